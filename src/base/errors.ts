@@ -1,0 +1,18 @@
+/** Bad input or set-up. Its message names the cause and the fix, and is shown without a stack. */
+export class UserError extends Error {
+  override name = 'UserError';
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The `code` of a system or SQLite error. */
+export const codeOf = (error: unknown): string | undefined =>
+  error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+
+/** One line of `steward doctor`. */
+export interface Finding {
+  level: 'ok' | 'warning' | 'problem';
+  subject: string;
+  detail: string;
+  fix?: string;
+}

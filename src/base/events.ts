@@ -1,0 +1,104 @@
+// What adapters hand to the gateway. Every event is plain JSON, so that it can be stored and replayed.
+import type { Address } from './ids.ts';
+
+export interface Place {
+  /** A channel, group or DM. When sending, a person's address means their DM. */
+  channel: Address;
+  /** A Slack thread's root, or a Telegram topic. */
+  thread?: string;
+}
+
+export interface Sender {
+  id: Address;
+  name: string;
+  /** A Slack guest, a member of another workspace, or a bot: never admitted by their channel alone. */
+  outsider: boolean;
+  timezone?: string;
+}
+
+export interface Said {
+  /** The platform's id for the message, unique within its channel. */
+  messageId: string;
+  sender: Sender;
+  /** Decoded, without the mention of the bot. */
+  text: string;
+  at: number;
+  link?: string;
+}
+
+interface Arrival {
+  /** The same for every delivery of one event, and unique across platforms and channels. */
+  key: string;
+  /** Where the answer belongs. For a top-level Slack channel message, the thread that it would start. */
+  place: Place;
+  sender: Sender;
+  /** A one-to-one DM. */
+  direct: boolean;
+  /** A Slack Connect channel. */
+  external: boolean;
+}
+
+export interface MessageEvent extends Arrival, Said {
+  kind: 'message';
+  /** `bot`: mentions the bot or replies to it. `other`: mentions or replies to someone else only. */
+  addressee: 'bot' | 'other' | 'nobody';
+  /** A reply inside a Slack thread, which may have earlier messages. */
+  inThread: boolean;
+  /** The person's message that this one replies to. */
+  quoted?: Said;
+  /** Written by someone other than the sender. */
+  forwarded?: boolean;
+  /** Names of the files that came with it. */
+  files?: string[];
+}
+
+/** A platform's own command. `!command` in a message is recognised by the gateway. */
+export interface CommandEvent extends Arrival {
+  kind: 'command';
+  /** Lower case, without the slash. */
+  name: string;
+  args: string;
+  /** Lets the platform answer the sender alone: Slack's response URL. */
+  replyHandle?: string;
+}
+
+export interface PressEvent extends Arrival {
+  kind: 'press';
+  action: string;
+  /** What the person typed, for a button that asks. */
+  input?: string;
+  replyHandle?: string;
+}
+
+/** Telegram gives a group a new id when it becomes a supergroup. */
+export interface MovedEvent {
+  kind: 'moved';
+  key: string;
+  from: Address;
+  to: Address;
+}
+
+export type PersonEvent = MessageEvent | CommandEvent | PressEvent;
+export type InboundEvent = PersonEvent | MovedEvent;
+
+export interface Button {
+  label: string;
+  /** ASCII, at most 56 bytes. It comes back as the press's `action`. */
+  action: string;
+  style?: 'primary' | 'danger';
+  /** Asks this question first, and sends the answer as the press's `input`. */
+  ask?: string;
+}
+
+/** One message on a platform. */
+export interface Outgoing {
+  /** Markdown, which may be hostile, and fits one message (see `Channel.split`). */
+  text: string;
+  /** One plain line under the text, such as the running tool. */
+  status?: string;
+  buttons?: Button[];
+  /** Sent as a file, with `text` as a short caption. Such a message is never edited. */
+  file?: { name: string; base64: string };
+  /** Shown to this person alone: ephemeral on Slack, by DM on Telegram. Such a message is never edited. */
+  onlyFor?: { person: Address; replyHandle?: string };
+}

@@ -1,0 +1,5 @@
+export interface Health {
+  ok: boolean;
+  /** Why not, without secrets or client names. */
+  detail?: string;
+}

@@ -1,0 +1,21 @@
+import { createHash, randomBytes } from 'node:crypto';
+
+export const PLATFORMS = ['slack', 'telegram', 'terminal'] as const;
+export type Platform = (typeof PLATFORMS)[number];
+
+/** A person or a channel, written `platform:id`. */
+export type Address = `${Platform}:${string}`;
+
+/** Whoever can open the home's socket owns the home, so the terminal has one user and one channel. */
+export const TERMINAL: Address = 'terminal:local';
+
+export const platformOf = (address: Address): Platform => address.slice(0, address.indexOf(':')) as Platform;
+export const localId = (address: Address): string => address.slice(address.indexOf(':') + 1);
+
+/** The address as a file or folder name. */
+export const fileNameOf = (address: Address): string => address.replace(':', '-');
+
+/** Unguessable, and short enough for a Telegram button. */
+export const newId = (): string => randomBytes(10).toString('hex');
+
+export const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');

@@ -1,0 +1,82 @@
+// An adapter acknowledges an event only after `accept` has returned, and never retries a send by itself:
+// the outbox decides what is safe to send again.
+import type { Clock } from '../base/clock.ts';
+import type { InboundEvent, Outgoing, Place, Said } from '../base/events.ts';
+import type { Health } from '../base/health.ts';
+import type { Address, Platform } from '../base/ids.ts';
+import type { Log } from '../base/log.ts';
+import type { Language } from '../base/wording/language.ts';
+
+export interface Channel {
+  readonly platform: Platform;
+  /** Begins to connect, and keeps trying in the background. `health` says how it is going. */
+  start(): void;
+  stop(): Promise<void>;
+  health(): Health;
+
+  /** Cuts Markdown into parts that each fit one message, with a status line and buttons, and stand alone. */
+  split(markdown: string): string[];
+  /** Returns the new message's id. `key` marks it for `find`. Fails with a `SendError`. */
+  send(place: Place, message: Outgoing, key: string): Promise<string>;
+  edit(place: Place, messageId: string, message: Outgoing, key: string): Promise<void>;
+  /** Succeeds when the message is already gone. */
+  remove(place: Place, messageId: string): Promise<void>;
+  /** The least time between two edits of a streaming reply. */
+  editIntervalMs(place: Place): number;
+
+  /** The id of the message sent with `key` since that time, or undefined if it is certainly not there. */
+  find?(place: Place, key: string, since: number): Promise<string | undefined>;
+  /** What others wrote in the thread, oldest first. */
+  readThread?(place: Place): Promise<Said[]>;
+  /** Shows that the bot is at work. It never fails. */
+  typing?(place: Place): void;
+  /** Present when the platform delivers by HTTP. */
+  readonly webhook?: Webhook;
+}
+
+export interface Webhook {
+  path: string;
+  handle(request: { headers: Record<string, string | string[] | undefined>; body: Buffer }): Promise<{
+    status: number;
+    body?: string;
+    contentType?: string;
+  }>;
+}
+
+/** What the rest of the bot gives an adapter. */
+export interface ChannelHost {
+  /** Stores the event before it returns, and ignores a repeat. If it throws, nothing was stored: do not acknowledge. */
+  accept(event: InboundEvent): void;
+  /** Small durable values of this adapter's own. Each write is a disk sync. */
+  state: { get(key: string): string | undefined; set(key: string, value: string | undefined): void };
+  /** Mapped channels and listed people, on every platform, as configured now. */
+  known(): { channels: Address[]; people: Address[] };
+  /** Threads of this channel in which the bot has spoken since that time. */
+  activeThreads(channel: Address, since: number): string[];
+  /** The chat commands, for the platform's menu. */
+  commands(): { name: string; description: string }[];
+  language(): Language;
+  clock: Clock;
+  log: Log;
+}
+
+export type SendFailure =
+  /** The platform certainly did not take it, and may later. */
+  | 'later'
+  /** It may or may not have taken effect. */
+  | 'unknown'
+  /** The message to edit no longer exists. */
+  | 'gone'
+  /** Refused for good, such as a blocked bot or a deleted channel. */
+  | 'refused';
+
+export class SendError extends Error {
+  override name = 'SendError';
+  constructor(
+    readonly failure: SendFailure,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,78 @@
+// Configuration as the rest of the bot sees it: validated, with defaults and overrides applied.
+// Keys are spelt as in the YAML files.
+import type { Address } from '../base/ids.ts';
+import type { Language } from '../base/wording/language.ts';
+
+export type Policy = 'auto' | 'ask' | 'forbid';
+
+export interface Budget {
+  daily_usd?: number;
+  monthly_usd?: number;
+}
+
+/** US dollars per million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cache_read: number;
+  cache_write: number;
+}
+
+/** What steward.yaml sets and a client.yaml may override, key by key. */
+export interface CommonSettings {
+  review_channel?: Address;
+  timezone: string;
+  language: Language;
+  models: { main: string; helper: string; judge: string };
+  tools: Record<string, Policy>;
+  prices: Record<string, Price>;
+  approvals: { expire_days: number; separate_approver: boolean };
+  /** Whether messages that do not address the bot are kept as history. */
+  keep_history: boolean;
+  limits: {
+    /** Model calls in one run. */
+    steps: number;
+    output_tokens: number;
+    tool_result_chars: number;
+    /** Conversations of one client that are worked on at once. */
+    parallel_conversations: number;
+    /** The silence after which a conversation's prompt is built afresh. */
+    idle_hours: number;
+  };
+}
+
+export interface InstallSettings extends CommonSettings {
+  operators: Address[];
+  /** Caps on all clients together. */
+  budget: Budget;
+  /** Where the platforms reach this bot over HTTPS, without a trailing slash. */
+  public_url?: string;
+}
+
+export interface ClientSettings extends CommonSettings {
+  /** The folder's name. */
+  id: string;
+  name: string;
+  channels: Address[];
+  shared_channels: Address[];
+  members: Address[];
+  guests: Address[];
+  approvers: Address[];
+  budget: Budget;
+}
+
+export interface Settings {
+  install: InstallSettings;
+  /** By id, in alphabetical order. */
+  clients: ReadonlyMap<string, ClientSettings>;
+}
+
+export interface SettingsProblem {
+  /** Relative to the home. */
+  file: string;
+  line: number;
+  /** The cause and the fix. */
+  message: string;
+}
+
+export const describeProblem = ({ file, line, message }: SettingsProblem): string => `${file}:${line}: ${message}`;

@@ -1,0 +1,101 @@
+// The provider-neutral shape of a model call. These messages are stored, so their shape is a file format.
+
+export interface TextPart {
+  type: 'text';
+  text: string;
+}
+
+export interface CallPart {
+  type: 'call';
+  id: string;
+  name: string;
+  input: unknown;
+}
+
+export interface ResultPart {
+  type: 'result';
+  /** The id of the call. */
+  id: string;
+  text: string;
+  failed: boolean;
+}
+
+export type Part = TextPart | CallPart | ResultPart;
+
+export interface Message {
+  role: 'user' | 'assistant';
+  parts: Part[];
+  /** The provider's own blocks, thinking included. Replayed unchanged, in place of `parts`. */
+  raw?: unknown;
+}
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** JSON Schema of an object. */
+  schema: Record<string, unknown>;
+}
+
+export interface Usage {
+  /** Input that was neither read from the cache nor written to it. */
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+export interface ModelRequest {
+  model: string;
+  system: string;
+  tools: ToolSpec[];
+  messages: Message[];
+  maxTokens: number;
+  /** Whether a later request will share this one's prefix. Writing to the cache costs extra. */
+  cache: boolean;
+  signal?: AbortSignal;
+  /** Called with all the answer's text so far. */
+  onText?: (text: string) => void;
+}
+
+/** `invalid`: the answer is to be discarded and asked for again. */
+export type StopReason = 'done' | 'tools' | 'length' | 'paused' | 'refusal' | 'context_full' | 'invalid';
+
+export interface Answer {
+  message: Message;
+  stop: StopReason;
+  usage: Usage;
+}
+
+/** One attempt, with no retries. It fails with a `ModelError`. */
+export type Model = (request: ModelRequest) => Promise<Answer>;
+
+export type ModelFailure =
+  /** Overload, rate limit, network or a broken stream: worth another try. */
+  | 'passing'
+  | 'aborted'
+  | 'key'
+  | 'billing'
+  | 'unknown_model'
+  | 'too_long'
+  /** A replayed thinking block no longer matches what came before it. */
+  | 'stale_thinking'
+  | 'rejected';
+
+export class ModelError extends Error {
+  override name = 'ModelError';
+  constructor(
+    readonly failure: ModelFailure,
+    message: string,
+    /** `usage` is what a call that broke off had used by then, which is still paid for. */
+    readonly details: { usage?: Usage; retryAfterMs?: number } = {},
+  ) {
+    super(message);
+  }
+}
+
+export const textOf = (message: Message): string =>
+  message.parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n\n');
+
+export const callsOf = (message: Message): CallPart[] => message.parts.filter((part) => part.type === 'call');
+
+export const userText = (text: string): Message => ({ role: 'user', parts: [{ type: 'text', text }] });
