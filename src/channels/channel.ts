@@ -53,6 +53,8 @@ export interface ChannelHost {
   known(): { channels: Address[]; people: Address[] };
   /** Threads of this channel in which the bot has spoken since that time. */
   activeThreads(channel: Address, since: number): string[];
+  /** Whether a run is working or waiting in this channel. */
+  busy(channel: Address): boolean;
   /** The chat commands, for the platform's menu. */
   commands(): { name: string; description: string }[];
   language(): Language;
