@@ -1,0 +1,164 @@
+// Every key, with how it is read and its default. The compiler keeps these tables in step with settings.ts.
+import { isMap } from 'yaml';
+import type { Address } from '../../base/ids.ts';
+import { LANGUAGES, type Language } from '../../base/wording/language.ts';
+import type { Budget, ClientSettings, CommonSettings, InstallSettings, Policy, SettingsProblem } from '../settings.ts';
+import { addressList, findAddresses, oneAddress } from './addresses.ts';
+import { SettingsDocument } from './document.ts';
+import {
+  type Field,
+  type Fields,
+  field,
+  flag,
+  keyed,
+  number,
+  type Overrides,
+  oneOf,
+  override,
+  quote,
+  scalar,
+  section,
+  suggest,
+} from './fields.ts';
+import { KNOWN_PRICES, price } from './prices.ts';
+
+/** A policy for one of these is accepted whether or not the tool is present. */
+const STANDARD_TOOLS = [
+  'read_file',
+  'write_file',
+  'delete_file',
+  'run_command',
+  'fetch_url',
+  'remember',
+  'recall',
+  'load_skill',
+  'propose_skill',
+  'delegate',
+  'create_schedule',
+];
+
+const count = number('a whole number, 1 or more', (value) => Number.isSafeInteger(value) && value >= 1);
+const duration = number('a number above 0, with no unit', (value) => value > 0);
+const dollars = number('US dollars as a plain number, such as 5 or 0.50', () => true);
+const policy = oneOf<Policy>(['auto', 'ask', 'forbid']);
+const model = scalar("a model's id, such as claude-sonnet-5-6", (text) => (/\s/.test(text) ? undefined : text));
+const language = scalar(LANGUAGES.join(' or '), (text) =>
+  LANGUAGES.find((code) => code === text.toLowerCase().split(/[-_]/)[0]),
+);
+
+const timezone = scalar('a time zone such as Europe/London, Asia/Shanghai or UTC', (text) => {
+  // Loading the time zone tables costs several megabytes, which UTC does not need.
+  if (/^(Etc\/)?(UTC|GMT)$/i.test(text)) return 'UTC';
+  // Intl accepts abbreviations, but takes CST for Chicago and BST for Dhaka.
+  if (!text.includes('/')) return undefined;
+  try {
+    const known = new Intl.DateTimeFormat('en', { timeZone: text }).resolvedOptions().timeZone;
+    return known.toLowerCase() === text.toLowerCase() ? known : text;
+  } catch {
+    return undefined;
+  }
+});
+
+const publicUrl = scalar('an address such as https://bot.example.com', (text) =>
+  /^https?:\/\/[^\s?#]+$/i.test(text) && URL.canParse(text) ? text.replace(/\/+$/, '') : undefined,
+);
+
+const addresses = field<Address[]>(addressList, []);
+
+const budget = section<Budget>({
+  daily_usd: field<number | undefined>(dollars, undefined),
+  monthly_usd: field<number | undefined>(dollars, undefined),
+});
+
+const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettings> => ({
+  review_channel: field<Address | undefined>(oneAddress, undefined),
+  timezone: field(timezone, 'UTC'),
+  language: field<Language>(language, 'en'),
+  models: section({
+    main: field(model, 'claude-sonnet-5-6'),
+    helper: field(model, 'claude-haiku-5-5'),
+    judge: field(model, 'claude-opus-5-6'),
+  }),
+  tools: field(
+    keyed((name) => (!tools || tools.includes(name) ? policy : `Unknown tool ${quote(name)}. ${suggest(name, tools)}`)),
+    {},
+  ),
+  prices: field(
+    keyed(() => price),
+    KNOWN_PRICES,
+  ),
+  approvals: section({ expire_days: field(duration, 7), separate_approver: field(flag, false) }),
+  keep_history: field(flag, true),
+  limits: section({
+    steps: field(count, 40),
+    output_tokens: field(count, 16_000),
+    tool_result_chars: field(count, 30_000),
+    parallel_conversations: field(count, 8),
+    idle_hours: field(duration, 6),
+  }),
+});
+
+const INSTALL_FIELDS: Fields<Omit<InstallSettings, keyof CommonSettings>> = {
+  operators: addresses,
+  budget,
+  public_url: field<string | undefined>(publicUrl, undefined),
+};
+
+const CLIENT_FIELDS: Fields<Omit<ClientSettings, keyof CommonSettings | 'id'>> = {
+  name: field(
+    scalar('the name as text, in quotes', (text) => text),
+    '',
+  ),
+  channels: addresses,
+  shared_channels: addresses,
+  members: addresses,
+  guests: addresses,
+  approvers: addresses,
+  budget,
+};
+
+export const ADDRESS_KEYS = Object.entries({ ...commonFields(undefined), ...INSTALL_FIELDS, ...CLIENT_FIELDS })
+  .filter(([, { read }]) => read === addressList || read === oneAddress)
+  .map(([key]) => key);
+
+export interface ParsedFile {
+  overrides: unknown;
+  /** The line of each channel that the file claims. */
+  claims: ReadonlyMap<Address, number>;
+  problems: SettingsProblem[];
+}
+
+function parse<T>(file: string, text: string, { read }: Field<T>): ParsedFile {
+  const document = new SettingsDocument(file, text);
+  const root = document.problems.length ? undefined : document.root;
+  const overrides: Overrides<T> | undefined = root && read(root, { document, key: '' });
+  const claimed = (isMap(root) && !document.problems.length ? root.items : [])
+    .filter(({ key }) => ['channels', 'shared_channels'].includes(String(key).trim()))
+    .flatMap(({ key, value }) => findAddresses(value, { document, key: String(key) }));
+  const claims = new Map(claimed.map(({ address, node }) => [address, document.lineOf(node)]));
+  return { overrides, claims, problems: document.problems };
+}
+
+const belongIn = (fields: object, place: string) =>
+  new Map(Object.keys(fields).map((key) => [key, `${key} cannot be set in this file. Move it to ${place}.`]));
+
+export function createSchema(toolNames: readonly string[] | undefined) {
+  const common = commonFields(toolNames && [...new Set([...STANDARD_TOOLS, ...toolNames])]);
+  const install = section<InstallSettings>(
+    { ...common, ...INSTALL_FIELDS },
+    belongIn(CLIENT_FIELDS, 'clients/<id>/client.yaml'),
+  );
+  const client = section<Omit<ClientSettings, 'id'>>(
+    { ...common, ...CLIENT_FIELDS },
+    belongIn(INSTALL_FIELDS, 'steward.yaml'),
+  );
+  return {
+    parseInstall: (file: string, text: string) => parse(file, text, install),
+    parseClient: (file: string, text: string) => parse(file, text, client),
+    installSettings: (parsed: ParsedFile | undefined): InstallSettings => override(install.initial, parsed?.overrides),
+    clientSettings(id: string, parsed: ParsedFile, from: InstallSettings): ClientSettings {
+      const inherited = Object.fromEntries(Object.entries(from).filter(([key]) => key in common));
+      return override({ ...client.initial, ...inherited, id, name: id }, parsed.overrides);
+    },
+  };
+}

@@ -1,0 +1,116 @@
+// The configuration as it is on disk now. A bad edit never takes effect, and never disturbs another file's settings.
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Clock, systemClock } from '../../base/clock.ts';
+import { listFolder } from '../../store/files.ts';
+import type { ClientSettings, Settings, SettingsProblem } from '../settings.ts';
+import { type Ownership, settleClaims } from './owners.ts';
+import { createSchema } from './schema.ts';
+import { type LastGood, TrackedFile } from './tracked-file.ts';
+
+/** Up to this many clients, a scan is cheap enough for every call. */
+const FEW_CLIENTS = 16;
+const PAUSE_MS_PER_CLIENT = 2;
+/** The entry of `lastGood` that records which client had which channel. */
+const OWNERSHIP = 'clients';
+
+const fileOf = (id: string): string => `clients/${id}/client.yaml`;
+
+function clientIds(home: string): string[] {
+  const folder = path.join(home, 'clients');
+  const linksToFolder = (entry: fs.Dirent) => entry.isSymbolicLink() && fs.existsSync(`${folder}/${entry.name}/`);
+  return listFolder(folder)
+    .filter((entry) => entry.isDirectory() || linksToFolder(entry))
+    .map(({ name }) => name)
+    .filter((name) => name !== '_template' && !name.startsWith('.'));
+}
+
+export class SettingsSource {
+  readonly #home: string;
+  readonly #clock: Clock;
+  readonly #lastGood: LastGood | undefined;
+  readonly #schema: ReturnType<typeof createSchema>;
+  readonly #install: TrackedFile;
+  #clients = new Map<string, TrackedFile>();
+  #ownership: Ownership | undefined;
+  #conflicts: SettingsProblem[] = [];
+  #settings: Settings | undefined;
+  #scannedAt = 0;
+
+  constructor(home: string, options: { lastGood?: LastGood; clock?: Clock; toolNames?: readonly string[] } = {}) {
+    this.#home = home;
+    this.#clock = options.clock ?? systemClock;
+    this.#lastGood = options.lastGood;
+    this.#schema = createSchema(options.toolNames);
+    this.#install = new TrackedFile(home, 'steward.yaml', this.#schema.parseInstall, this.#lastGood);
+  }
+
+  /** The same object for as long as nothing changes. */
+  current(): Settings {
+    const pause = this.#clients.size > FEW_CLIENTS ? this.#clients.size * PAUSE_MS_PER_CLIENT : 0;
+    const fresh = Math.abs(this.#clock.now() - this.#scannedAt) < pause;
+    return fresh && this.#settings ? this.#settings : this.#scan(false);
+  }
+
+  reload(): Settings {
+    return this.#scan(true);
+  }
+
+  problems(): SettingsProblem[] {
+    return [...this.#files().flatMap(({ problems }) => problems), ...this.#conflicts];
+  }
+
+  /** The problems of files that have no last good version to stand in for them. */
+  unusable(): SettingsProblem[] {
+    return this.#files().flatMap(({ good, problems }) => (good ? [] : problems));
+  }
+
+  #files(): TrackedFile[] {
+    this.current();
+    return [this.#install, ...this.#clients.values()];
+  }
+
+  #scan(reread: boolean): Settings {
+    const ids = clientIds(this.#home);
+    if (ids.length !== this.#clients.size || ids.some((id) => !this.#clients.has(id))) {
+      const track = (id: string) => new TrackedFile(this.#home, fileOf(id), this.#schema.parseClient, this.#lastGood);
+      this.#clients = new Map(ids.map((id) => [id, this.#clients.get(id) ?? track(id)]));
+      this.#settings = undefined;
+    }
+    for (const file of [this.#install, ...this.#clients.values()]) {
+      if (file.refresh(reread)) this.#settings = undefined;
+    }
+    this.#scannedAt = this.#clock.now();
+    this.#settings ??= this.#assemble();
+    return this.#settings;
+  }
+
+  #assemble(): Settings {
+    const ownership = this.#settleOwnership();
+    const install = this.#schema.installSettings(this.#install.good);
+    const clients = new Map<string, ClientSettings>();
+    for (const [id, { good }] of this.#clients) {
+      if (!good) continue;
+      const client = this.#schema.clientSettings(id, good, install);
+      const owned = new Set(ownership.get(id));
+      const shared_channels = client.shared_channels.filter((channel) => owned.has(channel));
+      // A channel in both lists is shared: that reading cannot show the team's notes to the client's people.
+      const channels = client.channels.filter((channel) => owned.has(channel) && !shared_channels.includes(channel));
+      clients.set(id, { ...client, channels, shared_channels });
+    }
+    return { install, clients };
+  }
+
+  #settleOwnership(): Ownership {
+    const saved = this.#lastGood?.get(OWNERSHIP) ?? '[]';
+    const before: Ownership = this.#ownership ?? new Map(JSON.parse(saved));
+    const { ownership, conflicts } = settleClaims(this.#clients, before);
+    // A later client of the same name must not inherit a removed one's people.
+    for (const id of before.keys()) if (!ownership.has(id)) this.#lastGood?.set(fileOf(id), undefined);
+    const record = JSON.stringify([...ownership]);
+    if (record !== saved) this.#lastGood?.set(OWNERSHIP, record);
+    this.#ownership = ownership;
+    this.#conflicts = conflicts;
+    return ownership;
+  }
+}
