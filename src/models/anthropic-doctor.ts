@@ -1,0 +1,41 @@
+import { SECOND } from '../base/clock.ts';
+import type { Finding } from '../base/errors.ts';
+import { type Account, connect, toModelError } from './anthropic-client.ts';
+
+const KEY = 'ANTHROPIC_API_KEY';
+const KEY_FIX = `Create a key in the Anthropic console and set ${KEY} in the home's .env, or run "steward init".`;
+const MODEL_FIX = 'Name a current model under "models" in steward.yaml or client.yaml.';
+
+async function checkOne(account: Account, model: string): Promise<Finding> {
+  const subject = `Model ${model}`;
+  try {
+    const client = await connect(account);
+    const { lifecycle, retires_at } = await client.models.retrieve(model, {}, { timeout: 10 * SECOND });
+    if (lifecycle === 'retired') return { level: 'problem', subject, detail: 'It is retired.', fix: MODEL_FIX };
+    if (lifecycle !== 'deprecated') return { level: 'ok', subject, detail: 'The key can use it.' };
+    const detail = `It is deprecated${retires_at ? ` and retires on ${retires_at.slice(0, 10)}` : ''}.`;
+    return { level: 'warning', subject, detail, fix: MODEL_FIX };
+  } catch (error) {
+    const { failure, message } = toModelError(error, account, Date.now());
+    if (failure === 'key')
+      return { level: 'problem', subject: KEY, detail: `It was refused: ${message}`, fix: KEY_FIX };
+    if (failure === 'billing') {
+      return { level: 'problem', subject: KEY, detail: message, fix: 'Add credit or raise the limit in the console.' };
+    }
+    if (failure !== 'unknown_model') {
+      const fix = 'Check the network and ANTHROPIC_BASE_URL, then try again.';
+      return { level: 'problem', subject: 'Model service', detail: `It could not be checked: ${message}`, fix };
+    }
+    if (!account.baseUrl) return { level: 'problem', subject, detail: 'There is no such model.', fix: MODEL_FIX };
+    // A gateway may pass messages on without describing models.
+    const detail = 'Not checked: the service at ANTHROPIC_BASE_URL does not list it.';
+    return { level: 'warning', subject, detail, fix: `Check that the address does not end in /v1. ${MODEL_FIX}` };
+  }
+}
+
+/** Looks each model up, which costs nothing. */
+export async function checkModel({ apiKey, baseUrl }: Partial<Account>, models: string[]): Promise<Finding[]> {
+  if (!apiKey) return [{ level: 'problem', subject: KEY, detail: 'It is not set.', fix: KEY_FIX }];
+  const findings = await Promise.all([...new Set(models)].map((model) => checkOne({ apiKey, baseUrl }, model)));
+  return [...new Map(findings.map((finding) => [finding.subject, finding])).values()];
+}

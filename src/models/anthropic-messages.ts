@@ -1,0 +1,94 @@
+// A stored message must become the same bytes in every request: the cache and each thinking block depend on it.
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Answer, Message, ModelRequest, Part, StopReason, Usage } from './model.ts';
+
+type Block = Anthropic.ContentBlockParam;
+
+const CACHED = { cache_control: { type: 'ephemeral' } } as const;
+
+const isBlank = (block: Block | Anthropic.ContentBlock): boolean => block.type === 'text' && !block.text.trim();
+
+// Half of a surrogate pair makes the whole request invalid JSON to the service.
+function toBlock(part: Part): Block {
+  switch (part.type) {
+    case 'text':
+      return { type: 'text', text: part.text.toWellFormed() };
+    case 'call':
+      return { type: 'tool_use', id: part.id, name: part.name, input: part.input };
+    case 'result':
+      return {
+        type: 'tool_result',
+        tool_use_id: part.id,
+        content: part.text.trim() ? part.text.toWellFormed() : '(empty)',
+        ...(part.failed && { is_error: true }),
+      };
+  }
+}
+
+function blocksOf({ role, parts, raw }: Message): Block[] {
+  const blocks = (Array.isArray(raw) ? (raw as Block[]) : parts.map(toBlock)).filter((block) => !isBlank(block));
+  if (role === 'assistant') return blocks;
+  if (!blocks.length) return [{ type: 'text', text: '(empty)' }];
+  return blocks.toSorted((a, b) => Number(b.type === 'tool_result') - Number(a.type === 'tool_result'));
+}
+
+function withBreakpoint(blocks: Block[]): Block[] {
+  const last = blocks.findLastIndex(({ type }) => type !== 'thinking' && type !== 'redacted_thinking');
+  return blocks.map((block, index) => (index === last ? { ...block, ...CACHED } : block));
+}
+
+export function toParams({ model, system, tools, messages, maxTokens, cache }: ModelRequest) {
+  // The model may end a turn with nothing, but the service refuses such a turn in the history.
+  const turns = messages
+    .map((message) => ({ role: message.role, content: blocksOf(message) }))
+    .filter(({ content }) => content.length);
+  const newest = turns.at(-1);
+  if (cache && newest) newest.content = withBreakpoint(newest.content);
+  return {
+    model,
+    max_tokens: maxTokens,
+    ...(system.trim() && { system: [{ type: 'text', text: system.toWellFormed(), ...(cache && CACHED) }] }),
+    ...(tools.length && {
+      tools: tools.map(({ name, description, schema }) => ({
+        name,
+        description,
+        input_schema: { ...schema, type: 'object' },
+      })),
+    }),
+    messages: turns,
+  } satisfies Anthropic.MessageStreamParams;
+}
+
+const STOPS: Record<Anthropic.StopReason, StopReason> = {
+  end_turn: 'done',
+  stop_sequence: 'done',
+  tool_use: 'tools',
+  max_tokens: 'length',
+  pause_turn: 'paused',
+  refusal: 'refusal',
+  model_context_window_exceeded: 'context_full',
+  schema_enforcement_failed: 'invalid',
+};
+
+export const usageOf = ({ usage }: Anthropic.Message): Usage => ({
+  input: usage.input_tokens ?? 0,
+  output: usage.output_tokens ?? 0,
+  cacheRead: usage.cache_read_input_tokens ?? 0,
+  cacheWrite: usage.cache_creation_input_tokens ?? 0,
+});
+
+function toParts(block: Anthropic.ContentBlock): Part[] {
+  if (block.type === 'text') return [{ type: 'text', text: block.text }];
+  return block.type === 'tool_use' ? [{ type: 'call', id: block.id, name: block.name, input: block.input }] : [];
+}
+
+export const visibleText = ({ content }: Anthropic.Message): string =>
+  content.flatMap((block) => (block.type === 'text' && !isBlank(block) ? [block.text] : [])).join('\n\n');
+
+/** An answer holds calls exactly when it stops with `tools`: any other call may be cut short, and must never run. */
+export function toAnswer(message: Anthropic.Message): Answer {
+  const given = (message.stop_reason && STOPS[message.stop_reason]) ?? 'invalid';
+  const raw = message.content.filter((block) => !isBlank(block) && (given === 'tools' || block.type !== 'tool_use'));
+  const stop = given === 'tools' && !raw.some(({ type }) => type === 'tool_use') ? 'invalid' : given;
+  return { message: { role: 'assistant', parts: raw.flatMap(toParts), raw }, stop, usage: usageOf(message) };
+}
