@@ -1,0 +1,144 @@
+// Every job gets an id of its own and none is deduplicated, so one that a crash left active never blocks another.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Queue as BullQueue, Worker } from 'bullmq';
+import { Redis } from 'ioredis';
+import { MINUTE, SECOND } from '../base/clock.ts';
+import { newId } from '../base/ids.ts';
+import type { Log } from '../base/log.ts';
+import type { Job, Queue } from './queue.ts';
+import { checkRedisUrl, redisReason } from './redis-url.ts';
+
+const CONNECTION = {
+  protocol: 2,
+  connectTimeout: 3 * SECOND,
+  disconnectTimeout: 100,
+  retryStrategy: (attempt: number) => Math.min(attempt * 50, SECOND),
+  // After a failover the old primary stays connected but takes no writes.
+  reconnectOnError: (error: Error) => error.message.startsWith('READONLY'),
+} as const;
+
+// BullMQ never repeats a start-up check that an outage interrupted. `steward doctor` makes those checks instead.
+const COMMON = { prefix: 'steward', skipVersionCheck: true, skipWaitingForReady: true };
+
+/** The connection that adds jobs. It holds nothing back while Redis is away, and logs an outage once. */
+function openProducer(url: string, log: Log) {
+  const redis = new Redis(url, {
+    ...CONNECTION,
+    enableOfflineQueue: false,
+    maxRetriesPerRequest: 0,
+    socketTimeout: 3 * SECOND,
+  });
+  let reason: string | undefined;
+  redis.on('error', (error) => {
+    const first = reason === undefined;
+    reason = redisReason(error, url);
+    if (first) log.warn({ reason }, 'Redis is out of reach; work waits until it is back');
+  });
+  redis.on('ready', () => {
+    if (reason !== undefined) log.info('Redis is back');
+    reason = undefined;
+  });
+  // Without traffic, a Redis that has hung would look healthy.
+  const heartbeat = setInterval(() => redis.ping().catch(() => {}), 10 * SECOND).unref();
+  return {
+    redis,
+    firstAttempt: new Promise<void>((done) => redis.once('ready', done).once('close', done)),
+    problem: () => (redis.status === 'ready' ? undefined : `Redis is out of reach (${reason ?? 'connecting'}).`),
+    close() {
+      clearInterval(heartbeat);
+      redis.disconnect();
+    },
+  };
+}
+
+export function bullQueue(url: string, name: string, log: Log): Queue {
+  checkRedisUrl(url);
+  const queueName = encodeURIComponent(name);
+  const producer = openProducer(url, log);
+  const queue = new BullQueue<Job>(queueName, {
+    ...COMMON,
+    connection: producer.redis,
+    skipMetasUpdate: true,
+    defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+  });
+  queue.on('error', () => {}); // The producer has logged it.
+  const inHand = new Set<Promise<void>>();
+  const unrecorded = new Set<string | undefined>();
+  let worker: Worker<Job> | undefined;
+  let refusal: string | undefined;
+  let closing: Promise<void> | undefined;
+  let quietUntil = 0;
+  producer.redis.on('ready', () => {
+    refusal = undefined;
+  });
+
+  function reportWorkerError(error: Error): void {
+    if (closing || producer.problem() || Date.now() < quietUntil) return;
+    quietUntil = Date.now() + MINUTE;
+    log.warn({ reason: redisReason(error, url) }, 'the queue worker met a Redis error');
+  }
+
+  // BullMQ's own graceful close waits for Redis for ever.
+  async function shutDown(): Promise<void> {
+    await worker?.pause(true);
+    await Promise.all(inHand);
+    for (let tries = 0; tries < 100 && unrecorded.size && !producer.problem(); tries++) await sleep(10);
+    await worker?.close(true);
+    await queue.close();
+    producer.close();
+  }
+
+  return {
+    async add(job) {
+      await producer.firstAttempt;
+      const problem = closing ? 'The queue is closed.' : producer.problem();
+      if (problem) throw new Error(problem);
+      try {
+        await queue.add('step', job, { jobId: `job-${newId()}` });
+        refusal = undefined;
+      } catch (error) {
+        refusal = `Redis did not take a job (${redisReason(error, url)}).`;
+        throw new Error(refusal);
+      }
+    },
+    work(handle, concurrency) {
+      const run = async (job: Job) => {
+        try {
+          if (!closing) await handle(job);
+        } catch (err) {
+          log.error({ err, ...job }, 'job failed');
+        }
+      };
+      worker = new Worker<Job>(
+        queueName,
+        async ({ id, data }) => {
+          const running = run(data);
+          inHand.add(running);
+          unrecorded.add(id);
+          await running;
+          inHand.delete(running);
+        },
+        {
+          ...COMMON,
+          connection: { ...CONNECTION, url, socketTimeout: 30 * SECOND },
+          concurrency,
+          runRetryDelay: SECOND,
+        },
+      );
+      worker.on('completed', ({ id }) => unrecorded.delete(id));
+      worker.on('error', (error) => {
+        // Redis may have lost these jobs, and then their end is never recorded.
+        unrecorded.clear();
+        reportWorkerError(error);
+      });
+    },
+    health() {
+      const detail = closing ? 'The queue is closed.' : (producer.problem() ?? refusal);
+      return detail ? { ok: false, detail } : { ok: true };
+    },
+    close() {
+      closing ??= shutDown();
+      return closing;
+    },
+  };
+}
