@@ -1,0 +1,257 @@
+import { wording } from './language.ts';
+
+const ROLE_EN = { operator: 'an operator', member: 'a member', approver: 'an approver', guest: 'a guest' };
+const ROLE_ZH = { operator: '管理员', member: '成员', approver: '审批人', guest: '访客' };
+type Role = keyof typeof ROLE_EN;
+
+export const cliWording = wording(
+  {
+    about: 'Steward is a self-hosted AI agent in Slack and Telegram for people who serve several clients.',
+    moreHelp: 'Add --help to a command for more. The home is STEWARD_HOME, or ~/.steward.',
+    /** The first line is the summary. */
+    help: {
+      start: [
+        'Run the bot',
+        'With no Slack or Telegram token it opens the terminal chat. STEWARD_LOG sets the log level.',
+      ],
+      chat: [
+        'Talk to the bot in this terminal',
+        'It joins the running bot, or runs one without Slack and Telegram. --client switches client first.',
+        'With piped input each line is one message, and the answers go to stdout.',
+      ],
+      init: [
+        'Set up the model key, the platforms and the first operator',
+        'It asks for what the flags do not give, and is safe to run again. Without a terminal it asks nothing.',
+      ],
+      pair: [
+        'Let in someone who got a pairing code, or list who waits',
+        'ROLE is operator, member, approver or guest. All but operator need --client; --client alone means member.',
+      ],
+      doctor: [
+        'Check the tokens, the model, Redis and the configuration',
+        'Each problem comes with its fix, and makes the exit status 1. --json prints one array.',
+      ],
+      'slack manifest': [
+        'Print the manifest for creating the Slack app',
+        "It uses Socket Mode, or HTTP when --url gives the bot's public HTTPS address.",
+      ],
+    },
+    unknownCommand: (typed: string, known: string[]) => `Unknown command "${typed}". Try: ${known.join(', ')}.`,
+    unknownFlag: (flag: string, command: string) => `Unknown flag ${flag}. See \`${command} --help\`.`,
+    repeatedFlag: (flag: string) => `${flag} was given twice.`,
+    takesNoValue: (flag: string) => `${flag} takes no value.`,
+    needsValue: (flag: string, value: string) => `${flag} needs a value: ${flag} ${value}`,
+    unexpectedOperand: (typed: string, command: string) => `Unexpected "${typed}". See \`${command} --help\`.`,
+    missingArgument: (name: string, command: string) => `${name} is missing. See \`${command} --help\`.`,
+    notOneOf: (name: string, typed: string, known: readonly string[]) =>
+      `${name} cannot be "${typed}". Use one of: ${known.join(', ')}.`,
+    notHttps: (typed: string) => `--url must be like https://bot.example.com, not "${typed}".`,
+    unknownClient: (typed: string, ids: string[]) =>
+      `There is no client "${typed}". ${ids.length ? `Clients: ${ids.join(', ')}.` : 'Add a folder under clients/.'}`,
+
+    home: (home: string) => `Home: ${home}`,
+    alreadyRunning:
+      'Steward is already running in this home, as `steward start` or `steward chat`. Stop that one first, ' +
+      'talk to it with `steward chat`, or set another STEWARD_HOME.',
+    homeBusy: (home: string) =>
+      `Another Steward process is already running in ${home} and does not answer. Finish or stop it, then try again.`,
+    noAnswer: 'The bot stopped before it answered. Check whether the change was made, then try again.',
+    chatInstead: 'Slack and Telegram are not connected, so this is the terminal chat. `steward init` connects them.',
+    howToConnect:
+      'Slack and Telegram are not connected. Talk to the bot with `steward chat`. To connect, run `steward init`, ' +
+      'or set TELEGRAM_BOT_TOKEN, or SLACK_BOT_TOKEN and SLACK_APP_TOKEN, and restart.',
+
+    whereToGet: {
+      Anthropic: 'Steward needs an Anthropic API key, from https://console.anthropic.com/settings/keys',
+      Slack: 'Slack: create an app at https://api.slack.com/apps from `steward slack manifest`, and install it.',
+      Telegram: 'Telegram: send /newbot to @BotFather to get a token.',
+    },
+    askSecret: (name: string, isSet: boolean) =>
+      `${name} (hidden; Enter ${isSet ? 'keeps the current one' : 'skips'}):`,
+    askSlackReceiver: (isSet: boolean) =>
+      `SLACK_APP_TOKEN (xapp-…), or the signing secret for HTTP (hidden; Enter ${isSet ? 'keeps it' : 'skips'}):`,
+    saveAnyway: 'Save it anyway?',
+    saved: (name: string) => `Saved ${name} in .env.`,
+    overridden: (name: string) => `Saved ${name} in .env, but the ${name} in your environment overrides it.`,
+    askLanguage: (current: string) => `Language / 语言, en or zh [${current}]:`,
+    askZone: (current: string) => `Time zone [${current}]:`,
+    badZone: (typed: string) => `"${typed}" is not a time zone. Use a name such as Europe/London or Asia/Shanghai.`,
+    askOperator: "The first operator's id, such as slack:U012AB3CD or telegram:7001 (Enter pairs by DM instead):",
+    badOperator: (typed: string) => `"${typed}" is not a person's id. Write it like slack:U012AB3CD or telegram:7001.`,
+    operators: (people: string[]) => `Operators: ${people.join(', ')}`,
+    invite: 'To become the operator, start the bot and send it this code by DM within an hour. Keep it to yourself.',
+    ready: 'Ready. Run `steward start`, or restart the bot if it is running.',
+    notReady: 'Set-up is not finished. Fix what is marked ✗, then run `steward init` again.',
+
+    roles: {
+      operator: 'every client and every decision',
+      member: 'your team: may DM about one client',
+      approver: 'decides for one client',
+      guest: "one of the client's own people",
+    },
+    askRole: 'Which role?',
+    askClient: 'For which client?',
+    roleNeeded: 'Say what they become: --role operator, or --client ID with --role member, approver or guest.',
+    clientNeeded: (role: Role, ids: string[]) =>
+      `To make ${ROLE_EN[role]}, add --client ID. ${ids.length ? `Clients: ${ids.join(', ')}.` : 'There is no client yet.'}`,
+    operatorHasNoClient: 'An operator has every client. Leave out --client, or choose another --role.',
+    nobodyWaits: 'Nobody is waiting. A stranger gets a pairing code by sending the bot a DM.',
+    howToPair: 'Let someone in with `steward pair CODE`.',
+    paired: (who: string, role: Role, client?: string) =>
+      `${who} is now ${ROLE_EN[role]}${client ? ` of ${client}` : ''}.`,
+
+    fix: (fix: string) => `Fix: ${fix}`,
+    configuration: 'Configuration',
+    clientCount: (count: number) => `valid, with ${count} ${count === 1 ? 'client' : 'clients'}`,
+    problemCount: (count: number) => `${count || 'No'} ${count === 1 ? 'problem' : 'problems'} found.`,
+    embeddedQueue: 'REDIS_URL is not set, so the embedded queue is used',
+    editFile: (file: string, line: number) => `Edit line ${line} of ${file}`,
+    repairSkill: 'Correct the file. Until then the skill is not offered.',
+    checkFailed: (reason: string) => ({
+      detail: `The check could not run: ${reason}`,
+      fix: "Check this service's variables and the network, then try again.",
+    }),
+    noHome: { detail: 'The home does not exist yet.', fix: 'Run `steward init`, or correct STEWARD_HOME.' },
+    noModelKey: {
+      detail: 'ANTHROPIC_API_KEY is not set.',
+      fix: "Set it in the environment or in the home's .env, or run `steward init --anthropic-key KEY`.",
+    },
+    noPlatform: {
+      detail: 'Neither is connected, so only the terminal chat works.',
+      fix: 'Give `steward init` a --telegram-token, or a --slack-bot-token and a --slack-app-token.',
+    },
+    noSlackReceiver: {
+      detail: 'SLACK_BOT_TOKEN is set, but Slack stays off without a way to receive messages.',
+      fix: 'Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.',
+    },
+    noSlackBotToken: (set: string) => ({
+      detail: `${set} is set, but Slack stays off without SLACK_BOT_TOKEN.`,
+      fix: "Copy it (xoxb-…) from the app's OAuth & Permissions page.",
+    }),
+    noOperator: {
+      detail: 'There is no operator in Slack or Telegram.',
+      fix: 'Run `steward init`, or DM the bot and run `steward pair CODE` with the code it gives you.',
+    },
+    exposed: (file: string) => ({
+      detail: 'It holds secrets, and other users of this machine have access to it.',
+      fix: `chmod 600 '${file.replaceAll("'", "'\\''")}'`,
+    }),
+  },
+  {
+    about: 'Steward 是自托管的 Slack 和 Telegram AI 助手，适合同时服务多个客户的人。',
+    moreHelp: '在命令后加 --help 查看详情。主目录由 STEWARD_HOME 指定，默认为 ~/.steward。',
+    help: {
+      start: ['运行机器人', '没有 Slack 或 Telegram 令牌时会打开终端对话。日志级别由 STEWARD_LOG 设置。'],
+      chat: [
+        '在终端里与机器人对话',
+        '连接正在运行的机器人；若没有，则启动一个不连 Slack 和 Telegram 的。--client 会先切换客户。',
+        '通过管道输入时，每行是一条消息，回答写到标准输出。',
+      ],
+      init: ['设置模型密钥、聊天平台和第一位管理员', '参数没给出的内容会逐项询问，可以重复运行。没有终端时不会提问。'],
+      pair: [
+        '批准持有配对码的人，或列出正在等待的人',
+        'ROLE 可以是 operator、member、approver 或 guest。除 operator 外都需要 --client；只给 --client 即为 member。',
+      ],
+      doctor: ['检查令牌、模型、Redis 和配置', '每个问题都附有解决办法；有问题时退出码为 1。--json 输出一个数组。'],
+      'slack manifest': [
+        '输出用于创建 Slack 应用的清单',
+        '默认使用 Socket Mode；用 --url 给出机器人的公网 HTTPS 地址则改用 HTTP。',
+      ],
+    },
+    unknownCommand: (typed, known) => `没有“${typed}”这个命令。可用命令：${known.join('、')}。`,
+    unknownFlag: (flag, command) => `没有 ${flag} 这个参数。请查看 \`${command} --help\`。`,
+    repeatedFlag: (flag) => `${flag} 给了两次。`,
+    takesNoValue: (flag) => `${flag} 不需要值。`,
+    needsValue: (flag, value) => `${flag} 需要一个值：${flag} ${value}`,
+    unexpectedOperand: (typed, command) => `多出了“${typed}”。请查看 \`${command} --help\`。`,
+    missingArgument: (name, command) => `缺少 ${name}。请查看 \`${command} --help\`。`,
+    notOneOf: (name, typed, known) => `${name} 不能是“${typed}”。可选值：${known.join('、')}。`,
+    notHttps: (typed) => `--url 应形如 https://bot.example.com，而不是“${typed}”。`,
+    unknownClient: (typed, ids) =>
+      `没有“${typed}”这个客户。${ids.length ? `现有客户：${ids.join('、')}。` : '请在 clients/ 下新建文件夹。'}`,
+
+    home: (home) => `主目录：${home}`,
+    alreadyRunning:
+      '这个主目录里已有 Steward 在运行（`steward start` 或 `steward chat`）。' +
+      '请先停止它，或用 `steward chat` 与它对话，或另设 STEWARD_HOME。',
+    homeBusy: (home) => `另一个 Steward 进程正在使用 ${home}，且没有响应。请等它结束或将它停止后再试。`,
+    noAnswer: '机器人还没答复就停止了。请确认改动是否已生效，然后再试。',
+    chatInstead: '尚未连接 Slack 和 Telegram，已进入终端对话。运行 `steward init` 可以连接。',
+    howToConnect:
+      '尚未连接 Slack 和 Telegram，可以先用 `steward chat` 对话。如需连接，请运行 `steward init`，' +
+      '或设置 TELEGRAM_BOT_TOKEN，或设置 SLACK_BOT_TOKEN 和 SLACK_APP_TOKEN，然后重启。',
+
+    whereToGet: {
+      Anthropic: 'Steward 需要 Anthropic API 密钥，可在 https://console.anthropic.com/settings/keys 获取',
+      Slack: 'Slack：在 https://api.slack.com/apps 用 `steward slack manifest` 的输出创建应用并安装。',
+      Telegram: 'Telegram：向 @BotFather 发送 /newbot 获取令牌。',
+    },
+    askSecret: (name, isSet) => `${name}（输入不显示，回车${isSet ? '保留现有的' : '跳过'}）：`,
+    askSlackReceiver: (isSet) =>
+      `SLACK_APP_TOKEN（xapp-…），或 HTTP 模式的签名密钥（输入不显示，回车${isSet ? '保留现有的' : '跳过'}）：`,
+    saveAnyway: '仍要保存吗？',
+    saved: (name) => `已将 ${name} 保存到 .env。`,
+    overridden: (name) => `已将 ${name} 保存到 .env，但环境变量里的 ${name} 会覆盖它。`,
+    askLanguage: (current) => `语言 / Language，en 或 zh [${current}]：`,
+    askZone: (current) => `时区 [${current}]：`,
+    badZone: (typed) => `“${typed}”不是有效的时区。请使用 Asia/Shanghai、Europe/London 这样的名称。`,
+    askOperator: '第一位管理员的 ID，如 slack:U012AB3CD 或 telegram:7001（回车则改用私信配对）：',
+    badOperator: (typed) => `“${typed}”不是用户 ID。请写成 slack:U012AB3CD 或 telegram:7001 的形式。`,
+    operators: (people) => `管理员：${people.join('、')}`,
+    invite: '启动机器人，并在一小时内把下面的配对码私信发给它，即可成为管理员。请勿告诉他人。',
+    ready: '设置完成。请运行 `steward start`；如果机器人正在运行，请重启。',
+    notReady: '设置尚未完成。请解决标有 ✗ 的问题，再运行一次 `steward init`。',
+
+    roles: {
+      operator: '管理员：负责所有客户和所有决定',
+      member: '成员：自己团队的人，可就某个客户私信机器人',
+      approver: '审批人：为某个客户审批',
+      guest: '访客：客户方的人',
+    },
+    askRole: '设为哪种角色？',
+    askClient: '属于哪个客户？',
+    roleNeeded: '请指定角色：--role operator，或 --client ID 加上 --role member、approver 或 guest。',
+    clientNeeded: (role, ids) =>
+      `设为${ROLE_ZH[role]}需要加上 --client ID。${ids.length ? `现有客户：${ids.join('、')}。` : '目前还没有客户。'}`,
+    operatorHasNoClient: '管理员负责所有客户。请去掉 --client，或换一个 --role。',
+    nobodyWaits: '没有人在等待配对。陌生人私信机器人后会收到配对码。',
+    howToPair: '运行 `steward pair CODE` 即可批准。',
+    paired: (who, role, client) => `${who} 现在是${client ? ` ${client} 的` : ''}${ROLE_ZH[role]}。`,
+
+    fix: (fix) => `解决办法：${fix}`,
+    configuration: '配置',
+    clientCount: (count) => `有效，共 ${count} 个客户`,
+    problemCount: (count) => (count ? `发现 ${count} 个问题。` : '没有发现问题。'),
+    embeddedQueue: '未设置 REDIS_URL，使用内置队列',
+    editFile: (file, line) => `修改 ${file} 的第 ${line} 行`,
+    repairSkill: '请修正该文件，在此之前这个技能不可用。',
+    checkFailed: (reason) => ({ detail: `无法完成检查：${reason}`, fix: '请检查该服务的变量和网络后重试。' }),
+    noHome: { detail: '主目录还不存在。', fix: '运行 `steward init`，或更正 STEWARD_HOME。' },
+    noModelKey: {
+      detail: '未设置 ANTHROPIC_API_KEY。',
+      fix: '请在环境变量或主目录的 .env 中设置，或运行 `steward init --anthropic-key KEY`。',
+    },
+    noPlatform: {
+      detail: '两者都未连接，目前只能在终端对话。',
+      fix: '运行 `steward init` 并提供 --telegram-token，或提供 --slack-bot-token 和 --slack-app-token。',
+    },
+    noSlackReceiver: {
+      detail: '已设置 SLACK_BOT_TOKEN，但还无法接收消息，Slack 不会启用。',
+      fix: '请设置 SLACK_APP_TOKEN（Socket Mode）或 SLACK_SIGNING_SECRET（HTTP）。',
+    },
+    noSlackBotToken: (set) => ({
+      detail: `已设置 ${set}，但缺少 SLACK_BOT_TOKEN，Slack 不会启用。`,
+      fix: '请从应用的 OAuth & Permissions 页面复制（xoxb-…）。',
+    }),
+    noOperator: {
+      detail: 'Slack 和 Telegram 上还没有管理员。',
+      fix: '运行 `steward init`，或私信机器人，再用收到的配对码运行 `steward pair CODE`。',
+    },
+    exposed: (file) => ({
+      detail: '其中存有密钥，而本机其他用户也能访问。',
+      fix: `chmod 600 '${file.replaceAll("'", "'\\''")}'`,
+    }),
+  },
+);
+
+export type CliWording = typeof cliWording.en;

@@ -1,0 +1,71 @@
+import { parseArgs } from 'node:util';
+import { UserError } from '../base/errors.ts';
+import type { CliWording } from '../base/wording/cli.ts';
+import type { CommandModule, Invocation } from './command.ts';
+
+export interface Command {
+  name: keyof CliWording['help'];
+  /** Such as `FILE [CODE] --client ID [--json]`. What is not in brackets is required. */
+  usage: string;
+  load(): Promise<CommandModule>;
+}
+
+export class UsageError extends UserError {}
+
+const PART = /(\[?)(?:--([a-z-]+)(?: ([^\s[\]-][^\s\]]*))?|([A-Z]+))\]?/g;
+const WIDTH = 100;
+
+const partsOf = (usage: string) =>
+  [...usage.matchAll(PART)].map(([text, bracket, flag, value]) => ({ text, optional: !!bracket, flag, value }));
+
+export function parseCommand(
+  { name, usage }: Command,
+  args: string[],
+  say: CliWording,
+): Pick<Invocation, 'operands' | 'flags'> & { help: boolean } {
+  const parts = partsOf(usage);
+  const options = Object.fromEntries(
+    parts.flatMap(({ flag, value }) => (flag ? [[flag, { type: value ? 'string' : 'boolean' } as const]] : [])),
+  );
+  const { tokens, positionals: operands } = parseArgs({ args, options, strict: false, tokens: true });
+  const given = tokens.filter((token) => token.kind === 'option');
+  const flags: Invocation['flags'] = {};
+  if (given.some(({ rawName }) => rawName === '--help' || rawName === '-h')) return { help: true, operands, flags };
+
+  for (const { name: flag, rawName, value, inlineValue } of given) {
+    const part = parts.find((candidate) => candidate.flag === flag);
+    if (!part) throw new UsageError(say.unknownFlag(rawName, `steward ${name}`));
+    if (flag in flags) throw new UsageError(say.repeatedFlag(rawName));
+    if (!part.value && value !== undefined) throw new UsageError(say.takesNoValue(rawName));
+    if (part.value && (!value?.trim() || (!inlineValue && value.startsWith('--')))) {
+      throw new UsageError(say.needsValue(rawName, part.value));
+    }
+    flags[flag] = value ?? '';
+  }
+  const expected = parts.filter(({ flag }) => !flag);
+  const extra = operands[expected.length];
+  if (extra !== undefined) throw new UsageError(say.unexpectedOperand(extra, `steward ${name}`));
+  const absent = [...expected.slice(operands.length), ...parts.filter(({ flag }) => flag && !(flag in flags))];
+  const missing = absent.find(({ optional }) => !optional);
+  if (missing) throw new UsageError(say.missingArgument(missing.text, `steward ${name}`));
+  return { help: false, operands, flags };
+}
+
+export function commandHelp({ name, usage }: Command, say: CliWording): string {
+  const lines: string[] = [];
+  let line = `steward ${name}`;
+  for (const { text } of partsOf(usage)) {
+    if (line.length + text.length >= WIDTH) {
+      lines.push(line);
+      line = '   ';
+    }
+    line += ` ${text}`;
+  }
+  return [...lines, line, '', ...say.help[name]].join('\n');
+}
+
+export function overview(commands: Command[], say: CliWording): string {
+  const width = Math.max(...commands.map(({ name }) => name.length));
+  const rows = commands.map(({ name }) => `  steward ${name.padEnd(width)}  ${say.help[name][0]}`);
+  return [say.about, '', ...rows, '', say.moreHelp].join('\n');
+}

@@ -1,0 +1,61 @@
+// The checks that `doctor`, `init` and a first `start` share. Each loads its SDK only when it has something to check.
+import { type Finding, messageOf } from '../base/errors.ts';
+import { platformOf } from '../base/ids.ts';
+import { redact } from '../base/secrets.ts';
+import type { CliWording } from '../base/wording/cli.ts';
+import type { Environment } from '../clients/environment.ts';
+import type { Settings } from '../clients/settings.ts';
+import { halfSetSlack } from './variables.ts';
+
+export type Check = (env: Environment, settings: Settings, say: CliWording) => Promise<Finding[]>;
+
+/** A check that could not run is a problem, and does not hide the others. */
+const guarded =
+  (subject: string, check: Check): Check =>
+  (env, settings, say) =>
+    check(env, settings, say).catch((error: unknown) => [
+      { level: 'problem', subject, ...say.checkFailed(messageOf(error)) },
+    ]);
+
+export const modelFindings = guarded('Anthropic', async (env, { install, clients }, say) => {
+  if (!env.ANTHROPIC_API_KEY) return [{ level: 'problem', subject: 'Anthropic', ...say.noModelKey }];
+  const { checkModel } = await import('../models/anthropic-doctor.ts');
+  const models = new Set([install, ...clients.values()].flatMap((settings) => Object.values(settings.models)));
+  return checkModel({ apiKey: env.ANTHROPIC_API_KEY, baseUrl: env.ANTHROPIC_BASE_URL }, [...models]);
+});
+
+export const slackFindings = guarded('Slack', async (env, { install, clients }, say) => {
+  const lacking = halfSetSlack(env, say);
+  if (lacking) return [{ level: 'problem', subject: 'Slack', ...lacking }];
+  if (!env.SLACK_BOT_TOKEN) return [];
+  const { checkSlack } = await import('../channels/slack/doctor.ts');
+  const mapped = [...clients.values()].flatMap((one) => [...one.channels, ...one.shared_channels, one.review_channel]);
+  const channels = [...new Set([install.review_channel, ...mapped])].filter((channel) => channel !== undefined);
+  return checkSlack(
+    {
+      botToken: env.SLACK_BOT_TOKEN,
+      appToken: env.SLACK_APP_TOKEN,
+      signingSecret: env.SLACK_SIGNING_SECRET,
+      apiUrl: env.SLACK_API_URL,
+    },
+    channels.filter((channel) => platformOf(channel) === 'slack'),
+  );
+});
+
+export const telegramFindings = guarded('Telegram', async (env) => {
+  if (!env.TELEGRAM_BOT_TOKEN) return [];
+  const { checkTelegram } = await import('../channels/telegram/doctor.ts');
+  return checkTelegram({ token: env.TELEGRAM_BOT_TOKEN, apiRoot: env.TELEGRAM_API_ROOT });
+});
+
+export const queueFindings = guarded('Redis', async (env, _settings, say) => {
+  if (!env.REDIS_URL) return [{ level: 'ok', subject: 'Redis', detail: say.embeddedQueue }];
+  return (await import('../queue/doctor.ts')).checkRedis(env.REDIS_URL);
+});
+
+export const hasProblem = (findings: Finding[]): boolean => findings.some(({ level }) => level === 'problem');
+
+const MARKS = { ok: '✓', warning: '!', problem: '✗' };
+
+export const describeFinding = ({ level, subject, detail, fix }: Finding, say: CliWording): string =>
+  redact(`${MARKS[level]} ${subject}: ${detail}${fix ? `\n    ${say.fix(fix)}` : ''}`);

@@ -1,0 +1,27 @@
+import type { CliWording } from '../base/wording/cli.ts';
+import type { Language } from '../base/wording/language.ts';
+import { printable } from '../channels/terminal/printable.ts';
+
+/** What a module in `commands/` is given. Its `run` resolves with the exit status, or nothing for 0. */
+export interface Invocation {
+  /** It may not exist yet. */
+  home: string;
+  language: Language;
+  say: CliWording;
+  operands: string[];
+  /** A flag without a value is there as an empty string. */
+  flags: Partial<Record<string, string>>;
+}
+
+export interface CommandModule {
+  run(invocation: Invocation): Promise<number | undefined>;
+}
+
+/** Data, on stdout. */
+export const print = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
+
+/** Everything else, on stderr. */
+export const tell = (text: string): void => void process.stderr.write(`${printable(text)}\n`);
+
+/** Whether a person is there to see a question and answer it. */
+export const canAsk = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);

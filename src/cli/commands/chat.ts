@@ -1,0 +1,35 @@
+import { createLog } from '../../base/log.ts';
+import { prepareHome } from '../../clients/home.ts';
+import { type Invocation, tell } from '../command.ts';
+import { canChat, chatLog, environmentWithKey, logLevel, openChat } from '../host.ts';
+import { claimHome } from '../owner.ts';
+
+const SIGNAL_STATUS = { SIGINT: 130, SIGTERM: 143 };
+
+/** Checked here, because after a refused switch the messages would go to whichever client was chosen before. */
+async function chosenClient({ home, say, flags }: Invocation): Promise<string | undefined> {
+  if (flags.client === undefined) return undefined;
+  const { findClient, inspectSettings } = await import('../settings.ts');
+  return findClient(inspectSettings(home).settings, flags.client, say);
+}
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { home, language, say } = invocation;
+  prepareHome(home);
+  const client = await chosenClient(invocation);
+  const claim = await claimHome(home);
+  if ('bot' in claim) return openChat({ attach: claim.bot.attach, language, client });
+
+  tell(say.home(home));
+  const env = await environmentWithKey(invocation);
+  const log = canChat() ? chatLog(home, logLevel(env, say)) : createLog(logLevel(env, say, 'warn'));
+  const { serve, stopSignal } = await import('../serve.ts');
+  const stopped = stopSignal().then((signal) => SIGNAL_STATUS[signal]);
+  const bot = await serve({ home, env, log, platforms: false });
+  try {
+    return await Promise.race([stopped, openChat({ attach: bot.attach, language, client })]);
+  } finally {
+    await bot.stop();
+    claim.lock.release();
+  }
+}

@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Finding } from '../../base/errors.ts';
+import { redact } from '../../base/secrets.ts';
+import { readEnvironment } from '../../clients/environment.ts';
+import { brokenSkills } from '../../skills/library.ts';
+import { listFolder } from '../../store/files.ts';
+import {
+  describeFinding,
+  hasProblem,
+  modelFindings,
+  queueFindings,
+  slackFindings,
+  telegramFindings,
+} from '../checks.ts';
+import { type Invocation, print, tell } from '../command.ts';
+import { inspectSettings } from '../settings.ts';
+import { hasPlatform } from '../variables.ts';
+
+/** The home and each client's folder, also of a client whose settings are broken. */
+function foldersOf(home: string): string[] {
+  const clients = listFolder(path.join(home, 'clients')).filter((entry) => !entry.isFile());
+  return [home, ...clients.map(({ name }) => path.join(home, 'clients', name))];
+}
+
+function exposedSecrets({ home, say }: Invocation): Finding[] {
+  return foldersOf(home)
+    .map((folder) => path.join(folder, '.env'))
+    .filter((file) => (fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077)
+    .map((file) => ({ level: 'problem', subject: path.relative(home, file), ...say.exposed(file) }));
+}
+
+function skillFindings({ home, say }: Invocation): Finding[] {
+  const broken = foldersOf(home).flatMap((folder) => brokenSkills({ home, folder }));
+  const reasons = new Map(broken.map((skill) => [skill.path, skill.reason]));
+  return [...reasons].map(([subject, detail]) => ({ level: 'problem', subject, detail, fix: say.repairSkill }));
+}
+
+async function examine(invocation: Invocation): Promise<Finding[]> {
+  const { home, say } = invocation;
+  const env = readEnvironment(home, process.env);
+  const { settings, problems } = inspectSettings(home);
+  const findings: Finding[] = problems.map(({ file, line, message }) => ({
+    level: 'problem',
+    subject: `${file}:${line}`,
+    detail: message,
+    fix: say.editFile(path.join(home, file), line),
+  }));
+  if (!fs.existsSync(home)) findings.push({ level: 'problem', subject: home, ...say.noHome });
+  else if (problems.length === 0) {
+    findings.push({ level: 'ok', subject: say.configuration, detail: say.clientCount(settings.clients.size) });
+    if (settings.install.operators.length === 0) {
+      // The terminal's user is an operator, so none is needed until a platform is connected.
+      findings.push({ level: hasPlatform(env) ? 'problem' : 'warning', subject: 'operators', ...say.noOperator });
+    }
+  }
+  findings.push(...exposedSecrets(invocation), ...skillFindings(invocation));
+  if (!hasPlatform(env)) findings.push({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform });
+  const checks = [modelFindings, slackFindings, telegramFindings, queueFindings];
+  return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say)))).flat()];
+}
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { home, say, flags } = invocation;
+  tell(say.home(home));
+  const findings = await examine(invocation);
+  if ('json' in flags)
+    print(JSON.stringify(findings, (_key, value) => (typeof value === 'string' ? redact(value) : value)));
+  else for (const finding of findings) print(describeFinding(finding, say));
+  tell(say.problemCount(findings.filter(({ level }) => level === 'problem').length));
+  return hasProblem(findings) ? 1 : 0;
+}

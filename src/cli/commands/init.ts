@@ -1,0 +1,118 @@
+import { UserError } from '../../base/errors.ts';
+import { cliWording } from '../../base/wording/cli.ts';
+import { addToList, installFile, setValue } from '../../clients/config/edit.ts';
+import { createSchema } from '../../clients/config/schema.ts';
+import { readEnvironment } from '../../clients/environment.ts';
+import { prepareHome } from '../../clients/home.ts';
+import type { InstallSettings } from '../../clients/settings.ts';
+import { describeFinding } from '../checks.ts';
+import { canAsk, type Invocation, print, tell } from '../command.ts';
+import { askFor, MODEL, passes, SERVICES, type Service, save } from '../credentials.ts';
+import { callOwner } from '../owner.ts';
+import { ask } from '../prompt.ts';
+import { soundSettings } from '../settings.ts';
+import { hasPlatform } from '../variables.ts';
+
+/** A Telegram group's id is negative, and a Slack channel's or DM's starts with C, G or D. */
+const PERSON = /^(slack:[UW]|telegram:\d)/;
+
+/** Reads the value as steward.yaml would be read, so that nothing is saved that the bot would then refuse. */
+function readAs<Key extends keyof InstallSettings>(key: Key, typed: string): InstallSettings[Key] | undefined {
+  const schema = createSchema(undefined);
+  const parsed = schema.parseInstall('steward.yaml', JSON.stringify({ [key]: typed }));
+  return parsed.problems.length > 0 ? undefined : schema.installSettings(parsed)[key];
+}
+
+function readers({ say }: Invocation) {
+  const refuse = (message: string): never => {
+    throw new UserError(message);
+  };
+  return {
+    language: (typed: string) =>
+      readAs('language', typed.replace('中文', 'zh').replace(/english/i, 'en')) ??
+      refuse(say.notOneOf('language', typed, ['en', 'zh'])),
+    timezone: (typed: string) => readAs('timezone', typed) ?? refuse(say.badZone(typed)),
+    operators(typed: string) {
+      const people = readAs('operators', typed.replace(/^(?=[UW][A-Z\d]+$)/, 'slack:'));
+      return people?.length && people.every((one) => PERSON.test(one)) ? people : refuse(say.badOperator(typed));
+    },
+  };
+}
+
+/** Undefined for an empty answer, and when nobody can be asked. */
+async function askUntilValid<T>(question: string, read: (typed: string) => T): Promise<T | undefined> {
+  while (canAsk()) {
+    const typed = await ask(question);
+    try {
+      return typed ? read(typed) : undefined;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      tell(error.message);
+    }
+  }
+  return undefined;
+}
+
+async function setUp(invocation: Invocation, service: Service): Promise<boolean> {
+  const given = Object.entries(service.variables).flatMap(([flag, variable]) => {
+    const value = invocation.flags[flag]?.trim();
+    return value ? [[variable, value] as const] : [];
+  });
+  if (given.length === 0 && canAsk()) return askFor(invocation, service);
+  save(invocation, Object.fromEntries(given));
+  return passes(invocation, service, Object.fromEntries(given));
+}
+
+async function pairFirstOperator(invocation: Invocation): Promise<void> {
+  const { home, say } = invocation;
+  const env = readEnvironment(home, process.env);
+  const operators = () => soundSettings(home).install.operators;
+  if (operators().length === 0 && hasPlatform(env)) {
+    const typed = await askUntilValid(say.askOperator, readers(invocation).operators);
+    for (const person of typed ?? []) addToList(installFile(home), 'operators', person);
+    if (!typed) {
+      const { code } = await callOwner(home, env, 'invite', {});
+      tell(say.invite);
+      print(code);
+    }
+  }
+  if (operators().length > 0) tell(say.operators(operators()));
+}
+
+export async function run(given: Invocation): Promise<number> {
+  const { home, flags } = given;
+  const read = readers(given);
+  // Every flag is checked before anything is written.
+  const flagged = {
+    language: flags.language === undefined ? undefined : read.language(flags.language),
+    timezone: flags.timezone === undefined ? undefined : read.timezone(flags.timezone),
+    operators: flags.operator === undefined ? [] : read.operators(flags.operator),
+  };
+  tell(cliWording[flagged.language ?? given.language].home(home));
+  prepareHome(home);
+  const file = installFile(home);
+  const { install } = soundSettings(home);
+
+  const language =
+    flagged.language ?? (await askUntilValid(given.say.askLanguage(install.language), read.language)) ?? given.language;
+  if (language !== install.language) setValue(file, ['language'], language);
+  const say = cliWording[language];
+  const invocation = { ...given, language, say };
+  const timezone =
+    flagged.timezone ?? (await askUntilValid(say.askZone(install.timezone), readers(invocation).timezone));
+  if (timezone) setValue(file, ['timezone'], timezone);
+  for (const person of flagged.operators) addToList(file, 'operators', person);
+
+  let ready = true;
+  for (const service of SERVICES) ready = (await setUp(invocation, service)) && ready;
+  tell('');
+  const env = readEnvironment(home, process.env);
+  // A key that was skipped at the prompt has not been reported yet.
+  if (!env.ANTHROPIC_API_KEY && ready) ready = await passes(invocation, MODEL, {});
+  if (!hasPlatform(env)) {
+    tell(describeFinding({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform }, say));
+  }
+  await pairFirstOperator(invocation);
+  tell(ready ? say.ready : say.notReady);
+  return ready ? 0 : 1;
+}

@@ -1,0 +1,172 @@
+// The control socket: one JSON value a line. Whoever can open it is an operator, so its mode is 600.
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { codeOf, messageOf, UserError } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
+import type { Attach, Attachment, Input, Update } from '../channels/terminal/index.ts';
+
+export const SOCKET_FILE = 'steward.sock';
+/** macOS allows 103 bytes and Linux 107, and a longer path may be cut short in silence. */
+const LONGEST_SOCKET_PATH = 100;
+
+type Answer = { result: unknown } | { error: string; usersFault: boolean };
+
+export interface Controlled {
+  attach: Attach;
+  request(name: string, input: unknown): Promise<unknown>;
+}
+
+/** A home with a long path is reached through a short link, which is needed only until the socket is open. */
+async function withSocketPath<T>(home: string, use: (file: string) => Promise<T>): Promise<T> {
+  const file = path.join(home, SOCKET_FILE);
+  if (Buffer.byteLength(file) <= LONGEST_SOCKET_PATH) return use(file);
+  const folder = fs.mkdtempSync(path.join(tmpdir().length < 60 ? tmpdir() : '/tmp', 'steward-'));
+  const link = path.join(folder, 'home');
+  fs.symlinkSync(path.resolve(home), link);
+  try {
+    return await use(path.join(link, SOCKET_FILE));
+  } finally {
+    fs.unlinkSync(link);
+    fs.rmdirSync(folder);
+  }
+}
+
+function write(socket: net.Socket, value: unknown): void {
+  if (socket.writable) socket.write(`${JSON.stringify(value)}\n`);
+}
+
+/** A line that cannot be read ends the connection. */
+function onValue(socket: net.Socket, take: (value: unknown) => void): void {
+  let partial = '';
+  socket.setEncoding('utf8').on('data', (data: string) => {
+    const lines = data.split('\n');
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? '';
+    for (const line of lines) {
+      let value: unknown;
+      try {
+        value = JSON.parse(line);
+      } catch {
+        socket.destroy();
+        return;
+      }
+      take(value);
+    }
+  });
+}
+
+const fieldsOf = (value: unknown): Record<string, unknown> => (typeof value === 'object' ? { ...value } : {});
+
+function toInput(value: unknown): Input | undefined {
+  const { kind, text, name, args, action, input } = fieldsOf(value);
+  if (kind === 'message' && typeof text === 'string') return { kind, text };
+  if (kind === 'command' && typeof name === 'string' && typeof args === 'string') return { kind, name, args };
+  if (kind !== 'press' || typeof action !== 'string') return undefined;
+  return typeof input === 'string' ? { kind, action, input } : { kind, action };
+}
+
+function serveConnection(socket: net.Socket, bot: Controlled, log: Log): void {
+  let chat: Attachment | undefined;
+  const answer = async (name: string, input: unknown): Promise<Answer> => {
+    try {
+      return { result: (await bot.request(name, input)) ?? null };
+    } catch (error) {
+      const usersFault = error instanceof UserError;
+      if (!usersFault) log.error({ err: error, request: name }, 'control request failed');
+      return { error: messageOf(error), usersFault };
+    }
+  };
+  for (const event of ['end', 'error', 'close']) socket.on(event, () => chat?.detach());
+  onValue(socket, (value) => {
+    const { kind, name, input } = fieldsOf(value);
+    const typed = toInput(value);
+    if (chat && typed) chat.send(typed);
+    else if (!chat && kind === 'attach') chat = bot.attach((update) => write(socket, update));
+    else if (kind === 'request' && typeof name === 'string') void answer(name, input).then((a) => write(socket, a));
+    else socket.destroy();
+  });
+}
+
+/** Call it only while holding the home's lock: a socket that is already there is then a dead process's. */
+export async function serveControl(home: string, bot: Controlled, log: Log): Promise<{ close(): void }> {
+  const file = path.join(home, SOCKET_FILE);
+  const sockets = new Set<net.Socket>();
+  const server = net.createServer((socket) => {
+    sockets.add(socket);
+    serveConnection(
+      socket.on('close', () => sockets.delete(socket)),
+      bot,
+      log,
+    );
+  });
+  fs.rmSync(file, { force: true });
+  await withSocketPath(home, (address) => {
+    // The file is made during `listen`, and must not be open to others even until the chmod.
+    const mask = process.umask(0o077);
+    server.listen(address);
+    process.umask(mask);
+    return once(server, 'listening');
+  });
+  fs.chmodSync(file, 0o600);
+  server.on('error', (error) => log.error({ err: error }, 'control socket failed'));
+  return {
+    close() {
+      server.close();
+      for (const socket of sockets) socket.destroySoon();
+      fs.rmSync(file, { force: true });
+    },
+  };
+}
+
+/** One connection to a running bot, good for one request or one chat. */
+export interface Connection {
+  /** Undefined when the bot went away without answering. */
+  request(name: string, input: unknown): Promise<{ result: unknown } | undefined>;
+  attach: Attach;
+  close(): void;
+}
+
+/** Undefined when no bot is listening. */
+export async function connectControl(home: string): Promise<Connection | undefined> {
+  const socket = new net.Socket();
+  try {
+    await withSocketPath(home, (address) => once(socket.connect(address), 'connect'));
+  } catch (error) {
+    if (['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'ENOTSOCK'].includes(codeOf(error) ?? '')) return undefined;
+    throw error;
+  }
+  // An error is followed by `close`, which is what the callers hear.
+  const closed = new Promise<undefined>((resolve) =>
+    socket.on('error', () => {}).on('close', () => resolve(undefined)),
+  );
+  return {
+    async request(name, input) {
+      write(socket, { kind: 'request', name, input });
+      const answer = await Promise.race([
+        closed,
+        new Promise<Answer>((got) => onValue(socket, (v) => got(v as Answer))),
+      ]);
+      socket.destroy();
+      if (answer && 'error' in answer) throw new (answer.usersFault ? UserError : Error)(answer.error);
+      return answer;
+    },
+    attach(show) {
+      let attached = true;
+      const forward = (update: Update) => attached && show(update);
+      onValue(socket, (value) => forward(value as Update));
+      void closed.then(() => forward({ kind: 'closed' }));
+      write(socket, { kind: 'attach' });
+      return {
+        send: (input) => write(socket, input),
+        detach() {
+          attached = false;
+          socket.destroySoon();
+        },
+      };
+    },
+    close: () => void socket.destroy(),
+  };
+}

@@ -1,0 +1,51 @@
+// What `start` and `chat` both do to run the bot in this process.
+import fs from 'node:fs';
+import path from 'node:path';
+import { UserError } from '../base/errors.ts';
+import { createLog, type Log } from '../base/log.ts';
+import type { CliWording } from '../base/wording/cli.ts';
+import type { ChatOptions } from '../channels/terminal/conversation.ts';
+import { type Environment, readEnvironment } from '../clients/environment.ts';
+import { canAsk, type Invocation } from './command.ts';
+
+const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
+
+export const canChat = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
+
+export async function environmentWithKey(invocation: Invocation): Promise<Environment> {
+  const { home, say } = invocation;
+  const found = readEnvironment(home, process.env);
+  if (found.ANTHROPIC_API_KEY) return found;
+  if (canAsk()) {
+    const { askFor, MODEL } = await import('./credentials.ts');
+    await askFor(invocation, MODEL);
+  }
+  const env = readEnvironment(home, process.env);
+  if (!env.ANTHROPIC_API_KEY) throw new UserError(`${say.noModelKey.detail} ${say.noModelKey.fix}`);
+  return env;
+}
+
+export function logLevel(env: Environment, say: CliWording, usual = 'info'): string {
+  const level = env.STEWARD_LOG?.toLowerCase() || usual;
+  if (!LEVELS.includes(level)) throw new UserError(say.notOneOf('STEWARD_LOG', level, LEVELS));
+  return level;
+}
+
+/** While a chat has the screen, the log goes to a file, which holds the latest such run. */
+export function chatLog(home: string, level: string): Log {
+  const file = fs.openSync(path.join(home, 'chat.log'), 'w', 0o600);
+  return createLog(level, { write: (line) => void fs.writeSync(file, line) });
+}
+
+/** Resolves with the exit status. */
+export async function openChat(options: ChatOptions): Promise<number> {
+  if (canChat()) {
+    const { chatAtTerminal } = await import('../channels/terminal/interactive.ts');
+    return (await chatAtTerminal(options)) ? 0 : 1;
+  }
+  const [{ chatByPipe }, { inputLines }] = await Promise.all([
+    import('../channels/terminal/piped.ts'),
+    import('./input.ts'),
+  ]);
+  return (await chatByPipe(options, inputLines(process.stdin), process)) ? 0 : 1;
+}

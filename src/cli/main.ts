@@ -1,0 +1,73 @@
+#!/usr/bin/env node
+import { codeOf, messageOf, UserError } from '../base/errors.ts';
+import { redact } from '../base/secrets.ts';
+import { type CliWording, cliWording } from '../base/wording/cli.ts';
+import { resolveHome } from '../clients/home.ts';
+import { packagePath, readText } from '../store/files.ts';
+import { type Command, commandHelp, overview, parseCommand, UsageError } from './arguments.ts';
+import { print, tell } from './command.ts';
+import { languageOf } from './language.ts';
+
+// The usage line is also the grammar. Each command's description is `help` in the CLI's wording.
+const COMMANDS: Command[] = [
+  { name: 'start', usage: '', load: () => import('./commands/start.ts') },
+  { name: 'chat', usage: '[--client ID]', load: () => import('./commands/chat.ts') },
+  {
+    name: 'init',
+    usage:
+      '[--language en|zh] [--timezone ZONE] [--operator PLATFORM:ID] [--anthropic-key KEY] [--slack-bot-token TOKEN] ' +
+      '[--slack-app-token TOKEN] [--slack-signing-secret SECRET] [--telegram-token TOKEN]',
+    load: () => import('./commands/init.ts'),
+  },
+  { name: 'pair', usage: '[CODE] [--role ROLE] [--client ID]', load: () => import('./commands/pair.ts') },
+  { name: 'doctor', usage: '[--json]', load: () => import('./commands/doctor.ts') },
+  { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
+];
+
+const HELP = ['--help', '-h', 'help'];
+const USAGE_STATUS = 2;
+
+function unknownCommand(words: string[], say: CliWording): UsageError {
+  const [first = ''] = words;
+  if (first.startsWith('-')) return new UsageError(say.unknownFlag(first, 'steward'));
+  const group = COMMANDS.filter(({ name }) => name.startsWith(`${first} `));
+  const known = (group.length > 0 ? group : COMMANDS).map(({ name }) => name);
+  return new UsageError(say.unknownCommand(group.length > 0 ? words.slice(0, 2).join(' ') : first, known));
+}
+
+async function main(args: string[]): Promise<number | undefined> {
+  if (args[0] === '--version' || args[0] === '-v') {
+    print(JSON.parse(readText(packagePath('package.json')) ?? '{}').version);
+    return;
+  }
+  const home = resolveHome(process.env);
+  const language = languageOf(home);
+  const say = cliWording[language];
+  const words = HELP.includes(args[0] ?? '--help') ? [...args.slice(1), '--help'] : args;
+  const command = COMMANDS.find(({ name }) => name.split(' ').every((word, index) => words[index] === word));
+  if (!command) {
+    const listed = COMMANDS.filter(({ name }) => words[0] === '--help' || name.startsWith(`${words[0]} `));
+    if (listed.length === 0 || !words.some((word) => HELP.includes(word))) throw unknownCommand(words, say);
+    print(overview(listed, say));
+    return;
+  }
+  const { help, operands, flags } = parseCommand(command, words.slice(command.name.split(' ').length), say);
+  if (!help) return (await command.load()).run({ home, language, say, operands, flags });
+  print(commandHelp(command, say));
+}
+
+function report(error: unknown): number {
+  // A system error, such as a folder that cannot be written, names its own cause and file.
+  const explained = error instanceof UserError || (error instanceof Error && 'syscall' in error);
+  tell(redact(!explained && error instanceof Error && error.stack ? error.stack : messageOf(error)));
+  return error instanceof UsageError ? USAGE_STATUS : 1;
+}
+
+// A reader such as `head` may leave early. Losing stderr's reader is no reason to stop a bot.
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : report(error)));
+process.stderr.on('error', () => {});
+
+process.exitCode = await main(process.argv.slice(2)).catch(report);
+// SDKs leave idle connections and timers behind, so exit outright, once the pipes have taken everything.
+for (const output of [process.stdout, process.stderr]) await new Promise((written) => output.write('', written));
+process.exit();

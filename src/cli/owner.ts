@@ -1,0 +1,61 @@
+// Only the process that holds a home's lock writes to it. Any other asks that process through the control socket.
+import { SECOND, sleep, systemClock } from '../base/clock.ts';
+import { UserError } from '../base/errors.ts';
+import { cliWording } from '../base/wording/cli.ts';
+import type { Environment } from '../clients/environment.ts';
+import { type Lock, tryLock } from '../store/lock.ts';
+import { type Connection, connectControl } from './control.ts';
+import { languageOf } from './language.ts';
+import type { Owner, requests } from './requests.ts';
+
+type Requests = typeof requests;
+
+/** How long an owner may go without a socket: a bot that is starting or stopping, or a command that writes. */
+const PATIENCE_MS = 15 * SECOND;
+
+/** The lock on a home that exists, or else a connection to the bot that holds it. */
+export async function claimHome(home: string): Promise<{ lock: Lock } | { bot: Connection }> {
+  const deadline = systemClock.now() + PATIENCE_MS;
+  for (;;) {
+    const lock = tryLock(home);
+    if (lock) return { lock };
+    const bot = await connectControl(home);
+    if (bot) return { bot };
+    if (systemClock.now() > deadline) throw new UserError(cliWording[languageOf(home)].homeBusy(home));
+    await sleep(systemClock, 100);
+  }
+}
+
+export async function answerRequest(owner: Owner, name: string, input: unknown): Promise<unknown> {
+  const { requests } = await import('./requests.ts');
+  if (!Object.hasOwn(requests, name)) {
+    throw new UserError(`The running bot does not know the request "${name}". Restart it after an upgrade.`);
+  }
+  return (requests[name as keyof Requests] as (owner: Owner, input: unknown) => unknown)(owner, input);
+}
+
+/** Runs one of `requests` in the running bot, or here under the lock when none runs. */
+export async function callOwner<Name extends keyof Requests>(
+  home: string,
+  env: Environment,
+  name: Name,
+  input: Parameters<Requests[Name]>[1],
+): Promise<Awaited<ReturnType<Requests[Name]>>> {
+  type Result = Awaited<ReturnType<Requests[Name]>>;
+  const claim = await claimHome(home);
+  if ('bot' in claim) {
+    const answer = await claim.bot.request(name, input);
+    if (!answer) throw new UserError(cliWording[languageOf(home)].noAnswer);
+    return answer.result as Result;
+  }
+  try {
+    const owner = (await import('./requests.ts')).openOwner(home, env);
+    try {
+      return (await answerRequest(owner, name, input)) as Result;
+    } finally {
+      owner.close();
+    }
+  } finally {
+    claim.lock.release();
+  }
+}

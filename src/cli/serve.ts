@@ -1,0 +1,50 @@
+import { systemClock } from '../base/clock.ts';
+import type { Log } from '../base/log.ts';
+import type { Attach } from '../channels/terminal/index.ts';
+import type { Environment } from '../clients/environment.ts';
+import { startBot } from './bot.ts';
+import { serveControl } from './control.ts';
+import { answerRequest } from './owner.ts';
+
+export interface Served {
+  attach: Attach;
+  stop(): Promise<void>;
+}
+
+/** The bot and its control socket. The caller holds the home's lock. */
+export async function serve(options: {
+  home: string;
+  env: Environment;
+  log: Log;
+  platforms: boolean;
+}): Promise<Served> {
+  const { home, log } = options;
+  const bot = await startBot({ ...options, clock: systemClock });
+  const attach: Attach = (show) => bot.terminal.attach(show);
+  const request = (name: string, input: unknown) => answerRequest(bot.owner, name, input);
+  // Some shared and network folders cannot hold a socket, and the platforms work without one.
+  const control = await serveControl(home, { attach, request }, log).catch((error: unknown) => {
+    log.error({ err: error }, 'no control socket: `steward chat` and `steward pair` cannot reach this bot');
+  });
+  return {
+    attach,
+    async stop() {
+      control?.close();
+      await bot.stop();
+    },
+  };
+}
+
+/** Resolves at the first signal to stop. A second one ends the process at once, which loses nothing that was stored. */
+export function stopSignal(): Promise<'SIGINT' | 'SIGTERM'> {
+  let signalled = false;
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+      process.on(signal, () => {
+        if (signalled) process.exit(1);
+        signalled = true;
+        resolve(signal);
+      });
+    }
+  });
+}
