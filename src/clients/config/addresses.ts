@@ -1,4 +1,5 @@
 import { isMap, isScalar, isSeq } from 'yaml';
+import { UserError } from '../../base/errors.ts';
 import { type Address, PLATFORMS, TERMINAL } from '../../base/ids.ts';
 import type { Node } from './document.ts';
 import { quote, type Reader, type Reading, reject, suggest } from './fields.ts';
@@ -29,6 +30,13 @@ function parseAddress(written: string): Address | { fix: string } {
     default:
       return { fix: `${quote(name)} is no platform. ${suggest(name, PLATFORMS)}` };
   }
+}
+
+/** The address in its usual spelling. Throws for one that a file could not hold. */
+export function toAddress(written: string): Address {
+  const address = parseAddress(written);
+  if (typeof address === 'string') return address;
+  throw new UserError(`${quote(written)} is not an address. ${address.fix}`);
 }
 
 /** The addresses in a list, a single value, or a map such as `slack: C123`. */

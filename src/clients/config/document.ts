@@ -20,6 +20,18 @@ function mendLine(line: string): string {
   return ADDRESS_AFTER_KEY.test(mended) ? mended.replace(SPACED_ADDRESS, '$1:') : mended;
 }
 
+function mend(text: string): string {
+  // Tabs leave no doubt about the levels unless other lines are indented with spaces.
+  const onlyTabs = !/^\t* +[^\s#]/m.test(text);
+  const spaced = onlyTabs ? text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length)) : text;
+  // Text copied from a chat or a web page brings its code fence along.
+  return spaced
+    .replace(/^```\w* *$/gm, '# $&')
+    .split('\n')
+    .map(mendLine)
+    .join('\n');
+}
+
 const GENERAL_FIX = 'Check the indentation, quotes and brackets here and on the line before.';
 const FIXES: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
@@ -39,7 +51,7 @@ export class SettingsDocument {
 
   constructor(file: string, text: string) {
     this.#file = file;
-    this.text = text.split('\n').map(mendLine).join('\n');
+    this.text = mend(text);
     this.#document = parseDocument(this.text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
     // Later errors are mostly echoes of the first.
     const [error] = this.#document.errors;

@@ -6,7 +6,7 @@ import { UserError } from '../../base/errors.ts';
 import type { Address } from '../../base/ids.ts';
 import { decodeText, writeAtomically } from '../../store/files.ts';
 import { describeProblem } from '../settings.ts';
-import { addressList } from './addresses.ts';
+import { addressList, toAddress } from './addresses.ts';
 import { type Node, SettingsDocument } from './document.ts';
 import { reject } from './fields.ts';
 import { ADDRESS_KEYS } from './schema.ts';
@@ -76,12 +76,13 @@ function editOnce(file: string, change: (document: SettingsDocument) => string |
 }
 
 export function addToList(file: string, key: string, address: Address): void {
+  const added = toAddress(address);
   editOnce(file, (document) => {
     const value = pairOf(document.root, key)?.value;
     const present = addressesIn(document, key, value);
-    if (present.includes(address)) return undefined;
+    if (present.includes(added)) return undefined;
     refuseAnchors(document, key);
-    return isSeq(value) ? appendItem(document, value, address) : setPath(document, [key], [...present, address]);
+    return isSeq(value) ? appendItem(document, value, added) : setPath(document, [key], [...present, added]);
   });
 }
 
@@ -91,7 +92,7 @@ export function removeFromList(file: string, key: string, address: Address): voi
 
 /** Under every key that holds addresses. Returns whether the file had `from`. */
 export function replaceAddress(file: string, from: Address, to: Address): boolean {
-  if (from === to) return false;
+  if (from === toAddress(to)) return false;
   return edit(file, (document) => ADDRESS_KEYS.map((key) => swapOnce(document, key, from, to)).find(Boolean));
 }
 

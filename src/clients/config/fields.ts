@@ -32,11 +32,15 @@ export function reject(node: Node, { document, key }: Reading, expected: string)
   return document.report(node, `${key || 'The file'} cannot be ${found}. Write ${expected}.`);
 }
 
-/** A single value. `convert` gives undefined for text that is not what was `expected`. */
+export const freeText: Reader<string> = (node, reading) =>
+  isScalar(node) ? String(node.value).trim() : reject(node, reading, 'text, in quotes');
+
+/** A single value, with full-width characters read as ASCII. `convert` gives undefined if it is not as `expected`. */
 export const scalar =
   <T>(expected: string, convert: (text: string) => T | undefined): Reader<T> =>
   (node, reading) =>
-    (isScalar(node) ? convert(String(node.value).trim()) : undefined) ?? reject(node, reading, expected);
+    (isScalar(node) ? convert(String(node.value).normalize('NFKC').trim()) : undefined) ??
+    reject(node, reading, expected);
 
 export const oneOf = <T extends string>(choices: readonly T[]): Reader<T> =>
   scalar(`one of ${choices.join(', ')}`, (text) => choices.find((choice) => choice === text.toLowerCase()));

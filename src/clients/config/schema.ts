@@ -10,6 +10,7 @@ import {
   type Fields,
   field,
   flag,
+  freeText,
   keyed,
   number,
   type Overrides,
@@ -105,10 +106,7 @@ const INSTALL_FIELDS: Fields<Omit<InstallSettings, keyof CommonSettings>> = {
 };
 
 const CLIENT_FIELDS: Fields<Omit<ClientSettings, keyof CommonSettings | 'id'>> = {
-  name: field(
-    scalar('the name as text, in quotes', (text) => text),
-    '',
-  ),
+  name: field(freeText, ''),
   channels: addresses,
   shared_channels: addresses,
   members: addresses,
