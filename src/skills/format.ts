@@ -23,7 +23,9 @@ const isFields = (value: unknown): value is Fields => !!value && typeof value ==
 function readYaml(source: string): Fields | undefined {
   try {
     const document = parseDocument(source, { schema: 'failsafe', logLevel: 'error' });
-    const value: unknown = document.errors.length ? undefined : document.toJS();
+    if (document.errors.length) return undefined;
+    // Through JSON, which refuses an alias that contains itself.
+    const value: unknown = JSON.parse(JSON.stringify(document.toJS()));
     return isFields(value) ? value : undefined;
   } catch {
     return undefined;
