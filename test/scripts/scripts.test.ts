@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { packagePath } from '../../src/store/files.ts';
+import { scratch } from '../support/scratch.ts';
+
+const checkImports = (files) =>
+  spawnSync(process.execPath, ['--import', 'tsx', packagePath('scripts/check-imports.ts'), scratch(files).dir], {
+    encoding: 'utf8',
+  });
+
+test('imports that point down pass, whatever comments and strings say', () => {
+  const { status, stderr } = checkImports({
+    'cli/main.ts': "import 'zod'; import '../channels/slack/a.ts'; await import('./b.ts');",
+    'cli/b.ts': '',
+    'channels/slack/a.ts': "export * from '../../base/a.ts';",
+    'base/a.ts': "// import '../cli/b.ts'\nexport const text = `import('../cli/b.ts')`;",
+  });
+  assert.deepEqual([status, stderr], [0, '']);
+});
+
+test('every kind of wrong import is named with its place', () => {
+  const { status, stderr } = checkImports({
+    'cli/a.ts': '',
+    'base/up.ts': [
+      "import type { A } from '../cli/a.ts';",
+      "export { b } from '../cli/a.ts';",
+      "const load = () => import('../cli/a.ts');",
+      "type B = import('../cli/a.ts').B;",
+      'await import(name);',
+      "import '../../test/fake.ts';",
+    ].join('\n'),
+    'misc/a.ts': '',
+    'queue/a.ts': "import '../store/a.ts';",
+    'store/a.ts': "import type { B } from './b.ts';",
+    'store/b.ts': "await import('./a.ts');",
+  });
+  assert.equal(status, 1);
+  assert.deepEqual(stderr.trim().split('\n'), [
+    ...[1, 2, 3, 4].map((line) => `base/up.ts:${line}: imports cli/a.ts, which is in a higher row`),
+    'base/up.ts:5: imports a computed path, which cannot be checked',
+    'base/up.ts:6: imports ../test/fake.ts, which is not a source file',
+    'misc/a.ts: its folder has no row in scripts/check-imports.ts',
+    'queue/a.ts:1: imports store/a.ts, which is in the same row',
+    'cycle: store/a.ts -> store/b.ts -> store/a.ts',
+  ]);
+});
+
+test('a build drops stale files, makes the command executable and fails on a type error', () => {
+  const project = scratch({
+    'package.json': JSON.stringify({ bin: { tool: 'dist/cli/main.js' } }),
+    'tsconfig.json': JSON.stringify({ compilerOptions: { rootDir: 'src', lib: ['ES5'] }, include: ['src'] }),
+    'src/cli/main.ts': 'export const a: number = 1;',
+    'dist/cli/old.js': '',
+  });
+  const build = () => spawnSync(process.execPath, [packagePath('scripts/build.mjs')], { cwd: project.dir }).status;
+  assert.equal(build(), 0);
+  assert.deepEqual(fs.readdirSync(project.path('dist'), { recursive: true }), ['cli', 'cli/main.js']);
+  fs.accessSync(project.path('dist/cli/main.js'), fs.constants.X_OK);
+  project.write('src/cli/main.ts', 'export const a: string = 1;');
+  assert.notEqual(build(), 0);
+});
