@@ -1,0 +1,25 @@
+# The full image has the compiler that better-sqlite3 needs where there is no prebuilt binary.
+FROM node:24-bookworm AS build
+WORKDIR /app
+ENV npm_config_nodedir=/usr/local
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts && npm rebuild better-sqlite3
+COPY . .
+# The packed files are the same ones that any other install gets.
+RUN npm pack --pack-destination /tmp \
+  && mkdir /out \
+  && tar -xzf /tmp/steward-agent-*.tgz -C /out --strip-components=1 \
+  && npm prune --omit=dev --ignore-scripts \
+  && mv node_modules /out/
+
+FROM node:24-bookworm-slim
+ENV NODE_ENV=production STEWARD_HOME=/data STEWARD_PORT=8787
+COPY --from=build /out /app
+RUN ln -s /app/dist/cli/main.js /usr/local/bin/steward && install -d -o node -g node -m 700 /data
+USER node
+WORKDIR /data
+VOLUME /data
+EXPOSE 8787
+HEALTHCHECK --interval=30s --timeout=10s --start-period=30s \
+  CMD ["node", "-e", "fetch('http://127.0.0.1:' + process.env.STEWARD_PORT + '/healthz').then((r) => process.exit(r.ok ? 0 : 1), () => process.exit(1))"]
+CMD ["steward", "start"]
