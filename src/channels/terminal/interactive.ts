@@ -19,27 +19,25 @@ export function chatAtTerminal(options: ChatOptions): Promise<boolean> {
   let stopping = false;
   let ended = false;
 
-  function erasePrompt(): number {
-    const { rows } = editor.getCursorPos();
-    readline.moveCursor(output, 0, -rows);
+  function erasePrompt(): void {
+    readline.moveCursor(output, 0, -editor.getCursorPos().rows);
     readline.cursorTo(output, 0);
     readline.clearScreenDown(output);
-    return rows;
   }
 
-  function drawPrompt(above: string[]): void {
-    editor.setPrompt([...above, PROMPT].join('\n'));
+  /** Replaces the prompt with `finished`, which stays, and a new prompt under `unfinished`. */
+  function draw(finished: string[], unfinished: string[]): void {
+    output.cork();
+    erasePrompt();
+    output.write(finished.map((line) => `${line}\n`).join(''));
+    // Readline would erase the old prompt again, by a count of rows that it does not keep up during a paste.
+    Object.assign(editor, { prevRows: 0 });
+    editor.setPrompt([...unfinished, PROMPT].join('\n'));
     editor.prompt(true);
+    output.uncork();
   }
 
-  function print(lines: string[]): void {
-    drawPrompt([]);
-    // Readline will move up by the rows that it drew before it draws them again.
-    const rows = erasePrompt();
-    output.write(`${lines.join('\n')}\n${'\n'.repeat(rows)}`);
-    editor.prompt(true);
-  }
-
+  const print = (lines: string[]) => draw(lines, []);
   const note = (text: string) => print([paint('dim', printable(text))]);
 
   function redraw(): void {
@@ -58,7 +56,7 @@ export function chatAtTerminal(options: ChatOptions): Promise<boolean> {
       return room >= 0;
     });
     const activity = status ?? (conversation.busy && fitting.length === 0 ? say.working : undefined);
-    drawPrompt([...fitting.reverse(), ...(activity ? [paint('dim', activity)] : [])]);
+    draw([], [...fitting.reverse(), ...(activity ? [paint('dim', activity)] : [])]);
   }
 
   function take(text: string): void {
@@ -90,7 +88,7 @@ export function chatAtTerminal(options: ChatOptions): Promise<boolean> {
 
   // Enter leaves the prompt on the screen, and only the typed line should stay there.
   const beforeKey = (_text: string, key?: readline.Key) => {
-    if (key?.name === 'return' || key?.name === 'enter') drawPrompt([]);
+    if (key?.name === 'return' || key?.name === 'enter') draw([], []);
   };
 
   const conversation = new Conversation(options, { streams: true, paint, print, note }, redraw);
