@@ -1,0 +1,41 @@
+// marked, adjusted for chat: HTML is text, and Chinese punctuation and ranges read as their writer meant.
+import { Lexer, type MarkedToken, Tokenizer, type Tokens } from 'marked';
+
+const CJK = /[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef“”‘’]/;
+const CJK_PUNCTUATION = /[\u3000-\u303f\uff01-\uff65“”‘’]/;
+
+class ChatTokenizer extends Tokenizer {
+  override html() {
+    return undefined;
+  }
+
+  override tag() {
+    return undefined;
+  }
+
+  override def(source: string) {
+    return source.trimStart().startsWith('[^') ? undefined : super.def(source);
+  }
+
+  /** One tilde is a range or an estimate: `3~5`, `~10`. */
+  override del(...args: Parameters<Tokenizer['del']>) {
+    return args[0].startsWith('~~') ? super.del(...args) : undefined;
+  }
+
+  /** CommonMark wants a space after `**注意：**`, which Chinese never has. */
+  override emStrong(...args: Parameters<Tokenizer['emStrong']>): Tokens.Em | Tokens.Strong | undefined {
+    const [source, , previous = ''] = args;
+    const [raw, text] = /^\*\*([^\s*](?:[^*`\n]*[^\s*\\`])?)\*\*(?!\*)/.exec(source) ?? [];
+    if (!raw || !text || !CJK.test(previous + source.slice(0, raw.length + 1))) return super.emStrong(...args);
+    return { type: 'strong', raw, text, tokens: this.lexer.inlineTokens(text) };
+  }
+
+  override url(source: string) {
+    const found = super.url(source);
+    const end = found?.raw.search(CJK_PUNCTUATION) ?? -1;
+    return end > 0 ? super.url(source.slice(0, end)) : found;
+  }
+}
+
+export const lex = (markdown: string) =>
+  new Lexer({ gfm: true, tokenizer: new ChatTokenizer() }).lex(markdown) as MarkedToken[];

@@ -1,0 +1,53 @@
+import type { CallbackQuery, Update, UserFromGetMe } from 'grammy/types';
+import { telegramWording } from '../../base/wording/telegram.ts';
+import type { ChannelHost } from '../channel.ts';
+import type { TelegramApi } from './api.ts';
+import { type Buttons, readData } from './buttons.ts';
+import { readMessage, readPress } from './inbound.ts';
+
+export const UPDATE_KINDS = ['message', 'callback_query'] as const;
+
+/** Hands an update to the host with no wait. It throws only if the update should come again. */
+export type Receive = (update: Update, me: UserFromGetMe) => void;
+
+export function createReceiver(api: TelegramApi, buttons: Buttons, host: ChannelHost): Receive {
+  const isOurs = (command: string) => host.commands().some(({ name }) => name === command);
+
+  function read({ update_id: id, message, callback_query: query }: Update, me: UserFromGetMe) {
+    try {
+      if (message) return { event: readMessage(message, me, isOurs) };
+      if (!query?.data) return {};
+      const { action, question } = readData(query.data);
+      return { event: readPress(query, action), question };
+    } catch (err) {
+      host.log.warn({ err, update: id }, 'skipped a Telegram update that could not be read');
+      return {};
+    }
+  }
+
+  function stopSpinner({ id }: CallbackQuery, text?: string): void {
+    api
+      .call((raw, signal) => raw.answerCallbackQuery({ callback_query_id: id, text }, signal))
+      .catch((err) => host.log.debug({ err }, 'could not answer a Telegram press'));
+  }
+
+  return (update, me) => {
+    const { event, question } = read(update, me);
+    const query = update.callback_query;
+    if (query && question && event?.kind === 'press') {
+      buttons.ask(event, question).then(
+        () => stopSpinner(query),
+        (err) => {
+          host.log.warn({ err }, "could not ask a Telegram button's question");
+          stopSpinner(query, telegramWording[host.language()].couldNotAsk);
+        },
+      );
+      return;
+    }
+    const replied = update.message?.reply_to_message;
+    const answer =
+      event?.kind === 'message' && replied?.from?.id === me.id && buttons.answer(event, replied.message_id);
+    if (event) host.accept(answer || event);
+    if (query) stopSpinner(query);
+  };
+}
