@@ -31,6 +31,13 @@ function publish(fresh) {
   for (const file of filesIn('dist')) if (!built.has(file)) fs.rmSync(path.join('dist', file), { force: true });
 }
 
+// For `npm install -g --install-links <git URL>`, npm runs this in a clone without installing the compiler there.
+// Without --install-links, npm links that temporary clone into place, and the install cannot work.
+if (process.env.npm_config_global === 'true' && !fs.existsSync('node_modules/typescript')) {
+  const install = ['ci', '--global=false', '--include=dev', '--ignore-scripts'];
+  spawnSync(process.execPath, [process.env.npm_execpath, ...install], { stdio: 'inherit' });
+}
+
 const typescript = path.dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
 // Inside dist/, so that each swap is a rename on one file system.
 fs.mkdirSync('dist', { recursive: true });
