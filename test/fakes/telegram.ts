@@ -227,7 +227,13 @@ export async function startTelegram() {
     const creation = topic && { ...wire({ id: topic, chat, topic } as any), forum_topic_created: { name: 'Topic' } };
     const replied = replyTo ? wire(replyTo) : creation;
     const thread = replyTo && chat < 0 ? { message_thread_id: replyTo.id } : {};
-    const message = { ...thread, ...wire(said), entities, reply_to_message: replied, ...fields };
+    const message = {
+      ...thread,
+      ...wire(said),
+      ...(entities.length > 0 && { entities }),
+      reply_to_message: replied,
+      ...fields,
+    };
     return { ...said, update: push({ message }) };
   }
 

@@ -155,8 +155,8 @@ test('health follows an outage, a conflict, a refused token and a silent connect
     const end = begin();
     await soon(`${detail}`, () => detail.test(channel.health().detail));
     end?.();
-    telegram.dm(7, `${detail}`);
-    await soon('the next message', () => events.at(-1)?.text === `${detail}`);
+    telegram.dm(7, detail.source);
+    await soon('the next message', () => events.at(-1)?.text === detail.source);
   }
   assert.deepEqual(telegram.commands, [{ command: 'remember', description: 'Save a fact' }]);
   assert.ok(!logs.join('').includes('[redacted]'));
