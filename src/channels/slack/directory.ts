@@ -1,0 +1,85 @@
+// Who and where. A look-up that may work later throws; one that Slack refuses gives the answer that admits least.
+import { DAY, MINUTE } from '../../base/clock.ts';
+import type { Sender } from '../../base/events.ts';
+import { type Address, localId } from '../../base/ids.ts';
+import type { ChannelHost } from '../channel.ts';
+import type { SlackApi } from './api.ts';
+import { lookUp, Recent } from './cache.ts';
+import { failureOf, SlackFailure } from './failure.ts';
+
+export const addressOf = (id: string): Address => `slack:${id}`;
+export const isPerson = (id: string): boolean => /^[UW]/.test(id);
+export const isDm = (id: string): boolean => id.startsWith('D');
+
+export class Directory {
+  private readonly people: Recent<Promise<Sender>>;
+  private readonly shared: Recent<Promise<boolean | undefined>>;
+  private readonly dms: Recent<Promise<string>>;
+
+  constructor(
+    private readonly api: SlackApi,
+    private readonly host: ChannelHost,
+  ) {
+    this.people = new Recent(host.clock, 5 * MINUTE);
+    this.shared = new Recent(host.clock, MINUTE);
+    this.dms = new Recent(host.clock, DAY);
+  }
+
+  person(id: string): Promise<Sender> {
+    return lookUp(this.people, id, async () => {
+      const [{ team }, answer] = await Promise.all([
+        this.api.identity(),
+        this.api.call((client) => client.users.info({ user: id })).catch((error) => this.refused(error, id)),
+      ]);
+      const user = answer?.user;
+      if (!user) return { id: addressOf(id), name: id, outsider: true };
+      const ours = team !== undefined && (user.team_id === team || user.enterprise_user?.teams?.includes(team));
+      const limited = user.is_restricted || user.is_ultra_restricted || user.is_stranger || user.deleted;
+      return {
+        id: addressOf(id),
+        name: user.profile?.display_name || user.real_name || user.profile?.real_name || user.name || id,
+        outsider: Boolean(!ours || limited || user.is_bot || id === 'USLACKBOT'),
+        ...(user.tz && { timezone: user.tz }),
+      };
+    });
+  }
+
+  /** `flagged` is what the event's envelope says, which is fresher than the cache. */
+  async isExternal(channel: string, flagged?: boolean): Promise<boolean> {
+    if (isDm(channel)) return false;
+    if (flagged) this.shared.set(channel, Promise.resolve(true));
+    const shared = await lookUp(this.shared, channel, async () => {
+      const answer = await this.api
+        .call((client) => client.conversations.info({ channel }))
+        .catch((error) => this.refused(error, channel));
+      return answer?.channel && Boolean(answer.channel.is_ext_shared || answer.channel.is_pending_ext_shared);
+    });
+    return shared ?? flagged ?? true;
+  }
+
+  /** The id that the Web API takes for a channel, or for a person's DM. */
+  async conversation(address: Address): Promise<string> {
+    const id = localId(address);
+    if (!isPerson(id)) return id;
+    try {
+      return await lookUp(this.dms, id, async () => {
+        const { channel } = await this.api.call((client) => client.conversations.open({ users: id }));
+        if (!channel?.id) throw new SlackFailure('refused', 'Slack opened no DM');
+        return channel.id;
+      });
+    } catch (error) {
+      // Whatever became of this call, no message was sent.
+      const failure = failureOf(error);
+      throw failure.failure === 'unknown' ? new SlackFailure('later', failure.message, failure.code) : failure;
+    }
+  }
+
+  noteDm(person: string, channel: string): void {
+    this.dms.set(person, Promise.resolve(channel));
+  }
+
+  private refused(error: unknown, id: string): undefined {
+    if (!failureOf(error).lasting) throw error;
+    this.host.log.warn({ err: error, id }, 'Slack refused a look-up; `steward doctor` checks the scopes');
+  }
+}

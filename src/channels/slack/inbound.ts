@@ -1,0 +1,145 @@
+// `receive` resolves only once the event is stored or known to be of no interest. Only then may it be acknowledged.
+import { HOUR } from '../../base/clock.ts';
+import type { InboundEvent } from '../../base/events.ts';
+import { newId } from '../../base/ids.ts';
+import { slackWording } from '../../base/wording/slack.ts';
+import type { ChannelHost } from '../channel.ts';
+import type { SlackApi } from './api.ts';
+import { pressedAction, questionModal } from './buttons.ts';
+import { Recent } from './cache.ts';
+import { type Directory, isDm } from './directory.ts';
+import { ButtonPress, MessageCallback, ModalSubmission, type Post, type Pressed, SlashCommand } from './payloads.ts';
+import { isOurs, isWritten, placeOf, type Reader } from './reader.ts';
+
+export class Inbound {
+  private readonly lines = new Map<string, Promise<void>>();
+  private readonly firstTs: Recent<string>;
+  private closed = false;
+
+  constructor(
+    private readonly api: SlackApi,
+    private readonly directory: Directory,
+    private readonly reader: Reader,
+    private readonly host: ChannelHost,
+  ) {
+    this.firstTs = new Recent(host.clock, HOUR);
+  }
+
+  async receive(body: unknown): Promise<void> {
+    const callback = MessageCallback.safeParse(body).data;
+    if (callback) {
+      const { event, is_ext_shared_channel } = callback;
+      return event.edited ? undefined : this.message(event.channel, event, is_ext_shared_channel);
+    }
+    const command = SlashCommand.safeParse(body).data;
+    if (command) return this.orSaySo(command.response_url, this.command(command));
+    const press = ButtonPress.safeParse(body).data;
+    if (press) return this.orSaySo(press.response_url, this.press(press));
+    const submission = ModalSubmission.safeParse(body).data;
+    // Left unacknowledged, a modal stays open with what was typed.
+    if (submission) return this.submission(submission);
+  }
+
+  async message(channel: string, post: Post, flaggedExternal?: boolean): Promise<void> {
+    if (!isWritten(post) || !(post.user ?? post.bot_id)) return;
+    return this.inOrder(channel, async () => {
+      if (isOurs(post, await this.api.identity())) return;
+      if (isDm(channel) && post.user) this.directory.noteDm(post.user, channel);
+      this.accept(await this.reader.event(this.keyOf(channel, post), channel, post, flaggedExternal));
+    });
+  }
+
+  close(): void {
+    this.closed = true;
+  }
+
+  private accept(event: InboundEvent): void {
+    if (this.closed) throw new Error('The Slack connection is stopped');
+    this.host.accept(event);
+  }
+
+  /** Every copy of a post has its `ts`, but not always its `client_msg_id`, so the id only points a twin to the first. */
+  private keyOf(channel: string, post: Post): string {
+    const twin = `twin:${channel}:${post.ts}`;
+    let ts = this.host.state.get(twin);
+    if (!ts && post.client_msg_id) {
+      const send = `${channel}:${post.user}:${post.client_msg_id}`;
+      ts = this.firstTs.get(send) ?? post.ts;
+      this.firstTs.set(send, ts);
+      if (ts !== post.ts) this.host.state.set(twin, ts);
+    }
+    return `slack:${channel}:${ts ?? post.ts}`;
+  }
+
+  private inOrder(channel: string, work: () => Promise<void>): Promise<void> {
+    const done = (this.lines.get(channel) ?? Promise.resolve()).then(work);
+    const release = () => {
+      if (this.lines.get(channel) === last) this.lines.delete(channel);
+    };
+    const last = done.then(release, release);
+    this.lines.set(channel, last);
+    return done;
+  }
+
+  /** Slack never repeats a command or a press, so the person has to. */
+  private async orSaySo(responseUrl: string | undefined, work: Promise<void>): Promise<void> {
+    try {
+      await work;
+    } catch (error) {
+      if (responseUrl) await this.api.respond(responseUrl, { text: slackWording[this.host.language()].tryAgain });
+      throw error;
+    }
+  }
+
+  private async arrival(user: string, channel: string, thread?: string) {
+    const [sender, external] = await Promise.all([this.directory.person(user), this.directory.isExternal(channel)]);
+    return { place: placeOf(channel, user, thread), sender, external, direct: isDm(channel) };
+  }
+
+  private command(slash: SlashCommand): Promise<void> {
+    return this.inOrder(slash.channel_id, async () => {
+      const [arrival, text] = await Promise.all([
+        this.arrival(slash.user_id, slash.channel_id),
+        this.reader.text(slash.text ?? ''),
+      ]);
+      const line = slash.command.toLowerCase() === '/steward' ? text : `${slash.command} ${text}`;
+      const [, name, args = ''] = /^[/!]?(\S*)\s*(.*)$/s.exec(line) ?? [];
+      this.accept({
+        ...arrival,
+        kind: 'command',
+        key: `slack:command:${slash.trigger_id ?? newId()}`,
+        name: name?.toLowerCase() || 'help',
+        args,
+        replyHandle: slash.response_url,
+      });
+    });
+  }
+
+  private async press(press: ButtonPress): Promise<void> {
+    const [button] = press.actions;
+    const channel = press.channel?.id ?? press.container?.channel_id;
+    const action = button && pressedAction(button.action_id);
+    if (!button || !action || !channel) return;
+    const root = press.message?.thread_ts ?? press.container?.thread_ts;
+    const thread = root === press.message?.ts ? undefined : root;
+    const pressed = { action, channel, thread, replyHandle: press.response_url };
+    if (!button.value) return this.pressed(press.trigger_id ?? button.action_ts ?? newId(), press.user.id, pressed);
+    const view = questionModal(button.text?.text, button.value, pressed, this.host.language());
+    await this.api.call((client) => client.views.open({ trigger_id: press.trigger_id ?? '', view }));
+  }
+
+  private submission({ user, view }: ModalSubmission): Promise<void> {
+    return this.pressed(view.id, user.id, view.private_metadata, view.state.values.answer.answer.value ?? '');
+  }
+
+  private async pressed(id: string, user: string, pressed: Pressed, input?: string): Promise<void> {
+    this.accept({
+      ...(await this.arrival(user, pressed.channel, pressed.thread)),
+      kind: 'press',
+      key: `slack:press:${id}`,
+      action: pressed.action,
+      replyHandle: pressed.replyHandle,
+      ...(input !== undefined && { input }),
+    });
+  }
+}

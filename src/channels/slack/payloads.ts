@@ -1,0 +1,104 @@
+// The fields that are read from what Slack sends. Everything else is dropped here.
+import { z } from 'zod';
+
+const optionalText = z.string().optional().catch(undefined);
+const flag = z.boolean().optional().catch(undefined);
+const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).optional().catch(undefined);
+const withId = z.object({ id: z.string() });
+
+/** A message, from an event or from history. */
+export const Post = z.object({
+  ts: z.string().regex(/^\d+\.\d+$/),
+  subtype: optionalText,
+  user: optionalText,
+  bot_id: optionalText,
+  username: optionalText,
+  text: optionalText,
+  thread_ts: optionalText,
+  latest_reply: optionalText,
+  client_msg_id: optionalText,
+  files: listOf(z.object({ name: optionalText, title: optionalText, id: optionalText })),
+  blocks: listOf(z.object({ block_id: optionalText })),
+  attachments: listOf(
+    z.object({
+      is_share: flag,
+      text: optionalText,
+      fallback: optionalText,
+      author_id: optionalText,
+      author_name: optionalText,
+      ts: z.coerce.string().optional(),
+    }),
+  ),
+  metadata: z
+    .object({ event_payload: z.object({ key: z.string() }) })
+    .optional()
+    .catch(undefined),
+});
+export type Post = z.infer<typeof Post>;
+
+export const MessageCallback = z.object({
+  type: z.literal('event_callback'),
+  is_ext_shared_channel: flag,
+  event: Post.extend({ type: z.enum(['message', 'app_mention']), channel: z.string(), edited: z.unknown().optional() }),
+});
+
+export const SlashCommand = z.object({
+  command: z.string(),
+  text: optionalText,
+  user_id: z.string(),
+  channel_id: z.string(),
+  trigger_id: optionalText,
+  response_url: optionalText,
+});
+export type SlashCommand = z.infer<typeof SlashCommand>;
+
+export const ButtonPress = z.object({
+  type: z.literal('block_actions'),
+  user: withId,
+  channel: withId.optional(),
+  container: z.object({ channel_id: optionalText, thread_ts: optionalText }).optional(),
+  message: z.object({ ts: optionalText, thread_ts: optionalText }).optional(),
+  actions: z.array(
+    z.object({
+      action_id: z.string(),
+      action_ts: optionalText,
+      value: optionalText,
+      text: z.object({ text: z.string() }).optional(),
+    }),
+  ),
+  trigger_id: optionalText,
+  response_url: optionalText,
+});
+export type ButtonPress = z.infer<typeof ButtonPress>;
+
+/** What a modal carries from the press that opened it to its submission. */
+export const Pressed = z.object({
+  action: z.string(),
+  channel: z.string(),
+  thread: optionalText,
+  replyHandle: optionalText,
+});
+export type Pressed = z.infer<typeof Pressed>;
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const ModalSubmission = z.object({
+  type: z.literal('view_submission'),
+  user: withId,
+  view: z.object({
+    id: z.string(),
+    private_metadata: z.string().transform(parseJson).pipe(Pressed),
+    state: z.object({ values: z.object({ answer: z.object({ answer: z.object({ value: optionalText }) }) }) }),
+  }),
+});
+export type ModalSubmission = z.infer<typeof ModalSubmission>;
+
+export const timeOf = (ts: string): number => Math.floor(Number(ts) * 1000);
+export const tsOf = (time: number): string => (Math.max(0, time) / 1000).toFixed(6);
+export const oldestFirst = (a: Post, b: Post): number => Number(a.ts) - Number(b.ts);
