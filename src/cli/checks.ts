@@ -45,7 +45,12 @@ export const slackFindings = guarded('Slack', async (env, { install, clients }, 
 export const telegramFindings = guarded('Telegram', async (env) => {
   if (!env.TELEGRAM_BOT_TOKEN) return [];
   const { checkTelegram } = await import('../channels/telegram/doctor.ts');
-  return checkTelegram({ token: env.TELEGRAM_BOT_TOKEN, apiRoot: env.TELEGRAM_API_ROOT });
+  return checkTelegram({
+    token: env.TELEGRAM_BOT_TOKEN,
+    apiRoot: env.TELEGRAM_API_ROOT,
+    webhookUrl: env.TELEGRAM_WEBHOOK_URL,
+    webhookSecret: env.TELEGRAM_WEBHOOK_SECRET,
+  });
 });
 
 export const queueFindings = guarded('Redis', async (env, _settings, say) => {

@@ -45,7 +45,6 @@ export const cliWording = wording(
     missingArgument: (name: string, command: string) => `${name} is missing. See \`${command} --help\`.`,
     notOneOf: (name: string, typed: string, known: readonly string[]) =>
       `${name} cannot be "${typed}". Use one of: ${known.join(', ')}.`,
-    notHttps: (typed: string) => `--url must be like https://bot.example.com, not "${typed}".`,
     unknownClient: (typed: string, ids: string[]) =>
       `There is no client "${typed}". ${ids.length ? `Clients: ${ids.join(', ')}.` : 'Add a folder under clients/.'}`,
 
@@ -166,7 +165,6 @@ export const cliWording = wording(
     unexpectedOperand: (typed, command) => `多出了“${typed}”。请查看 \`${command} --help\`。`,
     missingArgument: (name, command) => `缺少 ${name}。请查看 \`${command} --help\`。`,
     notOneOf: (name, typed, known) => `${name} 不能是“${typed}”。可选值：${known.join('、')}。`,
-    notHttps: (typed) => `--url 应形如 https://bot.example.com，而不是“${typed}”。`,
     unknownClient: (typed, ids) =>
       `没有“${typed}”这个客户。${ids.length ? `现有客户：${ids.join('、')}。` : '请在 clients/ 下新建文件夹。'}`,
 
