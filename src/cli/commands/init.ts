@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { UserError } from '../../base/errors.ts';
 import { cliWording } from '../../base/wording/cli.ts';
 import { addToList, installFile, setValue } from '../../clients/config/edit.ts';
@@ -92,6 +93,8 @@ export async function run(given: Invocation): Promise<number> {
   prepareHome(home);
   const file = installFile(home);
   const { install } = soundSettings(home);
+  const machineZone = readAs('timezone', Intl.DateTimeFormat().resolvedOptions().timeZone);
+  const suggestedZone = canAsk() && !fs.existsSync(file) ? machineZone : undefined;
 
   const language =
     flagged.language ?? (await askUntilValid(given.say.askLanguage(install.language), read.language)) ?? given.language;
@@ -99,7 +102,9 @@ export async function run(given: Invocation): Promise<number> {
   const say = cliWording[language];
   const invocation = { ...given, language, say };
   const timezone =
-    flagged.timezone ?? (await askUntilValid(say.askZone(install.timezone), readers(invocation).timezone));
+    flagged.timezone ??
+    (await askUntilValid(say.askZone(suggestedZone ?? install.timezone), readers(invocation).timezone)) ??
+    suggestedZone;
   if (timezone) setValue(file, ['timezone'], timezone);
   for (const person of flagged.operators) addToList(file, 'operators', person);
 
