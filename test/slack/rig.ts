@@ -10,7 +10,7 @@ export async function rig(t, { start = true, options = {} } = {}) {
   const slack = await startSlack({ now: clock.now });
   const [events, logs, channels] = [[], [], []];
   const state = new Map();
-  const timers = new Set();
+  const timers = new Map();
   const host = {
     accept: (event) => void (events.some(({ key }) => key === event.key) || events.push(event)),
     state,
@@ -24,7 +24,7 @@ export async function rig(t, { start = true, options = {} } = {}) {
       now: clock.now,
       after(ms, action) {
         const cancel = clock.after(ms, () => timers.delete(cancel) && action());
-        timers.add(cancel);
+        timers.set(cancel, ms);
         return () => timers.delete(cancel) && cancel();
       },
     },

@@ -1,5 +1,5 @@
 import type { KnownBlock } from '@slack/web-api';
-import { Lexer } from 'marked';
+import { Lexer, type Token } from 'marked';
 import type { Outgoing } from '../../base/events.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import { buttonBlocks, plain } from './buttons.ts';
@@ -43,6 +43,15 @@ export function fits(markdown: string): boolean {
   return blocks <= MOST_BLOCKS && tables <= 1;
 }
 
+function topLevelTokens(markdown: string): Token[] {
+  try {
+    return new Lexer().blockTokens(markdown);
+  } catch {
+    // Quotes nested thousands deep overflow the stack. All of it is then defused as prose.
+    return [];
+  }
+}
+
 function markdownBlocks(markdown: string): KnownBlock[] {
   const prose = (text: string): KnownBlock[] => (text.trim() ? [{ type: 'markdown', text: defuse(text) }] : []);
   if (defuse(markdown) === markdown) return prose(markdown);
@@ -50,7 +59,7 @@ function markdownBlocks(markdown: string): KnownBlock[] {
   const blocks: KnownBlock[] = [];
   const source = markdown.replace(/\r\n?/g, '\n');
   let [shown, searched] = [0, 0];
-  for (const token of Lexer.lex(source)) {
+  for (const token of topLevelTokens(source)) {
     const at = source.indexOf(token.raw, searched);
     if (at < 0) continue;
     searched = at + token.raw.length;
