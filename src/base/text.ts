@@ -14,3 +14,38 @@ export function fenced(text: string, language = ''): string {
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${text}\n${fence}`;
 }
+
+/** Whether the phrase occurs in any letter case, other than inside a longer word. Chinese has no word breaks. */
+export function hasPhrase(text: string, phrase: string): boolean {
+  const [haystack, needle] = [text.toLowerCase(), phrase.trim().toLowerCase()];
+  const joined = (at: number) => /^[a-z0-9]{2}$/.test(haystack.slice(Math.max(at - 1, 0), at + 1));
+  for (let at = needle ? haystack.indexOf(needle) : -1; at >= 0; at = haystack.indexOf(needle, at + 1)) {
+    if (!joined(at) && !joined(at + needle.length)) return true;
+  }
+  return false;
+}
+
+/** The first word in lower case, and the rest as written. */
+export function firstWord(text: string): [word: string, rest: string] {
+  const [, word = '', rest = ''] = /^(\S*)\s*([\s\S]*)$/.exec(text.trim()) ?? [];
+  return [word.toLowerCase(), rest];
+}
+
+/** JSON that is the same whatever the order of keys. */
+export const canonicalJson = (value: unknown): string =>
+  JSON.stringify(value, (_, item: unknown) =>
+    item && typeof item === 'object' && !Array.isArray(item)
+      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : item,
+  );
+
+/** Markdown without its HTML comments, which are notes for people. */
+export const withoutComments = (markdown: string): string => markdown.replace(/<!--[\s\S]*?-->/g, '').trim();
+
+/** The start and the end of a long text, and a line that says how much is missing between them. */
+export function clipMiddle(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const tail = text.slice(-Math.ceil(limit / 4)).replace(/^[\uDC00-\uDFFF]/, '');
+  const head = clip(text, limit - tail.length);
+  return `${head}\n[Cut: ${text.length - limit} of ${text.length} characters are left out here.]\n${tail}`;
+}

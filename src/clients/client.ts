@@ -1,14 +1,17 @@
+import type { Address } from '../base/ids.ts';
 import type { Store } from '../store/database.ts';
 import type { ClientSettings } from './settings.ts';
 
 /** Everything about one client, and nothing about any other. Routing resolves it once. */
 export interface Client extends Store {
-  readonly id: string;
   /** The home, for what all clients share: SOUL.md, user.md and the skill library. */
   readonly home: string;
   readonly folder: string;
   /** As configured now. */
   readonly settings: ClientSettings;
+  readonly operators: Address[];
   /** A variable from the client's own `.env`, else from the install's. */
   variable(name: string): string | undefined;
+  /** Whether shared text would tell this client's people who else is served. */
+  namesAnotherClient(text: string): boolean;
 }

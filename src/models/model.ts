@@ -1,40 +1,7 @@
-// The provider-neutral shape of a model call. These messages are stored, so their shape is a file format.
+// The provider-neutral shape of a model call.
+import type { CallPart, Message, ToolSpec } from '../base/transcript.ts';
 
-export interface TextPart {
-  type: 'text';
-  text: string;
-}
-
-export interface CallPart {
-  type: 'call';
-  id: string;
-  name: string;
-  input: unknown;
-}
-
-export interface ResultPart {
-  type: 'result';
-  /** The id of the call. */
-  id: string;
-  text: string;
-  failed: boolean;
-}
-
-export type Part = TextPart | CallPart | ResultPart;
-
-export interface Message {
-  role: 'user' | 'assistant';
-  parts: Part[];
-  /** The provider's own blocks, thinking included. Replayed unchanged, in place of `parts`. */
-  raw?: unknown;
-}
-
-export interface ToolSpec {
-  name: string;
-  description: string;
-  /** JSON Schema of an object. */
-  schema: Record<string, unknown>;
-}
+export type * from '../base/transcript.ts';
 
 export interface Usage {
   /** Input that was neither read from the cache nor written to it. */

@@ -20,6 +20,8 @@ export interface ToolResult {
   text: string;
   /** The text came from outside: a file, a page, a command's output. */
   untrusted?: boolean;
+  /** Versions of what it brought in, for the run's record. */
+  used?: string[];
 }
 
 export interface Tool<Input = unknown> {

@@ -1,0 +1,177 @@
+CREATE TABLE `approvals` (
+	`id` text PRIMARY KEY NOT NULL,
+	`conversation` text NOT NULL,
+	`run` text NOT NULL,
+	`requesters` text NOT NULL,
+	`tool` text NOT NULL,
+	`input` text,
+	`digest` text NOT NULL,
+	`salt` text NOT NULL,
+	`why` text NOT NULL,
+	`sources` text NOT NULL,
+	`state` text NOT NULL,
+	`decided_by` text,
+	`reason` text,
+	`asked_at` integer NOT NULL,
+	`expires_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `approvals_state` ON `approvals` (`state`);--> statement-breakpoint
+CREATE TABLE `audit` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`at` integer NOT NULL,
+	`action` text NOT NULL,
+	`actor` text,
+	`subject` text NOT NULL,
+	`hash` text
+);
+--> statement-breakpoint
+CREATE TABLE `calls` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`conversation` text NOT NULL,
+	`call_id` text,
+	`tool` text NOT NULL,
+	`input` text,
+	`state` text NOT NULL,
+	`approval` text,
+	`result` text DEFAULT '' NOT NULL,
+	`untrusted` integer DEFAULT false NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `calls_conversation` ON `calls` (`conversation`);--> statement-breakpoint
+CREATE TABLE `conversations` (
+	`id` text PRIMARY KEY NOT NULL,
+	`channel` text NOT NULL,
+	`thread` text,
+	`audience` text NOT NULL,
+	`client_facing` integer DEFAULT false NOT NULL,
+	`voices` text NOT NULL,
+	`heard_row` integer DEFAULT 0 NOT NULL,
+	`heard_at` integer DEFAULT 0 NOT NULL,
+	`active_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `conversations_channel` ON `conversations` (`channel`,`thread`);--> statement-breakpoint
+CREATE TABLE `grants` (
+	`id` text PRIMARY KEY NOT NULL,
+	`run` text NOT NULL,
+	`tool` text NOT NULL,
+	`by` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `history` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`channel` text NOT NULL,
+	`thread` text NOT NULL,
+	`message_id` text,
+	`audience` text NOT NULL,
+	`kind` text NOT NULL,
+	`speaker` text NOT NULL,
+	`person` text,
+	`text` text NOT NULL,
+	`untrusted` integer DEFAULT false NOT NULL,
+	`link` text,
+	`run` text,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `history_place` ON `history` (`channel`,`thread`);--> statement-breakpoint
+CREATE UNIQUE INDEX `history_message` ON `history` (`channel`,`message_id`);--> statement-breakpoint
+CREATE TABLE `inbox` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`conversation` text,
+	`item` text NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `inbox_conversation` ON `inbox` (`conversation`);--> statement-breakpoint
+CREATE TABLE `messages` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`conversation` text NOT NULL,
+	`role` text NOT NULL,
+	`parts` text NOT NULL,
+	`raw` text,
+	`outside` text
+);
+--> statement-breakpoint
+CREATE INDEX `messages_conversation` ON `messages` (`conversation`);--> statement-breakpoint
+CREATE TABLE `outbox` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`key` text NOT NULL,
+	`topic` text,
+	`channel` text NOT NULL,
+	`thread` text,
+	`post` text,
+	`open` integer DEFAULT false NOT NULL,
+	`version` integer DEFAULT 1 NOT NULL,
+	`due_at` integer,
+	`sent` text NOT NULL,
+	`sending_since` integer,
+	`failures` integer DEFAULT 0 NOT NULL,
+	`changed_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `outbox_key_unique` ON `outbox` (`key`);--> statement-breakpoint
+CREATE INDEX `outbox_due` ON `outbox` (`due_at`);--> statement-breakpoint
+CREATE INDEX `outbox_topic` ON `outbox` (`topic`);--> statement-breakpoint
+CREATE TABLE `runs` (
+	`id` text PRIMARY KEY NOT NULL,
+	`conversation` text NOT NULL,
+	`state` text NOT NULL,
+	`origin` text NOT NULL,
+	`parent` text,
+	`requesters` text NOT NULL,
+	`used` text NOT NULL,
+	`steps` integer DEFAULT 0 NOT NULL,
+	`replies` integer DEFAULT 0 NOT NULL,
+	`attempts` integer DEFAULT 0 NOT NULL,
+	`retry_at` integer DEFAULT 0 NOT NULL,
+	`rounds` text NOT NULL,
+	`started_at` integer NOT NULL,
+	`ended_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `runs_state` ON `runs` (`state`,`conversation`);--> statement-breakpoint
+CREATE TABLE `seen` (
+	`key` text PRIMARY KEY NOT NULL,
+	`at` integer NOT NULL,
+	`client` text
+);
+--> statement-breakpoint
+CREATE INDEX `seen_at` ON `seen` (`at`);--> statement-breakpoint
+CREATE TABLE `segments` (
+	`conversation` text PRIMARY KEY NOT NULL,
+	`fingerprint` text NOT NULL,
+	`model` text NOT NULL,
+	`system` text NOT NULL,
+	`tools` text NOT NULL,
+	`known` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `state` (
+	`key` text PRIMARY KEY NOT NULL,
+	`value` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `timers` (
+	`key` text PRIMARY KEY NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `timers_at` ON `timers` (`at`);--> statement-breakpoint
+CREATE TABLE `usage` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`at` integer NOT NULL,
+	`day` text NOT NULL,
+	`model` text NOT NULL,
+	`purpose` text NOT NULL,
+	`conversation` text,
+	`run` text,
+	`input` integer NOT NULL,
+	`output` integer NOT NULL,
+	`cache_read` integer NOT NULL,
+	`cache_write` integer NOT NULL,
+	`usd` real NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `usage_day` ON `usage` (`day`,`usd`);

@@ -1,0 +1,67 @@
+CREATE TABLE `due` (
+	`client` text PRIMARY KEY NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `held` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`key` text NOT NULL,
+	`person` text NOT NULL,
+	`client` text,
+	`event` text NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `held_key_unique` ON `held` (`key`);--> statement-breakpoint
+CREATE TABLE `outbox` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`key` text NOT NULL,
+	`topic` text,
+	`channel` text NOT NULL,
+	`thread` text,
+	`post` text,
+	`open` integer DEFAULT false NOT NULL,
+	`version` integer DEFAULT 1 NOT NULL,
+	`due_at` integer,
+	`sent` text NOT NULL,
+	`sending_since` integer,
+	`failures` integer DEFAULT 0 NOT NULL,
+	`changed_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `outbox_key_unique` ON `outbox` (`key`);--> statement-breakpoint
+CREATE INDEX `outbox_due` ON `outbox` (`due_at`);--> statement-breakpoint
+CREATE INDEX `outbox_topic` ON `outbox` (`topic`);--> statement-breakpoint
+CREATE TABLE `pairings` (
+	`code` text PRIMARY KEY NOT NULL,
+	`person` text NOT NULL,
+	`name` text NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `pairings_person_unique` ON `pairings` (`person`);--> statement-breakpoint
+CREATE TABLE `seen` (
+	`key` text PRIMARY KEY NOT NULL,
+	`at` integer NOT NULL,
+	`client` text
+);
+--> statement-breakpoint
+CREATE INDEX `seen_at` ON `seen` (`at`);--> statement-breakpoint
+CREATE TABLE `spend` (
+	`day` text NOT NULL,
+	`client` text NOT NULL,
+	`usd` real NOT NULL,
+	PRIMARY KEY(`day`, `client`)
+);
+--> statement-breakpoint
+CREATE TABLE `state` (
+	`key` text PRIMARY KEY NOT NULL,
+	`value` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `timers` (
+	`key` text PRIMARY KEY NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `timers_at` ON `timers` (`at`);

@@ -1,0 +1,87 @@
+// A call's row lives until the model has been told its outcome. Every call gets a result, whatever happens to its run.
+import { and, eq, ne } from 'drizzle-orm';
+import { sha256 } from '../base/ids.ts';
+import { canonicalJson, clip, oneLine } from '../base/text.ts';
+import type { CallPart, Part } from '../models/model.ts';
+import { calls } from '../store/client-schema.ts';
+import { note, outside } from './marks.ts';
+import { append } from './transcript.ts';
+import type { Talk } from './turn.ts';
+
+export type Call = typeof calls.$inferSelect;
+
+export const isFinished = ({ state }: Call): boolean => state === 'done' || state === 'failed' || state === 'refused';
+
+export const openCalls = ({ client, conversation }: Talk): Call[] =>
+  client.db.select().from(calls).where(eq(calls.conversation, conversation.id)).orderBy(calls.id).all();
+
+export function addCalls({ client, conversation }: Talk, parts: CallPart[]): void {
+  for (const { id, name, input } of parts) {
+    client.db
+      .insert(calls)
+      .values({ conversation: conversation.id, callId: id, tool: name, input, state: 'new' })
+      .run();
+  }
+}
+
+export function updateCall({ client }: Talk, call: Call, change: Partial<Call>): void {
+  client.db.update(calls).set(change).where(eq(calls.id, call.id)).run();
+  Object.assign(call, change);
+}
+
+/** The call now waits for this approval, in place of any earlier call that did. */
+export function awaitApproval(talk: Talk, call: Call, approval: string): void {
+  talk.client.db
+    .delete(calls)
+    .where(and(eq(calls.approval, approval), ne(calls.id, call.id)))
+    .run();
+  updateCall(talk, call, { state: 'asked', approval });
+}
+
+export function discardCalls({ client, conversation }: Talk): void {
+  client.db.delete(calls).where(eq(calls.conversation, conversation.id)).run();
+}
+
+/** The tool and its first argument, such as `read_file brief.md`. */
+export function labelOf({ tool, input }: Call): string {
+  const first = Object.values(input ?? {}).find((value) => typeof value === 'string');
+  return first ? `${tool} ${clip(oneLine(first), 80)}` : tool;
+}
+
+const resultOf = (call: Call): string => (call.untrusted ? outside(call.result) : call.result);
+
+function partOf(call: Call): Part {
+  if (call.callId === null) {
+    return { type: 'text', text: `${note(`Outcome of your earlier call ${labelOf(call)}:`)}\n${resultOf(call)}` };
+  }
+  const unfinished =
+    call.state === 'asked'
+      ? 'Awaiting approval, not run. Its card stays open, and you will be told the outcome.'
+      : 'Not run: it was behind a call that awaits approval.';
+  return {
+    type: 'result',
+    id: call.callId,
+    text: isFinished(call) ? resultOf(call) : unfinished,
+    failed: call.state !== 'done',
+  };
+}
+
+/**
+ * Tells the model how its calls ended. One that still awaits approval stays, to be reported later.
+ * Returns a digest of the calls and their results, if there were any.
+ */
+export function closeCalls(talk: Talk): string | undefined {
+  const all = openCalls(talk);
+  // Results must come first in the message.
+  const told = [
+    ...all.filter((call) => call.callId !== null),
+    ...all.filter((call) => call.callId === null && isFinished(call)),
+  ];
+  if (told.length === 0) return undefined;
+  append(talk, { role: 'user', parts: told.map(partOf) }, told.filter((call) => call.untrusted).map(labelOf));
+  for (const call of told) {
+    if (call.state === 'asked') updateCall(talk, call, { callId: null });
+    else talk.client.db.delete(calls).where(eq(calls.id, call.id)).run();
+  }
+  return sha256(canonicalJson(told.map(({ tool, input, result }) => [tool, input, result]))).slice(0, 16);
+}

@@ -1,0 +1,155 @@
+// Reads run side by side. Calls with side effects run in order, and everything waits behind a call that asks.
+import { z } from 'zod';
+import { callDigest, closeApproval, getApproval, requestApproval } from '../approvals/approvals.ts';
+import type { Approval } from '../approvals/card.ts';
+import { findGrant } from '../approvals/grants.ts';
+import { codeOf, messageOf, UserError } from '../base/errors.ts';
+import type { Sender } from '../base/events.ts';
+import { redact } from '../base/secrets.ts';
+import { clipMiddle } from '../base/text.ts';
+import { addAudit } from '../store/audit.ts';
+import { addHistory } from '../store/history.ts';
+import { retireCard } from '../store/outbox.ts';
+import { type Run, updateRun } from '../store/runs.ts';
+import { policyOf } from '../tools/catalogue.ts';
+import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
+import { awaitApproval, type Call, isFinished, labelOf, openCalls, updateCall } from './calls.ts';
+import type { Progress } from './progress.ts';
+import { finishReply, isWorking } from './runs.ts';
+import { outsideSources } from './transcript.ts';
+import type { Turn } from './turn.ts';
+
+type Plan =
+  | { kind: 'run'; tool: Tool; input: unknown }
+  | { kind: 'ask'; why: Approval['why']; digest: string }
+  | { kind: 'failed' | 'refused'; text: string };
+
+interface Round {
+  turn: Turn;
+  run: Run;
+  context: ToolContext;
+  sources: string[];
+}
+
+function explain({ turn }: Round, error: unknown): string {
+  if (error instanceof UserError) return error.message;
+  turn.log.error({ err: error }, 'a tool failed');
+  return `The tool failed: ${codeOf(error) ?? messageOf(error)}`;
+}
+
+function reasonToAsk({ turn, run, context }: Round, call: Call, tool: Tool): Approval['why'] | undefined {
+  // Steps of one conversation never overlap, so a call found started was cut off by a crash.
+  if (call.state === 'started') return tool.effect === 'once' ? 'unknown' : undefined;
+  if (tool.asksAfterOutsideText && context.untrusted) return 'outside';
+  return policyOf(turn.client, tool) === 'ask' && !findGrant(turn.client, run.id, tool.name) ? 'policy' : undefined;
+}
+
+async function planCall(round: Round, call: Call, behindRefusal: boolean): Promise<Plan> {
+  const { turn, context } = round;
+  const tool = turn.tools.find(({ name }) => name === call.tool);
+  if (!tool) return { kind: 'failed', text: `There is no tool named ${call.tool}.` };
+  if (policyOf(turn.client, tool) === 'forbid')
+    return { kind: 'refused', text: 'Not run: this tool is forbidden here.' };
+  if (behindRefusal && tool.effect !== 'reads')
+    return { kind: 'refused', text: 'Not run: an earlier call was refused.' };
+  const parsed = tool.input.safeParse(call.input);
+  if (!parsed.success) return { kind: 'failed', text: `Bad arguments:\n${z.prettifyError(parsed.error)}` };
+
+  const go: Plan = { kind: 'run', tool, input: parsed.data };
+  const why = call.state === 'approved' ? undefined : reasonToAsk(round, call, tool);
+  if (!why && call.state !== 'approved') return go;
+  let digest: string;
+  try {
+    digest = callDigest(tool.name, call.input, await tool.target?.(parsed.data, context));
+  } catch (error) {
+    if (why === 'unknown') return { kind: 'ask', why, digest: callDigest(tool.name, call.input, undefined) };
+    return { kind: why ? 'failed' : 'refused', text: explain(round, error) };
+  }
+  if (why) return { kind: 'ask', why, digest };
+  const approved = getApproval(turn.client, call.approval ?? '')?.digest;
+  return approved === digest ? go : { kind: 'refused', text: 'Not run: its target changed after approval was asked.' };
+}
+
+function finish({ turn, run }: Round, call: Call, state: Call['state'], result: ToolResult): void {
+  const { client, conversation } = turn;
+  const text = clipMiddle(redact(result.text), client.settings.limits.tool_result_chars) || '(empty)';
+  const untrusted = result.untrusted ?? false;
+  client.commit(() => {
+    const approval = call.approval === null ? undefined : getApproval(client, call.approval);
+    if (approval && call.state === 'started') {
+      addAudit(client, { action: `call.${state}`, subject: approval.id });
+      retireCard(client, approval.id);
+    } else if (approval?.state === 'approved') closeApproval(client, approval, { state: 'void' });
+    updateCall(turn, call, { state, result: text, untrusted });
+    if (state === 'done')
+      addHistory(client, conversation, { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id });
+    updateRun(client, run, { used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])] });
+  });
+}
+
+async function perform(round: Round, call: Call, tool: Tool, input: unknown): Promise<void> {
+  const { turn, context } = round;
+  if (tool.effect !== 'reads' || call.approval) turn.client.commit(() => updateCall(turn, call, { state: 'started' }));
+  const [state, result] = await tool.run(input, context).then(
+    (value) => ['done', value] as const,
+    (error: unknown) => ['failed', { text: explain(round, error) }] as const,
+  );
+  finish(round, call, state, result);
+}
+
+function park({ turn, run, sources }: Round, call: Call, { why, digest }: Plan & { kind: 'ask' }): void {
+  const { client, conversation } = turn;
+  client.commit(() => {
+    if (call.approval) retireCard(client, call.approval);
+    finishReply(turn, run, '');
+    updateRun(client, run, { state: 'parked' });
+    const approval = requestApproval(client, conversation, run, {
+      tool: call.tool,
+      input: call.input,
+      digest,
+      why,
+      sources,
+    });
+    awaitApproval(turn, call, approval.id);
+  });
+}
+
+/** Runs the conversation's open calls. False if the run cannot go on: it is parked or stopped. */
+export async function runCalls(turn: Turn, run: Run, progress: Progress, signal: AbortSignal): Promise<boolean> {
+  const { client, conversation } = turn;
+  const calls = openCalls(turn).filter((call) => call.state !== 'asked');
+  if (calls.every(isFinished)) return true;
+  const sources = outsideSources(turn);
+  const requester = run.requesters.at(-1) as Sender;
+  const context = { client, scope: conversation, runId: run.id, requester, untrusted: sources.length > 0, signal };
+  const round = { turn, run, context, sources };
+  const mayGoOn = () => isWorking(turn, run) && !turn.closing.aborted;
+  const reads = new Map<Call, Promise<void>>();
+
+  for (const [index, call] of calls.entries()) {
+    if (isFinished(call)) continue;
+    const behindRefusal =
+      call.callId !== null && calls.slice(0, index).some((one) => one.callId !== null && one.state === 'refused');
+    const plan = await planCall(round, call, behindRefusal);
+    const alongside = plan.kind === 'run' && plan.tool.effect === 'reads';
+    if (!alongside) {
+      await Promise.all(reads.values());
+      reads.clear();
+    }
+    if (!mayGoOn()) break;
+    if (plan.kind === 'ask') park(round, call, plan);
+    else if (plan.kind !== 'run') finish(round, call, plan.kind, plan);
+    else {
+      progress.using([...reads.keys(), call].map(({ tool }) => tool));
+      const work = perform(round, call, plan.tool, plan.input);
+      if (!alongside) await work;
+      else {
+        // It is awaited later, and until then its failure must not count as unhandled.
+        work.catch(() => {});
+        reads.set(call, work);
+      }
+    }
+  }
+  await Promise.all(reads.values());
+  return mayGoOn();
+}

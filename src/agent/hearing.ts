@@ -1,0 +1,108 @@
+// Turns what people wrote into the text of a user message.
+import { localTime } from '../base/clock.ts';
+import type { MessageEvent, Said, Sender } from '../base/events.ts';
+import { clip, oneLine } from '../base/text.ts';
+import { roleInChannel } from '../clients/roles.ts';
+import { getConversation, updateConversation } from '../store/conversations.ts';
+import { overheard } from '../store/history.ts';
+import { placeOf } from '../store/outbox.ts';
+import { defused, note, outside } from './marks.ts';
+import type { Talk, Turn } from './turn.ts';
+
+const MOST_OVERHEARD = 60;
+const BACKGROUND_CHARS = 16_000;
+const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+
+interface Line {
+  speaker: string;
+  text: string;
+  untrusted: boolean;
+}
+
+/** The thread's messages if the bot may have missed some; undefined if the platform would not give them. */
+export async function readMissedThread(turn: Turn, events: MessageEvent[]): Promise<Said[] | undefined> {
+  const { client, conversation, channel, log } = turn;
+  const keptUp = conversation.heardAt > 0 && client.settings.keep_history;
+  if (keptUp || !channel?.readThread || !events.some((event) => event.inThread)) return [];
+  return channel.readThread(placeOf(conversation)).catch((error: unknown) => {
+    log.warn({ err: error }, 'a thread could not be read');
+    return undefined;
+  });
+}
+
+const mayTalk = ({ client, conversation }: Talk, sender: Sender) =>
+  Boolean(roleInChannel(client, sender, conversation));
+
+const lineOf = (talk: Talk, { sender, text }: Said): Line => ({
+  speaker: sender.name,
+  text,
+  untrusted: !mayTalk(talk, sender),
+});
+
+function render({ speaker, text, untrusted }: Line): string {
+  const line = `${clip(oneLine(speaker), 60)}: ${text}`;
+  return untrusted ? outside(line) : defused(line);
+}
+
+/** The first line, which says what a thread is about, and as many of the last as fit. */
+function latestOf(lines: Line[]): Line[] {
+  const clipped = lines.map((line) => ({ ...line, text: clip(line.text, BACKGROUND_CHARS / 2) }));
+  let room = BACKGROUND_CHARS;
+  const fits = ({ text }: Line) => {
+    room -= text.length;
+    return room >= 0;
+  };
+  return [...clipped.slice(0, 1).filter(fits), ...clipped.slice(1).reverse().filter(fits).reverse()];
+}
+
+/** What others said here that the model has not heard. It is marked as heard. */
+function takeBackground(talk: Talk, events: MessageEvent[], thread: Said[]): Line[] {
+  const { client } = talk;
+  const { id, heardAt, heardRow, voices } = getConversation(client, talk.conversation.id);
+  const askedAt = Math.max(...events.map(({ at }) => at));
+  const missed = thread.filter(
+    (said) => said.at > heardAt && said.at <= askedAt && !events.some(({ messageId }) => messageId === said.messageId),
+  );
+  const rows = overheard(client, talk.conversation, MOST_OVERHEARD);
+  updateConversation(client, id, {
+    heardAt: Math.max(heardAt, askedAt),
+    heardRow: rows.at(-1)?.id ?? heardRow,
+    voices: [...new Set([...voices, ...missed.map(({ sender }) => sender.id)])],
+  });
+  const onlyKept = rows.filter((row) => !missed.some(({ messageId }) => messageId === row.messageId));
+  return latestOf(
+    [...missed.map((said) => ({ ...lineOf(talk, said), at: said.at })), ...onlyKept].sort((a, b) => a.at - b.at),
+  );
+}
+
+function linesOf(talk: Talk, event: MessageEvent): (Line | string)[] {
+  const { quoted, forwarded, files, sender, text } = event;
+  return [
+    ...(quoted ? [note('The next message replies to this one:'), lineOf(talk, quoted)] : []),
+    forwarded
+      ? { speaker: `Forwarded by ${sender.name}`, text, untrusted: true }
+      : { speaker: sender.name, text, untrusted: false },
+    ...(files?.length ? [note(`It came with ${files.length} file(s), which you cannot open. Say so.`)] : []),
+  ];
+}
+
+function timeNote({ client }: Talk): string {
+  const time = localTime(client.clock.now(), client.settings.timezone);
+  return `Now: ${WEEKDAYS[new Date(time.slice(0, 10)).getUTCDay()]} ${time} ${client.settings.timezone}`;
+}
+
+/** One user message for a burst of people's messages, and the sources of the outside text in it. */
+export function hear(talk: Talk, events: MessageEvent[], thread: Said[] | undefined, news: string) {
+  const background = takeBackground(talk, events, thread ?? []);
+  const lines = [
+    note([timeNote(talk), news, thread ? '' : 'The earlier thread could not be read.'].filter(Boolean).join('\n')),
+    ...(background.length ? [note('Said here earlier, not to you:'), ...background, note('Said to you:')] : []),
+    ...events.flatMap((event) => linesOf(talk, event)),
+  ];
+  return {
+    text: lines.map((line) => (typeof line === 'string' ? line : render(line))).join('\n'),
+    sources: lines.flatMap((line) =>
+      typeof line !== 'string' && line.untrusted ? [`a message: ${clip(line.speaker, 60)}`] : [],
+    ),
+  };
+}

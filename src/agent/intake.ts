@@ -1,0 +1,104 @@
+// Reads a conversation's inbox. Call these inside a transaction.
+import { getApproval } from '../approvals/approvals.ts';
+import type { MessageEvent, Said } from '../base/events.ts';
+import { sha256 } from '../base/ids.ts';
+import { agentWording } from '../base/wording/agent.ts';
+import { userText } from '../models/model.ts';
+import { removeFromInbox, turnItems } from '../store/conversations.ts';
+import { openRun, type Run, updateRun } from '../store/runs.ts';
+import { closeCalls, discardCalls, openCalls, updateCall } from './calls.ts';
+import { hear } from './hearing.ts';
+import { note } from './marks.ts';
+import { endRun, failRun, runFor, stopWork } from './runs.ts';
+import { append, clearTranscript, currentSegment, type Segment } from './transcript.ts';
+import type { Talk, Turn } from './turn.ts';
+
+const ROUNDS_KEPT = 12;
+const WARN_AT_REPEAT = 3;
+const STOP_AT_REPEAT = 5;
+
+function applyDecision(talk: Talk, id: string): void {
+  const { client, conversation } = talk;
+  const approval = getApproval(client, id);
+  const call = openCalls(talk).find((one) => one.approval === id && one.state === 'asked');
+  if (!approval || !call) return;
+  const run = openRun(client, conversation.id);
+  const parkedOnIt = run?.state === 'parked' && run.id === approval.run;
+
+  if (approval.state === 'expired') {
+    updateCall(talk, call, { state: 'refused', result: 'Not run: nobody approved it in time.' });
+    if (!parkedOnIt) return;
+    closeCalls(talk);
+    endRun(talk, run, 'stopped');
+    return;
+  }
+  if (parkedOnIt) updateRun(client, run, { state: 'working' });
+  else runFor(talk, approval.requesters, 'approval', approval.run);
+  // The reason is the team's own talk, which the model must not pass on to the client's people.
+  const care = conversation.clientFacing ? ' (internal; do not quote it)' : '';
+  const result = `Not run: a person rejected it.${approval.reason ? ` Their reason${care}: ${approval.reason}` : ''}`;
+  updateCall(talk, call, approval.state === 'approved' ? { state: 'approved' } : { state: 'refused', result });
+}
+
+/** Acts on decisions, and on a `/new` once everything written before it has been answered. */
+export function takeSignals(talk: Talk): void {
+  const { client, conversation } = talk;
+  let behindMessage = false;
+  for (const { id, item } of turnItems(client, conversation.id)) {
+    if (item.kind === 'decision') {
+      applyDecision(talk, item.approval);
+      removeFromInbox(client, id);
+    } else if (item.kind === 'reset' && !behindMessage && openRun(client, conversation.id)?.state !== 'working') {
+      stopWork(talk);
+      discardCalls(talk);
+      clearTranscript(talk);
+      removeFromInbox(client, id);
+    } else behindMessage = true;
+  }
+}
+
+/** The messages that the next turn answers: all that wait, up to a `/new`. */
+export function unreadMessages({ client, conversation }: Talk): { id: number; at: number; event: MessageEvent }[] {
+  const rows = turnItems(client, conversation.id);
+  const reset = rows.findIndex(({ item }) => item.kind === 'reset');
+  return rows
+    .slice(0, reset < 0 ? undefined : reset)
+    .flatMap(({ id, at, item }) => (item.kind === 'message' ? [{ id, at, event: item.event }] : []));
+}
+
+/** Notes one more round of the run, and returns how often it has now had that same round. */
+export function countRound({ client }: Talk, run: Run, digest: string): number {
+  updateRun(client, run, { rounds: [...run.rounds, digest].slice(-ROUNDS_KEPT) });
+  return run.rounds.filter((one) => one === digest).length;
+}
+
+/** Tells the model of results and new messages. Returns what to ask it with, or nothing if the run does not go on. */
+export function prepareRequest(turn: Turn, thread: Said[] | undefined): { run: Run; segment: Segment } | undefined {
+  const { client, conversation } = turn;
+  const { language, limits } = client.settings;
+  const unread = unreadMessages(turn);
+  const events = unread.map(({ event }) => event);
+  const senders = events.map(({ sender }) => sender);
+  const run = events.length ? runFor(turn, senders, 'message') : openRun(client, conversation.id);
+  if (run?.state !== 'working') return undefined;
+
+  const round = closeCalls(turn);
+  const repeats = round ? countRound(turn, run, round) : 0;
+  if (repeats >= STOP_AT_REPEAT || run.steps >= limits.steps) {
+    const words = agentWording[language];
+    failRun(turn, run, repeats >= STOP_AT_REPEAT ? words.goingInCircles : words.stepLimit(run.steps));
+    return undefined;
+  }
+  if (repeats >= WARN_AT_REPEAT)
+    append(turn, userText(note('You keep making the same calls. Try another way, or say what blocks you.')));
+
+  const { segment, news } = currentSegment(turn, events.length > 0);
+  if (events.length) {
+    const { text, sources } = hear(turn, events, thread, news);
+    append(turn, userText(text), sources);
+    for (const { id } of unread) removeFromInbox(client, id);
+    const memory = `memory@${sha256(JSON.stringify(segment.known.Memory)).slice(0, 12)}`;
+    updateRun(client, run, { used: [...new Set([...run.used, memory])] });
+  }
+  return { run, segment };
+}

@@ -1,0 +1,100 @@
+// What follows each way in which a model call can end. Call these inside a transaction.
+import { action } from '../base/actions.ts';
+import { MINUTE } from '../base/clock.ts';
+import { agentWording } from '../base/wording/agent.ts';
+import { budgetWording } from '../base/wording/budget.ts';
+import { type Answer, callsOf, type ModelError, textOf, userText } from '../models/model.ts';
+import { addHistory } from '../store/history.ts';
+import { placeOf, show, shownPost } from '../store/outbox.ts';
+import { type Run, updateRun } from '../store/runs.ts';
+import { addCalls } from './calls.ts';
+import { countRound } from './intake.ts';
+import { note } from './marks.ts';
+import { endRun, failRun, finishReply, replyKey } from './runs.ts';
+import { append, endSegment, outsideSources, shrinkTranscript } from './transcript.ts';
+import type { Talk } from './turn.ts';
+
+const RETRY_DELAYS_MS = [500, 1000, 2000, 4000, 8000];
+const LONGEST_WAIT = 2 * MINUTE;
+const MOST_CUT_OFFS = 3;
+
+const wordsFor = ({ client }: Talk) => agentWording[client.settings.language];
+
+/** Leaves the run to be stepped again later, and takes back its broken draft. Fails it once its tries are used up. */
+export function retryLater(talk: Talk, run: Run, lastingFailure: string, atLeastMs = 0): void {
+  const { client, conversation } = talk;
+  const delay = RETRY_DELAYS_MS[run.attempts];
+  if (delay === undefined || atLeastMs > LONGEST_WAIT) {
+    failRun(talk, run, lastingFailure);
+    return;
+  }
+  const wait = Math.max(delay, Math.ceil(atLeastMs));
+  updateRun(client, run, { attempts: run.attempts + 1, retryAt: client.clock.now() + wait });
+  if (conversation.clientFacing) finishReply(talk, run, '');
+  else if (wait > 2000 || shownPost(client, replyKey(run))) {
+    const { retrying, stop } = wordsFor(talk);
+    const buttons = [{ label: stop, action: action('stop', client, run.id) }];
+    show(client, replyKey(run), placeOf(conversation), { text: '', status: retrying, buttons }, 'open');
+  }
+}
+
+function makeRoom(talk: Talk, run: Run): void {
+  if (!shrinkTranscript(talk)) {
+    failRun(talk, run, wordsFor(talk).failure.too_long);
+  } else updateRun(talk.client, run, { steps: run.steps + 1 });
+}
+
+export function takeFailure(talk: Talk, run: Run, { failure, details }: ModelError): void {
+  const words = wordsFor(talk).failure;
+  if (failure === 'aborted') return;
+  if (failure === 'too_long') makeRoom(talk, run);
+  else if (failure === 'passing') retryLater(talk, run, words.passing, details.retryAfterMs);
+  else if (failure === 'stale_thinking') {
+    endSegment(talk);
+    retryLater(talk, run, words.rejected);
+  } else failRun(talk, run, words[failure]);
+}
+
+/** The meter has told the team already. */
+export function takeCapReached(talk: Talk, run: Run): void {
+  failRun(talk, run, budgetWording[talk.client.settings.language].paused, false);
+}
+
+function deliver(talk: Talk, run: Run, text: string): void {
+  const untrusted = outsideSources(talk).length > 0;
+  finishReply(talk, run, text);
+  addHistory(talk.client, talk.conversation, { kind: 'answer', speaker: 'Steward', text, untrusted, run: run.id });
+}
+
+function keepAnswer(talk: Talk, run: Run, { message, stop }: Answer): void {
+  const words = wordsFor(talk);
+  const text = textOf(message).trim();
+  updateRun(talk.client, run, { steps: run.steps + 1, attempts: 0, retryAt: 0 });
+  if (text) deliver(talk, run, text);
+
+  if (message.parts.length || stop === 'paused') append(talk, message);
+
+  if (stop === 'tools') addCalls(talk, callsOf(message));
+  else if (stop === 'length') {
+    if (countRound(talk, run, 'cut off') >= MOST_CUT_OFFS) failRun(talk, run, words.cutOff);
+    else
+      append(
+        talk,
+        userText(
+          note(
+            'Your answer was cut off at its length limit, and none of its calls ran. Go on from there, in smaller pieces.',
+          ),
+        ),
+      );
+  } else if (stop !== 'paused') {
+    if (!text) finishReply(talk, run, run.steps > 1 ? words.done : words.noAnswer);
+    endRun(talk, run, 'done');
+  }
+}
+
+export function takeAnswer(talk: Talk, run: Run, answer: Answer): void {
+  if (answer.stop === 'invalid') retryLater(talk, run, wordsFor(talk).noAnswer);
+  else if (answer.stop === 'context_full') makeRoom(talk, run);
+  else if (answer.stop === 'refusal') failRun(talk, run, wordsFor(talk).refusal);
+  else keepAnswer(talk, run, answer);
+}

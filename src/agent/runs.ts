@@ -1,0 +1,102 @@
+// A run's beginning and its ends. Call these inside a transaction.
+import { closeApproval, everyone, getApproval } from '../approvals/approvals.ts';
+import { endGrants } from '../approvals/grants.ts';
+import { HOUR } from '../base/clock.ts';
+import type { Sender } from '../base/events.ts';
+import { newId } from '../base/ids.ts';
+import { literal } from '../base/text.ts';
+import { agentWording } from '../base/wording/agent.ts';
+import { teamPlaces } from '../clients/roles.ts';
+import { runs } from '../store/client-schema.ts';
+import { placeOf, retireCard, say, show, shownPost, withdraw } from '../store/outbox.ts';
+import { getRun, openRun, type Run, updateRun } from '../store/runs.ts';
+import { setTimer } from '../store/timers.ts';
+import { closeCalls, isFinished, openCalls, updateCall } from './calls.ts';
+import type { Talk } from './turn.ts';
+
+/** Names the message that the run is writing, so that a retry or a recovery changes that same message. */
+export const replyKey = (run: Run): string => `${run.id}-${run.replies}`;
+
+export const isWorking = ({ client }: Talk, run: Run): boolean => getRun(client, run.id)?.state === 'working';
+
+/** Makes the message being written final, or takes it down if there is no text. */
+export function finishReply({ client, conversation }: Talk, run: Run, text: string): void {
+  if (text) show(client, replyKey(run), placeOf(conversation), { text }, 'final');
+  else withdraw(client, replyKey(run));
+  updateRun(client, run, { replies: run.replies + 1 });
+}
+
+export function endRun({ client, conversation }: Talk, run: Run, state: 'done' | 'stopped' | 'failed'): void {
+  const now = client.clock.now();
+  updateRun(client, run, { state, endedAt: now });
+  endGrants(client, run.id);
+  setTimer(client, 'idle', conversation.id, now + client.settings.limits.idle_hours * HOUR);
+}
+
+/** The run that will act for these people: the one at work, or a new one. A parked run gives way, and its card stays. */
+export function runFor(talk: Talk, people: Sender[], origin: Run['origin'], parent?: string): Run {
+  const { client, conversation } = talk;
+  const open = openRun(client, conversation.id);
+  if (open?.state === 'working') {
+    const requesters = everyone(...open.requesters, ...people);
+    // A grant was given for what those people had asked.
+    if (requesters.length > open.requesters.length) endGrants(client, open.id);
+    updateRun(client, open, { requesters });
+    return open;
+  }
+  if (open) {
+    closeCalls(talk);
+    endRun(talk, open, 'done');
+  }
+  const start = { id: newId(), conversation: conversation.id, origin, parent, startedAt: client.clock.now() };
+  return client.db
+    .insert(runs)
+    .values({ ...start, state: 'working', requesters: everyone(...people), used: [], rounds: [] })
+    .returning()
+    .get();
+}
+
+function abandonCalls(talk: Talk, why: string, keepCards: boolean, by?: Sender): boolean {
+  const unfinished = openCalls(talk).filter((call) => !isFinished(call) && !(keepCards && call.state === 'asked'));
+  for (const call of unfinished) {
+    const approval = call.approval === null ? undefined : getApproval(talk.client, call.approval);
+    const started = call.state === 'started';
+    if (approval && started) retireCard(talk.client, approval.id);
+    else if (approval?.state === 'pending' || approval?.state === 'approved') {
+      closeApproval(talk.client, approval, { state: 'cancelled', decidedBy: by });
+    }
+    updateCall(talk, call, {
+      state: 'refused',
+      result: `${why} ${started ? 'It may have taken effect.' : 'Not run.'}`,
+    });
+  }
+  closeCalls(talk);
+  return unfinished.length > 0;
+}
+
+/** Ends the run and says why in plain words. The client's own people get a neutral line, and the team the cause. */
+export function failRun(talk: Talk, run: Run, why: string, tellTeam = true): void {
+  const { client, conversation } = talk;
+  const words = agentWording[client.settings.language];
+  abandonCalls(talk, 'The run failed.', true);
+  finishReply(talk, run, conversation.clientFacing ? words.cannotAnswer : why);
+  endRun(talk, run, 'failed');
+  if (!conversation.clientFacing || !tellTeam) return;
+  const notice = words.couldNotAnswer(literal(client.settings.name), conversation.channel, why);
+  for (const place of teamPlaces(client)) say(client, place, notice);
+}
+
+/** Ends the conversation's run and cancels its cards. False if there was nothing to stop. */
+export function stopWork(talk: Talk, by?: Sender): boolean {
+  const { client, conversation } = talk;
+  const run = openRun(client, conversation.id);
+  const hadCalls = abandonCalls(talk, 'A person stopped the work.', false, by);
+  if (!run) return hadCalls;
+  const draft = shownPost(client, replyKey(run));
+  if (draft) {
+    const status = agentWording[client.settings.language].stopped;
+    show(client, replyKey(run), placeOf(conversation), { text: draft.text, status }, 'final');
+  }
+  endRun(talk, run, 'stopped');
+  return true;
+}

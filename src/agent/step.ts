@@ -1,0 +1,111 @@
+// One step: run the open calls, tell the model what is new, ask it once, and commit its answer.
+// It starts from rows alone, so a step that is cut off anywhere can simply be taken again.
+import { agentWording } from '../base/wording/agent.ts';
+import { CapReached } from '../budget/meter.ts';
+import { ModelError } from '../models/model.ts';
+import { removeFromInbox } from '../store/conversations.ts';
+import { getRun, openRun, type Run } from '../store/runs.ts';
+import { runCalls } from './execute.ts';
+import { readMissedThread } from './hearing.ts';
+import { prepareRequest, takeSignals, unreadMessages } from './intake.ts';
+import { retryLater, takeAnswer, takeCapReached, takeFailure } from './outcome.ts';
+import { Progress } from './progress.ts';
+import { isWorking, runFor } from './runs.ts';
+import { endSegment, readTranscript, type Segment } from './transcript.ts';
+import type { Talk, Turn } from './turn.ts';
+
+const BURST_MS = 5000;
+/** An answer this close to done is cheaper to finish than to ask for again. */
+const BURST_GRACE_MS = 150;
+
+export async function step(turn: Turn): Promise<void> {
+  const { client, conversation } = turn;
+  const unread = unreadMessages(turn).map(({ event }) => event);
+  const thread = await readMissedThread(turn, unread);
+  client.commit(() => takeSignals(turn));
+
+  const stop = new AbortController();
+  let run = openRun(client, conversation.id);
+  let progress: Progress | undefined;
+  turn.onChange(() => run && getRun(client, run.id)?.state === 'stopped' && stop.abort());
+  try {
+    if (run?.state === 'working') {
+      progress = new Progress(turn, run);
+      if (!(await runCalls(turn, run, progress, stop.signal))) return;
+    }
+    const request = client.commit(() => prepareRequest(turn, thread));
+    if (!request) return;
+    run = request.run;
+    progress ??= new Progress(turn, run);
+    await askModel(turn, run, request.segment, progress, stop);
+  } finally {
+    progress?.end();
+  }
+}
+
+/** Whether the person who has just asked is still writing. */
+const burstGoesOn = (turn: Turn, run: Run): boolean =>
+  unreadMessages(turn).some(
+    ({ at, event }) => at - run.startedAt < BURST_MS && event.sender.id === run.requesters[0]?.id,
+  );
+
+async function askModel(
+  turn: Turn,
+  run: Run,
+  segment: Segment,
+  progress: Progress,
+  stop: AbortController,
+): Promise<void> {
+  const { client, conversation } = turn;
+  const abort = () => stop.abort();
+  let cancelRestart: (() => void) | undefined;
+  turn.onChange(() => {
+    if (cancelRestart || run.steps > 0 || progress.text || !burstGoesOn(turn, run)) return;
+    cancelRestart = client.clock.after(BURST_GRACE_MS, () => progress.text || abort());
+  });
+  if (turn.closing.aborted) return;
+  turn.closing.addEventListener('abort', abort);
+  const settle = (take: () => void) => client.commit(() => isWorking(turn, run) && take());
+  try {
+    const request = {
+      model: segment.model,
+      system: segment.system,
+      tools: segment.tools,
+      messages: readTranscript(turn).map(({ role, parts, raw }) => ({ role, parts, raw: raw ?? undefined })),
+      maxTokens: client.settings.limits.output_tokens,
+      cache: true,
+      signal: stop.signal,
+      onText: (text: string) => progress.write(text),
+    };
+    const answer = await turn.model(request, { purpose: 'reply', conversation: conversation.id, run: run.id });
+    settle(() => takeAnswer(turn, run, answer));
+  } catch (error) {
+    if (error instanceof CapReached) settle(() => takeCapReached(turn, run));
+    else if (error instanceof ModelError) {
+      if (error.failure !== 'aborted')
+        turn.log.warn({ err: error, failure: error.failure, run: run.id }, 'a model call failed');
+      settle(() => takeFailure(turn, run, error));
+    } else throw error;
+  } finally {
+    cancelRestart?.();
+    turn.closing.removeEventListener('abort', abort);
+  }
+}
+
+/** After a step that threw: it is tried a few more times, and then the person is told. */
+export function recoverStep(talk: Talk): void {
+  const { client, conversation } = talk;
+  client.commit(() => {
+    const unread = unreadMessages(talk);
+    const senders = unread.map(({ event }) => event.sender);
+    const run = senders.length ? runFor(talk, senders, 'message') : openRun(client, conversation.id);
+    if (run?.state !== 'working') throw new Error('The step failed outside any run');
+    retryLater(talk, run, agentWording[client.settings.language].internal);
+    if (!isWorking(talk, run)) for (const { id } of unread) removeFromInbox(client, id);
+  });
+}
+
+/** A conversation that has gone quiet gets a fresh prompt when it resumes. */
+export function restConversation(talk: Talk): void {
+  talk.client.commit(() => openRun(talk.client, talk.conversation.id) || endSegment(talk));
+}

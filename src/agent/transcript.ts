@@ -1,0 +1,107 @@
+// Within a segment the request only grows. That keeps the prompt cache warm and replayed thinking blocks valid.
+import { and, eq, isNotNull, lt } from 'drizzle-orm';
+import { sha256 } from '../base/ids.ts';
+import type { Message, ToolSpec } from '../models/model.ts';
+import { messages, segments } from '../store/client-schema.ts';
+import { policyOf } from '../tools/catalogue.ts';
+import { specOf, type Tool } from '../tools/tool.ts';
+import { identityPrompt, knowledge, knowledgeNews, knowledgePrompt } from './prompt.ts';
+import type { Talk, Turn } from './turn.ts';
+
+export type Segment = typeof segments.$inferSelect;
+
+const ofTalk = ({ conversation }: Talk) => eq(messages.conversation, conversation.id);
+const segmentOf = ({ conversation }: Talk) => eq(segments.conversation, conversation.id);
+
+export const readTranscript = (talk: Talk) =>
+  talk.client.db.select().from(messages).where(ofTalk(talk)).orderBy(messages.id).all();
+
+export function append({ client, conversation }: Talk, message: Message, outside: string[] = []): void {
+  client.db
+    .insert(messages)
+    .values({ conversation: conversation.id, ...message, outside: outside.length ? outside : null })
+    .run();
+}
+
+/** Where the conversation's outside text came from; empty if it holds none. */
+export function outsideSources(talk: Talk): string[] {
+  const rows = talk.client.db
+    .select({ outside: messages.outside })
+    .from(messages)
+    .where(and(ofTalk(talk), isNotNull(messages.outside)))
+    .all();
+  return [...new Set(rows.flatMap(({ outside }) => outside ?? []).reverse())];
+}
+
+/** The next step builds the prompt afresh. Messages are carried over without their thinking blocks. */
+export function endSegment(talk: Talk): void {
+  talk.client.db.delete(segments).where(segmentOf(talk)).run();
+  talk.client.db.update(messages).set({ raw: null }).where(ofTalk(talk)).run();
+}
+
+export function clearTranscript(talk: Talk): void {
+  talk.client.db.delete(messages).where(ofTalk(talk)).run();
+  endSegment(talk);
+}
+
+const specs = new WeakMap<Tool, ToolSpec>();
+
+function offeredTools({ client, tools }: Turn): ToolSpec[] {
+  return tools
+    .filter((tool) => policyOf(client, tool) !== 'forbid')
+    .map((tool) => {
+      const spec = specs.get(tool) ?? specOf(tool);
+      specs.set(tool, spec);
+      return spec;
+    });
+}
+
+/**
+ * The segment for the next request, and what the model has yet to hear of memory and skills.
+ * Only a person's new turn looks for changes, so a run keeps its prompt.
+ */
+export function currentSegment(turn: Turn, newTurn: boolean): { segment: Segment; news: string } {
+  const { client, conversation } = turn;
+  const live = client.db.select().from(segments).where(segmentOf(turn)).get();
+  if (live && !newTurn) return { segment: live, news: '' };
+
+  const [identity, known, tools] = [identityPrompt(turn), knowledge(turn), offeredTools(turn)];
+  const model = client.settings.models.main;
+  const fingerprint = sha256(JSON.stringify([model, identity, tools]));
+  if (live?.fingerprint === fingerprint) {
+    const news = knowledgeNews(live.known, known);
+    if (news) client.db.update(segments).set({ known }).where(segmentOf(turn)).run();
+    return { segment: { ...live, known }, news };
+  }
+  if (live) endSegment(turn);
+  const system = `${identity}\n\n${knowledgePrompt(known)}`.trim();
+  const segment = { conversation: conversation.id, fingerprint, model, system, tools, known };
+  client.db.insert(segments).values(segment).run();
+  return { segment, news: '' };
+}
+
+const DROPPED = '[Dropped to save room.]';
+
+/** Makes room in a request that no longer fits. False when there is nothing left to drop. */
+export function shrinkTranscript(talk: Talk): boolean {
+  const { db } = talk.client;
+  const rows = readTranscript(talk);
+  const bulky = rows.filter(({ parts }) => parts.some((part) => part.type === 'result' && part.text.length > 500));
+  const starts = rows.filter(({ role, parts }) => role === 'user' && parts.every((part) => part.type === 'text'));
+  const cut = starts.length > 1 ? starts[Math.ceil((starts.length - 1) / 2)] : undefined;
+  if (bulky.length) {
+    for (const row of bulky.slice(0, Math.ceil(bulky.length / 2))) {
+      const parts = row.parts.map((part) => (part.type === 'result' ? { ...part, text: DROPPED } : part));
+      db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
+    }
+  } else if (cut) {
+    // What the model wrote since may carry the dropped outside text on.
+    const sources = outsideSources(talk);
+    db.delete(messages)
+      .where(and(ofTalk(talk), lt(messages.id, cut.id)))
+      .run();
+    if (sources.length) db.update(messages).set({ outside: sources }).where(eq(messages.id, cut.id)).run();
+  } else return false;
+  endSegment(talk);
+  return true;
+}

@@ -1,0 +1,25 @@
+import type { Log } from '../base/log.ts';
+import type { MeteredModel } from '../budget/meter.ts';
+import type { Channel } from '../channels/channel.ts';
+import type { Client } from '../clients/client.ts';
+import type { Conversation } from '../store/conversations.ts';
+import type { Tool } from '../tools/tool.ts';
+
+/** A conversation within its client. */
+export interface Talk {
+  client: Client;
+  conversation: Conversation;
+}
+
+/** What a step is given. */
+export interface Turn extends Talk {
+  model: MeteredModel;
+  tools: Tool[];
+  /** Absent while the conversation's platform is not connected. */
+  channel: Pick<Channel, 'readThread' | 'typing' | 'editIntervalMs'> | undefined;
+  log: Log;
+  /** The process is stopping: finish the tool in hand and start nothing more. */
+  closing: AbortSignal;
+  /** Calls the listener after commits to the client's database, until the step ends. */
+  onChange(listener: () => void): void;
+}

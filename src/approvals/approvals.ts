@@ -1,0 +1,147 @@
+// An approval leaves `pending` once, in the transaction that audits it and wakes its conversation.
+import { and, eq } from 'drizzle-orm';
+import { DAY } from '../base/clock.ts';
+import type { Place, Sender } from '../base/events.ts';
+import { newId, sha256 } from '../base/ids.ts';
+import { canonicalJson, literal } from '../base/text.ts';
+import { approvalWording } from '../base/wording/approvals.ts';
+import type { Client } from '../clients/client.ts';
+import { mayDecide, teamPlaces } from '../clients/roles.ts';
+import { addAudit } from '../store/audit.ts';
+import { approvals } from '../store/client-schema.ts';
+import { addTurnItem, type Conversation, getConversation } from '../store/conversations.ts';
+import { placeOf, samePlace, say } from '../store/outbox.ts';
+import type { Run } from '../store/runs.ts';
+import { clearTimer, setTimer } from '../store/timers.ts';
+import { type Approval, canGrant, refreshCard, sendCard } from './card.ts';
+import { addGrant } from './grants.ts';
+
+export const callDigest = (tool: string, input: unknown, target: string | undefined): string =>
+  sha256(canonicalJson([tool, input, target]));
+
+export const getApproval = (client: Client, id: string): Approval | undefined =>
+  client.db.select().from(approvals).where(eq(approvals.id, id)).get();
+
+export const pendingApprovals = (client: Client, conversation?: string): Approval[] =>
+  client.db
+    .select()
+    .from(approvals)
+    .where(and(eq(approvals.state, 'pending'), conversation ? eq(approvals.conversation, conversation) : undefined))
+    .orderBy(approvals.askedAt)
+    .all();
+
+function change(client: Client, approval: Approval, values: Partial<Approval>): void {
+  client.db.update(approvals).set(values).where(eq(approvals.id, approval.id)).run();
+  Object.assign(approval, values);
+}
+
+function audit(client: Client, approval: Approval, action: string, actor?: Sender): void {
+  const hash = sha256(approval.salt + approval.digest);
+  addAudit(client, { action: `approval.${action}`, actor: actor?.id, subject: approval.id, hash });
+}
+
+export const everyone = (...people: Sender[]): Sender[] => [...new Map(people.map((one) => [one.id, one])).values()];
+
+/** Tells the conversation, where the card itself does not. The client's own people learn nothing of the call. */
+function tellOrigin(client: Client, conversation: Conversation, places: Place[], text: string): void {
+  const here = placeOf(conversation);
+  if (conversation.clientFacing) say(client, here, approvalWording[client.settings.language].checkingWithTeam);
+  else if (!places.some((place) => samePlace(place, here))) say(client, here, text);
+}
+
+type Request = Pick<Approval, 'tool' | 'input' | 'digest' | 'why' | 'sources'>;
+
+/** Posts a card for a parked run. The same call asked again keeps the card that it has. */
+export function requestApproval(client: Client, conversation: Conversation, run: Run, request: Request): Approval {
+  const words = approvalWording[client.settings.language];
+  const open = pendingApprovals(client, conversation.id).find(({ digest }) => digest === request.digest);
+  if (open) {
+    change(client, open, { run: run.id, requesters: everyone(...open.requesters, ...run.requesters) });
+    refreshCard(client, open);
+    tellOrigin(client, conversation, [], words.waiting(open.tool));
+    return open;
+  }
+  const askedAt = client.clock.now();
+  const expiresAt = Math.round(askedAt + client.settings.approvals.expire_days * DAY);
+  const origin = { conversation: conversation.id, run: run.id, requesters: run.requesters };
+  const approval = client.db
+    .insert(approvals)
+    .values({ id: newId(), salt: newId(), state: 'pending', askedAt, expiresAt, ...origin, ...request })
+    .returning()
+    .get();
+  const places = teamPlaces(client, conversation);
+  audit(client, approval, 'asked', run.requesters.at(-1));
+  setTimer(client, 'approval', approval.id, expiresAt);
+  sendCard(client, approval, places);
+  tellOrigin(
+    client,
+    conversation,
+    places,
+    `${words.waiting(approval.tool)}${places.length ? '' : ` ${words.nobodyToAsk}`}`,
+  );
+  return approval;
+}
+
+/** Records how an approval ended, without waking its conversation. */
+export function closeApproval(
+  client: Client,
+  approval: Approval,
+  outcome: Pick<Approval, 'state'> & { decidedBy?: Sender; reason?: string },
+  granted = false,
+): void {
+  change(client, approval, outcome);
+  audit(client, approval, approval.state, outcome.decidedBy);
+  clearTimer(client, 'approval', approval.id);
+  refreshCard(client, approval, granted);
+}
+
+export interface Decision {
+  verdict: 'approve' | 'allow' | 'reject';
+  by: Sender;
+  reason?: string;
+}
+
+/** Returns why the decision was not taken, if it was not. */
+export function decide(client: Client, id: string, { verdict, by, reason }: Decision): string | undefined {
+  const words = approvalWording[client.settings.language];
+  const approval = getApproval(client, id);
+  if (!approval) return words.alreadySettled;
+  const refuse = (why: string) => {
+    audit(client, approval, 'press-refused', by);
+    return why;
+  };
+  if (!mayDecide(client, by.id)) return refuse(words.notYours);
+  if (approval.expiresAt <= client.clock.now()) expireApproval(client, id);
+  if (getApproval(client, id)?.state !== 'pending') return words.alreadySettled;
+  const ownRequest = approval.requesters.some((requester) => requester.id === by.id);
+  if (verdict !== 'reject' && ownRequest && client.settings.approvals.separate_approver)
+    return refuse(words.notOwnRequest);
+
+  const granted = verdict === 'allow' && canGrant(client, approval);
+  if (granted) addGrant(client, { id, run: approval.run, tool: approval.tool, by });
+  closeApproval(
+    client,
+    approval,
+    { state: verdict === 'reject' ? 'rejected' : 'approved', decidedBy: by, reason },
+    granted,
+  );
+  addTurnItem(client, approval.conversation, { kind: 'decision', approval: id });
+  return undefined;
+}
+
+export function expireApproval(client: Client, id: string): void {
+  client.commit(() => {
+    const approval = getApproval(client, id);
+    if (approval?.state !== 'pending') return;
+    closeApproval(client, approval, { state: 'expired' });
+    addTurnItem(client, approval.conversation, { kind: 'decision', approval: id });
+    const conversation = getConversation(client, approval.conversation);
+    const notice = approvalWording[client.settings.language].expiredNotice(
+      approval.tool,
+      literal(client.settings.name),
+    );
+    const places = teamPlaces(client, conversation);
+    for (const place of places) say(client, place, notice);
+    if (!conversation.clientFacing) tellOrigin(client, conversation, places, notice);
+  });
+}

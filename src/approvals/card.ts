@@ -1,0 +1,84 @@
+import { action } from '../base/actions.ts';
+import { localTime } from '../base/clock.ts';
+import type { Button, Place, Sender } from '../base/events.ts';
+import { isSecretName, REDACTED, redact } from '../base/secrets.ts';
+import { clip, fenced, literal } from '../base/text.ts';
+import { approvalWording } from '../base/wording/approvals.ts';
+import type { Client } from '../clients/client.ts';
+import type { approvals } from '../store/client-schema.ts';
+import type { Post } from '../store/common-schema.ts';
+import { postCard, reviseCard, say } from '../store/outbox.ts';
+import { getRun } from '../store/runs.ts';
+
+export type Approval = typeof approvals.$inferSelect;
+
+const LONGEST_INLINE = 2400;
+// These draw nothing, or reorder what is drawn, and would let a card show one thing and approve another.
+const INVISIBLE = /[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u007f-\u009f]/gu;
+
+export const shortId = (id: string): string => id.slice(0, 6);
+export const person = ({ name, id }: Sender): string => `${literal(clip(name, 60))} (${id})`;
+
+/** The arguments exactly, but for secrets. */
+export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
+  const hide = (key: string, value: unknown) => {
+    if (typeof value !== 'string') return value;
+    return isSecretName(key) ? REDACTED : redact(value);
+  };
+  const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(input, hide, 2).replace(INVISIBLE, (found) => found.split('').map(escapeUnit).join(''));
+}
+
+/** A grant lasts as long as its run, and never covers a call that asks for another reason than its policy. */
+export const canGrant = (client: Client, approval: Approval): boolean =>
+  approval.why === 'policy' && getRun(client, approval.run)?.state === 'parked';
+
+function buttonsOf(client: Client, approval: Approval): Button[] {
+  const words = approvalWording[client.settings.language];
+  const on = (verb: string) => action(verb, client, approval.id);
+  return [
+    { label: words.approve, action: on('approve'), style: 'primary' },
+    { label: words.reject, action: on('reject'), style: 'danger' },
+    ...(canGrant(client, approval) ? [{ label: words.allowRun, action: on('allow') }] : []),
+    { label: words.rejectWithReason, action: on('reject-why'), ask: words.askReason },
+  ];
+}
+
+function cardOf(client: Client, approval: Approval, granted = false): Post {
+  const { language, name, timezone } = client.settings;
+  const words = approvalWording[language];
+  const pending = approval.state === 'pending';
+  const call = argumentsOf(approval);
+  const lines = [
+    `**${words.state[approval.state]}** · \`${approval.tool}\``,
+    words.askedBy(approval.requesters.map(person).join(', '), literal(name)),
+    fenced(clip(call, LONGEST_INLINE), 'json'),
+    call.length > LONGEST_INLINE && words.attached,
+    approval.why === 'outside' && words.outside(literal(clip(approval.sources.join(', '), 300))),
+    approval.why === 'unknown' && words.unknown,
+    pending && words.expires(`${localTime(approval.expiresAt, timezone)} ${literal(timezone)}`, shortId(approval.id)),
+    approval.decidedBy && words.decidedBy(person(approval.decidedBy)),
+    approval.reason && words.reason(literal(clip(approval.reason, 300))),
+    granted && words.allowedForRun(approval.tool),
+  ];
+  return { text: lines.filter(Boolean).join('\n\n'), buttons: pending ? buttonsOf(client, approval) : undefined };
+}
+
+export function sendCard(client: Client, approval: Approval, places: Place[]): void {
+  const call = argumentsOf(approval);
+  if (call.length > LONGEST_INLINE) {
+    const text = approvalWording[client.settings.language].attachment(shortId(approval.id));
+    const file = {
+      name: `${approval.tool}-${shortId(approval.id)}.json`,
+      base64: Buffer.from(call).toString('base64'),
+    };
+    for (const place of places) say(client, place, { text, file, fallback: `${text}\n\n${fenced(call, 'json')}` });
+  }
+  postCard(client, approval.id, places, cardOf(client, approval));
+}
+
+export function refreshCard(client: Client, approval: Approval, granted = false): void {
+  // An approved call can still turn out void, so its card stays open.
+  const stage = approval.state === 'pending' || approval.state === 'approved' ? 'open' : 'final';
+  reviseCard(client, approval.id, cardOf(client, approval, granted), stage);
+}

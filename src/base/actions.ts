@@ -1,0 +1,13 @@
+// A button's action is `verb:owner:subject`. It grants nothing: every press is checked against the presser's role.
+import { sha256 } from './ids.ts';
+
+/** Names the client that a button belongs to, in a fixed length and without showing its name. */
+export const ownerToken = (client: string): string => (client ? sha256(client).slice(0, 12) : '');
+
+export const action = (verb: string, owner: { id: string }, subject: string): string =>
+  `${verb}:${ownerToken(owner.id)}:${subject}`;
+
+export function parseAction(text: string): { verb: string; owner: string; subject: string } {
+  const [verb = '', owner = '', ...subject] = text.split(':');
+  return { verb, owner, subject: subject.join(':') };
+}

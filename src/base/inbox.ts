@@ -1,0 +1,19 @@
+// What an inbox row can hold. These are stored, so their shapes are a file format.
+import type { Scope } from './audience.ts';
+import type { CommandEvent, MessageEvent, PressEvent } from './events.ts';
+
+export const ROLES = ['operator', 'approver', 'member', 'guest'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** A command, and whether it was typed inside a Slack thread. */
+export type Invocation = CommandEvent & { inThread?: boolean };
+
+/** Read by a conversation's next step, in order. */
+export type TurnItem =
+  { kind: 'message'; event: MessageEvent } | { kind: 'decision'; approval: string } | { kind: 'reset' };
+
+/** Handled at once, outside the queue. */
+export type OrderItem =
+  { kind: 'command'; event: Invocation; scope: Scope; role: Role } | { kind: 'press'; event: PressEvent };
+
+export type InboxItem = TurnItem | OrderItem;

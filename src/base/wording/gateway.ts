@@ -1,0 +1,79 @@
+import { wording } from './language.ts';
+
+export const gatewayWording = wording(
+  {
+    role: { operator: 'Operator', approver: 'Approver', member: 'Member', guest: 'Guest' },
+    noRole: 'none',
+    whoami: (id: string, role: string) => `You are \`${id}\`. Role: ${role}.`,
+    thisChannel: (id: string) => `This channel is \`${id}\`.`,
+    clientIs: (name: string) => `Client: **${name}**.`,
+    switchInDm: 'A channel belongs to one client. In a DM, `/client` switches.',
+    chooseClient: 'Which client is this about? Choose one, or send `/client NAME`.',
+    others: (ids: string) => `You can switch with \`/client NAME\`: ${ids}`,
+    nowClient: (name: string) => `We are now talking about **${name}**.`,
+    noSuchClient: (name: string, ids: string) => `You have no client named ${name}. Yours are: ${ids}`,
+    noClients: 'There is no client yet. Copy clients/\\_template in the home to a folder with a new name.',
+    unmapped: (id: string) =>
+      `This channel is not mapped to a client yet. An operator can add \`${id}\` to \`channels\` in that client's client.yaml, or to \`shared_channels\` if the client's own people read here. It applies with no restart.`,
+    notAllowed: 'You are not listed for this channel. An operator can add you.',
+    pairingCode: (code: string) =>
+      `I do not know you yet. Your pairing code is **${code}**. Give it to whoever runs me: they can let you in with \`steward pair ${code}\`.`,
+    pairingCard: (person: string, code: string) =>
+      `**Pairing request** ${code}\n\n${person} wrote to me. Names can be faked, so check the code with them. Let them in as:`,
+    pairingClient: (person: string, role: string) =>
+      `**Pairing request**\n\n${person} will be: ${role}. For which client?`,
+    anotherClient: 'Another…',
+    askClient: "The client's id",
+    ignore: 'Ignore',
+    paired: (person: string, role: string, by: string) => `**Paired.** ${person} is now: ${role}. Decided by ${by}.`,
+    pairingClosed: (person: string) => `The pairing request of ${person} is closed. Nothing changed.`,
+    welcome: 'You are paired. Send your message again, or `!help`.',
+    operatorsOnly: 'Only an operator can decide this.',
+    noSuchCode: (code: string) =>
+      `No pairing request has the code ${code}. A code lasts one day; the person can write to the bot again for a new one.`,
+    whichClient: (ids: string) => `Name the client, one of: ${ids}`,
+    staleButton: 'This button no longer does anything.',
+    badSettings: (problems: string) =>
+      `**A configuration edit was not applied.** The last good settings stay in force.\n\n${problems}`,
+    goodSettings: 'The configuration is valid again.',
+    cannotStore: (client: string, why: string) =>
+      `Messages for ${client} are being held, because its database cannot be written: ${why}`,
+    undeliverable: (channel: string, why: string) => `A message to \`${channel}\` could not be delivered: ${why}`,
+    possibleRepeat: 'Possible repeat: I could not confirm that this was delivered.',
+  },
+  {
+    role: { operator: '管理员', approver: '审批人', member: '成员', guest: '访客' },
+    noRole: '无',
+    whoami: (id, role) => `你的 ID 是 \`${id}\`，角色：${role}。`,
+    thisChannel: (id) => `本频道的 ID 是 \`${id}\`。`,
+    clientIs: (name) => `当前客户：**${name}**。`,
+    switchInDm: '一个频道只属于一个客户。私聊中可以用 `/client` 切换。',
+    chooseClient: '这是哪个客户的事？请选择，或发送 `/client 名称`。',
+    others: (ids) => `可以用 \`/client 名称\` 切换：${ids}`,
+    nowClient: (name) => `已切换到 **${name}**。`,
+    noSuchClient: (name, ids) => `你没有名为 ${name} 的客户。你的客户有：${ids}`,
+    noClients: '还没有客户。请在主目录中把 clients/\\_template 复制为一个新文件夹。',
+    unmapped: (id) =>
+      `本频道还没有对应的客户。管理员可以把 \`${id}\` 加到该客户 client.yaml 的 \`channels\` 里；如果客户方人员也在这里，请加到 \`shared_channels\`。无需重启。`,
+    notAllowed: '你不在本频道的名单上，可以请管理员添加。',
+    pairingCode: (code) => `我还不认识你。你的配对码是 **${code}**，请交给管理员，由其运行 \`steward pair ${code}\`。`,
+    pairingCard: (person, code) =>
+      `**配对申请** ${code}\n\n${person} 给我发了消息。名字可以冒用，请先和对方核对配对码。设为：`,
+    pairingClient: (person, role) => `**配对申请**\n\n${person} 将成为${role}。属于哪个客户？`,
+    anotherClient: '其他…',
+    askClient: '客户的 ID',
+    ignore: '忽略',
+    paired: (person, role, by) => `**已配对。** ${person} 现在是${role}。处理人：${by}。`,
+    pairingClosed: (person) => `${person} 的配对申请已关闭，没有任何改动。`,
+    welcome: '配对成功。请重新发送你的消息，或发送 `!help`。',
+    operatorsOnly: '只有管理员才能处理。',
+    noSuchCode: (code) => `没有配对码为 ${code} 的申请。配对码一天内有效，对方可以再给机器人发消息获取新的。`,
+    whichClient: (ids) => `请指定客户：${ids}`,
+    staleButton: '这个按钮已经失效。',
+    badSettings: (problems) => `**配置修改没有生效**，仍在使用上一份正确的配置。\n\n${problems}`,
+    goodSettings: '配置已恢复正常。',
+    cannotStore: (client, why) => `${client} 的数据库无法写入，消息已暂存：${why}`,
+    undeliverable: (channel, why) => `发往 \`${channel}\` 的消息没有送达：${why}`,
+    possibleRepeat: '可能重复：无法确认这条消息此前是否已送达。',
+  },
+);

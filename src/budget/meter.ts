@@ -1,0 +1,113 @@
+// Every paid call goes through here: the caps are checked before it, and its cost is recorded after it.
+import { between, type SQL, sql, sum } from 'drizzle-orm';
+import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
+import { localDate } from '../base/clock.ts';
+import type { Client } from '../clients/client.ts';
+import type { Budget, InstallSettings, Price } from '../clients/settings.ts';
+import { type Answer, type Model, ModelError, type ModelRequest, type Usage } from '../models/model.ts';
+import { usage } from '../store/client-schema.ts';
+import type { Store } from '../store/database.ts';
+import { spend } from '../store/install-schema.ts';
+
+export interface Purpose {
+  purpose: string;
+  conversation?: string;
+  run?: string;
+}
+
+/** One client's way to the model. It fails with a `ModelError` or a `CapReached`. */
+export type MeteredModel = (request: ModelRequest, purpose: Purpose) => Promise<Answer>;
+
+export interface Cap {
+  of: 'client' | 'install';
+  key: keyof Budget;
+  usd: number;
+  /** The day or the month that it holds for. */
+  period: string;
+}
+
+export class CapReached extends Error {
+  override name = 'CapReached';
+  constructor(readonly cap: Cap) {
+    super(`The ${cap.of}'s ${cap.key} is spent`);
+  }
+}
+
+/** A dated snapshot costs what its model costs. An unknown model counts as the dearest, so that caps still hold. */
+export function costOf(prices: Record<string, Price>, model: string, used: Usage): number {
+  const at = (price: Price) =>
+    (used.input * price.input +
+      used.output * price.output +
+      used.cacheRead * price.cache_read +
+      used.cacheWrite * price.cache_write) /
+    1e6;
+  const price = prices[model] ?? prices[model.replace(/-\d{8}$/, '')];
+  return price ? at(price) : Math.max(0, ...Object.values(prices).map(at));
+}
+
+/** Matches the days of a `YYYY-MM-DD` or a `YYYY-MM`. */
+export const within = (day: SQLiteColumn, period: string): SQL => between(day, period, `${period}-31`);
+
+function spentIn(store: Store, table: typeof usage | typeof spend, period: string): number {
+  const row = store.db
+    .select({ usd: sum(table.usd) })
+    .from(table)
+    .where(within(table.day, period))
+    .get();
+  return Number(row?.usd ?? 0);
+}
+
+function reached(of: Cap['of'], store: Store, settings: { budget: Budget; timezone: string }): Cap | undefined {
+  const today = localDate(store.clock.now(), settings.timezone);
+  const periods = [
+    ['monthly_usd', today.slice(0, 7)],
+    ['daily_usd', today],
+  ] as const;
+  for (const [key, period] of periods) {
+    const usd = settings.budget[key];
+    // Sums of cents are not exact in binary.
+    if (usd !== undefined && spentIn(store, of === 'client' ? usage : spend, period) >= usd - 1e-9) {
+      return { of, key, usd, period };
+    }
+  }
+  return undefined;
+}
+
+interface Install {
+  store: Store;
+  settings(): InstallSettings;
+  onCapReached(client: Client, cap: Cap, purpose: Purpose): void;
+}
+
+export function meter(install: Install, client: Client, model: Model): MeteredModel {
+  function record(name: string, used: Usage, purpose: Purpose): void {
+    const at = client.clock.now();
+    const usd = costOf(client.settings.prices, name, used);
+    const day = localDate(at, client.settings.timezone);
+    client.commit(() =>
+      client.db
+        .insert(usage)
+        .values({ at, day, model: name, usd, ...used, ...purpose })
+        .run(),
+    );
+    install.store.db
+      .insert(spend)
+      .values({ day: localDate(at, install.settings().timezone), client: client.id, usd })
+      .onConflictDoUpdate({ target: [spend.day, spend.client], set: { usd: sql`${spend.usd} + ${usd}` } })
+      .run();
+  }
+
+  return async (request, purpose) => {
+    const cap = reached('client', client, client.settings) ?? reached('install', install.store, install.settings());
+    if (cap) {
+      install.onCapReached(client, cap, purpose);
+      throw new CapReached(cap);
+    }
+    const answer = await model(request).catch((error: unknown) => {
+      if (error instanceof ModelError && error.details.usage) record(request.model, error.details.usage, purpose);
+      throw error;
+    });
+    record(request.model, answer.usage, purpose);
+    return answer;
+  };
+}

@@ -1,0 +1,143 @@
+// The one place where the bot's parts are wired together.
+import { type Clock, HOUR, SECOND } from '../base/clock.ts';
+import { UserError } from '../base/errors.ts';
+import { newId, type Platform } from '../base/ids.ts';
+import type { Log } from '../base/log.ts';
+import type { Channel, ChannelHost } from '../channels/channel.ts';
+import { createTerminalChannel, type TerminalChannel } from '../channels/terminal/index.ts';
+import { Directory } from '../clients/directory.ts';
+import type { Environment } from '../clients/environment.ts';
+import { describeProblem } from '../clients/settings.ts';
+import { Gateway } from '../gateway/gateway.ts';
+import { channelHost } from '../gateway/host.ts';
+import { serveHttp } from '../gateway/http.ts';
+import { waitingPairings } from '../gateway/pairing.ts';
+import { reportSettings } from '../gateway/settings-watch.ts';
+import { openQueue } from '../queue/open.ts';
+import { getState, pruneSeen, setState } from '../store/state.ts';
+import { allTools, toolNames } from '../tools/catalogue.ts';
+import type { Tool } from '../tools/tool.ts';
+import { Worker } from '../worker/worker.ts';
+import { meteredModels } from './models.ts';
+import type { Owner } from './requests.ts';
+import { hasSlack } from './variables.ts';
+
+export interface BotOptions {
+  home: string;
+  env: Environment;
+  clock: Clock;
+  log: Log;
+  /** Whether to connect to Slack and Telegram, and serve HTTP. */
+  platforms: boolean;
+  tools?: Tool[];
+}
+
+export interface Bot {
+  terminal: TerminalChannel;
+  owner: Owner;
+  stop(): Promise<void>;
+}
+
+const DEFAULT_PORT = 8787;
+
+async function platformChannels(env: Environment, hostFor: (platform: Platform) => ChannelHost): Promise<Channel[]> {
+  const channels: Channel[] = [];
+  if (env.TELEGRAM_BOT_TOKEN) {
+    const { createTelegramChannel } = await import('../channels/telegram/index.ts');
+    const webhook = { webhookUrl: env.TELEGRAM_WEBHOOK_URL, webhookSecret: env.TELEGRAM_WEBHOOK_SECRET };
+    channels.push(
+      createTelegramChannel(
+        { token: env.TELEGRAM_BOT_TOKEN, apiRoot: env.TELEGRAM_API_ROOT, ...webhook },
+        hostFor('telegram'),
+      ),
+    );
+  }
+  if (env.SLACK_BOT_TOKEN && hasSlack(env)) {
+    const { createSlackChannel } = await import('../channels/slack/index.ts');
+    const receiver = { appToken: env.SLACK_APP_TOKEN, signingSecret: env.SLACK_SIGNING_SECRET };
+    channels.push(
+      createSlackChannel({ botToken: env.SLACK_BOT_TOKEN, apiUrl: env.SLACK_API_URL, ...receiver }, hostFor('slack')),
+    );
+  }
+  return channels;
+}
+
+function portOf({ STEWARD_PORT: written = String(DEFAULT_PORT) }: Environment): number {
+  if (/^\d+$/.test(written) && Number(written) <= 65_535) return Number(written);
+  throw new UserError(`STEWARD_PORT is "${written}". It must be a port number, such as ${DEFAULT_PORT}.`);
+}
+
+/** Two installs may share one Redis. */
+function queueName({ install }: Directory): string {
+  const id = getState(install, 'id') ?? newId();
+  setState(install, 'id', id);
+  return `steward-${id}`;
+}
+
+/** Runs the chore now and then every `ms`, until the returned function is called. */
+function every(ms: number, { clock, log }: BotOptions, chore: () => void): () => void {
+  let cancel = clock.after(0, function again() {
+    try {
+      chore();
+    } catch (error) {
+      log.error({ err: error }, 'upkeep failed');
+    }
+    cancel = clock.after(ms, again);
+  });
+  return () => cancel();
+}
+
+/** The caller holds the home's lock. */
+export async function startBot(options: BotOptions): Promise<Bot> {
+  const { home, env, clock, log, platforms, tools = allTools } = options;
+  const directory = new Directory(home, env, clock, [...toolNames, ...tools.map(({ name }) => name)]);
+  const closers: (() => void | Promise<unknown>)[] = [() => directory.close()];
+  const stop = async () => {
+    for (const close of closers.splice(0).reverse()) await close();
+  };
+  try {
+    const fatal = directory.source.unusable().filter(({ file }) => file === 'steward.yaml');
+    if (fatal.length) throw new UserError(fatal.map(describeProblem).join('\n'));
+
+    const gateway = new Gateway(directory, log);
+    const hostFor = (platform: Platform) => channelHost(platform, directory, gateway, log);
+    const terminal = createTerminalChannel(hostFor('terminal'));
+    const connected = platforms ? await platformChannels(env, hostFor) : [];
+    const channels = new Map([terminal, ...connected].map((channel) => [channel.platform, channel]));
+    closers.push(() => Promise.all([...channels.values()].map((channel) => channel.stop())));
+
+    const queue = await openQueue({ redisUrl: env.REDIS_URL, name: queueName(directory), log });
+    const worker = new Worker({ directory, queue, channels, modelFor: meteredModels(directory), tools, log });
+    closers.push(() => worker.stop());
+
+    const webhooks = connected.flatMap(({ webhook }) => webhook ?? []);
+    if (platforms && (env.STEWARD_PORT || webhooks.length)) {
+      const health = () => ({
+        ...Object.fromEntries(connected.map((channel) => [channel.platform, channel.health()])),
+        queue: queue.health(),
+        storage: worker.health().ok ? gateway.health() : worker.health(),
+      });
+      closers.push(
+        await serveHttp({ host: env.STEWARD_HOST ?? '127.0.0.1', port: portOf(env), webhooks, health, log }),
+      );
+    }
+
+    worker.start();
+    for (const channel of channels.values()) channel.start();
+    closers.push(
+      every(2 * SECOND, options, () => {
+        reportSettings(directory, log);
+        gateway.releaseHeld();
+      }),
+      every(HOUR, options, () => {
+        pruneSeen(directory.install);
+        waitingPairings(directory);
+      }),
+    );
+    log.info({ platforms: [...channels.keys()], clients: directory.settings.clients.size }, 'started');
+    return { terminal, owner: { directory }, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,33 @@
+import { messageOf } from '../base/errors.ts';
+import { type MeteredModel, meter } from '../budget/meter.ts';
+import { tellCapReached } from '../budget/notice.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import { anthropicModel } from '../models/anthropic.ts';
+import { type Model, ModelError } from '../models/model.ts';
+
+/** Each client's way to the model: with its own key if it has one, and always through the meter. */
+export function meteredModels(directory: Directory): (client: Client) => MeteredModel {
+  const { clock, env } = directory;
+  const byKey = new Map<string, Model>();
+
+  function modelOf(client: Client): Model {
+    let apiKey: string | undefined;
+    try {
+      apiKey = client.variable('ANTHROPIC_API_KEY');
+    } catch (error) {
+      throw new ModelError('key', messageOf(error));
+    }
+    if (!apiKey) throw new ModelError('key', 'ANTHROPIC_API_KEY is not set');
+    const model = byKey.get(apiKey) ?? anthropicModel({ apiKey, baseUrl: env.ANTHROPIC_BASE_URL, clock });
+    byKey.set(apiKey, model);
+    return model;
+  }
+
+  const install: Parameters<typeof meter>[0] = {
+    store: directory.install,
+    settings: () => directory.settings.install,
+    onCapReached: (client, cap, purpose) => tellCapReached(directory, client, cap, purpose),
+  };
+  return (client) => meter(install, client, async (request) => modelOf(client)(request));
+}

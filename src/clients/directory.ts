@@ -1,0 +1,136 @@
+import path from 'node:path';
+import { ownerToken } from '../base/actions.ts';
+import type { Clock } from '../base/clock.ts';
+import type { Address } from '../base/ids.ts';
+import { registerSecrets } from '../base/secrets.ts';
+import { hasPhrase } from '../base/text.ts';
+import { INSTALL, SqliteStore } from '../store/database.ts';
+import { DueList } from '../store/due.ts';
+import { getState, setState } from '../store/state.ts';
+import type { Client } from './client.ts';
+import { SettingsSource } from './config/source.ts';
+import { type Environment, readVariables } from './environment.ts';
+import { roleIn } from './roles.ts';
+import type { ClientSettings, Settings } from './settings.ts';
+
+/** The home's configuration and databases, for the process that owns it. Only routing and wiring hold it. */
+export class Directory {
+  readonly install: SqliteStore;
+  readonly source: SettingsSource;
+  readonly due: DueList;
+  /** Called with a store's id after each of its commits. */
+  onCommit: (id: string) => void = () => {};
+  readonly #clients = new Map<string, ClientHandle>();
+  readonly #channels = new WeakMap<Settings, Map<Address, string>>();
+
+  constructor(
+    readonly home: string,
+    readonly env: Environment,
+    readonly clock: Clock,
+    toolNames: readonly string[],
+  ) {
+    const file = path.join(home, 'steward.db');
+    const install = new SqliteStore({ id: INSTALL, file, clock, afterCommit: () => this.onCommit(INSTALL) });
+    const lastGood = {
+      get: (name: string) => getState(install, `config:${name}`),
+      set: (name: string, text: string | undefined) => setState(install, `config:${name}`, text),
+    };
+    this.install = install;
+    this.due = new DueList(install);
+    // One transaction, or a first start would sync the disk once for each client.
+    this.source = install.commit(() => {
+      const source = new SettingsSource(home, { lastGood, clock, toolNames });
+      source.current();
+      return source;
+    });
+  }
+
+  get settings(): Settings {
+    return this.source.current();
+  }
+
+  client(id: string | undefined): Client | undefined {
+    const settings = id === undefined ? undefined : this.settings.clients.get(id);
+    if (!settings) return undefined;
+    const client = this.#clients.get(settings.id) ?? new ClientHandle(this, settings);
+    this.#clients.set(settings.id, client);
+    return client;
+  }
+
+  clientOfChannel(channel: Address): Client | undefined {
+    const { settings } = this;
+    let owners = this.#channels.get(settings);
+    if (!owners) {
+      const pairs = [...settings.clients.values()].flatMap(({ id, channels, shared_channels }) =>
+        [...channels, ...shared_channels].map((address) => [address, id] as const),
+      );
+      owners = new Map(pairs);
+      this.#channels.set(settings, owners);
+    }
+    return this.client(owners.get(channel));
+  }
+
+  clientOfToken(token: string): Client | undefined {
+    return this.client([...this.settings.clients.keys()].find((id) => ownerToken(id) === token));
+  }
+
+  /** The clients that this person may talk about in a DM. */
+  clientsOf(person: Address): ClientSettings[] {
+    const { install, clients } = this.settings;
+    return [...clients.values()].filter((settings) => roleIn({ settings, operators: install.operators }, person));
+  }
+
+  /** Frees the client's database until it is next used. */
+  release(id: string): void {
+    this.#clients.get(id)?.close();
+  }
+
+  close(): void {
+    for (const client of this.#clients.values()) client.close();
+    this.install.close();
+  }
+}
+
+class ClientHandle extends SqliteStore implements Client {
+  readonly home: string;
+  readonly folder: string;
+  readonly #directory: Directory;
+  #settings: ClientSettings;
+
+  constructor(directory: Directory, settings: ClientSettings) {
+    const { id } = settings;
+    const folder = path.join(directory.home, 'clients', id);
+    super({
+      id,
+      file: path.join(folder, 'client.db'),
+      clock: directory.clock,
+      beforeCommit: () => directory.due.set(id, 0),
+      afterCommit: () => directory.onCommit(id),
+    });
+    this.home = directory.home;
+    this.folder = folder;
+    this.#directory = directory;
+    this.#settings = settings;
+  }
+
+  get settings(): ClientSettings {
+    // A client that was just removed keeps its last settings for the work in hand.
+    this.#settings = this.#directory.settings.clients.get(this.id) ?? this.#settings;
+    return this.#settings;
+  }
+
+  get operators(): Address[] {
+    return this.#directory.settings.install.operators;
+  }
+
+  variable(name: string): string | undefined {
+    const own = readVariables(path.join(this.folder, '.env'));
+    registerSecrets(own);
+    return own[name] || this.#directory.env[name];
+  }
+
+  namesAnotherClient(text: string): boolean {
+    const others = [...this.#directory.settings.clients.values()].filter(({ id }) => id !== this.id);
+    return others.some(({ id, name }) => hasPhrase(text, name) || hasPhrase(text, id));
+  }
+}

@@ -1,0 +1,50 @@
+import type { Scope } from '../base/audience.ts';
+import type { Place, Sender } from '../base/events.ts';
+import { type Address, platformOf, TERMINAL } from '../base/ids.ts';
+import type { Role } from '../base/inbox.ts';
+import type { Client } from './client.ts';
+import type { InstallSettings } from './settings.ts';
+
+type People = Pick<Client, 'settings' | 'operators'>;
+
+export const isOperator = ({ operators }: { operators: Address[] }, person: Address): boolean =>
+  person === TERMINAL || operators.includes(person);
+
+/** The highest role for which the person is listed. */
+export function roleIn(client: People, person: Address): Role | undefined {
+  if (isOperator(client, person)) return 'operator';
+  const { approvers, members, guests } = client.settings;
+  if (approvers.includes(person)) return 'approver';
+  if (members.includes(person)) return 'member';
+  return guests.includes(person) ? 'guest' : undefined;
+}
+
+export function mayDecide(client: People, person: Address): boolean {
+  const role = roleIn(client, person);
+  return role === 'operator' || role === 'approver';
+}
+
+/** The sender's role in one of the client's channels, or undefined if they may not talk to the bot. */
+export function roleInChannel(client: People, sender: Sender, { clientFacing }: Scope): Role | undefined {
+  const listed = roleIn(client, sender.id);
+  if (listed || sender.outsider) return listed;
+  // Telegram has no workspace to vouch for someone, so in a shared group the unlisted are the client's own people.
+  return clientFacing && platformOf(sender.id) === 'telegram' ? 'guest' : 'member';
+}
+
+const dms = (people: Address[]): Place[] => [...new Set(people)].map((channel) => ({ channel }));
+
+/** Where the client's cards and notices go, given the conversation that caused them. */
+export function teamPlaces(client: People, origin?: Scope & { channel: Address; thread: string | null }): Place[] {
+  const { review_channel, shared_channels, approvers } = client.settings;
+  const here: Place[] = origin ? [{ channel: origin.channel, thread: origin.thread ?? undefined }] : [];
+  if (review_channel && !shared_channels.includes(review_channel)) {
+    return [{ channel: review_channel }, ...(origin?.channel === TERMINAL ? here : [])];
+  }
+  if (origin && !origin.clientFacing && (origin.audience === 'team' || mayDecide(client, origin.channel))) return here;
+  return dms([...approvers, ...client.operators]);
+}
+
+/** Where notices about the whole install go. */
+export const operatorPlaces = ({ review_channel, operators }: InstallSettings): Place[] =>
+  review_channel ? [{ channel: review_channel }] : dms(operators);

@@ -1,0 +1,88 @@
+import { type Decision, decide, pendingApprovals } from '../approvals/approvals.ts';
+import { type Approval, argumentsOf, person, sendCard, shortId } from '../approvals/card.ts';
+import { allGrants, revokeGrant } from '../approvals/grants.ts';
+import { action } from '../base/actions.ts';
+import { visibleAudiences } from '../base/audience.ts';
+import { UserError } from '../base/errors.ts';
+import type { Sender } from '../base/events.ts';
+import { clip, firstWord, literal } from '../base/text.ts';
+import { approvalWording } from '../base/wording/approvals.ts';
+import type { Client } from '../clients/client.ts';
+import { mayDecide } from '../clients/roles.ts';
+import { getConversation } from '../store/conversations.ts';
+import type { Command, CommandContext, Handler, PressContext, Reply } from './command.ts';
+
+const MOST_REVOKE_BUTTONS = 5;
+
+const wordsOf = (client: Client) => approvalWording[client.settings.language];
+
+/** A call from someone's DM is listed only there, and in the DMs of those who decide. */
+function listable({ client, event, scope }: CommandContext): Approval[] {
+  const all = pendingApprovals(client);
+  const decidesHere = event.direct || event.place.channel === client.settings.review_channel;
+  if (decidesHere && mayDecide(client, event.sender.id)) return all;
+  const audiences = visibleAudiences({ ...scope, clientFacing: false });
+  return all.filter(({ conversation }) => audiences.includes(getConversation(client, conversation).audience));
+}
+
+function byId<Row extends { id: string }>(client: Client, rows: Row[], id: string): Row {
+  const matching = id.length < 4 ? [] : rows.filter((row) => row.id.startsWith(id));
+  if (matching[0] && matching.length === 1) return matching[0];
+  throw new UserError(id && matching.length === 0 ? wordsOf(client).noSuch(literal(id)) : wordsOf(client).which);
+}
+
+function revoke(client: Client, id: string, by: Sender): Reply {
+  if (!mayDecide(client, by.id)) return wordsOf(client).notYours;
+  const grant = byId(client, allGrants(client), id);
+  revokeGrant(client, grant, by);
+  return wordsOf(client).revoked(grant.tool);
+}
+
+function list(context: CommandContext): Reply {
+  const { client } = context;
+  const words = wordsOf(client);
+  const [waiting, grants] = [listable(context), allGrants(client)];
+  const calls = waiting.map((one) => {
+    const askers = one.requesters.map(person).join(', ');
+    return `- \`${shortId(one.id)}\` \`${one.tool}\` ${literal(clip(argumentsOf(one), 160))} · ${askers}`;
+  });
+  const allowed = grants.map((grant) => `- \`${shortId(grant.id)}\` \`${grant.tool}\` · ${person(grant.by)}`);
+  const blocks = [
+    ...(calls.length
+      ? [words.waitingHeading(literal(client.settings.name)), calls.join('\n'), words.howToDecide]
+      : [words.noneWaiting]),
+    ...(allowed.length ? [words.grantsHeading, allowed.join('\n')] : []),
+  ];
+  const buttons = grants
+    .slice(0, MOST_REVOKE_BUTTONS)
+    .map((grant) => ({ label: words.revoke(grant.tool), action: action('revoke', client, grant.id) }));
+  return { text: blocks.join('\n\n'), buttons };
+}
+
+export const approvalsCommand: Command = {
+  run(context) {
+    const { client, event, scope } = context;
+    const [verb, id] = firstWord(event.args);
+    if (verb === 'revoke') return revoke(client, id, event.sender);
+    if (verb === '' || verb === 'list') return list(context);
+    const approval = byId(client, listable(context), verb === 'show' ? id : verb);
+    sendCard(client, approval, [scope.clientFacing ? { channel: event.sender.id } : event.place]);
+    return undefined;
+  },
+};
+
+export const decisionCommand = (verdict: Decision['verdict']): Command => ({
+  run({ client, event }) {
+    const [id, reason] = firstWord(event.args);
+    const approval = byId(client, pendingApprovals(client), id);
+    const decision = { verdict, by: event.sender, reason: (verdict === 'reject' && reason) || undefined };
+    return decide(client, approval.id, decision) ?? wordsOf(client).done;
+  },
+});
+
+export const pressDecision =
+  (verdict: Decision['verdict']): Handler<PressContext> =>
+  ({ client, event, subject }) =>
+    decide(client, subject, { verdict, by: event.sender, reason: event.input?.trim() || undefined });
+
+export const pressRevoke: Handler<PressContext> = ({ client, event, subject }) => revoke(client, subject, event.sender);

@@ -1,0 +1,52 @@
+import type { Scope } from '../base/audience.ts';
+import type { PersonEvent, PressEvent } from '../base/events.ts';
+import type { Invocation, Role } from '../base/inbox.ts';
+import { commandWording } from '../base/wording/commands.ts';
+import type { Client } from '../clients/client.ts';
+import type { Post } from '../store/common-schema.ts';
+import type { Store } from '../store/database.ts';
+import { say } from '../store/outbox.ts';
+
+export interface CommandContext {
+  client: Client;
+  event: Invocation;
+  scope: Scope;
+  role: Role;
+  /** Its inbox row, which orders it among the messages around it. */
+  position: number;
+}
+
+export interface PressContext {
+  client: Client;
+  event: PressEvent;
+  /** What the button is about. */
+  subject: string;
+}
+
+export type Reply = Post | string | undefined;
+
+/**
+ * Runs in the transaction that takes it off the inbox. One that returns a promise finishes in a later transaction,
+ * and runs again after a crash. A `UserError` becomes the reply.
+ */
+export type Handler<Context> = (context: Context) => Reply | Promise<Reply>;
+
+export interface Command {
+  /** The client's own people may use it too. */
+  guests?: boolean;
+  run: Handler<CommandContext>;
+}
+
+export const wordsOf = (client: Client) => commandWording[client.settings.language];
+
+/** Answers the sender alone where others should not read it, and wherever the platform's own commands do. */
+export function answer(store: Store, event: PersonEvent, reply: Reply, privately: boolean): void {
+  if (reply === undefined) return;
+  const post = typeof reply === 'string' ? { text: reply } : reply;
+  const replyHandle = event.kind === 'message' ? undefined : event.replyHandle;
+  const alone = !event.direct && (privately || replyHandle !== undefined);
+  // Slack shows a private message in a thread only once that thread has replies.
+  const unthreaded = alone && 'inThread' in event && !event.inThread && event.place.channel.startsWith('slack:');
+  const place = unthreaded ? { channel: event.place.channel } : event.place;
+  say(store, place, alone ? { ...post, onlyFor: { person: event.sender.id, replyHandle } } : post);
+}

@@ -1,0 +1,66 @@
+import { replyKey, stopWork } from '../agent/runs.ts';
+import type { Sender } from '../base/events.ts';
+import { platformOf } from '../base/ids.ts';
+import { agentWording } from '../base/wording/agent.ts';
+import type { Client } from '../clients/client.ts';
+import { roleInChannel } from '../clients/roles.ts';
+import {
+  addTurnItem,
+  type Conversation,
+  conversationsIn,
+  findConversation,
+  getConversation,
+  removeFromInbox,
+  turnItems,
+} from '../store/conversations.ts';
+import { shownPost } from '../store/outbox.ts';
+import { getRun, openRun } from '../store/runs.ts';
+import { type Command, type CommandContext, type Handler, type PressContext, wordsOf } from './command.ts';
+
+/** Slack's slash commands come from no thread, though the work is in threads. */
+const outsideThreads = ({ event }: CommandContext): boolean =>
+  platformOf(event.place.channel) === 'slack' && !event.inThread;
+
+/** Also drops the messages that were waiting before `position`. */
+function stopConversation(client: Client, conversation: Conversation, by: Sender, position: number): boolean {
+  const waiting = turnItems(client, conversation.id).filter(({ id, item }) => item.kind === 'message' && id < position);
+  for (const { id } of waiting) removeFromInbox(client, id);
+  return stopWork({ client, conversation }, by) || waiting.length > 0;
+}
+
+export const stop: Command = {
+  guests: true,
+  run(context) {
+    const { client, event, scope, position } = context;
+    const here = outsideThreads(context)
+      ? conversationsIn(client, event.place.channel)
+      : [findConversation(client, event.place, scope) ?? []].flat();
+    const stopped = here.filter((conversation) => stopConversation(client, conversation, event.sender, position));
+    return stopped.length ? agentWording[client.settings.language].stopped : wordsOf(client).nothingToStop;
+  },
+};
+
+export const pressStop: Handler<PressContext> = ({ client, event, subject }) => {
+  const run = getRun(client, subject);
+  if (!run || run.endedAt !== null) return wordsOf(client).nothingToStop;
+  const conversation = getConversation(client, run.conversation);
+  if (!roleInChannel(client, event.sender, conversation)) return wordsOf(client).teamOnly;
+  // A draft says by itself that it was stopped.
+  const hasDraft = shownPost(client, replyKey(run));
+  stopConversation(client, conversation, event.sender, 0);
+  return hasDraft ? undefined : agentWording[client.settings.language].stopped;
+};
+
+export const startAfresh: Command = {
+  guests: true,
+  run(context) {
+    const { client, event, scope } = context;
+    if (outsideThreads(context) && !event.direct) return wordsOf(client).threadsAreSeparate;
+    const conversation = findConversation(client, event.place, scope);
+    if (conversation) {
+      if (openRun(client, conversation.id)) stopWork({ client, conversation }, event.sender);
+      addTurnItem(client, conversation.id, { kind: 'reset' });
+    }
+    return wordsOf(client).fresh;
+  },
+};

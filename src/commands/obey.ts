@@ -1,0 +1,44 @@
+import { parseAction } from '../base/actions.ts';
+import { UserError } from '../base/errors.ts';
+import type { OrderItem } from '../base/inbox.ts';
+import type { Log } from '../base/log.ts';
+import { literal } from '../base/text.ts';
+import type { Client } from '../clients/client.ts';
+import { type InboxRow, removeFromInbox } from '../store/conversations.ts';
+import { answer, type Reply, wordsOf } from './command.ts';
+import { commands, presses } from './table.ts';
+
+function handle(client: Client, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
+  if (item.kind === 'press') {
+    const { verb, subject } = parseAction(item.event.action);
+    return presses.get(verb)?.({ client, event: item.event, subject });
+  }
+  const command = commands.get(item.event.name);
+  if (!command) return wordsOf(client).unknown(literal(item.event.name));
+  if (item.role === 'guest' && !command.guests) return wordsOf(client).teamOnly;
+  return command.run({ client, ...item, position: id });
+}
+
+/** Carries out a command or a press. Unless it has to wait for something, it is done before this returns. */
+export async function obey(client: Client, row: InboxRow<OrderItem>, log: Log): Promise<void> {
+  const { item } = row;
+  const finish = (reply: Reply) => {
+    answer(client, item.event, reply, item.kind === 'press' || item.scope.clientFacing);
+    removeFromInbox(client, row.id);
+  };
+  try {
+    const { later } = client.commit(() => {
+      const reply = handle(client, row);
+      if (reply instanceof Promise) return { later: reply };
+      finish(reply);
+      return {};
+    });
+    if (!later) return;
+    const reply = await later;
+    client.commit(() => finish(reply));
+  } catch (error) {
+    if (!(error instanceof UserError)) log.error({ err: error, client: client.id }, 'a command failed');
+    const words = wordsOf(client);
+    client.commit(() => finish(error instanceof UserError ? error.message : words.failed(words.seeLog)));
+  }
+}

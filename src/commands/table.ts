@@ -1,0 +1,33 @@
+import { commandWording } from '../base/wording/commands.ts';
+import type { Language } from '../base/wording/language.ts';
+import { approvalsCommand, decisionCommand, pressDecision, pressRevoke } from './approvals.ts';
+import type { Command, Handler, PressContext } from './command.ts';
+import { pressStop, startAfresh, stop } from './conversation.ts';
+import { rememberCommand } from './memory.ts';
+import { skillsCommand } from './skills.ts';
+import { usageCommand } from './usage.ts';
+
+/** The commands that act within one client. `/help`, `/client` and `/whoami` come before routing: the gateway has them. */
+export const commands = new Map<string, Command>([
+  ['remember', rememberCommand],
+  ['skills', skillsCommand],
+  ['approvals', approvalsCommand],
+  ['approve', decisionCommand('approve')],
+  ['reject', decisionCommand('reject')],
+  ['new', startAfresh],
+  ['stop', stop],
+  ['usage', usageCommand],
+]);
+
+/** By the verb of a button's action. */
+export const presses = new Map<string, Handler<PressContext>>([
+  ['approve', pressDecision('approve')],
+  ['allow', pressDecision('allow')],
+  ['reject', pressDecision('reject')],
+  ['reject-why', pressDecision('reject')],
+  ['revoke', pressRevoke],
+  ['stop', pressStop],
+]);
+
+export const commandMenu = (language: Language): { name: string; description: string }[] =>
+  Object.entries(commandWording[language].about).map(([name, description]) => ({ name, description }));

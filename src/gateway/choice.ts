@@ -1,0 +1,45 @@
+// Which client a person's DM is about.
+import { action, ownerToken } from '../base/actions.ts';
+import { type Address, TERMINAL } from '../base/ids.ts';
+import { clip, literal } from '../base/text.ts';
+import { gatewayWording } from '../base/wording/gateway.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import type { ClientSettings } from '../clients/settings.ts';
+import type { Post } from '../store/common-schema.ts';
+import { getState, setState } from '../store/state.ts';
+
+export const MOST_CLIENT_BUTTONS = 12;
+const MOST_LISTED = 60;
+
+export function findClient(clients: ClientSettings[], written: string): ClientSettings | undefined {
+  const wanted = written.trim().toLowerCase();
+  const named = clients.filter(({ name }) => name.toLowerCase() === wanted);
+  return clients.find(({ id }) => id.toLowerCase() === wanted) ?? (named.length === 1 ? named[0] : undefined);
+}
+
+export const listOf = (clients: ClientSettings[]): string =>
+  [...clients.slice(0, MOST_LISTED).map(({ id }) => id), ...(clients.length > MOST_LISTED ? ['…'] : [])].join(', ');
+
+/** The person's only client, or the one that they chose. A newcomer at the terminal gets the first. */
+export function dmClient(directory: Directory, person: Address, theirs: ClientSettings[]): Client | undefined {
+  if (theirs.length === 1) return directory.client(theirs[0]?.id);
+  const chosen = getState(directory.install, `client:${person}`);
+  const fallback = person === TERMINAL && chosen === undefined ? theirs[0] : undefined;
+  return directory.client((theirs.find(({ id }) => id === chosen) ?? fallback)?.id);
+}
+
+export function choose(directory: Directory, person: Address, client: ClientSettings): string {
+  setState(directory.install, `client:${person}`, client.id);
+  return gatewayWording[client.language].nowClient(literal(client.name));
+}
+
+export function askToChoose(directory: Directory, theirs: ClientSettings[], current?: Client): Post {
+  const words = gatewayWording[current?.settings.language ?? directory.settings.install.language];
+  const lines = [current ? words.clientIs(literal(current.settings.name)) : words.chooseClient];
+  if (theirs.length < 2) return { text: lines.join('\n\n') };
+  const buttons = theirs
+    .slice(0, MOST_CLIENT_BUTTONS)
+    .map(({ id, name }) => ({ label: clip(name, 40), action: action('client', directory.install, ownerToken(id)) }));
+  return { text: [...lines, words.others(literal(listOf(theirs)))].join('\n\n'), buttons };
+}

@@ -1,0 +1,183 @@
+// Routes each event to one client, or answers it here. When `accept` returns, the event is on disk.
+import { parseAction } from '../base/actions.ts';
+import { HOUR, MINUTE } from '../base/clock.ts';
+import { messageOf, UserError } from '../base/errors.ts';
+import type { InboundEvent, MovedEvent, PersonEvent } from '../base/events.ts';
+import type { Health } from '../base/health.ts';
+import type { Invocation } from '../base/inbox.ts';
+import type { Log } from '../base/log.ts';
+import { literal } from '../base/text.ts';
+import { gatewayWording } from '../base/wording/gateway.ts';
+import type { Client } from '../clients/client.ts';
+import { clientFile, installFile, replaceAddress } from '../clients/config/edit.ts';
+import type { Directory } from '../clients/directory.ts';
+import { isOperator, operatorPlaces } from '../clients/roles.ts';
+import { answer, type Reply } from '../commands/command.ts';
+import { moveChannel } from '../store/conversations.ts';
+import { say } from '../store/outbox.ts';
+import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
+import { admit, standing } from './admit.ts';
+import { askToChoose, dmClient } from './choice.ts';
+import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held.ts';
+import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './lobby.ts';
+import { greetStranger } from './pairing.ts';
+import { reviewClients } from './review.ts';
+
+type Arrival = PersonEvent | Invocation;
+
+export class Gateway {
+  readonly #directory: Directory;
+  readonly #log: Log;
+
+  constructor(directory: Directory, log: Log) {
+    this.#directory = directory;
+    this.#log = log;
+  }
+
+  accept(inbound: InboundEvent): void {
+    if (inbound.kind === 'moved') {
+      this.#move(inbound);
+      return;
+    }
+    const event = withTextCommand(inbound);
+    const earlier = findSeen(this.#directory.install, event.key);
+    if (earlier) {
+      // The crash may have come between our note of the client and that client's own commit.
+      const client = this.#directory.client(earlier.client ?? undefined);
+      if (client) this.#deliver(client, event);
+    } else if (event.kind === 'press') {
+      const { owner } = parseAction(event.action);
+      const client = owner ? this.#directory.clientOfToken(owner) : undefined;
+      if (client) this.#deliver(client, event);
+      else this.#answer(event, () => lobbyPress(this.#directory, event), true);
+    } else if (event.direct) this.#routeDm(event);
+    else this.#routeChannel(event);
+  }
+
+  /** Passes on the held events that can now go to a client. */
+  releaseHeld(): void {
+    const directory = this.#directory;
+    const { install } = directory;
+    const stuck = new Set<string>();
+    expireHeld(install);
+    for (const row of allHeld(install)) {
+      const client = row.client
+        ? directory.client(row.client)
+        : dmClient(directory, row.person, directory.clientsOf(row.person));
+      if (!client || stuck.has(client.id)) continue;
+      if (!row.client) assignHeld(install, row, client.id);
+      try {
+        admit(client, row.event);
+        dropHeld(install, row);
+      } catch {
+        stuck.add(client.id);
+      }
+    }
+  }
+
+  health(): Health {
+    const stuck = allHeld(this.#directory.install).filter(({ client }) => this.#directory.client(client ?? undefined));
+    return stuck.length ? { ok: false, detail: `${stuck.length} event(s) wait for a database` } : { ok: true };
+  }
+
+  get #words() {
+    return gatewayWording[languageFor(this.#directory)];
+  }
+
+  #routeDm(event: Arrival): void {
+    const directory = this.#directory;
+    const { install } = directory;
+    const person = event.sender.id;
+    const theirs = directory.clientsOf(person);
+    const client = dmClient(directory, person, theirs);
+    const stranger = theirs.length === 0 && !isOperator(directory.settings.install, person);
+    if (stranger && !(event.kind === 'command' && event.name === 'whoami'))
+      this.#answer(event, () => greetStranger(directory, event));
+    else if (this.#answerInLobby(event, client)) return;
+    else if (client) {
+      if (theirs.length > 1) install.commit(() => firstTime(install, event.key, client.id));
+      this.#deliver(client, event);
+    } else if (theirs.length === 0) this.#answer(event, () => this.#words.noClients);
+    else {
+      this.#answer(event, () => {
+        const asked = allHeld(install).some((row) => row.person === person && install.clock.now() - row.at < MINUTE);
+        hold(install, event);
+        return asked ? undefined : askToChoose(directory, theirs);
+      });
+    }
+  }
+
+  #routeChannel(event: Arrival): void {
+    const directory = this.#directory;
+    const { channel } = event.place;
+    const client = directory.clientOfChannel(channel);
+    const reviewed = event.kind === 'command' ? reviewClients(directory, event) : [];
+    if (this.#answerInLobby(event, client)) return;
+    if (client || reviewed.length) {
+      for (const one of reviewed.length ? reviewed : [client as Client]) this.#deliver(one, event);
+    } else if (
+      event.kind === 'command' ||
+      (event.kind === 'message' && event.addressee === 'bot' && !event.sender.outsider)
+    ) {
+      const key = `unmapped:${channel}:${event.sender.id}`;
+      const due = () => event.kind === 'command' || firstTimeIn(directory.install, key, MINUTE);
+      this.#answer(event, () => (due() ? this.#words.unmapped(channel) : undefined), event.external);
+    }
+  }
+
+  #answerInLobby(event: Arrival, client: Client | undefined): boolean {
+    const command = event.kind === 'command' && lobbyCommands.get(event.name);
+    if (!command) return false;
+    const privately = client ? standing(client, event).scope.clientFacing : event.external;
+    this.#answer(event, () => command(this.#directory, event, client), privately);
+    return true;
+  }
+
+  #answer(event: Arrival, reply: () => Reply, privately = false): void {
+    const { install } = this.#directory;
+    const replyOnce = (make: () => Reply) =>
+      install.commit(() => firstTime(install, event.key) && answer(install, event, make(), privately));
+    try {
+      replyOnce(reply);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      replyOnce(() => literal(error.message));
+    }
+    this.releaseHeld();
+  }
+
+  /** One client's broken database must not stop a platform's stream for all the others. */
+  #deliver(client: Client, event: Arrival): void {
+    const { install } = this.#directory;
+    if (holdsFor(install, client.id)) {
+      hold(install, event, client.id);
+      return;
+    }
+    try {
+      admit(client, event);
+    } catch (error) {
+      this.#log.error({ err: error, client: client.id }, 'an event is held, since its client cannot store it');
+      install.commit(() => {
+        hold(install, event, client.id);
+        if (!firstTimeIn(install, `cannot-store:${client.id}`, HOUR)) return;
+        const notice = this.#words.cannotStore(literal(client.id), literal(messageOf(error)));
+        for (const place of operatorPlaces(this.#directory.settings.install)) say(install, place, notice);
+      });
+    }
+  }
+
+  #move({ from, to }: MovedEvent): void {
+    const { home, settings, source } = this.#directory;
+    const client = this.#directory.clientOfChannel(from);
+    const reviewing = [...settings.clients.values()].filter(({ review_channel }) => review_channel === from);
+    try {
+      client?.commit(() => moveChannel(client, from, to));
+      for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
+      if (settings.install.review_channel === from) replaceAddress(installFile(home), from, to);
+      source.reload();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.#log.error({ err: error, from, to }, 'a group has a new id, which must be put in the configuration by hand');
+    }
+  }
+}

@@ -1,0 +1,86 @@
+// Commands and presses that belong to no client. They are answered before the next event is routed,
+// so a message that follows `/client` cannot reach the client chosen before it.
+import { ownerToken, parseAction } from '../base/actions.ts';
+import type { PersonEvent, PressEvent } from '../base/events.ts';
+import { platformOf } from '../base/ids.ts';
+import type { Invocation } from '../base/inbox.ts';
+import { literal } from '../base/text.ts';
+import { commandWording } from '../base/wording/commands.ts';
+import { gatewayWording } from '../base/wording/gateway.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import { isOperator } from '../clients/roles.ts';
+import type { Reply } from '../commands/command.ts';
+import { commandMenu, commands } from '../commands/table.ts';
+import { standing } from './admit.ts';
+import { askToChoose, choose, findClient, listOf } from './choice.ts';
+import { pressPairing } from './pairing.ts';
+
+type LobbyCommand = (directory: Directory, event: Invocation, client: Client | undefined) => Reply;
+
+export const languageFor = (directory: Directory, client?: Client) =>
+  (client?.settings ?? directory.settings.install).language;
+
+const help: LobbyCommand = (directory, event, client) => {
+  const language = languageFor(directory, client);
+  const words = commandWording[language];
+  const onSlack = platformOf(event.place.channel) === 'slack';
+  const guest = client && standing(client, event).role === 'guest';
+  const lines = commandMenu(language)
+    .filter(({ name }) => !guest || (commands.get(name) ?? { guests: true }).guests)
+    .map(({ name, description }) => `- \`${onSlack ? '!' : '/'}${name}\` ${description}`);
+  return [words.helpIntro, lines.join('\n'), ...(onSlack ? [words.helpSlack] : [])].join('\n\n');
+};
+
+const whoami: LobbyCommand = (directory, event, client) => {
+  const words = gatewayWording[languageFor(directory, client)];
+  const operator = isOperator(directory.settings.install, event.sender.id);
+  const role = operator ? 'operator' : client && standing(client, event).role;
+  return [
+    words.whoami(event.sender.id, role ? words.role[role] : words.noRole),
+    ...(event.direct ? [] : [words.thisChannel(event.place.channel)]),
+    ...(client && role ? [words.clientIs(literal(client.settings.name))] : []),
+  ].join(' ');
+};
+
+const clientCommand: LobbyCommand = (directory, event, client) => {
+  const words = gatewayWording[languageFor(directory, client)];
+  if (!event.direct) {
+    if (!client) return words.unmapped(event.place.channel);
+    return standing(client, event).role
+      ? `${words.clientIs(literal(client.settings.name))} ${words.switchInDm}`
+      : words.notAllowed;
+  }
+  const theirs = directory.clientsOf(event.sender.id);
+  if (theirs.length === 0) return words.noClients;
+  if (!event.args.trim()) return askToChoose(directory, theirs, client);
+  const wanted = findClient(theirs, event.args);
+  return wanted
+    ? choose(directory, event.sender.id, wanted)
+    : words.noSuchClient(literal(event.args), literal(listOf(theirs)));
+};
+
+export const lobbyCommands = new Map<string, LobbyCommand>([
+  ['help', help],
+  ['start', help],
+  ['whoami', whoami],
+  ['client', clientCommand],
+]);
+
+export function lobbyPress(directory: Directory, event: PressEvent): Reply {
+  const { verb, subject } = parseAction(event.action);
+  if (verb === 'pair') return pressPairing(directory, event, subject);
+  const wanted = verb === 'client' && directory.clientsOf(event.sender.id).find(({ id }) => ownerToken(id) === subject);
+  return wanted ? choose(directory, event.sender.id, wanted) : gatewayWording[languageFor(directory)].staleButton;
+}
+
+/** `!command` works in any message, and so does `/command` after a mention. Other text is left as it is. */
+export function withTextCommand(event: PersonEvent): PersonEvent | Invocation {
+  if (event.kind !== 'message' || event.forwarded) return event;
+  const [, mark, written = '', args = ''] = /^([!！/])([a-z]+)(?:\s+([\s\S]*))?$/i.exec(event.text.trim()) ?? [];
+  const name = written.toLowerCase();
+  const meantForBot = mark !== '/' || event.direct || event.addressee === 'bot';
+  if (!meantForBot || !(commands.has(name) || lobbyCommands.has(name))) return event;
+  const { key, place, sender, direct, external, inThread } = event;
+  return { kind: 'command', key, place, sender, direct, external, inThread, name, args };
+}

@@ -1,0 +1,25 @@
+import { pendingApprovals } from '../approvals/approvals.ts';
+import { allGrants } from '../approvals/grants.ts';
+import type { Invocation } from '../base/inbox.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import { mayDecide } from '../clients/roles.ts';
+
+const ABOUT_APPROVALS = new Set(['approvals', 'approve', 'reject']);
+
+/** A review channel serves many clients. These are the ones that the sender's command on approvals is about. */
+export function reviewClients(directory: Directory, event: Invocation): Client[] {
+  if (!ABOUT_APPROVALS.has(event.name)) return [];
+  const theirs = [...directory.settings.clients.values()]
+    .filter(({ review_channel }) => review_channel === event.place.channel)
+    .flatMap(({ id }) => directory.client(id) ?? [])
+    .filter((client) => mayDecide(client, event.sender.id));
+  const id = /\b[0-9a-f]{4,20}\b/.exec(event.args.toLowerCase())?.[0] ?? '';
+  // A card has a timer, so only clients with something due can have one, and the others' databases stay closed.
+  const due = new Set(directory.due.entries().map(([client]) => client));
+  const concerned = theirs.filter(
+    (client) =>
+      due.has(client.id) && [...pendingApprovals(client), ...allGrants(client)].some((row) => row.id.startsWith(id)),
+  );
+  return concerned.length ? concerned : theirs.slice(0, 1);
+}

@@ -1,0 +1,27 @@
+import type { Log } from '../base/log.ts';
+import { literal } from '../base/text.ts';
+import { gatewayWording } from '../base/wording/gateway.ts';
+import type { Directory } from '../clients/directory.ts';
+import { operatorPlaces } from '../clients/roles.ts';
+import { describeProblem } from '../clients/settings.ts';
+import { say } from '../store/outbox.ts';
+import { getState, setState } from '../store/state.ts';
+
+const MOST_TOLD = 10;
+
+/** Tells the operators when the configuration's problems change, and when the last one is gone. */
+export function reportSettings(directory: Directory, log: Log): void {
+  const { install, settings, source } = directory;
+  const problems = source.problems().slice(0, MOST_TOLD).map(describeProblem);
+  const now = problems.join('\n');
+  if (now === (getState(install, 'problems') ?? '')) return;
+  for (const problem of problems) log.warn({ problem }, 'a configuration edit was not applied');
+  const words = gatewayWording[settings.install.language];
+  const text = now
+    ? words.badSettings(problems.map((problem) => `- ${literal(problem)}`).join('\n'))
+    : words.goodSettings;
+  install.commit(() => {
+    setState(install, 'problems', now || undefined);
+    for (const place of operatorPlaces(settings.install)) say(install, place, text);
+  });
+}

@@ -1,0 +1,199 @@
+// client.db: everything about one client.
+import { index, integer, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import type { Audience } from '../base/audience.ts';
+import type { Sender } from '../base/events.ts';
+import type { Address } from '../base/ids.ts';
+import type { InboxItem } from '../base/inbox.ts';
+import type { Message, ToolSpec } from '../base/transcript.ts';
+import { flag, json } from './common-schema.ts';
+
+export { outbox, seen, state, timers } from './common-schema.ts';
+
+export const conversations = sqliteTable(
+  'conversations',
+  {
+    id: text().primaryKey(),
+    channel: text().$type<Address>().notNull(),
+    thread: text(),
+    audience: text().$type<Audience>().notNull(),
+    clientFacing: flag(),
+    /** Who has written here. */
+    voices: json<Address[]>().notNull(),
+    /** The last history row, and the platform's time of the last message, that the model was told of. */
+    heardRow: integer().notNull().default(0),
+    heardAt: integer().notNull().default(0),
+    activeAt: integer().notNull(),
+  },
+  (table) => [index('conversations_channel').on(table.channel, table.thread)],
+);
+
+export const inbox = sqliteTable(
+  'inbox',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    /** Null for commands and presses, which never wait for a step. */
+    conversation: text(),
+    item: json<InboxItem>().notNull(),
+    at: integer().notNull(),
+  },
+  (table) => [index('inbox_conversation').on(table.conversation)],
+);
+
+export const history = sqliteTable(
+  'history',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    channel: text().notNull(),
+    thread: text().notNull(),
+    /** The platform's id, where there is one. */
+    messageId: text(),
+    audience: text().$type<Audience>().notNull(),
+    /** `asked` addressed the bot, and `overheard` did not. */
+    kind: text().$type<'asked' | 'overheard' | 'answer' | 'tool'>().notNull(),
+    speaker: text().notNull(),
+    person: text().$type<Address>(),
+    text: text().notNull(),
+    untrusted: flag(),
+    link: text(),
+    run: text(),
+    at: integer().notNull(),
+  },
+  (table) => [
+    index('history_place').on(table.channel, table.thread),
+    uniqueIndex('history_message').on(table.channel, table.messageId),
+  ],
+);
+
+/** The frozen start of a conversation's requests. */
+export const segments = sqliteTable('segments', {
+  conversation: text().primaryKey(),
+  /** Of the model, the identity files and the tools. When it changes, the next turn starts a new segment. */
+  fingerprint: text().notNull(),
+  model: text().notNull(),
+  system: text().notNull(),
+  tools: json<ToolSpec[]>().notNull(),
+  /** The facts and skills that the model has been told of. */
+  known: json<Record<string, string[]>>().notNull(),
+});
+
+export const messages = sqliteTable(
+  'messages',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    conversation: text().notNull(),
+    role: text().$type<Message['role']>().notNull(),
+    parts: json<Message['parts']>().notNull(),
+    raw: json<unknown>(),
+    /** Where its outside text came from. */
+    outside: json<string[]>(),
+  },
+  (table) => [index('messages_conversation').on(table.conversation)],
+);
+
+export const runs = sqliteTable(
+  'runs',
+  {
+    id: text().primaryKey(),
+    conversation: text().notNull(),
+    state: text().$type<'working' | 'parked' | 'done' | 'stopped' | 'failed'>().notNull(),
+    origin: text().$type<'message' | 'approval'>().notNull(),
+    /** The run that this one carries on. */
+    parent: text(),
+    /** Everyone whose words the run acts on, the latest last. */
+    requesters: json<Sender[]>().notNull(),
+    /** Tool names, and versions as `memory@hash` and `skill:name@hash`. */
+    used: json<string[]>().notNull(),
+    steps: integer().notNull().default(0),
+    /** Messages finished so far. It names the one being written. */
+    replies: integer().notNull().default(0),
+    /** Failed tries of the present step. */
+    attempts: integer().notNull().default(0),
+    retryAt: integer().notNull().default(0),
+    /** Digests of the latest rounds of calls and their results. */
+    rounds: json<string[]>().notNull(),
+    startedAt: integer().notNull(),
+    endedAt: integer(),
+  },
+  (table) => [index('runs_state').on(table.state, table.conversation)],
+);
+
+/** Tool calls whose outcome the model has not been told yet. */
+export const calls = sqliteTable(
+  'calls',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    conversation: text().notNull(),
+    /** The model's id. Null once the conversation went on without it: the outcome is then told as text. */
+    callId: text(),
+    tool: text().notNull(),
+    input: json<unknown>(),
+    state: text().$type<'new' | 'asked' | 'approved' | 'started' | 'done' | 'failed' | 'refused'>().notNull(),
+    approval: text(),
+    result: text().notNull().default(''),
+    untrusted: flag(),
+  },
+  (table) => [index('calls_conversation').on(table.conversation)],
+);
+
+export const approvals = sqliteTable(
+  'approvals',
+  {
+    id: text().primaryKey(),
+    conversation: text().notNull(),
+    run: text().notNull(),
+    requesters: json<Sender[]>().notNull(),
+    tool: text().notNull(),
+    input: json<unknown>(),
+    /** Of the tool, its input and what it would act on. */
+    digest: text().notNull(),
+    /** Erased with the row, after which the audit's hash confirms no guess. */
+    salt: text().notNull(),
+    why: text().$type<'policy' | 'outside' | 'unknown'>().notNull(),
+    sources: json<string[]>().notNull(),
+    state: text().$type<'pending' | 'approved' | 'rejected' | 'expired' | 'cancelled' | 'void'>().notNull(),
+    decidedBy: json<Sender>(),
+    reason: text(),
+    askedAt: integer().notNull(),
+    expiresAt: integer().notNull(),
+  },
+  (table) => [index('approvals_state').on(table.state)],
+);
+
+/** A tool that needs no card for the rest of a run. */
+export const grants = sqliteTable('grants', {
+  /** The approval that gave it. */
+  id: text().primaryKey(),
+  run: text().notNull(),
+  tool: text().notNull(),
+  by: json<Sender>().notNull(),
+});
+
+/** Ids and salted hashes only. */
+export const audit = sqliteTable('audit', {
+  id: integer().primaryKey({ autoIncrement: true }),
+  at: integer().notNull(),
+  action: text().notNull(),
+  actor: text().$type<Address>(),
+  subject: text().notNull(),
+  hash: text(),
+});
+
+export const usage = sqliteTable(
+  'usage',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    at: integer().notNull(),
+    /** In the client's time zone. */
+    day: text().notNull(),
+    model: text().notNull(),
+    purpose: text().notNull(),
+    conversation: text(),
+    run: text(),
+    input: integer().notNull(),
+    output: integer().notNull(),
+    cacheRead: integer().notNull(),
+    cacheWrite: integer().notNull(),
+    usd: real().notNull(),
+  },
+  (table) => [index('usage_day').on(table.day, table.usd)],
+);

@@ -1,0 +1,83 @@
+import { and, eq, gte, isNull } from 'drizzle-orm';
+import type { Scope } from '../base/audience.ts';
+import type { Place } from '../base/events.ts';
+import { type Address, newId } from '../base/ids.ts';
+import type { InboxItem, OrderItem, TurnItem } from '../base/inbox.ts';
+import { conversations, inbox } from './client-schema.ts';
+import { outbox } from './common-schema.ts';
+import type { Store } from './database.ts';
+
+export type Conversation = typeof conversations.$inferSelect;
+
+export function getConversation(store: Store, id: string): Conversation {
+  const conversation = store.db.select().from(conversations).where(eq(conversations.id, id)).get();
+  if (!conversation) throw new Error(`There is no conversation ${id}`);
+  return conversation;
+}
+
+/** The scope is part of the match, so a channel that becomes shared carries nothing of the team's into it. */
+export const findConversation = (store: Store, place: Place, scope: Scope): Conversation | undefined =>
+  store.db
+    .select()
+    .from(conversations)
+    .where(
+      and(
+        eq(conversations.channel, place.channel),
+        place.thread ? eq(conversations.thread, place.thread) : isNull(conversations.thread),
+        eq(conversations.audience, scope.audience),
+        eq(conversations.clientFacing, scope.clientFacing),
+      ),
+    )
+    .get();
+
+export const createConversation = (store: Store, place: Place, { audience, clientFacing }: Scope): Conversation =>
+  store.db
+    .insert(conversations)
+    .values({ id: newId(), ...place, audience, clientFacing, voices: [], activeAt: store.clock.now() })
+    .returning()
+    .get();
+
+export function updateConversation(store: Store, id: string, change: Partial<Conversation>): void {
+  store.db.update(conversations).set(change).where(eq(conversations.id, id)).run();
+}
+
+export const conversationsIn = (store: Store, channel: Address, since = 0): Conversation[] =>
+  store.db
+    .select()
+    .from(conversations)
+    .where(and(eq(conversations.channel, channel), gte(conversations.activeAt, since)))
+    .all();
+
+export function moveChannel(store: Store, from: Address, to: Address): void {
+  store.db.update(conversations).set({ channel: to }).where(eq(conversations.channel, from)).run();
+  store.db.update(outbox).set({ channel: to, sent: [] }).where(eq(outbox.channel, from)).run();
+}
+
+export interface InboxRow<Item extends InboxItem> {
+  id: number;
+  item: Item;
+  at: number;
+}
+
+export function addTurnItem(store: Store, conversation: string, item: TurnItem): void {
+  store.db.insert(inbox).values({ conversation, item, at: store.clock.now() }).run();
+}
+
+export function addOrder(store: Store, item: OrderItem): void {
+  store.db.insert(inbox).values({ item, at: store.clock.now() }).run();
+}
+
+export const turnItems = (store: Store, conversation: string) =>
+  store.db
+    .select()
+    .from(inbox)
+    .where(eq(inbox.conversation, conversation))
+    .orderBy(inbox.id)
+    .all() as InboxRow<TurnItem>[];
+
+export const orders = (store: Store) =>
+  store.db.select().from(inbox).where(isNull(inbox.conversation)).orderBy(inbox.id).all() as InboxRow<OrderItem>[];
+
+export function removeFromInbox(store: Store, id: number): void {
+  store.db.delete(inbox).where(eq(inbox.id, id)).run();
+}

@@ -1,0 +1,43 @@
+import { and, eq, inArray, isNotNull, min } from 'drizzle-orm';
+import { inbox, runs } from './client-schema.ts';
+import type { Store } from './database.ts';
+
+export type Run = typeof runs.$inferSelect;
+
+const isOpen = inArray(runs.state, ['working', 'parked']);
+
+export const getRun = (store: Store, id: string): Run | undefined =>
+  store.db.select().from(runs).where(eq(runs.id, id)).get();
+
+/** A conversation has at most one. */
+export const openRun = (store: Store, conversation: string): Run | undefined =>
+  store.db
+    .select()
+    .from(runs)
+    .where(and(isOpen, eq(runs.conversation, conversation)))
+    .get();
+
+/** Changes the row and the object alike. */
+export function updateRun(store: Store, run: Run, change: Partial<Run>): void {
+  store.db.update(runs).set(change).where(eq(runs.id, run.id)).run();
+  Object.assign(run, change);
+}
+
+/** Each conversation that needs a step, and from when; those that have waited longest come first. */
+export function awaitingStep(store: Store): Map<string, number> {
+  const working = store.db
+    .select({ conversation: runs.conversation, at: runs.retryAt })
+    .from(runs)
+    .where(eq(runs.state, 'working'))
+    .all();
+  const unread = store.db
+    .select({ conversation: inbox.conversation })
+    .from(inbox)
+    .where(isNotNull(inbox.conversation))
+    .groupBy(inbox.conversation)
+    .orderBy(min(inbox.id))
+    .all();
+  const waiting = new Map(unread.map(({ conversation }) => [conversation as string, 0]));
+  for (const { conversation, at } of working) waiting.set(conversation, at);
+  return waiting;
+}

@@ -1,0 +1,44 @@
+import { and, eq, gt, lte, min } from 'drizzle-orm';
+import { timers } from './common-schema.ts';
+import type { Store } from './database.ts';
+
+export type TimerKind = 'approval' | 'idle';
+export type Timer = typeof timers.$inferSelect;
+
+/** There is one timer for each kind and subject: setting it again moves it. */
+export function setTimer(store: Store, kind: TimerKind, subject: string, at: number): void {
+  store.db
+    .insert(timers)
+    .values({ key: `${kind}:${subject}`, at: Math.round(at) })
+    .onConflictDoUpdate({ target: timers.key, set: { at: Math.round(at) } })
+    .run();
+}
+
+export function clearTimer(store: Store, kind: TimerKind, subject: string): void {
+  store.db
+    .delete(timers)
+    .where(eq(timers.key, `${kind}:${subject}`))
+    .run();
+}
+
+export function partsOf({ key }: Timer): { kind: TimerKind; subject: string } {
+  const colon = key.indexOf(':');
+  return { kind: key.slice(0, colon) as TimerKind, subject: key.slice(colon + 1) };
+}
+
+export const dueTimers = (store: Store, now: number): Timer[] =>
+  store.db.select().from(timers).where(lte(timers.at, now)).orderBy(timers.at).all();
+
+export const nextTimerAfter = (store: Store, now: number): number =>
+  store.db
+    .select({ at: min(timers.at) })
+    .from(timers)
+    .where(gt(timers.at, now))
+    .get()?.at ?? Number.POSITIVE_INFINITY;
+
+/** Ends a timer that has fired, or postpones it, unless it was set again meanwhile. */
+export function finishTimer(store: Store, { key, at }: Timer, retryAt?: number): void {
+  const unchanged = and(eq(timers.key, key), eq(timers.at, at));
+  if (retryAt === undefined) store.db.delete(timers).where(unchanged).run();
+  else store.db.update(timers).set({ at: retryAt }).where(unchanged).run();
+}

@@ -1,0 +1,109 @@
+// The queue gives neither exclusivity nor fairness. Here each conversation has one step at a time,
+// and each client only a few jobs queued or active, while the rest wait as rows.
+import { setMaxListeners } from 'node:events';
+import { recoverStep, step } from '../agent/step.ts';
+import type { Turn } from '../agent/turn.ts';
+import { SECOND, sleep } from '../base/clock.ts';
+import { type Platform, platformOf } from '../base/ids.ts';
+import type { Log } from '../base/log.ts';
+import type { MeteredModel } from '../budget/meter.ts';
+import type { Channel } from '../channels/channel.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import type { Job, Queue } from '../queue/queue.ts';
+import { getConversation } from '../store/conversations.ts';
+import { awaitingStep } from '../store/runs.ts';
+import { NEVER, type Outlook } from './tasks.ts';
+
+export interface Services {
+  directory: Directory;
+  queue: Queue;
+  channels: ReadonlyMap<Platform, Channel>;
+  modelFor(client: Client): MeteredModel;
+  tools: Turn['tools'];
+  log: Log;
+}
+
+/** A job that has not started by then may have been lost with Redis, and is added again. */
+const REQUEUE_AFTER = 4 * SECOND;
+const RETRY_ADD_AFTER = 500;
+const PAUSE_AFTER_FAULT = 10 * SECOND;
+
+type Slot = { requeueAt: number } | { listeners: (() => void)[] };
+
+export class Stepper {
+  readonly #services: Services;
+  readonly #onEnd: (client: string) => void;
+  readonly #closing = new AbortController();
+  /** By client, then by conversation. */
+  readonly #slots = new Map<string, Map<string, Slot>>();
+
+  constructor(services: Services, onEnd: (client: string) => void) {
+    this.#services = services;
+    this.#onEnd = onEnd;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  attend(client: Client): Outlook {
+    const now = client.clock.now();
+    const slots = this.#slots.get(client.id) ?? new Map<string, Slot>();
+    this.#slots.set(client.id, slots);
+    const waiting = awaitingStep(client);
+    for (const [conversation, slot] of slots) {
+      if ('listeners' in slot) for (const listener of slot.listeners) listener();
+      else if (slot.requeueAt <= now || !waiting.has(conversation)) slots.delete(conversation);
+    }
+    let next = NEVER;
+    const room = client.settings.limits.parallel_conversations;
+    for (const [conversation, from] of waiting) {
+      if (from > now) next = Math.min(next, from);
+      else if (!slots.has(conversation) && slots.size < room) this.#enqueue(client, conversation, slots);
+    }
+    for (const slot of slots.values()) if ('requeueAt' in slot) next = Math.min(next, slot.requeueAt);
+    return { busy: waiting.size + slots.size > 0, next };
+  }
+
+  #enqueue(client: Client, conversation: string, slots: Map<string, Slot>): void {
+    if (this.#closing.signal.aborted) return;
+    const slot = { requeueAt: client.clock.now() + REQUEUE_AFTER };
+    slots.set(conversation, slot);
+    this.#services.queue.add({ client: client.id, conversation }).catch(() => {
+      slot.requeueAt = client.clock.now() + RETRY_ADD_AFTER;
+      this.#onEnd(client.id);
+    });
+  }
+
+  /** A job that this process is not waiting for is a repeat, or is left from an earlier one, and is dropped. */
+  async handle(job: Job): Promise<void> {
+    const { directory, channels, modelFor, tools, log } = this.#services;
+    const slots = this.#slots.get(job.client);
+    const slot = slots?.get(job.conversation);
+    const client = directory.client(job.client);
+    const closing = this.#closing.signal;
+    if (!client || !slots || !slot || 'listeners' in slot || closing.aborted) return;
+    const listeners: (() => void)[] = [];
+    slots.set(job.conversation, { listeners });
+    try {
+      const conversation = getConversation(client, job.conversation);
+      const channel = channels.get(platformOf(conversation.channel));
+      const onChange = (listener: () => void) => void listeners.push(listener);
+      await step({ client, conversation, model: modelFor(client), tools, channel, log, closing, onChange }).catch(
+        (error: unknown) => {
+          log.error({ err: error, ...job }, 'a step failed');
+          recoverStep({ client, conversation });
+        },
+      );
+    } catch (error) {
+      log.error({ err: error, ...job }, 'a conversation is stuck, and will be tried again');
+      await sleep(client.clock, PAUSE_AFTER_FAULT, closing);
+    } finally {
+      slots.delete(job.conversation);
+      this.#onEnd(job.client);
+    }
+  }
+
+  /** Breaks off model calls, which the next start repeats, and lets running tools finish. */
+  close(): void {
+    this.#closing.abort();
+  }
+}

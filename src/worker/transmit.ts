@@ -1,0 +1,87 @@
+// Makes the platform match one outbox row. Before each new message the row notes that a send has begun,
+// so that after a crash or a lost answer it is looked for, or labelled, and never doubled in silence.
+import { eq } from 'drizzle-orm';
+import type { Outgoing } from '../base/events.ts';
+import { sha256 } from '../base/ids.ts';
+import { type Channel, SendError } from '../channels/channel.ts';
+import { outbox, type Post, type SentPart } from '../store/common-schema.ts';
+import type { Store } from '../store/database.ts';
+import { type OutboxRow, placeOf } from '../store/outbox.ts';
+
+/** Buttons and the status line go under the last part. */
+function partsOf(channel: Channel, post: Post | null): Outgoing[] {
+  if (!post) return [];
+  const { fallback: _, ...message } = post;
+  const texts = message.file ? [] : channel.split(message.text);
+  const earlier = texts.slice(0, -1).map((text) => ({ text, onlyFor: message.onlyFor }));
+  return [...earlier, { ...message, text: texts.at(-1) ?? message.text }];
+}
+
+const digestOf = (part: Outgoing): string =>
+  sha256(JSON.stringify([part.text, part.status, part.buttons])).slice(0, 16);
+
+const failureOf = (error: unknown) => (error instanceof SendError ? error.failure : 'unknown');
+
+export async function transmit(store: Store, channel: Channel, row: OutboxRow, repeatLabel: string): Promise<void> {
+  const place = placeOf(row);
+  const parts = partsOf(channel, row.post);
+  const keyOf = (index: number) => `${row.key}-${index}`;
+  const labelled = (part: Outgoing, repeat?: boolean): Outgoing =>
+    repeat ? { ...part, status: [repeatLabel, part.status].filter(Boolean).join(' ') } : part;
+  const save = (sent: SentPart[], sendingSince: number | null = null) => {
+    store.db.update(outbox).set({ sent, sendingSince }).where(eq(outbox.id, row.id)).run();
+    Object.assign(row, { sent, sendingSince });
+  };
+
+  /** False if the last send may have arrived and there is no way to tell. */
+  async function settleDoubt(since: number): Promise<boolean> {
+    if (!channel.find || row.post?.onlyFor || row.post?.file) return false;
+    try {
+      const id = await channel.find(place, keyOf(row.sent.length), since);
+      save(id === undefined ? row.sent : [...row.sent, { id, digest: '' }]);
+      return true;
+    } catch (error) {
+      if (error instanceof SendError && (error.failure === 'later' || error.failure === 'unknown')) throw error;
+      return false;
+    }
+  }
+
+  async function send(part: Outgoing, repeat: boolean): Promise<void> {
+    const doubtSince = row.sendingSince;
+    save(row.sent, doubtSince ?? store.clock.now());
+    try {
+      const id = await channel.send(place, labelled(part, repeat), keyOf(row.sent.length));
+      save([...row.sent, { id, digest: digestOf(part), repeat }]);
+    } catch (error) {
+      if (failureOf(error) !== 'unknown') save(row.sent, doubtSince);
+      throw error;
+    }
+  }
+
+  async function edit(index: number, before: SentPart, part: Outgoing): Promise<void> {
+    try {
+      await channel.edit(place, before.id, labelled(part, before.repeat), keyOf(index));
+      save(row.sent.with(index, { ...before, digest: digestOf(part) }), row.sendingSince);
+    } catch (error) {
+      if (failureOf(error) !== 'gone') throw error;
+      // Someone deleted it. It is sent anew, and what followed it too, to keep the order.
+      await removeFrom(index);
+      await send(part, false);
+    }
+  }
+
+  async function removeFrom(index: number): Promise<void> {
+    for (const { id } of row.sent.slice(index).reverse()) {
+      await channel.remove(place, id);
+      save(row.sent.slice(0, -1));
+    }
+  }
+
+  const doubtful = row.sendingSince !== null && !(await settleDoubt(row.sendingSince)) ? row.sent.length : -1;
+  for (const [index, part] of parts.entries()) {
+    const before = row.sent[index];
+    if (!before) await send(part, index === doubtful);
+    else if (before.digest !== digestOf(part)) await edit(index, before, part);
+  }
+  await removeFrom(parts.length);
+}

@@ -1,0 +1,135 @@
+// After each commit, and when a time comes, the worker reads that database's rows and starts what they ask for.
+// It keeps nothing that the rows do not also say, so a crash or an emptied queue costs only time.
+import { restConversation } from '../agent/step.ts';
+import { expireApproval } from '../approvals/approvals.ts';
+import { MINUTE, SECOND, sleep } from '../base/clock.ts';
+import type { Health } from '../base/health.ts';
+import type { Client } from '../clients/client.ts';
+import { obey } from '../commands/obey.ts';
+import { getConversation, orders } from '../store/conversations.ts';
+import { INSTALL } from '../store/database.ts';
+import { pruneSeen } from '../store/state.ts';
+import { dueTimers, finishTimer, nextTimerAfter, partsOf, type Timer, type TimerKind } from '../store/timers.ts';
+import { Agenda } from '../timers/agenda.ts';
+import { Courier } from './courier.ts';
+import { type Services, Stepper } from './stepper.ts';
+import { Tasks } from './tasks.ts';
+
+const CONCURRENT_STEPS = 512;
+/** A client with nothing to do for this long has its database closed. */
+const REST_AFTER = MINUTE;
+const RETRY_AFTER_FAULT = 5 * SECOND;
+const CLOSING_GRACE = 5 * SECOND;
+
+/** A handler may run twice for one timer, if the process dies before the timer is cleared. */
+const onTimer: Record<TimerKind, (client: Client, subject: string) => void | Promise<void>> = {
+  approval: expireApproval,
+  idle: (client, id) => restConversation({ client, conversation: getConversation(client, id) }),
+};
+
+export class Worker {
+  readonly #services: Services;
+  readonly #agenda: Agenda;
+  readonly #courier: Courier;
+  readonly #stepper: Stepper;
+  readonly #tasks: Tasks;
+  readonly #noticed = new Set<string>();
+  /** When each client whose database is open last had work. */
+  readonly #workedAt = new Map<string, number>();
+  readonly #faulty = new Set<string>();
+  #stopped = false;
+
+  constructor(services: Services) {
+    const { directory, channels, log } = services;
+    const notice = (id: string) => this.#notice(id);
+    this.#services = services;
+    this.#agenda = new Agenda(directory.clock, (id) => this.#attend(id));
+    this.#courier = new Courier(directory, channels, log, notice);
+    this.#stepper = new Stepper(services, notice);
+    this.#tasks = new Tasks(directory.clock, log, notice);
+  }
+
+  start(): void {
+    const { directory, queue } = this.#services;
+    directory.onCommit = (id) => this.#notice(id);
+    queue.work((job) => this.#stepper.handle(job), CONCURRENT_STEPS);
+    this.#notice(INSTALL);
+    for (const [id, at] of directory.due.entries()) this.#agenda.set(id, at);
+  }
+
+  health(): Health {
+    return this.#faulty.size ? { ok: false, detail: `${this.#faulty.size} database(s) cannot be read` } : { ok: true };
+  }
+
+  async stop(): Promise<void> {
+    const { directory, queue } = this.#services;
+    this.#stepper.close();
+    const finished = queue.close().then(() => Promise.all([this.#tasks.idle(), this.#courier.tasks.idle()]));
+    const patience = new AbortController();
+    await Promise.race([finished, sleep(directory.clock, CLOSING_GRACE, patience.signal)]);
+    patience.abort();
+    this.#stopped = true;
+    for (const part of [this.#tasks, this.#courier.tasks]) part.close();
+    this.#agenda.stop();
+  }
+
+  /** Events that arrive together are all stored before any is looked at, which makes a burst one turn. */
+  #notice(id: string): void {
+    if (this.#noticed.has(id)) return;
+    this.#noticed.add(id);
+    if (id !== INSTALL) this.#workedAt.set(id, this.#services.directory.clock.now());
+    setImmediate(() => {
+      this.#noticed.delete(id);
+      this.#attend(id);
+    });
+  }
+
+  #attend(id: string): void {
+    if (this.#stopped) return;
+    const { directory, log } = this.#services;
+    try {
+      this.#agenda.set(id, id === INSTALL ? this.#courier.attend(directory.install).next : this.#attendClient(id));
+      this.#faulty.delete(id);
+    } catch (error) {
+      if (!this.#faulty.has(id)) log.error({ err: error, client: id }, 'a database cannot be read');
+      this.#faulty.add(id);
+      this.#agenda.set(id, directory.clock.now() + RETRY_AFTER_FAULT);
+    }
+  }
+
+  /** Returns when to look again. */
+  #attendClient(id: string): number {
+    const { directory, log } = this.#services;
+    const now = directory.clock.now();
+    const client = directory.client(id);
+    // Its configuration may be broken only for now.
+    if (!client) return now + MINUTE;
+
+    const [timers, commands] = [dueTimers(client, now), orders(client)];
+    for (const timer of timers) this.#tasks.start(id, timer.key, () => this.#fire(client, timer));
+    for (const row of commands) this.#tasks.start(id, `order:${row.id}`, () => obey(client, row, log));
+    const outlooks = [this.#courier.attend(client), this.#stepper.attend(client)];
+    const nextTimer = nextTimerAfter(client, now);
+
+    if (timers.length || commands.length || outlooks.some(({ busy }) => busy)) this.#workedAt.set(id, now);
+    const restAt = (this.#workedAt.get(id) ?? 0) + REST_AFTER;
+    if (restAt > now) return Math.min(restAt, nextTimer, ...outlooks.map(({ next }) => next));
+    pruneSeen(client);
+    directory.due.set(id, nextTimer);
+    directory.release(id);
+    this.#workedAt.delete(id);
+    return nextTimer;
+  }
+
+  async #fire(client: Client, timer: Timer): Promise<void> {
+    const { kind, subject } = partsOf(timer);
+    let retryAt: number | undefined;
+    try {
+      await onTimer[kind](client, subject);
+    } catch (error) {
+      this.#services.log.error({ err: error, client: client.id, kind }, 'a timer failed, and will be tried again');
+      retryAt = client.clock.now() + 10 * MINUTE;
+    }
+    client.commit(() => finishTimer(client, timer, retryAt));
+  }
+}
