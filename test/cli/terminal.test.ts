@@ -81,6 +81,14 @@ test('a replaced text is printed again, and a pipe sees only the finished one', 
   assert.deepEqual(piped.lines, ['second try']);
 });
 
+test('a notice comes after the unfinished line that it interrupts', () => {
+  const { lines, transcript } = screen();
+  transcript.show('reply', { text: 'one\ntwo', buttons: STOP });
+  transcript.show('notice', { text: 'Stopped.' });
+  transcript.show('reply', { text: 'one\ntwo' });
+  assert.deepEqual(lines, ['one', 'two', '', 'Stopped.', '']);
+});
+
 test('no escape sequence reaches the screen, and none hides text', () => {
   const { lines, transcript } = screen();
   const hostile = 'a\x1b[2J\x1b]0;rm -rf\x07\r\x9b1m\u202eb [l](x&#27;y) &#27;';

@@ -46,6 +46,8 @@ export class Transcript {
   }
 
   show(id: string, message: Outgoing): void {
+    // A notice such as "Stopped." belongs after all that the reply had said by then.
+    if (this.#screen.streams && !this.#entries.has(id)) this.#printHeldBack();
     const entry: Entry = this.#entries.get(id) ?? { text: '', printed: '', unfinished: true, choices: new Map() };
     this.#entries.set(id, entry);
     const buttons = message.buttons?.filter((button) => !isStop(button)) ?? [];
@@ -78,10 +80,8 @@ export class Transcript {
 
   /** Prints whatever was held back, once nothing more is on its way. */
   flush(): void {
-    for (const entry of this.#unfinished()) {
-      this.#printText(entry, entry.text.slice(entry.printed.length));
-      entry.unfinished = false;
-    }
+    this.#printHeldBack();
+    for (const entry of this.#unfinished()) entry.unfinished = false;
     this.#close();
   }
 
@@ -99,6 +99,10 @@ export class Transcript {
 
   #unfinished(): Entry[] {
     return [...this.#entries.values()].filter((entry) => entry.unfinished);
+  }
+
+  #printHeldBack(): void {
+    for (const entry of this.#unfinished()) this.#printText(entry, entry.text.slice(entry.printed.length));
   }
 
   #printText(entry: Entry, text: string): void {
