@@ -91,7 +91,7 @@ function every(ms: number, { clock, log }: BotOptions, chore: () => void): () =>
 export async function startBot(options: BotOptions): Promise<Bot> {
   const { home, env, clock, log, platforms, tools = allTools } = options;
   const directory = new Directory(home, env, clock, [...toolNames, ...tools.map(({ name }) => name)]);
-  const closers: (() => void | Promise<unknown>)[] = [() => directory.close()];
+  const closers: (() => unknown)[] = [() => directory.close()];
   const stop = async () => {
     for (const close of closers.splice(0).reverse()) await close();
   };
