@@ -95,7 +95,7 @@ export async function createWorld(
     client: (id = 'acme') => world.bot.owner.directory.client(id),
 
     async start() {
-      const log = createLog('debug', { write: (line) => void (world.log += line) });
+      const log = createLog('debug', { write: addToLog });
       world.bot = await startBot({
         home: home.dir,
         env: world.env,
@@ -113,7 +113,7 @@ export async function createWorld(
         env: variables,
         stdio: ['ignore', 'ignore', 'pipe'],
       });
-      child.stderr.on('data', (data) => (world.log += data));
+      child.stderr.on('data', addToLog);
       await connected();
     },
     async stop() {
@@ -148,6 +148,9 @@ export async function createWorld(
     },
   };
 
+  const addToLog = (text) => {
+    world.log += text;
+  };
   const connected = () => until('the bot to connect', () => !world.env.SLACK_APP_TOKEN || slack.sockets.size > 0);
   t.after(async () => {
     await world.stop();
