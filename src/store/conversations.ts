@@ -1,4 +1,4 @@
-import { and, eq, gte, isNull } from 'drizzle-orm';
+import { and, eq, gte, sql } from 'drizzle-orm';
 import type { Scope } from '../base/audience.ts';
 import type { Place } from '../base/events.ts';
 import { type Address, newId } from '../base/ids.ts';
@@ -6,29 +6,34 @@ import type { InboxItem, OrderItem, TurnItem } from '../base/inbox.ts';
 import { conversations, inbox } from './client-schema.ts';
 import { outbox } from './common-schema.ts';
 import type { Store } from './database.ts';
+import { given, prepared } from './prepared.ts';
 
 export type Conversation = typeof conversations.$inferSelect;
 
+const byId = prepared((db) =>
+  db
+    .select()
+    .from(conversations)
+    .where(eq(conversations.id, given('id'))),
+);
+const byPlace = prepared((db) =>
+  db
+    .select()
+    .from(conversations)
+    .where(and(eq(conversations.channel, given('channel')), sql`${conversations.thread} is ${given('thread')}`)),
+);
+
 export function getConversation(store: Store, id: string): Conversation {
-  const conversation = store.db.select().from(conversations).where(eq(conversations.id, id)).get();
+  const conversation = byId(store).get({ id });
   if (!conversation) throw new Error(`There is no conversation ${id}`);
   return conversation;
 }
 
 /** The scope is part of the match, so a channel that becomes shared carries nothing of the team's into it. */
-export const findConversation = (store: Store, place: Place, scope: Scope): Conversation | undefined =>
-  store.db
-    .select()
-    .from(conversations)
-    .where(
-      and(
-        eq(conversations.channel, place.channel),
-        place.thread ? eq(conversations.thread, place.thread) : isNull(conversations.thread),
-        eq(conversations.audience, scope.audience),
-        eq(conversations.clientFacing, scope.clientFacing),
-      ),
-    )
-    .get();
+export const findConversation = (store: Store, { channel, thread }: Place, scope: Scope): Conversation | undefined =>
+  byPlace(store)
+    .all({ channel, thread })
+    .find(({ audience, clientFacing }) => audience === scope.audience && clientFacing === scope.clientFacing);
 
 export const createConversation = (store: Store, place: Place, { audience, clientFacing }: Scope): Conversation =>
   store.db
@@ -67,16 +72,18 @@ export function addOrder(store: Store, item: OrderItem): void {
   store.db.insert(inbox).values({ item, at: store.clock.now() }).run();
 }
 
-export const turnItems = (store: Store, conversation: string) =>
-  store.db
+const inboxOf = prepared((db) =>
+  db
     .select()
     .from(inbox)
-    .where(eq(inbox.conversation, conversation))
-    .orderBy(inbox.id)
-    .all() as InboxRow<TurnItem>[];
+    .where(sql`${inbox.conversation} is ${given('conversation')}`)
+    .orderBy(inbox.id),
+);
 
-export const orders = (store: Store) =>
-  store.db.select().from(inbox).where(isNull(inbox.conversation)).orderBy(inbox.id).all() as InboxRow<OrderItem>[];
+export const turnItems = (store: Store, conversation: string) =>
+  inboxOf(store).all({ conversation }) as InboxRow<TurnItem>[];
+
+export const orders = (store: Store) => inboxOf(store).all({ conversation: null }) as InboxRow<OrderItem>[];
 
 export function removeFromInbox(store: Store, id: number): void {
   store.db.delete(inbox).where(eq(inbox.id, id)).run();

@@ -73,6 +73,7 @@ export function openDatabase(file: string, migrations: string): Db {
     sqlite.pragma('secure_delete = ON');
     sqlite.pragma('cache_size = -2000');
     migrate(sqlite, migrations);
+    reuseStatements(sqlite);
     return drizzle({ client: sqlite, casing: 'snake_case' });
   } catch (error) {
     sqlite?.close();
@@ -95,4 +96,18 @@ function migrate(sqlite: Sqlite.Database, folder: string): void {
       sqlite.pragma(`user_version = ${scripts.length}`);
     })
     .immediate();
+}
+
+const MOST_STATEMENTS = 200;
+
+/** Drizzle compiles a statement for every query, and each holds native memory until it is collected. */
+function reuseStatements(sqlite: Sqlite.Database): void {
+  const compile = sqlite.prepare.bind(sqlite);
+  const statements = new Map<string, Sqlite.Statement>();
+  sqlite.prepare = ((source: string) => {
+    if (statements.size >= MOST_STATEMENTS) statements.clear();
+    const statement = statements.get(source) ?? compile(source);
+    statements.set(source, statement);
+    return statement;
+  }) as typeof sqlite.prepare;
 }

@@ -1,21 +1,40 @@
 import { and, eq, inArray, isNotNull, min } from 'drizzle-orm';
 import { inbox, runs } from './client-schema.ts';
 import type { Store } from './database.ts';
+import { given, prepared } from './prepared.ts';
 
 export type Run = typeof runs.$inferSelect;
 
 const isOpen = inArray(runs.state, ['working', 'parked']);
 
-export const getRun = (store: Store, id: string): Run | undefined =>
-  store.db.select().from(runs).where(eq(runs.id, id)).get();
-
-/** A conversation has at most one. */
-export const openRun = (store: Store, conversation: string): Run | undefined =>
-  store.db
+const runById = prepared((db) =>
+  db
     .select()
     .from(runs)
-    .where(and(isOpen, eq(runs.conversation, conversation)))
-    .get();
+    .where(eq(runs.id, given('id'))),
+);
+const openRunOf = prepared((db) =>
+  db
+    .select()
+    .from(runs)
+    .where(and(isOpen, eq(runs.conversation, given('conversation')))),
+);
+const workingRuns = prepared((db) =>
+  db.select({ conversation: runs.conversation, at: runs.retryAt }).from(runs).where(eq(runs.state, 'working')),
+);
+const withUnread = prepared((db) =>
+  db
+    .select({ conversation: inbox.conversation })
+    .from(inbox)
+    .where(isNotNull(inbox.conversation))
+    .groupBy(inbox.conversation)
+    .orderBy(min(inbox.id)),
+);
+
+export const getRun = (store: Store, id: string): Run | undefined => runById(store).get({ id });
+
+/** A conversation has at most one. */
+export const openRun = (store: Store, conversation: string): Run | undefined => openRunOf(store).get({ conversation });
 
 /** Changes the row and the object alike. */
 export function updateRun(store: Store, run: Run, change: Partial<Run>): void {
@@ -25,19 +44,11 @@ export function updateRun(store: Store, run: Run, change: Partial<Run>): void {
 
 /** Each conversation that needs a step, and from when; those that have waited longest come first. */
 export function awaitingStep(store: Store): Map<string, number> {
-  const working = store.db
-    .select({ conversation: runs.conversation, at: runs.retryAt })
-    .from(runs)
-    .where(eq(runs.state, 'working'))
-    .all();
-  const unread = store.db
-    .select({ conversation: inbox.conversation })
-    .from(inbox)
-    .where(isNotNull(inbox.conversation))
-    .groupBy(inbox.conversation)
-    .orderBy(min(inbox.id))
-    .all();
-  const waiting = new Map(unread.map(({ conversation }) => [conversation as string, 0]));
-  for (const { conversation, at } of working) waiting.set(conversation, at);
+  const waiting = new Map(
+    withUnread(store)
+      .all()
+      .map(({ conversation }) => [conversation as string, 0]),
+  );
+  for (const { conversation, at } of workingRuns(store).all()) waiting.set(conversation, at);
   return waiting;
 }

@@ -2,12 +2,31 @@ import { eq, lt } from 'drizzle-orm';
 import { DAY } from '../base/clock.ts';
 import { seen, state } from './common-schema.ts';
 import type { Store } from './database.ts';
+import { given, prepared } from './prepared.ts';
 
 /** Longer than any platform's retries, and than a month's budget. */
 const SEEN_FOR = 35 * DAY;
 
-export const getState = (store: Store, key: string): string | undefined =>
-  store.db.select().from(state).where(eq(state.key, key)).get()?.value;
+const stateByKey = prepared((db) =>
+  db
+    .select()
+    .from(state)
+    .where(eq(state.key, given('key'))),
+);
+const seenByKey = prepared((db) =>
+  db
+    .select()
+    .from(seen)
+    .where(eq(seen.key, given('key'))),
+);
+const addSeen = prepared((db) =>
+  db
+    .insert(seen)
+    .values({ key: given('key'), client: given('client'), at: given('at') })
+    .onConflictDoNothing(),
+);
+
+export const getState = (store: Store, key: string): string | undefined => stateByKey(store).get({ key })?.value;
 
 export function setState(store: Store, key: string, value: string | undefined): void {
   store.commit(() => {
@@ -16,11 +35,11 @@ export function setState(store: Store, key: string, value: string | undefined): 
   });
 }
 
-export const findSeen = (store: Store, key: string) => store.db.select().from(seen).where(eq(seen.key, key)).get();
+export const findSeen = (store: Store, key: string) => seenByKey(store).get({ key });
 
 /** True once for each key. Call it in the transaction that acts on the answer. */
 export const firstTime = (store: Store, key: string, client?: string): boolean =>
-  store.db.insert(seen).values({ key, client, at: store.clock.now() }).onConflictDoNothing().run().changes > 0;
+  addSeen(store).run({ key, client, at: store.clock.now() }).changes > 0;
 
 /** True at most once in each period of that length. */
 export const firstTimeIn = (store: Store, key: string, period: number): boolean =>

@@ -1,6 +1,7 @@
 import { and, eq, gt, lte, min } from 'drizzle-orm';
 import { timers } from './common-schema.ts';
 import type { Store } from './database.ts';
+import { given, prepared } from './prepared.ts';
 
 export type TimerKind = 'approval' | 'idle';
 export type Timer = typeof timers.$inferSelect;
@@ -26,15 +27,24 @@ export function partsOf({ key }: Timer): { kind: TimerKind; subject: string } {
   return { kind: key.slice(0, colon) as TimerKind, subject: key.slice(colon + 1) };
 }
 
-export const dueTimers = (store: Store, now: number): Timer[] =>
-  store.db.select().from(timers).where(lte(timers.at, now)).orderBy(timers.at).all();
-
-export const nextTimerAfter = (store: Store, now: number): number =>
-  store.db
+const dueBy = prepared((db) =>
+  db
+    .select()
+    .from(timers)
+    .where(lte(timers.at, given('now')))
+    .orderBy(timers.at),
+);
+const firstAfter = prepared((db) =>
+  db
     .select({ at: min(timers.at) })
     .from(timers)
-    .where(gt(timers.at, now))
-    .get()?.at ?? Number.POSITIVE_INFINITY;
+    .where(gt(timers.at, given('now'))),
+);
+
+export const dueTimers = (store: Store, now: number): Timer[] => dueBy(store).all({ now });
+
+export const nextTimerAfter = (store: Store, now: number): number =>
+  firstAfter(store).get({ now })?.at ?? Number.POSITIVE_INFINITY;
 
 /** Ends a timer that has fired, or postpones it, unless it was set again meanwhile. */
 export function finishTimer(store: Store, { key, at }: Timer, retryAt?: number): void {
