@@ -1,8 +1,11 @@
 // Turns what people wrote into the text of a user message.
+import { and, desc, eq, gt, inArray, lt, min } from 'drizzle-orm';
+import { privateOwner } from '../base/audience.ts';
 import { localTime } from '../base/clock.ts';
 import type { MessageEvent, Said, Sender } from '../base/events.ts';
 import { clip, oneLine } from '../base/text.ts';
 import { roleInChannel } from '../clients/roles.ts';
+import { history } from '../store/client-schema.ts';
 import { getConversation, updateConversation } from '../store/conversations.ts';
 import { overheard } from '../store/history.ts';
 import { placeOf } from '../store/outbox.ts';
@@ -10,6 +13,7 @@ import { defused, note, outside } from './marks.ts';
 import type { Talk, Turn } from './turn.ts';
 
 const MOST_OVERHEARD = 60;
+const MOST_BEFORE_DM_THREAD = 6;
 const BACKGROUND_CHARS = 16_000;
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
@@ -22,6 +26,8 @@ interface Line {
 /** The thread's messages if the bot may have missed some; undefined if the platform would not give them. */
 export async function readMissedThread(turn: Turn, events: MessageEvent[]): Promise<Said[] | undefined> {
   const { client, conversation, channel, log } = turn;
+  // One DM serves all of a person's clients, so the platform's copy may be about another.
+  if (privateOwner(conversation.audience)) return [];
   const keptUp = conversation.heardAt > 0 && client.settings.keep_history;
   if (keptUp || !channel?.readThread || !events.some((event) => event.inThread)) return [];
   return channel.readThread(placeOf(conversation)).catch((error: unknown) => {
@@ -55,6 +61,25 @@ function latestOf(lines: Line[]): Line[] {
   return [...clipped.slice(0, 1).filter(fits), ...clipped.slice(1).reverse().filter(fits).reverse()];
 }
 
+/** The exchange that a thread in a DM branches from, as far as it was about this client. */
+function beforeDmThread({ client: { db }, conversation: { channel, thread, audience } }: Talk): Line[] {
+  if (!thread || !privateOwner(audience)) return [];
+  const inDm = and(eq(history.channel, channel), eq(history.thread, ''), inArray(history.kind, ['asked', 'answer']));
+  const next = db
+    .select({ id: min(history.id) })
+    .from(history)
+    .where(and(inDm, gt(history.messageId, thread)))
+    .get()?.id;
+  return db
+    .select()
+    .from(history)
+    .where(and(inDm, next ? lt(history.id, next) : undefined))
+    .orderBy(desc(history.id))
+    .limit(MOST_BEFORE_DM_THREAD)
+    .all()
+    .reverse();
+}
+
 /** What others said here that the model has not heard. It is marked as heard. */
 function takeBackground(talk: Talk, events: MessageEvent[], thread: Said[]): Line[] {
   const { client } = talk;
@@ -64,15 +89,15 @@ function takeBackground(talk: Talk, events: MessageEvent[], thread: Said[]): Lin
     (said) => said.at > heardAt && said.at <= askedAt && !events.some(({ messageId }) => messageId === said.messageId),
   );
   const rows = overheard(client, talk.conversation, MOST_OVERHEARD);
+  const speakers = [...missed.map(({ sender }) => sender.id), ...rows.flatMap(({ person }) => person ?? [])];
   updateConversation(client, id, {
     heardAt: Math.max(heardAt, askedAt),
     heardRow: rows.at(-1)?.id ?? heardRow,
-    voices: [...new Set([...voices, ...missed.map(({ sender }) => sender.id)])],
+    voices: [...new Set([...voices, ...speakers])],
   });
   const onlyKept = rows.filter((row) => !missed.some(({ messageId }) => messageId === row.messageId));
-  return latestOf(
-    [...missed.map((said) => ({ ...lineOf(talk, said), at: said.at })), ...onlyKept].sort((a, b) => a.at - b.at),
-  );
+  const here = [...missed.map((said) => ({ ...lineOf(talk, said), at: said.at })), ...onlyKept];
+  return latestOf([...(heardAt ? [] : beforeDmThread(talk)), ...here.sort((a, b) => a.at - b.at)]);
 }
 
 function linesOf(talk: Talk, event: MessageEvent): (Line | string)[] {
@@ -96,7 +121,7 @@ export function hear(talk: Talk, events: MessageEvent[], thread: Said[] | undefi
   const background = takeBackground(talk, events, thread ?? []);
   const lines = [
     note([timeNote(talk), news, thread ? '' : 'The earlier thread could not be read.'].filter(Boolean).join('\n')),
-    ...(background.length ? [note('Said here earlier, not to you:'), ...background, note('Said to you:')] : []),
+    ...(background.length ? [note('Said here earlier, as background:'), ...background, note('Said to you now:')] : []),
     ...events.flatMap((event) => linesOf(talk, event)),
   ];
   return {

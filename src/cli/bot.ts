@@ -126,7 +126,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     for (const channel of channels.values()) channel.start();
     closers.push(
       every(2 * SECOND, options, () => {
-        reportSettings(directory, log);
+        reportSettings(directory, log, connected.length === 0);
         gateway.releaseHeld();
       }),
       every(HOUR, options, () => {

@@ -1,5 +1,6 @@
 import type { Scope } from '../base/audience.ts';
 import type { PersonEvent, PressEvent } from '../base/events.ts';
+import { type Address, platformOf } from '../base/ids.ts';
 import type { Invocation, Role } from '../base/inbox.ts';
 import { commandWording } from '../base/wording/commands.ts';
 import type { Client } from '../clients/client.ts';
@@ -38,6 +39,9 @@ export interface Command {
 }
 
 export const wordsOf = (client: Client) => commandWording[client.settings.language];
+
+/** What starts a command there. Slack keeps to itself any slash command that the app has not registered. */
+export const commandMark = (address: Address): string => (platformOf(address) === 'slack' ? '!' : '/');
 
 /** Answers the sender alone where others should not read it, and wherever the platform's own commands do. */
 export function answer(store: Store, event: PersonEvent, reply: Reply, privately: boolean): void {

@@ -19,7 +19,7 @@ function list(client: Client): string {
 export const skillsCommand: Command = {
   run({ client, event }) {
     const [verb, rest] = firstWord(event.args);
-    if (verb === '' || verb === 'list') return list(client);
+    if (verb === '' || verb === 'list' || (verb === 'show' && !rest)) return list(client);
     const name = verb === 'show' ? rest : event.args.trim();
     const skill = activeSkills(client).find((one) => one.name.toLowerCase() === name.toLowerCase());
     if (!skill) return wordsOf(client).noSuchSkill(literal(name));

@@ -6,7 +6,9 @@ import { gatewayWording } from '../base/wording/gateway.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import type { ClientSettings } from '../clients/settings.ts';
+import { commandMark } from '../commands/command.ts';
 import type { Post } from '../store/common-schema.ts';
+import { say } from '../store/outbox.ts';
 import { getState, setState } from '../store/state.ts';
 
 export const MOST_CLIENT_BUTTONS = 12;
@@ -29,17 +31,30 @@ export function dmClient(directory: Directory, person: Address, theirs: ClientSe
   return directory.client((theirs.find(({ id }) => id === chosen) ?? fallback)?.id);
 }
 
+/** Tells a newcomer at the terminal which client they got, and keeps it when others are added. */
+export function keepFirstClient({ install }: Directory, person: Address, theirs: ClientSettings[]): void {
+  const [first, second] = theirs;
+  if (person !== TERMINAL || !first || !second || getState(install, `client:${person}`) !== undefined) return;
+  const words = gatewayWording[first.language];
+  const text = `${words.clientIs(literal(first.name))} ${words.others('/', literal(listOf(theirs)))}`;
+  install.commit(() => {
+    setState(install, `client:${person}`, first.id);
+    say(install, { channel: person }, text);
+  });
+}
+
 export function choose(directory: Directory, person: Address, client: ClientSettings): string {
   setState(directory.install, `client:${person}`, client.id);
   return gatewayWording[client.language].nowClient(literal(client.name));
 }
 
-export function askToChoose(directory: Directory, theirs: ClientSettings[], current?: Client): Post {
+export function askToChoose(directory: Directory, person: Address, theirs: ClientSettings[], current?: Client): Post {
   const words = gatewayWording[current?.settings.language ?? directory.settings.install.language];
+  const mark = commandMark(person);
   const lines = [current ? words.clientIs(literal(current.settings.name)) : words.chooseClient];
   if (theirs.length < 2) return { text: lines.join('\n\n') };
   const buttons = theirs
     .slice(0, MOST_CLIENT_BUTTONS)
     .map(({ id, name }) => ({ label: clip(name, 40), action: action('client', directory.install, ownerToken(id)) }));
-  return { text: [...lines, words.others(literal(listOf(theirs)))].join('\n\n'), buttons };
+  return { text: [...lines, words.others(mark, literal(listOf(theirs)))].join('\n\n'), buttons };
 }

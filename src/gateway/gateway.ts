@@ -1,4 +1,5 @@
 // Routes each event to one client, or answers it here. When `accept` returns, the event is on disk.
+// Routing is decided once: Slack's history is offered again after each reconnect, by when the settings may have changed.
 import { parseAction } from '../base/actions.ts';
 import { HOUR, MINUTE } from '../base/clock.ts';
 import { messageOf, UserError } from '../base/errors.ts';
@@ -17,7 +18,7 @@ import { moveChannel } from '../store/conversations.ts';
 import { say } from '../store/outbox.ts';
 import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
 import { admit, standing } from './admit.ts';
-import { askToChoose, dmClient } from './choice.ts';
+import { askToChoose, dmClient, keepFirstClient } from './choice.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held.ts';
 import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './lobby.ts';
 import { greetStranger } from './pairing.ts';
@@ -95,14 +96,14 @@ export class Gateway {
       this.#answer(event, () => greetStranger(directory, event));
     else if (this.#answerInLobby(event, client)) return;
     else if (client) {
-      if (theirs.length > 1) install.commit(() => firstTime(install, event.key, client.id));
-      this.#deliver(client, event);
+      keepFirstClient(directory, person, theirs);
+      this.#route(client, event);
     } else if (theirs.length === 0) this.#answer(event, () => this.#words.noClients);
     else {
       this.#answer(event, () => {
         const asked = allHeld(install).some((row) => row.person === person && install.clock.now() - row.at < MINUTE);
         hold(install, event);
-        return asked ? undefined : askToChoose(directory, theirs);
+        return asked ? undefined : askToChoose(directory, person, theirs);
       });
     }
   }
@@ -114,15 +115,18 @@ export class Gateway {
     const reviewed = event.kind === 'command' ? reviewClients(directory, event) : [];
     if (this.#answerInLobby(event, client)) return;
     if (client || reviewed.length) {
-      for (const one of reviewed.length ? reviewed : [client as Client]) this.#deliver(one, event);
-    } else if (
-      event.kind === 'command' ||
-      (event.kind === 'message' && event.addressee === 'bot' && !event.sender.outsider)
-    ) {
+      for (const one of reviewed.length ? reviewed : [client as Client]) this.#route(one, event);
+    } else {
+      const mentioned = event.kind === 'message' && event.addressee === 'bot' && !event.sender.outsider;
       const key = `unmapped:${channel}:${event.sender.id}`;
-      const due = () => event.kind === 'command' || firstTimeIn(directory.install, key, MINUTE);
+      const due = () => event.kind === 'command' || (mentioned && firstTimeIn(directory.install, key, MINUTE));
       this.#answer(event, () => (due() ? this.#words.unmapped(channel) : undefined), event.external);
     }
+  }
+
+  #route(client: Client, event: Arrival): void {
+    firstTime(this.#directory.install, event.key, client.id);
+    this.#deliver(client, event);
   }
 
   #answerInLobby(event: Arrival, client: Client | undefined): boolean {

@@ -1,3 +1,4 @@
+import { TERMINAL } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import { literal } from '../base/text.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
@@ -10,7 +11,7 @@ import { getState, setState } from '../store/state.ts';
 const MOST_TOLD = 10;
 
 /** Tells the operators when the configuration's problems change, and when the last one is gone. */
-export function reportSettings(directory: Directory, log: Log): void {
+export function reportSettings(directory: Directory, log: Log, terminalOnly: boolean): void {
   const { install, settings, source } = directory;
   const problems = source.problems().slice(0, MOST_TOLD).map(describeProblem);
   const now = problems.join('\n');
@@ -20,8 +21,10 @@ export function reportSettings(directory: Directory, log: Log): void {
   const text = now
     ? words.badSettings(problems.map((problem) => `- ${literal(problem)}`).join('\n'))
     : words.goodSettings;
+  const listed = operatorPlaces(settings.install);
+  const places = terminalOnly || listed.length === 0 ? [...listed, { channel: TERMINAL }] : listed;
   install.commit(() => {
     setState(install, 'problems', now || undefined);
-    for (const place of operatorPlaces(settings.install)) say(install, place, text);
+    for (const place of places) say(install, place, text);
   });
 }

@@ -102,8 +102,11 @@ export class Worker {
     const { directory, log } = this.#services;
     const now = directory.clock.now();
     const client = directory.client(id);
-    // Its configuration may be broken only for now.
-    if (!client) return now + MINUTE;
+    if (!client) {
+      // It may come back, and a new client of the same name must not find the old database still open.
+      directory.release(id);
+      return now + MINUTE;
+    }
 
     const [timers, commands] = [dueTimers(client, now), orders(client)];
     for (const timer of timers) this.#tasks.start(id, timer.key, () => this.#fire(client, timer));

@@ -133,7 +133,9 @@ export async function createWorld(
     async ask(text, { channel = ACME, user = STAFF, thread = undefined, steps: first = [] } = {}) {
       const answer = `answer-${++answers}.`;
       world.script(...first, { text: answer });
-      const message = channel.startsWith('U') ? slack.dm(channel, text) : slack.mention(user, channel, text, thread);
+      const message = channel.startsWith('U')
+        ? slack.dm(channel, text, thread)
+        : slack.mention(user, channel, text, thread);
       const reply = await world.sees(answer);
       return { message, reply, thread: thread ?? message.ts, request: world.requests().at(-1) };
     },
