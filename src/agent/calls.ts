@@ -1,5 +1,6 @@
 // A call's row lives until the model has been told its outcome. Every call gets a result, whatever happens to its run.
 import { and, eq, ne } from 'drizzle-orm';
+import { getApproval } from '../approvals/approvals.ts';
 import { sha256 } from '../base/ids.ts';
 import { canonicalJson, clip, oneLine } from '../base/text.ts';
 import type { CallPart, Part } from '../models/model.ts';
@@ -14,6 +15,22 @@ export const isFinished = ({ state }: Call): boolean => state === 'done' || stat
 
 export const openCalls = ({ client, conversation }: Talk): Call[] =>
   client.db.select().from(calls).where(eq(calls.conversation, conversation.id)).orderBy(calls.id).all();
+
+/** Another open call, in that state, of the same tool with the same arguments. */
+export const twinOf = (talk: Talk, call: Call, state: Call['state']): Call | undefined =>
+  openCalls(talk).find(
+    (one) =>
+      one.id !== call.id &&
+      one.state === state &&
+      one.tool === call.tool &&
+      canonicalJson(one.input) === canonicalJson(call.input),
+  );
+
+/** A call that asks again after a crash must never be reported as not run. */
+export function notRun({ client }: Talk, call: Call): string {
+  const cutOff = call.state === 'started' || (call.approval && getApproval(client, call.approval)?.why === 'unknown');
+  return cutOff ? 'It was cut off while running and may have taken effect. Not run again' : 'Not run';
+}
 
 export function addCalls({ client, conversation }: Talk, parts: CallPart[]): void {
   for (const { id, name, input } of parts) {
@@ -50,13 +67,13 @@ export function labelOf({ tool, input }: Call): string {
 
 const resultOf = (call: Call): string => (call.untrusted ? outside(call.result) : call.result);
 
-function partOf(call: Call): Part {
+function partOf(talk: Talk, call: Call): Part {
   if (call.callId === null) {
     return { type: 'text', text: `${note(`Outcome of your earlier call ${labelOf(call)}:`)}\n${resultOf(call)}` };
   }
   const unfinished =
     call.state === 'asked'
-      ? 'Awaiting approval, not run. Its card stays open, and you will be told the outcome.'
+      ? `${notRun(talk, call)}: awaiting approval. Its card stays open, and you will be told the outcome.`
       : 'Not run: it was behind a call that awaits approval.';
   return {
     type: 'result',
@@ -78,7 +95,8 @@ export function closeCalls(talk: Talk): string | undefined {
     ...all.filter((call) => call.callId === null && isFinished(call)),
   ];
   if (told.length === 0) return undefined;
-  append(talk, { role: 'user', parts: told.map(partOf) }, told.filter((call) => call.untrusted).map(labelOf));
+  const parts = told.map((call) => partOf(talk, call));
+  append(talk, { role: 'user', parts }, told.filter((call) => call.untrusted).map(labelOf));
   for (const call of told) {
     if (call.state === 'asked') updateCall(talk, call, { callId: null });
     else talk.client.db.delete(calls).where(eq(calls.id, call.id)).run();

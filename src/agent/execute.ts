@@ -13,7 +13,7 @@ import { retireCard } from '../store/outbox.ts';
 import { type Run, updateRun } from '../store/runs.ts';
 import { policyOf } from '../tools/catalogue.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
-import { awaitApproval, type Call, isFinished, labelOf, openCalls, updateCall } from './calls.ts';
+import { awaitApproval, type Call, isFinished, labelOf, notRun, openCalls, twinOf, updateCall } from './calls.ts';
 import type { Progress } from './progress.ts';
 import { finishReply, isWorking } from './runs.ts';
 import { outsideSources } from './transcript.ts';
@@ -37,9 +37,18 @@ function explain({ turn }: Round, error: unknown): string {
   return `The tool failed: ${codeOf(error) ?? messageOf(error)}`;
 }
 
+/** The card of the same call, made earlier, whose outcome has not been acted on. */
+function earlierCard(turn: Turn, call: Call): Approval | undefined {
+  const id = twinOf(turn, call, 'asked')?.approval;
+  return id ? getApproval(turn.client, id) : undefined;
+}
+
 function reasonToAsk({ turn, run, context }: Round, call: Call, tool: Tool): Approval['why'] | undefined {
   // Steps of one conversation never overlap, so a call found started was cut off by a crash.
   if (call.state === 'started') return tool.effect === 'once' ? 'unknown' : undefined;
+  // Whatever the policy is now, running it beside its card would let it run twice.
+  const earlier = earlierCard(turn, call);
+  if (earlier) return earlier.why;
   if (tool.asksAfterOutsideText && context.untrusted) return 'outside';
   return policyOf(turn.client, tool) === 'ask' && !findGrant(turn.client, run.id, tool.name) ? 'policy' : undefined;
 }
@@ -49,7 +58,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
   const tool = turn.tools.find(({ name }) => name === call.tool);
   if (!tool) return { kind: 'failed', text: `There is no tool named ${call.tool}.` };
   if (policyOf(turn.client, tool) === 'forbid')
-    return { kind: 'refused', text: 'Not run: this tool is forbidden here.' };
+    return { kind: 'refused', text: `${notRun(turn, call)}: this tool is forbidden here.` };
   if (behindRefusal && tool.effect !== 'reads')
     return { kind: 'refused', text: 'Not run: an earlier call was refused.' };
   const parsed = tool.input.safeParse(call.input);
@@ -67,7 +76,9 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
   }
   if (why) return { kind: 'ask', why, digest };
   const approved = getApproval(turn.client, call.approval ?? '')?.digest;
-  return approved === digest ? go : { kind: 'refused', text: 'Not run: its target changed after approval was asked.' };
+  return approved === digest
+    ? go
+    : { kind: 'refused', text: `${notRun(turn, call)}: its target changed after approval was asked.` };
 }
 
 function finish({ turn, run }: Round, call: Call, state: Call['state'], result: ToolResult): void {
@@ -90,7 +101,8 @@ function finish({ turn, run }: Round, call: Call, state: Call['state'], result: 
 async function perform(round: Round, call: Call, tool: Tool, input: unknown): Promise<void> {
   const { turn, context } = round;
   if (tool.effect !== 'reads' || call.approval) turn.client.commit(() => updateCall(turn, call, { state: 'started' }));
-  const [state, result] = await tool.run(input, context).then(
+  const attempt = async () => tool.run(input, context);
+  const [state, result] = await attempt().then(
     (value) => ['done', value] as const,
     (error: unknown) => ['failed', { text: explain(round, error) }] as const,
   );
@@ -114,7 +126,7 @@ function park({ turn, run, sources }: Round, call: Call, { why, digest }: Plan &
   });
 }
 
-/** Runs the conversation's open calls. False if the run cannot go on: it is parked or stopped. */
+/** Runs the conversation's open calls. False if this step cannot go on, as when the run is parked or stopped. */
 export async function runCalls(turn: Turn, run: Run, progress: Progress, signal: AbortSignal): Promise<boolean> {
   const { client, conversation } = turn;
   const calls = openCalls(turn).filter((call) => call.state !== 'asked');
@@ -137,6 +149,8 @@ export async function runCalls(turn: Turn, run: Run, progress: Progress, signal:
       reads.clear();
     }
     if (!mayGoOn()) break;
+    // That card was decided during this step. The next step gives the decision to this call.
+    if (plan.kind === 'ask' && (earlierCard(turn, call)?.state ?? 'pending') !== 'pending') return false;
     if (plan.kind === 'ask') park(round, call, plan);
     else if (plan.kind !== 'run') finish(round, call, plan.kind, plan);
     else {

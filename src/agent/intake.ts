@@ -6,27 +6,30 @@ import { agentWording } from '../base/wording/agent.ts';
 import { userText } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { openRun, type Run, updateRun } from '../store/runs.ts';
-import { closeCalls, discardCalls, openCalls, updateCall } from './calls.ts';
+import { awaitApproval, closeCalls, discardCalls, notRun, openCalls, twinOf, updateCall } from './calls.ts';
 import { hear } from './hearing.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, runFor, stopWork } from './runs.ts';
 import { append, clearTranscript, currentSegment, type Segment } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
-const ROUNDS_KEPT = 12;
+const ROUNDS_KEPT = 24;
 const WARN_AT_REPEAT = 3;
 const STOP_AT_REPEAT = 5;
 
 function applyDecision(talk: Talk, id: string): void {
   const { client, conversation } = talk;
   const approval = getApproval(client, id);
-  const call = openCalls(talk).find((one) => one.approval === id && one.state === 'asked');
-  if (!approval || !call) return;
+  const asked = openCalls(talk).find((one) => one.approval === id && one.state === 'asked');
+  if (!approval || !asked) return;
+  // The model may have made the call again just as its card was decided. One decision settles both.
+  const call = (asked.callId === null && twinOf(talk, asked, 'new')) || asked;
+  awaitApproval(talk, call, id);
   const run = openRun(client, conversation.id);
   const parkedOnIt = run?.state === 'parked' && run.id === approval.run;
 
   if (approval.state === 'expired') {
-    updateCall(talk, call, { state: 'refused', result: 'Not run: nobody approved it in time.' });
+    updateCall(talk, call, { state: 'refused', result: `${notRun(talk, call)}: nobody approved it in time.` });
     if (!parkedOnIt) return;
     closeCalls(talk);
     endRun(talk, run, 'stopped');
@@ -36,7 +39,7 @@ function applyDecision(talk: Talk, id: string): void {
   else runFor(talk, approval.requesters, 'approval', approval.run);
   // The reason is the team's own talk, which the model must not pass on to the client's people.
   const care = conversation.clientFacing ? ' (internal; do not quote it)' : '';
-  const result = `Not run: a person rejected it.${approval.reason ? ` Their reason${care}: ${approval.reason}` : ''}`;
+  const result = `${notRun(talk, call)}: a person rejected it.${approval.reason ? ` Their reason${care}: ${approval.reason}` : ''}`;
   updateCall(talk, call, approval.state === 'approved' ? { state: 'approved' } : { state: 'refused', result });
 }
 
@@ -66,10 +69,11 @@ export function unreadMessages({ client, conversation }: Talk): { id: number; at
     .flatMap(({ id, at, item }) => (item.kind === 'message' ? [{ id, at, event: item.event }] : []));
 }
 
-/** Notes one more round of the run, and returns how often it has now had that same round. */
+/** Notes one more round of the run, and returns how often it has had that round since it last did something new. */
 export function countRound({ client }: Talk, run: Run, digest: string): number {
   updateRun(client, run, { rounds: [...run.rounds, digest].slice(-ROUNDS_KEPT) });
-  return run.rounds.filter((one) => one === digest).length;
+  const lastNew = run.rounds.findLastIndex((one, index) => run.rounds.indexOf(one) === index);
+  return run.rounds.slice(lastNew).filter((one) => one === digest).length;
 }
 
 /** Tells the model of results and new messages. Returns what to ask it with, or nothing if the run does not go on. */

@@ -86,8 +86,10 @@ function keepAnswer(talk: Talk, run: Run, { message, stop }: Answer): void {
           ),
         ),
       );
+  } else if (stop === 'done' && !text && run.steps === 1 && run.origin === 'message') {
+    failRun(talk, run, words.noAnswer);
   } else if (stop !== 'paused') {
-    if (!text) finishReply(talk, run, run.steps > 1 ? words.done : words.noAnswer);
+    if (!text) finishReply(talk, run, words.done);
     endRun(talk, run, 'done');
   }
 }

@@ -32,6 +32,8 @@ export class Progress {
     };
     this.#cancelTyping = clock.after(TYPING_AFTER_MS, type);
     this.#cancelPlaceholder = clock.after(PLACEHOLDER_MS, () => this.#drafted || this.#draft());
+    // A tool that never returns must not keep these timers, and so the process, alive.
+    turn.closing.addEventListener('abort', this.end);
   }
 
   write(text: string): void {
@@ -45,11 +47,12 @@ export class Progress {
     this.#draftSoon();
   }
 
-  end(): void {
+  readonly end = (): void => {
+    this.#turn.closing.removeEventListener('abort', this.end);
     this.#cancelDraft?.();
     this.#cancelTyping();
     this.#cancelPlaceholder();
-  }
+  };
 
   #draftSoon(): void {
     const { channel, client, conversation } = this.#turn;

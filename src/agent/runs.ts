@@ -1,5 +1,6 @@
 // A run's beginning and its ends. Call these inside a transaction.
-import { closeApproval, everyone, getApproval } from '../approvals/approvals.ts';
+import { closeApproval, everyone, getApproval, pendingApprovals } from '../approvals/approvals.ts';
+import { refreshCard } from '../approvals/card.ts';
 import { endGrants } from '../approvals/grants.ts';
 import { HOUR } from '../base/clock.ts';
 import type { Sender } from '../base/events.ts';
@@ -7,11 +8,14 @@ import { newId } from '../base/ids.ts';
 import { literal } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { teamPlaces } from '../clients/roles.ts';
+import { userText } from '../models/model.ts';
 import { runs } from '../store/client-schema.ts';
 import { placeOf, retireCard, say, show, shownPost, withdraw } from '../store/outbox.ts';
 import { getRun, openRun, type Run, updateRun } from '../store/runs.ts';
 import { setTimer } from '../store/timers.ts';
-import { closeCalls, isFinished, openCalls, updateCall } from './calls.ts';
+import { closeCalls, isFinished, notRun, openCalls, updateCall } from './calls.ts';
+import { note } from './marks.ts';
+import { append } from './transcript.ts';
 import type { Talk } from './turn.ts';
 
 /** Names the message that the run is writing, so that a retry or a recovery changes that same message. */
@@ -47,6 +51,8 @@ export function runFor(talk: Talk, people: Sender[], origin: Run['origin'], pare
   if (open) {
     closeCalls(talk);
     endRun(talk, open, 'done');
+    // They can no longer offer a grant for that run.
+    for (const approval of pendingApprovals(client, conversation.id)) refreshCard(client, approval);
   }
   const start = { id: newId(), conversation: conversation.id, origin, parent, startedAt: client.clock.now() };
   return client.db
@@ -60,15 +66,11 @@ function abandonCalls(talk: Talk, why: string, keepCards: boolean, by?: Sender):
   const unfinished = openCalls(talk).filter((call) => !isFinished(call) && !(keepCards && call.state === 'asked'));
   for (const call of unfinished) {
     const approval = call.approval === null ? undefined : getApproval(talk.client, call.approval);
-    const started = call.state === 'started';
-    if (approval && started) retireCard(talk.client, approval.id);
+    if (approval && call.state === 'started') retireCard(talk.client, approval.id);
     else if (approval?.state === 'pending' || approval?.state === 'approved') {
       closeApproval(talk.client, approval, { state: 'cancelled', decidedBy: by });
     }
-    updateCall(talk, call, {
-      state: 'refused',
-      result: `${why} ${started ? 'It may have taken effect.' : 'Not run.'}`,
-    });
+    updateCall(talk, call, { state: 'refused', result: `${why} ${notRun(talk, call)}.` });
   }
   closeCalls(talk);
   return unfinished.length > 0;
@@ -92,6 +94,8 @@ export function stopWork(talk: Talk, by?: Sender): boolean {
   const run = openRun(client, conversation.id);
   const hadCalls = abandonCalls(talk, 'A person stopped the work.', false, by);
   if (!run) return hadCalls;
+  // An unanswered request would otherwise be taken up again with the next message.
+  append(talk, userText(note('A person stopped the work on the request above. Do not resume it unless asked.')));
   const draft = shownPost(client, replyKey(run));
   if (draft) {
     const status = agentWording[client.settings.language].stopped;

@@ -1,5 +1,6 @@
 // An approval leaves `pending` once, in the transaction that audits it and wakes its conversation.
 import { and, eq } from 'drizzle-orm';
+import { privateOwner } from '../base/audience.ts';
 import { DAY } from '../base/clock.ts';
 import type { Place, Sender } from '../base/events.ts';
 import { newId, sha256 } from '../base/ids.ts';
@@ -49,6 +50,12 @@ function tellOrigin(client: Client, conversation: Conversation, places: Place[],
   else if (!places.some((place) => samePlace(place, here))) say(client, here, text);
 }
 
+/** A card left in its requester's own DM would reach nobody who may approve it, where that has to be someone else. */
+function cardPlaces(client: Client, conversation: Conversation): Place[] {
+  const needsOthers = client.settings.approvals.separate_approver && privateOwner(conversation.audience);
+  return teamPlaces(client, needsOthers ? undefined : conversation);
+}
+
 type Request = Pick<Approval, 'tool' | 'input' | 'digest' | 'why' | 'sources'>;
 
 /** Posts a card for a parked run. The same call asked again keeps the card that it has. */
@@ -69,7 +76,7 @@ export function requestApproval(client: Client, conversation: Conversation, run:
     .values({ id: newId(), salt: newId(), state: 'pending', askedAt, expiresAt, ...origin, ...request })
     .returning()
     .get();
-  const places = teamPlaces(client, conversation);
+  const places = cardPlaces(client, conversation);
   audit(client, approval, 'asked', run.requesters.at(-1));
   setTimer(client, 'approval', approval.id, expiresAt);
   sendCard(client, approval, places);
@@ -140,7 +147,7 @@ export function expireApproval(client: Client, id: string): void {
       approval.tool,
       literal(client.settings.name),
     );
-    const places = teamPlaces(client, conversation);
+    const places = cardPlaces(client, conversation);
     for (const place of places) say(client, place, notice);
     if (!conversation.clientFacing) tellOrigin(client, conversation, places, notice);
   });

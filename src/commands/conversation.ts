@@ -1,4 +1,5 @@
 import { replyKey, stopWork } from '../agent/runs.ts';
+import { pendingApprovals } from '../approvals/approvals.ts';
 import type { Sender } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
 import { agentWording } from '../base/wording/agent.ts';
@@ -28,12 +29,27 @@ function stopConversation(client: Client, conversation: Conversation, by: Sender
   return stopWork({ client, conversation }, by) || waiting.length > 0;
 }
 
+/** The threads that a stop from outside them means: the sender's own, or else those at work. Others' cards stay. */
+function threadsMeant({ client, event }: CommandContext): Conversation[] {
+  const threads = conversationsIn(client, event.place.channel).map((conversation) => {
+    const run = openRun(client, conversation.id);
+    const waiting = turnItems(client, conversation.id).flatMap(({ item }) =>
+      item.kind === 'message' ? [item.event.sender] : [],
+    );
+    const asking = pendingApprovals(client, conversation.id).flatMap(({ requesters }) => requesters);
+    const own = [...(run?.requesters ?? []), ...waiting, ...asking].some(({ id }) => id === event.sender.id);
+    return { conversation, own, atWork: run?.state === 'working' };
+  });
+  const ownOnly = threads.some(({ own }) => own);
+  return threads.filter(({ own, atWork }) => (ownOnly ? own : atWork)).map(({ conversation }) => conversation);
+}
+
 export const stop: Command = {
   guests: true,
   run(context) {
     const { client, event, scope, position } = context;
     const here = outsideThreads(context)
-      ? conversationsIn(client, event.place.channel)
+      ? threadsMeant(context)
       : [findConversation(client, event.place, scope) ?? []].flat();
     const stopped = here.filter((conversation) => stopConversation(client, conversation, event.sender, position));
     return stopped.length ? agentWording[client.settings.language].stopped : wordsOf(client).nothingToStop;
