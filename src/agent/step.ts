@@ -3,14 +3,14 @@
 import { agentWording } from '../base/wording/agent.ts';
 import { CapReached } from '../budget/meter.ts';
 import { ModelError } from '../models/model.ts';
-import { removeFromInbox } from '../store/conversations.ts';
+import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { getRun, openRun, type Run } from '../store/runs.ts';
 import { runCalls } from './execute.ts';
 import { readMissedThread } from './hearing.ts';
 import { prepareRequest, takeSignals, unreadMessages } from './intake.ts';
 import { retryLater, takeAnswer, takeCapReached, takeFailure } from './outcome.ts';
 import { Progress } from './progress.ts';
-import { isWorking, runFor } from './runs.ts';
+import { isWorking, runFor, stopWork } from './runs.ts';
 import { endSegment, readTranscript, type Segment } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
@@ -20,6 +20,14 @@ const BURST_GRACE_MS = 150;
 
 export async function step(turn: Turn): Promise<void> {
   const { client, conversation } = turn;
+  // The channel has been opened to the client's own people since, and this work holds the team's context.
+  if (!conversation.clientFacing && client.settings.shared_channels.includes(conversation.channel)) {
+    client.commit(() => {
+      stopWork(turn);
+      for (const { id } of turnItems(client, conversation.id)) removeFromInbox(client, id);
+    });
+    return;
+  }
   const unread = unreadMessages(turn).map(({ event }) => event);
   const thread = await readMissedThread(turn, unread);
   client.commit(() => takeSignals(turn));

@@ -20,6 +20,7 @@ export class Directory {
   readonly due: DueList;
   /** Called with a store's id after each of its commits. */
   onCommit: (id: string) => void = () => {};
+  #current: Settings | undefined;
   readonly #clients = new Map<string, ClientHandle>();
   readonly #channels = new WeakMap<Settings, Map<Address, string>>();
 
@@ -46,7 +47,20 @@ export class Directory {
   }
 
   get settings(): Settings {
-    return this.source.current();
+    if (!this.#current) {
+      // One look at the files serves everything that runs without a pause.
+      this.#current = this.source.current();
+      queueMicrotask(() => {
+        this.#current = undefined;
+      });
+    }
+    return this.#current;
+  }
+
+  /** After this process has edited a configuration file. */
+  reload(): void {
+    this.source.reload();
+    this.#current = undefined;
   }
 
   client(id: string | undefined): Client | undefined {

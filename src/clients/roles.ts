@@ -36,9 +36,9 @@ const dms = (people: Address[]): Place[] => [...new Set(people)].map((channel) =
 
 /** Where the client's cards and notices go, given the conversation that caused them. */
 export function teamPlaces(client: People, origin?: Scope & { channel: Address; thread: string | null }): Place[] {
-  const { review_channel, shared_channels, approvers } = client.settings;
+  const { review_channel, approvers } = client.settings;
   const here: Place[] = origin ? [{ channel: origin.channel, thread: origin.thread ?? undefined }] : [];
-  if (review_channel && !shared_channels.includes(review_channel)) {
+  if (review_channel) {
     return [{ channel: review_channel }, ...(origin?.channel === TERMINAL ? here : [])];
   }
   if (origin && !origin.clientFacing && (origin.audience === 'team' || mayDecide(client, origin.channel))) return here;

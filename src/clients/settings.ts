@@ -45,8 +45,6 @@ export interface InstallSettings extends CommonSettings {
   operators: Address[];
   /** Caps on all clients together. */
   budget: Budget;
-  /** Where the platforms reach this bot over HTTPS, without a trailing slash. */
-  public_url?: string;
 }
 
 export interface ClientSettings extends CommonSettings {

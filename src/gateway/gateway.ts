@@ -171,14 +171,14 @@ export class Gateway {
   }
 
   #move({ from, to }: MovedEvent): void {
-    const { home, settings, source } = this.#directory;
+    const { home, settings } = this.#directory;
     const client = this.#directory.clientOfChannel(from);
     const reviewing = [...settings.clients.values()].filter(({ review_channel }) => review_channel === from);
     try {
       client?.commit(() => moveChannel(client, from, to));
       for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
       if (settings.install.review_channel === from) replaceAddress(installFile(home), from, to);
-      source.reload();
+      this.#directory.reload();
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       this.#log.error({ err: error, from, to }, 'a group has a new id, which must be put in the configuration by hand');

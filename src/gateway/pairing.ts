@@ -65,7 +65,7 @@ function takeInvite(directory: Directory, event: PersonEvent): boolean {
   const written = event.kind === 'message' ? event.text : event.kind === 'command' ? event.args : '';
   if (normal(written) !== code || Number(expiresAt) < install.clock.now()) return false;
   addToList(installFile(directory.home), 'operators', event.sender.id);
-  directory.source.reload();
+  directory.reload();
   setState(install, 'invite', undefined);
   return true;
 }
@@ -129,7 +129,7 @@ export function pair(
     addToList(clientFile(home, client.id), `${role}s`, pairing.person);
     title += ` · ${literal(client.name)}`;
   }
-  directory.source.reload();
+  directory.reload();
   install.commit(() => {
     close(directory, pairing, words.paired(who(pairing), title, by));
     say(install, { channel: pairing.person }, words.welcome);

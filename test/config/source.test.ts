@@ -38,7 +38,7 @@ test('an empty home has the defaults', () => {
 test("a client overrides key by key, and does not inherit the install's cap", () => {
   const { source } = setUp({
     'steward.yaml': `models: { main: a, helper: b }\ntools: { run_command: ask, recall: ask }\nbudget: { daily_usd: 9 }
-public_url: https://bot.example.com/\nkeep_history: false`,
+keep_history: false`,
     [ACME]: `name: 007\nmodels: { main: c }\ntools: { recall: forbid }\nlimits: { steps: 3 }\nbudget: { monthly_usd: 0 }
 prices: { claude-fable-5-2: { input: 3, output: 15 } }`,
   });
@@ -51,7 +51,6 @@ prices: { claude-fable-5-2: { input: 3, output: 15 } }`,
   assert.deepEqual([acme.budget, install.budget], [{ monthly_usd: 0 }, { daily_usd: 9 }]);
   assert.deepEqual(acme.prices['claude-fable-5-2'], { input: 3, output: 15, cache_read: 0.3, cache_write: 3.75 });
   assert.equal(install.prices['claude-fable-5-2'].input, 8);
-  assert.equal(install.public_url, 'https://bot.example.com');
   assert.ok(!('operators' in acme));
 });
 

@@ -60,10 +60,6 @@ const timezone = scalar('a time zone such as Europe/London, Asia/Shanghai or UTC
   }
 });
 
-const publicUrl = scalar('an address such as https://bot.example.com', (text) =>
-  /^https?:\/\/[^\s?#]+$/i.test(text) && URL.canParse(text) ? text.replace(/\/+$/, '') : undefined,
-);
-
 const addresses = field<Address[]>(addressList, []);
 
 const budget = section<Budget>({
@@ -102,7 +98,6 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
 const INSTALL_FIELDS: Fields<Omit<InstallSettings, keyof CommonSettings>> = {
   operators: addresses,
   budget,
-  public_url: field<string | undefined>(publicUrl, undefined),
 };
 
 const CLIENT_FIELDS: Fields<Omit<ClientSettings, keyof CommonSettings | 'id'>> = {

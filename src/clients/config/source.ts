@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Clock, systemClock } from '../../base/clock.ts';
-import { listFolder } from '../../store/files.ts';
+import { listFolder, readText } from '../../store/files.ts';
 import type { ClientSettings, Settings, SettingsProblem } from '../settings.ts';
 import { type Ownership, settleClaims } from './owners.ts';
 import { createSchema } from './schema.ts';
@@ -98,7 +98,29 @@ export class SettingsSource {
       const channels = client.channels.filter((channel) => owned.has(channel) && !shared_channels.includes(channel));
       clients.set(id, { ...client, channels, shared_channels });
     }
-    return { install, clients };
+    return this.#withSafeReviewChannels({ install, clients });
+  }
+
+  /** Cards and costs must never reach a client's own people, so a shared channel is not used for review. */
+  #withSafeReviewChannels(settings: Settings): Settings {
+    const shared = new Set([...settings.clients.values()].flatMap(({ shared_channels }) => shared_channels));
+    const owners = [
+      ['steward.yaml', settings.install] as const,
+      ...[...settings.clients].map(([id, one]) => [fileOf(id), one] as const),
+    ];
+    const told = new Set<string>();
+    for (const [file, owner] of owners) {
+      const channel = owner.review_channel;
+      if (!channel || !shared.has(channel)) continue;
+      owner.review_channel = undefined;
+      if (told.has(channel)) continue;
+      told.add(channel);
+      const lines = (readText(path.join(this.#home, file)) ?? '').split('\n');
+      const line = Math.max(1, lines.findIndex((text) => /^[^#]*review_channel/.test(text)) + 1);
+      const message = `${channel} is a shared channel, which a client's own people read. Name a team channel as review_channel.`;
+      this.#conflicts.push({ file, line, message });
+    }
+    return settings;
   }
 
   #settleOwnership(): Ownership {
