@@ -1,0 +1,65 @@
+import { z } from 'zod';
+
+/** A text's token ids, from the opening token to the closing one. */
+export type Tokenize = (text: string) => number[];
+
+const Unigram = z.object({
+  model: z.object({
+    type: z.literal('Unigram'),
+    unk_id: z.int(),
+    vocab: z.custom<[piece: string, score: number][]>(Array.isArray),
+  }),
+});
+
+const LONGEST_PIECE = 16;
+const UNKNOWN_SCORE = -100;
+
+/** SentencePiece. The library builds a trie of the 250,000 pieces, which takes seconds and over 100 MB. */
+function unigram({ vocab, unk_id: unknown }: z.infer<typeof Unigram>['model']): Tokenize {
+  const ids = new Map<string, number>();
+  const scores = new Float32Array(vocab.length);
+  vocab.forEach(([piece, score], id) => {
+    ids.set(piece, id);
+    scores[id] = score;
+  });
+  return splitter(ids, scores, unknown);
+}
+
+function splitter(ids: Map<string, number>, scores: Float32Array, unknown: number): Tokenize {
+  const [open, close] = [ids.get('<s>'), ids.get('</s>')];
+  if (open === undefined || close === undefined) throw new Error('tokenizer.json has no <s> and </s>');
+
+  /** The likeliest way to cut a word into pieces. */
+  const piecesOf = (word: string): number[] => {
+    const best = [{ score: 0, start: 0, id: unknown }];
+    for (let end = 1; end <= word.length; end++) {
+      let choice = { score: (best[end - 1]?.score ?? 0) + UNKNOWN_SCORE, start: end - 1, id: unknown };
+      for (let start = Math.max(0, end - LONGEST_PIECE); start < end; start++) {
+        const id = ids.get(word.slice(start, end));
+        if (id === undefined) continue;
+        const score = (best[start]?.score ?? 0) + (scores[id] ?? 0);
+        if (score > choice.score) choice = { score, start, id };
+      }
+      best.push(choice);
+    }
+    const pieces: number[] = [];
+    for (let step = best.at(-1); step && step !== best[0]; step = best[step.start]) {
+      if (step.id !== unknown || pieces.at(-1) !== unknown) pieces.push(step.id);
+    }
+    return pieces.reverse();
+  };
+
+  return (text) => {
+    const words = text.normalize('NFKC').match(/[^\s\p{Cc}\u200b-\u200f]+/gu) ?? [];
+    return [open, ...words.flatMap((word) => piecesOf(`▁${word}`)), close];
+  };
+}
+
+/** From the contents of tokenizer.json. */
+export async function createTokenizer(definition: object): Promise<Tokenize> {
+  const { data } = Unigram.safeParse(definition);
+  if (data) return unigram(data.model);
+  const { Tokenizer } = await import('@huggingface/tokenizers');
+  const tokenizer = new Tokenizer(definition, {});
+  return (text) => tokenizer.encode(text).ids;
+}

@@ -1,0 +1,171 @@
+import type { Audience } from '../base/audience.ts';
+import { SECOND } from '../base/clock.ts';
+import type { Client } from '../clients/client.ts';
+import type { HistoryRow } from '../store/history.ts';
+import { type Catalogue, Catalogues } from './catalogue.ts';
+import { timeRangeOf } from './dates.ts';
+import { type Embedder, type EmbedderOptions, LocalEmbedder } from './embedding/embedder.ts';
+import { embeddingsAreOff } from './embedding/models.ts';
+import { BYSTANDERS, leastSimilarity, sharesSubject } from './fit.ts';
+import { Indexer } from './indexer.ts';
+import { pacer } from './pace.ts';
+import { type Evidence, rank } from './rank.ts';
+import { surroundings, visibleRow } from './surroundings.ts';
+import { eraseRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
+import { queryTerms, subjectWords } from './terms.ts';
+
+export type { Embedder, Kind };
+
+interface Filter {
+  audiences: Audience[];
+  limit: number;
+  kinds?: Kind[];
+  excludeIds?: number[];
+}
+
+export interface FindOptions extends Filter {
+  /** Download the model and embed every row first. */
+  wait?: boolean;
+  mode?: 'keyword' | 'embedding' | 'both';
+}
+
+const LONGEST_QUERY = 2000;
+const MOST_TERMS = 96;
+/** Enough for the model to load from disk. */
+const FIND_PATIENCE = 3 * SECOND;
+const REPLY_PATIENCE = 150;
+const NOTES_CONSIDERED = 20;
+
+export class Search {
+  readonly #options: EmbedderOptions;
+  readonly #embedder: LocalEmbedder | undefined;
+  readonly #indexer: Indexer;
+  readonly #catalogues = new Catalogues();
+  #bystanders: { model: string; vectors: Float32Array[] } | undefined;
+
+  constructor(options: EmbedderOptions) {
+    this.#options = options;
+    this.#embedder = embeddingsAreOff(options.env) ? undefined : new LocalEmbedder(options);
+    this.#indexer = new Indexer(options, this.#embedder);
+  }
+
+  get embedder(): Embedder | undefined {
+    return this.#embedder;
+  }
+
+  /** Best first. Without `wait` it uses the vectors and the model that are ready, else keywords alone. */
+  async find(client: Client, wholeQuery: string, options: FindOptions): Promise<HistoryRow[]> {
+    const { wait, mode = 'both' } = options;
+    const query = wholeQuery.slice(0, LONGEST_QUERY).trim();
+    if (!query || options.limit < 1 || options.kinds?.length === 0) return [];
+    const embedder = mode === 'keyword' ? undefined : this.#embedder;
+    const time = timeRangeOf(query, this.#options.clock.now(), client.settings.timezone);
+    // "Last week" says when to look, while "3 March" may also be in the text.
+    const subject = time?.relative ? time.rest : query;
+    const terms = queryTerms(subject).slice(0, MOST_TERMS);
+
+    if (wait && embedder) await this.#indexer.catchUp(client);
+    else if (embedder) this.notice(client);
+    const embedding = embedder?.ready && subject.trim() ? embedder.embed([subject], 'query') : undefined;
+    const answer = this.#within(embedding, wait ? undefined : FIND_PATIENCE);
+    await this.#indexer.indexTerms(client);
+    const catalogue = await this.#catalogue(client, [], embedding && embedder?.id);
+    const [vector] = (await answer) ?? [];
+    const similarities = vector && (await catalogue.vectors.similarities(vector, catalogue.entries.length));
+    const evidence = { query, time, similarities, terms: mode === 'embedding' ? [] : terms };
+    return (await this.#best(client, catalogue, evidence, options)).map(({ row }) => row);
+  }
+
+  /** Only rows that really fit the text, often none. It waits neither for the model to load nor for indexing. */
+  async relevant(client: Client, wholeText: string, options: Filter & { kinds: Kind[] }): Promise<HistoryRow[]> {
+    if (!hasKinds(client, options.kinds)) return [];
+    const text = wholeText.slice(0, LONGEST_QUERY);
+    const asked = subjectWords(text);
+    if (!asked.size) return [];
+    indexSomeTerms(client);
+    this.notice(client);
+    const embedder = this.#embedder?.loaded ? this.#embedder : undefined;
+    const answer = this.#within(embedder && this.#yardstick(embedder, text), REPLY_PATIENCE);
+    const catalogue = await this.#catalogue(client, options.kinds, embedder?.id);
+    const meaning = await answer;
+    const similarities = meaning && (await catalogue.vectors.similarities(meaning.vector, catalogue.entries.length));
+    const evidence = { query: '', time: undefined, similarities, terms: queryTerms(text).slice(0, MOST_TERMS) };
+    const limit = Math.max(options.limit, NOTES_CONSIDERED);
+    return (await this.#best(client, catalogue, evidence, { ...options, limit }))
+      .filter(
+        ({ row, slot }) => (meaning && (similarities?.[slot] ?? 0) > meaning.least) || sharesSubject(asked, row.text),
+      )
+      .slice(0, options.limit)
+      .map(({ row }) => row);
+  }
+
+  /** The row and its neighbours in the same channel, thread and audience, in time order. Empty if it is not visible. */
+  surroundings(client: Client, id: number, audiences: Audience[], each: number): HistoryRow[] {
+    return surroundings(client, id, audiences, each);
+  }
+
+  /** Deletes history rows and every trace of them in the indexes. Joins the caller's transaction. */
+  erase(client: Client, ids: number[]): void {
+    if (!ids.length) return;
+    eraseRows(client, ids);
+    this.#catalogues.doubt(client.folder, ids);
+  }
+
+  /** The client may have new rows. They are indexed later, in the background. */
+  notice(client: Client): void {
+    this.#indexer.notice(client);
+  }
+
+  /** Resolves when the client's rows are all indexed, and embedded unless the model failed, which is reported. */
+  catchUp(client: Client): Promise<void> {
+    return this.#indexer.catchUp(client);
+  }
+
+  async close(): Promise<void> {
+    this.#indexer.close();
+    this.#catalogues.clear();
+    await this.#embedder?.close();
+  }
+
+  async #catalogue(client: Client, kinds: Kind[], model: string | undefined): Promise<Catalogue> {
+    const breathe = pacer();
+    const catalogue = this.#catalogues.of(client.folder, kinds);
+    while (catalogue.readSome(client, model)) await breathe();
+    this.#catalogues.trim();
+    return catalogue;
+  }
+
+  async #best(client: Client, catalogue: Catalogue, evidence: Omit<Evidence, 'rowsWith'>, filter: Filter) {
+    const { audiences, kinds, limit } = filter;
+    const excluded = new Set(filter.excludeIds);
+    const visible = catalogue.entries.filter(
+      ({ id, audience, kind, erased }) =>
+        !erased && audiences.includes(audience) && (!kinds || kinds.includes(kind)) && !excluded.has(id),
+    );
+    const best = await rank(catalogue, visible, { ...evidence, rowsWith: (term) => rowsWith(client, term) }, limit);
+    return best.flatMap(({ id, slot }) => {
+      const row = visibleRow(client, id, audiences);
+      // Another process erased it.
+      if (!row) catalogue.doubt([id]);
+      return row ? [{ row, slot }] : [];
+    });
+  }
+
+  async #yardstick(embedder: Embedder, text: string) {
+    if (this.#bystanders?.model !== embedder.id) {
+      this.#bystanders = { model: embedder.id, vectors: await embedder.embed(BYSTANDERS, 'passage') };
+    }
+    const { vectors } = this.#bystanders;
+    const [vector] = await embedder.embed([text], 'query');
+    return vector && { vector, least: leastSimilarity(vector, vectors) };
+  }
+
+  /** Undefined when the model is too slow or fails. The embedder reports its own failures. */
+  #within<T>(work: Promise<T> | undefined, ms: number | undefined): Promise<T | undefined> {
+    return new Promise((resolve) => {
+      if (!work) return resolve(undefined);
+      const cancel = ms === undefined ? undefined : this.#options.clock.after(ms, () => resolve(undefined));
+      work.then(resolve, () => resolve(undefined)).finally(cancel);
+    });
+  }
+}

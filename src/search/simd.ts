@@ -1,0 +1,111 @@
+// The two loops in which search spends its time, in WebAssembly SIMD: several times as fast as JavaScript, on every
+// platform, with no native library to install. Pointers and strides are in bytes.
+import compile from 'watr/compile';
+
+export interface Simd {
+  memory: ArrayBuffer;
+  /** out[m][n] = a[m] · b[n], over float32 rows of `depth` numbers. `m`, `n` and `depth` are multiples of 4. */
+  multiply(
+    a: number,
+    aStride: number,
+    b: number,
+    bStride: number,
+    out: number,
+    outStride: number,
+    m: number,
+    n: number,
+    depth: number,
+  ): void;
+  /** out[i] = query · record i. The query is int16, and a record is a float32 scale and then `depth` of int8. */
+  scan(query: number, records: number, count: number, depth: number, out: number): void;
+}
+
+/** The part of the global that is used here, which Node's types lack. */
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Memory: new (limits: { initial: number }) => { buffer: ArrayBuffer };
+  Instance: new (module: object, imports: object) => { exports: Omit<Simd, 'memory'> };
+};
+
+const get = (name: string) => `(local.get $${name})`;
+const plus = (name: string, amount: string) => `(i32.add ${get(name)} ${amount})`;
+const times = (name: string, factor: number) => `(i32.mul ${get(name)} (i32.const ${factor}))`;
+const each = <T>(items: T[], code: (item: T) => string) => items.map(code).join('\n');
+const declare = (as: string, type: string, names: string) =>
+  each(names.split(' '), (name) => `(${as} $${name} ${type})`);
+const zero = (name: string) => `(local.set $${name} (v128.const i32x4 0 0 0 0))`;
+
+/** for (counter = 0; counter < end; counter += step), which runs at least once. */
+const loop = (counter: string, end: string, step: number, body: string) => `
+  (local.set $${counter} (i32.const 0))
+  (loop $each_${counter}
+    ${body}
+    (br_if $each_${counter} (i32.lt_u (local.tee $${counter} ${plus(counter, `(i32.const ${step})`)}) ${get(end)})))`;
+
+const sumOfLanes = (name: string) => {
+  const lane = (index: number) => `(f32x4.extract_lane ${index} ${get(name)})`;
+  return `(f32.add (f32.add ${lane(0)} ${lane(1)}) (f32.add ${lane(2)} ${lane(3)}))`;
+};
+
+/** The address of row `counter + offset` of a matrix. */
+const rowOf = (matrix: string, counter: string, offset: number) =>
+  plus(matrix, `(i32.mul ${plus(counter, `(i32.const ${offset})`)} ${get(`${matrix}Stride`)})`);
+
+// Four rows of a meet two of b at a time: their eight sums and the operands just fit in sixteen registers.
+const ROWS = [0, 1, 2, 3];
+const COLUMNS = [0, 1];
+const eachSum = (code: (sum: string, row: number, column: number) => string) =>
+  each(ROWS, (row) => each(COLUMNS, (column) => code(`sum${row}${column}`, row, column)));
+
+const ACCUMULATE = `
+  ${each(COLUMNS, (column) => `(local.set $y${column} (v128.load ${plus(`b${column}`, get('k'))}))`)}
+  ${eachSum(
+    (sum, row, column) => `
+      ${column ? '' : `(local.set $x (v128.load ${plus(`a${row}`, get('k'))}))`}
+      (local.set $${sum} (f32x4.add ${get(sum)} (f32x4.mul ${get('x')} ${get(`y${column}`)})))`,
+  )}`;
+
+const BLOCK = `
+  ${each(ROWS, (row) => `(local.set $a${row} ${rowOf('a', 'i', row)})`)}
+  ${each(COLUMNS, (column) => `(local.set $b${column} ${rowOf('b', 'j', column)})`)}
+  ${eachSum(zero)}
+  ${loop('k', 'bytes', 16, ACCUMULATE)}
+  ${eachSum(
+    (sum, row, column) =>
+      `(f32.store offset=${4 * column} (i32.add ${rowOf('out', 'i', row)} ${times('j', 4)}) ${sumOfLanes(sum)})`,
+  )}`;
+
+const RECORD = `
+  ${zero('sum')}
+  ${loop(
+    'k',
+    'depth',
+    8,
+    `(local.set $sum (i32x4.add ${get('sum')} (i32x4.dot_i16x8_s
+      (v128.load ${plus('query', times('k', 2))})
+      (v128.load8x8_s offset=4 ${plus('records', get('k'))}))))`,
+  )}
+  (local.set $sum (f32x4.convert_i32x4_s ${get('sum')}))
+  (f32.store ${plus('out', times('i', 4))} (f32.mul (f32.load ${get('records')}) ${sumOfLanes('sum')}))
+  (local.set $records (i32.add ${plus('records', get('depth'))} (i32.const 4)))`;
+
+const SOURCE = `(module
+  (import "host" "memory" (memory 1))
+  (func (export "multiply") ${declare('param', 'i32', 'a aStride b bStride out outStride m n depth')}
+    ${declare('local', 'i32', 'i j k bytes a0 a1 a2 a3 b0 b1')}
+    ${declare('local', 'v128', 'x y0 y1')}
+    ${eachSum((sum) => declare('local', 'v128', sum))}
+    (local.set $bytes ${times('depth', 4)})
+    ${loop('j', 'n', COLUMNS.length, loop('i', 'm', ROWS.length, BLOCK))})
+  (func (export "scan") ${declare('param', 'i32', 'query records count depth out')}
+    ${declare('local', 'i32', 'i k')}
+    ${declare('local', 'v128', 'sum')}
+    ${loop('i', 'count', 1, RECORD)}))`;
+
+const PAGE = 65_536;
+
+export function createSimd(bytes: number): Simd {
+  const memory = new WebAssembly.Memory({ initial: Math.ceil(bytes / PAGE) });
+  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(compile(SOURCE)), { host: { memory } });
+  return { ...exports, memory: memory.buffer };
+}
