@@ -48,6 +48,9 @@ CREATE TABLE `conversations` (
 	`voices` text NOT NULL,
 	`heard_row` integer DEFAULT 0 NOT NULL,
 	`heard_at` integer DEFAULT 0 NOT NULL,
+	`reviewed_row` integer DEFAULT 0 NOT NULL,
+	`review_failures` integer DEFAULT 0 NOT NULL,
+	`compressions` integer DEFAULT 0 NOT NULL,
 	`active_at` integer NOT NULL
 );
 --> statement-breakpoint
@@ -76,6 +79,7 @@ CREATE TABLE `history` (
 );
 --> statement-breakpoint
 CREATE INDEX `history_place` ON `history` (`channel`,`thread`);--> statement-breakpoint
+CREATE INDEX `history_kind` ON `history` (`kind`,`audience`);--> statement-breakpoint
 CREATE UNIQUE INDEX `history_message` ON `history` (`channel`,`message_id`);--> statement-breakpoint
 CREATE TABLE `inbox` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
@@ -85,16 +89,33 @@ CREATE TABLE `inbox` (
 );
 --> statement-breakpoint
 CREATE INDEX `inbox_conversation` ON `inbox` (`conversation`);--> statement-breakpoint
+CREATE TABLE `memory_changes` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`at` integer NOT NULL,
+	`audience` text NOT NULL,
+	`action` text NOT NULL,
+	`by` text,
+	`edits` text NOT NULL,
+	`undone` integer DEFAULT false NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `messages` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`conversation` text NOT NULL,
 	`role` text NOT NULL,
 	`parts` text NOT NULL,
 	`raw` text,
-	`outside` text
+	`outside` text,
+	`summary` integer DEFAULT false NOT NULL
 );
 --> statement-breakpoint
 CREATE INDEX `messages_conversation` ON `messages` (`conversation`);--> statement-breakpoint
+CREATE TABLE `mirrors` (
+	`file` text PRIMARY KEY NOT NULL,
+	`audience` text NOT NULL,
+	`stamp` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `outbox` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`key` text NOT NULL,
@@ -114,6 +135,17 @@ CREATE TABLE `outbox` (
 CREATE UNIQUE INDEX `outbox_key_unique` ON `outbox` (`key`);--> statement-breakpoint
 CREATE INDEX `outbox_due` ON `outbox` (`due_at`);--> statement-breakpoint
 CREATE INDEX `outbox_topic` ON `outbox` (`topic`);--> statement-breakpoint
+CREATE TABLE `proposals` (
+	`id` text PRIMARY KEY NOT NULL,
+	`kind` text NOT NULL,
+	`payload` text,
+	`audience` text NOT NULL,
+	`decider` text NOT NULL,
+	`title` text NOT NULL,
+	`body` text NOT NULL,
+	`expires_at` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `runs` (
 	`id` text PRIMARY KEY NOT NULL,
 	`conversation` text NOT NULL,
@@ -145,7 +177,8 @@ CREATE TABLE `segments` (
 	`model` text NOT NULL,
 	`system` text NOT NULL,
 	`tools` text NOT NULL,
-	`known` text NOT NULL
+	`known` text NOT NULL,
+	`tokens` integer DEFAULT 0 NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE `state` (

@@ -28,7 +28,6 @@ interface Round {
   turn: Turn;
   run: Run;
   context: ToolContext;
-  sources: string[];
 }
 
 function explain({ turn }: Round, error: unknown): string {
@@ -49,15 +48,17 @@ function reasonToAsk({ turn, run, context }: Round, call: Call, tool: Tool): App
   // Whatever the policy is now, running it beside its card would let it run twice.
   const earlier = earlierCard(turn, call);
   if (earlier) return earlier.why;
-  if (tool.asksAfterOutsideText && context.untrusted) return 'outside';
-  return policyOf(turn.client, tool) === 'ask' && !findGrant(turn.client, run.id, tool.name) ? 'policy' : undefined;
+  if (tool.asksAfterOutsideText && context.sources.length) return 'outside';
+  return policyOf(turn.client, turn.conversation, tool) === 'ask' && !findGrant(turn.client, run.id, tool.name)
+    ? 'policy'
+    : undefined;
 }
 
 async function planCall(round: Round, call: Call, behindRefusal: boolean): Promise<Plan> {
   const { turn, context } = round;
   const tool = turn.tools.find(({ name }) => name === call.tool);
   if (!tool) return { kind: 'failed', text: `There is no tool named ${call.tool}.` };
-  if (policyOf(turn.client, tool) === 'forbid')
+  if (policyOf(turn.client, turn.conversation, tool) === 'forbid')
     return { kind: 'refused', text: `${notRun(turn, call)}: this tool is forbidden here.` };
   if (behindRefusal && tool.effect !== 'reads')
     return { kind: 'refused', text: 'Not run: an earlier call was refused.' };
@@ -92,7 +93,7 @@ function finish({ turn, run }: Round, call: Call, state: Call['state'], result: 
       retireCard(client, approval.id);
     } else if (approval?.state === 'approved') closeApproval(client, approval, { state: 'void' });
     updateCall(turn, call, { state, result: text, untrusted });
-    if (state === 'done')
+    if (state !== 'refused' && !turn.tools.find(({ name }) => name === call.tool)?.repeatsHistory)
       addHistory(client, conversation, { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id });
     updateRun(client, run, { used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])] });
   });
@@ -109,7 +110,7 @@ async function perform(round: Round, call: Call, tool: Tool, input: unknown): Pr
   finish(round, call, state, result);
 }
 
-function park({ turn, run, sources }: Round, call: Call, { why, digest }: Plan & { kind: 'ask' }): void {
+function park({ turn, run, context: { sources } }: Round, call: Call, { why, digest }: Plan & { kind: 'ask' }): void {
   const { client, conversation } = turn;
   client.commit(() => {
     if (call.approval) retireCard(client, call.approval);
@@ -133,8 +134,20 @@ export async function runCalls(turn: Turn, run: Run, progress: Progress, signal:
   if (calls.every(isFinished)) return true;
   const sources = outsideSources(turn);
   const requester = run.requesters.at(-1) as Sender;
-  const context = { client, scope: conversation, runId: run.id, requester, untrusted: sources.length > 0, signal };
-  const round = { turn, run, context, sources };
+  const { model, search, log } = turn;
+  const context = {
+    client,
+    model,
+    search,
+    log,
+    conversation,
+    scope: conversation,
+    runId: run.id,
+    requester,
+    sources,
+    signal,
+  };
+  const round = { turn, run, context };
   const mayGoOn = () => isWorking(turn, run) && !turn.closing.aborted;
   const reads = new Map<Call, Promise<void>>();
 

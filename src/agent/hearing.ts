@@ -5,15 +5,19 @@ import { localTime } from '../base/clock.ts';
 import type { MessageEvent, Said, Sender } from '../base/events.ts';
 import { clip, oneLine } from '../base/text.ts';
 import { roleInChannel } from '../clients/roles.ts';
+import { erasures } from '../memory/erasures.ts';
+import { describeHit, relevantNotes } from '../memory/recall.ts';
 import { history } from '../store/client-schema.ts';
 import { getConversation, updateConversation } from '../store/conversations.ts';
-import { overheard } from '../store/history.ts';
+import { type HistoryRow, overheard } from '../store/history.ts';
 import { placeOf } from '../store/outbox.ts';
 import { defused, note, outside } from './marks.ts';
+import { isBlank } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
 const MOST_OVERHEARD = 60;
 const MOST_BEFORE_DM_THREAD = 6;
+const NOTE_CHARS = 400;
 const BACKGROUND_CHARS = 16_000;
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
@@ -24,7 +28,7 @@ interface Line {
 }
 
 /** The thread's messages if the bot may have missed some; undefined if the platform would not give them. */
-export async function readMissedThread(turn: Turn, events: MessageEvent[]): Promise<Said[] | undefined> {
+async function readMissedThread(turn: Turn, events: MessageEvent[]): Promise<Said[] | undefined> {
   const { client, conversation, channel, log } = turn;
   // One DM serves all of a person's clients, so the platform's copy may be about another.
   if (privateOwner(conversation.audience)) return [];
@@ -34,6 +38,27 @@ export async function readMissedThread(turn: Turn, events: MessageEvent[]): Prom
     log.warn({ err: error }, 'a thread could not be read');
     return undefined;
   });
+}
+
+export interface Background {
+  thread: Said[] | undefined;
+  notes: HistoryRow[];
+}
+
+/** What has to be fetched before these messages can be heard. A new conversation brings the notes that fit it. */
+export async function gatherBackground(turn: Turn, events: MessageEvent[]): Promise<Background> {
+  const { client, search, conversation, log } = turn;
+  const opening = events.length > 0 && isBlank(turn) ? events.map(({ text }) => text).join('\n') : '';
+  const noNotes = (error: unknown) => {
+    log.warn({ err: error }, 'notes could not be searched');
+    return [];
+  };
+  const erased = erasures(client);
+  const [thread, notes] = await Promise.all([
+    readMissedThread(turn, events),
+    opening ? relevantNotes(client, search, conversation, opening).catch(noNotes) : [],
+  ]);
+  return { thread, notes: erasures(client) === erased ? notes : [] };
 }
 
 const mayTalk = ({ client, conversation }: Talk, sender: Sender) =>
@@ -117,10 +142,12 @@ function timeNote({ client }: Talk): string {
 }
 
 /** One user message for a burst of people's messages, and the sources of the outside text in it. */
-export function hear(talk: Talk, events: MessageEvent[], thread: Said[] | undefined, news: string) {
+export function hear(talk: Talk, events: MessageEvent[], { thread, notes }: Background, news: string) {
+  const recalled = notes.map((row) => describeHit(talk.client, row, '', NOTE_CHARS));
   const background = takeBackground(talk, events, thread ?? []);
   const lines = [
     note([timeNote(talk), news, thread ? '' : 'The earlier thread could not be read.'].filter(Boolean).join('\n')),
+    ...(recalled.length ? [note(['From memory, in case it helps:', ...recalled].join('\n'))] : []),
     ...(background.length ? [note('Said here earlier, as background:'), ...background, note('Said to you now:')] : []),
     ...events.flatMap((event) => linesOf(talk, event)),
   ];

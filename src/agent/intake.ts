@@ -1,13 +1,13 @@
 // Reads a conversation's inbox. Call these inside a transaction.
 import { getApproval } from '../approvals/approvals.ts';
-import type { MessageEvent, Said } from '../base/events.ts';
+import type { MessageEvent } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { userText } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { openRun, type Run, updateRun } from '../store/runs.ts';
 import { awaitApproval, closeCalls, discardCalls, notRun, openCalls, twinOf, updateCall } from './calls.ts';
-import { hear } from './hearing.ts';
+import { type Background, hear } from './hearing.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, runFor, stopWork } from './runs.ts';
 import { append, clearTranscript, currentSegment, type Segment } from './transcript.ts';
@@ -56,7 +56,7 @@ export function takeSignals(talk: Talk): void {
       discardCalls(talk);
       clearTranscript(talk);
       removeFromInbox(client, id);
-    } else behindMessage = true;
+    } else if (item.kind !== 'compress') behindMessage = true;
   }
 }
 
@@ -77,7 +77,7 @@ export function countRound({ client }: Talk, run: Run, digest: string): number {
 }
 
 /** Tells the model of results and new messages. Returns what to ask it with, or nothing if the run does not go on. */
-export function prepareRequest(turn: Turn, thread: Said[] | undefined): { run: Run; segment: Segment } | undefined {
+export function prepareRequest(turn: Turn, background: Background): { run: Run; segment: Segment } | undefined {
   const { client, conversation } = turn;
   const { language, limits } = client.settings;
   const unread = unreadMessages(turn);
@@ -96,9 +96,9 @@ export function prepareRequest(turn: Turn, thread: Said[] | undefined): { run: R
   if (repeats >= WARN_AT_REPEAT)
     append(turn, userText(note('You keep making the same calls. Try another way, or say what blocks you.')));
 
-  const { segment, news } = currentSegment(turn, events.length > 0);
+  const { segment, news } = currentSegment(turn, run.requesters, events.length > 0);
   if (events.length) {
-    const { text, sources } = hear(turn, events, thread, news);
+    const { text, sources } = hear(turn, events, background, news);
     append(turn, userText(text), sources);
     for (const { id } of unread) removeFromInbox(client, id);
     const memory = `memory@${sha256(JSON.stringify(segment.known.Memory)).slice(0, 12)}`;

@@ -11,7 +11,7 @@ import { addCalls } from './calls.ts';
 import { countRound } from './intake.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, finishReply, replyKey } from './runs.ts';
-import { append, endSegment, outsideSources, shrinkTranscript } from './transcript.ts';
+import { append, endSegment, noteSize, outsideSources, shrinkTranscript } from './transcript.ts';
 import type { Talk } from './turn.ts';
 
 const RETRY_DELAYS_MS = [500, 1000, 2000, 4000, 8000];
@@ -66,10 +66,11 @@ function deliver(talk: Talk, run: Run, text: string): void {
   addHistory(talk.client, talk.conversation, { kind: 'answer', speaker: 'Steward', text, untrusted, run: run.id });
 }
 
-function keepAnswer(talk: Talk, run: Run, { message, stop }: Answer): void {
+function keepAnswer(talk: Talk, run: Run, { message, stop, usage }: Answer): void {
   const words = wordsFor(talk);
   const text = textOf(message).trim();
   updateRun(talk.client, run, { steps: run.steps + 1, attempts: 0, retryAt: 0 });
+  noteSize(talk, usage);
   if (text) deliver(talk, run, text);
 
   if (message.parts.length || stop === 'paused') append(talk, message);

@@ -2,7 +2,7 @@
 import { closeApproval, everyone, getApproval, pendingApprovals } from '../approvals/approvals.ts';
 import { refreshCard } from '../approvals/card.ts';
 import { endGrants } from '../approvals/grants.ts';
-import { HOUR } from '../base/clock.ts';
+import { HOUR, MINUTE } from '../base/clock.ts';
 import type { Sender } from '../base/events.ts';
 import { newId } from '../base/ids.ts';
 import { literal } from '../base/text.ts';
@@ -34,6 +34,7 @@ export function endRun({ client, conversation }: Talk, run: Run, state: 'done' |
   const now = client.clock.now();
   updateRun(client, run, { state, endedAt: now });
   endGrants(client, run.id);
+  setTimer(client, 'review', conversation.id, now + client.settings.memory.review_minutes * MINUTE);
   setTimer(client, 'idle', conversation.id, now + client.settings.limits.idle_hours * HOUR);
 }
 

@@ -5,13 +5,14 @@ import { CapReached } from '../budget/meter.ts';
 import { ModelError } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { getRun, openRun, type Run } from '../store/runs.ts';
+import { compressIfDue, compressOnRequest } from './compress.ts';
 import { runCalls } from './execute.ts';
-import { readMissedThread } from './hearing.ts';
+import { gatherBackground } from './hearing.ts';
 import { prepareRequest, takeSignals, unreadMessages } from './intake.ts';
 import { retryLater, takeAnswer, takeCapReached, takeFailure } from './outcome.ts';
 import { Progress } from './progress.ts';
 import { isWorking, runFor, stopWork } from './runs.ts';
-import { endSegment, readTranscript, type Segment } from './transcript.ts';
+import { readTranscript, type Segment } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
 const BURST_MS = 5000;
@@ -28,9 +29,10 @@ export async function step(turn: Turn): Promise<void> {
     });
     return;
   }
-  const unread = unreadMessages(turn).map(({ event }) => event);
-  const thread = await readMissedThread(turn, unread);
+  await compressOnRequest(turn);
   client.commit(() => takeSignals(turn));
+  const unread = unreadMessages(turn).map(({ event }) => event);
+  const background = await gatherBackground(turn, unread);
 
   const stop = new AbortController();
   let run = openRun(client, conversation.id);
@@ -41,10 +43,13 @@ export async function step(turn: Turn): Promise<void> {
       progress = new Progress(turn, run);
       if (!(await runCalls(turn, run, progress, stop.signal))) return;
     }
-    const request = client.commit(() => prepareRequest(turn, thread));
+    const request = client.commit(() => prepareRequest(turn, background));
     if (!request) return;
     run = request.run;
     progress ??= new Progress(turn, run);
+    // The run is still working, so the next step asks the model, from a new segment.
+    const signal = AbortSignal.any([stop.signal, turn.closing]);
+    if ((await compressIfDue(turn, request.segment.tokens, signal)) || !isWorking(turn, run)) return;
     await askModel(turn, run, request.segment, progress, stop);
   } finally {
     progress?.end();
@@ -111,9 +116,4 @@ export function recoverStep(talk: Talk): void {
     retryLater(talk, run, agentWording[client.settings.language].internal);
     if (!isWorking(talk, run)) for (const { id } of unread) removeFromInbox(client, id);
   });
-}
-
-/** A conversation that has gone quiet gets a fresh prompt when it resumes. */
-export function restConversation(talk: Talk): void {
-  talk.client.commit(() => openRun(talk.client, talk.conversation.id) || endSegment(talk));
 }

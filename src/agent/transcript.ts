@@ -1,7 +1,8 @@
 // Within a segment the request only grows. That keeps the prompt cache warm and replayed thinking blocks valid.
 import { and, eq, isNotNull, lt } from 'drizzle-orm';
+import type { Sender } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
-import type { Message, ToolSpec } from '../models/model.ts';
+import type { Message, ToolSpec, Usage } from '../models/model.ts';
 import { messages, segments } from '../store/client-schema.ts';
 import { policyOf } from '../tools/catalogue.ts';
 import { specOf, type Tool } from '../tools/tool.ts';
@@ -15,6 +16,9 @@ const segmentOf = ({ conversation }: Talk) => eq(segments.conversation, conversa
 
 export const readTranscript = (talk: Talk) =>
   talk.client.db.select().from(messages).where(ofTalk(talk)).orderBy(messages.id).all();
+
+export const isBlank = (talk: Talk): boolean =>
+  talk.client.db.select({ id: messages.id }).from(messages).where(ofTalk(talk)).limit(1).get() === undefined;
 
 export function append({ client, conversation }: Talk, message: Message, outside: string[] = []): void {
   client.db
@@ -46,9 +50,9 @@ export function clearTranscript(talk: Talk): void {
 
 const specs = new WeakMap<Tool, ToolSpec>();
 
-function offeredTools({ client, tools }: Turn): ToolSpec[] {
+function offeredTools({ client, conversation, tools }: Turn): ToolSpec[] {
   return tools
-    .filter((tool) => policyOf(client, tool) !== 'forbid')
+    .filter((tool) => policyOf(client, conversation, tool) !== 'forbid')
     .map((tool) => {
       const spec = specs.get(tool) ?? specOf(tool);
       specs.set(tool, spec);
@@ -60,27 +64,37 @@ function offeredTools({ client, tools }: Turn): ToolSpec[] {
  * The segment for the next request, and what the model has yet to hear of memory and skills.
  * Only a person's new turn looks for changes, so a run keeps its prompt.
  */
-export function currentSegment(turn: Turn, newTurn: boolean): { segment: Segment; news: string } {
+export function currentSegment(turn: Turn, people: Sender[], newTurn: boolean): { segment: Segment; news: string } {
   const { client, conversation } = turn;
   const live = client.db.select().from(segments).where(segmentOf(turn)).get();
   if (live && !newTurn) return { segment: live, news: '' };
 
-  const [identity, known, tools] = [identityPrompt(turn), knowledge(turn), offeredTools(turn)];
+  const [identity, known, tools] = [identityPrompt(turn), knowledge(turn, people), offeredTools(turn)];
   const model = client.settings.models.main;
   const fingerprint = sha256(JSON.stringify([model, identity, tools]));
   if (live?.fingerprint === fingerprint) {
     const news = knowledgeNews(live.known, known);
-    if (news) client.db.update(segments).set({ known }).where(segmentOf(turn)).run();
-    return { segment: { ...live, known }, news };
+    const told = { ...live.known, ...known };
+    if (news) client.db.update(segments).set({ known: told }).where(segmentOf(turn)).run();
+    return { segment: { ...live, known: told }, news };
   }
-  if (live) endSegment(turn);
+  // Also when there is no segment: an answer may have arrived after the last one ended.
+  endSegment(turn);
   const system = `${identity}\n\n${knowledgePrompt(known)}`.trim();
-  const segment = { conversation: conversation.id, fingerprint, model, system, tools, known };
+  const segment = { conversation: conversation.id, fingerprint, model, system, tools, known, tokens: 0 };
   client.db.insert(segments).values(segment).run();
   return { segment, news: '' };
 }
 
-const DROPPED = '[Dropped to save room.]';
+export function noteSize(talk: Talk, { input, output, cacheRead, cacheWrite }: Usage): void {
+  talk.client.db
+    .update(segments)
+    .set({ tokens: input + output + cacheRead + cacheWrite })
+    .where(segmentOf(talk))
+    .run();
+}
+
+export const DROPPED = '[Dropped to save room.]';
 
 /** Makes room in a request that no longer fits. False when there is nothing left to drop. */
 export function shrinkTranscript(talk: Talk): boolean {

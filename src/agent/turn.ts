@@ -1,9 +1,7 @@
-import type { Log } from '../base/log.ts';
-import type { MeteredModel } from '../budget/meter.ts';
 import type { Channel } from '../channels/channel.ts';
 import type { Client } from '../clients/client.ts';
 import type { Conversation } from '../store/conversations.ts';
-import type { Tool } from '../tools/tool.ts';
+import type { Kit, Tool } from '../tools/tool.ts';
 
 /** A conversation within its client. */
 export interface Talk {
@@ -12,12 +10,10 @@ export interface Talk {
 }
 
 /** What a step is given. */
-export interface Turn extends Talk {
-  model: MeteredModel;
+export interface Turn extends Talk, Kit {
   tools: Tool[];
   /** Absent while the conversation's platform is not connected. */
   channel: Pick<Channel, 'readThread' | 'typing' | 'editIntervalMs'> | undefined;
-  log: Log;
   /** The process is stopping: finish the tool in hand and start nothing more. */
   closing: AbortSignal;
   /** Calls the listener after commits to the client's database, until the step ends. */

@@ -2,7 +2,7 @@ import { action } from '../base/actions.ts';
 import { localTime } from '../base/clock.ts';
 import type { Button, Place, Sender } from '../base/events.ts';
 import { isSecretName, REDACTED, redact } from '../base/secrets.ts';
-import { clip, fenced, literal } from '../base/text.ts';
+import { clip, fenced, literal, visible } from '../base/text.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
 import type { Client } from '../clients/client.ts';
 import type { approvals } from '../store/client-schema.ts';
@@ -13,8 +13,6 @@ import { getRun } from '../store/runs.ts';
 export type Approval = typeof approvals.$inferSelect;
 
 const LONGEST_INLINE = 2400;
-// These draw nothing, or reorder what is drawn, and would let a card show one thing and approve another.
-const INVISIBLE = /[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u007f-\u009f]/gu;
 
 export const shortId = (id: string): string => id.slice(0, 6);
 export const person = ({ name, id }: Sender): string => `${literal(clip(name, 60))} (${id})`;
@@ -25,8 +23,7 @@ export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
     if (typeof value !== 'string') return value;
     return isSecretName(key) ? REDACTED : redact(value);
   };
-  const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(input, hide, 2).replace(INVISIBLE, (found) => found.split('').map(escapeUnit).join(''));
+  return visible(JSON.stringify(input, hide, 2));
 }
 
 /** A grant lasts as long as its run, and never covers a call that asks for another reason than its policy. */

@@ -25,3 +25,6 @@ export function visibleAudiences({ audience, clientFacing }: Scope): Audience[] 
   const visible: Audience[] = clientFacing || audience === 'shared' ? ['shared'] : ['shared', 'team'];
   return privateOwner(audience) ? [...visible, audience] : visible;
 }
+
+export const audienceKind = (audience: Audience): 'shared' | 'team' | 'private' =>
+  audience === 'shared' || audience === 'team' ? audience : 'private';

@@ -1,6 +1,6 @@
 // What an inbox row can hold. These are stored, so their shapes are a file format.
 import type { Scope } from './audience.ts';
-import type { CommandEvent, MessageEvent, PressEvent } from './events.ts';
+import type { CommandEvent, MessageEvent, Outgoing, PressEvent } from './events.ts';
 
 export const ROLES = ['operator', 'approver', 'member', 'guest'] as const;
 export type Role = (typeof ROLES)[number];
@@ -10,7 +10,10 @@ export type Invocation = CommandEvent & { inThread?: boolean };
 
 /** Read by a conversation's next step, in order. */
 export type TurnItem =
-  { kind: 'message'; event: MessageEvent } | { kind: 'decision'; approval: string } | { kind: 'reset' };
+  | { kind: 'message'; event: MessageEvent }
+  | { kind: 'decision'; approval: string }
+  | { kind: 'reset' }
+  | { kind: 'compress'; onlyFor?: Outgoing['onlyFor'] };
 
 /** Handled at once, outside the queue. */
 export type OrderItem =

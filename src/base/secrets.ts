@@ -33,3 +33,17 @@ export function redact(text: string): string {
   for (const shape of SHAPES) clean = clean.replace(shape, REDACTED);
   return clean;
 }
+
+const NAMED_SECRET =
+  /(?:\b(?:pass(?:word|code|wd|phrase)|pin|api[ _-]?key|secret(?: key)?|(?:access|auth|bot|api) token)\b(?: (?:for|of|to) [^.,;:=]{1,40}?)?|密码|口令|密钥)\s*(?:is\b:?|[:=：]|是|为)\s*["'`“]?([!-~]{4,})/gi;
+const CARD_NUMBER = /(?:\bcard\b|卡号|信用卡)\D{0,20}(?:\d[ -]?){13,19}/i;
+
+/** Whether the text has a token, or says what a password is. Saying where one is kept is no secret. */
+export function holdsSecret(text: string): boolean {
+  const values = [...text.matchAll(NAMED_SECRET)].map(([, value = '']) => value.replace(/["'`.,;!?)]+$/, ''));
+  return (
+    redact(text) !== text ||
+    CARD_NUMBER.test(text) ||
+    values.some((value) => /[\d_!#$%&*@^+]|[a-z][A-Z]|\w-\w+-\w/.test(value))
+  );
+}

@@ -49,3 +49,11 @@ export function clipMiddle(text: string, limit: number): string {
   const head = clip(text, limit - tail.length);
   return `${head}\n[Cut: ${text.length - limit} of ${text.length} characters are left out here.]\n${tail}`;
 }
+
+// These draw nothing, or reorder what is drawn, and would let a card show one thing and approve another.
+const INVISIBLE = /[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u007f-\u009f]/gu;
+const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** With invisible characters written out as escapes. */
+export const visible = (text: string): string =>
+  text.replace(INVISIBLE, (found) => found.split('').map(escapeUnit).join(''));

@@ -5,14 +5,14 @@ import type { CommandModule, Invocation } from './command.ts';
 
 export interface Command {
   name: keyof CliWording['help'];
-  /** Such as `FILE [CODE] --client ID [--json]`. What is not in brackets is required. */
+  /** Such as `FILE [CODE] --client ID [--json]`. What is not in brackets is required, and `WORD…` takes all the rest. */
   usage: string;
   load(): Promise<CommandModule>;
 }
 
 export class UsageError extends UserError {}
 
-const PART = /(\[?)(?:--([a-z-]+)(?: ([^\s[\]-][^\s\]]*))?|([A-Z]+))\]?/g;
+const PART = /(\[?)(?:--([a-z-]+)(?: ([^\s[\]-][^\s\]]*))?|([A-Z]+…?))\]?/g;
 const WIDTH = 100;
 
 const partsOf = (usage: string) =>
@@ -43,7 +43,7 @@ export function parseCommand(
     flags[flag] = value ?? '';
   }
   const expected = parts.filter(({ flag }) => !flag);
-  const extra = operands[expected.length];
+  const extra = expected.at(-1)?.text.includes('…') ? undefined : operands[expected.length];
   if (extra !== undefined) throw new UsageError(say.unexpectedOperand(extra, `steward ${name}`));
   const absent = [...expected.slice(operands.length), ...parts.filter(({ flag }) => flag && !(flag in flags))];
   const missing = absent.find(({ optional }) => !optional);

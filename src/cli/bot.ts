@@ -1,10 +1,12 @@
 // The one place where the bot's parts are wired together.
+
 import { type Clock, HOUR, SECOND } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import { newId, type Platform } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import type { Channel, ChannelHost } from '../channels/channel.ts';
 import { createTerminalChannel, type TerminalChannel } from '../channels/terminal/index.ts';
+import type { Client } from '../clients/client.ts';
 import { Directory } from '../clients/directory.ts';
 import type { Environment } from '../clients/environment.ts';
 import { describeProblem } from '../clients/settings.ts';
@@ -14,6 +16,7 @@ import { serveHttp } from '../gateway/http.ts';
 import { waitingPairings } from '../gateway/pairing.ts';
 import { reportSettings } from '../gateway/settings-watch.ts';
 import { openQueue } from '../queue/open.ts';
+import { Search } from '../search/search.ts';
 import { getState, pruneSeen, setState } from '../store/state.ts';
 import { allTools, toolNames } from '../tools/catalogue.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -107,7 +110,11 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     closers.push(() => Promise.all([...channels.values()].map((channel) => channel.stop())));
 
     const queue = await openQueue({ redisUrl: env.REDIS_URL, name: queueName(directory), log });
-    const worker = new Worker({ directory, queue, channels, modelFor: meteredModels(directory), tools, log });
+    const search = new Search({ env, clock, log });
+    closers.push(() => search.close());
+    const modelFor = meteredModels(directory);
+    const kitFor = (client: Client) => ({ client, model: modelFor(client), search, log });
+    const worker = new Worker({ directory, queue, channels, kitFor, tools, log });
     closers.push(() => worker.stop());
 
     const webhooks = connected.flatMap(({ webhook }) => webhook ?? []);
@@ -135,7 +142,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       }),
     );
     log.info({ platforms: [...channels.keys()], clients: directory.settings.clients.size }, 'started');
-    return { terminal, owner: { directory }, stop };
+    return { terminal, owner: { directory, search }, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -21,6 +21,12 @@ const COMMANDS: Command[] = [
   },
   { name: 'pair', usage: '[CODE] [--role ROLE] [--client ID]', load: () => import('./commands/pair.ts') },
   { name: 'doctor', usage: '[--json]', load: () => import('./commands/doctor.ts') },
+  {
+    name: 'history import',
+    usage: 'FILE --client ID [--audience team|shared] [--timezone ZONE] [--date-order dmy|mdy]',
+    load: () => import('./commands/history-import.ts'),
+  },
+  { name: 'recall', usage: '--client ID [--limit N] [--json] [QUERY…]', load: () => import('./commands/recall.ts') },
   { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
 ];
 

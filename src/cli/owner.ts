@@ -6,7 +6,7 @@ import type { Environment } from '../clients/environment.ts';
 import { type Lock, tryLock } from '../store/lock.ts';
 import { type Connection, connectControl } from './control.ts';
 import { languageOf } from './language.ts';
-import type { Owner, requests } from './requests.ts';
+import type { Owner, openOwner, requests } from './requests.ts';
 
 type Requests = typeof requests;
 
@@ -34,28 +34,39 @@ export async function answerRequest(owner: Owner, name: string, input: unknown):
   return (requests[name as keyof Requests] as (owner: Owner, input: unknown) => unknown)(owner, input);
 }
 
-/** Runs one of `requests` in the running bot, or here under the lock when none runs. */
-export async function callOwner<Name extends keyof Requests>(
+type Input<Name extends keyof Requests> = Parameters<Requests[Name]>[1];
+type Result<Name extends keyof Requests> = Awaited<ReturnType<Requests[Name]>>;
+type Call = <Name extends keyof Requests>(name: Name, input: Input<Name>) => Promise<Result<Name>>;
+
+/** Runs `requests`, one at a time, in the running bot. Once none runs, it keeps the lock and runs the rest here. */
+export async function withOwner<T>(home: string, env: Environment, use: (call: Call) => Promise<T>): Promise<T> {
+  let lock: Lock | undefined;
+  let owner: ReturnType<typeof openOwner> | undefined;
+  const call = async (name: string, input: unknown): Promise<unknown> => {
+    const claim = lock ? { lock } : await claimHome(home);
+    if ('bot' in claim) {
+      const answer = await claim.bot.request(name, input);
+      if (!answer) throw new UserError(cliWording[languageOf(home)].noAnswer);
+      return answer.result;
+    }
+    lock = claim.lock;
+    owner ??= (await import('./requests.ts')).openOwner(home, env);
+    return answerRequest(owner, name, input);
+  };
+  try {
+    return await use(call as Call);
+  } finally {
+    try {
+      await owner?.close();
+    } finally {
+      lock?.release();
+    }
+  }
+}
+
+export const callOwner = <Name extends keyof Requests>(
   home: string,
   env: Environment,
   name: Name,
-  input: Parameters<Requests[Name]>[1],
-): Promise<Awaited<ReturnType<Requests[Name]>>> {
-  type Result = Awaited<ReturnType<Requests[Name]>>;
-  const claim = await claimHome(home);
-  if ('bot' in claim) {
-    const answer = await claim.bot.request(name, input);
-    if (!answer) throw new UserError(cliWording[languageOf(home)].noAnswer);
-    return answer.result as Result;
-  }
-  try {
-    const owner = (await import('./requests.ts')).openOwner(home, env);
-    try {
-      return (await answerRequest(owner, name, input)) as Result;
-    } finally {
-      owner.close();
-    }
-  } finally {
-    claim.lock.release();
-  }
-}
+  input: Input<Name>,
+): Promise<Result<Name>> => withOwner(home, env, (call) => call(name, input));

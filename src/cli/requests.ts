@@ -1,25 +1,62 @@
 // What the CLI asks of the process that owns the home. Inputs and results are JSON.
+
 import { z } from 'zod';
+import { TEAM_SCOPE } from '../base/audience.ts';
 import { systemClock } from '../base/clock.ts';
+import { UserError } from '../base/errors.ts';
 import { ROLES } from '../base/inbox.ts';
+import { createLog } from '../base/log.ts';
+import { cliWording } from '../base/wording/cli.ts';
+import type { Client } from '../clients/client.ts';
 import { Directory } from '../clients/directory.ts';
 import type { Environment } from '../clients/environment.ts';
 import { invite, pair, waitingPairings } from '../gateway/pairing.ts';
+import { recall } from '../memory/recall.ts';
+import { IMPORT_AUDIENCES, importMessages, publicId } from '../search/import.ts';
+import { Search } from '../search/search.ts';
+import type { HistoryRow } from '../store/history.ts';
 import { toolNames } from '../tools/catalogue.ts';
+import { tell } from './command.ts';
 
 export interface Owner {
   directory: Directory;
+  search: Search;
 }
 
-export function openOwner(home: string, env: Environment): Owner & { close(): void } {
+export function openOwner(home: string, env: Environment): Owner & { close(): Promise<void> } {
   const directory = new Directory(home, env, systemClock, toolNames);
-  return { directory, close: () => directory.close() };
+  const search = new Search({ env, clock: systemClock, log: createLog('warn'), onProgress: tell });
+  return { directory, search, close: () => search.close().finally(() => directory.close()) };
 }
 
 const request =
   <Input, Result>(input: z.ZodType<Input>, run: (owner: Owner, input: Input) => Result) =>
   (owner: Owner, given: Input): Result =>
     run(owner, input.parse(given));
+
+function clientOf({ directory }: Owner, id: string): Client {
+  const client = directory.client(id);
+  if (client) return client;
+  const { install, clients } = directory.settings;
+  throw new UserError(cliWording[install.language].unknownClient(id, [...clients.keys()]));
+}
+
+const importedMessage = z.object({
+  id: z.string(),
+  thread: z.string(),
+  at: z.int(),
+  speaker: z.string(),
+  text: z.string(),
+  link: z.string().nullable(),
+});
+
+export const MOST_HITS = 1000;
+export type Hit = ReturnType<typeof hitOf>;
+
+function hitOf(row: HistoryRow) {
+  const { text, speaker, at, thread, channel, kind, link } = row;
+  return { id: publicId(row), text, speaker, at: new Date(at).toISOString(), thread, channel, kind, link };
+}
 
 export const requests = {
   pair: request(
@@ -28,4 +65,16 @@ export const requests = {
   ),
   pairings: request(z.object({}), ({ directory }) => waitingPairings(directory)),
   invite: request(z.object({}), ({ directory }) => ({ code: invite(directory) })),
+  importHistory: request(
+    z.object({ client: z.string(), audience: z.enum(IMPORT_AUDIENCES), messages: z.array(importedMessage) }),
+    (owner, { client, audience, messages }) => importMessages(clientOf(owner, client), audience, messages),
+  ),
+  catchUp: request(z.object({ client: z.string() }), (owner, { client }) =>
+    owner.search.catchUp(clientOf(owner, client)),
+  ),
+  recall: request(
+    z.object({ client: z.string(), query: z.string(), limit: z.int().min(1).max(MOST_HITS) }),
+    async (owner, { client, query, limit }) =>
+      (await recall(clientOf(owner, client), owner.search, TEAM_SCOPE, query, { limit, wait: true })).map(hitOf),
+  ),
 };

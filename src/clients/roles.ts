@@ -48,3 +48,14 @@ export function teamPlaces(client: People, origin?: Scope & { channel: Address; 
 /** Where notices about the whole install go. */
 export const operatorPlaces = ({ review_channel, operators }: InstallSettings): Place[] =>
   review_channel ? [{ channel: review_channel }] : dms(operators);
+
+/** Where a card goes that only an operator can decide. */
+export function operatorPlacesFor(client: People, origin?: { channel: Address; thread: string | null }): Place[] {
+  const { review_channel } = client.settings;
+  const here: Place[] =
+    origin && isOperator(client, origin.channel)
+      ? [{ channel: origin.channel, thread: origin.thread ?? undefined }]
+      : [];
+  if (review_channel) return [{ channel: review_channel }, ...(origin?.channel === TERMINAL ? here : [])];
+  return here.length ? here : dms(client.operators);
+}

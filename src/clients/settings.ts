@@ -29,6 +29,16 @@ export interface CommonSettings {
   approvals: { expire_days: number; separate_approver: boolean };
   /** Whether messages that do not address the bot are kept as history. */
   keep_history: boolean;
+  memory: {
+    snapshot_chars: number;
+    profile_chars: number;
+    /** The silence after which a conversation is reviewed. */
+    review_minutes: number;
+    /** The size at which a conversation is compressed, in place of half the model's context. */
+    compress_tokens?: number;
+    /** The main model's context, where it is not known. */
+    context_tokens?: number;
+  };
   limits: {
     /** Model calls in one run. */
     steps: number;

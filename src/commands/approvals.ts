@@ -1,6 +1,7 @@
 import { type Decision, decide, pendingApprovals } from '../approvals/approvals.ts';
 import { type Approval, argumentsOf, person, sendCard, shortId } from '../approvals/card.ts';
 import { allGrants, revokeGrant } from '../approvals/grants.ts';
+import { type Proposal, pendingProposals, showProposal } from '../approvals/proposals.ts';
 import { action } from '../base/actions.ts';
 import { visibleAudiences } from '../base/audience.ts';
 import { UserError } from '../base/errors.ts';
@@ -11,18 +12,25 @@ import type { Client } from '../clients/client.ts';
 import { mayDecide } from '../clients/roles.ts';
 import { getConversation } from '../store/conversations.ts';
 import type { Command, CommandContext, Handler, PressContext, Reply } from './command.ts';
+import { decideProposal } from './proposals.ts';
 
 const MOST_REVOKE_BUTTONS = 5;
 
 const wordsOf = (client: Client) => approvalWording[client.settings.language];
 
-/** A call from someone's DM is listed only there, and in the DMs of those who decide. */
-function listable({ client, event, scope }: CommandContext): Approval[] {
-  const all = pendingApprovals(client);
+/** What arose in someone's DM is listed only there, and where those who decide ask. */
+function listable({ client, event, scope }: CommandContext): (Approval | Proposal)[] {
+  // An erasure's card shows what only the person who asked may read.
+  const proposed = pendingProposals(client).filter(
+    ({ kind, audience }) => kind !== 'forget' || audience === scope.audience,
+  );
+  const all = [...pendingApprovals(client), ...proposed];
   const decidesHere = event.direct || event.place.channel === client.settings.review_channel;
   if (decidesHere && mayDecide(client, event.sender.id)) return all;
   const audiences = visibleAudiences({ ...scope, clientFacing: false });
-  return all.filter(({ conversation }) => audiences.includes(getConversation(client, conversation).audience));
+  return all.filter((one) =>
+    audiences.includes('kind' in one ? one.audience : getConversation(client, one.conversation).audience),
+  );
 }
 
 function byId<Row extends { id: string }>(client: Client, rows: Row[], id: string): Row {
@@ -43,6 +51,7 @@ function list(context: CommandContext): Reply {
   const words = wordsOf(client);
   const [waiting, grants] = [listable(context), allGrants(client)];
   const calls = waiting.map((one) => {
+    if ('kind' in one) return `- \`${shortId(one.id)}\` ${one.title}`;
     const askers = one.requesters.map(person).join(', ');
     return `- \`${shortId(one.id)}\` \`${one.tool}\` ${literal(clip(argumentsOf(one), 160))} · ${askers}`;
   });
@@ -66,15 +75,20 @@ export const approvalsCommand: Command = {
     if (verb === 'revoke') return revoke(client, id, event.sender);
     if (verb === '' || verb === 'list') return list(context);
     const approval = byId(client, listable(context), verb === 'show' ? id : verb);
-    sendCard(client, approval, [scope.clientFacing ? { channel: event.sender.id } : event.place]);
+    const places = [scope.clientFacing ? { channel: event.sender.id } : event.place];
+    if ('kind' in approval) showProposal(client, approval, places);
+    else sendCard(client, approval, places);
     return undefined;
   },
 };
 
 export const decisionCommand = (verdict: Decision['verdict']): Command => ({
-  run({ client, event }) {
+  run(context) {
+    const { client, event } = context;
     const [id, reason] = firstWord(event.args);
-    const approval = byId(client, pendingApprovals(client), id);
+    const approval = byId(client, [...pendingApprovals(client), ...pendingProposals(client)], id);
+    if ('kind' in approval)
+      return decideProposal(context, approval.id, verdict === 'approve', event.sender) ?? wordsOf(client).done;
     const decision = { verdict, by: event.sender, reason: (verdict === 'reject' && reason) || undefined };
     return decide(client, approval.id, decision) ?? wordsOf(client).done;
   },

@@ -7,9 +7,9 @@ import type { Client } from '../clients/client.ts';
 import type { Post } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
 import { say } from '../store/outbox.ts';
+import type { Kit } from '../tools/tool.ts';
 
-export interface CommandContext {
-  client: Client;
+export interface CommandContext extends Kit {
   event: Invocation;
   scope: Scope;
   role: Role;
@@ -17,8 +17,7 @@ export interface CommandContext {
   position: number;
 }
 
-export interface PressContext {
-  client: Client;
+export interface PressContext extends Kit {
   event: PressEvent;
   /** What the button is about. */
   subject: string;
@@ -43,12 +42,16 @@ export const wordsOf = (client: Client) => commandWording[client.settings.langua
 /** What starts a command there. Slack keeps to itself any slash command that the app has not registered. */
 export const commandMark = (address: Address): string => (platformOf(address) === 'slack' ? '!' : '/');
 
+/** A reply that nobody but the sender should read, wherever they asked. */
+export const privately = ({ direct, sender, replyHandle }: Invocation, text: string): Post =>
+  direct ? { text } : { text, onlyFor: { person: sender.id, replyHandle } };
+
 /** Answers the sender alone where others should not read it, and wherever the platform's own commands do. */
-export function answer(store: Store, event: PersonEvent, reply: Reply, privately: boolean): void {
+export function answer(store: Store, event: PersonEvent, reply: Reply, discreetly: boolean): void {
   if (reply === undefined) return;
   const post = typeof reply === 'string' ? { text: reply } : reply;
   const replyHandle = event.kind === 'message' ? undefined : event.replyHandle;
-  const alone = !event.direct && (privately || replyHandle !== undefined);
+  const alone = !event.direct && (discreetly || replyHandle !== undefined);
   // Slack shows a private message in a thread only once that thread has replies.
   const unthreaded = alone && 'inThread' in event && !event.inThread && event.place.channel.startsWith('slack:');
   const place = unthreaded ? { channel: event.place.channel } : event.place;

@@ -3,6 +3,7 @@ import { pendingApprovals } from '../approvals/approvals.ts';
 import type { Sender } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
 import { agentWording } from '../base/wording/agent.ts';
+import { memoryWording } from '../base/wording/memory.ts';
 import type { Client } from '../clients/client.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import {
@@ -16,7 +17,7 @@ import {
 } from '../store/conversations.ts';
 import { shownPost } from '../store/outbox.ts';
 import { getRun, openRun } from '../store/runs.ts';
-import { type Command, type CommandContext, type Handler, type PressContext, wordsOf } from './command.ts';
+import { type Command, type CommandContext, type Handler, type PressContext, privately, wordsOf } from './command.ts';
 
 /** Slack's slash commands come from no thread, though the work is in threads. */
 const outsideThreads = ({ event }: CommandContext): boolean =>
@@ -78,5 +79,15 @@ export const startAfresh: Command = {
       addTurnItem(client, conversation.id, { kind: 'reset' });
     }
     return wordsOf(client).fresh;
+  },
+};
+
+export const compress: Command = {
+  run({ client, event, scope }) {
+    const conversation = findConversation(client, event.place, scope);
+    if (!conversation) return memoryWording[client.settings.language].tooShort;
+    const onlyFor = scope.clientFacing ? privately(event, '').onlyFor : undefined;
+    addTurnItem(client, conversation.id, { kind: 'compress', onlyFor });
+    return undefined;
   },
 };

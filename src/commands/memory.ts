@@ -1,17 +1,148 @@
-import { privateOwner } from '../base/audience.ts';
-import { literal } from '../base/text.ts';
-import { remember } from '../memory/snapshot.ts';
-import { type Command, wordsOf } from './command.ts';
+import { type Audience, visibleAudiences } from '../base/audience.ts';
+import { UserError } from '../base/errors.ts';
+import { holdsSecret } from '../base/secrets.ts';
+import { firstWord, literal } from '../base/text.ts';
+import { memoryWording } from '../base/wording/memory.ts';
+import { Draft } from '../memory/draft.ts';
+import { newEntry } from '../memory/entries.ts';
+import { addFact, fitSnapshot, liveFacts } from '../memory/facts.ts';
+import {
+  carriedFile,
+  entriesIn,
+  type Found,
+  isArchive,
+  isProfile,
+  profileFile,
+  stateFile,
+  today,
+} from '../memory/files.ts';
+import { type Change, changeMemory, changesIn } from '../memory/journal.ts';
+import { addTrait, carry, profileOf } from '../memory/profiles.ts';
+import { undoChange } from '../memory/undo.ts';
+import { type Command, type CommandContext, privately, type Reply } from './command.ts';
+import { changeView, overview, profileView } from './memory-view.ts';
+import { confirmation } from './remember.ts';
 
-export const rememberCommand: Command = {
+const LOG_LENGTH = 10;
+const UNDO_SEARCH = 200;
+
+type Subcommand = (context: CommandContext, args: string) => Reply;
+
+const wordsOf = ({ client }: CommandContext) => memoryWording[client.settings.language];
+
+/** The client's own people change only what is theirs alone. */
+export const changeable = ({ scope, role, event }: CommandContext): Audience[] =>
+  visibleAudiences(scope).filter((audience) => role !== 'guest' || audience === `private:${event.sender.id}`);
+
+function ownProfile({ client, scope, event }: CommandContext): Found[] {
+  const { id } = event.sender;
+  return [...profileOf(client, visibleAudiences(scope), id), ...entriesIn(client, `private:${id}`, [carriedFile(id)])];
+}
+
+function locate(context: CommandContext, written: string): Found {
+  const { client } = context;
+  const id = written.replaceAll('`', '');
+  const shared = changeable(context)
+    .toReversed()
+    .flatMap((audience) => [
+      ...liveFacts(new Draft(client), audience),
+      ...entriesIn(client, audience, [stateFile(client, audience)]),
+    ]);
+  const found = [...ownProfile(context), ...shared].find(({ entry }) => entry.id === id);
+  if (!found) throw new UserError(wordsOf(context).noSuchEntry(literal(id || '…')));
+  return found;
+}
+
+const edit: Subcommand = (context, args) => {
+  const { client, event } = context;
+  const [id, text] = firstWord(args);
+  const { audience, file, entry } = locate(context, id);
+  const meta = { by: event.sender.id, via: 'command' } as const;
+  if (!text) return wordsOf(context).editWhat;
+  if (holdsSecret(text)) return wordsOf(context).secret;
+  changeMemory(client, { audience, action: 'edit', by: meta.by }, (draft) => {
+    if (!isProfile(file) && !isArchive(file)) {
+      const next = newEntry(text, { date: today(client), ...meta }, entry.section);
+      draft.replace(file, entry, next);
+      fitSnapshot(draft, audience, next);
+      return;
+    }
+    draft.remove(file, entry);
+    if (isArchive(file)) addFact(draft, audience, text, meta);
+    else if (file !== carriedFile(meta.by)) addTrait(draft, audience, { person: event.sender, text, said: true }, meta);
+    else if (carry(draft, meta.by, text) === 'full') throw new UserError(wordsOf(context).full);
+  });
+  return wordsOf(context).edited;
+};
+
+const remove: Subcommand = (context, args) => {
+  const { audience, file, entry } = locate(context, firstWord(args)[0]);
+  changeMemory(context.client, { audience, action: 'remove', by: context.event.sender.id }, (draft) =>
+    draft.remove(file, entry),
+  );
+  return wordsOf(context).removed;
+};
+
+/** Changes to the memory that this person may change here, and those that they made to their own profile. */
+function changesFor(context: CommandContext, limit: number, id?: number): Change[] {
+  const { client, scope, event } = context;
+  const person = event.sender.id;
+  const theirs = ({ audience, by, edits }: Change) =>
+    by === person &&
+    edits.every(({ file }) => file === carriedFile(person) || file === profileFile(client, audience, person));
+  const audiences = [...new Set<Audience>([...visibleAudiences(scope), `private:${person}`])];
+  const readable = (change: Change) =>
+    visibleAudiences(scope).includes(change.audience) || change.edits.every(({ file }) => file === carriedFile(person));
+  return changesIn(client, audiences, UNDO_SEARCH, id)
+    .filter((change) => readable(change) && (changeable(context).includes(change.audience) || theirs(change)))
+    .slice(0, limit);
+}
+
+const log: Subcommand = (context) => {
+  const views = changesFor(context, LOG_LENGTH).map((change) => changeView(context.client, change));
+  return views.length ? [...views, wordsOf(context).logUsage].join('\n\n') : wordsOf(context).noChanges;
+};
+
+const undo: Subcommand = (context, args) => {
+  const { client, event } = context;
+  const number = args ? Number(args.replace('#', '')) || 0 : undefined;
+  const open = changesFor(context, UNDO_SEARCH, number).filter(({ undone }) => !undone);
+  // With no number, a person takes back their own last change, not whatever ran since.
+  const earlier = open.filter(({ action }) => number !== undefined || action !== 'undo');
+  const change = earlier.find(({ by }) => by === event.sender.id) ?? earlier[0];
+  if (!change) return wordsOf(context).noChanges;
+  undoChange(client, change, event.sender.id);
+  return `${wordsOf(context).undone}\n\n${changeView(client, change)}`;
+};
+
+const me: Subcommand = (context, text) => {
+  const { client, event, scope } = context;
+  if (!text) return privately(event, profileView(client, visibleAudiences(scope), event.sender.id));
+  const saved = changeMemory(client, { audience: scope.audience, action: 'profile', by: event.sender.id }, (draft) =>
+    addTrait(draft, scope.audience, { person: event.sender, text, said: true }, { via: 'command' }),
+  );
+  return confirmation(client, saved, scope.audience);
+};
+
+const carryOver: Subcommand = (context, args) => {
+  const words = wordsOf(context);
+  const by = context.event.sender.id;
+  if (!args) return words.profileUsage;
+  const named = ownProfile(context).find(({ entry }) => entry.id === args.replaceAll('`', ''));
+  if (!named && /^`?[0-9a-f]{6}`?$/.test(args)) return words.noSuchEntry(literal(args));
+  const saved = changeMemory(context.client, { audience: `private:${by}`, action: 'profile', by }, (draft) =>
+    carry(draft, by, named?.entry.text ?? args),
+  );
+  return saved === 'secret' || saved === 'full' ? words[saved] : `${words[saved]} ${words.carried}`;
+};
+
+const SUBCOMMANDS = new Map(Object.entries({ edit, remove, log, undo, me, carry: carryOver }));
+
+export const memoryCommand: Command = {
   guests: true,
-  run({ client, event, scope }) {
-    const words = wordsOf(client);
-    if (!event.args.trim()) return words.rememberWhat;
-    const audience = event.direct && !scope.clientFacing ? 'team' : scope.audience;
-    const outcome = remember(client, audience, event.args, event.sender.id);
-    if (outcome === 'secret') return words.secret;
-    const seenBy = words.seenBy[privateOwner(audience) ? 'private' : (audience as 'team' | 'shared')];
-    return `${words[outcome]} ${seenBy(literal(client.settings.name))}`;
+  run(context) {
+    const [verb, args] = firstWord(context.event.args);
+    if (verb === '' || verb === 'show') return overview(context.client, visibleAudiences(context.scope));
+    return SUBCOMMANDS.get(verb)?.(context, args) ?? wordsOf(context).usage;
   },
 };

@@ -1,26 +1,27 @@
 import { parseAction } from '../base/actions.ts';
 import { UserError } from '../base/errors.ts';
 import type { OrderItem } from '../base/inbox.ts';
-import type { Log } from '../base/log.ts';
 import { literal } from '../base/text.ts';
-import type { Client } from '../clients/client.ts';
 import { type InboxRow, removeFromInbox } from '../store/conversations.ts';
+import type { Kit } from '../tools/tool.ts';
 import { answer, type Reply, wordsOf } from './command.ts';
 import { commands, presses } from './table.ts';
 
-function handle(client: Client, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
+function handle(kit: Kit, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
+  const { client } = kit;
   if (item.kind === 'press') {
     const { verb, subject } = parseAction(item.event.action);
-    return presses.get(verb)?.({ client, event: item.event, subject });
+    return presses.get(verb)?.({ ...kit, event: item.event, subject });
   }
   const command = commands.get(item.event.name);
   if (!command) return wordsOf(client).unknown(literal(item.event.name));
   if (item.role === 'guest' && !command.guests) return wordsOf(client).teamOnly;
-  return command.run({ client, ...item, position: id });
+  return command.run({ ...kit, ...item, position: id });
 }
 
 /** Carries out a command or a press. Unless it has to wait for something, it is done before this returns. */
-export async function obey(client: Client, row: InboxRow<OrderItem>, log: Log): Promise<void> {
+export async function obey(kit: Kit, row: InboxRow<OrderItem>): Promise<void> {
+  const { client, log } = kit;
   const { item } = row;
   const finish = (reply: Reply) => {
     answer(client, item.event, reply, item.kind === 'press' || item.scope.clientFacing);
@@ -28,7 +29,7 @@ export async function obey(client: Client, row: InboxRow<OrderItem>, log: Log): 
   };
   try {
     const { later } = client.commit(() => {
-      const reply = handle(client, row);
+      const reply = handle(kit, row);
       if (reply instanceof Promise) return { later: reply };
       finish(reply);
       return {};

@@ -2,14 +2,22 @@ import { commandWording } from '../base/wording/commands.ts';
 import type { Language } from '../base/wording/language.ts';
 import { approvalsCommand, decisionCommand, pressDecision, pressRevoke } from './approvals.ts';
 import type { Command, Handler, PressContext } from './command.ts';
-import { pressStop, startAfresh, stop } from './conversation.ts';
-import { rememberCommand } from './memory.ts';
+import { compress, pressStop, startAfresh, stop } from './conversation.ts';
+import { forgetCommand } from './forget.ts';
+import { memoryCommand } from './memory.ts';
+import { pressProposal } from './proposals.ts';
+import { recallCommand } from './recall.ts';
+import { rememberCommand } from './remember.ts';
 import { skillsCommand } from './skills.ts';
 import { usageCommand } from './usage.ts';
 
 /** The commands that act within one client. `/help`, `/client` and `/whoami` come before routing: the gateway has them. */
 export const commands = new Map<string, Command>([
   ['remember', rememberCommand],
+  ['memory', memoryCommand],
+  ['recall', recallCommand],
+  ['forget', forgetCommand],
+  ['compress', compress],
   ['skills', skillsCommand],
   ['approvals', approvalsCommand],
   ['approve', decisionCommand('approve')],
@@ -25,6 +33,8 @@ export const presses = new Map<string, Handler<PressContext>>([
   ['allow', pressDecision('allow')],
   ['reject', pressDecision('reject')],
   ['reject-why', pressDecision('reject')],
+  ['accept', pressProposal(true)],
+  ['decline', pressProposal(false)],
   ['revoke', pressRevoke],
   ['stop', pressStop],
 ]);

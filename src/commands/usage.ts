@@ -1,14 +1,17 @@
 import { literal } from '../base/text.ts';
 import { budgetWording, dollars } from '../base/wording/budget.ts';
+import { memoryWording } from '../base/wording/memory.ts';
 import { type Totals, usageReport } from '../budget/report.ts';
-import { findConversation } from '../store/conversations.ts';
+import { sizeOf } from '../memory/entries.ts';
+import { readEntries, snapshotFile } from '../memory/files.ts';
+import { allCompressions, findConversation } from '../store/conversations.ts';
 import type { Command } from './command.ts';
 
 const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 
 export const usageCommand: Command = {
   run({ client, event, scope }) {
-    const { language, name, budget } = client.settings;
+    const { language, name, budget, memory } = client.settings;
     const words = budgetWording[language];
     const line = (title: string, totals: Totals, cap?: number) => {
       const input = totals.input + totals.cacheRead + totals.cacheWrite;
@@ -16,11 +19,15 @@ export const usageCommand: Command = {
       const cost = `${dollars(totals.usd)}${cap === undefined ? '' : words.ofCap(cap)}`;
       return `- ${title}: **${cost}** · ${words.line(totals.calls, grouped(input), grouped(totals.output), cached)}`;
     };
-    const report = usageReport(client, findConversation(client, event.place, scope)?.id);
+    const conversation = findConversation(client, event.place, scope);
+    const report = usageReport(client, conversation?.id);
+    const fill = sizeOf(readEntries(client, snapshotFile(client, scope.clientFacing ? 'shared' : 'team')));
+    const compressions = conversation?.compressions ?? allCompressions(client);
     const lines = [
       ...(report.conversation ? [line(words.conversation, report.conversation)] : []),
       line(words.today, report.today, budget.daily_usd),
       line(words.month, report.month, budget.monthly_usd),
+      `- ${memoryWording[language].usageLine(fill, memory.snapshot_chars, compressions)}`,
     ];
     return `${words.heading(literal(name))}\n\n${lines.join('\n')}`;
   },

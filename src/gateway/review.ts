@@ -1,5 +1,6 @@
 import { pendingApprovals } from '../approvals/approvals.ts';
 import { allGrants } from '../approvals/grants.ts';
+import { pendingProposals } from '../approvals/proposals.ts';
 import type { Invocation } from '../base/inbox.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
@@ -19,7 +20,10 @@ export function reviewClients(directory: Directory, event: Invocation): Client[]
   const due = new Set(directory.due.entries().map(([client]) => client));
   const concerned = theirs.filter(
     (client) =>
-      due.has(client.id) && [...pendingApprovals(client), ...allGrants(client)].some((row) => row.id.startsWith(id)),
+      due.has(client.id) &&
+      [...pendingApprovals(client), ...pendingProposals(client), ...allGrants(client)].some((row) =>
+        row.id.startsWith(id),
+      ),
   );
   return concerned.length ? concerned : theirs.slice(0, 1);
 }

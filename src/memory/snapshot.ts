@@ -1,32 +1,54 @@
-import path from 'node:path';
-import { type Audience, privateFolder, type Scope, visibleAudiences } from '../base/audience.ts';
-import { localDate } from '../base/clock.ts';
-import { redact } from '../base/secrets.ts';
-import { oneLine, withoutComments } from '../base/text.ts';
+// What of memory enters the prompt. A file that was filled past its budget by hand gives only what fits.
+import { type Scope, visibleAudiences } from '../base/audience.ts';
+import type { Address } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
-import { readText, writeAtomically } from '../store/files.ts';
+import { type Entry, headingOf, isEntry } from './entries.ts';
+import { overflowOf } from './facts.ts';
+import { carriedFile, profileFile, readBlocks, readEntries, snapshotFile, stateFile, today } from './files.ts';
+import { isInferred } from './profiles.ts';
 
-const fileOf = (client: Client, audience: Audience): string =>
-  path.join(client.folder, 'memory', audience === 'shared' ? 'shared' : (privateFolder(audience) ?? ''), 'MEMORY.md');
+export const STATE_CHARS = 1200;
 
-const linesOf = (text: string): string[] => withoutComments(text).split('\n').map(oneLine).filter(Boolean);
+function fitting(entries: Entry[], budget: number): Entry[] {
+  const left = new Set(overflowOf(entries, budget));
+  return entries.filter((entry) => !left.has(entry));
+}
 
-/** The lines of every MEMORY.md that this scope may read. */
+function factLine({ text, meta }: Entry): string {
+  const caveat = meta.stale ? ` (from ${meta.date}; may be out of date)` : meta.until ? ` (until ${meta.until})` : '';
+  return `- ${text}${caveat}`;
+}
+
 export const snapshotLines = (client: Client, scope: Scope): string[] =>
-  visibleAudiences(scope).flatMap((audience) => linesOf(readText(fileOf(client, audience)) ?? ''));
+  visibleAudiences(scope).flatMap((audience) => {
+    const blocks = readBlocks(client, snapshotFile(client, audience));
+    const holding = blocks
+      .filter(isEntry)
+      .filter(({ meta }) => !meta.until || meta.keep || meta.until >= today(client));
+    const shown = fitting(holding, client.settings.memory.snapshot_chars);
+    return blocks.flatMap((block) => {
+      if (isEntry(block)) return shown.includes(block) ? [factLine(block)] : [];
+      const heading = headingOf(block);
+      return heading && shown.some(({ section }) => section === heading) ? [`## ${heading}`] : [];
+    });
+  });
 
-export function remember(
-  client: Client,
-  audience: Audience,
-  text: string,
-  source: string,
-): 'saved' | 'known' | 'secret' {
-  if (redact(text) !== text) return 'secret';
-  const file = fileOf(client, audience);
-  const before = readText(file) ?? '';
-  const line = `- ${oneLine(text).replaceAll('<!--', '<! --')}`;
-  if (linesOf(before).includes(line)) return 'known';
-  const date = localDate(client.clock.now(), client.settings.timezone);
-  writeAtomically(file, `${before.replace(/[^\n]$/, '$&\n')}${line} <!-- ${date} ${source} -->\n`);
-  return 'saved';
+export const stateLines = (client: Client, scope: Scope): string[] =>
+  visibleAudiences(scope).flatMap((audience) =>
+    fitting(readEntries(client, stateFile(client, audience)), STATE_CHARS).map(
+      ({ text, meta }) => `- ${meta.date ? `${meta.date}: ` : ''}${text}`,
+    ),
+  );
+
+function traitLine(entry: Entry): string {
+  const { disagrees } = entry.meta;
+  const mark = isInferred(entry) ? `inferred${disagrees ? `; but they said "${disagrees}"` : ''}` : 'said';
+  return `- ${entry.text} (${mark})`;
+}
+
+export function profileLines(client: Client, scope: Scope, person: Address): string[] {
+  const within = (file: string) => fitting(readEntries(client, file), client.settings.memory.profile_chars);
+  const carried = within(carriedFile(person)).filter(({ text }) => !client.namesAnotherClient(text));
+  const here = visibleAudiences(scope).flatMap((audience) => within(profileFile(client, audience, person)));
+  return [...new Set([...carried, ...here].map(traitLine))];
 }

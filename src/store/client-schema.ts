@@ -22,6 +22,10 @@ export const conversations = sqliteTable(
     /** The last history row, and the platform's time of the last message, that the model was told of. */
     heardRow: integer().notNull().default(0),
     heardAt: integer().notNull().default(0),
+    /** The last history row that a review has read, and how often the helper model has failed since. */
+    reviewedRow: integer().notNull().default(0),
+    reviewFailures: integer().notNull().default(0),
+    compressions: integer().notNull().default(0),
     activeAt: integer().notNull(),
   },
   (table) => [index('conversations_channel').on(table.channel, table.thread)],
@@ -39,6 +43,19 @@ export const inbox = sqliteTable(
   (table) => [index('inbox_conversation').on(table.conversation)],
 );
 
+export type HistoryKind =
+  /** A person's message that addressed the bot, one that did not, and one from an old chat. */
+  | 'asked'
+  | 'overheard'
+  | 'imported'
+  | 'answer'
+  | 'tool'
+  | 'summary'
+  /** Mirrors of memory files: an entry that is in the prompt, one in the archive, and one that no longer holds. */
+  | 'fact'
+  | 'note'
+  | 'past';
+
 export const history = sqliteTable(
   'history',
   {
@@ -48,8 +65,7 @@ export const history = sqliteTable(
     /** The platform's id, where there is one. */
     messageId: text(),
     audience: text().$type<Audience>().notNull(),
-    /** `asked` addressed the bot, and `overheard` did not. */
-    kind: text().$type<'asked' | 'overheard' | 'answer' | 'tool'>().notNull(),
+    kind: text().$type<HistoryKind>().notNull(),
     speaker: text().notNull(),
     person: text().$type<Address>(),
     text: text().notNull(),
@@ -60,6 +76,7 @@ export const history = sqliteTable(
   },
   (table) => [
     index('history_place').on(table.channel, table.thread),
+    index('history_kind').on(table.kind, table.audience),
     uniqueIndex('history_message').on(table.channel, table.messageId),
   ],
 );
@@ -74,6 +91,8 @@ export const segments = sqliteTable('segments', {
   tools: json<ToolSpec[]>().notNull(),
   /** The facts and skills that the model has been told of. */
   known: json<Record<string, string[]>>().notNull(),
+  /** The provider's count of the last request and its answer. */
+  tokens: integer().notNull().default(0),
 });
 
 export const messages = sqliteTable(
@@ -86,6 +105,8 @@ export const messages = sqliteTable(
     raw: json<unknown>(),
     /** Where its outside text came from. */
     outside: json<string[]>(),
+    /** It stands for messages that compression left out. */
+    summary: flag(),
   },
   (table) => [index('messages_conversation').on(table.conversation)],
 );
@@ -166,6 +187,44 @@ export const grants = sqliteTable('grants', {
   run: text().notNull(),
   tool: text().notNull(),
   by: json<Sender>().notNull(),
+});
+
+/** Open proposals only: a decided one is deleted. */
+export const proposals = sqliteTable('proposals', {
+  id: text().primaryKey(),
+  kind: text().$type<'memory' | 'file' | 'forget'>().notNull(),
+  payload: json<unknown>(),
+  audience: text().$type<Audience>().notNull(),
+  /** The least role that may accept it, or one person besides the approvers. */
+  decider: text().$type<'operator' | 'approver' | Address>().notNull(),
+  title: text().notNull(),
+  body: text().notNull(),
+  expiresAt: integer().notNull(),
+});
+
+export interface MemoryEdit {
+  op: 'add' | 'remove';
+  /** Relative to the home. */
+  file: string;
+  section: string;
+  raw: string;
+}
+
+export const memoryChanges = sqliteTable('memory_changes', {
+  id: integer().primaryKey({ autoIncrement: true }),
+  at: integer().notNull(),
+  audience: text().$type<Audience>().notNull(),
+  action: text().$type<'remember' | 'edit' | 'remove' | 'profile' | 'review' | 'consolidate' | 'undo'>().notNull(),
+  by: text(),
+  edits: json<MemoryEdit[]>().notNull(),
+  undone: flag(),
+});
+
+/** The version of each memory file that history mirrors. */
+export const mirrors = sqliteTable('mirrors', {
+  file: text().primaryKey(),
+  audience: text().$type<Audience>().notNull(),
+  stamp: text().notNull(),
 });
 
 /** Ids and salted hashes only. */

@@ -53,6 +53,12 @@ export const conversationsIn = (store: Store, channel: Address, since = 0): Conv
     .where(and(eq(conversations.channel, channel), gte(conversations.activeAt, since)))
     .all();
 
+export const allCompressions = (store: Store): number =>
+  store.db
+    .select({ total: sql<number>`total(${conversations.compressions})` })
+    .from(conversations)
+    .get()?.total ?? 0;
+
 export function moveChannel(store: Store, from: Address, to: Address): void {
   store.db.update(conversations).set({ channel: to }).where(eq(conversations.channel, from)).run();
   store.db.update(outbox).set({ channel: to, sent: [] }).where(eq(outbox.channel, from)).run();

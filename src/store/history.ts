@@ -1,5 +1,5 @@
-import { and, desc, eq, gt } from 'drizzle-orm';
-import { history } from './client-schema.ts';
+import { and, desc, eq, gt, inArray, type SQL, sql } from 'drizzle-orm';
+import { type HistoryKind, history } from './client-schema.ts';
 import type { Conversation } from './conversations.ts';
 import type { Store } from './database.ts';
 
@@ -15,21 +15,33 @@ export function addHistory(store: Store, { channel, thread, audience }: Where, e
     .run();
 }
 
+const inConversation = ({ channel, thread, audience }: Conversation) =>
+  and(eq(history.channel, channel), eq(history.thread, thread ?? ''), eq(history.audience, audience));
+
+const latest = (store: Store, which: SQL | undefined, limit: number): HistoryRow[] =>
+  store.db.select().from(history).where(which).orderBy(desc(history.id)).limit(limit).all();
+
+// The unary plus keeps SQLite on the index of places, which is the narrower.
+const ofKind = (...kinds: HistoryKind[]) => inArray(sql`+${history.kind}`, kinds);
+
 /** The latest of what people said to each other here since the model last listened, oldest first. */
 export const overheard = (store: Store, conversation: Conversation, limit: number): HistoryRow[] =>
+  latest(
+    store,
+    and(inConversation(conversation), ofKind('overheard'), gt(history.id, conversation.heardRow)),
+    limit,
+  ).reverse();
+
+/** What people last asked here, the latest first. */
+export const latestAsked = (store: Store, conversation: Conversation, limit: number): HistoryRow[] =>
+  latest(store, and(inConversation(conversation), ofKind('asked')), limit);
+
+/** What was said and done here after that row, oldest first. */
+export const historySince = (store: Store, conversation: Conversation, row: number, limit: number): HistoryRow[] =>
   store.db
     .select()
     .from(history)
-    .where(
-      and(
-        eq(history.channel, conversation.channel),
-        eq(history.thread, conversation.thread ?? ''),
-        eq(history.audience, conversation.audience),
-        eq(history.kind, 'overheard'),
-        gt(history.id, conversation.heardRow),
-      ),
-    )
-    .orderBy(desc(history.id))
+    .where(and(inConversation(conversation), ofKind('asked', 'overheard', 'answer', 'tool'), gt(history.id, row)))
+    .orderBy(history.id)
     .limit(limit)
-    .all()
-    .reverse();
+    .all();

@@ -1,18 +1,25 @@
 import { z } from 'zod';
 import type { Scope } from '../base/audience.ts';
 import type { Sender } from '../base/events.ts';
-import type { Client } from '../clients/client.ts';
+import type { Asker } from '../budget/helper.ts';
 import type { Policy } from '../clients/settings.ts';
 import type { ToolSpec } from '../models/model.ts';
+import type { Search } from '../search/search.ts';
+import type { Conversation } from '../store/conversations.ts';
+
+/** One client, and the services that work for it. */
+export interface Kit extends Asker {
+  search: Search;
+}
 
 /** All that a tool can reach. No tool takes a client id. */
-export interface ToolContext {
-  client: Client;
+export interface ToolContext extends Kit {
+  conversation: Conversation;
   scope: Scope;
   runId: string;
   requester: Sender;
-  /** The conversation holds outside text. */
-  untrusted: boolean;
+  /** Where the conversation's outside text came from; empty if it holds none. */
+  sources: string[];
   signal: AbortSignal;
 }
 
@@ -33,6 +40,10 @@ export interface Tool<Input = unknown> {
   effect: 'reads' | 'repeatable' | 'once';
   /** Needs approval in a conversation that holds outside text, whatever its policy. */
   asksAfterOutsideText?: boolean;
+  /** Not offered where the client's own people read. */
+  teamOnly?: boolean;
+  /** Its results come from history, so they are not added to it. */
+  repeatsHistory?: boolean;
   /** A digest of what the call would act on. An approval is void once it changes. */
   target?(input: Input, context: ToolContext): Promise<string>;
   /** Throws a `UserError` to tell the model what was wrong. */

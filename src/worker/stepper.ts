@@ -1,25 +1,24 @@
 // The queue gives neither exclusivity nor fairness. Here each conversation has one step at a time,
 // and each client only a few jobs queued or active, while the rest wait as rows.
-import { setMaxListeners } from 'node:events';
 import { recoverStep, step } from '../agent/step.ts';
 import type { Turn } from '../agent/turn.ts';
 import { SECOND, sleep } from '../base/clock.ts';
 import { type Platform, platformOf } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
-import type { MeteredModel } from '../budget/meter.ts';
 import type { Channel } from '../channels/channel.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import type { Job, Queue } from '../queue/queue.ts';
 import { getConversation } from '../store/conversations.ts';
 import { awaitingStep } from '../store/runs.ts';
+import type { Kit } from '../tools/tool.ts';
 import { NEVER, type Outlook } from './tasks.ts';
 
 export interface Services {
   directory: Directory;
   queue: Queue;
   channels: ReadonlyMap<Platform, Channel>;
-  modelFor(client: Client): MeteredModel;
+  kitFor(client: Client): Kit;
   tools: Turn['tools'];
   log: Log;
 }
@@ -34,14 +33,15 @@ type Slot = { requeueAt: number } | { listeners: (() => void)[] };
 export class Stepper {
   readonly #services: Services;
   readonly #onEnd: (client: string) => void;
-  readonly #closing = new AbortController();
+  /** Breaks off model calls, which the next start repeats, and lets running tools finish. */
+  readonly #closing: AbortSignal;
   /** By client, then by conversation. */
   readonly #slots = new Map<string, Map<string, Slot>>();
 
-  constructor(services: Services, onEnd: (client: string) => void) {
+  constructor(services: Services, closing: AbortSignal, onEnd: (client: string) => void) {
     this.#services = services;
     this.#onEnd = onEnd;
-    setMaxListeners(0, this.#closing.signal);
+    this.#closing = closing;
   }
 
   attend(client: Client): Outlook {
@@ -64,7 +64,7 @@ export class Stepper {
   }
 
   #enqueue(client: Client, conversation: string, slots: Map<string, Slot>): void {
-    if (this.#closing.signal.aborted) return;
+    if (this.#closing.aborted) return;
     const slot = { requeueAt: client.clock.now() + REQUEUE_AFTER };
     slots.set(conversation, slot);
     this.#services.queue.add({ client: client.id, conversation }).catch(() => {
@@ -75,11 +75,11 @@ export class Stepper {
 
   /** A job that this process is not waiting for is a repeat, or is left from an earlier one, and is dropped. */
   async handle(job: Job): Promise<void> {
-    const { directory, channels, modelFor, tools, log } = this.#services;
+    const { directory, channels, kitFor, tools, log } = this.#services;
     const slots = this.#slots.get(job.client);
     const slot = slots?.get(job.conversation);
     const client = directory.client(job.client);
-    const closing = this.#closing.signal;
+    const closing = this.#closing;
     if (!client || !slots || !slot || 'listeners' in slot || closing.aborted) return;
     const listeners: (() => void)[] = [];
     slots.set(job.conversation, { listeners });
@@ -87,12 +87,10 @@ export class Stepper {
       const conversation = getConversation(client, job.conversation);
       const channel = channels.get(platformOf(conversation.channel));
       const onChange = (listener: () => void) => void listeners.push(listener);
-      await step({ client, conversation, model: modelFor(client), tools, channel, log, closing, onChange }).catch(
-        (error: unknown) => {
-          log.error({ err: error, ...job }, 'a step failed');
-          recoverStep({ client, conversation });
-        },
-      );
+      await step({ ...kitFor(client), conversation, tools, channel, closing, onChange }).catch((error: unknown) => {
+        log.error({ err: error, ...job }, 'a step failed');
+        recoverStep({ client, conversation });
+      });
     } catch (error) {
       log.error({ err: error, ...job }, 'a conversation is stuck, and will be tried again');
       await sleep(client.clock, PAUSE_AFTER_FAULT, closing);
@@ -100,10 +98,5 @@ export class Stepper {
       slots.delete(job.conversation);
       this.#onEnd(job.client);
     }
-  }
-
-  /** Breaks off model calls, which the next start repeats, and lets running tools finish. */
-  close(): void {
-    this.#closing.abort();
   }
 }

@@ -1,17 +1,17 @@
 // After each commit, and when a time comes, the worker reads that database's rows and starts what they ask for.
 // It keeps nothing that the rows do not also say, so a crash or an emptied queue costs only time.
-import { restConversation } from '../agent/step.ts';
-import { expireApproval } from '../approvals/approvals.ts';
+import { setMaxListeners } from 'node:events';
 import { MINUTE, SECOND, sleep } from '../base/clock.ts';
 import type { Health } from '../base/health.ts';
-import type { Client } from '../clients/client.ts';
 import { obey } from '../commands/obey.ts';
-import { getConversation, orders } from '../store/conversations.ts';
+import { orders } from '../store/conversations.ts';
 import { INSTALL } from '../store/database.ts';
 import { pruneSeen } from '../store/state.ts';
-import { dueTimers, finishTimer, nextTimerAfter, partsOf, type Timer, type TimerKind } from '../store/timers.ts';
+import { dueTimers, finishTimer, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
 import { Agenda } from '../timers/agenda.ts';
+import type { Kit } from '../tools/tool.ts';
 import { Courier } from './courier.ts';
+import { timerHandlers } from './on-timer.ts';
 import { type Services, Stepper } from './stepper.ts';
 import { Tasks } from './tasks.ts';
 
@@ -20,12 +20,6 @@ const CONCURRENT_STEPS = 512;
 const REST_AFTER = MINUTE;
 const RETRY_AFTER_FAULT = 5 * SECOND;
 const CLOSING_GRACE = 5 * SECOND;
-
-/** A handler may run twice for one timer, if the process dies before the timer is cleared. */
-const onTimer: Record<TimerKind, (client: Client, subject: string) => void | Promise<void>> = {
-  approval: expireApproval,
-  idle: (client, id) => restConversation({ client, conversation: getConversation(client, id) }),
-};
 
 export class Worker {
   readonly #services: Services;
@@ -37,6 +31,8 @@ export class Worker {
   /** When each client whose database is open last had work. */
   readonly #workedAt = new Map<string, number>();
   readonly #faulty = new Set<string>();
+  readonly #onTimer = timerHandlers();
+  readonly #closing = new AbortController();
   #stopped = false;
 
   constructor(services: Services) {
@@ -45,7 +41,8 @@ export class Worker {
     this.#services = services;
     this.#agenda = new Agenda(directory.clock, (id) => this.#attend(id));
     this.#courier = new Courier(directory, channels, log, notice);
-    this.#stepper = new Stepper(services, notice);
+    this.#stepper = new Stepper(services, this.#closing.signal, notice);
+    setMaxListeners(0, this.#closing.signal);
     this.#tasks = new Tasks(directory.clock, log, notice);
   }
 
@@ -63,7 +60,7 @@ export class Worker {
 
   async stop(): Promise<void> {
     const { directory, queue } = this.#services;
-    this.#stepper.close();
+    this.#closing.abort();
     const finished = queue.close().then(() => Promise.all([this.#tasks.idle(), this.#courier.tasks.idle()]));
     const patience = new AbortController();
     await Promise.race([finished, sleep(directory.clock, CLOSING_GRACE, patience.signal)]);
@@ -99,7 +96,7 @@ export class Worker {
 
   /** Returns when to look again. */
   #attendClient(id: string): number {
-    const { directory, log } = this.#services;
+    const { directory, kitFor } = this.#services;
     const now = directory.clock.now();
     const client = directory.client(id);
     if (!client) {
@@ -109,8 +106,11 @@ export class Worker {
     }
 
     const [timers, commands] = [dueTimers(client, now), orders(client)];
-    for (const timer of timers) this.#tasks.start(id, timer.key, () => this.#fire(client, timer));
-    for (const row of commands) this.#tasks.start(id, `order:${row.id}`, () => obey(client, row, log));
+    const kit = kitFor(client);
+    kit.search.notice(client);
+    const firing = this.#closing.signal.aborted ? [] : timers;
+    for (const timer of firing) this.#tasks.start(id, timer.key, () => this.#fire(kit, timer));
+    for (const row of commands) this.#tasks.start(id, `order:${row.id}`, () => obey(kit, row));
     const outlooks = [this.#courier.attend(client), this.#stepper.attend(client)];
     const nextTimer = nextTimerAfter(client, now);
 
@@ -124,15 +124,18 @@ export class Worker {
     return nextTimer;
   }
 
-  async #fire(client: Client, timer: Timer): Promise<void> {
+  async #fire(kit: Kit, timer: Timer): Promise<void> {
+    const { client } = kit;
+    const { signal } = this.#closing;
     const { kind, subject } = partsOf(timer);
     let retryAt: number | undefined;
     try {
-      await onTimer[kind](client, subject);
+      await this.#onTimer[kind](kit, subject, signal);
     } catch (error) {
       this.#services.log.error({ err: error, client: client.id, kind }, 'a timer failed, and will be tried again');
       retryAt = client.clock.now() + 10 * MINUTE;
     }
-    client.commit(() => finishTimer(client, timer, retryAt));
+    // Work that the stop broke off is done at the next start.
+    if (!signal.aborted) client.commit(() => finishTimer(client, timer, retryAt));
   }
 }

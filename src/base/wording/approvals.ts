@@ -4,6 +4,9 @@ export const approvalWording = wording(
   {
     approve: 'Approve',
     reject: 'Reject',
+    erase: 'Erase',
+    cancel: 'Cancel',
+    proposalState: { approved: 'Approved', rejected: 'Rejected', expired: 'Expired', cancelled: 'Cancelled' },
     allowRun: 'Allow for this run',
     rejectWithReason: 'Reject with reason',
     askReason: 'What should the agent know?',
@@ -46,6 +49,9 @@ export const approvalWording = wording(
   {
     approve: '批准',
     reject: '拒绝',
+    erase: '抹除',
+    cancel: '取消',
+    proposalState: { approved: '已批准', rejected: '已拒绝', expired: '已过期', cancelled: '已取消' },
     allowRun: '本次任务内都允许',
     rejectWithReason: '拒绝并说明',
     askReason: '要告诉助手什么？',

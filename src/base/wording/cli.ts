@@ -31,6 +31,17 @@ export const cliWording = wording(
         'Check the tokens, the model, Redis and the configuration',
         'Each problem comes with its fix, and makes the exit status 1. --json prints one array.',
       ],
+      'history import': [
+        "Bring old chats into a client's history",
+        'FILE is JSON Lines of {id, thread, at, speaker, text}, or - for stdin. Importing twice adds nothing.',
+        'Only the team can recall them, unless --audience is shared. A time with no zone is in --timezone, or else',
+        "the client's. --date-order says how to read 01/02/2024.",
+      ],
+      recall: [
+        "Search a client's history and notes",
+        'Without QUERY it reads one query a line from stdin. It sees what a team channel sees, and no DMs.',
+        '--limit is 10 unless given. --json prints one array for each query, best first.',
+      ],
       'slack manifest': [
         'Print the manifest for creating the Slack app',
         "It uses Socket Mode, or HTTP when --url gives the bot's public HTTPS address.",
@@ -99,6 +110,33 @@ export const cliWording = wording(
     paired: (who: string, role: Role, client?: string) =>
       `${who} is now ${ROLE_EN[role]}${client ? ` of ${client}` : ''}.`,
 
+    noSuchFile: (file: string) => `There is no file "${file}".`,
+    notAFile: (file: string) => `"${file}" is a folder. Give one file at a time.`,
+    skippedLine: (line: number, cause: string) => `Skipped line ${line}: ${cause}`,
+    importFaults: {
+      notObject: (start: string) => `it is not a JSON object: ${start}`,
+      badJson: (complaint: string) => `it is not valid JSON: ${complaint}`,
+      tooLong: () => 'it is too long to be one message.',
+      missing: (field: string) => `"${field}" is missing or empty.`,
+      notText: (field: string) => `"${field}" must be text, not a list or an object.`,
+      badDate: (date: string) => `"${date}" cannot be read as a date. Write it like 2023-05-08 13:56.`,
+      ambiguousDate: (date: string) =>
+        `"${date}" could be more than one date. Run again with --date-order dmy or --date-order mdy.`,
+      ambiguousZone: (date: string) =>
+        `several zones share the name in "${date}". Run again with --timezone, such as America/Chicago.`,
+    },
+    importProgress: (count: number) => `Read ${count} messages…`,
+    reusedIds: (count: number) => `Added with an id that a different message also has: ${count}. Both are kept.`,
+    otherAudience: (count: number, audience: string) =>
+      `Imported before for another audience, and not changed to ${audience}: ${count}.`,
+    imported: (added: number, known: number, skipped: number) =>
+      `${added} added, ${known} already there, ${skipped} skipped.`,
+    nothingImported: 'No message could be read. Each line should be a JSON object of {id, thread, at, speaker, text}.',
+    indexing: 'Indexing for search…',
+    badLimit: (typed: string, most: number) => `--limit cannot be "${typed}". Use a whole number from 1 to ${most}.`,
+    typeQueries: 'Type one query a line. Ctrl-D ends.',
+    nothingFound: (query: string) => `Nothing found for "${query}".`,
+
     fix: (fix: string) => `Fix: ${fix}`,
     configuration: 'Configuration',
     clientCount: (count: number) => `valid, with ${count} ${count === 1 ? 'client' : 'clients'}`,
@@ -152,6 +190,17 @@ export const cliWording = wording(
         'ROLE 可以是 operator、member、approver 或 guest。除 operator 外都需要 --client；只给 --client 即为 member。',
       ],
       doctor: ['检查令牌、模型、Redis 和配置', '每个问题都附有解决办法；有问题时退出码为 1。--json 输出一个数组。'],
+      'history import': [
+        '把旧的聊天记录导入某个客户的历史',
+        'FILE 是每行一个 {id, thread, at, speaker, text} 的 JSON Lines 文件，- 表示标准输入。重复导入不会多出记录。',
+        '默认只有团队能搜到，--audience shared 则客户方也能搜到。没写时区的时间按 --timezone 或该客户的时区理解。',
+        '--date-order 指定 01/02/2024 这类日期的读法。',
+      ],
+      recall: [
+        '搜索某个客户的历史和笔记',
+        '不给 QUERY 时从标准输入读取，每行一个查询。可见范围与团队频道相同，不含私信。',
+        '--limit 默认为 10。--json 为每个查询输出一个数组，最相关的在前。',
+      ],
       'slack manifest': [
         '输出用于创建 Slack 应用的清单',
         '默认使用 Socket Mode；用 --url 给出机器人的公网 HTTPS 地址则改用 HTTP。',
@@ -215,6 +264,30 @@ export const cliWording = wording(
     nobodyWaits: '没有人在等待配对。陌生人私信机器人后会收到配对码。',
     howToPair: '运行 `steward pair CODE` 即可批准。',
     paired: (who, role, client) => `${who} 现在是${client ? ` ${client} 的` : ''}${ROLE_ZH[role]}。`,
+
+    noSuchFile: (file) => `找不到文件“${file}”。`,
+    notAFile: (file) => `“${file}”是文件夹，请一次给一个文件。`,
+    skippedLine: (line, cause) => `已跳过第 ${line} 行：${cause}`,
+    importFaults: {
+      notObject: (start) => `不是 JSON 对象：${start}`,
+      badJson: (complaint) => `JSON 格式有误：${complaint}`,
+      tooLong: () => '内容太长，不像是一条消息。',
+      missing: (field) => `“${field}”缺失或为空。`,
+      notText: (field) => `“${field}”应为文本，不能是列表或对象。`,
+      badDate: (date) => `无法识别日期“${date}”。请写成 2023-05-08 13:56 的形式。`,
+      ambiguousDate: (date) =>
+        `“${date}”有多种读法。请加上 --date-order dmy（日在前）或 --date-order mdy（月在前）重新运行。`,
+      ambiguousZone: (date) => `“${date}”中的时区缩写有多种含义。请加上 --timezone（如 Asia/Shanghai）重新运行。`,
+    },
+    importProgress: (count) => `已读取 ${count} 条消息…`,
+    reusedIds: (count) => `有 ${count} 条新消息的 id 与其他消息相同，均已保留。`,
+    otherAudience: (count, audience) => `有 ${count} 条消息此前已按其他可见范围导入，未改为 ${audience}。`,
+    imported: (added, known, skipped) => `新增 ${added} 条，已存在 ${known} 条，跳过 ${skipped} 条。`,
+    nothingImported: '没有读到任何消息。每行应为一个 {id, thread, at, speaker, text} 形式的 JSON 对象。',
+    indexing: '正在建立搜索索引…',
+    badLimit: (typed, most) => `--limit 不能是“${typed}”。请使用 1 到 ${most} 的整数。`,
+    typeQueries: '每行输入一个查询，按 Ctrl-D 结束。',
+    nothingFound: (query) => `没有找到与“${query}”相关的内容。`,
 
     fix: (fix) => `解决办法：${fix}`,
     configuration: '配置',

@@ -86,6 +86,13 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
   ),
   approvals: section({ expire_days: field(duration, 7), separate_approver: field(flag, false) }),
   keep_history: field(flag, true),
+  memory: section<CommonSettings['memory']>({
+    snapshot_chars: field(count, 2200),
+    profile_chars: field(count, 1375),
+    review_minutes: field(duration, 20),
+    compress_tokens: field<number | undefined>(count, undefined),
+    context_tokens: field<number | undefined>(count, undefined),
+  }),
   limits: section({
     steps: field(count, 40),
     output_tokens: field(count, 16_000),

@@ -1,0 +1,65 @@
+// Erases from what conversations hold: transcripts, frozen prompts, open calls and cards.
+import { and, eq } from 'drizzle-orm';
+import { refreshCard } from '../approvals/card.ts';
+import { closeProposal, pendingProposals } from '../approvals/proposals.ts';
+import type { Audience } from '../base/audience.ts';
+import type { Client } from '../clients/client.ts';
+import type { Matcher } from '../memory/matcher.ts';
+import type { Part } from '../models/model.ts';
+import { approvals, calls, messages, segments } from '../store/client-schema.ts';
+import { getConversation } from '../store/conversations.ts';
+import { stopWork } from './runs.ts';
+import { endSegment } from './transcript.ts';
+
+function scrubPart(matcher: Matcher, part: Part): Part {
+  if (part.type === 'call') return { ...part, input: matcher.scrub(part.input) };
+  const text = matcher.scrub(part.text);
+  // An erased line may have opened a block of outside text, which the rest must not slip out of.
+  const unbalanced = text.split('<outside>').length !== part.text.split('<outside>').length;
+  return { ...part, text: unbalanced ? '[erased]' : text };
+}
+
+/** `spokenIn` are the conversations whose summaries may say it in other words. Call it inside a transaction. */
+export function scrubConversations(
+  client: Client,
+  matcher: Matcher,
+  reaches: (audience: Audience) => boolean,
+  spokenIn: string[],
+): void {
+  const { db } = client;
+  const talkOf = (id: string) => ({ client, conversation: getConversation(client, id) });
+  const reached = ({ conversation }: { conversation: string }) =>
+    reaches(getConversation(client, conversation).audience);
+
+  for (const call of db.select().from(calls).all().filter(reached)) {
+    if (matcher.touches([call.input, call.result])) stopWork(talkOf(call.conversation));
+  }
+  for (const approval of db.select().from(approvals).all().filter(reached)) {
+    const { input, reason, sources } = approval;
+    if (!matcher.touches([input, reason, sources])) continue;
+    const erased = { ...matcher.scrub({ input, reason, sources }), digest: '', salt: '' };
+    db.update(approvals).set(erased).where(eq(approvals.id, approval.id)).run();
+    refreshCard(client, { ...approval, ...erased });
+  }
+  for (const proposal of pendingProposals(client)) {
+    if (reaches(proposal.audience) && matcher.touches([proposal.payload, proposal.body]))
+      closeProposal(client, proposal, 'cancelled');
+  }
+
+  const changed = new Set(spokenIn);
+  for (const row of db.select().from(messages).where(matcher.mayBeIn(client, messages.parts)).all().filter(reached)) {
+    const [parts, outside] = [row.parts.map((part) => scrubPart(matcher, part)), matcher.scrub(row.outside)];
+    db.update(messages).set({ parts, outside }).where(eq(messages.id, row.id)).run();
+    changed.add(row.conversation);
+  }
+  for (const segment of db.select().from(segments).all().filter(reached)) {
+    if (matcher.touches([segment.system, segment.known])) changed.add(segment.conversation);
+  }
+  for (const id of spokenIn) {
+    db.update(messages)
+      .set({ parts: [{ type: 'text', text: '[erased]' }] })
+      .where(and(eq(messages.conversation, id), eq(messages.summary, true)))
+      .run();
+  }
+  for (const id of changed) endSegment(talkOf(id));
+}

@@ -1,0 +1,77 @@
+// A change that waits for a person with no run parked on it: memory after outside text, an edit to a file that
+// people own, an erasure. What is applied is the stored payload, which is what the card shows.
+import { eq } from 'drizzle-orm';
+import { action } from '../base/actions.ts';
+import { DAY } from '../base/clock.ts';
+import type { Place, Sender } from '../base/events.ts';
+import { newId } from '../base/ids.ts';
+import { approvalWording } from '../base/wording/approvals.ts';
+import type { Client } from '../clients/client.ts';
+import { isOperator, mayDecide } from '../clients/roles.ts';
+import { addAudit } from '../store/audit.ts';
+import { proposals } from '../store/client-schema.ts';
+import { postCard, reviseCard } from '../store/outbox.ts';
+import { clearTimer, setTimer } from '../store/timers.ts';
+import { person, shortId } from './card.ts';
+
+export type Proposal = typeof proposals.$inferSelect;
+type Proposed = Pick<Proposal, 'kind' | 'payload' | 'audience' | 'decider' | 'title' | 'body'>;
+
+export const getProposal = (client: Client, id: string): Proposal | undefined =>
+  client.db.select().from(proposals).where(eq(proposals.id, id)).get();
+
+export const pendingProposals = (client: Client): Proposal[] =>
+  client.db.select().from(proposals).orderBy(proposals.expiresAt).all();
+
+export function showProposal(client: Client, { id, kind, title, body }: Proposal, places: Place[]): void {
+  const words = approvalWording[client.settings.language];
+  const [yes, no] = kind === 'forget' ? [words.erase, words.cancel] : [words.approve, words.reject];
+  const buttons = [
+    { label: yes, action: action('accept', client, id), style: kind === 'forget' ? 'danger' : 'primary' } as const,
+    { label: no, action: action('decline', client, id) },
+  ];
+  postCard(client, id, places, { text: `**${title}** · ${shortId(id)}\n\n${body}`, buttons });
+}
+
+export function propose(client: Client, proposed: Proposed, places: Place[]): Proposal {
+  return client.commit(() => {
+    const twin = pendingProposals(client).find(
+      ({ audience, body }) => audience === proposed.audience && body === proposed.body,
+    );
+    if (twin && proposed.kind !== 'forget') return twin;
+    const expiresAt = Math.round(client.clock.now() + client.settings.approvals.expire_days * DAY);
+    const proposal = { id: newId(), expiresAt, ...proposed };
+    client.db.insert(proposals).values(proposal).run();
+    addAudit(client, { action: `${proposal.kind}.proposed`, subject: proposal.id });
+    setTimer(client, 'proposal', proposal.id, expiresAt);
+    showProposal(client, proposal, places);
+    return proposal;
+  });
+}
+
+export function mayAccept(client: Client, { decider }: Proposal, { id }: Sender): boolean {
+  if (decider === 'operator') return isOperator(client, id);
+  return decider === id || mayDecide(client, id);
+}
+
+/** Ends a proposal, of which only audit rows remain. `body` is called once it is gone, and gives the card's text. */
+export function closeProposal(
+  client: Client,
+  proposal: Proposal,
+  state: 'approved' | 'rejected' | 'expired' | 'cancelled',
+  { by, body }: { by?: Sender; body?: () => string } = {},
+): void {
+  const words = approvalWording[client.settings.language];
+  client.db.delete(proposals).where(eq(proposals.id, proposal.id)).run();
+  addAudit(client, { action: `${proposal.kind}.${state}`, actor: by?.id, subject: proposal.id });
+  clearTimer(client, 'proposal', proposal.id);
+  const lines = [`**${words.proposalState[state]}** · ${proposal.title}`, body?.(), by && words.decidedBy(person(by))];
+  reviseCard(client, proposal.id, { text: lines.filter(Boolean).join('\n\n') }, 'final');
+}
+
+export function expireProposal(client: Client, id: string): void {
+  client.commit(() => {
+    const proposal = getProposal(client, id);
+    if (proposal) closeProposal(client, proposal, 'expired');
+  });
+}

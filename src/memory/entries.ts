@@ -1,0 +1,125 @@
+// A memory file is Markdown that people edit. Each item or paragraph is an entry, with its origin in a trailing
+// comment. Whatever is not changed is written back exactly as it was read.
+import { sha256 } from '../base/ids.ts';
+import { oneLine, withoutComments } from '../base/text.ts';
+
+export interface Meta {
+  date?: string;
+  /** The person whose words it came from. */
+  by?: string;
+  /** Absent in an entry written by hand. */
+  via?: 'command' | 'agent' | 'review' | 'approved' | 'merge';
+  /** The last day on which it holds. */
+  until?: string;
+  /** Why it no longer holds, and since when. Such an entry is history. */
+  ended?: 'superseded' | 'expired' | 'merged';
+  on?: string;
+  stale?: string;
+  /** A person restored it, so consolidation leaves it alone. */
+  keep?: string;
+  evidence?: string;
+  link?: string;
+  /** What the person said that this inference goes against. */
+  disagrees?: string;
+  about?: string;
+  conversation?: string;
+}
+
+export interface Entry {
+  id: string;
+  text: string;
+  meta: Meta;
+  /** The heading above it. */
+  section: string;
+  raw: string;
+}
+
+/** An entry, or a heading, comment or blank line as written. */
+export type Block = Entry | string;
+
+export const isEntry = (block: Block): block is Entry => typeof block !== 'string';
+
+/** Letter case, spacing and sentence marks make no new fact. Marks inside numbers do. */
+const essence = (text: string): string =>
+  oneLine(
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/(?<!\d)[.,。、;:!]|[.,。、;:!](?!\d)/g, ' '),
+  ).replace(/(?<=\p{Script=Han}) | (?=\p{Script=Han})/gu, '');
+
+export const idOf = (text: string): string => sha256(essence(text)).slice(0, 6);
+export const sameText = (a: string, b: string): boolean => essence(a) === essence(b);
+export const quotes = (text: string, part: string): boolean =>
+  essence(part) !== '' && essence(text).includes(essence(part));
+
+const BULLET = /^(?:[-*+]\s+|[•·]\s*|\d{1,3}[.)]\s+|\d{1,3}、)/;
+const HEADING = /^#{1,6}\s+(.*)$/;
+
+function metaIn(raw: string): Meta {
+  const comment = /<!--((?:(?!<!--)[\s\S])*)-->\s*$/.exec(raw)?.[1] ?? '';
+  const unquoted = (value: string) => {
+    try {
+      return value.startsWith('"') ? String(JSON.parse(value)) : value;
+    } catch {
+      return value;
+    }
+  };
+  return Object.fromEntries(
+    [...comment.matchAll(/\b([a-z]+)=("(?:[^"\\]|\\.)*"|\S+)/g)].map(([, key, value]) => [key, unquoted(value ?? '')]),
+  );
+}
+
+export function parseEntry(raw: string, section = ''): Entry {
+  const text = oneLine(withoutComments(raw).replace(BULLET, '')).replaceAll('&lt;!--', '<!--');
+  return { id: idOf(text), text, meta: metaIn(raw), section, raw };
+}
+
+export function newEntry(text: string, meta: Meta, section = ''): Entry {
+  const quoted = (value: string) =>
+    /^[\w:./?=&%+-]+$/.test(value)
+      ? value
+      : JSON.stringify(value).replace(/[<>]/g, (mark) => `\\u003${mark === '<' ? 'c' : 'e'}`);
+  const origin = Object.entries(meta).flatMap(([key, value]) => (value ? [`${key}=${quoted(value)}`] : []));
+  const line = `- ${oneLine(text).replaceAll('<!--', '&lt;!--')}`;
+  return parseEntry(origin.length ? `${line} <!-- ${origin.join(' ')} -->` : line, section);
+}
+
+export const withMeta = (entry: Entry, change: Meta): Entry =>
+  newEntry(entry.text, { ...entry.meta, ...change }, entry.section);
+
+function continues(above: string, line: string, commentsClose: boolean): boolean {
+  if (commentsClose && above.lastIndexOf('<!--') > above.lastIndexOf('-->')) return true;
+  if (!line.trim() || !withoutComments(above) || HEADING.test(above) || above.trimEnd().endsWith('-->')) return false;
+  const indent = (text: string) => text.search(/\S/);
+  return indent(line) > indent(above) || (/^[a-z]/.test(line) && !/[.!?。！？]$/.test(above.trimEnd()));
+}
+
+export function parseBlocks(text: string): Block[] {
+  const lines = text ? text.replace(/\n$/, '').split('\n') : [];
+  const lastClose = lines.findLastIndex((line) => line.includes('-->'));
+  const chunks: string[] = [];
+  for (const [index, line] of lines.entries()) {
+    const above = chunks.at(-1);
+    if (above !== undefined && continues(above, line, index <= lastClose))
+      chunks[chunks.length - 1] = `${above}\n${line}`;
+    else chunks.push(line);
+  }
+  let section = '';
+  return chunks.map((raw) => {
+    const heading = HEADING.exec(raw)?.[1];
+    if (heading !== undefined) section = heading.trim();
+    const entry = heading === undefined ? parseEntry(raw, section) : undefined;
+    return entry && /[\p{L}\p{N}\p{So}]/u.test(entry.text) ? entry : raw;
+  });
+}
+
+export const headingOf = (block: Block): string | undefined =>
+  isEntry(block) ? undefined : HEADING.exec(block)?.[1]?.trim();
+
+export const renderBlocks = (blocks: Block[]): string =>
+  blocks.map((block) => `${isEntry(block) ? block.raw : block}\n`).join('');
+
+/** What an entry takes of a file's budget. */
+export const sizeOf = (entries: Entry[]): number =>
+  entries.reduce((sum, { text }) => sum + text.length + '- \n'.length, 0);

@@ -1,0 +1,171 @@
+// The helper model reads a stretch of conversation. Code, not the model, then decides what may be kept:
+// a fact must rest on a person's own words, so a tool's failure or a page's claim cannot become one.
+import { z } from 'zod';
+import { propose } from '../approvals/proposals.ts';
+import type { Audience } from '../base/audience.ts';
+import type { Address } from '../base/ids.ts';
+import { holdsSecret } from '../base/secrets.ts';
+import { clip, clipMiddle, fenced, literal, oneLine, visible } from '../base/text.ts';
+import { memoryWording } from '../base/wording/memory.ts';
+import { type Asker, askAside } from '../budget/helper.ts';
+import type { Client } from '../clients/client.ts';
+import { teamPlaces } from '../clients/roles.ts';
+import type { Conversation } from '../store/conversations.ts';
+import type { HistoryRow } from '../store/history.ts';
+import { type Meta, newEntry, quotes, sameText } from './entries.ts';
+import { addFact, liveFacts, overflowOf } from './facts.ts';
+import { readEntries, snapshotFile, stateFile, today } from './files.ts';
+import { changeMemory } from './journal.ts';
+import { addTrait, profileOf, type Trait } from './profiles.ts';
+import { STATE_CHARS } from './snapshot.ts';
+
+const TASK = `You keep the memory of an assistant that works for one client. Read the conversation and write in its language:
+- summary: what was asked, decided and produced, with names, numbers and dates.
+- state: one or two sentences on what is unfinished and what comes next. Empty if nothing is open.
+- facts: what a person stated that will still matter in a month. Each stands alone, with absolute dates. Leave out what is already known, instructions for this one task, failures or outages of tools, guesses and secrets. Most conversations have none.
+- preferences: how a person generally likes to work. "said" only if they stated it as a standing preference; a pattern that you noticed is not said.
+Every quote is copied exactly from a person's message.`;
+
+const optional = z.string().nullish();
+const ANSWER = z.object({
+  summary: z.string().min(1),
+  state: optional,
+  facts: z
+    .array(
+      z.object({
+        text: z.string().min(1),
+        quote: z.string(),
+        lasting: z.boolean().describe('false for a one-off instruction or a passing condition'),
+        until: optional.describe('YYYY-MM-DD, if it stops holding then'),
+        replaces: optional.describe('id of the known fact that it contradicts'),
+      }),
+    )
+    .default([]),
+  preferences: z
+    .array(
+      z.object({
+        text: z.string().min(1),
+        quote: z.string(),
+        said: z.boolean(),
+        contradicts: optional.describe('text of the profile entry that it goes against'),
+      }),
+    )
+    .default([]),
+});
+
+const MOST_KEPT = 8;
+
+/** This is stored in a proposal, so its shape is a file format. */
+export interface Findings {
+  conversation: string;
+  state?: string;
+  facts: { text: string; meta: Meta; replaces?: string }[];
+  traits: Trait[];
+}
+
+const fromPerson = (row: HistoryRow): row is HistoryRow & { person: Address } => row.person !== null && !row.untrusted;
+
+export const lineOf = ({ kind, speaker, text, untrusted }: HistoryRow): string =>
+  kind === 'tool'
+    ? `[tool ${speaker}] ${clipMiddle(text, 600)}`
+    : `[${untrusted && kind !== 'answer' ? 'outsider ' : ''}${speaker}] ${clipMiddle(text, 8000)}`;
+
+function materialOf(client: Client, audience: Audience, rows: HistoryRow[]): string {
+  const known = readEntries(client, snapshotFile(client, audience)).map(({ id, text }) => `${id}: ${text}`);
+  const people = new Map(rows.filter(fromPerson).map(({ person, speaker }) => [person, speaker]));
+  const profiles = [...people].flatMap(([id, name]) =>
+    profileOf(client, [audience], id).map(({ entry }) => `${name} (${entry.section}): ${entry.text}`),
+  );
+  const parts = { Today: [today(client)], 'Known facts': known, Profiles: profiles, Conversation: rows.map(lineOf) };
+  return Object.entries(parts)
+    .map(([title, lines]) => `# ${title}\n${lines.join('\n')}`)
+    .join('\n\n');
+}
+
+export async function extract(asker: Asker, conversation: Conversation, rows: HistoryRow[], signal?: AbortSignal) {
+  const input = materialOf(asker.client, conversation.audience, rows);
+  const answer = await askAside(asker, {
+    purpose: 'review',
+    conversation: conversation.id,
+    task: TASK,
+    input,
+    answer: ANSWER,
+    signal,
+  });
+  if (!answer) return undefined;
+  const source = (quote: string) => rows.filter(fromPerson).findLast(({ text }) => quotes(text, quote));
+
+  const facts = answer.facts.flatMap(({ text, quote, lasting, until, replaces }) => {
+    const row = source(quote);
+    if (!row || !lasting || holdsSecret(text)) return [];
+    const meta = { by: row.person, link: row.link ?? undefined, until: z.iso.date().safeParse(until).data };
+    return [{ text: clip(oneLine(text), 500), meta, replaces: replaces ?? undefined }];
+  });
+  const traits = answer.preferences.flatMap(({ text, quote, said, contradicts }) => {
+    const row = source(quote);
+    if (!row || holdsSecret(text)) return [];
+    const person = { id: row.person, name: row.speaker };
+    return [{ person, text: clip(oneLine(text), 300), said, evidence: quote, contradicts: contradicts ?? undefined }];
+  });
+  const state = holdsSecret(answer.state ?? '') ? undefined : clip(oneLine(answer.state ?? ''), 400);
+  const findings: Findings = {
+    conversation: conversation.id,
+    state,
+    facts: facts.slice(0, MOST_KEPT),
+    traits: traits.slice(0, MOST_KEPT),
+  };
+  return { summary: answer.summary, findings };
+}
+
+/** state.md has one entry for each recent conversation that left something open. Older ones live on as summaries. */
+export function keepFindings(client: Client, audience: Audience, findings: Findings, via: 'review' | 'approved'): void {
+  changeMemory(client, { audience, action: 'review' }, (draft) => {
+    for (const { text, meta, replaces } of findings.facts) {
+      const old = liveFacts(draft, audience).filter(({ entry }) => entry.id === replaces);
+      addFact(draft, audience, text, { ...meta, via }, old);
+    }
+    for (const trait of findings.traits) addTrait(draft, audience, trait, { via });
+    if (findings.state === undefined) return;
+    const file = stateFile(client, audience);
+    const { conversation } = findings;
+    // An entry that a person has reworded is theirs now.
+    const ours = () => draft.entries(file).filter(({ id, meta }) => meta.conversation?.endsWith(`/${id}`));
+    for (const entry of ours()) if (entry.meta.conversation?.startsWith(conversation)) draft.remove(file, entry);
+    if (!findings.state) return;
+    const { id } = newEntry(findings.state, {});
+    draft.add(file, newEntry(findings.state, { date: today(client), via, conversation: `${conversation}/${id}` }));
+    for (const entry of overflowOf(ours(), STATE_CHARS)) draft.remove(file, entry);
+  });
+}
+
+/** Keeps the findings, or after outside text puts them on a card. */
+export function offerFindings(client: Client, conversation: Conversation, findings: Findings, sources: string[]): void {
+  const { audience } = conversation;
+  const words = memoryWording[client.settings.language];
+  if (sources.length === 0) {
+    keepFindings(client, audience, findings, 'review');
+    return;
+  }
+  // No word of the model's enters the prompt unseen, and a card for every such conversation would be noise.
+  const state = findings.state && words.openWork(conversation.channel);
+  keepFindings(client, audience, { ...findings, state, facts: [], traits: [] }, 'review');
+
+  const known = readEntries(client, snapshotFile(client, audience));
+  const facts = findings.facts.filter(({ text }) => !known.some((entry) => sameText(entry.text, text)));
+  if (facts.length + findings.traits.length === 0) return;
+  const lines = [
+    ...facts.flatMap(({ text, replaces }) => [
+      ...known.filter(({ id }) => id === replaces).map((old) => `- ${old.text}`),
+      `+ ${text}`,
+    ]),
+    ...findings.traits.map(({ person, text }) => `+ ${oneLine(person.name)}: ${text}`),
+  ];
+  const body = `${fenced(visible(lines.join('\n')), 'diff')}\n\n${words.afterOutside(literal(clip(sources.join(', '), 300)))}`;
+  const payload: Findings = { ...findings, facts, state: undefined };
+  const title = words.proposedMemory(literal(client.settings.name));
+  propose(
+    client,
+    { kind: 'memory', payload, audience, decider: 'approver', title, body },
+    teamPlaces(client, conversation),
+  );
+}

@@ -1,0 +1,70 @@
+// What a person said of themselves, and what was inferred about them, under separate headings and with evidence.
+import type { Audience } from '../base/audience.ts';
+import type { Address } from '../base/ids.ts';
+import { holdsSecret, redact } from '../base/secrets.ts';
+import { clip, oneLine } from '../base/text.ts';
+import type { Client } from '../clients/client.ts';
+import type { Draft } from './draft.ts';
+import { type Entry, type Meta, newEntry, quotes, sameText } from './entries.ts';
+import { archive, overflowOf, type Saved } from './facts.ts';
+import { carriedFile, entriesIn, type Found, profileFile, today } from './files.ts';
+
+export const SAID = 'Said';
+const INFERRED = 'Inferred';
+
+export interface Trait {
+  person: { id: Address; name: string };
+  text: string;
+  /** They stated it themselves, and `evidence` is their words. */
+  said: boolean;
+  evidence?: string;
+  /** Words of an entry in their profile that this one goes against. */
+  contradicts?: string;
+}
+
+export const isInferred = (entry: Entry): boolean => entry.section.toLowerCase() === INFERRED.toLowerCase();
+
+export const profileOf = (client: Client, audiences: Audience[], person: Address): Found[] =>
+  audiences.flatMap((audience) => entriesIn(client, audience, [profileFile(client, audience, person)]));
+
+/** A new statement replaces what it contradicts. An inference never replaces a statement: both stay, and it says so. */
+export function addTrait(draft: Draft, audience: Audience, trait: Trait, meta: Meta): Saved {
+  const { client } = draft;
+  const { person, text, said } = trait;
+  if (holdsSecret(text)) return 'secret';
+  const file = profileFile(client, audience, person.id);
+  const putAway = (entry: Entry, change: Meta = {}) =>
+    archive(draft, { audience, file, entry }, 'people', {
+      about: `${person.name} (${isInferred(entry) ? 'inferred' : 'said'})`,
+      ...change,
+    });
+
+  const twin = draft.entries(file).find((entry) => sameText(entry.text, text));
+  if (twin && !(said && isInferred(twin))) return 'known';
+  if (twin) draft.remove(file, twin);
+  const opposed = draft.entries(file).find((entry) => quotes(entry.text, trait.contradicts ?? ''));
+  const stands = opposed && !said && !isInferred(opposed);
+  if (opposed && !stands) putAway(opposed, { ended: 'superseded', on: today(client) });
+
+  const evidence =
+    trait.evidence && !holdsSecret(trait.evidence) ? clip(oneLine(redact(trait.evidence)), 160) : undefined;
+  const origin = { date: today(client), by: person.id, ...meta, about: person.name, evidence };
+  const entry = newEntry(text, { ...origin, disagrees: stands ? opposed.text : undefined }, said ? SAID : INFERRED);
+  draft.add(file, entry);
+  const inferredFirst = draft.entries(file).toSorted((a, b) => Number(isInferred(b)) - Number(isInferred(a)));
+  const leaving = overflowOf(inferredFirst, client.settings.memory.profile_chars, entry);
+  for (const old of leaving) putAway(old);
+  return leaving.includes(entry) ? 'archived' : 'saved';
+}
+
+/** Only its owner can do this, by command: nothing else in one client's memory ever reaches another. */
+export function carry(draft: Draft, person: Address, text: string): Saved | 'full' {
+  if (holdsSecret(text)) return 'secret';
+  const file = carriedFile(person);
+  const entries = draft.entries(file);
+  if (entries.some((entry) => sameText(entry.text, text))) return 'known';
+  const entry = newEntry(text, { date: today(draft.client), by: person, via: 'command' });
+  if (overflowOf([...entries, entry], draft.client.settings.memory.profile_chars).length) return 'full';
+  draft.add(file, entry);
+  return 'saved';
+}

@@ -1,0 +1,64 @@
+import { type Scope, visibleAudiences } from '../base/audience.ts';
+import { localTime } from '../base/clock.ts';
+import { clip, oneLine } from '../base/text.ts';
+import type { Client } from '../clients/client.ts';
+import type { Search } from '../search/search.ts';
+import { termsOf } from '../search/terms.ts';
+import type { HistoryRow } from '../store/history.ts';
+import { MEMORY_CHANNEL, mirrorNotes } from './notes.ts';
+
+const MOST_NOTES = 3;
+
+interface Asking {
+  limit: number;
+  excludeIds?: number[];
+  /** Waits for the embedding model and its index, where a chat makes do with what is ready. */
+  wait?: boolean;
+}
+
+export function recall(
+  client: Client,
+  search: Search,
+  scope: Scope,
+  query: string,
+  asking: Asking,
+): Promise<HistoryRow[]> {
+  const audiences = visibleAudiences(scope);
+  mirrorNotes(client, search, audiences);
+  return search.find(client, query, { audiences, ...asking });
+}
+
+/** What a new conversation brings with it. Outside text never comes unasked. */
+export async function relevantNotes(client: Client, search: Search, scope: Scope, text: string): Promise<HistoryRow[]> {
+  const audiences = visibleAudiences(scope);
+  mirrorNotes(client, search, audiences);
+  const rows = await search.relevant(client, text, { audiences, kinds: ['note', 'summary'], limit: 2 * MOST_NOTES });
+  return rows.filter(({ untrusted }) => !untrusted).slice(0, MOST_NOTES);
+}
+
+/** Of a long text, the part with the most words of the query. */
+export function excerpt(text: string, query: string, limit: number): string {
+  const flat = oneLine(text);
+  if (flat.length <= limit) return flat;
+  const [lower, terms] = [flat.toLowerCase(), [...new Set(termsOf(query))]];
+  const starts = terms
+    .map((term) => lower.indexOf(term))
+    .flatMap((at) => (at < 0 ? [] : [Math.max(0, at - (limit >> 2))]));
+  const weight = (start: number) => terms.filter((term) => lower.slice(start, start + limit).includes(term)).length;
+  const [start = 0] = starts.sort((a, b) => weight(b) - weight(a));
+  return clip(`${start ? '…' : ''}${flat.slice(start).replace(/^[\uDC00-\uDFFF]/, '')}`, limit);
+}
+
+/** Who, when and where. */
+export function originOf(client: Client, row: HistoryRow): { who: string; when: string; where: string } {
+  const time = localTime(row.at, client.settings.timezone);
+  if (row.channel === MEMORY_CHANNEL) return { who: row.speaker, when: time.slice(0, 10), where: row.thread };
+  const where = row.kind === 'imported' && row.thread ? `${row.channel} ${row.thread}` : row.channel;
+  return { who: clip(oneLine(row.speaker), 80), when: time, where };
+}
+
+/** A hit as a model reads it. */
+export function describeHit(client: Client, row: HistoryRow, query: string, limit: number): string {
+  const { who, when, where } = originOf(client, row);
+  return `#${row.id} ${when} ${who} in ${where}${row.link ? ` ${row.link}` : ''}: ${excerpt(row.text, query, limit)}`;
+}
