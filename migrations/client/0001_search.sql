@@ -12,5 +12,4 @@ CREATE TABLE search_vectors (
   PRIMARY KEY (model, id)
 ) WITHOUT ROWID;
 
-CREATE INDEX history_kind ON history (kind);
 CREATE INDEX history_time ON history (channel, thread, audience, at);

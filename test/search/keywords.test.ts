@@ -71,12 +71,12 @@ test('understands speakers, and a name alone gives their latest', async (t) => {
   add('pricing is low', { speaker: 'Mira Chen' });
   add('pricing is fine', { speaker: '王小明' });
   add('pricing is very odd', { speaker: 'Will' });
-  add('pricing is high');
+  add('pricing is hot');
   add('hello', { speaker: 'Mira Chen' });
   assert.equal((await find('what did mira say about pricing'))[0], 'pricing is low');
   assert.equal((await find('王小明对pricing怎么看'))[0], 'pricing is fine');
   assert.equal((await find('what did Will say about pricing'))[0], 'pricing is very odd');
-  assert.equal((await find('Will pricing change?'))[0], 'pricing is high');
+  assert.equal((await find('Will pricing change?'))[0], 'pricing is hot');
   assert.deepEqual(await find('Chen Mira'), ['hello', 'pricing is low']);
 });
 
