@@ -169,6 +169,8 @@ const RULES: [pattern: string, read: Reader][] = [
   [`${LEADS}${M}(?!['’]s)${NOT_A_VERB}`, calendar],
   [`(?<lastMonth>last) ${M}`, calendar],
   [`(?<which>this) ${M}${NOT_A_VERB}`, calendar],
+  // Which months a season has depends on the hemisphere, so it stands for its year.
+  [`(?<=\\b(?:spring|summer|autumn|fall|winter) (?:of )?)${Y}`, calendar],
   [`${LEADS}${Y}(?![-/.,]\\d| (?!was\\b)[a-z]{2,}s\\b)`, calendar],
   ['(?<which>(?<![如至])今|昨|大?(?<![以之从目提当])前)(?:天|(?<!前)日|早|(?<=今)晚)', named],
   ['(?<which>昨|(?<![以之从目提当])前)(?:天晚上|晚|夜)', night],
