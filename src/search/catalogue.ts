@@ -15,22 +15,25 @@ export interface Entry {
   readonly kind: Kind;
   readonly speaker: string;
   readonly bytes: number;
+  /** It ends in a question mark. */
+  readonly asks: boolean;
   erased: boolean;
   /** The messages before and after it in its channel, thread and audience. */
   previous: Entry | undefined;
   next: Entry | undefined;
 }
 
-type Row = [number, number, Audience, Kind, string, number, string, string];
+type Row = [number, number, Audience, Kind, string, number, number, string, string];
 
 /** Tool results, summaries and notes stand alone: what is stored beside them says nothing about them. */
-const MESSAGES = new Set<string>(['asked', 'overheard', 'answer', 'imported']);
+const MESSAGES = new Set<Kind>(['asked', 'overheard', 'answer', 'imported']);
 const SLICE = 2000;
 
 export class Catalogue {
   readonly entries: Entry[] = [];
   readonly byId = new Map<number, Entry>();
   vectors = new VectorSet('');
+  readonly #id: string;
   readonly #kind: string;
   readonly #kinds: Kind[];
   readonly #latest = new Map<string, Entry>();
@@ -41,6 +44,8 @@ export class Catalogue {
   /** Holds only rows of `kinds`, if there are any. */
   constructor(kinds: Kind[]) {
     this.#kinds = kinds;
+    // The plus makes SQLite go by the index of kinds, where it would read every message between the notes.
+    this.#id = kinds.length ? '+id' : 'id';
     this.#kind = kinds.length ? `AND kind IN (${kinds.map(() => '?')})` : '';
   }
 
@@ -61,12 +66,13 @@ export class Catalogue {
   #readRows(store: Store): boolean {
     const rows = statement<Row>(
       store,
-      `SELECT id, at, audience, kind, speaker, octet_length(text), channel, thread FROM history
-       WHERE id > ? ${this.#kind} ORDER BY id LIMIT ${SLICE}`,
+      `SELECT id, at, audience, kind, speaker, octet_length(text),
+         CASE kind WHEN 'tool' THEN 0 ELSE substr(text, -1) IN ('?', '？') END, channel, thread
+       FROM history WHERE ${this.#id} > ? ${this.#kind} ORDER BY ${this.#id} LIMIT ${SLICE}`,
     )
       .raw()
       .all(this.entries.at(-1)?.id ?? 0, ...this.#kinds);
-    for (const [id, at, audience, kind, speaker, bytes, channel, thread] of rows) {
+    for (const [id, at, audience, kind, speaker, bytes, asks, channel, thread] of rows) {
       const entry: Entry = {
         id,
         slot: this.entries.length,
@@ -75,6 +81,7 @@ export class Catalogue {
         kind: this.#shared(kind),
         speaker: this.#shared(speaker),
         bytes,
+        asks: asks === 1,
         erased: false,
         previous: undefined,
         next: undefined,
@@ -117,11 +124,11 @@ export class Catalogue {
     const from = this.#kind ? 'history CROSS JOIN search_vectors USING (id)' : 'search_vectors';
     const rows = statement<[number, Uint8Array]>(
       store,
-      `SELECT id, vector FROM ${from} WHERE model = ${MODEL_NAMED} AND id > ? AND id <= ? ${this.#kind}
-       ORDER BY id LIMIT ${SLICE}`,
+      `SELECT id, vector FROM ${from} WHERE model = ${MODEL_NAMED} AND ${this.#id} BETWEEN ? AND ? ${this.#kind}
+       ORDER BY ${this.#id} LIMIT ${SLICE}`,
     )
       .raw()
-      .all(model, this.vectors.lastId, this.entries.at(-1)?.id ?? 0, ...this.#kinds);
+      .all(model, this.vectors.lastId + 1, this.entries.at(-1)?.id ?? 0, ...this.#kinds);
     for (const [id, vector] of rows) {
       const entry = this.byId.get(id);
       if (entry) this.vectors.set(entry.slot, vector);

@@ -2,7 +2,7 @@ import type { Audience } from '../base/audience.ts';
 import { SECOND } from '../base/clock.ts';
 import type { Client } from '../clients/client.ts';
 import type { HistoryRow } from '../store/history.ts';
-import { type Catalogue, Catalogues } from './catalogue.ts';
+import { type Catalogue, Catalogues, type Entry } from './catalogue.ts';
 import { timeRangeOf } from './dates.ts';
 import { type Embedder, type EmbedderOptions, LocalEmbedder } from './embedding/embedder.ts';
 import { embeddingsAreOff } from './embedding/models.ts';
@@ -10,6 +10,7 @@ import { BYSTANDERS, leastSimilarity, sharesSubject } from './fit.ts';
 import { Indexer } from './indexer.ts';
 import { pacer } from './pace.ts';
 import { type Evidence, rank } from './rank.ts';
+import { speakersIn } from './speakers.ts';
 import { surroundings, visibleRow } from './surroundings.ts';
 import { eraseRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
 import { queryTerms, subjectWords } from './terms.ts';
@@ -62,18 +63,19 @@ export class Search {
     const time = timeRangeOf(query, this.#options.clock.now(), client.settings.timezone);
     // "Last week" says when to look, while "3 March" may also be in the text.
     const subject = time?.relative ? time.rest : query;
-    const terms = queryTerms(subject).slice(0, MOST_TERMS);
 
     if (wait && embedder) await this.#indexer.catchUp(client);
     else if (embedder) this.notice(client);
-    const embedding = embedder?.ready && subject.trim() ? embedder.embed([subject], 'query') : undefined;
-    const answer = this.#within(embedding, wait ? undefined : FIND_PATIENCE);
     await this.#indexer.indexTerms(client);
-    const catalogue = await this.#catalogue(client, [], embedding && embedder?.id);
-    const [vector] = (await answer) ?? [];
+    const model = embedder?.ready && subject.trim() ? embedder : undefined;
+    const catalogue = await this.#catalogue(client, [], model?.id);
+    const visible = visibleIn(catalogue, options);
+    const { named: speakers, rest } = speakersIn(subject, visible);
+    const [vector] = (await this.#within(model?.embed([rest], 'query'), wait ? undefined : FIND_PATIENCE)) ?? [];
     const similarities = vector && (await catalogue.vectors.similarities(vector, catalogue.entries.length));
-    const evidence = { query, time, similarities, terms: mode === 'embedding' ? [] : terms };
-    return (await this.#best(client, catalogue, evidence, options)).map(({ row }) => row);
+    const terms = mode === 'embedding' ? [] : queryTerms(subject);
+    const hits = await best(client, catalogue, visible, { terms, similarities, speakers, time }, options);
+    return hits.map(({ row }) => row);
   }
 
   /** Only rows that really fit the text, often none. It waits neither for the model to load nor for indexing. */
@@ -89,9 +91,9 @@ export class Search {
     const catalogue = await this.#catalogue(client, options.kinds, embedder?.id);
     const meaning = await answer;
     const similarities = meaning && (await catalogue.vectors.similarities(meaning.vector, catalogue.entries.length));
-    const evidence = { query: '', time: undefined, similarities, terms: queryTerms(text).slice(0, MOST_TERMS) };
-    const limit = Math.max(options.limit, NOTES_CONSIDERED);
-    return (await this.#best(client, catalogue, evidence, { ...options, limit }))
+    const evidence = { similarities, terms: queryTerms(text) };
+    const wider = { ...options, limit: Math.max(options.limit, NOTES_CONSIDERED) };
+    return (await best(client, catalogue, visibleIn(catalogue, options), evidence, wider))
       .filter(
         ({ row, slot }) => (meaning && (similarities?.[slot] ?? 0) > meaning.least) || sharesSubject(asked, row.text),
       )
@@ -135,22 +137,6 @@ export class Search {
     return catalogue;
   }
 
-  async #best(client: Client, catalogue: Catalogue, evidence: Omit<Evidence, 'rowsWith'>, filter: Filter) {
-    const { audiences, kinds, limit } = filter;
-    const excluded = new Set(filter.excludeIds);
-    const visible = catalogue.entries.filter(
-      ({ id, audience, kind, erased }) =>
-        !erased && audiences.includes(audience) && (!kinds || kinds.includes(kind)) && !excluded.has(id),
-    );
-    const best = await rank(catalogue, visible, { ...evidence, rowsWith: (term) => rowsWith(client, term) }, limit);
-    return best.flatMap(({ id, slot }) => {
-      const row = visibleRow(client, id, audiences);
-      // Another process erased it.
-      if (!row) catalogue.doubt([id]);
-      return row ? [{ row, slot }] : [];
-    });
-  }
-
   async #yardstick(embedder: Embedder, text: string) {
     if (this.#bystanders?.model !== embedder.id) {
       this.#bystanders = { model: embedder.id, vectors: await embedder.embed(BYSTANDERS, 'passage') };
@@ -168,4 +154,34 @@ export class Search {
       work.then(resolve, () => resolve(undefined)).finally(cancel);
     });
   }
+}
+
+function visibleIn(catalogue: Catalogue, { audiences, kinds, excludeIds }: Filter): Entry[] {
+  const excluded = new Set(excludeIds);
+  return catalogue.entries.filter(
+    ({ id, audience, kind, erased }) =>
+      !erased && audiences.includes(audience) && (!kinds || kinds.includes(kind)) && !excluded.has(id),
+  );
+}
+
+async function best(
+  client: Client,
+  catalogue: Catalogue,
+  visible: Entry[],
+  evidence: Omit<Evidence, 'rowsWith'>,
+  { audiences, limit }: Filter,
+) {
+  const terms = evidence.terms.slice(0, MOST_TERMS);
+  const entries = await rank(
+    catalogue,
+    visible,
+    { ...evidence, terms, rowsWith: (term) => rowsWith(client, term) },
+    limit,
+  );
+  return entries.flatMap(({ id, slot }) => {
+    const row = visibleRow(client, id, audiences);
+    // Another process erased it.
+    if (!row) catalogue.doubt([id]);
+    return row ? [{ row, slot }] : [];
+  });
 }

@@ -60,7 +60,7 @@ test('neighbours and surroundings follow time, not the order of import', async (
   const ids = {};
   for (const n of [5, 1, 9, 3, 7, 2, 8, 4, 6]) ids[n] = add(`m${n}`, { thread: 'a', at: n });
   add('private', { thread: 'a', at: 5, audience: 'private:slack:U1' });
-  assert.deepEqual(await find('m1'), ['m1', 'm2', 'm3']);
+  assert.deepEqual(await find('m1'), ['m1', 'm2', 'm3', 'm4']);
   const around = (audiences) => search.surroundings(client, ids[5], audiences, 2).map(({ text }) => text);
   assert.deepEqual(around(['team', 'private:slack:U1']), ['m3', 'm4', 'm5', 'm6', 'm7']);
   assert.deepEqual(around(['shared']), []);
