@@ -2,8 +2,9 @@
 // database, so hits are always read back from there.
 import type { Audience } from '../base/audience.ts';
 import { MINUTE } from '../base/clock.ts';
+import type { Client } from '../clients/client.ts';
 import type { Store } from '../store/database.ts';
-import { type Kind, MODEL_NAMED, statement } from './tables.ts';
+import { type Kind, lastIdGiven, MODEL_NAMED, statement } from './tables.ts';
 import { VectorSet } from './vectors.ts';
 
 export interface Entry {
@@ -54,12 +55,16 @@ export class Catalogue {
     for (const id of ids) if (this.byId.has(id)) this.#doubted.add(id);
   }
 
-  /** Reads some of what changed. True when more remains. */
-  readSome(store: Store, model: string | undefined): boolean {
+  settleDoubts(store: Store): void {
     for (const id of this.#doubted) {
       if (!statement(store, 'SELECT 1 FROM history WHERE id = ?').get(id)) this.#remove(id);
     }
     this.#doubted.clear();
+  }
+
+  /** Reads some of what changed. True when more remains. */
+  readSome(store: Store, model: string | undefined): boolean {
+    this.settleDoubts(store);
     return this.#readRows(store) || this.#sortOnePlace() || (model !== undefined && this.#readVectors(store, model));
   }
 
@@ -154,9 +159,12 @@ const KEPT_FOR = 10 * MINUTE;
 export class Catalogues {
   readonly #kept = new Map<string, { folder: string; catalogue: Catalogue; expiry: NodeJS.Timeout }>();
 
-  of(folder: string, kinds: Kind[] = []): Catalogue {
+  of(client: Client, kinds: Kind[]): Catalogue {
+    const { folder } = client;
     const key = `${folder}\0${kinds.toSorted()}`;
-    const catalogue = this.#kept.get(key)?.catalogue ?? new Catalogue(kinds);
+    const kept = this.#kept.get(key)?.catalogue;
+    // Ids only grow, unless the client's database was replaced.
+    const catalogue = kept && (kept.entries.at(-1)?.id ?? 0) <= lastIdGiven(client) ? kept : new Catalogue(kinds);
     this.#drop(key);
     this.#kept.set(key, { folder, catalogue, expiry: setTimeout(() => this.#drop(key), KEPT_FOR).unref() });
     return catalogue;
@@ -172,8 +180,14 @@ export class Catalogues {
     }
   }
 
-  doubt(folder: string, ids: number[]): void {
-    for (const kept of this.#kept.values()) if (kept.folder === folder) kept.catalogue.doubt(ids);
+  /** Drops deleted rows as soon as the transaction that deleted them has ended, unless it rolled back. */
+  erase(client: Client, ids: number[]): void {
+    const sqlite = client.db.$client;
+    for (const { folder, catalogue } of this.#kept.values()) {
+      if (folder !== client.folder) continue;
+      catalogue.doubt(ids);
+      queueMicrotask(() => sqlite.open && catalogue.settleDoubts(client));
+    }
   }
 
   clear(): void {

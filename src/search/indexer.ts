@@ -7,6 +7,7 @@ import { pacer } from './pace.ts';
 import {
   countAfter,
   dropSomeOldVectors,
+  embeddedLength,
   indexSomeTerms,
   lastEmbedded,
   type Passage,
@@ -25,11 +26,8 @@ interface Options {
 const DELAY_MS = 2 * SECOND;
 const BATCH = 16;
 const REPORT_EVERY = 5 * SECOND;
-/** The start of a tool's result says what it is about. Keywords find the rest. */
-const TOOL_CHARACTERS = 400;
 
-const textOf = ({ kind, speaker, text }: Passage) =>
-  `${speaker}: ${kind === 'tool' ? text.slice(0, TOOL_CHARACTERS) : text}`;
+const textOf = ({ kind, speaker, text }: Passage) => `${speaker}: ${text.slice(0, embeddedLength(kind))}`;
 
 /** Keeps the indexes up with history. Clients take turns, a slice each, so one's import does not hold up the others. */
 export class Indexer {

@@ -3,6 +3,7 @@
 import { DAY } from '../base/clock.ts';
 import type { Catalogue, Entry } from './catalogue.ts';
 import { pacer } from './pace.ts';
+import { embeddedLength } from './tables.ts';
 import { termsOf } from './terms.ts';
 
 export interface Evidence {
@@ -26,7 +27,8 @@ const TOOL_SHARE = 0.7;
 /** BM25's k1 and b. A long message is seldom a padded one, so length counts for little. */
 const SATURATION = 0.9;
 const LENGTH_EFFECT = 0.15;
-const LONGEST_RATIO = 16;
+/** Of the usual length. A long message that holds a term still beats the short one beside it. */
+const LONGEST_RATIO = { message: 4, tool: 16 };
 /** What a term counts for in a message one, two and three places away. */
 const NEARBY = [0.4, 0.24, 0.14];
 /** What the best meaning within two messages counts for, beside the row's own. */
@@ -53,8 +55,9 @@ export async function rank(
     const embedded = Boolean(similarities?.[entry.slot]);
     const bonus = (speakers?.has(entry.speaker) ? SPEAKER_BONUS : 0) + (time ? timeBonus(entry.at, time) : 0);
     if (!word && !bonus && !embedded) continue;
-    // A row that is not embedded yet is taken to mean what it says.
-    const fit = embedded ? (1 - MEANING_SHARE) * word + MEANING_SHARE * (meanings?.[entry.slot] ?? 0) : word;
+    // A row is taken to mean what it says when it is not embedded yet, or only its start is.
+    const blend = embedded ? (1 - MEANING_SHARE) * word + MEANING_SHARE * (meanings?.[entry.slot] ?? 0) : word;
+    const fit = entry.bytes > embeddedLength(entry.kind) ? Math.max(blend, word) : blend;
     const whole = fit + bonus - (entry.asks ? QUESTION_PENALTY : 0);
     const score = entry.kind === 'tool' ? Math.min(whole, whole * TOOL_SHARE) : whole;
     if (score <= (best[limit - 1]?.score ?? -Infinity)) continue;
@@ -96,9 +99,10 @@ async function wordScores(catalogue: Catalogue, visible: Entry[], seen: Uint8Arr
       }
     }
     const rarity = Math.log(1 + (Math.max(0, visible.length - holders) + 0.5) / (holders + 0.5));
-    for (const { slot, bytes } of touched) {
+    for (const { slot, bytes, kind } of touched) {
       const amount = counts[slot] ?? 0;
-      const length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * Math.min(LONGEST_RATIO, bytes / usualBytes);
+      const ratio = Math.min(kind === 'tool' ? LONGEST_RATIO.tool : LONGEST_RATIO.message, bytes / usualBytes);
+      const length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * ratio;
       scores[slot] = (scores[slot] ?? 0) + (rarity * amount) / (amount + SATURATION * length);
       counts[slot] = 0;
     }

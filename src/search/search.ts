@@ -110,7 +110,7 @@ export class Search {
   erase(client: Client, ids: number[]): void {
     if (!ids.length) return;
     eraseRows(client, ids);
-    this.#catalogues.doubt(client.folder, ids);
+    this.#catalogues.erase(client, ids);
   }
 
   /** The client may have new rows. They are indexed later, in the background. */
@@ -131,7 +131,7 @@ export class Search {
 
   async #catalogue(client: Client, kinds: Kind[], model: string | undefined): Promise<Catalogue> {
     const breathe = pacer();
-    const catalogue = this.#catalogues.of(client.folder, kinds);
+    const catalogue = this.#catalogues.of(client, kinds);
     while (catalogue.readSome(client, model)) await breathe();
     this.#catalogues.trim();
     return catalogue;

@@ -1,21 +1,25 @@
-// The two loops in which search spends its time, in WebAssembly SIMD: several times as fast as JavaScript, on every
+// The loops in which search spends its time, in WebAssembly SIMD: several times as fast as JavaScript, on every
 // platform, with no native library to install. Pointers and strides are in bytes.
 import compile from 'watr/compile';
 
+/** out[m][n] = a[m] · b[n] as float32, over rows of `bytes`, a multiple of 16. `m` and `n` are multiples of 4. */
+type Multiply = (
+  a: number,
+  aStride: number,
+  b: number,
+  bStride: number,
+  out: number,
+  outStride: number,
+  m: number,
+  n: number,
+  bytes: number,
+) => void;
+
 export interface Simd {
   memory: ArrayBuffer;
-  /** out[m][n] = a[m] · b[n], over float32 rows of `depth` numbers. `m`, `n` and `depth` are multiples of 4. */
-  multiply(
-    a: number,
-    aStride: number,
-    b: number,
-    bStride: number,
-    out: number,
-    outStride: number,
-    m: number,
-    n: number,
-    depth: number,
-  ): void;
+  multiplyFloat32: Multiply;
+  /** Twice as fast. The sum of any quarter of a row's products must fit in an int32. */
+  multiplyInt16: Multiply;
   /** out[i] = query · record i. The query is int16, and a record is a float32 scale and then `depth` of int8. */
   scan(query: number, records: number, count: number, depth: number, out: number): void;
 }
@@ -57,23 +61,39 @@ const COLUMNS = [0, 1];
 const eachSum = (code: (sum: string, row: number, column: number) => string) =>
   each(ROWS, (row) => each(COLUMNS, (column) => code(`sum${row}${column}`, row, column)));
 
-const ACCUMULATE = `
+const FLOAT32 = { add: 'f32x4.add', product: 'f32x4.mul', toFloat: (sum: string) => sum };
+const INT16 = {
+  add: 'i32x4.add',
+  product: 'i32x4.dot_i16x8_s',
+  toFloat: (sum: string) => `(f32x4.convert_i32x4_s ${sum})`,
+};
+type Arithmetic = typeof FLOAT32;
+
+const accumulate = ({ add, product }: Arithmetic) => `
   ${each(COLUMNS, (column) => `(local.set $y${column} (v128.load ${plus(`b${column}`, get('k'))}))`)}
   ${eachSum(
     (sum, row, column) => `
       ${column ? '' : `(local.set $x (v128.load ${plus(`a${row}`, get('k'))}))`}
-      (local.set $${sum} (f32x4.add ${get(sum)} (f32x4.mul ${get('x')} ${get(`y${column}`)})))`,
+      (local.set $${sum} (${add} ${get(sum)} (${product} ${get('x')} ${get(`y${column}`)})))`,
   )}`;
 
-const BLOCK = `
+const block = (arithmetic: Arithmetic) => `
   ${each(ROWS, (row) => `(local.set $a${row} ${rowOf('a', 'i', row)})`)}
   ${each(COLUMNS, (column) => `(local.set $b${column} ${rowOf('b', 'j', column)})`)}
   ${eachSum(zero)}
-  ${loop('k', 'bytes', 16, ACCUMULATE)}
+  ${loop('k', 'bytes', 16, accumulate(arithmetic))}
+  ${eachSum((sum) => `(local.set $${sum} ${arithmetic.toFloat(get(sum))})`)}
   ${eachSum(
     (sum, row, column) =>
       `(f32.store offset=${4 * column} (i32.add ${rowOf('out', 'i', row)} ${times('j', 4)}) ${sumOfLanes(sum)})`,
   )}`;
+
+const multiply = (name: string, arithmetic: Arithmetic) => `
+  (func (export "${name}") ${declare('param', 'i32', 'a aStride b bStride out outStride m n bytes')}
+    ${declare('local', 'i32', 'i j k a0 a1 a2 a3 b0 b1')}
+    ${declare('local', 'v128', 'x y0 y1')}
+    ${eachSum((sum) => declare('local', 'v128', sum))}
+    ${loop('j', 'n', COLUMNS.length, loop('i', 'm', ROWS.length, block(arithmetic)))})`;
 
 const RECORD = `
   ${zero('sum')}
@@ -91,12 +111,8 @@ const RECORD = `
 
 const SOURCE = `(module
   (import "host" "memory" (memory 1))
-  (func (export "multiply") ${declare('param', 'i32', 'a aStride b bStride out outStride m n depth')}
-    ${declare('local', 'i32', 'i j k bytes a0 a1 a2 a3 b0 b1')}
-    ${declare('local', 'v128', 'x y0 y1')}
-    ${eachSum((sum) => declare('local', 'v128', sum))}
-    (local.set $bytes ${times('depth', 4)})
-    ${loop('j', 'n', COLUMNS.length, loop('i', 'm', ROWS.length, BLOCK))})
+  ${multiply('multiplyFloat32', FLOAT32)}
+  ${multiply('multiplyInt16', INT16)}
   (func (export "scan") ${declare('param', 'i32', 'query records count depth out')}
     ${declare('local', 'i32', 'i k')}
     ${declare('local', 'v128', 'sum')}

@@ -34,6 +34,9 @@ function write<T>(store: Store, work: () => T): T {
 export const hasKinds = (store: Store, kinds: Kind[]): boolean =>
   kinds.some((kind) => numberFrom(store, 'SELECT 1 FROM history WHERE kind = ? LIMIT 1', kind));
 
+export const lastIdGiven = (store: Store): number =>
+  numberFrom(store, "SELECT seq FROM sqlite_sequence WHERE name = 'history'");
+
 const lastIndexed = (store: Store) => numberFrom(store, 'SELECT max(id) FROM search_terms_content');
 const termsAreBehind = (store: Store) => numberFrom(store, 'SELECT max(id) FROM history') > lastIndexed(store);
 
@@ -67,10 +70,13 @@ export const lastEmbedded = (store: Store, model: string): number =>
 export const countAfter = (store: Store, id: number): number =>
   numberFrom(store, 'SELECT count(*) FROM history WHERE id > ?', id);
 
+/** Only the start of a text is embedded. That of a tool's result says what it is about, and keywords find the rest. */
+export const embeddedLength = (kind: Kind): number => (kind === 'tool' ? 400 : 1000);
+
 export const passagesAfter = (store: Store, id: number, limit: number): Passage[] =>
   statement<Passage>(
     store,
-    'SELECT id, kind, speaker, substr(text, 1, 2000) AS text FROM history WHERE id > ? ORDER BY id LIMIT ?',
+    'SELECT id, kind, speaker, substr(text, 1, 1000) AS text FROM history WHERE id > ? ORDER BY id LIMIT ?',
   ).all(id, limit);
 
 /** Saves the vectors that follow row `after`, unless another process got there first. Erased rows are left out. */

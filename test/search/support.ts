@@ -43,3 +43,5 @@ export function setUp(t, env: any = { STEWARD_EMBEDDINGS: 'off' }) {
   const count = (table) => (client.db.$client.prepare(`SELECT count(*) AS n FROM ${table}`).get() as any).n;
   return { home, clock, directory, client, search, open, progress, add, find, count };
 }
+
+export const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);

@@ -1,4 +1,4 @@
-// The forward pass of a BERT or XLM-RoBERTa encoder. Every matrix is float32, row by row, in the SIMD memory.
+// The forward pass of a BERT or XLM-RoBERTa encoder. Matrices lie row by row in the SIMD memory.
 import { z } from 'zod';
 import { createSimd, type Simd } from '../simd.ts';
 import type { Safetensors } from './safetensors.ts';
@@ -9,7 +9,7 @@ export const BertConfig = z
     hidden_act: z.literal('gelu'),
     position_embedding_type: z.literal('absolute').optional(),
     hidden_size: z.int().positive().max(4096).multipleOf(8),
-    intermediate_size: z.int().positive().multipleOf(4),
+    intermediate_size: z.int().positive().multipleOf(8),
     num_attention_heads: z.int().positive(),
     num_hidden_layers: z.int().positive(),
     max_position_embeddings: z.int().min(16),
@@ -18,12 +18,16 @@ export const BertConfig = z
   })
   .refine((config) => config.hidden_size % (4 * config.num_attention_heads) === 0, 'unusual size of attention heads');
 
-interface Weights {
-  weight: Float32Array;
-  bias: Float32Array;
+/** Rows of int16, each with the factor that restores it. */
+interface Rounded {
+  numbers: Int16Array;
+  scales: Float32Array;
 }
 
-type Layer = Record<'query' | 'key' | 'value' | 'merge' | 'mergeNorm' | 'widen' | 'narrow' | 'narrowNorm', Weights>;
+type Norm = Record<'weight' | 'bias', Float32Array>;
+type Dense = Rounded & { bias: Float32Array };
+type Layer = Record<'query' | 'key' | 'value' | 'merge' | 'widen' | 'narrow', Dense> &
+  Record<'mergeNorm' | 'narrowNorm', Norm>;
 
 const MOST_TOKENS = 256;
 
@@ -45,7 +49,8 @@ export class Bert {
   readonly #file: Safetensors;
   readonly #simd: Simd;
   readonly #layers: Layer[];
-  readonly #inputNorm: Weights;
+  readonly #inputNorm: Norm;
+  readonly #input: Rounded;
   readonly #positions: Float32Array;
   readonly #work: Record<
     'state' | 'change' | 'queries' | 'keys' | 'values' | 'heard' | 'wide' | 'scores',
@@ -59,9 +64,8 @@ export class Bert {
     this.mostTokens = Math.min(MOST_TOKENS, config.max_position_embeddings - firstPosition);
     this.#config = config;
     this.#file = file;
-    this.#simd = createSimd(
-      4 * (layers * width * (4 * width + 2 * wide) + MOST_TOKENS * (6 * width + wide + MOST_TOKENS)),
-    );
+    const weights = layers * width * (4 * width + 2 * wide);
+    this.#simd = createSimd(2 * weights + 4 * MOST_TOKENS * (7 * width + 2 * wide + MOST_TOKENS));
 
     let used = 0;
     const matrix = (rows: number, columns: number) => {
@@ -69,12 +73,17 @@ export class Bert {
       used += numbers.byteLength;
       return numbers;
     };
-    const weights = (name: string, weight: Float32Array, outputs: number): Weights => ({
-      weight: file.read(`${name}.weight`, weight),
-      bias: file.read(`${name}.bias`, new Float32Array(outputs)),
-    });
-    const dense = (name: string, outputs = width, inputs = width) => weights(name, matrix(outputs, inputs), outputs);
-    const norm = (name: string) => weights(`${name}.LayerNorm`, new Float32Array(width), width);
+    const rounded = (rows: number, columns: number): Rounded => {
+      const { buffer, byteOffset } = matrix(rows, columns / 2);
+      return { numbers: new Int16Array(buffer, byteOffset, rows * columns), scales: new Float32Array(rows) };
+    };
+    const read = (name: string, length = width) => file.read(name, new Float32Array(length));
+    const unrounded = new Float32Array(width * Math.max(width, wide));
+    const dense = (name: string, outputs = width, inputs = width): Dense => {
+      const weight = file.read(`${name}.weight`, unrounded.subarray(0, outputs * inputs));
+      return { ...round(weight, outputs, inputs, rounded(outputs, inputs)), bias: read(`${name}.bias`, outputs) };
+    };
+    const norm = (name: string) => ({ weight: read(`${name}.LayerNorm.weight`), bias: read(`${name}.LayerNorm.bias`) });
 
     this.#layers = Array.from({ length: layers }, (_, i) => `encoder.layer.${i}`).map((layer) => ({
       query: dense(`${layer}.attention.self.query`),
@@ -87,7 +96,8 @@ export class Bert {
       narrowNorm: norm(`${layer}.output`),
     }));
     this.#inputNorm = norm('embeddings');
-    const type = file.read('embeddings.token_type_embeddings.weight', new Float32Array(width));
+    this.#input = rounded(MOST_TOKENS, Math.max(width, wide));
+    const type = read('embeddings.token_type_embeddings.weight');
     this.#positions = file
       .read('embeddings.position_embeddings.weight', new Float32Array(this.mostTokens * width), firstPosition * width)
       .map((value, i) => value + (type[i % width] ?? 0));
@@ -128,54 +138,42 @@ export class Bert {
     return state.subarray(0, (firstOnly ? 1 : tokens.length) * width);
   }
 
-  #dense(input: Float32Array, { weight, bias }: Weights, output: Float32Array, rows: number): void {
-    const depth = weight.length / bias.length;
-    const [from, by, to] = [input.byteOffset, weight.byteOffset, output.byteOffset];
-    this.#simd.multiply(from, 4 * depth, by, 4 * depth, to, 4 * bias.length, rows, bias.length, depth);
-    addToRows(output, bias, rows);
+  #dense(input: Float32Array, { numbers, scales, bias }: Dense, output: Float32Array, rows: number): void {
+    const columns = bias.length;
+    const bytes = numbers.byteLength / columns;
+    const from = round(input, rows, bytes / 2, this.#input);
+    const [a, b] = [from.numbers.byteOffset, numbers.byteOffset];
+    this.#simd.multiplyInt16(a, bytes, b, bytes, output.byteOffset, 4 * columns, rows, columns, bytes);
+    for (let row = 0, at = 0; row < rows; row++) {
+      const scale = from.scales[row] ?? 0;
+      for (let i = 0; i < columns; i++, at++)
+        output[at] = (output[at] ?? 0) * scale * (scales[i] ?? 0) + (bias[i] ?? 0);
+    }
   }
 
   #attend({ query, key, value }: Layer, rows: number, padded: number, count: number): void {
     const { width } = this;
-    const { multiply } = this.#simd;
-    const { state, queries, keys, values, scores, heard } = this.#work;
+    const { multiplyFloat32: multiply } = this.#simd;
+    const { state, change, queries, keys, values, scores, heard } = this.#work;
     const size = width / this.#config.num_attention_heads;
     const [wideRow, tokenRow] = [4 * width, 4 * padded];
     this.#dense(state, query, queries, rows);
     this.#dense(state, key, keys, padded);
-    // With the operands swapped, the values come out transposed, as the last product needs them.
-    multiply(
-      value.weight.byteOffset,
-      wideRow,
-      state.byteOffset,
-      wideRow,
-      values.byteOffset,
-      tokenRow,
-      width,
-      padded,
-      width,
-    );
+    this.#dense(state, value, change, padded);
+    // The last product needs the values transposed.
+    for (let row = 0; row < padded; row++) {
+      for (let i = 0; i < width; i++) values[i * padded + row] = change[row * width + i] ?? 0;
+    }
     for (let head = 0; head < width; head += size) {
       const part = (matrix: Float32Array) => matrix.byteOffset + 4 * head;
-      multiply(part(queries), wideRow, part(keys), wideRow, scores.byteOffset, tokenRow, rows, padded, size);
+      multiply(part(queries), wideRow, part(keys), wideRow, scores.byteOffset, tokenRow, rows, padded, 4 * size);
       for (let row = 0; row < rows; row++) softmax(scores, row * padded, count, padded, 1 / Math.sqrt(size));
-      multiply(
-        scores.byteOffset,
-        tokenRow,
-        values.byteOffset + head * tokenRow,
-        tokenRow,
-        part(heard),
-        wideRow,
-        rows,
-        size,
-        padded,
-      );
+      const headValues = values.byteOffset + head * tokenRow;
+      multiply(scores.byteOffset, tokenRow, headValues, tokenRow, part(heard), wideRow, rows, size, tokenRow);
     }
-    // Each row's shares sum to one, so the values' bias can be added afterwards.
-    addToRows(heard, value.bias, rows);
   }
 
-  #addAndNormalise(change: Float32Array, { weight, bias }: Weights, rows: number): void {
+  #addAndNormalise(change: Float32Array, { weight, bias }: Norm, rows: number): void {
     const { width } = this;
     const { state } = this.#work;
     for (let start = 0; start < rows * width; start += width) {
@@ -196,10 +194,22 @@ export class Bert {
   }
 }
 
-function addToRows(matrix: Float32Array, bias: Float32Array, rows: number): void {
-  for (let start = 0; start < rows * bias.length; start += bias.length) {
-    for (let i = 0; i < bias.length; i++) matrix[start + i] = (matrix[start + i] ?? 0) + (bias[i] ?? 0);
+/** Scales each row as far as the kernel's sums allow, which keeps about twelve bits. */
+function round(matrix: Float32Array, rows: number, columns: number, into: Rounded): Rounded {
+  const { numbers, scales } = into;
+  const largest = Math.floor(Math.sqrt(2 ** 31 / Math.ceil(columns / 4 + 2)));
+  for (let row = 0; row < rows; row++) {
+    const [start, end] = [row * columns, (row + 1) * columns];
+    let most = 1e-12;
+    for (let i = start; i < end; i++) {
+      const size = Math.abs(matrix[i] ?? 0);
+      if (size > most) most = size;
+    }
+    const factor = largest / most;
+    for (let i = start; i < end; i++) numbers[i] = Math.floor((matrix[i] ?? 0) * factor + 0.5);
+    scales[row] = 1 / factor;
   }
+  return into;
 }
 
 /** Turns `count` scores into shares, and the padding after them into zeros. */
