@@ -13,7 +13,11 @@ import { endSegment } from './transcript.ts';
 
 function scrubPart(matcher: Matcher, part: Part): Part {
   if (part.type === 'call') return { ...part, input: matcher.scrub(part.input) };
-  const text = matcher.scrub(part.text);
+  // A note must still close, or what follows it would speak for the system.
+  const text = part.text
+    .split(/(^<note>|<\/note>$)/m)
+    .map((piece, index) => (index % 2 ? piece : matcher.scrub(piece)))
+    .join('');
   // An erased line may have opened a block of outside text, which the rest must not slip out of.
   const unbalanced = text.split('<outside>').length !== part.text.split('<outside>').length;
   return { ...part, text: unbalanced ? '[erased]' : text };
@@ -52,9 +56,9 @@ export function scrubConversations(
     db.update(messages).set({ parts, outside }).where(eq(messages.id, row.id)).run();
     changed.add(row.conversation);
   }
-  for (const segment of db.select().from(segments).all().filter(reached)) {
-    if (matcher.touches([segment.system, segment.known])) changed.add(segment.conversation);
-  }
+  // Any frozen prompt may hold an entry that goes too, in other words.
+  const frozen = db.select({ conversation: segments.conversation }).from(segments).all();
+  for (const { conversation } of frozen.filter(reached)) changed.add(conversation);
   for (const id of spokenIn) {
     db.update(messages)
       .set({ parts: [{ type: 'text', text: '[erased]' }] })

@@ -34,16 +34,43 @@ export function redact(text: string): string {
   return clean;
 }
 
-const NAMED_SECRET =
-  /(?:\b(?:pass(?:word|code|wd|phrase)|pin|api[ _-]?key|secret(?: key)?|(?:access|auth|bot|api) token)\b(?: (?:for|of|to) [^.,;:=]{1,40}?)?|密码|口令|密钥)\s*(?:is\b:?|[:=：]|是|为)\s*["'`“]?([!-~]{4,})/gi;
-const CARD_NUMBER = /(?:\bcard\b|卡号|信用卡)\D{0,20}(?:\d[ -]?){13,19}/i;
+const PASSWORD = 'pass(?:word|code|wd|phrase)|pwd|密码|口令';
+const KEY =
+  'pin(?: code)?|(?:api|access|secret|private)[ _-]?key|(?:client|signing|app|webhook)[ _]secret|token|密钥|令牌';
+const OF_WHAT = ' (?:for|of|to|on) [^,;:=]{1,40}?';
+const IS = String.raw`\s*(?:is(?: now)?\b:?|[:=]|是|[改设]?为|改成了?)\s*`;
+const named = (names: string, link: string) =>
+  new RegExp(String.raw`(?<![a-z])(?:${names})(?:${OF_WHAT})??${link}["'\x60“]?([!-~]{4,})(?=(\s*\p{L})?)`, 'giu');
+const NAMED_PASSWORD = named(PASSWORD, IS);
+const NAMED_SECRET = named(`${PASSWORD}|${KEY}|(?<=_)secret`, IS);
+const BARE_PASSWORD = /(?:\bpassword |密码 ?)([!-~]{6,})/gi;
+
+/** A variable, file, channel, link, vault or amount: it says where a secret is or what it is like. */
+const POINTER =
+  /^(?:\$?\{?[A-Z]+(?:_[A-Z]+)+\}?|[.~/][a-z./_-]+|#[a-z-]+|https?:\/\/[^?]+|1Password|LastPass|KeePass\w*|\d{1,3}[-+%][a-z-]*)$/;
+const DESCRIPTION =
+  /(?:ed|ing|ly|able|ive|ial)$|^(?:secret|private|weak|strong|long|short|wrong|same|optional|mandatory|unknown|blank|empty|invalid|valid|lost|gone|there|here|elsewhere|reset|fine|safe|secure|correct|incorrect|different|temporary|forgotten|hidden|none|case-sensitive)$/i;
+
+const CARD_NUMBER = /(?:\bcard\b|\bvisa\b|卡号|信用卡|银行卡)\D{0,20}((?:\d[ -]?){14,19})/gi;
+
+function passesLuhn(number: string): boolean {
+  const digits = [...number.replace(/\D/g, '')].reverse().map(Number);
+  return digits.reduce((sum, digit, at) => sum + (at % 2 ? (digit * 2) % 9 || digit : digit), 0) % 10 === 0;
+}
 
 /** Whether the text has a token, or says what a password is. Saying where one is kept is no secret. */
 export function holdsSecret(text: string): boolean {
-  const values = [...text.matchAll(NAMED_SECRET)].map(([, value = '']) => value.replace(/["'`.,;!?)]+$/, ''));
+  const plain = text.normalize('NFKC');
+  const values = (pattern: RegExp) =>
+    [...plain.matchAll(pattern)]
+      .map(([, value = '', more]) => ({ value: value.replace(/["'`.,;!?)]+$/, ''), last: !more }))
+      .filter(({ value }) => value.length >= 4 && !POINTER.test(value));
   return (
     redact(text) !== text ||
-    CARD_NUMBER.test(text) ||
-    values.some((value) => /[\d_!#$%&*@^+]|[a-z][A-Z]|\w-\w+-\w/.test(value))
+    [...plain.matchAll(CARD_NUMBER)].some(([, number = '']) => passesLuhn(number)) ||
+    values(NAMED_SECRET).some(({ value }) => /[\d_!#$%&*@^+]|[a-z][A-Z]|\w-\w+-\w/.test(value)) ||
+    values(BARE_PASSWORD).some(({ value }) => /\d/.test(value) && !/^\d{4}-\d\d/.test(value)) ||
+    // A plain word is the password when the sentence ends with it.
+    values(NAMED_PASSWORD).some(({ value, last }) => last && !DESCRIPTION.test(value))
   );
 }

@@ -1,5 +1,6 @@
 import { scrubConversations } from '../agent/scrub.ts';
 import { propose } from '../approvals/proposals.ts';
+import { audienceKind } from '../base/audience.ts';
 import type { Address } from '../base/ids.ts';
 import { literal } from '../base/text.ts';
 import { memoryWording } from '../base/wording/memory.ts';
@@ -7,6 +8,7 @@ import type { Client } from '../clients/client.ts';
 import { mayDecide } from '../clients/roles.ts';
 import { type Erasure, eraseMatches, findMatches, reachOf } from '../memory/forget.ts';
 import { Matcher } from '../memory/matcher.ts';
+import { mirrorNotes } from '../memory/notes.ts';
 import { excerpt } from '../memory/recall.ts';
 import type { Search } from '../search/search.ts';
 import { conversationsIn } from '../store/conversations.ts';
@@ -22,19 +24,25 @@ const MOST_WITHOUT_APPROVER = 50;
 export const forgetCommand: Command = {
   guests: true,
   run(context) {
-    const { client, event, scope } = context;
+    const { client, search, event, scope } = context;
     const words = memoryWording[client.settings.language];
     const person = event.sender.id;
     const matcher = new Matcher(event.args);
     if (matcher.words.length === 0) return words.forgetWhat;
     const payload: Erasure = { words: event.args, audiences: changeable(context), person };
-    const { entries, rows, changes } = findMatches(client, matcher, payload);
-    if (entries.length + rows.length + changes.length === 0) return words.forgetNothing;
+    // The index may still hold a line that was deleted from its file by hand.
+    mirrorNotes(client, search, payload.audiences);
+    setTimer(client, 'purge', '', client.clock.now());
+    const { entries, rows, changes, transcripts } = findMatches(client, matcher, payload);
+    if (entries.length + rows.length + changes.length + transcripts.length === 0) return words.forgetNothing;
 
     const lines = [
       ...entries
         .slice(0, MOST_SHOWN)
-        .map(({ entry }) => `- \`${entry.id}\` ${literal(excerpt(entry.text, event.args, 160))}`),
+        .map(
+          ({ audience, entry }) =>
+            `- **${words.audience[audienceKind(audience)]}**: ${literal(excerpt(entry.text, event.args, 160))}`,
+        ),
       ...rows.slice(0, MOST_SHOWN).map((row) => hitLine(client, row, event.args, 160)),
     ];
     const more = entries.length + rows.length - lines.length;
@@ -42,7 +50,7 @@ export const forgetCommand: Command = {
     const needsApprover = others > MOST_WITHOUT_APPROVER && !mayDecide(client, person);
     const body = [
       [...lines, ...(more ? [`- ${words.andMore(more)}`] : [])].join('\n'),
-      words.forgetCounts(entries.length, rows.length, changes.length),
+      words.forgetCounts(entries.length, rows.length, changes.length, transcripts.length),
       needsApprover && words.forgetNeedsApprover,
     ];
     const card = { title: words.forgetTitle, body: body.filter(Boolean).join('\n\n') };
@@ -51,7 +59,7 @@ export const forgetCommand: Command = {
     propose(client, { kind: 'forget', payload, audience, decider: needsApprover ? 'approver' : person, ...card }, [
       place,
     ]);
-    return undefined;
+    return scope.clientFacing && !event.direct ? words.forgetInDm : undefined;
   },
 };
 

@@ -9,10 +9,12 @@ import { awaitsConsolidation } from '../memory/consolidate.ts';
 import { type Entry, parseEntry, sizeOf } from '../memory/entries.ts';
 import { archiveFiles, carriedFile, entriesIn, readEntries, snapshotFile, stateFile } from '../memory/files.ts';
 import type { Change } from '../memory/journal.ts';
+import { Matcher } from '../memory/matcher.ts';
 import { isInferred, profileOf } from '../memory/profiles.ts';
 import { conversations } from '../store/client-schema.ts';
 
 const MOST_EDITS_SHOWN = 6;
+const MOST_ARCHIVED_SHOWN = 30;
 
 const wordsOf = (client: Client) => memoryWording[client.settings.language];
 const blocks = (...parts: (string | string[] | false)[]): string =>
@@ -48,6 +50,7 @@ export function overview(client: Client, audiences: Audience[]): string {
     return blocks(
       `**${words.audience[audienceKind(audience)]}** · ${words.fill(sizeOf(facts), client.settings.memory.snapshot_chars, archived)}`,
       facts.map((entry) => entryLine(client, entry)),
+      sizeOf(facts) > client.settings.memory.snapshot_chars && words.overfull,
       awaitsConsolidation(client, audience) && words.notChecked,
       state.length > 0 && words.leftOff,
       state.map((entry) => entryLine(client, entry)),
@@ -58,6 +61,23 @@ export function overview(client: Client, audiences: Audience[]): string {
     0;
   const warning = unreviewed > 0 && audiences.includes('team') && words.notReviewed(unreviewed);
   return blocks(words.heading(literal(client.settings.name)), ...sections, warning, words.usage);
+}
+
+/** The archived facts that still hold and have these words, the latest first. */
+export function archiveView(client: Client, audiences: Audience[], written: string): string {
+  const words = wordsOf(client);
+  const matcher = new Matcher(written);
+  const found = audiences
+    .flatMap((audience) => entriesIn(client, audience, archiveFiles(client, audience)))
+    .filter(({ entry }) => !entry.meta.ended && (!written || matcher.matches(`${entry.section} ${entry.text}`)))
+    .reverse()
+    .sort((a, b) => (b.entry.meta.date ?? '').localeCompare(a.entry.meta.date ?? ''));
+  const lines = found
+    .slice(0, MOST_ARCHIVED_SHOWN)
+    .map(({ audience, entry }) =>
+      entryLine(client, { ...entry, text: clip(entry.text, 300) }, words.audience[audienceKind(audience)]),
+    );
+  return blocks(lines, found.length > lines.length && words.andMore(found.length - lines.length)) || words.nothingFound;
 }
 
 export function profileView(client: Client, audiences: Audience[], person: Address): string {

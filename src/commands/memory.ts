@@ -6,21 +6,12 @@ import { memoryWording } from '../base/wording/memory.ts';
 import { Draft } from '../memory/draft.ts';
 import { newEntry } from '../memory/entries.ts';
 import { addFact, fitSnapshot, liveFacts } from '../memory/facts.ts';
-import {
-  carriedFile,
-  entriesIn,
-  type Found,
-  isArchive,
-  isProfile,
-  profileFile,
-  stateFile,
-  today,
-} from '../memory/files.ts';
+import { carriedFile, entriesIn, type Found, isArchive, isProfile, stateFile, today } from '../memory/files.ts';
 import { type Change, changeMemory, changesIn } from '../memory/journal.ts';
 import { addTrait, carry, profileOf } from '../memory/profiles.ts';
 import { undoChange } from '../memory/undo.ts';
 import { type Command, type CommandContext, privately, type Reply } from './command.ts';
-import { changeView, overview, profileView } from './memory-view.ts';
+import { archiveView, changeView, overview, profileView } from './memory-view.ts';
 import { confirmation } from './remember.ts';
 
 const LOG_LENGTH = 10;
@@ -83,18 +74,15 @@ const remove: Subcommand = (context, args) => {
   return wordsOf(context).removed;
 };
 
-/** Changes to the memory that this person may change here, and those that they made to their own profile. */
+/** Changes to the memory that this person may change here, and those that they made themselves. */
 function changesFor(context: CommandContext, limit: number, id?: number): Change[] {
   const { client, scope, event } = context;
   const person = event.sender.id;
-  const theirs = ({ audience, by, edits }: Change) =>
-    by === person &&
-    edits.every(({ file }) => file === carriedFile(person) || file === profileFile(client, audience, person));
   const audiences = [...new Set<Audience>([...visibleAudiences(scope), `private:${person}`])];
   const readable = (change: Change) =>
     visibleAudiences(scope).includes(change.audience) || change.edits.every(({ file }) => file === carriedFile(person));
   return changesIn(client, audiences, UNDO_SEARCH, id)
-    .filter((change) => readable(change) && (changeable(context).includes(change.audience) || theirs(change)))
+    .filter((change) => readable(change) && (changeable(context).includes(change.audience) || change.by === person))
     .slice(0, limit);
 }
 
@@ -111,8 +99,8 @@ const undo: Subcommand = (context, args) => {
   const earlier = open.filter(({ action }) => number !== undefined || action !== 'undo');
   const change = earlier.find(({ by }) => by === event.sender.id) ?? earlier[0];
   if (!change) return wordsOf(context).noChanges;
-  undoChange(client, change, event.sender.id);
-  return `${wordsOf(context).undone}\n\n${changeView(client, change)}`;
+  const outcome = undoChange(client, change, event.sender.id) ? 'undone' : 'overtaken';
+  return `${wordsOf(context)[outcome]}\n\n${changeView(client, change)}`;
 };
 
 const me: Subcommand = (context, text) => {
@@ -136,7 +124,9 @@ const carryOver: Subcommand = (context, args) => {
   return saved === 'secret' || saved === 'full' ? words[saved] : `${words[saved]} ${words.carried}`;
 };
 
-const SUBCOMMANDS = new Map(Object.entries({ edit, remove, log, undo, me, carry: carryOver }));
+const archive: Subcommand = ({ client, scope }, words) => archiveView(client, visibleAudiences(scope), words);
+
+const SUBCOMMANDS = new Map(Object.entries({ archive, edit, remove, log, undo, me, carry: carryOver }));
 
 export const memoryCommand: Command = {
   guests: true,

@@ -6,6 +6,13 @@ import { writeAtomically } from '../store/files.ts';
 import { type Block, type Entry, headingOf, isEntry, renderBlocks } from './entries.ts';
 import { isArchive, readBlocks } from './files.ts';
 
+/** After the file's title, and above the headings that people wrote, which would say what a new entry is about. */
+function endOfOpening(blocks: Block[]): number {
+  const isTitle = (block: Block, index: number) => index === 0 && !isEntry(block) && /^#\s/.test(block);
+  const first = blocks.findIndex((block, index) => headingOf(block) !== undefined && !isTitle(block, index));
+  return first < 0 ? blocks.length : blocks.slice(0, first).findLastIndex((block) => block !== '') + 1;
+}
+
 /** Changes to memory files, entry by entry. Read, change and save with no await between, so hand edits survive. */
 export class Draft {
   readonly edits: MemoryEdit[] = [];
@@ -22,12 +29,12 @@ export class Draft {
     return [...new Set(this.edits.map(({ file }) => file))];
   }
 
-  /** At the end of its section, or of the file if it has none. */
+  /** At the end of its section. */
   add(file: string, entry: Entry): void {
     const blocks = this.#blocks(file);
     const inSection = (block: Block) => (isEntry(block) ? block.section : headingOf(block)) === entry.section;
     if (entry.section && !blocks.some(inSection)) blocks.push(...(blocks.length ? [''] : []), `## ${entry.section}`);
-    blocks.splice(entry.section ? blocks.findLastIndex(inSection) + 1 : blocks.length, 0, entry);
+    blocks.splice(entry.section ? blocks.findLastIndex(inSection) + 1 : endOfOpening(blocks), 0, entry);
     this.#note('add', file, entry);
   }
 
@@ -38,9 +45,9 @@ export class Draft {
   /** In the same position. */
   replace(file: string, entry: Entry, next?: Entry): void {
     const blocks = this.#blocks(file);
-    const index = blocks.findIndex((block) => isEntry(block) && block.raw === entry.raw);
+    const index = blocks.findIndex((block) => (isEntry(block) ? block.raw : block) === entry.raw);
     if (index < 0) return;
-    blocks.splice(index, 1, ...(next ? [next] : []));
+    blocks.splice(index, 1, ...(next ? [headingOf(next.raw) ? next.raw : next] : []));
     this.#note('remove', file, entry);
     if (next) this.#note('add', file, next);
   }
@@ -52,7 +59,8 @@ export class Draft {
     const losing = (file: string) => has(file, 'remove') - has(file, 'add');
     for (const file of this.changed.sort((a, b) => losing(a) - losing(b))) {
       const [target, text] = [path.join(this.client.home, file), renderBlocks(this.#blocks(file))];
-      if (!text.trim() && isArchive(file)) fs.rmSync(target, { force: true });
+      if (isArchive(file) && this.#blocks(file).every((block) => block === '' || headingOf(block)))
+        fs.rmSync(target, { force: true });
       else writeAtomically(target, text);
     }
   }

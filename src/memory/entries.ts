@@ -56,8 +56,19 @@ export const quotes = (text: string, part: string): boolean =>
 const BULLET = /^(?:[-*+]\s+|[•·]\s*|\d{1,3}[.)]\s+|\d{1,3}、)/;
 const HEADING = /^#{1,6}\s+(.*)$/;
 
+const ORIGIN = /^\s*[a-z]+=/;
+
+const commentsIn = (raw: string): string[] => [...raw.matchAll(/<!--([\s\S]*?)-->/g)].map(([, text = '']) => text);
+
+/** The comments that people wrote. */
+export const remarksIn = (raw: string): string[] => commentsIn(raw).filter((text) => !ORIGIN.test(text));
+
+/** An entry's first line, and each item nested under it. */
+export const itemsOf = ({ raw }: Entry): string[] => raw.split(/\n(?=\s+(?:[-*+•·]|\d{1,3}[.)])\s)/);
+
 function metaIn(raw: string): Meta {
-  const comment = /<!--((?:(?!<!--)[\s\S])*)-->\s*$/.exec(raw)?.[1] ?? '';
+  // People add words at the end of the line, after the comment.
+  const comment = commentsIn(raw).findLast((text) => ORIGIN.test(text)) ?? '';
   const unquoted = (value: string) => {
     try {
       return value.startsWith('"') ? String(JSON.parse(value)) : value;
@@ -89,7 +100,9 @@ export const withMeta = (entry: Entry, change: Meta): Entry =>
   newEntry(entry.text, { ...entry.meta, ...change }, entry.section);
 
 function continues(above: string, line: string, commentsClose: boolean): boolean {
-  if (commentsClose && above.lastIndexOf('<!--') > above.lastIndexOf('-->')) return true;
+  const inComment = commentsClose && above.lastIndexOf('<!--') > above.lastIndexOf('-->');
+  // A stray opening mark in a sentence must not swallow the next entry.
+  if (inComment && (above.trimStart().startsWith('<!--') || !BULLET.test(line))) return true;
   if (!line.trim() || !withoutComments(above) || HEADING.test(above) || above.trimEnd().endsWith('-->')) return false;
   const indent = (text: string) => text.search(/\S/);
   return indent(line) > indent(above) || (/^[a-z]/.test(line) && !/[.!?。！？]$/.test(above.trimEnd()));

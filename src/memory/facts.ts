@@ -3,16 +3,29 @@ import type { Audience } from '../base/audience.ts';
 import { holdsSecret } from '../base/secrets.ts';
 import type { Draft } from './draft.ts';
 import { type Entry, type Meta, newEntry, quotes, sameText, sizeOf, withMeta } from './entries.ts';
-import { archiveFile, archiveFolder, type Found, factFiles, isArchive, snapshotFile, today, UNFILED } from './files.ts';
+import {
+  archiveFile,
+  archiveFolder,
+  type Found,
+  factFiles,
+  isArchive,
+  isProfile,
+  snapshotFile,
+  today,
+  UNFILED,
+} from './files.ts';
 
 /** `archived`: it is too long for the snapshot, and is found by search only. */
 export type Saved = 'saved' | 'archived' | 'known' | 'secret';
 
 /** What leaves a full file first: the oldest, with anything that a person wrote in the file by hand last. */
 export function overflowOf(entries: Entry[], budget: number, newest?: Entry): Entry[] {
+  const inTable = (entry?: Entry) => entry?.text.startsWith('|');
+  const tableHeads = new Set(entries.filter((entry, index) => inTable(entry) && !inTable(entries[index - 1])));
   const rank = (entry: Entry) => {
     if (sizeOf([entry]) > budget) return 0;
-    if (entry === newest) return 4;
+    if (entry === newest) return 5;
+    if (tableHeads.has(entry)) return 4;
     if (entry.meta.stale) return 1;
     return entry.meta.via ? 2 : 3;
   };
@@ -28,7 +41,8 @@ export function overflowOf(entries: Entry[], budget: number, newest?: Entry): En
 
 export function archive(draft: Draft, { audience, file, entry }: Found, topic: string, change?: Meta): void {
   const moved = change ? withMeta(entry, change) : entry;
-  draft.add(archiveFile(draft.client, audience, topic, entry.meta.date), { ...moved, section: '' });
+  const section = entry.meta.via || isProfile(file) ? '' : entry.section;
+  draft.add(archiveFile(draft.client, audience, topic, entry.meta.date), { ...moved, section });
   draft.remove(file, entry);
 }
 
@@ -71,7 +85,8 @@ export function addFact(draft: Draft, audience: Audience, text: string, meta: Me
   for (const old of replaces) if (!sameText(old.entry.text, text)) retire(draft, old, 'superseded');
   if (twin?.file === file) {
     // Saying it again shows that it still holds.
-    if (twin.entry.meta.stale || (meta.until && meta.until !== twin.entry.meta.until))
+    const { stale, until } = twin.entry.meta;
+    if (stale || (until && until < today(draft.client)) || (meta.until && meta.until !== until))
       draft.replace(file, twin.entry, entry);
     return 'known';
   }

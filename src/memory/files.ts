@@ -17,6 +17,8 @@ export interface Found {
 export const isArchive = (file: string): boolean => path.basename(path.dirname(file)) === 'archive';
 export const isProfile = (file: string): boolean => path.basename(path.dirname(file)) === 'people';
 
+export const topicOf = (file: string): string => path.basename(file).replace(/(-\d{4}-\d\d)?\.md$/i, '');
+
 export const UNFILED = 'general';
 
 const root = (client: Client): string => `clients/${client.id}/memory`;

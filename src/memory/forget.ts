@@ -4,12 +4,26 @@ import { type Audience, privateOwner } from '../base/audience.ts';
 import type { Address } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
 import type { Search } from '../search/search.ts';
-import { history, memoryChanges } from '../store/client-schema.ts';
+import { conversations, history, memoryChanges, messages, segments } from '../store/client-schema.ts';
 import type { HistoryRow } from '../store/history.ts';
 import { Draft } from './draft.ts';
-import { type Entry, parseEntry } from './entries.ts';
+import { type Entry, headingOf, isEntry, itemsOf, parseEntry, remarksIn } from './entries.ts';
 import { noteErasure } from './erasures.ts';
-import { allAudiences, allFiles, carriedFile, entriesIn, type Found, stateFile } from './files.ts';
+import { archive } from './facts.ts';
+import {
+  allAudiences,
+  allFiles,
+  archiveFile,
+  archiveFiles,
+  carriedFile,
+  entriesIn,
+  type Found,
+  isArchive,
+  readBlocks,
+  stateFile,
+  topicOf,
+  UNFILED,
+} from './files.ts';
 import type { Matcher } from './matcher.ts';
 import { MEMORY_CHANNEL, mirrorNotes } from './notes.ts';
 
@@ -26,10 +40,49 @@ export interface Matches {
   rows: HistoryRow[];
   /** Changes in the undo journal that hold a copy. */
   changes: (typeof memoryChanges.$inferSelect)[];
+  /** Conversations whose transcript or frozen prompt holds it. They may be all that does. */
+  transcripts: { id: string; audience: Audience }[];
 }
 
-const entryMatches = (matcher: Matcher, { text, meta }: Entry): boolean =>
-  [`${meta.about ?? ''} ${text}`, meta.evidence, meta.disagrees].some((part) => part && matcher.matches(part));
+const entryMatches = (matcher: Matcher, { text, meta, raw }: Entry): boolean =>
+  [`${meta.about ?? ''} ${text}`, meta.evidence, meta.disagrees, ...remarksIn(raw)].some(
+    (part) => part && matcher.matches(part),
+  );
+
+/** Headings and comments count as entries here. */
+const everythingIn = (client: Client, audience: Audience, file: string): Found[] =>
+  readBlocks(client, file).map((block) => ({
+    audience,
+    file,
+    entry: isEntry(block) ? block : { ...parseEntry(block), text: block },
+  }));
+
+/** Of a nested list, the items that do not match. A heading keeps its place, so its entries join no other. */
+function remainder(matcher: Matcher, entry: Entry): Entry | undefined {
+  if (headingOf(entry.raw)) return parseEntry(entry.raw.replace(/\s.*/, ' [erased]'));
+  const [first = '', ...items] = itemsOf(entry);
+  const kept = [first, ...items.filter((item) => !entryMatches(matcher, parseEntry(item)))];
+  const rest = parseEntry(kept.join('\n'), entry.section);
+  return items.length > 0 && !entryMatches(matcher, rest) ? rest : undefined;
+}
+
+function matchingTranscripts(client: Client, matcher: Matcher, audiences: Audience[]): Matches['transcripts'] {
+  const rows = client.db
+    .select({ id: conversations.id, audience: conversations.audience, parts: messages.parts })
+    .from(messages)
+    .innerJoin(conversations, eq(conversations.id, messages.conversation))
+    .where(and(inArray(conversations.audience, audiences), matcher.mayBeIn(client, messages.parts)))
+    .all()
+    .filter(({ parts }) => matcher.touches(parts.map((part) => (part.type === 'call' ? part.input : part.text))));
+  const prompts = client.db
+    .select({ id: conversations.id, audience: conversations.audience, system: segments.system })
+    .from(segments)
+    .innerJoin(conversations, eq(conversations.id, segments.conversation))
+    .where(and(inArray(conversations.audience, audiences), matcher.mayBeIn(client, segments.system)))
+    .all()
+    .filter(({ system }) => matcher.matches(system));
+  return [...new Map([...rows, ...prompts].map(({ id, audience }) => [id, { id, audience }])).values()];
+}
 
 function matchingRows(client: Client, matcher: Matcher): HistoryRow[] {
   const candidates = or(matcher.mayBeIn(client, history.text), matcher.mayBeIn(client, history.speaker));
@@ -43,20 +96,23 @@ function matchingRows(client: Client, matcher: Matcher): HistoryRow[] {
 
 export function findMatches(client: Client, matcher: Matcher, { audiences, person }: Erasure): Matches {
   const entries = [
-    ...audiences.flatMap((audience) => entriesIn(client, audience, allFiles(client, audience))),
-    ...(audiences.includes(`private:${person}`) ? entriesIn(client, `private:${person}`, [carriedFile(person)]) : []),
+    ...audiences.flatMap((audience) =>
+      allFiles(client, audience).flatMap((file) => everythingIn(client, audience, file)),
+    ),
+    ...(audiences.includes(`private:${person}`) ? everythingIn(client, `private:${person}`, carriedFile(person)) : []),
   ];
   const changes = client.db.select().from(memoryChanges).where(inArray(memoryChanges.audience, audiences)).all();
   return {
     entries: entries.filter(({ entry }) => entryMatches(matcher, entry)),
     rows: matchingRows(client, matcher).filter(({ audience }) => audiences.includes(audience)),
     changes: changes.filter(({ edits }) => edits.some(({ raw }) => entryMatches(matcher, parseEntry(raw)))),
+    transcripts: matchingTranscripts(client, matcher, audiences),
   };
 }
 
 /** The audiences that could read what is erased, and so may hold the bot's own copies of it. */
-export function reachOf({ entries, rows, changes }: Matches): (audience: Audience) => boolean {
-  const holders = new Set([...entries, ...rows, ...changes].map(({ audience }) => audience));
+export function reachOf({ entries, rows, changes, transcripts }: Matches): (audience: Audience) => boolean {
+  const holders = new Set([...entries, ...rows, ...changes, ...transcripts].map(({ audience }) => audience));
   return (audience) =>
     holders.has(audience) || holders.has('shared') || (holders.has('team') && privateOwner(audience) !== undefined);
 }
@@ -75,13 +131,13 @@ function summaryOver(client: Client, { channel, thread, audience, at }: HistoryR
     .map(({ id }) => id);
 }
 
-/** `conversations` are those in which a matching message was written. Call it inside a transaction. */
+/** `spokenIn` are the conversations in which a matching message was written. Call it inside a transaction. */
 export function eraseMatches(
   client: Client,
   search: Search,
   matcher: Matcher,
   matches: Matches,
-  conversations: string[],
+  spokenIn: string[],
 ): void {
   const reaches = reachOf(matches);
   const audiences = allAudiences(client).filter(reaches);
@@ -92,23 +148,38 @@ export function eraseMatches(
   const summaries = rows.filter(({ kind }) => kind !== 'imported').flatMap((row) => summaryOver(client, row));
   search.erase(client, [...new Set([...rows.map(({ id }) => id), ...summaries])]);
 
-  const derived = ({ meta }: Entry) => conversations.some((id) => meta.conversation?.startsWith(id));
+  const derived = ({ meta }: Entry) => spokenIn.some((id) => meta.conversation?.startsWith(id));
   const states = audiences.flatMap((audience) => entriesIn(client, audience, [stateFile(client, audience)]));
   const draft = new Draft(client);
   for (const { file, entry } of [
     ...matches.entries,
     ...states.filter(({ entry }) => derived(entry) || entryMatches(matcher, entry)),
   ]) {
-    draft.remove(file, entry);
+    draft.replace(file, entry, derived(entry) ? undefined : remainder(matcher, entry));
+  }
+  // An archive file is named after its topic.
+  const betrays = (file: string) => isArchive(file) && topicOf(file) !== UNFILED && matcher.matches(topicOf(file));
+  for (const audience of audiences) {
+    for (const file of archiveFiles(client, audience).filter(betrays))
+      for (const entry of draft.entries(file)) {
+        const section = matcher.matches(entry.section) ? '' : entry.section;
+        archive(draft, { audience, file, entry: { ...entry, section } }, UNFILED);
+      }
   }
   draft.save();
   mirrorNotes(client, search, audiences);
 
   for (const { id, audience, edits } of client.db.select().from(memoryChanges).all()) {
     if (!reaches(audience)) continue;
-    const kept = edits.filter(({ raw }) => !entryMatches(matcher, parseEntry(raw)) && !derived(parseEntry(raw)));
+    const kept = edits
+      .filter(({ raw }) => !entryMatches(matcher, parseEntry(raw)) && !derived(parseEntry(raw)))
+      .map((edit) => ({
+        ...edit,
+        file: betrays(edit.file) ? archiveFile(client, audience, UNFILED, parseEntry(edit.raw).meta.date) : edit.file,
+        section: matcher.matches(edit.section) ? '' : edit.section,
+      }));
     if (kept.length === 0) client.db.delete(memoryChanges).where(eq(memoryChanges.id, id)).run();
-    else if (kept.length < edits.length)
+    else if (JSON.stringify(kept) !== JSON.stringify(edits))
       client.db.update(memoryChanges).set({ edits: kept }).where(eq(memoryChanges.id, id)).run();
   }
   noteErasure(client);

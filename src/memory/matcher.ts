@@ -10,7 +10,7 @@ export class Matcher {
   readonly words: string[];
 
   constructor(written: string) {
-    const words = folded(written).split(/[\s"“”「」]+/);
+    const words = folded(written).split(/[\s"`“”「」]+/);
     this.words = words.map((word) => word.replace(/^['‘(]+|['’).,;:!?。]+$/g, '')).filter(Boolean);
   }
 

@@ -17,16 +17,18 @@ import { isInferred } from './profiles.ts';
 export const MEMORY_CHANNEL = 'memory';
 
 function rowOf(client: Client, file: string, entry: Entry) {
-  const { date, by, ended, on, about, link } = entry.meta;
+  const { date, by, ended, on, about, link, via, until } = entry.meta;
   const kind = ended ? 'past' : isArchive(file) ? 'note' : 'fact';
   const subject = about ?? (isProfile(file) ? path.basename(file, '.md') : undefined);
-  const lead = subject ? `About ${subject}${isInferred(entry) ? ' (inferred)' : ''}: ` : '';
+  // What a person wrote under a heading may not name its subject.
+  const heading = !via && entry.section ? `${entry.section}: ` : '';
+  const lead = subject ? `About ${subject}${isInferred(entry) ? ' (inferred)' : ''}: ` : heading;
   const noon = Date.parse(`${date}T00:00:00Z`) + 12 * HOUR;
   return {
     kind,
     messageId: sha256(`${file}\n${entry.section}\n${entry.raw}`).slice(0, 16),
     speaker: by ?? 'memory',
-    text: `${lead}${entry.text}${ended ? ` [${ended} on ${on}]` : ''}`,
+    text: `${lead}${entry.text}${ended ? ` [${ended} on ${on}]` : until ? ` [until ${until}]` : ''}`,
     at: date === undefined || Number.isNaN(noon) ? client.clock.now() : Math.min(noon, client.clock.now()),
     link,
   } as const;

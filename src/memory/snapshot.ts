@@ -1,8 +1,9 @@
 // What of memory enters the prompt. A file that was filled past its budget by hand gives only what fits.
 import { type Scope, visibleAudiences } from '../base/audience.ts';
 import type { Address } from '../base/ids.ts';
+import { withoutComments } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
-import { type Entry, headingOf, isEntry } from './entries.ts';
+import { type Block, type Entry, headingOf, isEntry } from './entries.ts';
 import { overflowOf } from './facts.ts';
 import { carriedFile, profileFile, readBlocks, readEntries, snapshotFile, stateFile, today } from './files.ts';
 import { isInferred } from './profiles.ts';
@@ -19,6 +20,17 @@ function factLine({ text, meta }: Entry): string {
   return `- ${text}${caveat}`;
 }
 
+/** Entries under the headings that lead to them. A heading with nothing under it is left out. */
+function outline(blocks: Block[]): string[] {
+  const depth = (heading: string) => heading.search(/[^#]/);
+  let waiting: string[] = [];
+  return blocks.flatMap((block) => {
+    if (isEntry(block)) return [...waiting.splice(0).map((heading) => `#${withoutComments(heading)}`), factLine(block)];
+    if (headingOf(block)) waiting = [...waiting.filter((heading) => depth(heading) < depth(block)), block];
+    return [];
+  });
+}
+
 export const snapshotLines = (client: Client, scope: Scope): string[] =>
   visibleAudiences(scope).flatMap((audience) => {
     const blocks = readBlocks(client, snapshotFile(client, audience));
@@ -26,11 +38,7 @@ export const snapshotLines = (client: Client, scope: Scope): string[] =>
       .filter(isEntry)
       .filter(({ meta }) => !meta.until || meta.keep || meta.until >= today(client));
     const shown = fitting(holding, client.settings.memory.snapshot_chars);
-    return blocks.flatMap((block) => {
-      if (isEntry(block)) return shown.includes(block) ? [factLine(block)] : [];
-      const heading = headingOf(block);
-      return heading && shown.some(({ section }) => section === heading) ? [`## ${heading}`] : [];
-    });
+    return outline(blocks.filter((block) => !isEntry(block) || shown.includes(block)));
   });
 
 export const stateLines = (client: Client, scope: Scope): string[] =>

@@ -24,7 +24,7 @@ export const recallTool = defineTool({
   name: 'recall',
   description: 'Search past conversations and archived notes by words and meaning. Understands speakers and dates.',
   input: z.object({
-    query: z.string(),
+    query: z.string().default(''),
     around: z.number().int().optional().describe("a hit's number, to read it with its surroundings"),
     summarise: z.boolean().optional(),
   }),

@@ -37,7 +37,7 @@ export const memoryWording = wording(
     notReviewed: (count: number) =>
       `Not checked: the helper model could not review ${count} conversation(s). They are still searchable.`,
     usage:
-      '`!memory edit ID text` · `!memory remove ID` · `!memory log` · `!memory undo` · `!memory me` · `!memory carry text`',
+      '`!memory edit ID text` · `!memory remove ID` · `!memory archive words` · `!memory log` · `!memory undo` · `!memory me` · `!memory carry text`',
     profileHeading: '**What I know of you**',
     noProfile: 'I have no profile of you here.',
     profileUsage:
@@ -59,19 +59,22 @@ export const memoryWording = wording(
     logUsage: '`!memory undo NUMBER` takes one back.',
     noChanges: 'There is no such change to memory here.',
     undone: 'Undone:',
+    overtaken: 'Nothing was left to undo, as these entries have changed since:',
+    overfull: 'This is more than fits in the prompt. Search finds the rest, and the next save moves it to the archive.',
     recallWhat: 'Say what to look for, as in `!recall what did we decide about the launch`.',
     nothingFound: 'Nothing found.',
     expand: '`!recall #NUMBER` shows a hit with its surroundings.',
     link: 'open',
     forgetWhat: 'Say what to erase, as in `!forget home address`. You will see what matches first.',
     forgetNothing: 'Nothing that you can erase from here holds all of those words in one line.',
+    forgetInDm: 'What matches is in your DM with me, to confirm there.',
     forgetTitle: 'Erase for good?',
-    forgetCounts: (entries: number, messages: number, copies: number) =>
-      `${entries} memory entries, ${messages} messages and ${copies} undo copies match. Summaries of them go too. This cannot be undone.`,
+    forgetCounts: (entries: number, messages: number, copies: number, conversations: number) =>
+      `Memory entries: ${entries} · messages: ${messages} · undo copies: ${copies} · running conversations: ${conversations}. Summaries of them go too. This cannot be undone.`,
     forgetNeedsApprover: 'That is a lot, so an approver or an operator must confirm it.',
     andMore: (count: number) => `…and ${count} more`,
     forgotten: (entries: number, messages: number) =>
-      `Erased ${entries} memory entries and ${messages} messages, with their summaries, index entries and undo copies. Backups, files in the workspace, the platform's own copies and what people wrote where you cannot read remain.`,
+      `Erased ${entries} memory ${entries === 1 ? 'entry' : 'entries'} and ${messages} message${messages === 1 ? '' : 's'}, with their summaries, index entries and undo copies. Backups, files in the workspace, the platform's own copies and what people wrote where you cannot read remain.`,
     proposedMemory: (client: string) => `Remember this for ${client}?`,
     proposedEdit: (file: string, client: string) => `Change ${file}? Proposed while working for ${client}`,
     everyClientReads: "Every client's conversations use this file, so it should hold nothing of one client's.",
@@ -80,6 +83,9 @@ export const memoryWording = wording(
     openWork: (channel: string) => `Work is open in ${channel}; recall finds its summary.`,
     compressed: (before: number, after: number) =>
       `Compressed from about ${before} tokens to ${after}. Every word is still in history.`,
+    compressedIn: (client: string, channel: string) =>
+      `A long conversation for ${client} in ${channel} was compressed.`,
+    factsNotSaved: 'Not checked: the helper model could not review it for lasting facts. It will try again later.',
     notSummarised: 'Not checked: the helper model gave no summary, so excerpts were kept instead.',
     tooShort: 'There is nothing to compress here yet.',
     usageLine: (used: number, budget: number, compressions: number) =>
@@ -119,7 +125,7 @@ export const memoryWording = wording(
     notChecked: '尚未检查矛盾和重复。',
     notReviewed: (count) => `未检查：辅助模型未能回顾 ${count} 段对话，其内容仍可搜索。`,
     usage:
-      '`!memory edit 编号 内容` · `!memory remove 编号` · `!memory log` · `!memory undo` · `!memory me` · `!memory carry 内容`',
+      '`!memory edit 编号 内容` · `!memory remove 编号` · `!memory archive 关键词` · `!memory log` · `!memory undo` · `!memory me` · `!memory carry 内容`',
     profileHeading: '**我对你的了解**',
     noProfile: '这里还没有你的档案。',
     profileUsage:
@@ -141,15 +147,18 @@ export const memoryWording = wording(
     logUsage: '`!memory undo 序号` 可以撤销其中一项。',
     noChanges: '这里没有这样的记忆改动。',
     undone: '已撤销：',
+    overtaken: '这些条目之后又有改动，已经没有可撤销的内容：',
+    overfull: '内容超出了常驻记忆的容量。超出的部分可以搜索到，下次保存时会移入归档。',
     recallWhat: '请写上要找的内容，例如 `!recall 上周定的发布日期`。',
     nothingFound: '没有找到。',
     expand: '`!recall #序号` 可以查看前后文。',
     link: '打开',
     forgetWhat: '请写上要抹除的内容，例如 `!forget 家庭住址`。会先列出匹配项让你确认。',
     forgetNothing: '在你能抹除的内容里，没有哪一行同时包含这些词。',
+    forgetInDm: '匹配项已私聊发给你，请在那里确认。',
     forgetTitle: '永久抹除？',
-    forgetCounts: (entries, messages, copies) =>
-      `匹配到 ${entries} 条记忆、${messages} 条消息和 ${copies} 份撤销副本，相关摘要也会一并抹除。此操作无法撤销。`,
+    forgetCounts: (entries, messages, copies, conversations) =>
+      `匹配到 ${entries} 条记忆、${messages} 条消息、${copies} 份撤销副本和 ${conversations} 段进行中的对话，相关摘要也会一并抹除。此操作无法撤销。`,
     forgetNeedsApprover: '数量较多，需要审批人或管理员确认。',
     andMore: (count) => `……另有 ${count} 条`,
     forgotten: (entries, messages) =>
@@ -161,6 +170,8 @@ export const memoryWording = wording(
     fileChanged: '提出之后文件已有改动，因此没有写入。',
     openWork: (channel) => `${channel} 里有未完成的工作，可用 recall 查看摘要。`,
     compressed: (before, after) => `已从约 ${before} token 压缩到 ${after}。原文仍在历史记录里。`,
+    compressedIn: (client, channel) => `${client} 在 ${channel} 的一段长对话已压缩。`,
+    factsNotSaved: '未检查：辅助模型未能从中整理出需要长期记住的内容，稍后会再试。',
     notSummarised: '未检查：辅助模型没有给出摘要，改为保留了节选。',
     tooShort: '这里还没有可压缩的内容。',
     usageLine: (used, budget, compressions) =>
