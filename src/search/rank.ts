@@ -46,11 +46,13 @@ export async function rank(
   const seen = new Uint8Array((visible.at(-1)?.slot ?? 0) + 1);
   for (const { slot } of visible) seen[slot] = 1;
   const words = await wordScores(catalogue, visible, seen, evidence);
-  const meanings = similarities && meaningScores(visible, seen.length, similarities);
+  const meanings = similarities && meaningScores(visible, seen, similarities);
   await breathe();
   const best: { entry: Entry; score: number }[] = [];
+  let least = -Infinity;
   // Newest first, which settles ties.
-  for (const entry of visible.toReversed()) {
+  for (let i = visible.length - 1; i >= 0; i--) {
+    const entry = visible[i] as Entry;
     const word = words[entry.slot] ?? 0;
     const embedded = Boolean(similarities?.[entry.slot]);
     const bonus = (speakers?.has(entry.speaker) ? SPEAKER_BONUS : 0) + (time ? timeBonus(entry.at, time) : 0);
@@ -60,9 +62,10 @@ export async function rank(
     const fit = entry.bytes > embeddedLength(entry.kind) ? Math.max(blend, word) : blend;
     const whole = fit + bonus - (entry.asks ? QUESTION_PENALTY : 0);
     const score = entry.kind === 'tool' ? Math.min(whole, whole * TOOL_SHARE) : whole;
-    if (score <= (best[limit - 1]?.score ?? -Infinity)) continue;
+    if (score <= least) continue;
     best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { entry, score });
     if (best.length > limit) best.pop();
+    least = best[limit - 1]?.score ?? least;
   }
   return best.map(({ entry }) => entry);
 }
@@ -72,8 +75,7 @@ async function wordScores(catalogue: Catalogue, visible: Entry[], seen: Uint8Arr
   const breathe = pacer();
   const scores = new Float32Array(seen.length);
   const counts = new Float32Array(seen.length);
-  const spoken = visible.filter(({ kind }) => kind !== 'tool');
-  const usualBytes = spoken.reduce((sum, { bytes }) => sum + bytes, 1) / (spoken.length || 1);
+  const usualBytes = averageOf(visible, ({ kind, bytes }) => (kind === 'tool' ? 0 : bytes)) || 1;
   for (const term of evidence.terms) {
     await breathe();
     const touched: Entry[] = [];
@@ -111,19 +113,34 @@ async function wordScores(catalogue: Catalogue, visible: Entry[], seen: Uint8Arr
 }
 
 /** How far above the average a row's cosine is, since models differ in what they give to unrelated texts. */
-function meaningScores(visible: Entry[], slots: number, similarities: Float32Array): Float32Array {
-  const embedded = visible.filter(({ slot }) => similarities[slot]);
-  const average = embedded.reduce((sum, { slot }) => sum + (similarities[slot] ?? 0), 0) / embedded.length;
-  const leads = new Float32Array(slots);
-  for (const { slot } of embedded) leads[slot] = (similarities[slot] ?? 0) - average;
-  const lead = (entry: Entry | undefined) => (entry ? (leads[entry.slot] ?? 0) : 0);
-  const scores = new Float32Array(slots);
-  for (const entry of embedded) {
-    const { previous, next } = entry;
-    const nearby = Math.max(lead(previous?.previous), lead(previous), lead(entry), lead(next), lead(next?.next));
-    scores[entry.slot] = lead(entry) + NEARBY_MEANING * nearby;
+function meaningScores(visible: Entry[], seen: Uint8Array, similarities: Float32Array): Float32Array {
+  const average = averageOf(visible, ({ slot }) => similarities[slot] ?? 0);
+  const leads = new Float32Array(seen.length);
+  for (let slot = 0; slot < seen.length; slot++) {
+    if (seen[slot] && similarities[slot]) leads[slot] = (similarities[slot] ?? 0) - average;
+  }
+  const scores = new Float32Array(seen.length);
+  for (const { slot, previous, next } of visible) {
+    const own = leads[slot] ?? 0;
+    let nearby = own;
+    if (previous)
+      nearby = Math.max(nearby, leads[previous.slot] ?? 0, leads[(previous.previous ?? previous).slot] ?? 0);
+    if (next) nearby = Math.max(nearby, leads[next.slot] ?? 0, leads[(next.next ?? next).slot] ?? 0);
+    scores[slot] = own + NEARBY_MEANING * nearby;
   }
   return asShares(scores);
+}
+
+/** Zeros are left out. */
+function averageOf(entries: Entry[], measure: (entry: Entry) => number): number {
+  let sum = 0;
+  let count = 0;
+  for (const entry of entries) {
+    const value = measure(entry);
+    sum += value;
+    if (value) count++;
+  }
+  return sum / (count || 1);
 }
 
 function asShares(scores: Float32Array): Float32Array {
