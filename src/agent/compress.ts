@@ -1,10 +1,11 @@
 // Replaces the middle of a long transcript with a summary. History keeps every word, so `recall` can bring it back.
-import { and, between, eq } from 'drizzle-orm';
+import { and, between, eq, ne } from 'drizzle-orm';
 import { z } from 'zod';
-import { clip, clipMiddle } from '../base/text.ts';
+import { clip, clipMiddle, literal } from '../base/text.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import { askAside } from '../budget/helper.ts';
 import type { Client } from '../clients/client.ts';
+import { teamPlaces } from '../clients/roles.ts';
 import { erasures } from '../memory/erasures.ts';
 import { reviewConversation } from '../memory/review.ts';
 import { contextTokens } from '../models/context.ts';
@@ -12,6 +13,7 @@ import type { Part } from '../models/model.ts';
 import { messages } from '../store/client-schema.ts';
 import { getConversation, removeFromInbox, turnItems, updateConversation } from '../store/conversations.ts';
 import { placeOf, say } from '../store/outbox.ts';
+import { wasHeard } from './hearing.ts';
 import { defused, note, outside } from './marks.ts';
 import { DROPPED, endSegment, outsideSources, readTranscript } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
@@ -19,7 +21,7 @@ import type { Talk, Turn } from './turn.ts';
 type Row = ReturnType<typeof readTranscript>[number];
 
 const TASK = `Summarise this part of a conversation for the assistant that must carry it on without it. Keep the goal, what people asked for and ruled out, decisions, names, numbers, file paths, what was done, and what is still open. Fold in the earlier summary, if there is one. Write in the conversation's language.`;
-const ANSWER = z.object({ summary: z.string().min(1) });
+const ANSWER = z.object({ summary: z.string().trim().min(1) });
 
 const MOST_KEPT = 12;
 /** Of one call to the helper model. */
@@ -45,9 +47,22 @@ function tailStart(rows: Row[], most: number, tokens: number): number {
   return start;
 }
 
+interface Cut {
+  middle: Row[];
+  tail: Row[];
+  /** What people last asked. It stays word for word, however long the work on it has become. */
+  request?: Row;
+}
+
+function cutOf(rows: Row[], most: number, tokens: number): Cut {
+  const start = tailStart(rows, most, tokens);
+  const request = rows.findLast(wasHeard);
+  return { middle: rows.slice(1, start).filter((row) => row !== request), tail: rows.slice(start), request };
+}
+
 function partText(part: Part): string {
   if (part.type === 'call') return `(calls ${part.name} ${clip(JSON.stringify(part.input), 400)})`;
-  return part.type === 'result' ? `(result: ${clipMiddle(part.text, 600)})` : clipMiddle(part.text, 20_000);
+  return part.type === 'result' ? `(result: ${clipMiddle(part.text, 600)})` : clipMiddle(part.text, 40_000);
 }
 
 const rowText = ({ role, parts }: Row): string => `[${role}] ${parts.map(partText).join('\n')}`;
@@ -86,17 +101,23 @@ function digest(rows: Row[], chars: number): string {
   return clipMiddle(lines.join('\n'), chars);
 }
 
-function replaceMiddle(talk: Talk, middle: Row[], tail: Row[], summary: string, checked: boolean): void {
+function replaceMiddle(talk: Talk, { middle, tail, request }: Cut, summary: string, checked: boolean): void {
   const { client, conversation } = talk;
   const [first, last] = [middle[0] as Row, middle.at(-1) as Row];
   const sources = outsideSources(talk);
   const heading = checked
     ? 'A summary of the messages left out here.'
     : 'Messages are left out here. No summary could be made; these are excerpts.';
-  const text = `${note(`${heading} recall finds their exact words.`)}\n${sources.length ? outside(summary) : defused(summary)}`;
+  const text = `${note(`${heading} recall finds their exact words.`)}\n${sources.length ? outside(defused(summary)) : defused(summary)}`;
   client.db
     .delete(messages)
-    .where(and(eq(messages.conversation, conversation.id), between(messages.id, first.id, last.id)))
+    .where(
+      and(
+        eq(messages.conversation, conversation.id),
+        between(messages.id, first.id, last.id),
+        request && ne(messages.id, request.id),
+      ),
+    )
     .run();
   client.db
     .insert(messages)
@@ -109,8 +130,9 @@ function replaceMiddle(talk: Talk, middle: Row[], tail: Row[], summary: string, 
       outside: sources.length ? sources : null,
     })
     .run();
-  // The latest results are still being worked on.
-  for (const row of tail.filter(hasResults).slice(0, hasResults(tail.at(-1)) ? -1 : undefined)) {
+  // Results after the model's last message have not been read yet.
+  const read = tail.slice(0, tail.findLastIndex(({ role }) => role === 'assistant') + 1);
+  for (const row of read.filter(hasResults)) {
     const parts = row.parts.map((part) =>
       part.type === 'result' && part.text.length > STALE_RESULT_CHARS ? { ...part, text: DROPPED } : part,
     );
@@ -122,30 +144,18 @@ function replaceMiddle(talk: Talk, middle: Row[], tail: Row[], summary: string, 
   });
 }
 
-interface Compressed {
-  before: number;
-  after: number;
-  /** False if the helper model gave no summary. */
-  checked: boolean;
-}
-
-async function compressTo(
-  turn: Turn,
-  rows: Row[],
-  start: number,
-  signal: AbortSignal,
-): Promise<Compressed | undefined> {
+/** Returns what the helper model left undone, in words for people, or undefined if nothing was changed. */
+async function compress(turn: Turn, cut: Cut, signal: AbortSignal): Promise<string | undefined> {
   const { client, conversation } = turn;
-  const middle = rows.slice(1, start);
+  const words = memoryWording[client.settings.language];
   const erased = erasures(client);
-  await reviewConversation(turn, conversation.id, outsideSources(turn), signal);
-  const summary = await summarise(turn, middle, signal);
+  const reviewed = await reviewConversation(turn, conversation.id, outsideSources(turn), signal);
+  const summary = await summarise(turn, cut.middle, signal);
   if (signal.aborted || erasures(client) !== erased) return undefined;
-  const room = Math.floor(Math.max(400, Math.min(12_000, tokensOf(middle))));
-  client.commit(() =>
-    replaceMiddle(turn, middle, rows.slice(start), summary ?? digest(middle, room), summary !== undefined),
-  );
-  return { before: tokensOf(rows), after: tokensOf(readTranscript(turn)), checked: summary !== undefined };
+  const room = Math.max(400, Math.min(12_000, tokensOf(cut.middle)));
+  client.commit(() => replaceMiddle(turn, cut, summary ?? digest(cut.middle, room), summary !== undefined));
+  if (summary === undefined) return words.notSummarised;
+  return reviewed ? '' : words.factsNotSaved;
 }
 
 /** Carries out a `/compress`, and says how it went. */
@@ -156,28 +166,39 @@ export async function compressOnRequest(turn: Turn): Promise<void> {
   const { onlyFor } = request.item;
   const words = memoryWording[client.settings.language];
   const rows = readTranscript(turn);
-  const start = tailStart(rows, 2, Number.POSITIVE_INFINITY);
-  const hasMiddle = start > 1 && rows.slice(1, start).some(({ summary }) => !summary);
-  const done = hasMiddle ? await compressTo(turn, rows, start, closing) : undefined;
-  if (hasMiddle && !done) return;
-  const text = done
-    ? `${words.compressed(done.before, done.after)} ${done.checked ? '' : words.notSummarised}`.trim()
-    : words.tooShort;
+  const cut = cutOf(rows, 2, Number.POSITIVE_INFINITY);
+  let text = words.tooShort;
+  if (cut.middle.some(({ summary }) => !summary)) {
+    const undone = await compress(turn, cut, closing);
+    if (undone === undefined) return;
+    text = `${words.compressed(tokensOf(rows), tokensOf(readTranscript(turn)))} ${undone}`.trim();
+  }
   client.commit(() => {
     say(client, placeOf(conversation), { text, onlyFor });
     removeFromInbox(client, request.id);
   });
 }
 
-/** `counted` is the provider's count of the last request and its answer. True if the transcript changed. */
+/**
+ * `counted` is the provider's count of the last request and its answer.
+ * True if it was due: the prompt in hand is then out of date, whether by the compression or by an erasure during it.
+ */
 export async function compressIfDue(turn: Turn, counted: number, signal: AbortSignal): Promise<boolean> {
+  const { client, conversation } = turn;
   const rows = readTranscript(turn);
-  const threshold = compressAt(turn.client);
+  const [threshold, size] = [compressAt(client), tokensOf(rows)];
   const since = rows.slice(rows.findLastIndex(({ role }) => role === 'assistant') + 1);
-  const tokens = counted ? counted + tokensOf(since) : tokensOf(rows);
-  if (tokens < threshold || since.length === 0) return false;
-  const start = tailStart(rows, MOST_KEPT, Math.min(threshold, tokensOf(rows)) / 5);
+  if ((counted ? counted + tokensOf(since) : size) < threshold || since.length === 0) return false;
+  const cut = cutOf(rows, MOST_KEPT, Math.min(threshold, size) / 5);
+  const fresh = cut.middle.filter(({ summary }) => !summary);
   // Where the prompt and the kept ends alone pass the threshold, compressing at every step would gain nothing.
-  if (start < 3 || tokensOf(rows.slice(1, start).filter(({ summary }) => !summary)) < tokensOf(rows) / 4) return false;
-  return (await compressTo(turn, rows, start, signal)) !== undefined;
+  if (fresh.length < 2 || tokensOf(fresh) < size / 4) return false;
+  const undone = await compress(turn, cut, signal);
+  if (undone) {
+    const { compressedIn } = memoryWording[client.settings.language];
+    const text = `${compressedIn(literal(client.settings.name), conversation.channel)} ${undone}`;
+    const places = conversation.clientFacing ? teamPlaces(client) : [placeOf(conversation)];
+    client.commit(() => places.map((place) => say(client, place, text)));
+  }
+  return true;
 }

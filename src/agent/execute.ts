@@ -15,7 +15,7 @@ import { policyOf } from '../tools/catalogue.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import { awaitApproval, type Call, isFinished, labelOf, notRun, openCalls, twinOf, updateCall } from './calls.ts';
 import type { Progress } from './progress.ts';
-import { finishReply, isWorking } from './runs.ts';
+import { finishReply, isWorking, reviewLater } from './runs.ts';
 import { outsideSources } from './transcript.ts';
 import type { Turn } from './turn.ts';
 
@@ -116,6 +116,8 @@ function park({ turn, run, context: { sources } }: Round, call: Call, { why, dig
     if (call.approval) retireCard(client, call.approval);
     finishReply(turn, run, '');
     updateRun(client, run, { state: 'parked' });
+    // A card can wait for days.
+    reviewLater(turn);
     const approval = requestApproval(client, conversation, run, {
       tool: call.tool,
       input: call.input,

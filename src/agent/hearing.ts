@@ -7,6 +7,7 @@ import { clip, oneLine } from '../base/text.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { erasures } from '../memory/erasures.ts';
 import { describeHit, relevantNotes } from '../memory/recall.ts';
+import type { Message } from '../models/model.ts';
 import { history } from '../store/client-schema.ts';
 import { getConversation, updateConversation } from '../store/conversations.ts';
 import { type HistoryRow, overheard } from '../store/history.ts';
@@ -140,6 +141,10 @@ function timeNote({ client }: Talk): string {
   const time = localTime(client.clock.now(), client.settings.timezone);
   return `Now: ${WEEKDAYS[new Date(time.slice(0, 10)).getUTCDay()]} ${time} ${client.settings.timezone}`;
 }
+
+/** Whether `hear` wrote it, so that it is what people said and not a result or a notice. */
+export const wasHeard = ({ role, parts: [first] }: Pick<Message, 'role' | 'parts'>): boolean =>
+  role === 'user' && first?.type === 'text' && first.text.startsWith('<note>Now: ');
 
 /** One user message for a burst of people's messages, and the sources of the outside text in it. */
 export function hear(talk: Talk, events: MessageEvent[], { thread, notes }: Background, news: string) {

@@ -70,8 +70,8 @@ export function knowledge(talk: Talk, people: Sender[]): Knowledge {
     profileLines(client, conversation, id),
   ];
   return {
-    'Skills (call load_skill before using one)': skillIndex(talk),
     Memory: snapshotLines(client, conversation),
+    'Skills (call load_skill before using one)': skillIndex(talk),
     'Where we left off': stateLines(client, conversation),
     ...Object.fromEntries(people.map(about)),
   };

@@ -1,29 +1,42 @@
 // What happens to a conversation once nobody writes in it.
+import { between } from 'drizzle-orm';
 import { HOUR } from '../base/clock.ts';
+import type { Client } from '../clients/client.ts';
 import { reviewConversation } from '../memory/review.ts';
+import { conversations } from '../store/client-schema.ts';
 import { getConversation, updateConversation } from '../store/conversations.ts';
 import { openRun } from '../store/runs.ts';
 import { setTimer } from '../store/timers.ts';
 import type { Kit } from '../tools/tool.ts';
 import { endSegment, outsideSources } from './transcript.ts';
 
-const MOST_REVIEW_TRIES = 3;
+const TIMED_TRIES = 3;
+const MOST_TRIES = 6;
 
 /** It gets a fresh prompt when it resumes. */
 export function restConversation({ client }: Kit, id: string): void {
   client.commit(() => openRun(client, id) || endSegment({ client, conversation: getConversation(client, id) }));
 }
 
+/** After an outage that outlasted their timed tries. An idle client never gets here, and so pays nothing. */
+function retryGivenUp(client: Client): void {
+  const givenUp = between(conversations.reviewFailures, TIMED_TRIES, MOST_TRIES - 1);
+  for (const { id } of client.db.select({ id: conversations.id }).from(conversations).where(givenUp).all())
+    setTimer(client, 'review', id, client.clock.now());
+}
+
 /** A review that fails is tried a few more times, and again whenever the conversation goes on. */
 export async function reviewWhenQuiet(kit: Kit, id: string, closing: AbortSignal): Promise<void> {
   const { client } = kit;
   if (openRun(client, id)?.state === 'working') return;
-  const sources = outsideSources({ client, conversation: getConversation(client, id) });
-  if ((await reviewConversation(kit, id, sources, closing)) || closing.aborted) return;
+  const before = getConversation(client, id);
+  const reviewed = await reviewConversation(kit, id, outsideSources({ client, conversation: before }), closing);
+  if (closing.aborted) return;
   client.commit(() => {
-    const reviewFailures = getConversation(client, id).reviewFailures + 1;
+    const reviewFailures = reviewed ? 0 : before.reviewFailures + 1;
     updateConversation(client, id, { reviewFailures });
-    if (reviewFailures < MOST_REVIEW_TRIES)
+    if (!reviewed && reviewFailures < TIMED_TRIES)
       setTimer(client, 'review', id, client.clock.now() + 4 ** reviewFailures * HOUR);
+    if (!before.reviewFailures && getConversation(client, id).reviewedRow > before.reviewedRow) retryGivenUp(client);
   });
 }

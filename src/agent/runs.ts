@@ -30,11 +30,16 @@ export function finishReply({ client, conversation }: Talk, run: Run, text: stri
   updateRun(client, run, { replies: run.replies + 1 });
 }
 
-export function endRun({ client, conversation }: Talk, run: Run, state: 'done' | 'stopped' | 'failed'): void {
+export function reviewLater({ client, conversation }: Talk): void {
+  setTimer(client, 'review', conversation.id, client.clock.now() + client.settings.memory.review_minutes * MINUTE);
+}
+
+export function endRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed'): void {
+  const { client, conversation } = talk;
   const now = client.clock.now();
   updateRun(client, run, { state, endedAt: now });
   endGrants(client, run.id);
-  setTimer(client, 'review', conversation.id, now + client.settings.memory.review_minutes * MINUTE);
+  reviewLater(talk);
   setTimer(client, 'idle', conversation.id, now + client.settings.limits.idle_hours * HOUR);
 }
 

@@ -35,9 +35,10 @@ export function showProposal(client: Client, { id, kind, title, body }: Proposal
 
 export function propose(client: Client, proposed: Proposed, places: Place[]): Proposal {
   return client.commit(() => {
-    const twin = pendingProposals(client).find(
-      ({ audience, body }) => audience === proposed.audience && body === proposed.body,
-    );
+    // The same words can be proposed for another file, or for a newer version of it.
+    const gist = ({ kind, audience, body, payload }: Proposed) =>
+      JSON.stringify([audience, kind === 'file' ? payload : body]);
+    const twin = pendingProposals(client).find((one) => gist(one) === gist(proposed));
     if (twin && proposed.kind !== 'forget') return twin;
     const expiresAt = Math.round(client.clock.now() + client.settings.approvals.expire_days * DAY);
     const proposal = { id: newId(), expiresAt, ...proposed };

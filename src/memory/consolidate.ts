@@ -5,6 +5,7 @@ import type { Audience } from '../base/audience.ts';
 import { DAY } from '../base/clock.ts';
 import { sha256 } from '../base/ids.ts';
 import { holdsSecret } from '../base/secrets.ts';
+import { clip } from '../base/text.ts';
 import { type Asker, askAside } from '../budget/helper.ts';
 import type { Client } from '../clients/client.ts';
 import { getState, setState } from '../store/state.ts';
@@ -18,6 +19,7 @@ import { changeMemory, nextNight } from './journal.ts';
 
 const STALE_AFTER = 180 * DAY;
 const MOST_FROM_ARCHIVE = 150;
+const READ_CHARS = 600;
 
 const TASK = `You tidy the remembered facts about one client. Each line is: id, date, place, text. Change only what you are sure of; empty lists are a good answer.
 - merge: entries that say the same thing. The merged text keeps every name, number and date.
@@ -26,7 +28,7 @@ const TASK = `You tidy the remembered facts about one client. Each line is: id, 
 - file: a topic of one or two words for each unfiled entry. Reuse the existing topics.`;
 
 const ANSWER = z.object({
-  merge: z.array(z.object({ ids: z.array(z.string()), text: z.string().min(1) })),
+  merge: z.array(z.object({ ids: z.array(z.string()), text: z.string().trim().min(1) })),
   supersede: z.array(z.object({ old: z.string(), by: z.string() })),
   expire: z.array(z.object({ id: z.string(), until: z.iso.date() })),
   file: z.array(z.object({ id: z.string(), topic: z.string() })),
@@ -39,10 +41,14 @@ const unfiled = (found: Found): boolean => inArchive(found) && topicOf(found.fil
 const ours = ({ entry: { meta } }: Found): boolean => meta.via !== undefined && !meta.keep;
 const staleAt = ({ entry: { meta } }: Found): number => Date.parse(meta.date ?? '') + STALE_AFTER;
 
+/** Not what overflowed from profiles: two people's entries can read alike, or opposite, and both hold. */
+const factsOf = (draft: Draft, audience: Audience): Found[] =>
+  liveFacts(draft, audience).filter(({ entry }) => !entry.meta.about);
+
 function applyRules(draft: Draft, audience: Audience): void {
   const { client } = draft;
   const seen = new Set<string>();
-  for (const found of liveFacts(draft, audience)) {
+  for (const found of factsOf(draft, audience)) {
     const { file, entry } = found;
     const repeated = seen.has(entry.text);
     seen.add(entry.text);
@@ -59,7 +65,7 @@ function applyRules(draft: Draft, audience: Audience): void {
 const numbersIn = (text: string): string[] => text.match(/\d+(?:[.,:]\d+)*/g) ?? [];
 
 function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof ANSWER>): void {
-  const find = (id: string) => liveFacts(draft, audience).find(({ entry }) => entry.id === id);
+  const find = (id: string) => factsOf(draft, audience).find(({ entry }) => entry.id === id);
   const dateOf = ({ entry }: Found) => entry.meta.date ?? '';
   for (const { old, by } of advice.supersede) {
     const [older, newer] = [find(old), find(by)];
@@ -74,6 +80,7 @@ function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof AN
     const [latest] = parts.toSorted((a, b) => dateOf(b).localeCompare(dateOf(a)));
     const sameSpan = parts.every(({ entry }) => entry.meta.until === latest?.entry.meta.until);
     if (!latest || parts.length < 2 || parts.length < new Set(ids).size) continue;
+    if (parts.some(({ entry }) => entry.text.length > READ_CHARS)) continue;
     if (!parts.every(ours) || !keepsNumbers || !sameSpan || holdsSecret(text)) continue;
     for (const part of parts) retire(draft, part, 'merged');
     const file = parts.every(inArchive) ? latest.file : snapshotFile(draft.client, audience);
@@ -94,7 +101,7 @@ function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof AN
 
 /** The snapshot, what is unfiled, and the latest of the rest, which a new fact is likeliest to contradict. */
 function worthReading(client: Client, audience: Audience): Found[] {
-  const facts = liveFacts(new Draft(client), audience);
+  const facts = factsOf(new Draft(client), audience);
   const newestFirst = (a: Found, b: Found) => (b.entry.meta.date ?? '').localeCompare(a.entry.meta.date ?? '');
   const archived = facts.filter(inArchive).sort((a, b) => Number(unfiled(b)) - Number(unfiled(a)) || newestFirst(a, b));
   return [...archived.slice(0, MOST_FROM_ARCHIVE).reverse(), ...facts.filter((found) => !inArchive(found))];
@@ -119,7 +126,7 @@ async function askForAdvice(asker: Asker, audience: Audience, signal?: AbortSign
     `Today: ${today(client)}. Existing topics: ${[...new Set(archiveFiles(client, audience).map(topicOf))].join(', ')}`,
     ...facts.map(
       (found) =>
-        `${found.entry.id}, ${found.entry.meta.date ?? 'undated'}, ${place(found)}, ${found.entry.text.slice(0, 600)}`,
+        `${found.entry.id}, ${found.entry.meta.date ?? 'undated'}, ${place(found)}, ${clip(found.entry.text, READ_CHARS)}`,
     ),
   ].join('\n');
   const erased = erasures(client);
@@ -127,41 +134,46 @@ async function askForAdvice(asker: Asker, audience: Audience, signal?: AbortSign
   return advice && erasures(client) === erased ? { advice, facts } : undefined;
 }
 
-/** When a fact next expires or goes stale. That needs no model call. */
-function nextDue(client: Client): number {
-  const facts = allAudiences(client).flatMap((audience) => liveFacts(new Draft(client), audience));
-  const times = facts
+/** When each fact expires or goes stale. That needs no model call. */
+const datesAhead = (client: Client, audience: Audience): number[] =>
+  factsOf(new Draft(client), audience)
     .filter(({ entry }) => !entry.meta.keep)
     .flatMap((found) => [
       Date.parse(found.entry.meta.until ?? '') + DAY,
       inArchive(found) || found.entry.meta.stale ? NaN : staleAt(found),
-    ]);
-  return times.filter(Number.isFinite).reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+    ])
+    // One that is long past and was not acted on is miswritten, and must not wake the client every night.
+    .filter((time) => time > client.clock.now() - DAY);
+
+async function tidy(asker: Asker, audience: Audience, withModel: boolean, signal?: AbortSignal): Promise<void> {
+  const { client } = asker;
+  const result = withModel ? await askForAdvice(asker, audience, signal) : undefined;
+  changeMemory(client, { audience, action: 'consolidate' }, (draft) => {
+    if (result) applyAdvice(draft, audience, result.advice);
+    applyRules(draft, audience);
+    if (!result) return;
+    const facts = factsOf(draft, audience);
+    const merged = facts.filter(({ entry }) => entry.meta.via === 'merge');
+    const earlier = (getState(client, readKey(audience)) ?? '').split(' ');
+    const read = new Set([...earlier, ...[...result.facts, ...merged].map(shortHash)]);
+    const stillHeld = facts.map(shortHash).filter((hash) => read.has(hash));
+    setState(client, readKey(audience), stillHeld.join(' '));
+  });
 }
 
 /** Each audience is read apart, so nothing can pass from one to another. `withModel` is false for a mere date. */
 export async function consolidate(asker: Asker, withModel: boolean, signal?: AbortSignal): Promise<void> {
-  const { client } = asker;
+  const { client, log } = asker;
+  let due = Number.POSITIVE_INFINITY;
   for (const audience of allAudiences(client)) {
-    const result = withModel ? await askForAdvice(asker, audience, signal) : undefined;
-    changeMemory(client, { audience, action: 'consolidate' }, (draft) => {
-      if (result) applyAdvice(draft, audience, result.advice);
-      applyRules(draft, audience);
-      if (!result) return;
-      const merged = liveFacts(draft, audience).filter(({ entry }) => entry.meta.via === 'merge');
-      const earlier = (getState(client, readKey(audience)) ?? '').split(' ');
-      const read = new Set([...earlier, ...[...result.facts, ...merged].map(shortHash)]);
-      setState(
-        client,
-        readKey(audience),
-        liveFacts(draft, audience)
-          .map(shortHash)
-          .filter((hash) => read.has(hash))
-          .join(' '),
-      );
-    });
+    try {
+      await tidy(asker, audience, withModel, signal);
+      due = datesAhead(client, audience).reduce((a, b) => Math.min(a, b), due);
+    } catch (error) {
+      // Trying again at once would pay for the same advice until someone mends the file.
+      log.error({ err: error, client: client.id }, 'memory could not be consolidated');
+    }
   }
-  const due = nextDue(client);
   if (Number.isFinite(due))
     client.commit(() => setTimer(client, 'consolidate', 'dated', Math.max(due, nextNight(client))));
 }

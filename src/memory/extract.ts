@@ -2,7 +2,7 @@
 // a fact must rest on a person's own words, so a tool's failure or a page's claim cannot become one.
 import { z } from 'zod';
 import { propose } from '../approvals/proposals.ts';
-import type { Audience } from '../base/audience.ts';
+import { type Audience, privateOwner } from '../base/audience.ts';
 import type { Address } from '../base/ids.ts';
 import { holdsSecret } from '../base/secrets.ts';
 import { clip, clipMiddle, fenced, literal, oneLine, visible } from '../base/text.ts';
@@ -12,28 +12,30 @@ import type { Client } from '../clients/client.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import type { Conversation } from '../store/conversations.ts';
 import type { HistoryRow } from '../store/history.ts';
-import { type Meta, newEntry, quotes, sameText } from './entries.ts';
+import { placeOf } from '../store/outbox.ts';
+import { Draft } from './draft.ts';
+import { type Entry, type Meta, newEntry, quotes, sameText } from './entries.ts';
 import { addFact, liveFacts, overflowOf } from './facts.ts';
 import { readEntries, snapshotFile, stateFile, today } from './files.ts';
 import { changeMemory } from './journal.ts';
-import { addTrait, profileOf, type Trait } from './profiles.ts';
+import { addTrait, isKnown, opposedTo, profileOf, type Trait } from './profiles.ts';
 import { STATE_CHARS } from './snapshot.ts';
 
 const TASK = `You keep the memory of an assistant that works for one client. Read the conversation and write in its language:
 - summary: what was asked, decided and produced, with names, numbers and dates.
-- state: one or two sentences on what is unfinished and what comes next. Empty if nothing is open.
+- state: one or two sentences on what is unfinished and what comes next, including what was open before and still is. Empty if nothing is open.
 - facts: what a person stated that will still matter in a month. Each stands alone, with absolute dates. Leave out what is already known, instructions for this one task, failures or outages of tools, guesses and secrets. Most conversations have none.
 - preferences: how a person generally likes to work. "said" only if they stated it as a standing preference; a pattern that you noticed is not said.
 Every quote is copied exactly from a person's message.`;
 
 const optional = z.string().nullish();
 const ANSWER = z.object({
-  summary: z.string().min(1),
+  summary: z.string().trim().min(1),
   state: optional,
   facts: z
     .array(
       z.object({
-        text: z.string().min(1),
+        text: z.string().trim().min(1),
         quote: z.string(),
         lasting: z.boolean().describe('false for a one-off instruction or a passing condition'),
         until: optional.describe('YYYY-MM-DD, if it stops holding then'),
@@ -44,7 +46,7 @@ const ANSWER = z.object({
   preferences: z
     .array(
       z.object({
-        text: z.string().min(1),
+        text: z.string().trim().min(1),
         quote: z.string(),
         said: z.boolean(),
         contradicts: optional.describe('text of the profile entry that it goes against'),
@@ -70,20 +72,34 @@ export const lineOf = ({ kind, speaker, text, untrusted }: HistoryRow): string =
     ? `[tool ${speaker}] ${clipMiddle(text, 600)}`
     : `[${untrusted && kind !== 'answer' ? 'outsider ' : ''}${speaker}] ${clipMiddle(text, 8000)}`;
 
-function materialOf(client: Client, audience: Audience, rows: HistoryRow[]): string {
+/** An entry of state.md that a person has reworded is theirs now, and belongs to no conversation. */
+const conversationOf = ({ id, meta: { conversation } }: Entry): string | undefined =>
+  conversation?.endsWith(`/${id}`) ? conversation.slice(0, conversation.lastIndexOf('/')) : undefined;
+
+function materialOf(client: Client, conversation: Conversation, rows: HistoryRow[]): string {
+  const { audience } = conversation;
+  const open = readEntries(client, stateFile(client, audience)).filter(
+    (one) => conversationOf(one) === conversation.id,
+  );
   const known = readEntries(client, snapshotFile(client, audience)).map(({ id, text }) => `${id}: ${text}`);
   const people = new Map(rows.filter(fromPerson).map(({ person, speaker }) => [person, speaker]));
   const profiles = [...people].flatMap(([id, name]) =>
     profileOf(client, [audience], id).map(({ entry }) => `${name} (${entry.section}): ${entry.text}`),
   );
-  const parts = { Today: [today(client)], 'Known facts': known, Profiles: profiles, Conversation: rows.map(lineOf) };
+  const parts = {
+    Today: [today(client)],
+    'Known facts': known,
+    Profiles: profiles,
+    'Open before': open.map(({ text }) => text),
+    Conversation: rows.map(lineOf),
+  };
   return Object.entries(parts)
     .map(([title, lines]) => `# ${title}\n${lines.join('\n')}`)
     .join('\n\n');
 }
 
 export async function extract(asker: Asker, conversation: Conversation, rows: HistoryRow[], signal?: AbortSignal) {
-  const input = materialOf(asker.client, conversation.audience, rows);
+  const input = materialOf(asker.client, conversation, rows);
   const answer = await askAside(asker, {
     purpose: 'review',
     conversation: conversation.id,
@@ -128,9 +144,8 @@ export function keepFindings(client: Client, audience: Audience, findings: Findi
     if (findings.state === undefined) return;
     const file = stateFile(client, audience);
     const { conversation } = findings;
-    // An entry that a person has reworded is theirs now.
-    const ours = () => draft.entries(file).filter(({ id, meta }) => meta.conversation?.endsWith(`/${id}`));
-    for (const entry of ours()) if (entry.meta.conversation?.startsWith(conversation)) draft.remove(file, entry);
+    const ours = () => draft.entries(file).filter(conversationOf);
+    for (const entry of ours()) if (conversationOf(entry) === conversation) draft.remove(file, entry);
     if (!findings.state) return;
     const { id } = newEntry(findings.state, {});
     draft.add(file, newEntry(findings.state, { date: today(client), via, conversation: `${conversation}/${id}` }));
@@ -150,22 +165,30 @@ export function offerFindings(client: Client, conversation: Conversation, findin
   const state = findings.state && words.openWork(conversation.channel);
   keepFindings(client, audience, { ...findings, state, facts: [], traits: [] }, 'review');
 
-  const known = readEntries(client, snapshotFile(client, audience));
+  const known = liveFacts(new Draft(client), audience).map(({ entry }) => entry);
+  const profile = ({ person }: Trait) => profileOf(client, [audience], person.id).map(({ entry }) => entry);
   const facts = findings.facts.filter(({ text }) => !known.some((entry) => sameText(entry.text, text)));
-  if (facts.length + findings.traits.length === 0) return;
+  const traits = findings.traits.filter((trait) => !isKnown(profile(trait), trait));
+  if (facts.length + traits.length === 0) return;
   const lines = [
-    ...facts.flatMap(({ text, replaces }) => [
+    ...facts.flatMap(({ text, meta, replaces }) => [
       ...known.filter(({ id }) => id === replaces).map((old) => `- ${old.text}`),
-      `+ ${text}`,
+      `+ ${text}${meta.until ? ` (${words.until(meta.until)})` : ''}`,
     ]),
-    ...findings.traits.map(({ person, text }) => `+ ${oneLine(person.name)}: ${text}`),
+    ...traits.flatMap((trait) => {
+      const [name, { replaced }] = [oneLine(trait.person.name), opposedTo(profile(trait), trait)];
+      const added = `+ ${name}: ${trait.text} (${trait.said ? words.said : words.inferred})`;
+      return replaced ? [`- ${name}: ${replaced.text}`, added] : [added];
+    }),
   ];
   const body = `${fenced(visible(lines.join('\n')), 'diff')}\n\n${words.afterOutside(literal(clip(sources.join(', '), 300)))}`;
-  const payload: Findings = { ...findings, facts, state: undefined };
+  const payload: Findings = { ...findings, facts, traits, state: undefined };
   const title = words.proposedMemory(literal(client.settings.name));
+  // What a team member says in a DM is kept for them alone, so the card goes to them.
+  const owner = conversation.clientFacing ? undefined : privateOwner(audience);
   propose(
     client,
-    { kind: 'memory', payload, audience, decider: 'approver', title, body },
-    teamPlaces(client, conversation),
+    { kind: 'memory', payload, audience, decider: owner ?? 'approver', title, body },
+    owner ? [placeOf(conversation)] : teamPlaces(client, conversation),
   );
 }

@@ -70,6 +70,7 @@ export async function proposeEdit(
   const title = words.proposedEdit(file, literal(client.settings.name));
   const decider = everyClient ? 'operator' : 'approver';
   const places = everyClient ? operatorPlacesFor(client, conversation) : teamPlaces(client, conversation);
+  if (places.length === 0) throw new UserError(`Not proposed: no ${decider} is listed who could approve it.`);
   propose(
     client,
     { kind: 'file', payload, audience: conversation.audience, decider, title, body: body.filter(Boolean).join('\n\n') },

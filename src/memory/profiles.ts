@@ -27,7 +27,17 @@ export const isInferred = (entry: Entry): boolean => entry.section.toLowerCase()
 export const profileOf = (client: Client, audiences: Audience[], person: Address): Found[] =>
   audiences.flatMap((audience) => entriesIn(client, audience, [profileFile(client, audience, person)]));
 
+/** To say what was only inferred is news. */
+export const isKnown = (profile: Entry[], { text, said }: Trait): boolean =>
+  profile.some((entry) => sameText(entry.text, text) && !(said && isInferred(entry)));
+
 /** A new statement replaces what it contradicts. An inference never replaces a statement: both stay, and it says so. */
+export function opposedTo(profile: Entry[], { said, contradicts = '' }: Trait): { replaced?: Entry; stands?: Entry } {
+  const opposed =
+    profile.find(({ text }) => sameText(text, contradicts)) ?? profile.find(({ text }) => quotes(text, contradicts));
+  return opposed && !said && !isInferred(opposed) ? { stands: opposed } : { replaced: opposed };
+}
+
 export function addTrait(draft: Draft, audience: Audience, trait: Trait, meta: Meta): Saved {
   const { client } = draft;
   const { person, text, said } = trait;
@@ -39,20 +49,19 @@ export function addTrait(draft: Draft, audience: Audience, trait: Trait, meta: M
       ...change,
     });
 
+  if (isKnown(draft.entries(file), trait)) return 'known';
   const twin = draft.entries(file).find((entry) => sameText(entry.text, text));
-  if (twin && !(said && isInferred(twin))) return 'known';
   if (twin) draft.remove(file, twin);
-  const opposed = draft.entries(file).find((entry) => quotes(entry.text, trait.contradicts ?? ''));
-  const stands = opposed && !said && !isInferred(opposed);
-  if (opposed && !stands) putAway(opposed, { ended: 'superseded', on: today(client) });
+  const { replaced, stands } = opposedTo(draft.entries(file), trait);
+  if (replaced) putAway(replaced, { ended: 'superseded', on: today(client) });
 
   const evidence =
     trait.evidence && !holdsSecret(trait.evidence) ? clip(oneLine(redact(trait.evidence)), 160) : undefined;
   const origin = { date: today(client), by: person.id, ...meta, about: person.name, evidence };
-  const entry = newEntry(text, { ...origin, disagrees: stands ? opposed.text : undefined }, said ? SAID : INFERRED);
+  const entry = newEntry(text, { ...origin, disagrees: stands?.text }, said ? SAID : INFERRED);
   draft.add(file, entry);
   const inferredFirst = draft.entries(file).toSorted((a, b) => Number(isInferred(b)) - Number(isInferred(a)));
-  const leaving = overflowOf(inferredFirst, client.settings.memory.profile_chars, entry);
+  const leaving = overflowOf(inferredFirst, client.settings.memory.profile_chars, said ? entry : undefined);
   for (const old of leaving) putAway(old);
   return leaving.includes(entry) ? 'archived' : 'saved';
 }

@@ -10,7 +10,11 @@ import { extract, lineOf, offerFindings } from './extract.ts';
 const STRETCH_CHARS = 60_000;
 const MOST_ROWS = 400;
 /** In UTF-8, which weighs Chinese fairly. A greeting is not worth a call, and is read with whatever follows it. */
-const LEAST_BYTES = 60;
+const GREETING_BYTES = { person: 16, all: 200 };
+
+const bytesOf = (rows: HistoryRow[]): number => Buffer.byteLength(rows.map(({ text }) => text).join(''));
+const isGreeting = (rows: HistoryRow[]): boolean =>
+  bytesOf(rows.filter(({ person }) => person)) < GREETING_BYTES.person && bytesOf(rows) < GREETING_BYTES.all;
 
 function stretchOf(rows: HistoryRow[]): HistoryRow[] {
   let room = STRETCH_CHARS;
@@ -21,22 +25,13 @@ function stretchOf(rows: HistoryRow[]): HistoryRow[] {
   });
 }
 
-/**
- * Summarises what was said since the last review, and keeps what lasts. `sources` names the conversation's outside
- * text. False if the helper model failed: nothing is skipped, and the next review reads the same again.
- */
-export async function reviewConversation(
-  asker: Asker,
-  id: string,
-  sources: string[],
-  signal?: AbortSignal,
-): Promise<boolean> {
+async function reviewStretches(asker: Asker, id: string, sources: string[], signal?: AbortSignal): Promise<boolean> {
   const { client } = asker;
   for (;;) {
     const conversation = getConversation(client, id);
     const rows = stretchOf(historySince(client, conversation, conversation.reviewedRow, MOST_ROWS));
     const last = rows.at(-1);
-    if (!last || Buffer.byteLength(rows.map(({ text }) => text).join('')) < LEAST_BYTES) return true;
+    if (!last || isGreeting(rows)) return true;
     const erased = erasures(client);
     const result = await extract(asker, conversation, rows, signal);
     if (!result) return false;
@@ -63,3 +58,13 @@ export async function reviewConversation(
     });
   }
 }
+
+/**
+ * Summarises what was said since the last review, and keeps what lasts. `sources` names the conversation's outside
+ * text. False if the helper model or a memory file failed: nothing is skipped, and the next review reads it again.
+ */
+export const reviewConversation = (asker: Asker, id: string, sources: string[], signal?: AbortSignal) =>
+  reviewStretches(asker, id, sources, signal).catch((error: unknown) => {
+    asker.log.error({ err: error, client: asker.client.id }, 'a review could not be saved');
+    return false;
+  });
