@@ -20,9 +20,9 @@ const wordsOf = (client: Client) => approvalWording[client.settings.language];
 
 /** What arose in someone's DM is listed only there, and where those who decide ask. */
 function listable({ client, event, scope }: CommandContext): (Approval | Proposal)[] {
-  // An erasure's card shows what only the person who asked may read.
+  // One that is a single person's to decide may show what only they can read.
   const proposed = pendingProposals(client).filter(
-    ({ kind, audience }) => kind !== 'forget' || audience === scope.audience,
+    ({ kind, decider, audience }) => (kind !== 'forget' && !decider.includes(':')) || audience === scope.audience,
   );
   const all = [...pendingApprovals(client), ...proposed];
   const decidesHere = event.direct || event.place.channel === client.settings.review_channel;
