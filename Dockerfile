@@ -13,7 +13,7 @@ RUN npm pack --pack-destination /tmp \
   && mv node_modules /out/
 
 FROM node:24-bookworm-slim
-ENV NODE_ENV=production STEWARD_HOME=/data STEWARD_PORT=8787
+ENV NODE_ENV=production STEWARD_HOME=/data XDG_CACHE_HOME=/data/.cache STEWARD_PORT=8787
 COPY --from=build /out /app
 RUN ln -s /app/dist/cli/main.js /usr/local/bin/steward && install -d -o node -g node -m 700 /data
 USER node

@@ -1,5 +1,6 @@
 import type { Audience } from '../base/audience.ts';
 import { SECOND } from '../base/clock.ts';
+import { hasPhrase } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import type { HistoryRow } from '../store/history.ts';
 import { type Catalogue, Catalogues, type Entry } from './catalogue.ts';
@@ -75,7 +76,13 @@ export class Search {
     const similarities = vector && (await catalogue.vectors.similarities(vector, catalogue.entries.length));
     const terms = mode === 'embedding' ? [] : queryTerms(subject);
     const hits = await best(client, catalogue, visible, { terms, similarities, speakers, time }, options);
-    return hits.map(({ row }) => row);
+    // A date with nothing beside it, such as "Monday", may also be a word of the text.
+    const dateOnly = time?.relative && subjectWords(subject).size === 0 && mode !== 'embedding';
+    const worded = dateOnly
+      ? await best(client, catalogue, visible, { terms: queryTerms(query), speakers }, options)
+      : [];
+    const naming = worded.filter(({ row }) => hasPhrase(row.text, query));
+    return [...new Map([...naming, ...hits].map(({ row }) => [row.id, row])).values()].slice(0, options.limit);
   }
 
   /** Only rows that really fit the text, often none. It waits neither for the model to load nor for indexing. */

@@ -88,6 +88,8 @@ test('a relative date all but filters, and a date alone gives that time', async 
   for (const query of ['what did we decide last week', '上周决定了什么']) assert.match((await find(query))[0], /blue/);
   assert.deepEqual(await find('last week'), ['We decided on the blue logo in the end 决定']);
   assert.deepEqual(await find('2026-02-06'), ['We decided 决定']);
+  add('Invoices go out on Monday', { at: NOW });
+  assert.deepEqual(await find('Monday'), ['Invoices go out on Monday']);
 });
 
 test('a long tool result is searchable to its end, behind what people said', async (t) => {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Finding } from '../../base/errors.ts';
 import { redact } from '../../base/secrets.ts';
 import { readEnvironment } from '../../clients/environment.ts';
+import { checkEmbeddings } from '../../search/doctor.ts';
 import { brokenSkills } from '../../skills/library.ts';
 import { listFolder } from '../../store/files.ts';
 import {
@@ -55,6 +56,7 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
     }
   }
   findings.push(...exposedSecrets(invocation), ...skillFindings(invocation));
+  findings.push(checkEmbeddings(env));
   if (!hasPlatform(env)) findings.push({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform });
   const checks = [modelFindings, slackFindings, telegramFindings, queueFindings];
   return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say)))).flat()];
