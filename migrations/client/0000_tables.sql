@@ -50,6 +50,8 @@ CREATE TABLE `conversations` (
 	`heard_at` integer DEFAULT 0 NOT NULL,
 	`reviewed_row` integer DEFAULT 0 NOT NULL,
 	`review_failures` integer DEFAULT 0 NOT NULL,
+	`skills` text DEFAULT '[]' NOT NULL,
+	`tool_calls` integer DEFAULT 0 NOT NULL,
 	`compressions` integer DEFAULT 0 NOT NULL,
 	`active_at` integer NOT NULL
 );
@@ -155,6 +157,8 @@ CREATE TABLE `runs` (
 	`requesters` text NOT NULL,
 	`used` text NOT NULL,
 	`steps` integer DEFAULT 0 NOT NULL,
+	`tool_calls` integer DEFAULT 0 NOT NULL,
+	`follows_skill` integer DEFAULT false NOT NULL,
 	`replies` integer DEFAULT 0 NOT NULL,
 	`attempts` integer DEFAULT 0 NOT NULL,
 	`retry_at` integer DEFAULT 0 NOT NULL,
@@ -207,4 +211,58 @@ CREATE TABLE `usage` (
 	`usd` real NOT NULL
 );
 --> statement-breakpoint
-CREATE INDEX `usage_day` ON `usage` (`day`,`usd`);
+CREATE INDEX `usage_day` ON `usage` (`day`,`usd`);--> statement-breakpoint
+CREATE TABLE `skill_blobs` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`bytes` blob NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `skill_candidates` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`folder` text NOT NULL,
+	`hash` text NOT NULL,
+	`base` text,
+	`state` text NOT NULL,
+	`author` text NOT NULL,
+	`trigger` text NOT NULL,
+	`checks` text NOT NULL,
+	`source` text,
+	`merges` text,
+	`client` text,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `skill_events` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`at` integer NOT NULL,
+	`action` text NOT NULL,
+	`name` text NOT NULL,
+	`hash` text,
+	`previous` text,
+	`author` text,
+	`source` text,
+	`by` text NOT NULL,
+	`trigger` text,
+	`checks` text,
+	`why` text,
+	`others` text
+);
+--> statement-breakpoint
+CREATE INDEX `skill_events_name` ON `skill_events` (`name`);--> statement-breakpoint
+CREATE TABLE `skill_records` (
+	`name` text PRIMARY KEY NOT NULL,
+	`hash` text,
+	`stamp` text DEFAULT '' NOT NULL,
+	`author` text NOT NULL,
+	`source` text,
+	`pinned` integer DEFAULT false NOT NULL,
+	`stale` integer DEFAULT false NOT NULL,
+	`uses` integer DEFAULT 0 NOT NULL,
+	`touched_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `skill_versions` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`files` text NOT NULL
+);

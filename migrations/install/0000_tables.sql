@@ -64,4 +64,58 @@ CREATE TABLE `timers` (
 	`at` integer NOT NULL
 );
 --> statement-breakpoint
-CREATE INDEX `timers_at` ON `timers` (`at`);
+CREATE INDEX `timers_at` ON `timers` (`at`);--> statement-breakpoint
+CREATE TABLE `skill_blobs` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`bytes` blob NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `skill_candidates` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`folder` text NOT NULL,
+	`hash` text NOT NULL,
+	`base` text,
+	`state` text NOT NULL,
+	`author` text NOT NULL,
+	`trigger` text NOT NULL,
+	`checks` text NOT NULL,
+	`source` text,
+	`merges` text,
+	`client` text,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `skill_events` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`at` integer NOT NULL,
+	`action` text NOT NULL,
+	`name` text NOT NULL,
+	`hash` text,
+	`previous` text,
+	`author` text,
+	`source` text,
+	`by` text NOT NULL,
+	`trigger` text,
+	`checks` text,
+	`why` text,
+	`others` text
+);
+--> statement-breakpoint
+CREATE INDEX `skill_events_name` ON `skill_events` (`name`);--> statement-breakpoint
+CREATE TABLE `skill_records` (
+	`name` text PRIMARY KEY NOT NULL,
+	`hash` text,
+	`stamp` text DEFAULT '' NOT NULL,
+	`author` text NOT NULL,
+	`source` text,
+	`pinned` integer DEFAULT false NOT NULL,
+	`stale` integer DEFAULT false NOT NULL,
+	`uses` integer DEFAULT 0 NOT NULL,
+	`touched_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `skill_versions` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`files` text NOT NULL
+);

@@ -1,4 +1,5 @@
 // Reads run side by side. Calls with side effects run in order, and everything waits behind a call that asks.
+
 import { z } from 'zod';
 import { callDigest, closeApproval, getApproval, requestApproval } from '../approvals/approvals.ts';
 import type { Approval } from '../approvals/card.ts';
@@ -14,6 +15,7 @@ import { type Run, updateRun } from '../store/runs.ts';
 import { policyOf } from '../tools/catalogue.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import { awaitApproval, type Call, isFinished, labelOf, notRun, openCalls, twinOf, updateCall } from './calls.ts';
+import { countToolCall } from './checkpoints.ts';
 import type { Progress } from './progress.ts';
 import { finishReply, isWorking, reviewLater } from './runs.ts';
 import { outsideSources } from './transcript.ts';
@@ -95,6 +97,7 @@ function finish({ turn, run }: Round, call: Call, state: Call['state'], result: 
     updateCall(turn, call, { state, result: text, untrusted });
     if (state !== 'refused' && !turn.tools.find(({ name }) => name === call.tool)?.repeatsHistory)
       addHistory(client, conversation, { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id });
+    countToolCall(turn, run);
     updateRun(client, run, { used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])] });
   });
 }

@@ -1,4 +1,5 @@
 // What follows each way in which a model call can end. Call these inside a transaction.
+
 import { action } from '../base/actions.ts';
 import { MINUTE } from '../base/clock.ts';
 import { agentWording } from '../base/wording/agent.ts';
@@ -8,6 +9,7 @@ import { addHistory } from '../store/history.ts';
 import { placeOf, show, shownPost } from '../store/outbox.ts';
 import { type Run, updateRun } from '../store/runs.ts';
 import { addCalls } from './calls.ts';
+import { checkpointAfter } from './checkpoints.ts';
 import { countRound } from './intake.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, finishReply, replyKey } from './runs.ts';
@@ -92,6 +94,7 @@ function keepAnswer(talk: Talk, run: Run, { message, stop, usage }: Answer): voi
   } else if (stop !== 'paused') {
     if (!text) finishReply(talk, run, words.done);
     endRun(talk, run, 'done');
+    checkpointAfter(talk, run);
   }
 }
 

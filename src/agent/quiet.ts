@@ -15,7 +15,11 @@ const MOST_TRIES = 6;
 
 /** It gets a fresh prompt when it resumes. */
 export function restConversation({ client }: Kit, id: string): void {
-  client.commit(() => openRun(client, id) || endSegment({ client, conversation: getConversation(client, id) }));
+  client.commit(() => {
+    if (openRun(client, id)) return;
+    updateConversation(client, id, { skills: [] });
+    endSegment({ client, conversation: getConversation(client, id) });
+  });
 }
 
 /** After an outage that outlasted their timed tries. An idle client never gets here, and so pays nothing. */

@@ -63,7 +63,14 @@ export function runFor(talk: Talk, people: Sender[], origin: Run['origin'], pare
   const start = { id: newId(), conversation: conversation.id, origin, parent, startedAt: client.clock.now() };
   return client.db
     .insert(runs)
-    .values({ ...start, state: 'working', requesters: everyone(...people), used: [], rounds: [] })
+    .values({
+      ...start,
+      followsSkill: origin === 'message' && conversation.skills.length > 0,
+      state: 'working',
+      requesters: everyone(...people),
+      used: [],
+      rounds: [],
+    })
     .returning()
     .get();
 }

@@ -1,9 +1,11 @@
 // Within a segment the request only grows. That keeps the prompt cache warm and replayed thinking blocks valid.
+
 import { and, eq, isNotNull, lt } from 'drizzle-orm';
 import type { Sender } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
 import type { Message, ToolSpec, Usage } from '../models/model.ts';
 import { messages, segments } from '../store/client-schema.ts';
+import { updateConversation } from '../store/conversations.ts';
 import { policyOf } from '../tools/catalogue.ts';
 import { specOf, type Tool } from '../tools/tool.ts';
 import { identityPrompt, knowledge, knowledgeNews, knowledgePrompt } from './prompt.ts';
@@ -44,6 +46,7 @@ export function endSegment(talk: Talk): void {
 }
 
 export function clearTranscript(talk: Talk): void {
+  updateConversation(talk.client, talk.conversation.id, { skills: [] });
   talk.client.db.delete(messages).where(ofTalk(talk)).run();
   endSegment(talk);
 }

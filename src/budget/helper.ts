@@ -11,12 +11,15 @@ export interface Asker {
   log: Log;
 }
 
-interface Question<T> extends Purpose {
+/** What a side question is charged to, and what can stop it. */
+export type Aside = Omit<Purpose, 'purpose'> & { signal?: AbortSignal };
+
+interface Question<T> extends Aside {
+  purpose: string;
   role?: 'helper' | 'judge';
   task: string;
   input: string;
   answer: z.ZodType<T>;
-  signal?: AbortSignal;
 }
 
 const MOST_OUTPUT_TOKENS = 8000;

@@ -6,7 +6,6 @@ import { newId, type Platform } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import type { Channel, ChannelHost } from '../channels/channel.ts';
 import { createTerminalChannel, type TerminalChannel } from '../channels/terminal/index.ts';
-import type { Client } from '../clients/client.ts';
 import { Directory } from '../clients/directory.ts';
 import type { Environment } from '../clients/environment.ts';
 import { describeProblem } from '../clients/settings.ts';
@@ -17,11 +16,12 @@ import { waitingPairings } from '../gateway/pairing.ts';
 import { reportSettings } from '../gateway/settings-watch.ts';
 import { openQueue } from '../queue/open.ts';
 import { Search } from '../search/search.ts';
+import { recoverLibraries } from '../skills/moves.ts';
 import { getState, pruneSeen, setState } from '../store/state.ts';
 import { allTools, toolNames } from '../tools/catalogue.ts';
 import type { Tool } from '../tools/tool.ts';
 import { Worker } from '../worker/worker.ts';
-import { meteredModels } from './models.ts';
+import { kits } from './kits.ts';
 import type { Owner } from './requests.ts';
 import { hasSlack } from './variables.ts';
 
@@ -77,15 +77,15 @@ function queueName({ install }: Directory): string {
   return `steward-${id}`;
 }
 
-/** Runs the chore now and then every `ms`, until the returned function is called. */
-function every(ms: number, { clock, log }: BotOptions, chore: () => void): () => void {
-  let cancel = clock.after(0, function again() {
+/** Runs the chore after `firstMs` and then every `ms`, until the returned function is called. */
+function every(ms: number, { clock, log }: BotOptions, chore: () => unknown, firstMs = 0): () => void {
+  let cancel = clock.after(firstMs, async function again() {
+    cancel = clock.after(ms, again);
     try {
-      chore();
+      await chore();
     } catch (error) {
       log.error({ err: error }, 'upkeep failed');
     }
-    cancel = clock.after(ms, again);
   });
   return () => cancel();
 }
@@ -112,8 +112,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     const queue = await openQueue({ redisUrl: env.REDIS_URL, name: queueName(directory), log });
     const search = new Search({ env, clock, log });
     closers.push(() => search.close());
-    const modelFor = meteredModels(directory);
-    const kitFor = (client: Client) => ({ client, model: modelFor(client), search, log });
+    const kitFor = kits(directory, search, log);
     const worker = new Worker({ directory, queue, channels, kitFor, tools, log });
     closers.push(() => worker.stop());
 
@@ -129,20 +128,31 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       );
     }
 
+    recoverLibraries(directory, log);
     worker.start();
     for (const channel of channels.values()) channel.start();
+    let tendLibraries: (() => void) | undefined;
     closers.push(
       every(2 * SECOND, options, () => {
         reportSettings(directory, log, connected.length === 0);
         gateway.releaseHeld();
       }),
+      every(
+        30 * SECOND,
+        options,
+        async () => {
+          tendLibraries ??= (await import('../learning/chores.ts')).libraryChores(directory, log);
+          if (closers.length) tendLibraries();
+        },
+        SECOND,
+      ),
       every(HOUR, options, () => {
         pruneSeen(directory.install);
         waitingPairings(directory);
       }),
     );
     log.info({ platforms: [...channels.keys()], clients: directory.settings.clients.size }, 'started');
-    return { terminal, owner: { directory, search }, stop };
+    return { terminal, owner: { directory, search, kitFor }, stop };
   } catch (error) {
     await stop();
     throw error;

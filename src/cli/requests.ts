@@ -4,9 +4,11 @@ import { z } from 'zod';
 import { TEAM_SCOPE } from '../base/audience.ts';
 import { systemClock } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
+import { TERMINAL } from '../base/ids.ts';
 import { ROLES } from '../base/inbox.ts';
 import { createLog } from '../base/log.ts';
 import { cliWording } from '../base/wording/cli.ts';
+import { gatewayWording } from '../base/wording/gateway.ts';
 import type { Client } from '../clients/client.ts';
 import { Directory } from '../clients/directory.ts';
 import type { Environment } from '../clients/environment.ts';
@@ -16,17 +18,26 @@ import { IMPORT_AUDIENCES, importMessages, publicId } from '../search/import.ts'
 import { Search } from '../search/search.ts';
 import type { HistoryRow } from '../store/history.ts';
 import { toolNames } from '../tools/catalogue.ts';
+import type { Kit } from '../tools/tool.ts';
 import { tell } from './command.ts';
+import { kits } from './kits.ts';
 
 export interface Owner {
   directory: Directory;
   search: Search;
+  kitFor(client: Client): Kit;
 }
 
 export function openOwner(home: string, env: Environment): Owner & { close(): Promise<void> } {
   const directory = new Directory(home, env, systemClock, toolNames);
-  const search = new Search({ env, clock: systemClock, log: createLog('warn'), onProgress: tell });
-  return { directory, search, close: () => search.close().finally(() => directory.close()) };
+  const log = createLog('warn');
+  const search = new Search({ env, clock: systemClock, log, onProgress: tell });
+  return {
+    directory,
+    search,
+    kitFor: kits(directory, search, log),
+    close: () => search.close().finally(() => directory.close()),
+  };
 }
 
 const request =
@@ -62,6 +73,17 @@ export const requests = {
   pair: request(
     z.object({ code: z.string(), role: z.enum(ROLES), client: z.string().optional() }),
     ({ directory }, input) => pair(directory, input.code, input.role, input.client, 'steward pair'),
+  ),
+  skills: request(
+    z.object({ client: z.string().optional(), args: z.string() }),
+    async (owner, { client: id, args }) => {
+      const { runSkills } = await import('../commands/skills/run.ts');
+      const client = id ? clientOf(owner, id) : owner.directory.anyClient();
+      if (!client) throw new UserError(gatewayWording[owner.directory.settings.install.language].noClients);
+      const libraries = [...(id ? [client.library] : []), client.library.parent];
+      const by = { id: TERMINAL, name: 'Operator', outsider: false };
+      return (await runSkills({ ...owner.kitFor(client), by, libraries, places: [] }, args)) ?? '';
+    },
   ),
   pairings: request(z.object({}), ({ directory }) => waitingPairings(directory)),
   invite: request(z.object({}), ({ directory }) => ({ code: invite(directory) })),

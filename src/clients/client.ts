@@ -1,6 +1,17 @@
 import type { Address } from '../base/ids.ts';
 import type { Store } from '../store/database.ts';
-import type { ClientSettings } from './settings.ts';
+import type { ClientSettings, CommonSettings } from './settings.ts';
+
+/** A folder of skills, and the database that holds its ledger. */
+export interface Library {
+  readonly folder: string;
+  readonly store: Store;
+  /** The client's name; empty for the shared library. */
+  readonly label: string;
+  readonly settings: CommonSettings;
+  /** The shared library, if this is a client's own. */
+  readonly parent?: Library;
+}
 
 /** Everything about one client, and nothing about any other. Routing resolves it once. */
 export interface Client extends Store {
@@ -9,6 +20,7 @@ export interface Client extends Store {
   readonly folder: string;
   /** As configured now. */
   readonly settings: ClientSettings;
+  readonly library: Library & { parent: Library };
   readonly operators: Address[];
   /** A variable from the client's own `.env`, else from the install's. */
   variable(name: string): string | undefined;

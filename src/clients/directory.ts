@@ -7,7 +7,7 @@ import { hasPhrase } from '../base/text.ts';
 import { INSTALL, SqliteStore } from '../store/database.ts';
 import { DueList } from '../store/due.ts';
 import { getState, setState } from '../store/state.ts';
-import type { Client } from './client.ts';
+import type { Client, Library } from './client.ts';
 import { SettingsSource } from './config/source.ts';
 import { type Environment, readVariables } from './environment.ts';
 import { roleIn } from './roles.ts';
@@ -63,6 +63,10 @@ export class Directory {
     this.#current = undefined;
   }
 
+  get library(): Library {
+    return { folder: path.join(this.home, 'skills'), store: this.install, label: '', settings: this.settings.install };
+  }
+
   client(id: string | undefined): Client | undefined {
     const settings = id === undefined ? undefined : this.settings.clients.get(id);
     if (!settings) return undefined;
@@ -86,6 +90,11 @@ export class Directory {
 
   clientOfToken(token: string): Client | undefined {
     return this.client([...this.settings.clients.keys()].find((id) => ownerToken(id) === token));
+  }
+
+  /** Work that belongs to no client, such as a rewrite of a shipped skill, goes through this one's meter. */
+  anyClient(): Client | undefined {
+    return this.client(this.settings.clients.keys().next().value);
   }
 
   /** The clients that this person may talk about in a DM. */
@@ -131,6 +140,17 @@ class ClientHandle extends SqliteStore implements Client {
     // A client that was just removed keeps its last settings for the work in hand.
     this.#settings = this.#directory.settings.clients.get(this.id) ?? this.#settings;
     return this.#settings;
+  }
+
+  get library(): Client['library'] {
+    const { settings } = this;
+    return {
+      folder: path.join(this.folder, 'skills'),
+      store: this,
+      label: settings.name,
+      settings,
+      parent: this.#directory.library,
+    };
   }
 
   get operators(): Address[] {

@@ -8,7 +8,7 @@ import { memoryCommand } from './memory.ts';
 import { pressProposal } from './proposals.ts';
 import { recallCommand } from './recall.ts';
 import { rememberCommand } from './remember.ts';
-import { skillsCommand } from './skills.ts';
+import { pressSkill, skillsCommand } from './skills/index.ts';
 import { usageCommand } from './usage.ts';
 
 /** The commands that act within one client. `/help`, `/client` and `/whoami` come before routing: the gateway has them. */
@@ -35,6 +35,7 @@ export const presses = new Map<string, Handler<PressContext>>([
   ['reject-why', pressDecision('reject')],
   ['accept', pressProposal(true)],
   ['decline', pressProposal(false)],
+  ['skill', pressSkill],
   ['revoke', pressRevoke],
   ['stop', pressStop],
 ]);

@@ -47,8 +47,10 @@ export class Gateway {
       const client = this.#directory.client(earlier.client ?? undefined);
       if (client) this.#deliver(client, event);
     } else if (event.kind === 'press') {
-      const { owner } = parseAction(event.action);
-      const client = owner ? this.#directory.clientOfToken(owner) : undefined;
+      const { verb, owner } = parseAction(event.action);
+      const named = owner ? this.#directory.clientOfToken(owner) : undefined;
+      // A card of the shared library may have no client, or outlive the one that it arose from.
+      const client = named ?? (verb === 'skill' ? this.#directory.anyClient() : undefined);
       if (client) this.#deliver(client, event);
       else this.#answer(event, () => lobbyPress(this.#directory, event), true);
     } else if (event.direct) this.#routeDm(event);

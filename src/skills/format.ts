@@ -1,5 +1,5 @@
 // SKILL.md as agentskills.io describes it. Real files stray from that, which earns a warning and not a refusal.
-import { parseDocument } from 'yaml';
+import { parseDocument, stringify } from 'yaml';
 import { UserError } from '../base/errors.ts';
 import { clip, oneLine } from '../base/text.ts';
 
@@ -114,4 +114,31 @@ export function parseSkill(text: string, folderName: string): ParsedSkill {
     metadata: Object.fromEntries(metadata),
     warnings,
   };
+}
+
+/** Strictly to the format. The valid parts of an earlier version's header are kept, and its other keys become metadata. */
+export function writeSkill(
+  { name, description, body }: Pick<ParsedSkill, 'name' | 'description' | 'body'>,
+  earlier: string,
+  moreMetadata: Record<string, string | undefined> = {},
+): string {
+  const { fields } = split(earlier.trimStart(), []);
+  const texts = (entries: [string, unknown][]) =>
+    Object.fromEntries(entries.flatMap(([key, value]) => (asText(value) ? [[key, asText(value)]] : [])));
+  const { metadata: old, ...rest } = fields;
+  const metadata = texts([
+    ...Object.entries(rest).filter(([key]) => !KNOWN_KEYS.has(key)),
+    ...Object.entries(isFields(old) ? old : {}),
+    ...Object.entries(moreMetadata),
+  ]);
+  const optional = texts(
+    Object.entries(rest).filter(([key]) => KNOWN_KEYS.has(key) && key !== 'name' && key !== 'description'),
+  );
+  const header = {
+    name,
+    description: oneLine(description),
+    ...optional,
+    ...(Object.keys(metadata).length ? { metadata } : {}),
+  };
+  return `---\n${stringify(header, { lineWidth: 0, version: '1.1' })}---\n\n${body.trim()}\n`;
 }

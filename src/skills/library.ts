@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Scope } from '../base/audience.ts';
 import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import { sha256 } from '../base/ids.ts';
+import type { Client } from '../clients/client.ts';
 import { decodeText, fileStamp, listFolder } from '../store/files.ts';
 import { parseSkill } from './format.ts';
 
@@ -9,6 +11,7 @@ export interface Skill {
   name: string;
   description: string;
   body: string;
+  metadata: Record<string, string>;
   folder: string;
   /** Of the bytes of its SKILL.md. */
   hash: string;
@@ -24,7 +27,8 @@ export interface BrokenSkill {
 
 interface Owner {
   home: string;
-  folder: string;
+  /** The client's. Without one, only the shared library is read. */
+  folder?: string;
 }
 
 type Reading = { folder: string; stamp: string } & ({ skill: Skill } | { reason: string });
@@ -44,8 +48,8 @@ function load(folder: string, own: boolean): Skill {
   if (!stat.isFile()) throw new UserError('It is not a file.');
   if (stat.size > LARGEST_BYTES) throw new UserError('It is larger than 1 MB. Move the details into other files.');
   const bytes = fs.readFileSync(file);
-  const { name, description, body } = parseSkill(decodeText(bytes), path.basename(folder));
-  return { name, description, body, folder, hash: sha256(bytes), own };
+  const { name, description, body, metadata } = parseSkill(decodeText(bytes), path.basename(folder));
+  return { name, description, body, metadata, folder, hash: sha256(bytes), own };
 }
 
 function read(folder: string, own: boolean, earlier: Reading | undefined): Reading {
@@ -63,7 +67,11 @@ function read(folder: string, own: boolean, earlier: Reading | undefined): Readi
 const keyOf = (name: string): string => name.normalize().toLowerCase();
 const folderKey = ({ folder }: { folder: string }): string => keyOf(path.basename(folder));
 
-function readLibrary(base: string, own: boolean): { skills: Skill[]; broken: { folder: string; reason: string }[] } {
+function readLibrary(
+  base: string | undefined,
+  own: boolean,
+): { skills: Skill[]; broken: { folder: string; reason: string }[] } {
+  if (!base) return { skills: [], broken: [] };
   const systems = path.join(base, 'skills', 'systems');
   let entries: fs.Dirent[];
   try {
@@ -104,3 +112,16 @@ export const brokenSkills = (client: Owner): BrokenSkill[] =>
     path: path.relative(client.home, path.join(folder, FILE)),
     reason,
   }));
+
+/** The client's own people get no skill that is marked for the team, or that names another client. */
+export const skillsFor = (client: Client, { clientFacing }: Scope): Skill[] =>
+  activeSkills(client).filter(
+    ({ name, description, body, metadata }) =>
+      !clientFacing || (metadata.audience !== 'team' && !client.namesAnotherClient(`${name}\n${description}\n${body}`)),
+  );
+
+/** By its name or its folder's, in any letter case. */
+export function named(skills: Skill[], written: string): Skill | undefined {
+  const key = keyOf(written.trim());
+  return skills.find(({ name }) => keyOf(name) === key) ?? skills.find((skill) => folderKey(skill) === key);
+}

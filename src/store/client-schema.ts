@@ -8,6 +8,7 @@ import type { Message, ToolSpec } from '../base/transcript.ts';
 import { flag, json } from './common-schema.ts';
 
 export { outbox, seen, state, timers } from './common-schema.ts';
+export * from './ledger-schema.ts';
 
 export const conversations = sqliteTable(
   'conversations',
@@ -25,6 +26,9 @@ export const conversations = sqliteTable(
     /** The last history row that a review has read, and how often the helper model has failed since. */
     reviewedRow: integer().notNull().default(0),
     reviewFailures: integer().notNull().default(0),
+    /** The skills that it has loaded lately, on whose results a message may be feedback. */
+    skills: json<string[]>().notNull().default([]),
+    toolCalls: integer().notNull().default(0),
     compressions: integer().notNull().default(0),
     activeAt: integer().notNull(),
   },
@@ -125,6 +129,9 @@ export const runs = sqliteTable(
     /** Tool names, and versions as `memory@hash` and `skill:name@hash`. */
     used: json<string[]>().notNull(),
     steps: integer().notNull().default(0),
+    toolCalls: integer().notNull().default(0),
+    /** It answers what may be feedback on a skill's result. */
+    followsSkill: flag(),
     /** Messages finished so far. It names the one being written. */
     replies: integer().notNull().default(0),
     /** Failed tries of the present step. */

@@ -45,3 +45,7 @@ export const historySince = (store: Store, conversation: Conversation, row: numb
     .orderBy(history.id)
     .limit(limit)
     .all();
+
+/** The latest of what was said and done here, oldest first. */
+export const recentHistory = (store: Store, conversation: Conversation, limit: number): HistoryRow[] =>
+  latest(store, and(inConversation(conversation), ofKind('asked', 'overheard', 'answer', 'tool')), limit).reverse();

@@ -5,6 +5,7 @@ import type { Address } from '../base/ids.ts';
 import { json } from './common-schema.ts';
 
 export { outbox, seen, state, timers } from './common-schema.ts';
+export * from './ledger-schema.ts';
 
 /** No client has work before this time, so a start opens only the databases that need it. */
 export const due = sqliteTable('due', {

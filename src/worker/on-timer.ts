@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import { restConversation, reviewWhenQuiet } from '../agent/quiet.ts';
 import { expireApproval } from '../approvals/approvals.ts';
 import { expireProposal } from '../approvals/proposals.ts';
+import type { Occasion } from '../learning/checkpoint.ts';
 import { consolidate } from '../memory/consolidate.ts';
 import type { TimerKind } from '../store/timers.ts';
 import type { Kit } from '../tools/tool.ts';
@@ -23,7 +24,15 @@ export function timerHandlers(): Record<TimerKind, TimerHandler> {
     proposal: ({ client }, id) => expireProposal(client, id),
     idle: restConversation,
     review: inTurn(reviewWhenQuiet),
-    consolidate: inTurn((kit, occasion, closing) => consolidate(kit, occasion !== 'dated', closing)),
+    consolidate: inTurn(async (kit, occasion, closing) => {
+      await consolidate(kit, occasion !== 'dated', closing);
+      if (occasion === 'nightly') await (await import('../learning/procedures.ts')).proposeProcedures(kit, closing);
+    }),
+    checkpoint: inTurn(async (kit, subject, closing) => {
+      const [conversation, occasion] = subject.split(':') as [string, Occasion];
+      await (await import('../learning/checkpoint.ts')).checkpoint(kit, conversation, occasion, closing);
+    }),
+    curate: inTurn(async (kit, _, closing) => (await import('../learning/curator.ts')).curateByNight(kit, closing)),
     // Erased rows stay in the write-ahead log until it is emptied.
     purge: ({ client }) => client.db.$client.pragma('wal_checkpoint(TRUNCATE)'),
   };

@@ -9,7 +9,7 @@ export const commandWording = wording(
       recall: 'Search past conversations and notes',
       forget: 'Erase something from memory and history',
       compress: 'Summarise the older part of this conversation',
-      skills: 'List skills, or show one by name',
+      skills: 'List, show, learn and manage skills',
       approvals: 'List what waits for approval, and what is allowed',
       approve: 'Approve a waiting call by its id',
       reject: 'Reject a waiting call by its id, with a reason if you like',
@@ -30,12 +30,6 @@ export const commandWording = wording(
     fresh: 'This conversation starts afresh. Memory is kept.',
     threadsAreSeparate:
       'Each thread is a conversation of its own. Mention me to start one, or write `!new` in a thread to restart it.',
-    noSkills: 'There are no skills yet.',
-    skillsHeading: (count: number) => `**Skills (${count})**`,
-    ownSkill: "this client's own",
-    brokenSkills: '**Could not be loaded**',
-    showSkill: '`/skills show NAME` shows one.',
-    noSuchSkill: (name: string) => `No skill is named ${name}. \`/skills\` lists them.`,
   },
   {
     about: {
@@ -45,7 +39,7 @@ export const commandWording = wording(
       recall: '搜索过去的对话和笔记',
       forget: '从记忆和历史记录中抹除内容',
       compress: '把这段对话较早的部分压缩成摘要',
-      skills: '列出技能，或按名称查看',
+      skills: '查看、学习和管理技能',
       approvals: '列出等待审批和已允许的事项',
       approve: '按编号批准',
       reject: '按编号拒绝，可附理由',
@@ -64,11 +58,5 @@ export const commandWording = wording(
     nothingToStop: '这里没有正在进行的工作。',
     fresh: '对话已重新开始，记忆仍然保留。',
     threadsAreSeparate: '每个消息列都是独立的对话。@ 我即可开始新对话，或在消息列里发送 `!new` 重新开始。',
-    noSkills: '还没有技能。',
-    skillsHeading: (count) => `**技能（${count}）**`,
-    ownSkill: '该客户专用',
-    brokenSkills: '**无法加载**',
-    showSkill: '用 `/skills show 名称` 查看详情。',
-    noSuchSkill: (name) => `没有名为 ${name} 的技能。\`/skills\` 可以列出全部。`,
   },
 );

@@ -1,13 +1,16 @@
 import { messageOf } from '../base/errors.ts';
-import { type MeteredModel, meter } from '../budget/meter.ts';
+import type { Log } from '../base/log.ts';
+import { meter } from '../budget/meter.ts';
 import { tellCapReached } from '../budget/notice.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { anthropicModel } from '../models/anthropic.ts';
 import { type Model, ModelError } from '../models/model.ts';
+import type { Search } from '../search/search.ts';
+import type { Kit } from '../tools/tool.ts';
 
-/** Each client's way to the model: with its own key if it has one, and always through the meter. */
-export function meteredModels(directory: Directory): (client: Client) => MeteredModel {
+/** Each client reaches the model with its own key if it has one, and always through the meter. */
+export function kits(directory: Directory, search: Search, log: Log): (client: Client) => Kit {
   const { clock, env } = directory;
   const byKey = new Map<string, Model>();
 
@@ -29,5 +32,10 @@ export function meteredModels(directory: Directory): (client: Client) => Metered
     settings: () => directory.settings.install,
     onCapReached: (client, cap, purpose) => tellCapReached(directory, client, cap, purpose),
   };
-  return (client) => meter(install, client, async (request) => modelOf(client)(request));
+  return (client) => ({
+    client,
+    search,
+    log,
+    model: meter(install, client, async (request) => modelOf(client)(request)),
+  });
 }

@@ -1,0 +1,141 @@
+import { UserError } from '../../base/errors.ts';
+import { holdsSecret } from '../../base/secrets.ts';
+import { clip, firstWord, hasPhrase, literal } from '../../base/text.ts';
+import { memoryWording } from '../../base/wording/memory.ts';
+import { checkpoint } from '../../learning/checkpoint.ts';
+import { nextNight } from '../../memory/journal.ts';
+import { type Bundle, parseBundle, textOf, withText } from '../../skills/bundle.ts';
+import { describeCandidate, sendCard, shortId } from '../../skills/card.ts';
+import { defer, promote, reject, restage } from '../../skills/decisions.ts';
+import { parseSkill, writeSkill } from '../../skills/format.ts';
+import { sectionsOf } from '../../skills/gates.ts';
+import { versionOf } from '../../skills/ledger.ts';
+import { rewrite } from '../../skills/rewrite.ts';
+import { setTimer } from '../../store/timers.ts';
+import {
+  allCandidates,
+  bullets,
+  type Desk,
+  findCandidate,
+  type Located,
+  requireSay,
+  type Subcommand,
+  wordsOf,
+} from './desk.ts';
+
+/** Posts the card here, or returns it as text where there are no buttons. */
+export function present({ places }: Desk, { library, candidate }: Located): string | undefined {
+  if (places.length === 0) return describeCandidate(library, candidate, true).text;
+  library.store.commit(() => sendCard(library, candidate, places));
+  return undefined;
+}
+
+/** Text with a header or a skill's sections is the new skill. Anything else is an instruction. */
+async function editedBundle(
+  desk: Desk,
+  { library, candidate }: Located,
+  written: string,
+): Promise<{ bundle: Bundle; byHand: boolean }> {
+  const bundle = versionOf(library, candidate.hash);
+  const current = parseBundle(bundle, candidate.name);
+  const text = written.trim().replace(/^```\w*\n([\s\S]*)\n```$/, '$1');
+  if (text.startsWith('---')) {
+    const given = parseSkill(text, candidate.name);
+    return {
+      bundle: withText(
+        bundle,
+        writeSkill({ ...given, name: current.name }, text, { audience: current.metadata.audience }),
+      ),
+      byHand: true,
+    };
+  }
+  const byHand = Object.keys(sectionsOf(text)).length >= 2;
+  const revised = byHand ? { ...current, body: text } : await rewrite(desk, current, text, {});
+  if (!revised) throw new UserError(wordsOf(desk).editFailed);
+  return { bundle: withText(bundle, writeSkill(revised, textOf(bundle))), byHand };
+}
+
+async function edit(desk: Desk, located: Located, written: string): Promise<string | undefined> {
+  const { client, by, places } = desk;
+  const { library, candidate } = located;
+  const words = wordsOf(desk);
+  if (!written.trim()) throw new UserError(words.askEdit);
+  if (holdsSecret(written)) throw new UserError(memoryWording[library.settings.language].secret);
+  const { bundle, byHand } = await editedBundle(desk, located, written);
+  const before = textOf(versionOf(library, candidate.hash));
+  const added = textOf(bundle)
+    .split('\n')
+    .filter((line) => !before.includes(line))
+    .join('\n');
+  if (!library.parent && (client.namesAnotherClient(added) || hasPhrase(added, client.settings.name)))
+    throw new UserError(words.editLeaks);
+  // Someone may have decided while the model was writing.
+  if (!findCandidate(desk, candidate.id)) throw new UserError(words.settled);
+  const next = restage(library, candidate, bundle, by, places, byHand);
+  if (next.id === candidate.id) return words.noDifference;
+  return places.length ? undefined : present(desk, { library, candidate: next });
+}
+
+const VERDICTS = {
+  promote({ client, by, places }: Desk, { library, candidate }: Located, why: string) {
+    promote(library, candidate, by, places, why || undefined);
+    client.commit(() => setTimer(client, 'curate', '', nextNight(client)));
+  },
+  reject: ({ by }: Desk, { library, candidate }: Located, why: string) =>
+    reject(library, candidate, by, why || undefined),
+  defer: ({ by }: Desk, { library, candidate }: Located) => defer(library, candidate, by),
+};
+
+/** A press on a card, whose subject is `verdict:id`. */
+export async function pressCard(desk: Desk, subject: string, input = ''): Promise<string | undefined> {
+  const [verdict = '', id = ''] = subject.split(':');
+  const located = findCandidate(desk, id);
+  if (!located) return wordsOf(desk).settled;
+  requireSay(desk, located.library);
+  if (verdict === 'edit') return edit(desk, located, input);
+  if (verdict === 'promote' || verdict === 'reject' || verdict === 'defer') VERDICTS[verdict](desk, located, '');
+  return undefined;
+}
+
+const onCandidate =
+  (act: (desk: Desk, located: Located, rest: string) => unknown): Subcommand =>
+  async (desk, args) => {
+    const [id, rest] = firstWord(args);
+    const located = findCandidate(desk, id);
+    if (!located) throw new UserError(wordsOf(desk).noSuchCandidate(literal(id || '…')));
+    requireSay(desk, located.library);
+    const reply = await act(desk, located, rest);
+    return typeof reply === 'string' ? reply : wordsOf(desk).done;
+  };
+
+const staged: Subcommand = (desk) => {
+  const words = wordsOf(desk);
+  const lines = allCandidates(desk).map(({ library, candidate }) => {
+    const { description } = parseBundle(versionOf(library, candidate.hash), candidate.name);
+    const marks = [library.parent && words.marks.own, candidate.state === 'deferred' && words.state.deferred]
+      .filter(Boolean)
+      .join(', ');
+    return `\`${shortId(candidate)}\` **${literal(candidate.name)}**${marks && ` (${marks})`}: ${literal(clip(description, 140))}`;
+  });
+  return lines.length ? `${bullets(lines)}\n\n${words.comeBack('ID')}` : words.nothingStaged;
+};
+
+const learn: Subcommand = async (desk, hint) => {
+  const words = wordsOf(desk);
+  if (!desk.conversation) return words.nothingHere;
+  const learned = await checkpoint(desk, desk.conversation.id, 'asked', undefined, hint);
+  if (learned.kind === 'staged') return words.learned.staged(literal(learned.name));
+  if (learned.kind === 'covered') return words.learned.covered(literal(learned.by.name));
+  return learned.kind === 'returned'
+    ? words.learned.returned(literal(learned.reasons.join(' ')))
+    : words.learned[learned.kind];
+};
+
+export const candidateCommands: Record<string, Subcommand> = {
+  staged,
+  learn,
+  edit: onCandidate(edit),
+  promote: onCandidate(VERDICTS.promote),
+  reject: onCandidate(VERDICTS.reject),
+  defer: onCandidate(VERDICTS.defer),
+};

@@ -1,0 +1,66 @@
+import path from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import type { Place, Sender } from '../../base/events.ts';
+import { literal } from '../../base/text.ts';
+import { skillWording } from '../../base/wording/skills.ts';
+import type { Library } from '../../clients/client.ts';
+import { isOperator, mayDecide } from '../../clients/roles.ts';
+import type { Candidate } from '../../skills/card.ts';
+import { recordOf } from '../../skills/ledger.ts';
+import { activeSkills, named } from '../../skills/library.ts';
+import { openCandidates } from '../../skills/staging.ts';
+import type { Conversation } from '../../store/conversations.ts';
+import type { Kit } from '../../tools/tool.ts';
+
+/** Who is working on skills, and from where: a chat, a card or the CLI. */
+export interface Desk extends Kit {
+  by: Sender;
+  /** The client's own, then the shared one. Only the shared one when the CLI names no client. */
+  libraries: Library[];
+  /** Where new cards go. With none, as in the CLI, a candidate is described in the reply. */
+  places: Place[];
+  conversation?: Conversation;
+}
+
+/** Returns Markdown, or nothing if a card says it all. A `UserError` becomes the reply. */
+export type Subcommand = (desk: Desk, args: string) => string | undefined | Promise<string | undefined>;
+
+export const wordsOf = ({ libraries, client }: Desk) => skillWording[(libraries[0] ?? client).settings.language];
+
+export const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n');
+
+/** Roles are read as they are now. */
+export function requireSay(desk: Desk, library: Library): void {
+  const { client, by } = desk;
+  if (library.parent ? mayDecide(client, by.id) : isOperator(client, by.id)) return;
+  throw new UserError(library.parent ? wordsOf(desk).deciders : wordsOf(desk).operatorsOnly);
+}
+
+/** The skills that this desk can see. */
+export const visibleSkills = ({ client, libraries }: Desk) =>
+  activeSkills(libraries.some(({ parent }) => parent) ? client : { home: client.home });
+
+/** The library in which a skill is live, or else once was, and its name in that ledger. */
+export function locate(desk: Desk, written: string): { library: Library; name: string } {
+  const active = named(visibleSkills(desk), written);
+  const name = active ? path.basename(active.folder) : written;
+  const known = desk.libraries.filter((library) => recordOf(library, name));
+  const library = known.find((one) => recordOf(one, name)?.hash) ?? known[0];
+  if (!library) throw new UserError(wordsOf(desk).noSuchSkill(literal(written || '…')));
+  return { library, name };
+}
+
+export interface Located {
+  library: Library;
+  candidate: Candidate;
+}
+
+export const allCandidates = ({ libraries }: Desk): Located[] =>
+  libraries.flatMap((library) => openCandidates(library).map((candidate) => ({ library, candidate })));
+
+export function findCandidate(desk: Desk, written: string): Located | undefined {
+  const matching = allCandidates(desk).filter(
+    ({ candidate }) => candidate.name === written || (written.length >= 4 && candidate.id.startsWith(written)),
+  );
+  return matching.length === 1 ? matching[0] : undefined;
+}

@@ -1,0 +1,21 @@
+// Loaded on first use, which also takes the work out of the transaction that a command starts in.
+import { findConversation } from '../../store/conversations.ts';
+import type { Command, Handler, PressContext } from '../command.ts';
+
+export const skillsCommand: Command = {
+  async run(context) {
+    const { runSkills } = await import('./run.ts');
+    const { client, event, scope } = context;
+    const places = [scope.clientFacing ? { channel: event.sender.id } : event.place];
+    const libraries = [client.library, client.library.parent];
+    const conversation = findConversation(client, event.place, scope);
+    return runSkills({ ...context, by: event.sender, libraries, places, conversation }, event.args);
+  },
+};
+
+export const pressSkill: Handler<PressContext> = async (context) => {
+  const { pressSkills } = await import('./run.ts');
+  const { client, event, subject } = context;
+  const libraries = [client.library, client.library.parent];
+  return pressSkills({ ...context, by: event.sender, libraries, places: [event.place] }, subject, event.input);
+};

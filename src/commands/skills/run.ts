@@ -1,0 +1,75 @@
+// `/skills` and `steward skills` are the same commands. They must run outside any transaction.
+import path from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import { clip, firstWord, literal } from '../../base/text.ts';
+import { recordOf } from '../../skills/ledger.ts';
+import { brokenSkills, named, type Skill } from '../../skills/library.ts';
+import { finishMoves } from '../../skills/moves.ts';
+import { reconcile } from '../../skills/reconcile.ts';
+import { searchSkills } from '../../skills/search.ts';
+import { candidateCommands, present, pressCard } from './candidates.ts';
+import { allCandidates, bullets, type Desk, findCandidate, type Subcommand, visibleSkills, wordsOf } from './desk.ts';
+import { versionCommands } from './versions.ts';
+
+const MOST_LISTED = 60;
+const FOUND = 8;
+
+function lineOf(desk: Desk, { name, description, own, folder }: Skill): string {
+  const words = wordsOf(desk).marks;
+  const { library } = desk.client;
+  const record = recordOf(own ? library : library.parent, path.basename(folder));
+  const marks = [own && words.own, record?.pinned && words.pinned, record?.stale && words.stale]
+    .filter(Boolean)
+    .join(', ');
+  return `**${literal(name)}**${marks && ` (${marks})`}: ${literal(clip(description, 140))}`;
+}
+
+const list: Subcommand = (desk) => {
+  const words = wordsOf(desk);
+  const { client, libraries, places } = desk;
+  const skills = visibleSkills(desk);
+  const shown = places.length ? skills.slice(0, MOST_LISTED) : skills;
+  const owner = libraries.some(({ parent }) => parent) ? client : { home: client.home };
+  const broken = brokenSkills(owner).map((one) => `${literal(one.path)}: ${literal(one.reason)}`);
+  const waiting = allCandidates(desk).length;
+  return [
+    skills.length ? words.heading(skills.length) : words.noSkills,
+    bullets(shown.map((skill) => lineOf(desk, skill))),
+    shown.length < skills.length && words.andMore(skills.length - shown.length),
+    broken.length > 0 && `${words.broken}\n${bullets(broken)}`,
+    waiting > 0 && words.waiting(waiting),
+    words.seeHelp,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+};
+
+const show: Subcommand = (desk, name) => {
+  if (!name) return list(desk, '');
+  const skill = named(visibleSkills(desk), name);
+  if (skill) return `**${literal(skill.name)}**: ${literal(skill.description)}\n\n${skill.body}`;
+  const staged = findCandidate(desk, name);
+  if (!staged) throw new UserError(wordsOf(desk).noSuchSkill(literal(name)));
+  return present(desk, staged);
+};
+
+const search: Subcommand = async (desk, query) => {
+  const found = await searchSkills(visibleSkills(desk), query, { embedder: desk.search.embedder, limit: FOUND });
+  return bullets(found.map((skill) => lineOf(desk, skill))) || wordsOf(desk).nothingFound;
+};
+
+const help: Subcommand = (desk) => bullets(wordsOf(desk).help);
+
+const SUBCOMMANDS = new Map(Object.entries({ list, show, search, help, ...candidateCommands, ...versionCommands }));
+
+export async function runSkills(desk: Desk, args: string): Promise<string | undefined> {
+  const [verb, rest] = firstWord(args);
+  for (const library of desk.libraries) (verb === 'verify' ? finishMoves : reconcile)(library);
+  const subcommand = SUBCOMMANDS.get(verb);
+  return subcommand ? subcommand(desk, rest) : show(desk, args.trim());
+}
+
+export function pressSkills(desk: Desk, subject: string, input?: string): Promise<string | undefined> {
+  for (const library of desk.libraries) reconcile(library);
+  return pressCard(desk, subject, input);
+}

@@ -1,0 +1,38 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { DAY } from '../base/clock.ts';
+import type { Place } from '../base/events.ts';
+import type { Log } from '../base/log.ts';
+import type { Library } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import { operatorPlaces, teamPlaces } from '../clients/roles.ts';
+import { reconcile } from '../skills/reconcile.ts';
+import { ageSkills, offerBundled } from '../skills/upkeep.ts';
+
+/** Keeps every library's ledger up with its folders and the calendar. It calls no model. */
+export function libraryChores(directory: Directory, log: Log): () => void {
+  let agedOn: number | undefined;
+  return () => {
+    const day = Math.floor(directory.clock.now() / DAY);
+    const tend = (library: Library, places: Place[]) => {
+      try {
+        if (agedOn === undefined && !library.parent) offerBundled(library, places);
+        if (day === agedOn) reconcile(library);
+        else ageSkills(library, places);
+      } catch (error) {
+        log.error({ err: error, client: library.store.id }, 'a skill library could not be tended');
+      }
+    };
+    tend(directory.library, operatorPlaces(directory.settings.install));
+    // A client's own library is also looked at whenever it is used, so once a day is enough to open its database.
+    for (const id of day === agedOn ? [] : directory.settings.clients.keys()) {
+      const client = fs.existsSync(path.join(directory.home, 'clients', id, 'skills'))
+        ? directory.client(id)
+        : undefined;
+      if (!client) continue;
+      tend(client.library, teamPlaces(client));
+      directory.release(id);
+    }
+    agedOn = day;
+  };
+}

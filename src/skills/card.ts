@@ -1,0 +1,141 @@
+import fs from 'node:fs';
+import { action } from '../base/actions.ts';
+import { lineDiff } from '../base/diff.ts';
+import type { Place } from '../base/events.ts';
+import { clip, fenced, literal, oneLine, visible } from '../base/text.ts';
+import { skillWording } from '../base/wording/skills.ts';
+import type { Library } from '../clients/client.ts';
+import type { Post } from '../store/common-schema.ts';
+import { decodeText } from '../store/files.ts';
+import type { skillCandidates } from '../store/ledger-schema.ts';
+import { postCard, reviseCard, say } from '../store/outbox.ts';
+import { type Bundle, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';
+import { type Permission, permissionsOf, sectionsOf } from './gates.ts';
+import { liveFolder, versionOf } from './ledger.ts';
+
+export type Candidate = typeof skillCandidates.$inferSelect;
+
+const LONGEST_INLINE = 2000;
+
+export const shortId = ({ id }: Candidate): string => id.slice(0, 6);
+const wordsOf = ({ settings }: Library) => skillWording[settings.language];
+
+/** Every file that differs, SKILL.md first. */
+export function bundleDiff(before: Bundle, after: Bundle): string {
+  const paths = [...new Set([SKILL_FILE, ...[...after, ...before].map(({ path }) => path)])];
+  const diffs = paths.flatMap((path) => {
+    const [old, now] = [before, after].map(
+      (bundle) => bundle.find((file) => file.path === path)?.bytes ?? Buffer.alloc(0),
+    ) as [Buffer, Buffer];
+    if (old.equals(now)) return [];
+    const [was, is] = [old, now].map((bytes) => decodeText(bytes).replace(/\r\n?/g, '\n')) as [string, string];
+    const change = `${was}${is}`.includes('\0') ? `(binary, ${old.length} → ${now.length} bytes)` : lineDiff(was, is);
+    return [paths.length > 1 ? `=== ${path}\n${change}` : change];
+  });
+  return visible(diffs.join('\n'));
+}
+
+/** A client's first own version of a shared skill is compared with the shared one. */
+function baseOf(library: Library, { name, base }: Candidate): { bundle: Bundle; hides: boolean } {
+  const hides = !base && library.parent !== undefined && fs.existsSync(liveFolder(library.parent, name));
+  return {
+    bundle: hides && library.parent ? readBundle(liveFolder(library.parent, name)) : versionOf(library, base),
+    hides,
+  };
+}
+
+function permissionLines(library: Library, before: Bundle, after: Bundle, body: string): (string | false)[] {
+  const words = wordsOf(library);
+  const listed = (permissions: Permission[]) =>
+    permissions.map((permission) => words.permission[permission]).join(', ');
+  const [had, has] = [permissionsOf(before, textOf(before)), permissionsOf(after, textOf(after))];
+  const added = has.filter((permission) => !had.includes(permission));
+  const declared = oneLine(sectionsOf(body)['Side effects'] ?? '');
+  return [
+    has.length ? words.permissions(listed(has)) : words.noPermissions,
+    before.length > 0 && added.length > 0 && words.addsPermissions(listed(added)),
+    declared !== '' && words.declares(literal(clip(declared, 200))),
+  ];
+}
+
+function checkLines(library: Library, { checks, source }: Candidate): string {
+  const words = wordsOf(library);
+  const lines = [
+    checks.gates.length === 0 && words.gatesPassed,
+    words.duplicates[checks.duplicates],
+    checks.leaks && words.leaks[checks.leaks],
+    source && words.source(literal(source.location), shortHash(source.pin)),
+    checks.outside && words.afterOutside,
+    ...[...checks.gates, ...checks.warnings].map((text) => words.warning(literal(clip(text, 300)))),
+  ];
+  return [words.checked, ...lines.filter(Boolean).map((line) => `- ${line}`)].join('\n');
+}
+
+/** `whole` leaves the diff uncut, for a terminal. */
+export function describeCandidate(
+  library: Library,
+  candidate: Candidate,
+  whole = false,
+): { text: string; diff: string } {
+  const words = wordsOf(library);
+  const { name, checks, merges } = candidate;
+  const [{ bundle: before, hides }, after] = [baseOf(library, candidate), versionOf(library, candidate.hash)];
+  const skill = parseBundle(after, name);
+  const diff = bundleDiff(before, after);
+  const count = (mark: string) => diff.split('\n').filter((line) => line.startsWith(mark)).length;
+  const difference = [
+    before.length > 0 && words.lines(count('+'), count('-')),
+    checks.nearest && checks.nearest !== name && words.nearest(literal(checks.nearest)),
+    checks.reason && literal(clip(checks.reason, 300)),
+    merges && words.merges(literal(Object.keys(merges).join(', '))),
+  ].filter(Boolean);
+  const reach = library.parent
+    ? [words.forOne(literal(library.label)), words.own[checks.own ?? ''], hides && words.hidesShared]
+    : [words.forAll];
+  const cut = !whole && diff.length > LONGEST_INLINE;
+  const blocks = [
+    `**${before.length ? words.upgrade : words.newSkill}: ${literal(name)}** · ${shortId(candidate)}`,
+    literal(clip(skill.description, 300)),
+    reach.filter(Boolean).join(' '),
+    words.differs(difference.join(' ') || words.nothingLikeIt),
+    fenced(cut ? clip(diff, LONGEST_INLINE) : diff, 'diff'),
+    cut && words.attached,
+    permissionLines(library, before, after, skill.body).filter(Boolean).join(' '),
+    checkLines(library, candidate),
+  ];
+  return { text: blocks.filter(Boolean).join('\n\n'), diff };
+}
+
+export function sendCard(library: Library, candidate: Candidate, places: Place[]): void {
+  if (places.length === 0) return;
+  const { store } = library;
+  const words = wordsOf(library);
+  const { text, diff } = describeCandidate(library, candidate);
+  if (diff.length > LONGEST_INLINE) {
+    const caption = words.attachment(literal(candidate.name));
+    const file = { name: `${candidate.folder}.diff`, base64: Buffer.from(diff).toString('base64') };
+    for (const place of places)
+      say(store, place, { text: caption, file, fallback: `${caption}\n\n${fenced(clip(diff, 40_000), 'diff')}` });
+  }
+  const on = (verb: string) => action('skill', { id: candidate.client ?? '' }, `${verb}:${candidate.id}`);
+  const buttons: Post['buttons'] = [
+    { label: words.promote, action: on('promote'), style: 'primary' },
+    { label: words.edit, action: on('edit'), ask: words.askEdit },
+    { label: words.reject, action: on('reject'), style: 'danger' },
+    { label: words.defer, action: on('defer') },
+  ];
+  postCard(store, candidate.id, places, { text, buttons });
+}
+
+/** Takes the buttons off every copy of the card, and says how it ended. */
+export function closeCard(
+  library: Library,
+  candidate: Candidate,
+  state: Exclude<Candidate['state'], 'staged'>,
+  how?: string,
+): void {
+  const words = wordsOf(library);
+  const title = `**${words.state[state]}: ${literal(candidate.name)}** · ${shortId(candidate)} · ${shortHash(candidate.hash)}`;
+  const lines = [title, how, state === 'deferred' && words.comeBack(shortId(candidate))];
+  reviseCard(library.store, candidate.id, { text: lines.filter(Boolean).join('\n\n') }, 'final');
+}

@@ -1,0 +1,71 @@
+// A skill names what it builds on in `metadata.needs`, such as `core/voice client/voice.md`.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Scope } from '../base/audience.ts';
+import { UserError } from '../base/errors.ts';
+import { withoutComments } from '../base/text.ts';
+import type { Client } from '../clients/client.ts';
+import { decodeText, readText } from '../store/files.ts';
+import { filesIn, SKILL_FILE } from './bundle.ts';
+import { parseSkill } from './format.ts';
+import type { Skill } from './library.ts';
+
+/** The client's own people get no other file of the client's folder in a prompt. */
+const PUBLIC_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'];
+const MOST_FILES_LISTED = 40;
+const LARGEST_FILE = 2 ** 20;
+
+const needsOf = (metadata: Record<string, string>): string[] =>
+  (metadata.needs ?? '').split(/[\s,[\]"]+/).filter(Boolean);
+
+function coreModule(client: Client, name: string) {
+  for (const { folder } of [client.library, client.library.parent]) {
+    const text = readText(path.join(folder, 'core', name, SKILL_FILE));
+    if (text !== undefined) return parseSkill(text, name);
+  }
+  return undefined;
+}
+
+/** Each need once, after what it needs itself. One that is missing is said to be, and stops nothing. */
+function gather(client: Client, scope: Scope, needs: string[], seen: Set<string>): string[] {
+  return needs.flatMap((need) => {
+    if (seen.has(need)) return [];
+    seen.add(need);
+    const [, kind, name = ''] = /^(core|client)\/([\p{L}\p{N}_][\p{L}\p{N}_.-]*)$/u.exec(need) ?? [];
+    const section = (text: string | undefined) =>
+      `# ${need}\n${text || '(Not available here. Go on without it, and say so if it matters.)'}`;
+    try {
+      if (kind === 'core') {
+        const module = coreModule(client, name);
+        return [...gather(client, scope, needsOf(module?.metadata ?? {}), seen), section(module?.body)];
+      }
+      const readable =
+        kind === 'client' && name.endsWith('.md') && (!scope.clientFacing || PUBLIC_FILES.includes(name));
+      return [section(readable ? withoutComments(readText(path.join(client.folder, name)) ?? '') : undefined)];
+    } catch {
+      return [section(undefined)];
+    }
+  });
+}
+
+export function loadChain(client: Client, scope: Scope, skill: Skill): string {
+  const before = gather(client, scope, needsOf(skill.metadata), new Set());
+  const files = filesIn(skill.folder).filter((file) => file !== SKILL_FILE);
+  const body = skill.body || skill.description;
+  return [
+    ...before,
+    before.length ? `# ${skill.name}\n${body}` : body,
+    ...(files.length
+      ? [`Its files, which load_skill reads with "file": ${files.slice(0, MOST_FILES_LISTED).join(', ')}`]
+      : []),
+  ].join('\n\n');
+}
+
+export function loadFile(skill: Skill, written: string): string {
+  const wanted = path.posix.normalize(written.replaceAll('\\', '/'));
+  if (!filesIn(skill.folder).includes(wanted)) throw new UserError(`${skill.name} has no file ${written}.`);
+  const file = path.join(skill.folder, wanted);
+  const text = fs.statSync(file).size > LARGEST_FILE ? '\0' : decodeText(fs.readFileSync(file));
+  if (text.includes('\0')) throw new UserError(`${written} is not text, or is larger than 1 MB.`);
+  return text;
+}

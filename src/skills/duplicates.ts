@@ -1,0 +1,105 @@
+// Code catches a near copy. For the rest, search finds the likeliest skills and the judge model decides.
+import path from 'node:path';
+import { z } from 'zod';
+import { clip } from '../base/text.ts';
+import { type Aside, type Asker, askAside } from '../budget/helper.ts';
+import type { Library } from '../clients/client.ts';
+import type { Search } from '../search/search.ts';
+import { parseBundle } from './bundle.ts';
+import { versionOf } from './ledger.ts';
+import { activeSkills } from './library.ts';
+import { likeness, NEAR_COPY } from './likeness.ts';
+import { searchSkills } from './search.ts';
+import { candidatesIn } from './staging.ts';
+
+export interface SkillText {
+  name: string;
+  description: string;
+  body: string;
+}
+
+export interface Known extends SkillText {
+  state: 'active' | 'staged' | 'rejected';
+  library: Library;
+}
+
+export const CANDIDATES_JUDGED = 8;
+
+/** Everything that this client could already have, or has turned down. Never another client's skills. */
+export function knownSkills({ client }: Asker): Known[] {
+  const { library } = client;
+  const shared = library.parent;
+  const active = activeSkills(client).map(
+    ({ folder, description, body, own }): Known => ({
+      name: path.basename(folder),
+      description,
+      body,
+      state: 'active',
+      library: own ? library : shared,
+    }),
+  );
+  const proposed = [library, shared].flatMap((holder) =>
+    candidatesIn(holder, ['staged', 'deferred', 'rejected']).map(({ name, hash, state }): Known => {
+      const { description, body } = parseBundle(versionOf(holder, hash), name);
+      return { name, description, body, state: state === 'rejected' ? 'rejected' : 'staged', library: holder };
+    }),
+  );
+  return [...active, ...proposed];
+}
+
+/** Under its own name only the very same text is a copy, since one changed word can be the whole point. */
+export function nearCopy(draft: SkillText, known: Known[]): Known | undefined {
+  const revises = known.some(({ name, state }) => name === draft.name && state === 'active');
+  const identical = (one: Known) => one.body.trim() === draft.body.trim() && one.description === draft.description;
+  return known.find((one) =>
+    one.name === draft.name ? identical(one) : !revises && likeness(one.body, draft.body) >= NEAR_COPY,
+  );
+}
+
+export const quoteSkill = ({ name, description, body }: SkillText, limit = 20_000): string =>
+  `name: ${name}\ndescription: ${description}\n${clip(body, limit)}`;
+
+const TASK = `You guard a library of skills against duplicates. Compare the proposed skill with the existing ones, by purpose and not by wording.
+- covered: an existing skill already does this job and the proposal adds nothing that matters, or people have rejected the same idea.
+- overlap: an existing skill has the same job, and the proposal adds or corrects something.
+- new: it has a job of its own. Sharing a subject or a tool is no overlap.
+"reason" says in one sentence how it differs from the nearest. "client_specific" is true if the proposal holds the names, figures or affairs of one particular company or person.`;
+
+const ANSWER = z.object({
+  verdict: z.enum(['new', 'covered', 'overlap']),
+  nearest: z.string().nullish().describe('the name of an existing skill'),
+  reason: z.string(),
+  client_specific: z.boolean(),
+});
+
+export interface Verdict extends Omit<z.infer<typeof ANSWER>, 'nearest'> {
+  nearest?: Known;
+}
+
+/** Undefined if the judge failed, or named a skill that it was not shown. */
+export async function judgeDraft(
+  asker: Asker & { search: Search },
+  draft: SkillText,
+  others: Known[],
+  aside: Aside,
+): Promise<Verdict | undefined> {
+  const likeliest = await searchSkills(others, `${draft.name}: ${draft.description}`, {
+    embedder: asker.search.embedder,
+    limit: CANDIDATES_JUDGED,
+  });
+  const input = [
+    `# Proposed\n${quoteSkill(draft)}`,
+    ...likeliest.map((one) => `# Existing (${one.state})\n${quoteSkill(one, 2500)}`),
+  ].join('\n\n');
+  const answer = await askAside(asker, {
+    ...aside,
+    role: 'judge',
+    purpose: 'skill check',
+    task: TASK,
+    input,
+    answer: ANSWER,
+  });
+  const named = likeliest.filter(({ name }) => name === answer?.nearest);
+  const nearest = named.find(({ state }) => state === 'active') ?? named[0];
+  return answer && (nearest || answer.verdict === 'new') ? { ...answer, nearest } : undefined;
+}

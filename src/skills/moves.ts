@@ -1,0 +1,71 @@
+// The only code that changes systems/ and core/. The ledger commits first and the folders follow, so a move that a
+// crash cuts short is finished before anything else reads the library. Never call these inside a transaction.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Log } from '../base/log.ts';
+import type { Library } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import { listFolder } from '../store/files.ts';
+import { getState, setState } from '../store/state.ts';
+import { writeAuditLog } from './audit-log.ts';
+import { hashOf, moveInto, readBundle, stampOf, writeAside } from './bundle.ts';
+import { addEvent, datedName, liveFolder, type NewEvent, recordOf, updateRecord, versionOf } from './ledger.ts';
+
+const UNFINISHED = 'skill-moves';
+
+interface Moves {
+  names: string[];
+  /** The candidate's folder, which goes once its files are live. */
+  staged?: string;
+}
+
+function followLedger(library: Library, name: string): void {
+  const live = liveFolder(library, name);
+  const hash = recordOf(library, name)?.hash ?? null;
+  const present = fs.existsSync(live);
+  if (!present || hashOf(readBundle(live)) !== hash) {
+    const incoming = hash && writeAside(library.folder, versionOf(library, hash));
+    if (present)
+      moveInto(live, path.join(library.folder, 'promoted'), datedName(library, name, hash ? 'retired' : 'archived'));
+    if (incoming) moveInto(incoming, path.dirname(live), path.basename(live));
+  }
+  if (hash) updateRecord(library, name, { stamp: stampOf(live) });
+}
+
+export function finishMoves(library: Library): void {
+  const { store, folder } = library;
+  const unfinished = getState(store, UNFINISHED);
+  if (!unfinished) return;
+  const { names, staged }: Moves = JSON.parse(unfinished);
+  const halfWritten = listFolder(folder).filter(({ name }) => name.startsWith('.incoming-'));
+  for (const { name } of halfWritten) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+  for (const name of names) followLedger(library, name);
+  if (staged) fs.rmSync(path.join(folder, 'staging', staged), { recursive: true, force: true });
+  writeAuditLog(library);
+  setState(store, UNFINISHED, undefined);
+}
+
+/** Each event's `hash` becomes its skill's live version, or none does. `alongside` commits with them. */
+export function changeLive(library: Library, events: NewEvent[], staged?: string, alongside?: () => void): void {
+  const { store } = library;
+  if (store.db.$client.inTransaction) throw new Error('The ledger must commit before any folder moves');
+  store.commit(() => {
+    for (const event of events) addEvent(library, { ...event, previous: recordOf(library, event.name)?.hash });
+    setState(store, UNFINISHED, JSON.stringify({ names: events.map(({ name }) => name), staged } satisfies Moves));
+    alongside?.();
+  });
+  finishMoves(library);
+}
+
+/** At a start, before anything is answered. A client whose library was in mid-move has work due. */
+export function recoverLibraries(directory: Directory, log: Log): void {
+  const busy = directory.due.entries().flatMap(([id, at]) => (at === 0 ? (directory.client(id) ?? []) : []));
+  for (const library of [directory.library, ...busy.map((client) => client.library)]) {
+    try {
+      finishMoves(library);
+    } catch (error) {
+      log.error({ err: error, client: library.store.id }, 'a change to a skill library could not be finished');
+    }
+  }
+}

@@ -1,0 +1,116 @@
+// All that the agent, the hub and the curator can write: a folder under staging/, and a card that asks a person.
+import fs from 'node:fs';
+import path from 'node:path';
+import { eq, inArray } from 'drizzle-orm';
+import { UserError } from '../base/errors.ts';
+import type { Place } from '../base/events.ts';
+import { newId } from '../base/ids.ts';
+import type { Library } from '../clients/client.ts';
+import { type Checks, skillCandidates } from '../store/ledger-schema.ts';
+import { writeAuditLog } from './audit-log.ts';
+import { type Bundle, hashOf, moveInto, parseBundle, writeAside } from './bundle.ts';
+import { type Candidate, closeCard, sendCard } from './card.ts';
+import { addEvent, datedName, keepVersion, recordOf } from './ledger.ts';
+import { reconcile } from './reconcile.ts';
+
+export type Staged = Pick<Candidate, 'name' | 'author' | 'trigger' | 'checks'> &
+  Partial<Pick<Candidate, 'source' | 'merges' | 'client'>> & {
+    bundle: Bundle;
+    /** For the audit log: a person's address, or the part of the bot that made it. */
+    by: string;
+  };
+
+export const candidatesIn = ({ store }: Library, states: Candidate['state'][]): Candidate[] =>
+  store.db
+    .select()
+    .from(skillCandidates)
+    .where(inArray(skillCandidates.state, states))
+    .orderBy(skillCandidates.at)
+    .all();
+
+export const openCandidates = (library: Library): Candidate[] => candidatesIn(library, ['staged', 'deferred']);
+
+export const stagedFolder = (library: Library, { folder }: Candidate): string =>
+  path.join(library.folder, 'staging', folder);
+
+export function updateCandidate({ store }: Library, { id }: Candidate, change: Partial<Candidate>): void {
+  store.db.update(skillCandidates).set(change).where(eq(skillCandidates.id, id)).run();
+}
+
+export const checksInBrief = ({ gates, duplicates, leaks, warnings }: Checks): string =>
+  [
+    gates.length ? `${gates.length} gate(s) failed` : 'gates passed',
+    `duplicates: ${duplicates === 'unchecked' ? 'not checked' : duplicates}`,
+    leaks && `client details: ${leaks === 'clear' ? 'none' : 'none by code, not checked by the judge'}`,
+    warnings.length > 0 && `${warnings.length} warning(s)`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+
+/** Ends a candidate without promoting it. Its folder is kept, under rejected/. */
+export function setAside(
+  library: Library,
+  candidate: Candidate,
+  state: 'rejected' | 'revised',
+  by: string,
+  why?: string,
+  how?: string,
+): void {
+  const folder = stagedFolder(library, candidate);
+  library.store.commit(() => {
+    updateCandidate(library, candidate, { state });
+    addEvent(library, { action: state, name: candidate.name, hash: candidate.hash, by, why });
+    closeCard(library, candidate, state, how);
+    if (fs.existsSync(folder)) moveInto(folder, path.join(library.folder, 'rejected'), candidate.folder);
+  });
+}
+
+const SAFE_NAME = /^(core\/)?[\p{L}\p{N}_][\p{L}\p{N}_. +-]{0,99}$/u;
+
+/** It replaces any open candidate of its name. The same candidate staged again changes nothing. */
+export function stage(library: Library, staged: Staged, places: Place[]): Candidate {
+  const { store } = library;
+  const { bundle, by, ...rest } = staged;
+  const { name } = staged;
+  if (!SAFE_NAME.test(name))
+    throw new UserError(`"${name}" cannot be a skill's name. Use lowercase letters, digits and hyphens.`);
+  parseBundle(bundle, name);
+  reconcile(library);
+  const base = recordOf(library, name)?.hash ?? null;
+  const earlier = openCandidates(library).filter((candidate) => candidate.name === name);
+  const same = (one: Candidate) =>
+    one.hash === hashOf(bundle) &&
+    one.base === base &&
+    JSON.stringify(one.merges) === JSON.stringify(staged.merges ?? null);
+  const twin = earlier.find(same);
+  if (twin) return twin;
+
+  const incoming = writeAside(library.folder, bundle);
+  const candidate = store.commit(() => {
+    for (const old of earlier) setAside(library, old, 'revised', by);
+    const folder = moveInto(incoming, path.join(library.folder, 'staging'), datedName(library, name, 'staged'));
+    const values = {
+      ...rest,
+      id: newId(),
+      folder,
+      base,
+      hash: keepVersion(library, bundle),
+      state: 'staged',
+      at: store.clock.now(),
+    } as const;
+    const row = store.db.insert(skillCandidates).values(values).returning().get();
+    addEvent(library, {
+      action: 'staged',
+      name,
+      hash: row.hash,
+      previous: base,
+      by,
+      trigger: row.trigger,
+      checks: checksInBrief(row.checks),
+    });
+    sendCard(library, row, places);
+    return row;
+  });
+  writeAuditLog(library);
+  return candidate;
+}

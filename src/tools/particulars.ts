@@ -1,0 +1,30 @@
+import { type Audience, privateOwner, type Scope, visibleAudiences } from '../base/audience.ts';
+import { withoutComments } from '../base/text.ts';
+import type { Client } from '../clients/client.ts';
+import { allFiles, entriesIn } from '../memory/files.ts';
+import { readIdentity, VOICE_FILES } from '../memory/identity.ts';
+import type { Submission } from '../skills/submit.ts';
+import type { Conversation } from '../store/conversations.ts';
+import { recentHistory } from '../store/history.ts';
+
+const MOST_ROWS = 200;
+
+/** What a skill written in this conversation could give away: of the client, and of one person's DM. */
+export function particularsOf(client: Client, scope: Scope, conversation?: Conversation): Submission['particulars'] {
+  const memoryOf = (audience: Audience) =>
+    entriesIn(client, audience, allFiles(client, audience)).map(({ entry }) => entry.text);
+  const rows = conversation ? recentHistory(client, conversation, MOST_ROWS) : [];
+  const people = rows.flatMap(({ person, speaker }) => (person && !person.startsWith('terminal:') ? [speaker] : []));
+  const identity = (['AGENTS.md', ...VOICE_FILES] as const).map((file) => withoutComments(readIdentity(client, file)));
+  const isPrivate = (audience: Audience) => privateOwner(audience) !== undefined;
+  return {
+    client: {
+      names: [...new Set([client.settings.name, client.id, ...people])],
+      facts: [...identity, ...memoryOf('shared'), ...memoryOf('team')],
+      conversation: rows
+        .filter(({ kind, untrusted }) => kind !== 'answer' && (kind !== 'tool' || untrusted))
+        .map(({ text }) => text),
+    },
+    private: { names: [], facts: visibleAudiences(scope).filter(isPrivate).flatMap(memoryOf), conversation: [] },
+  };
+}
