@@ -1,5 +1,4 @@
 // Tidies one client's memory. Nothing is deleted: what is merged, superseded or expired stays in the archive as history.
-import path from 'node:path';
 import { z } from 'zod';
 import type { Audience } from '../base/audience.ts';
 import { DAY } from '../base/clock.ts';
@@ -14,7 +13,7 @@ import { Draft } from './draft.ts';
 import { newEntry, withMeta } from './entries.ts';
 import { erasures } from './erasures.ts';
 import { archive, fitSnapshot, liveFacts, retire } from './facts.ts';
-import { allAudiences, archiveFiles, type Found, isArchive, snapshotFile, today, UNFILED } from './files.ts';
+import { allAudiences, archiveFiles, type Found, isArchive, snapshotFile, today, topicOf, UNFILED } from './files.ts';
 import { changeMemory, nextNight } from './journal.ts';
 
 const STALE_AFTER = 180 * DAY;
@@ -34,7 +33,6 @@ const ANSWER = z.object({
   file: z.array(z.object({ id: z.string(), topic: z.string() })),
 });
 
-const topicOf = (file: string): string => path.basename(file).replace(/(-\d{4}-\d\d)?\.md$/i, '');
 const inArchive = ({ file }: Found): boolean => isArchive(file);
 const unfiled = (found: Found): boolean => inArchive(found) && topicOf(found.file) === UNFILED;
 /** What a person wrote in the file, or restored, is theirs to change. */
