@@ -1,8 +1,8 @@
 // After long work, or feedback on a skill's result, the helper model asks what can be learned. It runs behind the reply.
 import { z } from 'zod';
 import { outsideSources } from '../agent/transcript.ts';
+import { privateOwner } from '../base/audience.ts';
 import { UserError } from '../base/errors.ts';
-import { sha256 } from '../base/ids.ts';
 import { clipMiddle, withoutComments } from '../base/text.ts';
 import { askAside } from '../budget/helper.ts';
 import { quotes } from '../memory/entries.ts';
@@ -72,12 +72,25 @@ async function proposeTastes(
   rows: HistoryRow[],
   sources: string[],
 ) {
-  for (const { file, line, quote } of tastes.slice(0, MOST_TASTES)) {
-    const said = rows.some(({ person, untrusted, text }) => person && !untrusted && quotes(text, quote));
-    if (!said || quotes(readIdentity(client, file), line)) continue;
+  if (client.settings.tools.propose_edit === 'forbid') return;
+  const said = tastes.slice(0, MOST_TASTES).flatMap((taste) => {
+    const row = rows.find(({ person, untrusted, text }) => person && !untrusted && quotes(text, taste.quote));
+    return row && !quotes(readIdentity(client, taste.file), taste.line) ? [{ ...taste, row: row.id }] : [];
+  });
+  // One card a file, since approving one would make another stale.
+  for (const file of new Set(said.map((taste) => taste.file))) {
+    const all = said.filter((taste) => taste.file === file);
     // Each remark is proposed once, whatever becomes of its card.
-    if (!client.commit(() => firstTime(client, `taste:${conversation.id}:${sha256(quote)}`))) continue;
-    const edit = { file, new: `- ${line.replace(/^- /, '')}`, why: `“${quote}”` };
+    const unheard = client.commit(() =>
+      [...new Set(all.map(({ row }) => row))].filter((row) => firstTime(client, `taste:${file}:${row}`)),
+    );
+    const fresh = all.filter(({ row }) => unheard.includes(row));
+    if (fresh.length === 0) continue;
+    const edit = {
+      file,
+      new: fresh.map(({ line }) => `- ${line.replace(/^- /, '')}`).join('\n'),
+      why: privateOwner(conversation.audience) ? '' : fresh.map(({ quote }) => `“${quote}”`).join(' '),
+    };
     await proposeEdit(client, conversation, edit, sources).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
     });
@@ -95,12 +108,11 @@ export async function checkpoint(
   const { client } = kit;
   const conversation = getConversation(client, id);
   const rows = recentHistory(client, conversation, MOST_ROWS);
-  if (rows.length === 0 || (occasion !== 'asked' && client.settings.tools.propose_skill === 'forbid'))
-    return { kind: 'nothing' };
+  const unprompted = occasion !== 'asked';
+  if (rows.length === 0 || (unprompted && client.settings.tools.propose_skill === 'forbid')) return { kind: 'nothing' };
   const sources = outsideSources({ client, conversation });
   const erased = erasures(client);
-  const wish =
-    occasion === 'asked' ? `\nA person has asked for this conversation to be captured as a skill. ${hint}` : '';
+  const wish = unprompted ? '' : `\nA person has asked for this conversation to be captured as a skill. ${hint}`;
   let input = materialOf(kit, conversation, rows);
   let learned: Learned = { kind: 'unchecked' };
 
@@ -116,18 +128,26 @@ export async function checkpoint(
     if (!answer || erasures(client) !== erased) break;
     await proposeTastes(kit, conversation, answer.taste, rows, sources);
     if (answer.has_facts) await reviewConversation(kit, id, sources, signal);
+    if (erasures(client) !== erased) break;
     if (!answer.skill) return { kind: 'nothing' };
+    const particulars = particularsOf(client, conversation, conversation);
+    // Nobody has agreed to the team reading their DM.
+    if (unprompted && privateOwner(conversation.audience))
+      particulars.private.conversation = particulars.client.conversation;
     learned = await submit(kit, answer.skill, {
       trigger: TRIGGERS[occasion],
       scope: conversation,
       origin: conversation,
-      particulars: particularsOf(client, conversation, conversation),
+      particulars,
+      unprompted,
+      mayReword: tries < TRIES - 1,
       afterOutsideText: sources.length > 0 || rows.some(({ untrusted }) => untrusted),
       conversation: id,
       signal,
     });
     if (learned.kind !== 'returned') break;
-    input += `\n\n# Your last skill was refused\n${learned.reasons.join('\n')}`;
+    input += `\n\n# Your last skill was refused\n${learned.reasons.join('\n')}\n\n${quoteSkill(answer.skill)}`;
   }
+  if (learned.kind === 'returned') kit.log.warn({ client: client.id }, "a checkpoint's skill did not pass its gates");
   return learned;
 }

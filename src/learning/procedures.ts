@@ -41,9 +41,12 @@ export async function proposeProcedures(kit: Kit, signal: AbortSignal): Promise<
       scope: TEAM_SCOPE,
       particulars,
       afterOutsideText: false,
+      unprompted: true,
       signal,
     };
-    if (answer.skill) await submit(kit, answer.skill, submission);
+    const outcome = answer.skill && (await submit(kit, answer.skill, submission));
+    if (outcome?.kind === 'returned')
+      kit.log.warn({ client: client.id }, 'a procedure from memory did not pass its gates');
     setState(client, CONSIDERED, `${considered()} ${id}`.trim());
   }
 }

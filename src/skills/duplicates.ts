@@ -1,6 +1,7 @@
 // Code catches a near copy. For the rest, search finds the likeliest skills and the judge model decides.
 import path from 'node:path';
 import { z } from 'zod';
+import type { Scope } from '../base/audience.ts';
 import { clip } from '../base/text.ts';
 import { type Aside, type Asker, askAside } from '../budget/helper.ts';
 import type { Library } from '../clients/client.ts';
@@ -21,38 +22,50 @@ export interface SkillText {
 export interface Known extends SkillText {
   state: 'active' | 'staged' | 'rejected';
   library: Library;
+  metadata: Record<string, string>;
 }
 
 export const CANDIDATES_JUDGED = 8;
 
 /** Everything that this client could already have, or has turned down. Never another client's skills. */
-export function knownSkills({ client }: Asker): Known[] {
+export function knownSkills({ client }: Asker, { clientFacing }: Scope): Known[] {
   const { library } = client;
   const shared = library.parent;
   const active = activeSkills(client).map(
-    ({ folder, description, body, own }): Known => ({
+    ({ folder, description, body, metadata, own }): Known => ({
       name: path.basename(folder),
       description,
       body,
+      metadata,
       state: 'active',
       library: own ? library : shared,
     }),
   );
   const proposed = [library, shared].flatMap((holder) =>
     candidatesIn(holder, ['staged', 'deferred', 'rejected']).map(({ name, hash, state }): Known => {
-      const { description, body } = parseBundle(versionOf(holder, hash), name);
-      return { name, description, body, state: state === 'rejected' ? 'rejected' : 'staged', library: holder };
+      const { description, body, metadata } = parseBundle(versionOf(holder, hash), name);
+      return {
+        name,
+        description,
+        body,
+        metadata,
+        state: state === 'rejected' ? 'rejected' : 'staged',
+        library: holder,
+      };
     }),
   );
-  return [...active, ...proposed];
+  return [...active, ...proposed].filter(
+    (one) => !clientFacing || (one.metadata.audience !== 'team' && !client.namesAnotherClient(quoteSkill(one))),
+  );
 }
 
-/** Under its own name only the very same text is a copy, since one changed word can be the whole point. */
-export function nearCopy(draft: SkillText, known: Known[]): Known | undefined {
-  const revises = known.some(({ name, state }) => name === draft.name && state === 'active');
-  const identical = (one: Known) => one.body.trim() === draft.body.trim() && one.description === draft.description;
+export const sameText = (a: SkillText, b: SkillText): boolean =>
+  a.body.trim() === b.body.trim() && a.description === b.description;
+
+/** A revision is a copy only if it is the very same text, since one changed word can be the whole point. */
+export function nearCopy(draft: SkillText, known: Known[], revises: boolean): Known | undefined {
   return known.find((one) =>
-    one.name === draft.name ? identical(one) : !revises && likeness(one.body, draft.body) >= NEAR_COPY,
+    revises ? one.name === draft.name && sameText(one, draft) : likeness(one.body, draft.body) >= NEAR_COPY,
   );
 }
 
@@ -63,7 +76,8 @@ const TASK = `You guard a library of skills against duplicates. Compare the prop
 - covered: an existing skill already does this job and the proposal adds nothing that matters, or people have rejected the same idea.
 - overlap: an existing skill has the same job, and the proposal adds or corrects something.
 - new: it has a job of its own. Sharing a subject or a tool is no overlap.
-"reason" says in one sentence how it differs from the nearest. "client_specific" is true if the proposal holds the names, figures or affairs of one particular company or person.`;
+"reason" says in one sentence how it differs from the nearest. "client_specific" is true if the proposal holds the names, figures or affairs of one particular company or person; a well-known product is none.
+If the live version is given, the proposal revises it. Then judge only what it changes: it is covered only if an existing one makes the same change.`;
 
 const ANSWER = z.object({
   verdict: z.enum(['new', 'covered', 'overlap']),
@@ -72,14 +86,17 @@ const ANSWER = z.object({
   client_specific: z.boolean(),
 });
 
-export interface Verdict extends Omit<z.infer<typeof ANSWER>, 'nearest'> {
+export interface Verdict extends Omit<z.infer<typeof ANSWER>, 'nearest' | 'verdict'> {
+  /** Absent if the judge named a skill that it was not shown. */
+  verdict?: z.infer<typeof ANSWER>['verdict'];
   nearest?: Known;
 }
 
-/** Undefined if the judge failed, or named a skill that it was not shown. */
+/** Undefined if the judge failed. */
 export async function judgeDraft(
   asker: Asker & { search: Search },
   draft: SkillText,
+  live: Known | undefined,
   others: Known[],
   aside: Aside,
 ): Promise<Verdict | undefined> {
@@ -89,7 +106,8 @@ export async function judgeDraft(
   });
   const input = [
     `# Proposed\n${quoteSkill(draft)}`,
-    ...likeliest.map((one) => `# Existing (${one.state})\n${quoteSkill(one, 2500)}`),
+    ...(live ? [`# Live version\n${quoteSkill(live)}`] : []),
+    ...likeliest.map((one) => `# Existing (${one.state})\n${quoteSkill(one, live ? undefined : 2500)}`),
   ].join('\n\n');
   const answer = await askAside(asker, {
     ...aside,
@@ -101,5 +119,5 @@ export async function judgeDraft(
   });
   const named = likeliest.filter(({ name }) => name === answer?.nearest);
   const nearest = named.find(({ state }) => state === 'active') ?? named[0];
-  return answer && (nearest || answer.verdict === 'new') ? { ...answer, nearest } : undefined;
+  return answer && { ...answer, nearest, verdict: nearest || answer.verdict === 'new' ? answer.verdict : undefined };
 }

@@ -1,13 +1,15 @@
 // Finds a client's own details in a skill. A false alarm only keeps a skill with one client, so it errs that way.
 import { hasPhrase } from '../base/text.ts';
+import { subjectWords } from '../search/terms.ts';
 import { phrasesOf } from './likeness.ts';
 
 export interface Particulars {
-  /** Of the client and its people. */
-  names: string[];
+  /** Its name and id. */
+  client: string[];
+  people: string[];
   /** Memory and identity files. */
   facts: string[];
-  /** What people wrote, and what tools read. */
+  /** What people wrote, what tools read, and the client's own skills that were loaded. */
   conversation: string[];
 }
 
@@ -15,28 +17,70 @@ export type Leak = 'name' | 'fact' | 'quote' | 'contact';
 
 const QUOTED_WORDS = 8;
 const FACT_WORDS = 5;
-const CONTACT = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?:\/\/[^\s/)>]+|\+?\d[\d -]{8,}\d/g;
+const CONTACT = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?:\/\/[\w.-]*\w|\+?\d[\d -]{8,}\d/g;
+const LINK = /https?:\/\/[\w.-]+\/[\w./?=&%#-]{8,}\w/g;
+const PUBLIC_SITE = /^https?:\/\/(\w+\.)?(youtube\.com|youtu\.be|linkedin\.com|github\.com|google\.com|x\.com)$/;
 /** A capital in mid-sentence, or a number that is more than a step's. */
-const DISTINCTIVE = /(?<=[\p{Ll}\d,] |\p{Script=Han})\p{Lu}[\p{L}\d]{2,}|\d+(?:\.\d+)? ?%|\b\d[\d,.]{2,}\d\b/gu;
+const DISTINCTIVE =
+  /(?<=[\p{Ll}\d,] |\p{Script=Han} ?)\p{Lu}[\p{Lu}\p{Ll}\d]{2,}|\d+(?:\.\d+)? ?[%万亿]|[$€£¥]\d[\d,.]*\d[km]?|\b\d[\d,.]{2,}\d\b/gu;
 const COMMONPLACE =
-  /^((mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|april|may|june|july|august|september|october|november|december|linkedin|youtube|slack|telegram|github|google|english|chinese|markdown|excel|pdf|csv|json|url|icp|ceo|utc)$/i;
+  /^((mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|april|may|june|july|august|september|october|november|december|20\d\d|100%|linkedin|youtube|slack|telegram|github|google|english|chinese|markdown|excel|pdf|csv|json|html|sql|(url|icp|c[eftmo]o|api|crm|cta|kpi|faq)s?|seo|roi|saas|b2[bc]|utc|the|and|inc|ltd|llc|corp|company|group|team)$/i;
+const SURNAME =
+  /^[王李张刘陈杨黄赵吴徐孙胡朱何郭林罗郑梁谢宋唐许韩冯邓曹彭肖董袁潘蒋蔡杜苏魏吕丁沈姚卢姜崔谭陆汪廖贾韦邹孟熊秦邱薛周马]/;
+const LEGAL_FORM = /(科技|技术|网络|信息|文化|传媒|咨询|教育|集团|股份|有限|责任|公司|工作室)+$/;
 
-function sharesPhrase(phrases: Set<string>, sources: string[], length: number): boolean {
-  return sources.some((source) => [...phrasesOf(source, length)].some((phrase) => phrases.has(phrase)));
+const segmenter = new Intl.Segmenter('zh', { granularity: 'word' });
+
+/** Chinese has no capitals. A surname that starts no dictionary word probably starts a name, as in 王小明 or 李总. */
+function chineseNames(text: string): string[] {
+  return (text.match(/\p{Script=Han}+/gu) ?? []).flatMap((run) =>
+    [...segmenter.segment(run)].flatMap(({ segment, index }) => {
+      const rest = run.slice(index);
+      if (!SURNAME.test(rest)) return [];
+      const titled = /^.(总(?![结是共计数])|经理|老师|先生|女士)/.exec(rest)?.[0];
+      return titled ?? (segment.length !== 2 && /^.[^的一二三四五六日报图表]./.test(rest) ? rest.slice(0, 3) : []);
+    }),
+  );
 }
 
-/** What the shared version already says, in `known`, is nobody's secret. */
-export function leakIn(text: string, known: string, { names, facts, conversation }: Particulars): Leak | undefined {
+const distinctiveIn = (text: string): string[] =>
+  [...(text.match(DISTINCTIVE) ?? []), ...chineseNames(text)].filter((word) => !COMMONPLACE.test(word));
+
+/** In this very case, so that "will" is not Will. */
+const holds = (text: string, word: string): boolean => text.includes(word) && hasPhrase(text, word);
+
+/** People shorten names: Jane for Jane Doe, 星河 for 星河科技有限公司. */
+const partsOf = (name: string): string[] =>
+  [name, ...name.replace(LEGAL_FORM, '').split(/[^\p{L}\p{N}]+/u)].filter(
+    (part) => part.length > (/\p{Script=Han}/u.test(part) ? 1 : 2) && !COMMONPLACE.test(part),
+  );
+
+/** "At the end of the" tells nothing. */
+const tells = (phrase: string): boolean => /\p{Script=Han}/u.test(phrase) || subjectWords(phrase).size >= 3;
+
+/** What the live version already says, in `known`, is nobody's secret. The first line of `text` is the skill's name. */
+export function leakIn(text: string, known: string, particulars: Particulars): Leak | undefined {
+  const { client, people, facts, conversation } = particulars;
   const isNew = (found: string) => !hasPhrase(known, found);
-  const newPhrases = (length: number) => {
-    const old = phrasesOf(known, length);
-    return new Set([...phrasesOf(text, length)].filter((phrase) => !old.has(phrase)));
+  const [slug = ''] = text.split('\n', 1);
+  const written = (word: string) => isNew(word) && (holds(text, word) || hasPhrase(slug, word));
+  const sharesPhrase = (sources: string[], length: number) => {
+    const [now, old] = [phrasesOf(text, length), phrasesOf(known, length)];
+    return sources.some((source) =>
+      [...phrasesOf(source, length)].some((phrase) => now.has(phrase) && !old.has(phrase) && tells(phrase)),
+    );
   };
   const inAny = (sources: string[]) => (found: string) =>
-    isNew(found) && sources.some((source) => hasPhrase(source, found));
-  if (names.some((name) => name.length > 1 && hasPhrase(text, name) && isNew(name))) return 'name';
-  if (text.match(CONTACT)?.some(inAny([...facts, ...conversation]))) return 'contact';
-  const distinctive = (text.match(DISTINCTIVE) ?? []).filter((word) => !COMMONPLACE.test(word));
-  if (distinctive.some(inAny(facts)) || sharesPhrase(newPhrases(FACT_WORDS), facts, FACT_WORDS)) return 'fact';
-  return sharesPhrase(newPhrases(QUOTED_WORDS), conversation, QUOTED_WORDS) ? 'quote' : undefined;
+    isNew(found) && sources.some((source) => holds(source, found));
+  if (client.some((name) => hasPhrase(text, name) && isNew(name))) return 'name';
+  if ([...client, ...people].flatMap(partsOf).some(written)) return 'name';
+  const contacts = [...(text.match(CONTACT) ?? []), ...(text.match(LINK) ?? [])];
+  if (contacts.filter((found) => !PUBLIC_SITE.test(found)).some(inAny([...facts, ...conversation]))) return 'contact';
+  if (distinctiveIn(text).some(inAny(facts)) || facts.flatMap(distinctiveIn).some(written)) return 'fact';
+  if (sharesPhrase(facts, FACT_WORDS)) return 'fact';
+  return sharesPhrase(conversation, QUOTED_WORDS) ? 'quote' : undefined;
 }
+
+/** A name or figure that was only said may be a client's or a well-known product's. Only the judge can tell which. */
+export const echoes = (text: string, known: string, { conversation }: Particulars): boolean =>
+  distinctiveIn(text).some((word) => !hasPhrase(known, word) && conversation.some((said) => holds(said, word)));

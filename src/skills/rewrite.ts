@@ -8,6 +8,8 @@ export const HOW_TO_WRITE = `A skill is a procedure for an assistant. Its descri
 const ANSWER = z.object({ description: z.string().min(1), body: z.string().min(1) });
 const TRIES = 2;
 
+const needsIn = (list = ''): string[] => list.split(/[\s,[\]"]+/).filter(Boolean);
+
 /** The skill with a change made by the helper model. Undefined if it fails, or twice writes what the gates refuse. */
 export async function rewrite(
   asker: Asker,
@@ -21,12 +23,16 @@ export async function rewrite(
     const answer = await askAside(asker, { ...aside, purpose: 'skill rewrite', task, input, answer: ANSWER });
     if (!answer) break;
     const revised = { name: skill.name, ...answer };
-    const faults = faultsInDraft(revised, false);
+    const faults = faultsInDraft(revised, skill.body);
     if (faults.length === 0) return revised;
     input += `\n\n# Your last answer was refused\n${faults.join('\n')}`;
   }
   return undefined;
 }
+
+/** What a merged skill builds on: all that its parts did. */
+export const allNeeds = (...lists: (string | undefined)[]): string =>
+  [...new Set(lists.flatMap((list) => needsIn(list)))].join(' ');
 
 export const foldIn = (other: SkillText): string =>
   `Fold in what this skill adds or corrects, without losing any step or check of either:\n${quoteSkill(other)}`;

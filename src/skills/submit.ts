@@ -1,7 +1,9 @@
 // The way from something that the agent wrote to a card: gates, duplicates, and whose library it belongs in.
 import fs from 'node:fs';
+import path from 'node:path';
 import type { Scope } from '../base/audience.ts';
 import type { Place } from '../base/events.ts';
+import { holdsSecret } from '../base/secrets.ts';
 import type { Aside, Asker } from '../budget/helper.ts';
 import type { Client, Library } from '../clients/client.ts';
 import { isOperator, operatorPlacesFor, teamPlaces } from '../clients/roles.ts';
@@ -10,12 +12,13 @@ import type { Conversation } from '../store/conversations.ts';
 import type { Checks } from '../store/ledger-schema.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, readBundle, textOf, withText } from './bundle.ts';
-import { judgeDraft, type Known, knownSkills, nearCopy, type SkillText } from './duplicates.ts';
+import { judgeDraft, type Known, knownSkills, nearCopy, type SkillText, sameText } from './duplicates.ts';
 import { writeSkill } from './format.ts';
 import { faultsInDraft } from './gates.ts';
-import { type Leak, leakIn, type Particulars } from './leaks.ts';
+import { echoes, type Leak, leakIn, type Particulars } from './leaks.ts';
 import { addEvent, liveFolder } from './ledger.ts';
-import { foldIn, rewrite } from './rewrite.ts';
+import { activeSkills, named } from './library.ts';
+import { allNeeds, foldIn, rewrite } from './rewrite.ts';
 import { stage } from './staging.ts';
 
 export interface Submission extends Aside {
@@ -26,6 +29,10 @@ export interface Submission extends Aside {
   particulars: { client: Particulars; private: Particulars };
   afterOutsideText: boolean;
   needs?: string;
+  /** Nobody asked for it, so it must not bring back what is waiting or was turned down. */
+  unprompted?: boolean;
+  /** Its author can try again, which is better than keeping a general skill with one client for a quote. */
+  mayReword?: boolean;
 }
 
 export type Outcome =
@@ -44,88 +51,119 @@ function liveBundle(client: Client, name: string): { bundle: Bundle; library?: L
   return { bundle: library ? readBundle(liveFolder(library, name)) : [], library };
 }
 
-const wholeText = ({ name, description, body }: SkillText): string => `${name}\n${description}\n${body}`;
+const wholeText = ({ name, description, body }: SkillText, needs = ''): string =>
+  `${name}\n${description}\n${body}\n${needs}`;
 
-function barsTo(client: Client, draft: SkillText, { particulars }: Submission, isNewName: boolean): string[] {
-  const [text, known] = [wholeText(draft), textOf(liveBundle(client, draft.name).bundle)];
-  const fresh = text.split('\n').filter((line) => !known.includes(line));
-  return [
-    ...faultsInDraft(draft, isNewName),
-    // The reason must not confirm that a guessed name is a client's.
-    ...(client.namesAnotherClient(fresh.join('\n')) || leakIn(text, known, particulars.private)
-      ? ['Others will read it, and it holds names or words that are not theirs to read. Put it in general terms.']
-      : []),
-  ];
+function barsTo(client: Client, draft: SkillText, { particulars, needs }: Submission, earlier?: Known): string[] {
+  const faults = faultsInDraft(draft, earlier?.body);
+  if (faults.length) return faults;
+  if (holdsSecret(needs ?? '')) return ['It holds a secret.'];
+  const [text, known] = [wholeText(draft, needs), textOf(liveBundle(client, draft.name).bundle)];
+  const fresh = text
+    .split('\n')
+    .filter((line) => !known.includes(line))
+    .join('\n');
+  // The reason must not confirm that a guessed name is a client's.
+  return client.namesAnotherClient(`${fresh}\n${fresh.replaceAll('-', ' ')}`) ||
+    leakIn(text, known, particulars.private)
+    ? ['Others will read it, and it holds names or words that are not theirs to read. Put it in general terms.']
+    : [];
 }
 
-/** Why it stays with this client, if it does. */
-function reasonToKeep(client: Client, draft: SkillText, submission: Submission): Leak | 'own' | undefined {
-  const { bundle, library } = liveBundle(client, draft.name);
-  const leak = leakIn(wholeText(draft), library?.parent ? '' : textOf(bundle), submission.particulars.client);
-  return leak ?? (library?.parent || submission.scope.clientFacing ? 'own' : undefined);
+function leakOf(client: Client, draft: SkillText, { needs, particulars }: Submission, judged = true): Leak | undefined {
+  const [text, known] = [wholeText(draft, needs), textOf(liveBundle(client, draft.name).bundle)];
+  const leak = leakIn(text, known, particulars.client);
+  return leak ?? (!judged && echoes(text, known, particulars.client) ? 'quote' : undefined);
+}
+
+/** The agent knows a skill by the name in its header, and the ledger by its folder's. */
+function underLedgerName(client: Client, draft: SkillText): SkillText {
+  const live = named(activeSkills(client), draft.name);
+  return { ...draft, name: live ? path.basename(live.folder) : draft.name };
 }
 
 export async function submit(
   asker: Asker & { search: Search },
-  proposed: SkillText,
+  written: SkillText,
   submission: Submission,
 ): Promise<Outcome> {
   const { client } = asker;
-  const { trigger, scope, origin, conversation, run, signal } = submission;
+  const { trigger, scope, origin, conversation, run, signal, unprompted } = submission;
   const aside = { conversation, run, signal };
-  const known = knownSkills(asker);
-  const revises = known.some(({ name, state }) => name === proposed.name && state !== 'rejected');
-  const reasons = barsTo(client, proposed, submission, !revises);
+  const proposed = underLedgerName(client, written);
+  const known = knownSkills(asker, scope);
+  const versionsOf = ({ name }: SkillText) => known.filter((one) => one.name === name && one.state !== 'rejected');
+  const namesakes = known.filter(({ name }) => name === proposed.name);
+  const [earlier] = versionsOf(proposed);
+  const live = earlier?.state === 'active' ? earlier : undefined;
+  const reasons = barsTo(client, proposed, submission, earlier);
   if (reasons.length) return { kind: 'returned', reasons };
 
+  // A client's own skill stays its own, and so does a new one from where the client's own people write.
+  const belongsHere = (draft: SkillText) =>
+    Boolean(liveBundle(client, draft.name).library?.parent) ||
+    versionsOf(draft).some(({ library }) => library.parent) ||
+    (scope.clientFacing && versionsOf(draft).length === 0);
   let draft = proposed;
-  let own: string | undefined = reasonToKeep(client, draft, submission);
+  let leak: Leak | 'judge' | undefined = leakOf(client, draft, submission);
+  if (leak === 'quote' && submission.mayReword && !belongsHere(draft))
+    return { kind: 'returned', reasons: ['It quotes the conversation. Say the same in your own words.'] };
+
   const covered = (by: Known, why: string): Outcome => {
-    const library = own || by.library.parent ? client.library : client.library.parent;
-    const event = { action: 'covered', name: proposed.name, by: 'agent', trigger, others: [by.name], why } as const;
+    const library = leak || belongsHere(proposed) || by.library.parent ? client.library : client.library.parent;
+    const event = { action: 'covered', name: proposed.name, by: 'agent', trigger, why } as const;
     library.store.commit(() => addEvent(library, { ...event, others: [by.name] }));
     writeAuditLog(library);
     return { kind: 'covered', by };
   };
-  const copy = nearCopy(draft, known);
+  const others = known.filter(({ name }) => name !== draft.name);
+  const copy =
+    nearCopy(draft, namesakes, Boolean(live) || !unprompted) ?? (live ? undefined : nearCopy(draft, others, false));
   if (copy) return covered(copy, `a near copy of ${copy.name} (${copy.state})`);
 
-  const rivals = known.filter(({ name, state }) => (revises ? name === draft.name && state === 'rejected' : true));
-  const verdict = await judgeDraft(asker, draft, rivals, aside);
-  const nearest = verdict?.nearest;
-  if (verdict?.client_specific) own ??= 'judge';
-  if (verdict?.verdict === 'covered' && nearest)
+  // Asked to, the agent may replace a draft that is waiting. A checkpoint has not seen it, and must not lose it.
+  const rivals = earlier
+    ? namesakes.filter(({ state }) => state === 'rejected' || (unprompted && state === 'staged'))
+    : known;
+  const nothingToJudge = rivals.length === 0 && leak !== undefined;
+  const answer = nothingToJudge ? undefined : await judgeDraft(asker, draft, live, rivals, aside);
+  const { verdict, nearest } = answer ?? {};
+  leak ??= answer?.client_specific ? 'judge' : leakOf(client, draft, submission, answer !== undefined);
+  if (verdict === 'covered' && nearest)
     return covered(nearest, `the judge found it covered by ${nearest.name} (${nearest.state})`);
 
-  const overlaps = verdict?.verdict === 'overlap' && nearest !== undefined && nearest.state !== 'rejected';
+  const overlaps = verdict === 'overlap' && nearest !== undefined && nearest.state !== 'rejected';
   const merged = overlaps ? await rewrite(asker, nearest, foldIn(draft), aside) : undefined;
-  if (merged && barsTo(client, merged, submission, false).length === 0) {
+  if (nearest && merged && sameText(merged, nearest)) return covered(nearest, `it adds nothing to ${nearest.name}`);
+  const base = merged && barsTo(client, merged, submission, nearest).length === 0 ? nearest : undefined;
+  if (merged && base) {
     draft = merged;
-    own ??= reasonToKeep(client, draft, submission) ?? (nearest?.library.parent && 'own');
+    leak ??= leakOf(client, draft, submission);
   }
   signal?.throwIfAborted();
 
+  const own = leak ?? (belongsHere(draft) ? 'own' : undefined);
   // The judge's words can quote the client's own skills, which it was shown.
   const discreet = own !== undefined || !rivals.some(({ library }) => library.parent);
   const library = own ? client.library : client.library.parent;
-  const upgrades = revises || draft !== proposed;
   const checks: Checks = {
     gates: [],
-    duplicates: upgrades ? 'upgrade' : !verdict ? 'unchecked' : overlaps ? 'overlap' : 'new',
+    duplicates: earlier || base ? 'upgrade' : !verdict && !nothingToJudge ? 'unchecked' : overlaps ? 'overlap' : 'new',
     nearest: own || !nearest?.library.parent ? nearest?.name : undefined,
-    reason: discreet ? verdict?.reason : undefined,
-    leaks: own ? undefined : verdict ? 'clear' : 'unchecked',
+    reason: discreet && verdict ? answer?.reason : undefined,
+    leaks: own ? undefined : answer ? 'clear' : 'unchecked',
     own,
     outside: submission.afterOutsideText,
     warnings: [],
   };
   const { bundle } = liveBundle(client, draft.name);
+  const inherited = (base ?? earlier)?.metadata;
   // What the team knows of a client is not for that client's own people to have read out to them.
-  const audience = own && own !== 'own' && !scope.clientFacing ? 'team' : undefined;
-  const text = writeSkill(draft, textOf(bundle), { needs: submission.needs, audience });
+  const audience = leak && !scope.clientFacing ? 'team' : inherited?.audience;
+  const needs = base ? allNeeds(inherited?.needs, submission.needs) : (submission.needs ?? inherited?.needs);
   const staged = {
     name: draft.name,
-    bundle: withText(bundle, text),
+    bundle: withText(bundle, writeSkill(draft, textOf(bundle), { needs, audience })),
     author: 'agent',
     trigger,
     checks,

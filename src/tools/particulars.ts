@@ -3,6 +3,7 @@ import { withoutComments } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import { allFiles, entriesIn } from '../memory/files.ts';
 import { readIdentity, VOICE_FILES } from '../memory/identity.ts';
+import { activeSkills } from '../skills/library.ts';
 import type { Submission } from '../skills/submit.ts';
 import type { Conversation } from '../store/conversations.ts';
 import { recentHistory } from '../store/history.ts';
@@ -16,15 +17,23 @@ export function particularsOf(client: Client, scope: Scope, conversation?: Conve
   const rows = conversation ? recentHistory(client, conversation, MOST_ROWS) : [];
   const people = rows.flatMap(({ person, speaker }) => (person && !person.startsWith('terminal:') ? [speaker] : []));
   const identity = (['AGENTS.md', ...VOICE_FILES] as const).map((file) => withoutComments(readIdentity(client, file)));
+  const ownSkills = activeSkills(client).filter(({ own, name }) => own && conversation?.skills.includes(name));
   const isPrivate = (audience: Audience) => privateOwner(audience) !== undefined;
   return {
     client: {
-      names: [...new Set([client.settings.name, client.id, ...people])],
+      client: [client.settings.name, client.id],
+      people: [...new Set(people)],
       facts: [...identity, ...memoryOf('shared'), ...memoryOf('team')],
       conversation: rows
         .filter(({ kind, untrusted }) => kind !== 'answer' && (kind !== 'tool' || untrusted))
-        .map(({ text }) => text),
+        .map(({ text }) => text)
+        .concat(ownSkills.map(({ body }) => body)),
     },
-    private: { names: [], facts: visibleAudiences(scope).filter(isPrivate).flatMap(memoryOf), conversation: [] },
+    private: {
+      client: [],
+      people: [],
+      facts: visibleAudiences(scope).filter(isPrivate).flatMap(memoryOf),
+      conversation: [],
+    },
   };
 }

@@ -74,7 +74,7 @@ export const memoryWording = wording(
     forgetNeedsApprover: 'That is a lot, so an approver or an operator must confirm it.',
     andMore: (count: number) => `…and ${count} more`,
     forgotten: (entries: number, messages: number) =>
-      `Erased ${entries} memory ${entries === 1 ? 'entry' : 'entries'} and ${messages} message${messages === 1 ? '' : 's'}, with their summaries, index entries and undo copies. Backups, files in the workspace, the platform's own copies and what people wrote where you cannot read remain.`,
+      `Erased ${entries} memory ${entries === 1 ? 'entry' : 'entries'} and ${messages} message${messages === 1 ? '' : 's'}, with their summaries, index entries and undo copies. Backups, skills, files in the workspace, the platform's own copies and what people wrote where you cannot read remain.`,
     proposedMemory: (client: string) => `Remember this for ${client}?`,
     proposedEdit: (file: string, client: string) => `Change ${file}? Proposed while working for ${client}`,
     everyClientReads: "Every client's conversations use this file, so it should hold nothing of one client's.",
@@ -162,7 +162,7 @@ export const memoryWording = wording(
     forgetNeedsApprover: '数量较多，需要审批人或管理员确认。',
     andMore: (count) => `……另有 ${count} 条`,
     forgotten: (entries, messages) =>
-      `已抹除 ${entries} 条记忆和 ${messages} 条消息，以及相关的摘要、索引和撤销副本。备份、工作区文件、聊天平台自己的副本，以及别人在你看不到的地方写的内容仍然存在。`,
+      `已抹除 ${entries} 条记忆和 ${messages} 条消息，以及相关的摘要、索引和撤销副本。备份、技能、工作区文件、聊天平台自己的副本，以及别人在你看不到的地方写的内容仍然存在。`,
     proposedMemory: (client) => `为 ${client} 记住这些？`,
     proposedEdit: (file, client) => `修改 ${file}？在为 ${client} 工作时提出`,
     everyClientReads: '所有客户的对话都会用到这个文件，请勿写入某个客户的信息。',
