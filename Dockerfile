@@ -14,6 +14,10 @@ RUN npm pack --pack-destination /tmp \
 
 FROM node:24-bookworm-slim
 ENV NODE_ENV=production STEWARD_HOME=/data STEWARD_PORT=8787
+# The skill hub fetches repositories with git.
+RUN apt-get update \
+  && apt-get install -y --no-install-recommends ca-certificates git openssh-client \
+  && rm -rf /var/lib/apt/lists/*
 COPY --from=build /out /app
 RUN ln -s /app/dist/cli/main.js /usr/local/bin/steward && install -d -o node -g node -m 700 /data
 USER node

@@ -39,6 +39,8 @@ export interface CommonSettings {
     /** The main model's context, where it is not known. */
     context_tokens?: number;
   };
+  /** Where the hub looks: git repositories, folders and archives. */
+  skills: { sources: string[] };
   limits: {
     /** Model calls in one run. */
     steps: number;

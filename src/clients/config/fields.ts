@@ -35,6 +35,13 @@ export function reject(node: Node, { document, key }: Reading, expected: string)
 export const freeText: Reader<string> = (node, reading) =>
   isScalar(node) ? String(node.value).trim() : reject(node, reading, 'text, in quotes');
 
+/** A single value reads as a list of one. */
+export const textList: Reader<string[]> = (node, reading) =>
+  (isSeq(node) ? node.items : [node]).flatMap((item) => {
+    const value = reading.document.resolve(item);
+    return (value && freeText(value, reading)) || [];
+  });
+
 /** A single value, with full-width characters read as ASCII. `convert` gives undefined if it is not as `expected`. */
 export const scalar =
   <T>(expected: string, convert: (text: string) => T | undefined): Reader<T> =>

@@ -20,6 +20,7 @@ import {
   scalar,
   section,
   suggest,
+  textList,
 } from './fields.ts';
 import { KNOWN_PRICES, price } from './prices.ts';
 
@@ -93,6 +94,7 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
     compress_tokens: field<number | undefined>(count, undefined),
     context_tokens: field<number | undefined>(count, undefined),
   }),
+  skills: section({ sources: field<string[]>(textList, []) }),
   limits: section({
     steps: field(count, 40),
     output_tokens: field(count, 16_000),
