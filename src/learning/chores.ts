@@ -7,6 +7,7 @@ import type { Library } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { operatorPlaces, teamPlaces } from '../clients/roles.ts';
 import { reconcile } from '../skills/reconcile.ts';
+import { adoptStrays, closeStaleCards } from '../skills/sweep.ts';
 import { ageSkills, offerBundled } from '../skills/upkeep.ts';
 
 /** Keeps every library's ledger up with its folders and the calendar. It calls no model. */
@@ -19,6 +20,8 @@ export function libraryChores(directory: Directory, log: Log): () => void {
         if (agedOn === undefined && !library.parent) offerBundled(library, places);
         if (day === agedOn) reconcile(library);
         else ageSkills(library, places);
+        adoptStrays(library, places);
+        closeStaleCards(library);
       } catch (error) {
         log.error({ err: error, client: library.store.id }, 'a skill library could not be tended');
       }

@@ -19,7 +19,9 @@ export const SKILL_FILE = 'SKILL.md';
 export const LARGEST_BUNDLE = 20 * 2 ** 20;
 export const MOST_FILES = 1000;
 
-const LITTER = /^(\.git|\.DS_Store|__MACOSX|__pycache__|node_modules|Thumbs\.db)$/;
+// Opening a skill in an editor, or running its script, must not make a new version of it.
+export const LITTER =
+  /^(\.git|\.venv|\.DS_Store|__MACOSX|__pycache__|node_modules|Thumbs\.db|\.[_#].*|\..*\.sw[a-p]|.*~)$/;
 
 /** Links are left out, so nothing outside the folder is ever read as part of it. */
 export const filesIn = (folder: string, prefix = ''): string[] =>
@@ -27,7 +29,9 @@ export const filesIn = (folder: string, prefix = ''): string[] =>
     .filter(({ name }) => !LITTER.test(name))
     .flatMap((entry) => {
       if (entry.isDirectory()) return filesIn(path.join(folder, entry.name), `${prefix}${entry.name}/`);
-      return entry.isFile() || (!prefix && entry.name === SKILL_FILE) ? [`${prefix}${entry.name}`] : [];
+      return entry.isFile() || (!prefix && entry.name === SKILL_FILE && entry.isSymbolicLink())
+        ? [`${prefix}${entry.name}`]
+        : [];
     });
 
 export const stampOf = (folder: string): string =>

@@ -20,17 +20,20 @@ const LONGEST_INLINE = 2000;
 export const shortId = ({ id }: Candidate): string => id.slice(0, 6);
 const wordsOf = ({ settings }: Library) => skillWording[settings.language];
 
+const actionOn = ({ parent, store }: Library, { id, client }: Candidate, verb: string) =>
+  action('skill', { id: parent ? store.id : (client ?? '') }, `${verb}:${id}`);
+
 /** Every file that differs, SKILL.md first. */
 export function bundleDiff(before: Bundle, after: Bundle): string {
   const paths = [...new Set([SKILL_FILE, ...[...after, ...before].map(({ path }) => path)])];
   const diffs = paths.flatMap((path) => {
-    const [old, now] = [before, after].map(
-      (bundle) => bundle.find((file) => file.path === path)?.bytes ?? Buffer.alloc(0),
-    ) as [Buffer, Buffer];
-    if (old.equals(now)) return [];
+    const [had, has] = [before, after].map((bundle) => bundle.find((file) => file.path === path)?.bytes);
+    if (had && has ? had.equals(has) : had === has) return [];
+    const [old, now] = [had ?? Buffer.alloc(0), has ?? Buffer.alloc(0)];
     const [was, is] = [old, now].map((bytes) => decodeText(bytes).replace(/\r\n?/g, '\n')) as [string, string];
     const change = `${was}${is}`.includes('\0') ? `(binary, ${old.length} → ${now.length} bytes)` : lineDiff(was, is);
-    return [paths.length > 1 ? `=== ${path}\n${change}` : change];
+    const heading = `=== ${oneLine(path)}${had ? (has ? '' : ' (removed)') : ' (added)'}`;
+    return [paths.length > 1 ? `${heading}\n${change}` : change];
   });
   return visible(diffs.join('\n'));
 }
@@ -58,10 +61,10 @@ function permissionLines(library: Library, before: Bundle, after: Bundle, body: 
   ];
 }
 
-function checkLines(library: Library, { checks, source }: Candidate): string {
+function checkLines(library: Library, { name, checks, source }: Candidate): string {
   const words = wordsOf(library);
   const lines = [
-    checks.gates.length === 0 && words.gatesPassed,
+    checks.gates.length === 0 && !name.startsWith('core/') && words.gatesPassed,
     words.duplicates[checks.duplicates],
     checks.leaks && words.leaks[checks.leaks],
     source && words.source(literal(source.location), shortHash(source.pin)),
@@ -97,7 +100,9 @@ export function describeCandidate(
     `**${before.length ? words.upgrade : words.newSkill}: ${literal(name)}** · ${shortId(candidate)}`,
     literal(clip(skill.description, 300)),
     reach.filter(Boolean).join(' '),
-    words.differs(difference.join(' ') || words.nothingLikeIt),
+    words.differs(
+      difference.join(' ') || (checks.duplicates === 'unchecked' ? words.notCompared : words.nothingLikeIt),
+    ),
     fenced(cut ? clip(diff, LONGEST_INLINE) : diff, 'diff'),
     cut && words.attached,
     permissionLines(library, before, after, skill.body).filter(Boolean).join(' '),
@@ -117,7 +122,7 @@ export function sendCard(library: Library, candidate: Candidate, places: Place[]
     for (const place of places)
       say(store, place, { text: caption, file, fallback: `${caption}\n\n${fenced(clip(diff, 40_000), 'diff')}` });
   }
-  const on = (verb: string) => action('skill', { id: candidate.client ?? '' }, `${verb}:${candidate.id}`);
+  const on = (verb: string) => actionOn(library, candidate, verb);
   const buttons: Post['buttons'] = [
     { label: words.promote, action: on('promote'), style: 'primary' },
     { label: words.edit, action: on('edit'), ask: words.askEdit },
@@ -127,7 +132,7 @@ export function sendCard(library: Library, candidate: Candidate, places: Place[]
   postCard(store, candidate.id, places, { text, buttons });
 }
 
-/** Takes the buttons off every copy of the card, and says how it ended. */
+/** Takes the buttons off every copy of the card, and says how it ended. A deferred one can be opened again. */
 export function closeCard(
   library: Library,
   candidate: Candidate,
@@ -136,6 +141,8 @@ export function closeCard(
 ): void {
   const words = wordsOf(library);
   const title = `**${words.state[state]}: ${literal(candidate.name)}** · ${shortId(candidate)} · ${shortHash(candidate.hash)}`;
-  const lines = [title, how, state === 'deferred' && words.comeBack(shortId(candidate))];
-  reviseCard(library.store, candidate.id, { text: lines.filter(Boolean).join('\n\n') }, 'final');
+  const text = [title, how].filter(Boolean).join('\n\n');
+  const buttons = [{ label: words.reopen, action: actionOn(library, candidate, 'reopen') }];
+  if (state === 'deferred') reviseCard(library.store, candidate.id, { text, buttons }, 'open');
+  else reviseCard(library.store, candidate.id, { text }, 'final');
 }

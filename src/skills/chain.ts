@@ -8,7 +8,7 @@ import type { Client } from '../clients/client.ts';
 import { decodeText, readText } from '../store/files.ts';
 import { filesIn, SKILL_FILE } from './bundle.ts';
 import { parseSkill } from './format.ts';
-import type { Skill } from './library.ts';
+import { type Skill, suits } from './library.ts';
 
 /** The client's own people get no other file of the client's folder in a prompt. */
 const PUBLIC_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'];
@@ -37,7 +37,8 @@ function gather(client: Client, scope: Scope, needs: string[], seen: Set<string>
     try {
       if (kind === 'core') {
         const module = coreModule(client, name);
-        return [...gather(client, scope, needsOf(module?.metadata ?? {}), seen), section(module?.body)];
+        if (!module || !suits(client, scope, module)) return [section(undefined)];
+        return [...gather(client, scope, needsOf(module.metadata), seen), section(module.body)];
       }
       const readable =
         kind === 'client' && name.endsWith('.md') && (!scope.clientFacing || PUBLIC_FILES.includes(name));
@@ -51,12 +52,13 @@ function gather(client: Client, scope: Scope, needs: string[], seen: Set<string>
 export function loadChain(client: Client, scope: Scope, skill: Skill): string {
   const before = gather(client, scope, needsOf(skill.metadata), new Set());
   const files = filesIn(skill.folder).filter((file) => file !== SKILL_FILE);
+  const more = files.length > MOST_FILES_LISTED ? `, and ${files.length - MOST_FILES_LISTED} more` : '';
   const body = skill.body || skill.description;
   return [
     ...before,
     before.length ? `# ${skill.name}\n${body}` : body,
     ...(files.length
-      ? [`Its files, which load_skill reads with "file": ${files.slice(0, MOST_FILES_LISTED).join(', ')}`]
+      ? [`Its files, which load_skill reads with "file": ${files.slice(0, MOST_FILES_LISTED).join(', ')}${more}`]
       : []),
   ].join('\n\n');
 }

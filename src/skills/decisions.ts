@@ -5,12 +5,11 @@ import { clip, literal } from '../base/text.ts';
 import { skillWording } from '../base/wording/skills.ts';
 import type { Library } from '../clients/client.ts';
 import { writeAuditLog } from './audit-log.ts';
-import { type Bundle, hashOf, parseBundle, readBundle } from './bundle.ts';
+import { type Bundle, hashOf, readBundle } from './bundle.ts';
 import { type Candidate, closeCard } from './card.ts';
-import { failedGates } from './gates.ts';
 import { addEvent, CHANGES, eventsOf, type NewEvent, recordOf, type SkillEvent, updateRecord } from './ledger.ts';
 import { changeLive } from './moves.ts';
-import { checksInBrief, setAside, stage, stagedFolder, updateCandidate } from './staging.ts';
+import { checksInBrief, gatesOf, isOutdated, setAside, stage, stagedFolder, updateCandidate } from './staging.ts';
 
 const wordsOf = ({ settings }: Library) => skillWording[settings.language];
 const decidedBy = (library: Library, { name, id }: Sender) =>
@@ -28,7 +27,8 @@ export function restage(
   const { name, trigger, source, client } = candidate;
   const changed = hashOf(bundle) !== candidate.hash;
   const leaks = changed && candidate.checks.leaks ? 'unchecked' : candidate.checks.leaks;
-  const checks = { ...candidate.checks, leaks, gates: failedGates(parseBundle(bundle, name)) };
+  const duplicates = recordOf(library, name)?.hash && !candidate.merges ? 'upgrade' : candidate.checks.duplicates;
+  const checks = { ...candidate.checks, leaks, duplicates, gates: gatesOf(name, bundle) };
   // A merge holds only for the versions that were merged.
   const merged = Object.entries(candidate.merges ?? {}).filter(
     ([other, hash]) => recordOf(library, other)?.hash === hash,
@@ -38,20 +38,26 @@ export function restage(
   return stage(library, { name, bundle, author, trigger, checks, source, merges, client, by: by.id }, places);
 }
 
+/** Its files as they are now: a person may have edited them in staging/. */
+export function stagedFiles(library: Library, candidate: Candidate): Bundle {
+  const onDisk = readBundle(stagedFolder(library, candidate));
+  if (onDisk.length === 0) throw new UserError(wordsOf(library).gone);
+  return onDisk;
+}
+
+/** A new candidate and card in its place, if its files or the live skill have changed. */
+export function renew(library: Library, candidate: Candidate, by: Sender, places: Place[]): Candidate | undefined {
+  const onDisk = stagedFiles(library, candidate);
+  const edited = hashOf(onDisk) !== candidate.hash;
+  if (!edited && !isOutdated(library, candidate)) return undefined;
+  const checks = { ...candidate.checks, leaks: edited ? undefined : candidate.checks.leaks };
+  return restage(library, { ...candidate, checks }, onDisk, by, places, true);
+}
+
 /** Makes live exactly what the card showed. If anything has changed since, it posts a new card instead and says so. */
 export function promote(library: Library, candidate: Candidate, by: Sender, places: Place[], why?: string): void {
-  const words = wordsOf(library);
   const { name, hash, author, source, trigger } = candidate;
-  const onDisk = readBundle(stagedFolder(library, candidate));
-  if (onDisk.length === 0) throw new UserError(words.gone);
-  const expected = Object.entries({ ...candidate.merges, [name]: candidate.base });
-  if (
-    hashOf(onDisk) !== hash ||
-    expected.some(([one, version]) => (recordOf(library, one)?.hash ?? null) !== version)
-  ) {
-    restage(library, candidate, onDisk, by, places, true);
-    throw new UserError(words.changed);
-  }
+  if (renew(library, candidate, by, places)) throw new UserError(wordsOf(library).changed);
   const others = Object.keys(candidate.merges ?? {});
   // The agent's revision of a person's skill is still that person's skill, which the curator leaves alone.
   const owner = author === 'agent' && candidate.base ? recordOf(library, name)?.author : author;
@@ -81,18 +87,18 @@ export function reject(library: Library, candidate: Candidate, by: Sender, why?:
   writeAuditLog(library);
 }
 
-/** It stays in staging, and nobody is reminded. With no person, nobody answered in time. */
-export function defer(library: Library, candidate: Candidate, by?: Sender): void {
+const LAPSES = { unanswered: 'no answer in time', outdated: 'the live skill changed' };
+
+/** It stays in staging, and nobody is reminded. A person defers it, or its card lapses. */
+export function defer(library: Library, candidate: Candidate, cause: Sender | keyof typeof LAPSES): void {
+  const [by, why, how] =
+    typeof cause === 'string'
+      ? ['curator', LAPSES[cause], wordsOf(library)[cause]]
+      : [cause.id, undefined, decidedBy(library, cause)];
   library.store.commit(() => {
     updateCandidate(library, candidate, { state: 'deferred' });
-    addEvent(library, {
-      action: 'deferred',
-      name: candidate.name,
-      hash: candidate.hash,
-      by: by?.id ?? 'curator',
-      why: by ? undefined : 'no answer in time',
-    });
-    closeCard(library, candidate, 'deferred', by ? decidedBy(library, by) : wordsOf(library).unanswered);
+    addEvent(library, { action: 'deferred', name: candidate.name, hash: candidate.hash, by, why });
+    closeCard(library, candidate, 'deferred', how);
   });
   writeAuditLog(library);
 }
@@ -123,6 +129,7 @@ export function rollback(
   version: string | undefined,
   by: Sender,
   why?: string,
+  alongside?: () => void,
 ): string {
   const words = wordsOf(library);
   const versions = liveVersions(library, name);
@@ -130,16 +137,21 @@ export function rollback(
   const arrival = versions.find(
     ({ hash, action }) => hash === live && action !== 'rolled-back' && action !== 'restored',
   );
-  const target = versions.find(({ hash }) => (version ? hash?.startsWith(version) : hash === arrival?.previous));
+  // With nothing live, or nothing live just before it, the last version that was.
+  const target = versions.find(({ id, hash }) => {
+    if (version) return hash?.startsWith(version);
+    return arrival?.previous ? hash === arrival.previous : hash !== live && id < (arrival?.id ?? Infinity);
+  });
   if (!target?.hash) throw new UserError(version ? words.noSuchVersion(literal(name)) : words.noEarlier(literal(name)));
   if (target.hash === live) throw new UserError(words.alreadyLive(`${literal(name)} ${version}`));
   const merged = (arrival?.others ?? [])
     .filter((other) => !recordOf(library, other)?.hash)
     .flatMap((other) => liveVersions(library, other).slice(0, 1));
-  changeLive(library, [
+  const events = [
     again('rolled-back', target, by, why),
     ...merged.map((event) => again('restored', event, by, 'merge undone')),
-  ]);
+  ];
+  changeLive(library, events, undefined, alongside);
   return target.hash;
 }
 

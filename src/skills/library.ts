@@ -5,7 +5,7 @@ import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import { sha256 } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
 import { decodeText, fileStamp, listFolder } from '../store/files.ts';
-import { parseSkill } from './format.ts';
+import { type ParsedSkill, parseSkill } from './format.ts';
 
 export interface Skill {
   name: string;
@@ -114,11 +114,13 @@ export const brokenSkills = (client: Owner): BrokenSkill[] =>
   }));
 
 /** The client's own people get no skill that is marked for the team, or that names another client. */
-export const skillsFor = (client: Client, { clientFacing }: Scope): Skill[] =>
-  activeSkills(client).filter(
-    ({ name, description, body, metadata }) =>
-      !clientFacing || (metadata.audience !== 'team' && !client.namesAnotherClient(`${name}\n${description}\n${body}`)),
-  );
+export const suits = (client: Client, { clientFacing }: Scope, skill: Omit<ParsedSkill, 'warnings'>): boolean =>
+  !clientFacing ||
+  (skill.metadata.audience?.trim().toLowerCase() !== 'team' &&
+    !client.namesAnotherClient(`${skill.name}\n${skill.description}\n${skill.body}`));
+
+export const skillsFor = (client: Client, scope: Scope): Skill[] =>
+  activeSkills(client).filter((skill) => suits(client, scope, skill));
 
 /** By its name or its folder's, in any letter case. */
 export function named(skills: Skill[], written: string): Skill | undefined {

@@ -9,7 +9,7 @@ import type { Directory } from '../clients/directory.ts';
 import { listFolder } from '../store/files.ts';
 import { getState, setState } from '../store/state.ts';
 import { writeAuditLog } from './audit-log.ts';
-import { hashOf, moveInto, readBundle, stampOf, writeAside } from './bundle.ts';
+import { filesIn, hashOf, moveInto, readBundle, stampOf, writeAside } from './bundle.ts';
 import { addEvent, datedName, liveFolder, type NewEvent, recordOf, updateRecord, versionOf } from './ledger.ts';
 
 const UNFINISHED = 'skill-moves';
@@ -20,11 +20,33 @@ interface Moves {
   staged?: string;
 }
 
+function holds(folder: string, hash: string | null): boolean {
+  try {
+    return hashOf(readBundle(folder)) === hash;
+  } catch {
+    return false;
+  }
+}
+
+/** What the ledger does not hold, such as a link, a .git or a late edit, is kept under promoted/. */
+function clearStaged(library: Library, staged: string, hash: string | null): void {
+  const folder = path.join(library.folder, 'staging', staged);
+  const stat = fs.lstatSync(folder, { throwIfNoEntry: false });
+  if (!stat) return;
+  const copied =
+    stat.isDirectory() &&
+    holds(folder, hash) &&
+    fs.readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => !entry.isDirectory()).length ===
+      filesIn(folder).length;
+  if (copied) fs.rmSync(folder, { recursive: true });
+  else moveInto(folder, path.join(library.folder, 'promoted'), staged);
+}
+
 function followLedger(library: Library, name: string): void {
   const live = liveFolder(library, name);
   const hash = recordOf(library, name)?.hash ?? null;
-  const present = fs.existsSync(live);
-  if (!present || hashOf(readBundle(live)) !== hash) {
+  const present = fs.lstatSync(live, { throwIfNoEntry: false });
+  if (!holds(live, hash)) {
     const incoming = hash && writeAside(library.folder, versionOf(library, hash));
     if (present)
       moveInto(live, path.join(library.folder, 'promoted'), datedName(library, name, hash ? 'retired' : 'archived'));
@@ -41,15 +63,21 @@ export function finishMoves(library: Library): void {
   const halfWritten = listFolder(folder).filter(({ name }) => name.startsWith('.incoming-'));
   for (const { name } of halfWritten) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
   for (const name of names) followLedger(library, name);
-  if (staged) fs.rmSync(path.join(folder, 'staging', staged), { recursive: true, force: true });
-  writeAuditLog(library);
-  setState(store, UNFINISHED, undefined);
+  if (staged) clearStaged(library, staged, recordOf(library, names[0] ?? '')?.hash ?? null);
+  try {
+    writeAuditLog(library);
+  } finally {
+    // A log that cannot be written must not hold up every later use of the library.
+    setState(store, UNFINISHED, undefined);
+  }
 }
 
 /** Each event's `hash` becomes its skill's live version, or none does. `alongside` commits with them. */
 export function changeLive(library: Library, events: NewEvent[], staged?: string, alongside?: () => void): void {
   const { store } = library;
   if (store.db.$client.inTransaction) throw new Error('The ledger must commit before any folder moves');
+  // A folder that cannot be read is not in the ledger, so no card or diff has shown what would be replaced.
+  for (const { name } of events) readBundle(liveFolder(library, name));
   store.commit(() => {
     for (const event of events) addEvent(library, { ...event, previous: recordOf(library, event.name)?.hash });
     setState(store, UNFINISHED, JSON.stringify({ names: events.map(({ name }) => name), staged } satisfies Moves));

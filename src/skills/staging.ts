@@ -10,6 +10,7 @@ import { type Checks, skillCandidates } from '../store/ledger-schema.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, hashOf, moveInto, parseBundle, writeAside } from './bundle.ts';
 import { type Candidate, closeCard, sendCard } from './card.ts';
+import { failedGates } from './gates.ts';
 import { addEvent, datedName, keepVersion, recordOf } from './ledger.ts';
 import { reconcile } from './reconcile.ts';
 
@@ -37,6 +38,14 @@ export function updateCandidate({ store }: Library, { id }: Candidate, change: P
   store.db.update(skillCandidates).set(change).where(eq(skillCandidates.id, id)).run();
 }
 
+/** A core module is no procedure, so it has no gates. */
+export const gatesOf = (name: string, bundle: Bundle): string[] =>
+  name.startsWith('core/') ? [] : failedGates(parseBundle(bundle, name));
+
+/** Whether a skill that it would replace has changed since its card was made. */
+export const isOutdated = (library: Library, { name, base, merges }: Candidate): boolean =>
+  Object.entries({ ...merges, [name]: base }).some(([one, hash]) => (recordOf(library, one)?.hash ?? null) !== hash);
+
 export const checksInBrief = ({ gates, duplicates, leaks, warnings }: Checks): string =>
   [
     gates.length ? `${gates.length} gate(s) failed` : 'gates passed',
@@ -51,7 +60,7 @@ export const checksInBrief = ({ gates, duplicates, leaks, warnings }: Checks): s
 export function setAside(
   library: Library,
   candidate: Candidate,
-  state: 'rejected' | 'revised',
+  state: 'rejected' | 'revised' | 'withdrawn',
   by: string,
   why?: string,
   how?: string,
@@ -59,19 +68,31 @@ export function setAside(
   const folder = stagedFolder(library, candidate);
   library.store.commit(() => {
     updateCandidate(library, candidate, { state });
-    addEvent(library, { action: state, name: candidate.name, hash: candidate.hash, by, why });
+    const { name, hash, trigger, checks } = candidate;
+    addEvent(library, { action: state, name, hash, trigger, checks: checksInBrief(checks), by, why });
     closeCard(library, candidate, state, how);
     if (fs.existsSync(folder)) moveInto(folder, path.join(library.folder, 'rejected'), candidate.folder);
   });
 }
 
-const SAFE_NAME = /^(core\/)?[\p{L}\p{N}_][\p{L}\p{N}_. +-]{0,99}$/u;
+export const SAFE_NAME = /^(core\/)?[\p{L}\p{N}_][\p{L}\p{N}_. +-]{0,99}$/u;
+
+/** Makes a candidate of a folder that is in staging/. Call it inside a transaction. */
+export function enrol(library: Library, { bundle, by, ...rest }: Staged, folder: string, places: Place[]): Candidate {
+  const { store } = library;
+  const { name, trigger, checks } = rest;
+  const [base, hash] = [recordOf(library, name)?.hash ?? null, keepVersion(library, bundle)];
+  const values = { ...rest, id: newId(), folder, base, hash, state: 'staged', at: store.clock.now() } as const;
+  const row = store.db.insert(skillCandidates).values(values).returning().get();
+  addEvent(library, { action: 'staged', name, hash, previous: base, by, trigger, checks: checksInBrief(checks) });
+  sendCard(library, row, places);
+  return row;
+}
 
 /** It replaces any open candidate of its name. The same candidate staged again changes nothing. */
 export function stage(library: Library, staged: Staged, places: Place[]): Candidate {
   const { store } = library;
-  const { bundle, by, ...rest } = staged;
-  const { name } = staged;
+  const { name, bundle, by } = staged;
   if (!SAFE_NAME.test(name))
     throw new UserError(`"${name}" cannot be a skill's name. Use lowercase letters, digits and hyphens.`);
   parseBundle(bundle, name);
@@ -82,34 +103,14 @@ export function stage(library: Library, staged: Staged, places: Place[]): Candid
     one.hash === hashOf(bundle) &&
     one.base === base &&
     JSON.stringify(one.merges) === JSON.stringify(staged.merges ?? null);
-  const twin = earlier.find(same);
+  const twin = earlier.find((one) => same(one) && fs.existsSync(stagedFolder(library, one)));
   if (twin) return twin;
 
   const incoming = writeAside(library.folder, bundle);
   const candidate = store.commit(() => {
     for (const old of earlier) setAside(library, old, 'revised', by);
     const folder = moveInto(incoming, path.join(library.folder, 'staging'), datedName(library, name, 'staged'));
-    const values = {
-      ...rest,
-      id: newId(),
-      folder,
-      base,
-      hash: keepVersion(library, bundle),
-      state: 'staged',
-      at: store.clock.now(),
-    } as const;
-    const row = store.db.insert(skillCandidates).values(values).returning().get();
-    addEvent(library, {
-      action: 'staged',
-      name,
-      hash: row.hash,
-      previous: base,
-      by,
-      trigger: row.trigger,
-      checks: checksInBrief(row.checks),
-    });
-    sendCard(library, row, places);
-    return row;
+    return enrol(library, staged, folder, places);
   });
   writeAuditLog(library);
   return candidate;

@@ -7,12 +7,11 @@ import type { Library } from '../clients/client.ts';
 import { say } from '../store/outbox.ts';
 import { getState, setState } from '../store/state.ts';
 import { writeAuditLog } from './audit-log.ts';
-import { hashOf, parseBundle, readBundle } from './bundle.ts';
+import { hashOf, readBundle } from './bundle.ts';
 import { archive, defer } from './decisions.ts';
-import { failedGates } from './gates.ts';
 import { addEvent, allRecords, liveFolder, recordOf, updateRecord } from './ledger.ts';
 import { bundledLibrary, liveNames, reconcile } from './reconcile.ts';
-import { candidatesIn, stage } from './staging.ts';
+import { candidatesIn, gatesOf, stage } from './staging.ts';
 
 const STALE_AFTER = 30 * DAY;
 const ARCHIVE_AFTER = 90 * DAY;
@@ -40,12 +39,13 @@ export function ageSkills(library: Library, places: Place[]): string[] {
       addEvent(library, { action: 'stale', name, by: 'curator', why: 'unused for 30 days' });
     });
   }
-  if (turning.length) writeAuditLog(library);
   for (const name of unused) archive(library, name, 'curator', 'unused for 90 days');
   if (unused.length) tell(library, places, skillWording[settings.language].archivedUnused(literal(unused.join(', '))));
   for (const candidate of candidatesIn(library, ['staged'])) {
-    if (now - candidate.at >= settings.approvals.expire_days * DAY) defer(library, candidate);
+    if (now - candidate.at >= settings.approvals.expire_days * DAY) defer(library, candidate, 'unanswered');
   }
+  // Always, which also mends a log that was deleted or could not be written.
+  writeAuditLog(library);
   return allRecords(library).flatMap(({ name, hash, stale }) => (hash && stale ? [name] : []));
 }
 
@@ -65,7 +65,7 @@ export function offerBundled(library: Library, places: Place[], shipped = bundle
         ? ['The live version is not as it shipped. Promoting this replaces those changes.']
         : [];
     const checks = {
-      gates: name.startsWith('core/') ? [] : failedGates(parseBundle(bundle, name)),
+      gates: gatesOf(name, bundle),
       duplicates: live?.hash ? 'upgrade' : 'unchecked',
       warnings,
     } as const;

@@ -55,6 +55,7 @@ export type SkillAction =
   | 'rejected'
   | 'deferred'
   | 'revised'
+  | 'withdrawn'
   | 'stale'
   | 'pinned'
   | 'unpinned';
@@ -104,7 +105,7 @@ export const skillCandidates = sqliteTable('skill_candidates', {
   hash: text().notNull(),
   /** The live version that its card compares it with. */
   base: text(),
-  state: text().$type<'staged' | 'deferred' | 'promoted' | 'rejected' | 'revised'>().notNull(),
+  state: text().$type<'staged' | 'deferred' | 'promoted' | 'rejected' | 'revised' | 'withdrawn'>().notNull(),
   author: text().$type<Author>().notNull(),
   trigger: text().notNull(),
   checks: json<Checks>().notNull(),

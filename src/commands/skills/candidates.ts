@@ -1,16 +1,17 @@
 import { UserError } from '../../base/errors.ts';
 import { holdsSecret } from '../../base/secrets.ts';
-import { clip, firstWord, hasPhrase, literal } from '../../base/text.ts';
+import { clip, firstWord, literal } from '../../base/text.ts';
 import { memoryWording } from '../../base/wording/memory.ts';
 import { checkpoint } from '../../learning/checkpoint.ts';
 import { nextNight } from '../../memory/journal.ts';
 import { type Bundle, parseBundle, textOf, withText } from '../../skills/bundle.ts';
 import { describeCandidate, sendCard, shortId } from '../../skills/card.ts';
-import { defer, promote, reject, restage } from '../../skills/decisions.ts';
+import { defer, promote, reject, renew, restage, stagedFiles } from '../../skills/decisions.ts';
 import { parseSkill, writeSkill } from '../../skills/format.ts';
 import { sectionsOf } from '../../skills/gates.ts';
-import { versionOf } from '../../skills/ledger.ts';
+import { eventsOf, versionOf } from '../../skills/ledger.ts';
 import { rewrite } from '../../skills/rewrite.ts';
+import { adoptStrays } from '../../skills/sweep.ts';
 import { setTimer } from '../../store/timers.ts';
 import {
   allCandidates,
@@ -18,15 +19,18 @@ import {
   type Desk,
   findCandidate,
   type Located,
+  leaksInto,
+  reasonFor,
   requireSay,
   type Subcommand,
   wordsOf,
 } from './desk.ts';
 
 /** Posts the card here, or returns it as text where there are no buttons. */
-export function present({ places }: Desk, { library, candidate }: Located): string | undefined {
-  if (places.length === 0) return describeCandidate(library, candidate, true).text;
-  library.store.commit(() => sendCard(library, candidate, places));
+export function present({ by, places }: Desk, { library, candidate }: Located): string | undefined {
+  const renewed = renew(library, candidate, by, places);
+  if (places.length === 0) return describeCandidate(library, renewed ?? candidate, true).text;
+  if (!renewed) library.store.commit(() => sendCard(library, candidate, places));
   return undefined;
 }
 
@@ -36,7 +40,7 @@ async function editedBundle(
   { library, candidate }: Located,
   written: string,
 ): Promise<{ bundle: Bundle; byHand: boolean }> {
-  const bundle = versionOf(library, candidate.hash);
+  const bundle = stagedFiles(library, candidate);
   const current = parseBundle(bundle, candidate.name);
   const text = written.trim().replace(/^```\w*\n([\s\S]*)\n```$/, '$1');
   if (text.startsWith('---')) {
@@ -56,7 +60,7 @@ async function editedBundle(
 }
 
 async function edit(desk: Desk, located: Located, written: string): Promise<string | undefined> {
-  const { client, by, places } = desk;
+  const { by, places } = desk;
   const { library, candidate } = located;
   const words = wordsOf(desk);
   if (!written.trim()) throw new UserError(words.askEdit);
@@ -67,8 +71,7 @@ async function edit(desk: Desk, located: Located, written: string): Promise<stri
     .split('\n')
     .filter((line) => !before.includes(line))
     .join('\n');
-  if (!library.parent && (client.namesAnotherClient(added) || hasPhrase(added, client.settings.name)))
-    throw new UserError(words.editLeaks);
+  if (leaksInto(desk, library, added)) throw new UserError(words.editLeaks);
   // Someone may have decided while the model was writing.
   if (!findCandidate(desk, candidate.id)) throw new UserError(words.settled);
   const next = restage(library, candidate, bundle, by, places, byHand);
@@ -77,12 +80,13 @@ async function edit(desk: Desk, located: Located, written: string): Promise<stri
 }
 
 const VERDICTS = {
-  promote({ client, by, places }: Desk, { library, candidate }: Located, why: string) {
-    promote(library, candidate, by, places, why || undefined);
+  promote(desk: Desk, { library, candidate }: Located, why: string) {
+    const { client, by, places } = desk;
+    promote(library, candidate, by, places, reasonFor(desk, library, why));
     client.commit(() => setTimer(client, 'curate', '', nextNight(client)));
   },
-  reject: ({ by }: Desk, { library, candidate }: Located, why: string) =>
-    reject(library, candidate, by, why || undefined),
+  reject: (desk: Desk, { library, candidate }: Located, why: string) =>
+    reject(library, candidate, desk.by, reasonFor(desk, library, why)),
   defer: ({ by }: Desk, { library, candidate }: Located) => defer(library, candidate, by),
 };
 
@@ -92,9 +96,18 @@ export async function pressCard(desk: Desk, subject: string, input = ''): Promis
   const located = findCandidate(desk, id);
   if (!located) return wordsOf(desk).settled;
   requireSay(desk, located.library);
+  if (verdict === 'reopen') return present(desk, located);
   if (verdict === 'edit') return edit(desk, located, input);
   if (verdict === 'promote' || verdict === 'reject' || verdict === 'defer') VERDICTS[verdict](desk, located, '');
   return undefined;
+}
+
+/** By its name alone, a person could promote a candidate that took the place of the one that they read. */
+function requireSameCard(desk: Desk, { library, candidate }: Located): void {
+  const events = eventsOf(library, candidate.name);
+  const before = events[events.findIndex(({ action }) => action === 'staged') + 1];
+  if (before?.action === 'revised' && before.by !== desk.by.id)
+    throw new UserError(wordsOf(desk).replacedSince(shortId(candidate)));
 }
 
 const onCandidate =
@@ -104,6 +117,7 @@ const onCandidate =
     const located = findCandidate(desk, id);
     if (!located) throw new UserError(wordsOf(desk).noSuchCandidate(literal(id || '…')));
     requireSay(desk, located.library);
+    if (act === VERDICTS.promote && !located.candidate.id.startsWith(id)) requireSameCard(desk, located);
     const reply = await act(desk, located, rest);
     return typeof reply === 'string' ? reply : wordsOf(desk).done;
   };
@@ -117,7 +131,11 @@ const staged: Subcommand = (desk) => {
       .join(', ');
     return `\`${shortId(candidate)}\` **${literal(candidate.name)}**${marks && ` (${marks})`}: ${literal(clip(description, 140))}`;
   });
-  return lines.length ? `${bullets(lines)}\n\n${words.comeBack('ID')}` : words.nothingStaged;
+  const broken = desk.libraries
+    .flatMap((library) => adoptStrays(library, []))
+    .map(({ path, reason }) => `${literal(path)}: ${literal(reason)}`);
+  const waiting = lines.length ? `${bullets(lines)}\n\n${words.comeBack('ID')}` : words.nothingStaged;
+  return broken.length ? `${waiting}\n\n${words.broken}\n${bullets(broken)}` : waiting;
 };
 
 const learn: Subcommand = async (desk, hint) => {

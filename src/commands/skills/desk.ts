@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import type { Place, Sender } from '../../base/events.ts';
-import { literal } from '../../base/text.ts';
+import { holdsSecret } from '../../base/secrets.ts';
+import { hasPhrase, literal } from '../../base/text.ts';
+import { memoryWording } from '../../base/wording/memory.ts';
 import { skillWording } from '../../base/wording/skills.ts';
 import type { Library } from '../../clients/client.ts';
 import { isOperator, mayDecide } from '../../clients/roles.ts';
@@ -20,6 +22,10 @@ export interface Desk extends Kit {
   /** Where new cards go. With none, as in the CLI, a candidate is described in the reply. */
   places: Place[];
   conversation?: Conversation;
+  /** The chat event's key. A command runs again after a crash. */
+  key?: string;
+  /** Where the CLI was run, for local paths. A chat has none. */
+  cwd?: string;
 }
 
 /** Returns Markdown, or nothing if a card says it all. A `UserError` becomes the reply. */
@@ -36,16 +42,27 @@ export function requireSay(desk: Desk, library: Library): void {
   throw new UserError(library.parent ? wordsOf(desk).deciders : wordsOf(desk).operatorsOnly);
 }
 
+export const leaksInto = ({ client }: Desk, library: Library, text: string): boolean =>
+  !library.parent &&
+  (client.namesAnotherClient(text) || [client.settings.name, client.id].some((name) => hasPhrase(text, name)));
+
+/** A person's reason, for the audit log. */
+export function reasonFor(desk: Desk, library: Library, why: string): string | undefined {
+  if (holdsSecret(why)) throw new UserError(memoryWording[library.settings.language].secret);
+  if (leaksInto(desk, library, why)) throw new UserError(wordsOf(desk).whyLeaks);
+  return why || undefined;
+}
+
 /** The skills that this desk can see. */
 export const visibleSkills = ({ client, libraries }: Desk) =>
   activeSkills(libraries.some(({ parent }) => parent) ? client : { home: client.home });
 
-/** The library in which a skill is live, or else once was, and its name in that ledger. */
-export function locate(desk: Desk, written: string): { library: Library; name: string } {
+/** The library in which a skill is live, or else once was, and its name in that ledger. `live: false` looks the other way round. */
+export function locate(desk: Desk, written: string, live = true): { library: Library; name: string } {
   const active = named(visibleSkills(desk), written);
   const name = active ? path.basename(active.folder) : written;
   const known = desk.libraries.filter((library) => recordOf(library, name));
-  const library = known.find((one) => recordOf(one, name)?.hash) ?? known[0];
+  const library = known.find((one) => Boolean(recordOf(one, name)?.hash) === live) ?? known[0];
   if (!library) throw new UserError(wordsOf(desk).noSuchSkill(literal(written || '…')));
   return { library, name };
 }
@@ -60,7 +77,9 @@ export const allCandidates = ({ libraries }: Desk): Located[] =>
 
 export function findCandidate(desk: Desk, written: string): Located | undefined {
   const matching = allCandidates(desk).filter(
-    ({ candidate }) => candidate.name === written || (written.length >= 4 && candidate.id.startsWith(written)),
+    ({ candidate }) =>
+      candidate.name.toLowerCase() === written.toLowerCase() ||
+      (written.length >= 4 && candidate.id.startsWith(written)),
   );
   return matching.length === 1 ? matching[0] : undefined;
 }

@@ -9,7 +9,7 @@ export const skillsCommand: Command = {
     const places = [scope.clientFacing ? { channel: event.sender.id } : event.place];
     const libraries = [client.library, client.library.parent];
     const conversation = findConversation(client, event.place, scope);
-    return runSkills({ ...context, by: event.sender, libraries, places, conversation }, event.args);
+    return runSkills({ ...context, by: event.sender, key: event.key, libraries, places, conversation }, event.args);
   },
 };
 
@@ -17,5 +17,8 @@ export const pressSkill: Handler<PressContext> = async (context) => {
   const { pressSkills } = await import('./run.ts');
   const { client, event, subject } = context;
   const libraries = [client.library, client.library.parent];
-  return pressSkills({ ...context, by: event.sender, libraries, places: [event.place] }, subject, event.input);
+  // The card's channel may have been opened to the client's own people since.
+  const open = event.external || client.settings.shared_channels.includes(event.place.channel);
+  const places = [open ? { channel: event.sender.id } : event.place];
+  return pressSkills({ ...context, by: event.sender, libraries, places }, subject, event.input);
 };

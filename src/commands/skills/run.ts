@@ -7,6 +7,7 @@ import { brokenSkills, named, type Skill } from '../../skills/library.ts';
 import { finishMoves } from '../../skills/moves.ts';
 import { reconcile } from '../../skills/reconcile.ts';
 import { searchSkills } from '../../skills/search.ts';
+import { adoptStrays, closeStaleCards } from '../../skills/sweep.ts';
 import { candidateCommands, present, pressCard } from './candidates.ts';
 import { allCandidates, bullets, type Desk, findCandidate, type Subcommand, visibleSkills, wordsOf } from './desk.ts';
 import { versionCommands } from './versions.ts';
@@ -60,16 +61,37 @@ const search: Subcommand = async (desk, query) => {
 
 const help: Subcommand = (desk) => bullets(wordsOf(desk).help);
 
-const SUBCOMMANDS = new Map(Object.entries({ list, show, search, help, ...candidateCommands, ...versionCommands }));
+const fromHub =
+  (verb: 'hub' | 'install' | 'update'): Subcommand =>
+  async (desk, args) =>
+    (await import('./hub.ts'))[verb](desk, args);
+const hubCommands = { hub: fromHub('hub'), install: fromHub('install'), update: fromHub('update') };
+
+const SUBCOMMANDS = new Map(
+  Object.entries({ list, show, search, help, ...candidateCommands, ...versionCommands, ...hubCommands }),
+);
+
+/** The ledger follows the folders, and the cards follow the ledger, before the work and after it. */
+async function tended({ libraries }: Desk, work: () => ReturnType<Subcommand>): Promise<string | undefined> {
+  for (const library of libraries) {
+    reconcile(library);
+    adoptStrays(library, []);
+    closeStaleCards(library);
+  }
+  const reply = await work();
+  for (const library of libraries) closeStaleCards(library);
+  return reply;
+}
 
 export async function runSkills(desk: Desk, args: string): Promise<string | undefined> {
   const [verb, rest] = firstWord(args);
-  for (const library of desk.libraries) (verb === 'verify' ? finishMoves : reconcile)(library);
   const subcommand = SUBCOMMANDS.get(verb);
-  return subcommand ? subcommand(desk, rest) : show(desk, args.trim());
+  const work = () => (subcommand ? subcommand(desk, rest) : show(desk, args.trim()));
+  if (verb !== 'verify') return tended(desk, work);
+  for (const library of desk.libraries) finishMoves(library);
+  return work();
 }
 
 export function pressSkills(desk: Desk, subject: string, input?: string): Promise<string | undefined> {
-  for (const library of desk.libraries) reconcile(library);
-  return pressCard(desk, subject, input);
+  return tended(desk, () => pressCard(desk, subject, input));
 }

@@ -1,6 +1,6 @@
 import { DAY, localTime, MINUTE } from '../../base/clock.ts';
 import { UserError } from '../../base/errors.ts';
-import { fenced, firstWord, literal } from '../../base/text.ts';
+import { clip, fenced, firstWord, literal } from '../../base/text.ts';
 import type { Library } from '../../clients/client.ts';
 import { findOverlaps } from '../../learning/curator.ts';
 import { instantOf } from '../../search/dates.ts';
@@ -11,9 +11,11 @@ import { archive, liveVersions, pin, restore, rollback } from '../../skills/deci
 import { allRecords, eventsOf, liveAt, versionOf } from '../../skills/ledger.ts';
 import { drift } from '../../skills/reconcile.ts';
 import { ageSkills } from '../../skills/upkeep.ts';
-import { bullets, type Desk, findCandidate, locate, requireSay, type Subcommand, wordsOf } from './desk.ts';
+import { findSeen, firstTime } from '../../store/state.ts';
+import { bullets, type Desk, findCandidate, locate, reasonFor, requireSay, type Subcommand, wordsOf } from './desk.ts';
 
 const LONGEST_HISTORY = 30;
+const LONGEST_DIFF = 12_000;
 
 const tokens = (args: string): string[] => args.split(/\s+/).filter(Boolean);
 const labelOf = (desk: Desk, library: Library, name: string) =>
@@ -37,7 +39,11 @@ const history: Subcommand = (desk, name) => {
 const diff: Subcommand = (desk, args) => {
   const words = wordsOf(desk);
   const [written = '', from, to] = tokens(args);
-  const shown = (text: string) => (text ? fenced(text, 'diff') : words.noDifference);
+  const shown = (text: string) => {
+    if (desk.places.length && text.length > LONGEST_DIFF)
+      return `${fenced(clip(text, LONGEST_DIFF), 'diff')}\n\n${words.cut}`;
+    return text ? fenced(text, 'diff') : words.noDifference;
+  };
   const staged = from ? undefined : findCandidate(desk, written);
   if (staged) return shown(describeCandidate(staged.library, staged.candidate).diff);
   const { library, name } = locate(desk, written);
@@ -90,10 +96,10 @@ const verify: Subcommand = (desk) => {
 };
 
 const changing =
-  (act: (desk: Desk, library: Library, name: string, rest: string) => unknown): Subcommand =>
+  (act: (desk: Desk, library: Library, name: string, rest: string) => unknown, live = true): Subcommand =>
   (desk, args) => {
     const [written = ''] = tokens(args);
-    const { library, name } = locate(desk, written);
+    const { library, name } = locate(desk, written, live);
     requireSay(desk, library);
     const reply = act(desk, library, name, firstWord(args)[1]);
     return typeof reply === 'string' ? reply : wordsOf(desk).done;
@@ -121,13 +127,15 @@ export const versionCommands: Record<string, Subcommand> = {
   rollback: changing((desk, library, name, rest) => {
     const [first, after] = firstWord(rest);
     const [version, why] = /^[0-9a-f]{4,64}$/.test(first) ? [first, after] : [undefined, rest];
-    return wordsOf(desk).rolledBack(
-      literal(name),
-      shortHash(rollback(library, name, version, desk.by, why || undefined)),
-    );
+    // Run again after a crash, it would go back one version more.
+    const key = desk.key && `rollback:${desk.key}`;
+    if (key && findSeen(library.store, key)) return undefined;
+    const once = () => key && firstTime(library.store, key);
+    const hash = rollback(library, name, version, desk.by, reasonFor(desk, library, why), once);
+    return wordsOf(desk).rolledBack(literal(name), shortHash(hash));
   }),
-  archive: changing(({ by }, library, name, why) => archive(library, name, by.id, why || undefined)),
-  restore: changing(({ by }, library, name) => restore(library, name, by)),
+  archive: changing((desk, library, name, why) => archive(library, name, desk.by.id, reasonFor(desk, library, why))),
+  restore: changing(({ by }, library, name) => restore(library, name, by), false),
   pin: changing(({ by }, library, name) => pin(library, name, true, by)),
   unpin: changing(({ by }, library, name) => pin(library, name, false, by)),
 };
