@@ -1,3 +1,4 @@
+import { UserError } from '../base/errors.ts';
 import type { CliWording } from '../base/wording/cli.ts';
 import type { Language } from '../base/wording/language.ts';
 import { printable } from '../channels/terminal/printable.ts';
@@ -20,8 +21,23 @@ export interface CommandModule {
 /** Data, on stdout. */
 export const print = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
 
+/** One line, with escapes for the control characters that JSON allows and `print` would remove. */
+export const printJson = (value: unknown): void =>
+  print(
+    JSON.stringify(value).replace(
+      /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    ),
+  );
+
 /** Everything else, on stderr. */
 export const tell = (text: string): void => void process.stderr.write(`${printable(text)}\n`);
 
 /** Whether a person is there to see a question and answer it. */
 export const canAsk = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+
+export function limitOf({ flags, say }: Invocation, usual: number, most: number): number {
+  const { limit = String(usual) } = flags;
+  if (/^\d+$/.test(limit) && Number(limit) >= 1 && Number(limit) <= most) return Number(limit);
+  throw new UserError(say.badLimit(limit, most));
+}

@@ -27,6 +27,14 @@ const COMMANDS: Command[] = [
     load: () => import('./commands/history-import.ts'),
   },
   { name: 'recall', usage: '--client ID [--limit N] [--json] [QUERY…]', load: () => import('./commands/recall.ts') },
+  { name: 'skills check', usage: 'DIR [--json]', load: () => import('./commands/skills-check.ts') },
+  {
+    name: 'skills search',
+    usage: '[--dir DIR] [--client ID] [--limit N] [--json] [QUERY…]',
+    load: () => import('./commands/skills-search.ts'),
+  },
+  // The first match wins, so this follows the longer names.
+  { name: 'skills', usage: '[WORDS…] [--client ID]', load: () => import('./commands/skills.ts') },
   { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
 ];
 

@@ -75,14 +75,14 @@ export const requests = {
     ({ directory }, input) => pair(directory, input.code, input.role, input.client, 'steward pair'),
   ),
   skills: request(
-    z.object({ client: z.string().optional(), args: z.string() }),
-    async (owner, { client: id, args }) => {
+    z.object({ client: z.string().optional(), args: z.string(), cwd: z.string().optional() }),
+    async (owner, { client: id, args, cwd }) => {
       const { runSkills } = await import('../commands/skills/run.ts');
       const client = id ? clientOf(owner, id) : owner.directory.anyClient();
       if (!client) throw new UserError(gatewayWording[owner.directory.settings.install.language].noClients);
       const libraries = [...(id ? [client.library] : []), client.library.parent];
       const by = { id: TERMINAL, name: 'Operator', outsider: false };
-      return (await runSkills({ ...owner.kitFor(client), by, libraries, places: [] }, args)) ?? '';
+      return (await runSkills({ ...owner.kitFor(client), by, libraries, places: [], cwd }, args)) ?? '';
     },
   ),
   pairings: request(z.object({}), ({ directory }) => waitingPairings(directory)),

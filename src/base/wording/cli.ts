@@ -1,8 +1,11 @@
 import { wording } from './language.ts';
+import { skillWording } from './skills.ts';
 
 const ROLE_EN = { operator: 'an operator', member: 'a member', approver: 'an approver', guest: 'a guest' };
 const ROLE_ZH = { operator: '管理员', member: '成员', approver: '审批人', guest: '访客' };
 type Role = keyof typeof ROLE_EN;
+
+const indented = (markdown: string[]) => markdown.map((line) => `  ${line.replaceAll('`', '')}`);
 
 export const cliWording = wording(
   {
@@ -41,6 +44,20 @@ export const cliWording = wording(
         "Search a client's history and notes",
         'Without QUERY it reads one query a line from stdin. It sees what a team channel sees, and no DMs.',
         '--limit is 10 unless given. --json prints one array for each query, best first.',
+      ],
+      'skills check': [
+        'Check every SKILL.md under a folder',
+        'A file that cannot be loaded makes the exit status 1. --json prints one array, and exits with 0 even then.',
+      ],
+      'skills search': [
+        'Search skills as the agent does',
+        "It searches the shared library, with --client that client's too, or with --dir every SKILL.md under DIR.",
+        'Without QUERY it reads one query a line from stdin. --limit is 5 unless given. --json prints one array a query.',
+      ],
+      skills: [
+        'List, review, promote and roll back skills',
+        "It works on the shared library, and with --client on that client's too. WORDS are one of:",
+        ...indented([...skillWording.en.help, 'check DIR: check SKILL.md files']),
       ],
       'slack manifest': [
         'Print the manifest for creating the Slack app',
@@ -136,6 +153,12 @@ export const cliWording = wording(
     badLimit: (typed: string, most: number) => `--limit cannot be "${typed}". Use a whole number from 1 to ${most}.`,
     typeQueries: 'Type one query a line. Ctrl-D ends.',
     nothingFound: (query: string) => `Nothing found for "${query}".`,
+    noSuchFolder: (folder: string) => `There is no folder "${folder}".`,
+    noSkillFiles: (folder: string) => `There is no SKILL.md under "${folder}".`,
+    dirOrClient: 'Give --dir or --client, not both.',
+    skippedSkill: (file: string, reason: string) => `Skipped ${file}: ${reason}`,
+    skillsChecked: (count: number, warned: number, broken: number) =>
+      `${count} checked: ${warned} with warnings, ${broken} broken.`,
 
     fix: (fix: string) => `Fix: ${fix}`,
     configuration: 'Configuration',
@@ -200,6 +223,20 @@ export const cliWording = wording(
         '搜索某个客户的历史和笔记',
         '不给 QUERY 时从标准输入读取，每行一个查询。可见范围与团队频道相同，不含私信。',
         '--limit 默认为 10。--json 为每个查询输出一个数组，最相关的在前。',
+      ],
+      'skills check': [
+        '检查文件夹下的所有 SKILL.md',
+        '有文件无法加载时退出码为 1。--json 输出一个数组，此时退出码仍为 0。',
+      ],
+      'skills search': [
+        '用与助手相同的方式搜索技能',
+        '默认搜索共享技能库；--client 会加上该客户的技能库；--dir 则搜索 DIR 下的所有 SKILL.md。',
+        '不给 QUERY 时从标准输入读取，每行一个查询。--limit 默认为 5。--json 为每个查询输出一个数组。',
+      ],
+      skills: [
+        '查看、审核、启用和回滚技能',
+        '默认操作共享技能库；--client 会加上该客户的技能库。WORDS 可以是：',
+        ...indented([...skillWording.zh.help, 'check DIR：检查 SKILL.md 文件']),
       ],
       'slack manifest': [
         '输出用于创建 Slack 应用的清单',
@@ -288,6 +325,11 @@ export const cliWording = wording(
     badLimit: (typed, most) => `--limit 不能是“${typed}”。请使用 1 到 ${most} 的整数。`,
     typeQueries: '每行输入一个查询，按 Ctrl-D 结束。',
     nothingFound: (query) => `没有找到与“${query}”相关的内容。`,
+    noSuchFolder: (folder) => `找不到文件夹“${folder}”。`,
+    noSkillFiles: (folder) => `“${folder}”下没有 SKILL.md。`,
+    dirOrClient: '--dir 和 --client 只能给一个。',
+    skippedSkill: (file, reason) => `已跳过 ${file}：${reason}`,
+    skillsChecked: (count, warned, broken) => `共检查 ${count} 个：${warned} 个有警告，${broken} 个无法加载。`,
 
     fix: (fix) => `解决办法：${fix}`,
     configuration: '配置',
