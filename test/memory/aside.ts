@@ -2,18 +2,24 @@ import { MINUTE } from '../../src/base/clock.ts';
 import { dueTimers } from '../../src/store/timers.ts';
 import { until } from '../support/wait.ts';
 
-const JOBS = { review: 'You keep the memory', summary: 'Summarise this part', tidy: 'You tidy' };
+const JOBS = {
+  review: 'You keep the memory',
+  summary: 'Summarise this part',
+  tidy: 'You tidy',
+  checkpoint: 'You help an assistant learn',
+};
 
 export const DOWN = { status: 400, message: 'down' };
 export const json = (value) => ({ text: `Here it is:\n\`\`\`json\n${JSON.stringify(value)}\n\`\`\`` });
 
-/** Scripts the helper model by job: set `review`, `summary` or `tidy` to a step. `asked` has each job's inputs. */
+/** Scripts the helper model by job: set `review`, `summary`, `tidy` or `checkpoint` to a step. `asked` has each job's inputs. */
 export function scriptHelper(world) {
   const helper: any = {
     review: json({ summary: 'They talked.' }),
     summary: json({ summary: 'The gist.' }),
     tidy: json({ merge: [], supersede: [], expire: [], file: [] }),
-    asked: { review: [], summary: [], tidy: [] },
+    checkpoint: json({ done: 'Work.', worked: 'All.', failed: 'Nothing.', has_facts: false }),
+    asked: { review: [], summary: [], tidy: [], checkpoint: [] },
   };
   world.respondAside = (body) => {
     const job = Object.keys(JOBS).find((name) => JSON.stringify(body.system).includes(JOBS[name]));
