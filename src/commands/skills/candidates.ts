@@ -1,0 +1,159 @@
+import { UserError } from '../../base/errors.ts';
+import { holdsSecret } from '../../base/secrets.ts';
+import { clip, firstWord, literal } from '../../base/text.ts';
+import { memoryWording } from '../../base/wording/memory.ts';
+import { checkpoint } from '../../learning/checkpoint.ts';
+import { nextNight } from '../../memory/journal.ts';
+import { type Bundle, parseBundle, textOf, withText } from '../../skills/bundle.ts';
+import { describeCandidate, sendCard, shortId } from '../../skills/card.ts';
+import { defer, promote, reject, renew, restage, stagedFiles } from '../../skills/decisions.ts';
+import { parseSkill, writeSkill } from '../../skills/format.ts';
+import { sectionsOf } from '../../skills/gates.ts';
+import { eventsOf, versionOf } from '../../skills/ledger.ts';
+import { rewrite } from '../../skills/rewrite.ts';
+import { adoptStrays } from '../../skills/sweep.ts';
+import { setTimer } from '../../store/timers.ts';
+import {
+  allCandidates,
+  bullets,
+  type Desk,
+  findCandidate,
+  type Located,
+  leaksInto,
+  reasonFor,
+  requireSay,
+  type Subcommand,
+  wordsOf,
+} from './desk.ts';
+
+/** Posts the card here, or returns it as text where there are no buttons. */
+export function present({ by, places }: Desk, { library, candidate }: Located): string | undefined {
+  const renewed = renew(library, candidate, by, places);
+  if (places.length === 0) return describeCandidate(library, renewed ?? candidate, true).text;
+  if (!renewed) library.store.commit(() => sendCard(library, candidate, places));
+  return undefined;
+}
+
+/** Text with a header or a skill's sections is the new skill. Anything else is an instruction. */
+async function editedBundle(
+  desk: Desk,
+  { library, candidate }: Located,
+  written: string,
+): Promise<{ bundle: Bundle; byHand: boolean }> {
+  const bundle = stagedFiles(library, candidate);
+  const current = parseBundle(bundle, candidate.name);
+  const text = written.trim().replace(/^```\w*\n([\s\S]*)\n```$/, '$1');
+  if (text.startsWith('---')) {
+    const given = parseSkill(text, candidate.name);
+    return {
+      bundle: withText(
+        bundle,
+        writeSkill({ ...given, name: current.name }, text, { audience: current.metadata.audience }),
+      ),
+      byHand: true,
+    };
+  }
+  const byHand = Object.keys(sectionsOf(text)).length >= 2;
+  const revised = byHand ? { ...current, body: text } : await rewrite(desk, current, text, {});
+  if (!revised) throw new UserError(wordsOf(desk).editFailed);
+  return { bundle: withText(bundle, writeSkill(revised, textOf(bundle))), byHand };
+}
+
+async function edit(desk: Desk, located: Located, written: string): Promise<string | undefined> {
+  const { by, places } = desk;
+  const { library, candidate } = located;
+  const words = wordsOf(desk);
+  if (!written.trim()) throw new UserError(words.askEdit);
+  if (holdsSecret(written)) throw new UserError(memoryWording[library.settings.language].secret);
+  const { bundle, byHand } = await editedBundle(desk, located, written);
+  const before = textOf(versionOf(library, candidate.hash));
+  const added = textOf(bundle)
+    .split('\n')
+    .filter((line) => !before.includes(line))
+    .join('\n');
+  if (leaksInto(desk, library, added)) throw new UserError(words.editLeaks);
+  // Someone may have decided while the model was writing.
+  if (!findCandidate(desk, candidate.id)) throw new UserError(words.settled);
+  const next = restage(library, candidate, bundle, by, places, byHand);
+  if (next.id === candidate.id) return words.noDifference;
+  return places.length ? undefined : present(desk, { library, candidate: next });
+}
+
+const VERDICTS = {
+  promote(desk: Desk, { library, candidate }: Located, why: string) {
+    const { client, by, places } = desk;
+    promote(library, candidate, by, places, reasonFor(desk, library, why));
+    client.commit(() => setTimer(client, 'curate', '', nextNight(client)));
+  },
+  reject: (desk: Desk, { library, candidate }: Located, why: string) =>
+    reject(library, candidate, desk.by, reasonFor(desk, library, why)),
+  defer: ({ by }: Desk, { library, candidate }: Located) => defer(library, candidate, by),
+};
+
+/** A press on a card, whose subject is `verdict:id`. */
+export async function pressCard(desk: Desk, subject: string, input = ''): Promise<string | undefined> {
+  const [verdict = '', id = ''] = subject.split(':');
+  const located = findCandidate(desk, id);
+  if (!located) return wordsOf(desk).settled;
+  requireSay(desk, located.library);
+  if (verdict === 'reopen') return present(desk, located);
+  if (verdict === 'edit') return edit(desk, located, input);
+  if (verdict === 'promote' || verdict === 'reject' || verdict === 'defer') VERDICTS[verdict](desk, located, '');
+  return undefined;
+}
+
+/** By its name alone, a person could promote a candidate that took the place of the one that they read. */
+function requireSameCard(desk: Desk, { library, candidate }: Located): void {
+  const events = eventsOf(library, candidate.name);
+  const before = events[events.findIndex(({ action }) => action === 'staged') + 1];
+  if (before?.action === 'revised' && before.by !== desk.by.id)
+    throw new UserError(wordsOf(desk).replacedSince(shortId(candidate)));
+}
+
+const onCandidate =
+  (act: (desk: Desk, located: Located, rest: string) => unknown): Subcommand =>
+  async (desk, args) => {
+    const [id, rest] = firstWord(args);
+    const located = findCandidate(desk, id);
+    if (!located) throw new UserError(wordsOf(desk).noSuchCandidate(literal(id || '…')));
+    requireSay(desk, located.library);
+    if (act === VERDICTS.promote && !located.candidate.id.startsWith(id)) requireSameCard(desk, located);
+    const reply = await act(desk, located, rest);
+    return typeof reply === 'string' ? reply : wordsOf(desk).done;
+  };
+
+const staged: Subcommand = (desk) => {
+  const words = wordsOf(desk);
+  const lines = allCandidates(desk).map(({ library, candidate }) => {
+    const { description } = parseBundle(versionOf(library, candidate.hash), candidate.name);
+    const marks = [library.parent && words.marks.own, candidate.state === 'deferred' && words.state.deferred]
+      .filter(Boolean)
+      .join(', ');
+    return `\`${shortId(candidate)}\` **${literal(candidate.name)}**${marks && ` (${marks})`}: ${literal(clip(description, 140))}`;
+  });
+  const broken = desk.libraries
+    .flatMap((library) => adoptStrays(library, []))
+    .map(({ path, reason }) => `${literal(path)}: ${literal(reason)}`);
+  const waiting = lines.length ? `${bullets(lines)}\n\n${words.comeBack('ID')}` : words.nothingStaged;
+  return broken.length ? `${waiting}\n\n${words.broken}\n${bullets(broken)}` : waiting;
+};
+
+const learn: Subcommand = async (desk, hint) => {
+  const words = wordsOf(desk);
+  if (!desk.conversation) return words.nothingHere;
+  const learned = await checkpoint(desk, desk.conversation.id, 'asked', undefined, hint);
+  if (learned.kind === 'staged') return words.learned.staged(literal(learned.name));
+  if (learned.kind === 'covered') return words.learned.covered(literal(learned.by.name));
+  return learned.kind === 'returned'
+    ? words.learned.returned(literal(learned.reasons.join(' ')))
+    : words.learned[learned.kind];
+};
+
+export const candidateCommands: Record<string, Subcommand> = {
+  staged,
+  learn,
+  edit: onCandidate(edit),
+  promote: onCandidate(VERDICTS.promote),
+  reject: onCandidate(VERDICTS.reject),
+  defer: onCandidate(VERDICTS.defer),
+};
