@@ -10,11 +10,14 @@ const ABOUT_APPROVALS = new Set(['approvals', 'approve', 'reject']);
 
 /** A review channel serves many clients. These are the ones that the sender's command on approvals is about. */
 export function reviewClients(directory: Directory, event: Invocation): Client[] {
-  if (!ABOUT_APPROVALS.has(event.name)) return [];
+  // Notices of the shared library arrive here too, and any client's `/skills` reaches that library.
+  const aboutSkills = event.name === 'skills' && !directory.clientOfChannel(event.place.channel);
+  if (!aboutSkills && !ABOUT_APPROVALS.has(event.name)) return [];
   const theirs = [...directory.settings.clients.values()]
     .filter(({ review_channel }) => review_channel === event.place.channel)
     .flatMap(({ id }) => directory.client(id) ?? [])
     .filter((client) => mayDecide(client, event.sender.id));
+  if (aboutSkills) return theirs.slice(0, 1);
   const id = /\b[0-9a-f]{4,20}\b/.exec(event.args.toLowerCase())?.[0] ?? '';
   // A card has a timer, so only clients with something due can have one, and the others' databases stay closed.
   const due = new Set(directory.due.entries().map(([client]) => client));

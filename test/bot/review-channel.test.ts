@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { ACME, createWorld, GLOBEX, LEAD, SHARED, STAFF } from '../support/world.ts';
+import { ACME, createWorld, GLOBEX, LEAD, OPERATOR, SHARED, STAFF } from '../support/world.ts';
 
 const deleteDraft = { calls: [['delete_file', { path: 'draft.md' }]] };
 
@@ -27,4 +27,13 @@ test("a parked run does not resume in a channel that has been opened to the clie
   await world.sees('Cancelled');
   await world.settle();
   assert.equal(world.requests().length, 1);
+});
+
+test('an operator reaches the shared skills from a review channel', async (t) => {
+  const files = {
+    'skills/systems/tides/SKILL.md': '---\nname: tides\ndescription: Use when asked for tides.\n---\nLook.',
+  };
+  const world = await createWorld(t, { settings: { review_channel: 'slack:C0REVIEW' }, files });
+  world.slack.command(OPERATOR, 'C0REVIEW', '/skills');
+  assert.equal((await world.sees('Use when asked for tides')).channel, 'C0REVIEW');
 });

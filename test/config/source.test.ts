@@ -28,6 +28,7 @@ test('an empty home has the defaults', () => {
     approvals: { expire_days: 7, separate_approver: false },
     keep_history: true,
     skills: { sources: [] },
+    memory: { snapshot_chars: 2200, profile_chars: 1375, review_minutes: 20 },
     limits: { steps: 40, output_tokens: 16000, tool_result_chars: 30000, parallel_conversations: 8, idle_hours: 6 },
     operators: [],
     budget: {},
