@@ -34,6 +34,8 @@ CREATE TABLE `calls` (
 	`input` text,
 	`state` text NOT NULL,
 	`approval` text,
+	`waits_for` text,
+	`images` text,
 	`result` text DEFAULT '' NOT NULL,
 	`untrusted` integer DEFAULT false NOT NULL
 );
@@ -45,6 +47,7 @@ CREATE TABLE `conversations` (
 	`thread` text,
 	`audience` text NOT NULL,
 	`client_facing` integer DEFAULT false NOT NULL,
+	`brief` text,
 	`voices` text NOT NULL,
 	`heard_row` integer DEFAULT 0 NOT NULL,
 	`heard_at` integer DEFAULT 0 NOT NULL,
@@ -188,6 +191,18 @@ CREATE TABLE `segments` (
 CREATE TABLE `state` (
 	`key` text PRIMARY KEY NOT NULL,
 	`value` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `tasks` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`parent` text NOT NULL,
+	`run` text NOT NULL,
+	`call` integer NOT NULL,
+	`goal` text NOT NULL,
+	`brief` text NOT NULL,
+	`sources` text NOT NULL,
+	`child` text,
+	`result` text
 );
 --> statement-breakpoint
 CREATE TABLE `timers` (

@@ -1,10 +1,12 @@
 // A call's row lives until the model has been told its outcome. Every call gets a result, whatever happens to its run.
+
 import { and, eq, ne } from 'drizzle-orm';
 import { getApproval } from '../approvals/approvals.ts';
 import { sha256 } from '../base/ids.ts';
 import { canonicalJson, clip, oneLine } from '../base/text.ts';
 import type { CallPart, Part } from '../models/model.ts';
 import { calls } from '../store/client-schema.ts';
+import { unwrapped } from '../tools/finder.ts';
 import { note, outside } from './marks.ts';
 import { append } from './transcript.ts';
 import type { Talk } from './turn.ts';
@@ -12,6 +14,9 @@ import type { Talk } from './turn.ts';
 export type Call = typeof calls.$inferSelect;
 
 export const isFinished = ({ state }: Call): boolean => state === 'done' || state === 'failed' || state === 'refused';
+
+/** It waits for something outside the step: a card, a person or subagents. */
+export const isPending = ({ state }: Call): boolean => state === 'asked' || state === 'waiting';
 
 export const openCalls = ({ client, conversation }: Talk): Call[] =>
   client.db.select().from(calls).where(eq(calls.conversation, conversation.id)).orderBy(calls.id).all();
@@ -28,12 +33,15 @@ export const twinOf = (talk: Talk, call: Call, state: Call['state']): Call | und
 
 /** A call that asks again after a crash must never be reported as not run. */
 export function notRun({ client }: Talk, call: Call): string {
-  const cutOff = call.state === 'started' || (call.approval && getApproval(client, call.approval)?.why === 'unknown');
+  const cutOff =
+    call.state === 'started' ||
+    call.state === 'waiting' ||
+    (call.approval && getApproval(client, call.approval)?.why === 'unknown');
   return cutOff ? 'It was cut off while running and may have taken effect. Not run again' : 'Not run';
 }
 
 export function addCalls({ client, conversation }: Talk, parts: CallPart[]): void {
-  for (const { id, name, input } of parts) {
+  for (const { id, name, input } of parts.map(unwrapped)) {
     client.db
       .insert(calls)
       .values({ conversation: conversation.id, callId: id, tool: name, input, state: 'new' })
@@ -69,17 +77,23 @@ const resultOf = (call: Call): string => (call.untrusted ? outside(call.result) 
 
 function partOf(talk: Talk, call: Call): Part {
   if (call.callId === null) {
-    return { type: 'text', text: `${note(`Outcome of your earlier call ${labelOf(call)}:`)}\n${resultOf(call)}` };
+    return {
+      type: 'text',
+      text: `${note(`Outcome of your earlier call ${labelOf(call)}:`)}\n${resultOf(call)}`,
+      images: call.images ?? undefined,
+    };
   }
   const unfinished =
-    call.state === 'asked'
-      ? `${notRun(talk, call)}: awaiting approval. Its card stays open, and you will be told the outcome.`
-      : 'Not run: it was behind a call that awaits approval.';
+    {
+      asked: `${notRun(talk, call)}: awaiting approval. Its card stays open, and you will be told the outcome.`,
+      waiting: 'Still at work. You will be told the outcome.',
+    }[call.state as string] ?? 'Not run: it was behind a call that waits.';
   return {
     type: 'result',
     id: call.callId,
     text: isFinished(call) ? resultOf(call) : unfinished,
-    failed: call.state !== 'done',
+    failed: call.state !== 'done' && call.state !== 'waiting',
+    images: call.images ?? undefined,
   };
 }
 
@@ -98,7 +112,7 @@ export function closeCalls(talk: Talk): string | undefined {
   const parts = told.map((call) => partOf(talk, call));
   append(talk, { role: 'user', parts }, told.filter((call) => call.untrusted).map(labelOf));
   for (const call of told) {
-    if (call.state === 'asked') updateCall(talk, call, { callId: null });
+    if (isPending(call)) updateCall(talk, call, { callId: null });
     else talk.client.db.delete(calls).where(eq(calls.id, call.id)).run();
   }
   return sha256(canonicalJson(told.map(({ tool, input, result }) => [tool, input, result]))).slice(0, 16);

@@ -11,6 +11,7 @@ const COMPLEX_FROM_CALLS = 5;
 const FEEDBACK_PAUSE = 30 * SECOND;
 
 export function countToolCall({ client, conversation }: Talk, run: Run): void {
+  if (conversation.brief) return;
   const toolCalls = getConversation(client, conversation.id).toolCalls + 1;
   updateConversation(client, conversation.id, { toolCalls });
   updateRun(client, run, { toolCalls: run.toolCalls + 1 });

@@ -4,20 +4,33 @@ import { z } from 'zod';
 import { callDigest, closeApproval, getApproval, requestApproval } from '../approvals/approvals.ts';
 import type { Approval } from '../approvals/card.ts';
 import { findGrant } from '../approvals/grants.ts';
+import { SECOND, sleep } from '../base/clock.ts';
 import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import type { Sender } from '../base/events.ts';
 import { redact } from '../base/secrets.ts';
 import { clipMiddle } from '../base/text.ts';
+import { CapReached } from '../budget/meter.ts';
 import { addAudit } from '../store/audit.ts';
 import { addHistory } from '../store/history.ts';
 import { retireCard } from '../store/outbox.ts';
 import { type Run, updateRun } from '../store/runs.ts';
-import { policyOf } from '../tools/catalogue.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
-import { awaitApproval, type Call, isFinished, labelOf, notRun, openCalls, twinOf, updateCall } from './calls.ts';
+import { policyOf } from '../tools/toolbox.ts';
+import {
+  awaitApproval,
+  type Call,
+  isFinished,
+  isPending,
+  labelOf,
+  notRun,
+  openCalls,
+  twinOf,
+  updateCall,
+} from './calls.ts';
 import { countToolCall } from './checkpoints.ts';
 import type { Progress } from './progress.ts';
-import { finishReply, isWorking, reviewLater } from './runs.ts';
+import { isWorking, parkRun } from './runs.ts';
+import { startTasks } from './subagents.ts';
 import { outsideSources } from './transcript.ts';
 import type { Turn } from './turn.ts';
 
@@ -29,11 +42,15 @@ type Plan =
 interface Round {
   turn: Turn;
   run: Run;
+  tools: Tool[];
   context: ToolContext;
 }
 
+/** A tool that ignores Stop must not hold its conversation for longer. */
+const STOP_GRACE = 3 * SECOND;
+
 function explain({ turn }: Round, error: unknown): string {
-  if (error instanceof UserError) return error.message;
+  if (error instanceof UserError || error instanceof CapReached) return error.message;
   turn.log.error({ err: error }, 'a tool failed');
   return `The tool failed: ${codeOf(error) ?? messageOf(error)}`;
 }
@@ -44,38 +61,49 @@ function earlierCard(turn: Turn, call: Call): Approval | undefined {
   return id ? getApproval(turn.client, id) : undefined;
 }
 
-function reasonToAsk({ turn, run, context }: Round, call: Call, tool: Tool): Approval['why'] | undefined {
+async function reasonToAsk(
+  { turn, run, context }: Round,
+  call: Call,
+  tool: Tool,
+  input: unknown,
+): Promise<Approval['why'] | undefined> {
   // Steps of one conversation never overlap, so a call found started was cut off by a crash.
   if (call.state === 'started') return tool.effect === 'once' ? 'unknown' : undefined;
   // Whatever the policy is now, running it beside its card would let it run twice.
   const earlier = earlierCard(turn, call);
   if (earlier) return earlier.why;
   if (tool.asksAfterOutsideText && context.sources.length) return 'outside';
-  return policyOf(turn.client, turn.conversation, tool) === 'ask' && !findGrant(turn.client, run.id, tool.name)
-    ? 'policy'
-    : undefined;
+  const own = await tool.asks?.(input, context);
+  if (own === 'outside') return own;
+  // A subagent acts under the run that it works for.
+  const runs = run.origin === 'subagent' && run.parent ? [run.id, run.parent] : [run.id];
+  const asks = own === 'policy' || policyOf(turn.client, turn.conversation, tool) === 'ask';
+  return asks && !runs.some((id) => findGrant(turn.client, id, tool.name)) ? 'policy' : undefined;
 }
 
 async function planCall(round: Round, call: Call, behindRefusal: boolean): Promise<Plan> {
   const { turn, context } = round;
-  const tool = turn.tools.find(({ name }) => name === call.tool);
+  const tool = round.tools.find(({ name }) => name === call.tool);
   if (!tool) return { kind: 'failed', text: `There is no tool named ${call.tool}.` };
   if (policyOf(turn.client, turn.conversation, tool) === 'forbid')
     return { kind: 'refused', text: `${notRun(turn, call)}: this tool is forbidden here.` };
   if (behindRefusal && tool.effect !== 'reads')
     return { kind: 'refused', text: 'Not run: an earlier call was refused.' };
+  const lacking = tool.needs?.(turn.client);
+  if (lacking) return { kind: 'failed', text: `This tool cannot work here: ${lacking}` };
   const parsed = tool.input.safeParse(call.input);
   if (!parsed.success) return { kind: 'failed', text: `Bad arguments:\n${z.prettifyError(parsed.error)}` };
 
   const go: Plan = { kind: 'run', tool, input: parsed.data };
-  const why = call.state === 'approved' ? undefined : reasonToAsk(round, call, tool);
-  if (!why && call.state !== 'approved') return go;
+  let why: Approval['why'] | undefined;
   let digest: string;
   try {
+    why = call.state === 'approved' ? undefined : await reasonToAsk(round, call, tool, parsed.data);
+    if (!why && call.state !== 'approved') return go;
     digest = callDigest(tool.name, call.input, await tool.target?.(parsed.data, context));
   } catch (error) {
     if (why === 'unknown') return { kind: 'ask', why, digest: callDigest(tool.name, call.input, undefined) };
-    return { kind: why ? 'failed' : 'refused', text: explain(round, error) };
+    return { kind: call.state === 'approved' ? 'refused' : 'failed', text: explain(round, error) };
   }
   if (why) return { kind: 'ask', why, digest };
   const approved = getApproval(turn.client, call.approval ?? '')?.digest;
@@ -84,7 +112,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
     : { kind: 'refused', text: `${notRun(turn, call)}: its target changed after approval was asked.` };
 }
 
-function finish({ turn, run }: Round, call: Call, state: Call['state'], result: ToolResult): void {
+function finish({ turn, run, tools }: Round, call: Call, state: Call['state'], result: ToolResult): void {
   const { client, conversation } = turn;
   const text = clipMiddle(redact(result.text), client.settings.limits.tool_result_chars) || '(empty)';
   const untrusted = result.untrusted ?? false;
@@ -94,8 +122,20 @@ function finish({ turn, run }: Round, call: Call, state: Call['state'], result: 
       addAudit(client, { action: `call.${state}`, subject: approval.id });
       retireCard(client, approval.id);
     } else if (approval?.state === 'approved') closeApproval(client, approval, { state: 'void' });
-    updateCall(turn, call, { state, result: text, untrusted });
-    if (state !== 'refused' && !turn.tools.find(({ name }) => name === call.tool)?.repeatsHistory)
+    // After a Stop the call is closed already, and nothing more is sent or started for it.
+    const wanted = isWorking(turn, run);
+    const waitsFor = wanted ? result.waitsFor : undefined;
+    updateCall(turn, call, {
+      state: waitsFor ? 'waiting' : state,
+      result: text,
+      untrusted,
+      waitsFor,
+      images: result.images,
+    });
+    if (wanted) result.commit?.(call.id);
+    if (waitsFor) parkRun(turn, run);
+    if (waitsFor === 'tasks') startTasks(turn, call.id);
+    if (!waitsFor && state !== 'refused' && !tools.find(({ name }) => name === call.tool)?.repeatsHistory)
       addHistory(client, conversation, { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id });
     countToolCall(turn, run);
     updateRun(client, run, { used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])] });
@@ -105,7 +145,14 @@ function finish({ turn, run }: Round, call: Call, state: Call['state'], result: 
 async function perform(round: Round, call: Call, tool: Tool, input: unknown): Promise<void> {
   const { turn, context } = round;
   if (tool.effect !== 'reads' || call.approval) turn.client.commit(() => updateCall(turn, call, { state: 'started' }));
-  const attempt = async () => tool.run(input, context);
+  const ended = new AbortController();
+  const abandoned = async (): Promise<never> => {
+    const { clock } = turn.client;
+    await new Promise((stopped) => context.signal.addEventListener('abort', stopped, { signal: ended.signal }));
+    await sleep(clock, STOP_GRACE, ended.signal);
+    throw new UserError('It was stopped.');
+  };
+  const attempt = async () => Promise.race([tool.run(input, context), abandoned()]).finally(() => ended.abort());
   const [state, result] = await attempt().then(
     (value) => ['done', value] as const,
     (error: unknown) => ['failed', { text: explain(round, error) }] as const,
@@ -117,10 +164,7 @@ function park({ turn, run, context: { sources } }: Round, call: Call, { why, dig
   const { client, conversation } = turn;
   client.commit(() => {
     if (call.approval) retireCard(client, call.approval);
-    finishReply(turn, run, '');
-    updateRun(client, run, { state: 'parked' });
-    // A card can wait for days.
-    reviewLater(turn);
+    parkRun(turn, run);
     const approval = requestApproval(client, conversation, run, {
       tool: call.tool,
       input: call.input,
@@ -133,16 +177,24 @@ function park({ turn, run, context: { sources } }: Round, call: Call, { why, dig
 }
 
 /** Runs the conversation's open calls. False if this step cannot go on, as when the run is parked or stopped. */
-export async function runCalls(turn: Turn, run: Run, progress: Progress, signal: AbortSignal): Promise<boolean> {
+export async function runCalls(
+  turn: Turn,
+  tools: Tool[],
+  run: Run,
+  progress: Progress,
+  signal: AbortSignal,
+): Promise<boolean> {
   const { client, conversation } = turn;
-  const calls = openCalls(turn).filter((call) => call.state !== 'asked');
+  const calls = openCalls(turn).filter((call) => !isPending(call));
   if (calls.every(isFinished)) return true;
   const sources = outsideSources(turn);
   const requester = run.requesters.at(-1) as Sender;
-  const { model, search, log } = turn;
+  const { model, pay, search, toolbox, log } = turn;
   const context = {
     client,
     model,
+    pay,
+    toolbox,
     search,
     log,
     conversation,
@@ -152,7 +204,7 @@ export async function runCalls(turn: Turn, run: Run, progress: Progress, signal:
     sources,
     signal,
   };
-  const round = { turn, run, context };
+  const round = { turn, run, tools, context };
   const mayGoOn = () => isWorking(turn, run) && !turn.closing.aborted;
   const reads = new Map<Call, Promise<void>>();
 

@@ -1,8 +1,10 @@
 // Turns what people wrote into the text of a user message.
+
 import { and, desc, eq, gt, inArray, lt, min } from 'drizzle-orm';
 import { privateOwner } from '../base/audience.ts';
 import { localTime } from '../base/clock.ts';
 import type { MessageEvent, Said, Sender } from '../base/events.ts';
+import type { AgentEvent } from '../base/inbox.ts';
 import { clip, oneLine } from '../base/text.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { erasures } from '../memory/erasures.ts';
@@ -163,3 +165,9 @@ export function hear(talk: Talk, events: MessageEvent[], { thread, notes }: Back
     ),
   };
 }
+
+/** A subagent's goal is its instruction. What a background command printed is only data. */
+export const hearEvent = (talk: Talk, { origin, text }: AgentEvent): string =>
+  origin === 'background'
+    ? `${note(`${timeNote(talk)}\nWork that you started in the background has ended. Report on it.`)}\n${outside(text)}`
+    : `${note(timeNote(talk))}\n${defused(text)}`;

@@ -1,13 +1,17 @@
 // Reads a conversation's inbox. Call these inside a transaction.
+
 import { getApproval } from '../approvals/approvals.ts';
 import type { MessageEvent } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
+import type { AgentEvent, TurnItem } from '../base/inbox.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { userText } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
-import { openRun, type Run, updateRun } from '../store/runs.ts';
+import { addHistory } from '../store/history.ts';
+import { latestRun, openRun, type Run, updateRun } from '../store/runs.ts';
+import type { Tool } from '../tools/tool.ts';
 import { awaitApproval, closeCalls, discardCalls, notRun, openCalls, twinOf, updateCall } from './calls.ts';
-import { type Background, hear } from './hearing.ts';
+import { type Background, hear, hearEvent } from './hearing.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, runFor, stopWork } from './runs.ts';
 import { append, clearTranscript, currentSegment, type Segment } from './transcript.ts';
@@ -32,7 +36,7 @@ function applyDecision(talk: Talk, id: string): void {
     updateCall(talk, call, { state: 'refused', result: `${notRun(talk, call)}: nobody approved it in time.` });
     if (!parkedOnIt) return;
     closeCalls(talk);
-    endRun(talk, run, 'stopped');
+    endRun(talk, run, 'stopped', 'Nobody approved its call in time.');
     return;
   }
   if (parkedOnIt) updateRun(client, run, { state: 'working' });
@@ -43,13 +47,28 @@ function applyDecision(talk: Talk, id: string): void {
   updateCall(talk, call, approval.state === 'approved' ? { state: 'approved' } : { state: 'refused', result });
 }
 
-/** Acts on decisions, and on a `/new` once everything written before it has been answered. */
+function applyOutcome(talk: Talk, { call: id, text, untrusted }: TurnItem & { kind: 'outcome' }): void {
+  const { client, conversation } = talk;
+  const call = openCalls(talk).find((one) => one.id === id && one.state === 'waiting');
+  if (!call) return;
+  const run = openRun(client, conversation.id);
+  if (call.callId !== null && run) updateRun(client, run, { state: 'working' });
+  else runFor(talk, latestRun(client, conversation.id)?.requesters ?? [], 'subagent');
+  updateCall(talk, call, { state: 'done', result: text, untrusted });
+  if (call.waitsFor === 'tasks')
+    addHistory(client, conversation, { kind: 'tool', speaker: call.tool, text, untrusted });
+}
+
+/** Acts on decisions and outcomes, and on a `/new` once everything written before it has been answered. */
 export function takeSignals(talk: Talk): void {
   const { client, conversation } = talk;
   let behindMessage = false;
   for (const { id, item } of turnItems(client, conversation.id)) {
     if (item.kind === 'decision') {
       applyDecision(talk, item.approval);
+      removeFromInbox(client, id);
+    } else if (item.kind === 'outcome') {
+      applyOutcome(talk, item);
       removeFromInbox(client, id);
     } else if (item.kind === 'reset' && !behindMessage && openRun(client, conversation.id)?.state !== 'working') {
       stopWork(talk);
@@ -69,6 +88,10 @@ export function unreadMessages({ client, conversation }: Talk): { id: number; at
     .flatMap(({ id, at, item }) => (item.kind === 'message' ? [{ id, at, event: item.event }] : []));
 }
 
+/** A `/new` does not hold them back: the work that they report was asked for before it. */
+export const unreadEvents = ({ client, conversation }: Talk): (AgentEvent & { id: number })[] =>
+  turnItems(client, conversation.id).flatMap(({ id, item }) => (item.kind === 'event' ? [{ ...item, id }] : []));
+
 /** Notes one more round of the run, and returns how often it has had that round since it last did something new. */
 export function countRound({ client }: Talk, run: Run, digest: string): number {
   updateRun(client, run, { rounds: [...run.rounds, digest].slice(-ROUNDS_KEPT) });
@@ -77,12 +100,18 @@ export function countRound({ client }: Talk, run: Run, digest: string): number {
 }
 
 /** Tells the model of results and new messages. Returns what to ask it with, or nothing if the run does not go on. */
-export function prepareRequest(turn: Turn, background: Background): { run: Run; segment: Segment } | undefined {
+export function prepareRequest(
+  turn: Turn,
+  tools: Tool[],
+  background: Background,
+): { run: Run; segment: Segment } | undefined {
   const { client, conversation } = turn;
   const { language, limits } = client.settings;
   const unread = unreadMessages(turn);
   const events = unread.map(({ event }) => event);
   const senders = events.map(({ sender }) => sender);
+  const happenings = unreadEvents(turn);
+  for (const { requesters, origin, parent } of happenings) runFor(turn, requesters, origin, parent);
   const run = events.length ? runFor(turn, senders, 'message') : openRun(client, conversation.id);
   if (run?.state !== 'working') return undefined;
 
@@ -96,7 +125,11 @@ export function prepareRequest(turn: Turn, background: Background): { run: Run; 
   if (repeats >= WARN_AT_REPEAT)
     append(turn, userText(note('You keep making the same calls. Try another way, or say what blocks you.')));
 
-  const { segment, news } = currentSegment(turn, run.requesters, events.length > 0);
+  const { segment, news } = currentSegment(turn, tools, run.requesters, events.length > 0);
+  for (const { id, ...event } of happenings) {
+    append(turn, userText(hearEvent(turn, event)), event.sources);
+    removeFromInbox(client, id);
+  }
   if (events.length) {
     const { text, sources } = hear(turn, events, background, news);
     append(turn, userText(text), sources);

@@ -7,12 +7,12 @@ import { budgetWording } from '../base/wording/budget.ts';
 import { type Answer, callsOf, type ModelError, textOf, userText } from '../models/model.ts';
 import { addHistory } from '../store/history.ts';
 import { placeOf, show, shownPost } from '../store/outbox.ts';
-import { type Run, updateRun } from '../store/runs.ts';
+import { type Run, replyKey, updateRun } from '../store/runs.ts';
 import { addCalls } from './calls.ts';
 import { checkpointAfter } from './checkpoints.ts';
 import { countRound } from './intake.ts';
 import { note } from './marks.ts';
-import { endRun, failRun, finishReply, replyKey } from './runs.ts';
+import { endRun, failRun, finishReply } from './runs.ts';
 import { append, endSegment, noteSize, outsideSources, shrinkTranscript } from './transcript.ts';
 import type { Talk } from './turn.ts';
 
@@ -32,7 +32,7 @@ export function retryLater(talk: Talk, run: Run, lastingFailure: string, atLeast
   }
   const wait = Math.max(delay, Math.ceil(atLeastMs));
   updateRun(client, run, { attempts: run.attempts + 1, retryAt: client.clock.now() + wait });
-  if (conversation.clientFacing) finishReply(talk, run, '');
+  if (conversation.clientFacing || conversation.brief) finishReply(talk, run, '');
   else if (wait > 2000 || shownPost(client, replyKey(run))) {
     const { retrying, stop } = wordsFor(talk);
     const buttons = [{ label: stop, action: action('stop', client, run.id) }];
@@ -73,7 +73,7 @@ function keepAnswer(talk: Talk, run: Run, { message, stop, usage }: Answer): voi
   const text = textOf(message).trim();
   updateRun(talk.client, run, { steps: run.steps + 1, attempts: 0, retryAt: 0 });
   noteSize(talk, usage);
-  if (text) deliver(talk, run, text);
+  if (text && !talk.conversation.brief) deliver(talk, run, text);
 
   if (message.parts.length || stop === 'paused') append(talk, message);
 
@@ -93,8 +93,8 @@ function keepAnswer(talk: Talk, run: Run, { message, stop, usage }: Answer): voi
     failRun(talk, run, words.noAnswer);
   } else if (stop !== 'paused') {
     if (!text) finishReply(talk, run, words.done);
-    endRun(talk, run, 'done');
-    checkpointAfter(talk, run);
+    endRun(talk, run, 'done', text || words.done);
+    if (!talk.conversation.brief) checkpointAfter(talk, run);
   }
 }
 

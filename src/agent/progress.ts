@@ -1,8 +1,8 @@
 import { action } from '../base/actions.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { placeOf, show } from '../store/outbox.ts';
-import type { Run } from '../store/runs.ts';
-import { isWorking, replyKey } from './runs.ts';
+import { type Run, replyKey } from '../store/runs.ts';
+import { isWorking } from './runs.ts';
 import type { Turn } from './turn.ts';
 
 // A quick answer is sent once, whole. Only a slower one is worth a draft.
@@ -66,7 +66,7 @@ export class Progress {
   #draft(): void {
     const { client, conversation, log } = this.#turn;
     const { text } = this;
-    if (conversation.clientFacing && !text.trim()) return;
+    if (conversation.brief || (conversation.clientFacing && !text.trim())) return;
     const words = agentWording[client.settings.language];
     const doing = this.#tools.length ? words.using(this.#tools.join(', ')) : words.working;
     const buttons = [{ label: words.stop, action: action('stop', client, this.#run.id) }];

@@ -6,6 +6,7 @@ import { VOICE_FILES } from '../memory/identity.ts';
 import { profileLines, snapshotLines, stateLines } from '../memory/snapshot.ts';
 import { skillIndex } from '../skills/listing.ts';
 import { readText } from '../store/files.ts';
+import { specialistsFor } from '../tools/specialists.ts';
 import type { Talk } from './turn.ts';
 
 const DEFAULT_SOUL = 'You are Steward, a careful and plain-spoken assistant in a team chat.';
@@ -21,6 +22,9 @@ const read = (folder: string, name: string): string => withoutComments(readText(
 /** Of text that all clients share, the lines that this conversation may be told. */
 const discreet = ({ client, conversation }: Talk, lines: string[]): string[] =>
   conversation.clientFacing ? lines.filter((line) => !client.namesAnotherClient(line)) : lines;
+
+const SUBAGENT =
+  'You are a subagent. Nobody can answer questions. Do the task, and end with one message that holds its whole result: only that is read.';
 
 function whoReads({ conversation }: Talk): string {
   const readers = conversation.clientFacing
@@ -42,6 +46,7 @@ export function identityPrompt(talk: Talk): string {
     section(`Client: ${client.settings.name}`, whoReads(talk)),
     section('AGENTS.md', forTeam(client.folder, 'AGENTS.md')),
     ...VOICE_FILES.map((name) => section(name, read(client.folder, name))),
+    section('Your role', conversation.brief ? `${SUBAGENT}\n\n${conversation.brief.prompt}`.trim() : ''),
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -59,7 +64,12 @@ export function knowledge(talk: Talk, people: Sender[]): Knowledge {
   return {
     Memory: snapshotLines(client, conversation),
     'Skills (call load_skill before using one)': skillIndex(client, conversation),
-    'Where we left off': stateLines(client, conversation),
+    'Specialists (for delegate)': conversation.brief
+      ? []
+      : specialistsFor(client, conversation).map(
+          ({ name, description }) => `- ${name}: ${clip(oneLine(description), 200)}`,
+        ),
+    'Where we left off': conversation.brief ? [] : stateLines(client, conversation),
     ...Object.fromEntries(people.map(about)),
   };
 }

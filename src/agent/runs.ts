@@ -1,4 +1,5 @@
 // A run's beginning and its ends. Call these inside a transaction.
+
 import { closeApproval, everyone, getApproval, pendingApprovals } from '../approvals/approvals.ts';
 import { refreshCard } from '../approvals/card.ts';
 import { endGrants } from '../approvals/grants.ts';
@@ -10,37 +11,62 @@ import { agentWording } from '../base/wording/agent.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { userText } from '../models/model.ts';
 import { runs } from '../store/client-schema.ts';
-import { placeOf, retireCard, say, show, shownPost, withdraw } from '../store/outbox.ts';
-import { getRun, openRun, type Run, updateRun } from '../store/runs.ts';
+import { removeFromInbox, turnItems } from '../store/conversations.ts';
+import { finalise, placeOf, retireCard, reviseCard, say, show, shownPost, withdraw } from '../store/outbox.ts';
+import { getRun, openRun, type Run, replyKey, updateRun } from '../store/runs.ts';
+import { firstTime } from '../store/state.ts';
 import { setTimer } from '../store/timers.ts';
-import { closeCalls, isFinished, notRun, openCalls, updateCall } from './calls.ts';
+import { questionInput, questionTopic, todoKey } from '../tools/messages.ts';
+import { type Call, closeCalls, isFinished, isPending, notRun, openCalls, updateCall } from './calls.ts';
 import { note } from './marks.ts';
+import { abandonTasks, finishTask } from './subagents.ts';
 import { append } from './transcript.ts';
 import type { Talk } from './turn.ts';
-
-/** Names the message that the run is writing, so that a retry or a recovery changes that same message. */
-export const replyKey = (run: Run): string => `${run.id}-${run.replies}`;
 
 export const isWorking = ({ client }: Talk, run: Run): boolean => getRun(client, run.id)?.state === 'working';
 
 /** Makes the message being written final, or takes it down if there is no text. */
 export function finishReply({ client, conversation }: Talk, run: Run, text: string): void {
-  if (text) show(client, replyKey(run), placeOf(conversation), { text }, 'final');
+  if (text && !conversation.brief) show(client, replyKey(run), placeOf(conversation), { text }, 'final');
   else withdraw(client, replyKey(run));
   updateRun(client, run, { replies: run.replies + 1 });
 }
 
-export function reviewLater({ client, conversation }: Talk): void {
+function reviewLater({ client, conversation }: Talk): void {
+  if (conversation.brief) return;
   setTimer(client, 'review', conversation.id, client.clock.now() + client.settings.memory.review_minutes * MINUTE);
 }
 
-export function endRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed'): void {
+export function parkRun(talk: Talk, run: Run): void {
+  finishReply(talk, run, '');
+  updateRun(talk.client, run, { state: 'parked' });
+  // It can wait for days.
+  reviewLater(talk);
+}
+
+function closeRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed'): void {
   const { client, conversation } = talk;
   const now = client.clock.now();
   updateRun(client, run, { state, endedAt: now });
   endGrants(client, run.id);
+  if (conversation.brief) return;
+  if (run.used.includes('update_todo')) finalise(client, todoKey(run.id));
   reviewLater(talk);
   setTimer(client, 'idle', conversation.id, now + client.settings.limits.idle_hours * HOUR);
+}
+
+/** `lastWord` is its answer, or why it has none. */
+export function endRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed', lastWord: string): void {
+  closeRun(talk, run, state);
+  if (talk.conversation.brief) finishTask(talk, lastWord, state !== 'done');
+}
+
+function closeQuestion(talk: Talk, call: Call, result: string): void {
+  const { question } = questionInput.parse(call.input);
+  // One that was just answered has its answer on the card.
+  if (firstTime(talk.client, questionTopic(call.id)))
+    reviseCard(talk.client, questionTopic(call.id), { text: question }, 'final');
+  updateCall(talk, call, { state: 'done', result });
 }
 
 /** The run that will act for these people: the one at work, or a new one. A parked run gives way, and its card stays. */
@@ -55,8 +81,13 @@ export function runFor(talk: Talk, people: Sender[], origin: Run['origin'], pare
     return open;
   }
   if (open) {
+    for (const call of openCalls(talk)) {
+      if (call.state === 'waiting' && call.waitsFor === 'person')
+        closeQuestion(talk, call, 'No button was pressed. See what follows.');
+    }
     closeCalls(talk);
-    endRun(talk, open, 'done');
+    withdraw(client, replyKey(open));
+    closeRun(talk, open, 'done');
     // They can no longer offer a grant for that run.
     for (const approval of pendingApprovals(client, conversation.id)) refreshCard(client, approval);
   }
@@ -76,12 +107,20 @@ export function runFor(talk: Talk, people: Sender[], origin: Run['origin'], pare
 }
 
 function abandonCalls(talk: Talk, why: string, keepCards: boolean, by?: Sender): boolean {
-  const unfinished = openCalls(talk).filter((call) => !isFinished(call) && !(keepCards && call.state === 'asked'));
+  const unfinished = openCalls(talk).filter((call) => !isFinished(call) && !(keepCards && isPending(call)));
   for (const call of unfinished) {
     const approval = call.approval === null ? undefined : getApproval(talk.client, call.approval);
     if (approval && call.state === 'started') retireCard(talk.client, approval.id);
     else if (approval?.state === 'pending' || approval?.state === 'approved') {
       closeApproval(talk.client, approval, { state: 'cancelled', decidedBy: by });
+    }
+    if (call.state === 'waiting' && call.waitsFor === 'person') {
+      closeQuestion(talk, call, why);
+      continue;
+    }
+    for (const child of call.waitsFor ? abandonTasks(talk, call.id) : []) {
+      for (const { id } of turnItems(talk.client, child.conversation.id)) removeFromInbox(talk.client, id);
+      stopWork(child, by);
     }
     updateCall(talk, call, { state: 'refused', result: `${why} ${notRun(talk, call)}.` });
   }
@@ -93,10 +132,10 @@ function abandonCalls(talk: Talk, why: string, keepCards: boolean, by?: Sender):
 export function failRun(talk: Talk, run: Run, why: string, tellTeam = true): void {
   const { client, conversation } = talk;
   const words = agentWording[client.settings.language];
-  abandonCalls(talk, 'The run failed.', true);
+  abandonCalls(talk, 'The run failed.', !conversation.brief);
   finishReply(talk, run, conversation.clientFacing ? words.cannotAnswer : why);
-  endRun(talk, run, 'failed');
-  if (!conversation.clientFacing || !tellTeam) return;
+  endRun(talk, run, 'failed', why);
+  if (conversation.brief || !conversation.clientFacing || !tellTeam) return;
   const notice = words.couldNotAnswer(literal(client.settings.name), conversation.channel, why);
   for (const place of teamPlaces(client)) say(client, place, notice);
 }
@@ -114,6 +153,6 @@ export function stopWork(talk: Talk, by?: Sender): boolean {
     const status = agentWording[client.settings.language].stopped;
     show(client, replyKey(run), placeOf(conversation), { text: draft.text, status }, 'final');
   }
-  endRun(talk, run, 'stopped');
+  endRun(talk, run, 'stopped', 'A person stopped it.');
   return true;
 }

@@ -1,14 +1,17 @@
 // One step: run the open calls, tell the model what is new, ask it once, and commit its answer.
 // It starts from rows alone, so a step that is cut off anywhere can simply be taken again.
+
 import { agentWording } from '../base/wording/agent.ts';
 import { CapReached } from '../budget/meter.ts';
 import { ModelError } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { getRun, openRun, type Run } from '../store/runs.ts';
+import type { Tool } from '../tools/tool.ts';
+import { isFinished, openCalls } from './calls.ts';
 import { compressIfDue, compressOnRequest } from './compress.ts';
 import { runCalls } from './execute.ts';
 import { gatherBackground } from './hearing.ts';
-import { prepareRequest, takeSignals, unreadMessages } from './intake.ts';
+import { prepareRequest, takeSignals, unreadEvents, unreadMessages } from './intake.ts';
 import { retryLater, takeAnswer, takeCapReached, takeFailure } from './outcome.ts';
 import { Progress } from './progress.ts';
 import { isWorking, runFor, stopWork } from './runs.ts';
@@ -34,6 +37,7 @@ export async function step(turn: Turn): Promise<void> {
   const unread = unreadMessages(turn).map(({ event }) => event);
   const background = await gatherBackground(turn, unread);
 
+  const tools = await toolsFor(turn);
   const stop = new AbortController();
   let run = openRun(client, conversation.id);
   let progress: Progress | undefined;
@@ -41,9 +45,9 @@ export async function step(turn: Turn): Promise<void> {
   try {
     if (run?.state === 'working') {
       progress = new Progress(turn, run);
-      if (!(await runCalls(turn, run, progress, stop.signal))) return;
+      if (!(await runCalls(turn, tools, run, progress, stop.signal))) return;
     }
-    const request = client.commit(() => prepareRequest(turn, background));
+    const request = client.commit(() => prepareRequest(turn, tools, background));
     if (!request) return;
     run = request.run;
     progress ??= new Progress(turn, run);
@@ -54,6 +58,20 @@ export async function step(turn: Turn): Promise<void> {
   } finally {
     progress?.end();
   }
+}
+
+/** Servers are asked for their tools only when this conversation names one that is not built in. */
+function toolsFor(turn: Turn): Tool[] | Promise<Tool[]> {
+  const { client, conversation, toolbox } = turn;
+  const names = [
+    ...(conversation.brief?.tools ?? []),
+    ...openCalls(turn)
+      .filter((call) => !isFinished(call))
+      .map(({ tool }) => tool),
+  ];
+  return names.every((name) => toolbox.builtIn.some((tool) => tool.name === name))
+    ? toolbox.builtIn
+    : toolbox.all(client);
 }
 
 /** Whether the person who has just asked is still writing. */
@@ -109,8 +127,9 @@ async function askModel(
 export function recoverStep(talk: Talk): void {
   const { client, conversation } = talk;
   client.commit(() => {
-    const unread = unreadMessages(talk);
-    const senders = unread.map(({ event }) => event.sender);
+    const [messages, events] = [unreadMessages(talk), unreadEvents(talk)];
+    const unread = [...messages, ...events];
+    const senders = [...messages.map(({ event }) => event.sender), ...events.flatMap(({ requesters }) => requesters)];
     const run = senders.length ? runFor(talk, senders, 'message') : openRun(client, conversation.id);
     if (run?.state !== 'working') throw new Error('The step failed outside any run');
     retryLater(talk, run, agentWording[client.settings.language].internal);

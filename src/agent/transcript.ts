@@ -6,10 +6,10 @@ import { sha256 } from '../base/ids.ts';
 import type { Message, ToolSpec, Usage } from '../models/model.ts';
 import { messages, segments } from '../store/client-schema.ts';
 import { updateConversation } from '../store/conversations.ts';
-import { policyOf } from '../tools/catalogue.ts';
 import { specOf, type Tool } from '../tools/tool.ts';
+import { usable } from '../tools/toolbox.ts';
 import { identityPrompt, knowledge, knowledgeNews, knowledgePrompt } from './prompt.ts';
-import type { Talk, Turn } from './turn.ts';
+import type { Talk } from './turn.ts';
 
 export type Segment = typeof segments.$inferSelect;
 
@@ -53,9 +53,10 @@ export function clearTranscript(talk: Talk): void {
 
 const specs = new WeakMap<Tool, ToolSpec>();
 
-function offeredTools({ client, conversation, tools }: Turn): ToolSpec[] {
+/** A brief that lists tools gets exactly those, rare ones too. */
+function offeredTools({ client, conversation }: Talk, tools: Tool[]): ToolSpec[] {
   return tools
-    .filter((tool) => policyOf(client, conversation, tool) !== 'forbid')
+    .filter((tool) => (!tool.rare || conversation.brief?.tools) && usable(client, conversation, tool))
     .map((tool) => {
       const spec = specs.get(tool) ?? specOf(tool);
       specs.set(tool, spec);
@@ -67,13 +68,18 @@ function offeredTools({ client, conversation, tools }: Turn): ToolSpec[] {
  * The segment for the next request, and what the model has yet to hear of memory and skills.
  * Only a person's new turn looks for changes, so a run keeps its prompt.
  */
-export function currentSegment(turn: Turn, people: Sender[], newTurn: boolean): { segment: Segment; news: string } {
+export function currentSegment(
+  turn: Talk,
+  available: Tool[],
+  people: Sender[],
+  newTurn: boolean,
+): { segment: Segment; news: string } {
   const { client, conversation } = turn;
   const live = client.db.select().from(segments).where(segmentOf(turn)).get();
   if (live && !newTurn) return { segment: live, news: '' };
 
-  const [identity, known, tools] = [identityPrompt(turn), knowledge(turn, people), offeredTools(turn)];
-  const model = client.settings.models.main;
+  const [identity, known, tools] = [identityPrompt(turn), knowledge(turn, people), offeredTools(turn, available)];
+  const model = conversation.brief?.model ?? client.settings.models.main;
   const fingerprint = sha256(JSON.stringify([model, identity, tools]));
   if (live?.fingerprint === fingerprint) {
     const news = knowledgeNews(live.known, known);

@@ -1,7 +1,7 @@
 import type { Channel } from '../channels/channel.ts';
 import type { Client } from '../clients/client.ts';
 import type { Conversation } from '../store/conversations.ts';
-import type { Kit, Tool } from '../tools/tool.ts';
+import type { Kit } from '../tools/tool.ts';
 
 /** A conversation within its client. */
 export interface Talk {
@@ -11,7 +11,6 @@ export interface Talk {
 
 /** What a step is given. */
 export interface Turn extends Talk, Kit {
-  tools: Tool[];
   /** Absent while the conversation's platform is not connected. */
   channel: Pick<Channel, 'readThread' | 'typing' | 'editIntervalMs'> | undefined;
   /** The process is stopping: finish the tool in hand and start nothing more. */

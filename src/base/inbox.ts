@@ -1,6 +1,6 @@
 // What an inbox row can hold. These are stored, so their shapes are a file format.
 import type { Scope } from './audience.ts';
-import type { CommandEvent, MessageEvent, Outgoing, PressEvent } from './events.ts';
+import type { CommandEvent, MessageEvent, Outgoing, PressEvent, Sender } from './events.ts';
 
 export const ROLES = ['operator', 'approver', 'member', 'guest'] as const;
 export type Role = (typeof ROLES)[number];
@@ -8,10 +8,25 @@ export type Role = (typeof ROLES)[number];
 /** A command, and whether it was typed inside a Slack thread. */
 export type Invocation = CommandEvent & { inThread?: boolean };
 
+/** Something other than a person's message that the model must act on. */
+export interface AgentEvent {
+  kind: 'event';
+  origin: 'subagent' | 'background';
+  text: string;
+  /** Where the outside text in it, or behind it, came from. */
+  sources: string[];
+  requesters: Sender[];
+  /** The run that caused it. */
+  parent?: string;
+}
+
 /** Read by a conversation's next step, in order. */
 export type TurnItem =
   | { kind: 'message'; event: MessageEvent }
   | { kind: 'decision'; approval: string }
+  /** The end of a call that was waiting. */
+  | { kind: 'outcome'; call: number; text: string; untrusted: boolean }
+  | AgentEvent
   | { kind: 'reset' }
   | { kind: 'compress'; onlyFor?: Outgoing['onlyFor'] };
 

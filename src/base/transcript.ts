@@ -1,8 +1,15 @@
 // A conversation as any provider's model sees it. These are stored, so their shapes are a file format.
 
+export interface Image {
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+  base64: string;
+}
+
 export interface TextPart {
   type: 'text';
   text: string;
+  /** In a user message only. */
+  images?: Image[];
 }
 
 export interface CallPart {
@@ -18,6 +25,7 @@ export interface ResultPart {
   id: string;
   text: string;
   failed: boolean;
+  images?: Image[];
 }
 
 export type Part = TextPart | CallPart | ResultPart;

@@ -79,10 +79,21 @@ interface Install {
   onCapReached(client: Client, cap: Cap, purpose: Purpose): void;
 }
 
-export function meter(install: Install, client: Client, model: Model): MeteredModel {
-  function record(name: string, used: Usage, purpose: Purpose): void {
+const NO_TOKENS: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+/** For a paid call that is not priced by the token, such as an image. It fails with a `CapReached` before `work` starts. */
+export type Payer = <T>(service: string, usd: number, purpose: Purpose, work: () => Promise<T>) => Promise<T>;
+
+export function meter(install: Install, client: Client, model: Model): { model: MeteredModel; pay: Payer } {
+  function check(purpose: Purpose): void {
+    const cap = reached('client', client, client.settings) ?? reached('install', install.store, install.settings());
+    if (!cap) return;
+    install.onCapReached(client, cap, purpose);
+    throw new CapReached(cap);
+  }
+
+  function record(name: string, used: Usage, purpose: Purpose, usd = costOf(client.settings.prices, name, used)): void {
     const at = client.clock.now();
-    const usd = costOf(client.settings.prices, name, used);
     const day = localDate(at, client.settings.timezone);
     client.commit(() =>
       client.db
@@ -97,17 +108,21 @@ export function meter(install: Install, client: Client, model: Model): MeteredMo
       .run();
   }
 
-  return async (request, purpose) => {
-    const cap = reached('client', client, client.settings) ?? reached('install', install.store, install.settings());
-    if (cap) {
-      install.onCapReached(client, cap, purpose);
-      throw new CapReached(cap);
-    }
-    const answer = await model(request).catch((error: unknown) => {
-      if (error instanceof ModelError && error.details.usage) record(request.model, error.details.usage, purpose);
-      throw error;
-    });
-    record(request.model, answer.usage, purpose);
-    return answer;
+  return {
+    async model(request, purpose) {
+      check(purpose);
+      const answer = await model(request).catch((error: unknown) => {
+        if (error instanceof ModelError && error.details.usage) record(request.model, error.details.usage, purpose);
+        throw error;
+      });
+      record(request.model, answer.usage, purpose);
+      return answer;
+    },
+    async pay(service, usd, purpose, work) {
+      check(purpose);
+      const result = await work();
+      record(service, NO_TOKENS, purpose, usd);
+      return result;
+    },
   };
 }

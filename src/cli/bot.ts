@@ -18,8 +18,9 @@ import { openQueue } from '../queue/open.ts';
 import { Search } from '../search/search.ts';
 import { recoverLibraries } from '../skills/moves.ts';
 import { getState, pruneSeen, setState } from '../store/state.ts';
-import { allTools, toolNames } from '../tools/catalogue.ts';
+import { toolFamilies } from '../tools/catalogue.ts';
 import type { Tool } from '../tools/tool.ts';
+import { toolboxOf } from '../tools/toolbox.ts';
 import { Worker } from '../worker/worker.ts';
 import { kits } from './kits.ts';
 import type { Owner } from './requests.ts';
@@ -32,6 +33,7 @@ export interface BotOptions {
   log: Log;
   /** Whether to connect to Slack and Telegram, and serve HTTP. */
   platforms: boolean;
+  /** Added to the built-in ones, or in place of those of the same name. */
   tools?: Tool[];
 }
 
@@ -92,8 +94,16 @@ function every(ms: number, { clock, log }: BotOptions, chore: () => unknown, fir
 
 /** The caller holds the home's lock. */
 export async function startBot(options: BotOptions): Promise<Bot> {
-  const { home, env, clock, log, platforms, tools = allTools } = options;
-  const directory = new Directory(home, env, clock, [...toolNames, ...tools.map(({ name }) => name)]);
+  const { home, env, clock, log, platforms, tools = [] } = options;
+  const own = ({ name }: Tool) => !tools.some((tool) => tool.name === name);
+  const families = toolFamilies({ clock, log }).map((family) => ({ ...family, tools: family.tools.filter(own) }));
+  const toolbox = toolboxOf([...families, { tools }]);
+  const directory = new Directory(
+    home,
+    env,
+    clock,
+    toolbox.builtIn.map(({ name }) => name),
+  );
   const closers: (() => unknown)[] = [() => directory.close()];
   const stop = async () => {
     for (const close of closers.splice(0).reverse()) await close();
@@ -111,9 +121,12 @@ export async function startBot(options: BotOptions): Promise<Bot> {
 
     const queue = await openQueue({ redisUrl: env.REDIS_URL, name: queueName(directory), log });
     const search = new Search({ env, clock, log });
-    closers.push(() => search.close());
-    const kitFor = kits(directory, search, log);
-    const worker = new Worker({ directory, queue, channels, kitFor, tools, log });
+    closers.push(
+      () => search.close(),
+      () => toolbox.close(),
+    );
+    const kitFor = kits(directory, search, toolbox, log);
+    const worker = new Worker({ directory, queue, channels, kitFor, log });
     closers.push(() => worker.stop());
 
     const webhooks = connected.flatMap(({ webhook }) => webhook ?? []);

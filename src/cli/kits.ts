@@ -7,10 +7,10 @@ import type { Directory } from '../clients/directory.ts';
 import { anthropicModel } from '../models/anthropic.ts';
 import { type Model, ModelError } from '../models/model.ts';
 import type { Search } from '../search/search.ts';
-import type { Kit } from '../tools/tool.ts';
+import type { Kit, Toolbox } from '../tools/tool.ts';
 
 /** Each client reaches the model with its own key if it has one, and always through the meter. */
-export function kits(directory: Directory, search: Search, log: Log): (client: Client) => Kit {
+export function kits(directory: Directory, search: Search, toolbox: Toolbox, log: Log): (client: Client) => Kit {
   const { clock, env } = directory;
   const byKey = new Map<string, Model>();
 
@@ -36,6 +36,7 @@ export function kits(directory: Directory, search: Search, log: Log): (client: C
     client,
     search,
     log,
-    model: meter(install, client, async (request) => modelOf(client)(request)),
+    toolbox,
+    ...meter(install, client, async (request) => modelOf(client)(request)),
   });
 }

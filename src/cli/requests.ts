@@ -17,10 +17,10 @@ import { recall } from '../memory/recall.ts';
 import { IMPORT_AUDIENCES, importMessages, publicId } from '../search/import.ts';
 import { Search } from '../search/search.ts';
 import type { HistoryRow } from '../store/history.ts';
-import { toolNames } from '../tools/catalogue.ts';
 import type { Kit } from '../tools/tool.ts';
 import { tell } from './command.ts';
 import { kits } from './kits.ts';
+import { plainToolbox } from './tools.ts';
 
 export interface Owner {
   directory: Directory;
@@ -29,14 +29,23 @@ export interface Owner {
 }
 
 export function openOwner(home: string, env: Environment): Owner & { close(): Promise<void> } {
-  const directory = new Directory(home, env, systemClock, toolNames);
   const log = createLog('warn');
+  const toolbox = plainToolbox();
+  const directory = new Directory(
+    home,
+    env,
+    systemClock,
+    toolbox.builtIn.map(({ name }) => name),
+  );
   const search = new Search({ env, clock: systemClock, log, onProgress: tell });
   return {
     directory,
     search,
-    kitFor: kits(directory, search, log),
-    close: () => search.close().finally(() => directory.close()),
+    kitFor: kits(directory, search, toolbox, log),
+    close: () =>
+      Promise.all([search.close(), toolbox.close()])
+        .then(() => {})
+        .finally(() => directory.close()),
   };
 }
 

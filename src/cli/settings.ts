@@ -2,10 +2,10 @@ import { UserError } from '../base/errors.ts';
 import type { CliWording } from '../base/wording/cli.ts';
 import { SettingsSource } from '../clients/config/source.ts';
 import { describeProblem, type Settings, type SettingsProblem } from '../clients/settings.ts';
-import { toolNames } from '../tools/catalogue.ts';
+import { plainToolbox } from './tools.ts';
 
 export function inspectSettings(home: string): { settings: Settings; problems: SettingsProblem[] } {
-  const source = new SettingsSource(home, { toolNames });
+  const source = new SettingsSource(home, { toolNames: plainToolbox().builtIn.map(({ name }) => name) });
   return { settings: source.current(), problems: source.problems() };
 }
 

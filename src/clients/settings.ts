@@ -48,6 +48,10 @@ export interface CommonSettings {
     parallel_conversations: number;
     /** The silence after which a conversation's prompt is built afresh. */
     idle_hours: number;
+    /** Of one conversation at a time. */
+    subagents: number;
+    /** 1: a subagent cannot delegate. */
+    subagent_depth: number;
   };
 }
 

@@ -1,4 +1,4 @@
-import { replyKey, stopWork } from '../agent/runs.ts';
+import { stopWork } from '../agent/runs.ts';
 import { pendingApprovals } from '../approvals/approvals.ts';
 import type { Sender } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
@@ -16,7 +16,8 @@ import {
   turnItems,
 } from '../store/conversations.ts';
 import { shownPost } from '../store/outbox.ts';
-import { getRun, openRun } from '../store/runs.ts';
+import { getRun, openRun, replyKey } from '../store/runs.ts';
+import { tasksOf } from '../store/tasks.ts';
 import { type Command, type CommandContext, type Handler, type PressContext, privately, wordsOf } from './command.ts';
 
 /** Slack's slash commands come from no thread, though the work is in threads. */
@@ -39,7 +40,7 @@ function threadsMeant({ client, event }: CommandContext): Conversation[] {
     );
     const asking = pendingApprovals(client, conversation.id).flatMap(({ requesters }) => requesters);
     const own = [...(run?.requesters ?? []), ...waiting, ...asking].some(({ id }) => id === event.sender.id);
-    return { conversation, own, atWork: run?.state === 'working' };
+    return { conversation, own, atWork: run?.state === 'working' || tasksOf(client, conversation.id).length > 0 };
   });
   const ownOnly = threads.some(({ own }) => own);
   return threads.filter(({ own, atWork }) => (ownOnly ? own : atWork)).map(({ conversation }) => conversation);

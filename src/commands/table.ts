@@ -9,6 +9,7 @@ import { pressProposal } from './proposals.ts';
 import { recallCommand } from './recall.ts';
 import { rememberCommand } from './remember.ts';
 import { pressSkill, skillsCommand } from './skills/index.ts';
+import { pressChoice, toolsCommand } from './tools.ts';
 import { usageCommand } from './usage.ts';
 
 /** The commands that act within one client. `/help`, `/client` and `/whoami` come before routing: the gateway has them. */
@@ -18,6 +19,7 @@ export const commands = new Map<string, Command>([
   ['recall', recallCommand],
   ['forget', forgetCommand],
   ['compress', compress],
+  ['tools', toolsCommand],
   ['skills', skillsCommand],
   ['approvals', approvalsCommand],
   ['approve', decisionCommand('approve')],
@@ -36,6 +38,7 @@ export const presses = new Map<string, Handler<PressContext>>([
   ['accept', pressProposal(true)],
   ['decline', pressProposal(false)],
   ['skill', pressSkill],
+  ['choose', pressChoice],
   ['revoke', pressRevoke],
   ['stop', pressStop],
 ]);

@@ -3,12 +3,23 @@ import { index, integer, real, sqliteTable, text, uniqueIndex } from 'drizzle-or
 import type { Audience } from '../base/audience.ts';
 import type { Sender } from '../base/events.ts';
 import type { Address } from '../base/ids.ts';
-import type { InboxItem } from '../base/inbox.ts';
-import type { Message, ToolSpec } from '../base/transcript.ts';
+import type { AgentEvent, InboxItem } from '../base/inbox.ts';
+import type { Image, Message, ToolSpec } from '../base/transcript.ts';
 import { flag, json } from './common-schema.ts';
 
 export { outbox, seen, state, timers } from './common-schema.ts';
 export * from './ledger-schema.ts';
+
+/** What a conversation with no person in it is for, and may use. */
+export interface Brief {
+  kind: 'subagent';
+  depth: number;
+  /** Exactly these, if given. */
+  tools?: string[];
+  withheld: string[];
+  prompt: string;
+  model?: string;
+}
 
 export const conversations = sqliteTable(
   'conversations',
@@ -18,6 +29,8 @@ export const conversations = sqliteTable(
     thread: text(),
     audience: text().$type<Audience>().notNull(),
     clientFacing: flag(),
+    /** Null where people talk. */
+    brief: json<Brief>(),
     /** Who has written here. */
     voices: json<Address[]>().notNull(),
     /** The last history row, and the platform's time of the last message, that the model was told of. */
@@ -121,7 +134,7 @@ export const runs = sqliteTable(
     id: text().primaryKey(),
     conversation: text().notNull(),
     state: text().$type<'working' | 'parked' | 'done' | 'stopped' | 'failed'>().notNull(),
-    origin: text().$type<'message' | 'approval'>().notNull(),
+    origin: text().$type<'message' | 'approval' | AgentEvent['origin']>().notNull(),
     /** The run that this one carries on. */
     parent: text(),
     /** Everyone whose words the run acts on, the latest last. */
@@ -155,13 +168,32 @@ export const calls = sqliteTable(
     callId: text(),
     tool: text().notNull(),
     input: json<unknown>(),
-    state: text().$type<'new' | 'asked' | 'approved' | 'started' | 'done' | 'failed' | 'refused'>().notNull(),
+    state: text()
+      .$type<'new' | 'asked' | 'approved' | 'started' | 'waiting' | 'done' | 'failed' | 'refused'>()
+      .notNull(),
     approval: text(),
+    waitsFor: text().$type<'person' | 'tasks'>(),
+    images: json<Image[]>(),
     result: text().notNull().default(''),
     untrusted: flag(),
   },
   (table) => [index('calls_conversation').on(table.conversation)],
 );
+
+/** Subagents' work, until the last of a call's has ended. */
+export const tasks = sqliteTable('tasks', {
+  id: integer().primaryKey({ autoIncrement: true }),
+  /** The conversation, run and call that wait for it. */
+  parent: text().notNull(),
+  run: text().notNull(),
+  call: integer().notNull(),
+  goal: text().notNull(),
+  brief: json<Brief>().notNull(),
+  sources: json<string[]>().notNull(),
+  /** Null until it starts, and until it ends. */
+  child: text(),
+  result: text(),
+});
 
 export const approvals = sqliteTable(
   'approvals',

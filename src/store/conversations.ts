@@ -1,9 +1,9 @@
-import { and, eq, gte, sql } from 'drizzle-orm';
+import { and, eq, gte, isNull, sql } from 'drizzle-orm';
 import type { Scope } from '../base/audience.ts';
 import type { Place } from '../base/events.ts';
 import { type Address, newId } from '../base/ids.ts';
 import type { InboxItem, OrderItem, TurnItem } from '../base/inbox.ts';
-import { conversations, inbox } from './client-schema.ts';
+import { type Brief, conversations, inbox } from './client-schema.ts';
 import { outbox } from './common-schema.ts';
 import type { Store } from './database.ts';
 import { given, prepared } from './prepared.ts';
@@ -20,7 +20,13 @@ const byPlace = prepared((db) =>
   db
     .select()
     .from(conversations)
-    .where(and(eq(conversations.channel, given('channel')), sql`${conversations.thread} is ${given('thread')}`)),
+    .where(
+      and(
+        isNull(conversations.brief),
+        eq(conversations.channel, given('channel')),
+        sql`${conversations.thread} is ${given('thread')}`,
+      ),
+    ),
 );
 
 export function getConversation(store: Store, id: string): Conversation {
@@ -35,10 +41,15 @@ export const findConversation = (store: Store, { channel, thread }: Place, scope
     .all({ channel, thread })
     .find(({ audience, clientFacing }) => audience === scope.audience && clientFacing === scope.clientFacing);
 
-export const createConversation = (store: Store, place: Place, { audience, clientFacing }: Scope): Conversation =>
+export const createConversation = (
+  store: Store,
+  place: Place,
+  { audience, clientFacing }: Scope,
+  brief?: Brief,
+): Conversation =>
   store.db
     .insert(conversations)
-    .values({ id: newId(), ...place, audience, clientFacing, voices: [], activeAt: store.clock.now() })
+    .values({ id: newId(), ...place, audience, clientFacing, brief, voices: [], activeAt: store.clock.now() })
     .returning()
     .get();
 
@@ -50,7 +61,7 @@ export const conversationsIn = (store: Store, channel: Address, since = 0): Conv
   store.db
     .select()
     .from(conversations)
-    .where(and(eq(conversations.channel, channel), gte(conversations.activeAt, since)))
+    .where(and(isNull(conversations.brief), eq(conversations.channel, channel), gte(conversations.activeAt, since)))
     .all();
 
 export const allCompressions = (store: Store): number =>

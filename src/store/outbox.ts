@@ -67,3 +67,9 @@ export function retireCard(store: Store, topic: string): void {
     .where(eq(outbox.topic, topic))
     .run();
 }
+
+/** The message with this key, if there is one, will not change again. */
+export function finalise(store: Store, key: string): void {
+  const post = shownPost(store, key);
+  if (post) update(store, eq(outbox.key, key), post, 'final');
+}

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, min } from 'drizzle-orm';
+import { and, desc, eq, inArray, isNotNull, min } from 'drizzle-orm';
 import { inbox, runs } from './client-schema.ts';
 import type { Store } from './database.ts';
 import { given, prepared } from './prepared.ts';
@@ -36,6 +36,9 @@ export const getRun = (store: Store, id: string): Run | undefined => runById(sto
 /** A conversation has at most one. */
 export const openRun = (store: Store, conversation: string): Run | undefined => openRunOf(store).get({ conversation });
 
+export const latestRun = (store: Store, conversation: string): Run | undefined =>
+  store.db.select().from(runs).where(eq(runs.conversation, conversation)).orderBy(desc(runs.startedAt)).limit(1).get();
+
 /** Changes the row and the object alike. */
 export function updateRun(store: Store, run: Run, change: Partial<Run>): void {
   store.db.update(runs).set(change).where(eq(runs.id, run.id)).run();
@@ -52,3 +55,6 @@ export function awaitingStep(store: Store): Map<string, number> {
   for (const { conversation, at } of workingRuns(store).all()) waiting.set(conversation, at);
   return waiting;
 }
+
+/** Names the message that the run is writing, so that a retry or a recovery changes that same message. */
+export const replyKey = (run: Run): string => `${run.id}-${run.replies}`;

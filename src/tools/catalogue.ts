@@ -1,14 +1,25 @@
-import type { Scope } from '../base/audience.ts';
-import type { Client } from '../clients/client.ts';
-import type { Policy } from '../clients/settings.ts';
+import type { Clock } from '../base/clock.ts';
+import type { Log } from '../base/log.ts';
+import { delegateFamily } from './delegate.ts';
 import { fileTools } from './files.ts';
+import { finderTools } from './finder.ts';
 import { memoryTools } from './memory.ts';
+import { messageTools } from './messages.ts';
 import { recallTool } from './recall.ts';
 import { skillTools } from './skills.ts';
-import type { Tool } from './tool.ts';
+import type { ToolFamily } from './tool.ts';
 
-export const allTools: Tool[] = [...fileTools, ...memoryTools, recallTool, ...skillTools];
-export const toolNames = allTools.map(({ name }) => name);
+export interface FamilyOptions {
+  clock: Clock;
+  log: Log;
+}
 
-export const policyOf = (client: Client, { clientFacing }: Scope, tool: Tool): Policy =>
-  tool.teamOnly && clientFacing ? 'forbid' : (client.settings.tools[tool.name] ?? tool.policy);
+/** Making a family is free: whatever is heavy in it loads on first use. */
+export const toolFamilies = (_options: FamilyOptions): ToolFamily[] => [
+  { tools: fileTools },
+  { tools: [...memoryTools, recallTool] },
+  { tools: skillTools },
+  { tools: messageTools },
+  delegateFamily,
+  { tools: finderTools },
+];

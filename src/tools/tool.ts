@@ -1,15 +1,20 @@
 import { z } from 'zod';
 import type { Scope } from '../base/audience.ts';
+import type { Finding } from '../base/errors.ts';
 import type { Sender } from '../base/events.ts';
 import type { Asker } from '../budget/helper.ts';
+import type { Payer } from '../budget/meter.ts';
+import type { Client } from '../clients/client.ts';
 import type { Policy } from '../clients/settings.ts';
-import type { ToolSpec } from '../models/model.ts';
+import type { Image, ToolSpec } from '../models/model.ts';
 import type { Search } from '../search/search.ts';
 import type { Conversation } from '../store/conversations.ts';
 
 /** One client, and the services that work for it. */
 export interface Kit extends Asker {
   search: Search;
+  toolbox: Toolbox;
+  pay: Payer;
 }
 
 /** All that a tool can reach. No tool takes a client id. */
@@ -29,6 +34,11 @@ export interface ToolResult {
   untrusted?: boolean;
   /** Versions of what it brought in, for the run's record. */
   used?: string[];
+  images?: Image[];
+  /** Writes rows in the transaction that records this result, so they exist exactly once. It is given the call's id. */
+  commit?(call: number): void;
+  /** The run parks until an `outcome` for this call is in its inbox. */
+  waitsFor?: 'person' | 'tasks';
 }
 
 export interface Tool<Input = unknown> {
@@ -40,6 +50,19 @@ export interface Tool<Input = unknown> {
   effect: 'reads' | 'repeatable' | 'once';
   /** Needs approval in a conversation that holds outside text, whatever its policy. */
   asksAfterOutsideText?: boolean;
+  /** Why this very call needs approval, whatever the tool's policy. */
+  asks?(
+    input: Input,
+    context: ToolContext,
+  ): 'policy' | 'outside' | undefined | Promise<'policy' | 'outside' | undefined>;
+  /** What this install or client lacks for it to work, with the fix. It must be cheap: it is asked at every turn. */
+  needs?(client: Pick<Client, 'home' | 'folder' | 'settings' | 'variable'>): string | undefined;
+  /** Found by `find_tool`, and not listed in every request. */
+  rare?: boolean;
+  /** Of no use to a subagent. */
+  needsPerson?: boolean;
+  /** A schema that came with the tool, shown to the model in place of `input`'s. */
+  schema?: Record<string, unknown>;
   /** Not offered where the client's own people read. */
   teamOnly?: boolean;
   /** Its results come from history, so they are not added to it. */
@@ -50,9 +73,27 @@ export interface Tool<Input = unknown> {
   run(input: Input, context: ToolContext): Promise<ToolResult>;
 }
 
+export interface ToolFamily {
+  tools: Tool[];
+  /** Tools that are known only after asking a server. It never fails: a dead server has none. */
+  discover?(client: Client): Promise<Tool[]>;
+  /** What `/tools` and `steward doctor` should say, beyond each tool's `needs`. */
+  findings?(client: Pick<Client, 'id' | 'home' | 'folder' | 'settings' | 'variable'>): Finding[] | Promise<Finding[]>;
+  /** Ends whatever it has started. */
+  close?(): void | Promise<void>;
+}
+
+export interface Toolbox {
+  builtIn: Tool[];
+  all(client: Client): Promise<Tool[]>;
+  findings(client: Parameters<NonNullable<ToolFamily['findings']>>[0]): Promise<Finding[]>;
+  close(): Promise<void>;
+}
+
 export const defineTool = <Input>(tool: Tool<Input>): Tool => tool as Tool;
 
-export function specOf({ name, description, input }: Tool): ToolSpec {
+export function specOf({ name, description, input, schema: given }: Tool): ToolSpec {
+  if (given) return { name, description, schema: given };
   const { $schema: _, ...schema } = z.toJSONSchema(input, {
     io: 'input',
     // An integer's default bounds would cost tokens in every request.

@@ -1,7 +1,6 @@
 // The queue gives neither exclusivity nor fairness. Here each conversation has one step at a time,
 // and each client only a few jobs queued or active, while the rest wait as rows.
 import { recoverStep, step } from '../agent/step.ts';
-import type { Turn } from '../agent/turn.ts';
 import { SECOND, sleep } from '../base/clock.ts';
 import { type Platform, platformOf } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
@@ -19,7 +18,6 @@ export interface Services {
   queue: Queue;
   channels: ReadonlyMap<Platform, Channel>;
   kitFor(client: Client): Kit;
-  tools: Turn['tools'];
   log: Log;
 }
 
@@ -75,7 +73,7 @@ export class Stepper {
 
   /** A job that this process is not waiting for is a repeat, or is left from an earlier one, and is dropped. */
   async handle(job: Job): Promise<void> {
-    const { directory, channels, kitFor, tools, log } = this.#services;
+    const { directory, channels, kitFor, log } = this.#services;
     const slots = this.#slots.get(job.client);
     const slot = slots?.get(job.conversation);
     const client = directory.client(job.client);
@@ -87,7 +85,7 @@ export class Stepper {
       const conversation = getConversation(client, job.conversation);
       const channel = channels.get(platformOf(conversation.channel));
       const onChange = (listener: () => void) => void listeners.push(listener);
-      await step({ ...kitFor(client), conversation, tools, channel, closing, onChange }).catch((error: unknown) => {
+      await step({ ...kitFor(client), conversation, channel, closing, onChange }).catch((error: unknown) => {
         log.error({ err: error, ...job }, 'a step failed');
         recoverStep({ client, conversation });
       });

@@ -5,7 +5,6 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLog } from '../../src/base/log.ts';
 import { startBot } from '../../src/cli/bot.ts';
-import { allTools } from '../../src/tools/catalogue.ts';
 import { startAnthropic } from '../fakes/anthropic.ts';
 import { startSlack } from '../fakes/slack.ts';
 import { startTelegram } from '../fakes/telegram.ts';
@@ -102,7 +101,7 @@ export async function createWorld(
         clock,
         log,
         platforms: true,
-        tools: [...allTools, ...tools],
+        tools,
       });
       await connected();
     },

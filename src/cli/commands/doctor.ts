@@ -15,6 +15,7 @@ import {
 } from '../checks.ts';
 import { type Invocation, print, tell } from '../command.ts';
 import { inspectSettings } from '../settings.ts';
+import { toolFindings } from '../tools.ts';
 import { hasPlatform } from '../variables.ts';
 
 /** The home and each client's folder, also of a client whose settings are broken. */
@@ -54,7 +55,11 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
       findings.push({ level: hasPlatform(env) ? 'problem' : 'warning', subject: 'operators', ...say.noOperator });
     }
   }
-  findings.push(...exposedSecrets(invocation), ...skillFindings(invocation));
+  findings.push(
+    ...exposedSecrets(invocation),
+    ...skillFindings(invocation),
+    ...(await toolFindings(home, env, settings)),
+  );
   if (!hasPlatform(env)) findings.push({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform });
   const checks = [modelFindings, slackFindings, telegramFindings, queueFindings];
   return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say)))).flat()];

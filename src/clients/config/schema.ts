@@ -99,6 +99,8 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
     tool_result_chars: field(count, 30_000),
     parallel_conversations: field(count, 8),
     idle_hours: field(duration, 6),
+    subagents: field(count, 3),
+    subagent_depth: field(count, 1),
   }),
 });
 

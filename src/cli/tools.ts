@@ -1,0 +1,39 @@
+import path from 'node:path';
+import { systemClock } from '../base/clock.ts';
+import { type Finding, messageOf } from '../base/errors.ts';
+import { createLog } from '../base/log.ts';
+import { type Environment, readVariables } from '../clients/environment.ts';
+import type { Settings } from '../clients/settings.ts';
+import { toolFamilies } from '../tools/catalogue.ts';
+import type { Toolbox } from '../tools/tool.ts';
+import { toolboxOf } from '../tools/toolbox.ts';
+
+/** For a command that runs no bot. */
+export const plainToolbox = (): Toolbox => toolboxOf(toolFamilies({ clock: systemClock, log: createLog('error') }));
+
+/** What keeps tools from working. Tools and clients that lack the same thing share one line. */
+export async function toolFindings(home: string, env: Environment, { clients }: Settings): Promise<Finding[]> {
+  const toolbox = plainToolbox();
+  const lacks = new Map<string, Set<string>>();
+  const findings = new Map<string, Finding>();
+  for (const settings of clients.values()) {
+    const { id } = settings;
+    const folder = path.join(home, 'clients', id);
+    try {
+      const own = readVariables(path.join(folder, '.env'));
+      const client = { id, home, folder, settings, variable: (name: string) => own[name] || env[name] };
+      for (const tool of toolbox.builtIn.filter(({ name }) => settings.tools[name] !== 'forbid')) {
+        const need = tool.needs?.(client);
+        if (need) lacks.set(need, (lacks.get(need) ?? new Set<string>()).add(tool.name));
+      }
+      for (const finding of await toolbox.findings(client)) findings.set(JSON.stringify(finding), finding);
+    } catch (error) {
+      findings.set(id, { level: 'problem', subject: `clients/${id}`, detail: messageOf(error) });
+    }
+  }
+  await toolbox.close();
+  return [
+    ...[...lacks].map(([detail, names]): Finding => ({ level: 'warning', subject: [...names].join(', '), detail })),
+    ...findings.values(),
+  ];
+}

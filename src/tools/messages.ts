@@ -1,0 +1,110 @@
+// Each of these writes its message in the transaction that records its result, so none is ever sent twice.
+import { z } from 'zod';
+import { action } from '../base/actions.ts';
+import { UserError } from '../base/errors.ts';
+import { clip, literal, oneLine } from '../base/text.ts';
+import { toolWording } from '../base/wording/tools.ts';
+import type { Client } from '../clients/client.ts';
+import { addHistory } from '../store/history.ts';
+import { placeOf, postCard, say, show } from '../store/outbox.ts';
+import { defineTool } from './tool.ts';
+
+export const questionTopic = (call: number): string => `question-${call}`;
+export const todoKey = (run: string): string => `todo-${run}`;
+
+export const questionInput = z.object({
+  question: z.string().trim().min(1),
+  options: z.array(z.string().trim().min(1)).min(2).max(6),
+});
+
+function destination({ settings: { channels, shared_channels } }: Client, written: string) {
+  const all = [...channels, ...shared_channels];
+  const channel = all.find((one) => one.toLowerCase() === written.trim().toLowerCase());
+  if (channel) return { channel, audience: shared_channels.includes(channel) ? 'shared' : 'team' } as const;
+  const listed = all.map((one) => (shared_channels.includes(one) ? `${one} (the client's own people read it)` : one));
+  throw new UserError(`That is not one of this client's channels: ${listed.join(', ') || 'it has none'}.`);
+}
+
+const MARKS = { todo: '⬜', doing: '▶️', done: '✅' };
+
+export const messageTools = [
+  defineTool({
+    name: 'send_message',
+    description: "Send or post a message to another of this client's channels in Slack or Telegram.",
+    input: z.object({
+      channel: z.string().describe('such as slack:C0123; a wrong one gets the list'),
+      text: z.string().trim().min(1),
+    }),
+    policy: 'ask',
+    effect: 'repeatable',
+    rare: true,
+    teamOnly: true,
+    asksAfterOutsideText: true,
+    // An approval for a team channel does not hold once the client's own people read there.
+    target: async ({ channel }, { client }) => destination(client, channel).audience,
+    async run({ channel, text }, { client, runId, sources }) {
+      const to = destination(client, channel);
+      return {
+        text: `It is on its way to ${to.channel}.`,
+        commit() {
+          say(client, { channel: to.channel }, text);
+          addHistory(client, to, {
+            kind: 'answer',
+            speaker: 'Steward',
+            text,
+            untrusted: sources.length > 0,
+            run: runId,
+          });
+        },
+      };
+    },
+  }),
+  defineTool({
+    name: 'ask_person',
+    description: 'Ask a question with buttons, and wait for the choice. Never for approval.',
+    input: questionInput,
+    policy: 'auto',
+    effect: 'repeatable',
+    needsPerson: true,
+    async run({ question, options }, { client, conversation }) {
+      const { somethingElse } = toolWording[client.settings.language];
+      return {
+        text: '',
+        waitsFor: 'person',
+        commit(call) {
+          const on = (choice: number | '') => action('choose', client, `${call}:${choice}`);
+          // Numbered, so that no option can pass for the Approve button of a card.
+          const buttons = options.map((option, index) => ({
+            label: clip(`${index + 1}. ${oneLine(option)}`, 60),
+            action: on(index),
+          }));
+          const cut = options.some((option) => option.length > 55);
+          const text = cut
+            ? `${question}\n\n${options.map((option, index) => `${index + 1}. ${literal(option)}`).join('\n')}`
+            : question;
+          const other = { label: somethingElse, action: on(''), ask: clip(oneLine(question), 140) };
+          postCard(client, questionTopic(call), [placeOf(conversation)], { text, buttons: [...buttons, other] });
+        },
+      };
+    },
+  }),
+  defineTool({
+    name: 'update_todo',
+    description: 'On long work, show your whole plan and keep it current.',
+    input: z.object({
+      items: z
+        .array(z.object({ text: z.string(), status: z.enum(['todo', 'doing', 'done']) }))
+        .min(1)
+        .max(30),
+    }),
+    policy: 'auto',
+    effect: 'repeatable',
+    teamOnly: true,
+    needsPerson: true,
+    repeatsHistory: true,
+    async run({ items }, { client, conversation, runId }) {
+      const text = items.map((item) => `- ${MARKS[item.status]} ${literal(clip(item.text, 200))}`).join('\n');
+      return { text: 'Shown.', commit: () => show(client, todoKey(runId), placeOf(conversation), { text }, 'open') };
+    },
+  }),
+];
