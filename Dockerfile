@@ -13,7 +13,7 @@ RUN npm pack --pack-destination /tmp \
   && mv node_modules /out/
 
 FROM node:24-bookworm-slim
-ENV NODE_ENV=production STEWARD_HOME=/data STEWARD_PORT=8787
+ENV NODE_ENV=production STEWARD_HOME=/data XDG_CACHE_HOME=/data/.cache STEWARD_PORT=8787
 # The skill hub fetches repositories with git.
 RUN apt-get update \
   && apt-get install -y --no-install-recommends ca-certificates git openssh-client \
