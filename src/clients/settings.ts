@@ -41,6 +41,14 @@ export interface CommonSettings {
   };
   /** Where the hub looks: git repositories, folders and archives. */
   skills: { sources: string[] };
+  web: {
+    /** Hosts, host:port pairs and address ranges that may be reached though they are not public. */
+    allow_private: string[];
+    searxng_url?: string;
+    /** The price of one search at Brave or Anthropic. */
+    search_usd: number;
+  };
+  browser: { executable?: string };
   limits: {
     /** Model calls in one run. */
     steps: number;

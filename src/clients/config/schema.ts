@@ -23,6 +23,7 @@ import {
   textList,
 } from './fields.ts';
 import { KNOWN_PRICES, price } from './prices.ts';
+import { browser, web } from './web.ts';
 
 /** A policy for one of these is accepted whether or not the tool is present. */
 const STANDARD_TOOLS = [
@@ -95,6 +96,8 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
     context_tokens: field<number | undefined>(count, undefined),
   }),
   skills: section({ sources: field<string[]>(textList, []) }),
+  web,
+  browser,
   limits: section({
     steps: field(count, 40),
     output_tokens: field(count, 16_000),
