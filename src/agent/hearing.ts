@@ -15,6 +15,7 @@ import { getConversation, updateConversation } from '../store/conversations.ts';
 import { type HistoryRow, overheard } from '../store/history.ts';
 import { placeOf } from '../store/outbox.ts';
 import { defused, note, outside } from './marks.ts';
+import { SETUP_BRIEF } from './setup.ts';
 import { isBlank } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
@@ -131,6 +132,7 @@ function takeBackground(talk: Talk, events: MessageEvent[], thread: Said[]): Lin
 function linesOf(talk: Talk, event: MessageEvent): (Line | string)[] {
   const { quoted, forwarded, files, sender, text } = event;
   return [
+    ...(event.setup ? [note(SETUP_BRIEF)] : []),
     ...(quoted ? [note('The next message replies to this one:'), lineOf(talk, quoted)] : []),
     forwarded
       ? { speaker: `Forwarded by ${sender.name}`, text, untrusted: true }

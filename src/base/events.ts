@@ -46,6 +46,8 @@ export interface MessageEvent extends Arrival, Said {
   inThread: boolean;
   /** The person's message that this one replies to. */
   quoted?: Said;
+  /** It is the command `/client setup`. */
+  setup?: boolean;
   /** Written by someone other than the sender. */
   forwarded?: boolean;
   /** Names of the files that came with it. */

@@ -64,6 +64,8 @@ export function admit(client: Client, event: PersonEvent | Invocation): void {
     if (!firstTime(client, event.key)) return;
     const { scope, role } = standing(client, event);
     if (event.kind === 'press') addOrder(client, { kind: 'press', event });
+    else if (event.kind === 'message' && event.setup && scope.clientFacing && role)
+      answer(client, event, gatewayWording[client.settings.language].setUpElsewhere, true);
     else if (event.kind === 'message') admitMessage(client, event, scope, role !== undefined);
     else if (role) addOrder(client, { kind: 'command', event, scope, role });
     else if (event.replyHandle) answer(client, event, gatewayWording[client.settings.language].notAllowed, true);

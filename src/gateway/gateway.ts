@@ -1,5 +1,6 @@
 // Routes each event to one client, or answers it here. When `accept` returns, the event is on disk.
 // Routing is decided once: Slack's history is offered again after each reconnect, by when the settings may have changed.
+
 import { parseAction } from '../base/actions.ts';
 import { HOUR, MINUTE } from '../base/clock.ts';
 import { messageOf, UserError } from '../base/errors.ts';
@@ -21,6 +22,7 @@ import { admit, standing } from './admit.ts';
 import { askToChoose, dmClient, keepFirstClient } from './choice.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held.ts';
 import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './lobby.ts';
+import { asSetupRequest } from './onboarding.ts';
 import { greetStranger } from './pairing.ts';
 import { reviewClients } from './review.ts';
 
@@ -40,7 +42,7 @@ export class Gateway {
       this.#move(inbound);
       return;
     }
-    const event = withTextCommand(inbound);
+    const event = asSetupRequest(withTextCommand(inbound), inbound, this.#directory.clock.now());
     const earlier = findSeen(this.#directory.install, event.key);
     if (earlier) {
       // The crash may have come between our note of the client and that client's own commit.

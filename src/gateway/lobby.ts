@@ -1,10 +1,11 @@
 // Commands and presses that belong to no client. They are answered before the next event is routed,
 // so a message that follows `/client` cannot reach the client chosen before it.
+
 import { ownerToken, parseAction } from '../base/actions.ts';
 import type { PersonEvent, PressEvent } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
 import type { Invocation, Role } from '../base/inbox.ts';
-import { literal } from '../base/text.ts';
+import { firstWord, literal } from '../base/text.ts';
 import { commandWording } from '../base/wording/commands.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
 import type { Client } from '../clients/client.ts';
@@ -14,6 +15,7 @@ import { commandMark, type Reply } from '../commands/command.ts';
 import { commandMenu, commands } from '../commands/table.ts';
 import { standing } from './admit.ts';
 import { askToChoose, choose, findClient, listOf } from './choice.ts';
+import { newClient } from './onboarding.ts';
 import { pressPairing } from './pairing.ts';
 
 type LobbyCommand = (directory: Directory, event: Invocation, client: Client | undefined) => Reply;
@@ -56,6 +58,8 @@ const whoami: LobbyCommand = (directory, event, client) => {
 
 const clientCommand: LobbyCommand = (directory, event, client) => {
   const words = gatewayWording[languageFor(directory, client)];
+  const [verb, rest] = firstWord(event.args);
+  if (verb === 'new') return newClient(directory, event, rest);
   if (!event.direct) {
     if (!client) return words.unmapped(event.place.channel);
     return standing(client, event).role

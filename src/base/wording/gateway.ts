@@ -14,7 +14,16 @@ export const gatewayWording = wording(
     noSuchClient: (name: string, ids: string) => `You have no client named ${name}. Yours are: ${ids}`,
     noClients: 'There is no client yet. Copy clients/\\_template in the home to a folder with a new name.',
     unmapped: (id: string) =>
-      `This channel is not mapped to a client yet. An operator can add \`${id}\` to \`channels\` in that client's client.yaml, or to \`shared_channels\` if the client's own people read here. It applies with no restart.`,
+      `This channel is not mapped to a client yet. An operator can write \`!client new NAME\` here, or add \`${id}\` to \`channels\` in that client's client.yaml, or to \`shared_channels\` if the client's own people read here. It applies with no restart.`,
+    nameTheClient: (mark: string) =>
+      `Give the client's name, as in \`${mark}client new Example Ltd\`. Where the client's own people read, write \`new shared\`.`,
+    alreadyMapped: (name: string) => `This channel already belongs to **${name}**.`,
+    created: (name: string, id: string) => `**${name}** is created, in \`clients/${id}\`.`,
+    mapped: (name: string, shared: boolean) =>
+      `This is now a channel of **${name}**, ${shared ? "which the client's own people read" : 'for your team only: notes, cards and costs can show here'}.`,
+    setUpNext: (mark: string) =>
+      `\`${mark}client setup\` with a website or documents drafts its voice, ICP and positioning.`,
+    setUpElsewhere: 'Set a client up in a team channel or a DM, where its own people do not read.',
     notAllowed: 'You are not listed for this channel. An operator can add you.',
     pairingCode: (code: string) =>
       `I do not know you yet. Your pairing code is **${code}**. Give it to whoever runs me: they can let you in with \`steward pair ${code}\`.`,
@@ -54,7 +63,15 @@ export const gatewayWording = wording(
     noSuchClient: (name, ids) => `你没有名为 ${name} 的客户。你的客户有：${ids}`,
     noClients: '还没有客户。请在主目录中把 clients/\\_template 复制为一个新文件夹。',
     unmapped: (id) =>
-      `本频道还没有对应的客户。管理员可以把 \`${id}\` 加到该客户 client.yaml 的 \`channels\` 里；如果客户方人员也在这里，请加到 \`shared_channels\`。无需重启。`,
+      `本频道还没有对应的客户。管理员可以在这里发送 \`!client new 名称\`，或把 \`${id}\` 加到该客户 client.yaml 的 \`channels\` 里；如果客户方人员也在这里，请加到 \`shared_channels\`。无需重启。`,
+    nameTheClient: (mark) =>
+      `请写上客户名称，例如 \`${mark}client new 示例公司\`。如果客户方人员也在这个频道，请写 \`new shared\`。`,
+    alreadyMapped: (name) => `本频道已经属于 **${name}**。`,
+    created: (name, id) => `已创建 **${name}**，位于 \`clients/${id}\`。`,
+    mapped: (name, shared) =>
+      `本频道现在属于 **${name}**，${shared ? '客户方人员也能看到' : '仅限团队使用：笔记、审批卡片和费用都可能显示在这里'}。`,
+    setUpNext: (mark) => `发送 \`${mark}client setup\` 并附上网站或文档，即可起草语气、目标客户和定位。`,
+    setUpElsewhere: '请在团队频道或私聊中设置客户，不要在客户方人员能看到的地方进行。',
     notAllowed: '你不在本频道的名单上，可以请管理员添加。',
     pairingCode: (code) => `我还不认识你。你的配对码是 **${code}**，请交给管理员，由其运行 \`steward pair ${code}\`。`,
     pairingCard: (person, code) =>
