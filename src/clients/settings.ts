@@ -18,6 +18,22 @@ export interface Price {
   cache_write: number;
 }
 
+/** An OpenAI-compatible service. */
+export interface MediaService {
+  url?: string;
+  model?: string;
+  key_variable?: string;
+}
+
+export interface MediaSettings {
+  transcription: MediaService & { usd_per_minute: number };
+  speech: MediaService & { voice: string; usd_per_1000_chars: number };
+  images: MediaService & { usd_per_image: number };
+  /** Files, relative to the home. Each is used only when its service has no `url`. */
+  whisper_model?: string;
+  piper_model?: string;
+}
+
 /** What steward.yaml sets and a client.yaml may override, key by key. */
 export interface CommonSettings {
   review_channel?: Address;
@@ -49,6 +65,7 @@ export interface CommonSettings {
     search_usd: number;
   };
   browser: { executable?: string };
+  media: MediaSettings;
   limits: {
     /** Model calls in one run. */
     steps: number;

@@ -22,6 +22,7 @@ import {
   suggest,
   textList,
 } from './fields.ts';
+import { media } from './media.ts';
 import { KNOWN_PRICES, price } from './prices.ts';
 import { browser, web } from './web.ts';
 
@@ -98,6 +99,7 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
   skills: section({ sources: field<string[]>(textList, []) }),
   web,
   browser,
+  media,
   limits: section({
     steps: field(count, 40),
     output_tokens: field(count, 16_000),
