@@ -6,7 +6,21 @@ import { z } from 'zod';
 import { UserError } from '../base/errors.ts';
 import { clip } from '../base/text.ts';
 import { syncFolder, writeAtomically } from '../store/files.ts';
-import { encodeLike, linesOf, loadText, PAGE, replaceOnce, requireFile } from './text-file.ts';
+import { imageForModel } from './documents/image.ts';
+import { kindOf, LARGEST_MB } from './documents/kind.ts';
+import { readDocument } from './documents/read.ts';
+import { sendFileTool } from './send-file.ts';
+import {
+  encodeLike,
+  LARGEST_TEXT_MB,
+  linesOf,
+  loadBytes,
+  loadText,
+  PAGE,
+  replaceOnce,
+  requireAtMost,
+  requireFile,
+} from './text-file.ts';
 import { defineTool, type Tool } from './tool.ts';
 import { atPath, attempt, type Entry, walk } from './workspace.ts';
 
@@ -16,14 +30,19 @@ const MOST_SEARCHED = { entries: 5000, bytes: 100 * 2 ** 20 };
 
 const readFile = defineTool({
   name: 'read_file',
-  description: 'Read a workspace file. offset (from 1) and limit count lines.',
+  description: 'Read a workspace file: text, PDF, Office or image. offset (from 1) and limit count lines.',
   input: z.object({ path: z.string(), offset: z.int().optional(), limit: z.int().optional() }),
   policy: 'auto',
   effect: 'reads',
   run: ({ path: given, offset = 1, limit = Infinity }, context) =>
-    atPath(given, context, ({ real }) => {
+    atPath(given, context, async ({ name, real }) => {
       if (offset < 0 || limit < 1) throw new UserError('offset and limit must be positive.');
-      const lines = linesOf(loadText(real).text);
+      const bytes = loadBytes(real, LARGEST_MB);
+      const kind = kindOf(bytes);
+      if (kind === 'image')
+        return { text: name, images: [await imageForModel(bytes, context.signal)], untrusted: true };
+      if (kind === 'other') requireAtMost(bytes.length, LARGEST_TEXT_MB);
+      const lines = bytes.length ? linesOf(await readDocument(bytes, name, context.signal)) : [];
       if (!lines.length) return { text: '(empty file)' };
       const first = Math.max(offset, 1);
       if (first > lines.length) throw new UserError(`The file ends at line ${lines.length}.`);
@@ -167,4 +186,4 @@ const deleteFile = defineTool({
     }),
 });
 
-export const fileTools: Tool[] = [readFile, writeFile, editFile, listFiles, searchFiles, deleteFile];
+export const fileTools: Tool[] = [readFile, writeFile, editFile, listFiles, searchFiles, deleteFile, sendFileTool];

@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { UserError } from '../base/errors.ts';
+import { MB } from '../base/file-problem.ts';
 import { decodeText } from '../store/files.ts';
 
-const LARGEST_MB = 10;
+export const LARGEST_TEXT_MB = 10;
 /** The most that one result holds, in UTF-16 units. */
 export const PAGE = 16_000;
 
@@ -14,15 +15,20 @@ export function requireFile(stat: fs.Stats): void {
 
 const startsWith = (bytes: Buffer, hex: string): boolean => bytes.toString('hex', 0, hex.length / 2) === hex;
 
-export function loadText(file: string): { bytes: Buffer; text: string } {
+export function requireAtMost(bytes: number, mb: number): void {
+  if (bytes > mb * MB)
+    throw new UserError(`That file is too large: ${Math.ceil(bytes / MB)} MB, and the limit is ${mb}.`);
+}
+
+export function loadBytes(file: string, mostMb: number): Buffer {
   const stat = fs.statSync(file);
   requireFile(stat);
-  if (stat.size > LARGEST_MB * 2 ** 20) {
-    throw new UserError(
-      `That file is too large: ${Math.ceil(stat.size / 2 ** 20)} MB, and the limit is ${LARGEST_MB}.`,
-    );
-  }
-  const bytes = fs.readFileSync(file);
+  requireAtMost(stat.size, mostMb);
+  return fs.readFileSync(file);
+}
+
+export function loadText(file: string): { bytes: Buffer; text: string } {
+  const bytes = loadBytes(file, LARGEST_TEXT_MB);
   const text = decodeText(bytes);
   if (text.includes('\0') || text.startsWith('%PDF-')) {
     throw new UserError('That is a binary file, not text. Ask for it as plain text or CSV.');
