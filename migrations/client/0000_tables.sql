@@ -26,6 +26,15 @@ CREATE TABLE `audit` (
 	`hash` text
 );
 --> statement-breakpoint
+CREATE TABLE `background_commands` (
+	`id` text PRIMARY KEY NOT NULL,
+	`conversation` text NOT NULL,
+	`run` text NOT NULL,
+	`requesters` text NOT NULL,
+	`command` text NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `calls` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`conversation` text NOT NULL,
@@ -48,6 +57,7 @@ CREATE TABLE `conversations` (
 	`audience` text NOT NULL,
 	`client_facing` integer DEFAULT false NOT NULL,
 	`brief` text,
+	`model` text,
 	`voices` text NOT NULL,
 	`heard_row` integer DEFAULT 0 NOT NULL,
 	`heard_at` integer DEFAULT 0 NOT NULL,

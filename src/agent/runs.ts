@@ -10,6 +10,7 @@ import { literal } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { userText } from '../models/model.ts';
+import { backgroundIn, removeBackground } from '../store/background.ts';
 import { runs } from '../store/client-schema.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { finalise, placeOf, retireCard, reviseCard, say, show, shownPost, withdraw } from '../store/outbox.ts';
@@ -140,12 +141,15 @@ export function failRun(talk: Talk, run: Run, why: string, tellTeam = true): voi
   for (const place of teamPlaces(client)) say(client, place, notice);
 }
 
-/** Ends the conversation's run and cancels its cards. False if there was nothing to stop. */
+/** Ends the conversation's run and background commands, and cancels its cards. False if there was nothing to stop. */
 export function stopWork(talk: Talk, by?: Sender): boolean {
   const { client, conversation } = talk;
   const run = openRun(client, conversation.id);
   const hadCalls = abandonCalls(talk, 'A person stopped the work.', false, by);
-  if (!run) return hadCalls;
+  const commands = backgroundIn(client, conversation.id);
+  for (const { id } of commands) removeBackground(client, id);
+  if (commands.length) append(talk, userText(note('Your background commands were stopped, and will not report.')));
+  if (!run) return hadCalls || commands.length > 0;
   // An unanswered request would otherwise be taken up again with the next message.
   append(talk, userText(note('A person stopped the work on the request above. Do not resume it unless asked.')));
   const draft = shownPost(client, replyKey(run));

@@ -34,12 +34,21 @@ export interface MediaSettings {
   piper_model?: string;
 }
 
+/** A server that speaks OpenAI's chat completions. */
+export interface Provider {
+  url?: string;
+  /** The name of the variable that holds its key. */
+  key?: string;
+  free?: boolean;
+}
+
 /** What steward.yaml sets and a client.yaml may override, key by key. */
 export interface CommonSettings {
   review_channel?: Address;
   timezone: string;
   language: Language;
-  models: { main: string; helper: string; judge: string };
+  models: { main: string; helper: string; judge: string; fallback: string[]; choices: string[] };
+  providers: Record<string, Provider>;
   tools: Record<string, Policy>;
   prices: Record<string, Price>;
   approvals: { expire_days: number; separate_approver: boolean };
@@ -52,8 +61,8 @@ export interface CommonSettings {
     review_minutes: number;
     /** The size at which a conversation is compressed, in place of half the model's context. */
     compress_tokens?: number;
-    /** The main model's context, where it is not known. */
-    context_tokens?: number;
+    /** The main model's context, or each named model's. */
+    context_tokens?: number | Record<string, number>;
   };
   /** Where the hub looks: git repositories, folders and archives. */
   skills: { sources: string[] };
@@ -66,6 +75,15 @@ export interface CommonSettings {
   };
   browser: { executable?: string };
   media: MediaSettings;
+  sandbox: {
+    /** `auto` is bubblewrap where it works, and else the fallback. */
+    engine: 'auto' | 'bubblewrap' | 'fallback';
+    network: boolean;
+    timeout_seconds: number;
+    memory_mb: number;
+    output_chars: number;
+    background_minutes: number;
+  };
   limits: {
     /** Model calls in one run. */
     steps: number;

@@ -6,6 +6,7 @@ import { agentWording } from '../base/wording/agent.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import type { Client } from '../clients/client.ts';
 import { roleInChannel } from '../clients/roles.ts';
+import { backgroundIn } from '../store/background.ts';
 import {
   addTurnItem,
   type Conversation,
@@ -38,9 +39,11 @@ function threadsMeant({ client, event }: CommandContext): Conversation[] {
     const waiting = turnItems(client, conversation.id).flatMap(({ item }) =>
       item.kind === 'message' ? [item.event.sender] : [],
     );
-    const asking = pendingApprovals(client, conversation.id).flatMap(({ requesters }) => requesters);
+    const commands = backgroundIn(client, conversation.id);
+    const asking = [...pendingApprovals(client, conversation.id), ...commands].flatMap(({ requesters }) => requesters);
     const own = [...(run?.requesters ?? []), ...waiting, ...asking].some(({ id }) => id === event.sender.id);
-    return { conversation, own, atWork: run?.state === 'working' || tasksOf(client, conversation.id).length > 0 };
+    const atWork = run?.state === 'working' || tasksOf(client, conversation.id).length + commands.length > 0;
+    return { conversation, own, atWork };
   });
   const ownOnly = threads.some(({ own }) => own);
   return threads.filter(({ own, atWork }) => (ownOnly ? own : atWork)).map(({ conversation }) => conversation);

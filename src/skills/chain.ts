@@ -48,6 +48,9 @@ function gather(client: Client, scope: Scope, needs: string[], seen: Set<string>
   });
 }
 
+/** Where commands find a skill's folder. */
+export const sandboxPath = ({ name }: Skill): string => `/skills/${name.replace(/^\.|[/\0]/g, '_')}`;
+
 export function loadChain(client: Client, scope: Scope, skill: Skill): string {
   const before = gather(client, scope, needsOf(skill.metadata), new Set());
   const files = filesIn(skill.folder).filter((file) => file !== SKILL_FILE);
@@ -56,7 +59,9 @@ export function loadChain(client: Client, scope: Scope, skill: Skill): string {
     ...before,
     before.length ? `# ${skill.name}\n${body}` : body,
     ...(files.length
-      ? [`Its files, which load_skill reads with "file": ${files.slice(0, MOST_FILES_LISTED).join(', ')}`]
+      ? [
+          `Its files, which load_skill reads with "file" and commands find in ${sandboxPath(skill)}: ${files.slice(0, MOST_FILES_LISTED).join(', ')}`,
+        ]
       : []),
   ].join('\n\n');
 }

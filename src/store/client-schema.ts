@@ -31,6 +31,8 @@ export const conversations = sqliteTable(
     clientFacing: flag(),
     /** Null where people talk. */
     brief: json<Brief>(),
+    /** Chosen with `/model`, in place of the client's main model. */
+    model: text(),
     /** Who has written here. */
     voices: json<Address[]>().notNull(),
     /** The last history row, and the platform's time of the last message, that the model was told of. */
@@ -193,6 +195,16 @@ export const tasks = sqliteTable('tasks', {
   /** Null until it starts, and until it ends. */
   child: text(),
   result: text(),
+});
+
+/** Commands that are running in the background. */
+export const backgroundCommands = sqliteTable('background_commands', {
+  id: text().primaryKey(),
+  conversation: text().notNull(),
+  run: text().notNull(),
+  requesters: json<Sender[]>().notNull(),
+  command: text().notNull(),
+  at: integer().notNull(),
 });
 
 export const approvals = sqliteTable(

@@ -3,7 +3,8 @@ import { timers } from './common-schema.ts';
 import type { Store } from './database.ts';
 import { given, prepared } from './prepared.ts';
 
-export type TimerKind = 'approval' | 'proposal' | 'idle' | 'review' | 'consolidate' | 'purge' | 'checkpoint' | 'curate';
+export type TimerKind =
+  'approval' | 'proposal' | 'idle' | 'review' | 'consolidate' | 'purge' | 'checkpoint' | 'curate' | 'command';
 export type Timer = typeof timers.$inferSelect;
 
 /** There is one timer for each kind and subject: setting it again moves it. */

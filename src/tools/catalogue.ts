@@ -1,13 +1,17 @@
 import type { Clock } from '../base/clock.ts';
 import type { Log } from '../base/log.ts';
+import { browserFamily } from './browser.ts';
+import { commandFamily } from './commands.ts';
 import { delegateFamily } from './delegate.ts';
 import { fileTools } from './files.ts';
 import { finderTools } from './finder.ts';
 import { memoryTools } from './memory.ts';
 import { messageTools } from './messages.ts';
+import { modelTools } from './models.ts';
 import { recallTool } from './recall.ts';
 import { skillTools } from './skills.ts';
 import type { ToolFamily } from './tool.ts';
+import { webFamily } from './web.ts';
 
 export interface FamilyOptions {
   clock: Clock;
@@ -15,11 +19,15 @@ export interface FamilyOptions {
 }
 
 /** Making a family is free: whatever is heavy in it loads on first use. */
-export const toolFamilies = (_options: FamilyOptions): ToolFamily[] => [
+export const toolFamilies = (options: FamilyOptions): ToolFamily[] => [
   { tools: fileTools },
+  commandFamily(),
   { tools: [...memoryTools, recallTool] },
+  webFamily(options.clock),
+  browserFamily(options.clock),
   { tools: skillTools },
   { tools: messageTools },
   delegateFamily,
+  { tools: modelTools },
   { tools: finderTools },
 ];

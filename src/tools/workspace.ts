@@ -39,8 +39,8 @@ function rootOf(segments: string[], { client, scope }: Reach): { root: string; r
   const workspace = follow(path.join(client.folder, 'workspace'));
   const seesTeam = visibleAudiences(scope).includes('team');
   const root = seesTeam ? workspace : path.join(workspace, 'shared');
-  // A file written there would look private and be nothing of the kind.
-  if (segments[0] === PRIVATE && !fs.existsSync(path.join(root, PRIVATE))) {
+  // A file written there would look private and be nothing of the kind. An empty one is a command's mount point.
+  if (segments[0] === PRIVATE && !listFolder(path.join(root, PRIVATE)).length) {
     throw new UserError(`${PRIVATE}/ exists only in a direct message.`);
   }
   return { root, rest: !seesTeam && segments[0] === 'shared' ? segments.slice(1) : segments };

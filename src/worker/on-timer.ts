@@ -5,6 +5,7 @@ import { expireProposal } from '../approvals/proposals.ts';
 import type { Occasion } from '../learning/checkpoint.ts';
 import { consolidate } from '../memory/consolidate.ts';
 import type { TimerKind } from '../store/timers.ts';
+import { checkBackground } from '../tools/sandbox/background.ts';
 import type { Kit } from '../tools/tool.ts';
 
 /** It may run twice for one timer, if the process stops before the timer is cleared. */
@@ -22,6 +23,7 @@ export function timerHandlers(): Record<TimerKind, TimerHandler> {
   return {
     approval: ({ client }, id) => expireApproval(client, id),
     proposal: ({ client }, id) => expireProposal(client, id),
+    command: ({ client }, id) => checkBackground(client, id),
     idle: restConversation,
     review: inTurn(reviewWhenQuiet),
     consolidate: inTurn(async (kit, occasion, closing) => {

@@ -17,12 +17,14 @@ import {
   oneOf,
   override,
   quote,
+  type Reader,
   scalar,
   section,
   suggest,
   textList,
 } from './fields.ts';
 import { media } from './media.ts';
+import { models, namedModels, providers, unknownProviders } from './models.ts';
 import { KNOWN_PRICES, price } from './prices.ts';
 import { browser, web } from './web.ts';
 
@@ -42,10 +44,11 @@ const STANDARD_TOOLS = [
 ];
 
 const count = number('a whole number, 1 or more', (value) => Number.isSafeInteger(value) && value >= 1);
+const countOrCounts: Reader<number | Record<string, number>> = (node, reading) =>
+  isMap(node) ? keyed(() => count)(node, reading) : count(node, reading);
 const duration = number('a number above 0, with no unit', (value) => value > 0);
 const dollars = number('US dollars as a plain number, such as 5 or 0.50', () => true);
 const policy = oneOf<Policy>(['auto', 'ask', 'forbid']);
-const model = scalar("a model's id, such as claude-sonnet-5-6", (text) => (/\s/.test(text) ? undefined : text));
 const language = scalar(LANGUAGES.join(' or '), (text) =>
   LANGUAGES.find((code) => code === text.toLowerCase().split(/[-_]/)[0]),
 );
@@ -74,11 +77,8 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
   review_channel: field<Address | undefined>(oneAddress, undefined),
   timezone: field(timezone, 'UTC'),
   language: field<Language>(language, 'en'),
-  models: section({
-    main: field(model, 'claude-sonnet-5-6'),
-    helper: field(model, 'claude-haiku-5-5'),
-    judge: field(model, 'claude-opus-5-6'),
-  }),
+  models,
+  providers,
   tools: field(
     keyed((name) => (!tools || tools.includes(name) ? policy : `Unknown tool ${quote(name)}. ${suggest(name, tools)}`)),
     {},
@@ -94,12 +94,20 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
     profile_chars: field(count, 1375),
     review_minutes: field(duration, 20),
     compress_tokens: field<number | undefined>(count, undefined),
-    context_tokens: field<number | undefined>(count, undefined),
+    context_tokens: field<CommonSettings['memory']['context_tokens']>(countOrCounts, undefined),
   }),
   skills: section({ sources: field<string[]>(textList, []) }),
   web,
   browser,
   media,
+  sandbox: section<CommonSettings['sandbox']>({
+    engine: field<CommonSettings['sandbox']['engine']>(oneOf(['auto', 'bubblewrap', 'fallback']), 'auto'),
+    network: field(flag, false),
+    timeout_seconds: field(duration, 300),
+    memory_mb: field(count, 1024),
+    output_chars: field(count, 20_000),
+    background_minutes: field(duration, 60),
+  }),
   limits: section({
     steps: field(count, 40),
     output_tokens: field(count, 16_000),
@@ -134,6 +142,8 @@ export interface ParsedFile {
   overrides: unknown;
   /** The line of each channel that the file claims. */
   claims: ReadonlyMap<Address, number>;
+  /** The line of each model that it names. */
+  models: ReadonlyMap<string, number>;
   problems: SettingsProblem[];
 }
 
@@ -145,7 +155,8 @@ function parse<T>(file: string, text: string, { read }: Field<T>): ParsedFile {
     .filter(({ key }) => ['channels', 'shared_channels'].includes(String(key).trim()))
     .flatMap(({ key, value }) => findAddresses(value, { document, key: String(key) }));
   const claims = new Map(claimed.map(({ address, node }) => [address, document.lineOf(node)]));
-  return { overrides, claims, problems: document.problems };
+  const models = namedModels(document.problems.length ? undefined : root, document);
+  return { overrides, claims, models, problems: document.problems };
 }
 
 const belongIn = (fields: object, place: string) =>
@@ -162,7 +173,11 @@ export function createSchema(toolNames: readonly string[] | undefined) {
     belongIn(INSTALL_FIELDS, 'steward.yaml'),
   );
   return {
-    parseInstall: (file: string, text: string) => parse(file, text, install),
+    parseInstall(file: string, text: string): ParsedFile {
+      const parsed = parse(file, text, install);
+      const unknown = unknownProviders(file, parsed.models, override(install.initial, parsed.overrides));
+      return { ...parsed, problems: [...parsed.problems, ...unknown] };
+    },
     parseClient: (file: string, text: string) => parse(file, text, client),
     installSettings: (parsed: ParsedFile | undefined): InstallSettings => override(install.initial, parsed?.overrides),
     clientSettings(id: string, parsed: ParsedFile, from: InstallSettings): ClientSettings {
