@@ -157,11 +157,11 @@ class ClientHandle extends SqliteStore implements Client {
     return this.#directory.settings.install.operators;
   }
 
-  variable(name: string): string | undefined {
+  readonly variable = (name: string): string | undefined => {
     const own = readVariables(path.join(this.folder, '.env'));
     registerSecrets(own);
     return own[name] || this.#directory.env[name];
-  }
+  };
 
   namesAnotherClient(text: string): boolean {
     const others = [...this.#directory.settings.clients.values()].filter(({ id }) => id !== this.id);
