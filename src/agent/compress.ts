@@ -4,18 +4,18 @@ import { z } from 'zod';
 import { clip, clipMiddle, literal } from '../base/text.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import { askAside } from '../budget/helper.ts';
-import type { Client } from '../clients/client.ts';
+import { contextOf } from '../clients/models.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { erasures } from '../memory/erasures.ts';
 import { reviewConversation } from '../memory/review.ts';
-import { contextTokens } from '../models/context.ts';
 import type { Part } from '../models/model.ts';
 import { messages } from '../store/client-schema.ts';
 import { getConversation, removeFromInbox, turnItems, updateConversation } from '../store/conversations.ts';
 import { placeOf, say } from '../store/outbox.ts';
 import { wasHeard } from './hearing.ts';
+import { allImages, withoutImages } from './images.ts';
 import { defused, note, outside } from './marks.ts';
-import { DROPPED, endSegment, outsideSources, readTranscript } from './transcript.ts';
+import { DROPPED, endSegment, modelFor, outsideSources, readTranscript } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
 type Row = ReturnType<typeof readTranscript>[number];
@@ -27,14 +27,19 @@ const MOST_KEPT = 12;
 /** Of one call to the helper model. */
 const CHUNK_CHARS = 120_000;
 const STALE_RESULT_CHARS = 1000;
+/** An image costs by its pixels, not its bytes. */
+const IMAGE_TOKENS = 2500;
 
 /** Near enough for English and Chinese alike. The provider's own count replaces it after each answer. */
 const tokensOf = (rows: Row[]): number =>
-  Math.ceil(Buffer.byteLength(JSON.stringify(rows.map(({ parts }) => parts))) / 3.5);
+  Math.ceil(
+    Buffer.byteLength(JSON.stringify(rows.flatMap(({ parts }) => parts.map((part) => withoutImages(part))))) / 3.5,
+  ) +
+  allImages(rows).length * IMAGE_TOKENS;
 
-function compressAt({ settings }: Client): number {
-  const { compress_tokens, context_tokens = contextTokens(settings.models.main) } = settings.memory;
-  return compress_tokens ?? context_tokens / 2;
+function compressAt(talk: Talk): number {
+  const { settings } = talk.client;
+  return settings.memory.compress_tokens ?? contextOf(settings, modelFor(talk)) / 2;
 }
 
 const hasResults = (row: Row | undefined): boolean => row?.parts.some(({ type }) => type === 'result') ?? false;
@@ -134,7 +139,9 @@ function replaceMiddle(talk: Talk, { middle, tail, request }: Cut, summary: stri
   const read = tail.slice(0, tail.findLastIndex(({ role }) => role === 'assistant') + 1);
   for (const row of read.filter(hasResults)) {
     const parts = row.parts.map((part) =>
-      part.type === 'result' && part.text.length > STALE_RESULT_CHARS ? { ...part, text: DROPPED } : part,
+      part.type === 'result' && part.text.length > STALE_RESULT_CHARS
+        ? { ...part, text: DROPPED, images: undefined }
+        : withoutImages(part),
     );
     client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
   }
@@ -186,7 +193,7 @@ export async function compressOnRequest(turn: Turn): Promise<void> {
 export async function compressIfDue(turn: Turn, counted: number, signal: AbortSignal): Promise<boolean> {
   const { client, conversation } = turn;
   const rows = readTranscript(turn);
-  const [threshold, size] = [compressAt(client), tokensOf(rows)];
+  const [threshold, size] = [compressAt(turn), tokensOf(rows)];
   const since = rows.slice(rows.findLastIndex(({ role }) => role === 'assistant') + 1);
   if ((counted ? counted + tokensOf(since) : size) < threshold || since.length === 0) return false;
   const cut = cutOf(rows, MOST_KEPT, Math.min(threshold, size) / 5);

@@ -3,11 +3,12 @@
 import { and, eq, isNotNull, lt } from 'drizzle-orm';
 import type { Sender } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
-import type { Message, ToolSpec, Usage } from '../models/model.ts';
+import type { Image, Message, ToolSpec, Usage } from '../models/model.ts';
 import { messages, segments } from '../store/client-schema.ts';
 import { updateConversation } from '../store/conversations.ts';
 import { specOf, type Tool } from '../tools/tool.ts';
 import { usable } from '../tools/toolbox.ts';
+import { allImages, imagesOf, unseenImages, withoutImages } from './images.ts';
 import { identityPrompt, knowledge, knowledgeNews, knowledgePrompt } from './prompt.ts';
 import type { Talk } from './turn.ts';
 
@@ -51,6 +52,9 @@ export function clearTranscript(talk: Talk): void {
   endSegment(talk);
 }
 
+export const modelFor = ({ client, conversation }: Talk): string =>
+  conversation.model ?? conversation.brief?.model ?? client.settings.models.main;
+
 const specs = new WeakMap<Tool, ToolSpec>();
 
 /** A brief that lists tools gets exactly those, rare ones too. */
@@ -79,7 +83,7 @@ export function currentSegment(
   if (live && !newTurn) return { segment: live, news: '' };
 
   const [identity, known, tools] = [identityPrompt(turn), knowledge(turn, people), offeredTools(turn, available)];
-  const model = conversation.brief?.model ?? client.settings.models.main;
+  const model = modelFor(turn);
   const fingerprint = sha256(JSON.stringify([model, identity, tools]));
   if (live?.fingerprint === fingerprint) {
     const news = knowledgeNews(live.known, known);
@@ -105,8 +109,21 @@ export function noteSize(talk: Talk, { input, output, cacheRead, cacheWrite }: U
 
 export const DROPPED = '[Dropped to save room.]';
 
+/** Takes the images that `choose` picks out of the transcript. False if it picks none. */
+export function dropImages(talk: Talk, choose: (rows: Pick<Message, 'role' | 'parts'>[]) => Image[]): boolean {
+  const rows = readTranscript(talk);
+  const chosen = new Set(choose(rows));
+  for (const row of rows.filter(({ parts }) => imagesOf(parts).some((image) => chosen.has(image)))) {
+    const parts = row.parts.map((part) => withoutImages(part, (image) => !chosen.has(image)));
+    talk.client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
+  }
+  if (chosen.size) endSegment(talk);
+  return chosen.size > 0;
+}
+
 /** Makes room in a request that no longer fits. False when there is nothing left to drop. */
 export function shrinkTranscript(talk: Talk): boolean {
+  if (dropImages(talk, (all) => allImages(all).slice(0, -unseenImages(all).length || undefined))) return true;
   const { db } = talk.client;
   const rows = readTranscript(talk);
   const bulky = rows.filter(({ parts }) => parts.some((part) => part.type === 'result' && part.text.length > 500));
@@ -114,7 +131,9 @@ export function shrinkTranscript(talk: Talk): boolean {
   const cut = starts.length > 1 ? starts[Math.ceil((starts.length - 1) / 2)] : undefined;
   if (bulky.length) {
     for (const row of bulky.slice(0, Math.ceil(bulky.length / 2))) {
-      const parts = row.parts.map((part) => (part.type === 'result' ? { ...part, text: DROPPED } : part));
+      const parts = row.parts.map((part) =>
+        part.type === 'result' ? { ...part, text: DROPPED, images: undefined } : part,
+      );
       db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
     }
   } else if (cut) {
@@ -124,7 +143,7 @@ export function shrinkTranscript(talk: Talk): boolean {
       .where(and(ofTalk(talk), lt(messages.id, cut.id)))
       .run();
     if (sources.length) db.update(messages).set({ outside: sources }).where(eq(messages.id, cut.id)).run();
-  } else return false;
+  } else return dropImages(talk, allImages);
   endSegment(talk);
   return true;
 }

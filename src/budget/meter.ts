@@ -3,7 +3,8 @@ import { between, type SQL, sql, sum } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import { localDate } from '../base/clock.ts';
 import type { Client } from '../clients/client.ts';
-import type { Budget, InstallSettings, Price } from '../clients/settings.ts';
+import { providerOf } from '../clients/models.ts';
+import type { Budget, CommonSettings, InstallSettings, Price } from '../clients/settings.ts';
 import { type Answer, type Model, ModelError, type ModelRequest, type Usage } from '../models/model.ts';
 import { usage } from '../store/client-schema.ts';
 import type { Store } from '../store/database.ts';
@@ -33,16 +34,26 @@ export class CapReached extends Error {
   }
 }
 
-/** A dated snapshot costs what its model costs. An unknown model counts as the dearest, so that caps still hold. */
-export function costOf(prices: Record<string, Price>, model: string, used: Usage): number {
+const FREE: Price = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
+
+/** A dated snapshot costs what its model costs. */
+export function priceOf(settings: CommonSettings, model: string): Price | undefined {
+  const listed = [model, model.replace(/-\d{8}$/, '')].find((name) => Object.hasOwn(settings.prices, name));
+  if (listed) return settings.prices[listed];
+  return providerOf(settings, model)?.free ? FREE : undefined;
+}
+
+/** A model with no price counts as the dearest, so that caps still hold. */
+export function costOf(settings: CommonSettings, model: string, used: Usage): number {
   const at = (price: Price) =>
     (used.input * price.input +
       used.output * price.output +
       used.cacheRead * price.cache_read +
       used.cacheWrite * price.cache_write) /
     1e6;
-  const price = prices[model] ?? prices[model.replace(/-\d{8}$/, '')];
-  return price ? at(price) : Math.max(0, ...Object.values(prices).map(at));
+  const price = priceOf(settings, model);
+  const tokens = price ? at(price) : Math.max(0, ...Object.values(settings.prices).map(at));
+  return tokens + (used.searches ?? 0) * settings.web.search_usd;
 }
 
 /** Matches the days of a `YYYY-MM-DD` or a `YYYY-MM`. */
@@ -92,7 +103,7 @@ export function meter(install: Install, client: Client, model: Model): { model: 
     throw new CapReached(cap);
   }
 
-  function record(name: string, used: Usage, purpose: Purpose, usd = costOf(client.settings.prices, name, used)): void {
+  function record(name: string, used: Usage, purpose: Purpose, usd = costOf(client.settings, name, used)): void {
     const at = client.clock.now();
     const day = localDate(at, client.settings.timezone);
     client.commit(() =>

@@ -5,24 +5,22 @@ import { redact } from '../base/secrets.ts';
 import type { CliWording } from '../base/wording/cli.ts';
 import type { Environment } from '../clients/environment.ts';
 import type { Settings } from '../clients/settings.ts';
+import { checkAnthropic, checkProviders } from './models.ts';
 import { halfSetSlack } from './variables.ts';
 
-export type Check = (env: Environment, settings: Settings, say: CliWording) => Promise<Finding[]>;
+export type Check = (env: Environment, settings: Settings, say: CliWording, home: string) => Promise<Finding[]>;
 
 /** A check that could not run is a problem, and does not hide the others. */
 const guarded =
   (subject: string, check: Check): Check =>
-  (env, settings, say) =>
-    check(env, settings, say).catch((error: unknown) => [
+  (env, settings, say, home) =>
+    check(env, settings, say, home).catch((error: unknown) => [
       { level: 'problem', subject, ...say.checkFailed(messageOf(error)) },
     ]);
 
-export const modelFindings = guarded('Anthropic', async (env, { install, clients }, say) => {
-  if (!env.ANTHROPIC_API_KEY) return [{ level: 'problem', subject: 'Anthropic', ...say.noModelKey }];
-  const { checkModel } = await import('../models/anthropic-doctor.ts');
-  const models = new Set([install, ...clients.values()].flatMap((settings) => Object.values(settings.models)));
-  return checkModel({ apiKey: env.ANTHROPIC_API_KEY, baseUrl: env.ANTHROPIC_BASE_URL }, [...models]);
-});
+export const modelFindings = guarded('Anthropic', checkAnthropic);
+
+export const providerFindings = guarded('Providers', checkProviders);
 
 export const slackFindings = guarded('Slack', async (env, { install, clients }, say) => {
   const lacking = halfSetSlack(env, say);

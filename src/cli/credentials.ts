@@ -60,7 +60,7 @@ export const SERVICES = [MODEL, SLACK, TELEGRAM];
 export async function passes({ home, say }: Context, service: Service, values: Values): Promise<boolean> {
   registerSecrets(values);
   const env = { ...readEnvironment(home, process.env), ...values };
-  const findings = await service.check(env, inspectSettings(home).settings, say);
+  const findings = await service.check(env, inspectSettings(home).settings, say, home);
   for (const finding of findings) tell(describeFinding(finding, say));
   return !hasProblem(findings);
 }

@@ -16,6 +16,13 @@ export async function environmentWithKey(invocation: Invocation): Promise<Enviro
   const { home, say } = invocation;
   const found = readEnvironment(home, process.env);
   if (found.ANTHROPIC_API_KEY) return found;
+  const [{ needsAnthropicKey }, { inspectSettings }] = await Promise.all([
+    import('./models.ts'),
+    import('./settings.ts'),
+  ]);
+  const { settings, problems } = inspectSettings(home);
+  // A file with a mistake reads as the defaults here. Starting the bot reports it, or runs on its last good version.
+  if (problems.some(({ file }) => file === 'steward.yaml') || !needsAnthropicKey(home, settings)) return found;
   if (canAsk()) {
     const { askFor, MODEL } = await import('./credentials.ts');
     await askFor(invocation, MODEL);

@@ -42,6 +42,24 @@ export interface Provider {
   free?: boolean;
 }
 
+/** An MCP server as written: a program to run or an address, with its variables not yet filled in. */
+export interface McpServer {
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  cwd?: string;
+  url?: string;
+  headers?: Record<string, string>;
+  oauth?: { client_id?: string; client_secret?: string; scope?: string; port?: number };
+  include?: string[];
+  exclude?: string[];
+  policy?: Policy;
+  timeout_seconds?: number;
+  /** Also offered where the client's own people read. */
+  shared?: boolean;
+  enabled?: boolean;
+}
+
 /** What steward.yaml sets and a client.yaml may override, key by key. */
 export interface CommonSettings {
   review_channel?: Address;
@@ -75,6 +93,7 @@ export interface CommonSettings {
   };
   browser: { executable?: string };
   media: MediaSettings;
+  mcp: Record<string, McpServer>;
   sandbox: {
     /** `auto` is bubblewrap where it works, and else the fallback. */
     engine: 'auto' | 'bubblewrap' | 'fallback';

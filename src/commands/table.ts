@@ -5,6 +5,7 @@ import type { Command, Handler, PressContext } from './command.ts';
 import { compress, pressStop, startAfresh, stop } from './conversation.ts';
 import { forgetCommand } from './forget.ts';
 import { memoryCommand } from './memory.ts';
+import { modelCommand } from './model.ts';
 import { pressProposal } from './proposals.ts';
 import { recallCommand } from './recall.ts';
 import { rememberCommand } from './remember.ts';
@@ -19,6 +20,7 @@ export const commands = new Map<string, Command>([
   ['recall', recallCommand],
   ['forget', forgetCommand],
   ['compress', compress],
+  ['model', modelCommand],
   ['tools', toolsCommand],
   ['skills', skillsCommand],
   ['approvals', approvalsCommand],

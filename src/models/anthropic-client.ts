@@ -1,8 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { APIError } from '@anthropic-ai/sdk';
-import { codeOf, messageOf } from '../base/errors.ts';
-import { REDACTED, redact } from '../base/secrets.ts';
-import { clip, oneLine } from '../base/text.ts';
+import { PASSING_STATUSES, retryAfterMs, withCause, withoutKey } from './failures.ts';
 import { ModelError, type ModelFailure, type Usage } from './model.ts';
 
 export interface Account {
@@ -34,7 +32,6 @@ export async function connect({ apiKey, baseUrl }: Account, fetch?: typeof globa
 const isApiError = (error: unknown): error is APIError => error instanceof Error && 'apiMessage' in error;
 
 const REFUSED_TYPES = new Set(['invalid_request_error', 'request_too_large']);
-const PASSING_STATUSES = new Set([408, 409, 429, 499]);
 
 // The service has no code for an empty balance, a long prompt or stale thinking, so those are told by their words.
 function classify({ status, type, errorCode, message }: APIError): ModelFailure {
@@ -53,23 +50,10 @@ function classify({ status, type, errorCode, message }: APIError): ModelFailure 
   return status === 413 || tooLong.test(message) ? 'too_long' : 'rejected';
 }
 
-function retryAfterMs(headers: Headers | undefined, now: number): number | undefined {
-  const after = headers?.get('retry-after') ?? '';
-  const readings = [Number.parseFloat(headers?.get('retry-after-ms') ?? ''), Number(after || 'none') * 1000];
-  const wait = [...readings, Date.parse(after) - now].find(Number.isFinite);
-  return wait === undefined ? undefined : Math.max(0, wait);
-}
-
-function describe(error: unknown): string {
-  let root = error;
-  while (root instanceof Error && root.cause) root = root.cause;
-  return root === error ? messageOf(error) : `${messageOf(error)} (${codeOf(root) ?? messageOf(root)})`;
-}
-
 /** Whatever a call threw, without the key and without the SDK's error, which holds the request. */
 export function toModelError(error: unknown, { apiKey }: Account, now: number, usage?: Usage): ModelError {
   if (error instanceof ModelError) return error;
-  const message = clip(oneLine(redact(describe(error).replaceAll(apiKey, REDACTED))), 500);
+  const message = withoutKey(withCause(error), apiKey);
   if (!isApiError(error)) return new ModelError('passing', message, { usage });
   return new ModelError(classify(error), message, { usage, retryAfterMs: retryAfterMs(error.headers, now) });
 }

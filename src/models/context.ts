@@ -1,3 +1,10 @@
-/** How many tokens a model reads at once. An unknown one gets a size that is safe for every Claude model. */
-export const contextTokens = (model: string): number =>
-  /^claude-[a-z]+-([5-9]|\d\d)(-|$)/.test(model) ? 1_000_000 : 200_000;
+import { splitModel } from './names.ts';
+
+const HOSTED = ['openrouter', 'deepseek'];
+
+/** How many tokens a model reads at once. It errs on the small side, since too small only compresses early. */
+export function contextTokens(model: string): number {
+  const { provider } = splitModel(model);
+  if (provider) return HOSTED.includes(provider) ? 128_000 : 32_000;
+  return /^claude-[a-z]+-([5-9]|\d\d)(-|$)/.test(model) ? 1_000_000 : 200_000;
+}

@@ -9,6 +9,8 @@ export interface Usage {
   output: number;
   cacheRead: number;
   cacheWrite: number;
+  /** Web searches that the provider ran, each paid for. */
+  searches?: number;
 }
 
 export interface ModelRequest {
@@ -19,6 +21,10 @@ export interface ModelRequest {
   maxTokens: number;
   /** Whether a later request will share this one's prefix. Writing to the cache costs extra. */
   cache: boolean;
+  /** Only this model will do. */
+  noFallback?: boolean;
+  /** Offers Anthropic's own web search, in place of `tools`. */
+  webSearch?: boolean;
   signal?: AbortSignal;
   /** Called with all the answer's text so far. */
   onText?: (text: string) => void;
@@ -27,10 +33,18 @@ export interface ModelRequest {
 /** `invalid`: the answer is to be discarded and asked for again. */
 export type StopReason = 'done' | 'tools' | 'length' | 'paused' | 'refusal' | 'context_full' | 'invalid';
 
+export interface SearchHit {
+  title: string;
+  url: string;
+  snippet: string;
+}
+
 export interface Answer {
   message: Message;
   stop: StopReason;
   usage: Usage;
+  /** Present if the provider searched the web. */
+  found?: SearchHit[] | { error: string };
 }
 
 /** One attempt, with no retries. It fails with a `ModelError`. */

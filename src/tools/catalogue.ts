@@ -5,6 +5,8 @@ import { commandFamily } from './commands.ts';
 import { delegateFamily } from './delegate.ts';
 import { fileTools } from './files.ts';
 import { finderTools } from './finder.ts';
+import { mediaFamily } from './media.ts';
+import { mcpFamily } from './mcp/family.ts';
 import { memoryTools } from './memory.ts';
 import { messageTools } from './messages.ts';
 import { modelTools } from './models.ts';
@@ -27,7 +29,9 @@ export const toolFamilies = (options: FamilyOptions): ToolFamily[] => [
   browserFamily(options.clock),
   { tools: skillTools },
   { tools: messageTools },
+  mediaFamily(),
   delegateFamily,
   { tools: modelTools },
+  mcpFamily(options),
   { tools: finderTools },
 ];

@@ -23,7 +23,13 @@ test('an empty home has the defaults', () => {
   assert.deepEqual(rest, {
     timezone: 'UTC',
     language: 'en',
-    models: { main: 'claude-sonnet-5-6', helper: 'claude-haiku-5-5', judge: 'claude-opus-5-6' },
+    models: {
+      main: 'claude-sonnet-5-6',
+      helper: 'claude-haiku-5-5',
+      judge: 'claude-opus-5-6',
+      fallback: [],
+      choices: [],
+    },
     tools: {},
     approvals: { expire_days: 7, separate_approver: false },
     keep_history: true,
@@ -46,7 +52,7 @@ prices: { claude-fable-5-2: { input: 3, output: 15 } }`,
   const { install, clients } = source.current();
   const acme = clients.get('acme');
   assert.equal(acme.name, '007');
-  assert.deepEqual(acme.models, { main: 'c', helper: 'b', judge: 'claude-opus-5-6' });
+  assert.deepEqual(acme.models, { main: 'c', helper: 'b', judge: 'claude-opus-5-6', fallback: [], choices: [] });
   assert.deepEqual(acme.tools, { run_command: 'ask', recall: 'forbid' });
   assert.deepEqual([acme.limits.steps, acme.limits.idle_hours, acme.keep_history], [3, 6, false]);
   assert.deepEqual([acme.budget, install.budget], [{ monthly_usd: 0 }, { daily_usd: 9 }]);

@@ -42,6 +42,11 @@ export const cliWording = wording(
         'Without QUERY it reads one query a line from stdin. It sees what a team channel sees, and no DMs.',
         '--limit is 10 unless given. --json prints one array for each query, best first.',
       ],
+      'mcp login': [
+        'Log a client in to an MCP server that uses OAuth',
+        'It prints an address to open. With the browser on another machine, paste the address where it ends up.',
+      ],
+      'mcp logout': ["Delete a client's tokens for an MCP server", 'A running bot stops using them at once.'],
       'slack manifest': [
         'Print the manifest for creating the Slack app',
         "It uses Socket Mode, or HTTP when --url gives the bot's public HTTPS address.",
@@ -149,9 +154,17 @@ export const cliWording = wording(
       fix: "Check this service's variables and the network, then try again.",
     }),
     noHome: { detail: 'The home does not exist yet.', fix: 'Run `steward init`, or correct STEWARD_HOME.' },
+    noProviderKey: (variable: string) => ({
+      detail: `${variable} is not set.`,
+      fix: "Set it in the environment, in the home's .env or in the client's.",
+    }),
+    unpriced: {
+      detail: 'This model has no price, so it counts as the dearest and caps are reached early.',
+      fix: 'Set its price, or `free: true` on its provider.',
+    },
     noModelKey: {
       detail: 'ANTHROPIC_API_KEY is not set.',
-      fix: "Set it in the environment or in the home's .env, or run `steward init --anthropic-key KEY`.",
+      fix: "Set it in the environment or in the home's .env, or run `steward init --anthropic-key KEY`. To do without, name another provider's models as models.main, helper and judge.",
     },
     noPlatform: {
       detail: 'Neither is connected, so only the terminal chat works.',
@@ -201,6 +214,11 @@ export const cliWording = wording(
         '不给 QUERY 时从标准输入读取，每行一个查询。可见范围与团队频道相同，不含私信。',
         '--limit 默认为 10。--json 为每个查询输出一个数组，最相关的在前。',
       ],
+      'mcp login': [
+        '为客户登录使用 OAuth 的 MCP 服务器',
+        '它会输出一个要打开的地址。如果浏览器在另一台机器上，请粘贴最后跳转到的地址。',
+      ],
+      'mcp logout': ['删除客户在某个 MCP 服务器上的令牌', '正在运行的机器人会立即停用这些令牌。'],
       'slack manifest': [
         '输出用于创建 Slack 应用的清单',
         '默认使用 Socket Mode；用 --url 给出机器人的公网 HTTPS 地址则改用 HTTP。',
@@ -298,9 +316,17 @@ export const cliWording = wording(
     repairSkill: '请修正该文件，在此之前这个技能不可用。',
     checkFailed: (reason) => ({ detail: `无法完成检查：${reason}`, fix: '请检查该服务的变量和网络后重试。' }),
     noHome: { detail: '主目录还不存在。', fix: '运行 `steward init`，或更正 STEWARD_HOME。' },
+    noProviderKey: (variable) => ({
+      detail: `未设置 ${variable}。`,
+      fix: '请在环境变量、主目录或客户目录的 .env 中设置。',
+    }),
+    unpriced: {
+      detail: '这个模型没有配置价格，将按最贵的模型计费，会提前达到上限。',
+      fix: '请设置它的价格，或给它的服务商加上 `free: true`。',
+    },
     noModelKey: {
       detail: '未设置 ANTHROPIC_API_KEY。',
-      fix: '请在环境变量或主目录的 .env 中设置，或运行 `steward init --anthropic-key KEY`。',
+      fix: '请在环境变量或主目录的 .env 中设置，或运行 `steward init --anthropic-key KEY`。如果不用 Anthropic，请把 models.main、helper 和 judge 都设为其他服务商的模型。',
     },
     noPlatform: {
       detail: '两者都未连接，目前只能在终端对话。',

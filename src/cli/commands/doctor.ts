@@ -10,6 +10,7 @@ import {
   describeFinding,
   hasProblem,
   modelFindings,
+  providerFindings,
   queueFindings,
   slackFindings,
   telegramFindings,
@@ -63,8 +64,8 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
   );
   findings.push(checkEmbeddings(env));
   if (!hasPlatform(env)) findings.push({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform });
-  const checks = [modelFindings, slackFindings, telegramFindings, queueFindings];
-  return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say)))).flat()];
+  const checks = [modelFindings, providerFindings, slackFindings, telegramFindings, queueFindings];
+  return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say, home)))).flat()];
 }
 
 export async function run(invocation: Invocation): Promise<number> {

@@ -6,9 +6,10 @@ import { createSchema } from '../../clients/config/schema.ts';
 import { readEnvironment } from '../../clients/environment.ts';
 import { prepareHome } from '../../clients/home.ts';
 import type { InstallSettings } from '../../clients/settings.ts';
-import { describeFinding } from '../checks.ts';
+import { describeFinding, hasProblem, providerFindings } from '../checks.ts';
 import { canAsk, type Invocation, print, tell } from '../command.ts';
 import { askFor, MODEL, passes, SERVICES, type Service, save } from '../credentials.ts';
+import { needsAnthropicKey } from '../models.ts';
 import { callOwner } from '../owner.ts';
 import { ask } from '../prompt.ts';
 import { soundSettings } from '../settings.ts';
@@ -109,11 +110,17 @@ export async function run(given: Invocation): Promise<number> {
   for (const person of flagged.operators) addToList(file, 'operators', person);
 
   let ready = true;
-  for (const service of SERVICES) ready = (await setUp(invocation, service)) && ready;
+  const settings = soundSettings(home);
+  const wantsAnthropic = needsAnthropicKey(home, settings) || Boolean(flags['anthropic-key']);
+  for (const service of SERVICES.filter((one) => one !== MODEL || wantsAnthropic))
+    ready = (await setUp(invocation, service)) && ready;
   tell('');
   const env = readEnvironment(home, process.env);
   // A key that was skipped at the prompt has not been reported yet.
   if (!env.ANTHROPIC_API_KEY && ready) ready = await passes(invocation, MODEL, {});
+  const providers = await providerFindings(env, settings, say, home);
+  for (const finding of providers) tell(describeFinding(finding, say));
+  if (hasProblem(providers)) ready = false;
   if (!hasPlatform(env)) {
     tell(describeFinding({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform }, say));
   }

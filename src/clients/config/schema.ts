@@ -23,6 +23,7 @@ import {
   suggest,
   textList,
 } from './fields.ts';
+import { inheritedServers, installMcp, isMcpToolName, mcp } from './mcp.ts';
 import { media } from './media.ts';
 import { models, namedModels, providers, unknownProviders } from './models.ts';
 import { KNOWN_PRICES, price } from './prices.ts';
@@ -80,7 +81,11 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
   models,
   providers,
   tools: field(
-    keyed((name) => (!tools || tools.includes(name) ? policy : `Unknown tool ${quote(name)}. ${suggest(name, tools)}`)),
+    keyed((name) =>
+      !tools || tools.includes(name) || isMcpToolName(name)
+        ? policy
+        : `Unknown tool ${quote(name)}. ${suggest(name, tools)}`,
+    ),
     {},
   ),
   prices: field(
@@ -100,6 +105,7 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
   web,
   browser,
   media,
+  mcp,
   sandbox: section<CommonSettings['sandbox']>({
     engine: field<CommonSettings['sandbox']['engine']>(oneOf(['auto', 'bubblewrap', 'fallback']), 'auto'),
     network: field(flag, false),
@@ -165,7 +171,7 @@ const belongIn = (fields: object, place: string) =>
 export function createSchema(toolNames: readonly string[] | undefined) {
   const common = commonFields(toolNames && [...new Set([...STANDARD_TOOLS, ...toolNames])]);
   const install = section<InstallSettings>(
-    { ...common, ...INSTALL_FIELDS },
+    { ...common, ...INSTALL_FIELDS, mcp: installMcp },
     belongIn(CLIENT_FIELDS, 'clients/<id>/client.yaml'),
   );
   const client = section<Omit<ClientSettings, 'id'>>(
@@ -182,7 +188,8 @@ export function createSchema(toolNames: readonly string[] | undefined) {
     installSettings: (parsed: ParsedFile | undefined): InstallSettings => override(install.initial, parsed?.overrides),
     clientSettings(id: string, parsed: ParsedFile, from: InstallSettings): ClientSettings {
       const inherited = Object.fromEntries(Object.entries(from).filter(([key]) => key in common));
-      return override({ ...client.initial, ...inherited, id, name: id }, parsed.overrides);
+      const mcp = inheritedServers(from.mcp, parsed.overrides);
+      return override({ ...client.initial, ...inherited, mcp, id, name: id }, parsed.overrides);
     },
   };
 }

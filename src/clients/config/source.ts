@@ -4,6 +4,7 @@ import path from 'node:path';
 import { type Clock, systemClock } from '../../base/clock.ts';
 import { listFolder, readText } from '../../store/files.ts';
 import type { ClientSettings, Settings, SettingsProblem } from '../settings.ts';
+import { unknownProviders } from './models.ts';
 import { type Ownership, settleClaims } from './owners.ts';
 import { createSchema } from './schema.ts';
 import { type LastGood, TrackedFile } from './tracked-file.ts';
@@ -92,6 +93,7 @@ export class SettingsSource {
     for (const [id, { good }] of this.#clients) {
       if (!good) continue;
       const client = this.#schema.clientSettings(id, good, install);
+      this.#conflicts.push(...unknownProviders(fileOf(id), good.models, client));
       const owned = new Set(ownership.get(id));
       const shared_channels = client.shared_channels.filter((channel) => owned.has(channel));
       // A channel in both lists is shared: that reading cannot show the team's notes to the client's people.
