@@ -9,7 +9,7 @@ import { clip } from '../../base/text.ts';
 
 const INSTALL = {
   ffmpeg: 'apt install ffmpeg',
-  'whisper-cli': 'install whisper.cpp from conda-forge or Homebrew',
+  'whisper-cli': 'install whisper.cpp: see docs/media.md',
   'yt-dlp': 'pipx install "yt-dlp[default]"',
   'espeak-ng': 'apt install espeak-ng',
   piper: 'pipx install piper-tts',
@@ -57,20 +57,20 @@ export interface Outcome {
   errors: string;
 }
 
-export const lastLine = (text: string): string => clip(text.trim().split('\n').at(-1) || 'no reason given', 300);
+const lastLine = (text: string): string => clip(text.trim().split('\n').at(-1) || 'no reason given', 300);
 
 export function runProgram(
   { folder, clock, signal }: Job,
   program: Program,
   args: string[],
-  { minutes, input }: { minutes: number; input?: string },
+  { minutes, input, variables }: { minutes: number; input?: string; variables?: NodeJS.ProcessEnv },
 ): Promise<Outcome> {
   return new Promise((resolve, reject) => {
     if (signal.aborted) throw stopped();
     const file = find(program);
     if (!file) throw new UserError(howToGet(program));
     const { PATH, SYSTEMROOT } = process.env;
-    const env = { PATH, SYSTEMROOT, HOME: folder, TMPDIR: folder, LANG: 'C.UTF-8', PYTHONUTF8: '1' };
+    const env = { PATH, SYSTEMROOT, HOME: folder, TMPDIR: folder, LANG: 'C.UTF-8', PYTHONUTF8: '1', ...variables };
     // In a group of its own, so that what it starts ends with it.
     const grouped = process.platform !== 'win32';
     const child = spawn(file, args, { cwd: folder, env, detached: grouped });

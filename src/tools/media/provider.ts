@@ -5,10 +5,23 @@ import path from 'node:path';
 import { MINUTE } from '../../base/clock.ts';
 import { codeOf, UserError } from '../../base/errors.ts';
 import { clip, oneLine } from '../../base/text.ts';
+import type { Purpose } from '../../budget/meter.ts';
 import type { Client } from '../../clients/client.ts';
+import type { ToolContext } from '../tool.ts';
 import { stopped } from './program.ts';
 
 export type Setup = Pick<Client, 'home' | 'settings' | 'variable'>;
+
+export interface Made {
+  bytes: Buffer;
+  extension: string;
+}
+
+export const purposeOf = (purpose: string, { conversation, runId }: ToolContext): Purpose => ({
+  purpose,
+  conversation: conversation.id,
+  run: runId,
+});
 
 const PATHS = { transcription: 'audio/transcriptions', speech: 'audio/speech', images: 'images/generations' };
 type Service = keyof typeof PATHS;
