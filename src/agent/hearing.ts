@@ -3,7 +3,7 @@
 import { and, desc, eq, gt, inArray, lt, min } from 'drizzle-orm';
 import { privateOwner } from '../base/audience.ts';
 import { localTime } from '../base/clock.ts';
-import type { MessageEvent, Said, Sender } from '../base/events.ts';
+import type { FileRef, MessageEvent, Said, Sender } from '../base/events.ts';
 import type { AgentEvent } from '../base/inbox.ts';
 import { clip, oneLine } from '../base/text.ts';
 import { roleInChannel } from '../clients/roles.ts';
@@ -11,9 +11,11 @@ import { erasures } from '../memory/erasures.ts';
 import { describeHit, relevantNotes } from '../memory/recall.ts';
 import type { Message } from '../models/model.ts';
 import { history } from '../store/client-schema.ts';
-import { getConversation, updateConversation } from '../store/conversations.ts';
-import { type HistoryRow, overheard } from '../store/history.ts';
+import { getConversation, unheardFiles, updateConversation } from '../store/conversations.ts';
+import { addHistory, type HistoryRow, overheard } from '../store/history.ts';
 import { placeOf } from '../store/outbox.ts';
+import { getState, setState } from '../store/state.ts';
+import { type Attachment, type Attachments, describeFile, tellFailures } from './attachments.ts';
 import { defused, note, outside } from './marks.ts';
 import { SETUP_BRIEF } from './setup.ts';
 import { isBlank } from './transcript.ts';
@@ -29,6 +31,7 @@ interface Line {
   speaker: string;
   text: string;
   untrusted: boolean;
+  file?: Attachment;
 }
 
 /** The thread's messages if the bot may have missed some; undefined if the platform would not give them. */
@@ -36,7 +39,8 @@ async function readMissedThread(turn: Turn, events: MessageEvent[]): Promise<Sai
   const { client, conversation, channel, log } = turn;
   // One DM serves all of a person's clients, so the platform's copy may be about another.
   if (privateOwner(conversation.audience)) return [];
-  const keptUp = conversation.heardAt > 0 && client.settings.keep_history;
+  const keptUp =
+    conversation.heardAt > 0 && client.settings.keep_history && !getState(client, unheardFiles(conversation.id));
   if (keptUp || !channel?.readThread || !events.some((event) => event.inThread)) return [];
   return channel.readThread(placeOf(conversation)).catch((error: unknown) => {
     log.warn({ err: error }, 'a thread could not be read');
@@ -109,14 +113,62 @@ function beforeDmThread({ client: { db }, conversation: { channel, thread, audie
     .reverse();
 }
 
+function missedIn(thread: Said[], events: MessageEvent[], heardAt: number): Said[] {
+  const askedAt = Math.max(...events.map(({ at }) => at));
+  return thread.filter(
+    (said) => said.at > heardAt && said.at <= askedAt && !events.some(({ messageId }) => messageId === said.messageId),
+  );
+}
+
+/** The files to fetch before these messages are heard, the most wanted first. Only those of people who may talk. */
+export function filesWanted(talk: Talk, events: MessageEvent[], { thread = [] }: Background): FileRef[] {
+  const others = [
+    ...events.flatMap(({ quoted }) => quoted ?? []),
+    ...missedIn(thread, events, talk.conversation.heardAt).reverse(),
+  ];
+  return [...events, ...others.filter(({ sender, files }) => files && mayTalk(talk, sender))].flatMap(
+    ({ files }) => files ?? [],
+  );
+}
+
+function fileLine({ name: speaker }: Sender, ref: FileRef, attachments: Attachments): Line {
+  const file = attachments.get(ref);
+  const text = file ? describeFile(file) : `${clip(ref.name, 100)} [Not fetched: this sender may not talk to you.]`;
+  return { speaker: `File from ${speaker}`, text, untrusted: true, file };
+}
+
+const fileLines = ({ sender, files = [] }: Said, attachments: Attachments): Line[] =>
+  files.map((ref) => fileLine(sender, ref, attachments));
+
+/** A sender's own voice note is their words, and is kept as such. Any other file is outside text. */
+function takeOwnFiles(
+  { client, conversation }: Talk,
+  event: MessageEvent,
+  attachments: Attachments,
+): (Line | string)[] {
+  const { sender, forwarded, files = [], link, at } = event;
+  return files.flatMap<Line | string>((ref) => {
+    const file = attachments.get(ref);
+    if (!ref.voice || forwarded || !file?.speech) return [fileLine(sender, ref, attachments)];
+    // A caption has the message's id already.
+    const messageId = event.text || files.length > 1 ? undefined : event.messageId;
+    const who = { speaker: sender.name, person: sender.id };
+    addHistory(client, conversation, { kind: 'asked', ...who, text: file.speech, messageId, link, at });
+    const text = [file.text, file.rest].filter(Boolean).join('\n');
+    return [
+      note('A voice note, transcribed; names may be misheard:'),
+      { speaker: sender.name, text, untrusted: false },
+    ];
+  });
+}
+
 /** What others said here that the model has not heard. It is marked as heard. */
-function takeBackground(talk: Talk, events: MessageEvent[], thread: Said[]): Line[] {
+function takeBackground(talk: Talk, events: MessageEvent[], thread: Said[], attachments: Attachments): Line[] {
   const { client } = talk;
   const { id, heardAt, heardRow, voices } = getConversation(client, talk.conversation.id);
   const askedAt = Math.max(...events.map(({ at }) => at));
-  const missed = thread.filter(
-    (said) => said.at > heardAt && said.at <= askedAt && !events.some(({ messageId }) => messageId === said.messageId),
-  );
+  const missed = missedIn(thread, events, heardAt);
+  if (thread.length) setState(client, unheardFiles(id), undefined);
   const rows = overheard(client, talk.conversation, MOST_OVERHEARD);
   const speakers = [...missed.map(({ sender }) => sender.id), ...rows.flatMap(({ person }) => person ?? [])];
   updateConversation(client, id, {
@@ -126,18 +178,21 @@ function takeBackground(talk: Talk, events: MessageEvent[], thread: Said[]): Lin
   });
   const onlyKept = rows.filter((row) => !missed.some(({ messageId }) => messageId === row.messageId));
   const here = [...missed.map((said) => ({ ...lineOf(talk, said), at: said.at })), ...onlyKept];
-  return latestOf([...(heardAt ? [] : beforeDmThread(talk)), ...here.sort((a, b) => a.at - b.at)]);
+  const said = latestOf([...(heardAt ? [] : beforeDmThread(talk)), ...here.sort((a, b) => a.at - b.at)]);
+  return [...said, ...missed.flatMap((one) => fileLines(one, attachments))];
 }
 
-function linesOf(talk: Talk, event: MessageEvent): (Line | string)[] {
-  const { quoted, forwarded, files, sender, text } = event;
+function linesOf(talk: Talk, event: MessageEvent, attachments: Attachments): (Line | string)[] {
+  const { quoted, forwarded, sender, text } = event;
   return [
     ...(event.setup ? [note(SETUP_BRIEF)] : []),
-    ...(quoted ? [note('The next message replies to this one:'), lineOf(talk, quoted)] : []),
+    ...(quoted
+      ? [note('The next message replies to this one:'), lineOf(talk, quoted), ...fileLines(quoted, attachments)]
+      : []),
     forwarded
       ? { speaker: `Forwarded by ${sender.name}`, text, untrusted: true }
       : { speaker: sender.name, text, untrusted: false },
-    ...(files?.length ? [note(`It came with ${files.length} file(s), which you cannot open. Say so.`)] : []),
+    ...takeOwnFiles(talk, event, attachments),
   ];
 }
 
@@ -151,19 +206,31 @@ export const wasHeard = ({ role, parts: [first] }: Pick<Message, 'role' | 'parts
   role === 'user' && first?.type === 'text' && first.text.startsWith('<note>Now: ');
 
 /** One user message for a burst of people's messages, and the sources of the outside text in it. */
-export function hear(talk: Talk, events: MessageEvent[], { thread, notes }: Background, news: string) {
+export function hear(
+  talk: Talk,
+  events: MessageEvent[],
+  { thread, notes }: Background,
+  attachments: Attachments,
+  news: string,
+) {
   const recalled = notes.map((row) => describeHit(talk.client, row, '', NOTE_CHARS));
-  const background = takeBackground(talk, events, thread ?? []);
+  const background = takeBackground(talk, events, thread ?? [], attachments);
   const lines = [
     note([timeNote(talk), news, thread ? '' : 'The earlier thread could not be read.'].filter(Boolean).join('\n')),
     ...(recalled.length ? [note(['From memory, in case it helps:', ...recalled].join('\n'))] : []),
     ...(background.length ? [note('Said here earlier, as background:'), ...background, note('Said to you now:')] : []),
-    ...events.flatMap((event) => linesOf(talk, event)),
+    ...events.flatMap((event) => linesOf(talk, event, attachments)),
   ];
+  const files = [...new Set(lines.flatMap((line) => (typeof line === 'string' ? [] : (line.file ?? []))))];
+  const images = files.flatMap(({ image }) => image ?? []);
+  tellFailures(talk, files);
   return {
+    images: images.length ? images : undefined,
     text: lines.map((line) => (typeof line === 'string' ? line : render(line))).join('\n'),
     sources: lines.flatMap((line) =>
-      typeof line !== 'string' && line.untrusted ? [`a message: ${clip(line.speaker, 60)}`] : [],
+      typeof line !== 'string' && line.untrusted
+        ? [line.file ? `a file: ${clip(line.file.name, 60)}` : `a message: ${clip(line.speaker, 60)}`]
+        : [],
     ),
   };
 }

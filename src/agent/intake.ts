@@ -10,11 +10,13 @@ import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
 import { latestRun, openRun, type Run, updateRun } from '../store/runs.ts';
 import type { Tool } from '../tools/tool.ts';
+import type { Attachments } from './attachments.ts';
 import { awaitApproval, closeCalls, discardCalls, notRun, openCalls, twinOf, updateCall } from './calls.ts';
 import { type Background, hear, hearEvent } from './hearing.ts';
+import { surplusImages } from './images.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, runFor, stopWork } from './runs.ts';
-import { append, clearTranscript, currentSegment, type Segment } from './transcript.ts';
+import { append, clearTranscript, currentSegment, dropImages, type Segment } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
 const ROUNDS_KEPT = 24;
@@ -104,6 +106,7 @@ export function prepareRequest(
   turn: Turn,
   tools: Tool[],
   background: Background,
+  attachments: Attachments,
 ): { run: Run; segment: Segment } | undefined {
   const { client, conversation } = turn;
   const { language, limits } = client.settings;
@@ -131,11 +134,12 @@ export function prepareRequest(
     removeFromInbox(client, id);
   }
   if (events.length) {
-    const { text, sources } = hear(turn, events, background, news);
-    append(turn, userText(text), sources);
+    const { sources, ...heard } = hear(turn, events, background, attachments, news);
+    append(turn, { role: 'user', parts: [{ type: 'text', ...heard }] }, sources);
     for (const { id } of unread) removeFromInbox(client, id);
     const memory = `memory@${sha256(JSON.stringify(segment.known.Memory)).slice(0, 12)}`;
     updateRun(client, run, { used: [...new Set([...run.used, memory])] });
   }
-  return { run, segment };
+  if (!dropImages(turn, surplusImages)) return { run, segment };
+  return { run, segment: currentSegment(turn, tools, run.requesters, false).segment };
 }

@@ -4,16 +4,18 @@ import { action } from '../base/actions.ts';
 import { MINUTE } from '../base/clock.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { budgetWording } from '../base/wording/budget.ts';
+import { fileWording } from '../base/wording/files.ts';
 import { type Answer, callsOf, type ModelError, textOf, userText } from '../models/model.ts';
 import { addHistory } from '../store/history.ts';
-import { placeOf, show, shownPost } from '../store/outbox.ts';
+import { placeOf, say, show, shownPost } from '../store/outbox.ts';
 import { type Run, replyKey, updateRun } from '../store/runs.ts';
 import { addCalls } from './calls.ts';
 import { checkpointAfter } from './checkpoints.ts';
+import { allImages, unseenImages } from './images.ts';
 import { countRound } from './intake.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, finishReply } from './runs.ts';
-import { append, endSegment, noteSize, outsideSources, shrinkTranscript } from './transcript.ts';
+import { append, dropImages, endSegment, noteSize, outsideSources, shrinkTranscript } from './transcript.ts';
 import type { Talk } from './turn.ts';
 
 const RETRY_DELAYS_MS = [500, 1000, 2000, 4000, 8000];
@@ -46,9 +48,20 @@ function makeRoom(talk: Talk, run: Run): void {
   } else updateRun(talk.client, run, { steps: run.steps + 1 });
 }
 
-export function takeFailure(talk: Talk, run: Run, { failure, details }: ModelError): void {
+/** A refused image would fail every later request too. The newest are suspected first. False if there is none. */
+function goOnWithoutImages(talk: Talk): boolean {
+  const { client, conversation } = talk;
+  if (!dropImages(talk, unseenImages) && !dropImages(talk, allImages)) return false;
+  if (!conversation.brief) say(client, placeOf(conversation), fileWording[client.settings.language].imagesRefused);
+  return true;
+}
+
+export function takeFailure(talk: Talk, run: Run, { failure, details, message }: ModelError): void {
   const words = wordsFor(talk).failure;
   if (failure === 'aborted') return;
+  // Some routers say that there is no such model when they have none that sees.
+  const refused = failure === 'rejected' || (failure === 'unknown_model' && /image/i.test(message));
+  if (refused && goOnWithoutImages(talk)) return;
   if (failure === 'too_long') makeRoom(talk, run);
   else if (failure === 'passing') retryLater(talk, run, words.passing, details.retryAfterMs);
   else if (failure === 'stale_thinking') {

@@ -1,5 +1,7 @@
 import { action } from '../base/actions.ts';
+import { clip } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
+import { fileWording } from '../base/wording/files.ts';
 import { placeOf, show } from '../store/outbox.ts';
 import { type Run, replyKey } from '../store/runs.ts';
 import { isWorking } from './runs.ts';
@@ -15,6 +17,7 @@ const PLACEHOLDER_MS = 2500;
 export class Progress {
   text = '';
   #tools: string[] = [];
+  #file: string | undefined;
   #drafted = false;
   #cancelDraft: (() => void) | undefined;
   #cancelTyping: () => void;
@@ -47,6 +50,11 @@ export class Progress {
     this.#draftSoon();
   }
 
+  reading(file: string | undefined): void {
+    this.#file = file;
+    if (this.#drafted) this.#draftSoon();
+  }
+
   readonly end = (): void => {
     this.#turn.closing.removeEventListener('abort', this.end);
     this.#cancelDraft?.();
@@ -68,7 +76,8 @@ export class Progress {
     const { text } = this;
     if (conversation.brief || (conversation.clientFacing && !text.trim())) return;
     const words = agentWording[client.settings.language];
-    const doing = this.#tools.length ? words.using(this.#tools.join(', ')) : words.working;
+    const reading = this.#file && fileWording[client.settings.language].reading(clip(this.#file, 60));
+    const doing = reading || (this.#tools.length ? words.using(this.#tools.join(', ')) : words.working);
     const buttons = [{ label: words.stop, action: action('stop', client, this.#run.id) }];
     const post = conversation.clientFacing ? { text } : { text, status: text.trim() ? undefined : doing, buttons };
     this.#drafted = true;

@@ -20,7 +20,8 @@ function scrubPart(matcher: Matcher, part: Part): Part {
     .join('');
   // An erased line may have opened a block of outside text, which the rest must not slip out of.
   const unbalanced = text.split('<outside>').length !== part.text.split('<outside>').length;
-  return { ...part, text: unbalanced ? '[erased]' : text };
+  // A picture may show what its text said.
+  return text === part.text ? part : { ...part, text: unbalanced ? '[erased]' : text, images: undefined };
 }
 
 /** `spokenIn` are the conversations whose summaries may say it in other words. Call it inside a transaction. */

@@ -7,10 +7,11 @@ import { ModelError } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { getRun, openRun, type Run } from '../store/runs.ts';
 import type { Tool } from '../tools/tool.ts';
+import { Attachments } from './attachments.ts';
 import { isFinished, openCalls } from './calls.ts';
 import { compressIfDue, compressOnRequest } from './compress.ts';
 import { runCalls } from './execute.ts';
-import { gatherBackground } from './hearing.ts';
+import { filesWanted, gatherBackground } from './hearing.ts';
 import { prepareRequest, takeSignals, unreadEvents, unreadMessages } from './intake.ts';
 import { retryLater, takeAnswer, takeCapReached, takeFailure } from './outcome.ts';
 import { Progress } from './progress.ts';
@@ -47,12 +48,37 @@ export async function step(turn: Turn): Promise<void> {
       progress = new Progress(turn, run);
       if (!(await runCalls(turn, tools, run, progress, stop.signal))) return;
     }
-    const request = client.commit(() => prepareRequest(turn, tools, background));
+    const signal = AbortSignal.any([stop.signal, turn.closing]);
+    const attachments = new Attachments(turn);
+    // Nothing is awaited between the last look and the commit, so no message is heard without its files.
+    for (;;) {
+      const waiting = unreadMessages(turn);
+      const events = waiting.map(({ event }) => event);
+      const file = filesWanted(turn, events, background).find((ref) => !attachments.get(ref));
+      if (!file) break;
+      // The run begins now, so that it can be seen and stopped.
+      run = client.commit(() =>
+        runFor(
+          turn,
+          events.map(({ sender }) => sender),
+          'message',
+        ),
+      );
+      progress ??= new Progress(turn, run);
+      progress.reading(file.name);
+      await attachments.fetch(file, signal);
+      if (!isWorking(turn, run))
+        return client.commit(() => {
+          for (const { id } of waiting) removeFromInbox(client, id);
+        });
+      if (signal.aborted) return;
+    }
+    progress?.reading(undefined);
+    const request = client.commit(() => prepareRequest(turn, tools, background, attachments));
     if (!request) return;
     run = request.run;
     progress ??= new Progress(turn, run);
     // The run is still working, so the next step asks the model, from a new segment.
-    const signal = AbortSignal.any([stop.signal, turn.closing]);
     if ((await compressIfDue(turn, request.segment.tokens, signal)) || !isWorking(turn, run)) return;
     await askModel(turn, run, request.segment, progress, stop);
   } finally {

@@ -12,7 +12,7 @@ export interface Talk {
 /** What a step is given. */
 export interface Turn extends Talk, Kit {
   /** Absent while the conversation's platform is not connected. */
-  channel: Pick<Channel, 'readThread' | 'typing' | 'editIntervalMs'> | undefined;
+  channel: Pick<Channel, 'readThread' | 'download' | 'typing' | 'editIntervalMs'> | undefined;
   /** The process is stopping: finish the tool in hand and start nothing more. */
   closing: AbortSignal;
   /** Calls the listener after commits to the client's database, until the step ends. */

@@ -16,6 +16,17 @@ export interface Sender {
   timezone?: string;
 }
 
+/** What a platform needs to fetch a file later. It holds no secret. */
+export interface FileRef {
+  id: string;
+  /** As the sender wrote it. */
+  name: string;
+  url?: string;
+  size?: number;
+  /** Recorded in the chat app, not uploaded. */
+  voice?: boolean;
+}
+
 export interface Said {
   /** The platform's id for the message, unique within its channel. */
   messageId: string;
@@ -24,6 +35,7 @@ export interface Said {
   text: string;
   at: number;
   link?: string;
+  files?: FileRef[];
 }
 
 interface Arrival {
@@ -50,8 +62,6 @@ export interface MessageEvent extends Arrival, Said {
   setup?: boolean;
   /** Written by someone other than the sender. */
   forwarded?: boolean;
-  /** Names of the files that came with it. */
-  files?: string[];
 }
 
 /** A platform's own command. `!command` in a message is recognised by the gateway. */
@@ -99,8 +109,8 @@ export interface Outgoing {
   /** One plain line under the text, such as the running tool. */
   status?: string;
   buttons?: Button[];
-  /** Sent as a file, with `text` as a short caption. Such a message is never edited. */
-  file?: { name: string; base64: string };
+  /** Sent as a file, with `text` as a short caption. Such a message is never edited. `path` is for the terminal. */
+  file?: { name: string; base64: string; path?: string };
   /** Shown to this person alone: ephemeral on Slack, by DM on Telegram. Such a message is never edited. */
   onlyFor?: { person: Address; replyHandle?: string };
 }

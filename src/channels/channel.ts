@@ -1,7 +1,7 @@
 // An adapter acknowledges an event only after `accept` has returned, and never retries a send by itself:
 // the outbox decides what is safe to send again.
 import type { Clock } from '../base/clock.ts';
-import type { InboundEvent, Outgoing, Place, Said } from '../base/events.ts';
+import type { FileRef, InboundEvent, Outgoing, Place, Said } from '../base/events.ts';
 import type { Health } from '../base/health.ts';
 import type { Address, Platform } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
@@ -28,6 +28,8 @@ export interface Channel {
   find?(place: Place, key: string, since: number): Promise<string | undefined>;
   /** What others wrote in the thread, oldest first. */
   readThread?(place: Place): Promise<Said[]>;
+  /** The file, and its name, which the reference may lack. Fails with a `FileProblem`. */
+  download?(ref: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }>;
   /** Shows that the bot is at work. It never fails. */
   typing?(place: Place): void;
   /** Present when the platform delivers by HTTP. */

@@ -13,10 +13,11 @@ import {
   type Conversation,
   createConversation,
   findConversation,
+  unheardFiles,
   updateConversation,
 } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
-import { firstTime } from '../store/state.ts';
+import { firstTime, setState } from '../store/state.ts';
 
 /** Who reads where the event arose, and the sender's role there. With no role they may not talk to the bot. */
 export function standing(
@@ -57,6 +58,7 @@ function admitMessage(client: Client, event: MessageEvent, scope: Scope, mayTalk
   const voices = [...new Set([...conversation.voices, sender.id])].slice(0, 2);
   updateConversation(client, conversation.id, { voices, activeAt: client.clock.now() });
   if (asked) addTurnItem(client, conversation.id, { kind: 'message', event });
+  else if (mayTalk && event.files && event.inThread) setState(client, unheardFiles(conversation.id), 'yes');
 }
 
 export function admit(client: Client, event: PersonEvent | Invocation): void {

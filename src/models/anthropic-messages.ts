@@ -1,6 +1,7 @@
 // A stored message must become the same bytes in every request: the cache and each thinking block depend on it.
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Answer, Message, ModelRequest, Part, StopReason, Usage } from './model.ts';
+import { foundIn, SEARCH_TOOL } from './anthropic-search.ts';
+import type { Answer, Image, Message, ModelRequest, Part, StopReason, Usage } from './model.ts';
 
 type Block = Anthropic.ContentBlockParam;
 
@@ -8,25 +9,32 @@ const CACHED = { cache_control: { type: 'ephemeral' } } as const;
 
 const isBlank = (block: Block | Anthropic.ContentBlock): boolean => block.type === 'text' && !block.text.trim();
 
+const imageBlock = ({ mediaType, base64 }: Image): Anthropic.ImageBlockParam => ({
+  type: 'image',
+  source: { type: 'base64', media_type: mediaType, data: base64 },
+});
+
 // Half of a surrogate pair makes the whole request invalid JSON to the service.
-function toBlock(part: Part): Block {
+function toBlocks(part: Part): Block | Block[] {
   switch (part.type) {
     case 'text':
-      return { type: 'text', text: part.text.toWellFormed() };
+      return [...(part.images ?? []).map(imageBlock), { type: 'text', text: part.text.toWellFormed() }];
     case 'call':
       return { type: 'tool_use', id: part.id, name: part.name, input: part.input };
-    case 'result':
+    case 'result': {
+      const text = part.text.trim() ? part.text.toWellFormed() : '(empty)';
       return {
         type: 'tool_result',
         tool_use_id: part.id,
-        content: part.text.trim() ? part.text.toWellFormed() : '(empty)',
+        content: part.images?.length ? [{ type: 'text', text }, ...part.images.map(imageBlock)] : text,
         ...(part.failed && { is_error: true }),
       };
+    }
   }
 }
 
 function blocksOf({ role, parts, raw }: Message): Block[] {
-  const blocks = (Array.isArray(raw) ? (raw as Block[]) : parts.map(toBlock)).filter((block) => !isBlank(block));
+  const blocks = (Array.isArray(raw) ? (raw as Block[]) : parts.flatMap(toBlocks)).filter((block) => !isBlank(block));
   if (role === 'assistant') return blocks;
   if (!blocks.length) return [{ type: 'text', text: '(empty)' }];
   return blocks.toSorted((a, b) => Number(b.type === 'tool_result') - Number(a.type === 'tool_result'));
@@ -37,7 +45,7 @@ function withBreakpoint(blocks: Block[]): Block[] {
   return blocks.map((block, index) => (index === last ? { ...block, ...CACHED } : block));
 }
 
-export function toParams({ model, system, tools, messages, maxTokens, cache }: ModelRequest) {
+export function toParams({ model, system, tools, messages, maxTokens, cache, webSearch }: ModelRequest) {
   // The model may end a turn with nothing, but the service refuses such a turn in the history.
   const turns = messages
     .map((message) => ({ role: message.role, content: blocksOf(message) }))
@@ -55,6 +63,7 @@ export function toParams({ model, system, tools, messages, maxTokens, cache }: M
         input_schema: { ...schema, type: 'object' },
       })),
     }),
+    ...(webSearch && { tools: [SEARCH_TOOL] }),
     messages: turns,
   } satisfies Anthropic.MessageStreamParams;
 }
@@ -75,6 +84,7 @@ export const usageOf = ({ usage }: Anthropic.Message): Usage => ({
   output: usage.output_tokens ?? 0,
   cacheRead: usage.cache_read_input_tokens ?? 0,
   cacheWrite: usage.cache_creation_input_tokens ?? 0,
+  ...(usage.server_tool_use?.web_search_requests && { searches: usage.server_tool_use.web_search_requests }),
 });
 
 function toParts(block: Anthropic.ContentBlock): Part[] {
@@ -90,5 +100,11 @@ export function toAnswer(message: Anthropic.Message): Answer {
   const given = (message.stop_reason && STOPS[message.stop_reason]) ?? 'invalid';
   const raw = message.content.filter((block) => !isBlank(block) && (given === 'tools' || block.type !== 'tool_use'));
   const stop = given === 'tools' && !raw.some(({ type }) => type === 'tool_use') ? 'invalid' : given;
-  return { message: { role: 'assistant', parts: raw.flatMap(toParts), raw }, stop, usage: usageOf(message) };
+  const found = foundIn(message);
+  return {
+    message: { role: 'assistant', parts: raw.flatMap(toParts), raw },
+    stop,
+    usage: usageOf(message),
+    ...(found && { found }),
+  };
 }

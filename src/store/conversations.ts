@@ -75,6 +75,9 @@ export function moveChannel(store: Store, from: Address, to: Address): void {
   store.db.update(outbox).set({ channel: to, sent: [] }).where(eq(outbox.channel, from)).run();
 }
 
+/** The key of a state that is set while the thread holds files that were posted without asking the bot. */
+export const unheardFiles = (conversation: string): string => `unheard-files:${conversation}`;
+
 export interface InboxRow<Item extends InboxItem> {
   id: number;
   item: Item;

@@ -21,11 +21,17 @@ function checkSize(bytes: number): void {
 }
 
 /** A result that sends the file into this conversation when it is committed. Return it, or keep its `commit`. */
-export function sendFile(context: ToolContext, name: string, bytes: Uint8Array, caption = ''): ToolResult {
+export function sendFile(
+  context: ToolContext,
+  name: string,
+  bytes: Uint8Array,
+  caption = '',
+  real?: string,
+): ToolResult {
   const { client, conversation, runId, sources } = context;
   if (conversation.brief) throw new UserError('A subtask cannot send files. Save it and give its path in your answer.');
   checkSize(bytes.length);
-  const file = { name, base64: Buffer.from(bytes).toString('base64') };
+  const file = { name, base64: Buffer.from(bytes).toString('base64'), path: real };
   const fallback = fileWording[client.settings.language].notSent(literal(name));
   const short = caption.length <= CAPTION_CHARS;
   return {
@@ -57,6 +63,6 @@ export const sendFileTool = defineTool({
       const stat = fs.statSync(real);
       requireFile(stat);
       checkSize(stat.size);
-      return sendFile(context, path.posix.basename(name), await fs.promises.readFile(real), caption);
+      return sendFile(context, path.posix.basename(name), await fs.promises.readFile(real), caption, real);
     }),
 });

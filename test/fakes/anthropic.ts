@@ -45,9 +45,28 @@ function prefixesOf(body) {
     const before = digest;
     // The oldest thinking may be dropped, so a signature does not cover earlier thinking.
     if (block.type !== 'thinking') digest = createHash('sha256').update(digest).update(json).digest('hex');
-    tokens += Math.ceil(Buffer.byteLength(json) / 4);
+    // An image costs about 1,500 tokens, however many bytes it has.
+    tokens += Math.ceil(Buffer.byteLength(json.replace(/"data":"[^"]*"/g, ' '.repeat(6000))) / 4);
     return { block, before, digest, tokens, breakpoint: Boolean(cache_control) };
   });
+}
+
+/** The image blocks of a request, those in tool results too. */
+export const imagesIn = (body) =>
+  body.messages
+    .flatMap(({ content }) => asBlocks(content))
+    .flatMap((block) => (block.type === 'tool_result' ? asBlocks(block.content) : [block]))
+    .filter(({ type }) => type === 'image');
+
+const SIGNATURES = { 'image/png': 'iVBOR', 'image/jpeg': '/9j/', 'image/gif': 'R0lGO', 'image/webp': 'UklGR' };
+
+function faultInImages(images) {
+  if (images.length > 100) return 'too many images';
+  for (const { source } of images) {
+    if (source.type !== 'base64' || !source.data.startsWith(SIGNATURES[source.media_type]))
+      return 'image does not match its media type';
+    if (source.data.length > 5 * 2 ** 20) return 'image exceeds 5 MB maximum';
+  }
 }
 
 function faultInMessage(message, previous) {
@@ -82,6 +101,8 @@ function faultIn(body, paused: Set<string>) {
     const fault = faultInMessage(message, body.messages[index - 1]);
     if (fault) return `messages.${index}: ${fault}`;
   }
+  const imageFault = faultInImages(imagesIn(body));
+  if (imageFault) return imageFault;
   const last = body.messages.at(-1);
   if (last.role !== 'user' && !paused.has(last.content[0].signature)) return 'the last message must be from the user';
   const prefixes = prefixesOf(body);

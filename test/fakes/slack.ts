@@ -48,6 +48,7 @@ export async function startSlack({ now = Date.now } = {}) {
   };
   const written = [];
   const uploads = new Map();
+  const hosted = new Map();
   const triggers = new Map();
   const responders = new Map();
   const silent = new WeakSet();
@@ -131,6 +132,7 @@ export async function startSlack({ now = Date.now } = {}) {
       ...show('files', { ...params, channel: params.channel_id }, { file: uploads.get(params.files[0].id) }),
       files: params.files,
     }),
+    'files.info': ({ file }) => (hosted.has(file) ? { file: hosted.get(file).file } : { error: 'file_not_found' }),
     'views.open': ({ trigger_id, view }) => {
       const answer = triggers.get(trigger_id);
       const error = triggers.delete(trigger_id) ? viewRefusal(view) : 'invalid_trigger_id';
@@ -156,6 +158,14 @@ export async function startSlack({ now = Date.now } = {}) {
 
   const http = await listen(async (request, response, body) => {
     const [, kind, name] = request.url.split('/');
+    if (kind === 'files-pri') {
+      const call = { method: 'download', params: { file: name } };
+      fake.calls.push(call);
+      if (fake.stall?.(call)) return;
+      const allowed = request.headers.authorization === `Bearer ${fake.botToken}` && fake.scopes.includes('files:read');
+      response.writeHead(200, { 'content-type': allowed ? 'application/octet-stream' : 'text/html; charset=utf-8' });
+      return response.end(allowed ? hosted.get(name).bytes : '<!DOCTYPE html><title>Sign in</title>');
+    }
     if (kind === 'upload') {
       const form = await new Response(body, {
         headers: { 'content-type': request.headers['content-type'] },
@@ -227,6 +237,13 @@ export async function startSlack({ now = Date.now } = {}) {
     event,
     write,
     redeliver,
+    /** Hosts a file, and returns what a message's `files` says of it. */
+    file(name, content, fields = {}) {
+      const [id, bytes] = [`F0IN${hosted.size}`, Buffer.from(content)];
+      const file = { id, name, size: bytes.length, url_private: `${http.url}/files-pri/${id}/file`, ...fields };
+      hosted.set(id, { file, bytes });
+      return file;
+    },
     say,
     mention: (user, channel, text, thread?) => say(user, channel, `<@${BOT}> ${text}`, thread),
     dm: (user, text, thread?) => say(user, dmOf(user), text, thread),

@@ -59,6 +59,7 @@ export async function startTelegram() {
   const moved = new Map();
   const unanswered = new Set();
   const faults = [];
+  const hosted = new Map();
   let pending = [];
   let nextId = 1;
   let nextUpdate = 1000;
@@ -171,6 +172,15 @@ export async function startTelegram() {
     },
     sendMessage: send,
     sendDocument: send,
+    sendPhoto: send,
+    sendVoice: send,
+    sendAudio: send,
+    sendVideo: send,
+    getFile({ file_id }) {
+      if (!hosted.has(file_id)) throw new Refusal(400, 'Bad Request: invalid file_id');
+      if (hosted.get(file_id).length > 20 * 2 ** 20) throw new Refusal(400, 'Bad Request: file is too big');
+      return { file_id, file_path: `documents/${file_id}` };
+    },
     sendChatAction: (params) => void chatIn(params),
     editMessageText(params) {
       const message = existing(params, 'edit');
@@ -188,6 +198,12 @@ export async function startTelegram() {
   };
 
   const { server, url, close } = await listen(async (request, response, body) => {
+    const [, wanted] = request.url.split(`/file/bot${TOKEN}/documents/`);
+    if (wanted) {
+      const download = { method: 'download', params: { file_id: wanted } };
+      fake.calls.push(download);
+      return fake.drop?.(download) ? request.socket.destroy() : response.end(hosted.get(wanted));
+    }
     const [, token, method] = /^\/bot([^/]*)\/(\w+)/.exec(request.url) ?? [];
     const call = { method, params: paramsOf(request, body) };
     fake.calls.push(call);
@@ -241,6 +257,12 @@ export async function startTelegram() {
     apiRoot: url,
     close,
     push,
+    /** Hosts a file, and returns what a message's `document`, `voice` or `photo` says of it. */
+    file(content, fields = {}) {
+      const file_id = `file${hosted.size}`;
+      hosted.set(file_id, Buffer.from(content));
+      return { file_id, file_unique_id: file_id, file_size: hosted.get(file_id).length, ...fields };
+    },
     say,
     /** The updates that the bot has not confirmed. */
     pending: () => pending,

@@ -59,7 +59,10 @@ test('threads, DMs, addressees, files and forwarded messages are described', asy
   const direct = await event('privately');
   assert.deepEqual([direct.place, direct.direct, direct.addressee], [{ channel: 'slack:U1' }, true, 'bot']);
   assert.deepEqual((await event('threaded')).place, { channel: 'slack:U1', thread: dm.ts });
-  assert.deepEqual((await event('attached')).files, ['报价.pdf']);
+  assert.deepEqual(
+    (await event('attached')).files.map(({ name }) => name),
+    ['报价.pdf'],
+  );
   const { quoted } = await event('see this');
   assert.deepEqual([quoted.text, quoted.sender.outsider], ['a & b', true]);
 });

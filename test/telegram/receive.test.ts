@@ -96,7 +96,10 @@ test('captions, files, hidden links, anonymous senders and migration', async (t)
   telegram.migrate(-5, GROUP);
   channel.start();
   const [file, admin, outsider, move] = await received(4);
-  assert.deepEqual([file.text, file.files], ['see this (https://example.com/) now', ['报价.pdf']]);
+  assert.deepEqual(
+    [file.text, file.files.map(({ name }) => name)],
+    ['see this (https://example.com/) now', ['报价.pdf']],
+  );
   assert.deepEqual(admin.sender, { id: `telegram:${GROUP}`, name: 'Group', outsider: false });
   assert.deepEqual(outsider.sender, { id: 'telegram:-1009', name: 'News', outsider: true });
   assert.deepEqual([move.from, move.to, events.length], ['telegram:-5', `telegram:${GROUP}`, 4]);

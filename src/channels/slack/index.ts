@@ -5,6 +5,7 @@ import { splitMarkdown } from '../markdown/split.ts';
 import { SlackApi, type SlackOptions } from './api.ts';
 import { Backfill } from './backfill.ts';
 import { Directory } from './directory.ts';
+import { slackDownloader } from './files.ts';
 import { History } from './history.ts';
 import { Inbound } from './inbound.ts';
 import { Outbound } from './outbound.ts';
@@ -82,6 +83,7 @@ export function createSlackChannel(options: SlackOptions, host: ChannelHost): Ch
     editIntervalMs: () => outbound.editIntervalMs(),
     find: (place, key, since) => history.find(place, key, since),
     readThread: (place) => history.thread(place),
+    download: slackDownloader(api, options, host.clock),
     webhook: signingSecret && !socket ? slackWebhook(signingSecret, host, receive) : undefined,
   };
 }

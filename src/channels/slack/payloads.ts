@@ -6,6 +6,17 @@ const flag = z.boolean().optional().catch(undefined);
 const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).optional().catch(undefined);
 const withId = z.object({ id: z.string() });
 
+export const SlackFile = z.object({
+  id: optionalText,
+  name: optionalText,
+  title: optionalText,
+  subtype: optionalText,
+  size: z.number().optional().catch(undefined),
+  url_private: optionalText,
+  url_private_download: optionalText,
+});
+export type SlackFile = z.infer<typeof SlackFile>;
+
 /** A message, from an event or from history. */
 export const Post = z.object({
   ts: z.string().regex(/^\d+\.\d+$/),
@@ -17,7 +28,7 @@ export const Post = z.object({
   thread_ts: optionalText,
   latest_reply: optionalText,
   client_msg_id: optionalText,
-  files: listOf(z.object({ name: optionalText, title: optionalText, id: optionalText })),
+  files: listOf(SlackFile),
   blocks: listOf(z.object({ block_id: optionalText })),
   attachments: listOf(
     z.object({

@@ -3,6 +3,7 @@ import type { MessageEvent, Place, Said, Sender } from '../../base/events.ts';
 import type { Identity, SlackApi } from './api.ts';
 import { decode, mentionedPeople, mentionsGroup } from './decode.ts';
 import { addressOf, type Directory, isDm } from './directory.ts';
+import { refOf } from './files.ts';
 import { type Post, timeOf } from './payloads.ts';
 
 const WRITTEN = new Set([undefined, 'file_share', 'thread_broadcast', 'me_message']);
@@ -45,7 +46,8 @@ export class Reader {
     const [self, sender, text] = await Promise.all([this.api.identity(), this.author(post), this.text(wireText(post))]);
     const inThread = post.thread_ts && post.thread_ts !== post.ts ? `?thread_ts=${post.thread_ts}&cid=${channel}` : '';
     const link = `${self.url.replace(/\/$/, '')}/archives/${channel}/p${post.ts.replace('.', '')}${inThread}`;
-    return { messageId: post.ts, sender, text, at: timeOf(post.ts), link };
+    const files = post.files?.map(refOf);
+    return { messageId: post.ts, sender, text, at: timeOf(post.ts), link, ...(files?.length && { files }) };
   }
 
   async event(key: string, channel: string, post: Post, flaggedExternal?: boolean): Promise<MessageEvent> {
@@ -59,7 +61,6 @@ export class Reader {
     const inThread = post.thread_ts !== undefined && post.thread_ts !== post.ts;
     const mentioned = mentionedPeople(post.text ?? '');
     const toOthers = mentioned.length > 0 || mentionsGroup(post.text ?? '');
-    const files = post.files?.map((file) => file.name ?? file.title ?? file.id ?? '');
     return {
       ...said,
       kind: 'message',
@@ -70,7 +71,6 @@ export class Reader {
       inThread,
       addressee: direct || mentioned.includes(self.user) ? 'bot' : toOthers ? 'other' : 'nobody',
       ...(quoted && { quoted }),
-      ...(files?.length && { files }),
     };
   }
 

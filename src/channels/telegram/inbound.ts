@@ -1,10 +1,10 @@
 // Telegram's messages and presses as the gateway's events.
 import type { CallbackQuery, Message, MessageEntity, User, UserFromGetMe } from 'grammy/types';
 import type { CommandEvent, MessageEvent, MovedEvent, PressEvent, Said, Sender } from '../../base/events.ts';
+import { filesOf } from './files.ts';
 import { addressOf, moved, placeOf } from './places.ts';
 
 const COMMAND = /^\/(\w{1,32})(?:@(\w+))?(?:\s+|$)/;
-const MEDIA = ['animation', 'document', 'audio', 'video', 'photo', 'voice', 'video_note'] as const;
 
 const textOf = (message: Message) => message.text ?? message.caption ?? '';
 const entitiesOf = (message: Message) => message.entities ?? message.caption_entities ?? [];
@@ -22,13 +22,6 @@ function senderOf({ sender_chat: alias, from, chat, author_signature }: Message)
   // Only the group's own administrators can write as the group.
   const name = author_signature ?? alias.title ?? String(alias.id);
   return { id: addressOf(alias.id), name, outsider: alias.id !== chat.id };
-}
-
-function filesOf(message: Message): string[] {
-  const kind = MEDIA.find((one) => message[one]);
-  const media = kind && message[kind];
-  if (!kind || !media) return [];
-  return [('file_name' in media && media.file_name) || kind.replace('_', ' ')];
 }
 
 /** Messages that carry no text of their own. */
@@ -83,11 +76,13 @@ function saidIn(message: Message, me: UserFromGetMe): Said | undefined {
   if (!Number.isSafeInteger(id) || !Number.isFinite(date)) throw new TypeError('a message has no id or no date');
   if (!sender) return undefined;
   const path = [chat.username ?? `c/${String(chat.id).replace(/^-100|^-/, '')}`, placeOf(message).thread, id];
+  const files = filesOf(message);
   return {
     messageId: String(id),
     sender,
     text: readable(message, me),
     at: date * 1000,
+    ...(files.length > 0 && { files }),
     ...(chat.type === 'supergroup' && { link: `https://t.me/${path.filter(Boolean).join('/')}` }),
   };
 }
@@ -100,8 +95,7 @@ export function readMessage(
   const { chat, migrate_to_chat_id: to, migrate_from_chat_id: from } = message;
   if (to || from) return moved(from ?? chat.id, to ?? chat.id);
   const said = saidIn(message, me);
-  const files = filesOf(message);
-  if (!said || !(textOf(message) || said.text || files.length)) return undefined;
+  if (!said || !(textOf(message) || said.text || said.files)) return undefined;
   const direct = chat.type === 'private';
   const forwarded = isForwarded(message);
   // A DM's message ids start afresh with another bot.
@@ -130,14 +124,13 @@ export function readMessage(
     inThread: false,
     ...(replied && quoted && { quoted: asQuote(quoted, replied, message.quote?.text) }),
     ...(forwarded && { forwarded }),
-    ...(files.length > 0 && { files }),
   };
 }
 
 /** A forwarded message's words are not its sender's, whoever that is. */
 const asQuote = (said: Said, message: Message, excerpt?: string): Said => ({
   ...said,
-  text: excerpt ?? (said.text || filesOf(message).join(', ')),
+  text: excerpt ?? said.text,
   sender: { ...said.sender, outsider: said.sender.outsider || isForwarded(message) },
 });
 

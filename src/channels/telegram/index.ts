@@ -6,6 +6,7 @@ import { TelegramApi, type TelegramOptions } from './api.ts';
 import { Buttons } from './buttons.ts';
 import { fits } from './compose.ts';
 import { Connection } from './connection.ts';
+import { telegramDownloader } from './files.ts';
 import { Outbound } from './outbound.ts';
 import { targetOf } from './places.ts';
 import { createReceiver } from './receiver.ts';
@@ -51,6 +52,7 @@ export function createTelegramChannel(options: TelegramOptions, host: ChannelHos
     // Telegram allows about one message a second in a DM, and twenty a minute in a group.
     editIntervalMs: (place) => (targetOf(place).chat_id > 0 ? SECOND : 3.2 * SECOND),
     typing: (place) => outbound.typing(place),
+    download: telegramDownloader(api, options, host.clock),
     webhook: webhook && createWebhook(webhook.secret, deliver, host.log),
   };
 }

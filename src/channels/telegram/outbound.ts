@@ -2,6 +2,7 @@
 import { InputFile } from 'grammy';
 import { MINUTE } from '../../base/clock.ts';
 import type { Outgoing, Place } from '../../base/events.ts';
+import { MB } from '../../base/file-problem.ts';
 import { clip, literal } from '../../base/text.ts';
 import { telegramWording } from '../../base/wording/telegram.ts';
 import { type ChannelHost, SendError } from '../channel.ts';
@@ -19,6 +20,15 @@ const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
 function locate(place: Place, messageId: string) {
   const [id, chat] = messageId.split('/').reverse();
   return { chat_id: chat ? Number(chat) : targetOf(place).chat_id, message_id: Number(id) };
+}
+
+type Form = 'photo' | 'voice' | 'audio' | 'video' | 'document';
+
+function formOf(name: string, size: number): Form {
+  if (/\.(jpe?g|png|webp)$/i.test(name) && size <= 10 * MB) return 'photo';
+  if (/\.(og[ga]|opus)$/i.test(name)) return 'voice';
+  if (/\.(mp3|m4a)$/i.test(name)) return 'audio';
+  return /\.mp4$/i.test(name) ? 'video' : 'document';
 }
 
 const movedTo = (error: unknown) => (error instanceof TelegramError ? error.answer?.movedTo : undefined);
@@ -82,11 +92,25 @@ export class Outbound {
     const whole = text.trim() || status ? compose(text, status) : { text: '', entities: [] };
     const short = whole.text.length <= CAPTION_UNITS;
     const caption = short ? whole : plain({ text: clip(whole.text, CAPTION_UNITS), entities: [] }, CAPTION_UNITS);
-    return this.formatted(caption, CAPTION_UNITS, (content) => {
-      // The name goes into a header of the upload.
-      const document = new InputFile(Buffer.from(file.base64, 'base64'), file.name.replace(/[\p{Cc}"\\/;]/gu, '_'));
-      const request = { ...common, document, caption: content.text, caption_entities: content.entities };
-      return this.api.call((api, signal) => api.sendDocument(request, signal), 2 * MINUTE);
+    const bytes = Buffer.from(file.base64, 'base64');
+    const upload = (form: Form) =>
+      this.formatted(caption, CAPTION_UNITS, (content) => {
+        // The name goes into a header of the upload.
+        const input = new InputFile(bytes, file.name.replace(/[\p{Cc}"\\/;]/gu, '_'));
+        const request = { ...common, caption: content.text, caption_entities: content.entities };
+        return this.api.call<{ message_id: number }>((api, signal) => {
+          if (form === 'photo') return api.sendPhoto({ ...request, photo: input }, signal);
+          if (form === 'voice') return api.sendVoice({ ...request, voice: input }, signal);
+          if (form === 'audio') return api.sendAudio({ ...request, audio: input }, signal);
+          if (form === 'video') return api.sendVideo({ ...request, video: input }, signal);
+          return api.sendDocument({ ...request, document: input }, signal);
+        }, 5 * MINUTE);
+      });
+    const form = formOf(file.name, bytes.length);
+    // Such as a very tall picture, or a person who takes no voice messages.
+    return upload(form).catch((error) => {
+      if (form === 'document' || !answered(error, 400) || movedTo(error)) throw error;
+      return upload('document');
     });
   }
 

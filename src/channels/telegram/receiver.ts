@@ -3,6 +3,7 @@ import { telegramWording } from '../../base/wording/telegram.ts';
 import type { ChannelHost } from '../channel.ts';
 import type { TelegramApi } from './api.ts';
 import { type Buttons, readData } from './buttons.ts';
+import { albumJoiner } from './files.ts';
 import { readMessage, readPress } from './inbound.ts';
 
 export const UPDATE_KINDS = ['message', 'callback_query'] as const;
@@ -12,10 +13,14 @@ export type Receive = (update: Update, me: UserFromGetMe) => void;
 
 export function createReceiver(api: TelegramApi, buttons: Buttons, host: ChannelHost): Receive {
   const isOurs = (command: string) => host.commands().some(({ name }) => name === command);
+  const joinAlbum = albumJoiner();
 
   function read({ update_id: id, message, callback_query: query }: Update, me: UserFromGetMe) {
     try {
-      if (message) return { event: readMessage(message, me, isOurs) };
+      if (message) {
+        const [event, album] = [readMessage(message, me, isOurs), message.media_group_id];
+        return { event: album && event?.kind === 'message' ? joinAlbum(event, album) : event };
+      }
       if (!query?.data) return {};
       const { action, question } = readData(query.data);
       return { event: readPress(query, action), question };

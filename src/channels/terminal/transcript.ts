@@ -136,7 +136,8 @@ export class Transcript {
     if (choices.length > 0) this.#print(entry, [`${this.#say.choose}  ${choices.join('   ')}`]);
   }
 
-  #describeFile({ name, base64 }: { name: string; base64: string }): string[] {
+  #describeFile({ name, base64, path: saved }: NonNullable<Outgoing['file']>): string[] {
+    if (saved) return [this.#say.fileSaved(printable(saved))];
     const bytes = Buffer.from(base64, 'base64');
     if (isUtf8(bytes) && !bytes.includes(0)) {
       return renderMarkdown(fenced(printable(bytes.toString())), this.#screen.paint).lines;

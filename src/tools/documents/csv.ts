@@ -27,7 +27,10 @@ function agreement(text: string, separator: string): number {
 
 function decode(bytes: Buffer): string {
   const text = decodeText(bytes);
-  if (!text.includes('\0')) return text;
+  // Database exports leave a stray NUL here and there.
+  const stripped = text.replaceAll('\0', '');
+  const stray = text.length - stripped.length < text.length / 50 && !/[^\P{Cc}\s]/u.test(stripped);
+  if (stray || stripped === text) return stripped;
   // UTF-16 with no mark gives itself away by how its line ends are written.
   const little = bytes.length % 2 === 0 && bytes.toString('utf16le').includes('\n');
   const wide = new TextDecoder(little ? 'utf-16le' : 'utf-16be').decode(bytes);
