@@ -119,7 +119,8 @@ export function readVideo(site: Site, id: string, wanted: string | undefined, { 
 
     const only = { id: 'video', title: 'video', extractor: 'none', subtitles: { chosen: [track.format] } };
     const download = await run(
-      ['--load-info-json', '-', '--write-subs', '--sub-langs', 'chosen', '-o', 'video.%(ext)s'],
+      // Without --ignore-errors, a refused download ends with no reason given.
+      ['--ignore-errors', '--load-info-json', '-', '--write-subs', '--sub-langs', 'chosen', '-o', 'video.%(ext)s'],
       JSON.stringify(only),
     );
     const file = path.join(job.folder, `video.chosen.${track.format.ext}`);

@@ -1,0 +1,33 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { createLog } from '../../src/base/log.ts';
+import { createSchema } from '../../src/clients/config/schema.ts';
+import { fileTools } from '../../src/tools/files.ts';
+import { mediaFamily } from '../../src/tools/media.ts';
+import { testClock } from './clock.ts';
+import { scratch } from './scratch.ts';
+
+export const ffmpeg = (...args) => execFileSync('ffmpeg', ['-v', 'error', '-y', ...args]);
+
+/** The media tools in a team conversation, without the bot around them. */
+export function mediaBench({ media = {}, variables = {}, site = undefined }: any = {}) {
+  const [home, workspace] = [scratch(), scratch()];
+  fs.symlinkSync(workspace.dir, home.path('workspace'));
+  const schema = createSchema(undefined);
+  const settings = schema.installSettings(schema.parseInstall('steward.yaml', JSON.stringify({ media })));
+  const paid = [];
+  const context: any = {
+    client: { home: home.dir, folder: home.dir, settings, clock: testClock(), variable: (name) => variables[name] },
+    conversation: { id: 'conversation' },
+    scope: { audience: 'team' },
+    signal: new AbortController().signal,
+    log: createLog('silent'),
+    pay: (_service, usd, _purpose, work) => work().finally(() => paid.push(usd)),
+  };
+  const tools = [...mediaFamily(site).tools, ...fileTools];
+  const call = async (name, input) => {
+    const tool = tools.find((one) => one.name === name);
+    return tool.run(tool.input.parse(input), context);
+  };
+  return { context, workspace, paid, call };
+}
