@@ -1,0 +1,135 @@
+import type { Tool as Listed } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { type Clock, SECOND } from '../../base/clock.ts';
+import { type Finding, messageOf, UserError } from '../../base/errors.ts';
+import type { Log } from '../../base/log.ts';
+import { clip } from '../../base/text.ts';
+import { mcpWording } from '../../base/wording/mcp.ts';
+import type { McpServer } from '../../clients/settings.ts';
+import { defineTool, type Tool, type ToolFamily } from '../tool.ts';
+import { Link } from './link.ts';
+import { cleanSchema, isWanted, matches, toolName } from './listing.ts';
+import { readLogin } from './logins.ts';
+import { resultOf } from './results.ts';
+import { digest, type Owner, resolveServer, ServerProblem, serversOf } from './server.ts';
+
+const TIMEOUT_SECONDS = 120;
+const LONGEST_DESCRIPTION = 2000;
+const anyArguments = z.record(z.string(), z.unknown());
+
+function offered(server: string, settings: McpServer, listed: Listed[]): Listed[] {
+  // A tool that runs only as an MCP task would refuse every call.
+  const usable = listed.filter(
+    ({ name, execution }) => execution?.taskSupport !== 'required' && isWanted(settings, server, name),
+  );
+  return [...new Map(usable.map((tool) => [toolName(server, tool.name), tool])).values()];
+}
+
+/** A misspelt `exclude` or `forbid` would leave a tool open in silence. */
+function unmatched(client: Owner, server: string, { include = [], exclude = [] }: McpServer, listed: Listed[]) {
+  const names = listed.map(({ name }) => toolName(server, name));
+  return [
+    ...[...include, ...exclude].filter((pattern) => !listed.some(({ name }) => matches(pattern, server, name))),
+    ...Object.keys(client.settings.tools).filter((name) => name.startsWith(`mcp_${server}_`) && !names.includes(name)),
+  ];
+}
+
+export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
+  const current = new Map<string, { link: Link; stamp: string }>();
+  /** Also those that were replaced and are finishing a call. */
+  const open = new Set<Link>();
+  let closed = false;
+
+  const keyOf = (client: Owner, name: string) => `${client.id}/${name}`;
+
+  function drop(key: string): void {
+    current.get(key)?.link.retire();
+    current.delete(key);
+  }
+
+  function linkTo(client: Owner, name: string): Link {
+    const key = keyOf(client, name);
+    try {
+      if (closed) throw new UserError('The bot is stopping.');
+      const server = resolveServer(client, name);
+      const stamp = digest([server.reach, 'url' in server.reach && readLogin(server.reach)?.id]);
+      const held = current.get(key);
+      if (held?.stamp === stamp && !held.link.closed) return held.link;
+      drop(key);
+      const link = new Link(server, options, () => {
+        open.delete(link);
+        if (current.get(key)?.link === link) current.delete(key);
+      });
+      open.add(link);
+      current.set(key, { link, stamp });
+      return link;
+    } catch (error) {
+      drop(key);
+      throw error;
+    }
+  }
+
+  const toolOf = (server: string, settings: McpServer, listed: Listed): Tool =>
+    defineTool({
+      name: toolName(server, listed.name),
+      description: clip(`${server}: ${listed.description || listed.title || listed.name}`, LONGEST_DESCRIPTION),
+      input: anyArguments,
+      schema: cleanSchema(listed.inputSchema),
+      // A server's annotations are its own claims, and decide nothing.
+      policy: settings.policy ?? 'ask',
+      effect: 'once',
+      teamOnly: !settings.shared,
+      rare: true,
+      target: async (_, { client }) => digest([resolveServer(client, server).identity, listed.name]),
+      async run(input, { client, signal }) {
+        const ms = (settings.timeout_seconds ?? TIMEOUT_SECONDS) * SECOND;
+        const answer = await linkTo(client, server).call(listed.name, input, ms, signal);
+        return resultOf(answer, client.settings.limits.tool_result_chars, signal);
+      },
+    });
+
+  async function toolsOf(client: Owner, name: string, settings: McpServer): Promise<Tool[]> {
+    const listed = await linkTo(client, name).tools();
+    return offered(name, settings, listed ?? []).map((tool) => toolOf(name, settings, tool));
+  }
+
+  async function examine(client: Owner, name: string, settings: McpServer): Promise<Omit<Finding, 'subject'>> {
+    const words = mcpWording[client.settings.language];
+    try {
+      const link = linkTo(client, name);
+      const listed = await link.inspect();
+      if (listed) {
+        const detail = words.tools(offered(name, settings, listed).length);
+        const strays = unmatched(client, name, settings, listed);
+        return strays.length ? { level: 'warning', detail, fix: words.unmatched(strays) } : { level: 'ok', detail };
+      }
+      if (!link.failure) return { level: 'warning', detail: words.starting };
+      const { problem, stderr } = link.failure;
+      return { level: 'problem', detail: problem.say(words) + (stderr && ` ${words.stderr(stderr)}`) };
+    } catch (error) {
+      return { level: 'problem', detail: error instanceof ServerProblem ? error.say(words) : messageOf(error) };
+    }
+  }
+
+  return {
+    tools: [],
+    async discover(client) {
+      const servers = serversOf(client);
+      const wanted = servers.map(([name]) => keyOf(client, name));
+      for (const key of current.keys()) if (key.startsWith(keyOf(client, '')) && !wanted.includes(key)) drop(key);
+      // What is wrong with a server's settings is told by `findings`.
+      return (await Promise.all(servers.map((server) => toolsOf(client, ...server).catch(() => [])))).flat();
+    },
+    findings: (client) =>
+      Promise.all(
+        serversOf(client).map(async ([name, settings]) => ({
+          subject: `MCP ${name} (${client.id})`,
+          ...(await examine(client, name, settings)),
+        })),
+      ),
+    async close() {
+      closed = true;
+      await Promise.all([...open].map((link) => link.close()));
+    },
+  };
+}

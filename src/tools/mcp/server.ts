@@ -1,0 +1,127 @@
+// One client's view of one configured server, with its variables filled in.
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import { redact, registerSecrets } from '../../base/secrets.ts';
+import { canonicalJson } from '../../base/text.ts';
+import { type McpWording, mcpWording } from '../../base/wording/mcp.ts';
+import type { Client } from '../../clients/client.ts';
+import type { McpServer } from '../../clients/settings.ts';
+
+export type Owner = Pick<Client, 'id' | 'folder' | 'settings' | 'variable'>;
+
+export interface Program {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+  home: string;
+}
+
+export interface Endpoint {
+  url: string;
+  headers: Record<string, string>;
+  oauth: NonNullable<McpServer['oauth']>;
+  /** Absent when a header authorises. */
+  loginFile?: string;
+}
+
+export interface Server {
+  name: string;
+  client: string;
+  reach: Program | Endpoint;
+  /** What a call acts on. A new value for a variable in `env` or `headers`, such as a rotated token, leaves it alone. */
+  identity: string;
+  /** Removes secrets, and the values of this server's variables, from a diagnostic. */
+  conceal(text: string): string;
+}
+
+/** Why a server cannot be used, in either language. */
+export class ServerProblem extends UserError {
+  readonly say: (words: McpWording) => string;
+
+  constructor(say: (words: McpWording) => string) {
+    super(say(mcpWording.en));
+    this.say = say;
+  }
+}
+
+export class TimedOut extends ServerProblem {
+  constructor() {
+    super((words) => words.silent);
+  }
+}
+
+export const digest = (value: unknown): string => createHash('sha256').update(canonicalJson(value)).digest('hex');
+
+export const serversOf = ({ settings }: Owner): [string, McpServer][] =>
+  Object.entries(settings.mcp).filter(([, { enabled }]) => enabled !== false);
+
+export const loginFileOf = (folder: string, name: string): string => path.join(folder, 'mcp', `${name}.login.json`);
+
+const SHORTEST_CONCEALED = 4;
+
+export function resolveServer(client: Owner, name: string): Server {
+  const written = serversOf(client).find(([known]) => known === name)?.[1];
+  if (!written) {
+    const known = serversOf(client).map(([other]) => other);
+    throw new ServerProblem((words) => words.unknownServer(name, known));
+  }
+  const values = new Map<string, string | undefined>();
+  const fill = (text: string, key = '') =>
+    text.replace(/\$\$\{|\$\{(\w+)\}/g, (_, variable?: string) => {
+      if (!variable) return '${';
+      const value = client.variable(variable);
+      values.set(variable, value);
+      // The place where a value goes may show that it is a secret when its own name does not.
+      registerSecrets({ [/authorization|cookie/i.test(key) ? 'token' : key.replaceAll('-', '_')]: value });
+      return value ?? '';
+    });
+  const fillAll = (entries: Record<string, string> = {}) =>
+    Object.fromEntries(Object.entries(entries).map(([key, text]) => [key, fill(text, key)]));
+
+  const {
+    command,
+    args = [],
+    env,
+    cwd,
+    url,
+    headers = {},
+    oauth: { client_id, client_secret, ...oauth } = {},
+  } = written;
+  const home = path.join(client.folder, 'mcp', name);
+  let reach: Program | Endpoint;
+  if (command) {
+    const folder = cwd ? path.resolve(client.folder, cwd) : home;
+    reach = { command, args: args.map((arg) => fill(arg)), env: fillAll(env), cwd: folder, home };
+  } else if (url) {
+    const authorised = Object.keys(headers).some((key) => key.toLowerCase() === 'authorization');
+    reach = {
+      url: fill(url),
+      headers: fillAll(headers),
+      oauth: {
+        ...oauth,
+        client_id: client_id && fill(client_id),
+        client_secret: client_secret && fill(client_secret, 'secret'),
+      },
+      loginFile: authorised ? undefined : loginFileOf(client.folder, name),
+    };
+  } else throw new ServerProblem((words) => words.incomplete);
+
+  const missing = [...values].filter(([, value]) => !value).map(([variable]) => variable);
+  if (missing.length) throw new ServerProblem((words) => words.missing(missing, client.id));
+  if ('url' in reach && !(/^https?:\/\/[^/@]+(\/|$)/i.test(reach.url) && URL.canParse(reach.url)))
+    throw new ServerProblem((words) => words.badUrl);
+  return {
+    name,
+    client: client.id,
+    reach,
+    identity: digest('url' in reach ? [reach.url, headers] : [command, reach.args, reach.cwd, env]),
+    conceal: (text) =>
+      [...values].reduce(
+        (rest, [variable, value = '']) =>
+          value.length < SHORTEST_CONCEALED ? rest : rest.replaceAll(value, () => `\${${variable}}`),
+        redact(text),
+      ),
+  };
+}
