@@ -10,6 +10,7 @@ export const SCOPES = {
   'channels:read': 'telling whether a public channel is shared',
   'chat:write': 'replying',
   commands: 'slash commands',
+  'files:read': 'reading attached files',
   'files:write': 'attaching files',
   'groups:history': 'reading private channels',
   'groups:read': 'telling whether a private channel is shared',
