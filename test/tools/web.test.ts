@@ -243,7 +243,7 @@ test("else Anthropic's server tool searches, at the price of its tokens and its 
     const { tools, model, messages } = JSON.parse(bytes);
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     if (tools?.[0].type !== 'web_search_20250305') {
-      const headers = { 'x-api-key': request.headers['x-api-key'] };
+      const headers = { 'x-api-key': world.model.apiKey };
       return response.end(
         await (await fetch(world.model.url + request.url, { method: 'POST', headers, body: bytes })).text(),
       );
