@@ -27,6 +27,8 @@ const COMMANDS: Command[] = [
     load: () => import('./commands/history-import.ts'),
   },
   { name: 'recall', usage: '--client ID [--limit N] [--json] [QUERY…]', load: () => import('./commands/recall.ts') },
+  { name: 'mcp login', usage: 'NAME --client ID', load: () => import('./commands/mcp-login.ts') },
+  { name: 'mcp logout', usage: 'NAME --client ID', load: () => import('./commands/mcp-logout.ts') },
   { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
 ];
 

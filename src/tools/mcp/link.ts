@@ -34,6 +34,7 @@ export class Link {
   #freshUntil = 0;
   #attempt: { done: Promise<void>; waited: Promise<void> } | undefined;
   #failures = 0;
+  #openedAt = 0;
   #retryAt = 0;
   #calls = 0;
   #retired = false;
@@ -151,6 +152,7 @@ export class Link {
         });
         this.#session = session;
         await session.open(START);
+        this.#openedAt = this.#clock.now();
       }
       this.#freshUntil = this.#clock.now() + LIST_LIFE;
       this.#tools = await session.list(START);
@@ -163,6 +165,7 @@ export class Link {
 
   #fail(problem: ServerProblem): void {
     const { name, client } = this.#server;
+    if (this.#tools && this.#clock.now() - this.#openedAt > MINUTE) this.#failures = 0;
     // A server that was working gets its first restart at once.
     const pause = this.#tools && !this.#failures ? 0 : Math.min(FIRST_PAUSE * 2 ** this.#failures, LONGEST_PAUSE);
     this.failure = { problem, stderr: this.#session?.stderr ?? '' };

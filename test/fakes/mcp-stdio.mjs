@@ -1,0 +1,43 @@
+// A server that misbehaves on request. It notes each start and call in the file `record` of its folder.
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import readline from 'node:readline';
+
+const record = (line) => fs.appendFileSync('record', `${line}\n`);
+const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
+const names = ['pid', 'die', 'wait', 'freeze', 'grow', 'refuse', 'flood', 'fork', 'a.b', 'a_b'];
+let frozen = process.argv[2] === 'hang';
+
+record(`start ${process.pid}`);
+console.log('listening, says this line on stdout');
+if (fs.existsSync('broken')) {
+  console.error(`cannot open the database with ${process.env.DSN}\n    at main (server.js:1:1)`);
+  process.exit(3);
+}
+
+for await (const line of readline.createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  if (frozen) continue;
+  const say = (text) => send({ id, result: { content: [{ type: 'text', text: String(text) }] } });
+  if (method === 'initialize') {
+    const serverInfo = { name: 'moody', version: '1' };
+    send({ id, result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo } });
+  }
+  if (method === 'ping') send({ id, result: {} });
+  if (method === 'notifications/cancelled') record('cancelled');
+  if (method === 'tools/list')
+    send({ id, result: { tools: names.map((name) => ({ name, inputSchema: { type: 'object' } })) } });
+  if (method !== 'tools/call') continue;
+  record(params.name);
+  if (params.name === 'pid') say(process.pid);
+  else if (params.name === 'die') process.exit(1);
+  else if (params.name === 'freeze') frozen = true;
+  else if (params.name === 'refuse') send({ id, error: { code: -32000, message: 'no '.repeat(50_000) } });
+  else if (params.name === 'flood') say('x'.repeat(11 * 2 ** 20));
+  else if (params.name === 'fork') say(spawn('sleep', ['60'], { stdio: 'inherit' }).pid);
+  else if (params.name === 'grow') {
+    names.push('fresh');
+    send({ method: 'notifications/tools/list_changed' });
+    say('grown');
+  } else if (params.name !== 'wait') say(params.name);
+}
