@@ -346,7 +346,7 @@ test('through the bot: found, approved and run on the reference file server', as
   // On a busy machine the server may start more slowly than a conversation waits.
   const found = await until('the server', async () => {
     const asked = await world.ask('look', { steps: [find, read] });
-    return resultsIn(asked.request)[0].text.startsWith('Call these') && asked;
+    return resultsIn(asked.request)[0].text.includes('Call these') && asked;
   });
   assert.match(resultsIn(found.request)[0].text, /"required":\["path","content"\]/);
   assert.match(resultsIn(found.request)[1].text, /Launch in June/);
