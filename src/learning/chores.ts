@@ -7,6 +7,7 @@ import type { Library } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { operatorPlaces, teamPlaces } from '../clients/roles.ts';
 import { reconcile } from '../skills/reconcile.ts';
+import { adoptStrays, closeStaleCards } from '../skills/sweep.ts';
 import { ageSkills, offerBundled } from '../skills/upkeep.ts';
 
 /** Keeps every library's ledger up with its folders and the calendar. It calls no model. */
@@ -19,11 +20,14 @@ export function libraryChores(directory: Directory, log: Log): () => void {
         if (agedOn === undefined && !library.parent) offerBundled(library, places);
         if (day === agedOn) reconcile(library);
         else ageSkills(library, places);
+        adoptStrays(library, places);
+        closeStaleCards(library);
       } catch (error) {
         log.error({ err: error, client: library.store.id }, 'a skill library could not be tended');
       }
     };
-    tend(directory.library, operatorPlaces(directory.settings.install));
+    // A home with no skills/ gets the bundled ones at its next start, so the folder must not be made here.
+    if (fs.existsSync(directory.library.folder)) tend(directory.library, operatorPlaces(directory.settings.install));
     // A client's own library is also looked at whenever it is used, so once a day is enough to open its database.
     for (const id of day === agedOn ? [] : directory.settings.clients.keys()) {
       const client = fs.existsSync(path.join(directory.home, 'clients', id, 'skills'))
