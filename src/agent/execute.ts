@@ -84,7 +84,10 @@ async function reasonToAsk(
 async function planCall(round: Round, call: Call, behindRefusal: boolean): Promise<Plan> {
   const { turn, context } = round;
   const tool = round.tools.find(({ name }) => name === call.tool);
-  if (!tool) return { kind: 'failed', text: `There is no tool named ${call.tool}.` };
+  // Its server may be down. A person must still hear that the call was cut off.
+  if (!tool && call.state === 'started') return { kind: 'ask', why: 'unknown', digest: callDigest(call.tool, call.input, undefined) };
+  if (!tool && call.approval) return { kind: 'refused', text: `${notRun(turn, call)}: ${call.tool} is not available now.` };
+  if (!tool) return { kind: 'failed', text: `There is no tool named ${call.tool}, or its server is not available now.` };
   if (policyOf(turn.client, turn.conversation, tool) === 'forbid')
     return { kind: 'refused', text: `${notRun(turn, call)}: this tool is forbidden here.` };
   if (behindRefusal && tool.effect !== 'reads')
@@ -154,7 +157,7 @@ async function perform(round: Round, call: Call, tool: Tool, input: unknown): Pr
   };
   const attempt = async () => Promise.race([tool.run(input, context), abandoned()]).finally(() => ended.abort());
   const [state, result] = await attempt().then(
-    (value) => ['done', value] as const,
+    (value) => [value.failed ? 'failed' : 'done', value] as const,
     (error: unknown) => ['failed', { text: explain(round, error) }] as const,
   );
   finish(round, call, state, result);

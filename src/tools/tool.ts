@@ -35,6 +35,8 @@ export interface ToolResult {
   /** Versions of what it brought in, for the run's record. */
   used?: string[];
   images?: Image[];
+  /** For a failure whose text came from outside. Any other is thrown. */
+  failed?: boolean;
   /** Writes rows in the transaction that records this result, so they exist exactly once. It is given the call's id. */
   commit?(call: number): void;
   /** The run parks until an `outcome` for this call is in its inbox. */
