@@ -85,9 +85,12 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
   const { turn, context } = round;
   const tool = round.tools.find(({ name }) => name === call.tool);
   // Its server may be down. A person must still hear that the call was cut off.
-  if (!tool && call.state === 'started') return { kind: 'ask', why: 'unknown', digest: callDigest(call.tool, call.input, undefined) };
-  if (!tool && call.approval) return { kind: 'refused', text: `${notRun(turn, call)}: ${call.tool} is not available now.` };
-  if (!tool) return { kind: 'failed', text: `There is no tool named ${call.tool}, or its server is not available now.` };
+  if (!tool && call.state === 'started')
+    return { kind: 'ask', why: 'unknown', digest: callDigest(call.tool, call.input, undefined) };
+  if (!tool && call.approval)
+    return { kind: 'refused', text: `${notRun(turn, call)}: ${call.tool} is not available now.` };
+  if (!tool)
+    return { kind: 'failed', text: `There is no tool named ${call.tool}, or its server is not available now.` };
   if (policyOf(turn.client, turn.conversation, tool) === 'forbid')
     return { kind: 'refused', text: `${notRun(turn, call)}: this tool is forbidden here.` };
   if (behindRefusal && tool.effect !== 'reads')

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { parse } from 'yaml';
+import { plainToolbox } from '../../src/cli/tools.ts';
 import { startSlack } from '../fakes/slack.ts';
 import { startTelegram } from '../fakes/telegram.ts';
 import { steward } from './steward.ts';
@@ -48,7 +49,12 @@ test('init by flags gives a home that doctor passes, and a second run changes no
   const before = files();
   const [again, doctor] = await Promise.all([run(['init']), run(['doctor', '--json'])]);
   assert.deepEqual([again.status, files()], [0, before]);
-  assert.deepEqual([doctor.status, JSON.parse(doctor.stdout).filter(({ level }) => level !== 'ok')], [0, []]);
+  // An optional tool that lacks something is a warning, which depends on the machine.
+  const tools = plainToolbox().builtIn.map(({ name }) => name);
+  const aboutTool = ({ level, subject }) => level === 'warning' && tools.includes(subject.split(',')[0]);
+  const findings = JSON.parse(doctor.stdout);
+  assert.deepEqual([doctor.status, findings.filter((one) => one.level !== 'ok' && !aboutTool(one))], [0, []]);
+  assert.match(findings.find(({ subject }) => subject === 'generate_image').detail, /Set media\.images/);
 });
 
 test('init names what is missing, and writes nothing when a flag is wrong', async (t) => {

@@ -19,7 +19,8 @@ const channelsOf = (source) => Object.fromEntries([...source.current().clients].
 
 test('an empty home has the defaults', () => {
   const { install, clients } = setUp({}).source.current();
-  const { prices, ...rest } = install;
+  // The sections of tool families and providers are tested with those.
+  const { prices, sandbox, web, browser, media, mcp, providers, ...rest } = install;
   assert.deepEqual(rest, {
     timezone: 'UTC',
     language: 'en',
@@ -35,7 +36,15 @@ test('an empty home has the defaults', () => {
     keep_history: true,
     skills: { sources: [] },
     memory: { snapshot_chars: 2200, profile_chars: 1375, review_minutes: 20 },
-    limits: { steps: 40, output_tokens: 16000, tool_result_chars: 30000, parallel_conversations: 8, idle_hours: 6 },
+    limits: {
+      steps: 40,
+      output_tokens: 16000,
+      tool_result_chars: 30000,
+      parallel_conversations: 8,
+      idle_hours: 6,
+      subagents: 3,
+      subagent_depth: 1,
+    },
     operators: [],
     budget: {},
   });

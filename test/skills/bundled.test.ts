@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { plainToolbox } from '../../src/cli/tools.ts';
 import { prepareHome } from '../../src/clients/home.ts';
 import { parseBundle, readBundle, textOf } from '../../src/skills/bundle.ts';
 import { faultsInDraft, permissionsOf, SECTION_NAMES, sectionsOf } from '../../src/skills/gates.ts';
-import { toolNames } from '../../src/tools/catalogue.ts';
 import { createWorld, resultsIn } from '../support/world.ts';
+
+const toolNames = plainToolbox().builtIn.map(({ name }) => name);
 
 const PERMISSIONS = {
   'core/formatting': [],
@@ -14,7 +16,7 @@ const PERMISSIONS = {
   'systems/linkedin-post': [],
   'systems/outreach-email': [],
   'systems/self-learning': ['writes'],
-  'systems/youtube-to-linkedin': [],
+  'systems/youtube-to-linkedin': ['browses'],
 };
 
 test('every bundled skill is listed here', () => {

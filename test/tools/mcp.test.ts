@@ -152,7 +152,7 @@ test('the reference server: filters, hints, each kind of result, and what it see
   assert.match((await call('all_get-resource-links', { count: 1 })).text, /\[Link: .*demo:/);
   assert.match((await call('all_get-resource-reference', { resourceType: 'Blob' })).text, /\[demo:.*\]\nResource 1/);
   const refused = await call('all_echo');
-  assert.ok(refused.untrusted && refused.text.startsWith('The tool reported an error'));
+  assert.ok(refused.failed && refused.untrusted && refused.text.startsWith('The tool reported an error'));
   assert.deepEqual(await tools('globex'), []);
   assert.match(await finding('globex'), /Not set: CITY, PLAIN.*clients\/globex\/\.env/);
   configure({ all: { ...server, exclude: ['ecko'] } }, { tools: { mcp_all_eco: 'forbid' } });
