@@ -49,5 +49,10 @@ export async function resultOf(answer: CallToolResult, limit: number, signal: Ab
   // Redacted before it is cut, since half a secret would not be recognised. The margin is for the line that marks the cut.
   const text = redact(parts.join('\n'));
   const bounded = text.length > limit ? clipMiddle(text, Math.max(limit - 100, 100)) : text;
-  return { text: bounded, untrusted: true, failed: answer.isError === true, ...(images.length ? { images } : {}) };
+  return {
+    text: bounded,
+    untrusted: true,
+    ...(answer.isError && { failed: true }),
+    ...(images.length ? { images } : {}),
+  };
 }
