@@ -5,7 +5,7 @@ import { callDigest, closeApproval, getApproval, requestApproval } from '../appr
 import type { Approval } from '../approvals/card.ts';
 import { findGrant } from '../approvals/grants.ts';
 import { SECOND, sleep } from '../base/clock.ts';
-import { codeOf, messageOf, UserError } from '../base/errors.ts';
+import { codeOf, messageOf, OutsideError, UserError } from '../base/errors.ts';
 import type { Sender } from '../base/events.ts';
 import { redact } from '../base/secrets.ts';
 import { clipMiddle } from '../base/text.ts';
@@ -37,7 +37,7 @@ import type { Turn } from './turn.ts';
 type Plan =
   | { kind: 'run'; tool: Tool; input: unknown }
   | { kind: 'ask'; why: Approval['why']; digest: string }
-  | { kind: 'failed' | 'refused'; text: string };
+  | { kind: 'failed' | 'refused'; text: string; untrusted?: boolean };
 
 interface Round {
   turn: Turn;
@@ -49,10 +49,12 @@ interface Round {
 /** A tool that ignores Stop must not hold its conversation for longer. */
 const STOP_GRACE = 3 * SECOND;
 
-function explain({ turn }: Round, error: unknown): string {
-  if (error instanceof UserError || error instanceof CapReached) return error.message;
+function explain({ turn }: Round, error: unknown): ToolResult {
+  if (error instanceof UserError || error instanceof CapReached)
+    return { text: error.message, untrusted: error instanceof OutsideError };
   turn.log.error({ err: error }, 'a tool failed');
-  return `The tool failed: ${codeOf(error) ?? messageOf(error)}`;
+  // A library's message may quote what it was reading.
+  return { text: `The tool failed: ${codeOf(error) ?? messageOf(error)}`, untrusted: !codeOf(error) };
 }
 
 /** The card of the same call, made earlier, whose outcome has not been acted on. */
@@ -109,7 +111,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
     digest = callDigest(tool.name, call.input, await tool.target?.(parsed.data, context));
   } catch (error) {
     if (why === 'unknown') return { kind: 'ask', why, digest: callDigest(tool.name, call.input, undefined) };
-    return { kind: call.state === 'approved' ? 'refused' : 'failed', text: explain(round, error) };
+    return { kind: call.state === 'approved' ? 'refused' : 'failed', ...explain(round, error) };
   }
   if (why) return { kind: 'ask', why, digest };
   const approved = getApproval(turn.client, call.approval ?? '')?.digest;
@@ -161,7 +163,7 @@ async function perform(round: Round, call: Call, tool: Tool, input: unknown): Pr
   const attempt = async () => Promise.race([tool.run(input, context), abandoned()]).finally(() => ended.abort());
   const [state, result] = await attempt().then(
     (value) => [value.failed ? 'failed' : 'done', value] as const,
-    (error: unknown) => ['failed', { text: explain(round, error) }] as const,
+    (error: unknown) => ['failed', explain(round, error)] as const,
   );
   finish(round, call, state, result);
 }

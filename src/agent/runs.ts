@@ -149,6 +149,8 @@ export function stopWork(talk: Talk, by?: Sender): boolean {
   const commands = backgroundIn(client, conversation.id);
   for (const { id } of commands) removeBackground(client, id);
   if (commands.length) append(talk, userText(note('Your background commands were stopped, and will not report.')));
+  // A subagent that has not begun has no run, and its parent waits for it all the same.
+  if (!run && conversation.brief) finishTask(talk, 'It was stopped before it began.', true);
   if (!run) return hadCalls || commands.length > 0;
   // An unanswered request would otherwise be taken up again with the next message.
   append(talk, userText(note('A person stopped the work on the request above. Do not resume it unless asked.')));

@@ -1,4 +1,4 @@
-// Erases from what conversations hold: transcripts, frozen prompts, open calls and cards.
+// Erases from what conversations hold: transcripts, frozen prompts, open calls, cards and work that is yet to be reported.
 import { and, eq } from 'drizzle-orm';
 import { refreshCard } from '../approvals/card.ts';
 import { closeProposal, pendingProposals } from '../approvals/proposals.ts';
@@ -6,8 +6,10 @@ import type { Audience } from '../base/audience.ts';
 import type { Client } from '../clients/client.ts';
 import type { Matcher } from '../memory/matcher.ts';
 import type { Part } from '../models/model.ts';
-import { approvals, calls, messages, segments } from '../store/client-schema.ts';
+import { allBackground } from '../store/background.ts';
+import { approvals, calls, inbox, messages, segments, tasks } from '../store/client-schema.ts';
 import { getConversation } from '../store/conversations.ts';
+import { updateTask } from '../store/tasks.ts';
 import { stopWork } from './runs.ts';
 import { endSegment } from './transcript.ts';
 
@@ -38,6 +40,20 @@ export function scrubConversations(
 
   for (const call of db.select().from(calls).all().filter(reached)) {
     if (matcher.touches([call.input, call.result])) stopWork(talkOf(call.conversation));
+  }
+  for (const { conversation, command } of allBackground(client).filter(reached)) {
+    if (matcher.matches(command)) stopWork(talkOf(conversation));
+  }
+  // After the stops, which can move a task's result to the inbox.
+  for (const task of db.select().from(tasks).all()) {
+    const { parent: conversation, result, sources } = task;
+    if (reached({ conversation })) updateTask(client, task, matcher.scrub({ result, sources }));
+  }
+  for (const { id, conversation, item } of db.select().from(inbox).all()) {
+    if (!conversation || !reached({ conversation }) || (item.kind !== 'event' && item.kind !== 'outcome')) continue;
+    const erased = { ...item, text: matcher.scrub(item.text) };
+    if (erased.kind === 'event') erased.sources = matcher.scrub(erased.sources);
+    db.update(inbox).set({ item: erased }).where(eq(inbox.id, id)).run();
   }
   for (const approval of db.select().from(approvals).all().filter(reached)) {
     const { input, reason, sources } = approval;

@@ -4,7 +4,7 @@ import { type Audience, privateOwner } from '../base/audience.ts';
 import type { Address } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
 import type { Search } from '../search/search.ts';
-import { conversations, history, memoryChanges, messages, segments } from '../store/client-schema.ts';
+import { conversations, history, memoryChanges, messages, segments, tasks } from '../store/client-schema.ts';
 import type { HistoryRow } from '../store/history.ts';
 import { Draft } from './draft.ts';
 import { type Entry, headingOf, isEntry, itemsOf, parseEntry, remarksIn } from './entries.ts';
@@ -40,7 +40,7 @@ export interface Matches {
   rows: HistoryRow[];
   /** Changes in the undo journal that hold a copy. */
   changes: (typeof memoryChanges.$inferSelect)[];
-  /** Conversations whose transcript or frozen prompt holds it. They may be all that does. */
+  /** Conversations whose transcript, frozen prompt or subagent's result holds it. They may be all that does. */
   transcripts: { id: string; audience: Audience }[];
 }
 
@@ -81,7 +81,14 @@ function matchingTranscripts(client: Client, matcher: Matcher, audiences: Audien
     .where(and(inArray(conversations.audience, audiences), matcher.mayBeIn(client, segments.system)))
     .all()
     .filter(({ system }) => matcher.matches(system));
-  return [...new Map([...rows, ...prompts].map(({ id, audience }) => [id, { id, audience }])).values()];
+  const results = client.db
+    .select({ id: conversations.id, audience: conversations.audience, result: tasks.result })
+    .from(tasks)
+    .innerJoin(conversations, eq(conversations.id, tasks.parent))
+    .where(inArray(conversations.audience, audiences))
+    .all()
+    .filter(({ result }) => matcher.touches(result));
+  return [...new Map([...rows, ...prompts, ...results].map(({ id, audience }) => [id, { id, audience }])).values()];
 }
 
 function matchingRows(client: Client, matcher: Matcher): HistoryRow[] {

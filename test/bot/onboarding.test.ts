@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { until } from '../support/wait.ts';
-import { ACME, createWorld, OPERATOR, SHARED, STAFF, textIn } from '../support/world.ts';
+import { ACME, createWorld, OPERATOR, SHARED, STAFF, TG, textIn } from '../support/world.ts';
 
 test('an operator takes on a client in a new channel, and its drafts arrive as diffs', async (t) => {
   const world = await createWorld(t);
@@ -40,6 +40,38 @@ test('an operator takes on a client in a new channel, and its drafts arrive as d
   slack.mention(OPERATOR, SHARED, '!client setup');
   assert.equal((await world.sees('in a team channel or a DM')).ephemeralFor, OPERATOR);
   assert.equal(world.requests().length, asked);
+});
+
+test('on Telegram, /client setup reads the files that it captions or replies to', async (t) => {
+  const world = await createWorld(t, { settings: { operators: [`telegram:${TG.approver}`] } });
+  const { telegram } = world;
+  const group = -100777;
+  const post = (name, fields = {}) =>
+    telegram.say(TG.approver, group, undefined, {
+      document: telegram.file(`words of ${name}`, { file_name: name }),
+      ...fields,
+    });
+  const heard = (pattern) => until(`${pattern}`, () => world.requests().some((body) => pattern.test(textIn(body))));
+  telegram.say(TG.approver, group, '/client new Tea');
+  await world.sees('is created');
+  assert.deepEqual(world.client('tea').settings.channels, [`telegram:${group}`]);
+
+  post('a.txt', { media_group_id: '1' });
+  post('b.txt', { media_group_id: '1', caption: '/client@steward_bot setup a tea house' });
+  await heard(/^(?=.*Draft voice\.md)(?=.*a tea house).*words of a.*words of b/);
+  telegram.say(TG.approver, group, '/client setup', { reply_to_message: post('deck.txt').update.message });
+  await heard(/words of deck/);
+});
+
+test('in the terminal, /client new switches to the client and /client setup works for it', async (t) => {
+  const world = await createWorld(t, { start: false });
+  const { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, STEWARD_EMBEDDINGS } = world.env;
+  const env = { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, STEWARD_EMBEDDINGS, STEWARD_HOME: world.home.dir };
+  world.script({ text: 'Tell me more.' });
+  const running = promisify(execFile)(process.execPath, ['--import', 'tsx', 'src/cli/main.ts', 'chat'], { env });
+  running.child.stdin.end('/client new Tea\n/client setup a tea house\n');
+  assert.match((await running).stdout, /is created[\s\S]*Tell me more/);
+  assert.match(JSON.stringify(world.requests()[0]), /Client: Tea.*Draft voice\.md.*a tea house/);
 });
 
 test('the demo goes from a transcript to a post, an approval and a promotion, with no key', async () => {

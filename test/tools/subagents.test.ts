@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
 import { gate } from '../bot/tools.ts';
+import { command } from '../memory/chat.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, LEAD, resultsIn, SHARED, STAFF, textIn } from '../support/world.ts';
 
@@ -150,4 +152,39 @@ test("subagents stop at their parent's cap, with one notice", async (t) => {
   await world.settle();
   assert.ok(children().length <= 4, `${children().length} calls of four cents under a cap of ten`);
   assert.equal(world.shown('budget').length, 1);
+});
+
+test('/forget reaches a result that waits for the other tasks, though nothing else holds it', async (t) => {
+  const world = await createWorld(t);
+  const hold = gate();
+  const { report } = script(world, [{ goal: 'goal-quick' }, { goal: 'goal-slow' }], async (goal) => {
+    if (goal === 'goal-slow') await hold.passed;
+    return { text: goal === 'goal-quick' ? 'They are moving to Zanzibar.\nSales are up.' : 'slow result' };
+  });
+  world.slack.mention(STAFF, ACME, 'go');
+  await world.sees('1 of 2');
+  const card = await command(world, '!forget zanzibar');
+  world.slack.press(STAFF, card, card.buttons[0].label);
+  await world.settle();
+  hold.open();
+  await world.sees('all done');
+  assert.match(report().text, /\[erased\]\nSales are up[\s\S]*slow result/);
+});
+
+test('when its channel is opened to the client, no task is left waiting', async (t) => {
+  const world = await createWorld(t, { settings: { limits: { subagents: 1 } } });
+  const hold = gate();
+  const { children } = script(world, [{ goal: 'goal-a' }, { goal: 'goal-b' }], () =>
+    hold.passed.then(() => ({ text: 'for the team' })),
+  );
+  world.slack.mention(STAFF, ACME, 'go');
+  await until('the child', () => children().length === 1);
+  const opened = { name: 'Acme', shared_channels: [`slack:${ACME}`] };
+  fs.writeFileSync(world.home.path('clients/acme/client.yaml'), JSON.stringify(opened));
+  world.bot.owner.directory.reload();
+  hold.open();
+  const count = (rows) => world.client().db.$client.prepare(`select count(*) from ${rows}`).pluck().get();
+  await until('the work to end', () => count('tasks') + count('runs where ended_at is null') === 0);
+  assert.equal(children().length, 1);
+  assert.deepEqual(world.shown('all done'), []);
 });

@@ -1,6 +1,7 @@
 // Telegram's messages and presses as the gateway's events.
 import type { CallbackQuery, Message, MessageEntity, User, UserFromGetMe } from 'grammy/types';
 import type { CommandEvent, MessageEvent, MovedEvent, PressEvent, Said, Sender } from '../../base/events.ts';
+import { firstWord } from '../../base/text.ts';
 import { filesOf } from './files.ts';
 import { addressOf, moved, placeOf } from './places.ts';
 
@@ -106,9 +107,12 @@ export function readMessage(
   const [command, written = '', bot] = (marked && !forwarded && COMMAND.exec(textOf(message))) || [];
   const name = written.toLowerCase();
   if (bot && bot.toLowerCase() !== me.username.toLowerCase()) return undefined;
+  const args = command ? readable(message, me, command.length) : '';
+  // It works from files, its own or those that it replies to, and only a message carries them.
+  const setsUp = name === 'client' && firstWord(args)[0] === 'setup';
   // In a group, a bare command that this bot does not have is meant for another.
-  if (command && (bot || direct || name === 'start' || isOurs(name))) {
-    return { kind: 'command', ...arrival, name, args: readable(message, me, command.length) };
+  if (command && !setsUp && (bot || direct || name === 'start' || isOurs(name))) {
+    return { kind: 'command', ...arrival, name, args };
   }
 
   const replied = message.reply_to_message?.forum_topic_created ? undefined : message.reply_to_message;
@@ -124,6 +128,7 @@ export function readMessage(
     inThread: false,
     ...(replied && quoted && { quoted: asQuote(quoted, replied, message.quote?.text) }),
     ...(forwarded && { forwarded }),
+    ...(setsUp && { text: `/client ${args}`, addressee: 'bot' }),
   };
 }
 

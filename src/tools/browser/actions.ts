@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Locator } from 'playwright-core';
 import { type Clock, HOUR, MINUTE } from '../../base/clock.ts';
-import { messageOf, UserError } from '../../base/errors.ts';
+import { messageOf, OutsideError, UserError } from '../../base/errors.ts';
 import { newId, sha256 } from '../../base/ids.ts';
 import { isSecretName, redact } from '../../base/secrets.ts';
 import { canonicalJson, clip, oneLine } from '../../base/text.ts';
@@ -33,7 +33,7 @@ function explain(error: unknown): UserError {
   if (message.includes('Download is starting')) return new UserError('That is a download. Read it with fetch_url.');
   if (message.includes('ERR_TUNNEL'))
     return new UserError('It leads to a private address, or one that does not answer.');
-  return new UserError(
+  return new OutsideError(
     `The browser failed: ${/net::\w+/.exec(message)?.[0] ?? clip(message.split('\n')[0] ?? '', 200)}`,
   );
 }
@@ -91,7 +91,7 @@ const howToAsk = (shown: Submission) => `To ask for approval, call browser_submi
 async function verified(tab: Tab, given: Submission) {
   const found = await describe(tab, given.ref);
   if (canonicalJson(given) === canonicalJson(found.shown)) return found;
-  throw new UserError(`Not sent: the arguments must say what the page holds now. ${howToAsk(found.shown)}`);
+  throw new OutsideError(`Not sent: the arguments must say what the page holds now. ${howToAsk(found.shown)}`);
 }
 
 export function browserActions(clock: Clock) {
@@ -160,7 +160,7 @@ export function browserActions(clock: Clock) {
         try {
           await (takesText ? locator.press('Enter', { timeout: 30_000 }) : locator.click({ timeout: 30_000 }));
         } catch (error) {
-          throw new UserError(`${explain(error).message} It may have been sent all the same: read the page first.`);
+          throw new OutsideError(`${explain(error).message} It may have been sent all the same: read the page first.`);
         }
         await tab.settle(context.signal);
         return takesText ? 'Enter was pressed.' : 'It was clicked.';

@@ -1,6 +1,5 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Client } from '../../clients/client.ts';
+import { findProgram } from '../find-program.ts';
 
 type Configured = Pick<Client, 'settings'>;
 
@@ -10,21 +9,10 @@ const ON_MACOS = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${na
 const found = new Map<string | undefined, string | undefined>();
 let hasPlaywright: boolean | undefined;
 
-function canRun(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
 export function chromiumPath({ settings: { browser } }: Configured): string | undefined {
   if (!found.has(browser.executable)) {
-    const folders = (process.env.PATH ?? '').split(path.delimiter).filter(Boolean);
     const names = browser.executable ? [browser.executable] : [...NAMES, ...ON_MACOS];
-    const files = names.flatMap((name) => (path.isAbsolute(name) ? name : folders.map((one) => path.join(one, name))));
-    found.set(browser.executable, files.find(canRun));
+    found.set(browser.executable, names.map(findProgram).find(Boolean));
   }
   return found.get(browser.executable);
 }

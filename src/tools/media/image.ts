@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { UserError } from '../../base/errors.ts';
+import { OutsideError, UserError } from '../../base/errors.ts';
 import type { ToolContext } from '../tool.ts';
 import { callService, type Made, parseJson, purposeOf } from './provider.ts';
 
@@ -21,7 +21,7 @@ async function bytesAt(url: string, { client: { settings, clock }, signal }: Too
     return (await guardedFetch(url, { settings, clock, signal, maxBytes: LARGEST_BYTES })).bytes;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    throw new UserError(`The image was made and charged for, but could not be downloaded. ${error.message}`);
+    throw new OutsideError(`The image was made and charged for, but could not be downloaded. ${error.message}`);
   }
 }
 

@@ -4,8 +4,9 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { type Clock, MINUTE } from '../../base/clock.ts';
-import { codeOf, UserError } from '../../base/errors.ts';
+import { codeOf, OutsideError, UserError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
+import { findProgram } from '../find-program.ts';
 
 const INSTALL = {
   ffmpeg: 'apt install ffmpeg',
@@ -19,18 +20,10 @@ export type Program = keyof typeof INSTALL;
 const MOST_OUTPUT = 32 * 2 ** 20;
 const ERRORS_KEPT = 4000;
 
-function find(program: Program): string | undefined {
-  const name = process.platform === 'win32' ? `${program}.exe` : program;
-  return (process.env.PATH ?? '')
-    .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder))
-    .map((folder) => path.join(folder, name))
-    .find((file) => fs.existsSync(file));
-}
-
 const howToGet = (program: Program): string => `${program} is not on the bot's PATH (${INSTALL[program]}).`;
 
-export const lacksProgram = (program: Program): string | undefined => (find(program) ? undefined : howToGet(program));
+export const lacksProgram = (program: Program): string | undefined =>
+  findProgram(program) ? undefined : howToGet(program);
 
 export interface Job {
   /** The programs' working folder and home. It goes when the job ends. */
@@ -67,7 +60,7 @@ export function runProgram(
 ): Promise<Outcome> {
   return new Promise((resolve, reject) => {
     if (signal.aborted) throw stopped();
-    const file = find(program);
+    const file = findProgram(program);
     if (!file) throw new UserError(howToGet(program));
     const { PATH, SYSTEMROOT } = process.env;
     const env = { PATH, SYSTEMROOT, HOME: folder, TMPDIR: folder, LANG: 'C.UTF-8', PYTHONUTF8: '1', ...variables };
@@ -114,6 +107,6 @@ export async function produce(file: string, ...call: Parameters<typeof runProgra
   const [{ folder }, program] = call;
   const { ok, errors } = await runProgram(...call);
   const made = path.join(folder, file);
-  if (!ok || !fs.existsSync(made)) throw new UserError(`${program} failed: ${lastLine(errors)}`);
+  if (!ok || !fs.existsSync(made)) throw new OutsideError(`${program} failed: ${lastLine(errors)}`);
   return fs.promises.readFile(made);
 }

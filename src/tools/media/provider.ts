@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { MINUTE } from '../../base/clock.ts';
-import { codeOf, UserError } from '../../base/errors.ts';
+import { codeOf, OutsideError, UserError } from '../../base/errors.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import type { Purpose } from '../../budget/meter.ts';
 import type { Client } from '../../clients/client.ts';
@@ -65,7 +65,7 @@ async function bodyOf(response: Response): Promise<Buffer> {
 }
 
 /** The service answered, and the answer was no. */
-export class Refusal extends UserError {}
+export class Refusal extends OutsideError {}
 
 /** One request, never repeated, since each may be charged. */
 export async function callService(

@@ -73,7 +73,7 @@ export function chooseTrack(video: z.infer<typeof videoInfo>, wanted: string | u
   return track && { ...track, available: [...new Set(all.map(({ language }) => language))] };
 }
 
-// An error is not marked as outside text, so none repeats what the site said.
+// These errors are not marked as outside text, so none repeats what the site said.
 const CAUSES: [RegExp, string][] = [
   [
     /not a bot|HTTP Error (403|429)|captcha|rate.limit|IP is likely|try again later|subtitles.*PO Token/i,

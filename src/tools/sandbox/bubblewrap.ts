@@ -1,9 +1,9 @@
 import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Writable } from 'node:stream';
 import { SECOND } from '../../base/clock.ts';
 import { clip, oneLine } from '../../base/text.ts';
+import { findProgram } from '../find-program.ts';
 import { attempt } from '../workspace.ts';
 import { type Engine, type Job, WORKSPACE } from './job.ts';
 import { seccompFilter } from './seccomp.ts';
@@ -123,10 +123,7 @@ export function probeBubblewrap(): Engine | string {
   if (process.platform !== 'linux') return 'bubblewrap runs only on Linux';
   const filter = seccompFilter();
   if (!filter) return `bubblewrap is not supported on ${process.arch}`;
-  const program = (process.env.PATH ?? '')
-    .split(path.delimiter)
-    .map((folder) => path.join(folder, 'bwrap'))
-    .find((file) => path.isAbsolute(file) && fs.existsSync(file));
+  const program = findProgram('bwrap');
   if (!program) return 'bubblewrap is not installed';
 
   const trial: Job = { command: '', mounts: [], hidden: [], network: false, memoryMb: 64, timezone: 'UTC' };

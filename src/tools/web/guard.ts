@@ -4,7 +4,7 @@ import https from 'node:https';
 import { addAbortSignal, pipeline, type Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import { type Clock, SECOND, systemClock } from '../../base/clock.ts';
-import { codeOf, messageOf, UserError } from '../../base/errors.ts';
+import { codeOf, messageOf, OutsideError, UserError } from '../../base/errors.ts';
 import { checkedLookup, type Guard, webUrl } from './addresses.ts';
 
 export interface FetchOptions extends Guard {
@@ -62,14 +62,17 @@ async function readBody(response: http.IncomingMessage, maxBytes: number, signal
 async function follow(start: URL, options: FetchOptions, signal: AbortSignal): Promise<Fetched> {
   let url = start;
   for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
-    const response = await get(url, options, signal);
+    const response = await get(url, options, signal).catch((error: unknown) => {
+      // After a redirect, the host that it names was a server's choice.
+      throw hop > 0 && error instanceof UserError ? new OutsideError(error.message) : error;
+    });
     const { statusCode = 0, headers } = response;
     try {
       if (REDIRECTS.includes(statusCode) && headers.location) {
         // Node reads headers as Latin-1, and servers send UTF-8.
         url = webUrl(Buffer.from(headers.location, 'latin1').toString(), url);
       } else if (statusCode < 200 || statusCode >= 300) {
-        // Errors are not marked as outside text, so none repeats the server's own words.
+        // This error is not marked as outside text, so it repeats none of the server's words.
         throw new UserError(`${start.host} answered ${statusCode} ${http.STATUS_CODES[statusCode] ?? ''}`.trim());
       } else return { url: url.href, headers, bytes: await readBody(response, options.maxBytes, signal) };
     } finally {

@@ -1,7 +1,7 @@
 // The services here are the operator's choice, so they may be private and are not behind the guard.
 import { z } from 'zod';
 import { SECOND } from '../../base/clock.ts';
-import { codeOf, UserError } from '../../base/errors.ts';
+import { codeOf, OutsideError, UserError } from '../../base/errors.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import { ModelError, type SearchHit, userText } from '../../models/model.ts';
 import type { ToolContext } from '../tool.ts';
@@ -114,10 +114,10 @@ async function anthropic(query: string, context: ToolContext): Promise<SearchHit
     signal: context.signal,
   };
   const { found } = await context.model(request, purposeOf(context)).catch((error: unknown) => {
-    throw error instanceof ModelError ? new UserError(`The search failed: ${error.message}`) : error;
+    throw error instanceof ModelError ? new OutsideError(`The search failed: ${error.message}`) : error;
   });
   if (Array.isArray(found)) return found;
-  throw new UserError(`The search failed: ${found?.error ?? 'the helper model did not search'}.`);
+  throw new OutsideError(`The search failed: ${found?.error ?? 'the helper model did not search'}.`);
 }
 
 export async function searchWeb(query: string, context: ToolContext): Promise<string> {

@@ -1,0 +1,18 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+function canRun(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** By its full path, or on the PATH. A relative folder there is passed over: it depends on where the bot started. */
+export function findProgram(name: string): string | undefined {
+  const file = process.platform === 'win32' && !path.extname(name) ? `${name}.exe` : name;
+  const onPath = (process.env.PATH ?? '').split(path.delimiter).map((folder) => path.join(folder, file));
+  return (path.isAbsolute(file) ? [file] : onPath).find((one) => path.isAbsolute(one) && canRun(one));
+}
