@@ -18,6 +18,7 @@ const PLEASANTRY =
   /^(?:[^\p{L}\p{N}]|thanks?|thx|you|ok(?:ay)?|great|perfect|nice|(?:looks )?good|got it|谢谢|多谢|好的?|很好|收到|可以|辛苦了)*$/iu;
 
 export function countToolCall({ client, conversation }: Talk, run: Run): void {
+  if (conversation.brief) return;
   const toolCalls = getConversation(client, conversation.id).toolCalls + 1;
   updateConversation(client, conversation.id, { toolCalls });
   updateRun(client, run, { toolCalls: run.toolCalls + 1 });

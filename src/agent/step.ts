@@ -1,14 +1,18 @@
 // One step: run the open calls, tell the model what is new, ask it once, and commit its answer.
 // It starts from rows alone, so a step that is cut off anywhere can simply be taken again.
+
 import { agentWording } from '../base/wording/agent.ts';
 import { CapReached } from '../budget/meter.ts';
 import { ModelError } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { getRun, openRun, type Run } from '../store/runs.ts';
+import type { Tool } from '../tools/tool.ts';
+import { Attachments } from './attachments.ts';
+import { isFinished, openCalls } from './calls.ts';
 import { compressIfDue, compressOnRequest } from './compress.ts';
 import { runCalls } from './execute.ts';
-import { gatherBackground } from './hearing.ts';
-import { prepareRequest, takeSignals, unreadMessages } from './intake.ts';
+import { filesWanted, gatherBackground } from './hearing.ts';
+import { prepareRequest, takeSignals, unreadEvents, unreadMessages } from './intake.ts';
 import { retryLater, takeAnswer, takeCapReached, takeFailure } from './outcome.ts';
 import { Progress } from './progress.ts';
 import { isWorking, runFor, stopWork } from './runs.ts';
@@ -34,6 +38,7 @@ export async function step(turn: Turn): Promise<void> {
   const unread = unreadMessages(turn).map(({ event }) => event);
   const background = await gatherBackground(turn, unread);
 
+  const tools = await toolsFor(turn);
   const stop = new AbortController();
   let run = openRun(client, conversation.id);
   let progress: Progress | undefined;
@@ -41,19 +46,58 @@ export async function step(turn: Turn): Promise<void> {
   try {
     if (run?.state === 'working') {
       progress = new Progress(turn, run);
-      if (!(await runCalls(turn, run, progress, stop.signal))) return;
+      if (!(await runCalls(turn, tools, run, progress, stop.signal))) return;
     }
-    const request = client.commit(() => prepareRequest(turn, background));
+    const signal = AbortSignal.any([stop.signal, turn.closing]);
+    const attachments = new Attachments(turn);
+    // Nothing is awaited between the last look and the commit, so no message is heard without its files.
+    for (;;) {
+      const waiting = unreadMessages(turn);
+      const events = waiting.map(({ event }) => event);
+      const file = filesWanted(turn, events, background).find((ref) => !attachments.get(ref));
+      if (!file) break;
+      // The run begins now, so that it can be seen and stopped.
+      run = client.commit(() =>
+        runFor(
+          turn,
+          events.map(({ sender }) => sender),
+          'message',
+        ),
+      );
+      progress ??= new Progress(turn, run);
+      progress.reading(file.name);
+      await attachments.fetch(file, signal);
+      if (!isWorking(turn, run))
+        return client.commit(() => {
+          for (const { id } of waiting) removeFromInbox(client, id);
+        });
+      if (signal.aborted) return;
+    }
+    progress?.reading(undefined);
+    const request = client.commit(() => prepareRequest(turn, tools, background, attachments));
     if (!request) return;
     run = request.run;
     progress ??= new Progress(turn, run);
     // The run is still working, so the next step asks the model, from a new segment.
-    const signal = AbortSignal.any([stop.signal, turn.closing]);
     if ((await compressIfDue(turn, request.segment.tokens, signal)) || !isWorking(turn, run)) return;
     await askModel(turn, run, request.segment, progress, stop);
   } finally {
     progress?.end();
   }
+}
+
+/** Servers are asked for their tools only when this conversation names one that is not built in. */
+function toolsFor(turn: Turn): Tool[] | Promise<Tool[]> {
+  const { client, conversation, toolbox } = turn;
+  const names = [
+    ...(conversation.brief?.tools ?? []),
+    ...openCalls(turn)
+      .filter((call) => !isFinished(call))
+      .map(({ tool }) => tool),
+  ];
+  return names.every((name) => toolbox.builtIn.some((tool) => tool.name === name))
+    ? toolbox.builtIn
+    : toolbox.all(client);
 }
 
 /** Whether the person who has just asked is still writing. */
@@ -109,8 +153,9 @@ async function askModel(
 export function recoverStep(talk: Talk): void {
   const { client, conversation } = talk;
   client.commit(() => {
-    const unread = unreadMessages(talk);
-    const senders = unread.map(({ event }) => event.sender);
+    const [messages, events] = [unreadMessages(talk), unreadEvents(talk)];
+    const unread = [...messages, ...events];
+    const senders = [...messages.map(({ event }) => event.sender), ...events.flatMap(({ requesters }) => requesters)];
     const run = senders.length ? runFor(talk, senders, 'message') : openRun(client, conversation.id);
     if (run?.state !== 'working') throw new Error('The step failed outside any run');
     retryLater(talk, run, agentWording[client.settings.language].internal);

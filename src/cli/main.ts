@@ -35,6 +35,8 @@ const COMMANDS: Command[] = [
   },
   // The first match wins, so this follows the longer names.
   { name: 'skills', usage: '[WORDS…] [--client ID]', load: () => import('./commands/skills.ts') },
+  { name: 'mcp login', usage: 'NAME --client ID', load: () => import('./commands/mcp-login.ts') },
+  { name: 'mcp logout', usage: 'NAME --client ID', load: () => import('./commands/mcp-logout.ts') },
   { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
 ];
 

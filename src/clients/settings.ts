@@ -18,12 +18,55 @@ export interface Price {
   cache_write: number;
 }
 
+/** An OpenAI-compatible service. */
+export interface MediaService {
+  url?: string;
+  model?: string;
+  key_variable?: string;
+}
+
+export interface MediaSettings {
+  transcription: MediaService & { usd_per_minute: number };
+  speech: MediaService & { voice: string; usd_per_1000_chars: number };
+  images: MediaService & { usd_per_image: number };
+  /** Files, relative to the home. Each is used only when its service has no `url`. */
+  whisper_model?: string;
+  piper_model?: string;
+}
+
+/** A server that speaks OpenAI's chat completions. */
+export interface Provider {
+  url?: string;
+  /** The name of the variable that holds its key. */
+  key?: string;
+  free?: boolean;
+}
+
+/** An MCP server as written: a program to run or an address, with its variables not yet filled in. */
+export interface McpServer {
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  cwd?: string;
+  url?: string;
+  headers?: Record<string, string>;
+  oauth?: { client_id?: string; client_secret?: string; scope?: string; port?: number };
+  include?: string[];
+  exclude?: string[];
+  policy?: Policy;
+  timeout_seconds?: number;
+  /** Also offered where the client's own people read. */
+  shared?: boolean;
+  enabled?: boolean;
+}
+
 /** What steward.yaml sets and a client.yaml may override, key by key. */
 export interface CommonSettings {
   review_channel?: Address;
   timezone: string;
   language: Language;
-  models: { main: string; helper: string; judge: string };
+  models: { main: string; helper: string; judge: string; fallback: string[]; choices: string[] };
+  providers: Record<string, Provider>;
   tools: Record<string, Policy>;
   prices: Record<string, Price>;
   approvals: { expire_days: number; separate_approver: boolean };
@@ -36,11 +79,30 @@ export interface CommonSettings {
     review_minutes: number;
     /** The size at which a conversation is compressed, in place of half the model's context. */
     compress_tokens?: number;
-    /** The main model's context, where it is not known. */
-    context_tokens?: number;
+    /** The main model's context, or each named model's. */
+    context_tokens?: number | Record<string, number>;
   };
   /** Where the hub looks: git repositories, folders and archives. */
   skills: { sources: string[] };
+  web: {
+    /** Hosts, host:port pairs and address ranges that may be reached though they are not public. */
+    allow_private: string[];
+    searxng_url?: string;
+    /** The price of one search at Brave or Anthropic. */
+    search_usd: number;
+  };
+  browser: { executable?: string };
+  media: MediaSettings;
+  mcp: Record<string, McpServer>;
+  sandbox: {
+    /** `auto` is bubblewrap where it works, and else the fallback. */
+    engine: 'auto' | 'bubblewrap' | 'fallback';
+    network: boolean;
+    timeout_seconds: number;
+    memory_mb: number;
+    output_chars: number;
+    background_minutes: number;
+  };
   limits: {
     /** Model calls in one run. */
     steps: number;
@@ -50,6 +112,10 @@ export interface CommonSettings {
     parallel_conversations: number;
     /** The silence after which a conversation's prompt is built afresh. */
     idle_hours: number;
+    /** Of one conversation at a time. */
+    subagents: number;
+    /** 1: a subagent cannot delegate. */
+    subagent_depth: number;
   };
 }
 

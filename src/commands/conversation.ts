@@ -1,4 +1,4 @@
-import { replyKey, stopWork } from '../agent/runs.ts';
+import { stopWork } from '../agent/runs.ts';
 import { pendingApprovals } from '../approvals/approvals.ts';
 import type { Sender } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
@@ -6,6 +6,7 @@ import { agentWording } from '../base/wording/agent.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import type { Client } from '../clients/client.ts';
 import { roleInChannel } from '../clients/roles.ts';
+import { backgroundIn } from '../store/background.ts';
 import {
   addTurnItem,
   type Conversation,
@@ -16,7 +17,8 @@ import {
   turnItems,
 } from '../store/conversations.ts';
 import { shownPost } from '../store/outbox.ts';
-import { getRun, openRun } from '../store/runs.ts';
+import { getRun, openRun, replyKey } from '../store/runs.ts';
+import { tasksOf } from '../store/tasks.ts';
 import { type Command, type CommandContext, type Handler, type PressContext, privately, wordsOf } from './command.ts';
 
 /** Slack's slash commands come from no thread, though the work is in threads. */
@@ -37,9 +39,11 @@ function threadsMeant({ client, event }: CommandContext): Conversation[] {
     const waiting = turnItems(client, conversation.id).flatMap(({ item }) =>
       item.kind === 'message' ? [item.event.sender] : [],
     );
-    const asking = pendingApprovals(client, conversation.id).flatMap(({ requesters }) => requesters);
+    const commands = backgroundIn(client, conversation.id);
+    const asking = [...pendingApprovals(client, conversation.id), ...commands].flatMap(({ requesters }) => requesters);
     const own = [...(run?.requesters ?? []), ...waiting, ...asking].some(({ id }) => id === event.sender.id);
-    return { conversation, own, atWork: run?.state === 'working' };
+    const atWork = run?.state === 'working' || tasksOf(client, conversation.id).length + commands.length > 0;
+    return { conversation, own, atWork };
   });
   const ownOnly = threads.some(({ own }) => own);
   return threads.filter(({ own, atWork }) => (ownOnly ? own : atWork)).map(({ conversation }) => conversation);

@@ -19,17 +19,32 @@ const channelsOf = (source) => Object.fromEntries([...source.current().clients].
 
 test('an empty home has the defaults', () => {
   const { install, clients } = setUp({}).source.current();
-  const { prices, ...rest } = install;
+  // The sections of tool families and providers are tested with those.
+  const { prices, sandbox, web, browser, media, mcp, providers, ...rest } = install;
   assert.deepEqual(rest, {
     timezone: 'UTC',
     language: 'en',
-    models: { main: 'claude-sonnet-5-6', helper: 'claude-haiku-5-5', judge: 'claude-opus-5-6' },
+    models: {
+      main: 'claude-sonnet-5-6',
+      helper: 'claude-haiku-5-5',
+      judge: 'claude-opus-5-6',
+      fallback: [],
+      choices: [],
+    },
     tools: {},
     approvals: { expire_days: 7, separate_approver: false },
     keep_history: true,
     skills: { sources: [] },
     memory: { snapshot_chars: 2200, profile_chars: 1375, review_minutes: 20 },
-    limits: { steps: 40, output_tokens: 16000, tool_result_chars: 30000, parallel_conversations: 8, idle_hours: 6 },
+    limits: {
+      steps: 40,
+      output_tokens: 16000,
+      tool_result_chars: 30000,
+      parallel_conversations: 8,
+      idle_hours: 6,
+      subagents: 3,
+      subagent_depth: 1,
+    },
     operators: [],
     budget: {},
   });
@@ -47,7 +62,7 @@ prices: { claude-fable-5-2: { input: 3, output: 15 } }`,
   const { install, clients } = source.current();
   const acme = clients.get('acme');
   assert.equal(acme.name, '007');
-  assert.deepEqual(acme.models, { main: 'c', helper: 'b', judge: 'claude-opus-5-6' });
+  assert.deepEqual(acme.models, { main: 'c', helper: 'b', judge: 'claude-opus-5-6', fallback: [], choices: [] });
   assert.deepEqual(acme.tools, { run_command: 'ask', recall: 'forbid' });
   assert.deepEqual([acme.limits.steps, acme.limits.idle_hours, acme.keep_history], [3, 6, false]);
   assert.deepEqual([acme.budget, install.budget], [{ monthly_usd: 0 }, { daily_usd: 9 }]);

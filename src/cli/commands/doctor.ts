@@ -10,12 +10,14 @@ import {
   describeFinding,
   hasProblem,
   modelFindings,
+  providerFindings,
   queueFindings,
   slackFindings,
   telegramFindings,
 } from '../checks.ts';
 import { type Invocation, print, tell } from '../command.ts';
 import { inspectSettings } from '../settings.ts';
+import { toolFindings } from '../tools.ts';
 import { hasPlatform } from '../variables.ts';
 
 /** The home and each client's folder, also of a client whose settings are broken. */
@@ -55,11 +57,15 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
       findings.push({ level: hasPlatform(env) ? 'problem' : 'warning', subject: 'operators', ...say.noOperator });
     }
   }
-  findings.push(...exposedSecrets(invocation), ...skillFindings(invocation));
+  findings.push(
+    ...exposedSecrets(invocation),
+    ...skillFindings(invocation),
+    ...(await toolFindings(home, env, settings)),
+  );
   findings.push(checkEmbeddings(env));
   if (!hasPlatform(env)) findings.push({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform });
-  const checks = [modelFindings, slackFindings, telegramFindings, queueFindings];
-  return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say)))).flat()];
+  const checks = [modelFindings, providerFindings, slackFindings, telegramFindings, queueFindings];
+  return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say, home)))).flat()];
 }
 
 export async function run(invocation: Invocation): Promise<number> {
