@@ -1,0 +1,64 @@
+// A schedule's firings run one at a time, in order. Call these inside a transaction.
+import { and, desc, eq, inArray, lt, notInArray } from 'drizzle-orm';
+import { newId } from '../base/ids.ts';
+import type { Client } from '../clients/client.ts';
+import { firings, type Plan } from '../store/schedule-schema.ts';
+import { setTimer } from '../store/timers.ts';
+
+export type Firing = typeof firings.$inferSelect;
+
+const OPEN: Firing['state'][] = ['queued', 'running'];
+/** Behind the one in hand. A run that waits for days must not be followed by a run for each of those days. */
+const MOST_WAITING = { due: 1, manual: 1, dry: 1, event: 20 };
+const KEPT = 100;
+
+export const getFiring = (client: Client, id: number): Firing | undefined => client.db.select().from(firings).where(eq(firings.id, id)).get();
+
+export const openFirings = (client: Client, schedule: string): Firing[] =>
+  client.db
+    .select()
+    .from(firings)
+    .where(and(eq(firings.schedule, schedule), inArray(firings.state, OPEN)))
+    .orderBy(firings.id)
+    .all();
+
+/** The latest first. */
+export const firingsOf = (client: Client, schedule: string, limit: number): Firing[] =>
+  client.db.select().from(firings).where(eq(firings.schedule, schedule)).orderBy(desc(firings.id)).limit(limit).all();
+
+export function updateFiring(client: Client, firing: Firing, change: Partial<Firing>): void {
+  client.db.update(firings).set(change).where(eq(firings.id, firing.id)).run();
+  Object.assign(firing, change);
+}
+
+/** Has the worker look at the schedule's queue. */
+export const advance = (client: Client, schedule: string): void => setTimer(client, 'firing', `${schedule}:${newId()}`, client.clock.now());
+
+type Occasion = Pick<Firing, 'trigger'> & Partial<Pick<Firing, 'occasion' | 'dueAt' | 'late' | 'material'>>;
+
+/** Undefined if that occasion has had its firing. One that finds too many ahead of it is recorded as skipped. */
+export function addFiring(client: Client, { id, plan }: { id: string; plan: Plan }, occasion: Occasion): Firing | undefined {
+  const now = client.clock.now();
+  const waiting = openFirings(client, id).slice(1).filter(({ trigger }) => trigger === occasion.trigger);
+  const skipped = waiting.length >= MOST_WAITING[occasion.trigger] && ({ state: 'skipped', material: null, endedAt: now } as const);
+  const firing = client.db
+    .insert(firings)
+    .values({ schedule: id, plan, occasion: newId(), dueAt: now, state: 'queued', ...occasion, ...skipped })
+    .onConflictDoNothing()
+    .returning()
+    .get();
+  const oldestKept = firingsOf(client, id, KEPT).at(-1)?.id ?? 0;
+  client.db
+    .delete(firings)
+    .where(and(eq(firings.schedule, id), lt(firings.id, oldestKept), notInArray(firings.state, OPEN)))
+    .run();
+  if (firing && !skipped) advance(client, id);
+  return firing;
+}
+
+/** A source that a run could not read. Its result says so, whatever the model writes. */
+export function noteUnread(client: Client, id: number, source: string, readAfterAll: boolean): void {
+  const firing = getFiring(client, id);
+  if (!firing || firing.unread.includes(source) !== readAfterAll) return;
+  updateFiring(client, firing, { unread: readAfterAll ? firing.unread.filter((one) => one !== source) : [...firing.unread, source] });
+}

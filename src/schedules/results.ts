@@ -1,0 +1,139 @@
+// How a firing ends, and who hears of it. Call these inside a transaction.
+import { clearWarnings } from '../approvals/approvals.ts';
+import { propose } from '../approvals/proposals.ts';
+import { privateOwner, type Scope } from '../base/audience.ts';
+import { localTime } from '../base/clock.ts';
+import type { Place } from '../base/events.ts';
+import { TERMINAL } from '../base/ids.ts';
+import { clip, literal, visible } from '../base/text.ts';
+import { scheduleWording } from '../base/wording/schedules.ts';
+import type { Client } from '../clients/client.ts';
+import { roleIn, teamPlaces } from '../clients/roles.ts';
+import { addHistory } from '../store/history.ts';
+import { say } from '../store/outbox.ts';
+import type { Plan } from '../store/schedule-schema.ts';
+import { setState } from '../store/state.ts';
+import { advance, type Firing, getFiring, updateFiring } from './firings.ts';
+import { getSchedule, pauseSchedule, type Schedule, shortId, updateSchedule } from './schedules.ts';
+import { trialKey } from './trial.ts';
+
+export const FAILURES_TO_PAUSE = 3;
+
+export type Ending =
+  /** With no text, it had nothing to say. `sources` names the outside text behind it. */
+  | { kind: 'result'; text: string; note?: string; sources: string[] }
+  | { kind: 'failed'; why: string }
+  /** By a person or a cap, which needs no notice of its own. */
+  | { kind: 'stopped'; why: string };
+
+/** This is stored in a proposal, so its shape is a file format. */
+export interface Draft {
+  firing: number;
+  destination: Plan['destination'];
+  text: string;
+  untrusted: boolean;
+}
+
+const wordsOf = (client: Client) => scheduleWording[client.settings.language];
+const bare = ({ channel, thread }: Place): Place => ({ channel, thread });
+
+/** Whether the place is still this client's, and read by nobody new. */
+export function stillHolds(client: Client, { channel, audience, clientFacing }: Place & Scope): boolean {
+  const { channels, shared_channels } = client.settings;
+  if (!privateOwner(audience)) return channels.includes(channel) || (clientFacing && shared_channels.includes(channel));
+  const role = roleIn(client, channel);
+  return role !== undefined && (clientFacing || role !== 'guest');
+}
+
+/** The team's side of a schedule: where it was asked for, unless the client's own people read there. */
+export function backstage(client: Client, { origin }: Plan): Place[] {
+  return !origin.clientFacing && stillHolds(client, origin) ? [bare(origin)] : teamPlaces(client);
+}
+
+export function pauseAndTell(client: Client, schedule: Schedule, why: string): void {
+  const { plan } = schedule;
+  const role = roleIn(client, plan.owner.id);
+  const places = role && role !== 'guest' && plan.owner.id !== TERMINAL ? [{ channel: plan.owner.id }] : backstage(client, plan);
+  const notice = wordsOf(client).pausedNotice(literal(plan.name), literal(client.settings.name), shortId(schedule), why);
+  pauseSchedule(client, schedule);
+  for (const place of places) say(client, place, notice);
+}
+
+function keepCursor(client: Client, firing: Firing | undefined): void {
+  const schedule = firing && getSchedule(client, firing.schedule);
+  if (schedule && firing.cursor !== null) updateSchedule(client, schedule, { cursor: firing.cursor });
+}
+
+/** False if its destination has changed hands. */
+export function sendDraft(client: Client, { firing: id, destination, text, untrusted }: Draft): boolean {
+  if (!stillHolds(client, destination)) return false;
+  const firing = getFiring(client, id);
+  say(client, bare(destination), text);
+  addHistory(client, destination, { kind: 'answer', speaker: 'Steward', text, untrusted });
+  if (firing) updateFiring(client, firing, { state: 'delivered' });
+  keepCursor(client, firing);
+  return true;
+}
+
+function deliver(client: Client, firing: Firing, result: Ending & { kind: 'result' }): void {
+  const { plan, unread } = firing;
+  const { destination } = plan;
+  const words = wordsOf(client);
+  const missing = literal(clip(unread.join('; '), 600));
+  // The client's own people get the result alone, and the team what went wrong.
+  const apart = !result.text || destination.clientFacing;
+  if (missing && apart) for (const place of backstage(client, plan)) say(client, place, words.unreadNotice(literal(plan.name), missing));
+  if (!result.text) {
+    updateFiring(client, firing, { state: 'silent' });
+    keepCursor(client, firing);
+    return;
+  }
+  const lines = [firing.late && words.late(localTime(firing.dueAt, plan.timezone)), result.text, missing && !apart && words.unread(missing)];
+  const draft = { firing: firing.id, destination, text: lines.filter(Boolean).join('\n\n'), untrusted: result.sources.length > 0 };
+  if (!plan.draft) {
+    if (!sendDraft(client, draft)) updateFiring(client, firing, { state: 'failed', detail: words.placeChanged });
+    return;
+  }
+  const card = { title: words.draftTitle(literal(plan.name), destination.channel), body: visible(draft.text) };
+  const places = teamPlaces(client, { ...plan.origin, thread: plan.origin.thread ?? null });
+  updateFiring(client, firing, { state: 'drafted' });
+  propose(client, { kind: 'draft', payload: draft, audience: plan.origin.audience, decider: 'approver', ...card }, places);
+}
+
+function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
+  const { plan, unread } = firing;
+  const words = wordsOf(client);
+  const worked = ending.kind === 'result';
+  const lines = [words.dryResult(literal(plan.name)), worked ? ending.text || words.drySilent : ending.why, unread.length > 0 && words.unread(literal(unread.join('; ')))];
+  for (const place of firing.replyTo ? [firing.replyTo] : backstage(client, plan)) say(client, place, lines.filter(Boolean).join('\n\n'));
+  updateFiring(client, firing, { state: worked ? 'delivered' : ending.kind });
+  if (!worked) return;
+  setState(client, trialKey(plan), 'yes');
+  clearWarnings(client, firing.schedule);
+}
+
+function countFailure(client: Client, { plan }: Firing, schedule: Schedule | undefined, why: string): void {
+  const words = wordsOf(client);
+  if (schedule) updateSchedule(client, schedule, { failures: schedule.failures + 1 });
+  if (schedule?.state === 'active' && schedule.failures >= FAILURES_TO_PAUSE) {
+    pauseAndTell(client, schedule, words.keepsFailing(schedule.failures, why));
+  } else for (const place of backstage(client, plan)) say(client, place, words.failed(literal(plan.name), why));
+}
+
+/** A firing ends once; a second ending is ignored. */
+export function endFiring(client: Client, id: number, ending: Ending): void {
+  const firing = getFiring(client, id);
+  if (!firing || firing.endedAt !== null) return;
+  const schedule = getSchedule(client, firing.schedule);
+  updateFiring(client, firing, { endedAt: client.clock.now(), material: null, detail: ending.kind === 'result' ? null : ending.why });
+  advance(client, firing.schedule);
+  if (firing.trigger === 'dry') reportDryRun(client, firing, ending);
+  else if (ending.kind === 'result') {
+    const noted = ending.note !== undefined && { note: ending.note, noteSources: ending.sources.slice(0, 5) };
+    if (schedule) updateSchedule(client, schedule, { failures: 0, ...noted });
+    deliver(client, firing, ending);
+  } else {
+    updateFiring(client, firing, { state: ending.kind });
+    if (ending.kind === 'failed') countFailure(client, firing, schedule, ending.why);
+  }
+}

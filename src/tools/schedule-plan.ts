@@ -1,0 +1,145 @@
+// From what was asked for to a plan, and the card's account of it.
+import path from 'node:path';
+import { and, desc, eq, inArray } from 'drizzle-orm';
+import { type Scope, visibleAudiences } from '../base/audience.ts';
+import { localTime, MINUTE } from '../base/clock.ts';
+import { UserError } from '../base/errors.ts';
+import type { Place, Sender } from '../base/events.ts';
+import { platformOf } from '../base/ids.ts';
+import { knownZone } from '../base/clock.ts';
+import { holdsSecret } from '../base/secrets.ts';
+import { literal } from '../base/text.ts';
+import { scheduleWording } from '../base/wording/schedules.ts';
+import type { Client } from '../clients/client.ts';
+import { FAILURES_TO_PAUSE } from '../schedules/results.ts';
+import { checkZone, nextFirings, parseMoment } from '../schedules/timing.ts';
+import { trialKey } from '../schedules/trial.ts';
+import { recordOf } from '../skills/ledger.ts';
+import { named, skillsFor } from '../skills/library.ts';
+import { likeness } from '../skills/likeness.ts';
+import { history, type Preview } from '../store/client-schema.ts';
+import type { Plan, Source, Timing } from '../store/schedule-schema.ts';
+import { getState } from '../store/state.ts';
+import { destinationOf } from './messages.ts';
+import type { Kit } from './tool.ts';
+import { policyOf, usable } from './toolbox.ts';
+
+export interface Wish {
+  name?: string;
+  prompt?: string;
+  cron?: string;
+  every_minutes?: number;
+  at?: string;
+  timezone?: string;
+  channel?: string;
+  skills?: string[];
+  draft?: boolean;
+  github_digest?: boolean;
+  watch_url?: string;
+}
+
+const SAME_TASK = 0.5;
+const REQUESTS_COMPARED = 300;
+
+function timingOf({ cron, every_minutes, at }: Wish, zone: string, now: number): Timing | undefined {
+  if ([cron, every_minutes, at].filter(Boolean).length > 1) throw new UserError('Give only one of cron, every_minutes and at.');
+  if (every_minutes) return { everyMs: Math.round(every_minutes * MINUTE), from: now };
+  if (at) return { at: parseMoment(at, zone) };
+  if (cron) nextFirings({ cron }, zone, now, 1);
+  return cron ? { cron: cron.trim() } : undefined;
+}
+
+function sourceOf({ github_digest, watch_url }: Wish): Source | undefined {
+  if (github_digest && watch_url) throw new UserError('A schedule is a digest or a watch, not both.');
+  if (watch_url && !(/^https?:\/\//i.test(watch_url) && URL.canParse(watch_url))) throw new UserError(`"${watch_url}" is not a web address.`);
+  return watch_url ? { kind: 'watch', url: watch_url } : github_digest ? { kind: 'digest' } : undefined;
+}
+
+/** What a run may see. Unless a person reads each draft first, that is only what its readers may. */
+export const scopeOf = ({ draft, origin, destination }: Plan): Place & Scope => (draft ? origin : destination);
+
+/** `plan` with the wish applied. Throws a `UserError` that names whatever is wrong. */
+export function amended(client: Client, plan: Plan, wish: Wish): Plan {
+  const timezone = wish.timezone ? checkZone(wish.timezone) : plan.timezone;
+  const elsewhere = wish.channel && wish.channel.toLowerCase() !== plan.origin.channel.toLowerCase();
+  if (elsewhere && plan.origin.clientFacing) throw new UserError('From here a schedule can only post here.');
+  const to = elsewhere ? destinationOf(client, wish.channel ?? '') : undefined;
+  const next: Plan = {
+    ...plan,
+    name: wish.name?.trim() || plan.name,
+    prompt: wish.prompt?.trim() || plan.prompt,
+    source: sourceOf(wish) ?? plan.source,
+    timing: timingOf(wish, timezone, client.clock.now()) ?? plan.timing,
+    timezone,
+    skills: wish.skills ?? plan.skills,
+    destination: to ? { ...to, clientFacing: to.audience === 'shared' } : wish.channel ? plan.origin : plan.destination,
+    draft: wish.draft ?? plan.draft,
+  };
+  if (!next.timing && next.source.kind !== 'webhook') throw new UserError('Say when: give cron, every_minutes or at.');
+  if (holdsSecret(next.prompt)) throw new UserError('The prompt holds a secret.');
+  const missing = next.skills.filter((name) => !named(skillsFor(client, scopeOf(next)), name));
+  if (missing.length) throw new UserError(`No skill that it could use is named ${missing.join(', ')}.`);
+  return next;
+}
+
+/** Results start their own thread on Slack, and stay in their topic on Telegram. The zone is the person's own, else the client's. */
+export function newPlan(client: Client, here: Scope & { channel: Place['channel']; thread?: string | null }, owner: Sender, wish: Wish, source: Source = { kind: 'task' }): Plan {
+  const { channel, audience, clientFacing } = here;
+  const origin = { channel, thread: (platformOf(channel) === 'telegram' && here.thread) || undefined, audience, clientFacing };
+  const timezone = knownZone(owner.timezone ?? '') ?? client.settings.timezone;
+  return amended(client, { name: '', prompt: '', source, timezone, skills: [], owner, origin, destination: origin, draft: false }, wish);
+}
+
+export function timingText(client: Client, { timing }: Plan): string {
+  const words = scheduleWording[client.settings.language];
+  if (!timing) return words.onEvents;
+  return 'cron' in timing ? `\`${timing.cron}\`` : 'at' in timing ? words.once : words.every(timing.everyMs / MINUTE);
+}
+
+/** Whether someone has had this answered before. The latest request is the one for the schedule itself. */
+function askedByHand(client: Client, plan: Plan): boolean {
+  const requests = client.db
+    .select({ text: history.text })
+    .from(history)
+    .where(and(eq(history.kind, 'asked'), inArray(history.audience, visibleAudiences(plan.origin))))
+    .orderBy(desc(history.id))
+    .limit(REQUESTS_COMPARED)
+    .all();
+  const asksForSchedule = /\b(every|each|daily|weekly|monthly|hourly|schedule)\b|每|定时/i;
+  return requests.slice(1).some(({ text }) => !asksForSchedule.test(text) && likeness(text, plan.prompt) >= SAME_TASK);
+}
+
+export function untried(client: Client, plan: Plan): string[] {
+  const words = scheduleWording[client.settings.language];
+  if (getState(client, trialKey(plan))) return [];
+  const unused = plan.skills.filter((name) => {
+    const skill = named(skillsFor(client, scopeOf(plan)), name);
+    return !skill || !recordOf(skill.own ? client.library : client.library.parent, path.basename(skill.folder))?.uses;
+  });
+  return [...(askedByHand(client, plan) ? [] : [words.neverByHand]), ...unused.map((name) => words.untriedSkill(literal(name)))];
+}
+
+export function describePlan({ client, toolbox }: Kit, plan: Plan): string {
+  const words = scheduleWording[client.settings.language];
+  const { source, timing, timezone, destination } = plan;
+  const times = timing ? nextFirings(timing, timezone, client.clock.now(), 3) : [];
+  const [first = 0, second = Number.POSITIVE_INFINITY] = times;
+  const scope = scopeOf(plan);
+  const asking = toolbox.builtIn.filter((tool) => usable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson);
+  return [
+    words.when(timingText(client, plan), literal(timezone), times.map((at) => localTime(at, timezone)).join(', ')),
+    words.input[source.kind](literal(source.kind === 'watch' ? source.url : plan.skills.join(', '))),
+    words.receiver(destination.channel, destination.clientFacing, plan.draft),
+    words.failure(FAILURES_TO_PAUSE),
+    words.needsPerson(source.kind === 'digest' ? '' : asking.map(({ name }) => `\`${name}\``).join(', ')),
+    ...(second - first < 5 * MINUTE ? [words.frequent] : []),
+  ]
+    .map((line) => `- ${line}`)
+    .join('\n');
+}
+
+export function previewOf(kit: Kit, plan: Plan): Preview {
+  const { client } = kit;
+  const warnings = untried(client, plan);
+  return { text: describePlan(kit, plan), warnings, binding: client.settings.schedules.require_trial, plan };
+}

@@ -1,0 +1,121 @@
+import { z } from 'zod';
+import { type Scope, visibleAudiences } from '../base/audience.ts';
+import { localTime } from '../base/clock.ts';
+import { UserError } from '../base/errors.ts';
+import { canonicalJson } from '../base/text.ts';
+import type { Client } from '../clients/client.ts';
+import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule, shortId } from '../schedules/schedules.ts';
+import type { Plan } from '../store/schedule-schema.ts';
+import { defineTool, type ToolContext } from './tool.ts';
+
+const planning = () => import('./schedule-plan.ts');
+const calendar = () => import('../schedules/calendar.ts');
+
+const words = z.string().trim().min(1);
+export const WISH = z.object({
+  name: words.max(80),
+  prompt: words.describe('the whole task; runs see nothing else'),
+  cron: z.string().optional(),
+  every_minutes: z.number().min(1).optional(),
+  at: z.string().optional().describe('ISO, to run once'),
+  timezone: z.string().optional().describe('only if they name one'),
+  channel: z.string().optional().describe('default: here'),
+  skills: z.array(z.string()).optional(),
+  draft: z.boolean().optional().describe('the team approves each result'),
+  github_digest: z.boolean().optional(),
+  watch_url: z.string().optional().describe('run only when this page or feed changes'),
+});
+
+/** A schedule is seen by those who could read where it was asked for. */
+export const schedulesFor = (client: Client, scope: Scope): Schedule[] =>
+  allSchedules(client).filter(({ plan }) => visibleAudiences(scope).includes(plan.origin.audience));
+
+function scheduleNamed({ client, scope }: ToolContext, written: string): Schedule {
+  const schedule = pick(schedulesFor(client, scope), written);
+  if (!schedule) throw new UserError(`There is no schedule ${written}. Call list_schedules.`);
+  return schedule;
+}
+
+/** A schedule that asks for no card must meet the client's rule all the same. */
+async function refuseUntried({ client }: ToolContext, plan: Plan): Promise<void> {
+  const warnings = client.settings.schedules.require_trial ? (await planning()).untried(client, plan) : [];
+  if (warnings.length) throw new UserError(`This client requires a trial first. ${warnings.join(' ')}`);
+}
+
+function refusePast({ client }: ToolContext, { timing, timezone }: Plan): undefined {
+  const now = client.clock.now();
+  if (timing && 'at' in timing && timing.at <= now) throw new UserError(`That time has passed. It is now ${localTime(now, timezone)} in ${timezone}.`);
+  return undefined;
+}
+
+/** An interval counts from its approval, so its start is no part of what is approved. */
+const digestOf = ({ timing, ...plan }: Plan): string =>
+  canonicalJson([{ ...plan, owner: undefined }, timing && 'everyMs' in timing ? timing.everyMs : timing]);
+
+const fresh = async (wish: z.infer<typeof WISH>, { client, conversation, requester }: ToolContext) =>
+  (await planning()).newPlan(client, conversation, requester, wish);
+
+const CHANGE = WISH.partial().extend({ schedule: words.describe('its id or name'), action: z.enum(['pause', 'resume', 'delete']).optional() });
+const changed = async (wish: z.infer<typeof CHANGE>, context: ToolContext) =>
+  (await planning()).amended(context.client, scheduleNamed(context, wish.schedule).plan, wish);
+
+const asksFirst = { policy: 'ask', effect: 'repeatable', needsPerson: true, asksAfterOutsideText: true } as const;
+
+export const scheduleTools = [
+  defineTool({
+    name: 'create_schedule',
+    description: 'Run a task later or repeatedly. Give one of cron, every_minutes, at.',
+    input: WISH,
+    ...asksFirst,
+    asks: async (wish, context) => refusePast(context, await fresh(wish, context)),
+    target: async (wish, context) => digestOf(await fresh(wish, context)),
+    preview: async (wish, context) => (await planning()).previewOf(context, await fresh(wish, context)),
+    async run(wish, context) {
+      const [plan, { createSchedule }] = await Promise.all([fresh(wish, context), calendar()]);
+      await refuseUntried(context, plan);
+      return { text: `Scheduled, in the zone ${plan.timezone}.`, commit: () => void createSchedule(context.client, plan) };
+    },
+  }),
+  defineTool({
+    name: 'change_schedule',
+    description: 'Edit, pause, resume or delete a schedule, a recurring task or a reminder.',
+    input: CHANGE,
+    ...asksFirst,
+    rare: true,
+    asks: async (wish, context) => (wish.at ? refusePast(context, await changed(wish, context)) : undefined),
+    target: async (wish, context) => `${scheduleNamed(context, wish.schedule).id} ${wish.action === 'pause' || wish.action === 'delete' ? '' : digestOf(await changed(wish, context))}`,
+    preview: async (wish, context) => (wish.action === 'pause' || wish.action === 'delete' ? undefined : (await planning()).previewOf(context, await changed(wish, context))),
+    async run(wish, context) {
+      const { client, requester } = context;
+      const schedule = scheduleNamed(context, wish.schedule);
+      if (wish.action === 'delete') return { text: 'Deleted.', commit: () => deleteSchedule(client, schedule, requester.id) };
+      if (wish.action === 'pause') return { text: 'Paused.', commit: () => pauseSchedule(client, schedule, requester.id) };
+      const [plan, { changeSchedule, resumeSchedule }] = await Promise.all([changed(wish, context), calendar()]);
+      await refuseUntried(context, plan);
+      if (wish.action === 'resume') refusePast(context, plan);
+      return {
+        text: 'Changed.',
+        commit() {
+          changeSchedule(client, schedule, plan, requester.id);
+          if (wish.action === 'resume') resumeSchedule(client, schedule, requester.id);
+        },
+      };
+    },
+  }),
+  defineTool({
+    name: 'list_schedules',
+    description: "List this client's schedules, recurring tasks and reminders.",
+    input: z.object({}),
+    policy: 'auto',
+    effect: 'reads',
+    rare: true,
+    async run(_, { client, scope }) {
+      const rows = schedulesFor(client, scope).map((schedule) => {
+        const { name, prompt, timing, timezone, destination } = schedule.plan;
+        const next = schedule.nextAt === null ? undefined : localTime(schedule.nextAt, timezone);
+        return JSON.stringify({ id: shortId(schedule), name, state: schedule.state, timing, timezone, next, channel: destination.channel, prompt });
+      });
+      return { text: rows.join('\n') || 'There are none.' };
+    },
+  }),
+];
