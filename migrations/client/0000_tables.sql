@@ -10,6 +10,8 @@ CREATE TABLE `approvals` (
 	`why` text NOT NULL,
 	`sources` text NOT NULL,
 	`state` text NOT NULL,
+	`preview` text,
+	`schedule` text,
 	`decided_by` text,
 	`reason` text,
 	`asked_at` integer NOT NULL,
@@ -290,4 +292,37 @@ CREATE TABLE `skill_records` (
 CREATE TABLE `skill_versions` (
 	`hash` text PRIMARY KEY NOT NULL,
 	`files` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `firings` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`schedule` text NOT NULL,
+	`occasion` text NOT NULL,
+	`trigger` text NOT NULL,
+	`plan` text NOT NULL,
+	`state` text NOT NULL,
+	`late` integer DEFAULT false NOT NULL,
+	`material` text,
+	`cursor` text,
+	`unread` text DEFAULT '[]' NOT NULL,
+	`reply_to` text,
+	`conversation` text,
+	`detail` text,
+	`due_at` integer NOT NULL,
+	`started_at` integer,
+	`ended_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `firings_occasion` ON `firings` (`schedule`,`occasion`);--> statement-breakpoint
+CREATE INDEX `firings_state` ON `firings` (`state`,`schedule`);--> statement-breakpoint
+CREATE TABLE `schedules` (
+	`id` text PRIMARY KEY NOT NULL,
+	`plan` text NOT NULL,
+	`state` text NOT NULL,
+	`next_at` integer,
+	`note` text,
+	`note_sources` text DEFAULT '[]' NOT NULL,
+	`cursor` text,
+	`failures` integer DEFAULT 0 NOT NULL,
+	`created_at` integer NOT NULL
 );

@@ -10,7 +10,9 @@ import type { Sender } from '../base/events.ts';
 import { redact } from '../base/secrets.ts';
 import { clipMiddle } from '../base/text.ts';
 import { CapReached } from '../budget/meter.ts';
+import { noteUnread } from '../schedules/firings.ts';
 import { addAudit } from '../store/audit.ts';
+import type { Preview } from '../store/client-schema.ts';
 import { addHistory } from '../store/history.ts';
 import { retireCard } from '../store/outbox.ts';
 import { type Run, updateRun } from '../store/runs.ts';
@@ -36,8 +38,8 @@ import type { Turn } from './turn.ts';
 
 type Plan =
   | { kind: 'run'; tool: Tool; input: unknown }
-  | { kind: 'ask'; why: Approval['why']; digest: string }
-  | { kind: 'failed' | 'refused'; text: string };
+  | { kind: 'ask'; why: Approval['why']; digest: string; preview?: Preview }
+  | { kind: 'failed' | 'refused' | 'skipped'; text: string };
 
 interface Round {
   turn: Turn;
@@ -77,6 +79,7 @@ async function reasonToAsk(
   if (own === 'outside') return own;
   // A subagent acts under the run that it works for.
   const runs = run.origin === 'subagent' && run.parent ? [run.id, run.parent] : [run.id];
+  if (turn.conversation.brief?.schedule) runs.push(turn.conversation.brief.schedule);
   const asks = own === 'policy' || policyOf(turn.client, turn.conversation, tool) === 'ask';
   return asks && !runs.some((id) => findGrant(turn.client, id, tool.name)) ? 'policy' : undefined;
 }
@@ -94,6 +97,11 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
   const parsed = tool.input.safeParse(call.input);
   if (!parsed.success) return { kind: 'failed', text: `Bad arguments:\n${z.prettifyError(parsed.error)}` };
 
+  if (turn.conversation.brief?.dry && tool.effect !== 'reads')
+    return {
+      kind: 'skipped',
+      text: 'This is a dry run, so the call was not made. Go on as if it had been, and say what you would have done.',
+    };
   const go: Plan = { kind: 'run', tool, input: parsed.data };
   let why: Approval['why'] | undefined;
   let digest: string;
@@ -105,7 +113,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
     if (why === 'unknown') return { kind: 'ask', why, digest: callDigest(tool.name, call.input, undefined) };
     return { kind: call.state === 'approved' ? 'refused' : 'failed', text: explain(round, error) };
   }
-  if (why) return { kind: 'ask', why, digest };
+  if (why) return { kind: 'ask', why, digest, preview: await tool.preview?.(parsed.data, context) };
   const approved = getApproval(turn.client, call.approval ?? '')?.digest;
   return approved === digest
     ? go
@@ -137,6 +145,9 @@ function finish({ turn, run, tools }: Round, call: Call, state: Call['state'], r
     if (waitsFor === 'tasks') startTasks(turn, call.id);
     if (!waitsFor && state !== 'refused' && !tools.find(({ name }) => name === call.tool)?.repeatsHistory)
       addHistory(client, conversation, { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id });
+    const firing = conversation.brief?.firing;
+    if (firing && tools.find(({ name }) => name === call.tool)?.effect === 'reads')
+      noteUnread(client, firing, labelOf(call), state === 'done');
     countToolCall(turn, run);
     updateRun(client, run, { used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])] });
   });
@@ -160,7 +171,11 @@ async function perform(round: Round, call: Call, tool: Tool, input: unknown): Pr
   finish(round, call, state, result);
 }
 
-function park({ turn, run, context: { sources } }: Round, call: Call, { why, digest }: Plan & { kind: 'ask' }): void {
+function park(
+  { turn, run, context: { sources } }: Round,
+  call: Call,
+  { why, digest, preview }: Plan & { kind: 'ask' },
+): void {
   const { client, conversation } = turn;
   client.commit(() => {
     if (call.approval) retireCard(client, call.approval);
@@ -170,6 +185,7 @@ function park({ turn, run, context: { sources } }: Round, call: Call, { why, dig
       input: call.input,
       digest,
       why,
+      preview,
       sources,
     });
     awaitApproval(turn, call, approval.id);
@@ -222,7 +238,7 @@ export async function runCalls(
     // That card was decided during this step. The next step gives the decision to this call.
     if (plan.kind === 'ask' && (earlierCard(turn, call)?.state ?? 'pending') !== 'pending') return false;
     if (plan.kind === 'ask') park(round, call, plan);
-    else if (plan.kind !== 'run') finish(round, call, plan.kind, plan);
+    else if (plan.kind !== 'run') finish(round, call, plan.kind === 'skipped' ? 'done' : plan.kind, plan);
     else {
       progress.using([...reads.keys(), call].map(({ tool }) => tool));
       const work = perform(round, call, plan.tool, plan.input);

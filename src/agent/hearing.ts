@@ -169,7 +169,7 @@ export function hear(talk: Talk, events: MessageEvent[], { thread, notes }: Back
 }
 
 /** A subagent's goal is its instruction. What a background command printed is only data. */
-export const hearEvent = (talk: Talk, { origin, text }: AgentEvent): string =>
+export const hearEvent = (talk: Talk, { origin, text, outside: material }: AgentEvent): string =>
   origin === 'background'
     ? `${note(`${timeNote(talk)}\nWork that you started in the background has ended. Report on it.`)}\n${outside(text)}`
-    : `${note(timeNote(talk))}\n${defused(text)}`;
+    : [note(timeNote(talk)), defused(text), ...(material ? [outside(material)] : [])].join('\n');

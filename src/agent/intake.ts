@@ -36,7 +36,7 @@ function applyDecision(talk: Talk, id: string): void {
     updateCall(talk, call, { state: 'refused', result: `${notRun(talk, call)}: nobody approved it in time.` });
     if (!parkedOnIt) return;
     closeCalls(talk);
-    endRun(talk, run, 'stopped', 'Nobody approved its call in time.');
+    endRun(talk, run, conversation.brief ? 'failed' : 'stopped', 'Nobody approved its call in time.');
     return;
   }
   if (parkedOnIt) updateRun(client, run, { state: 'working' });

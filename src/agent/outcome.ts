@@ -93,7 +93,7 @@ function keepAnswer(talk: Talk, run: Run, { message, stop, usage }: Answer): voi
     failRun(talk, run, words.noAnswer);
   } else if (stop !== 'paused') {
     if (!text) finishReply(talk, run, words.done);
-    endRun(talk, run, 'done', text || words.done);
+    endRun(talk, run, 'done', text || (talk.conversation.brief?.firing ? '' : words.done));
     if (!talk.conversation.brief) checkpointAfter(talk, run);
   }
 }

@@ -26,6 +26,9 @@ const discreet = ({ client, conversation }: Talk, lines: string[]): string[] =>
 const SUBAGENT =
   'You are a subagent. Nobody can answer questions. Do the task, and end with one message that holds its whole result: only that is read.';
 
+const roleOf = ({ brief }: Talk['conversation']): string =>
+  `${brief?.kind === 'subagent' ? SUBAGENT : ''}\n\n${brief?.prompt ?? ''}`.trim();
+
 function whoReads({ conversation }: Talk): string {
   const readers = conversation.clientFacing
     ? "The client's own people read this conversation. Keep the team's affairs out of it."
@@ -46,7 +49,7 @@ export function identityPrompt(talk: Talk): string {
     section(`Client: ${client.settings.name}`, whoReads(talk)),
     section('AGENTS.md', forTeam(client.folder, 'AGENTS.md')),
     ...VOICE_FILES.map((name) => section(name, read(client.folder, name))),
-    section('Your role', conversation.brief ? `${SUBAGENT}\n\n${conversation.brief.prompt}`.trim() : ''),
+    section('Your role', roleOf(conversation)),
   ]
     .filter(Boolean)
     .join('\n\n');

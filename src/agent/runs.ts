@@ -23,6 +23,7 @@ import { note } from './marks.ts';
 import { abandonTasks, finishTask } from './subagents.ts';
 import { append } from './transcript.ts';
 import type { Talk } from './turn.ts';
+import { finishRun } from './unattended.ts';
 
 export const isWorking = ({ client }: Talk, run: Run): boolean => getRun(client, run.id)?.state === 'working';
 
@@ -59,7 +60,9 @@ function closeRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed'): v
 /** `lastWord` is its answer, or why it has none. */
 export function endRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed', lastWord: string): void {
   closeRun(talk, run, state);
-  if (talk.conversation.brief) finishTask(talk, lastWord, state !== 'done');
+  const { brief } = talk.conversation;
+  if (brief?.firing) finishRun(talk, brief.firing, state, lastWord);
+  else if (brief) finishTask(talk, lastWord, state !== 'done');
 }
 
 function closeQuestion(talk: Talk, call: Call, result: string): void {
@@ -135,7 +138,8 @@ export function failRun(talk: Talk, run: Run, why: string, tellTeam = true): voi
   const words = agentWording[client.settings.language];
   abandonCalls(talk, 'The run failed.', !conversation.brief);
   finishReply(talk, run, conversation.clientFacing ? words.cannotAnswer : why);
-  endRun(talk, run, 'failed', why);
+  // What the team has been told of already, such as a cap, is no failure of a schedule.
+  endRun(talk, run, tellTeam || !conversation.brief ? 'failed' : 'stopped', why);
   if (conversation.brief || !conversation.clientFacing || !tellTeam) return;
   const notice = words.couldNotAnswer(literal(client.settings.name), conversation.channel, why);
   for (const place of teamPlaces(client)) say(client, place, notice);

@@ -28,10 +28,24 @@ export function startRun(client: Client, firing: Firing, material?: { text: stri
   const where = plan.draft ? plan.origin : plan.destination;
   const skills = plan.skills.map((name) => ({ name, skill: named(skillsFor(client, where), name) }));
   const loaded = skills.flatMap(({ skill }) => (skill ? [loadChain(client, where, skill)] : []));
-  const brief = { kind: 'schedule' as const, depth: 0, withheld: [], prompt: [ROLE, ...loaded].join('\n\n'), schedule: firing.schedule, firing: firing.id, dry };
+  const brief = {
+    kind: 'schedule' as const,
+    depth: 0,
+    withheld: [],
+    prompt: [ROLE, ...loaded].join('\n\n'),
+    schedule: firing.schedule,
+    firing: firing.id,
+    dry,
+  };
   const conversation = createConversation(client, { channel: where.channel, thread: where.thread }, where, brief);
   const unread = skills.flatMap(({ name, skill }) => (skill ? [] : [`skill ${name}`]));
-  updateFiring(client, firing, { state: 'running', conversation: conversation.id, startedAt: client.clock.now(), material: null, unread: [...firing.unread, ...unread] });
+  updateFiring(client, firing, {
+    state: 'running',
+    conversation: conversation.id,
+    startedAt: client.clock.now(),
+    material: null,
+    unread: [...firing.unread, ...unread],
+  });
 
   const noteSources = schedule?.note ? schedule.noteSources : [];
   const lastNote = schedule?.note ? `Your note from the last run:\n${schedule.note}` : '';

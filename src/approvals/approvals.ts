@@ -46,6 +46,8 @@ export const everyone = (...people: Sender[]): Sender[] => [...new Map(people.ma
 /** Tells the conversation, where the card itself does not. The client's own people learn nothing of the call. */
 function tellOrigin(client: Client, conversation: Conversation, places: Place[], text: string): void {
   const here = placeOf(conversation);
+  // Nobody there is waiting for a schedule.
+  if (conversation.brief?.schedule) return;
   if (conversation.clientFacing) say(client, here, approvalWording[client.settings.language].checkingWithTeam);
   else if (!places.some((place) => samePlace(place, here))) say(client, here, text);
 }
@@ -56,7 +58,7 @@ function cardPlaces(client: Client, conversation: Conversation): Place[] {
   return teamPlaces(client, needsOthers ? undefined : conversation);
 }
 
-type Request = Pick<Approval, 'tool' | 'input' | 'digest' | 'why' | 'sources'>;
+type Request = Pick<Approval, 'tool' | 'input' | 'digest' | 'why' | 'sources'> & Partial<Pick<Approval, 'preview'>>;
 
 /** Posts a card for a parked run. The same call asked again keeps the card that it has. */
 export function requestApproval(client: Client, conversation: Conversation, run: Run, request: Request): Approval {
@@ -70,7 +72,12 @@ export function requestApproval(client: Client, conversation: Conversation, run:
   }
   const askedAt = client.clock.now();
   const expiresAt = Math.round(askedAt + client.settings.approvals.expire_days * DAY);
-  const origin = { conversation: conversation.id, run: run.id, requesters: run.requesters };
+  const origin = {
+    conversation: conversation.id,
+    run: run.id,
+    requesters: run.requesters,
+    schedule: conversation.brief?.schedule,
+  };
   const approval = client.db
     .insert(approvals)
     .values({ id: newId(), salt: newId(), state: 'pending', askedAt, expiresAt, ...origin, ...request })
@@ -124,8 +131,9 @@ export function decide(client: Client, id: string, { verdict, by, reason }: Deci
   if (verdict !== 'reject' && ownRequest && client.settings.approvals.separate_approver)
     return refuse(words.notOwnRequest);
 
+  if (verdict !== 'reject' && approval.preview?.binding && approval.preview.warnings.length) return words.trialRequired;
   const granted = verdict === 'allow' && canGrant(client, approval);
-  if (granted) addGrant(client, { id, run: approval.run, tool: approval.tool, by });
+  if (granted) addGrant(client, { id, run: approval.schedule ?? approval.run, tool: approval.tool, by });
   closeApproval(
     client,
     approval,
@@ -134,6 +142,13 @@ export function decide(client: Client, id: string, { verdict, by, reason }: Deci
   );
   addTurnItem(client, approval.conversation, { kind: 'decision', approval: id });
   return undefined;
+}
+
+export function clearWarnings(client: Client, id: string): void {
+  const approval = getApproval(client, id);
+  if (approval?.state !== 'pending' || !approval.preview) return;
+  change(client, approval, { preview: { ...approval.preview, warnings: [] } });
+  refreshCard(client, approval);
 }
 
 export function expireApproval(client: Client, id: string): void {

@@ -4,6 +4,7 @@ import type { Button, Place, Sender } from '../base/events.ts';
 import { isSecretName, REDACTED, redact } from '../base/secrets.ts';
 import { clip, fenced, literal, visible } from '../base/text.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
+import { scheduleWording } from '../base/wording/schedules.ts';
 import type { Client } from '../clients/client.ts';
 import type { approvals } from '../store/client-schema.ts';
 import type { Post } from '../store/common-schema.ts';
@@ -26,9 +27,9 @@ export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
   return visible(JSON.stringify(input, hide, 2));
 }
 
-/** A grant lasts as long as its run, and never covers a call that asks for another reason than its policy. */
+/** A grant lasts as long as its run or its schedule, and never covers a call that asks for another reason than its policy. */
 export const canGrant = (client: Client, approval: Approval): boolean =>
-  approval.why === 'policy' && getRun(client, approval.run)?.state === 'parked';
+  approval.why === 'policy' && !approval.preview && getRun(client, approval.run)?.state === 'parked';
 
 function buttonsOf(client: Client, approval: Approval): Button[] {
   const words = approvalWording[client.settings.language];
@@ -36,7 +37,12 @@ function buttonsOf(client: Client, approval: Approval): Button[] {
   return [
     { label: words.approve, action: on('approve'), style: 'primary' },
     { label: words.reject, action: on('reject'), style: 'danger' },
-    ...(canGrant(client, approval) ? [{ label: words.allowRun, action: on('allow') }] : []),
+    ...(canGrant(client, approval)
+      ? [{ label: approval.schedule ? words.allowSchedule : words.allowRun, action: on('allow') }]
+      : []),
+    ...(approval.preview && approval.preview.plan.source.kind !== 'webhook'
+      ? [{ label: scheduleWording[client.settings.language].dryRun, action: on('dry-run') }]
+      : []),
     { label: words.rejectWithReason, action: on('reject-why'), ask: words.askReason },
   ];
 }
@@ -51,12 +57,16 @@ function cardOf(client: Client, approval: Approval, granted = false): Post {
     words.askedBy(approval.requesters.map(person).join(', '), literal(name)),
     fenced(clip(call, LONGEST_INLINE), 'json'),
     call.length > LONGEST_INLINE && words.attached,
+    approval.preview?.text,
+    ...(pending ? (approval.preview?.warnings ?? []) : []).map((warning) => `⚠️ ${warning}`),
+    pending && approval.preview?.binding && approval.preview.warnings.length > 0 && words.trialRequired,
+    approval.schedule && words.forSchedule(shortId(approval.schedule)),
     approval.why === 'outside' && words.outside(literal(clip(approval.sources.join(', '), 300))),
     approval.why === 'unknown' && words.unknown,
     pending && words.expires(`${localTime(approval.expiresAt, timezone)} ${literal(timezone)}`, shortId(approval.id)),
     approval.decidedBy && words.decidedBy(person(approval.decidedBy)),
     approval.reason && words.reason(literal(clip(approval.reason, 300))),
-    granted && words.allowedForRun(approval.tool),
+    granted && (approval.schedule ? words.allowedForSchedule : words.allowedForRun)(approval.tool),
   ];
   return { text: lines.filter(Boolean).join('\n\n'), buttons: pending ? buttonsOf(client, approval) : undefined };
 }

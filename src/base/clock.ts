@@ -44,3 +44,17 @@ export function localTime(at: number, timeZone: string): string {
 }
 
 export const localDate = (at: number, timeZone: string): string => localTime(at, timeZone).slice(0, 10);
+
+/** The zone's proper name, or undefined if there is no such zone. */
+export function knownZone(written: string): string | undefined {
+  // Loading the time zone tables costs several megabytes, which UTC does not need.
+  if (/^(Etc\/)?(UTC|GMT)$/i.test(written)) return 'UTC';
+  // Intl accepts abbreviations, but takes CST for Chicago and BST for Dhaka.
+  if (!written.includes('/')) return undefined;
+  try {
+    const known = new Intl.DateTimeFormat('en', { timeZone: written }).resolvedOptions().timeZone;
+    return known.toLowerCase() === written.toLowerCase() ? known : written;
+  } catch {
+    return undefined;
+  }
+}

@@ -11,8 +11,10 @@ export type Invocation = CommandEvent & { inThread?: boolean };
 /** Something other than a person's message that the model must act on. */
 export interface AgentEvent {
   kind: 'event';
-  origin: 'subagent' | 'background';
+  origin: 'subagent' | 'background' | 'schedule';
   text: string;
+  /** Material that comes with it, which is no instruction. */
+  outside?: string;
   /** Where the outside text in it, or behind it, came from. */
   sources: string[];
   requesters: Sender[];

@@ -35,6 +35,12 @@ const COMMANDS: Command[] = [
   },
   // The first match wins, so this follows the longer names.
   { name: 'skills', usage: '[WORDS…] [--client ID]', load: () => import('./commands/skills.ts') },
+  {
+    name: 'schedules next',
+    usage: 'CRON… [--timezone ZONE] [--from ISO] [--count N]',
+    load: () => import('./commands/schedules-next.ts'),
+  },
+  { name: 'schedules', usage: '[WORDS…] --client ID', load: () => import('./commands/schedules.ts') },
   { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
 ];
 

@@ -94,6 +94,15 @@ export const requests = {
       return (await runSkills({ ...owner.kitFor(client), by, libraries, places: [], cwd }, args)) ?? '';
     },
   ),
+  schedules: request(
+    z.object({ client: z.string().optional(), args: z.string() }),
+    async (owner, { client = '', args }) => {
+      const { runSchedules } = await import('../commands/schedules.ts');
+      const by = { id: TERMINAL, name: 'Operator', outsider: false };
+      const scope = { audience: `private:${TERMINAL}`, clientFacing: false } as const;
+      return runSchedules({ ...owner.kitFor(clientOf(owner, client)), by, scope }, args) ?? '';
+    },
+  ),
   pairings: request(z.object({}), ({ directory }) => waitingPairings(directory)),
   invite: request(z.object({}), ({ directory }) => ({ code: invite(directory) })),
   importHistory: request(

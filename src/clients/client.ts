@@ -9,6 +9,8 @@ export interface Library {
   /** The client's name; empty for the shared library. */
   readonly label: string;
   readonly settings: CommonSettings;
+  /** The names, in lower case, of the skills that a schedule relies on. It may open every client's database. */
+  scheduled(): string[];
   /** The shared library, if this is a client's own. */
   readonly parent?: Library;
 }

@@ -6,6 +6,7 @@ import { registerSecrets } from '../base/secrets.ts';
 import { hasPhrase } from '../base/text.ts';
 import { INSTALL, SqliteStore } from '../store/database.ts';
 import { DueList } from '../store/due.ts';
+import { schedules } from '../store/schedule-schema.ts';
 import { getState, setState } from '../store/state.ts';
 import type { Client, Library } from './client.ts';
 import { SettingsSource } from './config/source.ts';
@@ -64,7 +65,18 @@ export class Directory {
   }
 
   get library(): Library {
-    return { folder: path.join(this.home, 'skills'), store: this.install, label: '', settings: this.settings.install };
+    return {
+      folder: path.join(this.home, 'skills'),
+      store: this.install,
+      label: '',
+      scheduled: () =>
+        [...this.settings.clients.keys()].flatMap((id) => {
+          const names = this.client(id)?.library.scheduled() ?? [];
+          this.release(id);
+          return names;
+        }),
+      settings: this.settings.install,
+    };
   }
 
   client(id: string | undefined): Client | undefined {
@@ -148,6 +160,12 @@ class ClientHandle extends SqliteStore implements Client {
       folder: path.join(this.folder, 'skills'),
       store: this,
       label: settings.name,
+      scheduled: () =>
+        this.db
+          .select()
+          .from(schedules)
+          .all()
+          .flatMap(({ plan, state }) => (state === 'done' ? [] : plan.skills.map((name) => name.toLowerCase()))),
       settings,
       parent: this.#directory.library,
     };

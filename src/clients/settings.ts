@@ -52,6 +52,8 @@ export interface CommonSettings {
   tools: Record<string, Policy>;
   prices: Record<string, Price>;
   approvals: { expire_days: number; separate_approver: boolean };
+  /** `require_trial` makes a card's warnings binding: a task must have been tried before it is scheduled. */
+  schedules: { require_trial: boolean };
   /** Whether messages that do not address the bot are kept as history. */
   keep_history: boolean;
   memory: {

@@ -1,31 +1,54 @@
 import { closeProposal, expireProposal, getProposal, mayAccept, type Proposal } from '../approvals/proposals.ts';
 import type { Sender } from '../base/events.ts';
+import { sha256 } from '../base/ids.ts';
+import { canonicalJson } from '../base/text.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
 import { memoryWording } from '../base/wording/memory.ts';
+import { scheduleWording } from '../base/wording/schedules.ts';
 import { type Findings, keepFindings } from '../memory/extract.ts';
 import type { Erasure } from '../memory/forget.ts';
 import { applyEdit, type FileChange } from '../memory/identity.ts';
+import { changeSchedule } from '../schedules/calendar.ts';
+import { type Draft, sendDraft } from '../schedules/results.ts';
+import { getSchedule } from '../schedules/schedules.ts';
 import { addAudit } from '../store/audit.ts';
+import type { Plan } from '../store/schedule-schema.ts';
 import type { Kit } from '../tools/tool.ts';
 import type { Handler, PressContext } from './command.ts';
 import { erase } from './forget.ts';
 
-function accept({ client, search }: Kit, proposal: Proposal, by: Sender): void {
-  const { kind, payload, audience, body } = proposal;
-  if (kind === 'forget') {
+/** This is stored in a proposal, so its shape is a file format. */
+export interface ScheduleChange {
+  schedule: string;
+  beforeHash: string;
+  plan: Plan;
+}
+
+/** Returns why it could not be applied, if it could not. */
+function apply({ client }: Kit, { kind, payload, audience }: Proposal, by: Sender): string | undefined {
+  const { language } = client.settings;
+  if (kind === 'file')
+    return applyEdit(client, payload as FileChange) ? undefined : memoryWording[language].fileChanged;
+  if (kind === 'draft') return sendDraft(client, payload as Draft) ? undefined : scheduleWording[language].placeChanged;
+  if (kind === 'schedule') {
+    const { schedule: id, beforeHash, plan } = payload as ScheduleChange;
+    const schedule = getSchedule(client, id);
+    if (!schedule || sha256(canonicalJson(schedule.plan)) !== beforeHash) return scheduleWording[language].gone;
+    changeSchedule(client, schedule, plan, by.id);
+  } else keepFindings(client, audience, payload as Findings, 'approved');
+  return undefined;
+}
+
+function accept(kit: Kit, proposal: Proposal, by: Sender): void {
+  const { client, search } = kit;
+  if (proposal.kind === 'forget') {
     // Closed first, or the erasure would find its own card.
-    closeProposal(client, proposal, 'approved', { by, body: () => erase(client, search, payload as Erasure) });
-  } else if (kind === 'memory') {
-    keepFindings(client, audience, payload as Findings, 'approved');
-    closeProposal(client, proposal, 'approved', { by, body: () => body });
-  } else if (applyEdit(client, payload as FileChange))
-    closeProposal(client, proposal, 'approved', { by, body: () => body });
-  else
-    closeProposal(client, proposal, 'cancelled', {
-      by,
-      body: () => memoryWording[client.settings.language].fileChanged,
-    });
+    closeProposal(client, proposal, 'approved', { by, body: () => erase(client, search, proposal.payload as Erasure) });
+    return;
+  }
+  const obstacle = apply(kit, proposal, by);
+  closeProposal(client, proposal, obstacle ? 'cancelled' : 'approved', { by, body: () => obstacle ?? proposal.body });
 }
 
 /** Returns why the decision was not taken, if it was not. */

@@ -41,12 +41,15 @@ const wordsOf = ({ client }: Kit) => scheduleWording[client.settings.language];
 function lineOf(asking: Asking, schedule: Schedule): string {
   const words = wordsOf(asking);
   const { plan, nextAt, state } = schedule;
-  const when = nextAt === null ? words.state[state] : words.next(`${localTime(nextAt, plan.timezone)} ${literal(plan.timezone)}`);
+  const when =
+    nextAt === null ? words.state[state] : words.next(`${localTime(nextAt, plan.timezone)} ${literal(plan.timezone)}`);
   return `\`${shortId(schedule)}\` **${literal(plan.name)}** · ${timingText(asking.client, plan)} · ${when} · ${plan.destination.channel}`;
 }
 
 const show: Action = (asking, schedule) => {
-  const allowed = allGrants(asking.client).filter(({ run }) => run === schedule.id).map(({ tool }) => `\`${tool}\``);
+  const allowed = allGrants(asking.client)
+    .filter(({ run }) => run === schedule.id)
+    .map(({ tool }) => `\`${tool}\``);
   const blocks = [lineOf(asking, schedule), fenced(schedule.plan.prompt), describePlan(asking, schedule.plan)];
   return [...blocks, ...(allowed.length ? [wordsOf(asking).allowed(allowed.join(', '))] : [])].join('\n\n');
 };
@@ -54,7 +57,15 @@ const show: Action = (asking, schedule) => {
 const history: Action = (asking, { id, plan }) => {
   const words = wordsOf(asking);
   const lines = firingsOf(asking.client, id, LONGEST_HISTORY).map(({ dueAt, state, trigger, late, detail }) =>
-    [`- ${localTime(dueAt, plan.timezone)}`, words.outcome[state], words.trigger[trigger], late && words.lateMark, detail].filter(Boolean).join(' · '),
+    [
+      `- ${localTime(dueAt, plan.timezone)}`,
+      words.outcome[state],
+      words.trigger[trigger],
+      late && words.lateMark,
+      detail,
+    ]
+      .filter(Boolean)
+      .join(' · '),
   );
   return lines.join('\n') || words.neverRan;
 };
@@ -62,8 +73,11 @@ const history: Action = (asking, { id, plan }) => {
 function wishOf(asking: Asking, written: string): Wish {
   const [field, value] = firstWord(written);
   const flag = /^(true|yes|on)$/i.test(value) || (/^(false|no|off)$/i.test(value) ? false : value);
-  const typed = { every_minutes: Number(value), draft: flag, skills: value === 'none' ? [] : value.split(/[\s,]+/) }[field] ?? value.replace(/^`(.*)`$/s, '$1');
-  const wish = FIELDS.some((one) => one === field) && value ? WISH.partial().safeParse({ [field]: typed }).data : undefined;
+  const typed =
+    { every_minutes: Number(value), draft: flag, skills: value === 'none' ? [] : value.split(/[\s,]+/) }[field] ??
+    value.replace(/^`(.*)`$/s, '$1');
+  const wish =
+    FIELDS.some((one) => one === field) && value ? WISH.partial().safeParse({ [field]: typed }).data : undefined;
   if (!wish) throw new UserError(wordsOf(asking).editWhat(FIELDS.map((one) => `\`${one}\``).join(', ')));
   return wish;
 }
@@ -79,10 +93,17 @@ const edit: Action = (asking, schedule, rest) => {
     return lineOf(asking, schedule);
   }
   const warnings = wish.prompt || wish.skills ? untried(client, plan) : [];
-  if (warnings.length && client.settings.schedules.require_trial) return `${warnings.join(' ')} ${approvalWording[client.settings.language].trialRequired}`;
-  const prompt = plan.prompt === schedule.plan.prompt ? fenced(plan.prompt) : fenced(visible(lineDiff(schedule.plan.prompt, plan.prompt)), 'diff');
+  if (warnings.length && client.settings.schedules.require_trial)
+    return `${warnings.join(' ')} ${approvalWording[client.settings.language].trialRequired}`;
+  const prompt =
+    plan.prompt === schedule.plan.prompt
+      ? fenced(plan.prompt)
+      : fenced(visible(lineDiff(schedule.plan.prompt, plan.prompt)), 'diff');
   const payload: ScheduleChange = { schedule: schedule.id, beforeHash: sha256(canonicalJson(schedule.plan)), plan };
-  const card = { title: words.editTitle(literal(plan.name)), body: [prompt, describePlan(asking, plan), ...warnings].join('\n\n') };
+  const card = {
+    title: words.editTitle(literal(plan.name)),
+    body: [prompt, describePlan(asking, plan), ...warnings].join('\n\n'),
+  };
   const places = teamPlaces(client, { ...scope, ...place, thread: place.thread ?? null });
   propose(client, { kind: 'schedule', payload, audience: scope.audience, decider: 'approver', ...card }, places);
   return approvalWording[client.settings.language].waiting('change_schedule');
@@ -124,7 +145,8 @@ const OPEN: Record<string, Action> = {
 const OWNED: Record<string, Action> = {
   run: runNow('manual'),
   'dry-run': runNow('dry'),
-  resume: (asking, schedule) => (resumeSchedule(asking.client, schedule, asking.by.id) ? lineOf(asking, schedule) : wordsOf(asking).isOver),
+  resume: (asking, schedule) =>
+    resumeSchedule(asking.client, schedule, asking.by.id) ? lineOf(asking, schedule) : wordsOf(asking).isOver,
   delete(asking, schedule) {
     stop(asking, schedule, '');
     deleteSchedule(asking.client, schedule, asking.by.id);
@@ -139,14 +161,17 @@ export function runSchedules(asking: Asking, args: string): string | undefined {
   const visible = schedulesFor(client, scope);
   if (verb === '' || verb === 'list') {
     const lines = visible.map((schedule) => `- ${lineOf(asking, schedule)}`);
-    return lines.length ? [words.heading(literal(client.settings.name)), lines.join('\n'), words.usage].join('\n\n') : words.none;
+    return lines.length
+      ? [words.heading(literal(client.settings.name)), lines.join('\n'), words.usage].join('\n\n')
+      : words.none;
   }
   const action = new Map(Object.entries({ ...OPEN, ...OWNED })).get(verb);
   if (!action) return words.usage;
   const [written, rest] = verb === 'edit' ? firstWord(after) : [after, ''];
   const schedule = pick(visible, written);
   if (!schedule) throw new UserError(words.noSuch(literal(written || '…')));
-  if (verb in OWNED && schedule.plan.owner.id !== by.id && !mayDecide(client, by.id)) throw new UserError(words.notYours);
+  if (verb in OWNED && schedule.plan.owner.id !== by.id && !mayDecide(client, by.id))
+    throw new UserError(words.notYours);
   return client.commit(() => action(asking, schedule, rest));
 }
 
@@ -156,8 +181,13 @@ export function dryRunOfCard(context: PressContext): string {
   const words = approvalWording[client.settings.language];
   const approval = getApproval(client, subject);
   if (approval?.state !== 'pending' || !approval.preview) return words.alreadySettled;
-  if (!mayDecide(client, event.sender.id) && !approval.requesters.some(({ id }) => id === event.sender.id)) return words.notYours;
+  if (!mayDecide(client, event.sender.id) && !approval.requesters.some(({ id }) => id === event.sender.id))
+    return words.notYours;
   const { id, preview } = approval;
-  const firing = client.commit(() => openFirings(client, id).length === 0 && addFiring(client, { id, plan: preview.plan }, { trigger: 'dry', replyTo: event.place }));
+  const firing = client.commit(
+    () =>
+      openFirings(client, id).length === 0 &&
+      addFiring(client, { id, plan: preview.plan }, { trigger: 'dry', replyTo: event.place }),
+  );
   return firing ? wordsOf(context).dryStarted : wordsOf(context).busy;
 }

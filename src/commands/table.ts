@@ -12,6 +12,8 @@ import { pressSkill, skillsCommand } from './skills/index.ts';
 import { pressChoice, toolsCommand } from './tools.ts';
 import { usageCommand } from './usage.ts';
 
+const schedules = () => import('./schedules.ts');
+
 /** The commands that act within one client. `/help`, `/client` and `/whoami` come before routing: the gateway has them. */
 export const commands = new Map<string, Command>([
   ['remember', rememberCommand],
@@ -20,6 +22,16 @@ export const commands = new Map<string, Command>([
   ['forget', forgetCommand],
   ['compress', compress],
   ['tools', toolsCommand],
+  [
+    'schedules',
+    {
+      run: async (context) =>
+        (await schedules()).runSchedules(
+          { ...context, by: context.event.sender, place: context.event.place },
+          context.event.args,
+        ),
+    },
+  ],
   ['skills', skillsCommand],
   ['approvals', approvalsCommand],
   ['approve', decisionCommand('approve')],
@@ -39,6 +51,7 @@ export const presses = new Map<string, Handler<PressContext>>([
   ['decline', pressProposal(false)],
   ['skill', pressSkill],
   ['choose', pressChoice],
+  ['dry-run', async (context) => (await schedules()).dryRunOfCard(context)],
   ['revoke', pressRevoke],
   ['stop', pressStop],
 ]);

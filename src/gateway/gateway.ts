@@ -15,6 +15,7 @@ import { clientFile, installFile, replaceAddress } from '../clients/config/edit.
 import type { Directory } from '../clients/directory.ts';
 import { isOperator, operatorPlaces } from '../clients/roles.ts';
 import { answer, type Reply } from '../commands/command.ts';
+import { moveSchedules } from '../schedules/schedules.ts';
 import { moveChannel } from '../store/conversations.ts';
 import { say } from '../store/outbox.ts';
 import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
@@ -179,7 +180,10 @@ export class Gateway {
     const client = this.#directory.clientOfChannel(from);
     const reviewing = [...settings.clients.values()].filter(({ review_channel }) => review_channel === from);
     try {
-      client?.commit(() => moveChannel(client, from, to));
+      client?.commit(() => {
+        moveChannel(client, from, to);
+        moveSchedules(client, from, to);
+      });
       for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
       if (settings.install.review_channel === from) replaceAddress(installFile(home), from, to);
       this.#directory.reload();

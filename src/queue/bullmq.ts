@@ -1,4 +1,5 @@
 // Every job gets an id of its own and none is deduplicated, so one that a crash left active never blocks another.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue as BullQueue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
@@ -7,6 +8,7 @@ import { newId } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import type { Job, Queue } from './queue.ts';
 import { checkRedisUrl, redisReason } from './redis-url.ts';
+import { jobSchedulers } from './schedulers.ts';
 
 const CONNECTION = {
   protocol: 2,
@@ -62,6 +64,7 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
     defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
   });
   queue.on('error', () => {}); // The producer has logged it.
+  const schedulers = jobSchedulers(queue, () => !closing && !producer.problem(), log);
   const inHand = new Set<Promise<void>>();
   const unrecorded = new Set<string | undefined>();
   let worker: Worker<Job> | undefined;
@@ -70,6 +73,7 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
   let quietUntil = 0;
   producer.redis.on('ready', () => {
     refusal = undefined;
+    schedulers.check();
   });
 
   function reportWorkerError(error: Error): void {
@@ -80,6 +84,7 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
 
   // BullMQ's own graceful close waits for Redis for ever.
   async function shutDown(): Promise<void> {
+    schedulers.close();
     await worker?.pause(true);
     await Promise.all(inHand);
     for (let tries = 0; tries < 100 && unrecorded.size && !producer.problem(); tries++) await sleep(10);
@@ -132,6 +137,7 @@ export function bullQueue(url: string, name: string, log: Log): Queue {
         reportWorkerError(error);
       });
     },
+    keep: schedulers.keep,
     health() {
       const detail = closing ? 'The queue is closed.' : (producer.problem() ?? refusal);
       return detail ? { ok: false, detail } : { ok: true };

@@ -19,7 +19,11 @@ function firstFiring({ timing, timezone }: Plan, now: number): number | null {
 
 export function createSchedule(client: Client, plan: Plan): Schedule {
   const now = client.clock.now();
-  const schedule = client.db.insert(schedules).values({ id: newId(), plan, state: 'active', createdAt: now }).returning().get();
+  const schedule = client.db
+    .insert(schedules)
+    .values({ id: newId(), plan, state: 'active', createdAt: now })
+    .returning()
+    .get();
   updateSchedule(client, schedule, { nextAt: firstFiring(plan, now) });
   addAudit(client, { action: 'schedule.created', actor: plan.owner.id, subject: schedule.id });
   return schedule;
@@ -27,12 +31,20 @@ export function createSchedule(client: Client, plan: Plan): Schedule {
 
 /** What was allowed, and noted, held for the old task and its readers only. */
 export function changeSchedule(client: Client, schedule: Schedule, plan: Plan, by: Address): void {
-  const differs = (...keys: (keyof Plan)[]) => keys.some((key) => canonicalJson(plan[key]) !== canonicalJson(schedule.plan[key]));
+  const differs = (...keys: (keyof Plan)[]) =>
+    keys.some((key) => canonicalJson(plan[key]) !== canonicalJson(schedule.plan[key]));
   if (differs('prompt', 'skills', 'source', 'destination', 'draft')) endGrants(client, schedule.id);
-  const forgotten = { ...(differs('destination', 'draft') && { note: null, noteSources: [] }), ...(differs('source') && { cursor: null }) };
+  const forgotten = {
+    ...(differs('destination', 'draft') && { note: null, noteSources: [] }),
+    ...(differs('source') && { cursor: null }),
+  };
   const retimed = differs('timing', 'timezone') && schedule.state !== 'paused';
   dropQueued(client, schedule);
-  updateSchedule(client, schedule, { plan, ...forgotten, ...(retimed && { state: 'active', nextAt: firstFiring(plan, client.clock.now()) }) });
+  updateSchedule(client, schedule, {
+    plan,
+    ...forgotten,
+    ...(retimed && { state: 'active', nextAt: firstFiring(plan, client.clock.now()) }),
+  });
   addAudit(client, { action: 'schedule.changed', actor: by, subject: schedule.id });
 }
 
@@ -54,6 +66,11 @@ export function fireIfDue(client: Client, id: string, since: number): void {
   if (schedule?.state !== 'active' || schedule.nextAt === null || schedule.nextAt > now) return;
   const { plan, nextAt: dueAt } = schedule;
   const nextAt = (plan.timing && nextAfter(plan.timing, plan.timezone, now)) ?? null;
-  addFiring(client, schedule, { trigger: 'due', occasion: String(dueAt), dueAt, late: dueAt < since || now - dueAt > MINUTE });
+  addFiring(client, schedule, {
+    trigger: 'due',
+    occasion: String(dueAt),
+    dueAt,
+    late: dueAt < since || now - dueAt > MINUTE,
+  });
   updateSchedule(client, schedule, { nextAt, state: nextAt === null ? 'done' : 'active' });
 }

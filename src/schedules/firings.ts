@@ -12,7 +12,8 @@ const OPEN: Firing['state'][] = ['queued', 'running'];
 const MOST_WAITING = { due: 1, manual: 1, dry: 1, event: 20 };
 const KEPT = 100;
 
-export const getFiring = (client: Client, id: number): Firing | undefined => client.db.select().from(firings).where(eq(firings.id, id)).get();
+export const getFiring = (client: Client, id: number): Firing | undefined =>
+  client.db.select().from(firings).where(eq(firings.id, id)).get();
 
 export const openFirings = (client: Client, schedule: string): Firing[] =>
   client.db
@@ -32,15 +33,23 @@ export function updateFiring(client: Client, firing: Firing, change: Partial<Fir
 }
 
 /** Has the worker look at the schedule's queue. */
-export const advance = (client: Client, schedule: string): void => setTimer(client, 'firing', `${schedule}:${newId()}`, client.clock.now());
+export const advance = (client: Client, schedule: string): void =>
+  setTimer(client, 'firing', `${schedule}:${newId()}`, client.clock.now());
 
-type Occasion = Pick<Firing, 'trigger'> & Partial<Pick<Firing, 'occasion' | 'dueAt' | 'late' | 'material'>>;
+type Occasion = Pick<Firing, 'trigger'> & Partial<Pick<Firing, 'occasion' | 'dueAt' | 'late' | 'material' | 'replyTo'>>;
 
 /** Undefined if that occasion has had its firing. One that finds too many ahead of it is recorded as skipped. */
-export function addFiring(client: Client, { id, plan }: { id: string; plan: Plan }, occasion: Occasion): Firing | undefined {
+export function addFiring(
+  client: Client,
+  { id, plan }: { id: string; plan: Plan },
+  occasion: Occasion,
+): Firing | undefined {
   const now = client.clock.now();
-  const waiting = openFirings(client, id).slice(1).filter(({ trigger }) => trigger === occasion.trigger);
-  const skipped = waiting.length >= MOST_WAITING[occasion.trigger] && ({ state: 'skipped', material: null, endedAt: now } as const);
+  const waiting = openFirings(client, id)
+    .slice(1)
+    .filter(({ trigger }) => trigger === occasion.trigger);
+  const skipped =
+    waiting.length >= MOST_WAITING[occasion.trigger] && ({ state: 'skipped', material: null, endedAt: now } as const);
   const firing = client.db
     .insert(firings)
     .values({ schedule: id, plan, occasion: newId(), dueAt: now, state: 'queued', ...occasion, ...skipped })
@@ -60,5 +69,7 @@ export function addFiring(client: Client, { id, plan }: { id: string; plan: Plan
 export function noteUnread(client: Client, id: number, source: string, readAfterAll: boolean): void {
   const firing = getFiring(client, id);
   if (!firing || firing.unread.includes(source) !== readAfterAll) return;
-  updateFiring(client, firing, { unread: readAfterAll ? firing.unread.filter((one) => one !== source) : [...firing.unread, source] });
+  updateFiring(client, firing, {
+    unread: readAfterAll ? firing.unread.filter((one) => one !== source) : [...firing.unread, source],
+  });
 }

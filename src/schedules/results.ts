@@ -53,8 +53,14 @@ export function backstage(client: Client, { origin }: Plan): Place[] {
 export function pauseAndTell(client: Client, schedule: Schedule, why: string): void {
   const { plan } = schedule;
   const role = roleIn(client, plan.owner.id);
-  const places = role && role !== 'guest' && plan.owner.id !== TERMINAL ? [{ channel: plan.owner.id }] : backstage(client, plan);
-  const notice = wordsOf(client).pausedNotice(literal(plan.name), literal(client.settings.name), shortId(schedule), why);
+  const places =
+    role && role !== 'guest' && plan.owner.id !== TERMINAL ? [{ channel: plan.owner.id }] : backstage(client, plan);
+  const notice = wordsOf(client).pausedNotice(
+    literal(plan.name),
+    literal(client.settings.name),
+    shortId(schedule),
+    why,
+  );
   pauseSchedule(client, schedule);
   for (const place of places) say(client, place, notice);
 }
@@ -82,14 +88,24 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
   const missing = literal(clip(unread.join('; '), 600));
   // The client's own people get the result alone, and the team what went wrong.
   const apart = !result.text || destination.clientFacing;
-  if (missing && apart) for (const place of backstage(client, plan)) say(client, place, words.unreadNotice(literal(plan.name), missing));
+  if (missing && apart)
+    for (const place of backstage(client, plan)) say(client, place, words.unreadNotice(literal(plan.name), missing));
   if (!result.text) {
     updateFiring(client, firing, { state: 'silent' });
     keepCursor(client, firing);
     return;
   }
-  const lines = [firing.late && words.late(localTime(firing.dueAt, plan.timezone)), result.text, missing && !apart && words.unread(missing)];
-  const draft = { firing: firing.id, destination, text: lines.filter(Boolean).join('\n\n'), untrusted: result.sources.length > 0 };
+  const lines = [
+    firing.late && words.late(localTime(firing.dueAt, plan.timezone)),
+    result.text,
+    missing && !apart && words.unread(missing),
+  ];
+  const draft = {
+    firing: firing.id,
+    destination,
+    text: lines.filter(Boolean).join('\n\n'),
+    untrusted: result.sources.length > 0,
+  };
   if (!plan.draft) {
     if (!sendDraft(client, draft)) updateFiring(client, firing, { state: 'failed', detail: words.placeChanged });
     return;
@@ -97,15 +113,24 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
   const card = { title: words.draftTitle(literal(plan.name), destination.channel), body: visible(draft.text) };
   const places = teamPlaces(client, { ...plan.origin, thread: plan.origin.thread ?? null });
   updateFiring(client, firing, { state: 'drafted' });
-  propose(client, { kind: 'draft', payload: draft, audience: plan.origin.audience, decider: 'approver', ...card }, places);
+  propose(
+    client,
+    { kind: 'draft', payload: draft, audience: plan.origin.audience, decider: 'approver', ...card },
+    places,
+  );
 }
 
 function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
   const { plan, unread } = firing;
   const words = wordsOf(client);
   const worked = ending.kind === 'result';
-  const lines = [words.dryResult(literal(plan.name)), worked ? ending.text || words.drySilent : ending.why, unread.length > 0 && words.unread(literal(unread.join('; ')))];
-  for (const place of firing.replyTo ? [firing.replyTo] : backstage(client, plan)) say(client, place, lines.filter(Boolean).join('\n\n'));
+  const lines = [
+    words.dryResult(literal(plan.name)),
+    worked ? ending.text || words.drySilent : ending.why,
+    unread.length > 0 && words.unread(literal(unread.join('; '))),
+  ];
+  for (const place of firing.replyTo ? [firing.replyTo] : backstage(client, plan))
+    say(client, place, lines.filter(Boolean).join('\n\n'));
   updateFiring(client, firing, { state: worked ? 'delivered' : ending.kind });
   if (!worked) return;
   setState(client, trialKey(plan), 'yes');
@@ -125,7 +150,11 @@ export function endFiring(client: Client, id: number, ending: Ending): void {
   const firing = getFiring(client, id);
   if (!firing || firing.endedAt !== null) return;
   const schedule = getSchedule(client, firing.schedule);
-  updateFiring(client, firing, { endedAt: client.clock.now(), material: null, detail: ending.kind === 'result' ? null : ending.why });
+  updateFiring(client, firing, {
+    endedAt: client.clock.now(),
+    material: null,
+    detail: ending.kind === 'result' ? null : ending.why,
+  });
   advance(client, firing.schedule);
   if (firing.trigger === 'dry') reportDryRun(client, firing, ending);
   else if (ending.kind === 'result') {

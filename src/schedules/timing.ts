@@ -1,7 +1,7 @@
 // Cron is matched against the wall clock, and each match is then placed in time here, so that the rule at a clock
 // change is ours: a time that is skipped runs once, just after the gap, and a time that comes twice runs the first
 // time. An expression for every hour simply follows the clock through both.
-import { CronExpressionParser } from 'cron-parser';
+import { createRequire } from 'node:module';
 import { DAY, HOUR, knownZone, localTime, MINUTE } from '../base/clock.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import type { Timing } from '../store/schedule-schema.ts';
@@ -11,11 +11,13 @@ const LARGEST_CHANGE = 3 * HOUR;
 
 export function checkZone(written: string): string {
   const zone = knownZone(written.trim());
-  if (!zone) throw new UserError(`Unknown time zone "${written}". Use a name such as Europe/London, Asia/Shanghai or UTC.`);
+  if (!zone)
+    throw new UserError(`Unknown time zone "${written}". Use a name such as Europe/London, Asia/Shanghai or UTC.`);
   return zone;
 }
 
-const offsetAt = (at: number, zone: string): number => Date.parse(`${localTime(at, zone).replace(' ', 'T')}Z`) - Math.floor(at / MINUTE) * MINUTE;
+const offsetAt = (at: number, zone: string): number =>
+  Date.parse(`${localTime(at, zone).replace(' ', 'T')}Z`) - Math.floor(at / MINUTE) * MINUTE;
 
 /** The moments at which the clock shows this time, in order; and where it never does, when it would have. */
 function instantsOf(wall: number, zone: string): { shown: number[]; skipped: number } {
@@ -27,8 +29,11 @@ function instantsOf(wall: number, zone: string): { shown: number[]; skipped: num
 function parseCron(cron: string, fromWall: number) {
   const fields = cron.trim().split(/\s+/);
   try {
-    if (!/^@\w+$/.test(cron.trim()) && fields.length !== 5 && fields.length !== 6) throw new Error('it needs five fields: minute, hour, day, month, weekday');
+    if (!/^@\w+$/.test(cron.trim()) && fields.length !== 5 && fields.length !== 6)
+      throw new Error('it needs five fields: minute, hour, day, month, weekday');
     if (/(?<![a-z])H(?![a-z])/i.test(cron)) throw new Error('H picks a time at random');
+    // Loaded here, and not at start: it brings a date library with it.
+    const { CronExpressionParser } = createRequire(import.meta.url)('cron-parser') as typeof import('cron-parser');
     return CronExpressionParser.parse(fields.join(' '), { currentDate: new Date(fromWall), tz: 'UTC' });
   } catch (error) {
     throw new UserError(`The cron expression "${cron}" is not valid: ${messageOf(error)}.`);
@@ -72,7 +77,8 @@ export function nextFirings(timing: Timing, zone: string, after: number, count: 
 
 /** An ISO time. With no offset it is on that zone's clock. */
 export function parseMoment(written: string, zone: string): number {
-  const [, day, time = '00:00', offset] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(written.trim()) ?? [];
+  const [, day, time = '00:00', offset] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(written.trim()) ?? [];
   const wall = Date.parse(`${day}T${time}Z`);
   const at = offset ? Date.parse(`${day}T${time}${offset.toUpperCase()}`) : wall;
   if (Number.isNaN(at) || !new Date(wall).toISOString().startsWith(`${day}`)) {

@@ -3,4 +3,5 @@ import { canonicalJson } from '../base/text.ts';
 import type { Plan } from '../store/schedule-schema.ts';
 
 /** Set in the client's state once a dry run of this task has worked. */
-export const trialKey = ({ prompt, skills, source }: Plan): string => `tried:${sha256(canonicalJson([prompt, skills, source])).slice(0, 24)}`;
+export const trialKey = ({ prompt, skills, source }: Plan): string =>
+  `tried:${sha256(canonicalJson([prompt, skills, source])).slice(0, 24)}`;

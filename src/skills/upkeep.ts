@@ -27,12 +27,16 @@ export function ageSkills(library: Library, places: Place[]): string[] {
   const { store, settings } = library;
   const now = store.clock.now();
   reconcile(library);
-  const ageing = allRecords(library).filter(({ hash, author, pinned }) => hash && author === 'agent' && !pinned);
+  const idle = allRecords(library).filter(
+    ({ hash, author, pinned, touchedAt }) => hash && author === 'agent' && !pinned && now - touchedAt >= STALE_AFTER,
+  );
+  const scheduled = idle.length ? library.scheduled() : [];
+  const ageing = idle.filter(({ name }) => !scheduled.includes(name.toLowerCase()));
   // One that was never marked gets its warning first, so a bot that was off for months archives nothing on waking.
   const unused = ageing
     .filter(({ touchedAt, stale }) => stale && now - touchedAt >= ARCHIVE_AFTER)
     .map(({ name }) => name);
-  const turning = ageing.filter(({ touchedAt, stale }) => !stale && now - touchedAt >= STALE_AFTER);
+  const turning = ageing.filter(({ stale }) => !stale);
   for (const { name, touchedAt } of turning) {
     store.commit(() => {
       updateRecord(library, name, { stale: true, touchedAt: Math.max(touchedAt, now - ARCHIVE_AFTER + 7 * DAY) });

@@ -1,4 +1,5 @@
 // client.db: everything about one client.
+
 import { index, integer, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Audience } from '../base/audience.ts';
 import type { Sender } from '../base/events.ts';
@@ -6,19 +7,36 @@ import type { Address } from '../base/ids.ts';
 import type { AgentEvent, InboxItem } from '../base/inbox.ts';
 import type { Image, Message, ToolSpec } from '../base/transcript.ts';
 import { flag, json } from './common-schema.ts';
+import type { Plan } from './schedule-schema.ts';
 
 export { outbox, seen, state, timers } from './common-schema.ts';
 export * from './ledger-schema.ts';
+export * from './schedule-schema.ts';
 
 /** What a conversation with no person in it is for, and may use. */
 export interface Brief {
-  kind: 'subagent';
+  kind: 'subagent' | 'schedule';
   depth: number;
   /** Exactly these, if given. */
   tools?: string[];
   withheld: string[];
   prompt: string;
   model?: string;
+  /** The schedule and firing that it works for, directly or as a subagent. */
+  schedule?: string;
+  firing?: number;
+  /** Only reads are carried out. */
+  dry?: boolean;
+}
+
+/** What a card says of a schedule, beyond the call itself. */
+export interface Preview {
+  text: string;
+  /** Cleared by a dry run that works. */
+  warnings: string[];
+  /** It cannot be approved while it has warnings. */
+  binding: boolean;
+  plan: Plan;
 }
 
 export const conversations = sqliteTable(
@@ -223,6 +241,9 @@ export const approvals = sqliteTable(
     why: text().$type<'policy' | 'outside' | 'unknown'>().notNull(),
     sources: json<string[]>().notNull(),
     state: text().$type<'pending' | 'approved' | 'rejected' | 'expired' | 'cancelled' | 'void'>().notNull(),
+    preview: json<Preview>(),
+    /** The schedule whose run asks. */
+    schedule: text(),
     decidedBy: json<Sender>(),
     reason: text(),
     askedAt: integer().notNull(),
@@ -231,10 +252,11 @@ export const approvals = sqliteTable(
   (table) => [index('approvals_state').on(table.state)],
 );
 
-/** A tool that needs no card for the rest of a run. */
+/** A tool that needs no card for the rest of a run, or in any run of a schedule. */
 export const grants = sqliteTable('grants', {
   /** The approval that gave it. */
   id: text().primaryKey(),
+  /** The run's id, or the schedule's. */
   run: text().notNull(),
   tool: text().notNull(),
   by: json<Sender>().notNull(),
@@ -243,7 +265,7 @@ export const grants = sqliteTable('grants', {
 /** Open proposals only: a decided one is deleted. */
 export const proposals = sqliteTable('proposals', {
   id: text().primaryKey(),
-  kind: text().$type<'memory' | 'file' | 'forget'>().notNull(),
+  kind: text().$type<'memory' | 'file' | 'forget' | 'draft' | 'schedule'>().notNull(),
   payload: json<unknown>(),
   audience: text().$type<Audience>().notNull(),
   /** The least role that may accept it, or one person besides the approvers. */

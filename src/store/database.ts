@@ -59,6 +59,7 @@ export class SqliteStore implements Store {
   }
 
   close(): void {
+    if (this.#db?.$client.inTransaction) return;
     this.#db?.$client.close();
     this.#db = undefined;
   }

@@ -51,7 +51,9 @@ export const firings = sqliteTable(
     occasion: text().notNull(),
     trigger: text().$type<'due' | 'manual' | 'dry' | 'event'>().notNull(),
     plan: json<Plan>().notNull(),
-    state: text().$type<'queued' | 'running' | 'delivered' | 'drafted' | 'silent' | 'failed' | 'stopped' | 'skipped'>().notNull(),
+    state: text()
+      .$type<'queued' | 'running' | 'delivered' | 'drafted' | 'silent' | 'failed' | 'stopped' | 'skipped'>()
+      .notNull(),
     late: flag(),
     /** Outside text for the run, until it starts. */
     material: text(),
@@ -59,11 +61,16 @@ export const firings = sqliteTable(
     cursor: json<unknown>(),
     /** What it could not read. */
     unread: json<string[]>().notNull().default([]),
+    /** Where a dry run reports. */
+    replyTo: json<Place>(),
     conversation: text(),
     detail: text(),
     dueAt: integer().notNull(),
     startedAt: integer(),
     endedAt: integer(),
   },
-  (table) => [uniqueIndex('firings_occasion').on(table.schedule, table.occasion), index('firings_state').on(table.state, table.schedule)],
+  (table) => [
+    uniqueIndex('firings_occasion').on(table.schedule, table.occasion),
+    index('firings_state').on(table.state, table.schedule),
+  ],
 );

@@ -4,7 +4,17 @@ import type { Store } from './database.ts';
 import { given, prepared } from './prepared.ts';
 
 export type TimerKind =
-  'approval' | 'proposal' | 'idle' | 'review' | 'consolidate' | 'purge' | 'checkpoint' | 'curate' | 'command';
+  | 'approval'
+  | 'proposal'
+  | 'idle'
+  | 'review'
+  | 'consolidate'
+  | 'purge'
+  | 'schedule'
+  | 'firing'
+  | 'checkpoint'
+  | 'curate'
+  | 'command';
 export type Timer = typeof timers.$inferSelect;
 
 /** There is one timer for each kind and subject: setting it again moves it. */

@@ -9,6 +9,7 @@ import { memoryTools } from './memory.ts';
 import { messageTools } from './messages.ts';
 import { modelTools } from './models.ts';
 import { recallTool } from './recall.ts';
+import { scheduleTools } from './schedules.ts';
 import { skillTools } from './skills.ts';
 import type { ToolFamily } from './tool.ts';
 import { webFamily } from './web.ts';
@@ -27,6 +28,7 @@ export const toolFamilies = (options: FamilyOptions): ToolFamily[] => [
   browserFamily(options.clock),
   { tools: skillTools },
   { tools: messageTools },
+  { tools: scheduleTools },
   delegateFamily,
   { tools: modelTools },
   { tools: finderTools },

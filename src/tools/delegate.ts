@@ -48,7 +48,15 @@ async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolb
   });
   const prompt = [specialist?.prompt, ...skills].filter(Boolean).join('\n\n');
   const tools = (asked ?? conversation.brief?.tools)?.filter(mayHave);
-  return { kind: 'subagent', depth, tools, withheld, prompt, model: specialist?.model };
+  return {
+    kind: 'subagent',
+    depth,
+    tools,
+    withheld,
+    prompt,
+    model: specialist?.model,
+    schedule: conversation.brief?.schedule,
+  };
 }
 
 const delegateTool = defineTool({

@@ -17,7 +17,7 @@ export const questionInput = z.object({
   options: z.array(z.string().trim().min(1)).min(2).max(6),
 });
 
-function destination({ settings: { channels, shared_channels } }: Client, written: string) {
+export function destinationOf({ settings: { channels, shared_channels } }: Client, written: string) {
   const all = [...channels, ...shared_channels];
   const channel = all.find((one) => one.toLowerCase() === written.trim().toLowerCase());
   if (channel) return { channel, audience: shared_channels.includes(channel) ? 'shared' : 'team' } as const;
@@ -41,9 +41,9 @@ export const messageTools = [
     teamOnly: true,
     asksAfterOutsideText: true,
     // An approval for a team channel does not hold once the client's own people read there.
-    target: async ({ channel }, { client }) => destination(client, channel).audience,
+    target: async ({ channel }, { client }) => destinationOf(client, channel).audience,
     async run({ channel, text }, { client, runId, sources }) {
-      const to = destination(client, channel);
+      const to = destinationOf(client, channel);
       return {
         text: `It is on its way to ${to.channel}.`,
         commit() {

@@ -2,11 +2,10 @@
 import path from 'node:path';
 import { and, desc, eq, inArray } from 'drizzle-orm';
 import { type Scope, visibleAudiences } from '../base/audience.ts';
-import { localTime, MINUTE } from '../base/clock.ts';
+import { knownZone, localTime, MINUTE } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import type { Place, Sender } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
-import { knownZone } from '../base/clock.ts';
 import { holdsSecret } from '../base/secrets.ts';
 import { literal } from '../base/text.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
@@ -42,7 +41,8 @@ const SAME_TASK = 0.5;
 const REQUESTS_COMPARED = 300;
 
 function timingOf({ cron, every_minutes, at }: Wish, zone: string, now: number): Timing | undefined {
-  if ([cron, every_minutes, at].filter(Boolean).length > 1) throw new UserError('Give only one of cron, every_minutes and at.');
+  if ([cron, every_minutes, at].filter(Boolean).length > 1)
+    throw new UserError('Give only one of cron, every_minutes and at.');
   if (every_minutes) return { everyMs: Math.round(every_minutes * MINUTE), from: now };
   if (at) return { at: parseMoment(at, zone) };
   if (cron) nextFirings({ cron }, zone, now, 1);
@@ -51,7 +51,8 @@ function timingOf({ cron, every_minutes, at }: Wish, zone: string, now: number):
 
 function sourceOf({ github_digest, watch_url }: Wish): Source | undefined {
   if (github_digest && watch_url) throw new UserError('A schedule is a digest or a watch, not both.');
-  if (watch_url && !(/^https?:\/\//i.test(watch_url) && URL.canParse(watch_url))) throw new UserError(`"${watch_url}" is not a web address.`);
+  if (watch_url && !(/^https?:\/\//i.test(watch_url) && URL.canParse(watch_url)))
+    throw new UserError(`"${watch_url}" is not a web address.`);
   return watch_url ? { kind: 'watch', url: watch_url } : github_digest ? { kind: 'digest' } : undefined;
 }
 
@@ -83,11 +84,26 @@ export function amended(client: Client, plan: Plan, wish: Wish): Plan {
 }
 
 /** Results start their own thread on Slack, and stay in their topic on Telegram. The zone is the person's own, else the client's. */
-export function newPlan(client: Client, here: Scope & { channel: Place['channel']; thread?: string | null }, owner: Sender, wish: Wish, source: Source = { kind: 'task' }): Plan {
+export function newPlan(
+  client: Client,
+  here: Scope & { channel: Place['channel']; thread?: string | null },
+  owner: Sender,
+  wish: Wish,
+  source: Source = { kind: 'task' },
+): Plan {
   const { channel, audience, clientFacing } = here;
-  const origin = { channel, thread: (platformOf(channel) === 'telegram' && here.thread) || undefined, audience, clientFacing };
+  const origin = {
+    channel,
+    thread: (platformOf(channel) === 'telegram' && here.thread) || undefined,
+    audience,
+    clientFacing,
+  };
   const timezone = knownZone(owner.timezone ?? '') ?? client.settings.timezone;
-  return amended(client, { name: '', prompt: '', source, timezone, skills: [], owner, origin, destination: origin, draft: false }, wish);
+  return amended(
+    client,
+    { name: '', prompt: '', source, timezone, skills: [], owner, origin, destination: origin, draft: false },
+    wish,
+  );
 }
 
 export function timingText(client: Client, { timing }: Plan): string {
@@ -116,7 +132,10 @@ export function untried(client: Client, plan: Plan): string[] {
     const skill = named(skillsFor(client, scopeOf(plan)), name);
     return !skill || !recordOf(skill.own ? client.library : client.library.parent, path.basename(skill.folder))?.uses;
   });
-  return [...(askedByHand(client, plan) ? [] : [words.neverByHand]), ...unused.map((name) => words.untriedSkill(literal(name)))];
+  return [
+    ...(askedByHand(client, plan) ? [] : [words.neverByHand]),
+    ...unused.map((name) => words.untriedSkill(literal(name))),
+  ];
 }
 
 export function describePlan({ client, toolbox }: Kit, plan: Plan): string {
@@ -125,7 +144,9 @@ export function describePlan({ client, toolbox }: Kit, plan: Plan): string {
   const times = timing ? nextFirings(timing, timezone, client.clock.now(), 3) : [];
   const [first = 0, second = Number.POSITIVE_INFINITY] = times;
   const scope = scopeOf(plan);
-  const asking = toolbox.builtIn.filter((tool) => usable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson);
+  const asking = toolbox.builtIn.filter(
+    (tool) => usable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson,
+  );
   return [
     words.when(timingText(client, plan), literal(timezone), times.map((at) => localTime(at, timezone)).join(', ')),
     words.input[source.kind](literal(source.kind === 'watch' ? source.url : plan.skills.join(', '))),

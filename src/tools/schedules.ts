@@ -4,12 +4,11 @@ import { localTime } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import { canonicalJson } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
+import { changeSchedule, createSchedule, resumeSchedule } from '../schedules/calendar.ts';
 import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule, shortId } from '../schedules/schedules.ts';
 import type { Plan } from '../store/schedule-schema.ts';
+import { amended, newPlan, previewOf, untried } from './schedule-plan.ts';
 import { defineTool, type ToolContext } from './tool.ts';
-
-const planning = () => import('./schedule-plan.ts');
-const calendar = () => import('../schedules/calendar.ts');
 
 const words = z.string().trim().min(1);
 export const WISH = z.object({
@@ -37,14 +36,15 @@ function scheduleNamed({ client, scope }: ToolContext, written: string): Schedul
 }
 
 /** A schedule that asks for no card must meet the client's rule all the same. */
-async function refuseUntried({ client }: ToolContext, plan: Plan): Promise<void> {
-  const warnings = client.settings.schedules.require_trial ? (await planning()).untried(client, plan) : [];
+function refuseUntried({ client }: ToolContext, plan: Plan): void {
+  const warnings = client.settings.schedules.require_trial ? untried(client, plan) : [];
   if (warnings.length) throw new UserError(`This client requires a trial first. ${warnings.join(' ')}`);
 }
 
 function refusePast({ client }: ToolContext, { timing, timezone }: Plan): undefined {
   const now = client.clock.now();
-  if (timing && 'at' in timing && timing.at <= now) throw new UserError(`That time has passed. It is now ${localTime(now, timezone)} in ${timezone}.`);
+  if (timing && 'at' in timing && timing.at <= now)
+    throw new UserError(`That time has passed. It is now ${localTime(now, timezone)} in ${timezone}.`);
   return undefined;
 }
 
@@ -52,12 +52,15 @@ function refusePast({ client }: ToolContext, { timing, timezone }: Plan): undefi
 const digestOf = ({ timing, ...plan }: Plan): string =>
   canonicalJson([{ ...plan, owner: undefined }, timing && 'everyMs' in timing ? timing.everyMs : timing]);
 
-const fresh = async (wish: z.infer<typeof WISH>, { client, conversation, requester }: ToolContext) =>
-  (await planning()).newPlan(client, conversation, requester, wish);
+const fresh = (wish: z.infer<typeof WISH>, { client, conversation, requester }: ToolContext) =>
+  newPlan(client, conversation, requester, wish);
 
-const CHANGE = WISH.partial().extend({ schedule: words.describe('its id or name'), action: z.enum(['pause', 'resume', 'delete']).optional() });
-const changed = async (wish: z.infer<typeof CHANGE>, context: ToolContext) =>
-  (await planning()).amended(context.client, scheduleNamed(context, wish.schedule).plan, wish);
+const CHANGE = WISH.partial().extend({
+  schedule: words.describe('its id or name'),
+  action: z.enum(['pause', 'resume', 'delete']).optional(),
+});
+const changed = (wish: z.infer<typeof CHANGE>, context: ToolContext) =>
+  amended(context.client, scheduleNamed(context, wish.schedule).plan, wish);
 
 const asksFirst = { policy: 'ask', effect: 'repeatable', needsPerson: true, asksAfterOutsideText: true } as const;
 
@@ -67,13 +70,16 @@ export const scheduleTools = [
     description: 'Run a task later or repeatedly. Give one of cron, every_minutes, at.',
     input: WISH,
     ...asksFirst,
-    asks: async (wish, context) => refusePast(context, await fresh(wish, context)),
-    target: async (wish, context) => digestOf(await fresh(wish, context)),
-    preview: async (wish, context) => (await planning()).previewOf(context, await fresh(wish, context)),
+    asks: (wish, context) => refusePast(context, fresh(wish, context)),
+    target: async (wish, context) => digestOf(fresh(wish, context)),
+    preview: async (wish, context) => previewOf(context, fresh(wish, context)),
     async run(wish, context) {
-      const [plan, { createSchedule }] = await Promise.all([fresh(wish, context), calendar()]);
-      await refuseUntried(context, plan);
-      return { text: `Scheduled, in the zone ${plan.timezone}.`, commit: () => void createSchedule(context.client, plan) };
+      const plan = fresh(wish, context);
+      refuseUntried(context, plan);
+      return {
+        text: `Scheduled, in the zone ${plan.timezone}.`,
+        commit: () => void createSchedule(context.client, plan),
+      };
     },
   }),
   defineTool({
@@ -82,16 +88,20 @@ export const scheduleTools = [
     input: CHANGE,
     ...asksFirst,
     rare: true,
-    asks: async (wish, context) => (wish.at ? refusePast(context, await changed(wish, context)) : undefined),
-    target: async (wish, context) => `${scheduleNamed(context, wish.schedule).id} ${wish.action === 'pause' || wish.action === 'delete' ? '' : digestOf(await changed(wish, context))}`,
-    preview: async (wish, context) => (wish.action === 'pause' || wish.action === 'delete' ? undefined : (await planning()).previewOf(context, await changed(wish, context))),
+    asks: (wish, context) => (wish.at ? refusePast(context, changed(wish, context)) : undefined),
+    target: async (wish, context) =>
+      `${scheduleNamed(context, wish.schedule).id} ${wish.action === 'pause' || wish.action === 'delete' ? '' : digestOf(changed(wish, context))}`,
+    preview: async (wish, context) =>
+      wish.action === 'pause' || wish.action === 'delete' ? undefined : previewOf(context, changed(wish, context)),
     async run(wish, context) {
       const { client, requester } = context;
       const schedule = scheduleNamed(context, wish.schedule);
-      if (wish.action === 'delete') return { text: 'Deleted.', commit: () => deleteSchedule(client, schedule, requester.id) };
-      if (wish.action === 'pause') return { text: 'Paused.', commit: () => pauseSchedule(client, schedule, requester.id) };
-      const [plan, { changeSchedule, resumeSchedule }] = await Promise.all([changed(wish, context), calendar()]);
-      await refuseUntried(context, plan);
+      if (wish.action === 'delete')
+        return { text: 'Deleted.', commit: () => deleteSchedule(client, schedule, requester.id) };
+      if (wish.action === 'pause')
+        return { text: 'Paused.', commit: () => pauseSchedule(client, schedule, requester.id) };
+      const plan = changed(wish, context);
+      refuseUntried(context, plan);
       if (wish.action === 'resume') refusePast(context, plan);
       return {
         text: 'Changed.',
@@ -113,7 +123,16 @@ export const scheduleTools = [
       const rows = schedulesFor(client, scope).map((schedule) => {
         const { name, prompt, timing, timezone, destination } = schedule.plan;
         const next = schedule.nextAt === null ? undefined : localTime(schedule.nextAt, timezone);
-        return JSON.stringify({ id: shortId(schedule), name, state: schedule.state, timing, timezone, next, channel: destination.channel, prompt });
+        return JSON.stringify({
+          id: shortId(schedule),
+          name,
+          state: schedule.state,
+          timing,
+          timezone,
+          next,
+          channel: destination.channel,
+          prompt,
+        });
       });
       return { text: rows.join('\n') || 'There are none.' };
     },

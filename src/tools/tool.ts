@@ -8,6 +8,7 @@ import type { Client } from '../clients/client.ts';
 import type { Policy } from '../clients/settings.ts';
 import type { Image, ToolSpec } from '../models/model.ts';
 import type { Search } from '../search/search.ts';
+import type { Preview } from '../store/client-schema.ts';
 import type { Conversation } from '../store/conversations.ts';
 
 /** One client, and the services that work for it. */
@@ -55,6 +56,8 @@ export interface Tool<Input = unknown> {
     input: Input,
     context: ToolContext,
   ): 'policy' | 'outside' | undefined | Promise<'policy' | 'outside' | undefined>;
+  /** More for its card to say. */
+  preview?(input: Input, context: ToolContext): Promise<Preview | undefined>;
   /** What this install or client lacks for it to work, with the fix. It must be cheap: it is asked at every turn. */
   needs?(client: Pick<Client, 'home' | 'folder' | 'settings' | 'variable'>): string | undefined;
   /** Found by `find_tool`, and not listed in every request. */

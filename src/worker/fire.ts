@@ -17,14 +17,25 @@ import type { Kit } from '../tools/tool.ts';
 export type Starter = (kit: Kit, firing: Firing, closing: AbortSignal) => Promise<() => void>;
 
 const STARTERS: Record<Source['kind'], Starter> = {
-  task: async ({ client }, firing) => () => startRun(client, firing),
-  webhook: async ({ client }, firing) => () => startRun(client, firing, firing.material === null ? undefined : { text: firing.material, source: 'a webhook' }),
+  task:
+    async ({ client }, firing) =>
+    () =>
+      startRun(client, firing),
+  webhook:
+    async ({ client }, firing) =>
+    () =>
+      startRun(client, firing, firing.material === null ? undefined : { text: firing.material, source: 'a webhook' }),
   digest: async (kit, firing, closing) => (await import('./start-digest.ts')).startDigest(kit, firing, closing),
   watch: async (kit, firing, closing) => (await import('./start-watch.ts')).startWatch(kit, firing, closing),
 };
 
 /** `starting` holds the firings that this process is gathering for. */
-export async function startNext(kit: Kit, schedule: string, starting: Set<string>, closing: AbortSignal): Promise<void> {
+export async function startNext(
+  kit: Kit,
+  schedule: string,
+  starting: Set<string>,
+  closing: AbortSignal,
+): Promise<void> {
   const { client, log } = kit;
   const { language } = client.settings;
   const [firing] = openFirings(client, schedule);

@@ -4,9 +4,11 @@ import { expireApproval } from '../approvals/approvals.ts';
 import { expireProposal } from '../approvals/proposals.ts';
 import type { Occasion } from '../learning/checkpoint.ts';
 import { consolidate } from '../memory/consolidate.ts';
+import { fireIfDue } from '../schedules/calendar.ts';
 import type { TimerKind } from '../store/timers.ts';
 import { checkBackground } from '../tools/sandbox/background.ts';
 import type { Kit } from '../tools/tool.ts';
+import { startNext } from './fire.ts';
 
 /** It may run twice for one timer, if the process stops before the timer is cleared. */
 type TimerHandler = (kit: Kit, subject: string, closing: AbortSignal) => unknown;
@@ -14,8 +16,9 @@ type TimerHandler = (kit: Kit, subject: string, closing: AbortSignal) => unknown
 /** Every client's night falls at once, and people's requests must not queue behind that at the provider. */
 const UPKEEP_AT_ONCE = 3;
 
-export function timerHandlers(): Record<TimerKind, TimerHandler> {
+export function timerHandlers(startedAt: number): Record<TimerKind, TimerHandler> {
   const upkeep = new PQueue({ concurrency: UPKEEP_AT_ONCE });
+  const starting = new Set<string>();
   const inTurn =
     (handler: TimerHandler): TimerHandler =>
     (kit, subject, closing) =>
@@ -24,6 +27,8 @@ export function timerHandlers(): Record<TimerKind, TimerHandler> {
     approval: ({ client }, id) => expireApproval(client, id),
     proposal: ({ client }, id) => expireProposal(client, id),
     command: ({ client }, id) => checkBackground(client, id),
+    schedule: ({ client }, id) => client.commit(() => fireIfDue(client, id, startedAt)),
+    firing: (kit, subject, closing) => startNext(kit, subject.split(':')[0] ?? '', starting, closing),
     idle: restConversation,
     review: inTurn(reviewWhenQuiet),
     consolidate: inTurn(async (kit, occasion, closing) => {

@@ -1,9 +1,11 @@
 // After each commit, and when a time comes, the worker reads that database's rows and starts what they ask for.
 // It keeps nothing that the rows do not also say, so a crash or an emptied queue costs only time.
+
 import { setMaxListeners } from 'node:events';
 import { MINUTE, SECOND, sleep } from '../base/clock.ts';
 import type { Health } from '../base/health.ts';
 import { obey } from '../commands/obey.ts';
+import { rhythmsOf } from '../schedules/schedules.ts';
 import { orders } from '../store/conversations.ts';
 import { INSTALL } from '../store/database.ts';
 import { pruneSeen } from '../store/state.ts';
@@ -19,6 +21,7 @@ const CONCURRENT_STEPS = 512;
 /** A client with nothing to do for this long has its database closed. */
 const REST_AFTER = MINUTE;
 const RETRY_AFTER_FAULT = 5 * SECOND;
+const RESTORE_PACE = 20;
 const CLOSING_GRACE = 5 * SECOND;
 
 export class Worker {
@@ -31,7 +34,7 @@ export class Worker {
   /** When each client whose database is open last had work. */
   readonly #workedAt = new Map<string, number>();
   readonly #faulty = new Set<string>();
-  readonly #onTimer = timerHandlers();
+  readonly #onTimer: ReturnType<typeof timerHandlers>;
   readonly #closing = new AbortController();
   #stopped = false;
 
@@ -39,6 +42,7 @@ export class Worker {
     const { directory, channels, log } = services;
     const notice = (id: string) => this.#notice(id);
     this.#services = services;
+    this.#onTimer = timerHandlers(directory.clock.now());
     this.#agenda = new Agenda(directory.clock, (id) => this.#attend(id));
     this.#courier = new Courier(directory, channels, log, notice);
     this.#stepper = new Stepper(services, this.#closing.signal, notice);
@@ -49,9 +53,15 @@ export class Worker {
   start(): void {
     const { directory, queue } = this.#services;
     directory.onCommit = (id) => this.#notice(id);
-    queue.work((job) => this.#stepper.handle(job), CONCURRENT_STEPS);
+    queue.work(
+      async (job) => (job.conversation ? this.#stepper.handle(job) : this.#notice(job.client)),
+      CONCURRENT_STEPS,
+    );
     this.#notice(INSTALL);
-    for (const [id, at] of directory.due.entries()) this.#agenda.set(id, at);
+    // A queue with schedulers is told of every client's schedules, a few clients at a time.
+    for (const [index, [id, at]] of directory.due.entries().entries()) {
+      this.#agenda.set(id, queue.keep ? Math.min(at, directory.clock.now() + index * RESTORE_PACE) : at);
+    }
   }
 
   health(): Health {
@@ -102,12 +112,14 @@ export class Worker {
     if (!client) {
       // It may come back, and a new client of the same name must not find the old database still open.
       directory.release(id);
+      this.#services.queue.keep?.(id, []);
       return now + MINUTE;
     }
 
     const [timers, commands] = [dueTimers(client, now), orders(client)];
     const kit = kitFor(client);
     kit.search.notice(client);
+    this.#services.queue.keep?.(id, rhythmsOf(client));
     const firing = this.#closing.signal.aborted ? [] : timers;
     for (const timer of firing) this.#tasks.start(id, timer.key, () => this.#fire(kit, timer));
     for (const row of commands) this.#tasks.start(id, `order:${row.id}`, () => obey(kit, row));

@@ -45,6 +45,14 @@ export const cliWording = wording(
         'Without QUERY it reads one query a line from stdin. It sees what a team channel sees, and no DMs.',
         '--limit is 10 unless given. --json prints one array for each query, best first.',
       ],
+      'schedules next': [
+        'Print the next firings of a cron expression',
+        'One UTC time a line: three, from now, in UTC, unless the flags say otherwise.',
+      ],
+      schedules: [
+        "List and manage a client's schedules",
+        'WORDS are show, history, pause, resume, run, dry-run, stop or delete and an id, or edit ID FIELD VALUE.',
+      ],
       'skills check': [
         'Check every SKILL.md under a folder',
         'A file that cannot be loaded makes the exit status 1. --json prints one array, and exits with 0 even then.',
@@ -223,6 +231,11 @@ export const cliWording = wording(
         '搜索某个客户的历史和笔记',
         '不给 QUERY 时从标准输入读取，每行一个查询。可见范围与团队频道相同，不含私信。',
         '--limit 默认为 10。--json 为每个查询输出一个数组，最相关的在前。',
+      ],
+      'schedules next': ['列出 cron 表达式接下来的触发时间', '每行一个 UTC 时间；默认从现在起、按 UTC 列出三个。'],
+      schedules: [
+        '列出和管理客户的定时任务',
+        'WORDS 可以是 show、history、pause、resume、run、dry-run、stop、delete 加编号，或 edit 编号 字段 新值。',
       ],
       'skills check': [
         '检查文件夹下的所有 SKILL.md',

@@ -1,5 +1,7 @@
 // Every key, with how it is read and its default. The compiler keeps these tables in step with settings.ts.
+
 import { isMap } from 'yaml';
+import { knownZone } from '../../base/clock.ts';
 import type { Address } from '../../base/ids.ts';
 import { LANGUAGES, type Language } from '../../base/wording/language.ts';
 import type { Budget, ClientSettings, CommonSettings, InstallSettings, Policy, SettingsProblem } from '../settings.ts';
@@ -53,18 +55,7 @@ const language = scalar(LANGUAGES.join(' or '), (text) =>
   LANGUAGES.find((code) => code === text.toLowerCase().split(/[-_]/)[0]),
 );
 
-const timezone = scalar('a time zone such as Europe/London, Asia/Shanghai or UTC', (text) => {
-  // Loading the time zone tables costs several megabytes, which UTC does not need.
-  if (/^(Etc\/)?(UTC|GMT)$/i.test(text)) return 'UTC';
-  // Intl accepts abbreviations, but takes CST for Chicago and BST for Dhaka.
-  if (!text.includes('/')) return undefined;
-  try {
-    const known = new Intl.DateTimeFormat('en', { timeZone: text }).resolvedOptions().timeZone;
-    return known.toLowerCase() === text.toLowerCase() ? known : text;
-  } catch {
-    return undefined;
-  }
-});
+const timezone = scalar('a time zone such as Europe/London, Asia/Shanghai or UTC', knownZone);
 
 const addresses = field<Address[]>(addressList, []);
 
@@ -88,6 +79,7 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
     KNOWN_PRICES,
   ),
   approvals: section({ expire_days: field(duration, 7), separate_approver: field(flag, false) }),
+  schedules: section({ require_trial: field(flag, false) }),
   keep_history: field(flag, true),
   memory: section<CommonSettings['memory']>({
     snapshot_chars: field(count, 2200),

@@ -1,0 +1,32 @@
+// Runs a chat command for the CLI, and prints its Markdown reply.
+import { UserError } from '../base/errors.ts';
+import { coloured, type Paint, plain, renderMarkdown } from '../channels/terminal/markdown.ts';
+import { readEnvironment } from '../clients/environment.ts';
+import { prepareHome } from '../clients/home.ts';
+import type { Invocation } from './command.ts';
+import { callOwner } from './owner.ts';
+import { findClient, inspectSettings } from './settings.ts';
+
+/** Hints name the chat command. A code block is a quotation, so it stays as it is. */
+function forTerminal(markdown: string, client: string | undefined, paint: Paint): string {
+  const flag = client ? ` --client ${client}` : '';
+  const hinted = markdown.replace(/^(`{3,})[\s\S]*?^\1|`!((?:skills|schedules)\b[^`\n]*)`/gm, (found, fence, rest) =>
+    fence ? found : `\`steward ${rest}${flag}\``,
+  );
+  return renderMarkdown(hinted, paint).lines.join('\n');
+}
+
+export async function runChatCommand(
+  name: 'skills' | 'schedules',
+  { home, say, flags, operands }: Invocation,
+): Promise<undefined> {
+  prepareHome(home);
+  const client = flags.client && findClient(inspectSettings(home).settings, flags.client, say);
+  const request = { client, args: operands.join(' '), cwd: process.cwd() };
+  const reply = await callOwner(home, readEnvironment(home, process.env), name, request).catch((error) => {
+    throw error instanceof UserError ? new UserError(forTerminal(error.message, client, plain)) : error;
+  });
+  const paint = process.stdout.isTTY && process.stdout.hasColors() && !process.env.NO_COLOR ? coloured : plain;
+  // Not `print`, which would remove the styles. Rendering has removed every other control character.
+  if (reply) process.stdout.write(`${forTerminal(reply, client, paint)}\n`);
+}
