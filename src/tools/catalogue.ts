@@ -5,6 +5,8 @@ import { commandFamily } from './commands.ts';
 import { delegateFamily } from './delegate.ts';
 import { fileTools } from './files.ts';
 import { finderTools } from './finder.ts';
+import { mediaFamily } from './media.ts';
+import { mcpFamily } from './mcp/family.ts';
 import { memoryTools } from './memory.ts';
 import { messageTools } from './messages.ts';
 import { modelTools } from './models.ts';
@@ -29,7 +31,9 @@ export const toolFamilies = (options: FamilyOptions): ToolFamily[] => [
   { tools: skillTools },
   { tools: messageTools },
   { tools: scheduleTools },
+  mediaFamily(),
   delegateFamily,
   { tools: modelTools },
+  mcpFamily(options),
   { tools: finderTools },
 ];
