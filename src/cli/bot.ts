@@ -10,6 +10,7 @@ import { Directory } from '../clients/directory.ts';
 import type { Environment } from '../clients/environment.ts';
 import { describeProblem } from '../clients/settings.ts';
 import { Gateway } from '../gateway/gateway.ts';
+import type { Hooks } from '../gateway/hooks.ts';
 import { channelHost } from '../gateway/host.ts';
 import { serveHttp } from '../gateway/http.ts';
 import { waitingPairings } from '../gateway/pairing.ts';
@@ -136,8 +137,13 @@ export async function startBot(options: BotOptions): Promise<Bot> {
         queue: queue.health(),
         storage: worker.health().ok ? gateway.health() : worker.health(),
       });
+      let hooks: Promise<Hooks> | undefined;
+      const hook: Parameters<typeof serveHttp>[0]['hook'] = async (path, delivery) => {
+        hooks ??= import('../gateway/hooks.ts').then(({ Hooks }) => new Hooks(directory));
+        return (await hooks).receive(path, delivery);
+      };
       closers.push(
-        await serveHttp({ host: env.STEWARD_HOST ?? '127.0.0.1', port: portOf(env), webhooks, health, log }),
+        await serveHttp({ host: env.STEWARD_HOST ?? '127.0.0.1', port: portOf(env), webhooks, hook, health, log }),
       );
     }
 

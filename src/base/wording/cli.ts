@@ -52,6 +52,7 @@ export const cliWording = wording(
       schedules: [
         "List and manage a client's schedules",
         'WORDS are show, history, pause, resume, run, dry-run, stop or delete and an id, or edit ID FIELD VALUE.',
+        "secret ID prints a webhook's URL and secret.",
       ],
       'skills check': [
         'Check every SKILL.md under a folder',
@@ -249,6 +250,7 @@ export const cliWording = wording(
       schedules: [
         '列出和管理客户的定时任务',
         'WORDS 可以是 show、history、pause、resume、run、dry-run、stop、delete 加编号，或 edit 编号 字段 新值。',
+        'secret 编号 会显示 Webhook 的地址和密钥。',
       ],
       'skills check': [
         '检查文件夹下的所有 SKILL.md',

@@ -1,0 +1,57 @@
+// A webhook's address and secret. The secret lives only in its client's .env.
+import { randomBytes } from 'node:crypto';
+import { ownerToken } from '../base/actions.ts';
+import { UserError } from '../base/errors.ts';
+import { fenced, literal } from '../base/text.ts';
+import { eventWording } from '../base/wording/events.ts';
+import type { Client } from '../clients/client.ts';
+import { saveVariable } from '../clients/environment.ts';
+import type { Plan, WebhookSource } from '../store/schedule-schema.ts';
+
+export const SECRET_PREFIX = 'whsec_';
+
+const variableOf = (id: string): string => `WEBHOOK_SECRET_${id.toUpperCase()}`;
+
+export const newSecret = (): string => SECRET_PREFIX + randomBytes(33).toString('base64');
+
+export const secretOf = (client: Client, id: string): string | undefined => client.variable(variableOf(id));
+
+export function makeSecret(client: Client, id: string): string {
+  const secret = newSecret();
+  saveVariable(client.folder, variableOf(id), secret);
+  return secret;
+}
+
+export function forgetSecret(client: Client, id: string): void {
+  try {
+    saveVariable(client.folder, variableOf(id), '');
+  } catch {
+    // Without its webhook a secret opens nothing, so a .env that cannot be edited must not block the deletion.
+  }
+}
+
+export const secretCommand = (client: Client, id: string): string =>
+  `steward schedules secret ${id} --client ${client.id}`;
+
+/** For the CLI alone. A secret that was removed from the .env is replaced. */
+export function revealSecret(client: Client, { id, plan: { name, source } }: { id: string; plan: Plan }): string {
+  const { language, public_url } = client.settings;
+  const words = eventWording[language];
+  if (source.kind !== 'webhook') throw new UserError(words.notWebhook(literal(name)));
+  const port = client.variable('STEWARD_PORT');
+  const url = `${public_url ?? `http://localhost:${port ?? 'PORT'}`}/hooks/${ownerToken(client.id)}/${id}`;
+  return [
+    fenced(`URL     ${url}\nSecret  ${secretOf(client, id) ?? makeSecret(client, id)}`),
+    words.setUp[source.sender],
+    !public_url && words.noPublicUrl,
+    !port && words.noPort,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function describeFilter(client: Client, { sender, events, match }: WebhookSource): string {
+  const words = eventWording[client.settings.language];
+  const fields = Object.entries(match).map(([field, values]) => `${field} = ${values.join(' / ')}`);
+  return words.filter(words.sender[sender], literal(events.join(', ')), literal(fields.join('; ')));
+}
