@@ -143,7 +143,8 @@ function finish({ turn, run, tools }: Round, call: Call, state: Call['state'], r
     if (wanted) result.commit?.(call.id);
     if (waitsFor) parkRun(turn, run);
     if (waitsFor === 'tasks') startTasks(turn, call.id);
-    if (!waitsFor && state !== 'refused' && !tools.find(({ name }) => name === call.tool)?.repeatsHistory)
+    const happened = !waitsFor && state !== 'refused' && !conversation.brief?.dry;
+    if (happened && !tools.find(({ name }) => name === call.tool)?.repeatsHistory)
       addHistory(client, conversation, { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id });
     const firing = conversation.brief?.firing;
     if (firing && tools.find(({ name }) => name === call.tool)?.effect === 'reads')

@@ -5,6 +5,7 @@ import type { MessageEvent } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
 import type { AgentEvent, TurnItem } from '../base/inbox.ts';
 import { agentWording } from '../base/wording/agent.ts';
+import { scheduleWording } from '../base/wording/schedules.ts';
 import { userText } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
@@ -38,7 +39,8 @@ function applyDecision(talk: Talk, id: string): void {
     updateCall(talk, call, { state: 'refused', result: `${notRun(talk, call)}: nobody approved it in time.` });
     if (!parkedOnIt) return;
     closeCalls(talk);
-    endRun(talk, run, conversation.brief ? 'failed' : 'stopped', 'Nobody approved its call in time.');
+    const { notApproved } = scheduleWording[client.settings.language];
+    endRun(talk, run, conversation.brief ? 'failed' : 'stopped', notApproved);
     return;
   }
   if (parkedOnIt) updateRun(client, run, { state: 'working' });

@@ -10,6 +10,7 @@ import { literal } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { userText } from '../models/model.ts';
+import { endFiring } from '../schedules/results.ts';
 import { backgroundIn, removeBackground } from '../store/background.ts';
 import { runs } from '../store/client-schema.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
@@ -149,6 +150,11 @@ export function failRun(talk: Talk, run: Run, why: string, tellTeam = true): voi
 export function stopWork(talk: Talk, by?: Sender): boolean {
   const { client, conversation } = talk;
   const run = openRun(client, conversation.id);
+  if (conversation.brief?.firing) {
+    // Its run may not have begun, and the firing must end all the same.
+    for (const { id } of turnItems(client, conversation.id)) removeFromInbox(client, id);
+    endFiring(client, conversation.brief.firing, { kind: 'stopped', why: '' });
+  }
   const hadCalls = abandonCalls(talk, 'A person stopped the work.', false, by);
   const commands = backgroundIn(client, conversation.id);
   for (const { id } of commands) removeBackground(client, id);

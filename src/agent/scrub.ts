@@ -40,9 +40,9 @@ export function scrubConversations(
     if (matcher.touches([call.input, call.result])) stopWork(talkOf(call.conversation));
   }
   for (const approval of db.select().from(approvals).all().filter(reached)) {
-    const { input, reason, sources } = approval;
-    if (!matcher.touches([input, reason, sources])) continue;
-    const erased = { ...matcher.scrub({ input, reason, sources }), digest: '', salt: '' };
+    const { input, reason, sources, preview } = approval;
+    if (!matcher.touches([input, reason, sources, preview])) continue;
+    const erased = { ...matcher.scrub({ input, reason, sources, preview }), digest: '', salt: '' };
     db.update(approvals).set(erased).where(eq(approvals.id, approval.id)).run();
     refreshCard(client, { ...approval, ...erased });
   }

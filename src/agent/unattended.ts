@@ -60,6 +60,14 @@ export function startRun(client: Client, firing: Firing, material?: { text: stri
   });
 }
 
+/** A line of explanation may come with the word for silence. In a longer report it stands for one part only. */
+function worthSaying(text: string): string {
+  const isSilence = (line: string) => line.replace(/[\s*`.。]/g, '') === SILENCE;
+  const lines = text.split('\n');
+  if (lines.some(isSilence) && lines.filter((line) => line.trim() && !isSilence(line)).length <= 1) return '';
+  return lines.map((line) => (isSilence(line) ? '—' : line)).join('\n');
+}
+
 export function finishRun(talk: Talk, firing: number, state: 'done' | 'stopped' | 'failed', lastWord: string): void {
   const sources = outsideSources(talk);
   clearTranscript(talk);
@@ -70,6 +78,5 @@ export function finishRun(talk: Talk, firing: number, state: 'done' | 'stopped' 
   const written = [...lastWord.matchAll(NOTE)].at(-1)?.[1]?.trim();
   const note = written === undefined || holdsSecret(written) ? undefined : clip(written, NOTE_CHARS);
   const text = lastWord.replace(NOTE, '').trim();
-  const silent = text.split('\n').some((line) => line.replace(/[\s*`.。]/g, '') === SILENCE);
-  endFiring(talk.client, firing, { kind: 'result', text: silent ? '' : text, note, sources });
+  endFiring(talk.client, firing, { kind: 'result', text: worthSaying(text), note, sources });
 }

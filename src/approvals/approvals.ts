@@ -76,7 +76,8 @@ export function requestApproval(client: Client, conversation: Conversation, run:
     conversation: conversation.id,
     run: run.id,
     requesters: run.requesters,
-    schedule: conversation.brief?.schedule,
+    // What is allowed in a dry run lasts for that run only.
+    schedule: conversation.brief?.dry ? undefined : conversation.brief?.schedule,
   };
   const approval = client.db
     .insert(approvals)

@@ -35,9 +35,9 @@ export function showProposal(client: Client, { id, kind, title, body }: Proposal
 
 export function propose(client: Client, proposed: Proposed, places: Place[]): Proposal {
   return client.commit(() => {
-    // The same words can be proposed for another file, or for a newer version of it.
+    // The same words can be proposed for another file, schedule or channel, or for a newer version of it.
     const gist = ({ kind, audience, body, payload }: Proposed) =>
-      JSON.stringify([audience, kind === 'file' ? payload : body]);
+      JSON.stringify([audience, ['file', 'schedule', 'draft'].includes(kind) ? payload : body]);
     const twin = pendingProposals(client).find((one) => gist(one) === gist(proposed));
     if (twin && proposed.kind !== 'forget') return twin;
     const expiresAt = Math.round(client.clock.now() + client.settings.approvals.expire_days * DAY);

@@ -26,6 +26,8 @@ export interface Channel {
 
   /** The id of the message sent with `key` since that time, or undefined if it is certainly not there. */
   find?(place: Place, key: string, since: number): Promise<string | undefined>;
+  /** Whether another organisation reads there, as in Slack Connect. Fails if the platform cannot be asked. */
+  isExternal?(place: Place): Promise<boolean>;
   /** What others wrote in the thread, oldest first. */
   readThread?(place: Place): Promise<Said[]>;
   /** The file, and its name, which the reference may lack. Fails with a `FileProblem`. */

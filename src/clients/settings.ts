@@ -63,6 +63,8 @@ export interface McpServer {
 /** What steward.yaml sets and a client.yaml may override, key by key. */
 export interface CommonSettings {
   review_channel?: Address;
+  /** Where the HTTP server is reached from outside, with no slash at its end. */
+  public_url?: string;
   timezone: string;
   language: Language;
   models: { main: string; helper: string; judge: string; fallback: string[]; choices: string[] };
@@ -136,6 +138,8 @@ export interface ClientSettings extends CommonSettings {
   members: Address[];
   guests: Address[];
   approvers: Address[];
+  /** As `owner/name`. With none, a token of the client's own reaches all that it sees. */
+  github: { repositories: string[] };
   budget: Budget;
 }
 

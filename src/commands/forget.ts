@@ -1,4 +1,5 @@
 import { scrubConversations } from '../agent/scrub.ts';
+import { scrubSchedules } from '../agent/scrub-schedules.ts';
 import { propose } from '../approvals/proposals.ts';
 import { audienceKind } from '../base/audience.ts';
 import type { Address } from '../base/ids.ts';
@@ -74,6 +75,7 @@ export function erase(client: Client, search: Search, erasure: Erasure): string 
       .map(({ id }) => id),
   );
   scrubConversations(client, matcher, reachOf(matches), spokenIn);
+  scrubSchedules(client, matcher, reachOf(matches));
   eraseMatches(client, search, matcher, matches, spokenIn);
   setTimer(client, 'purge', '', client.clock.now());
   return memoryWording[client.settings.language].forgotten(matches.entries.length, matches.rows.length);

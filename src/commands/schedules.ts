@@ -11,13 +11,22 @@ import type { Place, Sender } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
 import { canonicalJson, fenced, firstWord, literal, visible } from '../base/text.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
+import { eventWording } from '../base/wording/events.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
 import { mayDecide, teamPlaces } from '../clients/roles.ts';
 import { changeSchedule, resumeSchedule } from '../schedules/calendar.ts';
 import { addFiring, firingsOf, openFirings } from '../schedules/firings.ts';
-import { endFiring } from '../schedules/results.ts';
-import { deleteSchedule, dropQueued, pauseSchedule, pick, type Schedule, shortId } from '../schedules/schedules.ts';
-import { getConversation, removeFromInbox, turnItems } from '../store/conversations.ts';
+import {
+  allSchedules,
+  deleteSchedule,
+  dropQueued,
+  pauseSchedule,
+  pick,
+  type Schedule,
+  shortId,
+} from '../schedules/schedules.ts';
+import { revealSecret, secretCommand } from '../schedules/webhooks.ts';
+import { getConversation } from '../store/conversations.ts';
 import { amended, describePlan, timingText, untried, type Wish } from '../tools/schedule-plan.ts';
 import { schedulesFor, WISH } from '../tools/schedules.ts';
 import type { Kit } from '../tools/tool.ts';
@@ -112,10 +121,8 @@ const edit: Action = (asking, schedule, rest) => {
 const stop: Action = (asking, schedule) => {
   const { client, by } = asking;
   dropQueued(client, schedule);
-  for (const { id, conversation } of openFirings(client, schedule.id)) {
-    for (const row of conversation ? turnItems(client, conversation) : []) removeFromInbox(client, row.id);
+  for (const { conversation } of openFirings(client, schedule.id)) {
     if (conversation) stopWork({ client, conversation: getConversation(client, conversation) }, by);
-    endFiring(client, id, { kind: 'stopped', why: '' });
   }
   return wordsOf(asking).done;
 };
@@ -154,17 +161,28 @@ const OWNED: Record<string, Action> = {
   },
 };
 
+function secret(asking: Asking, written: string): string {
+  const { client, place } = asking;
+  if (place) return eventWording[client.settings.language].onlyAtCli(secretCommand(client, 'ID'));
+  const schedule = pick(allSchedules(client), written);
+  if (!schedule) throw new UserError(wordsOf(asking).noSuch(literal(written || '…')));
+  return revealSecret(client, schedule);
+}
+
 export function runSchedules(asking: Asking, args: string): string | undefined {
   const { client, scope, by } = asking;
   const words = wordsOf(asking);
-  const [verb, after] = firstWord(args);
-  const visible = schedulesFor(client, scope);
+  const [first, after] = firstWord(args);
+  const verb = first.toLowerCase();
+  // The CLI is where an operator can stop what somebody set up in a DM.
+  const visible = asking.place ? schedulesFor(client, scope) : allSchedules(client);
   if (verb === '' || verb === 'list') {
     const lines = visible.map((schedule) => `- ${lineOf(asking, schedule)}`);
     return lines.length
       ? [words.heading(literal(client.settings.name)), lines.join('\n'), words.usage].join('\n\n')
       : words.none;
   }
+  if (verb === 'secret') return secret(asking, after);
   const action = new Map(Object.entries({ ...OPEN, ...OWNED })).get(verb);
   if (!action) return words.usage;
   const [written, rest] = verb === 'edit' ? firstWord(after) : [after, ''];

@@ -34,6 +34,7 @@ export const commands = new Map<string, Command>([
         ),
     },
   ],
+  ['digest', { run: async (context) => (await import('./digest.ts')).runDigest(context) }],
   ['skills', skillsCommand],
   ['approvals', approvalsCommand],
   ['approve', decisionCommand('approve')],

@@ -6,6 +6,7 @@ import type { Client } from '../clients/client.ts';
 import type { Search } from '../search/search.ts';
 import { conversations, history, memoryChanges, messages, segments } from '../store/client-schema.ts';
 import type { HistoryRow } from '../store/history.ts';
+import { schedules } from '../store/schedule-schema.ts';
 import { Draft } from './draft.ts';
 import { type Entry, headingOf, isEntry, itemsOf, parseEntry, remarksIn } from './entries.ts';
 import { noteErasure } from './erasures.ts';
@@ -40,7 +41,7 @@ export interface Matches {
   rows: HistoryRow[];
   /** Changes in the undo journal that hold a copy. */
   changes: (typeof memoryChanges.$inferSelect)[];
-  /** Conversations whose transcript or frozen prompt holds it. They may be all that does. */
+  /** Conversations whose transcript or frozen prompt holds it, and schedules whose prompt or note does. They may be all that does. */
   transcripts: { id: string; audience: Audience }[];
 }
 
@@ -81,7 +82,16 @@ function matchingTranscripts(client: Client, matcher: Matcher, audiences: Audien
     .where(and(inArray(conversations.audience, audiences), matcher.mayBeIn(client, segments.system)))
     .all()
     .filter(({ system }) => matcher.matches(system));
-  return [...new Map([...rows, ...prompts].map(({ id, audience }) => [id, { id, audience }])).values()];
+  const scheduled = client.db
+    .select()
+    .from(schedules)
+    .all()
+    .flatMap(({ id, plan: { name, prompt, origin, destination, draft }, note }) => [
+      ...(matcher.touches([name, prompt]) ? [{ id, audience: origin.audience }] : []),
+      ...(matcher.touches(note) ? [{ id, audience: (draft ? origin : destination).audience }] : []),
+    ])
+    .filter(({ audience }) => audiences.includes(audience));
+  return [...new Map([...rows, ...prompts, ...scheduled].map(({ id, audience }) => [id, { id, audience }])).values()];
 }
 
 function matchingRows(client: Client, matcher: Matcher): HistoryRow[] {

@@ -19,27 +19,42 @@ export function jobSchedulers(queue: BullQueue<Job>, connected: () => boolean, l
   const stale = new Set<string>();
   const idOf = (client: string, { id }: Rhythm) => `${encodeURIComponent(client)}/${id}`;
   let work = Promise.resolve();
-  let known = 0;
+  /** The rhythm that each scheduler was last given. It is empty for one that an earlier process left. */
+  let held = new Map<string, string>();
+
+  async function upsert(client: string, rhythm: Rhythm): Promise<void> {
+    const [id, given] = [idOf(client, rhythm), JSON.stringify(rhythm)];
+    if (held.get(id) === given) return;
+    try {
+      const job = { name: 'due', data: { client, conversation: '' } };
+      if (await queue.upsertJobScheduler(id, repeatOf(rhythm), job)) held.set(id, given);
+    } catch (error) {
+      if (!connected()) throw error;
+      // One that is refused must not keep the rest from theirs.
+      log.warn({ err: error, client, schedule: rhythm.id }, "no job scheduler; the worker's own clock fires it");
+      await queue.removeJobScheduler(id);
+      held.delete(id);
+    }
+  }
 
   async function match(): Promise<void> {
     if (!connected()) return;
-    if ((await queue.getJobSchedulersCount()) < known) for (const client of wanted.keys()) stale.add(client);
-    if (stale.size === 0) return;
-    const present = (await queue.getJobSchedulers()).flatMap((scheduler) => scheduler?.key ?? []);
+    if ((await queue.getJobSchedulersCount()) !== held.size) {
+      const present = (await queue.getJobSchedulers()).flatMap((scheduler) => scheduler?.key ?? []);
+      held = new Map(present.map((id) => [id, held.get(id) ?? '']));
+      for (const client of wanted.keys()) stale.add(client);
+    }
     for (const client of [...stale]) {
       const rhythms = wanted.get(client) ?? [];
       const ids = rhythms.map((rhythm) => idOf(client, rhythm));
-      for (const id of present.filter((key) => key.startsWith(`${encodeURIComponent(client)}/`) && !ids.includes(key)))
+      const own = [...held.keys()].filter((id) => id.startsWith(`${encodeURIComponent(client)}/`));
+      for (const id of own.filter((one) => !ids.includes(one))) {
         await queue.removeJobScheduler(id);
-      for (const rhythm of rhythms) {
-        await queue.upsertJobScheduler(idOf(client, rhythm), repeatOf(rhythm), {
-          name: 'due',
-          data: { client, conversation: '' },
-        });
+        held.delete(id);
       }
+      for (const rhythm of rhythms) await upsert(client, rhythm);
       if (wanted.get(client) === rhythms) stale.delete(client);
     }
-    known = await queue.getJobSchedulersCount();
   }
 
   function check(): void {

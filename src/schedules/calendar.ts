@@ -1,14 +1,13 @@
 // What needs to know when a schedule next fires. Call these inside a transaction.
 import { endGrants } from '../approvals/grants.ts';
-import { MINUTE } from '../base/clock.ts';
 import type { Address } from '../base/ids.ts';
 import { newId } from '../base/ids.ts';
 import { canonicalJson } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import { addAudit } from '../store/audit.ts';
 import { type Plan, schedules } from '../store/schedule-schema.ts';
-import { addFiring } from './firings.ts';
-import { dropQueued, getSchedule, type Schedule, updateSchedule } from './schedules.ts';
+import { addFiring, advance } from './firings.ts';
+import { dropQueued, getSchedule, type Schedule, sameTask, updateSchedule } from './schedules.ts';
 import { nextAfter } from './timing.ts';
 
 /** A single time that passed while its card waited still runs, late. */
@@ -17,11 +16,11 @@ function firstFiring({ timing, timezone }: Plan, now: number): number | null {
   return 'at' in timing ? timing.at : (nextAfter(timing, timezone, now) ?? null);
 }
 
-export function createSchedule(client: Client, plan: Plan): Schedule {
+export function createSchedule(client: Client, plan: Plan, id = newId()): Schedule {
   const now = client.clock.now();
   const schedule = client.db
     .insert(schedules)
-    .values({ id: newId(), plan, state: 'active', createdAt: now })
+    .values({ id, plan, state: 'active', createdAt: now })
     .returning()
     .get();
   updateSchedule(client, schedule, { nextAt: firstFiring(plan, now) });
@@ -33,13 +32,17 @@ export function createSchedule(client: Client, plan: Plan): Schedule {
 export function changeSchedule(client: Client, schedule: Schedule, plan: Plan, by: Address): void {
   const differs = (...keys: (keyof Plan)[]) =>
     keys.some((key) => canonicalJson(plan[key]) !== canonicalJson(schedule.plan[key]));
-  if (differs('prompt', 'skills', 'source', 'destination', 'draft')) endGrants(client, schedule.id);
+  if (!sameTask(plan, schedule.plan)) {
+    endGrants(client, schedule.id);
+    dropQueued(client, schedule);
+    // The worker stops a run of the old task.
+    advance(client, schedule.id);
+  }
   const forgotten = {
     ...(differs('destination', 'draft') && { note: null, noteSources: [] }),
     ...(differs('source') && { cursor: null }),
   };
   const retimed = differs('timing', 'timezone') && schedule.state !== 'paused';
-  dropQueued(client, schedule);
   updateSchedule(client, schedule, {
     plan,
     ...forgotten,
@@ -70,7 +73,7 @@ export function fireIfDue(client: Client, id: string, since: number): void {
     trigger: 'due',
     occasion: String(dueAt),
     dueAt,
-    late: dueAt < since || now - dueAt > MINUTE,
+    late: dueAt < since,
   });
   updateSchedule(client, schedule, { nextAt, state: nextAt === null ? 'done' : 'active' });
 }

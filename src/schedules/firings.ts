@@ -1,5 +1,5 @@
 // A schedule's firings run one at a time, in order. Call these inside a transaction.
-import { and, desc, eq, inArray, lt, notInArray } from 'drizzle-orm';
+import { and, desc, eq, inArray, lt, ne, notInArray } from 'drizzle-orm';
 import { newId } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
 import { firings, type Plan } from '../store/schedule-schema.ts';
@@ -32,9 +32,16 @@ export function updateFiring(client: Client, firing: Firing, change: Partial<Fir
   Object.assign(firing, change);
 }
 
+export function deleteEndedFirings(client: Client, schedule: string): void {
+  client.db
+    .delete(firings)
+    .where(and(eq(firings.schedule, schedule), ne(firings.state, 'running')))
+    .run();
+}
+
 /** Has the worker look at the schedule's queue. */
-export const advance = (client: Client, schedule: string): void =>
-  setTimer(client, 'firing', `${schedule}:${newId()}`, client.clock.now());
+export const advance = (client: Client, schedule: string, afterMs = 0): void =>
+  setTimer(client, 'firing', `${schedule}:${newId()}`, client.clock.now() + afterMs);
 
 type Occasion = Pick<Firing, 'trigger'> & Partial<Pick<Firing, 'occasion' | 'dueAt' | 'late' | 'material' | 'replyTo'>>;
 
@@ -45,9 +52,10 @@ export function addFiring(
   occasion: Occasion,
 ): Firing | undefined {
   const now = client.clock.now();
-  const waiting = openFirings(client, id)
-    .slice(1)
-    .filter(({ trigger }) => trigger === occasion.trigger);
+  // A due time whose run has not begun stands for the later ones too, even at the head of the queue.
+  const waiting = openFirings(client, id).filter(
+    ({ trigger, state }, place) => trigger === occasion.trigger && (trigger === 'due' ? state === 'queued' : place > 0),
+  );
   const skipped =
     waiting.length >= MOST_WAITING[occasion.trigger] && ({ state: 'skipped', material: null, endedAt: now } as const);
   const firing = client.db

@@ -40,7 +40,7 @@ const bare = ({ channel, thread }: Place): Place => ({ channel, thread });
 /** Whether the place is still this client's, and read by nobody new. */
 export function stillHolds(client: Client, { channel, audience, clientFacing }: Place & Scope): boolean {
   const { channels, shared_channels } = client.settings;
-  if (!privateOwner(audience)) return channels.includes(channel) || (clientFacing && shared_channels.includes(channel));
+  if (!privateOwner(audience)) return shared_channels.includes(channel) ? clientFacing : channels.includes(channel);
   const role = roleIn(client, channel);
   return role !== undefined && (clientFacing || role !== 'guest');
 }
@@ -50,11 +50,16 @@ export function backstage(client: Client, { origin }: Plan): Place[] {
   return !origin.clientFacing && stillHolds(client, origin) ? [bare(origin)] : teamPlaces(client);
 }
 
-export function pauseAndTell(client: Client, schedule: Schedule, why: string): void {
+/** `instead` is told when the owner has no DM about this client. */
+export function pauseAndTell(
+  client: Client,
+  schedule: Schedule,
+  why: string,
+  instead = backstage(client, schedule.plan),
+): void {
   const { plan } = schedule;
   const role = roleIn(client, plan.owner.id);
-  const places =
-    role && role !== 'guest' && plan.owner.id !== TERMINAL ? [{ channel: plan.owner.id }] : backstage(client, plan);
+  const places = role && role !== 'guest' && plan.owner.id !== TERMINAL ? [{ channel: plan.owner.id }] : instead;
   const notice = wordsOf(client).pausedNotice(
     literal(plan.name),
     literal(client.settings.name),
@@ -68,6 +73,7 @@ export function pauseAndTell(client: Client, schedule: Schedule, why: string): v
 function keepCursor(client: Client, firing: Firing | undefined): void {
   const schedule = firing && getSchedule(client, firing.schedule);
   if (schedule && firing.cursor !== null) updateSchedule(client, schedule, { cursor: firing.cursor });
+  if (firing) updateFiring(client, firing, { cursor: null });
 }
 
 /** False if its destination has changed hands. */
@@ -113,6 +119,8 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
   const card = { title: words.draftTitle(literal(plan.name), destination.channel), body: visible(draft.text) };
   const places = teamPlaces(client, { ...plan.origin, thread: plan.origin.thread ?? null });
   updateFiring(client, firing, { state: 'drafted' });
+  // Or every look would draft the same change again, while this draft waits and after it is refused.
+  if (plan.source.kind === 'watch') keepCursor(client, firing);
   propose(
     client,
     { kind: 'draft', payload: draft, audience: plan.origin.audience, decider: 'approver', ...card },
@@ -129,8 +137,14 @@ function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
     worked ? ending.text || words.drySilent : ending.why,
     unread.length > 0 && words.unread(literal(unread.join('; '))),
   ];
-  for (const place of firing.replyTo ? [firing.replyTo] : backstage(client, plan))
-    say(client, place, lines.filter(Boolean).join('\n\n'));
+  const report = lines.filter(Boolean).join('\n\n');
+  // A run for a DM has read what only that person may.
+  const reader = privateOwner((plan.draft ? plan.origin : plan.destination).audience);
+  const places = firing.replyTo ? [firing.replyTo] : backstage(client, plan);
+  for (const place of places)
+    say(client, place, !reader || place.channel === reader ? report : words.dryPrivate(literal(plan.name), worked));
+  if (reader && !plan.origin.clientFacing && !places.some(({ channel }) => channel === reader))
+    for (const place of stillHolds(client, plan.origin) ? [bare(plan.origin)] : []) say(client, place, report);
   updateFiring(client, firing, { state: worked ? 'delivered' : ending.kind });
   if (!worked) return;
   setState(client, trialKey(plan), 'yes');
@@ -160,9 +174,12 @@ export function endFiring(client: Client, id: number, ending: Ending): void {
   else if (ending.kind === 'result') {
     const noted = ending.note !== undefined && { note: ending.note, noteSources: ending.sources.slice(0, 5) };
     if (schedule) updateSchedule(client, schedule, { failures: 0, ...noted });
+    setState(client, trialKey(firing.plan), 'yes');
     deliver(client, firing, ending);
   } else {
     updateFiring(client, firing, { state: ending.kind });
     if (ending.kind === 'failed') countFailure(client, firing, schedule, ending.why);
   }
+  // A cursor can be large, and only a draft that waits still needs its own.
+  if (firing.state !== 'drafted') updateFiring(client, firing, { cursor: null });
 }

@@ -3,17 +3,25 @@
 import { and, eq } from 'drizzle-orm';
 import { endGrants } from '../approvals/grants.ts';
 import type { Address } from '../base/ids.ts';
+import { canonicalJson } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import type { Rhythm } from '../queue/queue.ts';
 import { addAudit } from '../store/audit.ts';
 import type { Store } from '../store/database.ts';
 import { prepared } from '../store/prepared.ts';
-import { firings, schedules } from '../store/schedule-schema.ts';
+import { firings, type Plan, schedules } from '../store/schedule-schema.ts';
 import { clearTimer, setTimer } from '../store/timers.ts';
+import { advance, deleteEndedFirings } from './firings.ts';
+import { forgetSecret } from './webhooks.ts';
 
 export type Schedule = typeof schedules.$inferSelect;
 
 const everySchedule = prepared((db) => db.select().from(schedules).orderBy(schedules.createdAt));
+
+/** Read at every look that the worker takes, so it leaves the cursors on disk. */
+const everyPlan = prepared((db) =>
+  db.select({ id: schedules.id, state: schedules.state, plan: schedules.plan }).from(schedules),
+);
 
 export const allSchedules = (store: Store): Schedule[] => everySchedule(store).all();
 
@@ -21,6 +29,12 @@ export const getSchedule = (store: Store, id: string): Schedule | undefined =>
   store.db.select().from(schedules).where(eq(schedules.id, id)).get();
 
 export const shortId = ({ id }: { id: string }): string => id.slice(0, 6);
+
+/** Whether both do the same for the same readers, whatever their names and times. */
+export const sameTask = (one: Plan, other: Plan): boolean =>
+  (['prompt', 'skills', 'source', 'destination', 'draft'] as const).every(
+    (key) => canonicalJson(one[key]) === canonicalJson(other[key]),
+  );
 
 /** By the start of its id, or by its name. */
 export function pick(among: Schedule[], written: string): Schedule | undefined {
@@ -54,9 +68,12 @@ export function pauseSchedule(client: Client, schedule: Schedule, by?: Address):
   addAudit(client, { action: 'schedule.paused', actor: by, subject: schedule.id });
 }
 
-export function deleteSchedule(client: Client, { id }: Schedule, by: Address): void {
+export function deleteSchedule(client: Client, { id, plan }: Schedule, by: Address): void {
+  if (plan.source.kind === 'webhook') forgetSecret(client, id);
   client.db.delete(schedules).where(eq(schedules.id, id)).run();
-  client.db.delete(firings).where(eq(firings.schedule, id)).run();
+  deleteEndedFirings(client, id);
+  // The worker stops a run in hand.
+  advance(client, id);
   clearTimer(client, 'schedule', id);
   endGrants(client, id);
   addAudit(client, { action: 'schedule.deleted', actor: by, subject: id });
@@ -76,6 +93,8 @@ export function moveSchedules(client: Client, from: Address, to: Address): void 
 
 /** When the queue should wake the worker for this client. */
 export const rhythmsOf = (client: Client): Rhythm[] =>
-  allSchedules(client).flatMap(({ id, state, plan: { timing, timezone } }) =>
-    state === 'active' && timing ? [{ id, timezone, ...timing }] : [],
-  );
+  everyPlan(client)
+    .all()
+    .flatMap(({ id, state, plan: { timing, timezone } }) =>
+      state === 'active' && timing ? [{ id, timezone, ...timing }] : [],
+    );

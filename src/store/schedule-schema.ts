@@ -6,8 +6,18 @@ import { flag, json } from './common-schema.ts';
 
 export type Timing = { cron: string } | { everyMs: number; from: number } | { at: number };
 
+export interface WebhookSource {
+  kind: 'webhook';
+  sender: 'github' | 'generic';
+  /** Empty for every event. */
+  events: string[];
+  /** Each dotted field of the payload must have one of its values. */
+  match: Record<string, string[]>;
+}
+
 /** What gives a run its material. */
-export type Source = { kind: 'task' } | { kind: 'digest' } | { kind: 'watch'; url: string } | { kind: 'webhook' };
+export type Source =
+  { kind: 'task' } | { kind: 'digest'; repositories?: string[] } | { kind: 'watch'; url: string } | WebhookSource;
 
 /** Everything that a person approved. */
 export interface Plan {

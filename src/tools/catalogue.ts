@@ -5,6 +5,7 @@ import { commandFamily } from './commands.ts';
 import { delegateFamily } from './delegate.ts';
 import { fileTools } from './files.ts';
 import { finderTools } from './finder.ts';
+import { githubFamily } from './github/family.ts';
 import { mediaFamily } from './media.ts';
 import { mcpFamily } from './mcp/family.ts';
 import { memoryTools } from './memory.ts';
@@ -15,6 +16,7 @@ import { scheduleTools } from './schedules.ts';
 import { skillTools } from './skills.ts';
 import type { ToolFamily } from './tool.ts';
 import { webFamily } from './web.ts';
+import { webhookTool } from './webhooks.ts';
 
 export interface FamilyOptions {
   clock: Clock;
@@ -31,6 +33,8 @@ export const toolFamilies = (options: FamilyOptions): ToolFamily[] => [
   { tools: skillTools },
   { tools: messageTools },
   { tools: scheduleTools },
+  { tools: [webhookTool] },
+  githubFamily,
   mediaFamily(),
   delegateFamily,
   { tools: modelTools },

@@ -8,17 +8,21 @@ import type { Place, Sender } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
 import { holdsSecret } from '../base/secrets.ts';
 import { literal } from '../base/text.ts';
+import { eventWording } from '../base/wording/events.ts';
+import { githubWording } from '../base/wording/github.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
 import type { Client } from '../clients/client.ts';
 import { FAILURES_TO_PAUSE } from '../schedules/results.ts';
 import { checkZone, nextFirings, parseMoment } from '../schedules/timing.ts';
 import { trialKey } from '../schedules/trial.ts';
+import { describeFilter } from '../schedules/webhooks.ts';
 import { recordOf } from '../skills/ledger.ts';
 import { named, skillsFor } from '../skills/library.ts';
 import { likeness } from '../skills/likeness.ts';
 import { history, type Preview } from '../store/client-schema.ts';
 import type { Plan, Source, Timing } from '../store/schedule-schema.ts';
 import { getState } from '../store/state.ts';
+import { digestSource } from './github/access.ts';
 import { destinationOf } from './messages.ts';
 import type { Kit } from './tool.ts';
 import { policyOf, usable } from './toolbox.ts';
@@ -34,6 +38,7 @@ export interface Wish {
   skills?: string[];
   draft?: boolean;
   github_digest?: boolean;
+  repositories?: string[];
   watch_url?: string;
 }
 
@@ -49,11 +54,17 @@ function timingOf({ cron, every_minutes, at }: Wish, zone: string, now: number):
   return cron ? { cron: cron.trim() } : undefined;
 }
 
-function sourceOf({ github_digest, watch_url }: Wish): Source | undefined {
+function sourceOf(
+  client: Client,
+  { source }: Plan,
+  { github_digest, repositories, watch_url }: Wish,
+): Source | undefined {
   if (github_digest && watch_url) throw new UserError('A schedule is a digest or a watch, not both.');
   if (watch_url && !(/^https?:\/\//i.test(watch_url) && URL.canParse(watch_url)))
     throw new UserError(`"${watch_url}" is not a web address.`);
-  return watch_url ? { kind: 'watch', url: watch_url } : github_digest ? { kind: 'digest' } : undefined;
+  if (watch_url) return { kind: 'watch', url: watch_url };
+  if (source.kind === 'digest') return repositories && digestSource(client, repositories);
+  return (github_digest ?? repositories?.length) ? digestSource(client, repositories) : undefined;
 }
 
 /** What a run may see. Unless a person reads each draft first, that is only what its readers may. */
@@ -69,18 +80,22 @@ export function amended(client: Client, plan: Plan, wish: Wish): Plan {
     ...plan,
     name: wish.name?.trim() || plan.name,
     prompt: wish.prompt?.trim() || plan.prompt,
-    source: sourceOf(wish) ?? plan.source,
+    source: sourceOf(client, plan, wish) ?? plan.source,
     timing: timingOf(wish, timezone, client.clock.now()) ?? plan.timing,
     timezone,
     skills: wish.skills ?? plan.skills,
     destination: to ? { ...to, clientFacing: to.audience === 'shared' } : wish.channel ? plan.origin : plan.destination,
     draft: wish.draft ?? plan.draft,
   };
+  if (plan.source.kind === 'webhook' && (next.timing || next.source !== plan.source))
+    throw new UserError(eventWording[client.settings.language].onlyEvents);
   if (!next.timing && next.source.kind !== 'webhook') throw new UserError('Say when: give cron, every_minutes or at.');
   if (holdsSecret(next.prompt)) throw new UserError('The prompt holds a secret.');
   const missing = next.skills.filter((name) => !named(skillsFor(client, scopeOf(next)), name));
   if (missing.length) throw new UserError(`No skill that it could use is named ${missing.join(', ')}.`);
-  return next;
+  // The curator knows a skill by its folder.
+  const folderOf = (name: string) => path.basename(named(skillsFor(client, scopeOf(next)), name)?.folder ?? name);
+  return { ...next, skills: next.skills.map(folderOf) };
 }
 
 /** Results start their own thread on Slack, and stay in their topic on Telegram. The zone is the person's own, else the client's. */
@@ -144,12 +159,15 @@ export function describePlan({ client, toolbox }: Kit, plan: Plan): string {
   const times = timing ? nextFirings(timing, timezone, client.clock.now(), 3) : [];
   const [first = 0, second = Number.POSITIVE_INFINITY] = times;
   const scope = scopeOf(plan);
+  const covered = source.kind === 'digest' && (source.repositories ?? client.settings.github.repositories);
   const asking = toolbox.builtIn.filter(
     (tool) => usable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson,
   );
   return [
     words.when(timingText(client, plan), literal(timezone), times.map((at) => localTime(at, timezone)).join(', ')),
+    ...(source.kind === 'webhook' ? [describeFilter(client, source)] : []),
     words.input[source.kind](literal(source.kind === 'watch' ? source.url : plan.skills.join(', '))),
+    ...(covered ? [githubWording[client.settings.language].repositories(literal(covered.join(', ')))] : []),
     words.receiver(destination.channel, destination.clientFacing, plan.draft),
     words.failure(FAILURES_TO_PAUSE),
     words.needsPerson(source.kind === 'digest' ? '' : asking.map(({ name }) => `\`${name}\``).join(', ')),

@@ -2,13 +2,15 @@ import { z } from 'zod';
 import { type Scope, visibleAudiences } from '../base/audience.ts';
 import { localTime } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
-import { canonicalJson } from '../base/text.ts';
+import { canonicalJson, clip, fenced, literal, visible } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import { changeSchedule, createSchedule, resumeSchedule } from '../schedules/calendar.ts';
 import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule, shortId } from '../schedules/schedules.ts';
 import type { Plan } from '../store/schedule-schema.ts';
 import { amended, newPlan, previewOf, untried } from './schedule-plan.ts';
 import { defineTool, type ToolContext } from './tool.ts';
+
+const PROMPT_SHOWN = 1200;
 
 const words = z.string().trim().min(1);
 export const WISH = z.object({
@@ -22,6 +24,7 @@ export const WISH = z.object({
   skills: z.array(z.string()).optional(),
   draft: z.boolean().optional().describe('the team approves each result'),
   github_digest: z.boolean().optional(),
+  repositories: z.array(z.string()).optional().describe('default: all'),
   watch_url: z.string().optional().describe('run only when this page or feed changes'),
 });
 
@@ -36,7 +39,7 @@ function scheduleNamed({ client, scope }: ToolContext, written: string): Schedul
 }
 
 /** A schedule that asks for no card must meet the client's rule all the same. */
-function refuseUntried({ client }: ToolContext, plan: Plan): void {
+export function refuseUntried({ client }: ToolContext, plan: Plan): void {
   const warnings = client.settings.schedules.require_trial ? untried(client, plan) : [];
   if (warnings.length) throw new UserError(`This client requires a trial first. ${warnings.join(' ')}`);
 }
@@ -62,7 +65,12 @@ const CHANGE = WISH.partial().extend({
 const changed = (wish: z.infer<typeof CHANGE>, context: ToolContext) =>
   amended(context.client, scheduleNamed(context, wish.schedule).plan, wish);
 
-const asksFirst = { policy: 'ask', effect: 'repeatable', needsPerson: true, asksAfterOutsideText: true } as const;
+export const asksFirst = {
+  policy: 'ask',
+  effect: 'repeatable',
+  needsPerson: true,
+  asksAfterOutsideText: true,
+} as const;
 
 export const scheduleTools = [
   defineTool({
@@ -91,8 +99,14 @@ export const scheduleTools = [
     asks: (wish, context) => (wish.at ? refusePast(context, changed(wish, context)) : undefined),
     target: async (wish, context) =>
       `${scheduleNamed(context, wish.schedule).id} ${wish.action === 'pause' || wish.action === 'delete' ? '' : digestOf(changed(wish, context))}`,
-    preview: async (wish, context) =>
-      wish.action === 'pause' || wish.action === 'delete' ? undefined : previewOf(context, changed(wish, context)),
+    async preview(wish, context) {
+      if (wish.action === 'pause' || wish.action === 'delete') return undefined;
+      const preview = previewOf(context, changed(wish, context));
+      // The call itself shows only what changes.
+      const { name, prompt } = preview.plan;
+      const task = `**${literal(name)}**${wish.prompt ? '' : `\n\n${fenced(visible(clip(prompt, PROMPT_SHOWN)))}`}`;
+      return { ...preview, text: `${task}\n\n${preview.text}` };
+    },
     async run(wish, context) {
       const { client, requester } = context;
       const schedule = scheduleNamed(context, wish.schedule);

@@ -1,13 +1,20 @@
 // Starts the firing at the head of a schedule's queue. Until it has started it stays queued, so a crash repeats only this.
+import { stopWork } from '../agent/runs.ts';
 import { startRun } from '../agent/unattended.ts';
+import { MINUTE, SECOND } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
+import { privateOwner } from '../base/audience.ts';
+import { platformOf } from '../base/ids.ts';
+import { teamPlaces } from '../clients/roles.ts';
+import type { Services } from './stepper.ts';
 import { literal } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
-import { type Firing, getFiring, openFirings } from '../schedules/firings.ts';
+import { advance, deleteEndedFirings, type Firing, getFiring, openFirings, updateFiring } from '../schedules/firings.ts';
 import { endFiring, pauseAndTell, stillHolds } from '../schedules/results.ts';
-import { getSchedule } from '../schedules/schedules.ts';
-import type { Source } from '../store/schedule-schema.ts';
+import { getSchedule, sameTask } from '../schedules/schedules.ts';
+import { getConversation } from '../store/conversations.ts';
+import type { Plan, Source } from '../store/schedule-schema.ts';
 import type { Kit } from '../tools/tool.ts';
 
 /**
@@ -29,27 +36,58 @@ const STARTERS: Record<Source['kind'], Starter> = {
   watch: async (kit, firing, closing) => (await import('./start-watch.ts')).startWatch(kit, firing, closing),
 };
 
+const ASK_AGAIN_AFTER = 20 * SECOND;
+
+/** A team's channel can be opened to another organisation with no change to our settings. */
+async function placesHold({ client }: Kit, channels: Services['channels'], plan: Plan): Promise<boolean> {
+  if (!stillHolds(client, plan.destination) || (plan.draft && !stillHolds(client, plan.origin))) return false;
+  for (const place of [plan.destination, plan.origin]) {
+    if (place.clientFacing || privateOwner(place.audience) || !stillHolds(client, place)) continue;
+    if (await channels.get(platformOf(place.channel))?.isExternal?.(place)) return false;
+  }
+  return true;
+}
+
+/** A run whose schedule has been changed or deleted must leave no result, note or grant behind. */
+function stopIfOutdated({ client }: Kit, { schedule, trigger, plan, conversation }: Firing): void {
+  const row = getSchedule(client, schedule);
+  if (!conversation || (row ? sameTask(row.plan, plan) : trigger === 'dry')) return;
+  client.commit(() => {
+    stopWork({ client, conversation: getConversation(client, conversation) });
+    if (!row) deleteEndedFirings(client, schedule);
+  });
+}
+
 /** `starting` holds the firings that this process is gathering for. */
 export async function startNext(
   kit: Kit,
   schedule: string,
   starting: Set<string>,
+  channels: Services['channels'],
   closing: AbortSignal,
 ): Promise<void> {
   const { client, log } = kit;
   const { language } = client.settings;
   const [firing] = openFirings(client, schedule);
   const key = `${client.id}/${firing?.id}`;
+  if (firing?.state === 'running') stopIfOutdated(kit, firing);
   if (firing?.state !== 'queued' || starting.has(key)) return;
   const { plan } = firing;
-  if (!stillHolds(client, plan.destination) || (plan.draft && !stillHolds(client, plan.origin))) {
+  const holds = await placesHold(kit, channels, plan).catch((error: unknown) => {
+    log.warn({ err: error, client: client.id }, 'a schedule waits until it is known who reads its channel');
+    client.commit(() => advance(client, schedule, ASK_AGAIN_AFTER));
+  });
+  if (holds === undefined || starting.has(key) || getFiring(client, firing.id)?.state !== 'queued') return;
+  if (!holds) {
     client.commit(() => {
       const [row, why] = [getSchedule(client, schedule), scheduleWording[language].placeChanged];
       endFiring(client, firing.id, { kind: 'stopped', why });
-      if (row) pauseAndTell(client, row, why);
+      if (row) pauseAndTell(client, row, why, teamPlaces(client));
     });
     return;
   }
+  if (firing.trigger === 'due' && !firing.late && client.clock.now() - firing.dueAt > MINUTE)
+    client.commit(() => updateFiring(client, firing, { late: true }));
   starting.add(key);
   try {
     const begin = await STARTERS[plan.source.kind](kit, firing, closing);

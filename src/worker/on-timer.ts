@@ -9,6 +9,7 @@ import type { TimerKind } from '../store/timers.ts';
 import { checkBackground } from '../tools/sandbox/background.ts';
 import type { Kit } from '../tools/tool.ts';
 import { startNext } from './fire.ts';
+import type { Services } from './stepper.ts';
 
 /** It may run twice for one timer, if the process stops before the timer is cleared. */
 type TimerHandler = (kit: Kit, subject: string, closing: AbortSignal) => unknown;
@@ -16,7 +17,7 @@ type TimerHandler = (kit: Kit, subject: string, closing: AbortSignal) => unknown
 /** Every client's night falls at once, and people's requests must not queue behind that at the provider. */
 const UPKEEP_AT_ONCE = 3;
 
-export function timerHandlers(startedAt: number): Record<TimerKind, TimerHandler> {
+export function timerHandlers(startedAt: number, channels: Services['channels']): Record<TimerKind, TimerHandler> {
   const upkeep = new PQueue({ concurrency: UPKEEP_AT_ONCE });
   const starting = new Set<string>();
   const inTurn =
@@ -28,7 +29,7 @@ export function timerHandlers(startedAt: number): Record<TimerKind, TimerHandler
     proposal: ({ client }, id) => expireProposal(client, id),
     command: ({ client }, id) => checkBackground(client, id),
     schedule: ({ client }, id) => client.commit(() => fireIfDue(client, id, startedAt)),
-    firing: (kit, subject, closing) => startNext(kit, subject.split(':')[0] ?? '', starting, closing),
+    firing: (kit, subject, closing) => startNext(kit, subject.split(':')[0] ?? '', starting, channels, closing),
     idle: restConversation,
     review: inTurn(reviewWhenQuiet),
     consolidate: inTurn(async (kit, occasion, closing) => {

@@ -42,7 +42,7 @@ export class Worker {
     const { directory, channels, log } = services;
     const notice = (id: string) => this.#notice(id);
     this.#services = services;
-    this.#onTimer = timerHandlers(directory.clock.now());
+    this.#onTimer = timerHandlers(directory.clock.now(), channels);
     this.#agenda = new Agenda(directory.clock, (id) => this.#attend(id));
     this.#courier = new Courier(directory, channels, log, notice);
     this.#stepper = new Stepper(services, this.#closing.signal, notice);

@@ -1,3 +1,4 @@
+import { localId } from '../../base/ids.ts';
 import { SECOND, sleep } from '../../base/clock.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { Channel, ChannelHost } from '../channel.ts';
@@ -82,6 +83,7 @@ export function createSlackChannel(options: SlackOptions, host: ChannelHost): Ch
     remove: (place, messageId) => outbound.remove(place, messageId),
     editIntervalMs: () => outbound.editIntervalMs(),
     find: (place, key, since) => history.find(place, key, since),
+    isExternal: ({ channel }) => directory.isExternal(localId(channel)),
     readThread: (place) => history.thread(place),
     download: slackDownloader(api, options, host.clock),
     webhook: signingSecret && !socket ? slackWebhook(signingSecret, host, receive) : undefined,

@@ -25,6 +25,7 @@ import {
   suggest,
   textList,
 } from './fields.ts';
+import { github } from './github.ts';
 import { inheritedServers, installMcp, isMcpToolName, mcp } from './mcp.ts';
 import { media } from './media.ts';
 import { models, namedModels, providers, unknownProviders } from './models.ts';
@@ -58,6 +59,10 @@ const language = scalar(LANGUAGES.join(' or '), (text) =>
 
 const timezone = scalar('a time zone such as Europe/London, Asia/Shanghai or UTC', knownZone);
 
+const publicUrl = scalar('a URL such as https://steward.example.com', (text) =>
+  /^https?:\/\/[^\s?#]+$/i.test(text) && URL.canParse(text) ? text.replace(/\/+$/, '') : undefined,
+);
+
 const addresses = field<Address[]>(addressList, []);
 
 const budget = section<Budget>({
@@ -67,6 +72,7 @@ const budget = section<Budget>({
 
 const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettings> => ({
   review_channel: field<Address | undefined>(oneAddress, undefined),
+  public_url: field<string | undefined>(publicUrl, undefined),
   timezone: field(timezone, 'UTC'),
   language: field<Language>(language, 'en'),
   models,
@@ -129,6 +135,7 @@ const CLIENT_FIELDS: Fields<Omit<ClientSettings, keyof CommonSettings | 'id'>> =
   members: addresses,
   guests: addresses,
   approvers: addresses,
+  github,
   budget,
 };
 

@@ -1,0 +1,52 @@
+// `/digest` keeps a cursor of its own for each channel, and never moves a schedule's.
+import { UserError } from '../base/errors.ts';
+import type { Address } from '../base/ids.ts';
+import { literal } from '../base/text.ts';
+import { scheduleWording } from '../base/wording/schedules.ts';
+import type { Client } from '../clients/client.ts';
+import { allSchedules } from '../schedules/schedules.ts';
+import { addHistory } from '../store/history.ts';
+import { say } from '../store/outbox.ts';
+import { getState, setState } from '../store/state.ts';
+import { wordsOf } from '../tools/github/access.ts';
+import { sinceText, writeDigest } from '../tools/github/digest.ts';
+import { type Cursor, cursorIn, firstCursor, gather } from '../tools/github/gather.ts';
+import type { CommandContext, Reply } from './command.ts';
+
+const keyOf = (channel: Address) => `digest:${channel}`;
+
+/** Where the channel's latest digest of all the client's repositories ended. */
+function latestIn(client: Client, channel: Address): Cursor {
+  const scheduled = allSchedules(client)
+    .filter(
+      ({ plan: { source, destination } }) =>
+        source.kind === 'digest' && !source.repositories && destination.channel === channel,
+    )
+    .map(({ cursor }) => cursor);
+  const known = [JSON.parse(getState(client, keyOf(channel)) ?? 'null'), ...scheduled].flatMap(
+    (one) => cursorIn(one) ?? [],
+  );
+  return known.sort((a, b) => b.readAt - a.readAt)[0] ?? firstCursor(client.clock.now());
+}
+
+export async function runDigest(context: CommandContext): Promise<Reply> {
+  const { client, event, scope } = context;
+  const { place } = event;
+  const { timezone, language } = client.settings;
+  const last = latestIn(client, place.channel);
+  const gathered = await gather(client, last).catch((error: unknown) => {
+    throw error instanceof UserError ? new UserError(literal(error.message)) : error;
+  });
+  const occasion = { since: last.readAt, timezone, clientFacing: false };
+  const digest = await writeDigest(context, gathered, occasion);
+  const unread = gathered.unread.length > 0 && scheduleWording[language].unread(literal(gathered.unread.join('; ')));
+  const text = [digest || wordsOf(client).nothingNew(sinceText(occasion)), unread].filter(Boolean).join('\n\n');
+  // Where the client's own people read, a reply is for its sender alone, so the channel has had no digest.
+  if (!digest || scope.clientFacing) return text;
+  client.commit(() => {
+    say(client, place, text);
+    addHistory(client, { ...place, ...scope }, { kind: 'answer', speaker: 'Steward', text, untrusted: true });
+    setState(client, keyOf(place.channel), JSON.stringify(gathered.cursor));
+  });
+  return undefined;
+}

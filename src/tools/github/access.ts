@@ -1,0 +1,57 @@
+// Which repositories are a client's. An install's token may span clients, so it reaches only those that are listed.
+import path from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import { distinctRepositories, repositoryName, sameRepository } from '../../base/repository.ts';
+import { clip } from '../../base/text.ts';
+import { githubWording } from '../../base/wording/github.ts';
+import type { Client } from '../../clients/client.ts';
+import { readVariables } from '../../clients/environment.ts';
+
+type Holder = Pick<Client, 'folder' | 'settings' | 'variable'>;
+
+export const wordsOf = ({ settings }: Pick<Client, 'settings'>) => githubWording[settings.language];
+
+export const apiUrl = (client: Holder): string =>
+  (client.variable('GITHUB_API_URL') ?? 'https://api.github.com').trim().replace(/\/+$/, '');
+
+const hasOwnToken = ({ folder }: Holder): boolean => 'GITHUB_TOKEN' in readVariables(path.join(folder, '.env'));
+
+/** What keeps this client from GitHub, with the fix. */
+export function lacking(client: Holder): string | undefined {
+  const words = wordsOf(client);
+  const { id, github } = client.settings;
+  if (!client.variable('GITHUB_TOKEN')) return words.noToken(id);
+  if (!github.repositories.length && !hasOwnToken(client)) return words.noRepositories(id);
+  const url = apiUrl(client);
+  return /^https?:\/\//i.test(url) && URL.canParse(url) ? undefined : words.badAddress;
+}
+
+export function requireAccess(client: Holder): void {
+  const lack = lacking(client);
+  if (lack) throw new UserError(lack);
+}
+
+export function reaches(client: Holder, repository: string): boolean {
+  const { repositories } = client.settings.github;
+  return repositories.length ? repositories.some((one) => sameRepository(one, repository)) : hasOwnToken(client);
+}
+
+/** One of the client's repositories. It need not be named if there is only one. */
+export function ownRepository(client: Holder, written: string | undefined): string {
+  const words = wordsOf(client);
+  const { repositories } = client.settings.github;
+  const wanted = written?.trim() || (repositories.length === 1 ? repositories[0] : undefined);
+  if (!wanted) throw new UserError(words.whichRepository(repositories.join(', ')));
+  const [namesake, another] = repositories.filter((one) => sameRepository(path.posix.basename(one), wanted));
+  const name = repositoryName(wanted) ?? (another ? undefined : namesake);
+  if (!name) throw new UserError(words.notAName(clip(wanted, 100)));
+  if (!reaches(client, name)) throw new UserError(words.notListed(name, repositories.join(', ')));
+  return name;
+}
+
+/** The source of a digest that can work. With none named, it follows the client's settings. */
+export function digestSource(client: Holder, named: string[] = []): { kind: 'digest'; repositories?: string[] } {
+  requireAccess(client);
+  const repositories = distinctRepositories(named.map((written) => ownRepository(client, written)));
+  return repositories.length ? { kind: 'digest', repositories } : { kind: 'digest' };
+}

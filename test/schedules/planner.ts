@@ -1,0 +1,37 @@
+import { createSchedule } from '../../src/schedules/calendar.ts';
+import { firingsOf } from '../../src/schedules/firings.ts';
+import { allSchedules, getSchedule } from '../../src/schedules/schedules.ts';
+import { newPlan } from '../../src/tools/schedule-plan.ts';
+import { until } from '../support/wait.ts';
+import { ACME, createWorld, LEAD } from '../support/world.ts';
+
+/** A world whose schedules can be set up without a card, and commanded as in chat. */
+export async function planner(t, options = {}) {
+  const world = await createWorld(t, options);
+  const states = ({ id }) =>
+    firingsOf(world.client(), id, 100)
+      .map(({ state, late }) => (late ? `${state} late` : state))
+      .reverse();
+  return {
+    world,
+    slack: world.slack,
+    states,
+    all: () => allSchedules(world.client()),
+    row: ({ id }) => getSchedule(world.client(), id),
+    reaches: (schedule, ...wanted) => until(`${wanted}`, () => `${states(schedule)}` === `${wanted}`, 10),
+    /** `place` is a Slack channel, or a person for their DM. */
+    add(wish, place = ACME, owner = LEAD) {
+      const client = world.client();
+      const channel = `slack:${place}`;
+      const here: any = { channel, audience: place.startsWith('U') ? `private:${channel}` : 'team', clientFacing: false };
+      const by: any = { id: `slack:${owner}`, name: owner, outsider: false };
+      const plan = newPlan(client, here, by, { name: 'report', prompt: 'Write the report.', ...wish });
+      return client.commit(() => createSchedule(client, plan));
+    },
+    async command(text, user = LEAD, channel = ACME) {
+      const before = world.slack.messages.length;
+      world.slack.command(user, channel, '/steward', text);
+      return until(`a reply to ${text}`, () => world.slack.messages[before]);
+    },
+  };
+}
