@@ -10,6 +10,7 @@ import { literal } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { userText } from '../models/model.ts';
+import { endFiring } from '../schedules/results.ts';
 import { backgroundIn, removeBackground } from '../store/background.ts';
 import { runs } from '../store/client-schema.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
@@ -23,6 +24,7 @@ import { note } from './marks.ts';
 import { abandonTasks, finishTask } from './subagents.ts';
 import { append } from './transcript.ts';
 import type { Talk } from './turn.ts';
+import { finishRun } from './unattended.ts';
 
 export const isWorking = ({ client }: Talk, run: Run): boolean => getRun(client, run.id)?.state === 'working';
 
@@ -59,7 +61,9 @@ function closeRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed'): v
 /** `lastWord` is its answer, or why it has none. */
 export function endRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed', lastWord: string): void {
   closeRun(talk, run, state);
-  if (talk.conversation.brief) finishTask(talk, lastWord, state !== 'done');
+  const { brief } = talk.conversation;
+  if (brief?.firing) finishRun(talk, brief.firing, state, lastWord);
+  else if (brief) finishTask(talk, lastWord, state !== 'done');
 }
 
 function closeQuestion(talk: Talk, call: Call, result: string): void {
@@ -135,7 +139,8 @@ export function failRun(talk: Talk, run: Run, why: string, tellTeam = true): voi
   const words = agentWording[client.settings.language];
   abandonCalls(talk, 'The run failed.', !conversation.brief);
   finishReply(talk, run, conversation.clientFacing ? words.cannotAnswer : why);
-  endRun(talk, run, 'failed', why);
+  // What the team has been told of already, such as a cap, is no failure of a schedule.
+  endRun(talk, run, tellTeam || !conversation.brief ? 'failed' : 'stopped', why);
   if (conversation.brief || !conversation.clientFacing || !tellTeam) return;
   const notice = words.couldNotAnswer(literal(client.settings.name), conversation.channel, why);
   for (const place of teamPlaces(client)) say(client, place, notice);
@@ -145,6 +150,11 @@ export function failRun(talk: Talk, run: Run, why: string, tellTeam = true): voi
 export function stopWork(talk: Talk, by?: Sender): boolean {
   const { client, conversation } = talk;
   const run = openRun(client, conversation.id);
+  if (conversation.brief?.firing) {
+    // Its run may not have begun, and the firing must end all the same.
+    for (const { id } of turnItems(client, conversation.id)) removeFromInbox(client, id);
+    endFiring(client, conversation.brief.firing, { kind: 'stopped', why: '' });
+  }
   const hadCalls = abandonCalls(talk, 'A person stopped the work.', false, by);
   const commands = backgroundIn(client, conversation.id);
   for (const { id } of commands) removeBackground(client, id);

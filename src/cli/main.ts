@@ -37,6 +37,12 @@ const COMMANDS: Command[] = [
   { name: 'skills', usage: '[WORDS…] [--client ID]', load: () => import('./commands/skills.ts') },
   { name: 'mcp login', usage: 'NAME --client ID', load: () => import('./commands/mcp-login.ts') },
   { name: 'mcp logout', usage: 'NAME --client ID', load: () => import('./commands/mcp-logout.ts') },
+  {
+    name: 'schedules next',
+    usage: 'CRON… [--timezone ZONE] [--from ISO] [--count N]',
+    load: () => import('./commands/schedules-next.ts'),
+  },
+  { name: 'schedules', usage: '[WORDS…] --client ID', load: () => import('./commands/schedules.ts') },
   { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
 ];
 

@@ -63,6 +63,8 @@ export interface McpServer {
 /** What steward.yaml sets and a client.yaml may override, key by key. */
 export interface CommonSettings {
   review_channel?: Address;
+  /** Where the HTTP server is reached from outside, with no slash at its end. */
+  public_url?: string;
   timezone: string;
   language: Language;
   models: { main: string; helper: string; judge: string; fallback: string[]; choices: string[] };
@@ -70,6 +72,8 @@ export interface CommonSettings {
   tools: Record<string, Policy>;
   prices: Record<string, Price>;
   approvals: { expire_days: number; separate_approver: boolean };
+  /** `require_trial` makes a card's warnings binding: a task must have been tried before it is scheduled. */
+  schedules: { require_trial: boolean };
   /** Whether messages that do not address the bot are kept as history. */
   keep_history: boolean;
   memory: {
@@ -134,6 +138,8 @@ export interface ClientSettings extends CommonSettings {
   members: Address[];
   guests: Address[];
   approvers: Address[];
+  /** As `owner/name`. With none, a token of the client's own reaches all that it sees. */
+  github: { repositories: string[] };
   budget: Budget;
 }
 

@@ -5,15 +5,18 @@ import { commandFamily } from './commands.ts';
 import { delegateFamily } from './delegate.ts';
 import { fileTools } from './files.ts';
 import { finderTools } from './finder.ts';
+import { githubFamily } from './github/family.ts';
 import { mcpFamily } from './mcp/family.ts';
 import { mediaFamily } from './media.ts';
 import { memoryTools } from './memory.ts';
 import { messageTools } from './messages.ts';
 import { modelTools } from './models.ts';
 import { recallTool } from './recall.ts';
+import { scheduleTools } from './schedules.ts';
 import { skillTools } from './skills.ts';
 import type { ToolFamily } from './tool.ts';
 import { webFamily } from './web.ts';
+import { webhookTool } from './webhooks.ts';
 
 export interface FamilyOptions {
   clock: Clock;
@@ -29,6 +32,9 @@ export const toolFamilies = (options: FamilyOptions): ToolFamily[] => [
   browserFamily(options.clock),
   { tools: skillTools },
   { tools: messageTools },
+  { tools: scheduleTools },
+  { tools: [webhookTool] },
+  githubFamily,
   mediaFamily(),
   delegateFamily,
   { tools: modelTools },
