@@ -158,7 +158,7 @@ test('a grant covers one run, is listed, and can be revoked', async (t) => {
   slack.press(LEAD, card, 'Allow for this run');
   await until('both invoices', () => sent.length === 2 && world.requests().length === 2);
   slack.command(LEAD, ACME, '/steward', 'approvals');
-  slack.press(LEAD, await world.card('Allowed for the rest', 'Revoke send_invoice'), 'Revoke');
+  slack.press(LEAD, await world.card('Allowed for a run', 'Revoke send_invoice'), 'Revoke');
   await world.sees('needs approval again');
   held.open({ calls: [send({ to: 'three' })] });
   const third = await world.card('three');

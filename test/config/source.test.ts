@@ -35,6 +35,7 @@ test('an empty home has the defaults', () => {
     approvals: { expire_days: 7, separate_approver: false },
     keep_history: true,
     skills: { sources: [] },
+    schedules: { require_trial: false },
     memory: { snapshot_chars: 2200, profile_chars: 1375, review_minutes: 20 },
     limits: {
       steps: 40,

@@ -1,6 +1,8 @@
+import { isNotNull } from 'drizzle-orm';
 import { createSchedule } from '../../src/schedules/calendar.ts';
 import { firingsOf } from '../../src/schedules/firings.ts';
 import { allSchedules, getSchedule } from '../../src/schedules/schedules.ts';
+import { outbox } from '../../src/store/common-schema.ts';
 import { newPlan } from '../../src/tools/schedule-plan.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, LEAD } from '../support/world.ts';
@@ -18,7 +20,7 @@ export async function planner(t, options = {}) {
     states,
     all: () => allSchedules(world.client()),
     row: ({ id }) => getSchedule(world.client(), id),
-    reaches: (schedule, ...wanted) => until(`${wanted}`, () => `${states(schedule)}` === `${wanted}`, 10),
+    reaches: (schedule, ...wanted) => until(`${wanted}`, () => `${states(schedule)}` === `${wanted}`),
     /** `place` is a Slack channel, or a person for their DM. */
     add(wish, place = ACME, owner = LEAD) {
       const client = world.client();
@@ -33,6 +35,9 @@ export async function planner(t, options = {}) {
       return client.commit(() => createSchedule(client, plan));
     },
     async command(text, user = LEAD, channel = ACME) {
+      // A result that is still on its way would be taken for the reply.
+      const unsent = () => world.client().db.select().from(outbox).where(isNotNull(outbox.dueAt)).get();
+      await until('earlier messages to arrive', () => !unsent());
       const before = world.slack.messages.length;
       world.slack.command(user, channel, '/steward', text);
       return until(`a reply to ${text}`, () => world.slack.messages[before]);
