@@ -1,6 +1,6 @@
 import { type Decision, decide, pendingApprovals } from '../approvals/approvals.ts';
 import { type Approval, argumentsOf, person, sendCard, shortId } from '../approvals/card.ts';
-import { allGrants, revokeGrant } from '../approvals/grants.ts';
+import { allGrants, type Grant, revokeGrant } from '../approvals/grants.ts';
 import { type Proposal, pendingProposals, showProposal } from '../approvals/proposals.ts';
 import { action } from '../base/actions.ts';
 import { visibleAudiences } from '../base/audience.ts';
@@ -8,8 +8,10 @@ import { UserError } from '../base/errors.ts';
 import type { Sender } from '../base/events.ts';
 import { clip, firstWord, literal } from '../base/text.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
+import { scheduleWording } from '../base/wording/schedules.ts';
 import type { Client } from '../clients/client.ts';
 import { mayDecide } from '../clients/roles.ts';
+import { getSchedule } from '../schedules/schedules.ts';
 import { getConversation } from '../store/conversations.ts';
 import type { Command, CommandContext, Handler, PressContext, Reply } from './command.ts';
 import { decideProposal } from './proposals.ts';
@@ -46,6 +48,15 @@ function revoke(client: Client, id: string, by: Sender): Reply {
   return wordsOf(client).revoked(grant.tool);
 }
 
+/** The name of a schedule that was set up in a DM is shown only there. */
+function scheduleOf({ client, scope }: CommandContext, { run }: Grant): string[] {
+  const schedule = getSchedule(client, run);
+  if (!schedule) return [];
+  const { name, origin } = schedule.plan;
+  const label = scheduleWording[client.settings.language].grantedTo(shortId(run));
+  return [visibleAudiences(scope).includes(origin.audience) ? `${label} ${literal(name)}` : label];
+}
+
 function list(context: CommandContext): Reply {
   const { client } = context;
   const words = wordsOf(client);
@@ -55,7 +66,9 @@ function list(context: CommandContext): Reply {
     const askers = one.requesters.map(person).join(', ');
     return `- \`${shortId(one.id)}\` \`${one.tool}\` ${literal(clip(argumentsOf(one), 160))} · ${askers}`;
   });
-  const allowed = grants.map((grant) => `- \`${shortId(grant.id)}\` \`${grant.tool}\` · ${person(grant.by)}`);
+  const allowed = grants.map((grant) =>
+    [`- \`${shortId(grant.id)}\` \`${grant.tool}\``, person(grant.by), ...scheduleOf(context, grant)].join(' · '),
+  );
   const blocks = [
     ...(calls.length
       ? [words.waitingHeading(literal(client.settings.name)), calls.join('\n'), words.howToDecide]

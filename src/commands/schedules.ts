@@ -169,6 +169,14 @@ function secret(asking: Asking, written: string): string {
   return revealSecret(client, schedule);
 }
 
+/** A name may hold spaces, so it ends at the first field that follows a schedule's name. */
+function splitEdit(among: Schedule[], written: string): [schedule: string, rest: string] {
+  const fields = [...written.matchAll(new RegExp(`\\s(?:${FIELDS.join('|')})(?!\\S)`, 'gi'))];
+  const end = fields.find(({ index }) => pick(among, written.slice(0, index)))?.index;
+  if (end !== undefined) return [written.slice(0, end), written.slice(end)];
+  return pick(among, written) ? [written, ''] : firstWord(written);
+}
+
 export function runSchedules(asking: Asking, args: string): string | undefined {
   const { client, scope, by } = asking;
   const words = wordsOf(asking);
@@ -185,7 +193,7 @@ export function runSchedules(asking: Asking, args: string): string | undefined {
   if (verb === 'secret') return secret(asking, after);
   const action = new Map(Object.entries({ ...OPEN, ...OWNED })).get(verb);
   if (!action) return words.usage;
-  const [written, rest] = verb === 'edit' ? firstWord(after) : [after, ''];
+  const [written, rest] = verb === 'edit' ? splitEdit(visible, after) : [after, ''];
   const schedule = pick(visible, written);
   if (!schedule) throw new UserError(words.noSuch(literal(written || '…')));
   if (verb in OWNED && schedule.plan.owner.id !== by.id && !mayDecide(client, by.id))

@@ -38,7 +38,9 @@ export function changeSchedule(client: Client, schedule: Schedule, plan: Plan, b
     ...(differs('destination', 'draft') && { note: null, noteSources: [] }),
     ...(differs('source') && { cursor: null }),
   };
-  const retimed = differs('timing', 'timezone') && schedule.state !== 'paused';
+  // Only cron is read on the zone's clock. A single time that has run must not run again for a new zone.
+  const rezoned = differs('timezone') && plan.timing && 'cron' in plan.timing;
+  const retimed = (differs('timing') || rezoned) && schedule.state !== 'paused';
   updateSchedule(client, schedule, {
     plan,
     ...forgotten,

@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/clock.ts';
+import { Directory } from '../../src/clients/directory.ts';
 import { fireIfDue } from '../../src/schedules/calendar.ts';
 import { gate, labels, recording } from '../bot/tools.ts';
 import { MAIN } from '../cli/steward.ts';
@@ -80,13 +81,36 @@ test('one run for each due time: a slow run, a second wake-up, a restart and a l
   assert.ok(row(often).nextAt > world.clock.now());
 
   // The process ends between noting a due time and starting its run.
-  world.clock.advance(5 * MINUTE);
-  world.client().commit(() => fireIfDue(world.client(), often.id, 0));
   await world.stop();
+  world.clock.advance(5 * MINUTE);
+  const directory = new Directory(world.home.dir, {}, world.clock, []);
+  const client = directory.client('acme');
+  client.commit(() => fireIfDue(client, often.id, 0));
+  directory.close();
   world.clock.advance(2 * HOUR);
   await world.start();
   await reaches(often, 'delivered late', 'delivered late', 'skipped late');
   assert.match((await command('schedules history often')).text, /skipped.*delivered · late/s);
+});
+
+test('a reminder that has run is edited by its whole name, and only a new time runs it again', async (t) => {
+  const { world, slack, add, row, reaches, command } = await planner(t);
+  const inAnHour = () => new Date(world.clock.now() + HOUR).toISOString();
+  add({ name: 'Send', cron: '0 0 29 2 *' });
+  const once = add({ name: 'Send the invoice', at: inAnHour() });
+  world.clock.advance(HOUR);
+  await reaches(once, 'delivered');
+
+  await command('schedules edit send the invoice timezone Asia/Shanghai');
+  slack.press(LEAD, await world.card('Asia/Shanghai'), 'Approve');
+  await until('the new zone', () => row(once).plan.timezone === 'Asia/Shanghai');
+  assert.deepEqual([row(once).state, row(once).nextAt], ['done', null]);
+
+  slack.command(LEAD, ACME, '/steward', `schedules edit Send the invoice at ${inAnHour()}`);
+  slack.press(LEAD, await world.card('Next:'), 'Approve');
+  await until('the new time', () => row(once).state === 'active');
+  world.clock.advance(HOUR);
+  await reaches(once, 'delivered', 'delivered');
 });
 
 test('runs never overlap, and the one that had to wait is labelled late', async (t) => {

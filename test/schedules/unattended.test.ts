@@ -57,7 +57,7 @@ test('a run starts afresh with its note, may stay silent, names what it could no
 test('a grant serves later runs, and ends with its task, as does the run in hand', async (t) => {
   const [pay, post] = [recording('pay', { policy: 'ask' }), recording('post', { policy: 'ask' })];
   const rig = await planner(t, { tools: [pay, post] });
-  const { world, slack, add, row, reaches } = rig;
+  const { world, slack, add, row, reaches, command } = rig;
   const schedule = add(HOURLY);
   const client = world.client();
   world.script({ calls: [['pay', { n: 1 }]] });
@@ -66,6 +66,7 @@ test('a grant serves later runs, and ends with its task, as does the run in hand
   await reaches(schedule, 'delivered');
   await hour(rig, schedule, { calls: [['pay', { n: 2 }]] });
   assert.deepEqual(pay.ran, [{ n: 1 }, { n: 2 }]);
+  assert.match((await command('approvals')).text, new RegExp(`pay.*schedule.*${schedule.id.slice(0, 6)}.*report`));
 
   for (const end of [
     () => changeSchedule(client, row(schedule), { ...schedule.plan, prompt: 'Something else.' }, BY),
@@ -136,7 +137,9 @@ test("the dry run of a DM's schedule shows its result in that DM only", async (t
 });
 
 test('a cap stops a chat, a schedule and their subagents with one notice, and other clients go on', async (t) => {
-  const { world, slack, add, row, reaches } = await planner(t, { acme: { budget: { daily_usd: 0.1 }, approvers: [] } });
+  const { world, slack, add, row, reaches } = await planner(t, {
+    acme: { budget: { monthly_usd: 0.1 }, approvers: [] },
+  });
   const schedule = add({ every_minutes: 1 });
   const ordinary = world.model.respond;
   let round = 0;
@@ -158,8 +161,10 @@ test('a cap stops a chat, a schedule and their subagents with one notice, and ot
   await reaches(schedule, 'stopped', 'stopped');
   await world.settle();
   assert.deepEqual([world.model.requests.length, row(schedule).state], [paid, 'active']);
-  const notices = slack.messages.filter(({ thread, text }) => !thread && !text.includes('80%'));
-  assert.equal(notices.length, 1, JSON.stringify(notices.map(({ text }) => text)));
+  // The notice goes to the thread or the channel, by which run met the cap first.
+  const notice = await world.sees('budget of $0.10 is spent');
+  const others = slack.messages.filter((one) => one !== notice && (!one.thread || one.text.includes('is spent')));
+  assert.deepEqual(others, []);
   world.model.respond = ordinary;
   await world.ask('hello', { channel: GLOBEX });
 });
