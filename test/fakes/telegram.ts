@@ -234,7 +234,7 @@ export async function startTelegram() {
   /** Other options are fields of Telegram's own message, such as `forward_origin`. */
   function say(user, chat, text, { topic, replyTo, ...fields }: any = {}) {
     const said = { id: nextId++, chat, topic, text, user };
-    const entities = [...(text ?? '').matchAll(/^\/\w+(?:@\w+)?(?![\w/])|(?<![\w/])@\w{3,}/g)].map((match) => ({
+    const entities = [...(text ?? fields.caption ?? '').matchAll(/^\/\w+(?:@\w+)?(?![\w/])|(?<![\w/])@\w{3,}/g)].map((match) => ({
       type: match[0][0] === '/' ? 'bot_command' : 'mention',
       offset: match.index,
       length: match[0].length,
@@ -246,7 +246,7 @@ export async function startTelegram() {
     const message = {
       ...thread,
       ...wire(said),
-      ...(entities.length > 0 && { entities }),
+      ...(entities.length > 0 && { [fields.caption ? 'caption_entities' : 'entities']: entities }),
       reply_to_message: replied,
       ...fields,
     };
