@@ -6,6 +6,7 @@ import { sha256 } from '../base/ids.ts';
 import { canonicalJson, clip, oneLine } from '../base/text.ts';
 import type { CallPart, Part } from '../models/model.ts';
 import { calls } from '../store/client-schema.ts';
+import { given, prepared } from '../store/prepared.ts';
 import { unwrapped } from '../tools/finder.ts';
 import { note, outside } from './marks.ts';
 import { append } from './transcript.ts';
@@ -18,8 +19,15 @@ export const isFinished = ({ state }: Call): boolean => state === 'done' || stat
 /** It waits for something outside the step: a card, a person or subagents. */
 export const isPending = ({ state }: Call): boolean => state === 'asked' || state === 'waiting';
 
-export const openCalls = ({ client, conversation }: Talk): Call[] =>
-  client.db.select().from(calls).where(eq(calls.conversation, conversation.id)).orderBy(calls.id).all();
+const callsIn = prepared((db) =>
+  db
+    .select()
+    .from(calls)
+    .where(eq(calls.conversation, given('id')))
+    .orderBy(calls.id),
+);
+
+export const openCalls = ({ client, conversation }: Talk): Call[] => callsIn(client).all({ id: conversation.id });
 
 /** Another open call, in that state, of the same tool with the same arguments. */
 export const twinOf = (talk: Talk, call: Call, state: Call['state']): Call | undefined =>

@@ -6,6 +6,7 @@ import { sha256 } from '../base/ids.ts';
 import type { Image, Message, ToolSpec, Usage } from '../models/model.ts';
 import { messages, segments } from '../store/client-schema.ts';
 import { updateConversation } from '../store/conversations.ts';
+import { given, prepared } from '../store/prepared.ts';
 import { specOf, type Tool } from '../tools/tool.ts';
 import { usable } from '../tools/toolbox.ts';
 import { allImages, imagesOf, unseenImages, withoutImages } from './images.ts';
@@ -17,8 +18,15 @@ export type Segment = typeof segments.$inferSelect;
 const ofTalk = ({ conversation }: Talk) => eq(messages.conversation, conversation.id);
 const segmentOf = ({ conversation }: Talk) => eq(segments.conversation, conversation.id);
 
-export const readTranscript = (talk: Talk) =>
-  talk.client.db.select().from(messages).where(ofTalk(talk)).orderBy(messages.id).all();
+const messagesIn = prepared((db) =>
+  db
+    .select()
+    .from(messages)
+    .where(eq(messages.conversation, given('id')))
+    .orderBy(messages.id),
+);
+
+export const readTranscript = (talk: Talk) => messagesIn(talk.client).all({ id: talk.conversation.id });
 
 export const isBlank = (talk: Talk): boolean =>
   talk.client.db.select({ id: messages.id }).from(messages).where(ofTalk(talk)).limit(1).get() === undefined;

@@ -2,6 +2,7 @@
 import { and, desc, eq, inArray, lt, ne, notInArray } from 'drizzle-orm';
 import { newId } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
+import { given, prepared } from '../store/prepared.ts';
 import { firings, type Plan } from '../store/schedule-schema.ts';
 import { setTimer } from '../store/timers.ts';
 
@@ -12,20 +13,31 @@ const OPEN: Firing['state'][] = ['queued', 'running'];
 const MOST_WAITING = { due: 1, manual: 1, dry: 1, event: 20 };
 const KEPT = 100;
 
-export const getFiring = (client: Client, id: number): Firing | undefined =>
-  client.db.select().from(firings).where(eq(firings.id, id)).get();
-
-export const openFirings = (client: Client, schedule: string): Firing[] =>
-  client.db
+const ofSchedule = eq(firings.schedule, given('schedule'));
+const byId = prepared((db) =>
+  db
     .select()
     .from(firings)
-    .where(and(eq(firings.schedule, schedule), inArray(firings.state, OPEN)))
-    .orderBy(firings.id)
-    .all();
+    .where(eq(firings.id, given('id'))),
+);
+const stillOpen = prepared((db) =>
+  db
+    .select()
+    .from(firings)
+    .where(and(ofSchedule, inArray(firings.state, OPEN)))
+    .orderBy(firings.id),
+);
+const latest = prepared((db) =>
+  db.select().from(firings).where(ofSchedule).orderBy(desc(firings.id)).limit(given('limit')),
+);
+
+export const getFiring = (client: Client, id: number): Firing | undefined => byId(client).get({ id });
+
+export const openFirings = (client: Client, schedule: string): Firing[] => stillOpen(client).all({ schedule });
 
 /** The latest first. */
 export const firingsOf = (client: Client, schedule: string, limit: number): Firing[] =>
-  client.db.select().from(firings).where(eq(firings.schedule, schedule)).orderBy(desc(firings.id)).limit(limit).all();
+  latest(client).all({ schedule, limit });
 
 export function updateFiring(client: Client, firing: Firing, change: Partial<Firing>): void {
   client.db.update(firings).set(change).where(eq(firings.id, firing.id)).run();
@@ -64,11 +76,12 @@ export function addFiring(
     .onConflictDoNothing()
     .returning()
     .get();
-  const oldestKept = firingsOf(client, id, KEPT).at(-1)?.id ?? 0;
-  client.db
-    .delete(firings)
-    .where(and(eq(firings.schedule, id), lt(firings.id, oldestKept), notInArray(firings.state, OPEN)))
-    .run();
+  const oldestKept = firingsOf(client, id, KEPT)[KEPT - 1]?.id;
+  if (oldestKept)
+    client.db
+      .delete(firings)
+      .where(and(eq(firings.schedule, id), lt(firings.id, oldestKept), notInArray(firings.state, OPEN)))
+      .run();
   if (firing && !skipped) advance(client, id);
   return firing;
 }

@@ -71,9 +71,10 @@ export function pauseAndTell(
 }
 
 function keepCursor(client: Client, firing: Firing | undefined): void {
-  const schedule = firing && getSchedule(client, firing.schedule);
-  if (schedule && firing.cursor !== null) updateSchedule(client, schedule, { cursor: firing.cursor });
-  if (firing) updateFiring(client, firing, { cursor: null });
+  if (!firing || firing.cursor === null) return;
+  const schedule = getSchedule(client, firing.schedule);
+  if (schedule) updateSchedule(client, schedule, { cursor: firing.cursor });
+  updateFiring(client, firing, { cursor: null });
 }
 
 /** False if its destination has changed hands. */
@@ -181,5 +182,5 @@ export function endFiring(client: Client, id: number, ending: Ending): void {
     if (ending.kind === 'failed') countFailure(client, firing, schedule, ending.why);
   }
   // A cursor can be large, and only a draft that waits still needs its own.
-  if (firing.state !== 'drafted') updateFiring(client, firing, { cursor: null });
+  if (firing.state !== 'drafted' && firing.cursor !== null) updateFiring(client, firing, { cursor: null });
 }

@@ -8,7 +8,7 @@ import type { Client } from '../clients/client.ts';
 import type { Rhythm } from '../queue/queue.ts';
 import { addAudit } from '../store/audit.ts';
 import type { Store } from '../store/database.ts';
-import { prepared } from '../store/prepared.ts';
+import { given, prepared } from '../store/prepared.ts';
 import { firings, type Plan, schedules } from '../store/schedule-schema.ts';
 import { clearTimer, setTimer } from '../store/timers.ts';
 import { advance, deleteEndedFirings } from './firings.ts';
@@ -23,10 +23,16 @@ const everyPlan = prepared((db) =>
   db.select({ id: schedules.id, state: schedules.state, plan: schedules.plan }).from(schedules),
 );
 
+const byId = prepared((db) =>
+  db
+    .select()
+    .from(schedules)
+    .where(eq(schedules.id, given('id'))),
+);
+
 export const allSchedules = (store: Store): Schedule[] => everySchedule(store).all();
 
-export const getSchedule = (store: Store, id: string): Schedule | undefined =>
-  store.db.select().from(schedules).where(eq(schedules.id, id)).get();
+export const getSchedule = (store: Store, id: string): Schedule | undefined => byId(store).get({ id });
 
 export const shortId = ({ id }: { id: string }): string => id.slice(0, 6);
 

@@ -1,4 +1,4 @@
-import { and, eq, gt, lte, min } from 'drizzle-orm';
+import { and, eq, gt, lte, min, sql } from 'drizzle-orm';
 import { timers } from './common-schema.ts';
 import type { Store } from './database.ts';
 import { given, prepared } from './prepared.ts';
@@ -17,13 +17,16 @@ export type TimerKind =
   | 'command';
 export type Timer = typeof timers.$inferSelect;
 
+const upsert = prepared((db) =>
+  db
+    .insert(timers)
+    .values({ key: given('key'), at: given('at') })
+    .onConflictDoUpdate({ target: timers.key, set: { at: sql`excluded.at` } }),
+);
+
 /** There is one timer for each kind and subject: setting it again moves it. */
 export function setTimer(store: Store, kind: TimerKind, subject: string, at: number): void {
-  store.db
-    .insert(timers)
-    .values({ key: `${kind}:${subject}`, at: Math.round(at) })
-    .onConflictDoUpdate({ target: timers.key, set: { at: Math.round(at) } })
-    .run();
+  upsert(store).run({ key: `${kind}:${subject}`, at: Math.round(at) });
 }
 
 export function clearTimer(store: Store, kind: TimerKind, subject: string): void {

@@ -12,12 +12,18 @@ import { operatorPlaces } from '../clients/roles.ts';
 import { outbox } from '../store/common-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { type OutboxRow, say } from '../store/outbox.ts';
+import { prepared } from '../store/prepared.ts';
 import { firstTimeIn } from '../store/state.ts';
 import { NEVER, type Outlook, Tasks } from './tasks.ts';
 import { transmit } from './transmit.ts';
 
 const LONGEST_BACKOFF = 30 * SECOND;
 const GIVE_UP_AFTER = 3 * DAY;
+
+const undelivered = prepared((db) => {
+  const { id, channel, thread, dueAt } = outbox;
+  return db.select({ id, channel, thread, dueAt }).from(outbox).where(isNotNull(dueAt));
+});
 
 export class Courier {
   readonly tasks: Tasks;
@@ -39,8 +45,7 @@ export class Courier {
 
   attend(store: Store): Outlook {
     const now = store.clock.now();
-    const { id, channel, thread, dueAt } = outbox;
-    const waiting = store.db.select({ id, channel, thread, dueAt }).from(outbox).where(isNotNull(dueAt)).all();
+    const waiting = undelivered(store).all();
     const places = new Set<string>();
     let next = NEVER;
     for (const head of waiting.sort((a, b) => a.id - b.id)) {
