@@ -1,4 +1,4 @@
-// Usage: npm run bench:schedules -- [embedded|redis] [--burst]. The method is in docs/schedules.md. Linux only.
+// Usage: npm run bench:schedules -- [embedded|redis] [--over=SECONDS]. The method is in docs/schedules.md. Linux only.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -21,7 +21,7 @@ import { until } from '../test/support/wait.ts';
 const [CLIENTS, SCHEDULES] = [100, 1000];
 const [SETTLING, IDLE] = [10 * SECOND, 15 * SECOND];
 const args = process.argv.slice(2);
-const SPREAD_SECONDS = args.includes('--burst') ? 1 : 25;
+const SPREAD_SECONDS = Number(/--over=(\d+)/.exec(args.join(' '))?.[1] ?? 50);
 const chosen = ['embedded', 'redis'].filter((queue) => args.includes(queue));
 
 /** The time that all the threads of a process have spent on a core. */
@@ -84,7 +84,7 @@ async function measure(queue) {
     STEWARD_HOME: home.dir,
     STEWARD_PORT: String(await unusedPort()),
     STEWARD_EMBEDDINGS: 'off',
-    STEWARD_LOG: 'warn',
+    STEWARD_LOG: 'error',
     ANTHROPIC_API_KEY: model.apiKey,
     ANTHROPIC_BASE_URL: model.url,
     SLACK_BOT_TOKEN: slack.botToken,
