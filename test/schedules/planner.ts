@@ -7,9 +7,23 @@ import { newPlan } from '../../src/tools/schedule-plan.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, LEAD } from '../support/world.ts';
 
+/** A jump of the clock makes the bot reconnect, and a press made in that gap would be lost. */
+function resendOnReconnect(t, { sockets, unacknowledged }) {
+  const known = new WeakSet(sockets);
+  const watch = setInterval(() => {
+    for (const socket of sockets) {
+      if (known.has(socket)) continue;
+      known.add(socket);
+      for (const envelope of unacknowledged.values()) socket.send(JSON.stringify(envelope));
+    }
+  }, 5);
+  t.after(() => clearInterval(watch));
+}
+
 /** A world whose schedules can be set up without a card, and commanded as in chat. */
 export async function planner(t, options = {}) {
   const world = await createWorld(t, options);
+  resendOnReconnect(t, world.slack);
   const states = ({ id }) =>
     firingsOf(world.client(), id, 100)
       .map(({ state, late }) => (late ? `${state} late` : state))
