@@ -223,6 +223,15 @@ CREATE TABLE `timers` (
 );
 --> statement-breakpoint
 CREATE INDEX `timers_at` ON `timers` (`at`);--> statement-breakpoint
+CREATE TABLE `trial_records` (
+	`key` text PRIMARY KEY NOT NULL,
+	`job` text NOT NULL,
+	`audience` text NOT NULL,
+	`value` text,
+	`usd` real NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `usage` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`at` integer NOT NULL,
@@ -256,6 +265,8 @@ CREATE TABLE `skill_candidates` (
 	`checks` text NOT NULL,
 	`source` text,
 	`merges` text,
+	`evidence` text,
+	`warned` integer DEFAULT false NOT NULL,
 	`client` text,
 	`at` integer NOT NULL
 );

@@ -82,6 +82,8 @@ CREATE TABLE `skill_candidates` (
 	`checks` text NOT NULL,
 	`source` text,
 	`merges` text,
+	`evidence` text,
+	`warned` integer DEFAULT false NOT NULL,
 	`client` text,
 	`at` integer NOT NULL
 );

@@ -10,13 +10,14 @@ import { addHistory } from '../store/history.ts';
 import { placeOf, say, show, shownPost } from '../store/outbox.ts';
 import { type Run, replyKey, updateRun } from '../store/runs.ts';
 import { addCalls } from './calls.ts';
+import { recordRun } from './cases.ts';
 import { checkpointAfter } from './checkpoints.ts';
 import { allImages, unseenImages } from './images.ts';
 import { countRound } from './intake.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, finishReply } from './runs.ts';
 import { append, dropImages, endSegment, noteSize, outsideSources, shrinkTranscript } from './transcript.ts';
-import type { Talk } from './turn.ts';
+import type { Talk, Turn } from './turn.ts';
 
 const RETRY_DELAYS_MS = [500, 1000, 2000, 4000, 8000];
 const LONGEST_WAIT = 2 * MINUTE;
@@ -81,7 +82,16 @@ function deliver(talk: Talk, run: Run, text: string): void {
   addHistory(talk.client, talk.conversation, { kind: 'answer', speaker: 'Steward', text, untrusted, run: run.id });
 }
 
-function keepAnswer(talk: Talk, run: Run, { message, stop, usage }: Answer): void {
+function keepAsCase(turn: Turn, run: Run): void {
+  try {
+    recordRun(turn, run);
+  } catch (error) {
+    // The answer matters more.
+    turn.log.warn({ err: error, run: run.id }, 'a run could not be kept as a case');
+  }
+}
+
+function keepAnswer(talk: Turn, run: Run, { message, stop, usage }: Answer): void {
   const words = wordsFor(talk);
   const text = textOf(message).trim();
   updateRun(talk.client, run, { steps: run.steps + 1, attempts: 0, retryAt: 0 });
@@ -106,12 +116,13 @@ function keepAnswer(talk: Talk, run: Run, { message, stop, usage }: Answer): voi
     failRun(talk, run, words.noAnswer);
   } else if (stop !== 'paused') {
     if (!text) finishReply(talk, run, words.done);
+    keepAsCase(talk, run);
     endRun(talk, run, 'done', text || (talk.conversation.brief?.firing ? '' : words.done));
     if (!talk.conversation.brief) checkpointAfter(talk, run);
   }
 }
 
-export function takeAnswer(talk: Talk, run: Run, answer: Answer): void {
+export function takeAnswer(talk: Turn, run: Run, answer: Answer): void {
   if (answer.stop === 'invalid') retryLater(talk, run, wordsFor(talk).noAnswer);
   else if (answer.stop === 'context_full') makeRoom(talk, run);
   else if (answer.stop === 'refusal') failRun(talk, run, wordsFor(talk).refusal);

@@ -68,7 +68,12 @@ function spentIn(store: Store, table: typeof usage | typeof spend, period: strin
   return Number(row?.usd ?? 0);
 }
 
-function reached(of: Cap['of'], store: Store, settings: { budget: Budget; timezone: string }): Cap | undefined {
+function reached(
+  of: Cap['of'],
+  store: Store,
+  settings: { budget: Budget; timezone: string },
+  share = 1,
+): Cap | undefined {
   const today = localDate(store.clock.now(), settings.timezone);
   const periods = [
     ['monthly_usd', today.slice(0, 7)],
@@ -77,12 +82,21 @@ function reached(of: Cap['of'], store: Store, settings: { budget: Budget; timezo
   for (const [key, period] of periods) {
     const usd = settings.budget[key];
     // Sums of cents are not exact in binary.
-    if (usd !== undefined && spentIn(store, of === 'client' ? usage : spend, period) >= usd - 1e-9) {
+    if (usd !== undefined && spentIn(store, of === 'client' ? usage : spend, period) >= usd * share - 1e-9) {
       return { of, key, usd, period };
     }
   }
   return undefined;
 }
+
+const NEAR = 0.8;
+
+/** Work that nobody waits for leaves the last of a budget to people. */
+export const nearsCap = (client: Client): boolean =>
+  Boolean(
+    reached('client', client, client.settings, NEAR) ??
+      reached('install', client.library.parent.store, client.library.parent.settings, NEAR),
+  );
 
 interface Install {
   store: Store;

@@ -17,16 +17,18 @@ function forTerminal(markdown: string, client: string | undefined, paint: Paint)
 }
 
 export async function runChatCommand(
-  name: 'skills' | 'schedules',
+  name: 'skills' | 'testSkill' | 'schedules',
   { home, say, flags, operands }: Invocation,
-): Promise<undefined> {
+): Promise<number | undefined> {
   prepareHome(home);
   const client = flags.client && findClient(inspectSettings(home).settings, flags.client, say);
   const request = { client, args: operands.join(' '), cwd: process.cwd() };
-  const reply = await callOwner(home, readEnvironment(home, process.env), name, request).catch((error) => {
+  const result = await callOwner(home, readEnvironment(home, process.env), name, request).catch((error) => {
     throw error instanceof UserError ? new UserError(forTerminal(error.message, client, plain)) : error;
   });
+  const { passed, report: reply } = typeof result === 'string' ? { passed: true, report: result } : result;
   const paint = process.stdout.isTTY && process.stdout.hasColors() && !process.env.NO_COLOR ? coloured : plain;
   // Not `print`, which would remove the styles. Rendering has removed every other control character.
   if (reply) process.stdout.write(`${forTerminal(reply, client, paint)}\n`);
+  return passed ? undefined : 1;
 }

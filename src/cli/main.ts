@@ -33,6 +33,7 @@ const COMMANDS: Command[] = [
     usage: '[--dir DIR] [--client ID] [--limit N] [--json] [QUERY…]',
     load: () => import('./commands/skills-search.ts'),
   },
+  { name: 'skills test', usage: 'NAME [--client ID]', load: () => import('./commands/skills-test.ts') },
   // The first match wins, so this follows the longer names.
   { name: 'skills', usage: '[WORDS…] [--client ID]', load: () => import('./commands/skills.ts') },
   { name: 'mcp login', usage: 'NAME --client ID', load: () => import('./commands/mcp-login.ts') },

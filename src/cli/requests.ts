@@ -12,6 +12,7 @@ import { gatewayWording } from '../base/wording/gateway.ts';
 import type { Client } from '../clients/client.ts';
 import { Directory } from '../clients/directory.ts';
 import type { Environment } from '../clients/environment.ts';
+import type { Desk } from '../commands/skills/desk.ts';
 import { invite, pair, waitingPairings } from '../gateway/pairing.ts';
 import { recall } from '../memory/recall.ts';
 import { IMPORT_AUDIENCES, importMessages, publicId } from '../search/import.ts';
@@ -61,6 +62,16 @@ function clientOf({ directory }: Owner, id: string): Client {
   throw new UserError(cliWording[install.language].unknownClient(id, [...clients.keys()]));
 }
 
+const skillsRequest = z.object({ client: z.string().optional(), args: z.string(), cwd: z.string().optional() });
+
+function deskOf(owner: Owner, { client: id, cwd }: z.infer<typeof skillsRequest>): Desk {
+  const client = id ? clientOf(owner, id) : owner.directory.anyClient();
+  if (!client) throw new UserError(gatewayWording[owner.directory.settings.install.language].noClients);
+  const libraries = [...(id ? [client.library] : []), client.library.parent];
+  const by = { id: TERMINAL, name: 'Operator', outsider: false };
+  return { ...owner.kitFor(client), by, libraries, places: [], cwd };
+}
+
 const importedMessage = z.object({
   id: z.string(),
   thread: z.string(),
@@ -83,16 +94,12 @@ export const requests = {
     z.object({ code: z.string(), role: z.enum(ROLES), client: z.string().optional() }),
     ({ directory }, input) => pair(directory, input.code, input.role, input.client, 'steward pair'),
   ),
-  skills: request(
-    z.object({ client: z.string().optional(), args: z.string(), cwd: z.string().optional() }),
-    async (owner, { client: id, args, cwd }) => {
-      const { runSkills } = await import('../commands/skills/run.ts');
-      const client = id ? clientOf(owner, id) : owner.directory.anyClient();
-      if (!client) throw new UserError(gatewayWording[owner.directory.settings.install.language].noClients);
-      const libraries = [...(id ? [client.library] : []), client.library.parent];
-      const by = { id: TERMINAL, name: 'Operator', outsider: false };
-      return (await runSkills({ ...owner.kitFor(client), by, libraries, places: [], cwd }, args)) ?? '';
-    },
+  skills: request(skillsRequest, async (owner, input) => {
+    const { runSkills } = await import('../commands/skills/run.ts');
+    return (await runSkills(deskOf(owner, input), input.args)) ?? '';
+  }),
+  testSkill: request(skillsRequest, async (owner, input) =>
+    (await import('../commands/skills/cases.ts')).testSkill(deskOf(owner, input), input.args),
   ),
   schedules: request(
     z.object({ client: z.string().optional(), args: z.string() }),

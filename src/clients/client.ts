@@ -1,6 +1,6 @@
 import type { Address } from '../base/ids.ts';
 import type { Store } from '../store/database.ts';
-import type { ClientSettings, CommonSettings } from './settings.ts';
+import type { Budget, ClientSettings, CommonSettings } from './settings.ts';
 
 /** A folder of skills, and the database that holds its ledger. */
 export interface Library {
@@ -8,7 +8,7 @@ export interface Library {
   readonly store: Store;
   /** The client's name; empty for the shared library. */
   readonly label: string;
-  readonly settings: CommonSettings;
+  readonly settings: CommonSettings & { budget: Budget };
   /** The names, in lower case, of the skills that a schedule relies on. It may open every client's database. */
   scheduled(): string[];
   /** The shared library, if this is a client's own. */

@@ -88,6 +88,18 @@ export interface CommonSettings {
   };
   /** Where the hub looks: git repositories, folders and archives. */
   skills: { sources: string[] };
+  trials: {
+    /** Whether runs and corrections are kept as cases, and how many runs for each skill. */
+    keep_cases: boolean;
+    cases: number;
+    /** Whether this client's cases count for a shared skill's candidate that arose elsewhere. */
+    share_cases: boolean;
+    /** Whether a candidate is tried as soon as it is staged. */
+    automatic: boolean;
+    /** For one trial or test, and for one evolution. */
+    budget_usd: number;
+    evolve_usd: number;
+  };
   web: {
     /** Hosts, host:port pairs and address ranges that may be reached though they are not public. */
     allow_private: string[];

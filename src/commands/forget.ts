@@ -1,4 +1,5 @@
 import { scrubConversations } from '../agent/scrub.ts';
+import { casesHolding, scrubCases } from '../agent/scrub-cases.ts';
 import { scrubSchedules } from '../agent/scrub-schedules.ts';
 import { propose } from '../approvals/proposals.ts';
 import { audienceKind } from '../base/audience.ts';
@@ -7,7 +8,7 @@ import { literal } from '../base/text.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import type { Client } from '../clients/client.ts';
 import { mayDecide } from '../clients/roles.ts';
-import { type Erasure, eraseMatches, findMatches, reachOf } from '../memory/forget.ts';
+import { type Erasure, eraseMatches, findMatches, type Matches, reachOf } from '../memory/forget.ts';
 import { Matcher } from '../memory/matcher.ts';
 import { mirrorNotes } from '../memory/notes.ts';
 import { excerpt } from '../memory/recall.ts';
@@ -22,6 +23,15 @@ const MOST_SHOWN = 12;
 /** More of what others can read than this is not one member's to erase. */
 const MOST_WITHOUT_APPROVER = 50;
 
+function findAll(client: Client, matcher: Matcher, erasure: Erasure): Matches {
+  const matches = findMatches(client, matcher, erasure);
+  const cases = casesHolding(client, matcher).filter(({ audience }) => erasure.audiences.includes(audience));
+  return {
+    ...matches,
+    transcripts: [...matches.transcripts, ...cases.map(({ file, audience }) => ({ id: file, audience }))],
+  };
+}
+
 export const forgetCommand: Command = {
   guests: true,
   run(context) {
@@ -34,7 +44,7 @@ export const forgetCommand: Command = {
     // The index may still hold a line that was deleted from its file by hand.
     mirrorNotes(client, search, payload.audiences);
     setTimer(client, 'purge', '', client.clock.now());
-    const { entries, rows, changes, transcripts } = findMatches(client, matcher, payload);
+    const { entries, rows, changes, transcripts } = findAll(client, matcher, payload);
     if (entries.length + rows.length + changes.length + transcripts.length === 0) return words.forgetNothing;
 
     const lines = [
@@ -67,7 +77,7 @@ export const forgetCommand: Command = {
 /** Returns what the card says afterwards. Call it inside a transaction. */
 export function erase(client: Client, search: Search, erasure: Erasure): string {
   const matcher = new Matcher(erasure.words);
-  const matches = findMatches(client, matcher, erasure);
+  const matches = findAll(client, matcher, erasure);
   const places = new Map(matches.rows.map((row) => [`${row.channel} ${row.thread} ${row.audience}`, row]));
   const spokenIn = [...places.values()].flatMap(({ channel, thread, audience }) =>
     conversationsIn(client, channel as Address)
@@ -76,6 +86,7 @@ export function erase(client: Client, search: Search, erasure: Erasure): string 
   );
   scrubConversations(client, matcher, reachOf(matches), spokenIn);
   scrubSchedules(client, matcher, reachOf(matches));
+  scrubCases(client, matcher, reachOf(matches));
   eraseMatches(client, search, matcher, matches, spokenIn);
   setTimer(client, 'purge', '', client.clock.now());
   return memoryWording[client.settings.language].forgotten(matches.entries.length, matches.rows.length);

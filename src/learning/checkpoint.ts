@@ -1,5 +1,7 @@
 // After long work, or feedback on a skill's result, the helper model asks what can be learned. It runs behind the reply.
+
 import { z } from 'zod';
+import { recordLearning } from '../agent/cases.ts';
 import { outsideSources } from '../agent/transcript.ts';
 import { privateOwner } from '../base/audience.ts';
 import { UserError } from '../base/errors.ts';
@@ -20,10 +22,12 @@ import { type HistoryRow, recentHistory } from '../store/history.ts';
 import { firstTime } from '../store/state.ts';
 import { particularsOf } from '../tools/particulars.ts';
 import type { Kit } from '../tools/tool.ts';
+import { ASK_FOR_CORRECTIONS, CORRECTION, recordCorrections } from './corrections.ts';
 
 const TASK = `You help an assistant learn from its work. Say what was done, what worked and what failed. Then:
 - skill: only if there is a procedure worth repeating on a similar task. If a person's feedback shows how a skill that was used should work for everyone, give that skill's own name and its whole revised text, changing no more than the feedback asks. If an existing skill has the same job, revise it rather than name a new one. A one-off task gives no skill.
 - taste: feedback that is only this client's liking. It is a line to add to voice.md (tone, wording) or AGENTS.md (rules of work), and never a change to a skill. Copy the quote exactly from the person.
+${ASK_FOR_CORRECTIONS}
 - has_facts: whether a person stated something that will still matter in a month.
 A tool that failed for a moment teaches nothing. Most checkpoints give no skill and no taste.
 ${HOW_TO_WRITE}`;
@@ -36,6 +40,7 @@ const ANSWER = z.object({
   taste: z
     .array(z.object({ file: z.enum(['voice.md', 'AGENTS.md']), line: z.string().min(1), quote: z.string() }))
     .default([]),
+  corrections: z.array(CORRECTION).default([]),
   has_facts: z.boolean().default(false),
 });
 
@@ -126,6 +131,7 @@ export async function checkpoint(
       signal,
     });
     if (!answer || erasures(client) !== erased) break;
+    if (tries === 0) recordCorrections({ client, conversation }, answer.corrections, rows);
     await proposeTastes(kit, conversation, answer.taste, rows, sources);
     if (answer.has_facts) await reviewConversation(kit, id, sources, signal);
     if (erasures(client) !== erased) break;
@@ -145,6 +151,8 @@ export async function checkpoint(
       conversation: id,
       signal,
     });
+    if (learned.kind === 'staged' && !conversation.skills.includes(learned.name))
+      recordLearning({ client, conversation }, learned.name);
     if (learned.kind !== 'returned') break;
     input += `\n\n# Your last skill was refused\n${learned.reasons.join('\n')}\n\n${quoteSkill(answer.skill)}`;
   }

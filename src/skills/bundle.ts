@@ -23,6 +23,8 @@ export const MOST_FILES = 1000;
 export const LITTER =
   /^(\.git|\.venv|\.DS_Store|__MACOSX|__pycache__|node_modules|Thumbs\.db|\.[_#].*|\..*\.sw[a-p]|.*~)$/;
 
+export const isCaseFile = (file: string): boolean => /^cases\/[^./][^/]*\.ya?ml$/i.test(file);
+
 /** Links are left out, so nothing outside the folder is ever read as part of it. */
 export const filesIn = (folder: string, prefix = ''): string[] =>
   listFolder(folder)

@@ -4,12 +4,15 @@ import { lineDiff } from '../base/diff.ts';
 import type { Place } from '../base/events.ts';
 import { clip, fenced, literal, oneLine, visible } from '../base/text.ts';
 import { skillWording } from '../base/wording/skills.ts';
-import type { Library } from '../clients/client.ts';
+import { trialWording } from '../base/wording/trials.ts';
+import type { Client, Library } from '../clients/client.ts';
 import type { Post } from '../store/common-schema.ts';
 import { decodeText } from '../store/files.ts';
 import type { skillCandidates } from '../store/ledger-schema.ts';
-import { postCard, reviseCard, say } from '../store/outbox.ts';
-import { type Bundle, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';
+import { cardCopies, postCard, reviseCard, say, show, shownPost } from '../store/outbox.ts';
+import type { Evidence } from '../store/trial-schema.ts';
+import { type Bundle, hashOf, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';
+import { describeEvidence, type Reader } from './evidence.ts';
 import { type Permission, permissionsOf, sectionsOf } from './gates.ts';
 import { liveFolder, versionOf } from './ledger.ts';
 
@@ -39,12 +42,21 @@ export function bundleDiff(before: Bundle, after: Bundle): string {
 }
 
 /** A client's first own version of a shared skill is compared with the shared one. */
-function baseOf(library: Library, { name, base }: Candidate): { bundle: Bundle; hides: boolean } {
+export function baseOf(library: Library, { name, base }: Candidate): { bundle: Bundle; hides: boolean } {
   const hides = !base && library.parent !== undefined && fs.existsSync(liveFolder(library.parent, name));
   return {
     bundle: hides && library.parent ? readBundle(liveFolder(library.parent, name)) : versionOf(library, base),
     hides,
   };
+}
+
+/** A result holds only for the two versions that it compared. */
+export function evidenceFor(library: Library, candidate: Candidate): Evidence | undefined {
+  const { evidence, hash } = candidate;
+  const { bundle } = baseOf(library, candidate);
+  return evidence?.candidate === hash && evidence.live === (bundle.length ? hashOf(bundle) : null)
+    ? evidence
+    : undefined;
 }
 
 function permissionLines(library: Library, before: Bundle, after: Bundle, body: string): (string | false)[] {
@@ -79,6 +91,7 @@ export function describeCandidate(
   library: Library,
   candidate: Candidate,
   whole = false,
+  reader?: Reader,
 ): { text: string; diff: string } {
   const words = wordsOf(library);
   const { name, checks, merges } = candidate;
@@ -107,29 +120,48 @@ export function describeCandidate(
     cut && words.attached,
     permissionLines(library, before, after, skill.body).filter(Boolean).join(' '),
     checkLines(library, candidate),
+    describeEvidence(evidenceFor(library, candidate), shortId(candidate), library.settings.language, reader),
   ];
   return { text: blocks.filter(Boolean).join('\n\n'), diff };
 }
 
-export function sendCard(library: Library, candidate: Candidate, places: Place[]): void {
-  if (places.length === 0) return;
-  const { store } = library;
+export function cardOf(library: Library, candidate: Candidate, reader?: Reader): Post {
   const words = wordsOf(library);
-  const { text, diff } = describeCandidate(library, candidate);
-  if (diff.length > LONGEST_INLINE) {
-    const caption = words.attachment(literal(candidate.name));
-    const file = { name: `${candidate.folder}.diff`, base64: Buffer.from(diff).toString('base64') };
-    for (const place of places)
-      say(store, place, { text: caption, file, fallback: `${caption}\n\n${fenced(clip(diff, 40_000), 'diff')}` });
-  }
   const on = (verb: string) => actionOn(library, candidate, verb);
+  const { promoteAnyway } = trialWording[library.settings.language];
   const buttons: Post['buttons'] = [
-    { label: words.promote, action: on('promote'), style: 'primary' },
+    // Another action, so that a double click is not two presses.
+    candidate.warned
+      ? { label: promoteAnyway, action: on('overrule'), style: 'danger' }
+      : { label: words.promote, action: on('promote'), style: 'primary' },
     { label: words.edit, action: on('edit'), ask: words.askEdit },
     { label: words.reject, action: on('reject'), style: 'danger' },
     { label: words.defer, action: on('defer') },
   ];
-  postCard(store, candidate.id, places, { text, buttons });
+  return { text: describeCandidate(library, candidate, false, reader).text, buttons };
+}
+
+/** `client` is the one whose team reads those places, if it is known. */
+export function sendCard(library: Library, candidate: Candidate, places: Place[], client?: Client): void {
+  if (places.length === 0) return;
+  const { store } = library;
+  const { diff } = describeCandidate(library, candidate);
+  if (diff.length > LONGEST_INLINE) {
+    const caption = wordsOf(library).attachment(literal(candidate.name));
+    const file = { name: `${candidate.folder}.diff`, base64: Buffer.from(diff).toString('base64') };
+    for (const place of places)
+      say(store, place, { text: caption, file, fallback: `${caption}\n\n${fenced(clip(diff, 40_000), 'diff')}` });
+  }
+  for (const place of places)
+    postCard(store, candidate.id, [place], cardOf(library, candidate, client && { client, channel: place.channel }));
+}
+
+/** Gives every copy its present buttons, and leaves what each says. */
+export function refreshButtons(library: Library, candidate: Candidate): void {
+  const { store } = library;
+  const { buttons } = cardOf(library, candidate);
+  for (const { key, channel } of candidate.state === 'staged' ? cardCopies(store, candidate.id) : [])
+    show(store, key, { channel }, { text: '', ...shownPost(store, key), buttons }, 'open');
 }
 
 /** Takes the buttons off every copy of the card, and says how it ended. A deferred one can be opened again. */

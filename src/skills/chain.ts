@@ -6,7 +6,7 @@ import { UserError } from '../base/errors.ts';
 import { withoutComments } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import { decodeText, readText } from '../store/files.ts';
-import { filesIn, SKILL_FILE } from './bundle.ts';
+import { filesIn, isCaseFile, SKILL_FILE } from './bundle.ts';
 import { parseSkill } from './format.ts';
 import { type Skill, suits } from './library.ts';
 
@@ -54,7 +54,7 @@ export const sandboxPath = ({ name }: Skill): string => `/skills/${name.replace(
 
 export function loadChain(client: Client, scope: Scope, skill: Skill): string {
   const before = gather(client, scope, needsOf(skill.metadata), new Set());
-  const files = filesIn(skill.folder).filter((file) => file !== SKILL_FILE);
+  const files = filesIn(skill.folder).filter((file) => file !== SKILL_FILE && !isCaseFile(file));
   const more = files.length > MOST_FILES_LISTED ? `, and ${files.length - MOST_FILES_LISTED} more` : '';
   const body = skill.body || skill.description;
   return [

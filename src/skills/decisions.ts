@@ -1,15 +1,18 @@
 // What a person does to a library. The caller has checked their role; the agent's tools import none of this.
+
 import { UserError } from '../base/errors.ts';
 import type { Place, Sender } from '../base/events.ts';
 import { clip, literal } from '../base/text.ts';
 import { skillWording } from '../base/wording/skills.ts';
+import { trialWording } from '../base/wording/trials.ts';
 import type { Library } from '../clients/client.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, hashOf, readBundle } from './bundle.ts';
-import { type Candidate, closeCard } from './card.ts';
+import { type Candidate, closeCard, evidenceFor, refreshButtons } from './card.ts';
+import { lossesIn } from './evidence.ts';
 import { addEvent, CHANGES, eventsOf, type NewEvent, recordOf, type SkillEvent, updateRecord } from './ledger.ts';
 import { changeLive } from './moves.ts';
-import { checksInBrief, gatesOf, isOutdated, setAside, stage, stagedFolder, updateCandidate } from './staging.ts';
+import { gatesOf, isOutdated, setAside, stage, stagedFolder, updateCandidate, verdictsInBrief } from './staging.ts';
 
 const wordsOf = ({ settings }: Library) => skillWording[settings.language];
 const decidedBy = (library: Library, { name, id }: Sender) =>
@@ -54,10 +57,28 @@ export function renew(library: Library, candidate: Candidate, by: Sender, places
   return restage(library, { ...candidate, checks }, onDisk, by, places, true);
 }
 
-/** Makes live exactly what the card showed. If anything has changed since, it posts a new card instead and says so. */
-export function promote(library: Library, candidate: Candidate, by: Sender, places: Place[], why?: string): void {
+/**
+ * Makes live exactly what the card showed. If anything has changed since, it posts a new card instead and says so.
+ * One that lost a case needs `anyway`, after a first try: that try returns how many it lost, and promotes nothing.
+ */
+export function promote(
+  library: Library,
+  candidate: Candidate,
+  by: Sender,
+  places: Place[],
+  why?: string,
+  anyway = false,
+): number {
   const { name, hash, author, source, trigger } = candidate;
   if (renew(library, candidate, by, places)) throw new UserError(wordsOf(library).changed);
+  const lost = lossesIn(evidenceFor(library, candidate));
+  if (lost && !(anyway && candidate.warned)) {
+    library.store.commit(() => {
+      updateCandidate(library, candidate, { warned: true });
+      refreshButtons(library, { ...candidate, warned: true });
+    });
+    return lost;
+  }
   const others = Object.keys(candidate.merges ?? {});
   // The agent's revision of a person's skill is still that person's skill, which the curator leaves alone.
   const owner = author === 'agent' && candidate.base ? recordOf(library, name)?.author : author;
@@ -69,7 +90,7 @@ export function promote(library: Library, candidate: Candidate, by: Sender, plac
       author: owner,
       source,
       trigger,
-      checks: checksInBrief(candidate.checks),
+      checks: `${verdictsInBrief(library, candidate)}${lost ? '; promoted over a regression' : ''}`,
       by: by.id,
       why,
       others,
@@ -78,8 +99,10 @@ export function promote(library: Library, candidate: Candidate, by: Sender, plac
   ];
   changeLive(library, events, candidate.folder, () => {
     updateCandidate(library, candidate, { state: 'promoted' });
-    closeCard(library, candidate, 'promoted', decidedBy(library, by));
+    const overruled = lost ? ` ${trialWording[library.settings.language].overRegression}` : '';
+    closeCard(library, candidate, 'promoted', decidedBy(library, by) + overruled);
   });
+  return 0;
 }
 
 export function reject(library: Library, candidate: Candidate, by: Sender, why?: string): void {

@@ -1,21 +1,26 @@
 // All that the agent, the hub and the curator can write: a folder under staging/, and a card that asks a person.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { eq, inArray } from 'drizzle-orm';
+import { SECOND } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import type { Place } from '../base/events.ts';
 import { newId } from '../base/ids.ts';
 import type { Library } from '../clients/client.ts';
 import { type Checks, skillCandidates } from '../store/ledger-schema.ts';
+import { setTimer } from '../store/timers.ts';
+import type { Evidence } from '../store/trial-schema.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, hashOf, moveInto, parseBundle, writeAside } from './bundle.ts';
-import { type Candidate, closeCard, sendCard } from './card.ts';
+import { baseOf, type Candidate, closeCard, evidenceFor, sendCard } from './card.ts';
+import { evidenceInBrief } from './evidence.ts';
 import { failedGates } from './gates.ts';
 import { addEvent, datedName, keepVersion, recordOf } from './ledger.ts';
 import { reconcile } from './reconcile.ts';
 
 export type Staged = Pick<Candidate, 'name' | 'author' | 'trigger' | 'checks'> &
-  Partial<Pick<Candidate, 'source' | 'merges' | 'client'>> & {
+  Partial<Pick<Candidate, 'source' | 'merges' | 'client' | 'evidence'>> & {
     bundle: Bundle;
     /** For the audit log: a person's address, or the part of the bot that made it. */
     by: string;
@@ -56,6 +61,29 @@ export const checksInBrief = ({ gates, duplicates, leaks, warnings }: Checks): s
     .filter(Boolean)
     .join('; ');
 
+export const verdictsInBrief = (library: Library, candidate: Candidate): string =>
+  `${checksInBrief(candidate.checks)}; ${evidenceInBrief(evidenceFor(library, candidate))}`;
+
+/** Several edits in a row cost one trial. */
+const TRIAL_PAUSE = 3 * SECOND;
+
+/** Returns the candidate as it then is. Earlier results stand until there are new ones. Call it inside a transaction. */
+export function askForTrial(library: Library, candidate: Candidate): Candidate {
+  const { store } = library;
+  const { bundle } = baseOf(library, candidate);
+  const blank = {
+    live: bundle.length ? hashOf(bundle) : null,
+    candidate: candidate.hash,
+    results: [],
+    broken: 0,
+    leftOut: 0,
+  };
+  const evidence: Evidence = { ...(evidenceFor(library, candidate) ?? blank), job: newId(), state: 'waiting' };
+  updateCandidate(library, candidate, { evidence });
+  setTimer(store, 'trial', candidate.id, store.clock.now() + TRIAL_PAUSE);
+  return { ...candidate, evidence };
+}
+
 /** Ends a candidate without promoting it. Its folder is kept, under rejected/. */
 export function setAside(
   library: Library,
@@ -68,8 +96,8 @@ export function setAside(
   const folder = stagedFolder(library, candidate);
   library.store.commit(() => {
     updateCandidate(library, candidate, { state });
-    const { name, hash, trigger, checks } = candidate;
-    addEvent(library, { action: state, name, hash, trigger, checks: checksInBrief(checks), by, why });
+    const { name, hash, trigger } = candidate;
+    addEvent(library, { action: state, name, hash, trigger, checks: verdictsInBrief(library, candidate), by, why });
     closeCard(library, candidate, state, how);
     if (fs.existsSync(folder)) moveInto(folder, path.join(library.folder, 'rejected'), candidate.folder);
   });
@@ -83,7 +111,10 @@ export function enrol(library: Library, { bundle, by, ...rest }: Staged, folder:
   const { name, trigger, checks } = rest;
   const [base, hash] = [recordOf(library, name)?.hash ?? null, keepVersion(library, bundle)];
   const values = { ...rest, id: newId(), folder, base, hash, state: 'staged', at: store.clock.now() } as const;
-  const row = store.db.insert(skillCandidates).values(values).returning().get();
+  const added = store.db.insert(skillCandidates).values(values).returning().get();
+  // An upgrade of Steward must not spend money by itself.
+  const tried = library.settings.trials.automatic && added.author !== 'bundled' && !added.evidence;
+  const row = tried ? askForTrial(library, added) : added;
   addEvent(library, { action: 'staged', name, hash, previous: base, by, trigger, checks: checksInBrief(checks) });
   sendCard(library, row, places);
   return row;

@@ -29,6 +29,8 @@ export interface Submission extends Aside {
   particulars: { client: Particulars; private: Particulars };
   afterOutsideText: boolean;
   needs?: string;
+  /** The model that wrote it, if that was not the helper. */
+  writer?: string;
   /** Nobody asked for it, so it must not bring back what is waiting or was turned down. */
   unprompted?: boolean;
   /** Its author can try again, which is better than keeping a general skill with one client for a quote. */
@@ -153,6 +155,7 @@ export async function submit(
     reason: discreet && verdict ? answer?.reason : undefined,
     leaks: own ? undefined : answer ? 'clear' : 'unchecked',
     own,
+    writer: base ? undefined : submission.writer,
     outside: submission.afterOutsideText,
     warnings: [],
   };

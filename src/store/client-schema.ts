@@ -12,6 +12,7 @@ import type { Plan } from './schedule-schema.ts';
 export { outbox, seen, state, timers } from './common-schema.ts';
 export * from './ledger-schema.ts';
 export * from './schedule-schema.ts';
+export { trialRecords } from './trial-schema.ts';
 
 /** What a conversation with no person in it is for, and may use. */
 export interface Brief {

@@ -1,6 +1,8 @@
 // A skill library's ledger: the shared library's is in steward.db, and a client's own in its client.db.
+
 import { blob, index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import { flag, json } from './common-schema.ts';
+import type { Evidence } from './trial-schema.ts';
 
 export type Author = 'agent' | 'person' | 'hub' | 'bundled';
 
@@ -92,6 +94,8 @@ export interface Checks {
   leaks?: 'clear' | 'unchecked';
   /** Why it belongs to one client. */
   own?: string;
+  /** The model that wrote it, if that was not the helper. */
+  writer?: string;
   /** It was learned after outside text. */
   outside?: boolean;
   warnings: string[];
@@ -112,6 +116,9 @@ export const skillCandidates = sqliteTable('skill_candidates', {
   source: json<SkillSource>(),
   /** Skills that are archived when it is promoted, each with the version that was merged in. */
   merges: json<Record<string, string>>(),
+  evidence: json<Evidence>(),
+  /** A person has pressed Promote, and been told that it loses. */
+  warned: flag(),
   /** Who pays for a rewrite. */
   client: text(),
   at: integer().notNull(),

@@ -58,6 +58,9 @@ export function reviseCard(store: Store, topic: string, post: Post, stage: Stage
   update(store, eq(outbox.topic, topic), post, stage);
 }
 
+export const cardCopies = (store: Store, topic: string): Pick<OutboxRow, 'key' | 'channel'>[] =>
+  store.db.select({ key: outbox.key, channel: outbox.channel }).from(outbox).where(eq(outbox.topic, topic)).all();
+
 /** The card will not change again. */
 export function retireCard(store: Store, topic: string): void {
   const dueAt = sql`coalesce(${outbox.dueAt}, ${store.clock.now()})`;

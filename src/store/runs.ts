@@ -36,6 +36,8 @@ export const getRun = (store: Store, id: string): Run | undefined => runById(sto
 /** A conversation has at most one. */
 export const openRun = (store: Store, conversation: string): Run | undefined => openRunOf(store).get({ conversation });
 
+export const openRuns = (store: Store): Run[] => store.db.select().from(runs).where(isOpen).all();
+
 export const latestRun = (store: Store, conversation: string): Run | undefined =>
   store.db.select().from(runs).where(eq(runs.conversation, conversation)).orderBy(desc(runs.startedAt)).limit(1).get();
 

@@ -14,6 +14,8 @@ export type TimerKind =
   | 'firing'
   | 'checkpoint'
   | 'curate'
+  | 'trial'
+  | 'cards'
   | 'command';
 export type Timer = typeof timers.$inferSelect;
 

@@ -79,6 +79,7 @@ export const skillTools = [
         particulars: particularsOf(client, scope, conversation),
         afterOutsideText: sources.length > 0,
         needs,
+        writer: conversation.model ?? conversation.brief?.model ?? client.settings.models.main,
         conversation: conversation.id,
         run: runId,
         signal,
@@ -87,7 +88,10 @@ export const skillTools = [
         throw new UserError(`Not staged. Mend this and propose it again:\n${outcome.reasons.join('\n')}`);
       if (outcome.kind === 'staged') {
         const library = outcome.shared ? 'the shared library' : "this client's library";
-        return { text: `Staged as ${outcome.name} for ${library}. It is not active until a person promotes it.` };
+        return {
+          text: `Staged as ${outcome.name} for ${library}. It is not active until a person promotes it.`,
+          used: [`candidate:${outcome.name}`],
+        };
       }
       const { name, state } = outcome.by;
       const advice =

@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import { restConversation, reviewWhenQuiet } from '../agent/quiet.ts';
 import { expireApproval } from '../approvals/approvals.ts';
 import { expireProposal } from '../approvals/proposals.ts';
+import type { Library } from '../clients/client.ts';
 import type { Occasion } from '../learning/checkpoint.ts';
 import { consolidate } from '../memory/consolidate.ts';
 import { fireIfDue } from '../schedules/calendar.ts';
@@ -17,7 +18,21 @@ type TimerHandler = (kit: Kit, subject: string, closing: AbortSignal) => unknown
 /** Every client's night falls at once, and people's requests must not queue behind that at the provider. */
 const UPKEEP_AT_ONCE = 3;
 
-export function timerHandlers(startedAt: number, channels: Services['channels']): Record<TimerKind, TimerHandler> {
+/** Trials take turns, apart from upkeep, which must not wait minutes behind one. */
+export function trialRunner(services: Services) {
+  const trials = new PQueue({ concurrency: 1 });
+  return (library: Library, id: string, closing: AbortSignal) =>
+    trials.add(
+      async () =>
+        closing.aborted || (await import('../learning/trials/trial.ts')).runTrial(services, library, id, closing),
+    );
+}
+
+export function timerHandlers(
+  { directory, channels }: Services,
+  runTrial: ReturnType<typeof trialRunner>,
+): Record<TimerKind, TimerHandler> {
+  const startedAt = directory.clock.now();
   const upkeep = new PQueue({ concurrency: UPKEEP_AT_ONCE });
   const starting = new Set<string>();
   const inTurn =
@@ -41,6 +56,8 @@ export function timerHandlers(startedAt: number, channels: Services['channels'])
       await (await import('../learning/checkpoint.ts')).checkpoint(kit, conversation, occasion, closing);
     }),
     curate: inTurn(async (kit, _, closing) => (await import('../learning/curator.ts')).curateByNight(kit, closing)),
+    trial: ({ client }, id, closing) => runTrial(client.library, id, closing),
+    cards: async ({ client }) => (await import('../learning/trials/cards.ts')).refreshCards(directory, client),
     // Erased rows stay in the write-ahead log until it is emptied.
     purge: ({ client }) => client.db.$client.pragma('wal_checkpoint(TRUNCATE)'),
   };

@@ -7,13 +7,12 @@ import type { Health } from '../base/health.ts';
 import { obey } from '../commands/obey.ts';
 import { rhythmsOf } from '../schedules/schedules.ts';
 import { orders } from '../store/conversations.ts';
-import { INSTALL } from '../store/database.ts';
+import { INSTALL, type Store } from '../store/database.ts';
 import { pruneSeen } from '../store/state.ts';
 import { dueTimers, finishTimer, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
 import { Agenda } from '../timers/agenda.ts';
-import type { Kit } from '../tools/tool.ts';
 import { Courier } from './courier.ts';
-import { timerHandlers } from './on-timer.ts';
+import { timerHandlers, trialRunner } from './on-timer.ts';
 import { type Services, Stepper } from './stepper.ts';
 import { Tasks } from './tasks.ts';
 
@@ -23,6 +22,8 @@ const REST_AFTER = MINUTE;
 const RETRY_AFTER_FAULT = 5 * SECOND;
 const RESTORE_PACE = 20;
 const CLOSING_GRACE = 5 * SECOND;
+
+type Handler = (timer: ReturnType<typeof partsOf>, closing: AbortSignal) => unknown;
 
 export class Worker {
   readonly #services: Services;
@@ -35,6 +36,7 @@ export class Worker {
   readonly #workedAt = new Map<string, number>();
   readonly #faulty = new Set<string>();
   readonly #onTimer: ReturnType<typeof timerHandlers>;
+  readonly #runTrial: ReturnType<typeof trialRunner>;
   readonly #closing = new AbortController();
   #stopped = false;
 
@@ -42,7 +44,8 @@ export class Worker {
     const { directory, channels, log } = services;
     const notice = (id: string) => this.#notice(id);
     this.#services = services;
-    this.#onTimer = timerHandlers(directory.clock.now(), channels);
+    this.#runTrial = trialRunner(services);
+    this.#onTimer = timerHandlers(services, this.#runTrial);
     this.#agenda = new Agenda(directory.clock, (id) => this.#attend(id));
     this.#courier = new Courier(directory, channels, log, notice);
     this.#stepper = new Stepper(services, this.#closing.signal, notice);
@@ -95,13 +98,23 @@ export class Worker {
     if (this.#stopped) return;
     const { directory, log } = this.#services;
     try {
-      this.#agenda.set(id, id === INSTALL ? this.#courier.attend(directory.install).next : this.#attendClient(id));
+      this.#agenda.set(id, id === INSTALL ? this.#attendInstall() : this.#attendClient(id));
       this.#faulty.delete(id);
     } catch (error) {
       if (!this.#faulty.has(id)) log.error({ err: error, client: id }, 'a database cannot be read');
       this.#faulty.add(id);
       this.#agenda.set(id, directory.clock.now() + RETRY_AFTER_FAULT);
     }
+  }
+
+  /** The install's only timers are trials for the shared library. */
+  #attendInstall(): number {
+    const { install, library, clock } = this.#services.directory;
+    const now = clock.now();
+    this.#fireAll(install, dueTimers(install, now), ({ subject }, closing) =>
+      this.#runTrial(library, subject, closing),
+    );
+    return Math.min(this.#courier.attend(install).next, nextTimerAfter(install, now));
   }
 
   /** Returns when to look again. */
@@ -120,8 +133,7 @@ export class Worker {
     const kit = kitFor(client);
     kit.search.notice(client);
     this.#services.queue.keep?.(id, rhythmsOf(client));
-    const firing = this.#closing.signal.aborted ? [] : timers;
-    for (const timer of firing) this.#tasks.start(id, timer.key, () => this.#fire(kit, timer));
+    this.#fireAll(client, timers, ({ kind, subject }, closing) => this.#onTimer[kind](kit, subject, closing));
     for (const row of commands) this.#tasks.start(id, `order:${row.id}`, () => obey(kit, row));
     const outlooks = [this.#courier.attend(client), this.#stepper.attend(client)];
     const nextTimer = nextTimerAfter(client, now);
@@ -136,18 +148,23 @@ export class Worker {
     return nextTimer;
   }
 
-  async #fire(kit: Kit, timer: Timer): Promise<void> {
-    const { client } = kit;
+  #fireAll(store: Store, timers: Timer[], handle: Handler): void {
+    if (this.#closing.signal.aborted) return;
+    for (const timer of timers) this.#tasks.start(store.id, timer.key, () => this.#fire(store, timer, handle));
+  }
+
+  async #fire(store: Store, timer: Timer, handle: Handler): Promise<void> {
     const { signal } = this.#closing;
-    const { kind, subject } = partsOf(timer);
+    const parts = partsOf(timer);
     let retryAt: number | undefined;
     try {
-      await this.#onTimer[kind](kit, subject, signal);
+      await handle(parts, signal);
     } catch (error) {
-      this.#services.log.error({ err: error, client: client.id, kind }, 'a timer failed, and will be tried again');
-      retryAt = client.clock.now() + 10 * MINUTE;
+      const about = { err: error, client: store.id, kind: parts.kind };
+      if (!signal.aborted) this.#services.log.error(about, 'a timer failed, and will be tried again');
+      retryAt = store.clock.now() + 10 * MINUTE;
     }
     // Work that the stop broke off is done at the next start.
-    if (!signal.aborted) client.commit(() => finishTimer(client, timer, retryAt));
+    if (!signal.aborted) store.commit(() => finishTimer(store, timer, retryAt));
   }
 }

@@ -23,6 +23,7 @@ test('an empty home has the defaults', () => {
   const { prices, sandbox, web, browser, media, mcp, providers, ...rest } = install;
   assert.deepEqual(rest, {
     timezone: 'UTC',
+    trials: { keep_cases: true, cases: 8, share_cases: true, automatic: true, budget_usd: 2, evolve_usd: 5 },
     language: 'en',
     models: {
       main: 'claude-sonnet-5-6',

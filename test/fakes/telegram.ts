@@ -234,11 +234,13 @@ export async function startTelegram() {
   /** Other options are fields of Telegram's own message, such as `forward_origin`. */
   function say(user, chat, text, { topic, replyTo, ...fields }: any = {}) {
     const said = { id: nextId++, chat, topic, text, user };
-    const entities = [...(text ?? fields.caption ?? '').matchAll(/^\/\w+(?:@\w+)?(?![\w/])|(?<![\w/])@\w{3,}/g)].map((match) => ({
-      type: match[0][0] === '/' ? 'bot_command' : 'mention',
-      offset: match.index,
-      length: match[0].length,
-    }));
+    const entities = [...(text ?? fields.caption ?? '').matchAll(/^\/\w+(?:@\w+)?(?![\w/])|(?<![\w/])@\w{3,}/g)].map(
+      (match) => ({
+        type: match[0][0] === '/' ? 'bot_command' : 'mention',
+        offset: match.index,
+        length: match[0].length,
+      }),
+    );
     // In a topic, a message that answers nothing arrives as a reply to the topic's creation.
     const creation = topic && { ...wire({ id: topic, chat, topic } as any), forum_topic_created: { name: 'Topic' } };
     const replied = replyTo ? wire(replyTo) : creation;

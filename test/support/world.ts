@@ -42,8 +42,10 @@ export async function createWorld(
     startAnthropic(),
   ]);
   slack.guests.add(GUEST);
+  // A trial would take answers that a test has scripted for its own runs.
+  const trials = { automatic: false };
   const home = scratch({
-    'steward.yaml': JSON.stringify({ operators: [`slack:${OPERATOR}`], models: MODELS, ...settings }),
+    'steward.yaml': JSON.stringify({ operators: [`slack:${OPERATOR}`], models: MODELS, trials, ...settings }),
     'clients/acme/client.yaml': JSON.stringify({
       name: 'Acme',
       channels: [`slack:${ACME}`, `telegram:${TG.group}`],

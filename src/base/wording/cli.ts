@@ -54,6 +54,10 @@ export const cliWording = wording(
         'WORDS are show, history, pause, resume, run, dry-run, stop or delete and an id, or edit ID FIELD VALUE.',
         "secret ID prints a webhook's URL and secret.",
       ],
+      'skills test': [
+        "Replay a skill's cases, and exit with 1 unless all pass",
+        "NAME is a live skill, or a candidate's id. --client adds that client's cases to the skill's own. It calls the model.",
+      ],
       'skills check': [
         'Check every SKILL.md under a folder',
         'A file that cannot be loaded makes the exit status 1. --json prints one array, and exits with 0 even then.',
@@ -251,6 +255,10 @@ export const cliWording = wording(
         '列出和管理客户的定时任务',
         'WORDS 可以是 show、history、pause、resume、run、dry-run、stop、delete 加编号，或 edit 编号 字段 新值。',
         'secret 编号 会显示 Webhook 的地址和密钥。',
+      ],
+      'skills test': [
+        '重放技能的用例；只要有一个没通过，退出码就是 1',
+        'NAME 是现行技能的名称或候选编号。--client 会在技能自带的用例之外加上该客户的用例。此命令会调用模型。',
       ],
       'skills check': [
         '检查文件夹下的所有 SKILL.md',

@@ -1,4 +1,4 @@
 import { runChatCommand } from '../chat-command.ts';
 import type { Invocation } from '../command.ts';
 
-export const run = (invocation: Invocation): Promise<undefined> => runChatCommand('schedules', invocation);
+export const run = (invocation: Invocation) => runChatCommand('schedules', invocation);

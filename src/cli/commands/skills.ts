@@ -1,4 +1,4 @@
 import { runChatCommand } from '../chat-command.ts';
 import type { Invocation } from '../command.ts';
 
-export const run = (invocation: Invocation): Promise<undefined> => runChatCommand('skills', invocation);
+export const run = (invocation: Invocation) => runChatCommand('skills', invocation);

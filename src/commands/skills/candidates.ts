@@ -1,16 +1,19 @@
 import { UserError } from '../../base/errors.ts';
+import { TERMINAL } from '../../base/ids.ts';
 import { holdsSecret } from '../../base/secrets.ts';
 import { clip, firstWord, literal } from '../../base/text.ts';
 import { memoryWording } from '../../base/wording/memory.ts';
+import { trialWording } from '../../base/wording/trials.ts';
 import { checkpoint } from '../../learning/checkpoint.ts';
 import { nextNight } from '../../memory/journal.ts';
 import { type Bundle, parseBundle, textOf, withText } from '../../skills/bundle.ts';
-import { describeCandidate, sendCard, shortId } from '../../skills/card.ts';
+import { describeCandidate, evidenceFor, sendCard, shortId } from '../../skills/card.ts';
 import { defer, promote, reject, renew, restage, stagedFiles } from '../../skills/decisions.ts';
 import { parseSkill, writeSkill } from '../../skills/format.ts';
 import { sectionsOf } from '../../skills/gates.ts';
 import { eventsOf, versionOf } from '../../skills/ledger.ts';
 import { rewrite } from '../../skills/rewrite.ts';
+import { askForTrial } from '../../skills/staging.ts';
 import { adoptStrays } from '../../skills/sweep.ts';
 import { setTimer } from '../../store/timers.ts';
 import {
@@ -27,10 +30,11 @@ import {
 } from './desk.ts';
 
 /** Posts the card here, or returns it as text where there are no buttons. */
-export function present({ by, places }: Desk, { library, candidate }: Located): string | undefined {
+export function present({ by, places, client, libraries }: Desk, { library, candidate }: Located): string | undefined {
   const renewed = renew(library, candidate, by, places);
-  if (places.length === 0) return describeCandidate(library, renewed ?? candidate, true).text;
-  if (!renewed) library.store.commit(() => sendCard(library, candidate, places));
+  const reader = libraries.some(({ parent }) => parent) ? { client, channel: TERMINAL } : undefined;
+  if (places.length === 0) return describeCandidate(library, renewed ?? candidate, true, reader).text;
+  if (!renewed) library.store.commit(() => sendCard(library, candidate, places, client));
   return undefined;
 }
 
@@ -79,11 +83,28 @@ async function edit(desk: Desk, located: Located, written: string): Promise<stri
   return places.length ? undefined : present(desk, { library, candidate: next });
 }
 
+const trialWords = ({ library }: Located) => trialWording[library.settings.language];
+
+/** Returns the losses that stand in its way. */
+function tryToPromote(desk: Desk, { library, candidate }: Located, why: string, anyway: boolean): number {
+  const { client, by, places } = desk;
+  const lost = promote(library, candidate, by, places, reasonFor(desk, library, why), anyway);
+  if (!lost) client.commit(() => setTimer(client, 'curate', '', nextNight(client)));
+  return lost;
+}
+
+function trial(desk: Desk, located: Located): string {
+  const { library } = located;
+  const candidate = renew(library, located.candidate, desk.by, desk.places) ?? located.candidate;
+  if (evidenceFor(library, candidate)?.state !== 'waiting') library.store.commit(() => askForTrial(library, candidate));
+  return trialWords(located).queued(shortId(candidate));
+}
+
 const VERDICTS = {
-  promote(desk: Desk, { library, candidate }: Located, why: string) {
-    const { client, by, places } = desk;
-    promote(library, candidate, by, places, reasonFor(desk, library, why));
-    client.commit(() => setTimer(client, 'curate', '', nextNight(client)));
+  promote(desk: Desk, located: Located, rest: string) {
+    const [word, why] = firstWord(rest);
+    const lost = word === 'anyway' ? tryToPromote(desk, located, why, true) : tryToPromote(desk, located, rest, false);
+    return lost ? trialWords(located).secondCommand(lost, shortId(located.candidate)) : undefined;
   },
   reject: (desk: Desk, { library, candidate }: Located, why: string) =>
     reject(library, candidate, desk.by, reasonFor(desk, library, why)),
@@ -98,8 +119,10 @@ export async function pressCard(desk: Desk, subject: string, input = ''): Promis
   requireSay(desk, located.library);
   if (verdict === 'reopen') return present(desk, located);
   if (verdict === 'edit') return edit(desk, located, input);
-  if (verdict === 'promote' || verdict === 'reject' || verdict === 'defer') VERDICTS[verdict](desk, located, '');
-  return undefined;
+  if (verdict === 'reject' || verdict === 'defer') VERDICTS[verdict](desk, located, '');
+  if (verdict !== 'promote' && verdict !== 'overrule') return undefined;
+  const lost = tryToPromote(desk, located, '', verdict === 'overrule');
+  return lost ? trialWords(located).secondPress(lost) : undefined;
 }
 
 /** By its name alone, a person could promote a candidate that took the place of the one that they read. */
@@ -153,6 +176,7 @@ export const candidateCommands: Record<string, Subcommand> = {
   staged,
   learn,
   edit: onCandidate(edit),
+  trial: onCandidate(trial),
   promote: onCandidate(VERDICTS.promote),
   reject: onCandidate(VERDICTS.reject),
   defer: onCandidate(VERDICTS.defer),

@@ -67,8 +67,23 @@ const fromHub =
     (await import('./hub.ts'))[verb](desk, args);
 const hubCommands = { hub: fromHub('hub'), install: fromHub('install'), update: fromHub('update') };
 
+const onCases =
+  (verb: 'cases' | 'test'): Subcommand =>
+  async (desk, args) =>
+    (await import('./cases.ts'))[verb](desk, args);
+const caseCommands = { cases: onCases('cases'), test: onCases('test') };
+
 const SUBCOMMANDS = new Map(
-  Object.entries({ list, show, search, help, ...candidateCommands, ...versionCommands, ...hubCommands }),
+  Object.entries({
+    list,
+    show,
+    search,
+    help,
+    ...candidateCommands,
+    ...versionCommands,
+    ...hubCommands,
+    ...caseCommands,
+  }),
 );
 
 /** The ledger follows the folders, and the cards follow the ledger, before the work and after it. */

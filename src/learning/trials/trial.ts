@@ -1,0 +1,149 @@
+// A candidate against the live version, case by case. The result goes on the card, and decides nothing.
+import fs from 'node:fs';
+import { HOUR, SECOND } from '../../base/clock.ts';
+import { sha256 } from '../../base/ids.ts';
+import { clipMiddle } from '../../base/text.ts';
+import type { Client, Library } from '../../clients/client.ts';
+import type { Directory } from '../../clients/directory.ts';
+import { type Bundle, hashOf } from '../../skills/bundle.ts';
+import { baseOf, type Candidate } from '../../skills/card.ts';
+import { addRecord } from '../../skills/cases/records.ts';
+import { liveFolder, versionOf } from '../../skills/ledger.ts';
+import { openCandidates, updateCandidate } from '../../skills/staging.ts';
+import { openRuns } from '../../store/runs.ts';
+import { setTimer } from '../../store/timers.ts';
+import type { CaseResult, Evidence, Loss } from '../../store/trial-schema.ts';
+import type { Kit } from '../../tools/tool.ts';
+import type { Attempt } from './attempt.ts';
+import { refreshCard } from './cards.ts';
+import { failedChecks } from './checks.ts';
+import { workOf } from './judge.ts';
+import { Lab, Unchecked } from './lab.ts';
+import type { Subject, Version } from './scratch.ts';
+import { ownSubjects, type Subjects, shippedSubjects } from './subjects.ts';
+
+export interface Bench {
+  directory: Directory;
+  kitFor(client: Client): Kit;
+}
+
+const MOST_CASES = 40;
+const SHOWN_CHARS = 700;
+
+/** The candidate's own client first. Each pays for its own cases, which go to no other client's provider. */
+function gather({ directory }: Bench, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
+  const { name } = candidate;
+  const sharing = [...directory.settings.clients.values()].filter(
+    ({ id, trials }) => !library.parent && id !== candidate.client && trials.share_cases,
+  );
+  const others = sharing
+    .flatMap(({ id }) => directory.client(id) ?? [])
+    .filter((client) => !fs.existsSync(liveFolder(client.library, name)));
+  const sources: Subjects[] = [
+    ...(origin.id === candidate.client || library.parent ? [ownSubjects(origin, name)] : []),
+    shippedSubjects(origin, ...versions),
+    ...others.map((client) => ownSubjects(client, name)),
+  ];
+  // Regression cases first, and then one from each source in turn, so that a small budget still sees them all.
+  const ranked = sources
+    .flatMap(({ subjects }) =>
+      subjects.map((subject, turn) => ({ subject, rank: subject.case.regression ? -1 : turn })),
+    )
+    .sort((a, b) => a.rank - b.rank);
+  return {
+    subjects: ranked.slice(0, MOST_CASES).map(({ subject }) => subject),
+    leftOut: Math.max(ranked.length - MOST_CASES, 0),
+    broken: sources.flatMap(({ broken }) => broken).length,
+  };
+}
+
+function keepLoss({ client, scope, shipped }: Subject, loss: Loss): CaseResult['loss'] {
+  if (shipped) return loss;
+  const key = sha256(JSON.stringify([scope.audience, loss]));
+  addRecord(client, { key, job: '', audience: scope.audience, value: loss, usd: 0 });
+  return key;
+}
+
+export async function tryCase(lab: Lab, subject: Subject, live: Version, candidate: Version): Promise<CaseResult> {
+  const { client, scope, shipped, case: one } = subject;
+  const about = { client: shipped ? undefined : client.id, audience: scope.audience, regression: !!one.regression };
+  try {
+    const [before, after] = [await lab.attempt(subject, live), await lab.attempt(subject, candidate)];
+    const { verdict, by, why } = await lab.compare(subject, before, after);
+    const shown = (attempt: Attempt) => clipMiddle(workOf(attempt), SHOWN_CHARS);
+    const loss = {
+      request: clipMiddle(one.request, SHOWN_CHARS / 2),
+      live: shown(before),
+      candidate: shown(after),
+      why,
+    };
+    return {
+      ...about,
+      verdict,
+      by,
+      calls: [before.calls.length, after.calls.length],
+      usd: [before.usd, after.usd],
+      unrecorded: [...before.calls, ...after.calls].filter(({ from }) => from === 'nowhere').length,
+      fails: failedChecks(one.checks, after).length > 0,
+      unused: !after.calls.some(({ tool }) => tool === 'load_skill'),
+      loss: verdict === 'loss' ? keepLoss(subject, loss) : undefined,
+    };
+  } catch (error) {
+    if (error instanceof Unchecked) return { ...about, verdict: error.why };
+    throw error;
+  }
+}
+
+/** A judge that is also the author marks its own work. */
+function sameModel({ author, checks }: Candidate, origin: Client, subjects: Subject[]): string | undefined {
+  const writer = author === 'agent' ? (checks.writer ?? origin.settings.models.helper) : undefined;
+  const judged = subjects.map(({ client }) => client.settings.models);
+  return judged.find(({ judge, main }) => judge === writer || judge === main)?.judge;
+}
+
+/** The run that proposed it becomes its case only when it ends. */
+const stillProposing = (origin: Client, { name, at }: Candidate): boolean =>
+  origin.clock.now() < at + HOUR && openRuns(origin).some(({ used }) => used.includes(`candidate:${name}`));
+
+export async function runTrial(bench: Bench, library: Library, id: string, signal: AbortSignal): Promise<void> {
+  const { directory, kitFor } = bench;
+  const current = () => openCandidates(library).find((one) => one.id === id);
+  const candidate = current();
+  const origin = directory.client(library.store.id || candidate?.client || undefined) ?? directory.anyClient();
+  if (!candidate?.evidence || !origin) return;
+  const { store } = library;
+  if (stillProposing(origin, candidate)) {
+    store.commit(() => setTimer(store, 'trial', id, store.clock.now() + 5 * SECOND));
+    return;
+  }
+  const { name, hash, evidence: asked } = candidate;
+  const [before, after] = [baseOf(library, candidate).bundle, versionOf(library, hash)];
+  const { subjects, ...omitted } = gather(bench, library, candidate, origin, [before, after]);
+  const evidence: Evidence = {
+    ...omitted,
+    live: before.length ? hashOf(before) : null,
+    candidate: hash,
+    job: asked.job,
+    state: 'waiting',
+    results: [],
+    sameModel: sameModel(candidate, origin, subjects),
+  };
+  const wanted = () => current()?.evidence?.job === asked.job;
+  const save = () =>
+    store.commit(() => {
+      if (!wanted()) return;
+      updateCandidate(library, candidate, { evidence });
+      refreshCard(directory, library, current() ?? candidate);
+    });
+
+  const lab = new Lab({ job: asked.job, budgetUsd: origin.settings.trials.budget_usd, kitFor, signal });
+  for (const subject of subjects) {
+    if (!wanted()) return;
+    const result = await tryCase(lab, subject, { name, bundle: before }, { name, bundle: after });
+    evidence.results.push(result);
+    // A loss must stand in the way of a press from the moment that it is known.
+    if (result.verdict === 'loss') save();
+  }
+  evidence.state = 'done';
+  save();
+}
