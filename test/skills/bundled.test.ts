@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { plainToolbox } from '../../src/cli/tools.ts';
 import { prepareHome } from '../../src/clients/home.ts';
-import { parseBundle, readBundle, textOf } from '../../src/skills/bundle.ts';
+import { isCaseFile, parseBundle, readBundle, textOf } from '../../src/skills/bundle.ts';
 import { faultsInDraft, permissionsOf, SECTION_NAMES, sectionsOf } from '../../src/skills/gates.ts';
 import { createWorld, resultsIn } from '../support/world.ts';
 
@@ -39,7 +39,7 @@ for (const [folder, permissions] of Object.entries(PERMISSIONS)) {
       const file = need.startsWith('core/') ? `skills/${need}/SKILL.md` : need.replace('client/', 'clients/_template/');
       assert.ok(fs.existsSync(file), need);
     }
-    const references = bundle.map(({ path }) => path).filter((path) => path !== 'SKILL.md');
+    const references = bundle.map(({ path }) => path).filter((path) => path !== 'SKILL.md' && !isCaseFile(path));
     assert.deepEqual(skill.body.match(/references\/[\w-]+\.md/g) ?? [], references);
     for (const [, tool] of skill.body.matchAll(/`(\w+)`/g)) assert.ok([...toolNames, 'needs'].includes(tool), tool);
   });
