@@ -74,8 +74,6 @@ const GOOD = {
 async function tester(t, rule) {
   const cli = await steward(t);
   cli.env.STEWARD_EMBEDDINGS = 'off';
-  // Listing enters a new home's skills in the ledger.
-  await cli.run(['skills']);
   const judge = { step: json({ reason: 'It does.', meets: true }) as any };
   cli.model.respond = (request) => {
     if (JSON.stringify(request.system).includes('An assistant answered')) return judge.step;
