@@ -19,6 +19,7 @@ CREATE TABLE `approvals` (
 );
 --> statement-breakpoint
 CREATE INDEX `approvals_state` ON `approvals` (`state`);--> statement-breakpoint
+CREATE INDEX `approvals_run` ON `approvals` (`run`);--> statement-breakpoint
 CREATE TABLE `audit` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`at` integer NOT NULL,
@@ -97,6 +98,7 @@ CREATE TABLE `history` (
 --> statement-breakpoint
 CREATE INDEX `history_place` ON `history` (`channel`,`thread`);--> statement-breakpoint
 CREATE INDEX `history_kind` ON `history` (`kind`,`audience`);--> statement-breakpoint
+CREATE INDEX `history_run` ON `history` (`run`);--> statement-breakpoint
 CREATE UNIQUE INDEX `history_message` ON `history` (`channel`,`message_id`);--> statement-breakpoint
 CREATE TABLE `inbox` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
@@ -169,10 +171,13 @@ CREATE TABLE `runs` (
 	`state` text NOT NULL,
 	`origin` text NOT NULL,
 	`parent` text,
+	`task` text,
+	`asked` integer,
 	`requesters` text NOT NULL,
 	`used` text NOT NULL,
 	`steps` integer DEFAULT 0 NOT NULL,
 	`tool_calls` integer DEFAULT 0 NOT NULL,
+	`failed_calls` integer DEFAULT 0 NOT NULL,
 	`follows_skill` integer DEFAULT false NOT NULL,
 	`replies` integer DEFAULT 0 NOT NULL,
 	`attempts` integer DEFAULT 0 NOT NULL,
@@ -183,6 +188,10 @@ CREATE TABLE `runs` (
 );
 --> statement-breakpoint
 CREATE INDEX `runs_state` ON `runs` (`state`,`conversation`);--> statement-breakpoint
+CREATE INDEX `runs_time` ON `runs` (`started_at`);--> statement-breakpoint
+CREATE INDEX `runs_conversation` ON `runs` (`conversation`,`started_at`);--> statement-breakpoint
+CREATE INDEX `runs_parent` ON `runs` (`parent`);--> statement-breakpoint
+CREATE INDEX `runs_task` ON `runs` (`task`);--> statement-breakpoint
 CREATE TABLE `seen` (
 	`key` text PRIMARY KEY NOT NULL,
 	`at` integer NOT NULL,
@@ -248,6 +257,7 @@ CREATE TABLE `usage` (
 );
 --> statement-breakpoint
 CREATE INDEX `usage_day` ON `usage` (`day`,`usd`);--> statement-breakpoint
+CREATE INDEX `usage_run` ON `usage` (`run`,`usd`);--> statement-breakpoint
 CREATE TABLE `skill_blobs` (
 	`hash` text PRIMARY KEY NOT NULL,
 	`bytes` blob NOT NULL
@@ -305,6 +315,33 @@ CREATE TABLE `skill_versions` (
 	`files` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `answers` (
+	`channel` text NOT NULL,
+	`message_id` text NOT NULL,
+	`run` text NOT NULL,
+	PRIMARY KEY(`channel`, `message_id`)
+);
+--> statement-breakpoint
+CREATE TABLE `feedback` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`run` text NOT NULL,
+	`person` text NOT NULL,
+	`source` text NOT NULL,
+	`kind` text,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `feedback_run` ON `feedback` (`run`,`person`,`source`);--> statement-breakpoint
+CREATE TABLE `skill_uses` (
+	`task` text NOT NULL,
+	`skill` text NOT NULL,
+	`version` text NOT NULL,
+	`at` integer NOT NULL,
+	PRIMARY KEY(`task`, `skill`, `version`)
+);
+--> statement-breakpoint
+CREATE INDEX `skill_uses_time` ON `skill_uses` (`skill`,`at`);--> statement-breakpoint
+CREATE INDEX `skill_uses_version` ON `skill_uses` (`skill`,`version`,`at`);--> statement-breakpoint
 CREATE TABLE `firings` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`schedule` text NOT NULL,

@@ -17,11 +17,11 @@ const FEEDBACK_WITHIN_RUNS = 6;
 const PLEASANTRY =
   /^(?:[^\p{L}\p{N}]|thanks?|thx|you|ok(?:ay)?|great|perfect|nice|(?:looks )?good|got it|谢谢|多谢|好的?|很好|收到|可以|辛苦了)*$/iu;
 
-export function countToolCall({ client, conversation }: Talk, run: Run): void {
+export function countToolCall({ client, conversation }: Talk, run: Run, failed: boolean): void {
+  updateRun(client, run, { toolCalls: run.toolCalls + 1, failedCalls: run.failedCalls + Number(failed) });
   if (conversation.brief) return;
   const toolCalls = getConversation(client, conversation.id).toolCalls + 1;
   updateConversation(client, conversation.id, { toolCalls });
-  updateRun(client, run, { toolCalls: run.toolCalls + 1 });
   if (toolCalls % EVERY_CALLS === 0) setTimer(client, 'checkpoint', `${conversation.id}:calls`, client.clock.now());
 }
 

@@ -15,6 +15,7 @@ import { addAudit } from '../store/audit.ts';
 import type { Preview } from '../store/client-schema.ts';
 import { addHistory } from '../store/history.ts';
 import { retireCard } from '../store/outbox.ts';
+import { noteSkills } from '../store/outcomes.ts';
 import { type Run, updateRun } from '../store/runs.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import { policyOf } from '../tools/toolbox.ts';
@@ -157,7 +158,8 @@ function finish({ turn, run, tools }: Round, call: Call, state: Call['state'], r
     const firing = conversation.brief?.firing;
     if (firing && tools.find(({ name }) => name === call.tool)?.effect === 'reads')
       noteUnread(client, firing, labelOf(call), state === 'done');
-    countToolCall(turn, run);
+    countToolCall(turn, run, state === 'failed');
+    if (!conversation.brief?.dry) noteSkills(client, run, result.used ?? []);
     updateRun(client, run, { used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])] });
   });
 }

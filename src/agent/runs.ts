@@ -14,8 +14,10 @@ import { endFiring } from '../schedules/results.ts';
 import { backgroundIn, removeBackground } from '../store/background.ts';
 import { runs } from '../store/client-schema.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
+import { latestAsked } from '../store/history.ts';
 import { finalise, placeOf, retireCard, reviseCard, say, show, shownPost, withdraw } from '../store/outbox.ts';
-import { getRun, openRun, type Run, replyKey, updateRun } from '../store/runs.ts';
+import { noteSkills, weighLater } from '../store/outcomes.ts';
+import { getRun, openRun, type Run, replyKey, taskOf, updateRun } from '../store/runs.ts';
 import { firstTime } from '../store/state.ts';
 import { setTimer } from '../store/timers.ts';
 import { questionInput, questionTopic, todoKey } from '../tools/messages.ts';
@@ -52,6 +54,7 @@ function closeRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed'): v
   const now = client.clock.now();
   updateRun(client, run, { state, endedAt: now });
   endGrants(client, run.id);
+  weighLater(client, run);
   if (conversation.brief) return;
   if (run.used.includes('update_todo')) finalise(client, todoKey(run.id));
   reviewLater(talk);
@@ -62,7 +65,7 @@ function closeRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed'): v
 export function endRun(talk: Talk, run: Run, state: 'done' | 'stopped' | 'failed', lastWord: string): void {
   closeRun(talk, run, state);
   const { brief } = talk.conversation;
-  if (brief?.firing) finishRun(talk, brief.firing, state, lastWord);
+  if (brief?.firing) finishRun(talk, run, brief.firing, state, lastWord);
   else if (brief) finishTask(talk, lastWord, state !== 'done');
 }
 
@@ -97,18 +100,23 @@ export function runFor(talk: Talk, people: Sender[], origin: Run['origin'], pare
     for (const approval of pendingApprovals(client, conversation.id)) refreshCard(client, approval);
   }
   const start = { id: newId(), conversation: conversation.id, origin, parent, startedAt: client.clock.now() };
-  return client.db
+  const cause = parent === undefined ? undefined : getRun(client, parent);
+  const run = client.db
     .insert(runs)
     .values({
       ...start,
+      task: cause && taskOf(cause),
+      asked: origin === 'message' ? latestAsked(client, conversation, 1)[0]?.id : undefined,
       followsSkill: origin === 'message' && conversation.skills.length > 0,
       state: 'working',
       requesters: everyone(...people),
-      used: [],
+      used: conversation.brief?.used ?? [],
       rounds: [],
     })
     .returning()
     .get();
+  if (!conversation.brief?.dry) noteSkills(client, run, run.used);
+  return run;
 }
 
 function abandonCalls(talk: Talk, why: string, keepCards: boolean, by?: Sender): boolean {

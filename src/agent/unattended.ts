@@ -8,7 +8,9 @@ import { endFiring } from '../schedules/results.ts';
 import { getSchedule } from '../schedules/schedules.ts';
 import { loadChain } from '../skills/chain.ts';
 import { named, skillsFor } from '../skills/library.ts';
+import { versionUsed } from '../skills/usage.ts';
 import { addTurnItem, createConversation } from '../store/conversations.ts';
+import type { Run } from '../store/runs.ts';
 import { clearTranscript, outsideSources } from './transcript.ts';
 import type { Talk } from './turn.ts';
 
@@ -33,6 +35,7 @@ export function startRun(client: Client, firing: Firing, material?: { text: stri
     depth: 0,
     withheld: [],
     prompt: [ROLE, ...loaded].join('\n\n'),
+    used: skills.flatMap(({ skill }) => (skill ? [versionUsed(skill)] : [])),
     schedule: firing.schedule,
     firing: firing.id,
     dry,
@@ -68,7 +71,13 @@ function worthSaying(text: string): string {
   return lines.map((line) => (isSilence(line) ? '—' : line)).join('\n');
 }
 
-export function finishRun(talk: Talk, firing: number, state: 'done' | 'stopped' | 'failed', lastWord: string): void {
+export function finishRun(
+  talk: Talk,
+  run: Run,
+  firing: number,
+  state: 'done' | 'stopped' | 'failed',
+  lastWord: string,
+): void {
   const sources = outsideSources(talk);
   clearTranscript(talk);
   if (state !== 'done') {
@@ -78,5 +87,5 @@ export function finishRun(talk: Talk, firing: number, state: 'done' | 'stopped' 
   const written = [...lastWord.matchAll(NOTE)].at(-1)?.[1]?.trim();
   const note = written === undefined || holdsSecret(written) ? undefined : clip(written, NOTE_CHARS);
   const text = lastWord.replace(NOTE, '').trim();
-  endFiring(talk.client, firing, { kind: 'result', text: worthSaying(text), note, sources });
+  endFiring(talk.client, firing, { kind: 'result', text: worthSaying(text), note, sources, run: run.id });
 }

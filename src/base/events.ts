@@ -90,8 +90,21 @@ export interface MovedEvent {
   to: Address;
 }
 
+export type Vote = 'up' | 'down';
+
+/** A thumb put on a message, or taken off. Its place has no thread, since neither platform gives one. */
+export interface ReactionEvent extends Arrival {
+  kind: 'reaction';
+  messageId: string;
+  /** Which of the sender's reactions on that message this sets. */
+  mark: string;
+  /** Null: taken off. */
+  vote: Vote | null;
+  at: number;
+}
+
 export type PersonEvent = MessageEvent | CommandEvent | PressEvent;
-export type InboundEvent = PersonEvent | MovedEvent;
+export type InboundEvent = PersonEvent | MovedEvent | ReactionEvent;
 
 export interface Button {
   label: string;

@@ -6,6 +6,7 @@ import { approvalWording } from '../base/wording/approvals.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
+import { addFeedback } from '../learning/outcomes/feedback.ts';
 import { type Findings, keepFindings } from '../memory/extract.ts';
 import type { Erasure } from '../memory/forget.ts';
 import { applyEdit, type FileChange } from '../memory/identity.ts';
@@ -66,6 +67,8 @@ export function decideProposal(kit: Kit, id: string, accepted: boolean, by: Send
   }
   if (accepted) accept(kit, proposal, by);
   else closeProposal(client, proposal, 'rejected', { by });
+  const run = !accepted && proposal.kind === 'draft' && (proposal.payload as Draft).run;
+  if (run) addFeedback(client, { run, person: by.id, source: id, kind: 'rejection' });
   return undefined;
 }
 

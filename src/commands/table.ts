@@ -7,6 +7,7 @@ import { forgetCommand } from './forget.ts';
 import { memoryCommand } from './memory.ts';
 import { modelCommand } from './model.ts';
 import { pressProposal } from './proposals.ts';
+import { rateCommand } from './rate.ts';
 import { recallCommand } from './recall.ts';
 import { rememberCommand } from './remember.ts';
 import { pressSkill, skillsCommand } from './skills/index.ts';
@@ -39,6 +40,7 @@ export const commands = new Map<string, Command>([
   ['approvals', approvalsCommand],
   ['approve', decisionCommand('approve')],
   ['reject', decisionCommand('reject')],
+  ['rate', rateCommand],
   ['new', startAfresh],
   ['stop', stop],
   ['usage', usageCommand],

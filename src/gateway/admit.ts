@@ -1,6 +1,6 @@
 // Decides what an event means to its client, and commits it there.
 import type { Scope } from '../base/audience.ts';
-import type { MessageEvent, PersonEvent } from '../base/events.ts';
+import type { MessageEvent, PersonEvent, ReactionEvent } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
 import type { Invocation, Role } from '../base/inbox.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
@@ -22,7 +22,7 @@ import { firstTime, setState } from '../store/state.ts';
 /** Who reads where the event arose, and the sender's role there. With no role they may not talk to the bot. */
 export function standing(
   client: Client,
-  { direct, external, place, sender }: PersonEvent,
+  { direct, external, place, sender }: PersonEvent | ReactionEvent,
 ): { scope: Scope; role?: Role } {
   if (direct) {
     const role = roleIn(client, sender.id);

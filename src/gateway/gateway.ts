@@ -25,6 +25,7 @@ import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './hel
 import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './lobby.ts';
 import { asSetupRequest } from './onboarding.ts';
 import { greetStranger } from './pairing.ts';
+import { takeReaction } from './reactions.ts';
 import { reviewClients } from './review.ts';
 
 type Arrival = PersonEvent | Invocation;
@@ -41,6 +42,10 @@ export class Gateway {
   accept(inbound: InboundEvent): void {
     if (inbound.kind === 'moved') {
       this.#move(inbound);
+      return;
+    }
+    if (inbound.kind === 'reaction') {
+      takeReaction(this.#directory, inbound, this.#log);
       return;
     }
     const event = asSetupRequest(withTextCommand(inbound), inbound, this.#directory.clock.now());

@@ -10,7 +10,8 @@ import { scheduleWording } from '../base/wording/schedules.ts';
 import type { Client } from '../clients/client.ts';
 import { roleIn, teamPlaces } from '../clients/roles.ts';
 import { addHistory } from '../store/history.ts';
-import { say } from '../store/outbox.ts';
+import { say, show } from '../store/outbox.ts';
+import { resultKey } from '../store/runs.ts';
 import type { Plan } from '../store/schedule-schema.ts';
 import { setState } from '../store/state.ts';
 import { advance, type Firing, getFiring, updateFiring } from './firings.ts';
@@ -21,7 +22,7 @@ export const FAILURES_TO_PAUSE = 3;
 
 export type Ending =
   /** With no text, it had nothing to say. `sources` names the outside text behind it. */
-  | { kind: 'result'; text: string; note?: string; sources: string[] }
+  | { kind: 'result'; text: string; note?: string; sources: string[]; run?: string }
   | { kind: 'failed'; why: string }
   /** By a person or a cap, which needs no notice of its own. */
   | { kind: 'stopped'; why: string };
@@ -32,6 +33,8 @@ export interface Draft {
   destination: Plan['destination'];
   text: string;
   untrusted: boolean;
+  /** The run that wrote it. */
+  run?: string;
 }
 
 const wordsOf = (client: Client) => scheduleWording[client.settings.language];
@@ -78,11 +81,12 @@ function keepCursor(client: Client, firing: Firing | undefined): void {
 }
 
 /** False if its destination has changed hands. */
-export function sendDraft(client: Client, { firing: id, destination, text, untrusted }: Draft): boolean {
+export function sendDraft(client: Client, { firing: id, destination, text, untrusted, run }: Draft): boolean {
   if (!stillHolds(client, destination)) return false;
   const firing = getFiring(client, id);
-  say(client, bare(destination), text);
-  addHistory(client, destination, { kind: 'answer', speaker: 'Steward', text, untrusted });
+  if (run) show(client, resultKey(run), bare(destination), { text }, 'final');
+  else say(client, bare(destination), text);
+  addHistory(client, destination, { kind: 'answer', speaker: 'Steward', text, untrusted, run });
   if (firing) updateFiring(client, firing, { state: 'delivered' });
   keepCursor(client, firing);
   return true;
@@ -112,6 +116,7 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
     destination,
     text: lines.filter(Boolean).join('\n\n'),
     untrusted: result.sources.length > 0,
+    run: result.run,
   };
   if (!plan.draft) {
     if (!sendDraft(client, draft)) updateFiring(client, firing, { state: 'failed', detail: words.placeChanged });

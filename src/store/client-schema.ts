@@ -11,6 +11,7 @@ import type { Plan } from './schedule-schema.ts';
 
 export { outbox, seen, state, timers } from './common-schema.ts';
 export * from './ledger-schema.ts';
+export * from './outcome-schema.ts';
 export * from './schedule-schema.ts';
 export { trialRecords } from './trial-schema.ts';
 
@@ -22,6 +23,8 @@ export interface Brief {
   tools?: string[];
   withheld: string[];
   prompt: string;
+  /** The skill versions in its prompt, as in a run's `used`. */
+  used?: string[];
   model?: string;
   /** The schedule and firing that it works for, directly or as a subagent. */
   schedule?: string;
@@ -115,6 +118,7 @@ export const history = sqliteTable(
   (table) => [
     index('history_place').on(table.channel, table.thread),
     index('history_kind').on(table.kind, table.audience),
+    index('history_run').on(table.run),
     uniqueIndex('history_message').on(table.channel, table.messageId),
   ],
 );
@@ -158,12 +162,17 @@ export const runs = sqliteTable(
     origin: text().$type<'message' | 'approval' | AgentEvent['origin']>().notNull(),
     /** The run that this one carries on. */
     parent: text(),
+    /** The first run of the chain of parents, whose task it is part of. Null for that run. */
+    task: text(),
+    /** The history row of the message that began it. */
+    asked: integer(),
     /** Everyone whose words the run acts on, the latest last. */
     requesters: json<Sender[]>().notNull(),
     /** Tool names, and versions as `memory@hash` and `skill:name@hash`. */
     used: json<string[]>().notNull(),
     steps: integer().notNull().default(0),
     toolCalls: integer().notNull().default(0),
+    failedCalls: integer().notNull().default(0),
     /** It answers what may be feedback on a skill's result. */
     followsSkill: flag(),
     /** Messages finished so far. It names the one being written. */
@@ -176,7 +185,13 @@ export const runs = sqliteTable(
     startedAt: integer().notNull(),
     endedAt: integer(),
   },
-  (table) => [index('runs_state').on(table.state, table.conversation)],
+  (table) => [
+    index('runs_state').on(table.state, table.conversation),
+    index('runs_time').on(table.startedAt),
+    index('runs_conversation').on(table.conversation, table.startedAt),
+    index('runs_parent').on(table.parent),
+    index('runs_task').on(table.task),
+  ],
 );
 
 /** Tool calls whose outcome the model has not been told yet. */
@@ -250,7 +265,7 @@ export const approvals = sqliteTable(
     askedAt: integer().notNull(),
     expiresAt: integer().notNull(),
   },
-  (table) => [index('approvals_state').on(table.state)],
+  (table) => [index('approvals_state').on(table.state), index('approvals_run').on(table.run)],
 );
 
 /** A tool that needs no card for the rest of a run, or in any run of a schedule. */
@@ -328,5 +343,5 @@ export const usage = sqliteTable(
     cacheWrite: integer().notNull(),
     usd: real().notNull(),
   },
-  (table) => [index('usage_day').on(table.day, table.usd)],
+  (table) => [index('usage_day').on(table.day, table.usd), index('usage_run').on(table.run, table.usd)],
 );

@@ -60,3 +60,11 @@ export function awaitingStep(store: Store): Map<string, number> {
 
 /** Names the message that the run is writing, so that a retry or a recovery changes that same message. */
 export const replyKey = (run: Run): string => `${run.id}-${run.replies}`;
+
+/** Names the message that delivers a schedule's result. */
+export const resultKey = (run: string): string => `${run}-result`;
+
+/** The run whose answer the outbox row with this key holds. */
+export const runOfKey = (key: string): string | undefined => /^([0-9a-f]{20})-(?:\d+|result)$/.exec(key)?.[1];
+
+export const taskOf = ({ id, task }: Run): string => task ?? id;

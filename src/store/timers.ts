@@ -15,7 +15,9 @@ export type TimerKind =
   | 'checkpoint'
   | 'curate'
   | 'trial'
+  | 'evolve'
   | 'cards'
+  | 'outcomes'
   | 'command';
 export type Timer = typeof timers.$inferSelect;
 

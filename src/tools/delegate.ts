@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { UserError } from '../base/errors.ts';
 import { loadChain } from '../skills/chain.ts';
 import { named, skillsFor } from '../skills/library.ts';
+import { versionUsed } from '../skills/usage.ts';
 import type { Brief } from '../store/client-schema.ts';
 import { addTasks } from '../store/tasks.ts';
 import { readSpecialists, specialistsFor } from './specialists.ts';
@@ -42,8 +43,10 @@ async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolb
   const refused = task.tools?.filter((name) => !mayHave(name)) ?? [];
   if (refused.length) throw new UserError(`A subagent cannot have ${refused.join(', ')}. Nothing was started.`);
 
+  const used: string[] = [];
   const skills = (specialist?.skills ?? []).map((name) => {
     const skill = named(skillsFor(client, conversation), name);
+    if (skill) used.push(versionUsed(skill));
     return skill ? loadChain(client, conversation, skill) : `(The skill ${name} is not available.)`;
   });
   const prompt = [specialist?.prompt, ...skills].filter(Boolean).join('\n\n');
@@ -54,6 +57,7 @@ async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolb
     tools,
     withheld,
     prompt,
+    used,
     model: specialist?.model,
     schedule: conversation.brief?.schedule,
   };

@@ -57,7 +57,11 @@ export function timerHandlers(
     }),
     curate: inTurn(async (kit, _, closing) => (await import('../learning/curator.ts')).curateByNight(kit, closing)),
     trial: ({ client }, id, closing) => runTrial(client.library, id, closing),
+    evolve: async (kit, id, closing) => (await import('../learning/evolution/evolve.ts')).evolve(kit, id, closing),
     cards: async ({ client }) => (await import('../learning/trials/cards.ts')).refreshCards(directory, client),
+    outcomes: inTurn(async ({ client }, skill) =>
+      (await import('../learning/outcomes/setback.ts')).weighSkill(directory, client, skill),
+    ),
     // Erased rows stay in the write-ahead log until it is emptied.
     purge: ({ client }) => client.db.$client.pragma('wal_checkpoint(TRUNCATE)'),
   };

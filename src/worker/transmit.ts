@@ -2,11 +2,13 @@
 // so that after a crash or a lost answer it is looked for, or labelled, and never doubled in silence.
 import { eq } from 'drizzle-orm';
 import type { Outgoing } from '../base/events.ts';
-import { sha256 } from '../base/ids.ts';
+import { sha256, TERMINAL } from '../base/ids.ts';
 import { type Channel, SendError } from '../channels/channel.ts';
 import { outbox, type Post, type SentPart } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
 import { type OutboxRow, placeOf } from '../store/outbox.ts';
+import { noteAnswer } from '../store/outcomes.ts';
+import { runOfKey } from '../store/runs.ts';
 
 /** Buttons and the status line go under the last part. */
 function partsOf(channel: Channel, post: Post | null): Outgoing[] {
@@ -29,7 +31,12 @@ export async function transmit(store: Store, channel: Channel, row: OutboxRow, r
   const labelled = (part: Outgoing, repeat?: boolean): Outgoing =>
     repeat ? { ...part, status: [repeatLabel, part.status].filter(Boolean).join(' ') } : part;
   const save = (sent: SentPart[], sendingSince: number | null = null) => {
-    store.db.update(outbox).set({ sent, sendingSince }).where(eq(outbox.id, row.id)).run();
+    const [run, added] = [runOfKey(row.key), sent[row.sent.length]];
+    store.db.transaction(() => {
+      store.db.update(outbox).set({ sent, sendingSince }).where(eq(outbox.id, row.id)).run();
+      // A reaction names only the message.
+      if (run && added && row.channel !== TERMINAL) noteAnswer(store, row.channel, added.id, run);
+    });
     Object.assign(row, { sent, sendingSince });
   };
 

@@ -278,6 +278,13 @@ export async function startSlack({ now = Date.now } = {}) {
         ...interaction(id, message.channel, input === undefined ? undefined : submit),
       });
     },
+    /** Slack sends these only to an app with the scope. */
+    react(user, { channel, ts, user: item_user = BOT }, reaction, added = true) {
+      const type = added ? 'reaction_added' : 'reaction_removed';
+      const fields = { type, user, reaction, item_user, item: { type: 'message', channel, ts }, event_ts: nextTs() };
+      if (fake.scopes.includes('reactions:read')) event(fields);
+      return fields;
+    },
     /** Cuts every socket, or with a reason asks the bot to replace it. */
     disconnect(reason?) {
       for (const socket of fake.sockets) {

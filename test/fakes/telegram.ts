@@ -60,6 +60,7 @@ export async function startTelegram() {
   const unanswered = new Set();
   const faults = [];
   const hosted = new Map();
+  const reactions = new Map();
   let pending = [];
   let nextId = 1;
   let nextUpdate = 1000;
@@ -281,6 +282,15 @@ export async function startTelegram() {
       unanswered.add(id);
       const query = { id, chat_instance: '1', from: personOf(user), message: wire(message), data: button.data };
       return push({ callback_query: query });
+    },
+    /** Sets all of the person's reactions on the message. They are sent only to a bot that asked for them. */
+    react(user, { chat, id }, ...emoji) {
+      const key = `${user} ${chat} ${id}`;
+      const [old_reaction, new_reaction] = [reactions.get(key) ?? [], emoji.map((emoji) => ({ type: 'emoji', emoji }))];
+      reactions.set(key, new_reaction);
+      const asked = fake.calls.findLast(({ params }) => params.allowed_updates)?.params.allowed_updates;
+      const on = { chat: chatOf(chat), message_id: id, user: personOf(user), date: seconds() };
+      if (asked?.includes('message_reaction')) push({ message_reaction: { ...on, old_reaction, new_reaction } });
     },
     migrate(from, to) {
       moved.set(from, to);

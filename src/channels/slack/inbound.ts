@@ -8,8 +8,19 @@ import type { SlackApi } from './api.ts';
 import { pressedAction, questionModal } from './buttons.ts';
 import { Recent } from './cache.ts';
 import { type Directory, isDm } from './directory.ts';
-import { ButtonPress, MessageCallback, ModalSubmission, type Post, type Pressed, SlashCommand } from './payloads.ts';
+import {
+  ButtonPress,
+  MessageCallback,
+  ModalSubmission,
+  type Post,
+  type Pressed,
+  ReactionCallback,
+  SlashCommand,
+  timeOf,
+} from './payloads.ts';
 import { isOurs, isWritten, placeOf, type Reader } from './reader.ts';
+
+const THUMB = /^(?:(\+1|thumbsup(?:_all)?)|-1|thumbsdown)(?:::skin-tone-.+)?$/;
 
 export class Inbound {
   private readonly lines = new Map<string, Promise<void>>();
@@ -31,6 +42,8 @@ export class Inbound {
       const { event, is_ext_shared_channel } = callback;
       return event.edited ? undefined : this.message(event.channel, event, is_ext_shared_channel);
     }
+    const reaction = ReactionCallback.safeParse(body).data;
+    if (reaction) return this.reaction(reaction);
     const command = SlashCommand.safeParse(body).data;
     if (command) return this.orSaySo(command.response_url, this.command(command));
     const press = ButtonPress.safeParse(body).data;
@@ -94,6 +107,23 @@ export class Inbound {
   private async arrival(user: string, channel: string, thread?: string) {
     const [sender, external] = await Promise.all([this.directory.person(user), this.directory.isExternal(channel)]);
     return { place: placeOf(channel, user, thread), sender, external, direct: isDm(channel) };
+  }
+
+  private async reaction({ event, is_ext_shared_channel }: ReactionCallback): Promise<void> {
+    const { type, user, reaction, item, item_user: author, event_ts } = event;
+    const [thumb, up] = THUMB.exec(reaction) ?? [];
+    if (!thumb || (author && author !== (await this.api.identity()).user)) return;
+    const arrival = await this.arrival(user, item.channel);
+    this.accept({
+      ...arrival,
+      external: arrival.external || Boolean(is_ext_shared_channel),
+      kind: 'reaction',
+      key: `slack:${type}:${item.channel}:${user}:${event_ts}`,
+      messageId: item.ts,
+      mark: thumb,
+      vote: type === 'reaction_removed' ? null : up ? 'up' : 'down',
+      at: timeOf(event_ts),
+    });
   }
 
   private command(slash: SlashCommand): Promise<void> {

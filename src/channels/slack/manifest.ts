@@ -19,6 +19,7 @@ export const SCOPES = {
   'im:write': 'opening DMs',
   'mpim:history': 'reading group DMs',
   'mpim:read': 'telling whether a group DM is shared',
+  'reactions:read': 'counting thumbs on answers',
   'users:read': 'telling members from guests',
 };
 
@@ -52,7 +53,15 @@ export function slackManifest({ name, publicUrl }: { name?: string; publicUrl?: 
     settings: {
       event_subscriptions: {
         ...(url && { request_url: url }),
-        bot_events: ['app_mention', 'message.channels', 'message.groups', 'message.im', 'message.mpim'],
+        bot_events: [
+          'app_mention',
+          'message.channels',
+          'message.groups',
+          'message.im',
+          'message.mpim',
+          'reaction_added',
+          'reaction_removed',
+        ],
       },
       interactivity: { is_enabled: true, ...(url && { request_url: url }) },
       socket_mode_enabled: !url,

@@ -53,6 +53,20 @@ export const MessageCallback = z.object({
   event: Post.extend({ type: z.enum(['message', 'app_mention']), channel: z.string(), edited: z.unknown().optional() }),
 });
 
+export const ReactionCallback = z.object({
+  type: z.literal('event_callback'),
+  is_ext_shared_channel: flag,
+  event: z.object({
+    type: z.enum(['reaction_added', 'reaction_removed']),
+    user: z.string(),
+    reaction: z.string(),
+    item_user: optionalText,
+    item: z.object({ type: z.literal('message'), channel: z.string(), ts: z.string() }),
+    event_ts: Post.shape.ts,
+  }),
+});
+export type ReactionCallback = z.infer<typeof ReactionCallback>;
+
 export const SlashCommand = z.object({
   command: z.string(),
   text: optionalText,

@@ -1,6 +1,23 @@
 // Telegram's messages and presses as the gateway's events.
-import type { CallbackQuery, Message, MessageEntity, User, UserFromGetMe } from 'grammy/types';
-import type { CommandEvent, MessageEvent, MovedEvent, PressEvent, Said, Sender } from '../../base/events.ts';
+import type {
+  CallbackQuery,
+  Message,
+  MessageEntity,
+  MessageReactionUpdated,
+  ReactionType,
+  User,
+  UserFromGetMe,
+} from 'grammy/types';
+import type {
+  CommandEvent,
+  MessageEvent,
+  MovedEvent,
+  PressEvent,
+  ReactionEvent,
+  Said,
+  Sender,
+  Vote,
+} from '../../base/events.ts';
 import { firstWord } from '../../base/text.ts';
 import { filesOf } from './files.ts';
 import { addressOf, moved, placeOf } from './places.ts';
@@ -149,5 +166,30 @@ export function readPress({ id, from, message }: CallbackQuery, action: string):
     direct: message.chat.type === 'private',
     external: false,
     action,
+  };
+}
+
+/** Someone with Premium can give both thumbs at once, which says nothing. */
+function voteIn(reactions: ReactionType[]): Vote | null {
+  const has = (thumb: string) => reactions.some((one) => one.type === 'emoji' && one.emoji === thumb);
+  return has('👍') === has('👎') ? null : has('👍') ? 'up' : 'down';
+}
+
+/** One that is given in a chat's name has no person to count once. */
+export function readReaction(reaction: MessageReactionUpdated, update: number): ReactionEvent | undefined {
+  const { chat, user, message_id, date, old_reaction, new_reaction } = reaction;
+  const vote = voteIn(new_reaction);
+  if (!user || vote === voteIn(old_reaction)) return undefined;
+  return {
+    kind: 'reaction',
+    key: `telegram:reaction:${chat.id}:${date}:${update}`,
+    place: { channel: addressOf(chat.id) },
+    sender: person(user),
+    direct: chat.type === 'private',
+    external: false,
+    messageId: String(message_id),
+    mark: 'thumb',
+    vote,
+    at: date * 1000,
   };
 }

@@ -4,9 +4,9 @@ import type { ChannelHost } from '../channel.ts';
 import type { TelegramApi } from './api.ts';
 import { type Buttons, readData } from './buttons.ts';
 import { albumJoiner } from './files.ts';
-import { readMessage, readPress } from './inbound.ts';
+import { readMessage, readPress, readReaction } from './inbound.ts';
 
-export const UPDATE_KINDS = ['message', 'callback_query'] as const;
+export const UPDATE_KINDS = ['message', 'callback_query', 'message_reaction'] as const;
 
 /** Hands an update to the host with no wait. It throws only if the update should come again. */
 export type Receive = (update: Update, me: UserFromGetMe) => void;
@@ -15,12 +15,16 @@ export function createReceiver(api: TelegramApi, buttons: Buttons, host: Channel
   const isOurs = (command: string) => host.commands().some(({ name }) => name === command);
   const joinAlbum = albumJoiner();
 
-  function read({ update_id: id, message, callback_query: query }: Update, me: UserFromGetMe) {
+  function read(
+    { update_id: id, message, callback_query: query, message_reaction: reaction }: Update,
+    me: UserFromGetMe,
+  ) {
     try {
       if (message) {
         const [event, album] = [readMessage(message, me, isOurs), message.media_group_id];
         return { event: album && event?.kind === 'message' ? joinAlbum(event, album) : event };
       }
+      if (reaction) return { event: readReaction(reaction, id) };
       if (!query?.data) return {};
       const { action, question } = readData(query.data);
       return { event: readPress(query, action), question };

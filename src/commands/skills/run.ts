@@ -73,16 +73,26 @@ const onCases =
     (await import('./cases.ts'))[verb](desk, args);
 const caseCommands = { cases: onCases('cases'), test: onCases('test') };
 
+const stats: Subcommand = async (desk, name) => (await import('./stats.ts')).stats(desk, name);
+
+const evolutionCommands: Record<string, Subcommand> = {
+  evolve: async (desk, args) => (await import('./evolve.ts')).evolve(desk, args),
+  patch: async (desk, args) => (await import('./export.ts')).patch(desk, args),
+  pr: async (desk, args) => (await import('./export.ts')).pr(desk, args),
+};
+
 const SUBCOMMANDS = new Map(
   Object.entries({
     list,
     show,
     search,
     help,
+    stats,
     ...candidateCommands,
     ...versionCommands,
     ...hubCommands,
     ...caseCommands,
+    ...evolutionCommands,
   }),
 );
 
@@ -108,5 +118,9 @@ export async function runSkills(desk: Desk, args: string): Promise<string | unde
 }
 
 export function pressSkills(desk: Desk, subject: string, input?: string): Promise<string | undefined> {
+  const [verb, id = ''] = subject.split(':');
+  if (verb === 'halt') return import('./evolve.ts').then(({ pressStop }) => pressStop(desk, id));
+  if (/^(revert|keep):/.test(subject))
+    return tended(desk, async () => (await import('./setback.ts')).pressSetback(desk, subject));
   return tended(desk, () => pressCard(desk, subject, input));
 }

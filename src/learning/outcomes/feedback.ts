@@ -1,0 +1,69 @@
+// What people made of a run. Call these inside a transaction.
+import fs from 'node:fs';
+import path from 'node:path';
+import { and, eq, inArray, sql } from 'drizzle-orm';
+import { defused } from '../../agent/marks.ts';
+import type { Talk } from '../../agent/turn.ts';
+import type { Address } from '../../base/ids.ts';
+import type { Client } from '../../clients/client.ts';
+import { getSchedule } from '../../schedules/schedules.ts';
+import { clientCases, isUntouched, keepCase } from '../../skills/cases/files.ts';
+import { feedback, history, runs } from '../../store/client-schema.ts';
+import { getConversation } from '../../store/conversations.ts';
+import { skillsOfTask, weighLater } from '../../store/outcomes.ts';
+import { getRun, type Run, taskOf } from '../../store/runs.ts';
+
+type Feedback = Pick<typeof feedback.$inferSelect, 'run' | 'person' | 'source' | 'kind'> & { at?: number };
+
+function requestOf(client: Client, run: Run): string | undefined {
+  const { asked, conversation } = getRun(client, taskOf(run)) ?? run;
+  if (asked !== null) return client.db.select().from(history).where(eq(history.id, asked)).get()?.text;
+  return getSchedule(client, getConversation(client, conversation).brief?.schedule ?? '')?.plan.prompt;
+}
+
+/** A run's case takes its checks from the answer. Once that is faulted, the case keeps only the task. */
+function disownAnswer(client: Client, run: Run): void {
+  const request = requestOf(client, run);
+  if (!request) return;
+  const { audience } = getConversation(client, run.conversation);
+  for (const skill of skillsOfTask(client, run)) {
+    for (const kept of clientCases(client, skill).cases) {
+      const { checks, ...task } = kept.case;
+      const same = kept.audience === audience && task.request.includes(defused(request).trim());
+      if (!same || !checks || task.regression || !isUntouched(client, kept)) continue;
+      fs.rmSync(path.join(client.folder, kept.file));
+      keepCase(client, skill, task);
+    }
+  }
+}
+
+/** It replaces what that person said by the same source, unless that is newer: platforms deliver out of order. */
+export function addFeedback(client: Client, { at = client.clock.now(), ...given }: Feedback): void {
+  const run = getRun(client, given.run);
+  const same = and(eq(feedback.run, given.run), eq(feedback.person, given.person), eq(feedback.source, given.source));
+  if (!run || (client.db.select().from(feedback).where(same).get()?.at ?? 0) > at) return;
+  client.db.delete(feedback).where(same).run();
+  client.db
+    .insert(feedback)
+    .values({ ...given, at })
+    .run();
+  weighLater(client, run);
+  if (given.kind && given.kind !== 'up') disownAnswer(client, run);
+}
+
+export function clearVotes({ db }: Client, run: string, person: Address): void {
+  const theirs = and(eq(feedback.run, run), eq(feedback.person, person), inArray(feedback.kind, ['up', 'down']));
+  db.update(feedback).set({ kind: null }).where(theirs).run();
+}
+
+/** Whether someone gave this answer a thumbs-down or corrected it. A case must take no checks from such an answer. */
+export function wasFaulted({ client, conversation }: Talk, answer: string): boolean {
+  return client.db
+    .select({ text: history.text })
+    .from(runs)
+    .innerJoin(feedback, and(eq(feedback.run, runs.id), inArray(feedback.kind, ['down', 'correction'])))
+    .innerJoin(history, and(eq(history.run, runs.id), eq(sql`+${history.kind}`, 'answer')))
+    .where(eq(runs.conversation, conversation.id))
+    .all()
+    .some(({ text }) => text === answer.trim());
+}
