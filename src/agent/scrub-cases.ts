@@ -1,35 +1,77 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { eq } from 'drizzle-orm';
+import { isPair, isScalar, parseDocument, visit } from 'yaml';
 import type { Audience } from '../base/audience.ts';
 import type { Client } from '../clients/client.ts';
 import type { Matcher } from '../memory/matcher.ts';
-import { allCaseFiles, type CaseFile, isUntouched, readCases, textAt } from '../skills/cases/files.ts';
-import { writeCase } from '../skills/cases/format.ts';
+import { allCaseFiles, isUntouched, readCases, SCRATCH_FOLDER, textAt } from '../skills/cases/files.ts';
 import { writeAtomically } from '../store/files.ts';
 import { setTimer } from '../store/timers.ts';
 import { trialRecords } from '../store/trial-schema.ts';
 
-/** A case can outlive the conversation that it came from. */
-export const casesHolding = (client: Client, matcher: Matcher): CaseFile[] =>
-  readCases(client, allCaseFiles(client)).cases.filter((one) => matcher.touches(one.case));
+/** A person's file without the matching lines of its values and comments. Undefined if it has none. */
+function scrubbedYaml(text: string, matcher: Matcher): string | undefined {
+  const document = parseDocument(text);
+  let changed = false;
+  const scrub = (written: string): string => {
+    changed ||= matcher.matches(written);
+    return matcher.scrub(written);
+  };
+  const scrubComments = (node: { comment?: string | null; commentBefore?: string | null }) => {
+    node.comment &&= scrub(node.comment);
+    node.commentBefore &&= scrub(node.commentBefore);
+  };
+  scrubComments(document);
+  visit(document, {
+    Node(place, node, above) {
+      scrubComments(node);
+      const parent = above.at(-1);
+      if (!isScalar(node) || place === 'key' || (isPair(parent) && String(parent.key) === 'audience')) return;
+      if (['string', 'number'].includes(typeof node.value) && matcher.matches(node.source ?? ''))
+        node.value = scrub(node.source ?? '');
+    },
+  });
+  return changed ? document.toString({ lineWidth: 0 }) : undefined;
+}
 
-/** A recorded case goes whole, and one that a person wrote loses those lines. Call it inside a transaction. */
-export function scrubCases(client: Client, matcher: Matcher, reaches: (audience: Audience) => boolean): void {
+/** Each file that holds the words, and what is left of it: nothing of a recorded case, and the other lines of a person's. */
+function filesHolding(client: Client, matcher: Matcher): { file: string; audience: Audience; left?: string }[] {
   const { cases, broken } = readCases(client, allCaseFiles(client));
-  const holders = cases.filter((one) => reaches(one.audience) && matcher.touches(one.case));
-  for (const one of holders) {
-    const file = path.join(client.folder, one.file);
-    if (isUntouched(client, one)) fs.rmSync(file);
-    else writeAtomically(file, writeCase(matcher.scrub(one.case)));
+  return [
+    ...cases.flatMap((one) => {
+      const { file, audience } = one;
+      if (isUntouched(client, one)) return matcher.touches(one.case) ? [{ file, audience }] : [];
+      const left = scrubbedYaml(textAt(client, file), matcher);
+      return left === undefined ? [] : [{ file, audience, left }];
+    }),
+    ...broken.flatMap(({ file }) => {
+      const isFile = fs.statSync(path.join(client.folder, file), { throwIfNoEntry: false })?.isFile();
+      const text = isFile ? textAt(client, file) : '';
+      return matcher.matches(text) ? [{ file, audience: 'team' as const, left: matcher.scrub(text) }] : [];
+    }),
+  ];
+}
+
+const recordsOf = ({ db }: Client) => db.select().from(trialRecords).all();
+
+/** A case, or an answer to one, can outlive the conversation that it came from. */
+export const casesHolding = (client: Client, matcher: Matcher): { file: string; audience: Audience }[] => [
+  ...filesHolding(client, matcher),
+  ...recordsOf(client).flatMap(({ key, audience, value }) => (matcher.touches(value) ? [{ file: key, audience }] : [])),
+];
+
+/** Call it inside a transaction. */
+export function scrubCases(client: Client, matcher: Matcher, reaches: (audience: Audience) => boolean): void {
+  const holders = filesHolding(client, matcher).filter(({ audience }) => reaches(audience));
+  for (const { file, left } of holders) {
+    if (left === undefined) fs.rmSync(path.join(client.folder, file));
+    else writeAtomically(path.join(client.folder, file), left);
   }
-  for (const { file } of reaches('team') ? broken : []) {
-    const text = textAt(client, file);
-    if (matcher.matches(text)) writeAtomically(path.join(client.folder, file), matcher.scrub(text));
-  }
+  // A crash can leave a replay's copies behind. One that is under way is void after an erasure.
+  fs.rmSync(path.join(client.folder, SCRATCH_FOLDER), { recursive: true, force: true });
   // An answer to an erased case may say the same in other words.
-  const records = client.db.select().from(trialRecords).all();
-  const stale = records.filter(
+  const stale = recordsOf(client).filter(
     ({ audience, value }) => reaches(audience) && (holders.length || matcher.touches(value)),
   );
   for (const { key } of stale) client.db.delete(trialRecords).where(eq(trialRecords.key, key)).run();

@@ -8,11 +8,20 @@ import { trialWording } from '../base/wording/trials.ts';
 import type { Library } from '../clients/client.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, hashOf, readBundle } from './bundle.ts';
-import { type Candidate, closeCard, evidenceFor, refreshButtons } from './card.ts';
+import { type Candidate, closeCard, evidenceFor, refreshButtons, sendCard } from './card.ts';
 import { lossesIn } from './evidence.ts';
 import { addEvent, CHANGES, eventsOf, type NewEvent, recordOf, type SkillEvent, updateRecord } from './ledger.ts';
 import { changeLive } from './moves.ts';
-import { gatesOf, isOutdated, setAside, stage, stagedFolder, updateCandidate, verdictsInBrief } from './staging.ts';
+import {
+  askForTrial,
+  gatesOf,
+  isOutdated,
+  setAside,
+  stage,
+  stagedFolder,
+  updateCandidate,
+  verdictsInBrief,
+} from './staging.ts';
 
 const wordsOf = ({ settings }: Library) => skillWording[settings.language];
 const decidedBy = (library: Library, { name, id }: Sender) =>
@@ -71,6 +80,14 @@ export function promote(
 ): number {
   const { name, hash, author, source, trigger } = candidate;
   if (renew(library, candidate, by, places)) throw new UserError(wordsOf(library).changed);
+  // A client's first own version was tried against the shared one, which can change under it.
+  if (candidate.evidence && !evidenceFor(library, candidate)) {
+    library.store.commit(() => {
+      updateCandidate(library, candidate, { warned: false });
+      sendCard(library, askForTrial(library, { ...candidate, warned: false }), places);
+    });
+    throw new UserError(trialWording[library.settings.language].lapsed);
+  }
   const lost = lossesIn(evidenceFor(library, candidate));
   if (lost && !(anyway && candidate.warned)) {
     library.store.commit(() => {

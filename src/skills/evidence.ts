@@ -29,7 +29,8 @@ export const lossesIn = (evidence: Evidence | undefined): number => (evidence ? 
 export function evidenceInBrief(evidence: Evidence | undefined): string {
   if (!evidence || checkedIn(evidence).length === 0) return 'trial: not checked';
   const [won, tied, lost] = scoreOf(evidence);
-  return `trial: ${won} won, ${tied} tied, ${lost} lost${evidence.state === 'done' ? '' : ', unfinished'}`;
+  const whole = evidence.state === 'done' && !evidence.cutShort && won + tied + lost === evidence.results.length;
+  return `trial: ${won} won, ${tied} tied, ${lost} lost${whole ? '' : ', unfinished'}`;
 }
 
 function lossFor({ client, audience, loss }: CaseResult, reader: Reader | undefined): Loss | undefined {
@@ -62,20 +63,20 @@ function worstLoss(evidence: Evidence, language: Language, reader: Reader | unde
 export function describeEvidence(evidence: Evidence | undefined, id: string, language: Language, reader?: Reader) {
   const words = trialWording[language];
   if (!evidence) return `${words.trial} ${words.notChecked} ${words.runIt(id)}`;
-  const { results, state, live, candidate, broken, leftOut, sameModel } = evidence;
+  const { results, state, live, candidate, broken, leftOut, sameModel, cutShort } = evidence;
   const checked = checkedIn(evidence);
   const count = (holds: (result: CaseResult) => unknown) => results.filter(holds).length;
   const mean = (key: 'calls' | 'usd', side: 0 | 1) =>
     checked.reduce((sum, result) => sum + (result[key]?.[side] ?? 0), 0) / checked.length;
   const counted = (amount: number, phrase: (amount: number) => string) => amount > 0 && phrase(amount);
-  const gaps = (['budget', 'cap', 'model', 'judge', 'erased'] as const).map((why) =>
+  const gaps = (['budget', 'cap', 'model', 'judge', 'erased', 'fault'] as const).map((why) =>
     counted(having(evidence, why).length, (amount) => words.unchecked(amount, words.because[why])),
   );
   const headline = [
     words.trial,
     checked.length > 0 && words.score(...scoreOf(evidence), live && shortHash(live), shortHash(candidate)),
     state === 'waiting' ? words.running : checked.length === 0 && words.notChecked,
-    state === 'done' && results.length === 0 && words.noCases,
+    state === 'done' && results.length === 0 && !cutShort && words.noCases,
   ];
   const lines = [
     checked.length > 0 && words.change(mean('calls', 0), mean('calls', 1), mean('usd', 0), mean('usd', 1)),
@@ -101,7 +102,8 @@ export function describeEvidence(evidence: Evidence | undefined, id: string, lan
       words.ofOthers,
     ),
     ...gaps,
-    gaps.some(Boolean) && words.runIt(id),
+    cutShort && words.cutShort,
+    state === 'done' && (cutShort || gaps.some(Boolean)) && words.runIt(id),
     counted(broken, words.broken),
     counted(leftOut, words.leftOut),
     sameModel && checked.length > 0 && words.sameModel(literal(sameModel)),

@@ -21,7 +21,7 @@ export interface Loss {
   why: string;
 }
 
-export type NotChecked = 'budget' | 'cap' | 'model' | 'judge' | 'erased';
+export type NotChecked = 'budget' | 'cap' | 'model' | 'judge' | 'erased' | 'fault';
 
 /** It holds none of a client's words, since a shared skill's results are kept in steward.db. */
 export interface CaseResult {
@@ -58,4 +58,6 @@ export interface Evidence {
   leftOut: number;
   /** The judge is also the model that wrote the candidate, or the answers. */
   sameModel?: string;
+  /** An error ended it before its cases were all tried. */
+  cutShort?: boolean;
 }

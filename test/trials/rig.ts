@@ -2,7 +2,7 @@
 import { json } from '../memory/aside.ts';
 import { body } from '../skills/learner.ts';
 import { until } from '../support/wait.ts';
-import { ACME, createWorld, MODELS, resultsIn, STAFF } from '../support/world.ts';
+import { ACME, createWorld, MODELS, OPERATOR, resultsIn, STAFF } from '../support/world.ts';
 
 export const NAME = 'weekly-report';
 export const COLUMNS = ['Region', 'Sales', 'Returns', 'Margin', 'Owner'];
@@ -27,6 +27,26 @@ export function followSkill(request) {
   return {
     text: `${rows.map((row) => `| ${row.join(' | ')} |`).join('\n')}${skill.includes('Add a total') ? '\n\nTotal given.' : ''}`,
   };
+}
+
+/** One case file for each word, which is in its request. */
+export const casesFor = (client, ...words) =>
+  Object.fromEntries(
+    words.map((word) => [
+      `clients/${client}/cases/${NAME}/${word}.yaml`,
+      `request: The report for ${word}\nrecording:\n  - { tool: read_file, result: 52 }\n`,
+    ]),
+  );
+
+export const idOf = (card) => /· (\w{6})/.exec(card.text)[1];
+
+/** Asks for the card's trial again, and waits until it says this. */
+export async function retry(world, card, expected) {
+  const queued = world.shown('is queued').length;
+  world.slack.say(OPERATOR, ACME, `!skills trial ${idOf(card)}`);
+  await until('the trial to be queued', () => world.shown('is queued').length > queued);
+  world.clock.advance(6000);
+  await until(`a card with ${expected}`, () => expected.test(card.text));
 }
 
 /** Set `rig.main`, `rig.judge` or `rig.helper` to change how a model answers. */

@@ -33,7 +33,11 @@ import {
 export function present({ by, places, client, libraries }: Desk, { library, candidate }: Located): string | undefined {
   const renewed = renew(library, candidate, by, places);
   const reader = libraries.some(({ parent }) => parent) ? { client, channel: TERMINAL } : undefined;
-  if (places.length === 0) return describeCandidate(library, renewed ?? candidate, true, reader).text;
+  if (places.length === 0) {
+    const { text } = describeCandidate(library, renewed ?? candidate, true, reader);
+    const waiting = evidenceFor(library, renewed ?? candidate)?.state === 'waiting';
+    return waiting ? `${text}\n\n${trialWording[library.settings.language].needsBot}` : text;
+  }
   if (!renewed) library.store.commit(() => sendCard(library, candidate, places, client));
   return undefined;
 }
@@ -97,7 +101,8 @@ function trial(desk: Desk, located: Located): string {
   const { library } = located;
   const candidate = renew(library, located.candidate, desk.by, desk.places) ?? located.candidate;
   if (evidenceFor(library, candidate)?.state !== 'waiting') library.store.commit(() => askForTrial(library, candidate));
-  return trialWords(located).queued(shortId(candidate));
+  const { queued, needsBot } = trialWords(located);
+  return desk.places.length ? queued(shortId(candidate)) : `${queued(shortId(candidate))} ${needsBot}`;
 }
 
 const VERDICTS = {

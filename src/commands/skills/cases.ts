@@ -1,6 +1,6 @@
 // `/skills cases` and `/skills test`.
 import { privateOwner } from '../../base/audience.ts';
-import { UserError } from '../../base/errors.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { clip, literal } from '../../base/text.ts';
 import { trialWording } from '../../base/wording/trials.ts';
@@ -11,6 +11,7 @@ import { readBundle } from '../../skills/bundle.ts';
 import { baseOf } from '../../skills/card.ts';
 import { liveFolder, recordOf, versionOf } from '../../skills/ledger.ts';
 import { named } from '../../skills/library.ts';
+import { reconcile } from '../../skills/reconcile.ts';
 import { bullets, type Desk, findCandidate, locate, requireSay, type Subcommand, visibleSkills } from './desk.ts';
 
 const wordsOf = ({ client }: Desk) => trialWording[client.settings.language];
@@ -62,6 +63,8 @@ export async function testSkill(desk: Desk, written: string): Promise<{ passed: 
   const words = wordsOf(desk);
   const { client, key = newId() } = desk;
   requireSay(desk, client.library);
+  // In CI the home is fresh, and no ledger knows the skill yet.
+  for (const library of desk.libraries) reconcile(library);
   const found = casesAt(desk, written);
   const { version, subjects, broken } = found;
   if (subjects.length + broken.length === 0) throw new UserError(words.noCasesOf(literal(version.name)));
@@ -78,8 +81,8 @@ export async function testSkill(desk: Desk, written: string): Promise<{ passed: 
       lines.push(`${faults.length ? words.failed : words.passed} ${literal(subject.file)}${said && `: ${said}`}`);
       if (faults.length === 0) passes++;
     } catch (error) {
-      if (!(error instanceof Unchecked)) throw error;
-      lines.push(`${literal(subject.file)}: ${words.unchecked(1, words.because[error.why])}`);
+      const why = error instanceof Unchecked ? words.because[error.why] : literal(clip(messageOf(error), 300));
+      lines.push(`${literal(subject.file)}: ${words.unchecked(1, why)}`);
     }
   }
   const all = subjects.length + broken.length;

@@ -28,9 +28,12 @@ export function refreshCard(directory: Directory, library: Library, candidate: C
 /** After an erasure, since a card may quote what is gone. */
 export function refreshCards(directory: Directory, client: Client): void {
   for (const library of [client.library, client.library.parent]) {
-    const quoting = openCandidates(library).filter(({ evidence }) =>
-      evidence?.results.some((result) => result.client === client.id && result.loss),
+    const quoting = openCandidates(library).filter(
+      ({ evidence }) =>
+        evidence?.state === 'waiting' || evidence?.results.some((result) => result.client === client.id && result.loss),
     );
     for (const candidate of quoting) library.store.commit(() => refreshCard(directory, library, candidate));
+    // What a card said before stays in the write-ahead log until it is emptied.
+    library.store.db.$client.pragma('wal_checkpoint(TRUNCATE)');
   }
 }

@@ -26,6 +26,10 @@ export class Unchecked extends Error {
   }
 }
 
+export function requireUnerased(subject: Subject): void {
+  if (subject.erasures !== undefined && subject.erasures !== erasures(subject.client)) throw new Unchecked('erased');
+}
+
 export interface Comparison {
   /** For the challenger. */
   verdict: 'win' | 'tie' | 'loss';
@@ -46,8 +50,8 @@ interface LabOptions {
 const LONGEST_WAIT = 30 * SECOND;
 const RETRY_DELAYS = [SECOND, 4 * SECOND];
 
-/** Each client has one scratch folder. */
-const replays = new WeakMap<Client, PQueue>();
+/** By the client's folder, which holds one scratch home, and outlasts its handle. */
+const replays = new Map<string, PQueue>();
 
 export class Lab {
   spent = 0;
@@ -91,13 +95,14 @@ export class Lab {
     const { criteria: _criteria, checks: _checks, regression: _regression, ...given } = subject.case;
     const contents = [...files].map(([name, bytes]) => `${name} ${sha256(bytes)}`).sort();
     const identity = ['attempt', client.settings.models.main, scope, given, contents, fresh && this.#options.job];
-    const queue = replays.get(client) ?? new PQueue({ concurrency: 1 });
-    replays.set(client, queue);
-    const { value, usd } = await queue.add(() =>
-      this.once({ client, ...scope }, identity, ({ model }) =>
+    const queue = replays.get(client.folder) ?? new PQueue({ concurrency: 1 });
+    replays.set(client.folder, queue);
+    const { value, usd } = await queue.add(() => {
+      requireUnerased(subject);
+      return this.once({ client, ...scope }, identity, ({ model }) =>
         replay(this.#options.kitFor(client), subject, files, model),
-      ),
-    );
+      );
+    });
     return { ...value, usd };
   }
 
@@ -130,6 +135,7 @@ export class Lab {
 
   async #judge<T>(subject: Subject, attempts: Attempt[], ask: (asker: Asker) => Promise<T | undefined>): Promise<T> {
     const { client, scope } = subject;
+    requireUnerased(subject);
     const identity = ['judge', client.settings.models.judge, subject.case, attempts.map(workOf)];
     const { value } = await this.once({ client, ...scope }, identity, ask).catch((error: unknown) => {
       throw error instanceof Unchecked && error.why === 'model' ? new Unchecked('judge') : error;

@@ -5,6 +5,7 @@ import { type Scope, visibleAudiences } from '../../base/audience.ts';
 import type { Client, Library } from '../../clients/client.ts';
 import { snapshotFile } from '../../memory/files.ts';
 import { type Bundle, isCaseFile, readBundle } from '../../skills/bundle.ts';
+import { SCRATCH_FOLDER } from '../../skills/cases/files.ts';
 import type { Case } from '../../skills/cases/format.ts';
 import { liveFolder } from '../../skills/ledger.ts';
 import { activeSkills, named } from '../../skills/library.ts';
@@ -18,6 +19,8 @@ export interface Subject {
   scope: Scope;
   /** It came with the skill, so it is replayed without the client's files and memory. */
   shipped: boolean;
+  /** How many erasures the client had made when the case was read. After one more, it may hold what is gone. */
+  erasures?: number;
 }
 
 /** A skill's files, or none for no skill. */
@@ -29,7 +32,6 @@ export interface Version {
 /** By path within a scratch home. */
 export type Files = Map<string, Buffer>;
 
-export const SCRATCH_FOLDER = '.trial';
 const ID = 'trial';
 
 function addFile(files: Files, to: string, from: string): void {

@@ -1,4 +1,5 @@
 import type { Client } from '../../clients/client.ts';
+import { erasures } from '../../memory/erasures.ts';
 import type { Bundle } from '../../skills/bundle.ts';
 import { clientCases, type Reading, shippedCases } from '../../skills/cases/files.ts';
 import type { Subject } from './scratch.ts';
@@ -12,7 +13,8 @@ function subjectsOf(client: Client, { cases, broken }: Reading, shipped: boolean
   const subjects = cases.map(({ file, case: one, audience }) => {
     const scope = { audience, clientFacing: one.client_facing ?? one.audience === 'shared' };
     // A shipped case has no client, so nobody's DM either.
-    return { client, file, case: one, shipped, scope: shipped ? { ...scope, audience: 'shared' as const } : scope };
+    if (shipped) return { client, file, case: one, shipped, scope: { ...scope, audience: 'shared' as const } };
+    return { client, file, case: one, shipped, scope, erasures: erasures(client) };
   });
   return { subjects, broken };
 }

@@ -2,12 +2,14 @@
 import fs from 'node:fs';
 import { HOUR, SECOND } from '../../base/clock.ts';
 import { sha256 } from '../../base/ids.ts';
+import type { Log } from '../../base/log.ts';
 import { clipMiddle } from '../../base/text.ts';
 import type { Client, Library } from '../../clients/client.ts';
 import type { Directory } from '../../clients/directory.ts';
-import { type Bundle, hashOf } from '../../skills/bundle.ts';
+import { type Bundle, hashOf, parseBundle } from '../../skills/bundle.ts';
 import { baseOf, type Candidate } from '../../skills/card.ts';
 import { addRecord } from '../../skills/cases/records.ts';
+import { lossesIn } from '../../skills/evidence.ts';
 import { liveFolder, versionOf } from '../../skills/ledger.ts';
 import { openCandidates, updateCandidate } from '../../skills/staging.ts';
 import { openRuns } from '../../store/runs.ts';
@@ -18,12 +20,13 @@ import type { Attempt } from './attempt.ts';
 import { refreshCard } from './cards.ts';
 import { failedChecks } from './checks.ts';
 import { workOf } from './judge.ts';
-import { Lab, Unchecked } from './lab.ts';
+import { Lab, requireUnerased, Unchecked } from './lab.ts';
 import type { Subject, Version } from './scratch.ts';
 import { ownSubjects, type Subjects, shippedSubjects } from './subjects.ts';
 
 export interface Bench {
   directory: Directory;
+  log: Log;
   kitFor(client: Client): Kit;
 }
 
@@ -64,12 +67,26 @@ function keepLoss({ client, scope, shipped }: Subject, loss: Loss): CaseResult['
   return key;
 }
 
+/** A core module comes with whichever skill needs it. */
+function wasLoaded({ name, bundle }: Version, { calls }: Attempt): boolean {
+  const loaded = calls.flatMap(({ tool, input }) => (tool === 'load_skill' ? (input as { name: string }).name : []));
+  if (name.startsWith('core/') || bundle.length === 0) return loaded.length > 0;
+  const names = [name, parseBundle(bundle, name).name].map((one) => one.toLowerCase());
+  return loaded.some((one) => names.includes(one.trim().toLowerCase()));
+}
+
+const aboutOf = ({ client, scope, shipped, case: one }: Subject) => ({
+  client: shipped ? undefined : client.id,
+  audience: scope.audience,
+  regression: !!one.regression,
+});
+
 export async function tryCase(lab: Lab, subject: Subject, live: Version, candidate: Version): Promise<CaseResult> {
-  const { client, scope, shipped, case: one } = subject;
-  const about = { client: shipped ? undefined : client.id, audience: scope.audience, regression: !!one.regression };
+  const [one, about] = [subject.case, aboutOf(subject)];
   try {
     const [before, after] = [await lab.attempt(subject, live), await lab.attempt(subject, candidate)];
     const { verdict, by, why } = await lab.compare(subject, before, after);
+    requireUnerased(subject);
     const shown = (attempt: Attempt) => clipMiddle(workOf(attempt), SHOWN_CHARS);
     const loss = {
       request: clipMiddle(one.request, SHOWN_CHARS / 2),
@@ -85,7 +102,7 @@ export async function tryCase(lab: Lab, subject: Subject, live: Version, candida
       usd: [before.usd, after.usd],
       unrecorded: [...before.calls, ...after.calls].filter(({ from }) => from === 'nowhere').length,
       fails: failedChecks(one.checks, after).length > 0,
-      unused: !after.calls.some(({ tool }) => tool === 'load_skill'),
+      unused: !wasLoaded(candidate, after),
       loss: verdict === 'loss' ? keepLoss(subject, loss) : undefined,
     };
   } catch (error) {
@@ -106,43 +123,53 @@ const stillProposing = (origin: Client, { name, at }: Candidate): boolean =>
   origin.clock.now() < at + HOUR && openRuns(origin).some(({ used }) => used.includes(`candidate:${name}`));
 
 export async function runTrial(bench: Bench, library: Library, id: string, signal: AbortSignal): Promise<void> {
-  const { directory, kitFor } = bench;
+  const { directory, kitFor, log } = bench;
   const current = () => openCandidates(library).find((one) => one.id === id);
   const candidate = current();
-  const origin = directory.client(library.store.id || candidate?.client || undefined) ?? directory.anyClient();
-  if (!candidate?.evidence || !origin) return;
+  if (!candidate?.evidence) return;
+  const origin = directory.client(library.store.id || candidate.client || undefined) ?? directory.anyClient();
   const { store } = library;
-  if (stillProposing(origin, candidate)) {
+  if (origin && stillProposing(origin, candidate)) {
     store.commit(() => setTimer(store, 'trial', id, store.clock.now() + 5 * SECOND));
     return;
   }
   const { name, hash, evidence: asked } = candidate;
-  const [before, after] = [baseOf(library, candidate).bundle, versionOf(library, hash)];
-  const { subjects, ...omitted } = gather(bench, library, candidate, origin, [before, after]);
-  const evidence: Evidence = {
-    ...omitted,
-    live: before.length ? hashOf(before) : null,
-    candidate: hash,
-    job: asked.job,
-    state: 'waiting',
-    results: [],
-    sameModel: sameModel(candidate, origin, subjects),
-  };
-  const wanted = () => current()?.evidence?.job === asked.job;
+  const { live, job } = asked;
+  const evidence: Evidence = { live, candidate: hash, job, state: 'waiting', results: [], broken: 0, leftOut: 0 };
+  const wanted = () => current()?.evidence?.job === job;
   const save = () =>
     store.commit(() => {
       if (!wanted()) return;
-      updateCandidate(library, candidate, { evidence });
+      updateCandidate(library, candidate, { evidence, ...(lossesIn(evidence) === 0 && { warned: false }) });
       refreshCard(directory, library, current() ?? candidate);
     });
 
-  const lab = new Lab({ job: asked.job, budgetUsd: origin.settings.trials.budget_usd, kitFor, signal });
-  for (const subject of subjects) {
-    if (!wanted()) return;
-    const result = await tryCase(lab, subject, { name, bundle: before }, { name, bundle: after });
-    evidence.results.push(result);
-    // A loss must stand in the way of a press from the moment that it is known.
-    if (result.verdict === 'loss') save();
+  try {
+    if (!origin) throw new Error('There is no client whose model could replay a case');
+    const [before, after] = [baseOf(library, candidate).bundle, versionOf(library, hash)];
+    const { subjects, ...omitted } = gather(bench, library, candidate, origin, [before, after]);
+    Object.assign(evidence, omitted);
+    evidence.live = before.length ? hashOf(before) : null;
+    evidence.sameModel = sameModel(candidate, origin, subjects);
+    const lab = new Lab({ job, budgetUsd: origin.settings.trials.budget_usd, kitFor, signal });
+    for (const subject of subjects) {
+      if (!wanted()) return;
+      const result = await tryCase(lab, subject, { name, bundle: before }, { name, bundle: after }).catch(
+        (error: unknown): CaseResult => {
+          signal.throwIfAborted();
+          log.error({ err: error, client: subject.client.id, file: subject.file }, 'a case could not be replayed');
+          return { ...aboutOf(subject), verdict: 'fault' };
+        },
+      );
+      evidence.results.push(result);
+      // A loss must stand in the way of a press from the moment that it is known.
+      if (result.verdict === 'loss') save();
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    // Trying again unasked would leave the card saying "running" for as long as the cause lasts.
+    log.error({ err: error, candidate: id }, 'a trial failed');
+    evidence.cutShort = true;
   }
   evidence.state = 'done';
   save();

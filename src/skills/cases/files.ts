@@ -24,6 +24,9 @@ export interface Reading {
   broken: { file: string; reason: string }[];
 }
 
+/** In a client's folder, while one of its cases is replayed. */
+export const SCRATCH_FOLDER = '.trial';
+
 const MOST_REGRESSIONS = 20;
 const ALIKE = 0.8;
 
@@ -50,7 +53,9 @@ const filesIn = (client: Owner, folder: string): string[] =>
 export const textAt = (client: Owner, file: string): string => readText(path.join(client.folder, file)) ?? '';
 
 export const allCaseFiles = (client: Owner): string[] =>
-  listFolder(path.join(client.folder, 'cases')).flatMap(({ name }) => filesIn(client, `cases/${name}`));
+  listFolder(path.join(client.folder, 'cases'))
+    .filter((entry) => !entry.isFile())
+    .flatMap(({ name }) => filesIn(client, `cases/${name}`));
 
 export const readCases = (client: Owner, files: string[]): Reading =>
   readAll(

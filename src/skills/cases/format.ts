@@ -1,5 +1,5 @@
 // A case is a YAML file: a request, what the tools answered, and what a good answer must satisfy.
-import { parseDocument, stringify } from 'yaml';
+import { isPair, parseDocument, stringify, visit } from 'yaml';
 import { z } from 'zod';
 import type { Audience } from '../../base/audience.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
@@ -7,7 +7,12 @@ import { oneLine } from '../../base/text.ts';
 
 export const LARGEST_CASE = 2 ** 20;
 
-const words = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]);
+const words = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)], {
+  error: ({ input }) =>
+    input === undefined || input === null
+      ? 'is missing'
+      : 'must be text. Put it in quotes if it holds a colon or brackets',
+});
 const list = <Item>(item: z.ZodType<Item>) =>
   z.preprocess((given) => (given === null ? [] : Array.isArray(given) ? given : [given]), z.array(item)).optional();
 
@@ -70,12 +75,21 @@ export type Case = z.infer<typeof CASE>;
 export type CaseChecks = z.infer<typeof CHECKS>;
 export type Recorded = z.infer<typeof RECORDED>;
 
+/** Anywhere else a number is text, and 1.50 or 007 must stay as it was written. */
+const NUMERIC = ['input', 'schema', 'min_length', 'max_length'];
+
 export function parseCase(text: string): Case {
   if (text.length > LARGEST_CASE) throw new UserError('It is larger than 1 MB.');
   let written: unknown;
   try {
     const document = parseDocument(text);
     if (document.errors[0]) throw document.errors[0];
+    visit(document, {
+      Scalar(_, node, above) {
+        if (typeof node.value === 'number' && !above.some((one) => isPair(one) && NUMERIC.includes(String(one.key))))
+          node.value = node.source ?? node.value;
+      },
+    });
     // An anchor inside itself makes a loop, which this refuses.
     written = JSON.parse(JSON.stringify(document.toJS()));
   } catch (error) {
