@@ -4,16 +4,29 @@ import { coloured, type Paint, plain, renderMarkdown } from '../channels/termina
 import { readEnvironment } from '../clients/environment.ts';
 import { prepareHome } from '../clients/home.ts';
 import type { Invocation } from './command.ts';
-import { callOwner } from './owner.ts';
+import { type Call, callOwner, withOwner } from './owner.ts';
 import { findClient, inspectSettings } from './settings.ts';
 
 /** Hints name the chat command. A code block is a quotation, so it stays as it is. */
-function forTerminal(markdown: string, client: string | undefined, paint: Paint): string {
+export function forTerminal(markdown: string, client: string | undefined, paint: Paint): string {
   const flag = client ? ` --client ${client}` : '';
   const hinted = markdown.replace(/^(`{3,})[\s\S]*?^\1|`!((?:skills|schedules)\b[^`\n]*)`/gm, (found, fence, rest) =>
     fence ? found : `\`steward ${rest}${flag}\``,
   );
   return renderMarkdown(hinted, paint).lines.join('\n');
+}
+
+/** For a `skills` command that prints for itself. */
+export function onSkills<T>(
+  { home, say, flags, operands }: Invocation,
+  use: (call: Call, request: { client?: string; args: string }) => Promise<T>,
+): Promise<T> {
+  prepareHome(home);
+  const client = flags.client && findClient(inspectSettings(home).settings, flags.client, say);
+  const request = { client, args: operands.join(' ') };
+  return withOwner(home, readEnvironment(home, process.env), (call) => use(call, request)).catch((error) => {
+    throw error instanceof UserError ? new UserError(forTerminal(error.message, client, plain)) : error;
+  });
 }
 
 export async function runChatCommand(

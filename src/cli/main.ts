@@ -34,6 +34,8 @@ const COMMANDS: Command[] = [
     load: () => import('./commands/skills-search.ts'),
   },
   { name: 'skills test', usage: 'NAME [--client ID]', load: () => import('./commands/skills-test.ts') },
+  { name: 'skills evolve', usage: 'NAME… [--client ID]', load: () => import('./commands/skills-evolve.ts') },
+  { name: 'skills patch', usage: 'CANDIDATE [--client ID]', load: () => import('./commands/skills-patch.ts') },
   // The first match wins, so this follows the longer names.
   { name: 'skills', usage: '[WORDS…] [--client ID]', load: () => import('./commands/skills.ts') },
   { name: 'mcp login', usage: 'NAME --client ID', load: () => import('./commands/mcp-login.ts') },

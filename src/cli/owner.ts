@@ -36,7 +36,7 @@ export async function answerRequest(owner: Owner, name: string, input: unknown):
 
 type Input<Name extends keyof Requests> = Parameters<Requests[Name]>[1];
 type Result<Name extends keyof Requests> = Awaited<ReturnType<Requests[Name]>>;
-type Call = <Name extends keyof Requests>(name: Name, input: Input<Name>) => Promise<Result<Name>>;
+export type Call = <Name extends keyof Requests>(name: Name, input: Input<Name>) => Promise<Result<Name>>;
 
 /** Runs `requests`, one at a time, in the running bot. Once none runs, it keeps the lock and runs the rest here. */
 export async function withOwner<T>(home: string, env: Environment, use: (call: Call) => Promise<T>): Promise<T> {

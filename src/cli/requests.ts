@@ -27,6 +27,8 @@ export interface Owner {
   directory: Directory;
   search: Search;
   kitFor(client: Client): Kit;
+  /** No bot is running, so no timer fires. */
+  alone?: boolean;
 }
 
 export function openOwner(home: string, env: Environment): Owner & { close(): Promise<void> } {
@@ -42,6 +44,7 @@ export function openOwner(home: string, env: Environment): Owner & { close(): Pr
   return {
     directory,
     search,
+    alone: true,
     kitFor: kits(directory, search, toolbox, log),
     close: () =>
       Promise.all([search.close(), toolbox.close()])
@@ -100,6 +103,19 @@ export const requests = {
   }),
   testSkill: request(skillsRequest, async (owner, input) =>
     (await import('../commands/skills/cases.ts')).testSkill(deskOf(owner, input), input.args),
+  ),
+  patchSkill: request(
+    skillsRequest,
+    async (owner, input) =>
+      (await import('../commands/skills/export.ts')).patchOf(deskOf(owner, input), input.args).text,
+  ),
+  evolveSkill: request(
+    skillsRequest,
+    async (owner, input) =>
+      (await import('../commands/skills/evolve.ts')).orderEvolution(deskOf(owner, input), input.args, true).id,
+  ),
+  followEvolution: request(skillsRequest, async (owner, input) =>
+    (await import('./follow-evolution.ts')).followEvolution(deskOf(owner, input), input.args, owner.alone),
   ),
   schedules: request(
     z.object({ client: z.string().optional(), args: z.string() }),

@@ -15,6 +15,7 @@ import { type Bundle, hashOf, parseBundle, readBundle, SKILL_FILE, shortHash, te
 import { describeEvidence, type Reader } from './evidence.ts';
 import { type Permission, permissionsOf, sectionsOf } from './gates.ts';
 import { liveFolder, versionOf } from './ledger.ts';
+import { describeLineage } from './lineage.ts';
 
 export type Candidate = typeof skillCandidates.$inferSelect;
 
@@ -120,6 +121,7 @@ export function describeCandidate(
     cut && words.attached,
     permissionLines(library, before, after, skill.body).filter(Boolean).join(' '),
     checkLines(library, candidate),
+    describeLineage(checks.lineage, candidate, library.settings.language),
     describeEvidence(evidenceFor(library, candidate), shortId(candidate), library.settings.language, reader),
   ];
   return { text: blocks.filter(Boolean).join('\n\n'), diff };

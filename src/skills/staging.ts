@@ -7,7 +7,7 @@ import { SECOND } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import type { Place } from '../base/events.ts';
 import { newId } from '../base/ids.ts';
-import type { Library } from '../clients/client.ts';
+import type { Client, Library } from '../clients/client.ts';
 import { type Checks, skillCandidates } from '../store/ledger-schema.ts';
 import { setTimer } from '../store/timers.ts';
 import type { Evidence } from '../store/trial-schema.ts';
@@ -24,6 +24,8 @@ export type Staged = Pick<Candidate, 'name' | 'author' | 'trigger' | 'checks'> &
     bundle: Bundle;
     /** For the audit log: a person's address, or the part of the bot that made it. */
     by: string;
+    /** The client whose cases its card may quote. */
+    reader?: Client;
   };
 
 export const candidatesIn = ({ store }: Library, states: Candidate['state'][]): Candidate[] =>
@@ -106,7 +108,12 @@ export function setAside(
 export const SAFE_NAME = /^(core\/)?[\p{L}\p{N}_][\p{L}\p{N}_. +-]{0,99}$/u;
 
 /** Makes a candidate of a folder that is in staging/. Call it inside a transaction. */
-export function enrol(library: Library, { bundle, by, ...rest }: Staged, folder: string, places: Place[]): Candidate {
+export function enrol(
+  library: Library,
+  { bundle, by, reader, ...rest }: Staged,
+  folder: string,
+  places: Place[],
+): Candidate {
   const { store } = library;
   const { name, trigger, checks } = rest;
   const [base, hash] = [recordOf(library, name)?.hash ?? null, keepVersion(library, bundle)];
@@ -116,7 +123,7 @@ export function enrol(library: Library, { bundle, by, ...rest }: Staged, folder:
   const tried = library.settings.trials.automatic && added.author !== 'bundled' && !added.evidence;
   const row = tried ? askForTrial(library, added) : added;
   addEvent(library, { action: 'staged', name, hash, previous: base, by, trigger, checks: checksInBrief(checks) });
-  sendCard(library, row, places);
+  sendCard(library, row, places, reader);
   return row;
 }
 

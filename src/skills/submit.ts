@@ -56,7 +56,14 @@ function liveBundle(client: Client, name: string): { bundle: Bundle; library?: L
 const wholeText = ({ name, description, body }: SkillText, needs = ''): string =>
   `${name}\n${description}\n${body}\n${needs}`;
 
-function barsTo(client: Client, draft: SkillText, { particulars, needs }: Submission, earlier?: Known): string[] {
+type Context = Pick<Submission, 'particulars' | 'needs'>;
+
+export function barsTo(
+  client: Client,
+  draft: SkillText,
+  { particulars, needs }: Context,
+  earlier?: SkillText,
+): string[] {
   const faults = faultsInDraft(draft, earlier?.body);
   if (faults.length) return faults;
   if (holdsSecret(needs ?? '')) return ['It holds a secret.'];
@@ -72,7 +79,12 @@ function barsTo(client: Client, draft: SkillText, { particulars, needs }: Submis
     : [];
 }
 
-function leakOf(client: Client, draft: SkillText, { needs, particulars }: Submission, judged = true): Leak | undefined {
+export function leakOf(
+  client: Client,
+  draft: SkillText,
+  { needs, particulars }: Context,
+  judged = true,
+): Leak | undefined {
   const [text, known] = [wholeText(draft, needs), textOf(liveBundle(client, draft.name).bundle)];
   const leak = leakIn(text, known, particulars.client);
   return leak ?? (!judged && echoes(text, known, particulars.client) ? 'quote' : undefined);

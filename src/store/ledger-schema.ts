@@ -83,6 +83,24 @@ export const skillEvents = sqliteTable(
   (table) => [index('skill_events_name').on(table.name)],
 );
 
+/** Why a variant was left out of an evolution. */
+export type Failure = 'unusable' | 'repeat' | 'gates' | 'permissions' | 'purpose' | 'leak' | 'worse' | 'regression';
+
+export type Tally = [won: number, tied: number, lost: number];
+
+/** Hashes and counts only, since a shared skill's is kept in steward.db. */
+export interface Lineage {
+  live: string;
+  /** From the live version's child down to the candidate. */
+  steps: { hash: string; training: Tally }[];
+  heldOut: Tally;
+  /** Training cases in which the candidate fails a check. */
+  stillFails: number;
+  tried: number;
+  failures: Failure[];
+  usd: number;
+}
+
 export interface Checks {
   /** Gates that it fails. Only a person's or an imported skill gets that far. */
   gates: string[];
@@ -99,6 +117,7 @@ export interface Checks {
   /** It was learned after outside text. */
   outside?: boolean;
   warnings: string[];
+  lineage?: Lineage;
 }
 
 export const skillCandidates = sqliteTable('skill_candidates', {

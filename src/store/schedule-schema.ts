@@ -17,7 +17,11 @@ export interface WebhookSource {
 
 /** What gives a run its material. */
 export type Source =
-  { kind: 'task' } | { kind: 'digest'; repositories?: string[] } | { kind: 'watch'; url: string } | WebhookSource;
+  | { kind: 'task' }
+  | { kind: 'digest'; repositories?: string[] }
+  | { kind: 'watch'; url: string }
+  | { kind: 'evolve'; skill: string }
+  | WebhookSource;
 
 /** Everything that a person approved. */
 export interface Plan {

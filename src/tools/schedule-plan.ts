@@ -9,6 +9,7 @@ import { platformOf } from '../base/ids.ts';
 import { holdsSecret } from '../base/secrets.ts';
 import { literal } from '../base/text.ts';
 import { eventWording } from '../base/wording/events.ts';
+import { evolutionWording } from '../base/wording/evolution.ts';
 import { githubWording } from '../base/wording/github.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
 import type { Client } from '../clients/client.ts';
@@ -40,6 +41,7 @@ export interface Wish {
   github_digest?: boolean;
   repositories?: string[];
   watch_url?: string;
+  evolve_skill?: string;
 }
 
 const SAME_TASK = 0.5;
@@ -56,9 +58,15 @@ function timingOf({ cron, every_minutes, at }: Wish, zone: string, now: number):
 
 function sourceOf(
   client: Client,
-  { source }: Plan,
-  { github_digest, repositories, watch_url }: Wish,
+  { source, origin }: Plan,
+  { github_digest, repositories, watch_url, evolve_skill }: Wish,
 ): Source | undefined {
+  if (evolve_skill) {
+    if (github_digest || watch_url) throw new UserError('A schedule that evolves a skill is no digest or watch.');
+    const skill = named(skillsFor(client, origin), evolve_skill);
+    if (!skill) throw new UserError(`No skill is named ${evolve_skill}.`);
+    return { kind: 'evolve', skill: path.basename(skill.folder) };
+  }
   if (github_digest && watch_url) throw new UserError('A schedule is a digest or a watch, not both.');
   if (watch_url && !(/^https?:\/\//i.test(watch_url) && URL.canParse(watch_url)))
     throw new UserError(`"${watch_url}" is not a web address.`);
@@ -89,6 +97,8 @@ export function amended(client: Client, plan: Plan, wish: Wish): Plan {
   };
   if (plan.source.kind === 'webhook' && (next.timing || next.source !== plan.source))
     throw new UserError(eventWording[client.settings.language].onlyEvents);
+  if (next.source.kind === 'evolve' && (next.origin.clientFacing || next.destination.clientFacing))
+    throw new UserError(evolutionWording[client.settings.language].teamOnly);
   if (!next.timing && next.source.kind !== 'webhook') throw new UserError('Say when: give cron, every_minutes or at.');
   if (holdsSecret(next.prompt)) throw new UserError('The prompt holds a secret.');
   const missing = next.skills.filter((name) => !named(skillsFor(client, scopeOf(next)), name));
@@ -166,11 +176,15 @@ export function describePlan({ client, toolbox }: Kit, plan: Plan): string {
   return [
     words.when(timingText(client, plan), literal(timezone), times.map((at) => localTime(at, timezone)).join(', ')),
     ...(source.kind === 'webhook' ? [describeFilter(client, source)] : []),
-    words.input[source.kind](literal(source.kind === 'watch' ? source.url : plan.skills.join(', '))),
+    source.kind === 'evolve'
+      ? words.input.evolve(literal(source.skill), client.settings.trials.evolve_usd)
+      : words.input[source.kind](literal(source.kind === 'watch' ? source.url : plan.skills.join(', '))),
     ...(covered ? [githubWording[client.settings.language].repositories(literal(covered.join(', ')))] : []),
     words.receiver(destination.channel, destination.clientFacing, plan.draft),
     words.failure(FAILURES_TO_PAUSE),
-    words.needsPerson(source.kind === 'digest' ? '' : asking.map(({ name }) => `\`${name}\``).join(', ')),
+    words.needsPerson(
+      ['digest', 'evolve'].includes(source.kind) ? '' : asking.map(({ name }) => `\`${name}\``).join(', '),
+    ),
     ...(second - first < 5 * MINUTE ? [words.frequent] : []),
   ]
     .map((line) => `- ${line}`)

@@ -26,6 +26,7 @@ export const WISH = z.object({
   github_digest: z.boolean().optional(),
   repositories: z.array(z.string()).optional().describe('default: all'),
   watch_url: z.string().optional().describe('run only when this page or feed changes'),
+  evolve_skill: z.string().optional().describe('each run evolves this skill'),
 });
 
 /** A schedule is seen by those who could read where it was asked for. */

@@ -41,6 +41,7 @@ const STARTERS: Record<Source['kind'], Starter> = {
       startRun(client, firing, firing.material === null ? undefined : { text: firing.material, source: 'a webhook' }),
   digest: async (kit, firing, closing) => (await import('./start-digest.ts')).startDigest(kit, firing, closing),
   watch: async (kit, firing, closing) => (await import('./start-watch.ts')).startWatch(kit, firing, closing),
+  evolve: async (kit, firing, closing) => (await import('./start-evolution.ts')).startEvolution(kit, firing, closing),
 };
 
 const ASK_AGAIN_AFTER = 20 * SECOND;

@@ -58,6 +58,11 @@ export const cliWording = wording(
         "Replay a skill's cases, and exit with 1 unless all pass",
         "NAME is a live skill, or a candidate's id. --client adds that client's cases to the skill's own. It calls the model.",
       ],
+      'skills evolve': [
+        'Search for a better version of a skill, and stage it if it wins on held-out cases',
+        "--client adds that client's cases. Run it again to resume, or add stop after NAME to end it. It calls the model.",
+      ],
+      'skills patch': ['Print a candidate as a patch for git apply', 'Its paths start at the home.'],
       'skills check': [
         'Check every SKILL.md under a folder',
         'A file that cannot be loaded makes the exit status 1. --json prints one array, and exits with 0 even then.',
@@ -260,6 +265,11 @@ export const cliWording = wording(
         '重放技能的用例；只要有一个没通过，退出码就是 1',
         'NAME 是现行技能的名称或候选编号。--client 会在技能自带的用例之外加上该客户的用例。此命令会调用模型。',
       ],
+      'skills evolve': [
+        '为技能搜索更好的版本；在留出用例上胜出才提交审核',
+        '--client 会加上该客户的用例。再次运行可以继续，在 NAME 后加 stop 可以结束。此命令会调用模型。',
+      ],
+      'skills patch': ['把候选输出为可供 git apply 使用的补丁', '补丁中的路径从主目录算起。'],
       'skills check': [
         '检查文件夹下的所有 SKILL.md',
         '有文件无法加载时退出码为 1。--json 输出一个数组，此时退出码仍为 0。',

@@ -12,6 +12,8 @@ export const scheduleWording = wording(
         `**Is the input stable?** Each run starts afresh from this prompt${skills && `, the skills ${skills}`} and its last note. What it reads may change.`,
       digest: () => '**Is the input stable?** Yes: code gathers the facts from GitHub, and the model only summarises.',
       watch: (url: string) => `**Is the input stable?** It is whatever changed at ${url}, which is outside text.`,
+      evolve: (skill: string, usd: number) =>
+        `**Is the input stable?** Each run evolves ${skill} on its cases, within $${usd}. It can only stage a candidate, and is silent otherwise.`,
       webhook: () => '**Is the input stable?** It is whatever the sender posts, which is outside text.',
     },
     receiver: (channel: string, clientFacing: boolean, draft: boolean) =>
@@ -79,6 +81,8 @@ export const scheduleWording = wording(
         `**输入稳定吗？** 每次都从这段提示${skills && `、技能 ${skills} `}和上次的备注重新开始，读取的内容可能变化。`,
       digest: () => '**输入稳定吗？** 稳定：事实由程序从 GitHub 收集，模型只做摘要。',
       watch: (url) => `**输入稳定吗？** 输入是 ${url} 的变化，属于外部内容。`,
+      evolve: (skill, usd) =>
+        `**输入稳定吗？** 每次用现有用例进化 ${skill}，预算 $${usd}。它只能提交候选，没有候选时不发消息。`,
       webhook: () => '**输入稳定吗？** 输入是发送方提交的内容，属于外部内容。',
     },
     receiver: (channel, clientFacing, draft) =>

@@ -8,7 +8,7 @@ import type { Client } from '../../clients/client.ts';
 import { apiUrl, requireAccess, wordsOf } from './access.ts';
 
 type Trouble = keyof ReturnType<typeof wordsOf>['trouble'];
-type Parameters = Record<string, string | number | string[] | undefined>;
+type Parameters = Record<string, string | number | string[] | object[] | undefined>;
 
 export class GitHubError extends UserError {
   readonly kind: Trouble | 'limited' | 'other';
