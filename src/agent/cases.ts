@@ -1,4 +1,5 @@
 // Work that used a skill, or that taught one, is kept as that skill's cases. No model is asked.
+
 import path from 'node:path';
 import { redact } from '../base/secrets.ts';
 import { clipMiddle, hasPhrase, oneLine } from '../base/text.ts';
@@ -11,6 +12,7 @@ import { activeSkills, named } from '../skills/library.ts';
 import { openCandidates } from '../skills/staging.ts';
 import type { Run } from '../store/runs.ts';
 import { type Exchange, exchangesIn } from './exchanges.ts';
+import { wasFaulted } from './faulted.ts';
 import { note } from './marks.ts';
 import type { Talk } from './turn.ts';
 
@@ -54,7 +56,7 @@ export function caseOf(talk: Talk, skill: string, all: Exchange[], exchange: Exc
   const { audience, clientFacing } = talk.conversation;
   const body = bodyOf(talk, skill);
   const criterion = oneLine(sectionsOf(body).Verification ?? '');
-  const contains = requiredColumns(exchange.answer, body);
+  const contains = wasFaulted(talk, exchange.answer) ? [] : requiredColumns(exchange.answer, body);
   const others = skillsIn(talk, exchange).filter((name) => name !== skill);
   const earlier = all
     .slice(0, all.indexOf(exchange))

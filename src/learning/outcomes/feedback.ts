@@ -1,14 +1,13 @@
 // What people made of a run. Call these inside a transaction.
 import fs from 'node:fs';
 import path from 'node:path';
-import { and, eq, inArray, sql } from 'drizzle-orm';
+import { and, eq, inArray } from 'drizzle-orm';
 import { defused } from '../../agent/marks.ts';
-import type { Talk } from '../../agent/turn.ts';
 import type { Address } from '../../base/ids.ts';
 import type { Client } from '../../clients/client.ts';
 import { getSchedule } from '../../schedules/schedules.ts';
 import { clientCases, isUntouched, keepCase } from '../../skills/cases/files.ts';
-import { feedback, history, runs } from '../../store/client-schema.ts';
+import { feedback, history } from '../../store/client-schema.ts';
 import { getConversation } from '../../store/conversations.ts';
 import { skillsOfTask, weighLater } from '../../store/outcomes.ts';
 import { getRun, type Run, taskOf } from '../../store/runs.ts';
@@ -54,16 +53,4 @@ export function addFeedback(client: Client, { at = client.clock.now(), ...given 
 export function clearVotes({ db }: Client, run: string, person: Address): void {
   const theirs = and(eq(feedback.run, run), eq(feedback.person, person), inArray(feedback.kind, ['up', 'down']));
   db.update(feedback).set({ kind: null }).where(theirs).run();
-}
-
-/** Whether someone gave this answer a thumbs-down or corrected it. A case must take no checks from such an answer. */
-export function wasFaulted({ client, conversation }: Talk, answer: string): boolean {
-  return client.db
-    .select({ text: history.text })
-    .from(runs)
-    .innerJoin(feedback, and(eq(feedback.run, runs.id), inArray(feedback.kind, ['down', 'correction'])))
-    .innerJoin(history, and(eq(history.run, runs.id), eq(sql`+${history.kind}`, 'answer')))
-    .where(eq(runs.conversation, conversation.id))
-    .all()
-    .some(({ text }) => text === answer.trim());
 }
