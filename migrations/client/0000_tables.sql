@@ -374,3 +374,22 @@ CREATE TABLE `schedules` (
 	`failures` integer DEFAULT 0 NOT NULL,
 	`created_at` integer NOT NULL
 );
+--> statement-breakpoint
+CREATE TABLE `memory_versions` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`audience` text NOT NULL,
+	`lines` text NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `tool_trace` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`run` text NOT NULL,
+	`tool` text NOT NULL,
+	`state` text NOT NULL,
+	`history` integer,
+	`ms` integer NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `tool_trace_run` ON `tool_trace` (`run`);

@@ -17,6 +17,7 @@ import { addHistory } from '../store/history.ts';
 import { retireCard } from '../store/outbox.ts';
 import { noteSkills } from '../store/outcomes.ts';
 import { type Run, updateRun } from '../store/runs.ts';
+import { traceTool } from '../store/trace.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import { policyOf } from '../tools/toolbox.ts';
 import {
@@ -129,7 +130,13 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
     : { kind: 'refused', text: `${notRun(turn, call)}: its target changed after approval was asked.` };
 }
 
-function finish({ turn, run, tools }: Round, call: Call, state: Call['state'], result: ToolResult): void {
+function finish(
+  { turn, run, tools }: Round,
+  call: Call,
+  state: 'done' | 'failed' | 'refused',
+  result: ToolResult,
+  ms = 0,
+): void {
   const { client, conversation } = turn;
   const text = clipMiddle(redact(result.text), client.settings.limits.tool_result_chars) || '(empty)';
   const untrusted = result.untrusted ?? false;
@@ -153,8 +160,10 @@ function finish({ turn, run, tools }: Round, call: Call, state: Call['state'], r
     if (waitsFor) parkRun(turn, run);
     if (waitsFor === 'tasks') startTasks(turn, call.id);
     const happened = !waitsFor && state !== 'refused' && !conversation.brief?.dry;
-    if (happened && !tools.find(({ name }) => name === call.tool)?.repeatsHistory)
-      addHistory(client, conversation, { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id });
+    const kept = happened && !tools.find(({ name }) => name === call.tool)?.repeatsHistory;
+    const entry = { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id } as const;
+    const history = kept ? addHistory(client, conversation, entry) : undefined;
+    traceTool(client, { run: run.id, tool: call.tool, state: waitsFor ? 'waiting' : state, history, ms });
     const firing = conversation.brief?.firing;
     if (firing && tools.find(({ name }) => name === call.tool)?.effect === 'reads')
       noteUnread(client, firing, labelOf(call), state === 'done');
@@ -167,6 +176,7 @@ function finish({ turn, run, tools }: Round, call: Call, state: Call['state'], r
 async function perform(round: Round, call: Call, tool: Tool, input: unknown): Promise<void> {
   const { turn, context } = round;
   if (tool.effect !== 'reads' || call.approval) turn.client.commit(() => updateCall(turn, call, { state: 'started' }));
+  const began = turn.client.clock.now();
   const ended = new AbortController();
   const abandoned = async (): Promise<never> => {
     const { clock } = turn.client;
@@ -179,7 +189,7 @@ async function perform(round: Round, call: Call, tool: Tool, input: unknown): Pr
     (value) => [value.failed ? 'failed' : 'done', value] as const,
     (error: unknown) => ['failed', explain(round, error)] as const,
   );
-  finish(round, call, state, result);
+  finish(round, call, state, result, turn.client.clock.now() - began);
 }
 
 function park(

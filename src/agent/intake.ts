@@ -2,7 +2,6 @@
 
 import { getApproval } from '../approvals/approvals.ts';
 import type { MessageEvent } from '../base/events.ts';
-import { sha256 } from '../base/ids.ts';
 import type { AgentEvent, TurnItem } from '../base/inbox.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
@@ -10,6 +9,7 @@ import { userText } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
 import { latestRun, openRun, type Run, updateRun } from '../store/runs.ts';
+import { keepMemoryVersion, recalled } from '../store/trace.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Attachments } from './attachments.ts';
 import { awaitApproval, closeCalls, discardCalls, notRun, openCalls, twinOf, updateCall } from './calls.ts';
@@ -139,8 +139,10 @@ export function prepareRequest(
     const { sources, ...heard } = hear(turn, events, background, attachments, news);
     append(turn, { role: 'user', parts: [{ type: 'text', ...heard }] }, sources);
     for (const { id } of unread) removeFromInbox(client, id);
-    const memory = `memory@${sha256(JSON.stringify(segment.known.Memory)).slice(0, 12)}`;
-    updateRun(client, run, { used: [...new Set([...run.used, memory])] });
+  }
+  if (events.length || happenings.length) {
+    const memory = keepMemoryVersion(client, conversation.audience, segment.known.Memory);
+    updateRun(client, run, { used: [...new Set([...run.used, memory, ...background.notes.map(recalled)])] });
   }
   if (!dropImages(turn, surplusImages)) return { run, segment };
   return { run, segment: currentSegment(turn, tools, run.requesters, false).segment };

@@ -7,7 +7,7 @@ import type { Client } from '../clients/client.ts';
 import type { Matcher } from '../memory/matcher.ts';
 import type { Part } from '../models/model.ts';
 import { allBackground } from '../store/background.ts';
-import { approvals, calls, inbox, messages, segments, tasks } from '../store/client-schema.ts';
+import { approvals, calls, inbox, memoryVersions, messages, segments, tasks } from '../store/client-schema.ts';
 import { getConversation } from '../store/conversations.ts';
 import { updateTask } from '../store/tasks.ts';
 import { stopWork } from './runs.ts';
@@ -65,6 +65,12 @@ export function scrubConversations(
   for (const proposal of pendingProposals(client)) {
     if (reaches(proposal.audience) && matcher.touches([proposal.payload, proposal.body]))
       closeProposal(client, proposal, 'cancelled');
+  }
+
+  // An older version may hold an erased fact in other words. Only which version a run had is kept.
+  for (const { hash, audience, lines } of db.select().from(memoryVersions).all()) {
+    if (reaches(audience) || matcher.touches(lines))
+      db.delete(memoryVersions).where(eq(memoryVersions.hash, hash)).run();
   }
 
   const changed = new Set(spokenIn);

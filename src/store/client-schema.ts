@@ -13,6 +13,7 @@ export { outbox, seen, state, timers } from './common-schema.ts';
 export * from './ledger-schema.ts';
 export * from './outcome-schema.ts';
 export * from './schedule-schema.ts';
+export * from './trace-schema.ts';
 export { trialRecords } from './trial-schema.ts';
 
 /** What a conversation with no person in it is for, and may use. */

@@ -7,12 +7,14 @@ export type HistoryRow = typeof history.$inferSelect;
 type Entry = Omit<typeof history.$inferInsert, 'channel' | 'thread' | 'audience' | 'at'> & { at?: number };
 type Where = Pick<HistoryRow, 'channel' | 'audience'> & { thread?: string | null };
 
-export function addHistory(store: Store, { channel, thread, audience }: Where, entry: Entry): void {
-  store.db
+/** Returns the row's id, unless that message is there already. */
+export function addHistory(store: Store, { channel, thread, audience }: Where, entry: Entry): number | undefined {
+  const { changes, lastInsertRowid } = store.db
     .insert(history)
     .values({ channel, thread: thread ?? '', audience, at: store.clock.now(), ...entry })
     .onConflictDoNothing()
     .run();
+  return changes ? Number(lastInsertRowid) : undefined;
 }
 
 const inConversation = ({ channel, thread, audience }: Conversation) =>

@@ -4,6 +4,7 @@ import { UserError } from '../base/errors.ts';
 import { askAside } from '../budget/helper.ts';
 import { describeHit, recall } from '../memory/recall.ts';
 import { type HistoryRow, latestAsked } from '../store/history.ts';
+import { recalled } from '../store/trace.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
 const HITS = 10;
@@ -33,7 +34,11 @@ export const recallTool = defineTool({
   repeatsHistory: true,
   async run({ query, around, summarise }, context) {
     const { client, search, scope, conversation } = context;
-    const result = (rows: HistoryRow[], text: string) => ({ text, untrusted: rows.some(({ untrusted }) => untrusted) });
+    const result = (rows: HistoryRow[], text: string) => ({
+      text,
+      untrusted: rows.some(({ untrusted }) => untrusted),
+      used: rows.map(recalled),
+    });
     if (around !== undefined) {
       const rows = search.surroundings(client, around, visibleAudiences(scope), AROUND);
       if (rows.length === 0) throw new UserError(`There is no hit #${around}.`);
