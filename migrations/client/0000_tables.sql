@@ -342,6 +342,20 @@ CREATE TABLE `skill_uses` (
 --> statement-breakpoint
 CREATE INDEX `skill_uses_time` ON `skill_uses` (`skill`,`at`);--> statement-breakpoint
 CREATE INDEX `skill_uses_version` ON `skill_uses` (`skill`,`version`,`at`);--> statement-breakpoint
+CREATE TABLE `provider_spaces` (
+	`name` text PRIMARY KEY NOT NULL,
+	`audience` text NOT NULL,
+	`place` text NOT NULL,
+	`settings` text NOT NULL,
+	`state` text NOT NULL,
+	`sent_row` integer DEFAULT 0 NOT NULL,
+	`first_message` integer,
+	`waiting` text NOT NULL,
+	`failures` integer DEFAULT 0 NOT NULL,
+	`due_at` integer DEFAULT 0 NOT NULL,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `firings` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`schedule` text NOT NULL,
@@ -373,6 +387,11 @@ CREATE TABLE `schedules` (
 	`cursor` text,
 	`failures` integer DEFAULT 0 NOT NULL,
 	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `usage_days` (
+	`day` text PRIMARY KEY NOT NULL,
+	`usd` real NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE `memory_versions` (

@@ -1,3 +1,12 @@
+CREATE TABLE `audit` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`at` integer NOT NULL,
+	`action` text NOT NULL,
+	`actor` text,
+	`subject` text NOT NULL,
+	`hash` text
+);
+--> statement-breakpoint
 CREATE TABLE `due` (
 	`client` text PRIMARY KEY NOT NULL,
 	`at` integer NOT NULL
@@ -51,6 +60,11 @@ CREATE TABLE `spend` (
 	`day` text NOT NULL,
 	`client` text NOT NULL,
 	`usd` real NOT NULL,
+	`calls` integer DEFAULT 0 NOT NULL,
+	`input` integer DEFAULT 0 NOT NULL,
+	`output` integer DEFAULT 0 NOT NULL,
+	`cache_read` integer DEFAULT 0 NOT NULL,
+	`cache_write` integer DEFAULT 0 NOT NULL,
 	PRIMARY KEY(`day`, `client`)
 );
 --> statement-breakpoint

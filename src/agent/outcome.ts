@@ -5,6 +5,7 @@ import { MINUTE } from '../base/clock.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { budgetWording } from '../base/wording/budget.ts';
 import { fileWording } from '../base/wording/files.ts';
+import type { CapReached } from '../budget/meter.ts';
 import { type Answer, callsOf, type ModelError, textOf, userText } from '../models/model.ts';
 import { addHistory } from '../store/history.ts';
 import { placeOf, say, show, shownPost } from '../store/outbox.ts';
@@ -71,9 +72,11 @@ export function takeFailure(talk: Talk, run: Run, { failure, details, message }:
   } else failRun(talk, run, words[failure]);
 }
 
-/** The meter has told the team already. */
-export function takeCapReached(talk: Talk, run: Run): void {
-  failRun(talk, run, budgetWording[talk.client.settings.language].paused, false);
+/** Of a day's or a month's cap the meter has told the team already. A paused run is stepped again after the resume. */
+export function takeCapReached(talk: Talk, run: Run, { cap }: CapReached): void {
+  const words = budgetWording[talk.client.settings.language];
+  if (cap.of === 'run') failRun(talk, run, words.runSpent(cap.usd));
+  else if (cap.of !== 'pause') failRun(talk, run, words.paused, false);
 }
 
 function deliver(talk: Talk, run: Run, text: string): void {

@@ -137,7 +137,7 @@ async function askModel(
     const answer = await turn.model(request, { purpose: 'reply', conversation: conversation.id, run: run.id });
     settle(() => takeAnswer(turn, run, answer));
   } catch (error) {
-    if (error instanceof CapReached) settle(() => takeCapReached(turn, run));
+    if (error instanceof CapReached) settle(() => takeCapReached(turn, run, error));
     else if (error instanceof ModelError) {
       if (error.failure !== 'aborted')
         turn.log.warn({ err: error, failure: error.failure, run: run.id }, 'a model call failed');

@@ -1,14 +1,16 @@
 // Every paid call goes through here: the caps are checked before it, and its cost is recorded after it.
-import { between, type SQL, sql, sum } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import { localDate } from '../base/clock.ts';
 import type { Client } from '../clients/client.ts';
 import { providerOf } from '../clients/models.ts';
-import type { Budget, CommonSettings, InstallSettings, Price } from '../clients/settings.ts';
+import type { CommonSettings, InstallSettings, Price } from '../clients/settings.ts';
 import { type Answer, type Model, ModelError, type ModelRequest, type Usage } from '../models/model.ts';
-import { usage } from '../store/client-schema.ts';
+import { usage, usageDays } from '../store/client-schema.ts';
 import type { Store } from '../store/database.ts';
 import { spend } from '../store/install-schema.ts';
+import { type Cap, capsOver, isSpent, NEAR, type RunCap, spentRunCap } from './caps.ts';
+import { pauseOf } from './pause.ts';
 
 export interface Purpose {
   purpose: string;
@@ -19,18 +21,15 @@ export interface Purpose {
 /** One client's way to the model. It fails with a `ModelError` or a `CapReached`. */
 export type MeteredModel = (request: ModelRequest, purpose: Purpose) => Promise<Answer>;
 
-export interface Cap {
-  of: 'client' | 'install';
-  key: keyof Budget;
-  usd: number;
-  /** The day or the month that it holds for. */
-  period: string;
-}
-
+/** A paid call was not made. A pause is a cap of nothing. */
 export class CapReached extends Error {
   override name = 'CapReached';
-  constructor(readonly cap: Cap) {
-    super(`The ${cap.of}'s ${cap.key} is spent`);
+  constructor(readonly cap: Cap | RunCap | { of: 'pause' }) {
+    super(
+      cap.of === 'pause'
+        ? 'Work was paused, so the call was not made'
+        : `The ${cap.of}'s ${'key' in cap ? cap.key : 'run_usd'} is spent`,
+    );
   }
 }
 
@@ -56,81 +55,56 @@ export function costOf(settings: CommonSettings, model: string, used: Usage): nu
   return tokens + (used.searches ?? 0) * settings.web.search_usd;
 }
 
-/** Matches the days of a `YYYY-MM-DD` or a `YYYY-MM`. */
-export const within = (day: SQLiteColumn, period: string): SQL => between(day, period, `${period}-31`);
-
-function spentIn(store: Store, table: typeof usage | typeof spend, period: string): number {
-  const row = store.db
-    .select({ usd: sum(table.usd) })
-    .from(table)
-    .where(within(table.day, period))
-    .get();
-  return Number(row?.usd ?? 0);
-}
-
-function reached(
-  of: Cap['of'],
-  store: Store,
-  settings: { budget: Budget; timezone: string },
-  share = 1,
-): Cap | undefined {
-  const today = localDate(store.clock.now(), settings.timezone);
-  const periods = [
-    ['monthly_usd', today.slice(0, 7)],
-    ['daily_usd', today],
-  ] as const;
-  for (const [key, period] of periods) {
-    const usd = settings.budget[key];
-    // Sums of cents are not exact in binary.
-    if (usd !== undefined && spentIn(store, of === 'client' ? usage : spend, period) >= usd * share - 1e-9) {
-      return { of, key, usd, period };
-    }
-  }
-  return undefined;
-}
-
-const NEAR = 0.8;
-
 /** Work that nobody waits for leaves the last of a budget to people. */
-export const nearsCap = (client: Client): boolean =>
-  Boolean(
-    reached('client', client, client.settings, NEAR) ??
-      reached('install', client.library.parent.store, client.library.parent.settings, NEAR),
-  );
+export const nearsCap = (client: Client): boolean => capsOver(client).some((cap) => isSpent(cap, NEAR));
 
 interface Install {
   store: Store;
   settings(): InstallSettings;
-  onCapReached(client: Client, cap: Cap, purpose: Purpose): void;
+  /** The cap is near, or spent. */
+  onCap(client: Client, cap: Cap, purpose: Purpose): void;
 }
 
 const NO_TOKENS: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+const plus = (column: SQLiteColumn, more: number) => sql`${column} + ${more}`;
 
 /** For a paid call that is not priced by the token, such as an image. It fails with a `CapReached` before `work` starts. */
 export type Payer = <T>(service: string, usd: number, purpose: Purpose, work: () => Promise<T>) => Promise<T>;
 
 export function meter(install: Install, client: Client, model: Model): { model: MeteredModel; pay: Payer } {
   function check(purpose: Purpose): void {
-    const cap = reached('client', client, client.settings) ?? reached('install', install.store, install.settings());
-    if (!cap) return;
-    install.onCapReached(client, cap, purpose);
-    throw new CapReached(cap);
+    if (pauseOf(client)) throw new CapReached({ of: 'pause' });
+    const cap = capsOver(client).find((one) => isSpent(one));
+    if (cap) install.onCap(client, cap, purpose);
+    const reached = cap ?? spentRunCap(client, purpose.run);
+    if (reached) throw new CapReached(reached);
   }
 
   function record(name: string, used: Usage, purpose: Purpose, usd = costOf(client.settings, name, used)): void {
     const at = client.clock.now();
     const day = localDate(at, client.settings.timezone);
-    client.commit(() =>
+    client.commit(() => {
       client.db
         .insert(usage)
         .values({ at, day, model: name, usd, ...used, ...purpose })
-        .run(),
-    );
+        .run();
+      client.db
+        .insert(usageDays)
+        .values({ day, usd })
+        .onConflictDoUpdate({ target: usageDays.day, set: { usd: plus(usageDays.usd, usd) } })
+        .run();
+    });
+    const { input, output, cacheRead, cacheWrite } = used;
+    const sums = { usd, calls: 1, input, output, cacheRead, cacheWrite };
+    const added = Object.entries(sums).map(([key, more]) => [key, plus(spend[key as keyof typeof sums], more)]);
     install.store.db
       .insert(spend)
-      .values({ day: localDate(at, install.settings().timezone), client: client.id, usd })
-      .onConflictDoUpdate({ target: [spend.day, spend.client], set: { usd: sql`${spend.usd} + ${usd}` } })
+      .values({ day: localDate(at, install.settings().timezone), client: client.id, ...sums })
+      .onConflictDoUpdate({ target: [spend.day, spend.client], set: Object.fromEntries(added) })
       .run();
+    // One that is spent is told of when it stops something.
+    for (const cap of capsOver(client)) if (isSpent(cap, NEAR) && !isSpent(cap)) install.onCap(client, cap, purpose);
   }
 
   return {

@@ -4,30 +4,40 @@ import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { operatorPlaces, teamPlaces } from '../clients/roles.ts';
 import { getConversation } from '../store/conversations.ts';
+import type { Store } from '../store/database.ts';
 import { say } from '../store/outbox.ts';
-import { firstTime } from '../store/state.ts';
-import type { Cap, Purpose } from './meter.ts';
+import { findSeen, firstTime } from '../store/state.ts';
+import { type Cap, isSpent } from './caps.ts';
+import type { Purpose } from './meter.ts';
+import { postRaiseCard } from './raise.ts';
 
-/** Once for each cap and period. A cap that is raised and reached again is news. */
-export function tellCapReached(directory: Directory, client: Client, cap: Cap, { conversation }: Purpose): void {
-  const key = `cap:${cap.of}:${cap.period}:${cap.usd}`;
-  const { language, name } = client.settings;
-  const told = client.commit(() => {
-    if (!firstTime(client, key)) return [];
-    const places = teamPlaces(client, conversation ? getConversation(client, conversation) : undefined);
-    const words = budgetWording[language];
-    // What the whole install spends is no business of one client's team.
-    const text = cap.of === 'client' ? words.clientSpent(literal(name), cap) : words.sharedSpent(literal(name), cap);
-    for (const place of places) say(client, place, text);
-    return places;
-  });
-  if (cap.of === 'client') return;
-  const { install, settings } = directory;
-  install.commit(() => {
-    if (!firstTime(install, key)) return;
-    for (const place of operatorPlaces(settings.install)) {
-      const knows = told.some(({ channel }) => channel === place.channel);
-      if (!knows) say(install, place, budgetWording[settings.install.language].installSpent(cap));
-    }
+/** Every call near a cap comes here, so it looks before it takes a transaction. */
+function once(store: Store, key: string, tell: () => void): void {
+  if (!findSeen(store, key)) store.commit(() => firstTime(store, key) && tell());
+}
+
+/** That a cap is near, or spent: each once a period. A cap that is raised and reached again is news. */
+export function tellOfCap(directory: Directory, client: Client, cap: Cap, { conversation }: Purpose): void {
+  const spent = isSpent(cap);
+  const key = spent
+    ? `cap:${cap.of}:${cap.period}:${cap.usd}:${cap.raises}`
+    : `near-cap:${cap.of}:${cap.period}:${cap.configured}`;
+  const { settings } = client;
+  const [words, name] = [budgetWording[settings.language], literal(settings.name)];
+  const team = () => teamPlaces(client, conversation ? getConversation(client, conversation) : undefined);
+  if (cap.of === 'client') {
+    const text = spent ? words.clientSpent(name, cap) : words.clientNear(name, cap);
+    once(client, key, () => postRaiseCard({ store: client, settings }, cap, team(), text));
+    return;
+  }
+  const install = { store: directory.install, settings: directory.settings.install };
+  const operators = operatorPlaces(install.settings);
+  const { installSpent, installNear } = budgetWording[install.settings.language];
+  once(install.store, key, () => postRaiseCard(install, cap, operators, (spent ? installSpent : installNear)(cap)));
+  if (!spent) return;
+  // What the whole install spends is no business of one client's team.
+  once(client, key, () => {
+    for (const place of team())
+      if (!operators.some(({ channel }) => channel === place.channel)) say(client, place, words.sharedSpent(name, cap));
   });
 }

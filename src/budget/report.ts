@@ -3,7 +3,7 @@ import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import { localDate } from '../base/clock.ts';
 import type { Client } from '../clients/client.ts';
 import { usage } from '../store/client-schema.ts';
-import { within } from './meter.ts';
+import { within } from './caps.ts';
 
 const total = (column: SQLiteColumn) => sql<number>`total(${column})`;
 

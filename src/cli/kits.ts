@@ -3,7 +3,7 @@ import type { Log } from '../base/log.ts';
 import { registerSecrets } from '../base/secrets.ts';
 import { withFallback } from '../budget/fallback.ts';
 import { meter } from '../budget/meter.ts';
-import { tellCapReached } from '../budget/notice.ts';
+import { tellOfCap } from '../budget/notice.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { providerOf } from '../clients/models.ts';
@@ -11,6 +11,7 @@ import { anthropicModel } from '../models/anthropic.ts';
 import { type Model, ModelError } from '../models/model.ts';
 import { splitModel } from '../models/names.ts';
 import { portable } from '../models/portable.ts';
+import type { Telemetry } from '../records/telemetry/telemetry.ts';
 import type { Search } from '../search/search.ts';
 import type { Kit, Toolbox } from '../tools/tool.ts';
 
@@ -28,7 +29,7 @@ function keyOf(client: Client, variable: string): string {
 }
 
 /** Each client reaches a model with its own key if it has one, and always through the meter. */
-export function kits(directory: Directory, search: Search, toolbox: Toolbox, log: Log): (client: Client) => Kit {
+export function kits(directory: Directory, search: Search, toolbox: Toolbox, log: Log, telemetry?: Telemetry): (client: Client) => Kit {
   const { clock, env } = directory;
 
   const modelsOf =
@@ -50,10 +51,10 @@ export function kits(directory: Directory, search: Search, toolbox: Toolbox, log
   const install: Parameters<typeof meter>[0] = {
     store: directory.install,
     settings: () => directory.settings.install,
-    onCapReached: (client, cap, purpose) => tellCapReached(directory, client, cap, purpose),
+    onCap: (client, cap, purpose) => tellOfCap(directory, client, cap, purpose),
   };
   return (client) => {
     const { model, pay } = meter(install, client, modelsOf(client));
-    return { client, search, log, toolbox, pay, model: withFallback(client, log, model) };
+    return { client, search, log, toolbox, pay, model: withFallback(client, log, telemetry?.model(client, model) ?? model) };
   };
 }

@@ -21,6 +21,7 @@ const COMMANDS: Command[] = [
   },
   { name: 'pair', usage: '[CODE] [--role ROLE] [--client ID]', load: () => import('./commands/pair.ts') },
   { name: 'doctor', usage: '[--json]', load: () => import('./commands/doctor.ts') },
+  { name: 'audit', usage: '[--client ID] [--json]', load: () => import('./commands/audit.ts') },
   {
     name: 'history import',
     usage: 'FILE --client ID [--audience team|shared] [--timezone ZONE] [--date-order dmy|mdy]',
@@ -46,6 +47,9 @@ const COMMANDS: Command[] = [
     load: () => import('./commands/schedules-next.ts'),
   },
   { name: 'schedules', usage: '[WORDS…] --client ID', load: () => import('./commands/schedules.ts') },
+  { name: 'pause', usage: '[--client ID]', load: () => import('./commands/pause.ts') },
+  { name: 'resume', usage: '[--client ID]', load: () => import('./commands/resume.ts') },
+  { name: 'statement', usage: '[MONTH] [--client ID] [--out FILE]', load: () => import('./commands/statement.ts') },
   { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
 ];
 

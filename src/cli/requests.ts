@@ -9,14 +9,17 @@ import { ROLES } from '../base/inbox.ts';
 import { createLog } from '../base/log.ts';
 import { cliWording } from '../base/wording/cli.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
+import { monthOf, statementCsv } from '../budget/statement.ts';
 import type { Client } from '../clients/client.ts';
 import { Directory } from '../clients/directory.ts';
 import type { Environment } from '../clients/environment.ts';
+import { switchPause } from '../commands/pause.ts';
 import type { Desk } from '../commands/skills/desk.ts';
 import { invite, pair, waitingPairings } from '../gateway/pairing.ts';
 import { recall } from '../memory/recall.ts';
 import { IMPORT_AUDIENCES, importMessages, publicId } from '../search/import.ts';
 import { Search } from '../search/search.ts';
+import { INSTALL } from '../store/database.ts';
 import type { HistoryRow } from '../store/history.ts';
 import type { Kit } from '../tools/tool.ts';
 import { tell } from './command.ts';
@@ -125,6 +128,24 @@ export const requests = {
       const scope = { audience: `private:${TERMINAL}`, clientFacing: false } as const;
       return runSchedules({ ...owner.kitFor(clientOf(owner, client)), by, scope }, args) ?? '';
     },
+  ),
+  pause: request(z.object({ client: z.string().optional(), paused: z.boolean() }), (owner, { client, paused }) =>
+    switchPause(owner.directory, {
+      id: client ? clientOf(owner, client).id : INSTALL,
+      paused,
+      by: TERMINAL,
+      language: owner.directory.settings.install.language,
+      resume: (id) => `steward resume${id && ` --client ${id}`}`,
+      alone: true,
+    }),
+  ),
+  statement: request(z.object({ client: z.string().optional(), month: z.string() }), ({ directory }, input) => {
+    const { language } = directory.settings.install;
+    const month = monthOf(directory, input.month, language);
+    return statementCsv(directory, month, language, input.client ? [input.client] : undefined);
+  }),
+  audit: request(z.object({ client: z.string().optional() }), async (owner, { client }) =>
+    (await import('../records/audit/audit.ts')).audit(owner.directory, client && clientOf(owner, client).id),
   ),
   pairings: request(z.object({}), ({ directory }) => waitingPairings(directory)),
   invite: request(z.object({}), ({ directory }) => ({ code: invite(directory) })),

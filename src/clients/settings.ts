@@ -8,6 +8,8 @@ export type Policy = 'auto' | 'ask' | 'forbid';
 export interface Budget {
   daily_usd?: number;
   monthly_usd?: number;
+  /** For one run with its subagents. The install's holds for a client that sets none. */
+  run_usd?: number;
 }
 
 /** US dollars per million tokens. */
@@ -58,6 +60,30 @@ export interface McpServer {
   /** Also offered where the client's own people read. */
   shared?: boolean;
   enabled?: boolean;
+}
+
+export interface McpCall {
+  tool: string;
+  /** As JSON, with `{space}`, `{text}` and `{query}` not yet filled in. */
+  arguments?: string;
+}
+
+/** This is stored with each space, so its shape is a file format. */
+export interface MemoryProviderSettings {
+  kind: 'mem0' | 'honcho' | 'letta' | 'mcp';
+  url?: string;
+  key_variable?: string;
+  /** Letta's handle for an embedding model. */
+  embedding?: string;
+  wait_seconds?: number;
+  /** Whether a new conversation asks it. */
+  at_start?: boolean;
+  direct_messages?: boolean;
+  server?: McpServer;
+  create?: McpCall;
+  add?: McpCall;
+  search?: McpCall;
+  erase?: McpCall;
 }
 
 /** What steward.yaml sets and a client.yaml may override, key by key. */
@@ -137,6 +163,7 @@ export interface CommonSettings {
 
 export interface InstallSettings extends CommonSettings {
   operators: Address[];
+  weekly_report: boolean;
   /** Caps on all clients together. */
   budget: Budget;
 }
@@ -152,6 +179,7 @@ export interface ClientSettings extends CommonSettings {
   approvers: Address[];
   /** As `owner/name`. With none, a token of the client's own reaches all that it sees. */
   github: { repositories: string[] };
+  memory_provider?: MemoryProviderSettings;
   budget: Budget;
 }
 

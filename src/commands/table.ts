@@ -1,5 +1,6 @@
 import { commandWording } from '../base/wording/commands.ts';
 import type { Language } from '../base/wording/language.ts';
+import { raiseClientCap } from '../budget/raise.ts';
 import { approvalsCommand, decisionCommand, pressDecision, pressRevoke } from './approvals.ts';
 import type { Command, Handler, PressContext } from './command.ts';
 import { compress, pressStop, startAfresh, stop } from './conversation.ts';
@@ -41,6 +42,7 @@ export const commands = new Map<string, Command>([
   ['approve', decisionCommand('approve')],
   ['reject', decisionCommand('reject')],
   ['rate', rateCommand],
+  ['why', { guests: true, run: async (context) => (await import('./why.ts')).runWhy(context) }],
   ['new', startAfresh],
   ['stop', stop],
   ['usage', usageCommand],
@@ -57,6 +59,7 @@ export const presses = new Map<string, Handler<PressContext>>([
   ['skill', pressSkill],
   ['choose', pressChoice],
   ['dry-run', async (context) => (await schedules()).dryRunOfCard(context)],
+  ['raise', ({ client, subject, event }) => raiseClientCap(client, subject, event.sender)],
   ['revoke', pressRevoke],
   ['stop', pressStop],
 ]);

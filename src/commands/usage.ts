@@ -1,6 +1,10 @@
+import { localTime } from '../base/clock.ts';
 import { literal } from '../base/text.ts';
 import { budgetWording, dollars } from '../base/wording/budget.ts';
 import { memoryWording } from '../base/wording/memory.ts';
+import { pauseWording } from '../base/wording/pause.ts';
+import { accountOf, capsOf } from '../budget/caps.ts';
+import { pauseOf } from '../budget/pause.ts';
 import { type Totals, usageReport } from '../budget/report.ts';
 import { sizeOf } from '../memory/entries.ts';
 import { readEntries, snapshotFile } from '../memory/files.ts';
@@ -11,7 +15,7 @@ const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$
 
 export const usageCommand: Command = {
   run({ client, event, scope }) {
-    const { language, name, budget, memory } = client.settings;
+    const { language, name, timezone, memory } = client.settings;
     const words = budgetWording[language];
     const line = (title: string, totals: Totals, cap?: number) => {
       const input = totals.input + totals.cacheRead + totals.cacheWrite;
@@ -23,10 +27,13 @@ export const usageCommand: Command = {
     const report = usageReport(client, conversation?.id);
     const fill = sizeOf(readEntries(client, snapshotFile(client, scope.clientFacing ? 'shared' : 'team')));
     const compressions = conversation?.compressions ?? allCompressions(client);
+    const caps = new Map(capsOf(accountOf(client)).map(({ key, usd }) => [key, usd]));
+    const pause = pauseOf(client);
     const lines = [
+      ...(pause ? [`- ${pauseWording[language].since(localTime(pause.at, timezone))}`] : []),
       ...(report.conversation ? [line(words.conversation, report.conversation)] : []),
-      line(words.today, report.today, budget.daily_usd),
-      line(words.month, report.month, budget.monthly_usd),
+      line(words.today, report.today, caps.get('daily_usd')),
+      line(words.month, report.month, caps.get('monthly_usd')),
       `- ${memoryWording[language].usageLine(fill, memory.snapshot_chars, compressions)}`,
     ];
     return `${words.heading(literal(name))}\n\n${lines.join('\n')}`;

@@ -1,6 +1,7 @@
 import { and, eq, isNotNull } from 'drizzle-orm';
 import type { Address, Platform } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
+import { pauseOf } from '../budget/pause.ts';
 import type { ChannelHost } from '../channels/channel.ts';
 import type { Directory } from '../clients/directory.ts';
 import { commandMenu } from '../commands/table.ts';
@@ -51,7 +52,9 @@ export function channelHost(platform: Platform, directory: Directory, gateway: G
       const client = clientAt(channel);
       if (undelivered(install, channel)) return true;
       if (!client) return false;
-      const working = [...awaitingStep(client).keys()].some((id) => getConversation(client, id).channel === channel);
+      const working =
+        !pauseOf(client) &&
+        [...awaitingStep(client).keys()].some((id) => getConversation(client, id).channel === channel);
       return (
         working ||
         undelivered(client, channel) ||

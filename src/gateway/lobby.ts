@@ -8,6 +8,7 @@ import type { Invocation, Role } from '../base/inbox.ts';
 import { firstWord, literal } from '../base/text.ts';
 import { commandWording } from '../base/wording/commands.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
+import { raiseInstallCap } from '../budget/raise.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { isOperator, roleIn } from '../clients/roles.ts';
@@ -15,6 +16,7 @@ import { commandMark, type Reply } from '../commands/command.ts';
 import { commandMenu, commands } from '../commands/table.ts';
 import { standing } from './admit.ts';
 import { askToChoose, choose, findClient, listOf } from './choice.ts';
+import { costCommands } from './costs.ts';
 import { newClient } from './onboarding.ts';
 import { pressPairing } from './pairing.ts';
 
@@ -29,7 +31,7 @@ const help: LobbyCommand = (directory, event, client) => {
   const onSlack = platformOf(event.place.channel) === 'slack';
   const guest = client && standing(client, event).role === 'guest';
   const lines = commandMenu(language)
-    .filter(({ name }) => !guest || (commands.get(name) ?? { guests: true }).guests)
+    .filter(({ name }) => !guest || (commands.get(name) ?? { guests: !costCommands.has(name) }).guests)
     .map(({ name, description }) => `- \`${commandMark(event.place.channel)}${name}\` ${description}`);
   return [words.helpIntro, lines.join('\n'), ...(onSlack ? [words.helpSlack] : [])].join('\n\n');
 };
@@ -80,10 +82,12 @@ export const lobbyCommands = new Map<string, LobbyCommand>([
   ['start', help],
   ['whoami', whoami],
   ['client', clientCommand],
+  ...costCommands,
 ]);
 
 export function lobbyPress(directory: Directory, event: PressEvent): Reply {
   const { verb, subject } = parseAction(event.action);
+  if (verb === 'raise') return raiseInstallCap(directory, subject, event.sender);
   if (verb === 'pair') return pressPairing(directory, event, subject);
   const wanted = verb === 'client' && directory.clientsOf(event.sender.id).find(({ id }) => ownerToken(id) === subject);
   return wanted ? choose(directory, event.sender.id, wanted) : gatewayWording[languageFor(directory)].staleButton;

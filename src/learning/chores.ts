@@ -3,6 +3,7 @@ import path from 'node:path';
 import { DAY } from '../base/clock.ts';
 import type { Place } from '../base/events.ts';
 import type { Log } from '../base/log.ts';
+import { pauseIn, pauses } from '../budget/pause.ts';
 import type { Library } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { operatorPlaces, teamPlaces } from '../clients/roles.ts';
@@ -14,9 +15,11 @@ import { ageSkills, offerBundled } from '../skills/upkeep.ts';
 export function libraryChores(directory: Directory, log: Log): () => void {
   let agedOn: number | undefined;
   return () => {
+    if (pauses(directory.install).has(directory.install.id)) return;
     const day = Math.floor(directory.clock.now() / DAY);
     const tend = (library: Library, places: Place[]) => {
       try {
+        if (pauseIn(pauses(directory.install), library.store.id)) return;
         if (agedOn === undefined && !library.parent) offerBundled(library, places);
         if (day === agedOn) reconcile(library);
         else ageSkills(library, places);

@@ -69,7 +69,7 @@ export function describeEvidence(evidence: Evidence | undefined, id: string, lan
   const mean = (key: 'calls' | 'usd', side: 0 | 1) =>
     checked.reduce((sum, result) => sum + (result[key]?.[side] ?? 0), 0) / checked.length;
   const counted = (amount: number, phrase: (amount: number) => string) => amount > 0 && phrase(amount);
-  const gaps = (['budget', 'cap', 'model', 'judge', 'erased', 'fault'] as const).map((why) =>
+  const gaps = (['budget', 'cap', 'paused', 'model', 'judge', 'erased', 'fault'] as const).map((why) =>
     counted(having(evidence, why).length, (amount) => words.unchecked(amount, words.because[why])),
   );
   const headline = [

@@ -12,7 +12,9 @@ import type { Plan } from './schedule-schema.ts';
 export { outbox, seen, state, timers } from './common-schema.ts';
 export * from './ledger-schema.ts';
 export * from './outcome-schema.ts';
+export * from './provider-schema.ts';
 export * from './schedule-schema.ts';
+export * from './spend-schema.ts';
 export * from './trace-schema.ts';
 export { trialRecords } from './trial-schema.ts';
 

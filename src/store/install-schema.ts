@@ -4,6 +4,7 @@ import type { PersonEvent } from '../base/events.ts';
 import type { Address } from '../base/ids.ts';
 import { json } from './common-schema.ts';
 
+export { audit } from './client-schema.ts';
 export { outbox, seen, state, timers } from './common-schema.ts';
 export * from './ledger-schema.ts';
 
@@ -37,6 +38,11 @@ export const spend = sqliteTable(
     day: text().notNull(),
     client: text().notNull(),
     usd: real().notNull(),
+    calls: integer().notNull().default(0),
+    input: integer().notNull().default(0),
+    output: integer().notNull().default(0),
+    cacheRead: integer().notNull().default(0),
+    cacheWrite: integer().notNull().default(0),
   },
   (table) => [primaryKey({ columns: [table.day, table.client] })],
 );

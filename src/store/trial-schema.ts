@@ -21,7 +21,7 @@ export interface Loss {
   why: string;
 }
 
-export type NotChecked = 'budget' | 'cap' | 'model' | 'judge' | 'erased' | 'fault';
+export type NotChecked = 'budget' | 'cap' | 'paused' | 'model' | 'judge' | 'erased' | 'fault';
 
 /** It holds none of a client's words, since a shared skill's results are kept in steward.db. */
 export interface CaseResult {

@@ -11,6 +11,7 @@ import type { Job, Queue } from '../queue/queue.ts';
 import { getConversation } from '../store/conversations.ts';
 import { awaitingStep } from '../store/runs.ts';
 import type { Kit } from '../tools/tool.ts';
+import { type Holds, tellPaused } from './holds.ts';
 import { NEVER, type Outlook } from './tasks.ts';
 
 export interface Services {
@@ -33,20 +34,24 @@ export class Stepper {
   readonly #onEnd: (client: string) => void;
   /** Breaks off model calls, which the next start repeats, and lets running tools finish. */
   readonly #closing: AbortSignal;
+  readonly #holds: Holds;
   /** By client, then by conversation. */
   readonly #slots = new Map<string, Map<string, Slot>>();
 
-  constructor(services: Services, closing: AbortSignal, onEnd: (client: string) => void) {
+  constructor(services: Services, closing: AbortSignal, holds: Holds, onEnd: (client: string) => void) {
     this.#services = services;
     this.#onEnd = onEnd;
     this.#closing = closing;
+    this.#holds = holds;
   }
 
   attend(client: Client): Outlook {
     const now = client.clock.now();
     const slots = this.#slots.get(client.id) ?? new Map<string, Slot>();
     this.#slots.set(client.id, slots);
-    const waiting = awaitingStep(client);
+    const pause = this.#holds.on(client.id);
+    if (pause) tellPaused(client, pause);
+    const waiting = pause ? new Map<string, number>() : awaitingStep(client);
     for (const [conversation, slot] of slots) {
       if ('listeners' in slot) for (const listener of slot.listeners) listener();
       else if (slot.requeueAt <= now || !waiting.has(conversation)) slots.delete(conversation);
@@ -85,7 +90,10 @@ export class Stepper {
       const conversation = getConversation(client, job.conversation);
       const channel = channels.get(platformOf(conversation.channel));
       const onChange = (listener: () => void) => void listeners.push(listener);
-      await step({ ...kitFor(client), conversation, channel, closing, onChange }).catch((error: unknown) => {
+      const take = async (halt: AbortSignal) => {
+        if (!halt.aborted) await step({ ...kitFor(client), conversation, channel, closing: halt, onChange });
+      };
+      await this.#holds.during(client.id, closing, take).catch((error: unknown) => {
         log.error({ err: error, ...job }, 'a step failed');
         recoverStep({ client, conversation });
       });

@@ -5,14 +5,17 @@ import { setMaxListeners } from 'node:events';
 import { MINUTE, SECOND, sleep } from '../base/clock.ts';
 import type { Health } from '../base/health.ts';
 import { obey } from '../commands/obey.ts';
+import type { Telemetry } from '../records/telemetry/telemetry.ts';
 import { rhythmsOf } from '../schedules/schedules.ts';
 import { orders } from '../store/conversations.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { pruneSeen } from '../store/state.ts';
-import { dueTimers, finishTimer, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
+import { finishTimer, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
 import { Agenda } from '../timers/agenda.ts';
 import { Courier } from './courier.ts';
+import { Holds, heldByPause } from './holds.ts';
 import { timerHandlers, trialRunner } from './on-timer.ts';
+import { Parking, stopGrace } from './parking.ts';
 import { type Services, Stepper } from './stepper.ts';
 import { Tasks } from './tasks.ts';
 
@@ -21,7 +24,6 @@ const CONCURRENT_STEPS = 512;
 const REST_AFTER = MINUTE;
 const RETRY_AFTER_FAULT = 5 * SECOND;
 const RESTORE_PACE = 20;
-const CLOSING_GRACE = 5 * SECOND;
 
 type Handler = (timer: ReturnType<typeof partsOf>, closing: AbortSignal) => unknown;
 
@@ -31,6 +33,7 @@ export class Worker {
   readonly #courier: Courier;
   readonly #stepper: Stepper;
   readonly #tasks: Tasks;
+  readonly #holds: Holds;
   readonly #noticed = new Set<string>();
   /** When each client whose database is open last had work. */
   readonly #workedAt = new Map<string, number>();
@@ -38,24 +41,33 @@ export class Worker {
   readonly #onTimer: ReturnType<typeof timerHandlers>;
   readonly #runTrial: ReturnType<typeof trialRunner>;
   readonly #closing = new AbortController();
+  readonly #parking = new Parking();
+  readonly #telemetry: Telemetry | undefined;
+  readonly #grace: number;
   #stopped = false;
 
-  constructor(services: Services) {
+  constructor(services: Services, telemetry?: Telemetry) {
     const { directory, channels, log } = services;
     const notice = (id: string) => this.#notice(id);
     this.#services = services;
+    this.#telemetry = telemetry;
+    this.#grace = stopGrace(directory.env);
     this.#runTrial = trialRunner(services);
     this.#onTimer = timerHandlers(services, this.#runTrial);
     this.#agenda = new Agenda(directory.clock, (id) => this.#attend(id));
     this.#courier = new Courier(directory, channels, log, notice);
-    this.#stepper = new Stepper(services, this.#closing.signal, notice);
+    this.#holds = new Holds(directory.install, notice);
+    this.#stepper = new Stepper({ ...services, kitFor: this.#parking.kits(services.kitFor) }, this.#closing.signal, this.#holds, notice);
     setMaxListeners(0, this.#closing.signal);
     this.#tasks = new Tasks(directory.clock, log, notice);
   }
 
   start(): void {
     const { directory, queue } = this.#services;
-    directory.onCommit = (id) => this.#notice(id);
+    directory.onCommit = (id) => {
+      if (id === INSTALL) this.#holds.review();
+      this.#notice(id);
+    };
     queue.work(
       async (job) => (job.conversation ? this.#stepper.handle(job) : this.#notice(job.client)),
       CONCURRENT_STEPS,
@@ -71,13 +83,31 @@ export class Worker {
     return this.#faulty.size ? { ok: false, detail: `${this.#faulty.size} database(s) cannot be read` } : { ok: true };
   }
 
+  /** Aborts when a stop begins. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** Breaks off model calls, and gives tools and sends a while to finish. The next start takes up what is left. */
   async stop(): Promise<void> {
-    const { directory, queue } = this.#services;
+    const { directory, queue, log } = this.#services;
     this.#closing.abort();
-    const finished = queue.close().then(() => Promise.all([this.#tasks.idle(), this.#courier.tasks.idle()]));
+    log.info({ tools: this.#parking.inHand, seconds: this.#grace / SECOND }, 'stopping');
+    // In this order, since each can leave a message to send.
+    const finished = queue
+      .close()
+      .catch((error: unknown) => log.error({ err: error }, 'the queue did not close'))
+      .then(() => this.#tasks.idle())
+      .then(() => this.#courier.tasks.idle())
+      .then(() => true);
     const patience = new AbortController();
-    await Promise.race([finished, sleep(directory.clock, CLOSING_GRACE, patience.signal)]);
+    const inTime = await Promise.race([finished, sleep(directory.clock, this.#grace, patience.signal)]);
     patience.abort();
+    this.#parking.park();
+    if (!inTime) {
+      const left = { tools: this.#parking.inHand, sends: this.#courier.tasks.size, chores: this.#tasks.size };
+      log.warn(left, 'unfinished work is parked for the next start');
+    }
     this.#stopped = true;
     for (const part of [this.#tasks, this.#courier.tasks]) part.close();
     this.#agenda.stop();
@@ -111,7 +141,7 @@ export class Worker {
   #attendInstall(): number {
     const { install, library, clock } = this.#services.directory;
     const now = clock.now();
-    this.#fireAll(install, dueTimers(install, now), ({ subject }, closing) =>
+    this.#fireAll(install, this.#holds.dueTimers(install, now), ({ subject }, closing) =>
       this.#runTrial(library, subject, closing),
     );
     return Math.min(this.#courier.attend(install).next, nextTimerAfter(install, now));
@@ -129,9 +159,10 @@ export class Worker {
       return now + MINUTE;
     }
 
-    const [timers, commands] = [dueTimers(client, now), orders(client)];
+    const [timers, commands] = [this.#holds.dueTimers(client, now), orders(client)];
     const kit = kitFor(client);
     kit.search.notice(client);
+    this.#telemetry?.attend(client);
     this.#services.queue.keep?.(id, rhythmsOf(client));
     this.#fireAll(client, timers, ({ kind, subject }, closing) => this.#onTimer[kind](kit, subject, closing));
     for (const row of commands) this.#tasks.start(id, `order:${row.id}`, () => obey(kit, row));
@@ -142,7 +173,8 @@ export class Worker {
     const restAt = (this.#workedAt.get(id) ?? 0) + REST_AFTER;
     if (restAt > now) return Math.min(restAt, nextTimer, ...outlooks.map(({ next }) => next));
     pruneSeen(client);
-    directory.due.set(id, nextTimer);
+    // What a pause holds back must be found again after a restart.
+    directory.due.set(id, this.#holds.on(id) ? 0 : nextTimer);
     directory.release(id);
     this.#workedAt.delete(id);
     return nextTimer;
@@ -150,11 +182,16 @@ export class Worker {
 
   #fireAll(store: Store, timers: Timer[], handle: Handler): void {
     if (this.#closing.signal.aborted) return;
-    for (const timer of timers) this.#tasks.start(store.id, timer.key, () => this.#fire(store, timer, handle));
+    const closing = this.#closing.signal;
+    for (const timer of timers) {
+      const fire = (signal: AbortSignal) => this.#fire(store, timer, handle, signal);
+      this.#tasks.start(store.id, timer.key, () =>
+        heldByPause(timer) ? this.#holds.during(store.id, closing, fire) : fire(closing),
+      );
+    }
   }
 
-  async #fire(store: Store, timer: Timer, handle: Handler): Promise<void> {
-    const { signal } = this.#closing;
+  async #fire(store: Store, timer: Timer, handle: Handler, signal: AbortSignal): Promise<void> {
     const parts = partsOf(timer);
     let retryAt: number | undefined;
     try {

@@ -5,12 +5,15 @@ interface Cap {
   usd: number;
 }
 
+type Standing = Cap & { spent: number };
+
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 
 const daily = ({ key }: Cap) => key === 'daily_usd';
 const kind = (cap: Cap) => (daily(cap) ? 'daily' : 'monthly');
 const until = (cap: Cap) => (daily(cap) ? 'tomorrow' : 'next month');
 const kindZh = (cap: Cap) => (daily(cap) ? '今日' : '本月');
+const percent = ({ spent, usd }: Standing) => `${Math.floor((100 * spent) / usd + 1e-6)}%`;
 const untilZh = (cap: Cap) => (daily(cap) ? '明天' : '下个月');
 
 export const budgetWording = wording(
@@ -22,6 +25,33 @@ export const budgetWording = wording(
     installSpent: (cap: Cap) =>
       `This install's ${kind(cap)} budget of ${dollars(cap.usd)} is spent. All clients stop until ${until(cap)}, or until \`${cap.key}\` is raised in steward.yaml.`,
     paused: 'I cannot work on this now: the spending cap is reached. Ask again once it resets or is raised.',
+    clientNear: (client: string, cap: Standing) =>
+      `${client} has used ${percent(cap)} of its ${kind(cap)} budget: ${dollars(cap.spent)} of ${dollars(cap.usd)}. Work stops when it is all used.`,
+    installNear: (cap: Standing) =>
+      `This install has used ${percent(cap)} of its ${kind(cap)} budget: ${dollars(cap.spent)} of ${dollars(cap.usd)}. All clients stop when it is all used.`,
+    runSpent: (usd: number) =>
+      `I stopped: this run has reached its cap of ${dollars(usd)} (\`run_usd\`), counting its subagents.`,
+    raise: (usd: number) => `Allow ${dollars(usd)} more today`,
+    raised: (by: string, client: string | undefined, cap: Cap) =>
+      `${by} raised ${client ?? 'this install'}'s ${kind(cap)} budget to ${dollars(cap.usd)}, for today only. Ask again for anything that was stopped.`,
+    staleRaise: 'Nothing has changed: that cap has been raised, edited or reset since this card.',
+    approversOnly: "Only the client's approvers and operators may do that.",
+    operatorsOnly: 'Only operators may do that.',
+    statement: (month: string) => `Statement for ${month}, in US dollars at the configured prices.`,
+    sentByDm: 'I have sent you the statement by DM.',
+    badMonth: (written: string, example: string) =>
+      `"${written}" is not a month. Write one such as ${example}, or last.`,
+    columns: [
+      'Month',
+      'Client id',
+      'Client',
+      'Calls',
+      'Input tokens',
+      'Output tokens',
+      'Cache read tokens',
+      'Cache write tokens',
+      'USD',
+    ],
     heading: (client: string) => `**Usage: ${client}**`,
     conversation: 'This conversation',
     today: 'Today',
@@ -38,6 +68,31 @@ export const budgetWording = wording(
     installSpent: (cap) =>
       `${kindZh(cap)}的总预算 ${dollars(cap.usd)} 已用完。所有客户暂停到${untilZh(cap)}，或在 steward.yaml 中调高 \`${cap.key}\`。`,
     paused: '已达到费用上限，暂时无法处理。请在额度恢复或调高后再问一次。',
+    clientNear: (client, cap) =>
+      `${client} ${kindZh(cap)}的预算已用 ${percent(cap)}：${dollars(cap.spent)}，上限 ${dollars(cap.usd)}。用完后工作会停止。`,
+    installNear: (cap) =>
+      `${kindZh(cap)}的总预算已用 ${percent(cap)}：${dollars(cap.spent)}，上限 ${dollars(cap.usd)}。用完后所有客户的工作都会停止。`,
+    runSpent: (usd) => `已停止：本次运行（含子代理）达到了 ${dollars(usd)} 的上限（\`run_usd\`）。`,
+    raise: (usd) => `今天追加 ${dollars(usd)}`,
+    raised: (by, client, cap) =>
+      `${by} 已把${client ? ` ${client} ${kindZh(cap)}的` : `${kindZh(cap)}的总`}预算调高到 ${dollars(cap.usd)}，仅今天有效。已停止的工作请再问一次。`,
+    staleRaise: '未作更改：这张卡片发出后，该上限已被调高、修改或重置。',
+    approversOnly: '只有该客户的审批人和管理员可以这样做。',
+    operatorsOnly: '只有管理员可以这样做。',
+    statement: (month) => `${month} 的费用清单，按配置的价格以美元计。`,
+    sentByDm: '费用清单已私聊发给你。',
+    badMonth: (written, example) => `“${written}”不是月份。请写成 ${example} 这样，或写 last。`,
+    columns: [
+      '月份',
+      '客户 ID',
+      '客户',
+      '调用次数',
+      '输入 token',
+      '输出 token',
+      '缓存读取 token',
+      '缓存写入 token',
+      '美元',
+    ],
     heading: (client) => `**用量：${client}**`,
     conversation: '本次对话',
     today: '今天',

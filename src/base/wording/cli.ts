@@ -30,6 +30,10 @@ export const cliWording = wording(
         'Let in someone who got a pairing code, or list who waits',
         'ROLE is operator, member, approver or guest. All but operator need --client; --client alone means member.',
       ],
+      audit: [
+        'Check how memory, skills and automation are kept',
+        'It answers five questions with findings and fixes, and calls no model. A problem makes the exit status 1.',
+      ],
       doctor: [
         'Check the tokens, the model, Redis and the configuration',
         'Each problem comes with its fix, and makes the exit status 1. --json prints one array.',
@@ -82,6 +86,12 @@ export const cliWording = wording(
         'It prints an address to open. With the browser on another machine, paste the address where it ends up.',
       ],
       'mcp logout': ["Delete a client's tokens for an MCP server", 'A running bot stops using them at once.'],
+      pause: ['Pause all work, or that of one client', 'Messages are kept, and the pause outlasts a restart.'],
+      resume: ['Lift the pause of everything, or that of one client'],
+      statement: [
+        "Print a month's cost by client as CSV",
+        'MONTH is YYYY-MM or last; without it, this month. --out writes a file.',
+      ],
       'slack manifest': [
         'Print the manifest for creating the Slack app',
         "It uses Socket Mode, or HTTP when --url gives the bot's public HTTPS address.",
@@ -243,6 +253,7 @@ export const cliWording = wording(
         '批准持有配对码的人，或列出正在等待的人',
         'ROLE 可以是 operator、member、approver 或 guest。除 operator 外都需要 --client；只给 --client 即为 member。',
       ],
+      audit: ['审计记忆、技能和自动化', '回答五个问题，列出发现和解决办法，不调用模型。有问题时退出码为 1。'],
       doctor: ['检查令牌、模型、Redis 和配置', '每个问题都附有解决办法；有问题时退出码为 1。--json 输出一个数组。'],
       'history import': [
         '把旧的聊天记录导入某个客户的历史',
@@ -289,6 +300,9 @@ export const cliWording = wording(
         '它会输出一个要打开的地址。如果浏览器在另一台机器上，请粘贴最后跳转到的地址。',
       ],
       'mcp logout': ['删除客户在某个 MCP 服务器上的令牌', '正在运行的机器人会立即停用这些令牌。'],
+      pause: ['暂停全部工作，或某个客户的工作', '消息会保留，重启后暂停依然有效。'],
+      resume: ['解除全部暂停，或某个客户的暂停'],
+      statement: ['以 CSV 输出某月各客户的费用', 'MONTH 写成 YYYY-MM 或 last，默认为本月。--out 写入文件。'],
       'slack manifest': [
         '输出用于创建 Slack 应用的清单',
         '默认使用 Socket Mode；用 --url 给出机器人的公网 HTTPS 地址则改用 HTTP。',

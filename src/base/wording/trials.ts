@@ -24,6 +24,7 @@ export const trialWording = wording(
     unchecked: (count: number, why: string) => `${some(count, 'case')} not checked: ${why}.`,
     because: {
       budget: 'the budget for this was spent',
+      paused: 'a client is paused',
       cap: "a spending cap is near, and the rest is kept for people's work",
       model: 'the model did not answer',
       judge: 'the judge gave no usable answer',
@@ -79,6 +80,7 @@ export const trialWording = wording(
     unchecked: (count, why) => `${count} 个用例未检查：${why}。`,
     because: {
       budget: '这次的预算已用完',
+      paused: '客户已暂停',
       cap: '已接近支出上限，余额留给大家的工作',
       model: '模型没有回答',
       judge: '评审模型没有给出可用的回答',

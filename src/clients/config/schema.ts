@@ -28,6 +28,7 @@ import {
 import { github } from './github.ts';
 import { inheritedServers, installMcp, isMcpToolName, mcp } from './mcp.ts';
 import { media } from './media.ts';
+import { memoryProvider } from './memory-provider.ts';
 import { models, namedModels, providers, unknownProviders } from './models.ts';
 import { KNOWN_PRICES, price } from './prices.ts';
 import { browser, web } from './web.ts';
@@ -68,6 +69,7 @@ const addresses = field<Address[]>(addressList, []);
 const budget = section<Budget>({
   daily_usd: field<number | undefined>(dollars, undefined),
   monthly_usd: field<number | undefined>(dollars, undefined),
+  run_usd: field<number | undefined>(dollars, undefined),
 });
 
 const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettings> => ({
@@ -133,6 +135,7 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
 
 const INSTALL_FIELDS: Fields<Omit<InstallSettings, keyof CommonSettings>> = {
   operators: addresses,
+  weekly_report: field(flag, true),
   budget,
 };
 
@@ -144,6 +147,7 @@ const CLIENT_FIELDS: Fields<Omit<ClientSettings, keyof CommonSettings | 'id'>> =
   guests: addresses,
   approvers: addresses,
   github,
+  memory_provider: memoryProvider,
   budget,
 };
 

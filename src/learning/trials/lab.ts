@@ -7,6 +7,7 @@ import { sha256 } from '../../base/ids.ts';
 import { canonicalJson } from '../../base/text.ts';
 import type { Asker } from '../../budget/helper.ts';
 import { CapReached, costOf, type MeteredModel, nearsCap } from '../../budget/meter.ts';
+import { pauseOf } from '../../budget/pause.ts';
 import type { Client } from '../../clients/client.ts';
 import { erasures } from '../../memory/erasures.ts';
 import { ModelError } from '../../models/model.ts';
@@ -148,7 +149,7 @@ export class Lab {
     const { signal } = this.#options;
     await nextTurn();
     const until = client.clock.now() + LONGEST_WAIT;
-    while (!signal?.aborted && awaitingStep(client).size && client.clock.now() < until)
+    while (!signal?.aborted && !pauseOf(client) && awaitingStep(client).size && client.clock.now() < until)
       await sleep(client.clock, SECOND / 4, signal);
     signal?.throwIfAborted();
   }
@@ -159,6 +160,7 @@ export class Lab {
     return async (request, { purpose }) => {
       for (let tries = 0; ; tries++) {
         await this.#waitForQuiet(client);
+        if (pauseOf(client)) throw new Unchecked('paused');
         if (this.spent >= budgetUsd) throw new Unchecked('budget');
         if (nearsCap(client)) throw new Unchecked('cap');
         try {

@@ -1,0 +1,60 @@
+// The card that raises a cap for today. Its button names the cap as it stood, so once that has moved a press does nothing.
+import { action } from '../base/actions.ts';
+import type { Place, Sender } from '../base/events.ts';
+import { sha256 } from '../base/ids.ts';
+import { literal } from '../base/text.ts';
+import { budgetWording } from '../base/wording/budget.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import { isOperator, mayDecide } from '../clients/roles.ts';
+import type { CommonSettings } from '../clients/settings.ts';
+import { addAudit } from '../store/audit.ts';
+import type { Store } from '../store/database.ts';
+import { postCard, retireCard, reviseCard } from '../store/outbox.ts';
+import { getState, setState } from '../store/state.ts';
+import { type Account, type Cap, capsOf, raiseForToday, raiseStep } from './caps.ts';
+
+type Holder = Account & { settings: Pick<CommonSettings, 'language'> };
+
+/** The subject of the button that would raise this cap now. */
+export const offerOf = ({ key, period, configured, raises }: Cap): string =>
+  sha256([key, period, configured, raises].join()).slice(0, 16);
+
+const topicOf = (offer: string) => `raise-${offer}`;
+
+/** Call it inside a transaction. */
+export function postRaiseCard({ store, settings }: Holder, cap: Cap, places: Place[], text: string): void {
+  const [offer, key] = [offerOf(cap), `raise-card:${cap.key}`];
+  const earlier = getState(store, key);
+  if (earlier && earlier !== offer) retireCard(store, topicOf(earlier));
+  setState(store, key, offer);
+  const label = budgetWording[settings.language].raise(raiseStep(cap));
+  postCard(store, topicOf(offer), places, { text, buttons: [{ label, action: action('raise', store, offer) }] });
+}
+
+function decide(holder: Holder, offer: string, by: Sender, allowed: boolean, name?: string): string | undefined {
+  const { store } = holder;
+  const words = budgetWording[holder.settings.language];
+  return store.commit(() => {
+    const cap = capsOf(holder).find((one) => offerOf(one) === offer);
+    if (!allowed) {
+      addAudit(store, { action: 'cap.press-refused', actor: by.id, subject: cap?.key ?? offer });
+      return name === undefined ? words.operatorsOnly : words.approversOnly;
+    }
+    if (!cap) return words.staleRaise;
+    const usd = raiseForToday(holder, cap);
+    addAudit(store, { action: 'cap.raised', actor: by.id, subject: `${cap.key}=${Number(usd.toFixed(6))}` });
+    const text = words.raised(literal(by.name), name && literal(name), { key: cap.key, usd });
+    reviseCard(store, topicOf(offer), { text }, 'final');
+    return undefined;
+  });
+}
+
+/** Returns why not, if it was not raised. */
+export const raiseClientCap = (client: Client, offer: string, by: Sender) =>
+  decide({ store: client, settings: client.settings }, offer, by, mayDecide(client, by.id), client.settings.name);
+
+export function raiseInstallCap(directory: Directory, offer: string, by: Sender) {
+  const [store, settings]: [Store, Directory['settings']['install']] = [directory.install, directory.settings.install];
+  return decide({ store, settings }, offer, by, isOperator(settings, by.id));
+}

@@ -1,0 +1,4 @@
+import type { Invocation } from '../command.ts';
+import { run as switchPause } from './pause.ts';
+
+export const run = (invocation: Invocation) => switchPause(invocation, false);
