@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { parse } from 'csv-parse/sync';
 import { DAY } from '../../src/base/clock.ts';
+import { audit } from '../../src/store/client-schema.ts';
 import { until } from '../support/wait.ts';
-import { ACME, createWorld, GLOBEX, GUEST, MODELS, SHARED, STAFF } from '../support/world.ts';
+import { ACME, createWorld, GLOBEX, GUEST, LEAD, MODELS, OPERATOR, SHARED, STAFF } from '../support/world.ts';
 
 /** A thousand tokens of output cost a cent, and input is free. */
 const prices = { [MODELS.main]: { input: 0, output: 10 } };
@@ -34,8 +36,12 @@ test('a runaway loop stops at the daily cap with one notice, and other clients g
   assert.equal(world.requests().length, 3);
   await world.ask('hello', { channel: GLOBEX });
   assert.deepEqual(
-    world.shown('budget').map(({ channel }) => channel),
-    [ACME],
+    world.shown('budget').map(({ channel, text }) => [channel, /80% of its \w+|is spent/.exec(text)?.[0]]),
+    [
+      [ACME, '80% of its daily'],
+      [ACME, '80% of its monthly'],
+      [ACME, 'is spent'],
+    ],
   );
   await world.sees('daily budget of $0.10');
 
@@ -71,4 +77,119 @@ test('usage shows tokens, cache hits and cost, with broken calls counted and oth
   assert.match(text, /This conversation: \W*\$0\.21\W+3 calls, [\d,]+ tokens in \([1-9]\d% cache hits\), 21,010 out/);
   assert.match(text, /Today: \W*\$0\.51 of \$5\.00\W+5 calls/);
   assert.equal(world.requests().length, 7);
+});
+
+const logged = (store) =>
+  store.db
+    .select()
+    .from(audit)
+    .all()
+    .filter(({ action }) => action.startsWith('cap.'))
+    .map(({ action, actor, subject }) => `${action} ${actor} ${subject}`);
+
+test('one warning comes at 80%, and an approver raises the cap once, for today', async (t) => {
+  const world = await setUp(t, { acme: { budget: { daily_usd: 1 } } });
+  const { slack } = world;
+  await world.ask('cheap', { steps: [costing(78)] });
+  assert.deepEqual(world.shown('has used'), []);
+  await world.ask('dearer', { steps: [costing(3), costing(4, 1)] });
+  const warning = structuredClone(await world.card('81% of its daily budget', 'Allow $0.50 more today'));
+  world.script(costing(35));
+  slack.mention(STAFF, ACME, 'over');
+  const card = structuredClone(await world.card('budget of $1.00 is spent', 'Allow $0.50 more today'));
+  assert.equal(world.shown('has used').length, 1);
+
+  slack.press(STAFF, card, 'Allow');
+  await world.sees('approvers and operators');
+  slack.press(LEAD, card, 'Allow');
+  await until('both cards to say so', () => world.shown('budget to $1.70, for today only').length === 2);
+  await world.stop();
+  await world.start();
+  slack.press(OPERATOR, card, 'Allow');
+  slack.press(LEAD, warning, 'Allow');
+  await until('two refusals', () => world.shown('Nothing has changed').length === 2);
+  const [refused, raised, ...rest] = logged(world.client());
+  assert.deepEqual([refused, rest], [`cap.press-refused slack:${STAFF} daily_usd`, []]);
+  assert.match(raised, /^cap\.raised slack:U0LEAD daily_usd=1\.70/);
+  await world.ask('again', { steps: [costing(40)] });
+  world.script(costing(20));
+  slack.mention(STAFF, ACME, 'over again');
+  const yesterdays = await world.card('budget of $1.70 is spent', 'Allow $0.50 more today');
+  assert.deepEqual(world.shown('has used'), []);
+
+  await world.stop();
+  world.clock.advance(DAY);
+  await world.start();
+  slack.press(LEAD, yesterdays, 'Allow');
+  await until('a third refusal', () => world.shown('Nothing has changed').length === 3);
+  slack.mention(STAFF, ACME, '!usage');
+  assert.match((await world.sees('Usage: Acme')).text, /Today: \W*\$0\.00 of \$1\.00/);
+});
+
+test("only an operator raises the install's cap, and a month's raise is gone the next day", async (t) => {
+  const world = await setUp(t, { settings: { budget: { monthly_usd: 1 }, review_channel: 'slack:C0OPS' } });
+  const { slack } = world;
+  world.script(costing(85), costing(45, 1));
+  slack.mention(STAFF, ACME, 'go');
+  await world.sees('This install has used 85%');
+  const card = structuredClone(await world.card('All clients stop until', 'Allow $0.10 more today'));
+  slack.press(LEAD, card, 'Allow');
+  await world.sees('Only operators');
+  slack.press(OPERATOR, card, 'Allow');
+  slack.press(OPERATOR, card, 'Allow');
+  await world.sees('Nothing has changed');
+  await until('both cards to say so', () => world.shown('monthly budget to $1.40').length === 2);
+  await world.ask('hello', { channel: GLOBEX });
+  assert.equal(logged(world.bot.owner.directory.install).length, 2);
+
+  await world.stop();
+  world.clock.advance(DAY);
+  await world.start();
+  slack.mention(STAFF, GLOBEX, 'tomorrow');
+  slack.press(OPERATOR, await world.card('budget of $1.00 is spent', 'Allow $0.10 more today'), 'Allow');
+  await until('a new raise', () => world.shown('monthly budget to $1.40').length === 3);
+  assert.equal(world.requests().length, 3);
+});
+
+test("a run's cap counts its subagents, and leaves the next run alone", async (t) => {
+  const world = await setUp(t, { settings: { budget: { run_usd: 0.1 } } });
+  world.script({ calls: [['delegate', { tasks: [{ goal: 'Dig.' }] }]], outputTokens: 4000 }, costing(4), costing(4, 1));
+  const { ts } = world.slack.mention(STAFF, ACME, 'go');
+  await world.sees('this run has reached its cap of $0.10');
+  assert.equal(world.requests().length, 3);
+  await world.ask('go on', { thread: ts, steps: [costing(9)] });
+});
+
+test('a statement is safe in a spreadsheet, and shows each person only their clients', async (t) => {
+  const name = '=1+1,"北京";@x';
+  const world = await setUp(t, { acme: { name } });
+  const { slack } = world;
+  await world.ask('hello', { steps: [costing(20)] });
+  await world.ask('hello', { channel: GLOBEX, steps: [costing(30)] });
+  const month = new Date(world.clock.now()).toISOString().slice(0, 7);
+  const files = () => slack.messages.filter(({ file }) => file);
+  async function statement(user, channel, args = '') {
+    const before = files().length;
+    if (channel) slack.mention(user, channel, `!statement ${args}`);
+    else slack.dm(user, `!statement ${args}`);
+    const { file, channel: where } = await until('a file', () => files()[before]);
+    assert.deepEqual([...file.bytes.subarray(0, 3)], [0xef, 0xbb, 0xbf]);
+    const rows: any[] = parse(file.bytes, { bom: true, columns: true, record_delimiter: '\r\n' });
+    return [where, ...rows.map((row) => [row.Month, row.Client, row.Calls, Number(row.USD).toFixed(2)])];
+  }
+  const acme = [month, `'=1+1,"北京";'@x`, '2', '0.20'];
+  assert.deepEqual(await statement(OPERATOR, ''), ['D0OPERATOR', acme, [month, 'Globex', '2', '0.30']]);
+  assert.deepEqual(await statement(OPERATOR, ACME), [ACME, acme]);
+  assert.deepEqual(await statement(LEAD, SHARED), ['D0LEAD', acme]);
+  slack.mention(LEAD, GLOBEX, '!statement');
+  slack.mention(STAFF, ACME, '!statement');
+  await until('two refusals', () => world.shown('approvers and operators').length === 2);
+  slack.mention(LEAD, ACME, '!statement 2026-13');
+  await world.sees('is not a month');
+  assert.equal(files().length, 3);
+
+  await world.stop();
+  world.clock.advance(31 * DAY);
+  await world.start();
+  assert.deepEqual(await statement(LEAD, '', 'last'), ['D0LEAD', acme]);
 });

@@ -4,6 +4,7 @@ import { allGrants } from '../../src/approvals/grants.ts';
 import { HOUR } from '../../src/base/clock.ts';
 import { changeSchedule } from '../../src/schedules/calendar.ts';
 import { deleteSchedule } from '../../src/schedules/schedules.ts';
+import { runs, usage } from '../../src/store/client-schema.ts';
 import { labels, recording } from '../bot/tools.ts';
 import { until } from '../support/wait.ts';
 import { ACME, GLOBEX, LEAD, OPERATOR, resultsIn, SHARED, STAFF, textIn } from '../support/world.ts';
@@ -157,13 +158,34 @@ test('a cap stops a chat, a schedule and their subagents with one notice, and ot
   await world.settle();
   const paid = world.model.requests.length;
   assert.ok(round > 0 && paid < 15, `${paid} calls`);
+  // Only the call of the other line of work, in flight as the cap was reached, may come after it.
+  const costs = world
+    .client()
+    .db.select()
+    .from(usage)
+    .all()
+    .map(({ usd }) => usd);
+  const before = (index) => costs.slice(0, index).reduce((sum, usd) => sum + usd, 0);
+  assert.equal(costs.length, paid);
+  assert.ok(before(paid) >= 0.1 && before(paid - 2) < 0.1, `${costs}`);
+  const origins = world
+    .client()
+    .db.select()
+    .from(runs)
+    .all()
+    .map(({ origin }) => origin);
+  assert.deepEqual(origins.sort(), ['message', 'schedule', 'subagent', 'subagent']);
   world.clock.advance(60_000);
   await reaches(schedule, 'stopped', 'stopped');
   await world.settle();
   assert.deepEqual([world.model.requests.length, row(schedule).state], [paid, 'active']);
   // The notice goes to the thread or the channel, by which run met the cap first.
   const notice = await world.sees('budget of $0.10 is spent');
-  const others = slack.messages.filter((one) => one !== notice && (!one.thread || one.text.includes('is spent')));
+  const warnings = world.shown('has used');
+  assert.ok(warnings.length <= 1);
+  const others = slack.messages.filter(
+    (one) => one !== notice && !warnings.includes(one) && (!one.thread || one.text.includes('is spent')),
+  );
   assert.deepEqual(others, []);
   world.model.respond = ordinary;
   await world.ask('hello', { channel: GLOBEX });
