@@ -8,6 +8,15 @@ import type { AgentEvent } from '../base/inbox.ts';
 import { clip, oneLine } from '../base/text.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { erasures } from '../memory/erasures.ts';
+import {
+  askProviderAtStart,
+  besides,
+  describeAnswer,
+  NO_ANSWER,
+  type ProviderAnswer,
+  stillHeld,
+} from '../memory/providers/read.ts';
+import { sendSoon } from '../memory/providers/spaces.ts';
 import { describeHit, relevantNotes } from '../memory/recall.ts';
 import type { Message } from '../models/model.ts';
 import { history } from '../store/client-schema.ts';
@@ -51,6 +60,7 @@ async function readMissedThread(turn: Turn, events: MessageEvent[]): Promise<Sai
 export interface Background {
   thread: Said[] | undefined;
   notes: HistoryRow[];
+  provided?: ProviderAnswer;
 }
 
 /** What has to be fetched before these messages can be heard. A new conversation brings the notes that fit it. */
@@ -62,11 +72,12 @@ export async function gatherBackground(turn: Turn, events: MessageEvent[]): Prom
     return [];
   };
   const erased = erasures(client);
-  const [thread, notes] = await Promise.all([
+  const [thread, notes, provided] = await Promise.all([
     readMissedThread(turn, events),
     opening ? relevantNotes(client, search, conversation, opening).catch(noNotes) : [],
+    askProviderAtStart(turn, conversation, opening),
   ]);
-  return { thread, notes: erasures(client) === erased ? notes : [] };
+  return erasures(client) === erased ? { thread, notes, provided } : { thread, notes: [] };
 }
 
 const mayTalk = ({ client, conversation }: Talk, sender: Sender) =>
@@ -209,15 +220,19 @@ export const wasHeard = ({ role, parts: [first] }: Pick<Message, 'role' | 'parts
 export function hear(
   talk: Talk,
   events: MessageEvent[],
-  { thread, notes }: Background,
+  { thread, notes, provided = NO_ANSWER }: Background,
   attachments: Attachments,
   news: string,
 ) {
   const recalled = notes.map((row) => describeHit(talk.client, row, '', NOTE_CHARS));
+  // Files may have been fetched since the provider answered, and something erased meanwhile.
+  const external = describeAnswer(besides(stillHeld(talk.client, provided), [...events, ...notes]));
   const background = takeBackground(talk, events, thread ?? [], attachments);
+  sendSoon(talk.client, Math.min(...events.map(({ at }) => at)));
   const lines = [
     note([timeNote(talk), news, thread ? '' : 'The earlier thread could not be read.'].filter(Boolean).join('\n')),
     ...(recalled.length ? [note(['From memory, in case it helps:', ...recalled].join('\n'))] : []),
+    ...(external.length ? [note('From external memory, in case it helps:'), outside(external.join('\n'))] : []),
     ...(background.length ? [note('Said here earlier, as background:'), ...background, note('Said to you now:')] : []),
     ...events.flatMap((event) => linesOf(talk, event, attachments)),
   ];
@@ -227,11 +242,13 @@ export function hear(
   return {
     images: images.length ? images : undefined,
     text: lines.map((line) => (typeof line === 'string' ? line : render(line))).join('\n'),
-    sources: lines.flatMap((line) =>
-      typeof line !== 'string' && line.untrusted
-        ? [line.file ? `a file: ${clip(line.file.name, 60)}` : `a message: ${clip(line.speaker, 60)}`]
-        : [],
-    ),
+    sources: lines
+      .flatMap((line) =>
+        typeof line !== 'string' && line.untrusted
+          ? [line.file ? `a file: ${clip(line.file.name, 60)}` : `a message: ${clip(line.speaker, 60)}`]
+          : [],
+      )
+      .concat(external.length ? [`external memory: ${provided.name}`] : []),
   };
 }
 

@@ -6,6 +6,7 @@ import type { Client } from '../clients/client.ts';
 import { memoryChanges } from '../store/client-schema.ts';
 import { setTimer } from '../store/timers.ts';
 import { Draft } from './draft.ts';
+import { sendSoon } from './providers/spaces.ts';
 
 export type Change = typeof memoryChanges.$inferSelect;
 export type Cause = Pick<Change, 'audience' | 'action'> & { by?: string };
@@ -29,6 +30,7 @@ export function changeMemory<T>(client: Client, cause: Cause, work: (draft: Draf
       .values({ ...cause, at: client.clock.now(), edits: draft.edits })
       .run();
     if (cause.action !== 'consolidate') setTimer(client, 'consolidate', 'nightly', nextNight(client));
+    sendSoon(client);
     draft.save();
     return result;
   });

@@ -18,6 +18,7 @@ export type TimerKind =
   | 'evolve'
   | 'cards'
   | 'outcomes'
+  | 'provider'
   | 'command';
 export type Timer = typeof timers.$inferSelect;
 

@@ -9,6 +9,7 @@ import { githubFamily } from './github/family.ts';
 import { mcpFamily } from './mcp/family.ts';
 import { mediaFamily } from './media.ts';
 import { memoryTools } from './memory.ts';
+import { memoryProviderFamily } from './memory-providers.ts';
 import { messageTools } from './messages.ts';
 import { modelTools } from './models.ts';
 import { recallTool } from './recall.ts';
@@ -39,5 +40,6 @@ export const toolFamilies = (options: FamilyOptions): ToolFamily[] => [
   delegateFamily,
   { tools: modelTools },
   mcpFamily(options),
+  memoryProviderFamily(options),
   { tools: finderTools },
 ];

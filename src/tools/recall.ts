@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { visibleAudiences } from '../base/audience.ts';
 import { UserError } from '../base/errors.ts';
 import { askAside } from '../budget/helper.ts';
+import { askProvider, besides, describeAnswer, stillHeld } from '../memory/providers/read.ts';
 import { describeHit, recall } from '../memory/recall.ts';
 import { type HistoryRow, latestAsked } from '../store/history.ts';
 import { recalled } from '../store/trace.ts';
@@ -48,16 +49,23 @@ export const recallTool = defineTool({
       );
     }
     // The question itself would be its own best hit.
-    const excludeIds = latestAsked(client, conversation, 1).map(({ id }) => id);
-    const rows = await recall(client, search, scope, query, {
-      limit: summarise ? HITS_TO_SUMMARISE : HITS,
-      excludeIds,
-    });
-    if (rows.length === 0) return { text: 'Nothing found.' };
-    const summary = summarise ? await summarised(context, query, rows) : undefined;
-    if (summary) return result(rows, summary);
-    const hits = rows.slice(0, HITS);
-    const lines = hits.map((row) => describeHit(client, row, query, 500));
-    return result(hits, [...(summarise ? ['No summary could be made. The hits:'] : []), ...lines].join('\n'));
+    const asked = latestAsked(client, conversation, 1);
+    const limit = summarise ? HITS_TO_SUMMARISE : HITS;
+    const [rows, answer] = await Promise.all([
+      recall(client, search, scope, query, { limit, excludeIds: asked.map(({ id }) => id) }),
+      askProvider(context, scope, query),
+    ]);
+    const summary = summarise && rows.length ? await summarised(context, query, rows) : undefined;
+    const hits = summary ? rows : rows.slice(0, HITS);
+    const own = summary ? [summary] : hits.map((row) => describeHit(client, row, query, 500));
+    const external = describeAnswer(besides(stillHeld(client, answer), [...asked, ...hits]));
+    const lines = [
+      ...(summarise && !summary && rows.length ? ['No summary could be made. The hits:'] : []),
+      ...own,
+      ...external,
+      ...(own.length + external.length ? [] : ['Nothing found.']),
+      ...(answer.failed ? ['External memory did not answer, and may hold more.'] : []),
+    ];
+    return { ...result(hits, lines.join('\n')), ...(external.length > 0 && { untrusted: true }) };
   },
 });

@@ -6,6 +6,7 @@ import type { Asker } from '../budget/helper.ts';
 import type { Payer } from '../budget/meter.ts';
 import type { Client } from '../clients/client.ts';
 import type { Policy } from '../clients/settings.ts';
+import type { Connect } from '../memory/providers/provider.ts';
 import type { Image, ToolSpec } from '../models/model.ts';
 import type { Search } from '../search/search.ts';
 import type { Preview } from '../store/client-schema.ts';
@@ -84,6 +85,7 @@ export interface ToolFamily {
   discover?(client: Client): Promise<Tool[]>;
   /** What `/tools` and `steward doctor` should say, beyond each tool's `needs`. */
   findings?(client: Pick<Client, 'id' | 'home' | 'folder' | 'settings' | 'variable'>): Finding[] | Promise<Finding[]>;
+  connectMemory?: Connect;
   /** Ends whatever it has started. */
   close?(): void | Promise<void>;
 }
@@ -92,6 +94,8 @@ export interface Toolbox {
   builtIn: Tool[];
   all(client: Client): Promise<Tool[]>;
   findings(client: Parameters<NonNullable<ToolFamily['findings']>>[0]): Promise<Finding[]>;
+  /** Reaches a client's external memory provider. */
+  connectMemory?: Connect;
   close(): Promise<void>;
 }
 

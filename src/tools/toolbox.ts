@@ -12,6 +12,7 @@ export function toolboxOf(families: ToolFamily[]): Toolbox {
       ...(await Promise.all(families.map((family) => family.discover?.(client) ?? []))).flat(),
     ],
     findings: async (client) => (await Promise.all(families.map((family) => family.findings?.(client) ?? []))).flat(),
+    connectMemory: families.find((family) => family.connectMemory)?.connectMemory,
     close: async () => void (await Promise.allSettled(families.map((family) => family.close?.()))),
   };
 }

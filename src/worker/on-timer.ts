@@ -62,6 +62,8 @@ export function timerHandlers(
     outcomes: inTurn(async ({ client }, skill) =>
       (await import('../learning/outcomes/setback.ts')).weighSkill(directory, client, skill),
     ),
+    provider: async ({ client, search, log, toolbox: { connectMemory: connect } }, _, closing) =>
+      connect && (await import('../memory/providers/sync.ts')).syncProviders({ client, connect, closing }, search, log),
     // Erased rows stay in the write-ahead log until it is emptied.
     purge: ({ client }) => client.db.$client.pragma('wal_checkpoint(TRUNCATE)'),
   };

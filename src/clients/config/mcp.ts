@@ -97,6 +97,7 @@ const servers = (complete: boolean) =>
     {},
   );
 
+export const oneServer = server(true);
 export const installMcp = servers(true);
 /** A client may only adjust one of the install's servers. */
 export const mcp = servers(false);

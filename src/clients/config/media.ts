@@ -4,10 +4,10 @@ import { type Fields, field, freeText, number, scalar, section } from './fields.
 const dollars = number('US dollars as a plain number, such as 0.04, or 0 for a free service', () => true);
 const text = field<string | undefined>(freeText, undefined);
 
-const url = scalar('an address such as https://api.openai.com/v1, with no password in it', (written) =>
+export const url = scalar('an address such as https://api.openai.com/v1, with no password in it', (written) =>
   /^https?:\/\/[^\s@]+$/i.test(written) && URL.canParse(written) ? written : undefined,
 );
-const variable = scalar('the name of a variable in .env, such as OPENAI_API_KEY, and not the key itself', (name) =>
+export const variable = scalar('the name of a variable in .env, such as OPENAI_API_KEY, and not the key itself', (name) =>
   /^[A-Z_][A-Z\d_]*$/.test(name) ? name : undefined,
 );
 

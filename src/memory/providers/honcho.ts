@@ -1,0 +1,46 @@
+// A space is a Honcho workspace with one peer of the same name. A batch is a session.
+import { Honcho } from '@honcho-ai/sdk';
+import { type Access, type MemoryProvider, unlessMissing } from './provider.ts';
+
+const TIMEOUT_MS = 30_000;
+
+export async function open({ url, key, signal }: Access): Promise<MemoryProvider> {
+  function workspace(workspaceId: string): Honcho {
+    const honcho = new Honcho({ baseURL: url, apiKey: key, workspaceId, maxRetries: 0, timeout: TIMEOUT_MS });
+    // Only the SDK's lowest layer takes a signal.
+    const request = honcho.http.request.bind(honcho.http);
+    honcho.http.request = async (method, path, options) => {
+      signal.throwIfAborted();
+      return request(method, path, { ...options, signal: AbortSignal.any([signal]) });
+    };
+    return honcho;
+  }
+
+  return {
+    async add(space, { source, texts }) {
+      const honcho = workspace(space);
+      const peer = await honcho.peer(space);
+      const session = await honcho.session(source);
+      await session.addMessages(texts.map((text) => peer.message(text)));
+    },
+    async search(space, query, limit) {
+      const honcho = workspace(space);
+      const [conclusions, messages] = await Promise.all([
+        honcho.peer(space).then((peer) => peer.conclusions.query(query, Math.ceil(limit / 2))),
+        honcho.search(query, { limit }),
+      ]);
+      return [
+        ...conclusions.map((one) => ({ text: one.content, space: one.observedId, source: one.sessionId })),
+        ...messages.map((one) => ({ text: one.content, space: one.workspaceId, source: one.sessionId })),
+      ];
+    },
+    async erase(space) {
+      const honcho = workspace(space);
+      // Honcho refuses to delete a workspace that has sessions. Deleting them moves the pages, so they are listed first.
+      const sessions = await (await honcho.sessions({ size: 100 })).toArray();
+      for (const session of sessions) await session.delete().catch(unlessMissing);
+      await honcho.deleteWorkspace(space).catch(unlessMissing);
+    },
+    check: async () => void (await workspace('steward').workspaces({ size: 1 })),
+  };
+}
