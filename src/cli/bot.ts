@@ -16,6 +16,8 @@ import { serveHttp } from '../gateway/http.ts';
 import { waitingPairings } from '../gateway/pairing.ts';
 import { reportSettings } from '../gateway/settings-watch.ts';
 import { openQueue } from '../queue/open.ts';
+import { reportIfDue } from '../records/audit/weekly.ts';
+import { Telemetry } from '../records/telemetry/telemetry.ts';
 import { Search } from '../search/search.ts';
 import { recoverLibraries } from '../skills/moves.ts';
 import { getState, pruneSeen, setState } from '../store/state.ts';
@@ -121,13 +123,15 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     closers.push(() => Promise.all([...channels.values()].map((channel) => channel.stop())));
 
     const queue = await openQueue({ redisUrl: env.REDIS_URL, name: queueName(directory), log });
+    const telemetry = await Telemetry.open(env, log);
+    closers.push(() => telemetry.close());
     const search = new Search({ env, clock, log });
     closers.push(
       () => search.close(),
       () => toolbox.close(),
     );
-    const kitFor = kits(directory, search, toolbox, log);
-    const worker = new Worker({ directory, queue, channels, kitFor, log });
+    const kitFor = kits(directory, search, telemetry.toolbox(toolbox), log, telemetry);
+    const worker = new Worker({ directory, queue, channels, kitFor, log }, telemetry);
     closers.push(() => worker.stop());
 
     const webhooks = connected.flatMap(({ webhook }) => webhook ?? []);
@@ -137,13 +141,26 @@ export async function startBot(options: BotOptions): Promise<Bot> {
         queue: queue.health(),
         storage: worker.health().ok ? gateway.health() : worker.health(),
       });
+      const metrics = async (authorization?: string) =>
+        (await import('../records/telemetry/metrics.ts')).metricsResponse(
+          { directory, telemetry, health: health() },
+          authorization,
+        );
       let hooks: Promise<Hooks> | undefined;
       const hook: Parameters<typeof serveHttp>[0]['hook'] = async (path, delivery) => {
         hooks ??= import('../gateway/hooks.ts').then(({ Hooks }) => new Hooks(directory));
         return (await hooks).receive(path, delivery);
       };
       closers.push(
-        await serveHttp({ host: env.STEWARD_HOST ?? '127.0.0.1', port: portOf(env), webhooks, hook, health, log }),
+        await serveHttp({
+          host: env.STEWARD_HOST ?? '127.0.0.1',
+          port: portOf(env),
+          webhooks,
+          hook,
+          health,
+          metrics,
+          log,
+        }),
       );
     }
 
@@ -165,6 +182,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
         },
         SECOND,
       ),
+      every(HOUR, options, () => reportIfDue(directory, worker.closing), SECOND),
       every(HOUR, options, () => {
         pruneSeen(directory.install);
         waitingPairings(directory);

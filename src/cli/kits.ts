@@ -29,7 +29,13 @@ function keyOf(client: Client, variable: string): string {
 }
 
 /** Each client reaches a model with its own key if it has one, and always through the meter. */
-export function kits(directory: Directory, search: Search, toolbox: Toolbox, log: Log, telemetry?: Telemetry): (client: Client) => Kit {
+export function kits(
+  directory: Directory,
+  search: Search,
+  toolbox: Toolbox,
+  log: Log,
+  telemetry?: Telemetry,
+): (client: Client) => Kit {
   const { clock, env } = directory;
 
   const modelsOf =
@@ -55,6 +61,13 @@ export function kits(directory: Directory, search: Search, toolbox: Toolbox, log
   };
   return (client) => {
     const { model, pay } = meter(install, client, modelsOf(client));
-    return { client, search, log, toolbox, pay, model: withFallback(client, log, telemetry?.model(client, model) ?? model) };
+    return {
+      client,
+      search,
+      log,
+      toolbox,
+      pay,
+      model: withFallback(client, log, telemetry?.model(client, model) ?? model),
+    };
   };
 }

@@ -31,6 +31,7 @@ export async function serve(options: {
     async stop() {
       control?.close();
       await bot.stop();
+      log.info('stopped');
     },
   };
 }

@@ -14,7 +14,7 @@ const VOTES: [Vote | 'clear', RegExp][] = [
   ['clear', /^(clear|撤销)$/i],
 ];
 
-function lastAnswered({ client, event, scope }: CommandContext): string | undefined {
+export function lastAnswered({ client, event, scope }: CommandContext): string | undefined {
   const { channel, thread = '' } = event.place;
   const onSlack = platformOf(channel) === 'slack';
   if (onSlack && !event.direct && !event.inThread) return undefined;

@@ -13,6 +13,7 @@ interface Options {
   /** Answers everything under /hooks/. */
   hook(path: string, delivery: Parameters<Webhook['handle']>[0]): Promise<Response>;
   health(): Record<string, Health>;
+  metrics(authorization: string | undefined): Promise<Response>;
   log: Log;
 }
 
@@ -31,13 +32,14 @@ async function readBody(request: http.IncomingMessage): Promise<Buffer | undefin
   return Buffer.concat(chunks);
 }
 
-async function respond({ webhooks, hook, health }: Options, request: http.IncomingMessage): Promise<Response> {
+async function respond({ webhooks, hook, health, metrics }: Options, request: http.IncomingMessage): Promise<Response> {
   const [path = ''] = (request.url ?? '').split('?');
   if (path === '/healthz') {
     const parts = health();
     const ok = Object.values(parts).every((part) => part.ok);
     return { status: ok ? 200 : 503, body: JSON.stringify({ ok, ...parts }), contentType: 'application/json' };
   }
+  if (path === '/metrics') return metrics(request.headers.authorization);
   const webhook = webhooks.find((one) => one.path === path);
   if (!webhook && !path.startsWith('/hooks/')) return { status: 404 };
   if (request.method !== 'POST') return { status: 405 };

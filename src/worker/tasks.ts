@@ -26,6 +26,10 @@ export class Tasks {
     this.#onEnd = onEnd;
   }
 
+  get size(): number {
+    return this.#running.size;
+  }
+
   /** Starts the work before it returns, unless the same is in hand. */
   start(store: string, key: string, work: () => Promise<void>): void {
     const id = `${store}/${key}`;

@@ -57,7 +57,12 @@ export class Worker {
     this.#agenda = new Agenda(directory.clock, (id) => this.#attend(id));
     this.#courier = new Courier(directory, channels, log, notice);
     this.#holds = new Holds(directory.install, notice);
-    this.#stepper = new Stepper({ ...services, kitFor: this.#parking.kits(services.kitFor) }, this.#closing.signal, this.#holds, notice);
+    this.#stepper = new Stepper(
+      { ...services, kitFor: this.#parking.kits(services.kitFor) },
+      this.#closing.signal,
+      this.#holds,
+      notice,
+    );
     setMaxListeners(0, this.#closing.signal);
     this.#tasks = new Tasks(directory.clock, log, notice);
   }

@@ -48,6 +48,7 @@ test('an empty home has the defaults', () => {
       subagent_depth: 1,
     },
     operators: [],
+    weekly_report: true,
     budget: {},
   });
   assert.deepEqual(prices['claude-haiku-5-5'], { input: 0.1, output: 0.5, cache_read: 0.01, cache_write: 0.125 });

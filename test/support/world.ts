@@ -45,7 +45,13 @@ export async function createWorld(
   // A trial would take answers that a test has scripted for its own runs.
   const trials = { automatic: false };
   const home = scratch({
-    'steward.yaml': JSON.stringify({ operators: [`slack:${OPERATOR}`], models: MODELS, trials, ...settings }),
+    'steward.yaml': JSON.stringify({
+      operators: [`slack:${OPERATOR}`],
+      models: MODELS,
+      trials,
+      weekly_report: false,
+      ...settings,
+    }),
     'clients/acme/client.yaml': JSON.stringify({
       name: 'Acme',
       channels: [`slack:${ACME}`, `telegram:${TG.group}`],

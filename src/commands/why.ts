@@ -1,0 +1,27 @@
+import { type Audience, visibleAudiences } from '../base/audience.ts';
+import { whyWording } from '../base/wording/why.ts';
+import { runRecord } from '../records/run.ts';
+import { explainToGuest, explainToTeam } from '../records/why.ts';
+import { findConversation } from '../store/conversations.ts';
+import { getRun, latestRun, taskOf } from '../store/runs.ts';
+import type { CommandContext } from './command.ts';
+import { lastAnswered } from './rate.ts';
+
+export function runWhy(context: CommandContext): string {
+  const { client, event, scope, role, toolbox } = context;
+  const words = whyWording[client.settings.language];
+  const conversation = findConversation(client, event.place, scope);
+  const latest = conversation && latestRun(client, conversation.id);
+  // A failure is the last thing that was said, though history holds no answer for it.
+  const run = latest?.state === 'failed' ? latest : (getRun(client, lastAnswered(context) ?? '') ?? latest);
+  const task = run && (runRecord(client, taskOf(run)) ?? runRecord(client, run.id));
+  if (!run || !task) return words.nothing;
+
+  // Where the client's own people read, a command is answered to its sender alone.
+  const guest = role === 'guest';
+  const readable: Audience[] = guest ? visibleAudiences(scope) : ['shared', 'team', scope.audience];
+  // A schedule can deliver here from a place that these readers may not see.
+  if (!readable.includes(task.conversation.audience)) return words.plain.closed;
+  const builtIn = toolbox.builtIn.map(({ name }) => name);
+  return guest ? explainToGuest(client, task, builtIn) : explainToTeam(client, task, run.id, readable);
+}

@@ -1,0 +1,21 @@
+import type { Tool, Toolbox, ToolContext, ToolResult } from './tool.ts';
+
+export type Around = (tool: Tool, context: ToolContext, run: () => Promise<ToolResult>) => Promise<ToolResult>;
+
+/** The same tools, each of whose calls passes through `around`. */
+export function aroundTools(toolbox: Toolbox, around: Around): Toolbox {
+  const wrapped = new WeakMap<Tool, Tool>();
+  const wrap = (tool: Tool): Tool => {
+    const one = wrapped.get(tool) ?? {
+      ...tool,
+      run: (input, context) => around(tool, context, () => tool.run(input, context)),
+    };
+    wrapped.set(tool, one);
+    return one;
+  };
+  return {
+    ...toolbox,
+    builtIn: toolbox.builtIn.map(wrap),
+    all: async (client) => (await toolbox.all(client)).map(wrap),
+  };
+}
