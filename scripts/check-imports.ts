@@ -8,7 +8,7 @@ const ROWS = [
   ['cli'],
   ['gateway', 'worker', 'dashboard'],
   ['commands'],
-  ['learning', 'records'],
+  ['learning', 'keeping', 'records'],
   ['agent'],
   ['tools'],
   ['memory', 'skills', 'schedules'],

@@ -1,10 +1,9 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
 import type { Clock } from '../base/clock.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import { packagePath } from './files.ts';
+import { migrate } from './migrations.ts';
 
 export type Db = BetterSQLite3Database & { $client: Sqlite.Database };
 
@@ -32,7 +31,7 @@ interface StoreOptions {
 export class SqliteStore implements Store {
   readonly id: string;
   readonly clock: Clock;
-  readonly #options: StoreOptions;
+  #options: StoreOptions;
   #db: Db | undefined;
 
   constructor(options: StoreOptions) {
@@ -63,6 +62,12 @@ export class SqliteStore implements Store {
     this.#db?.$client.close();
     this.#db = undefined;
   }
+
+  /** Work that still holds this store finds it empty from now on, and nothing that it writes is kept. */
+  abandon(): void {
+    this.close();
+    this.#options = { id: this.id, file: ':memory:', clock: this.clock, afterCommit() {} };
+  }
 }
 
 export function openDatabase(file: string, migrations: string): Db {
@@ -82,21 +87,18 @@ export function openDatabase(file: string, migrations: string): Db {
   }
 }
 
-/** `user_version` counts the migrations that a file has had. All that are missing apply together, or none does. */
-function migrate(sqlite: Sqlite.Database, folder: string): void {
-  const scripts = fs
-    .readdirSync(folder)
-    .filter((name) => name.endsWith('.sql'))
-    .sort();
-  const version = () => sqlite.pragma('user_version', { simple: true }) as number;
-  if (version() > scripts.length) throw new Error('a newer Steward wrote it. Upgrade Steward; the file is unchanged.');
-  if (version() === scripts.length) return;
-  sqlite
-    .transaction(() => {
-      for (const name of scripts.slice(version())) sqlite.exec(fs.readFileSync(path.join(folder, name), 'utf8'));
-      sqlite.pragma(`user_version = ${scripts.length}`);
-    })
-    .immediate();
+/**
+ * Erased rows stay in the write-ahead log until it is emptied. A backup that is reading it is not waited for, since
+ * that would stall the bot: this throws, and the caller tries again.
+ */
+export function emptyLog({ db: { $client: sqlite } }: Store): void {
+  const patience = sqlite.pragma('busy_timeout', { simple: true });
+  sqlite.pragma('busy_timeout = 0');
+  try {
+    if (sqlite.pragma('wal_checkpoint(TRUNCATE)', { simple: true })) throw new Error('The database is being read');
+  } finally {
+    sqlite.pragma(`busy_timeout = ${patience}`);
+  }
 }
 
 const MOST_STATEMENTS = 200;

@@ -1,0 +1,38 @@
+// A restored database does not know what was done between its backup and the restore.
+import { eq } from 'drizzle-orm';
+import { getConversation } from './conversations.ts';
+import type { Store } from './database.ts';
+import { latestAsked } from './history.ts';
+import { getRun, type Run, taskOf } from './runs.ts';
+import { firings } from './schedule-schema.ts';
+import { getState, setState } from './state.ts';
+
+/** A folder so named is in a home while a restore fills it. */
+export const RESTORING_PREFIX = '.restoring-';
+
+interface Restored {
+  at: number;
+  /** Approvals that had been given, and whose calls had not ended. */
+  approved: string[];
+}
+
+export const noteRestored = (store: Store, restored: Restored): void =>
+  setState(store, 'restored', JSON.stringify(restored));
+
+const restoredOf = (store: Store): Restored | null => JSON.parse(getState(store, 'restored') ?? 'null');
+
+export const approvedBeforeRestore = (store: Store, approval: string | null): boolean =>
+  restoredOf(store)?.approved.includes(approval ?? '') ?? false;
+
+/** Whether the run works on a request or a due time that the original home may have dealt with. */
+export function askedBeforeRestore(store: Store, run: Run): boolean {
+  const restored = restoredOf(store);
+  if (!restored) return false;
+  const first = getRun(store, taskOf(run)) ?? run;
+  const conversation = getConversation(store, first.conversation);
+  const firing = conversation.brief?.firing;
+  const causedAt = firing
+    ? store.db.select().from(firings).where(eq(firings.id, firing)).get()?.dueAt
+    : latestAsked(store, conversation, 1)[0]?.at;
+  return Math.min(first.startedAt, causedAt ?? first.startedAt) <= restored.at;
+}
