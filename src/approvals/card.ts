@@ -47,7 +47,7 @@ function buttonsOf(client: Client, approval: Approval): Button[] {
   ];
 }
 
-function cardOf(client: Client, approval: Approval, granted = false): Post {
+export function cardOf(client: Client, approval: Approval, granted = false): Post {
   const { language, name, timezone } = client.settings;
   const words = approvalWording[language];
   const pending = approval.state === 'pending';

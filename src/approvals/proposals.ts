@@ -3,7 +3,7 @@
 import { eq } from 'drizzle-orm';
 import { action } from '../base/actions.ts';
 import { DAY } from '../base/clock.ts';
-import type { Place, Sender } from '../base/events.ts';
+import type { Outgoing, Place, Sender } from '../base/events.ts';
 import { newId } from '../base/ids.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
 import type { Client } from '../clients/client.ts';
@@ -23,14 +23,18 @@ export const getProposal = (client: Client, id: string): Proposal | undefined =>
 export const pendingProposals = (client: Client): Proposal[] =>
   client.db.select().from(proposals).orderBy(proposals.expiresAt).all();
 
-export function showProposal(client: Client, { id, kind, title, body }: Proposal, places: Place[]): void {
+export function proposalCard(client: Client, { id, kind, title, body }: Proposal): Outgoing {
   const words = approvalWording[client.settings.language];
   const [yes, no] = kind === 'forget' ? [words.erase, words.cancel] : [words.approve, words.reject];
   const buttons = [
     { label: yes, action: action('accept', client, id), style: kind === 'forget' ? 'danger' : 'primary' } as const,
     { label: no, action: action('decline', client, id) },
   ];
-  postCard(client, id, places, { text: `**${title}** · ${shortId(id)}\n\n${body}`, buttons });
+  return { text: `**${title}** · ${shortId(id)}\n\n${body}`, buttons };
+}
+
+export function showProposal(client: Client, proposal: Proposal, places: Place[]): void {
+  postCard(client, proposal.id, places, proposalCard(client, proposal));
 }
 
 export function propose(client: Client, proposed: Proposed, places: Place[]): Proposal {

@@ -12,7 +12,7 @@ import { describeProblem } from '../clients/settings.ts';
 import { Gateway } from '../gateway/gateway.ts';
 import type { Hooks } from '../gateway/hooks.ts';
 import { channelHost } from '../gateway/host.ts';
-import { serveHttp } from '../gateway/http.ts';
+import type { Routes } from '../gateway/http.ts';
 import { waitingPairings } from '../gateway/pairing.ts';
 import { reportSettings } from '../gateway/settings-watch.ts';
 import { openQueue } from '../queue/open.ts';
@@ -28,6 +28,7 @@ import { Worker } from '../worker/worker.ts';
 import { kits } from './kits.ts';
 import type { Owner } from './requests.ts';
 import { hasSlack } from './variables.ts';
+import { createWeb } from './web.ts';
 
 export interface BotOptions {
   home: string;
@@ -45,8 +46,6 @@ export interface Bot {
   owner: Owner;
   stop(): Promise<void>;
 }
-
-const DEFAULT_PORT = 8787;
 
 async function platformChannels(env: Environment, hostFor: (platform: Platform) => ChannelHost): Promise<Channel[]> {
   const channels: Channel[] = [];
@@ -68,11 +67,6 @@ async function platformChannels(env: Environment, hostFor: (platform: Platform) 
     );
   }
   return channels;
-}
-
-function portOf({ STEWARD_PORT: written = String(DEFAULT_PORT) }: Environment): number {
-  if (/^\d+$/.test(written) && Number(written) <= 65_535) return Number(written);
-  throw new UserError(`STEWARD_PORT is "${written}". It must be a port number, such as ${DEFAULT_PORT}.`);
 }
 
 /** Two installs may share one Redis. */
@@ -115,7 +109,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     const fatal = directory.source.unusable().filter(({ file }) => file === 'steward.yaml');
     if (fatal.length) throw new UserError(fatal.map(describeProblem).join('\n'));
 
-    const gateway = new Gateway(directory, log);
+    const gateway = new Gateway(directory, log, (person, language) => web.link(person, language));
     const hostFor = (platform: Platform) => channelHost(platform, directory, gateway, log);
     const terminal = createTerminalChannel(hostFor('terminal'));
     const connected = platforms ? await platformChannels(env, hostFor) : [];
@@ -134,6 +128,8 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     const worker = new Worker({ directory, queue, channels, kitFor, log }, telemetry);
     closers.push(() => worker.stop());
 
+    const web = createWeb({ directory, kitFor }, log);
+    closers.push(web.close);
     const webhooks = connected.flatMap(({ webhook }) => webhook ?? []);
     if (platforms && (env.STEWARD_PORT || webhooks.length)) {
       const health = () => ({
@@ -147,21 +143,11 @@ export async function startBot(options: BotOptions): Promise<Bot> {
           authorization,
         );
       let hooks: Promise<Hooks> | undefined;
-      const hook: Parameters<typeof serveHttp>[0]['hook'] = async (path, delivery) => {
+      const hook: Routes['hook'] = async (path, delivery) => {
         hooks ??= import('../gateway/hooks.ts').then(({ Hooks }) => new Hooks(directory));
         return (await hooks).receive(path, delivery);
       };
-      closers.push(
-        await serveHttp({
-          host: env.STEWARD_HOST ?? '127.0.0.1',
-          port: portOf(env),
-          webhooks,
-          hook,
-          health,
-          metrics,
-          log,
-        }),
-      );
+      await web.serve({ webhooks, hook, health, metrics });
     }
 
     recoverLibraries(directory, log);
@@ -189,7 +175,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       }),
     );
     log.info({ platforms: [...channels.keys()], clients: directory.settings.clients.size }, 'started');
-    return { terminal, owner: { directory, search, kitFor }, stop };
+    return { terminal, owner: { directory, search, kitFor, dashboardLink: web.link }, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -20,12 +20,18 @@ const COMMANDS: Command[] = [
     load: () => import('./commands/init.ts'),
   },
   { name: 'pair', usage: '[CODE] [--role ROLE] [--client ID]', load: () => import('./commands/pair.ts') },
+  { name: 'dashboard', usage: '', load: () => import('./commands/dashboard.ts') },
   { name: 'doctor', usage: '[--json]', load: () => import('./commands/doctor.ts') },
   { name: 'audit', usage: '[--client ID] [--json]', load: () => import('./commands/audit.ts') },
   {
     name: 'history import',
     usage: 'FILE --client ID [--audience team|shared] [--timezone ZONE] [--date-order dmy|mdy]',
     load: () => import('./commands/history-import.ts'),
+  },
+  {
+    name: 'import',
+    usage: 'KIND [SOURCE] --client ID [--dry-run] [--channels NAMES] [--owner PLATFORM:ID] [--agent ID]',
+    load: () => import('./commands/import.ts'),
   },
   { name: 'recall', usage: '--client ID [--limit N] [--json] [QUERY…]', load: () => import('./commands/recall.ts') },
   { name: 'skills check', usage: 'DIR [--json]', load: () => import('./commands/skills-check.ts') },

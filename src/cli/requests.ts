@@ -15,6 +15,7 @@ import { Directory } from '../clients/directory.ts';
 import type { Environment } from '../clients/environment.ts';
 import { switchPause } from '../commands/pause.ts';
 import type { Desk } from '../commands/skills/desk.ts';
+import type { Linker } from '../gateway/dashboard-link.ts';
 import { invite, pair, waitingPairings } from '../gateway/pairing.ts';
 import { recall } from '../memory/recall.ts';
 import { IMPORT_AUDIENCES, importMessages, publicId } from '../search/import.ts';
@@ -32,6 +33,8 @@ export interface Owner {
   kitFor(client: Client): Kit;
   /** No bot is running, so no timer fires. */
   alone?: boolean;
+  /** Only a running bot has it. */
+  dashboardLink?: Linker;
 }
 
 export function openOwner(home: string, env: Environment): Owner & { close(): Promise<void> } {
@@ -147,12 +150,22 @@ export const requests = {
   audit: request(z.object({ client: z.string().optional() }), async (owner, { client }) =>
     (await import('../records/audit/audit.ts')).audit(owner.directory, client && clientOf(owner, client).id),
   ),
+  dashboard: request(z.object({}), ({ directory, dashboardLink }) =>
+    dashboardLink?.({ id: TERMINAL, name: 'Operator', outsider: false }, directory.settings.install.language),
+  ),
   pairings: request(z.object({}), ({ directory }) => waitingPairings(directory)),
   invite: request(z.object({}), ({ directory }) => ({ code: invite(directory) })),
   importHistory: request(
     z.object({ client: z.string(), audience: z.enum(IMPORT_AUDIENCES), messages: z.array(importedMessage) }),
     (owner, { client, audience, messages }) => importMessages(clientOf(owner, client), audience, messages),
   ),
+  moveIn: request(z.looseObject({ client: z.string() }), async (owner, input) => {
+    const [{ batch }, { writeBatch }] = await Promise.all([
+      import('../importers/items.ts'),
+      import('../importers/write.ts'),
+    ]);
+    return writeBatch(owner.directory, clientOf(owner, input.client), batch.parse(input));
+  }),
   catchUp: request(z.object({ client: z.string() }), (owner, { client }) =>
     owner.search.catchUp(clientOf(owner, client)),
   ),

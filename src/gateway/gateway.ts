@@ -21,6 +21,7 @@ import { say } from '../store/outbox.ts';
 import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
 import { admit, standing } from './admit.ts';
 import { askToChoose, dmClient, keepFirstClient } from './choice.ts';
+import type { Linker } from './dashboard-link.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held.ts';
 import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './lobby.ts';
 import { asSetupRequest } from './onboarding.ts';
@@ -33,10 +34,12 @@ type Arrival = PersonEvent | Invocation;
 export class Gateway {
   readonly #directory: Directory;
   readonly #log: Log;
+  readonly #link: Linker;
 
-  constructor(directory: Directory, log: Log) {
+  constructor(directory: Directory, log: Log, link: Linker) {
     this.#directory = directory;
     this.#log = log;
+    this.#link = link;
   }
 
   accept(inbound: InboundEvent): void {
@@ -143,7 +146,7 @@ export class Gateway {
     const command = event.kind === 'command' && lobbyCommands.get(event.name);
     if (!command) return false;
     const privately = client ? standing(client, event).scope.clientFacing : event.external;
-    this.#answer(event, () => command(this.#directory, event, client), privately);
+    this.#answer(event, () => command(this.#directory, event, client, this.#link), privately);
     return true;
   }
 

@@ -1,4 +1,5 @@
 import http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { codeOf, UserError } from '../base/errors.ts';
 import type { Health } from '../base/health.ts';
 import type { Log } from '../base/log.ts';
@@ -6,15 +7,31 @@ import type { Webhook } from '../channels/channel.ts';
 
 const LARGEST_BODY = 2 ** 21;
 
-interface Options {
-  host: string;
-  port: number;
+export interface Routes {
   webhooks: Webhook[];
   /** Answers everything under /hooks/. */
   hook(path: string, delivery: Parameters<Webhook['handle']>[0]): Promise<Response>;
   health(): Record<string, Health>;
   metrics(authorization: string | undefined): Promise<Response>;
+}
+
+interface Options {
+  host: string;
+  port: number;
+  /** Absent in a server that was started for the dashboard alone. */
+  routes?: Routes;
+  dashboard(request: {
+    method: string;
+    url: string;
+    headers: http.IncomingHttpHeaders;
+    body: Buffer;
+  }): Promise<Response>;
   log: Log;
+}
+
+export interface Listener {
+  port: number;
+  close(): void;
 }
 
 export type Response = Awaited<ReturnType<Webhook['handle']>> & { headers?: Record<string, string> };
@@ -32,8 +49,21 @@ async function readBody(request: http.IncomingMessage): Promise<Buffer | undefin
   return Buffer.concat(chunks);
 }
 
-async function respond({ webhooks, hook, health, metrics }: Options, request: http.IncomingMessage): Promise<Response> {
-  const [path = ''] = (request.url ?? '').split('?');
+/** The rest is discarded until the request's time is up. Closing now could cost the sender this answer. */
+function tooLarge(request: http.IncomingMessage): Response {
+  request.resume();
+  return { status: 413 };
+}
+
+async function respond({ routes, dashboard }: Options, request: http.IncomingMessage): Promise<Response> {
+  const { method = '', url = '', headers } = request;
+  const [path = ''] = url.split('?');
+  if (path === '/dashboard' || path.startsWith('/dashboard/')) {
+    const body = await readBody(request);
+    return body ? dashboard({ method, url, headers, body }) : tooLarge(request);
+  }
+  if (!routes) return { status: 404 };
+  const { webhooks, hook, health, metrics } = routes;
   if (path === '/healthz') {
     const parts = health();
     const ok = Object.values(parts).every((part) => part.ok);
@@ -44,17 +74,13 @@ async function respond({ webhooks, hook, health, metrics }: Options, request: ht
   if (!webhook && !path.startsWith('/hooks/')) return { status: 404 };
   if (request.method !== 'POST') return { status: 405 };
   const body = await readBody(request);
-  if (!body) {
-    // The rest is discarded until the request's time is up. Closing now could cost the sender this answer.
-    request.resume();
-    return { status: 413 };
-  }
+  if (!body) return tooLarge(request);
   const delivery = { headers: request.headers, body };
   return webhook ? webhook.handle(delivery) : hook(path, delivery);
 }
 
-/** Serves /healthz and the platforms' and clients' webhooks. Returns a function that stops it. */
-export async function serveHttp(options: Options): Promise<() => void> {
+/** Serves the dashboard, /healthz, /metrics, and the platforms' and clients' webhooks. */
+export async function serveHttp(options: Options): Promise<Listener> {
   const { host, port, log } = options;
   const server = http.createServer({ requestTimeout: 30_000, headersTimeout: 15_000 }, async (request, response) => {
     const { status, body, contentType, headers } = await respond(options, request).catch((error: unknown): Response => {
@@ -76,8 +102,11 @@ export async function serveHttp(options: Options): Promise<() => void> {
     );
     server.listen(port, host, resolve);
   });
-  return () => {
-    server.close();
-    server.closeAllConnections();
+  return {
+    port: (server.address() as AddressInfo).port,
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
   };
 }

@@ -17,10 +17,11 @@ import { commandMenu, commands } from '../commands/table.ts';
 import { standing } from './admit.ts';
 import { askToChoose, choose, findClient, listOf } from './choice.ts';
 import { costCommands } from './costs.ts';
+import { type Linker, sendDashboardLink } from './dashboard-link.ts';
 import { newClient } from './onboarding.ts';
 import { pressPairing } from './pairing.ts';
 
-type LobbyCommand = (directory: Directory, event: Invocation, client: Client | undefined) => Reply;
+type LobbyCommand = (directory: Directory, event: Invocation, client: Client | undefined, link: Linker) => Reply;
 
 export const languageFor = (directory: Directory, client?: Client) =>
   (client?.settings ?? directory.settings.install).language;
@@ -31,7 +32,10 @@ const help: LobbyCommand = (directory, event, client) => {
   const onSlack = platformOf(event.place.channel) === 'slack';
   const guest = client && standing(client, event).role === 'guest';
   const lines = commandMenu(language)
-    .filter(({ name }) => !guest || (commands.get(name) ?? { guests: !costCommands.has(name) }).guests)
+    .filter(
+      ({ name }) =>
+        !guest || (commands.get(name) ?? { guests: !costCommands.has(name) && name !== 'dashboard' }).guests,
+    )
     .map(({ name, description }) => `- \`${commandMark(event.place.channel)}${name}\` ${description}`);
   return [words.helpIntro, lines.join('\n'), ...(onSlack ? [words.helpSlack] : [])].join('\n\n');
 };
@@ -82,6 +86,10 @@ export const lobbyCommands = new Map<string, LobbyCommand>([
   ['start', help],
   ['whoami', whoami],
   ['client', clientCommand],
+  [
+    'dashboard',
+    (directory, event, client, link) => sendDashboardLink(directory, event, languageFor(directory, client), link),
+  ],
   ...costCommands,
 ]);
 

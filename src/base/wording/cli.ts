@@ -34,9 +34,17 @@ export const cliWording = wording(
         'Check how memory, skills and automation are kept',
         'It answers five questions with findings and fixes, and calls no model. A problem makes the exit status 1.',
       ],
+      dashboard: ['Print a link that signs you in to the dashboard', 'The bot must be running. The link works once.'],
       doctor: [
         'Check the tokens, the model, Redis and the configuration',
         'Each problem comes with its fix, and makes the exit status 1. --json prints one array.',
+      ],
+      import: [
+        'Move in from Hermes, OpenClaw, a Slack or Telegram export, or Markdown',
+        'KIND is hermes, openclaw, slack, telegram or markdown. The source is never changed, and importing twice adds',
+        'nothing. Skills arrive in staging, schedules paused and MCP servers off. --dry-run only reports.',
+        '--channels names further chats to bring, with commas between; "all" is every public one. What was private',
+        "goes to --owner alone. --agent chooses one of OpenClaw's agents.",
       ],
       'history import': [
         "Bring old chats into a client's history",
@@ -254,7 +262,15 @@ export const cliWording = wording(
         'ROLE 可以是 operator、member、approver 或 guest。除 operator 外都需要 --client；只给 --client 即为 member。',
       ],
       audit: ['审计记忆、技能和自动化', '回答五个问题，列出发现和解决办法，不调用模型。有问题时退出码为 1。'],
+      dashboard: ['输出控制台的登录链接', '机器人必须正在运行。链接只能使用一次。'],
       doctor: ['检查令牌、模型、Redis 和配置', '每个问题都附有解决办法；有问题时退出码为 1。--json 输出一个数组。'],
+      import: [
+        '从 Hermes、OpenClaw、Slack 或 Telegram 的导出、Markdown 文件夹迁入',
+        'KIND 是 hermes、openclaw、slack、telegram 或 markdown。不会改动来源，重复导入不会多出内容。',
+        '技能进入待审核区，定时任务处于暂停状态，MCP 服务器不启用。--dry-run 只报告，不导入。',
+        '--channels 指明还要导入的聊天，用逗号分隔，all 表示所有公开频道。原本私密的内容只有 --owner 可见。',
+        '--agent 选择 OpenClaw 的某个 agent。',
+      ],
       'history import': [
         '把旧的聊天记录导入某个客户的历史',
         'FILE 是每行一个 {id, thread, at, speaker, text} 的 JSON Lines 文件，- 表示标准输入。重复导入不会多出记录。',

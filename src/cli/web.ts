@@ -1,0 +1,80 @@
+// Wires the dashboard to HTTP. Its pages load at the first request, and where no server runs, a link starts one.
+import { UserError } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
+import { dashboardLinkWording } from '../base/wording/dashboard-link.ts';
+import type { Environment } from '../clients/environment.ts';
+import { Access, LINK_MINUTES } from '../dashboard/access.ts';
+import type { Dashboard, WebRequest } from '../dashboard/dashboard.ts';
+import type { Services } from '../dashboard/visit.ts';
+import type { Linker } from '../gateway/dashboard-link.ts';
+import { type Listener, type Routes, serveHttp } from '../gateway/http.ts';
+import { lobbyPress } from '../gateway/lobby.ts';
+
+const DEFAULT_PORT = 8787;
+const ANY_FREE_PORT = 0;
+const LOOPBACK = '127.0.0.1';
+
+function portOf({ STEWARD_PORT: written }: Environment): number {
+  if (!written) return DEFAULT_PORT;
+  if (/^\d+$/.test(written) && Number(written) <= 65_535) return Number(written);
+  throw new UserError(`STEWARD_PORT is "${written}". It must be a port number, such as ${DEFAULT_PORT}.`);
+}
+
+const urlHost = (bound: string): string =>
+  bound === '0.0.0.0' || bound === '::' ? LOOPBACK : bound.includes(':') ? `[${bound}]` : bound;
+
+export function createWeb({ directory, kitFor }: Omit<Services, 'lobbyPress'>, log: Log) {
+  const { env, clock } = directory;
+  const host = env.STEWARD_HOST ?? LOOPBACK;
+  const access = new Access(clock);
+  const services: Services = { directory, kitFor, lobbyPress: (event) => lobbyPress(directory, event) };
+  let pages: Promise<Dashboard> | undefined;
+  let listener: Promise<Listener> | undefined;
+  let closed = false;
+
+  async function dashboard(request: WebRequest) {
+    pages ??= import('../dashboard/dashboard.ts').then(({ Dashboard }) => new Dashboard(services, access, log));
+    return (await pages).respond(request);
+  }
+
+  const listen = (port: number, routes?: Routes) => serveHttp({ host, port, routes, dashboard, log });
+
+  async function listenForDashboard(): Promise<Listener> {
+    try {
+      return await listen(portOf(env));
+    } catch (error) {
+      // Where nobody relies on the port, any will do.
+      if (env.STEWARD_PORT || directory.settings.install.public_url) throw error;
+      return listen(ANY_FREE_PORT);
+    }
+  }
+
+  const link: Linker = async (person, language) => {
+    if (closed) throw new UserError(dashboardLinkWording[language].needsBot);
+    listener ??= listenForDashboard();
+    const { port } = await listener.catch((error: unknown) => {
+      listener = undefined;
+      throw error;
+    });
+    const words = dashboardLinkWording[language];
+    const { public_url } = directory.settings.install;
+    return {
+      url: `${public_url ?? `http://${urlHost(host)}:${port}`}/dashboard/enter?token=${access.invite(person)}`,
+      notes: [words.once(LINK_MINUTES), ...(public_url ? [] : [words.local(port)])],
+    };
+  };
+
+  return {
+    link,
+    /** Starts the server now, with health, metrics and webhooks beside the dashboard. */
+    async serve(routes: Routes): Promise<void> {
+      listener = listen(portOf(env), routes);
+      await listener;
+    },
+    async close(): Promise<void> {
+      closed = true;
+      (await listener?.catch(() => undefined))?.close();
+      (await pages)?.close();
+    },
+  };
+}

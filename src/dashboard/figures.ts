@@ -1,0 +1,68 @@
+// Counts and sums, which hold nobody's words. They are plain SQL because they run once for every client.
+import { DAY, HOUR, localDate } from '../base/clock.ts';
+import type { Client } from '../clients/client.ts';
+import { sizeOf } from '../memory/entries.ts';
+import { readEntries, snapshotFile } from '../memory/files.ts';
+import { survey } from './survey.ts';
+
+export const DAYS = 30;
+
+export interface Day {
+  usd: number;
+  /** With those read from the cache. */
+  input: number;
+  cached: number;
+  failed: number;
+}
+
+export const emptyDay = (): Day => ({ usd: 0, input: 0, cached: 0, failed: 0 });
+
+/** Oldest first, ending today. */
+export function lastDays(now: number, timezone: string): string[] {
+  const today = Date.parse(localDate(now, timezone));
+  return Array.from({ length: DAYS }, (_, index) => localDate(today - (DAYS - 1 - index) * DAY, 'UTC'));
+}
+
+/** Every time zone's midnight falls on a quarter of an hour. */
+const QUARTER = HOUR / 4;
+
+export function dailyFigures({ db: { $client: sqlite }, clock, settings: { timezone } }: Client): Map<string, Day> {
+  const since = clock.now() - (DAYS + 1) * DAY;
+  const paid = sqlite
+    .prepare<[string], Day & { day: string }>(
+      `select day, total(usd) usd, total(input + cache_read + cache_write) input, total(cache_read) cached, 0 failed
+       from usage where day >= ? group by day`,
+    )
+    .all(localDate(since, timezone));
+  const failures = sqlite
+    .prepare<[number], { at: number; count: number }>(
+      `select min(started_at) at, count(*) count from runs
+       where state = 'failed' and started_at >= ? group by started_at / ${QUARTER}`,
+    )
+    .all(since);
+  const days = new Map<string, Day>(paid.map((row) => [row.day, row]));
+  for (const { at, count } of failures) {
+    const date = localDate(at, timezone);
+    const day = days.get(date) ?? emptyDay();
+    days.set(date, { ...day, failed: day.failed + count });
+  }
+  return days;
+}
+
+export const surveyFigures = survey(dailyFigures);
+
+export const surveyWaiting = survey(({ db }) =>
+  Boolean(
+    db.$client
+      .prepare<[], { waits: number }>(
+        `select exists(select 1 from approvals where state = 'pending') or exists(select 1 from proposals)
+           or exists(select 1 from skill_candidates where state = 'staged')
+           or exists(select 1 from outbox where topic is not null and open and post ->> 'buttons' is not null) waits`,
+      )
+      .get()?.waits,
+  ),
+);
+
+/** The team's snapshot, as a share of its budget. */
+export const memoryFill = (client: Client): number =>
+  sizeOf(readEntries(client, snapshotFile(client, 'team'))) / client.settings.memory.snapshot_chars;

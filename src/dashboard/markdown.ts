@@ -1,0 +1,53 @@
+// A card's Markdown. HTML stays text, and a link or image shows its address and is never followed or fetched.
+import { Lexer, type MarkedToken, type Token } from 'marked';
+import { type Content, type Html, html } from './html.ts';
+
+/** Parsing can take time that grows with the square of a hostile text's length. */
+const LONGEST_PARSED = 6000;
+const MARKS: Record<string, string> = { '+': 'added', '-': 'removed' };
+
+export const diffBlock = (text: string): Html =>
+  html`<pre class="diff" tabindex="0">${text.split('\n').map((line) => html`<span class="${MARKS[line[0] ?? '']}">${line || ' '}</span>`)}</pre>`;
+
+export const textBlock = (text: string): Html => html`<pre tabindex="0">${text}</pre>`;
+
+const all = (tokens: Token[] = []): Content => (tokens as MarkedToken[]).map(one);
+
+function one(token: MarkedToken): Content {
+  switch (token.type) {
+    case 'space':
+      return '';
+    case 'paragraph':
+      return html`<p>${all(token.tokens)}</p>`;
+    case 'heading':
+      return html`<p><strong>${all(token.tokens)}</strong></p>`;
+    case 'strong':
+      return html`<strong>${all(token.tokens)}</strong>`;
+    case 'em':
+      return html`<em>${all(token.tokens)}</em>`;
+    case 'codespan':
+      return html`<code>${token.text}</code>`;
+    case 'code':
+      return token.lang === 'diff' ? diffBlock(token.text) : textBlock(token.text);
+    case 'list':
+      return token.ordered
+        ? html`<p>${token.raw}</p>`
+        : html`<ul>${token.items.map((item) => html`<li>${all(item.tokens)}</li>`)}</ul>`;
+    case 'text':
+      return token.tokens ? all(token.tokens) : token.raw;
+    case 'escape':
+      return token.text;
+    case 'table':
+      return textBlock(token.raw);
+    default:
+      return token.raw;
+  }
+}
+
+const FENCE = /^(`{3,})\w*\n[\s\S]*?\n\1$/gm;
+
+/** Code blocks are cheap to parse, however long. */
+export const markdown = (text: string): Html =>
+  text.replace(FENCE, '').length > LONGEST_PARSED
+    ? textBlock(text)
+    : html`<div class="prose">${all(new Lexer({ gfm: true }).lex(text))}</div>`;

@@ -1,0 +1,76 @@
+// Reads something from many clients' databases, one between each turn of the event loop, so that replies go on.
+// An answer is kept until that database's files change.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { localDate } from '../base/clock.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import type { ClientSettings } from '../clients/settings.ts';
+import { fileStamp } from '../store/files.ts';
+import { busyClients } from './visit.ts';
+
+/** After this long a page shows what has been read, and says so. The reading goes on. */
+const PATIENCE_MS = 120;
+
+export interface Surveyed<Value> {
+  values: Map<string, Value>;
+  unread: number;
+  /** The names of clients whose database cannot be read. */
+  broken: string[];
+}
+
+export function survey<Value>(read: (client: Client) => Value) {
+  const kept = new WeakMap<Client, { stamp: string; value: Value }>();
+
+  function stampOf({ folder, clock, settings }: Client): string {
+    const file = path.join(folder, 'client.db');
+    return `${fileStamp(file)} ${fileStamp(`${file}-wal`)} ${localDate(clock.now(), settings.timezone)}`;
+  }
+
+  async function readAll(directory: Directory, clients: ClientSettings[], found: Surveyed<Value>): Promise<void> {
+    let busy = busyClients(directory);
+    for (const { id, name } of clients.toSorted((a, b) => Number(busy.has(b.id)) - Number(busy.has(a.id)))) {
+      try {
+        const client = directory.client(id);
+        if (!client || !fs.existsSync(path.join(client.folder, 'client.db'))) continue;
+        const earlier = kept.get(client);
+        if (earlier && !busy.has(id) && earlier.stamp === stampOf(client)) {
+          found.values.set(id, earlier.value);
+          continue;
+        }
+        const value = read(client);
+        found.values.set(id, value);
+        if (busy.has(id)) kept.delete(client);
+        else {
+          directory.release(id);
+          kept.set(client, { stamp: stampOf(client), value });
+        }
+      } catch {
+        found.broken.push(name);
+      } finally {
+        found.unread--;
+      }
+      await breathe();
+      // The bot has stopped, and no longer owns the home.
+      if (stopped.has(directory)) return;
+      busy = busyClients(directory);
+    }
+  }
+
+  return async (directory: Directory, clients: ClientSettings[]): Promise<Surveyed<Value>> => {
+    const found: Surveyed<Value> = { values: new Map(), unread: clients.length, broken: [] };
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, PATIENCE_MS);
+      void readAll(directory, clients, found).then(() => {
+        clearTimeout(timer);
+        resolve();
+      });
+    });
+    return { ...found, values: new Map(found.values) };
+  };
+}
+
+const stopped = new WeakSet<Directory>();
+
+export const stopSurveys = (directory: Directory): void => void stopped.add(directory);

@@ -1,0 +1,104 @@
+// One request by one person, with their roles as they are now. Pages reach clients only through it.
+import { eq } from 'drizzle-orm';
+import type { Audience } from '../base/audience.ts';
+import type { PressEvent, Sender } from '../base/events.ts';
+import type { Address } from '../base/ids.ts';
+import { dashboardWording } from '../base/wording/dashboard.ts';
+import type { Language } from '../base/wording/language.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import { isOperator, mayDecide } from '../clients/roles.ts';
+import type { ClientSettings } from '../clients/settings.ts';
+import type { Reply } from '../commands/command.ts';
+import type { Conversation } from '../store/conversations.ts';
+import { firings } from '../store/schedule-schema.ts';
+import type { Kit } from '../tools/tool.ts';
+import type { Session } from './access.ts';
+import type { Html } from './html.ts';
+
+export interface Services {
+  directory: Directory;
+  kitFor(client: Client): Kit;
+  /** The gateway's handler of presses that belong to no client. */
+  lobbyPress(event: PressEvent): Reply;
+}
+
+export interface Page {
+  title: string;
+  body: Html;
+  /** The client that it is about. */
+  client?: Client;
+}
+
+/** What is missing and what is forbidden look alike. */
+export class NotFound extends Error {}
+
+export function clientsDecidedBy({ settings: { install, clients } }: Directory, person: Address): ClientSettings[] {
+  return [...clients.values()].filter((settings) => mayDecide({ settings, operators: install.operators }, person));
+}
+
+export class Visit {
+  readonly directory: Directory;
+  readonly person: Sender;
+  readonly operator: boolean;
+  readonly clients: ClientSettings[];
+  readonly language: Language;
+  readonly audiences: Audience[];
+  readonly #opened = new Set<string>();
+
+  constructor(
+    readonly services: Services,
+    readonly session: Session,
+    readonly page: string,
+    readonly query: URLSearchParams,
+  ) {
+    this.directory = services.directory;
+    const { install } = this.directory.settings;
+    this.person = session.person;
+    this.operator = isOperator(install, this.person.id);
+    this.clients = clientsDecidedBy(this.directory, this.person.id);
+    this.language = session.language ?? ((this.operator ? undefined : this.clients[0]) ?? install).language;
+    this.audiences = ['team', 'shared', `private:${this.person.id}`];
+  }
+
+  get words() {
+    return dashboardWording[this.language];
+  }
+
+  param(name: string): string {
+    return this.query.get(name) ?? '';
+  }
+
+  findClient(id: string): Client | undefined {
+    const client = this.clients.some((one) => one.id === id) ? this.directory.client(id) : undefined;
+    if (client) this.#opened.add(id);
+    return client;
+  }
+
+  client(id = this.param('client')): Client {
+    const client = this.findClient(id);
+    if (!client) throw new NotFound();
+    return client;
+  }
+
+  sees(audience: Audience): boolean {
+    return this.audiences.includes(audience);
+  }
+
+  /** A schedule that was set up in a DM works from that DM's words, wherever it posts. */
+  reads(client: Client, { audience, brief }: Pick<Conversation, 'audience' | 'brief'>): boolean {
+    if (!this.sees(audience)) return false;
+    const firing = brief?.firing && client.db.select().from(firings).where(eq(firings.id, brief.firing)).get();
+    return !firing || this.sees(firing.plan.origin.audience);
+  }
+
+  /** Closes the databases that only this request needed. */
+  end(): void {
+    const busy = busyClients(this.directory);
+    for (const id of this.#opened) if (!busy.has(id)) this.directory.release(id);
+  }
+}
+
+/** Those with a recent commit. The worker closes their databases itself. */
+export const busyClients = ({ due }: Directory): Set<string> =>
+  new Set(due.entries().flatMap(([id, at]) => (at === 0 ? [id] : [])));
