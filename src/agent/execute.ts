@@ -16,6 +16,7 @@ import type { Preview } from '../store/client-schema.ts';
 import { addHistory } from '../store/history.ts';
 import { retireCard } from '../store/outbox.ts';
 import { noteSkills } from '../store/outcomes.ts';
+import { approvedBeforeRestore, askedBeforeRestore } from '../store/restored.ts';
 import { type Run, updateRun } from '../store/runs.ts';
 import { traceTool } from '../store/trace.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
@@ -81,6 +82,7 @@ async function reasonToAsk(
   if (tool.asksAfterOutsideText && context.sources.length) return 'outside';
   const own = await tool.asks?.(input, context);
   if (own === 'outside') return own;
+  if (tool.effect === 'once' && askedBeforeRestore(turn.client, run)) return 'unknown';
   // A subagent acts under the run that it works for.
   const runs = run.origin === 'subagent' && run.parent ? [run.id, run.parent] : [run.id];
   if (turn.conversation.brief?.schedule) runs.push(turn.conversation.brief.schedule);
@@ -117,6 +119,8 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
   let digest: string;
   try {
     why = call.state === 'approved' ? undefined : await reasonToAsk(round, call, tool, parsed.data);
+    if (tool.effect === 'once' && call.state === 'approved' && approvedBeforeRestore(turn.client, call.approval))
+      why = 'unknown';
     if (!why && call.state !== 'approved') return go;
     digest = callDigest(tool.name, call.input, await tool.target?.(parsed.data, context));
   } catch (error) {

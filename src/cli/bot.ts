@@ -25,6 +25,7 @@ import { toolFamilies } from '../tools/catalogue.ts';
 import type { Tool } from '../tools/tool.ts';
 import { toolboxOf } from '../tools/toolbox.ts';
 import { Worker } from '../worker/worker.ts';
+import { keeping, refuseUnfitHome } from './keeping.ts';
 import { kits } from './kits.ts';
 import type { Owner } from './requests.ts';
 import { hasSlack } from './variables.ts';
@@ -95,6 +96,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
   const own = ({ name }: Tool) => !tools.some((tool) => tool.name === name);
   const families = toolFamilies({ clock, log }).map((family) => ({ ...family, tools: family.tools.filter(own) }));
   const toolbox = toolboxOf([...families, { tools }]);
+  refuseUnfitHome(home);
   const directory = new Directory(
     home,
     env,
@@ -174,6 +176,8 @@ export async function startBot(options: BotOptions): Promise<Bot> {
         waitingPairings(directory);
       }),
     );
+    const keeper = keeping(directory, log);
+    closers.push(keeper.stop, every(30 * SECOND, options, keeper.tend, 10 * SECOND));
     log.info({ platforms: [...channels.keys()], clients: directory.settings.clients.size }, 'started');
     return { terminal, owner: { directory, search, kitFor, dashboardLink: web.link }, stop };
   } catch (error) {

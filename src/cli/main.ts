@@ -56,6 +56,11 @@ const COMMANDS: Command[] = [
   { name: 'pause', usage: '[--client ID]', load: () => import('./commands/pause.ts') },
   { name: 'resume', usage: '[--client ID]', load: () => import('./commands/resume.ts') },
   { name: 'statement', usage: '[MONTH] [--client ID] [--out FILE]', load: () => import('./commands/statement.ts') },
+  { name: 'backup', usage: 'FILE', load: () => import('./commands/backup.ts') },
+  { name: 'restore', usage: 'FILE [--check]', load: () => import('./commands/restore.ts') },
+  { name: 'client export', usage: 'ID FILE', load: () => import('./commands/client-export.ts') },
+  { name: 'client import', usage: 'FILE', load: () => import('./commands/client-import.ts') },
+  { name: 'client erase', usage: 'ID [--yes]', load: () => import('./commands/client-erase.ts') },
   { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
 ];
 

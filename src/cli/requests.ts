@@ -153,6 +153,12 @@ export const requests = {
   dashboard: request(z.object({}), ({ directory, dashboardLink }) =>
     dashboardLink?.({ id: TERMINAL, name: 'Operator', outsider: false }, directory.settings.install.language),
   ),
+  adoptClient: request(z.object({ id: z.string(), folder: z.string() }), async ({ directory }, unpacked) =>
+    (await import('../keeping/adopt.ts')).adoptClient(directory, unpacked),
+  ),
+  eraseClient: request(z.object({ id: z.string() }), async ({ directory, search, alone }, { id }) =>
+    (await import('../keeping/erase.ts')).eraseClient(directory, id, !alone).finally(() => search.dropCatalogues()),
+  ),
   pairings: request(z.object({}), ({ directory }) => waitingPairings(directory)),
   invite: request(z.object({}), ({ directory }) => ({ code: invite(directory) })),
   importHistory: request(

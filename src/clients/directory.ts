@@ -120,6 +120,14 @@ export class Directory {
     this.#clients.get(id)?.close();
   }
 
+  /** The client is being erased. Late work must not bring its folder back, so it is pointed at `folder`. */
+  abandon(id: string, folder: string): void {
+    const client = this.#clients.get(id);
+    client?.abandon();
+    if (client) client.folder = folder;
+    this.#clients.delete(id);
+  }
+
   close(): void {
     for (const client of this.#clients.values()) client.close();
     this.install.close();
@@ -128,7 +136,7 @@ export class Directory {
 
 class ClientHandle extends SqliteStore implements Client {
   readonly home: string;
-  readonly folder: string;
+  folder: string;
   readonly #directory: Directory;
   #settings: ClientSettings;
 

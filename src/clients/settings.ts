@@ -86,6 +86,23 @@ export interface MemoryProviderSettings {
   erase?: McpCall;
 }
 
+/** Each is the age past which that kind goes. `days` stands for those that are not given. */
+export interface Retention {
+  days?: number;
+  history_days?: number;
+  transcript_days?: number;
+  run_days?: number;
+  case_days?: number;
+  file_days?: number;
+}
+
+export interface Backups {
+  every_hours?: number;
+  keep: number;
+  /** Relative to the home. */
+  folder: string;
+}
+
 /** What steward.yaml sets and a client.yaml may override, key by key. */
 export interface CommonSettings {
   review_channel?: Address;
@@ -102,6 +119,7 @@ export interface CommonSettings {
   schedules: { require_trial: boolean };
   /** Whether messages that do not address the bot are kept as history. */
   keep_history: boolean;
+  retention: Retention;
   memory: {
     snapshot_chars: number;
     profile_chars: number;
@@ -163,6 +181,7 @@ export interface CommonSettings {
 
 export interface InstallSettings extends CommonSettings {
   operators: Address[];
+  backups: Backups;
   weekly_report: boolean;
   /** Caps on all clients together. */
   budget: Budget;

@@ -130,6 +130,11 @@ export class Search {
     return this.#indexer.catchUp(client);
   }
 
+  /** A client is gone, and another of its name must not find its rows. */
+  dropCatalogues(): void {
+    this.#catalogues.clear();
+  }
+
   async close(): Promise<void> {
     this.#indexer.close();
     this.#catalogues.clear();

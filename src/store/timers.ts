@@ -9,6 +9,8 @@ export type TimerKind =
   | 'idle'
   | 'review'
   | 'consolidate'
+  | 'retain'
+  | 'restored'
   | 'purge'
   | 'schedule'
   | 'firing'

@@ -1,11 +1,13 @@
 import PQueue from 'p-queue';
 import { restConversation, reviewWhenQuiet } from '../agent/quiet.ts';
-import { expireApproval } from '../approvals/approvals.ts';
+import { expireApproval, pendingApprovals } from '../approvals/approvals.ts';
+import { refreshCard } from '../approvals/card.ts';
 import { expireProposal } from '../approvals/proposals.ts';
 import type { Library } from '../clients/client.ts';
 import type { Occasion } from '../learning/checkpoint.ts';
 import { consolidate } from '../memory/consolidate.ts';
 import { fireIfDue } from '../schedules/calendar.ts';
+import { emptyLog } from '../store/database.ts';
 import type { TimerKind } from '../store/timers.ts';
 import { checkBackground } from '../tools/sandbox/background.ts';
 import type { Kit } from '../tools/tool.ts';
@@ -64,7 +66,13 @@ export function timerHandlers(
     ),
     provider: async ({ client, search, log, toolbox: { connectMemory: connect } }, _, closing) =>
       connect && (await import('../memory/providers/sync.ts')).syncProviders({ client, connect, closing }, search, log),
-    // Erased rows stay in the write-ahead log until it is emptied.
-    purge: ({ client }) => client.db.$client.pragma('wal_checkpoint(TRUNCATE)'),
+    retain: inTurn(async ({ client, search }, _, closing) =>
+      (await import('../keeping/retain.ts')).retain(client, search, closing),
+    ),
+    restored: ({ client }) =>
+      client.commit(() => {
+        for (const approval of pendingApprovals(client)) refreshCard(client, approval);
+      }),
+    purge: ({ client }) => emptyLog(client),
   };
 }

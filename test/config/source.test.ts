@@ -35,6 +35,8 @@ test('an empty home has the defaults', () => {
     tools: {},
     approvals: { expire_days: 7, separate_approver: false },
     keep_history: true,
+    retention: {},
+    backups: { keep: 7, folder: 'backups' },
     skills: { sources: [] },
     schedules: { require_trial: false },
     memory: { snapshot_chars: 2200, profile_chars: 1375, review_minutes: 20 },

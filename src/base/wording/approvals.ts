@@ -31,7 +31,7 @@ export const approvalWording = wording(
     expires: (time: string, id: string) => `Expires ${time} · id ${id}`,
     outside: (sources: string) => `This follows outside text, from: ${sources}`,
     unknown:
-      'The bot stopped while this call was running, so it may have taken effect. Check before you approve it again.',
+      'The bot stopped during this call or was restored from a backup, so it may have taken effect. Check before you approve.',
     attached: 'Only the start is shown. The attached file has the whole call.',
     attachment: (id: string) => `The whole call of approval ${id}`,
     waiting: (tool: string) => `\`${tool}\` is waiting for approval. I will go on once it is decided.`,
@@ -79,7 +79,7 @@ export const approvalWording = wording(
     allowedForRun: (tool) => `该任务后续的 \`${tool}\` 也已一并允许。`,
     expires: (time, id) => `${time} 过期 · 编号 ${id}`,
     outside: (sources) => `此前读取过外部内容，来源：${sources}`,
-    unknown: '执行这项操作时机器人中断了，操作可能已经生效。再次批准前请先核实。',
+    unknown: '机器人在执行这项操作时中断过，或是从备份恢复的，操作可能已经生效。批准前请先核实。',
     attached: '这里只显示开头，完整内容见附件。',
     attachment: (id) => `审批 ${id} 的完整内容`,
     waiting: (tool) => `\`${tool}\` 正在等待审批，有结果后我会继续。`,

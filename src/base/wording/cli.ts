@@ -1,3 +1,4 @@
+import { keepingWording } from './keeping.ts';
 import { wording } from './language.ts';
 import { skillWording } from './skills.ts';
 
@@ -100,6 +101,7 @@ export const cliWording = wording(
         "Print a month's cost by client as CSV",
         'MONTH is YYYY-MM or last; without it, this month. --out writes a file.',
       ],
+      ...keepingWording.en.help,
       'slack manifest': [
         'Print the manifest for creating the Slack app',
         "It uses Socket Mode, or HTTP when --url gives the bot's public HTTPS address.",
@@ -319,6 +321,7 @@ export const cliWording = wording(
       pause: ['暂停全部工作，或某个客户的工作', '消息会保留，重启后暂停依然有效。'],
       resume: ['解除全部暂停，或某个客户的暂停'],
       statement: ['以 CSV 输出某月各客户的费用', 'MONTH 写成 YYYY-MM 或 last，默认为本月。--out 写入文件。'],
+      ...keepingWording.zh.help,
       'slack manifest': [
         '输出用于创建 Slack 应用的清单',
         '默认使用 Socket Mode；用 --url 给出机器人的公网 HTTPS 地址则改用 HTTP。',

@@ -26,6 +26,7 @@ import {
   textList,
 } from './fields.ts';
 import { github } from './github.ts';
+import { backups, retention } from './keeping.ts';
 import { inheritedServers, installMcp, isMcpToolName, mcp } from './mcp.ts';
 import { media } from './media.ts';
 import { memoryProvider } from './memory-provider.ts';
@@ -94,6 +95,7 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
   approvals: section({ expire_days: field(duration, 7), separate_approver: field(flag, false) }),
   schedules: section({ require_trial: field(flag, false) }),
   keep_history: field(flag, true),
+  retention,
   memory: section<CommonSettings['memory']>({
     snapshot_chars: field(count, 2200),
     profile_chars: field(count, 1375),
@@ -135,6 +137,7 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
 
 const INSTALL_FIELDS: Fields<Omit<InstallSettings, keyof CommonSettings>> = {
   operators: addresses,
+  backups,
   weekly_report: field(flag, true),
   budget,
 };

@@ -1,0 +1,19 @@
+// A scheduled backup, in a process of its own: its work, its memory and its waits for the disk are not the bot's.
+import { setPriority } from 'node:os';
+import { messageOf } from '../base/errors.ts';
+import { keepingWording } from '../base/wording/keeping.ts';
+import { backUp } from './backup.ts';
+import { exitOnSignals } from './scratch.ts';
+
+const [home = '', file = '', now, language] = process.argv.slice(2);
+exitOnSignals();
+process.once('disconnect', () => process.exit(1));
+try {
+  setPriority(19);
+} catch {
+  // Some sandboxes forbid it, and the backup is as good without.
+}
+const outcome = await backUp(home, file, Number(now), keepingWording[language === 'zh' ? 'zh' : 'en']).catch(
+  (error: unknown) => ({ error: messageOf(error) }),
+);
+process.send?.(outcome, () => process.exit());

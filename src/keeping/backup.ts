@@ -1,0 +1,13 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { UserError } from '../base/errors.ts';
+import type { KeepingWording } from '../base/wording/keeping.ts';
+import { newLabel } from './format.ts';
+import { type Written, writeArchive } from './write.ts';
+
+/** It takes no lock and asks nothing of a running bot, which goes on writing. */
+export async function backUp(home: string, file: string, now: number, say: KeepingWording): Promise<Written> {
+  if (!['steward.db', 'steward.yaml', 'clients'].some((name) => fs.existsSync(path.join(home, name))))
+    throw new UserError(say.noHome(home));
+  return writeArchive({ kind: 'home', folder: home, label: newLabel(now) }, file, say);
+}
