@@ -151,7 +151,7 @@ test("subagents stop at their parent's cap, with one notice", async (t) => {
   await world.sees('spending cap');
   await world.settle();
   assert.ok(children().length <= 4, `${children().length} calls of four cents under a cap of ten`);
-  assert.equal(world.shown('budget').length, 1);
+  assert.equal(world.shown('is spent').length, 1);
 });
 
 test('/forget reaches a result that waits for the other tasks, though nothing else holds it', async (t) => {
