@@ -15,8 +15,8 @@ type Row = Record<string, string | null>;
 export function eraseTraces(sqlite: Sqlite.Database, { id, name, channels }: Traces): void {
   const run = (source: string, ...values: unknown[]) => sqlite.prepare(source).run(...values);
   const all = (source: string, ...values: unknown[]) => sqlite.prepare<unknown[], Row>(source).all(...values);
-  const tables = all("SELECT name FROM sqlite_schema WHERE type = 'table'").map((row) => row.name);
-  const has = (table: string | null, column: string) =>
+  const tables = all("SELECT name FROM sqlite_schema WHERE type = 'table'").map((row) => String(row.name));
+  const has = (table: string, column: string) =>
     all('SELECT 1 FROM pragma_table_info(?) WHERE name = ?', table, column).length > 0;
   const names = (text: string | null | undefined) =>
     [id, name, literal(name), ...channels].some((word) => hasPhrase(text ?? '', word));

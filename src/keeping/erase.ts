@@ -7,6 +7,7 @@ import { SECOND, sleep } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import { cliWording } from '../base/wording/cli.ts';
 import { keepingWording } from '../base/wording/keeping.ts';
+import { providerWording } from '../base/wording/providers.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { allBackground } from '../store/background.ts';
@@ -15,6 +16,7 @@ import { emptyLog } from '../store/database.ts';
 import { listFolder } from '../store/files.ts';
 import { migrationCopies } from '../store/migrations.ts';
 import { openRuns } from '../store/runs.ts';
+import { eraseAtProvider } from './erase-provider.ts';
 import { eraseTraces, type Traces } from './erase-traces.ts';
 import { isClientId } from './format.ts';
 import { remove } from './scratch.ts';
@@ -69,7 +71,12 @@ function linkedPlaces(folder: string): string[] {
 }
 
 /** Returns what remains. `working` is whether a bot is running here. */
-export async function eraseClient(directory: Directory, id: string, working: boolean): Promise<string[]> {
+export async function eraseClient(
+  directory: Directory,
+  id: string,
+  working: boolean,
+  force = false,
+): Promise<string[]> {
   const { home, install, clock } = directory;
   const { language } = directory.settings.install;
   const say = keepingWording[language];
@@ -79,6 +86,7 @@ export async function eraseClient(directory: Directory, id: string, working: boo
   const client = directory.client(id);
   const { name = id, channels = [], shared_channels = [] } = client?.settings ?? {};
   const traces = { id, name, channels: [...channels, ...shared_channels] };
+  const atProvider = await eraseAtProvider(client, providerWording[language], force);
   if (client && working && stopAllWork(client)) await sleep(clock, WIND_DOWN);
 
   directory.abandon(id, doomed);
@@ -89,7 +97,11 @@ export async function eraseClient(directory: Directory, id: string, working: boo
   directory.reload();
   directory.due.set(id, Number.POSITIVE_INFINITY);
   install.commit(() => eraseTraces(install.db.$client, traces));
-  const remains = [...say.remains, ...(fs.existsSync(doomed) ? linkedPlaces(doomed).map(say.remainsAt) : [])];
+  const remains = [
+    ...say.remains,
+    ...atProvider,
+    ...(fs.existsSync(doomed) ? linkedPlaces(doomed).map(say.remainsAt) : []),
+  ];
   for (const copy of migrationCopies(home)) {
     try {
       cleanCopy(copy, traces);

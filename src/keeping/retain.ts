@@ -5,6 +5,7 @@ import { clearTranscript, endSegment, outsideSources, readTranscript } from '../
 import { DAY } from '../base/clock.ts';
 import type { Client } from '../clients/client.ts';
 import type { Retention } from '../clients/settings.ts';
+import { sendSoon } from '../memory/providers/spaces.ts';
 import type { Search } from '../search/search.ts';
 import { statement } from '../search/tables.ts';
 import { messages } from '../store/client-schema.ts';
@@ -56,7 +57,10 @@ const dropHistory = (night: Night, before: number) =>
          (SELECT channel, coalesce(thread, '') FROM conversations WHERE brief IS NULL AND id IN (${BUSY}))
        AND coalesce(run, '') NOT IN (SELECT id FROM runs WHERE conversation IN (${BUSY}))`,
     [before],
-    (ids) => night.search.erase(night.client, ids),
+    (ids) => {
+      night.search.erase(night.client, ids);
+      sendSoon(night.client);
+    },
   );
 
 /** A transcript's rows have no time, so each night notes how far their ids have got. Returns the last that is too old. */
@@ -75,7 +79,10 @@ function trimTranscript(client: Client, id: string, before: number, lastOld: num
   const first = readTranscript(talk).find(
     (row) => row.id > lastOld && row.role === 'user' && row.parts.every(({ type }) => type === 'text'),
   );
-  if (!first || talk.conversation.activeAt < before) return clearTranscript(talk);
+  if (!first || talk.conversation.activeAt < before) {
+    clearTranscript(talk);
+    return;
+  }
   // What the model wrote since may carry the dropped outside text on.
   const outside = outsideSources(talk);
   client.db
