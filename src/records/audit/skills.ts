@@ -1,6 +1,7 @@
 import { DAY } from '../../base/clock.ts';
 import type { Client, Library } from '../../clients/client.ts';
 import type { Directory } from '../../clients/directory.ts';
+import { shortId } from '../../skills/card.ts';
 import { allRecords } from '../../skills/ledger.ts';
 import { activeSkills, brokenSkills } from '../../skills/library.ts';
 import { candidatesIn } from '../../skills/staging.ts';
@@ -13,10 +14,18 @@ const LONGEST_IDLE_DAYS = 90;
 export function checkLedger(sheet: Sheet, library: Library): void {
   const daysSince = (at: number) => Math.floor((library.store.clock.now() - at) / DAY);
   const command = sheet.command('skills');
-  for (const { id, name, state, at } of candidatesIn(library, ['staged', 'deferred'])) {
+  for (const candidate of candidatesIn(library, ['staged', 'deferred'])) {
+    const { name, state, at } = candidate;
     sheet.count();
     if (daysSince(at) >= LONGEST_WAIT_DAYS)
-      sheet.add(state === 'staged' ? 'problem' : 'advice', name, 'waitingSkill', daysSince(at), command, id);
+      sheet.add(
+        state === 'staged' ? 'problem' : 'advice',
+        name,
+        'waitingSkill',
+        daysSince(at),
+        command,
+        shortId(candidate),
+      );
   }
   for (const { name, hash, pinned, stale, touchedAt } of allRecords(library)) {
     if (hash && !pinned && !name.startsWith('core/') && (stale || daysSince(touchedAt) >= LONGEST_IDLE_DAYS))
