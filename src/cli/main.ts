@@ -60,7 +60,7 @@ const COMMANDS: Command[] = [
   { name: 'restore', usage: 'FILE [--check]', load: () => import('./commands/restore.ts') },
   { name: 'client export', usage: 'ID FILE', load: () => import('./commands/client-export.ts') },
   { name: 'client import', usage: 'FILE', load: () => import('./commands/client-import.ts') },
-  { name: 'client erase', usage: 'ID [--yes]', load: () => import('./commands/client-erase.ts') },
+  { name: 'client erase', usage: 'ID [--yes] [--force]', load: () => import('./commands/client-erase.ts') },
   { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
 ];
 

@@ -156,8 +156,12 @@ export const requests = {
   adoptClient: request(z.object({ id: z.string(), folder: z.string() }), async ({ directory }, unpacked) =>
     (await import('../keeping/adopt.ts')).adoptClient(directory, unpacked),
   ),
-  eraseClient: request(z.object({ id: z.string() }), async ({ directory, search, alone }, { id }) =>
-    (await import('../keeping/erase.ts')).eraseClient(directory, id, !alone).finally(() => search.dropCatalogues()),
+  eraseClient: request(
+    z.object({ id: z.string(), force: z.boolean().optional() }),
+    async ({ directory, search, alone }, { id, force }) =>
+      (await import('../keeping/erase.ts'))
+        .eraseClient(directory, id, !alone, force)
+        .finally(() => search.dropCatalogues()),
   ),
   pairings: request(z.object({}), ({ directory }) => waitingPairings(directory)),
   invite: request(z.object({}), ({ directory }) => ({ code: invite(directory) })),

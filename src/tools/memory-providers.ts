@@ -63,7 +63,7 @@ export function memoryProviderFamily(options: { clock: Clock; log: Log }): ToolF
 
 /**
  * Erases all that any provider holds for a client, also one that it has left. Call it while the client's database and
- * `.env` still exist. It throws a `UserError` if something is left, and can be called again.
+ * `.env` still exist. It throws `StillHeld` if something is left, and can be called again.
  */
 export async function eraseProviderMemory(client: Client, log: Log): Promise<void> {
   const { eraseEverySpace } = await import('../memory/providers/sync.ts');

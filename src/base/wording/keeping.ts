@@ -15,7 +15,7 @@ export const keepingWording = wording(
       'client import': ['Add a client from an export', 'It verifies the archive first, and never replaces a client.'],
       'client erase': [
         'Erase a client for good, and say what remains elsewhere',
-        'It asks you to type the id. Without a terminal, give --yes.',
+        'It asks you to type the id. Without a terminal, give --yes. --force goes on if its memory provider is down.',
       ],
     },
     noHome: (home: string) => `There is no Steward home at ${home}. Set STEWARD_HOME to the one that you mean.`,
@@ -56,7 +56,7 @@ export const keepingWording = wording(
     erased: (id: string) => `Erased the client ${id}. What remains:`,
     remains: [
       'backups and exports made before now, wherever they are kept',
-      'messages in Slack and Telegram, and what model providers, memory providers and MCP servers hold',
+      "messages in Slack and Telegram, what model providers and MCP servers hold, and memory providers' logs",
       "logs, the shared skills with their audit log, and people's own preferences in people/",
       "its spending, as part of the install's daily totals",
     ],
@@ -71,7 +71,10 @@ export const keepingWording = wording(
       restore: ['把备份恢复到空的主目录', '会先校验整个归档。--check 只做校验，不要求主目录为空。'],
       'client export': ['把一个客户写入归档文件', '不含它的 .env、mcp 和 browser 文件夹。'],
       'client import': ['从导出文件添加客户', '会先校验归档，且绝不覆盖已有客户。'],
-      'client erase': ['永久抹除一个客户，并说明别处还留有什么', '需要输入客户编号确认。没有终端时请加 --yes。'],
+      'client erase': [
+        '永久抹除一个客户，并说明别处还留有什么',
+        '需要输入客户编号确认。没有终端时请加 --yes。记忆服务不可用时，加 --force 可继续。',
+      ],
     },
     noHome: (home) => `${home} 不是 Steward 的主目录。请把 STEWARD_HOME 设为正确的位置。`,
     noFile: (file) => `文件 ${file} 不存在。`,
@@ -106,7 +109,7 @@ export const keepingWording = wording(
     erased: (id) => `已抹除客户 ${id}。仍然留存的有：`,
     remains: [
       '此前生成的备份和导出文件，无论存放在哪里',
-      'Slack 和 Telegram 中的消息，以及模型服务、记忆服务和 MCP 服务器保存的内容',
+      'Slack 和 Telegram 中的消息，模型服务和 MCP 服务器保存的内容，以及记忆服务的日志',
       '日志、共享技能及其审计记录，以及 people/ 中个人自己的偏好',
       '它的花费，已并入整个安装的每日总额',
     ],

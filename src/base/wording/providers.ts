@@ -11,8 +11,10 @@ const en = {
   delayed: (name: string) => `${name} has not confirmed the deletion that you asked for. I will keep trying.`,
   deleted: (name: string) =>
     `${name} has confirmed the deletion that you asked for. Its own logs and backups may remain.`,
-  notErased: (name: string, why: string) =>
-    `${name} still holds this client's memory: ${why} Run this again once it can be reached.`,
+  notErased: (name: string, why: string, spaces: string) =>
+    `${name} still holds this client's memory: ${why} It is under: ${spaces}`,
+  tryAgain: 'The client was not erased. Run this again later, or add --force and delete those there yourself.',
+  unknown: 'whatever a memory provider holds, if the client had one: its settings or database could not be read',
   subject: (client: string) => `Memory provider (${client})`,
   reached: (name: string) => `${name} answers`,
   failed: (name: string, why: string) => `${name} cannot be used: ${why}`,
@@ -37,7 +39,9 @@ export const providerWording: Record<Language, ProviderWording> = {
     willTell: '完成后我会私聊告诉你。',
     delayed: (name) => `${name} 尚未确认你要求的删除，我会继续重试。`,
     deleted: (name) => `${name} 已确认你要求的删除。它自己的日志和备份可能仍然存在。`,
-    notErased: (name, why) => `${name} 仍保存着该客户的记忆：${why} 请在它恢复后重新运行。`,
+    notErased: (name, why, spaces) => `${name} 仍保存着该客户的记忆：${why} 名称为：${spaces}`,
+    tryAgain: '客户未被抹除。请稍后重新运行，或加上 --force 并自行到该服务删除。',
+    unknown: '外部记忆服务保存的内容（如果该客户用过）：无法读取它的配置或数据库',
     subject: (client) => `外部记忆服务（${client}）`,
     reached: (name) => `${name} 响应正常`,
     failed: (name, why) => `无法使用 ${name}：${why}`,

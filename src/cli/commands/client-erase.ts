@@ -14,6 +14,9 @@ export async function run({ home, language, say, flags, operands: [id = ''] }: I
     if (!canAsk()) throw new UserError(words.needsYes(id));
     if ((await ask(words.confirmErase(id))) !== id) throw new UserError(words.notErased);
   }
-  const remains = await callOwner(home, readEnvironment(home, process.env), 'eraseClient', { id });
+  const remains = await callOwner(home, readEnvironment(home, process.env), 'eraseClient', {
+    id,
+    force: 'force' in flags,
+  });
   tell([words.erased(id), ...remains.map((line) => `- ${line}`)].join('\n'));
 }

@@ -7,7 +7,7 @@ const TIMEOUT_MS = 30_000;
 export async function open({ url, key, signal }: Access): Promise<MemoryProvider> {
   function workspace(workspaceId: string): Honcho {
     const honcho = new Honcho({ baseURL: url, apiKey: key, workspaceId, maxRetries: 0, timeout: TIMEOUT_MS });
-    // Only the SDK's lowest layer takes a signal.
+    // Only the SDK's lowest layer takes a signal. It never removes its listener, so each request has its own.
     const request = honcho.http.request.bind(honcho.http);
     honcho.http.request = async (method, path, options) => {
       signal.throwIfAborted();

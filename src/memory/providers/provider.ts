@@ -47,6 +47,9 @@ export const nameOf = ({ kind }: MemoryProviderSettings): string => NAMES[kind];
 
 export class NoAnswer extends Error {}
 
+/** A provider did not delete all that it holds for a client. */
+export class StillHeld extends UserError {}
+
 /** Ends on time even if the work takes no notice of its signal. */
 export async function within<T>(
   clock: Clock,

@@ -1,6 +1,5 @@
 // Brings a client's providers in step with its rows. It runs from a timer, never in a reply, and deletions go first.
 import { DAY, HOUR, MINUTE, SECOND } from '../../base/clock.ts';
-import { UserError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
 import { providerWording } from '../../base/wording/providers.ts';
 import type { Client } from '../../clients/client.ts';
@@ -10,7 +9,7 @@ import { getState, setState } from '../../store/state.ts';
 import { setTimer } from '../../store/timers.ts';
 import { mirrorNotes } from '../notes.ts';
 import { audiencesOf, batchOf, isKept, unsentRows } from './batches.ts';
-import { type Connect, explain, type MemoryProvider, nameOf, statusOf, within } from './provider.ts';
+import { type Connect, explain, type MemoryProvider, nameOf, StillHeld, statusOf, within } from './provider.ts';
 import {
   addSpace,
   allSpaces,
@@ -145,7 +144,7 @@ export async function syncProviders(work: Work, search: Search, log: Log): Promi
   if (Number.isFinite(next)) client.commit(() => setTimer(client, 'provider', 'retry', next));
 }
 
-/** Deletes all that any provider holds for a client, now. It throws a `UserError` if something is left. */
+/** Deletes all that any provider holds for a client, now. It throws `StillHeld` if something is left. */
 export function eraseEverySpace(work: Work): Promise<void> {
   const { client } = work;
   const words = providerWording[client.settings.language];
@@ -157,10 +156,13 @@ export function eraseEverySpace(work: Work): Promise<void> {
     const problems = new Map<string, string>();
     for (const space of spaces) {
       if (problems.has(space.place)) continue;
+      const left = spaces
+        .slice(spaces.indexOf(space))
+        .flatMap(({ place, name }) => (place === space.place ? name : []));
       await erase(work, { ...space, state: 'retired' }).catch((error: unknown) =>
-        problems.set(space.place, words.notErased(nameOf(space.settings), explain(error, words))),
+        problems.set(space.place, words.notErased(nameOf(space.settings), explain(error, words), left.join(', '))),
       );
     }
-    if (problems.size) throw new UserError([...problems.values()].join('\n'));
+    if (problems.size) throw new StillHeld([...problems.values()].join('\n'));
   });
 }
