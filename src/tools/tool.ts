@@ -105,9 +105,13 @@ export function specOf({ name, description, input, schema: given }: Tool): ToolS
   if (given) return { name, description, schema: given };
   const { $schema: _, ...schema } = z.toJSONSchema(input, {
     io: 'input',
-    // An integer's default bounds would cost tokens in every request.
+    // What goes without saying would cost tokens in every request. Arguments are still checked against it.
     override({ jsonSchema }) {
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+      if (jsonSchema.minItems === 1) delete jsonSchema.minItems;
+      if (jsonSchema.default === '') delete jsonSchema.default;
+      delete jsonSchema.propertyNames;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     },
   });
