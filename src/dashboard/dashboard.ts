@@ -1,6 +1,6 @@
 // Answers everything under /dashboard. A GET changes nothing, so a link preview uses nothing up.
 import type { IncomingHttpHeaders } from 'node:http';
-import { SECOND } from '../base/clock.ts';
+import { MINUTE, SECOND } from '../base/clock.ts';
 import { type Address, sha256 } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import { dashboardWording } from '../base/wording/dashboard.ts';
@@ -20,7 +20,7 @@ import { runsPage } from './pages/runs.ts';
 import { skillPage, skillsPage } from './pages/skills.ts';
 import { ICON, STYLE, STYLE_FILE } from './style.ts';
 import { stopSurveys } from './survey.ts';
-import { clientsDecidedBy, NotFound, type Page, type Services, Visit } from './visit.ts';
+import { busyClients, clientsDecidedBy, NotFound, type Page, type Services, Visit } from './visit.ts';
 
 export interface WebRequest {
   method: string;
@@ -73,6 +73,7 @@ const asset = (body: string, contentType: string): Answer => ({
 export class Dashboard {
   /** Cookies ignore ports, and two installs may share a host. */
   readonly #cookie: string;
+  readonly #closings = new Map<string, () => void>();
 
   constructor(
     readonly services: Services,
@@ -93,6 +94,17 @@ export class Dashboard {
 
   close(): void {
     stopSurveys(this.services.directory);
+    for (const cancel of this.#closings.values()) cancel();
+  }
+
+  /** The next click is likely to need the same databases. */
+  #closeLater(ids: Set<string>): void {
+    const { directory } = this.services;
+    for (const id of ids) {
+      this.#closings.get(id)?.();
+      const close = () => busyClients(directory).has(id) || directory.release(id);
+      this.#closings.set(id, directory.clock.after(MINUTE, close));
+    }
   }
 
   #plain(status: number, which: keyof typeof dashboardWording.en.doors, more?: Content): Answer {
@@ -158,7 +170,7 @@ export class Dashboard {
       if (!build) throw new NotFound();
       return page(200, layout(visit, await build(visit)));
     } finally {
-      visit.end();
+      this.#closeLater(visit.opened);
     }
   }
 

@@ -1,8 +1,10 @@
 // Counts and sums, which hold nobody's words. They are plain SQL because they run once for every client.
+import path from 'node:path';
 import { DAY, HOUR, localDate } from '../base/clock.ts';
 import type { Client } from '../clients/client.ts';
 import { sizeOf } from '../memory/entries.ts';
 import { readEntries, snapshotFile } from '../memory/files.ts';
+import { fileStamp } from '../store/files.ts';
 import { survey } from './survey.ts';
 
 export const DAYS = 30;
@@ -49,7 +51,11 @@ export function dailyFigures({ db: { $client: sqlite }, clock, settings: { timez
   return days;
 }
 
-export const surveyFigures = survey(dailyFigures);
+export const surveyFigures = survey((client) => {
+  // Measured here, between turns of the event loop, so that a page finds it ready.
+  memoryFill(client);
+  return dailyFigures(client);
+});
 
 export const surveyWaiting = survey(({ db }) =>
   Boolean(
@@ -63,6 +69,13 @@ export const surveyWaiting = survey(({ db }) =>
   ),
 );
 
+const sizes = new WeakMap<Client, { stamp: string; size: number }>();
+
 /** The team's snapshot, as a share of its budget. */
-export const memoryFill = (client: Client): number =>
-  sizeOf(readEntries(client, snapshotFile(client, 'team'))) / client.settings.memory.snapshot_chars;
+export function memoryFill(client: Client): number {
+  const file = snapshotFile(client, 'team');
+  const [stamp, known] = [fileStamp(path.join(client.home, file)), sizes.get(client)];
+  const size = known?.stamp === stamp ? known.size : sizeOf(readEntries(client, file));
+  sizes.set(client, { stamp, size });
+  return size / client.settings.memory.snapshot_chars;
+}

@@ -12,7 +12,8 @@ import type { Visit } from './visit.ts';
 const LONGEST_TEXT = 20_000;
 
 export const count = (value: number): string => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
-export const money = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+export const money = (usd: number): string =>
+  `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2).replace(/\B(?=(\d{3})+\.)/g, ',')}`;
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 export const when = (at: number, { settings }: { settings: { timezone: string } }): Html =>

@@ -42,12 +42,12 @@ textarea, input { font: inherit; color: inherit; background: var(--panel); borde
 textarea { display: block; width: 100%; margin: .3rem 0 .5rem } label { display: block }
 .panel { background: var(--panel); border: 1px solid var(--line); border-radius: 12px; padding: 1rem 1.2rem; margin-bottom: 1rem; min-width: 0 }
 .panel > header { display: flex; justify-content: space-between; align-items: baseline; gap: 1rem } .panel > header h2 { margin: 0 }
-.card { border-left: 3px solid var(--accent) } .card > header > a { white-space: nowrap; font-size: .87rem }
+.card { border-color: var(--accent) } .card > header > a { white-space: nowrap; font-size: .87rem }
 .grid { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 24rem), 1fr)); column-gap: 1rem } .wide { grid-column: 1 / -1 }
 .wide .grid { column-gap: 2.5rem }
 .actions { display: flex; flex-wrap: wrap; gap: .5rem; margin: .8rem 0 .2rem } .filter { display: flex; flex-wrap: wrap; gap: .5rem; margin-bottom: 1rem }
 .ask[open] { flex-basis: 100% } .ask summary { list-style: none } .ask form { margin-top: .6rem }
-summary { cursor: pointer; padding: .3rem 0 } summary::marker { color: var(--muted) }
+summary { cursor: pointer; padding: .3rem 0 } summary > .muted:not(:only-child), summary:not(:has(code)) > .muted { margin-left: .3rem } summary::marker { color: var(--muted) }
 .rows { list-style: none; margin: 0; padding: 0 }
 .rows > li { display: flex; gap: .8rem; align-items: center; justify-content: space-between; padding: .55rem 0; border-top: 1px solid var(--line) }
 .rows > li:first-child { border: 0 } .rows > li > :first-child { flex: 1; min-width: 0 }

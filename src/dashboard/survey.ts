@@ -11,7 +11,7 @@ import { fileStamp } from '../store/files.ts';
 import { busyClients } from './visit.ts';
 
 /** After this long a page shows what has been read, and says so. The reading goes on. */
-const PATIENCE_MS = 120;
+const PATIENCE_MS = 70;
 
 export interface Surveyed<Value> {
   values: Map<string, Value>;
@@ -25,7 +25,9 @@ export function survey<Value>(read: (client: Client) => Value) {
 
   function stampOf({ folder, clock, settings }: Client): string {
     const file = path.join(folder, 'client.db');
-    return `${fileStamp(file)} ${fileStamp(`${file}-wal`)} ${localDate(clock.now(), settings.timezone)}`;
+    // Opening a database makes an empty log, which is no change.
+    const logged = fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.size ? fileStamp(`${file}-wal`) : '';
+    return `${fileStamp(file)} ${logged} ${localDate(clock.now(), settings.timezone)}`;
   }
 
   async function readAll(directory: Directory, clients: ClientSettings[], found: Surveyed<Value>): Promise<void> {

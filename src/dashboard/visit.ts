@@ -44,7 +44,8 @@ export class Visit {
   readonly clients: ClientSettings[];
   readonly language: Language;
   readonly audiences: Audience[];
-  readonly #opened = new Set<string>();
+  /** The clients whose databases it may have opened. */
+  readonly opened = new Set<string>();
 
   constructor(
     readonly services: Services,
@@ -71,7 +72,7 @@ export class Visit {
 
   findClient(id: string): Client | undefined {
     const client = this.clients.some((one) => one.id === id) ? this.directory.client(id) : undefined;
-    if (client) this.#opened.add(id);
+    if (client) this.opened.add(id);
     return client;
   }
 
@@ -90,12 +91,6 @@ export class Visit {
     if (!this.sees(audience)) return false;
     const firing = brief?.firing && client.db.select().from(firings).where(eq(firings.id, brief.firing)).get();
     return !firing || this.sees(firing.plan.origin.audience);
-  }
-
-  /** Closes the databases that only this request needed. */
-  end(): void {
-    const busy = busyClients(this.directory);
-    for (const id of this.#opened) if (!busy.has(id)) this.directory.release(id);
   }
 }
 

@@ -17,6 +17,7 @@ export async function chartsPage(visit: Visit): Promise<Page> {
   const total = (key: keyof Day) => days.reduce((sum, day) => sum + on(day, key), 0);
   const series = (value: (day: string) => number) => days.map((day): [string, number] => [day, value(day)]);
   const fullest = clients
+    .filter(({ id }) => !found.unread || found.values.has(id))
     .flatMap(({ id }) => directory.client(id) ?? [])
     .map((one) => ({ id: one.id, name: one.settings.name, fill: memoryFill(one) }))
     .sort((a, b) => b.fill - a.fill)

@@ -1,5 +1,7 @@
 import { and, gte, inArray, sql } from 'drizzle-orm';
 import { localDate } from '../../base/clock.ts';
+import { clip } from '../../base/text.ts';
+import { pauseIn, pauses } from '../../budget/pause.ts';
 import { spend } from '../../store/install-schema.ts';
 import { type Card, clientCards, installCards } from '../cards.ts';
 import { memoryFill, surveyFigures, surveyWaiting } from '../figures.ts';
@@ -7,7 +9,7 @@ import { href, html } from '../html.ts';
 import { badge, cardView, count, gaps, here, money, muted, paged, percent, stats, table } from '../parts.ts';
 import type { Page, Visit } from '../visit.ts';
 
-const CLIENTS_WITH_CARDS = 10;
+const CLIENTS_WITH_CARDS = 5;
 const CARDS = 10;
 const CLIENTS = 25;
 
@@ -38,13 +40,16 @@ export async function nowPage(visit: Visit): Promise<Page> {
   const later = waiting.slice(from + CLIENTS_WITH_CARDS);
   const [shown, pager] = paged(visit, cards, CARDS);
   const today = localDate(directory.clock.now(), directory.settings.install.timezone);
+  const stopped = pauses(directory.install);
+  const paused = visit.clients.filter(({ id }) => pauseIn(stopped, id)).map(({ name }) => name);
   const calm = cards.length + later.length + from + found.unread + found.broken.length === 0;
   const body = html`${stats(
     [words.waiting, `${cards.length}${later.length || from || found.unread ? '+' : ''}`],
     [words.clients, html`<a href="${href('clients')}">${visit.clients.length}</a>`],
     [words.spentToday, money(spentSince(visit, today))],
     [words.spentMonth, money(spentSince(visit, `${today.slice(0, 7)}-01`))],
-  )}${gaps(visit, found)}${shown.map((card) => cardView(visit, card))}${pager}
+  )}${paused.length > 0 && html`<p class="notice warn">${words.paused(clip(paused.join(', '), 300))}</p>`}
+    ${gaps(visit, found)}${shown.map((card) => cardView(visit, card))}${pager}
     ${later[0] && html`<div class="pager"><a class="button" href="${here(visit, { from: later[0].id, page: undefined })}">${words.moreWaiting(later.length)}</a></div>`}
     ${calm && html`<section class="panel calm"><h2>${words.nothingWaits}</h2>${muted(words.whatWaitsHere)}</section>`}`;
   return { title: words.now, body };
@@ -57,7 +62,7 @@ export async function clientsPage(visit: Visit): Promise<Page> {
   const [shown, pager] = paged(visit, matching, CLIENTS);
   const found = await surveyFigures(directory, shown);
   const lines = shown.map(({ id, name, timezone }) => {
-    const client = visit.findClient(id);
+    const client = directory.client(id);
     if (!client) return [name, '—', '—', '—'];
     const month = localDate(directory.clock.now(), timezone).slice(0, 7);
     const days = [...(found.values.get(id) ?? [])].flatMap(([day, figures]) =>
