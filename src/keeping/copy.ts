@@ -4,6 +4,7 @@ import Sqlite from 'better-sqlite3';
 import { messageOf, UserError } from '../base/errors.ts';
 import { MB } from '../base/file-problem.ts';
 import { kindOf, START_BYTES } from './format.ts';
+import { PIECE } from './tar.ts';
 
 const TRIES = 3;
 const PAGES_A_TURN = 256;
@@ -34,7 +35,7 @@ export async function copyDatabase(file: string, spool: string): Promise<Copy> {
 
 /** Passes the file through one buffer, so each piece must be used up before the next is asked for. */
 export async function* piecesOf(handle: fs.promises.FileHandle, size: number): AsyncGenerator<Buffer> {
-  const buffer = Buffer.allocUnsafe(Math.min(size, MB / 4));
+  const buffer = Buffer.allocUnsafe(Math.min(size, PIECE));
   for (let at = 0; at < size; ) {
     const { bytesRead } = await handle.read(buffer, 0, Math.min(buffer.length, size - at), at);
     if (!bytesRead) return;

@@ -10,7 +10,7 @@ import type { KeepingWording } from '../base/wording/keeping.ts';
 import { knownVersion } from '../store/migrations.ts';
 import { DATA, FORMAT, type Kind, kindOfFile, type Label, labelSchema, MANIFEST, manifestLine } from './format.ts';
 import { isDatabase } from './layout.ts';
-import { bytesOf, Damage, type Entry, rawName, shownName, TarReader } from './tar.ts';
+import { bytesOf, Damage, type Entry, PIECE, rawName, shownName, TarReader } from './tar.ts';
 
 export interface Reading {
   file: string;
@@ -112,7 +112,11 @@ export async function readArchive(reading: Reading): Promise<{ label: Label; fil
   const found = await kindOfFile(file);
   if (found !== kind) throw new UserError(found ? say.otherKind[found](file) : say.notArchive(file));
   // Its errors reach the reader.
-  const stream = pipeline(fs.createReadStream(file), zlib.createGunzip({ chunkSize: 65_536 }), () => {});
+  const stream = pipeline(
+    fs.createReadStream(file, { highWaterMark: PIECE }),
+    zlib.createGunzip({ chunkSize: PIECE }),
+    () => {},
+  );
   try {
     return await readEntries(new TarReader(stream), reading);
   } catch (error) {

@@ -65,6 +65,8 @@ export async function restore(home: string, file: string, clock: Clock, say: Kee
     const fill = async (into: string) => {
       await readArchive({ file, kind: 'home', say, into });
       prepare(into, label.at, clock);
+      // A mounted volume may be writable and yet belong to another user.
+      await fs.promises.chmod(home, 0o700).catch(() => {});
       moveIn(into, home);
     };
     await withScratch(home, fill, RESTORING_PREFIX);

@@ -17,6 +17,8 @@ export const rawName = (text: string): string => Buffer.from(text).toString('lat
 export const shownName = (name: string): string => bytesOf(name).toString();
 
 export const BLOCK = 512;
+/** How much of a file is in hand at a time. */
+export const PIECE = 262_144;
 const LONGEST_EXTENSION = 65_536;
 const PLAIN = /^[ -~]{0,99}$/;
 

@@ -11,7 +11,7 @@ import { type Copy, copyDatabase, copyFile, piecesOf } from './copy.ts';
 import { DATA, type Kind, kindOfFile, LABELS, type Label, MANIFEST, manifestLine } from './format.ts';
 import { isDatabase, isLeftOut, isOperatorsLink, isToolsOwn } from './layout.ts';
 import { withScratch } from './scratch.ts';
-import { BLOCK, bytesOf, type Entry, headerOf, padding, shownName } from './tar.ts';
+import { BLOCK, bytesOf, type Entry, headerOf, PIECE, padding, shownName } from './tar.ts';
 
 export interface Source {
   kind: Kind;
@@ -148,8 +148,8 @@ class Writer {
 async function fill(archive: string, source: Source, say: KeepingWording): Promise<Omit<Written, 'bytes'>> {
   const scratch = path.dirname(archive);
   const manifest = await fs.promises.open(path.join(scratch, MANIFEST), 'a+');
-  const gzip = zlib.createGzip({ level: 3, chunkSize: 65_536 });
-  const stored = pipeline(gzip, fs.createWriteStream(archive, { mode: 0o600, flush: true }));
+  const gzip = zlib.createGzip({ level: 3, chunkSize: PIECE });
+  const stored = pipeline(gzip, fs.createWriteStream(archive, { mode: 0o600, flush: true, highWaterMark: 4 * PIECE }));
   // A full disk ends the pipeline, after which a write may never call back.
   let abandon: (error: unknown) => void = () => {};
   const ended = stored.catch((error: unknown) => abandon(error));

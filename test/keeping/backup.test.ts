@@ -1,0 +1,131 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { HOUR, MINUTE } from '../../src/base/clock.ts';
+import { createLog } from '../../src/base/log.ts';
+import { backUp } from '../../src/keeping/backup.ts';
+import { KeepingChores } from '../../src/keeping/chores.ts';
+import { readArchive } from '../../src/keeping/read.ts';
+import { restore } from '../../src/keeping/restore.ts';
+import { emptyLog } from '../../src/store/database.ts';
+import { gate, labels, recording } from '../bot/tools.ts';
+import { planner } from '../schedules/planner.ts';
+import { scratch } from '../support/scratch.ts';
+import { until } from '../support/wait.ts';
+import { ACME, createWorld, GLOBEX, LEAD, OPERATOR, resultsIn, STAFF } from '../support/world.ts';
+import { cli, say } from './support.ts';
+
+async function loseHome(world) {
+  await world.stop();
+  fs.rmSync(world.home.dir, { recursive: true });
+}
+
+test('a backup under load restores memory, history, schedules and a waiting card', async (t) => {
+  const invoice = recording('send_invoice', { policy: 'ask' });
+  const { world, slack, add, reaches, command } = await planner(t, { tools: [invoice] });
+  const file = scratch().path('home.tar.gz');
+  await command('remember The launch colour is teal');
+  await world.ask('The venue is the Zeppelin hall');
+  const schedule = add({ at: new Date(world.clock.now() + HOUR).toISOString() });
+  world.script({ calls: [['send_invoice', { amount: 9000 }]] });
+  slack.mention(STAFF, ACME, 'bill them');
+  const card = await world.card('send_invoice');
+
+  let [outcome, answered] = [undefined, 0] as any;
+  void cli(world.home.dir, 'backup', file).then((ended) => (outcome = ended));
+  while (!outcome) await world.ask(`load ${answered++}`, { channel: answered % 2 ? GLOBEX : ACME });
+  assert.equal(outcome.status, 0, outcome.stderr);
+  // The original goes on, and the card loses its buttons.
+  slack.press(LEAD, card, 'Reject');
+  await until('the card to close', () => labels(card).length === 0);
+  await world.settle();
+  await loseHome(world);
+
+  const restored = await cli(world.home.dir, 'restore', file);
+  assert.equal(restored.status, 0, restored.stderr);
+  await world.start();
+  await until('the card to reopen', () => labels(card).includes('Approve') && /may have taken effect/.test(card.text));
+  for (const id of ['acme', 'globex'])
+    assert.equal(world.client(id).db.$client.pragma('integrity_check', { simple: true }), 'ok');
+  const open = "SELECT 1 FROM runs WHERE state = 'working' UNION SELECT 1 FROM inbox";
+  const idle = () => ['acme', 'globex'].every((id) => !world.client(id).db.$client.prepare(open).get());
+  await until('the work in hand to end', idle);
+  await world.settle();
+  await until('what was missed to be answered', idle);
+  assert.deepEqual(invoice.ran, []);
+  world.script({ text: 'Billed.' });
+  slack.press(LEAD, card, 'Approve');
+  await world.sees('Billed.');
+  assert.deepEqual(invoice.ran, [{ amount: 9000 }]);
+
+  const { request } = await world.ask('where is it?', { steps: [{ calls: [['recall', { query: 'venue' }]] }] });
+  assert.match(JSON.stringify(request.system), /launch colour is teal/);
+  assert.match(resultsIn(request)[0].text, /Zeppelin/);
+  world.clock.advance(HOUR);
+  await reaches(schedule, 'delivered');
+});
+
+test('a restored home looks at every client, and asks before it repeats what the original did', async (t) => {
+  const post = recording('post_update');
+  const { world, slack, add } = await planner(t, { tools: [post] });
+  const file = scratch().path('home.tar.gz');
+  const [thinking, asked] = [gate(), gate()];
+  const call = (n) => ({ calls: [['post_update', { n }]] });
+  add({ at: new Date(world.clock.now() + 10 * MINUTE).toISOString() });
+  world.script(async () => {
+    asked.open();
+    await thinking.passed;
+    return call('first');
+  });
+  slack.mention(STAFF, ACME, 'post it');
+  await asked.passed;
+  // As if steward.db had been copied just before the client had any work.
+  world.bot.owner.directory.install.db.$client.exec('DELETE FROM due');
+  await backUp(world.home.dir, file, world.clock.now(), say);
+  thinking.open();
+  await world.sees('OK');
+  assert.equal(post.ran.length, 1);
+  await loseHome(world);
+
+  world.clock.advance(20 * MINUTE);
+  await restore(world.home.dir, file, world.clock, say);
+  world.script(call('again'), call('again'));
+  await world.start();
+  await until('a card for the run and one for the schedule', () => {
+    const cards = world.shown('may have taken effect');
+    return cards.some(({ text }) => /schedule/.test(text)) && cards.some(({ text }) => !/schedule/.test(text));
+  });
+  assert.equal(post.ran.length, 1);
+  world.clock.advance(2000);
+  await world.ask('something new', { steps: [call('new')] });
+  assert.deepEqual(post.ran, [{ n: 'first' }, { n: 'new' }]);
+});
+
+test('scheduled backups keep a number, and a failure is told once a day', async (t) => {
+  const out = scratch({ 'kept/mine.tar.gz': 'not ours' });
+  const world = await createWorld(t, { settings: { backups: { every_hours: 1, keep: 1, folder: out.path('kept') } } });
+  const made = () => fs.readdirSync(out.path('kept')).filter((name) => name.startsWith('steward-'));
+  world.clock.advance(MINUTE);
+  const first = await until('a backup', () => world.log.includes('backed up') && made()[0], 90);
+  world.clock.advance(HOUR);
+  await until('the next in its place', () => made().length === 1 && made()[0] !== first, 90);
+  await readArchive({ file: out.path(`kept/${made()[0]}`), kind: 'home', say });
+  assert.ok(out.exists('kept/mine.tar.gz'));
+
+  fs.rmSync(out.path('kept'), { recursive: true });
+  out.write('kept', 'a file in the way');
+  const { directory } = world.bot.owner;
+  world.clock.advance(HOUR);
+  const notice = await until('the notice', () => world.shown('scheduled backup failed')[0], 90);
+  assert.match(notice.text, /kept/);
+  assert.ok(notice.channel.includes(OPERATOR.slice(1)));
+  await new KeepingChores(directory, createLog('silent')).tend();
+  await world.settle();
+  assert.equal(world.shown('scheduled backup failed').length, 1);
+
+  const reader = new (directory.install.db.$client.constructor as any)(world.home.path('steward.db'));
+  reader.exec('BEGIN; SELECT * FROM state');
+  assert.throws(() => emptyLog(directory.install), /being read/);
+  reader.close();
+  emptyLog(directory.install);
+});
