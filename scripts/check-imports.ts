@@ -6,6 +6,7 @@ import { parse } from '@babel/parser';
 /** A folder may import from itself and from any row below its own. */
 const ROWS = [
   ['cli'],
+  ['shards'],
   ['gateway', 'worker', 'dashboard'],
   ['commands'],
   ['learning', 'keeping', 'records'],

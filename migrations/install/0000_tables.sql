@@ -49,6 +49,11 @@ CREATE TABLE `pairings` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `pairings_person_unique` ON `pairings` (`person`);--> statement-breakpoint
+CREATE TABLE `placements` (
+	`client` text PRIMARY KEY NOT NULL,
+	`shard` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `seen` (
 	`key` text PRIMARY KEY NOT NULL,
 	`at` integer NOT NULL,
@@ -56,6 +61,12 @@ CREATE TABLE `seen` (
 );
 --> statement-breakpoint
 CREATE INDEX `seen_at` ON `seen` (`at`);--> statement-breakpoint
+CREATE TABLE `shards` (
+	`name` text PRIMARY KEY NOT NULL,
+	`home` text NOT NULL,
+	`scheduled` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `spend` (
 	`day` text NOT NULL,
 	`client` text NOT NULL,
@@ -68,6 +79,14 @@ CREATE TABLE `spend` (
 	PRIMARY KEY(`day`, `client`)
 );
 --> statement-breakpoint
+CREATE TABLE `spool` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`key` text NOT NULL,
+	`shard` text NOT NULL,
+	`message` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `spool_shard` ON `spool` (`shard`);--> statement-breakpoint
 CREATE TABLE `state` (
 	`key` text PRIMARY KEY NOT NULL,
 	`value` text NOT NULL

@@ -61,6 +61,8 @@ export const nearsCap = (client: Client): boolean => capsOver(client).some((cap)
 interface Install {
   store: Store;
   settings(): InstallSettings;
+  /** On a worker: the install's cap, if the gateway has none of it left to lease. */
+  lease?(): Promise<Cap | undefined>;
   /** The cap is near, or spent. */
   onCap(client: Client, cap: Cap, purpose: Purpose): void;
 }
@@ -73,9 +75,10 @@ const plus = (column: SQLiteColumn, more: number) => sql`${column} + ${more}`;
 export type Payer = <T>(service: string, usd: number, purpose: Purpose, work: () => Promise<T>) => Promise<T>;
 
 export function meter(install: Install, client: Client, model: Model): { model: MeteredModel; pay: Payer } {
-  function check(purpose: Purpose): void {
+  async function check(purpose: Purpose): Promise<void> {
+    const denied = install.lease && (await install.lease());
     if (pauseOf(client)) throw new CapReached({ of: 'pause' });
-    const cap = capsOver(client).find((one) => isSpent(one));
+    const cap = capsOver(client).find((one) => isSpent(one)) ?? denied;
     if (cap) install.onCap(client, cap, purpose);
     const reached = cap ?? spentRunCap(client, purpose.run);
     if (reached) throw new CapReached(reached);
@@ -109,7 +112,7 @@ export function meter(install: Install, client: Client, model: Model): { model: 
 
   return {
     async model(request, purpose) {
-      check(purpose);
+      await check(purpose);
       const answer = await model(request).catch((error: unknown) => {
         if (error instanceof ModelError && error.details.usage) record(request.model, error.details.usage, purpose);
         throw error;
@@ -118,7 +121,7 @@ export function meter(install: Install, client: Client, model: Model): { model: 
       return answer;
     },
     async pay(service, usd, purpose, work) {
-      check(purpose);
+      await check(purpose);
       const result = await work();
       record(service, NO_TOKENS, purpose, usd);
       return result;

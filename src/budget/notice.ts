@@ -16,12 +16,22 @@ function once(store: Store, key: string, tell: () => void): void {
   if (!findSeen(store, key)) store.commit(() => firstTime(store, key) && tell());
 }
 
+const keyOf = (cap: Cap): string =>
+  isSpent(cap)
+    ? `cap:${cap.of}:${cap.period}:${cap.usd}:${cap.raises}`
+    : `near-cap:${cap.of}:${cap.period}:${cap.configured}`;
+
+export function tellOperators(directory: Directory, cap: Cap): void {
+  const install = { store: directory.install, settings: directory.settings.install };
+  const { installSpent, installNear } = budgetWording[install.settings.language];
+  const text = (isSpent(cap) ? installSpent : installNear)(cap);
+  once(install.store, keyOf(cap), () => postRaiseCard(install, cap, operatorPlaces(install.settings), text));
+}
+
 /** That a cap is near, or spent: each once a period. A cap that is raised and reached again is news. */
 export function tellOfCap(directory: Directory, client: Client, cap: Cap, { conversation }: Purpose): void {
   const spent = isSpent(cap);
-  const key = spent
-    ? `cap:${cap.of}:${cap.period}:${cap.usd}:${cap.raises}`
-    : `near-cap:${cap.of}:${cap.period}:${cap.configured}`;
+  const key = keyOf(cap);
   const { settings } = client;
   const [words, name] = [budgetWording[settings.language], literal(settings.name)];
   const team = () => teamPlaces(client, conversation ? getConversation(client, conversation) : undefined);
@@ -30,10 +40,9 @@ export function tellOfCap(directory: Directory, client: Client, cap: Cap, { conv
     once(client, key, () => postRaiseCard({ store: client, settings }, cap, team(), text));
     return;
   }
-  const install = { store: directory.install, settings: directory.settings.install };
-  const operators = operatorPlaces(install.settings);
-  const { installSpent, installNear } = budgetWording[install.settings.language];
-  once(install.store, key, () => postRaiseCard(install, cap, operators, (spent ? installSpent : installNear)(cap)));
+  const operators = operatorPlaces(directory.settings.install);
+  // A worker knows only its own part of the sum.
+  if (!directory.placement.isWorker) tellOperators(directory, cap);
   if (!spent) return;
   // What the whole install spends is no business of one client's team.
   once(client, key, () => {

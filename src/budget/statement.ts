@@ -16,6 +16,9 @@ const COUNTS = ['calls', 'input', 'output', 'cacheRead', 'cacheWrite'] as const;
 
 const total = (column: SQLiteColumn) => sql<number>`total(${column})`;
 
+/** What a worker reports is kept as `<client>/<shard>`. */
+const clientOfRow = sql<string>`substr(${spend.client}, 1, instr(${spend.client} || '/', '/') - 1)`;
+
 /** An apostrophe keeps a formula text. Where Excel splits at semicolons, a cell also starts after each of those. */
 const textCell = (text: string): string =>
   `"${oneLine(text)
@@ -37,7 +40,7 @@ export function statementCsv(directory: Directory, month: string, language: Lang
   const { clients } = directory.settings;
   const sums = directory.install.db
     .select({
-      client: spend.client,
+      client: clientOfRow,
       calls: total(spend.calls),
       input: total(spend.input),
       output: total(spend.output),
@@ -47,8 +50,9 @@ export function statementCsv(directory: Directory, month: string, language: Lang
     })
     .from(spend)
     .where(within(spend.day, month))
-    .groupBy(spend.client)
-    .all();
+    .groupBy(clientOfRow)
+    .all()
+    .filter(({ client }) => client);
   const byClient = new Map(sums.map((row) => [row.client, row]));
   const rows = [...new Set(only ?? [...clients.keys(), ...byClient.keys()])].sort().map((id) => {
     const row = byClient.get(id);

@@ -2,7 +2,7 @@
 
 import { type Clock, HOUR, SECOND } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
-import { newId, type Platform } from '../base/ids.ts';
+import type { Platform } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import type { Channel, ChannelHost } from '../channels/channel.ts';
 import { createTerminalChannel, type TerminalChannel } from '../channels/terminal/index.ts';
@@ -20,11 +20,12 @@ import { reportIfDue } from '../records/audit/weekly.ts';
 import { Telemetry } from '../records/telemetry/telemetry.ts';
 import { Search } from '../search/search.ts';
 import { recoverLibraries } from '../skills/moves.ts';
-import { getState, pruneSeen, setState } from '../store/state.ts';
+import { homeId, pruneSeen } from '../store/state.ts';
 import { toolFamilies } from '../tools/catalogue.ts';
 import type { Tool } from '../tools/tool.ts';
 import { toolboxOf } from '../tools/toolbox.ts';
 import { Worker } from '../worker/worker.ts';
+import { Cluster } from './cluster.ts';
 import { keeping, refuseUnfitHome } from './keeping.ts';
 import { kits } from './kits.ts';
 import type { Owner } from './requests.ts';
@@ -70,13 +71,6 @@ async function platformChannels(env: Environment, hostFor: (platform: Platform) 
   return channels;
 }
 
-/** Two installs may share one Redis. */
-function queueName({ install }: Directory): string {
-  const id = getState(install, 'id') ?? newId();
-  setState(install, 'id', id);
-  return `steward-${id}`;
-}
-
 /** Runs the chore after `firstMs` and then every `ms`, until the returned function is called. */
 function every(ms: number, { clock, log }: BotOptions, chore: () => unknown, firstMs = 0): () => void {
   let cancel = clock.after(firstMs, async function again() {
@@ -118,7 +112,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     const channels = new Map([terminal, ...connected].map((channel) => [channel.platform, channel]));
     closers.push(() => Promise.all([...channels.values()].map((channel) => channel.stop())));
 
-    const queue = await openQueue({ redisUrl: env.REDIS_URL, name: queueName(directory), log });
+    const queue = await openQueue({ redisUrl: env.REDIS_URL, name: `steward-${homeId(directory.install)}`, log });
     const telemetry = await Telemetry.open(env, log);
     closers.push(() => telemetry.close());
     const search = new Search({ env, clock, log });
@@ -126,16 +120,25 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       () => search.close(),
       () => toolbox.close(),
     );
-    const kitFor = kits(directory, search, telemetry.toolbox(toolbox), log, telemetry);
+    const { isWorker } = directory.placement;
+    const lease = isWorker ? async () => cluster.worker?.installCap() : undefined;
+    const kitFor = kits(directory, search, telemetry.toolbox(toolbox), log, telemetry, lease);
     const worker = new Worker({ directory, queue, channels, kitFor, log }, telemetry);
-    closers.push(() => worker.stop());
+    const cluster = new Cluster({ directory, gateway, log, busyWith: (id) => worker.busyWith(id) });
+    closers.push(
+      () => cluster.close(),
+      () => worker.stop(),
+    );
 
     const web = createWeb({ directory, kitFor }, log);
     closers.push(web.close);
-    const webhooks = connected.flatMap(({ webhook }) => webhook ?? []);
+    // Only the gateway receives. A worker's adapters just send.
+    const receiving = isWorker ? [] : connected;
+    const webhooks = receiving.flatMap(({ webhook }) => webhook ?? []);
     if (platforms && (env.STEWARD_PORT || webhooks.length)) {
       const health = () => ({
-        ...Object.fromEntries(connected.map((channel) => [channel.platform, channel.health()])),
+        ...Object.fromEntries(receiving.map((channel) => [channel.platform, channel.health()])),
+        ...cluster.health(),
         queue: queue.health(),
         storage: worker.health().ok ? gateway.health() : worker.health(),
       });
@@ -146,19 +149,26 @@ export async function startBot(options: BotOptions): Promise<Bot> {
         );
       let hooks: Promise<Hooks> | undefined;
       const hook: Routes['hook'] = async (path, delivery) => {
-        hooks ??= import('../gateway/hooks.ts').then(({ Hooks }) => new Hooks(directory));
+        hooks ??= import('../gateway/hooks.ts').then(
+          ({ Hooks, AWAY }) => new Hooks(directory, (...to) => cluster.gateway?.hook(...to) ?? AWAY),
+        );
         return (await hooks).receive(path, delivery);
       };
       await web.serve({ webhooks, hook, health, metrics });
     }
 
     recoverLibraries(directory, log);
+    // A bot that runs only for `steward chat` cannot send to a platform, so it takes on no shard's work.
+    if (platforms) {
+      await cluster.tick();
+      closers.push(every(SECOND, options, () => cluster.tick(), SECOND));
+    }
     worker.start();
-    for (const channel of channels.values()) channel.start();
+    for (const channel of [terminal, ...receiving]) channel.start();
     let tendLibraries: (() => void) | undefined;
     closers.push(
       every(2 * SECOND, options, () => {
-        reportSettings(directory, log, connected.length === 0);
+        if (!isWorker) reportSettings(directory, log, connected.length === 0);
         gateway.releaseHeld();
       }),
       every(

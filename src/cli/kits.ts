@@ -35,6 +35,7 @@ export function kits(
   toolbox: Toolbox,
   log: Log,
   telemetry?: Telemetry,
+  lease?: Parameters<typeof meter>[0]['lease'],
 ): (client: Client) => Kit {
   const { clock, env } = directory;
 
@@ -56,6 +57,7 @@ export function kits(
 
   const install: Parameters<typeof meter>[0] = {
     store: directory.install,
+    lease,
     settings: () => directory.settings.install,
     onCap: (client, cap, purpose) => tellOfCap(directory, client, cap, purpose),
   };

@@ -10,7 +10,7 @@ import { languageOf } from './language.ts';
 
 // The usage line is also the grammar. Each command's description is `help` in the CLI's wording.
 const COMMANDS: Command[] = [
-  { name: 'start', usage: '', load: () => import('./commands/start.ts') },
+  { name: 'start', usage: '[--shard NAME]', load: () => import('./commands/start.ts') },
   { name: 'chat', usage: '[--client ID]', load: () => import('./commands/chat.ts') },
   {
     name: 'init',

@@ -9,6 +9,7 @@ import { ROLES } from '../base/inbox.ts';
 import { createLog } from '../base/log.ts';
 import { cliWording } from '../base/wording/cli.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
+import { shardWording } from '../base/wording/shards.ts';
 import { monthOf, statementCsv } from '../budget/statement.ts';
 import type { Client } from '../clients/client.ts';
 import { Directory } from '../clients/directory.ts';
@@ -68,6 +69,11 @@ function clientOf({ directory }: Owner, id: string): Client {
   const client = directory.client(id);
   if (client) return client;
   const { install, clients } = directory.settings;
+  const [words, shard] = [shardWording[install.language], directory.placement.of(id)];
+  if (clients.has(id))
+    throw new UserError(
+      directory.placement.isMoving(id) ? words.moving(id) : shard ? words.elsewhere(id, shard) : words.notHere(id),
+    );
   throw new UserError(cliWording[install.language].unknownClient(id, [...clients.keys()]));
 }
 

@@ -1,5 +1,6 @@
 import type { Address } from '../base/ids.ts';
 import type { Store } from '../store/database.ts';
+import type { ForGateway } from '../store/shard-schema.ts';
 import type { Budget, ClientSettings, CommonSettings } from './settings.ts';
 
 /** A folder of skills, and the database that holds its ledger. */
@@ -11,6 +12,10 @@ export interface Library {
   readonly settings: CommonSettings & { budget: Budget };
   /** The names, in lower case, of the skills that a schedule relies on. It may open every client's database. */
   scheduled(): string[];
+  /** On a worker the shared library is a copy, and changes to it go to the gateway. */
+  readonly copy?: { shard: string; forward(message: ForGateway): void };
+  /** The workers that hold clients who use it. */
+  readonly shards?: string[];
   /** The shared library, if this is a client's own. */
   readonly parent?: Library;
 }
@@ -24,6 +29,8 @@ export interface Client extends Store {
   readonly settings: ClientSettings;
   readonly library: Library & { parent: Library };
   readonly operators: Address[];
+  /** The gateway's handle on a client whose data is elsewhere: its settings, and none of its files. */
+  readonly standIn?: boolean;
   /** A variable from the client's own `.env`, else from the install's. */
   variable(name: string): string | undefined;
   /** Whether shared text would tell this client's people who else is served. */

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { ownerToken } from '../base/actions.ts';
 import type { Clock } from '../base/clock.ts';
@@ -7,10 +8,12 @@ import { hasPhrase } from '../base/text.ts';
 import { INSTALL, SqliteStore } from '../store/database.ts';
 import { DueList } from '../store/due.ts';
 import { schedules } from '../store/schedule-schema.ts';
+import { GATEWAY, shards } from '../store/shard-schema.ts';
 import { getState, setState } from '../store/state.ts';
 import type { Client, Library } from './client.ts';
 import { SettingsSource } from './config/source.ts';
 import { type Environment, readVariables } from './environment.ts';
+import { Placement } from './placement.ts';
 import { roleIn } from './roles.ts';
 import type { ClientSettings, Settings } from './settings.ts';
 
@@ -19,10 +22,12 @@ export class Directory {
   readonly install: SqliteStore;
   readonly source: SettingsSource;
   readonly due: DueList;
+  readonly placement: Placement;
   /** Called with a store's id after each of its commits. */
   onCommit: (id: string) => void = () => {};
   #current: Settings | undefined;
   readonly #clients = new Map<string, ClientHandle>();
+  readonly #standIns = new Map<string, ClientHandle>();
   readonly #channels = new WeakMap<Settings, Map<Address, string>>();
 
   constructor(
@@ -39,6 +44,7 @@ export class Directory {
     };
     this.install = install;
     this.due = new DueList(install);
+    this.placement = new Placement(home, install);
     // One transaction, or a first start would sync the disk once for each client.
     this.source = install.commit(() => {
       const source = new SettingsSource(home, { lastGood, clock, toolNames });
@@ -65,25 +71,53 @@ export class Directory {
   }
 
   get library(): Library {
+    const { placement, install } = this;
     return {
       folder: path.join(this.home, 'skills'),
-      store: this.install,
+      store: install,
       label: '',
-      scheduled: () =>
-        [...this.settings.clients.keys()].flatMap((id) => {
+      scheduled: () => [
+        ...[...this.settings.clients.keys()].flatMap((id) => {
           const names = this.client(id)?.library.scheduled() ?? [];
           this.release(id);
           return names;
         }),
+        ...install.db
+          .select()
+          .from(shards)
+          .all()
+          .flatMap(({ scheduled }) => scheduled),
+      ],
       settings: this.settings.install,
+      copy: placement.isWorker
+        ? { shard: placement.shard, forward: (message) => placement.send(GATEWAY, message) }
+        : undefined,
+      get shards() {
+        return placement.inUse();
+      },
     };
   }
 
+  /** Undefined also for a client whose data is in another home. */
   client(id: string | undefined): Client | undefined {
-    const settings = id === undefined ? undefined : this.settings.clients.get(id);
+    return id !== undefined && this.placement.owns(id) ? this.#handle(id, false) : undefined;
+  }
+
+  /** For routing. The gateway has a stand-in for each client that is elsewhere. */
+  reach(id: string | undefined): Client | undefined {
+    return this.client(id) ?? (id === undefined || this.placement.isWorker ? undefined : this.#handle(id, true));
+  }
+
+  /** This home's copy of a client that is on its way out. */
+  stored(id: string): Client | undefined {
+    return this.#handle(id, false);
+  }
+
+  #handle(id: string, standIn: boolean): Client | undefined {
+    const [settings, handles] = [this.settings.clients.get(id), standIn ? this.#standIns : this.#clients];
     if (!settings) return undefined;
-    const client = this.#clients.get(settings.id) ?? new ClientHandle(this, settings);
-    this.#clients.set(settings.id, client);
+    const client = handles.get(id) ?? new ClientHandle(this, settings, standIn);
+    handles.set(id, client);
     return client;
   }
 
@@ -97,30 +131,34 @@ export class Directory {
       owners = new Map(pairs);
       this.#channels.set(settings, owners);
     }
-    return this.client(owners.get(channel));
+    return this.reach(owners.get(channel));
   }
 
   clientOfToken(token: string): Client | undefined {
-    return this.client([...this.settings.clients.keys()].find((id) => ownerToken(id) === token));
+    return this.reach([...this.settings.clients.keys()].find((id) => ownerToken(id) === token));
   }
 
   /** Work that belongs to no client, such as a rewrite of a shipped skill, goes through this one's meter. */
   anyClient(): Client | undefined {
-    return this.client(this.settings.clients.keys().next().value);
+    const ids = [...this.settings.clients.keys()];
+    return this.reach(ids.find((id) => this.placement.owns(id)) ?? ids[0]);
   }
 
   /** The clients that this person may talk about in a DM. */
   clientsOf(person: Address): ClientSettings[] {
     const { install, clients } = this.settings;
-    return [...clients.values()].filter((settings) => roleIn({ settings, operators: install.operators }, person));
+    const served = ({ id }: ClientSettings) => !this.placement.isWorker || this.placement.owns(id);
+    return [...clients.values()].filter(
+      (settings) => served(settings) && roleIn({ settings, operators: install.operators }, person),
+    );
   }
 
   /** Frees the client's database until it is next used. */
   release(id: string): void {
-    this.#clients.get(id)?.close();
+    for (const handles of [this.#clients, this.#standIns]) handles.get(id)?.close();
   }
 
-  /** The client is being erased. Late work must not bring its folder back, so it is pointed at `folder`. */
+  /** The client is being erased, or has moved. Late work must not bring its folder back, so it is pointed at `folder`. */
   abandon(id: string, folder: string): void {
     const client = this.#clients.get(id);
     client?.abandon();
@@ -129,7 +167,7 @@ export class Directory {
   }
 
   close(): void {
-    for (const client of this.#clients.values()) client.close();
+    for (const client of [...this.#clients.values(), ...this.#standIns.values()]) client.close();
     this.install.close();
   }
 }
@@ -137,12 +175,14 @@ export class Directory {
 class ClientHandle extends SqliteStore implements Client {
   readonly home: string;
   folder: string;
+  readonly standIn: boolean;
   readonly #directory: Directory;
   #settings: ClientSettings;
 
-  constructor(directory: Directory, settings: ClientSettings) {
+  constructor(directory: Directory, settings: ClientSettings, standIn: boolean) {
     const { id } = settings;
-    const folder = path.join(directory.home, 'clients', id);
+    const folder = path.join(directory.home, standIn ? 'stand-ins' : 'clients', id);
+    if (standIn) fs.mkdirSync(folder, { recursive: true });
     super({
       id,
       file: path.join(folder, 'client.db'),
@@ -152,6 +192,7 @@ class ClientHandle extends SqliteStore implements Client {
     });
     this.home = directory.home;
     this.folder = folder;
+    this.standIn = standIn;
     this.#directory = directory;
     this.#settings = settings;
   }

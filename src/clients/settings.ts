@@ -191,6 +191,8 @@ export interface ClientSettings extends CommonSettings {
   /** The folder's name. */
   id: string;
   name: string;
+  /** The worker that should hold its data. Unset: the gateway. */
+  shard?: string;
   channels: Address[];
   shared_channels: Address[];
   members: Address[];

@@ -25,10 +25,10 @@ export const listOf = (clients: ClientSettings[]): string =>
 
 /** The person's only client, or the one that they chose. A newcomer at the terminal gets the first. */
 export function dmClient(directory: Directory, person: Address, theirs: ClientSettings[]): Client | undefined {
-  if (theirs.length === 1) return directory.client(theirs[0]?.id);
+  if (theirs.length === 1) return directory.reach(theirs[0]?.id);
   const chosen = getState(directory.install, `client:${person}`);
   const fallback = person === TERMINAL && chosen === undefined ? theirs[0] : undefined;
-  return directory.client((theirs.find(({ id }) => id === chosen) ?? fallback)?.id);
+  return directory.reach((theirs.find(({ id }) => id === chosen) ?? fallback)?.id);
 }
 
 /** Tells a newcomer at the terminal which client they got, and keeps it when others are added. */

@@ -18,18 +18,27 @@ import { answer, type Reply } from '../commands/command.ts';
 import { moveSchedules } from '../schedules/schedules.ts';
 import { moveChannel } from '../store/conversations.ts';
 import { say } from '../store/outbox.ts';
+import type { ForWorker } from '../store/shard-schema.ts';
 import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
-import { admit, standing } from './admit.ts';
+import { standing } from './admit.ts';
 import { askToChoose, dmClient, keepFirstClient } from './choice.ts';
 import type { Linker } from './dashboard-link.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held.ts';
 import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './lobby.ts';
 import { asSetupRequest } from './onboarding.ts';
 import { greetStranger } from './pairing.ts';
+import { pass } from './pass.ts';
 import { takeReaction } from './reactions.ts';
-import { reviewClients } from './review.ts';
+import { ABOUT_APPROVALS, reviewClients } from './review.ts';
 
 type Arrival = PersonEvent | Invocation;
+
+function moveGroup(client: Client, { from, to }: Pick<MovedEvent, 'from' | 'to'>): void {
+  client.commit(() => {
+    moveChannel(client, from, to);
+    moveSchedules(client, from, to);
+  });
+}
 
 export class Gateway {
   readonly #directory: Directory;
@@ -55,7 +64,7 @@ export class Gateway {
     const earlier = findSeen(this.#directory.install, event.key);
     if (earlier) {
       // The crash may have come between our note of the client and that client's own commit.
-      const client = this.#directory.client(earlier.client ?? undefined);
+      const client = this.#directory.reach(earlier.client ?? undefined);
       if (client) this.#deliver(client, event);
     } else if (event.kind === 'press') {
       const { verb, owner } = parseAction(event.action);
@@ -68,6 +77,19 @@ export class Gateway {
     else this.#routeChannel(event);
   }
 
+  /** On a worker: an event that the gateway has routed already. */
+  takeOver(message: Exclude<ForWorker, { kind: 'retire' }>): void {
+    const directory = this.#directory;
+    const client = message.kind === 'reaction' ? undefined : directory.client(message.client);
+    if (message.kind === 'reaction') takeReaction(directory, message.event, this.#log);
+    if (message.kind === 'moved' && client) moveGroup(client, message);
+    if (message.kind !== 'event') return;
+    const { event } = message;
+    const aboutCards = event.kind === 'command' && !event.direct && ABOUT_APPROVALS.has(event.name);
+    const reviewed = aboutCards ? reviewClients(directory, event) : [];
+    for (const one of reviewed.length ? reviewed : [client ?? []].flat()) this.#deliver(one, event);
+  }
+
   /** Passes on the held events that can now go to a client. */
   releaseHeld(): void {
     const directory = this.#directory;
@@ -76,12 +98,12 @@ export class Gateway {
     expireHeld(install);
     for (const row of allHeld(install)) {
       const client = row.client
-        ? directory.client(row.client)
+        ? directory.reach(row.client)
         : dmClient(directory, row.person, directory.clientsOf(row.person));
-      if (!client || stuck.has(client.id)) continue;
+      if (!client || stuck.has(client.id) || directory.placement.isMoving(client.id)) continue;
       if (!row.client) assignHeld(install, row, client.id);
       try {
-        admit(client, row.event);
+        pass(directory, client, row.event);
         dropHeld(install, row);
       } catch {
         stuck.add(client.id);
@@ -166,12 +188,12 @@ export class Gateway {
   /** One client's broken database must not stop a platform's stream for all the others. */
   #deliver(client: Client, event: Arrival): void {
     const { install } = this.#directory;
-    if (holdsFor(install, client.id)) {
+    if (holdsFor(install, client.id) || this.#directory.placement.isMoving(client.id)) {
       hold(install, event, client.id);
       return;
     }
     try {
-      admit(client, event);
+      pass(this.#directory, client, event);
     } catch (error) {
       this.#log.error({ err: error, client: client.id }, 'an event is held, since its client cannot store it');
       install.commit(() => {
@@ -188,10 +210,9 @@ export class Gateway {
     const client = this.#directory.clientOfChannel(from);
     const reviewing = [...settings.clients.values()].filter(({ review_channel }) => review_channel === from);
     try {
-      client?.commit(() => {
-        moveChannel(client, from, to);
-        moveSchedules(client, from, to);
-      });
+      const { placement } = this.#directory;
+      if (client?.standIn) placement.send(placement.of(client.id), { kind: 'moved', client: client.id, from, to });
+      else if (client) moveGroup(client, { from, to });
       for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
       if (settings.install.review_channel === from) replaceAddress(installFile(home), from, to);
       this.#directory.reload();

@@ -16,19 +16,29 @@ const RUNS_A_MINUTE = 30;
 const UNKNOWN: Response = { status: 404, body: 'No such webhook, or a wrong or stale signature.' };
 const later = (body: string): Response => ({ status: 429, body, headers: { 'retry-after': String(MINUTE / SECOND) } });
 
+export const AWAY: Response = { status: 503, body: 'Try again shortly.', headers: { 'retry-after': '30' } };
+
+/** To the shard that has the client's secret and database. */
+type Forward = (shard: string, path: string, delivery: Delivery) => Response | Promise<Response>;
+
 export class Hooks {
   readonly #directory: Directory;
   /** The last minute's wanted events. Unsigned and filtered ones use up nothing, so they cannot crowd these out. */
   #recent: { hook: string; at: number }[] = [];
 
-  constructor(directory: Directory) {
+  readonly #forward: Forward;
+
+  constructor(directory: Directory, forward: Forward = () => AWAY) {
+    this.#forward = forward;
     this.#directory = directory;
   }
 
-  receive(path: string, delivery: Delivery): Response {
+  receive(path: string, delivery: Delivery): Response | Promise<Response> {
     const directory = this.#directory;
     const [, owner = '', id = ''] = PATH.exec(path) ?? [];
     const client = directory.clientOfToken(owner);
+    if (client && directory.placement.isMoving(client.id)) return AWAY;
+    if (client?.standIn) return this.#forward(directory.placement.of(client.id), path, delivery);
     // An unknown hook is checked too, against a secret that nobody has.
     const signed = verify(delivery, (client && secretOf(client, id)) || newSecret(), directory.clock.now());
     if (!client || !signed) return UNKNOWN;

@@ -6,7 +6,7 @@ import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { mayDecide } from '../clients/roles.ts';
 
-const ABOUT_APPROVALS = new Set(['approvals', 'approve', 'reject']);
+export const ABOUT_APPROVALS = new Set(['approvals', 'approve', 'reject']);
 
 /** A review channel serves many clients. These are the ones that the sender's command on approvals is about. */
 export function reviewClients(directory: Directory, event: Invocation): Client[] {
@@ -15,18 +15,23 @@ export function reviewClients(directory: Directory, event: Invocation): Client[]
   if (!aboutSkills && !ABOUT_APPROVALS.has(event.name)) return [];
   const theirs = [...directory.settings.clients.values()]
     .filter(({ review_channel }) => review_channel === event.place.channel)
-    .flatMap(({ id }) => directory.client(id) ?? [])
+    .flatMap(({ id }) => directory.reach(id) ?? [])
     .filter((client) => mayDecide(client, event.sender.id));
   if (aboutSkills) return theirs.slice(0, 1);
+  // Only a shard knows its cards, so each is asked, through one of its clients.
+  const elsewhere = new Map(
+    theirs.filter(({ standIn }) => standIn).map((one) => [directory.placement.of(one.id), one]),
+  );
   const id = /\b[0-9a-f]{4,20}\b/.exec(event.args.toLowerCase())?.[0] ?? '';
   // A card has a timer, so only clients with something due can have one, and the others' databases stay closed.
   const due = new Set(directory.due.entries().map(([client]) => client));
   const concerned = theirs.filter(
     (client) =>
+      !client.standIn &&
       due.has(client.id) &&
       [...pendingApprovals(client), ...pendingProposals(client), ...allGrants(client)].some((row) =>
         row.id.startsWith(id),
       ),
   );
-  return concerned.length ? concerned : theirs.slice(0, 1);
+  return concerned.length + elsewhere.size ? [...concerned, ...elsewhere.values()] : theirs.slice(0, 1);
 }

@@ -30,7 +30,8 @@ export function libraryChores(directory: Directory, log: Log): () => void {
       }
     };
     // A home with no skills/ gets the bundled ones at its next start, so the folder must not be made here.
-    if (fs.existsSync(directory.library.folder)) tend(directory.library, operatorPlaces(directory.settings.install));
+    if (fs.existsSync(directory.library.folder) && !directory.library.copy)
+      tend(directory.library, operatorPlaces(directory.settings.install));
     // A client's own library is also looked at whenever it is used, so once a day is enough to open its database.
     for (const id of day === agedOn ? [] : directory.settings.clients.keys()) {
       const client = fs.existsSync(path.join(directory.home, 'clients', id, 'skills'))

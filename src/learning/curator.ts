@@ -101,6 +101,7 @@ interface Finding {
 }
 
 async function review(kit: Kit, library: Library, places: Place[], signal?: AbortSignal): Promise<Finding[]> {
+  if (library.copy) return [];
   const { store, settings } = library;
   const words = skillWording[settings.language].curated;
   const findings: Finding[] = [];

@@ -2,56 +2,13 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue as BullQueue, Worker } from 'bullmq';
-import { Redis } from 'ioredis';
 import { MINUTE, SECOND } from '../base/clock.ts';
 import { newId } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import type { Job, Queue } from './queue.ts';
+import { COMMON, CONNECTION, openProducer } from './redis.ts';
 import { checkRedisUrl, redisReason } from './redis-url.ts';
 import { jobSchedulers } from './schedulers.ts';
-
-const CONNECTION = {
-  protocol: 2,
-  connectTimeout: 3 * SECOND,
-  disconnectTimeout: 100,
-  retryStrategy: (attempt: number) => Math.min(attempt * 50, SECOND),
-  // After a failover the old primary stays connected but takes no writes.
-  reconnectOnError: (error: Error) => error.message.startsWith('READONLY'),
-} as const;
-
-// BullMQ never repeats a start-up check that an outage interrupted. `steward doctor` makes those checks instead.
-const COMMON = { prefix: 'steward', skipVersionCheck: true, skipWaitingForReady: true };
-
-/** The connection that adds jobs. It holds nothing back while Redis is away, and logs an outage once. */
-function openProducer(url: string, log: Log) {
-  const redis = new Redis(url, {
-    ...CONNECTION,
-    enableOfflineQueue: false,
-    maxRetriesPerRequest: 0,
-    socketTimeout: 3 * SECOND,
-  });
-  let reason: string | undefined;
-  redis.on('error', (error) => {
-    const first = reason === undefined;
-    reason = redisReason(error, url);
-    if (first) log.warn({ reason }, 'Redis is out of reach; work waits until it is back');
-  });
-  redis.on('ready', () => {
-    if (reason !== undefined) log.info('Redis is back');
-    reason = undefined;
-  });
-  // Without traffic, a Redis that has hung would look healthy.
-  const heartbeat = setInterval(() => redis.ping().catch(() => {}), 10 * SECOND).unref();
-  return {
-    redis,
-    firstAttempt: new Promise<void>((done) => redis.once('ready', done).once('close', done)),
-    problem: () => (redis.status === 'ready' ? undefined : `Redis is out of reach (${reason ?? 'connecting'}).`),
-    close() {
-      clearInterval(heartbeat);
-      redis.disconnect();
-    },
-  };
-}
 
 export function bullQueue(url: string, name: string, log: Log): Queue {
   checkRedisUrl(url);

@@ -1,8 +1,10 @@
 // What a trial found, as a card and the audit log say it.
+
 import { privateOwner } from '../base/audience.ts';
 import type { Address } from '../base/ids.ts';
 import { clip, fenced, literal, visible } from '../base/text.ts';
 import type { Language } from '../base/wording/language.ts';
+import { shardWording } from '../base/wording/shards.ts';
 import { trialWording } from '../base/wording/trials.ts';
 import type { Client } from '../clients/client.ts';
 import type { CaseResult, Evidence, Loss } from '../store/trial-schema.ts';
@@ -29,7 +31,11 @@ export const lossesIn = (evidence: Evidence | undefined): number => (evidence ? 
 export function evidenceInBrief(evidence: Evidence | undefined): string {
   if (!evidence || checkedIn(evidence).length === 0) return 'trial: not checked';
   const [won, tied, lost] = scoreOf(evidence);
-  const whole = evidence.state === 'done' && !evidence.cutShort && won + tied + lost === evidence.results.length;
+  const whole =
+    evidence.state === 'done' &&
+    !evidence.awaited?.length &&
+    !evidence.cutShort &&
+    won + tied + lost === evidence.results.length;
   return `trial: ${won} won, ${tied} tied, ${lost} lost${whole ? '' : ', unfinished'}`;
 }
 
@@ -63,7 +69,7 @@ function worstLoss(evidence: Evidence, language: Language, reader: Reader | unde
 export function describeEvidence(evidence: Evidence | undefined, id: string, language: Language, reader?: Reader) {
   const words = trialWording[language];
   if (!evidence) return `${words.trial} ${words.notChecked} ${words.runIt(id)}`;
-  const { results, state, live, candidate, broken, leftOut, sameModel, cutShort } = evidence;
+  const { results, state, live, candidate, broken, leftOut, sameModel, cutShort, awaited = [] } = evidence;
   const checked = checkedIn(evidence);
   const count = (holds: (result: CaseResult) => unknown) => results.filter(holds).length;
   const mean = (key: 'calls' | 'usd', side: 0 | 1) =>
@@ -76,7 +82,7 @@ export function describeEvidence(evidence: Evidence | undefined, id: string, lan
     words.trial,
     checked.length > 0 && words.score(...scoreOf(evidence), live && shortHash(live), shortHash(candidate)),
     state === 'waiting' ? words.running : checked.length === 0 && words.notChecked,
-    state === 'done' && results.length === 0 && !cutShort && words.noCases,
+    state === 'done' && results.length + awaited.length === 0 && !cutShort && words.noCases,
   ];
   const lines = [
     checked.length > 0 && words.change(mean('calls', 0), mean('calls', 1), mean('usd', 0), mean('usd', 1)),
@@ -102,6 +108,7 @@ export function describeEvidence(evidence: Evidence | undefined, id: string, lan
       words.ofOthers,
     ),
     ...gaps,
+    awaited.length > 0 && shardWording[language].awaited(awaited.join(', ')),
     cutShort && words.cutShort,
     state === 'done' && (cutShort || gaps.some(Boolean)) && words.runIt(id),
     counted(broken, words.broken),

@@ -52,6 +52,12 @@ export function updateRecord({ store }: Library, name: string, change: Partial<S
   store.db.update(skillRecords).set(change).where(eq(skillRecords.name, name)).run();
 }
 
+export function countUse(library: Library, name: string): void {
+  library.copy?.forward({ kind: 'used', skill: name });
+  const uses = (recordOf(library, name)?.uses ?? 0) + 1;
+  if (!library.copy) updateRecord(library, name, { uses, touchedAt: library.store.clock.now(), stale: false });
+}
+
 /** Adds an event. One that changes what is live also sets the skill's record. */
 export function addEvent({ store }: Library, event: NewEvent): void {
   const at = store.clock.now();

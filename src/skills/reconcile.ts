@@ -55,6 +55,7 @@ function isAsShipped(name: string, hash: string): boolean {
 
 /** Call it before reading the ledger, and outside any transaction. */
 export function reconcile(library: Library): void {
+  if (library.copy) return;
   const { store, folder } = library;
   finishMoves(library);
   const changes = drift(library).filter(({ problem }) => !problem);

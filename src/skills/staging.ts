@@ -20,7 +20,7 @@ import { addEvent, datedName, keepVersion, recordOf } from './ledger.ts';
 import { reconcile } from './reconcile.ts';
 
 export type Staged = Pick<Candidate, 'name' | 'author' | 'trigger' | 'checks'> &
-  Partial<Pick<Candidate, 'source' | 'merges' | 'client' | 'evidence'>> & {
+  Partial<Pick<Candidate, 'id' | 'source' | 'merges' | 'client' | 'evidence'>> & {
     bundle: Bundle;
     /** For the audit log: a person's address, or the part of the bot that made it. */
     by: string;
@@ -80,7 +80,12 @@ export function askForTrial(library: Library, candidate: Candidate): Candidate {
     broken: 0,
     leftOut: 0,
   };
-  const evidence: Evidence = { ...(evidenceFor(library, candidate) ?? blank), job: newId(), state: 'waiting' };
+  const evidence: Evidence = {
+    ...(evidenceFor(library, candidate) ?? blank),
+    job: newId(),
+    state: 'waiting',
+    awaited: library.shards,
+  };
   updateCandidate(library, candidate, { evidence });
   setTimer(store, 'trial', candidate.id, store.clock.now() + TRIAL_PAUSE);
   return { ...candidate, evidence };
@@ -117,7 +122,7 @@ export function enrol(
   const { store } = library;
   const { name, trigger, checks } = rest;
   const [base, hash] = [recordOf(library, name)?.hash ?? null, keepVersion(library, bundle)];
-  const values = { ...rest, id: newId(), folder, base, hash, state: 'staged', at: store.clock.now() } as const;
+  const values = { id: newId(), ...rest, folder, base, hash, state: 'staged', at: store.clock.now() } as const;
   const added = store.db.insert(skillCandidates).values(values).returning().get();
   // An upgrade of Steward must not spend money by itself.
   const tried = library.settings.trials.automatic && added.author !== 'bundled' && !added.evidence;
@@ -127,6 +132,16 @@ export function enrol(
   return row;
 }
 
+/** The gateway stages it and posts its card. What this returns only describes it meanwhile. */
+function sendOn(library: Library, { bundle, reader: _, ...staged }: Staged, places: Place[]): Candidate {
+  const files = bundle.map(({ bytes, ...file }) => ({ ...file, base64: bytes.toString('base64') }));
+  const id = newId();
+  library.copy?.forward({ kind: 'stage', staged: { ...staged, id }, files, places });
+  const base = recordOf(library, staged.name)?.hash ?? null;
+  const blank = { source: null, merges: null, client: null, evidence: null, warned: false, folder: '' };
+  return { ...blank, ...staged, id, base, hash: hashOf(bundle), state: 'staged', at: library.store.clock.now() };
+}
+
 /** It replaces any open candidate of its name. The same candidate staged again changes nothing. */
 export function stage(library: Library, staged: Staged, places: Place[]): Candidate {
   const { store } = library;
@@ -134,6 +149,7 @@ export function stage(library: Library, staged: Staged, places: Place[]): Candid
   if (!SAFE_NAME.test(name))
     throw new UserError(`"${name}" cannot be a skill's name. Use lowercase letters, digits and hyphens.`);
   parseBundle(bundle, name);
+  if (library.copy) return sendOn(library, staged, places);
   reconcile(library);
   const base = recordOf(library, name)?.hash ?? null;
   const earlier = openCandidates(library).filter((candidate) => candidate.name === name);

@@ -29,6 +29,7 @@ function adopt(library: Library, folder: string, places: Place[]): void {
 
 /** Makes a candidate of each folder that is none yet. Returns those that hold no skill, and why. */
 export function adoptStrays(library: Library, places: Place[]): { path: string; reason: string }[] {
+  if (library.copy) return [];
   const known = new Set(openCandidates(library).map(({ folder }) => folder));
   return listFolder(path.join(library.folder, 'staging'))
     .filter((entry) => !entry.isFile() && !known.has(entry.name) && !/^(\.|__MACOSX$)/.test(entry.name))
@@ -45,6 +46,7 @@ export function adoptStrays(library: Library, places: Place[]): { path: string; 
 
 /** Closes the cards that can no longer be promoted as they stand. */
 export function closeStaleCards(library: Library): void {
+  if (library.copy) return;
   const { leftStaging } = skillWording[library.settings.language];
   for (const candidate of openCandidates(library)) {
     if (!fs.existsSync(stagedFolder(library, candidate))) {

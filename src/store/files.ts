@@ -7,6 +7,8 @@ import { newId } from '../base/ids.ts';
 /** A file or folder that ships with the package, such as `migrations`. */
 export const packagePath = (name: string): string => fileURLToPath(new URL(`../../${name}`, import.meta.url));
 
+export const packageVersion = (): string => JSON.parse(fs.readFileSync(packagePath('package.json'), 'utf8')).version;
+
 export const isMissing = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
 
 /** Text as editors save it: UTF-8 or UTF-16, else GB18030 or Windows-1252. Line ends are left as they are. */

@@ -7,6 +7,7 @@ import { json } from './common-schema.ts';
 export { audit } from './client-schema.ts';
 export { outbox, seen, state, timers } from './common-schema.ts';
 export * from './ledger-schema.ts';
+export { placements, shards, spool } from './shard-schema.ts';
 
 /** No client has work before this time, so a start opens only the databases that need it. */
 export const due = sqliteTable('due', {

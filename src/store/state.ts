@@ -1,5 +1,6 @@
 import { eq, lt } from 'drizzle-orm';
 import { DAY } from '../base/clock.ts';
+import { newId } from '../base/ids.ts';
 import { seen, state } from './common-schema.ts';
 import type { Store } from './database.ts';
 import { given, prepared } from './prepared.ts';
@@ -50,4 +51,12 @@ export function pruneSeen(store: Store): void {
     .delete(seen)
     .where(lt(seen.at, store.clock.now() - SEEN_FOR))
     .run();
+}
+
+/** Tells this home from any other on the same Redis. */
+export function homeId(install: Store): string {
+  const known = getState(install, 'id');
+  const id = known ?? newId();
+  if (!known) setState(install, 'id', id);
+  return id;
 }

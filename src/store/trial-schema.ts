@@ -27,6 +27,8 @@ export type NotChecked = 'budget' | 'cap' | 'paused' | 'model' | 'judge' | 'eras
 export interface CaseResult {
   /** Absent for a case that ships with the skill. */
   client?: string;
+  /** The worker that tried it. */
+  shard?: string;
   audience: Audience;
   regression: boolean;
   /** For the candidate. */
@@ -53,6 +55,8 @@ export interface Evidence {
   job: string;
   state: 'waiting' | 'done';
   results: CaseResult[];
+  /** The workers whose results have yet to come. */
+  awaited?: string[];
   /** Case files that cannot be read, and cases past the limit of one trial. */
   broken: number;
   leftOut: number;

@@ -6,7 +6,7 @@ import { nextNight } from '../memory/journal.ts';
 import { shortHash } from '../skills/bundle.ts';
 import { loadChain, loadFile } from '../skills/chain.ts';
 import { SECTION_NAMES } from '../skills/gates.ts';
-import { recordOf, updateRecord } from '../skills/ledger.ts';
+import { countUse, recordOf } from '../skills/ledger.ts';
 import { named, skillsFor } from '../skills/library.ts';
 import { reconcile } from '../skills/reconcile.ts';
 import { getConversation, updateConversation } from '../store/conversations.ts';
@@ -31,7 +31,7 @@ export const skillTools = [
       const [library, key] = [skill.own ? client.library : client.library.parent, path.basename(skill.folder)];
       reconcile(library);
       const record = recordOf(library, key);
-      updateRecord(library, key, { uses: (record?.uses ?? 0) + 1, touchedAt: client.clock.now(), stale: false });
+      countUse(library, key);
       client.commit(() => {
         const { id, skills } = getConversation(client, conversation.id);
         updateConversation(client, id, { skills: [...new Set([...skills, skill.name])] });

@@ -66,6 +66,10 @@ export class Stepper {
     return { busy: waiting.size + slots.size > 0, next };
   }
 
+  busyWith(client: string): boolean {
+    return [...(this.#slots.get(client)?.values() ?? [])].some((slot) => 'listeners' in slot);
+  }
+
   #enqueue(client: Client, conversation: string, slots: Map<string, Slot>): void {
     if (this.#closing.aborted) return;
     const slot = { requeueAt: client.clock.now() + REQUEUE_AFTER };

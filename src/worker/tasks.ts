@@ -46,6 +46,10 @@ export class Tasks {
     this.#running.set(id, task);
   }
 
+  busyWith(store: string): boolean {
+    return [...this.#running.keys()].some((id) => id.startsWith(`${store}/`));
+  }
+
   /** Resolves once nothing is in hand, counting work that follows on from other work. */
   async idle(): Promise<void> {
     do {

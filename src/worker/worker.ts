@@ -88,6 +88,10 @@ export class Worker {
     return this.#faulty.size ? { ok: false, detail: `${this.#faulty.size} database(s) cannot be read` } : { ok: true };
   }
 
+  busyWith(client: string): boolean {
+    return this.#stepper.busyWith(client) || this.#tasks.busyWith(client) || this.#courier.tasks.busyWith(client);
+  }
+
   /** Aborts when a stop begins. */
   get closing(): AbortSignal {
     return this.#closing.signal;
@@ -156,7 +160,7 @@ export class Worker {
   #attendClient(id: string): number {
     const { directory, kitFor } = this.#services;
     const now = directory.clock.now();
-    const client = directory.client(id);
+    const client = directory.reach(id);
     if (!client) {
       // It may come back, and a new client of the same name must not find the old database still open.
       directory.release(id);

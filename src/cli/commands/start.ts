@@ -1,6 +1,7 @@
 import { UserError } from '../../base/errors.ts';
 import { createLog } from '../../base/log.ts';
 import { prepareHome } from '../../clients/home.ts';
+import { claimShard } from '../cluster.ts';
 import { type Invocation, tell } from '../command.ts';
 import { canChat, chatLog, environmentWithKey, logLevel, openChat } from '../host.ts';
 import { claimHome } from '../owner.ts';
@@ -10,6 +11,8 @@ import { halfSetSlack, hasPlatform } from '../variables.ts';
 export async function run(invocation: Invocation): Promise<number> {
   const { home, language, say } = invocation;
   tell(say.home(home));
+  const shard = invocation.flags.shard ?? process.env.STEWARD_SHARD;
+  if (shard) claimShard(home, shard, language);
   prepareHome(home);
   const claim = await claimHome(home);
   if ('bot' in claim) throw new UserError(say.alreadyRunning);

@@ -7,8 +7,9 @@ const text = field<string | undefined>(freeText, undefined);
 export const url = scalar('an address such as https://api.openai.com/v1, with no password in it', (written) =>
   /^https?:\/\/[^\s@]+$/i.test(written) && URL.canParse(written) ? written : undefined,
 );
-export const variable = scalar('the name of a variable in .env, such as OPENAI_API_KEY, and not the key itself', (name) =>
-  /^[A-Z_][A-Z\d_]*$/.test(name) ? name : undefined,
+export const variable = scalar(
+  'the name of a variable in .env, such as OPENAI_API_KEY, and not the key itself',
+  (name) => (/^[A-Z_][A-Z\d_]*$/.test(name) ? name : undefined),
 );
 
 const service: Fields<MediaService> = {

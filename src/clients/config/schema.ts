@@ -4,6 +4,7 @@ import { isMap } from 'yaml';
 import { knownZone } from '../../base/clock.ts';
 import type { Address } from '../../base/ids.ts';
 import { LANGUAGES, type Language } from '../../base/wording/language.ts';
+import { SHARD_NAME } from '../placement.ts';
 import type { Budget, ClientSettings, CommonSettings, InstallSettings, Policy, SettingsProblem } from '../settings.ts';
 import { addressList, findAddresses, oneAddress } from './addresses.ts';
 import { SettingsDocument } from './document.ts';
@@ -63,6 +64,10 @@ const timezone = scalar('a time zone such as Europe/London, Asia/Shanghai or UTC
 
 const publicUrl = scalar('a URL such as https://steward.example.com', (text) =>
   /^https?:\/\/[^\s?#]+$/i.test(text) && URL.canParse(text) ? text.replace(/\/+$/, '') : undefined,
+);
+
+const shardName = scalar('a name of lower-case letters, digits and hyphens', (text) =>
+  SHARD_NAME.test(text) ? text : undefined,
 );
 
 const addresses = field<Address[]>(addressList, []);
@@ -144,6 +149,7 @@ const INSTALL_FIELDS: Fields<Omit<InstallSettings, keyof CommonSettings>> = {
 
 const CLIENT_FIELDS: Fields<Omit<ClientSettings, keyof CommonSettings | 'id'>> = {
   name: field(freeText, ''),
+  shard: field<string | undefined>(shardName, undefined),
   channels: addresses,
   shared_channels: addresses,
   members: addresses,

@@ -4,6 +4,7 @@ import type { Place, Sender } from '../../base/events.ts';
 import { holdsSecret } from '../../base/secrets.ts';
 import { hasPhrase, literal } from '../../base/text.ts';
 import { memoryWording } from '../../base/wording/memory.ts';
+import { shardWording } from '../../base/wording/shards.ts';
 import { skillWording } from '../../base/wording/skills.ts';
 import type { Library } from '../../clients/client.ts';
 import { isOperator, mayDecide } from '../../clients/roles.ts';
@@ -35,8 +36,17 @@ export const wordsOf = ({ libraries, client }: Desk) => skillWording[(libraries[
 
 export const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n');
 
-/** Roles are read as they are now. */
+/** On a worker, the command is passed to the gateway and run there. */
+export class GatewaysToDo extends UserError {}
+
+/** Comes before every change to a library. */
 export function requireSay(desk: Desk, library: Library): void {
+  requireRole(desk, library);
+  if (library.copy) throw new GatewaysToDo(shardWording[library.settings.language].gatewaysToDo);
+}
+
+/** Roles are read as they are now. */
+export function requireRole(desk: Desk, library: Library): void {
   const { client, by } = desk;
   if (library.parent ? mayDecide(client, by.id) : isOperator(client, by.id)) return;
   throw new UserError(library.parent ? wordsOf(desk).deciders : wordsOf(desk).operatorsOnly);

@@ -9,7 +9,7 @@ import { gitPatch } from '../../skills/patch.ts';
 import { verdictsInBrief } from '../../skills/staging.ts';
 import { say } from '../../store/outbox.ts';
 import { ownRepository, requireAccess } from '../../tools/github/access.ts';
-import { type Desk, findCandidate, requireSay, type Subcommand, wordsOf } from './desk.ts';
+import { type Desk, findCandidate, requireRole, type Subcommand, wordsOf } from './desk.ts';
 
 const exportWords = ({ client }: Desk) => evolutionWording[client.settings.language];
 
@@ -17,7 +17,7 @@ function exported(desk: Desk, id: string) {
   const located = findCandidate(desk, id);
   if (!located) throw new UserError(wordsOf(desk).noSuchCandidate(literal(id || '…')));
   const { library, candidate } = located;
-  requireSay(desk, library);
+  requireRole(desk, library);
   return {
     ...located,
     folder: path.relative(desk.client.home, liveFolder(library, candidate.name)).split(path.sep).join('/'),

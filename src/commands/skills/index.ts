@@ -1,6 +1,17 @@
 // Loaded on first use, which also takes the work out of the transaction that a command starts in.
+import type { PersonEvent } from '../../base/events.ts';
+import { TERMINAL } from '../../base/ids.ts';
+import type { Client } from '../../clients/client.ts';
 import { findConversation } from '../../store/conversations.ts';
 import type { Command, Handler, PressContext } from '../command.ts';
+
+const orAtGateway = (client: Client, event: PersonEvent) => async (error: unknown) => {
+  const { GatewaysToDo } = await import('./desk.ts');
+  // The gateway could not answer at this home's terminal.
+  if (!(error instanceof GatewaysToDo) || event.place.channel === TERMINAL) throw error;
+  client.library.parent.copy?.forward({ kind: 'order', client: client.id, event });
+  return undefined;
+};
 
 export const skillsCommand: Command = {
   async run(context) {
@@ -9,7 +20,10 @@ export const skillsCommand: Command = {
     const places = [scope.clientFacing ? { channel: event.sender.id } : event.place];
     const libraries = [client.library, client.library.parent];
     const conversation = findConversation(client, event.place, scope);
-    return runSkills({ ...context, by: event.sender, key: event.key, libraries, places, conversation }, event.args);
+    return runSkills(
+      { ...context, by: event.sender, key: event.key, libraries, places, conversation },
+      event.args,
+    ).catch(orAtGateway(client, event));
   },
 };
 
@@ -20,5 +34,7 @@ export const pressSkill: Handler<PressContext> = async (context) => {
   // The card's channel may have been opened to the client's own people since.
   const open = event.external || client.settings.shared_channels.includes(event.place.channel);
   const places = [open ? { channel: event.sender.id } : event.place];
-  return pressSkills({ ...context, by: event.sender, libraries, places }, subject, event.input);
+  return pressSkills({ ...context, by: event.sender, libraries, places }, subject, event.input).catch(
+    orAtGateway(client, event),
+  );
 };

@@ -108,7 +108,7 @@ const changing =
 const curate: Subcommand = async (desk) => {
   const words = wordsOf(desk).curated;
   const findings: string[] = [];
-  for (const library of desk.libraries) {
+  for (const library of desk.libraries.filter(({ copy }) => !copy)) {
     const stale = ageSkills(library, desk.places);
     findings.push(
       ...(stale.length ? [words.stale(literal(stale.join(', ')))] : []),

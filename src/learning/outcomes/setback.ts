@@ -77,6 +77,7 @@ export async function weighSkill(directory: Directory, client: Client, name: str
   store.commit(() => {
     if (getState(store, topic) || places.length === 0) return;
     setState(store, topic, 'open');
-    postCard(store, topic, places, { text, buttons });
+    if (library.copy) library.copy.forward({ kind: 'card', topic, places, post: { text, buttons } });
+    else postCard(store, topic, places, { text, buttons });
   });
 }

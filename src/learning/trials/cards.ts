@@ -18,7 +18,7 @@ function readerAt(directory: Directory, origin: Client | undefined, channel: Add
 /** Call it inside a transaction. */
 export function refreshCard(directory: Directory, library: Library, candidate: Candidate): void {
   if (candidate.state !== 'staged') return;
-  const origin = directory.client(library.store.id || candidate.client || undefined);
+  const origin = directory.reach(library.store.id || candidate.client || undefined);
   for (const { key, channel } of cardCopies(library.store, candidate.id)) {
     const client = readerAt(directory, origin, channel);
     show(library.store, key, { channel }, cardOf(library, candidate, client && { client, channel }), 'open');

@@ -44,7 +44,7 @@ function gather({ directory }: Bench, library: Library, candidate: Candidate, or
     .filter((client) => !fs.existsSync(liveFolder(client.library, name)));
   const sources: Subjects[] = [
     ...(origin.id === candidate.client || library.parent ? [ownSubjects(origin, name)] : []),
-    shippedSubjects(origin, ...versions),
+    ...(library.copy ? [] : [shippedSubjects(origin, ...versions)]),
     ...others.map((client) => ownSubjects(client, name)),
   ];
   // Regression cases first, and then one from each source in turn, so that a small budget still sees them all.
@@ -139,8 +139,10 @@ export async function runTrial(bench: Bench, library: Library, id: string, signa
   const wanted = () => current()?.evidence?.job === job;
   const save = () =>
     store.commit(() => {
-      if (!wanted()) return;
-      updateCandidate(library, candidate, { evidence, ...(lossesIn(evidence) === 0 && { warned: false }) });
+      if (!wanted() || library.copy) return;
+      const { results = [], awaited } = current()?.evidence ?? {};
+      const all = { ...evidence, awaited, results: [...evidence.results, ...results.filter(({ shard }) => shard)] };
+      updateCandidate(library, candidate, { evidence: all, ...(lossesIn(all) === 0 && { warned: false }) });
       refreshCard(directory, library, current() ?? candidate);
     });
 
@@ -172,5 +174,6 @@ export async function runTrial(bench: Bench, library: Library, id: string, signa
     evidence.cutShort = true;
   }
   evidence.state = 'done';
+  library.copy?.forward({ kind: 'results', candidate: id, job, results: evidence.results });
   save();
 }

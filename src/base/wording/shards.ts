@@ -1,0 +1,33 @@
+import { wording } from './language.ts';
+
+export const shardWording = wording(
+  {
+    notMoved: (client: string, why: string) =>
+      `${client} could not be moved, and stays where it is. It will be tried again. ${why}`,
+    editClashes: (file: string, shard: string) =>
+      `${file} was changed here and on the shard ${shard} at once. The shard's edit was not applied.`,
+    elsewhere: (client: string, shard: string) => `${client} is on the shard ${shard}. Run this there.`,
+    notHere: (client: string) => `${client} is not on this shard. Run this where it is.`,
+    moving: (client: string) => `${client} is being moved to another shard. Try again in a moment.`,
+    gatewaysToDo: 'Only the gateway can change this. Run it there.',
+    badName: "A shard's name is lower-case letters, digits and hyphens, such as east-1.",
+    needsRedis: 'A worker needs REDIS_URL, set to the same Redis as its gateway.',
+    otherShard: (home: string, shard: string) => `${home} is the home of the shard ${shard}.`,
+    homeInUse: (home: string) =>
+      `${home} is not empty, and a worker would replace its configuration. Give the worker a new STEWARD_HOME.`,
+    awaited: (shards: string) => `The cases on these shards are still to come: ${shards}.`,
+  },
+  {
+    notMoved: (client, why) => `${client} 未能迁移，仍留在原处，稍后会重试。${why}`,
+    editClashes: (file, shard) => `${file} 在这里和分片 ${shard} 上同时被修改，分片上的修改没有生效。`,
+    elsewhere: (client, shard) => `${client} 在分片 ${shard} 上，请到那里运行。`,
+    notHere: (client) => `${client} 不在这个分片上，请到它所在的机器上运行。`,
+    moving: (client) => `${client} 正在迁往另一个分片，请稍后再试。`,
+    gatewaysToDo: '只有网关可以做这项修改，请到网关上运行。',
+    badName: '分片名称只能包含小写字母、数字和连字符，例如 east-1。',
+    needsRedis: '分片需要 REDIS_URL，且与网关使用同一个 Redis。',
+    otherShard: (home, shard) => `${home} 是分片 ${shard} 的主目录。`,
+    homeInUse: (home) => `${home} 不是空目录，分片会覆盖其中的配置。请为分片指定新的 STEWARD_HOME。`,
+    awaited: (shards) => `这些分片上的用例结果还未返回：${shards}。`,
+  },
+);

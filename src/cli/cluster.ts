@@ -1,0 +1,76 @@
+// Joins this process to its gateway, or to its workers. A bot with no shards loads none of it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { UserError } from '../base/errors.ts';
+import type { Health } from '../base/health.ts';
+import type { Language } from '../base/wording/language.ts';
+import { shardWording } from '../base/wording/shards.ts';
+import { SHARD_FILE, SHARD_NAME, shardOfHome } from '../clients/placement.ts';
+import type { GatewaySide } from '../shards/gateway-side.ts';
+import type { SideOptions } from '../shards/side.ts';
+import type { WorkerSide } from '../shards/worker-side.ts';
+import { listFolder, packageVersion, writeAtomically } from '../store/files.ts';
+
+/** Makes an empty home a worker's. It gets its clients and skills from the gateway, not from the package. */
+export function claimShard(home: string, shard: string, language: Language): void {
+  const words = shardWording[language];
+  const known = shardOfHome(home);
+  if (!SHARD_NAME.test(shard)) throw new UserError(words.badName);
+  if (known === shard) return;
+  if (known) throw new UserError(words.otherShard(home, known));
+  const used = ['steward.yaml', 'steward.db', 'SOUL.md', 'user.md'].some((name) =>
+    fs.existsSync(path.join(home, name)),
+  );
+  if (used || ['clients', 'skills'].some((name) => listFolder(path.join(home, name)).length))
+    throw new UserError(words.homeInUse(home));
+  for (const name of ['clients', 'skills']) fs.mkdirSync(path.join(home, name), { recursive: true, mode: 0o700 });
+  writeAtomically(path.join(home, SHARD_FILE), `${shard}\n`);
+}
+
+export class Cluster {
+  gateway: GatewaySide | undefined;
+  worker: WorkerSide | undefined;
+  readonly #options: Omit<SideOptions, 'url' | 'cluster' | 'version'>;
+  #opening: Promise<void> | undefined;
+  #closed = false;
+
+  constructor(options: Omit<SideOptions, 'url' | 'cluster' | 'version'>) {
+    const { placement, env, settings } = options.directory;
+    if (placement.isWorker && !env.REDIS_URL) throw new UserError(shardWording[settings.install.language].needsRedis);
+    this.#options = options;
+  }
+
+  get #wanted(): boolean {
+    const { placement, settings } = this.#options.directory;
+    return (
+      placement.isWorker || placement.inUse().length > 0 || [...settings.clients.values()].some(({ shard }) => shard)
+    );
+  }
+
+  /** Call it every second. */
+  async tick(): Promise<void> {
+    const { env } = this.#options.directory;
+    if (!this.#opening && env.REDIS_URL && this.#wanted) this.#opening = this.#open(env.REDIS_URL);
+    await this.#opening;
+    if (!this.#closed) (this.gateway ?? this.worker)?.tick();
+  }
+
+  health(): Record<string, Health> {
+    const side = this.gateway ?? this.worker;
+    if (side) return { shards: side.health() };
+    return this.#wanted ? { shards: { ok: false, detail: 'A client names a shard, and shards need REDIS_URL.' } } : {};
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#opening;
+    await (this.gateway ?? this.worker)?.close();
+  }
+
+  async #open(url: string): Promise<void> {
+    const { env, placement } = this.#options.directory;
+    const options = { ...this.#options, url, cluster: env.STEWARD_CLUSTER || 'steward', version: packageVersion() };
+    if (placement.isWorker) this.worker = new (await import('../shards/worker-side.ts')).WorkerSide(options);
+    else this.gateway = new (await import('../shards/gateway-side.ts')).GatewaySide(options);
+  }
+}

@@ -1,0 +1,88 @@
+// Which home has each client's data, and the way to the other homes.
+import path from 'node:path';
+import { eq } from 'drizzle-orm';
+import { newId } from '../base/ids.ts';
+import type { Store } from '../store/database.ts';
+import { readText } from '../store/files.ts';
+import { type ForGateway, type ForWorker, GATEWAY, placements, spool } from '../store/shard-schema.ts';
+
+/** Holds the shard's name, in a worker's home. */
+export const SHARD_FILE = 'shard';
+
+export const SHARD_NAME = /^[a-z0-9][a-z0-9-]{0,39}$/;
+
+export const shardOfHome = (home: string): string => readText(path.join(home, SHARD_FILE))?.trim() ?? GATEWAY;
+
+export class Placement {
+  /** This home's name. */
+  readonly shard: string;
+  /** Counts changes of ownership. */
+  version = 0;
+  onSend: () => void = () => {};
+  readonly #install: Store;
+  readonly #places: Map<string, string>;
+  /** A move is forgotten in a crash, and the client is then still where it was. */
+  readonly #moves = new Map<string, 'draining' | 'released'>();
+
+  constructor(home: string, install: Store) {
+    this.shard = shardOfHome(home);
+    this.#install = install;
+    const rows = install.db.select().from(placements).all();
+    this.#places = new Map(rows.map(({ client, shard }) => [client, shard]));
+  }
+
+  get isWorker(): boolean {
+    return this.shard !== GATEWAY;
+  }
+
+  of(client: string): string {
+    return this.#places.get(client) ?? GATEWAY;
+  }
+
+  /** Nobody owns a client while its data is on its way. */
+  owns(client: string, shard = this.shard): boolean {
+    return this.of(client) === shard && this.#moves.get(client) !== 'released';
+  }
+
+  isMoving(client: string): boolean {
+    return this.#moves.has(client);
+  }
+
+  /** The shards that hold a client. */
+  inUse(): string[] {
+    return [...new Set(this.#places.values())];
+  }
+
+  all(): Record<string, string> {
+    return Object.fromEntries(this.#places);
+  }
+
+  setMove(client: string, stage: 'draining' | 'released' | undefined): void {
+    if (stage) this.#moves.set(client, stage);
+    else this.#moves.delete(client);
+    this.version++;
+  }
+
+  /** `alongside` commits with it. */
+  place(changes: [client: string, shard: string][], alongside?: () => void): void {
+    const { db } = this.#install;
+    this.#install.commit(() => {
+      for (const [client, shard] of changes) {
+        db.delete(placements).where(eq(placements.client, client)).run();
+        if (shard !== GATEWAY) db.insert(placements).values({ client, shard }).run();
+      }
+      alongside?.();
+    });
+    for (const [client, shard] of changes) {
+      if (shard === GATEWAY) this.#places.delete(client);
+      else this.#places.set(client, shard);
+    }
+    this.version++;
+  }
+
+  /** Durable once it returns, or once the transaction around it commits. Messages to one shard keep their order. */
+  send(shard: string, message: ForWorker | ForGateway): void {
+    this.#install.db.insert(spool).values({ key: newId(), shard, message }).run();
+    setImmediate(() => this.onSend());
+  }
+}

@@ -1,0 +1,41 @@
+// Hands an event to its client, here or on another shard. Either way it is on disk when this returns.
+import { parseAction } from '../base/actions.ts';
+import type { PersonEvent } from '../base/events.ts';
+import { platformOf } from '../base/ids.ts';
+import { literal } from '../base/text.ts';
+import { shardWording } from '../base/wording/shards.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/directory.ts';
+import { answer } from '../commands/command.ts';
+import { openCandidates } from '../skills/staging.ts';
+import { createConversation, findConversation, updateConversation } from '../store/conversations.ts';
+import { admit, standing } from './admit.ts';
+
+/** The shared library is the gateway's, so its cards work while a worker is down. */
+function concernsSharedLibrary({ library }: Directory, event: PersonEvent): boolean {
+  const { verb, owner, subject } = parseAction(event.kind === 'press' ? event.action : '');
+  return verb === 'skill' && (!owner || openCandidates(library).some(({ id }) => subject.endsWith(`:${id}`)));
+}
+
+/** After downtime the gateway reads the Slack threads in which the bot was addressed, so it notes which they are. */
+function noteThread(standIn: Client, event: PersonEvent): void {
+  if (event.kind !== 'message' || platformOf(event.place.channel) !== 'slack' || !event.place.thread) return;
+  const { scope } = standing(standIn, event);
+  const known = findConversation(standIn, event.place, scope);
+  if (known) updateConversation(standIn, known.id, { activeAt: standIn.clock.now() });
+  else if (event.direct || event.addressee === 'bot')
+    standIn.commit(() => createConversation(standIn, event.place, scope));
+}
+
+export function pass(directory: Directory, client: Client, event: PersonEvent): void {
+  const { placement, install } = directory;
+  const shard = placement.of(client.id);
+  if (!client.standIn || concernsSharedLibrary(directory, event)) admit(client, event);
+  else if (platformOf(event.place.channel) === 'terminal') {
+    const text = shardWording[client.settings.language].elsewhere(literal(client.id), shard);
+    install.commit(() => answer(install, event, text, false));
+  } else {
+    noteThread(client, event);
+    placement.send(shard, { kind: 'event', client: client.id, event });
+  }
+}

@@ -1,0 +1,236 @@
+// The gateway's end of the link: it knows its workers, carries the spool to them, and moves clients.
+
+import { eq } from 'drizzle-orm';
+import { MINUTE, SECOND, sleep } from '../base/clock.ts';
+import type { Health } from '../base/health.ts';
+import { sha256 } from '../base/ids.ts';
+import { capsOf, isSpent, NEAR } from '../budget/caps.ts';
+import { tellOperators } from '../budget/notice.ts';
+import type { Delivery } from '../gateway/hook-signature.ts';
+import { AWAY } from '../gateway/hooks.ts';
+import type { Response } from '../gateway/http.ts';
+import { type Link, openLink } from '../queue/link.ts';
+import { reconcile } from '../skills/reconcile.ts';
+import { GATEWAY, shards } from '../store/shard-schema.ts';
+import { getState, setState } from '../store/state.ts';
+import { type ConfigCopy, configCopy, switchesOf } from './config-copy.ts';
+import { takeFromWorker } from './from-workers.ts';
+import { grantLease, noteAccount } from './leases.ts';
+import { blobsOf, ledgerCopy, ledgerStamp } from './library-copy.ts';
+import { Mover, type Reached } from './mover.ts';
+import { type Porter, porter } from './porter.ts';
+import {
+  answering,
+  asking,
+  GATEWAY_ADDRESS,
+  type OfGateway,
+  type OfWorker,
+  type Sender,
+  type Stamps,
+} from './protocol.ts';
+import { Relay } from './relay.ts';
+import type { Side, SideOptions } from './side.ts';
+
+const SILENT_AFTER = 10 * SECOND;
+const ARCHIVE_PATIENCE = 30 * MINUTE;
+const QUESTIONS = 'telegram:questions';
+
+export class GatewaySide implements Side {
+  readonly #options: SideOptions;
+  readonly #link: Link;
+  readonly #relay: Relay;
+  readonly #mover: Mover;
+  readonly #porter: Porter;
+  readonly #heardAt = new Map<string, number>();
+  readonly #closing = new AbortController();
+  #config: { of: unknown[]; stamp: string; copy: ConfigCopy } | undefined;
+
+  constructor(options: SideOptions) {
+    const { directory, log, gateway, busyWith } = options;
+    this.#options = options;
+    this.#porter = porter(directory, busyWith);
+    this.#link = openLink({
+      ...options,
+      address: GATEWAY_ADDRESS,
+      answer: answering(this.#answers()),
+      clock: directory.clock,
+    });
+    this.#relay = new Relay(directory.install, (shard, batch) =>
+      this.#ask(shard)('post', { stamps: this.#stamps(), batch }),
+    );
+    this.#mover = new Mover({
+      directory,
+      log,
+      closing: this.#closing.signal,
+      reach: (shard) => this.#reach(shard),
+      onEnd(client) {
+        gateway.releaseHeld();
+        directory.onCommit(client);
+      },
+    });
+    directory.placement.onSend = () => this.#flush();
+  }
+
+  tick(): void {
+    this.#flush();
+    this.#mover.attend();
+  }
+
+  health(): Health {
+    const { placement, settings } = this.#options.directory;
+    const wanted = new Set([
+      ...placement.inUse(),
+      ...[...settings.clients.values()].flatMap(({ shard }) => shard ?? []),
+    ]);
+    const silent = [...wanted].filter((shard) => !this.#isUp(shard));
+    const detail = silent.map((shard) => `${shard} is silent; ${this.#relay.waitingFor(shard)} message(s) wait for it`);
+    return silent.length ? { ok: false, detail: detail.join('. ') } : { ok: true };
+  }
+
+  /** The sender is answered only once the owner has stored it, or told to try again. */
+  hook(shard: string, path: string, { headers, body }: Delivery): Promise<Response> {
+    if (!this.#isUp(shard)) return Promise.resolve(AWAY);
+    return this.#ask(shard)('hook', { path, headers, base64: body.toString('base64') }).catch(() => AWAY);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#relay.close();
+    await this.#link.close();
+    await this.#mover.idle();
+  }
+
+  #isUp = (shard: string): boolean =>
+    this.#options.directory.clock.now() - (this.#heardAt.get(shard) ?? Number.NEGATIVE_INFINITY) < SILENT_AFTER;
+
+  #known = (shard: string) =>
+    this.#options.directory.install.db.select().from(shards).where(eq(shards.name, shard)).get();
+
+  #ask = (shard: string) => asking<OfWorker>(this.#link, this.#known(shard)?.home ?? '');
+
+  #flush(): void {
+    if (this.#closing.signal.aborted) return;
+    for (const shard of this.#heardAt.keys()) if (this.#isUp(shard)) this.#relay.flush(shard).catch(() => {});
+  }
+
+  /** It is made afresh when the settings, a switch or a placement change, and every two seconds for the other files. */
+  #configNow() {
+    const { directory } = this.#options;
+    const { settings, placement, install, clock } = directory;
+    const of = [
+      settings,
+      placement.version,
+      JSON.stringify(switchesOf(install)),
+      Math.floor(clock.now() / (2 * SECOND)),
+    ];
+    if (!this.#config || of.some((one, index) => one !== this.#config?.of[index])) {
+      const copy = configCopy(directory);
+      this.#config = { of, copy, stamp: sha256(JSON.stringify(copy)) };
+    }
+    return this.#config;
+  }
+
+  #stamps = (): Stamps => ({ config: this.#configNow().stamp, library: ledgerStamp(this.#options.directory.library) });
+
+  #requireKnown({ shard, home, version }: Sender): void {
+    const { directory, version: ours } = this.#options;
+    if (version !== ours) throw new Error(`The gateway runs Steward ${ours}, and this worker ${version}.`);
+    const known = this.#known(shard);
+    if (known?.home === home) return;
+    if (known && (directory.placement.inUse().includes(shard) || this.#isUp(shard)))
+      throw new Error(
+        `Another home is the shard ${shard}. Start that home, restore its backup here, or choose another name.`,
+      );
+    const row = { name: shard, home, scheduled: [] };
+    directory.install.db.insert(shards).values(row).onConflictDoUpdate({ target: shards.name, set: row }).run();
+  }
+
+  #answers(): OfGateway {
+    const { directory, log } = this.#options;
+    const { install, clock } = directory;
+    const from =
+      <Input extends Sender, Result>(answer: (input: Input) => Result) =>
+      (input: Input): Result => {
+        this.#requireKnown(input);
+        return answer(input);
+      };
+    return {
+      hello: from(({ shard, spent, unspent, scheduled, questions }) => {
+        const back = !this.#isUp(shard);
+        this.#heardAt.set(shard, clock.now());
+        noteAccount(directory, shard, { spent, unspent });
+        for (const cap of spent.length ? capsOf(directory.library) : [])
+          if (isSpent(cap, NEAR) && !isSpent(cap)) tellOperators(directory, cap);
+        if (scheduled) install.db.update(shards).set({ scheduled }).where(eq(shards.name, shard)).run();
+        // A button that asks is sent by a worker, and pressed here.
+        if (questions) {
+          const all = new Map([...JSON.parse(getState(install, QUESTIONS) ?? '[]'), ...JSON.parse(questions)]);
+          setState(install, QUESTIONS, JSON.stringify([...all]));
+        }
+        if (back) setImmediate(() => this.tick());
+        return this.#stamps();
+      }),
+      config: from(() => {
+        this.#config = undefined;
+        const { stamp, copy } = this.#configNow();
+        return { stamp, copy };
+      }),
+      ledger: from(() => {
+        reconcile(directory.library);
+        return { stamp: ledgerStamp(directory.library), copy: ledgerCopy(directory.library) };
+      }),
+      blobs: from(({ hashes }) => blobsOf(directory.library, hashes)),
+      lease: from((account) => {
+        const grant = grantLease(directory, account.shard, account);
+        if ('cap' in grant) tellOperators(directory, grant.cap);
+        return grant;
+      }),
+      post: from(({ shard, batch }) => takeFromWorker(directory, shard, batch, log)),
+    };
+  }
+
+  async #drain(shard: string): Promise<void> {
+    const { clock } = this.#options.directory;
+    const last = this.#relay.idOf(shard, 'max') ?? 0;
+    while ((this.#relay.idOf(shard, 'min') ?? Number.POSITIVE_INFINITY) <= last) {
+      if (!this.#isUp(shard)) throw new Error(`The shard ${shard} does not answer.`);
+      await this.#relay.flush(shard);
+      await sleep(clock, 20, this.#closing.signal);
+      this.#closing.signal.throwIfAborted();
+    }
+  }
+
+  /** An archive may take long, and a worker that dies meanwhile must not keep the client waiting. */
+  async #whileUp<T>(shard: string, work: Promise<T>): Promise<T> {
+    const done = new AbortController();
+    const watch = async (): Promise<never> => {
+      while (!done.signal.aborted && this.#isUp(shard)) await sleep(this.#options.directory.clock, SECOND, done.signal);
+      throw new Error(`The shard ${shard} does not answer.`);
+    };
+    return Promise.race([work, watch()]).finally(() => done.abort());
+  }
+
+  #reach(shard: string): Reached | undefined {
+    const here = this.#porter;
+    if (shard === GATEWAY) {
+      return {
+        ...here,
+        read: async (step) => here.read(step),
+        write: async (step) => here.write(step),
+        catchUp: async () => {},
+      };
+    }
+    if (!this.#isUp(shard)) return undefined;
+    const ask = this.#ask(shard);
+    return {
+      pack: (step) => this.#whileUp(shard, ask('pack', step, ARCHIVE_PATIENCE)),
+      read: (step) => ask('read', step, SILENT_AFTER),
+      write: (step) => ask('write', step, SILENT_AFTER),
+      unpack: (step) => this.#whileUp(shard, ask('unpack', step, ARCHIVE_PATIENCE)),
+      catchUp: async () => {
+        await this.#drain(shard);
+        await ask('sync', this.#stamps(), SILENT_AFTER);
+      },
+    };
+  }
+}

@@ -1,0 +1,124 @@
+// Moves each client to the shard that its client.yaml names. The one durable step is the last, so a move that
+// fails anywhere leaves the client where it was, and its messages wait at the gateway meanwhile.
+import { HOUR, MINUTE, SECOND, sleep } from '../base/clock.ts';
+import { messageOf } from '../base/errors.ts';
+import { newId } from '../base/ids.ts';
+import type { Log } from '../base/log.ts';
+import { literal } from '../base/text.ts';
+import { shardWording } from '../base/wording/shards.ts';
+import type { Directory } from '../clients/directory.ts';
+import { operatorPlaces } from '../clients/roles.ts';
+import { say } from '../store/outbox.ts';
+import { GATEWAY } from '../store/shard-schema.ts';
+import { firstTimeIn } from '../store/state.ts';
+import { claimCopy, type Porter, retireCopy } from './porter.ts';
+
+/** A home as the mover reaches it. */
+export type Reached = {
+  [Name in keyof Porter]: (...input: Parameters<Porter[Name]>) => Promise<Awaited<ReturnType<Porter[Name]>>>;
+} & {
+  /** Resolves once it has all that was spooled for it, and the present configuration. */
+  catchUp(): Promise<void>;
+};
+
+interface Options {
+  directory: Directory;
+  log: Log;
+  /** Undefined for a worker that has not been heard from lately. */
+  reach(shard: string): Reached | undefined;
+  /** A move has ended, either way. */
+  onEnd(client: string): void;
+  closing: AbortSignal;
+}
+
+const LONGEST_WAIT_FOR_WORK = 2 * MINUTE;
+const RETRY_AFTER = MINUTE;
+
+export class Mover {
+  readonly #options: Options;
+  readonly #retryAt = new Map<string, number>();
+  #running: Promise<void> | undefined;
+
+  constructor(options: Options) {
+    this.#options = options;
+  }
+
+  /** Starts the next move that is wanted and possible, unless one is under way. */
+  attend(): void {
+    const { directory, reach, closing } = this.#options;
+    if (this.#running || closing.aborted) return;
+    for (const { id, shard: to = GATEWAY } of directory.settings.clients.values()) {
+      const from = directory.placement.of(id);
+      if (from === to || (this.#retryAt.get(id) ?? 0) > directory.clock.now()) continue;
+      const [source, target] = [reach(from), reach(to)];
+      if (!source || !target) continue;
+      this.#running = this.#move(id, from, to, source, target).finally(() => {
+        this.#running = undefined;
+        this.attend();
+      });
+      return;
+    }
+  }
+
+  idle = async (): Promise<void> => this.#running;
+
+  async #move(client: string, from: string, to: string, source: Reached, target: Reached): Promise<void> {
+    const { directory, log, onEnd, closing } = this.#options;
+    const { placement, clock } = directory;
+    const step = { client, move: newId() };
+    try {
+      placement.setMove(client, 'draining');
+      await source.catchUp();
+      placement.setMove(client, 'released');
+      await Promise.all([source.catchUp(), target.catchUp()]);
+      const giveUpAt = clock.now() + LONGEST_WAIT_FOR_WORK;
+      let size = await source.pack(step);
+      for (; size === null; size = await source.pack(step)) {
+        if (clock.now() > giveUpAt) throw new Error('It has work in hand that does not end.');
+        await sleep(clock, SECOND / 4, closing);
+        closing.throwIfAborted();
+      }
+      for (let offset = 0; offset < size; ) {
+        closing.throwIfAborted();
+        const base64 = await source.read({ ...step, offset });
+        if (!base64) throw new Error('Its archive is cut short.');
+        await target.write({ ...step, offset, base64 });
+        offset += Buffer.byteLength(base64, 'base64');
+      }
+      await target.unpack(step);
+      closing.throwIfAborted();
+      placement.place([[client, to]], () => {
+        if (from !== GATEWAY) placement.send(from, { kind: 'retire', ...step });
+      });
+      log.info({ client, from, to }, 'a client was moved');
+    } catch (error) {
+      this.#retryAt.set(client, clock.now() + RETRY_AFTER);
+      if (!closing.aborted) this.#tell(client, to, error);
+    } finally {
+      placement.setMove(client, undefined);
+    }
+    if (closing.aborted) return;
+    try {
+      if (placement.owns(client)) claimCopy(directory, client);
+      else if (from === GATEWAY) retireCopy(directory, step);
+    } catch (error) {
+      log.error({ err: error, client }, "a moved client's old copy could not be cleared");
+    }
+    onEnd(client);
+  }
+
+  #tell(client: string, to: string, error: unknown): void {
+    const { directory, log } = this.#options;
+    const { install, settings } = directory;
+    log.error({ err: error, client, to }, 'a client could not be moved, and stays where it is');
+    const notice = shardWording[settings.install.language].notMoved(literal(client), literal(messageOf(error)));
+    try {
+      install.commit(() => {
+        if (!firstTimeIn(install, `not-moved:${client}`, 6 * HOUR)) return;
+        for (const place of operatorPlaces(settings.install)) say(install, place, notice);
+      });
+    } catch {
+      // The disk may be what failed. The log has it.
+    }
+  }
+}

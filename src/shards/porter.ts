@@ -1,0 +1,108 @@
+// One home's part in moving a client. It never replaces or deletes data that another home does not hold.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Directory } from '../clients/directory.ts';
+import { holdsFor } from '../gateway/held.ts';
+import { packClient, unpackClient } from '../keeping/pack.ts';
+import { listFolder, syncFolder } from '../store/files.ts';
+import { getState, setState } from '../store/state.ts';
+
+interface Step {
+  client: string;
+  move: string;
+}
+
+export interface Porter {
+  /** The archive's size, or null while work is in hand. */
+  pack(input: Step): Promise<number | null>;
+  read(input: Step & { offset: number }): string;
+  write(input: Step & { offset: number; base64: string }): void;
+  unpack(input: Step): Promise<void>;
+}
+
+const CHUNK = 2 ** 20;
+export const TRANSIT = '.moving';
+
+/** Set while this home's copy of a client is not the one that counts: it was sent on, or has arrived and is not yet ours. */
+const spareKey = (client: string) => `spare:${client}`;
+
+function clearData(directory: Directory, client: string): void {
+  const { home } = directory;
+  directory.abandon(client, path.join(home, TRANSIT, 'late'));
+  const folder = path.join(home, 'clients', client);
+  for (const { name } of listFolder(folder))
+    if (name !== 'client.yaml') fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+}
+
+/** Call it before serving a client again: from then on this copy is the one that counts. */
+export function claimCopy({ install }: Directory, client: string): void {
+  if (getState(install, spareKey(client))) setState(install, spareKey(client), undefined);
+}
+
+export function retireCopy(directory: Directory, { client, move }: Step): void {
+  const { install, placement, home } = directory;
+  if (placement.owns(client) || getState(install, spareKey(client)) !== move) return;
+  clearData(directory, client);
+  fs.rmSync(path.join(home, TRANSIT), { recursive: true, force: true });
+  setState(install, spareKey(client), undefined);
+}
+
+export function porter(directory: Directory, busyWith: (client: string) => boolean): Porter {
+  const { home, install, placement } = directory;
+  const transit = path.join(home, TRANSIT);
+  const fileOf = ({ move }: Step) => path.join(transit, `${move.replace(/\W/g, '')}.tar.gz`);
+  const clearTransit = () => {
+    fs.rmSync(transit, { recursive: true, force: true });
+    fs.mkdirSync(transit, { mode: 0o700 });
+  };
+  const requireUnowned = ({ client }: Step) => {
+    const stored = directory.stored(client);
+    if (placement.owns(client) || !stored) throw new Error(`${client} is in use here, or is not configured.`);
+    return stored;
+  };
+  return {
+    async pack(step) {
+      requireUnowned(step);
+      if (busyWith(step.client) || (placement.isWorker && holdsFor(install, step.client))) return null;
+      clearTransit();
+      await packClient(requireUnowned(step), fileOf(step), { secrets: true });
+      requireUnowned(step);
+      setState(install, spareKey(step.client), step.move);
+      return fs.statSync(fileOf(step)).size;
+    },
+    read(step) {
+      const [file, bytes] = [fs.openSync(fileOf(step), 'r'), Buffer.alloc(CHUNK)];
+      try {
+        return bytes.subarray(0, fs.readSync(file, bytes, 0, CHUNK, step.offset)).toString('base64');
+      } finally {
+        fs.closeSync(file);
+      }
+    },
+    write(step) {
+      if (!fs.existsSync(fileOf(step))) clearTransit();
+      const file = fs.openSync(fileOf(step), fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
+      try {
+        const bytes = Buffer.from(step.base64, 'base64');
+        fs.writeSync(file, bytes, 0, bytes.length, step.offset);
+      } finally {
+        fs.closeSync(file);
+      }
+    },
+    async unpack(step) {
+      const { client, move } = step;
+      const [folder, arrived] = [path.join(home, 'clients', client), path.join(transit, 'client')];
+      await unpackClient(fileOf(step), arrived);
+      requireUnowned(step);
+      const inTheWay = listFolder(folder).filter(({ name }) => name !== 'client.yaml');
+      if (inTheWay.length && !getState(install, spareKey(client)))
+        throw new Error(`${folder} holds ${inTheWay[0]?.name} already. Move that folder's data away.`);
+      setState(install, spareKey(client), move);
+      clearData(directory, client);
+      for (const { name } of listFolder(arrived))
+        if (name !== 'client.yaml') fs.renameSync(path.join(arrived, name), path.join(folder, name));
+      syncFolder(folder);
+      directory.due.set(client, 0);
+      fs.rmSync(transit, { recursive: true, force: true });
+    },
+  };
+}
