@@ -8,7 +8,7 @@ const ROWS = [
   ['cli'],
   ['gateway', 'worker', 'dashboard'],
   ['commands'],
-  ['learning', 'keeping', 'records'],
+  ['learning', 'importers', 'keeping', 'records'],
   ['agent'],
   ['tools'],
   ['memory', 'skills', 'schedules'],

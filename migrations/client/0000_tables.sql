@@ -258,6 +258,10 @@ CREATE TABLE `usage` (
 --> statement-breakpoint
 CREATE INDEX `usage_day` ON `usage` (`day`,`usd`);--> statement-breakpoint
 CREATE INDEX `usage_run` ON `usage` (`run`,`usd`);--> statement-breakpoint
+CREATE TABLE `imported` (
+	`key` text PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `skill_blobs` (
 	`hash` text PRIMARY KEY NOT NULL,
 	`bytes` blob NOT NULL

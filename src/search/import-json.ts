@@ -23,7 +23,7 @@ function decode(bytes: Buffer): string {
   return mostlyUtf8 ? lines.map(decodeText).join('') : decodeText(bytes);
 }
 
-async function* textOf(input: AsyncIterable<Buffer>): AsyncGenerator<string> {
+export async function* textOf(input: AsyncIterable<Buffer>): AsyncGenerator<string> {
   let held = Buffer.alloc(0);
   let wide: InstanceType<typeof TextDecoder> | undefined;
   let known = false;

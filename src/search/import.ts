@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { and, between, eq } from 'drizzle-orm';
+import type { Audience } from '../base/audience.ts';
 import { HOUR, MINUTE } from '../base/clock.ts';
 import { history } from '../store/client-schema.ts';
 import type { Store } from '../store/database.ts';
@@ -61,11 +62,7 @@ function isSame(row: HistoryRow, { thread, speaker, text, at }: ImportedMessage)
   return sameTime && row.thread === thread && row.speaker === speaker && row.text === text;
 }
 
-export function importMessages(
-  store: Store,
-  audience: (typeof IMPORT_AUDIENCES)[number],
-  messages: ImportedMessage[],
-): ImportCounts {
+export function importMessages(store: Store, audience: Audience, messages: ImportedMessage[]): ImportCounts {
   return store.commit(() => {
     const counts = { added: 0, known: 0, reusedIds: 0, otherAudience: 0 };
     for (const message of messages) {

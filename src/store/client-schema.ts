@@ -10,6 +10,7 @@ import { flag, json } from './common-schema.ts';
 import type { Plan } from './schedule-schema.ts';
 
 export { outbox, seen, state, timers } from './common-schema.ts';
+export * from './import-schema.ts';
 export * from './ledger-schema.ts';
 export * from './outcome-schema.ts';
 export * from './provider-schema.ts';

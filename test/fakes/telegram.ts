@@ -17,6 +17,13 @@ class Refusal {
 }
 
 function paramsOf(request, body) {
+  if (request.headers['content-type']?.startsWith('application/x-www-form-urlencoded')) {
+    const isJson = /_id$|^(offset|limit|timeout|commands|scope|allowed_updates|reply_\w+|\w*entities)$/;
+    const fields = [...new URLSearchParams(body.toString())];
+    return Object.fromEntries(
+      fields.map(([key, text]) => [key, isJson.test(key) && /^[[{]|^-?\d+$/.test(text) ? JSON.parse(text) : text]),
+    );
+  }
   const boundary = /boundary=(.+)/.exec(request.headers['content-type'] ?? '')?.[1];
   if (!boundary) return body.length ? JSON.parse(body) : {};
   const params: any = {};

@@ -1,7 +1,7 @@
 // The bot's own changes to files that people also edit. Comments and layout stay, and a broken file is left alone.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isMap, isSeq, visit } from 'yaml';
+import { isMap, isSeq, stringify, visit } from 'yaml';
 import { UserError } from '../../base/errors.ts';
 import type { Address } from '../../base/ids.ts';
 import { decodeText, writeAtomically } from '../../store/files.ts';
@@ -98,4 +98,14 @@ export function replaceAddress(file: string, from: Address, to: Address): boolea
 
 export function setValue(file: string, path: string[], value: Value): void {
   editOnce(file, (document) => setPath(document, path, value));
+}
+
+/** As `setValue`, but a new section is laid out over lines, for a person to edit. */
+export function setInSection(file: string, key: string, name: string, value: Value): void {
+  editOnce(file, (document) => {
+    const { root, text } = document;
+    const endsPlainly = isMap(root) && !root.flow && /^\w/m.test(text) && !/^\.\.\./m.test(text);
+    if (!endsPlainly || pairOf(root, key)) return setPath(document, [key, name], value);
+    return text.replace(/\n?$/, '\n') + stringify({ [key]: { [name]: value } }, { lineWidth: 0 });
+  });
 }

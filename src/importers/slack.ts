@@ -1,0 +1,133 @@
+// A workspace export: lists of people and channels, and a folder for each channel with a file for each day.
+import fs from 'node:fs';
+import path from 'node:path';
+import yauzl from 'yauzl';
+import { messageOf } from '../base/errors.ts';
+import { decodeText } from '../store/files.ts';
+import { foldersIn, isFolder, namesIn, WrongSource } from './files.ts';
+import { addressOf, type Found, leftOut, type Room, type Source } from './items.ts';
+import { valuesAt } from './json-stream.ts';
+import { dig, type Fields, fieldsOf, fromSeconds, listOf, stringOf } from './loose.ts';
+
+interface File {
+  name: string;
+  open(): Promise<AsyncIterable<Buffer>>;
+}
+
+const LISTS: Record<string, Room['kind'] | undefined> = {
+  'channels.json': 'public',
+  'groups.json': 'closed',
+  'mpims.json': 'direct',
+  'dms.json': 'direct',
+};
+const PEOPLE = ['users.json', 'org_users.json'];
+const NOTICE = /^(channel|group)_(join|leave|archive|unarchive|name)$|^(bot_add|bot_remove|tombstone|pinned_item)$/;
+const EDIT = /^message_(changed|deleted)$/;
+
+function* inFolder(root: string, prefix = '', depth = 0): Generator<File> {
+  const folder = path.join(root, prefix);
+  for (const name of namesIn(folder).filter((name) => name.endsWith('.json')))
+    yield { name: prefix + name, open: async () => fs.createReadStream(path.join(folder, name)) };
+  if (depth < 2) for (const name of foldersIn(folder)) yield* inFolder(root, `${prefix}${name}/`, depth + 1);
+}
+
+async function* inZip(file: string): AsyncGenerator<File> {
+  const zip = await yauzl.openPromise(file, { decodeStrings: false, autoClose: false }).catch((error) => {
+    throw 'syscall' in error ? error : new WrongSource();
+  });
+  try {
+    for await (const entry of zip.eachEntry()) {
+      // Slack writes UTF-8 names without saying so.
+      const name = decodeText(entry.fileNameRaw).replaceAll('\\', '/');
+      if (name.endsWith('.json') && !/(^|\/)(__MACOSX\/|\._)/.test(name))
+        yield { name, open: () => zip.openReadStreamPromise(entry) };
+    }
+  } finally {
+    zip.close();
+  }
+}
+
+async function* records(file: File, read: (record: Fields) => Iterable<Found>): AsyncGenerator<Found> {
+  try {
+    for await (const { value } of valuesAt(await file.open(), ['$.*'])) yield* read(fieldsOf(value));
+  } catch (error) {
+    yield leftOut(file.name, 'unreadable', messageOf(error));
+  }
+}
+
+const nameOf = (person: unknown): string =>
+  stringOf(dig(person, 'real_name') || dig(person, 'profile', 'real_name') || dig(person, 'name'));
+
+function plainText({ text, attachments, files }: Fields, names: Map<string, string>): string {
+  const lines = [
+    text,
+    ...listOf(attachments).map((one) => dig(one, 'text') ?? dig(one, 'fallback')),
+    ...listOf(files).map((one) => dig(one, 'name') && `[${stringOf(dig(one, 'name'))}]`),
+  ];
+  return lines
+    .map(stringOf)
+    .filter(Boolean)
+    .join('\n')
+    .replace(/<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>/g, (_, mark: string, target: string, label?: string) => {
+      if (!mark) return label && !target.endsWith(label) ? `${label} (${target})` : target;
+      return `${mark === '#' ? '#' : '@'}${(label || names.get(target) || target).replace(/^@/, '')}`;
+    })
+    .replace(/&(lt|gt|amp);/g, (_, name) => (name === 'lt' ? '<' : name === 'gt' ? '>' : '&'));
+}
+
+export async function* readSlack({ path: source }: Source): AsyncGenerator<Found> {
+  const files = () => (isFolder(source) ? inFolder(source) : inZip(source));
+  const names = new Map<string, string>();
+  /** By folder. */
+  const rooms = new Map<string, Room>();
+  let isExport = false;
+  for await (const file of files()) {
+    const base = path.posix.basename(file.name);
+    const kind = LISTS[base];
+    if (!kind && !PEOPLE.includes(base)) continue;
+    isExport ||= Boolean(kind);
+    yield* records(file, (record) => {
+      const id = stringOf(record.id);
+      if (!kind) names.set(id, nameOf(record));
+      else {
+        const name = stringOf(record.name) || id;
+        const members = listOf(record.members).flatMap((member) => addressOf('slack', member) ?? []);
+        const closed = kind === 'public' && record.is_private;
+        if (kind === 'public' && !closed) names.set(id, name);
+        rooms.set(path.posix.join(path.posix.dirname(file.name), name).normalize(), {
+          kind: closed ? 'closed' : kind,
+          name,
+          address: addressOf('slack', id),
+          members: kind === 'direct' ? members : undefined,
+        });
+      }
+      return [];
+    });
+  }
+  if (!isExport) throw new WrongSource();
+
+  for await (const file of files()) {
+    if (!/\/\d{4}-\d\d-\d\d\.json$/.test(file.name)) continue;
+    const folder = path.posix.dirname(file.name).normalize();
+    const room = rooms.get(folder);
+    if (!room) {
+      yield leftOut(folder, 'unknownFile');
+      continue;
+    }
+    yield* records(file, function* (message) {
+      const [subtype, user] = [stringOf(message.subtype), stringOf(message.user)];
+      const [text, at] = [plainText(message, names), fromSeconds(message.ts)];
+      if (NOTICE.test(subtype) || EDIT.test(subtype)) return;
+      if (!at) return yield leftOut(file.name, 'badRecord');
+      if (!text.trim()) return;
+      const speaker =
+        names.get(user) ||
+        nameOf(message.user_profile) ||
+        stringOf(message.username ?? dig(message, 'bot_profile', 'name')) ||
+        user;
+      const thread = `#${room.name}${message.thread_ts ? `/${stringOf(message.thread_ts)}` : ''}`;
+      const id = `${room.address ?? room.name}:${stringOf(message.ts)}`;
+      yield { kind: 'message', room, id, thread, at, speaker: speaker || 'unknown', text };
+    });
+  }
+}
