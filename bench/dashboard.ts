@@ -163,14 +163,14 @@ const pages = [
   './skills',
   `./skill?client=c0&name=${SKILL}`,
 ];
-const partial = new Set();
+const partial = new Set<string>();
 const coldCpu = {};
 for (const page of pages) {
   const before = cpuMs();
   cold[page] = await timed(async () => (await person.read(page)).includes('id="unread"') && partial.add(page));
   coldCpu[page] = Math.round(cpuMs() - before);
 }
-await sleep(2000);
+for (const page of partial) while ((await person.read(page)).includes('id="unread"')) await sleep(500);
 const table = { 'sign-in': { cold: Math.round(cold['sign-in']) } } as any;
 for (const page of pages) {
   const times = [];

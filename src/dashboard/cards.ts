@@ -8,7 +8,7 @@ import type { Button } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
 import type { Client, Library } from '../clients/client.ts';
 import { operatorPlaces, teamPlaces } from '../clients/roles.ts';
-import { cardOf as candidateCard, describeCandidate } from '../skills/card.ts';
+import { buttonsOf, describeCandidate } from '../skills/card.ts';
 import { openCandidates } from '../skills/staging.ts';
 import { calls, outbox } from '../store/client-schema.ts';
 import { getConversation } from '../store/conversations.ts';
@@ -44,7 +44,7 @@ function candidateCards(visit: Visit, library: Library, client?: Client): Card[]
         const origin = client ?? visit.findClient(candidate.client ?? '');
         const reader = origin && { client: origin, channel: visit.person.id };
         const { text } = describeCandidate(library, candidate, true, reader);
-        return { text, buttons: candidateCard(library, candidate, reader).buttons };
+        return { text, buttons: buttonsOf(library, candidate) };
       },
     }));
 }

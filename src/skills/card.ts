@@ -127,11 +127,11 @@ export function describeCandidate(
   return { text: blocks.filter(Boolean).join('\n\n'), diff };
 }
 
-export function cardOf(library: Library, candidate: Candidate, reader?: Reader): Post {
+export function buttonsOf(library: Library, candidate: Candidate): Post['buttons'] {
   const words = wordsOf(library);
   const on = (verb: string) => actionOn(library, candidate, verb);
   const { promoteAnyway } = trialWording[library.settings.language];
-  const buttons: Post['buttons'] = [
+  return [
     // Another action, so that a double click is not two presses.
     candidate.warned
       ? { label: promoteAnyway, action: on('overrule'), style: 'danger' }
@@ -140,8 +140,12 @@ export function cardOf(library: Library, candidate: Candidate, reader?: Reader):
     { label: words.reject, action: on('reject'), style: 'danger' },
     { label: words.defer, action: on('defer') },
   ];
-  return { text: describeCandidate(library, candidate, false, reader).text, buttons };
 }
+
+export const cardOf = (library: Library, candidate: Candidate, reader?: Reader): Post => ({
+  text: describeCandidate(library, candidate, false, reader).text,
+  buttons: buttonsOf(library, candidate),
+});
 
 /** `client` is the one whose team reads those places, if it is known. */
 export function sendCard(library: Library, candidate: Candidate, places: Place[], client?: Client): void {

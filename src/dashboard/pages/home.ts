@@ -10,7 +10,7 @@ import { badge, cardView, count, gaps, here, money, muted, paged, percent, stats
 import type { Page, Visit } from '../visit.ts';
 
 const CLIENTS_WITH_CARDS = 5;
-const CARDS = 10;
+const CARDS = 5;
 const CLIENTS = 25;
 
 function spentSince({ directory, clients, operator }: Visit, day: string): number {
