@@ -9,7 +9,7 @@ import { openDatabase } from '../src/store/database.ts';
 import { packagePath } from '../src/store/files.ts';
 import { scratch } from '../test/support/scratch.ts';
 
-const SIZES = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [25, 100, 400];
+const SIZES = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [25, 100, 400, 1000];
 const PEAK = `data:text/javascript,import fs from 'node:fs';
   process.on('exit', () => fs.writeSync(1, /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync('/proc/self/status', 'utf8'))[1]))`;
 const INSERT = `INSERT INTO history (channel, thread, audience, kind, speaker, text, at)
