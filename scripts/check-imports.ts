@@ -9,7 +9,7 @@ const ROWS = [
   ['shards'],
   ['gateway', 'worker', 'dashboard'],
   ['commands'],
-  ['learning', 'keeping', 'records'],
+  ['learning', 'importers', 'keeping', 'records'],
   ['agent'],
   ['tools'],
   ['memory', 'skills', 'schedules'],
