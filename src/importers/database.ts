@@ -45,6 +45,8 @@ export function* fromDatabase(root: string, name: string, read: (copy: Copy) => 
     if (!copyAtRest(file, path.join(folder, 'copy.db'))) return yield leftOut(name, 'busy');
     const db = new Database(path.join(folder, 'copy.db'));
     opened = db;
+    // This also bounds what a sort holds in memory.
+    db.pragma('cache_size = -2000');
     yield* read({
       columns: (table) => db.prepare('select name from pragma_table_info(?)').pluck().all(table) as string[],
       rows: (sql) => db.prepare(sql).iterate() as Iterable<Fields>,
