@@ -1,9 +1,10 @@
 # First time:  docker compose run --rm steward steward init
 # Then:        docker compose up -d
+# With two workers beside it:  docker compose --profile shards up -d
 name: steward
 
 services:
-  steward:
+  steward: &steward
     build: .
     init: true
     restart: unless-stopped
@@ -12,7 +13,7 @@ services:
     env_file:
       - path: .env
         required: false
-    environment:
+    environment: &environment
       REDIS_URL: redis://redis:6379
       STEWARD_HOME: /data
       STEWARD_HOST: 0.0.0.0
@@ -25,6 +26,27 @@ services:
     depends_on:
       redis:
         condition: service_healthy
+
+  # A worker has a home of its own, so it takes its tokens from .env.
+  worker-a:
+    <<: *steward
+    profiles: [shards]
+    environment:
+      <<: *environment
+      STEWARD_SHARD: a
+    ports: []
+    volumes:
+      - worker-a:/data
+
+  worker-b:
+    <<: *steward
+    profiles: [shards]
+    environment:
+      <<: *environment
+      STEWARD_SHARD: b
+    ports: []
+    volumes:
+      - worker-b:/data
 
   redis:
     image: redis:7-alpine
@@ -40,3 +62,5 @@ services:
 volumes:
   home:
   redis:
+  worker-a:
+  worker-b:

@@ -1,7 +1,9 @@
 // Only the process that holds a home's lock writes to it. Any other asks that process through the control socket.
+
 import { SECOND, sleep, systemClock } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import { cliWording } from '../base/wording/cli.ts';
+import { shardWording } from '../base/wording/shards.ts';
 import type { Environment } from '../clients/environment.ts';
 import { type Lock, tryLock } from '../store/lock.ts';
 import { type Connection, connectControl } from './control.ts';
@@ -26,11 +28,17 @@ export async function claimHome(home: string): Promise<{ lock: Lock } | { bot: C
   }
 }
 
+/** They change configuration, of which a worker has only a copy. */
+const GATEWAYS_OWN: (keyof Requests)[] = ['pair', 'invite', 'pause', 'adoptClient', 'eraseClient', 'moveIn'];
+
 export async function answerRequest(owner: Owner, name: string, input: unknown): Promise<unknown> {
   const { requests } = await import('./requests.ts');
   if (!Object.hasOwn(requests, name)) {
     throw new UserError(`The running bot does not know the request "${name}". Restart it after an upgrade.`);
   }
+  const { placement, settings } = owner.directory;
+  if (placement.isWorker && (GATEWAYS_OWN as string[]).includes(name))
+    throw new UserError(shardWording[settings.install.language].gatewaysToDo);
   return (requests[name as keyof Requests] as (owner: Owner, input: unknown) => unknown)(owner, input);
 }
 

@@ -8,8 +8,9 @@ import type { InboundEvent, MovedEvent, PersonEvent } from '../base/events.ts';
 import type { Health } from '../base/health.ts';
 import type { Invocation } from '../base/inbox.ts';
 import type { Log } from '../base/log.ts';
-import { literal } from '../base/text.ts';
+import { firstWord, literal } from '../base/text.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
+import { shardWording } from '../base/wording/shards.ts';
 import type { Client } from '../clients/client.ts';
 import { clientFile, installFile, replaceAddress } from '../clients/config/edit.ts';
 import type { Directory } from '../clients/directory.ts';
@@ -167,6 +168,12 @@ export class Gateway {
   #answerInLobby(event: Arrival, client: Client | undefined): boolean {
     const command = event.kind === 'command' && lobbyCommands.get(event.name);
     if (!command) return false;
+    const changesInstall =
+      ['pause', 'resume'].includes(event.name) || (event.name === 'client' && firstWord(event.args)[0] === 'new');
+    if (changesInstall && this.#directory.placement.isWorker) {
+      this.#answer(event, () => shardWording[languageFor(this.#directory)].gatewaysToDo);
+      return true;
+    }
     const privately = client ? standing(client, event).scope.clientFacing : event.external;
     this.#answer(event, () => command(this.#directory, event, client, this.#link), privately);
     return true;

@@ -1,4 +1,5 @@
 // The client's folder is renamed before anything else goes, so after a crash it is whole or it is no client.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
@@ -8,6 +9,7 @@ import { UserError } from '../base/errors.ts';
 import { cliWording } from '../base/wording/cli.ts';
 import { keepingWording } from '../base/wording/keeping.ts';
 import { providerWording } from '../base/wording/providers.ts';
+import { shardWording } from '../base/wording/shards.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { allBackground } from '../store/background.ts';
@@ -82,6 +84,8 @@ export async function eraseClient(
   const say = keepingWording[language];
   if (!erasableClients(home).includes(id))
     throw new UserError(cliWording[language].unknownClient(id, erasableClients(home)));
+  if (!directory.placement.owns(id) || directory.placement.isMoving(id))
+    throw new UserError(shardWording[language].bringBack(id));
   const [folder, doomed] = [path.join(home, 'clients', id), path.join(home, 'clients', ERASING + id)];
   const client = directory.client(id);
   const { name = id, channels = [], shared_channels = [] } = client?.settings ?? {};

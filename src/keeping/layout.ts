@@ -3,7 +3,16 @@ import { COPIES_FOLDER } from '../store/migrations.ts';
 import { RESTORING_PREFIX } from '../store/restored.ts';
 import { SCRATCH_PREFIX } from './scratch.ts';
 
-const OF_HOME = ['steward.lock', 'steward.sock', 'chat.log', '.cache', '.moving', 'stand-ins', 'lost+found', COPIES_FOLDER];
+const OF_HOME = [
+  'steward.lock',
+  'steward.sock',
+  'chat.log',
+  '.cache',
+  '.moving',
+  'stand-ins',
+  'lost+found',
+  COPIES_FOLDER,
+];
 const OF_CLIENT = ['.trial', COPIES_FOLDER];
 
 /** In a client's folder: tokens, logins and cookies. */

@@ -17,7 +17,9 @@ function echo(world) {
   };
 }
 
-test("a dead worker's clients wait, the other's go on, and a client moves with all that it has", { skip }, async (t) => {
+test("a dead worker's clients wait, the other's go on, and a client moves with all that it has", {
+  skip,
+}, async (t) => {
   const { world, redis, worker, move, assign, arrival } = await createCluster(t, {
     files: { 'clients/acme/workspace/old.txt': 'old', 'clients/acme/.env': 'ACME_NOTE=kept\n' },
   });
@@ -70,7 +72,9 @@ test("a dead worker's clients wait, the other's go on, and a client moves with a
   assert.match(JSON.stringify((await world.ask('and now?')).request.system), /41%/);
 });
 
-test('a skill learned on one shard is tried on all, decided at the gateway and used on another', { skip }, async (t) => {
+test('a skill learned on one shard is tried on all, decided at the gateway and used on another', {
+  skip,
+}, async (t) => {
   const { world, worker, move } = await createCluster(t, {
     settings: { trials: {} },
     files: {

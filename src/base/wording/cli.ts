@@ -17,6 +17,7 @@ export const cliWording = wording(
       start: [
         'Run the bot',
         'With no Slack or Telegram token it opens the terminal chat. STEWARD_LOG sets the log level.',
+        '--shard makes a new home a worker, which holds some of the clients of a gateway on the same Redis.',
       ],
       chat: [
         'Talk to the bot in this terminal',
@@ -252,7 +253,11 @@ export const cliWording = wording(
     about: 'Steward 是自托管的 Slack 和 Telegram AI 助手，适合同时服务多个客户的人。',
     moreHelp: '在命令后加 --help 查看详情。主目录由 STEWARD_HOME 指定，默认为 ~/.steward。',
     help: {
-      start: ['运行机器人', '没有 Slack 或 Telegram 令牌时会打开终端对话。日志级别由 STEWARD_LOG 设置。'],
+      start: [
+        '运行机器人',
+        '没有 Slack 或 Telegram 令牌时会打开终端对话。日志级别由 STEWARD_LOG 设置。',
+        '--shard 会把一个新的主目录设为分片，承载同一 Redis 上网关的部分客户。',
+      ],
       chat: [
         '在终端里与机器人对话',
         '连接正在运行的机器人；若没有，则启动一个不连 Slack 和 Telegram 的。--client 会先切换客户。',

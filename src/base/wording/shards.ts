@@ -9,6 +9,8 @@ export const shardWording = wording(
     elsewhere: (client: string, shard: string) => `${client} is on the shard ${shard}. Run this there.`,
     notHere: (client: string) => `${client} is not on this shard. Run this where it is.`,
     moving: (client: string) => `${client} is being moved to another shard. Try again in a moment.`,
+    bringBack: (client: string) =>
+      `${client}'s data is on a shard. Remove \`shard\` from its client.yaml, wait for it to move back, and try again.`,
     gatewaysToDo: 'Only the gateway can change this. Run it there.',
     badName: "A shard's name is lower-case letters, digits and hyphens, such as east-1.",
     needsRedis: 'A worker needs REDIS_URL, set to the same Redis as its gateway.',
@@ -23,6 +25,7 @@ export const shardWording = wording(
     elsewhere: (client, shard) => `${client} 在分片 ${shard} 上，请到那里运行。`,
     notHere: (client) => `${client} 不在这个分片上，请到它所在的机器上运行。`,
     moving: (client) => `${client} 正在迁往另一个分片，请稍后再试。`,
+    bringBack: (client) => `${client} 的数据在分片上。请从它的 client.yaml 中删去 \`shard\`，等它迁回后再试。`,
     gatewaysToDo: '只有网关可以做这项修改，请到网关上运行。',
     badName: '分片名称只能包含小写字母、数字和连字符，例如 east-1。',
     needsRedis: '分片需要 REDIS_URL，且与网关使用同一个 Redis。',
