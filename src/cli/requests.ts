@@ -158,10 +158,12 @@ export const requests = {
   ),
   eraseClient: request(
     z.object({ id: z.string(), force: z.boolean().optional() }),
-    async ({ directory, search, alone }, { id, force }) =>
-      (await import('../keeping/erase.ts'))
-        .eraseClient(directory, id, !alone, force)
-        .finally(() => search.dropCatalogues()),
+    async ({ directory, search, alone, kitFor }, { id, force }) => {
+      const client = directory.client(id);
+      return (await import('../keeping/erase.ts'))
+        .eraseClient(directory, id, !alone, force, client && kitFor(client).toolbox)
+        .finally(() => search.dropCatalogues());
+    },
   ),
   pairings: request(z.object({}), ({ directory }) => waitingPairings(directory)),
   invite: request(z.object({}), ({ directory }) => ({ code: invite(directory) })),

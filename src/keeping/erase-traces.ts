@@ -52,9 +52,11 @@ export function eraseTraces(sqlite: Sqlite.Database, { id, name, channels }: Tra
       run('DELETE FROM outbox WHERE id = ?', row);
   }
 
+  run("UPDATE audit SET subject = '[erased]' WHERE subject = ?", id);
+
   for (const { key, value } of all('SELECT key, value FROM state')) {
     const isChoice = key?.startsWith('client:') && value === id;
-    if (key === 'config:clients') {
+    if (key === 'config:clients' || key === 'install:paused') {
       const owners: [string, unknown][] = JSON.parse(value ?? '[]');
       run('UPDATE state SET value = ? WHERE key = ?', JSON.stringify(owners.filter(([one]) => one !== id)), key);
     } else if (isChoice || isOwnKey(key ?? '') || (key === 'problems' && names(value)))

@@ -16,6 +16,7 @@ import { emptyLog } from '../store/database.ts';
 import { listFolder } from '../store/files.ts';
 import { migrationCopies } from '../store/migrations.ts';
 import { openRuns } from '../store/runs.ts';
+import type { Toolbox } from '../tools/tool.ts';
 import { eraseAtProvider } from './erase-provider.ts';
 import { eraseTraces, type Traces } from './erase-traces.ts';
 import { isClientId } from './format.ts';
@@ -76,6 +77,7 @@ export async function eraseClient(
   id: string,
   working: boolean,
   force = false,
+  toolbox?: Toolbox,
 ): Promise<string[]> {
   const { home, install, clock } = directory;
   const { language } = directory.settings.install;
@@ -88,6 +90,8 @@ export async function eraseClient(
   const traces = { id, name, channels: [...channels, ...shared_channels] };
   const atProvider = await eraseAtProvider(client, providerWording[language], force);
   if (client && working && stopAllWork(client)) await sleep(clock, WIND_DOWN);
+  // A server or a browser writes as it ends, and would bring the folder back.
+  await toolbox?.release?.({ id, folder });
 
   directory.abandon(id, doomed);
   if (fs.lstatSync(folder, { throwIfNoEntry: false })) {

@@ -10,17 +10,20 @@ import { doubtClient, doubtInstall } from './doubt.ts';
 import { isClientId, type Label } from './format.ts';
 import { readArchive } from './read.ts';
 import { remove, withScratch } from './scratch.ts';
+import { untouchedSeeds } from './seeded.ts';
 
 /** What a stopped bot, a new disk or a file manager leaves in a folder that is empty to a person. */
 const HARMLESS = [LOCK_FILE, 'steward.sock', 'chat.log', '.cache', 'lost+found', '.DS_Store'];
 
-/** The home's lock, if it is free and the home holds nothing but perhaps the archive. */
+/** The home's lock, if it is free and the home holds nothing but perhaps the archive and untouched seeds. */
 function claimEmpty(home: string, file: string, say: KeepingWording, create: boolean): Lock | undefined {
   const locks = create || fs.existsSync(path.join(home, LOCK_FILE));
   const lock = locks ? tryLock(home) : undefined;
   if (locks && !lock) throw new UserError(say.inUse(home));
+  const seeds = untouchedSeeds(home);
   const names = listFolder(home)
     .map(({ name }) => name)
+    .filter((name) => !seeds.includes(name))
     .filter((name) => !HARMLESS.includes(name) && !name.startsWith(RESTORING_PREFIX))
     .filter((name) => path.resolve(home, name) !== path.resolve(file));
   if (names.length === 0) return lock;
@@ -67,6 +70,7 @@ export async function restore(home: string, file: string, clock: Clock, say: Kee
       prepare(into, label.at, clock);
       // A mounted volume may be writable and yet belong to another user.
       await fs.promises.chmod(home, 0o700).catch(() => {});
+      for (const name of untouchedSeeds(home)) await remove(path.join(home, name));
       moveIn(into, home);
     };
     await withScratch(home, fill, RESTORING_PREFIX);

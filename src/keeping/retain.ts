@@ -7,14 +7,15 @@ import type { Client } from '../clients/client.ts';
 import type { Retention } from '../clients/settings.ts';
 import { sendSoon } from '../memory/providers/spaces.ts';
 import type { Search } from '../search/search.ts';
-import { statement } from '../search/tables.ts';
+import { statement, sweep } from '../search/tables.ts';
 import { messages } from '../store/client-schema.ts';
 import { getConversation } from '../store/conversations.ts';
 import { getState, setState } from '../store/state.ts';
 import { setTimer } from '../store/timers.ts';
 import { dropCases, dropCopies, dropReceived } from './retain-files.ts';
 
-const BATCH = 500;
+const BATCH = 200;
+const UNSWEPT = 'retention:unswept';
 const MARKS = 'retention:marks';
 
 /** Conversations with something unfinished in them, or in a subagent of theirs. */
@@ -49,8 +50,9 @@ async function inBatches(
   }
 }
 
-const dropHistory = (night: Night, before: number) =>
-  inBatches(
+async function dropHistory(night: Night, before: number): Promise<void> {
+  const { client, search, closing } = night;
+  await inBatches(
     night,
     `SELECT rowid FROM history WHERE rowid > ? AND at < ? AND kind NOT IN ('fact', 'note', 'past')
        AND (channel, thread) NOT IN
@@ -58,10 +60,18 @@ const dropHistory = (night: Night, before: number) =>
        AND coalesce(run, '') NOT IN (SELECT id FROM runs WHERE conversation IN (${BUSY}))`,
     [before],
     (ids) => {
-      night.search.erase(night.client, ids);
-      sendSoon(night.client);
+      search.expire(client, ids);
+      setState(client, UNSWEPT, 'yes');
+      sendSoon(client);
     },
   );
+  if (!getState(client, UNSWEPT)) return;
+  for (const _ of sweep(client)) {
+    await setImmediate();
+    if (closing.aborted) return;
+  }
+  setState(client, UNSWEPT, undefined);
+}
 
 /** A transcript's rows have no time, so each night notes how far their ids have got. Returns the last that is too old. */
 function lastOldMessage(client: Client, before: number): number {

@@ -13,7 +13,7 @@ import { pacer } from './pace.ts';
 import { type Evidence, rank } from './rank.ts';
 import { speakersIn } from './speakers.ts';
 import { surroundings, visibleRow } from './surroundings.ts';
-import { eraseRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
+import { eraseRows, expireRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
 import { queryTerms, subjectWords } from './terms.ts';
 
 export type { Embedder, Kind };
@@ -117,6 +117,12 @@ export class Search {
   erase(client: Client, ids: number[]): void {
     if (!ids.length) return;
     eraseRows(client, ids);
+    this.#catalogues.erase(client, ids);
+  }
+
+  /** Like `erase` for rows in bulk. The caller then sweeps the index. */
+  expire(client: Client, ids: number[]): void {
+    expireRows(client, ids);
     this.#catalogues.erase(client, ids);
   }
 

@@ -124,6 +124,39 @@ export function eraseRows(store: Store, ids: number[]): void {
     .immediate();
 }
 
+const MERGED_PAGES = 64;
+
+const tellIndex = (store: Store, command: string, value: number): void =>
+  void statement(store, 'INSERT INTO search_terms (search_terms, rank) VALUES (?, ?)').run(command, BigInt(value));
+
+/** For many rows, where `eraseRows` would take seconds. No search finds them, but their words stay until a `sweep`. */
+export function expireRows(store: Store, ids: number[]): void {
+  const among = 'IN (SELECT value FROM json_each(?))';
+  const list = JSON.stringify(ids);
+  store.commit(() => {
+    statement(store, `DELETE FROM history WHERE id ${among}`).run(list);
+    statement(store, `DELETE FROM search_vectors WHERE model IN (SELECT id FROM search_models) AND id ${among}`).run(
+      list,
+    );
+    tellIndex(store, 'secure-delete', 0);
+    statement(store, `DELETE FROM search_terms WHERE rowid ${among}`).run(list);
+    statement(store, "INSERT INTO search_terms (search_terms) VALUES ('flush')").run();
+    tellIndex(store, 'secure-delete', 1);
+  });
+}
+
+/** Writes the index anew, without the words of expired rows, a few pages at each step. */
+export function* sweep(store: Store): Generator<void> {
+  const changes = () => statement<number>(store, 'SELECT total_changes()').pluck().get() ?? 0;
+  // A negative number begins a merge of everything, and a positive one goes on with it.
+  for (let pages = -MERGED_PAGES; ; pages = MERGED_PAGES) {
+    const before = changes();
+    tellIndex(store, 'merge', pages);
+    if (changes() - before < 2) return;
+    yield;
+  }
+}
+
 /** FTS5 finds a page by the start of its first term, and keeps that key when the term is deleted. */
 function pageKeysBetray(store: Store, erased: Set<string>): boolean {
   const bytesOf = (term: string) => Buffer.from(term).toString('latin1');

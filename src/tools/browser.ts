@@ -76,5 +76,9 @@ export function browserFamily(clock: Clock): ToolFamily {
       run: async (input, context) => (await actions()).screenshot(input, context),
     }),
   ];
-  return { tools, close: async () => (await loaded)?.close() };
+  return {
+    tools,
+    release: async ({ folder }) => (await loaded)?.release(folder),
+    close: async () => (await loaded)?.close(),
+  };
 }

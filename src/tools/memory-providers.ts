@@ -23,7 +23,7 @@ export function memoryProviderFamily(options: { clock: Clock; log: Log }): ToolF
       { id, folder, variable, settings: { ...settings, mcp: { [SERVER]: written } } },
       SERVER,
     );
-    const key = digest([id, server.reach]);
+    const key = `${id}/${digest([server.reach])}`;
     const held = links.get(key);
     if (held && !held.closed) return held;
     const link = new Link(server, options, () => links.get(key) === link && links.delete(key));
@@ -53,6 +53,9 @@ export function memoryProviderFamily(options: { clock: Clock; log: Log }): ToolF
       } catch (error) {
         return [{ level: 'problem', subject, detail: words.failed(name, explain(error, words)) }];
       }
+    },
+    async release({ id }) {
+      await Promise.all([...links].map(([key, link]) => key.startsWith(`${id}/`) && link.close()));
     },
     async close() {
       closed = true;

@@ -86,6 +86,8 @@ export interface ToolFamily {
   /** What `/tools` and `steward doctor` should say, beyond each tool's `needs`. */
   findings?(client: Pick<Client, 'id' | 'home' | 'folder' | 'settings' | 'variable'>): Finding[] | Promise<Finding[]>;
   connectMemory?: Connect;
+  /** Ends what it has started for one client, whose folder is about to go. */
+  release?(client: Pick<Client, 'id' | 'folder'>): Promise<void>;
   /** Ends whatever it has started. */
   close?(): void | Promise<void>;
 }
@@ -96,6 +98,7 @@ export interface Toolbox {
   findings(client: Parameters<NonNullable<ToolFamily['findings']>>[0]): Promise<Finding[]>;
   /** Reaches a client's external memory provider. */
   connectMemory?: Connect;
+  release?: ToolFamily['release'];
   close(): Promise<void>;
 }
 

@@ -13,6 +13,7 @@ export function toolboxOf(families: ToolFamily[]): Toolbox {
     ],
     findings: async (client) => (await Promise.all(families.map((family) => family.findings?.(client) ?? []))).flat(),
     connectMemory: families.find((family) => family.connectMemory)?.connectMemory,
+    release: async (client) => void (await Promise.allSettled(families.map((family) => family.release?.(client)))),
     close: async () => void (await Promise.allSettled(families.map((family) => family.close?.()))),
   };
 }

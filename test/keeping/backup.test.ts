@@ -1,13 +1,15 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { HOUR, MINUTE } from '../../src/base/clock.ts';
+import { HOUR, MINUTE, systemClock } from '../../src/base/clock.ts';
 import { createLog } from '../../src/base/log.ts';
+import { answerRequest } from '../../src/cli/owner.ts';
 import { backUp } from '../../src/keeping/backup.ts';
 import { KeepingChores } from '../../src/keeping/chores.ts';
 import { readArchive } from '../../src/keeping/read.ts';
 import { restore } from '../../src/keeping/restore.ts';
-import { emptyLog } from '../../src/store/database.ts';
+import { emptyLog, SqliteStore } from '../../src/store/database.ts';
+import { say as post } from '../../src/store/outbox.ts';
 import { gate, labels, recording } from '../bot/tools.ts';
 import { planner } from '../schedules/planner.ts';
 import { scratch } from '../support/scratch.ts';
@@ -128,4 +130,56 @@ test('scheduled backups keep a number, and a failure is told once a day', async 
   assert.throws(() => emptyLog(directory.install), /being read/);
   reader.close();
   emptyLog(directory.install);
+});
+
+test('a restore replaces what a first command seeded, and nothing that a person changed', async () => {
+  const file = scratch().path('home.tar.gz');
+  await backUp(scratch({ 'clients/mine/client.yaml': '' }).dir, file, Date.now(), say);
+  const home = scratch();
+  assert.equal((await cli(home.dir, 'statement')).status, 0);
+  const edited = 'clients/acmecorp/client.yaml';
+  const seeded = home.read(edited);
+  home.write(edited, `${seeded}# mine\n`);
+  await assert.rejects(restore(home.dir, file, systemClock, say), /not empty: it holds clients\./);
+  home.write(edited, seeded);
+  await restore(home.dir, file, systemClock, say);
+  assert.deepEqual(fs.readdirSync(home.path('clients')), ['mine']);
+});
+
+test('after a restore, an approved call asks again and a message that went out is not repeated', async (t) => {
+  const file = scratch().path('home.tar.gz');
+  const invoice = recording('send_invoice', { policy: 'ask' });
+  const world = await createWorld(t, { tools: [invoice] });
+  world.script({ calls: [['send_invoice', {}]] });
+  world.slack.mention(STAFF, ACME, 'bill them');
+  const card = await world.card('send_invoice');
+  const pause = (paused) => answerRequest(world.bot.owner, 'pause', { client: 'acme', paused });
+  await pause(true);
+  world.slack.press(LEAD, card, 'Approve');
+  const approved = "SELECT 1 FROM approvals WHERE state = 'approved'";
+  await until('the approval', () => world.client().db.$client.prepare(approved).get());
+  await world.stop();
+  const store = new SqliteStore({
+    id: 'acme',
+    file: world.home.path('clients/acme/client.db'),
+    clock: world.clock,
+    afterCommit() {},
+  });
+  post(store, { channel: `slack:${ACME}` }, 'The deck is ready');
+  store.close();
+  await backUp(world.home.dir, file, world.clock.now(), say);
+  await world.start();
+  await pause(false);
+  await world.sees('The deck is ready');
+  await until('the call', () => invoice.ran.length);
+  await world.settle();
+  await loseHome(world);
+
+  await restore(world.home.dir, file, world.clock, say);
+  await world.start();
+  await pause(false);
+  await until('a new card', () => world.shown('may have taken effect').length);
+  await world.settle();
+  assert.equal(invoice.ran.length, 1);
+  assert.equal(world.shown('The deck is ready').length, 1);
 });

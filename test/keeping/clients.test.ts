@@ -1,10 +1,15 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { test } from 'node:test';
 import { DAY, MINUTE } from '../../src/base/clock.ts';
+import { pauses } from '../../src/budget/pause.ts';
 import { answerRequest } from '../../src/cli/owner.ts';
 import { withUnpacked } from '../../src/keeping/adopt.ts';
+import { retain } from '../../src/keeping/retain.ts';
+import { importMessages } from '../../src/search/import.ts';
 import { keepCase } from '../../src/skills/cases/files.ts';
+import { emptyLog } from '../../src/store/database.ts';
 import { getState } from '../../src/store/state.ts';
 import { never, recording } from '../bot/tools.ts';
 import { planner } from '../schedules/planner.ts';
@@ -118,6 +123,53 @@ test('retention drops what is old by night, and spares open work, memory and oth
   await world.sees('Billed.');
   assert.match(textIn(world.requests().at(-1)), /bill them/);
   await inChat('still there?');
+  await world.stop();
+  assert.deepEqual(holding(world.home.path('clients/acme'), /zeppelin/), []);
+});
+
+test("erasing a client ends its MCP server and its pause, and no other's", async (t) => {
+  const server = { command: process.execPath, args: [path.resolve('test/fakes/mcp-stdio.mjs')] };
+  const world = await createWorld(t, { settings: { mcp: { crm: server } } });
+  const { owner } = world.bot;
+  const pids: any = {};
+  for (const client of ['acme', 'globex']) {
+    await owner.kitFor(world.client(client)).toolbox.all(world.client(client));
+    pids[client] = Number(/start (\d+)/.exec(world.home.read(`clients/${client}/mcp/crm/record`))[1]);
+    await answerRequest(owner, 'pause', { client, paused: true });
+  }
+  await answerRequest(owner, 'eraseClient', { id: 'acme' });
+  assert.throws(() => process.kill(pids.acme, 0), /ESRCH/);
+  assert.ok(process.kill(pids.globex, 0));
+  assert.deepEqual([...pauses(owner.directory.install).keys()], ['globex']);
+  await world.stop();
+  assert.deepEqual(holding(world.home.dir, /acme/i), []);
+});
+
+test('a long history expires in steps, and a night that was cut off leaves no word in the index', async (t) => {
+  const world = await createWorld(t, { acme: { retention: { history_days: 30 } } });
+  const [client, { search }] = [world.client(), world.bot.owner];
+  const messages = Array.from({ length: 4000 }, (_, n) => ({
+    id: `${n}`,
+    thread: 'old',
+    at: world.clock.now() - (n % 2 ? 40 : 1) * DAY,
+    speaker: 'someone',
+    text: Array.from({ length: 20 }, (_, word) => `${n % 2 ? 'zeppelin' : 'kept'}${n}x${word}`).join(' '),
+    link: null,
+  }));
+  importMessages(client, 'team', messages);
+  await search.catchUp(client);
+  const count = (rows) => client.db.$client.prepare(`SELECT count(*) FROM ${rows}`).pluck().get();
+  const closing = new AbortController();
+  const night = retain(client, search, closing.signal);
+  while (count('history') > 2000) await new Promise(setImmediate);
+  closing.abort();
+  await night;
+  await retain(client, search, new AbortController().signal);
+
+  client.db.$client.exec("INSERT INTO search_terms (search_terms) VALUES ('integrity-check')");
+  assert.equal(count('search_terms'), 2000);
+  assert.equal(count("search_terms_config WHERE k = 'secure-delete' AND v = 1"), 1);
+  emptyLog(client);
   await world.stop();
   assert.deepEqual(holding(world.home.path('clients/acme'), /zeppelin/), []);
 });

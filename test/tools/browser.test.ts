@@ -52,7 +52,7 @@ function rig(t, host) {
     return { client: { id: 'acme', folder: home.dir, settings }, conversation, scope: conversation, signal };
   };
   const run = async (name, input, ...where) => (await tool(name).run(input, contextOf(...where))).text;
-  return { clock, home, run, target: (input) => tool('submit').target(input, contextOf()) };
+  return { clock, home, family, run, target: (input) => tool('submit').target(input, contextOf()) };
 }
 
 test('nothing that a page does reaches a private address, and nothing is sent without approval', {
@@ -160,4 +160,16 @@ test('through the bot: the card shows the form, approval sends it once, and a sc
   assert.ok(world.home.exists(`clients/acme/workspace/${/Saved as (\S+\.jpg)/.exec(last(request))[1]}`));
   assert.match(JSON.stringify(request.messages.at(-1)), /"type":"image"/);
   assert.ok(!hits.includes('GET /unheard-of'));
+});
+
+test("releasing a client closes its browser, and leaves another's", { skip }, async (t) => {
+  const { url, host } = await site(t, {});
+  const { home, family, run } = rig(t, host);
+  await run('open', { url });
+  const isOpen = () => fs.lstatSync(home.path('browser/team/SingletonLock'), { throwIfNoEntry: false });
+  await family.release({ id: 'globex', folder: `${home.dir}-other` });
+  assert.ok(isOpen());
+  await family.release({ id: 'acme', folder: home.dir });
+  assert.ok(!isOpen());
+  await assert.rejects(run('screenshot', {}), /No page is open/);
 });

@@ -183,6 +183,7 @@ export function browserActions(clock: Clock) {
       });
     },
 
+    release: (folder: string) => tabs.release(folder),
     close: () => tabs.close(),
   };
 }

@@ -111,6 +111,14 @@ export class Tabs {
     throw new UserError('No page is open here, or it was closed. Start again with browser_open.');
   }
 
+  /** Ends every browser whose profile is in this client's folder. */
+  release(folder: string): Promise<void> {
+    return this.#inTurn(async () => {
+      for (const [key, { profile }] of [...this.#entries])
+        if (profile.startsWith(folder + path.sep)) await this.#remove(key);
+    });
+  }
+
   close(): Promise<void> {
     this.#closed = true;
     return this.#inTurn(async () => {

@@ -36,8 +36,8 @@ function unmatched(client: Owner, server: string, { include = [], exclude = [] }
 
 export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
   const current = new Map<string, { link: Link; stamp: string }>();
-  /** Also those that were replaced and are finishing a call. */
-  const open = new Set<Link>();
+  /** Also those that were replaced and are finishing a call. Each with its client's id. */
+  const open = new Map<Link, string>();
   let closed = false;
 
   const keyOf = (client: Owner, name: string) => `${client.id}/${name}`;
@@ -60,7 +60,7 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
         open.delete(link);
         if (current.get(key)?.link === link) current.delete(key);
       });
-      open.add(link);
+      open.set(link, client.id);
       current.set(key, { link, stamp });
       return link;
     } catch (error) {
@@ -127,9 +127,12 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
           ...(await examine(client, name, settings)),
         })),
       ),
+    async release({ id }) {
+      await Promise.all([...open].map(([link, owner]) => owner === id && link.close()));
+    },
     async close() {
       closed = true;
-      await Promise.all([...open].map((link) => link.close()));
+      await Promise.all([...open.keys()].map((link) => link.close()));
     },
   };
 }
