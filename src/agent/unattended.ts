@@ -38,6 +38,7 @@ export function startRun(client: Client, firing: Firing, material?: { text: stri
     used: skills.flatMap(({ skill }) => (skill ? [versionUsed(skill)] : [])),
     schedule: firing.schedule,
     firing: firing.id,
+    setIn: plan.origin.audience,
     dry,
   };
   const conversation = createConversation(client, { channel: where.channel, thread: where.thread }, where, brief);

@@ -22,6 +22,9 @@ export const offerOf = ({ key, period, configured, raises }: Cap): string =>
 
 const topicOf = (offer: string) => `raise-${offer}`;
 
+/** The topics of the cards whose button would still raise a cap. Yesterday's would not. */
+export const liveRaiseTopics = (account: Account): string[] => capsOf(account).map((cap) => topicOf(offerOf(cap)));
+
 /** Call it inside a transaction. */
 export function postRaiseCard({ store, settings }: Holder, cap: Cap, places: Place[], text: string): void {
   const [offer, key] = [offerOf(cap), `raise-card:${cap.key}`];

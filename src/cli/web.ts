@@ -1,4 +1,4 @@
-// Wires the dashboard to HTTP. Its pages load at the first request, and where no server runs, a link starts one.
+// Wires the dashboard to HTTP. Its pages load with the first link, and where no server runs, a link starts one.
 import { UserError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import { dashboardLinkWording } from '../base/wording/dashboard-link.ts';
@@ -32,10 +32,12 @@ export function createWeb({ directory, kitFor }: Omit<Services, 'lobbyPress'>, l
   let listener: Promise<Listener> | undefined;
   let closed = false;
 
-  async function dashboard(request: WebRequest) {
-    pages ??= import('../dashboard/dashboard.ts').then(({ Dashboard }) => new Dashboard(services, access, log));
-    return (await pages).respond(request);
+  function loadPages(): Promise<Dashboard> {
+    pages ??= import('../dashboard/dashboard.ts').then(({ Dashboard }) => Dashboard.open(services, access, log));
+    return pages;
   }
+
+  const dashboard = async (request: WebRequest) => (await loadPages()).respond(request);
 
   const listen = (port: number, routes?: Routes) => serveHttp({ host, port, routes, dashboard, log });
 
@@ -56,6 +58,7 @@ export function createWeb({ directory, kitFor }: Omit<Services, 'lobbyPress'>, l
       listener = undefined;
       throw error;
     });
+    await loadPages();
     const words = dashboardLinkWording[language];
     const { public_url } = directory.settings.install;
     return {

@@ -1,4 +1,4 @@
-import { type Audience, visibleAudiences } from '../base/audience.ts';
+import { type Audience, audienceKind, visibleAudiences } from '../base/audience.ts';
 import { whyWording } from '../base/wording/why.ts';
 import { runRecord } from '../records/run.ts';
 import { explainToGuest, explainToTeam } from '../records/why.ts';
@@ -21,7 +21,9 @@ export function runWhy(context: CommandContext): string {
   const guest = role === 'guest';
   const readable: Audience[] = guest ? visibleAudiences(scope) : ['shared', 'team', scope.audience];
   // A schedule can deliver here from a place that these readers may not see.
-  if (!readable.includes(task.conversation.audience)) return words.plain.closed;
+  const { audience, brief } = task.conversation;
+  const source = brief?.setIn && audienceKind(brief.setIn) === 'private' ? brief.setIn : audience;
+  if (!readable.includes(audience) || !readable.includes(source)) return words.plain.closed;
   const builtIn = toolbox.builtIn.map(({ name }) => name);
   return guest ? explainToGuest(client, task, builtIn) : explainToTeam(client, task, run.id, readable);
 }

@@ -6,6 +6,7 @@ import { mayAccept, pendingProposals, proposalCard } from '../approvals/proposal
 import { parseAction } from '../base/actions.ts';
 import type { Button } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
+import { liveRaiseTopics } from '../budget/raise.ts';
 import type { Client, Library } from '../clients/client.ts';
 import { operatorPlaces, teamPlaces } from '../clients/roles.ts';
 import { buttonsOf, describeCandidate } from '../skills/card.ts';
@@ -54,19 +55,21 @@ function postedCards(visit: Visit, store: Store, known: string[], client?: Clien
   const places = [...operatorPlaces(visit.directory.settings.install), ...(client ? teamPlaces(client) : [])];
   const { channels = [], shared_channels = [] } = client?.settings ?? {};
   const readable = new Set([...places.map(({ channel }) => channel), ...channels, ...shared_channels, visit.person.id]);
+  const settings = client?.settings ?? visit.directory.settings.install;
   const cards = new Map<string, Card>();
   const open = and(isNotNull(outbox.topic), eq(outbox.open, true));
   for (const { topic, post, channel } of store.db.select().from(outbox).where(open).all()) {
     const [first] = post?.buttons ?? [];
     if (!topic || !post || !first || known.includes(topic)) continue;
     const { verb, subject } = parseAction(first.action);
+    if (verb === 'raise' && !liveRaiseTopics({ store, settings }).includes(topic)) continue;
     if (verb === 'choose' && client) {
       const call = client.db
         .select()
         .from(calls)
         .where(eq(calls.id, Number.parseInt(subject, 10)))
         .get();
-      if (call?.state !== 'waiting' || !visit.reads(client, getConversation(client, call.conversation))) continue;
+      if (call?.state !== 'waiting' || !visit.reads(getConversation(client, call.conversation))) continue;
     } else if (!readable.has(channel)) continue;
     cards.set(topic, { id: topic, client, show: () => post });
   }
@@ -83,7 +86,7 @@ export function clientCards(visit: Visit, client: Client): Card[] {
       id: approval.id,
       client,
       show() {
-        if (!visit.reads(client, getConversation(client, approval.conversation))) return withheld(approval.id);
+        if (!visit.reads(getConversation(client, approval.conversation))) return withheld(approval.id);
         const [card, call] = [approvalCard(client, approval), argumentsOf(approval)];
         return { ...card, whole: card.text.includes(call) ? undefined : call, run: approval.run };
       },

@@ -11,7 +11,7 @@ import { decide } from './decide.ts';
 import { surveyFigures, surveyWaiting } from './figures.ts';
 import { type Content, type Html, html } from './html.ts';
 import { layout, plainPage } from './layout.ts';
-import { markdown } from './markdown.ts';
+import { markdown, warmMarkdown } from './markdown.ts';
 import { chartsPage } from './pages/charts.ts';
 import { clientPage } from './pages/client.ts';
 import { clientsPage, nowPage } from './pages/home.ts';
@@ -81,6 +81,11 @@ export class Dashboard {
     readonly log: Log,
   ) {
     this.#cookie = `steward-${sha256(services.directory.home).slice(0, 8)}`;
+  }
+
+  static async open(services: Services, access: Access, log: Log): Promise<Dashboard> {
+    await warmMarkdown();
+    return new Dashboard(services, access, log);
   }
 
   async respond(request: WebRequest): Promise<Answer> {

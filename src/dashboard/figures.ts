@@ -1,6 +1,8 @@
 // Counts and sums, which hold nobody's words. They are plain SQL because they run once for every client.
 import path from 'node:path';
 import { DAY, HOUR, localDate } from '../base/clock.ts';
+import { accountOf } from '../budget/caps.ts';
+import { liveRaiseTopics } from '../budget/raise.ts';
 import type { Client } from '../clients/client.ts';
 import { sizeOf } from '../memory/entries.ts';
 import { readEntries, snapshotFile } from '../memory/files.ts';
@@ -57,17 +59,16 @@ export const surveyFigures = survey((client) => {
   return dailyFigures(client);
 });
 
-export const surveyWaiting = survey(({ db }) =>
-  Boolean(
-    db.$client
-      .prepare<[], { waits: number }>(
-        `select exists(select 1 from approvals where state = 'pending') or exists(select 1 from proposals)
-           or exists(select 1 from skill_candidates where state = 'staged')
-           or exists(select 1 from outbox where topic is not null and open and post ->> 'buttons' is not null) waits`,
-      )
-      .get()?.waits,
-  ),
-);
+export const surveyWaiting = survey((client) => {
+  const topics = client.db.$client
+    .prepare<[], { topic: string }>(
+      `select '' topic where exists(select 1 from approvals where state = 'pending') or exists(select 1 from proposals)
+         or exists(select 1 from skill_candidates where state = 'staged')
+       union all select topic from outbox where topic is not null and open and post ->> 'buttons' is not null`,
+    )
+    .all();
+  return topics.some(({ topic }) => !topic.startsWith('raise-') || liveRaiseTopics(accountOf(client)).includes(topic));
+});
 
 const sizes = new WeakMap<Client, { stamp: string; size: number }>();
 

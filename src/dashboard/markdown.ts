@@ -1,4 +1,5 @@
 // A card's Markdown. HTML stays text, and a link or image shows its address and is never followed or fetched.
+import { setImmediate as breathe } from 'node:timers/promises';
 import { Lexer, type MarkedToken, type Token } from 'marked';
 import { type Content, type Html, html } from './html.ts';
 
@@ -51,3 +52,11 @@ export const markdown = (text: string): Html =>
   text.replace(FENCE, '').length > LONGEST_PARSED
     ? textBlock(text)
     : html`<div class="prose">${all(new Lexer({ gfm: true }).lex(text))}</div>`;
+
+/** V8 compiles the parser's patterns at their first and second use, and apart for Latin and other text. */
+export async function warmMarkdown(): Promise<void> {
+  for (const word of ['a', 'a', '字', '字']) {
+    markdown(`**${word}** \`${word}\` ${word}\\_ (${word}:b)\n\n\`\`\`json\n${word}\n\`\`\`\n\n${word}\n\n- ${word}`);
+    await breathe();
+  }
+}

@@ -1,5 +1,4 @@
 // One request by one person, with their roles as they are now. Pages reach clients only through it.
-import { eq } from 'drizzle-orm';
 import type { Audience } from '../base/audience.ts';
 import type { PressEvent, Sender } from '../base/events.ts';
 import type { Address } from '../base/ids.ts';
@@ -11,7 +10,6 @@ import { isOperator, mayDecide } from '../clients/roles.ts';
 import type { ClientSettings } from '../clients/settings.ts';
 import type { Reply } from '../commands/command.ts';
 import type { Conversation } from '../store/conversations.ts';
-import { firings } from '../store/schedule-schema.ts';
 import type { Kit } from '../tools/tool.ts';
 import type { Session } from './access.ts';
 import type { Html } from './html.ts';
@@ -87,10 +85,8 @@ export class Visit {
   }
 
   /** A schedule that was set up in a DM works from that DM's words, wherever it posts. */
-  reads(client: Client, { audience, brief }: Pick<Conversation, 'audience' | 'brief'>): boolean {
-    if (!this.sees(audience)) return false;
-    const firing = brief?.firing && client.db.select().from(firings).where(eq(firings.id, brief.firing)).get();
-    return !firing || this.sees(firing.plan.origin.audience);
+  reads({ audience, brief }: Pick<Conversation, 'audience' | 'brief'>): boolean {
+    return this.sees(audience) && this.sees(brief?.setIn ?? audience);
   }
 }
 

@@ -33,6 +33,8 @@ export interface Brief {
   /** The schedule and firing that it works for, directly or as a subagent. */
   schedule?: string;
   firing?: number;
+  /** Where that schedule was set up. It outlasts the firing and the schedule. */
+  setIn?: Audience;
   /** Only reads are carried out. */
   dry?: boolean;
 }

@@ -60,6 +60,7 @@ async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolb
     used,
     model: specialist?.model,
     schedule: conversation.brief?.schedule,
+    setIn: conversation.brief?.setIn,
   };
 }
 

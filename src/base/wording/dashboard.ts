@@ -115,7 +115,7 @@ export const dashboardWording = wording(
     chartSummary: (title: string, overall: string, most: string) =>
       `${title} by day: ${overall} overall, and at most ${most} in a day.`,
     runState: { working: 'Working', parked: 'Waiting', done: 'Done', stopped: 'Stopped', failed: 'Failed' },
-    toolState: { done: 'Done', failed: 'Failed', refused: 'Refused', waiting: 'Waiting' },
+    toolState: { done: 'Done', failed: 'Failed', refused: 'Refused', waiting: 'Handed on' },
     origin: {
       message: 'Message',
       approval: 'After a decision',
@@ -265,7 +265,7 @@ export const dashboardWording = wording(
     lastDays: (days) => `最近 ${days} 天，按各客户所在时区计日。`,
     chartSummary: (title, overall, most) => `每日${title}：总体 ${overall}，单日最高 ${most}。`,
     runState: { working: '进行中', parked: '等待中', done: '已完成', stopped: '已停止', failed: '失败' },
-    toolState: { done: '已完成', failed: '失败', refused: '被拒绝', waiting: '等待中' },
+    toolState: { done: '已完成', failed: '失败', refused: '被拒绝', waiting: '已转交' },
     origin: {
       message: '消息',
       approval: '审批后继续',

@@ -32,8 +32,8 @@ function momentView(visit: Visit, client: Client, moment: Moment): Content {
     }
     case 'tool': {
       const { call, result } = moment;
-      const tone = call.state === 'done' ? 'good' : call.state === 'waiting' ? 'warn' : 'bad';
-      return html`<strong>${words.tool}</strong> <code>${call.tool}</code> ${badge(words.toolState[call.state], tone)} <span class="muted">${duration(call.ms)}</span>
+      const tone = call.state === 'done' ? 'good' : call.state === 'waiting' ? '' : 'bad';
+      return html`<strong>${words.tool}</strong> <code>${result && visit.sees(result.audience) ? safe(result.speaker) : call.tool}</code> ${badge(words.toolState[call.state], tone)} <span class="muted">${duration(call.ms)}</span>
         ${result && visit.sees(result.audience) && fold(html`<span class="muted">${result.untrusted ? words.outsideResult : words.result}</span>`, textBlock(safe(result.text)))}`;
     }
     case 'approval': {
@@ -47,7 +47,7 @@ function momentView(visit: Visit, client: Client, moment: Moment): Content {
       return html`<strong>${words.answer}</strong>${visit.sees(moment.row.audience) && said(moment.row.text)}`;
     case 'child': {
       const { run, conversation, usd, moments } = moment.record;
-      if (!visit.reads(client, conversation)) return words.privateRun;
+      if (!visit.reads(conversation)) return words.privateRun;
       return html`<strong><a href="${href('run', { client: client.id, id: run.id })}">${words.origin[run.origin]}</a></strong> ${stateBadge(visit, run)} <span class="muted">${money(usd)}</span>
         ${fold(html`<span class="muted">${words.timeline}</span>`, timeline(visit, client, moment.record, moments.slice(0, MOMENTS)))}`;
     }
@@ -78,7 +78,7 @@ export function runPage(visit: Visit): Page {
   const { words } = visit;
   const client = visit.client();
   const record = runRecord(client, visit.param('id'));
-  if (!record || !visit.reads(client, record.conversation)) throw new NotFound();
+  if (!record || !visit.reads(record.conversation)) throw new NotFound();
   const { run, conversation } = record;
   const [moments, pager] = paged(visit, record.moments, MOMENTS);
   const memory = [

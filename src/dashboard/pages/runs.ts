@@ -38,7 +38,7 @@ export function latestRuns(
     .prepare();
   return page.map((run) => {
     const found = details.get({ id: run.id });
-    const open = found && visit.reads(client, found);
+    const open = found && visit.reads(found);
     const subject =
       open && (found.asked ?? (found.brief?.schedule && getSchedule(client, found.brief.schedule)?.plan.name));
     const title = open
