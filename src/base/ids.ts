@@ -19,3 +19,6 @@ export const fileNameOf = (address: Address): string => address.replace(':', '-'
 export const newId = (): string => randomBytes(10).toString('hex');
 
 export const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');
+
+/** How people name a card, a candidate or a schedule. */
+export const shortId = ({ id }: { id: string }): string => id.slice(0, 6);

@@ -31,6 +31,15 @@ export function firstWord(text: string): [word: string, rest: string] {
   return [word.toLowerCase(), rest];
 }
 
+/** Undefined for what is not JSON. */
+export function parseJson(text: string | Buffer): unknown {
+  try {
+    return JSON.parse(text.toString());
+  } catch {
+    return undefined;
+  }
+}
+
 /** JSON that is the same whatever the order of keys. */
 export const canonicalJson = (value: unknown): string =>
   JSON.stringify(value, (_, item: unknown) =>

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Log } from '../base/log.ts';
+import { parseJson } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import { ModelError, textOf, userText } from '../models/model.ts';
 import { CapReached, type MeteredModel, type Purpose } from './meter.ts';
@@ -25,13 +26,7 @@ interface Question<T> extends Aside {
 const MOST_OUTPUT_TOKENS = 8000;
 
 /** Models wrap JSON in prose and code fences. */
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
-  } catch {
-    return undefined;
-  }
-}
+const jsonIn = (text: string): unknown => parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
 
 /** Undefined when the model fails or answers nonsense. The caller then goes on, and says that it was not checked. */
 export async function askAside<T>({ client, model, log }: Asker, question: Question<T>): Promise<T | undefined> {

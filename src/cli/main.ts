@@ -3,7 +3,7 @@ import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import { redact } from '../base/secrets.ts';
 import { type CliWording, cliWording } from '../base/wording/cli.ts';
 import { resolveHome } from '../clients/home.ts';
-import { packagePath, readText } from '../store/files.ts';
+import { packageVersion } from '../store/files.ts';
 import { type Command, commandHelp, overview, parseCommand, UsageError } from './arguments.ts';
 import { print, tell } from './command.ts';
 import { languageOf } from './language.ts';
@@ -77,7 +77,7 @@ function unknownCommand(words: string[], say: CliWording): UsageError {
 
 async function main(args: string[]): Promise<number | undefined> {
   if (args[0] === '--version' || args[0] === '-v') {
-    print(JSON.parse(readText(packagePath('package.json')) ?? '{}').version);
+    print(packageVersion());
     return;
   }
   const home = resolveHome(process.env);

@@ -1,4 +1,5 @@
 // `/schedules` and `steward schedules` are the same commands.
+
 import { stopWork } from '../agent/runs.ts';
 import { getApproval } from '../approvals/approvals.ts';
 import { allGrants } from '../approvals/grants.ts';
@@ -8,7 +9,7 @@ import { localTime } from '../base/clock.ts';
 import { lineDiff } from '../base/diff.ts';
 import { UserError } from '../base/errors.ts';
 import type { Place, Sender } from '../base/events.ts';
-import { sha256 } from '../base/ids.ts';
+import { sha256, shortId } from '../base/ids.ts';
 import { canonicalJson, fenced, firstWord, literal, visible } from '../base/text.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
 import { eventWording } from '../base/wording/events.ts';
@@ -23,7 +24,6 @@ import {
   pauseSchedule,
   pick,
   type Schedule,
-  shortId,
 } from '../schedules/schedules.ts';
 import { revealSecret, secretCommand } from '../schedules/webhooks.ts';
 import { getConversation } from '../store/conversations.ts';

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseDocument } from 'yaml';
-import { oneLine } from '../base/text.ts';
+import { oneLine, parseJson } from '../base/text.ts';
 import { readVariables } from '../clients/environment.ts';
 import { digestOf } from '../search/import.ts';
 import { readText } from '../store/files.ts';
 import { type Copy, fromDatabase } from './database.ts';
 import { attempt, foldersIn, fromFile, skillsIn, WrongSource } from './files.ts';
 import { addressOf, type Found, leftOut, OPEN, OWN, type Room, type Source } from './items.ts';
-import { dig, type Fields, fieldsOf, fromSeconds, listOf, parseJson, spokenText, stringOf } from './loose.ts';
+import { dig, type Fields, fieldsOf, fromSeconds, listOf, spokenText, stringOf } from './loose.ts';
 import { serversIn } from './mcp.ts';
 
 const PARTS = '\0json:';

@@ -13,14 +13,6 @@ export const stringOf = (value: unknown): string =>
 export const dig = (value: unknown, ...keys: string[]): unknown =>
   keys.reduce((inner, key) => fieldsOf(inner)[key], value);
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** What a model's message says, without its thinking, images and tool calls. */
 export const spokenText = (content: unknown): string =>
   typeof content === 'string'

@@ -2,13 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { decompress } from 'fzstd';
 import { messageOf } from '../base/errors.ts';
+import { parseJson } from '../base/text.ts';
 import { digestOf } from '../search/import.ts';
 import { piecesOf } from '../search/import-json.ts';
 import { type Copy, fromDatabase } from './database.ts';
 import { namesIn } from './files.ts';
 import { addressOf, type Found, leftOut, OWN, type Room } from './items.ts';
 import { valuesAt } from './json-stream.ts';
-import { dig, fieldsOf, parseJson, spokenText, stringOf } from './loose.ts';
+import { dig, fieldsOf, spokenText, stringOf } from './loose.ts';
 
 /** From a key such as `agent:main:telegram:group:-100123`. Undefined for a session with nobody in it. */
 export function roomOfKey(key: string): Room | undefined {

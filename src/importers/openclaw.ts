@@ -3,12 +3,13 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import JSON5 from 'json5';
 import { MINUTE } from '../base/clock.ts';
+import { parseJson } from '../base/text.ts';
 import { readVariables } from '../clients/environment.ts';
 import { readText } from '../store/files.ts';
 import { fromDatabase } from './database.ts';
 import { attempt, filedAs, foldersIn, fromFile, isFolder, namesIn, skillsIn, WrongSource } from './files.ts';
 import { addressOf, type Found, leftOut, OWN, type Room, type Source } from './items.ts';
-import { dig, type Fields, fieldsOf, listOf, parseJson, stringOf } from './loose.ts';
+import { dig, type Fields, fieldsOf, listOf, stringOf } from './loose.ts';
 import { serversIn } from './mcp.ts';
 import { openClawHistory, roomOfKey } from './openclaw-history.ts';
 

@@ -1,8 +1,9 @@
 // An archive is a gzipped tar: its label, then everything under data/, then a manifest with one line for each entry.
+
 import fs from 'node:fs';
 import zlib from 'node:zlib';
 import { z } from 'zod';
-import { packagePath, readText } from '../store/files.ts';
+import { packageVersion } from '../store/files.ts';
 import { knownVersion } from '../store/migrations.ts';
 import { type Entry, shownName } from './tar.ts';
 
@@ -28,7 +29,7 @@ export type Label = z.infer<typeof labelSchema>;
 
 export const newLabel = (at: number, client?: string): Label => ({
   format: FORMAT,
-  steward: JSON.parse(readText(packagePath('package.json')) ?? '{}').version,
+  steward: packageVersion(),
   schemas: { install: knownVersion('install'), client: knownVersion('client') },
   at,
   client,

@@ -1,10 +1,11 @@
 // How a firing ends, and who hears of it. Call these inside a transaction.
+
 import { clearWarnings } from '../approvals/approvals.ts';
 import { propose } from '../approvals/proposals.ts';
 import { privateOwner, type Scope } from '../base/audience.ts';
 import { localTime } from '../base/clock.ts';
 import type { Place } from '../base/events.ts';
-import { TERMINAL } from '../base/ids.ts';
+import { shortId, TERMINAL } from '../base/ids.ts';
 import { clip, literal, visible } from '../base/text.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
 import type { Client } from '../clients/client.ts';
@@ -15,7 +16,7 @@ import { resultKey } from '../store/runs.ts';
 import type { Plan } from '../store/schedule-schema.ts';
 import { setState } from '../store/state.ts';
 import { advance, type Firing, getFiring, updateFiring } from './firings.ts';
-import { getSchedule, pauseSchedule, type Schedule, shortId, updateSchedule } from './schedules.ts';
+import { getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
 import { trialKey } from './trial.ts';
 
 export const FAILURES_TO_PAUSE = 3;

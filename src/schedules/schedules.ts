@@ -34,8 +34,6 @@ export const allSchedules = (store: Store): Schedule[] => everySchedule(store).a
 
 export const getSchedule = (store: Store, id: string): Schedule | undefined => byId(store).get({ id });
 
-export const shortId = ({ id }: { id: string }): string => id.slice(0, 6);
-
 /** Whether both do the same for the same readers, whatever their names and times. */
 export const sameTask = (one: Plan, other: Plan): boolean =>
   (['prompt', 'skills', 'source', 'destination', 'draft'] as const).every(

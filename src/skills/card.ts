@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { action } from '../base/actions.ts';
 import { lineDiff } from '../base/diff.ts';
 import type { Place } from '../base/events.ts';
+import { shortId } from '../base/ids.ts';
 import { clip, fenced, literal, oneLine, visible } from '../base/text.ts';
 import { skillWording } from '../base/wording/skills.ts';
 import { trialWording } from '../base/wording/trials.ts';
@@ -21,7 +22,6 @@ export type Candidate = typeof skillCandidates.$inferSelect;
 
 const LONGEST_INLINE = 2000;
 
-export const shortId = ({ id }: Candidate): string => id.slice(0, 6);
 const wordsOf = ({ settings }: Library) => skillWording[settings.language];
 
 const actionOn = ({ parent, store }: Library, { id, client }: Candidate, verb: string) =>

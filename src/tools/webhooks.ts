@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { newId } from '../base/ids.ts';
+import { newId, shortId } from '../base/ids.ts';
 import { canonicalJson, literal } from '../base/text.ts';
 import { eventWording } from '../base/wording/events.ts';
 import { createSchedule } from '../schedules/calendar.ts';
-import { shortId } from '../schedules/schedules.ts';
 import { makeSecret, secretCommand } from '../schedules/webhooks.ts';
 import { say } from '../store/outbox.ts';
 import type { Plan } from '../store/schedule-schema.ts';

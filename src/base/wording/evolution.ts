@@ -1,6 +1,4 @@
-import { wording } from './language.ts';
-
-const dollars = (usd: number) => `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
+import { dollars, wording } from './language.ts';
 
 export const evolutionWording = wording(
   {

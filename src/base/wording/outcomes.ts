@@ -1,4 +1,4 @@
-import { wording } from './language.ts';
+import { dollars, some, wording } from './language.ts';
 
 export interface Figures {
   tasks: number;
@@ -13,8 +13,6 @@ export interface Figures {
   rejected: number;
 }
 
-const some = (count: number, one: string) => `${count} ${one}${count === 1 ? '' : 's'}`;
-const dollars = (usd: number) => `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
 const joined = (parts: (string | number | undefined)[], gap = ' · ') => parts.filter(Boolean).join(gap);
 const thumbs = ({ up, down }: Figures) => up + down && `👍 ${up} 👎 ${down}`;
 

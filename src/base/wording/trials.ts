@@ -1,8 +1,6 @@
-import { wording } from './language.ts';
+import { dollars, some, wording } from './language.ts';
 
-const some = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 const tenths = (value: number) => String(Math.round(value * 10) / 10);
-const dollars = (usd: number) => `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
 
 export const trialWording = wording(
   {

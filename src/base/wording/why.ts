@@ -1,6 +1,4 @@
-import { wording } from './language.ts';
-
-const times = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+import { some, wording } from './language.ts';
 
 export const whyWording = wording(
   {
@@ -20,7 +18,7 @@ export const whyWording = wording(
     bySubagent: 'by a subagent',
     outside: 'outside text',
     memory: (facts: number, version: string) =>
-      `**Memory**: ${times(facts, 'fact')} in the prompt, version \`${version}\``,
+      `**Memory**: ${some(facts, 'fact')} in the prompt, version \`${version}\``,
     memoryErased: (version: string) => `**Memory**: version \`${version}\`, of which something has been erased since`,
     noMemory: 'No remembered fact was in the prompt.',
     recalled: '**Recalled**',
@@ -39,7 +37,7 @@ export const whyWording = wording(
     by: (who: string) => ` by ${who}`,
     more: (count: number) => `and ${count} more`,
     cost: (usd: string, calls: number, models: string, input: number, cached: number, output: number) =>
-      `**Cost**: ${usd} for ${times(calls, 'call')} to ${models}; ${input} tokens in (${cached} from the cache), ${output} out`,
+      `**Cost**: ${usd} for ${some(calls, 'call')} to ${models}; ${input} tokens in (${cached} from the cache), ${output} out`,
     free: '**Cost**: no paid call',
     run: (id: string) => `Run \`${id}\``,
     plain: {

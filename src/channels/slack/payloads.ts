@@ -1,5 +1,7 @@
 // The fields that are read from what Slack sends. Everything else is dropped here.
+
 import { z } from 'zod';
+import { parseJson } from '../../base/text.ts';
 
 const optionalText = z.string().optional().catch(undefined);
 const flag = z.boolean().optional().catch(undefined);
@@ -104,14 +106,6 @@ export const Pressed = z.object({
   replyHandle: optionalText,
 });
 export type Pressed = z.infer<typeof Pressed>;
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 export const ModalSubmission = z.object({
   type: z.literal('view_submission'),

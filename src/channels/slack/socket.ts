@@ -1,13 +1,14 @@
 // The SDK's own reconnection is slow, and gives up for good with an unhandled rejection. So each of its clients is
 // used for one connection, and the loop here makes the next.
+
 import { SocketModeReceiver } from '@slack/bolt';
 import { z } from 'zod';
 import { SECOND, sleep } from '../../base/clock.ts';
 import type { Health } from '../../base/health.ts';
+import { parseJson } from '../../base/text.ts';
 import type { ChannelHost } from '../channel.ts';
 import type { SlackApi } from './api.ts';
 import { failureOf } from './failure.ts';
-import { parseJson } from './payloads.ts';
 
 const HELLO_TIMEOUT = 15 * SECOND;
 const FIRST_WAIT = 250;

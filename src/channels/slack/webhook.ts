@@ -1,9 +1,9 @@
 import { isValidSlackRequest } from '@slack/bolt';
 import { z } from 'zod';
 import { MINUTE } from '../../base/clock.ts';
+import { parseJson } from '../../base/text.ts';
 import type { ChannelHost, Webhook } from '../channel.ts';
 import { EVENTS_PATH } from './manifest.ts';
-import { parseJson } from './payloads.ts';
 
 const Challenge = z.object({ type: z.literal('url_verification'), challenge: z.string() });
 

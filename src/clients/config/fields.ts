@@ -133,3 +133,8 @@ export function override<T>(base: T, overrides: unknown): T {
   const changed = Object.entries(overrides).map(([key, value]) => [key, override(base[key], value)]);
   return { ...base, ...Object.fromEntries(changed) };
 }
+
+export const optional = <T>(read: Reader<Overrides<NoInfer<T | undefined>>>): Field<T | undefined> =>
+  field<T | undefined>(read, undefined);
+
+export const count = number('a whole number, 1 or more', (value) => Number.isSafeInteger(value) && value >= 1);

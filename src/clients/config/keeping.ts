@@ -1,20 +1,17 @@
 import type { Backups, Retention } from '../settings.ts';
-import { field, freeText, number, section } from './fields.ts';
-
-const count = number('a whole number, 1 or more', (value) => Number.isSafeInteger(value) && value >= 1);
-const optional = field<number | undefined>(count, undefined);
+import { count, field, freeText, optional, section } from './fields.ts';
 
 export const retention = section<Retention>({
-  days: optional,
-  history_days: optional,
-  transcript_days: optional,
-  run_days: optional,
-  case_days: optional,
-  file_days: optional,
+  days: optional(count),
+  history_days: optional(count),
+  transcript_days: optional(count),
+  run_days: optional(count),
+  case_days: optional(count),
+  file_days: optional(count),
 });
 
 export const backups = section<Backups>({
-  every_hours: optional,
+  every_hours: optional(count),
   keep: field(count, 7),
   folder: field(freeText, 'backups'),
 });

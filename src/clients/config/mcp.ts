@@ -7,6 +7,7 @@ import {
   keyed,
   number,
   oneOf,
+  optional,
   quote,
   type Reader,
   reject,
@@ -19,8 +20,6 @@ type Servers = Record<string, McpServer>;
 /** With no "_" in it, a tool's name can belong to only one server. */
 export const isServerName = (name: string): boolean => /^[a-z][a-z\d-]{0,23}$/.test(name);
 export const isMcpToolName = (name: string): boolean => name.length <= 64 && /^mcp_[a-z][a-z\d-]*_[\w-]+$/.test(name);
-
-const optional = <T>(read: Parameters<typeof field<T | undefined>>[0]) => field<T | undefined>(read, undefined);
 
 /** A refused value is never quoted, since it may hold a secret. */
 const template: Reader<string> = (node, reading) => {

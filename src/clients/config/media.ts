@@ -1,8 +1,8 @@
 import type { MediaService, MediaSettings } from '../settings.ts';
-import { type Fields, field, freeText, number, scalar, section } from './fields.ts';
+import { type Fields, field, freeText, number, optional, scalar, section } from './fields.ts';
 
 const dollars = number('US dollars as a plain number, such as 0.04, or 0 for a free service', () => true);
-const text = field<string | undefined>(freeText, undefined);
+const text = optional(freeText);
 
 export const url = scalar('an address such as https://api.openai.com/v1, with no password in it', (written) =>
   /^https?:\/\/[^\s@]+$/i.test(written) && URL.canParse(written) ? written : undefined,
@@ -13,9 +13,9 @@ export const variable = scalar(
 );
 
 const service: Fields<MediaService> = {
-  url: field<string | undefined>(url, undefined),
+  url: optional(url),
   model: text,
-  key_variable: field<string | undefined>(variable, undefined),
+  key_variable: optional(variable),
 };
 
 // A service with no price set is not counted as free, so that caps still hold.

@@ -1,10 +1,8 @@
 import { isMap, isScalar, isSeq } from 'yaml';
 import type { McpCall, McpServer, MemoryProviderSettings } from '../settings.ts';
-import { field, flag, freeText, number, oneOf, type Reader, reject, section } from './fields.ts';
+import { field, flag, freeText, number, oneOf, optional, type Reader, reject, section } from './fields.ts';
 import { oneServer } from './mcp.ts';
 import { url, variable } from './media.ts';
-
-const optional = <T>(read: Parameters<typeof field<T | undefined>>[0]) => field<T | undefined>(read, undefined);
 
 /** Settings are read as text, but a tool's arguments have types. */
 function plain(node: unknown): unknown {

@@ -3,7 +3,7 @@ import { isModelName, splitModel } from '../../models/names.ts';
 import { providerNames } from '../models.ts';
 import type { CommonSettings, Provider, SettingsProblem } from '../settings.ts';
 import type { Node, SettingsDocument } from './document.ts';
-import { field, flag, keyed, quote, type Reader, scalar, section, suggest } from './fields.ts';
+import { field, flag, keyed, optional, quote, type Reader, scalar, section, suggest } from './fields.ts';
 
 const PRESETS: Record<string, Provider> = {
   openrouter: { url: 'https://openrouter.ai/api/v1', key: 'OPENROUTER_API_KEY' },
@@ -47,9 +47,9 @@ const variable = discreet('the name of a variable in .env, such as GROQ_API_KEY,
 );
 
 const provider = section<Provider>({
-  url: field<string | undefined>(url, undefined),
-  key: field<string | undefined>(variable, undefined),
-  free: field<boolean | undefined>(flag, undefined),
+  url: optional(url),
+  key: optional(variable),
+  free: optional(flag),
 });
 
 export const providers = field<Record<string, Provider>>(

@@ -9,6 +9,7 @@ import type { Budget, ClientSettings, CommonSettings, InstallSettings, Policy, S
 import { addressList, findAddresses, oneAddress } from './addresses.ts';
 import { SettingsDocument } from './document.ts';
 import {
+  count,
   type Field,
   type Fields,
   field,
@@ -18,6 +19,7 @@ import {
   number,
   type Overrides,
   oneOf,
+  optional,
   override,
   quote,
   type Reader,
@@ -50,7 +52,6 @@ const STANDARD_TOOLS = [
   'create_schedule',
 ];
 
-const count = number('a whole number, 1 or more', (value) => Number.isSafeInteger(value) && value >= 1);
 const countOrCounts: Reader<number | Record<string, number>> = (node, reading) =>
   isMap(node) ? keyed(() => count)(node, reading) : count(node, reading);
 const duration = number('a number above 0, with no unit', (value) => value > 0);
@@ -73,14 +74,14 @@ const shardName = scalar('a name of lower-case letters, digits and hyphens', (te
 const addresses = field<Address[]>(addressList, []);
 
 const budget = section<Budget>({
-  daily_usd: field<number | undefined>(dollars, undefined),
-  monthly_usd: field<number | undefined>(dollars, undefined),
-  run_usd: field<number | undefined>(dollars, undefined),
+  daily_usd: optional(dollars),
+  monthly_usd: optional(dollars),
+  run_usd: optional(dollars),
 });
 
 const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettings> => ({
-  review_channel: field<Address | undefined>(oneAddress, undefined),
-  public_url: field<string | undefined>(publicUrl, undefined),
+  review_channel: optional(oneAddress),
+  public_url: optional(publicUrl),
   timezone: field(timezone, 'UTC'),
   language: field<Language>(language, 'en'),
   models,
@@ -105,7 +106,7 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
     snapshot_chars: field(count, 2200),
     profile_chars: field(count, 1375),
     review_minutes: field(duration, 20),
-    compress_tokens: field<number | undefined>(count, undefined),
+    compress_tokens: optional(count),
     context_tokens: field<CommonSettings['memory']['context_tokens']>(countOrCounts, undefined),
   }),
   skills: section({ sources: field<string[]>(textList, []) }),
@@ -149,7 +150,7 @@ const INSTALL_FIELDS: Fields<Omit<InstallSettings, keyof CommonSettings>> = {
 
 const CLIENT_FIELDS: Fields<Omit<ClientSettings, keyof CommonSettings | 'id'>> = {
   name: field(freeText, ''),
-  shard: field<string | undefined>(shardName, undefined),
+  shard: optional(shardName),
   channels: addresses,
   shared_channels: addresses,
   members: addresses,

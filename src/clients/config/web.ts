@@ -1,7 +1,7 @@
 import net from 'node:net';
 import { isSeq } from 'yaml';
 import type { CommonSettings } from '../settings.ts';
-import { field, freeText, number, type Reader, scalar, section } from './fields.ts';
+import { field, freeText, number, optional, type Reader, scalar, section } from './fields.ts';
 
 /** Spelt as a URL spells it, so that the guard compares plain strings. */
 const place = scalar('a host, host:port or range, such as wiki.internal, 10.0.0.5:8080 or 10.1.0.0/16', (text) => {
@@ -25,7 +25,7 @@ const url = scalar('a URL such as http://localhost:8888', (text) =>
 
 export const web = section<CommonSettings['web']>({
   allow_private: field<string[]>(places, []),
-  searxng_url: field<string | undefined>(url, undefined),
+  searxng_url: optional(url),
   search_usd: field(
     number('US dollars a search as a plain number, such as 0.01', () => true),
     0.01,
@@ -33,5 +33,5 @@ export const web = section<CommonSettings['web']>({
 });
 
 export const browser = section<CommonSettings['browser']>({
-  executable: field<string | undefined>(freeText, undefined),
+  executable: optional(freeText),
 });

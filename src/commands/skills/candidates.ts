@@ -1,5 +1,5 @@
 import { UserError } from '../../base/errors.ts';
-import { TERMINAL } from '../../base/ids.ts';
+import { shortId, TERMINAL } from '../../base/ids.ts';
 import { holdsSecret } from '../../base/secrets.ts';
 import { clip, firstWord, literal } from '../../base/text.ts';
 import { memoryWording } from '../../base/wording/memory.ts';
@@ -7,7 +7,7 @@ import { trialWording } from '../../base/wording/trials.ts';
 import { checkpoint } from '../../learning/checkpoint.ts';
 import { nextNight } from '../../memory/journal.ts';
 import { type Bundle, parseBundle, textOf, withText } from '../../skills/bundle.ts';
-import { describeCandidate, evidenceFor, sendCard, shortId } from '../../skills/card.ts';
+import { describeCandidate, evidenceFor, sendCard } from '../../skills/card.ts';
 import { defer, promote, reject, renew, restage, stagedFiles } from '../../skills/decisions.ts';
 import { parseSkill, writeSkill } from '../../skills/format.ts';
 import { sectionsOf } from '../../skills/gates.ts';

@@ -1,7 +1,8 @@
 // `/skills evolve NAME [stop]`.
+
 import { privateOwner } from '../../base/audience.ts';
 import { UserError } from '../../base/errors.ts';
-import { newId } from '../../base/ids.ts';
+import { newId, shortId } from '../../base/ids.ts';
 import { literal } from '../../base/text.ts';
 import { isOperator } from '../../clients/roles.ts';
 import { stopEvolution } from '../../learning/evolution/evolve.ts';
@@ -10,7 +11,6 @@ import { showProgress, wordsOf } from '../../learning/evolution/progress.ts';
 import { byRequest, LEAST_REQUESTS, type Split, split } from '../../learning/evolution/split.ts';
 import { waitingFor } from '../../learning/evolution/winner.ts';
 import { erasures } from '../../memory/erasures.ts';
-import { shortId } from '../../skills/card.ts';
 import { recordOf } from '../../skills/ledger.ts';
 import { reconcile } from '../../skills/reconcile.ts';
 import { cardPlaces } from '../../skills/submit.ts';

@@ -1,12 +1,13 @@
 // Skills from elsewhere: search, install and update. Whatever they fetch lands in staging.
+
 import fs from 'node:fs';
 import { messageOf, UserError } from '../../base/errors.ts';
+import { shortId } from '../../base/ids.ts';
 import { clip, literal, visible } from '../../base/text.ts';
 import { hubWording } from '../../base/wording/hub.ts';
 import type { Library } from '../../clients/client.ts';
 import { isOperator } from '../../clients/roles.ts';
 import { hashOf } from '../../skills/bundle.ts';
-import { shortId } from '../../skills/card.ts';
 import { type Arrival, type Offer, offerNamed, type Shelf, withShelf } from '../../skills/hub/offers.ts';
 import { checkArrival, type Origin, originOf } from '../../skills/hub/receive.ts';
 import { labelOf, localPath, looksLikeSource, parseSource, withoutCredentials } from '../../skills/hub/source.ts';

@@ -1,8 +1,9 @@
 // The one look at the held-out cases, and what follows from it.
+import { shortId } from '../../base/ids.ts';
 import { clip, literal } from '../../base/text.ts';
 import type { Client, Library } from '../../clients/client.ts';
 import { hashOf } from '../../skills/bundle.ts';
-import { type Candidate, shortId } from '../../skills/card.ts';
+import type { Candidate } from '../../skills/card.ts';
 import { recordOf } from '../../skills/ledger.ts';
 import { reconcile } from '../../skills/reconcile.ts';
 import { openCandidates, stage } from '../../skills/staging.ts';

@@ -1,6 +1,7 @@
 import { and, eq, inArray, isNotNull } from 'drizzle-orm';
+import { shortId } from '../../base/ids.ts';
 import type { Client } from '../../clients/client.ts';
-import { allSchedules, type Schedule, sameTask, shortId } from '../../schedules/schedules.ts';
+import { allSchedules, type Schedule, sameTask } from '../../schedules/schedules.ts';
 import { activeSkills, named } from '../../skills/library.ts';
 import { approvals, firings, grants } from '../../store/client-schema.ts';
 import { untried } from '../../tools/schedule-plan.ts';

@@ -1,7 +1,7 @@
 import { DAY } from '../../base/clock.ts';
+import { shortId } from '../../base/ids.ts';
 import type { Client, Library } from '../../clients/client.ts';
 import type { Directory } from '../../clients/directory.ts';
-import { shortId } from '../../skills/card.ts';
 import { allRecords } from '../../skills/ledger.ts';
 import { activeSkills, brokenSkills } from '../../skills/library.ts';
 import { candidatesIn } from '../../skills/staging.ts';

@@ -1,4 +1,5 @@
 // One connection, from its handshake to its end. The SDK loads with this file.
+
 import {
   type CallToolResult,
   Client,
@@ -11,7 +12,7 @@ import {
 import { type Clock, DAY, SECOND, sleep } from '../../base/clock.ts';
 import { codeOf, messageOf } from '../../base/errors.ts';
 import { clip, oneLine } from '../../base/text.ts';
-import { packagePath, readText } from '../../store/files.ts';
+import { packageVersion } from '../../store/files.ts';
 import { httpTransport, loginProblem } from './http.ts';
 import { type Server, ServerProblem, TimedOut } from './server.ts';
 import { ProgramTransport } from './stdio.ts';
@@ -30,7 +31,7 @@ export class Session {
   readonly #listener: Listener;
   readonly #client = new Client({
     name: 'steward',
-    version: JSON.parse(readText(packagePath('package.json')) ?? '{}').version,
+    version: packageVersion(),
   });
   readonly #transport: ProgramTransport | StreamableHTTPClientTransport;
   readonly #ended = new AbortController();

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { OutsideError, UserError } from '../../base/errors.ts';
+import { parseJson } from '../../base/text.ts';
 import type { ToolContext } from '../tool.ts';
-import { callService, type Made, parseJson, purposeOf } from './provider.ts';
+import { callService, type Made, purposeOf } from './provider.ts';
 
 const LARGEST_BYTES = 25 * 2 ** 20;
 

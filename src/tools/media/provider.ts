@@ -45,14 +45,6 @@ export function lacksService(client: Setup, service: Service): string | undefine
   return key_variable && !client.variable(key_variable) ? `Set ${key_variable} in .env.` : undefined;
 }
 
-export function parseJson(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(bytes.toString());
-  } catch {
-    return undefined;
-  }
-}
-
 async function bodyOf(response: Response): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;

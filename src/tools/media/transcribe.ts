@@ -1,14 +1,15 @@
 // Speech to text. ffmpeg makes plain WAV parts of any recording, and a service or whisper.cpp hears each.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import PQueue from 'p-queue';
 import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
-import { oneLine } from '../../base/text.ts';
+import { oneLine, parseJson } from '../../base/text.ts';
 import type { Purpose } from '../../budget/meter.ts';
 import type { Kit } from '../tool.ts';
 import { type Job, lacksProgram, produce, runProgram, stopped, withJob } from './program.ts';
-import { callService, lacksModel, lacksService, modelFile, parseJson, Refusal, type Setup } from './provider.ts';
+import { callService, lacksModel, lacksService, modelFile, Refusal, type Setup } from './provider.ts';
 import { type Cue, joinText, readSubtitles } from './subtitles.ts';
 
 /** No playlist format is among them, so a file cannot name other files. */

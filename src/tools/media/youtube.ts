@@ -1,12 +1,12 @@
 // Captions by yt-dlp. Of what the model gave, only a video's id reaches the program.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
-import { oneLine } from '../../base/text.ts';
+import { oneLine, parseJson } from '../../base/text.ts';
 import type { ToolContext } from '../tool.ts';
 import { runProgram, withJob } from './program.ts';
-import { parseJson } from './provider.ts';
 import { readSubtitles, timestamped } from './subtitles.ts';
 
 export interface Site {
