@@ -82,7 +82,7 @@ const heldBytes = () => {
 
 function modelProcessMegabytes() {
   const lines = execFileSync('ps', ['-A', '-o', 'ppid=,rss=,args='], { encoding: 'utf8' }).split('\n');
-  const line = lines.find((text) => Number.parseInt(text, 10) === process.pid && text.includes('embedding/child'));
+  const line = lines.find((text) => Number.parseInt(text, 10) === process.pid && text.includes('embedding-child'));
   return Number(line.trim().split(/\s+/)[1]) / 1024;
 }
 
