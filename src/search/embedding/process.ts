@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Reply, Request } from './child.ts';
+import type { Reply, Request } from './embedding-child.ts';
 
 const here = fileURLToPath(import.meta.url);
 
@@ -15,7 +15,7 @@ export class ModelProcess {
     const extension = path.extname(here);
     // Source files need the loader that this process was started with.
     const loader = extension === '.ts' ? process.execArgv : [];
-    this.#child = fork(path.join(path.dirname(here), `child${extension}`), {
+    this.#child = fork(path.join(path.dirname(here), `embedding-child${extension}`), {
       execArgv: [...loader, '--expose-gc', '--max-semi-space-size=2'],
       env: {},
       serialization: 'advanced',
