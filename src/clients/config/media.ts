@@ -2,7 +2,7 @@ import type { MediaService, MediaSettings } from '../settings.ts';
 import { type Fields, field, freeText, number, optional, scalar, section } from './fields.ts';
 
 const dollars = number('US dollars as a plain number, such as 0.04, or 0 for a free service', () => true);
-const text = optional(freeText);
+const text = optional<string>(freeText);
 
 export const url = scalar('an address such as https://api.openai.com/v1, with no password in it', (written) =>
   /^https?:\/\/[^\s@]+$/i.test(written) && URL.canParse(written) ? written : undefined,
