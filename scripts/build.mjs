@@ -1,51 +1,48 @@
-// Compiles aside and then swaps file by file, so a running bot or test never meets a missing or partial file.
-// Plain JavaScript, because it runs while the package is being installed.
+// Usage: node scripts/build.mjs [--prune]. Plain JavaScript, because it runs while the package is being installed.
+// Builds aside and then swaps file by file, so a running bot or test never meets a missing or partial file.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
+import { bundle } from './bundle.mjs';
 
-/** Leaves out hidden folders, where another build may be at work. */
-const filesIn = (folder) =>
-  fs
-    .readdirSync(folder, { withFileTypes: true })
-    .filter(({ name }) => !name.startsWith('.'))
-    .flatMap((entry) =>
-      entry.isDirectory()
-        ? filesIn(path.join(folder, entry.name)).map((file) => path.join(entry.name, file))
-        : [entry.name],
-    );
+const OUTPUT = path.join('dist', 'cli');
+const HASHED = /-[A-Z\d]{8}\.js(\.map)?$/;
+/** A bot that was started from an earlier build still loads that build's chunks on first use. */
+const KEEP_CHUNKS_MS = process.argv.includes('--prune') ? 0 : 24 * 3_600_000;
 
 function publish(fresh) {
-  const built = new Set(filesIn(fresh));
-  // A compiler that could not start leaves the last build in place.
-  if (!built.size) return;
-  const { bin } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
-  const commands = Object.values(bin).map((file) => path.normalize(file));
-  for (const file of built) {
-    const [from, to] = [path.join(fresh, file), path.join('dist', file)];
-    if (commands.includes(to)) fs.chmodSync(from, 0o755);
-    fs.mkdirSync(path.dirname(to), { recursive: true });
-    fs.renameSync(from, to);
+  const built = fs.readdirSync(fresh);
+  fs.chmodSync(path.join(fresh, 'main.js'), 0o755);
+  fs.mkdirSync(OUTPUT, { recursive: true });
+  // Chunks go first, so that no entry point names one that is not there yet.
+  for (const file of built.toSorted((a, b) => HASHED.test(b) - HASHED.test(a)))
+    fs.renameSync(path.join(fresh, file), path.join(OUTPUT, file));
+  const remove = (file) => fs.rmSync(file, { recursive: true, force: true });
+  for (const name of fs.readdirSync(OUTPUT).filter((name) => !built.includes(name))) {
+    const file = path.join(OUTPUT, name);
+    if (!HASHED.test(name) || Date.now() - fs.statSync(file).mtimeMs >= KEEP_CHUNKS_MS) remove(file);
   }
-  for (const file of filesIn('dist')) if (!built.has(file)) fs.rmSync(path.join('dist', file), { force: true });
+  // Another build may be at work in a hidden folder.
+  for (const name of fs.readdirSync('dist')) if (name !== 'cli' && name[0] !== '.') remove(path.join('dist', name));
 }
 
-// For `npm install -g --install-links <git URL>`, npm runs this in a clone without installing the compiler there.
+// For `npm install -g --install-links <git URL>`, npm runs this in a clone without installing the bundler there.
 // Without --install-links, npm links that temporary clone into place, and the install cannot work.
-if (process.env.npm_config_global === 'true' && !fs.existsSync('node_modules/typescript')) {
+if (process.env.npm_config_global === 'true' && !fs.existsSync('node_modules/esbuild')) {
   const install = ['ci', '--global=false', '--include=dev', '--ignore-scripts'];
   spawnSync(process.execPath, [process.env.npm_execpath, ...install], { stdio: 'inherit' });
 }
 
-const typescript = path.dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
-// Inside dist/, so that each swap is a rename on one file system.
+// Beside the output, so that each swap is a rename on one file system and the source maps' paths hold.
 fs.mkdirSync('dist', { recursive: true });
 const fresh = fs.mkdtempSync(path.join('dist', '.build-'));
 try {
-  const tsc = spawnSync(process.execPath, [path.join(typescript, 'bin/tsc'), '--outDir', fresh], { stdio: 'inherit' });
-  if (!tsc.signal) publish(fresh);
-  process.exitCode = tsc.status ?? 1;
+  await bundle(fresh);
+  publish(fresh);
+} catch (error) {
+  // esbuild has printed its own errors. The last build stays in place.
+  if (!error.errors) throw error;
+  process.exitCode = 1;
 } finally {
   fs.rmSync(fresh, { recursive: true, force: true });
 }

@@ -47,17 +47,34 @@ test('every kind of wrong import is named with its place', () => {
   ]);
 });
 
-test('a build drops stale files, makes the command executable and fails on a type error', () => {
+test('a build runs, spares the chunks of a running bot until pruned, and leaves the last build when it fails', () => {
   const project = scratch({
-    'package.json': JSON.stringify({ bin: { tool: 'dist/cli/main.js' } }),
-    'tsconfig.json': JSON.stringify({ compilerOptions: { rootDir: 'src', lib: ['ES5'] }, include: ['src'] }),
-    'src/cli/main.ts': 'export const a: number = 1;',
+    'package.json': JSON.stringify({ type: 'module' }),
+    'src/cli/main.ts': "await import('../tools/late.ts');",
+    'src/tools/late.ts': "console.log('one' as string);",
+    'src/tools/html-child.ts': 'process.exit();',
     'dist/cli/old.js': '',
+    'dist/tools/old.js': '',
   });
-  const build = () => spawnSync(process.execPath, [packagePath('scripts/build.mjs')], { cwd: project.dir }).status;
+  const node = (...args) => spawnSync(process.execPath, args, { cwd: project.dir, encoding: 'utf8' });
+  const build = (...args) => node(packagePath('scripts/build.mjs'), ...args).status;
+  const built = () =>
+    fs
+      .readdirSync(project.path('dist'), { recursive: true })
+      .filter((file) => file.endsWith('.js'))
+      .map((file) => file.replace(/-[A-Z\d]{8}/, ''))
+      .sort();
   assert.equal(build(), 0);
-  assert.deepEqual(fs.readdirSync(project.path('dist'), { recursive: true }), ['cli', 'cli/main.js']);
+  assert.deepEqual(built(), ['cli/html-child.js', 'cli/late.js', 'cli/main.js']);
   fs.accessSync(project.path('dist/cli/main.js'), fs.constants.X_OK);
-  project.write('src/cli/main.ts', 'export const a: string = 1;');
+
+  project.write('src/tools/late.ts', "\n\nthrow new Error('two');");
+  assert.equal(build(), 0);
+  assert.deepEqual(built(), ['cli/html-child.js', 'cli/late.js', 'cli/late.js', 'cli/main.js']);
+  assert.equal(build('--prune'), 0);
+  assert.deepEqual(built(), ['cli/html-child.js', 'cli/late.js', 'cli/main.js']);
+
+  project.write('src/cli/main.ts', "import './missing.ts';");
   assert.notEqual(build(), 0);
+  assert.ok(node('--enable-source-maps', 'dist/cli/main.js').stderr.includes(`${project.path('src/tools/late.ts')}:3`));
 });
