@@ -70,16 +70,19 @@ export async function startSlack({ now = Date.now } = {}) {
     const message = fake.messages.find((m) => m.ts === params.ts && m.channel === params.channel && !m.ephemeralFor);
     return message ? change(message, params) : { error: 'message_not_found' };
   };
-  function postsIn({ channel, include_all_metadata }) {
+  /** Of a channel, or with `ts` of one thread in it. */
+  function postsIn({ channel, ts: root, include_all_metadata }) {
+    const wanted = (m) => m.channel === channel && (!root || (m.thread_ts ?? m.thread ?? m.ts) === root);
     const ours = fake.messages
-      .filter((message) => !message.ephemeralFor)
+      .filter((message) => !message.ephemeralFor && wanted(message))
       .map(({ ts, channel, thread, params }) => ({
         ...{ ts, channel, thread_ts: thread, user: BOT, bot_id: 'B0BOT', text: params.text, blocks: params.blocks },
         metadata: include_all_metadata === 'true' ? params.metadata : undefined,
       }));
-    const posts = [...written, ...ours].filter((m) => m.channel === channel).sort((a, b) => a.ts.localeCompare(b.ts));
+    const posts = [...written.filter(wanted), ...ours].sort((a, b) => Number(a.ts) - Number(b.ts));
+    const latest = new Map(posts.map((post) => [post.thread_ts, post.ts]));
     return posts.map(({ channel: _, thread: __, ...post }) => {
-      const latest_reply = posts.findLast((reply) => reply.thread_ts === post.ts)?.ts;
+      const latest_reply = latest.get(post.ts);
       return latest_reply ? { ...post, thread_ts: post.ts, latest_reply } : post;
     });
   }
