@@ -173,7 +173,8 @@ async function play(response, step: Step, message, signature: string) {
   response.end();
 }
 
-export async function startAnthropic() {
+/** `lenient` is for other programs: any key and any request pass, also one that does not stream. */
+export async function startAnthropic({ lenient = false } = {}) {
   const cache = new Set<string>();
   const paused = new Set<string>();
   const fake = {
@@ -192,7 +193,7 @@ export async function startAnthropic() {
       fail({ status, message });
     };
     const keys = [request.headers['x-api-key'], request.headers.authorization?.replace(/^Bearer /, '')].filter(Boolean);
-    if (!keys.length || keys.some((key) => key !== fake.apiKey)) return refuse(401, 'invalid API key');
+    if (!lenient && (!keys.length || keys.some((key) => key !== fake.apiKey))) return refuse(401, 'invalid API key');
     const route = `${request.method} ${request.url.split('?')[0]}`;
     const id = /^GET \/v1\/models\/(claude-.+)/.exec(route)?.[1];
     if (id) return replyJson(response, 200, { type: 'model', id, lifecycle: 'active', ...fake.models[id] });
@@ -201,7 +202,7 @@ export async function startAnthropic() {
       const raw = bytes.toString();
       const body = JSON.parse(raw);
       const number = fake.requests.push({ body, raw });
-      const fault = faultIn(body, paused);
+      const fault = !lenient && faultIn(body, paused);
       if (fault) return refuse(400, fault);
       const step = (await fake.respond(body)) ?? { text: 'OK' };
       if (step.status) return fail(step);
@@ -210,6 +211,8 @@ export async function startAnthropic() {
       if (step.stop === 'pause_turn') paused.add(signature);
       const usage = { ...inputUsage(body.model, prefixes, cache), output_tokens: 1 };
       const head = { id: `msg_${number}`, type: 'message', role: 'assistant', model: body.model };
+      const whole = { ...head, content: [{ type: 'text', text: step.text }], stop_reason: 'end_turn', usage };
+      if (!body.stream) return replyJson(response, 200, whole);
       await play(response, step, { ...head, content: [], stop_reason: null, usage }, signature);
     } catch (error) {
       if (response.headersSent) response.destroy();
