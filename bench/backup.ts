@@ -1,4 +1,4 @@
-// Usage: npm run bench:backup -- [MB…]. The method is in docs/backups.md. Linux only.
+// Usage: npm run bench:backup -- [MB…]. The method is in docs/benchmarks.md. Linux only.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';

@@ -1,4 +1,4 @@
-// Usage: npm run bench:dashboard -- [--skewed]. The method is in docs/dashboard.md.
+// Usage: npm run bench:dashboard -- [--skewed]. The method is in docs/benchmarks.md.
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';

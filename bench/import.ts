@@ -1,4 +1,4 @@
-// Usage: npm run bench:import -- [telegram|slack|hermes] [MESSAGES…]. The method is in docs/moving-in.md.
+// Usage: npm run bench:import -- [telegram|slack|hermes] [MESSAGES…]. The method is in docs/benchmarks.md.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';

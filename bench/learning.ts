@@ -1,4 +1,4 @@
-// Usage: npm run bench:learning -- [CAP_USD]. The method is in docs/learning.md.
+// Usage: npm run bench:learning -- [CAP_USD]. The method is in docs/benchmarks.md.
 import { systemClock } from '../src/base/clock.ts';
 import { createLog } from '../src/base/log.ts';
 import { startBot } from '../src/cli/bot.ts';

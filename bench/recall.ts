@@ -1,4 +1,4 @@
-// Usage: npm run bench:recall -- DATA_FOLDER [quality|scale]. The method is in docs/recall.md.
+// Usage: npm run bench:recall -- DATA_FOLDER [quality|scale]. The method is in docs/benchmarks.md.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';

@@ -1,4 +1,4 @@
-// Usage: npm run bench:skills -- DATA_FOLDER [quality|scale]. The method is in docs/skill-search.md.
+// Usage: npm run bench:skills -- DATA_FOLDER [quality|scale]. The method is in docs/benchmarks.md.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
