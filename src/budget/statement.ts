@@ -9,15 +9,13 @@ import type { Language } from '../base/wording/language.ts';
 import type { Directory } from '../clients/directory.ts';
 import { spend } from '../store/install-schema.ts';
 import { within } from './caps.ts';
+import { clientOfRow } from './spend-rows.ts';
 
 /** Without it Excel reads the file in the machine's own code page. */
 const BOM = '\uFEFF';
 const COUNTS = ['calls', 'input', 'output', 'cacheRead', 'cacheWrite'] as const;
 
 const total = (column: SQLiteColumn) => sql<number>`total(${column})`;
-
-/** What a worker reports is kept as `<client>/<shard>`. */
-const clientOfRow = sql<string>`substr(${spend.client}, 1, instr(${spend.client} || '/', '/') - 1)`;
 
 /** An apostrophe keeps a formula text. Where Excel splits at semicolons, a cell also starts after each of those. */
 const textCell = (text: string): string =>

@@ -56,6 +56,10 @@ export const queueFindings = guarded('Redis', async (env, _settings, say) => {
   return (await import('../queue/doctor.ts')).checkRedis(env.REDIS_URL);
 });
 
+export const shardFindings = guarded('Shards', async (_env, settings, _say, home) =>
+  (await import('../shards/doctor.ts')).checkShards(home, settings),
+);
+
 export const hasProblem = (findings: Finding[]): boolean => findings.some(({ level }) => level === 'problem');
 
 const MARKS = { ok: '✓', warning: '!', problem: '✗' };

@@ -49,8 +49,10 @@ export class Cluster {
 
   /** Call it every second. */
   async tick(): Promise<void> {
-    const { env } = this.#options.directory;
-    if (!this.#opening && env.REDIS_URL && this.#wanted) this.#opening = this.#open(env.REDIS_URL);
+    const { env, placement } = this.#options.directory;
+    // A worker that gave up its last client may not have been told to delete its copy.
+    if (!this.#opening && env.REDIS_URL && (this.#wanted || placement.hasUnsent))
+      this.#opening = this.#open(env.REDIS_URL);
     await this.#opening;
     if (!this.#closed) (this.gateway ?? this.worker)?.tick();
   }

@@ -1,15 +1,18 @@
 // Which home has each client's data, and the way to the other homes.
 import path from 'node:path';
-import { eq } from 'drizzle-orm';
+import { eq, like } from 'drizzle-orm';
 import { newId } from '../base/ids.ts';
 import type { Store } from '../store/database.ts';
 import { readText } from '../store/files.ts';
-import { type ForGateway, type ForWorker, GATEWAY, placements, spool } from '../store/shard-schema.ts';
+import { type ForGateway, type ForWorker, GATEWAY, placements, type Routed, spool } from '../store/shard-schema.ts';
 
 /** Holds the shard's name, in a worker's home. */
 export const SHARD_FILE = 'shard';
 
 export const SHARD_NAME = /^[a-z0-9][a-z0-9-]{0,39}$/;
+
+/** Before a client's id, in the spool: for whichever home has that client when its move ends. */
+const AFTER_MOVE = '>';
 
 export const shardOfHome = (home: string): string => readText(path.join(home, SHARD_FILE))?.trim() ?? GATEWAY;
 
@@ -78,6 +81,38 @@ export class Placement {
       else this.#places.set(client, shard);
     }
     this.version++;
+  }
+
+  addressOf(client: string): string {
+    return this.isMoving(client) ? `${AFTER_MOVE}${client}` : this.of(client);
+  }
+
+  sendToOwner(client: string, message: Routed): void {
+    this.send(this.addressOf(client), message);
+  }
+
+  /** Passes on what waited for a move to end. `takeHere` may be given a message twice. */
+  forwardAfterMoves(takeHere: (message: Routed) => void): void {
+    const { db } = this.#install;
+    const waiting = db
+      .select()
+      .from(spool)
+      .where(like(spool.shard, `${AFTER_MOVE}%`))
+      .orderBy(spool.id)
+      .all();
+    for (const { id, shard, message } of waiting) {
+      const client = shard.slice(AFTER_MOVE.length);
+      if (this.isMoving(client)) continue;
+      if (this.owns(client)) takeHere(message as Routed);
+      this.#install.commit(() => {
+        if (!this.owns(client)) this.send(this.of(client), message);
+        db.delete(spool).where(eq(spool.id, id)).run();
+      });
+    }
+  }
+
+  get hasUnsent(): boolean {
+    return this.#install.db.select({ id: spool.id }).from(spool).limit(1).get() !== undefined;
   }
 
   /** Durable once it returns, or once the transaction around it commits. Messages to one shard keep their order. */

@@ -19,7 +19,7 @@ import { answer, type Reply } from '../commands/command.ts';
 import { moveSchedules } from '../schedules/schedules.ts';
 import { moveChannel } from '../store/conversations.ts';
 import { say } from '../store/outbox.ts';
-import type { ForWorker } from '../store/shard-schema.ts';
+import type { Routed } from '../store/shard-schema.ts';
 import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
 import { standing } from './admit.ts';
 import { askToChoose, dmClient, keepFirstClient } from './choice.ts';
@@ -79,7 +79,7 @@ export class Gateway {
   }
 
   /** On a worker: an event that the gateway has routed already. */
-  takeOver(message: Exclude<ForWorker, { kind: 'retire' }>): void {
+  takeOver(message: Routed): void {
     const directory = this.#directory;
     const client = message.kind === 'reaction' ? undefined : directory.client(message.client);
     if (message.kind === 'reaction') takeReaction(directory, message.event, this.#log);
@@ -205,6 +205,8 @@ export class Gateway {
       this.#log.error({ err: error, client: client.id }, 'an event is held, since its client cannot store it');
       install.commit(() => {
         hold(install, event, client.id);
+        // Of these the storage watch tells, with the remedy.
+        if (this.#directory.faults.has(client.id)) return;
         if (!firstTimeIn(install, `cannot-store:${client.id}`, HOUR)) return;
         const notice = this.#words.cannotStore(literal(client.id), literal(messageOf(error)));
         for (const place of operatorPlaces(this.#directory.settings.install)) say(install, place, notice);
@@ -218,7 +220,7 @@ export class Gateway {
     const reviewing = [...settings.clients.values()].filter(({ review_channel }) => review_channel === from);
     try {
       const { placement } = this.#directory;
-      if (client?.standIn) placement.send(placement.of(client.id), { kind: 'moved', client: client.id, from, to });
+      if (client?.standIn) placement.sendToOwner(client.id, { kind: 'moved', client: client.id, from, to });
       else if (client) moveGroup(client, { from, to });
       for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
       if (settings.install.review_channel === from) replaceAddress(installFile(home), from, to);

@@ -38,6 +38,8 @@ export class Hooks {
     const [, owner = '', id = ''] = PATH.exec(path) ?? [];
     const client = directory.clientOfToken(owner);
     if (client && directory.placement.isMoving(client.id)) return AWAY;
+    // The gateway knows this client, so it has just left. A 404 would not be tried again.
+    if (!client && directory.placement.isWorker) return AWAY;
     if (client?.standIn) return this.#forward(directory.placement.of(client.id), path, delivery);
     // An unknown hook is checked too, against a secret that nobody has.
     const signed = verify(delivery, (client && secretOf(client, id)) || newSecret(), directory.clock.now());

@@ -25,8 +25,9 @@ export function takeReaction(directory: Directory, event: ReactionEvent, log: Lo
   const theirs = direct ? directory.clientsOf(sender.id) : [];
   const likely = direct ? dmClient(directory, sender.id, theirs) : directory.clientOfChannel(place.channel);
   const { placement } = directory;
-  const shards = [likely ?? [], theirs].flat().flatMap(({ id }) => (placement.isWorker ? [] : placement.of(id) || []));
-  for (const shard of new Set(shards)) placement.send(shard, { kind: 'reaction', event });
+  const away = [likely ?? [], theirs].flat().filter(({ id }) => !placement.isWorker && !placement.owns(id));
+  for (const id of new Map(away.map(({ id }) => [placement.addressOf(id), id])).values())
+    placement.sendToOwner(id, { kind: 'reaction', event });
   // A DM holds answers about clients that its person has since switched from.
   for (const id of new Set([likely?.id, ...theirs.map((one) => one.id)])) {
     const client = directory.client(id);

@@ -25,11 +25,13 @@ export function eraseTraces(sqlite: Sqlite.Database, { id, name, channels }: Tra
     key.includes(`:clients/${id}/`) || ownParts.some((part) => `${key.replaceAll('@', ':')}:`.includes(`:${part}:`));
 
   // The install's caps must still count what was spent.
+  const onAnyShard = "instr(client || '/', ? || '/') = 1";
   run(
-    `INSERT INTO spend (day, client, usd) SELECT day, '', usd FROM spend WHERE client = ?
+    `INSERT INTO spend (day, client, usd) SELECT day, '', usd FROM spend WHERE ${onAnyShard}
      ON CONFLICT (day, client) DO UPDATE SET usd = usd + excluded.usd`,
     id,
   );
+  run(`DELETE FROM spend WHERE ${onAnyShard}`, id);
   run('UPDATE skill_candidates SET client = NULL WHERE client = ?', id);
   for (const table of tables.filter((one) => has(one, 'client'))) run(`DELETE FROM "${table}" WHERE client = ?`, id);
 

@@ -18,6 +18,7 @@ import { emptyLog } from '../store/database.ts';
 import { listFolder } from '../store/files.ts';
 import { migrationCopies } from '../store/migrations.ts';
 import { openRuns } from '../store/runs.ts';
+import { shards } from '../store/shard-schema.ts';
 import type { Toolbox } from '../tools/tool.ts';
 import { eraseAtProvider } from './erase-provider.ts';
 import { eraseTraces, type Traces } from './erase-traces.ts';
@@ -104,7 +105,13 @@ export async function eraseClient(
   }
   directory.reload();
   directory.due.set(id, Number.POSITIVE_INFINITY);
-  install.commit(() => eraseTraces(install.db.$client, traces));
+  install.commit(() => {
+    eraseTraces(install.db.$client, traces);
+    for (const shard of install.db.select().from(shards).all())
+      directory.placement.send(shard.name, { kind: 'erased', ...traces });
+  });
+  directory.release(id);
+  await remove(path.join(home, 'stand-ins', id));
   const remains = [
     ...say.remains,
     ...atProvider,

@@ -36,7 +36,7 @@ function sharedTexts(home: string): Texts {
   );
 }
 
-function statesUnder({ db }: Store, prefix: string): Texts {
+export function statesUnder({ db }: Store, prefix: string): Texts {
   const rows = db
     .select()
     .from(state)

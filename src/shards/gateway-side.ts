@@ -18,7 +18,7 @@ import { takeFromWorker } from './from-workers.ts';
 import { grantLease, noteAccount } from './leases.ts';
 import { blobsOf, ledgerCopy, ledgerStamp } from './library-copy.ts';
 import { Mover, type Reached } from './mover.ts';
-import { type Porter, porter } from './porter.ts';
+import { type Porter, porter, settleCopies } from './porter.ts';
 import {
   answering,
   asking,
@@ -42,12 +42,14 @@ export class GatewaySide implements Side {
   readonly #mover: Mover;
   readonly #porter: Porter;
   readonly #heardAt = new Map<string, number>();
+  readonly #archivingAt = new Map<string, number>();
   readonly #closing = new AbortController();
   #config: { of: unknown[]; stamp: string; copy: ConfigCopy } | undefined;
 
   constructor(options: SideOptions) {
     const { directory, log, gateway, busyWith } = options;
     this.#options = options;
+    settleCopies(directory);
     this.#porter = porter(directory, busyWith);
     this.#link = openLink({
       ...options,
@@ -63,7 +65,8 @@ export class GatewaySide implements Side {
       log,
       closing: this.#closing.signal,
       reach: (shard) => this.#reach(shard),
-      onEnd(client) {
+      onEnd: (client) => {
+        this.#forward();
         gateway.releaseHeld();
         directory.onCommit(client);
       },
@@ -72,6 +75,20 @@ export class GatewaySide implements Side {
   }
 
   tick(): void {
+    this.#goOn();
+    this.#forward();
+  }
+
+  #forward(): void {
+    const { directory, gateway, log } = this.#options;
+    try {
+      directory.placement.forwardAfterMoves((message) => gateway.takeOver(message));
+    } catch (error) {
+      log.error({ err: error }, 'what waited for a move could not be passed on, and is tried again');
+    }
+  }
+
+  #goOn(): void {
     this.#flush();
     this.#mover.attend();
   }
@@ -90,7 +107,8 @@ export class GatewaySide implements Side {
   /** The sender is answered only once the owner has stored it, or told to try again. */
   hook(shard: string, path: string, { headers, body }: Delivery): Promise<Response> {
     if (!this.#isUp(shard)) return Promise.resolve(AWAY);
-    return this.#ask(shard)('hook', { path, headers, base64: body.toString('base64') }).catch(() => AWAY);
+    const input = { stamps: this.#stamps(), path, headers, base64: body.toString('base64') };
+    return this.#ask(shard)('hook', input).catch(() => AWAY);
   }
 
   async close(): Promise<void> {
@@ -155,9 +173,10 @@ export class GatewaySide implements Side {
         return answer(input);
       };
     return {
-      hello: from(({ shard, spent, unspent, scheduled, questions }) => {
+      hello: from(({ shard, spent, unspent, scheduled, questions, archiving }) => {
         const back = !this.#isUp(shard);
         this.#heardAt.set(shard, clock.now());
+        if (archiving) this.#archivingAt.set(shard, clock.now());
         noteAccount(directory, shard, { spent, unspent });
         for (const cap of spent.length ? capsOf(directory.library) : [])
           if (isSpent(cap, NEAR) && !isSpent(cap)) tellOperators(directory, cap);
@@ -167,7 +186,7 @@ export class GatewaySide implements Side {
           const all = new Map([...JSON.parse(getState(install, QUESTIONS) ?? '[]'), ...JSON.parse(questions)]);
           setState(install, QUESTIONS, JSON.stringify([...all]));
         }
-        if (back) setImmediate(() => this.tick());
+        if (back) setImmediate(() => this.#goOn());
         return this.#stamps();
       }),
       config: from(() => {
@@ -200,11 +219,13 @@ export class GatewaySide implements Side {
     }
   }
 
-  /** An archive may take long, and a worker that dies meanwhile must not keep the client waiting. */
-  async #whileUp<T>(shard: string, work: Promise<T>): Promise<T> {
-    const done = new AbortController();
+  /** An archive may take long. A restart of the worker, or of Redis, loses the answer, and the client must not wait for it. */
+  async #whileAtWork<T>(shard: string, work: Promise<T>): Promise<T> {
+    const { clock } = this.#options.directory;
+    const [done, askedAt] = [new AbortController(), clock.now()];
+    const atWork = () => clock.now() - Math.max(askedAt, this.#archivingAt.get(shard) ?? 0) < SILENT_AFTER;
     const watch = async (): Promise<never> => {
-      while (!done.signal.aborted && this.#isUp(shard)) await sleep(this.#options.directory.clock, SECOND, done.signal);
+      while (!done.signal.aborted && atWork()) await sleep(clock, SECOND, done.signal);
       throw new Error(`The shard ${shard} does not answer.`);
     };
     return Promise.race([work, watch()]).finally(() => done.abort());
@@ -223,10 +244,10 @@ export class GatewaySide implements Side {
     if (!this.#isUp(shard)) return undefined;
     const ask = this.#ask(shard);
     return {
-      pack: (step) => this.#whileUp(shard, ask('pack', step, ARCHIVE_PATIENCE)),
+      pack: (step) => this.#whileAtWork(shard, ask('pack', step, ARCHIVE_PATIENCE)),
       read: (step) => ask('read', step, SILENT_AFTER),
       write: (step) => ask('write', step, SILENT_AFTER),
-      unpack: (step) => this.#whileUp(shard, ask('unpack', step, ARCHIVE_PATIENCE)),
+      unpack: (step) => this.#whileAtWork(shard, ask('unpack', step, ARCHIVE_PATIENCE)),
       catchUp: async () => {
         await this.#drain(shard);
         await ask('sync', this.#stamps(), SILENT_AFTER);

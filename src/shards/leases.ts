@@ -31,10 +31,12 @@ export function noteAccount(directory: Directory, shard: string, { spent, unspen
   const leased = eq(spend.client, `/${shard}`);
   const [known] = db.select().from(spend).where(leased).all();
   const day = dayOf(directory);
-  if (spent.length === 0 && (known?.usd ?? 0) === unspent && (known?.day ?? day) === day) return;
+  // An erased client's spending is counted already, with no name.
+  const news = spent.filter(({ client }) => directory.settings.clients.has(client));
+  if (news.length === 0 && (known?.usd ?? 0) === unspent && (known?.day ?? day) === day) return;
   install.commit(() => {
     db.delete(spend).where(leased).run();
-    for (const row of [...spent, ...(unspent ? [{ day, client: '', usd: unspent }] : [])]) {
+    for (const row of [...news, ...(unspent ? [{ day, client: '', usd: unspent }] : [])]) {
       const set = { ...row, client: `${row.client}/${shard}` };
       db.insert(spend)
         .values(set)
@@ -85,6 +87,13 @@ export class Lease {
     if (budget.daily_usd === undefined && budget.monthly_usd === undefined) return true;
     this.#usedAt = this.#directory.clock.now();
     return this.#unspent() > 1e-9;
+  }
+
+  /** Deletes a client's rows, and keeps what is left of the lease as it was. */
+  forget(client: string): void {
+    const before = this.#spentToday();
+    this.#directory.install.db.delete(spend).where(eq(spend.client, client)).run();
+    if (this.#held) this.#held.upTo -= before - this.#spentToday();
   }
 
   /** Gives the gateway the account. `mayReturn` lets go of a lease that has lain unused. One call at a time. */

@@ -11,7 +11,7 @@ import { operatorPlaces } from '../clients/roles.ts';
 import { say } from '../store/outbox.ts';
 import { GATEWAY } from '../store/shard-schema.ts';
 import { firstTimeIn } from '../store/state.ts';
-import { claimCopy, type Porter, retireCopy } from './porter.ts';
+import { claimCopy, discardArchive, type Porter, retireCopy } from './porter.ts';
 
 /** A home as the mover reaches it. */
 export type Reached = {
@@ -32,11 +32,12 @@ interface Options {
 }
 
 const LONGEST_WAIT_FOR_WORK = 2 * MINUTE;
+/** It doubles, up to an hour: the client's messages wait during each try. */
 const RETRY_AFTER = MINUTE;
 
 export class Mover {
   readonly #options: Options;
-  readonly #retryAt = new Map<string, number>();
+  readonly #failed = new Map<string, { to: string; at: number; wait: number }>();
   #running: Promise<void> | undefined;
 
   constructor(options: Options) {
@@ -49,7 +50,9 @@ export class Mover {
     if (this.#running || closing.aborted) return;
     for (const { id, shard: to = GATEWAY } of directory.settings.clients.values()) {
       const from = directory.placement.of(id);
-      if (from === to || (this.#retryAt.get(id) ?? 0) > directory.clock.now()) continue;
+      if (from === to || this.#failed.get(id)?.to !== to) this.#failed.delete(id);
+      const failed = this.#failed.get(id);
+      if (from === to || (failed && failed.at + failed.wait > directory.clock.now())) continue;
       const [source, target] = [reach(from), reach(to)];
       if (!source || !target) continue;
       this.#running = this.#move(id, from, to, source, target).finally(() => {
@@ -92,7 +95,8 @@ export class Mover {
       });
       log.info({ client, from, to }, 'a client was moved');
     } catch (error) {
-      this.#retryAt.set(client, clock.now() + RETRY_AFTER);
+      const wait = Math.min(HOUR, 2 * (this.#failed.get(client)?.wait ?? RETRY_AFTER / 2));
+      this.#failed.set(client, { to, at: clock.now(), wait });
       if (!closing.aborted) this.#tell(client, to, error);
     } finally {
       placement.setMove(client, undefined);
@@ -100,7 +104,13 @@ export class Mover {
     if (closing.aborted) return;
     try {
       if (placement.owns(client)) claimCopy(directory, client);
-      else if (from === GATEWAY) retireCopy(directory, step);
+      else retireCopy(directory, step);
+      if (placement.of(client) === from) {
+        // What a failed move leaves holds the client's words and secrets, where /forget does not look.
+        discardArchive(directory, step);
+        if (from !== GATEWAY) placement.send(from, { kind: 'discard', ...step });
+        if (to !== GATEWAY) placement.send(to, { kind: 'retire', ...step });
+      }
     } catch (error) {
       log.error({ err: error, client }, "a moved client's old copy could not be cleared");
     }

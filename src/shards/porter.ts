@@ -6,6 +6,7 @@ import { holdsFor } from '../gateway/held.ts';
 import { packClient, unpackClient } from '../keeping/pack.ts';
 import { listFolder, syncFolder } from '../store/files.ts';
 import { getState, setState } from '../store/state.ts';
+import { statesUnder } from './config-copy.ts';
 
 interface Step {
   client: string;
@@ -39,8 +40,25 @@ export function claimCopy({ install }: Directory, client: string): void {
   if (getState(install, spareKey(client))) setState(install, spareKey(client), undefined);
 }
 
+const archiveOf = (home: string, { move }: Step) => path.join(home, TRANSIT, `${move.replace(/\W/g, '')}.tar.gz`);
+
+export function discardArchive({ home }: Directory, step: Step): void {
+  if (fs.existsSync(archiveOf(home, step))) fs.rmSync(path.join(home, TRANSIT), { recursive: true, force: true });
+}
+
+/** On the gateway, at a start: a kill may have come between a move's switch and the clearing up. */
+export function settleCopies(directory: Directory): void {
+  for (const [key, move] of Object.entries(statesUnder(directory.install, spareKey('')))) {
+    const client = key.slice(spareKey('').length);
+    if (directory.placement.owns(client)) claimCopy(directory, client);
+    else retireCopy(directory, { client, move });
+  }
+  fs.rmSync(path.join(directory.home, TRANSIT), { recursive: true, force: true });
+}
+
 export function retireCopy(directory: Directory, { client, move }: Step): void {
   const { install, placement, home } = directory;
+  discardArchive(directory, { client, move });
   if (placement.owns(client) || getState(install, spareKey(client)) !== move) return;
   clearData(directory, client);
   fs.rmSync(path.join(home, TRANSIT), { recursive: true, force: true });
@@ -50,7 +68,7 @@ export function retireCopy(directory: Directory, { client, move }: Step): void {
 export function porter(directory: Directory, busyWith: (client: string) => boolean): Porter {
   const { home, install, placement } = directory;
   const transit = path.join(home, TRANSIT);
-  const fileOf = ({ move }: Step) => path.join(transit, `${move.replace(/\W/g, '')}.tar.gz`);
+  const fileOf = (step: Step) => archiveOf(home, step);
   const clearTransit = () => {
     fs.rmSync(transit, { recursive: true, force: true });
     fs.mkdirSync(transit, { mode: 0o700 });

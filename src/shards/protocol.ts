@@ -24,6 +24,8 @@ export interface Sender {
 }
 
 export interface Hello extends Sender, Account {
+  /** Whether it is packing or unpacking a client. */
+  archiving: boolean;
   /** Sent only when they have changed. */
   scheduled?: string[];
   questions?: string;
@@ -41,7 +43,7 @@ export interface OfGateway {
 export interface OfWorker extends Porter {
   post(input: { stamps: Stamps; batch: Spooled[] }): Promise<void>;
   sync(input: Stamps): Promise<void>;
-  hook(input: { path: string; headers: Delivery['headers']; base64: string }): Promise<Response>;
+  hook(input: { stamps: Stamps; path: string; headers: Delivery['headers']; base64: string }): Promise<Response>;
 }
 
 type Answers<Api> = { [Name in keyof Api]: (input: never) => unknown };

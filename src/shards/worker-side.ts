@@ -5,6 +5,7 @@ import { messageOf } from '../base/errors.ts';
 import type { Health } from '../base/health.ts';
 import type { Cap } from '../budget/caps.ts';
 import { Hooks } from '../gateway/hooks.ts';
+import { eraseTraces } from '../keeping/erase-traces.ts';
 import { joinTrials } from '../learning/trials/elsewhere.ts';
 import { type Link, openLink } from '../queue/link.ts';
 import { type ForWorker, GATEWAY } from '../store/shard-schema.ts';
@@ -12,7 +13,7 @@ import { getState, homeId } from '../store/state.ts';
 import { applyConfig, sendEdits } from './config-copy.ts';
 import { Lease } from './leases.ts';
 import { applyLedger } from './library-copy.ts';
-import { claimCopy, porter, retireCopy } from './porter.ts';
+import { claimCopy, discardArchive, porter, retireCopy } from './porter.ts';
 import {
   answering,
   asking,
@@ -39,6 +40,7 @@ export class WorkerSide implements Side {
   readonly #told = { questions: '', scheduledAt: Number.NEGATIVE_INFINITY };
   #problem: string | undefined = 'connecting to the gateway';
   #greeting = false;
+  #archives = 0;
   #closed = false;
 
   constructor(options: SideOptions) {
@@ -93,6 +95,7 @@ export class WorkerSide implements Side {
     const questions = getState(directory.install, 'telegram:questions') ?? '';
     const listSkills = !this.#problem && now - this.#told.scheduledAt > 12 * HOUR;
     const news = {
+      archiving: this.#archives > 0,
       questions: questions === this.#told.questions ? undefined : questions,
       scheduled: listSkills ? directory.library.scheduled() : undefined,
     };
@@ -132,20 +135,35 @@ export class WorkerSide implements Side {
   #take(message: ForWorker): void {
     const { directory, gateway } = this.#options;
     if (message.kind === 'retire') retireCopy(directory, message);
-    else gateway.takeOver(message);
+    else if (message.kind === 'discard') discardArchive(directory, message);
+    else if (message.kind === 'erased') {
+      // The gateway goes on counting what the client spent.
+      this.#lease.forget(message.id);
+      directory.install.commit(() => eraseTraces(directory.install.db.$client, message));
+    } else gateway.takeOver(message);
   }
 
   #answers(): OfWorker {
     const { directory, busyWith } = this.#options;
     const hooks = new Hooks(directory);
+    const here = porter(directory, busyWith);
+    const counted = <T>(work: Promise<T>): Promise<T> => {
+      this.#archives++;
+      return work.finally(() => this.#archives--);
+    };
     return {
-      ...porter(directory, busyWith),
+      ...here,
+      pack: (step) => counted(here.pack(step)),
+      unpack: (step) => counted(here.unpack(step)),
       sync: (stamps) => this.#sync(stamps),
       post: async ({ stamps, batch }) => {
         await this.#sync(stamps);
         for (const { message } of batch) this.#take(message as ForWorker);
       },
-      hook: async ({ path, headers, base64 }) => hooks.receive(path, { headers, body: Buffer.from(base64, 'base64') }),
+      hook: async ({ stamps, path, headers, base64 }) => {
+        await this.#sync(stamps);
+        return hooks.receive(path, { headers, body: Buffer.from(base64, 'base64') });
+      },
     };
   }
 }

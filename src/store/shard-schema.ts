@@ -13,7 +13,14 @@ export type ForWorker =
   | { kind: 'reaction'; event: ReactionEvent }
   | { kind: 'moved'; client: string; from: Address; to: Address }
   /** Another shard has the copy that this move made. */
-  | { kind: 'retire'; client: string; move: string };
+  | { kind: 'retire'; client: string; move: string }
+  /** That move failed, so its archive is of no use. */
+  | { kind: 'discard'; client: string; move: string }
+  /** The client was erased at the gateway. */
+  | { kind: 'erased'; id: string; name: string; channels: Address[] };
+
+/** What the gateway routes to a client's home. */
+export type Routed = Extract<ForWorker, { kind: 'event' | 'reaction' | 'moved' }>;
 
 export type ForGateway =
   /** A command that turned out to change the shared library. */

@@ -85,6 +85,8 @@ export class Worker {
   }
 
   health(): Health {
+    const [fault] = this.#services.directory.faults.values();
+    if (fault) return { ok: false, detail: fault.kind === 'full' ? 'the disk is full' : 'a database is damaged' };
     return this.#faulty.size ? { ok: false, detail: `${this.#faulty.size} database(s) cannot be read` } : { ok: true };
   }
 
@@ -136,6 +138,11 @@ export class Worker {
   #attend(id: string): void {
     if (this.#stopped) return;
     const { directory, log } = this.#services;
+    // Work whose result cannot be stored would be paid for, or sent, again and again.
+    if ([id, INSTALL].some((store) => directory.faults.get(store)?.kind === 'full')) {
+      this.#agenda.set(id, directory.clock.now() + SECOND);
+      return;
+    }
     try {
       this.#agenda.set(id, id === INSTALL ? this.#attendInstall() : this.#attendClient(id));
       this.#faulty.delete(id);
@@ -183,7 +190,8 @@ export class Worker {
     if (restAt > now) return Math.min(restAt, nextTimer, ...outlooks.map(({ next }) => next));
     pruneSeen(client);
     // What a pause holds back must be found again after a restart.
-    directory.due.set(id, this.#holds.on(id) ? 0 : nextTimer);
+    // So must the timers of a client whose move fails, for which this is a stand-in.
+    directory.due.set(id, this.#holds.on(id) || directory.placement.isMoving(id) ? 0 : nextTimer);
     directory.release(id);
     this.#workedAt.delete(id);
     return nextTimer;

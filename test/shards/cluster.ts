@@ -21,7 +21,7 @@ export async function createCluster(t, { env = {}, ...options }: any = {}) {
       log: '',
       start() {
         child = spawn(process.execPath, ['--import', 'tsx', 'src/cli/main.ts', 'start', '--shard', name], {
-          env: { PATH: process.env.PATH, HOME: home.dir, ...world.env, STEWARD_HOME: home.dir },
+          env: { PATH: process.env.PATH, HOME: home.dir, ...world.env, STEWARD_HOME: home.dir, STEWARD_PORT: '' },
           stdio: ['ignore', 'ignore', 'pipe'],
         });
         child.stderr.on('data', (text) => {

@@ -12,6 +12,7 @@ import {
   modelFindings,
   providerFindings,
   queueFindings,
+  shardFindings,
   slackFindings,
   telegramFindings,
 } from '../checks.ts';
@@ -64,7 +65,7 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
   );
   findings.push(checkEmbeddings(env));
   if (!hasPlatform(env)) findings.push({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform });
-  const checks = [modelFindings, providerFindings, slackFindings, telegramFindings, queueFindings];
+  const checks = [modelFindings, providerFindings, slackFindings, telegramFindings, queueFindings, shardFindings];
   return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say, home)))).flat()];
 }
 

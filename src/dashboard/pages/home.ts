@@ -1,7 +1,9 @@
 import { and, gte, inArray, sql } from 'drizzle-orm';
 import { localDate } from '../../base/clock.ts';
 import { clip } from '../../base/text.ts';
+import { shardWording } from '../../base/wording/shards.ts';
 import { pauseIn, pauses } from '../../budget/pause.ts';
+import { clientOfRow, isNoLease } from '../../budget/spend-rows.ts';
 import { spend } from '../../store/install-schema.ts';
 import { type Card, clientCards, installCards } from '../cards.ts';
 import { memoryFill, surveyFigures, surveyWaiting } from '../figures.ts';
@@ -15,7 +17,7 @@ const CLIENTS = 25;
 
 function spentSince({ directory, clients, operator }: Visit, day: string): number {
   const ids = clients.map(({ id }) => id);
-  const which = and(gte(spend.day, day), operator ? undefined : inArray(spend.client, ids));
+  const which = and(gte(spend.day, day), operator ? isNoLease : inArray(clientOfRow, ids));
   return (
     directory.install.db
       .select({ usd: sql<number>`total(${spend.usd})` })
@@ -63,7 +65,10 @@ export async function clientsPage(visit: Visit): Promise<Page> {
   const found = await surveyFigures(directory, shown);
   const lines = shown.map(({ id, name, timezone }) => {
     const client = directory.client(id);
-    if (!client) return [name, '—', '—', '—'];
+    if (!client) {
+      const where = shardWording[directory.settings.install.language].where(directory.placement.of(id));
+      return [html`${name} ${muted(where)}`, '—', '—', '—'];
+    }
     const month = localDate(directory.clock.now(), timezone).slice(0, 7);
     const days = [...(found.values.get(id) ?? [])].flatMap(([day, figures]) =>
       day.startsWith(month) ? [figures] : [],

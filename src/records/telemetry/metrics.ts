@@ -1,9 +1,10 @@
 // What /metrics serves. It opens no client's database, so a scrape costs the same however long the bot has run.
 import { timingSafeEqual } from 'node:crypto';
-import { eq } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import { localDate, SECOND } from '../../base/clock.ts';
 import type { Health } from '../../base/health.ts';
 import { sha256 } from '../../base/ids.ts';
+import { clientOfRow, isNoLease } from '../../budget/spend-rows.ts';
 import type { Directory } from '../../clients/directory.ts';
 import { spend } from '../../store/install-schema.ts';
 import { exposition, type Family, type Sample, type Tally } from './tally.ts';
@@ -24,7 +25,12 @@ function gauge(name: string, help: string, value: number | Sample[]): Family {
 
 function spendToday({ install, settings, clock }: Directory): Family {
   const day = localDate(clock.now(), settings.install.timezone);
-  const rows = install.db.select().from(spend).where(eq(spend.day, day)).all();
+  const rows = install.db
+    .select({ client: clientOfRow, usd: sql<number>`total(${spend.usd})` })
+    .from(spend)
+    .where(and(eq(spend.day, day), isNoLease))
+    .groupBy(clientOfRow)
+    .all();
   const samples = rows.map(({ client, usd }): Sample => [{ client }, usd]);
   return gauge('steward_spend_today_usd', "US dollars spent today, in the install's time zone.", samples);
 }
