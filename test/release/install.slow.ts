@@ -1,0 +1,92 @@
+// Installs the last commit outside the checkout, as docs/install.md says, and uses it. It needs the npm registry.
+// It checks the Node that runs it. SQLITE_BINARY names a better_sqlite3.node built for that Node, to save compiling.
+import assert from 'node:assert/strict';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { scratch } from '../support/scratch.ts';
+import { until } from '../support/wait.ts';
+import { createWorld, resultsIn } from '../support/world.ts';
+
+const { SQLITE_BINARY } = process.env;
+// The variables of `npm run` would point each npm below at this checkout.
+const outside = Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(nodedir|registry|cache)$)/.test(name));
+const run = async (cwd, program, ...args) =>
+  (await promisify(execFile)(program, args, { cwd, env: Object.fromEntries(outside), maxBuffer: 2 ** 26 })).stdout;
+
+async function tarball(folder) {
+  await run(folder, 'git', 'clone', '--quiet', process.cwd(), 'clone');
+  const clone = path.join(folder, 'clone');
+  fs.symlinkSync(path.resolve('node_modules'), path.join(clone, 'node_modules'));
+  await run(clone, 'npm', 'pack', '--pack-destination', folder);
+  return [
+    path.join(
+      folder,
+      fs.readdirSync(folder).find((name) => name.endsWith('.tgz')),
+    ),
+  ];
+}
+
+const SOURCES = { tarball, 'git URL': async () => ['--install-links', `git+${pathToFileURL(process.cwd())}`] };
+
+const mebibytes = async (folder) => Math.round(Number.parseInt(await run(folder, 'du', '-sk', '.'), 10) / 1024);
+
+for (const [name, source] of Object.entries(SOURCES)) {
+  test(`installed from a ${name} on Node ${process.version}, it answers, runs a command and reads documents`, async (t) => {
+    const { dir } = scratch();
+    const prefix = path.join(dir, 'prefix');
+    const flags = ['--global', '--prefix', prefix, '--prefer-offline', ...(SQLITE_BINARY ? ['--ignore-scripts'] : [])];
+    await run(dir, 'npm', 'install', ...flags, ...(await source(dir)));
+    const installed = path.join(prefix, 'lib/node_modules/steward-agent');
+    assert.ok(fs.realpathSync(installed).startsWith(prefix));
+    if (SQLITE_BINARY)
+      fs.cpSync(SQLITE_BINARY, path.join(installed, 'node_modules/better-sqlite3/build/Release/better_sqlite3.node'));
+    t.diagnostic(`${await mebibytes(prefix)} MiB on disk`);
+
+    const documents = ['brief.docx', 'brief.pdf'];
+    const world = await createWorld(t, {
+      start: false,
+      settings: { sandbox: { engine: 'fallback' }, tools: { run_command: 'auto' } },
+      files: Object.fromEntries(
+        documents.map((file) => [`clients/acme/workspace/${file}`, fs.readFileSync(`test/tools/fixtures/${file}`)]),
+      ),
+    });
+    const env = { PATH: process.env.PATH, HOME: world.home.dir, STEWARD_HOME: world.home.dir, ...world.env };
+    const bot = spawn(path.join(prefix, 'bin/steward'), ['start'], {
+      cwd: dir,
+      env,
+      stdio: ['ignore', 'ignore', 'pipe'],
+    });
+    const ended = once(bot, 'exit');
+    let log = '';
+    bot.stderr.on('data', (text) => (log += text));
+    try {
+      await until('the bot to connect', () => world.slack.sockets.size || assert.equal(bot.exitCode, null, log));
+      const calls = [
+        ['run_command', { command: 'echo $((6 * 7)) | tee answer.txt' }],
+        ...documents.map((file) => ['read_file', { path: file }]),
+      ];
+      const results = resultsIn((await world.ask('hello', { steps: [{ calls }] })).request);
+      assert.deepEqual(
+        results.filter(({ failed }) => failed),
+        [],
+      );
+      assert.equal(world.home.read('clients/acme/workspace/answer.txt'), '42\n');
+      assert.match(results[1].text, /品牌简报/);
+      assert.match(results[2].text, /Launch is on 3 March/);
+      assert.ok(fs.readdirSync(world.home.path('skills/systems')).length > 0);
+    } finally {
+      bot.kill();
+      await ended;
+    }
+
+    if (name !== 'tarball') return;
+    // A global install ignores --omit=optional.
+    await run(installed, 'npm', 'prune', '--omit=dev', '--omit=optional', '--ignore-scripts', '--prefer-offline');
+    t.diagnostic(`${await mebibytes(prefix)} MiB without optional dependencies`);
+  });
+}
