@@ -63,6 +63,27 @@ test('steward audit finds what is mixed up in the files, and passes them once th
   assert.deepEqual([clean.status, clean.stdout.match(/\? Yes\./g).length, model.requests.length], [0, 5, 0]);
 });
 
+test('steward audit finds a secret in any file of the prompt, and an edit that did not take effect', async (t) => {
+  const { home, run } = await steward(t, {
+    'steward.yaml': 'operators: [slack:U01OWNER]\n',
+    'SOUL.md': 'Be kind.\n-----BEGIN RSA PRIVATE KEY-----\nMIIEowIBAAKCAQEA\n-----END RSA PRIVATE KEY-----\n',
+    'clients/acme/client.yaml': 'name: Acme\n',
+    'clients/acme/memory/state.md': `- Deploy with ${KEY}\n`,
+    'clients/acme/memory/private/slack-U1/MEMORY.md': `- My key is ${KEY}\n`,
+  });
+  const audited = async () => JSON.parse((await run(['audit', '--json'])).stdout);
+  const answers = await audited();
+  assert.deepEqual(codes(answers), [
+    'secret SOUL.md',
+    'secret clients/acme/memory/state.md',
+    'secret clients/acme/memory/private/slack-U1/MEMORY.md',
+  ]);
+  assert.match(answers[0].findings[0].detail, /^Line 2 /);
+
+  home.write('clients/acme/client.yaml', 'name: Acme\naprovers: []\n');
+  assert.equal(codes(await audited()).at(-1), 'badSettings clients/acme/client.yaml:2');
+});
+
 test('the records show untried schedules, waiting cards and skills, and failures', async (t) => {
   const files = { 'clients/acme/workspace/old.md': 'old', 'clients/globex/client.db': 'not a database, by any means' };
   const { world, add, command } = await planner(t, { files, settings: { trials: {} } });

@@ -28,9 +28,9 @@ export const auditWording = wording(
     seeAll: '`steward audit` lists everything, with advice.',
     findings: {
       unreadable: (why: string) => found(`It could not be checked: ${why}`, 'Repair it, and run the audit again.'),
-      secret: () =>
+      secret: (line: number) =>
         found(
-          'It holds what looks like a password or key, which goes to the model.',
+          `Line ${line} holds what looks like a password or key, which goes to the model.`,
           'Move it to a .env file, and replace the key.',
         ),
       soulNamesClient: (names: string) =>
@@ -122,7 +122,8 @@ export const auditWording = wording(
           `Messages that have failed to go out for over an hour: ${count}.`,
           "Check the platform's token with `steward doctor`.",
         ),
-      badSettings: (why: string) => found(`This file is not in use: ${why}`, 'Correct it. `steward doctor` checks it.'),
+      badSettings: (why: string) =>
+        found(`What it says is not in force: ${why}`, 'Correct it. `steward doctor` checks it.'),
     },
   },
   {
@@ -149,7 +150,8 @@ export const auditWording = wording(
     seeAll: '`steward audit` 会列出全部内容和建议。',
     findings: {
       unreadable: (why) => found(`无法检查：${why}`, '修复后重新运行审计。'),
-      secret: () => found('其中有疑似密码或密钥的内容，会被发送给模型。', '把它移到 .env 文件，并更换密钥。'),
+      secret: (line) =>
+        found(`第 ${line} 行有疑似密码或密钥的内容，会被发送给模型。`, '把它移到 .env 文件，并更换密钥。'),
       soulNamesClient: (names) =>
         found(`其中提到了 ${names}，而每个客户的提示词都包含它。`, '把这些行移到该客户的 AGENTS.md。'),
       namesAnotherClient: () => found('其中提到了另一个客户，而它会用于客户方人员可见的对话。', '删去那个名字。'),

@@ -4,7 +4,7 @@ import { hasPhrase } from '../../base/text.ts';
 import type { Client } from '../../clients/client.ts';
 import type { Directory } from '../../clients/directory.ts';
 import { quotes } from '../../memory/entries.ts';
-import { readEntries, snapshotFile } from '../../memory/files.ts';
+import { allAudiences, profileFiles, readEntries, snapshotFile, stateFile } from '../../memory/files.ts';
 import { VOICE_FILES } from '../../memory/identity.ts';
 import { readText } from '../../store/files.ts';
 import type { Sheet } from './sheet.ts';
@@ -17,6 +17,7 @@ const SHORTEST_COPY = 20;
 
 const STEP = /^\s*(?:\d{1,2}[.)]\s|\d{1,2}、|step \d|第.{1,2}步)/i;
 const SEQUENCE = /\b(then|first|next|finally|after that|steps?)\b|然后|首先|最后|接着|步骤|第.步/i;
+const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----/;
 const TO_DO = /^\s*(?:[-*+]\s+)?(?:\[[ x]\]\s|TODO\b|待办)/i;
 const DATED = /^\s*(?:[-*+#]+\s+)?\**\d{4}[-/年]\d{1,2}[-/月]\d{1,2}/;
 
@@ -24,13 +25,19 @@ const DATED = /^\s*(?:[-*+#]+\s+)?\**\d{4}[-/年]\d{1,2}[-/月]\d{1,2}/;
 const promptText = (home: string, file: string): string =>
   (readText(path.join(home, file)) ?? '').replace(/<!--[\s\S]*?-->/g, (comment) => comment.replace(/[^\n]/g, ''));
 
+function checkSecrets(sheet: Sheet, file: string, text: string): void {
+  // A private key is the one secret that shows on no single line.
+  const at = text.split('\n').findIndex((line) => holdsSecret(line) || PRIVATE_KEY.test(line));
+  if (at >= 0) sheet.add('problem', file, 'secret', at + 1);
+}
+
 /** Returns the file's text. */
 function checkFile(sheet: Sheet, home: string, file: string, kind: 'identity' | 'facts'): string {
   const text = promptText(home, file);
   if (!text.trim()) return '';
   sheet.count();
   const lines = text.split('\n');
-  if (lines.some(holdsSecret)) sheet.add('problem', file, 'secret');
+  checkSecrets(sheet, file, text);
   // Rules are numbered too, but they have no order.
   const steps = lines.filter((line) => STEP.test(line));
   if (steps.length >= FEWEST_STEPS && steps.some((line) => SEQUENCE.test(line)))
@@ -60,6 +67,11 @@ export function clientSeparation(sheet: Sheet, client: Client): void {
       sheet.add('problem', file, 'namesAnotherClient');
     return { name, text };
   });
+  for (const audience of allAudiences(client)) {
+    const own = audience.startsWith('private:') ? [snapshotFile(client, audience)] : [];
+    for (const file of [...own, stateFile(client, audience), ...profileFiles(client, audience)])
+      checkSecrets(sheet, file, promptText(client.home, file));
+  }
   for (const audience of ['team', 'shared'] as const) {
     const file = snapshotFile(client, audience);
     const facts = checkFile(sheet, client.home, file, 'facts');

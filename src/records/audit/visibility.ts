@@ -29,7 +29,8 @@ export function installVisibility(sheet: Sheet, { settings, env, install, source
   const connected = env.SLACK_BOT_TOKEN || env.TELEGRAM_BOT_TOKEN;
   if (settings.install.operators.length === 0)
     sheet.add(connected ? 'problem' : 'advice', 'steward.yaml', 'noOperator');
-  for (const { file, line, message } of source.unusable())
+  // An edit with a mistake leaves the last good version in force, so someone who was removed may still have access.
+  for (const { file, line, message } of source.problems())
     sheet.add('problem', `${file}:${line}`, 'badSettings', message);
   checkOutbox(sheet, install, 'steward.db');
 }
