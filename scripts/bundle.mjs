@@ -26,6 +26,11 @@ const libraries = {
     build.onLoad({ filter: /./, namespace: 'built-in' }, ({ path: name }) => ({
       contents: `exports.${BUILT_IN[name]} = globalThis.${BUILT_IN[name]};`,
     }));
+    // V8 keeps a module's text in memory, and half of these SDKs' text is comments. The bundle is indented again.
+    build.onLoad({ filter: /node_modules.(@anthropic-ai|grammy).*\.m?js$/ }, async ({ path: file }) => {
+      const options = { minifyWhitespace: true, sourcemap: 'inline', sourcefile: path.basename(file) };
+      return { contents: (await build.esbuild.transform(fs.readFileSync(file, 'utf8'), options)).code };
+    });
     // `z` is an object that holds all of Zod and its translations. As a namespace, only what is used stays.
     build.onLoad({ filter: /\.ts$/ }, ({ path: file }) => ({
       contents: fs.readFileSync(file, 'utf8').replace("import { z } from 'zod'", "import * as z from 'zod'"),
