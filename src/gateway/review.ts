@@ -33,5 +33,6 @@ export function reviewClients(directory: Directory, event: Invocation): Client[]
         row.id.startsWith(id),
       ),
   );
+  if (id && concerned.length) return concerned;
   return concerned.length + elsewhere.size ? [...concerned, ...elsewhere.values()] : theirs.slice(0, 1);
 }
