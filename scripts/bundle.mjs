@@ -5,9 +5,21 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 
 /** With all that they import. Any other library loads from node_modules, on first use. */
-const BUNDLED = ['@anthropic-ai/sdk', 'drizzle-orm', 'grammy', 'marked', 'p-queue', 'pino', 'yaml', 'zod'];
-/** Native, optional, or holding state that an unbundled library shares. */
-const NEVER_BUNDLED = ['better-sqlite3', 'encoding', 'supports-color', '@opentelemetry/api'];
+const BUNDLED = [
+  '@anthropic-ai/sdk',
+  'diff',
+  'drizzle-orm',
+  'get-east-asian-width',
+  'grammy',
+  'marked',
+  'p-queue',
+  'pino',
+  'stemmer',
+  'yaml',
+  'zod',
+];
+/** Native or optional, whoever imports them. */
+const NEVER_BUNDLED = ['better-sqlite3', 'encoding', 'supports-color'];
 /** grammY's polyfills for what Node has. One is large, and the other works only under its own class name. */
 const BUILT_IN = { 'whatwg-url': 'URL', 'abort-controller': 'AbortController' };
 

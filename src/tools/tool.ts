@@ -104,6 +104,9 @@ export interface Toolbox {
 
 export const defineTool = <Input>(tool: Tool<Input>): Tool => tool as Tool;
 
+/** A model seldom gives more, and is told the limit if it does. */
+const AMPLE_ITEMS = 20;
+
 export function specOf({ name, description, input, schema: given }: Tool): ToolSpec {
   if (given) return { name, description, schema: given };
   const { $schema: _, ...schema } = z.toJSONSchema(input, {
@@ -113,6 +116,9 @@ export function specOf({ name, description, input, schema: given }: Tool): ToolS
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
       if (jsonSchema.minItems === 1) delete jsonSchema.minItems;
+      if (jsonSchema.minimum === 0) delete jsonSchema.minimum;
+      if (Number(jsonSchema.maxItems) >= AMPLE_ITEMS) delete jsonSchema.maxItems;
+      if (JSON.stringify(jsonSchema.additionalProperties) === '{}') delete jsonSchema.additionalProperties;
       if (jsonSchema.default === '') delete jsonSchema.default;
       delete jsonSchema.propertyNames;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
