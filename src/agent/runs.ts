@@ -12,12 +12,11 @@ import { teamPlaces } from '../clients/roles.ts';
 import { userText } from '../models/model.ts';
 import { endFiring } from '../schedules/results.ts';
 import { backgroundIn, removeBackground } from '../store/background.ts';
-import { runs } from '../store/client-schema.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { latestAsked } from '../store/history.ts';
 import { finalise, placeOf, retireCard, reviseCard, say, show, shownPost, withdraw } from '../store/outbox.ts';
 import { noteSkills, weighLater } from '../store/outcomes.ts';
-import { getRun, openRun, type Run, replyKey, taskOf, updateRun } from '../store/runs.ts';
+import { addRun, getRun, openRun, type Run, replyKey, taskOf, updateRun } from '../store/runs.ts';
 import { firstTime } from '../store/state.ts';
 import { setTimer } from '../store/timers.ts';
 import { questionInput, questionTopic, todoKey } from '../tools/messages.ts';
@@ -101,20 +100,16 @@ export function runFor(talk: Talk, people: Sender[], origin: Run['origin'], pare
   }
   const start = { id: newId(), conversation: conversation.id, origin, parent, startedAt: client.clock.now() };
   const cause = parent === undefined ? undefined : getRun(client, parent);
-  const run = client.db
-    .insert(runs)
-    .values({
-      ...start,
-      task: cause && taskOf(cause),
-      asked: origin === 'message' ? latestAsked(client, conversation, 1)[0]?.id : undefined,
-      followsSkill: origin === 'message' && conversation.skills.length > 0,
-      state: 'working',
-      requesters: everyone(...people),
-      used: conversation.brief?.used ?? [],
-      rounds: [],
-    })
-    .returning()
-    .get();
+  const run = addRun(client, {
+    ...start,
+    task: cause && taskOf(cause),
+    asked: origin === 'message' ? latestAsked(client, conversation, 1)[0]?.id : undefined,
+    followsSkill: origin === 'message' && conversation.skills.length > 0,
+    state: 'working',
+    requesters: everyone(...people),
+    used: conversation.brief?.used ?? [],
+    rounds: [],
+  });
   if (!conversation.brief?.dry) noteSkills(client, run, run.used);
   return run;
 }

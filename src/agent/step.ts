@@ -3,7 +3,7 @@
 
 import { agentWording } from '../base/wording/agent.ts';
 import { CapReached } from '../budget/meter.ts';
-import { ModelError } from '../models/model.ts';
+import { type Answer, ModelError } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { getRun, openRun, type Run } from '../store/runs.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -34,7 +34,8 @@ export async function step(turn: Turn): Promise<void> {
     return;
   }
   await compressOnRequest(turn);
-  client.commit(() => takeSignals(turn));
+  if (turnItems(client, conversation.id).some(({ item }) => item.kind !== 'message' && item.kind !== 'event'))
+    client.commit(() => takeSignals(turn));
   const unread = unreadMessages(turn).map(({ event }) => event);
   const background = await gatherBackground(turn, unread);
 
@@ -134,8 +135,14 @@ async function askModel(
       signal: stop.signal,
       onText: (text: string) => progress.write(text),
     };
-    const answer = await turn.model(request, { purpose: 'reply', conversation: conversation.id, run: run.id });
-    settle(() => takeAnswer(turn, run, answer));
+    let kept = false;
+    const keep = (answer: Answer) => {
+      kept = true;
+      progress.end();
+      settle(() => takeAnswer(turn, run, answer));
+    };
+    const answer = await turn.model(request, { purpose: 'reply', conversation: conversation.id, run: run.id, keep });
+    if (!kept) keep(answer);
   } catch (error) {
     if (error instanceof CapReached) settle(() => takeCapReached(turn, run, error));
     else if (error instanceof ModelError) {

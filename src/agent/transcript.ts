@@ -6,7 +6,7 @@ import { sha256 } from '../base/ids.ts';
 import type { Image, Message, ToolSpec, Usage } from '../models/model.ts';
 import { messages, segments } from '../store/client-schema.ts';
 import { updateConversation } from '../store/conversations.ts';
-import { given, prepared } from '../store/prepared.ts';
+import { deleter, given, inserter, prepared, updater } from '../store/prepared.ts';
 import { specOf, type Tool } from '../tools/tool.ts';
 import { usable } from '../tools/toolbox.ts';
 import { allImages, imagesOf, unseenImages, withoutImages } from './images.ts';
@@ -16,42 +16,47 @@ import type { Talk } from './turn.ts';
 export type Segment = typeof segments.$inferSelect;
 
 const ofTalk = ({ conversation }: Talk) => eq(messages.conversation, conversation.id);
-const segmentOf = ({ conversation }: Talk) => eq(segments.conversation, conversation.id);
+const ofGiven = eq(messages.conversation, given('id'));
 
-const messagesIn = prepared((db) =>
+const addMessage = inserter(messages);
+const changeMessages = updater(messages, messages.conversation);
+const anyMessage = prepared((db) => db.select({ id: messages.id }).from(messages).where(ofGiven));
+const marksIn = prepared((db) =>
+  db
+    .select({ outside: messages.outside })
+    .from(messages)
+    .where(and(ofGiven, isNotNull(messages.outside))),
+);
+const segmentOf = prepared((db) =>
   db
     .select()
-    .from(messages)
-    .where(eq(messages.conversation, given('id')))
-    .orderBy(messages.id),
+    .from(segments)
+    .where(eq(segments.conversation, given('id'))),
 );
+const addSegment = inserter(segments);
+const changeSegment = updater(segments, segments.conversation);
+const removeSegment = deleter(segments.conversation);
+
+const messagesIn = prepared((db) => db.select().from(messages).where(ofGiven).orderBy(messages.id));
 
 export const readTranscript = (talk: Talk) => messagesIn(talk.client).all({ id: talk.conversation.id });
 
-export const isBlank = (talk: Talk): boolean =>
-  talk.client.db.select({ id: messages.id }).from(messages).where(ofTalk(talk)).limit(1).get() === undefined;
+export const isBlank = (talk: Talk): boolean => anyMessage(talk.client).get({ id: talk.conversation.id }) === undefined;
 
 export function append({ client, conversation }: Talk, message: Message, outside: string[] = []): void {
-  client.db
-    .insert(messages)
-    .values({ conversation: conversation.id, ...message, outside: outside.length ? outside : null })
-    .run();
+  addMessage(client, { conversation: conversation.id, ...message, outside: outside.length ? outside : null });
 }
 
 /** Where the conversation's outside text came from; empty if it holds none. */
 export function outsideSources(talk: Talk): string[] {
-  const rows = talk.client.db
-    .select({ outside: messages.outside })
-    .from(messages)
-    .where(and(ofTalk(talk), isNotNull(messages.outside)))
-    .all();
+  const rows = marksIn(talk.client).all({ id: talk.conversation.id });
   return [...new Set(rows.flatMap(({ outside }) => outside ?? []).reverse())];
 }
 
 /** The next step builds the prompt afresh. Messages are carried over without their thinking blocks. */
 export function endSegment(talk: Talk): void {
-  talk.client.db.delete(segments).where(segmentOf(talk)).run();
-  talk.client.db.update(messages).set({ raw: null }).where(ofTalk(talk)).run();
+  removeSegment(talk.client, talk.conversation.id);
+  changeMessages(talk.client, talk.conversation.id, { raw: null });
 }
 
 export function clearTranscript(talk: Talk): void {
@@ -87,7 +92,7 @@ export function currentSegment(
   newTurn: boolean,
 ): { segment: Segment; news: string } {
   const { client, conversation } = turn;
-  const live = client.db.select().from(segments).where(segmentOf(turn)).get();
+  const live = segmentOf(client).get({ id: conversation.id });
   if (live && !newTurn) return { segment: live, news: '' };
 
   const [identity, known, tools] = [identityPrompt(turn), knowledge(turn, people), offeredTools(turn, available)];
@@ -96,23 +101,19 @@ export function currentSegment(
   if (live?.fingerprint === fingerprint) {
     const news = knowledgeNews(live.known, known);
     const told = { ...live.known, ...known };
-    if (news) client.db.update(segments).set({ known: told }).where(segmentOf(turn)).run();
+    if (news) changeSegment(client, conversation.id, { known: told });
     return { segment: { ...live, known: told }, news };
   }
   // Also when there is no segment: an answer may have arrived after the last one ended.
   endSegment(turn);
   const system = `${identity}\n\n${knowledgePrompt(known)}`.trim();
   const segment = { conversation: conversation.id, fingerprint, model, system, tools, known, tokens: 0 };
-  client.db.insert(segments).values(segment).run();
+  addSegment(client, segment);
   return { segment, news: '' };
 }
 
 export function noteSize(talk: Talk, { input, output, cacheRead, cacheWrite }: Usage): void {
-  talk.client.db
-    .update(segments)
-    .set({ tokens: input + output + cacheRead + cacheWrite })
-    .where(segmentOf(talk))
-    .run();
+  changeSegment(talk.client, talk.conversation.id, { tokens: input + output + cacheRead + cacheWrite });
 }
 
 export const DROPPED = '[Dropped to save room.]';

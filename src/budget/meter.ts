@@ -1,4 +1,5 @@
 // Every paid call goes through here: the caps are checked before it, and its cost is recorded after it.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import { localDate } from '../base/clock.ts';
@@ -9,6 +10,7 @@ import { type Answer, type Model, ModelError, type ModelRequest, type Usage } fr
 import { usage, usageDays } from '../store/client-schema.ts';
 import type { Store } from '../store/database.ts';
 import { spend } from '../store/install-schema.ts';
+import { given, inserter, prepared, preparedFor } from '../store/prepared.ts';
 import { type Cap, capsOver, isSpent, NEAR, type RunCap, spentRunCap } from './caps.ts';
 import { pauseOf } from './pause.ts';
 
@@ -16,6 +18,8 @@ export interface Purpose {
   purpose: string;
   conversation?: string;
   run?: string;
+  /** Stores the answer in the transaction that records its cost, which spares the reply a sync of the disk. */
+  keep?(answer: Answer): void;
 }
 
 /** One client's way to the model. It fails with a `ModelError` or a `CapReached`. */
@@ -67,9 +71,30 @@ interface Install {
   onCap(client: Client, cap: Cap, purpose: Purpose): void;
 }
 
+type Bill = typeof usage.$inferInsert & Usage;
+
 const NO_TOKENS: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
-const plus = (column: SQLiteColumn, more: number) => sql`${column} + ${more}`;
+const plus = (column: SQLiteColumn, name: string) => sql`${column} + ${given(name)}`;
+
+const SUMMED = ['usd', 'calls', 'input', 'output', 'cacheRead', 'cacheWrite'] as const;
+
+const addUsage = inserter(usage);
+const addToDay = prepared((db) =>
+  db
+    .insert(usageDays)
+    .values({ day: given('day'), usd: given('usd') })
+    .onConflictDoUpdate({ target: usageDays.day, set: { usd: plus(usageDays.usd, 'usd') } }),
+);
+const addSpend = preparedFor((db, row: typeof spend.$inferInsert) =>
+  db
+    .insert(spend)
+    .values(row)
+    .onConflictDoUpdate({
+      target: [spend.day, spend.client],
+      set: Object.fromEntries(SUMMED.map((name) => [name, plus(spend[name], name)])),
+    }),
+);
 
 /** For a paid call that is not priced by the token, such as an image. It fails with a `CapReached` before `work` starts. */
 export type Payer = <T>(service: string, usd: number, purpose: Purpose, work: () => Promise<T>) => Promise<T>;
@@ -84,28 +109,41 @@ export function meter(install: Install, client: Client, model: Model): { model: 
     if (reached) throw new CapReached(reached);
   }
 
-  function record(name: string, used: Usage, purpose: Purpose, usd = costOf(client.settings, name, used)): void {
+  function billOf(model: string, used: Usage, purpose: Purpose, usd = costOf(client.settings, model, used)): Bill {
     const at = client.clock.now();
-    const day = localDate(at, client.settings.timezone);
+    return { at, day: localDate(at, client.settings.timezone), model, usd, ...used, ...purpose };
+  }
+
+  function chargeClient(bill: Bill, alongside?: () => void): void {
     client.commit(() => {
-      client.db
-        .insert(usage)
-        .values({ at, day, model: name, usd, ...used, ...purpose })
-        .run();
-      client.db
-        .insert(usageDays)
-        .values({ day, usd })
-        .onConflictDoUpdate({ target: usageDays.day, set: { usd: plus(usageDays.usd, usd) } })
-        .run();
+      addUsage(client, bill);
+      addToDay(client).run({ day: bill.day, usd: bill.usd });
+      alongside?.();
     });
-    const { input, output, cacheRead, cacheWrite } = used;
-    const sums = { usd, calls: 1, input, output, cacheRead, cacheWrite };
-    const added = Object.entries(sums).map(([key, more]) => [key, plus(spend[key as keyof typeof sums], more)]);
-    install.store.db
-      .insert(spend)
-      .values({ day: localDate(at, install.settings().timezone), client: client.id, ...sums })
-      .onConflictDoUpdate({ target: [spend.day, spend.client], set: Object.fromEntries(added) })
-      .run();
+  }
+
+  function record(bill: Bill, purpose: Purpose): void {
+    chargeClient(bill);
+    chargeInstall(bill, purpose);
+  }
+
+  async function recordAndKeep(bill: Bill, purpose: Purpose, keep: () => void): Promise<void> {
+    try {
+      chargeClient(bill, keep);
+    } catch (error) {
+      // An answer that cannot be kept was paid for all the same.
+      record(bill, purpose);
+      throw error;
+    }
+    // The reply leaves first.
+    await nextTurn();
+    chargeInstall(bill, purpose);
+  }
+
+  function chargeInstall({ at, usd, input, output, cacheRead, cacheWrite }: Bill, purpose: Purpose): void {
+    const day = localDate(at, install.settings().timezone);
+    const row = { day, client: client.id, usd, calls: 1, input, output, cacheRead, cacheWrite };
+    addSpend(install.store, row).run(row);
     // One that is spent is told of when it stops something.
     for (const cap of capsOver(client)) if (isSpent(cap, NEAR) && !isSpent(cap)) install.onCap(client, cap, purpose);
   }
@@ -114,16 +152,19 @@ export function meter(install: Install, client: Client, model: Model): { model: 
     async model(request, purpose) {
       await check(purpose);
       const answer = await model(request).catch((error: unknown) => {
-        if (error instanceof ModelError && error.details.usage) record(request.model, error.details.usage, purpose);
+        if (error instanceof ModelError && error.details.usage)
+          record(billOf(request.model, error.details.usage, purpose), purpose);
         throw error;
       });
-      record(request.model, answer.usage, purpose);
+      const bill = billOf(request.model, answer.usage, purpose);
+      if (purpose.keep) await recordAndKeep(bill, purpose, () => purpose.keep?.(answer));
+      else record(bill, purpose);
       return answer;
     },
     async pay(service, usd, purpose, work) {
       await check(purpose);
       const result = await work();
-      record(service, NO_TOKENS, purpose, usd);
+      record(billOf(service, NO_TOKENS, purpose, usd), purpose);
       return result;
     },
   };

@@ -4,13 +4,20 @@ import { DAY } from '../base/clock.ts';
 import type { PersonEvent } from '../base/events.ts';
 import type { Store } from '../store/database.ts';
 import { held } from '../store/install-schema.ts';
+import { given, prepared } from '../store/prepared.ts';
 
 export type Held = typeof held.$inferSelect;
 
 export const allHeld = (install: Store): Held[] => install.db.select().from(held).orderBy(held.id).all();
 
-export const holdsFor = (install: Store, client: string): boolean =>
-  install.db.select({ id: held.id }).from(held).where(eq(held.client, client)).limit(1).get() !== undefined;
+const heldFor = prepared((db) =>
+  db
+    .select({ id: held.id })
+    .from(held)
+    .where(eq(held.client, given('client'))),
+);
+
+export const holdsFor = (install: Store, client: string): boolean => heldFor(install).get({ client }) !== undefined;
 
 /** With no client, it waits for its sender to choose one. */
 export function hold(install: Store, event: PersonEvent, client?: string): void {

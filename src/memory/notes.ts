@@ -1,5 +1,6 @@
 // Memory files are the truth. Their entries are mirrored into history rows so that search finds them,
 // and a file that changed is mirrored again before the next search.
+
 import path from 'node:path';
 import { and, eq } from 'drizzle-orm';
 import type { Audience } from '../base/audience.ts';
@@ -10,6 +11,7 @@ import type { Search } from '../search/search.ts';
 import { history, mirrors } from '../store/client-schema.ts';
 import { fileStamp } from '../store/files.ts';
 import { addHistory } from '../store/history.ts';
+import { given, prepared } from '../store/prepared.ts';
 import type { Entry } from './entries.ts';
 import { allFiles, isArchive, isProfile, readEntries } from './files.ts';
 import { isInferred } from './profiles.ts';
@@ -51,9 +53,16 @@ function mirrorFile(client: Client, search: Search, audience: Audience, file: st
   if (stamp) db.insert(mirrors).values({ file, audience, stamp }).run();
 }
 
+const mirrorsOf = prepared((db) =>
+  db
+    .select()
+    .from(mirrors)
+    .where(eq(mirrors.audience, given('audience'))),
+);
+
 export function mirrorNotes(client: Client, search: Search, audiences: Audience[]): void {
   for (const audience of audiences) {
-    const known = client.db.select().from(mirrors).where(eq(mirrors.audience, audience)).all();
+    const known = mirrorsOf(client).all({ audience });
     const stamps = new Map(known.map(({ file, stamp }) => [file, stamp]));
     for (const file of new Set([...allFiles(client, audience), ...stamps.keys()])) {
       const stamp = fileStamp(path.join(client.home, file));

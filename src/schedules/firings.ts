@@ -2,7 +2,7 @@
 import { and, desc, eq, inArray, lt, ne, notInArray } from 'drizzle-orm';
 import { newId } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
-import { given, prepared } from '../store/prepared.ts';
+import { given, prepared, preparedFor, updater } from '../store/prepared.ts';
 import { firings, type Plan } from '../store/schedule-schema.ts';
 import { setTimer } from '../store/timers.ts';
 
@@ -31,6 +31,20 @@ const latest = prepared((db) =>
   db.select().from(firings).where(ofSchedule).orderBy(desc(firings.id)).limit(given('limit')),
 );
 
+const insert = preparedFor((db, row: typeof firings.$inferInsert) =>
+  db.insert(firings).values(row).onConflictDoNothing().returning(),
+);
+const changeFiring = updater(firings, firings.id);
+const lastKept = prepared((db) =>
+  db
+    .select({ id: firings.id })
+    .from(firings)
+    .where(ofSchedule)
+    .orderBy(desc(firings.id))
+    .limit(1)
+    .offset(KEPT - 1),
+);
+
 export const getFiring = (client: Client, id: number): Firing | undefined => byId(client).get({ id });
 
 export const openFirings = (client: Client, schedule: string): Firing[] => stillOpen(client).all({ schedule });
@@ -40,7 +54,7 @@ export const firingsOf = (client: Client, schedule: string, limit: number): Firi
   latest(client).all({ schedule, limit });
 
 export function updateFiring(client: Client, firing: Firing, change: Partial<Firing>): void {
-  client.db.update(firings).set(change).where(eq(firings.id, firing.id)).run();
+  changeFiring(client, firing.id, change);
   Object.assign(firing, change);
 }
 
@@ -70,13 +84,17 @@ export function addFiring(
   );
   const skipped =
     waiting.length >= MOST_WAITING[occasion.trigger] && ({ state: 'skipped', material: null, endedAt: now } as const);
-  const firing = client.db
-    .insert(firings)
-    .values({ schedule: id, plan, occasion: newId(), dueAt: now, state: 'queued', ...occasion, ...skipped })
-    .onConflictDoNothing()
-    .returning()
-    .get();
-  const oldestKept = firingsOf(client, id, KEPT)[KEPT - 1]?.id;
+  const row: typeof firings.$inferInsert = {
+    schedule: id,
+    plan,
+    occasion: newId(),
+    dueAt: now,
+    state: 'queued',
+    ...occasion,
+    ...skipped,
+  };
+  const firing = insert(client, row).get(row);
+  const oldestKept = lastKept(client).get({ schedule: id })?.id;
   if (oldestKept)
     client.db
       .delete(firings)

@@ -8,7 +8,7 @@ import type { Client } from '../clients/client.ts';
 import type { Rhythm } from '../queue/queue.ts';
 import { addAudit } from '../store/audit.ts';
 import type { Store } from '../store/database.ts';
-import { given, prepared } from '../store/prepared.ts';
+import { given, prepared, updater } from '../store/prepared.ts';
 import { firings, type Plan, schedules } from '../store/schedule-schema.ts';
 import { clearTimer, setTimer } from '../store/timers.ts';
 import { advance, deleteEndedFirings } from './firings.ts';
@@ -29,6 +29,8 @@ const byId = prepared((db) =>
     .from(schedules)
     .where(eq(schedules.id, given('id'))),
 );
+
+const changeSchedule = updater(schedules, schedules.id);
 
 export const allSchedules = (store: Store): Schedule[] => everySchedule(store).all();
 
@@ -51,7 +53,7 @@ export function pick(among: Schedule[], written: string): Schedule | undefined {
 
 /** Changes the row and the object alike, and keeps the timer in step. */
 export function updateSchedule(client: Client, schedule: Schedule, change: Partial<Schedule>): void {
-  client.db.update(schedules).set(change).where(eq(schedules.id, schedule.id)).run();
+  changeSchedule(client, schedule.id, change);
   Object.assign(schedule, change);
   if (schedule.state === 'active' && schedule.nextAt !== null)
     setTimer(client, 'schedule', schedule.id, schedule.nextAt);

@@ -6,7 +6,7 @@ import type { InboxItem, OrderItem, TurnItem } from '../base/inbox.ts';
 import { type Brief, conversations, inbox } from './client-schema.ts';
 import { outbox } from './common-schema.ts';
 import type { Store } from './database.ts';
-import { given, prepared } from './prepared.ts';
+import { deleter, given, inserter, prepared, preparedFor, updater } from './prepared.ts';
 
 export type Conversation = typeof conversations.$inferSelect;
 
@@ -41,21 +41,21 @@ export const findConversation = (store: Store, { channel, thread }: Place, scope
     .all({ channel, thread })
     .find(({ audience, clientFacing }) => audience === scope.audience && clientFacing === scope.clientFacing);
 
-export const createConversation = (
+const insertConversation = preparedFor((db, row: typeof conversations.$inferInsert) =>
+  db.insert(conversations).values(row).returning(),
+);
+
+export function createConversation(
   store: Store,
   place: Place,
   { audience, clientFacing }: Scope,
   brief?: Brief,
-): Conversation =>
-  store.db
-    .insert(conversations)
-    .values({ id: newId(), ...place, audience, clientFacing, brief, voices: [], activeAt: store.clock.now() })
-    .returning()
-    .get();
-
-export function updateConversation(store: Store, id: string, change: Partial<Conversation>): void {
-  store.db.update(conversations).set(change).where(eq(conversations.id, id)).run();
+): Conversation {
+  const row = { id: newId(), ...place, audience, clientFacing, brief, voices: [], activeAt: store.clock.now() };
+  return insertConversation(store, row).get(row);
 }
+
+export const updateConversation = updater(conversations, conversations.id);
 
 export const conversationsIn = (store: Store, channel: Address, since = 0): Conversation[] =>
   store.db
@@ -84,12 +84,14 @@ export interface InboxRow<Item extends InboxItem> {
   at: number;
 }
 
+const addToInbox = inserter(inbox);
+
 export function addTurnItem(store: Store, conversation: string, item: TurnItem): void {
-  store.db.insert(inbox).values({ conversation, item, at: store.clock.now() }).run();
+  addToInbox(store, { conversation, item, at: store.clock.now() });
 }
 
 export function addOrder(store: Store, item: OrderItem): void {
-  store.db.insert(inbox).values({ item, at: store.clock.now() }).run();
+  addToInbox(store, { item, at: store.clock.now() });
 }
 
 const inboxOf = prepared((db) =>
@@ -105,6 +107,4 @@ export const turnItems = (store: Store, conversation: string) =>
 
 export const orders = (store: Store) => inboxOf(store).all({ conversation: null }) as InboxRow<OrderItem>[];
 
-export function removeFromInbox(store: Store, id: number): void {
-  store.db.delete(inbox).where(eq(inbox.id, id)).run();
-}
+export const removeFromInbox = deleter(inbox.id);

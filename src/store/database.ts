@@ -2,6 +2,7 @@ import Sqlite from 'better-sqlite3';
 import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
 import type { Clock } from '../base/clock.ts';
 import { messageOf, UserError } from '../base/errors.ts';
+import { type FaultKind, faultOf, markDamaged, refuseDamaged } from './faults.ts';
 import { packagePath } from './files.ts';
 import { migrate } from './migrations.ts';
 
@@ -25,6 +26,8 @@ interface StoreOptions {
   clock: Clock;
   beforeCommit?(): void;
   afterCommit(): void;
+  onFault?(kind: FaultKind): void;
+  onOpen?(): void;
 }
 
 /** Opens on first use, and again after `close`. */
@@ -41,18 +44,42 @@ export class SqliteStore implements Store {
   }
 
   get db(): Db {
-    this.#db ??= openDatabase(
-      this.#options.file,
-      packagePath(`migrations/${this.id === INSTALL ? 'install' : 'client'}`),
-    );
+    this.#db ??= this.#open();
     return this.#db;
+  }
+
+  #open(): Db {
+    const { file, onFault, onOpen } = this.#options;
+    try {
+      refuseDamaged(file);
+      const migrations = packagePath(`migrations/${this.id === INSTALL ? 'install' : 'client'}`);
+      const db = openDatabase(file, migrations, (error) => this.#met(db, error));
+      onOpen?.();
+      return db;
+    } catch (error) {
+      const kind = faultOf(error);
+      if (kind) onFault?.(kind);
+      throw error;
+    }
+  }
+
+  /** Nothing more goes into a client's damaged file, since a restore would lose it. */
+  #met(db: Db, error: unknown): void {
+    const kind = faultOf(error);
+    if (!kind || db !== this.#db || (kind === 'damaged' && this.id === INSTALL)) return;
+    this.#options.onFault?.(kind);
+    if (kind !== 'damaged') return;
+    markDamaged(this.#options.file);
+    this.#db = undefined;
+    // A transaction has yet to roll back.
+    queueMicrotask(() => db.$client.close());
   }
 
   commit<T>(work: () => T): T {
     const sqlite = this.db.$client;
     if (sqlite.inTransaction) return work();
     this.#options.beforeCommit?.();
-    const result = sqlite.transaction(work).immediate();
+    const result = transact(this.db, work);
     this.#options.afterCommit();
     return result;
   }
@@ -70,7 +97,25 @@ export class SqliteStore implements Store {
   }
 }
 
-export function openDatabase(file: string, migrations: string): Db {
+type Watcher = (error: unknown) => void;
+
+const watchers = new WeakMap<Db, Watcher>();
+const transactions = new WeakMap<Db, Sqlite.Transaction<(work: () => unknown) => unknown>>();
+
+/** One durable transaction that wakes nobody. */
+export function transact<T>(db: Db, work: () => T): T {
+  const transaction = transactions.get(db) ?? db.$client.transaction((job: () => unknown) => job());
+  transactions.set(db, transaction);
+  try {
+    return transaction.immediate(work) as T;
+  } catch (error) {
+    // A commit is no statement. Other errors may be from another database.
+    if (faultOf(error) === 'full') watchers.get(db)?.(error);
+    throw error;
+  }
+}
+
+export function openDatabase(file: string, migrations: string, onError: Watcher = () => {}): Db {
   let sqlite: Sqlite.Database | undefined;
   try {
     sqlite = new Sqlite(file);
@@ -79,8 +124,10 @@ export function openDatabase(file: string, migrations: string): Db {
     sqlite.pragma('secure_delete = ON');
     sqlite.pragma('cache_size = -2000');
     migrate(sqlite, migrations);
-    reuseStatements(sqlite);
-    return drizzle({ client: sqlite, casing: 'snake_case' });
+    reuseStatements(sqlite, onError);
+    const db = drizzle({ client: sqlite, casing: 'snake_case' });
+    watchers.set(db, onError);
+    return db;
   } catch (error) {
     sqlite?.close();
     throw new UserError(`Cannot open ${file}: ${messageOf(error)}`, { cause: error });
@@ -101,15 +148,31 @@ export function emptyLog({ db: { $client: sqlite } }: Store): void {
   }
 }
 
+/** Callers catch and carry on, so a fault of the file is noticed here. */
+function watched(statement: Sqlite.Statement, onError: Watcher): Sqlite.Statement {
+  for (const name of ['run', 'get', 'all'] as const) {
+    const execute = statement[name].bind(statement);
+    statement[name] = ((...values: unknown[]) => {
+      try {
+        return execute(...values);
+      } catch (error) {
+        onError(error);
+        throw error;
+      }
+    }) as never;
+  }
+  return statement;
+}
+
 const MOST_STATEMENTS = 200;
 
 /** Drizzle compiles a statement for every query, and each holds native memory until it is collected. */
-function reuseStatements(sqlite: Sqlite.Database): void {
+function reuseStatements(sqlite: Sqlite.Database, onError: Watcher): void {
   const compile = sqlite.prepare.bind(sqlite);
   const statements = new Map<string, Sqlite.Statement>();
   sqlite.prepare = ((source: string) => {
     if (statements.size >= MOST_STATEMENTS) statements.clear();
-    const statement = statements.get(source) ?? compile(source);
+    const statement = statements.get(source) ?? watched(compile(source), onError);
     statements.set(source, statement);
     return statement;
   }) as typeof sqlite.prepare;

@@ -1,9 +1,10 @@
 // Writing a row here is the only way to say anything. Call these inside the transaction that the message reports.
-import { eq, type SQL, sql } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import type { Place } from '../base/events.ts';
 import { type Address, newId } from '../base/ids.ts';
 import { outbox, type Post } from './common-schema.ts';
 import type { Store } from './database.ts';
+import { given, inserter, prepared, preparedFor } from './prepared.ts';
 
 export type OutboxRow = typeof outbox.$inferSelect;
 
@@ -15,22 +16,29 @@ export const placeOf = ({ channel, thread }: { channel: Address; thread: string 
 
 export const samePlace = (a: Place, b: Place): boolean => a.channel === b.channel && a.thread === b.thread;
 
+const addRow = inserter(outbox);
+
 function insert(store: Store, place: Place, post: Post, more: { key?: string; topic?: string; open?: boolean }): void {
   const now = store.clock.now();
-  store.db
-    .insert(outbox)
-    .values({ key: newId(), ...more, ...place, post, sent: [], dueAt: now, changedAt: now })
-    .run();
+  addRow(store, { key: newId(), ...more, ...place, post, sent: [], dueAt: now, changedAt: now });
 }
 
-function update(store: Store, which: SQL, post: Post | null, stage: Stage): number {
-  const now = store.clock.now();
-  const dueAt = sql`coalesce(${outbox.dueAt}, ${now})`;
-  return store.db
-    .update(outbox)
-    .set({ post, open: stage === 'open', version: sql`${outbox.version} + 1`, dueAt, changedAt: now })
-    .where(which)
-    .run().changes;
+const reviser = (column: typeof outbox.key | typeof outbox.topic) =>
+  preparedFor((db, change: Pick<OutboxRow, 'post' | 'open' | 'changedAt'>) =>
+    db
+      .update(outbox)
+      .set({
+        ...change,
+        version: sql`${outbox.version} + 1`,
+        dueAt: sql`coalesce(${outbox.dueAt}, ${given('changedAt')})`,
+      })
+      .where(eq(column, given('which'))),
+  );
+const REVISE = { key: reviser(outbox.key), topic: reviser(outbox.topic) };
+
+function update(store: Store, by: keyof typeof REVISE, which: string, post: Post | null, stage: Stage): number {
+  const change = { post, open: stage === 'open', changedAt: store.clock.now() };
+  return REVISE[by](store, change).run({ ...change, which }).changes;
 }
 
 export function say(store: Store, place: Place, post: Post | string): void {
@@ -39,15 +47,22 @@ export function say(store: Store, place: Place, post: Post | string): void {
 
 /** Sends the message with this key, or changes it if it exists. */
 export function show(store: Store, key: string, place: Place, post: Post, stage: Stage): void {
-  if (!update(store, eq(outbox.key, key), post, stage)) insert(store, place, post, { key, open: stage === 'open' });
+  if (!update(store, 'key', key, post, stage)) insert(store, place, post, { key, open: stage === 'open' });
 }
 
 export function withdraw(store: Store, key: string): void {
-  update(store, eq(outbox.key, key), null, 'final');
+  update(store, 'key', key, null, 'final');
 }
 
+const postByKey = prepared((db) =>
+  db
+    .select({ post: outbox.post })
+    .from(outbox)
+    .where(eq(outbox.key, given('key'))),
+);
+
 export const shownPost = (store: Store, key: string): Post | undefined =>
-  store.db.select({ post: outbox.post }).from(outbox).where(eq(outbox.key, key)).get()?.post ?? undefined;
+  postByKey(store).get({ key })?.post ?? undefined;
 
 export function postCard(store: Store, topic: string, places: Place[], post: Post): void {
   for (const place of places) insert(store, place, post, { topic, open: true });
@@ -55,7 +70,7 @@ export function postCard(store: Store, topic: string, places: Place[], post: Pos
 
 /** Changes every copy of a card. */
 export function reviseCard(store: Store, topic: string, post: Post, stage: Stage): void {
-  update(store, eq(outbox.topic, topic), post, stage);
+  update(store, 'topic', topic, post, stage);
 }
 
 export const cardCopies = (store: Store, topic: string): Pick<OutboxRow, 'key' | 'channel'>[] =>
@@ -74,5 +89,5 @@ export function retireCard(store: Store, topic: string): void {
 /** The message with this key, if there is one, will not change again. */
 export function finalise(store: Store, key: string): void {
   const post = shownPost(store, key);
-  if (post) update(store, eq(outbox.key, key), post, 'final');
+  if (post) update(store, 'key', key, post, 'final');
 }

@@ -1,9 +1,10 @@
 // Call the functions that write inside a transaction.
-import { and, eq } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import { MINUTE } from '../base/clock.ts';
 import type { Address } from '../base/ids.ts';
 import type { Store } from './database.ts';
 import { answers, skillUses } from './outcome-schema.ts';
+import { given, prepared } from './prepared.ts';
 import { type Run, taskOf } from './runs.ts';
 import { setTimer } from './timers.ts';
 
@@ -18,12 +19,16 @@ export function noteSkills(store: Store, run: Run, used: string[]): void {
   }
 }
 
-export const skillsOfTask = ({ db }: Store, run: Run): string[] =>
+const usedBy = prepared((db) =>
   db
     .selectDistinct({ skill: skillUses.skill })
     .from(skillUses)
-    .where(eq(skillUses.task, taskOf(run)))
-    .all()
+    .where(eq(skillUses.task, given('task'))),
+);
+
+export const skillsOfTask = (store: Store, run: Run): string[] =>
+  usedBy(store)
+    .all({ task: taskOf(run) })
     .map(({ skill }) => skill);
 
 /** At a fixed beat, since a timer that each run pushed back would never fire for a busy skill. */
@@ -32,11 +37,15 @@ export function weighLater(store: Store, run: Run): void {
   for (const skill of skillsOfTask(store, run)) setTimer(store, 'outcomes', skill, at);
 }
 
-export function noteAnswer({ db }: Store, channel: Address, messageId: string, run: string): void {
-  db.insert(answers)
-    .values({ channel, messageId, run })
-    .onConflictDoUpdate({ target: [answers.channel, answers.messageId], set: { run } })
-    .run();
+const putAnswer = prepared((db) =>
+  db
+    .insert(answers)
+    .values({ channel: given('channel'), messageId: given('messageId'), run: given('run') })
+    .onConflictDoUpdate({ target: [answers.channel, answers.messageId], set: { run: sql`excluded.run` } }),
+);
+
+export function noteAnswer(store: Store, channel: Address, messageId: string, run: string): void {
+  putAnswer(store).run({ channel, messageId, run });
 }
 
 export const runThatSaid = ({ db }: Store, channel: Address, messageId: string): string | undefined =>

@@ -1,7 +1,7 @@
 import { and, desc, eq, inArray, isNotNull, min } from 'drizzle-orm';
 import { inbox, runs } from './client-schema.ts';
 import type { Store } from './database.ts';
-import { given, prepared } from './prepared.ts';
+import { given, prepared, preparedFor, updater } from './prepared.ts';
 
 export type Run = typeof runs.$inferSelect;
 
@@ -41,9 +41,14 @@ export const openRuns = (store: Store): Run[] => store.db.select().from(runs).wh
 export const latestRun = (store: Store, conversation: string): Run | undefined =>
   store.db.select().from(runs).where(eq(runs.conversation, conversation)).orderBy(desc(runs.startedAt)).limit(1).get();
 
+const insertRun = preparedFor((db, row: typeof runs.$inferInsert) => db.insert(runs).values(row).returning());
+const changeRun = updater(runs, runs.id);
+
+export const addRun = (store: Store, row: typeof runs.$inferInsert): Run => insertRun(store, row).get(row);
+
 /** Changes the row and the object alike. */
 export function updateRun(store: Store, run: Run, change: Partial<Run>): void {
-  store.db.update(runs).set(change).where(eq(runs.id, run.id)).run();
+  changeRun(store, run.id, change);
   Object.assign(run, change);
 }
 

@@ -1,4 +1,4 @@
-import { eq, lt } from 'drizzle-orm';
+import { eq, lt, sql } from 'drizzle-orm';
 import { DAY } from '../base/clock.ts';
 import { newId } from '../base/ids.ts';
 import { seen, state } from './common-schema.ts';
@@ -27,12 +27,19 @@ const addSeen = prepared((db) =>
     .onConflictDoNothing(),
 );
 
+const putState = prepared((db) =>
+  db
+    .insert(state)
+    .values({ key: given('key'), value: given('value') })
+    .onConflictDoUpdate({ target: state.key, set: { value: sql`excluded.value` } }),
+);
+
 export const getState = (store: Store, key: string): string | undefined => stateByKey(store).get({ key })?.value;
 
 export function setState(store: Store, key: string, value: string | undefined): void {
   store.commit(() => {
     if (value === undefined) store.db.delete(state).where(eq(state.key, key)).run();
-    else store.db.insert(state).values({ key, value }).onConflictDoUpdate({ target: state.key, set: { value } }).run();
+    else putState(store).run({ key, value });
   });
 }
 

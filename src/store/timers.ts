@@ -1,7 +1,7 @@
 import { and, eq, gt, lte, min, sql } from 'drizzle-orm';
 import { timers } from './common-schema.ts';
 import type { Store } from './database.ts';
-import { given, prepared } from './prepared.ts';
+import { deleter, given, prepared } from './prepared.ts';
 
 export type TimerKind =
   | 'approval'
@@ -36,11 +36,10 @@ export function setTimer(store: Store, kind: TimerKind, subject: string, at: num
   upsert(store).run({ key: `${kind}:${subject}`, at: Math.round(at) });
 }
 
+const removeTimer = deleter(timers.key);
+
 export function clearTimer(store: Store, kind: TimerKind, subject: string): void {
-  store.db
-    .delete(timers)
-    .where(eq(timers.key, `${kind}:${subject}`))
-    .run();
+  removeTimer(store, `${kind}:${subject}`);
 }
 
 export function partsOf({ key }: Timer): { kind: TimerKind; subject: string } {
@@ -67,9 +66,16 @@ export const dueTimers = (store: Store, now: number): Timer[] => dueBy(store).al
 export const nextTimerAfter = (store: Store, now: number): number =>
   firstAfter(store).get({ now })?.at ?? Number.POSITIVE_INFINITY;
 
+const unchanged = and(eq(timers.key, given('key')), eq(timers.at, given('at')));
+const endTimer = prepared((db) => db.delete(timers).where(unchanged));
+const postpone = prepared((db) =>
+  db
+    .update(timers)
+    .set({ at: sql`${given('retryAt')}` })
+    .where(unchanged),
+);
+
 /** Ends a timer that has fired, or postpones it, unless it was set again meanwhile. */
 export function finishTimer(store: Store, { key, at }: Timer, retryAt?: number): void {
-  const unchanged = and(eq(timers.key, key), eq(timers.at, at));
-  if (retryAt === undefined) store.db.delete(timers).where(unchanged).run();
-  else store.db.update(timers).set({ at: retryAt }).where(unchanged).run();
+  (retryAt === undefined ? endTimer : postpone)(store).run({ key, at, retryAt });
 }

@@ -1,21 +1,24 @@
 // Delivers outbox rows: in order within a place, and side by side across places.
-import { and, eq, isNotNull } from 'drizzle-orm';
+import { eq, isNotNull } from 'drizzle-orm';
 import { DAY, SECOND } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import { type Platform, platformOf, TERMINAL } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import { literal } from '../base/text.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
+import { limitWording } from '../base/wording/limits.ts';
 import { type Channel, SendError } from '../channels/channel.ts';
 import type { Directory } from '../clients/directory.ts';
 import { operatorPlaces } from '../clients/roles.ts';
+import { pauseAndTell } from '../schedules/results.ts';
+import { allSchedules } from '../schedules/schedules.ts';
 import { outbox } from '../store/common-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { type OutboxRow, say } from '../store/outbox.ts';
-import { prepared } from '../store/prepared.ts';
+import { given, prepared } from '../store/prepared.ts';
 import { firstTimeIn } from '../store/state.ts';
 import { NEVER, type Outlook, Tasks } from './tasks.ts';
-import { transmit } from './transmit.ts';
+import { changeRow, finish, transmit } from './transmit.ts';
 
 const LONGEST_BACKOFF = 30 * SECOND;
 const GIVE_UP_AFTER = 3 * DAY;
@@ -24,6 +27,13 @@ const undelivered = prepared((db) => {
   const { id, channel, thread, dueAt } = outbox;
   return db.select({ id, channel, thread, dueAt }).from(outbox).where(isNotNull(dueAt));
 });
+
+const rowById = prepared((db) =>
+  db
+    .select()
+    .from(outbox)
+    .where(eq(outbox.id, given('id'))),
+);
 
 export class Courier {
   readonly tasks: Tasks;
@@ -60,30 +70,21 @@ export class Courier {
   }
 
   async #deliver(store: Store, channel: Channel, id: number): Promise<void> {
-    const row = store.db.select().from(outbox).where(eq(outbox.id, id)).get();
+    const row = rowById(store).get({ id });
     if (!row) return;
     const { language } = this.#directory.client(store.id)?.settings ?? this.#directory.settings.install;
     try {
       await transmit(store, channel, row, gatewayWording[language].possibleRepeat);
-      this.#finish(store, row);
     } catch (error) {
       this.#fail(store, row, error);
     }
-  }
-
-  /** A row that changed meanwhile stays due. */
-  #finish(store: Store, row: OutboxRow): void {
-    const unchanged = and(eq(outbox.id, row.id), eq(outbox.version, row.version));
-    if (row.open) store.db.update(outbox).set({ dueAt: null, failures: 0 }).where(unchanged).run();
-    else store.db.delete(outbox).where(unchanged).run();
   }
 
   #fail(store: Store, row: OutboxRow, error: unknown): void {
     const now = store.clock.now();
     const { failure, retryAfterMs } =
       error instanceof SendError ? error : { failure: 'unknown', retryAfterMs: undefined };
-    const update = (change: Partial<OutboxRow>) =>
-      store.db.update(outbox).set(change).where(eq(outbox.id, row.id)).run();
+    const update = (change: Partial<OutboxRow>) => changeRow(store, row.id, change);
     if (row.channel !== TERMINAL)
       this.#log.warn({ err: error, failure, channel: row.channel }, 'a message was not delivered');
 
@@ -92,10 +93,22 @@ export class Courier {
       const wait = retryAfterMs ?? Math.min(250 * 2 ** row.failures, LONGEST_BACKOFF);
       update({ dueAt: now + Math.ceil(wait), failures: row.failures + 1 });
     } else {
-      this.#finish(store, row);
+      finish(store, row);
+      if (error instanceof SendError && error.barred && !row.post?.onlyFor) this.#pauseSchedules(store, row);
       // The operators' own notices are in the install's outbox, and a failure there must not cause another.
       if (store.id !== INSTALL && !row.post?.onlyFor && row.channel !== TERMINAL) this.#tellOperators(row, error);
     }
+  }
+
+  /** Each further run would be paid for and reach nobody. */
+  #pauseSchedules(store: Store, { channel }: OutboxRow): void {
+    const client = this.#directory.client(store.id);
+    client?.commit(() => {
+      for (const schedule of allSchedules(client)) {
+        if (schedule.state === 'active' && schedule.plan.destination.channel === channel)
+          pauseAndTell(client, schedule, limitWording[client.settings.language].barred);
+      }
+    });
   }
 
   #tellOperators({ channel }: OutboxRow, error: unknown): void {

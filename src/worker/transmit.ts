@@ -1,14 +1,26 @@
 // Makes the platform match one outbox row. Before each new message the row notes that a send has begun,
 // so that after a crash or a lost answer it is looked for, or labelled, and never doubled in silence.
-import { eq } from 'drizzle-orm';
+import { and, eq } from 'drizzle-orm';
 import type { Outgoing } from '../base/events.ts';
 import { sha256, TERMINAL } from '../base/ids.ts';
 import { type Channel, SendError } from '../channels/channel.ts';
 import { outbox, type Post, type SentPart } from '../store/common-schema.ts';
-import type { Store } from '../store/database.ts';
+import { type Store, transact } from '../store/database.ts';
 import { type OutboxRow, placeOf } from '../store/outbox.ts';
 import { noteAnswer } from '../store/outcomes.ts';
+import { given, prepared, updater } from '../store/prepared.ts';
 import { runOfKey } from '../store/runs.ts';
+
+export const changeRow = updater(outbox, outbox.id);
+
+const unchanged = and(eq(outbox.id, given('id')), eq(outbox.version, given('version')));
+const rest = prepared((db) => db.update(outbox).set({ dueAt: null, failures: 0 }).where(unchanged));
+const forget = prepared((db) => db.delete(outbox).where(unchanged));
+
+/** A row that changed meanwhile stays due. */
+export function finish(store: Store, { id, version, open }: OutboxRow): void {
+  (open ? rest : forget)(store).run({ id, version });
+}
 
 /** Buttons and the status line go under the last part. */
 function partsOf(channel: Channel, post: Post | null): Outgoing[] {
@@ -30,13 +42,16 @@ export async function transmit(store: Store, channel: Channel, row: OutboxRow, r
   const keyOf = (index: number) => `${row.key}-${index}`;
   const labelled = (part: Outgoing, repeat?: boolean): Outgoing =>
     repeat ? { ...part, status: [repeatLabel, part.status].filter(Boolean).join(' ') } : part;
-  const save = (sent: SentPart[], sendingSince: number | null = null) => {
+  let finished = false;
+  const save = (sent: SentPart[], sendingSince: number | null = null, last = false) => {
     const [run, added] = [runOfKey(row.key), sent[row.sent.length]];
-    store.db.transaction(() => {
-      store.db.update(outbox).set({ sent, sendingSince }).where(eq(outbox.id, row.id)).run();
+    transact(store.db, () => {
+      changeRow(store, row.id, { sent, sendingSince });
       // A reaction names only the message.
       if (run && added && row.channel !== TERMINAL) noteAnswer(store, row.channel, added.id, run);
+      if (last) finish(store, row);
     });
+    finished = last;
     Object.assign(row, { sent, sendingSince });
   };
 
@@ -58,7 +73,7 @@ export async function transmit(store: Store, channel: Channel, row: OutboxRow, r
     save(row.sent, doubtSince ?? store.clock.now());
     try {
       const id = await channel.send(place, labelled(part, repeat), keyOf(row.sent.length));
-      save([...row.sent, { id, digest: digestOf(part), repeat }]);
+      save([...row.sent, { id, digest: digestOf(part), repeat }], null, row.sent.length === parts.length - 1);
     } catch (error) {
       if (failureOf(error) !== 'unknown') save(row.sent, doubtSince);
       throw error;
@@ -91,4 +106,5 @@ export async function transmit(store: Store, channel: Channel, row: OutboxRow, r
     else if (before.digest !== digestOf(part)) await edit(index, before, part);
   }
   await removeFrom(parts.length);
+  if (!finished) finish(store, row);
 }

@@ -1,0 +1,53 @@
+// What an error says about the file itself, rather than about the work that met it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { codeOf, UserError } from '../base/errors.ts';
+
+export type FaultKind = 'full' | 'damaged';
+
+/** A quota or a file size limit reaches SQLite as a failed write. */
+const FULL = /^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_(WRITE|FSYNC|SHMSIZE|SHMOPEN))$/;
+const DAMAGED = /^SQLITE_(NOTADB|CORRUPT)/;
+/** More than a turn needs, so that work does not start only to fail again. */
+const ROOM_BYTES = 2 ** 20;
+
+export const ROOM_PROBE = '.room';
+
+export function faultOf(error: unknown): FaultKind | undefined {
+  const code = codeOf(error) ?? '';
+  if (FULL.test(code)) return 'full';
+  if (DAMAGED.test(code)) return 'damaged';
+  return error instanceof Error && error.cause ? faultOf(error.cause) : undefined;
+}
+
+/** It really writes, since a count of free blocks knows nothing of quotas and limits. */
+export function hasRoom(folder: string): boolean {
+  const probe = path.join(folder, ROOM_PROBE);
+  try {
+    fs.writeFileSync(probe, Buffer.alloc(ROOM_BYTES, 1));
+    return true;
+  } catch (error) {
+    return faultOf(error) !== 'full';
+  } finally {
+    fs.rmSync(probe, { force: true });
+  }
+}
+
+/** A database with a bad page opens as usual, so this file keeps it shut, across restarts too. */
+export const damageMark = (database: string): string => `${database}.damaged`;
+
+export function markDamaged(database: string): void {
+  try {
+    fs.writeFileSync(damageMark(database), '');
+  } catch {
+    // The bad page will be met again.
+  }
+}
+
+export function refuseDamaged(database: string): void {
+  if (!fs.existsSync(damageMark(database))) return;
+  const cause = Object.assign(new Error('database disk image is malformed'), { code: 'SQLITE_CORRUPT' });
+  throw new UserError(`Cannot open ${database}: it is damaged. See "A damaged database" in docs/operations.md.`, {
+    cause,
+  });
+}
