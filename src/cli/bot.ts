@@ -24,6 +24,7 @@ import { homeId, pruneSeen } from '../store/state.ts';
 import { toolFamilies } from '../tools/catalogue.ts';
 import type { Tool } from '../tools/tool.ts';
 import { toolboxOf } from '../tools/toolbox.ts';
+import { storageWatch } from '../worker/storage-watch.ts';
 import { Worker } from '../worker/worker.ts';
 import { Cluster } from './cluster.ts';
 import { keeping, refuseUnfitHome } from './keeping.ts';
@@ -167,6 +168,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     for (const channel of [terminal, ...receiving]) channel.start();
     let tendLibraries: (() => void) | undefined;
     closers.push(
+      every(2 * SECOND, options, storageWatch({ directory, channels, log })),
       every(2 * SECOND, options, () => {
         if (!isWorker) reportSettings(directory, log, connected.length === 0);
         gateway.releaseHeld();

@@ -162,6 +162,9 @@ export const requests = {
   adoptClient: request(z.object({ id: z.string(), folder: z.string() }), async ({ directory }, unpacked) =>
     (await import('../keeping/adopt.ts')).adoptClient(directory, unpacked),
   ),
+  mendClient: request(z.object({ id: z.string(), folder: z.string() }), async ({ directory }, unpacked) =>
+    (await import('../keeping/mend.ts')).mendClient(directory, unpacked),
+  ),
   eraseClient: request(
     z.object({ id: z.string(), force: z.boolean().optional() }),
     async ({ directory, search, alone, kitFor }, { id, force }) => {

@@ -7,6 +7,7 @@ import { registerSecrets } from '../base/secrets.ts';
 import { hasPhrase } from '../base/text.ts';
 import { INSTALL, SqliteStore } from '../store/database.ts';
 import { DueList } from '../store/due.ts';
+import type { FaultKind } from '../store/faults.ts';
 import { schedules } from '../store/schedule-schema.ts';
 import { GATEWAY, shards } from '../store/shard-schema.ts';
 import { getState, setState } from '../store/state.ts';
@@ -25,6 +26,8 @@ export class Directory {
   readonly placement: Placement;
   /** Called with a store's id after each of its commits. */
   onCommit: (id: string) => void = () => {};
+  /** By store's id. While one is here for a full disk, no work starts. */
+  readonly faults = new Map<string, { kind: FaultKind; folder: string; toldAt?: number }>();
   #current: Settings | undefined;
   readonly #clients = new Map<string, ClientHandle>();
   readonly #standIns = new Map<string, ClientHandle>();
@@ -37,7 +40,8 @@ export class Directory {
     toolNames: readonly string[],
   ) {
     const file = path.join(home, 'steward.db');
-    const install = new SqliteStore({ id: INSTALL, file, clock, afterCommit: () => this.onCommit(INSTALL) });
+    const onFault = (kind: FaultKind) => this.noteFault(INSTALL, kind, home);
+    const install = new SqliteStore({ id: INSTALL, file, clock, afterCommit: () => this.onCommit(INSTALL), onFault });
     const lastGood = {
       get: (name: string) => getState(install, `config:${name}`),
       set: (name: string, text: string | undefined) => setState(install, `config:${name}`, text),
@@ -62,6 +66,10 @@ export class Directory {
       });
     }
     return this.#current;
+  }
+
+  noteFault(id: string, kind: FaultKind, folder: string): void {
+    if (this.faults.get(id)?.kind !== kind) this.faults.set(id, { kind, folder });
   }
 
   /** After this process has edited a configuration file. */
@@ -189,6 +197,8 @@ class ClientHandle extends SqliteStore implements Client {
       clock: directory.clock,
       beforeCommit: () => directory.due.set(id, 0),
       afterCommit: () => directory.onCommit(id),
+      onFault: (kind) => directory.noteFault(id, kind, folder),
+      onOpen: () => directory.faults.get(id)?.kind === 'damaged' && directory.faults.delete(id),
     });
     this.home = directory.home;
     this.folder = folder;

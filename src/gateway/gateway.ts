@@ -18,10 +18,11 @@ import { isOperator, operatorPlaces } from '../clients/roles.ts';
 import { answer, type Reply } from '../commands/command.ts';
 import { moveSchedules } from '../schedules/schedules.ts';
 import { moveChannel } from '../store/conversations.ts';
+import { transact } from '../store/database.ts';
 import { say } from '../store/outbox.ts';
 import type { Routed } from '../store/shard-schema.ts';
 import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
-import { standing } from './admit.ts';
+import { admitAll, standing } from './admit.ts';
 import { askToChoose, dmClient, keepFirstClient } from './choice.ts';
 import type { Linker } from './dashboard-link.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held.ts';
@@ -45,6 +46,8 @@ export class Gateway {
   readonly #directory: Directory;
   readonly #log: Log;
   readonly #link: Linker;
+  /** Inside `together`: the messages that are routed and not yet stored. */
+  #routed: [Client, Arrival][] | undefined;
 
   constructor(directory: Directory, log: Log, link: Linker) {
     this.#directory = directory;
@@ -52,7 +55,19 @@ export class Gateway {
     this.#link = link;
   }
 
+  /** Messages that are accepted inside `work` share their disk syncs, and are on disk only when this returns. */
+  together(work: () => void): void {
+    this.#routed = [];
+    try {
+      work();
+      this.#storeRouted();
+    } finally {
+      this.#routed = undefined;
+    }
+  }
+
   accept(inbound: InboundEvent): void {
+    if (inbound.kind !== 'message') this.#storeRouted();
     if (inbound.kind === 'moved') {
       this.#move(inbound);
       return;
@@ -161,8 +176,27 @@ export class Gateway {
   }
 
   #route(client: Client, event: Arrival): void {
+    if (this.#routed && event.kind === 'message') {
+      this.#routed.push([client, event]);
+      return;
+    }
+    this.#storeRouted();
     firstTime(this.#directory.install, event.key, client.id);
     this.#deliver(client, event);
+  }
+
+  /** Whatever else is done with an event comes after this, which keeps the order. */
+  #storeRouted(): void {
+    const routed = this.#routed?.splice(0);
+    if (!routed?.length) return;
+    const { install, placement } = this.#directory;
+    transact(install.db, () => routed.map(([client, { key }]) => firstTime(install, key, client.id)));
+    for (const client of new Set(routed.map(([one]) => one))) {
+      const events = routed.flatMap(([one, event]) => (one === client ? [event] : []));
+      const direct =
+        events.length > 1 && !client.standIn && !placement.isMoving(client.id) && !holdsFor(install, client.id);
+      if (!direct || !admitAll(client, events)) for (const event of events) this.#deliver(client, event);
+    }
   }
 
   #answerInLobby(event: Arrival, client: Client | undefined): boolean {
@@ -180,6 +214,7 @@ export class Gateway {
   }
 
   #answer(event: Arrival, reply: () => Reply, privately = false): void {
+    this.#storeRouted();
     const { install } = this.#directory;
     const replyOnce = (make: () => Reply) =>
       install.commit(() => firstTime(install, event.key) && answer(install, event, make(), privately));
@@ -194,6 +229,7 @@ export class Gateway {
 
   /** One client's broken database must not stop a platform's stream for all the others. */
   #deliver(client: Client, event: Arrival): void {
+    this.#storeRouted();
     const { install } = this.#directory;
     if (holdsFor(install, client.id) || this.#directory.placement.isMoving(client.id)) {
       hold(install, event, client.id);

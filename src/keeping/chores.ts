@@ -104,6 +104,8 @@ export class KeepingChores {
     this.#closing.signal.throwIfAborted();
     setState(install, LAST_BACKUP, String(now));
     this.#log[written.notes.length ? 'warn' : 'info']({ file, ...written }, 'backed up');
+    // The damaged client is restored from an earlier one.
+    if (written.incomplete) return;
     const earlier = listFolder(folder)
       .map((entry) => entry.name)
       .filter(

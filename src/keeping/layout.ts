@@ -1,4 +1,5 @@
 // What each path of a home is to an archive. Paths are relative to the home.
+import { ROOM_PROBE } from '../store/faults.ts';
 import { COPIES_FOLDER } from '../store/migrations.ts';
 import { RESTORING_PREFIX } from '../store/restored.ts';
 import { SCRATCH_PREFIX } from './scratch.ts';
@@ -11,9 +12,10 @@ const OF_HOME = [
   '.moving',
   'stand-ins',
   'lost+found',
+  ROOM_PROBE,
   COPIES_FOLDER,
 ];
-const OF_CLIENT = ['.trial', COPIES_FOLDER];
+const OF_CLIENT = ['.trial', ROOM_PROBE, COPIES_FOLDER];
 
 /** In a client's folder: tokens, logins and cookies. */
 export const SECRETS = ['.env', 'mcp', 'browser'];

@@ -18,6 +18,8 @@ export interface Reading {
   say: KeepingWording;
   /** An empty folder to unpack into, which the caller removes on failure. Without it nothing is written. */
   into?: string;
+  /** The path of the one file to unpack, with the folders that lead to it. */
+  only?: string;
 }
 
 const VERSION_AT = 60;
@@ -68,7 +70,7 @@ async function unpack(entry: Entry, content: AsyncIterable<Buffer>, into: string
 }
 
 async function readEntries(tar: TarReader, reading: Reading): Promise<{ label: Label; files: number }> {
-  const { file, kind, say, into } = reading;
+  const { file, kind, say, into, only } = reading;
   const first = await tar.next();
   if (!first) throw new Damage('it is empty');
   const bytes = await tar.whole(first.size);
@@ -89,7 +91,7 @@ async function readEntries(tar: TarReader, reading: Reading): Promise<{ label: L
         yield piece;
       }
     })();
-    if (into) await unpack(entry, content, into);
+    if (into && (!only || `${DATA}/${only}/`.startsWith(`${name}/`))) await unpack(entry, content, into);
     else for await (const _ of content);
     met.update(manifestLine(entry, type === 'File' ? hash.digest('hex') : undefined));
     if (type === 'File') files++;

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Clock } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import type { KeepingWording } from '../base/wording/keeping.ts';
+import { damageMark } from '../store/faults.ts';
 import { listFolder, syncFolder } from '../store/files.ts';
 import { LOCK_FILE, type Lock, tryLock } from '../store/lock.ts';
 import { RESTORING_PREFIX } from '../store/restored.ts';
@@ -37,6 +38,7 @@ function prepare(folder: string, since: number, clock: Clock): void {
   const clients = listFolder(path.join(folder, 'clients'))
     .filter((entry) => entry.isDirectory() && isClientId(entry.name))
     .map(({ name }) => name)
+    .filter((id) => !fs.existsSync(damageMark(path.join(folder, 'clients', id, 'client.db'))))
     .filter((id) => isPlain(path.join(folder, 'clients', id, 'client.db')));
   for (const id of clients) doubtClient(path.join(folder, 'clients', id), since, clock);
   doubtInstall(folder, clients, since, clock);

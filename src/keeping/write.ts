@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import { codeOf, UserError } from '../base/errors.ts';
 import type { KeepingWording } from '../base/wording/keeping.ts';
+import { damageMark, faultOf } from '../store/faults.ts';
 import { isMissing, syncFolder } from '../store/files.ts';
 import { type Copy, copyDatabase, copyFile, piecesOf } from './copy.ts';
 import { DATA, type Kind, kindOfFile, LABELS, type Label, MANIFEST, manifestLine } from './format.ts';
@@ -26,6 +27,8 @@ export interface Written {
   bytes: number;
   /** What a person should know of single files. */
   notes: string[];
+  /** Whether a client's damaged database was left out. */
+  incomplete: boolean;
 }
 
 const MOST_NOTES = 20;
@@ -42,6 +45,7 @@ const within = (file: string, folder: string): boolean => `${file}/`.startsWith(
 class Writer {
   files = 0;
   noted = 0;
+  incomplete = false;
   readonly notes: string[] = [];
   readonly #spool: string;
   readonly #root: string;
@@ -130,10 +134,26 @@ class Writer {
     await this.#add({ ...entry, target });
   }
 
+  /** One client's damage must not end the backups of all. A mark takes its place, so a restore leaves it stopped. */
+  async #database(file: string, name: string, entry: Entry): Promise<Copy | undefined> {
+    const ofClient = name.startsWith('clients/');
+    const marked = ofClient && fs.existsSync(damageMark(file));
+    try {
+      if (!marked) return await copyDatabase(file, this.#spool);
+    } catch (error) {
+      if (!ofClient || faultOf(error) !== 'damaged') throw error;
+      this.files++;
+      await this.#add({ ...entry, name: damageMark(entry.name) }, []);
+    }
+    this.incomplete = true;
+    this.#note('damaged', name);
+    return undefined;
+  }
+
   async #file(file: string, name: string, entry: Entry): Promise<void> {
     const copy: Copy | undefined = await this.#attempt(name, () =>
       isDatabase(this.#inHome(name))
-        ? copyDatabase(shownName(file), this.#spool)
+        ? this.#database(shownName(file), name, entry)
         : copyFile(bytesOf(file), this.#spool),
     );
     if (!copy) return;
@@ -163,8 +183,8 @@ async function fill(archive: string, source: Source, say: KeepingWording): Promi
     await writer.write();
     gzip.end();
     await stored;
-    const { files, notes, noted } = writer;
-    return { files, notes: noted > notes.length ? [...notes, say.moreNotes(noted - notes.length)] : notes };
+    const { files, notes, noted, incomplete } = writer;
+    return { files, incomplete, notes: noted > notes.length ? [...notes, say.moreNotes(noted - notes.length)] : notes };
   } finally {
     gzip.destroy();
     await Promise.all([ended, manifest.close()]);

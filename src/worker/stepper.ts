@@ -9,6 +9,7 @@ import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import type { Job, Queue } from '../queue/queue.ts';
 import { getConversation } from '../store/conversations.ts';
+import { faultOf } from '../store/faults.ts';
 import { awaitingStep } from '../store/runs.ts';
 import type { Kit } from '../tools/tool.ts';
 import { type Holds, tellPaused } from './holds.ts';
@@ -26,6 +27,9 @@ export interface Services {
 const REQUEUE_AFTER = 4 * SECOND;
 const RETRY_ADD_AFTER = 500;
 const PAUSE_AFTER_FAULT = 10 * SECOND;
+/** While others are at work, a client with more conversations waiting than it may run starts a step this often. */
+const BACKLOG_PACE = 50;
+const AT_WORK_FOR = 5 * SECOND;
 
 type Slot = { requeueAt: number } | { listeners: (() => void)[] };
 
@@ -37,6 +41,9 @@ export class Stepper {
   readonly #holds: Holds;
   /** By client, then by conversation. */
   readonly #slots = new Map<string, Map<string, Slot>>();
+  /** The last two clients to start a step, the latest first. */
+  #latest: { client: string; at: number }[] = [];
+  readonly #startedAt = new Map<string, number>();
 
   constructor(services: Services, closing: AbortSignal, holds: Holds, onEnd: (client: string) => void) {
     this.#services = services;
@@ -58,9 +65,14 @@ export class Stepper {
     }
     let next = NEVER;
     const room = client.settings.limits.parallel_conversations;
+    const paced =
+      waiting.size > room && this.#latest.some((one) => one.client !== client.id && now - one.at < AT_WORK_FOR);
     for (const [conversation, from] of waiting) {
-      if (from > now) next = Math.min(next, from);
-      else if (!slots.has(conversation) && slots.size < room) this.#enqueue(client, conversation, slots);
+      if (slots.has(conversation) && from <= now) continue;
+      const since = now - (this.#startedAt.get(client.id) ?? 0);
+      const startAt = Math.max(from, paced && since >= 0 ? now - since + BACKLOG_PACE : 0);
+      if (startAt > now) next = Math.min(next, startAt);
+      else if (slots.size < room) this.#enqueue(client, conversation, slots, now);
     }
     for (const slot of slots.values()) if ('requeueAt' in slot) next = Math.min(next, slot.requeueAt);
     return { busy: waiting.size + slots.size > 0, next };
@@ -70,9 +82,14 @@ export class Stepper {
     return [...(this.#slots.get(client)?.values() ?? [])].some((slot) => 'listeners' in slot);
   }
 
-  #enqueue(client: Client, conversation: string, slots: Map<string, Slot>): void {
+  #enqueue(client: Client, conversation: string, slots: Map<string, Slot>, now: number): void {
     if (this.#closing.aborted) return;
-    const slot = { requeueAt: client.clock.now() + REQUEUE_AFTER };
+    this.#startedAt.set(client.id, now);
+    this.#latest = [{ client: client.id, at: now }, ...this.#latest.filter((one) => one.client !== client.id)].slice(
+      0,
+      2,
+    );
+    const slot = { requeueAt: now + REQUEUE_AFTER };
     slots.set(conversation, slot);
     this.#services.queue.add({ client: client.id, conversation }).catch(() => {
       slot.requeueAt = client.clock.now() + RETRY_ADD_AFTER;
@@ -98,6 +115,8 @@ export class Stepper {
         if (!halt.aborted) await step({ ...kitFor(client), conversation, channel, closing: halt, onChange });
       };
       await this.#holds.during(client.id, closing, take).catch((error: unknown) => {
+        // This is no fault of the run, and must not use up its tries.
+        if (faultOf(error) && directory.faults.size) throw error;
         log.error({ err: error, ...job }, 'a step failed');
         recoverStep({ client, conversation });
       });

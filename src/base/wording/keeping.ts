@@ -9,7 +9,7 @@ export const keepingWording = wording(
       ],
       restore: [
         'Restore a backup into an empty home',
-        'It verifies the whole archive first. --check only verifies, and needs no empty home.',
+        "It verifies the whole archive first. --check only verifies, and needs no empty home. --client replaces only that client's damaged database, while the bot runs; --force also a sound one.",
       ],
       'client export': ['Write one client to an archive', 'Its .env, mcp and browser folders are left out.'],
       'client import': ['Add a client from an export', 'It verifies the archive first, and never replaces a client.'],
@@ -39,6 +39,7 @@ export const keepingWording = wording(
     notes: {
       changing: (name: string) => `${name} kept changing, so its copy may be inconsistent.`,
       unreadable: (name: string) => `${name} cannot be read, and was left out.`,
+      damaged: (name: string) => `${name} is damaged, and was left out. Keep your earlier backups.`,
       link: (name: string) => `${name} is a link that leads outside. The link was kept, but not what it leads to.`,
     },
     moreNotes: (count: number) => `And ${count} more like these.`,
@@ -68,7 +69,10 @@ export const keepingWording = wording(
   {
     help: {
       backup: ['把整个主目录写入一个归档文件', '机器人可以保持运行。归档中含有密钥，因此只有你能读取。'],
-      restore: ['把备份恢复到空的主目录', '会先校验整个归档。--check 只做校验，不要求主目录为空。'],
+      restore: [
+        '把备份恢复到空的主目录',
+        '会先校验整个归档。--check 只做校验，不要求主目录为空。--client 只替换该客户已损坏的数据库，机器人可以保持运行；加 --force 则未损坏也替换。',
+      ],
       'client export': ['把一个客户写入归档文件', '不含它的 .env、mcp 和 browser 文件夹。'],
       'client import': ['从导出文件添加客户', '会先校验归档，且绝不覆盖已有客户。'],
       'client erase': [
@@ -94,6 +98,7 @@ export const keepingWording = wording(
     notes: {
       changing: (name) => `${name} 一直在变化，它的副本可能不一致。`,
       unreadable: (name) => `${name} 无法读取，已跳过。`,
+      damaged: (name) => `${name} 已损坏，没有写入。请保留更早的备份。`,
       link: (name) => `${name} 是指向外部的链接。只保存了链接本身，不含它指向的内容。`,
     },
     moreNotes: (count) => `另有 ${count} 条类似情况。`,

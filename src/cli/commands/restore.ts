@@ -1,10 +1,15 @@
 import { localTime, systemClock } from '../../base/clock.ts';
+import { UserError } from '../../base/errors.ts';
+import { faultWording } from '../../base/wording/faults.ts';
 import { keepingWording } from '../../base/wording/keeping.ts';
+import { readEnvironment } from '../../clients/environment.ts';
+import { withDatabaseFrom } from '../../keeping/mend.ts';
 import { readArchive } from '../../keeping/read.ts';
 import { restore } from '../../keeping/restore.ts';
 import { exitOnSignals } from '../../keeping/scratch.ts';
 import { type Invocation, tell } from '../command.ts';
 import { languageOf } from '../language.ts';
+import { callOwner } from '../owner.ts';
 
 const timeOf = (at: number): string => `${localTime(at, 'UTC')} UTC`;
 
@@ -16,6 +21,16 @@ export async function run({ home, language, flags, operands: [file = ''] }: Invo
     tell(say.sound(file, timeOf(label.at), files));
     return;
   }
+  const [id, force, mending] = [flags.client, 'force' in flags, faultWording[language]];
+  if (id !== undefined) {
+    await withDatabaseFrom({ home, clock: systemClock, language }, { file, id, force }, async (folder, at) => {
+      const aside = await callOwner(home, readEnvironment(home, process.env), 'mendClient', { id, folder });
+      for (const line of [mending.restored(id, timeOf(at)), say.askAgain]) tell(line);
+      if (aside) tell(mending.setAside(aside));
+    });
+    return;
+  }
+  if (force) throw new UserError(mending.forceAlone);
   const { at } = await restore(home, file, systemClock, say);
   const words = keepingWording[languageOf(home)];
   tell(words.restored(home, timeOf(at)));

@@ -1,12 +1,29 @@
-import { UserError } from '../../base/errors.ts';
+import { SECOND, sleep, systemClock } from '../../base/clock.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
 import { createLog } from '../../base/log.ts';
+import { faultWording } from '../../base/wording/faults.ts';
 import { prepareHome } from '../../clients/home.ts';
+import { faultOf, hasRoom } from '../../store/faults.ts';
 import { claimShard } from '../cluster.ts';
 import { type Invocation, tell } from '../command.ts';
 import { canChat, chatLog, environmentWithKey, logLevel, openChat } from '../host.ts';
 import { claimHome } from '../owner.ts';
 import { serve, stopSignal } from '../serve.ts';
 import { halfSetSlack, hasPlatform } from '../variables.ts';
+
+/** To exit would only make a supervisor start the bot again and again. Undefined if it is stopped meanwhile. */
+async function onceThereIsRoom<T>({ home, language }: Invocation, stopped: Promise<unknown>, start: () => Promise<T>) {
+  for (let told = false; ; told = true) {
+    try {
+      return await start();
+    } catch (error) {
+      if (faultOf(error) !== 'full') throw error;
+      if (!told) tell(faultWording[language].waitingForRoom(messageOf(error)));
+    }
+    do if (await Promise.race([stopped.then(() => true), sleep(systemClock, 2 * SECOND).then(() => false)])) return;
+    while (!hasRoom(home));
+  }
+}
 
 export async function run(invocation: Invocation): Promise<number> {
   const { home, language, say } = invocation;
@@ -26,7 +43,8 @@ export async function run(invocation: Invocation): Promise<number> {
   const level = logLevel(env, say);
   const log = chats ? chatLog(home, level) : createLog(level);
   const stopped = stopSignal().then(() => 0);
-  const bot = await serve({ home, env, log, platforms: true });
+  const bot = await onceThereIsRoom(invocation, stopped, () => serve({ home, env, log, platforms: true }));
+  if (!bot) return 0;
   try {
     return await (chats ? Promise.race([stopped, openChat({ attach: bot.attach, language })]) : stopped);
   } finally {

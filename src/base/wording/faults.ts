@@ -1,0 +1,35 @@
+import { wording } from './language.ts';
+
+export const faultWording = wording(
+  {
+    damaged: (id: string) =>
+      `**The database of \`${id}\` is damaged, so that client is stopped.** Its new messages are being held, and other clients go on.\n\nTo restore it, run this on the bot's machine with your latest backup as FILE. The bot can stay running.\n\n\`steward restore FILE --client ${id}\`\n\nIf there is no backup, see "A damaged database" in docs/operations.md.`,
+    full: "**The disk of Steward's home is full.** Work is on hold, and nothing is accepted that cannot be stored. Free some space: the bot goes on by itself.",
+    roomAgain: 'The disk has room again, and work goes on.',
+    waitingForRoom: (why: string) => `The disk is full (${why}). Steward starts as soon as there is room.`,
+    noClient: (id: string, home: string) => `${home} has no client ${id}. This mends a client that is there already.`,
+    notInBackup: (file: string, id: string) => `${file} holds no database of the client ${id}. Nothing was changed.`,
+    damagedInBackup: (file: string, id: string) =>
+      `The database of ${id} is damaged in ${file} too. Try an earlier backup. Nothing was changed.`,
+    notDamaged: (id: string) =>
+      `The database of ${id} is not damaged, so nothing was changed. To take it back to the backup all the same, add --force.`,
+    forceAlone: '--force goes with --client. A whole home is restored only into an empty folder.',
+    restored: (id: string, time: string) =>
+      `Restored the database of ${id} as it was at ${time}. Its files are unchanged, and its held messages will be answered.`,
+    setAside: (file: string) => `The old database is kept as ${file}. Delete it once you no longer need it.`,
+  },
+  {
+    damaged: (id) =>
+      `**\`${id}\` 的数据库已损坏，该客户已停止服务。** 它的新消息已暂存，其他客户不受影响。\n\n请在机器人所在的机器上运行下面的命令来恢复，FILE 是最近的备份。机器人可以保持运行。\n\n\`steward restore FILE --client ${id}\`\n\n如果没有备份，请看 docs/operations.md 的 “A damaged database”。`,
+    full: '**Steward 主目录所在的磁盘已满。** 工作已暂停，存不下的消息不会被确认。请清理空间，机器人会自动继续。',
+    roomAgain: '磁盘已有空间，工作继续。',
+    waitingForRoom: (why) => `磁盘已满（${why}）。一有空间 Steward 就会启动。`,
+    noClient: (id, home) => `${home} 中没有客户 ${id}。此命令只修复已有的客户。`,
+    notInBackup: (file, id) => `${file} 中没有客户 ${id} 的数据库。没有做任何改动。`,
+    damagedInBackup: (file, id) => `${file} 中 ${id} 的数据库也已损坏，请换一个更早的备份。没有做任何改动。`,
+    notDamaged: (id) => `${id} 的数据库没有损坏，因此没有做任何改动。如果仍要回到备份时的状态，请加 --force。`,
+    forceAlone: '--force 需要与 --client 一起使用。整个主目录只能恢复到空文件夹。',
+    restored: (id, time) => `已把 ${id} 的数据库恢复到 ${time} 的状态。它的文件没有改动，暂存的消息会得到回答。`,
+    setAside: (file) => `旧数据库保留为 ${file}，不再需要时请删除。`,
+  },
+);

@@ -1,0 +1,131 @@
+// One client's database from the backup of a whole home. Any process unpacks it, and the home's owner puts it in place.
+import fs from 'node:fs';
+import path from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { eq } from 'drizzle-orm';
+import type { Clock } from '../base/clock.ts';
+import { UserError } from '../base/errors.ts';
+import type { PersonEvent } from '../base/events.ts';
+import type { InboxItem } from '../base/inbox.ts';
+import { cliWording } from '../base/wording/cli.ts';
+import { faultWording } from '../base/wording/faults.ts';
+import { keepingWording } from '../base/wording/keeping.ts';
+import type { Language } from '../base/wording/language.ts';
+import { shardWording } from '../base/wording/shards.ts';
+import type { Directory } from '../clients/directory.ts';
+import { seen } from '../store/common-schema.ts';
+import { SqliteStore } from '../store/database.ts';
+import { damageMark, faultOf, markDamaged } from '../store/faults.ts';
+import { syncFolder } from '../store/files.ts';
+import { held } from '../store/install-schema.ts';
+import { COPIES_FOLDER } from '../store/migrations.ts';
+import { firstTime } from '../store/state.ts';
+import { doubtClient } from './doubt.ts';
+import { isClientId } from './format.ts';
+import { readArchive } from './read.ts';
+import { withScratch } from './scratch.ts';
+
+const DATABASE = 'client.db';
+
+/** Undefined if damage is in the way. */
+function tryToRead<T>(file: string, read: (sqlite: Sqlite.Database) => T): T | undefined {
+  let sqlite: Sqlite.Database | undefined;
+  try {
+    if (!fs.statSync(file, { throwIfNoEntry: false })?.size) return undefined;
+    sqlite = new Sqlite(file, { fileMustExist: true });
+    return read(sqlite);
+  } catch (error) {
+    if (faultOf(error) === 'damaged' || (error instanceof Sqlite.SqliteError && error.code === 'SQLITE_ERROR'))
+      return undefined;
+    throw error;
+  } finally {
+    sqlite?.close();
+  }
+}
+
+const isSound = (file: string): boolean =>
+  tryToRead(file, (sqlite) => sqlite.pragma('integrity_check(1)', { simple: true })) === 'ok';
+
+/** `use` is given a folder that holds the checked database, and when the backup was begun. */
+export function withDatabaseFrom(
+  { home, clock, language }: { home: string; clock: Clock; language: Language },
+  { file, id, force }: { file: string; id: string; force: boolean },
+  use: (folder: string, at: number) => Promise<void>,
+): Promise<void> {
+  const say = faultWording[language];
+  const own = path.join(home, 'clients', id);
+  if (!isClientId(id) || !fs.existsSync(own)) throw new UserError(say.noClient(id, home));
+  const current = path.join(own, DATABASE);
+  if (!force && !fs.existsSync(damageMark(current)) && isSound(current)) throw new UserError(say.notDamaged(id));
+  // In the client's folder, which may be a link to another disk.
+  return withScratch(own, async (into) => {
+    const only = `clients/${id}/${DATABASE}`;
+    const { label } = await readArchive({ file, kind: 'home', say: keepingWording[language], into, only });
+    const unpacked = path.join(into, only);
+    if (!fs.lstatSync(unpacked, { throwIfNoEntry: false })?.isFile()) throw new UserError(say.notInBackup(file, id));
+    if (!isSound(unpacked)) throw new UserError(say.damagedInBackup(file, id));
+    doubtClient(path.dirname(unpacked), label.at, clock);
+    await use(path.dirname(unpacked), label.at);
+  });
+}
+
+/** Messages that were accepted and that no run has read, as far as the damage allows. */
+function unread(file: string): PersonEvent[] {
+  const rows = tryToRead(file, (sqlite) => sqlite.prepare('SELECT item FROM inbox ORDER BY id').pluck().all());
+  return (rows ?? []).flatMap((text) => {
+    try {
+      const item: InboxItem = JSON.parse(String(text));
+      return item.kind === 'message' ? [item.event] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** Slack offers its recent history again, and the restored database must not take it for new. */
+function settleMessages({ install, clock }: Directory, id: string, file: string, salvaged: PersonEvent[]): void {
+  const waiting = install.commit(() => {
+    const later = install.db.delete(held).where(eq(held.client, id)).returning().all();
+    const first = salvaged.map((event) => ({ key: event.key, person: event.sender.id, event, at: clock.now() }));
+    const rows = [...first, ...later.sort((a, b) => a.id - b.id)];
+    for (const { key, person, event, at } of rows)
+      install.db.insert(held).values({ key, person, client: id, event, at }).onConflictDoNothing().run();
+    return new Set(rows.map(({ key }) => key));
+  });
+  const routed = install.db.select({ key: seen.key }).from(seen).where(eq(seen.client, id)).all();
+  const store = new SqliteStore({ id, file, clock, afterCommit() {} });
+  try {
+    store.commit(() => {
+      for (const { key } of routed) if (!waiting.has(key)) firstTime(store, key);
+    });
+  } finally {
+    store.close();
+  }
+}
+
+/** Returns where the old database is now, if there was one. Cut off, it leaves the client stopped, and can be run again. */
+export function mendClient(directory: Directory, { id, folder }: { id: string; folder: string }): string | undefined {
+  const { placement, settings, clock } = directory;
+  const { language } = settings.install;
+  if (!settings.clients.has(id))
+    throw new UserError(cliWording[language].unknownClient(id, [...settings.clients.keys()]));
+  const client = directory.client(id);
+  if (!client || placement.isMoving(id)) throw new UserError(shardWording[language].bringBack(id));
+  const [file, restored] = [path.join(client.folder, DATABASE), path.join(folder, DATABASE)];
+  const aside = path.join(client.folder, COPIES_FOLDER, `damaged-${clock.now()}.db`);
+  const existed = fs.existsSync(file);
+
+  markDamaged(file);
+  directory.abandon(id, client.folder);
+  settleMessages(directory, id, restored, unread(file));
+  directory.due.set(id, 0);
+  fs.mkdirSync(path.dirname(aside), { recursive: true, mode: 0o700 });
+  for (const end of ['-shm', '-wal', '']) if (fs.existsSync(file + end)) fs.renameSync(file + end, aside + end);
+  fs.renameSync(restored, file);
+  syncFolder(client.folder);
+  fs.rmSync(damageMark(file), { force: true });
+  syncFolder(client.folder);
+  directory.faults.delete(id);
+  directory.onCommit(id);
+  return existed ? aside : undefined;
+}

@@ -1,0 +1,62 @@
+// Tells the operators of a full disk or a damaged database, and lets work go on once there is room.
+import { DAY, HOUR } from '../base/clock.ts';
+import { newId, platformOf } from '../base/ids.ts';
+import { faultWording } from '../base/wording/faults.ts';
+import { operatorPlaces } from '../clients/roles.ts';
+import { hasRoom } from '../store/faults.ts';
+import { say } from '../store/outbox.ts';
+import { firstTimeIn } from '../store/state.ts';
+import type { Services } from './stepper.ts';
+
+/** Call what it returns every few seconds. */
+export function storageWatch({ directory, channels, log }: Pick<Services, 'directory' | 'channels' | 'log'>) {
+  const { install, faults, clock } = directory;
+  const words = () => faultWording[directory.settings.install.language];
+  const places = () => operatorPlaces(directory.settings.install);
+  let warnedAt = Number.NEGATIVE_INFINITY;
+  let owesAllClear = false;
+
+  /** The one message that skips the outbox, which cannot be written. */
+  function warnOfFullDisk(): void {
+    if (clock.now() - warnedAt < HOUR) return;
+    [warnedAt, owesAllClear] = [clock.now(), true];
+    log.error('the disk is full, so work is on hold');
+    for (const place of places()) {
+      channels
+        .get(platformOf(place.channel))
+        ?.send(place, { text: words().full }, newId())
+        .catch((err: unknown) => log.warn({ err }, 'an operator was not told of the full disk'));
+    }
+  }
+
+  function tell(text: string, isNews = () => true): void {
+    install.commit(() => {
+      if (isNews()) for (const place of places()) say(install, place, text);
+    });
+  }
+
+  return (): void => {
+    const full = [...faults].filter(([, { kind }]) => kind === 'full');
+    for (const [id, { folder }] of full) {
+      if (!hasRoom(folder)) {
+        warnOfFullDisk();
+        return;
+      }
+      faults.delete(id);
+      directory.onCommit(id);
+    }
+    if (owesAllClear) {
+      tell(words().roomAgain);
+      log.info('the disk has room again');
+      [warnedAt, owesAllClear] = [Number.NEGATIVE_INFINITY, false];
+    }
+    for (const [id, fault] of faults) {
+      if (fault.toldAt !== undefined && clock.now() - fault.toldAt < DAY) continue;
+      if (directory.client(id)) {
+        log.error({ client: id }, `a database is damaged; run: steward restore FILE --client ${id}`);
+        tell(words().damaged(id), () => firstTimeIn(install, `damaged:${id}`, HOUR));
+        fault.toldAt = clock.now();
+      } else faults.delete(id);
+    }
+  };
+}
