@@ -1,0 +1,31 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { redisSkip } from '../support/redis.ts';
+import { clientsIn, judge, REPEAT } from './oracle.ts';
+import { soak } from './soak.ts';
+
+test('a short soak keeps every promise, and its oracle sees each one broken', { skip: redisSkip }, async () => {
+  const { seen, counts } = await soak({ seed: 1, messages: 300, kills: 10 });
+  const { faults, broken } = judge(seen);
+  assert.deepEqual(broken, [], JSON.stringify(faults));
+  assert.deepEqual([seen.asked.length, counts.kills, seen.effects.length], [300, 10, 9]);
+
+  const brokenWith = (change) => judge({ ...seen, ...change }).broken;
+  const withOneMore = (list, entry) => brokenWith({ [list]: [...seen[list], entry] });
+  const showing = (mark) => (message) => new RegExp(`\\b${mark}\\b`).test(message.text);
+  const first = (kind) => seen.asked.find((one) => one.kind === kind).id;
+  for (const mark of [`answer-${first('ask')}`, `answer-${first('delegate')}`, `report-${first('schedule')}`])
+    assert.deepEqual(brokenWith({ shown: seen.shown.filter((message) => !showing(mark)(message)) }), ['lost']);
+  assert.deepEqual(brokenWith({ effects: seen.effects.slice(1) }), ['lost']);
+  assert.deepEqual(withOneMore('effects', seen.effects[0]), ['ranTwice']);
+  assert.deepEqual(withOneMore('effects', `effect-${first('reject')}`), ['ranUnapproved']);
+  const prompt = JSON.stringify('voice-acme-0\nask-globex-8');
+  assert.deepEqual(withOneMore('traffic', { what: 'a prompt', clients: clientsIn(prompt) }), ['crossed']);
+
+  const answerOn = (platform) =>
+    seen.shown.find((one) => one.platform === platform && one.text.includes('answer-') && !one.text.includes(REPEAT));
+  const labelled = (message) => ({ ...message, text: `${message.text} ${REPEAT}` });
+  assert.deepEqual(withOneMore('shown', labelled(answerOn('slack'))), ['doubled']);
+  assert.deepEqual(withOneMore('shown', answerOn('telegram')), ['unlabelled']);
+  assert.deepEqual(withOneMore('shown', labelled(answerOn('telegram'))), []);
+});
