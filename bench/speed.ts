@@ -149,6 +149,13 @@ const rows = own.length ? await measure(own, 5) : [];
 await redis?.stop();
 // Each of these works in the background, which would slow the others.
 if (wanted(withEmbeddings)) rows.push(...(await measure([withEmbeddings], 3)));
-for (const peer of peers) rows.push(...(await measure([peer], 1)));
+for (const peer of peers) {
+  try {
+    rows.push(...(await measure([peer], 1)));
+  } catch (error) {
+    console.error(`No row for ${peer.name}: ${error.message}`);
+    process.exitCode = 1;
+  }
+}
 report(rows);
 process.exit();

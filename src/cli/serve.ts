@@ -4,6 +4,7 @@ import type { Attach } from '../channels/terminal/index.ts';
 import type { Environment } from '../clients/environment.ts';
 import { startBot } from './bot.ts';
 import { serveControl } from './control.ts';
+import { releaseMemoryWhenIdle } from './idle-memory.ts';
 import { answerRequest } from './owner.ts';
 
 export interface Served {
@@ -26,9 +27,11 @@ export async function serve(options: {
   const control = await serveControl(home, { attach, request }, log).catch((error: unknown) => {
     log.error({ err: error }, 'no control socket: `steward chat` and `steward pair` cannot reach this bot');
   });
+  const stopReleasing = releaseMemoryWhenIdle(log);
   return {
     attach,
     async stop() {
+      stopReleasing();
       control?.close();
       await bot.stop();
       log.info('stopped');

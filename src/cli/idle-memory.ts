@@ -1,0 +1,50 @@
+// After a burst of work V8 keeps the room that it grew into, a quarter of this process. An idle bot gives it back.
+import { setImmediate } from 'node:timers/promises';
+import { SECOND } from '../base/clock.ts';
+import type { Log } from '../base/log.ts';
+
+const MIB = 2 ** 20;
+const LOOK_EVERY = 5 * SECOND;
+/** The share of its time that an idle event loop works. */
+const IDLE_BELOW = 0.02;
+const WORTHWHILE_GROWTH = 8 * MIB;
+/** Collecting a larger heap would hold up a message that arrives meanwhile. */
+const LARGEST_HEAP = 96 * MIB;
+
+/** Unlike `gc()`, this shrinks the heap and needs no flag. The session is within the process, and opens no port. */
+async function shrinkHeap(): Promise<void> {
+  const { Session } = await import('node:inspector/promises');
+  const session = new Session();
+  session.connect();
+  try {
+    await session.post('HeapProfiler.collectGarbage');
+  } finally {
+    // Disconnecting from within the answer can deadlock.
+    await setImmediate();
+    session.disconnect();
+  }
+}
+
+/** Runs until the returned function is called. */
+export function releaseMemoryWhenIdle(log: Log, lookEvery = LOOK_EVERY): () => void {
+  let before = performance.eventLoopUtilization();
+  let settled = 0;
+  const timer = setInterval(async () => {
+    const { utilization } = performance.eventLoopUtilization(before);
+    before = performance.eventLoopUtilization();
+    const { heapTotal, heapUsed } = process.memoryUsage();
+    settled = Math.min(settled, heapTotal);
+    if (utilization > IDLE_BELOW || heapTotal < settled + WORTHWHILE_GROWTH || heapUsed > LARGEST_HEAP) return;
+    settled = heapTotal;
+    try {
+      await shrinkHeap();
+      settled = process.memoryUsage().heapTotal;
+      log.debug({ from: heapTotal, to: settled }, 'shrank the idle heap');
+    } catch (err) {
+      // Node can be built without its inspector.
+      log.debug({ err }, 'cannot shrink the idle heap');
+      clearInterval(timer);
+    }
+  }, lookEvery).unref();
+  return () => clearInterval(timer);
+}
