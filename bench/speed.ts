@@ -1,9 +1,10 @@
-// Usage: npm run bench:speed -- [WORD…], where words pick rows by name. The method is in docs/benchmarks.md. Linux only.
+// Usage: npm run bench:speed -- [--messages=N] [WORD…]. Words pick rows. Method: docs/benchmarks.md. Linux only.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
 import { Redis } from 'ioredis';
 import { SECOND, systemClock } from '../src/base/clock.ts';
 import { createLog } from '../src/base/log.ts';
@@ -14,8 +15,14 @@ import { redisSkip, startRedis } from '../test/support/redis.ts';
 import { contestant, type Entry, PEOPLE } from './speed/contestant.ts';
 import { peersIn } from './speed/peers.ts';
 
-const [MESSAGES, PAUSE_MS, SETTLING, IDLE] = [40, 100, 3 * SECOND, 20 * SECOND];
-const words = process.argv.slice(2).map((word) => word.toLowerCase());
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { messages: { type: 'string', default: '30' } },
+});
+const MESSAGES = Number(values.messages);
+assert.ok(Number.isInteger(MESSAGES) && MESSAGES > 0, '--messages must be a whole number above 0');
+const [PAUSE_MS, SETTLING, IDLE] = [100, 3 * SECOND, 20 * SECOND];
+const words = positionals.map((word) => word.toLowerCase());
 const wanted = ({ name }) => !words.length || words.some((word) => name.toLowerCase().includes(word));
 
 const fakesIn = ({ model, telegram }) => ({
