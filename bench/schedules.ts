@@ -1,8 +1,7 @@
-// Usage: npm run bench:schedules -- [embedded|redis] [--over=SECONDS]. The method is in docs/schedules.md. Linux only.
+// Usage: npm run bench:schedules -- [embedded|redis] [--over=SECONDS]. The method is in docs/benchmarks.md. Linux only.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import fs from 'node:fs';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
@@ -17,21 +16,13 @@ import { unusedPort } from '../test/support/http.ts';
 import { startRedis } from '../test/support/redis.ts';
 import { scratch } from '../test/support/scratch.ts';
 import { until } from '../test/support/wait.ts';
+import { cpuMs } from './cpu.ts';
 
 const [CLIENTS, SCHEDULES] = [100, 1000];
 const [SETTLING, IDLE] = [10 * SECOND, 15 * SECOND];
 const args = process.argv.slice(2);
-const SPREAD_SECONDS = Number(/--over=(\d+)/.exec(args.join(' '))?.[1] ?? 50);
+const SPREAD_SECONDS = Number(/--over=(\d+)/.exec(args.join(' '))?.[1] ?? 25);
 const chosen = ['embedded', 'redis'].filter((queue) => args.includes(queue));
-
-/** The time that all the threads of a process have spent on a core. */
-const cpuMs = (pid) =>
-  fs
-    .readdirSync(`/proc/${pid}/task`)
-    .reduce(
-      (sum, task) => sum + Number.parseInt(fs.readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8'), 10) / 1e6,
-      0,
-    );
 
 /** Daily schedules, each at a second of its own share of the spread. Returns when each is due. */
 function seed(home) {
@@ -109,11 +100,11 @@ async function measure(queue) {
     await sleep(due.at(-1) - Date.now());
     await until('every result', () => delays.length >= SCHEDULES && results().length >= SCHEDULES, 90);
     assert.deepEqual([delays.length, new Set(results().map(({ text }) => text)).size], [SCHEDULES, SCHEDULES]);
+    const cpu = (cpuMs(bot.pid) - cpuBefore) / SCHEDULES;
     delays.sort((a, b) => a - b);
     const [p50, p95, max] = [0.5, 0.95, 1].map((share) => delays[Math.ceil(share * SCHEDULES) - 1]);
-    const load = `load ${os.loadavg()[0].toFixed(1)} on ${os.availableParallelism()} cores`;
     console.log(
-      `${queue}: delay p50 ${p50} ms, p95 ${p95} ms, max ${max} ms; idle ${(100 * idle).toFixed(2)}% of a core; ${load}`,
+      `| ${queue} | ${p50} ms | ${p95} ms | ${max} ms | ${cpu.toFixed(1)} ms | ${(100 * idle).toFixed(2)}% |`,
     );
   } finally {
     bot.kill();
@@ -122,5 +113,7 @@ async function measure(queue) {
   }
 }
 
-console.log(`${SCHEDULES} schedules over ${CLIENTS} clients, due within ${SPREAD_SECONDS} s`);
+console.log(`${SCHEDULES} schedules over ${CLIENTS} clients, due within ${SPREAD_SECONDS} s\n`);
+console.log('| Queue | Delay p50 | p95 | Most | CPU a run | Idle, of a core |\n| --- | --- | --- | --- | --- | --- |');
 for (const queue of chosen.length ? chosen : ['embedded', 'redis']) await measure(queue);
+console.log(`\nLoad ${os.loadavg()[0].toFixed(1)} on ${os.availableParallelism()} cores`);

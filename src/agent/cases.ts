@@ -47,7 +47,9 @@ function bodyOf({ client }: Talk, name: string): string {
 
 /** The columns of the answer's tables that the skill asks for by name. */
 function requiredColumns(answer: string, body: string): string[] {
-  const headers = [...answer.matchAll(/^(.*\|.*)\n *\|? *:?-{3,}.*$/gm)].flatMap(([, row = '']) => row.split('|'));
+  const headers = [...answer.matchAll(/^(?=.*\|)(.*)\n *(?:\| *)?:?-{3}.*$/gm)].flatMap(([, row = '']) =>
+    row.split('|'),
+  );
   const names = headers.map((cell) => cell.replaceAll('*', '').trim());
   return [...new Set(names.filter((name) => /\p{L}/u.test(name) && hasPhrase(body, name)))];
 }

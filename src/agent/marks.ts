@@ -1,6 +1,6 @@
 // The two kinds of block that the prompt gives a meaning. No text inside or beside one can open or close another.
 
-export const defused = (text: string): string => text.replace(/<(?=\s*\/?\s*(?:note|outside)\b)/gi, '‹');
+export const defused = (text: string): string => text.replace(/<(?=\s*(?:\/\s*)?(?:note|outside)\b)/gi, '‹');
 
 export const note = (text: string): string => `<note>${defused(text)}</note>`;
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { eq } from 'drizzle-orm';
 import { isPair, isScalar, parseDocument, visit } from 'yaml';
 import type { Audience } from '../base/audience.ts';
+import { yamlExcess } from '../base/yaml.ts';
 import type { Client } from '../clients/client.ts';
 import type { Matcher } from '../memory/matcher.ts';
 import { allCaseFiles, isUntouched, readCases, SCRATCH_FOLDER, textAt } from '../skills/cases/files.ts';
@@ -12,6 +13,7 @@ import { trialRecords } from '../store/trial-schema.ts';
 
 /** A person's file without the matching lines of its values and comments. Undefined if it has none. */
 function scrubbedYaml(text: string, matcher: Matcher): string | undefined {
+  if (yamlExcess(text)) return matcher.matches(text) ? matcher.scrub(text) : undefined;
   const document = parseDocument(text);
   let changed = false;
   const scrub = (written: string): string => {

@@ -7,7 +7,7 @@ const SHAPES = [
   /\bAKIA[0-9A-Z]{16}\b/g,
   /\bAIza[\w-]{35}/g,
   /(?<!\d)\d{6,12}:[\w-]{34,}/g,
-  /\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/g,
+  /\beyJ[\w-]{8,1000}\.eyJ[\w-]{8,}\.[\w-]{8,}/g,
   /(?<=:\/\/[^\s:/@"]{0,64}:)[^\s/@"]{1,256}(?=@)/g,
   /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[A-Za-z0-9+/=\s\\]+(?=-----END|$)/g,
 ];
@@ -63,7 +63,7 @@ export function holdsSecret(text: string): boolean {
   const plain = text.normalize('NFKC');
   const values = (pattern: RegExp) =>
     [...plain.matchAll(pattern)]
-      .map(([, value = '', more]) => ({ value: value.replace(/["'`.,;!?)]+$/, ''), last: !more }))
+      .map(([, value = '', more]) => ({ value: value.replace(/(?<!["'`.,;!?)])["'`.,;!?)]+$/, ''), last: !more }))
       .filter(({ value }) => value.length >= 4 && !POINTER.test(value));
   return (
     redact(text) !== text ||

@@ -49,7 +49,8 @@ export const canonicalJson = (value: unknown): string =>
   );
 
 /** Markdown without its HTML comments, which are notes for people. */
-export const withoutComments = (markdown: string): string => markdown.replace(/<!--[\s\S]*?-->/g, '').trim();
+export const withoutComments = (markdown: string): string =>
+  markdown.replace(/<!--[\s\S]*?(-->|$)/g, (comment, closed) => (closed ? '' : comment)).trim();
 
 /** The start and the end of a long text, and a line that says how much is missing between them. */
 export function clipMiddle(text: string, limit: number): string {

@@ -1,5 +1,4 @@
 // Every paid call goes through here: the caps are checked before it, and its cost is recorded after it.
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import { localDate } from '../base/clock.ts';
@@ -11,6 +10,7 @@ import { usage, usageDays } from '../store/client-schema.ts';
 import type { Store } from '../store/database.ts';
 import { spend } from '../store/install-schema.ts';
 import { given, inserter, prepared, preparedFor } from '../store/prepared.ts';
+import { writeSoon } from '../store/write-soon.ts';
 import { type Cap, capsOver, isSpent, NEAR, type RunCap, spentRunCap } from './caps.ts';
 import { pauseOf } from './pause.ts';
 
@@ -124,7 +124,8 @@ export function meter(install: Install, client: Client, model: Model): { model: 
 
   function record(bill: Bill, purpose: Purpose): void {
     chargeClient(bill);
-    chargeInstall(bill, purpose);
+    chargeInstall(bill);
+    warnIfNear(purpose);
   }
 
   async function recordAndKeep(bill: Bill, purpose: Purpose, keep: () => void): Promise<void> {
@@ -136,14 +137,17 @@ export function meter(install: Install, client: Client, model: Model): { model: 
       throw error;
     }
     // The reply leaves first.
-    await nextTurn();
-    chargeInstall(bill, purpose);
+    await writeSoon(install.store, () => chargeInstall(bill));
+    warnIfNear(purpose);
   }
 
-  function chargeInstall({ at, usd, input, output, cacheRead, cacheWrite }: Bill, purpose: Purpose): void {
+  function chargeInstall({ at, usd, input, output, cacheRead, cacheWrite }: Bill): void {
     const day = localDate(at, install.settings().timezone);
     const row = { day, client: client.id, usd, calls: 1, input, output, cacheRead, cacheWrite };
     addSpend(install.store, row).run(row);
+  }
+
+  function warnIfNear(purpose: Purpose): void {
     // One that is spent is told of when it stops something.
     for (const cap of capsOver(client)) if (isSpent(cap, NEAR) && !isSpent(cap)) install.onCap(client, cap, purpose);
   }

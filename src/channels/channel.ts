@@ -51,6 +51,8 @@ export interface Webhook {
 export interface ChannelHost {
   /** Stores the event before it returns, and ignores a repeat. If it throws, nothing was stored: do not acknowledge. */
   accept(event: InboundEvent): void;
+  /** Events accepted inside `work` share their disk syncs. Acknowledge none of them until this has returned. */
+  together?(work: () => void): void;
   /** Small durable values of this adapter's own. Each write is a disk sync. */
   state: { get(key: string): string | undefined; set(key: string, value: string | undefined): void };
   /** Mapped channels and listed people, on every platform, as configured now. */
@@ -77,6 +79,9 @@ export type SendFailure =
   | 'refused';
 
 export class SendError extends Error {
+  /** The bot is blocked there or was removed, so nothing else will get through either. */
+  barred = false;
+
   override name = 'SendError';
   constructor(
     readonly failure: SendFailure,

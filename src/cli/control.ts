@@ -11,6 +11,7 @@ import type { Attach, Attachment, Input, Update } from '../channels/terminal/ind
 export const SOCKET_FILE = 'steward.sock';
 /** macOS allows 103 bytes and Linux 107, and a longer path may be cut short in silence. */
 const LONGEST_SOCKET_PATH = 100;
+const LONGEST_LINE = 32 * 2 ** 20;
 
 type Answer = { result: unknown } | { error: string; usersFault: boolean };
 
@@ -39,9 +40,10 @@ function write(socket: net.Socket, value: unknown): void {
 }
 
 /** A line that cannot be read ends the connection. */
-function onValue(socket: net.Socket, take: (value: unknown) => void): void {
+function onValue(socket: net.Socket, take: (value: unknown) => void, longest = Infinity): void {
   let partial = '';
   socket.setEncoding('utf8').on('data', (data: string) => {
+    if (socket.writableEnded && longest < Infinity) return;
     const lines = data.split('\n');
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? '';
@@ -55,6 +57,10 @@ function onValue(socket: net.Socket, take: (value: unknown) => void): void {
       }
       take(value);
     }
+    if (partial.length <= longest) return;
+    partial = '';
+    write(socket, { kind: 'closed', error: `The request is larger than ${longest / 2 ** 20} MB.`, usersFault: true });
+    socket.end();
   });
 }
 
@@ -80,14 +86,18 @@ function serveConnection(socket: net.Socket, bot: Controlled, log: Log): void {
     }
   };
   for (const event of ['end', 'error', 'close']) socket.on(event, () => chat?.detach());
-  onValue(socket, (value) => {
-    const { kind, name, input } = fieldsOf(value);
-    const typed = toInput(value);
-    if (chat && typed) chat.send(typed);
-    else if (!chat && kind === 'attach') chat = bot.attach((update) => write(socket, update));
-    else if (kind === 'request' && typeof name === 'string') void answer(name, input).then((a) => write(socket, a));
-    else socket.destroy();
-  });
+  onValue(
+    socket,
+    (value) => {
+      const { kind, name, input } = fieldsOf(value);
+      const typed = toInput(value);
+      if (chat && typed) chat.send(typed);
+      else if (!chat && kind === 'attach') chat = bot.attach((update) => write(socket, update));
+      else if (kind === 'request' && typeof name === 'string') void answer(name, input).then((a) => write(socket, a));
+      else socket.destroy();
+    },
+    LONGEST_LINE,
+  );
 }
 
 /** Call it only while holding the home's lock: a socket that is already there is then a dead process's. */

@@ -2,12 +2,12 @@ import path from 'node:path';
 import type { Language } from '../base/wording/language.ts';
 import { readText } from '../store/files.ts';
 
-const CHINESE = /^(?:[^#\n]*[{,])?\s*["']?language["']?\s*[:：]\s*["']?zh/im;
+const CHINESE = /^(?:[^#\n]*[{,])?[^\S\n]*["']?language["']?\s*[:：]\s*["']?zh/im;
 
 /** Looks for this one key without parsing: the CLI needs a language most when it has to say that the file is broken. */
 export function languageOf(home: string): Language {
   try {
-    return CHINESE.test(readText(path.join(home, 'steward.yaml')) ?? '') ? 'zh' : 'en';
+    return CHINESE.test(readText(path.join(home, 'steward.yaml'), 1) ?? '') ? 'zh' : 'en';
   } catch {
     // Whichever command needs the file will say why it cannot be read.
     return 'en';

@@ -145,10 +145,10 @@ function eraseCopies(client: Client, matches: Matches, erasure: WideErasure): st
 export function erase(client: Client, search: Search, erasure: WideErasure): string {
   const matcher = new Matcher(erasure.words);
   const matches = findAll(client, matcher, erasure);
-  const places = new Map(matches.rows.map((row) => [`${row.channel} ${row.thread} ${row.audience}`, row]));
-  const spokenIn = [...places.values()].flatMap(({ channel, thread, audience }) =>
-    conversationsIn(client, channel as Address)
-      .filter((one) => (one.thread ?? '') === thread && one.audience === audience)
+  const places = new Set(matches.rows.map((row) => `${row.channel} ${row.thread} ${row.audience}`));
+  const spokenIn = [...new Set(matches.rows.map(({ channel }) => channel as Address))].flatMap((channel) =>
+    conversationsIn(client, channel)
+      .filter(({ thread, audience }) => places.has(`${channel} ${thread ?? ''} ${audience}`))
       .map(({ id }) => id),
   );
   scrubConversations(client, matcher, reachOf(matches), spokenIn);

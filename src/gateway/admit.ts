@@ -18,6 +18,7 @@ import {
 } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
 import { firstTime, setState } from '../store/state.ts';
+import { refusedAsExcess } from './excess.ts';
 
 /** Who reads where the event arose, and the sender's role there. With no role they may not talk to the bot. */
 export function standing(
@@ -44,6 +45,7 @@ function admitMessage(client: Client, event: MessageEvent, scope: Scope, mayTalk
   const { place, sender, messageId, text, link, at } = event;
   const existing = findConversation(client, place, scope);
   const asked = mayTalk && addressesBot(event, existing);
+  if (asked && refusedAsExcess(client, event)) return;
   if (text && (asked || (client.settings.keep_history && !event.direct))) {
     const who = { speaker: sender.name, person: sender.id, untrusted: !mayTalk || Boolean(event.forwarded) };
     addHistory(
@@ -69,7 +71,20 @@ export function admit(client: Client, event: PersonEvent | Invocation): void {
     else if (event.kind === 'message' && event.setup && scope.clientFacing && role)
       answer(client, event, gatewayWording[client.settings.language].setUpElsewhere, true);
     else if (event.kind === 'message') admitMessage(client, event, scope, role !== undefined);
-    else if (role) addOrder(client, { kind: 'command', event, scope, role });
-    else if (event.replyHandle) answer(client, event, gatewayWording[client.settings.language].notAllowed, true);
+    else if (role) {
+      if (!refusedAsExcess(client, event)) addOrder(client, { kind: 'command', event, scope, role });
+    } else if (event.replyHandle) answer(client, event, gatewayWording[client.settings.language].notAllowed, true);
   });
+}
+
+/** In one transaction. False if none was stored: each is then tried alone, where its failure is dealt with. */
+export function admitAll(client: Client, events: (PersonEvent | Invocation)[]): boolean {
+  try {
+    client.commit(() => {
+      for (const event of events) admit(client, event);
+    });
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -27,6 +27,7 @@ export function channelHost(platform: Platform, directory: Directory, gateway: G
     directory.clientOfChannel(address) ?? dmClient(directory, address, directory.clientsOf(address));
   return {
     accept: (event) => gateway.accept(event),
+    together: (work) => gateway.together(work),
     state: {
       get: (key) => getState(install, `${platform}:${key}`),
       set: (key, value) => setState(install, `${platform}:${key}`, value),

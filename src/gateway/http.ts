@@ -52,7 +52,7 @@ async function readBody(request: http.IncomingMessage): Promise<Buffer | undefin
 /** The rest is discarded until the request's time is up. Closing now could cost the sender this answer. */
 function tooLarge(request: http.IncomingMessage): Response {
   request.resume();
-  return { status: 413 };
+  return { status: 413, body: `The body is larger than ${LARGEST_BODY / 2 ** 20} MB.` };
 }
 
 async function respond({ routes, dashboard }: Options, request: http.IncomingMessage): Promise<Response> {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseDocument } from 'yaml';
 import { oneLine, parseJson } from '../base/text.ts';
+import { parseYaml } from '../base/yaml.ts';
 import { readVariables } from '../clients/environment.ts';
 import { digestOf } from '../search/import.ts';
 import { readText } from '../store/files.ts';
@@ -110,7 +110,7 @@ export async function* readHermes({ path: root }: Source): AsyncGenerator<Found>
     return [];
   });
   yield* attempt('config.yaml', () => {
-    const document = parseDocument(text('config.yaml') ?? '', { merge: true, uniqueKeys: false });
+    const document = parseYaml(text('config.yaml') ?? '', { merge: true, uniqueKeys: false });
     // The parser's own message quotes the line, which may hold a secret.
     const [error] = document.errors;
     if (error) return [leftOut('config.yaml', 'unreadable', `${error.code} (${error.linePos?.[0].line})`)];

@@ -46,8 +46,8 @@ function scheduleOf(job: Fields, usualZone: string): Found {
 /** Of the form that OpenClaw hands out, only the answers. */
 function identityOf(text: string): Found {
   const from = 'IDENTITY.md';
-  const isForm = /^\s+_\(.*\)_$/m.test(text);
-  const answers = text.replace(/^\s+_\(.*\)_$/gm, '').match(/^- \*\*[^*\n]+:\*\*(?: *|\n +)\S.*/gm);
+  const isForm = /^[ \t]+_\(.*\)_$/m.test(text);
+  const answers = text.replace(/^[ \t]+_\(.*\)_$/gm, '').match(/^- \*\*[^*\n]+:\*\*(?: *|\n +)\S.*/gm);
   if (isForm && !answers) return leftOut(from, 'stock');
   return { kind: 'identity', from, file: 'AGENTS.md', text: isForm && answers ? answers.join('\n') : text };
 }

@@ -100,7 +100,13 @@ export class TarReader {
   }
 
   async #header(): Promise<Header | undefined> {
-    const header = new Header(await this.whole(BLOCK));
+    const block = await this.whole(BLOCK);
+    let header: Header;
+    try {
+      header = new Header(block);
+    } catch {
+      throw new Damage('a header cannot be read');
+    }
     if (header.nullBlock) return undefined;
     if (!header.cksumValid) throw new Damage('a header has the wrong checksum');
     return header;

@@ -58,13 +58,14 @@ const HEADING = /^#{1,6}\s+(.*)$/;
 
 const ORIGIN = /^\s*[a-z]+=/;
 
-const commentsIn = (raw: string): string[] => [...raw.matchAll(/<!--([\s\S]*?)-->/g)].map(([, text = '']) => text);
+const commentsIn = (raw: string): string[] =>
+  [...raw.matchAll(/<!--([\s\S]*?)(-->|$)/g)].flatMap(([, text = '', closed]) => (closed ? text : []));
 
 /** The comments that people wrote. */
 export const remarksIn = (raw: string): string[] => commentsIn(raw).filter((text) => !ORIGIN.test(text));
 
 /** An entry's first line, and each item nested under it. */
-export const itemsOf = ({ raw }: Entry): string[] => raw.split(/\n(?=\s+(?:[-*+•·]|\d{1,3}[.)])\s)/);
+export const itemsOf = ({ raw }: Entry): string[] => raw.split(/\n(?=[^\S\n]+(?:[-*+•·]|\d{1,3}[.)])\s)/);
 
 function metaIn(raw: string): Meta {
   // People add words at the end of the line, after the comment.
@@ -99,27 +100,53 @@ export function newEntry(text: string, meta: Meta, section = ''): Entry {
 export const withMeta = (entry: Entry, change: Meta): Entry =>
   newEntry(entry.text, { ...entry.meta, ...change }, entry.section);
 
-function continues(above: string, line: string, commentsClose: boolean): boolean {
-  const inComment = commentsClose && above.lastIndexOf('<!--') > above.lastIndexOf('-->');
-  // A stray opening mark in a sentence must not swallow the next entry.
-  if (inComment && (above.trimStart().startsWith('<!--') || !BULLET.test(line))) return true;
-  if (!line.trim() || !withoutComments(above) || HEADING.test(above) || above.trimEnd().endsWith('-->')) return false;
-  const indent = (text: string) => text.search(/\S/);
-  return indent(line) > indent(above) || (/^[a-z]/.test(line) && !/[.!?。！？]$/.test(above.trimEnd()));
+/** The lines of one block so far. Taking another does not read the earlier ones again. */
+class Chunk {
+  raw: string;
+  readonly #first: string;
+  #last = '';
+  #inComment = false;
+  #worded = false;
+
+  constructor(line: string) {
+    this.raw = this.#first = line;
+    this.#note(line);
+  }
+
+  #note(line: string): void {
+    const [opens, closes] = [line.lastIndexOf('<!--'), line.lastIndexOf('-->')];
+    if (opens !== closes) this.#inComment = opens > closes;
+    if (line.trim()) this.#last = line.trimEnd();
+  }
+
+  #continues(line: string, commentsClose: boolean): boolean {
+    const [first, last] = [this.#first, this.#last];
+    // A stray opening mark in a sentence must not swallow the next entry.
+    if (commentsClose && this.#inComment && (first.trimStart().startsWith('<!--') || !BULLET.test(line))) return true;
+    if (!line.trim() || last.endsWith('-->') || (this.raw === first && HEADING.test(first))) return false;
+    this.#worded ||= withoutComments(this.raw) !== '';
+    const indent = (text: string) => text.search(/\S/);
+    return this.#worded && (indent(line) > indent(first) || (/^[a-z]/.test(line) && !/[.!?。！？]$/.test(last)));
+  }
+
+  /** False if the line begins another block. */
+  take(line: string, commentsClose: boolean): boolean {
+    if (!this.#continues(line, commentsClose)) return false;
+    this.raw += `\n${line}`;
+    this.#note(line);
+    return true;
+  }
 }
 
 export function parseBlocks(text: string): Block[] {
   const lines = text ? text.replace(/\n$/, '').split('\n') : [];
   const lastClose = lines.findLastIndex((line) => line.includes('-->'));
-  const chunks: string[] = [];
+  const chunks: Chunk[] = [];
   for (const [index, line] of lines.entries()) {
-    const above = chunks.at(-1);
-    if (above !== undefined && continues(above, line, index <= lastClose))
-      chunks[chunks.length - 1] = `${above}\n${line}`;
-    else chunks.push(line);
+    if (!chunks.at(-1)?.take(line, index <= lastClose)) chunks.push(new Chunk(line));
   }
   let section = '';
-  return chunks.map((raw) => {
+  return chunks.map(({ raw }) => {
     const heading = HEADING.exec(raw)?.[1];
     if (heading !== undefined) section = heading.trim();
     const entry = heading === undefined ? parseEntry(raw, section) : undefined;

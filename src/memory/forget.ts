@@ -1,5 +1,5 @@
 // Erases from memory files, history, the search index, summaries and the undo journal.
-import { and, eq, gte, inArray, ne, or } from 'drizzle-orm';
+import { and, eq, inArray, ne, or } from 'drizzle-orm';
 import { type Audience, privateOwner } from '../base/audience.ts';
 import type { Address } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
@@ -139,17 +139,18 @@ export function reachOf({ entries, rows, changes, transcripts }: Matches): (audi
 }
 
 /** A summary may say the same in other words, so the one that covers an erased message goes too. */
-function summaryOver(client: Client, { channel, thread, audience, at }: HistoryRow): number[] {
-  const there = and(eq(history.channel, channel), eq(history.thread, thread), eq(history.audience, audience));
-  const covering = and(there, eq(history.kind, 'summary'), gte(history.at, at));
-  return client.db
-    .select({ id: history.id })
-    .from(history)
-    .where(covering)
-    .orderBy(history.at)
-    .limit(1)
-    .all()
-    .map(({ id }) => id);
+function summariesOver(client: Client, rows: HistoryRow[]): number[] {
+  const { id, channel, thread, audience, at } = history;
+  const placeOf = (row: Pick<HistoryRow, 'channel' | 'thread' | 'audience'>) =>
+    `${row.channel} ${row.thread} ${row.audience}`;
+  const byPlace = new Map<string, { id: number; at: number }[]>();
+  const summaries = client.db.select({ id, channel, thread, audience, at }).from(history);
+  for (const one of summaries.where(eq(history.kind, 'summary')).orderBy(at).all()) {
+    const there = byPlace.get(placeOf(one));
+    if (there) there.push(one);
+    else byPlace.set(placeOf(one), [one]);
+  }
+  return rows.flatMap((row) => byPlace.get(placeOf(row))?.find((one) => one.at >= row.at)?.id ?? []);
 }
 
 /** `spokenIn` are the conversations in which a matching message was written. Call it inside a transaction. */
@@ -166,7 +167,10 @@ export function eraseMatches(
     ({ audience, kind }) => reaches(audience) && ['answer', 'tool', 'summary'].includes(kind),
   );
   const rows = [...matches.rows, ...copies];
-  const summaries = rows.filter(({ kind }) => kind !== 'imported').flatMap((row) => summaryOver(client, row));
+  const summaries = summariesOver(
+    client,
+    rows.filter(({ kind }) => kind !== 'imported'),
+  );
   search.erase(client, [...new Set([...rows.map(({ id }) => id), ...summaries])]);
 
   const derived = ({ meta }: Entry) => spokenIn.some((id) => meta.conversation?.startsWith(id));

@@ -11,7 +11,7 @@ export class Matcher {
 
   constructor(written: string) {
     const words = folded(written).split(/[\s"`“”「」]+/);
-    this.words = words.map((word) => word.replace(/^['‘(]+|['’).,;:!?。]+$/g, '')).filter(Boolean);
+    this.words = words.map((word) => word.replace(/^['‘(]+|(?<!['’).,;:!?。])['’).,;:!?。]+$/g, '')).filter(Boolean);
   }
 
   #inLine = (line: string): boolean =>

@@ -1,5 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { APIError } from '@anthropic-ai/sdk';
+import { isTooLarge } from '../base/bounded.ts';
 import { PASSING_STATUSES, retryAfterMs, withCause, withoutKey } from './failures.ts';
 import { ModelError, type ModelFailure, type Usage } from './model.ts';
 
@@ -54,6 +55,6 @@ function classify({ status, type, errorCode, message }: APIError): ModelFailure 
 export function toModelError(error: unknown, { apiKey }: Account, now: number, usage?: Usage): ModelError {
   if (error instanceof ModelError) return error;
   const message = withoutKey(withCause(error), apiKey);
-  if (!isApiError(error)) return new ModelError('passing', message, { usage });
+  if (!isApiError(error)) return new ModelError(isTooLarge(error) ? 'rejected' : 'passing', message, { usage });
   return new ModelError(classify(error), message, { usage, retryAfterMs: retryAfterMs(error.headers, now) });
 }

@@ -59,7 +59,7 @@ export function toParams({ model, system, tools, messages, maxTokens, cache, web
     ...(tools.length && {
       tools: tools.map(({ name, description, schema }) => ({
         name,
-        description,
+        description: description.toWellFormed(),
         input_schema: { ...schema, type: 'object' },
       })),
     }),

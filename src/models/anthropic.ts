@@ -1,7 +1,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import { bounded } from '../base/bounded.ts';
 import { type Clock, MINUTE } from '../base/clock.ts';
 import { type Account, connect, toModelError } from './anthropic-client.ts';
 import { toAnswer, toParams, usageOf, visibleText } from './anthropic-messages.ts';
+import { LARGEST_ANSWER_MB } from './failures.ts';
 import { type Model, ModelError, type Usage } from './model.ts';
 
 export const STALL_MS = 2 * MINUTE;
@@ -18,14 +20,7 @@ function watchdog(clock: Clock) {
   };
   const watchedFetch: typeof fetch = async (url, init) => {
     restart();
-    const response = await fetch(url, init);
-    const watcher = new TransformStream({
-      transform(chunk, output) {
-        restart();
-        output.enqueue(chunk);
-      },
-    });
-    return response.body ? new Response(response.body.pipeThrough(watcher), response) : response;
+    return bounded(await fetch(url, init), LARGEST_ANSWER_MB, restart);
   };
   const stop = () => {
     stopped = true;

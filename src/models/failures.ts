@@ -3,6 +3,9 @@ import { codeOf, messageOf } from '../base/errors.ts';
 import { REDACTED, redact } from '../base/secrets.ts';
 import { clip, oneLine } from '../base/text.ts';
 
+/** 128,000 tokens, each in an event of its own, come to about 40 MB. */
+export const LARGEST_ANSWER_MB = 64;
+
 export const PASSING_STATUSES = new Set([408, 409, 429, 499]);
 
 export function retryAfterMs(headers: Headers | undefined, now: number): number | undefined {

@@ -1,7 +1,8 @@
 import type OpenAI from 'openai';
 import type { APIError } from 'openai';
 import { z } from 'zod';
-import { PASSING_STATUSES, retryAfterMs, withCause, withoutKey } from './failures.ts';
+import { bounded, isTooLarge } from '../base/bounded.ts';
+import { LARGEST_ANSWER_MB, PASSING_STATUSES, retryAfterMs, withCause, withoutKey } from './failures.ts';
 import { ModelError, type ModelFailure, type Usage } from './model.ts';
 
 export interface Endpoint {
@@ -32,7 +33,7 @@ export async function connect({ url, apiKey }: Endpoint): Promise<OpenAI> {
     apiKey: 'unused',
     maxRetries: 0,
     logLevel: 'off',
-    fetch: (address, init) => fetch(address, { ...init, headers }),
+    fetch: async (address, init) => bounded(await fetch(address, { ...init, headers }), LARGEST_ANSWER_MB),
   });
 }
 
@@ -64,7 +65,8 @@ function classify(error: APIError, message: string): ModelFailure {
 /** Whatever a call threw, without the key and without the SDK's error. */
 export function toModelError(error: unknown, { apiKey }: Endpoint, now: number, usage?: Usage): ModelError {
   if (error instanceof ModelError) return error;
-  if (!isApiError(error)) return new ModelError('passing', withoutKey(withCause(error), apiKey), { usage });
+  if (!isApiError(error))
+    return new ModelError(isTooLarge(error) ? 'rejected' : 'passing', withoutKey(withCause(error), apiKey), { usage });
   const message = withoutKey(`${withCause(error)} ${relayed.safeParse(error.error).data?.metadata.raw ?? ''}`, apiKey);
   return new ModelError(classify(error, message), message, { usage, retryAfterMs: retryAfterMs(error.headers, now) });
 }

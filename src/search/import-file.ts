@@ -27,7 +27,10 @@ const COMMENT_OR_FENCE = /^(?:\/\/|#|```\w*\s*$)/;
 /** A long id loses digits as a JavaScript number. */
 function asWritten(value: number, source: string): string {
   if (Number.isSafeInteger(value)) return String(value);
-  return source.match(/(?<=":\s*)-?[\d.]+(?=\s*[,}])/g)?.find((digits) => Number(digits) === value) ?? String(value);
+  return (
+    source.match(/(?=[-\d.])(?<=":\s*)-?[\d.]+(?=\s*[,}])/g)?.find((digits) => Number(digits) === value) ??
+    String(value)
+  );
 }
 
 function fieldsOf(source: string | undefined): Fields | Fault {

@@ -104,7 +104,17 @@ export function dropSomeOldVectors(store: Store, model: string): boolean {
   return true;
 }
 
+/** Cutting a row out of the index in place takes milliseconds, so for more it is quicker to write the index anew. */
+const MOST_ERASED_IN_PLACE = 20;
+
 export function eraseRows(store: Store, ids: number[]): void {
+  if (ids.length > MOST_ERASED_IN_PLACE) {
+    store.commit(() => {
+      expireRows(store, ids);
+      Array.from(sweep(store));
+    });
+    return;
+  }
   const among = 'IN (SELECT value FROM json_each(?))';
   const list = JSON.stringify(ids);
   store.db.$client
@@ -129,7 +139,7 @@ const MERGED_PAGES = 64;
 const tellIndex = (store: Store, command: string, value: number): void =>
   void statement(store, 'INSERT INTO search_terms (search_terms, rank) VALUES (?, ?)').run(command, BigInt(value));
 
-/** For many rows, where `eraseRows` would take seconds. No search finds them, but their words stay until a `sweep`. */
+/** For many rows. No search finds them, but their words stay until a `sweep`. */
 export function expireRows(store: Store, ids: number[]): void {
   const among = 'IN (SELECT value FROM json_each(?))';
   const list = JSON.stringify(ids);

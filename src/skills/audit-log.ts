@@ -49,7 +49,7 @@ ${table(['Date', 'Skill', 'Decision', 'Version', 'Trigger', 'Checks', 'Who', 'Wh
 ${table(['Proposed', 'Covered by', 'Date'], duplicates)}
 `;
   const file = path.join(folder, 'audit-log.md');
-  const found = readText(file);
+  const found = readText(file, Infinity);
   if (found === text) return;
   // Someone wrote in it, or it came with the folder from another home.
   if (found && sha256(found) !== getState(store, WRITTEN)) {

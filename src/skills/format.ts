@@ -1,7 +1,8 @@
 // SKILL.md as agentskills.io describes it. Real files stray from that, which earns a warning and not a refusal.
-import { parseDocument, stringify } from 'yaml';
+import { stringify } from 'yaml';
 import { UserError } from '../base/errors.ts';
 import { clip, oneLine } from '../base/text.ts';
+import { parseYaml, yamlExcess } from '../base/yaml.ts';
 
 export interface ParsedSkill {
   name: string;
@@ -22,7 +23,7 @@ const isFields = (value: unknown): value is Fields => !!value && typeof value ==
 // The failsafe schema leaves every value as it was written: version 1.10 does not become 1.1.
 function readYaml(source: string): Fields | undefined {
   try {
-    const document = parseDocument(source, { schema: 'failsafe', logLevel: 'error' });
+    const document = parseYaml(source, { schema: 'failsafe' });
     if (document.errors.length) return undefined;
     // Through JSON, which refuses an alias that contains itself.
     const value: unknown = JSON.parse(JSON.stringify(document.toJS()));
@@ -55,6 +56,8 @@ function split(text: string, warnings: string[]): { fields: Fields; body: string
   if (!closing) throw new UserError('Its header is never closed. End the header with a line of "---".');
   const header = rest.slice(0, closing.index);
   const strict = readYaml(header);
+  const excess = !strict && yamlExcess(header);
+  if (excess) throw new UserError(`Its header cannot be read. ${excess}`);
   if (!strict) warnings.push('Its header is not valid YAML and was read key by key. Quote values that hold a colon.');
   const entries = Object.entries(strict ?? readLoosely(header));
   return {

@@ -36,7 +36,7 @@ export function sectionsOf(body: string): Partial<Record<Section, string>> {
   return found;
 }
 
-const EMPTY = /^[\s\p{P}]*(n\/?a|todo|tbd|待定|略)?[\s\p{P}]*$/iu;
+const EMPTY = /^[\s\p{P}]*((n\/?a|todo|tbd|待定|略)[\s\p{P}]*)?$/iu;
 const NOTHING =
   /^[\s\p{P}]*(nothing|(none|not|no \w+)( is)?( needed| required| necessary| applicable)?|无|没有|(无需|不需要|不用)(验证|检查)?)[\s\p{P}]*$/iu;
 const UNBOUNDED =

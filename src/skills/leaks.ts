@@ -17,12 +17,12 @@ export type Leak = 'name' | 'fact' | 'quote' | 'contact';
 
 const QUOTED_WORDS = 8;
 const FACT_WORDS = 5;
-const CONTACT = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?:\/\/[\w.-]*\w|\+?\d[\d -]{8,}\d/g;
+const CONTACT = /[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?:\/\/[\w.-]*\w|\+?\d[\d -]{8,}\d/g;
 const LINK = /https?:\/\/[\w.-]+\/[\w./?=&%#-]{8,}\w/g;
 const PUBLIC_SITE = /^https?:\/\/(\w+\.)?(youtube\.com|youtu\.be|linkedin\.com|github\.com|google\.com|x\.com)$/;
 /** A capital in mid-sentence, or a number that is more than a step's. */
 const DISTINCTIVE =
-  /(?<=[\p{Ll}\d,] |\p{Script=Han} ?)\p{Lu}[\p{Lu}\p{Ll}\d]{2,}|\d+(?:\.\d+)? ?[%万亿]|[$€£¥]\d[\d,.]*\d[km]?|\b\d[\d,.]{2,}\d\b/gu;
+  /(?<=[\p{Ll}\d,] |\p{Script=Han} ?)\p{Lu}[\p{Lu}\p{Ll}\d]{2,}|(?<!\d)\d+(?:\.\d+)? ?[%万亿]|[$€£¥]\d[\d,.]*\d[km]?|\b\d[\d,.]{2,}\d\b/gu;
 const COMMONPLACE =
   /^((mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|april|may|june|july|august|september|october|november|december|20\d\d|100%|linkedin|youtube|slack|telegram|github|google|english|chinese|markdown|excel|pdf|csv|json|html|sql|(url|icp|c[eftmo]o|api|crm|cta|kpi|faq)s?|seo|roi|saas|b2[bc]|utc|the|and|inc|ltd|llc|corp|company|group|team)$/i;
 const SURNAME =

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { codeOf } from '../base/errors.ts';
+import { codeOf, UserError } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 
 /** A file or folder that ships with the package, such as `migrations`. */
@@ -42,10 +42,12 @@ const decodeWindows1252 = (bytes: Uint8Array): string =>
     .replace(/[\x80-\x9f]/g, (character) => WINDOWS_1252_HIGH.charAt(character.charCodeAt(0) - 0x80));
 
 /** The file's text with `\n` line ends, or undefined when there is no such file. */
-export function readText(file: string): string | undefined {
+export function readText(file: string, limitMb = 20): string | undefined {
   try {
     // Most optional files are absent, and a thrown error costs far more than a look.
-    if (!fs.statSync(file, { throwIfNoEntry: false })) return undefined;
+    const stat = fs.statSync(file, { throwIfNoEntry: false });
+    if (!stat) return undefined;
+    if (stat.size > limitMb * 2 ** 20) throw new UserError(`${path.basename(file)} is larger than ${limitMb} MB.`);
     return decodeText(fs.readFileSync(file)).replace(/\r\n?/g, '\n');
   } catch (error) {
     if (isMissing(error)) return undefined;

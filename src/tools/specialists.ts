@@ -1,9 +1,9 @@
 // A specialist is a Markdown file in agents/, in the home or a client's folder: a header, then its prompt.
 import path from 'node:path';
-import { parse } from 'yaml';
 import { z } from 'zod';
 import { messageOf } from '../base/errors.ts';
 import { oneLine, withoutComments } from '../base/text.ts';
+import { parseYaml } from '../base/yaml.ts';
 import type { Client } from '../clients/client.ts';
 import { listFolder, readText } from '../store/files.ts';
 
@@ -39,9 +39,12 @@ export type Reading = Specialist | { name: string; file: string; problem: string
 function read(file: string, home: string): Reading {
   const name = path.basename(file, path.extname(file)).toLowerCase();
   try {
-    const [, header, body = ''] = /^\s*---\s*\n([\s\S]*?)\n---[ \t]*(?:\n([\s\S]*))?$/.exec(readText(file) ?? '') ?? [];
+    const [, header, body = ''] =
+      /^\s*---\s*\n([\s\S]*?)\n---[ \t]*(?:\n([\s\S]*))?$/.exec(readText(file, 1) ?? '') ?? [];
     if (header === undefined) throw new Error('It needs a header between two lines of "---", with a description.');
-    const parsed = HEADER.safeParse(parse(header));
+    const document = parseYaml(header);
+    if (document.errors[0]) throw document.errors[0];
+    const parsed = HEADER.safeParse(document.toJS());
     if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
     const { description, tools, skills, model } = parsed.data;
     return {

@@ -49,6 +49,21 @@ test('nor a term that was the key of an index page', async (t) => {
   client.db.$client.exec("INSERT INTO search_terms (search_terms) VALUES ('integrity-check')");
 });
 
+test('nor the terms of many rows erased at once', async (t) => {
+  const { search, client, add, find } = setUp(t);
+  const word = (i) => `7${createHash('md5').update(`${i}`).digest('hex')}`;
+  const ids = client.commit(() => Array.from({ length: 600 }, (_, i) => add(`shared ${word(i)}`)));
+  await search.catchUp(client);
+  client.commit(() => search.erase(client, ids.slice(0, 300)));
+  const bytes = bytesOf(client);
+  assert.deepEqual(
+    [...ids.keys()].filter((i) => bytes.includes(word(i).slice(8))),
+    [...ids.keys()].slice(300),
+  );
+  assert.deepEqual(await find(word(300)), [`shared ${word(300)}`]);
+  client.db.$client.exec("INSERT INTO search_terms (search_terms) VALUES ('integrity-check')");
+});
+
 test('an erase that is rolled back loses nothing', async (t) => {
   const { search, client, add, find } = setUp(t);
   const id = add('zanzibar');

@@ -26,6 +26,7 @@ export class TelegramError extends SendError {
     readonly answer?: { status: number; retryAfter?: number; movedTo?: number },
   ) {
     super(failure, message, answer?.retryAfter === undefined ? undefined : answer.retryAfter * SECOND);
+    this.barred = answer?.status === 403;
   }
 }
 

@@ -85,16 +85,20 @@ export class Connection {
     if (!updates) return BACKOFF.first;
     // After a quiet week ids restart at random, so an offset is dropped once it has been confirmed.
     if (!updates.length) this.offset = undefined;
-    let advanced = false;
-    for (const update of updates) {
-      if (!Number.isSafeInteger(update?.update_id)) continue;
-      this.receive(update, me);
-      this.offset = update.update_id + 1;
-      advanced = true;
+    const valid = updates.filter((update) => Number.isSafeInteger(update?.update_id));
+    // If a batch cannot be stored, all of it comes again. An answer to a button's question must not be read twice.
+    if (this.host.together && valid.every(({ message }) => message && !message.reply_to_message)) {
+      this.host.together(() => valid.map((update) => this.receive(update, me)));
+      for (const { update_id } of valid) this.offset = update_id + 1;
+    } else {
+      for (const update of valid) {
+        this.receive(update, me);
+        this.offset = update.update_id + 1;
+      }
     }
     this.report();
     // A proxy that never holds a poll open must not make this loop spin.
-    return advanced || !timeout ? 0 : Math.max(0, began + BACKOFF.first - this.host.clock.now());
+    return valid.length || !timeout ? 0 : Math.max(0, began + BACKOFF.first - this.host.clock.now());
   }
 
   private async watch({ url, secret }: { url: string; secret: string }): Promise<number> {

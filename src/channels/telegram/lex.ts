@@ -1,5 +1,5 @@
 // marked, adjusted for chat: HTML is text, and Chinese punctuation and ranges read as their writer meant.
-import { Lexer, type MarkedToken, Tokenizer, type Tokens } from 'marked';
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from 'marked';
 
 const CJK = /[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef“”‘’]/;
 const CJK_PUNCTUATION = /[\u3000-\u303f\uff01-\uff65“”‘’]/;
@@ -37,5 +37,19 @@ class ChatTokenizer extends Tokenizer {
   }
 }
 
+// marked takes the square of the number of marks, and of the depth. Past these, text is shown as it was written.
+const MOST_MARKS = 1000;
+const TOO_DEEP = /^(?: *(?:[-*+] |\d+[.)] |>)){100}/m;
+
+class ChatLexer extends Lexer {
+  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
+    if ((source.match(/\[|\*+|_+|~+/g)?.length ?? 0) <= MOST_MARKS) return super.inlineTokens(source, tokens);
+    tokens.push({ type: 'text', raw: source, text: source });
+    return tokens;
+  }
+}
+
 export const lex = (markdown: string) =>
-  new Lexer({ gfm: true, tokenizer: new ChatTokenizer() }).lex(markdown) as MarkedToken[];
+  (TOO_DEEP.test(markdown)
+    ? []
+    : new ChatLexer({ gfm: true, tokenizer: new ChatTokenizer() }).lex(markdown)) as MarkedToken[];

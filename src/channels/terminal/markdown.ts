@@ -11,7 +11,7 @@ export const plain: Paint = (_style, text) => text;
 
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
 const TABLE_ROW = /^\s*\|/;
-const TABLE_RULE = /^[\s|:-]*-[\s|:-]*$/;
+const TABLE_RULE = /^[\s|:]*-[\s|:-]*$/;
 
 function paintTokens(tokens: Token[], paint: Paint): string {
   const painted = (tokens as MarkedToken[]).map((token) => {

@@ -2,6 +2,7 @@
 import { type Document, type ErrorCode, isAlias, isScalar, type ParsedNode, parseDocument, visit } from 'yaml';
 import { PLATFORMS } from '../../base/ids.ts';
 import { redact } from '../../base/secrets.ts';
+import { yamlExcess } from '../../base/yaml.ts';
 import type { SettingsProblem } from '../settings.ts';
 
 export type Node = ParsedNode;
@@ -15,7 +16,7 @@ const SPACED_ADDRESS = new RegExp(`\\b(${PLATFORM}) *:\\s+(?=[\\w-])`, 'gi');
 function mendLine(line: string): string {
   const mended = line
     .replace(/^[ \u00a0\u3000]+/, (indent) => indent.replaceAll('\u00a0', ' ').replaceAll('\u3000', '  '))
-    .replace(/(?<=^ *(?:-|[\w.-]+:))[\u00a0\u3000]/, ' ')
+    .replace(/^( *(?:-|[\w.-]+:))[\u00a0\u3000]/, '$1 ')
     .replace(TIGHT_KEY, '$1: ');
   return ADDRESS_AFTER_KEY.test(mended) ? mended.replace(SPACED_ADDRESS, '$1:') : mended;
 }
@@ -52,7 +53,13 @@ export class SettingsDocument {
   constructor(file: string, text: string) {
     this.#file = file;
     this.text = mend(text);
-    this.#document = parseDocument(this.text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
+    const excess = yamlExcess(this.text);
+    if (excess) this.#reportAt(0, excess);
+    this.#document = parseDocument(excess ? '' : this.text, {
+      schema: 'failsafe',
+      uniqueKeys: false,
+      prettyErrors: false,
+    });
     // Later errors are mostly echoes of the first.
     const [error] = this.#document.errors;
     if (error) {

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Clock, systemClock } from '../../base/clock.ts';
-import { listFolder, readText } from '../../store/files.ts';
+import { fileStamp, listFolder, readText } from '../../store/files.ts';
 import type { ClientSettings, Settings, SettingsProblem } from '../settings.ts';
 import { unknownProviders } from './models.ts';
 import { type Ownership, settleClaims } from './owners.ts';
@@ -17,10 +17,24 @@ const OWNERSHIP = 'clients';
 
 const fileOf = (id: string): string => `clients/${id}/client.yaml`;
 
-function clientIds(home: string): string[] {
-  const folder = path.join(home, 'clients');
-  const linksToFolder = (entry: fs.Dirent) => entry.isSymbolicLink() && fs.existsSync(`${folder}/${entry.name}/`);
-  return listFolder(folder)
+/** A file system's clock is coarse, so a second change this soon after the first may leave the same stamp. */
+const SETTLED_AFTER_MS = 2000;
+
+/** Lists the folder again only when it may have changed. */
+function lister(folder: string): () => fs.Dirent[] {
+  let known: { stamp: string; since: number; settled: boolean; entries: fs.Dirent[] } | undefined;
+  return () => {
+    const [stamp, now] = [fileStamp(folder), performance.now()];
+    if (known?.stamp === stamp && known.settled) return known.entries;
+    const since = known?.stamp === stamp ? known.since : now;
+    known = { stamp, since, settled: now - since > SETTLED_AFTER_MS, entries: listFolder(folder) };
+    return known.entries;
+  };
+}
+
+function clientIds(home: string, entries: fs.Dirent[]): string[] {
+  const linksToFolder = (entry: fs.Dirent) => entry.isSymbolicLink() && fs.existsSync(`${home}/clients/${entry.name}/`);
+  return entries
     .filter((entry) => entry.isDirectory() || linksToFolder(entry))
     .map(({ name }) => name)
     .filter((name) => name !== '_template' && !name.startsWith('.'));
@@ -31,6 +45,7 @@ export class SettingsSource {
   readonly #clock: Clock;
   readonly #lastGood: LastGood | undefined;
   readonly #schema: ReturnType<typeof createSchema>;
+  readonly #list: () => fs.Dirent[];
   readonly #install: TrackedFile;
   #clients = new Map<string, TrackedFile>();
   #ownership: Ownership | undefined;
@@ -40,6 +55,7 @@ export class SettingsSource {
 
   constructor(home: string, options: { lastGood?: LastGood; clock?: Clock; toolNames?: readonly string[] } = {}) {
     this.#home = home;
+    this.#list = lister(path.join(home, 'clients'));
     this.#clock = options.clock ?? systemClock;
     this.#lastGood = options.lastGood;
     this.#schema = createSchema(options.toolNames);
@@ -72,7 +88,7 @@ export class SettingsSource {
   }
 
   #scan(reread: boolean): Settings {
-    const ids = clientIds(this.#home);
+    const ids = clientIds(this.#home, this.#list());
     if (ids.length !== this.#clients.size || ids.some((id) => !this.#clients.has(id))) {
       const track = (id: string) => new TrackedFile(this.#home, fileOf(id), this.#schema.parseClient, this.#lastGood);
       this.#clients = new Map(ids.map((id) => [id, this.#clients.get(id) ?? track(id)]));

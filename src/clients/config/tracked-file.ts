@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { codeOf, messageOf } from '../../base/errors.ts';
+import { codeOf, messageOf, UserError } from '../../base/errors.ts';
 import { fileStamp, readText } from '../../store/files.ts';
 import type { SettingsProblem } from '../settings.ts';
 import type { ParsedFile } from './schema.ts';
@@ -9,6 +9,8 @@ export interface LastGood {
   get(file: string): string | undefined;
   set(file: string, text: string | undefined): void;
 }
+
+const LARGEST_MB = 1;
 
 type Parse = (file: string, text: string) => ParsedFile;
 
@@ -38,7 +40,7 @@ export class TrackedFile {
     try {
       stamp = fileStamp(this.#path);
       if (stamp === this.#stamp && !reread) return false;
-      text = readText(this.#path) ?? '';
+      text = readText(this.#path, LARGEST_MB) ?? '';
     } catch (error) {
       return this.#unreadable(error);
     }
@@ -62,7 +64,10 @@ export class TrackedFile {
   }
 
   #unreadable(error: unknown): boolean {
-    const message = `The file cannot be read (${codeOf(error) ?? messageOf(error)}). Make it a plain file that Steward's user may read.`;
+    const message =
+      error instanceof UserError
+        ? error.message
+        : `The file cannot be read (${codeOf(error) ?? messageOf(error)}). Make it a plain file that Steward's user may read.`;
     if (this.problems[0]?.message === message) return false;
     this.problems = [{ file: this.file, line: 1, message }];
     this.#stamp = undefined;

@@ -86,7 +86,7 @@ function stop(desk: Desk, job: Job | undefined): Job {
 
 /** Starts or stops one. With `joins`, one that is running already is returned, and not refused. */
 export function orderEvolution(desk: Desk, args: string, joins = false): Job {
-  const [, written, stops] = /^(.+?)(\s+stop)?$/.exec(args.trim()) ?? [];
+  const [, written, stops] = /^(.+?)((?<!\s)\s+stop)?$/.exec(args.trim()) ?? [];
   if (!written) throw new UserError(wordsOf(desk.client).usage);
   // It spends this client's money, and only stages.
   requireSay(desk, desk.client.library);

@@ -1,9 +1,12 @@
 import fs from 'node:fs';
 import { z } from 'zod';
+import { parseJson } from '../../base/text.ts';
+
+const LARGEST_HEADER = 16 * 2 ** 20;
 
 const Tensor = z.object({
   dtype: z.enum(['F32', 'F16', 'BF16']),
-  data_offsets: z.tuple([z.number(), z.number()]),
+  data_offsets: z.tuple([z.int().min(0), z.int().min(0)]),
 });
 
 function fromHalf(bits: number): number {
@@ -19,10 +22,19 @@ export class Safetensors {
 
   constructor(file: string) {
     this.#handle = fs.openSync(file, 'r');
-    const { size } = fs.fstatSync(this.#handle);
-    this.#start = 8 + Number(this.#bytes(0, 8).readBigUInt64LE());
-    if (this.#start > size) throw new Error('model.safetensors is not a safetensors file');
-    for (const [name, value] of Object.entries(JSON.parse(this.#bytes(8, this.#start - 8).toString()))) {
+    try {
+      this.#start = 8 + Number(this.#bytes(0, 8).readBigUInt64LE());
+      this.#readHeader(fs.fstatSync(this.#handle).size);
+    } catch (error) {
+      fs.closeSync(this.#handle);
+      throw error;
+    }
+  }
+
+  #readHeader(size: number): void {
+    const header = this.#start <= Math.min(size, LARGEST_HEADER) && parseJson(this.#bytes(8, this.#start - 8));
+    if (!header || typeof header !== 'object') throw new Error('model.safetensors is not a safetensors file');
+    for (const [name, value] of Object.entries(header)) {
       const { data } = Tensor.safeParse(value);
       if (data && this.#start + data.data_offsets[1] > size) throw new Error('model.safetensors is cut short');
       if (data) this.#tensors.set(name.replace(/^(bert|roberta)\./, ''), data);

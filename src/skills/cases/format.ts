@@ -1,9 +1,10 @@
 // A case is a YAML file: a request, what the tools answered, and what a good answer must satisfy.
-import { isPair, parseDocument, stringify, visit } from 'yaml';
+import { isPair, stringify, visit } from 'yaml';
 import { z } from 'zod';
 import type { Audience } from '../../base/audience.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
+import { parseYaml } from '../../base/yaml.ts';
 
 export const LARGEST_CASE = 2 ** 20;
 
@@ -82,7 +83,7 @@ export function parseCase(text: string): Case {
   if (text.length > LARGEST_CASE) throw new UserError('It is larger than 1 MB.');
   let written: unknown;
   try {
-    const document = parseDocument(text);
+    const document = parseYaml(text);
     if (document.errors[0]) throw document.errors[0];
     visit(document, {
       Scalar(_, node, above) {
@@ -93,6 +94,7 @@ export function parseCase(text: string): Case {
     // An anchor inside itself makes a loop, which this refuses.
     written = JSON.parse(JSON.stringify(document.toJS()));
   } catch (error) {
+    if (error instanceof UserError) throw error;
     throw new UserError(`It is not valid YAML: ${messageOf(error).split('\n')[0]}`);
   }
   const parsed = CASE.safeParse(written);

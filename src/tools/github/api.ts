@@ -1,6 +1,7 @@
 // One client's requests to GitHub, made one at a time as GitHub asks.
 import { request as octokit } from '@octokit/request';
 import { z } from 'zod';
+import { bounded, isTooLarge } from '../../base/bounded.ts';
 import { localTime, MINUTE, SECOND, sleep } from '../../base/clock.ts';
 import { UserError } from '../../base/errors.ts';
 import { clip, oneLine } from '../../base/text.ts';
@@ -21,6 +22,8 @@ export class GitHubError extends UserError {
 
 export const PAGE = 100;
 const TIMEOUT = 30 * SECOND;
+const LARGEST_MB = 50;
+const MOST_PAGES = 200;
 const LONGEST_WAIT = MINUTE + SECOND;
 /** For one digest or one call of a tool. */
 const MOST_WAITS = 3;
@@ -83,7 +86,7 @@ export class GitHub {
       found.push(...data);
       if (!next || !data.length || enough?.(data)) return found;
       if (followed.has(next) || !URL.canParse(next)) throw this.#trouble('garbled');
-      followed.add(next);
+      if (followed.add(next).size >= MOST_PAGES) throw this.#trouble('tooLarge');
       // Only the link's query is used, so the token goes to no other host.
       query = { ...query, ...Object.fromEntries(new URL(next).searchParams) };
     }
@@ -97,11 +100,7 @@ export class GitHub {
     for (;;) {
       this.#signal?.throwIfAborted();
       if (this.#halted) throw this.#halted;
-      const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT), ...(this.#signal ? [this.#signal] : [])]);
-      // A transferred issue redirects, perhaps into another client's repository.
-      const response = await this.#octokit(route, { ...parameters, request: { signal, redirect: 'manual' } }).catch(
-        (error: unknown) => this.#waitOrThrow(error),
-      );
+      const response = await this.#send(route, parameters).catch((error: unknown) => this.#waitOrThrow(error));
       if (!response) continue;
       if (response.status >= 300) throw this.#trouble('moved');
       const parsed = shape.safeParse(response.data);
@@ -110,12 +109,33 @@ export class GitHub {
     }
   }
 
+  async #send(route: string, parameters: Parameters) {
+    // Not AbortSignal.any with a timeout, which on Node 20 is lost to the garbage collector.
+    const call = new AbortController();
+    const abort = () => call.abort();
+    const timer = setTimeout(abort, TIMEOUT);
+    this.#signal?.addEventListener('abort', abort);
+    // Read here, because the SDK takes a body that breaks off for an empty one.
+    const whole: typeof fetch = async (url, init) => {
+      const response = await fetch(url, init);
+      return new Response(response.body && (await bounded(response, LARGEST_MB).arrayBuffer()), response);
+    };
+    try {
+      // A transferred issue redirects, perhaps into another client's repository.
+      const request = { signal: call.signal, redirect: 'manual', fetch: whole } as const;
+      return await this.#octokit(route, { ...parameters, request });
+    } finally {
+      clearTimeout(timer);
+      this.#signal?.removeEventListener('abort', abort);
+    }
+  }
+
   async #waitOrThrow(error: unknown): Promise<undefined> {
     this.#signal?.throwIfAborted();
     const { clock, settings } = this.#client;
     const words = wordsOf(this.#client);
     const refusal = REFUSAL.safeParse(error).data;
-    if (!refusal) throw this.#trouble('unreachable');
+    if (!refusal) throw this.#trouble(isTooLarge(error) ? 'tooLarge' : 'unreachable');
     const { status } = refusal.response;
     const pause = pauseAfter(refusal, clock.now());
     if (pause === undefined) {

@@ -35,7 +35,7 @@ const link = (text: string, url: string): string =>
 
 /** Chat apps make links of bare domains and of @names, except in code. */
 const withoutLinks = (text: string): string =>
-  plain(text.replace(/!?\[([^\]]*)\]\([^)]*\)/g, '$1').replace(/<?(?:[a-z]+:\/\/|www\.)[!-~]+/gi, '')).replace(
+  plain(text.replace(/!?\[([^[\]]*)\]\([^)]{0,2000}\)/g, '$1').replace(/<?(?:[a-z]+:\/\/|www\.)[!-~]+/gi, '')).replace(
     /(?:[a-z0-9@-]+\.)+[a-z]{2,}|@[a-z0-9-]+/gi,
     '`$&`',
   );

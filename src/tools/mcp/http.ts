@@ -4,26 +4,15 @@ import {
   refreshAuthorization,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
+import { bounded } from '../../base/bounded.ts';
 import { SECOND } from '../../base/clock.ts';
 import { readLogin, saveLogin } from './logins.ts';
 import { type Endpoint, type Server, ServerProblem } from './server.ts';
 
-const MOST_BYTES = 10 * 2 ** 20;
+const LARGEST_MB = 10;
 const SPENT = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
 
-const boundedFetch: FetchLike = async (url, init) => {
-  const response = await fetch(url, init);
-  if (!response.body) return response;
-  let bytes = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream) {
-      bytes += chunk.length;
-      if (bytes > MOST_BYTES) throw new Error('its answer is larger than 10 MB');
-      stream.enqueue(chunk);
-    },
-  });
-  return new Response(response.body.pipeThrough(counter), response);
-};
+const boundedFetch: FetchLike = async (url, init) => bounded(await fetch(url, init), LARGEST_MB);
 
 /** For the authorisation server, which gets none of the configured headers. */
 export const briefFetch: FetchLike = (url, init) =>

@@ -33,7 +33,8 @@ const PLAIN = new Set(
   `type enum const default required format pattern $ref minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
   minLength maxLength minItems maxItems uniqueItems`.split(/\s+/),
 );
-const NESTED = new Set(['items', 'prefixItems', 'additionalProperties', 'anyOf', 'oneOf', 'allOf', 'not']);
+const NESTED = new Set(['items', 'additionalProperties', 'not']);
+const LISTED = new Set(['prefixItems', 'anyOf', 'oneOf', 'allOf']);
 const NAMED = new Set(['properties', 'patternProperties', '$defs', 'definitions']);
 
 const isSchema = (value: unknown): value is Schema => typeof value === 'object' && !!value && !Array.isArray(value);
@@ -42,12 +43,15 @@ function standard(schema: unknown, depth: number, words: number): unknown {
   if (typeof schema === 'boolean') return schema;
   if (depth === 0) return {};
   const inner = (value: unknown) => standard(value, depth - 1, words);
-  if (Array.isArray(schema)) return schema.map(inner);
   if (!isSchema(schema)) return {};
   const entries = Object.entries(schema).flatMap(([key, value]): [string, unknown][] => {
     if (key === 'description') return typeof value === 'string' && words ? [[key, clip(value, words)]] : [];
     if (key === 'type' && schema.nullable === true) return [[key, [...new Set([value, 'null'].flat())]]];
     if (key === 'required' && !Array.isArray(value)) return [];
+    // Older drafts write a tuple as `items` and an exclusive bound as a flag. Models take only the draft of 2020.
+    if (LISTED.has(key) || (key === 'items' && Array.isArray(value)))
+      return Array.isArray(value) && value.length ? [[key === 'items' ? 'prefixItems' : key, value.map(inner)]] : [];
+    if (key.startsWith('exclusive') && typeof value !== 'number') return [];
     if (NESTED.has(key)) return [[key, inner(value)]];
     if (NAMED.has(key) && isSchema(value))
       return [[key, Object.fromEntries(Object.entries(value).map(([name, one]) => [name, inner(one)]))]];

@@ -105,7 +105,7 @@ export class Session {
   get stderr(): string {
     if (!(this.#transport instanceof ProgramTransport)) return '';
     // The frames of a stack would push out the line that names the cause.
-    return oneLine(this.#server.conceal(this.#transport.stderr).replace(/^\s+at .*$/gm, '')).slice(-SHOWN);
+    return oneLine(this.#server.conceal(this.#transport.stderr).replace(/^[ \t]+at .*$/gm, '')).slice(-SHOWN);
   }
 
   close(): Promise<void> {

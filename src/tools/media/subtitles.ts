@@ -36,7 +36,7 @@ const plain = (line: string): string =>
       .replace(/&(?:#(\d{1,7}|x[\da-f]{1,6})|([a-z]{2,4}));/gi, (whole, code?: string, name?: string) => {
         if (name) return ENTITIES[name] ?? whole;
         const point = Number(`0${code}`);
-        return point > 0 && point <= 0x10ffff ? String.fromCodePoint(point) : whole;
+        return point > 0 && point <= 0x10ffff ? String.fromCodePoint(point).toWellFormed() : whole;
       }),
   );
 

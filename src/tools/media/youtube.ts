@@ -22,7 +22,7 @@ const HOST = /^(?:(?:www|m|music)\.)?youtube(?:-nocookie)?\.com$/;
 
 export function videoId(written: string): string {
   // Slack wraps a link as <url|label>.
-  const text = written.trim().replace(/^<([^|>]*).*>$/, '$1');
+  const text = written.trim().replace(/^<([^|>]*)(?:[|>].*)?>$/, '$1');
   if (ID.test(text)) return text;
   const whole = /^https?:\/\//i.test(text) ? text : `https://${text}`;
   const url = URL.canParse(whole) ? new URL(whole) : undefined;

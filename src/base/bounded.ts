@@ -1,0 +1,24 @@
+export class TooLarge extends Error {
+  constructor(limitMb: number) {
+    super(`its answer is larger than ${limitMb} MB`);
+  }
+}
+
+/** SDKs wrap what a body throws. */
+export const isTooLarge = (error: unknown): boolean =>
+  error instanceof TooLarge || (error instanceof Error && isTooLarge(error.cause));
+
+/** The same response, whose body fails with `TooLarge` once it passes the limit. */
+export function bounded(response: Response, limitMb: number, onChunk?: () => void): Response {
+  if (!response.body) return response;
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream) {
+      onChunk?.();
+      bytes += chunk.length;
+      if (bytes > limitMb * 2 ** 20) throw new TooLarge(limitMb);
+      stream.enqueue(chunk);
+    },
+  });
+  return new Response(response.body.pipeThrough(counter), response);
+}
