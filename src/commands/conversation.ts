@@ -13,6 +13,7 @@ import {
   conversationsIn,
   findConversation,
   getConversation,
+  passOrderOn,
   removeFromInbox,
   turnItems,
 } from '../store/conversations.ts';
@@ -80,7 +81,7 @@ export const startAfresh: Command = {
     const conversation = findConversation(client, event.place, scope);
     if (conversation) {
       if (openRun(client, conversation.id)) stopWork({ client, conversation }, event.sender);
-      addTurnItem(client, conversation.id, { kind: 'reset' });
+      passOrderOn(client, context.position, conversation.id, { kind: 'reset' });
     }
     return wordsOf(client).fresh;
   },

@@ -2,7 +2,7 @@ import { parseAction } from '../base/actions.ts';
 import { UserError } from '../base/errors.ts';
 import type { OrderItem } from '../base/inbox.ts';
 import { literal } from '../base/text.ts';
-import { type InboxRow, removeFromInbox } from '../store/conversations.ts';
+import { type InboxRow, removeOrder } from '../store/conversations.ts';
 import type { Kit } from '../tools/tool.ts';
 import { answer, type Reply, wordsOf } from './command.ts';
 import { commands, presses } from './table.ts';
@@ -25,7 +25,7 @@ export async function obey(kit: Kit, row: InboxRow<OrderItem>): Promise<void> {
   const { item } = row;
   const finish = (reply: Reply) => {
     answer(client, item.event, reply, item.kind === 'press' || item.scope.clientFacing);
-    removeFromInbox(client, row.id);
+    removeOrder(client, row.id);
   };
   try {
     const { later } = client.commit(() => {

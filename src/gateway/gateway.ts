@@ -81,7 +81,7 @@ export class Gateway {
     if (earlier) {
       // The crash may have come between our note of the client and that client's own commit.
       const client = this.#directory.reach(earlier.client ?? undefined);
-      if (client) this.#deliver(client, event);
+      if (client) this.#deliver(client, event, 'repeat');
     } else if (event.kind === 'press') {
       const { verb, owner } = parseAction(event.action);
       const named = owner ? this.#directory.clientOfToken(owner) : undefined;
@@ -175,13 +175,24 @@ export class Gateway {
     }
   }
 
+  #isDamaged({ id }: Client): boolean {
+    return this.#directory.faults.get(id)?.kind === 'damaged';
+  }
+
   #route(client: Client, event: Arrival): void {
+    const { install } = this.#directory;
+    if (this.#isDamaged(client)) {
+      this.#storeRouted();
+      // In one transaction, since no repeat can make up for half of it.
+      install.commit(() => firstTime(install, event.key, client.id) && hold(install, event, client.id));
+      return;
+    }
     if (this.#routed && event.kind === 'message') {
       this.#routed.push([client, event]);
       return;
     }
     this.#storeRouted();
-    firstTime(this.#directory.install, event.key, client.id);
+    firstTime(install, event.key, client.id);
     this.#deliver(client, event);
   }
 
@@ -228,9 +239,11 @@ export class Gateway {
   }
 
   /** One client's broken database must not stop a platform's stream for all the others. */
-  #deliver(client: Client, event: Arrival): void {
+  #deliver(client: Client, event: Arrival, repeat?: 'repeat'): void {
     this.#storeRouted();
     const { install } = this.#directory;
+    // The first copy is held, or is in the damaged file. A restored database would take this one for new.
+    if (repeat && this.#isDamaged(client)) return;
     if (holdsFor(install, client.id) || this.#directory.placement.isMoving(client.id)) {
       hold(install, event, client.id);
       return;
@@ -238,6 +251,7 @@ export class Gateway {
     try {
       pass(this.#directory, client, event);
     } catch (error) {
+      if (repeat && this.#isDamaged(client)) return;
       this.#log.error({ err: error, client: client.id }, 'an event is held, since its client cannot store it');
       install.commit(() => {
         hold(install, event, client.id);

@@ -108,3 +108,16 @@ export const turnItems = (store: Store, conversation: string) =>
 export const orders = (store: Store) => inboxOf(store).all({ conversation: null }) as InboxRow<OrderItem>[];
 
 export const removeFromInbox = deleter(inbox.id);
+
+/** Hands an order to a conversation, in the place that it had among the messages. */
+export function passOrderOn(store: Store, id: number, conversation: string, item: TurnItem): void {
+  store.db.update(inbox).set({ conversation, item }).where(eq(inbox.id, id)).run();
+}
+
+/** One that was passed on stays. */
+export function removeOrder(store: Store, id: number): void {
+  store.db
+    .delete(inbox)
+    .where(and(eq(inbox.id, id), isNull(inbox.conversation)))
+    .run();
+}

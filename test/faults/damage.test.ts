@@ -41,7 +41,7 @@ for (const [when, spoil] of Object.entries(DAMAGE)) {
     const { thread } = await world.ask('the launch is in March');
     assert.ok((await steward(home.dir, 'backup', good)).ok);
     assert.match((await steward(home.dir, 'restore', good, '--client', 'acme')).said, /is not damaged/);
-    await world.ask('answered after the backup');
+    const { message: answered } = await world.ask('answered after the backup');
     await world.settle();
     await world.stop();
     new Sqlite(home.path(DATABASE)).exec('PRAGMA wal_checkpoint(TRUNCATE)').close();
@@ -53,6 +53,9 @@ for (const [when, spoil] of Object.entries(DAMAGE)) {
     const notice = await world.sees('is damaged');
     assert.equal(notice.channel, 'D0OPERATOR');
     await world.ask('hello', { channel: GLOBEX });
+    // Slack may offer an answered message again while the client is stopped.
+    slack.redeliver(answered);
+    await world.settle();
     await world.stop();
     await world.spawn();
     telegram.dm(TG.member, 'anyone there?');

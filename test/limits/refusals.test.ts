@@ -66,12 +66,14 @@ test('the bot outlives oversized settings, identity files and control requests',
   ]) {
     world.home.write('clients/acme/client.yaml', text);
     world.bot.owner.directory.reload();
-    assert.match(JSON.stringify(world.bot.owner.directory.settings.problems), new RegExp(complaint));
+    assert.match(JSON.stringify(world.bot.owner.directory.source.problems()), new RegExp(complaint));
   }
-  const control = await connectControl(world.home.dir);
+  await world.stop();
+  await world.spawn();
+  const control = await until('the control socket', () => connectControl(world.home.dir));
   await assert.rejects(control.request('recall', 'x'.repeat(33 * 2 ** 20)), /larger than 32 MB/);
   const { request } = await world.ask('hello');
-  assert.match(request.system[0].text, /\[Cut: \d+ of \d+ characters/);
+  assert.match(JSON.stringify(request.system), /\[Cut: \d+ of \d+ characters/);
 });
 
 test('an endless answer from a model or from GitHub is broken off', async (t) => {
@@ -103,7 +105,7 @@ test('a Telegram chat that has removed the bot pauses its schedules', async (t) 
   const { world, add, row } = await planner(t);
   const [there, elsewhere] = [add({ cron: '0 9 1 1 *', channel: `telegram:${TG.group}` }), add({ cron: '0 9 1 1 *' })];
   world.telegram.fail('sendMessage', { code: 403, description: 'Forbidden: bot was kicked', times: 9 });
-  world.telegram.say(TG.member, TG.group, '/status');
+  world.telegram.say(TG.member, TG.group, '@steward_bot hello');
   await world.sees('is paused: the bot is blocked');
   await until('the pause', () => row(there).state === 'paused');
   assert.equal(row(elsewhere).state, 'active');

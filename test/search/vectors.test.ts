@@ -90,7 +90,7 @@ test('the model process neither keeps its parent alive nor outlives it', async (
       import { systemClock as clock } from '${import.meta.resolve('../../src/base/clock.ts')}';
       import { Search } from '${import.meta.resolve('../../src/search/search.ts')}';
       await new Search({ env: ${JSON.stringify(inFolder())}, clock }).embedder.embed(['red'], 'query');
-      console.log(execSync('pgrep -P ' + process.pid + ' -f embedding/chil[d]').toString());`,
+      console.log(execSync('pgrep -P ' + process.pid + ' -f embedding-chil[d]').toString());`,
   });
   const parent = spawnSync(process.execPath, ['--import', 'tsx', path('parent.mjs')], {
     encoding: 'utf8',

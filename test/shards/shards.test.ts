@@ -104,11 +104,19 @@ test('a skill learned on one shard is tried on all, decided at the gateway and u
   slack.press(OPERATOR, card, 'Promote');
   await world.card('2 losses', 'Promote anyway');
   slack.press(OPERATOR, card, 'Promote anyway');
-  await until('the new version', () => !west.home.read(`skills/systems/${NAME}/SKILL.md`).includes('Region'));
+  // A worker swaps the folder within one turn of its event loop, which only another process can see into.
+  const liveAt = ({ home }) => {
+    try {
+      return home.read(`skills/systems/${NAME}/SKILL.md`);
+    } catch (error) {
+      if (error.code !== 'ENOENT') throw error;
+    }
+  };
+  await until('the new version', () => liveAt(west)?.includes('Region') === false);
 
   slack.mention(OPERATOR, GLOBEX, `!skills rollback ${NAME}`);
   await world.sees('is back at');
-  await until('the old version', () => east.home.read(`skills/systems/${NAME}/SKILL.md`).includes('Region'));
+  await until('the old version', () => liveAt(east)?.includes('Region'));
 
   slack.dm(OPERATOR, '!client acme');
   slack.mention(OPERATOR, ACME, 'please be brief');
