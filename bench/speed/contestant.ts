@@ -11,7 +11,7 @@ import { until } from '../../test/support/wait.ts';
 import { cpuMs, memoryMiB, treeOf } from './processes.ts';
 
 export const PEOPLE = Array.from({ length: 10 }, (_, index) => 7001 + index);
-const PATIENCE_SECONDS = 180;
+const PATIENCE_SECONDS = 60;
 
 export interface Entry {
   name: string;
@@ -44,17 +44,20 @@ export async function contestant(entry: Entry) {
     until(
       `${entry.name} ${what}`,
       () => {
-        if (!running()) assert.fail(`${entry.name} ended:\n${home.read('output.log').slice(-2000)}`);
+        assert.ok(running(), `${entry.name} ended`);
         return probe();
       },
       PATIENCE_SECONDS,
-    );
+    ).catch((error) => {
+      const refused = new Set([...model.refused, ...telegram.refused]);
+      const shown = telegram.messages.slice(-3).map(({ text }) => `Shown: ${text}`);
+      assert.fail([error.message, ...refused, ...shown, home.read('output.log').slice(-2000)].join('\n'));
+    });
 
   model.respond = (body) => {
-    const number = JSON.stringify(body.messages)
-      .match(/(?<=question )\d+/g)
-      ?.at(-1);
-    return { text: `Answer ${number} is yes` };
+    // Some bots quote older messages after the new one.
+    const numbers = JSON.stringify(body.messages).match(/(?<=question )\d+/g) ?? [];
+    return { text: `Answer ${Math.max(0, ...numbers.map(Number))} is yes` };
   };
 
   /** Resolves with the moment at which the answer showed. */
