@@ -41,7 +41,9 @@ async function withBot({ clients, people = 1 }, measure) {
   const waiting = new Map();
   let [child, questions, thinking] = [undefined, 0, 0];
   model.respond = async (body) => {
-    const asked = JSON.stringify(body.messages.at(-1)).match(/question-\d+/g) ?? [];
+    // A burst is answered once, for all its messages.
+    const unanswered = body.messages.slice(body.messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+    const asked = JSON.stringify(unanswered).match(/question-\d+/g) ?? [];
     bot.mostAtOnce = Math.max(bot.mostAtOnce, ++thinking);
     if (bot.thinkMs) await sleep(bot.thinkMs);
     thinking--;
@@ -148,19 +150,23 @@ const turns = () =>
 const crowd = () =>
   withBot({ clients: 100, people: 5 }, async (bot) => {
     await Promise.all(range(100).map((client) => bot.ask(personOf(client))));
-    Object.assign(bot, { thinkMs: 2000, mostAtOnce: 0 });
-    const before = bot.cpu();
-    const times = await Promise.all(range(500).map((n) => bot.ask(personOf(n % 100, Math.floor(n / 100)))));
-    row('500 conversations at once: answered in', `${ms(quantile(times, 0.5))} p50, ${ms(quantile(times, 1))} at most`);
-    row('500 conversations at once: most model calls in hand', bot.mostAtOnce);
-    row('500 conversations at once: cost', `${ms((bot.cpu() - before) / 500)} CPU each, ${bot.memory('VmHWM')} peak`);
+    // Under the slower model, no call ends before the last has begun.
+    for (const thinkMs of [2000, 10_000]) {
+      Object.assign(bot, { thinkMs, mostAtOnce: 0 });
+      const before = bot.cpu();
+      const times = await Promise.all(range(500).map((n) => bot.ask(personOf(n % 100, Math.floor(n / 100)))));
+      const title = `500 conversations, a model of ${thinkMs} ms`;
+      row(`${title}: answered in`, `${ms(quantile(times, 0.5))} p50, ${ms(quantile(times, 1))} at most`);
+      row(`${title}: most model calls in hand`, bot.mostAtOnce);
+      row(`${title}: cost`, `${ms((bot.cpu() - before) / 500)} CPU each, ${bot.memory('VmHWM')} peak`);
+    }
   });
 
 const flood = () =>
   withBot({ clients: 2, people: 200 }, async (bot) => {
     async function bystander() {
       const times = [];
-      for (const _ of range(20)) times.push(await sleep(30).then(() => bot.ask(personOf(1))));
+      for (const _ of range(60)) times.push(await sleep(30).then(() => bot.ask(personOf(1))));
       return [quantile(times, 0.5), quantile(times, 0.95)];
     }
     await bystander();
