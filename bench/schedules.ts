@@ -19,9 +19,10 @@ import { until } from '../test/support/wait.ts';
 import { cpuMs } from './cpu.ts';
 
 const [CLIENTS, SCHEDULES] = [100, 1000];
-const [SETTLING, IDLE] = [10 * SECOND, 15 * SECOND];
+/** Settling covers the start, and the shrinking of the heap that follows it. */
+const [SETTLING, IDLE] = [30 * SECOND, 30 * SECOND];
 const args = process.argv.slice(2);
-const SPREAD_SECONDS = Number(/--over=(\d+)/.exec(args.join(' '))?.[1] ?? 25);
+const SPREAD_SECONDS = Number(/--over=(\d+)/.exec(args.join(' '))?.[1] ?? 50);
 const chosen = ['embedded', 'redis'].filter((queue) => args.includes(queue));
 
 /** Daily schedules, each at a second of its own share of the spread. Returns when each is due. */

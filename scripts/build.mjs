@@ -1,6 +1,5 @@
 // Usage: node scripts/build.mjs [--prune]. Plain JavaScript, because it runs while the package is being installed.
 // Builds aside and then swaps file by file, so a running bot or test never meets a missing or partial file.
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { bundle } from './bundle.mjs';
@@ -26,11 +25,10 @@ function publish(fresh) {
   for (const name of fs.readdirSync('dist')) if (name !== 'cli' && name[0] !== '.') remove(path.join('dist', name));
 }
 
-// For `npm install -g --install-links <git URL>`, npm runs this in a clone without installing the bundler there.
-// Without --install-links, npm links that temporary clone into place, and the install cannot work.
+// For `npm install -g <git URL>`, npm prepares a clone in global mode too, and the two installs overwrite each other.
 if (process.env.npm_config_global === 'true' && !fs.existsSync('node_modules/esbuild')) {
-  const install = ['ci', '--global=false', '--include=dev', '--ignore-scripts'];
-  spawnSync(process.execPath, [process.env.npm_execpath, ...install], { stdio: 'inherit' });
+  console.error('Steward must be built before a global install. Run "npm ci" in a clone, or "npm pack <git URL>".');
+  process.exit(1);
 }
 
 // Beside the output, so that each swap is a rename on one file system and the source maps' paths hold.

@@ -1,5 +1,5 @@
 // Installs the last commit outside the checkout, as docs/install.md says, and uses it. It needs the npm registry.
-// It checks the Node that runs it. SQLITE_BINARY names a better_sqlite3.node built for that Node, to save compiling.
+// It checks the Node that runs it.
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -12,39 +12,36 @@ import { scratch } from '../support/scratch.ts';
 import { until } from '../support/wait.ts';
 import { createWorld, resultsIn } from '../support/world.ts';
 
-const { SQLITE_BINARY } = process.env;
 // The variables of `npm run` would point each npm below at this checkout.
 const outside = Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(nodedir|registry|cache)$)/.test(name));
 const run = async (cwd, program, ...args) =>
   (await promisify(execFile)(program, args, { cwd, env: Object.fromEntries(outside), maxBuffer: 2 ** 26 })).stdout;
 
-async function tarball(folder) {
-  await run(folder, 'git', 'clone', '--quiet', process.cwd(), 'clone');
-  const clone = path.join(folder, 'clone');
-  fs.symlinkSync(path.resolve('node_modules'), path.join(clone, 'node_modules'));
-  await run(clone, 'npm', 'pack', '--pack-destination', folder);
-  return [
-    path.join(
-      folder,
-      fs.readdirSync(folder).find((name) => name.endsWith('.tgz')),
-    ),
-  ];
-}
+const GIT_URL = `git+${pathToFileURL(process.cwd())}`;
 
-const SOURCES = { tarball, 'git URL': async () => ['--install-links', `git+${pathToFileURL(process.cwd())}`] };
+/** Each installs under `prefix`, and says where the command and its dependencies are. */
+const SOURCES = {
+  async tarball(folder, prefix) {
+    const packed = (await run(folder, 'npm', 'pack', '--silent', '--prefer-offline', GIT_URL)).trim();
+    await run(folder, 'npm', 'install', '--global', '--prefix', prefix, '--prefer-offline', `./${packed}`);
+    return ['bin/steward', 'lib/node_modules/steward-agent'];
+  },
+  async 'git URL'(_folder, prefix) {
+    fs.writeFileSync(path.join(prefix, 'package.json'), '{}');
+    await run(prefix, 'npm', 'install', '--prefer-offline', GIT_URL);
+    return ['node_modules/.bin/steward', '.'];
+  },
+};
 
 const mebibytes = async (folder) => Math.round(Number.parseInt(await run(folder, 'du', '-sk', '.'), 10) / 1024);
 
-for (const [name, source] of Object.entries(SOURCES)) {
+for (const [name, install] of Object.entries(SOURCES)) {
   test(`installed from a ${name} on Node ${process.version}, it answers, runs a command and reads documents`, async (t) => {
     const { dir } = scratch();
     const prefix = path.join(dir, 'prefix');
-    const flags = ['--global', '--prefix', prefix, '--prefer-offline', ...(SQLITE_BINARY ? ['--ignore-scripts'] : [])];
-    await run(dir, 'npm', 'install', ...flags, ...(await source(dir)));
-    const installed = path.join(prefix, 'lib/node_modules/steward-agent');
-    assert.ok(fs.realpathSync(installed).startsWith(prefix));
-    if (SQLITE_BINARY)
-      fs.cpSync(SQLITE_BINARY, path.join(installed, 'node_modules/better-sqlite3/build/Release/better_sqlite3.node'));
+    fs.mkdirSync(prefix);
+    const [command, installed] = (await install(dir, prefix)).map((part) => path.join(prefix, part));
+    assert.ok(fs.realpathSync(command).startsWith(prefix));
     t.diagnostic(`${await mebibytes(prefix)} MiB on disk`);
 
     const documents = ['brief.docx', 'brief.pdf'];
@@ -56,7 +53,7 @@ for (const [name, source] of Object.entries(SOURCES)) {
       ),
     });
     const env = { PATH: process.env.PATH, HOME: world.home.dir, STEWARD_HOME: world.home.dir, ...world.env };
-    const bot = spawn(path.join(prefix, 'bin/steward'), ['start'], {
+    const bot = spawn(command, ['start'], {
       cwd: dir,
       env,
       stdio: ['ignore', 'ignore', 'pipe'],
