@@ -14,7 +14,7 @@ import type { Hooks } from '../gateway/hooks.ts';
 import { channelHost } from '../gateway/host.ts';
 import type { Routes } from '../gateway/http.ts';
 import { waitingPairings } from '../gateway/pairing.ts';
-import { reportSettings } from '../gateway/settings-watch.ts';
+import { reportingPause, reportSettings } from '../gateway/settings-watch.ts';
 import { openQueue } from '../queue/open.ts';
 import { reportIfDue } from '../records/audit/weekly.ts';
 import { Telemetry } from '../records/telemetry/telemetry.ts';
@@ -169,10 +169,8 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     let tendLibraries: (() => void) | undefined;
     closers.push(
       every(2 * SECOND, options, storageWatch({ directory, channels, log })),
-      every(2 * SECOND, options, () => {
-        if (!isWorker) reportSettings(directory, log, connected.length === 0);
-        gateway.releaseHeld();
-      }),
+      every(reportingPause(directory), options, () => isWorker || reportSettings(directory, log, !connected.length)),
+      every(2 * SECOND, options, () => gateway.releaseHeld()),
       every(
         30 * SECOND,
         options,

@@ -1,3 +1,4 @@
+import { SECOND } from '../base/clock.ts';
 import { TERMINAL } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import { literal } from '../base/text.ts';
@@ -28,3 +29,7 @@ export function reportSettings(directory: Directory, log: Log, terminalOnly: boo
     for (const place of places) say(install, place, text);
   });
 }
+
+/** Each look touches every client's file, which is most of an idle bot's work. An edit takes effect without one. */
+export const reportingPause = ({ settings }: Directory): number =>
+  Math.min(Math.max(2 * SECOND, settings.clients.size * 100), 30 * SECOND);
