@@ -1,16 +1,14 @@
 import fs from 'node:fs';
-import { until } from '../support/wait.ts';
+import { replyIn } from '../support/replies.ts';
 import { ACME, STAFF } from '../support/world.ts';
 
 export const MEMORY = 'clients/acme/memory/MEMORY.md';
 
-/** Types a command in Slack and gives the next message. A person's id as the channel means their DM. */
-export function command(world, text, channel = ACME, user = STAFF) {
-  const before = world.slack.messages.length;
-  if (channel.startsWith('U')) world.slack.dm(channel, text);
-  else world.slack.say(user, channel, text);
-  return until(`a reply to ${text}`, () => world.slack.messages[before]);
-}
+/** Types a command in Slack and gives the reply. A person's id as the channel means their DM. */
+export const command = ({ slack }, text, channel = ACME, user = STAFF, thread = undefined) =>
+  replyIn(slack, channel, text, () =>
+    channel.startsWith('U') ? slack.dm(channel, text) : slack.say(user, channel, text, thread),
+  );
 
 export const reply = async (...args: Parameters<typeof command>) => (await command(...args)).text;
 

@@ -4,6 +4,7 @@ import { firingsOf } from '../../src/schedules/firings.ts';
 import { allSchedules, getSchedule } from '../../src/schedules/schedules.ts';
 import { outbox } from '../../src/store/common-schema.ts';
 import { newPlan } from '../../src/tools/schedule-plan.ts';
+import { replyIn } from '../support/replies.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, LEAD } from '../support/world.ts';
 
@@ -52,9 +53,7 @@ export async function planner(t, options = {}) {
       // A result that is still on its way would be taken for the reply.
       const unsent = () => world.client().db.select().from(outbox).where(isNotNull(outbox.dueAt)).get();
       await until('earlier messages to arrive', () => !unsent());
-      const before = world.slack.messages.length;
-      world.slack.command(user, channel, '/steward', text);
-      return until(`a reply to ${text}`, () => world.slack.messages[before]);
+      return replyIn(world.slack, channel, text, () => world.slack.command(user, channel, '/steward', text));
     },
   };
 }

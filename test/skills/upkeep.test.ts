@@ -54,6 +54,15 @@ test('an upgrade stages new and changed skills once, and overwrites none', async
   for (const [file, text] of Object.entries(files)) assert.equal(world.home.read(file), text);
 });
 
+test('a bot that starts on an older library tells the operator what waits in staging', async (t) => {
+  const world = await createShelf(t, { upgraded: true, files: { [liveFile('mine')]: skillOf('mine', 'By hand.') } });
+  const notice = await world.sees('They wait in staging');
+  assert.equal(notice.channel, 'D0OPERATOR');
+  assert.match(notice.text, /linkedin-post/);
+  assert.match(await world.run('staged'), /linkedin-post/);
+  assert.ok(!world.home.exists(liveFile('linkedin-post')));
+});
+
 test('a folder put in staging gets a card with no command', async (t) => {
   const world = await createShelf(t, { files: { 'skills/staging/tides/SKILL.md': skillOf('tides', 'Use Dover.') } });
   world.clock.advance(2000);

@@ -1,11 +1,14 @@
 import http from 'node:http';
 
+const LONGEST_DELAY = Number(process.env.FAKE_DELAY_MS ?? 0);
+
 /** Serves `handle(request, response, body: Buffer)` on a free loopback port. */
 export async function listen(handle) {
   const server = http.createServer((request, response) => {
     const chunks = [];
     request.on('data', (chunk) => chunks.push(chunk));
-    request.on('end', () => handle(request, response, Buffer.concat(chunks)));
+    const answer = () => handle(request, response, Buffer.concat(chunks));
+    request.on('end', () => (LONGEST_DELAY ? setTimeout(answer, Math.random() * LONGEST_DELAY) : answer()));
   });
   await new Promise((ready) => server.listen(0, '127.0.0.1', () => ready(undefined)));
   const { port } = server.address() as any;

@@ -5,6 +5,10 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLog } from '../../src/base/log.ts';
 import { startBot } from '../../src/cli/bot.ts';
+import { hashOf, readBundle } from '../../src/skills/bundle.ts';
+import { liveFolder } from '../../src/skills/ledger.ts';
+import { bundledLibrary, liveNames } from '../../src/skills/reconcile.ts';
+import { setState } from '../../src/store/state.ts';
 import { startAnthropic } from '../fakes/anthropic.ts';
 import { startSlack } from '../fakes/slack.ts';
 import { startTelegram } from '../fakes/telegram.ts';
@@ -30,10 +34,17 @@ export const resultsIn = (body) =>
       failed: Boolean(is_error),
     }));
 
-/** Starts the bot, unless `start` is false. Everything ends with the test. */
+/** Without this, a home with skills of its own gains the bundled ones as candidates a second into the test. */
+function markBundledAsOffered({ install }) {
+  const shipped = bundledLibrary();
+  const hashes = liveNames(shipped).map((name) => [name, hashOf(readBundle(liveFolder(shipped, name)))]);
+  setState(install, 'bundled-skills', JSON.stringify(Object.fromEntries(hashes)));
+}
+
+/** Starts the bot, unless `start` is false. `upgraded` lets it offer the bundled skills. Everything ends with the test. */
 export async function createWorld(
   t,
-  { settings = {}, acme = {}, files = {}, env = {}, tools = [], start = true }: any = {},
+  { settings = {}, acme = {}, files = {}, env = {}, tools = [], start = true, upgraded = false }: any = {},
 ) {
   const clock = testClock();
   const [slack, telegram, model] = await Promise.all([
@@ -111,6 +122,7 @@ export async function createWorld(
         platforms: true,
         tools,
       });
+      if (!upgraded) markBundledAsOffered(world.bot.owner.directory);
       await connected();
     },
     /** Runs `steward start` as a process of its own, on the real clock, so that `stop` can kill it. */

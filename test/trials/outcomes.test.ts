@@ -16,6 +16,7 @@ import { feedback, runs, usage } from '../../src/store/client-schema.ts';
 import { createConversation, getConversation } from '../../src/store/conversations.ts';
 import { noteSkills } from '../../src/store/outcomes.ts';
 import { json, scriptHelper } from '../memory/aside.ts';
+import { reply } from '../memory/chat.ts';
 import { planner } from '../schedules/planner.ts';
 import { until } from '../support/wait.ts';
 import { ACME, GLOBEX, GUEST, LEAD, OPERATOR, SHARED, STAFF, TG } from '../support/world.ts';
@@ -30,20 +31,13 @@ async function setUp(t, { files = {}, ...options }: any = {}) {
     files: { [FILE]: skillWith(COLUMNS), 'clients/acme/workspace/a.csv': '1', ...files },
     ...options,
   });
-  const { world, slack } = plans;
+  const { world } = plans;
   const tasks = (id = 'acme') => readTasks(world.client(id), tasksUsing(world.client(id), NAME, {}));
   return {
     ...plans,
     tasks,
     votes: (up, down) => until(`${up} up, ${down} down`, () => tasks()[0]?.up === up && tasks()[0].down === down),
-    async command(text, channel = ACME, thread = undefined) {
-      const before = new Set(slack.messages);
-      if (channel.startsWith('U')) slack.dm(channel, text);
-      else slack.say(STAFF, channel, text, thread);
-      // The notice of bundled skills can arrive at any time.
-      const isReply = (one) => !before.has(one) && !one.text.includes('wait in staging');
-      return (await until('a reply', () => slack.messages.find(isReply))).text;
-    },
+    command: (text, channel = ACME, thread = undefined) => reply(world, text, channel, STAFF, thread),
     /** Writes the skill as an operator would, and returns its version. */
     edit(more, library = world.client().library.parent) {
       const file = path.join(library.folder, 'systems', NAME, 'SKILL.md');
