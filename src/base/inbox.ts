@@ -5,8 +5,8 @@ import type { CommandEvent, MessageEvent, Outgoing, PressEvent, Sender } from '.
 export const ROLES = ['operator', 'approver', 'member', 'guest'] as const;
 export type Role = (typeof ROLES)[number];
 
-/** A command, and whether it was typed inside a Slack thread. */
-export type Invocation = CommandEvent & { inThread?: boolean };
+/** A command. One that was typed as a message says when, and whether inside a Slack thread. */
+export type Invocation = CommandEvent & { inThread?: boolean; at?: number };
 
 /** Something other than a person's message that the model must act on. */
 export interface AgentEvent {

@@ -125,7 +125,13 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     const lease = isWorker ? async () => cluster.worker?.installCap() : undefined;
     const kitFor = kits(directory, search, telemetry.toolbox(toolbox), log, telemetry, lease);
     const worker = new Worker({ directory, queue, channels, kitFor, log }, telemetry);
-    const cluster = new Cluster({ directory, gateway, log, busyWith: (id) => worker.busyWith(id) });
+    const cluster = new Cluster({
+      directory,
+      gateway,
+      log,
+      platforms: connected.map(({ platform }) => platform),
+      busyWith: (id) => worker.busyWith(id),
+    });
     closers.push(
       () => cluster.close(),
       () => worker.stop(),

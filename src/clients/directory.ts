@@ -7,7 +7,7 @@ import { registerSecrets } from '../base/secrets.ts';
 import { hasPhrase } from '../base/text.ts';
 import { INSTALL, SqliteStore } from '../store/database.ts';
 import { DueList } from '../store/due.ts';
-import type { FaultKind } from '../store/faults.ts';
+import { type FaultKind, unlessDamaged } from '../store/faults.ts';
 import { schedules } from '../store/schedule-schema.ts';
 import { GATEWAY, shards } from '../store/shard-schema.ts';
 import { getState, setState } from '../store/state.ts';
@@ -86,7 +86,7 @@ export class Directory {
       label: '',
       scheduled: () => [
         ...[...this.settings.clients.keys()].flatMap((id) => {
-          const names = this.client(id)?.library.scheduled() ?? [];
+          const names = unlessDamaged(() => this.client(id)?.library.scheduled() ?? []);
           this.release(id);
           return names;
         }),
@@ -164,6 +164,16 @@ export class Directory {
   /** Frees the client's database until it is next used. */
   release(id: string): void {
     for (const handles of [this.#clients, this.#standIns]) handles.get(id)?.close();
+  }
+
+  /** A stand-in holds only notes, such as which threads to read after downtime, so it can start afresh. */
+  discardStandIn(id: string, folder: string): boolean {
+    const standIn = this.#standIns.get(id);
+    if (standIn?.folder !== folder) return false;
+    standIn.abandon();
+    this.#standIns.delete(id);
+    fs.rmSync(folder, { recursive: true, force: true });
+    return true;
   }
 
   /** The client is being erased, or has moved. Late work must not bring its folder back, so it is pointed at `folder`. */

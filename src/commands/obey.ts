@@ -2,7 +2,9 @@ import { parseAction } from '../base/actions.ts';
 import { UserError } from '../base/errors.ts';
 import type { OrderItem } from '../base/inbox.ts';
 import { literal } from '../base/text.ts';
+import { faultWording } from '../base/wording/faults.ts';
 import { type InboxRow, removeOrder } from '../store/conversations.ts';
+import { typedBeforeRestore } from '../store/restored.ts';
 import type { Kit } from '../tools/tool.ts';
 import { answer, type Reply, wordsOf } from './command.ts';
 import { commands, presses } from './table.ts';
@@ -16,6 +18,7 @@ function handle(kit: Kit, { id, item }: InboxRow<OrderItem>): Reply | Promise<Re
   const command = commands.get(item.event.name);
   if (!command) return wordsOf(client).unknown(literal(item.event.name));
   if (item.role === 'guest' && !command.guests) return wordsOf(client).teamOnly;
+  if (typedBeforeRestore(client, item.event.at)) return faultWording[client.settings.language].typedBeforeRestore;
   return command.run({ ...kit, ...item, position: id });
 }
 

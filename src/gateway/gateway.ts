@@ -4,7 +4,7 @@
 import { parseAction } from '../base/actions.ts';
 import { HOUR, MINUTE } from '../base/clock.ts';
 import { messageOf, UserError } from '../base/errors.ts';
-import type { InboundEvent, MovedEvent, PersonEvent } from '../base/events.ts';
+import type { InboundEvent, PersonEvent } from '../base/events.ts';
 import type { Health } from '../base/health.ts';
 import type { Invocation } from '../base/inbox.ts';
 import type { Log } from '../base/log.ts';
@@ -12,19 +12,18 @@ import { firstWord, literal } from '../base/text.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
 import { shardWording } from '../base/wording/shards.ts';
 import type { Client } from '../clients/client.ts';
-import { clientFile, installFile, replaceAddress } from '../clients/config/edit.ts';
 import type { Directory } from '../clients/directory.ts';
 import { isOperator, operatorPlaces } from '../clients/roles.ts';
 import { answer, type Reply } from '../commands/command.ts';
-import { moveSchedules } from '../schedules/schedules.ts';
-import { moveChannel } from '../store/conversations.ts';
 import { transact } from '../store/database.ts';
 import { say } from '../store/outbox.ts';
+import { lastDamagedAt } from '../store/restored.ts';
 import type { Routed } from '../store/shard-schema.ts';
 import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
 import { admitAll, standing } from './admit.ts';
 import { askToChoose, dmClient, keepFirstClient } from './choice.ts';
 import type { Linker } from './dashboard-link.ts';
+import { moveGroupIn, takeGroupMove } from './group-move.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held.ts';
 import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './lobby.ts';
 import { asSetupRequest } from './onboarding.ts';
@@ -34,13 +33,6 @@ import { takeReaction } from './reactions.ts';
 import { ABOUT_APPROVALS, reviewClients } from './review.ts';
 
 type Arrival = PersonEvent | Invocation;
-
-function moveGroup(client: Client, { from, to }: Pick<MovedEvent, 'from' | 'to'>): void {
-  client.commit(() => {
-    moveChannel(client, from, to);
-    moveSchedules(client, from, to);
-  });
-}
 
 export class Gateway {
   readonly #directory: Directory;
@@ -69,7 +61,7 @@ export class Gateway {
   accept(inbound: InboundEvent): void {
     if (inbound.kind !== 'message') this.#storeRouted();
     if (inbound.kind === 'moved') {
-      this.#move(inbound);
+      takeGroupMove(this.#directory, inbound, this.#log);
       return;
     }
     if (inbound.kind === 'reaction') {
@@ -81,7 +73,7 @@ export class Gateway {
     if (earlier) {
       // The crash may have come between our note of the client and that client's own commit.
       const client = this.#directory.reach(earlier.client ?? undefined);
-      if (client) this.#deliver(client, event, 'repeat');
+      if (client) this.#repeat(client, event, earlier.at);
     } else if (event.kind === 'press') {
       const { verb, owner } = parseAction(event.action);
       const named = owner ? this.#directory.clientOfToken(owner) : undefined;
@@ -98,12 +90,18 @@ export class Gateway {
     const directory = this.#directory;
     const client = message.kind === 'reaction' ? undefined : directory.client(message.client);
     if (message.kind === 'reaction') takeReaction(directory, message.event, this.#log);
-    if (message.kind === 'moved' && client) moveGroup(client, message);
+    if (message.kind === 'moved' && client) moveGroupIn(client, message, this.#log);
     if (message.kind !== 'event') return;
     const { event } = message;
     const aboutCards = event.kind === 'command' && !event.direct && ABOUT_APPROVALS.has(event.name);
     const reviewed = aboutCards ? reviewClients(directory, event) : [];
-    for (const one of reviewed.length ? reviewed : [client ?? []].flat()) this.#deliver(one, event);
+    for (const one of reviewed.length ? reviewed : [client ?? []].flat()) {
+      // A worker keeps its own note of each event, so that a restored database does not take a repeat for new.
+      const earlier = findSeen(directory.install, event.key);
+      if (!directory.placement.isWorker) this.#deliver(one, event);
+      else if (earlier?.client === one.id) this.#repeat(one, event, earlier.at);
+      else this.#route(one, event);
+    }
   }
 
   /** Passes on the held events that can now go to a client. */
@@ -175,8 +173,15 @@ export class Gateway {
     }
   }
 
-  #isDamaged({ id }: Client): boolean {
-    return this.#directory.faults.get(id)?.kind === 'damaged';
+  /** A damaged stand-in is replaced, and loses no event. */
+  #isDamaged({ id, standIn }: Client): boolean {
+    return !standIn && this.#directory.faults.get(id)?.kind === 'damaged';
+  }
+
+  /** After damage the first copy is held, or is in the damaged file. Another database would take this one for new. */
+  #repeat(client: Client, event: Arrival, firstAt: number): void {
+    if (this.#isDamaged(client) || firstAt <= lastDamagedAt(this.#directory.install, client.id)) return;
+    this.#deliver(client, event, 'repeat');
   }
 
   #route(client: Client, event: Arrival): void {
@@ -242,8 +247,6 @@ export class Gateway {
   #deliver(client: Client, event: Arrival, repeat?: 'repeat'): void {
     this.#storeRouted();
     const { install } = this.#directory;
-    // The first copy is held, or is in the damaged file. A restored database would take this one for new.
-    if (repeat && this.#isDamaged(client)) return;
     if (holdsFor(install, client.id) || this.#directory.placement.isMoving(client.id)) {
       hold(install, event, client.id);
       return;
@@ -261,23 +264,6 @@ export class Gateway {
         const notice = this.#words.cannotStore(literal(client.id), literal(messageOf(error)));
         for (const place of operatorPlaces(this.#directory.settings.install)) say(install, place, notice);
       });
-    }
-  }
-
-  #move({ from, to }: MovedEvent): void {
-    const { home, settings } = this.#directory;
-    const client = this.#directory.clientOfChannel(from);
-    const reviewing = [...settings.clients.values()].filter(({ review_channel }) => review_channel === from);
-    try {
-      const { placement } = this.#directory;
-      if (client?.standIn) placement.sendToOwner(client.id, { kind: 'moved', client: client.id, from, to });
-      else if (client) moveGroup(client, { from, to });
-      for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
-      if (settings.install.review_channel === from) replaceAddress(installFile(home), from, to);
-      this.#directory.reload();
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      this.#log.error({ err: error, from, to }, 'a group has a new id, which must be put in the configuration by hand');
     }
   }
 }

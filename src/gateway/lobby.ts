@@ -111,6 +111,6 @@ export function withTextCommand(event: PersonEvent): PersonEvent | Invocation {
   const name = written.toLowerCase();
   const meantForBot = mark !== '/' || event.direct || event.addressee === 'bot';
   if (!meantForBot || !(commands.has(name) || lobbyCommands.has(name))) return event;
-  const { key, place, sender, direct, external, inThread } = event;
-  return { kind: 'command', key, place, sender, direct, external, inThread, name, args };
+  const { key, place, sender, direct, external, inThread, at } = event;
+  return { kind: 'command', key, place, sender, direct, external, inThread, at, name, args };
 }

@@ -5,8 +5,12 @@ import type { Invocation } from '../base/inbox.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { mayDecide } from '../clients/roles.ts';
+import { unlessDamaged } from '../store/faults.ts';
 
 export const ABOUT_APPROVALS = new Set(['approvals', 'approve', 'reject']);
+
+const cardsOf = (client: Client) =>
+  unlessDamaged(() => [...pendingApprovals(client), ...pendingProposals(client), ...allGrants(client)]);
 
 /** A review channel serves many clients. These are the ones that the sender's command on approvals is about. */
 export function reviewClients(directory: Directory, event: Invocation): Client[] {
@@ -17,7 +21,9 @@ export function reviewClients(directory: Directory, event: Invocation): Client[]
     .filter(({ review_channel }) => review_channel === event.place.channel)
     .flatMap(({ id }) => directory.reach(id) ?? [])
     .filter((client) => mayDecide(client, event.sender.id));
-  if (aboutSkills) return theirs.slice(0, 1);
+  // A stopped client would hold the command, where any other can answer it.
+  const anyOne = () => [theirs.find(({ id }) => !directory.faults.has(id)) ?? theirs[0] ?? []].flat();
+  if (aboutSkills) return anyOne();
   // Only a shard knows its cards, so each is asked, through one of its clients.
   const elsewhere = new Map(
     theirs.filter(({ standIn }) => standIn).map((one) => [directory.placement.of(one.id), one]),
@@ -26,13 +32,8 @@ export function reviewClients(directory: Directory, event: Invocation): Client[]
   // A card has a timer, so only clients with something due can have one, and the others' databases stay closed.
   const due = new Set(directory.due.entries().map(([client]) => client));
   const concerned = theirs.filter(
-    (client) =>
-      !client.standIn &&
-      due.has(client.id) &&
-      [...pendingApprovals(client), ...pendingProposals(client), ...allGrants(client)].some((row) =>
-        row.id.startsWith(id),
-      ),
+    (client) => !client.standIn && due.has(client.id) && cardsOf(client).some((row) => row.id.startsWith(id)),
   );
   if (id && concerned.length) return concerned;
-  return concerned.length + elsewhere.size ? [...concerned, ...elsewhere.values()] : theirs.slice(0, 1);
+  return concerned.length + elsewhere.size ? [...concerned, ...elsewhere.values()] : anyOne();
 }

@@ -6,6 +6,7 @@ import { UserError } from '../base/errors.ts';
 import { keepingWording } from '../base/wording/keeping.ts';
 import type { Language } from '../base/wording/language.ts';
 import { syncFolder } from '../store/files.ts';
+import { COPIES_FOLDER } from '../store/migrations.ts';
 import { newLabel } from './format.ts';
 import { SECRETS } from './layout.ts';
 import { readArchive } from './read.ts';
@@ -16,10 +17,15 @@ import { type Written, writeArchive } from './write.ts';
 export function packClient(
   client: { id: string; folder: string; clock?: Clock },
   file: string,
-  { secrets = false, language = 'en' }: { secrets?: boolean; language?: Language } = {},
+  {
+    secrets = false,
+    copies = false,
+    language = 'en',
+  }: { secrets?: boolean; copies?: boolean; language?: Language } = {},
 ): Promise<Written> {
   const label = newLabel((client.clock ?? systemClock).now(), client.id);
-  const source = { kind: 'client', folder: client.folder, label, without: secrets ? [] : SECRETS } as const;
+  const [without, also] = [secrets ? [] : SECRETS, copies ? COPIES_FOLDER : undefined];
+  const source = { kind: 'client', folder: client.folder, label, without, also } as const;
   return writeArchive(source, file, keepingWording[language]);
 }
 

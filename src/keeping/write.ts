@@ -20,6 +20,8 @@ export interface Source {
   label: Label;
   /** Names directly in the folder. */
   without?: string[];
+  /** A name directly in the folder that archives otherwise leave out. */
+  also?: string;
 }
 
 export interface Written {
@@ -77,6 +79,11 @@ class Writer {
     return this.source.kind === 'client' ? `clients/id/${name}` : name;
   }
 
+  #takes(name: string): boolean {
+    const { also, without } = this.source;
+    return name.split('/')[0] === also || !(isLeftOut(this.#inHome(name)) || without?.includes(name));
+  }
+
   #note(kind: keyof KeepingWording['notes'], name: string): void {
     if (++this.noted <= MOST_NOTES) this.notes.push(this.say.notes[kind](shownName(name)));
   }
@@ -118,8 +125,7 @@ class Writer {
     const nameOf = (child: string) => (name ? `${name}/${child}` : child);
     const turn = (child: string) => turnOf(this.#inHome(nameOf(child)));
     for (const child of children?.sort((a, b) => turn(a) - turn(b)) ?? []) {
-      if (isLeftOut(this.#inHome(nameOf(child))) || this.source.without?.includes(nameOf(child))) continue;
-      await this.#visit(`${file}/${child}`, nameOf(child));
+      if (this.#takes(nameOf(child))) await this.#visit(`${file}/${child}`, nameOf(child));
     }
   }
 

@@ -1,18 +1,21 @@
 // The gateway's end of the link: it knows its workers, carries the spool to them, and moves clients.
 
 import { eq } from 'drizzle-orm';
-import { MINUTE, SECOND, sleep } from '../base/clock.ts';
+import { DAY, MINUTE, SECOND, sleep } from '../base/clock.ts';
 import type { Health } from '../base/health.ts';
 import { sha256 } from '../base/ids.ts';
+import { shardWording } from '../base/wording/shards.ts';
 import { capsOf, isSpent, NEAR } from '../budget/caps.ts';
 import { tellOperators } from '../budget/notice.ts';
+import { operatorPlaces } from '../clients/roles.ts';
 import type { Delivery } from '../gateway/hook-signature.ts';
 import { AWAY } from '../gateway/hooks.ts';
 import type { Response } from '../gateway/http.ts';
 import { type Link, openLink } from '../queue/link.ts';
 import { reconcile } from '../skills/reconcile.ts';
+import { say } from '../store/outbox.ts';
 import { GATEWAY, shards } from '../store/shard-schema.ts';
-import { getState, setState } from '../store/state.ts';
+import { firstTimeIn, getState, setState } from '../store/state.ts';
 import { type ConfigCopy, configCopy, switchesOf } from './config-copy.ts';
 import { takeFromWorker } from './from-workers.ts';
 import { grantLease, noteAccount } from './leases.ts';
@@ -150,9 +153,25 @@ export class GatewaySide implements Side {
 
   #stamps = (): Stamps => ({ config: this.#configNow().stamp, library: ledgerStamp(this.#options.directory.library) });
 
-  #requireKnown({ shard, home, version }: Sender): void {
+  /** A worker sends its own replies, so without a platform's tokens it would pay for answers that nobody gets. */
+  #requirePlatforms({ shard, platforms }: Sender): void {
+    const { install, settings } = this.#options.directory;
+    const missing = this.#options.platforms.filter((platform) => !platforms.includes(platform));
+    if (missing.length === 0) return;
+    const tokens = missing.map((platform) => `${platform.toUpperCase()}_*`).join(', ');
+    const notice = shardWording[settings.install.language].lacksTokens(shard, tokens);
+    install.commit(() => {
+      if (firstTimeIn(install, `lacks-tokens:${shard}`, DAY))
+        for (const place of operatorPlaces(settings.install)) say(install, place, notice);
+    });
+    throw new Error(notice);
+  }
+
+  #requireKnown(sender: Sender): void {
+    const { shard, home, version } = sender;
     const { directory, version: ours } = this.#options;
     if (version !== ours) throw new Error(`The gateway runs Steward ${ours}, and this worker ${version}.`);
+    this.#requirePlatforms(sender);
     const known = this.#known(shard);
     if (known?.home === home) return;
     if (known && (directory.placement.inUse().includes(shard) || this.#isUp(shard)))

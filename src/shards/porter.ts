@@ -83,7 +83,7 @@ export function porter(directory: Directory, busyWith: (client: string) => boole
       requireUnowned(step);
       if (busyWith(step.client) || (placement.isWorker && holdsFor(install, step.client))) return null;
       clearTransit();
-      await packClient(requireUnowned(step), fileOf(step), { secrets: true });
+      await packClient(requireUnowned(step), fileOf(step), { secrets: true, copies: true });
       requireUnowned(step);
       setState(install, spareKey(step.client), step.move);
       return fs.statSync(fileOf(step)).size;

@@ -1,4 +1,5 @@
 // What a gateway and its workers ask of each other. Every question is safe to ask twice.
+import type { Platform } from '../base/ids.ts';
 import type { Delivery } from '../gateway/hook-signature.ts';
 import type { Response } from '../gateway/http.ts';
 import type { Link } from '../queue/link.ts';
@@ -21,6 +22,7 @@ export interface Sender {
   /** Its home's id, which is also its address. */
   home: string;
   version: string;
+  platforms: Platform[];
 }
 
 export interface Hello extends Sender, Account {

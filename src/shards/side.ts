@@ -1,4 +1,5 @@
 import type { Health } from '../base/health.ts';
+import type { Platform } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import type { Directory } from '../clients/directory.ts';
 import type { Gateway } from '../gateway/gateway.ts';
@@ -11,6 +12,8 @@ export interface SideOptions {
   cluster: string;
   /** Of Steward. Homes that differ in it do not talk. */
   version: string;
+  /** Those that this process can send to. */
+  platforms: Platform[];
   /** Whether this process has work in hand for the client. */
   busyWith(client: string): boolean;
 }

@@ -44,10 +44,10 @@ export class WorkerSide implements Side {
   #closed = false;
 
   constructor(options: SideOptions) {
-    const { directory, version } = options;
+    const { directory, version, platforms } = options;
     const { install, placement, clock } = directory;
     this.#options = options;
-    this.#me = { shard: placement.shard, home: homeId(install), version };
+    this.#me = { shard: placement.shard, home: homeId(install), version, platforms };
     this.#lease = new Lease(directory);
     this.#link = openLink({ ...options, address: this.#me.home, answer: answering(this.#answers()), clock });
     this.#ask = asking<OfGateway>(this.#link, GATEWAY_ADDRESS);

@@ -20,12 +20,37 @@ export function faultOf(error: unknown): FaultKind | undefined {
   return error instanceof Error && error.cause ? faultOf(error.cause) : undefined;
 }
 
+/** For work on many clients, which one client's damage must not stop. */
+export function unlessDamaged<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch (error) {
+    if (faultOf(error) === 'damaged') return [];
+    throw error;
+  }
+}
+
+/** A limit on file size lets a new file be written while the databases cannot grow. */
+function databasesMayGrow(folder: string, probe: string): boolean {
+  const databases = fs.readdirSync(folder).filter((name) => /^(steward|client)\.db(-wal)?$/.test(name));
+  const largest = Math.max(0, ...databases.map((name) => fs.statSync(path.join(folder, name)).size));
+  try {
+    fs.truncateSync(probe, largest + ROOM_BYTES);
+    return true;
+  } catch (error) {
+    // Where files cannot be sparse, this asks for more room than is needed.
+    return codeOf(error) !== 'EFBIG';
+  }
+}
+
 /** It really writes, since a count of free blocks knows nothing of quotas and limits. */
-export function hasRoom(folder: string): boolean {
+export function hasRoom(folder: string, shrinkDatabases = () => {}): boolean {
   const probe = path.join(folder, ROOM_PROBE);
   try {
     fs.writeFileSync(probe, Buffer.alloc(ROOM_BYTES, 1));
-    return true;
+    if (databasesMayGrow(folder, probe)) return true;
+    shrinkDatabases();
+    return databasesMayGrow(folder, probe);
   } catch (error) {
     return faultOf(error) !== 'full';
   } finally {

@@ -24,6 +24,17 @@ const restoredOf = (store: Store): Restored | null => JSON.parse(getState(store,
 export const approvedBeforeRestore = (store: Store, approval: string | null): boolean =>
   restoredOf(store)?.approved.includes(approval ?? '') ?? false;
 
+/** Slack's history is read again, so the original home may have carried out a command from then. */
+export const typedBeforeRestore = (store: Store, at: number | undefined): boolean =>
+  at !== undefined && at <= (restoredOf(store)?.at ?? Number.NEGATIVE_INFINITY);
+
+/** Kept by the install, since it must outlast the client's database. */
+export const noteDamage = (install: Store, client: string): void =>
+  setState(install, `damaged-at:${client}`, String(install.clock.now()));
+
+export const lastDamagedAt = (install: Store, client: string): number =>
+  Number(getState(install, `damaged-at:${client}`) ?? Number.NEGATIVE_INFINITY);
+
 /** Whether the run works on a request or a due time that the original home may have dealt with. */
 export function askedBeforeRestore(store: Store, run: Run): boolean {
   const restored = restoredOf(store);

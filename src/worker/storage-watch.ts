@@ -3,10 +3,21 @@ import { DAY, HOUR } from '../base/clock.ts';
 import { newId, platformOf } from '../base/ids.ts';
 import { faultWording } from '../base/wording/faults.ts';
 import { operatorPlaces } from '../clients/roles.ts';
+import { emptyLog, INSTALL, type Store } from '../store/database.ts';
 import { hasRoom } from '../store/faults.ts';
 import { say } from '../store/outbox.ts';
+import { noteDamage } from '../store/restored.ts';
 import { firstTimeIn } from '../store/state.ts';
 import type { Services } from './stepper.ts';
+
+/** The log can be several times the size of its database, so emptying it may be all the room that is needed. */
+function shrinkLog(store: Store | undefined): void {
+  try {
+    if (store) emptyLog(store);
+  } catch {
+    // It is tried again at the next look.
+  }
+}
 
 /** Call what it returns every few seconds. */
 export function storageWatch({ directory, channels, log }: Pick<Services, 'directory' | 'channels' | 'log'>) {
@@ -38,7 +49,7 @@ export function storageWatch({ directory, channels, log }: Pick<Services, 'direc
   return (): void => {
     const full = [...faults].filter(([, { kind }]) => kind === 'full');
     for (const [id, { folder }] of full) {
-      if (!hasRoom(folder)) {
+      if (!hasRoom(folder, () => shrinkLog(id === INSTALL ? install : directory.reach(id)))) {
         warnOfFullDisk();
         return;
       }
@@ -54,9 +65,13 @@ export function storageWatch({ directory, channels, log }: Pick<Services, 'direc
       if (fault.toldAt !== undefined && clock.now() - fault.toldAt < DAY) continue;
       if (directory.client(id)) {
         log.error({ client: id }, `a database is damaged; run: steward restore FILE --client ${id}`);
+        noteDamage(install, id);
         tell(words().damaged(id), () => firstTimeIn(install, `damaged:${id}`, HOUR));
         fault.toldAt = clock.now();
-      } else faults.delete(id);
+      } else {
+        if (directory.discardStandIn(id, fault.folder)) log.warn({ client: id }, 'a damaged stand-in was replaced');
+        faults.delete(id);
+      }
     }
   };
 }

@@ -58,14 +58,15 @@ export async function transmit(store: Store, channel: Channel, row: OutboxRow, r
   /** False if the last send may have arrived and there is no way to tell. */
   async function settleDoubt(since: number): Promise<boolean> {
     if (!channel.find || row.post?.onlyFor || row.post?.file) return false;
+    let id: string | undefined;
     try {
-      const id = await channel.find(place, keyOf(row.sent.length), since);
-      save(id === undefined ? row.sent : [...row.sent, { id, digest: '' }]);
-      return true;
+      id = await channel.find(place, keyOf(row.sent.length), since);
     } catch (error) {
       if (error instanceof SendError && (error.failure === 'later' || error.failure === 'unknown')) throw error;
       return false;
     }
+    save(id === undefined ? row.sent : [...row.sent, { id, digest: '' }]);
+    return true;
   }
 
   async function send(part: Outgoing, repeat: boolean): Promise<void> {

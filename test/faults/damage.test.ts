@@ -3,10 +3,13 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import Sqlite from 'better-sqlite3';
+import { recording } from '../bot/tools.ts';
+import { command } from '../memory/chat.ts';
 import { scratch } from '../support/scratch.ts';
 import { until } from '../support/wait.ts';
-import { ACME, createWorld, GLOBEX, STAFF, TG, textIn } from '../support/world.ts';
+import { ACME, createWorld, GLOBEX, LEAD, OPERATOR, STAFF, TG, textIn } from '../support/world.ts';
 import { copyBuild } from './built.ts';
+import { spoilHeader } from './spoil.ts';
 
 const DATABASE = 'clients/acme/client.db';
 const main = copyBuild();
@@ -27,7 +30,7 @@ function spoilTable(file, table) {
 }
 
 const DAMAGE = {
-  'at open': (file) => fs.writeFileSync(file, fs.readFileSync(file).fill(0xab, 0, 200)),
+  'at open': spoilHeader,
   'in the middle of a step': (file) => spoilTable(file, 'segments'),
 };
 
@@ -85,3 +88,74 @@ for (const [when, spoil] of Object.entries(DAMAGE)) {
     assert.equal(world.requests().length, 7);
   });
 }
+
+test("a damaged client's neighbours keep their review channel and their Telegram stream", async (t) => {
+  const [operator, review, group] = [7500, -100999, -100555];
+  const world = await createWorld(t, {
+    settings: { operators: [`telegram:${operator}`], review_channel: `telegram:${review}` },
+    files: { 'clients/globex/client.yaml': `channels: [telegram:${group}]` },
+  });
+  await world.ask('hello');
+  await world.stop();
+  spoilHeader(world.home.path(DATABASE));
+  await world.start();
+  await world.sees('is damaged');
+
+  world.telegram.mention(operator, review, '/approvals');
+  await world.sees('Nothing is waiting');
+  world.telegram.migrate(TG.group, -100777);
+  world.script({ text: 'Globex goes on.' });
+  world.telegram.mention(operator, group, 'hello');
+  await world.sees('Globex goes on.');
+  assert.match(world.home.read('clients/acme/client.yaml'), /telegram:-100777/);
+  assert.deepEqual(world.bot.owner.directory.library.scheduled(), []);
+});
+
+test('a client that starts again with no backup answers what was held, and repeats nothing', async (t) => {
+  const world = await createWorld(t);
+  const { slack, home } = world;
+  const { message: answered } = await world.ask('before the damage');
+  await world.stop();
+  spoilHeader(home.path(DATABASE));
+  await world.start();
+  await world.sees('is damaged');
+  slack.mention(STAFF, ACME, 'during the damage');
+  await until('it to be accepted', () => slack.unacknowledged.size === 0);
+  await world.stop();
+
+  for (const name of fs.readdirSync(home.path('clients/acme')))
+    if (name.startsWith('client.db')) fs.rmSync(home.path(`clients/acme/${name}`));
+  await world.start();
+  await world.sees('OK');
+  slack.redeliver(answered);
+  await world.ask('afterwards');
+  await world.settle();
+  const asked = world.requests().map((body) => /(before|during) the damage|afterwards/.exec(textIn(body))[0]);
+  assert.deepEqual(asked, ['before the damage', 'during the damage', 'afterwards']);
+});
+
+test("an approval that Slack's history still holds does not decide a restored card", async (t) => {
+  const invoice = recording('send_invoice', { policy: 'ask' });
+  const world = await createWorld(t, { tools: [invoice] });
+  const backup = scratch().path('home.tar.gz');
+  world.script({ calls: [['send_invoice', { amount: 9000 }]] }, { text: 'Billed.' });
+  world.slack.mention(STAFF, ACME, 'bill them');
+  const card = await world.card('send_invoice');
+  const approve = `!approve ${/id (\w{6})/.exec(card.text)[1]}`;
+  await world.settle();
+  assert.ok((await steward(world.home.dir, 'backup', backup)).ok);
+  await command(world, approve, ACME, LEAD);
+  await world.sees('Billed.');
+  await world.stop();
+
+  fs.rmSync(world.home.dir, { recursive: true });
+  assert.ok((await steward(world.home.dir, 'restore', backup)).ok);
+  await world.start();
+  await world.sees('from before a backup was restored');
+  assert.equal(invoice.ran.length, 1);
+
+  world.script({ text: 'Billed again, as asked.' });
+  world.slack.say(OPERATOR, ACME, approve);
+  await world.sees('Billed again');
+  assert.equal(invoice.ran.length, 2);
+});

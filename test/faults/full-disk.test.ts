@@ -131,3 +131,41 @@ test('a full tmpfs acknowledges nothing, ends nothing, and recovers', { skip: no
 );
 
 test('so does a limit on file size', { skip: lacks('prlimit', '--version') }, (t) => outOfRoom(t, sizeLimit));
+
+test('a limit that only the databases have reached holds work until it is raised, and doubles no reply', {
+  skip: lacks('prlimit', '--version'),
+}, async (t) => {
+  let bot;
+  t.after(async () => bot?.kill('SIGKILL') && (await once(bot, 'exit')));
+  const world = await createWorld(t);
+  await world.ask('hello');
+  // Larger than the limit, under which the probe of 1 MiB can still be written.
+  world.client().db.$client.exec("INSERT INTO state VALUES ('filler', hex(zeroblob(1500000)))");
+  await world.stop();
+  bot = spawn('prlimit', [`--fsize=${2 ** 21}:`, process.execPath, copyBuild(), 'start'], {
+    env: { PATH: process.env.PATH, HOME: world.home.dir, STEWARD_HOME: world.home.dir, ...world.env },
+    stdio: 'ignore',
+  });
+  world.model.respond = ({ messages }) => ({
+    text: `heard ${JSON.stringify(messages)
+      .match(/word-\d+;/g)
+      ?.at(-1)}`,
+  });
+
+  const words = [];
+  const isFull = () => world.shown('is full').length > 0;
+  while (!isFull()) {
+    assert.ok(words.length < 200, 'the limit was never reached');
+    words.push(`word-${words.length};`);
+    world.slack.mention(STAFF, ACME, words.at(-1));
+    await until('an answer, or the notice', () => world.shown(words.at(-1)).length || isFull());
+  }
+  execFileSync('prlimit', ['--pid', String(bot.pid), '--fsize=unlimited:']);
+  await world.sees('room again');
+  for (const word of words) await world.sees(word);
+  await world.settle();
+  assert.deepEqual(
+    words.filter((word) => world.shown(word).length !== 1),
+    [],
+  );
+});

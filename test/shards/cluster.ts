@@ -14,14 +14,21 @@ export async function createCluster(t, { env = {}, ...options }: any = {}) {
   const world = await createWorld(t, { ...options, env: { REDIS_URL: redis.url, ...env } });
   t.after(redis.stop);
 
-  function worker(name, home = scratch()) {
+  function worker(name, home = scratch(), variables = {}) {
     let child;
     const one = {
       home,
       log: '',
       start() {
         child = spawn(process.execPath, ['--import', 'tsx', 'src/cli/main.ts', 'start', '--shard', name], {
-          env: { PATH: process.env.PATH, HOME: home.dir, ...world.env, STEWARD_HOME: home.dir, STEWARD_PORT: '' },
+          env: {
+            PATH: process.env.PATH,
+            HOME: home.dir,
+            ...world.env,
+            STEWARD_HOME: home.dir,
+            STEWARD_PORT: '',
+            ...variables,
+          },
           stdio: ['ignore', 'ignore', 'pipe'],
         });
         child.stderr.on('data', (text) => {

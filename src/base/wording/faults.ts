@@ -16,6 +16,8 @@ export const faultWording = wording(
     forceAlone: '--force goes with --client. A whole home is restored only into an empty folder.',
     restored: (id: string, time: string) =>
       `Restored the database of ${id} as it was at ${time}. Its files are unchanged, and its held messages will be answered.`,
+    typedBeforeRestore:
+      'This command is from before a backup was restored, and may have been carried out already. If it is still needed, send it again.',
     setAside: (file: string) => `The old database is kept as ${file}. Delete it once you no longer need it.`,
   },
   {
@@ -30,6 +32,7 @@ export const faultWording = wording(
     notDamaged: (id) => `${id} 的数据库没有损坏，因此没有做任何改动。如果仍要回到备份时的状态，请加 --force。`,
     forceAlone: '--force 需要与 --client 一起使用。整个主目录只能恢复到空文件夹。',
     restored: (id, time) => `已把 ${id} 的数据库恢复到 ${time} 的状态。它的文件没有改动，暂存的消息会得到回答。`,
+    typedBeforeRestore: '这条命令发于恢复备份之前，可能已经执行过。如果仍然需要，请重新发送。',
     setAside: (file) => `旧数据库保留为 ${file}，不再需要时请删除。`,
   },
 );

@@ -18,6 +18,8 @@ export const shardWording = wording(
     gatewaysToDo: 'Only the gateway can change this. Run it there.',
     badName: "A shard's name is lower-case letters, digits and hyphens, such as east-1.",
     needsRedis: 'A worker needs REDIS_URL, set to the same Redis as its gateway.',
+    lacksTokens: (shard: string, variables: string) =>
+      `The shard ${shard} is given no work, since it could not send its answers. Give it the gateway's \`${variables}\` variables, and restart it.`,
     otherShard: (home: string, shard: string) => `${home} is the home of the shard ${shard}.`,
     homeInUse: (home: string) =>
       `${home} is not empty, and a worker would replace its configuration. Give the worker a new STEWARD_HOME.`,
@@ -37,6 +39,8 @@ export const shardWording = wording(
     gatewaysToDo: '只有网关可以做这项修改，请到网关上运行。',
     badName: '分片名称只能包含小写字母、数字和连字符，例如 east-1。',
     needsRedis: '分片需要 REDIS_URL，且与网关使用同一个 Redis。',
+    lacksTokens: (shard, variables) =>
+      `分片 ${shard} 无法发送回答，因此不会分到工作。请给它设置与网关相同的 \`${variables}\` 变量，然后重启。`,
     otherShard: (home, shard) => `${home} 是分片 ${shard} 的主目录。`,
     homeInUse: (home) => `${home} 不是空目录，分片会覆盖其中的配置。请为分片指定新的 STEWARD_HOME。`,
     awaited: (shards) => `这些分片上的用例结果还未返回：${shards}。`,

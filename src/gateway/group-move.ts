@@ -1,0 +1,39 @@
+// Follows a Telegram group to its new id, in its client's database and in the configuration.
+import { UserError } from '../base/errors.ts';
+import type { MovedEvent } from '../base/events.ts';
+import type { Log } from '../base/log.ts';
+import type { Client } from '../clients/client.ts';
+import { clientFile, installFile, replaceAddress } from '../clients/config/edit.ts';
+import type { Directory } from '../clients/directory.ts';
+import { moveSchedules } from '../schedules/schedules.ts';
+import { moveChannel } from '../store/conversations.ts';
+import { faultOf } from '../store/faults.ts';
+
+export function moveGroupIn(client: Client, { from, to }: Pick<MovedEvent, 'from' | 'to'>, log: Log): void {
+  try {
+    client.commit(() => {
+      moveChannel(client, from, to);
+      moveSchedules(client, from, to);
+    });
+  } catch (error) {
+    // Other clients' events wait behind this one.
+    if (faultOf(error) !== 'damaged') throw error;
+    log.error({ client: client.id, from, to }, 'a group has a new id, which its damaged database cannot take');
+  }
+}
+
+export function takeGroupMove(directory: Directory, { from, to }: MovedEvent, log: Log): void {
+  const { home, settings, placement } = directory;
+  const client = directory.clientOfChannel(from);
+  const reviewing = [...settings.clients.values()].filter(({ review_channel }) => review_channel === from);
+  try {
+    if (client?.standIn) placement.sendToOwner(client.id, { kind: 'moved', client: client.id, from, to });
+    else if (client) moveGroupIn(client, { from, to }, log);
+    for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
+    if (settings.install.review_channel === from) replaceAddress(installFile(home), from, to);
+    directory.reload();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    log.error({ err: error, from, to }, 'a group has a new id, which must be put in the configuration by hand');
+  }
+}
