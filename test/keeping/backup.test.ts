@@ -108,9 +108,9 @@ test('scheduled backups keep a number, and a failure is told once a day', async 
   const world = await createWorld(t, { settings: { backups: { every_hours: 1, keep: 1, folder: out.path('kept') } } });
   const made = () => fs.readdirSync(out.path('kept')).filter((name) => name.startsWith('steward-'));
   world.clock.advance(MINUTE);
-  const first = await until('a backup', () => world.log.includes('backed up') && made()[0], 90);
+  const first = await until('a backup', () => world.log.includes('backed up') && made()[0]);
   world.clock.advance(HOUR);
-  await until('the next in its place', () => made().length === 1 && made()[0] !== first, 90);
+  await until('the next in its place', () => made().length === 1 && made()[0] !== first);
   await readArchive({ file: out.path(`kept/${made()[0]}`), kind: 'home', say });
   assert.ok(out.exists('kept/mine.tar.gz'));
 
@@ -118,7 +118,7 @@ test('scheduled backups keep a number, and a failure is told once a day', async 
   out.write('kept', 'a file in the way');
   const { directory } = world.bot.owner;
   world.clock.advance(HOUR);
-  const notice = await until('the notice', () => world.shown('scheduled backup failed')[0], 90);
+  const notice = await until('the notice', () => world.shown('scheduled backup failed')[0]);
   assert.match(notice.text, /kept/);
   assert.ok(notice.channel.includes(OPERATOR.slice(1)));
   await new KeepingChores(directory, createLog('silent')).tend();

@@ -120,9 +120,11 @@ for (const kind of ['mem0', 'honcho', 'letta'])
     const { directory } = world.bot.owner;
     await assert.rejects(eraseClient(directory, 'acme', true), /still holds this client's memory: HTTP 503.*--force/s);
     assert.match((await eraseClient(directory, 'globex', true, true)).join(), /It is under: steward-globex-team-/);
+    // Now, since a retry that is on its way may delete Globex's once the provider is up.
+    assert.deepEqual(new Set(fake.memories.map(({ key }) => key)), new Set(KEYS));
     fake.state = 'up';
     await eraseClient(directory, 'acme', true);
-    assert.deepEqual([...new Set(fake.memories.map(({ key }) => key))], [KEYS[1]]);
+    assert.ok(fake.memories.every(({ key }) => key !== KEYS[0]));
     await world.settle();
     assert.equal(fs.existsSync(world.home.path('clients/acme')), false);
   });

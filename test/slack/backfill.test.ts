@@ -40,7 +40,9 @@ test('a reconnect fetches the gap, and so does a routine pass', async (t) => {
   r.slack.disconnect();
   await r.event('in the gap');
   r.slack.mention('U1', 'C1', 'lost in silence');
-  await until('a routine pass', () => r.events.length === 2 || void (r.timers.size === 1 && r.clock.advance(HOUR)));
+  // A jump during a pass would time its request out.
+  const resting = () => [...r.timers.values()].includes(30 * MINUTE);
+  await until('a routine pass', () => r.events.length === 2 || void (resting() && r.clock.advance(HOUR)));
 });
 
 test('a refusal skips one place, and a passing fault loses nothing across a restart', async (t) => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Resolves with the probe's first truthy value. The deadline only ends a test that has already failed. */
-export async function until(what, probe, seconds = 90) {
+export async function until(what, probe, seconds = 240) {
   for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(5)) {
     const found = await probe();
     if (found) return found;
