@@ -48,8 +48,13 @@ function seed(home: string, name: string): void {
     // Another command may have got there first.
     if (!fs.existsSync(target)) throw error;
   }
-  for (const entry of listFolder(home)) {
-    if (entry.name.startsWith(prefix)) fs.rmSync(path.join(home, entry.name), { recursive: true, force: true });
+  for (const entry of listFolder(home).filter((one) => one.name.startsWith(prefix))) {
+    try {
+      fs.rmSync(path.join(home, entry.name), { recursive: true, force: true });
+    } catch (error) {
+      // Another command is still filling it, and comes here in its turn.
+      if (codeOf(error) !== 'ENOTEMPTY') throw error;
+    }
   }
 }
 

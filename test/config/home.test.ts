@@ -32,6 +32,17 @@ test('a new home is private and gets the examples, even after an interrupted cop
   }
 });
 
+test("a command's first use of a home survives another's copy, which grows while it is cleared away", (t) => {
+  const home = scratch({ '.copying-skills-0/core/voice/SKILL.md': 'half' });
+  const { rmSync } = fs;
+  t.mock.method(fs, 'rmSync', (file, options) => {
+    if (file === home.path('.copying-skills-0')) throw Object.assign(new Error('not empty'), { code: 'ENOTEMPTY' });
+    rmSync(file, options);
+  });
+  prepareHome(home.dir);
+  assert.ok(home.exists('skills/core/voice/SKILL.md') && home.exists('clients/_template'));
+});
+
 test('a home with its own clients gets no examples', () => {
   const home = scratch({ 'clients/mine/voice.md': '' });
   prepareHome(home.dir);
