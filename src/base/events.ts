@@ -27,6 +27,16 @@ export interface FileRef {
   voice?: boolean;
 }
 
+/** Something in a message that its sender did not write. It is always outside text, and never a command. */
+export interface Embed {
+  /** `forward`: another message, forwarded or shown for its link. `preview`: a link's page, or an app's card. */
+  kind: 'forward' | 'preview';
+  /** Who the platform says wrote it. This is only a claim, and gives nobody's permissions. */
+  author?: string;
+  text: string;
+  files?: FileRef[];
+}
+
 export interface Said {
   /** The platform's id for the message, unique within its channel. */
   messageId: string;
@@ -36,6 +46,8 @@ export interface Said {
   at: number;
   link?: string;
   files?: FileRef[];
+  /** Their text and files are not in `text` and `files`, which may then both be empty. */
+  embeds?: Embed[];
 }
 
 interface Arrival {
@@ -126,4 +138,6 @@ export interface Outgoing {
   file?: { name: string; base64: string; path?: string };
   /** Shown to this person alone: ephemeral on Slack, by DM on Telegram. Such a message is never edited. */
   onlyFor?: { person: Address; replyHandle?: string };
+  /** Sent with the least formatting that the platform has, because it refused the usual form. */
+  plain?: boolean;
 }
