@@ -6,11 +6,14 @@ export function* walk(value) {
   for (const child of Object.values(value)) yield* walk(child);
 }
 
-export const blocksText = (blocks) =>
-  [...walk(blocks.filter((block) => block.type !== 'actions'))]
-    .map((node) => node.text)
-    .filter((text) => typeof text === 'string')
-    .join('\n');
+function textsIn(node) {
+  if (!node || typeof node !== 'object' || node.type === 'actions') return [];
+  if (typeof node.text === 'string') return [node.text];
+  const texts = Object.values(node).flatMap(textsIn);
+  return node.type === 'rich_text_section' ? [texts.join('')] : texts;
+}
+
+export const blocksText = (blocks) => textsIn(blocks).join('\n');
 
 export const buttonsOf = (blocks = []) =>
   [...walk(blocks)].filter((node) => node.type === 'button').map((node) => ({ ...node, label: node.text.text }));
@@ -27,7 +30,7 @@ const VALID = {
   markdown: (block) => within(block.text, 12_000),
   section: (block) => within(block.text?.text, 3000),
   context: ({ elements }) => elements.length <= 10 && elements.every((element) => within(element.text, 3000)),
-  rich_text: (block) => within(blocksText([block]), 12_000),
+  rich_text: (block) => within(blocksText([block]), 12_000) && [...walk(block)].every((node) => node.text !== ''),
   input: (block) => within(block.label.text, 2000),
   actions: ({ elements }) =>
     elements.length <= 25 &&
@@ -36,7 +39,9 @@ const VALID = {
 };
 
 export function contentRefusal(method, { blocks = [], text = '' }) {
-  if (!blocks.length && !text) return 'no_text';
+  const upload = method === 'files.completeUploadExternal';
+  if (upload && blocks.some((block) => block.type === 'markdown')) return 'internal_error';
+  if (!upload && !blocks.length && !text) return 'no_text';
   if (!blocks.every((block) => VALID[block.type]?.(block) && within(block.block_id ?? '-', 255)))
     return 'invalid_blocks';
   const markdown = blocksText(blocks.filter((block) => block.type === 'markdown'));

@@ -131,10 +131,13 @@ export async function startSlack({ now = Date.now } = {}) {
       uploads.set(file_id, { name: filename });
       return Number(length) ? { file_id, upload_url: `${http.url}/upload/${file_id}` } : { error: 'invalid_arguments' };
     },
-    'files.completeUploadExternal': (params) => ({
-      ...show('files', { ...params, channel: params.channel_id }, { file: uploads.get(params.files[0].id) }),
-      files: params.files,
-    }),
+    'files.completeUploadExternal': (params) => {
+      // With a comment, Slack ignores the blocks.
+      const caption = params.initial_comment ? { text: params.initial_comment, blocks: undefined } : {};
+      const message = { ...params, ...caption, channel: params.channel_id };
+      const file = uploads.get(params.files[0].id);
+      return { ...show('files.completeUploadExternal', message, { file }), files: params.files };
+    },
     'files.info': ({ file }) => (hosted.has(file) ? { file: hosted.get(file).file } : { error: 'file_not_found' }),
     'views.open': ({ trigger_id, view }) => {
       const answer = triggers.get(trigger_id);

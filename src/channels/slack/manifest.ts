@@ -38,6 +38,16 @@ function requestUrl(publicUrl: string): string {
   return base.endsWith(EVENTS_PATH) ? base : base + EVENTS_PATH;
 }
 
+/** Slack refuses a manifest whose bot name has anything but ASCII letters, digits, `-`, `_` and `.`. */
+function botName(name: string): string {
+  const words = name
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .match(/[a-z0-9][a-z0-9._-]*/g);
+  return words?.join('-').slice(0, 80) ?? 'steward';
+}
+
 /** The app's manifest: for HTTP delivery when there is a `publicUrl`, else for Socket Mode. */
 export function slackManifest({ name, publicUrl }: { name?: string; publicUrl?: string } = {}): object {
   const url = publicUrl ? requestUrl(publicUrl) : undefined;
@@ -46,7 +56,7 @@ export function slackManifest({ name, publicUrl }: { name?: string; publicUrl?: 
     display_information: { name: shownName, description: 'An AI agent that keeps each client apart' },
     features: {
       app_home: { home_tab_enabled: false, messages_tab_enabled: true, messages_tab_read_only_enabled: false },
-      bot_user: { display_name: shownName, always_online: true },
+      bot_user: { display_name: botName(shownName), always_online: true },
       slash_commands: COMMANDS.map((command) => ({ ...command, should_escape: true, ...(url && { url }) })),
     },
     oauth_config: { scopes: { bot: Object.keys(SCOPES) } },

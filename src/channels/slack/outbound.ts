@@ -1,16 +1,15 @@
-import type { KnownBlock } from '@slack/web-api';
 import { SECOND } from '../../base/clock.ts';
 import type { Outgoing, Place } from '../../base/events.ts';
 import { localId } from '../../base/ids.ts';
+import { literal } from '../../base/text.ts';
 import type { ChannelHost } from '../channel.ts';
 import type { SlackApi } from './api.ts';
-import { plain } from './buttons.ts';
 import { Recent } from './cache.ts';
-import { withoutPings } from './defuse.ts';
+import { captions } from './caption.ts';
 import type { Directory } from './directory.ts';
 import { failureOf, SlackFailure } from './failure.ts';
 import { fileMark } from './history.ts';
-import { type Rendering, renderings } from './render.ts';
+import { renderings } from './render.ts';
 
 /** An unfurl would fetch an address that the model chose. */
 const INERT = { unfurl_links: false, unfurl_media: false, link_names: false, mrkdwn: false, parse: 'none' } as const;
@@ -67,7 +66,10 @@ export class Outbound {
     return UPDATE_INTERVAL * Math.max(1, this.streaming.size);
   }
 
-  private async firstTaken<Result>(ways: Rendering[], show: (content: Rendering) => Promise<Result>): Promise<Result> {
+  private async firstTaken<Content, Result>(
+    ways: Content[],
+    show: (content: Content) => Promise<Result>,
+  ): Promise<Result> {
     let refusal: unknown;
     for (const content of ways) {
       if (refusal) this.host.log.warn({ err: refusal }, 'Slack refused the formatting; falling back to plain text');
@@ -114,14 +116,11 @@ export class Outbound {
   private async upload(place: Place, message: Outgoing, file: NonNullable<Outgoing['file']>, key: string) {
     const channel_id = await this.directory.conversation(place.channel);
     const destination = place.thread ? { channel_id, thread_ts: place.thread } : { channel_id };
-    const label = plain(withoutPings(file.name), 300);
-    const mark: KnownBlock = { type: 'context', block_id: fileMark(key), elements: [label] };
+    const ways = captions(message.text.trim() || literal(file.name), fileMark(key), Boolean(message.plain));
     // Slack refuses an empty file.
     const bytes = file.base64 ? Buffer.from(file.base64, 'base64') : Buffer.from('\n');
-    const { files } = await this.firstTaken(renderings(message, 'post'), ({ blocks }) =>
-      this.api.call((client) =>
-        client.filesUploadV2({ ...destination, filename: file.name, file: bytes, blocks: [...blocks, mark] }),
-      ),
+    const { files } = await this.firstTaken(ways, (caption) =>
+      this.api.call((client) => client.filesUploadV2({ ...destination, filename: file.name, file: bytes, ...caption })),
     );
     return files[0]?.files?.[0]?.id ?? `file:${key}`;
   }

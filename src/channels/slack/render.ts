@@ -20,7 +20,7 @@ export interface Rendering {
   blocks: KnownBlock[];
 }
 
-const escaped = (text: string): string =>
+export const escaped = (text: string): string =>
   withoutPings(text).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 /** Whether Markdown fits one message. Slack shows one table in a message. */
@@ -74,7 +74,7 @@ function markdownBlocks(markdown: string): KnownBlock[] {
   return [...blocks, ...prose(source.slice(shown))];
 }
 
-function plainBlocks(text: string): KnownBlock[] {
+export function plainBlocks(text: string): KnownBlock[] {
   const blocks: KnownBlock[] = [];
   for (let rest = withoutPings(text); rest.trim(); ) {
     const most = rest.slice(0, SECTION_CHARACTERS).replace(/[\uD800-\uDBFF]$/, '');
@@ -86,18 +86,20 @@ function plainBlocks(text: string): KnownBlock[] {
 }
 
 /** The ways to show a message, best first. Each is tried when Slack refuses the one before. */
-export function renderings({ text: raw, status, buttons = [] }: Outgoing, use: 'post' | 'update'): Rendering[] {
+export function renderings(message: Outgoing, use: 'post' | 'update'): Rendering[] {
+  const { text: raw, status, buttons = [] } = message;
   const text = raw.toWellFormed();
   const statusLine = withoutPings(oneLine(status ?? '').toWellFormed());
   const footer = buttonBlocks(buttons);
   if (statusLine) footer.unshift({ type: 'context', elements: [plain(statusLine, 300)] });
   const words = text.trim() || statusLine || '…';
   const preview = escaped(clip(withoutPings(words), PREVIEW_CHARACTERS));
-  const ways = [markdownBlocks(text), plainBlocks(text)].map((body) => ({
-    text: preview,
-    blocks: [...body, ...footer],
-  }));
+  const inBlocks = (body: KnownBlock[]): Rendering => ({ text: preview, blocks: [...body, ...footer] });
   const whole = escaped(words);
-  const losesNothing = !buttons.length && (use === 'post' || Buffer.byteLength(whole) <= UPDATE_TEXT_BYTES);
-  return losesNothing ? [...ways, { text: whole, blocks: [] }] : ways;
+  // Longer text cannot be set by an update, and Slack may split it into several messages when it is posted.
+  const short = Buffer.byteLength(whole) <= UPDATE_TEXT_BYTES;
+  const textOnly = !buttons.length && (use === 'post' || short) ? [{ text: whole, blocks: [] }] : [];
+  const sections = inBlocks(plainBlocks(text));
+  if (!message.plain) return [inBlocks(markdownBlocks(text)), sections, ...textOnly];
+  return short ? [...textOnly, sections] : [sections, ...textOnly];
 }
