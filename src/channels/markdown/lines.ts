@@ -16,11 +16,11 @@ export interface Line {
   inline?: { spans(): Spans; offset: number };
 }
 
-const FENCE = /^( {0,3})(`{3,}(?=[^`]*$)|~{3,})/;
-const HEADING = /^ {0,3}#{1,6}(?:\s|$)/;
-const DELIMITER = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
+export const FENCE = /^( {0,3})(`{3,}(?=[^`]*$)|~{3,})/;
+export const HEADING = /^ {0,3}#{1,6}(?:\s|$)/;
+export const DELIMITER = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
 const UNFINISHED_DELIMITER = /^\s*\|[\s|:-]*$/;
-const DEFINITION = /^ {0,3}\[(?!\^)[^[\]]+\]:[ \t]*\S+(?:[ \t]+["'(].*["')])?[ \t]*$/;
+export const DEFINITION = /^ {0,3}\[(?!\^)[^[\]]+\]:[ \t]*\S+(?:[ \t]+["'(].*["')])?[ \t]*$/;
 
 /** `canRepeat` says whether a table's header or a fence leaves room for content; if not, it is ordinary text. */
 export function readLines(markdown: string, canRepeat: (head: string) => boolean): Line[] {

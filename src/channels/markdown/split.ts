@@ -1,3 +1,4 @@
+import { asWritten } from './as-written.ts';
 import { type Line, readLines } from './lines.ts';
 import { lastPassing } from './search.ts';
 
@@ -21,7 +22,9 @@ export function splitMarkdown(markdown: string, fits: (part: string) => boolean)
   if (!markdown.trim()) return [];
   if (markdown.length <= SHORT && fits(markdown)) return [markdown];
   const canRepeat = (text: string) => fits(`${text}\n| some content |`);
-  const { lines, definitionsFor } = liftDefinitions(readLines(markdown, canRepeat), canRepeat);
+  // Before cutting, or a cut between two multiplication signs would close and reopen them as emphasis.
+  const source = asWritten(markdown, { readsChineseBold: true });
+  const { lines, definitionsFor } = liftDefinitions(readLines(source, canRepeat), canRepeat);
 
   const build = (from: Position, to: Position) => {
     const text = assemble(lines, from, to);

@@ -54,10 +54,11 @@ export class Outbound {
     return target.chat_id === targetOf(place).chat_id ? `${sent.message_id}` : `${target.chat_id}/${sent.message_id}`;
   }
 
-  async edit(place: Place, messageId: string, { text, status, buttons = [] }: Outgoing): Promise<void> {
+  async edit(place: Place, messageId: string, message: Outgoing): Promise<void> {
+    const { text, status, buttons = [] } = message;
     const request = { ...locate(place, messageId), ...NO_PREVIEW, reply_markup: this.buttons.keyboard(buttons) };
     try {
-      await this.formatted(compose(text, status), MESSAGE_UNITS, (content) =>
+      await this.formatted(compose(text, status), MESSAGE_UNITS, message, (content) =>
         this.api.call((api, signal) => api.editMessageText({ ...request, ...content }, signal)),
       );
     } catch (error) {
@@ -80,12 +81,13 @@ export class Outbound {
       .catch((err) => this.host.log.debug({ err }, 'could not show typing on Telegram'));
   }
 
-  private post(target: Target, { text, status, buttons, file }: Outgoing): Promise<{ message_id: number }> {
+  private post(target: Target, message: Outgoing): Promise<{ message_id: number }> {
+    const { text, status, buttons, file } = message;
     const common = { ...target, reply_markup: buttons?.length ? this.buttons.keyboard(buttons) : undefined };
     if (!file?.base64) {
       // Telegram takes no empty file.
       const note = file ? `\n\n${literal(telegramWording[this.host.language()].emptyFile(file.name))}` : '';
-      return this.formatted(compose(text + note, status), MESSAGE_UNITS, (content) =>
+      return this.formatted(compose(text + note, status), MESSAGE_UNITS, message, (content) =>
         this.api.call((api, signal) => api.sendMessage({ ...common, ...NO_PREVIEW, ...content }, signal)),
       );
     }
@@ -94,7 +96,7 @@ export class Outbound {
     const caption = short ? whole : plain({ text: clip(whole.text, CAPTION_UNITS), entities: [] }, CAPTION_UNITS);
     const bytes = Buffer.from(file.base64, 'base64');
     const upload = (form: Form) =>
-      this.formatted(caption, CAPTION_UNITS, (content) => {
+      this.formatted(caption, CAPTION_UNITS, message, (content) => {
         // The name goes into a header of the upload.
         const input = new InputFile(bytes, file.name.replace(/[\p{Cc}"\\/;]/gu, '_'));
         const request = { ...common, caption: content.text, caption_entities: content.entities };
@@ -106,7 +108,7 @@ export class Outbound {
           return api.sendDocument({ ...request, document: input }, signal);
         }, 5 * MINUTE);
       });
-    const form = formOf(file.name, bytes.length);
+    const form = message.plain ? 'document' : formOf(file.name, bytes.length);
     // Such as a very tall picture, or a person who takes no voice messages.
     return upload(form).catch((error) => {
       if (form === 'document' || !answered(error, 400) || movedTo(error)) throw error;
@@ -114,7 +116,13 @@ export class Outbound {
     });
   }
 
-  private async formatted<Result>(content: Rendered, limit: number, call: (content: Rendered) => Promise<Result>) {
+  private async formatted<Result>(
+    content: Rendered,
+    limit: number,
+    message: Outgoing,
+    call: (content: Rendered) => Promise<Result>,
+  ) {
+    if (message.plain) return call(plain(content, limit));
     try {
       return await call(content);
     } catch (error) {

@@ -2,7 +2,7 @@
 import type { MessageEntity } from 'grammy/types';
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { shownNumber } from '../markdown/containers.ts';
-import { lex } from './lex.ts';
+import { lex } from '../markdown/lex.ts';
 import { grid } from './table.ts';
 
 export interface Rendered {

@@ -1,7 +1,10 @@
 // Markdown is rendered a line at a time, because a printed line cannot be taken back: what comes later in a
-// streaming reply must never change how an earlier line looks. Only a table waits, for its column widths.
-import { Lexer, type MarkedToken, type Token } from 'marked';
+// streaming reply must never change how an earlier line looks. Only a table or a formula waits for its end.
+import type { MarkedToken, Token } from 'marked';
 import stringWidth from 'string-width';
+import { displayFormula, openFormulaAt } from '../markdown/as-written.ts';
+import { inlineAsWritten } from '../markdown/inline.ts';
+import { lexInline } from '../markdown/lex.ts';
 import { printable } from './printable.ts';
 
 const CODES = { bold: [1, 22], dim: [2, 22], italic: [3, 23], code: [36, 39] } as const;
@@ -28,7 +31,7 @@ function paintTokens(tokens: Token[], paint: Paint): string {
       case 'image': {
         const label = paintTokens(token.tokens, paint);
         const href = printable(token.href);
-        if (token.raw === token.text) return token.raw;
+        if (!/^[![<]/.test(token.raw)) return token.text;
         return label && label !== href ? `${label} (${href})` : href;
       }
       default:
@@ -38,7 +41,8 @@ function paintTokens(tokens: Token[], paint: Paint): string {
   return painted.join('');
 }
 
-const inline = (text: string, paint: Paint): string => paintTokens(Lexer.lexInline(text), paint);
+const inline = (text: string, paint: Paint, inTable = false): string =>
+  paintTokens(lexInline(inlineAsWritten(text, { inTable, readsChineseBold: true })), paint);
 
 function renderLine(line: string, paint: Paint): string {
   const heading = /^#{1,6}\s+(.*)/.exec(line);
@@ -56,7 +60,7 @@ function renderTable(lines: string[], paint: Paint): string[] {
       .trim()
       .replace(/^\||(?<!\\)\|$/g, '')
       .split(/(?<!\\)\|/)
-      .map((cell) => inline(cell.trim(), paint));
+      .map((cell) => inline(cell.trim(), paint, true));
   const rows = lines.toSpliced(1, 1).map(cellsOf);
   const widths: number[] = [];
   for (const row of rows) {
@@ -82,7 +86,16 @@ export function renderMarkdown(markdown: string, paint: Paint, openFence?: strin
     for (const line of renderTable(table, paint)) lines.push(line);
     table = [];
   };
-  for (const line of markdown ? printable(markdown).replace(/\n$/, '').split('\n') : []) {
+  const source = markdown ? printable(markdown).replace(/\n$/, '').split('\n') : [];
+  for (let index = 0; index < source.length; index++) {
+    const formula = fence ? undefined : displayFormula(source, index, source[index] ?? '');
+    if (formula) {
+      endTable();
+      lines.push(...renderMarkdown(formula.shown.join('\n'), paint).lines);
+      index = formula.last;
+      continue;
+    }
+    const line = source[index] ?? '';
     if (!fence && TABLE_ROW.test(line)) {
       table.push(line);
       continue;
@@ -98,9 +111,10 @@ export function renderMarkdown(markdown: string, paint: Paint, openFence?: strin
   return { lines, fence };
 }
 
-/** How much of an unfinished text can be printed now: its whole lines, up to a table that may still grow. */
+/** How much of an unfinished text can be printed now: its whole lines, up to a table or formula that may still grow. */
 export function settledLength(markdown: string): number {
-  const whole = markdown.split('\n').slice(0, -1);
+  const ended = markdown.split('\n').slice(0, -1);
+  const whole = ended.slice(0, openFormulaAt(ended));
   const settled = whole.slice(0, whole.findLastIndex((line) => !TABLE_ROW.test(line)) + 1);
   return settled.reduce((length, line) => length + line.length + 1, 0);
 }

@@ -1,8 +1,12 @@
 // marked, adjusted for chat: HTML is text, and Chinese punctuation and ranges read as their writer meant.
 import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from 'marked';
+import { asWritten } from './as-written.ts';
 
 const CJK = /[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef“”‘’]/;
 const CJK_PUNCTUATION = /[\u3000-\u303f\uff01-\uff65“”‘’]/;
+
+/** `literal` escapes addresses too, and marked keeps the backslashes in a bare one. */
+const unescaped = (text: string) => text.replace(/\\([!-/:-@[-`{-~])/g, '$1');
 
 class ChatTokenizer extends Tokenizer {
   override html() {
@@ -33,7 +37,8 @@ class ChatTokenizer extends Tokenizer {
   override url(source: string) {
     const found = super.url(source);
     const end = found?.raw.search(CJK_PUNCTUATION) ?? -1;
-    return end > 0 ? super.url(source.slice(0, end)) : found;
+    const link = end > 0 ? super.url(source.slice(0, end)) : found;
+    return link && { ...link, href: unescaped(link.href), text: unescaped(link.text) };
   }
 }
 
@@ -44,12 +49,15 @@ const TOO_DEEP = /^(?: *(?:[-*+] |\d+[.)] |>)){100}/m;
 class ChatLexer extends Lexer {
   override inlineTokens(source: string, tokens: Token[] = []): Token[] {
     if ((source.match(/\[|\*+|_+|~+/g)?.length ?? 0) <= MOST_MARKS) return super.inlineTokens(source, tokens);
-    tokens.push({ type: 'text', raw: source, text: source });
+    tokens.push({ type: 'text', raw: unescaped(source), text: unescaped(source) });
     return tokens;
   }
 }
 
+const chatLexer = () => new ChatLexer({ gfm: true, tokenizer: new ChatTokenizer() });
+
 export const lex = (markdown: string) =>
-  (TOO_DEEP.test(markdown)
-    ? []
-    : new ChatLexer({ gfm: true, tokenizer: new ChatTokenizer() }).lex(markdown)) as MarkedToken[];
+  (TOO_DEEP.test(markdown) ? [] : chatLexer().lex(asWritten(markdown, { readsChineseBold: true }))) as MarkedToken[];
+
+/** For a piece of a line that has been through `asWritten`. */
+export const lexInline = (text: string) => chatLexer().inlineTokens(text);

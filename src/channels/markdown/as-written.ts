@@ -1,0 +1,86 @@
+import { Containers, RULE } from './containers.ts';
+import { escapeMarks, inlineAsWritten, type Reader } from './inline.ts';
+import { latexToText } from './latex.ts';
+import { DEFINITION, DELIMITER, FENCE, HEADING } from './lines.ts';
+
+const MAX_FORMULA_LINES = 30;
+const FORMULA_END = new Map([
+  ['$$', '$$'],
+  ['\\[', '\\]'],
+]);
+
+/** A formula on lines of its own, as text. One that is too rich for that becomes a code block. */
+export function displayFormula(lines: string[], start: number, opening: string) {
+  const closing = FORMULA_END.get(opening.trim());
+  if (!closing) return undefined;
+  const below = lines.slice(start + 1, start + MAX_FORMULA_LINES).map((line) => line.replace(/^[\s>]*/, '').trimEnd());
+  const end = below.findIndex((line) => !line || line === closing || line.includes('`'));
+  if (end < 1 || below[end] !== closing) return undefined;
+  const source = below.slice(0, end);
+  const text = latexToText(source.join('\n'))?.split('\n');
+  const shown = text?.map((line) => escapeMarks(line).replace(/^[-+>#](?= )/, '\\$&')) ?? ['```', ...source, '```'];
+  return { shown, last: start + end + 1 };
+}
+
+/** The line that opens a formula whose end may still be on its way, or else the number of lines. */
+export function openFormulaAt(lines: string[]): number {
+  let open: { at: number; closing: string } | undefined;
+  for (const [at, line] of lines.map((text) => text.trim()).entries()) {
+    const closing = FORMULA_END.get(line);
+    if (!open && closing) open = { at, closing };
+    else if (open && (!line || line === open.closing || at - open.at >= MAX_FORMULA_LINES)) open = undefined;
+  }
+  return open?.at ?? lines.length;
+}
+
+/**
+ * Markdown that any CommonMark reader shows as its writer meant. The marks in sums, globs, names, paths and
+ * `<placeholders>` are escaped, simple LaTeX becomes text, and `<br>` in a table becomes a separator.
+ * Code, and text that `literal` has escaped, are left alone, so a second pass changes nothing. Takes linear time.
+ */
+export function asWritten(markdown: string, reader: Reader = {}): string {
+  if (!/[*_~\\$<]/.test(markdown)) return markdown;
+  const lines = markdown.split(/\r\n?|\n/);
+  const containers = new Containers();
+  const result: string[] = [];
+  let paragraph: { prefix: string; body: string }[] = [];
+  let fence: string | undefined;
+  let inTable = false;
+
+  const flush = () => {
+    if (!paragraph.length) return;
+    const text = paragraph.map(({ body }) => body).join('\n');
+    const bodies = inlineAsWritten(text, { ...reader, inTable }).split('\n');
+    for (const [index, { prefix }] of paragraph.entries()) result.push(prefix + bodies[index]);
+    paragraph = [];
+  };
+
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? '';
+    const { body, moved, indent } = containers.read(line, Boolean(fence));
+    const prefix = line.slice(0, line.length - body.length);
+    if (moved) fence = undefined;
+    if (fence) {
+      if (body.trim().startsWith(fence) && /^ {0,3}(`+|~+)\s*$/.test(body)) fence = undefined;
+      result.push(line);
+      continue;
+    }
+    fence = FENCE.exec(body)?.[2];
+    const ends = Boolean(fence) || !body.trim() || RULE.test(body);
+    const heading = HEADING.test(body);
+    const formula = displayFormula(lines, index, body);
+    const row = body.trimStart().startsWith('|');
+    const header = body.includes('|') && DELIMITER.test(lines[index + 1]?.slice(indent.length) ?? '');
+    if (ends || heading || formula || row || header || (moved && prefix.trim())) flush();
+    inTable = !ends && !heading && (row || header || (inTable && !moved));
+
+    if (formula) {
+      result.push(prefix + formula.shown.join(`\n${indent}`));
+      index = formula.last;
+    } else if (ends || (!paragraph.length && (/^( {4}|\t)/.test(body) || DEFINITION.test(body)))) result.push(line);
+    else paragraph.push({ prefix, body });
+    if (heading || inTable) flush();
+  }
+  flush();
+  return result.join('\n');
+}
