@@ -2,8 +2,10 @@ import { z } from 'zod';
 import type { Scope } from '../base/audience.ts';
 import type { Finding } from '../base/errors.ts';
 import type { Sender } from '../base/events.ts';
+import type { Platform } from '../base/ids.ts';
 import type { Asker } from '../budget/helper.ts';
 import type { Payer } from '../budget/meter.ts';
+import type { Channel } from '../channels/channel.ts';
 import type { Client } from '../clients/client.ts';
 import type { Policy } from '../clients/settings.ts';
 import type { Connect } from '../memory/providers/provider.ts';
@@ -19,6 +21,9 @@ export interface Kit extends Asker {
   pay: Payer;
 }
 
+/** The connected platforms, for reading only. */
+export type Channels = ReadonlyMap<Platform, Pick<Channel, 'readThread' | 'download'>>;
+
 /** All that a tool can reach. No tool takes a client id. */
 export interface ToolContext extends Kit {
   conversation: Conversation;
@@ -27,6 +32,8 @@ export interface ToolContext extends Kit {
   requester: Sender;
   /** Where the conversation's outside text came from; empty if it holds none. */
   sources: string[];
+  /** Absent in a trial. */
+  channels?: Channels;
   signal: AbortSignal;
 }
 

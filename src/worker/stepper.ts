@@ -112,7 +112,7 @@ export class Stepper {
       const channel = channels.get(platformOf(conversation.channel));
       const onChange = (listener: () => void) => void listeners.push(listener);
       const take = async (halt: AbortSignal) => {
-        if (!halt.aborted) await step({ ...kitFor(client), conversation, channel, closing: halt, onChange });
+        if (!halt.aborted) await step({ ...kitFor(client), conversation, channel, channels, closing: halt, onChange });
       };
       await this.#holds.during(client.id, closing, take).catch((error: unknown) => {
         // This is no fault of the run, and must not use up its tries.
