@@ -1,8 +1,8 @@
 // client.db: everything about one client.
 
-import { index, integer, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Audience } from '../base/audience.ts';
-import type { Sender } from '../base/events.ts';
+import type { FileRef, Sender } from '../base/events.ts';
 import type { Address } from '../base/ids.ts';
 import type { AgentEvent, InboxItem } from '../base/inbox.ts';
 import type { Image, Message, ToolSpec } from '../base/transcript.ts';
@@ -118,6 +118,8 @@ export const history = sqliteTable(
     text: text().notNull(),
     untrusted: flag(),
     link: text(),
+    /** The files that came with it, as references: each is fetched only when it is needed. */
+    files: json<FileRef[]>(),
     run: text(),
     at: integer().notNull(),
   },
@@ -125,8 +127,34 @@ export const history = sqliteTable(
     index('history_place').on(table.channel, table.thread),
     index('history_kind').on(table.kind, table.audience),
     index('history_run').on(table.run),
+    index('history_time').on(table.channel, table.at),
     uniqueIndex('history_message').on(table.channel, table.messageId),
   ],
+);
+
+/** The bot's own messages by the platform's id, so that a reply to one can come with it. */
+export const posts = sqliteTable(
+  'posts',
+  {
+    channel: text().$type<Address>().notNull(),
+    messageId: text().notNull(),
+    /** The history row that holds its words. A notice or a card has none, and keeps them in `text`. */
+    history: integer(),
+    text: text(),
+    audience: text().$type<Audience>().notNull(),
+    at: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.channel, table.messageId] })],
+);
+
+/** Ids of messages that `/forget` erased, so that they are not read from the platform again. */
+export const erasedMessages = sqliteTable(
+  'erased_messages',
+  {
+    channel: text().notNull(),
+    messageId: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.channel, table.messageId] })],
 );
 
 /** The frozen start of a conversation's requests. */
