@@ -3,8 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../base/errors.ts';
 import { MB } from '../base/file-problem.ts';
-import { clip, literal } from '../base/text.ts';
-import { fileWording } from '../base/wording/files.ts';
+import { clip } from '../base/text.ts';
 import { addHistory } from '../store/history.ts';
 import { placeOf, say } from '../store/outbox.ts';
 import { requireFile } from './text-file.ts';
@@ -32,13 +31,12 @@ export function sendFile(
   if (conversation.brief) throw new UserError('A subtask cannot send files. Save it and give its path in your answer.');
   checkSize(bytes.length);
   const file = { name, base64: Buffer.from(bytes).toString('base64'), path: real };
-  const fallback = fileWording[client.settings.language].notSent(literal(name));
   const short = caption.length <= CAPTION_CHARS;
   return {
     text: `${name} is on its way to this conversation.`,
     commit() {
       if (!short) say(client, placeOf(conversation), caption);
-      say(client, placeOf(conversation), { text: short ? caption : '', file, fallback });
+      say(client, placeOf(conversation), { text: short ? caption : '', file });
       const text = `[${clip(name, 200)}] ${caption}`.trim();
       addHistory(client, conversation, {
         kind: 'answer',

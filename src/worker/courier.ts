@@ -1,11 +1,11 @@
 // Delivers outbox rows: in order within a place, and side by side across places.
-import { eq, isNotNull } from 'drizzle-orm';
-import { DAY, SECOND } from '../base/clock.ts';
+import { eq, isNotNull, isNull } from 'drizzle-orm';
+import { DAY, HOUR, MINUTE } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import { type Platform, platformOf, TERMINAL } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import { literal } from '../base/text.ts';
-import { gatewayWording } from '../base/wording/gateway.ts';
+import { deliveryWording } from '../base/wording/delivery.ts';
 import { limitWording } from '../base/wording/limits.ts';
 import { type Channel, SendError } from '../channels/channel.ts';
 import type { Directory } from '../clients/directory.ts';
@@ -14,18 +14,22 @@ import { pauseAndTell } from '../schedules/results.ts';
 import { allSchedules } from '../schedules/schedules.ts';
 import { outbox } from '../store/common-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
-import { type OutboxRow, say } from '../store/outbox.ts';
+import { type OutboxRow, placeOf, say } from '../store/outbox.ts';
 import { given, prepared } from '../store/prepared.ts';
 import { firstTimeIn } from '../store/state.ts';
+import { deliver, PLAIN_AFTER_FAILURES, retryDelay } from './deliver.ts';
 import { NEVER, type Outlook, Tasks } from './tasks.ts';
-import { changeRow, finish, transmit } from './transmit.ts';
+import { changeRow, finish } from './transmit.ts';
 
-const LONGEST_BACKOFF = 30 * SECOND;
+const TELL_AFTER = 5 * MINUTE;
+/** A row that waited while the bot was off has not been failing for that long. */
+const TELL_AFTER_FAILURES = 8;
 const GIVE_UP_AFTER = 3 * DAY;
 
 const undelivered = prepared((db) => {
-  const { id, channel, thread, dueAt } = outbox;
-  return db.select({ id, channel, thread, dueAt }).from(outbox).where(isNotNull(dueAt));
+  const { id, channel, thread, dueAt, failures } = outbox;
+  const removal = isNull(outbox.post).mapWith(Boolean);
+  return db.select({ id, channel, thread, dueAt, failures, removal }).from(outbox).where(isNotNull(dueAt));
 });
 
 const rowById = prepared((db) =>
@@ -59,7 +63,9 @@ export class Courier {
     const places = new Set<string>();
     let next = NEVER;
     for (const head of waiting.sort((a, b) => a.id - b.id)) {
-      const place = `${head.channel} ${head.thread}`;
+      // A removal that keeps failing has nothing to come before.
+      const aside = head.removal && head.failures >= PLAIN_AFTER_FAILURES;
+      const place = aside ? String(head.id) : `${head.channel} ${head.thread}`;
       const adapter = this.#channels.get(platformOf(head.channel));
       if (!adapter || places.has(place)) continue;
       places.add(place);
@@ -73,31 +79,31 @@ export class Courier {
     const row = rowById(store).get({ id });
     if (!row) return;
     const { language } = this.#directory.client(store.id)?.settings ?? this.#directory.settings.install;
-    try {
-      await transmit(store, channel, row, gatewayWording[language].possibleRepeat);
-    } catch (error) {
-      this.#fail(store, row, error);
-    }
-  }
-
-  #fail(store: Store, row: OutboxRow, error: unknown): void {
-    const now = store.clock.now();
-    const { failure, retryAfterMs } =
-      error instanceof SendError ? error : { failure: 'unknown', retryAfterMs: undefined };
-    const update = (change: Partial<OutboxRow>) => changeRow(store, row.id, change);
+    const words = deliveryWording[language];
+    const failed = await deliver(store, channel, row, words);
+    if (!failed) return;
+    const { state, error } = failed;
+    const waited = store.clock.now() - row.changedAt;
     if (row.channel !== TERMINAL)
-      this.#log.warn({ err: error, failure, channel: row.channel }, 'a message was not delivered');
+      this.#log.warn({ err: error, state, channel: row.channel }, 'a message was not delivered');
 
-    if (failure === 'refused' && row.post?.fallback) update({ post: { text: row.post.fallback } });
-    else if (failure !== 'refused' && now - row.changedAt < GIVE_UP_AFTER) {
-      const wait = retryAfterMs ?? Math.min(250 * 2 ** row.failures, LONGEST_BACKOFF);
-      update({ dueAt: now + Math.ceil(wait), failures: row.failures + 1 });
-    } else {
-      finish(store, row);
-      if (error instanceof SendError && error.barred && !row.post?.onlyFor) this.#pauseSchedules(store, row);
-      // The operators' own notices are in the install's outbox, and a failure there must not cause another.
-      if (store.id !== INSTALL && !row.post?.onlyFor && row.channel !== TERMINAL) this.#tellOperators(row, error);
+    if (state === 'waiting' && waited < GIVE_UP_AFTER) {
+      const wait = (error instanceof SendError ? error.retryAfterMs : undefined) ?? retryDelay(row.failures);
+      changeRow(store, row.id, { dueAt: store.clock.now() + Math.ceil(wait), failures: row.failures + 1 });
+      // A platform that is down altogether shows in the health check, and could carry no notice.
+      if (waited > TELL_AFTER && row.failures > TELL_AFTER_FAILURES && channel.health().ok)
+        this.#tellOperators(store, row, error, 'delayed');
+      return;
     }
+    if (state !== 'given up') finish(store, row);
+    if (error instanceof SendError && error.barred) {
+      if (!row.post?.onlyFor) this.#pauseSchedules(store, row);
+      else if (row.post.onlyFor.person !== row.channel) {
+        const key = `no-private-chat:${row.post.onlyFor.person}`;
+        store.commit(() => firstTimeIn(store, key, HOUR) && say(store, placeOf(row), words.noPrivateChat));
+      }
+    }
+    this.#tellOperators(store, row, error, 'undeliverable');
   }
 
   /** Each further run would be paid for and reach nobody. */
@@ -111,14 +117,18 @@ export class Courier {
     });
   }
 
-  #tellOperators({ channel }: OutboxRow, error: unknown): void {
+  #tellOperators(store: Store, { channel, post }: OutboxRow, error: unknown, what: 'delayed' | 'undeliverable'): void {
+    // The operators' own notices are in the install's outbox, and a failure there must not cause another.
+    if (store.id === INSTALL || post?.onlyFor || channel === TERMINAL) return;
     const { install, settings } = this.#directory;
-    const notice = gatewayWording[settings.install.language].undeliverable(channel, literal(messageOf(error)));
+    const [words, why] = [deliveryWording[settings.install.language], literal(messageOf(error))];
+    const notice =
+      what === 'delayed' ? words.delayed(channel, TELL_AFTER / MINUTE, why) : words.undeliverable(channel, why);
     const elsewhere = operatorPlaces(settings.install).filter((place) => place.channel !== channel);
     const places = elsewhere.length ? elsewhere : operatorPlaces({ ...settings.install, review_channel: undefined });
+    const subject = what === 'delayed' ? platformOf(channel) : channel;
     install.commit(() => {
-      if (firstTimeIn(install, `undeliverable:${channel}`, DAY))
-        for (const place of places) say(install, place, notice);
+      if (firstTimeIn(install, `${what}:${subject}`, DAY)) for (const place of places) say(install, place, notice);
     });
   }
 }

@@ -34,14 +34,34 @@ function partsOf(channel: Channel, post: Post | null): Outgoing[] {
 const digestOf = (part: Outgoing): string =>
   sha256(JSON.stringify([part.text, part.status, part.buttons])).slice(0, 16);
 
-const failureOf = (error: unknown) => (error instanceof SendError ? error.failure : 'unknown');
+export const failureOf = (error: unknown) => (error instanceof SendError ? error.failure : 'unknown');
 
-export async function transmit(store: Store, channel: Channel, row: OutboxRow, repeatLabel: string): Promise<void> {
+/** Lets the notice with that id stand for the first part that the platform does not match, so that the rest goes on. */
+export function skipFailingPart(store: Store, channel: Channel, row: OutboxRow, notice: string): void {
+  const digests = partsOf(channel, row.post).map(digestOf);
+  const index = digests.findIndex((digest, at) => row.sent[at]?.digest !== digest);
+  const sent = index < 0 ? row.sent : row.sent.toSpliced(index, 1, { id: notice, digest: digests[index] ?? '' });
+  changeRow(store, row.id, { sent, sendingSince: null, failures: 0 });
+}
+
+/** `last` is plain too, and sends a new message wherever an edit, a removal or a look-up fails. */
+export type Form = 'usual' | 'plain' | 'last';
+
+export async function transmit(
+  store: Store,
+  channel: Channel,
+  row: OutboxRow,
+  repeatLabel: string,
+  form: Form,
+): Promise<void> {
   const place = placeOf(row);
   const parts = partsOf(channel, row.post);
   const keyOf = (index: number) => `${row.key}-${index}`;
-  const labelled = (part: Outgoing, repeat?: boolean): Outgoing =>
-    repeat ? { ...part, status: [repeatLabel, part.status].filter(Boolean).join(' ') } : part;
+  const labelled = (part: Outgoing, repeat?: boolean): Outgoing => ({
+    ...part,
+    ...(repeat && { status: [repeatLabel, part.status].filter(Boolean).join(' ') }),
+    ...(form !== 'usual' && { plain: true }),
+  });
   let finished = false;
   const save = (sent: SentPart[], sendingSince: number | null = null, last = false) => {
     const [run, added] = [runOfKey(row.key), sent[row.sent.length]];
@@ -62,7 +82,8 @@ export async function transmit(store: Store, channel: Channel, row: OutboxRow, r
     try {
       id = await channel.find(place, keyOf(row.sent.length), since);
     } catch (error) {
-      if (error instanceof SendError && (error.failure === 'later' || error.failure === 'unknown')) throw error;
+      const passing = error instanceof SendError && (error.failure === 'later' || error.failure === 'unknown');
+      if (passing && form !== 'last') throw error;
       return false;
     }
     save(id === undefined ? row.sent : [...row.sent, { id, digest: '' }]);
@@ -86,7 +107,7 @@ export async function transmit(store: Store, channel: Channel, row: OutboxRow, r
       await channel.edit(place, before.id, labelled(part, before.repeat), keyOf(index));
       save(row.sent.with(index, { ...before, digest: digestOf(part) }), row.sendingSince);
     } catch (error) {
-      if (failureOf(error) !== 'gone') throw error;
+      if (failureOf(error) !== 'gone' && form !== 'last') throw error;
       // Someone deleted it. It is sent anew, and what followed it too, to keep the order.
       await removeFrom(index);
       await send(part, false);
@@ -95,7 +116,9 @@ export async function transmit(store: Store, channel: Channel, row: OutboxRow, r
 
   async function removeFrom(index: number): Promise<void> {
     for (const { id } of row.sent.slice(index).reverse()) {
-      await channel.remove(place, id);
+      await channel.remove(place, id).catch((error: unknown) => {
+        if (form !== 'last') throw error;
+      });
       save(row.sent.slice(0, -1));
     }
   }

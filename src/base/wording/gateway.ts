@@ -47,8 +47,6 @@ export const gatewayWording = wording(
     goodSettings: 'The configuration is valid again.',
     cannotStore: (client: string, why: string) =>
       `Messages for ${client} are being held, because its database cannot be written: ${why}`,
-    undeliverable: (channel: string, why: string) => `A message to \`${channel}\` could not be delivered: ${why}`,
-    possibleRepeat: 'Possible repeat: I could not confirm that this was delivered.',
   },
   {
     role: { operator: '管理员', approver: '审批人', member: '成员', guest: '访客' },
@@ -90,7 +88,5 @@ export const gatewayWording = wording(
     badSettings: (problems) => `**配置修改没有生效**，仍在使用上一份正确的配置。\n\n${problems}`,
     goodSettings: '配置已恢复正常。',
     cannotStore: (client, why) => `${client} 的数据库无法写入，消息已暂存：${why}`,
-    undeliverable: (channel, why) => `发往 \`${channel}\` 的消息没有送达：${why}`,
-    possibleRepeat: '可能重复：无法确认这条消息此前是否已送达。',
   },
 );
