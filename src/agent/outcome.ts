@@ -2,6 +2,7 @@
 
 import { action } from '../base/actions.ts';
 import { MINUTE } from '../base/clock.ts';
+import { clip, literal } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { budgetWording } from '../base/wording/budget.ts';
 import { fileWording } from '../base/wording/files.ts';
@@ -13,16 +14,20 @@ import { type Run, replyKey, updateRun } from '../store/runs.ts';
 import { addCalls } from './calls.ts';
 import { recordRun } from './cases.ts';
 import { checkpointAfter } from './checkpoints.ts';
+import { textBeforeCalls, withDrafts } from './drafts.ts';
 import { allImages, unseenImages } from './images.ts';
 import { countRound } from './intake.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, finishReply } from './runs.ts';
 import { append, dropImages, endSegment, noteSize, outsideSources, shrinkTranscript } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
+import { meansSilence } from './unattended.ts';
 
 const RETRY_DELAYS_MS = [500, 1000, 2000, 4000, 8000];
 const LONGEST_WAIT = 2 * MINUTE;
 const MOST_CUT_OFFS = 3;
+const REASON_CHARS = 500;
+const NOTHING_SHOWN = 'Nothing that you wrote before a tool call was shown. Write your whole answer now.';
 
 const wordsFor = ({ client }: Talk) => agentWording[client.settings.language];
 
@@ -59,17 +64,18 @@ function goOnWithoutImages(talk: Talk): boolean {
 }
 
 export function takeFailure(talk: Talk, run: Run, { failure, details, message }: ModelError): void {
-  const words = wordsFor(talk).failure;
   if (failure === 'aborted') return;
+  const words = wordsFor(talk).failure;
+  const because = (what: string) => `${what}\n\n> ${literal(clip(message, REASON_CHARS))}`;
   // Some routers say that there is no such model when they have none that sees.
   const refused = failure === 'rejected' || (failure === 'unknown_model' && /image/i.test(message));
   if (refused && goOnWithoutImages(talk)) return;
   if (failure === 'too_long') makeRoom(talk, run);
-  else if (failure === 'passing') retryLater(talk, run, words.passing, details.retryAfterMs);
+  else if (failure === 'passing') retryLater(talk, run, because(words.passing), details.retryAfterMs);
   else if (failure === 'stale_thinking') {
     endSegment(talk);
-    retryLater(talk, run, words.rejected);
-  } else failRun(talk, run, words[failure]);
+    retryLater(talk, run, because(words.rejected));
+  } else failRun(talk, run, because(words[failure]));
 }
 
 /** Of a day's or a month's cap the meter has told the team already. A paused run is stepped again after the resume. */
@@ -92,6 +98,24 @@ function keepAsCase(turn: Turn, run: Run): void {
     // The answer matters more.
     turn.log.warn({ err: error, run: run.id }, 'a run could not be kept as a case');
   }
+}
+
+function finishWith(talk: Turn, run: Run, text: string): void {
+  const { brief } = talk.conversation;
+  const { done } = wordsFor(talk);
+  const earlier = text && !brief ? [] : textBeforeCalls(talk);
+  const saidNothing = !text && earlier.length === 0;
+  // Some models return what they write before a call as hidden reasoning, and believe that it was read.
+  if (saidNothing && run.toolCalls > 0 && !run.rounds.includes('said nothing')) {
+    countRound(talk, run, 'said nothing');
+    append(talk, userText(note(NOTHING_SHOWN)));
+    return;
+  }
+  if (!text) finishReply(talk, run, saidNothing ? done : '');
+  keepAsCase(talk, run);
+  const result = brief?.firing && meansSilence(text) ? text : withDrafts(earlier, text);
+  endRun(talk, run, 'done', result || (brief?.firing ? '' : done));
+  if (!brief) checkpointAfter(talk, run);
 }
 
 function keepAnswer(talk: Turn, run: Run, { message, stop, usage }: Answer): void {
@@ -117,12 +141,7 @@ function keepAnswer(talk: Turn, run: Run, { message, stop, usage }: Answer): voi
       );
   } else if (stop === 'done' && !text && run.steps === 1 && run.origin === 'message') {
     failRun(talk, run, words.noAnswer);
-  } else if (stop !== 'paused') {
-    if (!text) finishReply(talk, run, words.done);
-    keepAsCase(talk, run);
-    endRun(talk, run, 'done', text || (talk.conversation.brief?.firing ? '' : words.done));
-    if (!talk.conversation.brief) checkpointAfter(talk, run);
-  }
+  } else if (stop !== 'paused') finishWith(talk, run, text);
 }
 
 export function takeAnswer(talk: Turn, run: Run, answer: Answer): void {

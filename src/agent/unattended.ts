@@ -72,6 +72,9 @@ function worthSaying(text: string): string {
   return lines.map((line) => (isSilence(line) ? '—' : line)).join('\n');
 }
 
+/** Whether the model has said that there is nothing to report. */
+export const meansSilence = (text: string): boolean => text.includes(SILENCE) && !worthSaying(text.replace(NOTE, ''));
+
 export function finishRun(
   talk: Talk,
   run: Run,

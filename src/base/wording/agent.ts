@@ -26,7 +26,7 @@ export const agentWording = wording(
       billing: "The model provider's account is out of credit or at its spending limit. An operator needs to raise it.",
       unknown_model: 'The provider does not know the configured model. An operator can check it with `steward doctor`.',
       too_long: 'This is more than the model can read at once. Send less, or start afresh with `!new`.',
-      rejected: 'The model provider refused the request. Try `!new`; the log has the details.',
+      rejected: 'The model provider refused the request.',
     },
   },
   {
@@ -50,7 +50,7 @@ export const agentWording = wording(
       billing: '模型服务商账户余额不足或已达消费上限，需要管理员处理。',
       unknown_model: '服务商没有配置中的这个模型。管理员可以用 `steward doctor` 检查。',
       too_long: '内容超出了模型一次能读的长度。请少发一些，或用 `!new` 重新开始。',
-      rejected: '模型服务商拒绝了这次请求。可以试试 `!new`，详情见日志。',
+      rejected: '模型服务商拒绝了这次请求。',
     },
   },
 );
