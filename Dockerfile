@@ -1,5 +1,6 @@
 # The full image has the compiler that better-sqlite3 needs where there is no prebuilt binary.
-FROM node:24-bookworm AS build
+# Not Node 24: better-sqlite3 12 can abort when it is compiled on 24.19 to 24.21.
+FROM node:22-bookworm AS build
 WORKDIR /app
 ENV npm_config_nodedir=/usr/local
 COPY package.json package-lock.json ./
@@ -12,7 +13,7 @@ RUN npm pack --pack-destination /tmp \
   && npm prune --omit=dev --ignore-scripts \
   && mv node_modules /out/
 
-FROM node:24-bookworm-slim
+FROM node:22-bookworm-slim
 ENV NODE_ENV=production STEWARD_HOME=/data XDG_CACHE_HOME=/data/.cache STEWARD_PORT=8787
 # The skill hub fetches repositories with git, commands run in bubblewrap, and ffmpeg reads voice notes.
 RUN apt-get update \

@@ -19,3 +19,12 @@ export interface Finding {
   detail: string;
   fix?: string;
 }
+
+/** No connection was made through the proxy, so nothing was sent. Its message names the proxy, without the login. */
+export class ProxyError extends UserError {}
+
+/** The `ProxyError` behind an error, however deep `fetch` and an SDK have wrapped it. */
+export function proxyErrorIn(error: unknown): ProxyError | undefined {
+  if (error instanceof ProxyError) return error;
+  return error instanceof Error ? proxyErrorIn(error.cause) : undefined;
+}

@@ -1,4 +1,5 @@
 import { type Clock, MINUTE } from '../base/clock.ts';
+import { proxyErrorIn } from '../base/errors.ts';
 import { FileProblem, MB } from '../base/file-problem.ts';
 
 export interface Download {
@@ -22,7 +23,7 @@ export async function fetchFile({ url, headers, limitMb }: Download, clock: Cloc
     }
     return { status: response.status, headers: response.headers, bytes: Buffer.concat(chunks) };
   } catch (error) {
-    throw error instanceof FileProblem ? error : new FileProblem('unreachable');
+    throw error instanceof FileProblem ? error : (proxyErrorIn(error) ?? new FileProblem('unreachable'));
   } finally {
     cancel();
     ended.abort();

@@ -4,7 +4,6 @@ import { type Clock, HOUR, SECOND } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import type { Platform } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
-import type { Channel, ChannelHost } from '../channels/channel.ts';
 import { createTerminalChannel, type TerminalChannel } from '../channels/terminal/index.ts';
 import { Directory } from '../clients/directory.ts';
 import type { Environment } from '../clients/environment.ts';
@@ -29,8 +28,9 @@ import { Worker } from '../worker/worker.ts';
 import { Cluster } from './cluster.ts';
 import { keeping, refuseUnfitHome } from './keeping.ts';
 import { kits } from './kits.ts';
+import { announceProxies } from './network.ts';
+import { platformChannels } from './platforms.ts';
 import type { Owner } from './requests.ts';
-import { hasSlack } from './variables.ts';
 import { createWeb } from './web.ts';
 
 export interface BotOptions {
@@ -48,28 +48,6 @@ export interface Bot {
   terminal: TerminalChannel;
   owner: Owner;
   stop(): Promise<void>;
-}
-
-async function platformChannels(env: Environment, hostFor: (platform: Platform) => ChannelHost): Promise<Channel[]> {
-  const channels: Channel[] = [];
-  if (env.TELEGRAM_BOT_TOKEN) {
-    const { createTelegramChannel } = await import('../channels/telegram/index.ts');
-    const webhook = { webhookUrl: env.TELEGRAM_WEBHOOK_URL, webhookSecret: env.TELEGRAM_WEBHOOK_SECRET };
-    channels.push(
-      createTelegramChannel(
-        { token: env.TELEGRAM_BOT_TOKEN, apiRoot: env.TELEGRAM_API_ROOT, ...webhook },
-        hostFor('telegram'),
-      ),
-    );
-  }
-  if (env.SLACK_BOT_TOKEN && hasSlack(env)) {
-    const { createSlackChannel } = await import('../channels/slack/index.ts');
-    const receiver = { appToken: env.SLACK_APP_TOKEN, signingSecret: env.SLACK_SIGNING_SECRET };
-    channels.push(
-      createSlackChannel({ botToken: env.SLACK_BOT_TOKEN, apiUrl: env.SLACK_API_URL, ...receiver }, hostFor('slack')),
-    );
-  }
-  return channels;
 }
 
 /** Runs the chore after `firstMs` and then every `ms`, until the returned function is called. */
@@ -92,6 +70,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
   const families = toolFamilies({ clock, log }).map((family) => ({ ...family, tools: family.tools.filter(own) }));
   const toolbox = toolboxOf([...families, { tools }]);
   refuseUnfitHome(home);
+  announceProxies(home, log);
   const directory = new Directory(
     home,
     env,

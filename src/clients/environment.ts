@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../base/errors.ts';
+import { PROXY_VARIABLE } from '../base/network/proxies.ts';
 import { registerSecrets } from '../base/secrets.ts';
 import { readText, writeAtomically } from '../store/files.ts';
 
@@ -60,7 +61,12 @@ export function readVariables(file: string): Record<string, string> {
 /** The process's variables over those of the home's `.env`. */
 export function readEnvironment(home: string, processEnv: Environment): Environment {
   registerSecrets(processEnv);
-  return { ...readVariables(path.join(home, '.env')), ...withoutEmpty(processEnv) };
+  const own = withoutEmpty(processEnv);
+  // A proxy variable is the same one in either case.
+  const overridden = (name: string) =>
+    PROXY_VARIABLE.test(name) && (own[name.toLowerCase()] ?? own[name.toUpperCase()]);
+  const saved = Object.entries(readVariables(path.join(home, '.env'))).filter(([name]) => !overridden(name));
+  return { ...Object.fromEntries(saved), ...own };
 }
 
 /** Sets one variable in the home's `.env`, which only its owner can then read. */

@@ -1,6 +1,7 @@
 // The SDK's defaults retry a post that may have landed and never time out. Here every call is made once and ends.
 import { type Logger, LogLevel, WebClient, type WebClientOptions } from '@slack/web-api';
 import { type Clock, MINUTE, SECOND } from '../../base/clock.ts';
+import { proxyErrorIn } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
 import { REDACTED, redact } from '../../base/secrets.ts';
 import { failureOf, SlackFailure } from './failure.ts';
@@ -126,6 +127,9 @@ export class SlackApi {
       const headers = new Headers(response.headers);
       if (response.status === 429 && !/^\d+$/.test(headers.get('retry-after') ?? '')) headers.set('retry-after', '5');
       return new Response(body || null, { status: response.status, headers });
+    } catch (error) {
+      const proxyError = proxyErrorIn(error);
+      throw proxyError ? new SlackFailure('later', `Slack could not be reached (${proxyError.message})`) : error;
     } finally {
       cancel();
       this.requests.delete(request);

@@ -1,10 +1,13 @@
 // The SDK's own reconnection is slow, and gives up for good with an unhandled rejection. So each of its clients is
 // used for one connection, and the loop here makes the next.
 
+import type { Socket } from 'node:net';
 import { SocketModeReceiver } from '@slack/bolt';
 import { z } from 'zod';
 import { SECOND, sleep } from '../../base/clock.ts';
+import { proxyErrorIn } from '../../base/errors.ts';
 import type { Health } from '../../base/health.ts';
+import { createDispatcher } from '../../base/network/dispatcher.ts';
 import { parseJson } from '../../base/text.ts';
 import type { ChannelHost } from '../channel.ts';
 import type { SlackApi } from './api.ts';
@@ -72,7 +75,10 @@ export class SocketConnection {
 
   /** `ended` resolves when the connection is lost, or when Slack asks for it to be replaced. */
   private async connect(signal: AbortSignal): Promise<{ ended: Promise<void> }> {
+    // The SDK hides why a socket failed, and with our dispatcher it cannot end one that has stalled.
+    const attempt: { error?: Error | null; socket?: Socket | null } = {};
     const { client } = new SocketModeReceiver({
+      dispatcher: createDispatcher((error, socket) => Object.assign(attempt, { error, socket })),
       appToken: this.appToken,
       logger: this.api.logger,
       autoReconnectEnabled: false,
@@ -89,6 +95,7 @@ export class SocketConnection {
     const ended = new Promise<void>((resolve) => {
       onRefreshRequest(client, resolve);
       client.on('disconnected', () => {
+        attempt.socket?.destroy();
         this.open.delete(client);
         this.live.delete(client);
         resolve();
@@ -99,7 +106,7 @@ export class SocketConnection {
       await client.start();
     } catch (error) {
       await this.close(client);
-      throw error;
+      throw proxyErrorIn(attempt.error) ?? error;
     } finally {
       cancel();
     }

@@ -1,7 +1,8 @@
 // Every call to Telegram has a deadline, ends when the adapter stops, and fails without naming the token.
-import { Api, GrammyError, HttpError, type RawApi } from 'grammy';
+import { Api, type ApiClientOptions, GrammyError, HttpError, type RawApi } from 'grammy';
 import { type Clock, SECOND } from '../../base/clock.ts';
-import { codeOf, messageOf } from '../../base/errors.ts';
+import { codeOf, messageOf, proxyErrorIn } from '../../base/errors.ts';
+import { proxyFor } from '../../base/network/proxies.ts';
 import { SendError, type SendFailure } from '../channel.ts';
 
 export interface TelegramOptions {
@@ -35,6 +36,13 @@ export const answered = (error: unknown, status: number, description = /./): boo
 
 export const isBadToken = (error: unknown): boolean => answered(error, 401) || answered(error, 404);
 
+/** grammY's own HTTP client knows no proxy, and Node's `fetch` does not take grammY's kind of signal. */
+function proxiedFetch(url: string, init: RequestInit): Promise<Response> {
+  const request = new AbortController();
+  init.signal?.addEventListener('abort', () => request.abort());
+  return fetch(url, { ...init, signal: request.signal });
+}
+
 export class TelegramApi {
   private readonly raw: RawApi;
   private readonly running = new Set<AbortController>();
@@ -45,7 +53,11 @@ export class TelegramApi {
     { token, apiRoot }: TelegramOptions,
     private readonly clock: Clock,
   ) {
-    this.raw = new Api(token.trim(), { apiRoot: apiRoot?.replace(/\/+$/, '') || undefined }).raw;
+    const root = apiRoot?.replace(/\/+$/, '') || 'https://api.telegram.org';
+    this.raw = new Api(token.trim(), {
+      apiRoot: root,
+      fetch: proxyFor(root) && (proxiedFetch as unknown as ApiClientOptions['fetch']),
+    }).raw;
   }
 
   async call<Result>(request: (api: RawApi, signal: Signal) => Promise<Result>, withinMs = 15 * SECOND) {
@@ -80,8 +92,13 @@ function classify(error: unknown): TelegramError {
     return new TelegramError(failureOf(status, description), `Telegram answered ${status}: ${description}`, answer);
   }
   if (!(error instanceof HttpError)) return new TelegramError('refused', messageOf(error));
+  const proxyError = proxyErrorIn(error.error);
+  if (proxyError) return new TelegramError('later', `Telegram could not be reached (${proxyError.message})`);
   // The cause's message holds the URL, and so the token: only its code is kept.
-  const code = codeOf(error.error) ?? 'no readable answer';
+  const code =
+    codeOf(error.error) ??
+    (error.error instanceof Error ? codeOf(error.error.cause) : undefined) ??
+    'no readable answer';
   return new TelegramError(NOTHING_SENT.test(code) ? 'later' : 'unknown', `Telegram could not be reached (${code})`);
 }
 

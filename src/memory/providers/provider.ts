@@ -1,5 +1,5 @@
 import type { Clock } from '../../base/clock.ts';
-import { codeOf, messageOf, UserError } from '../../base/errors.ts';
+import { codeOf, messageOf, proxyErrorIn, UserError } from '../../base/errors.ts';
 import { redact } from '../../base/secrets.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import type { ProviderWording } from '../../base/wording/providers.ts';
@@ -86,6 +86,8 @@ export function unlessMissing(error: unknown): undefined {
 /** A server's own message is left out: it may quote what was sent, and /forget does not reach a log. */
 export function explain(error: unknown, words: ProviderWording): string {
   if (error instanceof UserError) return error.message;
+  const proxyError = proxyErrorIn(error);
+  if (proxyError) return `${proxyError.message}.`;
   if (error instanceof NoAnswer) return words.silent;
   const status = statusOf(error);
   if (status) return status === 401 || status === 403 ? words.refusedKey : `HTTP ${status}.`;

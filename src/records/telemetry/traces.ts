@@ -1,4 +1,5 @@
 // The OpenTelemetry SDK, which reads its own variables. Only a start that asks for traces loads this file.
+import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Attributes, type Context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
@@ -6,6 +7,8 @@ import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from '@ope
 import { SECOND } from '../../base/clock.ts';
 import { UserError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
+import { proxyFor } from '../../base/network/proxies.ts';
+import { agentThrough } from '../../base/network/tunnel.ts';
 import type { Environment } from '../../clients/environment.ts';
 import { type Run, taskOf } from '../../store/runs.ts';
 
@@ -25,6 +28,18 @@ export interface Traces {
 const FLUSH_WITHIN = 2 * SECOND;
 const RUNS_REMEMBERED = 1000;
 
+/** The SDK uses `node:http`. An agent of ours replaces its own, and so must carry the certificates that it would. */
+function proxyOptions(env: Environment) {
+  const setting = (name: string) => env[`OTEL_EXPORTER_OTLP_TRACES_${name}`] ?? env[`OTEL_EXPORTER_OTLP_${name}`];
+  const url = new URL(setting('ENDPOINT') ?? 'http://localhost:4318');
+  const proxy = proxyFor(url);
+  if (!proxy) return undefined;
+  const [ca, cert, key] = ['CERTIFICATE', 'CLIENT_CERTIFICATE', 'CLIENT_KEY']
+    .map(setting)
+    .map((file) => file && fs.readFileSync(file));
+  return { httpAgentOptions: () => agentThrough(proxy, url, { ca, cert, key }) };
+}
+
 async function exporterOf(env: Environment): Promise<SpanExporter> {
   const { OTEL_TRACES_EXPORTER: kind = 'otlp' } = env;
   if (kind.trim().toLowerCase() !== 'otlp')
@@ -41,9 +56,9 @@ async function exporterOf(env: Environment): Promise<SpanExporter> {
     'http/protobuf'
   ).trim();
   if (protocol === 'http/json')
-    return new (await import('@opentelemetry/exporter-trace-otlp-http')).OTLPTraceExporter();
+    return new (await import('@opentelemetry/exporter-trace-otlp-http')).OTLPTraceExporter(proxyOptions(env));
   if (protocol === 'http/protobuf')
-    return new (await import('@opentelemetry/exporter-trace-otlp-proto')).OTLPTraceExporter();
+    return new (await import('@opentelemetry/exporter-trace-otlp-proto')).OTLPTraceExporter(proxyOptions(env));
   throw new UserError(
     `The OTLP protocol is "${protocol}". It must be http/protobuf or http/json, usually on port 4318.`,
   );

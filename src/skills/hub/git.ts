@@ -5,13 +5,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { codeOf, UserError } from '../../base/errors.ts';
+import { proxyVariables } from '../../base/network/proxies.ts';
 import type { HubWords } from '../../base/wording/hub.ts';
 import { listFolder } from '../../store/files.ts';
 import { type Source, scrub } from './source.ts';
 import { type Entry, FETCH_SECONDS, LARGEST_UNPACKED, MEGABYTE, MOST_ENTRIES, type Tree } from './tree.ts';
 
 const LARGEST_FETCH = 250 * MEGABYTE;
-const INHERITED = /^(PATH|HOME|SSH_AUTH_SOCK|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO|(https?|all|no)_proxy)$/i;
+const INHERITED = /^(PATH|HOME|SSH_AUTH_SOCK|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO)$/i;
 
 function environment({ address, transport }: Source, scratch: string): NodeJS.ProcessEnv {
   const config = Object.entries({
@@ -24,6 +25,7 @@ function environment({ address, transport }: Source, scratch: string): NodeJS.Pr
   });
   return Object.fromEntries([
     ...Object.entries(process.env).filter(([name]) => INHERITED.test(name)),
+    ...Object.entries(proxyVariables()),
     ...config.flatMap(([key, value], at) => [
       [`GIT_CONFIG_KEY_${at}`, key],
       [`GIT_CONFIG_VALUE_${at}`, value],

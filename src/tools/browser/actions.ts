@@ -8,10 +8,11 @@ import { canonicalJson, clip, oneLine } from '../../base/text.ts';
 import { writeAtomically } from '../../store/files.ts';
 import { imageForModel } from '../documents/image.ts';
 import type { ToolContext, ToolResult } from '../tool.ts';
-import { checkedLookup, webUrl } from '../web/addresses.ts';
+import { webUrl } from '../web/addresses.ts';
 import { paged } from '../web/paging.ts';
 import { atPath } from '../workspace.ts';
 import { holdForms, inspect, releaseForms } from './in-page.ts';
+import { checkReachable } from './proxy.ts';
 import type { Tab } from './tab.ts';
 import { Tabs } from './tabs.ts';
 
@@ -111,7 +112,7 @@ export function browserActions(clock: Clock) {
     async open({ url: written }: { url: string }, context: ToolContext) {
       const url = webUrl(written);
       // The proxy would refuse it too, but could not say why.
-      await checkedLookup(url, context.client);
+      await checkReachable(url, context.client);
       const tab = await tabs.fresh(context);
       return within(tab, context, async () => {
         const response = await tab.page.goto(url.href, { waitUntil: 'domcontentloaded', timeout: 30_000 });

@@ -4,20 +4,42 @@ import http from 'node:http';
 import net from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { UserError } from '../../base/errors.ts';
-import { checkedLookup, type Guard, hostOf, portOf, webUrl } from '../web/addresses.ts';
+import { portOf } from '../../base/network/no-proxy.ts';
+import { openTunnel } from '../../base/network/tunnel.ts';
+import { checkedRoute, type Guard, hostOf, NeedsHttps, type Route, requestOptions, webUrl } from '../web/addresses.ts';
 
 export interface GuardProxy {
   port: number;
   close(): void;
 }
 
+const TLS_HANDSHAKE = 0x16;
+
+async function connect(url: URL, route: Route): Promise<net.Socket> {
+  if (route.proxy) return openTunnel(route.proxy, { host: route.address, port: portOf(url) });
+  const socket = net.connect({ host: hostOf(url), port: portOf(url), lookup: route.lookup });
+  await once(socket, 'connect');
+  return socket.on('error', () => {});
+}
+
+/** Throws the reason why the guard, or the operator's proxy, would not let Chromium open the URL. */
+export async function checkReachable(url: URL, guard: Guard): Promise<void> {
+  try {
+    const route = await checkedRoute(url, guard);
+    if (route.proxy) (await connect(url, route)).destroy();
+  } catch (error) {
+    if (!(error instanceof NeedsHttps) || url.port) throw error;
+    await checkReachable(error.secureUrl, guard);
+  }
+}
+
 export async function startProxy(guard: Guard): Promise<GuardProxy> {
   async function forward(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     const url = webUrl(request.url ?? '');
-    const lookup = await checkedLookup(url, guard);
+    const route = await checkedRoute(url, guard);
     if (response.destroyed) return;
     const { 'proxy-connection': _, ...headers } = request.headers;
-    const upstream = http.request(url, { method: request.method, headers, lookup, agent: false });
+    const upstream = http.request(url, { method: request.method, headers, ...requestOptions(url, route) });
     response.on('close', () => upstream.destroy());
     upstream.on('error', () => response.destroy());
     request.pipe(upstream);
@@ -28,20 +50,25 @@ export async function startProxy(guard: Guard): Promise<GuardProxy> {
 
   async function tunnel(request: http.IncomingMessage, browser: Duplex, head: Buffer): Promise<void> {
     const url = webUrl(`https://${request.url}`);
-    const lookup = await checkedLookup(url, guard);
-    if (browser.destroyed) return;
-    const upstream = net.connect({ host: hostOf(url), port: portOf(url), lookup });
-    browser.on('close', () => upstream.destroy());
-    await once(upstream, 'connect');
+    const route = await checkedRoute(url, guard);
+    if (head.length > 0) browser.unshift(head);
     browser.write('HTTP/1.1 200 OK\r\n\r\n');
-    upstream.write(head);
+    await once(browser, 'readable');
+    const first: Buffer | null = browser.read();
+    if (!first) return void browser.destroy();
+    // A ws:// socket also asks for a tunnel. With no certificate to check, it is held to the rule for plain HTTP.
+    const plain = first[0] !== TLS_HANDSHAKE && webUrl(`http://${request.url}`);
+    const upstream = await connect(url, plain ? await checkedRoute(plain, guard) : route);
+    upstream.write(first);
     pipeline(browser, upstream, browser, () => {});
   }
 
   const sockets = new Set<net.Socket>();
   const server = http.createServer({ maxHeaderSize: 128 * 1024 }, (request, response) => {
     forward(request, response).catch((error: unknown) => {
-      if (error instanceof UserError) response.writeHead(403, { 'content-type': 'text/plain' }).end(error.message);
+      if (error instanceof NeedsHttps && !error.secureUrl.port)
+        response.writeHead(307, { location: error.secureUrl.href }).end();
+      else if (error instanceof UserError) response.writeHead(403, { 'content-type': 'text/plain' }).end(error.message);
       else response.destroy();
     });
   });

@@ -3,7 +3,7 @@ import { request as octokit } from '@octokit/request';
 import { z } from 'zod';
 import { bounded, isTooLarge } from '../../base/bounded.ts';
 import { localTime, MINUTE, SECOND, sleep } from '../../base/clock.ts';
-import { UserError } from '../../base/errors.ts';
+import { proxyErrorIn, UserError } from '../../base/errors.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import type { Client } from '../../clients/client.ts';
 import { apiUrl, requireAccess, wordsOf } from './access.ts';
@@ -135,6 +135,8 @@ export class GitHub {
     const { clock, settings } = this.#client;
     const words = wordsOf(this.#client);
     const refusal = REFUSAL.safeParse(error).data;
+    const proxyError = proxyErrorIn(error);
+    if (proxyError) throw new GitHubError('unreachable', `${words.trouble.unreachable} (${proxyError.message})`);
     if (!refusal) throw this.#trouble(isTooLarge(error) ? 'tooLarge' : 'unreachable');
     const { status } = refusal.response;
     const pause = pauseAfter(refusal, clock.now());

@@ -6,6 +6,7 @@ import fs from 'node:fs';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { type Clock, SECOND, sleep } from '../../base/clock.ts';
 import { codeOf } from '../../base/errors.ts';
+import { proxyVariables } from '../../base/network/proxies.ts';
 import { type Program, ServerProblem } from './server.ts';
 
 const KEPT_STDERR = 16_000;
@@ -32,7 +33,8 @@ export class ProgramTransport implements Transport {
     if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
       throw new ServerProblem((words) => words.noFolder(cwd));
     // Servers keep logins and state under HOME, so each client's has its own.
-    const child = spawn(command, args, { cwd, env: { PATH: process.env.PATH, HOME: home, ...env }, detached: true });
+    const variables = { PATH: process.env.PATH, HOME: home, ...proxyVariables(env), ...env };
+    const child = spawn(command, args, { cwd, env: variables, detached: true });
     this.#child = child;
     await once(child, 'spawn').catch((error: unknown) => {
       throw codeOf(error) === 'ENOENT' ? new ServerProblem((words) => words.noProgram(command)) : error;

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
+import { proxyVariables } from '../../base/network/proxies.ts';
 import { oneLine, parseJson } from '../../base/text.ts';
 import type { ToolContext } from '../tool.ts';
 import { runProgram, withJob } from './program.ts';
@@ -87,12 +88,18 @@ const CAUSES: [RegExp, string][] = [
     'That video does not exist or was removed.',
   ],
   [/no such option/i, 'This yt-dlp is too old. An operator must update it.'],
-  [/TransportError|ProxyError|timed out/i, 'YouTube could not be reached from this server.'],
+  [
+    /ProxyError|to proxy|Tunnel connection/i,
+    'YouTube could not be reached through the proxy in YOUTUBE_PROXY or HTTPS_PROXY.',
+  ],
+  [/TransportError|timed out/i, 'YouTube could not be reached from this server.'],
 ];
 
 const OPTIONS = [
   ...['--ignore-config', '--no-plugin-dirs', '--no-cache-dir', '--no-playlist', '--skip-download'],
   ...['--ignore-no-formats-error', '--no-check-formats', '--socket-timeout', '20', '--retries', '1'],
+  // YouTube's pages need a JavaScript runtime, and yt-dlp looks only for Deno unless told.
+  ...['--js-runtimes', `node:${process.execPath}`],
 ];
 
 export function readVideo(site: Site, id: string, wanted: string | undefined, { client, signal, log }: ToolContext) {
@@ -102,7 +109,7 @@ export function readVideo(site: Site, id: string, wanted: string | undefined, { 
       runProgram(job, 'yt-dlp', [...OPTIONS, '--use-extractors', site.extractors, ...args], {
         minutes: 2,
         input,
-        variables: { all_proxy: proxy },
+        variables: proxy ? { all_proxy: proxy } : proxyVariables(),
       });
     const failure = (errors: string, otherwise = 'yt-dlp could not read that video. It may need an update.') => {
       if (errors) log.warn({ errors }, 'yt-dlp gave no captions');

@@ -2,6 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import type { Writable } from 'node:stream';
 import { SECOND } from '../../base/clock.ts';
+import { proxiesInUse, proxyVariables } from '../../base/network/proxies.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import { findProgram } from '../find-program.ts';
 import { attempt } from '../workspace.ts';
@@ -67,7 +68,7 @@ function isolation(job: Job, help: string): string[] {
   ].flat();
 }
 
-const environment = ({ timezone }: Job) => ({
+const environment = ({ network, timezone }: Job) => ({
   PATH: '/usr/local/bin:/usr/bin:/bin:/opt/bin',
   HOME: '/tmp',
   USER: 'sandbox',
@@ -75,6 +76,8 @@ const environment = ({ timezone }: Job) => ({
   TZ: timezone,
   // Or what a script printed would be lost when a limit ends it.
   PYTHONUNBUFFERED: '1',
+  // The model writes these commands, so they never get a proxy's password.
+  ...(network && proxiesInUse().every(({ login }) => !login) && proxyVariables()),
 });
 
 function engineOf(program: string, help: string, filter: Buffer): Engine {

@@ -5,7 +5,7 @@ import { addAbortSignal, pipeline, type Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import { type Clock, SECOND, systemClock } from '../../base/clock.ts';
 import { codeOf, messageOf, OutsideError, UserError } from '../../base/errors.ts';
-import { checkedLookup, type Guard, webUrl } from './addresses.ts';
+import { checkedRoute, type Guard, NeedsHttps, requestOptions, webUrl } from './addresses.ts';
 
 export interface FetchOptions extends Guard {
   signal?: AbortSignal;
@@ -31,10 +31,9 @@ const HEADERS = {
 };
 
 async function get(url: URL, guard: Guard, signal: AbortSignal): Promise<http.IncomingMessage> {
-  const lookup = await checkedLookup(url, guard);
+  const route = await checkedRoute(url, guard);
   signal.throwIfAborted();
-  // No pool: a socket that was opened under one client's settings must not serve another's request.
-  const options = { lookup, signal, headers: HEADERS, agent: false, maxHeaderSize: 128 * 1024 };
+  const options = { ...requestOptions(url, route), signal, headers: HEADERS, maxHeaderSize: 128 * 1024 };
   return new Promise((resolve, reject) => {
     (url.protocol === 'https:' ? https : http).get(url, options, resolve).on('error', reject);
   });
@@ -61,11 +60,19 @@ async function readBody(response: http.IncomingMessage, maxBytes: number, signal
 
 async function follow(start: URL, options: FetchOptions, signal: AbortSignal): Promise<Fetched> {
   let url = start;
+  const upgraded = new Set<string>();
   for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
-    const response = await get(url, options, signal).catch((error: unknown) => {
-      // After a redirect, the host that it names was a server's choice.
-      throw hop > 0 && error instanceof UserError ? new OutsideError(error.message) : error;
-    });
+    const response = await get(url, options, signal)
+      .catch((error: unknown) => {
+        if (!(error instanceof NeedsHttps) || url.port || upgraded.has(url.href)) throw error;
+        upgraded.add(url.href);
+        url = error.secureUrl;
+        return get(url, options, signal);
+      })
+      .catch((error: unknown) => {
+        // After a redirect, the host that it names was a server's choice.
+        throw hop > 0 && error instanceof UserError ? new OutsideError(error.message) : error;
+      });
     const { statusCode = 0, headers } = response;
     try {
       if (REDIRECTS.includes(statusCode) && headers.location) {

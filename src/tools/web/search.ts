@@ -1,7 +1,7 @@
 // The services here are the operator's choice, so they may be private and are not behind the guard.
 import { z } from 'zod';
 import { SECOND } from '../../base/clock.ts';
-import { codeOf, OutsideError, UserError } from '../../base/errors.ts';
+import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../base/errors.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import { ModelError, type SearchHit, userText } from '../../models/model.ts';
 import type { ToolContext } from '../tool.ts';
@@ -48,7 +48,9 @@ async function ask<T>({ name, url, headers, answer, fix }: Service<T>, { client,
     if (work.signal.aborted)
       throw new UserError(signal.aborted ? 'It was stopped.' : `${name} did not answer in time.`);
     if (error instanceof TypeError)
-      throw new UserError(`${name} could not be reached (${codeOf(error.cause) ?? 'no answer'}).`);
+      throw new UserError(
+        `${name} could not be reached (${proxyErrorIn(error)?.message ?? codeOf(error.cause) ?? 'no answer'}).`,
+      );
     throw new UserError(`${name} did not answer with search results. ${fix}`);
   } finally {
     cancel();

@@ -1,0 +1,49 @@
+// What `steward doctor` says of the proxy and of Node.
+import type { Finding } from '../base/errors.ts';
+import { bareHost, portOf } from '../base/network/no-proxy.ts';
+import { addressOf, type ProxyServer, proxiesInUse, proxyFor } from '../base/network/proxies.ts';
+import { openTunnel, TunnelError } from '../base/network/tunnel.ts';
+import type { Language } from '../base/wording/language.ts';
+import { networkWording } from '../base/wording/network.ts';
+import type { Environment } from '../clients/environment.ts';
+
+/** A tunnel to a service that is in use also proves the login. */
+function serviceBehind(proxy: ProxyServer, env: Environment): URL | undefined {
+  const service = [
+    env.SLACK_BOT_TOKEN && (env.SLACK_API_URL ?? 'https://slack.com'),
+    env.TELEGRAM_BOT_TOKEN && (env.TELEGRAM_API_ROOT ?? 'https://api.telegram.org'),
+    env.ANTHROPIC_API_KEY && (env.ANTHROPIC_BASE_URL ?? 'https://api.anthropic.com'),
+  ].find((address) => address && proxyFor(address) === proxy);
+  return service ? new URL(service) : undefined;
+}
+
+async function checkProxy(proxy: ProxyServer, env: Environment, language: Language): Promise<Finding> {
+  const words = networkWording[language];
+  const { url, variable } = proxy;
+  if (!url) return { level: 'problem', subject: words.proxy, detail: words.invalid(variable) };
+  const service = serviceBehind(proxy, env);
+  try {
+    (await openTunnel(proxy, service && { host: bareHost(service.hostname), port: portOf(service) })).destroy();
+  } catch (error) {
+    if (!(error instanceof TunnelError)) throw error;
+    return { level: 'problem', subject: words.proxy, detail: error.describe(language), fix: words.fix(variable) };
+  }
+  const detail = service
+    ? words.reaches(addressOf(url), variable, service.host)
+    : words.answers(addressOf(url), variable);
+  return { level: 'ok', subject: words.proxy, detail };
+}
+
+export async function proxyFindings(env: Environment, language: Language): Promise<Finding[]> {
+  const words = networkWording[language];
+  const findings = await Promise.all(proxiesInUse().map((proxy) => checkProxy(proxy, env, language)));
+  if (proxyFor('http://localhost') || proxyFor('http://127.0.0.1'))
+    findings.push({ level: 'warning', subject: words.proxy, ...words.loopback });
+  return findings;
+}
+
+/** better-sqlite3 12 can abort during garbage collection if it was compiled with these versions' headers. */
+export function nodeFindings(language: Language, version = process.versions.node): Finding[] {
+  if (!/^24\.(19|20|21)\./.test(version)) return [];
+  return [{ level: 'warning', subject: 'Node', ...networkWording[language].unstableNode(version) }];
+}

@@ -1,0 +1,36 @@
+import net from 'node:net';
+import { SECOND } from '../base/clock.ts';
+import { UserError } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
+import { addressOf, proxiesInUse, setProxies } from '../base/network/proxies.ts';
+import { networkWording } from '../base/wording/network.ts';
+import { type Environment, readEnvironment } from '../clients/environment.ts';
+import { languageOf } from './language.ts';
+
+/** Node gives each of a host's addresses 250 ms, which is less than one round trip on a slow link. */
+const ADDRESS_CONNECT_TIMEOUT = 2 * SECOND;
+
+function environmentOf(home: string): Environment {
+  try {
+    return readEnvironment(home, process.env);
+  } catch (error) {
+    // A command that needs the .env reports this itself, before it connects. Others, such as restore, must still run.
+    if (error instanceof UserError || (error instanceof Error && 'syscall' in error)) return process.env;
+    throw error;
+  }
+}
+
+/** Sets how this process connects to others. It runs before every command. */
+export async function setUpNetwork(home: string): Promise<void> {
+  net.setDefaultAutoSelectFamilyAttemptTimeout(ADDRESS_CONNECT_TIMEOUT);
+  setProxies(environmentOf(home));
+  if (proxiesInUse().length > 0) (await import('../base/network/dispatcher.ts')).proxyGlobalFetch();
+}
+
+/** The bot does not start with a proxy address that could never work. */
+export function announceProxies(home: string, log: Log): void {
+  for (const { url, variable } of proxiesInUse()) {
+    if (!url) throw new UserError(networkWording[languageOf(home)].invalid(variable));
+    log.info({ proxy: addressOf(url), variable }, 'Connecting through a proxy');
+  }
+}
