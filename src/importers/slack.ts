@@ -3,6 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import yauzl from 'yauzl';
 import { messageOf } from '../base/errors.ts';
+import type { Embed, FileRef } from '../base/events.ts';
+import { decodeContent, isReadable, readContent } from '../channels/slack/content.ts';
+import { decode, labelsIn } from '../channels/slack/decode.ts';
+import { Body } from '../channels/slack/payloads.ts';
 import { decodeText } from '../store/files.ts';
 import { foldersIn, isFolder, namesIn, WrongSource } from './files.ts';
 import { addressOf, type Found, leftOut, type Room, type Source } from './items.ts';
@@ -21,8 +25,6 @@ const LISTS: Record<string, Room['kind'] | undefined> = {
   'dms.json': 'direct',
 };
 const PEOPLE = ['users.json', 'org_users.json'];
-const NOTICE = /^(channel|group)_(join|leave|archive|unarchive|name)$|^(bot_add|bot_remove|tombstone|pinned_item)$/;
-const EDIT = /^message_(changed|deleted)$/;
 
 function* inFolder(root: string, prefix = '', depth = 0): Generator<File> {
   const folder = path.join(root, prefix);
@@ -58,21 +60,20 @@ async function* records(file: File, read: (record: Fields) => Iterable<Found>): 
 const nameOf = (person: unknown): string =>
   stringOf(dig(person, 'real_name') || dig(person, 'profile', 'real_name') || dig(person, 'name'));
 
-function plainText({ text, attachments, files }: Fields, names: Map<string, string>): string {
+/** History holds only text, so a file is its name, and what others wrote goes under a label. */
+function plainText(body: Body, names: Map<string, string>): { text: string; unknown: string[] } {
+  const labels = labelsIn(body.text ?? '');
+  const known = { get: (id: string) => labels.get(id) ?? names.get(id) };
+  const { text, files, embeds, unknown } = decodeContent(readContent(body), (wire) => decode(wire, known));
+  const fileNames = (refs: FileRef[] = []) => refs.map(({ name }) => `[${name}]`);
+  const label = ({ kind, author }: Embed) =>
+    kind === 'preview' ? '[Preview]' : `[Forwarded${author ? ` from ${author}` : ''}]`;
   const lines = [
     text,
-    ...listOf(attachments).map((one) => dig(one, 'text') ?? dig(one, 'fallback')),
-    ...listOf(files).map((one) => dig(one, 'name') && `[${stringOf(dig(one, 'name'))}]`),
+    ...fileNames(files),
+    ...embeds.flatMap((one) => [label(one), one.text, ...fileNames(one.files)]),
   ];
-  return lines
-    .map(stringOf)
-    .filter(Boolean)
-    .join('\n')
-    .replace(/<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>/g, (_, mark: string, target: string, label?: string) => {
-      if (!mark) return label && !target.endsWith(label) ? `${label} (${target})` : target;
-      return `${mark === '#' ? '#' : '@'}${(label || names.get(target) || target).replace(/^@/, '')}`;
-    })
-    .replace(/&(lt|gt|amp);/g, (_, name) => (name === 'lt' ? '<' : name === 'gt' ? '>' : '&'));
+  return { text: lines.filter(Boolean).join('\n'), unknown };
 }
 
 export async function* readSlack({ path: source }: Source): AsyncGenerator<Found> {
@@ -115,10 +116,11 @@ export async function* readSlack({ path: source }: Source): AsyncGenerator<Found
       continue;
     }
     yield* records(file, function* (message) {
-      const [subtype, user] = [stringOf(message.subtype), stringOf(message.user)];
-      const [text, at] = [plainText(message, names), fromSeconds(message.ts)];
-      if (NOTICE.test(subtype) || EDIT.test(subtype)) return;
+      const [body, user, at] = [Body.parse(message), stringOf(message.user), fromSeconds(message.ts)];
+      if (!isReadable(body)) return;
       if (!at) return yield leftOut(file.name, 'badRecord');
+      const { text, unknown } = plainText(body, names);
+      for (const shape of unknown) yield leftOut(`#${room.name}`, 'unreadable', shape);
       if (!text.trim()) return;
       const speaker =
         names.get(user) ||

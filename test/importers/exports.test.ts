@@ -67,7 +67,7 @@ test('a Slack export gives a client its own channels, and others only when asked
   const { left } = await bring(readSlack, zip);
   const own = [
     'shared Ann Lee: With the client.',
-    'team Ann Lee: @Ann Lee see the plan (https://a.example) in #connect: 1 < 2 &amp;',
+    'team Ann Lee: @Ann Lee (slack:U1) see the plan (https://a.example) in #connect (slack:C0BOTH): 1 < 2 &amp;',
     'team Ann Lee: Named after us.',
     'team CI: Built.',
   ];

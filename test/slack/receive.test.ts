@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { MINUTE } from '../../src/base/clock.ts';
-import { decode } from '../../src/channels/slack/decode.ts';
+import { decode, withoutMention } from '../../src/channels/slack/decode.ts';
 import { BOT } from '../fakes/slack.ts';
 import { until } from '../support/wait.ts';
 import { rig } from './rig.ts';
@@ -54,7 +54,7 @@ test('threads, DMs, addressees, files and forwarded messages are described', asy
   slack.write({ user: 'U1', channel: 'C1', text: 'attached', subtype: 'file_share', files: [{ name: '报价.pdf' }] });
   slack.write({ user: 'U1', channel: 'C1', text: 'see this', attachments: [{ is_share: true, text: 'a &amp; b' }] });
   assert.equal((await event('chatter')).addressee, 'nobody');
-  const reply = await event('over to @lead');
+  const reply = await event('over to @lead (slack:U2)');
   assert.deepEqual([reply.addressee, reply.inThread, reply.place.thread], ['other', true, root.ts]);
   const direct = await event('privately');
   assert.deepEqual([direct.place, direct.direct, direct.addressee], [{ channel: 'slack:U1' }, true, 'bot']);
@@ -63,29 +63,29 @@ test('threads, DMs, addressees, files and forwarded messages are described', asy
     (await event('attached')).files.map(({ name }) => name),
     ['报价.pdf'],
   );
-  const { quoted } = await event('see this');
-  assert.deepEqual([quoted.text, quoted.sender.outsider], ['a & b', true]);
+  assert.deepEqual((await event('see this')).embeds, [{ kind: 'forward', text: 'a & b' }]);
 });
 
 test('wire text reads as it was typed', () => {
   const cases = {
-    '<@UB>: hi <@U2> and <@U3>': 'hi @lead and @U3',
+    '<@UB>: hi <@U2> and <@U3>': 'hi @lead (slack:U2) and @U3 (slack:U3)',
     '<@UB|steward>，你好': '你好',
     'ask <@UB> later': 'ask later',
     '&amp;lt; &lt;@U2&gt;': '&lt; <@U2>',
     '<https://a.example/?x=1&amp;y=2>': 'https://a.example/?x=1&y=2',
     '<https://a.example|the plan> <http://a.example|a.example>': 'the plan (https://a.example) a.example',
     '<mailto:a@b.example|a@b.example>': 'a@b.example',
-    '<#C1|general> <#C2|> <!here> <!subteam^S1|@ops>': '#general #C2 @here @ops',
+    '<#C1|general> <#C2|> <!here> <!subteam^S1|@ops>': '#general (slack:C1) #C2 (slack:C2) @here @ops',
   };
-  for (const [wire, text] of Object.entries(cases)) assert.equal(decode(wire, 'UB', new Map([['U2', 'lead']])), text);
+  for (const [wire, text] of Object.entries(cases))
+    assert.equal(decode(withoutMention(wire, 'UB'), new Map([['U2', 'lead']])), text);
 });
 
 test('our own messages, edits, joins and unknown events are acknowledged and ignored', async (t) => {
   const r = await rig(t);
   r.slack.write({ user: BOT, channel: 'C1', text: 'ours' });
   r.slack.write({ user: 'U1', channel: 'C1', text: `<@${BOT}> edited`, edited: { ts: '1.1' } });
-  for (const subtype of ['message_changed', 'message_deleted', 'channel_join', 'bot_message']) {
+  for (const subtype of ['message_changed', 'message_deleted', 'channel_join']) {
     r.slack.write({ user: 'U1', channel: 'C1', text: 'x', subtype });
   }
   r.slack.event({ type: 'reaction_added' });
@@ -141,7 +141,7 @@ test('a slow look-up keeps its channel in order and holds up no other', async (t
   await r.hurry('the rest', () => r.events.length === 3);
   assert.deepEqual(
     r.events.map((event) => event.text),
-    ['elsewhere', 'first @USLOW', 'second'],
+    ['elsewhere', 'first @USLOW (slack:USLOW)', 'second'],
   );
 });
 

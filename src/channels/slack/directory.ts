@@ -2,6 +2,7 @@
 import { DAY, MINUTE } from '../../base/clock.ts';
 import type { Sender } from '../../base/events.ts';
 import { type Address, localId } from '../../base/ids.ts';
+import type { Log } from '../../base/log.ts';
 import type { ChannelHost } from '../channel.ts';
 import type { SlackApi } from './api.ts';
 import { lookUp, Recent } from './cache.ts';
@@ -14,6 +15,7 @@ export const isDm = (id: string): boolean => id.startsWith('D');
 export class Directory {
   private readonly people: Recent<Promise<Sender>>;
   private readonly shared: Recent<Promise<boolean | undefined>>;
+  private readonly channels: Recent<Promise<{ name?: string; is_private?: boolean }>>;
   private readonly dms: Recent<Promise<string>>;
 
   constructor(
@@ -22,7 +24,12 @@ export class Directory {
   ) {
     this.people = new Recent(host.clock, 5 * MINUTE);
     this.shared = new Recent(host.clock, MINUTE);
+    this.channels = new Recent(host.clock, 5 * MINUTE);
     this.dms = new Recent(host.clock, DAY);
+  }
+
+  get log(): Log {
+    return this.host.log;
   }
 
   person(id: string): Promise<Sender> {
@@ -55,6 +62,16 @@ export class Directory {
       return answer?.channel && Boolean(answer.channel.is_ext_shared || answer.channel.is_pending_ext_shared);
     });
     return shared ?? flagged ?? true;
+  }
+
+  /** Empty for a private channel, unless it is `readIn`: Slack hides that name from those who are not in it. */
+  async channelName(channel: string, readIn: string): Promise<string> {
+    const info = await lookUp(this.channels, channel, async () => {
+      const { name, is_private } =
+        (await this.api.call((client) => client.conversations.info({ channel }))).channel ?? {};
+      return { name, is_private };
+    });
+    return info.is_private && channel !== readIn ? '' : (info.name ?? '');
   }
 
   /** The id that the Web API takes for a channel, or for a person's DM. */

@@ -4,19 +4,12 @@ import { FileProblem, MB } from '../../base/file-problem.ts';
 import { fetchFile } from '../download.ts';
 import type { SlackApi, SlackOptions } from './api.ts';
 import { failureOf } from './failure.ts';
+import { refOf } from './file-refs.ts';
 import { SlackFile } from './payloads.ts';
 
 const LARGEST_MB = 50;
 const MOST_REDIRECTS = 3;
 const FILE_ORIGIN = /^https:\/\/files(-origin)?\.slack(-gov)?\.com$/;
-
-export const refOf = (file: SlackFile): FileRef => ({
-  id: file.id ?? '',
-  name: file.name ?? file.title ?? file.id ?? '',
-  url: file.url_private_download ?? file.url_private,
-  size: file.size,
-  ...(file.subtype === 'slack_audio' && { voice: true }),
-});
 
 /** In Slack Connect an event gives only a file's id. */
 async function lookUp(api: SlackApi, id: string): Promise<FileRef> {

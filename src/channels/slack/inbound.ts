@@ -7,7 +7,9 @@ import type { ChannelHost } from '../channel.ts';
 import type { SlackApi } from './api.ts';
 import { pressedAction, questionModal } from './buttons.ts';
 import { Recent } from './cache.ts';
+import { isBackground, isReadable } from './content.ts';
 import { type Directory, isDm } from './directory.ts';
+import { Continuations, LatePreviews } from './parts.ts';
 import {
   ButtonPress,
   MessageCallback,
@@ -18,13 +20,15 @@ import {
   SlashCommand,
   timeOf,
 } from './payloads.ts';
-import { isOurs, isWritten, placeOf, type Reader } from './reader.ts';
+import { isOurs, placeOf, type Reader } from './reader.ts';
 
 const THUMB = /^(?:(\+1|thumbsup(?:_all)?)|-1|thumbsdown)(?:::skin-tone-.+)?$/;
 
 export class Inbound {
   private readonly lines = new Map<string, Promise<void>>();
   private readonly firstTs: Recent<string>;
+  private readonly continuations: Continuations;
+  private readonly previews: LatePreviews;
   private closed = false;
 
   constructor(
@@ -34,13 +38,17 @@ export class Inbound {
     private readonly host: ChannelHost,
   ) {
     this.firstTs = new Recent(host.clock, HOUR);
+    this.continuations = new Continuations(host.clock);
+    this.previews = new LatePreviews(host.clock);
   }
 
   async receive(body: unknown): Promise<void> {
     const callback = MessageCallback.safeParse(body).data;
     if (callback) {
       const { event, is_ext_shared_channel } = callback;
-      return event.edited ? undefined : this.message(event.channel, event, is_ext_shared_channel);
+      if (event.subtype === 'message_changed') return event.message && this.previews.note(event.channel, event.message);
+      if (event.edited) return;
+      return this.message(event.channel, event, is_ext_shared_channel, this.previews.expect(event.channel, event));
     }
     const reaction = ReactionCallback.safeParse(body).data;
     if (reaction) return this.reaction(reaction);
@@ -53,12 +61,15 @@ export class Inbound {
     if (submission) return this.submission(submission);
   }
 
-  async message(channel: string, post: Post, flaggedExternal?: boolean): Promise<void> {
-    if (!isWritten(post) || !(post.user ?? post.bot_id)) return;
+  async message(channel: string, post: Post, flaggedExternal?: boolean, whole = async () => post): Promise<void> {
+    if (!isReadable(post) || !(post.user ?? post.bot_id)) return;
+    // Whatever arrives in a DM is answered, and nobody asked for an answer to these.
+    if (isDm(channel) && (isBackground(post) || !post.user)) return;
     return this.inOrder(channel, async () => {
       if (isOurs(post, await this.api.identity())) return;
       if (isDm(channel) && post.user) this.directory.noteDm(post.user, channel);
-      this.accept(await this.reader.event(this.keyOf(channel, post), channel, post, flaggedExternal));
+      const event = await this.reader.event(this.keyOf(channel, post), channel, await whole(), flaggedExternal);
+      this.accept(isBackground(post) ? event : this.continuations.join(event));
     });
   }
 

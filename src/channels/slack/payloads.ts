@@ -14,34 +14,45 @@ export const SlackFile = z.object({
   title: optionalText,
   subtype: optionalText,
   size: z.number().optional().catch(undefined),
+  mode: optionalText,
+  filetype: optionalText,
+  mimetype: optionalText,
+  file_access: optionalText,
+  list_csv_download_url: optionalText,
   url_private: optionalText,
   url_private_download: optionalText,
 });
 export type SlackFile = z.infer<typeof SlackFile>;
 
-/** A message, from an event or from history. */
-export const Post = z.object({
-  ts: z.string().regex(/^\d+\.\d+$/),
+/** The parts of a message that have content. Blocks and attachments have too many shapes to list: see `Fields`. */
+export const Body = z.object({
   subtype: optionalText,
   user: optionalText,
-  bot_id: optionalText,
-  username: optionalText,
   text: optionalText,
+  files: listOf(SlackFile.catch({})),
+  blocks: listOf(z.looseObject({ block_id: optionalText }).catch({})),
+  attachments: listOf(z.unknown()),
+  /** A huddle. */
+  room: z.unknown().optional(),
+});
+export type Body = z.infer<typeof Body>;
+
+/** An object of a shape that varies, in which a field of the wrong type reads as absent. */
+export type Fields = Record<string, unknown>;
+export const fieldsOf = (value: unknown): Fields => (value && typeof value === 'object' ? (value as Fields) : {});
+export const fieldsIn = (list: unknown): Fields[] => (Array.isArray(list) ? list.map(fieldsOf) : []);
+export const textOf = (value: unknown): string =>
+  typeof value === 'string' || typeof value === 'number' ? `${value}` : '';
+
+/** A message, from an event or from history. */
+export const Post = Body.extend({
+  ts: z.string().regex(/^\d+\.\d+$/),
+  bot_id: optionalText,
+  bot_profile: z.object({ name: optionalText }).optional().catch(undefined),
+  username: optionalText,
   thread_ts: optionalText,
   latest_reply: optionalText,
   client_msg_id: optionalText,
-  files: listOf(SlackFile),
-  blocks: listOf(z.object({ block_id: optionalText })),
-  attachments: listOf(
-    z.object({
-      is_share: flag,
-      text: optionalText,
-      fallback: optionalText,
-      author_id: optionalText,
-      author_name: optionalText,
-      ts: z.coerce.string().optional(),
-    }),
-  ),
   metadata: z
     .object({ event_payload: z.object({ key: z.string() }) })
     .optional()
@@ -52,7 +63,13 @@ export type Post = z.infer<typeof Post>;
 export const MessageCallback = z.object({
   type: z.literal('event_callback'),
   is_ext_shared_channel: flag,
-  event: Post.extend({ type: z.enum(['message', 'app_mention']), channel: z.string(), edited: z.unknown().optional() }),
+  event: Post.extend({
+    type: z.enum(['message', 'app_mention']),
+    channel: z.string(),
+    edited: z.unknown().optional(),
+    /** In `message_changed`, the message as it is now. */
+    message: Post.optional().catch(undefined),
+  }),
 });
 
 export const ReactionCallback = z.object({

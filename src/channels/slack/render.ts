@@ -3,6 +3,7 @@ import { Lexer, type Token } from 'marked';
 import type { Outgoing } from '../../base/events.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import { buttonBlocks, plain } from './buttons.ts';
+import { encode } from './decode.ts';
 import { defuse, withoutControls, withoutPings } from './defuse.ts';
 
 /** Slack takes 12,000 in Markdown blocks and about 13,200 in all; the rest is for the status line and buttons. */
@@ -20,8 +21,7 @@ export interface Rendering {
   blocks: KnownBlock[];
 }
 
-export const escaped = (text: string): string =>
-  withoutPings(text).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+export const escaped = (text: string): string => encode(withoutPings(text));
 
 /** Whether Markdown fits one message. Slack shows one table in a message. */
 export function fits(markdown: string): boolean {
