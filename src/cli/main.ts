@@ -92,8 +92,9 @@ async function main(args: string[]): Promise<number | undefined> {
     return;
   }
   const { help, operands, flags } = parseCommand(command, words.slice(command.name.split(' ').length), say);
-  if (!help) return (await command.load()).run({ home, language, say, operands, flags });
-  print(commandHelp(command, say));
+  if (help) return void print(commandHelp(command, say));
+  await (await import('./network.ts')).setUpNetwork(home);
+  return (await command.load()).run({ home, language, say, operands, flags });
 }
 
 function report(error: unknown): number {

@@ -17,6 +17,7 @@ import {
   telegramFindings,
 } from '../checks.ts';
 import { type Invocation, print, tell } from '../command.ts';
+import { nodeFindings, proxyFindings } from '../network-checks.ts';
 import { inspectSettings } from '../settings.ts';
 import { toolFindings } from '../tools.ts';
 import { hasPlatform } from '../variables.ts';
@@ -64,6 +65,7 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
     ...(await toolFindings(home, env, settings)),
   );
   findings.push(checkEmbeddings(env));
+  findings.push(...nodeFindings(invocation.language), ...(await proxyFindings(env, invocation.language)));
   if (!hasPlatform(env)) findings.push({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform });
   const checks = [modelFindings, providerFindings, slackFindings, telegramFindings, queueFindings, shardFindings];
   return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say, home)))).flat()];
