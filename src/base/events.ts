@@ -48,6 +48,8 @@ export interface Said {
   files?: FileRef[];
   /** Their text and files are not in `text` and `files`, which may then both be empty. */
   embeds?: Embed[];
+  /** The bot wrote it. */
+  own?: boolean;
 }
 
 interface Arrival {
@@ -70,6 +72,10 @@ export interface MessageEvent extends Arrival, Said {
   inThread: boolean;
   /** The person's message that this one replies to. */
   quoted?: Said;
+  /** The part of `quoted` that the sender picked out. */
+  excerpt?: string;
+  /** The platform may still deliver more of the same thing, as with an album, so the answer waits a moment. */
+  partial?: boolean;
   /** It is the command `/client setup`. */
   setup?: boolean;
   /** Written by someone other than the sender. */

@@ -64,14 +64,23 @@ export class Directory {
     return shared ?? flagged ?? true;
   }
 
+  async channelName(channel: string): Promise<string | undefined> {
+    return (await this.channelInfo(channel)).name;
+  }
+
   /** Empty for a private channel, unless it is `readIn`: Slack hides that name from those who are not in it. */
-  async channelName(channel: string, readIn: string): Promise<string> {
-    const info = await lookUp(this.channels, channel, async () => {
-      const { name, is_private } =
-        (await this.api.call((client) => client.conversations.info({ channel }))).channel ?? {};
-      return { name, is_private };
+  async mentionedName(channel: string, readIn: string): Promise<string> {
+    const { name = '', is_private } = await this.channelInfo(channel);
+    return is_private && channel !== readIn ? '' : name;
+  }
+
+  private channelInfo(channel: string) {
+    return lookUp(this.channels, channel, async () => {
+      const answer = await this.api
+        .call((client) => client.conversations.info({ channel }))
+        .catch((error) => this.refused(error, channel));
+      return { name: answer?.channel?.name, is_private: answer?.channel?.is_private };
     });
-    return info.is_private && channel !== readIn ? '' : (info.name ?? '');
   }
 
   /** The id that the Web API takes for a channel, or for a person's DM. */

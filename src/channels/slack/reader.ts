@@ -87,12 +87,19 @@ export class Reader {
     const [sender, people] = await Promise.all([this.author(post), this.names(allText)]);
     const unnamed = mentionedChannels(allText).filter((id) => !labels.has(id));
     // A guest could learn the names of channels that they cannot see, by writing their ids.
-    const channels = await lookUpAll(sender.outsider ? [] : unnamed, (id) => this.directory.channelName(id, channel));
+    const channels = await lookUpAll(sender.outsider ? [] : unnamed, (id) => this.directory.mentionedName(id, channel));
     const names = new Map([...labels, ...channels, ...people]);
     const { text, files, embeds } = decodeContent(content, (one) => decode(one, names));
     const inThread = post.thread_ts && post.thread_ts !== post.ts ? `?thread_ts=${post.thread_ts}&cid=${channel}` : '';
     const link = `${self.url.replace(/\/$/, '')}/archives/${channel}/p${post.ts.replace('.', '')}${inThread}`;
-    const said = { messageId: post.ts, sender, text, at: timeOf(post.ts), link };
+    const said = {
+      messageId: post.ts,
+      sender,
+      text,
+      at: timeOf(post.ts),
+      link,
+      ...(isOurs(post, self) && { own: true }),
+    };
     return { ...said, ...(files.length > 0 && { files }), ...(embeds.length > 0 && { embeds }) };
   }
 
