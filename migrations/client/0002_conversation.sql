@@ -15,4 +15,4 @@ CREATE TABLE `posts` (
 );
 --> statement-breakpoint
 ALTER TABLE `history` ADD `files` text;--> statement-breakpoint
-CREATE INDEX `history_time` ON `history` (`channel`,`at`);
+CREATE INDEX `history_channel_time` ON `history` (`channel`,`at`);

@@ -127,7 +127,7 @@ export const history = sqliteTable(
     index('history_place').on(table.channel, table.thread),
     index('history_kind').on(table.kind, table.audience),
     index('history_run').on(table.run),
-    index('history_time').on(table.channel, table.at),
+    index('history_channel_time').on(table.channel, table.at),
     uniqueIndex('history_message').on(table.channel, table.messageId),
   ],
 );
