@@ -3,6 +3,7 @@ import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIReq
 import { MINUTE, SECOND } from '../../base/clock.ts';
 import { codeOf, messageOf } from '../../base/errors.ts';
 import { redact } from '../../base/secrets.ts';
+import { clip } from '../../base/text.ts';
 import { SendError, type SendFailure } from '../channel.ts';
 
 const BAD_TOKEN = /^(invalid_auth|not_authed|token_revoked|token_expired|account_inactive|not_allowed_token_type)$/;
@@ -32,9 +33,14 @@ export class SlackFailure extends SendError {
   }
 }
 
-function fromCode(code: unknown): SlackFailure {
+function fromAnswer({
+  error: code,
+  needed,
+  response_metadata,
+}: WebAPIPlatformError['data'] & { needed?: unknown }): SlackFailure {
   if (typeof code !== 'string' || !/^\w+$/.test(code)) return new SlackFailure('unknown', 'Slack answered nonsense');
-  const message = `Slack answered ${code}`;
+  const details = typeof needed === 'string' ? `needed: ${needed}` : response_metadata?.messages?.join('; ');
+  const message = `Slack answered ${code}${details ? ` (${clip(redact(details), 200)})` : ''}`;
   // A reply outlives a revoked token: it goes out once the token is replaced.
   if (BAD_TOKEN.test(code)) return new SlackFailure('later', message, code, MINUTE);
   if (BUSY.test(code)) return new SlackFailure('later', message, code);
@@ -44,7 +50,7 @@ function fromCode(code: unknown): SlackFailure {
 
 export function failureOf(error: unknown): SlackFailure {
   if (error instanceof SlackFailure) return error;
-  if (error instanceof WebAPIPlatformError) return fromCode(error.data.error);
+  if (error instanceof WebAPIPlatformError) return fromAnswer(error.data);
   if (error instanceof WebAPIRateLimitedError) {
     return new SlackFailure('later', 'Slack is rate limiting', 'ratelimited', error.retryAfter * SECOND);
   }
