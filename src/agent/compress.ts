@@ -15,7 +15,7 @@ import { placeOf, say } from '../store/outbox.ts';
 import { wasHeard } from './hearing.ts';
 import { allImages, withoutImages } from './images.ts';
 import { defused, note, outside } from './marks.ts';
-import { DROPPED, endSegment, modelFor, outsideSources, readTranscript } from './transcript.ts';
+import { DROPPED, modelFor, outsideSources, readTranscript, renewSegment } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
 type Row = ReturnType<typeof readTranscript>[number];
@@ -145,7 +145,7 @@ function replaceMiddle(talk: Talk, { middle, tail, request }: Cut, summary: stri
     );
     client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
   }
-  endSegment(talk);
+  renewSegment(talk);
   updateConversation(client, conversation.id, {
     compressions: getConversation(client, conversation.id).compressions + 1,
   });

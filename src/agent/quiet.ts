@@ -8,7 +8,7 @@ import { getConversation, updateConversation } from '../store/conversations.ts';
 import { openRun } from '../store/runs.ts';
 import { setTimer } from '../store/timers.ts';
 import type { Kit } from '../tools/tool.ts';
-import { endSegment, outsideSources } from './transcript.ts';
+import { outsideSources, renewSegment } from './transcript.ts';
 
 const TIMED_TRIES = 3;
 const MOST_TRIES = 6;
@@ -18,7 +18,7 @@ export function restConversation({ client }: Kit, id: string): void {
   client.commit(() => {
     if (openRun(client, id)) return;
     updateConversation(client, id, { skills: [] });
-    endSegment({ client, conversation: getConversation(client, id) });
+    renewSegment({ client, conversation: getConversation(client, id) });
   });
 }
 

@@ -1,5 +1,5 @@
 // Erases from what conversations hold: transcripts, frozen prompts, open calls, cards and work that is yet to be reported.
-import { and, eq } from 'drizzle-orm';
+import { and, eq, isNotNull } from 'drizzle-orm';
 import { refreshCard } from '../approvals/card.ts';
 import { closeProposal, pendingProposals } from '../approvals/proposals.ts';
 import type { Audience } from '../base/audience.ts';
@@ -81,7 +81,13 @@ export function scrubConversations(
   }
   // Any frozen prompt may hold an entry that goes too, in other words.
   const frozen = db.select({ conversation: segments.conversation }).from(segments).all();
-  for (const { conversation } of frozen.filter(reached)) changed.add(conversation);
+  // So may a model's reasoning, which outlasts its segment.
+  const reasoned = db
+    .selectDistinct({ conversation: messages.conversation })
+    .from(messages)
+    .where(isNotNull(messages.raw))
+    .all();
+  for (const { conversation } of [...frozen, ...reasoned].filter(reached)) changed.add(conversation);
   for (const id of spokenIn) {
     db.update(messages)
       .set({ parts: [{ type: 'text', text: '[erased]' }] })

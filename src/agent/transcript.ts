@@ -1,9 +1,10 @@
 // Within a segment the request only grows. That keeps the prompt cache warm and replayed thinking blocks valid.
 
-import { and, eq, isNotNull, lt } from 'drizzle-orm';
+import { and, eq, isNotNull, lt, sql } from 'drizzle-orm';
 import type { Sender } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
 import type { Image, Message, ToolSpec, Usage } from '../models/model.ts';
+import { isUnbound } from '../models/portable.ts';
 import { messages, segments } from '../store/client-schema.ts';
 import { updateConversation } from '../store/conversations.ts';
 import { deleter, given, inserter, prepared, updater } from '../store/prepared.ts';
@@ -20,6 +21,12 @@ const ofGiven = eq(messages.conversation, given('id'));
 
 const addMessage = inserter(messages);
 const changeMessages = updater(messages, messages.conversation);
+const dropBoundReasoning = prepared((db) =>
+  db
+    .update(messages)
+    .set({ raw: null })
+    .where(and(ofGiven, isNotNull(messages.raw), sql`json_extract(${messages.raw}, '$.unbound') is null`)),
+);
 const anyMessage = prepared((db) => db.select({ id: messages.id }).from(messages).where(ofGiven));
 const marksIn = prepared((db) =>
   db
@@ -53,7 +60,16 @@ export function outsideSources(talk: Talk): string[] {
   return [...new Set(rows.flatMap(({ outside }) => outside ?? []).reverse())];
 }
 
-/** The next step builds the prompt afresh. Messages are carried over without their thinking blocks. */
+/**
+ * The next step builds the prompt afresh. Claude's thinking is bound to the old prompt and goes. Other models' reasoning
+ * stays, because they want it back.
+ */
+export function renewSegment(talk: Talk): void {
+  removeSegment(talk.client, talk.conversation.id);
+  dropBoundReasoning(talk.client).run({ id: talk.conversation.id });
+}
+
+/** As `renewSegment`, but all reasoning goes: it was refused, or may hold something that has been erased. */
 export function endSegment(talk: Talk): void {
   removeSegment(talk.client, talk.conversation.id);
   changeMessages(talk.client, talk.conversation.id, { raw: null });
@@ -105,7 +121,7 @@ export function currentSegment(
     return { segment: { ...live, known: told }, news };
   }
   // Also when there is no segment: an answer may have arrived after the last one ended.
-  endSegment(turn);
+  renewSegment(turn);
   const system = `${identity}\n\n${knowledgePrompt(known)}`.trim();
   const segment = { conversation: conversation.id, fingerprint, model, system, tools, known, tokens: 0 };
   addSegment(client, segment);
@@ -126,7 +142,7 @@ export function dropImages(talk: Talk, choose: (rows: Pick<Message, 'role' | 'pa
     const parts = row.parts.map((part) => withoutImages(part, (image) => !chosen.has(image)));
     talk.client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
   }
-  if (chosen.size) endSegment(talk);
+  if (chosen.size) renewSegment(talk);
   return chosen.size > 0;
 }
 
@@ -152,7 +168,8 @@ export function shrinkTranscript(talk: Talk): boolean {
       .where(and(ofTalk(talk), lt(messages.id, cut.id)))
       .run();
     if (sources.length) db.update(messages).set({ outside: sources }).where(eq(messages.id, cut.id)).run();
-  } else return dropImages(talk, allImages);
-  endSegment(talk);
+  } else if (rows.some(({ raw }) => isUnbound(raw))) endSegment(talk);
+  else return dropImages(talk, allImages);
+  renewSegment(talk);
   return true;
 }

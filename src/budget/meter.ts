@@ -3,9 +3,12 @@ import { sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import { localDate } from '../base/clock.ts';
 import type { Client } from '../clients/client.ts';
+import { KNOWN_PRICES } from '../clients/config/prices.ts';
 import { providerOf } from '../clients/models.ts';
 import type { CommonSettings, InstallSettings, Price } from '../clients/settings.ts';
 import { type Answer, type Model, ModelError, type ModelRequest, type Usage } from '../models/model.ts';
+import { splitModel } from '../models/names.ts';
+import { presetAt } from '../models/presets.ts';
 import { usage, usageDays } from '../store/client-schema.ts';
 import type { Store } from '../store/database.ts';
 import { spend } from '../store/install-schema.ts';
@@ -37,23 +40,30 @@ export class CapReached extends Error {
   }
 }
 
-const FREE: Price = { input: 0, output: 0, cache_read: 0, cache_write: 0 };
+const FREE: Price = { input: 0, output: 0, cache_read: 0, cache_write: 0, tiers: [] };
 
-/** A dated snapshot costs what its model costs. */
+/** A dated snapshot costs what its model costs, and a preset's host what the preset does, under any name. */
 export function priceOf(settings: CommonSettings, model: string): Price | undefined {
-  const listed = [model, model.replace(/-\d{8}$/, '')].find((name) => Object.hasOwn(settings.prices, name));
-  if (listed) return settings.prices[listed];
-  return providerOf(settings, model)?.free ? FREE : undefined;
+  const provider = providerOf(settings, model);
+  const { provider: name = '', id } = splitModel(model);
+  const preset = provider && !provider.free && (presetAt(provider.url) ?? name).replace(/-cn$/, '');
+  const listed = [model, ...(preset ? [`${preset}/${id}`] : [])]
+    .flatMap((one) => [one, one.replace(/-(\d{8}|\d{4}-\d\d-\d\d)$/, '')])
+    .find((one) => Object.hasOwn(settings.prices, one));
+  const price = listed === undefined ? undefined : settings.prices[listed];
+  // Only a price that someone configured outranks `free`.
+  return provider?.free && (!listed || price === KNOWN_PRICES[listed]) ? FREE : price;
 }
 
 /** A model with no price counts as the dearest, so that caps still hold. */
 export function costOf(settings: CommonSettings, model: string, used: Usage): number {
-  const at = (price: Price) =>
-    (used.input * price.input +
-      used.output * price.output +
-      used.cacheRead * price.cache_read +
-      used.cacheWrite * price.cache_write) /
-    1e6;
+  const prompt = used.input + used.cacheRead + used.cacheWrite;
+  const at = (price: Price) => {
+    const { input, output, cache_read, cache_write } = price.tiers.findLast(({ above }) => prompt > above) ?? price;
+    return (
+      (used.input * input + used.output * output + used.cacheRead * cache_read + used.cacheWrite * cache_write) / 1e6
+    );
+  };
   const price = priceOf(settings, model);
   const tokens = price ? at(price) : Math.max(0, ...Object.values(settings.prices).map(at));
   return tokens + (used.searches ?? 0) * settings.web.search_usd;

@@ -1,13 +1,15 @@
+import type { Finding } from '../base/errors.ts';
 import { registerSecrets } from '../base/secrets.ts';
 import type { CliWording } from '../base/wording/cli.ts';
+import { providerSetupWording } from '../base/wording/provider-setup.ts';
 import { readEnvironment, saveVariable } from '../clients/environment.ts';
 import { type Check, describeFinding, hasProblem, modelFindings, slackFindings, telegramFindings } from './checks.ts';
 import { type Invocation, tell } from './command.ts';
-import { askSecret, confirm } from './prompt.ts';
+import { ask, askSecret, confirm } from './prompt.ts';
 import { inspectSettings } from './settings.ts';
 
 type Values = Record<string, string>;
-type Context = Pick<Invocation, 'home' | 'say'>;
+type Context = Pick<Invocation, 'home' | 'say' | 'language'>;
 
 export interface Service {
   name: keyof CliWording['whereToGet'];
@@ -57,12 +59,25 @@ const TELEGRAM: Service = {
 export const SERVICES = [MODEL, SLACK, TELEGRAM];
 
 /** Checks the service as it would be with these values, and shows what was found. */
-export async function passes({ home, say }: Context, service: Service, values: Values): Promise<boolean> {
+async function check({ home, say }: Context, service: Service, values: Values): Promise<Finding[]> {
   registerSecrets(values);
   const env = { ...readEnvironment(home, process.env), ...values };
   const findings = await service.check(env, inspectSettings(home).settings, say, home);
   for (const finding of findings) tell(describeFinding(finding, say));
-  return !hasProblem(findings);
+  return findings;
+}
+
+export const passes = async (context: Context, service: Service, values: Values): Promise<boolean> =>
+  !hasProblem(await check(context, service, values));
+
+/** As `passes`, but it asks for the workspace of an Anthropic key that needs one, and adds that to the values. */
+async function passesWithWorkspace(context: Context, service: Service, values: Values): Promise<boolean> {
+  const findings = await check(context, service, values);
+  if (!findings.some(({ subject }) => subject === 'ANTHROPIC_WORKSPACE_ID')) return !hasProblem(findings);
+  const workspace = await ask(providerSetupWording[context.language].askWorkspace);
+  if (!workspace) return false;
+  values.ANTHROPIC_WORKSPACE_ID = workspace;
+  return passesWithWorkspace(context, service, values);
 }
 
 export function save({ home, say }: Context, values: Values): void {
@@ -81,7 +96,7 @@ export async function askFor(context: Context, service: Service): Promise<boolea
   for (;;) {
     const values = await service.ask(say, isSet);
     if (!values) return !isSet || passes(context, service, {});
-    const good = await passes(context, service, values);
+    const good = await passesWithWorkspace(context, service, values);
     if (good || (await confirm(say.saveAnyway))) {
       save(context, values);
       return good;

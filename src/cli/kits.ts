@@ -1,32 +1,24 @@
-import { messageOf } from '../base/errors.ts';
+import path from 'node:path';
 import type { Log } from '../base/log.ts';
-import { registerSecrets } from '../base/secrets.ts';
 import { withFallback } from '../budget/fallback.ts';
 import { meter } from '../budget/meter.ts';
 import { tellOfCap } from '../budget/notice.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
-import { providerOf } from '../clients/models.ts';
-import { anthropicModel } from '../models/anthropic.ts';
-import { type Model, ModelError } from '../models/model.ts';
-import { splitModel } from '../models/names.ts';
-import { portable } from '../models/portable.ts';
+import { readVariables } from '../clients/environment.ts';
 import type { Telemetry } from '../records/telemetry/telemetry.ts';
 import type { Search } from '../search/search.ts';
 import type { Kit, Toolbox } from '../tools/tool.ts';
+import { routeModel } from './route-model.ts';
 
-function keyOf(client: Client, variable: string): string {
-  let apiKey: string | undefined;
-  try {
-    apiKey = client.variable(variable);
-  } catch (error) {
-    throw new ModelError('key', messageOf(error));
-  }
-  if (!apiKey) throw new ModelError('key', `${variable} is not set`);
-  // Its variable's name need not look like a secret's.
-  registerSecrets({ apiKey });
-  return apiKey;
-}
+const keyHolder = (client: Client) => ({
+  get settings() {
+    return client.settings;
+  },
+  get own() {
+    return readVariables(path.join(client.folder, '.env'));
+  },
+});
 
 /** Each client reaches a model with its own key if it has one, and always through the meter. */
 export function kits(
@@ -39,22 +31,6 @@ export function kits(
 ): (client: Client) => Kit {
   const { clock, env } = directory;
 
-  const modelsOf =
-    (client: Client): Model =>
-    async (request) => {
-      const { provider: name, id } = splitModel(request.model);
-      if (name === undefined) {
-        const account = { apiKey: keyOf(client, 'ANTHROPIC_API_KEY'), baseUrl: env.ANTHROPIC_BASE_URL };
-        return portable(id, anthropicModel({ ...account, clock }))(request);
-      }
-      const provider = providerOf(client.settings, request.model);
-      if (!provider) throw new ModelError('unknown_model', `There is no provider ${name}.`);
-      const { url, key } = provider;
-      const { openAiModel } = await import('../models/openai.ts');
-      const model = openAiModel({ url, apiKey: key && keyOf(client, key), clock });
-      return portable(`${request.model} at ${url}`, model)({ ...request, model: id });
-    };
-
   const install: Parameters<typeof meter>[0] = {
     store: directory.install,
     lease,
@@ -62,7 +38,7 @@ export function kits(
     onCap: (client, cap, purpose) => tellOfCap(directory, client, cap, purpose),
   };
   return (client) => {
-    const { model, pay } = meter(install, client, modelsOf(client));
+    const { model, pay } = meter(install, client, routeModel(keyHolder(client), env, clock));
     return {
       client,
       search,

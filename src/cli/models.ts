@@ -4,11 +4,18 @@ import type { Finding } from '../base/errors.ts';
 import type { CliWording } from '../base/wording/cli.ts';
 import { priceOf } from '../budget/meter.ts';
 import { type Environment, readVariables } from '../clients/environment.ts';
-import { configuredModels, providerOf, roleModels } from '../clients/models.ts';
+import {
+  anthropicAccount,
+  configuredModels,
+  contextOf,
+  providerOf,
+  requiresKey,
+  roleModels,
+} from '../clients/models.ts';
 import type { CommonSettings, Settings } from '../clients/settings.ts';
 import { splitModel } from '../models/names.ts';
 
-interface Use {
+export interface Use {
   model: string;
   inRole: boolean;
   settings: CommonSettings;
@@ -25,7 +32,7 @@ function ownVariables(home: string, id: string): Environment {
   }
 }
 
-function usesIn(home: string, { install, clients }: Settings): Use[] {
+export function usesIn(home: string, { install, clients }: Settings): Use[] {
   const users = [...clients.values()].map((settings) => ({ settings, own: ownVariables(home, settings.id) }));
   return (users.length ? users : [{ settings: install, own: {} }]).flatMap(({ settings, own }) =>
     configuredModels(settings).map((model) => ({ model, inRole: roleModels(settings).includes(model), settings, own })),
@@ -42,20 +49,20 @@ export const needsAnthropicKey = (home: string, settings: Settings): boolean =>
 async function byAccount<Account>(
   uses: Use[],
   accountOf: (use: Use) => Account,
-  check: (account: Account, models: string[], level: 'problem' | 'warning') => Promise<Finding[]>,
+  check: (account: Account, models: string[], level: 'problem' | 'warning', uses: Use[]) => Promise<Finding[]>,
 ): Promise<Finding[]> {
   const accounts = new Map(uses.map(accountOf).map((account) => [JSON.stringify(account), account]));
   const checks = [...accounts].map(([id, account]) => {
     const its = uses.filter((use) => JSON.stringify(accountOf(use)) === id);
     const models = new Set(its.map(({ model }) => splitModel(model).id));
-    return check(account, [...models], its.some(({ inRole }) => inRole) ? 'problem' : 'warning');
+    return check(account, [...models], its.some(({ inRole }) => inRole) ? 'problem' : 'warning', its);
   });
   const findings = (await Promise.all(checks)).flat();
   return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
 }
 
 /** The client, if the key is its own. */
-const holderOf = ({ settings, own }: Use, variable = ''): string =>
+export const holderOf = ({ settings, own }: Use, variable = ''): string =>
   own[variable] && 'id' in settings ? ` (${settings.id})` : '';
 
 const heldBy = (holder: string, findings: Finding[]): Finding[] =>
@@ -65,13 +72,13 @@ export const checkAnthropic = (env: Environment, settings: Settings, say: CliWor
   byAccount(
     usesIn(home, settings).filter(isAnthropic),
     (use) => ({
-      apiKey: use.own.ANTHROPIC_API_KEY ?? env.ANTHROPIC_API_KEY,
+      ...anthropicAccount(use.own, env),
       holder: holderOf(use, 'ANTHROPIC_API_KEY'),
     }),
-    async ({ apiKey, holder }, models, level) => {
-      if (!apiKey) return [{ level, subject: 'Anthropic', ...say.noModelKey }];
+    async ({ holder, ...account }, models, level) => {
+      if (!account.apiKey) return [{ level, subject: 'Anthropic', ...say.noModelKey }];
       const { checkModel } = await import('../models/anthropic-doctor.ts');
-      return heldBy(holder, await checkModel({ apiKey, baseUrl: env.ANTHROPIC_BASE_URL }, models));
+      return heldBy(holder, await checkModel(account, models));
     },
   );
 
@@ -82,13 +89,22 @@ export async function checkProviders(env: Environment, settings: Settings, say: 
     (use) => {
       const { url, key } = providerOf(use.settings, use.model) ?? {};
       const apiKey = key && (use.own[key] ?? env[key]);
-      return { name: splitModel(use.model).provider, url, key, apiKey, holder: holderOf(use, key) };
+      const needsKey = requiresKey(use.settings, use.model);
+      return { name: splitModel(use.model).provider, url, key, apiKey, needsKey, holder: holderOf(use, key) };
     },
-    async ({ name, url, key, apiKey, holder }, models, level) => {
+    async ({ name, url, key, apiKey, needsKey, holder }, models, level, its) => {
       if (!name || !url) return [];
-      if (key && !apiKey) return [{ level, subject: `Provider ${name}`, ...say.noProviderKey(key) }];
+      if (key && needsKey && !apiKey) return [{ level, subject: `Provider ${name}`, ...say.noProviderKey(key) }];
       const { checkProvider } = await import('../models/openai-doctor.ts');
-      return heldBy(holder, await checkProvider(name, { url, key, apiKey }, models));
+      const findings = await checkProvider(name, { url, key, apiKey }, models);
+      const { checkOllamaContext, isOllama } = await import('../models/ollama-doctor.ts');
+      if (isOllama(name, url) && findings.some(({ level }) => level === 'ok')) {
+        for (const id of models) {
+          const assumed = Math.max(...its.map(({ settings }) => contextOf(settings, `${name}/${id}`)));
+          findings.push(await checkOllamaContext(name, { url, apiKey }, id, assumed));
+        }
+      }
+      return heldBy(holder, findings);
     },
   );
   const unpriced = new Set(uses.filter((use) => !priceOf(use.settings, use.model)).map(({ model }) => model));

@@ -1,6 +1,8 @@
 // What a client's settings say about models.
 import { contextTokens } from '../models/context.ts';
 import { splitModel } from '../models/names.ts';
+import { PRESETS, presetAt } from '../models/presets.ts';
+import type { Environment } from './environment.ts';
 import type { CommonSettings, Provider } from './settings.ts';
 
 export const roleModels = ({ models }: CommonSettings): string[] => [models.main, models.judge, models.helper];
@@ -20,7 +22,22 @@ export function providerOf({ providers }: CommonSettings, model: string): (Provi
   return provider?.url ? { ...provider, url: provider.url } : undefined;
 }
 
-export function contextOf({ models, memory: { context_tokens: given } }: CommonSettings, model: string): number {
-  const configured = typeof given === 'number' ? { [models.main]: given } : given;
-  return configured?.[model] ?? contextTokens(model);
+/** Whether the model cannot be asked while its provider's key variable is unset. */
+export function requiresKey(settings: CommonSettings, model: string): boolean {
+  const [provider, preset] = [providerOf(settings, model), PRESETS[splitModel(model).provider ?? '']];
+  if (!provider?.key) return false;
+  return !(preset?.keyOptionalElsewhere && provider.key === preset.key && !presetAt(provider.url));
+}
+
+/** A workspace goes with its key, so a client with a key of its own never gets the install's workspace. */
+export const anthropicAccount = (own: Environment, install: Environment) => ({
+  apiKey: own.ANTHROPIC_API_KEY ?? install.ANTHROPIC_API_KEY,
+  workspaceId: own.ANTHROPIC_WORKSPACE_ID ?? (own.ANTHROPIC_API_KEY ? undefined : install.ANTHROPIC_WORKSPACE_ID),
+  baseUrl: install.ANTHROPIC_BASE_URL,
+});
+
+export function contextOf(settings: CommonSettings, model: string): number {
+  const given = settings.memory.context_tokens;
+  const configured = typeof given === 'number' ? { [settings.models.main]: given } : given;
+  return configured?.[model] ?? contextTokens(model, providerOf(settings, model)?.url);
 }

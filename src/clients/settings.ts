@@ -13,11 +13,21 @@ export interface Budget {
 }
 
 /** US dollars per million tokens. */
-export interface Price {
+export interface Rates {
   input: number;
   output: number;
   cache_read: number;
   cache_write: number;
+}
+
+/** The rates for the whole of a call whose prompt has more than `above` tokens. */
+export interface PriceTier extends Rates {
+  above: number;
+}
+
+export interface Price extends Rates {
+  /** In rising order. */
+  tiers: PriceTier[];
 }
 
 /** An OpenAI-compatible service. */

@@ -1,21 +1,43 @@
 import { SECOND } from '../base/clock.ts';
 import type { Finding } from '../base/errors.ts';
 import { type Account, connect, toModelError } from './anthropic-client.ts';
+import { inWorkspace, isWorkspaceError, listWorkspaces, WORKSPACE_VARIABLE } from './anthropic-workspace.ts';
 
 const KEY = 'ANTHROPIC_API_KEY';
 const KEY_FIX = `Create a key in the Anthropic console and set ${KEY} in the home's .env, or run "steward init".`;
 const MODEL_FIX = 'Name a current model under "models" in steward.yaml or client.yaml.';
 
+async function lookUp(account: Account, model: string) {
+  try {
+    const client = await connect(account);
+    return { ...(await client.models.retrieve(model, {}, { timeout: 10 * SECOND })), workspaceId: account.workspaceId };
+  } catch (error) {
+    throw toModelError(error, account, Date.now());
+  }
+}
+
+async function workspaceProblem(account: Account, detail: string): Promise<Finding> {
+  const choices = (await listWorkspaces(account)).map(({ id, name }) => `${id} (${name})`).join(', ');
+  const where = choices ? `one of ${choices}` : "the id shown under Settings, Workspaces in Anthropic's console";
+  const fix = `In the .env that holds the key, set ${WORKSPACE_VARIABLE} to ${where}. Or create a key for one workspace, and leave the variable out.`;
+  return { level: 'problem', subject: WORKSPACE_VARIABLE, detail, fix };
+}
+
 async function checkOne(account: Account, model: string): Promise<Finding> {
   const subject = `Model ${model}`;
   try {
-    const client = await connect(account);
-    const { lifecycle, retires_at } = await client.models.retrieve(model, {}, { timeout: 10 * SECOND });
+    const { lifecycle, retires_at, workspaceId } = await inWorkspace(account, (scoped) => lookUp(scoped, model));
     if (lifecycle === 'retired') return { level: 'problem', subject, detail: 'It is retired.', fix: MODEL_FIX };
-    if (lifecycle !== 'deprecated') return { level: 'ok', subject, detail: 'The key can use it.' };
+    if (lifecycle !== 'deprecated')
+      return {
+        level: 'ok',
+        subject,
+        detail: `The key can use it${workspaceId ? ` in workspace ${workspaceId}` : ''}.`,
+      };
     const detail = `It is deprecated${retires_at ? ` and retires on ${retires_at.slice(0, 10)}` : ''}.`;
     return { level: 'warning', subject, detail, fix: MODEL_FIX };
   } catch (error) {
+    if (isWorkspaceError(error)) return workspaceProblem(account, error.message);
     const { failure, message } = toModelError(error, account, Date.now());
     if (failure === 'key')
       return { level: 'problem', subject: KEY, detail: `It was refused: ${message}`, fix: KEY_FIX };
@@ -34,8 +56,8 @@ async function checkOne(account: Account, model: string): Promise<Finding> {
 }
 
 /** Looks each model up, which costs nothing. */
-export async function checkModel({ apiKey, baseUrl }: Partial<Account>, models: string[]): Promise<Finding[]> {
+export async function checkModel({ apiKey, ...rest }: Partial<Account>, models: string[]): Promise<Finding[]> {
   if (!apiKey) return [{ level: 'problem', subject: KEY, detail: 'It is not set.', fix: KEY_FIX }];
-  const findings = await Promise.all([...new Set(models)].map((model) => checkOne({ apiKey, baseUrl }, model)));
+  const findings = await Promise.all([...new Set(models)].map((model) => checkOne({ apiKey, ...rest }, model)));
   return [...new Map(findings.map((finding) => [finding.subject, finding])).values()];
 }

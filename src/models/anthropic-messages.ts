@@ -2,6 +2,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { foundIn, SEARCH_TOOL } from './anthropic-search.ts';
 import type { Answer, Image, Message, ModelRequest, Part, StopReason, Usage } from './model.ts';
+import { withoutReasoning } from './reasoning-tags.ts';
 
 type Block = Anthropic.ContentBlockParam;
 
@@ -87,13 +88,20 @@ export const usageOf = ({ usage }: Anthropic.Message): Usage => ({
   ...(usage.server_tool_use?.web_search_requests && { searches: usage.server_tool_use.web_search_requests }),
 });
 
+/** Claude, or a model behind a gateway, may also reason in its text. */
+function shownText(text: string, draft = false): string[] {
+  const shown = withoutReasoning(text, draft).text;
+  return shown.trim() ? [shown] : [];
+}
+
 function toParts(block: Anthropic.ContentBlock): Part[] {
-  if (block.type === 'text') return [{ type: 'text', text: block.text }];
+  if (block.type === 'text') return shownText(block.text).map((text) => ({ type: 'text', text }));
   return block.type === 'tool_use' ? [{ type: 'call', id: block.id, name: block.name, input: block.input }] : [];
 }
 
+/** For a draft. */
 export const visibleText = ({ content }: Anthropic.Message): string =>
-  content.flatMap((block) => (block.type === 'text' && !isBlank(block) ? [block.text] : [])).join('\n\n');
+  content.flatMap((block) => (block.type === 'text' ? shownText(block.text, true) : [])).join('\n\n');
 
 /** An answer holds calls exactly when it stops with `tools`: any other call may be cut short, and must never run. */
 export function toAnswer(message: Anthropic.Message): Answer {

@@ -1,5 +1,5 @@
 // The provider-neutral shape of a model call.
-import type { CallPart, Message, ToolSpec } from '../base/transcript.ts';
+import type { CallPart, Image, Message, ToolSpec } from '../base/transcript.ts';
 
 export type * from '../base/transcript.ts';
 
@@ -47,7 +47,7 @@ export interface Answer {
   found?: SearchHit[] | { error: string };
 }
 
-/** One attempt, with no retries. It fails with a `ModelError`. */
+/** One paid attempt, with no retries. It fails with a `ModelError`. */
 export type Model = (request: ModelRequest) => Promise<Answer>;
 
 export type ModelFailure =
@@ -62,6 +62,7 @@ export type ModelFailure =
   | 'stale_thinking'
   | 'rejected';
 
+/** Its message is the provider's own reason, on one line and without secrets. */
 export class ModelError extends Error {
   override name = 'ModelError';
   constructor(
@@ -78,5 +79,8 @@ export const textOf = (message: Message): string =>
   message.parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n\n');
 
 export const callsOf = (message: Message): CallPart[] => message.parts.filter((part) => part.type === 'call');
+
+export const imagesIn = (messages: Message[]): Image[] =>
+  messages.flatMap(({ parts }) => parts.flatMap((part) => (part.type === 'call' ? [] : (part.images ?? []))));
 
 export const userText = (text: string): Message => ({ role: 'user', parts: [{ type: 'text', text }] });

@@ -1,8 +1,17 @@
 // Builds an answer from a stream's chunks. "Compatible" servers differ in most details, so little is taken for granted.
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { type Answer, type CallPart, callsOf, type ModelRequest, type StopReason, type Usage } from './model.ts';
-import { imagesIn, type Reasoning } from './openai-messages.ts';
+import {
+  type Answer,
+  type CallPart,
+  callsOf,
+  imagesIn,
+  type ModelRequest,
+  type StopReason,
+  type Usage,
+} from './model.ts';
+import type { Reasoning } from './openai-reasoning.ts';
+import { withoutReasoning } from './reasoning-tags.ts';
 
 const words = z.string().nullish();
 const tokens = z.number().int().nonnegative().nullish().catch(undefined);
@@ -26,10 +35,11 @@ const counted = z.object({
   completion_tokens: tokens,
   total_tokens: tokens,
   prompt_cache_hit_tokens: tokens,
+  cached_tokens: tokens,
   prompt_tokens_details: z.object({ cached_tokens: tokens, cache_write_tokens: tokens }).nullish(),
 });
 const chunk = z.object({
-  choices: z.array(z.object({ delta: delta.nullish(), finish_reason: words })).nullish(),
+  choices: z.array(z.object({ delta: delta.nullish(), finish_reason: words, usage: counted.nullish() })).nullish(),
   usage: counted.nullish(),
 });
 
@@ -55,6 +65,13 @@ const STOPS = new Map<string, StopReason>([
 ]);
 const BROKEN = ['error', 'abort', 'network_error', 'insufficient_system_resource'];
 
+/**
+ * A chat template may open the reasoning tag in the prompt. The reasoning then looks like an answer until its closing
+ * tag arrives, so only models that are known not to work this way have their first words shown as a draft.
+ */
+const NO_OPEN_REASONING = /gpt-\d|claude|gemini|grok|llama|mistral|gemma|instruct/i;
+const OPEN_REASONING = /\br1\b|qwq|think|reason|distill|nemotron|minimax/i;
+
 function parsed(json: string): unknown {
   try {
     return JSON.parse(json);
@@ -78,13 +95,6 @@ function startsAnother(call: Call, id: string | null | undefined, name: string, 
   return name === call.name ? newId && !call.json : newId || (!id && json !== '');
 }
 
-/** Some local models think aloud before they answer. */
-function withoutThinking(content: string): string {
-  const start = content.trimStart();
-  if ('<think>'.startsWith(start)) return '';
-  return start.replace(/^<think>[\s\S]*?(<\/think>\s*|$)/, '');
-}
-
 function estimatedInput({ system, tools, messages }: ModelRequest): number {
   const json = JSON.stringify([system, tools, messages], (key, value) => (key === 'base64' ? '' : value));
   return Math.ceil(Buffer.byteLength(json) / BYTES_PER_TOKEN) + imagesIn(messages).length * IMAGE_TOKENS;
@@ -100,20 +110,47 @@ export class AnswerReader {
   #counted: z.infer<typeof counted> | undefined;
   /** Undefined until the first chunk. */
   #bytes: number | undefined;
+  /** Grows with each chunk that holds something, and not with a keep-alive. */
+  received = 0;
 
   constructor(request: ModelRequest) {
     this.#request = request;
   }
 
-  get text(): string {
-    return withoutThinking(this.#content);
+  /** Whether the text so far may be reasoning whose closing tag is yet to come. */
+  #mayBeReasoning(closed: boolean): boolean {
+    const { model } = this.#request;
+    if (closed || Object.keys(this.#reasoning).length) return false;
+    return OPEN_REASONING.test(model) || !NO_OPEN_REASONING.test(model);
+  }
+
+  /** The text that is safe to show before the answer is complete. */
+  draft(): string {
+    const { text, closed } = withoutReasoning(this.#content, true);
+    return this.#mayBeReasoning(closed) ? '' : text.trimStart();
+  }
+
+  /** Notes output of any kind, for the estimate of its cost. */
+  count(text: string): void {
+    this.#bytes = (this.#bytes ?? 0) + Buffer.byteLength(text);
+    if (text) this.received++;
+  }
+
+  addEncrypted(reasoning: string): void {
+    this.#reasoning.encrypted = [...(this.#reasoning.encrypted ?? []), reasoning];
+    this.received++;
+  }
+
+  setPhase(phase: Reasoning['phase']): void {
+    this.#reasoning.phase = phase;
   }
 
   add(received: unknown): void {
     this.#bytes ??= 0;
     const { data } = chunk.safeParse(received);
     if (!data) throw new Error('The server sent something that is no part of a chat completion.');
-    this.#counted = data.usage ?? this.#counted;
+    // Moonshot counts inside the choice.
+    this.#counted = data.usage ?? data.choices?.[0]?.usage ?? this.#counted;
     this.#finish = data.choices?.[0]?.finish_reason?.toLowerCase() || this.#finish;
     const { content, refusal, reasoning, reasoning_content, reasoning_details, tool_calls } =
       data.choices?.[0]?.delta ?? {};
@@ -121,16 +158,19 @@ export class AnswerReader {
       ? content.map((part) => (part.type === 'text' && part.text) || '').join('')
       : (content ?? '');
     this.#content += text;
-    this.#bytes += Buffer.byteLength(text + (reasoning_content || reasoning || ''));
+    this.count(text + (reasoning_content || reasoning || ''));
     if (refusal) this.#refused = true;
     if (reasoning_content)
       this.#reasoning.reasoning_content = (this.#reasoning.reasoning_content ?? '') + reasoning_content;
+    else if (reasoning && !reasoning_details?.length)
+      this.#reasoning.reasoning = (this.#reasoning.reasoning ?? '') + reasoning;
     for (const detail of reasoning_details ?? []) this.#addDetail(detail);
     for (const piece of tool_calls ?? []) this.#addToCall(piece);
   }
 
   /** OpenRouter streams a block of reasoning in pieces, and wants it back whole. */
   #addDetail(detail: Record<string, unknown>): void {
+    this.received++;
     this.#reasoning.reasoning_details ??= [];
     const last = this.#reasoning.reasoning_details.at(-1);
     const sameBlock = last && last.type === detail.type && last.index === detail.index;
@@ -156,7 +196,7 @@ export class AnswerReader {
     if (name !== call.name) call.name += name;
     call.json += json;
     call.extra ??= extra_content ?? undefined;
-    this.#bytes = (this.#bytes ?? 0) + Buffer.byteLength(name + json);
+    this.count(name + json);
   }
 
   /** What the server did not count is estimated. Undefined if it has sent nothing. */
@@ -168,7 +208,8 @@ export class AnswerReader {
     const { prompt_tokens, completion_tokens, total_tokens, prompt_cache_hit_tokens, prompt_tokens_details } =
       this.#counted ?? {};
     const prompt = prompt_tokens || estimatedInput(this.#request);
-    const cacheRead = Math.min(prompt, prompt_tokens_details?.cached_tokens || prompt_cache_hit_tokens || 0);
+    const cached = prompt_tokens_details?.cached_tokens || prompt_cache_hit_tokens || this.#counted?.cached_tokens;
+    const cacheRead = Math.min(prompt, cached || 0);
     const cacheWrite = Math.min(prompt - cacheRead, prompt_tokens_details?.cache_write_tokens ?? 0);
     // Some servers count reasoning only in the total.
     const output = Math.max(completion_tokens ?? 0, prompt_tokens ? (total_tokens ?? 0) - prompt : 0);
@@ -182,6 +223,9 @@ export class AnswerReader {
     return this.#calls.map((call) => {
       const id = /^[\w-]{1,40}$/.test(call.id) && !taken.has(call.id) ? call.id : `c${randomBytes(4).toString('hex')}`;
       taken.add(id);
+      // OpenRouter ties a signature to its call by the id.
+      const signature = this.#reasoning.reasoning_details?.find((detail) => detail.id === call.id);
+      if (signature) signature.id = id;
       if (call.extra) this.#reasoning.extra_content = { ...this.#reasoning.extra_content, [id]: call.extra };
       const name = call.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed';
       return { type: 'call', id, name, input: inputOf(call.json) };
@@ -191,15 +235,22 @@ export class AnswerReader {
   #stop(): StopReason {
     const early = this.#refused ? 'refusal' : STOPS.get(this.#finish);
     if (early) return early;
+    if (!this.#finish && (this.#counted?.completion_tokens ?? 0) >= this.#request.maxTokens) return 'length';
     if (this.#calls.length) return 'tools';
     return /tool_call|function_call/.test(this.#finish) ? 'invalid' : 'done';
   }
 
-  /** An answer holds calls exactly when it stops with `tools`: any other call may be cut short, and must never run. */
-  answer(): Answer {
-    if (!this.#finish) throw new Error('The answer ended before it was complete.');
+  /**
+   * An answer holds calls exactly when it stops with `tools`: any other call may be cut short, and must never run.
+   * `streamEnded`: the server marked the end of the stream, which some do without a finish reason.
+   */
+  answer(streamEnded: boolean): Answer {
+    if (!this.#finish && !(streamEnded && this.received)) throw new Error('The answer ended before it was complete.');
     if (BROKEN.includes(this.#finish)) throw new Error(`The server broke the answer off (${this.#finish}).`);
-    const [stop, { text }] = [this.#stop(), this];
+    const [stop, visible] = [this.#stop(), withoutReasoning(this.#content)];
+    const cutWhileReasoning =
+      stop === 'length' && OPEN_REASONING.test(this.#request.model) && this.#mayBeReasoning(visible.closed);
+    const text = cutWhileReasoning ? '' : visible.text.trimStart();
     const parts = [
       ...(text.trim() ? [{ type: 'text' as const, text }] : []),
       ...(stop === 'tools' ? this.#callParts() : []),

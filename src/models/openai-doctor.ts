@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { SECOND } from '../base/clock.ts';
 import type { Finding } from '../base/errors.ts';
-import { connect, type Endpoint, toModelError } from './openai-client.ts';
+import { connect, type Endpoint } from './openai-client.ts';
+import { toModelError } from './openai-errors.ts';
+import { otherRegion, presetAt } from './presets.ts';
 
 const listing = z.object({ data: z.array(z.object({ id: z.string() })).nullable() });
 
@@ -22,7 +24,8 @@ export async function checkProvider(
     const answer = listing.safeParse(await client.get('/models', options)).data;
     if (!answer)
       return [{ level: 'warning', subject, detail: 'Not checked: it gave no list of models.', fix: address }];
-    listed = (answer.data ?? []).map(({ id }) => id);
+    // Gemini lists its models as `models/NAME`.
+    listed = (answer.data ?? []).flatMap(({ id }) => [...new Set([id.replace(/^models\//, ''), id])]);
   } catch (error) {
     const { failure, message } = toModelError(error, endpoint, Date.now());
     if (failure === 'unknown_model') {
@@ -34,7 +37,9 @@ export async function checkProvider(
       return [{ level: 'problem', subject, detail: `It could not be checked: ${message}`, fix: address }];
     }
     const fix = endpoint.key ? `Correct ${endpoint.key} in .env.` : `Name the key's variable in providers.${name}.key.`;
-    return [{ level: 'problem', subject, detail: `The key was refused: ${message}`, fix }];
+    const other = otherRegion(presetAt(endpoint.url) ?? '');
+    const region = other ? ` A key works in one region only: for the other, name the models ${other}/MODEL.` : '';
+    return [{ level: 'problem', subject, detail: `The key was refused: ${message}`, fix: fix + region }];
   }
   return models.map((model): Finding => {
     const subject = `Model ${name}/${model}`;

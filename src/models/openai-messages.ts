@@ -1,29 +1,29 @@
 import type OpenAI from 'openai';
-import { callsOf, type Image, type Message, type ModelRequest, textOf } from './model.ts';
+import { callsOf, type Image, type Message, type ModelRequest, type ToolSpec, textOf } from './model.ts';
+import type { Dialect } from './openai-dialect.ts';
+import { reasoningOf, reasoningText, signed } from './openai-reasoning.ts';
 
 type Param = OpenAI.ChatCompletionMessageParam;
-type Content = OpenAI.ChatCompletionContentPart;
-
-/** What is kept as a message's `raw`: reasoning that its provider wants back, in the provider's own fields. */
-export interface Reasoning {
-  /** DeepSeek, Kimi and llama.cpp. */
-  reasoning_content?: string;
-  /** OpenRouter. */
-  reasoning_details?: Record<string, unknown>[];
-  /** Gemini's thought signatures, by call id. */
-  extra_content?: Record<string, unknown>;
-}
+type Content = OpenAI.ChatCompletionContentPartText | OpenAI.ChatCompletionContentPartImage;
+type UserTurn = { role: 'tool'; tool_call_id: string; content: string } | { role: 'user'; content: Content[] };
 
 const UNSEEN = '[An image is left out here, because this model could not read it.]';
 
-const reasoningOf = ({ raw }: Message): Reasoning => (raw ?? {}) as Reasoning;
 const text = (words: string): Content => ({ type: 'text', text: words.toWellFormed() });
 
-export const imagesIn = (messages: Message[]): Image[] =>
-  messages.flatMap(({ parts }) => parts.flatMap((part) => (part.type === 'call' ? [] : (part.images ?? []))));
+export const functionOf = ({ name, description, schema }: ToolSpec) => ({
+  name,
+  description: description.toWellFormed(),
+  parameters: { properties: {}, ...schema, type: 'object' },
+});
 
-function fromAssistant(message: Message, wantsReasoning: boolean): Param[] {
-  const { extra_content, ...reasoning } = reasoningOf(message);
+function fromAssistant(message: Message, { reasoningContent, signatures }: Dialect): Param[] {
+  const ids = callsOf(message).map(({ id }) => id);
+  const { extra_content, reasoning_details } = signed(reasoningOf(message), ids, signatures);
+  const reasoning = {
+    ...(reasoningContent === 'required' && { reasoning_content: reasoningText(reasoningOf(message)).toWellFormed() }),
+    ...(reasoning_details && { reasoning_details }),
+  };
   const content = textOf(message).toWellFormed();
   const tool_calls = callsOf(message).map(({ id, name, input }) => ({
     id,
@@ -32,18 +32,17 @@ function fromAssistant(message: Message, wantsReasoning: boolean): Param[] {
     ...(extra_content?.[id] !== undefined && { extra_content: extra_content[id] }),
   }));
   if (!tool_calls.length) return content.trim() ? [{ role: 'assistant', content, ...reasoning }] : [];
-  // DeepSeek refuses a call without the field, also one that another model made.
-  return [{ role: 'assistant', content, tool_calls, ...(wantsReasoning && { reasoning_content: '' }), ...reasoning }];
+  return [{ role: 'assistant', content, tool_calls, ...reasoning }];
 }
 
 /** A tool message holds only text, so a result's images follow in a user message. */
-function fromUser({ parts }: Message, sees: boolean): Param[] {
+export function fromUser({ parts }: Message, sees: boolean): UserTurn[] {
   const shown = (images: Image[] = []) =>
     images.map(
       ({ mediaType, base64 }): Content =>
         sees ? { type: 'image_url', image_url: { url: `data:${mediaType};base64,${base64}` } } : text(UNSEEN),
     );
-  const results: Param[] = [];
+  const results: UserTurn[] = [];
   const content: Content[] = [];
   for (const part of parts) {
     if (part.type === 'text') content.push(...(part.text.trim() ? [text(part.text)] : []), ...shown(part.images));
@@ -74,28 +73,20 @@ function joined(params: Param[]): Param[] {
 
 export function toParams(
   { model, system, tools, messages, maxTokens }: ModelRequest,
-  url: string,
-  sees: boolean,
+  dialect: Dialect,
 ): OpenAI.ChatCompletionCreateParamsStreaming {
-  const wantsReasoning = /^deepseek-/.test(model) || messages.some((one) => reasoningOf(one).reasoning_content);
   const turns = messages.flatMap((one) =>
-    one.role === 'user' ? fromUser(one, sees) : fromAssistant(one, wantsReasoning),
+    one.role === 'user' ? fromUser(one, dialect.images) : fromAssistant(one, dialect),
   );
-  // OpenAI's newer models refuse the old name, and other servers ignore the new one.
-  const isOpenAi = /(^|\.)openai\.(azure\.)?com$/.test(new URL(url).hostname);
   return {
     model,
-    ...(isOpenAi ? { max_completion_tokens: maxTokens } : { max_tokens: maxTokens }),
+    [dialect.maxTokensField]: maxTokens,
+    ...(dialect.reasoningOff && { reasoning_effort: 'none' }),
     messages: [
       ...(system.trim() ? [{ role: 'system' as const, content: system.toWellFormed() }] : []),
       ...joined(turns),
     ],
-    ...(tools.length && {
-      tools: tools.map(({ name, description, schema }) => ({
-        type: 'function',
-        function: { name, description, parameters: { properties: {}, ...schema, type: 'object' } },
-      })),
-    }),
+    ...(tools.length && { tools: tools.map((tool) => ({ type: 'function', function: functionOf(tool) })) }),
     stream: true,
     stream_options: { include_usage: true },
   };

@@ -1,55 +1,82 @@
 import { type Clock, MINUTE } from '../base/clock.ts';
-import { type Answer, type Model, ModelError, type ModelRequest } from './model.ts';
+import { Deadline } from './deadline.ts';
+import type { Answer, Model, ModelError, ModelRequest } from './model.ts';
 import { AnswerReader } from './openai-answer.ts';
-import { connect, type Endpoint, toModelError } from './openai-client.ts';
-import { imagesIn, toParams } from './openai-messages.ts';
+import { connect, type Endpoint } from './openai-client.ts';
+import { corrections, type Dialect, guessDialect } from './openai-dialect.ts';
+import { toModelError } from './openai-errors.ts';
+import { toParams } from './openai-messages.ts';
+import { responsesEvents, toResponsesParams } from './openai-responses.ts';
 
 /** Long, because a local server is silent while it loads a model and reads the prompt. */
 export const STALL_MS = 4 * MINUTE;
 
-/** Any server that speaks OpenAI's chat completions. */
+/** The SDK swallows the `[DONE]` line, which is all that tells some servers' finished streams from cut ones. */
+function watchForDone(response: Response, onDone: () => void): Response {
+  if (!response.body) return response;
+  let tail = '';
+  const watcher = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream) {
+      const text = tail + Buffer.from(chunk).toString('latin1');
+      if (/[\r\n]data: ?\[DONE\]/.test(text)) onDone();
+      tail = text.slice(-16);
+      stream.enqueue(chunk);
+    },
+  });
+  return new Response(response.body.pipeThrough(watcher), response);
+}
+
+/** Any server that speaks OpenAI's chat completions or its Responses API. */
 export function openAiModel({ clock, ...endpoint }: Endpoint & { clock: Clock }): Model {
-  async function ask(request: ModelRequest, sees: boolean): Promise<Answer> {
+  async function ask(request: ModelRequest, dialect: Dialect): Promise<Answer> {
     const reader = new AnswerReader(request);
-    const call = new AbortController();
-    const abort = () => call.abort();
-    request.signal?.addEventListener('abort', abort);
-    // It watches chunks and not bytes: an overloaded service sends keep-alive comments for as long as it is let.
-    let cancelWatchdog = clock.after(STALL_MS, abort);
+    const deadline = new Deadline(clock, request, STALL_MS);
     try {
-      const client = await connect(endpoint);
-      request.signal?.throwIfAborted();
-      const params = toParams(request, endpoint.url, sees);
+      let sawDone = false;
+      const client = await connect(endpoint, async (url, init) =>
+        watchForDone(await deadline.fetch(url, init), () => (sawDone = true)),
+      );
+      const options = { signal: deadline.signal };
+      const chat = dialect.api === 'chat';
+      const stream = chat
+        ? await client.chat.completions.create(toParams(request, dialect), options)
+        : await client.responses.create(toResponsesParams(request, dialect.images), options);
+      const add = chat ? (chunk: unknown) => reader.add(chunk) : responsesEvents(reader);
       let shown = '';
-      for await (const chunk of await client.chat.completions.create(params, { signal: call.signal })) {
-        cancelWatchdog();
-        cancelWatchdog = clock.after(STALL_MS, abort);
-        reader.add(chunk);
-        if (reader.text === shown) continue;
-        shown = reader.text;
-        request.onText?.(shown);
+      for await (const event of stream) {
+        const before = reader.received;
+        add(event);
+        if (reader.received === before) continue;
+        deadline.progressed();
+        const draft = reader.draft();
+        if (draft !== shown) request.onText?.(draft);
+        shown = draft;
       }
       // The SDK ends an aborted stream as if it were whole.
       request.signal?.throwIfAborted();
-      return reader.answer();
+      return reader.answer(chat && sawDone);
     } catch (error) {
       const usage = reader.usageSoFar();
-      if (request.signal?.aborted) throw new ModelError('aborted', 'The call was stopped.', { usage });
-      if (call.signal.aborted) {
-        throw new ModelError('passing', `The model sent nothing for ${STALL_MS / MINUTE} minutes.`, { usage });
-      }
-      throw toModelError(error, endpoint, clock.now(), usage);
+      throw deadline.failure(usage) ?? toModelError(error, endpoint, clock.now(), usage);
     } finally {
-      cancelWatchdog();
-      request.signal?.removeEventListener('abort', abort);
+      deadline.end();
     }
   }
 
-  // Otherwise one picture would end a conversation with a model that reads only text.
-  return (request) =>
-    ask(request, true).catch((error: ModelError) => {
-      const overImages = !error.details.usage && /image|vision|multi-?modal/i.test(error.message);
-      if (overImages && imagesIn(request.messages).length) return ask(request, false);
-      throw error;
-    });
+  return async (request) => {
+    let dialect = guessDialect(request, endpoint.url);
+    const tried = new Set<string>();
+    for (;;) {
+      tried.add(JSON.stringify(dialect));
+      try {
+        return await ask(request, dialect);
+      } catch (error) {
+        const next = corrections(dialect, error as ModelError, request, endpoint.url)
+          .map((change) => ({ ...dialect, ...change }))
+          .find((one) => !tried.has(JSON.stringify(one)));
+        if (!next) throw error;
+        dialect = next;
+      }
+    }
+  };
 }

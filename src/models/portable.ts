@@ -5,7 +5,11 @@ import { type Message, type Model, type Part, userText } from './model.ts';
 interface Owned {
   owner: string;
   content: unknown;
+  /** It stays valid when the prompt or earlier messages change. Claude's thinking does not, through any provider. */
+  unbound?: true;
 }
+
+export const isUnbound = (raw: unknown): boolean => (raw as Owned | null | undefined)?.unbound === true;
 
 /** Providers take only an object as a call's input, also in the history. */
 const withObjectInput = (part: Part): Part =>
@@ -24,7 +28,9 @@ export function portable(owner: string, model: Model): Model {
     if (last?.role === 'assistant' && !last.raw) messages.push(userText('Go on.'));
     const answer = await model({ ...request, messages });
     const content = answer.message.raw;
-    const raw: Owned | undefined = content === undefined ? undefined : { owner, content };
+    const bound = Array.isArray(content) || /claude/i.test(owner);
+    const raw: Owned | undefined =
+      content === undefined ? undefined : { owner, content, ...(!bound && { unbound: true }) };
     return { ...answer, message: { ...answer.message, raw } };
   };
 }

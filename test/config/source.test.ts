@@ -71,7 +71,13 @@ prices: { claude-fable-5-2: { input: 3, output: 15 } }`,
   assert.deepEqual(acme.tools, { run_command: 'ask', recall: 'forbid' });
   assert.deepEqual([acme.limits.steps, acme.limits.idle_hours, acme.keep_history], [3, 6, false]);
   assert.deepEqual([acme.budget, install.budget], [{ monthly_usd: 0 }, { daily_usd: 9 }]);
-  assert.deepEqual(acme.prices['claude-fable-5-2'], { input: 3, output: 15, cache_read: 0.3, cache_write: 3.75 });
+  assert.deepEqual(acme.prices['claude-fable-5-2'], {
+    input: 3,
+    output: 15,
+    cache_read: 0.3,
+    cache_write: 3.75,
+    tiers: [],
+  });
   assert.equal(install.prices['claude-fable-5-2'].input, 8);
   assert.ok(!('operators' in acme));
 });

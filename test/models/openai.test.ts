@@ -179,7 +179,10 @@ test('a stall and a stop end the call, and what it used is reported', async (t) 
   for (const failure of ['passing', 'aborted']) {
     const stop = new AbortController();
     let draft = '';
-    const call = ask({ text: ['Half', NEVER] }, { signal: stop.signal, onText: (text) => (draft = text) });
+    const call = ask(
+      { reasoning: 'hm', text: ['Half', NEVER] },
+      { signal: stop.signal, onText: (text) => (draft = text) },
+    );
     await until('the draft', () => draft);
     if (failure === 'aborted') stop.abort();
     else clock.advance(STALL_MS);

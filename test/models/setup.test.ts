@@ -51,8 +51,10 @@ test('init, doctor and chat need no Anthropic key when no role uses one', async 
   assert.doesNotMatch(doctor.stdout, /✗ (Anthropic|Provider)|prices.ollama/);
   assert.match(doctor.stdout, /✓ Model ollama\/qwen.*! Model openrouter\/a\/b.*! prices.openrouter\/a\/b.*dearest/s);
   assert.deepEqual([...new Set(server.requests.map(({ route }) => route))].toSorted(), [
+    'GET /api/ps',
     'GET /v1/key',
     'GET /v1/models',
+    'POST /api/show',
   ]);
   server.script({ text: 'All local.' });
   const chat = await run(['chat'], 'Hello\n');

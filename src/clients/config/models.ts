@@ -1,18 +1,19 @@
 import { isMap, isScalar, isSeq } from 'yaml';
 import { isModelName, splitModel } from '../../models/names.ts';
+import { PRESETS } from '../../models/presets.ts';
 import { providerNames } from '../models.ts';
 import type { CommonSettings, Provider, SettingsProblem } from '../settings.ts';
 import type { Node, SettingsDocument } from './document.ts';
 import { field, flag, keyed, optional, quote, type Reader, scalar, section, suggest } from './fields.ts';
 
-const PRESETS: Record<string, Provider> = {
-  openrouter: { url: 'https://openrouter.ai/api/v1', key: 'OPENROUTER_API_KEY' },
-  deepseek: { url: 'https://api.deepseek.com/v1', key: 'DEEPSEEK_API_KEY' },
-  ollama: { url: 'http://127.0.0.1:11434/v1', free: true },
-  llamacpp: { url: 'http://127.0.0.1:8080/v1', free: true },
-};
+const PRESET_PROVIDERS: Record<string, Provider> = Object.fromEntries(
+  Object.entries(PRESETS).map(([name, { url, key, free }]) => [
+    name,
+    { url, ...(key && { key }), ...(free && { free }) },
+  ]),
+);
 
-const model = scalar("a model's id, such as claude-sonnet-5-6 or deepseek/deepseek-chat", (text) =>
+const model = scalar("a model's id, such as claude-sonnet-5-6 or deepseek/deepseek-flash", (text) =>
   isModelName(text) && !/[,、]/.test(text) ? text : undefined,
 );
 
@@ -39,7 +40,7 @@ const discreet =
 
 const url = discreet('an address such as https://api.example.com/v1, with no password or query', (text) =>
   /^https?:\/\/[^\s@?#]+$/i.test(text) && URL.canParse(text)
-    ? text.replace(/(\/chat\/completions)?\/*$/, '')
+    ? text.replace(/(\/chat\/completions|\/responses)?\/*$/, '')
     : undefined,
 );
 const variable = discreet('the name of a variable in .env, such as GROQ_API_KEY, and not the key itself', (text) =>
@@ -58,7 +59,7 @@ export const providers = field<Record<string, Provider>>(
       ? provider.read
       : `${quote(name)} cannot name a provider. Use letters, digits and "-".`,
   ),
-  PRESETS,
+  PRESET_PROVIDERS,
 );
 
 /** The line of each model that the file names. */

@@ -1,0 +1,63 @@
+// The part of `steward init` that chooses whose models to use.
+import { UserError } from '../base/errors.ts';
+import { providerSetupWording } from '../base/wording/provider-setup.ts';
+import { installFile, setInSection } from '../clients/config/edit.ts';
+import { models } from '../clients/config/models.ts';
+import { readEnvironment } from '../clients/environment.ts';
+import { splitModel } from '../models/names.ts';
+import { PRESETS } from '../models/presets.ts';
+import { canAsk, type Invocation, tell } from './command.ts';
+import { save } from './credentials.ts';
+import { needsAnthropicKey } from './models.ts';
+import { ask, askSecret } from './prompt.ts';
+import { soundSettings } from './settings.ts';
+
+const ROLES = ['main', 'helper', 'judge'] as const;
+const NAMES = ['anthropic', ...Object.keys(PRESETS).filter((name) => PRESETS[name]?.roles)];
+
+async function askProvider({ say, language }: Invocation): Promise<string> {
+  for (;;) {
+    const typed = (await ask(providerSetupWording[language].askProvider(NAMES.join(', ')))).toLowerCase();
+    if (!typed || NAMES.includes(typed)) return typed;
+    tell(say.notOneOf('provider', typed, NAMES));
+  }
+}
+
+/** A role that already has one of this provider's models keeps it. */
+function setRoles({ home, language }: Invocation, name: string): void {
+  const current = soundSettings(home).install.models;
+  for (const role of ROLES) {
+    if ((splitModel(current[role]).provider ?? 'anthropic') === name) continue;
+    const model = name === 'anthropic' ? models.initial[role] : `${name}/${PRESETS[name]?.roles?.[role]}`;
+    setInSection(installFile(home), 'models', role, model);
+    tell(providerSetupWording[language].roleSet(role, model));
+  }
+}
+
+/** Puts a preset's models in the three roles and saves its key. It asks only while no model could answer. */
+export async function chooseProvider(invocation: Invocation): Promise<void> {
+  const { home, flags, say, language } = invocation;
+  const words = providerSetupWording[language];
+  const env = readEnvironment(home, process.env);
+  const workspace = flags['anthropic-workspace']?.trim();
+  if (workspace) save(invocation, { ANTHROPIC_WORKSPACE_ID: workspace });
+
+  let name = flags.provider?.trim().toLowerCase();
+  if (name !== undefined && !NAMES.includes(name)) throw new UserError(say.notOneOf('provider', name, NAMES));
+  const settings = soundSettings(home);
+  const undecided = !env.ANTHROPIC_API_KEY && !flags['anthropic-key'] && needsAnthropicKey(home, settings);
+  if (!name && undecided && canAsk()) name = await askProvider(invocation);
+  const variable = name === 'anthropic' ? 'ANTHROPIC_API_KEY' : name && settings.install.providers[name]?.key;
+  let key = flags['provider-key']?.trim();
+  if (key && !variable) throw new UserError(words.keyNeedsProvider);
+  if (!name || !variable) return;
+
+  setRoles(invocation, name);
+  // Anthropic's key is asked for with the other services.
+  const site = PRESETS[name]?.console;
+  if (!key && site && canAsk()) {
+    tell(words.whereToGet(name, site));
+    key = await askSecret(say.askSecret(variable, Boolean(env[variable])));
+  }
+  if (key) save(invocation, { [variable]: key });
+}
