@@ -6,7 +6,8 @@ import { readTime } from '../search/import-time.ts';
 import { isFolder, WrongSource } from './files.ts';
 import { addressOf, type Found, leftOut, type Room, type Source } from './items.ts';
 import { valuesAt } from './json-stream.ts';
-import { dig, type Fields, fieldsOf, fromSeconds, listOf, stringOf } from './loose.ts';
+import { type Fields, fieldsOf, fromSeconds, stringOf } from './loose.ts';
+import { exportedText } from './telegram-message.ts';
 
 const PATHS = ['$', '$.chats.list.*', '$.left_chats.list.*'].flatMap((chat) =>
   ['name', 'type', 'id', 'messages.*'].map((field) => `${chat}.${field}`),
@@ -26,16 +27,6 @@ function roomOf({ name, type, id }: Fields, alone: boolean): Room {
   };
 }
 
-function plainText({ text, file_name, poll }: Fields): string {
-  const pieces = (typeof text === 'string' ? [text] : listOf(text)).map((piece) => {
-    const { text = piece, href } = fieldsOf(piece);
-    return href ? `${stringOf(text)} (${stringOf(href)})` : stringOf(text);
-  });
-  return [pieces.join(''), stringOf(dig(poll, 'question')), file_name && `[${stringOf(file_name)}]`]
-    .filter(Boolean)
-    .join('\n');
-}
-
 export async function* readTelegram({ path: source, client: { timezone } }: Source): AsyncGenerator<Found> {
   const file = isFolder(source) ? path.join(source, 'result.json') : source;
   if (!fs.existsSync(file)) throw new WrongSource();
@@ -53,16 +44,15 @@ export async function* readTelegram({ path: source, client: { timezone } }: Sour
       }
       room ??= roomOf(chat, depth === 2);
       const message = fieldsOf(value);
-      const text = plainText(message);
       if (message.type === 'service') continue;
+      const text = exportedText(message);
       const at = fromSeconds(message.date_unixtime) ?? readTime(stringOf(message.date), { timezone });
       if (typeof at === 'string' || message.id === undefined) yield leftOut(room.name, 'badRecord');
       else if (!text.trim()) yield leftOut(room.name, 'media');
       else {
         const speaker = stringOf(message.from ?? message.from_id) || 'unknown';
-        const forwarded = message.forwarded_from ? `[${stringOf(message.forwarded_from)}] ` : '';
         const id = `${room.address ?? room.name}:${stringOf(message.id)}`;
-        yield { kind: 'message', room, id, thread: room.name, at, speaker, text: forwarded + text };
+        yield { kind: 'message', room, id, thread: room.name, at, speaker, text };
       }
     }
   } catch (error) {

@@ -1,4 +1,3 @@
-import type { Message, PhotoSize } from 'grammy/types';
 import type { Clock } from '../../base/clock.ts';
 import type { FileRef, MessageEvent } from '../../base/events.ts';
 import { FileProblem, MB } from '../../base/file-problem.ts';
@@ -8,31 +7,6 @@ import { answered, type TelegramApi, type TelegramOptions } from './api.ts';
 /** The most that Telegram lets a bot download. */
 const LARGEST_MB = 20;
 const ALBUMS_KEPT = 100;
-
-/** An animation comes with a `document` too. */
-const UNNAMED = {
-  animation: 'animation.mp4',
-  document: 'document',
-  audio: 'audio.mp3',
-  video: 'video.mp4',
-  voice: 'voice.ogg',
-  video_note: 'video-note.mp4',
-};
-
-const byArea = (a: PhotoSize, b: PhotoSize) => b.width * b.height - a.width * a.height;
-
-export function filesOf(message: Message): FileRef[] {
-  const [photo] = message.photo?.toSorted(byArea) ?? [];
-  if (photo) return [{ id: photo.file_id, name: `photo-${message.message_id}.jpg`, size: photo.file_size }];
-  for (const kind of Object.keys(UNNAMED) as (keyof typeof UNNAMED)[]) {
-    const media = message[kind];
-    if (!media) continue;
-    const name = ('file_name' in media && media.file_name) || UNNAMED[kind].replace(/\.|$/, `-${message.message_id}$&`);
-    const voice = kind === 'voice' || kind === 'video_note';
-    return [{ id: media.file_id, name, size: media.file_size, ...(voice && { voice }) }];
-  }
-  return [];
-}
 
 /** An album arrives as one message a file, and only the one with the caption, first or last, mentions the bot. */
 export function albumJoiner(): (event: MessageEvent, album: string) => MessageEvent {

@@ -1,15 +1,8 @@
 // Telegram's messages and presses as the gateway's events.
-import type {
-  CallbackQuery,
-  Message,
-  MessageEntity,
-  MessageReactionUpdated,
-  ReactionType,
-  User,
-  UserFromGetMe,
-} from 'grammy/types';
+import type { CallbackQuery, Message, MessageReactionUpdated, ReactionType, User, UserFromGetMe } from 'grammy/types';
 import type {
   CommandEvent,
+  Embed,
   MessageEvent,
   MovedEvent,
   PressEvent,
@@ -19,18 +12,30 @@ import type {
   Vote,
 } from '../../base/events.ts';
 import { firstWord } from '../../base/text.ts';
-import { filesOf } from './files.ts';
 import { addressOf, moved, placeOf } from './places.ts';
+import { authorOf, type Content, isService, readContent } from './read/content.ts';
+import { joined, nameOf } from './read/reading.ts';
 
 const COMMAND = /^\/(\w{1,32})(?:@(\w+))?(?:\s+|$)/;
 
+/** Telegram's apps cut a text at 4,096 characters, or at a line or sentence some way before. */
+const SPLIT_TEXT_LENGTH = 3000;
+
 const textOf = (message: Message) => message.text ?? message.caption ?? '';
-const entitiesOf = (message: Message) => message.entities ?? message.caption_entities ?? [];
-const isForwarded = (message: Message) => Boolean(message.forward_origin || message.is_automatic_forward);
+const isForwarded = (message: Message) =>
+  Boolean(message.forward_origin || message.is_automatic_forward || message.via_bot);
+
+/** What reading a message needs of the adapter. */
+export interface Receiver {
+  me: UserFromGetMe;
+  isOurs(command: string): boolean;
+  /** Called with the names of the shapes that could not be read. */
+  onUnknown(shapes: string[]): void;
+}
 
 const person = (user: User): Sender => ({
   id: addressOf(user.id),
-  name: [user.first_name, user.last_name].filter(Boolean).join(' ') || String(user.id),
+  name: nameOf(user) || String(user.id),
   outsider: Boolean(user.is_bot),
 });
 
@@ -42,119 +47,115 @@ function senderOf({ sender_chat: alias, from, chat, author_signature }: Message)
   return { id: addressOf(alias.id), name, outsider: alias.id !== chat.id };
 }
 
-/** Messages that carry no text of their own. */
-function described({ sticker, venue, location, contact, poll }: Message): string {
-  const details =
-    (sticker && ['sticker', sticker.emoji]) ||
-    (venue && ['place', venue.title, venue.address]) ||
-    (location && ['location', location.latitude, location.longitude]) ||
-    (contact && ['contact', contact.first_name, contact.last_name, contact.phone_number]) ||
-    (poll && ['poll', poll.question, ...poll.options.map(({ text }) => text)]);
-  if (!details) return '';
-  const [kind, ...values] = details.filter((value) => value !== undefined);
-  return `[${kind}: ${values.join(', ')}]`;
+function read(content: Content, id: number, { me, onUnknown }: Receiver) {
+  const result = readContent(content, { id, bot: me });
+  if (result.unknown.length) onUnknown(result.unknown);
+  return result;
 }
 
-/** Found in the text, since Telegram marks no mention that touches a Chinese character. */
-function mentionsOf(message: Message, me: UserFromGetMe): { offset: number; length: number }[] {
-  const entities = entitiesOf(message);
-  const isLiteral = ({ type }: MessageEntity) => ['code', 'pre', 'url', 'email', 'text_link'].includes(type);
-  const named = Array.from(textOf(message).matchAll(/(?<![\w/])@(\w+)/g))
-    .filter(([, name]) => name?.toLowerCase() === me.username.toLowerCase())
-    .map((match) => ({ offset: match.index, length: match[0].length }))
-    .filter(({ offset }) => !entities.some((e) => isLiteral(e) && e.offset <= offset && offset < e.offset + e.length));
-  return [...named, ...entities.filter((entity) => entity.type === 'text_mention' && entity.user.id === me.id)];
-}
-
-/** From `start` on, with hidden links written out and the bot's name taken out. */
-function readable(message: Message, me: UserFromGetMe, start = 0): string {
-  const source = textOf(message);
-  const links = entitiesOf(message).flatMap((entity) => {
-    const end = entity.offset + entity.length;
-    if (entity.type !== 'text_link' || source.slice(entity.offset, end) === entity.url) return [];
-    return { offset: end, length: 0, insert: ` (${entity.url})` };
-  });
-  const mentions = mentionsOf(message, me).map(({ offset, length }) => {
-    const spaced = source[offset + length] === ' ' && !source[offset - 1]?.trim();
-    return { offset, length: length + Number(spaced), insert: '' };
-  });
-  let text = '';
-  let at = start;
-  for (const { offset, length, insert } of [...links, ...mentions].sort((a, b) => a.offset - b.offset)) {
-    if (offset < at) continue;
-    text += source.slice(at, offset) + insert;
-    at = offset + length;
-  }
-  return (text + source.slice(at)).trim() || described(message);
-}
-
-function saidIn(message: Message, me: UserFromGetMe): Said | undefined {
+function saidIn(message: Message, receiver: Receiver) {
   const sender = senderOf(message);
   const { chat, message_id: id, date } = message;
   if (!Number.isSafeInteger(id) || !Number.isFinite(date)) throw new TypeError('a message has no id or no date');
-  if (!sender) return undefined;
+  if (!sender || isService(message)) return undefined;
   const path = [chat.username ?? `c/${String(chat.id).replace(/^-100|^-/, '')}`, placeOf(message).thread, id];
-  const files = filesOf(message);
-  return {
+  const { text, files, mentionsBot, mentionsOthers } = read(message, id, receiver);
+  // Telegram sends a message with no content at all when its Bot API has no field for it yet.
+  const empty = !text && !files.length && !mentionsBot;
+  if (empty) receiver.onUnknown(['no content']);
+  const said: Said = {
     messageId: String(id),
     sender,
-    text: readable(message, me),
+    text: empty ? '[A message whose content Telegram does not show to bots]' : text,
     at: date * 1000,
     ...(files.length > 0 && { files }),
     ...(chat.type === 'supergroup' && { link: `https://t.me/${path.filter(Boolean).join('/')}` }),
   };
+  return { said, mentionsBot, mentionsOthers };
+}
+
+function commandIn(message: Message) {
+  const entities = message.entities ?? message.caption_entities;
+  const marked = Array.isArray(entities) && entities.some(({ type, offset }) => type === 'bot_command' && !offset);
+  const [command, name = '', bot] = (marked && !isForwarded(message) && COMMAND.exec(textOf(message))) || [];
+  return command ? { name: name.toLowerCase(), bot: bot?.toLowerCase() } : undefined;
 }
 
 export function readMessage(
   message: Message,
-  me: UserFromGetMe,
-  isOurs: (command: string) => boolean,
+  receiver: Receiver,
 ): MessageEvent | CommandEvent | MovedEvent | undefined {
+  const { me, isOurs } = receiver;
   const { chat, migrate_to_chat_id: to, migrate_from_chat_id: from } = message;
   if (to || from) return moved(from ?? chat.id, to ?? chat.id);
-  const said = saidIn(message, me);
-  if (!said || !(textOf(message) || said.text || said.files)) return undefined;
+  const found = saidIn(message, receiver);
+  if (!found) return undefined;
+  const { said, mentionsBot, mentionsOthers } = found;
   const direct = chat.type === 'private';
   const forwarded = isForwarded(message);
   // A DM's message ids start afresh with another bot.
   const key = `telegram:${me.id}:${chat.id}:${said.messageId}`;
   const arrival = { key, place: placeOf(message), sender: said.sender, direct, external: false };
 
-  const marked = entitiesOf(message).some(({ type, offset }) => type === 'bot_command' && offset === 0);
-  const [command, written = '', bot] = (marked && !forwarded && COMMAND.exec(textOf(message))) || [];
-  const name = written.toLowerCase();
-  if (bot && bot.toLowerCase() !== me.username.toLowerCase()) return undefined;
-  const args = command ? readable(message, me, command.length) : '';
+  const command = commandIn(message);
+  if (command?.bot && command.bot !== me.username.toLowerCase()) return undefined;
+  const args = said.text.replace(COMMAND, '');
   // It works from files, its own or those that it replies to, and only a message carries them.
-  const setsUp = name === 'client' && firstWord(args)[0] === 'setup';
+  const setsUp = command?.name === 'client' && firstWord(args)[0] === 'setup';
   // In a group, a bare command that this bot does not have is meant for another.
-  if (command && !setsUp && (bot || direct || name === 'start' || isOurs(name))) {
-    return { kind: 'command', ...arrival, name, args };
+  if (command && !setsUp && (command.bot || direct || command.name === 'start' || isOurs(command.name))) {
+    return { kind: 'command', ...arrival, name: command.name, args };
   }
 
+  // In a topic, a message that answers nothing comes as a reply to the topic's creation.
   const replied = message.reply_to_message?.forum_topic_created ? undefined : message.reply_to_message;
-  const toMe = replied?.from?.id === me.id;
-  const quoted = replied && !toMe ? saidIn(replied, me) : undefined;
-  const mentionsMe = !forwarded && mentionsOf(message, me).length > 0;
-  const mentionsOthers = entitiesOf(message).some(({ type }) => type === 'mention' || type === 'text_mention');
+  const toBot = direct || replied?.from?.id === me.id || (mentionsBot && !forwarded);
+  const partial = message.media_group_id || message.forward_origin || textOf(message).length >= SPLIT_TEXT_LENGTH;
   return {
     kind: 'message',
     ...arrival,
     ...said,
-    addressee: direct || toMe || mentionsMe ? 'bot' : replied || (mentionsOthers && !forwarded) ? 'other' : 'nobody',
+    addressee: toBot ? 'bot' : replied || (mentionsOthers && !forwarded) ? 'other' : 'nobody',
     inThread: false,
-    ...(replied && quoted && { quoted: asQuote(quoted, replied, message.quote?.text) }),
+    ...(replied ? replyTo(replied, message, receiver) : replyElsewhere(message, receiver)),
     ...(forwarded && { forwarded }),
+    ...(partial && { partial: true }),
     ...(setsUp && { text: `/client ${args}`, addressee: 'bot' }),
   };
 }
 
-/** A forwarded message's words are not its sender's, whoever that is. */
-const asQuote = (said: Said, message: Message, excerpt?: string): Said => ({
-  ...said,
-  text: excerpt ?? said.text,
-  sender: { ...said.sender, outsider: said.sender.outsider || isForwarded(message) },
-});
+function replyTo(replied: Message, reply: Message, receiver: Receiver): Pick<MessageEvent, 'quoted' | 'excerpt'> {
+  const said = saidIn(replied, receiver)?.said;
+  if (!said) return {};
+  const { checklist, poll } = replied;
+  // These hold words that are not their sender's, whoever that is.
+  const byOthers =
+    isForwarded(replied) ||
+    checklist?.others_can_add_tasks ||
+    poll?.options?.some((option) => option.added_by_user || option.added_by_chat);
+  const own = replied.from?.id === receiver.me.id;
+  const sender = { ...said.sender, outsider: said.sender.outsider || Boolean(byOthers) };
+  const { quote, reply_to_checklist_task_id: task, reply_to_poll_option_id: option } = reply;
+  const picked =
+    quote ??
+    (task ? checklist?.tasks?.find(({ id }) => id === task) : undefined) ??
+    (option ? poll?.options?.find(({ persistent_id }) => persistent_id === option) : undefined);
+  return { quoted: { ...said, sender, ...(own && { own }) }, ...(picked && { excerpt: picked.text }) };
+}
+
+/** A reply to a story, or to a message in another chat or topic, of which Telegram gives the quoted words and media. */
+function replyElsewhere(message: Message, receiver: Receiver): { embeds?: Embed[] } {
+  const { external_reply: other, quote, reply_to_story: story, message_id: id } = message;
+  if (!other && !quote && !story) return {};
+  const { text, files } = read(
+    { ...(story && { story }), ...other, text: quote?.text, entities: quote?.entities },
+    id,
+    receiver,
+  );
+  const author = other?.origin && authorOf(other.origin);
+  const embed = { text: joined(['[The message that this one replies to]', text]), ...(files.length > 0 && { files }) };
+  return { embeds: [{ kind: 'forward', ...(author && { author }), ...embed }] };
+}
 
 export function readPress({ id, from, message }: CallbackQuery, action: string): PressEvent | undefined {
   if (!message) return undefined;

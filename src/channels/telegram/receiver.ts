@@ -21,7 +21,9 @@ export function createReceiver(api: TelegramApi, buttons: Buttons, host: Channel
   ) {
     try {
       if (message) {
-        const [event, album] = [readMessage(message, me, isOurs), message.media_group_id];
+        const onUnknown = (shapes: string[]) =>
+          host.log.warn({ shapes, update: id }, 'part of a Telegram message could not be read');
+        const [event, album] = [readMessage(message, { me, isOurs, onUnknown }), message.media_group_id];
         return { event: album && event?.kind === 'message' ? joinAlbum(event, album) : event };
       }
       if (reaction) return { event: readReaction(reaction, id) };

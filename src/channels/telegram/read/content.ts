@@ -1,0 +1,131 @@
+// The one reader of Telegram messages: live, replied to, or from an export. It turns each into text and files.
+import type { Checklist, Message, MessageOrigin, PaidMedia, Poll, PollMedia } from 'grammy/types';
+import { blocksText } from './blocks.ts';
+import { METADATA, SERVICE } from './fields.ts';
+import { buttonText, formattedText } from './inline.ts';
+import { coordinates, FILE_KINDS, isoTime, joined, nameOf, Reading, type ReadOptions, withId } from './reading.ts';
+
+/** A message, or one of the shapes that share its fields: a reply to another chat, and a poll's media. */
+export type Content = Partial<Message> & Pick<PollMedia, 'link'>;
+type Readers = {
+  [Field in keyof Content]?: (value: NonNullable<Content[Field]>, reading: Reading, content: Content) => string;
+};
+
+const label = (kind: string, ...details: unknown[]) => `[${joined([kind, joined(details, ', ')], ': ')}]`;
+
+function pollText(poll: Poll, reading: Reading): string {
+  const media = (found?: PollMedia) => found && contentText(found, reading);
+  const options = poll.options.map(({ text, text_entities, voter_count: votes = 0, media: shown }, index) => {
+    const facts = joined([`votes: ${votes}`, poll.correct_option_ids?.includes(index) && 'correct'], ', ');
+    return joined(['-', formattedText(text, text_entities, reading), media(shown), `(${facts})`], ' ');
+  });
+  const kind = joined([poll.type === 'quiz' ? 'Quiz' : 'Poll', poll.is_closed && 'closed'], ', ');
+  return joined([
+    label(kind, formattedText(poll.question, poll.question_entities, reading)),
+    formattedText(poll.description ?? '', poll.description_entities, reading),
+    media(poll.media),
+    ...options,
+    formattedText(poll.explanation ?? '', poll.explanation_entities, reading),
+    media(poll.explanation_media),
+  ]);
+}
+
+function checklistText({ title, title_entities, tasks }: Checklist, reading: Reading): string {
+  const lines = tasks.map((task) => {
+    const by = task.completed_by_user ?? task.completed_by_chat;
+    const text = formattedText(task.text, task.text_entities, reading);
+    return joined([by || task.completion_date ? '- [x]' : '- [ ]', text, by && `(done by ${nameOf(by)})`], ' ');
+  });
+  return joined([label('Checklist', formattedText(title, title_entities, reading)), ...lines]);
+}
+
+const paidText = ({ type, ...media }: PaidMedia, reading: Reading) =>
+  type === 'preview' ? '[Locked until it is paid for]' : contentText(media as Content, reading);
+
+/** In the order in which they are shown. */
+const READERS: Readers = {
+  // A rich message may bring a shortened copy of itself as `text`.
+  text: (text, reading, { entities, rich_message: rich }) =>
+    rich?.blocks?.length ? '' : formattedText(text, entities, reading),
+  caption: (caption, reading, { caption_entities }) => formattedText(caption, caption_entities, reading),
+  rich_message: ({ blocks }, reading) => blocksText(blocks, reading),
+  poll: pollText,
+  checklist: checklistText,
+  sticker: ({ emoji }) => label('Sticker', emoji),
+  dice: ({ emoji, value }) => label('Dice', emoji, value),
+  contact: (contact) =>
+    joined([label('Contact', withId(nameOf(contact), contact.user_id), contact.phone_number), contact.vcard]),
+  venue: ({ title, address, location }) => label('Place', title, address, location && coordinates(location)),
+  location: (location, _, { venue }) =>
+    venue ? '' : label(location.live_period ? 'Live location' : 'Location', coordinates(location)),
+  story: ({ chat }) => label('A story, which bots cannot open', chat && nameOf(chat)),
+  live_photo(live, reading, { photo }) {
+    if (!photo) reading.addFile(live.photo ? 'photo' : 'video', live.photo ?? live);
+    return '';
+  },
+  paid_media: ({ star_count, paid_media }, reading) =>
+    joined([label('Paid media', `${star_count} stars`), ...paid_media.map((one) => paidText(one, reading))]),
+  game: ({ title, description, text }) => label('Game', title, description, text),
+  invoice: ({ title, description, total_amount, currency }) =>
+    label('Invoice', title, description, `${total_amount} in the smallest unit of ${currency}`),
+  giveaway: ({ prize_description: prize, winner_count: winners, winners_selection_date: date }) =>
+    label('Giveaway', prize, `${winners} winners`, `drawn ${isoTime(date)}`),
+  giveaway_winners: ({ prize_description: prize, winners }) => label('Giveaway winners', prize, ...winners.map(nameOf)),
+  link: ({ url }) => url,
+  link_preview_options: ({ url, is_disabled }, _, { text }) =>
+    url && !is_disabled && !text?.includes(url.replace(/^https?:\/\/|\/$/g, '')) ? label('Link preview', url) : '',
+  // Only links: the labels of other buttons say nothing once they cannot be pressed.
+  reply_markup: ({ inline_keyboard = [] }, reading) =>
+    joined(
+      inline_keyboard
+        .flat()
+        .map((button) => 'url' in button && buttonText({ text: button.text, url: button.url }, reading)),
+      ' ',
+    ),
+};
+
+function contentText(content: Content, reading: Reading): string {
+  const kind = FILE_KINDS.find((one) => content[one]);
+  const media = kind && content[kind];
+  const parts: string[] = [];
+  if (kind && media) {
+    const addFile = () => {
+      reading.addFile(kind, media, kind === 'voice' || kind === 'video_note');
+      return '';
+    };
+    parts.push(reading.attempt(kind, addFile));
+  }
+  for (const [field, read] of Object.entries(READERS)) {
+    const value = content[field as keyof Content];
+    if (value) parts.push(reading.attempt(field, () => read(value as never, reading, content)));
+  }
+  const isKnown = (field: string) => METADATA.has(field) || field in READERS || FILE_KINDS.some((one) => one === field);
+  // Beside content that was read, a new flag or number is one more fact about the message.
+  const found = Boolean(kind) || parts.some(Boolean);
+  for (const [field, value] of Object.entries(content)) {
+    if (value && !isKnown(field) && (!found || typeof value === 'object')) parts.push(reading.unreadable(field));
+  }
+  return joined(parts);
+}
+
+export function authorOf(origin: MessageOrigin): string {
+  if (origin.type === 'user') return withId(nameOf(origin.sender_user ?? {}), origin.sender_user?.id);
+  if (origin.type === 'hidden_user') return origin.sender_user_name ?? '';
+  const chat = origin.type === 'chat' ? origin.sender_chat : origin.chat;
+  return joined([origin.author_signature, nameOf(chat ?? {})], ' in ');
+}
+
+function sourceOf({ forward_origin: origin, via_bot: bot }: Content): string {
+  const author = origin && authorOf(origin);
+  if (author) return `[Forwarded from ${joined([author, origin.date && isoTime(origin.date)], ', written ')}]`;
+  return bot ? `[Sent through the bot @${bot.username}]` : '';
+}
+
+export const isService = (content: Content): boolean => Object.keys(content).some((field) => SERVICE.has(field));
+
+export function readContent(content: Content, options: ReadOptions) {
+  const reading = new Reading(options);
+  const text = contentText(content, reading);
+  const { files, unknown, mentionsBot, mentionsOthers } = reading;
+  return { text: joined([sourceOf(content), text]), files, unknown, mentionsBot, mentionsOthers };
+}
