@@ -38,6 +38,8 @@ function block(value: unknown): unknown {
   if (type === 'quote') return { type: 'blockquote', blocks: inside(node), credit: inline(node.caption) };
   if (type === 'math') return { type: 'mathematical_expression', expression: node.formula ?? node.source };
   if (type === 'details') return { type, summary: inline(node.title), blocks: inside(node) };
+  if (/^(?:input_)?map$/.test(type)) return { type: 'map', location: node.geo, caption };
+  if (type === 'button_row') return paragraph(listOf(node.buttons).map((one) => ({ ...fieldsOf(one), type: 'button' })));
   if (type === 'list') {
     const items = listOf(node.items)
       .map(fieldsOf)
@@ -96,7 +98,7 @@ function checklistOf({ title, answers }: Fields) {
 export function exportedText(message: Fields): string {
   const { rich_message: rich, location_information: location, invoice_information: invoice } = message;
   const others = Object.entries(message).filter(([field, value]) => typeof value === 'object' && !KNOWN.has(field));
-  const content = {
+  const content: Fields = {
     ...Object.fromEntries(others),
     ...withEntities(message.text),
     rich_message: rich && { blocks: listOf(dig(rich, 'blocks')).map(block) },

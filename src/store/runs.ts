@@ -1,4 +1,5 @@
-import { and, desc, eq, inArray, isNotNull, min } from 'drizzle-orm';
+import { and, between, desc, eq, inArray, isNotNull, max, min, sql } from 'drizzle-orm';
+import { SECOND } from '../base/clock.ts';
 import { inbox, runs } from './client-schema.ts';
 import type { Store } from './database.ts';
 import { given, prepared, preparedFor, updater } from './prepared.ts';
@@ -30,6 +31,20 @@ const withUnread = prepared((db) =>
     .groupBy(inbox.conversation)
     .orderBy(min(inbox.id)),
 );
+/** How long a step waits for the rest of something that comes as several messages, such as an album. */
+const NEXT_PART_TIMEOUT = SECOND;
+const endingInPart = prepared((db) =>
+  db
+    .select({ conversation: inbox.conversation, at: inbox.at })
+    .from(inbox)
+    .where(
+      and(
+        inArray(inbox.id, db.select({ id: max(inbox.id) }).from(inbox).groupBy(inbox.conversation)),
+        between(inbox.at, given('since'), given('now')),
+        sql`${inbox.item} ->> '$.event.partial'`,
+      ),
+    ),
+);
 
 export const getRun = (store: Store, id: string): Run | undefined => runById(store).get({ id });
 
@@ -60,6 +75,11 @@ export function awaitingStep(store: Store): Map<string, number> {
       .map(({ conversation }) => [conversation as string, 0]),
   );
   for (const { conversation, at } of workingRuns(store).all()) waiting.set(conversation, at);
+  const now = store.clock.now();
+  const parts = waiting.size ? endingInPart(store).all({ since: now - NEXT_PART_TIMEOUT, now }) : [];
+  for (const { conversation, at } of parts) {
+    if (conversation) waiting.set(conversation, Math.max(waiting.get(conversation) ?? 0, at + NEXT_PART_TIMEOUT));
+  }
   return waiting;
 }
 

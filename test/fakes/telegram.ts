@@ -40,10 +40,11 @@ function paramsOf(request, body) {
 }
 
 function faultIn(text, entities, buttons, limit) {
-  if (text.length > limit) return 'message is too long';
+  if (text.length > limit) return limit < 4096 ? 'message caption is too long' : 'message is too long';
   if (!text.isWellFormed()) return 'text must be encoded in UTF-8';
   if (entities.length > 100) return 'ENTITIES_TOO_LONG';
   if (buttons.some(({ data }) => !data || Buffer.byteLength(data) > 64)) return 'BUTTON_DATA_INVALID';
+  if (buttons.some(({ label }) => !label?.trim())) return 'text buttons are unallowed in the inline keyboard';
   for (const one of entities) {
     const end = one.offset + one.length;
     if (one.offset < 0 || one.length < 1 || end > text.length) return "can't parse entities: out of bounds";
@@ -85,6 +86,10 @@ export async function startTelegram() {
     refused: [],
     commands: [],
     privacy: false,
+    /** Chats whose person has blocked the bot, or that have removed it. */
+    barred: new Set(),
+    /** Topics that no longer exist. */
+    deletedTopics: new Set(),
     webhook: { url: '' } as any,
     /** A call for which this holds takes effect but is never answered. */
     stall: undefined as any,
@@ -100,6 +105,13 @@ export async function startTelegram() {
   function chatIn(params) {
     const chat = Number(params.chat_id);
     if (!chat) refuse('chat not found');
+    if (fake.barred.has(chat)) {
+      const why = chat > 0 ? 'bot was blocked by the user' : 'bot was kicked from the supergroup chat';
+      throw new Refusal(403, `Forbidden: ${why}`);
+    }
+    if (fake.deletedTopics.has(Number(params.message_thread_id))) {
+      throw new Refusal(400, 'Bad Request: message thread not found');
+    }
     if (!moved.has(chat)) return chat;
     const parameters = { migrate_to_chat_id: moved.get(chat) };
     throw new Refusal(400, 'Bad Request: group chat was upgraded to a supergroup chat', parameters);
@@ -112,6 +124,10 @@ export async function startTelegram() {
     const buttons = keys.map((key) => ({ label: key.text, data: key.callback_data, style: key.style }));
     const fault = faultIn(text, entities, buttons, params.upload ? 1024 : 4096);
     if (fault) refuse(fault);
+    // This fake parses no markup, and takes none on trust.
+    if (params.parse_mode) refuse("can't parse entities");
+    if (params.upload?.data.length > 50 * 2 ** 20) throw new Refusal(413, 'Request Entity Too Large');
+    if (params.photo && params.upload.data.length > 10 * 2 ** 20) refuse('file is too big for a photo');
     if (!params.upload && !text.trim()) refuse('message text is empty');
     if (params.upload && !params.upload.data.length) refuse('file must be non-empty');
     return { text, entities, buttons };
@@ -165,6 +181,9 @@ export async function startTelegram() {
     getWebhookInfo: () => ({ pending_update_count: pending.length, ...fake.webhook, secret: undefined }),
     setWebhook({ url, secret_token: secret, drop_pending_updates }) {
       if (!url.startsWith('https://')) refuse('bad webhook: An HTTPS URL must be provided for webhook');
+      if (!['', '80', '88', '8443'].includes(new URL(url).port)) {
+        refuse('bad webhook: Webhook can be set up only on ports 80, 88, 443 or 8443');
+      }
       if (secret !== undefined && !/^[\w-]{1,256}$/.test(secret)) refuse('secret token contains unallowed characters');
       if (drop_pending_updates) pending = [];
       fake.webhook = { url, secret };
@@ -176,6 +195,7 @@ export async function startTelegram() {
     setMyCommands({ commands }) {
       const valid = ({ command, description }) => /^[a-z0-9_]{1,32}$/.test(command) && /^.{1,256}$/.test(description);
       if (!commands.every(valid)) refuse('BOT_COMMAND_INVALID');
+      if (commands.length > 100) refuse('BOT_COMMANDS_TOO_MUCH');
       fake.commands = commands;
     },
     sendMessage: send,
@@ -189,6 +209,7 @@ export async function startTelegram() {
       if (hosted.get(file_id).length > 20 * 2 ** 20) throw new Refusal(400, 'Bad Request: file is too big');
       return { file_id, file_path: `documents/${file_id}` };
     },
+    getChat: (params) => chatOf(chatIn(params)),
     sendChatAction: (params) => void chatIn(params),
     editMessageText(params) {
       const message = existing(params, 'edit');
@@ -200,7 +221,8 @@ export async function startTelegram() {
       return wire(Object.assign(message, next));
     },
     deleteMessage: (params) => void fake.messages.splice(fake.messages.indexOf(existing(params, 'delete')), 1),
-    answerCallbackQuery({ callback_query_id: id }) {
+    answerCallbackQuery({ callback_query_id: id, text = '' }) {
+      if (text.length > 200) refuse('MESSAGE_TOO_LONG');
       if (!unanswered.delete(id)) throw new Refusal(400, 'Bad Request: query is too old');
     },
   };

@@ -9,7 +9,7 @@ test('updates that waited arrive once, in order and in one tick, past malformed 
   const { telegram, channel, host, events, received } = await setup(t);
   telegram.dm(7, 'one');
   telegram.push({ message: { text: 'no chat' } });
-  telegram.dm(7, 'bad', { entities: 5 });
+  telegram.dm(7, 'bad', { date: null });
   telegram.push({ callback_query: { id: 'x', data: 5 } });
   telegram.dm(7, 'two');
   telegram.dm(7, 'three');
@@ -60,7 +60,7 @@ test('who a group message is for, and where its answer belongs', async (t) => {
       ['yes', 'other', undefined, 'lunch?'],
       ['@someone see this', 'other', undefined, undefined],
       ['summarise', 'bot', undefined, 'lunch?'],
-      ['thanks', 'bot', undefined, undefined],
+      ['thanks', 'bot', undefined, 'Hello'],
       ['in a topic', 'nobody', '55', undefined],
       ['😀请总结', 'bot', undefined, undefined],
       ['@steward_bot2 hi', 'other', undefined, undefined],
@@ -68,6 +68,7 @@ test('who a group message is for, and where its answer belongs', async (t) => {
     ],
   );
   assert.equal(events[5].link, `https://t.me/c/1234/55/${events[5].messageId}`);
+  assert.deepEqual([events[3].quoted.own, events[4].quoted.own], [undefined, true]);
   assert.equal(events[8].forwarded, true);
 });
 

@@ -14,6 +14,8 @@ const OVERDUE = 5 * SECOND;
 const BACKOFF = { first: 250, longest: 2 * SECOND };
 /** Two pollers take turns to win, so one good poll does not end a conflict. */
 const CONFLICT_LINGERS = 4 * SECOND;
+/** Telegram refuses a longer menu whole. */
+const MAX_COMMANDS = 100;
 const CONFLICT = 'another program is receiving updates with this Telegram token';
 
 export class Connection {
@@ -120,6 +122,7 @@ export class Connection {
         const commands = this.host
           .commands()
           .filter(({ name }) => /^[a-z0-9_]{1,32}$/.test(name))
+          .slice(0, MAX_COMMANDS)
           .map(({ name, description }) => ({ command: name, description: clip(oneLine(description), 256) || name }));
         await this.api.call((api, signal) => api.setMyCommands({ commands }, signal));
         return;

@@ -48,7 +48,8 @@ function senderOf({ sender_chat: alias, from, chat, author_signature }: Message)
 }
 
 function read(content: Content, id: number, { me, onUnknown }: Receiver) {
-  const result = readContent(content, { id, bot: me });
+  // Telegram sends a message with no content at all when its Bot API has no field for it yet.
+  const result = readContent(content, { id, bot: me }, 'a kind that is not shown to bots');
   if (result.unknown.length) onUnknown(result.unknown);
   return result;
 }
@@ -60,13 +61,10 @@ function saidIn(message: Message, receiver: Receiver) {
   if (!sender || isService(message)) return undefined;
   const path = [chat.username ?? `c/${String(chat.id).replace(/^-100|^-/, '')}`, placeOf(message).thread, id];
   const { text, files, mentionsBot, mentionsOthers } = read(message, id, receiver);
-  // Telegram sends a message with no content at all when its Bot API has no field for it yet.
-  const empty = !text && !files.length && !mentionsBot;
-  if (empty) receiver.onUnknown(['no content']);
   const said: Said = {
     messageId: String(id),
     sender,
-    text: empty ? '[A message whose content Telegram does not show to bots]' : text,
+    text,
     at: date * 1000,
     ...(files.length > 0 && { files }),
     ...(chat.type === 'supergroup' && { link: `https://t.me/${path.filter(Boolean).join('/')}` }),

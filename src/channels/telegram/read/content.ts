@@ -123,9 +123,11 @@ function sourceOf({ forward_origin: origin, via_bot: bot }: Content): string {
 
 export const isService = (content: Content): boolean => Object.keys(content).some((field) => SERVICE.has(field));
 
-export function readContent(content: Content, options: ReadOptions) {
+/** `ifEmpty` stands in for a message that holds nothing at all. */
+export function readContent(content: Content, options: ReadOptions, ifEmpty?: string) {
   const reading = new Reading(options);
-  const text = contentText(content, reading);
+  let text = contentText(content, reading).trim();
   const { files, unknown, mentionsBot, mentionsOthers } = reading;
+  if (ifEmpty && !text && !files.length && !mentionsBot) text = reading.unreadable(ifEmpty);
   return { text: joined([sourceOf(content), text]), files, unknown, mentionsBot, mentionsOthers };
 }
