@@ -39,7 +39,8 @@ function block(value: unknown): unknown {
   if (type === 'math') return { type: 'mathematical_expression', expression: node.formula ?? node.source };
   if (type === 'details') return { type, summary: inline(node.title), blocks: inside(node) };
   if (/^(?:input_)?map$/.test(type)) return { type: 'map', location: node.geo, caption };
-  if (type === 'button_row') return paragraph(listOf(node.buttons).map((one) => ({ ...fieldsOf(one), type: 'button' })));
+  if (type === 'button_row')
+    return paragraph(listOf(node.buttons).map((one) => ({ ...fieldsOf(one), type: 'button' })));
   if (type === 'list') {
     const items = listOf(node.items)
       .map(fieldsOf)

@@ -39,7 +39,13 @@ const endingInPart = prepared((db) =>
     .from(inbox)
     .where(
       and(
-        inArray(inbox.id, db.select({ id: max(inbox.id) }).from(inbox).groupBy(inbox.conversation)),
+        inArray(
+          inbox.id,
+          db
+            .select({ id: max(inbox.id) })
+            .from(inbox)
+            .groupBy(inbox.conversation),
+        ),
         between(inbox.at, given('since'), given('now')),
         sql`${inbox.item} ->> '$.event.partial'`,
       ),

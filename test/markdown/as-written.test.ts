@@ -5,6 +5,7 @@ import { marked } from 'marked';
 import { fenced, literal, oneLine } from '../../src/base/text.ts';
 import { asWritten } from '../../src/channels/markdown/as-written.ts';
 import { render } from '../../src/channels/telegram/render.ts';
+import { plain, renderMarkdown, settledLength } from '../../src/channels/terminal/markdown.ts';
 
 const UNCHANGED = [
   '3*40*12 = 1440',
@@ -83,4 +84,11 @@ test('a second pass changes nothing', () => {
   for (const text of [...UNCHANGED, '**重点：**内容 $a*b*c^{xy}$']) {
     assert.equal(asWritten(asWritten(text)), asWritten(text));
   }
+});
+
+test('the terminal shows the same, and holds a formula back until it has ended', () => {
+  const shown = (text: string) => renderMarkdown(text, plain).lines.join('\n');
+  for (const text of UNCHANGED) assert.equal(shown(text), text);
+  assert.equal(shown('**重点：**内容\n$$\na \\times b\n$$'), '重点：内容\na × b');
+  assert.equal(settledLength('So:\n$$\na \\times b\n'), 4);
 });

@@ -148,3 +148,38 @@ test('the doctor names each fix', async (t) => {
   assert.match(await fixes(), /^warning.*setprivacy.*\nwarning.*another program/);
   assert.match(await fixes({ webhookUrl: url }), /problem.*\/telegram\/webhook/);
 });
+
+test('a plain message has no entities and keeps its buttons, when sent and when edited', async (t) => {
+  const { telegram, channel } = await setup(t);
+  const message = {
+    text: '**3*4*5** [doc](https://a.example/d)',
+    buttons: [{ label: 'Yes', action: 'y' }],
+    plain: true,
+  };
+  const shown = () => telegram.messages.map(({ text, entities, buttons }) => [text, entities, buttons.length]);
+  const id = await channel.send(DM, message, 'k');
+  assert.deepEqual(shown(), [['3*4*5 doc (https://a.example/d)', [], 1]]);
+  await channel.edit(DM, id, { ...message, text: '`done`', status: 'ok' }, 'k');
+  assert.deepEqual(shown(), [['done\n\nok', [], 1]]);
+});
+
+test('a blocked bot is barred, and a deleted topic refuses only itself', async (t) => {
+  const { telegram, channel } = await setup(t);
+  const group = { channel: `telegram:${GROUP}` } as const;
+  telegram.barred.add(7);
+  telegram.deletedTopics.add(55);
+  await assert.rejects(channel.send(DM, { text: 'x' }, 'k'), { failure: 'refused', barred: true });
+  await assert.rejects(channel.send({ ...group, thread: '55' }, { text: 'x' }, 'k'), {
+    failure: 'refused',
+    barred: false,
+  });
+  assert.equal(await channel.channelName(group.channel), 'Group');
+});
+
+test('sums keep their signs where a long reply is cut', async (t) => {
+  const { telegram, channel } = await setup(t);
+  const text = String.raw`3*40*12 in \\server\share, `.repeat(400).trim();
+  for (const part of channel.split(text)) await channel.send(DM, { text: part }, 'k');
+  assert.ok(telegram.messages.length > 2);
+  assert.equal(telegram.messages.map((message) => message.text).join(' '), text);
+});

@@ -34,7 +34,10 @@ test('entities that change the meaning are kept, nested and after emoji', () => 
     '```',
     'at noon (1970-01-01T12:00Z)',
   ]);
-  assert.equal(read({ text: '/approve ab12', entities: [{ type: 'code', offset: 9, length: 4 }] }).text, '/approve ab12');
+  assert.equal(
+    read({ text: '/approve ab12', entities: [{ type: 'code', offset: 9, length: 4 }] }).text,
+    '/approve ab12',
+  );
 });
 
 test('a rich message keeps its structure, its files and its mention of the bot', () => {
@@ -45,8 +48,15 @@ test('a rich message keeps its structure, its files and its mention of the bot',
         { type: 'heading', size: 2, text: 'Plan' },
         paragraph(['Hi ', { type: 'mention', text: '@steward_bot' }, { type: 'strikethrough', text: ['May'] }]),
         { type: 'list', items: [{ label: '1.', has_checkbox: true, is_checked: true, blocks: [paragraph('Book')] }] },
-        { type: 'table', cells: [[cell('Q1', { rowspan: 2 }), cell('a|b')], [cell('7')], [cell('All', { colspan: 2 })]] },
-        { type: 'details', summary: 'More', blocks: [{ type: 'blockquote', blocks: [paragraph('Yes')], credit: 'Bo' }] },
+        {
+          type: 'table',
+          cells: [[cell('Q1', { rowspan: 2 }), cell('a|b')], [cell('7')], [cell('All', { colspan: 2 })]],
+        },
+        {
+          type: 'details',
+          summary: 'More',
+          blocks: [{ type: 'blockquote', blocks: [paragraph('Yes')], credit: 'Bo' }],
+        },
         { type: 'collage', blocks: [{ type: 'photo', photo: [{ file_id: 'p' }] }], caption: { text: 'Venue' } },
         { type: 'voice_note', voice_note: { file_id: 'v' } },
         { type: 'buttons', buttons: [{ text: 'Open', url: 'https://example.com' }] },
@@ -63,7 +73,17 @@ test('a rich message keeps its structure, its files and its mention of the bot',
     '[File: voice-9-2.ogg]',
     '[Button: Open (https://example.com)]',
   ]);
-  assert.deepEqual([files.map(({ id, voice }) => [id, voice]), mentionsBot, unknown], [[['p', undefined], ['v', undefined]], true, []]);
+  assert.deepEqual(
+    [files.map(({ id, voice }) => [id, voice]), mentionsBot, unknown],
+    [
+      [
+        ['p', undefined],
+        ['v', undefined],
+      ],
+      true,
+      [],
+    ],
+  );
 });
 
 const location = { latitude: 1.5, longitude: 2.5 };
@@ -93,7 +113,10 @@ const SHAPES = {
     '[Paid media: 5 stars]\n[Locked until it is paid for]video-9.mp4',
   ],
   link_preview_options: [{ url: 'https://example.com' }, '[Link preview: https://example.com]'],
-  reply_markup: [{ inline_keyboard: [[{ text: 'Go', url: 'https://example.com' }]] }, '[Button: Go (https://example.com)]'],
+  reply_markup: [
+    { inline_keyboard: [[{ text: 'Go', url: 'https://example.com' }]] },
+    '[Button: Go (https://example.com)]',
+  ],
   live_photo: [{ ...file, photo: [file] }, 'photo-9.jpg'],
   photo: [[file], 'photo-9.jpg'],
   animation: [file, 'animation-9.mp4'],
@@ -110,10 +133,15 @@ test("every field of the SDK's Message is read, or is known to hold no content",
     assert.equal(text + files.map(({ name }) => name), expected);
   }
   const types = fs.readFileSync('node_modules/@grammyjs/types/message.d.ts', 'utf8');
-  const declared = types.match(/interface (?:(?:Service|Common|Captionable|Media)?Message) [^\n]*\n(?:.*[/;]\n|\s*\n|.*\*.*\n)+/g);
+  const declared = types.match(
+    /interface (?:(?:Service|Common|Captionable|Media)?Message) [^\n]*\n(?:.*[/;]\n|\s*\n|.*\*.*\n)+/g,
+  );
   const fields = Array.from(declared.join('').matchAll(/^ +(\w+)\??:/gm), ([, field]) => field);
   assert.ok(fields.length > 100);
-  assert.deepEqual(fields.filter((field) => !(field in SHAPES || METADATA.has(field) || isService({ [field]: 1 }))), []);
+  assert.deepEqual(
+    fields.filter((field) => !(field in SHAPES || METADATA.has(field) || isService({ [field]: 1 }))),
+    [],
+  );
 });
 
 test('an unknown or malformed shape is named and logged, and a service message is no event', async (t) => {
@@ -125,12 +153,15 @@ test('an unknown or malformed shape is named and logged, and a service message i
   telegram.dm(7, undefined);
   channel.start();
   const named = (shape) => `[Telegram content that could not be read: ${shape}]`;
-  assert.deepEqual((await received(4)).map(({ text }) => text), [
-    named('hologram'),
-    `${named('kanban')}\nTo do\n\n${named('list')}`,
-    `still read\n${named('poll')}`,
-    named('a kind that is not shown to bots'),
-  ]);
+  assert.deepEqual(
+    (await received(4)).map(({ text }) => text),
+    [
+      named('hologram'),
+      `${named('kanban')}\nTo do\n\n${named('list')}`,
+      `still read\n${named('poll')}`,
+      named('a kind that is not shown to bots'),
+    ],
+  );
   assert.match(logs.join(''), /hologram[\s\S]*kanban/);
   assert.doesNotMatch(logs.join(''), /sesame/);
 });
@@ -155,15 +186,30 @@ test("forwards, quotes and replies to other chats keep their authors, and are no
 
 test('an export is read by the same reader', () => {
   const plain = (text) => ({ type: 'plain', text });
-  const items = [{ task_state: 'checked', text: { type: 'concat', text: [plain('Book '), { type: 'code', text: plain('x') }] } }];
-  const rows = [{ cells: [{ text: plain('Q1') }, { text: { type: 'text_link', href: 'https://a.example', text: plain('7') } }] }];
+  const items = [
+    { task_state: 'checked', text: { type: 'concat', text: [plain('Book '), { type: 'code', text: plain('x') }] } },
+  ];
+  const rows = [
+    { cells: [{ text: plain('Q1') }, { text: { type: 'text_link', href: 'https://a.example', text: plain('7') } }] },
+  ];
   for (const [message, expected] of [
     [
-      { text: [{ type: 'strikethrough', text: '500' }, ' ', { type: 'mention_name', text: 'Ada', user_id: 123 }], forwarded_from: 'Bo' },
+      {
+        text: [{ type: 'strikethrough', text: '500' }, ' ', { type: 'mention_name', text: 'Ada', user_id: 123 }],
+        forwarded_from: 'Bo',
+      },
       '[Forwarded from Bo]\n~~500~~ Ada (telegram:123)',
     ],
     [
-      { rich_message: { blocks: [{ type: 'heading', level: 2, text: plain('Plan') }, { type: 'list', items }, { type: 'table', rows }] } },
+      {
+        rich_message: {
+          blocks: [
+            { type: 'heading', level: 2, text: plain('Plan') },
+            { type: 'list', items },
+            { type: 'table', rows },
+          ],
+        },
+      },
       '## Plan\n\n- [x] Book `x`\n\n| Q1 | 7 (https://a.example) |',
     ],
     [{ poll: { question: 'When?', answers: [{ text: 'May', voters: 2 }] } }, SHAPES.poll[1]],
