@@ -35,7 +35,7 @@ test('what comes as several messages is heard whole and answered once, in a DM a
 test('a step waits a second after a message that may be one part of several, and not after any other', async (t) => {
   const world = await createWorld(t);
   let now = Date.now();
-  const client = Object.create(world.client(), { clock: { value: { now: () => now } } });
+  const client = { db: world.client().db, clock: { now: () => now } } as any;
   // All inside one transaction that is undone, so that the running bot never sees it.
   const check = () => {
     const { id } = createConversation(client, { channel: 'telegram:7' }, { audience: 'team', clientFacing: false });

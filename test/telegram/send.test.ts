@@ -173,7 +173,6 @@ test('a blocked bot is barred, and a deleted topic refuses only itself', async (
     failure: 'refused',
     barred: false,
   });
-  assert.equal(await channel.channelName(group.channel), 'Group');
 });
 
 test('sums keep their signs where a long reply is cut', async (t) => {

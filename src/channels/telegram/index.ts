@@ -51,10 +51,6 @@ export function createTelegramChannel(options: TelegramOptions, host: ChannelHos
     remove: (place, messageId) => outbound.remove(place, messageId),
     // Telegram allows about one message a second in a DM, and twenty a minute in a group.
     editIntervalMs: (place) => (targetOf(place).chat_id > 0 ? SECOND : 3.2 * SECOND),
-    async channelName(channel) {
-      const chat = await api.call((raw, signal) => raw.getChat({ chat_id: targetOf({ channel }).chat_id }, signal));
-      return chat.title;
-    },
     typing: (place) => outbound.typing(place),
     download: telegramDownloader(api, options, host.clock),
     webhook: webhook && createWebhook(webhook.secret, deliver, host.log),
