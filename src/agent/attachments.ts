@@ -1,5 +1,5 @@
 // Fetches, saves and reads the files that came with messages. It commits nothing, so it can be repeated after a crash.
-import { messageOf, UserError } from '../base/errors.ts';
+import { messageOf, ProxyError, UserError } from '../base/errors.ts';
 import type { FileRef } from '../base/events.ts';
 import { explain, FileProblem, type Problem } from '../base/file-problem.ts';
 import { clip, literal } from '../base/text.ts';
@@ -114,6 +114,7 @@ export class Attachments {
       cause = explain(error.problem, language);
       if (!SET_UP_PROBLEMS.includes(error.problem)) return { failure: cause };
     } else if (error instanceof CapReached) cause = budgetWording[language].paused;
+    else if (error instanceof ProxyError) cause = `${explain('unreachable', language)} (${literal(error.message)})`;
     else if (error instanceof UserError) cause = words.notTranscribed(literal(messageOf(error)));
     else log.error({ err: error }, 'a file could not be read');
     return conversation.clientFacing ? { failure: words.notNow, forTeam: cause } : { failure: cause };

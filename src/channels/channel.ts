@@ -28,6 +28,8 @@ export interface Channel {
   find?(place: Place, key: string, since: number): Promise<string | undefined>;
   /** Whether another organisation reads there, as in Slack Connect. Fails if the platform cannot be asked. */
   isExternal?(place: Place): Promise<boolean>;
+  /** What people call a channel or group, without the #. Fails if the platform cannot be asked. */
+  channelName?(channel: Address): Promise<string | undefined>;
   /** What others wrote in the thread, oldest first. */
   readThread?(place: Place): Promise<Said[]>;
   /** The file, and its name, which the reference may lack. Fails with a `FileProblem`. */

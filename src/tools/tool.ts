@@ -22,7 +22,7 @@ export interface Kit extends Asker {
 }
 
 /** The connected platforms, for reading only. */
-export type Channels = ReadonlyMap<Platform, Pick<Channel, 'readThread' | 'download'>>;
+export type Channels = ReadonlyMap<Platform, Pick<Channel, 'readThread' | 'download' | 'channelName'>>;
 
 /** All that a tool can reach. No tool takes a client id. */
 export interface ToolContext extends Kit {
@@ -66,6 +66,8 @@ export interface Tool<Input = unknown> {
     input: Input,
     context: ToolContext,
   ): 'policy' | 'outside' | undefined | Promise<'policy' | 'outside' | undefined>;
+  /** The arguments with names replaced by what they stand for. The card, the approval and `run` all get these. */
+  resolve?(input: Input, context: ToolContext): Promise<Input>;
   /** More for its card to say. */
   preview?(input: Input, context: ToolContext): Promise<Preview | undefined>;
   /** What this install or client lacks for it to work, with the fix. It must be cheap: it is asked at every turn. */

@@ -84,6 +84,7 @@ export function createSlackChannel(options: SlackOptions, host: ChannelHost): Ch
     editIntervalMs: () => outbound.editIntervalMs(),
     find: (place, key, since) => history.find(place, key, since),
     isExternal: ({ channel }) => directory.isExternal(localId(channel)),
+    channelName: (channel) => directory.channelName(localId(channel)),
     readThread: (place) => history.thread(place),
     download: slackDownloader(api, options, host.clock),
     webhook: signingSecret && !socket ? slackWebhook(signingSecret, host, receive) : undefined,
