@@ -10,7 +10,10 @@ export class Matcher {
   readonly words: string[];
 
   constructor(written: string) {
-    const words = folded(written).split(/[\s"`“”「」]+/);
+    // A mention comes with its id, which older text about the same person or channel does not hold.
+    const words = folded(written)
+      .replace(/ \(slack:\w+\)/g, '')
+      .split(/[\s"`“”「」]+/);
     this.words = words.map((word) => word.replace(/^['‘(]+|(?<!['’).,;:!?。])['’).,;:!?。]+$/g, '')).filter(Boolean);
   }
 

@@ -48,6 +48,10 @@ export function contentRefusal(method, { blocks = [], text = '' }) {
   const prose = markdown.replace(/^(`{3,})[\s\S]*?^\1$/gm, '');
   if (blocks.length + 2 * (prose.match(/^#{1,6} /gm)?.length ?? 0) > 51) return 'invalid_blocks';
   if (prose.match(/^\|[ :|-]+\|$/gm)?.length > 1) return 'only_one_table_allowed';
+  for (const table of prose.match(/(?:^\|.*\|$\n?){2,}/gm) ?? []) {
+    const rows = table.trim().split('\n');
+    if (rows.length > 101 || rows[1].split('|').length > 22) return 'invalid_blocks';
+  }
   if (markdown.length > 12_000 || blocksText(blocks).length > 13_200) return 'msg_blocks_too_long';
   if (method === 'chat.update' ? Buffer.byteLength(text) > 4000 : text.length > 40_000) return 'msg_too_long';
 }

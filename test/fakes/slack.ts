@@ -138,7 +138,19 @@ export async function startSlack({ now = Date.now } = {}) {
       const file = uploads.get(params.files[0].id);
       return { ...show('files.completeUploadExternal', message, { file }), files: params.files };
     },
-    'files.info': ({ file }) => (hosted.has(file) ? { file: hosted.get(file).file } : { error: 'file_not_found' }),
+    'files.info': ({ file: id }) => {
+      if (!uploads.has(id)) return hosted.has(id) ? { file: hosted.get(id).file } : { error: 'file_not_found' };
+      if (uploads.get(id).deleted) return { error: 'file_deleted' };
+      const sharing = fake.messages.filter(({ file }) => file === uploads.get(id));
+      return {
+        file: { id, shares: { private: Object.fromEntries(sharing.map(({ channel, ts }) => [channel, [{ ts }]])) } },
+      };
+    },
+    'files.delete': ({ file }) => {
+      const upload = uploads.get(file);
+      if (!upload || upload.deleted) return { error: upload ? 'file_deleted' : 'file_not_found' };
+      upload.deleted = true;
+    },
     'views.open': ({ trigger_id, view }) => {
       const answer = triggers.get(trigger_id);
       const error = triggers.delete(trigger_id) ? viewRefusal(view) : 'invalid_trigger_id';
@@ -240,6 +252,7 @@ export async function startSlack({ now = Date.now } = {}) {
 
   return Object.assign(fake, {
     apiUrl: `${http.url}/api/`,
+    deliver,
     event,
     write,
     redeliver,

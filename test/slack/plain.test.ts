@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { parseHTML } from 'linkedom';
+import { marked } from 'marked';
 import { slackManifest } from '../../src/channels/slack/manifest.ts';
 import { contentRefusal, walk } from '../fakes/slack-limits.ts';
 import { rig } from './rig.ts';
@@ -54,4 +56,43 @@ test("the manifest's bot name is ASCII, and the app keeps the name as given", ()
     const { display_information, features }: any = slackManifest({ name });
     assert.deepEqual([display_information.name, features.bot_user.display_name], [name, bot]);
   }
+});
+
+test('removing a file takes its caption too, and can be repeated', async (t) => {
+  const { slack, channel } = await rig(t, { start: false });
+  const id = await channel.send(place, { text: 'Rates', file }, 'k');
+  const [shown] = slack.messages;
+  await channel.remove(place, id);
+  await channel.remove(place, id);
+  assert.deepEqual([slack.messages, shown.file.deleted], [[], true]);
+});
+
+test('sums, names, paths and formulas read as written, in a reply and in a caption', async (t) => {
+  const { slack, channel } = await rig(t, { start: false });
+  const asRead = (markdown) =>
+    parseHTML(`<main>${marked.parse(markdown)}</main>`).document.documentElement.textContent.trim();
+  const same = [
+    '3*40*12 = 1440',
+    'snake_case_names and __init__.py',
+    'C:\\Users\\_old\\*.txt',
+    'a < b & c',
+    'use <name> here',
+  ];
+  for (const [text, read] of [...same.map((one) => [one, one]), ['$a \\times b$', 'a × b']]) {
+    await channel.send(place, { text }, 'k');
+    assert.equal(asRead(slack.messages.at(-1).text), read);
+    await channel.send(place, { text, file }, 'k');
+    assert.equal(slack.messages.at(-1).text, read);
+  }
+  await channel.send(place, { text: '| a |\n|---|\n| one<br>two |' }, 'k');
+  assert.match(slack.messages.at(-1).text, /\| one; two \|/);
+  for (const text of channel.split('2*3*4 '.repeat(1800))) await channel.send(place, { text }, 'k');
+  assert.deepEqual(slack.refused, []);
+});
+
+test('a table that is too wide for Slack arrives as plain text', async (t) => {
+  const { slack, channel } = await rig(t, { start: false });
+  const text = ['| a ', '|---', '| 1 '].map((cell) => `${cell.repeat(21)}|`).join('\n');
+  await channel.send(place, { text }, 'k');
+  assert.deepEqual([slack.refused[0].error, slack.messages[0].text], ['invalid_blocks', text]);
 });

@@ -198,3 +198,10 @@ test('a press arrives at once, and one that asks arrives with its answer', async
     ],
   );
 });
+
+test("Slack's notice that it is dropping events is logged", async (t) => {
+  const r = await rig(t);
+  r.slack.deliver('events_api', { type: 'app_rate_limited', minute_rate_limited: 1 });
+  await r.acknowledged();
+  assert.match(r.logs.join(''), /dropping events/);
+});

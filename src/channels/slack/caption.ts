@@ -2,11 +2,13 @@
 // An upload has no switch for link previews, and a preview would fetch an address that the model chose. So a
 // caption's addresses are text and never links.
 import type { KnownBlock, RichTextText } from '@slack/web-api';
-import { Lexer, type MarkedToken, type Token } from 'marked';
+import type { MarkedToken, Token } from 'marked';
+import { asWritten } from '../markdown/as-written.ts';
+import { lexInline } from '../markdown/lex.ts';
 import { withoutPings } from './defuse.ts';
 import { escaped, plainBlocks } from './render.ts';
 
-/** Longer text is not parsed: the parser is slow on some input. */
+/** Longer text goes in plain sections. */
 const MAX_STYLED_CHARACTERS = 3000;
 const STYLES = { strong: 'bold', em: 'italic', del: 'strike' } as const;
 
@@ -42,7 +44,7 @@ function spans(tokens: Token[], style?: Style): RichTextText[] {
 /** The ways to caption a file, best first. `blockId` lets the message be found again, and needs blocks. */
 export function captions(markdown: string, blockId: string, plainOnly: boolean): Caption[] {
   const text = markdown.toWellFormed().trim();
-  const elements = text.length <= MAX_STYLED_CHARACTERS ? spans(Lexer.lexInline(text)) : [];
+  const elements = text.length <= MAX_STYLED_CHARACTERS ? spans(lexInline(asWritten(text))) : [];
   const bare = elements.map((element) => element.text).join('') || text;
   const comment = { initial_comment: escaped(bare).replace(/:(?=\/\/)|(?<=\w)\.(?=[a-z])/gi, '$&\u200b') };
   if (plainOnly) return [comment];

@@ -12,6 +12,7 @@ import { type Directory, isDm } from './directory.ts';
 import { Continuations, LatePreviews } from './parts.ts';
 import {
   ButtonPress,
+  fieldsOf,
   MessageCallback,
   ModalSubmission,
   type Post,
@@ -59,6 +60,11 @@ export class Inbound {
     const submission = ModalSubmission.safeParse(body).data;
     // Left unacknowledged, a modal stays open with what was typed.
     if (submission) return this.submission(submission);
+    if (fieldsOf(body).type === 'app_rate_limited') {
+      this.host.log.warn(
+        'Slack is dropping events, over its limit of 30,000 an hour; messages will be read from history',
+      );
+    }
   }
 
   async message(channel: string, post: Post, flaggedExternal?: boolean, whole = async () => post): Promise<void> {

@@ -19,6 +19,13 @@ const UPDATE_INTERVAL = 1200;
 
 const metadataOf = (key: string) => ({ event_type: 'steward_message', event_payload: { key } });
 
+const unlessGone = <Result>(call: Promise<Result>): Promise<Result | undefined> =>
+  call.catch((error) => {
+    const { failure, code } = failureOf(error);
+    if (failure !== 'gone' && !/^file_(?:not_found|deleted)$/.test(code)) throw error;
+    return undefined;
+  });
+
 export class Outbound {
   private readonly streaming: Recent<true>;
 
@@ -53,13 +60,16 @@ export class Outbound {
     );
   }
 
-  async remove(place: Place, ts: string): Promise<void> {
+  /** `id` is what `send` returned: a message's timestamp, or a file's id. */
+  async remove(place: Place, id: string): Promise<void> {
     const channel = await this.directory.conversation(place.channel);
-    try {
-      await this.api.call((client) => client.chat.delete({ channel, ts }));
-    } catch (error) {
-      if (failureOf(error).failure !== 'gone') throw error;
-    }
+    const deleteMessage = (ts: string) => unlessGone(this.api.call((client) => client.chat.delete({ channel, ts })));
+    if (!id.startsWith('F')) return void (await deleteMessage(id));
+    // Deleting only the file would leave its caption, above "This file was deleted".
+    const info = await unlessGone(this.api.call((client) => client.files.info({ file: id })));
+    const { public: open, private: closed } = info?.file?.shares ?? {};
+    for (const { ts } of open?.[channel] ?? closed?.[channel] ?? []) if (ts) await deleteMessage(ts);
+    await unlessGone(this.api.call((client) => client.files.delete({ file: id })));
   }
 
   editIntervalMs(): number {

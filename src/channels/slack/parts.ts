@@ -25,15 +25,20 @@ export class Continuations {
 
   /** The event, addressed and placed like the one before it if it continues that one. Call it in order. */
   join(event: MessageEvent): MessageEvent {
-    if (event.direct) return event;
+    const long = Buffer.byteLength(event.text) >= MIN_SPLIT_BYTES;
+    const placed = event.direct ? event : this.place(event, long);
+    return long ? { ...placed, partial: true } : placed;
+  }
+
+  private place(event: MessageEvent, long: boolean): MessageEvent {
     const key = `${event.place.channel}:${event.inThread ? event.place.thread : ''}:${event.sender.id}`;
     const before = this.latest.get(key);
     if (before && Number(event.messageId) < Number(before.messageId)) return event;
     const joined: MessageEvent =
       before && continues(before, event) ? { ...event, place: before.place, addressee: 'bot' } : event;
-    const { messageId, at, place, text } = joined;
+    const { messageId, at, place } = joined;
     if (joined.addressee !== 'bot') this.latest.delete(key);
-    else this.latest.set(key, { messageId, at, place, long: Buffer.byteLength(text) >= MIN_SPLIT_BYTES });
+    else this.latest.set(key, { messageId, at, place, long });
     return joined;
   }
 }

@@ -2,6 +2,7 @@ import type { KnownBlock } from '@slack/web-api';
 import { Lexer, type Token } from 'marked';
 import type { Outgoing } from '../../base/events.ts';
 import { clip, oneLine } from '../../base/text.ts';
+import { asWritten } from '../markdown/as-written.ts';
 import { buttonBlocks, plain } from './buttons.ts';
 import { encode } from './decode.ts';
 import { defuse, withoutControls, withoutPings } from './defuse.ts';
@@ -24,8 +25,10 @@ export interface Rendering {
 export const escaped = (text: string): string => encode(withoutPings(text));
 
 /** Whether Markdown fits one message. Slack shows one table in a message. */
-export function fits(markdown: string): boolean {
-  if (markdown.length > MOST_CHARACTERS || defuse(markdown).length > MOST_CHARACTERS) return false;
+export function fits(source: string): boolean {
+  if (source.length > MOST_CHARACTERS) return false;
+  const markdown = asWritten(source);
+  if (defuse(markdown).length > MOST_CHARACTERS) return false;
   let [blocks, tables, rows] = [1, 0, 0];
   let fence: string | undefined;
   for (const line of markdown.split('\n').map((text) => text.trim())) {
@@ -100,6 +103,6 @@ export function renderings(message: Outgoing, use: 'post' | 'update'): Rendering
   const short = Buffer.byteLength(whole) <= UPDATE_TEXT_BYTES;
   const textOnly = !buttons.length && (use === 'post' || short) ? [{ text: whole, blocks: [] }] : [];
   const sections = inBlocks(plainBlocks(text));
-  if (!message.plain) return [inBlocks(markdownBlocks(text)), sections, ...textOnly];
+  if (!message.plain) return [inBlocks(markdownBlocks(asWritten(text))), sections, ...textOnly];
   return short ? [...textOnly, sections] : [sections, ...textOnly];
 }
