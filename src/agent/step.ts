@@ -3,6 +3,7 @@
 
 import { agentWording } from '../base/wording/agent.ts';
 import { CapReached } from '../budget/meter.ts';
+import { erasures } from '../memory/erasures.ts';
 import { type Answer, ModelError } from '../models/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { getRun, openRun, type Run } from '../store/runs.ts';
@@ -16,7 +17,7 @@ import { prepareRequest, takeSignals, unreadEvents, unreadMessages } from './int
 import { retryLater, takeAnswer, takeCapReached, takeFailure } from './outcome.ts';
 import { Progress } from './progress.ts';
 import { isWorking, runFor, stopWork } from './runs.ts';
-import { readTranscript, type Segment } from './transcript.ts';
+import { endSegment, readTranscript, type Segment } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
 const BURST_MS = 5000;
@@ -135,11 +136,16 @@ async function askModel(
       signal: stop.signal,
       onText: (text: string) => progress.write(text),
     };
+    const erased = erasures(client);
     let kept = false;
     const keep = (answer: Answer) => {
       kept = true;
       progress.end();
-      settle(() => takeAnswer(turn, run, answer));
+      settle(() => {
+        takeAnswer(turn, run, answer);
+        // Reasoning is kept for later requests, and this reasoning may repeat what was erased while the model wrote.
+        if (erasures(client) !== erased) endSegment(turn);
+      });
     };
     const answer = await turn.model(request, { purpose: 'reply', conversation: conversation.id, run: run.id, keep });
     if (!kept) keep(answer);
