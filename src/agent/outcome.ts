@@ -2,7 +2,7 @@
 
 import { action } from '../base/actions.ts';
 import { MINUTE } from '../base/clock.ts';
-import { clip, literal } from '../base/text.ts';
+import { clip, literal, oneLine } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { budgetWording } from '../base/wording/budget.ts';
 import { fileWording } from '../base/wording/files.ts';
@@ -31,6 +31,9 @@ const NOTHING_SHOWN = 'Nothing that you wrote before a tool call was shown. Writ
 
 const wordsFor = ({ client }: Talk) => agentWording[client.settings.language];
 
+const withReason = (what: string, reason: string | undefined): string =>
+  reason ? `${what}\n\n> ${literal(clip(oneLine(reason), REASON_CHARS))}` : what;
+
 /** Leaves the run to be stepped again later, and takes back its broken draft. Fails it once its tries are used up. */
 export function retryLater(talk: Talk, run: Run, lastingFailure: string, atLeastMs = 0): void {
   const { client, conversation } = talk;
@@ -49,9 +52,9 @@ export function retryLater(talk: Talk, run: Run, lastingFailure: string, atLeast
   }
 }
 
-function makeRoom(talk: Talk, run: Run): void {
+function makeRoom(talk: Talk, run: Run, reason?: string): void {
   if (!shrinkTranscript(talk)) {
-    failRun(talk, run, wordsFor(talk).failure.too_long);
+    failRun(talk, run, withReason(wordsFor(talk).failure.too_long, reason));
   } else updateRun(talk.client, run, { steps: run.steps + 1 });
 }
 
@@ -66,11 +69,11 @@ function goOnWithoutImages(talk: Talk): boolean {
 export function takeFailure(talk: Talk, run: Run, { failure, details, message }: ModelError): void {
   if (failure === 'aborted') return;
   const words = wordsFor(talk).failure;
-  const because = (what: string) => `${what}\n\n> ${literal(clip(message, REASON_CHARS))}`;
+  const because = (what: string) => withReason(what, message);
   // Some routers say that there is no such model when they have none that sees.
   const refused = failure === 'rejected' || (failure === 'unknown_model' && /image/i.test(message));
   if (refused && goOnWithoutImages(talk)) return;
-  if (failure === 'too_long') makeRoom(talk, run);
+  if (failure === 'too_long') makeRoom(talk, run, message);
   else if (failure === 'passing') retryLater(talk, run, because(words.passing), details.retryAfterMs);
   else if (failure === 'stale_thinking') {
     endSegment(talk);
@@ -147,6 +150,6 @@ function keepAnswer(talk: Turn, run: Run, { message, stop, usage }: Answer): voi
 export function takeAnswer(talk: Turn, run: Run, answer: Answer): void {
   if (answer.stop === 'invalid') retryLater(talk, run, wordsFor(talk).noAnswer);
   else if (answer.stop === 'context_full') makeRoom(talk, run);
-  else if (answer.stop === 'refusal') failRun(talk, run, wordsFor(talk).refusal);
+  else if (answer.stop === 'refusal') failRun(talk, run, withReason(wordsFor(talk).refusal, answer.reason));
   else keepAnswer(talk, run, answer);
 }

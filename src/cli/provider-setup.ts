@@ -39,9 +39,6 @@ export async function chooseProvider(invocation: Invocation): Promise<void> {
   const { home, flags, say, language } = invocation;
   const words = providerSetupWording[language];
   const env = readEnvironment(home, process.env);
-  const workspace = flags['anthropic-workspace']?.trim();
-  if (workspace) save(invocation, { ANTHROPIC_WORKSPACE_ID: workspace });
-
   let name = flags.provider?.trim().toLowerCase();
   if (name !== undefined && !NAMES.includes(name)) throw new UserError(say.notOneOf('provider', name, NAMES));
   const settings = soundSettings(home);
@@ -50,6 +47,8 @@ export async function chooseProvider(invocation: Invocation): Promise<void> {
   const variable = name === 'anthropic' ? 'ANTHROPIC_API_KEY' : name && settings.install.providers[name]?.key;
   let key = flags['provider-key']?.trim();
   if (key && !variable) throw new UserError(words.keyNeedsProvider);
+  const workspace = flags['anthropic-workspace']?.trim();
+  if (workspace) save(invocation, { ANTHROPIC_WORKSPACE_ID: workspace });
   if (!name || !variable) return;
 
   setRoles(invocation, name);

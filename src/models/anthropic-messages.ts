@@ -2,7 +2,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { foundIn, SEARCH_TOOL } from './anthropic-search.ts';
 import type { Answer, Image, Message, ModelRequest, Part, StopReason, Usage } from './model.ts';
-import { withoutReasoning } from './reasoning-tags.ts';
+import { mayOpenInPrompt, withoutReasoning } from './reasoning-tags.ts';
 
 type Block = Anthropic.ContentBlockParam;
 
@@ -89,8 +89,8 @@ export const usageOf = ({ usage }: Anthropic.Message): Usage => ({
 });
 
 /** Claude, or a model behind a gateway, may also reason in its text. */
-function shownText(text: string, draft = false): string[] {
-  const shown = withoutReasoning(text, draft).text;
+function shownText(text: string): string[] {
+  const shown = withoutReasoning(text).text;
   return shown.trim() ? [shown] : [];
 }
 
@@ -99,9 +99,13 @@ function toParts(block: Anthropic.ContentBlock): Part[] {
   return block.type === 'tool_use' ? [{ type: 'call', id: block.id, name: block.name, input: block.input }] : [];
 }
 
-/** For a draft. */
-export const visibleText = ({ content }: Anthropic.Message): string =>
-  content.flatMap((block) => (block.type === 'text' ? shownText(block.text, true) : [])).join('\n\n');
+/** The text that is safe to show before the answer is complete. */
+export function draftOf({ content }: Anthropic.Message, model: string): string {
+  const blocks = content.flatMap((block) => (block.type === 'text' ? [withoutReasoning(block.text, true)] : []));
+  const reasoned = blocks.some(({ closed }) => closed) || content.some(({ type }) => type === 'thinking');
+  if (!reasoned && mayOpenInPrompt(model)) return '';
+  return blocks.flatMap(({ text }) => (text.trim() ? [text] : [])).join('\n\n');
+}
 
 /** An answer holds calls exactly when it stops with `tools`: any other call may be cut short, and must never run. */
 export function toAnswer(message: Anthropic.Message): Answer {
@@ -109,10 +113,12 @@ export function toAnswer(message: Anthropic.Message): Answer {
   const raw = message.content.filter((block) => !isBlank(block) && (given === 'tools' || block.type !== 'tool_use'));
   const stop = given === 'tools' && !raw.some(({ type }) => type === 'tool_use') ? 'invalid' : given;
   const found = foundIn(message);
+  const reason = stop === 'refusal' && (message.stop_details?.explanation ?? message.stop_details?.category);
   return {
     message: { role: 'assistant', parts: raw.flatMap(toParts), raw },
     stop,
     usage: usageOf(message),
+    ...(reason && { reason }),
     ...(found && { found }),
   };
 }

@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { type Clock, MINUTE } from '../base/clock.ts';
 import { type Account, connect, toModelError } from './anthropic-client.ts';
-import { toAnswer, toParams, usageOf, visibleText } from './anthropic-messages.ts';
+import { draftOf, toAnswer, toParams, usageOf } from './anthropic-messages.ts';
 import { inWorkspace } from './anthropic-workspace.ts';
 import { Deadline } from './deadline.ts';
 import type { Answer, Model, ModelRequest, Usage } from './model.ts';
@@ -39,7 +39,7 @@ async function ask(clock: Clock, account: Account, request: ModelRequest): Promi
       const added = bytesIn(event.delta);
       if (added) deadline.progressed();
       bytes += added;
-      const text = event.delta.type === 'text_delta' && visibleText(snapshot);
+      const text = event.delta.type === 'text_delta' && draftOf(snapshot, request.model);
       if (text) request.onText?.(text);
     });
     await stream.done();

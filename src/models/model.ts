@@ -43,6 +43,8 @@ export interface Answer {
   message: Message;
   stop: StopReason;
   usage: Usage;
+  /** Why the model or its provider declined, if `stop` is `refusal` and it said. */
+  reason?: string;
   /** Present if the provider searched the web. */
   found?: SearchHit[] | { error: string };
 }

@@ -11,7 +11,7 @@ import {
   type Usage,
 } from './model.ts';
 import type { Reasoning } from './openai-reasoning.ts';
-import { withoutReasoning } from './reasoning-tags.ts';
+import { alwaysReasons, mayOpenInPrompt, withoutReasoning } from './reasoning-tags.ts';
 
 const words = z.string().nullish();
 const tokens = z.number().int().nonnegative().nullish().catch(undefined);
@@ -65,13 +65,6 @@ const STOPS = new Map<string, StopReason>([
 ]);
 const BROKEN = ['error', 'abort', 'network_error', 'insufficient_system_resource'];
 
-/**
- * A chat template may open the reasoning tag in the prompt. The reasoning then looks like an answer until its closing
- * tag arrives, so only models that are known not to work this way have their first words shown as a draft.
- */
-const NO_OPEN_REASONING = /gpt-\d|claude|gemini|grok|llama|mistral|gemma|instruct/i;
-const OPEN_REASONING = /\br1\b|qwq|think|reason|distill|nemotron|minimax/i;
-
 function parsed(json: string): unknown {
   try {
     return JSON.parse(json);
@@ -105,7 +98,7 @@ export class AnswerReader {
   readonly #calls: Call[] = [];
   readonly #reasoning: Reasoning = {};
   #content = '';
-  #refused = false;
+  #refusal = '';
   #finish = '';
   #counted: z.infer<typeof counted> | undefined;
   /** Undefined until the first chunk. */
@@ -119,9 +112,7 @@ export class AnswerReader {
 
   /** Whether the text so far may be reasoning whose closing tag is yet to come. */
   #mayBeReasoning(closed: boolean): boolean {
-    const { model } = this.#request;
-    if (closed || Object.keys(this.#reasoning).length) return false;
-    return OPEN_REASONING.test(model) || !NO_OPEN_REASONING.test(model);
+    return !closed && !Object.keys(this.#reasoning).length && mayOpenInPrompt(this.#request.model);
   }
 
   /** The text that is safe to show before the answer is complete. */
@@ -158,8 +149,8 @@ export class AnswerReader {
       ? content.map((part) => (part.type === 'text' && part.text) || '').join('')
       : (content ?? '');
     this.#content += text;
-    this.count(text + (reasoning_content || reasoning || ''));
-    if (refusal) this.#refused = true;
+    this.count(text + (refusal ?? '') + (reasoning_content || reasoning || ''));
+    this.#refusal += refusal ?? '';
     if (reasoning_content)
       this.#reasoning.reasoning_content = (this.#reasoning.reasoning_content ?? '') + reasoning_content;
     else if (reasoning && !reasoning_details?.length)
@@ -233,7 +224,7 @@ export class AnswerReader {
   }
 
   #stop(): StopReason {
-    const early = this.#refused ? 'refusal' : STOPS.get(this.#finish);
+    const early = this.#refusal ? 'refusal' : STOPS.get(this.#finish);
     if (early) return early;
     if (!this.#finish && (this.#counted?.completion_tokens ?? 0) >= this.#request.maxTokens) return 'length';
     if (this.#calls.length) return 'tools';
@@ -249,13 +240,14 @@ export class AnswerReader {
     if (BROKEN.includes(this.#finish)) throw new Error(`The server broke the answer off (${this.#finish}).`);
     const [stop, visible] = [this.#stop(), withoutReasoning(this.#content)];
     const cutWhileReasoning =
-      stop === 'length' && OPEN_REASONING.test(this.#request.model) && this.#mayBeReasoning(visible.closed);
+      stop === 'length' && alwaysReasons(this.#request.model) && this.#mayBeReasoning(visible.closed);
     const text = cutWhileReasoning ? '' : visible.text.trimStart();
     const parts = [
       ...(text.trim() ? [{ type: 'text' as const, text }] : []),
       ...(stop === 'tools' ? this.#callParts() : []),
     ];
     const raw = Object.keys(this.#reasoning).length ? this.#reasoning : undefined;
-    return { message: { role: 'assistant', parts, raw }, stop, usage: this.#usage() };
+    const reason = stop === 'refusal' && (this.#refusal || this.#finish);
+    return { message: { role: 'assistant', parts, raw }, stop, usage: this.#usage(), ...(reason && { reason }) };
   }
 }

@@ -15,6 +15,18 @@ const PARTIAL_TAG = new RegExp(
   'i',
 );
 
+const NEVER_OPENS_IN_PROMPT = /gpt-\d|claude|gemini|grok|llama|mistral|gemma|instruct/i;
+
+/** Whether the model's name says that it reasons before every answer. */
+export const alwaysReasons = (model: string): boolean =>
+  /\br1\b|qwq|think|reason|distill|nemotron|minimax/i.test(model);
+
+/**
+ * A chat template may open the reasoning tag in the prompt. The reasoning then looks like an answer until its closing
+ * tag arrives, so only models that are known not to work this way have their first words shown as a draft.
+ */
+export const mayOpenInPrompt = (model: string): boolean => alwaysReasons(model) || !NEVER_OPENS_IN_PROMPT.test(model);
+
 /** The text around a tag, to tell a mention from a use. */
 function around(text: string, { index, 0: tag }: RegExpExecArray): [before: string, after: string] {
   return [text.slice(Math.max(0, index - 2), index), text.slice(index + tag.length, index + tag.length + 2)];
