@@ -8,6 +8,8 @@ export interface Step {
   calls?: [name: string, input: unknown][];
   /** The service's own stop reason, such as `max_tokens`. */
   stop?: string;
+  /** Why it refused. */
+  explanation?: string;
   status?: number;
   errorType?: string;
   message?: string;
@@ -28,6 +30,9 @@ const ERROR_TYPES = {
   529: 'overloaded_error',
 };
 const LOOKBACK_BLOCKS = 20;
+const RETIRED = /^claude-(sonnet-4-5|opus-4-1|mythos-preview)/;
+const NEEDS_WORKSPACE =
+  'anthropic-workspace-id is required when authenticating with an identity-linked API key; send the id of the workspace this request acts in.';
 
 const asBlocks = (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []));
 
@@ -74,6 +79,8 @@ function faultInMessage(message, previous) {
   if (!['user', 'assistant'].includes(message.role)) return 'unknown role';
   if (!blocks.length) return 'content must not be empty';
   if (blocks.some(({ type, text }) => type === 'text' && !text?.trim())) return 'text blocks must not be blank';
+  if (message.role === 'assistant' && blocks.some(({ type }) => type === 'document')) return 'no documents here';
+  if (message.role === 'user' && blocks.some(({ citations }) => citations?.length)) return 'no cited text here';
   if (blocks.some((block) => block.is_error && !block.content)) return 'a failed tool_result needs content';
   const open = asBlocks(previous?.content).flatMap((block) => (block.type === 'tool_use' ? [block.id] : []));
   const closed = blocks.flatMap((block) => (block.type === 'tool_result' ? [block.tool_use_id] : []));
@@ -87,6 +94,8 @@ function faultIn(body, paused: Set<string>) {
   const sampling = ['temperature', 'top_p', 'top_k'].find((name) => name in body);
   if (sampling) return `${sampling} is not supported`;
   if (!body.model || !Number.isInteger(body.max_tokens)) return 'model and max_tokens are required';
+  if (['any', 'tool'].includes(body.tool_choice?.type)) return 'a forced tool_choice is not supported';
+  if (body.thinking && body.thinking.type !== 'adaptive') return 'thinking cannot be turned off or given a budget';
   if (!body.stream) return 'this fake only streams';
   if (body.messages?.[0]?.role !== 'user') return 'the first message must be from the user';
   if (asBlocks(body.system).some(({ text }) => !text.trim())) return 'system: text blocks must not be blank';
@@ -165,8 +174,9 @@ async function play(response, step: Step, message, signature: string) {
     );
   }
   const stop_reason = step.stop ?? (step.calls?.length ? 'tool_use' : 'end_turn');
+  const stop_details = step.explanation ? { type: 'refusal', category: null, explanation: step.explanation } : null;
   send('message_delta', {
-    delta: { stop_reason, stop_sequence: null },
+    delta: { stop_reason, stop_sequence: null, stop_details },
     usage: { output_tokens: step.outputTokens ?? 10 },
   });
   send('message_stop');
@@ -179,11 +189,13 @@ export async function startAnthropic({ lenient = false } = {}) {
   const paused = new Set<string>();
   const fake = {
     apiKey: 'test-model-key',
-    requests: [] as { body: any; raw: string }[],
+    requests: [] as { body: any; raw: string; workspace?: string }[],
     refused: [] as string[],
     respond: (_body: any): Step | Promise<Step> => ({ text: 'OK' }),
     /** What a look-up says of a model. Any other whose name starts with `claude-` is active. */
     models: {} as Record<string, object>,
+    /** With any, the key belongs to no workspace, and each request must name one of these. */
+    workspaces: [] as { id: string; name: string; isDefault?: boolean }[],
   };
   const { url, close } = await listen(async (request, response, bytes) => {
     const fail = ({ status, errorType = ERROR_TYPES[status] ?? 'api_error', message = errorType, headers }: Step) =>
@@ -195,13 +207,24 @@ export async function startAnthropic({ lenient = false } = {}) {
     const keys = [request.headers['x-api-key'], request.headers.authorization?.replace(/^Bearer /, '')].filter(Boolean);
     if (!lenient && (!keys.length || keys.some((key) => key !== fake.apiKey))) return refuse(401, 'invalid API key');
     const route = `${request.method} ${request.url.split('?')[0]}`;
+    if (route === 'GET /v1/organizations/workspaces') {
+      const data = fake.workspaces.filter(
+        ({ isDefault }) => !isDefault || request.url.includes('include_default=true'),
+      );
+      return replyJson(response, 200, { data: data.map(({ id, name }) => ({ id, name })), has_more: false });
+    }
+    const workspace = request.headers['anthropic-workspace-id'];
+    if (fake.workspaces.length && !workspace) return fail({ status: 400, message: NEEDS_WORKSPACE });
+    if (workspace !== undefined && !fake.workspaces.some(({ id }) => id === workspace))
+      return fail({ status: 404, message: `Workspace ${workspace} not found.` });
     const id = /^GET \/v1\/models\/(claude-.+)/.exec(route)?.[1];
     if (id) return replyJson(response, 200, { type: 'model', id, lifecycle: 'active', ...fake.models[id] });
     if (route !== 'POST /v1/messages') return fail({ status: 404 });
     try {
       const raw = bytes.toString();
       const body = JSON.parse(raw);
-      const number = fake.requests.push({ body, raw });
+      const number = fake.requests.push({ body, raw, workspace });
+      if (!lenient && RETIRED.test(body.model)) return refuse(404, `model: ${body.model}`);
       const fault = !lenient && faultIn(body, paused);
       if (fault) return refuse(400, fault);
       const step = (await fake.respond(body)) ?? { text: 'OK' };

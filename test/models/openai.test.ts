@@ -86,7 +86,7 @@ test('reasoning goes back to the model that wrote it, and to no other', async (t
   await ask({}, { messages }, portable('one', model));
   assert.equal(sent().messages[2].reasoning_content, 'think hard');
   assert.deepEqual(sent().messages[2].reasoning_details, detail({ text: 'ab', signature: 's' }).reasoning_details);
-  await ask({}, { messages, model: 'deepseek-reasoner' }, portable('two', model));
+  await ask({}, { messages, model: 'deepseek-next' }, portable('two', model));
   assert.doesNotMatch(JSON.stringify(sent()), /think hard|reasoning_details/);
 });
 
@@ -118,6 +118,7 @@ test('cached tokens are told apart, and missing counts are estimated', async (t)
   for (const [more, expected] of [
     [{ prompt_tokens_details: { cached_tokens: 60, cache_write_tokens: 10 } }, [30, 7, 60, 10]],
     [{ prompt_cache_hit_tokens: 64 }, [36, 7, 64, 0]],
+    [{ cached_tokens: 80 }, [20, 7, 80, 0]],
     [{ total_tokens: 150 }, [100, 50, 0, 0]],
   ]) {
     assert.deepEqual(Object.values((await ask({ usage: { ...counts, ...more } })).usage), expected);
@@ -154,6 +155,7 @@ test('each failure has its meaning, after one request', async (t) => {
     [refusal(503, 'Loading model'), 'passing'],
     [refusal(403, 'Your input was flagged'), 'rejected'],
     [refusal(400, 'Model Not Exist'), 'unknown_model'],
+    [refusal(400, 'The supported API model names are deepseek-flash, but you passed m'), 'unknown_model'],
     [{ status: 404, body: { error: 'model "m" not found, try pulling it first' } }, 'unknown_model'],
     [refusal(400, 'the request exceeds the available context size'), 'too_long'],
     [refusal(400, 'Provider returned error', { metadata: { raw: 'prompt is too long' } }), 'too_long'],

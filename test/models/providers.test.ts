@@ -38,7 +38,7 @@ async function rig(t, models, { settings = {}, ...more }: any = {}) {
 
 test("a client's own key and tools work on another provider, and broken arguments run nothing", async (t) => {
   const files = { 'clients/acme/.env': 'DEEPSEEK_API_KEY=acme-key\n' };
-  const { server, world, say, metered } = await rig(t, { main: 'deepseek/deepseek-reasoner' }, { files });
+  const { server, world, say, metered } = await rig(t, { main: 'deepseek/deepseek-next' }, { files });
   server.script(
     { reasoning: 'private thought', calls: [['write_file', '{"path": "a.md", "content": "x']] },
     { calls: [['write_file', { path: 'b.md', content: 'kept' }]] },
@@ -56,7 +56,7 @@ test("a client's own key and tools work on another provider, and broken argument
   const keys = server.requests.map(({ headers }) => headers.authorization.slice(7));
   assert.deepEqual(keys, ['acme-key', 'acme-key', 'acme-key', 'install-key']);
   // 1,000 tokens in and 100 out, at the dearest price.
-  assert.deepEqual([metered()[0].model, metered()[0].usd], ['deepseek/deepseek-reasoner', 0.015]);
+  assert.deepEqual([metered()[0].model, metered()[0].usd], ['deepseek/deepseek-next', 0.015]);
 });
 
 test('a conversation goes to a fallback and back, with its thinking intact', async (t) => {

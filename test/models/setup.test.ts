@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { costOf, priceOf } from '../../src/budget/meter.ts';
 import { SettingsSource } from '../../src/clients/config/source.ts';
 import { contextOf } from '../../src/clients/models.ts';
 import { describeProblem } from '../../src/clients/settings.ts';
+import { PRESETS } from '../../src/models/presets.ts';
 import { modelTools } from '../../src/tools/models.ts';
 import { steward } from '../cli/steward.ts';
 import { startOpenAi } from '../fakes/openai.ts';
@@ -37,6 +39,35 @@ test('each model has its own context size', () => {
   const sizes = (yaml) => ['claude-sonnet-5-6', 'ollama/q'].map((model) => contextOf(read(yaml).acme, model));
   assert.deepEqual(sizes('memory: { context_tokens: 5000 }'), [5000, 32_000]);
   assert.deepEqual(sizes('memory: { context_tokens: { ollama/q: 8000 } }'), [1_000_000, 8000]);
+});
+
+test('a long prompt, cached or not, is metered at its tier', () => {
+  const own =
+    'own/m: { input: 1, output: 2, tiers: [{ above: 900, input: 9, output: 9 }, { above: 100, input: 3, output: 4 }] }';
+  const { acme, problems } = read(`prices: { ${own} }`);
+  const microUsd = (model, input, cacheRead = 0) =>
+    Math.round(1e6 * costOf(acme, model, { input, output: 10, cacheRead, cacheWrite: 0 }));
+  assert.equal(problems, '');
+  assert.deepEqual([microUsd('own/m', 100), microUsd('own/m', 101), microUsd('own/m', 1000)], [120, 343, 9090]);
+  assert.equal(microUsd('claude-haiku-5-5', 100_000), 10_005);
+  assert.equal(microUsd('claude-haiku-5-5', 1000, 100_000), 5525);
+  assert.match(
+    read('prices: { m: { input: 1, output: 1, tiers: [{ input: 2, output: 2 }] } }').problems,
+    /needs above/,
+  );
+});
+
+test("each hosted preset's models need only a key, and have a price under any name for its address", () => {
+  for (const name of ['openai', 'gemini', 'deepseek', 'moonshot', 'moonshot-cn', 'qwen', 'qwen-cn', 'glm', 'glm-cn']) {
+    const { url, roles } = PRESETS[name];
+    for (const id of Object.values(roles)) {
+      const { acme, problems } = read(`providers: { own: { url: "${url}" } }\nmodels: { main: ${name}/${id} }`);
+      assert.equal(problems, '');
+      assert.match(acme.providers[name].key, /_API_KEY$/);
+      assert.ok(priceOf(acme, `${name}/${id}`).output > 0 && contextOf(acme, `${name}/${id}`) >= 128_000, id);
+      assert.deepEqual(priceOf(acme, `own/${id}`), priceOf(acme, `${name}/${id}`));
+    }
+  }
 });
 
 test('init, doctor and chat need no Anthropic key when no role uses one', async (t) => {
