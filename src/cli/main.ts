@@ -21,7 +21,7 @@ const COMMANDS: Command[] = [
   },
   { name: 'pair', usage: '[CODE] [--role ROLE] [--client ID]', load: () => import('./commands/pair.ts') },
   { name: 'dashboard', usage: '', load: () => import('./commands/dashboard.ts') },
-  { name: 'doctor', usage: '[--json]', load: () => import('./commands/doctor.ts') },
+  { name: 'doctor', usage: '[--live] [--json]', load: () => import('./commands/doctor.ts') },
   { name: 'audit', usage: '[--client ID] [--json]', load: () => import('./commands/audit.ts') },
   {
     name: 'history import',

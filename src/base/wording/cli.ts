@@ -40,6 +40,8 @@ export const cliWording = wording(
       doctor: [
         'Check the tokens, the model, Redis and the configuration',
         'Each problem comes with its fix, and makes the exit status 1. --json prints one array.',
+        "--live also posts, streams, uploads and shows a card in the operator's DM, then deletes it all, and has each",
+        'model make a tool call. It says first what that costs, takes under a minute, and is safe while the bot runs.',
       ],
       import: [
         'Move in from Hermes, OpenClaw, a Slack or Telegram export, or Markdown',
@@ -270,7 +272,12 @@ export const cliWording = wording(
       ],
       audit: ['审计记忆、技能和自动化', '回答五个问题，列出发现和解决办法，不调用模型。有问题时退出码为 1。'],
       dashboard: ['输出控制台的登录链接', '机器人必须正在运行。链接只能使用一次。'],
-      doctor: ['检查令牌、模型、Redis 和配置', '每个问题都附有解决办法；有问题时退出码为 1。--json 输出一个数组。'],
+      doctor: [
+        '检查令牌、模型、Redis 和配置',
+        '每个问题都附有解决办法；有问题时退出码为 1。--json 输出一个数组。',
+        '--live 还会在管理员的私信里发消息、流式更新、上传文件、显示卡片并随即删除，再让每个模型调用一次工具。',
+        '它会先说明费用，一分钟内结束，机器人运行时也可以使用。',
+      ],
       import: [
         '从 Hermes、OpenClaw、Slack 或 Telegram 的导出、Markdown 文件夹迁入',
         'KIND 是 hermes、openclaw、slack、telegram 或 markdown。不会改动来源，重复导入不会多出内容。',

@@ -74,10 +74,17 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
 export async function run(invocation: Invocation): Promise<number> {
   const { home, say, flags } = invocation;
   tell(say.home(home));
-  const findings = await examine(invocation);
+  const groups =
+    'live' in flags
+      ? (await import('../live/index.ts')).liveFindings(invocation, () => examine(invocation))
+      : [await examine(invocation)];
+  const findings: Finding[] = [];
+  for await (const group of groups) {
+    findings.push(...group);
+    if (!('json' in flags)) for (const finding of group) print(describeFinding(finding, say));
+  }
   if ('json' in flags)
     print(JSON.stringify(findings, (_key, value) => (typeof value === 'string' ? redact(value) : value)));
-  else for (const finding of findings) print(describeFinding(finding, say));
   tell(say.problemCount(findings.filter(({ level }) => level === 'problem').length));
   return hasProblem(findings) ? 1 : 0;
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { UserError } from '../../base/errors.ts';
 import { cliWording } from '../../base/wording/cli.ts';
+import { liveWording } from '../../base/wording/live.ts';
 import { addToList, installFile, setValue } from '../../clients/config/edit.ts';
 import { createSchema } from '../../clients/config/schema.ts';
 import { readEnvironment } from '../../clients/environment.ts';
@@ -11,7 +12,7 @@ import { canAsk, type Invocation, print, tell } from '../command.ts';
 import { askFor, MODEL, passes, SERVICES, type Service, save } from '../credentials.ts';
 import { needsAnthropicKey } from '../models.ts';
 import { callOwner } from '../owner.ts';
-import { ask } from '../prompt.ts';
+import { ask, confirm } from '../prompt.ts';
 import { soundSettings } from '../settings.ts';
 import { hasPlatform } from '../variables.ts';
 
@@ -81,6 +82,24 @@ async function pairFirstOperator(invocation: Invocation): Promise<void> {
   if (operators().length > 0) tell(say.operators(operators()));
 }
 
+/** False if the test was run and failed. It costs money, so it never runs unasked. */
+async function offerLiveTest(invocation: Invocation): Promise<boolean> {
+  const { home, language, say } = invocation;
+  const words = liveWording[language];
+  const awaitsOperator =
+    hasPlatform(readEnvironment(home, process.env)) && soundSettings(home).install.operators.length === 0;
+  if (awaitsOperator || !canAsk() || !(await confirm(words.offer))) {
+    tell(awaitsOperator ? words.hintAfterPairing : words.hint);
+    return true;
+  }
+  let passed = true;
+  for await (const findings of (await import('../live/index.ts')).liveFindings(invocation)) {
+    for (const finding of findings) tell(describeFinding(finding, say));
+    if (hasProblem(findings)) passed = false;
+  }
+  return passed;
+}
+
 export async function run(given: Invocation): Promise<number> {
   const { home, flags } = given;
   const read = readers(given);
@@ -125,6 +144,7 @@ export async function run(given: Invocation): Promise<number> {
     tell(describeFinding({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform }, say));
   }
   await pairFirstOperator(invocation);
+  if (ready) ready = await offerLiveTest(invocation);
   tell(ready ? say.ready : say.notReady);
   return ready ? 0 : 1;
 }

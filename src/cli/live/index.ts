@@ -1,0 +1,57 @@
+// `steward doctor --live`: one real round trip with each platform and model. It opens no database and takes no lock.
+import { setMaxListeners } from 'node:events';
+import { SECOND, systemClock } from '../../base/clock.ts';
+import { type Finding, messageOf } from '../../base/errors.ts';
+import { liveWording } from '../../base/wording/live.ts';
+import { readEnvironment } from '../../clients/environment.ts';
+import { canAsk, type Invocation, tell } from '../command.ts';
+import { confirm } from '../prompt.ts';
+import { inspectSettings } from '../settings.ts';
+import { maxCostOf, planModelTests, testModels } from './model.ts';
+import { testPlatforms } from './platform.ts';
+import { failed, type LiveContext, skipped, within } from './step.ts';
+
+const TIME_LIMIT = 55 * SECOND;
+
+/**
+ * Says what the models will cost, asks if someone is there, and yields each group of findings in order.
+ * `otherChecks` runs beside the tests, under the same time limit, and its findings come first.
+ */
+export async function* liveFindings(
+  invocation: Invocation,
+  otherChecks: () => Promise<Finding[]> = async () => [],
+): AsyncGenerator<Finding[]> {
+  const { home, language } = invocation;
+  const say = liveWording[language];
+  const env = readEnvironment(home, process.env);
+  const { settings } = inspectSettings(home);
+  const tests = planModelTests(home, env, settings, say);
+  const maxUsd = maxCostOf(tests);
+  tell(say.plan);
+  for (const test of tests) tell(say.planned(test.name, test.maxUsd, test.priced));
+  tell(say.total(maxUsd));
+  const mayCall = !canAsk() || maxUsd === 0 || (await confirm(say.askToSpend));
+  tell(say.starting);
+
+  // The first Ctrl-C goes on to the clean-up. A second one ends the process as usual.
+  const interrupted = new AbortController();
+  const { signal } = interrupted;
+  const interrupt = () => interrupted.abort();
+  setMaxListeners(0, signal);
+  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  const clock = systemClock;
+  const context: LiveContext = { env, clock, language, say, signal, deadline: clock.now() + TIME_LIMIT };
+  const groups: Promise<Finding[]>[] = [
+    within(context, TIME_LIMIT, otherChecks(), signal).catch((error: unknown) => [
+      { subject: say.otherChecks, ...failed(messageOf(error), say.fixes.otherChecks) },
+    ]),
+    // An adapter refuses to be built from variables that are wrong.
+    testPlatforms(context, settings.install.operators).catch((error: unknown) => [
+      { level: 'problem', subject: say.platforms, ...invocation.say.checkFailed(messageOf(error)) },
+    ]),
+    mayCall ? testModels(context, tests) : Promise.resolve([{ subject: say.models, ...skipped(say.notRun.declined) }]),
+  ];
+  for (const group of groups) yield await group;
+  process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+  if (signal.aborted) yield [{ level: 'problem', subject: say.liveTest('Steward'), detail: say.notRun.interrupted }];
+}

@@ -1,0 +1,192 @@
+// Posts, streams, uploads, shows a card and cleans up in the operator's DM, through the bot's own adapters.
+// An adapter is never started, so it receives nothing and takes no event from a running bot.
+import { action } from '../../base/actions.ts';
+import { SECOND, sleep } from '../../base/clock.ts';
+import { type Finding, messageOf } from '../../base/errors.ts';
+import type { Outgoing, Place } from '../../base/events.ts';
+import { type Address, newId, type Platform, platformOf } from '../../base/ids.ts';
+import { createLog } from '../../base/log.ts';
+import { type Channel, type ChannelHost, SendError } from '../../channels/channel.ts';
+import { platformChannels } from '../platforms.ts';
+import { diagnose } from './platform-fixes.ts';
+import { failed, type LiveContext, type Outcome, passed, skipped, within } from './step.ts';
+
+const CALL_TIMEOUT = 15 * SECOND;
+/** Kept free at the end, however long the steps took. */
+const CLEAN_UP_TIME = 12 * SECOND;
+/** Long enough to see the card, and for a platform to finish sharing the file. */
+const SHOW_TIME = 3 * SECOND;
+const MAX_RATE_LIMIT_WAIT = 5 * SECOND;
+
+/** The bot has no such verb, so it answers a press by saying that the button does nothing. */
+const NO_ACTION = action('doctor', { id: '' }, '');
+
+/** Stores nothing. An adapter that falls back to a plainer form only logs it, so its warnings are collected. */
+function sendOnlyHost({ clock, language }: LiveContext, warnings: string[]): ChannelHost {
+  const state = new Map<string, string | undefined>();
+  const write = (line: string) => {
+    // A line with `from` is an SDK's own chatter.
+    const { msg, err, from } = JSON.parse(line);
+    if (!from) warnings.push(err ? `${msg} (${err.message})` : msg);
+  };
+  return {
+    accept() {},
+    state: { get: (key) => state.get(key), set: (key, value) => void state.set(key, value) },
+    known: () => ({ channels: [], people: [] }),
+    activeThreads: () => [],
+    busy: () => false,
+    commands: () => [],
+    language: () => language,
+    clock,
+    log: createLog('warn', { write }),
+  };
+}
+
+class DmTest {
+  private readonly place: Place;
+  private readonly sent: { id: string; key: string }[] = [];
+  /** Sends that may have arrived, though no id came back. */
+  private readonly unconfirmed = new Set<string>();
+  private readonly started: number;
+  /** Why no further step can run. */
+  private blocked: string | undefined;
+
+  constructor(
+    private readonly context: LiveContext,
+    private readonly channel: Channel,
+    private readonly operator: Address,
+    private readonly warnings: string[],
+  ) {
+    this.place = { channel: operator };
+    this.started = context.clock.now();
+  }
+
+  async run(): Promise<[step: string, outcome: Outcome][]> {
+    const { say, clock, signal } = this.context;
+    const { steps } = say;
+    const file = { name: 'steward-live-test.txt', base64: Buffer.from('Steward live test\n').toString('base64') };
+    const buttons = say.buttons.map((label, index) => ({
+      label,
+      action: NO_ACTION + index,
+      style: index ? ('danger' as const) : ('primary' as const),
+    }));
+    const post = () => this.send({ text: say.message, status: say.status });
+
+    const outcomes = [await this.step(steps.post, say.posted(this.operator), post)];
+    const [first] = this.sent;
+    outcomes.push(
+      first
+        ? await this.step(steps.stream, say.edited(say.streamed.length), () => this.stream(first))
+        : [steps.stream, skipped(say.notRun.after(steps.post))],
+      await this.step(steps.upload, say.uploaded, () => this.send({ text: say.caption, file })),
+      await this.step(steps.card, say.shown, () => this.send({ text: say.card, buttons })),
+    );
+    if (this.sent.length > 0) await sleep(clock, Math.min(SHOW_TIME, this.timeLeft()), signal);
+    return [...outcomes, [steps.cleanUp, await this.cleanUp()]];
+  }
+
+  private timeLeft(): number {
+    return Math.max(0, this.context.deadline - CLEAN_UP_TIME - this.context.clock.now());
+  }
+
+  private async step(name: string, success: string, work: () => Promise<void>): Promise<[string, Outcome]> {
+    const { say, signal } = this.context;
+    if (signal.aborted) return [name, skipped(say.notRun.interrupted)];
+    if (this.blocked) return [name, skipped(this.blocked)];
+    if (this.timeLeft() === 0) return [name, failed(say.notRun.noTime, say.fixes.slow)];
+    this.warnings.length = 0;
+    try {
+      await work();
+      if (this.warnings.length === 0) return [name, passed(success)];
+      const detail = say.degraded([...new Set(this.warnings)].join('; '));
+      return [name, { level: 'warning', detail, fix: say.fixes.degraded }];
+    } catch (error) {
+      const { fix, blocksAll } = diagnose(error, this.operator, say);
+      if (blocksAll) this.blocked = say.notRun.after(name);
+      return [name, failed(messageOf(error), fix)];
+    }
+  }
+
+  /** Waits out one short rate limit, as the outbox would. Ctrl-C lets a call finish, so that its message is deleted. */
+  private call<T>(request: () => Promise<T>, timeout = Math.min(CALL_TIMEOUT, this.timeLeft())): Promise<T> {
+    const patient = request().catch(async (error: unknown) => {
+      const wait = error instanceof SendError && error.failure === 'later' ? error.retryAfterMs : undefined;
+      if (wait === undefined || wait > Math.min(MAX_RATE_LIMIT_WAIT, timeout)) throw error;
+      await sleep(this.context.clock, wait);
+      return request();
+    });
+    return within(this.context, timeout, patient);
+  }
+
+  private send(message: Outgoing): Promise<void> {
+    const key = `doctor-${newId()}`;
+    // The id is noted here, so that a send that ends after its time limit is still cleaned up.
+    return this.call(async () => {
+      this.unconfirmed.add(key);
+      try {
+        const id = await this.channel.send(this.place, message, key);
+        // A relay may answer "ok" without the message. Deleting such an id would seem to succeed.
+        if (!id || id === 'undefined') throw new SendError('unknown', this.context.say.noMessageId);
+        this.sent.push({ id, key });
+        this.unconfirmed.delete(key);
+      } catch (error) {
+        if (error instanceof SendError && error.failure !== 'unknown') this.unconfirmed.delete(key);
+        throw error;
+      }
+    });
+  }
+
+  private async stream({ id, key }: { id: string; key: string }): Promise<void> {
+    const { say, clock, signal } = this.context;
+    let text = say.message;
+    for (const line of say.streamed) {
+      await sleep(clock, this.channel.editIntervalMs(this.place), signal);
+      text += `\n\n${line}`;
+      const message = { text, status: line === say.streamed.at(-1) ? undefined : say.status };
+      await this.call(() => this.channel.edit(this.place, id, message, key));
+    }
+  }
+
+  private async cleanUp(): Promise<Outcome> {
+    const { context, channel, place } = this;
+    const { say } = context;
+    const timeout = Math.max(SECOND, Math.min(CALL_TIMEOUT, context.deadline - context.clock.now()));
+    const removals = this.sent.map(({ id }) => this.call(() => channel.remove(place, id), timeout));
+    const searches = [...this.unconfirmed].map((key) =>
+      this.call(async () => {
+        const id = await channel.find?.(place, key, this.started);
+        if (id) await channel.remove(place, id);
+        return Boolean(id);
+      }, timeout).catch(() => false),
+    );
+    const errors = (await Promise.allSettled(removals)).flatMap((one) => (one.status === 'rejected' ? one.reason : []));
+    const found = await Promise.all(searches);
+    if (errors.length > 0) {
+      const { fix } = diagnose(errors[0], this.operator, say);
+      return failed(say.notRemoved(errors.length, messageOf(errors[0])), `${say.deleteByHand} ${fix}`);
+    }
+    if (found.includes(false)) return { level: 'warning', detail: say.mayRemain, fix: say.deleteByHand };
+    const count = removals.length + found.length;
+    return passed(count ? say.removed(count) : say.nothingToRemove);
+  }
+}
+
+/** Tests each platform that is set up, with the first operator that it has. */
+export async function testPlatforms(context: LiveContext, operators: Address[]): Promise<Finding[]> {
+  const { env, say } = context;
+  const warnings: Partial<Record<Platform, string[]>> = {};
+  const warningsOf = (platform: Platform) => (warnings[platform] ??= []);
+  const channels = await platformChannels(env, (platform) => sendOnlyHost(context, warningsOf(platform)));
+  const tests = channels.map(async (channel): Promise<Finding[]> => {
+    const { platform } = channel;
+    const name = platform.charAt(0).toUpperCase() + platform.slice(1);
+    const operator = operators.find((person) => platformOf(person) === platform);
+    if (!operator) {
+      return [{ subject: say.liveTest(name), ...failed(say.notRun.noOperator, say.fixes.noOperator(platform)) }];
+    }
+    const outcomes = await new DmTest(context, channel, operator, warningsOf(platform)).run();
+    await channel.stop();
+    return outcomes.map(([step, outcome]) => ({ subject: `${name} ${step}`, ...outcome }));
+  });
+  return (await Promise.all(tests)).flat();
+}

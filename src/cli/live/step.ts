@@ -1,0 +1,44 @@
+// What the live tests of platforms and models share: a time limit for each step, and how a step is reported.
+import { type Clock, SECOND } from '../../base/clock.ts';
+import type { Finding } from '../../base/errors.ts';
+import type { Language } from '../../base/wording/language.ts';
+import type { LiveWording } from '../../base/wording/live.ts';
+import type { Environment } from '../../clients/environment.ts';
+
+export interface LiveContext {
+  env: Environment;
+  clock: Clock;
+  language: Language;
+  say: LiveWording;
+  /** When the whole test must be over, clean-up included. */
+  deadline: number;
+  /** Aborted by Ctrl-C. */
+  signal: AbortSignal;
+}
+
+export type Outcome = Omit<Finding, 'subject'>;
+
+export const passed = (detail: string): Outcome => ({ level: 'ok', detail });
+export const skipped = (detail: string): Outcome => ({ level: 'warning', detail });
+export const failed = (detail: string, fix: string): Outcome => ({ level: 'problem', detail, fix });
+
+/** The test stopped waiting. The work may still take effect. */
+export class Timeout extends Error {}
+
+/** Fails with a `Timeout` after `ms`, or once `signal` aborts. */
+export function within<T>({ clock, say }: LiveContext, ms: number, work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const interrupt = () => reject(new Timeout(say.notRun.interrupted));
+    const cancel = clock.after(ms, () => reject(new Timeout(say.timedOut(Math.max(1, Math.round(ms / SECOND))))));
+    if (signal?.aborted) interrupt();
+    signal?.addEventListener('abort', interrupt);
+    work.then(resolve, reject).finally(() => {
+      cancel();
+      signal?.removeEventListener('abort', interrupt);
+    });
+  });
+}
+
+/** How the adapters and SDKs word a connection that was never made. */
+export const UNREACHABLE =
+  /could not be reached|connection error|fetch failed|\bproxy\b|\bECONN|ENOTFOUND|EAI_AGAIN|CERT/i;
