@@ -15,7 +15,8 @@ const COMMANDS: Command[] = [
   {
     name: 'init',
     usage:
-      '[--language en|zh] [--timezone ZONE] [--operator PLATFORM:ID] [--anthropic-key KEY] [--slack-bot-token TOKEN] ' +
+      '[--language en|zh] [--timezone ZONE] [--operator PLATFORM:ID] [--provider NAME] [--provider-key KEY] ' +
+      '[--anthropic-key KEY] [--anthropic-workspace ID] [--slack-bot-token TOKEN] ' +
       '[--slack-app-token TOKEN] [--slack-signing-secret SECRET] [--telegram-token TOKEN]',
     load: () => import('./commands/init.ts'),
   },

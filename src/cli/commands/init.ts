@@ -13,6 +13,7 @@ import { askFor, MODEL, passes, SERVICES, type Service, save } from '../credenti
 import { needsAnthropicKey } from '../models.ts';
 import { callOwner } from '../owner.ts';
 import { ask, confirm } from '../prompt.ts';
+import { chooseProvider } from '../provider-setup.ts';
 import { soundSettings } from '../settings.ts';
 import { hasPlatform } from '../variables.ts';
 
@@ -128,6 +129,7 @@ export async function run(given: Invocation): Promise<number> {
   if (timezone) setValue(file, ['timezone'], timezone);
   for (const person of flagged.operators) addToList(file, 'operators', person);
 
+  await chooseProvider(invocation);
   let ready = true;
   const settings = soundSettings(home);
   const wantsAnthropic = needsAnthropicKey(home, settings) || Boolean(flags['anthropic-key']);
