@@ -77,7 +77,7 @@ export function discardCalls({ client, conversation }: Talk): void {
 
 /** The tool and its first argument, such as `read_file brief.md`. */
 export function labelOf({ tool, input }: Call): string {
-  const first = Object.values(input ?? {}).find((value) => typeof value === 'string');
+  const first = Object.values(input ?? {}).find((value) => typeof value === 'string' && value.trim());
   return first ? `${tool} ${clip(oneLine(first), 80)}` : tool;
 }
 

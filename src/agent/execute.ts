@@ -19,6 +19,7 @@ import { noteSkills } from '../store/outcomes.ts';
 import { approvedBeforeRestore, askedBeforeRestore } from '../store/restored.ts';
 import { type Run, updateRun } from '../store/runs.ts';
 import { traceTool } from '../store/trace.ts';
+import { withoutUnused } from '../tools/arguments.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
 import { policyOf } from '../tools/toolbox.ts';
 import {
@@ -40,8 +41,8 @@ import { outsideSources } from './transcript.ts';
 import type { Turn } from './turn.ts';
 
 type Plan =
-  | { kind: 'run'; tool: Tool; input: unknown }
-  | { kind: 'ask'; why: Approval['why']; digest: string; preview?: Preview }
+  | { kind: 'run'; tool: Tool; input: unknown; unused: string[] }
+  | { kind: 'ask'; why: Approval['why']; input: unknown; digest: string; preview?: Preview }
   | { kind: 'failed' | 'refused' | 'skipped'; text: string; untrusted?: boolean };
 
 interface Round {
@@ -95,7 +96,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
   const tool = round.tools.find(({ name }) => name === call.tool);
   // Its server may be down. A person must still hear that the call was cut off.
   if (!tool && call.state === 'started')
-    return { kind: 'ask', why: 'unknown', digest: callDigest(call.tool, call.input, undefined) };
+    return { kind: 'ask', why: 'unknown', input: call.input, digest: callDigest(call.tool, call.input, undefined) };
   if (!tool && call.approval)
     return { kind: 'refused', text: `${notRun(turn, call)}: ${call.tool} is not available now.` };
   if (!tool)
@@ -106,7 +107,8 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
     return { kind: 'refused', text: 'Not run: an earlier call was refused.' };
   const lacking = tool.needs?.(turn.client);
   if (lacking) return { kind: 'failed', text: `This tool cannot work here: ${lacking}` };
-  const parsed = tool.input.safeParse(call.input);
+  const { input: given, unused } = withoutUnused(tool, call.input);
+  const parsed = tool.input.safeParse(given);
   if (!parsed.success) return { kind: 'failed', text: `Bad arguments:\n${z.prettifyError(parsed.error)}` };
 
   if (turn.conversation.brief?.dry && tool.effect !== 'reads')
@@ -114,23 +116,26 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
       kind: 'skipped',
       text: 'This is a dry run, so the call was not made. Go on as if it had been, and say what you would have done.',
     };
-  const go: Plan = { kind: 'run', tool, input: parsed.data };
+  let input = parsed.data;
+  // What the card shows and the approval covers: the arguments as written, or else as the tool resolved them.
+  let shown = given;
   let why: Approval['why'] | undefined;
   let digest: string;
   try {
-    why = call.state === 'approved' ? undefined : await reasonToAsk(round, call, tool, parsed.data);
+    if (tool.resolve) shown = input = await tool.resolve(input, context);
+    why = call.state === 'approved' ? undefined : await reasonToAsk(round, call, tool, input);
     if (tool.effect === 'once' && call.state === 'approved' && approvedBeforeRestore(turn.client, call.approval))
       why = 'unknown';
-    if (!why && call.state !== 'approved') return go;
-    digest = callDigest(tool.name, call.input, await tool.target?.(parsed.data, context));
+    if (!why && call.state !== 'approved') return { kind: 'run', tool, input, unused };
+    digest = callDigest(tool.name, shown, await tool.target?.(input, context));
   } catch (error) {
-    if (why === 'unknown') return { kind: 'ask', why, digest: callDigest(tool.name, call.input, undefined) };
+    if (why === 'unknown') return { kind: 'ask', why, input: shown, digest: callDigest(tool.name, shown, undefined) };
     return { kind: call.state === 'approved' ? 'refused' : 'failed', ...explain(round, error) };
   }
-  if (why) return { kind: 'ask', why, digest, preview: await tool.preview?.(parsed.data, context) };
+  if (why) return { kind: 'ask', why, input: shown, digest, preview: await tool.preview?.(input, context) };
   const approved = getApproval(turn.client, call.approval ?? '')?.digest;
   return approved === digest
-    ? go
+    ? { kind: 'run', tool, input, unused }
     : { kind: 'refused', text: `${notRun(turn, call)}: its target changed after approval was asked.` };
 }
 
@@ -177,7 +182,7 @@ function finish(
   });
 }
 
-async function perform(round: Round, call: Call, tool: Tool, input: unknown): Promise<void> {
+async function perform(round: Round, call: Call, { tool, input, unused }: Plan & { kind: 'run' }): Promise<void> {
   const { turn, context } = round;
   if (tool.effect !== 'reads' || call.approval) turn.client.commit(() => updateCall(turn, call, { state: 'started' }));
   const began = turn.client.clock.now();
@@ -193,13 +198,15 @@ async function perform(round: Round, call: Call, tool: Tool, input: unknown): Pr
     (value) => [value.failed ? 'failed' : 'done', value] as const,
     (error: unknown) => ['failed', explain(round, error)] as const,
   );
-  finish(round, call, state, result, turn.client.clock.now() - began);
+  // What an empty value would have done at a server is a guess, so the model is told of it.
+  const note = tool.schema && unused.length ? `\n[Not sent, because empty: ${unused.join(', ')}]` : '';
+  finish(round, call, state, { ...result, text: result.text + note }, turn.client.clock.now() - began);
 }
 
 function park(
   { turn, run, context: { sources } }: Round,
   call: Call,
-  { why, digest, preview }: Plan & { kind: 'ask' },
+  { why, input, digest, preview }: Plan & { kind: 'ask' },
 ): void {
   const { client, conversation } = turn;
   client.commit(() => {
@@ -207,7 +214,7 @@ function park(
     parkRun(turn, run);
     const approval = requestApproval(client, conversation, run, {
       tool: call.tool,
-      input: call.input,
+      input,
       digest,
       why,
       preview,
@@ -243,6 +250,7 @@ export async function runCalls(
     runId: run.id,
     requester,
     sources,
+    channels: turn.channels,
     signal,
   };
   const round = { turn, run, tools, context };
@@ -266,7 +274,7 @@ export async function runCalls(
     else if (plan.kind !== 'run') finish(round, call, plan.kind === 'skipped' ? 'done' : plan.kind, plan);
     else {
       progress.using([...reads.keys(), call].map(({ tool }) => tool));
-      const work = perform(round, call, plan.tool, plan.input);
+      const work = perform(round, call, plan);
       if (!alongside) await work;
       else {
         // It is awaited later, and until then its failure must not count as unhandled.

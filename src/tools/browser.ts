@@ -58,9 +58,9 @@ export function browserFamily(clock: Clock): ToolFamily {
       input: z.object({
         ref,
         page: z.string().optional(),
-        control: z.string().optional(),
+        control: z.string().default(''),
         action: z.string().optional(),
-        fields: z.array(z.string()).optional(),
+        fields: z.array(z.string()).default([]),
       }),
       policy: 'ask',
       effect: 'once',

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { UserError } from '../base/errors.ts';
 import type { CallPart } from '../models/model.ts';
+import { isEmpty } from './arguments.ts';
 import { defineTool, specOf } from './tool.ts';
 import { policyOf, usable } from './toolbox.ts';
 
@@ -10,10 +11,14 @@ const FOUND = 5;
 const USE_TOOL = 'use_tool';
 
 const useInput = z.object({ name: z.string(), input: z.record(z.string(), z.unknown()) });
+/** For a tool without arguments, a model may leave `input` out or fill it with nothing. */
+const usedCall = useInput.extend({
+  input: z.preprocess((input) => (isEmpty(input ?? null) ? {} : input), useInput.shape.input),
+});
 
 /** The call that `use_tool` stands for. Policy, cards and records see only that. */
 export function unwrapped(call: CallPart): CallPart {
-  const inner = call.name === USE_TOOL ? useInput.safeParse({ input: {}, ...(call.input as object) }).data : undefined;
+  const inner = call.name === USE_TOOL ? usedCall.safeParse({ input: {}, ...(call.input as object) }).data : undefined;
   return inner ? { ...call, ...inner } : call;
 }
 

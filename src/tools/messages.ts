@@ -1,12 +1,12 @@
 // Each of these writes its message in the transaction that records its result, so none is ever sent twice.
 import { z } from 'zod';
 import { action } from '../base/actions.ts';
-import { UserError } from '../base/errors.ts';
 import { clip, literal, oneLine } from '../base/text.ts';
 import { toolWording } from '../base/wording/tools.ts';
 import type { Client } from '../clients/client.ts';
 import { addHistory } from '../store/history.ts';
 import { placeOf, postCard, say, show } from '../store/outbox.ts';
+import { channelsOf, findAddress, notAChannel, resolveChannel } from './targets.ts';
 import { defineTool } from './tool.ts';
 
 export const questionTopic = (call: number): string => `question-${call}`;
@@ -17,12 +17,10 @@ export const questionInput = z.object({
   options: z.array(z.string().trim().min(1)).min(2).max(6),
 });
 
-export function destinationOf({ settings: { channels, shared_channels } }: Client, written: string) {
-  const all = [...channels, ...shared_channels];
-  const channel = all.find((one) => one.toLowerCase() === written.trim().toLowerCase());
-  if (channel) return { channel, audience: shared_channels.includes(channel) ? 'shared' : 'team' } as const;
-  const listed = all.map((one) => (shared_channels.includes(one) ? `${one} (the client's own people read it)` : one));
-  throw new UserError(`That is not one of this client's channels: ${listed.join(', ') || 'it has none'}.`);
+export function destinationOf(client: Client, written: string) {
+  const channel = findAddress(written, channelsOf(client));
+  if (!channel) throw notAChannel(client, channelsOf(client));
+  return { channel, audience: client.settings.shared_channels.includes(channel) ? 'shared' : 'team' } as const;
 }
 
 const MARKS = { todo: '⬜', doing: '▶️', done: '✅' };
@@ -32,7 +30,7 @@ export const messageTools = [
     name: 'send_message',
     description: "Send or post a message to another of this client's channels in Slack or Telegram.",
     input: z.object({
-      channel: z.string().describe('such as slack:C0123; a wrong one gets the list'),
+      channel: z.string().describe('an id such as slack:C0123, or a name; a wrong one gets the list'),
       text: z.string().trim().min(1),
     }),
     policy: 'ask',
@@ -40,6 +38,10 @@ export const messageTools = [
     rare: true,
     teamOnly: true,
     asksAfterOutsideText: true,
+    resolve: async (input, context) => ({
+      ...input,
+      channel: await resolveChannel(context, input.channel, channelsOf(context.client)),
+    }),
     // An approval for a team channel does not hold once the client's own people read there.
     target: async ({ channel }, { client }) => destinationOf(client, channel).audience,
     async run({ channel, text }, { client, runId, sources }) {

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { and, desc, eq, inArray } from 'drizzle-orm';
 import { type Scope, visibleAudiences } from '../base/audience.ts';
-import { knownZone, localTime, MINUTE } from '../base/clock.ts';
+import { localTime, MINUTE } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import type { Place, Sender } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
@@ -13,6 +13,7 @@ import { evolutionWording } from '../base/wording/evolution.ts';
 import { githubWording } from '../base/wording/github.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
 import type { Client } from '../clients/client.ts';
+import { zoneOf } from '../clients/zone.ts';
 import { FAILURES_TO_PAUSE } from '../schedules/results.ts';
 import { checkZone, nextFirings, parseMoment } from '../schedules/timing.ts';
 import { trialKey } from '../schedules/trial.ts';
@@ -25,6 +26,7 @@ import type { Plan, Source, Timing } from '../store/schedule-schema.ts';
 import { getState } from '../store/state.ts';
 import { digestSource } from './github/access.ts';
 import { destinationOf } from './messages.ts';
+import { findAddress } from './targets.ts';
 import type { Kit } from './tool.ts';
 import { policyOf, usable } from './toolbox.ts';
 
@@ -46,6 +48,9 @@ export interface Wish {
 
 const SAME_TASK = 0.5;
 const REQUESTS_COMPARED = 300;
+
+/** An empty list means an unused argument, so a list is emptied by a word. */
+const isOnly = (word: string, list?: string[]): boolean => list?.length === 1 && list[0] === word;
 
 function timingOf({ cron, every_minutes, at }: Wish, zone: string, now: number): Timing | undefined {
   if ([cron, every_minutes, at].filter(Boolean).length > 1)
@@ -71,8 +76,9 @@ function sourceOf(
   if (watch_url && !(/^https?:\/\//i.test(watch_url) && URL.canParse(watch_url)))
     throw new UserError(`"${watch_url}" is not a web address.`);
   if (watch_url) return { kind: 'watch', url: watch_url };
-  if (source.kind === 'digest') return repositories && digestSource(client, repositories);
-  return (github_digest ?? repositories?.length) ? digestSource(client, repositories) : undefined;
+  const listed = isOnly('all', repositories) ? [] : repositories;
+  if (source.kind === 'digest') return listed && digestSource(client, listed);
+  return (github_digest ?? repositories?.length) ? digestSource(client, listed) : undefined;
 }
 
 /** What a run may see. Unless a person reads each draft first, that is only what its readers may. */
@@ -81,7 +87,7 @@ export const scopeOf = ({ draft, origin, destination }: Plan): Place & Scope => 
 /** `plan` with the wish applied. Throws a `UserError` that names whatever is wrong. */
 export function amended(client: Client, plan: Plan, wish: Wish): Plan {
   const timezone = wish.timezone ? checkZone(wish.timezone) : plan.timezone;
-  const elsewhere = wish.channel && wish.channel.toLowerCase() !== plan.origin.channel.toLowerCase();
+  const elsewhere = wish.channel && !findAddress(wish.channel, [plan.origin.channel]);
   if (elsewhere && plan.origin.clientFacing) throw new UserError('From here a schedule can only post here.');
   const to = elsewhere ? destinationOf(client, wish.channel ?? '') : undefined;
   const next: Plan = {
@@ -91,7 +97,7 @@ export function amended(client: Client, plan: Plan, wish: Wish): Plan {
     source: sourceOf(client, plan, wish) ?? plan.source,
     timing: timingOf(wish, timezone, client.clock.now()) ?? plan.timing,
     timezone,
-    skills: wish.skills ?? plan.skills,
+    skills: isOnly('none', wish.skills) ? [] : (wish.skills ?? plan.skills),
     destination: to ? { ...to, clientFacing: to.audience === 'shared' } : wish.channel ? plan.origin : plan.destination,
     draft: wish.draft ?? plan.draft,
   };
@@ -123,7 +129,7 @@ export function newPlan(
     audience,
     clientFacing,
   };
-  const timezone = knownZone(owner.timezone ?? '') ?? client.settings.timezone;
+  const timezone = zoneOf(client, owner);
   return amended(
     client,
     { name: '', prompt: '', source, timezone, skills: [], owner, origin, destination: origin, draft: false },

@@ -5,10 +5,13 @@ import { UserError } from '../base/errors.ts';
 import { shortId } from '../base/ids.ts';
 import { canonicalJson, clip, fenced, literal, visible } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
+import { zoneOf } from '../clients/zone.ts';
 import { changeSchedule, createSchedule, resumeSchedule } from '../schedules/calendar.ts';
 import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule } from '../schedules/schedules.ts';
+import { nextAfter } from '../schedules/timing.ts';
 import type { Plan } from '../store/schedule-schema.ts';
 import { amended, newPlan, previewOf, untried } from './schedule-plan.ts';
+import { channelsOf, resolveChannel } from './targets.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
 const PROMPT_SHOWN = 1200;
@@ -61,11 +64,36 @@ const fresh = (wish: z.infer<typeof WISH>, { client, conversation, requester }: 
   newPlan(client, conversation, requester, wish);
 
 const CHANGE = WISH.partial().extend({
+  skills: WISH.shape.skills.describe('["none"] removes them'),
+  repositories: WISH.shape.repositories.describe('or ["all"]'),
   schedule: words.describe('its id or name'),
   action: z.enum(['pause', 'resume', 'delete']).optional(),
 });
-const changed = (wish: z.infer<typeof CHANGE>, context: ToolContext) =>
-  amended(context.client, scheduleNamed(context, wish.schedule).plan, wish);
+
+/** A new `at` is read on the clock that the model is shown. A new `cron` stays in the schedule's own zone. */
+function changed(wish: z.infer<typeof CHANGE>, context: ToolContext): Plan {
+  const timezone = wish.timezone ?? (wish.at && zoneOf(context.client, context.requester));
+  return amended(context.client, scheduleNamed(context, wish.schedule).plan, { ...wish, timezone });
+}
+
+function zoneAndNextRun({ client }: ToolContext, { timing, timezone }: Plan): string {
+  const next = timing && nextAfter(timing, timezone, client.clock.now());
+  return `in the zone ${timezone}.${next ? ` Next: ${localTime(next, timezone)}.` : ''}`;
+}
+
+/** Where the client's own people read, no other channel may be used or named. */
+export async function withChannel<Input extends { channel?: string }>(
+  wish: Input,
+  context: ToolContext,
+  origin: Plan['origin'] | ToolContext['conversation'] = context.conversation,
+): Promise<Input> {
+  if (!wish.channel) return wish;
+  const others = origin.clientFacing || context.scope.clientFacing ? [] : channelsOf(context.client);
+  const channel = await resolveChannel(context, wish.channel, [origin.channel, ...others]).catch((error: unknown) => {
+    throw context.scope.clientFacing ? new UserError('From here a schedule can only post here.') : error;
+  });
+  return { ...wish, channel };
+}
 
 export const asksFirst = {
   policy: 'ask',
@@ -80,6 +108,7 @@ export const scheduleTools = [
     description: 'Run a task later or repeatedly. Give one of cron, every_minutes, at.',
     input: WISH,
     ...asksFirst,
+    resolve: withChannel,
     asks: (wish, context) => refusePast(context, fresh(wish, context)),
     target: async (wish, context) => digestOf(fresh(wish, context)),
     preview: async (wish, context) => previewOf(context, fresh(wish, context)),
@@ -87,7 +116,7 @@ export const scheduleTools = [
       const plan = fresh(wish, context);
       refuseUntried(context, plan);
       return {
-        text: `Scheduled, in the zone ${plan.timezone}.`,
+        text: `Scheduled, ${zoneAndNextRun(context, plan)}`,
         commit: () => void createSchedule(context.client, plan),
       };
     },
@@ -98,6 +127,7 @@ export const scheduleTools = [
     input: CHANGE,
     ...asksFirst,
     rare: true,
+    resolve: (wish, context) => withChannel(wish, context, scheduleNamed(context, wish.schedule).plan.origin),
     asks: (wish, context) => (wish.at ? refusePast(context, changed(wish, context)) : undefined),
     target: async (wish, context) =>
       `${scheduleNamed(context, wish.schedule).id} ${wish.action === 'pause' || wish.action === 'delete' ? '' : digestOf(changed(wish, context))}`,
@@ -120,7 +150,10 @@ export const scheduleTools = [
       refuseUntried(context, plan);
       if (wish.action === 'resume') refusePast(context, plan);
       return {
-        text: 'Changed.',
+        text:
+          schedule.state === 'paused' && wish.action !== 'resume'
+            ? `Changed, in the zone ${plan.timezone}. It stays paused.`
+            : `Changed, ${zoneAndNextRun(context, plan)}`,
         commit() {
           changeSchedule(client, schedule, plan, requester.id);
           if (wish.action === 'resume') resumeSchedule(client, schedule, requester.id);

@@ -201,7 +201,7 @@ test('a change of repositories neither misses nor repeats', async (t) => {
   assert.match(await fire(), /Before/);
   await github.issue('bot/web', 'After');
   await github.issue('bot/api', 'Added');
-  world.script(use('change_schedule', { schedule: 'News', repositories: [] }), { text: 'It is changed.' });
+  world.script(use('change_schedule', { schedule: 'News', repositories: ['all'] }), { text: 'It is changed.' });
   slack.mention(STAFF, ACME, 'cover them all');
   slack.press(LEAD, await world.card('change_schedule'), 'Approve');
   await world.sees('It is changed.');

@@ -52,6 +52,8 @@ export function createTelegramChannel(options: TelegramOptions, host: ChannelHos
     // Telegram allows about one message a second in a DM, and twenty a minute in a group.
     editIntervalMs: (place) => (targetOf(place).chat_id > 0 ? SECOND : 3.2 * SECOND),
     typing: (place) => outbound.typing(place),
+    channelName: async (channel) =>
+      (await api.call((raw, signal) => raw.getChat({ chat_id: targetOf({ channel }).chat_id }, signal))).title,
     download: telegramDownloader(api, options, host.clock),
     webhook: webhook && createWebhook(webhook.secret, deliver, host.log),
   };

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { canonicalJson, clip } from '../../base/text.ts';
 import type { Recorded } from '../../skills/cases/format.ts';
+import { withoutUnused } from '../../tools/arguments.ts';
 import type { Tool, Toolbox, ToolContext, ToolResult } from '../../tools/tool.ts';
 import { toolboxOf } from '../../tools/toolbox.ts';
 import type { Subject } from './scratch.ts';
@@ -54,7 +55,8 @@ export function replayToolbox(real: Toolbox, { client, case: one }: Subject, mad
   async function answer(tool: Tool, input: unknown, context: ToolContext, call: MadeCall): Promise<ToolResult> {
     if (ALWAYS_RUN.includes(tool.name)) return tool.run(input, context);
     const ofTool = recording.filter((entry) => entry.tool === tool.name);
-    const same = (entry: Recorded) => canonicalJson(tool.input.safeParse(entry.input).data) === canonicalJson(input);
+    const same = (entry: Recorded) =>
+      canonicalJson(tool.input.safeParse(withoutUnused(tool, entry.input).input).data) === canonicalJson(input);
     const recorded = () => take(ofTool.filter(same)) ?? take(ofTool.filter((entry) => entry.input === undefined));
     const inScratch = written.has(pathOf(input)) || Object.hasOwn(one.files ?? {}, String(pathOf(input)));
     const isFileTool = [...FILE_READERS, ...FILE_WRITERS].includes(tool.name);
