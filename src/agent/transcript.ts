@@ -8,7 +8,8 @@ import { isUnbound } from '../models/portable.ts';
 import { messages, segments } from '../store/client-schema.ts';
 import { updateConversation } from '../store/conversations.ts';
 import { deleter, given, inserter, prepared, updater } from '../store/prepared.ts';
-import { specOf, type Tool } from '../tools/tool.ts';
+import { requestSpecOf } from '../tools/portable.ts';
+import type { Tool } from '../tools/tool.ts';
 import { usable } from '../tools/toolbox.ts';
 import { allImages, imagesOf, unseenImages, withoutImages } from './images.ts';
 import { identityPrompt, knowledge, knowledgeNews, knowledgePrompt } from './prompt.ts';
@@ -91,7 +92,7 @@ function offeredTools({ client, conversation }: Talk, tools: Tool[]): ToolSpec[]
   return tools
     .filter((tool) => (!tool.rare || conversation.brief?.tools) && usable(client, conversation, tool))
     .map((tool) => {
-      const spec = specs.get(tool) ?? specOf(tool);
+      const spec = specs.get(tool) ?? requestSpecOf(tool);
       specs.set(tool, spec);
       return spec;
     });

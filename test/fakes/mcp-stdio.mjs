@@ -6,6 +6,8 @@ import readline from 'node:readline';
 const record = (line) => fs.appendFileSync('record', `${line}\n`);
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
 const names = ['pid', 'die', 'wait', 'freeze', 'grow', 'refuse', 'flood', 'fork', 'a.b', 'a_b'];
+// `odd` lists the entries of the file `tools.json`, one a page, and answers a call with its arguments.
+const odd = process.argv[2] === 'odd' && JSON.parse(fs.readFileSync('tools.json', 'utf8'));
 let frozen = process.argv[2] === 'hang';
 
 record(`start ${process.pid}`);
@@ -18,6 +20,8 @@ if (fs.existsSync('broken')) {
 for await (const line of readline.createInterface({ input: process.stdin })) {
   const { id, method, params } = JSON.parse(line);
   if (frozen) continue;
+  // As some old servers do at a method that they do not know.
+  if (method === 'server/discover') process.exit(1);
   const say = (text) => send({ id, result: { content: [{ type: 'text', text: String(text) }] } });
   if (method === 'initialize') {
     const serverInfo = { name: 'moody', version: '1' };
@@ -25,11 +29,15 @@ for await (const line of readline.createInterface({ input: process.stdin })) {
   }
   if (method === 'ping') send({ id, result: {} });
   if (method === 'notifications/cancelled') record('cancelled');
-  if (method === 'tools/list')
+  if (method === 'tools/list' && odd) {
+    const page = Number(params?.cursor ?? 0);
+    send({ id, result: { tools: [odd[page]], nextCursor: page + 1 < odd.length ? `${page + 1}` : undefined } });
+  } else if (method === 'tools/list')
     send({ id, result: { tools: names.map((name) => ({ name, inputSchema: { type: 'object' } })) } });
   if (method !== 'tools/call') continue;
   record(params.name);
-  if (params.name === 'pid') say(process.pid);
+  if (odd) say(JSON.stringify(params.arguments));
+  else if (params.name === 'pid') say(process.pid);
   else if (params.name === 'die') process.exit(1);
   else if (params.name === 'freeze') frozen = true;
   else if (params.name === 'refuse') send({ id, error: { code: -32000, message: 'no '.repeat(50_000) } });

@@ -18,6 +18,7 @@ import { cleanSchema, toolName } from '../../src/tools/mcp/listing.ts';
 import { logIn } from '../../src/tools/mcp/login.ts';
 import { resolveServer } from '../../src/tools/mcp/server.ts';
 import { startMcp } from '../fakes/mcp-http.ts';
+import { startModernMcp } from '../fakes/mcp-modern.ts';
 import { testClock } from '../support/clock.ts';
 import { scratch } from '../support/scratch.ts';
 import { until } from '../support/wait.ts';
@@ -370,4 +371,77 @@ test('through the bot: found, approved and run on the reference file server', as
   assert.match(resultsIn(world.requests().at(-1))[0].text, /target changed/);
   world.slack.mention(STAFF, ACME, '!tools');
   await world.sees('MCP files (acme)');
+});
+
+const by = (key) => ({ type: 'object', properties: { [key]: { type: 'string' } }, required: [key] });
+
+test('an odd tool costs at most itself, is made usable where it can be, and is named', async (t) => {
+  const listed = [
+    { name: 'count', inputSchema: { type: 'object' } },
+    { name: 'choice', inputSchema: { oneOf: [by('email'), { $ref: '#/$defs/phone' }], $defs: { phone: by('phone') } } },
+    { name: 'ref', inputSchema: { $ref: '#/definitions/a', definitions: { a: by('id') } } },
+    { name: 'loop', inputSchema: { $ref: '#' } },
+    { name: 'output', description: 7, inputSchema: by('id'), outputSchema: { type: 'nonsense', $ref: 3 } },
+    { name: 'bare' },
+    { name: 'text', inputSchema: JSON.stringify(by('id')) },
+    { name: 'types', inputSchema: { type: 'object', properties: { a: { type: 'int' }, b: 5 }, required: 'a' } },
+    { name: `查找 ${'x'.repeat(200)}`, inputSchema: { type: 'object' } },
+    { name: 'list', inputSchema: { type: 'array' } },
+    'not a tool',
+    null,
+  ];
+  const { tools, call, finding, starts } = setUp(
+    t,
+    { crm: moody('odd') },
+    { 'clients/acme/mcp/crm/tools.json': JSON.stringify(listed) },
+  );
+  const found = await tools();
+  assert.deepEqual(
+    found.map(({ schema }) => Object.keys(schema.properties).join()),
+    ['', 'email,phone', 'id', '', 'id', '', 'id', 'a,b', ''],
+  );
+  for (const { name, schema } of found) {
+    assert.match(name, /^[\w-]{1,64}$/);
+    assert.equal(schema.type, 'object');
+    assert.ok(!schema.oneOf && !schema.$ref);
+    assert.equal((await call(name.slice(4), { id: 'a' })).text, '{"id":"a"}');
+  }
+  const said = await finding();
+  assert.match(said, /^warning 9 tools\. list is left out.* #11 .* #12 .* choice has an unusual schema/);
+  assert.match(said, /查找 x+… is called mcp_crm_/);
+  assert.equal(starts('crm').length, 1);
+});
+
+test('a server that speaks only 2026-07-28 connects over stdio, with one start, and over HTTP', async (t) => {
+  const { url } = await startModernMcp(t, [{ name: 'find', inputSchema: { oneOf: [by('email')] } }, 7]);
+  const args = ['--import', import.meta.resolve('tsx'), path.resolve('test/fakes/mcp-modern.ts')];
+  const { call, finding, starts } = setUp(t, { local: { command: process.execPath, args }, remote: { url } });
+  for (const server of ['local', 'remote', 'local', 'remote'])
+    assert.equal((await call(`${server}_count`, { region: 'eu' })).text, '17 in eu');
+  assert.match(await finding(), /^ok 1 tool\. \nwarning 2 tools\. Entry #3 .* find has an unusual schema/);
+  assert.equal(starts('local').length, 1);
+});
+
+test('through the bot: a subagent gets an odd schema as text, and empty arguments do not reach the server', async (t) => {
+  const properties = { 'filter[name]': { type: 'string' }, offset: { type: 'integer' }, cursor: { type: 'string' } };
+  const world = await createWorld(t, {
+    settings: { mcp: { crm: moody('odd') }, tools: { mcp_crm_find: 'auto' } },
+    files: { 'clients/acme/mcp/crm/tools.json': JSON.stringify([{ name: 'find', inputSchema: { properties } }]) },
+  });
+  await until('the server', async () => {
+    const { request } = await world.ask('look', { steps: [{ calls: [['find_tool', { query: 'mcp_crm_find' }]] }] });
+    return resultsIn(request)[0].text.includes('mcp_crm_find');
+  });
+  await world.ask('look', {
+    steps: [
+      { calls: [['delegate', { tasks: [{ goal: 'Find Acme', tools: ['mcp_crm_find'], specialist: null }] }]] },
+      { calls: [['mcp_crm_find', { 'filter[name]': 'Acme', offset: 0, cursor: '' }]] },
+      { text: 'Found.' },
+    ],
+  });
+  const child = world.model.requests.map(({ body }) => body).at(-2);
+  const offered = child.tools.find(({ name }) => name === 'mcp_crm_find');
+  assert.deepEqual(offered.input_schema.properties, {});
+  assert.match(offered.description, /filter\[name\]/);
+  assert.match(resultsIn(child)[0].text, /\{"filter\[name\]":"Acme","offset":0\}.*Not sent, because empty: cursor/s);
 });

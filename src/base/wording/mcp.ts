@@ -3,6 +3,14 @@ import { wording } from './language.ts';
 export const mcpWording = wording(
   {
     tools: (count: number) => `${count} ${count === 1 ? 'tool' : 'tools'}.`,
+    flaw: {
+      noName: (position: string) => `Entry ${position} of its list is left out: it is not a tool with a name.`,
+      notObject: (tool: string) => `${tool} is left out: its arguments are not an object, as MCP requires.`,
+      duplicate: (tool: string) => `${tool} is listed twice, and the later one is used.`,
+      repaired: (tool: string) => `${tool} has an unusual schema, and is offered with a simpler one.`,
+    },
+    renamed: (tool: string, name: string) => `${tool} is called ${name} here.`,
+    moreNotes: (count: number) => `And ${count} more like these.`,
     incomplete: 'It has no command or url, and steward.yaml has no server of that name.',
     missing: (names: string[], client: string) =>
       `Not set: ${names.join(', ')}. Add to clients/${client}/.env, or to the home's .env.`,
@@ -33,6 +41,14 @@ export const mcpWording = wording(
   },
   {
     tools: (count) => `${count} 个工具。`,
+    flaw: {
+      noName: (position) => `已跳过列表中的 ${position}：它不是带名称的工具。`,
+      notObject: (tool) => `已跳过 ${tool}：它的参数不是 MCP 要求的对象。`,
+      duplicate: (tool) => `${tool} 出现了两次，使用后一个。`,
+      repaired: (tool) => `${tool} 的参数定义不常见，已简化后提供。`,
+    },
+    renamed: (tool, name) => `${tool} 在这里叫 ${name}。`,
+    moreNotes: (count) => `另有 ${count} 条类似情况。`,
     incomplete: '它没有 command 或 url，steward.yaml 里也没有同名的服务器。',
     missing: (names, client) => `未设置：${names.join('、')}。请写入 clients/${client}/.env 或主目录的 .env。`,
     badUrl: '代入变量后，它的 url 不是 http 或 https 地址，或者带有密码。',

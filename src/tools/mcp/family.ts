@@ -1,12 +1,12 @@
-import type { Tool as Listed } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { type Clock, SECOND } from '../../base/clock.ts';
 import { type Finding, messageOf, UserError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
-import { clip } from '../../base/text.ts';
-import { mcpWording } from '../../base/wording/mcp.ts';
+import { clip, oneLine } from '../../base/text.ts';
+import { type McpWording, mcpWording } from '../../base/wording/mcp.ts';
 import type { McpServer } from '../../clients/settings.ts';
 import { defineTool, type Tool, type ToolFamily } from '../tool.ts';
+import { type Definition, isCallable } from './definitions.ts';
 import { Link } from './link.ts';
 import { cleanSchema, isWanted, matches, toolName } from './listing.ts';
 import { readLogin } from './logins.ts';
@@ -15,18 +15,35 @@ import { digest, type Owner, resolveServer, ServerProblem, serversOf } from './s
 
 const TIMEOUT_SECONDS = 120;
 const LONGEST_DESCRIPTION = 2000;
+const MAX_NOTES = 20;
 const anyArguments = z.record(z.string(), z.unknown());
 
-function offered(server: string, settings: McpServer, listed: Listed[]): Listed[] {
+function offered(server: string, settings: McpServer, listed: Definition[]): Definition[] {
   // A tool that runs only as an MCP task would refuse every call.
-  const usable = listed.filter(
-    ({ name, execution }) => execution?.taskSupport !== 'required' && isWanted(settings, server, name),
-  );
+  const usable = listed
+    .filter(isCallable)
+    .filter(({ name, execution }) => execution?.taskSupport !== 'required' && isWanted(settings, server, name));
   return [...new Map(usable.map((tool) => [toolName(server, tool.name), tool])).values()];
 }
 
+/** Each wanted tool that is left out, or offered in another form than the server's. */
+function oddities(words: McpWording, server: string, settings: McpServer, listed: Definition[]) {
+  const notes = listed
+    .filter(({ name }) => isWanted(settings, server, name))
+    .flatMap((tool) => {
+      const [shown, ours] = [clip(oneLine(tool.name), 60), toolName(server, tool.name)];
+      const renamed = isCallable(tool) && ours !== `mcp_${server}_${tool.name}`;
+      return [tool.flaw && words.flaw[tool.flaw](shown), renamed && words.renamed(shown, ours)]
+        .filter(Boolean)
+        .map((text) => ({ text, lost: !isCallable(tool) }));
+    })
+    .sort((a, b) => Number(b.lost) - Number(a.lost));
+  const more = notes.length > MAX_NOTES ? [words.moreNotes(notes.length - MAX_NOTES)] : [];
+  return { notes: [...notes.slice(0, MAX_NOTES).map(({ text }) => text), ...more], lost: notes[0]?.lost };
+}
+
 /** A misspelt `exclude` or `forbid` would leave a tool open in silence. */
-function unmatched(client: Owner, server: string, { include = [], exclude = [] }: McpServer, listed: Listed[]) {
+function unmatched(client: Owner, server: string, { include = [], exclude = [] }: McpServer, listed: Definition[]) {
   const names = listed.map(({ name }) => toolName(server, name));
   return [
     ...[...include, ...exclude].filter((pattern) => !listed.some(({ name }) => matches(pattern, server, name))),
@@ -69,7 +86,7 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
     }
   }
 
-  const toolOf = (server: string, settings: McpServer, listed: Listed): Tool =>
+  const toolOf = (server: string, settings: McpServer, listed: Definition): Tool =>
     defineTool({
       name: toolName(server, listed.name),
       description: clip(`${server}: ${listed.description || listed.title || listed.name}`, LONGEST_DESCRIPTION),
@@ -99,9 +116,11 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
       const link = linkTo(client, name);
       const listed = await link.inspect();
       if (listed) {
-        const detail = words.tools(offered(name, settings, listed).length);
+        const { notes, lost } = oddities(words, name, settings, listed);
+        const detail = [words.tools(offered(name, settings, listed).length), ...notes].join(' ');
         const strays = unmatched(client, name, settings, listed);
-        return strays.length ? { level: 'warning', detail, fix: words.unmatched(strays) } : { level: 'ok', detail };
+        if (strays.length) return { level: 'warning', detail, fix: words.unmatched(strays) };
+        return { level: lost ? 'warning' : 'ok', detail };
       }
       if (!link.failure) return { level: 'warning', detail: words.starting };
       const { problem, stderr } = link.failure;

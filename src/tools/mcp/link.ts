@@ -1,8 +1,9 @@
 // One client's hold on one server. It connects when asked, and after a failure only once a pause has passed.
-import type { CallToolResult, Tool as Listed } from '@modelcontextprotocol/client';
+import type { CallToolResult } from '@modelcontextprotocol/client';
 import { type Clock, MINUTE, SECOND, sleep } from '../../base/clock.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
+import type { Definition } from './definitions.ts';
 import { type Server, ServerProblem, TimedOut } from './server.ts';
 import type { Session } from './session.ts';
 
@@ -30,7 +31,7 @@ export class Link {
   readonly #onClosed: () => void;
   readonly #leaving = new Set<Promise<void>>();
   #session: Session | undefined;
-  #tools: Listed[] | undefined;
+  #tools: Definition[] | undefined;
   #freshUntil = 0;
   #attempt: { done: Promise<void>; waited: Promise<void> } | undefined;
   #failures = 0;
@@ -49,7 +50,7 @@ export class Link {
   }
 
   /** Undefined while the server is down or starting. */
-  async tools(): Promise<Listed[] | undefined> {
+  async tools(): Promise<Definition[] | undefined> {
     this.#touch();
     // A server that is busy with a call may answer nothing else.
     if (!this.#tools || (!this.#calls && this.#clock.now() >= this.#freshUntil)) await this.#prepare()?.waited;
@@ -57,7 +58,7 @@ export class Link {
   }
 
   /** Like `tools`, but it asks the server, and does not leave one running that was not. */
-  async inspect(): Promise<Listed[] | undefined> {
+  async inspect(): Promise<Definition[] | undefined> {
     const running = this.#session;
     if (running && !this.#attempt && !this.#calls) await running.check();
     if (!running) this.#freshUntil = 0;

@@ -2,6 +2,7 @@
 
 import { clip } from '../../base/text.ts';
 import type { McpServer } from '../../clients/settings.ts';
+import { followRef } from '../arguments.ts';
 import { digest } from './server.ts';
 
 type Schema = Record<string, unknown>;
@@ -29,13 +30,20 @@ export function isWanted({ include, exclude }: McpServer, server: string, tool: 
   return (include?.some(matching) ?? true) && !exclude?.some(matching);
 }
 
-const PLAIN = new Set(
-  `type enum const default required format pattern $ref minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
-  minLength maxLength minItems maxItems uniqueItems`.split(/\s+/),
-);
+const TYPES = new Set<unknown>(['object', 'array', 'string', 'number', 'integer', 'boolean', 'null']);
+const ANY_VALUE = new Set(['const', 'default']);
+/** Keywords that hold a plain value, by the type that it must have. */
+const PLAIN: Record<string, string[]> = {
+  string: ['format', 'pattern', '$ref'],
+  boolean: ['uniqueItems'],
+  number: 'minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength minItems maxItems'.split(
+    ' ',
+  ),
+};
 const NESTED = new Set(['items', 'additionalProperties', 'not']);
 const LISTED = new Set(['prefixItems', 'anyOf', 'oneOf', 'allOf']);
 const NAMED = new Set(['properties', 'patternProperties', '$defs', 'definitions']);
+const ROOT_KEYWORDS = new Set(['description', 'additionalProperties', ...NAMED]);
 
 const isSchema = (value: unknown): value is Schema => typeof value === 'object' && !!value && !Array.isArray(value);
 
@@ -46,27 +54,55 @@ function standard(schema: unknown, depth: number, words: number): unknown {
   if (!isSchema(schema)) return {};
   const entries = Object.entries(schema).flatMap(([key, value]): [string, unknown][] => {
     if (key === 'description') return typeof value === 'string' && words ? [[key, clip(value, words)]] : [];
-    if (key === 'type' && schema.nullable === true) return [[key, [...new Set([value, 'null'].flat())]]];
-    if (key === 'required' && !Array.isArray(value)) return [];
+    if (key === 'type') {
+      const types = [...new Set([value].flat().map((type) => String(type).toLowerCase()))];
+      if (!types.length || !types.every((type) => TYPES.has(type))) return [];
+      if (schema.nullable === true && !types.includes('null')) types.push('null');
+      return [[key, types.length === 1 ? types[0] : types]];
+    }
+    if (key === 'required')
+      return Array.isArray(value) ? [[key, value.filter((name) => typeof name === 'string')]] : [];
+    if (key === 'enum') return Array.isArray(value) && value.length ? [[key, value]] : [];
     // Older drafts write a tuple as `items` and an exclusive bound as a flag. Models take only the draft of 2020.
     if (LISTED.has(key) || (key === 'items' && Array.isArray(value)))
       return Array.isArray(value) && value.length ? [[key === 'items' ? 'prefixItems' : key, value.map(inner)]] : [];
-    if (key.startsWith('exclusive') && typeof value !== 'number') return [];
     if (NESTED.has(key)) return [[key, inner(value)]];
     if (NAMED.has(key) && isSchema(value))
       return [[key, Object.fromEntries(Object.entries(value).map(([name, one]) => [name, inner(one)]))]];
-    return PLAIN.has(key) ? [[key, value]] : [];
+    return ANY_VALUE.has(key) || PLAIN[typeof value]?.includes(key) ? [[key, value]] : [];
   });
-  return Object.fromEntries(entries);
+  const clean = Object.fromEntries(entries);
+  // Beside a reference or a choice there is no type to add null to.
+  return schema.nullable === true && !clean.type && depth < DEEPEST ? { anyOf: [clean, { type: 'null' }] } : clean;
 }
 
-/** Models refuse a choice at the root, so the properties of its branches are offered together. */
-function flatRoot({ anyOf, oneOf, allOf, not: _, ...root }: Schema): Schema {
-  const all = [root, allOf].flat().filter(isSchema);
-  const branches = [anyOf, oneOf, all].flat().filter(isSchema);
-  const properties = Object.fromEntries(branches.flatMap((one) => Object.entries(one.properties ?? {})));
-  const required = [...new Set(all.flatMap((one) => one.required ?? []))];
-  return { ...root, type: 'object', properties, ...(required.length ? { required } : {}) };
+/** Models refuse a choice or a reference at the root, so the properties of its branches are offered together. */
+function flatRoot(schema: Schema): Schema {
+  const seen = new Set<Schema>();
+  const properties = new Map<string, unknown[]>();
+  const required = new Set<string>();
+  function gather(one: unknown, always: boolean): void {
+    if (!isSchema(one) || seen.has(one)) return;
+    seen.add(one);
+    for (const [name, property] of Object.entries(one.properties ?? {}))
+      properties.set(name, [...(properties.get(name) ?? []), property]);
+    if (always) for (const name of (one.required ?? []) as string[]) required.add(name);
+    for (const part of [followRef(one.$ref, schema), one.allOf].flat()) gather(part, always);
+    for (const choice of [one.anyOf, one.oneOf].flat()) gather(choice, false);
+  }
+  gather(schema, true);
+  // Branches often differ in one property, such as the name of an action. Every form of it must stay on offer.
+  const merged = [...properties].map(([name, all]) => {
+    const forms = [...new Map(all.map((form) => [JSON.stringify(form), form])).values()];
+    return [name, forms.length === 1 ? forms[0] : { anyOf: forms }];
+  });
+  const root = Object.entries(schema).filter(([key]) => ROOT_KEYWORDS.has(key));
+  return {
+    ...Object.fromEntries(root),
+    type: 'object',
+    properties: Object.fromEntries(merged),
+    ...(required.size ? { required: [...required] } : {}),
+  };
 }
 
 /** Standard keywords only. A huge schema loses its descriptions and then its depth; the server still checks calls. */

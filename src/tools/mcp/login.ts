@@ -11,7 +11,7 @@ import {
   type StoredOAuthClientInformation,
 } from '@modelcontextprotocol/client';
 import { type Clock, MINUTE } from '../../base/clock.ts';
-import { codeOf, messageOf, UserError } from '../../base/errors.ts';
+import { codeOf, messageOf, proxyErrorIn, UserError } from '../../base/errors.ts';
 import { newId } from '../../base/ids.ts';
 import { clip } from '../../base/text.ts';
 import type { McpWording } from '../../base/wording/mcp.ts';
@@ -126,7 +126,7 @@ export async function logIn({ reach, conceal }: Server, person: Person): Promise
     await authorise(reach, reach.loginFile, listener, person);
   } catch (error) {
     if (error instanceof UserError) throw error;
-    const cause = (error instanceof Error && codeOf(error.cause)) || messageOf(error);
+    const cause = proxyErrorIn(error)?.message || (error instanceof Error && codeOf(error.cause)) || messageOf(error);
     throw new UserError(person.words.loginFailed(clip(conceal(cause), 400)));
   } finally {
     listener.close().closeAllConnections();
