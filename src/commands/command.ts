@@ -34,6 +34,8 @@ export type Handler<Context> = (context: Context) => Reply | Promise<Reply>;
 export interface Command {
   /** The client's own people may use it too. */
   guests?: boolean;
+  /** It runs even with arguments that it cannot use, and names them afterwards. It must answer at once, in text. */
+  urgent?: boolean;
   run: Handler<CommandContext>;
 }
 

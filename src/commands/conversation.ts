@@ -52,6 +52,7 @@ function threadsMeant({ client, event }: CommandContext): Conversation[] {
 
 export const stop: Command = {
   guests: true,
+  urgent: true,
   run(context) {
     const { client, event, scope, position } = context;
     const here = outsideThreads(context)

@@ -6,7 +6,8 @@ import { faultWording } from '../base/wording/faults.ts';
 import { type InboxRow, removeOrder } from '../store/conversations.ts';
 import { typedBeforeRestore } from '../store/restored.ts';
 import type { Kit } from '../tools/tool.ts';
-import { answer, type Reply, wordsOf } from './command.ts';
+import { asksForHelp, checkArguments } from './arguments.ts';
+import { answer, commandMark, type Reply, wordsOf } from './command.ts';
 import { commands, presses } from './table.ts';
 
 function handle(kit: Kit, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
@@ -19,7 +20,11 @@ function handle(kit: Kit, { id, item }: InboxRow<OrderItem>): Reply | Promise<Re
   if (!command) return wordsOf(client).unknown(literal(item.event.name));
   if (item.role === 'guest' && !command.guests) return wordsOf(client).teamOnly;
   if (typedBeforeRestore(client, item.event.at)) return faultWording[client.settings.language].typedBeforeRestore;
-  return command.run({ ...kit, ...item, position: id });
+  const { name, args, place } = item.event;
+  const objection = checkArguments(name, args, commandMark(place.channel), client.settings.language);
+  if (!objection) return command.run({ ...kit, ...item, position: id });
+  if (!command.urgent || asksForHelp(args)) return objection;
+  return `${command.run({ ...kit, ...item, position: id })}\n\n${objection}`;
 }
 
 /** Carries out a command or a press. Unless it has to wait for something, it is done before this returns. */

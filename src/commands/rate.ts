@@ -6,6 +6,7 @@ import { outcomeWording } from '../base/wording/outcomes.ts';
 import { addFeedback, clearVotes } from '../learning/outcomes/feedback.ts';
 import { history } from '../store/client-schema.ts';
 import { runThatSaid } from '../store/outcomes.ts';
+import { refusal } from './arguments.ts';
 import { type Command, type CommandContext, commandMark } from './command.ts';
 
 const VOTES: [Vote | 'clear', RegExp][] = [
@@ -36,7 +37,9 @@ export const rateCommand: Command = {
     const { client, event } = context;
     const words = outcomeWording[client.settings.language];
     const [kind] = VOTES.find(([, pattern]) => pattern.test(event.args.trim())) ?? [];
-    if (!kind) return words.howToRate(commandMark(event.place.channel));
+    const mark = commandMark(event.place.channel);
+    if (!kind)
+      return event.args.trim() ? refusal('rate', event.args, mark, client.settings.language) : words.howToRate(mark);
     const run = lastAnswered(context);
     if (!run) return words.nothingToRate;
     if (kind === 'clear') clearVotes(client, run, event.sender.id);

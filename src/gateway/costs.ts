@@ -16,7 +16,7 @@ import { say } from '../store/outbox.ts';
 import { standing } from './admit.ts';
 import { findClient } from './choice.ts';
 
-const ALL = /^(all|everything|全部|所有)$/i;
+export const ALL = /^(all|everything|全部|所有)$/i;
 
 function decidedBy({ settings: { install, clients } }: Directory, { sender }: Invocation) {
   return [...clients.values()].filter((settings) => mayDecide({ settings, operators: install.operators }, sender.id));

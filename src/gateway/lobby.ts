@@ -5,21 +5,23 @@ import { ownerToken, parseAction } from '../base/actions.ts';
 import type { PersonEvent, PressEvent } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
 import type { Invocation, Role } from '../base/inbox.ts';
-import { firstWord, literal } from '../base/text.ts';
+import { clip, firstWord, literal } from '../base/text.ts';
 import { commandWording } from '../base/wording/commands.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
 import { raiseInstallCap } from '../budget/raise.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { isOperator, roleIn } from '../clients/roles.ts';
+import { asksForHelp, checkArguments, refusal, surplusOf, usageOf } from '../commands/arguments.ts';
 import { commandMark, type Reply } from '../commands/command.ts';
 import { commandMenu, commands } from '../commands/table.ts';
 import { standing } from './admit.ts';
 import { askToChoose, choose, findClient, listOf } from './choice.ts';
-import { costCommands } from './costs.ts';
+import { ALL, costCommands } from './costs.ts';
 import { type Linker, sendDashboardLink } from './dashboard-link.ts';
 import { newClient } from './onboarding.ts';
 import { pressPairing } from './pairing.ts';
+import { usageOfAll } from './usage-all.ts';
 
 type LobbyCommand = (directory: Directory, event: Invocation, client: Client | undefined, link: Linker) => Reply;
 
@@ -31,13 +33,16 @@ const help: LobbyCommand = (directory, event, client) => {
   const words = commandWording[language];
   const onSlack = platformOf(event.place.channel) === 'slack';
   const guest = client && standing(client, event).role === 'guest';
-  const lines = commandMenu(language)
-    .filter(
-      ({ name }) =>
-        !guest || (commands.get(name) ?? { guests: !costCommands.has(name) && name !== 'dashboard' }).guests,
-    )
-    .map(({ name, description }) => `- \`${commandMark(event.place.channel)}${name}\` ${description}`);
-  return [words.helpIntro, lines.join('\n'), ...(onSlack ? [words.helpSlack] : [])].join('\n\n');
+  const mark = commandMark(event.place.channel);
+  const menu = commandMenu(language).filter(
+    ({ name }) => !guest || (commands.get(name) ?? { guests: !costCommands.has(name) && name !== 'dashboard' }).guests,
+  );
+  const asked = event.args.normalize('NFKC').trim().toLowerCase().replace(/^[!/]/, '');
+  const one = menu.find(({ name }) => name === asked);
+  if (one) return `${one.description}\n\n${usageOf(one.name, mark, language)}`;
+  const lines = menu.map(({ name, description }) => `- \`${mark}${name}\` ${description}`);
+  const unknown = asked ? [words.cannotUse(mark + event.name, literal(clip(event.args, 80)))] : [];
+  return [...unknown, words.helpIntro, lines.join('\n'), ...(onSlack ? [words.helpSlack] : [])].join('\n\n');
 };
 
 /** In a DM with no client chosen, these are the person's roles with all their clients. */
@@ -68,9 +73,10 @@ const clientCommand: LobbyCommand = (directory, event, client) => {
   if (verb === 'new') return newClient(directory, event, rest);
   if (!event.direct) {
     if (!client) return words.unmapped(event.place.channel);
-    return standing(client, event).role
-      ? `${words.clientIs(literal(client.settings.name))} ${words.switchInDm(commandMark(event.sender.id))}`
-      : words.notAllowed;
+    if (!standing(client, event).role) return words.notAllowed;
+    const mark = commandMark(event.sender.id);
+    const here = `${words.clientIs(literal(client.settings.name))} ${words.switchInDm(mark)}`;
+    return verb ? `${here}\n\n${refusal('client', event.args, mark, client.settings.language)}` : here;
   }
   const theirs = directory.clientsOf(event.sender.id);
   if (theirs.length === 0) return words.noClients;
@@ -81,7 +87,25 @@ const clientCommand: LobbyCommand = (directory, event, client) => {
     : words.noSuchClient(literal(event.args), literal(listOf(theirs)));
 };
 
-export const lobbyCommands = new Map<string, LobbyCommand>([
+/** `/usage all` spans clients, so it is answered here under this name, while `/usage` goes on to its client. */
+const USAGE_ALL = 'usage all';
+
+const checked =
+  (command: LobbyCommand): LobbyCommand =>
+  (directory, event, client, link) => {
+    const { name, args, sender, place } = event;
+    // A client may be called "help".
+    const namesClient =
+      ['client', 'pause', 'resume'].includes(name) &&
+      asksForHelp(args) &&
+      findClient(directory.clientsOf(sender.id), args);
+    const objection =
+      !namesClient && checkArguments(name, args, commandMark(place.channel), languageFor(directory, client));
+    return objection || command(directory, event, client, link);
+  };
+
+const unchecked: [string, LobbyCommand][] = [
+  [USAGE_ALL, usageOfAll],
   ['help', help],
   ['start', help],
   ['whoami', whoami],
@@ -91,7 +115,9 @@ export const lobbyCommands = new Map<string, LobbyCommand>([
     (directory, event, client, link) => sendDashboardLink(directory, event, languageFor(directory, client), link),
   ],
   ...costCommands,
-]);
+];
+
+export const lobbyCommands = new Map(unchecked.map(([name, command]) => [name, checked(command)]));
 
 export function lobbyPress(directory: Directory, event: PressEvent): Reply {
   const { verb, subject } = parseAction(event.action);
@@ -101,16 +127,29 @@ export function lobbyPress(directory: Directory, event: PressEvent): Reply {
   return wanted ? choose(directory, event.sender.id, wanted) : gatewayWording[languageFor(directory)].staleButton;
 }
 
-/** Chinese is written without spaces, so it may follow the name at once. */
-const TEXT_COMMAND = /^([!！/])([a-z]+)(?:\s+|：|$|(?=\p{Script=Han}))(.*)$/isu;
+/**
+ * A Chinese keyboard types ！ for !, ／ or 、 for /, and in full-width mode wide letters too.
+ * Chinese is written without spaces, so it may follow the name at once.
+ */
+const TEXT_COMMAND = /^(?:[!！]|([/／、]))(\s*)([a-zａ-ｚ]+)(?:(\s+|：|$)|(?=\p{Script=Han}))(.*)$/isu;
+
+function withUsageAll(event: Invocation): Invocation {
+  const all = event.name === 'usage' && ALL.test(event.args.normalize('NFKC').trim());
+  return all ? { ...event, name: USAGE_ALL, args: '' } : event;
+}
 
 /** `!command` works in any message, and so does `/command` after a mention. Other text is left as it is. */
 export function withTextCommand(event: PersonEvent): PersonEvent | Invocation {
+  if (event.kind === 'command')
+    return withUsageAll({ ...event, name: event.name.normalize('NFKC').replace(/^[!/]/, '') });
   if (event.kind !== 'message' || event.forwarded) return event;
-  const [, mark, written = '', args = ''] = TEXT_COMMAND.exec(event.text.trim()) ?? [];
-  const name = written.toLowerCase();
-  const meantForBot = mark !== '/' || event.direct || event.addressee === 'bot';
+  const [, slash, gap, written = '', separator, args = ''] = TEXT_COMMAND.exec(event.text.trim()) ?? [];
+  const name = written.normalize('NFKC').toLowerCase();
+  const meantForBot = !slash || event.direct || event.addressee === 'bot';
   if (!meantForBot || !(commands.has(name) || lobbyCommands.has(name))) return event;
+  // "! new ideas" and "！new品上市了" are sentences that happen to start like a command.
+  const joined = separator === undefined && !commands.get(name)?.urgent && !ALL.test(args) && !asksForHelp(args);
+  if ((gap && args) || (joined && surplusOf(name, args).surplus)) return event;
   const { key, place, sender, direct, external, inThread, at } = event;
-  return { kind: 'command', key, place, sender, direct, external, inThread, at, name, args };
+  return withUsageAll({ kind: 'command', key, place, sender, direct, external, inThread, at, name, args });
 }
