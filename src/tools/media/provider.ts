@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { MINUTE } from '../../base/clock.ts';
-import { codeOf, OutsideError, UserError } from '../../base/errors.ts';
+import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../base/errors.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import type { Purpose } from '../../budget/meter.ts';
 import type { Client } from '../../clients/client.ts';
@@ -96,7 +96,7 @@ export async function callService(
     if (error instanceof UserError) throw error;
     if (signal.aborted) throw stopped();
     if (late.signal.aborted) throw new UserError(`The ${service} service did not answer in ${MINUTES} minutes.`);
-    const code = (error instanceof Error && codeOf(error.cause)) || 'no answer';
+    const code = proxyErrorIn(error)?.message || (error instanceof Error && codeOf(error.cause)) || 'no answer';
     throw new UserError(`The ${service} service could not be reached (${code}). Check media.${service}.url.`);
   } finally {
     cancel();
