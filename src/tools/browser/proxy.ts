@@ -6,7 +6,15 @@ import { type Duplex, pipeline } from 'node:stream';
 import { UserError } from '../../base/errors.ts';
 import { portOf } from '../../base/network/no-proxy.ts';
 import { openTunnel } from '../../base/network/tunnel.ts';
-import { checkedRoute, type Guard, hostOf, NeedsHttps, type Route, requestOptions, webUrl } from '../web/addresses.ts';
+import {
+  checkedRoute,
+  type Guard,
+  hostOf,
+  httpsInstead,
+  type Route,
+  requestOptions,
+  webUrl,
+} from '../web/addresses.ts';
 
 export interface GuardProxy {
   port: number;
@@ -28,8 +36,9 @@ export async function checkReachable(url: URL, guard: Guard): Promise<void> {
     const route = await checkedRoute(url, guard);
     if (route.proxy) (await connect(url, route)).destroy();
   } catch (error) {
-    if (!(error instanceof NeedsHttps) || url.port) throw error;
-    await checkReachable(error.secureUrl, guard);
+    const secure = httpsInstead(url, error);
+    if (!secure) throw error;
+    await checkReachable(secure, guard);
   }
 }
 
@@ -41,7 +50,7 @@ export async function startProxy(guard: Guard): Promise<GuardProxy> {
     const { 'proxy-connection': _, ...headers } = request.headers;
     const upstream = http.request(url, { method: request.method, headers, ...requestOptions(url, route) });
     response.on('close', () => upstream.destroy());
-    upstream.on('error', () => response.destroy());
+    upstream.on('error', () => response.headersSent && response.destroy());
     request.pipe(upstream);
     const [answer] = (await once(upstream, 'response')) as [http.IncomingMessage];
     response.writeHead(answer.statusCode ?? 502, answer.rawHeaders);
@@ -66,8 +75,10 @@ export async function startProxy(guard: Guard): Promise<GuardProxy> {
   const sockets = new Set<net.Socket>();
   const server = http.createServer({ maxHeaderSize: 128 * 1024 }, (request, response) => {
     forward(request, response).catch((error: unknown) => {
-      if (error instanceof NeedsHttps && !error.secureUrl.port)
-        response.writeHead(307, { location: error.secureUrl.href }).end();
+      const mayRedirect = request.method === 'GET' && URL.canParse(request.url ?? '');
+      const secure = mayRedirect && httpsInstead(new URL(request.url ?? ''), error);
+      if (response.headersSent) response.destroy();
+      else if (secure) response.writeHead(307, { location: secure.href }).end();
       else if (error instanceof UserError) response.writeHead(403, { 'content-type': 'text/plain' }).end(error.message);
       else response.destroy();
     });

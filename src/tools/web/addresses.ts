@@ -3,7 +3,7 @@ import dns from 'node:dns/promises';
 import type http from 'node:http';
 import net from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { UserError } from '../../base/errors.ts';
+import { codeOf, ProxyError, UserError } from '../../base/errors.ts';
 import { portOf } from '../../base/network/no-proxy.ts';
 import { type ProxyServer, proxyFor } from '../../base/network/proxies.ts';
 import { agentThrough } from '../../base/network/tunnel.ts';
@@ -58,17 +58,16 @@ const refusal = (url: URL) =>
     `${url.host} is a private or local address, not a public one. An operator can list it in web.allow_private.`,
   );
 
-/** Behind a proxy, plain HTTP to this name cannot be checked. The same page over HTTPS can. */
-export class NeedsHttps extends UserError {
-  readonly secureUrl: URL;
+class UncheckedName extends UserError {}
 
-  constructor(url: URL) {
-    super(
-      `This server cannot tell where ${url.host} leads, so behind its proxy it opens only the https:// address. ` +
-        'An operator can list it in web.allow_private.',
-    );
-    this.secureUrl = new URL(url.href.replace(/^http:/, 'https:'));
-  }
+/**
+ * The https:// address to try after plain HTTP failed behind a proxy: our DNS had no address or a wrong one, or the
+ * proxy allows only port 443. HTTPS needs no address from us.
+ */
+export function httpsInstead(url: URL, error: unknown): URL | undefined {
+  if (url.protocol !== 'http:' || url.port || net.isIP(hostOf(url)) || !proxyFor(url)) return undefined;
+  const failed = error instanceof UncheckedName || error instanceof ProxyError || codeOf(error) === 'ECONNRESET';
+  return failed ? new URL(url.href.replace('http:', 'https:')) : undefined;
 }
 
 export type Route =
@@ -96,8 +95,10 @@ export async function checkedRoute(url: URL, { settings, resolver }: Guard): Pro
     // Plain HTTP has no such proof, so the proxy gets only an address that was checked.
     const checked = [...real, ...found.filter(mayReach)];
     const address = checked.find((one) => net.isIPv4(one)) ?? checked[0];
-    if (!address) throw new NeedsHttps(url);
-    return { proxy, address };
+    if (address) return { proxy, address };
+    throw new UncheckedName(
+      `This server cannot tell where ${url.host} leads, so behind its proxy it opens it only over https://. An operator can list it in web.allow_private.`,
+    );
   }
 
   const [first] = found;

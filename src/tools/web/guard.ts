@@ -5,7 +5,7 @@ import { addAbortSignal, pipeline, type Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import { type Clock, SECOND, systemClock } from '../../base/clock.ts';
 import { codeOf, messageOf, OutsideError, UserError } from '../../base/errors.ts';
-import { checkedRoute, type Guard, NeedsHttps, requestOptions, webUrl } from './addresses.ts';
+import { checkedRoute, type Guard, httpsInstead, requestOptions, webUrl } from './addresses.ts';
 
 export interface FetchOptions extends Guard {
   signal?: AbortSignal;
@@ -60,13 +60,12 @@ async function readBody(response: http.IncomingMessage, maxBytes: number, signal
 
 async function follow(start: URL, options: FetchOptions, signal: AbortSignal): Promise<Fetched> {
   let url = start;
-  const upgraded = new Set<string>();
   for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
     const response = await get(url, options, signal)
       .catch((error: unknown) => {
-        if (!(error instanceof NeedsHttps) || url.port || upgraded.has(url.href)) throw error;
-        upgraded.add(url.href);
-        url = error.secureUrl;
+        const secure = httpsInstead(url, error);
+        if (!secure) throw error;
+        url = secure;
         return get(url, options, signal);
       })
       .catch((error: unknown) => {
