@@ -29,6 +29,7 @@ import { Cluster } from './cluster.ts';
 import { keeping, refuseUnfitHome } from './keeping.ts';
 import { kits } from './kits.ts';
 import { announceProxies } from './network.ts';
+import { nodeFindings } from './network-checks.ts';
 import { platformChannels } from './platforms.ts';
 import type { Owner } from './requests.ts';
 import { createWeb } from './web.ts';
@@ -71,6 +72,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
   const toolbox = toolboxOf([...families, { tools }]);
   refuseUnfitHome(home);
   announceProxies(home, log);
+  for (const { detail, fix } of nodeFindings('en')) log.warn({ fix }, detail);
   const directory = new Directory(
     home,
     env,

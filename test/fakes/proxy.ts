@@ -3,6 +3,9 @@ import { once } from 'node:events';
 import net from 'node:net';
 import tls from 'node:tls';
 
+/** git sends its login only after this. */
+const CHALLENGE = 'Proxy-Authenticate: Basic realm="proxy"\r\nConnection: close\r\nContent-Length: 0';
+
 /** `routes` maps each `host:port` that it serves to a port. With `certificate`, the proxy itself speaks TLS. */
 export async function startProxy(t, routes: Record<string, number> = {}, { login = '', certificate = undefined } = {}) {
   const sockets = new Set<net.Socket>();
@@ -58,7 +61,7 @@ export async function startProxy(t, routes: Record<string, number> = {}, { login
     const given = Buffer.from(/proxy-authorization: Basic (\S+)/i.exec(String(first))?.[1] ?? '', 'base64');
     const status = (line) => `HTTP/1.1 ${line}\r\n\r\n`;
     if (!target) return socket.end(status('405 Method Not Allowed'));
-    if (String(given) !== login) return socket.end(status('407 Proxy Authentication Required'));
+    if (String(given) !== login) return socket.end(status(`407 Proxy Authentication Required\r\n${CHALLENGE}`));
     join(socket, target, status('200 Connection established'), status('403 Forbidden'));
   }
 

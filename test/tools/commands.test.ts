@@ -7,6 +7,7 @@ import { createServer } from 'node:http';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { TEAM_SCOPE } from '../../src/base/audience.ts';
+import { setProxies } from '../../src/base/network/proxies.ts';
 import { allBackground } from '../../src/store/background.ts';
 import { commandFamily } from '../../src/tools/commands.ts';
 import { Output } from '../../src/tools/sandbox/output.ts';
@@ -133,6 +134,17 @@ test('the network is off until it is allowed', real, async (t) => {
   assert.match(await run(get), /ECONNREFUSED/);
   client.settings.sandbox.network = true;
   assert.match(await run(get), /^reached/);
+});
+
+test('a command with the network is told of the proxy, unless that has a login', real, async (t) => {
+  t.after(() => setProxies({}));
+  const told = (HTTPS_PROXY, network) => {
+    setProxies({ HTTPS_PROXY });
+    return setUp(t, { network }).run('echo "[$https_proxy]"');
+  };
+  assert.match(await told('proxy.test:3128', true), /^\[http:\/\/proxy\.test:3128\]/);
+  assert.match(await told('proxy.test:3128', false), /^\[\]/);
+  assert.match(await told('me:password@proxy.test:3128', true), /^\[\]/);
 });
 
 test('Stop ends the whole tree, and a mount point in use is closed to the file tools', real, async (t) => {
