@@ -17,7 +17,7 @@ import { linesOf, PAGE } from '../tools/text-file.ts';
 import type { Location } from '../tools/workspace.ts';
 import type { Talk, Turn } from './turn.ts';
 
-const MOST_FILES = 20;
+export const MOST_FILES = 20;
 /** Of all the files of one turn. */
 const MOST_CHARS = 3 * PAGE;
 const SET_UP_PROBLEMS: Problem[] = ['scope', 'noImageLibrary', 'unsaved'];

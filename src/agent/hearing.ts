@@ -1,12 +1,11 @@
 // Turns what people wrote into the text of a user message.
 
-import { and, desc, eq, gt, inArray, lt, min } from 'drizzle-orm';
-import { privateOwner } from '../base/audience.ts';
-import { localTime } from '../base/clock.ts';
-import type { FileRef, MessageEvent, Said, Sender } from '../base/events.ts';
+import { localTime, MINUTE } from '../base/clock.ts';
+import type { FileRef, MessageEvent, Sender } from '../base/events.ts';
 import type { AgentEvent } from '../base/inbox.ts';
-import { clip, oneLine } from '../base/text.ts';
+import { hasPhrase } from '../base/text.ts';
 import { roleInChannel } from '../clients/roles.ts';
+import { zoneOf } from '../clients/zone.ts';
 import { erasures } from '../memory/erasures.ts';
 import {
   askProviderAtStart,
@@ -18,47 +17,27 @@ import {
 } from '../memory/providers/read.ts';
 import { sendSoon } from '../memory/providers/spaces.ts';
 import { describeHit, relevantNotes } from '../memory/recall.ts';
+import { retainedSince } from '../memory/threads.ts';
 import type { Message } from '../models/model.ts';
-import { history } from '../store/client-schema.ts';
-import { getConversation, unheardFiles, updateConversation } from '../store/conversations.ts';
-import { addHistory, type HistoryRow, overheard } from '../store/history.ts';
-import { placeOf } from '../store/outbox.ts';
-import { getState, setState } from '../store/state.ts';
-import { type Attachment, type Attachments, describeFile, tellFailures } from './attachments.ts';
+import { type ChatMessage, lastHistoryId, rowsOf } from '../store/chat-messages.ts';
+import { getConversation, unreadThread, updateConversation } from '../store/conversations.ts';
+import { addHistory, type HistoryRow } from '../store/history.ts';
+import { setState } from '../store/state.ts';
+import { type Attachments, MOST_FILES, tellFailures } from './attachments.ts';
+import { type Earlier, earlierMessages, readMissedThread, repliedTo, type ThreadRead } from './earlier.ts';
+import { fileLine, type Line, messageLines, render, sourcesOf } from './lines.ts';
 import { defused, note, outside } from './marks.ts';
 import { SETUP_BRIEF } from './setup.ts';
 import { isBlank } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
-const MOST_OVERHEARD = 60;
-const MOST_BEFORE_DM_THREAD = 6;
 const NOTE_CHARS = 400;
-const BACKGROUND_CHARS = 16_000;
+/** A file that someone posts this shortly before their question is part of it. */
+const JUST_POSTED = 2 * MINUTE;
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
-interface Line {
-  speaker: string;
-  text: string;
-  untrusted: boolean;
-  file?: Attachment;
-}
-
-/** The thread's messages if the bot may have missed some; undefined if the platform would not give them. */
-async function readMissedThread(turn: Turn, events: MessageEvent[]): Promise<Said[] | undefined> {
-  const { client, conversation, channel, log } = turn;
-  // One DM serves all of a person's clients, so the platform's copy may be about another.
-  if (privateOwner(conversation.audience)) return [];
-  const keptUp =
-    conversation.heardAt > 0 && client.settings.keep_history && !getState(client, unheardFiles(conversation.id));
-  if (keptUp || !channel?.readThread || !events.some((event) => event.inThread)) return [];
-  return channel.readThread(placeOf(conversation)).catch((error: unknown) => {
-    log.warn({ err: error }, 'a thread could not be read');
-    return undefined;
-  });
-}
-
 export interface Background {
-  thread: Said[] | undefined;
+  thread?: ThreadRead;
   notes: HistoryRow[];
   provided?: ProviderAnswer;
 }
@@ -80,76 +59,31 @@ export async function gatherBackground(turn: Turn, events: MessageEvent[]): Prom
   return erasures(client) === erased ? { thread, notes, provided } : { thread, notes: [] };
 }
 
-const mayTalk = ({ client, conversation }: Talk, sender: Sender) =>
-  Boolean(roleInChannel(client, sender, conversation));
+const messagesIn = (earlier: Earlier[]): ChatMessage[] => earlier.filter((one) => typeof one !== 'string');
 
-const lineOf = (talk: Talk, { sender, text }: Said): Line => ({
-  speaker: sender.name,
-  text,
-  untrusted: !mayTalk(talk, sender),
-});
-
-function render({ speaker, text, untrusted }: Line): string {
-  const line = `${clip(oneLine(speaker), 60)}: ${text}`;
-  return untrusted ? outside(line) : defused(line);
+/**
+ * The files to fetch before these messages are heard, the most wanted first. The model is told of the others, and
+ * opens one when it is asked to.
+ */
+export function filesWanted(talk: Talk, events: MessageEvent[], { thread }: Background): FileRef[] {
+  if (!events.length) return [];
+  const { client, conversation } = talk;
+  const filesOf = (messages: ChatMessage[]) => messages.flatMap(({ files }) => files ?? []);
+  const mayTalk = ({ quoted }: MessageEvent) => quoted && roleInChannel(client, quoted.sender, conversation);
+  const own = filesOf([
+    ...events.flatMap((event) => rowsOf(event, 'asked', true)),
+    ...messagesIn(events.filter(mayTalk).flatMap((event) => repliedTo(talk, event))),
+  ]);
+  const isWanted = ({ person, untrusted, files, at }: ChatMessage) =>
+    at >= retainedSince(client, 'file_days') &&
+    events.some(
+      ({ sender, inThread, text, at: askedAt }) =>
+        (person === sender.id && (inThread || askedAt - at <= JUST_POSTED)) ||
+        (!untrusted && (inThread || files?.some(({ name }) => hasPhrase(text, name)))),
+    );
+  const earlier = messagesIn(earlierMessages(talk, events, thread)).filter((one) => one.files && isWanted(one));
+  return [...own, ...filesOf(earlier.reverse()).slice(0, Math.max(0, MOST_FILES - own.length))];
 }
-
-/** The first line, which says what a thread is about, and as many of the last as fit. */
-function latestOf(lines: Line[]): Line[] {
-  const clipped = lines.map((line) => ({ ...line, text: clip(line.text, BACKGROUND_CHARS / 2) }));
-  let room = BACKGROUND_CHARS;
-  const fits = ({ text }: Line) => {
-    room -= text.length;
-    return room >= 0;
-  };
-  return [...clipped.slice(0, 1).filter(fits), ...clipped.slice(1).reverse().filter(fits).reverse()];
-}
-
-/** The exchange that a thread in a DM branches from, as far as it was about this client. */
-function beforeDmThread({ client: { db }, conversation: { channel, thread, audience } }: Talk): Line[] {
-  if (!thread || !privateOwner(audience)) return [];
-  const inDm = and(eq(history.channel, channel), eq(history.thread, ''), inArray(history.kind, ['asked', 'answer']));
-  const next = db
-    .select({ id: min(history.id) })
-    .from(history)
-    .where(and(inDm, gt(history.messageId, thread)))
-    .get()?.id;
-  return db
-    .select()
-    .from(history)
-    .where(and(inDm, next ? lt(history.id, next) : undefined))
-    .orderBy(desc(history.id))
-    .limit(MOST_BEFORE_DM_THREAD)
-    .all()
-    .reverse();
-}
-
-function missedIn(thread: Said[], events: MessageEvent[], heardAt: number): Said[] {
-  const askedAt = Math.max(...events.map(({ at }) => at));
-  return thread.filter(
-    (said) => said.at > heardAt && said.at <= askedAt && !events.some(({ messageId }) => messageId === said.messageId),
-  );
-}
-
-/** The files to fetch before these messages are heard, the most wanted first. Only those of people who may talk. */
-export function filesWanted(talk: Talk, events: MessageEvent[], { thread = [] }: Background): FileRef[] {
-  const others = [
-    ...events.flatMap(({ quoted }) => quoted ?? []),
-    ...missedIn(thread, events, talk.conversation.heardAt).reverse(),
-  ];
-  return [...events, ...others.filter(({ sender, files }) => files && mayTalk(talk, sender))].flatMap(
-    ({ files }) => files ?? [],
-  );
-}
-
-function fileLine({ name: speaker }: Sender, ref: FileRef, attachments: Attachments): Line {
-  const file = attachments.get(ref);
-  const text = file ? describeFile(file) : `${clip(ref.name, 100)} [Not fetched: this sender may not talk to you.]`;
-  return { speaker: `File from ${speaker}`, text, untrusted: true, file };
-}
-
-const fileLines = ({ sender, files = [] }: Said, attachments: Attachments): Line[] =>
-  files.map((ref) => fileLine(sender, ref, attachments));
 
 /** A sender's own voice note is their words, and is kept as such. Any other file is outside text. */
 function takeOwnFiles(
@@ -160,7 +94,7 @@ function takeOwnFiles(
   const { sender, forwarded, files = [], link, at } = event;
   return files.flatMap<Line | string>((ref) => {
     const file = attachments.get(ref);
-    if (!ref.voice || forwarded || !file?.speech) return [fileLine(sender, ref, attachments)];
+    if (!ref.voice || forwarded || !file?.speech) return [fileLine(sender.name, ref, attachments)];
     // A caption has the message's id already.
     const messageId = event.text || files.length > 1 ? undefined : event.messageId;
     const who = { speaker: sender.name, person: sender.id };
@@ -173,43 +107,44 @@ function takeOwnFiles(
   });
 }
 
-/** What others said here that the model has not heard. It is marked as heard. */
-function takeBackground(talk: Talk, events: MessageEvent[], thread: Said[], attachments: Attachments): Line[] {
-  const { client } = talk;
-  const { id, heardAt, heardRow, voices } = getConversation(client, talk.conversation.id);
-  const askedAt = Math.max(...events.map(({ at }) => at));
-  const missed = missedIn(thread, events, heardAt);
-  if (thread.length) setState(client, unheardFiles(id), undefined);
-  const rows = overheard(client, talk.conversation, MOST_OVERHEARD);
-  const speakers = [...missed.map(({ sender }) => sender.id), ...rows.flatMap(({ person }) => person ?? [])];
+function markHeard({ client, conversation }: Talk, events: MessageEvent[], earlier: Earlier[], read?: ThreadRead) {
+  const { id, heardAt, voices } = getConversation(client, conversation.id);
+  // Those who only posted in the channel around a mention have not joined its thread.
+  const opensThread = events.some(({ messageId }) => messageId === conversation.thread);
+  const speakers = opensThread ? [] : messagesIn(earlier).flatMap(({ person }) => person ?? []);
+  if (read) setState(client, unreadThread(id), read.failed ? 'yes' : undefined);
   updateConversation(client, id, {
-    heardAt: Math.max(heardAt, askedAt),
-    heardRow: rows.at(-1)?.id ?? heardRow,
+    heardAt: Math.max(heardAt, ...events.map(({ at }) => at)),
+    heardRow: lastHistoryId(client),
     voices: [...new Set([...voices, ...speakers])],
   });
-  const onlyKept = rows.filter((row) => !missed.some(({ messageId }) => messageId === row.messageId));
-  const here = [...missed.map((said) => ({ ...lineOf(talk, said), at: said.at })), ...onlyKept];
-  const said = latestOf([...(heardAt ? [] : beforeDmThread(talk)), ...here.sort((a, b) => a.at - b.at)]);
-  return [...said, ...missed.flatMap((one) => fileLines(one, attachments))];
 }
 
+const earlierLines = (earlier: Earlier[], attachments: Attachments): (Line | string)[] =>
+  earlier.flatMap<Line | string>((one) => (typeof one === 'string' ? note(one) : messageLines(one, attachments)));
+
 function linesOf(talk: Talk, event: MessageEvent, attachments: Attachments): (Line | string)[] {
-  const { quoted, forwarded, sender, text } = event;
+  const { forwarded, sender, text } = event;
+  const embeds = rowsOf({ ...event, text: '', files: undefined }, 'asked', false);
   return [
     ...(event.setup ? [note(SETUP_BRIEF)] : []),
-    ...(quoted
-      ? [note('The next message replies to this one:'), lineOf(talk, quoted), ...fileLines(quoted, attachments)]
-      : []),
+    ...earlierLines(repliedTo(talk, event), attachments),
     forwarded
       ? { speaker: `Forwarded by ${sender.name}`, text, untrusted: true }
       : { speaker: sender.name, text, untrusted: false },
     ...takeOwnFiles(talk, event, attachments),
+    ...earlierLines(embeds, attachments),
   ];
 }
 
-function timeNote({ client }: Talk): string {
-  const time = localTime(client.clock.now(), client.settings.timezone);
-  return `Now: ${WEEKDAYS[new Date(time.slice(0, 10)).getUTCDay()]} ${time} ${client.settings.timezone}`;
+/** The clock of whoever the run acts for, on which the tools read and print times too. */
+function timeNote({ client }: Talk, zone: string): string {
+  const time = localTime(client.clock.now(), zone);
+  const now = `Now: ${WEEKDAYS[new Date(time.slice(0, 10)).getUTCDay()]} ${time} ${zone}`;
+  const { timezone } = client.settings;
+  return zone === timezone
+    ? now
+    : `${now}\nThat is the zone of the person asking, and tools use it for times with no offset. The client's is ${timezone}.`;
 }
 
 /** Whether `hear` wrote it, so that it is what people said and not a result or a notice. */
@@ -223,37 +158,45 @@ export function hear(
   { thread, notes, provided = NO_ANSWER }: Background,
   attachments: Attachments,
   news: string,
+  speaker: Sender | undefined,
 ) {
-  const recalled = notes.map((row) => describeHit(talk.client, row, '', NOTE_CHARS));
+  const zone = zoneOf(talk.client, speaker);
+  const recalled = notes.map((row) => describeHit(row, '', NOTE_CHARS, zone));
   // Files may have been fetched since the provider answered, and something erased meanwhile.
   const external = describeAnswer(besides(stillHeld(talk.client, provided), [...events, ...notes]));
-  const background = takeBackground(talk, events, thread ?? [], attachments);
+  const quoted = messagesIn(events.flatMap((event) => repliedTo(talk, event)));
+  const isQuoted = (one: Earlier) =>
+    typeof one !== 'string' && one.kind === 'answer' && quoted.some(({ text }) => text === one.text);
+  const earlier = earlierMessages(talk, events, thread).filter((one) => !isQuoted(one));
+  const background = earlierLines(earlier, attachments);
+  markHeard(talk, events, earlier, thread);
   sendSoon(talk.client, Math.min(...events.map(({ at }) => at)));
   const lines = [
-    note([timeNote(talk), news, thread ? '' : 'The earlier thread could not be read.'].filter(Boolean).join('\n')),
+    note(
+      [timeNote(talk, zone), news, thread?.failed && 'The earlier thread could not be read.']
+        .filter(Boolean)
+        .join('\n'),
+    ),
     ...(recalled.length ? [note(['From memory, in case it helps:', ...recalled].join('\n'))] : []),
     ...(external.length ? [note('From external memory, in case it helps:'), outside(external.join('\n'))] : []),
     ...(background.length ? [note('Said here earlier, as background:'), ...background, note('Said to you now:')] : []),
     ...events.flatMap((event) => linesOf(talk, event, attachments)),
   ];
-  const files = [...new Set(lines.flatMap((line) => (typeof line === 'string' ? [] : (line.file ?? []))))];
+  const said = lines.filter((line) => typeof line !== 'string');
+  const files = [...new Set(said.flatMap(({ file }) => file ?? []))];
   const images = files.flatMap(({ image }) => image ?? []);
   tellFailures(talk, files);
   return {
     images: images.length ? images : undefined,
     text: lines.map((line) => (typeof line === 'string' ? line : render(line))).join('\n'),
-    sources: lines
-      .flatMap((line) =>
-        typeof line !== 'string' && line.untrusted
-          ? [line.file ? `a file: ${clip(line.file.name, 60)}` : `a message: ${clip(line.speaker, 60)}`]
-          : [],
-      )
-      .concat(external.length ? [`external memory: ${provided.name}`] : []),
+    sources: sourcesOf(said).concat(external.length ? [`external memory: ${provided.name}`] : []),
   };
 }
 
 /** A subagent's goal is its instruction. What a background command printed is only data. */
-export const hearEvent = (talk: Talk, { origin, text, outside: material }: AgentEvent): string =>
-  origin === 'background'
-    ? `${note(`${timeNote(talk)}\nWork that you started in the background has ended. Report on it.`)}\n${outside(text)}`
-    : [note(timeNote(talk)), defused(text), ...(material ? [outside(material)] : [])].join('\n');
+export function hearEvent(talk: Talk, { origin, text, outside: material, requesters }: AgentEvent): string {
+  const now = timeNote(talk, zoneOf(talk.client, requesters.at(-1)));
+  return origin === 'background'
+    ? `${note(`${now}\nWork that you started in the background has ended. Report on it.`)}\n${outside(text)}`
+    : [note(now), defused(text), ...(material ? [outside(material)] : [])].join('\n');
+}

@@ -136,7 +136,7 @@ export function prepareRequest(
     removeFromInbox(client, id);
   }
   if (events.length) {
-    const { sources, ...heard } = hear(turn, events, background, attachments, news);
+    const { sources, ...heard } = hear(turn, events, background, attachments, news, run.requesters.at(-1));
     append(turn, { role: 'user', parts: [{ type: 'text', ...heard }] }, sources);
     for (const { id } of unread) removeFromInbox(client, id);
   }

@@ -64,6 +64,9 @@ interface Arrival {
   external: boolean;
 }
 
+/** Chat apps cut a text at about 4,000 characters, or at a line or sentence some way before. */
+export const SPLIT_TEXT_LENGTH = 3000;
+
 export interface MessageEvent extends Arrival, Said {
   kind: 'message';
   /** `bot`: mentions the bot or replies to it. `other`: mentions or replies to someone else only. */

@@ -30,8 +30,8 @@ export interface Channel {
   isExternal?(place: Place): Promise<boolean>;
   /** What people call a channel or group, without the #. Fails if the platform cannot be asked. */
   channelName?(channel: Address): Promise<string | undefined>;
-  /** What others wrote in the thread, oldest first. */
-  readThread?(place: Place): Promise<Said[]>;
+  /** What others wrote in the thread, oldest first. It is not `complete` if the thread is too long to read. */
+  readThread?(place: Place): Promise<{ messages: Said[]; complete: boolean }>;
   /** The file, and its name, which the reference may lack. Fails with a `FileProblem`. */
   download?(ref: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }>;
   /** Shows that the bot is at work. It never fails. */

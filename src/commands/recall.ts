@@ -3,19 +3,28 @@ import { literal } from '../base/text.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import { providerWording } from '../base/wording/providers.ts';
 import type { Client } from '../clients/client.ts';
-import { askProvider, besides, type ProviderAnswer, stillHeld } from '../memory/providers/read.ts';
-import { excerpt, originOf, recall } from '../memory/recall.ts';
+import { zoneOf } from '../clients/zone.ts';
+import { askProvider, besides, NO_ANSWER, type ProviderAnswer, stillHeld } from '../memory/providers/read.ts';
+import { excerpt, originOf, recall, textWithFiles } from '../memory/recall.ts';
 import type { HistoryRow } from '../store/history.ts';
-import type { Command } from './command.ts';
+import { type Command, commandMark } from './command.ts';
 
 const HITS = 8;
 const AROUND = 3;
+/** Phones turn two hyphens into a dash. */
+const PAGE_OPTION = /\s(?:--|[—–])page[ =]([1-9]\d{0,2})$/i;
 
-export function hitLine(client: Client, row: HistoryRow, query: string, limit: number): string {
-  const { who, when, where } = originOf(client, row);
+export function hitLine(
+  client: Client,
+  row: HistoryRow,
+  query: string,
+  limit: number,
+  zone = client.settings.timezone,
+): string {
+  const { who, when, where } = originOf(row, zone);
   const url = row.link && /^https?:\/\/[^\s<>()]+$/.test(row.link) ? row.link : undefined;
   const link = url ? ` · [${memoryWording[client.settings.language].link}](${url})` : '';
-  return `- \`#${row.id}\` **${literal(who)}** · ${when} · ${literal(where)}${link}: ${literal(excerpt(row.text, query, limit))}`;
+  return `- \`#${row.id}\` **${literal(who)}** · ${when} · ${literal(where)}${link}: ${literal(excerpt(textWithFiles(row), query, limit))}`;
 }
 
 export function providerLines(client: Client, { name, hits }: ProviderAnswer, query: string, limit: number): string[] {
@@ -28,21 +37,36 @@ export const recallCommand: Command = {
   async run(context) {
     const { client, search, event, scope } = context;
     const words = memoryWording[client.settings.language];
-    const query = event.args.trim();
+    const zone = zoneOf(client, event.sender);
+    const zoneNote = zone !== client.settings.timezone && words.timesIn(literal(zone));
+    const page = Number(PAGE_OPTION.exec(event.args.trim())?.[1] ?? 1);
+    const query = event.args.trim().replace(PAGE_OPTION, '').trim();
     if (!query) return words.recallWhat;
     const id = /^#(\d{1,15})$/.exec(query)?.[1];
     const around = id ? search.surroundings(client, Number(id), visibleAudiences(scope), AROUND) : [];
-    if (around.length)
-      return around.map((row) => hitLine(client, row, '', row.id === Number(id) ? 3000 : 400)).join('\n');
-    const [rows, answer] = await Promise.all([
-      recall(client, search, scope, query, { limit: HITS }),
-      askProvider(context, scope, query),
+    if (around.length) {
+      const lines = around.map((row) => hitLine(client, row, '', row.id === Number(id) ? 3000 : 400, zone));
+      return [lines.join('\n'), zoneNote].filter(Boolean).join('\n\n');
+    }
+    const [found, answer] = await Promise.all([
+      // One more than the page holds shows whether there is another.
+      recall(client, search, scope, query, { limit: page * HITS + 1, timezone: zone }),
+      page === 1 ? askProvider(context, scope, query) : NO_ANSWER,
     ]);
+    const rows = found.slice((page - 1) * HITS, page * HITS);
     const lines = [
-      ...rows.map((row) => hitLine(client, row, query, 240)),
+      ...rows.map((row) => hitLine(client, row, query, 240, zone)),
       ...providerLines(client, besides(stillHeld(client, answer), rows), query, 240),
     ];
-    const missing = answer.failed && providerWording[client.settings.language].noAnswer(answer.name);
-    return [lines.join('\n') || words.nothingFound, rows.length && words.expand, missing].filter(Boolean).join('\n\n');
+    const next = `${commandMark(event.place.channel)}recall ${query} --page ${page + 1}`;
+    return [
+      lines.join('\n') || words.nothingFound,
+      found.length > page * HITS && words.moreHits(literal(next)),
+      rows.length && words.expand,
+      rows.length && zoneNote,
+      answer.failed && providerWording[client.settings.language].noAnswer(answer.name),
+    ]
+      .filter(Boolean)
+      .join('\n\n');
   },
 };

@@ -7,18 +7,23 @@ import { gatewayWording } from '../base/wording/gateway.ts';
 import type { Client } from '../clients/client.ts';
 import { roleIn, roleInChannel } from '../clients/roles.ts';
 import { answer } from '../commands/command.ts';
+import { handoverKey } from '../memory/threads.ts';
+import { rowsOf } from '../store/chat-messages.ts';
 import {
   addOrder,
   addTurnItem,
   type Conversation,
   createConversation,
   findConversation,
-  unheardFiles,
   updateConversation,
 } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
-import { firstTime, setState } from '../store/state.ts';
+import { firstTime, getState, setState } from '../store/state.ts';
 import { refusedAsExcess } from './excess.ts';
+import { continuesRequest, holdPart, takeHeldParts } from './parts.ts';
+
+/** `handedOverAt` is when its channel passed to this client or audience, if it ever had another. */
+export type RoutedMessage = MessageEvent & { handedOverAt?: number };
 
 /** Who reads where the event arose, and the sender's role there. With no role they may not talk to the bot. */
 export function standing(
@@ -41,26 +46,35 @@ function addressesBot(event: MessageEvent, conversation: Conversation | undefine
   return conversation?.voices.every((voice) => voice === event.sender.id) ?? false;
 }
 
-function admitMessage(client: Client, event: MessageEvent, scope: Scope, mayTalk: boolean): void {
-  const { place, sender, messageId, text, link, at } = event;
+function keepInHistory(client: Client, event: MessageEvent, scope: Scope, asked: boolean, mayTalk: boolean): void {
+  const { text, files, forwarded, place } = event;
+  // A voice note to the bot is kept as its words, once they are transcribed.
+  const spoken = asked && !text && !forwarded && files?.length === 1 && files[0]?.voice;
+  if (spoken) return;
+  for (const row of rowsOf(event, asked ? 'asked' : 'overheard', mayTalk && !forwarded))
+    addHistory(client, { ...place, ...scope }, row);
+}
+
+function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTalk: boolean): void {
+  const { place, sender, direct, handedOverAt } = event;
+  if (handedOverAt && getState(client, handoverKey(place.channel)) !== String(handedOverAt))
+    setState(client, handoverKey(place.channel), String(handedOverAt));
   const existing = findConversation(client, place, scope);
-  const asked = mayTalk && addressesBot(event, existing);
+  const asked =
+    mayTalk && (addressesBot(event, existing) || (existing !== undefined && continuesRequest(client, event, existing)));
   if (asked && refusedAsExcess(client, event)) return;
-  if (text && (asked || (client.settings.keep_history && !event.direct))) {
-    const who = { speaker: sender.name, person: sender.id, untrusted: !mayTalk || Boolean(event.forwarded) };
-    addHistory(
-      client,
-      { ...place, ...scope },
-      { kind: asked ? 'asked' : 'overheard', messageId, text, link, at, ...who },
-    );
+  const parts = asked ? [...takeHeldParts(client, event), event] : [];
+  for (const part of parts) keepInHistory(client, part, scope, true, true);
+  if (!asked && !direct) {
+    if (client.settings.keep_history) keepInHistory(client, event, scope, false, mayTalk);
+    else if (mayTalk) holdPart(client, event);
   }
   const conversation = asked ? (existing ?? createConversation(client, place, scope)) : existing;
   if (!conversation) return;
   // Two voices are enough to know that people talk to each other here.
   const voices = [...new Set([...conversation.voices, sender.id])].slice(0, 2);
   updateConversation(client, conversation.id, { voices, activeAt: client.clock.now() });
-  if (asked) addTurnItem(client, conversation.id, { kind: 'message', event });
-  else if (mayTalk && event.files && event.inThread) setState(client, unheardFiles(conversation.id), 'yes');
+  for (const part of parts) addTurnItem(client, conversation.id, { kind: 'message', event: part });
 }
 
 export function admit(client: Client, event: PersonEvent | Invocation): void {

@@ -24,6 +24,7 @@ import { admitAll, standing } from './admit.ts';
 import { askToChoose, dmClient, keepFirstClient } from './choice.ts';
 import type { Linker } from './dashboard-link.ts';
 import { moveGroupIn, takeGroupMove } from './group-move.ts';
+import { withHandover } from './handover.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held.ts';
 import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './lobby.ts';
 import { asSetupRequest } from './onboarding.ts';
@@ -163,7 +164,8 @@ export class Gateway {
     const client = directory.clientOfChannel(channel);
     const reviewed = event.kind === 'command' ? reviewClients(directory, event) : [];
     if (this.#answerInLobby(event, client)) return;
-    if (client || reviewed.length) {
+    if (client && event.kind === 'message') this.#route(client, withHandover(directory.install, client, event));
+    else if (client || reviewed.length) {
       for (const one of reviewed.length ? reviewed : [client as Client]) this.#route(one, event);
     } else {
       const mentioned = event.kind === 'message' && event.addressee === 'bot' && !event.sender.outsider;

@@ -65,6 +65,9 @@ async function dropHistory(night: Night, before: number): Promise<void> {
       sendSoon(client);
     },
   );
+  await inBatches(night, 'SELECT rowid FROM posts WHERE rowid > ? AND at < ?', [before], (rowids) =>
+    statement(client, `DELETE FROM posts WHERE rowid ${AMONG}`).run(JSON.stringify(rowids)),
+  );
   if (!getState(client, UNSWEPT)) return;
   for (const _ of sweep(client)) {
     await setImmediate();

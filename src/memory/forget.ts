@@ -4,8 +4,10 @@ import { type Audience, privateOwner } from '../base/audience.ts';
 import type { Address } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
 import type { Search } from '../search/search.ts';
+import { markErased } from '../store/chat-messages.ts';
 import { conversations, history, memoryChanges, messages, segments, tasks } from '../store/client-schema.ts';
 import type { HistoryRow } from '../store/history.ts';
+import { deleteNotices, notices } from '../store/posts.ts';
 import { schedules } from '../store/schedule-schema.ts';
 import { Draft } from './draft.ts';
 import { type Entry, headingOf, isEntry, itemsOf, parseEntry, remarksIn } from './entries.ts';
@@ -106,13 +108,20 @@ function matchingTranscripts(client: Client, matcher: Matcher, audiences: Audien
 }
 
 function matchingRows(client: Client, matcher: Matcher): HistoryRow[] {
-  const candidates = or(matcher.mayBeIn(client, history.text), matcher.mayBeIn(client, history.speaker));
+  const candidates = or(
+    ...[history.text, history.speaker, history.files].map((column) => matcher.mayBeIn(client, column)),
+  );
   return client.db
     .select()
     .from(history)
     .where(and(ne(history.channel, MEMORY_CHANNEL), candidates))
     .all()
-    .filter(({ kind, speaker, text }) => matcher.matches(text) || (kind === 'tool' && matcher.matches(speaker)));
+    .filter(
+      ({ kind, speaker, text, files }) =>
+        matcher.matches(text) ||
+        (kind === 'tool' && matcher.matches(speaker)) ||
+        files?.some(({ name }) => matcher.matches(name)),
+    );
 }
 
 export function findMatches(client: Client, matcher: Matcher, { audiences, person }: Erasure): Matches {
@@ -123,12 +132,18 @@ export function findMatches(client: Client, matcher: Matcher, { audiences, perso
     ...(audiences.includes(`private:${person}`) ? everythingIn(client, `private:${person}`, carriedFile(person)) : []),
   ];
   const changes = client.db.select().from(memoryChanges).where(inArray(memoryChanges.audience, audiences)).all();
-  return {
+  const matches: Matches = {
     entries: entries.filter(({ entry }) => entryMatches(matcher, entry)),
     rows: matchingRows(client, matcher).filter(({ audience }) => audiences.includes(audience)),
     changes: changes.filter(({ edits }) => edits.some(({ raw }) => entryMatches(matcher, parseEntry(raw)))),
     transcripts: matchingTranscripts(client, matcher, audiences),
   };
+  if (Object.values(matches).some(({ length }) => length > 0)) return matches;
+  // A notice repeats what is kept elsewhere, so it counts only when it is the last copy.
+  const last = notices(client).filter(
+    ({ audience, text }) => audiences.includes(audience) && matcher.matches(text ?? ''),
+  );
+  return { ...matches, transcripts: last.map(({ messageId, audience }) => ({ id: messageId, audience })) };
 }
 
 /** The audiences that could read what is erased, and so may hold the bot's own copies of it. */
@@ -171,6 +186,9 @@ export function eraseMatches(
     client,
     rows.filter(({ kind }) => kind !== 'imported'),
   );
+  markErased(client, rows);
+  // A card or a notice may hold the words escaped, shortened or in other words, and a card goes to other audiences.
+  deleteNotices(client, ({ audience, text }) => reaches(audience) || matcher.matches(text ?? ''));
   search.erase(client, [...new Set([...rows.map(({ id }) => id), ...summaries])]);
 
   const derived = ({ meta }: Entry) => spokenIn.some((id) => meta.conversation?.startsWith(id));

@@ -12,6 +12,8 @@ const MOST_NOTES = 3;
 interface Asking {
   limit: number;
   excludeIds?: number[];
+  /** In which the query's dates are read, if not the client's. */
+  timezone?: string;
   /** Waits for the embedding model and its index, where a chat makes do with what is ready. */
   wait?: boolean;
 }
@@ -50,15 +52,20 @@ export function excerpt(text: string, query: string, limit: number): string {
 }
 
 /** Who, when and where. */
-export function originOf(client: Client, row: HistoryRow): { who: string; when: string; where: string } {
-  const time = localTime(row.at, client.settings.timezone);
+export function originOf(row: HistoryRow, zone: string): { who: string; when: string; where: string } {
+  const time = localTime(row.at, zone);
   if (row.channel === MEMORY_CHANNEL) return { who: row.speaker, when: time.slice(0, 10), where: row.thread };
   const where = row.kind === 'imported' && row.thread ? `${row.channel} ${row.thread}` : row.channel;
   return { who: clip(oneLine(row.speaker), 80), when: time, where };
 }
 
+/** A row's words, and the names of the files that came with it. */
+export const textWithFiles = ({ text, files }: HistoryRow): string =>
+  [text, ...(files ?? []).map(({ name }) => `[file: ${name}]`)].join(' ');
+
 /** A hit as a model reads it. */
-export function describeHit(client: Client, row: HistoryRow, query: string, limit: number): string {
-  const { who, when, where } = originOf(client, row);
-  return `#${row.id} ${when} ${who} in ${where}${row.link ? ` ${row.link}` : ''}: ${excerpt(row.text, query, limit)}`;
+export function describeHit(row: HistoryRow, query: string, limit: number, zone: string): string {
+  const { who, when, where } = originOf(row, zone);
+  const text = excerpt(textWithFiles(row), query, limit);
+  return `#${row.id} ${when} ${who} in ${where}${row.link ? ` ${row.link}` : ''}: ${text}`;
 }

@@ -29,6 +29,8 @@ export interface FindOptions extends Filter {
   /** Download the model and embed every row first. */
   wait?: boolean;
   mode?: 'keyword' | 'embedding' | 'both';
+  /** In which the query's dates are read, if not the client's. */
+  timezone?: string;
 }
 
 const LONGEST_QUERY = 2000;
@@ -61,7 +63,7 @@ export class Search {
     const query = wholeQuery.slice(0, LONGEST_QUERY).trim();
     if (!query || options.limit < 1 || options.kinds?.length === 0) return [];
     const embedder = mode === 'keyword' ? undefined : this.#embedder;
-    const time = timeRangeOf(query, this.#options.clock.now(), client.settings.timezone);
+    const time = timeRangeOf(query, this.#options.clock.now(), options.timezone ?? client.settings.timezone);
     // "Last week" says when to look, while "3 March" may also be in the text.
     const subject = time?.relative ? time.rest : query;
 

@@ -44,7 +44,11 @@ const termsAreBehind = (store: Store) => numberFrom(store, 'SELECT max(id) FROM 
 export function indexSomeTerms(store: Store): boolean {
   if (!termsAreBehind(store)) return false;
   return write(store, () => {
-    const next = statement<Passage>(store, 'SELECT id, text FROM history WHERE id > ? ORDER BY id LIMIT 1');
+    const next = statement<Passage>(
+      store,
+      `SELECT id, text || coalesce((SELECT ' ' || group_concat(value ->> 'name', ' ') FROM json_each(files)), '') AS text
+       FROM history WHERE id > ? ORDER BY id LIMIT 1`,
+    );
     const insert = statement(store, 'INSERT INTO search_terms (rowid, terms) VALUES (?, ?)');
     let row = next.get(lastIndexed(store));
     for (let rows = 0, characters = 0; row && rows < SLICE_ROWS && characters < SLICE_CHARACTERS; rows++) {

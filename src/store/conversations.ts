@@ -75,8 +75,8 @@ export function moveChannel(store: Store, from: Address, to: Address): void {
   store.db.update(outbox).set({ channel: to, sent: [] }).where(eq(outbox.channel, from)).run();
 }
 
-/** The key of a state that is set while the thread holds files that were posted without asking the bot. */
-export const unheardFiles = (conversation: string): string => `unheard-files:${conversation}`;
+/** The key of a state that is set while the platform's copy of the thread may hold more than history does. */
+export const unreadThread = (conversation: string): string => `unheard-files:${conversation}`;
 
 export interface InboxRow<Item extends InboxItem> {
   id: number;

@@ -43,13 +43,8 @@ function reader(kinds: HistoryKind[], order: SQL) {
 }
 
 const SAID_AND_DONE: HistoryKind[] = ['asked', 'overheard', 'answer', 'tool'];
-const latestOverheard = reader(['overheard'], desc(history.id));
 const latest = reader(SAID_AND_DONE, desc(history.id));
 const earliest = reader(SAID_AND_DONE, asc(history.id));
-
-/** The latest of what people said to each other here since the model last listened, oldest first. */
-export const overheard = (store: Store, conversation: Conversation, limit: number): HistoryRow[] =>
-  latestOverheard(store, conversation, limit, conversation.heardRow).reverse();
 
 /** What people last asked here, the latest first. */
 export const latestAsked = reader(['asked'], desc(history.id));

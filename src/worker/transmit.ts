@@ -10,6 +10,7 @@ import { type OutboxRow, placeOf } from '../store/outbox.ts';
 import { noteAnswer } from '../store/outcomes.ts';
 import { given, prepared, updater } from '../store/prepared.ts';
 import { runOfKey } from '../store/runs.ts';
+import { notePost } from './posts.ts';
 
 export const changeRow = updater(outbox, outbox.id);
 
@@ -63,13 +64,17 @@ export async function transmit(
     ...(form !== 'usual' && { plain: true }),
   });
   let finished = false;
+  const complete = (sent: SentPart[]) => {
+    notePost(store, { ...row, sent });
+    finish(store, row);
+  };
   const save = (sent: SentPart[], sendingSince: number | null = null, last = false) => {
     const [run, added] = [runOfKey(row.key), sent[row.sent.length]];
     transact(store.db, () => {
       changeRow(store, row.id, { sent, sendingSince });
       // A reaction names only the message.
       if (run && added && row.channel !== TERMINAL) noteAnswer(store, row.channel, added.id, run);
-      if (last) finish(store, row);
+      if (last) complete(sent);
     });
     finished = last;
     Object.assign(row, { sent, sendingSince });
@@ -130,5 +135,5 @@ export async function transmit(
     else if (before.digest !== digestOf(part)) await edit(index, before, part);
   }
   await removeFrom(parts.length);
-  if (!finished) finish(store, row);
+  if (!finished) transact(store.db, () => complete(row.sent));
 }

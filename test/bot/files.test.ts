@@ -182,7 +182,11 @@ test("one's own voice note is one's words, and a forwarded one is outside text",
   const forwarded = await send({ forward_origin: { type: 'hidden_user' } });
   assert.match(JSON.stringify(forwarded.messages.at(-1)), /<outside>\\nFile from.*transcribed\\nMove the launch/);
   const kept = world.client().db.$client.prepare("select text, untrusted from history where kind = 'asked'").all();
-  assert.deepEqual(kept, [{ text: 'Move the launch to Friday', untrusted: 0 }]);
+  // Of the forward, history keeps only the reference to its file.
+  assert.deepEqual(kept, [
+    { text: 'Move the launch to Friday', untrusted: 0 },
+    { text: '', untrusted: 1 },
+  ]);
 });
 
 test('an image that the provider refuses does not wedge the conversation', async (t) => {

@@ -139,14 +139,14 @@ test('a file arrives whole in its thread and can be found; a private one goes by
   assert.deepEqual([slack.messages[1].channel, slack.messages[1].thread], ['D1', undefined]);
 });
 
-test('a thread is read across pages without our own words, and a long one keeps its root and its end', async (t) => {
+test('a thread is read across pages without our own words, however long it is', async (t) => {
   const { slack, channel } = await idle(t);
   slack.pageSize = 60;
   const alert = { subtype: 'bot_message', bot_id: 'B9', username: 'Pager', attachments: [{ text: 'disk full' }] };
   const place = { ...C1, thread: slack.write({ channel: 'C1', ...alert }).ts };
   for (let i = 0; i < 250; i++) slack.say('U1', 'C1', `reply ${i}`, place.thread);
   await channel.send(place, { text: 'ours' }, 'k');
-  const said = await channel.readThread(place);
+  const { messages: said, complete } = await channel.readThread(place);
   assert.deepEqual([said[0].text, said[0].sender.outsider], ['disk full', true]);
-  assert.deepEqual([said.length, said[1].text, said.at(-1).text], [200, 'reply 51', 'reply 249']);
+  assert.deepEqual([said.length, said[1].text, said.at(-1).text, complete], [251, 'reply 0', 'reply 249', true]);
 });

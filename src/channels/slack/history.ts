@@ -6,11 +6,11 @@ import type { SlackApi } from './api.ts';
 import type { Directory } from './directory.ts';
 import { SlackFailure } from './failure.ts';
 import { oldestFirst, Post, tsOf } from './payloads.ts';
-import { isOurs, isWritten, type Reader } from './reader.ts';
+import { isOurs, isReadable, type Reader } from './reader.ts';
 
 const PAGE_SIZE = 200;
 const MOST_PAGES = 10;
-const MOST_THREAD_MESSAGES = 200;
+const MAX_THREAD_PAGES = 25;
 /** How far our clock may be ahead of Slack's. */
 export const CLOCK_SKEW = 2 * MINUTE;
 
@@ -22,13 +22,13 @@ export const fileMark = (key: string): string => `steward:${sha256(key)}`;
 /** A channel (newest first) or a thread (oldest first), until `enough` says so or the pages run out. */
 export async function readPosts(
   call: Call,
-  where: { channel: string; thread?: string; since?: number },
+  where: { channel: string; thread?: string; since?: number; maxPages?: number },
   enough: (page: Post[]) => boolean = () => false,
 ): Promise<{ posts: Post[]; complete: boolean }> {
   const posts: Post[] = [];
   const oldest = where.since === undefined ? undefined : tsOf(where.since);
   let cursor: string | undefined;
-  for (let pages = 0; pages < MOST_PAGES; pages++) {
+  for (let pages = 0; pages < (where.maxPages ?? MOST_PAGES); pages++) {
     const query = { channel: where.channel, oldest, cursor, limit: PAGE_SIZE, include_all_metadata: true };
     const answer = await call<{ messages?: unknown[]; response_metadata?: { next_cursor?: string } }>((client) =>
       where.thread ? client.conversations.replies({ ...query, ts: where.thread }) : client.conversations.history(query),
@@ -63,15 +63,17 @@ export class History {
     return posts.find(wanted)?.ts;
   }
 
-  /** Of a very long thread, its root and the latest replies. */
-  async thread(place: Place): Promise<Said[]> {
-    if (!place.thread) return [];
+  async thread(place: Place): Promise<{ messages: Said[]; complete: boolean }> {
+    if (!place.thread) return { messages: [], complete: true };
     const [self, channel] = await Promise.all([this.api.identity(), this.directory.conversation(place.channel)]);
-    const { posts } = await readPosts(this.call, { channel, thread: place.thread });
+    const { posts, complete } = await readPosts(this.call, {
+      channel,
+      thread: place.thread,
+      maxPages: MAX_THREAD_PAGES,
+    });
     const kept = [...new Map(posts.map((post) => [post.ts, post])).values()]
-      .filter((post) => !isOurs(post, self) && (isWritten(post) || post.subtype === 'bot_message'))
+      .filter((post) => !isOurs(post, self) && isReadable(post))
       .sort(oldestFirst);
-    kept.splice(1, kept.length - MOST_THREAD_MESSAGES);
-    return Promise.all(kept.map((post) => this.reader.said(channel, post)));
+    return { messages: await Promise.all(kept.map((post) => this.reader.said(channel, post))), complete };
   }
 }

@@ -11,15 +11,13 @@ import type {
   Sender,
   Vote,
 } from '../../base/events.ts';
+import { SPLIT_TEXT_LENGTH } from '../../base/events.ts';
 import { firstWord } from '../../base/text.ts';
 import { addressOf, moved, placeOf } from './places.ts';
 import { authorOf, type Content, isService, readContent } from './read/content.ts';
 import { joined, nameOf } from './read/reading.ts';
 
 const COMMAND = /^\/(\w{1,32})(?:@(\w+))?(?:\s+|$)/;
-
-/** Telegram's apps cut a text at 4,096 characters, or at a line or sentence some way before. */
-const SPLIT_TEXT_LENGTH = 3000;
 
 const textOf = (message: Message) => message.text ?? message.caption ?? '';
 const isForwarded = (message: Message) =>
