@@ -12,6 +12,7 @@ import { memoryTools } from './memory.ts';
 import { memoryProviderFamily } from './memory-providers.ts';
 import { messageTools } from './messages.ts';
 import { modelTools } from './models.ts';
+import { readChannelTool } from './read-channel.ts';
 import { recallTool } from './recall.ts';
 import { scheduleTools } from './schedules.ts';
 import { skillTools } from './skills.ts';
@@ -28,7 +29,7 @@ export interface FamilyOptions {
 export const toolFamilies = (options: FamilyOptions): ToolFamily[] => [
   { tools: fileTools },
   commandFamily(),
-  { tools: [...memoryTools, recallTool] },
+  { tools: [...memoryTools, recallTool, readChannelTool] },
   webFamily(options.clock),
   browserFamily(options.clock),
   { tools: skillTools },

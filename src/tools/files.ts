@@ -28,7 +28,7 @@ const MOST_LISTED = 200;
 const MOST_MATCHES = 50;
 const MOST_SEARCHED = { entries: 5000, bytes: 100 * 2 ** 20 };
 
-const readFile = defineTool({
+export const readFile = defineTool({
   name: 'read_file',
   description: 'Read a workspace file: text, PDF, Office or image. offset (from 1) and limit count lines.',
   input: z.object({ path: z.string(), offset: z.int().optional(), limit: z.int().optional() }),
