@@ -53,7 +53,7 @@ test('an empty home has the defaults', () => {
     weekly_report: true,
     budget: {},
   });
-  assert.deepEqual(prices['claude-haiku-5-5'], { input: 0.1, output: 0.5, cache_read: 0.01, cache_write: 0.125 });
+  assert.deepEqual(prices['claude-haiku-4-5'], { input: 1, output: 5, cache_read: 0.1, cache_write: 1.25, tiers: [] });
   assert.equal(clients.size, 0);
 });
 

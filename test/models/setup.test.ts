@@ -99,3 +99,18 @@ test('init, doctor and chat need no Anthropic key when no role uses one', async 
     /✗ Provider ollama: The key was refused.*✗ Provider openrouter: OPENROUTER_API_KEY is not set/s,
   );
 });
+
+test("init --provider fills the roles and saves the key, and OpenAI's models then answer", async (t) => {
+  const server = await startOpenAi(t);
+  server.keys.push('openai-key');
+  const { env, run, home } = await steward(t, { 'steward.yaml': `providers:\n  openai: { url: "${server.url}" }\n` });
+  Object.assign(env, { ANTHROPIC_API_KEY: undefined, STEWARD_EMBEDDINGS: 'off' });
+  const wrong = await run(['init', '--provider', 'opnai', '--provider-key', 'openai-key']);
+  assert.match(wrong.stderr, /opnai.*openai/s);
+  const init = await run(['init', '--provider', 'openai', '--provider-key', 'openai-key']);
+  assert.equal(init.status, 0, init.stderr);
+  assert.equal(home.read('steward.yaml').match(/(main|helper|judge): "?openai\//g).length, 3);
+  server.script({ calls: [['write_file', { path: 'a.md', content: 'kept' }]] }, { text: 'Written.' });
+  assert.match((await run(['chat'], 'Write it\n')).stdout, /Written/);
+  assert.equal(home.read('clients/acme/workspace/a.md'), 'kept');
+});
