@@ -22,7 +22,8 @@ export function retryAfterMs(headers: Headers | undefined, now: number): number 
 export function withCause(error: unknown): string {
   let root = error;
   while (root instanceof Error && root.cause) root = root.cause;
-  return root === error ? messageOf(error) : `${messageOf(error)} (${codeOf(root) ?? messageOf(root)})`;
+  const [message, cause] = [messageOf(error), codeOf(root) ?? messageOf(root)];
+  return root === error || message.includes(cause) ? message : `${message} (${cause})`;
 }
 
 /** The sentence in an error's body, however it is wrapped: in a list, in JSON text, by a router or as a web page. */
