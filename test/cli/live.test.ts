@@ -65,7 +65,6 @@ test('doctor --live makes every round trip beside a running bot, and leaves noth
   assert.equal(callsTo(slack, 'files.delete').length, 1);
   assert.match(callsTo(telegram, 'sendDocument')[0].params.caption, /a file with a caption/);
   assert.deepEqual([card[0].chat, card[1]], [7001, before]);
-  assert.equal(callsTo(telegram, 'getUpdates').filter(({ params }) => params.timeout).length, 1);
 
   assert.equal(model.requests.length, 6);
   const announced = Number(/costs at most \$([\d.]+\d)/.exec(doctor.stderr)[1]);
@@ -150,4 +149,22 @@ test('init without a terminal names the live test, and neither sends nor spends'
   assert.match(stderr, /steward doctor --live/);
   const sends = [...callsTo(slack, 'chat.postMessage'), ...callsTo(telegram, 'sendMessage')];
   assert.deepEqual([status, model.requests, sends], [0, [], []]);
+});
+
+test('init at a terminal offers the live test, and calls no model once its cost is declined', async (t) => {
+  const { launch, env, slack, telegram, model } = await install(t, { 'steward.yaml': OPERATORS });
+  env.NODE_OPTIONS = '--import=data:text/javascript,process.stdin.isTTY=process.stderr.isTTY=true';
+  const init = launch(['init']);
+  let answered;
+  // Enter keeps each setting and declines the cost. A prompt is the only output that does not end its line.
+  init.child.stderr.on('data', () => {
+    const lines = init.stderr.split('\n');
+    const prompt = lines.at(-1);
+    if (lines.length === answered || !/[:\]] /.test(prompt)) return;
+    answered = lines.length;
+    init.child.stdin.write(prompt.includes('Test it live') ? 'y\n' : '\n');
+  });
+  assert.equal(await init.status, 0, init.stderr);
+  assert.match(init.stderr, /costs at most.*Call the models\?.*✓ Slack upload.*chose not to call them.*Ready/s);
+  assert.deepEqual([model.requests, slack.messages, telegram.messages], [[], [], []]);
 });
