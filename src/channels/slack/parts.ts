@@ -7,6 +7,8 @@ import type { Post } from './payloads.ts';
 
 /** Slack splits near 4,000, at the end of a line. */
 const MIN_SPLIT_BYTES = 3000;
+/** A text that is much longer than the cut has come whole, so no step waits for more of it. */
+const MAX_PART_CHARACTERS = 5000;
 const MAX_TEXT_GAP = 3 * SECOND;
 const MAX_FILE_GAP = 10 * SECOND;
 /** Well within the three seconds that Slack allows for an acknowledgement. */
@@ -27,7 +29,7 @@ export class Continuations {
   join(event: MessageEvent): MessageEvent {
     const long = Buffer.byteLength(event.text) >= MIN_SPLIT_BYTES;
     const placed = event.direct ? event : this.place(event, long);
-    return long ? { ...placed, partial: true } : placed;
+    return long && event.text.length <= MAX_PART_CHARACTERS ? { ...placed, partial: true } : placed;
   }
 
   private place(event: MessageEvent, long: boolean): MessageEvent {

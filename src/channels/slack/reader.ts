@@ -1,5 +1,5 @@
 // Turns Slack's messages into the project's own.
-import { type MessageEvent, type Place, type Said, type Sender, SPLIT_TEXT_LENGTH } from '../../base/events.ts';
+import type { MessageEvent, Place, Said, Sender } from '../../base/events.ts';
 import type { Identity, SlackApi } from './api.ts';
 import {
   type Content,
@@ -34,9 +34,6 @@ function addresseeOf(channel: string, post: Post, ownText: string, self: Identit
   return mentioned.length > 0 || mentionsGroup(ownText) || !isWritten(post) ? 'other' : 'nobody';
 }
 
-/** A text that is much longer than the cut has evidently come whole. */
-const maySplit = ({ text = '' }: Post): boolean => text.length >= SPLIT_TEXT_LENGTH && text.length <= 5000;
-
 export class Reader {
   constructor(
     private readonly api: SlackApi,
@@ -70,7 +67,6 @@ export class Reader {
       external,
       inThread,
       addressee: addresseeOf(channel, post, `${post.text ?? ''}\n${content.text}`, self),
-      ...(maySplit(post) && { partial: true }),
     };
   }
 
