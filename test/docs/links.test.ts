@@ -10,7 +10,7 @@ const filesIn = (folder) =>
     .map((name) => path.join(folder, name))
     .filter((file) => fs.statSync(file).isFile());
 const manual = filesIn('docs').filter((file) => file.endsWith('.md'));
-const pages = ['README.md', 'README.zh.md', 'CONTRIBUTING.md', ...manual];
+const pages = ['README.md', 'README.zh.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...manual];
 
 /** A page's links, and the anchors that GitHub gives its headings. */
 function read(page) {
