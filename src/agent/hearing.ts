@@ -125,10 +125,11 @@ const earlierLines = (earlier: Earlier[], attachments: Attachments): (Line | str
 
 function linesOf(talk: Talk, event: MessageEvent, attachments: Attachments): (Line | string)[] {
   const { forwarded, sender, text } = event;
+  const quoted = repliedTo(talk, event);
   const embeds = rowsOf({ ...event, text: '', files: undefined }, 'asked', false);
   return [
     ...(event.setup ? [note(SETUP_BRIEF)] : []),
-    ...earlierLines(repliedTo(talk, event), attachments),
+    ...(quoted.length ? [...earlierLines(quoted, attachments), note('The reply:')] : []),
     forwarded
       ? { speaker: `Forwarded by ${sender.name}`, text, untrusted: true }
       : { speaker: sender.name, text, untrusted: false },
@@ -145,6 +146,12 @@ function timeNote({ client }: Talk, zone: string): string {
   return zone === timezone
     ? now
     : `${now}\nThat is the zone of the person asking, and tools use it for times with no offset. The client's is ${timezone}.`;
+}
+
+function backgroundHeading(earlier: Earlier[], zone: string): string {
+  const times = messagesIn(earlier).map(({ at }) => localTime(at, zone));
+  const period = [...new Set([times[0], times.at(-1)])].join(' to ');
+  return note(`Said here earlier, as background${period && ` (${period})`}:`);
 }
 
 /** Whether `hear` wrote it, so that it is what people said and not a result or a notice. */
@@ -179,7 +186,7 @@ export function hear(
     ),
     ...(recalled.length ? [note(['From memory, in case it helps:', ...recalled].join('\n'))] : []),
     ...(external.length ? [note('From external memory, in case it helps:'), outside(external.join('\n'))] : []),
-    ...(background.length ? [note('Said here earlier, as background:'), ...background, note('Said to you now:')] : []),
+    ...(background.length ? [backgroundHeading(earlier, zone), ...background, note('Said to you now:')] : []),
     ...events.flatMap((event) => linesOf(talk, event, attachments)),
   ];
   const said = lines.filter((line) => typeof line !== 'string');

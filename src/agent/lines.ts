@@ -20,7 +20,7 @@ export function render({ speaker, text, untrusted }: Line): string {
 export function fileLine(speaker: string, ref: FileRef, attachments: Attachments): Line {
   const file = attachments.get(ref);
   const unopened = `${clip(ref.name, 100)} [Not fetched. If you are asked about it: read_channel ${JSON.stringify({ file: ref.id })}]`;
-  return { speaker: `File from ${speaker}`, text: file ? describeFile(file) : unopened, untrusted: true, file };
+  return { speaker: `${speaker} (file)`, text: file ? describeFile(file) : unopened, untrusted: true, file };
 }
 
 export function messageLines({ speaker, text, untrusted, files }: ChatMessage, attachments: Attachments): Line[] {

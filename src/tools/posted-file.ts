@@ -42,7 +42,7 @@ export async function openPostedFile(context: ToolContext, posted: Posted[], wan
         });
   const others = list(older.filter(({ ref }) => ref.id !== found.ref.id));
   const lines = [
-    `From ${clip(found.speaker, 160)}, saved as ${path}, which read_file can read on in.`,
+    `Saved as ${path}. Sender: ${clip(found.speaker, 160)}`,
     ...(others.length ? [`Older files have the same name: ${others.join(', ')}`] : []),
     content.text,
   ];

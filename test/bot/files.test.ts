@@ -34,7 +34,7 @@ test('Slack files are saved, overwrite nothing, and reach the model as outside t
     { id: long.id },
   ];
   const request = await answered(world, () => share(world, files));
-  assert.match(textIn(request), /<outside>\\nFile from U0STAFF: saved as inbox\/简报-2\.pdf.*预算为十二万元/);
+  assert.match(textIn(request), /<outside>\\nU0STAFF \(file\): saved as inbox\/简报-2\.pdf.*预算为十二万元/);
   assert.match(textIn(request), /1066 of 3000 lines\. For the rest: read_file inbox\/long\.txt, offset 1067/);
   assert.deepEqual(
     imagesIn(request).map(({ source }) => source.media_type),
@@ -180,7 +180,7 @@ test("one's own voice note is one's words, and a forwarded one is outside text",
   assert.match(own, /User7002: Move the launch to Friday/);
   assert.doesNotMatch(own, /<outside>/);
   const forwarded = await send({ forward_origin: { type: 'hidden_user' } });
-  assert.match(JSON.stringify(forwarded.messages.at(-1)), /<outside>\\nFile from.*transcribed\\nMove the launch/);
+  assert.match(JSON.stringify(forwarded.messages.at(-1)), /<outside>\\n.*\(file\).*transcribed\\nMove the launch/);
   const kept = world.client().db.$client.prepare("select text, untrusted from history where kind = 'asked'").all();
   // Of the forward, history keeps only the reference to its file.
   assert.deepEqual(kept, [
