@@ -8,7 +8,7 @@ import { SECOND, sleep } from '../base/clock.ts';
 import { codeOf, messageOf, OutsideError, UserError } from '../base/errors.ts';
 import type { Sender } from '../base/events.ts';
 import { redact } from '../base/secrets.ts';
-import { clipMiddle } from '../base/text.ts';
+import { canonicalJson, clipMiddle } from '../base/text.ts';
 import { CapReached } from '../budget/meter.ts';
 import { noteUnread } from '../schedules/firings.ts';
 import { addAudit } from '../store/audit.ts';
@@ -107,7 +107,11 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
     return { kind: 'refused', text: 'Not run: an earlier call was refused.' };
   const lacking = tool.needs?.(turn.client);
   if (lacking) return { kind: 'failed', text: `This tool cannot work here: ${lacking}` };
-  const { input: given, unused } = withoutUnused(tool, call.input);
+  const cleaned = withoutUnused(tool, call.input);
+  // An approved call runs with the arguments on its card, however they would be cleaned or resolved now.
+  const card = call.state === 'approved' ? getApproval(turn.client, call.approval ?? '') : undefined;
+  const given = card ? card.input : cleaned.input;
+  const unused = canonicalJson(given ?? {}) === canonicalJson(call.input ?? {}) ? [] : cleaned.unused;
   const parsed = tool.input.safeParse(given);
   if (!parsed.success) return { kind: 'failed', text: `Bad arguments:\n${z.prettifyError(parsed.error)}` };
 
@@ -122,7 +126,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
   let why: Approval['why'] | undefined;
   let digest: string;
   try {
-    if (tool.resolve) shown = input = await tool.resolve(input, context);
+    if (tool.resolve && !card) shown = input = await tool.resolve(input, context);
     why = call.state === 'approved' ? undefined : await reasonToAsk(round, call, tool, input);
     if (tool.effect === 'once' && call.state === 'approved' && approvedBeforeRestore(turn.client, call.approval))
       why = 'unknown';
@@ -133,8 +137,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
     return { kind: call.state === 'approved' ? 'refused' : 'failed', ...explain(round, error) };
   }
   if (why) return { kind: 'ask', why, input: shown, digest, preview: await tool.preview?.(input, context) };
-  const approved = getApproval(turn.client, call.approval ?? '')?.digest;
-  return approved === digest
+  return card?.digest === digest
     ? { kind: 'run', tool, input, unused }
     : { kind: 'refused', text: `${notRun(turn, call)}: its target changed after approval was asked.` };
 }

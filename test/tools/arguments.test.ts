@@ -1,13 +1,16 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { z } from 'zod';
+import { callDigest } from '../../src/approvals/approvals.ts';
 import { plainToolbox } from '../../src/cli/tools.ts';
 import { replayToolbox } from '../../src/learning/trials/replay-tools.ts';
+import { approvals } from '../../src/store/client-schema.ts';
 import { withoutUnused } from '../../src/tools/arguments.ts';
 import { cleanSchema } from '../../src/tools/mcp/listing.ts';
 import { requestSpecOf } from '../../src/tools/portable.ts';
 import { findAddress, resolveChannel } from '../../src/tools/targets.ts';
 import { specOf } from '../../src/tools/tool.ts';
+import { until } from '../support/wait.ts';
 import { ACME, createWorld, GLOBEX, LEAD, resultsIn, SHARED, STAFF, TG } from '../support/world.ts';
 
 const { builtIn } = plainToolbox();
@@ -150,4 +153,18 @@ test('through the bot: cards show the resolved channel, the zone and no unused a
 
   await world.ask('list them', { steps: [use('list_schedules', null)] });
   assert.match(results()[0], /"name":"kettle"/);
+});
+
+test('an approval runs what its card showed, also one that release 0.1.0 made from arguments as written', async (t) => {
+  const world = await createWorld(t);
+  const input = { channel: `slack:${SHARED.toLowerCase()}`, text: 'It is ready\n' };
+  world.script({ calls: [['use_tool', { name: 'send_message', input }]] }, { text: 'over.' });
+  world.slack.mention(STAFF, ACME, 'please');
+  const card = await world.card('send_message');
+  const digest = callDigest('send_message', input, 'shared');
+  world.client().db.update(approvals).set({ input, digest }).run();
+  world.slack.press(LEAD, card, 'Approve');
+  await world.sees('over.');
+  assert.doesNotMatch(resultsIn(world.requests().at(-1))[0].text, /Not run/);
+  await until('the message', () => world.shown('It is ready').some(({ channel }) => channel === SHARED));
 });
