@@ -4,9 +4,10 @@ import { textOf } from '../models/model.ts';
 import { wasHeard } from './hearing.ts';
 import { readTranscript } from './transcript.ts';
 import type { Talk } from './turn.ts';
+import { withoutNote } from './unattended.ts';
 
-/** Shorter text before a call is a remark, such as "I will check the calendar first." */
-const MIN_DRAFT_CHARS = 160;
+/** Shorter text before a call is a remark, such as "I will check the calendar first." Bytes weigh Chinese fairly. */
+const MIN_DRAFT_BYTES = 160;
 
 /** What the model has written beside its tool calls since a person last spoke, oldest first. */
 export function textBeforeCalls(talk: Talk): string[] {
@@ -20,6 +21,7 @@ export function textBeforeCalls(talk: Talk): string[] {
 
 /** The last message, after any earlier draft that it is too short to have repeated. */
 export function withDrafts(earlier: string[], last: string): string {
-  const drafts = earlier.filter(({ length }) => length >= MIN_DRAFT_CHARS && length > 2 * last.length);
+  const size = (text: string) => Buffer.byteLength(withoutNote(text));
+  const drafts = earlier.filter((text) => size(text) >= MIN_DRAFT_BYTES && size(text) > 2 * size(last));
   return [...drafts, last].filter(Boolean).join('\n\n') || (earlier.at(-1) ?? '');
 }

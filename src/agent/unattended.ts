@@ -72,8 +72,11 @@ function worthSaying(text: string): string {
   return lines.map((line) => (isSilence(line) ? '—' : line)).join('\n');
 }
 
+/** The text without the model's note to its next run. */
+export const withoutNote = (text: string): string => text.replace(NOTE, '').trim();
+
 /** Whether the model has said that there is nothing to report. */
-export const meansSilence = (text: string): boolean => text.includes(SILENCE) && !worthSaying(text.replace(NOTE, ''));
+export const meansSilence = (text: string): boolean => text.includes(SILENCE) && !worthSaying(withoutNote(text));
 
 export function finishRun(
   talk: Talk,
@@ -90,6 +93,6 @@ export function finishRun(
   }
   const written = [...lastWord.matchAll(NOTE)].at(-1)?.[1]?.trim();
   const note = written === undefined || holdsSecret(written) ? undefined : clip(written, NOTE_CHARS);
-  const text = lastWord.replace(NOTE, '').trim();
+  const text = withoutNote(lastWord);
   endFiring(talk.client, firing, { kind: 'result', text: worthSaying(text), note, sources, run: run.id });
 }

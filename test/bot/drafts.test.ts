@@ -53,3 +53,13 @@ test("a refusal shows the provider's reason to the team, and never to the client
   await world.sees('4471');
   assert.ok(world.shown('4471').every(({ channel }) => channel !== 'C0SHARED'));
 });
+
+test('a draft is not lost for being Chinese, or for a long note to the next run', async (t) => {
+  const { world, add, reaches } = await planner(t);
+  const schedule = add({ every_minutes: 60 });
+  const draft = `春季发布。${'我们五月发货，价格保持不变。'.repeat(6)}`;
+  world.script({ text: draft, calls: save }, { text: `已保存。<next-run>${DRAFT}</next-run>` });
+  world.clock.advance(HOUR);
+  await reaches(schedule, 'delivered');
+  assert.equal((await world.sees('已保存')).text.includes(draft), true);
+});
