@@ -15,4 +15,6 @@ CREATE TABLE `posts` (
 );
 --> statement-breakpoint
 ALTER TABLE `history` ADD `files` text;--> statement-breakpoint
-CREATE INDEX `history_channel_time` ON `history` (`channel`,`at`);
+CREATE INDEX `history_channel_time` ON `history` (`channel`,`at`);--> statement-breakpoint
+-- Earlier erasures kept no message ids, so nothing older than this upgrade may be read back from a platform.
+INSERT INTO `state` (`key`, `value`) SELECT 'erased-without-ids-at', unixepoch('subsec') * 1000 FROM `state` WHERE `key` = 'erasures';

@@ -56,8 +56,8 @@ function keepInHistory(client: Client, event: MessageEvent, scope: Scope, asked:
 }
 
 function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTalk: boolean): void {
-  const { place, sender, direct, handedOverAt } = event;
-  if (handedOverAt && getState(client, handoverKey(place.channel)) !== String(handedOverAt))
+  const { place, sender, direct, handedOverAt = 0 } = event;
+  if (!direct && handedOverAt > Number(getState(client, handoverKey(place.channel)) ?? -1))
     setState(client, handoverKey(place.channel), String(handedOverAt));
   const existing = findConversation(client, place, scope);
   const asked =

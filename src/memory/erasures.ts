@@ -6,6 +6,16 @@ export const erasures = (client: Client): number => Number(getState(client, 'era
 
 export const lastErasureAt = (client: Client): number => Number(getState(client, 'erased-at') ?? 0);
 
+/**
+ * Messages before this time may have been erased with no record of which: the client keeps no history, or a release
+ * that kept no ids erased them, in which case the migration noted the time.
+ */
+export const idsUnknownBefore = (client: Client): number =>
+  Math.max(
+    Number(getState(client, 'erased-without-ids-at') ?? 0),
+    client.settings.keep_history ? 0 : lastErasureAt(client),
+  );
+
 export function noteErasure(client: Client): void {
   setState(client, 'erasures', String(erasures(client) + 1));
   setState(client, 'erased-at', String(client.clock.now()));

@@ -11,8 +11,9 @@ import { type ChatMessage, findMessage, lastHiddenAt, rowsOf, wasErased } from '
 import { history } from '../store/client-schema.ts';
 import { addHistory } from '../store/history.ts';
 import { getState } from '../store/state.ts';
+import { idsUnknownBefore } from './erasures.ts';
 
-/** The state that holds when the channel last passed to this client and audience. */
+/** The state that holds when the channel last passed to this client and audience, or 0. Its first message sets it. */
 export const handoverKey = (channel: Address): string => `handed-over:${channel}`;
 
 /** Commands are never kept, and `!forget` holds the very words that were erased. */
@@ -41,7 +42,9 @@ export function importThread(
 ): Imported {
   const audiences = visibleAudiences(scope);
   const since = Math.max(
-    Number(getState(client, handoverKey(channel)) ?? 0),
+    // Until a message arrives there, nothing says whose the channel was before.
+    Number(getState(client, handoverKey(channel)) ?? Infinity),
+    idsUnknownBefore(client),
     scope.clientFacing ? (lastHiddenAt(client, channel, audiences) ?? 0) : 0,
     retainedSince(client, 'history_days'),
   );

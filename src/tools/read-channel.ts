@@ -5,7 +5,6 @@ import { UserError } from '../base/errors.ts';
 import { type Address, platformOf } from '../base/ids.ts';
 import { clip, oneLine } from '../base/text.ts';
 import { zoneOf } from '../clients/zone.ts';
-import { lastErasureAt } from '../memory/erasures.ts';
 import { asEdited, describeWithheld, type Imported, importThread } from '../memory/threads.ts';
 import { parseMoment } from '../schedules/timing.ts';
 import { type ChatMessage, countMessages, listMessages, messagesWithFiles } from '../store/chat-messages.ts';
@@ -32,7 +31,7 @@ interface RestOfThread {
 /** The thread's messages that history lacks: the bot's own first post, and those that only the platform has. */
 async function restOfThread(context: ToolContext, channel: Address, thread: string): Promise<RestOfThread> {
   const { client, conversation, scope, channels, log } = context;
-  const { channels: team, shared_channels: shared, keep_history } = client.settings;
+  const { channels: team, shared_channels: shared } = client.settings;
   const platform = channels?.get(platformOf(channel));
   const post = platform?.readThread && findPost(client, channel, thread, visibleAudiences(scope));
   const messages: Message[] = post ? [post] : [];
@@ -45,16 +44,12 @@ async function restOfThread(context: ToolContext, channel: Address, thread: stri
 
   const clientFacing = shared.includes(channel) || (channel === conversation.channel && scope.clientFacing);
   const there: Scope = { audience: clientFacing ? 'shared' : 'team', clientFacing };
-  // With no history there is no record of which messages held the words that were erased.
-  const from = keep_history ? 0 : lastErasureAt(client);
-  const readable = read.messages.filter(({ at }) => at > from);
-  const imported = importThread(client, { channel, thread, ...there }, readable);
-  const withheld = imported.withheld + read.messages.length - readable.length;
+  const { unstored, edits, withheld } = importThread(client, { channel, thread, ...there }, read.messages);
   const notes = [
     ...(withheld ? [describeWithheld(withheld)] : []),
     ...(read.complete ? [] : ['The thread is too long for the platform to give whole.']),
   ];
-  return { messages: [...messages, ...imported.unstored], edits: imported.edits, notes };
+  return { messages: [...messages, ...unstored], edits, notes };
 }
 
 /** A message as one or more pieces that each fit a page. */

@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { sql } from 'drizzle-orm';
 import { DAY } from '../../src/base/clock.ts';
 import { answerRequest } from '../../src/cli/owner.ts';
 import { addHistory } from '../../src/store/history.ts';
+import { setState } from '../../src/store/state.ts';
 import { command, filesWith, reply } from '../memory/chat.ts';
 import { until } from '../support/wait.ts';
-import { ACME, createWorld, GLOBEX, GUEST, LEAD, resultsIn, SHARED, STAFF, TG } from '../support/world.ts';
+import { ACME, createWorld, GLOBEX, GUEST, LEAD, resultsIn, SHARED, STAFF, TG, textIn } from '../support/world.ts';
 
 /** The results of these calls, made in one conversation. */
 async function results(world, calls, where = {}) {
@@ -137,4 +140,36 @@ test('what was erased, or said under another client, is not read back from Slack
   world.bot.owner.directory.reload();
   await read(world, [{ thread }], { thread });
   assert.doesNotMatch(JSON.stringify(world.requests().at(-1).messages), /Plans|zanzibar/i);
+});
+
+test('Slack is not read for a channel that is new to the client, nor for what release 0.1.0 erased', async (t) => {
+  const world = await createWorld(t);
+  const theirs = world.slack.say(LEAD, GLOBEX, 'Globex buys Initech');
+  const erased = world.slack.say(LEAD, ACME, 'Zanzibar is next');
+  await world.settle();
+  world.home.write('clients/globex/client.yaml', JSON.stringify({ name: 'Globex' }));
+  const channels = [`slack:${ACME}`, `slack:${GLOBEX}`];
+  world.home.write('clients/acme/client.yaml', JSON.stringify({ name: 'Acme', channels }));
+  world.bot.owner.directory.reload();
+  const [moved] = await read(world, [{ channel: GLOBEX, thread: theirs.ts }]);
+  assert.match(moved, /1 earlier message\(s\) of this thread cannot be read/);
+
+  // That release counted its erasures, and kept no ids.
+  const { db } = world.client();
+  db.run(sql`DELETE FROM history WHERE message_id = ${erased.ts}`);
+  setState(world.client(), 'erasures', '1');
+  const migration = readFileSync('migrations/client/0002_conversation.sql', 'utf8');
+  for (const one of migration.split('--> statement-breakpoint')) if (one.includes('INSERT')) db.run(sql.raw(one));
+  await read(world, [{ thread: erased.ts }]);
+  assert.doesNotMatch(textIn(world.requests().at(-1)), /Zanzibar/);
+});
+
+test('with no history, a mention brings nothing of its thread from before an erasure', async (t) => {
+  const world = await createWorld(t, { acme: { keep_history: false } });
+  const { ts: thread } = world.slack.say(LEAD, ACME, 'Zanzibar is next');
+  await read(world, [{ thread }]);
+  const card = await command(world, '!forget zanzibar', ACME, STAFF);
+  world.slack.press(STAFF, card, 'Erase');
+  await until('the erasure', () => card.text.includes('Erased'));
+  assert.doesNotMatch(textIn((await world.ask('and now?', { thread })).request), /zanzibar/i);
 });
