@@ -122,6 +122,18 @@ export const countMessages = ({ db }: Store, filter: MessageFilter) =>
     .groupBy(history.channel)
     .all();
 
+/** By thread, how many messages follow the one that starts it. */
+export function countReplies({ db }: Store, filter: MessageFilter, threads: string[]): Map<string, number> {
+  const isReply = sql`instr(coalesce(${history.messageId}, '') || '/', ${history.thread} || '/') <> 1`;
+  const rows = db
+    .select({ thread: history.thread, count: count() })
+    .from(history)
+    .where(and(matching(filter), inArray(history.thread, threads), isReply))
+    .groupBy(history.thread)
+    .all();
+  return new Map(rows.map(({ thread, count }) => [thread, count]));
+}
+
 /** Newest first. */
 export const messagesWithFiles = ({ db }: Store, filter: MessageFilter) =>
   db

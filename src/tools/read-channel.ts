@@ -7,7 +7,13 @@ import { clip, oneLine } from '../base/text.ts';
 import { zoneOf } from '../clients/zone.ts';
 import { asEdited, describeWithheld, type Imported, importThread } from '../memory/threads.ts';
 import { parseMoment } from '../schedules/timing.ts';
-import { type ChatMessage, countMessages, listMessages, messagesWithFiles } from '../store/chat-messages.ts';
+import {
+  type ChatMessage,
+  countMessages,
+  countReplies,
+  listMessages,
+  messagesWithFiles,
+} from '../store/chat-messages.ts';
 import { findPost } from '../store/posts.ts';
 import { openPostedFile } from './posted-file.ts';
 import { readableChannels } from './readable-channels.ts';
@@ -52,10 +58,17 @@ async function restOfThread(context: ToolContext, channel: Address, thread: stri
   return { messages: [...messages, ...unstored], edits, notes };
 }
 
+/** A post with no replies names no thread, or the model would open it to look. */
+function threadLabel({ thread = '', messageId }: Message, replies: Map<string, number>): string {
+  const count = thread && replies.get(thread);
+  if (!count) return '';
+  return thread === messageId ? ` (starts thread ${thread}, replies: ${count})` : ` (in thread ${thread})`;
+}
+
 /** A message as one or more pieces that each fit a page. */
-function piecesOf(message: Message, zone: string, showThread: boolean, size: number): string[] {
-  const { at, speaker, text, files, thread, messageId } = message;
-  const place = showThread && thread ? ` (${thread === messageId ? 'starts' : 'in'} thread ${thread})` : '';
+function piecesOf(message: Message, zone: string, replies: Map<string, number>, size: number): string[] {
+  const { at, speaker, text, files } = message;
+  const place = threadLabel(message, replies);
   const heading = `${localTime(at, zone)} ${clip(oneLine(speaker), 160)}${place}`;
   const attached = (files ?? []).map(({ name, id }) => `[file: ${clip(oneLine(name), 100)}, id ${id}]`);
   // Indented, so that no line of a message can pass for the start of another.
@@ -144,8 +157,10 @@ export const readChannelTool = defineTool({
     const size = Math.max(500, Math.min(MAX_PAGE_CHARS, limits.tool_result_chars - FRAME_CHARS));
     const stored = asEdited(listMessages(client, filter, skip + MAX_PAGE_MESSAGES), rest.edits);
     const messages = [...stored, ...extra].sort((a, b) => a.at - b.at);
+    const threads = thread ? [] : [...new Set(stored.map((one) => one.thread))];
+    const replies = countReplies(client, { audiences: filter.audiences, channels: [channel] }, threads);
     // A character may take two units of a string's length.
-    const toPieces = (message: Message) => piecesOf(message, zone, !thread, Math.floor(size / 3));
+    const toPieces = (message: Message) => piecesOf(message, zone, replies, Math.floor(size / 3));
     const { lines, shown, next, passed } = pageOf(messages, toPieces, skip, size);
     const [{ count = 0, latest = 0 } = {}] = countMessages(client, filter);
     const lastAt = Math.max(latest ?? 0, extra.at(-1)?.at ?? 0);

@@ -74,8 +74,8 @@ holds(
   [soup('<¦>¦&¦&lt;¦&amp;¦|¦<@UBOT>¦<#C1|x>¦<!date^1¦<http://a|b>')],
   (text) => {
     const wire = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-    assert.equal(decode(wire, 'UBOT', new Map()), text.trim());
-    assert.equal(typeof decode(text, 'UBOT', new Map()), 'string');
+    assert.equal(decode(wire, new Map()), text.trim());
+    assert.equal(typeof decode(text, new Map()), 'string');
   },
 );
 

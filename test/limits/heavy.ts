@@ -25,7 +25,7 @@ const parsers: [name: string, size: number, units: string[], parse: (text: strin
   ['secrets', 400_000, ['"', ' ', 'pin is ', 'eyJ-'], (text) => holdsSecret(`password is ${text}`)],
   ['forget', 400_000, [')'], (text) => new Matcher(`a${text}`)],
   ['comments', 400_000, ['<!--'], withoutComments],
-  ['from Slack', 40_000, ['<', '<a|', ' ', '<@U|'], (text) => decode(text, 'UBOT', new Map())],
+  ['from Slack', 40_000, ['<', '<a|', ' ', '<@U|'], (text) => decode(text, new Map())],
   [
     'to Slack',
     64_000,

@@ -173,3 +173,16 @@ test('with no history, a mention brings nothing of its thread from before an era
   await until('the erasure', () => card.text.includes('Erased'));
   assert.doesNotMatch(textIn((await world.ask('and now?', { thread })).request), /zanzibar/i);
 });
+
+test('read_channel names a thread only where there are replies', async (t) => {
+  const world = await createWorld(t);
+  world.slack.say(LEAD, ACME, 'A lone post');
+  const { ts } = world.slack.say(LEAD, ACME, 'A question');
+  world.slack.say(LEAD, ACME, 'Its answer', ts);
+  await world.settle();
+  const [text] = await read(world, [{}]);
+  assert.match(
+    text,
+    /U0LEAD: A lone post\n.*\(starts thread [\d.]+, replies: 1\): A question\n.*\(in thread [\d.]+\): Its/,
+  );
+});
