@@ -80,6 +80,7 @@ async function reasonToAsk(
   // Whatever the policy is now, running it beside its card would let it run twice.
   const earlier = earlierCard(turn, call);
   if (earlier) return earlier.why;
+  if (await tool.widens?.(input, context)) return 'wider';
   if (tool.asksAfterOutsideText && context.sources.length) return 'outside';
   const own = await tool.asks?.(input, context);
   if (own === 'outside') return own;

@@ -61,7 +61,11 @@ export function cardOf(client: Client, approval: Approval, granted = false): Pos
     ...(pending ? (approval.preview?.warnings ?? []) : []).map((warning) => `⚠️ ${warning}`),
     pending && approval.preview?.binding && approval.preview.warnings.length > 0 && words.trialRequired,
     approval.schedule && words.forSchedule(shortId(approval.schedule)),
-    approval.why === 'outside' && words.outside(literal(clip(approval.sources.join(', '), 300))),
+    approval.why === 'wider' && words.wider,
+    approval.why === 'notes' && words.notes,
+    ['outside', 'notes', 'wider'].includes(approval.why) &&
+      approval.sources.length > 0 &&
+      words.outside(literal(clip(approval.sources.join(', '), 300))),
     approval.why === 'unknown' && words.unknown,
     pending && words.expires(`${localTime(approval.expiresAt, timezone)} ${literal(timezone)}`, shortId(approval.id)),
     approval.decidedBy && words.decidedBy(person(approval.decidedBy)),

@@ -28,3 +28,7 @@ export function visibleAudiences({ audience, clientFacing }: Scope): Audience[] 
 
 export const audienceKind = (audience: Audience): 'shared' | 'team' | 'private' =>
   audience === 'shared' || audience === 'team' ? audience : 'private';
+
+/** Whether text written in `from` would reach people who cannot read there. Everyone who reads `team` reads `shared`. */
+export const isWider = (to: Audience, from: Audience): boolean =>
+  to !== from && from !== 'shared' && !(from === 'team' && privateOwner(to));

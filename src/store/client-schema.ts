@@ -275,6 +275,9 @@ export const backgroundCommands = sqliteTable('background_commands', {
   at: integer().notNull(),
 });
 
+/** The values that a later call must share with the approved one for a grant to cover it. */
+export type GrantTarget = Record<string, unknown>;
+
 export const approvals = sqliteTable(
   'approvals',
   {
@@ -288,7 +291,7 @@ export const approvals = sqliteTable(
     digest: text().notNull(),
     /** Erased with the row, after which the audit's hash confirms no guess. */
     salt: text().notNull(),
-    why: text().$type<'policy' | 'outside' | 'unknown'>().notNull(),
+    why: text().$type<'policy' | 'outside' | 'notes' | 'wider' | 'unknown'>().notNull(),
     sources: json<string[]>().notNull(),
     state: text().$type<'pending' | 'approved' | 'rejected' | 'expired' | 'cancelled' | 'void'>().notNull(),
     preview: json<Preview>(),

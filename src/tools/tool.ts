@@ -11,7 +11,7 @@ import type { Policy } from '../clients/settings.ts';
 import type { Connect } from '../memory/providers/provider.ts';
 import type { Image, ToolSpec } from '../models/model.ts';
 import type { Search } from '../search/search.ts';
-import type { Preview } from '../store/client-schema.ts';
+import type { GrantTarget, Preview } from '../store/client-schema.ts';
 import type { Conversation } from '../store/conversations.ts';
 
 /** One client, and the services that work for it. */
@@ -66,6 +66,12 @@ export interface Tool<Input = unknown> {
     input: Input,
     context: ToolContext,
   ): 'policy' | 'outside' | undefined | Promise<'policy' | 'outside' | undefined>;
+  /** Whether this call puts text in front of a wider audience. It then gets a card, whatever the policy or grant. */
+  widens?(input: Input, context: ToolContext): boolean | Promise<boolean>;
+  /** What a grant for this call covers, such as `{ path }`. By default, every argument except free text. */
+  grantTarget?(input: Input, context: ToolContext): GrantTarget | Promise<GrantTarget>;
+  /** The text that this call sends to an outside service. After outside text, it is checked against the notes. */
+  sends?(input: Input): unknown;
   /** The arguments with names replaced by what they stand for. The card, the approval and `run` all get these. */
   resolve?(input: Input, context: ToolContext): Promise<Input>;
   /** More for its card to say. */

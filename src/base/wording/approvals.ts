@@ -30,6 +30,9 @@ export const approvalWording = wording(
     allowedForRun: (tool: string) => `\`${tool}\` was also allowed for the rest of that run.`,
     expires: (time: string, id: string) => `Expires ${time} · id ${id}`,
     outside: (sources: string) => `This follows outside text, from: ${sources}`,
+    wider:
+      'People who cannot read the conversation that this came from will see it. That needs approval each time, whatever the policy or grant.',
+    notes: "This would send words or figures from the client's notes to an outside service.",
     unknown:
       'The bot stopped during this call or was restored from a backup, so it may have taken effect. Check before you approve.',
     attached: 'Only the start is shown. The attached file has the whole call.',
@@ -79,6 +82,8 @@ export const approvalWording = wording(
     allowedForRun: (tool) => `该任务后续的 \`${tool}\` 也已一并允许。`,
     expires: (time, id) => `${time} 过期 · 编号 ${id}`,
     outside: (sources) => `此前读取过外部内容，来源：${sources}`,
+    wider: '看不到原对话的人也将看到这些内容。无论权限设置或已有授权如何，这类操作每次都需要审批。',
+    notes: '这会把客户笔记中的词语或数字发送给外部服务。',
     unknown: '机器人在执行这项操作时中断过，或是从备份恢复的，操作可能已经生效。批准前请先核实。',
     attached: '这里只显示开头，完整内容见附件。',
     attachment: (id) => `审批 ${id} 的完整内容`,
