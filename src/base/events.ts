@@ -13,6 +13,8 @@ export interface Sender {
   name: string;
   /** A Slack guest, a member of another workspace, or a bot: never admitted by their channel alone. */
   outsider: boolean;
+  /** An app, which does not count as a reader. */
+  bot?: boolean;
   timezone?: string;
 }
 
@@ -122,6 +124,24 @@ export interface ReactionEvent extends Arrival {
   /** Null: taken off. */
   vote: Vote | null;
   at: number;
+}
+
+/** News of who reads a channel. What it leaves out has not changed. */
+export interface ReadersChange {
+  channel: Address;
+  present?: Sender[];
+  left?: Address[];
+  /** Given when `present` is the platform's whole list: how many more members it counts but cannot name. */
+  unnamed?: number;
+  /** How many unnamed members an approver has said are the team's. */
+  vouched?: number;
+  /** Another organisation reads there. */
+  external?: boolean;
+}
+
+/** People joined or left. Taking it twice does no harm, so it has no key. */
+export interface ReadersEvent extends ReadersChange {
+  kind: 'readers';
 }
 
 export type PersonEvent = MessageEvent | CommandEvent | PressEvent;

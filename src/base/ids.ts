@@ -12,6 +12,9 @@ export const TERMINAL: Address = 'terminal:local';
 export const platformOf = (address: Address): Platform => address.slice(0, address.indexOf(':')) as Platform;
 export const localId = (address: Address): string => address.slice(address.indexOf(':') + 1);
 
+/** A person's address, which is also their DM, and not a channel's, a group's or an app's. */
+export const isPersonAddress = (address: Address): boolean => /^(?:slack:[UW]|telegram:\d|terminal:)/.test(address);
+
 /** The address as a file or folder name. */
 export const fileNameOf = (address: Address): string => address.replace(':', '-');
 

@@ -26,6 +26,12 @@ export const state = sqliteTable('state', {
 /** A message of any length. `fallback` is sent as text when the platform refuses the file. */
 export type Post = Outgoing & { fallback?: string };
 
+/**
+ * Who a message was written for. `client`: the client's own people may read it too. `sender`: it answers what one
+ * person has just done, whoever they are.
+ */
+export type WrittenFor = 'team' | 'client' | 'sender';
+
 export interface SentPart {
   id: string;
   digest: string;
@@ -43,6 +49,8 @@ export const outbox = sqliteTable(
     topic: text(),
     channel: text().$type<Address>().notNull(),
     thread: text(),
+    /** Checked against who reads the place before each send. */
+    writtenFor: text().$type<WrittenFor>().notNull().default('team'),
     /** Null: take the message down. */
     post: json<Post>(),
     /** It may still change, so the row outlives its delivery. */

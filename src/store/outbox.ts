@@ -2,7 +2,7 @@
 import { eq, sql } from 'drizzle-orm';
 import type { Place } from '../base/events.ts';
 import { type Address, newId } from '../base/ids.ts';
-import { outbox, type Post } from './common-schema.ts';
+import { outbox, type Post, type WrittenFor } from './common-schema.ts';
 import type { Store } from './database.ts';
 import { given, inserter, prepared, preparedFor } from './prepared.ts';
 
@@ -11,16 +11,33 @@ export type OutboxRow = typeof outbox.$inferSelect;
 /** `open` messages can be revised later; a `final` one is forgotten once delivered. */
 type Stage = 'open' | 'final';
 
-export const placeOf = ({ channel, thread }: { channel: Address; thread: string | null }): Place =>
-  thread ? { channel, thread } : { channel };
+/** A message is for the team alone, unless its destination says otherwise. */
+export interface Destination extends Place {
+  /** The text was written for the client's own people to read. */
+  clientFacing?: boolean;
+  /** The text answers what one person has just done, whoever they are. */
+  forSender?: boolean;
+}
+
+export const placeOf = (place: { channel: Address; thread?: string | null; clientFacing?: boolean }): Destination => ({
+  channel: place.channel,
+  ...(place.thread && { thread: place.thread }),
+  ...(place.clientFacing && { clientFacing: true }),
+});
 
 export const samePlace = (a: Place, b: Place): boolean => a.channel === b.channel && a.thread === b.thread;
 
 const addRow = inserter(outbox);
 
-function insert(store: Store, place: Place, post: Post, more: { key?: string; topic?: string; open?: boolean }): void {
+function insert(
+  store: Store,
+  { channel, thread, clientFacing, forSender }: Destination,
+  post: Post,
+  more: { key?: string; topic?: string; open?: boolean },
+): void {
   const now = store.clock.now();
-  addRow(store, { key: newId(), ...more, ...place, post, sent: [], dueAt: now, changedAt: now });
+  const writtenFor: WrittenFor = forSender || post.onlyFor ? 'sender' : clientFacing ? 'client' : 'team';
+  addRow(store, { key: newId(), ...more, channel, thread, writtenFor, post, sent: [], dueAt: now, changedAt: now });
 }
 
 const reviser = (column: typeof outbox.key | typeof outbox.topic) =>
@@ -41,12 +58,12 @@ function update(store: Store, by: keyof typeof REVISE, which: string, post: Post
   return REVISE[by](store, change).run({ ...change, which }).changes;
 }
 
-export function say(store: Store, place: Place, post: Post | string): void {
+export function say(store: Store, place: Destination, post: Post | string): void {
   insert(store, place, typeof post === 'string' ? { text: post } : post, {});
 }
 
 /** Sends the message with this key, or changes it if it exists. */
-export function show(store: Store, key: string, place: Place, post: Post, stage: Stage): void {
+export function show(store: Store, key: string, place: Destination, post: Post, stage: Stage): void {
   if (!update(store, 'key', key, post, stage)) insert(store, place, post, { key, open: stage === 'open' });
 }
 
@@ -64,7 +81,7 @@ const postByKey = prepared((db) =>
 export const shownPost = (store: Store, key: string): Post | undefined =>
   postByKey(store).get({ key })?.post ?? undefined;
 
-export function postCard(store: Store, topic: string, places: Place[], post: Post): void {
+export function postCard(store: Store, topic: string, places: Destination[], post: Post): void {
   for (const place of places) insert(store, place, post, { topic, open: true });
 }
 
