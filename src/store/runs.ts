@@ -1,6 +1,6 @@
-import { and, between, desc, eq, inArray, isNotNull, max, min, sql } from 'drizzle-orm';
+import { and, between, desc, eq, exists, inArray, isNotNull, max, min, sql } from 'drizzle-orm';
 import { SECOND } from '../base/clock.ts';
-import { inbox, runs } from './client-schema.ts';
+import { conversations, inbox, runs } from './client-schema.ts';
 import type { Store } from './database.ts';
 import { given, prepared, preparedFor, updater } from './prepared.ts';
 
@@ -20,17 +20,29 @@ const openRunOf = prepared((db) =>
     .from(runs)
     .where(and(isOpen, eq(runs.conversation, given('conversation')))),
 );
+/** A schedule's subagents count as scheduled too. */
+const scheduled = sql`${conversations.brief} ->> '$.schedule' is not null`.mapWith(Boolean);
 const workingRuns = prepared((db) =>
-  db.select({ conversation: runs.conversation, at: runs.retryAt }).from(runs).where(eq(runs.state, 'working')),
-);
-const withUnread = prepared((db) =>
   db
-    .select({ conversation: inbox.conversation })
+    .select({ conversation: runs.conversation, from: runs.retryAt, scheduled })
+    .from(runs)
+    .leftJoin(conversations, eq(conversations.id, runs.conversation))
+    .where(eq(runs.state, 'working')),
+);
+const withUnread = prepared((db) => {
+  const parked = db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(sql`${runs.state} = 'parked'`, eq(runs.conversation, inbox.conversation)));
+  const underWay = sql`${conversations.brief} ->> '$.kind' is 'subagent' or ${exists(parked)}`.mapWith(Boolean);
+  return db
+    .select({ conversation: sql<string>`${inbox.conversation}`, scheduled, underWay })
     .from(inbox)
+    .leftJoin(conversations, eq(conversations.id, inbox.conversation))
     .where(isNotNull(inbox.conversation))
     .groupBy(inbox.conversation)
-    .orderBy(min(inbox.id)),
-);
+    .orderBy(min(inbox.id));
+});
 /** How long a step waits for the rest of something that comes as several messages, such as an album. */
 const NEXT_PART_TIMEOUT = SECOND;
 const endingInPart = prepared((db) =>
@@ -73,18 +85,26 @@ export function updateRun(store: Store, run: Run, change: Partial<Run>): void {
   Object.assign(run, change);
 }
 
-/** Each conversation that needs a step, and from when; those that have waited longest come first. */
-export function awaitingStep(store: Store): Map<string, number> {
-  const waiting = new Map(
-    withUnread(store)
-      .all()
-      .map(({ conversation }) => [conversation as string, 0]),
-  );
-  for (const { conversation, at } of workingRuns(store).all()) waiting.set(conversation, at);
+/** A conversation that needs a step. */
+export interface Demand {
+  conversation: string;
+  /** The earliest time for that step. */
+  from: number;
+  scheduled: boolean;
+  /** Its run has begun, or it is a subagent of one that has. */
+  underWay: boolean;
+}
+
+/** By conversation. Those whose unread items have waited longest come first. */
+export function awaitingStep(store: Store): Map<string, Demand> {
+  const waiting = new Map<string, Demand>();
+  for (const row of withUnread(store).all()) waiting.set(row.conversation, { ...row, from: 0 });
+  for (const row of workingRuns(store).all()) waiting.set(row.conversation, { ...row, underWay: true });
   const now = store.clock.now();
   const parts = waiting.size ? endingInPart(store).all({ since: now - NEXT_PART_TIMEOUT, now }) : [];
   for (const { conversation, at } of parts) {
-    if (conversation) waiting.set(conversation, Math.max(waiting.get(conversation) ?? 0, at + NEXT_PART_TIMEOUT));
+    const demand = waiting.get(conversation ?? '');
+    if (demand) demand.from = Math.max(demand.from, at + NEXT_PART_TIMEOUT);
   }
   return waiting;
 }

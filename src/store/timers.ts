@@ -67,6 +67,10 @@ export const nextTimerAfter = (store: Store, now: number): number =>
   firstAfter(store).get({ now })?.at ?? Number.POSITIVE_INFINITY;
 
 const unchanged = and(eq(timers.key, given('key')), eq(timers.at, given('at')));
+const asItWas = prepared((db) => db.select().from(timers).where(unchanged));
+
+export const isStillSet = (store: Store, { key, at }: Timer): boolean => Boolean(asItWas(store).get({ key, at }));
+
 const endTimer = prepared((db) => db.delete(timers).where(unchanged));
 const postpone = prepared((db) =>
   db

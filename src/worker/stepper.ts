@@ -10,9 +10,10 @@ import type { Directory } from '../clients/directory.ts';
 import type { Job, Queue } from '../queue/queue.ts';
 import { getConversation } from '../store/conversations.ts';
 import { faultOf } from '../store/faults.ts';
-import { awaitingStep } from '../store/runs.ts';
+import { awaitingStep, type Demand } from '../store/runs.ts';
 import type { Kit } from '../tools/tool.ts';
 import { type Holds, tellPaused } from './holds.ts';
+import { Priority, scheduleSlots } from './priority.ts';
 import { NEVER, type Outlook } from './tasks.ts';
 
 export interface Services {
@@ -23,6 +24,9 @@ export interface Services {
   log: Log;
 }
 
+export const CONCURRENT_STEPS = 512;
+/** The queue is first in, first out, so a person's job finds at most this many of all clients' schedules ahead of it. */
+const MAX_QUEUED_SCHEDULES = 4;
 /** A job that has not started by then may have been lost with Redis, and is added again. */
 const REQUEUE_AFTER = 4 * SECOND;
 const RETRY_ADD_AFTER = 500;
@@ -31,7 +35,8 @@ const PAUSE_AFTER_FAULT = 10 * SECOND;
 const BACKLOG_PACE = 50;
 const AT_WORK_FOR = 5 * SECOND;
 
-type Slot = { requeueAt: number } | { listeners: (() => void)[] };
+type Queued = { scheduled: boolean; requeueAt: number };
+type Slot = Queued | { scheduled: boolean; listeners: (() => void)[] };
 
 export class Stepper {
   readonly #services: Services;
@@ -44,6 +49,11 @@ export class Stepper {
   /** The last two clients to start a step, the latest first. */
   #latest: { client: string; at: number }[] = [];
   readonly #startedAt = new Map<string, number>();
+  readonly #priorities = new Map<string, Priority>();
+  /** Schedules' steps, over all clients. */
+  readonly #scheduled = { queued: new Set<Queued>(), running: 0 };
+  /** Clients whose schedules wait for other clients' to start or end, in order. */
+  readonly #blocked = new Set<string>();
 
   constructor(services: Services, closing: AbortSignal, holds: Holds, onEnd: (client: string) => void) {
     this.#services = services;
@@ -58,38 +68,72 @@ export class Stepper {
     this.#slots.set(client.id, slots);
     const pause = this.#holds.on(client.id);
     if (pause) tellPaused(client, pause);
-    const waiting = pause ? new Map<string, number>() : awaitingStep(client);
+    const waiting = pause ? new Map<string, Demand>() : awaitingStep(client);
     for (const [conversation, slot] of slots) {
       if ('listeners' in slot) for (const listener of slot.listeners) listener();
-      else if (slot.requeueAt <= now || !waiting.has(conversation)) slots.delete(conversation);
+      else if (slot.requeueAt <= now || !waiting.has(conversation)) {
+        slots.delete(conversation);
+        this.#scheduled.queued.delete(slot);
+      }
     }
-    let next = NEVER;
+    let next = this.#fillSlots(client, slots, waiting, now);
+    for (const { from } of waiting.values()) if (from > now) next = Math.min(next, from);
+    for (const slot of slots.values()) if ('requeueAt' in slot) next = Math.min(next, slot.requeueAt);
+    this.#wakeBlocked(now);
+    return { busy: waiting.size + slots.size > 0, next };
+  }
+
+  /** Returns when to try again, if the end of a step will not be the occasion. */
+  #fillSlots(client: Client, slots: Map<string, Slot>, waiting: Map<string, Demand>, now: number): number {
+    const priority = this.#priorities.get(client.id) ?? new Priority();
+    this.#priorities.set(client.id, priority);
+    priority.keepOnly(waiting);
     const room = client.settings.limits.parallel_conversations;
     const paced =
       waiting.size > room && this.#latest.some((one) => one.client !== client.id && now - one.at < AT_WORK_FOR);
-    for (const [conversation, from] of waiting) {
-      if (slots.has(conversation) && from <= now) continue;
+    while (slots.size < room && !this.#closing.aborted) {
+      const ready = [...waiting.values()].filter(({ conversation, from }) => from <= now && !slots.has(conversation));
       const since = now - (this.#startedAt.get(client.id) ?? 0);
-      const startAt = Math.max(from, paced && since >= 0 ? now - since + BACKLOG_PACE : 0);
-      if (startAt > now) next = Math.min(next, startAt);
-      else if (slots.size < room) this.#enqueue(client, conversation, slots, now);
+      if (ready.length && paced && since >= 0 && since < BACKLOG_PACE) return now - since + BACKLOG_PACE;
+      const ownShare = [...slots.values()].filter(({ scheduled }) => scheduled).length < scheduleSlots(room);
+      const anySchedule = ownShare && this.#roomForSchedule(now);
+      const chosen = priority.pick(anySchedule ? ready : ready.filter(({ scheduled }) => !scheduled));
+      if (chosen) this.#enqueue(client, chosen, slots, now);
+      else if (ready.length && ownShare) {
+        this.#blocked.add(client.id);
+        return now + REQUEUE_AFTER;
+      } else break;
     }
-    for (const slot of slots.values()) if ('requeueAt' in slot) next = Math.min(next, slot.requeueAt);
-    return { busy: waiting.size + slots.size > 0, next };
+    return NEVER;
+  }
+
+  #roomForSchedule(now: number): boolean {
+    const { queued, running } = this.#scheduled;
+    // Its client may be gone, and then nothing else would remove it.
+    for (const slot of queued) if (slot.requeueAt <= now) queued.delete(slot);
+    return queued.size < MAX_QUEUED_SCHEDULES && queued.size + running < scheduleSlots(CONCURRENT_STEPS);
+  }
+
+  /** Wakes one client, whose own `attend` wakes the next if room is left. */
+  #wakeBlocked(now: number): void {
+    const [first] = this.#blocked;
+    if (first === undefined || !this.#roomForSchedule(now)) return;
+    this.#blocked.delete(first);
+    this.#onEnd(first);
   }
 
   busyWith(client: string): boolean {
     return [...(this.#slots.get(client)?.values() ?? [])].some((slot) => 'listeners' in slot);
   }
 
-  #enqueue(client: Client, conversation: string, slots: Map<string, Slot>, now: number): void {
-    if (this.#closing.aborted) return;
+  #enqueue(client: Client, { conversation, scheduled }: Demand, slots: Map<string, Slot>, now: number): void {
     this.#startedAt.set(client.id, now);
     this.#latest = [{ client: client.id, at: now }, ...this.#latest.filter((one) => one.client !== client.id)].slice(
       0,
       2,
     );
-    const slot = { requeueAt: now + REQUEUE_AFTER };
+    const slot = { scheduled, requeueAt: now + REQUEUE_AFTER };
+    if (scheduled) this.#scheduled.queued.add(slot);
     slots.set(conversation, slot);
     this.#services.queue.add({ client: client.id, conversation }).catch(() => {
       slot.requeueAt = client.clock.now() + RETRY_ADD_AFTER;
@@ -106,7 +150,10 @@ export class Stepper {
     const closing = this.#closing;
     if (!client || !slots || !slot || 'listeners' in slot || closing.aborted) return;
     const listeners: (() => void)[] = [];
-    slots.set(job.conversation, { listeners });
+    slots.set(job.conversation, { scheduled: slot.scheduled, listeners });
+    this.#scheduled.queued.delete(slot);
+    if (slot.scheduled) this.#scheduled.running++;
+    this.#wakeBlocked(client.clock.now());
     try {
       const conversation = getConversation(client, job.conversation);
       const channel = channels.get(platformOf(conversation.channel));
@@ -125,6 +172,7 @@ export class Stepper {
       await sleep(client.clock, PAUSE_AFTER_FAULT, closing);
     } finally {
       slots.delete(job.conversation);
+      if (slot.scheduled) this.#scheduled.running--;
       this.#onEnd(job.client);
     }
   }

@@ -10,16 +10,16 @@ import { rhythmsOf } from '../schedules/schedules.ts';
 import { orders } from '../store/conversations.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { pruneSeen } from '../store/state.ts';
-import { finishTimer, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
+import { finishTimer, isStillSet, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
 import { Agenda } from '../timers/agenda.ts';
 import { Courier } from './courier.ts';
 import { Holds, heldByPause } from './holds.ts';
 import { timerHandlers, trialRunner } from './on-timer.ts';
 import { Parking, stopGrace } from './parking.ts';
-import { type Services, Stepper } from './stepper.ts';
+import { CONCURRENT_STEPS, type Services, Stepper } from './stepper.ts';
 import { Tasks } from './tasks.ts';
+import { Throttle } from './throttle.ts';
 
-const CONCURRENT_STEPS = 512;
 /** A client with nothing to do for this long has its database closed. */
 const REST_AFTER = MINUTE;
 const RETRY_AFTER_FAULT = 5 * SECOND;
@@ -42,6 +42,7 @@ export class Worker {
   readonly #runTrial: ReturnType<typeof trialRunner>;
   readonly #closing = new AbortController();
   readonly #parking = new Parking();
+  readonly #throttle = new Throttle();
   readonly #telemetry: Telemetry | undefined;
   readonly #grace: number;
   #stopped = false;
@@ -54,7 +55,7 @@ export class Worker {
     this.#grace = stopGrace(directory.env);
     this.#runTrial = trialRunner(services);
     this.#onTimer = timerHandlers(services, this.#runTrial);
-    this.#agenda = new Agenda(directory.clock, (id) => this.#attend(id));
+    this.#agenda = new Agenda(directory.clock, (id) => this.#throttle.run(id, () => this.#attend(id)));
     this.#courier = new Courier(directory, channels, log, notice);
     this.#holds = new Holds(directory.install, notice);
     this.#stepper = new Stepper(
@@ -202,13 +203,18 @@ export class Worker {
     const closing = this.#closing.signal;
     for (const timer of timers) {
       const fire = (signal: AbortSignal) => this.#fire(store, timer, handle, signal);
-      this.#tasks.start(store.id, timer.key, () =>
-        heldByPause(timer) ? this.#holds.during(store.id, closing, fire) : fire(closing),
+      const begin = async () => (heldByPause(timer) ? this.#holds.during(store.id, closing, fire) : fire(closing));
+      this.#tasks.start(
+        store.id,
+        timer.key,
+        () => new Promise((resolve) => this.#throttle.run(store.id, () => resolve(begin()))),
       );
     }
   }
 
   async #fire(store: Store, timer: Timer, handle: Handler, signal: AbortSignal): Promise<void> {
+    // Much can happen while it waits for its turn.
+    if (signal.aborted || !isStillSet(store, timer)) return;
     const parts = partsOf(timer);
     let retryAt: number | undefined;
     try {

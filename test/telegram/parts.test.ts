@@ -41,12 +41,12 @@ test('a step waits a second after a message that may be one part of several, and
     const { id } = createConversation(client, { channel: 'telegram:7' }, { audience: 'team', clientFacing: false });
     const add = (event) => addTurnItem(client, id, { kind: 'message', event });
     add({ partial: true });
-    assert.equal(awaitingStep(client).get(id), now + 1000);
+    assert.equal(awaitingStep(client).get(id).from, now + 1000);
     now += 1001;
-    assert.equal(awaitingStep(client).get(id), 0);
+    assert.equal(awaitingStep(client).get(id).from, 0);
     add({ partial: true });
     add({});
-    assert.equal(awaitingStep(client).get(id), 0);
+    assert.equal(awaitingStep(client).get(id).from, 0);
     throw new Error('undo');
   };
   assert.throws(() => client.db.$client.transaction(check)(), /^Error: undo$/);

@@ -1,0 +1,43 @@
+// Decides which of a client's waiting conversations takes its next free slot.
+import type { Demand } from '../store/runs.ts';
+
+/** Best first: a person's work under way, a person's new work, a schedule under way, a schedule's new firing. */
+const RANKS = 4;
+const rankOf = ({ scheduled, underWay }: Demand): number => (scheduled ? 2 : 0) + (underWay ? 0 : 1);
+
+/** A rank that has been passed over this often goes next, so that nothing waits for ever. */
+const MAX_PASSED_OVER = 8;
+
+/** Schedules leave a quarter of the slots free, so that a person need not wait for a slow model call to end. */
+export const scheduleSlots = (slots: number): number => Math.max(1, slots - Math.ceil(slots / 4));
+
+export class Priority {
+  readonly #passedOver = new Array<number>(RANKS).fill(0);
+  /** The number of the start at which each conversation last had a step. */
+  readonly #lastStart = new Map<string, number>();
+  #starts = 0;
+
+  /** Picks one of `ready`, which is in order of arrival, and counts it as started. */
+  pick(ready: Demand[]): Demand | undefined {
+    const lastStart = ({ conversation }: Demand) => this.#lastStart.get(conversation) ?? 0;
+    const heads = new Array<Demand | undefined>(RANKS).fill(undefined);
+    for (const demand of ready) {
+      const head = heads[rankOf(demand)];
+      if (!head || lastStart(demand) < lastStart(head)) heads[rankOf(demand)] = demand;
+    }
+    const overdue = heads.find((head, rank) => head && (this.#passedOver[rank] ?? 0) >= MAX_PASSED_OVER);
+    const chosen = overdue ?? heads.find(Boolean);
+    if (!chosen) return undefined;
+    for (const [rank, head] of heads.entries()) {
+      if (head) this.#passedOver[rank] = head !== chosen ? (this.#passedOver[rank] ?? 0) + 1 : 0;
+    }
+    this.#lastStart.set(chosen.conversation, ++this.#starts);
+    return chosen;
+  }
+
+  /** Drops what it knows of conversations that no longer wait. */
+  keepOnly(waiting: ReadonlyMap<string, unknown>): void {
+    for (const conversation of this.#lastStart.keys())
+      if (!waiting.has(conversation)) this.#lastStart.delete(conversation);
+  }
+}
