@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { callDigest, closeApproval, getApproval, requestApproval } from '../approvals/approvals.ts';
 import type { Approval } from '../approvals/card.ts';
-import { findGrant } from '../approvals/grants.ts';
+import { defaultTarget, isGranted } from '../approvals/grants.ts';
 import { SECOND, sleep } from '../base/clock.ts';
 import { codeOf, messageOf, OutsideError, UserError } from '../base/errors.ts';
 import type { Sender } from '../base/events.ts';
@@ -12,7 +12,7 @@ import { canonicalJson, clipMiddle } from '../base/text.ts';
 import { CapReached } from '../budget/meter.ts';
 import { noteUnread } from '../schedules/firings.ts';
 import { addAudit } from '../store/audit.ts';
-import type { Preview } from '../store/client-schema.ts';
+import type { GrantTarget, Preview } from '../store/client-schema.ts';
 import { addHistory } from '../store/history.ts';
 import { retireCard } from '../store/outbox.ts';
 import { noteSkills } from '../store/outcomes.ts';
@@ -42,7 +42,7 @@ import type { Turn } from './turn.ts';
 
 type Plan =
   | { kind: 'run'; tool: Tool; input: unknown; unused: string[] }
-  | { kind: 'ask'; why: Approval['why']; input: unknown; digest: string; preview?: Preview }
+  | { kind: 'ask'; why: Approval['why']; input: unknown; digest: string; preview?: Preview; grantTarget?: GrantTarget }
   | { kind: 'failed' | 'refused' | 'skipped'; text: string; untrusted?: boolean };
 
 interface Round {
@@ -69,6 +69,9 @@ function earlierCard(turn: Turn, call: Call): Approval | undefined {
   return id ? getApproval(turn.client, id) : undefined;
 }
 
+const grantTargetOf = async (tool: Tool, input: unknown, context: ToolContext): Promise<GrantTarget> =>
+  (await tool.grantTarget?.(input, context)) ?? defaultTarget(input);
+
 async function reasonToAsk(
   { turn, run, context }: Round,
   call: Call,
@@ -80,16 +83,18 @@ async function reasonToAsk(
   // Whatever the policy is now, running it beside its card would let it run twice.
   const earlier = earlierCard(turn, call);
   if (earlier) return earlier.why;
+  // First, because it throws for a call that would be refused anyway.
+  const own = await tool.asks?.(input, context);
   if (await tool.widens?.(input, context)) return 'wider';
   if (tool.asksAfterOutsideText && context.sources.length) return 'outside';
-  const own = await tool.asks?.(input, context);
   if (own === 'outside') return own;
   if (tool.effect === 'once' && askedBeforeRestore(turn.client, run)) return 'unknown';
   // A subagent acts under the run that it works for.
   const runs = run.origin === 'subagent' && run.parent ? [run.id, run.parent] : [run.id];
   if (turn.conversation.brief?.schedule) runs.push(turn.conversation.brief.schedule);
-  const asks = own === 'policy' || policyOf(turn.client, turn.conversation, tool) === 'ask';
-  return asks && !runs.some((id) => findGrant(turn.client, id, tool.name)) ? 'policy' : undefined;
+  if (own !== 'policy' && policyOf(turn.client, turn.conversation, tool) !== 'ask') return undefined;
+  const target = await grantTargetOf(tool, input, context);
+  return runs.some((id) => isGranted(turn.client, id, tool.name, target)) ? undefined : 'policy';
 }
 
 async function planCall(round: Round, call: Call, behindRefusal: boolean): Promise<Plan> {
@@ -126,6 +131,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
   let shown = given;
   let why: Approval['why'] | undefined;
   let digest: string;
+  let grantTarget: GrantTarget | undefined;
   try {
     if (tool.resolve && !card) shown = input = await tool.resolve(input, context);
     why = call.state === 'approved' ? undefined : await reasonToAsk(round, call, tool, input);
@@ -133,11 +139,13 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
       why = 'unknown';
     if (!why && call.state !== 'approved') return { kind: 'run', tool, input, unused };
     digest = callDigest(tool.name, shown, await tool.target?.(input, context));
+    if (why === 'policy') grantTarget = await grantTargetOf(tool, input, context);
   } catch (error) {
     if (why === 'unknown') return { kind: 'ask', why, input: shown, digest: callDigest(tool.name, shown, undefined) };
     return { kind: call.state === 'approved' ? 'refused' : 'failed', ...explain(round, error) };
   }
-  if (why) return { kind: 'ask', why, input: shown, digest, preview: await tool.preview?.(input, context) };
+  if (why)
+    return { kind: 'ask', why, input: shown, digest, grantTarget, preview: await tool.preview?.(input, context) };
   return card?.digest === digest
     ? { kind: 'run', tool, input, unused }
     : { kind: 'refused', text: `${notRun(turn, call)}: its target changed after approval was asked.` };
@@ -210,7 +218,7 @@ async function perform(round: Round, call: Call, { tool, input, unused }: Plan &
 function park(
   { turn, run, context: { sources } }: Round,
   call: Call,
-  { why, input, digest, preview }: Plan & { kind: 'ask' },
+  { why, input, digest, preview, grantTarget }: Plan & { kind: 'ask' },
 ): void {
   const { client, conversation } = turn;
   client.commit(() => {
@@ -222,6 +230,7 @@ function park(
       digest,
       why,
       preview,
+      grantTarget,
       sources,
     });
     awaitApproval(turn, call, approval.id);

@@ -7,7 +7,7 @@ import type { Client } from '../clients/client.ts';
 import type { Matcher } from '../memory/matcher.ts';
 import type { Part } from '../models/model.ts';
 import { allBackground } from '../store/background.ts';
-import { approvals, calls, inbox, memoryVersions, messages, segments, tasks } from '../store/client-schema.ts';
+import { approvals, calls, grants, inbox, memoryVersions, messages, segments, tasks } from '../store/client-schema.ts';
 import { getConversation } from '../store/conversations.ts';
 import { updateTask } from '../store/tasks.ts';
 import { stopWork } from './runs.ts';
@@ -58,9 +58,12 @@ export function scrubConversations(
   for (const approval of db.select().from(approvals).all().filter(reached)) {
     const { input, reason, sources, preview } = approval;
     if (!matcher.touches([input, reason, sources, preview])) continue;
-    const erased = { ...matcher.scrub({ input, reason, sources, preview }), digest: '', salt: '' };
+    const erased = { ...matcher.scrub({ input, reason, sources, preview }), grantTarget: null, digest: '', salt: '' };
     db.update(approvals).set(erased).where(eq(approvals.id, approval.id)).run();
     refreshCard(client, { ...approval, ...erased });
+  }
+  for (const { id, audience, target } of db.select().from(grants).all()) {
+    if (reaches(audience) && matcher.touches(target)) db.delete(grants).where(eq(grants.id, id)).run();
   }
   for (const proposal of pendingProposals(client)) {
     if (reaches(proposal.audience) && matcher.touches([proposal.payload, proposal.body]))

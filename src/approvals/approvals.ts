@@ -58,7 +58,8 @@ function cardPlaces(client: Client, conversation: Conversation): Place[] {
   return teamPlaces(client, needsOthers ? undefined : conversation);
 }
 
-type Request = Pick<Approval, 'tool' | 'input' | 'digest' | 'why' | 'sources'> & Partial<Pick<Approval, 'preview'>>;
+type Request = Pick<Approval, 'tool' | 'input' | 'digest' | 'why' | 'sources'> &
+  Partial<Pick<Approval, 'preview' | 'grantTarget'>>;
 
 /** Posts a card for a parked run. The same call asked again keeps the card that it has. */
 export function requestApproval(client: Client, conversation: Conversation, run: Run, request: Request): Approval {
@@ -134,7 +135,11 @@ export function decide(client: Client, id: string, { verdict, by, reason }: Deci
 
   if (verdict !== 'reject' && approval.preview?.binding && approval.preview.warnings.length) return words.trialRequired;
   const granted = verdict === 'allow' && canGrant(client, approval);
-  if (granted) addGrant(client, { id, run: approval.schedule ?? approval.run, tool: approval.tool, by });
+  if (granted) {
+    const { tool, grantTarget: target, schedule, run } = approval;
+    const { audience, brief } = getConversation(client, approval.conversation);
+    addGrant(client, { id, run: schedule ?? run, tool, target, audience: brief?.setIn ?? audience, by });
+  }
   closeApproval(
     client,
     approval,

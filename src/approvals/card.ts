@@ -2,11 +2,11 @@ import { action } from '../base/actions.ts';
 import { localTime } from '../base/clock.ts';
 import type { Button, Place, Sender } from '../base/events.ts';
 import { isSecretName, REDACTED, redact } from '../base/secrets.ts';
-import { clip, fenced, literal, visible } from '../base/text.ts';
+import { clip, fenced, literal, oneLine, visible } from '../base/text.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
 import type { Client } from '../clients/client.ts';
-import type { approvals } from '../store/client-schema.ts';
+import type { approvals, GrantTarget } from '../store/client-schema.ts';
 import type { Post } from '../store/common-schema.ts';
 import { postCard, reviseCard, say } from '../store/outbox.ts';
 import { getRun } from '../store/runs.ts';
@@ -28,8 +28,30 @@ export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
 }
 
 /** A grant lasts as long as its run or its schedule, and never covers a call that asks for another reason than its policy. */
-export const canGrant = (client: Client, approval: Approval): boolean =>
-  approval.why === 'policy' && !approval.preview && getRun(client, approval.run)?.state === 'parked';
+export const canGrant = (client: Client, { why, preview, grantTarget, run }: Approval): boolean =>
+  why === 'policy' && !preview && grantTarget !== null && getRun(client, run)?.state === 'parked';
+
+const targetValues = (target: GrantTarget | null): [string, string][] =>
+  Object.entries(JSON.parse(argumentsOf({ input: target ?? {} }))).map(([key, value]) => [
+    visible(key),
+    visible(typeof value === 'string' ? value : JSON.stringify(value)),
+  ]);
+
+/** A tool and what a grant for it covers, as Markdown. */
+export function describeGrant(client: Client, tool: string, target: GrantTarget | null): string {
+  const values = targetValues(target).map(([key, value]) => `${key}: ${clip(value, 120)}`);
+  return approvalWording[client.settings.language].covered(tool, literal(clip(values.join(', '), 400)));
+}
+
+function allowLabel(client: Client, { schedule, grantTarget }: Approval): string {
+  const words = approvalWording[client.settings.language];
+  const values = oneLine(
+    targetValues(grantTarget)
+      .map(([, value]) => value)
+      .join(', '),
+  );
+  return clip(`${schedule ? words.allowSchedule : words.allowRun}: ${values || words.anyCall}`, 60);
+}
 
 function buttonsOf(client: Client, approval: Approval): Button[] {
   const words = approvalWording[client.settings.language];
@@ -37,9 +59,7 @@ function buttonsOf(client: Client, approval: Approval): Button[] {
   return [
     { label: words.approve, action: on('approve'), style: 'primary' },
     { label: words.reject, action: on('reject'), style: 'danger' },
-    ...(canGrant(client, approval)
-      ? [{ label: approval.schedule ? words.allowSchedule : words.allowRun, action: on('allow') }]
-      : []),
+    ...(canGrant(client, approval) ? [{ label: allowLabel(client, approval), action: on('allow') }] : []),
     ...(approval.preview && approval.preview.plan.source.kind !== 'webhook'
       ? [{ label: scheduleWording[client.settings.language].dryRun, action: on('dry-run') }]
       : []),
@@ -52,6 +72,7 @@ export function cardOf(client: Client, approval: Approval, granted = false): Pos
   const words = approvalWording[language];
   const pending = approval.state === 'pending';
   const call = argumentsOf(approval);
+  const covered = describeGrant(client, approval.tool, approval.grantTarget);
   const lines = [
     `**${words.state[approval.state]}** · \`${approval.tool}\``,
     words.askedBy(approval.requesters.map(person).join(', '), literal(name)),
@@ -67,10 +88,11 @@ export function cardOf(client: Client, approval: Approval, granted = false): Pos
       approval.sources.length > 0 &&
       words.outside(literal(clip(approval.sources.join(', '), 300))),
     approval.why === 'unknown' && words.unknown,
+    pending && canGrant(client, approval) && words.allowCovers(covered),
     pending && words.expires(`${localTime(approval.expiresAt, timezone)} ${literal(timezone)}`, shortId(approval.id)),
     approval.decidedBy && words.decidedBy(person(approval.decidedBy)),
     approval.reason && words.reason(literal(clip(approval.reason, 300))),
-    granted && (approval.schedule ? words.allowedForSchedule : words.allowedForRun)(approval.tool),
+    granted && (approval.schedule ? words.allowedForSchedule : words.allowedForRun)(covered),
   ];
   return { text: lines.filter(Boolean).join('\n\n'), buttons: pending ? buttonsOf(client, approval) : undefined };
 }

@@ -1,19 +1,30 @@
 import { and, eq } from 'drizzle-orm';
 import type { Sender } from '../base/events.ts';
+import { canonicalJson } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import { addAudit } from '../store/audit.ts';
-import { grants } from '../store/client-schema.ts';
+import { type GrantTarget, grants } from '../store/client-schema.ts';
 
 export type Grant = typeof grants.$inferSelect;
 
 export const allGrants = (client: Client): Grant[] => client.db.select().from(grants).all();
 
-export const findGrant = (client: Client, run: string, tool: string): Grant | undefined =>
+/** Arguments that hold what is written, and not where it goes. */
+const FREE_TEXT = ['text', 'body', 'content', 'message', 'markdown', 'title', 'subject', 'description', 'comment'];
+
+/** For a tool that names no target, such as an MCP server's: any other argument might choose what it acts on. */
+export const defaultTarget = (input: unknown): GrantTarget =>
+  Object.fromEntries(
+    Object.entries(input ?? {}).filter(([key, value]) => !(FREE_TEXT.includes(key) && typeof value === 'string')),
+  );
+
+export const isGranted = (client: Client, run: string, tool: string, target: GrantTarget): boolean =>
   client.db
     .select()
     .from(grants)
     .where(and(eq(grants.run, run), eq(grants.tool, tool)))
-    .get();
+    .all()
+    .some((grant) => canonicalJson(grant.target) === canonicalJson(target));
 
 export function addGrant(client: Client, grant: Grant): void {
   client.db.insert(grants).values(grant).run();

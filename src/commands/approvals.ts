@@ -1,5 +1,5 @@
 import { type Decision, decide, pendingApprovals } from '../approvals/approvals.ts';
-import { type Approval, argumentsOf, person, sendCard, shortId } from '../approvals/card.ts';
+import { type Approval, argumentsOf, describeGrant, person, sendCard, shortId } from '../approvals/card.ts';
 import { allGrants, type Grant, revokeGrant } from '../approvals/grants.ts';
 import { type Proposal, pendingProposals, showProposal } from '../approvals/proposals.ts';
 import { action } from '../base/actions.ts';
@@ -66,18 +66,24 @@ function list(context: CommandContext): Reply {
     const askers = one.requesters.map(person).join(', ');
     return `- \`${shortId(one.id)}\` \`${one.tool}\` ${literal(clip(argumentsOf(one), 160))} · ${askers}`;
   });
-  const allowed = grants.map((grant) =>
-    [`- \`${shortId(grant.id)}\` \`${grant.tool}\``, person(grant.by), ...scheduleOf(context, grant)].join(' · '),
-  );
+  const allowed = grants.map((grant) => {
+    const { id, tool, target, audience, by } = grant;
+    const readable = visibleAudiences({ ...context.scope, clientFacing: false }).includes(audience);
+    const covered = readable ? describeGrant(client, tool, target) : `\`${tool}\``;
+    return [`- \`${shortId(id)}\` ${covered}`, person(by), ...scheduleOf(context, grant)].join(' · ');
+  });
   const blocks = [
     ...(calls.length
       ? [words.waitingHeading(literal(client.settings.name)), calls.join('\n'), words.howToDecide]
       : [words.noneWaiting]),
     ...(allowed.length ? [words.grantsHeading, allowed.join('\n')] : []),
   ];
-  const buttons = grants
-    .slice(0, MOST_REVOKE_BUTTONS)
-    .map((grant) => ({ label: words.revoke(grant.tool), action: action('revoke', client, grant.id) }));
+  const nameOf = ({ id, tool }: Grant) =>
+    grants.some((other) => other.tool === tool && other.id !== id) ? `${tool} ${shortId(id)}` : tool;
+  const buttons = grants.slice(0, MOST_REVOKE_BUTTONS).map((grant) => ({
+    label: words.revoke(nameOf(grant)),
+    action: action('revoke', client, grant.id),
+  }));
   return { text: blocks.join('\n\n'), buttons };
 }
 

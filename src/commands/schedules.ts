@@ -2,6 +2,7 @@
 
 import { stopWork } from '../agent/runs.ts';
 import { getApproval } from '../approvals/approvals.ts';
+import { describeGrant } from '../approvals/card.ts';
 import { allGrants } from '../approvals/grants.ts';
 import { propose } from '../approvals/proposals.ts';
 import type { Scope } from '../base/audience.ts';
@@ -58,7 +59,7 @@ function lineOf(asking: Asking, schedule: Schedule): string {
 const show: Action = (asking, schedule) => {
   const allowed = allGrants(asking.client)
     .filter(({ run }) => run === schedule.id)
-    .map(({ tool }) => `\`${tool}\``);
+    .map(({ tool, target }) => describeGrant(asking.client, tool, target));
   const blocks = [lineOf(asking, schedule), fenced(schedule.plan.prompt), describePlan(asking, schedule.plan)];
   return [...blocks, ...(allowed.length ? [wordsOf(asking).allowed(allowed.join(', '))] : [])].join('\n\n');
 };

@@ -138,7 +138,7 @@ function sendOn(library: Library, { bundle, reader: _, ...staged }: Staged, plac
   const id = newId();
   library.copy?.forward({ kind: 'stage', staged: { ...staged, id }, files, places });
   const base = recordOf(library, staged.name)?.hash ?? null;
-  const blank = { source: null, merges: null, client: null, evidence: null, warned: false, folder: '' };
+  const blank = { source: null, merges: null, client: null, audience: null, evidence: null, warned: false, folder: '' };
   return { ...blank, ...staged, id, base, hash: hashOf(bundle), state: 'staged', at: library.store.clock.now() };
 }
 

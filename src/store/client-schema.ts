@@ -295,6 +295,8 @@ export const approvals = sqliteTable(
     sources: json<string[]>().notNull(),
     state: text().$type<'pending' | 'approved' | 'rejected' | 'expired' | 'cancelled' | 'void'>().notNull(),
     preview: json<Preview>(),
+    /** What its Allow button would cover. Null if it has none. */
+    grantTarget: json<GrantTarget>(),
     /** The schedule whose run asks. */
     schedule: text(),
     decidedBy: json<Sender>(),
@@ -305,13 +307,16 @@ export const approvals = sqliteTable(
   (table) => [index('approvals_state').on(table.state), index('approvals_run').on(table.run)],
 );
 
-/** A tool that needs no card for the rest of a run, or in any run of a schedule. */
+/** A tool and target that need no card for the rest of a run, or in any run of a schedule. */
 export const grants = sqliteTable('grants', {
   /** The approval that gave it. */
   id: text().primaryKey(),
   /** The run's id, or the schedule's. */
   run: text().notNull(),
   tool: text().notNull(),
+  target: json<GrantTarget>(),
+  /** Who may read the target. */
+  audience: text().$type<Audience>().notNull().default('team'),
   by: json<Sender>().notNull(),
 });
 

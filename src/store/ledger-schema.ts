@@ -1,6 +1,7 @@
 // A skill library's ledger: the shared library's is in steward.db, and a client's own in its client.db.
 
 import { blob, index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Audience } from '../base/audience.ts';
 import { flag, json } from './common-schema.ts';
 import type { Evidence } from './trial-schema.ts';
 
@@ -138,7 +139,9 @@ export const skillCandidates = sqliteTable('skill_candidates', {
   evidence: json<Evidence>(),
   /** A person has pressed Promote, and been told that it loses. */
   warned: flag(),
-  /** Who pays for a rewrite. */
+  /** The client whose work it came from, who also pays for a rewrite. */
   client: text(),
+  /** Where in that client it came from. Null if it came from no client's work. */
+  audience: text().$type<Audience>(),
   at: integer().notNull(),
 });

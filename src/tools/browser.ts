@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { Clock } from '../base/clock.ts';
 import type { browserActions } from './browser/actions.ts';
 import { browserNeeds } from './browser/installed.ts';
-import { defineTool, type ToolFamily } from './tool.ts';
-import { asksToOpen } from './web/given.ts';
+import { defineTool, type ToolContext, type ToolFamily } from './tool.ts';
+import { asksToOpen, hostTarget } from './web/given.ts';
 
 const ref = z
   .string()
@@ -17,7 +17,13 @@ export function browserFamily(clock: Clock): ToolFamily {
     return loaded;
   };
   // Calls on one page must keep their order. After a crash the page is gone, so a repeat does nothing.
-  const common = { rare: true, needs: browserNeeds, policy: 'auto', effect: 'repeatable' } as const;
+  const common = {
+    rare: true,
+    needs: browserNeeds,
+    policy: 'auto',
+    effect: 'repeatable',
+    grantTarget: async (_: unknown, context: ToolContext) => hostTarget((await actions()).url(context)),
+  } as const;
   const tools = [
     defineTool({
       ...common,
@@ -26,6 +32,7 @@ export function browserFamily(clock: Clock): ToolFamily {
         'Open a web page in a real browser, for a website that needs JavaScript, a login or a form. Gives an outline with refs for browser_click, browser_type and browser_submit.',
       input: z.object({ url: z.string().trim() }),
       asks: ({ url }, context) => asksToOpen(url, context),
+      grantTarget: ({ url }) => hostTarget(url),
       run: async (input, context) => (await actions()).open(input, context),
     }),
     defineTool({
@@ -48,6 +55,7 @@ export function browserFamily(clock: Clock): ToolFamily {
       name: 'browser_type',
       description: "Type into a form's field in the browser, replacing its text, or select an option of a list.",
       input: z.object({ ref, text: z.string() }),
+      sends: ({ text }) => text,
       run: async (input, context) => (await actions()).type(input, context),
     }),
     defineTool({

@@ -90,6 +90,10 @@ export function commandFamily(): ToolFamily {
     needs,
     // Nobody is asked to approve what would then be refused.
     asks: ({ background }, context) => void (background && requireBackgroundRoom(context)),
+    // Offline, a command reaches only the workspace. Not so with a network, and nobody watches a schedule's commands.
+    grantTarget: ({ command }, { client, conversation }) =>
+      client.settings.sandbox.network || conversation.brief?.schedule ? { command } : {},
+    sends: ({ command }, { client }) => client.settings.sandbox.network && command,
     async run({ command, background, timeout_seconds: wanted = Number.POSITIVE_INFINITY }, context) {
       const { client, scope, conversation, log } = context;
       if (!command.trim() || command.includes('\0')) throw new UserError('The command is empty or holds a NUL.');

@@ -103,6 +103,7 @@ const youtubeTranscript = (site: Site) =>
     effect: 'repeatable',
     rare: true,
     needs: () => lacksProgram('yt-dlp'),
+    sends: ({ url }) => url,
     async run({ url, language }, context) {
       const id = videoId(url);
       return firstPage(context, `youtube-${id}`, await readVideo(site, id, language, context));
@@ -117,6 +118,7 @@ const speak = defineTool({
   effect: 'once',
   rare: true,
   needs: lacksSpeech,
+  sends: ({ text }) => text,
   run: async ({ text }, context) => deliver(context, 'speech', await synthesize(text, context)),
 });
 
@@ -136,6 +138,8 @@ const image = defineTool({
   effect: 'once',
   rare: true,
   needs: (client) => lacksService(client, 'images'),
+  grantTarget: () => ({}),
+  sends: ({ prompt }) => prompt,
   run: async ({ prompt, size }, context) => deliver(context, 'image', await generateImage(prompt, size, context)),
 });
 

@@ -1,6 +1,7 @@
 // Each of these writes its message in the transaction that records its result, so none is ever sent twice.
 import { z } from 'zod';
 import { action } from '../base/actions.ts';
+import { isWider } from '../base/audience.ts';
 import { clip, literal, oneLine } from '../base/text.ts';
 import { toolWording } from '../base/wording/tools.ts';
 import type { Client } from '../clients/client.ts';
@@ -42,6 +43,8 @@ export const messageTools = [
       ...input,
       channel: await resolveChannel(context, input.channel, channelsOf(context.client)),
     }),
+    widens: ({ channel }, { client, scope }) => isWider(destinationOf(client, channel).audience, scope.audience),
+    grantTarget: ({ channel }) => ({ channel }),
     // An approval for a team channel does not hold once the client's own people read there.
     target: async ({ channel }, { client }) => destinationOf(client, channel).audience,
     async run({ channel, text }, { client, runId, sources }) {
@@ -49,7 +52,7 @@ export const messageTools = [
       return {
         text: `It is on its way to ${to.channel}.`,
         commit() {
-          say(client, { channel: to.channel }, text);
+          say(client, { channel: to.channel, clientFacing: to.audience === 'shared' }, text);
           addHistory(client, to, {
             kind: 'answer',
             speaker: 'Steward',

@@ -76,6 +76,8 @@ export const modelTools = [
     effect: 'reads',
     rare: true,
     teamOnly: true,
+    grantTarget: () => ({}),
+    sends: ({ question }) => question,
     needs: ({ settings }) =>
       configuredModels(settings).length < 2 ? 'It needs two different models. Add one to models.choices.' : undefined,
     async run({ question, models }, context) {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Scope, visibleAudiences } from '../base/audience.ts';
+import { isWider, type Scope, visibleAudiences } from '../base/audience.ts';
 import { localTime } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import { shortId } from '../base/ids.ts';
@@ -10,7 +10,7 @@ import { changeSchedule, createSchedule, resumeSchedule } from '../schedules/cal
 import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule } from '../schedules/schedules.ts';
 import { nextAfter } from '../schedules/timing.ts';
 import type { Plan } from '../store/schedule-schema.ts';
-import { amended, newPlan, previewOf, untried } from './schedule-plan.ts';
+import { amended, newPlan, previewOf, scopeOf, untried } from './schedule-plan.ts';
 import { channelsOf, resolveChannel } from './targets.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
@@ -95,6 +95,10 @@ export async function withChannel<Input extends { channel?: string }>(
   return { ...wish, channel };
 }
 
+/** Whether people who cannot read this conversation would read the task, or results that nobody has reviewed. */
+export const reachesFurther = (plan: Plan, { scope }: ToolContext): boolean =>
+  [plan.origin, scopeOf(plan)].some(({ audience }) => isWider(audience, scope.audience));
+
 export const asksFirst = {
   policy: 'ask',
   effect: 'repeatable',
@@ -110,6 +114,7 @@ export const scheduleTools = [
     ...asksFirst,
     resolve: withChannel,
     asks: (wish, context) => refusePast(context, fresh(wish, context)),
+    widens: (wish, context) => reachesFurther(fresh(wish, context), context),
     target: async (wish, context) => digestOf(fresh(wish, context)),
     preview: async (wish, context) => previewOf(context, fresh(wish, context)),
     async run(wish, context) {
@@ -129,6 +134,10 @@ export const scheduleTools = [
     rare: true,
     resolve: (wish, context) => withChannel(wish, context, scheduleNamed(context, wish.schedule).plan.origin),
     asks: (wish, context) => (wish.at ? refusePast(context, changed(wish, context)) : undefined),
+    widens: (wish, context) =>
+      wish.action !== 'pause' && wish.action !== 'delete' && reachesFurther(changed(wish, context), context),
+    // Only pausing and deleting can be granted.
+    grantTarget: ({ schedule, action }, context) => ({ schedule: scheduleNamed(context, schedule).id, action }),
     target: async (wish, context) =>
       `${scheduleNamed(context, wish.schedule).id} ${wish.action === 'pause' || wish.action === 'delete' ? '' : digestOf(changed(wish, context))}`,
     async preview(wish, context) {

@@ -69,9 +69,9 @@ export interface Tool<Input = unknown> {
   /** Whether this call puts text in front of a wider audience. It then gets a card, whatever the policy or grant. */
   widens?(input: Input, context: ToolContext): boolean | Promise<boolean>;
   /** What a grant for this call covers, such as `{ path }`. By default, every argument except free text. */
-  grantTarget?(input: Input, context: ToolContext): GrantTarget | Promise<GrantTarget>;
+  grantTarget?(input: NoInfer<Input>, context: ToolContext): GrantTarget | Promise<GrantTarget>;
   /** The text that this call sends to an outside service. After outside text, it is checked against the notes. */
-  sends?(input: Input): unknown;
+  sends?(input: Input, context: ToolContext): unknown;
   /** The arguments with names replaced by what they stand for. The card, the approval and `run` all get these. */
   resolve?(input: Input, context: ToolContext): Promise<Input>;
   /** More for its card to say. */

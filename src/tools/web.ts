@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Clock, MINUTE } from '../base/clock.ts';
 import { defineTool, type ToolFamily } from './tool.ts';
-import { asksToOpen } from './web/given.ts';
+import { asksToOpen, hostTarget } from './web/given.ts';
 import { paged } from './web/paging.ts';
 
 const MOST_BYTES = 20 * 2 ** 20;
@@ -14,6 +14,9 @@ const searchTool = defineTool({
   input: z.object({ query: z.string().trim().min(1) }),
   policy: 'auto',
   effect: 'reads',
+  // Its target is the one search service.
+  grantTarget: () => ({}),
+  sends: ({ query }) => query,
   needs({ settings, variable }) {
     if (settings.web.searxng_url || variable('BRAVE_API_KEY')) return undefined;
     if (variable('ANTHROPIC_API_KEY') && settings.models.helper.startsWith('claude-')) return undefined;
@@ -44,6 +47,7 @@ export function webFamily(clock: Clock): ToolFamily {
     policy: 'auto',
     effect: 'reads',
     asks: ({ url }, context) => asksToOpen(url, context),
+    grantTarget: ({ url }) => hostTarget(url),
     async run({ url, offset = 0 }, { client, conversation, signal }) {
       const key = `${client.id} ${conversation.id} ${url}`;
       const earlier = offset > 0 && kept.get(key);

@@ -7,7 +7,7 @@ import { makeSecret, secretCommand } from '../schedules/webhooks.ts';
 import { say } from '../store/outbox.ts';
 import type { Plan } from '../store/schedule-schema.ts';
 import { newPlan, previewOf } from './schedule-plan.ts';
-import { asksFirst, refuseUntried, WISH, withChannel } from './schedules.ts';
+import { asksFirst, reachesFurther, refuseUntried, WISH, withChannel } from './schedules.ts';
 import { defineTool, type ToolContext } from './tool.ts';
 
 const word = z.string().trim().min(1).max(200);
@@ -43,6 +43,7 @@ export const webhookTool = defineTool({
   needs: ({ variable }) =>
     variable('STEWARD_PORT') ? undefined : "Set STEWARD_PORT, such as 8787, in the home's .env and restart.",
   resolve: withChannel,
+  widens: (hook, context) => reachesFurther(planOf(hook, context), context),
   target: async (hook, context) => canonicalJson({ ...planOf(hook, context), owner: undefined }),
   preview: async (hook, context) => previewOf(context, planOf(hook, context)),
   async run(hook, context) {

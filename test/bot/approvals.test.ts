@@ -40,7 +40,12 @@ test('a card shows the redacted call, only a decider settles it, and it runs onc
   assert.equal(card.thread, thread);
   for (const part of [STAFF, 'Acme', 'a@example.com', '9000', 'redacted']) assert.ok(card.text.includes(part), part);
   assert.doesNotMatch(card.text, /hunter2/);
-  assert.deepEqual(labels(card), ['Approve', 'Reject', 'Allow for this run', 'Reject with reason']);
+  assert.deepEqual(labels(card), [
+    'Approve',
+    'Reject',
+    'Allow for this run: a@example.com, 9000, [redacted]',
+    'Reject with reason',
+  ]);
 
   for (const person of [GUEST, STAFF, LEAD]) slack.press(person, card, 'Approve');
   await until('three refusals', () => world.shown('Only an approver').length === 3);
@@ -91,7 +96,7 @@ test('words are no consent: the bot answers, keeps one card, and reports its out
   const { card, thread } = await raise([send()]);
   const { request } = await world.ask('wait, check the status first', { thread });
   assert.match(resultsIn(request)[0].text, /awaiting approval/);
-  await until('the grant to be withdrawn with its run', () => !labels(card).includes('Allow for this run'));
+  await until('the grant to be withdrawn with its run', () => !labels(card).join().includes('Allow'));
 
   world.script({ calls: [send()] });
   slack.mention(STAFF, ACME, 'yes, approved', thread);
@@ -153,16 +158,16 @@ test("stop and new cancel a card, and a stop from outside the threads spares oth
 test('a grant covers one run, is listed, and can be revoked', async (t) => {
   const { world, slack, sent, raise } = await setUp(t);
   const held = gate();
-  const { card, thread } = await raise([send({ to: 'one' }), send({ to: 'two' })]);
+  const { card, thread } = await raise([send({ text: 'one' }), send({ text: 'two' })]);
   world.script(() => held.passed);
   slack.press(LEAD, card, 'Allow for this run');
   await until('both invoices', () => sent.length === 2 && world.requests().length === 2);
   slack.command(LEAD, ACME, '/steward', 'approvals');
   slack.press(LEAD, await world.card('Allowed for a run', 'Revoke send_invoice'), 'Revoke');
   await world.sees('needs approval again');
-  held.open({ calls: [send({ to: 'three' })] });
+  held.open({ calls: [send({ text: 'three' })] });
   const third = await world.card('three');
-  world.script({ text: 'All sent.' }, { calls: [send({ to: 'four' })] });
+  world.script({ text: 'All sent.' }, { calls: [send({ text: 'four' })] });
   slack.press(LEAD, third, 'Allow for this run');
   await world.sees('All sent.');
   slack.mention(STAFF, ACME, 'one more', thread);
@@ -173,7 +178,7 @@ test('a grant covers one run, is listed, and can be revoked', async (t) => {
   slack.mention(LEAD, ACME, `!reject ${id} not today`, thread);
   await until('the reason to reach the model', () => textIn(world.requests().at(-1)).includes('not today'));
   assert.deepEqual(
-    sent.map(({ to }) => to),
+    sent.map(({ text }) => text),
     ['one', 'two', 'three'],
   );
 });

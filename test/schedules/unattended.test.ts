@@ -61,12 +61,12 @@ test('a grant serves later runs, and ends with its task, as does the run in hand
   const { world, slack, add, row, reaches, command } = rig;
   const schedule = add(HOURLY);
   const client = world.client();
-  world.script({ calls: [['pay', { n: 1 }]] });
+  world.script({ calls: [['pay', { text: 'May' }]] });
   world.clock.advance(HOUR);
   slack.press(LEAD, await world.card('pay'), 'Allow for this schedule');
   await reaches(schedule, 'delivered');
-  await hour(rig, schedule, { calls: [['pay', { n: 2 }]] });
-  assert.deepEqual(pay.ran, [{ n: 1 }, { n: 2 }]);
+  await hour(rig, schedule, { calls: [['pay', { text: 'June' }]] });
+  assert.deepEqual(pay.ran, [{ text: 'May' }, { text: 'June' }]);
   assert.match((await command('approvals')).text, new RegExp(`pay.*schedule.*${schedule.id.slice(0, 6)}.*report`));
 
   for (const end of [

@@ -102,7 +102,7 @@ export const auditWording = wording(
         found(`It relies on ${names}, which it cannot load.`, 'Restore the skill, or edit the skills of the schedule.'),
       standingGrant: (tools: string) =>
         found(
-          `It may use ${tools} with any arguments, and no card.`,
+          `It may use ${tools} on the granted targets, with no card.`,
           'If that is no longer meant, revoke it in `!approvals`.',
         ),
       noOperator: () =>
@@ -194,7 +194,7 @@ export const auditWording = wording(
         found(`已连续失败 ${count} 次。`, `用 \`${command} history ${id}\` 查看原因，再修复或删除。`),
       missingSkill: (names) => found(`它依赖 ${names}，但无法加载。`, '恢复该技能，或修改定时任务的技能。'),
       standingGrant: (tools) =>
-        found(`它无需审批即可用任意参数调用 ${tools}。`, '如果不再需要，在 `!approvals` 中撤销。'),
+        found(`它无需审批即可对已授权的对象调用 ${tools}。`, '如果不再需要，在 `!approvals` 中撤销。'),
       noOperator: () =>
         found('没有列出管理员，整体通知在聊天中无人收到。', '在 operators 下添加，或运行 `steward init`。'),
       waitingCards: (count) => found(`有 ${count} 张卡片已等待超过一天。`, '在该客户的频道里用 `!approvals` 处理。'),

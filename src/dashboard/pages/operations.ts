@@ -1,4 +1,5 @@
 import { eq } from 'drizzle-orm';
+import { describeGrant } from '../../approvals/card.ts';
 import { allGrants } from '../../approvals/grants.ts';
 import { clip } from '../../base/text.ts';
 import { gatewayWording } from '../../base/wording/gateway.ts';
@@ -13,6 +14,7 @@ import { eventsOf } from '../../skills/ledger.ts';
 import { runs } from '../../store/client-schema.ts';
 import { timingText } from '../../tools/schedule-plan.ts';
 import { type Content, href, html } from '../html.ts';
+import { markdown } from '../markdown.ts';
 import { badge, commandButton, dotted, fold, money, muted, paged, rows, safe, when } from '../parts.ts';
 import type { Visit } from '../visit.ts';
 import { latestRuns } from './runs.ts';
@@ -72,8 +74,8 @@ function permissions(visit: Visit, client: Client): Content {
     );
   });
   const grants = allGrants(client).map(
-    ({ id, tool, by }) =>
-      html`<div><code>${tool}</code><small>${words.allowedBy(by.name)}</small></div>${commandButton(visit, client, `approvals revoke ${id}`, words.revoke)}`,
+    ({ id, tool, target, audience, by }) =>
+      html`<div>${visit.sees(audience) ? markdown(describeGrant(client, tool, target)) : html`<code>${tool}</code>`}<small>${words.allowedBy(by.name)}</small></div>${commandButton(visit, client, `approvals revoke ${id}`, words.revoke)}`,
   );
   const cap = (usd?: number) => (usd === undefined ? '—' : money(usd));
   return [

@@ -149,6 +149,8 @@ export function browserActions(clock: Clock) {
         return tab.blocked ? 'The page tried to send data, which was blocked. Sending takes browser_submit.' : '';
       }),
 
+    url: (context: ToolContext) => tabs.current(context, AWAITING_APPROVAL).page.url(),
+
     target(given: Submission, context: ToolContext) {
       const tab = tabs.current(context, AWAITING_APPROVAL);
       return within(tab, context, async () => (await verified(tab, given)).digest);

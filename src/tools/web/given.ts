@@ -122,3 +122,6 @@ export function asksToOpen(url: string, here: Here): 'outside' | undefined {
   const key = here.sources.length ? keyOf(url) : undefined;
   return key === undefined || wasGiven(url, key, here) ? undefined : 'outside';
 }
+
+/** The `grantTarget` of a tool that acts on a page. */
+export const hostTarget = (url: string) => ({ host: (URL.canParse(url) && new URL(url).host) || url });
