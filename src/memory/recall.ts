@@ -3,7 +3,7 @@ import { localTime } from '../base/clock.ts';
 import { clip, oneLine } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import type { Search } from '../search/search.ts';
-import { termsOf } from '../search/terms.ts';
+import { LONGEST_QUERY, MOST_TERMS, termsOf } from '../search/terms.ts';
 import type { HistoryRow } from '../store/history.ts';
 import { MEMORY_CHANNEL, mirrorNotes } from './notes.ts';
 
@@ -42,12 +42,17 @@ export async function relevantNotes(client: Client, search: Search, scope: Scope
 export function excerpt(text: string, query: string, limit: number): string {
   const flat = oneLine(text);
   if (flat.length <= limit) return flat;
-  const [lower, terms] = [flat.toLowerCase(), [...new Set(termsOf(query))]];
-  const starts = terms
-    .map((term) => lower.indexOf(term))
-    .flatMap((at) => (at < 0 ? [] : [Math.max(0, at - (limit >> 2))]));
-  const weight = (start: number) => terms.filter((term) => lower.slice(start, start + limit).includes(term)).length;
-  const [start = 0] = starts.sort((a, b) => weight(b) - weight(a));
+  // No more of the query than the search itself used.
+  const terms = [...new Set(termsOf(query.slice(0, LONGEST_QUERY)))].slice(0, MOST_TERMS);
+  const lower = flat.toLowerCase();
+  const windows = terms.flatMap((term) => {
+    const at = lower.indexOf(term);
+    if (at < 0) return [];
+    const start = Math.max(0, at - (limit >> 2));
+    const shown = lower.slice(start, start + limit);
+    return { start, weight: terms.filter((one) => shown.includes(one)).length };
+  });
+  const start = windows.sort((a, b) => b.weight - a.weight)[0]?.start ?? 0;
   return clip(`${start ? '…' : ''}${flat.slice(start).replace(/^[\uDC00-\uDFFF]/, '')}`, limit);
 }
 

@@ -14,7 +14,7 @@ import { type Evidence, rank } from './rank.ts';
 import { speakersIn } from './speakers.ts';
 import { surroundings, visibleRow } from './surroundings.ts';
 import { eraseRows, expireRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
-import { queryTerms, subjectWords } from './terms.ts';
+import { LONGEST_QUERY, MOST_TERMS, queryTerms, subjectWords } from './terms.ts';
 
 export type { Embedder, Kind };
 
@@ -33,8 +33,6 @@ export interface FindOptions extends Filter {
   timezone?: string;
 }
 
-const LONGEST_QUERY = 2000;
-const MOST_TERMS = 96;
 /** Enough for the model to load from disk. */
 const FIND_PATIENCE = 3 * SECOND;
 const REPLY_PATIENCE = 150;
