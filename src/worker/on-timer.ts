@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import PQueue from 'p-queue';
 import { restConversation, reviewWhenQuiet } from '../agent/quiet.ts';
 import { expireApproval, pendingApprovals } from '../approvals/approvals.ts';
@@ -20,11 +21,15 @@ type TimerHandler = (kit: Kit, subject: string, closing: AbortSignal) => unknown
 /** Every client's night falls at once, and people's requests must not queue behind that at the provider. */
 const UPKEEP_AT_ONCE = 3;
 
+/** The work keeps its own async context, by which a crash is traced to it and not to the work before it. */
+const enqueue = (queue: PQueue, work: () => Promise<unknown>) => queue.add(AsyncResource.bind(work));
+
 /** Trials take turns, apart from upkeep, which must not wait minutes behind one. */
 export function trialRunner(services: Services) {
   const trials = new PQueue({ concurrency: 1 });
   return (library: Library, id: string, closing: AbortSignal) =>
-    trials.add(
+    enqueue(
+      trials,
       async () =>
         closing.aborted || (await import('../learning/trials/trial.ts')).runTrial(services, library, id, closing),
     );
@@ -40,7 +45,7 @@ export function timerHandlers(
   const inTurn =
     (handler: TimerHandler): TimerHandler =>
     (kit, subject, closing) =>
-      upkeep.add(async () => closing.aborted || handler(kit, subject, closing));
+      enqueue(upkeep, async () => closing.aborted || handler(kit, subject, closing));
   return {
     approval: ({ client }, id) => expireApproval(client, id),
     proposal: ({ client }, id) => expireProposal(client, id),

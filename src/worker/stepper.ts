@@ -12,8 +12,10 @@ import { getConversation } from '../store/conversations.ts';
 import { faultOf } from '../store/faults.ts';
 import { awaitingStep, type Demand } from '../store/runs.ts';
 import type { Kit } from '../tools/tool.ts';
+import type { CrashGuard } from './crash-guard.ts';
 import { type Holds, tellPaused } from './holds.ts';
 import { Priority, scheduleSlots } from './priority.ts';
+import { setStepAside } from './set-aside.ts';
 import { NEVER, type Outlook } from './tasks.ts';
 
 export interface Services {
@@ -44,6 +46,7 @@ export class Stepper {
   /** Breaks off model calls, which the next start repeats, and lets running tools finish. */
   readonly #closing: AbortSignal;
   readonly #holds: Holds;
+  readonly #guard: CrashGuard;
   /** By client, then by conversation. */
   readonly #slots = new Map<string, Map<string, Slot>>();
   /** The last two clients to start a step, the latest first. */
@@ -55,11 +58,18 @@ export class Stepper {
   /** Clients whose schedules wait for other clients' to start or end, in order. */
   readonly #blocked = new Set<string>();
 
-  constructor(services: Services, closing: AbortSignal, holds: Holds, onEnd: (client: string) => void) {
+  constructor(
+    services: Services,
+    closing: AbortSignal,
+    holds: Holds,
+    guard: CrashGuard,
+    onEnd: (client: string) => void,
+  ) {
     this.#services = services;
     this.#onEnd = onEnd;
     this.#closing = closing;
     this.#holds = holds;
+    this.#guard = guard;
   }
 
   attend(client: Client): Outlook {
@@ -159,7 +169,13 @@ export class Stepper {
       const channel = channels.get(platformOf(conversation.channel));
       const onChange = (listener: () => void) => void listeners.push(listener);
       const take = async (halt: AbortSignal) => {
-        if (!halt.aborted) await step({ ...kitFor(client), conversation, channel, channels, closing: halt, onChange });
+        if (halt.aborted) return;
+        const turn = { ...kitFor(client), conversation, channel, channels, closing: halt, onChange };
+        await this.#guard.run(
+          `${client.id}/step:${conversation.id}`,
+          () => step(turn),
+          () => setStepAside(this.#services, turn),
+        );
       };
       await this.#holds.during(client.id, closing, take).catch((error: unknown) => {
         // This is no fault of the run, and must not use up its tries.

@@ -13,9 +13,11 @@ import { pruneSeen } from '../store/state.ts';
 import { finishTimer, isStillSet, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
 import { Agenda } from '../timers/agenda.ts';
 import { Courier } from './courier.ts';
+import { CrashGuard } from './crash-guard.ts';
 import { Holds, heldByPause } from './holds.ts';
 import { timerHandlers, trialRunner } from './on-timer.ts';
 import { Parking, stopGrace } from './parking.ts';
+import { setOrderAside, setTimerAside } from './set-aside.ts';
 import { CONCURRENT_STEPS, type Services, Stepper } from './stepper.ts';
 import { Tasks } from './tasks.ts';
 import { Throttle } from './throttle.ts';
@@ -33,6 +35,7 @@ export class Worker {
   readonly #courier: Courier;
   readonly #stepper: Stepper;
   readonly #tasks: Tasks;
+  readonly #guard: CrashGuard;
   readonly #holds: Holds;
   readonly #noticed = new Set<string>();
   /** When each client whose database is open last had work. */
@@ -56,12 +59,14 @@ export class Worker {
     this.#runTrial = trialRunner(services);
     this.#onTimer = timerHandlers(services, this.#runTrial);
     this.#agenda = new Agenda(directory.clock, (id) => this.#throttle.run(id, () => this.#attend(id)));
+    this.#guard = new CrashGuard(directory.home, log);
     this.#courier = new Courier(directory, channels, log, notice);
     this.#holds = new Holds(directory.install, notice);
     this.#stepper = new Stepper(
       { ...services, kitFor: this.#parking.kits(services.kitFor) },
       this.#closing.signal,
       this.#holds,
+      this.#guard,
       notice,
     );
     setMaxListeners(0, this.#closing.signal);
@@ -70,6 +75,7 @@ export class Worker {
 
   start(): void {
     const { directory, queue } = this.#services;
+    this.#guard.open();
     directory.onCommit = (id) => {
       if (id === INSTALL) this.#holds.review();
       this.#notice(id);
@@ -123,6 +129,7 @@ export class Worker {
     this.#stopped = true;
     for (const part of [this.#tasks, this.#courier.tasks]) part.close();
     this.#agenda.stop();
+    this.#guard.close();
   }
 
   /** Events that arrive together are all stored before any is looked at, which makes a burst one turn. */
@@ -182,7 +189,10 @@ export class Worker {
     this.#telemetry?.attend(client);
     this.#services.queue.keep?.(id, rhythmsOf(client));
     this.#fireAll(client, timers, ({ kind, subject }, closing) => this.#onTimer[kind](kit, subject, closing));
-    for (const row of commands) this.#tasks.start(id, `order:${row.id}`, () => obey(kit, row));
+    for (const row of commands) {
+      const [key, setAside] = [`order:${row.id}`, () => setOrderAside(this.#services, client, row)];
+      this.#tasks.start(id, key, () => this.#guard.run(`${id}/${key}`, () => obey(kit, row), setAside));
+    }
     const outlooks = [this.#courier.attend(client), this.#stepper.attend(client)];
     const nextTimer = nextTimerAfter(client, now);
 
@@ -202,7 +212,12 @@ export class Worker {
     if (this.#closing.signal.aborted) return;
     const closing = this.#closing.signal;
     for (const timer of timers) {
-      const fire = (signal: AbortSignal) => this.#fire(store, timer, handle, signal);
+      const setAside = () => setTimerAside(this.#services, store, timer);
+      const fire = async (signal: AbortSignal) => {
+        // Much can happen while it waits for its turn.
+        if (signal.aborted || !isStillSet(store, timer)) return;
+        await this.#guard.run(`${store.id}/${timer.key}`, () => this.#fire(store, timer, handle, signal), setAside);
+      };
       const begin = async () => (heldByPause(timer) ? this.#holds.during(store.id, closing, fire) : fire(closing));
       this.#tasks.start(
         store.id,
@@ -213,8 +228,6 @@ export class Worker {
   }
 
   async #fire(store: Store, timer: Timer, handle: Handler, signal: AbortSignal): Promise<void> {
-    // Much can happen while it waits for its turn.
-    if (signal.aborted || !isStillSet(store, timer)) return;
     const parts = partsOf(timer);
     let retryAt: number | undefined;
     try {
