@@ -2,6 +2,8 @@ export interface Clock {
   now(): number;
   /** Calls `action` once after `ms`, and returns a function that cancels it. */
   after(ms: number, action: () => void): () => void;
+  /** True for some days after the time leapt by months. Nothing may expire or be deleted for its age meanwhile. */
+  inDoubt?(): boolean;
 }
 
 export const SECOND = 1000;
@@ -16,6 +18,12 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** What is left of a wait of at most `longest`. More than that means that the clock was set back, which ends the wait. */
+export function timeLeft(clock: Clock, until: number, longest: number): number {
+  const left = until - clock.now();
+  return left > longest ? 0 : Math.max(0, left);
+}
 
 /** Resolves after `ms`, or as soon as `signal` aborts. */
 export function sleep(clock: Clock, ms: number, signal?: AbortSignal): Promise<void> {

@@ -13,7 +13,7 @@ try {
 } catch {
   // Some sandboxes forbid it, and the backup is as good without.
 }
-const outcome = await backUp(home, file, Number(now), keepingWording[language === 'zh' ? 'zh' : 'en']).catch(
+const outcome = await backUp(home, file, Number(now), keepingWording[language === 'zh' ? 'zh' : 'en'], true).catch(
   (error: unknown) => ({ error: messageOf(error) }),
 );
 process.send?.(outcome, () => process.exit());

@@ -6,8 +6,14 @@ import { newLabel } from './format.ts';
 import { type Written, writeArchive } from './write.ts';
 
 /** It takes no lock and asks nothing of a running bot, which goes on writing. */
-export async function backUp(home: string, file: string, now: number, say: KeepingWording): Promise<Written> {
+export async function backUp(
+  home: string,
+  file: string,
+  now: number,
+  say: KeepingWording,
+  leaveRoom = false,
+): Promise<Written> {
   if (!['steward.db', 'steward.yaml', 'clients'].some((name) => fs.existsSync(path.join(home, name))))
     throw new UserError(say.noHome(home));
-  return writeArchive({ kind: 'home', folder: home, label: newLabel(now) }, file, say);
+  return writeArchive({ kind: 'home', folder: home, label: newLabel(now), leaveRoom }, file, say);
 }

@@ -8,17 +8,22 @@ import { DAY, HOUR, localDate } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import { literal } from '../base/text.ts';
+import type { KeepingWording } from '../base/wording/keeping.ts';
+import { backupHours } from '../clients/config/keeping.ts';
 import type { Directory } from '../clients/directory.ts';
 import { operatorPlaces } from '../clients/roles.ts';
-import { listFolder } from '../store/files.ts';
 import { say } from '../store/outbox.ts';
 import { firstTimeIn, getState, setState } from '../store/state.ts';
 import { setTimer } from '../store/timers.ts';
+import { archiveName, rotate } from './rotate.ts';
 import type { Written } from './write.ts';
 
 const NIGHT = 3 * HOUR;
 const RETRY_AFTER = HOUR;
 const LAST_BACKUP = 'backups:last';
+const FIRST_START = 'backups:first-start';
+/** A new home has nothing to lose yet. */
+const FIRST_DEFAULT_BACKUP_AFTER = HOUR;
 
 function backUpApart(args: string[], signal: AbortSignal): Promise<Written> {
   const here = fileURLToPath(import.meta.url);
@@ -44,22 +49,20 @@ export class KeepingChores {
   readonly #log: Log;
   readonly #closing = new AbortController();
   #backingUp = false;
-  #retryAt = 0;
+  #failedAt = Number.NEGATIVE_INFINITY;
 
   constructor(directory: Directory, log: Log) {
     this.#directory = directory;
     this.#log = log;
+    if (!getState(directory.install, FIRST_START))
+      setState(directory.install, FIRST_START, String(directory.clock.now()));
   }
 
   async tend(): Promise<void> {
     if (this.#closing.signal.aborted) return;
     this.#orderRetention();
-    const { install, settings, clock } = this.#directory;
-    const { every_hours } = settings.install.backups;
-    const now = clock.now();
-    if (!every_hours || this.#backingUp || now < this.#retryAt) return;
-    // A clock that was set back must not put backups off.
-    if (Math.abs(now - Number(getState(install, LAST_BACKUP) ?? 0)) < every_hours * HOUR) return;
+    const now = this.#directory.clock.now();
+    if (this.#backingUp || !this.#isBackupDue(now)) return;
     this.#backingUp = true;
     try {
       await this.#backUp(now);
@@ -72,6 +75,17 @@ export class KeepingChores {
 
   stop(): void {
     this.#closing.abort();
+  }
+
+  #isBackupDue(now: number): boolean {
+    const { install, settings } = this.#directory;
+    const { backups } = settings.install;
+    // In either direction, since a clock that was set back must not put backups off.
+    const since = (at: string | number | undefined) => Math.abs(now - Number(at ?? 0));
+    if (backupHours(backups) === 0 || since(this.#failedAt) < RETRY_AFTER) return false;
+    if (backups.every_hours === undefined && since(getState(install, FIRST_START)) < FIRST_DEFAULT_BACKUP_AFTER)
+      return false;
+    return since(getState(install, LAST_BACKUP)) >= backupHours(backups) * HOUR;
   }
 
   /** A first limit waits for the next night, which leaves time to notice a slip in the number. */
@@ -96,33 +110,41 @@ export class KeepingChores {
     const { home, install, settings } = this.#directory;
     const { backups, language } = settings.install;
     const folder = path.resolve(home, backups.folder.replace(/^~(?=$|[/\\])/, homedir));
-    // Installs may share a folder, and each counts only its own.
     const prefix = `steward-${getState(install, 'id')?.slice(0, 6)}-`;
-    const name = `${prefix}${new Date(now).toISOString().replace(/[-:]|\.\d+/g, '')}.tar.gz`;
-    const file = path.join(folder, name);
+    const rotation = { folder, prefix, keep: backups.keep, now };
+    let file = path.join(folder, archiveName(prefix, now));
+    // Before, to make room on a disk that has filled since, and after, to count the new one.
+    let dropped = await rotate(rotation);
     const written = await backUpApart([home, file, String(now), language], this.#closing.signal);
     this.#closing.signal.throwIfAborted();
+    if (written.incomplete) {
+      const partial = path.join(folder, archiveName(prefix, now, true));
+      fs.renameSync(file, partial);
+      file = partial;
+    }
+    const isFirst = getState(install, LAST_BACKUP) === undefined;
     setState(install, LAST_BACKUP, String(now));
+    dropped += await rotate(rotation);
     this.#log[written.notes.length ? 'warn' : 'info']({ file, ...written }, 'backed up');
-    // The damaged client is restored from an earlier one.
-    if (written.incomplete) return;
-    const earlier = listFolder(folder)
-      .map((entry) => entry.name)
-      .filter(
-        (one) => one !== name && one.startsWith(prefix) && /^\d{8}T\d{6}Z\.tar\.gz$/.test(one.slice(prefix.length)),
-      );
-    for (const old of earlier.reverse().slice(backups.keep - 1)) await fs.promises.rm(path.join(folder, old));
+    if (isFirst && backups.every_hours === undefined)
+      await this.#tell('backups-on', DAY, (words) => words.backupsOn(literal(folder), backups.keep));
+    if (dropped) await this.#tell('backups-fewer', 7 * DAY, (words) => words.fewerBackups(literal(folder)));
   }
 
   async #tellFailure(error: unknown): Promise<void> {
-    const { install, settings, clock } = this.#directory;
-    this.#retryAt = clock.now() + RETRY_AFTER;
+    this.#failedAt = this.#directory.clock.now();
     this.#log.error({ err: error }, 'the scheduled backup failed');
+    await this.#tell('backup-failed', DAY, (words) => words.backupFailed(literal(messageOf(error))));
+  }
+
+  /** Tells the operators, at most once in that period. */
+  async #tell(key: string, period: number, notice: (words: KeepingWording) => string): Promise<void> {
     const { keepingWording } = await import('../base/wording/keeping.ts');
-    const notice = keepingWording[settings.install.language].backupFailed(literal(messageOf(error)));
+    const { install, settings } = this.#directory;
+    const text = notice(keepingWording[settings.install.language]);
     install.commit(() => {
-      if (!firstTimeIn(install, 'backup-failed', DAY)) return;
-      for (const place of operatorPlaces(settings.install)) say(install, place, notice);
+      if (firstTimeIn(install, key, period))
+        for (const place of operatorPlaces(settings.install)) say(install, place, text);
     });
   }
 }

@@ -1,4 +1,4 @@
-// One client's database from the backup of a whole home. Any process unpacks it, and the home's owner puts it in place.
+// One database from the backup of a whole home. Any process unpacks a client's, and the home's owner puts it in place.
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
@@ -14,13 +14,15 @@ import type { Language } from '../base/wording/language.ts';
 import { shardWording } from '../base/wording/shards.ts';
 import type { Directory } from '../clients/directory.ts';
 import { seen } from '../store/common-schema.ts';
+import { markCreated, wasCreated } from '../store/created-mark.ts';
 import { SqliteStore } from '../store/database.ts';
 import { damageMark, faultOf, markDamaged } from '../store/faults.ts';
-import { syncFolder } from '../store/files.ts';
+import { listFolder, syncFolder } from '../store/files.ts';
 import { held } from '../store/install-schema.ts';
+import { tryLock } from '../store/lock.ts';
 import { COPIES_FOLDER } from '../store/migrations.ts';
 import { firstTime } from '../store/state.ts';
-import { doubtClient } from './doubt.ts';
+import { doubtClient, doubtInstall } from './doubt.ts';
 import { isClientId } from './format.ts';
 import { readArchive } from './read.ts';
 import { withScratch } from './scratch.ts';
@@ -44,7 +46,11 @@ function tryToRead<T>(file: string, read: (sqlite: Sqlite.Database) => T): T | u
 }
 
 const isSound = (file: string): boolean =>
-  tryToRead(file, (sqlite) => sqlite.pragma('integrity_check(1)', { simple: true })) === 'ok';
+  tryToRead(
+    file,
+    (sqlite) =>
+      sqlite.pragma('user_version', { simple: true }) && sqlite.pragma('integrity_check(1)', { simple: true }),
+  ) === 'ok';
 
 /** `use` is given a folder that holds the checked database, and when the backup was begun. */
 export function withDatabaseFrom(
@@ -103,6 +109,18 @@ function settleMessages({ install, clock }: Directory, id: string, file: string,
   }
 }
 
+/** Returns where the old database is now, if there was one. */
+function replaceDatabase(file: string, restored: string, clock: Clock): string | undefined {
+  const aside = path.join(path.dirname(file), COPIES_FOLDER, `damaged-${clock.now()}.db`);
+  const existed = fs.existsSync(file);
+  fs.mkdirSync(path.dirname(aside), { recursive: true, mode: 0o700 });
+  for (const end of ['-shm', '-wal', '']) if (fs.existsSync(file + end)) fs.renameSync(file + end, aside + end);
+  fs.renameSync(restored, file);
+  markCreated(file);
+  syncFolder(path.dirname(file));
+  return existed ? aside : undefined;
+}
+
 /** Returns where the old database is now, if there was one. Cut off, it leaves the client stopped, and can be run again. */
 export function mendClient(directory: Directory, { id, folder }: { id: string; folder: string }): string | undefined {
   const { placement, settings, clock } = directory;
@@ -112,20 +130,42 @@ export function mendClient(directory: Directory, { id, folder }: { id: string; f
   const client = directory.client(id);
   if (!client || placement.isMoving(id)) throw new UserError(shardWording[language].bringBack(id));
   const [file, restored] = [path.join(client.folder, DATABASE), path.join(folder, DATABASE)];
-  const aside = path.join(client.folder, COPIES_FOLDER, `damaged-${clock.now()}.db`);
-  const existed = fs.existsSync(file);
 
   markDamaged(file);
   directory.abandon(id, client.folder);
   settleMessages(directory, id, restored, unread(file));
   directory.due.set(id, 0);
-  fs.mkdirSync(path.dirname(aside), { recursive: true, mode: 0o700 });
-  for (const end of ['-shm', '-wal', '']) if (fs.existsSync(file + end)) fs.renameSync(file + end, aside + end);
-  fs.renameSync(restored, file);
-  syncFolder(client.folder);
+  const aside = replaceDatabase(file, restored, clock);
   fs.rmSync(damageMark(file), { force: true });
   syncFolder(client.folder);
   directory.faults.delete(id);
   directory.onCommit(id);
-  return existed ? aside : undefined;
+  return aside;
+}
+
+/** Whether the home has had a steward.db, and it cannot be used now. */
+export function isInstallDamaged(home: string): boolean {
+  const file = path.join(home, 'steward.db');
+  return wasCreated(file) && !isSound(file);
+}
+
+/** Replaces only steward.db, so clients keep what they did since the backup. */
+export async function mendInstall(
+  { home, clock, language }: { home: string; clock: Clock; language: Language },
+  file: string,
+): Promise<{ at: number; aside?: string }> {
+  const lock = tryLock(home);
+  if (!lock) throw new UserError(keepingWording[language].inUse(home));
+  const only = 'steward.db';
+  const restore = async (into: string) => {
+    const { label } = await readArchive({ file, kind: 'home', say: keepingWording[language], into, only });
+    const unpacked = path.join(into, only);
+    if (!fs.lstatSync(unpacked, { throwIfNoEntry: false })?.isFile() || !isSound(unpacked))
+      throw new UserError(faultWording[language].noInstallInBackup(file));
+    const names = listFolder(path.join(home, 'clients')).map(({ name }) => name);
+    const clients = names.filter((id) => isClientId(id) && fs.existsSync(path.join(home, 'clients', id, DATABASE)));
+    doubtInstall(into, clients, label.at, clock);
+    return { at: label.at, aside: replaceDatabase(path.join(home, only), unpacked, clock) };
+  };
+  return withScratch(home, restore).finally(() => lock.release());
 }

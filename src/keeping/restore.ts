@@ -6,6 +6,7 @@ import type { KeepingWording } from '../base/wording/keeping.ts';
 import { damageMark } from '../store/faults.ts';
 import { listFolder, syncFolder } from '../store/files.ts';
 import { LOCK_FILE, type Lock, tryLock } from '../store/lock.ts';
+import { COPIES_FOLDER } from '../store/migrations.ts';
 import { RESTORING_PREFIX } from '../store/restored.ts';
 import { doubtClient, doubtInstall } from './doubt.ts';
 import { isClientId, type Label } from './format.ts';
@@ -13,8 +14,8 @@ import { readArchive } from './read.ts';
 import { remove, withScratch } from './scratch.ts';
 import { untouchedSeeds } from './seeded.ts';
 
-/** What a stopped bot, a new disk or a file manager leaves in a folder that is empty to a person. */
-const HARMLESS = [LOCK_FILE, 'steward.sock', 'chat.log', '.cache', 'lost+found', '.DS_Store'];
+/** Backups, and what a stopped bot, a new disk or a file manager leaves in a folder that is empty to a person. */
+const HARMLESS = [LOCK_FILE, COPIES_FOLDER, 'steward.sock', 'chat.log', '.cache', 'lost+found', '.DS_Store'];
 
 /** The home's lock, if it is free and the home holds nothing but perhaps the archive and untouched seeds. */
 function claimEmpty(home: string, file: string, say: KeepingWording, create: boolean): Lock | undefined {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { listFolder, packagePath } from '../store/files.ts';
 
-const DATABASE = ['steward.db', 'steward.db-wal', 'steward.db-shm'];
+const DATABASE = ['steward.db', 'steward.db-wal', 'steward.db-shm', 'steward.created'];
 
 /** Whether all that is here is in the original too. */
 function isCopy(file: string, original: string): boolean {

@@ -6,11 +6,13 @@ import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import { codeOf, UserError } from '../base/errors.ts';
 import type { KeepingWording } from '../base/wording/keeping.ts';
-import { damageMark, faultOf } from '../store/faults.ts';
+import { isEmptied } from '../store/created-mark.ts';
+import { damageMark, faultOf, refuseDamaged } from '../store/faults.ts';
 import { isMissing, syncFolder } from '../store/files.ts';
 import { type Copy, copyDatabase, copyFile, piecesOf } from './copy.ts';
 import { DATA, type Kind, kindOfFile, LABELS, type Label, MANIFEST, manifestLine } from './format.ts';
 import { isDatabase, isLeftOut, isOperatorsLink, isToolsOwn } from './layout.ts';
+import { freeBytes } from './rotate.ts';
 import { withScratch } from './scratch.ts';
 import { BLOCK, bytesOf, type Entry, headerOf, PIECE, padding, shownName } from './tar.ts';
 
@@ -22,6 +24,8 @@ export interface Source {
   without?: string[];
   /** A name directly in the folder that archives otherwise leave out. */
   also?: string;
+  /** Gives up rather than take the last of the disk, which the bot needs. */
+  leaveRoom?: boolean;
 }
 
 export interface Written {
@@ -34,6 +38,9 @@ export interface Written {
 }
 
 const MOST_NOTES = 20;
+/** What `leaveRoom` leaves free: a tenth of the disk, and this at most. */
+const RESERVE_BYTES = 2 ** 30;
+const ROOM_CHECK_BYTES = 2 ** 20;
 const RAW = { encoding: 'latin1' } as const;
 
 /**
@@ -51,6 +58,7 @@ class Writer {
   readonly notes: string[] = [];
   readonly #spool: string;
   readonly #root: string;
+  #bytesSinceRoomCheck = ROOM_CHECK_BYTES;
 
   constructor(
     readonly source: Source,
@@ -88,6 +96,16 @@ class Writer {
     if (++this.noted <= MOST_NOTES) this.notes.push(this.say.notes[kind](shownName(name)));
   }
 
+  /** A file is copied to the spool and then into the archive, so it may need twice its size. */
+  #requireRoom(size: number): void {
+    this.#bytesSinceRoomCheck += size + BLOCK;
+    if (!this.source.leaveRoom || this.#bytesSinceRoomCheck < ROOM_CHECK_BYTES) return;
+    this.#bytesSinceRoomCheck = 0;
+    const { free, total } = freeBytes(path.dirname(this.#spool));
+    // Some network file systems report no size.
+    if (total > 0 && free - 2 * size < Math.min(RESERVE_BYTES, total / 10)) throw new UserError(this.say.noRoom);
+  }
+
   async #add(entry: Entry, content?: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<void> {
     const hash = createHash('sha256');
     await this.put(headerOf(entry));
@@ -118,14 +136,19 @@ class Writer {
     const mtime = Math.max(0, Math.floor(stat.mtimeMs / 1000));
     const entry = { name: name ? `${DATA}/${name}` : DATA, mode: stat.mode & 0o777, mtime, size: 0 };
     if (stat.isSymbolicLink()) return this.#link(file, name, { ...entry, type: 'SymbolicLink' });
+    if (stat.isFile()) this.#requireRoom(stat.size);
     if (stat.isFile()) return this.#file(file, name, { ...entry, type: 'File' });
     if (!stat.isDirectory()) return;
     const children = await this.#attempt(name, () => fs.promises.readdir(bytesOf(file), RAW));
     await this.#add({ ...entry, type: 'Directory' });
     const nameOf = (child: string) => (name ? `${name}/${child}` : child);
     const turn = (child: string) => turnOf(this.#inHome(nameOf(child)));
+    const emptied = ['steward.db', 'client.db'].find(
+      (child) => isDatabase(this.#inHome(nameOf(child))) && isEmptied(shownName(`${file}/${child}`)),
+    );
+    if (emptied) this.#leaveOutEmptied(shownName(`${file}/${emptied}`), nameOf(emptied));
     for (const child of children?.sort((a, b) => turn(a) - turn(b)) ?? []) {
-      if (this.#takes(nameOf(child))) await this.#visit(`${file}/${child}`, nameOf(child));
+      if (child !== emptied && this.#takes(nameOf(child))) await this.#visit(`${file}/${child}`, nameOf(child));
     }
   }
 
@@ -138,6 +161,13 @@ class Writer {
       return this.#visit(real, name);
     if (leadsAway && !within(real, this.#root)) this.#note('link', name);
     await this.#add({ ...entry, target });
+  }
+
+  /** Its mark is archived, so a restore leaves that client stopped. */
+  #leaveOutEmptied(file: string, name: string): void {
+    if (!name.startsWith('clients/')) refuseDamaged(file);
+    this.incomplete = true;
+    this.#note('damaged', name);
   }
 
   /** One client's damage must not end the backups of all. A mark takes its place, so a restore leaves it stopped. */

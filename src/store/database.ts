@@ -2,7 +2,8 @@ import Sqlite from 'better-sqlite3';
 import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
 import type { Clock } from '../base/clock.ts';
 import { messageOf, UserError } from '../base/errors.ts';
-import { type FaultKind, faultOf, markDamaged, refuseDamaged } from './faults.ts';
+import { markCreated, markLost, wasCreated } from './created-mark.ts';
+import { damageError, type FaultKind, faultOf, markDamaged, refuseDamaged } from './faults.ts';
 import { packagePath } from './files.ts';
 import { migrate } from './migrations.ts';
 
@@ -54,10 +55,12 @@ export class SqliteStore implements Store {
       refuseDamaged(file);
       const migrations = packagePath(`migrations/${this.id === INSTALL ? 'install' : 'client'}`);
       const db = openDatabase(file, migrations, (error) => this.#met(db, error));
+      if (!db.$client.memory) markCreated(file);
       onOpen?.();
       return db;
     } catch (error) {
       const kind = faultOf(error);
+      if (kind === 'damaged') markLost(file);
       if (kind) onFault?.(kind);
       throw error;
     }
@@ -70,6 +73,7 @@ export class SqliteStore implements Store {
     this.#options.onFault?.(kind);
     if (kind !== 'damaged') return;
     markDamaged(this.#options.file);
+    markLost(this.#options.file);
     this.#db = undefined;
     // A transaction has yet to roll back.
     queueMicrotask(() => db.$client.close());
@@ -119,6 +123,8 @@ export function openDatabase(file: string, migrations: string, onError: Watcher 
   let sqlite: Sqlite.Database | undefined;
   try {
     sqlite = new Sqlite(file);
+    if (wasCreated(file) && sqlite.pragma('user_version', { simple: true }) === 0)
+      throw damageError('a new database has taken the place of one that held data');
     sqlite.pragma('journal_mode = WAL');
     sqlite.pragma('synchronous = FULL');
     sqlite.pragma('secure_delete = ON');

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, UserError } from '../base/errors.ts';
+import { isEmptied } from './created-mark.ts';
 
 export type FaultKind = 'full' | 'damaged';
 
@@ -69,10 +70,15 @@ export function markDamaged(database: string): void {
   }
 }
 
+/** An error that `faultOf` takes for damage. */
+export const damageError = (what: string): Error =>
+  Object.assign(new Error(`${what}. See "A damaged database" in docs/operations.md.`), { code: 'SQLITE_CORRUPT' });
+
+export const isKnownDamaged = (database: string): boolean => fs.existsSync(damageMark(database)) || isEmptied(database);
+
+/** Call it before opening: SQLite deletes the log of an empty file, and that log may be all that is left. */
 export function refuseDamaged(database: string): void {
-  if (!fs.existsSync(damageMark(database))) return;
-  const cause = Object.assign(new Error('database disk image is malformed'), { code: 'SQLITE_CORRUPT' });
-  throw new UserError(`Cannot open ${database}: it is damaged. See "A damaged database" in docs/operations.md.`, {
-    cause,
-  });
+  if (!isKnownDamaged(database)) return;
+  const cause = damageError(isEmptied(database) ? 'it is empty or missing, and held data before' : 'it is damaged');
+  throw new UserError(`Cannot open ${database}: ${cause.message}`, { cause });
 }

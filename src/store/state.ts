@@ -1,4 +1,4 @@
-import { eq, lt, sql } from 'drizzle-orm';
+import { and, eq, lt, notLike, sql } from 'drizzle-orm';
 import { DAY } from '../base/clock.ts';
 import { newId } from '../base/ids.ts';
 import { seen, state } from './common-schema.ts';
@@ -53,10 +53,12 @@ export const firstTime = (store: Store, key: string, client?: string): boolean =
 export const firstTimeIn = (store: Store, key: string, period: number): boolean =>
   firstTime(store, `${key}@${Math.floor(store.clock.now() / period)}`);
 
+/** GitHub signs no time, so a webhook remembers its deliveries until it is deleted. */
 export function pruneSeen(store: Store): void {
+  if (store.clock.inDoubt?.()) return;
   store.db
     .delete(seen)
-    .where(lt(seen.at, store.clock.now() - SEEN_FOR))
+    .where(and(lt(seen.at, store.clock.now() - SEEN_FOR), notLike(seen.key, 'hook:%')))
     .run();
 }
 

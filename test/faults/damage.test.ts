@@ -2,7 +2,11 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { promisify } from 'node:util';
 import Sqlite from 'better-sqlite3';
+import { HOUR } from '../../src/base/clock.ts';
+import { keepingWording } from '../../src/base/wording/keeping.ts';
+import { backUp } from '../../src/keeping/backup.ts';
 import { recording } from '../bot/tools.ts';
 import { command } from '../memory/chat.ts';
 import { scratch } from '../support/scratch.ts';
@@ -158,4 +162,55 @@ test("an approval that Slack's history still holds does not decide a restored ca
   world.slack.say(OPERATOR, ACME, approve);
   await world.sees('Billed again');
   assert.equal(invoice.ran.length, 2);
+});
+
+test('an emptied or missing database stops its client until it is back, and no backup of the whole is lost', async (t) => {
+  const world = await createWorld(t, { settings: { backups: { every_hours: 1, keep: 1 } } });
+  const { home, slack } = world;
+  const nextBackup = async () => {
+    const before = world.log.split('backed up').length;
+    world.clock.advance(HOUR);
+    await until('a backup', () => world.log.split('backed up').length > before);
+    return fs.readdirSync(home.path('backups')).map((name) => name.includes('partial'));
+  };
+  await world.ask('the launch is in March');
+  await world.ask('hello', { channel: GLOBEX });
+  await nextBackup();
+  await world.stop();
+  fs.renameSync(home.path(DATABASE), home.path('elsewhere.db'));
+  fs.truncateSync(home.path('clients/globex/client.db'));
+
+  await world.start();
+  for (const channel of [ACME, GLOBEX]) slack.mention(STAFF, channel, 'anyone there?');
+  for (const id of ['acme', 'globex']) assert.equal((await world.sees(`--client ${id}`)).channel, 'D0OPERATOR');
+  await nextBackup();
+  assert.deepEqual(await nextBackup(), [false, true]);
+  assert.equal(world.requests().length, 2);
+
+  fs.renameSync(home.path('elsewhere.db'), home.path(DATABASE));
+  for (const name of ['client.db', 'client.db.lost']) fs.rmSync(home.path(`clients/globex/${name}`));
+  world.clock.advance(2000);
+  await until('both answers', () => world.shown('OK').length === 2);
+});
+
+test('an emptied steward.db stops the start, is told once, and is restored alone', async (t) => {
+  const world = await createWorld(t);
+  const { home, env } = world;
+  const backup = scratch().path('home.tar.gz');
+  await backUp(home.dir, backup, world.clock.now(), keepingWording.en);
+  const { thread } = await world.ask('the launch is in March');
+  await world.stop();
+  fs.truncateSync(home.path('steward.db'));
+  for (const _ of [1, 2]) {
+    const start = promisify(execFile)(process.execPath, [main, 'start'], { env: { ...env, STEWARD_HOME: home.dir } });
+    await assert.rejects(start, /steward restore FILE/);
+  }
+  assert.deepEqual(
+    world.shown('steward.db is damaged').map(({ channel }) => channel),
+    ['D0OPERATOR'],
+  );
+  assert.match((await steward(home.dir, 'restore', backup)).said, /Restored steward.db/);
+  await world.start();
+  assert.match(textIn((await world.ask('when?', { thread })).request), /launch is in March/);
+  assert.equal(world.requests().length, 2);
 });

@@ -49,7 +49,7 @@ test('odd names, links and modes come back, and what is left out does not', asyn
   assert.equal(fs.statSync(out.path('a.tgz')).mode & 0o777, 0o600);
   assert.match(execFileSync('tar', ['tzf', out.path('a.tgz')]).toString(), /^data\/\.env$/m);
   await bring(out.path('a.tgz'), out.path('home'));
-  const { 'steward.db': db, 'steward.lock': _, ...found } = treeOf(out.path('home')) as any;
+  const { 'steward.db': db, 'steward.lock': _, 'steward.created': __, ...found } = treeOf(out.path('home')) as any;
   assert.ok(db);
   assert.deepEqual(found, expected);
   const { mode, mtimeMs } = fs.statSync(out.path('home/.env'));

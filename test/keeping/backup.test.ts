@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { HOUR, MINUTE, systemClock } from '../../src/base/clock.ts';
+import { DAY, HOUR, MINUTE, systemClock } from '../../src/base/clock.ts';
 import { createLog } from '../../src/base/log.ts';
 import { answerRequest } from '../../src/cli/owner.ts';
 import { backUp } from '../../src/keeping/backup.ts';
 import { KeepingChores } from '../../src/keeping/chores.ts';
 import { readArchive } from '../../src/keeping/read.ts';
 import { restore } from '../../src/keeping/restore.ts';
+import { archiveName, freeBytes, rotate } from '../../src/keeping/rotate.ts';
 import { emptyLog, SqliteStore } from '../../src/store/database.ts';
 import { say as post } from '../../src/store/outbox.ts';
 import { gate, labels, recording } from '../bot/tools.ts';
@@ -130,6 +131,32 @@ test('scheduled backups keep a number, and a failure is told once a day', async 
   assert.throws(() => emptyLog(directory.install), /being read/);
   reader.close();
   emptyLog(directory.install);
+});
+
+test('with no setting, a home is backed up from its second hour, and leaves room on the disk', async (t) => {
+  const world = await createWorld(t, { settings: { backups: undefined } });
+  const chores = new KeepingChores(world.bot.owner.directory, createLog('silent'));
+  await chores.tend();
+  assert.ok(!world.home.exists('backups'));
+  world.clock.advance(HOUR);
+  assert.match((await world.sees('backs up its home every day')).text, /every_hours: 0/);
+  assert.equal(fs.readdirSync(world.home.path('backups')).length, 1);
+
+  // Sparse files stand in for archives and data that are larger than the free space.
+  const huge = (file) => fs.truncateSync(file, 2 * freeBytes(world.home.dir).free);
+  const [now, prefix] = [world.clock.now(), 'steward-x-'];
+  const names = [-3, -2, -1, 0, 9000].map((days) => archiveName(prefix, now + days * DAY));
+  const out = scratch(Object.fromEntries(names.map((name) => [name, ''])));
+  assert.equal(await rotate({ folder: out.dir, prefix, keep: 3, now }), 0);
+  assert.deepEqual(fs.readdirSync(out.dir), names.slice(1, 4));
+  huge(out.path(names[2]));
+  assert.equal(await rotate({ folder: out.dir, prefix, keep: 3, now }), 2);
+  assert.deepEqual(fs.readdirSync(out.dir), [names[3]]);
+  world.home.write('clients/acme/workspace/film.mov', '');
+  huge(world.home.path('clients/acme/workspace/film.mov'));
+  world.clock.advance(DAY);
+  await world.sees('too little room');
+  assert.equal(fs.readdirSync(world.home.path('backups')).length, 1);
 });
 
 test('a restore replaces what a first command seeded, and nothing that a person changed', async () => {

@@ -92,7 +92,7 @@ test('a client whose database was replaced starts afresh', async (t) => {
   for (const text of ['old', 'older']) add(text);
   await find('old');
   directory.release('acme');
-  fs.rmSync(`${client.folder}/client.db`);
+  for (const name of ['client.db', 'client.created']) fs.rmSync(`${client.folder}/${name}`);
   add('one');
   assert.deepEqual(await find('one'), ['one']);
 });

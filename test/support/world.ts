@@ -61,6 +61,8 @@ export async function createWorld(
       models: MODELS,
       trials,
       weekly_report: false,
+      // Or every test that moves the clock by an hour would start a process to make one.
+      backups: { every_hours: 0 },
       ...settings,
     }),
     'clients/acme/client.yaml': JSON.stringify({

@@ -3,7 +3,16 @@ import { wording } from './language.ts';
 export const faultWording = wording(
   {
     damaged: (id: string) =>
-      `**The database of \`${id}\` is damaged, so that client is stopped.** Its new messages are being held, and other clients go on.\n\nTo restore it, run this on the bot's machine with your latest backup as FILE. The bot can stay running.\n\n\`steward restore FILE --client ${id}\`\n\nIf there is no backup, see "A damaged database" in docs/operations.md.`,
+      `**The database of \`${id}\` is damaged, emptied or missing, so that client is stopped.** Its new messages are being held, and other clients go on.\n\nTo restore it, run this on the bot's machine with your latest backup as FILE. The bot can stay running.\n\n\`steward restore FILE --client ${id}\`\n\nScheduled backups are in \`backups/\` unless you chose another folder. To start with an empty database instead, move \`clients/${id}/client.db*\` away.`,
+    installDamaged:
+      'Steward cannot start: steward.db is damaged, emptied or missing. It holds pauses, spending totals and the record of shared skills.\n\nRun `steward restore FILE` with your latest backup, which is in `backups/` unless you chose another folder. That replaces only steward.db. Then start Steward again.\n\nTo start with an empty one instead, move `steward.db*` away. Clients keep their own data either way.',
+    installRestored: (time: string) => `Restored steward.db as it was at ${time}. Clients' data is unchanged.`,
+    noInstallInBackup: (file: string) => `${file} holds no sound steward.db. Try another backup. Nothing was changed.`,
+    queueDown: (why: string) =>
+      `**Redis is full or out of reach, so replies are waiting.** Messages are stored and nothing is lost. The bot goes on by itself once Redis works.\n\n${why}`,
+    queueBack: 'Redis works again, and what waited is being answered.',
+    clockLeapt: (days: number, to: string, graceDays: number) =>
+      `**The machine's clock is ${days} days ahead of when Steward last ran.** It now reads ${to} UTC. In case that is wrong, nothing expires or is deleted for its age during the next ${graceDays} days. If it is wrong, correct it: nothing else is needed.`,
     full: "**The disk of Steward's home is full.** Work is on hold, and nothing is accepted that cannot be stored. Free some space: the bot goes on by itself.",
     roomAgain: 'The disk has room again, and work goes on.',
     waitingForRoom: (why: string) => `The disk is full (${why}). Steward starts as soon as there is room.`,
@@ -22,7 +31,16 @@ export const faultWording = wording(
   },
   {
     damaged: (id) =>
-      `**\`${id}\` 的数据库已损坏，该客户已停止服务。** 它的新消息已暂存，其他客户不受影响。\n\n请在机器人所在的机器上运行下面的命令来恢复，FILE 是最近的备份。机器人可以保持运行。\n\n\`steward restore FILE --client ${id}\`\n\n如果没有备份，请看 docs/operations.md 的 “A damaged database”。`,
+      `**\`${id}\` 的数据库已损坏、被清空或丢失，该客户已停止服务。** 它的新消息已暂存，其他客户不受影响。\n\n请在机器人所在的机器上运行下面的命令来恢复，FILE 是最近的备份。机器人可以保持运行。\n\n\`steward restore FILE --client ${id}\`\n\n除非另选了文件夹，定时备份在 \`backups/\` 里。如果想改用空数据库，请把 \`clients/${id}/client.db*\` 移走。`,
+    installDamaged:
+      'Steward 无法启动：steward.db 已损坏、被清空或丢失。它保存着暂停状态、花费总额和共享技能的记录。\n\n请用最近的备份运行 `steward restore FILE`；除非另选了文件夹，备份在 `backups/` 里。这只会替换 steward.db。然后重新启动 Steward。\n\n如果想改用空数据库，请把 `steward.db*` 移走。两种做法都不影响各客户自己的数据。',
+    installRestored: (time) => `已把 steward.db 恢复到 ${time} 的状态。客户的数据没有改动。`,
+    noInstallInBackup: (file) => `${file} 中没有完好的 steward.db，请换一个备份。没有做任何改动。`,
+    queueDown: (why) =>
+      `**Redis 已满或无法连接，回复正在等待。** 消息都已保存，不会丢失。Redis 恢复后机器人会自动继续。\n\n${why}`,
+    queueBack: 'Redis 已恢复，正在处理等待中的消息。',
+    clockLeapt: (days, to, graceDays) =>
+      `**机器的时钟比 Steward 上次运行时快了 ${days} 天。** 现在显示 ${to} UTC。为防时钟有误，接下来 ${graceDays} 天内不会有内容因过期而失效或被删除。如果时钟有误，校正即可，无需其他操作。`,
     full: '**Steward 主目录所在的磁盘已满。** 工作已暂停，存不下的消息不会被确认。请清理空间，机器人会自动继续。',
     roomAgain: '磁盘已有空间，工作继续。',
     waitingForRoom: (why) => `磁盘已满（${why}）。一有空间 Steward 就会启动。`,

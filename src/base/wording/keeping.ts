@@ -65,6 +65,11 @@ export const keepingWording = wording(
     remainsIn: (file: string) => `${file}, which could not be cleaned. Delete it if you no longer need it`,
     backupFailed: (why: string) =>
       `The scheduled backup failed: ${why}\n\nIt is tried again every hour. Earlier backups are untouched.`,
+    noRoom: 'it would leave too little room on the disk. Free some space, or set backups.folder to another disk.',
+    backupsOn: (folder: string, keep: number) =>
+      `Steward now backs up its home every day, and keeps the latest ${keep} archives in ${folder}. They hold secrets and every client's history.\n\nIn steward.yaml, \`backups: { folder: PATH }\` keeps them on another disk, and \`backups: { every_hours: 0 }\` turns them off.`,
+    fewerBackups: (folder: string) =>
+      `The disk of ${folder} is short of room, so fewer backups are kept than \`backups.keep\` asks for. Free some space, or set \`backups.folder\` to another disk.`,
   },
   {
     help: {
@@ -121,6 +126,11 @@ export const keepingWording = wording(
     remainsAt: (place) => `链接指向的内容：${place}`,
     remainsIn: (file) => `${file}：未能清理，如不再需要请删除`,
     backupFailed: (why) => `定时备份失败：${why}\n\n之后每小时重试一次。之前的备份不受影响。`,
+    noRoom: '备份后磁盘剩余空间会太少。请清理空间，或把 backups.folder 设到另一块磁盘。',
+    backupsOn: (folder, keep) =>
+      `Steward 现在每天备份主目录，并在 ${folder} 保留最近 ${keep} 份。备份里有密钥和所有客户的历史记录。\n\n在 steward.yaml 中，\`backups: { folder: PATH }\` 可以把备份放到另一块磁盘，\`backups: { every_hours: 0 }\` 可以关闭备份。`,
+    fewerBackups: (folder) =>
+      `${folder} 所在的磁盘空间不足，保留的备份少于 \`backups.keep\`。请清理空间，或把 \`backups.folder\` 设到另一块磁盘。`,
   },
 );
 

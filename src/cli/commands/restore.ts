@@ -3,7 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import { faultWording } from '../../base/wording/faults.ts';
 import { keepingWording } from '../../base/wording/keeping.ts';
 import { readEnvironment } from '../../clients/environment.ts';
-import { withDatabaseFrom } from '../../keeping/mend.ts';
+import { isInstallDamaged, mendInstall, withDatabaseFrom } from '../../keeping/mend.ts';
 import { readArchive } from '../../keeping/read.ts';
 import { restore } from '../../keeping/restore.ts';
 import { exitOnSignals } from '../../keeping/scratch.ts';
@@ -31,6 +31,12 @@ export async function run({ home, language, flags, operands: [file = ''] }: Invo
     return;
   }
   if (force) throw new UserError(mending.forceAlone);
+  if (isInstallDamaged(home)) {
+    const { at, aside } = await mendInstall({ home, clock: systemClock, language }, file);
+    tell(mending.installRestored(timeOf(at)));
+    if (aside) tell(mending.setAside(aside));
+    return;
+  }
   const { at } = await restore(home, file, systemClock, say);
   const words = keepingWording[languageOf(home)];
   tell(words.restored(home, timeOf(at)));

@@ -1,8 +1,10 @@
+import path from 'node:path';
 import { SECOND, sleep, systemClock } from '../../base/clock.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { createLog } from '../../base/log.ts';
 import { faultWording } from '../../base/wording/faults.ts';
 import { prepareHome } from '../../clients/home.ts';
+import { isLost } from '../../store/created-mark.ts';
 import { faultOf, hasRoom } from '../../store/faults.ts';
 import { claimShard } from '../cluster.ts';
 import { type Invocation, tell } from '../command.ts';
@@ -43,7 +45,12 @@ export async function run(invocation: Invocation): Promise<number> {
   const level = logLevel(env, say);
   const log = chats ? chatLog(home, level) : createLog(level);
   const stopped = stopSignal().then(() => 0);
-  const bot = await onceThereIsRoom(invocation, stopped, () => serve({ home, env, log, platforms: true }));
+  const bot = await onceThereIsRoom(invocation, stopped, () => serve({ home, env, log, platforms: true })).catch(
+    async (error: unknown) => {
+      if (faultOf(error) !== 'damaged' || !isLost(path.join(home, 'steward.db'))) throw error;
+      throw await (await import('../lost-install.ts')).reportLostInstall(home, env, log);
+    },
+  );
   if (!bot) return 0;
   try {
     return await (chats ? Promise.race([stopped, openChat({ attach: bot.attach, language })]) : stopped);

@@ -1,5 +1,5 @@
 import type { Backups, Retention } from '../settings.ts';
-import { count, field, freeText, optional, section } from './fields.ts';
+import { count, field, freeText, number, optional, section } from './fields.ts';
 
 export const retention = section<Retention>({
   days: optional(count),
@@ -10,8 +10,11 @@ export const retention = section<Retention>({
   file_days: optional(count),
 });
 
+/** Zero means that scheduled backups are off. */
+export const backupHours = ({ every_hours = 24 }: Backups): number => every_hours;
+
 export const backups = section<Backups>({
-  every_hours: optional(count),
+  every_hours: optional(number('a whole number, or 0 for none', (value) => Number.isSafeInteger(value) && value >= 0)),
   keep: field(count, 7),
   folder: field(freeText, 'backups'),
 });
