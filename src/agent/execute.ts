@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { callDigest, closeApproval, getApproval, requestApproval } from '../approvals/approvals.ts';
 import type { Approval } from '../approvals/card.ts';
 import { defaultTarget, isGranted } from '../approvals/grants.ts';
+import { privateOwner } from '../base/audience.ts';
 import { SECOND, sleep } from '../base/clock.ts';
 import { codeOf, messageOf, OutsideError, UserError } from '../base/errors.ts';
 import type { Sender } from '../base/events.ts';
@@ -85,14 +86,18 @@ async function reasonToAsk(
   if (earlier) return earlier.why;
   // First, because it throws for a call that would be refused anyway.
   const own = await tool.asks?.(input, context);
-  if (await tool.widens?.(input, context)) return 'wider';
+  const wider = await tool.widens?.(input, context);
+  const byPolicy = own === 'policy' || policyOf(turn.client, turn.conversation, tool) === 'ask';
+  // In a channel, the owner of this DM could have it written there unasked. So the choice is theirs, and stays private.
+  const ownersOwn = privateOwner(context.scope.audience) && wider === (context.scope.clientFacing ? 'shared' : 'team');
+  if (wider) return ownersOwn && !byPolicy ? 'owner' : 'wider';
   if (tool.asksAfterOutsideText && context.sources.length) return 'outside';
   if (own === 'outside') return own;
   if (tool.effect === 'once' && askedBeforeRestore(turn.client, run)) return 'unknown';
   // A subagent acts under the run that it works for.
   const runs = run.origin === 'subagent' && run.parent ? [run.id, run.parent] : [run.id];
   if (turn.conversation.brief?.schedule) runs.push(turn.conversation.brief.schedule);
-  if (own !== 'policy' && policyOf(turn.client, turn.conversation, tool) !== 'ask') return undefined;
+  if (!byPolicy) return undefined;
   const target = await grantTargetOf(tool, input, context);
   return runs.some((id) => isGranted(turn.client, id, tool.name, target)) ? undefined : 'policy';
 }
@@ -195,7 +200,8 @@ function finish(
 }
 
 async function perform(round: Round, call: Call, { tool, input, unused }: Plan & { kind: 'run' }): Promise<void> {
-  const { turn, context } = round;
+  const { turn } = round;
+  const context = { ...round.context, approved: call.approval !== null };
   if (tool.effect !== 'reads' || call.approval) turn.client.commit(() => updateCall(turn, call, { state: 'started' }));
   const began = turn.client.clock.now();
   const ended = new AbortController();

@@ -38,7 +38,7 @@ function whoReads({ conversation }: Talk): string {
     ? "The client's own people read this conversation. Keep the team's affairs out of it."
     : 'You are talking with the team that serves this client.';
   return privateOwner(conversation.audience)
-    ? `${readers} This is a DM: only files under private/ are this person's alone.`
+    ? `${readers} This is a DM: new files go to private/, for this person alone. Changing another file waits for a button.`
     : readers;
 }
 

@@ -7,7 +7,7 @@ import { newId, sha256 } from '../base/ids.ts';
 import { canonicalJson, literal } from '../base/text.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
 import type { Client } from '../clients/client.ts';
-import { mayDecide, teamPlaces } from '../clients/roles.ts';
+import { mayDecide, roleIn, teamPlaces } from '../clients/roles.ts';
 import { addAudit } from '../store/audit.ts';
 import { approvals } from '../store/client-schema.ts';
 import { addTurnItem, type Conversation, getConversation } from '../store/conversations.ts';
@@ -47,13 +47,14 @@ export const everyone = (...people: Sender[]): Sender[] => [...new Map(people.ma
 function tellOrigin(client: Client, conversation: Conversation, places: Place[], text: string): void {
   const here = placeOf(conversation);
   // Nobody there is waiting for a schedule.
-  if (conversation.brief?.schedule) return;
+  if (conversation.brief?.schedule || places.some((place) => samePlace(place, here))) return;
   if (conversation.clientFacing) say(client, here, approvalWording[client.settings.language].checkingWithTeam);
-  else if (!places.some((place) => samePlace(place, here))) say(client, here, text);
+  else say(client, here, text);
 }
 
 /** A card left in its requester's own DM would reach nobody who may approve it, where that has to be someone else. */
-function cardPlaces(client: Client, conversation: Conversation): Place[] {
+function cardPlaces(client: Client, conversation: Conversation, { why }: Approval): Place[] {
+  if (why === 'owner') return [placeOf(conversation)];
   const needsOthers = client.settings.approvals.separate_approver && privateOwner(conversation.audience);
   return teamPlaces(client, needsOthers ? undefined : conversation);
 }
@@ -85,7 +86,7 @@ export function requestApproval(client: Client, conversation: Conversation, run:
     .values({ id: newId(), salt: newId(), state: 'pending', askedAt, expiresAt, ...origin, ...request })
     .returning()
     .get();
-  const places = cardPlaces(client, conversation);
+  const places = cardPlaces(client, conversation, approval);
   audit(client, approval, 'asked', run.requesters.at(-1));
   setTimer(client, 'approval', approval.id, expiresAt);
   sendCard(client, approval, places);
@@ -126,10 +127,14 @@ export function decide(client: Client, id: string, { verdict, by, reason }: Deci
     audit(client, approval, 'press-refused', by);
     return why;
   };
-  if (!mayDecide(client, by.id)) return refuse(words.notYours);
+  const { audience, clientFacing } = getConversation(client, approval.conversation);
+  const role = roleIn(client, by.id);
+  const owns =
+    approval.why === 'owner' && privateOwner(audience) === by.id && role && (clientFacing || role !== 'guest');
+  if (!owns && !mayDecide(client, by.id)) return refuse(words.notYours);
   if (approval.expiresAt <= client.clock.now()) expireApproval(client, id);
   if (getApproval(client, id)?.state !== 'pending') return words.alreadySettled;
-  const ownRequest = approval.requesters.some((requester) => requester.id === by.id);
+  const ownRequest = !owns && approval.requesters.some((requester) => requester.id === by.id);
   if (verdict !== 'reject' && ownRequest && client.settings.approvals.separate_approver)
     return refuse(words.notOwnRequest);
 
@@ -137,7 +142,7 @@ export function decide(client: Client, id: string, { verdict, by, reason }: Deci
   const granted = verdict === 'allow' && canGrant(client, approval);
   if (granted) {
     const { tool, grantTarget: target, schedule, run } = approval;
-    const { audience, brief } = getConversation(client, approval.conversation);
+    const { brief } = getConversation(client, approval.conversation);
     addGrant(client, { id, run: schedule ?? run, tool, target, audience: brief?.setIn ?? audience, by });
   }
   closeApproval(
@@ -168,7 +173,7 @@ export function expireApproval(client: Client, id: string): void {
       approval.tool,
       literal(client.settings.name),
     );
-    const places = cardPlaces(client, conversation);
+    const places = cardPlaces(client, conversation, approval);
     for (const place of places) say(client, place, notice);
     if (!conversation.clientFacing) tellOrigin(client, conversation, places, notice);
   });

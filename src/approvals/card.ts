@@ -83,8 +83,9 @@ export function cardOf(client: Client, approval: Approval, granted = false): Pos
     pending && approval.preview?.binding && approval.preview.warnings.length > 0 && words.trialRequired,
     approval.schedule && words.forSchedule(shortId(approval.schedule)),
     approval.why === 'wider' && words.wider,
+    approval.why === 'owner' && words.owner,
     approval.why === 'notes' && words.notes,
-    ['outside', 'notes', 'wider'].includes(approval.why) &&
+    ['outside', 'notes', 'wider', 'owner'].includes(approval.why) &&
       approval.sources.length > 0 &&
       words.outside(literal(clip(approval.sources.join(', '), 300))),
     approval.why === 'unknown' && words.unknown,

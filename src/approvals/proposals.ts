@@ -15,6 +15,7 @@ import { clearTimer, setTimer } from '../store/timers.ts';
 import { person, shortId } from './card.ts';
 
 export type Proposal = typeof proposals.$inferSelect;
+type Labels = [yes: string, no: string];
 type Proposed = Pick<Proposal, 'kind' | 'payload' | 'audience' | 'decider' | 'title' | 'body'>;
 
 export const getProposal = (client: Client, id: string): Proposal | undefined =>
@@ -23,9 +24,10 @@ export const getProposal = (client: Client, id: string): Proposal | undefined =>
 export const pendingProposals = (client: Client): Proposal[] =>
   client.db.select().from(proposals).orderBy(proposals.expiresAt).all();
 
-export function proposalCard(client: Client, { id, kind, title, body }: Proposal): Outgoing {
+export function proposalCard(client: Client, { id, kind, title, body, payload }: Proposal): Outgoing {
   const words = approvalWording[client.settings.language];
-  const [yes, no] = kind === 'forget' ? [words.erase, words.cancel] : [words.approve, words.reject];
+  const usual: Labels = kind === 'forget' ? [words.erase, words.cancel] : [words.approve, words.reject];
+  const [yes, no] = kind === 'share' ? (payload as { labels: Labels }).labels : usual;
   const buttons = [
     { label: yes, action: action('accept', client, id), style: kind === 'forget' ? 'danger' : 'primary' } as const,
     { label: no, action: action('decline', client, id) },
@@ -41,7 +43,7 @@ export function propose(client: Client, proposed: Proposed, places: Place[]): Pr
   return client.commit(() => {
     // The same words can be proposed for another file, schedule or channel, or for a newer version of it.
     const gist = ({ kind, audience, body, payload }: Proposed) =>
-      JSON.stringify([audience, ['file', 'schedule', 'draft'].includes(kind) ? payload : body]);
+      JSON.stringify([audience, ['file', 'schedule', 'draft', 'share'].includes(kind) ? payload : body]);
     const twin = pendingProposals(client).find((one) => gist(one) === gist(proposed));
     if (twin && proposed.kind !== 'forget') return twin;
     const expiresAt = Math.round(client.clock.now() + client.settings.approvals.expire_days * DAY);

@@ -26,7 +26,10 @@ function listable({ client, event, scope }: CommandContext): (Approval | Proposa
   const proposed = pendingProposals(client).filter(
     ({ kind, decider, audience }) => (kind !== 'forget' && !decider.includes(':')) || audience === scope.audience,
   );
-  const all = [...pendingApprovals(client), ...proposed];
+  const asked = pendingApprovals(client).filter(
+    ({ why, conversation }) => why !== 'owner' || getConversation(client, conversation).audience === scope.audience,
+  );
+  const all = [...asked, ...proposed];
   const decidesHere = event.direct || event.place.channel === client.settings.review_channel;
   if (decidesHere && mayDecide(client, event.sender.id)) return all;
   const audiences = visibleAudiences({ ...scope, clientFacing: false });

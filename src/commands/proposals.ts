@@ -15,6 +15,7 @@ import { type Draft, sendDraft } from '../schedules/results.ts';
 import { getSchedule } from '../schedules/schedules.ts';
 import { addAudit } from '../store/audit.ts';
 import type { Plan } from '../store/schedule-schema.ts';
+import { acceptShare, objectionToShare } from '../tools/share-file.ts';
 import type { Kit } from '../tools/tool.ts';
 import type { Handler, PressContext } from './command.ts';
 import { erase } from './forget.ts';
@@ -48,6 +49,10 @@ function accept(kit: Kit, proposal: Proposal, by: Sender): void {
     closeProposal(client, proposal, 'approved', { by, body: () => erase(client, search, proposal.payload as Erasure) });
     return;
   }
+  if (proposal.kind === 'share') {
+    acceptShare(client, proposal, by);
+    return;
+  }
   const obstacle = apply(kit, proposal, by);
   closeProposal(client, proposal, obstacle ? 'cancelled' : 'approved', { by, body: () => obstacle ?? proposal.body });
 }
@@ -65,6 +70,8 @@ export function decideProposal(kit: Kit, id: string, accepted: boolean, by: Send
       ? gatewayWording[language].operatorsOnly
       : approvalWording[language].notYours;
   }
+  const objection = accepted && proposal.kind === 'share' && objectionToShare(client, proposal, by);
+  if (objection) return objection;
   if (accepted) accept(kit, proposal, by);
   else closeProposal(client, proposal, 'rejected', { by });
   const run = !accepted && proposal.kind === 'draft' && (proposal.payload as Draft).run;

@@ -291,7 +291,7 @@ export const approvals = sqliteTable(
     digest: text().notNull(),
     /** Erased with the row, after which the audit's hash confirms no guess. */
     salt: text().notNull(),
-    why: text().$type<'policy' | 'outside' | 'notes' | 'wider' | 'unknown'>().notNull(),
+    why: text().$type<'policy' | 'outside' | 'notes' | 'wider' | 'owner' | 'unknown'>().notNull(),
     sources: json<string[]>().notNull(),
     state: text().$type<'pending' | 'approved' | 'rejected' | 'expired' | 'cancelled' | 'void'>().notNull(),
     preview: json<Preview>(),
@@ -323,7 +323,7 @@ export const grants = sqliteTable('grants', {
 /** Open proposals only: a decided one is deleted. */
 export const proposals = sqliteTable('proposals', {
   id: text().primaryKey(),
-  kind: text().$type<'memory' | 'file' | 'forget' | 'draft' | 'schedule'>().notNull(),
+  kind: text().$type<'memory' | 'file' | 'forget' | 'draft' | 'schedule' | 'share'>().notNull(),
   payload: json<unknown>(),
   audience: text().$type<Audience>().notNull(),
   /** The least role that may accept it, or one person besides the approvers. */

@@ -1,6 +1,7 @@
 // Earlier versions of workspace files, as plain files: versions/<audience>/<the file's path>/<time><extension>.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Audience, privateFolder } from '../base/audience.ts';
 import { DAY } from '../base/clock.ts';
 import { codeOf } from '../base/errors.ts';
@@ -10,7 +11,7 @@ import { isMissing, listFolder, writeAtomically } from './files.ts';
 
 export const VERSIONS_FOLDER = 'versions';
 export const MAX_VERSION_MB = 50;
-export const VERSION_DAYS = 90;
+const VERSION_DAYS = 90;
 /** For each audience, so that a guest's edits cannot push out the team's versions. */
 export const VERSIONS_TOTAL_MB = 1000;
 
@@ -34,6 +35,12 @@ export interface StoredFile extends FileKey {
   keptAt?: number;
 }
 
+export type Version = StoredFile & { keptAt: number };
+
+/** A client's retention can only shorten it. */
+export const versionDays = (retention: { days?: number; file_days?: number }): number =>
+  Math.min(retention.file_days ?? retention.days ?? VERSION_DAYS, VERSION_DAYS);
+
 export const nameOf = ({ audience, relative }: FileKey): string =>
   audience === 'team' ? relative : `${audience === 'shared' ? 'shared' : 'private'}/${relative}`;
 
@@ -48,7 +55,7 @@ function timeOf(fileName: string): number | undefined {
 }
 
 /** One file's earlier versions, newest first. */
-export function versionsOf(client: Owner, file: FileKey): (StoredFile & { keptAt: number })[] {
+export function versionsOf(client: Owner, file: FileKey): Version[] {
   const folder = path.join(versionsRoot(client, file.audience), file.relative);
   const { audience, relative } = file;
   return listFolder(folder)
@@ -69,15 +76,12 @@ export const isTooLargeToKeep = (size: number): boolean => size > MAX_VERSION_MB
 export function keepVersion(client: Owner, file: FileKey, source: string, now: number): boolean {
   if (isTooLargeToKeep(fs.statSync(source).size)) return false;
   const [latest] = versionsOf(client, file);
-  if (latest && sameBytes(latest.real, source)) fs.renameSync(latest.real, nextPath(client, file, now, latest.keptAt));
-  else writeAtomically(nextPath(client, file, now, latest?.keptAt), fs.readFileSync(source));
+  // Later than the latest even within one millisecond, or after the clock was set back.
+  const name = stampOf(Math.max(now, (latest?.keptAt ?? 0) + 1)) + path.extname(file.relative).slice(0, 16);
+  const target = path.join(versionsRoot(client, file.audience), file.relative, name);
+  if (latest && sameBytes(latest.real, source)) fs.renameSync(latest.real, target);
+  else writeAtomically(target, fs.readFileSync(source), 0o600);
   return true;
-}
-
-/** Later than the latest even within one millisecond, or after the clock was set back. */
-function nextPath(client: Owner, { audience, relative }: FileKey, now: number, latest = 0): string {
-  const name = stampOf(Math.max(now, latest + 1)) + path.extname(relative).slice(0, 16);
-  return path.join(versionsRoot(client, audience), relative, name);
 }
 
 /** The entries of a folder, read in batches. One that is gone or unreadable has none. */
@@ -118,10 +122,7 @@ const audiencesIn = (parent: string): Audience[] => [
   ),
 ];
 
-export async function* keptVersions(
-  client: Owner,
-  audience: Audience,
-): AsyncGenerator<StoredFile & { keptAt: number }> {
+export async function* keptVersions(client: Owner, audience: Audience): AsyncGenerator<Version> {
   for await (const { relative, real, stat } of treeOf(versionsRoot(client, audience))) {
     const keptAt = timeOf(path.basename(real));
     const file = { audience, relative: path.posix.dirname(relative) };
@@ -153,17 +154,17 @@ export function dropVersion(client: Owner, { audience, real }: Pick<StoredFile, 
 }
 
 /** Drops versions older than `days`, and then each audience's oldest until the rest fit. */
-export async function pruneVersions(client: Owner, now: number, days = VERSION_DAYS): Promise<void> {
-  const before = now - Math.min(days, VERSION_DAYS) * DAY;
+export async function pruneVersions(client: Owner, now: number, days: number): Promise<void> {
+  const before = now - days * DAY;
   for (const audience of audiencesIn(path.join(client.folder, VERSIONS_FOLDER))) {
-    const versions: (StoredFile & { keptAt: number })[] = [];
+    const versions: Version[] = [];
     for await (const version of keptVersions(client, audience)) versions.push(version);
     let room = VERSIONS_TOTAL_MB * MB;
     for (const version of versions.sort((a, b) => b.keptAt - a.keptAt)) {
       room -= version.size;
       if (room >= 0 && version.keptAt >= before) continue;
-      await fs.promises.rm(version.real, { force: true });
       dropVersion(client, version);
+      await nextTurn();
     }
   }
 }

@@ -11,6 +11,7 @@ import { probeBubblewrap } from './sandbox/bubblewrap.ts';
 import { FALLBACK_LACKS, probeFallback } from './sandbox/fallback.ts';
 import type { Engine } from './sandbox/job.ts';
 import { runSandboxed } from './sandbox/run.ts';
+import { offerUnasked } from './share-file.ts';
 import { defineTool, type ToolContext, type ToolFamily } from './tool.ts';
 
 const BACKGROUND_AT_ONCE = 3;
@@ -102,7 +103,11 @@ export function commandFamily(): ToolFamily {
       if (typeof engine === 'string') throw new UserError(engine);
       const { timeout_seconds, background_minutes } = client.settings.sandbox;
       const seconds = Math.min(wanted, background ? background_minutes * 60 : timeout_seconds);
-      const run = (signal: AbortSignal) => runSandboxed({ engine, client, scope, command, seconds }, signal);
+      const run = async (signal: AbortSignal) => {
+        const { text, offers } = await runSandboxed({ engine, client, scope, command, seconds }, signal);
+        if (!signal.aborted) for (const name of offers) offerUnasked(context, name);
+        return text;
+      };
       if (!background) {
         return { text: await track(run(AbortSignal.any([context.signal, closing.signal]))), untrusted: true };
       }

@@ -1,15 +1,12 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
 import { UserError } from '../base/errors.ts';
-import { clip } from '../base/text.ts';
-import { syncFolder, writeAtomically } from '../store/files.ts';
 import { imageForModel } from './documents/image.ts';
 import { kindOf, LARGEST_MB } from './documents/kind.ts';
 import { readDocument } from './documents/read.ts';
+import { searchFiles } from './search-files.ts';
 import { sendFileTool } from './send-file.ts';
+import { shareFileTool, withShareOffer } from './share-file.ts';
 import {
   encodeLike,
   LARGEST_TEXT_MB,
@@ -22,11 +19,10 @@ import {
   requireFile,
 } from './text-file.ts';
 import { defineTool, type Tool } from './tool.ts';
-import { atPath, attempt, type Entry, walk } from './workspace.ts';
+import { atPath, attempt, grantedPath, type Location, walk } from './workspace.ts';
+import { changesPath, removeFile, saveFile } from './workspace-changes.ts';
 
 const MOST_LISTED = 200;
-const MOST_MATCHES = 50;
-const MOST_SEARCHED = { entries: 5000, bytes: 100 * 2 ** 20 };
 
 export const readFile = defineTool({
   name: 'read_file',
@@ -34,6 +30,7 @@ export const readFile = defineTool({
   input: z.object({ path: z.string(), offset: z.int().optional(), limit: z.int().optional() }),
   policy: 'auto',
   effect: 'reads',
+  grantTarget: grantedPath,
   run: ({ path: given, offset = 1, limit = Infinity }, context) =>
     atPath(given, context, async ({ name, real }) => {
       if (offset < 0 || limit < 1) throw new UserError('offset and limit must be positive.');
@@ -57,36 +54,47 @@ export const readFile = defineTool({
     }),
 });
 
-const writeFile = defineTool({
+const writeFile = defineTool<{ path: string; content: string }>({
   name: 'write_file',
   description: 'Create or replace a file.',
   input: z.object({ path: z.string(), content: z.string() }),
   policy: 'auto',
   effect: 'repeatable',
+  ...changesPath,
   run: ({ path: given, content }, context) =>
-    atPath(given, context, ({ name, real }) => {
+    atPath(given, context, (at) => {
       if (/[/\\]$/.test(given)) throw new UserError('Give a file name. Folders are made as needed.');
-      const existing = fs.statSync(real, { throwIfNoEntry: false });
-      if (existing) requireFile(existing);
-      writeAtomically(real, content);
-      return { text: `${existing ? 'Replaced' : 'Created'} ${name} (${Buffer.byteLength(content)} bytes).` };
+      const verb = fs.existsSync(at.real) ? 'Replaced' : 'Created';
+      const kept = saveFile(context, at, content);
+      return withShareOffer(context, at, `${verb} ${at.name} (${Buffer.byteLength(content)} bytes).${kept}`);
     }),
 });
 
-const editFile = defineTool({
+function edited({ real }: Location, input: { old: string; new: string }) {
+  if (!input.old) throw new UserError('"old" is empty. To write a whole file, use write_file.');
+  const original = loadText(real);
+  return encodeLike(original.bytes, replaceOnce(original.text, input.old, input.new));
+}
+
+const editFile = defineTool<{ path: string; old: string; new: string }>({
   name: 'edit_file',
   description: 'Replace one exact, unique passage in a file.',
   input: z.object({ path: z.string(), old: z.string(), new: z.string() }),
   policy: 'auto',
   // When the new text contains the old, a second run would apply it twice.
   effect: 'once',
+  ...changesPath,
+  async target(input, context) {
+    // Nobody is asked to approve an edit that cannot be made.
+    await atPath(input.path, context, (at) => edited(at, input));
+    return changesPath.target(input, context);
+  },
   run: (input, context) =>
-    atPath(input.path, context, ({ name, real }) => {
-      if (!input.old) throw new UserError('"old" is empty. To write a whole file, use write_file.');
-      const original = loadText(real);
-      const { bytes, converted } = encodeLike(original.bytes, replaceOnce(original.text, input.old, input.new));
-      writeAtomically(real, bytes);
-      return { text: `Edited ${name}.${converted ? ' It was in a legacy encoding and is now UTF-8.' : ''}` };
+    atPath(input.path, context, (at) => {
+      const { bytes, converted } = edited(at, input);
+      const kept = saveFile(context, at, bytes);
+      const encoding = converted ? ' It was in a legacy encoding and is now UTF-8.' : '';
+      return withShareOffer(context, at, `Edited ${at.name}.${encoding}${kept}`);
     }),
 });
 
@@ -97,70 +105,17 @@ const listFiles = defineTool({
   policy: 'auto',
   effect: 'reads',
   run: ({ path: given = '.' }, context) =>
-    atPath(given, context, (start) => {
-      const stat = fs.statSync(start.real);
+    atPath(given, context, async () => {
       const rows: string[] = [];
       let note = '';
-      for (const entry of stat.isDirectory() ? walk(start, context) : [{ ...start, stat }]) {
+      for await (const { name, real, isFolder } of walk(given, context)) {
         if (rows.length === MOST_LISTED) {
           note = '\n[There are more. List a folder or search.]';
           break;
         }
-        rows.push(entry.stat.isDirectory() ? `${entry.name}/` : `${entry.name} (${entry.stat.size} B)`);
+        rows.push(isFolder ? `${name}/` : `${name} (${attempt(() => fs.statSync(real).size) ?? '?'} B)`);
       }
       return rows.length ? { text: rows.sort().join('\n') + note, untrusted: true } : { text: '(no files)' };
-    }),
-});
-
-function* matchesIn(name: string, text: string, pattern: RegExp, length: number): Generator<string> {
-  if (!pattern.test(text)) return;
-  const lines = linesOf(text);
-  for (const [index, piece] of lines.entries()) {
-    // A match may straddle two pieces of one very long line.
-    const line = piece.endsWith('\n') ? piece : piece + (lines[index + 1] ?? '').slice(0, length - 1);
-    const at = line.search(pattern);
-    if (at >= 0) yield `${name}:${index + 1}: ${clip(line.slice(Math.max(0, at - 80)).trim(), 240).toWellFormed()}`;
-  }
-}
-
-async function search(entries: Iterable<Entry>, query: string, signal: AbortSignal): Promise<string> {
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'iu');
-  const rows: string[] = [];
-  let [seen, bytes, skipped] = [0, 0, 0];
-  const report = (note: string) => [rows.join('\n') || 'No matches.', note].join('\n').trim();
-  for (const { name, real, stat } of entries) {
-    await nextTurn();
-    if (signal.aborted) throw new UserError('The search was stopped.');
-    if (++seen > MOST_SEARCHED.entries || bytes > MOST_SEARCHED.bytes) {
-      return report('[Stopped before the end: too much to search. Give a narrower path.]');
-    }
-    if (!stat.isFile()) continue;
-    const file = attempt(() => loadText(real));
-    if (file) bytes += stat.size;
-    else skipped++;
-    const named = pattern.test(path.posix.basename(name));
-    for (const matches of [named ? [name] : [], matchesIn(name, file?.text ?? '', pattern, query.length)]) {
-      for (const row of matches) {
-        if (rows.length === MOST_MATCHES) return report('[There are more matches. Narrow the search.]');
-        rows.push(row);
-      }
-    }
-  }
-  return report(skipped ? `[Binary, huge or unreadable files not searched: ${skipped}]` : '');
-}
-
-const searchFiles = defineTool({
-  name: 'search_files',
-  description: 'Find literal text in files and their names.',
-  input: z.object({ query: z.string(), path: z.string().optional() }),
-  policy: 'auto',
-  effect: 'reads',
-  run: ({ query, path: given = '.' }, context) =>
-    atPath(given, context, async (start) => {
-      if (!/^[^\r\n]{1,1000}$/.test(query)) throw new UserError('The query must be one line of 1 to 1000 characters.');
-      const stat = fs.statSync(start.real);
-      const entries = stat.isDirectory() ? walk(start, context) : [{ ...start, stat }];
-      return { text: await search(entries, query, context.signal), untrusted: true };
     }),
 });
 
@@ -170,20 +125,22 @@ const deleteFile = defineTool({
   input: z.object({ path: z.string() }),
   policy: 'ask',
   effect: 'once',
-  target: ({ path: given }, context) =>
-    atPath(given, context, async ({ real }) => {
-      requireFile(fs.statSync(real));
-      const hash = createHash('sha256');
-      for await (const chunk of fs.createReadStream(real)) hash.update(chunk);
-      return hash.digest('hex');
-    }),
+  ...changesPath,
+  async target(input, context) {
+    await atPath(input.path, context, ({ real }) => requireFile(fs.statSync(real)));
+    return changesPath.target(input, context);
+  },
   run: ({ path: given }, context) =>
-    atPath(given, context, ({ name, real, entry }) => {
-      requireFile(fs.statSync(real));
-      fs.unlinkSync(entry);
-      syncFolder(path.dirname(entry));
-      return { text: `Deleted ${name}.` };
-    }),
+    atPath(given, context, (at) => ({ text: `Deleted ${at.name}.${removeFile(context, at)}` })),
 });
 
-export const fileTools: Tool[] = [readFile, writeFile, editFile, listFiles, searchFiles, deleteFile, sendFileTool];
+export const fileTools: Tool[] = [
+  readFile,
+  writeFile,
+  editFile,
+  listFiles,
+  searchFiles,
+  deleteFile,
+  sendFileTool,
+  shareFileTool,
+];

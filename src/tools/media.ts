@@ -4,7 +4,6 @@ import { z } from 'zod';
 import { privateFolder } from '../base/audience.ts';
 import { localDate } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
-import { writeAtomically } from '../store/files.ts';
 import { generateImage } from './media/image.ts';
 import { lacksProgram } from './media/program.ts';
 import { lacksService, type Made, purposeOf } from './media/provider.ts';
@@ -16,22 +15,19 @@ import { sendFile } from './send-file.ts';
 import { linesOf, loadText, PAGE, requireFile } from './text-file.ts';
 import { defineTool, type ToolContext, type ToolFamily, type ToolResult } from './tool.ts';
 import { atPath } from './workspace.ts';
+import { saveFile } from './workspace-changes.ts';
 
 /** Gives the file's name in the workspace. It replaces nothing, and what a direct message makes stays private. */
 async function save(context: ToolContext, stem: string, { bytes, extension }: Made): Promise<string> {
   const root = privateFolder(context.scope.audience) ? 'private/' : '';
   for (let copy = 1; ; copy++) {
-    const saved = await atPath(
-      `${root}${stem}${copy > 1 ? `-${copy}` : ''}.${extension}`,
-      context,
-      ({ name, real }) => {
-        const there = fs.statSync(real, { throwIfNoEntry: false });
-        if (!there) writeAtomically(real, bytes);
-        else if (!there.isFile() || there.size !== bytes.length || !fs.readFileSync(real).equals(bytes))
-          return undefined;
-        return name;
-      },
-    );
+    const saved = await atPath(`${root}${stem}${copy > 1 ? `-${copy}` : ''}.${extension}`, context, (at) => {
+      const { name, real } = at;
+      const there = fs.statSync(real, { throwIfNoEntry: false });
+      if (!there) saveFile({ client: context.client, scope: context.scope }, at, bytes);
+      else if (!there.isFile() || there.size !== bytes.length || !fs.readFileSync(real).equals(bytes)) return undefined;
+      return name;
+    });
     if (saved) return saved;
   }
 }

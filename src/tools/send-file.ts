@@ -8,7 +8,7 @@ import { addHistory } from '../store/history.ts';
 import { placeOf, say } from '../store/outbox.ts';
 import { requireFile } from './text-file.ts';
 import { defineTool, type ToolContext, type ToolResult } from './tool.ts';
-import { atPath } from './workspace.ts';
+import { atPath, grantedPath } from './workspace.ts';
 
 /** Telegram's limit. Slack takes more, but the file waits in an outbox row. */
 const LARGEST_MB = 50;
@@ -56,6 +56,7 @@ export const sendFileTool = defineTool({
   policy: 'auto',
   effect: 'repeatable',
   needsPerson: true,
+  grantTarget: grantedPath,
   run: ({ path: given, caption }, context) =>
     atPath(given, context, async ({ name, real }) => {
       const stat = fs.statSync(real);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Scope } from '../base/audience.ts';
+import type { Audience, Scope } from '../base/audience.ts';
 import type { Finding } from '../base/errors.ts';
 import type { Sender } from '../base/events.ts';
 import type { Platform } from '../base/ids.ts';
@@ -32,6 +32,8 @@ export interface ToolContext extends Kit {
   requester: Sender;
   /** Where the conversation's outside text came from; empty if it holds none. */
   sources: string[];
+  /** A person approved this call on its card. */
+  approved?: boolean;
   /** Absent in a trial. */
   channels?: Channels;
   signal: AbortSignal;
@@ -66,8 +68,11 @@ export interface Tool<Input = unknown> {
     input: Input,
     context: ToolContext,
   ): 'policy' | 'outside' | undefined | Promise<'policy' | 'outside' | undefined>;
-  /** Whether this call puts text in front of a wider audience. It then gets a card, whatever the policy or grant. */
-  widens?(input: Input, context: ToolContext): boolean | Promise<boolean>;
+  /**
+   * Whether this call puts text in front of a wider audience. It then gets a card, whatever the policy or grant.
+   * Naming the audience lets the owner of a DM decide, where it is the one that they belong to.
+   */
+  widens?(input: Input, context: ToolContext): boolean | Audience | Promise<boolean | Audience>;
   /** What a grant for this call covers, such as `{ path }`. By default, every argument except free text. */
   grantTarget?(input: NoInfer<Input>, context: ToolContext): GrantTarget | Promise<GrantTarget>;
   /** The text that this call sends to an outside service. After outside text, it is checked against the notes. */
@@ -85,7 +90,7 @@ export interface Tool<Input = unknown> {
   /** A schema that came with the tool, shown to the model in place of `input`'s. */
   schema?: Record<string, unknown>;
   /** Not offered where the client's own people read. */
-  teamOnly?: boolean;
+  teamOnly?: boolean | ((client: Pick<Client, 'settings'>) => boolean);
   /** Its results come from history, so they are not added to it. */
   repeatsHistory?: boolean;
   /** A digest of what the call would act on. An approval is void once it changes. */

@@ -9,6 +9,7 @@ import fc from 'fast-check';
 import { TEAM_SCOPE } from '../../src/base/audience.ts';
 import { setProxies } from '../../src/base/network/proxies.ts';
 import { allBackground } from '../../src/store/background.ts';
+import { versionsOf } from '../../src/store/file-versions.ts';
 import { commandFamily } from '../../src/tools/commands.ts';
 import { Output } from '../../src/tools/sandbox/output.ts';
 import { locate } from '../../src/tools/workspace.ts';
@@ -45,7 +46,15 @@ function setUp(t, sandbox = {}) {
   const family = commandFamily();
   t.after(() => family.close());
   const run = async (command, { scope = TEAM_SCOPE, signal = new AbortController().signal, ...input }: any = {}) =>
-    (await family.tools[0].run({ command, ...input }, { client, scope, signal } as any)).text;
+    (
+      await family.tools[0].run({ command, ...input }, {
+        client,
+        scope,
+        signal,
+        conversation: scope,
+        requester: {},
+      } as any)
+    ).text;
   return { disk, client, family, run };
 }
 
@@ -93,6 +102,33 @@ for (const engine of ['bubblewrap', 'fallback']) {
     assert.equal(disk.read('skills/systems/count/run.sh'), 'echo counted\n');
     assert.deepEqual(fs.readdirSync(disk.path('acme/workspace')).sort(), ['link', 'shared', 'team.txt', '报告.txt']);
     assert.deepEqual(fs.readdirSync(disk.path('acme/workspace/shared')), ['open.txt']);
+  });
+
+  test(`${engine}: what a command writes stays in its audience, and what it replaces is kept`, options, async (t) => {
+    const { disk, run } = setUp(t, { engine });
+    const four = 'for i in 1 2 3; do echo n > shared/$i; done; cat team.txt >> shared/open.txt';
+    assert.match(await run(`${four}; echo new > team.txt`), /kept of team.txt.*Saved as .*to-share\/open.txt/s);
+    assert.equal(disk.read('acme/workspace/to-share/open.txt'), 'open-text\nteam-text\n');
+    const dm = await run(`${four}; rm team.txt; mkdir out; mv mine.txt out/`, { scope: DM });
+    assert.match(dm, /Not deleted.*team.txt/);
+    assert.equal(disk.read('acme/private/slack-U1/out/mine.txt'), 'mine-text\n');
+    assert.equal(disk.read('acme/private/slack-U1/shared/open.txt'), 'open-text\nnew\n');
+    assert.deepEqual(fs.readdirSync(disk.path('acme/workspace')).sort(), ['shared', 'team.txt', 'to-share']);
+    assert.deepEqual(fs.readdirSync(disk.path('acme/workspace/shared')), ['open.txt']);
+    assert.equal(disk.read('acme/workspace/shared/open.txt'), 'open-text\n');
+    const kept = (audience, relative) =>
+      versionsOf({ folder: disk.path('acme') }, { audience, relative }).map(({ real }) =>
+        fs.readFileSync(real, 'utf8'),
+      );
+    assert.deepEqual([kept('team', 'team.txt'), kept(DM.audience, 'mine.txt')], [['team-text\n'], ['mine-text\n']]);
+
+    disk.write('acme/workspace/shared/film', '');
+    disk.write('acme/workspace/big', '');
+    for (const name of ['shared/film', 'big']) fs.truncateSync(disk.path(`acme/workspace/${name}`), 201 * 2 ** 20);
+    assert.match(await run('echo x > new', { scope: DM }), /read-only.*Write in private/s);
+    assert.match(await run('rm big; echo x > shared/new'), /no earlier version.*big.*shared\/ was read-only/s);
+    assert.ok(!disk.exists('acme/workspace/new') && !disk.exists('acme/workspace/shared/new'));
+    assert.deepEqual(fs.readdirSync(disk.path('acme/.sandbox')), []);
   });
 
   test(`${engine}: each limit says that it was hit`, options, async (t) => {

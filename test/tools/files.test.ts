@@ -3,10 +3,13 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { TEAM_SCOPE } from '../../src/base/audience.ts';
+import { DAY } from '../../src/base/clock.ts';
 import { sha256 } from '../../src/base/ids.ts';
+import { pruneVersions, storedFiles } from '../../src/store/file-versions.ts';
 import { fileTools } from '../../src/tools/files.ts';
 import { linesOf, PAGE, replaceOnce, unixLines } from '../../src/tools/text-file.ts';
 import { specOf } from '../../src/tools/tool.ts';
+import { testClock } from '../support/clock.ts';
 import { scratch } from '../support/scratch.ts';
 
 const SHARED = { audience: 'shared', clientFacing: true };
@@ -15,8 +18,9 @@ const GUEST = { audience: 'private:slack:U1', clientFacing: true };
 const tool = (name) => fileTools.find((each) => each.name === name);
 
 function setUp(files = {}) {
-  const disk = scratch(files);
-  const context = (scope) => ({ client: { folder: disk.dir }, scope, signal: new AbortController().signal }) as any;
+  const [disk, clock] = [scratch(files), testClock()];
+  const context = (scope) =>
+    ({ client: { folder: disk.dir, clock }, scope, conversation: scope, signal: new AbortController().signal }) as any;
   const call = (name, input, scope: object = TEAM_SCOPE) =>
     tool(name).run(tool(name).input.parse(input), context(scope));
   const text = async (name, input, scope?) => (await call(name, input, scope)).text;
@@ -26,7 +30,7 @@ function setUp(files = {}) {
       assert.match(error.message, why);
       return !error.message.includes(disk.dir);
     });
-  return { disk, context, call, text, refused };
+  return { disk, clock, context, call, text, refused };
 }
 
 test('a file is written, read, listed and found, and what comes back is outside text', async () => {
@@ -171,6 +175,59 @@ test('each audience reaches its own files only', async () => {
   await refused('write_file', { path: 'private/mine', content: '' }, /direct message/);
 });
 
+test('in a DM every new file is private, under the path that was given, and wider files need a card', async () => {
+  const { disk, text, refused } = setUp({ 'workspace/notes/team': 'ours', 'workspace/shared/open': 'theirs' });
+  fs.symlinkSync('shared', disk.path('workspace/alias'));
+  for (const path of ['notes/mine', 'shared/new']) await text('write_file', { path, content: 'one' }, DM);
+  await text('edit_file', { path: 'notes/mine', old: 'one', new: 'two' }, DM);
+  assert.equal(await text('read_file', { path: 'notes/mine' }, DM), 'two');
+  assert.equal(await text('list_files', { path: 'notes' }, DM), 'notes/team (4 B)\nprivate/notes/mine (3 B)');
+  assert.equal(await text('search_files', { query: 'o' }), 'shared/open\nnotes/team:1: ours');
+  for (const [path, scope] of [
+    ['notes/team', DM],
+    ['open', GUEST],
+    ['shared/new', TEAM_SCOPE],
+    ['alias/new', TEAM_SCOPE],
+    ['notes/../shared/open', TEAM_SCOPE],
+  ])
+    await refused('write_file', { path, content: 'x' }, /More people can read/, scope);
+});
+
+test('what is replaced, edited or deleted is kept for its audience, within a size and an age', async () => {
+  const { disk, clock, context, text } = setUp({
+    'workspace/a.md': 'one',
+    'workspace/shared/b': 'b',
+    'workspace/big': '',
+  });
+  await text('write_file', { path: 'a.md', content: 'two' });
+  await text('write_file', { path: 'b', content: '' }, SHARED);
+  clock.advance(2 * DAY);
+  await text('edit_file', { path: 'a.md', old: 'two', new: 'three' });
+  await text('delete_file', { path: 'a.md' });
+  for (const content of ['mine', '']) await text('write_file', { path: 'c', content }, DM);
+  fs.truncateSync(disk.path('workspace/big'), 51 * 2 ** 20);
+  assert.equal(await tool('write_file').asks({ path: 'big' }, context(TEAM_SCOPE)), 'policy');
+  assert.match(await text('write_file', { path: 'big', content: '' }), /No earlier version is kept/);
+  async function kept() {
+    const rows = [];
+    for await (const { audience, name, real, keptAt } of storedFiles({ folder: disk.dir }))
+      if (keptAt) rows.push(`${audience} ${name} ${fs.readFileSync(real)}`);
+    return rows.sort();
+  }
+  const recent = ['private:slack:U1 private/c mine', 'team a.md three', 'team a.md two'];
+  assert.deepEqual(await kept(), [...recent, 'shared shared/b b', 'team a.md one'].sort());
+  await pruneVersions({ folder: disk.dir }, clock.now(), 1);
+  assert.deepEqual(await kept(), recent);
+  assert.ok(!disk.exists('versions/shared/b'));
+});
+
+test('an exact name is found among more files than can be read, and before other matches', async () => {
+  const { disk, text } = setUp({ 'workspace/many/0': '' });
+  for (let i = 1; i <= 5200; i++) fs.linkSync(disk.path('workspace/many/0'), disk.path(`workspace/many/${i}`));
+  assert.match(await text('search_files', { query: '999' }), /^many\/999\n.*All names were searched/s);
+  assert.match(await text('search_files', { query: '9' }), /^many\/9\n.*more matches/s);
+});
+
 test('a shared folder that is a link to the workspace opens nothing', async () => {
   const { disk, refused } = setUp({ 'workspace/team': 'secret' });
   fs.symlinkSync('.', disk.path('workspace/shared'));
@@ -187,5 +244,5 @@ test("deleting asks, and is bound to the file's bytes", async () => {
 });
 
 test('the definitions stay small', () => {
-  assert.ok(JSON.stringify(fileTools.map(specOf)).length < 1400);
+  assert.ok(JSON.stringify(fileTools.filter(({ rare }) => !rare).map(specOf)).length < 1400);
 });

@@ -5,12 +5,12 @@ import { messageOf, OutsideError, UserError } from '../../base/errors.ts';
 import { newId, sha256 } from '../../base/ids.ts';
 import { isSecretName, redact } from '../../base/secrets.ts';
 import { canonicalJson, clip, oneLine } from '../../base/text.ts';
-import { writeAtomically } from '../../store/files.ts';
 import { imageForModel } from '../documents/image.ts';
 import type { ToolContext, ToolResult } from '../tool.ts';
 import { webUrl } from '../web/addresses.ts';
 import { paged } from '../web/paging.ts';
 import { atPath } from '../workspace.ts';
+import { saveFile } from '../workspace-changes.ts';
 import { holdForms, inspect, releaseForms } from './in-page.ts';
 import { checkReachable } from './proxy.ts';
 import type { Tab } from './tab.ts';
@@ -177,7 +177,7 @@ export function browserActions(clock: Clock) {
         const bytes = await tab.page.screenshot({ type: 'jpeg', quality: 80, fullPage: full_page, clip: area });
         const folder = context.scope.audience.startsWith('private:') ? 'private/screenshots' : 'screenshots';
         const name = path.posix.join(folder, `${newId()}.jpg`);
-        await atPath(name, context, ({ real }) => writeAtomically(real, bytes));
+        await atPath(name, context, (at) => saveFile({ client: context.client, scope: context.scope }, at, bytes));
         return {
           text: `${tab.page.url()}\nSaved as ${name}`,
           images: [await imageForModel(bytes, context.signal)],

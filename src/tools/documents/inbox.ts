@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { privateOwner } from '../../base/audience.ts';
-import { writeAtomically } from '../../store/files.ts';
-import { attempt, type Location, locate, type Reach } from '../workspace.ts';
+import { attempt, type Location, locate } from '../workspace.ts';
+import { saveFile, type Writer } from '../workspace-changes.ts';
 
 /** In characters of up to four bytes, within the 255 bytes that a name may have. */
 const LONGEST_STEM = 55;
@@ -22,7 +22,7 @@ export function safeName(given: string): { stem: string; extension: string } {
 }
 
 /** Overwrites nothing. The same bytes under the same name are the same file, so it is safe to repeat. */
-export function saveToInbox(reach: Reach, name: string, bytes: Buffer): Location {
+export function saveToInbox(reach: Writer, name: string, bytes: Buffer): Location {
   const folder = privateOwner(reach.scope.audience) ? 'private/inbox' : 'inbox';
   const { stem, extension } = safeName(name);
   locate(folder, reach);
@@ -30,7 +30,7 @@ export function saveToInbox(reach: Reach, name: string, bytes: Buffer): Location
     const at = attempt(() => locate(`${folder}/${stem}${count > 1 ? `-${count}` : ''}${extension}`, reach));
     if (!at) continue;
     const existing = fs.lstatSync(at.entry, { throwIfNoEntry: false });
-    if (!existing) writeAtomically(at.real, bytes);
+    if (!existing) saveFile({ client: reach.client, scope: reach.scope }, at, bytes);
     if (!existing || (existing.isFile() && existing.size === bytes.length && fs.readFileSync(at.real).equals(bytes)))
       return at;
   }

@@ -1,5 +1,6 @@
 // Interprets one command. It has a process of its own because just-bash blocks the event loop.
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
 import { Worker } from 'node:worker_threads';
 import { Bash, InMemoryFs, MountableFs, OverlayFs, ReadWriteFs } from 'just-bash';
@@ -29,6 +30,24 @@ function folderOf({ source: root, writable }: Mount) {
   return writable ? new ReadWriteFs(options) : new OverlayFs({ ...options, mountPoint: '/', readOnly: true });
 }
 
+/** On a disk that ignores letter case, `SHARED/x` would miss its mount and reach the real folder beneath. */
+function withoutAliases<Folder extends object>(folder: Folder, { source }: Mount): Folder {
+  if (!existsSync(`${source}/PRIVATE`)) return folder;
+  const covered = job.mounts.map(({ target }) => `${target}/`.slice(WORKSPACE.length).toUpperCase());
+  const isAlias = (file: unknown) => covered.includes(`/${String(file).split('/')[1]}/`.toUpperCase());
+  return new Proxy(folder, {
+    get(real, key) {
+      const member: unknown = Reflect.get(real, key);
+      if (typeof member !== 'function') return member;
+      return (...args: unknown[]) => {
+        const paths = args.slice(0, ['cp', 'mv', 'link'].includes(String(key)) ? 2 : 1);
+        if (paths.some(isAlias)) throw new Error('EACCES: write shared/ and private/ in lower case');
+        return member.apply(real, args);
+      };
+    },
+  });
+}
+
 const base = new InMemoryFs();
 await base.mkdir('/tmp');
 const disk = new MountableFs({ base });
@@ -36,7 +55,7 @@ const disk = new MountableFs({ base });
 let workspace: MountableFs | undefined;
 for (const mount of job.mounts) {
   if (mount.target === WORKSPACE) {
-    workspace = new MountableFs({ base: folderOf(mount) });
+    workspace = new MountableFs({ base: withoutAliases(folderOf(mount), mount) });
     disk.mount(WORKSPACE, workspace);
   } else if (mount.target.startsWith(`${WORKSPACE}/`)) {
     workspace?.mount(mount.target.slice(WORKSPACE.length), folderOf(mount));

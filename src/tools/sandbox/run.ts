@@ -8,7 +8,7 @@ import { packagePath } from '../../store/files.ts';
 import { attempt } from '../workspace.ts';
 import { MOST_PROCESSES } from './bubblewrap.ts';
 import type { Engine, Limit, Started } from './job.ts';
-import { holdMounts } from './mounts.ts';
+import { type Changes, type Held, holdMounts } from './mounts.ts';
 import { Output } from './output.ts';
 
 export interface Request {
@@ -17,6 +17,11 @@ export interface Request {
   scope: Scope;
   command: string;
   seconds: number;
+}
+
+export interface Outcome extends Pick<Changes, 'offers'> {
+  /** What to tell the model. */
+  text: string;
 }
 
 interface Ending {
@@ -64,17 +69,19 @@ function supervise({ child, exceeded }: Started, output: Output, clock: Clock, s
   });
 }
 
-/** What to tell the model. By then no process of the command is left. */
-export async function runSandboxed(request: Request, signal: AbortSignal): Promise<string> {
+/** When it returns, no process of the command is left. */
+export async function runSandboxed(request: Request, signal: AbortSignal): Promise<Outcome> {
   const { engine, client, scope, command, seconds } = request;
   if (signal.aborted) throw new UserError('It was stopped before it began.');
   const { timezone, sandbox } = client.settings;
   const { network, memory_mb: memoryMb } = sandbox;
   const output = new Output(sandbox.output_chars);
-  let held: ReturnType<typeof holdMounts> | undefined;
+  let held: Held | undefined;
+  let changes: Changes | undefined;
   let ending: Ending;
   try {
-    held = holdMounts(client, scope);
+    held = await holdMounts(client, scope);
+    if (signal.aborted) throw new UserError('It was stopped before it began.');
     const hidden = [client.home, client.folder, homedir(), packagePath('')];
     const started = engine.start({ command, mounts: held.mounts, hidden, network, memoryMb, timezone });
     ending = await supervise(started, output, client.clock, seconds, signal);
@@ -82,7 +89,7 @@ export async function runSandboxed(request: Request, signal: AbortSignal): Promi
     // A system error's message would name the host's folders.
     throw codeOf(error) ? new UserError(`The sandbox could not start (${codeOf(error)}).`) : error;
   } finally {
-    held?.release();
+    changes = await held?.release();
   }
 
   const memoryLimit = `memory limit of ${memoryMb} MB (sandbox.memory_mb)`;
@@ -97,5 +104,9 @@ export async function runSandboxed(request: Request, signal: AbortSignal): Promi
   const status = ending.cause
     ? causes[ending.cause]
     : `${ending.status}${starved ? ` It seems to have asked for more than the ${memoryLimit}.` : ''}`;
-  return `${output.text.trimEnd() || '(no output)'}\n[${status} Sandbox: ${engine.label}]`;
+  const lines = [output.text.trimEnd() || '(no output)', `[${status} Sandbox: ${engine.label}]`];
+  return {
+    text: [...lines, ...(changes?.notes ?? []).map((note) => `[${note}]`)].join('\n'),
+    offers: changes?.offers ?? [],
+  };
 }
