@@ -125,7 +125,7 @@ function readQuoted({ client, conversation }: Talk, quoted: Said): ChatMessage[]
   const stored = findMessage(client, channel, quoted.messageId);
   if (wasErased(client, channel, quoted.messageId) || (stored && !audiences.includes(stored.audience))) return [];
   // A forward counts as an outsider's, even when someone listed passed it on.
-  const trusted = !quoted.sender.outsider && roleInChannel(client, quoted.sender, conversation) !== undefined;
+  const trusted = !quoted.sender.outsider && roleInChannel(client, quoted.sender) !== undefined;
   return rowsOf(quoted, 'overheard', trusted);
 }
 

@@ -67,9 +67,9 @@ const messagesIn = (earlier: Earlier[]): ChatMessage[] => earlier.filter((one) =
  */
 export function filesWanted(talk: Talk, events: MessageEvent[], { thread }: Background): FileRef[] {
   if (!events.length) return [];
-  const { client, conversation } = talk;
+  const { client } = talk;
   const filesOf = (messages: ChatMessage[]) => messages.flatMap(({ files }) => files ?? []);
-  const mayTalk = ({ quoted }: MessageEvent) => quoted && roleInChannel(client, quoted.sender, conversation);
+  const mayTalk = ({ quoted }: MessageEvent) => quoted && roleInChannel(client, quoted.sender);
   const own = filesOf([
     ...events.flatMap((event) => rowsOf(event, 'asked', true)),
     ...messagesIn(events.filter(mayTalk).flatMap((event) => repliedTo(talk, event))),

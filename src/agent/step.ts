@@ -16,7 +16,7 @@ import { filesWanted, gatherBackground } from './hearing.ts';
 import { prepareRequest, takeSignals, unreadEvents, unreadMessages } from './intake.ts';
 import { retryLater, takeAnswer, takeCapReached, takeFailure } from './outcome.ts';
 import { Progress } from './progress.ts';
-import { isWorking, runFor, stopWork } from './runs.ts';
+import { isWorking, runFor } from './runs.ts';
 import { endSegment, readTranscript, type Segment } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
@@ -26,14 +26,6 @@ const BURST_GRACE_MS = 150;
 
 export async function step(turn: Turn): Promise<void> {
   const { client, conversation } = turn;
-  // The channel has been opened to the client's own people since, and this work holds the team's context.
-  if (!conversation.clientFacing && client.settings.shared_channels.includes(conversation.channel)) {
-    client.commit(() => {
-      stopWork(turn);
-      for (const { id } of turnItems(client, conversation.id)) removeFromInbox(client, id);
-    });
-    return;
-  }
   await compressOnRequest(turn);
   if (turnItems(client, conversation.id).some(({ item }) => item.kind !== 'message' && item.kind !== 'event'))
     client.commit(() => takeSignals(turn));

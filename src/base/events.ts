@@ -131,7 +131,7 @@ export interface ReadersChange {
   channel: Address;
   present?: Sender[];
   left?: Address[];
-  /** Given when `present` is the platform's whole list: how many more members it counts but cannot name. */
+  /** How many more members the platform counts but cannot name. */
   unnamed?: number;
   /** How many unnamed members an approver has said are the team's. */
   vouched?: number;
@@ -145,7 +145,7 @@ export interface ReadersEvent extends ReadersChange {
 }
 
 export type PersonEvent = MessageEvent | CommandEvent | PressEvent;
-export type InboundEvent = PersonEvent | MovedEvent | ReactionEvent;
+export type InboundEvent = PersonEvent | MovedEvent | ReactionEvent | ReadersEvent;
 
 export interface Button {
   label: string;

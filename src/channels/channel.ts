@@ -1,7 +1,7 @@
 // An adapter acknowledges an event only after `accept` has returned, and never retries a send by itself:
 // the outbox decides what is safe to send again.
 import type { Clock } from '../base/clock.ts';
-import type { FileRef, InboundEvent, Outgoing, Place, Said } from '../base/events.ts';
+import type { FileRef, InboundEvent, Outgoing, Place, Said, Sender } from '../base/events.ts';
 import type { Health } from '../base/health.ts';
 import type { Address, Platform } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
@@ -26,8 +26,11 @@ export interface Channel {
 
   /** The id of the message sent with `key` since that time, or undefined if it is certainly not there. */
   find?(place: Place, key: string, since: number): Promise<string | undefined>;
-  /** Whether another organisation reads there, as in Slack Connect. Fails if the platform cannot be asked. */
-  isExternal?(place: Place): Promise<boolean>;
+  /**
+   * Who reads the channel now. A platform that lists no members is asked about those `known` to be there, and about
+   * the `listed` people. Undefined if the bot is not in the channel. Fails if the platform may answer later.
+   */
+  readers?(channel: Address, hints: { known: Sender[]; listed(): Address[] }): Promise<Members | undefined>;
   /** What people call a channel or group, without the #. Fails if the platform cannot be asked. */
   channelName?(channel: Address): Promise<string | undefined>;
   /** What others wrote in the thread, oldest first. It is not `complete` if the thread is too long to read. */
@@ -38,6 +41,14 @@ export interface Channel {
   typing?(place: Place): void;
   /** Present when the platform delivers by HTTP. */
   readonly webhook?: Webhook;
+}
+
+export interface Members {
+  present: Sender[];
+  /** How many more there are, whom the platform does not name. */
+  unnamed: number;
+  /** Another organisation reads there, as in Slack Connect. */
+  external: boolean;
 }
 
 export interface Webhook {

@@ -13,6 +13,7 @@ import type { Hooks } from '../gateway/hooks.ts';
 import { channelHost } from '../gateway/host.ts';
 import type { Routes } from '../gateway/http.ts';
 import { waitingPairings } from '../gateway/pairing.ts';
+import { watchReaders } from '../gateway/readers.ts';
 import { reportingPause, reportSettings } from '../gateway/settings-watch.ts';
 import { openQueue } from '../queue/open.ts';
 import { reportIfDue } from '../records/audit/weekly.ts';
@@ -151,12 +152,14 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       await cluster.tick();
       closers.push(every(SECOND, options, () => cluster.tick(), SECOND));
     }
+    const followSettings = watchReaders(directory, worker.closing);
     worker.start();
     for (const channel of [terminal, ...receiving]) channel.start();
     let tendLibraries: (() => void) | undefined;
     closers.push(
       every(2 * SECOND, options, storageWatch({ directory, channels, log })),
       every(reportingPause(directory), options, () => isWorker || reportSettings(directory, log, !connected.length)),
+      every(reportingPause(directory), options, followSettings),
       every(2 * SECOND, options, () => gateway.releaseHeld()),
       every(
         30 * SECOND,

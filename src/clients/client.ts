@@ -33,6 +33,8 @@ export interface Client extends Store {
   readonly standIn?: boolean;
   /** A variable from the client's own `.env`, else from the install's. */
   variable(name: string): string | undefined;
+  /** Whether that team channel is shared only until someone says whose its outsiders are. */
+  isUndecided(channel: Address): boolean;
   /** Whether shared text would tell this client's people who else is served. */
   namesAnotherClient(text: string): boolean;
 }

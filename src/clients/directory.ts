@@ -14,7 +14,9 @@ import { getState, setState } from '../store/state.ts';
 import type { Client, Library } from './client.ts';
 import { SettingsSource } from './config/source.ts';
 import { type Environment, readVariables } from './environment.ts';
+import { isUndecided, withReaders } from './outsiders.ts';
 import { Placement } from './placement.ts';
+import { Readers } from './readers.ts';
 import { roleIn } from './roles.ts';
 import type { ClientSettings, Settings } from './settings.ts';
 
@@ -24,11 +26,13 @@ export class Directory {
   readonly source: SettingsSource;
   readonly due: DueList;
   readonly placement: Placement;
+  readonly readers: Readers;
   /** Called with a store's id after each of its commits. */
   onCommit: (id: string) => void = () => {};
   /** By store's id. While one is here for a full disk, no work starts. */
   readonly faults = new Map<string, { kind: FaultKind; folder: string; toldAt?: number }>();
   #current: Settings | undefined;
+  #inForce: { configured: Settings; readers: number; settings: Settings } | undefined;
   readonly #clients = new Map<string, ClientHandle>();
   readonly #standIns = new Map<string, ClientHandle>();
   readonly #channels = new WeakMap<Settings, Map<Address, string>>();
@@ -49,6 +53,7 @@ export class Directory {
     this.install = install;
     this.due = new DueList(install);
     this.placement = new Placement(home, install);
+    this.readers = new Readers(install);
     // One transaction, or a first start would sync the disk once for each client.
     this.source = install.commit(() => {
       const source = new SettingsSource(home, { lastGood, clock, toolNames });
@@ -57,7 +62,16 @@ export class Directory {
     });
   }
 
+  /** The settings in force, given who reads each channel. */
   get settings(): Settings {
+    const { configured, readers } = this;
+    if (this.#inForce?.configured !== configured || this.#inForce.readers !== readers.version)
+      this.#inForce = { configured, readers: readers.version, settings: withReaders(configured, readers) };
+    return this.#inForce.settings;
+  }
+
+  /** The settings as the files have them. */
+  get configured(): Settings {
     if (!this.#current) {
       // One look at the files serves everything that runs without a pause.
       this.#current = this.source.current();
@@ -249,6 +263,10 @@ class ClientHandle extends SqliteStore implements Client {
     registerSecrets(own);
     return own[name] || this.#directory.env[name];
   };
+
+  isUndecided(channel: Address): boolean {
+    return isUndecided(this.#directory.configured, this.id, channel, this.#directory.readers);
+  }
 
   namesAnotherClient(text: string): boolean {
     const others = [...this.#directory.settings.clients.values()].filter(({ id }) => id !== this.id);

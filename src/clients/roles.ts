@@ -1,6 +1,6 @@
 import type { Scope } from '../base/audience.ts';
 import type { Place, Sender } from '../base/events.ts';
-import { type Address, platformOf, TERMINAL } from '../base/ids.ts';
+import { type Address, isPersonAddress, platformOf, TERMINAL } from '../base/ids.ts';
 import type { Role } from '../base/inbox.ts';
 import type { Client } from './client.ts';
 import type { InstallSettings } from './settings.ts';
@@ -24,12 +24,25 @@ export function mayDecide(client: People, person: Address): boolean {
   return role === 'operator' || role === 'approver';
 }
 
+/** Telegram has no workspace to vouch for anyone. */
+export const isWorkspaceMember = ({ id, outsider }: Sender): boolean => !outsider && platformOf(id) === 'slack';
+
 /** The sender's role in one of the client's channels, or undefined if they may not talk to the bot. */
-export function roleInChannel(client: People, sender: Sender, { clientFacing }: Scope): Role | undefined {
-  const listed = roleIn(client, sender.id);
-  if (listed || sender.outsider) return listed;
-  // Telegram has no workspace to vouch for someone, so in a shared group the unlisted are the client's own people.
-  return clientFacing && platformOf(sender.id) === 'telegram' ? 'guest' : 'member';
+export const roleInChannel = (client: People, sender: Sender): Role | undefined =>
+  roleIn(client, sender.id) ?? (isWorkspaceMember(sender) ? 'member' : undefined);
+
+/**
+ * Whether the place is still this client's, and read only by those for whom its work was meant. It is asked before
+ * each step and each send.
+ */
+export function stillHolds(
+  client: People,
+  { channel, clientFacing }: { channel: Address; clientFacing: boolean },
+): boolean {
+  const { channels, shared_channels } = client.settings;
+  if (!isPersonAddress(channel)) return shared_channels.includes(channel) ? clientFacing : channels.includes(channel);
+  const role = roleIn(client, channel);
+  return role !== undefined && (clientFacing || role !== 'guest');
 }
 
 const dms = (people: Address[]): Place[] => [...new Set(people)].map((channel) => ({ channel }));
@@ -41,7 +54,8 @@ export function teamPlaces(client: People, origin?: Scope & { channel: Address; 
   if (review_channel) {
     return [{ channel: review_channel }, ...(origin?.channel === TERMINAL ? here : [])];
   }
-  if (origin && !origin.clientFacing && (origin.audience === 'team' || mayDecide(client, origin.channel))) return here;
+  const fit = origin && !origin.clientFacing && stillHolds(client, origin);
+  if (fit && (origin.audience === 'team' || mayDecide(client, origin.channel))) return here;
   return dms([...approvers, ...client.operators]);
 }
 

@@ -204,6 +204,7 @@ export interface ClientSettings extends CommonSettings {
   /** The worker that should hold its data. Unset: the gateway. */
   shard?: string;
   channels: Address[];
+  /** In the running bot, also the team channels that an outsider reads. */
   shared_channels: Address[];
   members: Address[];
   guests: Address[];

@@ -5,7 +5,7 @@ import type { Invocation, Role } from '../base/inbox.ts';
 import { commandWording } from '../base/wording/commands.ts';
 import type { Client } from '../clients/client.ts';
 import type { Post } from '../store/common-schema.ts';
-import type { Store } from '../store/database.ts';
+import { INSTALL, type Store } from '../store/database.ts';
 import { say } from '../store/outbox.ts';
 import type { Kit } from '../tools/tool.ts';
 
@@ -57,5 +57,11 @@ export function answer(store: Store, event: PersonEvent, reply: Reply, discreetl
   // Slack shows a private message in a thread only once that thread has replies.
   const unthreaded = alone && 'inThread' in event && !event.inThread && event.place.channel.startsWith('slack:');
   const place = unthreaded ? { channel: event.place.channel } : event.place;
-  say(store, place, alone ? { ...post, onlyFor: { person: event.sender.id, replyHandle } } : post);
+  // Anyone may press a button or ask for help, and is answered according to their role at that moment.
+  const forSender = event.kind === 'press' || (event.direct && store.id === INSTALL);
+  say(
+    store,
+    { ...place, clientFacing: discreetly, forSender },
+    alone ? { ...post, onlyFor: { person: event.sender.id, replyHandle } } : post,
+  );
 }

@@ -67,7 +67,7 @@ export const pressStop: Handler<PressContext> = ({ client, event, subject }) => 
   const run = getRun(client, subject);
   if (!run || run.endedAt !== null) return wordsOf(client).nothingToStop;
   const conversation = getConversation(client, run.conversation);
-  if (!roleInChannel(client, event.sender, conversation)) return wordsOf(client).teamOnly;
+  if (!roleInChannel(client, event.sender)) return wordsOf(client).teamOnly;
   // A draft says by itself that it was stopped.
   const hasDraft = shownPost(client, replyKey(run));
   stopConversation(client, conversation, event.sender, 0);

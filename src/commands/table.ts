@@ -1,6 +1,7 @@
 import { commandWording } from '../base/wording/commands.ts';
 import type { Language } from '../base/wording/language.ts';
 import { raiseClientCap } from '../budget/raise.ts';
+import { takeOver } from '../schedules/takeover.ts';
 import { approvalsCommand, decisionCommand, pressDecision, pressRevoke } from './approvals.ts';
 import type { Command, Handler, PressContext } from './command.ts';
 import { compress, pressStop, startAfresh, stop } from './conversation.ts';
@@ -60,6 +61,7 @@ export const presses = new Map<string, Handler<PressContext>>([
   ['choose', pressChoice],
   ['dry-run', async (context) => (await schedules()).dryRunOfCard(context)],
   ['raise', ({ client, subject, event }) => raiseClientCap(client, subject, event.sender)],
+  ['takeover', ({ client, subject, event }) => takeOver(client, subject, event.sender)],
   ['revoke', pressRevoke],
   ['stop', pressStop],
 ]);

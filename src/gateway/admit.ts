@@ -1,8 +1,10 @@
 // Decides what an event means to its client, and commits it there.
-import type { Scope } from '../base/audience.ts';
+import { type Scope, TEAM_SCOPE } from '../base/audience.ts';
+import { DAY } from '../base/clock.ts';
 import type { MessageEvent, PersonEvent, ReactionEvent } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
 import type { Invocation, Role } from '../base/inbox.ts';
+import { audienceWording } from '../base/wording/audience.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
 import type { Client } from '../clients/client.ts';
 import { roleIn, roleInChannel } from '../clients/roles.ts';
@@ -18,7 +20,7 @@ import {
   updateConversation,
 } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
-import { firstTime, getState, setState } from '../store/state.ts';
+import { firstTime, firstTimeIn, getState, setState } from '../store/state.ts';
 import { refusedAsExcess } from './excess.ts';
 import { continuesRequest, holdPart, takeHeldParts } from './parts.ts';
 
@@ -36,7 +38,7 @@ export function standing(
   }
   const shared = external || client.settings.shared_channels.includes(place.channel);
   const scope: Scope = { audience: shared ? 'shared' : 'team', clientFacing: shared };
-  return { scope, role: roleInChannel(client, sender, scope) };
+  return { scope, role: roleInChannel(client, sender) };
 }
 
 /** In a Slack thread, someone who is alone with the bot need not mention it again. */
@@ -63,10 +65,15 @@ function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTal
   const asked =
     mayTalk && (addressesBot(event, existing) || (existing !== undefined && continuesRequest(client, event, existing)));
   if (asked && refusedAsExcess(client, event)) return;
+  const undecided = client.isUndecided(place.channel);
+  if (asked && undecided && firstTimeIn(client, `undecided:${place.channel}:${sender.id}`, DAY))
+    answer(client, event, audienceWording[client.settings.language].sharedForNow(place.channel), true);
   const parts = asked ? [...takeHeldParts(client, event), event] : [];
   for (const part of parts) keepInHistory(client, part, scope, true, true);
   if (!asked && !direct) {
-    if (client.settings.keep_history) keepInHistory(client, event, scope, false, mayTalk);
+    // The team may not know yet that the channel counts as shared, and its talk must not reach the client's other places.
+    if (client.settings.keep_history)
+      keepInHistory(client, event, undecided && mayTalk ? TEAM_SCOPE : scope, false, mayTalk);
     else if (mayTalk) holdPart(client, event);
   }
   const conversation = asked ? (existing ?? createConversation(client, place, scope)) : existing;

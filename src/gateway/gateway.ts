@@ -18,7 +18,7 @@ import { answer, type Reply } from '../commands/command.ts';
 import { transact } from '../store/database.ts';
 import { say } from '../store/outbox.ts';
 import { lastDamagedAt } from '../store/restored.ts';
-import type { Routed } from '../store/shard-schema.ts';
+import { GATEWAY, type Routed } from '../store/shard-schema.ts';
 import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
 import { admitAll, standing } from './admit.ts';
 import { askToChoose, dmClient, keepFirstClient } from './choice.ts';
@@ -30,7 +30,9 @@ import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './lobby
 import { asSetupRequest } from './onboarding.ts';
 import { greetStranger } from './pairing.ts';
 import { pass } from './pass.ts';
+import { greetNewcomer } from './person-cards.ts';
 import { takeReaction } from './reactions.ts';
+import { noteSender, takeReadersChange } from './readers.ts';
 import { ABOUT_APPROVALS, reviewClients } from './review.ts';
 
 type Arrival = PersonEvent | Invocation;
@@ -61,16 +63,23 @@ export class Gateway {
 
   accept(inbound: InboundEvent): void {
     if (inbound.kind !== 'message') this.#storeRouted();
+    if (inbound.kind === 'readers') {
+      takeReadersChange(this.#directory, inbound);
+      return;
+    }
     if (inbound.kind === 'moved') {
       takeGroupMove(this.#directory, inbound, this.#log);
       return;
     }
     if (inbound.kind === 'reaction') {
+      noteSender(this.#directory, inbound);
       takeReaction(this.#directory, inbound, this.#log);
       return;
     }
     const event = asSetupRequest(withTextCommand(inbound), inbound, this.#directory.clock.now());
     const earlier = findSeen(this.#directory.install, event.key);
+    // A repeat may be old, and its sender long gone.
+    if (!earlier) noteSender(this.#directory, event);
     if (earlier) {
       // The crash may have come between our note of the client and that client's own commit.
       const client = this.#directory.reach(earlier.client ?? undefined);
@@ -89,6 +98,10 @@ export class Gateway {
   /** On a worker: an event that the gateway has routed already. */
   takeOver(message: Routed): void {
     const directory = this.#directory;
+    if (message.kind === 'readers') {
+      directory.readers.apply(message.change, GATEWAY);
+      return;
+    }
     const client = message.kind === 'reaction' ? undefined : directory.client(message.client);
     if (message.kind === 'reaction') takeReaction(directory, message.event, this.#log);
     if (message.kind === 'moved' && client) moveGroupIn(client, message, this.#log);
@@ -164,11 +177,14 @@ export class Gateway {
     const client = directory.clientOfChannel(channel);
     const reviewed = event.kind === 'command' ? reviewClients(directory, event) : [];
     if (this.#answerInLobby(event, client)) return;
+    const addressed = event.kind === 'command' || (event.kind === 'message' && event.addressee === 'bot');
+    if (client && addressed && !reviewed.length && !standing(client, event).role)
+      greetNewcomer(directory, client, event);
     if (client && event.kind === 'message') this.#route(client, withHandover(directory.install, client, event));
     else if (client || reviewed.length) {
       for (const one of reviewed.length ? reviewed : [client as Client]) this.#route(one, event);
     } else {
-      const mentioned = event.kind === 'message' && event.addressee === 'bot' && !event.sender.outsider;
+      const mentioned = addressed && !event.sender.outsider;
       const key = `unmapped:${channel}:${event.sender.id}`;
       const due = () => event.kind === 'command' || (mentioned && firstTimeIn(directory.install, key, MINUTE));
       this.#answer(event, () => (due() ? this.#words.unmapped(channel) : undefined), event.external);

@@ -21,6 +21,7 @@ import { ALL, costCommands } from './costs.ts';
 import { type Linker, sendDashboardLink } from './dashboard-link.ts';
 import { newClient } from './onboarding.ts';
 import { pressPairing } from './pairing.ts';
+import { pressPerson, pressVouch } from './person-cards.ts';
 import { usageOfAll } from './usage-all.ts';
 
 type LobbyCommand = (directory: Directory, event: Invocation, client: Client | undefined, link: Linker) => Reply;
@@ -123,6 +124,8 @@ export function lobbyPress(directory: Directory, event: PressEvent): Reply {
   const { verb, subject } = parseAction(event.action);
   if (verb === 'raise') return raiseInstallCap(directory, subject, event.sender);
   if (verb === 'pair') return pressPairing(directory, event, subject);
+  if (verb === 'person') return pressPerson(directory, event, subject);
+  if (verb === 'vouch') return pressVouch(directory, event, subject);
   const wanted = verb === 'client' && directory.clientsOf(event.sender.id).find(({ id }) => ownerToken(id) === subject);
   return wanted ? choose(directory, event.sender.id, wanted) : gatewayWording[languageFor(directory)].staleButton;
 }

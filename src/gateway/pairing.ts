@@ -132,7 +132,7 @@ export function pair(
   directory.reload();
   install.commit(() => {
     close(directory, pairing, words.paired(who(pairing), title, by));
-    say(install, { channel: pairing.person }, words.welcome);
+    say(install, { channel: pairing.person, clientFacing: true }, words.welcome);
   });
   return pairing;
 }

@@ -62,7 +62,7 @@ export function importThread(
         if (said.files && !stored.files)
           client.db.update(history).set({ files: said.files }).where(eq(history.id, stored.id)).run();
       } else if (!COMMAND.test(said.text)) {
-        const rows = rowsOf(said, 'overheard', roleInChannel(client, said.sender, scope) !== undefined);
+        const rows = rowsOf(said, 'overheard', roleInChannel(client, said.sender) !== undefined);
         if (!client.settings.keep_history) result.unstored.push(...rows);
         else for (const row of rows) addHistory(client, { channel, thread, audience: scope.audience }, row);
       }

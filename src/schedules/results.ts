@@ -2,16 +2,16 @@
 
 import { clearWarnings } from '../approvals/approvals.ts';
 import { propose } from '../approvals/proposals.ts';
-import { privateOwner, type Scope } from '../base/audience.ts';
+import { privateOwner } from '../base/audience.ts';
 import { localTime } from '../base/clock.ts';
 import type { Place } from '../base/events.ts';
 import { shortId, TERMINAL } from '../base/ids.ts';
 import { clip, literal, visible } from '../base/text.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
 import type { Client } from '../clients/client.ts';
-import { roleIn, teamPlaces } from '../clients/roles.ts';
+import { roleIn, stillHolds, teamPlaces } from '../clients/roles.ts';
 import { addHistory } from '../store/history.ts';
-import { say, show } from '../store/outbox.ts';
+import { placeOf, say, show } from '../store/outbox.ts';
 import { resultKey } from '../store/runs.ts';
 import type { Plan } from '../store/schedule-schema.ts';
 import { setState } from '../store/state.ts';
@@ -39,19 +39,10 @@ export interface Draft {
 }
 
 const wordsOf = (client: Client) => scheduleWording[client.settings.language];
-const bare = ({ channel, thread }: Place): Place => ({ channel, thread });
-
-/** Whether the place is still this client's, and read by nobody new. */
-export function stillHolds(client: Client, { channel, audience, clientFacing }: Place & Scope): boolean {
-  const { channels, shared_channels } = client.settings;
-  if (!privateOwner(audience)) return shared_channels.includes(channel) ? clientFacing : channels.includes(channel);
-  const role = roleIn(client, channel);
-  return role !== undefined && (clientFacing || role !== 'guest');
-}
 
 /** The team's side of a schedule: where it was asked for, unless the client's own people read there. */
 export function backstage(client: Client, { origin }: Plan): Place[] {
-  return !origin.clientFacing && stillHolds(client, origin) ? [bare(origin)] : teamPlaces(client);
+  return !origin.clientFacing && stillHolds(client, origin) ? [placeOf(origin)] : teamPlaces(client);
 }
 
 /** `instead` is told when the owner has no DM about this client. */
@@ -85,8 +76,8 @@ function keepCursor(client: Client, firing: Firing | undefined): void {
 export function sendDraft(client: Client, { firing: id, destination, text, untrusted, run }: Draft): boolean {
   if (!stillHolds(client, destination)) return false;
   const firing = getFiring(client, id);
-  if (run) show(client, resultKey(run), bare(destination), { text }, 'final');
-  else say(client, bare(destination), text);
+  if (run) show(client, resultKey(run), placeOf(destination), { text }, 'final');
+  else say(client, placeOf(destination), text);
   addHistory(client, destination, { kind: 'answer', speaker: 'Steward', text, untrusted, run });
   if (firing) updateFiring(client, firing, { state: 'delivered' });
   keepCursor(client, firing);
@@ -151,7 +142,7 @@ function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
   for (const place of places)
     say(client, place, !reader || place.channel === reader ? report : words.dryPrivate(literal(plan.name), worked));
   if (reader && !plan.origin.clientFacing && !places.some(({ channel }) => channel === reader))
-    for (const place of stillHolds(client, plan.origin) ? [bare(plan.origin)] : []) say(client, place, report);
+    for (const place of stillHolds(client, plan.origin) ? [placeOf(plan.origin)] : []) say(client, place, report);
   updateFiring(client, firing, { state: worked ? 'delivered' : ending.kind });
   if (!worked) return;
   setState(client, trialKey(plan), 'yes');

@@ -30,6 +30,7 @@ function act(directory: Directory, shard: string, message: ForGateway): void {
       postCard(install, message.topic, message.places, message.post);
     });
   } else if (message.kind === 'used') countUse(library, message.skill);
+  else if (message.kind === 'readers') directory.readers.apply(message.change, shard);
   else if (message.kind === 'results') takeResults(directory, shard, message);
   else if (!takeEdit(directory.home, message)) {
     const title = shardWording[settings.install.language].editClashes(literal(message.path), literal(shard));

@@ -1,6 +1,6 @@
 // What joins a gateway and its workers. Each keeps these tables in its own steward.db.
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { PersonEvent, Place, ReactionEvent } from '../base/events.ts';
+import type { PersonEvent, Place, ReactionEvent, ReadersChange } from '../base/events.ts';
 import type { Address } from '../base/ids.ts';
 import { json, type Post } from './common-schema.ts';
 import type { CaseResult } from './trial-schema.ts';
@@ -12,6 +12,7 @@ export type ForWorker =
   | { kind: 'event'; client: string; event: PersonEvent }
   | { kind: 'reaction'; event: ReactionEvent }
   | { kind: 'moved'; client: string; from: Address; to: Address }
+  | { kind: 'readers'; change: ReadersChange }
   /** Another shard has the copy that this move made. */
   | { kind: 'retire'; client: string; move: string }
   /** That move failed, so its archive is of no use. */
@@ -20,7 +21,7 @@ export type ForWorker =
   | { kind: 'erased'; id: string; name: string; channels: Address[] };
 
 /** What the gateway routes to a client's home. */
-export type Routed = Extract<ForWorker, { kind: 'event' | 'reaction' | 'moved' }>;
+export type Routed = Extract<ForWorker, { kind: 'event' | 'reaction' | 'moved' | 'readers' }>;
 
 export type ForGateway =
   /** A command that turned out to change the shared library. */
@@ -29,6 +30,7 @@ export type ForGateway =
   /** A card about the shared library, posted unless the gateway has had one on that topic. */
   | { kind: 'card'; topic: string; places: Place[]; post: Post }
   | { kind: 'used'; skill: string }
+  | { kind: 'readers'; change: ReadersChange }
   | { kind: 'results'; candidate: string; job: string; results: CaseResult[] }
   /** An approved edit of a file that every shard has a copy of. Null is no file. */
   | { kind: 'file'; path: string; before: string | null; after: string | null };

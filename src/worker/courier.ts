@@ -17,6 +17,8 @@ import { INSTALL, type Store } from '../store/database.ts';
 import { type OutboxRow, placeOf, say } from '../store/outbox.ts';
 import { given, prepared } from '../store/prepared.ts';
 import { firstTimeIn } from '../store/state.ts';
+import { maySend, withhold } from './audience-check.ts';
+import { checkReaders } from './check-readers.ts';
 import { deliver, PLAIN_AFTER_FAILURES, retryDelay } from './deliver.ts';
 import { NEVER, type Outlook, Tasks } from './tasks.ts';
 import { changeRow, finish } from './transmit.ts';
@@ -76,11 +78,17 @@ export class Courier {
   }
 
   async #deliver(store: Store, channel: Channel, id: number): Promise<void> {
-    const row = rowById(store).get({ id });
+    const directory = this.#directory;
+    const due = rowById(store).get({ id });
+    const services = { directory, channels: this.#channels, log: this.#log };
+    const checking = due?.post && due.writtenFor === 'team' ? checkReaders(services, due.channel) : undefined;
+    const unchecked = checking && (await checking.catch((error: unknown) => ({ state: 'waiting', error }) as const));
+    const row = checking ? rowById(store).get({ id }) : due;
     if (!row) return;
-    const { language } = this.#directory.client(store.id)?.settings ?? this.#directory.settings.install;
-    const words = deliveryWording[language];
-    const failed = await deliver(store, channel, row, words);
+    const client = store.id === INSTALL ? undefined : directory.reach(store.id);
+    if (!maySend(directory, client, row)) return withhold(directory, store, client, row);
+    const words = deliveryWording[(client?.settings ?? directory.settings.install).language];
+    const failed = unchecked ?? (await deliver(store, channel, row, words));
     if (!failed) return;
     const { state, error } = failed;
     const waited = store.clock.now() - row.changedAt;
@@ -100,7 +108,9 @@ export class Courier {
       if (!row.post?.onlyFor) this.#pauseSchedules(store, row);
       else if (row.post.onlyFor.person !== row.channel) {
         const key = `no-private-chat:${row.post.onlyFor.person}`;
-        store.commit(() => firstTimeIn(store, key, HOUR) && say(store, placeOf(row), words.noPrivateChat));
+        store.commit(
+          () => firstTimeIn(store, key, HOUR) && say(store, { ...placeOf(row), forSender: true }, words.noPrivateChat),
+        );
       }
     }
     this.#tellOperators(store, row, error, 'undeliverable');

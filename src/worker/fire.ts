@@ -1,14 +1,12 @@
 // Starts the firing at the head of a schedule's queue. Until it has started it stays queued, so a crash repeats only this.
 import { stopWork } from '../agent/runs.ts';
 import { startRun } from '../agent/unattended.ts';
-import { privateOwner } from '../base/audience.ts';
 import { MINUTE, SECOND } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
-import { platformOf } from '../base/ids.ts';
 import { literal } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
-import { teamPlaces } from '../clients/roles.ts';
+import { stillHolds, teamPlaces } from '../clients/roles.ts';
 import {
   advance,
   deleteEndedFirings,
@@ -17,11 +15,13 @@ import {
   openFirings,
   updateFiring,
 } from '../schedules/firings.ts';
-import { endFiring, pauseAndTell, stillHolds } from '../schedules/results.ts';
+import { endFiring, pauseAndTell } from '../schedules/results.ts';
 import { getSchedule, sameTask } from '../schedules/schedules.ts';
+import { ownerHasLeft, pauseForTakeover } from '../schedules/takeover.ts';
 import { getConversation } from '../store/conversations.ts';
 import type { Plan, Source } from '../store/schedule-schema.ts';
 import type { Kit } from '../tools/tool.ts';
+import { checkReaders } from './check-readers.ts';
 import type { Services } from './stepper.ts';
 
 /**
@@ -46,14 +46,9 @@ const STARTERS: Record<Source['kind'], Starter> = {
 
 const ASK_AGAIN_AFTER = 20 * SECOND;
 
-/** A team's channel can be opened to another organisation with no change to our settings. */
-async function placesHold({ client }: Kit, channels: Services['channels'], plan: Plan): Promise<boolean> {
-  if (!stillHolds(client, plan.destination) || (plan.draft && !stillHolds(client, plan.origin))) return false;
-  for (const place of [plan.destination, plan.origin]) {
-    if (place.clientFacing || privateOwner(place.audience) || !stillHolds(client, place)) continue;
-    if (await channels.get(platformOf(place.channel))?.isExternal?.(place)) return false;
-  }
-  return true;
+async function placesHold({ client }: Kit, services: Services, plan: Plan): Promise<boolean> {
+  await Promise.all([plan.destination, plan.origin].map(({ channel }) => checkReaders(services, channel)));
+  return stillHolds(client, plan.destination) && (!plan.draft || stillHolds(client, plan.origin));
 }
 
 /** A run whose schedule has been changed or deleted must leave no result, note or grant behind. */
@@ -71,7 +66,7 @@ export async function startNext(
   kit: Kit,
   schedule: string,
   starting: Set<string>,
-  channels: Services['channels'],
+  services: Services,
   closing: AbortSignal,
 ): Promise<void> {
   const { client, log } = kit;
@@ -81,7 +76,12 @@ export async function startNext(
   if (firing?.state === 'running') stopIfOutdated(kit, firing);
   if (firing?.state !== 'queued' || starting.has(key)) return;
   const { plan } = firing;
-  const holds = await placesHold(kit, channels, plan).catch((error: unknown) => {
+  const row = getSchedule(client, schedule);
+  if (row?.state === 'active' && ownerHasLeft(client, row.plan)) {
+    client.commit(() => pauseForTakeover(client, row));
+    return;
+  }
+  const holds = await placesHold(kit, services, plan).catch((error: unknown) => {
     log.warn({ err: error, client: client.id }, 'a schedule waits until it is known who reads its channel');
     client.commit(() => advance(client, schedule, ASK_AGAIN_AFTER));
   });

@@ -36,9 +36,10 @@ export function trialRunner(services: Services) {
 }
 
 export function timerHandlers(
-  { directory, channels }: Services,
+  services: Services,
   runTrial: ReturnType<typeof trialRunner>,
 ): Record<TimerKind, TimerHandler> {
+  const { directory } = services;
   const startedAt = directory.clock.now();
   const upkeep = new PQueue({ concurrency: UPKEEP_AT_ONCE });
   const starting = new Set<string>();
@@ -51,7 +52,7 @@ export function timerHandlers(
     proposal: ({ client }, id) => expireProposal(client, id),
     command: ({ client }, id) => checkBackground(client, id),
     schedule: ({ client }, id) => client.commit(() => fireIfDue(client, id, startedAt)),
-    firing: (kit, subject, closing) => startNext(kit, subject.split(':')[0] ?? '', starting, channels, closing),
+    firing: (kit, subject, closing) => startNext(kit, subject.split(':')[0] ?? '', starting, services, closing),
     idle: restConversation,
     review: inTurn(reviewWhenQuiet),
     consolidate: inTurn(async (kit, occasion, closing) => {

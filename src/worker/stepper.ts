@@ -12,6 +12,8 @@ import { getConversation } from '../store/conversations.ts';
 import { faultOf } from '../store/faults.ts';
 import { awaitingStep, type Demand } from '../store/runs.ts';
 import type { Kit } from '../tools/tool.ts';
+import { stopIfPlaceChanged } from './audience-check.ts';
+import { checkReaders } from './check-readers.ts';
 import type { CrashGuard } from './crash-guard.ts';
 import { type Holds, tellPaused } from './holds.ts';
 import { Priority, scheduleSlots } from './priority.ts';
@@ -166,6 +168,8 @@ export class Stepper {
     this.#wakeBlocked(client.clock.now());
     try {
       const conversation = getConversation(client, job.conversation);
+      await checkReaders(this.#services, conversation.channel);
+      if (stopIfPlaceChanged(client, conversation)) return;
       const channel = channels.get(platformOf(conversation.channel));
       const onChange = (listener: () => void) => void listeners.push(listener);
       const take = async (halt: AbortSignal) => {

@@ -35,6 +35,8 @@ export async function startSlack({ now = Date.now } = {}) {
     unacknowledged: new Map(),
     guests: new Set(),
     connectChannels: new Set(),
+    /** Sets of people, by channel. Whoever writes in a channel is in it. */
+    members: new Map(),
     /** Fields that override `users.info` and `conversations.info`, by id. */
     users: new Map(),
     channels: new Map(),
@@ -57,6 +59,8 @@ export async function startSlack({ now = Date.now } = {}) {
     micros = Math.max(micros + 1, now() * 1000 + 1);
     return `${Math.floor(micros / 1e6)}.${String(micros % 1e6).padStart(6, '0')}`;
   };
+
+  const membersOf = (channel) => fake.members.get(channel) ?? fake.members.set(channel, new Set()).get(channel);
 
   const content = (params) => ({ text: shownText(params), buttons: buttonsOf(params.blocks), params });
   function show(method, params, extra = {}) {
@@ -105,6 +109,14 @@ export async function startSlack({ now = Date.now } = {}) {
         ...fake.channels.get(id),
       },
     }),
+    'conversations.members': ({ channel, cursor = 0 }) => {
+      const all = [BOT, ...membersOf(channel)];
+      const end = Number(cursor) + fake.pageSize;
+      return {
+        members: all.slice(Number(cursor), end),
+        response_metadata: { next_cursor: end < all.length ? String(end) : '' },
+      };
+    },
     'conversations.open': ({ users }) => ({ channel: { id: dmOf(users) } }),
     'conversations.list': () => {
       const dms = new Set([...written, ...fake.messages].map((m) => m.channel).filter((id) => id.startsWith('D')));
@@ -237,6 +249,7 @@ export async function startSlack({ now = Date.now } = {}) {
   function write(fields) {
     const message = { ts: nextTs(), client_msg_id: randomUUID(), team: TEAM, thread: fields.thread_ts, ...fields };
     written.push(message);
+    if (message.user) membersOf(message.channel).add(message.user);
     redeliver(message);
     return message;
   }
@@ -264,6 +277,14 @@ export async function startSlack({ now = Date.now } = {}) {
       return file;
     },
     say,
+    join(user, channel) {
+      membersOf(channel).add(user);
+      event({ type: 'member_joined_channel', user, channel });
+    },
+    leave(user, channel) {
+      membersOf(channel).delete(user);
+      event({ type: 'member_left_channel', user, channel });
+    },
     mention: (user, channel, text, thread?) => say(user, channel, `<@${BOT}> ${text}`, thread),
     dm: (user, text, thread?) => say(user, dmOf(user), text, thread),
     /** A person's id as the channel means their DM. */

@@ -162,7 +162,16 @@ export async function startTelegram() {
     return wire(message);
   }
 
+  const groups = new Map();
+  /** The people in a group. Whoever writes there is one. */
+  const membersOf = (chat) => groups.get(chat) ?? groups.set(chat, new Set()).get(chat);
+
   const methods = {
+    getChatMemberCount: ({ chat_id }) => membersOf(chat_id).size + 1,
+    getChatMember: ({ chat_id, user_id }) => ({
+      status: membersOf(chat_id).has(user_id) ? 'member' : 'left',
+      user: personOf(user_id),
+    }),
     getMe: () => ({ ...bot, can_join_groups: true, can_read_all_group_messages: !fake.privacy }),
     async getUpdates({ offset = 0, limit = 100, timeout = 0 }, response) {
       if (fake.webhook.url) throw new Refusal(409, "Conflict: can't use getUpdates method while webhook is active");
@@ -264,6 +273,8 @@ export async function startTelegram() {
   /** Other options are fields of Telegram's own message, such as `forward_origin`. */
   function say(user, chat, text, { topic, replyTo, ...fields }: any = {}) {
     const said = { id: nextId++, chat, topic, text, user };
+    if (chat < 0 && !fields.left_chat_member && !fields.migrate_to_chat_id && !fields.migrate_from_chat_id)
+      membersOf(chat).add(user);
     const entities = [...(text ?? fields.caption ?? '').matchAll(/^\/\w+(?:@\w+)?(?![\w/])|(?<![\w/])@\w{3,}/g)].map(
       (match) => ({
         type: match[0][0] === '/' ? 'bot_command' : 'mention',
@@ -296,6 +307,12 @@ export async function startTelegram() {
       return { file_id, file_unique_id: file_id, file_size: hosted.get(file_id).length, ...fields };
     },
     say,
+    membersOf,
+    join: (user, chat) => say(user, chat, undefined, { new_chat_members: [personOf(user)] }),
+    leave(user, chat) {
+      membersOf(chat).delete(user);
+      say(user, chat, undefined, { left_chat_member: personOf(user) });
+    },
     /** The updates that the bot has not confirmed. */
     pending: () => pending,
     /** The ids of presses whose button still spins. */

@@ -93,7 +93,7 @@ test('captions, files, hidden links, anonymous senders and migration', async (t)
   telegram.dm(7, undefined, { caption: 'see this now', caption_entities: [link], document: { file_name: '报价.pdf' } });
   telegram.say(1087968824, GROUP, 'admin', { sender_chat: { id: GROUP, title: 'Group' } });
   telegram.say(136817688, GROUP, 'channel', { sender_chat: { id: -1009, title: 'News' } });
-  telegram.say(7, GROUP, undefined, { new_chat_members: [] });
+  telegram.say(7, GROUP, undefined, { new_chat_title: 'Renamed' });
   telegram.migrate(-5, GROUP);
   channel.start();
   const [file, admin, outsider, move] = await received(4);

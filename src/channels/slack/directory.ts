@@ -13,7 +13,7 @@ export const isPerson = (id: string): boolean => /^[UW]/.test(id);
 export const isDm = (id: string): boolean => id.startsWith('D');
 
 export class Directory {
-  private readonly people: Recent<Promise<Sender>>;
+  private readonly people: Recent<Promise<{ sender: Sender; deactivated?: boolean }>>;
   private readonly shared: Recent<Promise<boolean | undefined>>;
   private readonly channels: Recent<Promise<{ name?: string; is_private?: boolean }>>;
   private readonly dms: Recent<Promise<string>>;
@@ -32,22 +32,35 @@ export class Directory {
     return this.host.log;
   }
 
-  person(id: string): Promise<Sender> {
+  async person(id: string): Promise<Sender> {
+    return (await this.account(id)).sender;
+  }
+
+  /** Undefined for a deactivated account, which stays in a channel's list of members but reads nothing. */
+  async activePerson(id: string): Promise<Sender | undefined> {
+    const { sender, deactivated } = await this.account(id);
+    return deactivated ? undefined : sender;
+  }
+
+  private account(id: string) {
     return lookUp(this.people, id, async () => {
       const [{ team }, answer] = await Promise.all([
         this.api.identity(),
         this.api.call((client) => client.users.info({ user: id })).catch((error) => this.refused(error, id)),
       ]);
       const user = answer?.user;
-      if (!user) return { id: addressOf(id), name: id, outsider: true };
+      if (!user) return { sender: { id: addressOf(id), name: id, outsider: true } };
       const ours = team !== undefined && (user.team_id === team || user.enterprise_user?.teams?.includes(team));
       const limited = user.is_restricted || user.is_ultra_restricted || user.is_stranger || user.deleted;
-      return {
+      const bot = user.is_bot || id === 'USLACKBOT';
+      const sender = {
         id: addressOf(id),
         name: user.profile?.display_name || user.real_name || user.profile?.real_name || user.name || id,
-        outsider: Boolean(!ours || limited || user.is_bot || id === 'USLACKBOT'),
+        outsider: Boolean(!ours || limited || bot),
+        ...(bot && { bot }),
         ...(user.tz && { timezone: user.tz }),
       };
+      return { sender, deactivated: user.deleted };
     });
   }
 

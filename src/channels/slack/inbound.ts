@@ -8,11 +8,12 @@ import type { SlackApi } from './api.ts';
 import { pressedAction, questionModal } from './buttons.ts';
 import { Recent } from './cache.ts';
 import { isBackground, isReadable } from './content.ts';
-import { type Directory, isDm } from './directory.ts';
+import { addressOf, type Directory, isDm } from './directory.ts';
 import { Continuations, LatePreviews } from './parts.ts';
 import {
   ButtonPress,
   fieldsOf,
+  MemberCallback,
   MessageCallback,
   ModalSubmission,
   type Post,
@@ -53,6 +54,8 @@ export class Inbound {
     }
     const reaction = ReactionCallback.safeParse(body).data;
     if (reaction) return this.reaction(reaction);
+    const member = MemberCallback.safeParse(body).data;
+    if (member) return this.member(member);
     const command = SlashCommand.safeParse(body).data;
     if (command) return this.orSaySo(command.response_url, this.command(command));
     const press = ButtonPress.safeParse(body).data;
@@ -140,6 +143,14 @@ export class Inbound {
       mark: thumb,
       vote: type === 'reaction_removed' ? null : up ? 'up' : 'down',
       at: timeOf(event_ts),
+    });
+  }
+
+  private member({ event: { type, user, channel } }: MemberCallback): Promise<void> {
+    return this.inOrder(channel, async () => {
+      const change =
+        type === 'member_left_channel' ? { left: [addressOf(user)] } : { present: [await this.directory.person(user)] };
+      this.accept({ kind: 'readers', channel: addressOf(channel), ...change });
     });
   }
 

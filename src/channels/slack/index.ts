@@ -9,6 +9,7 @@ import { Directory } from './directory.ts';
 import { slackDownloader } from './files.ts';
 import { History } from './history.ts';
 import { Inbound } from './inbound.ts';
+import { memberLister } from './members.ts';
 import { Outbound } from './outbound.ts';
 import { Reader } from './reader.ts';
 import { fits } from './render.ts';
@@ -31,6 +32,7 @@ export function createSlackChannel(options: SlackOptions, host: ChannelHost): Ch
   const inbound = new Inbound(api, directory, reader, host);
   const outbound = new Outbound(api, directory, host);
   const history = new History(api, directory, reader);
+  const membersOf = memberLister(api, directory, host.clock);
   const backfill = new Backfill(api, directory, inbound, host, signal);
 
   const receive = (body: unknown) =>
@@ -83,7 +85,7 @@ export function createSlackChannel(options: SlackOptions, host: ChannelHost): Ch
     remove: (place, messageId) => outbound.remove(place, messageId),
     editIntervalMs: () => outbound.editIntervalMs(),
     find: (place, key, since) => history.find(place, key, since),
-    isExternal: ({ channel }) => directory.isExternal(localId(channel)),
+    readers: (channel, { known }) => membersOf(localId(channel), known),
     channelName: (channel) => directory.channelName(localId(channel)),
     readThread: (place) => history.thread(place),
     download: slackDownloader(api, options, host.clock),

@@ -86,6 +86,16 @@ export const ReactionCallback = z.object({
 });
 export type ReactionCallback = z.infer<typeof ReactionCallback>;
 
+export const MemberCallback = z.object({
+  type: z.literal('event_callback'),
+  event: z.object({
+    type: z.enum(['member_joined_channel', 'member_left_channel']),
+    user: z.string(),
+    channel: z.string(),
+  }),
+});
+export type MemberCallback = z.infer<typeof MemberCallback>;
+
 export const SlashCommand = z.object({
   command: z.string(),
   text: optionalText,

@@ -31,10 +31,11 @@ export interface Receiver {
   onUnknown(shapes: string[]): void;
 }
 
-const person = (user: User): Sender => ({
+export const person = (user: User): Sender => ({
   id: addressOf(user.id),
   name: nameOf(user) || String(user.id),
   outsider: Boolean(user.is_bot),
+  ...(user.is_bot && { bot: true }),
 });
 
 /** With `sender_chat`, `from` is a placeholder that every anonymous sender shares. */

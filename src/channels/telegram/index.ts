@@ -7,6 +7,7 @@ import { Buttons } from './buttons.ts';
 import { fits } from './compose.ts';
 import { Connection } from './connection.ts';
 import { telegramDownloader } from './files.ts';
+import { groupMembers } from './members.ts';
 import { Outbound } from './outbound.ts';
 import { targetOf } from './places.ts';
 import { createReceiver } from './receiver.ts';
@@ -51,6 +52,7 @@ export function createTelegramChannel(options: TelegramOptions, host: ChannelHos
     remove: (place, messageId) => outbound.remove(place, messageId),
     // Telegram allows about one message a second in a DM, and twenty a minute in a group.
     editIntervalMs: (place) => (targetOf(place).chat_id > 0 ? SECOND : 3.2 * SECOND),
+    readers: (group, hints) => groupMembers(api, group, hints),
     typing: (place) => outbound.typing(place),
     channelName: async (channel) =>
       (await api.call((raw, signal) => raw.getChat({ chat_id: targetOf({ channel }).chat_id }, signal))).title,

@@ -5,6 +5,7 @@ import type { TelegramApi } from './api.ts';
 import { type Buttons, readData } from './buttons.ts';
 import { albumJoiner } from './files.ts';
 import { readMessage, readPress, readReaction } from './inbound.ts';
+import { readJoinOrLeave } from './members.ts';
 
 export const UPDATE_KINDS = ['message', 'callback_query', 'message_reaction'] as const;
 
@@ -21,6 +22,8 @@ export function createReceiver(api: TelegramApi, buttons: Buttons, host: Channel
   ) {
     try {
       if (message) {
+        const readers = readJoinOrLeave(message, me);
+        if (readers) return { event: readers };
         const onUnknown = (shapes: string[]) =>
           host.log.warn({ shapes, update: id }, 'part of a Telegram message could not be read');
         const [event, album] = [readMessage(message, { me, isOurs, onUnknown }), message.media_group_id];

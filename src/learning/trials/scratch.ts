@@ -96,6 +96,7 @@ export function openScratch({ client: real, scope, shipped }: Subject, files: Fi
     library: { ...library(folder, store), parent: library(home, install) },
     operators: [],
     variable: () => undefined,
+    isUndecided: () => false,
     namesAnotherClient: (text: string) => real.namesAnotherClient(text),
     discard() {
       store.close();

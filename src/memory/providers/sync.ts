@@ -59,7 +59,8 @@ function tell(client: Client, space: Space, news: 'delayed' | 'deleted'): void {
   );
   const text = providerWording[client.settings.language][news](nameOf(space.settings));
   for (const person of latest(client, space).waiting)
-    if (!ahead.some(({ waiting }) => waiting.includes(person))) say(client, { channel: person }, text);
+    if (!ahead.some(({ waiting }) => waiting.includes(person)))
+      say(client, { channel: person, clientFacing: true }, text);
 }
 
 async function erase(work: Work, space: Space): Promise<void> {
