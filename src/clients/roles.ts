@@ -45,6 +45,12 @@ export function stillHolds(
   return role !== undefined && (clientFacing || role !== 'guest');
 }
 
+/** For an answer that someone asked for where others must not read it. A member of the workspace may be unlisted. */
+export function dmOf(client: People, person: Address) {
+  const role = roleIn(client, person);
+  return { channel: person, clientFacing: role === 'guest', forSender: role === undefined };
+}
+
 const dms = (people: Address[]): Place[] => [...new Set(people)].map((channel) => ({ channel }));
 
 /** Where the client's cards and notices go, given the conversation that caused them. */

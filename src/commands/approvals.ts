@@ -10,7 +10,7 @@ import { clip, firstWord, literal } from '../base/text.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
 import type { Client } from '../clients/client.ts';
-import { mayDecide } from '../clients/roles.ts';
+import { dmOf, mayDecide } from '../clients/roles.ts';
 import { getSchedule } from '../schedules/schedules.ts';
 import { getConversation } from '../store/conversations.ts';
 import type { Command, CommandContext, Handler, PressContext, Reply } from './command.ts';
@@ -97,7 +97,7 @@ export const approvalsCommand: Command = {
     if (verb === 'revoke') return revoke(client, id, event.sender);
     if (verb === '' || verb === 'list') return list(context);
     const approval = byId(client, listable(context), verb === 'show' ? id : verb);
-    const places = [scope.clientFacing ? { channel: event.sender.id } : event.place];
+    const places = [scope.clientFacing ? dmOf(client, event.sender.id) : event.place];
     if ('kind' in approval) showProposal(client, approval, places);
     else sendCard(client, approval, places);
     return undefined;

@@ -141,7 +141,7 @@ const hasVersions = (asker: Asker, given: string) =>
 
 /** The presser may restore only what they could list in their own DM. Nobody else sees the answer. */
 export async function pressRestore({ client, event: { sender }, subject }: PressContext): Promise<Reply> {
-  const role = roleInChannel(client, sender, { audience: 'shared', clientFacing: true });
+  const role = roleInChannel(client, sender);
   if (!role) return wordsOf(client).ownOnly;
   const asker: Asker = { client, role, scope: { audience: `private:${sender.id}`, clientFacing: role === 'guest' } };
   const version = (await allVersions(asker)).find((one) => tokenOf(one) === subject);

@@ -15,7 +15,7 @@ import { canonicalJson, fenced, firstWord, literal, visible } from '../base/text
 import { approvalWording } from '../base/wording/approvals.ts';
 import { eventWording } from '../base/wording/events.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
-import { mayDecide, teamPlaces } from '../clients/roles.ts';
+import { dmOf, mayDecide, teamPlaces } from '../clients/roles.ts';
 import { changeSchedule, resumeSchedule } from '../schedules/calendar.ts';
 import { addFiring, firingsOf, openFirings } from '../schedules/firings.ts';
 import {
@@ -133,7 +133,7 @@ const runNow =
   (asking, schedule) => {
     const words = wordsOf(asking);
     const { client, place, scope, by } = asking;
-    const replyTo = scope.clientFacing ? { channel: by.id } : place;
+    const replyTo = scope.clientFacing ? dmOf(client, by.id) : place;
     if (addFiring(client, schedule, { trigger, replyTo })?.state !== 'queued') return words.busy;
     return trigger === 'dry' ? words.dryStarted : words.started;
   };
