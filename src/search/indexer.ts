@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { type Clock, SECOND } from '../base/clock.ts';
 import type { Log } from '../base/log.ts';
+import { pacer } from '../base/pace.ts';
 import type { Store } from '../store/database.ts';
 import type { LocalEmbedder } from './embedding/embedder.ts';
-import { pacer } from './pace.ts';
 import {
   countAfter,
   dropSomeOldVectors,

@@ -1,8 +1,8 @@
 // A row's score is a blend of how well its words and its meaning fit, each as a share of the best row's, plus bonuses
 // for the speaker and the time that the query names. Check any change with `npm run bench:recall`.
 import { DAY } from '../base/clock.ts';
+import { pacer } from '../base/pace.ts';
 import type { Catalogue, Entry } from './catalogue.ts';
-import { pacer } from './pace.ts';
 import { embeddedLength } from './tables.ts';
 import { termsOf } from './terms.ts';
 

@@ -1,5 +1,6 @@
 import type { Audience } from '../base/audience.ts';
 import { SECOND } from '../base/clock.ts';
+import { pacer } from '../base/pace.ts';
 import { hasPhrase } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import type { HistoryRow } from '../store/history.ts';
@@ -9,7 +10,6 @@ import { type Embedder, type EmbedderOptions, LocalEmbedder } from './embedding/
 import { embeddingsAreOff } from './embedding/models.ts';
 import { BYSTANDERS, leastSimilarity, sharesSubject } from './fit.ts';
 import { Indexer } from './indexer.ts';
-import { pacer } from './pace.ts';
 import { type Evidence, rank } from './rank.ts';
 import { speakersIn } from './speakers.ts';
 import { surroundings, visibleRow } from './surroundings.ts';

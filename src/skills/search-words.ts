@@ -1,5 +1,5 @@
 // BM25 over stemmed words, and over pieces of words, which survive a typo or a name that is run together.
-import { pacer } from '../search/pace.ts';
+import { pacer } from '../base/pace.ts';
 import { isStopWord, isUnspaced, queryTerms, runsOf, termsOf } from '../search/terms.ts';
 
 /** BM25's k1 and b. */
