@@ -25,7 +25,7 @@ async function withBot({ clients, people = 1 }, measure) {
   const home = scratch({ 'steward.yaml': 'operators: [telegram:1]\nweekly_report: false\n' });
   for (const client of range(clients)) {
     const members = range(people).map((index) => `telegram:${personOf(client, index)}`);
-    home.write(`clients/c${client}/client.yaml`, `members: [${members.join(', ')}]\n`);
+    home.write(`clients/c${client}/client.yaml`, `members: [${members.join(', ')}]\nbudget: { daily_usd: 1000 }\n`);
   }
   const env = {
     PATH: process.env.PATH,

@@ -42,7 +42,10 @@ const steward = (name: string, env: object, beside?: number[]): Entry => ({
   name,
   prepare(rig) {
     rig.home.write('steward/steward.yaml', 'operators: [telegram:1]\n');
-    rig.home.write('steward/clients/acme/client.yaml', `members: [${PEOPLE.map((id) => `telegram:${id}`)}]\n`);
+    rig.home.write(
+      'steward/clients/acme/client.yaml',
+      `members: [${PEOPLE.map((id) => `telegram:${id}`)}]\nbudget: { daily_usd: 1000 }\n`,
+    );
     const command = [process.execPath, packagePath('dist/cli/main.js'), 'start'];
     return { command, env: { ...fakesIn(rig), STEWARD_HOME: rig.home.path('steward'), ...env }, beside };
   },

@@ -12,6 +12,7 @@ import type { Part } from '../models/model.ts';
 import { messages } from '../store/client-schema.ts';
 import { getConversation, removeFromInbox, turnItems, updateConversation } from '../store/conversations.ts';
 import { placeOf, say } from '../store/outbox.ts';
+import { openRun } from '../store/runs.ts';
 import { wasHeard } from './hearing.ts';
 import { allImages, withoutImages } from './images.ts';
 import { defused, note, outside } from './marks.ts';
@@ -85,6 +86,7 @@ async function summarise(turn: Turn, rows: Row[], signal: AbortSignal): Promise<
     const question = {
       purpose: 'compression',
       conversation: turn.conversation.id,
+      run: openRun(turn.client, turn.conversation.id)?.id,
       task: TASK,
       input,
       answer: ANSWER,

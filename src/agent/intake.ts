@@ -17,6 +17,7 @@ import { type Background, hear, hearEvent } from './hearing.ts';
 import { surplusImages } from './images.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, runFor, stopWork } from './runs.ts';
+import { announceLastStep, isLimitNews, stepsLeft } from './step-limit.ts';
 import { append, clearTranscript, currentSegment, dropImages, type Segment } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 
@@ -51,13 +52,13 @@ function applyDecision(talk: Talk, id: string): void {
   updateCall(talk, call, approval.state === 'approved' ? { state: 'approved' } : { state: 'refused', result });
 }
 
-function applyOutcome(talk: Talk, { call: id, text, untrusted }: TurnItem & { kind: 'outcome' }): void {
+function applyOutcome(talk: Talk, { call: id, text, untrusted, run: cause }: TurnItem & { kind: 'outcome' }): void {
   const { client, conversation } = talk;
   const call = openCalls(talk).find((one) => one.id === id && one.state === 'waiting');
   if (!call) return;
   const run = openRun(client, conversation.id);
   if (call.callId !== null && run) updateRun(client, run, { state: 'working' });
-  else runFor(talk, latestRun(client, conversation.id)?.requesters ?? [], 'subagent');
+  else runFor(talk, latestRun(client, conversation.id)?.requesters ?? [], 'subagent', cause);
   updateCall(talk, call, { state: 'done', result: text, untrusted });
   if (call.waitsFor === 'tasks')
     addHistory(client, conversation, { kind: 'tool', speaker: call.tool, text, untrusted });
@@ -103,6 +104,21 @@ export function countRound({ client }: Talk, run: Run, digest: string): number {
   return run.rounds.slice(lastNew).filter((one) => one === digest).length;
 }
 
+function takeEvents(turn: Turn, happenings: (AgentEvent & { id: number })[]): void {
+  for (const { id, ...event } of happenings) {
+    append(turn, userText(hearEvent(turn, event)), event.sources);
+    removeFromInbox(turn.client, id);
+  }
+}
+
+/** However many background commands end after the limit, the person is told once. */
+function stopAtStepLimit(talk: Talk, run: Run): void {
+  const { language, limits } = talk.client.settings;
+  const why = agentWording[language].stepLimit(limits.steps);
+  if (isLimitNews(talk, run) || run.origin !== 'background' || run.steps > 0) failRun(talk, run, why);
+  else endRun(talk, run, 'stopped', why);
+}
+
 /** Tells the model of results and new messages. Returns what to ask it with, or nothing if the run does not go on. */
 export function prepareRequest(
   turn: Turn,
@@ -111,7 +127,6 @@ export function prepareRequest(
   attachments: Attachments,
 ): { run: Run; segment: Segment } | undefined {
   const { client, conversation } = turn;
-  const { language, limits } = client.settings;
   const unread = unreadMessages(turn);
   const events = unread.map(({ event }) => event);
   const senders = events.map(({ sender }) => sender);
@@ -122,19 +137,22 @@ export function prepareRequest(
 
   const round = closeCalls(turn);
   const repeats = round ? countRound(turn, run, round) : 0;
-  if (repeats >= STOP_AT_REPEAT || run.steps >= limits.steps) {
-    const words = agentWording[language];
-    failRun(turn, run, repeats >= STOP_AT_REPEAT ? words.goingInCircles : words.stepLimit(run.steps));
+  if (repeats >= STOP_AT_REPEAT) {
+    failRun(turn, run, agentWording[client.settings.language].goingInCircles);
+    return undefined;
+  }
+  const left = stepsLeft(turn, run);
+  if (left <= 0) {
+    // Left in the inbox they would start another run. In the transcript they wait for a person to say "go on".
+    takeEvents(turn, happenings);
+    stopAtStepLimit(turn, run);
     return undefined;
   }
   if (repeats >= WARN_AT_REPEAT)
     append(turn, userText(note('You keep making the same calls. Try another way, or say what blocks you.')));
 
   const { segment, news } = currentSegment(turn, tools, run.requesters, events.length > 0);
-  for (const { id, ...event } of happenings) {
-    append(turn, userText(hearEvent(turn, event)), event.sources);
-    removeFromInbox(client, id);
-  }
+  takeEvents(turn, happenings);
   if (events.length) {
     const { sources, ...heard } = hear(turn, events, background, attachments, news, run.requesters.at(-1));
     append(turn, { role: 'user', parts: [{ type: 'text', ...heard }] }, sources);
@@ -144,6 +162,7 @@ export function prepareRequest(
     const memory = keepMemoryVersion(client, conversation.audience, segment.known.Memory);
     updateRun(client, run, { used: [...new Set([...run.used, memory, ...background.notes.map(recalled)])] });
   }
+  if (left === 1) announceLastStep(turn, run);
   if (!dropImages(turn, surplusImages)) return { run, segment };
   return { run, segment: currentSegment(turn, tools, run.requesters, false).segment };
 }

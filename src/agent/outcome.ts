@@ -19,6 +19,7 @@ import { allImages, unseenImages } from './images.ts';
 import { countRound } from './intake.ts';
 import { note } from './marks.ts';
 import { endRun, failRun, finishReply } from './runs.ts';
+import { noteIfCutShort } from './step-limit.ts';
 import { append, dropImages, endSegment, noteSize, outsideSources, shrinkTranscript } from './transcript.ts';
 import type { Talk, Turn } from './turn.ts';
 import { meansSilence } from './unattended.ts';
@@ -117,7 +118,7 @@ function finishWith(talk: Turn, run: Run, text: string): void {
   if (!text) finishReply(talk, run, saidNothing ? done : '');
   keepAsCase(talk, run);
   const result = brief?.firing && meansSilence(text) ? text : withDrafts(earlier, text);
-  endRun(talk, run, 'done', result || (brief?.firing ? '' : done));
+  endRun(talk, run, 'done', noteIfCutShort(talk, run, result || (brief?.firing ? '' : done)));
   if (!brief) checkpointAfter(talk, run);
 }
 

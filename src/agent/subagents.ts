@@ -58,7 +58,7 @@ export function finishTask(child: Talk, result: string, failed: boolean): void {
     .map((one, index) => `## Task ${index + 1}: ${clip(oneLine(one.goal), 80)}\n${clipMiddle(one.result ?? '', each)}`)
     .join('\n\n');
   dropTasks(client, task.call);
-  addTurnItem(client, task.parent, { kind: 'outcome', call: task.call, text, untrusted: true });
+  addTurnItem(client, task.parent, { kind: 'outcome', call: task.call, text, untrusted: true, run: task.run });
 }
 
 /** Forgets a call's tasks, and returns the children that were at work on them. */

@@ -26,8 +26,8 @@ export interface AgentEvent {
 export type TurnItem =
   | { kind: 'message'; event: MessageEvent }
   | { kind: 'decision'; approval: string }
-  /** The end of a call that was waiting. */
-  | { kind: 'outcome'; call: number; text: string; untrusted: boolean }
+  /** The end of a call that was waiting. `run` is the one that delegated, if these are subagents' results. */
+  | { kind: 'outcome'; call: number; text: string; untrusted: boolean; run?: string }
   | AgentEvent
   | { kind: 'reset' }
   | { kind: 'compress'; onlyFor?: Outgoing['onlyFor'] };

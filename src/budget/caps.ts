@@ -10,11 +10,14 @@ import { spend } from '../store/install-schema.ts';
 import { given, prepared } from '../store/prepared.ts';
 import { getRun, taskOf } from '../store/runs.ts';
 import { getState, setState } from '../store/state.ts';
+import { isLiveLease } from './spend-rows.ts';
 
 /** A client, or the install. */
 export interface Account {
   store: Store;
   settings: { budget: Budget; timezone: string };
+  /** Nobody set its daily cap. */
+  isDefault?: boolean;
 }
 
 export interface Cap {
@@ -26,13 +29,19 @@ export interface Cap {
   /** What holds now, with today's raise. */
   usd: number;
   spent: number;
+  /** What workers hold of the install's cap, and have not spent yet. */
+  leased: number;
+  /** It is `DEFAULT_DAILY_USD`, which nobody set. */
+  isDefault: boolean;
   /** How often it was raised in this period. */
   raises: number;
 }
 
 export interface RunCap {
   of: 'run';
+  task: string;
   usd: number;
+  spent: number;
 }
 
 interface Raise extends Pick<Cap, 'period' | 'configured' | 'usd' | 'raises'> {
@@ -40,18 +49,22 @@ interface Raise extends Pick<Cap, 'period' | 'configured' | 'usd' | 'raises'> {
 }
 
 export const NEAR = 0.8;
+const DEFAULT_DAILY_USD = 20;
 
 /** Matches the days of a `YYYY-MM-DD` or a `YYYY-MM`. */
 export const within = (day: SQLiteColumn, period: string): SQL => between(day, period, `${period}-31`);
 
-const sumOf = (table: typeof usageDays | typeof spend) =>
+const sumOf = (table: typeof usageDays | typeof spend, isLease: SQL) =>
   prepared((db) =>
     db
-      .select({ usd: sql<number>`total(${table.usd})` })
+      .select({
+        spent: sql<number>`total(${table.usd}) filter (where not (${isLease}))`,
+        leased: sql<number>`total(${table.usd}) filter (where ${isLease})`,
+      })
       .from(table)
       .where(between(table.day, given('from'), given('to'))),
   );
-const SUMS = { client: sumOf(usageDays), install: sumOf(spend) };
+const SUMS = { client: sumOf(usageDays, sql`false`), install: sumOf(spend, isLiveLease) };
 
 const sumOfTask = prepared((db) => {
   const ofTask = or(eq(runs.id, given('task')), eq(runs.task, given('task')));
@@ -64,11 +77,20 @@ const sumOfTask = prepared((db) => {
 const raiseKey = ({ of, key }: Pick<Cap, 'of' | 'key'>) => `${of}:raise:${key}`;
 const todayIn = ({ store, settings }: Account) => localDate(store.clock.now(), settings.timezone);
 
-export const accountOf = (client: Client): Account => ({ store: client, settings: client.settings });
+export const hasPeriodCap = (budget: Budget): boolean => (budget.daily_usd ?? budget.monthly_usd) !== undefined;
+
+/** The default cap applies unless a daily or monthly one covers the client. `run_usd` does not bound the total. */
+export function accountOf(client: Client): Account & { settings: Client['settings'] } {
+  const { settings } = client;
+  if (hasPeriodCap(settings.budget) || hasPeriodCap(client.library.parent.settings.budget))
+    return { store: client, settings };
+  const budget = { ...settings.budget, daily_usd: DEFAULT_DAILY_USD };
+  return { store: client, settings: { ...settings, budget }, isDefault: true };
+}
 
 /** The month's first: raising the day's would not help while that is spent. */
 export function capsOf(account: Account): Cap[] {
-  const { store, settings } = account;
+  const { store, settings, isDefault = false } = account;
   const of = store.id === INSTALL ? 'install' : 'client';
   return (['monthly_usd', 'daily_usd'] as const).flatMap((key) => {
     const configured = settings.budget[key];
@@ -78,8 +100,9 @@ export function capsOf(account: Account): Cap[] {
     const raise: Raise | null = JSON.parse(getState(store, raiseKey({ of, key })) ?? 'null');
     // Whoever edits the cap means the new figure.
     const usd = raise?.day === today && raise.configured === configured ? raise.usd : configured;
-    const spent = SUMS[of](store).get({ from: period, to: `${period}-31` })?.usd ?? 0;
-    return [{ of, key, period, configured, usd, spent, raises: raise?.period === period ? raise.raises : 0 }];
+    const { spent = 0, leased = 0 } = SUMS[of](store).get({ from: period, to: `${period}-31` }) ?? {};
+    const raises = raise?.period === period ? raise.raises : 0;
+    return [{ of, key, period, configured, usd, spent, leased, isDefault, raises }];
   });
 }
 
@@ -103,10 +126,10 @@ export function raiseForToday(account: Account, cap: Cap): number {
 }
 
 /** A run's subagents, and whatever else carries it on, share its cap. */
-export function spentRunCap(client: Client, id: string | undefined): RunCap | undefined {
+export function runCapOf(client: Client, id: string | undefined): RunCap | undefined {
   const usd = client.settings.budget.run_usd ?? client.library.parent.settings.budget.run_usd;
   const run = usd === undefined || id === undefined ? undefined : getRun(client, id);
   if (usd === undefined || !run) return undefined;
-  const spent = sumOfTask(client).get({ task: taskOf(run) })?.usd ?? 0;
-  return isSpent({ spent, usd }) ? { of: 'run', usd } : undefined;
+  const task = taskOf(run);
+  return { of: 'run', task, usd, spent: sumOfTask(client).get({ task })?.usd ?? 0 };
 }

@@ -1,21 +1,19 @@
-// Every paid call goes through here: the caps are checked before it, and its cost is recorded after it.
-import { sql } from 'drizzle-orm';
-import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
+// Every paid call goes through here. It reserves its greatest cost, runs, and is then charged what it really cost.
+// A call starts only while the money spent and reserved is below every cap, so one call at most can pass a cap.
 import { localDate } from '../base/clock.ts';
+import { newId } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
-import { KNOWN_PRICES } from '../clients/config/prices.ts';
-import { providerOf } from '../clients/models.ts';
-import type { CommonSettings, InstallSettings, Price } from '../clients/settings.ts';
+import type { InstallSettings } from '../clients/settings.ts';
 import { type Answer, type Model, ModelError, type ModelRequest, type Usage } from '../models/model.ts';
-import { splitModel } from '../models/names.ts';
-import { presetAt } from '../models/presets.ts';
-import { usage, usageDays } from '../store/client-schema.ts';
 import type { Store } from '../store/database.ts';
-import { spend } from '../store/install-schema.ts';
-import { given, inserter, prepared, preparedFor } from '../store/prepared.ts';
 import { writeSoon } from '../store/write-soon.ts';
-import { type Cap, capsOver, isSpent, NEAR, type RunCap, spentRunCap } from './caps.ts';
+import { addPendingBill, type Bill, chargeClient, chargeInstall, dropPendingBill, pendingBills } from './bills.ts';
+import { type Cap, capsOver, isSpent, NEAR, type RunCap, runCapOf } from './caps.ts';
 import { pauseOf } from './pause.ts';
+import { costOf, maxCostOf } from './pricing.ts';
+import { type CapScope, reservationsOf } from './reservations.ts';
+
+export { costOf, priceOf } from './pricing.ts';
 
 export interface Purpose {
   purpose: string;
@@ -27,6 +25,18 @@ export interface Purpose {
 
 /** One client's way to the model. It fails with a `ModelError` or a `CapReached`. */
 export type MeteredModel = (request: ModelRequest, purpose: Purpose) => Promise<Answer>;
+
+/**
+ * For a paid call that is not priced by the token, such as an image. It fails with a `CapReached` before `work` starts.
+ * `signal` ends a wait for room under a cap.
+ */
+export type Payer = <T>(
+  service: string,
+  usd: number,
+  purpose: Purpose,
+  work: () => Promise<T>,
+  signal?: AbortSignal,
+) => Promise<T>;
 
 /** A paid call was not made. A pause is a cap of nothing. */
 export class CapReached extends Error {
@@ -40,146 +50,155 @@ export class CapReached extends Error {
   }
 }
 
-const FREE: Price = { input: 0, output: 0, cache_read: 0, cache_write: 0, tiers: [] };
-
-/** A dated snapshot costs what its model costs, and a preset's host what the preset does, under any name. */
-export function priceOf(settings: CommonSettings, model: string): Price | undefined {
-  const provider = providerOf(settings, model);
-  const { provider: name = '', id } = splitModel(model);
-  const preset = provider && !provider.free && (presetAt(provider.url) ?? name).replace(/-cn$/, '');
-  const listed = [model, ...(preset ? [`${preset}/${id}`] : [])]
-    .flatMap((one) => [one, one.replace(/-(\d{8}|\d{4}-\d\d-\d\d)$/, '')])
-    .find((one) => Object.hasOwn(settings.prices, one));
-  const price = listed === undefined ? undefined : settings.prices[listed];
-  // Only a price that someone configured outranks `free`.
-  return provider?.free && (!listed || price === KNOWN_PRICES[listed]) ? FREE : price;
-}
-
-/** A model with no price counts as the dearest, so that caps still hold. */
-export function costOf(settings: CommonSettings, model: string, used: Usage): number {
-  const prompt = used.input + used.cacheRead + used.cacheWrite;
-  const at = (price: Price) => {
-    const { input, output, cache_read, cache_write } = price.tiers.findLast(({ above }) => prompt > above) ?? price;
-    return (
-      (used.input * input + used.output * output + used.cacheRead * cache_read + used.cacheWrite * cache_write) / 1e6
-    );
-  };
-  const price = priceOf(settings, model);
-  const tokens = price ? at(price) : Math.max(0, ...Object.values(settings.prices).map(at));
-  return tokens + (used.searches ?? 0) * settings.web.search_usd;
-}
-
 /** Work that nobody waits for leaves the last of a budget to people. */
 export const nearsCap = (client: Client): boolean => capsOver(client).some((cap) => isSpent(cap, NEAR));
+
+/** The gateway's answer to a worker that needs more of the install's budget. A cap is one that is spent. */
+export type LeaseAnswer = 'granted' | 'wait' | Cap;
 
 interface Install {
   store: Store;
   settings(): InstallSettings;
-  /** On a worker: the install's cap, if the gateway has none of it left to lease. */
-  lease?(): Promise<Cap | undefined>;
+  /** On a worker: asks the gateway for `usd` more. Undefined if the worker's lease covers that already. */
+  lease?(usd: number): Promise<LeaseAnswer> | undefined;
   /** The cap is near, or spent. */
   onCap(client: Client, cap: Cap, purpose: Purpose): void;
 }
 
-type Bill = typeof usage.$inferInsert & Usage;
+interface PaidCall {
+  id: string;
+  /** The model, or another service. */
+  service: string;
+  maxUsd: number;
+  purpose: Purpose;
+  signal: AbortSignal | undefined;
+}
 
 const NO_TOKENS: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
-const plus = (column: SQLiteColumn, name: string) => sql`${column} + ${given(name)}`;
-
-const SUMMED = ['usd', 'calls', 'input', 'output', 'cacheRead', 'cacheWrite'] as const;
-
-const addUsage = inserter(usage);
-const addToDay = prepared((db) =>
-  db
-    .insert(usageDays)
-    .values({ day: given('day'), usd: given('usd') })
-    .onConflictDoUpdate({ target: usageDays.day, set: { usd: plus(usageDays.usd, 'usd') } }),
-);
-const addSpend = preparedFor((db, row: typeof spend.$inferInsert) =>
-  db
-    .insert(spend)
-    .values(row)
-    .onConflictDoUpdate({
-      target: [spend.day, spend.client],
-      set: Object.fromEntries(SUMMED.map((name) => [name, plus(spend[name], name)])),
-    }),
-);
-
-/** For a paid call that is not priced by the token, such as an image. It fails with a `CapReached` before `work` starts. */
-export type Payer = <T>(service: string, usd: number, purpose: Purpose, work: () => Promise<T>) => Promise<T>;
-
 export function meter(install: Install, client: Client, model: Model): { model: MeteredModel; pay: Payer } {
-  async function check(purpose: Purpose): Promise<void> {
-    const denied = install.lease && (await install.lease());
-    if (pauseOf(client)) throw new CapReached({ of: 'pause' });
-    const cap = capsOver(client).find((one) => isSpent(one)) ?? denied;
-    if (cap) install.onCap(client, cap, purpose);
-    const reached = cap ?? spentRunCap(client, purpose.run);
-    if (reached) throw new CapReached(reached);
-  }
+  const reservations = reservationsOf(install.store);
 
-  function billOf(model: string, used: Usage, purpose: Purpose, usd = costOf(client.settings, model, used)): Bill {
+  const scopeOf = (cap: Cap | RunCap): CapScope =>
+    cap.of === 'run' ? `run:${cap.task}` : cap.of === 'client' ? `client:${client.id}` : 'install';
+
+  const addToInstall = (bill: Bill) => chargeInstall(install.store, install.settings().timezone, client.id, bill);
+
+  function billOf({ service, purpose: { purpose, conversation, run } }: PaidCall, usd: number, used = NO_TOKENS): Bill {
     const at = client.clock.now();
-    return { at, day: localDate(at, client.settings.timezone), model, usd, ...used, ...purpose };
+    const day = localDate(at, client.settings.timezone);
+    return { at, day, model: service, usd, ...used, purpose, conversation, run };
   }
 
-  function chargeClient(bill: Bill, alongside?: () => void): void {
-    client.commit(() => {
-      addUsage(client, bill);
-      addToDay(client).run({ day: bill.day, usd: bill.usd });
-      alongside?.();
-    });
+  function refuse(cap: Cap | RunCap, purpose: Purpose): never {
+    if (cap.of !== 'run') install.onCap(client, cap, purpose);
+    throw new CapReached(cap);
   }
 
-  function record(bill: Bill, purpose: Purpose): void {
-    chargeClient(bill);
-    chargeInstall(bill);
-    warnIfNear(purpose);
+  /** A pending bill with no reservation is that of a call that an earlier process did not live to finish. */
+  function chargeInterruptedCalls(): void {
+    for (const { call, bill } of pendingBills(client)) {
+      if (reservations.has(call)) continue;
+      chargeClient(client, call, bill);
+      addToInstall(bill);
+    }
   }
 
-  async function recordAndKeep(bill: Bill, purpose: Purpose, keep: () => void): Promise<void> {
+  /** The caps that apply to the call. It throws if one is spent, or work is paused. */
+  function checkedCaps({ maxUsd, purpose }: PaidCall): (Cap | RunCap)[] {
+    if (pauseOf(client)) throw new CapReached({ of: 'pause' });
+    chargeInterruptedCalls();
+    const runCap = runCapOf(client, purpose.run);
+    // Nobody chose the default cap, so it does not stop what costs nothing.
+    const caps = [...capsOver(client).filter((cap) => maxUsd > 0 || !cap.isDefault), ...(runCap ? [runCap] : [])];
+    const spent = caps.find((cap) => isSpent(cap));
+    return spent ? refuse(spent, purpose) : caps;
+  }
+
+  function isFullyReserved(cap: Cap | RunCap): boolean {
+    const reserved = reservations.total(scopeOf(cap)) + (cap.of === 'run' ? 0 : cap.leased);
+    return isSpent({ usd: cap.usd, spent: cap.spent + reserved });
+  }
+
+  /** Waits while the rest of a cap is reserved by other calls, since most cost far less than they reserve. */
+  async function reserve(call: PaidCall): Promise<void> {
+    const { id, maxUsd, purpose, signal } = call;
+    // The caller may be inside a transaction, where the pending bill cannot be written.
+    await undefined;
     try {
-      chargeClient(bill, keep);
+      for (;;) {
+        if (signal?.aborted) throw new ModelError('aborted', 'The call was stopped before it began.');
+        const caps = checkedCaps(call);
+        const full = maxUsd > 0 ? caps.find(isFullyReserved) : undefined;
+        const leasing = full ? undefined : install.lease?.(maxUsd);
+        if (!full && !leasing) {
+          if (maxUsd > 0) addPendingBill(client, id, { ...billOf(call, maxUsd), purpose: 'interrupted' });
+          const scopes = new Set<CapScope>(['install', `client:${client.id}`, ...caps.map(scopeOf)]);
+          reservations.add({ id, usd: maxUsd, scopes: [...scopes] });
+          return;
+        }
+        const answer = (await leasing) ?? 'wait';
+        if (typeof answer === 'object') refuse(answer, purpose);
+        if (answer === 'wait') await reservations.wait(id, full ? scopeOf(full) : 'install', signal);
+      }
+    } finally {
+      reservations.stopWaiting(id);
+    }
+  }
+
+  async function charge({ id, purpose }: PaidCall, bill: Bill, keep?: () => void): Promise<void> {
+    try {
+      chargeClient(client, id, bill, keep);
     } catch (error) {
       // An answer that cannot be kept was paid for all the same.
-      record(bill, purpose);
+      if (!keep) throw error;
+      chargeClient(client, id, bill);
+      addToInstall(bill);
       throw error;
     }
     // The reply leaves first.
-    await writeSoon(install.store, () => chargeInstall(bill));
-    warnIfNear(purpose);
-  }
-
-  function chargeInstall({ at, usd, input, output, cacheRead, cacheWrite }: Bill): void {
-    const day = localDate(at, install.settings().timezone);
-    const row = { day, client: client.id, usd, calls: 1, input, output, cacheRead, cacheWrite };
-    addSpend(install.store, row).run(row);
-  }
-
-  function warnIfNear(purpose: Purpose): void {
+    if (keep) await writeSoon(install.store, () => addToInstall(bill));
+    else addToInstall(bill);
     // One that is spent is told of when it stops something.
     for (const cap of capsOver(client)) if (isSpent(cap, NEAR) && !isSpent(cap)) install.onCap(client, cap, purpose);
   }
 
-  return {
-    async model(request, purpose) {
-      await check(purpose);
-      const answer = await model(request).catch((error: unknown) => {
-        if (error instanceof ModelError && error.details.usage)
-          record(billOf(request.model, error.details.usage, purpose), purpose);
+  const tokenBill = (call: PaidCall, used: Usage) => billOf(call, costOf(client.settings, call.service, used), used);
+
+  async function makeCall<T>(call: PaidCall, work: () => Promise<T>, onResult: (result: T) => Promise<void>) {
+    await reserve(call);
+    try {
+      const result = await work().catch(async (error: unknown) => {
+        const used = error instanceof ModelError && error.details.usage;
+        if (used) await charge(call, tokenBill(call, used));
+        else dropPendingBill(client, call.id);
         throw error;
       });
-      const bill = billOf(request.model, answer.usage, purpose);
-      if (purpose.keep) await recordAndKeep(bill, purpose, () => purpose.keep?.(answer));
-      else record(bill, purpose);
-      return answer;
-    },
-    async pay(service, usd, purpose, work) {
-      await check(purpose);
-      const result = await work();
-      record(billOf(service, NO_TOKENS, purpose, usd), purpose);
+      await onResult(result);
       return result;
+    } finally {
+      reservations.release(call.id);
+    }
+  }
+
+  return {
+    model(request, purpose) {
+      const { model: service, signal } = request;
+      const call = { id: newId(), service, maxUsd: maxCostOf(client.settings, request), purpose, signal };
+      const { keep } = purpose;
+      return makeCall(
+        call,
+        async () => model(request),
+        (answer) => charge(call, tokenBill(call, answer.usage), keep && (() => keep(answer))),
+      );
+    },
+    pay(service, usd, purpose, work, signal) {
+      const call = { id: newId(), service, maxUsd: usd, purpose, signal };
+      return makeCall(
+        call,
+        async () => work(),
+        () => charge(call, billOf(call, usd)),
+      );
     },
   };
 }

@@ -36,7 +36,8 @@ export function tellOfCap(directory: Directory, client: Client, cap: Cap, { conv
   const [words, name] = [budgetWording[settings.language], literal(settings.name)];
   const team = () => teamPlaces(client, conversation ? getConversation(client, conversation) : undefined);
   if (cap.of === 'client') {
-    const text = spent ? words.clientSpent(name, cap) : words.clientNear(name, cap);
+    const standing = spent ? words.clientSpent(name, cap) : words.clientNear(name, cap);
+    const text = cap.isDefault ? `${standing}\n\n${words.aboutDefault(cap.configured)}` : standing;
     once(client, key, () => postRaiseCard({ store: client, settings }, cap, team(), text));
     return;
   }

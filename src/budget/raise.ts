@@ -12,7 +12,7 @@ import { addAudit } from '../store/audit.ts';
 import type { Store } from '../store/database.ts';
 import { postCard, retireCard, reviseCard } from '../store/outbox.ts';
 import { getState, setState } from '../store/state.ts';
-import { type Account, type Cap, capsOf, raiseForToday, raiseStep } from './caps.ts';
+import { type Account, accountOf, type Cap, capsOf, raiseForToday, raiseStep } from './caps.ts';
 
 type Holder = Account & { settings: Pick<CommonSettings, 'language'> };
 
@@ -55,7 +55,7 @@ function decide(holder: Holder, offer: string, by: Sender, allowed: boolean, nam
 
 /** Returns why not, if it was not raised. */
 export const raiseClientCap = (client: Client, offer: string, by: Sender) =>
-  decide({ store: client, settings: client.settings }, offer, by, mayDecide(client, by.id), client.settings.name);
+  decide(accountOf(client), offer, by, mayDecide(client, by.id), client.settings.name);
 
 export function raiseInstallCap(directory: Directory, offer: string, by: Sender) {
   const [store, settings]: [Store, Directory['settings']['install']] = [directory.install, directory.settings.install];

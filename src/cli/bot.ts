@@ -104,7 +104,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       () => toolbox.close(),
     );
     const { isWorker } = directory.placement;
-    const lease = isWorker ? async () => cluster.worker?.installCap() : undefined;
+    const lease = (usd: number) => cluster.worker?.lease(usd);
     const kitFor = kits(directory, search, telemetry.toolbox(toolbox), log, telemetry, lease);
     const worker = new Worker({ directory, queue, channels, kitFor, log }, telemetry);
     const cluster = new Cluster({

@@ -3,7 +3,7 @@ import { literal } from '../base/text.ts';
 import { budgetWording, dollars } from '../base/wording/budget.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import { pauseWording } from '../base/wording/pause.ts';
-import { accountOf, capsOf } from '../budget/caps.ts';
+import { accountOf, type Cap, capsOf } from '../budget/caps.ts';
 import { pauseOf } from '../budget/pause.ts';
 import { type Totals, usageReport } from '../budget/report.ts';
 import { sizeOf } from '../memory/entries.ts';
@@ -17,17 +17,17 @@ export const usageCommand: Command = {
   run({ client, event, scope }) {
     const { language, name, timezone, memory } = client.settings;
     const words = budgetWording[language];
-    const line = (title: string, totals: Totals, cap?: number) => {
+    const line = (title: string, totals: Totals, cap?: Cap) => {
       const input = totals.input + totals.cacheRead + totals.cacheWrite;
       const cached = input ? Math.round((100 * totals.cacheRead) / input) : 0;
-      const cost = `${dollars(totals.usd)}${cap === undefined ? '' : words.ofCap(cap)}`;
+      const cost = `${dollars(totals.usd)}${cap ? words.ofCap(cap.usd, cap.isDefault) : ''}`;
       return `- ${title}: **${cost}** · ${words.line(totals.calls, grouped(input), grouped(totals.output), cached)}`;
     };
     const conversation = findConversation(client, event.place, scope);
     const report = usageReport(client, conversation?.id);
     const fill = sizeOf(readEntries(client, snapshotFile(client, scope.clientFacing ? 'shared' : 'team')));
     const compressions = conversation?.compressions ?? allCompressions(client);
-    const caps = new Map(capsOf(accountOf(client)).map(({ key, usd }) => [key, usd]));
+    const caps = new Map(capsOf(accountOf(client)).map((cap) => [cap.key, cap]));
     const pause = pauseOf(client);
     const lines = [
       ...(pause ? [`- ${pauseWording[language].since(localTime(pause.at, timezone))}`] : []),

@@ -18,7 +18,7 @@ import { GATEWAY, shards } from '../store/shard-schema.ts';
 import { firstTimeIn, getState, setState } from '../store/state.ts';
 import { type ConfigCopy, configCopy, switchesOf } from './config-copy.ts';
 import { takeFromWorker } from './from-workers.ts';
-import { grantLease, noteAccount } from './leases.ts';
+import { grantLease, markLeaseLost, noteAccount } from './leases.ts';
 import { blobsOf, ledgerCopy, ledgerStamp } from './library-copy.ts';
 import { Mover, type Reached } from './mover.ts';
 import { type Porter, porter, settleCopies } from './porter.ts';
@@ -45,6 +45,9 @@ export class GatewaySide implements Side {
   readonly #mover: Mover;
   readonly #porter: Porter;
   readonly #heardAt = new Map<string, number>();
+  /** The shards whose lease, if they hold one, has not been marked as lost. */
+  readonly #leaseHolders: Set<string>;
+  readonly #startedAt: number;
   readonly #archivingAt = new Map<string, number>();
   readonly #closing = new AbortController();
   #config: { of: unknown[]; stamp: string; copy: ConfigCopy } | undefined;
@@ -52,6 +55,14 @@ export class GatewaySide implements Side {
   constructor(options: SideOptions) {
     const { directory, log, gateway, busyWith } = options;
     this.#options = options;
+    this.#startedAt = directory.clock.now();
+    this.#leaseHolders = new Set(
+      directory.install.db
+        .select()
+        .from(shards)
+        .all()
+        .map(({ name }) => name),
+    );
     settleCopies(directory);
     this.#porter = porter(directory, busyWith);
     this.#link = openLink({
@@ -80,6 +91,20 @@ export class GatewaySide implements Side {
   tick(): void {
     this.#goOn();
     this.#forward();
+    this.#markLostLeases();
+  }
+
+  #markLostLeases(): void {
+    const { directory, log } = this.#options;
+    if (directory.clock.now() - this.#startedAt < SILENT_AFTER) return;
+    try {
+      for (const shard of [...this.#leaseHolders].filter((one) => !this.#isUp(one))) {
+        markLeaseLost(directory, shard);
+        this.#leaseHolders.delete(shard);
+      }
+    } catch (error) {
+      log.error({ err: error }, "a silent worker's lease could not be marked, and is tried again");
+    }
   }
 
   #forward(): void {
@@ -195,6 +220,7 @@ export class GatewaySide implements Side {
       hello: from(({ shard, spent, unspent, scheduled, questions, archiving }) => {
         const back = !this.#isUp(shard);
         this.#heardAt.set(shard, clock.now());
+        this.#leaseHolders.add(shard);
         if (archiving) this.#archivingAt.set(shard, clock.now());
         noteAccount(directory, shard, { spent, unspent });
         for (const cap of spent.length ? capsOf(directory.library) : [])

@@ -1,8 +1,11 @@
-// The install's budget, across homes. The gateway counts what it has leased as spent, so no two homes spend the same dollar.
-// In its `spend` table a worker's rows are `<client>/<shard>`, and what is leased and unspent is `/<shard>`.
-import { eq, gte, sql } from 'drizzle-orm';
+// The install's budget, across homes. A worker reserves its calls out of a lease from the gateway, so no two homes
+// reserve the same dollar. The gateway keeps leases in its `spend` table: see budget/spend-rows.ts.
+import { eq, gte, inArray, sql } from 'drizzle-orm';
 import { DAY, localDate, MINUTE } from '../base/clock.ts';
-import { type Cap, capsOf, isSpent } from '../budget/caps.ts';
+import { type Cap, capsOf, hasPeriodCap, isSpent, NEAR } from '../budget/caps.ts';
+import type { LeaseAnswer } from '../budget/meter.ts';
+import { reservationsOf } from '../budget/reservations.ts';
+import { LOST } from '../budget/spend-rows.ts';
 import type { Directory } from '../clients/directory.ts';
 import { ModelError } from '../models/model.ts';
 import { spend } from '../store/install-schema.ts';
@@ -15,10 +18,18 @@ export interface Account {
   unspent: number;
 }
 
-export type Grant = { usd: number } | { cap: Cap };
+export interface LeaseRequest extends Account {
+  /** The greatest cost of the call that needs it. */
+  wanted: number;
+}
 
-/** Of the tightest cap. It is also the most that a dead worker can keep from the others. */
+/** What was wanted and `spare` more; or the cap that is spent; or that the rest of a cap is reserved for now. */
+export type Grant = { spare: number } | { cap: Cap } | { wait: true };
+
+/** The share of the tightest cap that a worker may hold beyond its calls in flight, so that it need not ask for each. */
 const SLICE = 0.05;
+/** A free call needs a lease too, since a spent cap stops it. */
+const MIN_LEASE_USD = 1e-6;
 const RETURN_AFTER = MINUTE;
 const REPORTED_FOR = 93 * DAY;
 
@@ -28,12 +39,13 @@ const dayOf = ({ clock, settings }: Directory, ago = 0) => localDate(clock.now()
 export function noteAccount(directory: Directory, shard: string, { spent, unspent }: Account): void {
   const { install } = directory;
   const { db } = install;
-  const leased = eq(spend.client, `/${shard}`);
+  const leased = inArray(spend.client, [`/${shard}`, `/${shard}${LOST}`]);
   const [known] = db.select().from(spend).where(leased).all();
   const day = dayOf(directory);
   // An erased client's spending is counted already, with no name.
   const news = spent.filter(({ client }) => directory.settings.clients.has(client));
-  if (news.length === 0 && (known?.usd ?? 0) === unspent && (known?.day ?? day) === day) return;
+  const unchanged = known ? known.usd === unspent && known.day === day && known.client === `/${shard}` : unspent === 0;
+  if (news.length === 0 && unchanged) return;
   install.commit(() => {
     db.delete(spend).where(leased).run();
     for (const row of [...news, ...(unspent ? [{ day, client: '', usd: unspent }] : [])]) {
@@ -46,15 +58,30 @@ export function noteAccount(directory: Directory, shard: string, { spent, unspen
   });
 }
 
-/** On the gateway. */
-export function grantLease(directory: Directory, shard: string, account: Account): Grant {
-  noteAccount(directory, shard, { ...account, unspent: 0 });
+/** On the gateway. Other homes then stop waiting for the lease of a worker that has gone silent. */
+export function markLeaseLost({ install }: Directory, shard: string): void {
+  const lease = `/${shard}`;
+  install.db
+    .update(spend)
+    .set({ client: lease + LOST })
+    .where(eq(spend.client, lease))
+    .run();
+}
+
+/** On the gateway. Only the last grant can pass a cap, and by one call. */
+export function grantLease(directory: Directory, shard: string, request: LeaseRequest): Grant {
+  noteAccount(directory, shard, request);
   const caps = capsOf(directory.library);
   const cap = caps.find((one) => isSpent(one));
   if (cap) return { cap };
-  const usd = Math.min(...caps.flatMap((one) => [one.usd - one.spent, one.usd * SLICE]), caps.length ? Infinity : 1);
-  noteAccount(directory, shard, { spent: [], unspent: usd });
-  return { usd };
+  const reservedHere = reservationsOf(directory.install).total('install');
+  const committed = caps.map(({ usd, spent, leased }) => ({ usd, spent: spent + leased + reservedHere }));
+  if (committed.some((one) => isSpent(one))) return { wait: true };
+  // The end of a cap is leased one call at a time, so that none of it lies idle while another home waits.
+  const spares = committed.map(({ usd, spent }) => Math.min(usd * SLICE, usd * NEAR - spent - request.wanted));
+  const spare = caps.length ? Math.max(0, Math.min(...spares)) : 0;
+  noteAccount(directory, shard, { spent: [], unspent: request.unspent + request.wanted + spare });
+  return { spare };
 }
 
 /** On a worker. A lease is not stored: a worker that restarts has none, and so gives it back. */
@@ -62,7 +89,7 @@ export class Lease {
   readonly #directory: Directory;
   readonly #told = new Map<string, string>();
   /** It holds for one day, and for the caps under which it was given. */
-  #held: { terms: string; upTo: number } | undefined;
+  #held: { terms: string; upTo: number; spare: number } | undefined;
   #usedAt = 0;
 
   constructor(directory: Directory) {
@@ -79,14 +106,22 @@ export class Lease {
     return this.#directory.install.db.select({ usd }).from(spend).where(today).get()?.usd ?? 0;
   }
 
-  #unspent = (): number => (this.#held?.terms === this.#terms ? Math.max(0, this.#held.upTo - this.#spentToday()) : 0);
+  #reserved(): number {
+    const { install, settings } = this.#directory;
+    return hasPeriodCap(settings.install.budget) ? reservationsOf(install).total('install') : 0;
+  }
 
-  /** Whether a paid call may be made without asking the gateway. */
-  get covered(): boolean {
-    const { budget } = this.#directory.settings.install;
-    if (budget.daily_usd === undefined && budget.monthly_usd === undefined) return true;
+  /** What is neither spent nor reserved. */
+  #free(): number {
+    if (this.#held?.terms !== this.#terms) return 0;
+    return Math.max(0, this.#held.upTo - this.#spentToday() - this.#reserved());
+  }
+
+  /** Whether a call of that greatest cost may be made without asking the gateway. */
+  covers(usd: number): boolean {
+    if (!hasPeriodCap(this.#directory.settings.install.budget)) return true;
     this.#usedAt = this.#directory.clock.now();
-    return this.#unspent() > 1e-9;
+    return this.#free() >= Math.max(usd, MIN_LEASE_USD) - 1e-9;
   }
 
   /** Deletes a client's rows, and keeps what is left of the lease as it was. */
@@ -100,6 +135,8 @@ export class Lease {
   async report<T>(tell: (account: Account) => Promise<T>, mayReturn = false): Promise<T> {
     const { install, clock } = this.#directory;
     if (mayReturn && clock.now() - this.#usedAt > RETURN_AFTER) this.#held = undefined;
+    // What finished calls reserved and did not spend goes back.
+    if (this.#held) this.#held.upTo -= Math.max(0, this.#free() - this.#held.spare);
     const from = dayOf(this.#directory, this.#told.has('') ? DAY : REPORTED_FOR);
     const rows = install.db.select().from(spend).where(gte(spend.day, from)).all();
     const keyOf = ({ day, client }: Spent) => `${day} ${client}`;
@@ -107,20 +144,24 @@ export class Lease {
     const told = new Map([['', ''], ...rows.map((row) => [keyOf(row), JSON.stringify(row)] as const)]);
     // After a silence, any day's rows may be news.
     this.#told.clear();
-    const answer = await tell({ spent, unspent: this.#unspent() });
+    const answer = await tell({ spent, unspent: this.#reserved() + this.#free() });
     for (const [key, row] of told) this.#told.set(key, row);
     return answer;
   }
 
-  /** Returns the cap that is reached, if the gateway has nothing left to give. One call at a time. */
-  async renew(ask: (account: Account) => Promise<Grant>): Promise<Cap | undefined> {
-    if (this.covered) return undefined;
-    const [terms, before] = [this.#terms, this.#spentToday()];
-    const grant = await this.report(ask).catch(() => {
+  /** Asks the gateway to cover one more call. One call at a time. */
+  async renew(usd: number, ask: (request: LeaseRequest) => Promise<Grant>): Promise<LeaseAnswer> {
+    if (this.covers(usd)) return 'granted';
+    // No call may start on the old lease while the gateway works out the new one.
+    this.#held = undefined;
+    const [terms, committed] = [this.#terms, this.#spentToday() + this.#reserved()];
+    const wanted = Math.max(usd, MIN_LEASE_USD);
+    const grant = await this.report((account) => ask({ ...account, wanted })).catch(() => {
       throw new ModelError('passing', "The gateway, which holds the install's budget, does not answer.");
     });
     if ('cap' in grant) return grant.cap;
-    this.#held = { terms, upTo: before + grant.usd };
-    return undefined;
+    if ('wait' in grant) return 'wait';
+    this.#held = { terms, upTo: committed + wanted + grant.spare, spare: grant.spare };
+    return 'granted';
   }
 }

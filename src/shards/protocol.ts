@@ -4,7 +4,7 @@ import type { Delivery } from '../gateway/hook-signature.ts';
 import type { Response } from '../gateway/http.ts';
 import type { Link } from '../queue/link.ts';
 import type { ConfigCopy } from './config-copy.ts';
-import type { Account, Grant } from './leases.ts';
+import type { Account, Grant, LeaseRequest } from './leases.ts';
 import type { LedgerCopy } from './library-copy.ts';
 import type { Porter } from './porter.ts';
 import type { Spooled } from './relay.ts';
@@ -38,7 +38,7 @@ export interface OfGateway {
   config(input: Sender): { stamp: string; copy: ConfigCopy };
   ledger(input: Sender): { stamp: string; copy: LedgerCopy };
   blobs(input: Sender & { hashes: string[] }): Record<string, string>;
-  lease(input: Sender & Account): Grant;
+  lease(input: Sender & LeaseRequest): Grant;
   post(input: Sender & { batch: Spooled[] }): void;
 }
 

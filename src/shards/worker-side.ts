@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import { HOUR } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Health } from '../base/health.ts';
-import type { Cap } from '../budget/caps.ts';
+import type { LeaseAnswer } from '../budget/meter.ts';
 import { Hooks } from '../gateway/hooks.ts';
 import { eraseTraces } from '../keeping/erase-traces.ts';
 import { joinTrials } from '../learning/trials/elsewhere.ts';
@@ -76,10 +76,12 @@ export class WorkerSide implements Side {
     return this.#problem ? { ok: false, detail: this.#problem } : { ok: true };
   }
 
-  /** The install's cap, if it is reached. */
-  async installCap(): Promise<Cap | undefined> {
-    if (this.#lease.covered) return undefined;
-    return this.#accounting.add(() => this.#lease.renew((account) => this.#ask('lease', { ...this.#me, ...account })));
+  /** Asks the gateway for enough of the install's budget for a call. Undefined if the lease covers it already. */
+  lease(usd: number): Promise<LeaseAnswer> | undefined {
+    if (this.#lease.covers(usd)) return undefined;
+    return this.#accounting.add(() =>
+      this.#lease.renew(usd, (request) => this.#ask('lease', { ...this.#me, ...request })),
+    );
   }
 
   async close(): Promise<void> {

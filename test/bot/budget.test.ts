@@ -2,9 +2,12 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
 import { DAY } from '../../src/base/clock.ts';
-import { audit } from '../../src/store/client-schema.ts';
+import { capsOver } from '../../src/budget/caps.ts';
+import { pauseOf } from '../../src/budget/pause.ts';
+import { audit, usage } from '../../src/store/client-schema.ts';
 import { until } from '../support/wait.ts';
-import { ACME, createWorld, GLOBEX, GUEST, LEAD, MODELS, OPERATOR, SHARED, STAFF } from '../support/world.ts';
+import { ACME, createWorld, GLOBEX, GUEST, LEAD, MODELS, OPERATOR, SHARED, STAFF, textIn } from '../support/world.ts';
+import { gate } from './tools.ts';
 
 /** A thousand tokens of output cost a cent, and input is free. */
 const prices = { [MODELS.main]: { input: 0, output: 10 } };
@@ -158,6 +161,99 @@ test("a run's cap counts its subagents, and leaves the next run alone", async (t
   await world.sees('this run has reached its cap of $0.10');
   assert.equal(world.requests().length, 3);
   await world.ask('go on', { thread: ts, steps: [costing(9)] });
+});
+
+for (const [whose, budgets] of Object.entries({
+  client: { acme: { budget: { daily_usd: 0.25 } } },
+  install: { settings: { budget: { monthly_usd: 0.25 } } },
+})) {
+  test(`calls wait for each other's reservations under the ${whose}'s cap, and one at most passes it`, async (t) => {
+    const world = await setUp(t, budgets);
+    const channels = [ACME, whose === 'client' ? ACME : GLOBEX];
+    /** Each call reserves 16 cents, so two fit. */
+    async function sixAtOnce(text, cents) {
+      const [hold, before] = [gate(), world.requests().length];
+      world.model.respond = () => hold.passed.then(() => ({ text, outputTokens: cents * 1000 }));
+      const threads = [0, 1, 2, 3, 4, 5].map((n) => world.slack.mention(STAFF, channels[n % 2], `question ${n}`).ts);
+      await until('two calls', () => world.requests().length === before + 2);
+      await world.settle();
+      assert.equal(world.requests().length, before + 2);
+      return { threads, open: hold.open };
+    }
+    const cheap = await sixAtOnce('cheap', 0.1);
+    const waiting = (n) => !world.requests().some((body) => textIn(body).includes(`question ${n}`));
+    world.slack.mention(STAFF, channels[1], '!stop', cheap.threads[5]);
+    await world.sees('Stopped');
+    cheap.open();
+    await until('the five answers', () => world.shown('cheap').length === 5);
+    await world.settle();
+    assert.deepEqual([waiting(5), world.requests().length, world.shown('spending cap')], [true, 5, []]);
+
+    (await sixAtOnce('dear', 16)).open();
+    await until('four refusals', () => world.shown('spending cap').length === 4);
+    assert.equal(world.requests().length, 7);
+  });
+}
+
+test('a pause reaches a paid call that waits, and a call that fails gives its reservation back', async (t) => {
+  const world = await setUp(t, { acme: { budget: { daily_usd: 1 } } });
+  const { pay } = world.bot.owner.kitFor(world.client());
+  const hold = gate();
+  const buy = (work) => pay('images', 1, { purpose: 'image' }, work, undefined);
+  const first = buy(() => hold.passed.then(() => Promise.reject(new Error('down'))));
+  const second = assert.rejects(buy(assert.fail), /paused/);
+  world.slack.mention(LEAD, ACME, '!pause');
+  await second;
+  hold.open();
+  await assert.rejects(first, /down/);
+  world.slack.mention(LEAD, ACME, '!resume');
+  await until('the resume', () => !pauseOf(world.client()));
+  assert.equal(await buy(async () => 'image'), 'image');
+  await assert.rejects(buy(assert.fail), /daily_usd is spent/);
+});
+
+test('a call in flight when the process is killed counts at its greatest cost, so a crash loop meets the cap', async (t) => {
+  const world = await createWorld(t, { settings: { prices }, acme: { budget: { daily_usd: 0.1 } }, start: false });
+  world.model.respond = () => new Promise(() => {});
+  await world.spawn();
+  world.slack.mention(STAFF, ACME, 'go');
+  await until('the call', () => world.requests().length);
+  await world.stop();
+  await world.start();
+  await world.sees('spending cap');
+  assert.equal(world.requests().length, 1);
+  const bills = world.client().db.select().from(usage).all();
+  assert.deepEqual(
+    bills.map(({ purpose, usd }) => [purpose, usd]),
+    [['interrupted', 0.16]],
+  );
+});
+
+test('with no daily or monthly cap set a client has $20 a day, which spares free calls', async (t) => {
+  const world = await setUp(t, { settings: { budget: { run_usd: 100 } } });
+  const { slack } = world;
+  await world.ask('dear', { steps: [costing(1700)] });
+  const warning = await world.card('85% of its daily budget', 'Allow $10.00 more today');
+  assert.match(warning.text, /the default of \$20.00 a day applies.*daily_usd: 100/s);
+  world.script(costing(400));
+  slack.mention(STAFF, ACME, 'over');
+  const card = await world.card('budget of $20.00 is spent', 'Allow $10.00 more today');
+  const { pay } = world.bot.owner.kitFor(world.client());
+  assert.equal(await pay('local', 0, { purpose: 'image' }, async () => 'free', undefined), 'free');
+  slack.press(LEAD, card, 'Allow');
+  await world.sees('budget to $31.00');
+  slack.mention(STAFF, ACME, '!usage');
+  assert.match((await world.sees('Usage: Acme')).text, /\$21.00 of \$31.00 \(the default cap\)/);
+
+  const { directory } = world.bot.owner;
+  const capsWith = (file, budget) => {
+    world.home.write(file, JSON.stringify({ ...JSON.parse(world.home.read(file)), budget }));
+    directory.reload();
+    return capsOver(world.client()).map(({ of, usd }) => `${of} ${Math.round(usd)}`);
+  };
+  assert.deepEqual(capsWith('clients/acme/client.yaml', { monthly_usd: 900 }), ['client 900']);
+  assert.deepEqual(capsWith('clients/acme/client.yaml', { run_usd: 1 }), ['client 31']);
+  assert.deepEqual(capsWith('steward.yaml', { daily_usd: 500 }), ['install 500']);
 });
 
 test('a statement is safe in a spreadsheet, and shows each person only their clients', async (t) => {

@@ -28,6 +28,8 @@ export const homeFiles = () =>
           channels: [`slack:${channel}`, ...groups.map((id) => `telegram:${id}`)],
           members: members.map((id) => `telegram:${id}`),
           approvers: [`slack:${LEAD}`, `telegram:${approver}`],
+          // Each kill charges the calls in flight at their greatest cost.
+          budget: { daily_usd: 10_000 },
         }),
       ],
     ]),

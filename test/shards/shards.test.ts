@@ -149,7 +149,7 @@ test("the install's budget and its pause hold across shards", { skip }, async (t
   await until('the statement', () => sum(3) === world.model.requests.length);
   assert.equal(rows().length, 2);
   const oneCall = sum(-1) / sum(3);
-  assert.ok(sum(-1) > 0.4 && sum(-1) < 0.5 + 2 * oneCall, `${sum(-1)} spent, at ${oneCall} a call`);
+  assert.ok(sum(-1) >= 0.5 && sum(-1) < 0.5 + oneCall, `${sum(-1)} spent, at ${oneCall} a call`);
 });
 
 test('an empty home cannot take the place of a shard that holds clients', { skip }, async (t) => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { backgroundCommands } from '../../src/store/client-schema.ts';
 import { gate } from '../bot/tools.ts';
 import { command } from '../memory/chat.ts';
 import { until } from '../support/wait.ts';
@@ -150,8 +151,44 @@ test("subagents stop at their parent's cap, with one notice", async (t) => {
   world.slack.mention(STAFF, ACME, 'go');
   await world.sees('spending cap');
   await world.settle();
-  assert.ok(children().length <= 4, `${children().length} calls of four cents under a cap of ten`);
+  assert.ok(children().length <= 3, `${children().length} calls of four cents under a cap of ten`);
   assert.equal(world.shown('is spent').length, 1);
+});
+
+test('subagents share the step limit, and the last step goes to summing up', async (t) => {
+  const world = await createWorld(t, { acme: { limits: { steps: 7 } } });
+  const tasks = Array.from({ length: 20 }, (_, n) => ({ goal: `goal-${n}` }));
+  const { report } = script(world, tasks, (goal, body) =>
+    textIn(body).includes('your last step') ? { text: `half of ${goal}` } : { calls: [['recall', { query: goal }]] },
+  );
+  world.slack.mention(STAFF, ACME, 'go');
+  await world.sees('all done');
+  await world.sees('used up its 7 steps');
+  assert.equal(world.requests().length, 7);
+  assert.match(report().text, /may be incomplete.\n\nhalf of goal-.*Task 20.*stopped after 7 steps/s);
+
+  world.model.respond = () => ({ calls: [['delegate', { tasks }]] });
+  world.slack.mention(STAFF, ACME, 'again, and never stop');
+  await world.sees('stopped after 7 steps');
+  await world.settle();
+  assert.equal(world.requests().length, 14);
+});
+
+test('background commands share the step limit, and the person is told once', async (t) => {
+  const world = await createWorld(t, { settings: { tools: { run_command: 'auto' } }, acme: { limits: { steps: 2 } } });
+  const wait = (name) => [
+    'run_command',
+    { command: `until [ -e ${name} ]; do sleep 0.05; done; echo saw-${name}`, background: true },
+  ];
+  world.script({ calls: [wait('a'), wait('b')] }, { text: 'They are running.' });
+  const { ts } = world.slack.mention(STAFF, ACME, 'go');
+  await world.sees('used up its 2 steps');
+  for (const name of ['a', 'b']) world.home.write(`clients/acme/workspace/${name}`, '');
+  await until('both to end', () => world.client().db.select().from(backgroundCommands).all().length === 0);
+  await world.settle();
+  assert.deepEqual([world.requests().length, world.shown('2 steps').length], [2, 1]);
+  const { request } = await world.ask('go on', { thread: ts });
+  assert.equal(textIn(request).match(/\\nsaw-\w/g)?.length, 2);
 });
 
 test('/forget reaches a result that waits for the other tasks, though nothing else holds it', async (t) => {

@@ -13,7 +13,7 @@ export const agentWording = wording(
     couldNotAnswer: (client: string, channel: string, why: string) =>
       `A request for ${client} in ${channel} went unanswered. ${why}`,
     stepLimit: (steps: number) =>
-      `I stopped after ${steps} steps, the limit for one request. Tell me if I should go on.`,
+      `I stopped after ${steps} steps, the limit for one request with its subagents and background commands. Tell me if I should go on.`,
     goingInCircles:
       'I stopped because I kept repeating the same call with the same result. Tell me what to try instead.',
     cutOff: 'The answer kept reaching its length limit, so I stopped. Ask for it in smaller pieces.',
@@ -39,7 +39,7 @@ export const agentWording = wording(
     noAnswer: '模型没有给出回答，请再问一次。',
     cannotAnswer: '我暂时无法回答，正在和团队确认。',
     couldNotAnswer: (client, channel, why) => `${client} 在 ${channel} 的一条请求没有得到回答。${why}`,
-    stepLimit: (steps) => `已执行 ${steps} 步，达到单次请求的上限。需要继续请告诉我。`,
+    stepLimit: (steps) => `已执行 ${steps} 步，达到单次请求（含子代理和后台命令）的上限。需要继续请告诉我。`,
     goingInCircles: '同一个操作反复得到同样的结果，我先停下了。请告诉我换什么办法。',
     cutOff: '回答多次达到长度上限，我先停下了。请分成几部分来问。',
     refusal: '模型拒绝了这个请求。可以换个说法，或用 `!new` 重新开始。',

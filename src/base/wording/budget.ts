@@ -31,6 +31,12 @@ export const budgetWording = wording(
       `This install has used ${percent(cap)} of its ${kind(cap)} budget: ${dollars(cap.spent)} of ${dollars(cap.usd)}. All clients stop when it is all used.`,
     runSpent: (usd: number) =>
       `I stopped: this run has reached its cap of ${dollars(usd)} (\`run_usd\`), counting its subagents.`,
+    aboutDefault: (usd: number) =>
+      `No budget is set, so the default of ${dollars(usd)} a day applies. To change or lift it, put a figure of your own, however large, in the client's client.yaml: \`budget: { daily_usd: 100 }\`. A daily or monthly budget in steward.yaml replaces the default for all clients.`,
+    cutShort: (steps: number) =>
+      `This request used up its ${steps} steps (\`limits.steps\`, counting subagents and background commands), so the answer may be incomplete.`,
+    askToGoOn: 'Tell me if I should go on.',
+    inChannel: (client: string, channel: string, notice: string) => `${client}, in ${channel}: ${notice}`,
     raise: (usd: number) => `Allow ${dollars(usd)} more today`,
     raised: (by: string, client: string | undefined, cap: Cap) =>
       `${by} raised ${client ?? 'this install'}'s ${kind(cap)} budget to ${dollars(cap.usd)}, for today only. Ask again for anything that was stopped.`,
@@ -56,7 +62,7 @@ export const budgetWording = wording(
     conversation: 'This conversation',
     today: 'Today',
     month: 'This month',
-    ofCap: (usd: number) => ` of ${dollars(usd)}`,
+    ofCap: (usd: number, isDefault: boolean) => ` of ${dollars(usd)}${isDefault ? ' (the default cap)' : ''}`,
     line: (calls: number, input: string, output: string, cached: number) =>
       `${calls} ${calls === 1 ? 'call' : 'calls'}, ${input} tokens in (${cached}% cache hits), ${output} out`,
   },
@@ -73,6 +79,11 @@ export const budgetWording = wording(
     installNear: (cap) =>
       `${kindZh(cap)}的总预算已用 ${percent(cap)}：${dollars(cap.spent)}，上限 ${dollars(cap.usd)}。用完后所有客户的工作都会停止。`,
     runSpent: (usd) => `已停止：本次运行（含子代理）达到了 ${dollars(usd)} 的上限（\`run_usd\`）。`,
+    aboutDefault: (usd) =>
+      `尚未设置预算，因此适用默认上限：每天 ${dollars(usd)}。如需调整或放开，请在该客户的 client.yaml 中写上自己的数额，多大都可以：\`budget: { daily_usd: 100 }\`。在 steward.yaml 中设置每日或每月预算后，所有客户都不再适用默认上限。`,
+    cutShort: (steps) => `本次请求的 ${steps} 步已用完（\`limits.steps\`，含子代理和后台命令），回答可能不完整。`,
+    askToGoOn: '需要继续请告诉我。',
+    inChannel: (client, channel, notice) => `${client}（${channel}）：${notice}`,
     raise: (usd) => `今天追加 ${dollars(usd)}`,
     raised: (by, client, cap) =>
       `${by} 已把${client ? ` ${client} ${kindZh(cap)}的` : `${kindZh(cap)}的总`}预算调高到 ${dollars(cap.usd)}，仅今天有效。已停止的工作请再问一次。`,
@@ -97,7 +108,7 @@ export const budgetWording = wording(
     conversation: '本次对话',
     today: '今天',
     month: '本月',
-    ofCap: (usd) => `（上限 ${dollars(usd)}）`,
+    ofCap: (usd, isDefault) => `（${isDefault ? '默认' : ''}上限 ${dollars(usd)}）`,
     line: (calls, input, output, cached) =>
       `调用 ${calls} 次，输入 ${input} token（缓存命中 ${cached}%），输出 ${output}`,
   },

@@ -109,6 +109,7 @@ export const dashboardWording = wording(
     failedInARow: (count: number) => `${count} failed in a row`,
     allowedBy: (name: string) => `Allowed without a card by ${name}`,
     caps: (day: string, month: string) => `Caps: ${day} a day, ${month} a month`,
+    defaultCap: ' (the default; set budget.daily_usd in client.yaml to change it)',
     tokensLine: (input: string, cached: string, output: string) =>
       `${input} tokens in (${cached} cached), ${output} out`,
     lastDays: (days: number) => `The last ${days} days, by each client’s own calendar.`,
@@ -261,6 +262,7 @@ export const dashboardWording = wording(
     failedInARow: (count) => `连续失败 ${count} 次`,
     allowedBy: (name) => `${name} 已允许免审批`,
     caps: (day, month) => `上限：每天 ${day}，每月 ${month}`,
+    defaultCap: '（默认值；可在 client.yaml 中设置 budget.daily_usd 来调整）',
     tokensLine: (input, cached, output) => `输入 ${input} token（缓存 ${cached}），输出 ${output}`,
     lastDays: (days) => `最近 ${days} 天，按各客户所在时区计日。`,
     chartSummary: (title, overall, most) => `每日${title}：总体 ${overall}，单日最高 ${most}。`,

@@ -6,6 +6,7 @@ import { gatewayWording } from '../../base/wording/gateway.ts';
 import { memoryWording } from '../../base/wording/memory.ts';
 import { scheduleWording } from '../../base/wording/schedules.ts';
 import { toolWording } from '../../base/wording/tools.ts';
+import { accountOf, hasPeriodCap } from '../../budget/caps.ts';
 import type { Client } from '../../clients/client.ts';
 import { parseEntry } from '../../memory/entries.ts';
 import { changesIn } from '../../memory/journal.ts';
@@ -56,7 +57,11 @@ function channels({ words }: Visit, { settings }: Client): Content {
 
 function permissions(visit: Visit, client: Client): Content {
   const { words, language } = visit;
-  const { approvers, members, guests, budget, tools } = client.settings;
+  const { approvers, members, guests, tools } = client.settings;
+  const {
+    settings: { budget },
+    isDefault,
+  } = accountOf(client);
   const { role } = gatewayWording[language];
   const { builtIn } = visit.services.kitFor(client).toolbox;
   const policies = Object.entries({
@@ -82,8 +87,8 @@ function permissions(visit: Visit, client: Client): Content {
     listed(role.approver, approvers),
     listed(role.member, members),
     listed(role.guest, guests),
-    (budget.daily_usd ?? budget.monthly_usd) !== undefined &&
-      html`<p>${words.caps(cap(budget.daily_usd), cap(budget.monthly_usd))}</p>`,
+    hasPeriodCap(budget) &&
+      html`<p>${words.caps(cap(budget.daily_usd), cap(budget.monthly_usd))}${isDefault && words.defaultCap}</p>`,
     groups,
     grants.length > 0 && rows(grants, ''),
   ];
