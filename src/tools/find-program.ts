@@ -11,8 +11,8 @@ function canRun(file: string): boolean {
 }
 
 /** By its full path, or on the PATH. A relative folder there is passed over: it depends on where the bot started. */
-export function findProgram(name: string): string | undefined {
+export function findProgram(name: string, searchPath = process.env.PATH): string | undefined {
   const file = process.platform === 'win32' && !path.extname(name) ? `${name}.exe` : name;
-  const onPath = (process.env.PATH ?? '').split(path.delimiter).map((folder) => path.join(folder, file));
+  const onPath = (searchPath ?? '').split(path.delimiter).map((folder) => path.join(folder, file));
   return (path.isAbsolute(file) ? [file] : onPath).find((one) => path.isAbsolute(one) && canRun(one));
 }

@@ -13,6 +13,7 @@ import { chooseTrack, videoId } from '../../src/tools/media/youtube.ts';
 import { testClock } from '../support/clock.ts';
 import { listen, replyJson } from '../support/http.ts';
 import { ffmpeg, mediaBench } from '../support/media.ts';
+import { running } from '../support/processes.ts';
 import { scratch } from '../support/scratch.ts';
 import { until } from '../support/wait.ts';
 import { createWorld, resultsIn, TG } from '../support/world.ts';
@@ -209,8 +210,8 @@ test('a program gets no secret, and ends with its children on Stop, on time and 
   await assert.rejects(run('yes'), /too much output/);
   // The child holds the output open, so the run ends only if the child does.
   const stop = new AbortController();
-  const stopped = assert.rejects(run(`sleep 600 & touch ${bin.path('started')}; wait`, stop.signal), /stopped/);
-  await until('it to start', () => bin.exists('started'));
+  const stopped = assert.rejects(run('bash -c "exec -a slow-piper sleep 600" & wait', stop.signal), /stopped/);
+  await until('it to start', () => running('slow-piper'));
   stop.abort();
   await stopped;
   const late = assert.rejects(run('sleep 600'), /over 2 minutes/);

@@ -2,10 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Finding } from '../../base/errors.ts';
 import { redact } from '../../base/secrets.ts';
+import { sandboxWording } from '../../base/wording/sandbox.ts';
 import { readEnvironment } from '../../clients/environment.ts';
 import { checkEmbeddings } from '../../search/doctor.ts';
 import { brokenSkills } from '../../skills/library.ts';
 import { listFolder } from '../../store/files.ts';
+import { whyUnconfined } from '../../tools/sandbox/confine.ts';
 import {
   describeFinding,
   hasProblem,
@@ -41,6 +43,12 @@ function skillFindings({ home, say }: Invocation): Finding[] {
   return [...reasons].map(([subject, detail]) => ({ level: 'problem', subject, detail, fix: say.repairSkill }));
 }
 
+function confinementFinding({ language }: Invocation): Finding {
+  const { subject, confined, unconfined, fix } = sandboxWording[language];
+  const why = whyUnconfined();
+  return why ? { level: 'warning', subject, detail: unconfined(why), fix } : { level: 'ok', subject, detail: confined };
+}
+
 async function examine(invocation: Invocation): Promise<Finding[]> {
   const { home, say } = invocation;
   const env = readEnvironment(home, process.env);
@@ -63,6 +71,7 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
     ...exposedSecrets(invocation),
     ...skillFindings(invocation),
     ...(await toolFindings(home, env, settings)),
+    confinementFinding(invocation),
   );
   findings.push(checkEmbeddings(env));
   findings.push(...nodeFindings(invocation.language), ...(await proxyFindings(env, invocation.language)));

@@ -12,7 +12,7 @@ let hasPlaywright: boolean | undefined;
 export function chromiumPath({ settings: { browser } }: Configured): string | undefined {
   if (!found.has(browser.executable)) {
     const names = browser.executable ? [browser.executable] : [...NAMES, ...ON_MACOS];
-    found.set(browser.executable, names.map(findProgram).find(Boolean));
+    found.set(browser.executable, names.map((name) => findProgram(name)).find(Boolean));
   }
   return found.get(browser.executable);
 }

@@ -2,6 +2,9 @@ import fs from 'node:fs';
 import { type BrowserContext, chromium } from 'playwright-core';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { Client } from '../../clients/client.ts';
+import { writeAtomically } from '../../store/files.ts';
+import { confinedPrefix } from '../sandbox/confine.ts';
+import { programFiles } from '../sandbox/host-paths.ts';
 import { chromiumPath } from './installed.ts';
 import { startProxy } from './proxy.ts';
 
@@ -23,15 +26,33 @@ const FLAGS = [
 /** Ways of sending that request routing does not see. */
 const REMOVED = ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport', 'SharedWorker', 'fetchLater'];
 
+/** Chromium's launcher scripts and the administrator's policies. */
+const SETTINGS = ['/etc/chromium', '/etc/chromium.d', '/etc/opt/chrome'];
+
+const shellQuoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** Playwright starts the browser itself, so it is given a script that starts it in bubblewrap. */
+function confinedLauncher(client: Client, chromium: string, profile: string): string {
+  const read = [...programFiles(chromium), ...SETTINGS];
+  const prefix = confinedPrefix({ read, write: [profile], hidden: [client.home], network: true });
+  if (!prefix.length) return chromium;
+  // Beside the profile, where the browser cannot change it.
+  const script = `${profile}.sh`;
+  writeAtomically(script, `#!/bin/sh\nexec ${[...prefix, chromium].map(shellQuoted).join(' ')} "$@"\n`, 0o700);
+  return script;
+}
+
 export async function launch(client: Client, profile: string): Promise<BrowserContext> {
   fs.mkdirSync(profile, { recursive: true, mode: 0o700 });
   const proxy = await startProxy(client);
-  try {
-    const browser = await chromium.launchPersistentContext(profile, {
-      executablePath: chromiumPath(client),
+  const program = chromiumPath(client) ?? '';
+  // Chromium will not start its sandbox as root.
+  const chromiumSandbox = process.getuid?.() !== 0;
+  const start = (executablePath: string) =>
+    chromium.launchPersistentContext(profile, {
+      executablePath,
       args: [...FLAGS, `--proxy-server=http://127.0.0.1:${proxy.port}`],
-      // Chromium will not start its sandbox as root.
-      chromiumSandbox: process.getuid?.() !== 0,
+      chromiumSandbox,
       // The bot's secrets stay out of a process that runs strangers' code.
       env: { PATH: process.env.PATH, HOME: profile, LANG: 'C.UTF-8' },
       acceptDownloads: false,
@@ -41,6 +62,14 @@ export async function launch(client: Client, profile: string): Promise<BrowserCo
       handleSIGTERM: false,
       handleSIGHUP: false,
       timeout: 60_000,
+    });
+  try {
+    const launcher = confinedLauncher(client, program, profile);
+    const browser = await start(launcher).catch((error: unknown) => {
+      // A snap cannot start in bubblewrap, and AppArmor may forbid one sandbox inside another.
+      // Chromium's own then keeps pages from the disk. It never runs with neither.
+      if (launcher === program || !chromiumSandbox) throw error;
+      return start(program);
     });
     browser.on('close', () => proxy.close());
     browser.setDefaultTimeout(10_000);

@@ -1,41 +1,37 @@
-// Each file is parsed in a process of its own, which holds no secrets, is limited in time and memory, and then ends.
-import { fork } from 'node:child_process';
-import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+// Each file is parsed in a process of its own, which sees no other file, is limited in time and memory, and then ends.
 import type PQueue from 'p-queue';
 import { MINUTE } from '../../base/clock.ts';
 import { FileProblem, MB } from '../../base/file-problem.ts';
+import { killGroup } from '../sandbox/confine.ts';
+import { forkParser } from '../sandbox/parser.ts';
 import type { Job, Reply, Results } from './child.ts';
 import { LARGEST_MB } from './kind.ts';
 
-const here = fileURLToPath(import.meta.url);
 // 512 MB each for the heap and for WebAssembly.
 const LIMITS = ['--max-old-space-size=512', '--wasm-max-mem-pages=8192'];
 let queue: Promise<PQueue> | undefined;
 
 function runChild(job: Job, bytes: Uint8Array, signal?: AbortSignal): Promise<unknown> {
-  const extension = path.extname(here);
-  const child = fork(path.join(path.dirname(here), `child${extension}`), {
-    // Source files need the loader that this process was started with.
-    execArgv: [...(extension === '.ts' ? process.execArgv : []), ...LIMITS],
-    env: {},
-    serialization: 'advanced',
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-    timeout: MINUTE,
-    killSignal: 'SIGKILL',
-    signal,
-  });
+  const child = forkParser(import.meta.url, 'child', LIMITS);
+  const kill = () => killGroup(child);
+  const deadline = setTimeout(kill, MINUTE);
+  signal?.addEventListener('abort', kill);
   return new Promise((resolve, reject) => {
     child.on('message', (reply: Reply) => {
       if ('problem' in reply) reject(new FileProblem(reply.problem));
       else resolve(reply.value);
-      child.kill('SIGKILL');
+      kill();
     });
     child.on('error', reject);
-    child.on('close', (code, killedBy) =>
-      reject(killedBy ? new FileProblem('heavy') : new Error(`The document reader ended with status ${code}`)),
-    );
+    child.on('close', (code) => {
+      // Bubblewrap reports a signal as 128 plus its number.
+      const killed = code === null || code > 128;
+      reject(killed ? new FileProblem('heavy') : new Error(`The document reader ended with status ${code}`));
+    });
     child.send({ job, bytes }, () => {});
+  }).finally(() => {
+    clearTimeout(deadline);
+    signal?.removeEventListener('abort', kill);
   });
 }
 

@@ -1,5 +1,4 @@
-// The one way to a media program: no shell, none of the bot's variables, a folder of its own, and limits.
-import { spawn } from 'node:child_process';
+// The one way to a media program: no shell, none of the bot's variables, a sandbox with a folder of its own, and limits.
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -7,6 +6,8 @@ import { type Clock, MINUTE } from '../../base/clock.ts';
 import { codeOf, OutsideError, UserError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
 import { findProgram } from '../find-program.ts';
+import { killGroup, spawnConfined } from '../sandbox/confine.ts';
+import { programFiles } from '../sandbox/host-paths.ts';
 
 const INSTALL = {
   ffmpeg: 'apt install ffmpeg',
@@ -50,13 +51,22 @@ export interface Outcome {
   errors: string;
 }
 
+interface Options {
+  minutes: number;
+  input?: string;
+  variables?: NodeJS.ProcessEnv;
+  /** The files that it needs from outside the job's folder. */
+  read?: string[];
+  network?: boolean;
+}
+
 const lastLine = (text: string): string => clip(text.trim().split('\n').at(-1) || 'no reason given', 300);
 
 export function runProgram(
   { folder, clock, signal }: Job,
   program: Program,
   args: string[],
-  { minutes, input, variables }: { minutes: number; input?: string; variables?: NodeJS.ProcessEnv },
+  { minutes, input, variables, read = [], network }: Options,
 ): Promise<Outcome> {
   return new Promise((resolve, reject) => {
     if (signal.aborted) throw stopped();
@@ -64,34 +74,28 @@ export function runProgram(
     if (!file) throw new UserError(howToGet(program));
     const { PATH, SYSTEMROOT } = process.env;
     const env = { PATH, SYSTEMROOT, HOME: folder, TMPDIR: folder, LANG: 'C.UTF-8', PYTHONUTF8: '1', ...variables };
-    // In a group of its own, so that what it starts ends with it.
-    const grouped = process.platform !== 'win32';
-    const child = spawn(file, args, { cwd: folder, env, detached: grouped });
+    const confinement = { read: [...programFiles(file), ...read], write: [folder], network };
+    const child = spawnConfined(file, args, confinement, { cwd: folder, env, stdio: ['pipe', 'pipe', 'pipe'] });
     const chunks: Buffer[] = [];
     let [size, errors] = [0, ''];
     let failure: UserError | undefined;
     const end = (why: UserError) => {
       failure ??= why;
-      if (child.pid === undefined) return;
-      try {
-        process.kill(grouped ? -child.pid : child.pid, 'SIGKILL');
-      } catch {
-        // It has just ended by itself.
-      }
+      killGroup(child);
     };
     const stop = () => end(stopped());
     const cancel = clock.after(minutes * MINUTE, () => end(new UserError(`${program} took over ${minutes} minutes.`)));
     signal.addEventListener('abort', stop);
-    child.stdout.on('data', (chunk: Buffer) => {
+    child.stdout?.on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size > MOST_OUTPUT) end(new UserError(`${program} gave too much output.`));
       else chunks.push(chunk);
     });
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       errors = (errors + text).slice(-ERRORS_KEPT);
     });
     // A program that exits without reading its input says why in its exit code.
-    child.stdin.on('error', () => {}).end(input);
+    child.stdin?.on('error', () => {}).end(input);
     child.on('error', (error) => end(new UserError(`${program} could not be started (${codeOf(error)}).`)));
     child.on('close', (code) => {
       cancel();

@@ -37,8 +37,9 @@ export function synthesize(text: string, context: ToolContext): Promise<Made> {
     const [wav, limits] = ['speech.wav', { minutes: 5, input: text }];
     // The other Mandarin voice reads Chinese characters as English words and digits.
     const voice = /\p{sc=Han}/u.test(text) ? 'cmn-latn-pinyin' : 'en';
+    const model = modelFile(client, 'piper_model');
     const bytes = client.settings.media.piper_model
-      ? await produce(wav, job, 'piper', ['-m', modelFile(client, 'piper_model'), '-f', wav], limits)
+      ? await produce(wav, job, 'piper', ['-m', model, '-f', wav], { ...limits, read: [model, `${model}.json`] })
       : await produce(wav, job, 'espeak-ng', ['-b', '1', '-v', voice, '-w', wav, '--stdin'], limits);
     if (lacksProgram('ffmpeg')) return { bytes, extension: 'wav' };
     const encode = ['-nostdin', '-v', 'error', '-protocol_whitelist', 'file', '-f', 'wav', '-i', wav, 'speech.mp3'];

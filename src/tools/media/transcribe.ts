@@ -39,7 +39,7 @@ async function decode(job: Job, file: string): Promise<string[]> {
       ...['-map', '0:a:0', '-ac', '1', '-ar', `${RATE}`, '-c:a', 'pcm_s16le', '-map_metadata', '-1'],
       ...['-t', `${MOST_HOURS * 3600 + 2}`, '-f', 'segment', '-segment_time', `${PART_SECONDS}`, '%03d.wav'],
     ],
-    { minutes: 10 },
+    { minutes: 10, read: [file] },
   );
   if (!ok && errors.includes('matches no streams')) throw new UserError('That file has no sound.');
   if (!ok) throw new UserError('That file is damaged, or is not a recording such as Ogg, MP3, M4A, WebM, WAV or MP4.');
@@ -86,9 +86,10 @@ async function askService({ client, pay }: Kit, job: Job, wav: Buffer, seconds: 
 const whisperQueue = new PQueue({ concurrency: 1 });
 
 async function askWhisper({ client }: Kit, job: Job, part: string): Promise<Cue[]> {
-  const args = ['-m', modelFile(client, 'whisper_model'), '-l', 'auto', '-np', '-osrt', '-f', part];
+  const model = modelFile(client, 'whisper_model');
+  const args = ['-m', model, '-l', 'auto', '-np', '-osrt', '-f', part];
   const srt = await whisperQueue
-    .add(() => produce(`${part}.srt`, job, 'whisper-cli', args, { minutes: 30 }), { signal: job.signal })
+    .add(() => produce(`${part}.srt`, job, 'whisper-cli', args, { minutes: 30, read: [model] }), { signal: job.signal })
     .catch((error: unknown) => {
       throw job.signal.aborted ? stopped() : error;
     });

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { proxyVariables } from '../../base/network/proxies.ts';
 import { oneLine, parseJson } from '../../base/text.ts';
+import { programFiles } from '../sandbox/host-paths.ts';
 import type { ToolContext } from '../tool.ts';
 import { runProgram, withJob } from './program.ts';
 import { readSubtitles, timestamped } from './subtitles.ts';
@@ -109,6 +110,8 @@ export function readVideo(site: Site, id: string, wanted: string | undefined, { 
       runProgram(job, 'yt-dlp', [...OPTIONS, '--use-extractors', site.extractors, ...args], {
         minutes: 2,
         input,
+        read: programFiles(process.execPath),
+        network: true,
         variables: proxy ? { all_proxy: proxy } : proxyVariables(),
       });
     const failure = (errors: string, otherwise = 'yt-dlp could not read that video. It may need an update.') => {

@@ -1,11 +1,10 @@
 import { spawn, spawnSync } from 'node:child_process';
-import fs from 'node:fs';
 import type { Writable } from 'node:stream';
 import { SECOND } from '../../base/clock.ts';
 import { proxiesInUse, proxyVariables } from '../../base/network/proxies.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import { findProgram } from '../find-program.ts';
-import { attempt } from '../workspace.ts';
+import { isWithin, realPath } from './host-paths.ts';
 import { type Engine, type Job, WORKSPACE } from './job.ts';
 import { seccompFilter } from './seccomp.ts';
 import { treeMeter } from './usage.ts';
@@ -16,12 +15,23 @@ const RESERVE_MB = 2048;
 const USER = '1000';
 
 const PROGRAMS = ['bin', 'sbin', 'lib', 'lib32', 'lib64', 'libexec'];
-const SYSTEM = [
+export const SYSTEM = [
   ...PROGRAMS.map((name) => `/${name}`),
   ...[...PROGRAMS, 'share', 'include'].flatMap((name) => [`/usr/${name}`, `/usr/local/${name}`]),
   ...['alternatives', 'ld.so.cache', 'fonts', 'ssl/certs', 'pki/tls/certs', 'pki/ca-trust'].map((at) => `/etc/${at}`),
 ];
-const NETWORK = ['/etc/resolv.conf', '/etc/hosts'];
+export const NETWORK = ['/etc/resolv.conf', '/etc/hosts'];
+export const NAMESPACES = [
+  ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
+  ...['--die-with-parent', '--cap-drop', 'ALL'],
+];
+
+export interface Bubblewrap {
+  program: string;
+  /** Tells which options this version has. */
+  help: string;
+  filter: Buffer;
+}
 
 // Node's pipes are sockets, which /dev/stdout cannot reopen, so the output passes through `cat`.
 // What the command left running would keep that open.
@@ -35,17 +45,16 @@ for entry in /proc/[0-9]*; do
 done
 wait $relay; exit $status`;
 
-const realPath = (file: string) => attempt(() => fs.realpathSync(file));
-
 function systemArguments({ hidden, network }: Job): string[] {
   const secret = hidden.flatMap((folder) => realPath(folder) ?? []);
-  const within = (file: string, folder: string) => `${file}/`.startsWith(`${folder}/`);
-  const outermost = [...new Set(secret)].filter((one) => !secret.some((other) => other !== one && within(one, other)));
+  const outermost = [...new Set(secret)].filter(
+    (one) => !secret.some((other) => other !== one && isWithin(one, other)),
+  );
   return [...SYSTEM, ...(network ? NETWORK : [])].flatMap((target) => {
     const source = realPath(target);
     if (!source) return [];
     if (SYSTEM.includes(source) && source !== target) return ['--symlink', source, target];
-    const covered = outermost.filter((one) => within(one, source)).map((one) => target + one.slice(source.length));
+    const covered = outermost.filter((one) => isWithin(one, source)).map((one) => target + one.slice(source.length));
     return ['--ro-bind', source, target, ...covered.flatMap((folder) => ['--tmpfs', folder, '--remount-ro', folder])];
   });
 }
@@ -54,10 +63,10 @@ function systemArguments({ hidden, network }: Job): string[] {
 function isolation(job: Job, help: string): string[] {
   const size = help.includes('--size') ? ['--size', String(job.memoryMb * 2 ** 20)] : [];
   return [
-    ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
+    NAMESPACES,
     job.network ? [] : ['--unshare-net'],
     help.includes('--disable-userns') ? ['--disable-userns'] : [],
-    ['--die-with-parent', '--cap-drop', 'ALL', '--seccomp', '0'],
+    ['--seccomp', '0'],
     ['--uid', USER, '--gid', USER, '--hostname', 'sandbox'],
     systemArguments(job),
     // A version manager keeps Node in the user's home.
@@ -80,7 +89,7 @@ const environment = ({ network, timezone }: Job) => ({
   ...(network && proxiesInUse().every(({ login }) => !login) && proxyVariables()),
 });
 
-function engineOf(program: string, help: string, filter: Buffer): Engine {
+function engineOf({ program, help, filter }: Bubblewrap): Engine {
   return {
     label: 'bubblewrap',
     start(job) {
@@ -121,8 +130,14 @@ function engineOf(program: string, help: string, filter: Buffer): Engine {
   };
 }
 
-/** The engine if a trial with the real options works, or else why not. */
+/** The engine for commands, or else why not. */
 export function probeBubblewrap(): Engine | string {
+  const found = findBubblewrap();
+  return typeof found === 'string' ? found : engineOf(found);
+}
+
+/** The program if a trial with the real options works, or else why not. */
+export function findBubblewrap(): Bubblewrap | string {
   if (process.platform !== 'linux') return 'bubblewrap runs only on Linux';
   const filter = seccompFilter();
   if (!filter) return `bubblewrap is not supported on ${process.arch}`;
@@ -137,6 +152,6 @@ export function probeBubblewrap(): Engine | string {
     ...options,
     input: filter,
   });
-  if (status === 0) return engineOf(program, help, filter);
+  if (status === 0) return { program, help, filter };
   return `bubblewrap cannot start here (${clip(oneLine(stderr || error?.message || `status ${status}`), 200)})`;
 }

@@ -1,26 +1,17 @@
-import { fork } from 'node:child_process';
-import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import PQueue from 'p-queue';
 import { type Clock, MINUTE } from '../../base/clock.ts';
 import { UserError } from '../../base/errors.ts';
+import { killGroup } from '../sandbox/confine.ts';
+import { forkParser } from '../sandbox/parser.ts';
 import type { HtmlJob } from './html-child.ts';
 
-const here = fileURLToPath(import.meta.url);
 const parsers = new PQueue({ concurrency: 2 });
 
 function parseAside(job: HtmlJob, clock: Clock, signal: AbortSignal): Promise<string> {
   if (signal.aborted) throw new UserError('It was stopped.');
-  const extension = path.extname(here);
-  const child = fork(path.join(path.dirname(here), `html-child${extension}`), {
-    // Source files need the loader that this process was started with.
-    execArgv: [...(extension === '.ts' ? process.execArgv : []), '--max-old-space-size=768'],
-    env: {},
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-    killSignal: 'SIGKILL',
-    signal,
-  });
-  const kill = () => child.kill('SIGKILL');
+  const child = forkParser(import.meta.url, 'html-child', ['--max-old-space-size=768']);
+  const kill = () => killGroup(child);
+  signal.addEventListener('abort', kill);
   const cancel = clock.after(MINUTE, kill);
   return new Promise<string>((resolve, reject) => {
     const fail = () =>
@@ -28,6 +19,7 @@ function parseAside(job: HtmlJob, clock: Clock, signal: AbortSignal): Promise<st
     child.on('message', resolve).on('error', fail).on('close', fail).send(job);
   }).finally(() => {
     cancel();
+    signal.removeEventListener('abort', kill);
     kill();
   });
 }
