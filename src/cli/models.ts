@@ -1,4 +1,5 @@
 // Which models this install uses, with whose keys, and whether they can be reached.
+
 import path from 'node:path';
 import type { Finding } from '../base/errors.ts';
 import type { CliWording } from '../base/wording/cli.ts';
@@ -13,6 +14,7 @@ import {
   roleModels,
 } from '../clients/models.ts';
 import type { CommonSettings, Settings } from '../clients/settings.ts';
+import { providerKey, withheldText } from '../clients/variables.ts';
 import { splitModel } from '../models/names.ts';
 
 export interface Use {
@@ -88,12 +90,14 @@ export async function checkProviders(env: Environment, settings: Settings, say: 
     uses,
     (use) => {
       const { url, key } = providerOf(use.settings, use.model) ?? {};
-      const apiKey = key && (use.own[key] ?? env[key]);
+      const apiKey = providerKey(use.settings, splitModel(use.model).provider ?? '', use.own, env);
       const needsKey = requiresKey(use.settings, use.model);
       return { name: splitModel(use.model).provider, url, key, apiKey, needsKey, holder: holderOf(use, key) };
     },
     async ({ name, url, key, apiKey, needsKey, holder }, models, level, its) => {
       if (!name || !url) return [];
+      if (key && needsKey && !apiKey && env[key])
+        return its.map(({ settings }) => ({ level, subject: `Provider ${name}`, detail: withheldText(settings, key) }));
       if (key && needsKey && !apiKey) return [{ level, subject: `Provider ${name}`, ...say.noProviderKey(key) }];
       const { checkProvider } = await import('../models/openai-doctor.ts');
       const findings = await checkProvider(name, { url, key, apiKey }, models);

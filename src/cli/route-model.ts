@@ -1,10 +1,12 @@
 // Sends a request to the provider that its model's name asks for, with the right key.
+
 import type { Clock } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import { registerSecrets } from '../base/secrets.ts';
 import type { Environment } from '../clients/environment.ts';
 import { anthropicAccount, providerOf, requiresKey } from '../clients/models.ts';
 import type { CommonSettings } from '../clients/settings.ts';
+import { providerKey, withheldText } from '../clients/variables.ts';
 import { anthropicModel } from '../models/anthropic.ts';
 import { type Model, ModelError } from '../models/model.ts';
 import { splitModel } from '../models/names.ts';
@@ -39,8 +41,9 @@ export const routeModel =
     const provider = providerOf(holder.settings, request.model);
     if (!provider) throw new ModelError('unknown_model', `There is no provider ${name}.`);
     const { url, key } = provider;
-    const apiKey = key && (ownVariables(holder)[key] ?? env[key]);
-    if (!apiKey && requiresKey(holder.settings, request.model)) throw unset(key);
+    const apiKey = providerKey(holder.settings, name, ownVariables(holder), env);
+    if (!apiKey && requiresKey(holder.settings, request.model))
+      throw key && env[key] ? new ModelError('key', withheldText(holder.settings, key)) : unset(key);
     // Its variable's name need not look like a secret's.
     registerSecrets({ apiKey });
     const { openAiModel } = await import('../models/openai.ts');

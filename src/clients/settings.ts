@@ -60,6 +60,10 @@ export interface McpServer {
   args?: string[];
   env?: Record<string, string>;
   cwd?: string;
+  /** Folders and files that it may use, besides those that its other settings name. */
+  paths?: string[];
+  /** False runs it outside bubblewrap. */
+  sandbox?: boolean;
   url?: string;
   headers?: Record<string, string>;
   oauth?: { client_id?: string; client_secret?: string; scope?: string; port?: number };
@@ -193,6 +197,8 @@ export interface InstallSettings extends CommonSettings {
   operators: Address[];
   backups: Backups;
   weekly_report: boolean;
+  /** The install's variables that a client's own servers and services may use too. */
+  shared_variables: string[];
   /** Caps on all clients together. */
   budget: Budget;
 }
@@ -209,8 +215,10 @@ export interface ClientSettings extends CommonSettings {
   members: Address[];
   guests: Address[];
   approvers: Address[];
-  /** As `owner/name`. With none, a token of the client's own reaches all that it sees. */
-  github: { repositories: string[] };
+  /** Repositories are `owner/name`. `shared` also offers GitHub where the client's own people read. */
+  github: { repositories: string[]; shared: boolean };
+  /** Derived from steward.yaml. `variables` holds, for each service inherited from it, those that it names. */
+  install: { shared_variables: string[]; variables: Record<string, string[]>; backups_folder: string };
   memory_provider?: MemoryProviderSettings;
   budget: Budget;
 }

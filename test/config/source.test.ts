@@ -41,7 +41,7 @@ test('an empty home has the defaults', () => {
     schedules: { require_trial: false },
     memory: { snapshot_chars: 2200, profile_chars: 1375, review_minutes: 20 },
     limits: {
-      steps: 40,
+      steps: 100,
       output_tokens: 16000,
       tool_result_chars: 30000,
       parallel_conversations: 8,
@@ -51,6 +51,7 @@ test('an empty home has the defaults', () => {
     },
     operators: [],
     weekly_report: true,
+    shared_variables: [],
     budget: {},
   });
   assert.deepEqual(prices['claude-haiku-4-5'], { input: 1, output: 5, cache_read: 0.1, cache_write: 1.25, tiers: [] });

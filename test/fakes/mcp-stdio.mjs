@@ -10,7 +10,10 @@ const names = ['pid', 'die', 'wait', 'freeze', 'grow', 'refuse', 'flood', 'fork'
 const odd = process.argv[2] === 'odd' && JSON.parse(fs.readFileSync('tools.json', 'utf8'));
 let frozen = process.argv[2] === 'hang';
 
-record(`start ${process.pid}`);
+// In a sandbox the process's own id means nothing outside, so a test finds it by this title.
+const mark = `moody-${Math.random().toString(36).slice(2, 10)}`;
+process.title = mark;
+record(`start ${mark}`);
 console.log('listening, says this line on stdout');
 if (fs.existsSync('broken')) {
   console.error(`cannot open the database with ${process.env.DSN}\n    at main (server.js:1:1)`);
@@ -37,13 +40,15 @@ for await (const line of readline.createInterface({ input: process.stdin })) {
   if (method !== 'tools/call') continue;
   record(params.name);
   if (odd) say(JSON.stringify(params.arguments));
-  else if (params.name === 'pid') say(process.pid);
+  else if (params.name === 'pid') say(mark);
   else if (params.name === 'die') process.exit(1);
   else if (params.name === 'freeze') frozen = true;
   else if (params.name === 'refuse') send({ id, error: { code: -32000, message: 'no '.repeat(50_000) } });
   else if (params.name === 'flood') say('x'.repeat(11 * 2 ** 20));
-  else if (params.name === 'fork') say(spawn('sleep', ['60'], { stdio: 'inherit' }).pid);
-  else if (params.name === 'grow') {
+  else if (params.name === 'fork') {
+    spawn('sleep', ['60'], { stdio: 'inherit', argv0: `${mark}-child` });
+    say(`${mark}-child`);
+  } else if (params.name === 'grow') {
     names.push('fresh');
     send({ method: 'notifications/tools/list_changed' });
     say('grown');

@@ -13,6 +13,7 @@ import { emptyLog } from '../../src/store/database.ts';
 import { getState } from '../../src/store/state.ts';
 import { never, recording } from '../bot/tools.ts';
 import { planner } from '../schedules/planner.ts';
+import { running } from '../support/processes.ts';
 import { scratch } from '../support/scratch.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, GLOBEX, LEAD, resultsIn, STAFF, TG, textIn } from '../support/world.ts';
@@ -134,12 +135,11 @@ test("erasing a client ends its MCP server and its pause, and no other's", async
   const pids: any = {};
   for (const client of ['acme', 'globex']) {
     await owner.kitFor(world.client(client)).toolbox.all(world.client(client));
-    pids[client] = Number(/start (\d+)/.exec(world.home.read(`clients/${client}/mcp/crm/record`))[1]);
+    pids[client] = /start (\S+)/.exec(world.home.read(`clients/${client}/mcp/crm/record`))[1];
     await answerRequest(owner, 'pause', { client, paused: true });
   }
   await answerRequest(owner, 'eraseClient', { id: 'acme' });
-  assert.throws(() => process.kill(pids.acme, 0), /ESRCH/);
-  assert.ok(process.kill(pids.globex, 0));
+  assert.deepEqual([running(pids.acme), running(pids.globex)], [false, true]);
   assert.deepEqual([...pauses(owner.directory.install).keys()], ['globex']);
   await world.stop();
   assert.deepEqual(holding(world.home.dir, /acme/i), []);

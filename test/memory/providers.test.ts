@@ -231,6 +231,7 @@ test('doctor names a missing key, a refused key and a mistake in the settings', 
   const [mem0, honcho, letta] = fakes.map(({ url }) => url);
   const chosen = (id, written) => ({ [`clients/${id}/client.yaml`]: `memory_provider: { ${written} }\n` });
   const home = scratch({
+    'steward.yaml': 'shared_variables: [GOOD, BAD]',
     ...chosen('a', `kind: mem0, url: "${mem0}", key_variable: GOOD`),
     ...chosen('b', `kind: honcho, url: "${honcho}", key_variable: GOOD`),
     ...chosen('c', `kind: letta, url: "${letta}", key_variable: GOOD`),

@@ -32,7 +32,10 @@ import { EVERYTHING, useProxy } from './support.ts';
 const { signal } = new AbortController();
 
 function clientWith(settings, variables = {}): any {
-  const home = scratch({ 'clients/acme/client.yaml': JSON.stringify(settings) });
+  const home = scratch({
+    'steward.yaml': JSON.stringify({ shared_variables: Object.keys(variables) }),
+    'clients/acme/client.yaml': JSON.stringify(settings),
+  });
   const { clients } = new SettingsSource(home.dir, { toolNames: [] }).reload();
   const folder = home.path('clients/acme');
   return { id: 'acme', folder, clock: systemClock, settings: clients.get('acme'), variable: (name) => variables[name] };
@@ -118,14 +121,11 @@ test("an MCP server's OAuth login and its requests go through the proxy", async 
   assert.match(proxy.sent, /"tools\/call"/);
 });
 
-test('a stdio MCP server is given the proxy variables', async (t) => {
-  useProxy(t, { HTTPS_PROXY: 'proxy.test:3128' });
-  const { dir } = scratch();
+test("a client's own stdio MCP server is given the proxy variables, without the login", async (t) => {
+  useProxy(t, { HTTPS_PROXY: 'agency:hunter22@proxy.test:3128' });
   const args = ['-e', 'console.log(JSON.stringify({ jsonrpc: "2.0", method: "env", params: process.env }))'];
-  const transport = new ProgramTransport(
-    { command: process.execPath, args, env: {}, cwd: dir, home: dir } as any,
-    systemClock,
-  );
+  const { reach } = resolveServer(clientWith({ mcp: { own: { command: process.execPath, args } } }), 'own');
+  const transport = new ProgramTransport(reach as any, systemClock);
   const said = new Promise<any>((resolve) => (transport.onmessage = resolve));
   await transport.start();
   const { https_proxy, HTTP_PROXY, NO_PROXY, NODE_USE_ENV_PROXY } = (await said).params;
@@ -155,7 +155,9 @@ const skip = !process.env.CI && !findProgram('yt-dlp');
 
 test('yt-dlp reads captions through the proxy, with Node as its JavaScript runtime', { skip }, async (t) => {
   const verbose = scratch();
-  const script = `#!/bin/sh\nexec '${findProgram('yt-dlp')}' --verbose "$@" 2>>'${verbose.path('log')}'\n`;
+  // The sandbox keeps no log, so this wrapper fails unless yt-dlp says that it found Node.
+  const found = `grep -q 'JS runtimes: .*node-${process.versions.node}' log`;
+  const script = `#!/bin/sh\n(exec '${findProgram('yt-dlp')}' --verbose "$@" 2>log) && ${found}\n`;
   fs.writeFileSync(verbose.path('yt-dlp'), script, { mode: 0o755 });
   const { PATH } = process.env;
   process.env.PATH = `${verbose.dir}:${PATH}`;
@@ -171,5 +173,4 @@ test('yt-dlp reads captions through the proxy, with Node as its JavaScript runti
   useProxy(t, { ALL_PROXY: `socks5://${proxy.host}`, ...EVERYTHING });
   const { call } = mediaBench({ site: { urlOf: (id) => `http://${host}/${id}`, extractors: 'generic,html5' } });
   assert.match((await call('youtube_transcript', { url: 'abcdefghijk' })).text, /Good morning/);
-  assert.match(verbose.read('log'), RegExp(`JS runtimes: .*node-${process.versions.node}`));
 });

@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the configuration writes variables this way
+
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -6,6 +7,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { TEAM_SCOPE } from '../../src/base/audience.ts';
 import { MINUTE, SECOND } from '../../src/base/clock.ts';
 import { createLog } from '../../src/base/log.ts';
 import { mcpWording } from '../../src/base/wording/mcp.ts';
@@ -20,6 +22,7 @@ import { resolveServer } from '../../src/tools/mcp/server.ts';
 import { startMcp } from '../fakes/mcp-http.ts';
 import { startModernMcp } from '../fakes/mcp-modern.ts';
 import { testClock } from '../support/clock.ts';
+import { running } from '../support/processes.ts';
 import { scratch } from '../support/scratch.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, LEAD, resultsIn, SHARED, STAFF } from '../support/world.ts';
@@ -27,15 +30,6 @@ import { ACME, createWorld, LEAD, resultsIn, SHARED, STAFF } from '../support/wo
 const node = (file, ...args) => ({ command: process.execPath, args: [path.resolve(file), ...args] });
 const reference = (name, ...args) => node(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`, ...args);
 const moody = (...args) => node('test/fakes/mcp-stdio.mjs', ...args);
-
-function running(pid) {
-  try {
-    process.kill(Number(pid), 0);
-    return process.platform !== 'linux' || !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 function setUp(t, mcp, files = {}) {
   const home = scratch({ 'clients/acme/client.yaml': '', 'clients/globex/client.yaml': '', ...files });
@@ -54,14 +48,14 @@ function setUp(t, mcp, files = {}) {
   const tools = (id?) => family.discover(client(id));
   const tool = async (name, id?) => (await tools(id)).find((one) => one.name === `mcp_${name}`);
   const call = async (name, input = {}, { id = 'acme', signal = new AbortController().signal } = {}) =>
-    (await tool(name, id)).run(input, { client: client(id), signal } as any);
+    (await tool(name, id)).run(input, { client: client(id), scope: TEAM_SCOPE, signal } as any);
   const finding = async (id?) =>
     (await family.findings(client(id))).map(({ level, detail, fix = '' }) => `${level} ${detail} ${fix}`).join('\n');
   const record = (name) => {
     const file = `clients/acme/mcp/${name}/record`;
     return home.exists(file) ? home.read(file).trim().split('\n') : [];
   };
-  const starts = (name) => record(name).flatMap((line) => /^start (\d+)/.exec(line)?.[1] ?? []);
+  const starts = (name) => record(name).flatMap((line) => /^start (\S+)/.exec(line)?.[1] ?? []);
   return { home, clock, family, configure, client, tools, tool, call, finding, record, starts };
 }
 
@@ -146,7 +140,7 @@ test('the reference server: filters, hints, each kind of result, and what it see
     ),
   );
   assert.deepEqual(await call('all_echo', { message: '你好' }), { text: 'Echo: 你好', untrusted: true });
-  const { PATH: _, ...env } = JSON.parse((await call('all_get-env')).text);
+  const { PATH: _, PWD: __, ...env } = JSON.parse((await call('all_get-env')).text);
   assert.deepEqual(env, { HOME: home.path('clients/acme/mcp/all'), PLACE: 'Lyon ${x}', API_KEY: '[redacted]' });
   assert.equal((await call('all_get-tiny-image')).images.length, 1);
   assert.equal((await call('all_get-structured-content', { location: 'Chicago' })).text.match(/humidity/g).length, 1);
@@ -168,6 +162,7 @@ test('each client has its own process, which ends when idle, changed or removed'
   const [first, other, forked] = [await pid(), await pid('globex'), (await call('m_fork')).text];
   assert.notEqual(first, other);
   assert.equal(await pid(), first);
+  assert.ok(running(first) && running(forked));
   assert.equal((await call(toolName('m', 'a.b').slice(4))).text, 'a.b');
   await call('m_grow');
   assert.ok(await tool('m_fresh'));
@@ -204,7 +199,7 @@ test('a dead server is restarted with backoff, says why, and its call is not rep
   assert.equal(await tool('m_pid'), undefined);
   assert.match(
     await finding(),
-    /exited \(3\).*database with \$\{DSN\} \nok .*\nproblem .*"no-such-program" was not found/,
+    /exited \(3\).*database with \$\{DSN\} It runs in a sandbox.*\nok .*\nproblem .*"no-such-program" was not found/,
   );
   assert.ok(await call('well_pid'));
   assert.equal(starts('m').length, 3);

@@ -12,8 +12,15 @@ export const mcpWording = wording(
     renamed: (tool: string, name: string) => `${tool} is called ${name} here.`,
     moreNotes: (count: number) => `And ${count} more like these.`,
     incomplete: 'It has no command or url, and steward.yaml has no server of that name.',
-    missing: (names: string[], client: string) =>
-      `Not set: ${names.join(', ')}. Add to clients/${client}/.env, or to the home's .env.`,
+    missing: (names: string[], client: string, orHome: boolean) =>
+      `Not set: ${names.join(', ')}. Add to clients/${client}/.env${orHome ? ", or to the home's .env" : ''}.`,
+    confined:
+      'It runs in a sandbox, and sees only the paths that its settings name. If it needs more, list them under its paths. A program such as docker needs sandbox: false.',
+    unconfined: "It has sandbox: false, so it can read every client's files.",
+    refusedPaths: (paths: string[]) =>
+      `It is not shown ${paths.join(', ')}, which would expose Steward's data or another client's. Move its files to a folder of their own.`,
+    noProxyLogin: (variable: string) =>
+      `It is not given the proxy's login. If it needs the network, list ${variable} under shared_variables in steward.yaml.`,
     badUrl: 'With its variables filled in, its url is not an http or https address without a password.',
     noProgram: (command: string) =>
       `The program "${command}" was not found. Install it or give its full path, and put its arguments under args.`,
@@ -50,7 +57,15 @@ export const mcpWording = wording(
     renamed: (tool, name) => `${tool} 在这里叫 ${name}。`,
     moreNotes: (count) => `另有 ${count} 条类似情况。`,
     incomplete: '它没有 command 或 url，steward.yaml 里也没有同名的服务器。',
-    missing: (names, client) => `未设置：${names.join('、')}。请写入 clients/${client}/.env 或主目录的 .env。`,
+    missing: (names, client, orHome) =>
+      `尚未设置：${names.join('、')}。请写入 clients/${client}/.env${orHome ? ' 或主目录的 .env' : ''}。`,
+    confined:
+      '它在沙箱中运行，只能看到配置里写明的路径。如果还需要其他路径，请列在它的 paths 下。docker 之类的程序需要设置 sandbox: false。',
+    unconfined: '它设置了 sandbox: false，因此能读取所有客户的文件。',
+    refusedPaths: (paths) =>
+      `它看不到 ${paths.join('、')}，否则会暴露 Steward 或其他客户的数据。请把它的文件移到单独的文件夹。`,
+    noProxyLogin: (variable) =>
+      `它拿不到代理的登录信息。如果它需要联网，请把 ${variable} 列在 steward.yaml 的 shared_variables 下。`,
     badUrl: '代入变量后，它的 url 不是 http 或 https 地址，或者带有密码。',
     noProgram: (command) => `找不到程序“${command}”。请先安装或写出完整路径，参数请写在 args 里。`,
     noFolder: (folder) => `它的 cwd（${folder}）不是文件夹。`,

@@ -1,4 +1,5 @@
 // Has each model call a tool, and sends the result back, through the bot's own model code.
+
 import { randomInt } from 'node:crypto';
 import { SECOND, sleep } from '../../base/clock.ts';
 import { type Finding, messageOf } from '../../base/errors.ts';
@@ -8,6 +9,7 @@ import { costOf, priceOf } from '../../budget/meter.ts';
 import type { Environment } from '../../clients/environment.ts';
 import { anthropicAccount, providerOf } from '../../clients/models.ts';
 import type { Settings } from '../../clients/settings.ts';
+import { providerKey } from '../../clients/variables.ts';
 import { isWorkspaceError, WORKSPACE_VARIABLE } from '../../models/anthropic-workspace.ts';
 import { type Answer, callsOf, type Message, ModelError, textOf, type Usage, userText } from '../../models/model.ts';
 import { splitModel } from '../../models/names.ts';
@@ -45,7 +47,7 @@ const keyVariableOf = ({ settings, model }: Use): string | undefined =>
 function accountOf({ settings, model, own }: Use, env: Environment): object {
   const provider = providerOf(settings, model);
   if (!provider) return anthropicAccount(own, env);
-  return { url: provider.url, apiKey: provider.key && (own[provider.key] ?? env[provider.key]) };
+  return { url: provider.url, apiKey: providerKey(settings, splitModel(model).provider ?? '', own, env) };
 }
 
 const rolesOf = ({ settings, model }: Use): string[] =>

@@ -1,7 +1,7 @@
 import { isSeq } from 'yaml';
 import { distinctRepositories, repositoryName } from '../../base/repository.ts';
 import type { ClientSettings } from '../settings.ts';
-import { field, type Reader, scalar, section } from './fields.ts';
+import { field, flag, type Reader, scalar, section } from './fields.ts';
 
 const names = scalar('owner/name, such as acme/website, or the address of the repository', (text) => {
   const found = text
@@ -19,4 +19,7 @@ const repositories: Reader<string[]> = (node, reading) =>
     }),
   );
 
-export const github = section<ClientSettings['github']>({ repositories: field<string[]>(repositories, []) });
+export const github = section<ClientSettings['github']>({
+  repositories: field<string[]>(repositories, []),
+  shared: field(flag, false),
+});

@@ -51,6 +51,8 @@ const { read: readKeys } = section<McpServer>({
   args: optional<string[]>(args),
   env: optional<Record<string, string>>(named(/^[A-Za-z_]\w*$/, 'a variable')),
   cwd: optional<string>(freeText),
+  paths: optional<string[]>(args),
+  sandbox: optional<boolean>(flag),
   url: optional<string>(url),
   headers: optional<Record<string, string>>(named(/^[\w-]+$/, 'a header')),
   oauth: optional<McpServer['oauth']>(
@@ -79,7 +81,9 @@ const server =
     const before = document.problems.length;
     const given = readKeys(node, reading);
     if (!given || document.problems.length > before) return undefined;
-    const [kind, foreign] = given.url ? ['url', ['command', 'args', 'env', 'cwd']] : ['command', ['headers', 'oauth']];
+    const [kind, foreign] = given.url
+      ? ['url', ['command', 'args', 'env', 'cwd', 'paths', 'sandbox']]
+      : ['command', ['headers', 'oauth']];
     if (!(kind in given))
       return complete ? document.report(node, `${key} needs a command or a url.`) : (given as McpServer);
     const stray = foreign.find((name) => name in given);

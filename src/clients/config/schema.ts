@@ -6,6 +6,7 @@ import type { Address } from '../../base/ids.ts';
 import { LANGUAGES, type Language } from '../../base/wording/language.ts';
 import { SHARD_NAME } from '../placement.ts';
 import type { Budget, ClientSettings, CommonSettings, InstallSettings, Policy, SettingsProblem } from '../settings.ts';
+import { inheritedVariables } from '../variables.ts';
 import { addressList, findAddresses, oneAddress } from './addresses.ts';
 import { SettingsDocument } from './document.ts';
 import {
@@ -131,7 +132,7 @@ const commonFields = (tools: readonly string[] | undefined): Fields<CommonSettin
     background_minutes: field(duration, 60),
   }),
   limits: section({
-    steps: field(count, 40),
+    steps: field(count, 100),
     output_tokens: field(count, 16_000),
     tool_result_chars: field(count, 30_000),
     parallel_conversations: field(count, 8),
@@ -145,10 +146,11 @@ const INSTALL_FIELDS: Fields<Omit<InstallSettings, keyof CommonSettings>> = {
   operators: addresses,
   backups,
   weekly_report: field(flag, true),
+  shared_variables: field<string[]>(textList, []),
   budget,
 };
 
-const CLIENT_FIELDS: Fields<Omit<ClientSettings, keyof CommonSettings | 'id'>> = {
+const CLIENT_FIELDS: Fields<Omit<ClientSettings, keyof CommonSettings | 'id' | 'install'>> = {
   name: field(freeText, ''),
   shard: optional(shardName),
   channels: addresses,
@@ -195,7 +197,7 @@ export function createSchema(toolNames: readonly string[] | undefined) {
     { ...common, ...INSTALL_FIELDS, mcp: installMcp },
     belongIn(CLIENT_FIELDS, 'clients/<id>/client.yaml'),
   );
-  const client = section<Omit<ClientSettings, 'id'>>(
+  const client = section<Omit<ClientSettings, 'id' | 'install'>>(
     { ...common, ...CLIENT_FIELDS },
     belongIn(INSTALL_FIELDS, 'steward.yaml'),
   );
@@ -210,7 +212,10 @@ export function createSchema(toolNames: readonly string[] | undefined) {
     clientSettings(id: string, parsed: ParsedFile, from: InstallSettings): ClientSettings {
       const inherited = Object.fromEntries(Object.entries(from).filter(([key]) => key in common));
       const mcp = inheritedServers(from.mcp, parsed.overrides);
-      return override({ ...client.initial, ...inherited, mcp, id, name: id }, parsed.overrides);
+      const own = override({ ...client.initial, ...inherited, mcp, id, name: id }, parsed.overrides);
+      const variables = inheritedVariables(from, own, Object.keys(mcp));
+      const { shared_variables, backups } = from;
+      return { ...own, install: { shared_variables, variables, backups_folder: backups.folder } };
     },
   };
 }

@@ -1,8 +1,10 @@
 // The SDKs are optional peers, and each loads when a client first uses it.
+
 import { codeOf, UserError } from '../../base/errors.ts';
 import { registerSecrets } from '../../base/secrets.ts';
 import { providerWording } from '../../base/wording/providers.ts';
 import type { MemoryProviderSettings } from '../../clients/settings.ts';
+import { variableFor, whyWithheld } from '../../clients/variables.ts';
 import type { MemoryProvider, Owner } from './provider.ts';
 
 const SDKS = {
@@ -20,9 +22,11 @@ export async function connectSdk(
   const words = providerWording[owner.settings.language];
   const { sdk, cloud, load } = SDKS[kind];
   const variable = key_variable ?? `${kind.toUpperCase()}_API_KEY`;
-  const key = owner.variable(variable);
+  const key = variableFor(owner, 'memory_provider', variable);
+  const withheld = whyWithheld(owner, 'memory_provider', variable);
   // A server of one's own may need no key, but Mem0's SDK always does.
-  if (!key && (!url || key_variable || kind === 'mem0')) throw new UserError(words.noKey(variable, owner.id));
+  if (!key && (!url || key_variable || kind === 'mem0'))
+    throw new UserError(withheld ?? words.noKey(variable, owner.id));
   registerSecrets({ API_KEY: key });
   try {
     return await (await load()).open({ url: url?.replace(/\/+$/, '') ?? cloud, key, embedding, signal });

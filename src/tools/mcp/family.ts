@@ -7,11 +7,12 @@ import { type McpWording, mcpWording } from '../../base/wording/mcp.ts';
 import type { McpServer } from '../../clients/settings.ts';
 import { defineTool, type Tool, type ToolFamily } from '../tool.ts';
 import { type Definition, isCallable } from './definitions.ts';
+import { launchNotes } from './launch.ts';
 import { Link } from './link.ts';
 import { cleanSchema, isWanted, matches, toolName } from './listing.ts';
 import { readLogin } from './logins.ts';
 import { resultOf } from './results.ts';
-import { digest, type Owner, resolveServer, ServerProblem, serversOf } from './server.ts';
+import { digest, type Owner, resolveServer, ServerProblem, serversOf, sharedName } from './server.ts';
 
 const TIMEOUT_SECONDS = 120;
 const LONGEST_DESCRIPTION = 2000;
@@ -64,11 +65,13 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
     current.delete(key);
   }
 
-  function linkTo(client: Owner, name: string): Link {
-    const key = keyOf(client, name);
+  function linkTo(client: Owner, name: string, clientFacing = false): Link {
+    // A program keeps state and sees files, so the client's own people get a process apart from the team's.
+    const apart = clientFacing && Boolean(client.settings.mcp[name]?.command);
+    const key = keyOf(client, apart ? sharedName(name) : name);
     try {
       if (closed) throw new UserError('The bot is stopping.');
-      const server = resolveServer(client, name);
+      const server = resolveServer(client, name, apart);
       const stamp = digest([server.reach, 'url' in server.reach && readLogin(server.reach)?.id]);
       const held = current.get(key);
       if (held?.stamp === stamp && !held.link.closed) return held.link;
@@ -97,10 +100,11 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
       effect: 'once',
       teamOnly: !settings.shared,
       rare: true,
+      sends: (input) => input,
       target: async (_, { client }) => digest([resolveServer(client, server).identity, listed.name]),
-      async run(input, { client, signal }) {
+      async run(input, { client, scope, signal }) {
         const ms = (settings.timeout_seconds ?? TIMEOUT_SECONDS) * SECOND;
-        const answer = await linkTo(client, server).call(listed.name, input, ms, signal);
+        const answer = await linkTo(client, server, scope.clientFacing).call(listed.name, input, ms, signal);
         return resultOf(answer, client.settings.limits.tool_result_chars, signal);
       },
     });
@@ -115,16 +119,19 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
     try {
       const link = linkTo(client, name);
       const listed = await link.inspect();
+      const { reach } = resolveServer(client, name);
+      const cautions = 'url' in reach ? [] : await launchNotes(words, reach, !listed);
       if (listed) {
         const { notes, lost } = oddities(words, name, settings, listed);
-        const detail = [words.tools(offered(name, settings, listed).length), ...notes].join(' ');
+        const detail = [words.tools(offered(name, settings, listed).length), ...notes, ...cautions].join(' ');
         const strays = unmatched(client, name, settings, listed);
         if (strays.length) return { level: 'warning', detail, fix: words.unmatched(strays) };
-        return { level: lost ? 'warning' : 'ok', detail };
+        return { level: lost || cautions.length ? 'warning' : 'ok', detail };
       }
       if (!link.failure) return { level: 'warning', detail: words.starting };
       const { problem, stderr } = link.failure;
-      return { level: 'problem', detail: problem.say(words) + (stderr && ` ${words.stderr(stderr)}`) };
+      const detail = problem.say(words) + (stderr && ` ${words.stderr(stderr)}`);
+      return { level: 'problem', detail, fix: cautions.join(' ') || undefined };
     } catch (error) {
       return { level: 'problem', detail: error instanceof ServerProblem ? error.say(words) : messageOf(error) };
     }
@@ -134,7 +141,7 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
     tools: [],
     async discover(client) {
       const servers = serversOf(client);
-      const wanted = servers.map(([name]) => keyOf(client, name));
+      const wanted = servers.flatMap(([name]) => [name, sharedName(name)]).map((name) => keyOf(client, name));
       for (const key of current.keys()) if (key.startsWith(keyOf(client, '')) && !wanted.includes(key)) drop(key);
       // What is wrong with a server's settings is told by `findings`.
       return (await Promise.all(servers.map((server) => toolsOf(client, ...server).catch(() => [])))).flat();

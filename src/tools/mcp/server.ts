@@ -1,12 +1,15 @@
 // One client's view of one configured server, with its variables filled in.
+
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { UserError } from '../../base/errors.ts';
+import { proxiesInUse } from '../../base/network/proxies.ts';
 import { redact, registerSecrets } from '../../base/secrets.ts';
 import { canonicalJson } from '../../base/text.ts';
 import { type McpWording, mcpWording } from '../../base/wording/mcp.ts';
 import type { Client } from '../../clients/client.ts';
 import type { McpServer } from '../../clients/settings.ts';
+import { isGiven, variableFor, whyWithheld } from '../../clients/variables.ts';
 
 export type Owner = Pick<Client, 'id' | 'folder' | 'settings' | 'variable'>;
 
@@ -16,6 +19,15 @@ export interface Program {
   env: Record<string, string>;
   cwd: string;
   home: string;
+  sandbox: boolean;
+  /** More that it may read and write. */
+  paths: string[];
+  clientFolder: string;
+  backupsFolder: string;
+  /** This process serves the places where the client's own people read, and sees none of the team's files. */
+  clientFacing: boolean;
+  /** The variable of a proxy whose login it is not given. */
+  withheldProxy?: string;
 }
 
 export interface Endpoint {
@@ -59,19 +71,23 @@ export const serversOf = ({ settings }: Owner): [string, McpServer][] =>
 
 export const loginFileOf = (folder: string, name: string): string => path.join(folder, 'mcp', `${name}.login.json`);
 
+/** Names the process and the HOME that serve the client's own people. */
+export const sharedName = (name: string): string => `${name}.shared`;
+
 const SHORTEST_CONCEALED = 4;
 
-export function resolveServer(client: Owner, name: string): Server {
+export function resolveServer(client: Owner, name: string, clientFacing = false): Server {
   const written = serversOf(client).find(([known]) => known === name)?.[1];
   if (!written) {
     const known = serversOf(client).map(([other]) => other);
     throw new ServerProblem((words) => words.unknownServer(name, known));
   }
+  const service = `mcp.${name}`;
   const values = new Map<string, string | undefined>();
   const fill = (text: string, key = '') =>
     text.replace(/\$\$\{|\$\{(\w+)\}/g, (_, variable?: string) => {
       if (!variable) return '${';
-      const value = client.variable(variable);
+      const value = variableFor(client, service, variable);
       values.set(variable, value);
       // The place where a value goes may show that it is a secret when its own name does not.
       registerSecrets({ [/authorization|cookie/i.test(key) ? 'token' : key.replaceAll('-', '_')]: value });
@@ -85,15 +101,26 @@ export function resolveServer(client: Owner, name: string): Server {
     args = [],
     env,
     cwd,
+    paths = [],
+    sandbox = true,
     url,
     headers = {},
     oauth: { client_id, client_secret, ...oauth } = {},
   } = written;
-  const home = path.join(client.folder, 'mcp', name);
+  const home = path.join(client.folder, 'mcp', clientFacing ? sharedName(name) : name);
   let reach: Program | Endpoint;
   if (command) {
     const folder = cwd ? path.resolve(client.folder, cwd) : home;
-    reach = { command, args: args.map((arg) => fill(arg)), env: fillAll(env), cwd: folder, home };
+    const { install } = client.settings;
+    const ownProxy = Object.keys(env ?? {}).some((key) => /^(https?|all)_proxy$/i.test(key));
+    const guarded = proxiesInUse().find((proxy) => proxy.login && !isGiven(client.settings, service, proxy.variable));
+    reach = {
+      ...{ command, args: args.map((arg) => fill(arg)), env: fillAll(env), cwd: folder, home, sandbox, clientFacing },
+      paths: paths.map((one) => path.resolve(client.folder, fill(one))),
+      clientFolder: client.folder,
+      backupsFolder: install.backups_folder,
+      withheldProxy: install.variables[service] || ownProxy ? undefined : guarded?.variable,
+    };
   } else if (url) {
     const authorised = Object.keys(headers).some((key) => key.toLowerCase() === 'authorization');
     reach = {
@@ -109,7 +136,10 @@ export function resolveServer(client: Owner, name: string): Server {
   } else throw new ServerProblem((words) => words.incomplete);
 
   const missing = [...values].filter(([, value]) => !value).map(([variable]) => variable);
-  if (missing.length) throw new ServerProblem((words) => words.missing(missing, client.id));
+  const withheld = missing.flatMap((variable) => whyWithheld(client, service, variable) ?? []);
+  if (withheld.length) throw new ServerProblem(() => withheld.join(' '));
+  const given = missing.every((variable) => isGiven(client.settings, service, variable));
+  if (missing.length) throw new ServerProblem((words) => words.missing(missing, client.id, given));
   if ('url' in reach && !(/^https?:\/\/[^/@]+(\/|$)/i.test(reach.url) && URL.canParse(reach.url)))
     throw new ServerProblem((words) => words.badUrl);
   return {

@@ -1,12 +1,11 @@
 // The SDK's own transport passes on the bot's variables, drops the exit status, and ends only the first process,
 // which under npx or a shell is not the server.
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import fs from 'node:fs';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { type Clock, SECOND, sleep } from '../../base/clock.ts';
-import { codeOf } from '../../base/errors.ts';
-import { proxyVariables } from '../../base/network/proxies.ts';
+import { killGroup, spawnConfined } from '../sandbox/confine.ts';
+import { launchOf } from './launch.ts';
 import { type Program, ServerProblem } from './server.ts';
 
 const KEPT_STDERR = 16_000;
@@ -20,7 +19,8 @@ export class ProgramTransport implements Transport {
   readonly #program: Program;
   readonly #clock: Clock;
   readonly #gone = new AbortController();
-  #child: ChildProcessWithoutNullStreams | undefined;
+  #child: ChildProcess | undefined;
+  #closed = false;
 
   constructor(program: Program, clock: Clock) {
     this.#program = program;
@@ -28,31 +28,26 @@ export class ProgramTransport implements Transport {
   }
 
   async start(): Promise<void> {
-    const { command, args, env, cwd, home } = this.#program;
-    fs.mkdirSync(home, { recursive: true, mode: 0o700 });
-    if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
-      throw new ServerProblem((words) => words.noFolder(cwd));
-    // Servers keep logins and state under HOME, so each client's has its own.
-    const variables = { PATH: process.env.PATH, HOME: home, ...proxyVariables(env), ...env };
-    const child = spawn(command, args, { cwd, env: variables, detached: true });
+    const { args, cwd } = this.#program;
+    const { file, env, view } = await launchOf(this.#program);
+    if (this.#closed) throw new Error('it was closed');
+    const child = spawnConfined(file, args, view, { cwd, env, stdio: ['pipe', 'pipe', 'pipe'] });
     this.#child = child;
-    await once(child, 'spawn').catch((error: unknown) => {
-      throw codeOf(error) === 'ENOENT' ? new ServerProblem((words) => words.noProgram(command)) : error;
-    });
+    await once(child, 'spawn');
     const buffer = new ReadBuffer();
-    child.stdout.on('data', (chunk: Buffer) => this.#read(buffer, chunk));
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    child.stdout?.on('data', (chunk: Buffer) => this.#read(buffer, chunk));
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       this.stderr = (this.stderr + text).slice(-KEPT_STDERR);
     });
     // A broken pipe is followed by the exit, which says more.
-    child.stdin.on('error', () => {});
+    child.stdin?.on('error', () => {});
     child.on('exit', (code, signal) => {
       this.ending ??= new ServerProblem((words) => words.exited(String(signal ?? code)));
       this.#signal('SIGKILL');
       // A process that has left the group may hold the pipes open.
       void sleep(this.#clock, SECOND, this.#gone.signal).then(() => {
-        child.stdout.destroy();
-        child.stderr.destroy();
+        child.stdout?.destroy();
+        child.stderr?.destroy();
       });
     });
     child.on('close', () => {
@@ -62,12 +57,13 @@ export class ProgramTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.#child?.stdin.write(serializeMessage(message));
+    this.#child?.stdin?.write(serializeMessage(message));
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     if (!this.#child?.pid) return;
-    this.#child.stdin.end();
+    this.#child.stdin?.end();
     for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
       await sleep(this.#clock, SECOND / 2, this.#gone.signal);
       if (!this.#gone.signal.aborted) this.#signal(signal);
@@ -93,11 +89,7 @@ export class ProgramTransport implements Transport {
     }
   }
 
-  #signal(signal: NodeJS.Signals): void {
-    try {
-      if (this.#child?.pid) process.kill(-this.#child.pid, signal);
-    } catch {
-      // The group is empty.
-    }
+  #signal(signal: 'SIGTERM' | 'SIGKILL'): void {
+    if (this.#child) killGroup(this.#child, signal);
   }
 }

@@ -1,4 +1,5 @@
 // What the settings name: an OpenAI-compatible service, or a local model's file.
+
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
@@ -7,10 +8,11 @@ import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../base/errors
 import { clip, oneLine } from '../../base/text.ts';
 import type { Purpose } from '../../budget/meter.ts';
 import type { Client } from '../../clients/client.ts';
+import { variableFor, whyWithheld } from '../../clients/variables.ts';
 import type { ToolContext } from '../tool.ts';
 import { stopped } from './program.ts';
 
-export type Setup = Pick<Client, 'home' | 'settings' | 'variable'>;
+export type Setup = Pick<Client, 'home' | 'folder' | 'settings' | 'variable'>;
 
 export interface Made {
   bytes: Buffer;
@@ -42,7 +44,8 @@ export const lacksModel = (client: Setup, key: LocalModel): string | undefined =
 export function lacksService(client: Setup, service: Service): string | undefined {
   const { url, model, key_variable } = client.settings.media[service];
   if (!url || !model) return `Set media.${service}.url and media.${service}.model in steward.yaml.`;
-  return key_variable && !client.variable(key_variable) ? `Set ${key_variable} in .env.` : undefined;
+  if (!key_variable || variableFor(client, `media.${service}`, key_variable)) return undefined;
+  return whyWithheld(client, `media.${service}`, key_variable) ?? `Set ${key_variable} in .env.`;
 }
 
 async function bodyOf(response: Response): Promise<Buffer> {
@@ -70,7 +73,7 @@ export async function callService(
   const address = new URL(url);
   const base = address.pathname.replace(/\/+$/, '');
   address.pathname = base.endsWith(PATHS[service]) ? base : `${base}/${PATHS[service]}`;
-  const key = key_variable && client.variable(key_variable);
+  const key = key_variable && variableFor(client, `media.${service}`, key_variable);
   const isForm = body instanceof FormData;
   const late = new AbortController();
   const cancel = client.clock.after(MINUTES * MINUTE, () => late.abort());

@@ -1,8 +1,10 @@
 // The services here are the operator's choice, so they may be private and are not behind the guard.
+
 import { z } from 'zod';
 import { SECOND } from '../../base/clock.ts';
 import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../base/errors.ts';
 import { clip, oneLine } from '../../base/text.ts';
+import { whyWithheldFrom } from '../../clients/variables.ts';
 import { ModelError, type SearchHit, userText } from '../../models/model.ts';
 import type { ToolContext } from '../tool.ts';
 
@@ -86,6 +88,8 @@ const plain = (html: string) =>
 
 async function brave(key: string, q: string, context: ToolContext): Promise<SearchHit[]> {
   const { client, pay } = context;
+  const withheld = whyWithheldFrom(client, 'BRAVE_API_URL', 'BRAVE_API_KEY');
+  if (withheld) throw new UserError(withheld);
   const root = client.variable('BRAVE_API_URL') ?? 'https://api.search.brave.com';
   const service = {
     name: 'Brave',
