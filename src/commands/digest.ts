@@ -8,7 +8,7 @@ import { allSchedules } from '../schedules/schedules.ts';
 import { addHistory } from '../store/history.ts';
 import { say } from '../store/outbox.ts';
 import { getState, setState } from '../store/state.ts';
-import { wordsOf } from '../tools/github/access.ts';
+import { isTeamOnly, wordsOf } from '../tools/github/access.ts';
 import { sinceText, writeDigest } from '../tools/github/digest.ts';
 import { type Cursor, cursorIn, firstCursor, gather } from '../tools/github/gather.ts';
 import type { CommandContext, Reply } from './command.ts';
@@ -33,6 +33,7 @@ export async function runDigest(context: CommandContext): Promise<Reply> {
   const { client, event, scope } = context;
   const { place } = event;
   const { timezone, language } = client.settings;
+  if (scope.clientFacing && isTeamOnly(client)) return literal(wordsOf(client).teamOnly(client.id));
   const last = latestIn(client, place.channel);
   const gathered = await gather(client, last).catch((error: unknown) => {
     throw error instanceof UserError ? new UserError(literal(error.message)) : error;

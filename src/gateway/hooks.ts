@@ -1,16 +1,19 @@
 // Turns a signed delivery into a firing. It is answered with 2xx only once that is stored, or if no run is wanted.
+import { z } from 'zod';
 import { MINUTE, SECOND } from '../base/clock.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { addFiring } from '../schedules/firings.ts';
 import { getSchedule, type Schedule } from '../schedules/schedules.ts';
-import { newSecret, secretOf } from '../schedules/webhooks.ts';
+import { deliveryKey, newSecret, secretOf } from '../schedules/webhooks.ts';
 import { findSeen, firstTime } from '../store/state.ts';
+import { reaches } from '../tools/github/access.ts';
 import { isWanted, materialOf, readEvent } from './hook-event.ts';
 import { type Delivery, type Signed, verify } from './hook-signature.ts';
 import type { Response } from './http.ts';
 
 const PATH = /^\/hooks\/([\da-f]+)\/([\da-f]+)\/?$/;
+const FROM_REPOSITORY = z.object({ repository: z.object({ full_name: z.string() }) });
 const RUNS_A_MINUTE = 30;
 
 const UNKNOWN: Response = { status: 404, body: 'No such webhook, or a wrong or stale signature.' };
@@ -57,8 +60,10 @@ export class Hooks {
     const event = readEvent(delivery, sender);
     if (!event) return { status: 400, body: 'This needs an X-GitHub-Event header and a JSON payload.' };
     if (sender === 'github' && event.name === 'ping') return { status: 200, body: 'Pong.' };
+    if (sender === 'github' && !this.#mayHear(client, event.payload))
+      return { status: 200, body: "Ignored: the repository is not under this client's github.repositories." };
     if (!isWanted(source, event)) return { status: 200, body: 'Ignored: the filter leaves it out.' };
-    const keys = marks.map((mark) => `hook:${schedule.id}:${mark}`);
+    const keys = marks.map((mark) => deliveryKey(schedule.id, mark));
     if (keys.some((key) => findSeen(client, key))) return { status: 200, body: 'Already received.' };
     if (!this.#withinRate(schedule.id)) return later(`More than ${RUNS_A_MINUTE} events in a minute.`);
     const material = materialOf(source, event);
@@ -69,6 +74,14 @@ export class Hooks {
       for (const key of keys) firstTime(client, key);
       return { status: 202, body: 'Accepted.' };
     });
+  }
+
+  /** An organisation's webhook sends the events of all its repositories, which may be several clients'. */
+  #mayHear(client: Client, payload: unknown): boolean {
+    const name = FROM_REPOSITORY.safeParse(payload).data?.repository.full_name;
+    if (!name) return true;
+    if (client.settings.github.repositories.length) return reaches(client, name);
+    return ![...this.#directory.settings.clients.values()].some((settings) => reaches({ settings }, name));
   }
 
   #withinRate(hook: string): boolean {

@@ -1,11 +1,14 @@
 // A webhook's address and secret. The secret lives only in its client's .env.
+
 import { randomBytes } from 'node:crypto';
+import { like } from 'drizzle-orm';
 import { ownerToken } from '../base/actions.ts';
 import { UserError } from '../base/errors.ts';
 import { fenced, literal } from '../base/text.ts';
 import { eventWording } from '../base/wording/events.ts';
 import type { Client } from '../clients/client.ts';
 import { saveVariable } from '../clients/environment.ts';
+import { seen } from '../store/common-schema.ts';
 import type { Plan, WebhookSource } from '../store/schedule-schema.ts';
 
 export const SECRET_PREFIX = 'whsec_';
@@ -22,7 +25,15 @@ export function makeSecret(client: Client, id: string): string {
   return secret;
 }
 
+/** Marks a delivery as received. It is kept for as long as the webhook, since GitHub signs no time. */
+export const deliveryKey = (id: string, mark: string): string => `hook:${id}:${mark}`;
+
+/** With its secret go the marks of the deliveries that were signed with it. */
 export function forgetSecret(client: Client, id: string): void {
+  client.db
+    .delete(seen)
+    .where(like(seen.key, deliveryKey(id, '%')))
+    .run();
   try {
     saveVariable(client.folder, variableOf(id), '');
   } catch {

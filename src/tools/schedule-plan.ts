@@ -24,7 +24,7 @@ import { likeness } from '../skills/likeness.ts';
 import { history, type Preview } from '../store/client-schema.ts';
 import type { Plan, Source, Timing } from '../store/schedule-schema.ts';
 import { getState } from '../store/state.ts';
-import { digestSource } from './github/access.ts';
+import { digestSource, requireGitHubReaders } from './github/access.ts';
 import { destinationOf } from './messages.ts';
 import { findAddress } from './targets.ts';
 import type { Kit } from './tool.ts';
@@ -105,6 +105,7 @@ export function amended(client: Client, plan: Plan, wish: Wish): Plan {
     throw new UserError(eventWording[client.settings.language].onlyEvents);
   if (next.source.kind === 'evolve' && (next.origin.clientFacing || next.destination.clientFacing))
     throw new UserError(evolutionWording[client.settings.language].teamOnly);
+  requireGitHubReaders(client, next);
   if (!next.timing && next.source.kind !== 'webhook') throw new UserError('Say when: give cron, every_minutes or at.');
   if (holdsSecret(next.prompt)) throw new UserError('The prompt holds a secret.');
   const missing = next.skills.filter((name) => !named(skillsFor(client, scopeOf(next)), name));

@@ -22,7 +22,8 @@ type Where = Pick<Conversation, 'clientFacing'> & Partial<Pick<Conversation, 'br
 
 /** Read when a call runs, and on the tool's own name however it was called. */
 export function policyOf(client: Client, { clientFacing, brief }: Where, tool: Tool): Policy {
-  if ((tool.teamOnly && clientFacing) || (tool.needsPerson && brief)) return 'forbid';
+  const teamOnly = typeof tool.teamOnly === 'function' ? tool.teamOnly(client) : tool.teamOnly;
+  if ((teamOnly && clientFacing) || (tool.needsPerson && brief)) return 'forbid';
   const { tools, withheld } = brief ?? {};
   if ((tools && !tools.includes(tool.name)) || withheld?.includes(tool.name)) return 'forbid';
   return client.settings.tools[tool.name] ?? tool.policy;

@@ -1,4 +1,5 @@
 // Starts the firing at the head of a schedule's queue. Until it has started it stays queued, so a crash repeats only this.
+
 import { stopWork } from '../agent/runs.ts';
 import { startRun } from '../agent/unattended.ts';
 import { MINUTE, SECOND } from '../base/clock.ts';
@@ -20,6 +21,7 @@ import { getSchedule, sameTask } from '../schedules/schedules.ts';
 import { ownerHasLeft, pauseForTakeover } from '../schedules/takeover.ts';
 import { getConversation } from '../store/conversations.ts';
 import type { Plan, Source } from '../store/schedule-schema.ts';
+import { requireGitHubReaders } from '../tools/github/access.ts';
 import type { Kit } from '../tools/tool.ts';
 import { checkReaders } from './check-readers.ts';
 import type { Services } from './stepper.ts';
@@ -98,6 +100,7 @@ export async function startNext(
     client.commit(() => updateFiring(client, firing, { late: true }));
   starting.add(key);
   try {
+    requireGitHubReaders(client, plan);
     const begin = await STARTERS[plan.source.kind](kit, firing, closing);
     // It may have been paused or deleted meanwhile.
     if (!closing.aborted) client.commit(() => getFiring(client, firing.id)?.state === 'queued' && begin());

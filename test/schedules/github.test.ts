@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { parse } from 'yaml';
 import { DAY, HOUR, MINUTE } from '../../src/base/clock.ts';
 import { repositoryName } from '../../src/base/repository.ts';
 import { createSchema } from '../../src/clients/config/schema.ts';
@@ -23,11 +24,11 @@ const limit = (seconds) => [
   { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': String(Math.floor(Date.now() / 1000) + seconds) },
 ];
 
-async function setUp(t, repositories, { acme = {}, ownToken = false } = {}) {
+async function setUp(t, repositories, { acme = {}, ownToken = false, shared = false } = {}) {
   const github = await startGitHub();
   t.after(github.close);
   const world = await createWorld(t, {
-    acme: { github: { repositories }, ...acme },
+    acme: { github: { repositories, shared }, ...acme },
     env: { GITHUB_API_URL: github.url, GITHUB_TOKEN: ownToken ? '' : github.token },
     files: ownToken ? { 'clients/acme/.env': `GITHUB_TOKEN=${github.token}\n` } : {},
   });
@@ -224,7 +225,7 @@ test('a dry run and /digest leave the schedule all of its news', async (t) => {
 });
 
 test('a newer draft replaces an undecided one, so the client gets each item once', async (t) => {
-  const { github, world, slack, create, fire } = await setUp(t, ['bot/web', 'bot/api']);
+  const { github, world, slack, create, fire } = await setUp(t, ['bot/web', 'bot/api'], { shared: true });
   assert.match(
     await create({ draft: true, channel: `slack:${SHARED}`, repositories: ['web'] }),
     /Repositories:\*\* bot\/web\n/,
@@ -250,8 +251,8 @@ test('a newer draft replaces an undecided one, so the client gets each item once
   );
 });
 
-test("a client's own token covers all that it sees, and a client without one gets no card", async (t) => {
-  const { github, world, digest, asides } = await setUp(t, [], { ownToken: true, acme: { language: 'zh' } });
+test("a client's own token is used, and a client without one gets no card", async (t) => {
+  const { github, world, digest, asides } = await setUp(t, ['bot/other'], { ownToken: true, acme: { language: 'zh' } });
   await github.issue('bot/other', '登录失败');
   assert.match(await digest(), /GitHub 简报[\s\S]*新开的 Issue[\s\S]*登录失败/);
   assert.match(JSON.stringify(asides()[0].system), /Write in Chinese/);
@@ -338,6 +339,34 @@ test('commenting and opening an issue wait for a person, and are not for shared 
     assert.ok(resultsIn(request).at(-1).failed);
   }
   assert.equal(posts(), 2);
+});
+
+test("GitHub is the team's until the client opts in, and no token reaches what is not listed", async (t) => {
+  const { github, world, create, fire, digest, latest } = await setUp(t, ['bot/web'], { ownToken: true, shared: true });
+  await github.issue('bot/web', 'Topaz');
+  const result = async (channel, step) => resultsIn((await world.ask('go', { channel, steps: [step] })).request).at(-1);
+  const list = use('github_list', { repository: 'bot/web' });
+  const configure = (settings) => {
+    const file = 'clients/acme/client.yaml';
+    world.home.write(file, JSON.stringify({ ...parse(world.home.read(file)), github: settings }));
+  };
+  assert.match((await result(SHARED, list)).text, /Topaz/);
+  await create({ channel: `slack:${SHARED}` });
+
+  configure({ repositories: ['bot/web'] });
+  const asked = github.requests.length;
+  assert.ok((await result(SHARED, list)).failed);
+  assert.match(await digest(SHARED), /github\.shared: true/);
+  assert.match(await fire(), /github\.shared: true/);
+  assert.equal(latest().state, 'failed');
+  const wish = { ...WISH, name: 'Other', channel: `slack:${SHARED}` };
+  assert.match((await result(ACME, { calls: [['create_schedule', wish]] })).text, /github\.shared: true/);
+
+  configure({});
+  assert.match((await result(ACME, list)).text, /github\.repositories in clients\/acme/);
+  assert.match(await digest(), /whichever token/);
+  assert.equal(github.requests.length, asked);
+  assert.deepEqual(world.shown('Topaz'), []);
 });
 
 test('repositories are read however they are written', () => {

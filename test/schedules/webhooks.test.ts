@@ -5,10 +5,13 @@ import fs from 'node:fs';
 import http from 'node:http';
 import { test } from 'node:test';
 import { Webhook } from 'standardwebhooks';
-import { MINUTE } from '../../src/base/clock.ts';
+import { parse } from 'yaml';
+import { DAY, MINUTE } from '../../src/base/clock.ts';
 import { requests } from '../../src/cli/requests.ts';
 import { firingsOf, openFirings } from '../../src/schedules/firings.ts';
 import { allSchedules } from '../../src/schedules/schedules.ts';
+import { seen } from '../../src/store/common-schema.ts';
+import { pruneSeen } from '../../src/store/state.ts';
 import { unusedPort } from '../support/http.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, LEAD, resultsIn, STAFF, textIn } from '../support/world.ts';
@@ -99,6 +102,27 @@ test('a GitHub webhook runs once for each wanted event, and only the CLI shows i
     (file) => fs.statSync(world.home.path(file)).isFile() && world.home.read(file).includes(secret),
   );
   assert.deepEqual(holders, ['clients/acme/.env']);
+});
+
+test("a GitHub delivery never runs twice, nor for another client's repository", async (t) => {
+  const { world, id, cli, github, firings, idle } = await setUp(t, { sender: 'github' });
+  const push = (full_name) => github('push', { repository: { full_name } });
+  const list = (client, repositories) => {
+    const file = `clients/${client}/client.yaml`;
+    world.home.write(file, JSON.stringify({ ...parse(world.home.read(file)), github: { repositories } }));
+  };
+  list('globex', ['agency/globex']);
+  assert.match((await push('agency/Globex')).text, /Ignored.*github\.repositories/);
+  list('acme', ['agency/acme']);
+  assert.match((await push('agency/internal')).text, /Ignored/);
+  assert.equal((await push('agency/acme')).status, 202);
+  await idle();
+  world.clock.advance(40 * DAY);
+  pruneSeen(world.client());
+  assert.match((await push('agency/acme')).text, /Already/);
+  assert.ok(firings().length <= 1);
+  await cli(`delete ${id}`);
+  assert.doesNotMatch(JSON.stringify(world.client().db.select().from(seen).all()), /hook:/);
 });
 
 test('what is unknown, wrongly signed, too large, paused or deleted starts nothing', async (t) => {

@@ -4,13 +4,14 @@ export const githubWording = wording(
   {
     noToken: (id: string) => `There is no GitHub token. An operator sets GITHUB_TOKEN in clients/${id}/.env.`,
     noRepositories: (id: string) =>
-      `This client has no repositories. An operator lists them under github.repositories in clients/${id}/client.yaml, or gives it its own GITHUB_TOKEN in clients/${id}/.env.`,
+      `This client has no repositories. An operator lists them under github.repositories in clients/${id}/client.yaml, whichever token it uses.`,
+    teamOnly: (id: string) =>
+      `GitHub is for the team, and the client's own people read there. Use a team channel, or an operator sets github.shared: true in clients/${id}/client.yaml.`,
     badAddress: 'GITHUB_API_URL is not a web address. Write one such as https://github.example.com/api/v3.',
     notAName: (written: string) => `"${written}" is not a repository. Write owner/name.`,
     notListed: (name: string, listed: string) =>
       `${name} is not one of this client's repositories (${listed}). An operator can add it under github.repositories.`,
     whichRepository: (listed: string) => `Name the repository as owner/name${listed && `: one of ${listed}`}.`,
-    seesNone: 'The token sees no repository.',
     nothingReadable: (why: string) => `Nothing on GitHub could be read. ${why}`,
     trouble: {
       token: 'GitHub refused GITHUB_TOKEN, which may have expired',
@@ -33,7 +34,7 @@ export const githubWording = wording(
       releases: 'releases',
       notifications: 'notifications',
     },
-    repositories: (names: string) => `**Repositories:** ${names || "all that this client's own token sees"}`,
+    repositories: (names: string) => `**Repositories:** ${names || 'none listed'}`,
     heading: (client: string, since: string) => `**GitHub digest: ${client}** · since ${since}`,
     section: {
       review: 'Waiting for review',
@@ -72,12 +73,13 @@ export const githubWording = wording(
   {
     noToken: (id) => `还没有 GitHub 令牌。请管理员在 clients/${id}/.env 中设置 GITHUB_TOKEN。`,
     noRepositories: (id) =>
-      `该客户还没有仓库。请管理员在 clients/${id}/client.yaml 的 github.repositories 下列出，或在 clients/${id}/.env 中设置它专用的 GITHUB_TOKEN。`,
+      `该客户还没有仓库。请管理员在 clients/${id}/client.yaml 的 github.repositories 下列出；无论使用哪个令牌都需要列出。`,
+    teamOnly: (id) =>
+      `GitHub 仅供团队使用，而那里有客户方人员。请改用团队频道，或请管理员在 clients/${id}/client.yaml 中设置 github.shared: true。`,
     badAddress: 'GITHUB_API_URL 不是网址。请写成 https://github.example.com/api/v3 这样的形式。',
     notAName: (written) => `“${written}”不是仓库名。请写成 owner/name。`,
     notListed: (name, listed) => `${name} 不在该客户的仓库之列（${listed}）。管理员可以在 github.repositories 下添加。`,
     whichRepository: (listed) => `请用 owner/name 指明仓库${listed && `，可选：${listed}`}。`,
-    seesNone: '该令牌看不到任何仓库。',
     nothingReadable: (why) => `GitHub 上的内容全都无法读取。${why}`,
     trouble: {
       token: 'GitHub 拒绝了 GITHUB_TOKEN，可能已过期',
@@ -100,7 +102,7 @@ export const githubWording = wording(
       releases: '版本发布',
       notifications: '通知',
     },
-    repositories: (names) => `**仓库：** ${names || '该客户专用令牌能看到的全部仓库'}`,
+    repositories: (names) => `**仓库：** ${names || '尚未列出'}`,
     heading: (client, since) => `**GitHub 简报：${client}** · 自 ${since} 起`,
     section: {
       review: '等待评审',

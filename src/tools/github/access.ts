@@ -1,11 +1,12 @@
-// Which repositories are a client's. An install's token may span clients, so it reaches only those that are listed.
+// Which repositories are a client's. Any token may span clients, so a client reaches only those that it lists.
 import path from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { distinctRepositories, repositoryName, sameRepository } from '../../base/repository.ts';
 import { clip } from '../../base/text.ts';
 import { githubWording } from '../../base/wording/github.ts';
 import type { Client } from '../../clients/client.ts';
-import { readVariables } from '../../clients/environment.ts';
+import { whyWithheldFrom } from '../../clients/variables.ts';
+import type { Plan } from '../../store/schedule-schema.ts';
 
 type Holder = Pick<Client, 'folder' | 'settings' | 'variable'>;
 
@@ -14,14 +15,14 @@ export const wordsOf = ({ settings }: Pick<Client, 'settings'>) => githubWording
 export const apiUrl = (client: Holder): string =>
   (client.variable('GITHUB_API_URL') ?? 'https://api.github.com').trim().replace(/\/+$/, '');
 
-const hasOwnToken = ({ folder }: Holder): boolean => 'GITHUB_TOKEN' in readVariables(path.join(folder, '.env'));
-
 /** What keeps this client from GitHub, with the fix. */
 export function lacking(client: Holder): string | undefined {
   const words = wordsOf(client);
   const { id, github } = client.settings;
   if (!client.variable('GITHUB_TOKEN')) return words.noToken(id);
-  if (!github.repositories.length && !hasOwnToken(client)) return words.noRepositories(id);
+  if (!github.repositories.length) return words.noRepositories(id);
+  const withheld = whyWithheldFrom(client, 'GITHUB_API_URL', 'GITHUB_TOKEN');
+  if (withheld) return withheld;
   const url = apiUrl(client);
   return /^https?:\/\//i.test(url) && URL.canParse(url) ? undefined : words.badAddress;
 }
@@ -31,13 +32,21 @@ export function requireAccess(client: Holder): void {
   if (lack) throw new UserError(lack);
 }
 
-export function reaches(client: Holder, repository: string): boolean {
-  const { repositories } = client.settings.github;
-  return repositories.length ? repositories.some((one) => sameRepository(one, repository)) : hasOwnToken(client);
+export const reaches = ({ settings }: Pick<Client, 'settings'>, repository: string): boolean =>
+  settings.github.repositories.some((one) => sameRepository(one, repository));
+
+export const isTeamOnly = ({ settings }: Pick<Client, 'settings'>): boolean => !settings.github.shared;
+
+/** Refuses a digest or a GitHub webhook that the client's own people would read, unless the client has opted in. */
+export function requireGitHubReaders(client: Holder, { source, origin, destination }: Plan): void {
+  const fromGitHub = source.kind === 'digest' || (source.kind === 'webhook' && source.sender === 'github');
+  if (fromGitHub && (origin.clientFacing || destination.clientFacing) && isTeamOnly(client))
+    throw new UserError(wordsOf(client).teamOnly(client.settings.id));
 }
 
 /** One of the client's repositories. It need not be named if there is only one. */
 export function ownRepository(client: Holder, written: string | undefined): string {
+  requireAccess(client);
   const words = wordsOf(client);
   const { repositories } = client.settings.github;
   const wanted = written?.trim() || (repositories.length === 1 ? repositories[0] : undefined);

@@ -3,7 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import { holdsSecret } from '../../base/secrets.ts';
 import { defineTool, type ToolContext, type ToolFamily, type ToolResult } from '../tool.ts';
 import { paged } from '../web/paging.ts';
-import { lacking, ownRepository } from './access.ts';
+import { isTeamOnly, lacking, ownRepository } from './access.ts';
 import type { GitHub } from './api.ts';
 
 const repository = z.string().describe('owner/name');
@@ -54,8 +54,15 @@ async function checkedTarget(
   return ownRepository(client, input.repository);
 }
 
-const reads = { policy: 'auto', effect: 'reads', rare: true, needs: lacking } as const;
-const writes = { policy: 'ask', effect: 'once', rare: true, teamOnly: true, needs: lacking } as const;
+const common = {
+  rare: true,
+  needs: lacking,
+  grantTarget: (input: { repository?: string }, { client }: ToolContext) => ({
+    repository: ownRepository(client, input.repository).toLowerCase(),
+  }),
+};
+const reads = { ...common, policy: 'auto', effect: 'reads', teamOnly: isTeamOnly } as const;
+const writes = { ...common, policy: 'ask', effect: 'once', teamOnly: true } as const;
 
 export const githubFamily: ToolFamily = {
   tools: [
@@ -77,6 +84,7 @@ export const githubFamily: ToolFamily = {
         page: number.default(1),
       }),
       ...reads,
+      sends: ({ query }) => query,
       run: (input, context) =>
         within(context, input.repository, async (github, name) => (await reading()).listThreads(github, name, input)),
     }),

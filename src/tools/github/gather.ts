@@ -8,7 +8,6 @@ import type { Client } from '../../clients/client.ts';
 import { reaches, wordsOf } from './access.ts';
 import { GitHub, GitHubError } from './api.ts';
 import { type News, notifications, PARTS, type Reading } from './news.ts';
-import { REPOSITORY } from './shapes.ts';
 
 /** Each reading goes back over this much of the last, since clocks differ and GitHub shows some events late. */
 const OVERLAP = HOUR;
@@ -29,13 +28,6 @@ export interface Gathered {
   /** What could not be read, and why. */
   unread: string[];
   notificationsRefused: boolean;
-}
-
-async function visibleRepositories(github: GitHub, client: Client): Promise<string[]> {
-  const found = await github.all('/user/repos', REPOSITORY.array());
-  const names = found.filter(({ archived }) => !archived).map(({ full_name }) => full_name);
-  if (!names.length) throw new UserError(wordsOf(client).seesNone);
-  return names;
 }
 
 /** Throws a `UserError` if no repository could be read. `named` narrows the client's repositories. */
@@ -65,8 +57,7 @@ export async function gather(client: Client, last: Cursor, named?: string[], sig
     }
   }
 
-  const listed = named ?? client.settings.github.repositories;
-  const repositories = listed.length ? listed : await visibleRepositories(github, client);
+  const repositories = named ?? client.settings.github.repositories;
   const parts = Object.keys(PARTS) as (keyof typeof PARTS)[];
   let anyRead = false;
   for (const repository of repositories) {

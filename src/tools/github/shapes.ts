@@ -14,7 +14,7 @@ const user = z
   .transform((value) => value?.login ?? 'ghost');
 
 export const LINKED = z.object({ html_url: link });
-export const REPOSITORY = LINKED.extend({ full_name: z.string(), archived: z.boolean().optional() });
+const REPOSITORY = LINKED.extend({ full_name: z.string() });
 
 export const ISSUE = LINKED.extend({
   number: z.number(),
