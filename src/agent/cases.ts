@@ -10,6 +10,7 @@ import { sectionsOf } from '../skills/gates.ts';
 import { versionOf } from '../skills/ledger.ts';
 import { activeSkills, named } from '../skills/library.ts';
 import { openCandidates } from '../skills/staging.ts';
+import { mayUse } from '../skills/visibility.ts';
 import type { Run } from '../store/runs.ts';
 import { type Exchange, exchangesIn } from './exchanges.ts';
 import { wasFaulted } from './faulted.ts';
@@ -35,11 +36,13 @@ export const skillsIn = ({ client }: Talk, { calls }: Exchange): string[] => [
 ];
 
 /** The live version's, so that a candidate does not set its own standard. Only a new skill has nothing else. */
-function bodyOf({ client }: Talk, name: string): string {
+function bodyOf({ client, conversation }: Talk, name: string): string {
   const live = named(activeSkills(client), name);
   if (live) return live.body;
   for (const library of [client.library, client.library.parent]) {
-    const candidate = openCandidates(library).find((one) => one.name === name);
+    const candidate = openCandidates(library).find(
+      (one) => one.name === name && mayUse(client, conversation, library, one),
+    );
     if (candidate) return parseBundle(versionOf(library, candidate.hash), name).body;
   }
   return '';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { action } from '../base/actions.ts';
 import { lineDiff } from '../base/diff.ts';
 import type { Place } from '../base/events.ts';
-import { shortId } from '../base/ids.ts';
+import { newId, shortId } from '../base/ids.ts';
 import { clip, fenced, literal, oneLine, visible } from '../base/text.ts';
 import { skillWording } from '../base/wording/skills.ts';
 import { trialWording } from '../base/wording/trials.ts';
@@ -10,7 +10,7 @@ import type { Client, Library } from '../clients/client.ts';
 import type { Post } from '../store/common-schema.ts';
 import { decodeText } from '../store/files.ts';
 import type { skillCandidates } from '../store/ledger-schema.ts';
-import { cardCopies, postCard, reviseCard, say, show, shownPost } from '../store/outbox.ts';
+import { cardCopies, postCard, reviseCard, show, shownPost } from '../store/outbox.ts';
 import type { Evidence } from '../store/trial-schema.ts';
 import { type Bundle, hashOf, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';
 import { describeEvidence, type Reader } from './evidence.ts';
@@ -155,8 +155,9 @@ export function sendCard(library: Library, candidate: Candidate, places: Place[]
   if (diff.length > LONGEST_INLINE) {
     const caption = wordsOf(library).attachment(literal(candidate.name));
     const file = { name: `${candidate.folder}.diff`, base64: Buffer.from(diff).toString('base64') };
-    for (const place of places)
-      say(store, place, { text: caption, file, fallback: `${caption}\n\n${fenced(clip(diff, 40_000), 'diff')}` });
+    const post = { text: caption, file, fallback: `${caption}\n\n${fenced(clip(diff, 40_000), 'diff')}` };
+    // The key names the candidate, so that delivery can check who may see it.
+    for (const place of places) show(store, `${candidate.id}:${newId()}`, place, post, 'final');
   }
   for (const place of places)
     postCard(store, candidate.id, [place], cardOf(library, candidate, client && { client, channel: place.channel }));

@@ -36,7 +36,7 @@ export function restage(
   places: Place[],
   byHand: boolean,
 ): Candidate {
-  const { name, trigger, source, client } = candidate;
+  const { name, trigger, source, client, audience } = candidate;
   const changed = hashOf(bundle) !== candidate.hash;
   const leaks = changed && candidate.checks.leaks ? 'unchecked' : candidate.checks.leaks;
   const duplicates = recordOf(library, name)?.hash && !candidate.merges ? 'upgrade' : candidate.checks.duplicates;
@@ -47,7 +47,7 @@ export function restage(
   );
   const merges = merged.length ? Object.fromEntries(merged) : null;
   const author = changed && byHand ? 'person' : candidate.author;
-  return stage(library, { name, bundle, author, trigger, checks, source, merges, client, by: by.id }, places);
+  return stage(library, { name, bundle, author, trigger, checks, source, merges, client, audience, by: by.id }, places);
 }
 
 /** Its files as they are now: a person may have edited them in staging/. */

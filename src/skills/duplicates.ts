@@ -12,6 +12,7 @@ import { activeSkills } from './library.ts';
 import { likeness, NEAR_COPY } from './likeness.ts';
 import { searchSkills } from './search.ts';
 import { candidatesIn } from './staging.ts';
+import { mayUse } from './visibility.ts';
 
 export interface SkillText {
   name: string;
@@ -27,8 +28,8 @@ export interface Known extends SkillText {
 
 export const CANDIDATES_JUDGED = 8;
 
-/** Everything that this client could already have, or has turned down. Never another client's skills. */
-export function knownSkills({ client }: Asker, { clientFacing }: Scope): Known[] {
+/** Everything that this client could already have, or has turned down. Never another client's skills or candidates. */
+export function knownSkills({ client }: Asker, scope: Scope): Known[] {
   const { library } = client;
   const shared = library.parent;
   const active = activeSkills(client).map(
@@ -42,20 +43,22 @@ export function knownSkills({ client }: Asker, { clientFacing }: Scope): Known[]
     }),
   );
   const proposed = [library, shared].flatMap((holder) =>
-    candidatesIn(holder, ['staged', 'deferred', 'rejected']).map(({ name, hash, state }): Known => {
-      const { description, body, metadata } = parseBundle(versionOf(holder, hash), name);
-      return {
-        name,
-        description,
-        body,
-        metadata,
-        state: state === 'rejected' ? 'rejected' : 'staged',
-        library: holder,
-      };
-    }),
+    candidatesIn(holder, ['staged', 'deferred', 'rejected'])
+      .filter((one) => mayUse(client, scope, holder, one))
+      .map(({ name, hash, state }): Known => {
+        const { description, body, metadata } = parseBundle(versionOf(holder, hash), name);
+        return {
+          name,
+          description,
+          body,
+          metadata,
+          state: state === 'rejected' ? 'rejected' : 'staged',
+          library: holder,
+        };
+      }),
   );
   return [...active, ...proposed].filter(
-    (one) => !clientFacing || (one.metadata.audience !== 'team' && !client.namesAnotherClient(quoteSkill(one))),
+    (one) => !scope.clientFacing || (one.metadata.audience !== 'team' && !client.namesAnotherClient(quoteSkill(one))),
   );
 }
 

@@ -32,7 +32,7 @@ const LEGAL_FORM = /(科技|技术|网络|信息|文化|传媒|咨询|教育|集
 const segmenter = new Intl.Segmenter('zh', { granularity: 'word' });
 
 /** Chinese has no capitals. A surname that starts no dictionary word probably starts a name, as in 王小明 or 李总. */
-function chineseNames(text: string): string[] {
+export function chineseNames(text: string): string[] {
   return (text.match(/\p{Script=Han}+/gu) ?? []).flatMap((run) =>
     [...segmenter.segment(run)].flatMap(({ segment, index }) => {
       const rest = run.slice(index);

@@ -18,9 +18,10 @@ import { evidenceInBrief } from './evidence.ts';
 import { failedGates } from './gates.ts';
 import { addEvent, datedName, keepVersion, recordOf } from './ledger.ts';
 import { reconcile } from './reconcile.ts';
+import { replaces } from './visibility.ts';
 
 export type Staged = Pick<Candidate, 'name' | 'author' | 'trigger' | 'checks'> &
-  Partial<Pick<Candidate, 'id' | 'source' | 'merges' | 'client' | 'evidence'>> & {
+  Partial<Pick<Candidate, 'id' | 'source' | 'merges' | 'client' | 'audience' | 'evidence'>> & {
     bundle: Bundle;
     /** For the audit log: a person's address, or the part of the bot that made it. */
     by: string;
@@ -35,6 +36,9 @@ export const candidatesIn = ({ store }: Library, states: Candidate['state'][]): 
     .where(inArray(skillCandidates.state, states))
     .orderBy(skillCandidates.at)
     .all();
+
+/** Every candidate that the library has had. */
+export const everyCandidate = ({ store }: Library): Candidate[] => store.db.select().from(skillCandidates).all();
 
 export const openCandidates = (library: Library): Candidate[] => candidatesIn(library, ['staged', 'deferred']);
 
@@ -112,6 +116,12 @@ export function setAside(
 
 export const SAFE_NAME = /^(core\/)?[\p{L}\p{N}_][\p{L}\p{N}_. +-]{0,99}$/u;
 
+const originOf = ({ author, client = null, audience }: Pick<Staged, 'author' | 'client' | 'audience'>) => ({
+  author,
+  client,
+  audience: audience ?? (client ? 'team' : null),
+});
+
 /** Makes a candidate of a folder that is in staging/. Call it inside a transaction. */
 export function enrol(
   library: Library,
@@ -122,7 +132,16 @@ export function enrol(
   const { store } = library;
   const { name, trigger, checks } = rest;
   const [base, hash] = [recordOf(library, name)?.hash ?? null, keepVersion(library, bundle)];
-  const values = { id: newId(), ...rest, folder, base, hash, state: 'staged', at: store.clock.now() } as const;
+  const values = {
+    id: newId(),
+    ...rest,
+    ...originOf(rest),
+    folder,
+    base,
+    hash,
+    state: 'staged',
+    at: store.clock.now(),
+  } as const;
   const added = store.db.insert(skillCandidates).values(values).returning().get();
   // An upgrade of Steward must not spend money by itself.
   const tried = library.settings.trials.automatic && added.author !== 'bundled' && !added.evidence;
@@ -142,7 +161,7 @@ function sendOn(library: Library, { bundle, reader: _, ...staged }: Staged, plac
   return { ...blank, ...staged, id, base, hash: hashOf(bundle), state: 'staged', at: library.store.clock.now() };
 }
 
-/** It replaces any open candidate of its name. The same candidate staged again changes nothing. */
+/** It replaces an open candidate of its name and origin. The same candidate staged again changes nothing. */
 export function stage(library: Library, staged: Staged, places: Place[]): Candidate {
   const { store } = library;
   const { name, bundle, by } = staged;
@@ -152,7 +171,9 @@ export function stage(library: Library, staged: Staged, places: Place[]): Candid
   if (library.copy) return sendOn(library, staged, places);
   reconcile(library);
   const base = recordOf(library, name)?.hash ?? null;
-  const earlier = openCandidates(library).filter((candidate) => candidate.name === name);
+  const earlier = openCandidates(library).filter(
+    (one) => one.name === name && replaces(library, originOf(staged), one),
+  );
   const same = (one: Candidate) =>
     one.hash === hashOf(bundle) &&
     one.base === base &&

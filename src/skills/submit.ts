@@ -183,6 +183,7 @@ export async function submit(
     trigger,
     checks,
     client: client.id,
+    audience: scope.audience,
     by: 'agent',
   } as const;
   stage(library, staged, cardPlaces(client, library, origin));

@@ -9,6 +9,7 @@ import type { Directory } from '../clients/directory.ts';
 import { isListedStaff, isMeantForTeam, reviewChannelsOf } from '../clients/outsiders.ts';
 import { operatorPlaces, stillHolds, teamPlaces } from '../clients/roles.ts';
 import { handoverKey } from '../memory/threads.ts';
+import { isMisplacedCard } from '../skills/card-delivery.ts';
 import {
   type Conversation,
   createConversation,
@@ -66,7 +67,7 @@ function suitsInstall(directory: Directory, channel: Address): boolean {
 export function maySend(directory: Directory, client: Client | undefined, row: OutboxRow): boolean {
   const { channel, post, writtenFor } = row;
   if (!post || writtenFor === 'sender') return true;
-  if (!client) return writtenFor === 'client' || suitsInstall(directory, channel);
+  if (!client) return writtenFor === 'client' || (suitsInstall(directory, channel) && !isMisplacedCard(directory, row));
   return (
     channel === client.settings.review_channel || stillHolds(client, { channel, clientFacing: writtenFor === 'client' })
   );

@@ -105,7 +105,9 @@ export const skillWording = wording(
       '`hub WORDS`, `install NAME|SOURCE [NAME]`, `update [NAME]`: skills from elsewhere',
     ],
     noSuchSkill: (name: string) => `No skill is named ${name}. \`!skills\` lists them.`,
-    noSuchCandidate: (id: string) => `Nothing in staging has the id or name ${id}. \`!skills staged\` lists what is.`,
+    noSuchCandidate: (id: string) =>
+      `Nothing in staging has the id or name ${id}. \`!skills staged\` lists what can be shown here. Operators see every client's candidates in a DM with me.`,
+    whichCandidate: (ids: string) => `Several candidates match: ${ids}. Give the id of one.`,
     noSuchVersion: (name: string) => `${name} has no such version. \`!skills history ${name}\` lists them.`,
     noEarlier: (name: string) => `${name} has no earlier version. \`!skills archive ${name}\` takes it out of use.`,
     nothingStaged: 'Nothing is in staging.',
@@ -227,7 +229,9 @@ export const skillWording = wording(
       '`hub 关键词`、`install 名称|来源 [名称]`、`update [名称]`：外部技能',
     ],
     noSuchSkill: (name) => `没有名为 ${name} 的技能。\`!skills\` 可以列出全部。`,
-    noSuchCandidate: (id) => `待审技能中没有编号或名称为 ${id} 的。\`!skills staged\` 可以列出全部。`,
+    noSuchCandidate: (id) =>
+      `待审技能中没有编号或名称为 ${id} 的。\`!skills staged\` 可以列出这里能看到的。管理员私聊我可以看到所有客户的候选技能。`,
+    whichCandidate: (ids) => `有多个候选技能符合：${ids}。请给出其中一个的编号。`,
     noSuchVersion: (name) => `${name} 没有这个版本。\`!skills history ${name}\` 可以列出全部。`,
     noEarlier: (name) => `${name} 没有更早的版本。\`!skills archive ${name}\` 可以停用它。`,
     nothingStaged: '没有等待审核的技能。',

@@ -4,6 +4,7 @@ import { holdsSecret } from '../../base/secrets.ts';
 import { clip, firstWord, literal } from '../../base/text.ts';
 import { memoryWording } from '../../base/wording/memory.ts';
 import { trialWording } from '../../base/wording/trials.ts';
+import { isOperator } from '../../clients/roles.ts';
 import { checkpoint } from '../../learning/checkpoint.ts';
 import { nextNight } from '../../memory/journal.ts';
 import { type Bundle, parseBundle, textOf, withText } from '../../skills/bundle.ts';
@@ -11,9 +12,9 @@ import { describeCandidate, evidenceFor, sendCard } from '../../skills/card.ts';
 import { defer, promote, reject, renew, restage, stagedFiles } from '../../skills/decisions.ts';
 import { parseSkill, writeSkill } from '../../skills/format.ts';
 import { sectionsOf } from '../../skills/gates.ts';
-import { eventsOf, versionOf } from '../../skills/ledger.ts';
+import { versionOf } from '../../skills/ledger.ts';
 import { rewrite } from '../../skills/rewrite.ts';
-import { askForTrial } from '../../skills/staging.ts';
+import { askForTrial, openCandidates } from '../../skills/staging.ts';
 import { adoptStrays } from '../../skills/sweep.ts';
 import { setTimer } from '../../store/timers.ts';
 import {
@@ -26,6 +27,7 @@ import {
   reasonFor,
   requireSay,
   type Subcommand,
+  visibleEvents,
   wordsOf,
 } from './desk.ts';
 
@@ -119,9 +121,11 @@ const VERDICTS = {
 /** A press on a card, whose subject is `verdict:id`. */
 export async function pressCard(desk: Desk, subject: string, input = ''): Promise<string | undefined> {
   const [verdict = '', id = ''] = subject.split(':');
+  const holder = desk.libraries.find((library) => openCandidates(library).some((one) => one.id === id));
+  if (!holder) return wordsOf(desk).settled;
+  requireSay(desk, holder);
   const located = findCandidate(desk, id);
-  if (!located) return wordsOf(desk).settled;
-  requireSay(desk, located.library);
+  if (!located) return wordsOf(desk).noSuchCandidate(shortId({ id }));
   if (verdict === 'reopen') return present(desk, located);
   if (verdict === 'edit') return edit(desk, located, input);
   if (verdict === 'reject' || verdict === 'defer') VERDICTS[verdict](desk, located, '');
@@ -132,7 +136,7 @@ export async function pressCard(desk: Desk, subject: string, input = ''): Promis
 
 /** By its name alone, a person could promote a candidate that took the place of the one that they read. */
 function requireSameCard(desk: Desk, { library, candidate }: Located): void {
-  const events = eventsOf(library, candidate.name);
+  const events = visibleEvents(desk, library, candidate.name);
   const before = events[events.findIndex(({ action }) => action === 'staged') + 1];
   if (before?.action === 'revised' && before.by !== desk.by.id)
     throw new UserError(wordsOf(desk).replacedSince(shortId(candidate)));
@@ -160,6 +164,7 @@ const staged: Subcommand = (desk) => {
     return `\`${shortId(candidate)}\` **${literal(candidate.name)}**${marks && ` (${marks})`}: ${literal(clip(description, 140))}`;
   });
   const broken = desk.libraries
+    .filter(({ parent }) => parent || isOperator(desk.client, desk.by.id))
     .flatMap((library) => adoptStrays(library, []))
     .map(({ path, reason }) => `${literal(path)}: ${literal(reason)}`);
   const waiting = lines.length ? `${bullets(lines)}\n\n${words.comeBack('ID')}` : words.nothingStaged;

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import type { Place, Sender } from '../../base/events.ts';
+import { shortId } from '../../base/ids.ts';
 import { holdsSecret } from '../../base/secrets.ts';
 import { hasPhrase, literal } from '../../base/text.ts';
 import { memoryWording } from '../../base/wording/memory.ts';
@@ -9,11 +10,14 @@ import { skillWording } from '../../base/wording/skills.ts';
 import type { Library } from '../../clients/client.ts';
 import { isOperator, mayDecide } from '../../clients/roles.ts';
 import type { Candidate } from '../../skills/card.ts';
-import { recordOf } from '../../skills/ledger.ts';
+import { eventsOf, recordOf, type SkillEvent } from '../../skills/ledger.ts';
 import { activeSkills, named } from '../../skills/library.ts';
-import { openCandidates } from '../../skills/staging.ts';
+import { everyCandidate, openCandidates } from '../../skills/staging.ts';
+import { mayShow, type Viewer } from '../../skills/visibility.ts';
 import type { Conversation } from '../../store/conversations.ts';
 import type { Kit } from '../../tools/tool.ts';
+
+const ABOUT_CANDIDATES: SkillEvent['action'][] = ['staged', 'rejected', 'deferred', 'revised', 'withdrawn'];
 
 /** Who is working on skills, and from where: a chat, a card or the CLI. */
 export interface Desk extends Kit {
@@ -82,8 +86,29 @@ export interface Located {
   candidate: Candidate;
 }
 
-export const allCandidates = ({ libraries }: Desk): Located[] =>
-  libraries.flatMap((library) => openCandidates(library).map((candidate) => ({ library, candidate })));
+/** With no place, the reply goes to the asker alone. */
+const viewerOf = ({ client, by, places }: Desk): Viewer => ({
+  client,
+  channel: places[0]?.channel ?? by.id,
+  byOperator: isOperator(client, by.id),
+});
+
+export const visibleCandidates = (desk: Desk, library: Library, among = openCandidates(library)): Candidate[] =>
+  among.filter((candidate) => mayShow(viewerOf(desk), library, candidate));
+
+export const allCandidates = (desk: Desk): Located[] =>
+  desk.libraries.flatMap((library) => visibleCandidates(desk, library).map((candidate) => ({ library, candidate })));
+
+/** The latest first, without those about a candidate that cannot be shown here. */
+export function visibleEvents(desk: Desk, library: Library, name?: string): SkillEvent[] {
+  const { client, channel } = viewerOf(desk);
+  const shown = new Set(visibleCandidates(desk, library, everyCandidate(library)).map(({ hash }) => hash));
+  // A proposal that was already covered made no candidate, so its origin is unknown.
+  const seesCovered = library.parent ? mayDecide(client, channel) : isOperator(client, channel);
+  return eventsOf(library, name).filter(({ action, hash }) =>
+    action === 'covered' ? seesCovered : !ABOUT_CANDIDATES.includes(action) || shown.has(hash ?? ''),
+  );
+}
 
 export function findCandidate(desk: Desk, written: string): Located | undefined {
   const matching = allCandidates(desk).filter(
@@ -91,5 +116,6 @@ export function findCandidate(desk: Desk, written: string): Located | undefined 
       candidate.name.toLowerCase() === written.toLowerCase() ||
       (written.length >= 4 && candidate.id.startsWith(written)),
   );
-  return matching.length === 1 ? matching[0] : undefined;
+  if (matching.length < 2) return matching[0];
+  throw new UserError(wordsOf(desk).whichCandidate(matching.map(({ candidate }) => shortId(candidate)).join(', ')));
 }

@@ -36,7 +36,7 @@ export function planEvolution(desk: Desk, written: string): { job: Job; cases: S
   const budgetUsd = client.settings.trials.evolve_usd;
   if (budgetUsd <= 0) throw new NotReady(words.noBudget);
   if (runningFor(desk, name)) throw new NotReady(words.already(literal(name)));
-  const waiting = waitingFor(library, name);
+  const waiting = waitingFor(client, library, name);
   if (waiting) throw new NotReady(words.waiting(literal(name), shortId(waiting)));
   // Others will read the skill, so it learns nothing from a DM, even the asker's own.
   const subjects = casesAt(desk, name).subjects.filter(({ scope }) => !privateOwner(scope.audience));

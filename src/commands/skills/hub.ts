@@ -13,9 +13,9 @@ import { checkArrival, type Origin, originOf } from '../../skills/hub/receive.ts
 import { labelOf, localPath, looksLikeSource, parseSource, withoutCredentials } from '../../skills/hub/source.ts';
 import { allRecords, recordOf } from '../../skills/ledger.ts';
 import { searchSkills } from '../../skills/search.ts';
-import { candidatesIn, openCandidates, stage } from '../../skills/staging.ts';
+import { candidatesIn, stage } from '../../skills/staging.ts';
 import { present } from './candidates.ts';
-import { bullets, type Desk, requireSay, type Subcommand } from './desk.ts';
+import { bullets, type Desk, requireSay, type Subcommand, visibleCandidates } from './desk.ts';
 
 const FOUND = 10;
 const MOST_LISTED = 60;
@@ -71,7 +71,9 @@ async function receive(desk: Desk, library: Library, arrival: Arrival, trigger: 
   const { name, bundle } = arrival;
   const [hash, live] = [hashOf(bundle), recordOf(library, name)?.hash ?? null];
   if (hash === live) return words.upToDate(name);
-  const waiting = openCandidates(library).find((one) => one.name === name && one.hash === hash && one.base === live);
+  const waiting = visibleCandidates(desk, library).find(
+    (one) => one.name === name && one.hash === hash && one.base === live,
+  );
   if (waiting) return words.waiting(name, shortId(waiting));
   const checks = await checkArrival(desk, library, arrival);
   const staged = { ...arrival, author: 'hub', trigger, checks, client: desk.client.id, by: desk.by.id } as const;

@@ -2,6 +2,7 @@
 import type { PersonEvent } from '../../base/events.ts';
 import { TERMINAL } from '../../base/ids.ts';
 import type { Client } from '../../clients/client.ts';
+import { dmOf } from '../../clients/roles.ts';
 import { findConversation } from '../../store/conversations.ts';
 import type { Command, Handler, PressContext } from '../command.ts';
 
@@ -17,7 +18,7 @@ export const skillsCommand: Command = {
   async run(context) {
     const { runSkills } = await import('./run.ts');
     const { client, event, scope } = context;
-    const places = [scope.clientFacing ? { channel: event.sender.id } : event.place];
+    const places = [scope.clientFacing ? dmOf(client, event.sender.id) : event.place];
     const libraries = [client.library, client.library.parent];
     const conversation = findConversation(client, event.place, scope);
     return runSkills(
@@ -33,7 +34,7 @@ export const pressSkill: Handler<PressContext> = async (context) => {
   const libraries = [client.library, client.library.parent];
   // The card's channel may have been opened to the client's own people since.
   const open = event.external || client.settings.shared_channels.includes(event.place.channel);
-  const places = [open ? { channel: event.sender.id } : event.place];
+  const places = [open ? dmOf(client, event.sender.id) : event.place];
   return pressSkills({ ...context, by: event.sender, libraries, places }, subject, event.input).catch(
     orAtGateway(client, event),
   );

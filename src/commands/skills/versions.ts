@@ -8,11 +8,21 @@ import { versionsOf } from '../../skills/audit-log.ts';
 import { hashOf, shortHash, textOf } from '../../skills/bundle.ts';
 import { bundleDiff, describeCandidate } from '../../skills/card.ts';
 import { archive, liveVersions, pin, restore, rollback } from '../../skills/decisions.ts';
-import { allRecords, eventsOf, liveAt, versionOf } from '../../skills/ledger.ts';
+import { allRecords, liveAt, versionOf } from '../../skills/ledger.ts';
 import { drift } from '../../skills/reconcile.ts';
 import { ageSkills } from '../../skills/upkeep.ts';
 import { findSeen, firstTime } from '../../store/state.ts';
-import { bullets, type Desk, findCandidate, locate, reasonFor, requireSay, type Subcommand, wordsOf } from './desk.ts';
+import {
+  bullets,
+  type Desk,
+  findCandidate,
+  locate,
+  reasonFor,
+  requireSay,
+  type Subcommand,
+  visibleEvents,
+  wordsOf,
+} from './desk.ts';
 
 const LONGEST_HISTORY = 30;
 const LONGEST_DIFF = 12_000;
@@ -23,7 +33,7 @@ const labelOf = (desk: Desk, library: Library, name: string) =>
 
 const history: Subcommand = (desk, name) => {
   const events = desk.libraries.flatMap((library) =>
-    eventsOf(library, name || undefined).map((event) => ({ library, event })),
+    visibleEvents(desk, library, name || undefined).map((event) => ({ library, event })),
   );
   const lines = events
     .sort((a, b) => b.event.at - a.event.at)
@@ -49,7 +59,7 @@ const diff: Subcommand = (desk, args) => {
   const { library, name } = locate(desk, written);
   const [latest] = liveVersions(library, name);
   const version = (start: string) => {
-    const hash = eventsOf(library, name).find((event) => event.hash?.startsWith(start))?.hash;
+    const hash = visibleEvents(desk, library, name).find((event) => event.hash?.startsWith(start))?.hash;
     if (!hash) throw new UserError(words.noSuchVersion(literal(name)));
     return hash;
   };

@@ -1,4 +1,5 @@
 // The one look at the held-out cases, and what follows from it.
+import { TEAM_SCOPE } from '../../base/audience.ts';
 import { shortId } from '../../base/ids.ts';
 import { clip, literal } from '../../base/text.ts';
 import type { Client, Library } from '../../clients/client.ts';
@@ -7,6 +8,7 @@ import type { Candidate } from '../../skills/card.ts';
 import { recordOf } from '../../skills/ledger.ts';
 import { reconcile } from '../../skills/reconcile.ts';
 import { openCandidates, stage } from '../../skills/staging.ts';
+import { mayUse } from '../../skills/visibility.ts';
 import type { Checks, Failure, Tally } from '../../store/ledger-schema.ts';
 import type { CaseResult, Evidence } from '../../store/trial-schema.ts';
 import type { Job } from './jobs.ts';
@@ -37,8 +39,10 @@ const heldOutTally = (results: CaseResult[]): Tally =>
 /** From the live version's child down to this one. */
 const descentOf = (variant: Variant): Variant[] => (variant.parent ? [...descentOf(variant.parent), variant] : []);
 
-export const waitingFor = (library: Library, name: string): Candidate | undefined =>
-  openCandidates(library).find((candidate) => candidate.name === name);
+export const waitingFor = (client: Client, library: Library, name: string): Candidate | undefined =>
+  openCandidates(library).find(
+    (candidate) => candidate.name === name && mayUse(client, TEAM_SCOPE, library, candidate),
+  );
 
 function stageWinner(client: Client, library: Library, job: Job, finding: Finding): Candidate {
   const { winner, failures, cases, results } = finding;
@@ -84,7 +88,7 @@ export function decide(client: Client, library: Library, job: Job, finding: Find
   reconcile(library);
   if (recordOf(library, job.name)?.hash !== job.live) return nothing(words.liveChanged);
   // After a crash, the one that waits is this job's own. Any other is not for it to replace.
-  const waiting = waitingFor(library, job.name);
+  const waiting = waitingFor(client, library, job.name);
   if (waiting && waiting.hash !== hashOf(winner.bundle)) return nothing(words.waiting(name, shortId(waiting)));
   const candidate = waiting ?? stageWinner(client, library, job, finding);
   const causes = descentOf(winner).map(({ cause }) => `- ${literal(clip(cause, 300))}`);
