@@ -29,6 +29,7 @@ export const USAGE: Record<string, Record<string, string>> = {
     log: '',
     undo: '[NUMBER]',
     me: '[TEXT…]',
+    share: 'ID',
     carry: 'ID|TEXT…',
   },
   compress: { '': '' },

@@ -9,6 +9,7 @@ import { addFact, fitSnapshot, liveFacts } from '../memory/facts.ts';
 import { carriedFile, entriesIn, type Found, isArchive, isProfile, stateFile, today } from '../memory/files.ts';
 import { type Change, changeMemory, changesIn } from '../memory/journal.ts';
 import { addTrait, carry, profileOf } from '../memory/profiles.ts';
+import { shareOffer } from '../memory/sharing.ts';
 import { undoChange } from '../memory/undo.ts';
 import { type Command, type CommandContext, privately, type Reply } from './command.ts';
 import { archiveView, changeView, overview, profileView } from './memory-view.ts';
@@ -109,7 +110,7 @@ const me: Subcommand = (context, text) => {
   const saved = changeMemory(client, { audience: scope.audience, action: 'profile', by: event.sender.id }, (draft) =>
     addTrait(draft, scope.audience, { person: event.sender, text, said: true }, { via: 'command' }),
   );
-  return confirmation(client, saved, scope.audience);
+  return confirmation(client, saved, scope, text);
 };
 
 const carryOver: Subcommand = (context, args) => {
@@ -126,7 +127,10 @@ const carryOver: Subcommand = (context, args) => {
 
 const archive: Subcommand = ({ client, scope }, words) => archiveView(client, visibleAudiences(scope), words);
 
-const SUBCOMMANDS = new Map(Object.entries({ archive, edit, remove, log, undo, me, carry: carryOver }));
+const share: Subcommand = (context, id) =>
+  shareOffer(context.client, context.scope, locate(context, id).entry.text) ?? wordsOf(context).nothingToShare;
+
+const SUBCOMMANDS = new Map(Object.entries({ archive, edit, remove, log, undo, me, share, carry: carryOver }));
 
 export const memoryCommand: Command = {
   guests: true,

@@ -1,33 +1,50 @@
-import { type Audience, audienceKind } from '../base/audience.ts';
+import { type Audience, audienceKind, type Scope } from '../base/audience.ts';
 import { MINUTE } from '../base/clock.ts';
 import { literal } from '../base/text.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import type { Client } from '../clients/client.ts';
+import { roleIn } from '../clients/roles.ts';
 import { addFact, type Saved } from '../memory/facts.ts';
 import { changeMemory } from '../memory/journal.ts';
+import { shareEntry, shareOffer } from '../memory/sharing.ts';
 import { setTimer } from '../store/timers.ts';
-import type { Command } from './command.ts';
+import type { Command, Handler, PressContext, Reply } from './command.ts';
 
-/** Says who can now see it. */
-export function confirmation(client: Client, saved: Saved, audience: Audience): string {
+function whoSees(client: Client, saved: Saved, audience: Audience): string {
   const words = memoryWording[client.settings.language];
   return saved === 'secret'
     ? words.secret
     : `${words[saved]} ${words.seenBy[audienceKind(audience)](literal(client.settings.name))}`;
 }
 
+/** Says who can now see it, and in a DM offers to share it. */
+export function confirmation(client: Client, saved: Saved, scope: Scope, text: string): Reply {
+  const [said, offer] = [whoSees(client, saved, scope.audience), shareOffer(client, scope, text)];
+  return offer ? { ...offer, text: `${said}\n\n${offer.text}` } : said;
+}
+
+/** Only a model can tell what a new fact contradicts, and a command must not wait for one. */
+function consolidateSoon(client: Client): void {
+  setTimer(client, 'consolidate', 'soon', client.clock.now() + client.settings.memory.review_minutes * MINUTE);
+}
+
 export const rememberCommand: Command = {
   guests: true,
   run({ client, event, scope }) {
     if (!event.args.trim()) return memoryWording[client.settings.language].rememberWhat;
-    const audience = event.direct && !scope.clientFacing ? 'team' : scope.audience;
+    const { audience } = scope;
     const by = event.sender.id;
     const saved = changeMemory(client, { audience, action: 'remember', by }, (draft) =>
       addFact(draft, audience, event.args, { by, via: 'command' }),
     );
-    // Only a model can tell what this contradicts, and the command itself must not wait for one.
-    if (saved === 'saved')
-      setTimer(client, 'consolidate', 'soon', client.clock.now() + client.settings.memory.review_minutes * MINUTE);
-    return confirmation(client, saved, audience);
+    if (saved === 'saved') consolidateSoon(client);
+    return confirmation(client, saved, scope, event.args);
   },
+};
+
+export const pressShareNote: Handler<PressContext> = ({ client, event: { sender }, subject }) => {
+  const onTeam = (roleIn(client, sender.id) ?? 'guest') !== 'guest';
+  const saved = onTeam ? shareEntry(client, sender, subject) : undefined;
+  if (saved === 'saved') consolidateSoon(client);
+  return saved ? whoSees(client, saved, 'team') : memoryWording[client.settings.language].nothingToShare;
 };

@@ -11,7 +11,7 @@ import { modelCommand } from './model.ts';
 import { pressProposal } from './proposals.ts';
 import { rateCommand } from './rate.ts';
 import { recallCommand } from './recall.ts';
-import { rememberCommand } from './remember.ts';
+import { pressShareNote, rememberCommand } from './remember.ts';
 import { pressSkill, skillsCommand } from './skills/index.ts';
 import { pressChoice, toolsCommand } from './tools.ts';
 import { usageCommand } from './usage.ts';
@@ -62,6 +62,7 @@ export const presses = new Map<string, Handler<PressContext>>([
   ['dry-run', async (context) => (await schedules()).dryRunOfCard(context)],
   ['raise', ({ client, subject, event }) => raiseClientCap(client, subject, event.sender)],
   ['takeover', ({ client, subject, event }) => takeOver(client, subject, event.sender)],
+  ['share-note', pressShareNote],
   ['revoke', pressRevoke],
   ['stop', pressStop],
 ]);

@@ -7,6 +7,7 @@ import { privateOwner } from '../base/audience.ts';
 import { UserError } from '../base/errors.ts';
 import { clipMiddle, withoutComments } from '../base/text.ts';
 import { askAside } from '../budget/helper.ts';
+import { teamPlaces } from '../clients/roles.ts';
 import { quotes } from '../memory/entries.ts';
 import { erasures } from '../memory/erasures.ts';
 import { lineOf } from '../memory/extract.ts';
@@ -78,6 +79,9 @@ async function proposeTastes(
   sources: string[],
 ) {
   if (client.settings.tools.propose_edit === 'forbid') return;
+  // Nobody asked for this card, so it must not take words out of a DM. The review keeps them in the person's profile.
+  const staysHere = teamPlaces(client, conversation).every(({ channel }) => channel === conversation.channel);
+  if (privateOwner(conversation.audience) && !staysHere) return;
   const said = tastes.slice(0, MOST_TASTES).flatMap((taste) => {
     const row = rows.find(({ person, untrusted, text }) => person && !untrusted && quotes(text, taste.quote));
     return row && !quotes(readIdentity(client, taste.file), taste.line) ? [{ ...taste, row: row.id }] : [];

@@ -165,6 +165,8 @@ export function offerFindings(client: Client, conversation: Conversation, findin
   const state = findings.state && words.openWork(conversation.channel);
   keepFindings(client, audience, { ...findings, state, facts: [], traits: [] }, 'review');
 
+  // The team must not read a card from a guest's DM, and the guest did not ask for one. The summary keeps the facts.
+  if (conversation.clientFacing && privateOwner(audience)) return;
   const known = liveFacts(new Draft(client), audience).map(({ entry }) => entry);
   const profile = ({ person }: Trait) => profileOf(client, [audience], person.id).map(({ entry }) => entry);
   const facts = findings.facts.filter(({ text }) => !known.some((entry) => sameText(entry.text, text)));
@@ -185,7 +187,7 @@ export function offerFindings(client: Client, conversation: Conversation, findin
   const payload: Findings = { ...findings, facts, traits, state: undefined };
   const title = words.proposedMemory(literal(client.settings.name));
   // What a team member says in a DM is kept for them alone, so the card goes to them.
-  const owner = conversation.clientFacing ? undefined : privateOwner(audience);
+  const owner = privateOwner(audience);
   propose(
     client,
     { kind: 'memory', payload, audience, decider: owner ?? 'approver', title, body },

@@ -13,7 +13,7 @@ test('each audience sees its own facts and the wider ones, and each confirmation
   const world = await createWorld(t, { files, acme: { channels: [`slack:${ACME}`, 'slack:C0CONNECT'] } });
   const { slack } = world;
   slack.connectChannels.add('C0CONNECT');
-  slack.command(LEAD, LEAD, '/remember', 'fact:team');
+  slack.command(LEAD, ACME, '/remember', 'fact:team');
   await world.sees("the client's own people cannot");
   slack.command(STAFF, SHARED, '/remember', 'fact:shared');
   assert.equal((await world.sees("Acme's own people can see it")).ephemeralFor, STAFF);

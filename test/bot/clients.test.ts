@@ -144,7 +144,7 @@ test("a client's language sets the bot's wording there, and Chinese may touch a 
   const world = await createWorld(t, { acme: { language: 'zh' } });
   world.telegram.dm(TG.member, '/remember每月一号寄发票');
   await world.sees('已记住');
-  assert.match(world.home.read('clients/acme/memory/MEMORY.md'), /^- 每月一号寄发票/);
+  assert.match(world.home.read(`clients/acme/memory/private/telegram-${TG.member}/MEMORY.md`), /^- 每月一号寄发票/);
   world.telegram.dm(TG.member, '！whoami');
   await world.sees('角色：成员');
   world.telegram.say(TG.member, TG.group, '/help');

@@ -13,6 +13,9 @@ export const memoryWording = wording(
       shared: (client: string) => `The team and ${client}'s own people can see it.`,
       private: (_: string) => 'It is used only in your DMs.',
     },
+    share: 'Share with the team',
+    shareHint: 'What is remembered in a DM stays private until you share it.',
+    nothingToShare: 'That is not among your private notes now. Send `!memory` in your DM to list them.',
     carried: 'It goes with you to every client, also where their own people read.',
     audience: { team: 'Team', shared: 'Shared with the client', private: 'Your DMs', carried: 'For every client' },
     fill: (used: number, budget: number, archived: number) =>
@@ -37,7 +40,7 @@ export const memoryWording = wording(
     notReviewed: (count: number) =>
       `Not checked: the helper model could not review ${count} conversation(s). They are still searchable.`,
     usage:
-      '`!memory edit ID text` · `!memory remove ID` · `!memory archive words` · `!memory log` · `!memory undo` · `!memory me` · `!memory carry text`',
+      '`!memory edit ID text` · `!memory remove ID` · `!memory archive words` · `!memory log` · `!memory undo` · `!memory me` · `!memory share ID` · `!memory carry text`',
     profileHeading: '**What I know of you**',
     noProfile: 'I have no profile of you here.',
     profileUsage:
@@ -105,6 +108,9 @@ export const memoryWording = wording(
       shared: (client) => `团队和 ${client} 的人员都可见。`,
       private: () => '只在你的私聊中使用。',
     },
+    share: '分享给团队',
+    shareHint: '在私聊中记下的内容只属于你，分享后团队才能看到。',
+    nothingToShare: '你的私人记忆中现在没有这一条。在私聊中发送 `!memory` 可以查看。',
     carried: '这条偏好会用于所有客户，包括客户方人员所在的对话。',
     audience: { team: '团队', shared: '与客户共享', private: '你的私聊', carried: '所有客户通用' },
     fill: (used, budget, archived) => `已用 ${used} / ${budget} 字符 · 归档 ${archived} 条`,
@@ -127,7 +133,7 @@ export const memoryWording = wording(
     notChecked: '尚未检查矛盾和重复。',
     notReviewed: (count) => `未检查：辅助模型未能回顾 ${count} 段对话，其内容仍可搜索。`,
     usage:
-      '`!memory edit 编号 内容` · `!memory remove 编号` · `!memory archive 关键词` · `!memory log` · `!memory undo` · `!memory me` · `!memory carry 内容`',
+      '`!memory edit 编号 内容` · `!memory remove 编号` · `!memory archive 关键词` · `!memory log` · `!memory undo` · `!memory me` · `!memory share 编号` · `!memory carry 内容`',
     profileHeading: '**我对你的了解**',
     noProfile: '这里还没有你的档案。',
     profileUsage:
