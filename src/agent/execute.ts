@@ -89,15 +89,23 @@ async function reasonToAsk(
   const wider = await tool.widens?.(input, context);
   const byPolicy = own === 'policy' || policyOf(turn.client, turn.conversation, tool) === 'ask';
   // In a channel, the owner of this DM could have it written there unasked. So the choice is theirs, and stays private.
-  const ownersOwn = privateOwner(context.scope.audience) && wider === (context.scope.clientFacing ? 'shared' : 'team');
+  const inDm = privateOwner(context.scope.audience) !== undefined;
+  const ownersOwn = inDm && wider === (context.scope.clientFacing ? 'shared' : 'team');
   if (wider) return ownersOwn && !byPolicy ? 'owner' : 'wider';
-  if (tool.asksAfterOutsideText && context.sources.length) return 'outside';
+  const afterOutsideText = context.sources.length > 0;
+  // Someone who set the tool to ask in the configuration wants an approver to see it.
+  const isPrivate = inDm && turn.client.settings.tools[tool.name] !== 'ask' && (await tool.staysHere?.(input, context));
+  if (tool.asksAfterOutsideText && afterOutsideText) return isPrivate ? 'private' : 'outside';
   if (own === 'outside') return own;
+  const outgoing = afterOutsideText && tool.sends?.(input, context);
+  if (outgoing && (await (await import('../tools/note-leaks/check.ts')).carriesNotes(outgoing, context)))
+    return inDm && !byPolicy ? 'private-notes' : 'notes';
   if (tool.effect === 'once' && askedBeforeRestore(turn.client, run)) return 'unknown';
   // A subagent acts under the run that it works for.
   const runs = run.origin === 'subagent' && run.parent ? [run.id, run.parent] : [run.id];
   if (turn.conversation.brief?.schedule) runs.push(turn.conversation.brief.schedule);
   if (!byPolicy) return undefined;
+  if (isPrivate) return 'private';
   const target = await grantTargetOf(tool, input, context);
   return runs.some((id) => isGranted(turn.client, id, tool.name, target)) ? undefined : 'policy';
 }

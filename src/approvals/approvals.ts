@@ -14,7 +14,7 @@ import { addTurnItem, type Conversation, getConversation } from '../store/conver
 import { placeOf, samePlace, say } from '../store/outbox.ts';
 import type { Run } from '../store/runs.ts';
 import { clearTimer, setTimer } from '../store/timers.ts';
-import { type Approval, canGrant, refreshCard, sendCard } from './card.ts';
+import { type Approval, canGrant, isOwners, refreshCard, sendCard } from './card.ts';
 import { addGrant } from './grants.ts';
 
 export const callDigest = (tool: string, input: unknown, target: string | undefined): string =>
@@ -53,8 +53,8 @@ function tellOrigin(client: Client, conversation: Conversation, places: Place[],
 }
 
 /** A card left in its requester's own DM would reach nobody who may approve it, where that has to be someone else. */
-function cardPlaces(client: Client, conversation: Conversation, { why }: Approval): Place[] {
-  if (why === 'owner') return [placeOf(conversation)];
+function cardPlaces(client: Client, conversation: Conversation, approval: Approval): Place[] {
+  if (isOwners(approval)) return [placeOf(conversation)];
   const needsOthers = client.settings.approvals.separate_approver && privateOwner(conversation.audience);
   return teamPlaces(client, needsOthers ? undefined : conversation);
 }
@@ -90,12 +90,8 @@ export function requestApproval(client: Client, conversation: Conversation, run:
   audit(client, approval, 'asked', run.requesters.at(-1));
   setTimer(client, 'approval', approval.id, expiresAt);
   sendCard(client, approval, places);
-  tellOrigin(
-    client,
-    conversation,
-    places,
-    `${words.waiting(approval.tool)}${places.length ? '' : ` ${words.nobodyToAsk}`}`,
-  );
+  const more = places.length ? privateOwner(conversation.audience) && words.approversRead : words.nobodyToAsk;
+  tellOrigin(client, conversation, places, [words.waiting(approval.tool), more].filter(Boolean).join(' '));
   return approval;
 }
 
@@ -129,8 +125,7 @@ export function decide(client: Client, id: string, { verdict, by, reason }: Deci
   };
   const { audience, clientFacing } = getConversation(client, approval.conversation);
   const role = roleIn(client, by.id);
-  const owns =
-    approval.why === 'owner' && privateOwner(audience) === by.id && role && (clientFacing || role !== 'guest');
+  const owns = isOwners(approval) && privateOwner(audience) === by.id && role && (clientFacing || role !== 'guest');
   if (!owns && !mayDecide(client, by.id)) return refuse(words.notYours);
   if (approval.expiresAt <= client.clock.now()) expireApproval(client, id);
   if (getApproval(client, id)?.state !== 'pending') return words.alreadySettled;

@@ -27,6 +27,9 @@ export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
   return visible(JSON.stringify(input, hide, 2));
 }
 
+/** Its card stays in the DM where it arose, and that person decides. */
+export const isOwners = ({ why }: Approval): boolean => ['owner', 'private', 'private-notes'].includes(why);
+
 /** A grant lasts as long as its run or its schedule, and never covers a call that asks for another reason than its policy. */
 export const canGrant = (client: Client, { why, preview, grantTarget, run }: Approval): boolean =>
   why === 'policy' && !preview && grantTarget !== null && getRun(client, run)?.state === 'parked';
@@ -84,8 +87,9 @@ export function cardOf(client: Client, approval: Approval, granted = false): Pos
     approval.schedule && words.forSchedule(shortId(approval.schedule)),
     approval.why === 'wider' && words.wider,
     approval.why === 'owner' && words.owner,
-    approval.why === 'notes' && words.notes,
-    ['outside', 'notes', 'wider', 'owner'].includes(approval.why) &&
+    approval.why === 'private' && words.private,
+    ['notes', 'private-notes'].includes(approval.why) && words.notes,
+    !['policy', 'unknown'].includes(approval.why) &&
       approval.sources.length > 0 &&
       words.outside(literal(clip(approval.sources.join(', '), 300))),
     approval.why === 'unknown' && words.unknown,

@@ -1,5 +1,5 @@
 import { type Decision, decide, pendingApprovals } from '../approvals/approvals.ts';
-import { type Approval, argumentsOf, describeGrant, person, sendCard, shortId } from '../approvals/card.ts';
+import { type Approval, argumentsOf, describeGrant, isOwners, person, sendCard, shortId } from '../approvals/card.ts';
 import { allGrants, type Grant, revokeGrant } from '../approvals/grants.ts';
 import { type Proposal, pendingProposals, showProposal } from '../approvals/proposals.ts';
 import { action } from '../base/actions.ts';
@@ -27,7 +27,7 @@ function listable({ client, event, scope }: CommandContext): (Approval | Proposa
     ({ kind, decider, audience }) => (kind !== 'forget' && !decider.includes(':')) || audience === scope.audience,
   );
   const asked = pendingApprovals(client).filter(
-    ({ why, conversation }) => why !== 'owner' || getConversation(client, conversation).audience === scope.audience,
+    (one) => !isOwners(one) || getConversation(client, one.conversation).audience === scope.audience,
   );
   const all = [...asked, ...proposed];
   const decidesHere = event.direct || event.place.channel === client.settings.review_channel;

@@ -291,7 +291,9 @@ export const approvals = sqliteTable(
     digest: text().notNull(),
     /** Erased with the row, after which the audit's hash confirms no guess. */
     salt: text().notNull(),
-    why: text().$type<'policy' | 'outside' | 'notes' | 'wider' | 'owner' | 'unknown'>().notNull(),
+    why: text()
+      .$type<'policy' | 'outside' | 'notes' | 'wider' | 'owner' | 'private' | 'private-notes' | 'unknown'>()
+      .notNull(),
     sources: json<string[]>().notNull(),
     state: text().$type<'pending' | 'approved' | 'rejected' | 'expired' | 'cancelled' | 'void'>().notNull(),
     preview: json<Preview>(),

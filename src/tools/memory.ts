@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { visibleAudiences } from '../base/audience.ts';
+import { privateOwner, visibleAudiences } from '../base/audience.ts';
 import { UserError } from '../base/errors.ts';
 import type { Draft } from '../memory/draft.ts';
 import { quotes } from '../memory/entries.ts';
@@ -8,7 +8,9 @@ import type { Found } from '../memory/files.ts';
 import { IDENTITY_FILES, proposeEdit } from '../memory/identity.ts';
 import { changeMemory } from '../memory/journal.ts';
 import { addTrait, profileOf } from '../memory/profiles.ts';
+import { shareOffer } from '../memory/sharing.ts';
 import { latestAsked } from '../store/history.ts';
+import { placeOf, say } from '../store/outbox.ts';
 import { defineTool, type ToolContext, type ToolResult } from './tool.ts';
 
 const QUOTABLE_MESSAGES = 100;
@@ -21,16 +23,22 @@ const change = <T>(
   work: (draft: Draft) => T,
 ): T => changeMemory(client, { audience: scope.audience, action, by: requester.id }, work);
 
-function report(saved: Saved, { scope }: ToolContext): ToolResult {
+function report(saved: Saved, text: string, { client, scope, conversation }: ToolContext): ToolResult {
   if (saved === 'secret') throw new UserError('Not saved: it holds a secret.');
   const readers =
     { team: 'the team', shared: "the team and the client's people" }[scope.audience as string] ??
     "this person's DMs only";
+  const inOwnDm = privateOwner(scope.audience) && !scope.clientFacing && !conversation.brief;
+  const button = inOwnDm ? ' They get a button to share it with the team.' : '';
   return {
     text:
       saved === 'known'
         ? 'Already known.'
-        : `Saved${saved === 'archived' ? ' in the archive' : ''}, for ${readers}. Tell them who sees it.`,
+        : `Saved${saved === 'archived' ? ' in the archive' : ''}, for ${readers}. Tell them who sees it.${button}`,
+    commit() {
+      const offer = inOwnDm && shareOffer(client, scope, text);
+      if (offer) say(client, placeOf(conversation), offer);
+    },
   };
 }
 
@@ -63,14 +71,15 @@ export const memoryTools = [
     policy: 'auto',
     effect: 'repeatable',
     asksAfterOutsideText: true,
+    staysHere: () => true,
     async run({ text, replaces, until }, context) {
       if (until && !z.iso.date().safeParse(until).success) throw new UserError('"until" must be a day, as YYYY-MM-DD.');
       const { audience } = context.scope;
       return change(context, 'remember', (draft) => {
         const old = replaces ? theOne(draft, context, liveFacts(draft, audience), replaces) : undefined;
         const meta = { by: context.requester.id, via: 'agent', until } as const;
-        const result = report(addFact(draft, audience, text, meta, old ? [old] : []), context);
-        return replaces && !old ? { text: `${result.text} No entry matched "replaces".` } : result;
+        const result = report(addFact(draft, audience, text, meta, old ? [old] : []), text, context);
+        return replaces && !old ? { ...result, text: `${result.text} No entry matched "replaces".` } : result;
       });
     },
   }),
@@ -81,6 +90,7 @@ export const memoryTools = [
     policy: 'auto',
     effect: 'repeatable',
     asksAfterOutsideText: true,
+    staysHere: () => true,
     async run({ text }, context) {
       const { client, scope, requester } = context;
       return change(context, 'remove', (draft) => {
@@ -104,12 +114,13 @@ export const memoryTools = [
     policy: 'auto',
     effect: 'repeatable',
     asksAfterOutsideText: true,
+    staysHere: () => true,
     async run({ text, quote, inferred, contradicts }, context) {
       if (!saidHere(context, quote))
         throw new UserError('"quote" must be words that this person wrote in this conversation.');
       const trait = { person: context.requester, text, said: !inferred, evidence: quote, contradicts };
       return change(context, 'profile', (draft) =>
-        report(addTrait(draft, context.scope.audience, trait, { via: 'agent' }), context),
+        report(addTrait(draft, context.scope.audience, trait, { via: 'agent' }), text, context),
       );
     },
   }),

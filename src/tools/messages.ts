@@ -43,7 +43,10 @@ export const messageTools = [
       ...input,
       channel: await resolveChannel(context, input.channel, channelsOf(context.client)),
     }),
-    widens: ({ channel }, { client, scope }) => isWider(destinationOf(client, channel).audience, scope.audience),
+    widens({ channel }, { client, scope }) {
+      const { audience } = destinationOf(client, channel);
+      return isWider(audience, scope.audience) && audience;
+    },
     grantTarget: ({ channel }) => ({ channel }),
     // An approval for a team channel does not hold once the client's own people read there.
     target: async ({ channel }, { client }) => destinationOf(client, channel).audience,

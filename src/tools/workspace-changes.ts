@@ -63,6 +63,8 @@ export const changesPath = {
     atPath(given, reach, ({ real }) =>
       isTooLargeToKeep(fs.statSync(real, { throwIfNoEntry: false })?.size ?? 0) ? ('policy' as const) : undefined,
     ),
+  staysHere: ({ path: given }: Input, reach: Reach): Promise<boolean> =>
+    atPath(given, reach, ({ audience }) => audience === reach.scope.audience),
   grantTarget: grantedPath,
   target: ({ path: given }: Input, reach: Reach): Promise<string> => atPath(given, reach, digestOf),
 };

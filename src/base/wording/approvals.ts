@@ -34,7 +34,9 @@ export const approvalWording = wording(
     outside: (sources: string) => `This follows outside text, from: ${sources}`,
     wider:
       'People who cannot read the conversation that this came from will see it. That needs approval each time, whatever the policy or grant.',
-    owner: 'This changes a file that people outside this DM can read, so it waits for your button.',
+    owner: 'People outside this DM can read what this changes or sends, so it waits for your button.',
+    private: 'This changes only your private notes or files, so you decide.',
+    approversRead: 'The approvers can read this call on its card, but nothing else from this DM.',
     notes: "This would send words or figures from the client's notes to an outside service.",
     unknown:
       'The bot stopped during this call or was restored from a backup, so it may have taken effect. Check before you approve.',
@@ -89,7 +91,9 @@ export const approvalWording = wording(
     expires: (time, id) => `${time} 过期 · 编号 ${id}`,
     outside: (sources) => `此前读取过外部内容，来源：${sources}`,
     wider: '看不到原对话的人也将看到这些内容。无论权限设置或已有授权如何，这类操作每次都需要审批。',
-    owner: '这会改动一个私信之外的人也能看到的文件，所以需要你确认。',
+    owner: '这次改动或发送的内容，私信之外的人也能看到，所以需要你确认。',
+    private: '这只会改动你的私人记忆或文件，由你决定。',
+    approversRead: '审批人能在卡片上看到这项操作的内容，但看不到这段私信的其他内容。',
     notes: '这会把客户笔记中的词语或数字发送给外部服务。',
     unknown: '机器人在执行这项操作时中断过，或是从备份恢复的，操作可能已经生效。批准前请先核实。',
     attached: '这里只显示开头，完整内容见附件。',

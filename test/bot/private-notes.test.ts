@@ -1,0 +1,62 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { ACME, createWorld, GUEST, LEAD, OPERATOR, STAFF, TG } from '../support/world.ts';
+import { labels, recording } from './tools.ts';
+
+const MEMORY = 'clients/acme/memory/MEMORY.md';
+const SHARE = 'Share with the team';
+
+test('what is remembered in a DM stays private until its owner presses the button', async (t) => {
+  const world = await createWorld(t, { files: { [MEMORY]: '' } });
+  const { slack, home } = world;
+  slack.dm(LEAD, '!remember The launch is in Lisbon');
+  const typed = await world.card('Lisbon', SHARE);
+  await world.ask('note this', { channel: LEAD, steps: [{ calls: [['remember', { text: 'The venue is Belem' }]] }] });
+  const noted = await world.card('Belem', SHARE);
+  slack.press(OPERATOR, typed, SHARE);
+  await world.sees('not among your private notes');
+  assert.equal(home.read(MEMORY), '');
+
+  slack.press(LEAD, noted, SHARE);
+  await world.sees('The team for Acme can see it');
+  assert.match(home.read(MEMORY), /Belem/);
+  assert.doesNotMatch(home.read(MEMORY), /Lisbon/);
+  slack.dm(GUEST, '!remember I like Porto');
+  await world.settle();
+  assert.deepEqual(world.shown('Porto'), []);
+});
+
+test("after outside text, a member's private note is theirs to approve, and no approver sees it", async (t) => {
+  const world = await createWorld(t, { files: { 'clients/acme/workspace/brief.md': 'A brief.' } });
+  world.script({ calls: [['read_file', { path: 'brief.md' }]] }, { calls: [['remember', { text: 'I move to Faro' }]] });
+  world.telegram.dm(TG.member, 'please');
+  world.telegram.press(TG.member, await world.card('Faro'), 'Approve');
+  await world.card('Faro', SHARE);
+  assert.deepEqual(new Set(world.shown('Faro').map(({ chat }) => String(chat))), new Set([String(TG.member)]));
+});
+
+test('after outside text, only a call that carries something distinctive from the notes asks', async (t) => {
+  const search = { ...recording('search', { effect: 'reads' }), sends: (input) => input };
+  const notes =
+    '- Acme pays $14,500 a month on the usual payment terms\n- Velmora may leave\n- 新产品代号青鸾，底价48万\n';
+  const world = await createWorld(t, {
+    tools: [search],
+    files: { [MEMORY]: notes, 'clients/acme/workspace/brief.md': 'Look things up.' },
+  });
+  const read = { calls: [['read_file', { path: 'brief.md' }]] };
+  const find = (...queries) => ({ calls: queries.map((query) => ['search', { query }]) });
+  await world.ask('before any outside text', { steps: [find('14500')] });
+  await world.ask('What is new at velmora?', {
+    steps: [read, find('Acme usual payment terms', 'Velmora news', '新产品 底价')],
+  });
+  assert.equal(search.ran.length, 4);
+
+  for (const query of ['is 14.5k fair', 'VELMORA rivals', '青鸾 发布', '480000 报价']) {
+    world.script(read, find(query));
+    world.slack.mention(STAFF, ACME, 'please');
+    const card = await world.card(query);
+    assert.match(card.text, /notes to an outside service/);
+    assert.ok(!labels(card).join().includes('Allow'));
+  }
+  assert.equal(search.ran.length, 4);
+});
