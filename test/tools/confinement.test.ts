@@ -77,6 +77,8 @@ test('a stdio server sees what its settings name, and never the home or another 
   assert.deepEqual(await visible(false), [...given, `${acme}/mcp/s/state`]);
   assert.deepEqual(await visible(true), ['notes.md', 'home/servers/data.json', shared]);
   assert.equal(await run("fs.writeFileSync('lost.md', '')", true), 'EROFS');
+  assert.equal(await run("fs.copyFileSync('plan.md', 'shared/plan.md')"), 'EROFS');
+  assert.equal(await run("fs.writeFileSync('shared/reply.md', '')", true), 'undefined');
   assert.equal(await run(`fs.existsSync('/proc/${process.pid}/environ')`), 'false');
   const [{ level, detail }] = await family.findings(client);
   assert.equal(level, 'warning');

@@ -1,7 +1,7 @@
 // What a stdio server sees: its program, its own HOME, and the paths that its settings name.
 import fs from 'node:fs';
 import path from 'node:path';
-import { TEAM_SCOPE } from '../../base/audience.ts';
+import { type Scope, TEAM_SCOPE } from '../../base/audience.ts';
 import { COPIES_FOLDER } from '../../store/migrations.ts';
 import type { Confinement } from '../sandbox/confine.ts';
 import { isGeneralFolder, isWithin, programFiles, realPath, scriptFiles } from '../sandbox/host-paths.ts';
@@ -16,6 +16,7 @@ const STEWARD_FOLDERS = [
 const isStewards = (name: string): boolean =>
   STEWARD_FOLDERS.includes(name) || /^\.|^(steward|client|chat|shard)\b|\.md$/.test(name);
 
+const SHARED_SCOPE: Scope = { audience: 'shared', clientFacing: true };
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/;
 const KERNEL = /^\/(proc|sys|dev)(\/|$)|^\/$/;
 const READ_ONLY = /^\/(usr|etc|s?bin|lib\w*)(\/|$)/;
@@ -58,6 +59,8 @@ export async function viewOf(program: Program, file: string, searchPath: string)
   const workspace = path.join(clientFolder, 'workspace');
   const open = [stewardHome, clientFolder].map(realPath);
   const view = { read: [] as string[], write: [home], refused: [] as string[] };
+  /** Read-only even inside a folder that it may write. */
+  const locked: string[] = [];
 
   const mayShow = (target: string): boolean => {
     const real = realPath(target) ?? path.join(realPath(path.dirname(target)) ?? '/proc', path.basename(target));
@@ -75,16 +78,23 @@ export async function viewOf(program: Program, file: string, searchPath: string)
       return !hidden.some((one) => one !== root && isWithin(one, root) && isWithin(real, one));
     });
 
+  /** `locate` refuses a link that leads out of what that audience may see. */
+  const inWorkspace = (name: string, scope: Scope) =>
+    attempt(() => locate(name, { client: { folder: clientFolder }, scope }).real);
+
   function showWorkspace(target: string): void {
     const inside = path.relative(workspace, target) || '.';
     if (clientFacing && inside !== '.' && !isWithin(inside, 'shared')) return;
     const wanted = clientFacing && inside === '.' ? 'shared' : inside;
-    const scope = clientFacing ? ({ audience: 'shared', clientFacing } as const) : TEAM_SCOPE;
-    // `locate` refuses a link that leads out of what this audience may see.
-    const real = attempt(() => locate(wanted, { client: { folder: clientFolder }, scope }).real);
-    const isFolder = real && fs.statSync(real, { throwIfNoEntry: false })?.isDirectory();
-    if (!real) view.refused.push(target);
-    else view.write.push(path.join(workspace, isFolder ? wanted : path.dirname(wanted)));
+    const real = inWorkspace(wanted, clientFacing ? SHARED_SCOPE : TEAM_SCOPE);
+    if (!real) return void view.refused.push(target);
+    const isFolder = fs.statSync(real, { throwIfNoEntry: false })?.isDirectory();
+    const folder = isFolder ? wanted : path.dirname(wanted);
+    // The team's text reaches the client's people only by a button, so the team's process cannot write in shared/.
+    const shared = clientFacing ? undefined : inWorkspace('.', SHARED_SCOPE);
+    const sharedOnly = shared && isWithin(real, shared);
+    (sharedOnly ? locked : view.write).push(path.join(workspace, folder));
+    if (shared && folder === '.') locked.push(shared);
   }
 
   function showFile(target: string): void {
@@ -118,5 +128,12 @@ export async function viewOf(program: Program, file: string, searchPath: string)
   );
   // A working folder that is not shown is there all the same, empty.
   const isShown = isWritable(program.cwd) || mayShow(program.cwd);
-  return { ...view, read, hidden, empty: isShown ? undefined : program.cwd, network: true, links: true };
+  return {
+    ...view,
+    read: [...read, ...locked],
+    hidden,
+    empty: isShown ? undefined : program.cwd,
+    network: true,
+    links: true,
+  };
 }
