@@ -57,7 +57,7 @@ test('Slack files are saved, overwrite nothing, and reach the model as outside t
 });
 
 test("a thread's files are read, but only those of people who may talk", async (t) => {
-  const world = await createWorld(t);
+  const world = await createWorld(t, { acme: { shared_channels: [`slack:${ACME}`] } });
   const { slack } = world;
   slack.guests.add('U0STRANGER');
   const post = (user, name, thread_ts?) =>

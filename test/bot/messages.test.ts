@@ -19,7 +19,7 @@ test('a mention that Slack delivers twice gets one run and one message, and a la
 });
 
 test('a thread is read on joining, and needs a mention once people talk to each other in it', async (t) => {
-  const world = await createWorld(t, { acme: { guests: [] } });
+  const world = await createWorld(t, { acme: { guests: [], shared_channels: [`slack:${ACME}`] } });
   const { slack } = world;
   const alone = await world.ask('draft a post');
   world.script({ text: 'Shorter.' });
@@ -100,13 +100,13 @@ test('Telegram updates that waited are handled once and in order, and groups and
   world.script({ text: 'In the topic.' }, { text: 'Followed up.' });
   telegram.say(TG.member, TG.group, 'the budget is 500', { topic: 5 });
   telegram.say(TG.member, TG.group, 'lunch?', { topic: 6 });
-  telegram.mention(TG.stranger, TG.group, 'how much?', { topic: 5 });
+  telegram.mention(TG.approver, TG.group, 'how much?', { topic: 5 });
   const reply = await world.sees('In the topic.');
   assert.equal(reply.topic, 5);
   assert.match(textIn(world.requests()[1]), /budget is 500/);
   assert.doesNotMatch(textIn(world.requests()[1]), /lunch|first/);
-  telegram.say(TG.stranger, TG.group, 'thanks all', { topic: 5 });
-  telegram.reply(TG.stranger, reply, 'why?');
+  telegram.say(TG.approver, TG.group, 'thanks all', { topic: 5 });
+  telegram.reply(TG.approver, reply, 'why?');
   await world.sees('Followed up.');
   await world.settle();
   assert.equal(world.requests().length, 3);
