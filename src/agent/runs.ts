@@ -10,6 +10,7 @@ import { literal } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { userText } from '../models/model.ts';
+import { getFiring, runIdFor } from '../schedules/firings.ts';
 import { endFiring } from '../schedules/results.ts';
 import { backgroundIn, removeBackground } from '../store/background.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
@@ -34,6 +35,12 @@ export function finishReply({ client, conversation }: Talk, run: Run, text: stri
   if (text && !conversation.brief) show(client, replyKey(run), placeOf(conversation), { text }, 'final');
   else withdraw(client, replyKey(run));
   updateRun(client, run, { replies: run.replies + 1 });
+}
+
+function newRunId({ client, conversation: { brief } }: Talk): string {
+  const firing = brief?.firing === undefined ? undefined : getFiring(client, brief.firing);
+  const id = firing?.trigger === 'due' ? runIdFor(firing) : undefined;
+  return id && !getRun(client, id) ? id : newId();
 }
 
 function reviewLater({ client, conversation }: Talk): void {
@@ -98,7 +105,7 @@ export function runFor(talk: Talk, people: Sender[], origin: Run['origin'], pare
     // They can no longer offer a grant for that run.
     for (const approval of pendingApprovals(client, conversation.id)) refreshCard(client, approval);
   }
-  const start = { id: newId(), conversation: conversation.id, origin, parent, startedAt: client.clock.now() };
+  const start = { id: newRunId(talk), conversation: conversation.id, origin, parent, startedAt: client.clock.now() };
   const cause = parent === undefined ? undefined : getRun(client, parent);
   const run = addRun(client, {
     ...start,

@@ -24,6 +24,8 @@ import { homeId, pruneSeen } from '../store/state.ts';
 import { toolFamilies } from '../tools/catalogue.ts';
 import type { Tool } from '../tools/tool.ts';
 import { toolboxOf } from '../tools/toolbox.ts';
+import { clockWatch } from '../worker/clock-watch.ts';
+import { queueWatch } from '../worker/queue-watch.ts';
 import { storageWatch } from '../worker/storage-watch.ts';
 import { Worker } from '../worker/worker.ts';
 import { Cluster } from './cluster.ts';
@@ -160,6 +162,8 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       every(2 * SECOND, options, storageWatch({ directory, channels, log })),
       every(reportingPause(directory), options, () => isWorker || reportSettings(directory, log, !connected.length)),
       every(reportingPause(directory), options, followSettings),
+      every(2 * SECOND, options, clockWatch(directory, log, worker.closing)),
+      every(2 * SECOND, options, queueWatch({ directory, queue })),
       every(2 * SECOND, options, () => gateway.releaseHeld()),
       every(
         30 * SECOND,

@@ -8,6 +8,7 @@ import { hasPhrase } from '../base/text.ts';
 import { INSTALL, SqliteStore } from '../store/database.ts';
 import { DueList } from '../store/due.ts';
 import { type FaultKind, unlessDamaged } from '../store/faults.ts';
+import { GuardedClock } from '../store/guarded-clock.ts';
 import { schedules } from '../store/schedule-schema.ts';
 import { GATEWAY, shards } from '../store/shard-schema.ts';
 import { getState, setState } from '../store/state.ts';
@@ -19,6 +20,7 @@ import { Placement } from './placement.ts';
 import { Readers } from './readers.ts';
 import { roleIn } from './roles.ts';
 import type { ClientSettings, Settings } from './settings.ts';
+import { StableIds } from './stable-ids.ts';
 
 /** The home's configuration and databases, for the process that owns it. Only routing and wiring hold it. */
 export class Directory {
@@ -27,6 +29,10 @@ export class Directory {
   readonly due: DueList;
   readonly placement: Placement;
   readonly readers: Readers;
+  readonly stableIds: StableIds;
+  readonly clock: GuardedClock;
+  /** By the new id of a client that was renamed while work under its former id may still run. */
+  readonly formerIds = new Map<string, string>();
   /** Called with a store's id after each of its commits. */
   onCommit: (id: string) => void = () => {};
   /** By store's id. While one is here for a full disk, no work starts. */
@@ -40,9 +46,10 @@ export class Directory {
   constructor(
     readonly home: string,
     readonly env: Environment,
-    readonly clock: Clock,
+    machineClock: Clock,
     toolNames: readonly string[],
   ) {
+    const clock = new GuardedClock(machineClock);
     const file = path.join(home, 'steward.db');
     const onFault = (kind: FaultKind) => this.noteFault(INSTALL, kind, home);
     const install = new SqliteStore({ id: INSTALL, file, clock, afterCommit: () => this.onCommit(INSTALL), onFault });
@@ -50,13 +57,21 @@ export class Directory {
       get: (name: string) => getState(install, `config:${name}`),
       set: (name: string, text: string | undefined) => setState(install, `config:${name}`, text),
     };
+    clock.load(install);
+    this.clock = clock;
     this.install = install;
+    this.stableIds = new StableIds(home, install);
     this.due = new DueList(install);
     this.placement = new Placement(home, install);
     this.readers = new Readers(install);
     // One transaction, or a first start would sync the disk once for each client.
     this.source = install.commit(() => {
-      const source = new SettingsSource(home, { lastGood, clock, toolNames });
+      const source = new SettingsSource(home, {
+        lastGood,
+        clock,
+        toolNames,
+        onFolders: (ids) => this.#followFolders(ids),
+      });
       source.current();
       return source;
     });
@@ -80,6 +95,34 @@ export class Directory {
       });
     }
     return this.#current;
+  }
+
+  /** True if a client's folder was renamed. Its handle follows, so that work under way finishes in the new folder. */
+  #followFolders(ids: string[]): boolean {
+    const { renames, arrived } = this.stableIds.reconcile(ids, (id) => this.placement.owns(id));
+    if (arrived.length === 0) return false;
+    this.due.reload();
+    this.placement.reload();
+    const moving = renames.map((rename) => ({ ...rename, handle: this.#clients.get(rename.from) }));
+    for (const { from, to } of renames) {
+      for (const id of [from, to]) {
+        this.release(id);
+        this.#clients.delete(id);
+        this.faults.delete(id);
+        this.#standIns.get(id)?.abandon();
+        this.#standIns.delete(id);
+        fs.rmSync(path.join(this.home, 'stand-ins', id), { recursive: true, force: true });
+      }
+    }
+    for (const { from, to, handle } of moving) {
+      if (!handle) continue;
+      handle.folder = path.join(this.home, 'clients', to);
+      handle.moveTo(to, path.join(handle.folder, 'client.db'));
+      this.#clients.set(to, handle);
+      this.formerIds.set(to, from);
+    }
+    for (const id of arrived) this.onCommit(id);
+    return renames.length > 0;
   }
 
   noteFault(id: string, kind: FaultKind, folder: string): void {
@@ -156,8 +199,13 @@ export class Directory {
     return this.reach(owners.get(channel));
   }
 
+  /** What names the client in its buttons and webhook addresses. */
+  tokenOf(id: string): string {
+    return ownerToken(this.stableIds.of(id));
+  }
+
   clientOfToken(token: string): Client | undefined {
-    return this.reach([...this.settings.clients.keys()].find((id) => ownerToken(id) === token));
+    return this.reach([...this.settings.clients.keys()].find((id) => this.tokenOf(id) === token));
   }
 
   /** Work that belongs to no client, such as a rewrite of a shipped skill, goes through this one's meter. */
@@ -219,16 +267,23 @@ class ClientHandle extends SqliteStore implements Client {
       id,
       file: path.join(folder, 'client.db'),
       clock: directory.clock,
-      beforeCommit: () => directory.due.set(id, 0),
-      afterCommit: () => directory.onCommit(id),
-      onFault: (kind) => directory.noteFault(id, kind, folder),
-      onOpen: () => directory.faults.get(id)?.kind === 'damaged' && directory.faults.delete(id),
+      beforeCommit: () => {
+        directory.due.set(this.id, 0);
+        directory.clock.save();
+      },
+      afterCommit: () => directory.onCommit(this.id),
+      onFault: (kind) => directory.noteFault(this.id, kind, this.folder),
+      onOpen: () => directory.faults.get(this.id)?.kind === 'damaged' && directory.faults.delete(this.id),
     });
     this.home = directory.home;
     this.folder = folder;
     this.standIn = standIn;
     this.#directory = directory;
     this.#settings = settings;
+  }
+
+  override get stableId(): string {
+    return this.#directory.stableIds.of(this.id);
   }
 
   get settings(): ClientSettings {

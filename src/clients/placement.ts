@@ -23,14 +23,20 @@ export class Placement {
   version = 0;
   onSend: () => void = () => {};
   readonly #install: Store;
-  readonly #places: Map<string, string>;
+  #places = new Map<string, string>();
   /** A move is forgotten in a crash, and the client is then still where it was. */
   readonly #moves = new Map<string, 'draining' | 'released'>();
 
   constructor(home: string, install: Store) {
     this.shard = shardOfHome(home);
     this.#install = install;
-    const rows = install.db.select().from(placements).all();
+    this.reload();
+  }
+
+  /** After the table was changed directly. */
+  reload(): void {
+    const rows = this.#install.db.select().from(placements).all();
+    this.version++;
     this.#places = new Map(rows.map(({ client, shard }) => [client, shard]));
   }
 

@@ -81,6 +81,7 @@ function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTal
   // Two voices are enough to know that people talk to each other here.
   const voices = [...new Set([...conversation.voices, sender.id])].slice(0, 2);
   updateConversation(client, conversation.id, { voices, activeAt: client.clock.now() });
+  if (event.answered) return;
   for (const part of parts) addTurnItem(client, conversation.id, { kind: 'message', event: part });
 }
 

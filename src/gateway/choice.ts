@@ -1,5 +1,5 @@
 // Which client a person's DM is about.
-import { action, ownerToken } from '../base/actions.ts';
+import { action } from '../base/actions.ts';
 import { type Address, TERMINAL } from '../base/ids.ts';
 import { clip, literal } from '../base/text.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
@@ -53,8 +53,9 @@ export function askToChoose(directory: Directory, person: Address, theirs: Clien
   const mark = commandMark(person);
   const lines = [current ? words.clientIs(literal(current.settings.name)) : words.chooseClient];
   if (theirs.length < 2) return { text: lines.join('\n\n') };
-  const buttons = theirs
-    .slice(0, MOST_CLIENT_BUTTONS)
-    .map(({ id, name }) => ({ label: clip(name, 40), action: action('client', directory.install, ownerToken(id)) }));
+  const buttons = theirs.slice(0, MOST_CLIENT_BUTTONS).map(({ id, name }) => ({
+    label: clip(name, 40),
+    action: action('client', directory.install, directory.tokenOf(id)),
+  }));
   return { text: [...lines, words.others(mark, literal(listOf(theirs)))].join('\n\n'), buttons };
 }

@@ -21,7 +21,7 @@ export function withHandover(install: Store, client: Client, event: MessageEvent
   const { channel } = event.place;
   // The note outlives an erased client, whose messages the next must not read. Hashes keep its name and channels out.
   const key = `channel-owner:${sha256(channel).slice(0, 32)}`;
-  const owner = sha256(`${client.id} ${standing(client, event).scope.audience}`).slice(0, 16);
+  const owner = sha256(`${client.stableId} ${standing(client, event).scope.audience}`).slice(0, 16);
   const [before, since] = getState(install, key)?.split(' ') ?? [];
   let handedOverAt = Number(since);
   if (before !== owner) {

@@ -35,6 +35,7 @@ export function dropHeld(install: Store, row: Held): void {
 
 /** A message that waited a day for a choice is not what the next choice is about. */
 export function expireHeld(install: Store): void {
+  if (install.clock.inDoubt?.()) return;
   install.db
     .delete(held)
     .where(and(isNull(held.client), lt(held.at, install.clock.now() - DAY)))

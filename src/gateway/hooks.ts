@@ -86,7 +86,7 @@ export class Hooks {
 
   #withinRate(hook: string): boolean {
     const now = this.#directory.clock.now();
-    this.#recent = this.#recent.filter(({ at }) => now - at < MINUTE);
+    this.#recent = this.#recent.filter(({ at }) => Math.abs(now - at) < MINUTE);
     if (this.#recent.filter((one) => one.hook === hook).length >= RUNS_A_MINUTE) return false;
     this.#recent.push({ hook, at: now });
     return true;

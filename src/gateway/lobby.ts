@@ -1,7 +1,7 @@
 // Commands and presses that belong to no client. They are answered before the next event is routed,
 // so a message that follows `/client` cannot reach the client chosen before it.
 
-import { ownerToken, parseAction } from '../base/actions.ts';
+import { parseAction } from '../base/actions.ts';
 import type { PersonEvent, PressEvent } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
 import type { Invocation, Role } from '../base/inbox.ts';
@@ -126,7 +126,8 @@ export function lobbyPress(directory: Directory, event: PressEvent): Reply {
   if (verb === 'pair') return pressPairing(directory, event, subject);
   if (verb === 'person') return pressPerson(directory, event, subject);
   if (verb === 'vouch') return pressVouch(directory, event, subject);
-  const wanted = verb === 'client' && directory.clientsOf(event.sender.id).find(({ id }) => ownerToken(id) === subject);
+  const wanted =
+    verb === 'client' && directory.clientsOf(event.sender.id).find(({ id }) => directory.tokenOf(id) === subject);
   return wanted ? choose(directory, event.sender.id, wanted) : gatewayWording[languageFor(directory)].staleButton;
 }
 

@@ -1,7 +1,7 @@
 // Nothing that a stranger writes is stored, shown or sent to a model.
 import { randomInt } from 'node:crypto';
 import { count, eq, lte } from 'drizzle-orm';
-import { action, ownerToken } from '../base/actions.ts';
+import { action } from '../base/actions.ts';
 import { DAY, HOUR, MINUTE } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
 import type { Button, PersonEvent, PressEvent } from '../base/events.ts';
@@ -145,7 +145,7 @@ function askForClient(directory: Directory, pairing: Pairing, role: Role): void 
   const buttons: Button[] = [
     ...clients
       .slice(0, MOST_CLIENT_BUTTONS)
-      .map(({ id, name }) => ({ label: clip(name, 40), action: on(ownerToken(id)) })),
+      .map(({ id, name }) => ({ label: clip(name, 40), action: on(directory.tokenOf(id)) })),
     ...(clients.length > MOST_CLIENT_BUTTONS
       ? [{ label: words.anotherClient, action: on('typed'), ask: words.askClient }]
       : []),

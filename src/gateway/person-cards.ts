@@ -27,7 +27,7 @@ const vouchTopic = (channel: Address): string => `vouch:${channel}`;
 
 export function postPersonCard({ install }: Directory, client: Client, sender: Sender, text: string): void {
   const words = audienceWording[client.settings.language];
-  const on = (choice: string) => action('person', install, `${ownerToken(client.id)}:${choice}:${sender.id}`);
+  const on = (choice: string) => action('person', install, `${ownerToken(client.stableId)}:${choice}:${sender.id}`);
   const buttons: Button[] = [
     { label: words.ours, action: on('m') },
     { label: words.theirs, action: on('g') },

@@ -59,6 +59,7 @@ export function doubtClient(folder: string, since: number, clock: Clock): void {
 export function doubtInstall(home: string, clients: string[], since: number, clock: Clock): void {
   change(INSTALL, path.join(home, 'steward.db'), clock, (store) => {
     doubtMessages(store, since);
+    noteRestored(store, { at: clock.now(), approved: [] });
     store.db.delete(due).run();
     for (const client of clients) store.db.insert(due).values({ client, at: 0 }).run();
   });

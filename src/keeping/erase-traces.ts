@@ -58,7 +58,7 @@ export function eraseTraces(sqlite: Sqlite.Database, { id, name, channels }: Tra
 
   for (const { key, value } of all('SELECT key, value FROM state')) {
     const isChoice = key?.startsWith('client:') && value === id;
-    if (key === 'config:clients' || key === 'install:paused') {
+    if (key === 'config:clients' || key === 'install:paused' || key === 'stable-ids') {
       const owners: [string, unknown][] = JSON.parse(value ?? '[]');
       run('UPDATE state SET value = ? WHERE key = ?', JSON.stringify(owners.filter(([one]) => one !== id)), key);
     } else if (isChoice || isOwnKey(key ?? '') || (key === 'problems' && names(value)))

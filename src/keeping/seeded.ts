@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { ID_FILE } from '../clients/stable-ids.ts';
 import { listFolder, packagePath } from '../store/files.ts';
 
 const DATABASE = ['steward.db', 'steward.db-wal', 'steward.db-shm', 'steward.created'];
@@ -10,7 +11,9 @@ const DATABASE = ['steward.db', 'steward.db-wal', 'steward.db-shm', 'steward.cre
 function isCopy(file: string, original: string): boolean {
   const [stat, other] = [file, original].map((one) => fs.lstatSync(one, { throwIfNoEntry: false }));
   if (stat?.isDirectory() && other?.isDirectory())
-    return listFolder(file).every(({ name }) => isCopy(path.join(file, name), path.join(original, name)));
+    return listFolder(file).every(
+      ({ name }) => name === ID_FILE || isCopy(path.join(file, name), path.join(original, name)),
+    );
   if (!stat?.isFile() || !other?.isFile() || stat.size !== other.size) return false;
   return fs.readFileSync(file).equals(fs.readFileSync(original));
 }

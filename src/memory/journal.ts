@@ -36,6 +36,10 @@ export function changeMemory<T>(client: Client, cause: Cause, work: (draft: Draf
   });
 }
 
+/** A change names its files from the home, and the client's folder may have been renamed since. */
+const asNamedNow = (client: Client, file: string): string =>
+  file.replace(/^clients\/[^/]+/, () => `clients/${client.id}`);
+
 /** The latest first. */
 export const changesIn = (client: Client, audiences: Audience[], limit: number, id?: number): Change[] =>
   client.db
@@ -44,7 +48,11 @@ export const changesIn = (client: Client, audiences: Audience[], limit: number, 
     .where(and(inArray(memoryChanges.audience, audiences), id === undefined ? undefined : eq(memoryChanges.id, id)))
     .orderBy(desc(memoryChanges.id))
     .limit(limit)
-    .all();
+    .all()
+    .map((change) => ({
+      ...change,
+      edits: change.edits.map((edit) => ({ ...edit, file: asNamedNow(client, edit.file) })),
+    }));
 
 export function updateChange(client: Client, { id }: Change, values: Partial<Change>): void {
   client.db.update(memoryChanges).set(values).where(eq(memoryChanges.id, id)).run();

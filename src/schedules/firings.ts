@@ -1,6 +1,6 @@
 // A schedule's firings run one at a time, in order. Call these inside a transaction.
 import { and, desc, eq, inArray, lt, ne, notInArray } from 'drizzle-orm';
-import { newId } from '../base/ids.ts';
+import { newId, sha256 } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
 import { given, prepared, preparedFor, updater } from '../store/prepared.ts';
 import { firings, type Plan } from '../store/schedule-schema.ts';
@@ -46,6 +46,9 @@ const lastKept = prepared((db) =>
 );
 
 export const getFiring = (client: Client, id: number): Firing | undefined => byId(client).get({ id });
+
+/** The same in every copy of a home, so that a restored one can look for the original's result. */
+export const runIdFor = ({ schedule, dueAt }: Firing): string => sha256(`${schedule} ${dueAt}`).slice(0, 20);
 
 export const openFirings = (client: Client, schedule: string): Firing[] => stillOpen(client).all({ schedule });
 

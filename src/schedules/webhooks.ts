@@ -50,7 +50,7 @@ export function revealSecret(client: Client, { id, plan: { name, source } }: { i
   const words = eventWording[language];
   if (source.kind !== 'webhook') throw new UserError(words.notWebhook(literal(name)));
   const port = client.variable('STEWARD_PORT');
-  const url = `${public_url ?? `http://localhost:${port ?? 'PORT'}`}/hooks/${ownerToken(client.id)}/${id}`;
+  const url = `${public_url ?? `http://localhost:${port ?? 'PORT'}`}/hooks/${ownerToken(client.stableId)}/${id}`;
   return [
     fenced(`URL     ${url}\nSecret  ${secretOf(client, id) ?? makeSecret(client, id)}`),
     words.setUp[source.sender],

@@ -2,7 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { like } from 'drizzle-orm';
+import { newId } from '../base/ids.ts';
 import type { Directory } from '../clients/directory.ts';
+import { ID_FILE, readStableId, writeStableId } from '../clients/stable-ids.ts';
 import { state } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
 import { listFolder, readText, writeAtomically } from '../store/files.ts';
@@ -19,6 +21,8 @@ export interface ConfigCopy {
   /** The install's own switches, such as a pause. */
   switches: Texts;
   placements: Record<string, string>;
+  /** By client. */
+  stableIds: Record<string, string>;
 }
 
 const LAST_COPY = 'copied-texts';
@@ -47,7 +51,7 @@ export function statesUnder({ db }: Store, prefix: string): Texts {
 
 export const switchesOf = (install: Store): Texts => statesUnder(install, 'install:');
 
-export function configCopy({ home, install, settings, placement }: Directory): ConfigCopy {
+export function configCopy({ home, install, settings, placement, stableIds }: Directory): ConfigCopy {
   const ids = [...settings.clients.keys()];
   const good = statesUnder(install, 'config:');
   const files = ['steward.yaml', ...ids.map((id) => `clients/${id}/client.yaml`)];
@@ -57,6 +61,7 @@ export function configCopy({ home, install, settings, placement }: Directory): C
     texts: sharedTexts(home),
     switches: switchesOf(install),
     placements: Object.fromEntries(owned.map((id) => [id, placement.of(id)])),
+    stableIds: Object.fromEntries(ids.map((id) => [id, stableIds.of(id)])),
   };
 }
 
@@ -89,18 +94,45 @@ export function takeEdit(home: string, { path: file, before, after }: ForGateway
   return now === before || now === after;
 }
 
+/** On a worker: gives each folder the name that its client has at the gateway. Cut off, it is finished next time. */
+function followRenames(home: string, stableIds: ConfigCopy['stableIds']): void {
+  const at = (name: string) => path.join(home, 'clients', name);
+  const idOf = new Map(Object.entries(stableIds).map(([id, stableId]) => [stableId, id]));
+  const setAside = (name: string) => {
+    const aside = `.aside-${newId()}`;
+    fs.renameSync(at(name), at(aside));
+    return aside;
+  };
+  const misnamed = listFolder(at('')).flatMap(({ name }) => {
+    const id = idOf.get(readStableId(at(name)) ?? '');
+    return id === undefined || id === name ? [] : [{ id, aside: setAside(name) }];
+  });
+  for (const [id, stableId] of Object.entries(stableIds)) {
+    // What a removed client of that name left behind is not this client's.
+    const other = readStableId(at(id));
+    if (other !== undefined && other !== stableId) setAside(id);
+  }
+  for (const { id, aside } of misnamed) if (!fs.existsSync(at(id))) fs.renameSync(at(aside), at(id));
+}
+
 /** On a worker. While its own edits are on their way, the copy of those files is older than they are. */
 export function applyConfig(directory: Directory, copy: ConfigCopy, editsPending: () => boolean): boolean {
   const { home, install, placement } = directory;
+  followRenames(home, copy.stableIds);
   for (const [file, text] of Object.entries(copy.settings)) if (SETTINGS_FILE.test(file)) write(home, file, text);
+  for (const [id, stableId] of Object.entries(copy.stableIds))
+    if (SETTINGS_FILE.test(`clients/${id}/client.yaml`)) writeStableId(path.join(home, 'clients', id), stableId);
   for (const { name } of listFolder(path.join(home, 'clients'))) {
     const folder = path.join(home, 'clients', name);
     // The data of a client that is no longer configured stays, unserved.
     if (!(`clients/${name}/client.yaml` in copy.settings)) {
       fs.rmSync(path.join(folder, 'client.yaml'), { force: true });
-      if (listFolder(folder).length === 0) fs.rmSync(folder, { recursive: true, force: true });
+      if (listFolder(folder).every((entry) => entry.name === ID_FILE))
+        fs.rmSync(folder, { recursive: true, force: true });
     }
   }
+  // Rows follow a rename first, and then the gateway's placements and switches take their place.
+  directory.reload();
   const moved = keysOf(placement.all(), copy.placements).filter(
     (id) => placement.of(id) !== (copy.placements[id] ?? GATEWAY),
   );

@@ -1,6 +1,6 @@
 // Moves each client to the shard that its client.yaml names. The one durable step is the last, so a move that
 // fails anywhere leaves the client where it was, and its messages wait at the gateway meanwhile.
-import { HOUR, MINUTE, SECOND, sleep } from '../base/clock.ts';
+import { HOUR, MINUTE, SECOND, sleep, timeLeft } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import { newId } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
@@ -52,7 +52,7 @@ export class Mover {
       const from = directory.placement.of(id);
       if (from === to || this.#failed.get(id)?.to !== to) this.#failed.delete(id);
       const failed = this.#failed.get(id);
-      if (from === to || (failed && failed.at + failed.wait > directory.clock.now())) continue;
+      if (from === to || (failed && timeLeft(directory.clock, failed.at + failed.wait, failed.wait))) continue;
       const [source, target] = [reach(from), reach(to)];
       if (!source || !target) continue;
       this.#running = this.#move(id, from, to, source, target).finally(() => {

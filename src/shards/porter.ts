@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Directory } from '../clients/directory.ts';
+import { ID_FILE } from '../clients/stable-ids.ts';
 import { holdsFor } from '../gateway/held.ts';
 import { packClient, unpackClient } from '../keeping/pack.ts';
 import { listFolder, syncFolder } from '../store/files.ts';
@@ -27,12 +28,17 @@ export const TRANSIT = '.moving';
 /** Set while this home's copy of a client is not the one that counts: it was sent on, or has arrived and is not yet ours. */
 const spareKey = (client: string) => `spare:${client}`;
 
+/** Every home has a client's settings and stable id. The rest of its folder moves. */
+const dataIn = (folder: string): string[] =>
+  listFolder(folder)
+    .map(({ name }) => name)
+    .filter((name) => name !== 'client.yaml' && name !== ID_FILE);
+
 function clearData(directory: Directory, client: string): void {
   const { home } = directory;
   directory.abandon(client, path.join(home, TRANSIT, 'late'));
   const folder = path.join(home, 'clients', client);
-  for (const { name } of listFolder(folder))
-    if (name !== 'client.yaml') fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+  for (const name of dataIn(folder)) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
 }
 
 /** Call it before serving a client again: from then on this copy is the one that counts. */
@@ -111,13 +117,12 @@ export function porter(directory: Directory, busyWith: (client: string) => boole
       const [folder, arrived] = [path.join(home, 'clients', client), path.join(transit, 'client')];
       await unpackClient(fileOf(step), arrived);
       requireUnowned(step);
-      const inTheWay = listFolder(folder).filter(({ name }) => name !== 'client.yaml');
+      const inTheWay = dataIn(folder);
       if (inTheWay.length && !getState(install, spareKey(client)))
-        throw new Error(`${folder} holds ${inTheWay[0]?.name} already. Move that folder's data away.`);
+        throw new Error(`${folder} holds ${inTheWay[0]} already. Move that folder's data away.`);
       setState(install, spareKey(client), move);
       clearData(directory, client);
-      for (const { name } of listFolder(arrived))
-        if (name !== 'client.yaml') fs.renameSync(path.join(arrived, name), path.join(folder, name));
+      for (const name of dataIn(arrived)) fs.renameSync(path.join(arrived, name), path.join(folder, name));
       syncFolder(folder);
       directory.due.set(client, 0);
       fs.rmSync(transit, { recursive: true, force: true });

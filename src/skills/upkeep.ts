@@ -25,6 +25,7 @@ function tell(library: Library, places: Place[], text: string): void {
 /** Only what the agent made ages. Returns the names of the stale ones. */
 export function ageSkills(library: Library, places: Place[]): string[] {
   const { store, settings } = library;
+  if (store.clock.inDoubt?.()) return [];
   const now = store.clock.now();
   reconcile(library);
   const idle = allRecords(library).filter(

@@ -13,6 +13,8 @@ export type Db = BetterSQLite3Database & { $client: Sqlite.Database };
 export interface Store {
   /** The client's id, or `INSTALL`. */
   readonly id: string;
+  /** The id that it had first, which a rename does not change. */
+  readonly stableId: string;
   readonly db: Db;
   readonly clock: Clock;
   /** One durable transaction, after which the worker looks for work here. A nested call joins the outer one. */
@@ -33,15 +35,21 @@ interface StoreOptions {
 
 /** Opens on first use, and again after `close`. */
 export class SqliteStore implements Store {
-  readonly id: string;
   readonly clock: Clock;
   #options: StoreOptions;
   #db: Db | undefined;
 
   constructor(options: StoreOptions) {
-    this.id = options.id;
     this.clock = options.clock;
     this.#options = options;
+  }
+
+  get id(): string {
+    return this.#options.id;
+  }
+
+  get stableId(): string {
+    return this.id;
   }
 
   get db(): Db {
@@ -92,6 +100,12 @@ export class SqliteStore implements Store {
     if (this.#db?.$client.inTransaction) return;
     this.#db?.$client.close();
     this.#db = undefined;
+  }
+
+  /** Its folder was renamed. Work that holds this store goes on under the new id. */
+  moveTo(id: string, file: string): void {
+    this.close();
+    this.#options = { ...this.#options, id, file };
   }
 
   /** Work that still holds this store finds it empty from now on, and nothing that it writes is kept. */

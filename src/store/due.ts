@@ -5,11 +5,16 @@ import { due } from './install-schema.ts';
 /** When each client next has work. It may say too early, and never says too late. */
 export class DueList {
   readonly #install: Store;
-  readonly #times: Map<string, number>;
+  #times = new Map<string, number>();
 
   constructor(install: Store) {
     this.#install = install;
-    const rows = install.db.select().from(due).all();
+    this.reload();
+  }
+
+  /** After the table was changed directly. */
+  reload(): void {
+    const rows = this.#install.db.select().from(due).all();
     this.#times = new Map(rows.map(({ client, at }) => [client, at]));
   }
 

@@ -3,7 +3,7 @@ import { eq } from 'drizzle-orm';
 import { getConversation } from './conversations.ts';
 import type { Store } from './database.ts';
 import { latestAsked } from './history.ts';
-import { getRun, type Run, taskOf } from './runs.ts';
+import { getRun, type Run, resultKey, runOfKey, taskOf } from './runs.ts';
 import { firings } from './schedule-schema.ts';
 import { getState, setState } from './state.ts';
 
@@ -20,6 +20,12 @@ export const noteRestored = (store: Store, restored: Restored): void =>
   setState(store, 'restored', JSON.stringify(restored));
 
 const restoredOf = (store: Store): Restored | null => JSON.parse(getState(store, 'restored') ?? 'null');
+
+/** A restore under a clock that was ahead would have every later request taken for an earlier one. */
+export function moveRestoreBack(store: Store): void {
+  const restored = restoredOf(store);
+  if (restored && restored.at > store.clock.now()) noteRestored(store, { ...restored, at: store.clock.now() });
+}
 
 export const approvedBeforeRestore = (store: Store, approval: string | null): boolean =>
   restoredOf(store)?.approved.includes(approval ?? '') ?? false;
@@ -46,4 +52,11 @@ export function askedBeforeRestore(store: Store, run: Run): boolean {
     ? store.db.select().from(firings).where(eq(firings.id, firing)).get()?.dueAt
     : latestAsked(store, conversation, 1)[0]?.at;
   return Math.min(first.startedAt, causedAt ?? first.startedAt) <= restored.at;
+}
+
+/** For the outbox row of a schedule's result that the original home may have posted: the earliest that it could have. */
+export function resultInDoubtSince(store: Store, key: string): number | undefined {
+  const id = runOfKey(key);
+  const run = id && key === resultKey(id) ? getRun(store, id) : undefined;
+  return run && askedBeforeRestore(store, run) ? run.startedAt : undefined;
 }

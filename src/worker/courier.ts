@@ -95,7 +95,7 @@ export class Courier {
     if (row.channel !== TERMINAL)
       this.#log.warn({ err: error, state, channel: row.channel }, 'a message was not delivered');
 
-    if (state === 'waiting' && waited < GIVE_UP_AFTER) {
+    if (state === 'waiting' && (waited < GIVE_UP_AFTER || store.clock.inDoubt?.())) {
       const wait = (error instanceof SendError ? error.retryAfterMs : undefined) ?? retryDelay(row.failures);
       changeRow(store, row.id, { dueAt: store.clock.now() + Math.ceil(wait), failures: row.failures + 1 });
       // A platform that is down altogether shows in the health check, and could carry no notice.

@@ -4,6 +4,7 @@ import { stopWork } from '../agent/runs.ts';
 import { startRun } from '../agent/unattended.ts';
 import { MINUTE, SECOND } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
+import { platformOf } from '../base/ids.ts';
 import { literal } from '../base/text.ts';
 import { agentWording } from '../base/wording/agent.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
@@ -16,6 +17,7 @@ import {
   openFirings,
   updateFiring,
 } from '../schedules/firings.ts';
+import { postedBeforeRestore } from '../schedules/restored.ts';
 import { endFiring, pauseAndTell } from '../schedules/results.ts';
 import { getSchedule, sameTask } from '../schedules/schedules.ts';
 import { ownerHasLeft, pauseForTakeover } from '../schedules/takeover.ts';
@@ -101,7 +103,14 @@ export async function startNext(
   starting.add(key);
   try {
     requireGitHubReaders(client, plan);
-    const begin = await STARTERS[plan.source.kind](kit, firing, closing);
+    const why = scheduleWording[language].postedBeforeRestore;
+    const begin = (await postedBeforeRestore(
+      client,
+      services.channels.get(platformOf(plan.destination.channel)),
+      firing,
+    ))
+      ? () => endFiring(client, firing.id, { kind: 'stopped', why })
+      : await STARTERS[plan.source.kind](kit, firing, closing);
     // It may have been paused or deleted meanwhile.
     if (!closing.aborted) client.commit(() => getFiring(client, firing.id)?.state === 'queued' && begin());
   } catch (error) {

@@ -1,14 +1,14 @@
 // Tells the operators of a full disk or a damaged database, and lets work go on once there is room.
-import { DAY, HOUR } from '../base/clock.ts';
+import { DAY, HOUR, timeLeft } from '../base/clock.ts';
 import { newId, platformOf } from '../base/ids.ts';
 import { faultWording } from '../base/wording/faults.ts';
 import { operatorPlaces } from '../clients/roles.ts';
 import { emptyLog, INSTALL, type Store } from '../store/database.ts';
 import { hasRoom } from '../store/faults.ts';
-import { say } from '../store/outbox.ts';
 import { noteDamage } from '../store/restored.ts';
 import { firstTimeIn } from '../store/state.ts';
 import type { Services } from './stepper.ts';
+import { tellOperators } from './tell-operators.ts';
 
 /** The log can be several times the size of its database, so emptying it may be all the room that is needed. */
 function shrinkLog(store: Store | undefined): void {
@@ -29,7 +29,7 @@ export function storageWatch({ directory, channels, log }: Pick<Services, 'direc
 
   /** The one message that skips the outbox, which cannot be written. */
   function warnOfFullDisk(): void {
-    if (clock.now() - warnedAt < HOUR) return;
+    if (timeLeft(clock, warnedAt + HOUR, HOUR)) return;
     [warnedAt, owesAllClear] = [clock.now(), true];
     log.error('the disk is full, so work is on hold');
     for (const place of places()) {
@@ -38,12 +38,6 @@ export function storageWatch({ directory, channels, log }: Pick<Services, 'direc
         ?.send(place, { text: words().full }, newId())
         .catch((err: unknown) => log.warn({ err }, 'an operator was not told of the full disk'));
     }
-  }
-
-  function tell(text: string, isNews = () => true): void {
-    install.commit(() => {
-      if (isNews()) for (const place of places()) say(install, place, text);
-    });
   }
 
   return (): void => {
@@ -57,16 +51,18 @@ export function storageWatch({ directory, channels, log }: Pick<Services, 'direc
       directory.onCommit(id);
     }
     if (owesAllClear) {
-      tell(words().roomAgain);
+      tellOperators(directory, words().roomAgain);
       log.info('the disk has room again');
       [warnedAt, owesAllClear] = [Number.NEGATIVE_INFINITY, false];
     }
     for (const [id, fault] of faults) {
-      if (fault.toldAt !== undefined && clock.now() - fault.toldAt < DAY) continue;
+      if (fault.toldAt !== undefined && timeLeft(clock, fault.toldAt + DAY, DAY)) continue;
       if (directory.client(id)) {
         log.error({ client: id }, `a database is damaged; run: steward restore FILE --client ${id}`);
         noteDamage(install, id);
-        tell(words().damaged(id), () => firstTimeIn(install, `damaged:${id}`, HOUR));
+        install.commit(
+          () => firstTimeIn(install, `damaged:${id}`, HOUR) && tellOperators(directory, words().damaged(id)),
+        );
         fault.toldAt = clock.now();
       } else {
         if (directory.discardStandIn(id, fault.folder)) log.warn({ client: id }, 'a damaged stand-in was replaced');

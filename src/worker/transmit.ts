@@ -9,6 +9,7 @@ import { type Store, transact } from '../store/database.ts';
 import { type OutboxRow, placeOf } from '../store/outbox.ts';
 import { noteAnswer } from '../store/outcomes.ts';
 import { given, prepared, updater } from '../store/prepared.ts';
+import { resultInDoubtSince } from '../store/restored.ts';
 import { runOfKey } from '../store/runs.ts';
 import { notePost } from './posts.ts';
 
@@ -128,6 +129,7 @@ export async function transmit(
     }
   }
 
+  if (row.sent.length === 0) row.sendingSince ??= resultInDoubtSince(store, row.key) ?? null;
   const doubtful = row.sendingSince !== null && !(await settleDoubt(row.sendingSince)) ? row.sent.length : -1;
   for (const [index, part] of parts.entries()) {
     const before = row.sent[index];

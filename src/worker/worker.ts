@@ -2,7 +2,7 @@
 // It keeps nothing that the rows do not also say, so a crash or an emptied queue costs only time.
 
 import { setMaxListeners } from 'node:events';
-import { MINUTE, SECOND, sleep } from '../base/clock.ts';
+import { HOUR, MINUTE, SECOND, sleep } from '../base/clock.ts';
 import type { Health } from '../base/health.ts';
 import { obey } from '../commands/obey.ts';
 import type { Telemetry } from '../records/telemetry/telemetry.ts';
@@ -10,7 +10,7 @@ import { rhythmsOf } from '../schedules/schedules.ts';
 import { orders } from '../store/conversations.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { pruneSeen } from '../store/state.ts';
-import { finishTimer, isStillSet, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
+import { finishTimer, isStillSet, nextTimerAfter, partsOf, type Timer, type TimerKind } from '../store/timers.ts';
 import { Agenda } from '../timers/agenda.ts';
 import { Courier } from './courier.ts';
 import { CrashGuard } from './crash-guard.ts';
@@ -26,6 +26,8 @@ import { Throttle } from './throttle.ts';
 const REST_AFTER = MINUTE;
 const RETRY_AFTER_FAULT = 5 * SECOND;
 const RESTORE_PACE = 20;
+/** These timers expire or delete things for their age, so they wait while the clock is in doubt. */
+const BY_AGE: ReadonlySet<TimerKind> = new Set(['approval', 'proposal', 'retain', 'curate', 'consolidate']);
 
 type Handler = (timer: ReturnType<typeof partsOf>, closing: AbortSignal) => unknown;
 
@@ -183,6 +185,11 @@ export class Worker {
       return now + MINUTE;
     }
 
+    // Work that began before a rename is known by the former id, and must not be started a second time.
+    const former = directory.formerIds.get(id);
+    if (former !== undefined && this.busyWith(former)) return now + SECOND;
+    directory.formerIds.delete(id);
+
     const [timers, commands] = [this.#holds.dueTimers(client, now), orders(client)];
     const kit = kitFor(client);
     kit.search.notice(client);
@@ -231,7 +238,8 @@ export class Worker {
     const parts = partsOf(timer);
     let retryAt: number | undefined;
     try {
-      await handle(parts, signal);
+      if (BY_AGE.has(parts.kind) && store.clock.inDoubt?.()) retryAt = store.clock.now() + HOUR;
+      else await handle(parts, signal);
     } catch (error) {
       const about = { err: error, client: store.id, kind: parts.kind };
       if (!signal.aborted) this.#services.log.error(about, 'a timer failed, and will be tried again');

@@ -35,7 +35,7 @@ test('a Hermes home arrives dormant, keeps its audiences, and arrives once', asy
   const { home, client, bring, messages } = destination(t, { 'clients/acme/AGENTS.md': 'Our own rule.' });
   const before = fingerprint(source.dir);
 
-  const written = () => fingerprint(home.dir).filter((line) => !/\.db(-wal|-shm)? /.test(line));
+  const written = () => fingerprint(home.dir).filter((line) => !/\.(db(-wal|-shm)?|created) /.test(line));
   const untouched = written();
   const dry = await bring(readHermes, source.dir, { dryRun: true });
   assert.deepEqual([written(), messages(), plans(client)], [untouched, [], []]);

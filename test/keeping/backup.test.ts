@@ -15,7 +15,7 @@ import { gate, labels, recording } from '../bot/tools.ts';
 import { planner } from '../schedules/planner.ts';
 import { scratch } from '../support/scratch.ts';
 import { until } from '../support/wait.ts';
-import { ACME, createWorld, GLOBEX, LEAD, OPERATOR, resultsIn, STAFF } from '../support/world.ts';
+import { ACME, createWorld, GLOBEX, LEAD, OPERATOR, resultsIn, STAFF, TG } from '../support/world.ts';
 import { cli, say } from './support.ts';
 
 async function loseHome(world) {
@@ -102,6 +102,37 @@ test('a restored home looks at every client, and asks before it repeats what the
   world.clock.advance(2000);
   await world.ask('something new', { steps: [call('new')] });
   assert.deepEqual(post.ran, [{ n: 'first' }, { n: 'new' }]);
+});
+
+test('a restored home answers only what the original did not, and posts no result twice', async (t) => {
+  const { world, slack, add, reaches } = await planner(t);
+  const file = scratch().path('home.tar.gz');
+  const [hourly, inTelegram] = [
+    add({ every_minutes: 60 }),
+    add({ every_minutes: 120, channel: `telegram:${TG.group}` }),
+  ];
+  await backUp(world.home.dir, file, world.clock.now(), say);
+  const { thread } = await world.ask('in a thread');
+  await world.ask('in a DM', { channel: LEAD });
+  for (const states of [['delivered'], ['delivered', 'delivered']]) {
+    world.clock.advance(HOUR);
+    await reaches(hourly, ...states);
+  }
+  await reaches(inTelegram, 'delivered');
+  await until('the results', () => world.shown('OK').length === 3);
+  await loseHome(world);
+  slack.mention(STAFF, ACME, 'never answered', thread);
+  slack.unacknowledged.clear();
+
+  const asked = world.requests().length;
+  await restore(world.home.dir, file, world.clock, say);
+  await world.start();
+  await reaches(hourly, 'stopped late');
+  await until('the answer, and the result that cannot be looked for', () => world.shown('OK').length === 5);
+  await world.settle();
+  assert.equal(world.requests().length, asked + 2);
+  assert.ok(JSON.stringify(world.requests()).includes('never answered'));
+  assert.match(world.telegram.messages.at(-1).text, /repeat/i);
 });
 
 test('scheduled backups keep a number, and a failure is told once a day', async (t) => {

@@ -30,7 +30,7 @@ test('only what the agent made and nobody uses goes stale, is archived and can b
   assert.match(world.list('skills/promoted').join(), /idle-archived-\d{4}/);
   await world.run('restore idle');
   assert.equal(world.home.read(liveFile('idle')), skillOf('idle', 'Go.'));
-  assert.deepEqual(after(200), ['idle', 'used'], 'a bot that was off warns before it archives');
+  assert.deepEqual(after(150), ['idle', 'used'], 'a bot that was off warns before it archives');
   assert.equal(world.shown('ignored').length, 1);
 });
 

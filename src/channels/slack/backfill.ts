@@ -1,14 +1,16 @@
 // Slack gives up on an event after five minutes, so history is read again from the last time it was read in full.
 // That mark moves only after a pass in which nothing failed that could work later. The host ignores repeats.
-import { DAY, MINUTE, SECOND, sleep } from '../../base/clock.ts';
+import { DAY, HOUR, MINUTE, SECOND, sleep, timeLeft } from '../../base/clock.ts';
 import { type Address, localId, platformOf } from '../../base/ids.ts';
 import type { ChannelHost } from '../channel.ts';
+import { isAnswered, isFinishedReply } from './answered.ts';
 import type { SlackApi } from './api.ts';
 import { addressOf, type Directory, isPerson } from './directory.ts';
 import { failureOf } from './failure.ts';
 import { type Call, CLOCK_SKEW, readPosts } from './history.ts';
 import type { Inbound } from './inbound.ts';
 import { oldestFirst, type Post, timeOf } from './payloads.ts';
+import { isOurs } from './reader.ts';
 
 const FIRST_START = 'first-start';
 const READ_UNTIL = 'read-until';
@@ -22,6 +24,15 @@ const BURST = 25;
 const PACE = 1500;
 const MOST_UNLISTED_DMS = 100;
 const MOST_QUIET_THREADS = 50;
+
+/** What one pass reads. */
+interface Window {
+  since: number;
+  /** Where the stored marks alone would begin it. */
+  marked: number;
+  /** Slack has shown a post from our future, so our clock must not move the marks. */
+  clockBehind: boolean;
+}
 
 export class Backfill {
   private wake = new AbortController();
@@ -68,23 +79,29 @@ export class Backfill {
   private async pass(): Promise<boolean> {
     const { state, clock } = this.host;
     const began = clock.now();
-    const since = Math.max(
+    const [firstStart, readUntil] = [
       Number(state.get(FIRST_START) ?? began),
       Number(state.get(READ_UNTIL) ?? 0) - CLOCK_SKEW,
-      began - LONGEST_GAP,
-    );
+    ];
+    // A mark in the future was set by a clock that was ahead, and says nothing of what was read.
+    const since = Math.max(Math.min(firstStart, began), readUntil > began ? 0 : readUntil, began - LONGEST_GAP);
+    const window = { since, marked: Math.max(firstStart, readUntil), clockBehind: false };
     await this.api.identity();
     const known = this.host.known();
     const onSlack = (addresses: Address[]) => addresses.filter((address) => platformOf(address) === 'slack');
     let complete = true;
     const readAll = async (addresses: Address[]) => {
       for (const address of new Set(addresses)) {
-        if (this.signal.aborted || !(await this.attempt(() => this.catchUp(address, since), address))) complete = false;
+        if (this.signal.aborted || !(await this.attempt(() => this.catchUp(address, window), address)))
+          complete = false;
       }
     };
     await readAll(onSlack(known.channels));
     await readAll(await this.peopleWithDms(onSlack(known.people)));
-    if (complete && !this.signal.aborted) state.set(READ_UNTIL, String(began));
+    if (complete && !this.signal.aborted && !window.clockBehind) {
+      state.set(READ_UNTIL, String(began));
+      if (firstStart > began) state.set(FIRST_START, String(began));
+    }
     return complete;
   }
 
@@ -106,11 +123,17 @@ export class Backfill {
     return [...listed.filter((person) => (whole ? found.has(person) : isPerson(localId(person)))), ...others];
   }
 
-  private async catchUp(address: Address, since: number): Promise<boolean> {
+  private async catchUp(address: Address, window: Window): Promise<boolean> {
     const channel = await this.directory.conversation(address);
-    const missed = (post: Post) => timeOf(post.ts) >= since;
+    const missed = (post: Post) => timeOf(post.ts) >= window.since;
+    const reachesBack = (page: Post[]) => {
+      if (page.some((post) => timeOf(post.ts) > this.host.clock.now() + HOUR))
+        Object.assign(window, { since: Math.max(window.since, window.marked), clockBehind: true });
+      return !page.every(missed);
+    };
     // The last page reaches back past `since`, which shows older threads that have new replies.
-    const { posts, complete: whole } = await readPosts(this.paced, { channel }, (page) => !page.every(missed));
+    const { posts, complete: whole } = await readPosts(this.paced, { channel }, reachesBack);
+    const { since } = window;
     if (!whole) this.host.log.warn({ id: address }, 'Too many missed Slack messages; reading only the newest');
     const lastReply = new Map(posts.flatMap((post) => (post.latest_reply ? [[post.ts, post.latest_reply]] : [])));
     const busy = [...lastReply].filter(([, ts]) => timeOf(ts) >= since).map(([root]) => root);
@@ -124,7 +147,15 @@ export class Backfill {
       if (!(await this.attempt(read, address))) complete = false;
     }
     const distinct = new Map(posts.filter(missed).map((post) => [post.ts, post]));
-    for (const post of [...distinct.values()].sort(oldestFirst)) await this.inbound.message(channel, post);
+    // A restored home has no record of what the original answered, but Slack shows it.
+    const self = await this.api.identity();
+    const replies = posts.filter(
+      (post) => isOurs(post, self) && isFinishedReply(post) && this.host.beforeRestore?.(timeOf(post.ts) - CLOCK_SKEW),
+    );
+    for (const post of [...distinct.values()].sort(oldestFirst)) {
+      const answered = isAnswered(channel, post, replies) && this.host.beforeRestore?.(timeOf(post.ts));
+      await this.inbound.message(channel, post, { answered });
+    }
     return complete;
   }
 
@@ -132,7 +163,9 @@ export class Backfill {
     const { clock } = this.host;
     for (let tries = 1; ; tries++) {
       this.paidUntil = Math.max(this.paidUntil, clock.now() - BURST * PACE) + PACE;
-      if (this.paidUntil > clock.now()) await sleep(clock, this.paidUntil - clock.now(), this.signal);
+      const wait = timeLeft(clock, this.paidUntil, HOUR);
+      if (wait) await sleep(clock, wait, this.signal);
+      else this.paidUntil = Math.min(this.paidUntil, clock.now());
       try {
         return await this.api.call(request);
       } catch (error) {

@@ -1,4 +1,4 @@
-import type { Clock } from '../../base/clock.ts';
+import { type Clock, timeLeft } from '../../base/clock.ts';
 
 const MOST_ENTRIES = 5000;
 
@@ -13,7 +13,7 @@ export class Recent<Value> {
 
   get(key: string): Value | undefined {
     const entry = this.entries.get(key);
-    return entry && entry.until > this.clock.now() ? entry.value : undefined;
+    return entry && timeLeft(this.clock, entry.until, this.lifetimeMs) ? entry.value : undefined;
   }
 
   set(key: string, value: Value): void {

@@ -37,7 +37,7 @@ export async function readPosts(
     const page = answer.messages.flatMap((message) => Post.safeParse(message).data ?? []);
     posts.push(...page);
     cursor = answer.response_metadata?.next_cursor;
-    if (!cursor || enough(page)) return { posts, complete: true };
+    if (enough(page) || !cursor) return { posts, complete: true };
   }
   return { posts, complete: false };
 }

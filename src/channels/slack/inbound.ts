@@ -26,6 +26,13 @@ import { isOurs, placeOf, type Reader } from './reader.ts';
 
 const THUMB = /^(?:(\+1|thumbsup(?:_all)?)|-1|thumbsdown)(?:::skin-tone-.+)?$/;
 
+interface Circumstances {
+  flaggedExternal?: boolean;
+  /** The post with any link previews that arrive late. */
+  whole?: () => Promise<Post>;
+  answered?: boolean;
+}
+
 export class Inbound {
   private readonly lines = new Map<string, Promise<void>>();
   private readonly firstTs: Recent<string>;
@@ -50,7 +57,10 @@ export class Inbound {
       const { event, is_ext_shared_channel } = callback;
       if (event.subtype === 'message_changed') return event.message && this.previews.note(event.channel, event.message);
       if (event.edited) return;
-      return this.message(event.channel, event, is_ext_shared_channel, this.previews.expect(event.channel, event));
+      return this.message(event.channel, event, {
+        flaggedExternal: is_ext_shared_channel,
+        whole: this.previews.expect(event.channel, event),
+      });
     }
     const reaction = ReactionCallback.safeParse(body).data;
     if (reaction) return this.reaction(reaction);
@@ -70,7 +80,11 @@ export class Inbound {
     }
   }
 
-  async message(channel: string, post: Post, flaggedExternal?: boolean, whole = async () => post): Promise<void> {
+  async message(
+    channel: string,
+    post: Post,
+    { flaggedExternal, whole = async () => post, answered }: Circumstances,
+  ): Promise<void> {
     if (!isReadable(post) || !(post.user ?? post.bot_id)) return;
     // Whatever arrives in a DM is answered, and nobody asked for an answer to these.
     if (isDm(channel) && (isBackground(post) || !post.user)) return;
@@ -78,6 +92,7 @@ export class Inbound {
       if (isOurs(post, await this.api.identity())) return;
       if (isDm(channel) && post.user) this.directory.noteDm(post.user, channel);
       const event = await this.reader.event(this.keyOf(channel, post), channel, await whole(), flaggedExternal);
+      if (answered) event.answered = true;
       this.accept(isBackground(post) ? event : this.continuations.join(event));
     });
   }

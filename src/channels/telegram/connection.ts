@@ -1,6 +1,6 @@
 // Keeps updates flowing, by polling or by a registered webhook, and knows whether they are.
 import type { UserFromGetMe } from 'grammy/types';
-import { MINUTE, SECOND, sleep } from '../../base/clock.ts';
+import { MINUTE, SECOND, sleep, timeLeft } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Health } from '../../base/health.ts';
 import { clip, oneLine } from '../../base/text.ts';
@@ -34,7 +34,9 @@ export class Connection {
   ) {}
 
   health(): Health {
-    return this.state.ok && this.host.clock.now() < this.conflictUntil ? { ok: false, detail: CONFLICT } : this.state;
+    return this.state.ok && timeLeft(this.host.clock, this.conflictUntil, CONFLICT_LINGERS)
+      ? { ok: false, detail: CONFLICT }
+      : this.state;
   }
 
   stop(): void {
@@ -100,7 +102,7 @@ export class Connection {
     }
     this.report();
     // A proxy that never holds a poll open must not make this loop spin.
-    return valid.length || !timeout ? 0 : Math.max(0, began + BACKOFF.first - this.host.clock.now());
+    return valid.length || !timeout ? 0 : timeLeft(this.host.clock, began + BACKOFF.first, BACKOFF.first);
   }
 
   private async watch({ url, secret }: { url: string; secret: string }): Promise<number> {

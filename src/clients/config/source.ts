@@ -21,14 +21,14 @@ const fileOf = (id: string): string => `clients/${id}/client.yaml`;
 const SETTLED_AFTER_MS = 2000;
 
 /** Lists the folder again only when it may have changed. */
-function lister(folder: string): () => fs.Dirent[] {
+function lister(folder: string): () => { stamp: string; entries: fs.Dirent[] } {
   let known: { stamp: string; since: number; settled: boolean; entries: fs.Dirent[] } | undefined;
   return () => {
     const [stamp, now] = [fileStamp(folder), performance.now()];
-    if (known?.stamp === stamp && known.settled) return known.entries;
+    if (known?.stamp === stamp && known.settled) return known;
     const since = known?.stamp === stamp ? known.since : now;
     known = { stamp, since, settled: now - since > SETTLED_AFTER_MS, entries: listFolder(folder) };
-    return known.entries;
+    return known;
   };
 }
 
@@ -40,12 +40,22 @@ function clientIds(home: string, entries: fs.Dirent[]): string[] {
     .filter((name) => name !== '_template' && !name.startsWith('.'));
 }
 
+interface Options {
+  lastGood?: LastGood;
+  clock?: Clock;
+  toolNames?: readonly string[];
+  /** Called when the clients' folders have changed, before they are read. True if one of them was renamed. */
+  onFolders?(ids: string[]): boolean;
+}
+
 export class SettingsSource {
   readonly #home: string;
   readonly #clock: Clock;
   readonly #lastGood: LastGood | undefined;
   readonly #schema: ReturnType<typeof createSchema>;
-  readonly #list: () => fs.Dirent[];
+  readonly #list: ReturnType<typeof lister>;
+  readonly #onFolders: Options['onFolders'];
+  #foldersStamp: string | undefined;
   readonly #install: TrackedFile;
   #clients = new Map<string, TrackedFile>();
   #ownership: Ownership | undefined;
@@ -53,7 +63,8 @@ export class SettingsSource {
   #settings: Settings | undefined;
   #scannedAt = 0;
 
-  constructor(home: string, options: { lastGood?: LastGood; clock?: Clock; toolNames?: readonly string[] } = {}) {
+  constructor(home: string, options: Options = {}) {
+    this.#onFolders = options.onFolders;
     this.#home = home;
     this.#list = lister(path.join(home, 'clients'));
     this.#clock = options.clock ?? systemClock;
@@ -88,8 +99,14 @@ export class SettingsSource {
   }
 
   #scan(reread: boolean): Settings {
-    const ids = clientIds(this.#home, this.#list());
-    if (ids.length !== this.#clients.size || ids.some((id) => !this.#clients.has(id))) {
+    const { stamp, entries } = this.#list();
+    const ids = clientIds(this.#home, entries);
+    const idsDiffer = ids.length !== this.#clients.size || ids.some((id) => !this.#clients.has(id));
+    // Two folders may have swapped names, which only the stamp shows.
+    const renamed = (idsDiffer || stamp !== this.#foldersStamp) && this.#onFolders?.(ids);
+    this.#foldersStamp = stamp;
+    if (renamed) [this.#clients, this.#ownership] = [new Map(), undefined];
+    if (idsDiffer || renamed) {
       const track = (id: string) => new TrackedFile(this.#home, fileOf(id), this.#schema.parseClient, this.#lastGood);
       this.#clients = new Map(ids.map((id) => [id, this.#clients.get(id) ?? track(id)]));
       this.#settings = undefined;

@@ -17,9 +17,11 @@ export type Space = typeof providerSpaces.$inferSelect & { settings: MemoryProvi
 /** Writes wait for the next multiple of this, so a burst is one request and a busy chat cannot put them off. */
 const BEAT = 10 * SECOND;
 
-/** A copied home or client has another place, and so never reads or writes the original's spaces. */
-const placeOf = ({ folder }: Client, { kind, url, server }: MemoryProviderSettings): string =>
-  sha256(JSON.stringify([path.resolve(folder), kind, url, server?.url, server?.command, server?.args])).slice(0, 16);
+/** A copied home or client has another place, and so never reads or writes the original's spaces. A renamed one keeps its own. */
+const placeOf = ({ folder, stableId }: Client, { kind, url, server }: MemoryProviderSettings): string =>
+  sha256(
+    JSON.stringify([path.resolve(folder, '..', stableId), kind, url, server?.url, server?.command, server?.args]),
+  ).slice(0, 16);
 
 export const allSpaces = (client: Client): Space[] => client.db.select().from(providerSpaces).all() as Space[];
 

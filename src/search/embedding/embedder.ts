@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { type Clock, HOUR, MINUTE } from '../../base/clock.ts';
+import { type Clock, HOUR, MINUTE, timeLeft } from '../../base/clock.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
 import type { Environment } from '../../clients/environment.ts';
@@ -54,7 +54,7 @@ export class LocalEmbedder implements Embedder {
 
   /** How long until the model is tried again after a failure. */
   get pause(): number {
-    return Math.max(0, (this.#failure?.until ?? 0) - this.#options.clock.now());
+    return timeLeft(this.#options.clock, this.#failure?.until ?? 0, HOUR);
   }
 
   embed(texts: string[], as: Role): Promise<Float32Array[]> {

@@ -1,6 +1,6 @@
 // One client's hold on one server. It connects when asked, and after a failure only once a pause has passed.
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { type Clock, MINUTE, SECOND, sleep } from '../../base/clock.ts';
+import { type Clock, MINUTE, SECOND, sleep, timeLeft } from '../../base/clock.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
 import type { Definition } from './definitions.ts';
@@ -53,7 +53,8 @@ export class Link {
   async tools(): Promise<Definition[] | undefined> {
     this.#touch();
     // A server that is busy with a call may answer nothing else.
-    if (!this.#tools || (!this.#calls && this.#clock.now() >= this.#freshUntil)) await this.#prepare()?.waited;
+    if (!this.#tools || (!this.#calls && !timeLeft(this.#clock, this.#freshUntil, LIST_LIFE)))
+      await this.#prepare()?.waited;
     return this.#tools;
   }
 
@@ -125,7 +126,7 @@ export class Link {
   }
 
   #prepare() {
-    if (this.#attempt || this.#closed || this.#clock.now() < this.#retryAt) return this.#attempt;
+    if (this.#attempt || this.#closed || timeLeft(this.#clock, this.#retryAt, LONGEST_PAUSE)) return this.#attempt;
     const settled = new AbortController();
     const patience = this.failure?.problem instanceof TimedOut ? PATIENCE_AFTER_HANG : PATIENCE;
     const done = this.#connectAndList().finally(() => {
@@ -141,7 +142,7 @@ export class Link {
     const established = this.#session;
     // An HTTP session may have lapsed since it was last used.
     if ('url' in this.#server.reach) await established?.check();
-    if (this.#closed || this.#clock.now() < this.#retryAt) return;
+    if (this.#closed || timeLeft(this.#clock, this.#retryAt, LONGEST_PAUSE)) return;
     let session = this.#session;
     try {
       if (!session) {
