@@ -9,6 +9,7 @@ import { fileWording } from '../base/wording/files.ts';
 import { CapReached } from '../budget/meter.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { placeOf, say } from '../store/outbox.ts';
+import { openRun } from '../store/runs.ts';
 import { imageForModel } from '../tools/documents/image.ts';
 import { saveToInbox } from '../tools/documents/inbox.ts';
 import { kindOf } from '../tools/documents/kind.ts';
@@ -74,7 +75,8 @@ export class Attachments {
     if (kind === 'image') file.image = await imageForModel(bytes, signal);
     else if (kind === 'media' || ref.voice) {
       const { transcribeFile } = await import('../tools/media/transcribe.ts');
-      file.speech = await transcribeFile(this.#turn, saved.real, signal);
+      const run = openRun(this.#turn.client, this.#turn.conversation.id);
+      file.speech = await transcribeFile(this.#turn, saved.real, signal, run?.id);
       const keep = () => this.#save(`${saved.name}.txt`, Buffer.from(file.speech ?? '')).name;
       this.#excerpt(file, file.speech, keep);
     } else this.#excerpt(file, await readDocument(bytes, saved.name, signal), () => saved.name);

@@ -13,8 +13,6 @@ import { pauseOf } from './pause.ts';
 import { costOf, maxCostOf } from './pricing.ts';
 import { type CapScope, reservationsOf } from './reservations.ts';
 
-export { costOf, priceOf } from './pricing.ts';
-
 export interface Purpose {
   purpose: string;
   conversation?: string;
@@ -35,7 +33,7 @@ export type Payer = <T>(
   usd: number,
   purpose: Purpose,
   work: () => Promise<T>,
-  signal?: AbortSignal,
+  signal: AbortSignal | undefined,
 ) => Promise<T>;
 
 /** A paid call was not made. A pause is a cap of nothing. */

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import type { Finding } from '../base/errors.ts';
 import type { CliWording } from '../base/wording/cli.ts';
-import { priceOf } from '../budget/meter.ts';
+import { priceOf } from '../budget/pricing.ts';
 import { type Environment, readVariables } from '../clients/environment.ts';
 import {
   anthropicAccount,

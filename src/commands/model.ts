@@ -4,7 +4,7 @@ import { platformOf } from '../base/ids.ts';
 import { literal } from '../base/text.ts';
 import { modelWording } from '../base/wording/models.ts';
 import { lastStandIn } from '../budget/fallback.ts';
-import { priceOf } from '../budget/meter.ts';
+import { priceOf } from '../budget/pricing.ts';
 import { configuredModels, providerNames, providerOf } from '../clients/models.ts';
 import { isModelName, splitModel } from '../models/names.ts';
 import { createConversation, findConversation, updateConversation } from '../store/conversations.ts';

@@ -4,6 +4,7 @@ import { parse } from 'csv-parse/sync';
 import { DAY } from '../../src/base/clock.ts';
 import { capsOver } from '../../src/budget/caps.ts';
 import { pauseOf } from '../../src/budget/pause.ts';
+import { grantLease, markLeaseLost, noteAccount } from '../../src/shards/leases.ts';
 import { audit, usage } from '../../src/store/client-schema.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, GLOBEX, GUEST, LEAD, MODELS, OPERATOR, SHARED, STAFF, textIn } from '../support/world.ts';
@@ -210,6 +211,25 @@ test('a pause reaches a paid call that waits, and a call that fails gives its re
   await until('the resume', () => !pauseOf(world.client()));
   assert.equal(await buy(async () => 'image'), 'image');
   await assert.rejects(buy(assert.fail), /daily_usd is spent/);
+});
+
+test("a worker's lease is waited for, and counts as spent only while that worker is silent", async (t) => {
+  const world = await setUp(t, { settings: { budget: { daily_usd: 1 } } });
+  const { directory } = world.bot.owner;
+  const lease = (shard, wanted) => grantLease(directory, shard, { spent: [], unspent: 0, wanted });
+  assert.deepEqual(
+    [lease('east', 0.5), lease('west', 0.6), lease('north', 0.1)],
+    [{ spare: 0.05 }, { spare: 0 }, { wait: true }],
+  );
+  for (const shard of ['east', 'west']) markLeaseLost(directory, shard);
+  assert.ok('cap' in lease('north', 0.1));
+  noteAccount(directory, 'east', { spent: [], unspent: 0.55 });
+
+  const asked = world.ask('hello');
+  await world.settle();
+  assert.equal(world.requests().length, 0);
+  noteAccount(directory, 'east', { spent: [], unspent: 0 });
+  await asked;
 });
 
 test('a call in flight when the process is killed counts at its greatest cost, so a crash loop meets the cap', async (t) => {

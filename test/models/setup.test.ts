@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { costOf, priceOf } from '../../src/budget/meter.ts';
+import { costOf, priceOf } from '../../src/budget/pricing.ts';
 import { SettingsSource } from '../../src/clients/config/source.ts';
 import { contextOf } from '../../src/clients/models.ts';
 import { describeProblem } from '../../src/clients/settings.ts';

@@ -134,14 +134,16 @@ test("the install's budget and its pause hold across shards", { skip }, async (t
   slack.dm(OPERATOR, '!pause all');
   await world.sees('aused');
   let round = 0;
-  world.model.respond = () => ({ outputTokens: 1000, calls: [['recall', { query: `round ${round++}` }]] });
-  const threads = [ACME, GLOBEX].map((channel) => slack.mention(STAFF, channel, 'go on for ever').ts);
+  world.model.respond = () => ({ outputTokens: 12_000, calls: [['recall', { query: `round ${round++}` }]] });
+  const threads = [ACME, GLOBEX, ACME, GLOBEX, ACME, GLOBEX].map(
+    (channel) => slack.mention(STAFF, channel, 'go on for ever').ts,
+  );
   const saidIn = (thread, words) => slack.messages.some((one) => one.thread === thread && words.test(one.text));
-  await until('both to wait', () => threads.every((thread) => saidIn(thread, /paused/i)));
+  await until('all to wait', () => threads.every((thread) => saidIn(thread, /paused/i)));
   assert.equal(world.model.requests.length, 0);
 
   slack.dm(OPERATOR, '!resume all');
-  await until('both to stop', () => threads.every((thread) => saidIn(thread, /budget/i)));
+  await until('all to stop', () => threads.every((thread) => saidIn(thread, /spending cap/)));
   await world.settle();
   const month = new Date().toISOString().slice(0, 7);
   const rows = () => statementCsv(world.bot.owner.directory, month, 'en').trim().split('\r\n').slice(1);

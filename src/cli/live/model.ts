@@ -5,7 +5,7 @@ import { SECOND, sleep } from '../../base/clock.ts';
 import { type Finding, messageOf } from '../../base/errors.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import type { LiveWording } from '../../base/wording/live.ts';
-import { costOf, priceOf } from '../../budget/meter.ts';
+import { costOf, priceOf } from '../../budget/pricing.ts';
 import type { Environment } from '../../clients/environment.ts';
 import { anthropicAccount, providerOf } from '../../clients/models.ts';
 import type { Settings } from '../../clients/settings.ts';

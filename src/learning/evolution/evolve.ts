@@ -1,7 +1,7 @@
 // Runs an evolution. After a restart it runs again from the top, and the lab gives back all that was paid for.
 import PQueue from 'p-queue';
 import { trialWording } from '../../base/wording/trials.ts';
-import { costOf } from '../../budget/meter.ts';
+import { costOf } from '../../budget/pricing.ts';
 import type { Client } from '../../clients/client.ts';
 import { erasures } from '../../memory/erasures.ts';
 import { versionOf } from '../../skills/ledger.ts';

@@ -30,8 +30,12 @@ export async function generateImage(prompt: string, size: string | undefined, co
   const { client, pay, signal } = context;
   const { model = '', usd_per_image } = client.settings.media.images;
   // No response_format: some models refuse it, so both kinds of answer are read.
-  const reply = await pay(model, usd_per_image, purposeOf('image', context), () =>
-    callService(client, 'images', { model, prompt, size, n: 1 }, signal),
+  const reply = await pay(
+    model,
+    usd_per_image,
+    purposeOf('image', context),
+    () => callService(client, 'images', { model, prompt, size, n: 1 }, signal),
+    signal,
   );
   const { b64_json, url } = answer.safeParse(parseJson(reply)).data?.data[0] ?? {};
   const bytes = b64_json

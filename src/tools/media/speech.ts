@@ -22,8 +22,12 @@ function audioExtension(bytes: Buffer): string | undefined {
 async function askService(text: string, context: ToolContext): Promise<Made> {
   const { client, pay, signal } = context;
   const { model = '', voice, usd_per_1000_chars } = client.settings.media.speech;
-  const bytes = await pay(model, (usd_per_1000_chars * text.length) / 1000, purposeOf('speech', context), () =>
-    callService(client, 'speech', { model, voice, input: text, response_format: 'mp3' }, signal),
+  const bytes = await pay(
+    model,
+    (usd_per_1000_chars * text.length) / 1000,
+    purposeOf('speech', context),
+    () => callService(client, 'speech', { model, voice, input: text, response_format: 'mp3' }, signal),
+    signal,
   );
   const extension = audioExtension(bytes);
   if (!extension) throw new UserError('The speech service did not answer with audio.');

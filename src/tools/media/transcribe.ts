@@ -70,12 +70,17 @@ async function askService({ client, pay }: Kit, job: Job, wav: Buffer, seconds: 
     form.set('file', new Blob([new Uint8Array(wav)], { type: 'audio/wav' }), 'audio.wav');
     return callService(client, 'transcription', form, job.signal);
   };
-  const bytes = await pay(model, (usd_per_minute * seconds) / 60, purpose, () =>
-    ask('verbose_json').catch((error: unknown) => {
-      // Some models give no timestamps, and refuse to be asked for them.
-      if (error instanceof Refusal && /response_format|verbose_json/.test(error.message)) return ask('json');
-      throw error;
-    }),
+  const bytes = await pay(
+    model,
+    (usd_per_minute * seconds) / 60,
+    purpose,
+    () =>
+      ask('verbose_json').catch((error: unknown) => {
+        // Some models give no timestamps, and refuse to be asked for them.
+        if (error instanceof Refusal && /response_format|verbose_json/.test(error.message)) return ask('json');
+        throw error;
+      }),
+    job.signal,
   );
   const { data } = answer.safeParse(parseJson(bytes));
   if (!data) throw new UserError('The transcription service did not answer with a transcript.');
@@ -132,8 +137,8 @@ export async function hear(kit: Kit, file: string, signal: AbortSignal, purpose:
 }
 
 /** A voice note's words, without timestamps. It fails with a `UserError` or a `CapReached`. */
-export async function transcribeFile(kit: Kit, realPath: string, signal: AbortSignal): Promise<string> {
-  const { cues, cutShort } = await hear(kit, realPath, signal, { purpose: 'transcription' });
+export async function transcribeFile(kit: Kit, realPath: string, signal: AbortSignal, run?: string): Promise<string> {
+  const { cues, cutShort } = await hear(kit, realPath, signal, { purpose: 'transcription', run });
   const words = joinText(cues.map(({ text }) => text));
   return cutShort ? `${words}\n${cutShort}` : words;
 }

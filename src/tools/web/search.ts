@@ -98,7 +98,13 @@ async function brave(key: string, q: string, context: ToolContext): Promise<Sear
     answer: braveAnswer,
     fix: 'Check BRAVE_API_KEY.',
   };
-  const { web } = await pay('brave', client.settings.web.search_usd, purposeOf(context), () => ask(service, context));
+  const { web } = await pay(
+    'brave',
+    client.settings.web.search_usd,
+    purposeOf(context),
+    () => ask(service, context),
+    context.signal,
+  );
   return (web?.results ?? []).map(({ title, url, description }) => ({
     title: plain(title),
     url,
