@@ -32,6 +32,7 @@ export const USAGE: Record<string, Record<string, string>> = {
     share: 'ID',
     carry: 'ID|TEXT…',
   },
+  files: { '': '[PATH…]', restore: 'PATH… [NUMBER]', share: 'PATH…' },
   compress: { '': '' },
   model: { '': '[default|MODEL…]' },
   tools: { '': '' },

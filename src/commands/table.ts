@@ -24,6 +24,7 @@ export const commands = new Map<string, Command>([
   ['memory', memoryCommand],
   ['recall', recallCommand],
   ['forget', forgetCommand],
+  ['files', { guests: true, run: async (context) => (await import('./files.ts')).runFiles(context) }],
   ['compress', compress],
   ['model', modelCommand],
   ['tools', toolsCommand],
@@ -63,6 +64,7 @@ export const presses = new Map<string, Handler<PressContext>>([
   ['raise', ({ client, subject, event }) => raiseClientCap(client, subject, event.sender)],
   ['takeover', ({ client, subject, event }) => takeOver(client, subject, event.sender)],
   ['share-note', pressShareNote],
+  ['restore-file', async (context) => (await import('./files.ts')).pressRestore(context)],
   ['revoke', pressRevoke],
   ['stop', pressStop],
 ]);

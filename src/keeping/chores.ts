@@ -12,6 +12,7 @@ import type { KeepingWording } from '../base/wording/keeping.ts';
 import { backupHours } from '../clients/config/keeping.ts';
 import type { Directory } from '../clients/directory.ts';
 import { operatorPlaces } from '../clients/roles.ts';
+import { VERSIONS_FOLDER } from '../store/file-versions.ts';
 import { say } from '../store/outbox.ts';
 import { firstTimeIn, getState, setState } from '../store/state.ts';
 import { setTimer } from '../store/timers.ts';
@@ -90,10 +91,12 @@ export class KeepingChores {
 
   /** A first limit waits for the next night, which leaves time to notice a slip in the number. */
   #orderRetention(): void {
-    const { install, settings, clock } = this.#directory;
+    const { home, install, settings, clock } = this.#directory;
     for (const { id, retention, timezone } of settings.clients.values()) {
       const key = `retained:${id}`;
-      const night = Object.keys(retention).length ? localDate(clock.now() - NIGHT, timezone) : undefined;
+      // Earlier versions of files expire even where no limit is set.
+      const expires = Object.keys(retention).length || fs.existsSync(path.join(home, 'clients', id, VERSIONS_FOLDER));
+      const night = expires ? localDate(clock.now() - NIGHT, timezone) : undefined;
       const last = getState(install, key);
       if (last === night) continue;
       try {

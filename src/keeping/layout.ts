@@ -15,7 +15,7 @@ const OF_HOME = [
   ROOM_PROBE,
   COPIES_FOLDER,
 ];
-const OF_CLIENT = ['.trial', ROOM_PROBE, COPIES_FOLDER];
+const OF_CLIENT = ['.trial', '.sandbox', ROOM_PROBE, COPIES_FOLDER];
 
 /** In a client's folder: tokens, logins and cookies. */
 export const SECRETS = ['.env', 'mcp', 'browser'];

@@ -10,8 +10,10 @@ import type { Search } from '../search/search.ts';
 import { statement, sweep } from '../search/tables.ts';
 import { messages } from '../store/client-schema.ts';
 import { getConversation } from '../store/conversations.ts';
+import { pruneVersions, versionDays } from '../store/file-versions.ts';
 import { getState, setState } from '../store/state.ts';
 import { setTimer } from '../store/timers.ts';
+import { settleLeftovers } from '../tools/sandbox/mounts.ts';
 import { dropCases, dropCopies, dropReceived } from './retain-files.ts';
 
 const BATCH = 200;
@@ -160,6 +162,9 @@ async function dropFiles({ client }: Night, before: number): Promise<void> {
 
 export async function retain(client: Client, search: Search, closing: AbortSignal): Promise<void> {
   const { retention } = client.settings;
+  await settleLeftovers(client);
+  if (!client.clock.inDoubt?.()) await pruneVersions(client, client.clock.now(), versionDays(retention));
+  if (!Object.keys(retention).length) return;
   const steps: [keyof Retention, (night: Night, before: number) => unknown][] = [
     ['history_days', dropHistory],
     ['transcript_days', dropTranscripts],

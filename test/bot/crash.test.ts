@@ -26,7 +26,12 @@ async function killMidWork(world, whileDown = async () => {}) {
   world.slack.press(LEAD, card, 'Approve');
   assert.equal((await world.sees('It is gone')).thread, ts);
   await world.settle();
-  assert.deepEqual(resultsIn(world.requests().at(-1)), [{ text: 'Deleted old.md.', failed: false }]);
+  assert.deepEqual(resultsIn(world.requests().at(-1)), [
+    {
+      text: 'Deleted old.md. The earlier version is kept: a person can bring it back with the !files command.',
+      failed: false,
+    },
+  ]);
   assert.equal(world.requests().length, 5);
   assert.equal(world.slack.messages.filter(({ ephemeralFor }) => !ephemeralFor).length, 4);
   assert.ok(!world.home.exists(OLD));

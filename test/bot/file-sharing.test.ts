@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { DAY, MINUTE } from '../../src/base/clock.ts';
+import { getState } from '../../src/store/state.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, GUEST, LEAD, resultsIn, STAFF } from '../support/world.ts';
 
@@ -75,4 +77,38 @@ test("the client's folder is written only by an approver's button, or a guest's 
   await world.ask('mine', { channel: GUEST, steps: [write('c.md', 'Umber')] });
   slack.press(GUEST, await world.card('Umber', 'Share with everyone'), 'Share with everyone');
   await holds(world, 'shared/c.md', 'Umber');
+});
+
+test('!files lists and restores versions within their audience, and they expire with no limit set', async (t) => {
+  const world = await createWorld(t, { acme: withStaff, files: { [`${WORKSPACE}/deal 7`]: 'signed' } });
+  const { slack, home } = world;
+  const { request } = await world.ask('clear it', { steps: [write('deal 7', '')] });
+  assert.match(resultsIn(request)[0].text, /!files/);
+  await world.ask('mine', { channel: STAFF, steps: [write('diary', 'one'), write('diary', 'two')] });
+  slack.mention(STAFF, ACME, '!files');
+  assert.doesNotMatch((await world.sees('deal 7')).text, /diary/);
+  slack.dm(GUEST, '!files restore deal 7');
+  await world.sees('No earlier version of');
+
+  slack.mention(STAFF, ACME, '!files deal 7');
+  const list = await world.card('Earlier versions of', 'Restore 1');
+  slack.press(STAFF, list, 'Restore 1');
+  await holds(world, 'deal 7', 'signed');
+  slack.mention(STAFF, ACME, '!files restore deal 7');
+  await holds(world, 'deal 7', '');
+  slack.dm(STAFF, '!files restore diary 1');
+  await world.sees('private/diary** is back');
+  slack.dm(STAFF, '!files share diary');
+  await world.card('one', 'Share with the team');
+  slack.press(GUEST, list, 'Restore 1');
+  await world.sees('not kept here');
+
+  const { install } = world.bot.owner.directory;
+  world.clock.advance(MINUTE);
+  await until('a first night', () => getState(install, 'retained:acme'));
+  world.clock.advance(46 * DAY);
+  await world.settle();
+  assert.ok(home.exists('clients/acme/versions/team/deal 7'));
+  world.clock.advance(45 * DAY);
+  await until('the versions to go', () => !home.exists('clients/acme/versions/team/deal 7'));
 });

@@ -112,5 +112,5 @@ test("init --provider fills the roles and saves the key, and OpenAI's models the
   assert.equal(home.read('steward.yaml').match(/(main|helper|judge): "?openai\//g).length, 3);
   server.script({ calls: [['write_file', { path: 'a.md', content: 'kept' }]] }, { text: 'Written.' });
   assert.match((await run(['chat'], 'Write it\n')).stdout, /Written/);
-  assert.equal(home.read('clients/acme/workspace/a.md'), 'kept');
+  assert.equal(home.read('clients/acme/private/terminal-local/a.md'), 'kept');
 });
