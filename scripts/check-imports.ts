@@ -10,6 +10,7 @@ const ROWS = [
   ['gateway', 'worker', 'dashboard'],
   ['commands'],
   ['learning', 'importers', 'keeping', 'records'],
+  ['forgetting'],
   ['agent'],
   ['tools'],
   ['memory', 'skills', 'schedules'],

@@ -1,5 +1,5 @@
 // Erases from what conversations hold: transcripts, frozen prompts, open calls, cards and work that is yet to be reported.
-import { and, eq, isNotNull } from 'drizzle-orm';
+import { and, eq } from 'drizzle-orm';
 import { refreshCard } from '../approvals/card.ts';
 import { closeProposal, pendingProposals } from '../approvals/proposals.ts';
 import type { Audience } from '../base/audience.ts';
@@ -7,10 +7,22 @@ import type { Client } from '../clients/client.ts';
 import type { Matcher } from '../memory/matcher.ts';
 import type { Part } from '../models/model.ts';
 import { allBackground } from '../store/background.ts';
-import { approvals, calls, grants, inbox, memoryVersions, messages, segments, tasks } from '../store/client-schema.ts';
-import { getConversation } from '../store/conversations.ts';
+import { changeMatching, inSlices, readMatching } from '../store/batches.ts';
+import {
+  approvals,
+  calls,
+  conversations,
+  grants,
+  inbox,
+  memoryVersions,
+  messages,
+  segments,
+  tasks,
+} from '../store/client-schema.ts';
+import { getConversation, removeFromInbox, updateConversation } from '../store/conversations.ts';
+import { openRun } from '../store/runs.ts';
 import { updateTask } from '../store/tasks.ts';
-import { stopWork } from './runs.ts';
+import { finishReply, stopWork } from './runs.ts';
 import { endSegment } from './transcript.ts';
 
 function scrubPart(matcher: Matcher, part: Part): Part {
@@ -26,76 +38,114 @@ function scrubPart(matcher: Matcher, part: Part): Part {
   return text === part.text ? part : { ...part, text: unbalanced ? '[erased]' : text, images: undefined };
 }
 
-/** `spokenIn` are the conversations whose summaries may say it in other words. Call it inside a transaction. */
-export function scrubConversations(
-  client: Client,
-  matcher: Matcher,
-  reaches: (audience: Audience) => boolean,
-  spokenIn: string[],
-): void {
-  const { db } = client;
-  const talkOf = (id: string) => ({ client, conversation: getConversation(client, id) });
-  const reached = ({ conversation }: { conversation: string }) =>
-    reaches(getConversation(client, conversation).audience);
+export interface Scrub {
+  matcher: Matcher;
+  reaches(audience: Audience): boolean;
+  signal?: AbortSignal;
+}
 
-  for (const call of db.select().from(calls).all().filter(reached)) {
-    if (matcher.touches([call.input, call.result])) stopWork(talkOf(call.conversation));
-  }
+function helpers(client: Client, { matcher, reaches, signal }: Scrub) {
+  return {
+    talkOf: (id: string) => ({ client, conversation: getConversation(client, id) }),
+    reached: ({ conversation }: { conversation: string }) => reaches(getConversation(client, conversation).audience),
+    holding: (...columns: string[]) => ({ columns, test: matcher.mayMatch, signal }),
+  };
+}
+
+/** `unread` says whose unanswered messages go too, and up to what time. */
+export async function scrubOpenWork(
+  client: Client,
+  scrub: Scrub,
+  unread?: { audiences: Audience[]; until?: number },
+): Promise<void> {
+  const { db } = client;
+  const { matcher, reaches, signal } = scrub;
+  const { talkOf, reached, holding } = helpers(client, scrub);
+  const stop = (id: string) => {
+    const run = openRun(client, id);
+    // Its draft may hold the words.
+    if (run) finishReply(talkOf(id), run, '');
+    stopWork(talkOf(id));
+  };
+
+  await changeMatching(client, calls, holding('input', 'result'), (call) => {
+    if (reached(call) && matcher.touches([call.input, call.result])) stop(call.conversation);
+  });
   for (const { conversation, command } of allBackground(client).filter(reached)) {
-    if (matcher.matches(command)) stopWork(talkOf(conversation));
+    if (matcher.matches(command)) client.commit(() => stop(conversation));
   }
   // After the stops, which can move a task's result to the inbox.
-  for (const task of db.select().from(tasks).all()) {
+  await changeMatching(client, tasks, holding('result', 'sources'), (task) => {
     const { parent: conversation, result, sources } = task;
     if (reached({ conversation })) updateTask(client, task, matcher.scrub({ result, sources }));
-  }
-  for (const { id, conversation, item } of db.select().from(inbox).all()) {
-    if (!conversation || !reached({ conversation }) || (item.kind !== 'event' && item.kind !== 'outcome')) continue;
-    const erased = { ...item, text: matcher.scrub(item.text) };
-    if (erased.kind === 'event') erased.sources = matcher.scrub(erased.sources);
-    db.update(inbox).set({ item: erased }).where(eq(inbox.id, id)).run();
-  }
-  for (const approval of db.select().from(approvals).all().filter(reached)) {
+  });
+  await changeMatching(client, inbox, holding('item'), ({ id, conversation, item }) => {
+    if (!conversation || !reached({ conversation })) return;
+    if (item.kind === 'message') {
+      const { text, files = [], embeds = [], at } = item.event;
+      const meant =
+        unread?.audiences.includes(talkOf(conversation).conversation.audience) && at <= (unread.until ?? at);
+      if (meant && matcher.touches([text, files.map(({ name }) => name), embeds.map((one) => one.text)]))
+        removeFromInbox(client, id);
+    } else if (item.kind === 'event' || item.kind === 'outcome') {
+      const erased = { ...item, text: matcher.scrub(item.text) };
+      if (erased.kind === 'event')
+        Object.assign(erased, matcher.scrub({ sources: erased.sources, outside: erased.outside }));
+      db.update(inbox).set({ item: erased }).where(eq(inbox.id, id)).run();
+    }
+  });
+  await changeMatching(client, conversations, holding('brief'), ({ id, audience, brief }) => {
+    if (brief && reaches(audience))
+      updateConversation(client, id, { brief: { ...brief, prompt: matcher.scrub(brief.prompt) } });
+  });
+  await changeMatching(client, approvals, holding('input', 'reason', 'sources', 'preview'), (approval) => {
     const { input, reason, sources, preview } = approval;
-    if (!matcher.touches([input, reason, sources, preview])) continue;
+    if (!reached(approval) || !matcher.touches([input, reason, sources, preview])) return;
     const erased = { ...matcher.scrub({ input, reason, sources, preview }), grantTarget: null, digest: '', salt: '' };
     db.update(approvals).set(erased).where(eq(approvals.id, approval.id)).run();
     refreshCard(client, { ...approval, ...erased });
-  }
-  for (const { id, audience, target } of db.select().from(grants).all()) {
+  });
+  await changeMatching(client, grants, holding('target'), ({ id, audience, target }) => {
     if (reaches(audience) && matcher.touches(target)) db.delete(grants).where(eq(grants.id, id)).run();
-  }
+  });
   for (const proposal of pendingProposals(client)) {
     if (reaches(proposal.audience) && matcher.touches([proposal.payload, proposal.body]))
-      closeProposal(client, proposal, 'cancelled');
+      client.commit(() => closeProposal(client, proposal, 'cancelled'));
   }
-
   // An older version may hold an erased fact in other words. Only which version a run had is kept.
-  for (const { hash, audience, lines } of db.select().from(memoryVersions).all()) {
-    if (reaches(audience) || matcher.touches(lines))
-      db.delete(memoryVersions).where(eq(memoryVersions.hash, hash)).run();
-  }
+  const test = (text: string) => reaches(text.slice(0, text.indexOf('\n')) as Audience) || matcher.mayMatch(text);
+  await changeMatching(client, memoryVersions, { columns: ['audience', 'lines'], test, signal }, (version) => {
+    if (reaches(version.audience) || matcher.touches(version.lines))
+      db.delete(memoryVersions).where(eq(memoryVersions.hash, version.hash)).run();
+  });
+}
 
-  const changed = new Set(spokenIn);
-  for (const row of db.select().from(messages).where(matcher.mayBeIn(client, messages.parts)).all().filter(reached)) {
+/** `spokenIn` are the conversations whose summaries may say it in other words. */
+export async function scrubTranscripts(client: Client, scrub: Scrub, spokenIn: string[]): Promise<void> {
+  const { db } = client;
+  const { matcher, signal } = scrub;
+  const { talkOf, reached, holding } = helpers(client, scrub);
+
+  await changeMatching(client, messages, holding('parts'), (row) => {
+    if (!reached(row)) return;
     const [parts, outside] = [row.parts.map((part) => scrubPart(matcher, part)), matcher.scrub(row.outside)];
     db.update(messages).set({ parts, outside }).where(eq(messages.id, row.id)).run();
-    changed.add(row.conversation);
-  }
-  // Any frozen prompt may hold an entry that goes too, in other words.
-  const frozen = db.select({ conversation: segments.conversation }).from(segments).all();
-  // So may a model's reasoning, which outlasts its segment.
-  const reasoned = db
-    .selectDistinct({ conversation: messages.conversation })
-    .from(messages)
-    .where(isNotNull(messages.raw))
-    .all();
-  for (const { conversation } of [...frozen, ...reasoned].filter(reached)) changed.add(conversation);
-  for (const id of spokenIn) {
-    db.update(messages)
+  });
+  const eraseSummary = (id: string) =>
+    db
+      .update(messages)
       .set({ parts: [{ type: 'text', text: '[erased]' }] })
       .where(and(eq(messages.conversation, id), eq(messages.summary, true)))
       .run();
-  }
-  for (const id of changed) endSegment(talkOf(id));
+  await inSlices(spokenIn, (ids) => client.commit(() => ids.forEach(eraseSummary)), { signal });
+
+  // Any frozen prompt may hold an erased entry in other words. So may a model's reasoning, which outlasts its segment.
+  const stale = new Set<string>();
+  const note = (rows: { conversation: string }[]) => {
+    for (const { conversation } of rows) stale.add(conversation);
+  };
+  await readMatching(client, segments, { columns: ['system'], test: () => true, signal }, note);
+  await readMatching(client, messages, { columns: ['raw'], test: Boolean, signal }, note);
+  const end = (conversation: string) => reached({ conversation }) && endSegment(talkOf(conversation));
+  await inSlices([...stale], (ids) => client.commit(() => ids.forEach(end)), { size: 10, signal });
 }

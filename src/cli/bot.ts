@@ -15,6 +15,7 @@ import type { Routes } from '../gateway/http.ts';
 import { waitingPairings } from '../gateway/pairing.ts';
 import { watchReaders } from '../gateway/readers.ts';
 import { reportingPause, reportSettings } from '../gateway/settings-watch.ts';
+import { queueAllUndoneErasures } from '../keeping/repeat-erasures.ts';
 import { openQueue } from '../queue/open.ts';
 import { reportIfDue } from '../records/audit/weekly.ts';
 import { Telemetry } from '../records/telemetry/telemetry.ts';
@@ -156,6 +157,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     }
     const followSettings = watchReaders(directory, worker.closing);
     worker.start();
+    queueAllUndoneErasures(directory, log);
     for (const channel of [terminal, ...receiving]) channel.start();
     let tendLibraries: (() => void) | undefined;
     closers.push(

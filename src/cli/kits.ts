@@ -6,6 +6,7 @@ import { tellOfCap } from '../budget/notice.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { readVariables } from '../clients/environment.ts';
+import { interruptible } from '../forgetting/model-calls.ts';
 import type { Telemetry } from '../records/telemetry/telemetry.ts';
 import type { Search } from '../search/search.ts';
 import type { Kit, Toolbox } from '../tools/tool.ts';
@@ -45,7 +46,7 @@ export function kits(
       log,
       toolbox,
       pay,
-      model: withFallback(client, log, telemetry?.model(client, model) ?? model),
+      model: interruptible(client, withFallback(client, log, telemetry?.model(client, model) ?? model)),
     };
   };
 }

@@ -16,6 +16,7 @@ import { Directory } from '../clients/directory.ts';
 import type { Environment } from '../clients/environment.ts';
 import { switchPause } from '../commands/pause.ts';
 import type { Desk } from '../commands/skills/desk.ts';
+import { queueUndoneErasures } from '../forgetting/jobs.ts';
 import type { Linker } from '../gateway/dashboard-link.ts';
 import { invite, pair, waitingPairings } from '../gateway/pairing.ts';
 import { recall } from '../memory/recall.ts';
@@ -162,8 +163,16 @@ export const requests = {
   adoptClient: request(z.object({ id: z.string(), folder: z.string() }), async ({ directory }, unpacked) =>
     (await import('../keeping/adopt.ts')).adoptClient(directory, unpacked),
   ),
-  mendClient: request(z.object({ id: z.string(), folder: z.string() }), async ({ directory }, unpacked) =>
-    (await import('../keeping/mend.ts')).mendClient(directory, unpacked),
+  mendClient: request(z.object({ id: z.string(), folder: z.string() }), async ({ directory }, unpacked) => {
+    const aside = (await import('../keeping/mend.ts')).mendClient(directory, unpacked);
+    // Before the worker can start anything from the old rows.
+    queueUndoneErasures(directory.client(unpacked.id));
+    return aside;
+  }),
+  repeatErasures: request(
+    z.object({ client: z.string().optional(), backedUpAt: z.number().optional() }),
+    async ({ directory, search }, input) =>
+      (await import('../keeping/repeat-erasures.ts')).repeatErasures(directory, search, input),
   ),
   eraseClient: request(
     z.object({ id: z.string(), force: z.boolean().optional() }),

@@ -1,7 +1,7 @@
 import type { Address } from '../base/ids.ts';
 import type { Store } from '../store/database.ts';
 import type { ForGateway } from '../store/shard-schema.ts';
-import type { Budget, ClientSettings, CommonSettings } from './settings.ts';
+import type { Backups, Budget, ClientSettings, CommonSettings } from './settings.ts';
 
 /** A folder of skills, and the database that holds its ledger. */
 export interface Library {
@@ -9,7 +9,7 @@ export interface Library {
   readonly store: Store;
   /** The client's name; empty for the shared library. */
   readonly label: string;
-  readonly settings: CommonSettings & { budget: Budget };
+  readonly settings: CommonSettings & { budget: Budget; backups?: Backups };
   /** The names, in lower case, of the skills that a schedule relies on. It may open every client's database. */
   scheduled(): string[];
   /** On a worker the shared library is a copy, and changes to it go to the gateway. */

@@ -1,161 +1,146 @@
-import { scrubConversations } from '../agent/scrub.ts';
-import { casesHolding, scrubCases } from '../agent/scrub-cases.ts';
-import { scrubSchedules } from '../agent/scrub-schedules.ts';
 import { propose } from '../approvals/proposals.ts';
-import { type Audience, audienceKind } from '../base/audience.ts';
-import type { Address } from '../base/ids.ts';
+import { audienceKind, visibleAudiences } from '../base/audience.ts';
 import { literal } from '../base/text.ts';
+import { forgetWording } from '../base/wording/forget.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import { providerWording } from '../base/wording/providers.ts';
 import type { Client } from '../clients/client.ts';
-import { mayDecide } from '../clients/roles.ts';
-import { type Erasure, eraseMatches, findMatches, type Matches, reachOf } from '../memory/forget.ts';
+import { backupHours } from '../clients/config/keeping.ts';
+import { dmOf } from '../clients/roles.ts';
+import { type Erasure, heldByProvider } from '../forgetting/erase.ts';
+import { findFiles, findSkills, isVersionOf } from '../forgetting/files.ts';
+import { findMatches, type Matches } from '../forgetting/find.ts';
+import { needsApprover } from '../forgetting/jobs.ts';
 import { Matcher } from '../memory/matcher.ts';
 import { mirrorNotes } from '../memory/notes.ts';
-import {
-  askProvider,
-  besides,
-  NO_ANSWER,
-  PROVIDER_MARK,
-  type ProviderAnswer,
-  type ProviderHit,
-} from '../memory/providers/read.ts';
-import { allSpaces, namesOf, retireSpaces, spacesHolding, withhold } from '../memory/providers/spaces.ts';
+import { askProvider, besides, NO_ANSWER, type ProviderAnswer } from '../memory/providers/read.ts';
+import { namesOf, spacesHolding } from '../memory/providers/spaces.ts';
 import { excerpt } from '../memory/recall.ts';
-import type { Search } from '../search/search.ts';
-import { conversationsIn } from '../store/conversations.ts';
+import { migrationCopies } from '../store/migrations.ts';
 import { setTimer } from '../store/timers.ts';
 import type { Command, CommandContext, Reply } from './command.ts';
 import { changeable } from './memory.ts';
 import { hitLine, providerLines } from './recall.ts';
 
-const MOST_SHOWN = 12;
-/** More of what others can read than this is not one member's to erase. */
-const MOST_WITHOUT_APPROVER = 50;
+const MAX_CHARS = 2000;
+const MAX_SHOWN = 12;
+const MAX_NAMED = 40;
+const MAX_FROM_PROVIDER = 30;
+const EXCERPT_CHARS = 160;
 
-const MOST_FROM_PROVIDER = 30;
+const paragraphs = (parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
-/** With what only a provider holds in those words, or may hold if it could not be searched. */
-type WideErasure = Erasure & { external?: Pick<ProviderHit, 'audience' | 'source'>[] };
-
-/** The audiences whose copy at a provider must go. */
-function copiesOf({ entries, rows, changes, transcripts }: Matches, { external = [] }: WideErasure): Audience[] {
-  const holders = [...entries, ...rows, ...changes, ...external];
-  return (holders.length ? holders : transcripts).map(({ audience }) => audience);
+/** A sentence about some names, if there are any. */
+function about(client: Client, sentence: (names: string) => string, all: string[]): string | undefined {
+  const names = [...new Set(all)];
+  const more = names.length - MAX_NAMED;
+  const last = more > 0 ? [forgetWording[client.settings.language].andMore(more)] : [];
+  return names.length ? sentence([...names.slice(0, MAX_NAMED).map(literal), ...last].join(', ')) : undefined;
 }
 
-function findAll(client: Client, matcher: Matcher, erasure: Erasure): Matches {
-  const matches = findMatches(client, matcher, erasure);
-  const cases = casesHolding(client, matcher).filter(({ audience }) => erasure.audiences.includes(audience));
-  return {
-    ...matches,
-    transcripts: [...matches.transcripts, ...cases.map(({ file, audience }) => ({ id: file, audience }))],
-  };
-}
-
-function offer(context: CommandContext, answer: ProviderAnswer): Reply {
-  const { client, search, event, scope } = context;
-  const words = memoryWording[client.settings.language];
-  const person = event.sender.id;
-  const matcher = new Matcher(event.args);
-  const aboutProvider = providerWording[client.settings.language];
-  const audiences = changeable(context);
-  const hits = answer.hits.filter(({ text }) => matcher.matches(text));
-  const payload: WideErasure = { words: event.args, audiences, person };
-  // The index may still hold a line that was deleted from its file by hand.
-  mirrorNotes(client, search, payload.audiences);
-  setTimer(client, 'purge', '', client.clock.now());
-  const matches = findAll(client, matcher, payload);
-  const { entries, rows, changes, transcripts } = matches;
-  const own = [...entries, ...rows, ...changes];
-  // Where the words are found here too, erasing them here is what keeps them out of the new copy.
-  payload.external = hits.map(({ audience, source }) =>
-    own.some((one) => one.audience === audience) ? { audience } : { audience, source },
-  );
-  if (answer.failed && own.length + hits.length === 0) payload.external = audiences.map((audience) => ({ audience }));
-  if (copiesOf(matches, payload).length === 0) {
-    const pending = spacesHolding(client, audiences).filter(({ state }) => state === 'retired');
-    return [words.forgetNothing, ...(pending.length ? [aboutProvider.pending(namesOf(pending))] : [])].join('\n\n');
-  }
-  const copies = namesOf(spacesHolding(client, copiesOf(matches, payload)));
-
-  const lines = [
-    ...entries
-      .slice(0, MOST_SHOWN)
-      .map(
-        ({ audience, entry }) =>
-          `- **${words.audience[audienceKind(audience)]}**: ${literal(excerpt(entry.text, event.args, 160))}`,
-      ),
-    ...rows.slice(0, MOST_SHOWN).map((row) => hitLine(client, row, event.args, 160)),
-  ];
-  const more = entries.length + rows.length - lines.length;
-  const external = providerLines(
-    client,
-    besides({ ...answer, hits }, [...rows, ...entries.map(({ entry }) => entry)]),
-    event.args,
-    160,
-  ).slice(0, MOST_SHOWN);
-  const others = [...entries, ...rows].filter(({ audience }) => audience !== `private:${person}`).length;
-  const needsApprover = others > MOST_WITHOUT_APPROVER && !mayDecide(client, person);
-  const body = [
-    [...lines, ...(more ? [`- ${words.andMore(more)}`] : []), ...external].join('\n'),
-    words.forgetCounts(entries.length, rows.length, changes.length, transcripts.length),
-    answer.failed && aboutProvider.notSearched(answer.name),
-    copies && aboutProvider.willRebuild(copies),
-    needsApprover && words.forgetNeedsApprover,
-  ];
-  const card = { title: words.forgetTitle, body: body.filter(Boolean).join('\n\n') };
-  const place = scope.clientFacing ? { channel: person } : event.place;
-  const audience = scope.clientFacing ? (`private:${person}` as const) : scope.audience;
-  propose(client, { kind: 'forget', payload, audience, decider: needsApprover ? 'approver' : person, ...card }, [
-    place,
+/** Searches the files and skills that can be seen from here. Only earlier versions are erased: the rest is named. */
+async function searchFiles(context: CommandContext, matcher: Matcher) {
+  const { client, scope } = context;
+  const words = forgetWording[client.settings.language];
+  const visible = visibleAudiences(scope);
+  const { files, versions, unread } = await findFiles(client, matcher, ({ audience }) => visible.includes(audience));
+  const skills = await findSkills(client, matcher, scope);
+  const mayErase = isVersionOf(changeable(context));
+  const namesIn = (list: { name: string }[]) => list.map(({ name }) => name);
+  const left = paragraphs([
+    about(client, words.filesLeft, namesIn(files)),
+    about(client, words.versionsLeft, namesIn(versions.filter((version) => !mayErase(version)))),
+    about(client, words.skillsLeft, skills.live),
+    about(client, words.candidatesLeft, skills.candidates),
+    about(client, words.pastSkillsLeft, skills.past),
+    unread > 0 && words.unread(unread),
   ]);
-  return scope.clientFacing && !event.direct ? words.forgetInDm : undefined;
+  const erasable = versions.filter(mayErase);
+  return { left, versions: erasable, versionsLine: about(client, words.versions, namesIn(erasable)) };
+}
+
+function aboutBackups(client: Client): string {
+  const words = forgetWording[client.settings.language];
+  const { backups } = client.library.parent.settings;
+  const days = backups && Math.ceil((backupHours(backups) * backups.keep) / 24);
+  return `${days ? words.backups(days) : words.manualBackups} ${words.elsewhere}`;
+}
+
+function matchLines({ client, event: { args } }: CommandContext, matches: Matches, answer: ProviderAnswer): string {
+  const { language } = client.settings;
+  const [entries, rows] = [matches.entries.slice(0, MAX_SHOWN), matches.rows.slice(0, MAX_SHOWN)];
+  const more = matches.entries.length + matches.rows.length - entries.length - rows.length;
+  const onlyThere = answer.hits.length
+    ? besides(answer, [...matches.rows, ...matches.entries.map(({ entry }) => entry)])
+    : answer;
+  return [
+    ...entries.map(
+      ({ audience, entry }) =>
+        `- **${memoryWording[language].audience[audienceKind(audience)]}**: ${literal(excerpt(entry.text, args, EXCERPT_CHARS))}`,
+    ),
+    ...rows.map((row) => hitLine(client, row, args, EXCERPT_CHARS)),
+    ...(more ? [`- ${forgetWording[language].andMore(more)}`] : []),
+    ...providerLines(client, onlyThere, args, EXCERPT_CHARS).slice(0, MAX_SHOWN),
+  ].join('\n');
+}
+
+async function offer(context: CommandContext, matcher: Matcher): Promise<Reply> {
+  const { client, search, event, scope } = context;
+  const [words, aboutProvider] = [forgetWording[client.settings.language], providerWording[client.settings.language]];
+  const [person, audiences] = [event.sender.id, changeable(context)];
+  const answer = client.settings.memory_provider
+    ? await askProvider(context, scope, event.args, { audiences, limit: MAX_FROM_PROVIDER })
+    : NO_ANSWER;
+  const hits = answer.hits.filter(({ text }) => matcher.matches(text));
+  const { left, versions, versionsLine } = await searchFiles(context, matcher);
+  const matches = await findMatches(client, { matcher, audiences, person });
+  const { entries, rows, owners, holders } = matches;
+
+  // Where the words are found here too, erasing them here is what keeps them out of the provider's new copy.
+  const external =
+    answer.failed && owners.length + hits.length === 0
+      ? audiences.map((audience) => ({ audience }))
+      : hits.map(({ audience, source }) => (owners.includes(audience) ? { audience } : { audience, source }));
+  const payload: Erasure = { words: event.args, audiences, person, external, holders };
+  payload.left = paragraphs([left, aboutBackups(client)]);
+  const atProvider = heldByProvider(matches, payload);
+
+  return client.commit(() => {
+    // The index may still hold a line that was deleted from its file by hand.
+    mirrorNotes(client, search, audiences);
+    setTimer(client, 'purge', '', client.clock.now());
+    if (atProvider.length + versions.length === 0) {
+      const pending = spacesHolding(client, audiences).filter(({ state }) => state === 'retired');
+      return paragraphs([words.nothing, left, pending.length > 0 && aboutProvider.pending(namesOf(pending))]);
+    }
+    const providers = namesOf(spacesHolding(client, atProvider));
+    const tooMuch = needsApprover(client, person, entries, rows, versions);
+    const body = paragraphs([
+      matchLines(context, matches, { ...answer, hits }),
+      words.counts(entries.length, rows.length, matches.changes, matches.transcripts),
+      versionsLine,
+      // Whether it does hold them would tell this person of other audiences' words.
+      migrationCopies(client.folder).length > 0 && words.databaseCopy,
+      answer.failed && aboutProvider.notSearched(answer.name),
+      providers && aboutProvider.willRebuild(providers),
+      payload.left,
+      tooMuch && words.needsApprover,
+    ]);
+    const place = scope.clientFacing ? dmOf(client, person) : event.place;
+    const audience = scope.clientFacing ? (`private:${person}` as const) : scope.audience;
+    const decider = tooMuch ? 'approver' : person;
+    propose(client, { kind: 'forget', payload, audience, decider, title: words.title, body }, [place]);
+    return scope.clientFacing && !event.direct ? words.inDm : undefined;
+  });
 }
 
 export const forgetCommand: Command = {
   guests: true,
   run(context) {
-    const { client, event, scope } = context;
-    if (new Matcher(event.args).words.length === 0) return memoryWording[client.settings.language].forgetWhat;
-    if (!client.settings.memory_provider) return offer(context, NO_ANSWER);
-    return askProvider(context, scope, event.args, { audiences: changeable(context), limit: MOST_FROM_PROVIDER }).then(
-      (answer) => client.commit(() => offer(context, answer)),
-    );
+    const { args } = context.event;
+    const words = forgetWording[context.client.settings.language];
+    if (args.length > MAX_CHARS) return words.tooLong(args.length, MAX_CHARS);
+    const matcher = new Matcher(args);
+    return matcher.isEmpty ? words.what : offer(context, matcher);
   },
 };
-
-/** Returns what is still pending, if anything is. */
-function eraseCopies(client: Client, matches: Matches, erasure: WideErasure): string[] {
-  if (allSpaces(client).length === 0) return [];
-  const audiences = copiesOf(matches, erasure);
-  for (const { audience, source } of erasure.external ?? []) if (source) withhold(client, audience, source);
-  // What a provider told a conversation may be in other words.
-  const readers = reachOf({ ...matches, transcripts: audiences.map((audience) => ({ id: '', audience })) });
-  const told = new Matcher(PROVIDER_MARK);
-  scrubConversations(client, told, readers, []);
-  scrubCases(client, told, readers);
-  const spaces = spacesHolding(client, audiences);
-  retireSpaces(client, spaces, erasure.person);
-  const words = providerWording[client.settings.language];
-  return spaces.length ? [`${words.pending(namesOf(spaces))} ${words.willTell}`] : [];
-}
-
-/** Returns what the card says afterwards. Call it inside a transaction. */
-export function erase(client: Client, search: Search, erasure: WideErasure): string {
-  const matcher = new Matcher(erasure.words);
-  const matches = findAll(client, matcher, erasure);
-  const places = new Set(matches.rows.map((row) => `${row.channel} ${row.thread} ${row.audience}`));
-  const spokenIn = [...new Set(matches.rows.map(({ channel }) => channel as Address))].flatMap((channel) =>
-    conversationsIn(client, channel)
-      .filter(({ thread, audience }) => places.has(`${channel} ${thread ?? ''} ${audience}`))
-      .map(({ id }) => id),
-  );
-  scrubConversations(client, matcher, reachOf(matches), spokenIn);
-  scrubSchedules(client, matcher, reachOf(matches));
-  scrubCases(client, matcher, reachOf(matches));
-  eraseMatches(client, search, matcher, matches, spokenIn);
-  setTimer(client, 'purge', '', client.clock.now());
-  const done = memoryWording[client.settings.language].forgotten(matches.entries.length, matches.rows.length);
-  return [done, ...eraseCopies(client, matches, erasure)].join('\n\n');
-}

@@ -3,12 +3,13 @@ import type { Sender } from '../base/events.ts';
 import { sha256 } from '../base/ids.ts';
 import { canonicalJson } from '../base/text.ts';
 import { approvalWording } from '../base/wording/approvals.ts';
+import { forgetWording } from '../base/wording/forget.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
+import { mayStillErase, startErasure } from '../forgetting/jobs.ts';
 import { addFeedback } from '../learning/outcomes/feedback.ts';
 import { type Findings, keepFindings } from '../memory/extract.ts';
-import type { Erasure } from '../memory/forget.ts';
 import { applyEdit, type FileChange } from '../memory/identity.ts';
 import { changeSchedule } from '../schedules/calendar.ts';
 import { type Draft, sendDraft } from '../schedules/results.ts';
@@ -18,7 +19,6 @@ import type { Plan } from '../store/schedule-schema.ts';
 import { acceptShare, objectionToShare } from '../tools/share-file.ts';
 import type { Kit } from '../tools/tool.ts';
 import type { Handler, PressContext } from './command.ts';
-import { erase } from './forget.ts';
 
 /** This is stored in a proposal, so its shape is a file format. */
 export interface ScheduleChange {
@@ -43,10 +43,9 @@ function apply({ client }: Kit, { kind, payload, audience }: Proposal, by: Sende
 }
 
 function accept(kit: Kit, proposal: Proposal, by: Sender): void {
-  const { client, search } = kit;
+  const { client } = kit;
   if (proposal.kind === 'forget') {
-    // Closed first, or the erasure would find its own card.
-    closeProposal(client, proposal, 'approved', { by, body: () => erase(client, search, proposal.payload as Erasure) });
+    startErasure(client, proposal, by);
     return;
   }
   if (proposal.kind === 'share') {
@@ -72,6 +71,8 @@ export function decideProposal(kit: Kit, id: string, accepted: boolean, by: Send
   }
   const objection = accepted && proposal.kind === 'share' && objectionToShare(client, proposal, by);
   if (objection) return objection;
+  if (accepted && proposal.kind === 'forget' && !mayStillErase(client, proposal, by))
+    return forgetWording[language].noLongerAllowed;
   if (accepted) accept(kit, proposal, by);
   else closeProposal(client, proposal, 'rejected', { by });
   const run = !accepted && proposal.kind === 'draft' && (proposal.payload as Draft).run;

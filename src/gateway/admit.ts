@@ -10,7 +10,7 @@ import type { Client } from '../clients/client.ts';
 import { roleIn, roleInChannel } from '../clients/roles.ts';
 import { answer } from '../commands/command.ts';
 import { handoverKey } from '../memory/threads.ts';
-import { rowsOf } from '../store/chat-messages.ts';
+import { rowsOf, wasErased } from '../store/chat-messages.ts';
 import {
   addOrder,
   addTurnItem,
@@ -59,6 +59,8 @@ function keepInHistory(client: Client, event: MessageEvent, scope: Scope, asked:
 
 function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTalk: boolean): void {
   const { place, sender, direct, handedOverAt = 0 } = event;
+  // Slack offers its history to a restored home again. Telegram does not, and its ids can be reused.
+  if (platformOf(place.channel) === 'slack' && wasErased(client, place.channel, event.messageId)) return;
   if (!direct && handedOverAt > Number(getState(client, handoverKey(place.channel)) ?? -1))
     setState(client, handoverKey(place.channel), String(handedOverAt));
   const existing = findConversation(client, place, scope);

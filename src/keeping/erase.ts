@@ -12,6 +12,7 @@ import { providerWording } from '../base/wording/providers.ts';
 import { shardWording } from '../base/wording/shards.ts';
 import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
+import { logClientErased } from '../forgetting/log.ts';
 import { allBackground } from '../store/background.ts';
 import { getConversation } from '../store/conversations.ts';
 import { emptyLog } from '../store/database.ts';
@@ -98,6 +99,7 @@ export async function eraseClient(
   // A server or a browser writes as it ends, and would bring the folder back.
   await toolbox?.release?.({ id, folder });
 
+  logClientErased(home, directory.stableIds.of(id), clock.now());
   directory.abandon(id, doomed);
   if (fs.lstatSync(folder, { throwIfNoEntry: false })) {
     fs.rmSync(doomed, { recursive: true, force: true });

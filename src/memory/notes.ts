@@ -36,7 +36,13 @@ function rowOf(client: Client, file: string, entry: Entry) {
   } as const;
 }
 
-function mirrorFile(client: Client, search: Search, audience: Audience, file: string, stamp: string): void {
+function mirrorFile(
+  client: Client,
+  search: Pick<Search, 'erase'>,
+  audience: Audience,
+  file: string,
+  stamp: string,
+): void {
   const { db } = client;
   const thread = path.relative(client.folder, path.join(client.home, file));
   const had = db
@@ -60,7 +66,7 @@ const mirrorsOf = prepared((db) =>
     .where(eq(mirrors.audience, given('audience'))),
 );
 
-export function mirrorNotes(client: Client, search: Search, audiences: Audience[]): void {
+export function mirrorNotes(client: Client, search: Pick<Search, 'erase'>, audiences: Audience[]): void {
   for (const audience of audiences) {
     const known = mirrorsOf(client).all({ audience });
     const stamps = new Map(known.map(({ file, stamp }) => [file, stamp]));

@@ -34,6 +34,8 @@ async function reviewStretches(asker: Asker, id: string, sources: string[], sign
     if (!last || isGreeting(rows)) return true;
     const erased = erasures(client);
     const result = await extract(asker, conversation, rows, signal);
+    // An erasure stops a call that holds its words. What is left is then read again.
+    if (!result && erasures(client) !== erased) continue;
     if (!result) return false;
     client.commit(() => {
       // What was erased meanwhile must not come back, and a compression may have reviewed these rows already.

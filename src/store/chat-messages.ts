@@ -78,7 +78,7 @@ export const wasErased = (store: Store, channel: string, messageId: string): boo
   erasedById(store).get({ channel, messageId }) !== undefined;
 
 /** The platform still has these messages, and they must not be read from there again. */
-export function markErased({ db }: Store, rows: HistoryRow[]): void {
+export function markErased({ db }: Store, rows: Pick<HistoryRow, 'channel' | 'messageId'>[]): void {
   const mark = db
     .insert(erasedMessages)
     .values({ channel: given('channel'), messageId: given('messageId') })

@@ -1,6 +1,6 @@
 // The bot's own messages, by the platform's id. A reply to one is given this client's record of it and never the
 // platform's copy, which in a DM may be about another client, and may hold words that were erased.
-import { and, desc, eq, isNotNull, sql } from 'drizzle-orm';
+import { and, desc, eq, sql } from 'drizzle-orm';
 import type { Audience } from '../base/audience.ts';
 import type { Address } from '../base/ids.ts';
 import type { ChatMessage } from './chat-messages.ts';
@@ -76,13 +76,8 @@ export function findPost(
   return row && audiences.includes(row.audience) ? row : undefined;
 }
 
-/** Notices and cards, whose words are kept here alone. */
-export const notices = ({ db }: Store) => db.select().from(posts).where(isNotNull(posts.text)).all();
-
-export function deleteNotices(store: Store, doomed: (notice: typeof posts.$inferSelect) => boolean): void {
-  const remove = store.db
-    .delete(posts)
-    .where(and(eq(posts.channel, given('channel')), eq(posts.messageId, given('messageId'))))
-    .prepare();
-  for (const notice of notices(store)) if (doomed(notice)) remove.run(notice);
+export function deletePost({ db }: Store, { channel, messageId }: typeof posts.$inferSelect): void {
+  db.delete(posts)
+    .where(and(eq(posts.channel, channel), eq(posts.messageId, messageId)))
+    .run();
 }

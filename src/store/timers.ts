@@ -12,6 +12,8 @@ export type TimerKind =
   | 'retain'
   | 'restored'
   | 'purge'
+  | 'erase'
+  | 'sweep'
   | 'schedule'
   | 'firing'
   | 'checkpoint'

@@ -5,6 +5,8 @@ import { expireApproval, pendingApprovals } from '../approvals/approvals.ts';
 import { refreshCard } from '../approvals/card.ts';
 import { expireProposal } from '../approvals/proposals.ts';
 import type { Library } from '../clients/client.ts';
+import { sweepIndex } from '../forgetting/erase.ts';
+import { finishErasure } from '../forgetting/jobs.ts';
 import type { Occasion } from '../learning/checkpoint.ts';
 import { consolidate } from '../memory/consolidate.ts';
 import { fireIfDue } from '../schedules/calendar.ts';
@@ -79,6 +81,11 @@ export function timerHandlers(
       client.commit(() => {
         for (const approval of pendingApprovals(client)) refreshCard(client, approval);
       }),
+    erase: ({ client, search }, id, closing) => finishErasure(client, search, id, closing),
+    sweep: async ({ client }, _, closing) => {
+      await sweepIndex(client, closing);
+      emptyLog(client);
+    },
     purge: ({ client }) => emptyLog(client),
   };
 }

@@ -70,16 +70,7 @@ export const memoryWording = wording(
     timesIn: (zone: string) => `Times are in ${zone}.`,
     expand: '`!recall #NUMBER` shows a hit with its surroundings.',
     link: 'open',
-    forgetWhat: 'Say what to erase, as in `!forget home address`. You will see what matches first.',
-    forgetNothing: 'Nothing that you can erase from here holds all of those words in one line.',
-    forgetInDm: 'What matches is in your DM with me, to confirm there.',
-    forgetTitle: 'Erase for good?',
-    forgetCounts: (entries: number, messages: number, copies: number, conversations: number) =>
-      `Memory entries: ${entries} · messages: ${messages} · undo copies: ${copies} · running conversations: ${conversations}. Summaries of them go too. This cannot be undone.`,
-    forgetNeedsApprover: 'That is a lot, so an approver or an operator must confirm it.',
     andMore: (count: number) => `…and ${count} more`,
-    forgotten: (entries: number, messages: number) =>
-      `Erased ${entries} memory ${entries === 1 ? 'entry' : 'entries'} and ${messages} message${messages === 1 ? '' : 's'}, with their summaries, index entries and undo copies. Backups, skills, files in the workspace, the platform's own copies and what people wrote where you cannot read remain.`,
     proposedMemory: (client: string) => `Remember this for ${client}?`,
     proposedEdit: (file: string, client: string) => `Change ${file}? Proposed while working for ${client}`,
     everyClientReads: "Every client's conversations use this file, so it should hold nothing of one client's.",
@@ -163,16 +154,7 @@ export const memoryWording = wording(
     timesIn: (zone) => `时间按 ${zone} 时区显示。`,
     expand: '`!recall #序号` 可以查看前后文。',
     link: '打开',
-    forgetWhat: '请写上要抹除的内容，例如 `!forget 家庭住址`。会先列出匹配项让你确认。',
-    forgetNothing: '在你能抹除的内容里，没有哪一行同时包含这些词。',
-    forgetInDm: '匹配项已私聊发给你，请在那里确认。',
-    forgetTitle: '永久抹除？',
-    forgetCounts: (entries, messages, copies, conversations) =>
-      `匹配到 ${entries} 条记忆、${messages} 条消息、${copies} 份撤销副本和 ${conversations} 段进行中的对话，相关摘要也会一并抹除。此操作无法撤销。`,
-    forgetNeedsApprover: '数量较多，需要审批人或管理员确认。',
     andMore: (count) => `……另有 ${count} 条`,
-    forgotten: (entries, messages) =>
-      `已抹除 ${entries} 条记忆和 ${messages} 条消息，以及相关的摘要、索引和撤销副本。备份、技能、工作区文件、聊天平台自己的副本，以及别人在你看不到的地方写的内容仍然存在。`,
     proposedMemory: (client) => `为 ${client} 记住这些？`,
     proposedEdit: (file, client) => `修改 ${file}？在为 ${client} 工作时提出`,
     everyClientReads: '所有客户的对话都会用到这个文件，请勿写入某个客户的信息。',

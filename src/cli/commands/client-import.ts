@@ -14,7 +14,9 @@ export async function run({ home, language, operands: [file = ''] }: Invocation)
   await readArchive({ file, kind: 'client', say });
   prepareHome(home);
   await withUnpacked({ home, clock: systemClock, language }, file, async (unpacked) => {
-    const problems = await callOwner(home, readEnvironment(home, process.env), 'adoptClient', unpacked);
-    for (const line of [say.imported(unpacked.id), ...problems, say.noSecrets, say.askAgain]) tell(line);
+    const env = readEnvironment(home, process.env);
+    const problems = await callOwner(home, env, 'adoptClient', unpacked);
+    const repeated = await callOwner(home, env, 'repeatErasures', { client: unpacked.id });
+    for (const line of [say.imported(unpacked.id), ...problems, ...repeated, say.noSecrets, say.askAgain]) tell(line);
   });
 }

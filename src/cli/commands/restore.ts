@@ -3,6 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import { faultWording } from '../../base/wording/faults.ts';
 import { keepingWording } from '../../base/wording/keeping.ts';
 import { readEnvironment } from '../../clients/environment.ts';
+import { copyLogBeside, hasLog } from '../../forgetting/log.ts';
 import { isInstallDamaged, mendInstall, withDatabaseFrom } from '../../keeping/mend.ts';
 import { readArchive } from '../../keeping/read.ts';
 import { restore } from '../../keeping/restore.ts';
@@ -24,9 +25,11 @@ export async function run({ home, language, flags, operands: [file = ''] }: Invo
   const [id, force, mending] = [flags.client, 'force' in flags, faultWording[language]];
   if (id !== undefined) {
     await withDatabaseFrom({ home, clock: systemClock, language }, { file, id, force }, async (folder, at) => {
-      const aside = await callOwner(home, readEnvironment(home, process.env), 'mendClient', { id, folder });
+      const env = readEnvironment(home, process.env);
+      const aside = await callOwner(home, env, 'mendClient', { id, folder });
       for (const line of [mending.restored(id, timeOf(at)), say.askAgain]) tell(line);
       if (aside) tell(mending.setAside(aside));
+      for (const line of await callOwner(home, env, 'repeatErasures', { client: id })) tell(line);
     });
     return;
   }
@@ -41,4 +44,8 @@ export async function run({ home, language, flags, operands: [file = ''] }: Invo
   const words = keepingWording[languageOf(home)];
   tell(words.restored(home, timeOf(at)));
   tell(words.askAgain);
+  copyLogBeside(file, home);
+  if (!hasLog(home)) return;
+  const repeated = await callOwner(home, readEnvironment(home, process.env), 'repeatErasures', { backedUpAt: at });
+  for (const line of repeated) tell(line);
 }

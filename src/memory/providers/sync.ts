@@ -3,6 +3,7 @@ import { DAY, HOUR, MINUTE, SECOND } from '../../base/clock.ts';
 import type { Log } from '../../base/log.ts';
 import { providerWording } from '../../base/wording/providers.ts';
 import type { Client } from '../../clients/client.ts';
+import { dmOf } from '../../clients/roles.ts';
 import type { Search } from '../../search/search.ts';
 import { say } from '../../store/outbox.ts';
 import { getState, setState } from '../../store/state.ts';
@@ -59,8 +60,7 @@ function tell(client: Client, space: Space, news: 'delayed' | 'deleted'): void {
   );
   const text = providerWording[client.settings.language][news](nameOf(space.settings));
   for (const person of latest(client, space).waiting)
-    if (!ahead.some(({ waiting }) => waiting.includes(person)))
-      say(client, { channel: person, clientFacing: true }, text);
+    if (!ahead.some(({ waiting }) => waiting.includes(person))) say(client, dmOf(client, person), text);
 }
 
 async function erase(work: Work, space: Space): Promise<void> {

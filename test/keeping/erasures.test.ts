@@ -1,0 +1,70 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { answerRequest } from '../../src/cli/owner.ts';
+import { Matcher } from '../../src/memory/matcher.ts';
+import { command, filesWith, MEMORY, reply } from '../memory/chat.ts';
+import { scratch } from '../support/scratch.ts';
+import { until } from '../support/wait.ts';
+import { ACME, createWorld, GLOBEX, STAFF } from '../support/world.ts';
+import { cli } from './support.ts';
+
+test('hashed words match what the words match', () => {
+  const texts = [
+    'Ｑuillon 家庭住址',
+    'quillons 家庭住址',
+    'x家庭住址是 QUILLON.',
+    'quillon\n家庭住址',
+    'c:\\vault 🔑',
+    '🔑',
+    '',
+  ];
+  for (const words of ['quillon 家庭住址', 'C:\\Vault 🔑', '住']) {
+    const plain = new Matcher(words);
+    for (const text of texts) {
+      assert.equal(new Matcher(plain.hashes()).matches(text), plain.matches(text), `${words} in ${text}`);
+      assert.ok(!plain.matches(text) || new Matcher(plain.hashes()).mayMatch(JSON.stringify(text)));
+    }
+  }
+});
+
+test('what was erased stays erased after any restore in the same home', async (t) => {
+  const world = await createWorld(t, { files: { [MEMORY]: '- Quillon is the word\n- Oslo stays\n' } });
+  const { home, slack } = world;
+  const [file, database] = [scratch().path('home.tar.gz'), home.path('clients/acme/client.db')];
+  const [copy, upgradeCopy] = [scratch().path('client.db'), home.path('clients/acme/backups/before-migration-0001.db')];
+  await world.ask('The vault is Quillon');
+  await world.ask('Bergen stays');
+  await world.ask('Globex secret', { channel: GLOBEX });
+  fs.mkdirSync(home.path('clients/acme/backups'), { recursive: true });
+  for (const to of [copy, upgradeCopy]) world.client().db.$client.prepare('VACUUM INTO ?').run(to);
+  assert.equal((await cli(home.dir, 'backup', file)).status, 0);
+  // Slack offers this one again to a restored home.
+  slack.say(STAFF, ACME, 'Quillon once more');
+  const card = await command(world, '!forget quillon');
+  assert.match(card.text, /copy of the database/);
+  slack.press(STAFF, card, 'Erase');
+  await until('the erasure', () => card.text.includes('Erased'));
+  world.clock.advance(60_000);
+  await answerRequest(world.bot.owner, 'eraseClient', { id: 'globex' });
+  await world.stop();
+  assert.deepEqual(filesWith(world, 'quillon'), []);
+
+  home.write(MEMORY, '- Quillon is a new client\n');
+  assert.match((await cli(home.dir, 'restore', file, '--client', 'acme', '--force')).stderr, /Repeated 1 erasure/);
+  assert.deepEqual(filesWith(world, 'vault is'), []);
+  assert.match(home.read(MEMORY), /new client/, 'the files were not restored, so they are left alone');
+
+  fs.copyFileSync(copy, database);
+  await world.start();
+  await until('the erasure at the start', () => filesWith(world, 'vault is').length === 0);
+  await world.stop();
+
+  for (const name of fs.readdirSync(home.dir)) if (name !== 'backups') fs.rmSync(home.path(name), { recursive: true });
+  assert.match((await cli(home.dir, 'restore', file)).stderr, /globex was erased after the backup/);
+  assert.deepEqual([...filesWith(world, 'quillon'), ...filesWith(world, 'globex secret')], []);
+  await world.start();
+  assert.match(await reply(world, '!recall stays'), /(?=[^$]*Oslo)[^$]*Bergen/);
+  await world.settle();
+  assert.doesNotMatch(await reply(world, '!recall once more'), /Quillon/);
+});
