@@ -146,8 +146,25 @@ export interface ReadersEvent extends ReadersChange {
   kind: 'readers';
 }
 
+/** A message was edited or deleted. */
+export interface EditEvent {
+  kind: 'edit';
+  key: string;
+  channel: Address;
+  direct: boolean;
+  messageId: string;
+  /** The `key` that the message itself came with. */
+  messageKey: string;
+  /** Sorts, as text, the changes to one message in the order in which they were made. */
+  version: string;
+  /** The message as it is now. Absent if it was deleted. */
+  message?: MessageEvent;
+}
+
 export type PersonEvent = MessageEvent | CommandEvent | PressEvent;
-export type InboundEvent = PersonEvent | MovedEvent | ReactionEvent | ReadersEvent;
+/** What goes to one client in order, and waits if that client cannot take it yet. */
+export type ClientEvent = PersonEvent | EditEvent;
+export type InboundEvent = ClientEvent | MovedEvent | ReactionEvent | ReadersEvent;
 
 export interface Button {
   label: string;

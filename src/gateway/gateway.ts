@@ -4,7 +4,7 @@
 import { parseAction } from '../base/actions.ts';
 import { HOUR, MINUTE } from '../base/clock.ts';
 import { messageOf, UserError } from '../base/errors.ts';
-import type { InboundEvent, PersonEvent } from '../base/events.ts';
+import type { EditEvent, InboundEvent, PersonEvent } from '../base/events.ts';
 import type { Health } from '../base/health.ts';
 import type { Invocation } from '../base/inbox.ts';
 import type { Log } from '../base/log.ts';
@@ -23,6 +23,7 @@ import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
 import { admitAll, standing } from './admit.ts';
 import { askToChoose, dmClient, keepFirstClient } from './choice.ts';
 import type { Linker } from './dashboard-link.ts';
+import { routeEdit } from './edits.ts';
 import { moveGroupIn, takeGroupMove } from './group-move.ts';
 import { withHandover } from './handover.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held.ts';
@@ -67,6 +68,10 @@ export class Gateway {
       takeReadersChange(this.#directory, inbound);
       return;
     }
+    if (inbound.kind === 'edit') {
+      for (const [client, edit] of routeEdit(this.#directory, inbound)) this.#deliver(client, edit);
+      return;
+    }
     if (inbound.kind === 'moved') {
       takeGroupMove(this.#directory, inbound, this.#log);
       return;
@@ -107,6 +112,10 @@ export class Gateway {
     if (message.kind === 'moved' && client) moveGroupIn(client, message, this.#log);
     if (message.kind !== 'event') return;
     const { event } = message;
+    if (event.kind === 'edit') {
+      if (client) this.#deliver(client, event);
+      return;
+    }
     const aboutCards = event.kind === 'command' && !event.direct && ABOUT_APPROVALS.has(event.name);
     const reviewed = aboutCards ? reviewClients(directory, event) : [];
     for (const one of reviewed.length ? reviewed : [client ?? []].flat()) {
@@ -262,7 +271,7 @@ export class Gateway {
   }
 
   /** One client's broken database must not stop a platform's stream for all the others. */
-  #deliver(client: Client, event: Arrival, repeat?: 'repeat'): void {
+  #deliver(client: Client, event: Arrival | EditEvent, repeat?: 'repeat'): void {
     this.#storeRouted();
     const { install } = this.#directory;
     if (holdsFor(install, client.id) || this.#directory.placement.isMoving(client.id)) {

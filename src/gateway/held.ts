@@ -1,7 +1,7 @@
 // Events that were acknowledged but cannot go to a client yet. They keep their order.
 import { and, eq, isNull, lt } from 'drizzle-orm';
 import { DAY } from '../base/clock.ts';
-import type { PersonEvent } from '../base/events.ts';
+import type { ClientEvent, MessageEvent } from '../base/events.ts';
 import type { Store } from '../store/database.ts';
 import { held } from '../store/install-schema.ts';
 import { given, prepared } from '../store/prepared.ts';
@@ -20,8 +20,9 @@ const heldFor = prepared((db) =>
 export const holdsFor = (install: Store, client: string): boolean => heldFor(install).get({ client }) !== undefined;
 
 /** With no client, it waits for its sender to choose one. */
-export function hold(install: Store, event: PersonEvent, client?: string): void {
-  const row = { key: event.key, person: event.sender.id, client, event, at: install.clock.now() };
+export function hold(install: Store, event: ClientEvent, client?: string): void {
+  const person = event.kind === 'edit' ? event.channel : event.sender.id;
+  const row = { key: event.key, person, client, event, at: install.clock.now() };
   install.db.insert(held).values(row).onConflictDoNothing().run();
 }
 
@@ -31,6 +32,19 @@ export function assignHeld(install: Store, row: Held, client: string): void {
 
 export function dropHeld(install: Store, row: Held): void {
   install.db.delete(held).where(eq(held.id, row.id)).run();
+}
+
+/** Changes the held message with that key, or drops it if `amend` gives nothing. */
+export function amendHeld(
+  install: Store,
+  key: string,
+  amend: (message: MessageEvent) => MessageEvent | undefined,
+): void {
+  const row = install.db.select().from(held).where(eq(held.key, key)).get();
+  if (row?.event.kind !== 'message') return;
+  const event = amend(row.event);
+  if (event) install.db.update(held).set({ event }).where(eq(held.id, row.id)).run();
+  else dropHeld(install, row);
 }
 
 /** A message that waited a day for a choice is not what the next choice is about. */

@@ -1,6 +1,6 @@
 // Hands an event to its client, here or on another shard. Either way it is on disk when this returns.
 import { parseAction } from '../base/actions.ts';
-import type { PersonEvent } from '../base/events.ts';
+import type { ClientEvent, PersonEvent } from '../base/events.ts';
 import { platformOf } from '../base/ids.ts';
 import { literal } from '../base/text.ts';
 import { shardWording } from '../base/wording/shards.ts';
@@ -10,6 +10,7 @@ import { answer } from '../commands/command.ts';
 import { openCandidates } from '../skills/staging.ts';
 import { createConversation, findConversation, updateConversation } from '../store/conversations.ts';
 import { admit, standing } from './admit.ts';
+import { applyEdit } from './edits.ts';
 
 /** The shared library is the gateway's, so its cards work while a worker is down. */
 function concernsSharedLibrary({ library }: Directory, event: PersonEvent): boolean {
@@ -27,10 +28,13 @@ function noteThread(standIn: Client, event: PersonEvent): void {
     standIn.commit(() => createConversation(standIn, event.place, scope));
 }
 
-export function pass(directory: Directory, client: Client, event: PersonEvent): void {
+export function pass(directory: Directory, client: Client, event: ClientEvent): void {
   const { placement, install } = directory;
   const shard = placement.of(client.id);
-  if (!client.standIn || concernsSharedLibrary(directory, event)) admit(client, event);
+  if (event.kind === 'edit') {
+    if (client.standIn) placement.send(shard, { kind: 'event', client: client.id, event });
+    else applyEdit(client, event);
+  } else if (!client.standIn || concernsSharedLibrary(directory, event)) admit(client, event);
   else if (platformOf(event.place.channel) === 'terminal') {
     const text = shardWording[client.settings.language].elsewhere(literal(client.id), shard);
     install.commit(() => answer(install, event, text, false));

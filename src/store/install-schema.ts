@@ -1,6 +1,6 @@
 // steward.db: what belongs to no client.
 import { integer, primaryKey, real, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { PersonEvent } from '../base/events.ts';
+import type { ClientEvent } from '../base/events.ts';
 import type { Address } from '../base/ids.ts';
 import { json } from './common-schema.ts';
 
@@ -28,7 +28,7 @@ export const held = sqliteTable('held', {
   key: text().notNull().unique(),
   person: text().$type<Address>().notNull(),
   client: text(),
-  event: json<PersonEvent>().notNull(),
+  event: json<ClientEvent>().notNull(),
   at: integer().notNull(),
 });
 

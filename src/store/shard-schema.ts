@@ -1,6 +1,6 @@
 // What joins a gateway and its workers. Each keeps these tables in its own steward.db.
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { PersonEvent, Place, ReactionEvent, ReadersChange } from '../base/events.ts';
+import type { ClientEvent, PersonEvent, Place, ReactionEvent, ReadersChange } from '../base/events.ts';
 import type { Address } from '../base/ids.ts';
 import { json, type Post } from './common-schema.ts';
 import type { CaseResult } from './trial-schema.ts';
@@ -9,7 +9,7 @@ import type { CaseResult } from './trial-schema.ts';
 export const GATEWAY = '';
 
 export type ForWorker =
-  | { kind: 'event'; client: string; event: PersonEvent }
+  | { kind: 'event'; client: string; event: ClientEvent }
   | { kind: 'reaction'; event: ReactionEvent }
   | { kind: 'moved'; client: string; from: Address; to: Address }
   | { kind: 'readers'; change: ReadersChange }

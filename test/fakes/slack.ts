@@ -240,6 +240,11 @@ export async function startSlack({ now = Date.now } = {}) {
     const is_ext_shared_channel = fake.connectChannels.has(fields.channel);
     deliver('events_api', { type: 'event_callback', event_id: randomUUID(), is_ext_shared_channel, event: fields });
   }
+  function change({ channel }, fields) {
+    const sent = { type: 'message', hidden: true, channel, ts: nextTs(), ...fields };
+    event(sent);
+    return sent;
+  }
   function redeliver({ thread: _, ...message }: any) {
     const direct = message.channel.startsWith('D');
     if (!direct && message.text?.includes(`<@${BOT}>`)) event({ ...message, type: 'app_mention' });
@@ -286,6 +291,17 @@ export async function startSlack({ now = Date.now } = {}) {
       event({ type: 'member_left_channel', user, channel });
     },
     mention: (user, channel, text, thread?) => say(user, channel, `<@${BOT}> ${text}`, thread),
+    /** Both return the event that was sent. */
+    edit(message, text) {
+      const previous_message = { user: BOT, ...message };
+      Object.assign(message, { text });
+      const now = { ...previous_message, text, edited: { user: previous_message.user } };
+      return change(message, { subtype: 'message_changed', message: now, previous_message });
+    },
+    remove(message) {
+      written.splice(written.indexOf(message), 1);
+      return change(message, { subtype: 'message_deleted', deleted_ts: message.ts, previous_message: message });
+    },
     dm: (user, text, thread?) => say(user, dmOf(user), text, thread),
     /** A person's id as the channel means their DM. */
     command(user_id, channel, command, text = '') {

@@ -320,6 +320,11 @@ export async function startTelegram() {
     dm: (user, text, options?) => say(user, user, text, options),
     mention: (user, chat, text, options?) => say(user, chat, `@${bot.username} ${text}`, options),
     reply: (user, message, text) => say(user, message.chat, text, { topic: message.topic, replyTo: message }),
+    /** Like reactions, edits are sent only to a bot that asked for them. */
+    edit({ update: { message } }, text) {
+      const asked = fake.calls.findLast(({ params }) => params.allowed_updates)?.params.allowed_updates;
+      if (asked?.includes('edited_message')) push({ edited_message: { ...message, text, edit_date: seconds() } });
+    },
     press(user, message, label) {
       const button =
         message.buttons.find((one) => one.label === label) ?? message.buttons.find((one) => one.label.includes(label));

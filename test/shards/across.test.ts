@@ -32,7 +32,7 @@ async function approved(world, call, name = call[0]) {
   await world.sees(`Did ${name}.`);
 }
 
-test('webhooks, schedules, reactions and a Telegram question reach a worker, and erasure does too', {
+test('webhooks, schedules, reactions, edits and a Telegram question reach a worker, and erasure does too', {
   skip,
 }, async (t) => {
   const port = await unusedPort();
@@ -78,6 +78,8 @@ test('webhooks, schedules, reactions and a Telegram question reach a worker, and
   await until('the answer to be on record', () => !inEast('SELECT 1 FROM outbox WHERE due_at IS NOT NULL').length);
   slack.react(STAFF, answer, '+1');
   await until('the thumb', () => inEast('SELECT 1 FROM feedback').length === 1);
+  slack.edit(slack.say(STAFF, ACME, 'a tpyo'), 'a typo');
+  await until('the edit', () => `${inEast("SELECT text FROM history WHERE text LIKE 'a t%'")}` === 'a typo');
   // One that comes during a move waits for its end.
   directory.placement.setMove('acme', 'released');
   slack.react(LEAD, answer, '+1');

@@ -26,6 +26,8 @@ import { isOurs, placeOf, type Reader } from './reader.ts';
 
 const THUMB = /^(?:(\+1|thumbsup(?:_all)?)|-1|thumbsdown)(?:::skin-tone-.+)?$/;
 
+const contentOf = ({ text, blocks, files }: Post): string => JSON.stringify([text, blocks, files]);
+
 interface Circumstances {
   flaggedExternal?: boolean;
   /** The post with any link previews that arrive late. */
@@ -55,7 +57,7 @@ export class Inbound {
     const callback = MessageCallback.safeParse(body).data;
     if (callback) {
       const { event, is_ext_shared_channel } = callback;
-      if (event.subtype === 'message_changed') return event.message && this.previews.note(event.channel, event.message);
+      if (event.subtype === 'message_changed' || event.subtype === 'message_deleted') return this.change(callback);
       if (event.edited) return;
       return this.message(event.channel, event, {
         flaggedExternal: is_ext_shared_channel,
@@ -94,6 +96,32 @@ export class Inbound {
       const event = await this.reader.event(this.keyOf(channel, post), channel, await whole(), flaggedExternal);
       if (answered) event.answered = true;
       this.accept(isBackground(post) ? event : this.continuations.join(event));
+    });
+  }
+
+  private async change({ event, is_ext_shared_channel }: MessageCallback): Promise<void> {
+    const { channel, message, previous_message: before, ts: version } = event;
+    if (message) this.previews.note(channel, message);
+    const ts = message?.ts ?? event.deleted_ts ?? before?.ts;
+    // A deleted message that has replies leaves a tombstone.
+    const now = message?.subtype === 'tombstone' ? undefined : message;
+    const post = now ?? before;
+    if (!ts || (!message && event.subtype === 'message_changed') || (isDm(channel) && !post?.user)) return;
+    // Slack also reports a new link preview or reply count as a change.
+    if (now && before && contentOf(now) === contentOf(before)) return;
+    return this.inOrder(channel, async () => {
+      if (post && isOurs(post, await this.api.identity())) return;
+      const messageKey = `slack:${channel}:${ts}`;
+      this.accept({
+        kind: 'edit',
+        key: `slack:edit:${channel}:${ts}:${version}`,
+        channel: placeOf(channel, post?.user ?? '').channel,
+        direct: isDm(channel),
+        messageId: ts,
+        messageKey,
+        version,
+        message: now && (await this.reader.event(messageKey, channel, now, is_ext_shared_channel)),
+      });
     });
   }
 

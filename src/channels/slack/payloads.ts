@@ -69,8 +69,11 @@ export const MessageCallback = z.object({
     edited: z.unknown().optional(),
     /** In `message_changed`, the message as it is now. */
     message: Post.optional().catch(undefined),
+    previous_message: Post.optional().catch(undefined),
+    deleted_ts: Post.shape.ts.optional().catch(undefined),
   }),
 });
+export type MessageCallback = z.infer<typeof MessageCallback>;
 
 export const ReactionCallback = z.object({
   type: z.literal('event_callback'),

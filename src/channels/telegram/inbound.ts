@@ -2,6 +2,7 @@
 import type { CallbackQuery, Message, MessageReactionUpdated, ReactionType, User, UserFromGetMe } from 'grammy/types';
 import type {
   CommandEvent,
+  EditEvent,
   Embed,
   MessageEvent,
   MovedEvent,
@@ -78,6 +79,27 @@ function commandIn(message: Message) {
   return command ? { name: name.toLowerCase(), bot: bot?.toLowerCase() } : undefined;
 }
 
+// A DM's message ids start afresh with another bot.
+const keyOf = ({ chat, message_id }: Message, me: UserFromGetMe) => `telegram:${me.id}:${chat.id}:${message_id}`;
+
+/** A live location is edited every few seconds, and is left as it was first sent. */
+export function readEdit(message: Message, update: number, receiver: Receiver): EditEvent | undefined {
+  if (message.location) return undefined;
+  const now = readMessage(message, receiver);
+  const messageKey = keyOf(message, receiver.me);
+  const version = `${message.edit_date}.${String(update).padStart(12, '0')}`;
+  return {
+    kind: 'edit',
+    key: `${messageKey}:${version}`,
+    channel: placeOf(message).channel,
+    direct: message.chat.type === 'private',
+    messageId: String(message.message_id),
+    messageKey,
+    version,
+    message: now?.kind === 'message' ? now : undefined,
+  };
+}
+
 export function readMessage(
   message: Message,
   receiver: Receiver,
@@ -90,9 +112,7 @@ export function readMessage(
   const { said, mentionsBot, mentionsOthers } = found;
   const direct = chat.type === 'private';
   const forwarded = isForwarded(message);
-  // A DM's message ids start afresh with another bot.
-  const key = `telegram:${me.id}:${chat.id}:${said.messageId}`;
-  const arrival = { key, place: placeOf(message), sender: said.sender, direct, external: false };
+  const arrival = { key: keyOf(message, me), place: placeOf(message), sender: said.sender, direct, external: false };
 
   const command = commandIn(message);
   if (command?.bot && command.bot !== me.username.toLowerCase()) return undefined;

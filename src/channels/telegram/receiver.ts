@@ -4,10 +4,10 @@ import type { ChannelHost } from '../channel.ts';
 import type { TelegramApi } from './api.ts';
 import { type Buttons, readData } from './buttons.ts';
 import { albumJoiner } from './files.ts';
-import { readMessage, readPress, readReaction } from './inbound.ts';
+import { readEdit, readMessage, readPress, readReaction } from './inbound.ts';
 import { readJoinOrLeave } from './members.ts';
 
-export const UPDATE_KINDS = ['message', 'callback_query', 'message_reaction'] as const;
+export const UPDATE_KINDS = ['message', 'edited_message', 'callback_query', 'message_reaction'] as const;
 
 /** Hands an update to the host with no wait. It throws only if the update should come again. */
 export type Receive = (update: Update, me: UserFromGetMe) => void;
@@ -17,15 +17,16 @@ export function createReceiver(api: TelegramApi, buttons: Buttons, host: Channel
   const joinAlbum = albumJoiner();
 
   function read(
-    { update_id: id, message, callback_query: query, message_reaction: reaction }: Update,
+    { update_id: id, message, edited_message: edited, callback_query: query, message_reaction: reaction }: Update,
     me: UserFromGetMe,
   ) {
+    const onUnknown = (shapes: string[]) =>
+      host.log.warn({ shapes, update: id }, 'part of a Telegram message could not be read');
     try {
+      if (edited) return { event: readEdit(edited, id, { me, isOurs, onUnknown }) };
       if (message) {
         const readers = readJoinOrLeave(message, me);
         if (readers) return { event: readers };
-        const onUnknown = (shapes: string[]) =>
-          host.log.warn({ shapes, update: id }, 'part of a Telegram message could not be read');
         const [event, album] = [readMessage(message, { me, isOurs, onUnknown }), message.media_group_id];
         return { event: album && event?.kind === 'message' ? joinAlbum(event, album) : event };
       }
