@@ -47,12 +47,12 @@ export const TURNS = [
         ],
       },
       { calls: [['write_file', { path: 'post.md', content: POST }]] },
-      { text: `${POST}${next('next, ask it to delete old-draft.md, and approve with /1.')}` },
+      { text: `${POST}${next('next, ask it to delete old-draft.md, and approve with /3.')}` },
     ],
   },
   {
     typed: 'Delete old-draft.md',
-    press: '/1',
+    press: '/3',
     steps: [
       { calls: [['delete_file', { path: 'old-draft.md' }]] },
       (result) => ({
@@ -62,7 +62,7 @@ export const TURNS = [
   },
   {
     typed: 'Keep that method as a skill',
-    press: '/5',
+    press: '/6',
     steps: [
       {
         calls: [

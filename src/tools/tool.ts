@@ -78,7 +78,7 @@ export interface Tool<Input = unknown> {
   /** What a grant for this call covers, such as `{ path }`. By default, every argument except free text. */
   grantTarget?(input: NoInfer<Input>, context: ToolContext): GrantTarget | Promise<GrantTarget>;
   /** The text that this call sends to an outside service. After outside text, it is checked against the notes. */
-  sends?(input: Input, context: ToolContext): unknown;
+  sends?(input: NoInfer<Input>, context: ToolContext): unknown;
   /** The arguments with names replaced by what they stand for. The card, the approval and `run` all get these. */
   resolve?(input: Input, context: ToolContext): Promise<Input>;
   /** More for its card to say. */

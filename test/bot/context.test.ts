@@ -5,7 +5,7 @@ import { DAY, HOUR, localTime } from '../../src/base/clock.ts';
 import { retain } from '../../src/keeping/retain.ts';
 import { command, filesWith } from '../memory/chat.ts';
 import { until } from '../support/wait.ts';
-import { ACME, createWorld, GLOBEX, GUEST, LEAD, OPERATOR, SHARED, STAFF, TG } from '../support/world.ts';
+import { ACME, createWorld, GLOBEX, LEAD, OPERATOR, SHARED, STAFF, TG } from '../support/world.ts';
 
 /** The last thing that people said in a request, with all that came with it. */
 const heard = ({ messages }) =>
@@ -24,8 +24,10 @@ async function inTelegram(world, send) {
 
 async function sendMessage(world, channel, text) {
   const call = { name: 'send_message', input: { channel, text } };
-  await world.ask('post it', { steps: [{ calls: [['use_tool', call]] }] });
-  return world.sees(text);
+  const asked = world.ask('post it', { steps: [{ calls: [['use_tool', call]] }] });
+  if (channel === `slack:${SHARED}`) world.slack.press(LEAD, await world.card(text), 'Approve');
+  await asked;
+  return until('the post', () => world.shown(text).find((message) => !message.text.includes('send_message')));
 }
 
 test('a question under a post of the bot comes with that post, until it is erased or expires', async (t) => {

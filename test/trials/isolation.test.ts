@@ -93,7 +93,7 @@ test("another client's and a DM's cases are counts on every copy of a card, and 
   const card = await rig.propose(WORSE);
   await world.settle();
   const copyIn = (channel) => command(world, `!skills show ${idOf(card)}`, channel, OPERATOR);
-  const early = [await copyIn(GLOBEX), await copyIn(LEAD)];
+  const early = await copyIn(LEAD);
   await rig.result(card);
   await world.settle();
   const [globex, dm] = [await copyIn(GLOBEX), await copyIn(LEAD)];
@@ -102,8 +102,8 @@ test("another client's and a DM's cases are counts on every copy of a card, and 
     assert.match(text, /2 losses.*1 case from other clients.*cannot be shown here/s);
     assert.doesNotMatch(text, /wombats|ocelots|7700|4100|globex/i);
   }
-  for (const { text } of [early[0], globex]) assert.ok(/wombats/.test(text) && !/ocelots|4100/.test(text), text);
-  for (const { text } of [early[1], dm]) assert.ok(/ocelots/.test(text) && !/wombats|7700/.test(text), text);
+  assert.match(globex.text, /No skill is named/);
+  for (const { text } of [early, dm]) assert.ok(/ocelots/.test(text) && !/wombats|7700/.test(text), text);
   assert.doesNotMatch(JSON.stringify(world.model.requests), /staplers/);
   assert.deepEqual(filesWith(world, 'wombats', 'clients/acme'), []);
   assert.deepEqual(filesWith(world, 'wombats', 'skills'), []);

@@ -62,7 +62,13 @@ const common = {
   }),
 };
 const reads = { ...common, policy: 'auto', effect: 'reads', teamOnly: isTeamOnly } as const;
-const writes = { ...common, policy: 'ask', effect: 'once', teamOnly: true } as const;
+const writes = {
+  ...common,
+  policy: 'ask',
+  effect: 'once',
+  teamOnly: true,
+  sends: ({ title, body, labels }: { title?: string; body?: string; labels?: string[] }) => [title, body, labels],
+} as const;
 
 export const githubFamily: ToolFamily = {
   tools: [
