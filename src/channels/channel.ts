@@ -15,7 +15,7 @@ export interface Channel {
   health(): Health;
 
   /** Cuts Markdown into parts that each fit one message, with a status line and buttons, and stand alone. */
-  split(markdown: string): string[];
+  split(markdown: string): string[] | Promise<string[]>;
   /** Returns the new message's id. `key` marks it for `find`. Fails with a `SendError`. */
   send(place: Place, message: Outgoing, key: string): Promise<string>;
   edit(place: Place, messageId: string, message: Outgoing, key: string): Promise<void>;

@@ -69,7 +69,7 @@ export async function deliver(
     return undefined;
   }
   if (!file) {
-    skipFailingPart(store, channel, row, notice);
+    await skipFailingPart(store, channel, row, notice);
     // Nobody may press a button under text that they could not read whole.
     if (buttons?.length) finish(store, row);
   } else if (fallback || text.trim()) {

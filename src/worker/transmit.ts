@@ -25,10 +25,10 @@ export function finish(store: Store, { id, version, open }: OutboxRow): void {
 }
 
 /** Buttons and the status line go under the last part. */
-function partsOf(channel: Channel, post: Post | null): Outgoing[] {
+async function partsOf(channel: Channel, post: Post | null): Promise<Outgoing[]> {
   if (!post) return [];
   const { fallback: _, ...message } = post;
-  const texts = message.file ? [] : channel.split(message.text);
+  const texts = message.file ? [] : await channel.split(message.text);
   const earlier = texts.slice(0, -1).map((text) => ({ text, onlyFor: message.onlyFor }));
   return [...earlier, { ...message, text: texts.at(-1) ?? message.text }];
 }
@@ -39,8 +39,8 @@ const digestOf = (part: Outgoing): string =>
 export const failureOf = (error: unknown) => (error instanceof SendError ? error.failure : 'unknown');
 
 /** Lets the notice with that id stand for the first part that the platform does not match, so that the rest goes on. */
-export function skipFailingPart(store: Store, channel: Channel, row: OutboxRow, notice: string): void {
-  const digests = partsOf(channel, row.post).map(digestOf);
+export async function skipFailingPart(store: Store, channel: Channel, row: OutboxRow, notice: string): Promise<void> {
+  const digests = (await partsOf(channel, row.post)).map(digestOf);
   const index = digests.findIndex((digest, at) => row.sent[at]?.digest !== digest);
   const sent = index < 0 ? row.sent : row.sent.toSpliced(index, 1, { id: notice, digest: digests[index] ?? '' });
   changeRow(store, row.id, { sent, sendingSince: null, failures: 0 });
@@ -57,7 +57,7 @@ export async function transmit(
   form: Form,
 ): Promise<void> {
   const place = placeOf(row);
-  const parts = partsOf(channel, row.post);
+  const parts = await partsOf(channel, row.post);
   const keyOf = (index: number) => `${row.key}-${index}`;
   const labelled = (part: Outgoing, repeat?: boolean): Outgoing => ({
     ...part,

@@ -52,8 +52,8 @@ const markdown = soup(
   60,
 );
 
-holds('split Markdown fits, and keeps its words', [markdown, fc.integer({ min: 30, max: 120 })], (text, most) => {
-  const parts = splitMarkdown(text, (part) => part.length <= most);
+holds('split Markdown fits, and keeps its words', [markdown, fc.integer({ min: 30, max: 120 })], async (text, most) => {
+  const parts = await splitMarkdown(text, (part) => part.length <= most);
   for (const part of parts) assert.ok(part.length <= most && part.isWellFormed());
   assert.ok(parts.join('').split('Z').length >= text.split('Z').length);
 });

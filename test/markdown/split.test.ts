@@ -8,31 +8,31 @@ const within = (limit) => (part) => part.length <= limit;
 const split = (text, limit) => splitMarkdown(text, within(limit));
 const rows = (count, row) => Array.from({ length: count }, (_, i) => row(i)).join('\n');
 
-test('short text is one part and blank text is none', () => {
-  assert.deepEqual(split('Hi **there**', 50), ['Hi **there**']);
-  assert.deepEqual(split(' \n\n', 50), []);
+test('short text is one part and blank text is none', async () => {
+  assert.deepEqual(await split('Hi **there**', 50), ['Hi **there**']);
+  assert.deepEqual(await split(' \n\n', 50), []);
 });
 
-test('a fence is closed and reopened, also in a quote', () => {
-  assert.deepEqual(split('````md\n```\naaaaaaaaaaaa\nbbbbbbbbbbbb\n````\nafter', 32), [
+test('a fence is closed and reopened, also in a quote', async () => {
+  assert.deepEqual(await split('````md\n```\naaaaaaaaaaaa\nbbbbbbbbbbbb\n````\nafter', 32), [
     '````md\n```\naaaaaaaaaaaa\n````',
     '````md\nbbbbbbbbbbbb\n````\nafter',
   ]);
-  assert.deepEqual(split('> ```\n> aaaaaaaaaaaa\n> bbbbbbbbbbbb\n> ```', 30), [
+  assert.deepEqual(await split('> ```\n> aaaaaaaaaaaa\n> bbbbbbbbbbbb\n> ```', 30), [
     '> ```\n> aaaaaaaaaaaa\n> ```',
     '> ```\n> bbbbbbbbbbbb\n> ```',
   ]);
 });
 
-test('a table repeats its header, and a cut row keeps its column', () => {
+test('a table repeats its header, and a cut row keeps its column', async () => {
   const head = '| a | b |\n|---|---|\n';
-  const parts = split(`${head}${rows(20, (i) => `| x${i} | y |`)}\n| z | ${'word '.repeat(20)}|`, 80);
+  const parts = await split(`${head}${rows(20, (i) => `| x${i} | y |`)}\n| z | ${'word '.repeat(20)}|`, 80);
   for (const part of parts) assert.ok(part.startsWith(`${head}|`), part);
   assert.ok(parts.at(-1).startsWith(`${head}| | word`));
 });
 
-test('a list keeps its numbers and its nesting', () => {
-  const parts = split(
+test('a list keeps its numbers and its nesting', async () => {
+  const parts = await split(
     rows(12, (i) => `1. item${i + 1}\n   - child${i + 1}`),
     40,
   );
@@ -43,8 +43,8 @@ test('a list keeps its numbers and its nesting', () => {
   }
 });
 
-test('each part carries the references that it uses', () => {
-  const parts = split(`${rows(9, (i) => `see [doc ${i}][D]`)}\n\n[d]: https://example.com/d`, 70);
+test('each part carries the references that it uses', async () => {
+  const parts = await split(`${rows(9, (i) => `see [doc ${i}][D]`)}\n\n[d]: https://example.com/d`, 70);
   assert.equal(
     parts
       .map((part) => marked.parse(part))
@@ -54,24 +54,24 @@ test('each part carries the references that it uses', () => {
   );
 });
 
-test('emphasis across a cut is closed and reopened, and a lone star is left alone', () => {
-  assert.deepEqual(split('**one _two\nthree_ four**', 18), ['**one _two_**', '**_three_ four**']);
-  assert.deepEqual(split('2 *3 a_b\nand c_d more', 14), ['2 *3 a_b', 'and c_d more']);
+test('emphasis across a cut is closed and reopened, and a lone star is left alone', async () => {
+  assert.deepEqual(await split('**one _two\nthree_ four**', 18), ['**one _two_**', '**_three_ four**']);
+  assert.deepEqual(await split('2 *3 a_b\nand c_d more', 14), ['2 *3 a_b', 'and c_d more']);
 });
 
-test('a long line is cut at a sentence, and never in a link or a character', () => {
-  assert.deepEqual(split('One two three. Four five six seven', 24), ['One two three.', 'Four five six seven']);
-  assert.deepEqual(split('明天下午寄出发票。请客户确认收到', 12), ['明天下午寄出发票。', '请客户确认收到']);
+test('a long line is cut at a sentence, and never in a link or a character', async () => {
+  assert.deepEqual(await split('One two three. Four five six seven', 24), ['One two three.', 'Four five six seven']);
+  assert.deepEqual(await split('明天下午寄出发票。请客户确认收到', 12), ['明天下午寄出发票。', '请客户确认收到']);
   const link = '[the price list](https://example.com/a_b)';
-  assert.deepEqual(split(`Please look at ${link} now`, 45), ['Please look at', `${link} now`]);
-  assert.deepEqual(split('👨‍👩‍👧'.repeat(3), 11), Array(3).fill('👨‍👩‍👧'));
+  assert.deepEqual(await split(`Please look at ${link} now`, 45), ['Please look at', `${link} now`]);
+  assert.deepEqual(await split('👨‍👩‍👧'.repeat(3), 11), Array(3).fill('👨‍👩‍👧'));
 });
 
-test('the text measured grows in step with the input', () => {
+test('the text measured grows in step with the input', async () => {
   for (const unit of ['word ', 'a line\n', '字', '**a** [b](c) ', '`', '[', '> - x\n', '| a |\n|-|\n']) {
     const text = unit.repeat(60_000 / unit.length);
     let measured = 0;
-    splitMarkdown(text, (part) => {
+    await splitMarkdown(text, (part) => {
       measured += part.length;
       return part.length <= 500;
     });
@@ -117,10 +117,10 @@ function styledWords(markdown) {
   return found;
 }
 
-test('parts fit, and every word renders as it does in the whole', () => {
-  fc.assert(
-    fc.property(documents(fc.oneof({ arbitrary: block, weight: 6 }, spanning)), limits, (text, limit) => {
-      const parts = split(text, limit);
+test('parts fit, and every word renders as it does in the whole', async () => {
+  await fc.assert(
+    fc.asyncProperty(documents(fc.oneof({ arbitrary: block, weight: 6 }, spanning)), limits, async (text, limit) => {
+      const parts = await split(text, limit);
       for (const part of parts) assert.ok(part.length <= limit && part.trim() && part.isWellFormed());
       assert.deepEqual(parts.flatMap(styledWords), styledWords(text));
     }),
@@ -128,28 +128,32 @@ test('parts fit, and every word renders as it does in the whole', () => {
   );
 });
 
-test('appending text leaves the earlier parts alone', () => {
-  fc.assert(
-    fc.property(documents(block), limits, fc.nat(), (text, limit, at) => {
-      const settled = split(text.slice(0, at % text.length), limit).slice(0, -1);
-      assert.deepEqual(split(text, limit).slice(0, settled.length), settled);
+test('appending text leaves the earlier parts alone', async () => {
+  await fc.assert(
+    fc.asyncProperty(documents(block), limits, fc.nat(), async (text, limit, at) => {
+      const settled = (await split(text.slice(0, at % text.length), limit)).slice(0, -1);
+      assert.deepEqual((await split(text, limit)).slice(0, settled.length), settled);
     }),
     { seed: 2, numRuns: 500 },
   );
 });
 
-test('any jumble of markup is split without losing a letter', () => {
+test('any jumble of markup is split without losing a letter', async () => {
   const piece = fc.constantFrom(
     ...'\n,\n,\n\n, ,    ,\t,*,**,_,`,```,~~~,>,- ,1. ,|,|-|,[,](u),\\,#,😀,W,W'.split(','),
   );
-  fc.assert(
-    fc.property(fc.array(piece, { maxLength: 120, size: 'max' }), fc.integer({ min: 4, max: 80 }), (pieces, limit) => {
-      let next = 0x4e00;
-      const text = pieces.join('').replaceAll('W', () => String.fromCharCode(next++));
-      const parts = split(text, limit);
-      for (const part of parts) assert.ok(part.length <= limit && part.trim() && part.isWellFormed());
-      for (const letter of text.match(/[\u4e00-\u9fff]/g) ?? []) assert.ok(parts.join('').includes(letter), letter);
-    }),
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(piece, { maxLength: 120, size: 'max' }),
+      fc.integer({ min: 4, max: 80 }),
+      async (pieces, limit) => {
+        let next = 0x4e00;
+        const text = pieces.join('').replaceAll('W', () => String.fromCharCode(next++));
+        const parts = await split(text, limit);
+        for (const part of parts) assert.ok(part.length <= limit && part.trim() && part.isWellFormed());
+        for (const letter of text.match(/[\u4e00-\u9fff]/g) ?? []) assert.ok(parts.join('').includes(letter), letter);
+      },
+    ),
     { seed: 2, numRuns: 1000 },
   );
 });

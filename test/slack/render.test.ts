@@ -16,7 +16,7 @@ async function deliver(t, markdown) {
   const { slack, channel } = await rig(t, { start: false });
   const place = { channel: 'slack:C1' };
   const buttons = Array.from({ length: 6 }, () => ({ label: 'b'.repeat(200), action: 'same' }));
-  for (const text of channel.split(markdown)) {
+  for (const text of await channel.split(markdown)) {
     const id = await channel.send(place, { text, status: 's'.repeat(5000), buttons }, 'k');
     await channel.edit(place, id, { text }, 'k');
   }

@@ -15,7 +15,8 @@ test('a long reply keeps every bold word and link, with room for a status line',
     { length: 150 },
     (_, i) => `**Item ${i}** costs 3.50 (net), see [doc](https://example.com/a_b)`,
   );
-  for (const text of channel.split(lines.join('\n'))) await channel.send(DM, { text, status: 'x'.repeat(999) }, 'k');
+  for (const text of await channel.split(lines.join('\n')))
+    await channel.send(DM, { text, status: 'x'.repeat(999) }, 'k');
   assert.deepEqual(
     telegram.messages.flatMap(styled).filter((entity) => !entity.startsWith('italic')),
     lines.flatMap((_, i) => [`bold:Item ${i}`, 'text_link:doc']),
@@ -60,7 +61,7 @@ test('no jumble of markup is refused', async (t) => {
   const jumbles = fc.array(fc.constantFrom(...pieces.split(',')), { minLength: 1, maxLength: 60, size: 'max' });
   const samples = fc.sample(jumbles, { seed: 2, numRuns: 300 }).map((list) => list.join(''));
   for (const sample of [...samples, samples.join('\n'), '>'.repeat(5000), '@bob '.repeat(300), '😀'.repeat(5000)]) {
-    for (const text of channel.split(sample)) await channel.send(DM, { text, status: '@bob' }, 'k');
+    for (const text of await channel.split(sample)) await channel.send(DM, { text, status: '@bob' }, 'k');
   }
   assert.deepEqual(telegram.refused, []);
   assert.ok(telegram.messages.length > 300);
@@ -178,7 +179,7 @@ test('a blocked bot is barred, and a deleted topic refuses only itself', async (
 test('sums keep their signs where a long reply is cut', async (t) => {
   const { telegram, channel } = await setup(t);
   const text = String.raw`3*40*12 in \\server\share, `.repeat(400).trim();
-  for (const part of channel.split(text)) await channel.send(DM, { text: part }, 'k');
+  for (const part of await channel.split(text)) await channel.send(DM, { text: part }, 'k');
   assert.ok(telegram.messages.length > 2);
   assert.equal(telegram.messages.map((message) => message.text).join(' '), text);
 });

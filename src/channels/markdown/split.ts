@@ -1,6 +1,7 @@
+import { pacer } from '../../base/pace.ts';
 import { asWritten } from './as-written.ts';
 import { type Line, readLines } from './lines.ts';
-import { lastPassing } from './search.ts';
+import { gallop } from './search.ts';
 
 interface Position {
   line: number;
@@ -18,12 +19,16 @@ const JOINS_PREVIOUS = /^(?:[\p{M}\p{Emoji_Modifier}]|\u200d)/u;
  * Appended text leaves every part but the last as it was, unless it changes what earlier text means: it closes
  * emphasis that is open across a cut, defines a reference, or makes the unfinished line shorter in the eyes of `fits`.
  */
-export function splitMarkdown(markdown: string, fits: (part: string) => boolean): string[] {
+export async function splitMarkdown(markdown: string, fitsNow: (part: string) => boolean): Promise<string[]> {
   if (!markdown.trim()) return [];
-  if (markdown.length <= SHORT && fits(markdown)) return [markdown];
-  const canRepeat = (text: string) => fits(`${text}\n| some content |`);
+  if (markdown.length <= SHORT && fitsNow(markdown)) return [markdown];
+  // A long text is measured hundreds of times, so other work runs in between.
+  const breathe = pacer();
+  const fits = (part: string) => breathe().then(() => fitsNow(part));
+  const canRepeat = (text: string) => fitsNow(`${text}\n| some content |`);
   // Before cutting, or a cut between two multiplication signs would close and reopen them as emphasis.
   const source = asWritten(markdown, { readsChineseBold: true });
+  await breathe();
   const { lines, definitionsFor } = liftDefinitions(readLines(source, canRepeat), canRepeat);
 
   const build = (from: Position, to: Position) => {
@@ -40,20 +45,21 @@ export function splitMarkdown(markdown: string, fits: (part: string) => boolean)
     const upTo = (at: number) => build(from, { line: from.line, at });
     // Measuring the whole rest of a very long line for every part would be quadratic.
     const mayFit = body.length - from.at <= 2 * longest;
-    let limit = mayFit && fits(upTo(body.length)) ? body.length : reach(body, from.at, (at) => fits(upTo(at)));
+    let limit =
+      mayFit && (await fits(upTo(body.length))) ? body.length : await reach(body, from.at, (at) => fits(upTo(at)));
     if (limit === body.length) {
-      const last = lastPassing(from.line + 1, lines.length - 1, (index) => fits(build(from, endOf(index))));
+      const last = await gallop(from.line + 1, lines.length - 1, (index) => fits(build(from, endOf(index))));
       parts.push(build(from, endOf(last)));
       from = { line: last + 1, at: 0 };
       continue;
     }
     longest = limit - from.at;
     let cut = bestCut(line, from.at, limit);
-    if (cut < limit && !fits(upTo(cut))) cut = limit;
+    if (cut < limit && !(await fits(upTo(cut)))) cut = limit;
     let part = upTo(cut);
     if (limit === from.at) {
       // Not even one character fits with its markup, so the markup goes.
-      limit = reach(body, from.at, (at) => fits(body.slice(from.at, at)));
+      limit = await reach(body, from.at, (at) => fits(body.slice(from.at, at)));
       cut = limit > from.at ? limit : wholeCharacter(body, from.at + 1);
       part = body.slice(from.at, cut);
     }
@@ -68,11 +74,8 @@ export function splitMarkdown(markdown: string, fits: (part: string) => boolean)
 
 const wholeCharacter = (text: string, at: number) => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
 
-const reach = (body: string, start: number, fitsUpTo: (at: number) => boolean) =>
-  wholeCharacter(
-    body,
-    lastPassing(start + 1, body.length, (at) => fitsUpTo(wholeCharacter(body, at))),
-  );
+const reach = async (body: string, start: number, fitsUpTo: (at: number) => Promise<boolean>) =>
+  wholeCharacter(body, await gallop(start + 1, body.length, (at) => fitsUpTo(wholeCharacter(body, at))));
 
 function assemble(lines: Line[], from: Position, to: Position): string {
   let text = '';

@@ -8,7 +8,7 @@ const CONTROL = new RegExp(
   'gi',
 );
 const BROADCAST = /(?<![a-z0-9])(?:@|&#0*64;|&#x0*40;|&commat;)(?=(?:channel|here|everyone)(?![a-z0-9]))/gi;
-const CODE_OR_IMAGE = /(`+)[^`]*\1|(?<!\\)!(?=\[[^\]\n]*\]\()/g;
+const CODE_OR_IMAGE = /(`+)[^`]*\1|(?<!\\)!(?=\[[^[\]\n]*\]\()/g;
 
 /** Breaks `<!channel>`, `<@U…>` and their kin. */
 export const withoutControls = (text: string): string => text.replace(CONTROL, `$&${BREAK}`);
