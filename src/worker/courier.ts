@@ -1,5 +1,5 @@
-// Delivers outbox rows: in order within a place, and side by side across places.
-import { eq, isNotNull, isNull } from 'drizzle-orm';
+// Delivers outbox rows: in order within a place, but for schedules' results, and side by side across places.
+import { eq, isNotNull, isNull, sql } from 'drizzle-orm';
 import { DAY, HOUR, MINUTE } from '../base/clock.ts';
 import { messageOf } from '../base/errors.ts';
 import { type Platform, platformOf, TERMINAL } from '../base/ids.ts';
@@ -16,10 +16,13 @@ import { outbox } from '../store/common-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { type OutboxRow, placeOf, say } from '../store/outbox.ts';
 import { given, prepared } from '../store/prepared.ts';
+import { resultKey } from '../store/runs.ts';
 import { firstTimeIn } from '../store/state.ts';
 import { maySend, withhold } from './audience-check.ts';
 import { checkReaders } from './check-readers.ts';
+import type { CrashGuard } from './crash-guard.ts';
 import { deliver, PLAIN_AFTER_FAILURES, retryDelay } from './deliver.ts';
+import { setMessageAside } from './set-aside.ts';
 import { NEVER, type Outlook, Tasks } from './tasks.ts';
 import { changeRow, finish } from './transmit.ts';
 
@@ -29,9 +32,13 @@ const TELL_AFTER_FAILURES = 8;
 const GIVE_UP_AFTER = 3 * DAY;
 
 const undelivered = prepared((db) => {
-  const { id, channel, thread, dueAt, failures } = outbox;
+  const { id, key, channel, thread, dueAt, failures } = outbox;
   const removal = isNull(outbox.post).mapWith(Boolean);
-  return db.select({ id, channel, thread, dueAt, failures, removal }).from(outbox).where(isNotNull(dueAt));
+  const scheduled = sql`${key} like ${resultKey('%')}`.mapWith(Number);
+  return db
+    .select({ id, key, channel, thread, dueAt, failures, removal, scheduled })
+    .from(outbox)
+    .where(isNotNull(dueAt));
 });
 
 const rowById = prepared((db) =>
@@ -46,16 +53,19 @@ export class Courier {
   readonly #directory: Directory;
   readonly #channels: ReadonlyMap<Platform, Channel>;
   readonly #log: Log;
+  readonly #guard: CrashGuard;
 
   constructor(
     directory: Directory,
     channels: ReadonlyMap<Platform, Channel>,
     log: Log,
+    guard: CrashGuard,
     onIdle: (store: string) => void,
   ) {
     this.#directory = directory;
     this.#channels = channels;
     this.#log = log;
+    this.#guard = guard;
     this.tasks = new Tasks(directory.clock, log, onIdle);
   }
 
@@ -64,7 +74,8 @@ export class Courier {
     const waiting = undelivered(store).all();
     const places = new Set<string>();
     let next = NEVER;
-    for (const head of waiting.sort((a, b) => a.id - b.id)) {
+    // A chat takes only a few messages a minute, and a person's answer must not wait for a pile of results.
+    for (const head of waiting.sort((a, b) => a.scheduled - b.scheduled || a.id - b.id)) {
       // A removal that keeps failing has nothing to come before.
       const aside = head.removal && head.failures >= PLAIN_AFTER_FAILURES;
       const place = aside ? String(head.id) : `${head.channel} ${head.thread}`;
@@ -72,9 +83,17 @@ export class Courier {
       if (!adapter || places.has(place)) continue;
       places.add(place);
       if (head.dueAt !== null && head.dueAt > now) next = Math.min(next, head.dueAt);
-      else this.tasks.start(store.id, place, () => this.#deliver(store, adapter, head.id));
+      else this.tasks.start(store.id, place, () => this.#guarded(store, adapter, head));
     }
     return { busy: waiting.length > 0, next };
+  }
+
+  #guarded(store: Store, channel: Channel, { id, key }: Pick<OutboxRow, 'id' | 'key'>): Promise<void> {
+    const setAside = () => {
+      const row = rowById(store).get({ id });
+      if (row) setMessageAside({ directory: this.#directory, log: this.#log }, store, row);
+    };
+    return this.#guard.run(`${store.id}/send:${key}`, () => this.#deliver(store, channel, id), setAside);
   }
 
   async #deliver(store: Store, channel: Channel, id: number): Promise<void> {

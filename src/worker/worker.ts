@@ -62,7 +62,7 @@ export class Worker {
     this.#onTimer = timerHandlers(services, this.#runTrial);
     this.#agenda = new Agenda(directory.clock, (id) => this.#throttle.run(id, () => this.#attend(id)));
     this.#guard = new CrashGuard(directory.home, log);
-    this.#courier = new Courier(directory, channels, log, notice);
+    this.#courier = new Courier(directory, channels, log, this.#guard, notice);
     this.#holds = new Holds(directory.install, notice);
     this.#stepper = new Stepper(
       { ...services, kitFor: this.#parking.kits(services.kitFor) },

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { HOUR } from '../../src/base/clock.ts';
-import { awaitingStep } from '../../src/store/runs.ts';
+import { newId } from '../../src/base/ids.ts';
+import { say, show } from '../../src/store/outbox.ts';
+import { awaitingStep, resultKey } from '../../src/store/runs.ts';
 import { Priority } from '../../src/worker/priority.ts';
 import { Throttle } from '../../src/worker/throttle.ts';
 import { planner } from '../schedules/planner.ts';
@@ -47,6 +49,20 @@ test('a run under way goes before messages that came during its step', async (t)
       .at(-1),
   );
   assert.deepEqual(order, ['job-a', 'job-a', 'job-b', 'job-c']);
+});
+
+test("a reply goes before schedules' results that wait for the same chat", async (t) => {
+  const world = await createWorld(t);
+  const [client, place] = [world.client(), { channel: `slack:${ACME}` } as const];
+  client.commit(() => {
+    for (const text of ['result 1', 'result 2']) show(client, resultKey(newId()), place, { text }, 'final');
+    say(client, place, 'reply');
+  });
+  await world.sees('result 2');
+  assert.deepEqual(
+    world.slack.messages.map(({ text }) => text),
+    ['reply', 'result 1', 'result 2'],
+  );
 });
 
 test('endless work of a better rank starves nothing', () => {
