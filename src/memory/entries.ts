@@ -48,10 +48,17 @@ const essence = (text: string): string =>
       .replace(/(?<!\d)[.,。、;:!]|[.,。、;:!](?!\d)/g, ' '),
   ).replace(/(?<=\p{Script=Han}) | (?=\p{Script=Han})/gu, '');
 
+let lastSought = { text: '', essence: '' };
+/** One text is compared with every entry in turn, so it is reduced only once. */
+function essenceOfSought(text: string): string {
+  if (text !== lastSought.text) lastSought = { text, essence: essence(text) };
+  return lastSought.essence;
+}
+
 export const idOf = (text: string): string => sha256(essence(text)).slice(0, 6);
-export const sameText = (a: string, b: string): boolean => essence(a) === essence(b);
+export const sameText = (text: string, sought: string): boolean => essence(text) === essenceOfSought(sought);
 export const quotes = (text: string, part: string): boolean =>
-  essence(part) !== '' && essence(text).includes(essence(part));
+  essenceOfSought(part) !== '' && essence(text).includes(essenceOfSought(part));
 
 const BULLET = /^(?:[-*+]\s+|[•·]\s*|\d{1,3}[.)]\s+|\d{1,3}、)/;
 const HEADING = /^#{1,6}\s+(.*)$/;

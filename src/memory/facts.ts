@@ -64,9 +64,8 @@ export function liveFacts(draft: Draft, audience: Audience): Found[] {
 
 /** By id, by its whole text, or else by a part of it. */
 export function matching(among: Found[], written: string): Found[] {
-  const exact = among.filter(
-    ({ entry }) => entry.id === written.trim() || sameText(entry.text, written.replace(/^- /, '')),
-  );
+  const [id, text] = [written.trim(), written.replace(/^- /, '')];
+  const exact = among.filter(({ entry }) => entry.id === id || sameText(entry.text, text));
   return exact.length ? exact : among.filter(({ entry }) => quotes(entry.text, written));
 }
 

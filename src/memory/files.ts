@@ -69,8 +69,31 @@ export function allAudiences(client: Client): Audience[] {
   return ['shared', 'team', ...known.map((address) => `private:${address}` as Audience)];
 }
 
-export const readBlocks = (client: Client, file: string): Block[] =>
-  parseBlocks(readText(path.join(client.home, file)) ?? '');
+/** Many commands read the whole archive, and parsing is most of that. Least recently used first. */
+const parsed = new Map<string, { text: string; blocks: Block[] }>();
+const MAX_PARSED_CHARACTERS = 2_000_000;
+let parsedCharacters = 0;
+
+function dropParsed(file: string): void {
+  parsedCharacters -= parsed.get(file)?.text.length ?? 0;
+  parsed.delete(file);
+}
+
+/** The file is read every time, so an edit by hand always counts. Entries are shared, and must not be changed. */
+export function readBlocks(client: Client, file: string): Block[] {
+  const whole = path.join(client.home, file);
+  const text = readText(whole) ?? '';
+  const known = parsed.get(whole);
+  const blocks = known?.text === text ? known.blocks : parseBlocks(text);
+  dropParsed(whole);
+  if (text) parsed.set(whole, { text, blocks });
+  parsedCharacters += text.length;
+  for (const oldest of parsed.keys()) {
+    if (parsedCharacters <= MAX_PARSED_CHARACTERS) break;
+    dropParsed(oldest);
+  }
+  return [...blocks];
+}
 
 export const readEntries = (client: Client, file: string): Entry[] => readBlocks(client, file).filter(isEntry);
 

@@ -5,7 +5,7 @@ import { clip, literal, oneLine } from '../base/text.ts';
 import { dollars } from '../base/wording/budget.ts';
 import { whyWording } from '../base/wording/why.ts';
 import type { Client } from '../clients/client.ts';
-import { likeness } from '../skills/likeness.ts';
+import { likenessTo } from '../skills/likeness.ts';
 import type { Moment, RunRecord } from './run.ts';
 
 type Words = (typeof whyWording)['en'];
@@ -47,9 +47,10 @@ function toolsPart(words: Words, records: RunRecord[]): string {
 function memoryPart(words: Words, { memory }: RunRecord, answer: string): string {
   const version = memory.at(-1);
   if (version && !version.lines) return words.memoryErased(version.hash);
+  const nearness = likenessTo(answer);
   const facts = (version?.lines ?? [])
     .filter((line) => line.startsWith('- '))
-    .map((line) => ({ text: line.slice(2), near: likeness(line, answer) }))
+    .map((line) => ({ text: line.slice(2), near: nearness(line) }))
     .sort((a, b) => b.near - a.near)
     .map(({ text }) => quoted(text));
   return list(words, words.memory(facts.length, version?.hash ?? ''), facts, 5) || words.noMemory;

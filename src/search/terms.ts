@@ -58,6 +58,8 @@ export function queryTerms(query: string): string[] {
 }
 
 let segmenter: Intl.Segmenter | undefined;
+/** The segmenter takes the square of its input's length, so an endless run is given to it in pieces. */
+const PIECE = /.{1,200}/gu;
 
 /** The distinct words that carry a text's subject. Chinese is cut by dictionary, and single characters are dropped. */
 export function subjectWords(text: string): Set<string> {
@@ -66,7 +68,7 @@ export function subjectWords(text: string): Set<string> {
     return Array.from(segmenter.segment(run), ({ segment }) => segment);
   };
   const words = runsOf(text.replace(STOP_PHRASES, ' ')).flatMap((run) => {
-    if (isUnspaced(run)) return cut(run).filter((word) => ![...word].every(isStopWord));
+    if (isUnspaced(run)) return (run.match(PIECE) ?? []).flatMap(cut).filter((word) => ![...word].every(isStopWord));
     return isStopWord(run) ? [] : termsOfRun(run);
   });
   return new Set(words.filter((word) => word.length > 1));

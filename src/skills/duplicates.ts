@@ -9,7 +9,7 @@ import type { Search } from '../search/search.ts';
 import { parseBundle } from './bundle.ts';
 import { versionOf } from './ledger.ts';
 import { activeSkills } from './library.ts';
-import { likeness, NEAR_COPY } from './likeness.ts';
+import { likenessTo, NEAR_COPY } from './likeness.ts';
 import { searchSkills } from './search.ts';
 import { candidatesIn } from './staging.ts';
 import { mayUse } from './visibility.ts';
@@ -67,8 +67,9 @@ export const sameText = (a: SkillText, b: SkillText): boolean =>
 
 /** A revision is a copy only if it is the very same text, since one changed word can be the whole point. */
 export function nearCopy(draft: SkillText, known: Known[], revises: boolean): Known | undefined {
+  const likeness = likenessTo(draft.body);
   return known.find((one) =>
-    revises ? one.name === draft.name && sameText(one, draft) : likeness(one.body, draft.body) >= NEAR_COPY,
+    revises ? one.name === draft.name && sameText(one, draft) : likeness(one.body) >= NEAR_COPY,
   );
 }
 

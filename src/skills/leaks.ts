@@ -1,7 +1,7 @@
 // Finds a client's own details in a skill. A false alarm only keeps a skill with one client, so it errs that way.
 import { hasPhrase } from '../base/text.ts';
 import { subjectWords } from '../search/terms.ts';
-import { phrasesOf } from './likeness.ts';
+import { phrasesOf, sharedPhrases } from './likeness.ts';
 
 export interface Particulars {
   /** Its name and id. */
@@ -33,7 +33,8 @@ const segmenter = new Intl.Segmenter('zh', { granularity: 'word' });
 
 /** Chinese has no capitals. A surname that starts no dictionary word probably starts a name, as in 王小明 or 李总. */
 export function chineseNames(text: string): string[] {
-  return (text.match(/\p{Script=Han}+/gu) ?? []).flatMap((run) =>
+  // The segmenter takes the square of a run's length.
+  return (text.match(/\p{Script=Han}{1,200}/gu) ?? []).flatMap((run) =>
     [...segmenter.segment(run)].flatMap(({ segment, index }) => {
       const rest = run.slice(index);
       if (!SURNAME.test(rest)) return [];
@@ -63,12 +64,10 @@ export function leakIn(text: string, known: string, particulars: Particulars): L
   const { client, people, facts, conversation } = particulars;
   const isNew = (found: string) => !hasPhrase(known, found);
   const [slug = ''] = text.split('\n', 1);
-  const written = (word: string) => isNew(word) && (holds(text, word) || hasPhrase(slug, word));
+  const written = (word: string) => (holds(text, word) || hasPhrase(slug, word)) && isNew(word);
   const sharesPhrase = (sources: string[], length: number) => {
-    const [now, old] = [phrasesOf(text, length), phrasesOf(known, length)];
-    return sources.some((source) =>
-      [...phrasesOf(source, length)].some((phrase) => now.has(phrase) && !old.has(phrase) && tells(phrase)),
-    );
+    const [sharedWith, old] = [sharedPhrases(text, length), phrasesOf(known, length)];
+    return sources.some((source) => sharedWith(source).some((phrase) => !old.has(phrase) && tells(phrase)));
   };
   const inAny = (sources: string[]) => (found: string) =>
     isNew(found) && sources.some((source) => holds(source, found));

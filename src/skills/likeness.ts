@@ -6,26 +6,55 @@ const wordsOf = (text: string): string[] =>
     .toLowerCase()
     .match(/\p{Script=Han}|[^\p{Script=Han}\P{L}]+|\p{N}+/gu) ?? [];
 
+const HAN = /^\p{Script=Han}/u;
+
 /** Every run of `length` words. Two Chinese characters weigh about as much as one English word. */
-export function phrasesOf(text: string, length: number): Set<string> {
-  const words = wordsOf(text);
+function phrasesIn(words: string[], length: number): Set<string> {
+  const weights = words.map((word) => (HAN.test(word) ? 0.6 : 1));
   const phrases = new Set<string>();
   for (let start = 0; start < words.length; start++) {
     let [end, weight] = [start, 0];
-    while (end < words.length && weight < length) weight += /\p{Script=Han}/u.test(words[end++] ?? '') ? 0.6 : 1;
+    while (end < words.length && weight < length) weight += weights[end++] ?? 1;
     if (weight >= length) phrases.add(words.slice(start, end).join(' '));
   }
   return phrases;
 }
 
+export const phrasesOf = (text: string, length: number): Set<string> => phrasesIn(wordsOf(text), length);
+
+/** Returns a function that lists the phrases of `text` that are in a source too. It skips what cannot be one. */
+export function sharedPhrases(text: string, length: number): (source: string) => string[] {
+  const words = wordsOf(text);
+  const vocabulary = new Set(words);
+  let own: Set<string> | undefined;
+  return (source) => {
+    const stretches: string[][] = [[]];
+    for (const word of wordsOf(source)) {
+      if (vocabulary.has(word)) stretches.at(-1)?.push(word);
+      else if (stretches.at(-1)?.length) stretches.push([]);
+    }
+    return stretches
+      .filter((stretch) => stretch.length >= length)
+      .flatMap((stretch) => {
+        own ??= phrasesIn(words, length);
+        return [...phrasesIn(stretch, length)].filter((phrase) => own?.has(phrase));
+      });
+  };
+}
+
 export const NEAR_COPY = 0.85;
 
-/** From 0 to 1. Headings are left out, since every skill has the same ones. */
-export function likeness(a: string, b: string): number {
-  const [first, second] = [a, b].map((text) => phrasesOf(text.replace(/^#+ .*$/gm, ''), 2)) as [
-    Set<string>,
-    Set<string>,
-  ];
-  const shared = [...first].filter((phrase) => second.has(phrase)).length;
-  return shared && (2 * shared) / (first.size + second.size);
+/** Headings are left out, since every skill has the same ones. */
+const pairsOf = (text: string) => phrasesOf(text.replace(/^#+ .*$/gm, ''), 2);
+
+/** Returns a function that says how like `text` another is, from 0 to 1. */
+export function likenessTo(text: string): (other: string) => number {
+  const first = pairsOf(text);
+  return (other) => {
+    const second = pairsOf(other);
+    const shared = [...second].filter((phrase) => first.has(phrase)).length;
+    return shared && (2 * shared) / (first.size + second.size);
+  };
 }
+
+export const likeness = (a: string, b: string): number => likenessTo(a)(b);

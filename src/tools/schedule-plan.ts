@@ -1,6 +1,6 @@
 // From what was asked for to a plan, and the card's account of it.
 import path from 'node:path';
-import { and, desc, eq, inArray } from 'drizzle-orm';
+import { and, desc, eq, inArray, sql } from 'drizzle-orm';
 import { type Scope, visibleAudiences } from '../base/audience.ts';
 import { localTime, MINUTE } from '../base/clock.ts';
 import { UserError } from '../base/errors.ts';
@@ -20,7 +20,7 @@ import { trialKey } from '../schedules/trial.ts';
 import { describeFilter } from '../schedules/webhooks.ts';
 import { recordOf } from '../skills/ledger.ts';
 import { named, skillsFor } from '../skills/library.ts';
-import { likeness } from '../skills/likeness.ts';
+import { likenessTo } from '../skills/likeness.ts';
 import { history, type Preview } from '../store/client-schema.ts';
 import type { Plan, Source, Timing } from '../store/schedule-schema.ts';
 import { getState } from '../store/state.ts';
@@ -48,6 +48,8 @@ export interface Wish {
 
 const SAME_TASK = 0.5;
 const REQUESTS_COMPARED = 300;
+/** A request says at its start what it wants. Pasted material may follow. */
+const CHARACTERS_COMPARED = 300;
 
 /** An empty list means an unused argument, so a list is emptied by a word. */
 const isOnly = (word: string, list?: string[]): boolean => list?.length === 1 && list[0] === word;
@@ -147,14 +149,15 @@ export function timingText(client: Client, { timing }: Plan): string {
 /** Whether someone has had this answered before. The latest request is the one for the schedule itself. */
 function askedByHand(client: Client, plan: Plan): boolean {
   const requests = client.db
-    .select({ text: history.text })
+    .select({ text: sql<string>`substr(${history.text}, 1, ${CHARACTERS_COMPARED})` })
     .from(history)
     .where(and(eq(history.kind, 'asked'), inArray(history.audience, visibleAudiences(plan.origin))))
     .orderBy(desc(history.id))
     .limit(REQUESTS_COMPARED)
     .all();
   const asksForSchedule = /\b(every|each|daily|weekly|monthly|hourly|schedule)\b|每|定时/i;
-  return requests.slice(1).some(({ text }) => !asksForSchedule.test(text) && likeness(text, plan.prompt) >= SAME_TASK);
+  const likeness = likenessTo(plan.prompt.slice(0, CHARACTERS_COMPARED));
+  return requests.slice(1).some(({ text }) => !asksForSchedule.test(text) && likeness(text) >= SAME_TASK);
 }
 
 export function untried(client: Client, plan: Plan): string[] {

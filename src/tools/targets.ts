@@ -13,7 +13,7 @@ const SHOWN = new RegExp(`\\(((?:${PLATFORMS.join('|')}):[^()\\s]+)\\)$`);
 const plain = (written: string): string =>
   written
     .normalize('NFKC')
-    .replace(/^[\s`]+|[\s`]+$/g, '')
+    .replace(/^[\s`]+|(?<![\s`])[\s`]+$/g, '')
     .toLowerCase();
 
 /** The one of `allowed` whose id is written there, with or without its platform. */
