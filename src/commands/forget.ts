@@ -108,7 +108,7 @@ async function offer(context: CommandContext, matcher: Matcher): Promise<Reply> 
   return client.commit(() => {
     // The index may still hold a line that was deleted from its file by hand.
     mirrorNotes(client, search, audiences);
-    setTimer(client, 'purge', '', client.clock.now());
+    setTimer(client, 'sweep', '', client.clock.now());
     if (atProvider.length + versions.length === 0) {
       const pending = spacesHolding(client, audiences).filter(({ state }) => state === 'retired');
       return paragraphs([words.nothing, left, pending.length > 0 && aboutProvider.pending(namesOf(pending))]);

@@ -106,7 +106,7 @@ async function eraseMemory(client: Client, search: Search, run: ErasureRun, matc
   client.commit(() => {
     if (withFiles) eraseEntries(client, entries, memory);
     // The index is swept afterwards, in pieces.
-    mirrorNotes(client, { erase: (_, ids) => search.expire(client, ids) }, memory.audiences);
+    mirrorNotes(client, search, memory.audiences);
   });
   await eraseUndoCopies(client, memory, reaches, signal);
   if (withFiles) client.commit(() => scrubCases(client, matcher, reaches));

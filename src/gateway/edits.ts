@@ -6,14 +6,13 @@ import type { Client } from '../clients/client.ts';
 import type { Directory } from '../clients/directory.ts';
 import { conversationsAt, rewriteTranscript, stopAnswering, summaryOver } from '../forgetting/messages.ts';
 import { retireSpaces, sendSoon, spacesHolding } from '../memory/providers/spaces.ts';
-import { expireRows } from '../search/tables.ts';
+import { expireRows, sweepSoon } from '../search/tables.ts';
 import { type ChatMessage, markErased, rowsOf } from '../store/chat-messages.ts';
 import { conversations, history, inbox, messages, runs } from '../store/client-schema.ts';
 import { seen } from '../store/common-schema.ts';
 import { removeFromInbox } from '../store/conversations.ts';
 import { addHistory, type HistoryRow } from '../store/history.ts';
 import { findSeen, firstTime } from '../store/state.ts';
-import { setTimer } from '../store/timers.ts';
 import { standing } from './admit.ts';
 import { amendHeld } from './held.ts';
 import { withTextCommand } from './lobby.ts';
@@ -100,8 +99,7 @@ function replaceRows(client: Client, first: HistoryRow, old: HistoryRow[], rows:
       .set({ asked })
       .where(and(eq(runs.conversation, id), eq(runs.asked, first.id)))
       .run();
-  // Many edits share one sweep of the index.
-  setTimer(client, 'sweep', '', (Math.floor(client.clock.now() / MINUTE) + 1) * MINUTE);
+  sweepSoon(client);
   if (first.kind !== 'asked' || first.untrusted) return;
   retireSpaces(client, spacesHolding(client, [first.audience]));
   sendSoon(client);

@@ -8,6 +8,7 @@ import { HOUR } from '../base/clock.ts';
 import { sha256 } from '../base/ids.ts';
 import type { Client } from '../clients/client.ts';
 import type { Search } from '../search/search.ts';
+import { sweepSoon } from '../search/tables.ts';
 import { history, mirrors } from '../store/client-schema.ts';
 import { fileStamp } from '../store/files.ts';
 import { addHistory } from '../store/history.ts';
@@ -36,13 +37,7 @@ function rowOf(client: Client, file: string, entry: Entry) {
   } as const;
 }
 
-function mirrorFile(
-  client: Client,
-  search: Pick<Search, 'erase'>,
-  audience: Audience,
-  file: string,
-  stamp: string,
-): void {
+function mirrorFile(client: Client, search: Search, audience: Audience, file: string, stamp: string): void {
   const { db } = client;
   const thread = path.relative(client.folder, path.join(client.home, file));
   const had = db
@@ -53,8 +48,13 @@ function mirrorFile(
   const rows = readEntries(client, file).map((entry) => rowOf(client, thread, entry));
   const wanted = new Set<string | null>(rows.map(({ messageId }) => messageId));
   const gone = had.filter(({ messageId }) => !wanted.has(messageId)).map(({ id }) => id);
-  if (gone.length) search.erase(client, gone);
-  for (const row of rows) addHistory(client, { channel: MEMORY_CHANNEL, thread, audience }, row);
+  if (gone.length) {
+    search.expire(client, gone);
+    sweepSoon(client);
+  }
+  const mirrored = new Set(had.map(({ messageId }) => messageId));
+  for (const row of rows)
+    if (!mirrored.has(row.messageId)) addHistory(client, { channel: MEMORY_CHANNEL, thread, audience }, row);
   db.delete(mirrors).where(eq(mirrors.file, file)).run();
   if (stamp) db.insert(mirrors).values({ file, audience, stamp }).run();
 }
@@ -66,7 +66,7 @@ const mirrorsOf = prepared((db) =>
     .where(eq(mirrors.audience, given('audience'))),
 );
 
-export function mirrorNotes(client: Client, search: Pick<Search, 'erase'>, audiences: Audience[]): void {
+export function mirrorNotes(client: Client, search: Search, audiences: Audience[]): void {
   for (const audience of audiences) {
     const known = mirrorsOf(client).all({ audience });
     const stamps = new Map(known.map(({ file, stamp }) => [file, stamp]));

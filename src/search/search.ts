@@ -13,7 +13,7 @@ import { Indexer } from './indexer.ts';
 import { type Evidence, rank } from './rank.ts';
 import { speakersIn } from './speakers.ts';
 import { surroundings, visibleRow } from './surroundings.ts';
-import { eraseRows, expireRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
+import { expireRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
 import { LONGEST_QUERY, MOST_TERMS, queryTerms, subjectWords } from './terms.ts';
 
 export type { Embedder, Kind };
@@ -113,14 +113,7 @@ export class Search {
     return surroundings(client, id, audiences, each);
   }
 
-  /** Deletes history rows and every trace of them in the indexes. Joins the caller's transaction. */
-  erase(client: Client, ids: number[]): void {
-    if (!ids.length) return;
-    eraseRows(client, ids);
-    this.#catalogues.erase(client, ids);
-  }
-
-  /** Like `erase` for rows in bulk. The caller then sweeps the index. */
+  /** Deletes history rows, in the caller's transaction. Their words stay in the index until the caller sweeps it. */
   expire(client: Client, ids: number[]): void {
     expireRows(client, ids);
     this.#catalogues.erase(client, ids);

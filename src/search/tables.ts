@@ -1,7 +1,9 @@
 // The index tables of client.db. Each is filled in the order of history's ids, so its highest id says where to
 // resume, and a row's entries depend on that row alone, so erasing it touches no other.
+import { MINUTE } from '../base/clock.ts';
 import type { Store } from '../store/database.ts';
 import type { HistoryRow } from '../store/history.ts';
+import { setTimer } from '../store/timers.ts';
 import { termsOf } from './terms.ts';
 
 export type Kind = HistoryRow['kind'];
@@ -109,41 +111,12 @@ export function dropSomeOldVectors(store: Store, model: string): boolean {
 }
 
 /** Cutting a row out of the index in place takes milliseconds, so for more it is quicker to write the index anew. */
-const MOST_ERASED_IN_PLACE = 20;
-
-export function eraseRows(store: Store, ids: number[]): void {
-  if (ids.length > MOST_ERASED_IN_PLACE) {
-    store.commit(() => {
-      expireRows(store, ids);
-      Array.from(sweep(store));
-    });
-    return;
-  }
-  const among = 'IN (SELECT value FROM json_each(?))';
-  const list = JSON.stringify(ids);
-  store.db.$client
-    .transaction(() => {
-      const terms = statement<string>(store, `SELECT terms FROM search_terms WHERE rowid ${among}`).pluck().all(list);
-      statement(store, `DELETE FROM history WHERE id ${among}`).run(list);
-      statement(store, `DELETE FROM search_vectors WHERE model IN (SELECT id FROM search_models) AND id ${among}`).run(
-        list,
-      );
-      if (!terms.length) return;
-      statement(store, `DELETE FROM search_terms WHERE rowid ${among}`).run(list);
-      statement(store, "INSERT INTO search_terms (search_terms) VALUES ('flush')").run();
-      if (pageKeysBetray(store, new Set(terms.flatMap((row) => row.split(' '))))) {
-        statement(store, "INSERT INTO search_terms (search_terms) VALUES ('rebuild')").run();
-      }
-    })
-    .immediate();
-}
-
 const MERGED_PAGES = 64;
 
 const tellIndex = (store: Store, command: string, value: number): void =>
   void statement(store, 'INSERT INTO search_terms (search_terms, rank) VALUES (?, ?)').run(command, BigInt(value));
 
-/** For many rows. No search finds them, but their words stay until a `sweep`. */
+/** Deletes rows. No search finds them, but their words stay until a `sweep`. */
 export function expireRows(store: Store, ids: number[]): void {
   const among = 'IN (SELECT value FROM json_each(?))';
   const list = JSON.stringify(ids);
@@ -159,6 +132,10 @@ export function expireRows(store: Store, ids: number[]): void {
   });
 }
 
+/** A sweep rewrites the whole index, so the changes of one minute share one. */
+export const sweepSoon = (store: Store): void =>
+  setTimer(store, 'sweep', '', (Math.floor(store.clock.now() / MINUTE) + 1) * MINUTE);
+
 /** Writes the index anew, without the words of expired rows, a few pages at each step. */
 export function* sweep(store: Store): Generator<void> {
   const changes = () => statement<number>(store, 'SELECT total_changes()').pluck().get() ?? 0;
@@ -169,24 +146,4 @@ export function* sweep(store: Store): Generator<void> {
     if (changes() - before < 2) return;
     yield;
   }
-}
-
-/** FTS5 finds a page by the start of its first term, and keeps that key when the term is deleted. */
-function pageKeysBetray(store: Store, erased: Set<string>): boolean {
-  const bytesOf = (term: string) => Buffer.from(term).toString('latin1');
-  const starts = new Set(
-    [...erased].map(bytesOf).flatMap((term) => Array.from(term, (_, length) => term.slice(0, length + 1))),
-  );
-  const keys = statement<Buffer>(store, 'SELECT substr(term, 2) FROM search_terms_idx WHERE length(term) > 1');
-  const firstFrom = statement<string>(
-    store,
-    'SELECT term FROM search_vocabulary WHERE term >= CAST(? AS TEXT) LIMIT 1',
-  );
-  return keys
-    .pluck()
-    .all()
-    .some((key) => {
-      const start = key.toString('latin1');
-      return starts.has(start) && !bytesOf(firstFrom.pluck().get(key) ?? '').startsWith(start);
-    });
 }

@@ -183,7 +183,7 @@ test('messages that have expired here leave the provider too, and another instal
   const client = world.client();
   const [{ firstMessage }] = spacesInUse(client);
   assert.deepEqual(spacesInUse({ db: client.db, settings: client.settings, folder: '/copy/clients/acme' } as any), []);
-  client.commit(() => world.bot.owner.search.erase(client, [firstMessage]));
+  client.commit(() => world.bot.owner.search.expire(client, [firstMessage]));
   world.clock.advance(31 * DAY);
   await world.ask('The venue is the opera house');
   await inTime(world, 'the new copy', () => fake.holding('opera').length && !fake.holding('Oslo').length);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { until } from '../support/wait.ts';
 import { ACME, createWorld, GLOBEX, LEAD, resultsIn, STAFF, textIn } from '../support/world.ts';
 import { MEMORY, reply } from './chat.ts';
 
@@ -29,10 +30,15 @@ test('a new conversation brings the notes that fit, as the files are now', async
   const world = await createWorld(t, { files: { [archive]: '- Lisbon hotel bookings go through Marta\n' } });
   assert.match(textIn((await world.ask('Who does the Lisbon hotel bookings?')).request), /through Marta/);
   assert.doesNotMatch(textIn((await world.ask('Write a haiku about rain')).request), /From memory/);
+  const indexed = () =>
+    world.client().db.$client.prepare("SELECT 1 FROM search_terms_data WHERE instr(block, CAST('arta' AS BLOB))").get();
+  assert.ok(indexed());
   world.home.write(archive, '- Lisbon hotel bookings go through the agency\n');
   const { request } = await world.ask('Lisbon hotel bookings?');
   assert.match(textIn(request), /the agency/);
   assert.doesNotMatch(textIn(request), /Marta/);
+  world.clock.advance(60_000);
+  await until('the old words to leave the index', () => !indexed());
 });
 
 test("another client never learns the margin, nor a channel a DM's birthday", async (t) => {

@@ -2,9 +2,15 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { sweep } from '../../src/search/tables.ts';
 import { scratch } from '../support/scratch.ts';
 import { setUp } from './support.ts';
 import { tinyModel } from './tiny-model.ts';
+
+function erase(search, client, ids) {
+  search.expire(client, ids);
+  Array.from(sweep(client));
+}
 
 function bytesOf(client) {
   client.db.$client.pragma('wal_checkpoint(TRUNCATE)');
@@ -20,7 +26,7 @@ test('after erase, the file holds neither the text, its terms nor its vector', a
   const { vector } = client.db.$client.prepare('SELECT vector FROM search_vectors WHERE id = ?').get(id) as any;
   const traces = () => ['anzibar', 'uokka', '鳄', '梨', vector].filter((trace) => bytesOf(client).includes(trace));
   assert.equal(traces().length, 5);
-  client.commit(() => search.erase(client, [id]));
+  client.commit(() => erase(search, client, [id]));
   assert.deepEqual(traces(), []);
   assert.deepEqual(await find('zanzibar', { mode: 'keyword' }), []);
   assert.deepEqual((await find('zanzibar')).sort(), ['after', 'before']);
@@ -35,7 +41,8 @@ test('nor a term that was the key of an index page', async (t) => {
   const keys = client.db.$client.prepare('SELECT term FROM search_terms_idx').pluck().all().join();
   const secrets = [...ids.keys()].filter((i) => keys.includes(stem(i)));
   assert.ok(secrets.length);
-  search.erase(
+  erase(
+    search,
     client,
     secrets.map((i) => ids[i]),
   );
@@ -54,7 +61,7 @@ test('nor the terms of many rows erased at once', async (t) => {
   const word = (i) => `7${createHash('md5').update(`${i}`).digest('hex')}`;
   const ids = client.commit(() => Array.from({ length: 600 }, (_, i) => add(`shared ${word(i)}`)));
   await search.catchUp(client);
-  client.commit(() => search.erase(client, ids.slice(0, 300)));
+  client.commit(() => erase(search, client, ids.slice(0, 300)));
   const bytes = bytesOf(client);
   assert.deepEqual(
     [...ids.keys()].filter((i) => bytes.includes(word(i).slice(8))),
@@ -69,7 +76,7 @@ test('an erase that is rolled back loses nothing', async (t) => {
   const id = add('zanzibar');
   await find('zanzibar');
   const failing = () => {
-    search.erase(client, [id]);
+    erase(search, client, [id]);
     throw new Error('later step');
   };
   assert.throws(() => client.commit(failing), /later step/);
@@ -82,7 +89,7 @@ test('a row erased while it is being embedded gets no vector', async (t) => {
   add('green');
   const indexing = search.catchUp(client);
   await new Promise(setImmediate);
-  search.erase(client, [id]);
+  erase(search, client, [id]);
   await indexing;
   assert.deepEqual([count('search_vectors'), count('search_terms')], [1, 1]);
 });
