@@ -4,8 +4,8 @@ import { sha256 } from './ids.ts';
 /** Names the client that a button belongs to, in a fixed length and without showing its name. */
 export const ownerToken = (stableId: string): string => (stableId ? sha256(stableId).slice(0, 12) : '');
 
-export const action = (verb: string, owner: { id: string; stableId?: string }, subject: string): string =>
-  `${verb}:${ownerToken(owner.stableId ?? owner.id)}:${subject}`;
+export const action = (verb: string, owner: { stableId: string }, subject: string): string =>
+  `${verb}:${ownerToken(owner.stableId)}:${subject}`;
 
 export function parseAction(text: string): { verb: string; owner: string; subject: string } {
   const [verb = '', owner = '', ...subject] = text.split(':');

@@ -85,8 +85,8 @@ export interface MessageEvent extends Arrival, Said {
   setup?: boolean;
   /** Written by someone other than the sender. */
   forwarded?: boolean;
-  /** The bot answered it before this home was restored from a backup, so it only joins the history. */
-  answered?: boolean;
+  /** For a message that is read from the platform's history: when the bot next replied there. */
+  repliedAt?: number;
 }
 
 /** A platform's own command. `!command` in a message is recognised by the gateway. */

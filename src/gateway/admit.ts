@@ -20,6 +20,7 @@ import {
   updateConversation,
 } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
+import { typedBeforeRestore } from '../store/restored.ts';
 import { firstTime, firstTimeIn, getState, setState } from '../store/state.ts';
 import { refusedAsExcess } from './excess.ts';
 import { continuesRequest, holdPart, takeHeldParts } from './parts.ts';
@@ -83,7 +84,8 @@ function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTal
   // Two voices are enough to know that people talk to each other here.
   const voices = [...new Set([...conversation.voices, sender.id])].slice(0, 2);
   updateConversation(client, conversation.id, { voices, activeAt: client.clock.now() });
-  if (event.answered) return;
+  // The original home answered it, so it only joins the history.
+  if ([client, client.library.parent.store].some((store) => typedBeforeRestore(store, event.repliedAt))) return;
   for (const part of parts) addTurnItem(client, conversation.id, { kind: 'message', event: part });
 }
 

@@ -8,7 +8,6 @@ import { commandMenu } from '../commands/table.ts';
 import { outbox } from '../store/common-schema.ts';
 import { conversationsIn, getConversation, orders } from '../store/conversations.ts';
 import type { Store } from '../store/database.ts';
-import { typedBeforeRestore } from '../store/restored.ts';
 import { awaitingStep } from '../store/runs.ts';
 import { getState, setState } from '../store/state.ts';
 import { dmClient } from './choice.ts';
@@ -33,7 +32,6 @@ export function channelHost(platform: Platform, directory: Directory, gateway: G
       get: (key) => getState(install, `${platform}:${key}`),
       set: (key, value) => setState(install, `${platform}:${key}`, value),
     },
-    beforeRestore: (at) => typedBeforeRestore(install, at),
     known() {
       const { settings } = directory;
       const clients = [...settings.clients.values()];

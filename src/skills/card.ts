@@ -7,6 +7,7 @@ import { clip, fenced, literal, oneLine, visible } from '../base/text.ts';
 import { skillWording } from '../base/wording/skills.ts';
 import { trialWording } from '../base/wording/trials.ts';
 import type { Client, Library } from '../clients/client.ts';
+import { stableIdIn } from '../clients/stable-ids.ts';
 import type { Post } from '../store/common-schema.ts';
 import { decodeText } from '../store/files.ts';
 import type { skillCandidates } from '../store/ledger-schema.ts';
@@ -25,7 +26,7 @@ const LONGEST_INLINE = 2000;
 const wordsOf = ({ settings }: Library) => skillWording[settings.language];
 
 const actionOn = ({ parent, store }: Library, { id, client }: Candidate, verb: string) =>
-  action('skill', { id: parent ? store.id : (client ?? '') }, `${verb}:${id}`);
+  action('skill', parent ? store : { stableId: stableIdIn(store, client ?? '') }, `${verb}:${id}`);
 
 /** Every file that differs, SKILL.md first. */
 export function bundleDiff(before: Bundle, after: Bundle): string {

@@ -6,7 +6,7 @@ import { cli } from '../keeping/support.ts';
 import { reply } from '../memory/chat.ts';
 import { redisSkip as skip } from '../support/redis.ts';
 import { scratch } from '../support/scratch.ts';
-import { ACME, GLOBEX, OPERATOR, textIn } from '../support/world.ts';
+import { ACME, GLOBEX, LEAD, OPERATOR, STAFF, textIn } from '../support/world.ts';
 import { createCluster } from './cluster.ts';
 
 test('damage on a worker stops one client, its repair repeats nothing, and a move keeps the damaged file', {
@@ -70,4 +70,19 @@ test('a worker that could not send replies is given no client, and the operator 
   await arrival('acme', 'east');
   await world.ask('hello again');
   assert.equal(world.shown('SLACK_*').length, 1);
+});
+
+test('a client that is renamed at the gateway keeps its data and its card on its worker', { skip }, async (t) => {
+  const { world, worker, move } = await createCluster(t, { files: { 'clients/acme/workspace/old.txt': 'old' } });
+  const east = worker('east');
+  await move('acme', 'east');
+  world.script({ calls: [['delete_file', { path: 'old.txt' }]] }, { text: 'Tidied.' });
+  world.slack.mention(STAFF, ACME, 'tidy up');
+  const card = await world.card('old.txt');
+  fs.renameSync(world.home.path('clients/acme'), world.home.path('clients/apex'));
+  world.slack.press(LEAD, card, 'Approve');
+  await world.sees('Tidied.');
+  assert.ok(east.home.exists('clients/apex/voice.md') && !east.home.exists('clients/acme'));
+  await move('apex');
+  assert.ok(world.home.exists('clients/apex/voice.md') && !world.home.exists('clients/apex/workspace/old.txt'));
 });

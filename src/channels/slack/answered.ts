@@ -1,5 +1,5 @@
 import { isDm } from './directory.ts';
-import type { Post } from './payloads.ts';
+import { type Post, timeOf } from './payloads.ts';
 
 /** The key of a part of a run's reply. Cards, notices and schedules' results have others. */
 const REPLY_KEY = /^[0-9a-f]{20}-\d+-\d+$/;
@@ -8,10 +8,11 @@ const REPLY_KEY = /^[0-9a-f]{20}-\d+-\d+$/;
 export const isFinishedReply = ({ metadata, blocks }: Post): boolean =>
   REPLY_KEY.test(metadata?.event_payload.key ?? '') && !blocks?.some((block) => block.type === 'actions');
 
-/** Whether one of the bot's replies follows the post, in its thread or at the top level of its DM. */
-export function isAnswered(channel: string, post: Post, replies: Post[]): boolean {
+/** When the first of these replies followed the post, in its thread or at the top level of its DM. */
+export function repliedAt(channel: string, post: Post, replies: Post[]): number | undefined {
   const threadOf = ({ ts, thread_ts }: Post) => (thread_ts === ts ? undefined : thread_ts);
   const follows = (reply: Post) =>
     threadOf(reply) === (threadOf(post) ?? post.ts) || (isDm(channel) && !threadOf(post) && !threadOf(reply));
-  return replies.some((reply) => Number(reply.ts) > Number(post.ts) && follows(reply));
+  const first = replies.find((reply) => Number(reply.ts) > Number(post.ts) && follows(reply));
+  return first && timeOf(first.ts);
 }

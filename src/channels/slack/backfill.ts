@@ -3,7 +3,7 @@
 import { DAY, HOUR, MINUTE, SECOND, sleep, timeLeft } from '../../base/clock.ts';
 import { type Address, localId, platformOf } from '../../base/ids.ts';
 import type { ChannelHost } from '../channel.ts';
-import { isAnswered, isFinishedReply } from './answered.ts';
+import { isFinishedReply, repliedAt } from './answered.ts';
 import type { SlackApi } from './api.ts';
 import { addressOf, type Directory, isPerson } from './directory.ts';
 import { failureOf } from './failure.ts';
@@ -149,13 +149,9 @@ export class Backfill {
     const distinct = new Map(posts.filter(missed).map((post) => [post.ts, post]));
     // A restored home has no record of what the original answered, but Slack shows it.
     const self = await this.api.identity();
-    const replies = posts.filter(
-      (post) => isOurs(post, self) && isFinishedReply(post) && this.host.beforeRestore?.(timeOf(post.ts) - CLOCK_SKEW),
-    );
-    for (const post of [...distinct.values()].sort(oldestFirst)) {
-      const answered = isAnswered(channel, post, replies) && this.host.beforeRestore?.(timeOf(post.ts));
-      await this.inbound.message(channel, post, { answered });
-    }
+    const replies = posts.filter((post) => isOurs(post, self) && isFinishedReply(post)).sort(oldestFirst);
+    for (const post of [...distinct.values()].sort(oldestFirst))
+      await this.inbound.message(channel, post, { repliedAt: repliedAt(channel, post, replies) });
     return complete;
   }
 

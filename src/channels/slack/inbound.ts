@@ -32,7 +32,7 @@ interface Circumstances {
   flaggedExternal?: boolean;
   /** The post with any link previews that arrive late. */
   whole?: () => Promise<Post>;
-  answered?: boolean;
+  repliedAt?: number;
 }
 
 export class Inbound {
@@ -85,7 +85,7 @@ export class Inbound {
   async message(
     channel: string,
     post: Post,
-    { flaggedExternal, whole = async () => post, answered }: Circumstances,
+    { flaggedExternal, whole = async () => post, repliedAt }: Circumstances,
   ): Promise<void> {
     if (!isReadable(post) || !(post.user ?? post.bot_id)) return;
     // Whatever arrives in a DM is answered, and nobody asked for an answer to these.
@@ -94,7 +94,7 @@ export class Inbound {
       if (isOurs(post, await this.api.identity())) return;
       if (isDm(channel) && post.user) this.directory.noteDm(post.user, channel);
       const event = await this.reader.event(this.keyOf(channel, post), channel, await whole(), flaggedExternal);
-      if (answered) event.answered = true;
+      if (repliedAt) event.repliedAt = repliedAt;
       this.accept(isBackground(post) ? event : this.continuations.join(event));
     });
   }

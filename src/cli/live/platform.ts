@@ -19,7 +19,7 @@ const SHOW_TIME = 3 * SECOND;
 const MAX_RATE_LIMIT_WAIT = 5 * SECOND;
 
 /** The bot has no such verb, so it answers a press by saying that the button does nothing. */
-const NO_ACTION = action('doctor', { id: '' }, '');
+const NO_ACTION = action('doctor', { stableId: '' }, '');
 
 /** Stores nothing. An adapter that falls back to a plainer form only logs it, so its warnings are collected. */
 function sendOnlyHost({ clock, language }: LiveContext, warnings: string[]): ChannelHost {
