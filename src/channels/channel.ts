@@ -68,8 +68,6 @@ export interface ChannelHost {
   together?(work: () => void): void;
   /** Small durable values of this adapter's own. Each write is a disk sync. */
   state: { get(key: string): string | undefined; set(key: string, value: string | undefined): void };
-  /** Whether this home was restored from a backup after that time. */
-  beforeRestore?(at: number): boolean;
   /** Mapped channels and listed people, on every platform, as configured now. */
   known(): { channels: Address[]; people: Address[] };
   /** Threads of this channel in which the bot has spoken since that time. */
