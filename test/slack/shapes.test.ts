@@ -246,7 +246,14 @@ test("a message link's preview is waited for, but not for long", async (t) => {
   r.host.clock.after = (ms, action) => after(ms + 60 * SECOND, action);
   const message = r.slack.write({ user: 'U1', channel: 'C1', text: `<@${BOT}> first ${link}` });
   const changed = { ...message, attachments: [{ is_msg_unfurl: true, text: 'The linked words' }] };
-  r.slack.event({ type: 'message', subtype: 'message_changed', channel: 'C1', ts: '9.9', message: changed });
+  r.slack.event({
+    type: 'message',
+    subtype: 'message_changed',
+    channel: 'C1',
+    ts: '9.9',
+    message: changed,
+    previous_message: message,
+  });
   assert.equal((await r.event('first')).embeds[0].text, 'The linked words');
   r.host.clock.after = after;
   r.slack.write({ user: 'U1', channel: 'C1', text: `second ${link}` });
