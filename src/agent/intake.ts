@@ -114,7 +114,11 @@ function takeEvents(turn: Turn, happenings: (AgentEvent & { id: number })[]): vo
 /** However many background commands end after the limit, the person is told once. */
 function stopAtStepLimit(talk: Talk, run: Run): void {
   const { language, limits } = talk.client.settings;
-  const why = agentWording[language].stepLimit(limits.steps);
+  // A subagent's last word is read by its parent, which cannot tell it to go on.
+  const why =
+    talk.conversation.brief?.kind === 'subagent'
+      ? `${run.steps ? 'Not finished' : 'Not started'}: the request has used up its ${limits.steps} steps.`
+      : agentWording[language].stepLimit(limits.steps);
   if (isLimitNews(talk, run) || run.origin !== 'background' || run.steps > 0) failRun(talk, run, why);
   else endRun(talk, run, 'stopped', why);
 }

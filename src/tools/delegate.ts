@@ -14,7 +14,7 @@ const MOST_TASKS = 20;
 
 const TASK = z.object({
   goal: z.string().trim().min(1).describe('all that it needs to know'),
-  tools: z.array(z.string()).optional(),
+  tools: z.array(z.string()).optional().describe('only these; default: all'),
   specialist: z.string().optional(),
 });
 
@@ -66,7 +66,8 @@ async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolb
 
 const delegateTool = defineTool({
   name: NAME,
-  description: 'Hand independent tasks to subagents, which see none of this conversation, and wait for their results.',
+  description:
+    "Hand independent tasks to subagents, which see none of this conversation, and wait for their results. Their steps count towards this request's limit.",
   input: z.object({ tasks: z.array(TASK).min(1).max(MOST_TASKS) }),
   policy: 'auto',
   effect: 'repeatable',

@@ -56,7 +56,8 @@ export const readFile = defineTool({
 
 const writeFile = defineTool<{ path: string; content: string }>({
   name: 'write_file',
-  description: 'Create or replace a file.',
+  description:
+    'Create or replace a file. Earlier versions are kept, and a person restores one with the !files command.',
   input: z.object({ path: z.string(), content: z.string() }),
   policy: 'auto',
   effect: 'repeatable',
@@ -100,7 +101,7 @@ const editFile = defineTool<{ path: string; old: string; new: string }>({
 
 const listFiles = defineTool({
   name: 'list_files',
-  description: 'List workspace files.',
+  description: "List workspace files. The client's own people see only shared/.",
   input: z.object({ path: z.string().optional() }),
   policy: 'auto',
   effect: 'reads',

@@ -165,7 +165,7 @@ test('subagents share the step limit, and the last step goes to summing up', asy
   await world.sees('all done');
   await world.sees('used up its 7 steps');
   assert.equal(world.requests().length, 7);
-  assert.match(report().text, /may be incomplete.\n\nhalf of goal-.*Task 20.*stopped after 7 steps/s);
+  assert.match(report().text, /may be incomplete.\n\nhalf of goal-.*Task 20.*Not started/s);
 
   world.model.respond = () => ({ calls: [['delegate', { tasks }]] });
   world.slack.mention(STAFF, ACME, 'again, and never stop');

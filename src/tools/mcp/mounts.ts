@@ -9,12 +9,12 @@ import { attempt, locate } from '../workspace.ts';
 import type { Program } from './server.ts';
 
 /** What Steward keeps in the home or a client's folder. An operator may put a server's own files beside these. */
-const STEWARD_FOLDERS = [
+const DATA_FOLDERS = [
   ...['clients', 'stand-ins', 'backups', 'skills', 'workspace', 'private', 'versions', 'memory', 'people'],
   ...['cases', 'mcp', 'browser', COPIES_FOLDER],
 ];
 const isStewards = (name: string): boolean =>
-  STEWARD_FOLDERS.includes(name) || /^\.|^(steward|client|chat|shard)\b|\.md$/.test(name);
+  DATA_FOLDERS.includes(name) || /^\.|^(steward|client|chat|shard)\b|\.md$/.test(name);
 
 const SHARED_SCOPE: Scope = { audience: 'shared', clientFacing: true };
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/;
