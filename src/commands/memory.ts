@@ -1,16 +1,17 @@
-import { type Audience, visibleAudiences } from '../base/audience.ts';
+import { type Audience, isWider, visibleAudiences } from '../base/audience.ts';
 import { UserError } from '../base/errors.ts';
 import { holdsSecret } from '../base/secrets.ts';
 import { firstWord, literal } from '../base/text.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import { Draft } from '../memory/draft.ts';
-import { newEntry } from '../memory/entries.ts';
-import { addFact, fitSnapshot, liveFacts } from '../memory/facts.ts';
-import { carriedFile, entriesIn, type Found, isArchive, isProfile, stateFile, today } from '../memory/files.ts';
+import { editEntry, proposeEntryEdit } from '../memory/edit-entry.ts';
+import { liveFacts } from '../memory/facts.ts';
+import { carriedFile, entriesIn, type Found, stateFile } from '../memory/files.ts';
 import { type Change, changeMemory, changesIn } from '../memory/journal.ts';
 import { addTrait, carry, profileOf } from '../memory/profiles.ts';
 import { shareOffer } from '../memory/sharing.ts';
 import { undoChange } from '../memory/undo.ts';
+import { placeOf } from '../store/outbox.ts';
 import { type Command, type CommandContext, privately, type Reply } from './command.ts';
 import { archiveView, changeView, overview, profileView } from './memory-view.ts';
 import { confirmation } from './remember.ts';
@@ -46,24 +47,16 @@ function locate(context: CommandContext, written: string): Found {
 }
 
 const edit: Subcommand = (context, args) => {
-  const { client, event } = context;
+  const { client, event, scope } = context;
   const [id, text] = firstWord(args);
-  const { audience, file, entry } = locate(context, id);
-  const meta = { by: event.sender.id, via: 'command' } as const;
+  const found = locate(context, id);
   if (!text) return wordsOf(context).editWhat;
   if (holdsSecret(text)) return wordsOf(context).secret;
-  changeMemory(client, { audience, action: 'edit', by: meta.by }, (draft) => {
-    if (!isProfile(file) && !isArchive(file)) {
-      const next = newEntry(text, { date: today(client), ...meta }, entry.section);
-      draft.replace(file, entry, next);
-      fitSnapshot(draft, audience, next);
-      return;
-    }
-    draft.remove(file, entry);
-    if (isArchive(file)) addFact(draft, audience, text, meta);
-    else if (file !== carriedFile(meta.by)) addTrait(draft, audience, { person: event.sender, text, said: true }, meta);
-    else if (carry(draft, meta.by, text) === 'full') throw new UserError(wordsOf(context).full);
-  });
+  if (isWider(found.audience, scope.audience)) {
+    proposeEntryEdit(client, found, text, event.sender, { place: placeOf({ ...event.place, ...scope }), ...scope });
+    return undefined;
+  }
+  editEntry(client, found, text, event.sender);
   return wordsOf(context).edited;
 };
 

@@ -7,8 +7,10 @@ import { forgetWording } from '../base/wording/forget.ts';
 import { gatewayWording } from '../base/wording/gateway.ts';
 import { memoryWording } from '../base/wording/memory.ts';
 import { scheduleWording } from '../base/wording/schedules.ts';
+import { roleInChannel } from '../clients/roles.ts';
 import { mayStillErase, startErasure } from '../forgetting/jobs.ts';
 import { addFeedback } from '../learning/outcomes/feedback.ts';
+import { applyEntryEdit, type EntryEdit } from '../memory/edit-entry.ts';
 import { type Findings, keepFindings } from '../memory/extract.ts';
 import { applyEdit, type FileChange } from '../memory/identity.ts';
 import { changeSchedule } from '../schedules/calendar.ts';
@@ -32,6 +34,13 @@ function apply({ client }: Kit, { kind, payload, audience }: Proposal, by: Sende
   const { language } = client.settings;
   if (kind === 'file')
     return applyEdit(client, payload as FileChange) ? undefined : memoryWording[language].fileChanged;
+  if (kind === 'entry') {
+    const role = roleInChannel(client, by);
+    // A guest's card is about their own profile, which is all that they can edit.
+    if (!role || (role === 'guest' && (payload as EntryEdit).audience === 'team'))
+      return approvalWording[language].notYours;
+    return applyEntryEdit(client, payload as EntryEdit) ? undefined : memoryWording[language].entryChanged;
+  }
   if (kind === 'draft') return sendDraft(client, payload as Draft) ? undefined : scheduleWording[language].placeChanged;
   if (kind === 'schedule') {
     const { schedule: id, beforeHash, plan } = payload as ScheduleChange;

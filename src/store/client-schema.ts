@@ -325,7 +325,7 @@ export const grants = sqliteTable('grants', {
 /** Open proposals only: a decided one is deleted. */
 export const proposals = sqliteTable('proposals', {
   id: text().primaryKey(),
-  kind: text().$type<'memory' | 'file' | 'forget' | 'draft' | 'schedule' | 'share'>().notNull(),
+  kind: text().$type<'memory' | 'file' | 'forget' | 'draft' | 'schedule' | 'share' | 'entry'>().notNull(),
   payload: json<unknown>(),
   audience: text().$type<Audience>().notNull(),
   /** The least role that may accept it, or one person besides the approvers. */

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { ACME, createWorld, GUEST, LEAD, OPERATOR, STAFF, TG } from '../support/world.ts';
+import { idOf } from '../../src/memory/entries.ts';
+import { ACME, createWorld, GUEST, LEAD, OPERATOR, SHARED, STAFF, TG } from '../support/world.ts';
 import { labels, recording } from './tools.ts';
 
 const MEMORY = 'clients/acme/memory/MEMORY.md';
@@ -59,4 +60,25 @@ test('after outside text, only a call that carries something distinctive from th
     assert.ok(!labels(card).join().includes('Allow'));
   }
   assert.equal(search.ran.length, 4);
+});
+
+test('an edit that more people would read than the place where it was typed waits for a button', async (t) => {
+  const world = await createWorld(t, { files: { [MEMORY]: '- Pay on Monday\n' } });
+  const { slack, home } = world;
+  slack.dm(LEAD, `!memory edit ${idOf('Pay on Monday')} Pay in Lisbon`);
+  const card = await world.card('Lisbon');
+  assert.equal(card.channel, 'D0LEAD');
+  assert.doesNotMatch(home.read(MEMORY), /Lisbon/);
+  slack.press(LEAD, card, 'Approve');
+  await world.sees('Approved');
+  assert.match(home.read(MEMORY), /^- Pay in Lisbon <.*\n$/);
+
+  slack.mention(STAFF, SHARED, '!remember Launch is in May');
+  slack.mention(STAFF, ACME, `!memory edit ${idOf('Launch is in May')} Launch is in Porto`);
+  const second = await world.card('Porto');
+  const inShared = async () => JSON.stringify((await world.ask('?', { channel: SHARED, user: GUEST })).request);
+  assert.doesNotMatch(await inShared(), /Porto/);
+  slack.press(STAFF, second, 'Approve');
+  await world.settle();
+  assert.match(await inShared(), /Porto/);
 });
