@@ -7,6 +7,13 @@ import type { Address, Platform } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import type { Language } from '../base/wording/language.ts';
 
+export interface ReaderHints {
+  known: Sender[];
+  listed(): Address[];
+  /** Ask about each known person even if the count has not changed, since another may have taken their place. */
+  recheck: boolean;
+}
+
 export interface Channel {
   readonly platform: Platform;
   /** Begins to connect, and keeps trying in the background. `health` says how it is going. */
@@ -30,7 +37,7 @@ export interface Channel {
    * Who reads the channel now. A platform that lists no members is asked about those `known` to be there, and about
    * the `listed` people. Undefined if the bot is not in the channel. Fails if the platform may answer later.
    */
-  readers?(channel: Address, hints: { known: Sender[]; listed(): Address[] }): Promise<Members | undefined>;
+  readers?(channel: Address, hints: ReaderHints): Promise<Members | undefined>;
   /** What people call a channel or group, without the #. Fails if the platform cannot be asked. */
   channelName?(channel: Address): Promise<string | undefined>;
   /** What others wrote in the thread, oldest first. It is not `complete` if the thread is too long to read. */

@@ -50,6 +50,12 @@ export class Readers {
     return this.#rosters.get(channel) ?? NOBODY;
   }
 
+  /** All that is known of the channel, as a change that another home or another channel can take. */
+  snapshot(channel: Address): ReadersChange {
+    const { people, ...counts } = this.of(channel);
+    return { channel, present: people, ...counts };
+  }
+
   channels(): Address[] {
     return [...this.#rosters.keys()];
   }

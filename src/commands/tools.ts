@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import { literal } from '../base/text.ts';
 import { toolWording } from '../base/wording/tools.ts';
-import { mayDecide } from '../clients/roles.ts';
+import { mayDecide, roleInChannel } from '../clients/roles.ts';
 import { calls } from '../store/client-schema.ts';
 import { addTurnItem, getConversation } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
@@ -56,7 +56,7 @@ export const pressChoice: Handler<PressContext> = ({ client, event, subject }) =
   const answer = option ? asked?.options[Number(option)] : input?.trim();
   if (!call || !asked || !answer) return words.questionClosed;
   const theirs = openRun(client, call.conversation)?.requesters.some((one) => one.id === sender.id);
-  if (!theirs && !mayDecide(client, sender.id)) return words.notYourQuestion;
+  if (!(theirs && roleInChannel(client, sender)) && !mayDecide(client, sender.id)) return words.notYourQuestion;
   if (!firstTime(client, questionTopic(call.id))) return words.questionClosed;
   reviseCard(
     client,

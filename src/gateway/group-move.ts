@@ -5,6 +5,7 @@ import type { Log } from '../base/log.ts';
 import type { Client } from '../clients/client.ts';
 import { clientFile, installFile, replaceAddress } from '../clients/config/edit.ts';
 import type { Directory } from '../clients/directory.ts';
+import { isMeantForTeam } from '../clients/outsiders.ts';
 import { moveSchedules } from '../schedules/schedules.ts';
 import { moveChannel } from '../store/conversations.ts';
 import { faultOf } from '../store/faults.ts';
@@ -23,14 +24,15 @@ export function moveGroupIn(client: Client, { from, to }: Pick<MovedEvent, 'from
 }
 
 export function takeGroupMove(directory: Directory, { from, to }: MovedEvent, log: Log): void {
-  const { home, settings, placement } = directory;
+  const { home, configured, placement, readers } = directory;
   const client = directory.clientOfChannel(from);
-  const reviewing = [...settings.clients.values()].filter(({ review_channel }) => review_channel === from);
+  const reviewing = [...configured.clients.values()].filter(({ review_channel }) => review_channel === from);
+  if (isMeantForTeam(configured, from)) readers.apply({ ...readers.snapshot(from), channel: to });
   try {
     if (client?.standIn) placement.sendToOwner(client.id, { kind: 'moved', client: client.id, from, to });
     else if (client) moveGroupIn(client, { from, to }, log);
     for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
-    if (settings.install.review_channel === from) replaceAddress(installFile(home), from, to);
+    if (configured.install.review_channel === from) replaceAddress(installFile(home), from, to);
     directory.reload();
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -73,6 +73,7 @@ export class Mover {
       placement.setMove(client, 'draining');
       await source.catchUp();
       placement.setMove(client, 'released');
+      this.#sendReaders(to);
       await Promise.all([source.catchUp(), target.catchUp()]);
       const giveUpAt = clock.now() + LONGEST_WAIT_FOR_WORK;
       let size = await source.pack(step);
@@ -91,6 +92,8 @@ export class Mover {
       await target.unpack(step);
       closing.throwIfAborted();
       placement.place([[client, to]], () => {
+        // They may have changed during the move.
+        this.#sendReaders(to);
         if (from !== GATEWAY) placement.send(from, { kind: 'retire', ...step });
       });
       log.info({ client, from, to }, 'a client was moved');
@@ -115,6 +118,16 @@ export class Mover {
       log.error({ err: error, client }, "a moved client's old copy could not be cleared");
     }
     onEnd(client);
+  }
+
+  /** A shard hears of changes to a channel's readers only while it holds a client. */
+  #sendReaders(shard: string): void {
+    const { install, placement, readers } = this.#options.directory;
+    if (shard === GATEWAY || placement.inUse().includes(shard)) return;
+    install.commit(() => {
+      for (const channel of readers.channels())
+        placement.send(shard, { kind: 'readers', change: readers.snapshot(channel) });
+    });
   }
 
   #tell(client: string, to: string, error: unknown): void {

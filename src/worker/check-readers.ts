@@ -1,5 +1,5 @@
 // Asks the platform who reads a team channel, before work for it starts and before anything is sent there.
-import { MINUTE } from '../base/clock.ts';
+import { HOUR, MINUTE } from '../base/clock.ts';
 import { type Address, type Platform, platformOf } from '../base/ids.ts';
 import type { Log } from '../base/log.ts';
 import type { Channel } from '../channels/channel.ts';
@@ -8,6 +8,8 @@ import { isMeantForTeam } from '../clients/outsiders.ts';
 
 /** Events say who joins meanwhile. */
 const FRESH_FOR = MINUTE;
+/** Telegram does not announce every join or departure, and asking about each member costs a call. */
+const RECHECK_AFTER = HOUR;
 
 interface Services {
   directory: Directory;
@@ -20,6 +22,8 @@ interface Check {
   at?: number;
   /** How many people were known then. A newcomer changes how many are unnamed. */
   people?: number;
+  /** When each known person was last confirmed to be there. */
+  recheckedAt?: number;
   running?: Promise<void>;
 }
 
@@ -33,10 +37,13 @@ function listedFor({ configured: { install, clients } }: Directory, channel: Add
   return [...new Set([...install.operators, ...people])];
 }
 
-async function ask(directory: Directory, adapter: Channel, channel: Address): Promise<void> {
+async function ask(directory: Directory, adapter: Channel, channel: Address, check: Check): Promise<void> {
   const known = directory.readers.of(channel).people;
-  const members = await adapter.readers?.(channel, { known, listed: () => listedFor(directory, channel) });
+  const now = directory.clock.now();
+  const recheck = check.recheckedAt === undefined || Math.abs(now - check.recheckedAt) >= RECHECK_AFTER;
+  const members = await adapter.readers?.(channel, { known, listed: () => listedFor(directory, channel), recheck });
   if (!members) return;
+  if (recheck) check.recheckedAt = now;
   // Whoever joined while the platform was answering is in neither list, and stays.
   const present = new Set(members.present.map(({ id }) => id));
   directory.readers.apply({ channel, ...members, left: known.map(({ id }) => id).filter((id) => !present.has(id)) });
@@ -55,7 +62,7 @@ export function checkReaders({ directory, channels, log }: Services, channel: Ad
   const now = directory.clock.now();
   const people = () => directory.readers.of(channel).people.length;
   if (check.at !== undefined && Math.abs(now - check.at) < FRESH_FOR && check.people === people()) return undefined;
-  check.running ??= ask(directory, adapter, channel)
+  check.running ??= ask(directory, adapter, channel, check)
     .catch((error: unknown) => {
       log.warn({ err: error, channel }, 'the platform did not say who reads a channel');
       if (check.at === undefined) throw error;

@@ -172,3 +172,45 @@ test("a removed person's schedules pause, with a card to take over those that ar
   await world.sees('it runs again');
   assert.deepEqual(states(), [`dentist paused ${owner.id}`, `weekly active slack:${LEAD}`]);
 });
+
+const knowsInGroup = async (world, group, text) => {
+  world.script({ text: `re: ${text}` });
+  world.telegram.mention(TG.member, group, text);
+  await world.sees(`re: ${text}`);
+  return knowsNote({ request: world.requests().at(-1) });
+};
+
+test('a group that becomes a supergroup keeps its known readers', async (t) => {
+  const world = await createWorld(t, { files });
+  const { telegram, slack } = world;
+  telegram.membersOf(TG.group).add(4242);
+  assert.equal(await knowsInGroup(world, TG.group, 'one'), false);
+  slack.press(LEAD, await cardFor(world, 'who 1 of the members', 'They are all ours'), 'They are all ours');
+  await world.sees('vouched for');
+  for (const member of telegram.membersOf(TG.group)) telegram.membersOf(-100777).add(member);
+  telegram.migrate(TG.group, -100777);
+  assert.equal(await knowsInGroup(world, -100777, 'two'), true);
+});
+
+test("a stranger who took a member's place unannounced is noticed, though the count is the same", async (t) => {
+  const world = await createWorld(t, { files });
+  const { telegram } = world;
+  telegram.membersOf(TG.group).add(TG.approver);
+  assert.equal(await knowsInGroup(world, TG.group, 'one'), true);
+  await world.stop();
+  telegram.membersOf(TG.group).add(TG.stranger).delete(TG.approver);
+  await world.start();
+  assert.equal(await knowsInGroup(world, TG.group, 'two'), false);
+});
+
+test('someone who was removed cannot answer the question that the agent asked them', async (t) => {
+  const world = await createWorld(t);
+  world.slack.guests.add(GUEST);
+  world.script({ calls: [['ask_person', { question: 'Which colour?', options: ['Red', 'Blue'] }]] }, { text: 'Noted' });
+  world.slack.mention(GUEST, SHARED, 'pick one');
+  const card = await world.card('Which colour?', '1. Red');
+  edit(world, 'acme', { guests: [] });
+  world.slack.press(GUEST, card, '1. Red');
+  await until('a reply', () => world.shown('Noted').length || world.slack.messages.some((one) => one.ephemeralFor));
+  assert.equal(world.requests().length, 1);
+});

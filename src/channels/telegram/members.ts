@@ -2,7 +2,7 @@
 import type { ChatMember, Message, UserFromGetMe } from 'grammy/types';
 import type { ReadersEvent, Sender } from '../../base/events.ts';
 import { type Address, localId, platformOf } from '../../base/ids.ts';
-import { type Members, SendError } from '../channel.ts';
+import { type Members, type ReaderHints, SendError } from '../channel.ts';
 import type { TelegramApi } from './api.ts';
 import { person } from './inbound.ts';
 import { addressOf } from './places.ts';
@@ -24,13 +24,13 @@ function unlessRefused(error: unknown): undefined {
 export async function groupMembers(
   api: TelegramApi,
   group: Address,
-  { known, listed }: { known: Sender[]; listed(): Address[] },
+  { known, listed, recheck }: ReaderHints,
 ): Promise<Members | undefined> {
   const chat_id = Number(localId(group));
   const count = await api.call((raw, signal) => raw.getChatMemberCount({ chat_id }, signal)).catch(unlessRefused);
   if (count === undefined) return undefined;
   const others = count - 1;
-  if (others === known.length) return { present: known, unnamed: 0, external: false };
+  if (others === known.length && !recheck) return { present: known, unnamed: 0, external: false };
 
   const ask = (id: Address) =>
     api
