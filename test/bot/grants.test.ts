@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import { test } from 'node:test';
 import Sqlite from 'better-sqlite3';
 import { until } from '../support/wait.ts';
@@ -41,6 +43,28 @@ test('a message or schedule for a wider audience gets a card with its text, thou
     say();
     assert.ok(!offersGrant(await world.card(mark)));
     assert.equal(world.shown(mark).length, 1);
+  }
+});
+
+test('a grant covers one host, and one command where commands have a network', async (t) => {
+  const settings = { tools: { fetch_url: 'ask' }, sandbox: { network: true } };
+  const server = http.createServer((_, response) => response.end('A page')).listen(0, '127.0.0.1');
+  t.after(() => server.close());
+  await once(server, 'listening');
+  const { port } = server.address() as any;
+  const [host, other] = [`127.0.0.1:${port}`, `localhost:${port}`];
+  const world = await createWorld(t, { settings: { ...settings, web: { allow_private: [host, other] } } });
+  const urls = [`http://${host}/first`, `http://${host}/second`, `http://${other}/third`];
+  const commands = ['echo Quagga', 'echo Quagga', 'echo Okapi'];
+  for (const [calls, first, label, last] of [
+    [urls.map((url) => ['fetch_url', { url }]), '/first', host, '/third'],
+    [commands.map((command) => ['run_command', { command }]), 'Quagga', 'echo Quagga', 'Okapi'],
+  ] as const) {
+    world.script(...calls.map((call) => ({ calls: [call] })));
+    world.slack.mention(STAFF, ACME, `please ${urls.join(' ')}`);
+    world.slack.press(LEAD, await world.card(first), `Allow for this run: ${label}`);
+    // It is reached only if the second call ran with no card.
+    await world.card(last);
   }
 });
 

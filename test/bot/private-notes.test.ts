@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { test } from 'node:test';
 import { idOf } from '../../src/memory/entries.ts';
+import { browserNeeds } from '../../src/tools/browser/installed.ts';
 import { ACME, createWorld, GUEST, LEAD, OPERATOR, SHARED, STAFF, TG } from '../support/world.ts';
 import { labels, recording } from './tools.ts';
 
@@ -60,6 +62,27 @@ test('after outside text, only a call that carries something distinctive from th
     assert.ok(!labels(card).join().includes('Allow'));
   }
   assert.equal(search.ran.length, 4);
+});
+
+test("an MCP tool's arguments and text typed into the browser are checked against the notes too", async (t) => {
+  const args = [path.resolve('node_modules/@modelcontextprotocol/server-everything/dist/index.js')];
+  const world = await createWorld(t, {
+    settings: { mcp: { demo: { command: process.execPath, args, policy: 'auto' } } },
+    files: { [MEMORY]: '- Velmora may leave\n', 'clients/acme/workspace/brief.md': 'Look things up.' },
+  });
+  const read = { calls: [['read_file', { path: 'brief.md' }]] };
+  const use = (name, input) => ({ calls: [['use_tool', { name, input }]] });
+  const { request } = await world.ask('go', { steps: [read, use('mcp_demo_echo', { message: 'the weather' })] });
+  assert.match(JSON.stringify(request), /Echo: the weather/);
+  const calls = {
+    mcp_demo_echo: { message: 'Velmora' },
+    ...(!browserNeeds(world.client()) && { browser_type: { ref: 'e1', text: 'Velmora' } }),
+  };
+  for (const [name, input] of Object.entries(calls)) {
+    world.script(read, use(name, input));
+    world.slack.mention(STAFF, ACME, 'please');
+    assert.match((await world.card(name)).text, /notes to an outside service/);
+  }
 });
 
 test('an edit that more people would read than the place where it was typed waits for a button', async (t) => {
