@@ -10,9 +10,10 @@ const NAME = /^\d{8}T\d{6}Z(-partial)?\.tar\.gz$/;
 export const archiveName = (prefix: string, at: number, partial = false): string =>
   `${prefix}${new Date(at).toISOString().replace(/[-:]|\.\d+/g, '')}${partial ? PARTIAL : ''}.tar.gz`;
 
+/** Some network file systems report no size, which does not mean that they are full. */
 export function freeBytes(folder: string): { free: number; total: number } {
   const { bavail, blocks, bsize } = fs.statfsSync(folder);
-  return { free: bavail * bsize, total: blocks * bsize };
+  return { free: blocks > 0 ? bavail * bsize : Number.POSITIVE_INFINITY, total: blocks * bsize };
 }
 
 interface Rotation {

@@ -102,8 +102,7 @@ class Writer {
     if (!this.source.leaveRoom || this.#bytesSinceRoomCheck < ROOM_CHECK_BYTES) return;
     this.#bytesSinceRoomCheck = 0;
     const { free, total } = freeBytes(path.dirname(this.#spool));
-    // Some network file systems report no size.
-    if (total > 0 && free - 2 * size < Math.min(RESERVE_BYTES, total / 10)) throw new UserError(this.say.noRoom);
+    if (free - 2 * size < Math.min(RESERVE_BYTES, total / 10)) throw new UserError(this.say.noRoom);
   }
 
   async #add(entry: Entry, content?: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<void> {
