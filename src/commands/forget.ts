@@ -16,7 +16,7 @@ import { mirrorNotes } from '../memory/notes.ts';
 import { askProvider, besides, NO_ANSWER, type ProviderAnswer } from '../memory/providers/read.ts';
 import { namesOf, spacesHolding } from '../memory/providers/spaces.ts';
 import { excerpt } from '../memory/recall.ts';
-import { migrationCopies } from '../store/migrations.ts';
+import { damagedCopyNames, migrationCopies } from '../store/migrations.ts';
 import { setTimer } from '../store/timers.ts';
 import type { Command, CommandContext, Reply } from './command.ts';
 import { changeable } from './memory.ts';
@@ -53,6 +53,7 @@ async function searchFiles(context: CommandContext, matcher: Matcher) {
     about(client, words.skillsLeft, skills.live),
     about(client, words.candidatesLeft, skills.candidates),
     about(client, words.pastSkillsLeft, skills.past),
+    about(client, words.damagedLeft, damagedCopyNames(client.folder)),
     unread > 0 && words.unread(unread),
   ]);
   const erasable = versions.filter(mayErase);

@@ -13,6 +13,7 @@ import { keepingWording } from '../base/wording/keeping.ts';
 import type { Language } from '../base/wording/language.ts';
 import { shardWording } from '../base/wording/shards.ts';
 import type { Directory } from '../clients/directory.ts';
+import { ID_FILE, readStableId } from '../clients/stable-ids.ts';
 import { seen } from '../store/common-schema.ts';
 import { markCreated, wasCreated } from '../store/created-mark.ts';
 import { SqliteStore } from '../store/database.ts';
@@ -20,7 +21,7 @@ import { damageMark, faultOf, markDamaged } from '../store/faults.ts';
 import { listFolder, syncFolder } from '../store/files.ts';
 import { held } from '../store/install-schema.ts';
 import { tryLock } from '../store/lock.ts';
-import { COPIES_FOLDER } from '../store/migrations.ts';
+import { COPIES_FOLDER, damagedCopyName } from '../store/migrations.ts';
 import { firstTime } from '../store/state.ts';
 import { doubtClient, doubtInstall } from './doubt.ts';
 import { isClientId } from './format.ts';
@@ -52,8 +53,23 @@ const isSound = (file: string): boolean =>
       sqlite.pragma('user_version', { simple: true }) && sqlite.pragma('integrity_check(1)', { simple: true }),
   ) === 'ok';
 
+/** The name that a client's folder had in a backup. It may have been renamed, and another may have had its name. */
+function nameInBackup(own: string, file: string, language: Language): Promise<string | undefined> {
+  const stableId = readStableId(own) ?? path.basename(own);
+  return withScratch(own, async (into) => {
+    await readArchive({ file, kind: 'home', say: keepingWording[language], into, only: `clients/*/${ID_FILE}` });
+    const folder = path.join(into, 'clients');
+    const names = listFolder(folder)
+      .filter((entry) => entry.isDirectory() && isClientId(entry.name))
+      .map(({ name }) => name)
+      .filter((name) => (readStableId(path.join(folder, name)) ?? name) === stableId);
+    // A fresh copy of a folder has the original's id until the bot has seen it.
+    return names.find((name) => name === path.basename(own)) ?? names[0];
+  });
+}
+
 /** `use` is given a folder that holds the checked database, and when the backup was begun. */
-export function withDatabaseFrom(
+export async function withDatabaseFrom(
   { home, clock, language }: { home: string; clock: Clock; language: Language },
   { file, id, force }: { file: string; id: string; force: boolean },
   use: (folder: string, at: number) => Promise<void>,
@@ -63,9 +79,11 @@ export function withDatabaseFrom(
   if (!isClientId(id) || !fs.existsSync(own)) throw new UserError(say.noClient(id, home));
   const current = path.join(own, DATABASE);
   if (!force && !fs.existsSync(damageMark(current)) && isSound(current)) throw new UserError(say.notDamaged(id));
+  const name = await nameInBackup(own, file, language);
+  if (!name) throw new UserError(say.notInBackup(file, id));
   // In the client's folder, which may be a link to another disk.
   return withScratch(own, async (into) => {
-    const only = `clients/${id}/${DATABASE}`;
+    const only = `clients/${name}/${DATABASE}`;
     const { label } = await readArchive({ file, kind: 'home', say: keepingWording[language], into, only });
     const unpacked = path.join(into, only);
     if (!fs.lstatSync(unpacked, { throwIfNoEntry: false })?.isFile()) throw new UserError(say.notInBackup(file, id));
@@ -111,7 +129,7 @@ function settleMessages({ install, clock }: Directory, id: string, file: string,
 
 /** Returns where the old database is now, if there was one. */
 function replaceDatabase(file: string, restored: string, clock: Clock): string | undefined {
-  const aside = path.join(path.dirname(file), COPIES_FOLDER, `damaged-${clock.now()}.db`);
+  const aside = path.join(path.dirname(file), COPIES_FOLDER, damagedCopyName(clock.now()));
   const existed = fs.existsSync(file);
   fs.mkdirSync(path.dirname(aside), { recursive: true, mode: 0o700 });
   for (const end of ['-shm', '-wal', '']) if (fs.existsSync(file + end)) fs.renameSync(file + end, aside + end);

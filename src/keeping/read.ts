@@ -18,7 +18,7 @@ export interface Reading {
   say: KeepingWording;
   /** An empty folder to unpack into, which the caller removes on failure. Without it nothing is written. */
   into?: string;
-  /** The path of the one file to unpack, with the folders that lead to it. */
+  /** The path of the one file to unpack, with the folders that lead to it. A `*` stands for any folder. */
   only?: string;
 }
 
@@ -69,6 +69,11 @@ async function unpack(entry: Entry, content: AsyncIterable<Buffer>, into: string
   }
 }
 
+function leadsTo(name: string, only: string): boolean {
+  const wanted = `${DATA}/${only}`.split('/');
+  return name.split('/').every((part, depth) => wanted[depth] === part || wanted[depth] === '*');
+}
+
 async function readEntries(tar: TarReader, reading: Reading): Promise<{ label: Label; files: number }> {
   const { file, kind, say, into, only } = reading;
   const first = await tar.next();
@@ -91,7 +96,7 @@ async function readEntries(tar: TarReader, reading: Reading): Promise<{ label: L
         yield piece;
       }
     })();
-    if (into && (!only || `${DATA}/${only}/`.startsWith(`${name}/`))) await unpack(entry, content, into);
+    if (into && (!only || leadsTo(name, only))) await unpack(entry, content, into);
     else for await (const _ of content);
     met.update(manifestLine(entry, type === 'File' ? hash.digest('hex') : undefined));
     if (type === 'File') files++;

@@ -26,6 +26,12 @@ export const migrationCopies = (folder: string): string[] =>
     .filter(({ name }) => COPY.test(name))
     .map(({ name }) => path.join(folder, COPIES_FOLDER, name));
 
+/** For a database that a restore has replaced. It may be the only copy of what happened since the backup. */
+export const damagedCopyName = (at: number): string => `damaged-${Math.round(at)}.db`;
+
+export const damagedCopyNames = (folder: string): string[] =>
+  listFolder(path.join(folder, COPIES_FOLDER)).flatMap(({ name }) => (/^damaged-\d+\.db$/.test(name) ? name : []));
+
 function keepCopy(sqlite: Sqlite.Database, version: number): void {
   const beside = path.dirname(sqlite.name);
   const copy = path.join(beside, COPIES_FOLDER, `before-migration-${String(version).padStart(4, '0')}.db`);

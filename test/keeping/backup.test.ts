@@ -180,6 +180,10 @@ test('with no setting, a home is backed up from its second hour, and leaves room
   const out = scratch(Object.fromEntries(names.map((name) => [name, ''])));
   assert.equal(await rotate({ folder: out.dir, prefix, keep: 3, now }), 0);
   assert.deepEqual(fs.readdirSync(out.dir), names.slice(1, 4));
+  const noSize = t.mock.method(fs, 'statfsSync', () => ({ bavail: 0, blocks: 0, bsize: 4096 }));
+  out.write(names[3], 'an archive');
+  assert.equal(await rotate({ folder: out.dir, prefix, keep: 3, now }), 0, 'a disk that reports no size is not full');
+  noSize.mock.restore();
   huge(out.path(names[2]));
   assert.equal(await rotate({ folder: out.dir, prefix, keep: 3, now }), 2);
   assert.deepEqual(fs.readdirSync(out.dir), [names[3]]);
@@ -188,6 +192,31 @@ test('with no setting, a home is backed up from its second hour, and leaves room
   world.clock.advance(DAY);
   await world.sees('too little room');
   assert.equal(fs.readdirSync(world.home.path('backups')).length, 1);
+});
+
+test("one client is restored from its own database, whatever the folders' names were then", async (t) => {
+  const version = 'clients/acme/versions/team/plan.md/20260101T000000000Z.md';
+  const world = await createWorld(t, { files: { [version]: 'the first plan' } });
+  const { home } = world;
+  const file = scratch().path('home.tar.gz');
+  await world.ask('Acme buys Initech');
+  await world.ask('Globex sells Hooli', { channel: GLOBEX });
+  await world.stop();
+  await backUp(home.dir, file, Date.now(), say);
+  fs.renameSync(home.path('clients/acme'), home.path('clients/apex'));
+  fs.renameSync(home.path('clients/globex'), home.path('clients/acme'));
+  for (const [id, own, other] of [
+    ['acme', /Hooli/, /Initech/],
+    ['apex', /Initech/, /Hooli/],
+  ] as const) {
+    const { status, stderr } = await cli(home.dir, 'restore', file, '--client', id, '--force');
+    assert.equal(status, 0, stderr);
+    const rows = home.read(`clients/${id}/client.db`);
+    assert.deepEqual([own.test(rows), other.test(rows)], [true, false]);
+  }
+  const whole = scratch();
+  await restore(whole.dir, file, systemClock, say);
+  assert.equal(whole.read(version), 'the first plan');
 });
 
 test('a restore replaces what a first command seeded, and nothing that a person changed', async () => {

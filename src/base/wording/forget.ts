@@ -28,6 +28,8 @@ export const forgetWording = wording(
     skillsLeft: (names: string) => `Not erased, because they are skills: ${names}. Have them edited or archived.`,
     candidatesLeft: (names: string) => `Not erased, because they are candidate skills: ${names}. Have them rejected.`,
     pastSkillsLeft: (names: string) => `Not erased, because the record of skills keeps them: old versions of ${names}.`,
+    damagedLeft: (names: string) =>
+      `Not searched, because they are databases that a restore replaced: ${names}. An operator can delete them from this client's backups folder.`,
     unread: (count: number) =>
       `${plural(count, 'file')} could not be searched: pictures, recordings, and documents that are locked, too large or too slow to read.`,
     backups: (days: number) =>
@@ -64,6 +66,8 @@ export const forgetWording = wording(
     skillsLeft: (names) => `这些是技能，不会抹除：${names}。请修改或归档它们。`,
     candidatesLeft: (names) => `这些是候选技能，不会抹除：${names}。请拒绝它们。`,
     pastSkillsLeft: (names) => `技能记录保留着这些技能的旧版本，不会抹除：${names}。`,
+    damagedLeft: (names) =>
+      `这些是恢复备份时被替换下来的数据库，没有搜索：${names}。管理员可以从该客户的 backups 文件夹中删除它们。`,
     unread: (count) => `有 ${count} 个文件无法搜索：图片、录音，以及加密、过大或读取太慢的文档。`,
     backups: (days) => `自动备份还会保留这些词约 ${days} 天，其他备份和导出则保留到有人删除为止。`,
     manualBackups: '备份和导出会保留这些词，直到有人删除它们。',
