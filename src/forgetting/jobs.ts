@@ -15,7 +15,7 @@ import { reviseCard } from '../store/outbox.ts';
 import { getState, setState } from '../store/state.ts';
 import { clearTimer, setTimer } from '../store/timers.ts';
 import { type Erased, type Erasure, type ErasureRun, erase } from './erase.ts';
-import { loggedErasures, markApplied, readErasure, stillToErase } from './log.ts';
+import { databaseCreatedAt, loggedErasures, markApplied, readErasure, stillToErase } from './log.ts';
 
 /** More of what others can read than this is not one member's to erase. */
 const MAX_WITHOUT_APPROVER = 50;
@@ -94,13 +94,19 @@ export function finishErasure(client: Client, search: Search, id: string, signal
 }
 
 /** Queues the logged erasures that this copy of the client has not had, and returns their ids. */
-export function queueUndoneErasures(client: Client | undefined): string[] {
+export function queueUndoneErasures(client: Client | undefined, backedUpAt = Number.POSITIVE_INFINITY): string[] {
   if (!client) return [];
   return loggedErasures(client).filter((id) => {
     const { database, files } = stillToErase(client, id);
     if (!database && !files) return false;
     if (getState(client, jobKey(id))) return true;
-    const { at, messageIds, ...erasure } = readErasure(client, id);
+    const { at, messageIds, databaseCreatedAt: erasedIn, ...erasure } = readErasure(client, id);
+    // A newer database is a fresh start or another client of that name, and all that it holds was written since.
+    // The exception is a backup that had files and no database yet.
+    if (databaseCreatedAt(client) > erasedIn && backedUpAt > at) {
+      markApplied(client, id);
+      return false;
+    }
     client.commit(() => {
       for (const [channel, ids] of Object.entries(messageIds))
         markErased(

@@ -9,6 +9,7 @@ import { type Address, sha256 } from '../base/ids.ts';
 import { parseJson } from '../base/text.ts';
 import type { Client } from '../clients/client.ts';
 import { WordHash } from '../memory/word-hash.ts';
+import { CREATED_AT } from '../store/database.ts';
 import { listFolder, readText, writeAtomically } from '../store/files.ts';
 import { COPIES_FOLDER } from '../store/migrations.ts';
 import { getState, setState } from '../store/state.ts';
@@ -23,6 +24,8 @@ const audiences = z.array(z.custom<Audience>(isText));
 
 const ErasureRecord = z.object({
   at: z.number(),
+  /** When the database that it was made in was created. */
+  databaseCreatedAt: z.number().default(0),
   words: z.array(WordHash),
   person: z.custom<Address>(isText),
   audiences,
@@ -51,9 +54,12 @@ export function readErasure(client: Client, id: string): ErasureRecord {
   return record;
 }
 
+export const databaseCreatedAt = (client: Client): number => Number(getState(client, CREATED_AT) ?? 0);
+
 /** The first record stands: an erasure that is taken up after a crash finds less than it did at first. */
-export function logErasure(client: Client, id: string, record: ErasureRecord): void {
-  if (!fs.existsSync(fileOf(client, id))) writeAtomically(fileOf(client, id), JSON.stringify(record), 0o600);
+export function logErasure(client: Client, id: string, record: Omit<ErasureRecord, 'databaseCreatedAt'>): void {
+  const text = JSON.stringify({ ...record, databaseCreatedAt: databaseCreatedAt(client) });
+  if (!fs.existsSync(fileOf(client, id))) writeAtomically(fileOf(client, id), text, 0o600);
 }
 
 const appliedKey = (id: string): string => `erased:${id}`;

@@ -29,7 +29,7 @@ export async function repeatErasures(
     }
     const client = directory.client(id);
     if (!client) continue;
-    const undone = unlessDamaged(() => queueUndoneErasures(client));
+    const undone = unlessDamaged(() => queueUndoneErasures(client, backedUpAt));
     for (const erasure of undone) await finishErasure(client, search, erasure);
     repeated += undone.length;
   }

@@ -1,7 +1,9 @@
+import fs from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
 import type { Clock } from '../base/clock.ts';
 import { messageOf, UserError } from '../base/errors.ts';
+import { state } from './common-schema.ts';
 import { markCreated, markLost, wasCreated } from './created-mark.ts';
 import { damageError, type FaultKind, faultOf, markDamaged, refuseDamaged } from './faults.ts';
 import { packagePath } from './files.ts';
@@ -22,6 +24,9 @@ export interface Store {
 }
 
 export const INSTALL = '';
+
+/** The state key of when a database was made. One from release 0.1.0 has none. */
+export const CREATED_AT = 'created-at';
 
 interface StoreOptions {
   id: string;
@@ -62,7 +67,13 @@ export class SqliteStore implements Store {
     try {
       refuseDamaged(file);
       const migrations = packagePath(`migrations/${this.id === INSTALL ? 'install' : 'client'}`);
+      const isNew = !fs.existsSync(file);
       const db = openDatabase(file, migrations, (error) => this.#met(db, error));
+      if (isNew)
+        db.insert(state)
+          .values({ key: CREATED_AT, value: String(this.clock.now()) })
+          .onConflictDoNothing()
+          .run();
       if (!db.$client.memory) markCreated(file);
       onOpen?.();
       return db;

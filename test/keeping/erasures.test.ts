@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { answerRequest } from '../../src/cli/owner.ts';
+import { loggedErasures } from '../../src/forgetting/log.ts';
 import { Matcher } from '../../src/memory/matcher.ts';
+import { getState } from '../../src/store/state.ts';
 import { command, filesWith, MEMORY, reply } from '../memory/chat.ts';
 import { scratch } from '../support/scratch.ts';
 import { until } from '../support/wait.ts';
@@ -67,4 +69,52 @@ test('what was erased stays erased after any restore in the same home', async (t
   assert.match(await reply(world, '!recall stays'), /(?=[^$]*Oslo)[^$]*Bergen/);
   await world.settle();
   assert.doesNotMatch(await reply(world, '!recall once more'), /Quillon/);
+});
+
+async function forget(world, words) {
+  const card = await command(world, `!forget ${words}`);
+  world.slack.press(STAFF, card, 'Erase');
+  await until('the erasure', () => card.text.includes('Erased'));
+  await world.settle();
+  return card;
+}
+
+test("an erasure is not repeated on a later client that has the first one's name", async (t) => {
+  const world = await createWorld(t, { files: { [MEMORY]: '- Quillon is the word\n' } });
+  const { home } = world;
+  await forget(world, 'quillon');
+  await world.stop();
+  const settings = home.read('clients/acme/client.yaml');
+  fs.rmSync(home.path('clients/acme'), { recursive: true });
+  home.write('clients/acme/client.yaml', settings);
+  home.write(MEMORY, '- Quillon is our product\n');
+  world.clock.advance(60_000);
+  await world.start();
+  const [id] = loggedErasures(world.client());
+  await until('the check at the start', () => getState(world.client(), `erased:${id}`));
+  assert.match(home.read(MEMORY), /our product/);
+});
+
+test('an erasure that is cut off ends after the restart, and names a damaged database', async (t) => {
+  const files = { [MEMORY]: '- Quillon is the word\n', 'clients/acme/backups/damaged-1.db': '' };
+  const world = await createWorld(t, { files });
+  await world.ask('The vault is Quillon');
+  await world.ask('Bergen stays');
+  const card = await command(world, '!forget quillon');
+  // By then memory has been erased, and transcripts have not.
+  world
+    .client()
+    .db.$client.exec(
+      "CREATE TEMP TRIGGER cut BEFORE DELETE ON history WHEN old.kind = 'asked' BEGIN SELECT RAISE(ABORT, 'cut'); END",
+    );
+  world.slack.press(STAFF, card, 'Erase');
+  await until('the failure', () => world.log.includes('a timer failed'));
+  await world.stop();
+  await world.start();
+  world.clock.advance(600_000);
+  await until('the erasure', () => card.text.includes('Erased 1 memory entry and 1 message'));
+  assert.match(await reply(world, '!recall stays'), /Bergen/);
+  await world.stop();
+  assert.deepEqual(filesWith(world, 'quillon'), []);
+  assert.match(card.text, /damaged-1\.db/);
 });
