@@ -131,7 +131,7 @@ export async function runFiles(context: CommandContext): Promise<Reply> {
     return atPath(request.from, context, () => void offerToShare(client, request));
   }
   // A name may itself end in a number.
-  const [, name = rest, number = '1'] = (!hasVersions(context, unquoted(rest)) && /^(.+)\s+(\d+)$/s.exec(rest)) || [];
+  const [, name = rest, number = '1'] = (!hasVersions(context, unquoted(rest)) && /^(.*\S)\s+(\d+)$/s.exec(rest)) || [];
   const versions = await versionsAt(context, unquoted(name));
   return restore(context, versions[Number(number) - 1], event.sender);
 }

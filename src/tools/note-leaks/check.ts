@@ -17,7 +17,7 @@ type Context = Pick<ToolContext, 'client' | 'conversation' | 'scope'>;
 const PUBLIC_SOURCE = /^(web_search|fetch_url|browser_open|youtube_transcript)\b/;
 const RECENT_ROWS = 60;
 /** Text is read in pieces of this many characters, and other work has its turn between them. */
-const PIECE = 4000;
+const PIECE = 1000;
 const PIECE_OVERLAP = 100;
 /** Eight bytes each, over all clients. */
 const MAX_CACHED_KEYS = 2_000_000;
