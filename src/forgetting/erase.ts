@@ -1,7 +1,6 @@
 // Carries out a confirmed `/forget`. It is a stored job that runs in many short transactions, so that it holds up
 // nobody, and each part is safe to repeat, so that a crash only delays it.
 import fs from 'node:fs';
-import { setImmediate } from 'node:timers/promises';
 import { scrubOpenWork, scrubTranscripts } from '../agent/scrub.ts';
 import { scrubCases } from '../agent/scrub-cases.ts';
 import { scrubSchedules } from '../agent/scrub-schedules.ts';
@@ -18,7 +17,7 @@ import { PROVIDER_MARK, type ProviderHit } from '../memory/providers/read.ts';
 import { allSpaces, namesOf, retireSpaces, spacesHolding, withhold } from '../memory/providers/spaces.ts';
 import type { WordHash } from '../memory/word-hash.ts';
 import type { Search } from '../search/search.ts';
-import { sweep } from '../search/tables.ts';
+import { sweepIndex } from '../search/tables.ts';
 import { changeMatching } from '../store/batches.ts';
 import { posts } from '../store/client-schema.ts';
 import { getConversation } from '../store/conversations.ts';
@@ -71,13 +70,6 @@ export interface ErasureRun {
 export function heldByProvider({ owners, holders }: Matches, { external = [] }: Erasure): Audience[] {
   const known = [...new Set([...owners, ...external.map(({ audience }) => audience)])];
   return known.length ? known : holders;
-}
-
-export async function sweepIndex(client: Client, signal?: AbortSignal): Promise<void> {
-  for (const _ of sweep(client)) {
-    await setImmediate();
-    signal?.throwIfAborted();
-  }
 }
 
 /** Returns what is still pending, if anything is. */

@@ -3,6 +3,7 @@ import { and, eq, gt, inArray, isNotNull, or, sql } from 'drizzle-orm';
 import type { Client } from '../clients/client.ts';
 import { ERASED } from '../memory/matcher.ts';
 import type { Search } from '../search/search.ts';
+import { sweepIfMany } from '../search/tables.ts';
 import { inSlices, readMatching } from '../store/batches.ts';
 import { markErased, platformIdOf } from '../store/chat-messages.ts';
 import { history, runs } from '../store/client-schema.ts';
@@ -136,5 +137,9 @@ export function eraseRows(client: Client, search: Search, rows: HistoryRow[], si
     for (const { key, post, sent } of client.db.select().from(outbox).where(isNotNull(outbox.dueAt)).all())
       if (post && sent.length === 0 && answers.has(post.text)) withdraw(client, key);
   };
-  return inSlices(rows, (slice) => client.commit(() => erase(slice)), { size: 200, signal });
+  const eraseAndSweep = (slice: HistoryRow[]) => {
+    client.commit(() => erase(slice));
+    return sweepIfMany(client, signal);
+  };
+  return inSlices(rows, eraseAndSweep, { size: 200, signal });
 }

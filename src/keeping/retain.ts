@@ -7,7 +7,7 @@ import type { Client } from '../clients/client.ts';
 import type { Retention } from '../clients/settings.ts';
 import { sendSoon } from '../memory/providers/spaces.ts';
 import type { Search } from '../search/search.ts';
-import { statement, sweep } from '../search/tables.ts';
+import { statement, sweep, sweepIfMany } from '../search/tables.ts';
 import { messages } from '../store/client-schema.ts';
 import { getConversation } from '../store/conversations.ts';
 import { pruneVersions, versionDays } from '../store/file-versions.ts';
@@ -48,6 +48,7 @@ async function inBatches(
       .all(after, ...values);
     if (!rowids.length) return;
     client.commit(() => drop(rowids));
+    await sweepIfMany(client, closing);
     after = Math.max(...rowids);
   }
 }

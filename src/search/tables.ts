@@ -1,5 +1,6 @@
 // The index tables of client.db. Each is filled in the order of history's ids, so its highest id says where to
 // resume, and a row's entries depend on that row alone, so erasing it touches no other.
+import { setImmediate } from 'node:timers/promises';
 import { MINUTE } from '../base/clock.ts';
 import type { Store } from '../store/database.ts';
 import type { HistoryRow } from '../store/history.ts';
@@ -113,6 +114,10 @@ export function dropSomeOldVectors(store: Store, model: string): boolean {
 /** Cutting a row out of the index in place takes milliseconds, so for more it is quicker to write the index anew. */
 const MERGED_PAGES = 64;
 
+/** A merge pauses only after it has written some pages, so it passes over any number of expired rows in one step. */
+const MOST_UNSWEPT_ROWS = 10_000;
+const unsweptRows = new WeakMap<Store, number>();
+
 const tellIndex = (store: Store, command: string, value: number): void =>
   void statement(store, 'INSERT INTO search_terms (search_terms, rank) VALUES (?, ?)').run(command, BigInt(value));
 
@@ -120,6 +125,7 @@ const tellIndex = (store: Store, command: string, value: number): void =>
 export function expireRows(store: Store, ids: number[]): void {
   const among = 'IN (SELECT value FROM json_each(?))';
   const list = JSON.stringify(ids);
+  unsweptRows.set(store, (unsweptRows.get(store) ?? 0) + ids.length);
   store.commit(() => {
     statement(store, `DELETE FROM history WHERE id ${among}`).run(list);
     statement(store, `DELETE FROM search_vectors WHERE model IN (SELECT id FROM search_models) AND id ${among}`).run(
@@ -138,6 +144,7 @@ export const sweepSoon = (store: Store): void =>
 
 /** Writes the index anew, without the words of expired rows, a few pages at each step. */
 export function* sweep(store: Store): Generator<void> {
+  unsweptRows.delete(store);
   const changes = () => statement<number>(store, 'SELECT total_changes()').pluck().get() ?? 0;
   // A negative number begins a merge of everything, and a positive one goes on with it.
   for (let pages = -MERGED_PAGES; ; pages = MERGED_PAGES) {
@@ -146,4 +153,19 @@ export function* sweep(store: Store): Generator<void> {
     if (changes() - before < 2) return;
     yield;
   }
+}
+
+export async function sweepIndex(store: Store, signal?: AbortSignal): Promise<void> {
+  for (const _ of sweep(store)) {
+    await setImmediate();
+    signal?.throwIfAborted();
+  }
+}
+
+/** Call it between batches of `expireRows`, so that no step of a later sweep is long. */
+export async function sweepIfMany(store: Store, signal?: AbortSignal): Promise<void> {
+  if ((unsweptRows.get(store) ?? 0) < MOST_UNSWEPT_ROWS) return;
+  await setImmediate();
+  signal?.throwIfAborted();
+  await sweepIndex(store, signal);
 }

@@ -72,12 +72,12 @@ export const changeMatching = <Table extends SQLiteTable>(
 /** Calls `work` with a few items at a time, and lets other work run between. */
 export async function inSlices<Item>(
   items: Item[],
-  work: (slice: Item[]) => void,
+  work: (slice: Item[]) => unknown,
   { size = BATCH_ROWS, signal }: { size?: number; signal?: AbortSignal } = {},
 ): Promise<void> {
   for (let start = 0; start < items.length; start += size) {
     await setImmediate();
     signal?.throwIfAborted();
-    work(items.slice(start, start + size));
+    await work(items.slice(start, start + size));
   }
 }

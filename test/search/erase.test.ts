@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { eraseRows } from '../../src/forgetting/history.ts';
 import { sweep } from '../../src/search/tables.ts';
+import { history } from '../../src/store/client-schema.ts';
 import { scratch } from '../support/scratch.ts';
 import { setUp } from './support.ts';
 import { tinyModel } from './tiny-model.ts';
@@ -102,4 +104,14 @@ test('a client whose database was replaced starts afresh', async (t) => {
   for (const name of ['client.db', 'client.created']) fs.rmSync(`${client.folder}/${name}`);
   add('one');
   assert.deepEqual(await find('one'), ['one']);
+});
+
+test('a large erasure sweeps as it goes, so that no single step has all of its rows to pass over', async (t) => {
+  const { search, client, add } = setUp(t);
+  client.commit(() => {
+    for (let i = 0; i <= 10_000; i++) add(i ? 'kettle' : 'zanzibar');
+  });
+  await search.catchUp(client);
+  await eraseRows(client, search, client.db.select().from(history).all());
+  assert.ok(!bytesOf(client).includes('zanzibar'));
 });
