@@ -33,7 +33,7 @@ function sizeLimit(_, home) {
   let limit = 'unlimited';
   const set = (to) => (pid) => {
     limit = to;
-    execFileSync('prlimit', ['--pid', String(pid), `--fsize=${limit}:`]);
+    if (pid) execFileSync('prlimit', ['--pid', String(pid), `--fsize=${limit}:`]);
   };
   const prefix = () => ['prlimit', `--fsize=${limit}:`];
   return { home, log: `${home}/bot.log`, prefix, fill: set('1'), free: set('unlimited') };
@@ -95,6 +95,8 @@ async function outOfRoom(t, makeDisk) {
   // A start on a full disk waits.
   disk.fill(bot.pid);
   await kill();
+  // The bot may have freed a temporary file before it died.
+  disk.fill();
   telegram.dm(TG.member, 'word-later');
   start();
   await until('the start to meet the full disk', () => world.shown('is full').length > 1 || waits(bot.pid));
