@@ -91,7 +91,10 @@ test('a failure says "not checked", dates need no model, and an idle client ends
   const calls = world.model.requests.length;
   await pass(world, 7 * DAY);
   assert.doesNotMatch(memory(), /Sale/);
-  await pass(world, 200 * DAY);
+  // In two steps, since one leap of that length is taken for a wrong clock.
+  world.clock.advance(100 * DAY);
+  await world.settle();
+  await pass(world, 100 * DAY);
   assert.match(memory(), /Friday.*stale=/);
   assert.equal(world.model.requests.length, calls);
   assert.deepEqual(timersOf(world), []);

@@ -182,7 +182,15 @@ test('messages that have expired here leave the provider too, and another instal
   await sent(world, 'acme', 1);
   const client = world.client();
   const [{ firstMessage }] = spacesInUse(client);
-  assert.deepEqual(spacesInUse({ db: client.db, settings: client.settings, folder: '/copy/clients/acme' } as any), []);
+  assert.deepEqual(
+    spacesInUse({
+      db: client.db,
+      settings: client.settings,
+      stableId: client.stableId,
+      folder: '/copy/clients/acme',
+    } as any),
+    [],
+  );
   client.commit(() => world.bot.owner.search.expire(client, [firstMessage]));
   world.clock.advance(31 * DAY);
   await world.ask('The venue is the opera house');
