@@ -86,7 +86,7 @@ test('sums, names, paths and formulas read as written, in a reply and in a capti
   }
   await channel.send(place, { text: '| a |\n|---|\n| one<br>two |' }, 'k');
   assert.match(slack.messages.at(-1).text, /\| one; two \|/);
-  for (const text of channel.split('2*3*4 '.repeat(1800))) await channel.send(place, { text }, 'k');
+  for (const text of await channel.split('2*3*4 '.repeat(1800))) await channel.send(place, { text }, 'k');
   assert.deepEqual(slack.refused, []);
 });
 
