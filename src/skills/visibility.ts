@@ -16,7 +16,7 @@ export interface Viewer {
 }
 
 /** It shipped with Steward, or was put into staging/ by hand. An erased client's candidates keep their audience. */
-const fromNoClient = ({ client, audience }: Origin): boolean => client === null && audience === null;
+export const fromNoClient = ({ client, audience }: Origin): boolean => client === null && audience === null;
 
 const belongsTo = (client: Pick<Client, 'id'>, library: Library, candidate: Origin): boolean =>
   library.parent !== undefined || candidate.client === client.id;

@@ -80,11 +80,18 @@ test('a trial in which the model calls every tool changes no file, remembers not
   assert.equal(visits, 0);
 });
 
-test("another client's and a DM's cases are counts on every copy of a card, and a client can opt out", async (t) => {
+test("another client's and a DM's cases are counts on every copy of a card, and some clients take no part", async (t) => {
   const rig = await trialRig(t, {
     files: {
       'clients/initech/client.yaml': 'trials: { share_cases: false }',
       ...casesFor('initech', 'staplers'),
+      // Neither of these may be sent Acme's candidate: one has its own account, and one its own provider.
+      'clients/hooli/client.yaml': 'name: Hooli',
+      'clients/hooli/.env': 'ANTHROPIC_API_KEY=sk-ant-hooli',
+      ...casesFor('hooli', 'staplers'),
+      'clients/umbrella/client.yaml':
+        'models: { judge: own/judge }\nproviders: { own: { url: "https://llm.invalid/v1" } }',
+      ...casesFor('umbrella', 'staplers'),
     },
   });
   const { world } = rig;

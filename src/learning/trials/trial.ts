@@ -12,10 +12,12 @@ import { addRecord } from '../../skills/cases/records.ts';
 import { lossesIn } from '../../skills/evidence.ts';
 import { liveFolder, versionOf } from '../../skills/ledger.ts';
 import { openCandidates, updateCandidate } from '../../skills/staging.ts';
+import { fromNoClient } from '../../skills/visibility.ts';
 import { openRuns } from '../../store/runs.ts';
 import { setTimer } from '../../store/timers.ts';
 import type { CaseResult, Evidence, Loss } from '../../store/trial-schema.ts';
 import type { Kit } from '../../tools/tool.ts';
+import { usesSameProviders } from './accounts.ts';
 import type { Attempt } from './attempt.ts';
 import { refreshCard } from './cards.ts';
 import { failedChecks } from './checks.ts';
@@ -39,12 +41,16 @@ function gather({ directory }: Bench, library: Library, candidate: Candidate, or
   const sharing = [...directory.settings.clients.values()].filter(
     ({ id, trials }) => !library.parent && id !== candidate.client && trials.share_cases,
   );
+  const source = directory.settings.clients.get(candidate.client ?? '') ?? directory.settings.install;
+  const mayReplay = (client: Client) =>
+    !!library.parent || client.id === candidate.client || fromNoClient(candidate) || usesSameProviders(client, source);
   const others = sharing
     .flatMap(({ id }) => directory.client(id) ?? [])
-    .filter((client) => !fs.existsSync(liveFolder(client.library, name)));
+    .filter((client) => !fs.existsSync(liveFolder(client.library, name)) && mayReplay(client));
+  const payer = library.copy ? undefined : [origin, ...others].find(mayReplay);
   const sources: Subjects[] = [
     ...(origin.id === candidate.client || library.parent ? [ownSubjects(origin, name)] : []),
-    ...(library.copy ? [] : [shippedSubjects(origin, ...versions)]),
+    ...(payer ? [shippedSubjects(payer, ...versions)] : []),
     ...others.map((client) => ownSubjects(client, name)),
   ];
   // Regression cases first, and then one from each source in turn, so that a small budget still sees them all.
