@@ -1,26 +1,29 @@
-// Notices who has been taken off a client's lists, also while the bot was off, and pauses their schedules.
+// Notices the people and channels that have been taken off a client's lists, also while the bot was off.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Address } from '../base/ids.ts';
 import type { Directory } from '../clients/directory.ts';
 import type { ClientSettings, Settings } from '../clients/settings.ts';
+import { handoverKey } from '../memory/threads.ts';
 import { allSchedules } from '../schedules/schedules.ts';
 import { pauseForTakeover } from '../schedules/takeover.ts';
 import { unlessDamaged } from '../store/faults.ts';
 import { getState, setState } from '../store/state.ts';
 
-interface People {
+interface Lists {
   team: Address[];
   guests: Address[];
+  channels?: Address[];
 }
 
 const keyOf = (client: string): string => `people:${client}`;
 
-const peopleOf = ({ install }: Settings, { approvers, members, guests }: ClientSettings): People => ({
-  team: [...install.operators, ...approvers, ...members],
-  guests,
+const listsOf = ({ install }: Settings, client: ClientSettings): Required<Lists> => ({
+  team: [...install.operators, ...client.approvers, ...client.members],
+  guests: client.guests,
+  channels: [...client.channels, ...client.shared_channels],
 });
 
-const removedSince = (before: People, { team, guests }: People): Address[] => [
+const removedSince = (before: Lists, { team, guests }: Lists): Address[] => [
   ...before.team.filter((person) => !team.includes(person)),
   ...before.guests.filter((person) => !team.includes(person) && !guests.includes(person)),
 ];
@@ -35,16 +38,25 @@ function pauseSchedulesOf(directory: Directory, id: string, removed: Address[]):
   else directory.release(id);
 }
 
+/** If a channel comes back, its platform holds what another client said meanwhile, so the old time must not count. */
+function forgetHandovers(directory: Directory, id: string, channels: Address[]): void {
+  const client = directory.client(id);
+  if (client) unlessDamaged(() => channels.map((channel) => setState(client, handoverKey(channel), undefined)));
+}
+
 export async function noticeRemovals(directory: Directory, closing: AbortSignal): Promise<void> {
   const { install, configured } = directory;
   const changes: [key: string, people: string][] = [];
   for (const settings of configured.clients.values()) {
-    const now = peopleOf(configured, settings);
+    const now = listsOf(configured, settings);
     const [before, record] = [getState(install, keyOf(settings.id)), JSON.stringify(now)];
     if (before === record) continue;
     changes.push([keyOf(settings.id), record]);
-    const removed = before ? removedSince(JSON.parse(before), now) : [];
-    if (!removed.length) continue;
+    const earlier: Lists = before ? JSON.parse(before) : now;
+    const removed = removedSince(earlier, now);
+    const lost = earlier.channels?.filter((channel) => !now.channels.includes(channel)) ?? [];
+    if (!removed.length && !lost.length) continue;
+    if (lost.length) forgetHandovers(directory, settings.id, lost);
     pauseSchedulesOf(directory, settings.id, removed);
     // Removing an operator opens every client's database.
     await nextTurn();

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { sql } from 'drizzle-orm';
-import { DAY } from '../../src/base/clock.ts';
+import { DAY, SECOND } from '../../src/base/clock.ts';
 import { answerRequest } from '../../src/cli/owner.ts';
 import { addHistory } from '../../src/store/history.ts';
-import { setState } from '../../src/store/state.ts';
+import { getState, setState } from '../../src/store/state.ts';
 import { command, filesWith, reply } from '../memory/chat.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, GLOBEX, GUEST, LEAD, resultsIn, SHARED, STAFF, TG, textIn } from '../support/world.ts';
@@ -162,6 +162,33 @@ test('Slack is not read for a channel that is new to the client, nor for what re
   for (const one of migration.split('--> statement-breakpoint')) if (one.includes('INSERT')) db.run(sql.raw(one));
   await read(world, [{ thread: erased.ts }]);
   assert.doesNotMatch(textIn(world.requests().at(-1)), /Zanzibar/);
+});
+
+test('a channel that comes back to a client brings nothing from its time with another', async (t) => {
+  const world = await createWorld(t);
+  const map = async (acme, globex) => {
+    for (const [name, ids] of Object.entries({ acme, globex }))
+      world.home.write(
+        `clients/${name}/client.yaml`,
+        JSON.stringify({ name, channels: ids.map((id) => `slack:${id}`) }),
+      );
+    const { directory } = world.bot.owner;
+    directory.reload();
+    await until('the change to be noticed', () => {
+      world.clock.advance(SECOND);
+      return getState(directory.install, 'people:acme')?.includes(GLOBEX) === acme.includes(GLOBEX);
+    });
+  };
+  await map([ACME, GLOBEX], []);
+  world.slack.say(LEAD, GLOBEX, 'Acme is here');
+  await world.settle();
+  await map([ACME], [GLOBEX]);
+  const theirs = world.slack.say(LEAD, GLOBEX, 'Globex buys Initech');
+  await world.settle();
+  await map([ACME, GLOBEX], []);
+  const [text] = await read(world, [{ channel: GLOBEX, thread: theirs.ts }]);
+  assert.match(text, /1 earlier message\(s\) of this thread cannot be read/);
+  assert.doesNotMatch(text, /Initech/);
 });
 
 test('with no history, a mention brings nothing of its thread from before an erasure', async (t) => {
