@@ -32,6 +32,14 @@ interface Readings {
 
 const lengthOf = ({ from, to }: Leap): number => to - from;
 
+/** The clock is back near where it left, or went back by the leap's own length, however long it was ahead. */
+function isReturn(leap: Leap, from: number, now: number): boolean {
+  const length = lengthOf(leap);
+  // A reading from before a restart is as old as the last save, at the leap and at the return.
+  if (Math.abs(from - now - length) < 2 * SAVE_EVERY) return true;
+  return now > leap.from - SMALLEST_LEAP && now < leap.from + length / 2;
+}
+
 export class GuardedClock implements Clock {
   readonly #machine: Clock;
   #install: Store | undefined;
@@ -99,7 +107,7 @@ export class GuardedClock implements Clock {
 
   #wentBack(from: number, now: number): void {
     const { leap, setback } = this.#readings;
-    const returned = leap && now > leap.from - SMALLEST_LEAP && now < leap.from + lengthOf(leap) / 2;
+    const returned = leap && isReturn(leap, from, now);
     this.#readings.setback = { from: Math.max(from, setback?.from ?? from), undoes: returned ? leap : setback?.undoes };
     if (returned) this.#readings.leap = undefined;
     this.#savedAt = Number.NEGATIVE_INFINITY;

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/clock.ts';
+import { GuardedClock } from '../../src/store/guarded-clock.ts';
 import { getState, setState } from '../../src/store/state.ts';
 import { labels, recording } from '../bot/tools.ts';
 import { planner } from '../schedules/planner.ts';
@@ -72,6 +73,21 @@ for (const restarts of [false, true]) {
     await until('the card to expire', () => labels(card).length === 0);
   });
 }
+
+test('a clock that was ahead for longer than its leap is known to be back, unless it falls by another amount', () => {
+  for (const [back, undoes] of [
+    [8 * HOUR, { from: YEARS, to: YEARS + 8 * HOUR }],
+    [3 * HOUR, undefined],
+  ] as const) {
+    let time = YEARS;
+    const clock = new GuardedClock({ now: () => time, after: () => () => {} });
+    for (const step of [0, 8 * HOUR, ...Array(48).fill(HOUR), -back]) {
+      time += step;
+      clock.now();
+    }
+    assert.deepEqual(clock.setback, { from: time + back, undoes });
+  }
+});
 
 test('a clock that falls years behind keeps schedules going, and answers nothing twice', async (t) => {
   const { world, add, states } = await planner(t);
