@@ -9,6 +9,9 @@ import { SettingsSource } from '../../src/clients/config/source.ts';
 import { readVariables } from '../../src/clients/environment.ts';
 import { providerKey } from '../../src/clients/variables.ts';
 import { connectSdk } from '../../src/memory/providers/sdks.ts';
+import { browserFindings } from '../../src/tools/browser/doctor.ts';
+import { browserNeeds } from '../../src/tools/browser/installed.ts';
+import { failsInBubblewrap } from '../../src/tools/browser/launch.ts';
 import { lacking } from '../../src/tools/github/access.ts';
 import { mcpFamily } from '../../src/tools/mcp/family.ts';
 import { resolveServer } from '../../src/tools/mcp/server.ts';
@@ -146,4 +149,15 @@ test("a client's own services get the install's variables only where steward.yam
   assert.match(lacksService(client, 'images'), refusal);
   assert.match(lacking(client), refusal);
   await assert.rejects(connectSdk(client, 'mem0', { kind: 'mem0', key_variable: 'KEY' }, signal), refusal);
+});
+
+test('doctor names a Chromium that does not start in bubblewrap', { skip }, async (t) => {
+  const home = scratch({ 'clients/acme/client.yaml': 'name: Acme' });
+  const acme = acmeIn(home.dir);
+  if (!browserNeeds(acme) && process.getuid() === 0) assert.equal(await failsInBubblewrap(acme), false);
+
+  home.write('steward.yaml', 'browser: { executable: /bin/false }');
+  t.mock.method(process, 'getuid', () => 1000);
+  const findings = await browserFindings(home.dir, new SettingsSource(home.dir, { toolNames: [] }).current());
+  assert.match(findings.map(({ level, detail }) => `${level} ${detail}`).join(), /^warning .*false did not start in/);
 });

@@ -7,6 +7,7 @@ import { readEnvironment } from '../../clients/environment.ts';
 import { checkEmbeddings } from '../../search/doctor.ts';
 import { brokenSkills } from '../../skills/library.ts';
 import { listFolder } from '../../store/files.ts';
+import { browserFindings } from '../../tools/browser/doctor.ts';
 import { whyUnconfined } from '../../tools/sandbox/confine.ts';
 import {
   describeFinding,
@@ -72,6 +73,7 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
     ...skillFindings(invocation),
     ...(await toolFindings(home, env, settings)),
     confinementFinding(invocation),
+    ...(await browserFindings(home, settings)),
   );
   findings.push(checkEmbeddings(env));
   findings.push(...nodeFindings(invocation.language), ...(await proxyFindings(env, invocation.language)));

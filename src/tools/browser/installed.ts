@@ -17,6 +17,9 @@ export function chromiumPath({ settings: { browser } }: Configured): string | un
   return found.get(browser.executable);
 }
 
+/** Chromium will not start its sandbox as root. */
+export const hasOwnSandbox = (): boolean => process.getuid?.() !== 0;
+
 function resolves(name: string): boolean {
   try {
     return Boolean(import.meta.resolve(name));
