@@ -21,6 +21,11 @@ const UNCHANGED = [
   '~5 to ~10, 3~5 or 6~8, ~/a and ~/b',
   'from $5 to $10, $5-$10, US$5/$6, $MY_HOME/$MY_DIR and $$ or $$$',
   'Dear <name>, see <b>this</b>, List<String> and the <br> tag',
+  'ad_spend ($), unit_cost ($)',
+  '$5 for plan_a, 10$ for b',
+  '$5，套餐_甲 10$',
+  `"*" or "*", '_' or '_', “*”和“*”, and @_lin_`,
+  '>50% of users\n>=3 seats\n>$5 each',
   'https://example.com/a_b_/__c__/d?e=~f~',
 ];
 
@@ -52,10 +57,16 @@ test('emphasis still works in a standard reader, also next to Chinese punctuatio
     ],
     ['**重点：**内容', '<strong>重点</strong>：内容'],
     ['这是**“重点”**内容，增长**15%**以上', '这是“<strong>重点</strong>”内容，增长<strong>15</strong>%以上'],
+    ['价格**$5**起', '价格$<strong>5</strong>起'],
     ['~~old~~ ~5 to~10 <name>', '<del>old</del> ~5 to~10 &lt;name&gt;'],
   ] as const) {
     assert.equal(marked.parseInline(asWritten(source)), html);
   }
+});
+
+test('Chinese bold may hold code, and a sign before a number opens no quote', () => {
+  assert.equal(render('**运行 `a*b`：**然后用**`npm`**安装').text, '运行 a*b：然后用npm安装');
+  assert.equal(render('- >50% stay\n\n> 5 said\n>6 more').text, '• >50% stay\n\n5 said\n6 more');
 });
 
 test('a line break in a table cell becomes a separator', () => {

@@ -1,4 +1,4 @@
-import { Containers, RULE } from './containers.ts';
+import { COMPARISON, Containers, RULE } from './containers.ts';
 import { escapeMarks, inlineAsWritten, type Reader } from './inline.ts';
 import { latexToText } from './latex.ts';
 import { DEFINITION, DELIMITER, FENCE, HEADING } from './lines.ts';
@@ -39,7 +39,7 @@ export function openFormulaAt(lines: string[]): number {
  * Code, and text that `literal` has escaped, are left alone, so a second pass changes nothing. Takes linear time.
  */
 export function asWritten(markdown: string, reader: Reader = {}): string {
-  if (!/[*_~\\$<]/.test(markdown)) return markdown;
+  if (!/[*_~\\$<>]/.test(markdown)) return markdown;
   const lines = markdown.split(/\r\n?|\n/);
   const containers = new Containers();
   const result: string[] = [];
@@ -51,7 +51,8 @@ export function asWritten(markdown: string, reader: Reader = {}): string {
     if (!paragraph.length) return;
     const text = paragraph.map(({ body }) => body).join('\n');
     const bodies = inlineAsWritten(text, { ...reader, inTable }).split('\n');
-    for (const [index, { prefix }] of paragraph.entries()) result.push(prefix + bodies[index]);
+    for (const [index, { prefix }] of paragraph.entries())
+      result.push(prefix + bodies[index]?.replace(COMPARISON, '$1\\>'));
     paragraph = [];
   };
 

@@ -22,6 +22,8 @@ export interface Nested {
 
 const DEEPEST = 10;
 const QUOTE = /^ {0,3}> ?/;
+/** `>50%` means "more than", and opens no quote. */
+export const COMPARISON = /^( {0,3})>(?=[=$€£¥\d])/;
 const ITEM = /^( {0,3})(?:[-+*]|(\d{1,9})[.)])(?: {1,4}(?! )|[ \t]|$)/;
 export const RULE = /^ {0,3}([-*_])(?:[ \t]*\1){2,}[ \t]*$/;
 
@@ -59,7 +61,7 @@ export class Containers {
     const kept = open.length;
     while (!(fenced && kept === before.length) && open.length < DEEPEST && !RULE.test(body)) {
       const match = QUOTE.exec(body) ?? ITEM.exec(body);
-      if (!match) break;
+      if (!match || COMPARISON.test(body)) break;
       open.push(opened(match, open.length === kept ? before[kept] : undefined));
       body = body.slice(match[0].length);
     }

@@ -9,6 +9,7 @@ export interface Run {
 
 const CJK = /[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef“”‘’]/;
 const WORD = /[\p{L}\p{N}]/u;
+const QUOTES = ['""', "''", '“”', '‘’', '「」'];
 const MAX_OPEN = 8;
 
 function sides(text: string, { mark, at }: Run) {
@@ -18,8 +19,9 @@ function sides(text: string, { mark, at }: Run) {
   const operand = WORD.test(before) || /[)\]}%/\\^]/.test(before) || (!bold && /[.+?=]/.test(before));
   const glob = mark === '*' && /^(?:\.[^.]|[/,)_?])/.test(text.slice(end, end + 2));
   const continues = WORD.test(after) || /^(?:[./]\w|\()/.test(text.slice(end, end + 2));
+  const named = QUOTES.includes(before + after) || (before === '@' && mark[0] === '_');
   return {
-    opens: /\S/.test(after) && !glob && (!operand || (bold && (CJK.test(before + after) || before === '/'))),
+    opens: /\S/.test(after) && !glob && !named && (!operand || (bold && (CJK.test(before + after) || before === '/'))),
     closes: /[^\s(]/.test(before) && (bold ? !/^\d\d$/.test(before + after) : !continues),
   };
 }

@@ -25,7 +25,7 @@ const PIECE = new RegExp(
 /** What `literal` writes, and what else people escape on purpose. */
 const ESCAPE = /\\[\\`*_[\]<>~|^&$#!]|(?<=^\d{1,9})\\[.)]$|^\\[-+]$/g;
 const WORD = /(?:\\[`\\]|[^\s`])+/g;
-const PUNCTUATION = /[\u3001-\u303f\uff01-\uff0f\uff1a-\uff20“”‘’…—:,.?"%]/;
+const PUNCTUATION = /[\u3001-\u303f\uff01-\uff0f\uff1a-\uff20“”‘’…—:,.?"%$€£¥]/;
 const LETTER = /[\p{L}\p{N}]/u;
 
 export const escapeMarks = (text: string): string => text.replace(/[\\`*_[\]<~|^$]/g, '\\$&');
@@ -64,6 +64,9 @@ function formula(source: string): string | undefined {
   const short = source.startsWith('\\(') && (body.includes('=') || !/[a-z]{3}|[*?]|\.\+/i.test(body));
   if (!marked && !short && !(source.startsWith('$$') && body.includes('='))) return undefined;
   if (width === 1 && /^[A-Z]{2}\w*_|\*\*/.test(body)) return undefined;
+  // Words between two dollar signs, with no LaTeX command, are prose: `ad_spend ($), unit_cost ($)`.
+  const isProse = !body.includes('\\') && /^\)|[a-z]{3}|\p{sc=Han}/iu.test(body.replace(/\{[^{}]*\}/g, ''));
+  if (width === 1 && isProse) return undefined;
   return latexToText(body)?.replaceAll('\n', '; ');
 }
 

@@ -29,7 +29,7 @@ class ChatTokenizer extends Tokenizer {
   /** CommonMark wants a space after `**注意：**`, which Chinese never has. */
   override emStrong(...args: Parameters<Tokenizer['emStrong']>): Tokens.Em | Tokens.Strong | undefined {
     const [source, , previous = ''] = args;
-    const [raw, text] = /^\*\*([^\s*](?:[^*`\n]*[^\s*\\`])?)\*\*(?!\*)/.exec(source) ?? [];
+    const [raw, text] = /^\*\*(?!\s)((?:[^*`\\\n]|\\.|`[^`\n]+`)+)(?<!\s)\*\*(?!\*)/.exec(source) ?? [];
     if (!raw || !text || !CJK.test(previous + source.slice(0, raw.length + 1))) return super.emStrong(...args);
     return { type: 'strong', raw, text, tokens: this.lexer.inlineTokens(text) };
   }

@@ -3,6 +3,7 @@
 import type { MarkedToken, Token } from 'marked';
 import stringWidth from 'string-width';
 import { displayFormula, openFormulaAt } from '../markdown/as-written.ts';
+import { COMPARISON } from '../markdown/containers.ts';
 import { inlineAsWritten } from '../markdown/inline.ts';
 import { lexInline } from '../markdown/lex.ts';
 import { printable } from './printable.ts';
@@ -48,6 +49,7 @@ function renderLine(line: string, paint: Paint): string {
   const heading = /^#{1,6}\s+(.*)/.exec(line);
   if (heading) return paint('bold', inline(heading[1] ?? '', paint));
   if (/^\s*([-*_])(?: ?\1){2,}\s*$/.test(line)) return paint('dim', '─'.repeat(20));
+  if (COMPARISON.test(line)) return inline(line, paint);
   const [start = '', quotes = '', indent = '', bullet] = /^((?:> ?)*)(\s*)([-*+] )?/.exec(line) ?? [];
   const bars = '│ '.repeat(quotes.replaceAll(' ', '').length);
   return bars + indent + (bullet ? '• ' : '') + inline(line.slice(start.length), paint);
