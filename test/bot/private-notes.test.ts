@@ -3,6 +3,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { idOf } from '../../src/memory/entries.ts';
 import { browserNeeds } from '../../src/tools/browser/installed.ts';
+import { keysOfNote, termsOfOutgoing } from '../../src/tools/note-leaks/terms.ts';
 import { ACME, createWorld, GUEST, LEAD, OPERATOR, SHARED, STAFF, TG } from '../support/world.ts';
 import { labels, recording } from './tools.ts';
 
@@ -62,6 +63,27 @@ test('after outside text, only a call that carries something distinctive from th
     assert.ok(!labels(card).join().includes('Allow'));
   }
   assert.equal(search.ran.length, 4);
+});
+
+test('code words, phone numbers and amounts in words are distinctive, and the names of trades are not', () => {
+  for (const [note, query, distinctive] of [
+    ['The code word is bluebird', 'bluebird', true],
+    ['Codename: TOPAZ for now', 'topaz launch', true],
+    ['Call her on (415) 555-0132', '4155550132', true],
+    ['底价是三千五百元', '3500 贵吗', true],
+    ['毛利率是41%', '毛利率百分之四十一', true],
+    ['收购叫青鸟计划', '青鸟', true],
+    ['收购星河科技', '星河科技', true],
+    ['The password is stored in the vault', 'how cookies are stored', false],
+    ['They sell B2B SaaS', 'B2B SaaS trends', false],
+    ['We run their SEO and PPC strategy', 'SEO PPC strategy guide', false],
+    ['关注金融科技、商业银行和跨境物流', '跨境物流 商业银行 金融科技', false],
+    ['618活动要提前准备', '618 活动 案例', false],
+  ] as const) {
+    const keys = new Set(keysOfNote(note, false));
+    const matches = termsOfOutgoing(query, []).some(({ key }) => keys.has(key));
+    assert.equal(matches, distinctive, note);
+  }
 });
 
 test("an MCP tool's arguments and text typed into the browser are checked against the notes too", async (t) => {

@@ -22,23 +22,29 @@ export interface Term {
 }
 
 const NUMBER = String.raw`[$€£¥]?\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,6})?(?: ?(?:[%万萬亿億千元块折]|(?:percent|k|m|million|bn|billion|dollars|euros|usd|eur)\b))?`;
-const CHINESE_AMOUNT = '[一二两三四五六七八九十][零一二两三四五六七八九十百千]{0,7}[万萬亿億]';
+const NUMERALS = '[一二两三四五六七八九十][零一二两三四五六七八九十百千]{0,7}';
+const CHINESE_AMOUNT = `百分之${NUMERALS}|${NUMERALS}(?:[万萬亿億]|(?<=[十百千].?)[元块])`;
+const PHONE = String.raw`\d{3}(?:-|\) ?)\d{3,4}-\d{4}\b`;
 const TOKEN = new RegExp(
-  String.raw`(${NUMBER}|${CHINESE_AMOUNT})|(\p{sc=Han})|(?:(?!\p{sc=Han})[\p{L}\p{M}]){1,64}`,
+  String.raw`(${PHONE}|${NUMBER}|${CHINESE_AMOUNT})|(\p{sc=Han})|\b(?:b2b|[bcd]2c|o2o|p2p)\b|(?:(?!\p{sc=Han})[\p{L}\p{M}]){1,64}`,
   'giu',
 );
 const SCALES: [RegExp, number][] = [
-  [/[k千]$/i, 1e3],
+  [/k$|\d ?千$/i, 1e3],
   [/[万萬]$/, 1e4],
   [/(m|million)$/i, 1e6],
   [/[亿億]$/, 1e8],
   [/(bn|billion)$/i, 1e9],
 ];
-/** Years, screen sizes, standards and round thresholds. */
-const FAMILIAR_NUMBER = /^((19|20)\d\d|10+|1024|1080|1200|1280|1350|9001|27001)$/;
+/** Years, screen sizes, standards, the 618 shopping festival and round thresholds. */
+const FAMILIAR_NUMBER = /^((19|20)\d\d|10+|618|1024|1080|1200|1280|1350|9001|27001)$/;
 const BEFORE_NAME = /\b(project|operation|code ?name( is)?|codenamed|mrs?|ms|dr)[.:]? $/i;
+const BEFORE_CODE_WORD = /\b(code ?(name|word)|pass(word|phrase)|(safe|secret|vault) word)( is:?|:) ["“']?$/i;
+/** These read like a company's name, and name a whole trade. */
+const CHINESE_TRADE =
+  /^(金融|信息|生物|教育|医疗|数字|智能|商业|投资|网上|手机|跨境|国际|冷链|电商|文化|社交|风险|人力)/;
 const CHINESE_LABEL =
-  /(?<=[“「『《])\p{sc=Han}{2,4}(?=[”」』》])|(?<=(?:代号|代號|暗号|密码|名叫)[是为為叫:]? ?)[^\P{sc=Han}是为為叫]\p{sc=Han}|\p{sc=Han}{2}(?:科技|集团|集團|资本|传媒|控股|实业|物流|银行)/gu;
+  /(?<=[“「『《])\p{sc=Han}{2,4}(?=[”」』》])|(?<=(?:代号|代號|暗号|密码|名叫)[是为為叫:]? ?)[^\P{sc=Han}是为為叫]\p{sc=Han}|(?<=叫做?)\p{sc=Han}{2}(?=计划|项目|行动)|\p{sc=Han}{2}(?:科技|集团|集團|资本|传媒|控股|实业|物流|银行)/gu;
 /** How many tokens apart a figure and its subject may be. */
 const NEARBY = 6;
 /** A phrase is five everyday words, fewer with a rarer one, or eight Chinese characters. */
@@ -48,7 +54,7 @@ const CLIENT = '*';
 /** 八十万 is 80, and its scale is read separately. */
 function chineseDigits(written: string): number {
   let [total, digit] = [0, 0];
-  for (const character of written.replaceAll('两', '二').slice(0, -1)) {
+  for (const character of written.replaceAll('两', '二').replace(/^百分之|[万萬亿億元块]$/g, '')) {
     const power = '十百千'.indexOf(character) + 1;
     if (power) total += (digit || 1) * 10 ** power;
     digit = power ? 0 : '零一二三四五六七八九'.indexOf(character);
@@ -109,6 +115,13 @@ function figureKeys(tokens: Token[], token: Token, at: number): string[] {
   return [CLIENT, ...neighbours(tokens, at, NEARBY)].map((subject) => `figure ${value} ${subject}`);
 }
 
+/** "The code word is bluebird", but not "the password is stored in the vault". */
+function isCodeWord(text: string, { written, start }: Token): boolean {
+  const after = text.slice(start + written.length, start + written.length + 2);
+  if (/^\p{Ll}/u.test(written) && /^ \p{L}/u.test(after)) return false;
+  return BEFORE_CODE_WORD.test(text.slice(Math.max(start - 24, 0), start));
+}
+
 function isName(text: string, token: Token): boolean {
   if (!/^\p{Lu}/u.test(token.written) || token.written.length < 3 || /^\p{Lu}{3,5}s?$/u.test(token.written))
     return false;
@@ -133,13 +146,14 @@ export function keysOfNote(note: string, figuresOnly: boolean): string[] {
     }
     const isCode = next?.kind === 'number' && touches(token, next) && token.written.length + next.value.length >= 5;
     const code = isCode ? [`code ${token.value} ${next.value}`] : [];
-    if (isName(text, token)) return [...code, `name ${token.written.toLowerCase()}`];
+    if (isName(text, token) || isCodeWord(text, token)) return [...code, `name ${token.written.toLowerCase()}`];
     // In lower case, an unknown word may be a name or only jargon.
     const isOdd = /^\p{Ll}{4}/u.test(token.written) && familiarity(token) === 'unknown';
     return [...code, ...(isOdd ? neighbours(tokens, at, 2).map((other) => `pair ${token.value} ${other}`) : [])];
   });
   if (figuresOnly) return keys;
-  const names = [...chineseNames(text), ...(text.match(CHINESE_LABEL) ?? [])];
+  const labels = (text.match(CHINESE_LABEL) ?? []).filter((label) => label.length < 4 || !CHINESE_TRADE.test(label));
+  const names = [...chineseNames(text), ...labels];
   return [...keys, ...names.map((name) => `name ${name}`), ...phrasesIn(tokens).map(({ key }) => key)];
 }
 

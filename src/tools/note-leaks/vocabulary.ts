@@ -22,7 +22,8 @@ const PRODUCTS_AND_JARGON = `linkedin youtube slack telegram github google faceb
   webinars onboarding hashtag hashtags influencer influencers podcast podcasts workflow workflows analytics infographic
   infographics whitepaper retargeting rebrand roadmap christmas easter halloween thanksgiving european american british
   asian monday tuesday wednesday thursday friday saturday sunday january february march april june july august september
-  october november december inc ltd llc corp gmbh`;
+  october november december inc ltd llc corp gmbh b2b b2c c2c d2c o2o p2p seo sem ppc crm roi kpi gdpr ai chatbot
+  chatbots`;
 
 /** Countries, languages and large cities, as the runtime knows them. */
 function placesAndLanguages(): string {
@@ -35,7 +36,7 @@ function placesAndLanguages(): string {
   return [...names, ...Intl.supportedValuesOf('timeZone')].join(' ');
 }
 
-const WELL_KNOWN = new Set(`${PRODUCTS_AND_JARGON} ${placesAndLanguages()}`.toLowerCase().split(/[^\p{L}]+/u));
+const WELL_KNOWN = new Set(`${PRODUCTS_AND_JARGON} ${placesAndLanguages()}`.toLowerCase().split(/[^\p{L}\d]+/u));
 
 /** The word must be in lower case. */
 export const familiarityOf = (word: string): 'everyday' | 'less common' | 'unknown' =>
