@@ -130,6 +130,9 @@ test('thumbs in Slack: one vote a person, taken back, from those who may talk, t
   const modelCalls = world.model.requests.length;
   slack.guests.add('U0OUTSIDER');
   slack.react('U0OUTSIDER', reply, '-1');
+  // While they are there the channel is shared, and the team's thread is out of reach.
+  await world.sees('One of ours');
+  slack.leave('U0OUTSIDER', ACME);
   slack.react(LEAD, message, '-1');
   slack.react(LEAD, reply, 'tada');
   const added = slack.react(STAFF, reply, '+1');
