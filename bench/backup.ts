@@ -5,8 +5,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
-import { openDatabase } from '../src/store/database.ts';
-import { packagePath } from '../src/store/files.ts';
+import { openDatabase } from '../src/core/store/database.ts';
+import { packagePath } from '../src/core/util/files.ts';
 import { scratch } from '../test/support/scratch.ts';
 
 const SIZES = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [25, 100, 400, 1000];

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import Database from 'better-sqlite3';
-import { packagePath } from '../src/store/files.ts';
+import { packagePath } from '../src/core/util/files.ts';
 import { scratch } from '../test/support/scratch.ts';
 
 const words = process.argv.slice(2);

@@ -1,9 +1,9 @@
 // Usage: node --import tsx bench/note-leaks.ts. The method is in docs/benchmarks.md.
 import fs from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { TEAM_SCOPE } from '../src/base/audience.ts';
-import { createConversation } from '../src/store/conversations.ts';
-import { carriesNotes } from '../src/tools/note-leaks/check.ts';
+import { TEAM_SCOPE } from '../src/core/chat/audience.ts';
+import { createConversation } from '../src/core/store/conversations.ts';
+import { carriesNotes } from '../src/features/note-leaks/check.ts';
 import { ACME, createWorld } from '../test/support/world.ts';
 
 const { notes, leaks, ordinary } = JSON.parse(fs.readFileSync(new URL('note-leaks.json', import.meta.url), 'utf8'));

@@ -4,13 +4,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { systemClock } from '../src/base/clock.ts';
-import { createLog } from '../src/base/log.ts';
-import { Directory } from '../src/clients/directory.ts';
-import { Search } from '../src/search/search.ts';
-import { passagesAfter, saveVectors } from '../src/search/tables.ts';
-import { pack } from '../src/search/vectors.ts';
-import { addHistory } from '../src/store/history.ts';
+import { Directory } from '../src/core/clients/registry.ts';
+import { Search } from '../src/core/search/search.ts';
+import { passagesAfter, saveVectors } from '../src/core/search/tables.ts';
+import { pack } from '../src/core/search/vectors.ts';
+import { addHistory } from '../src/core/store/history.ts';
+import { systemClock } from '../src/core/util/clock.ts';
+import { createLog } from '../src/core/util/log.ts';
 
 const [folder, part] = process.argv.slice(2);
 if (!folder || ![undefined, 'quality', 'scale'].includes(part)) {

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { packagePath } from '../src/store/files.ts';
+import { packagePath } from '../src/core/util/files.ts';
 import { startAnthropic } from '../test/fakes/anthropic.ts';
 import { startTelegram } from '../test/fakes/telegram.ts';
 import { scratch } from '../test/support/scratch.ts';

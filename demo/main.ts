@@ -1,7 +1,7 @@
 // Runs the real bot in a throwaway home, against a scripted model on loopback. It needs no key and no network.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { prepareHome } from '../src/clients/home.ts';
+import { prepareHome } from '../src/core/clients/home.ts';
 import { startAnthropic } from '../test/fakes/anthropic.ts';
 import { scratch } from '../test/support/scratch.ts';
 import { THE_END, TRANSCRIPT, TURNS } from './script.ts';

@@ -60,7 +60,7 @@ function licences(inputs) {
   });
 }
 
-/** All files lie side by side, two folders below the package, as `packagePath` and each `fork` expect. */
+/** All files lie side by side, as each `fork` expects. */
 export async function bundle(folder) {
   const { build } = await import('esbuild');
   const children = fs.readdirSync('src', { recursive: true }).filter((file) => file.endsWith('child.ts'));

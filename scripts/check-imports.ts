@@ -1,24 +1,19 @@
-// Checks that imports in src/ point only downward and form no cycle. Type-only and dynamic imports count too.
+// Checks the import rules in docs/architecture.md. Type-only and dynamic imports count too.
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from '@babel/parser';
 
-/** A folder may import from itself and from any row below its own. */
-const ROWS = [
-  ['cli'],
-  ['shards'],
-  ['gateway', 'worker', 'dashboard'],
-  ['commands'],
-  ['learning', 'importers', 'keeping', 'records'],
-  ['forgetting'],
-  ['agent'],
-  ['tools'],
-  ['memory', 'skills', 'schedules'],
-  ['approvals', 'search', 'budget', 'timers'],
-  ['clients'],
-  ['channels', 'models', 'queue', 'store'],
-  ['base'],
-];
+/** What each top-level part of src/ may import, besides its own files. */
+const ALLOWED: Record<string, string[]> = {
+  core: [],
+  models: ['core'],
+  platforms: ['core'],
+  features: ['core'],
+  cluster: ['core', 'features'],
+  'sdk.ts': ['core'],
+  'app.ts': ['core', 'platforms', 'features'],
+  cli: ['core', 'models', 'platforms', 'features', 'cluster', 'app.ts', 'sdk.ts'],
+};
 
 interface SyntaxNode {
   type?: string;
@@ -30,8 +25,6 @@ interface SyntaxNode {
 
 const root = path.resolve(process.argv[2] ?? 'src');
 const problems: string[] = [];
-const folderOf = (file: string): string => file.split('/')[0] ?? '';
-const rowOf = (file: string): number => ROWS.findIndex((row) => row.includes(folderOf(file)));
 
 function* specifiersIn(tree: unknown): Generator<SyntaxNode> {
   if (!tree || typeof tree !== 'object') return;
@@ -41,14 +34,29 @@ function* specifiersIn(tree: unknown): Generator<SyntaxNode> {
   for (const child of Object.values(tree)) yield* specifiersIn(child);
 }
 
-function faultIn(file: string, target: string): string | undefined {
-  if (!files.has(target)) return `imports ${target}, which is not a source file`;
-  if (folderOf(file) === folderOf(target) || rowOf(target) < 0 || rowOf(target) > rowOf(file)) return undefined;
-  return `imports ${target}, which is ${rowOf(target) === rowOf(file) ? 'in the same row' : 'in a higher row'}`;
+/** The rule that this import breaks, if any. */
+function brokenRule(file: string, target: string): string | undefined {
+  if (!files.has(target)) return 'it is not a source file';
+  const [part = '', folder] = file.split('/');
+  const [targetPart = '', targetFolder, ...rest] = target.split('/');
+  const inside = rest.join('/');
+  if (part === targetPart && folder === targetFolder) return undefined;
+  if (part !== targetPart && !ALLOWED[part]?.includes(targetPart)) return `${part} may not import ${targetPart}`;
+  if (targetPart === 'features') {
+    const entry = part === 'app.ts' ? 'feature.ts' : 'index.ts';
+    return inside === entry ? undefined : `from here, a feature is imported only through its ${entry}`;
+  }
+  // Files directly in platforms/, and its markdown/ folder, are shared by all platforms.
+  if (targetPart === 'platforms' && inside && targetFolder !== 'markdown') {
+    const allowed = part === 'app.ts' ? inside === 'platform.ts' : part === 'cli' && targetFolder === 'terminal';
+    return allowed ? undefined : 'only app.ts imports a platform, through its platform.ts';
+  }
+  if (file.startsWith('core/util/')) return 'core/util imports nothing else';
+  return undefined;
 }
 
 function checkFile(file: string): string[] {
-  if (rowOf(file) < 0) problems.push(`${file}: its folder has no row in scripts/check-imports.ts`);
+  if (!ALLOWED[file.split('/')[0] ?? '']) problems.push(`${file}: its folder has no rule in scripts/check-imports.ts`);
   const tree = parse(fs.readFileSync(path.join(root, file), 'utf8'), {
     sourceType: 'module',
     plugins: ['typescript'],
@@ -57,11 +65,12 @@ function checkFile(file: string): string[] {
   });
   const targets = new Set<string>();
   for (const { value, loc } of specifiersIn(tree.program)) {
-    const report = (fault?: string) => fault && problems.push(`${file}:${loc?.start.line}: ${fault}`);
+    const report = (problem: string) => problems.push(`${file}:${loc?.start.line}: ${problem}`);
     if (typeof value !== 'string') report('imports a computed path, which cannot be checked');
     else if (value.startsWith('.')) {
       const target = path.posix.join(path.posix.dirname(file), value);
-      report(faultIn(file, target));
+      const rule = brokenRule(file, target);
+      if (rule) report(`imports ${target}, but ${rule}`);
       targets.add(target);
     }
   }

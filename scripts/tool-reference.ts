@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { plainToolbox } from '../src/cli/tools.ts';
-import { specOf, type Tool } from '../src/tools/tool.ts';
+import { specOf, type Tool } from '../src/core/tools/tool.ts';
 
 const AFTER_A_CRASH = { reads: 'runs again', repeatable: 'runs again', once: 'asks before it runs again' };
 

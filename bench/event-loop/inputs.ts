@@ -1,6 +1,6 @@
 // Every kind of input. Each is sent once for every shape of text, at `size` characters.
 import { createHmac, randomUUID } from 'node:crypto';
-import { USAGE } from '../../src/commands/arguments.ts';
+import { USAGE } from '../../src/core/commands/arguments.ts';
 import { ACME, OPERATOR, TG } from '../../test/support/world.ts';
 
 const fill = (unit) => (size) => {

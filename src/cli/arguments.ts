@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
-import { UserError } from '../base/errors.ts';
-import type { CliWording } from '../base/wording/cli.ts';
-import type { CommandModule, Invocation } from './command.ts';
+import type { CommandModule, Invocation } from '../core/cli/command.ts';
+import type { CliWording } from '../core/messages/cli.ts';
+import { UserError } from '../core/util/errors.ts';
 
 export interface Command {
   name: keyof CliWording['help'];

@@ -1,37 +1,37 @@
 // The one place where the bot's parts are wired together.
 
-import { type Clock, HOUR, SECOND } from '../base/clock.ts';
-import { UserError } from '../base/errors.ts';
-import type { Platform } from '../base/ids.ts';
-import type { Log } from '../base/log.ts';
-import { createTerminalChannel, type TerminalChannel } from '../channels/terminal/index.ts';
-import { Directory } from '../clients/directory.ts';
-import type { Environment } from '../clients/environment.ts';
-import { describeProblem } from '../clients/settings.ts';
-import { Gateway } from '../gateway/gateway.ts';
-import type { Hooks } from '../gateway/hooks.ts';
-import { channelHost } from '../gateway/host.ts';
-import type { Routes } from '../gateway/http.ts';
-import { waitingPairings } from '../gateway/pairing.ts';
-import { watchReaders } from '../gateway/readers.ts';
-import { reportingPause, reportSettings } from '../gateway/settings-watch.ts';
-import { queueAllUndoneErasures } from '../keeping/repeat-erasures.ts';
-import { openQueue } from '../queue/open.ts';
-import { reportIfDue } from '../records/audit/weekly.ts';
-import { Telemetry } from '../records/telemetry/telemetry.ts';
-import { Search } from '../search/search.ts';
-import { recoverLibraries } from '../skills/moves.ts';
-import { homeId, pruneSeen } from '../store/state.ts';
-import { toolFamilies } from '../tools/catalogue.ts';
-import type { Tool } from '../tools/tool.ts';
-import { toolboxOf } from '../tools/toolbox.ts';
-import { clockWatch } from '../worker/clock-watch.ts';
-import { queueWatch } from '../worker/queue-watch.ts';
-import { storageWatch } from '../worker/storage-watch.ts';
-import { Worker } from '../worker/worker.ts';
-import { Cluster } from './cluster.ts';
-import { keeping, refuseUnfitHome } from './keeping.ts';
-import { kits } from './kits.ts';
+import { Cluster } from '../cluster/cluster.ts';
+import { Directory } from '../core/clients/registry.ts';
+import type { Environment } from '../core/config/environment.ts';
+import { describeProblem } from '../core/config/settings.ts';
+import type { Routes } from '../core/http/server.ts';
+import { Gateway } from '../core/ingress/gateway.ts';
+import { channelHost } from '../core/ingress/platform-host.ts';
+import { watchReaders } from '../core/ingress/readers.ts';
+import { reportingPause, reportSettings } from '../core/ingress/settings-watch.ts';
+import { openQueue } from '../core/queue/open.ts';
+import { clockWatch } from '../core/runtime/clock-watch.ts';
+import { queueWatch } from '../core/runtime/queue-watch.ts';
+import { storageWatch } from '../core/runtime/storage-watch.ts';
+import { Worker } from '../core/runtime/worker.ts';
+import { Search } from '../core/search/search.ts';
+import { homeId, pruneSeen } from '../core/store/state.ts';
+import type { Tool } from '../core/tools/tool.ts';
+import { toolboxOf } from '../core/tools/toolbox.ts';
+import { type Clock, HOUR, SECOND } from '../core/util/clock.ts';
+import { UserError } from '../core/util/errors.ts';
+import type { Platform } from '../core/util/ids.ts';
+import type { Log } from '../core/util/log.ts';
+import { reportIfDue } from '../features/audit/weekly.ts';
+import { queueAllUndoneErasures } from '../features/backup/repeat-erasures.ts';
+import { keeping, refuseUnfitHome } from '../features/backup/startup.ts';
+import { waitingPairings } from '../features/pairing/pairing.ts';
+import { recoverLibraries } from '../features/skills/live-folders.ts';
+import { Telemetry } from '../features/telemetry/telemetry.ts';
+import type { Hooks } from '../features/webhooks/receiver.ts';
+import { createTerminalChannel, type TerminalChannel } from '../platforms/terminal/adapter.ts';
+import { toolFamilies } from './catalogue.ts';
+import { kits } from './client-context.ts';
 import { announceProxies } from './network.ts';
 import { nodeFindings } from './network-checks.ts';
 import { platformChannels } from './platforms.ts';
@@ -135,13 +135,13 @@ export async function startBot(options: BotOptions): Promise<Bot> {
         storage: worker.health().ok ? gateway.health() : worker.health(),
       });
       const metrics = async (authorization?: string) =>
-        (await import('../records/telemetry/metrics.ts')).metricsResponse(
+        (await import('../features/telemetry/metrics.ts')).metricsResponse(
           { directory, telemetry, health: health() },
           authorization,
         );
       let hooks: Promise<Hooks> | undefined;
       const hook: Routes['hook'] = async (path, delivery) => {
-        hooks ??= import('../gateway/hooks.ts').then(
+        hooks ??= import('../features/webhooks/receiver.ts').then(
           ({ Hooks, AWAY }) => new Hooks(directory, (...to) => cluster.gateway?.hook(...to) ?? AWAY),
         );
         return (await hooks).receive(path, delivery);
@@ -171,7 +171,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
         30 * SECOND,
         options,
         async () => {
-          tendLibraries ??= (await import('../learning/chores.ts')).libraryChores(directory, log);
+          tendLibraries ??= (await import('../features/learning/library-jobs.ts')).libraryChores(directory, log);
           if (closers.length) tendLibraries();
         },
         SECOND,

@@ -1,11 +1,12 @@
 // Runs a chat command for the CLI, and prints its Markdown reply.
-import { UserError } from '../base/errors.ts';
-import { coloured, type Paint, plain, renderMarkdown } from '../channels/terminal/markdown.ts';
-import { readEnvironment } from '../clients/environment.ts';
-import { prepareHome } from '../clients/home.ts';
-import type { Invocation } from './command.ts';
+
+import type { Invocation } from '../core/cli/command.ts';
+import { findClient, inspectSettings } from '../core/cli/settings.ts';
+import { prepareHome } from '../core/clients/home.ts';
+import { readEnvironment } from '../core/config/environment.ts';
+import { UserError } from '../core/util/errors.ts';
+import { coloured, type Paint, plain, renderMarkdown } from '../platforms/terminal/markdown.ts';
 import { type Call, callOwner, withOwner } from './owner.ts';
-import { findClient, inspectSettings } from './settings.ts';
 
 /** Hints name the chat command. A code block is a quotation, so it stays as it is. */
 export function forTerminal(markdown: string, client: string | undefined, paint: Paint): string {

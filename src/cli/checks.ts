@@ -1,10 +1,11 @@
 // The checks that `doctor`, `init` and a first `start` share. Each loads its SDK only when it has something to check.
-import { type Finding, messageOf } from '../base/errors.ts';
-import { platformOf } from '../base/ids.ts';
-import { redact } from '../base/secrets.ts';
-import type { CliWording } from '../base/wording/cli.ts';
-import type { Environment } from '../clients/environment.ts';
-import type { Settings } from '../clients/settings.ts';
+
+import type { Environment } from '../core/config/environment.ts';
+import type { Settings } from '../core/config/settings.ts';
+import type { CliWording } from '../core/messages/cli.ts';
+import { type Finding, messageOf } from '../core/util/errors.ts';
+import { platformOf } from '../core/util/ids.ts';
+import { redact } from '../core/util/secrets.ts';
 import { checkAnthropic, checkProviders } from './models.ts';
 import { halfSetSlack } from './variables.ts';
 
@@ -26,7 +27,7 @@ export const slackFindings = guarded('Slack', async (env, { install, clients }, 
   const lacking = halfSetSlack(env, say);
   if (lacking) return [{ level: 'problem', subject: 'Slack', ...lacking }];
   if (!env.SLACK_BOT_TOKEN) return [];
-  const { checkSlack } = await import('../channels/slack/doctor.ts');
+  const { checkSlack } = await import('../platforms/slack/doctor.ts');
   const mapped = [...clients.values()].flatMap((one) => [...one.channels, ...one.shared_channels, one.review_channel]);
   const channels = [...new Set([install.review_channel, ...mapped])].filter((channel) => channel !== undefined);
   return checkSlack(
@@ -42,7 +43,7 @@ export const slackFindings = guarded('Slack', async (env, { install, clients }, 
 
 export const telegramFindings = guarded('Telegram', async (env) => {
   if (!env.TELEGRAM_BOT_TOKEN) return [];
-  const { checkTelegram } = await import('../channels/telegram/doctor.ts');
+  const { checkTelegram } = await import('../platforms/telegram/doctor.ts');
   return checkTelegram({
     token: env.TELEGRAM_BOT_TOKEN,
     apiRoot: env.TELEGRAM_API_ROOT,
@@ -53,11 +54,11 @@ export const telegramFindings = guarded('Telegram', async (env) => {
 
 export const queueFindings = guarded('Redis', async (env, _settings, say) => {
   if (!env.REDIS_URL) return [{ level: 'ok', subject: 'Redis', detail: say.embeddedQueue }];
-  return (await import('../queue/doctor.ts')).checkRedis(env.REDIS_URL);
+  return (await import('../core/queue/doctor.ts')).checkRedis(env.REDIS_URL);
 });
 
 export const shardFindings = guarded('Shards', async (_env, settings, _say, home) =>
-  (await import('../shards/doctor.ts')).checkShards(home, settings),
+  (await import('../cluster/doctor.ts')).checkShards(home, settings),
 );
 
 export const hasProblem = (findings: Finding[]): boolean => findings.some(({ level }) => level === 'problem');

@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { codeOf, messageOf, UserError } from '../base/errors.ts';
-import type { Log } from '../base/log.ts';
-import type { Attach, Attachment, Input, Update } from '../channels/terminal/index.ts';
+import { codeOf, messageOf, UserError } from '../core/util/errors.ts';
+import type { Log } from '../core/util/log.ts';
+import type { Attach, Attachment, Input, Update } from '../platforms/terminal/adapter.ts';
 
 export const SOCKET_FILE = 'steward.sock';
 /** macOS allows 103 bytes and Linux 107, and a longer path may be cut short in silence. */

@@ -1,12 +1,12 @@
-import type { Finding } from '../base/errors.ts';
-import { registerSecrets } from '../base/secrets.ts';
-import type { CliWording } from '../base/wording/cli.ts';
-import { providerSetupWording } from '../base/wording/provider-setup.ts';
-import { readEnvironment, saveVariable } from '../clients/environment.ts';
+import { type Invocation, tell } from '../core/cli/command.ts';
+import { ask, askSecret, confirm } from '../core/cli/prompt.ts';
+import { inspectSettings } from '../core/cli/settings.ts';
+import { readEnvironment, saveVariable } from '../core/config/environment.ts';
+import type { CliWording } from '../core/messages/cli.ts';
+import type { Finding } from '../core/util/errors.ts';
+import { registerSecrets } from '../core/util/secrets.ts';
 import { type Check, describeFinding, hasProblem, modelFindings, slackFindings, telegramFindings } from './checks.ts';
-import { type Invocation, tell } from './command.ts';
-import { ask, askSecret, confirm } from './prompt.ts';
-import { inspectSettings } from './settings.ts';
+import { providerSetupWording } from './messages/provider-setup.ts';
 
 type Values = Record<string, string>;
 type Context = Pick<Invocation, 'home' | 'say' | 'language'>;

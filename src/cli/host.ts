@@ -1,12 +1,12 @@
 // What `start` and `chat` both do to run the bot in this process.
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../base/errors.ts';
-import { createLog, type Log } from '../base/log.ts';
-import type { CliWording } from '../base/wording/cli.ts';
-import type { ChatOptions } from '../channels/terminal/conversation.ts';
-import { type Environment, readEnvironment } from '../clients/environment.ts';
-import { canAsk, type Invocation } from './command.ts';
+import { canAsk, type Invocation } from '../core/cli/command.ts';
+import { type Environment, readEnvironment } from '../core/config/environment.ts';
+import type { CliWording } from '../core/messages/cli.ts';
+import { UserError } from '../core/util/errors.ts';
+import { createLog, type Log } from '../core/util/log.ts';
+import type { ChatOptions } from '../platforms/terminal/conversation.ts';
 
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
@@ -18,7 +18,7 @@ export async function environmentWithKey(invocation: Invocation): Promise<Enviro
   if (found.ANTHROPIC_API_KEY) return found;
   const [{ needsAnthropicKey }, { inspectSettings }] = await Promise.all([
     import('./models.ts'),
-    import('./settings.ts'),
+    import('../core/cli/settings.ts'),
   ]);
   const { settings, problems } = inspectSettings(home);
   // A file with a mistake reads as the defaults here. Starting the bot reports it, or runs on its last good version.
@@ -47,12 +47,12 @@ export function chatLog(home: string, level: string): Log {
 /** Resolves with the exit status. */
 export async function openChat(options: ChatOptions): Promise<number> {
   if (canChat()) {
-    const { chatAtTerminal } = await import('../channels/terminal/interactive.ts');
+    const { chatAtTerminal } = await import('../platforms/terminal/interactive.ts');
     return (await chatAtTerminal(options)) ? 0 : 1;
   }
   const [{ chatByPipe }, { inputLines }] = await Promise.all([
-    import('../channels/terminal/piped.ts'),
-    import('./input.ts'),
+    import('../platforms/terminal/piped.ts'),
+    import('../core/cli/input.ts'),
   ]);
   return (await chatByPipe(options, inputLines(process.stdin), process)) ? 0 : 1;
 }

@@ -1,7 +1,7 @@
 // After a burst of work V8 keeps the room that it grew into, a quarter of this process. An idle bot gives it back.
 import { setImmediate } from 'node:timers/promises';
-import { SECOND } from '../base/clock.ts';
-import type { Log } from '../base/log.ts';
+import { SECOND } from '../core/util/clock.ts';
+import type { Log } from '../core/util/log.ts';
 
 const MIB = 2 ** 20;
 const LOOK_EVERY = 5 * SECOND;

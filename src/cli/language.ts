@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Language } from '../base/wording/language.ts';
-import { readText } from '../store/files.ts';
+import type { Language } from '../core/messages/language.ts';
+import { readText } from '../core/util/files.ts';
 
 const CHINESE = /^(?:[^#\n]*[{,])?[^\S\n]*["']?language["']?\s*[:：]\s*["']?zh/im;
 

@@ -1,17 +1,17 @@
 // Without steward.db the bot knows no pauses, spending or placements, so it does not start. It still tells the operators.
 import fs from 'node:fs';
 import path from 'node:path';
-import { systemClock } from '../base/clock.ts';
-import { UserError } from '../base/errors.ts';
-import { newId, platformOf } from '../base/ids.ts';
-import type { Log } from '../base/log.ts';
-import { faultWording } from '../base/wording/faults.ts';
-import type { ChannelHost } from '../channels/channel.ts';
-import type { Environment } from '../clients/environment.ts';
-import { operatorPlaces } from '../clients/roles.ts';
-import { lostMark } from '../store/created-mark.ts';
+import type { ChannelHost } from '../core/chat/platform.ts';
+import { inspectSettings } from '../core/cli/settings.ts';
+import { operatorPlaces } from '../core/clients/roles.ts';
+import type { Environment } from '../core/config/environment.ts';
+import { faultWording } from '../core/messages/faults.ts';
+import { lostMark } from '../core/store/created-mark.ts';
+import { systemClock } from '../core/util/clock.ts';
+import { UserError } from '../core/util/errors.ts';
+import { newId, platformOf } from '../core/util/ids.ts';
+import type { Log } from '../core/util/log.ts';
 import { platformChannels } from './platforms.ts';
-import { inspectSettings } from './settings.ts';
 
 /** Returns the error to exit with. A supervisor restarts the bot again and again, so the mark records the notice. */
 export async function reportLostInstall(home: string, env: Environment, log: Log): Promise<UserError> {

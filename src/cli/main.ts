@@ -1,11 +1,11 @@
 #!/usr/bin/env node
-import { codeOf, messageOf, UserError } from '../base/errors.ts';
-import { redact } from '../base/secrets.ts';
-import { type CliWording, cliWording } from '../base/wording/cli.ts';
-import { resolveHome } from '../clients/home.ts';
-import { packageVersion } from '../store/files.ts';
+import { print, tell } from '../core/cli/command.ts';
+import { resolveHome } from '../core/clients/home.ts';
+import { type CliWording, cliWording } from '../core/messages/cli.ts';
+import { codeOf, messageOf, UserError } from '../core/util/errors.ts';
+import { packageVersion } from '../core/util/files.ts';
+import { redact } from '../core/util/secrets.ts';
 import { type Command, commandHelp, overview, parseCommand, UsageError } from './arguments.ts';
-import { print, tell } from './command.ts';
 import { languageOf } from './language.ts';
 
 // The usage line is also the grammar. Each command's description is `help` in the CLI's wording.
@@ -20,49 +20,61 @@ const COMMANDS: Command[] = [
       '[--slack-app-token TOKEN] [--slack-signing-secret SECRET] [--telegram-token TOKEN]',
     load: () => import('./commands/init.ts'),
   },
-  { name: 'pair', usage: '[CODE] [--role ROLE] [--client ID]', load: () => import('./commands/pair.ts') },
-  { name: 'dashboard', usage: '', load: () => import('./commands/dashboard.ts') },
+  { name: 'pair', usage: '[CODE] [--role ROLE] [--client ID]', load: () => import('../features/pairing/cli.ts') },
+  { name: 'dashboard', usage: '', load: () => import('../features/dashboard/cli.ts') },
   { name: 'doctor', usage: '[--live] [--json]', load: () => import('./commands/doctor.ts') },
-  { name: 'audit', usage: '[--client ID] [--json]', load: () => import('./commands/audit.ts') },
+  { name: 'audit', usage: '[--client ID] [--json]', load: () => import('../features/audit/cli.ts') },
   {
     name: 'history import',
     usage: 'FILE --client ID [--audience team|shared] [--timezone ZONE] [--date-order dmy|mdy]',
-    load: () => import('./commands/history-import.ts'),
+    load: () => import('../features/import/history/cli.ts'),
   },
   {
     name: 'import',
     usage: 'KIND [SOURCE] --client ID [--dry-run] [--channels NAMES] [--owner PLATFORM:ID] [--agent ID]',
-    load: () => import('./commands/import.ts'),
+    load: () => import('../features/import/cli.ts'),
   },
-  { name: 'recall', usage: '--client ID [--limit N] [--json] [QUERY…]', load: () => import('./commands/recall.ts') },
-  { name: 'skills check', usage: 'DIR [--json]', load: () => import('./commands/skills-check.ts') },
+  {
+    name: 'recall',
+    usage: '--client ID [--limit N] [--json] [QUERY…]',
+    load: () => import('../features/recall/cli.ts'),
+  },
+  { name: 'skills check', usage: 'DIR [--json]', load: () => import('../features/skills/cli/check.ts') },
   {
     name: 'skills search',
     usage: '[--dir DIR] [--client ID] [--limit N] [--json] [QUERY…]',
-    load: () => import('./commands/skills-search.ts'),
+    load: () => import('../features/skills/cli/search.ts'),
   },
-  { name: 'skills test', usage: 'NAME [--client ID]', load: () => import('./commands/skills-test.ts') },
-  { name: 'skills evolve', usage: 'NAME… [--client ID]', load: () => import('./commands/skills-evolve.ts') },
-  { name: 'skills patch', usage: 'CANDIDATE [--client ID]', load: () => import('./commands/skills-patch.ts') },
+  { name: 'skills test', usage: 'NAME [--client ID]', load: () => import('../features/learning/cli/test.ts') },
+  { name: 'skills evolve', usage: 'NAME… [--client ID]', load: () => import('../features/learning/cli/evolve.ts') },
+  { name: 'skills patch', usage: 'CANDIDATE [--client ID]', load: () => import('../features/skills/cli/patch.ts') },
   // The first match wins, so this follows the longer names.
-  { name: 'skills', usage: '[WORDS…] [--client ID]', load: () => import('./commands/skills.ts') },
-  { name: 'mcp login', usage: 'NAME --client ID', load: () => import('./commands/mcp-login.ts') },
-  { name: 'mcp logout', usage: 'NAME --client ID', load: () => import('./commands/mcp-logout.ts') },
+  { name: 'skills', usage: '[WORDS…] [--client ID]', load: () => import('../features/skills/cli/skills.ts') },
+  { name: 'mcp login', usage: 'NAME --client ID', load: () => import('../features/mcp/cli-login.ts') },
+  { name: 'mcp logout', usage: 'NAME --client ID', load: () => import('../features/mcp/cli-logout.ts') },
   {
     name: 'schedules next',
     usage: 'CRON… [--timezone ZONE] [--from ISO] [--count N]',
-    load: () => import('./commands/schedules-next.ts'),
+    load: () => import('../features/schedules/cli-next.ts'),
   },
-  { name: 'schedules', usage: '[WORDS…] --client ID', load: () => import('./commands/schedules.ts') },
+  { name: 'schedules', usage: '[WORDS…] --client ID', load: () => import('../features/schedules/cli.ts') },
   { name: 'pause', usage: '[--client ID]', load: () => import('./commands/pause.ts') },
   { name: 'resume', usage: '[--client ID]', load: () => import('./commands/resume.ts') },
   { name: 'statement', usage: '[MONTH] [--client ID] [--out FILE]', load: () => import('./commands/statement.ts') },
-  { name: 'backup', usage: 'FILE', load: () => import('./commands/backup.ts') },
-  { name: 'restore', usage: 'FILE [--check] [--client ID] [--force]', load: () => import('./commands/restore.ts') },
-  { name: 'client export', usage: 'ID FILE', load: () => import('./commands/client-export.ts') },
-  { name: 'client import', usage: 'FILE', load: () => import('./commands/client-import.ts') },
-  { name: 'client erase', usage: 'ID [--yes] [--force]', load: () => import('./commands/client-erase.ts') },
-  { name: 'slack manifest', usage: '[--name NAME] [--url URL]', load: () => import('./commands/slack-manifest.ts') },
+  { name: 'backup', usage: 'FILE', load: () => import('../features/backup/cli/backup.ts') },
+  {
+    name: 'restore',
+    usage: 'FILE [--check] [--client ID] [--force]',
+    load: () => import('../features/backup/cli/restore.ts'),
+  },
+  { name: 'client export', usage: 'ID FILE', load: () => import('../features/backup/cli/client-export.ts') },
+  { name: 'client import', usage: 'FILE', load: () => import('../features/backup/cli/client-import.ts') },
+  { name: 'client erase', usage: 'ID [--yes] [--force]', load: () => import('../features/retention/cli-erase.ts') },
+  {
+    name: 'slack manifest',
+    usage: '[--name NAME] [--url URL]',
+    load: () => import('../platforms/slack/cli-manifest.ts'),
+  },
 ];
 
 const HELP = ['--help', '-h', 'help'];

@@ -1,10 +1,8 @@
 // Which models this install uses, with whose keys, and whether they can be reached.
 
 import path from 'node:path';
-import type { Finding } from '../base/errors.ts';
-import type { CliWording } from '../base/wording/cli.ts';
-import { priceOf } from '../budget/pricing.ts';
-import { type Environment, readVariables } from '../clients/environment.ts';
+import { priceOf } from '../core/budget/pricing.ts';
+import { type Environment, readVariables } from '../core/config/environment.ts';
 import {
   anthropicAccount,
   configuredModels,
@@ -12,10 +10,12 @@ import {
   providerOf,
   requiresKey,
   roleModels,
-} from '../clients/models.ts';
-import type { CommonSettings, Settings } from '../clients/settings.ts';
-import { providerKey, withheldText } from '../clients/variables.ts';
-import { splitModel } from '../models/names.ts';
+} from '../core/config/model-settings.ts';
+import type { CommonSettings, Settings } from '../core/config/settings.ts';
+import { providerKey, withheldText } from '../core/config/variables.ts';
+import type { CliWording } from '../core/messages/cli.ts';
+import { splitModel } from '../core/model/names.ts';
+import type { Finding } from '../core/util/errors.ts';
 
 export interface Use {
   model: string;
@@ -79,7 +79,7 @@ export const checkAnthropic = (env: Environment, settings: Settings, say: CliWor
     }),
     async ({ holder, ...account }, models, level) => {
       if (!account.apiKey) return [{ level, subject: 'Anthropic', ...say.noModelKey }];
-      const { checkModel } = await import('../models/anthropic-doctor.ts');
+      const { checkModel } = await import('../models/anthropic/doctor.ts');
       return heldBy(holder, await checkModel(account, models));
     },
   );
@@ -99,9 +99,9 @@ export async function checkProviders(env: Environment, settings: Settings, say: 
       if (key && needsKey && !apiKey && env[key])
         return its.map(({ settings }) => ({ level, subject: `Provider ${name}`, detail: withheldText(settings, key) }));
       if (key && needsKey && !apiKey) return [{ level, subject: `Provider ${name}`, ...say.noProviderKey(key) }];
-      const { checkProvider } = await import('../models/openai-doctor.ts');
+      const { checkProvider } = await import('../models/openai/doctor.ts');
       const findings = await checkProvider(name, { url, key, apiKey }, models);
-      const { checkOllamaContext, isOllama } = await import('../models/ollama-doctor.ts');
+      const { checkOllamaContext, isOllama } = await import('../models/openai/ollama-doctor.ts');
       if (isOllama(name, url) && findings.some(({ level }) => level === 'ok')) {
         for (const id of models) {
           const assumed = Math.max(...its.map(({ settings }) => contextOf(settings, `${name}/${id}`)));

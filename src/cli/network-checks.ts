@@ -1,11 +1,12 @@
 // What `steward doctor` says of the proxy and of Node.
-import type { Finding } from '../base/errors.ts';
-import { bareHost, portOf } from '../base/network/no-proxy.ts';
-import { addressOf, type ProxyServer, proxiesInUse, proxyFor } from '../base/network/proxies.ts';
-import { openTunnel, TunnelError } from '../base/network/tunnel.ts';
-import type { Language } from '../base/wording/language.ts';
-import { networkWording } from '../base/wording/network.ts';
-import type { Environment } from '../clients/environment.ts';
+
+import type { Environment } from '../core/config/environment.ts';
+import type { Language } from '../core/messages/language.ts';
+import { networkWording } from '../core/messages/network.ts';
+import { bareHost, portOf } from '../core/network/no-proxy.ts';
+import { addressOf, type ProxyServer, proxiesInUse, proxyFor } from '../core/network/proxies.ts';
+import { openTunnel, TunnelError } from '../core/network/tunnel.ts';
+import type { Finding } from '../core/util/errors.ts';
 
 /** A tunnel to a service that is in use also proves the login. */
 function serviceBehind(proxy: ProxyServer, env: Environment): URL | undefined {

@@ -1,10 +1,10 @@
 import net from 'node:net';
-import { SECOND } from '../base/clock.ts';
-import { UserError } from '../base/errors.ts';
-import type { Log } from '../base/log.ts';
-import { addressOf, proxiesInUse, setProxies } from '../base/network/proxies.ts';
-import { networkWording } from '../base/wording/network.ts';
-import { type Environment, readEnvironment } from '../clients/environment.ts';
+import { type Environment, readEnvironment } from '../core/config/environment.ts';
+import { networkWording } from '../core/messages/network.ts';
+import { addressOf, proxiesInUse, setProxies } from '../core/network/proxies.ts';
+import { SECOND } from '../core/util/clock.ts';
+import { UserError } from '../core/util/errors.ts';
+import type { Log } from '../core/util/log.ts';
 import { languageOf } from './language.ts';
 
 /** Node gives each of a host's addresses 250 ms, which is less than one round trip on a slow link. */
@@ -24,7 +24,7 @@ function environmentOf(home: string): Environment {
 export async function setUpNetwork(home: string): Promise<void> {
   net.setDefaultAutoSelectFamilyAttemptTimeout(ADDRESS_CONNECT_TIMEOUT);
   setProxies(environmentOf(home));
-  if (proxiesInUse().length > 0) (await import('../base/network/dispatcher.ts')).proxyGlobalFetch();
+  if (proxiesInUse().length > 0) (await import('../core/network/dispatcher.ts')).proxyGlobalFetch();
 }
 
 /** The bot does not start with a proxy address that could never work. */

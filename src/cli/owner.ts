@@ -1,11 +1,11 @@
 // Only the process that holds a home's lock writes to it. Any other asks that process through the control socket.
 
-import { SECOND, sleep, systemClock } from '../base/clock.ts';
-import { UserError } from '../base/errors.ts';
-import { cliWording } from '../base/wording/cli.ts';
-import { shardWording } from '../base/wording/shards.ts';
-import type { Environment } from '../clients/environment.ts';
-import { type Lock, tryLock } from '../store/lock.ts';
+import { shardWording } from '../cluster/messages.ts';
+import type { Environment } from '../core/config/environment.ts';
+import { cliWording } from '../core/messages/cli.ts';
+import { type Lock, tryLock } from '../core/store/lock.ts';
+import { SECOND, sleep, systemClock } from '../core/util/clock.ts';
+import { UserError } from '../core/util/errors.ts';
 import { type Connection, connectControl } from './control.ts';
 import { languageOf } from './language.ts';
 import type { Owner, openOwner, requests } from './requests.ts';

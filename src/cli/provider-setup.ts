@@ -1,16 +1,17 @@
 // The part of `steward init` that chooses whose models to use.
-import { UserError } from '../base/errors.ts';
-import { providerSetupWording } from '../base/wording/provider-setup.ts';
-import { installFile, setInSection } from '../clients/config/edit.ts';
-import { models } from '../clients/config/models.ts';
-import { readEnvironment } from '../clients/environment.ts';
-import { splitModel } from '../models/names.ts';
+
+import { canAsk, type Invocation, tell } from '../core/cli/command.ts';
+import { ask, askSecret } from '../core/cli/prompt.ts';
+import { soundSettings } from '../core/cli/settings.ts';
+import { installFile, setInSection } from '../core/config/edit.ts';
+import { readEnvironment } from '../core/config/environment.ts';
+import { models } from '../core/config/models.ts';
+import { splitModel } from '../core/model/names.ts';
+import { UserError } from '../core/util/errors.ts';
 import { PRESETS } from '../models/presets.ts';
-import { canAsk, type Invocation, tell } from './command.ts';
 import { save } from './credentials.ts';
+import { providerSetupWording } from './messages/provider-setup.ts';
 import { needsAnthropicKey } from './models.ts';
-import { ask, askSecret } from './prompt.ts';
-import { soundSettings } from './settings.ts';
 
 const ROLES = ['main', 'helper', 'judge'] as const;
 const NAMES = ['anthropic', ...Object.keys(PRESETS).filter((name) => PRESETS[name]?.roles)];

@@ -1,32 +1,32 @@
 // What the CLI asks of the process that owns the home. Inputs and results are JSON.
 
 import { z } from 'zod';
-import { TEAM_SCOPE } from '../base/audience.ts';
-import { systemClock } from '../base/clock.ts';
-import { UserError } from '../base/errors.ts';
-import { TERMINAL } from '../base/ids.ts';
-import { ROLES } from '../base/inbox.ts';
-import { createLog } from '../base/log.ts';
-import { cliWording } from '../base/wording/cli.ts';
-import { gatewayWording } from '../base/wording/gateway.ts';
-import { shardWording } from '../base/wording/shards.ts';
-import { monthOf, statementCsv } from '../budget/statement.ts';
-import type { Client } from '../clients/client.ts';
-import { Directory } from '../clients/directory.ts';
-import type { Environment } from '../clients/environment.ts';
-import { switchPause } from '../commands/pause.ts';
-import type { Desk } from '../commands/skills/desk.ts';
-import { queueUndoneErasures } from '../forgetting/jobs.ts';
-import type { Linker } from '../gateway/dashboard-link.ts';
-import { invite, pair, waitingPairings } from '../gateway/pairing.ts';
-import { recall } from '../memory/recall.ts';
-import { IMPORT_AUDIENCES, importMessages, publicId } from '../search/import.ts';
-import { Search } from '../search/search.ts';
-import { INSTALL } from '../store/database.ts';
-import type { HistoryRow } from '../store/history.ts';
-import type { Kit } from '../tools/tool.ts';
-import { tell } from './command.ts';
-import { kits } from './kits.ts';
+import { shardWording } from '../cluster/messages.ts';
+import { monthOf, statementCsv } from '../core/budget/statement.ts';
+import { TEAM_SCOPE } from '../core/chat/audience.ts';
+import { ROLES } from '../core/chat/inbox.ts';
+import { tell } from '../core/cli/command.ts';
+import type { Client } from '../core/clients/client.ts';
+import { Directory } from '../core/clients/registry.ts';
+import { switchPause } from '../core/commands/pause.ts';
+import type { Environment } from '../core/config/environment.ts';
+import { cliWording } from '../core/messages/cli.ts';
+import { gatewayWording } from '../core/messages/ingress.ts';
+import { Search } from '../core/search/search.ts';
+import { INSTALL } from '../core/store/database.ts';
+import type { HistoryRow } from '../core/store/history.ts';
+import type { Kit } from '../core/tools/tool.ts';
+import { systemClock } from '../core/util/clock.ts';
+import { UserError } from '../core/util/errors.ts';
+import { TERMINAL } from '../core/util/ids.ts';
+import { createLog } from '../core/util/log.ts';
+import type { Linker } from '../features/dashboard/link.ts';
+import { queueUndoneErasures } from '../features/forget/jobs.ts';
+import { IMPORT_AUDIENCES, importMessages, publicId } from '../features/import/history/store.ts';
+import { invite, pair, waitingPairings } from '../features/pairing/pairing.ts';
+import { recall } from '../features/recall/recall.ts';
+import type { Desk } from '../features/skills/commands/context.ts';
+import { kits } from './client-context.ts';
 import { plainToolbox } from './tools.ts';
 
 export interface Owner {
@@ -111,29 +111,34 @@ export const requests = {
     ({ directory }, input) => pair(directory, input.code, input.role, input.client, 'steward pair'),
   ),
   skills: request(skillsRequest, async (owner, input) => {
-    const { runSkills } = await import('../commands/skills/run.ts');
+    const { runSkills } = await import('../features/skills/commands/run.ts');
     return (await runSkills(deskOf(owner, input), input.args)) ?? '';
   }),
   testSkill: request(skillsRequest, async (owner, input) =>
-    (await import('../commands/skills/cases.ts')).testSkill(deskOf(owner, input), input.args),
+    (await import('../features/learning/commands/cases.ts')).testSkill(deskOf(owner, input), input.args),
   ),
   patchSkill: request(
     skillsRequest,
     async (owner, input) =>
-      (await import('../commands/skills/export.ts')).patchOf(deskOf(owner, input), input.args).text,
+      (await import('../features/skills/commands/export.ts')).patchOf(deskOf(owner, input), input.args).text,
   ),
   evolveSkill: request(
     skillsRequest,
     async (owner, input) =>
-      (await import('../commands/skills/evolve.ts')).orderEvolution(deskOf(owner, input), input.args, true).id,
+      (await import('../features/learning/commands/evolve.ts')).orderEvolution(deskOf(owner, input), input.args, true)
+        .id,
   ),
   followEvolution: request(skillsRequest, async (owner, input) =>
-    (await import('./follow-evolution.ts')).followEvolution(deskOf(owner, input), input.args, owner.alone),
+    (await import('../features/learning/cli/follow-evolution.ts')).followEvolution(
+      deskOf(owner, input),
+      input.args,
+      owner.alone,
+    ),
   ),
   schedules: request(
     z.object({ client: z.string().optional(), args: z.string() }),
     async (owner, { client = '', args }) => {
-      const { runSchedules } = await import('../commands/schedules.ts');
+      const { runSchedules } = await import('../features/schedules/command.ts');
       const by = { id: TERMINAL, name: 'Operator', outsider: false };
       const scope = { audience: `private:${TERMINAL}`, clientFacing: false } as const;
       return runSchedules({ ...owner.kitFor(clientOf(owner, client)), by, scope }, args) ?? '';
@@ -155,16 +160,16 @@ export const requests = {
     return statementCsv(directory, month, language, input.client ? [input.client] : undefined);
   }),
   audit: request(z.object({ client: z.string().optional() }), async (owner, { client }) =>
-    (await import('../records/audit/audit.ts')).audit(owner.directory, client && clientOf(owner, client).id),
+    (await import('../features/audit/audit.ts')).audit(owner.directory, client && clientOf(owner, client).id),
   ),
   dashboard: request(z.object({}), ({ directory, dashboardLink }) =>
     dashboardLink?.({ id: TERMINAL, name: 'Operator', outsider: false }, directory.settings.install.language),
   ),
   adoptClient: request(z.object({ id: z.string(), folder: z.string() }), async ({ directory }, unpacked) =>
-    (await import('../keeping/adopt.ts')).adoptClient(directory, unpacked),
+    (await import('../features/backup/import-client.ts')).adoptClient(directory, unpacked),
   ),
   mendClient: request(z.object({ id: z.string(), folder: z.string() }), async ({ directory }, unpacked) => {
-    const aside = (await import('../keeping/mend.ts')).mendClient(directory, unpacked);
+    const aside = (await import('../features/backup/restore-client.ts')).mendClient(directory, unpacked);
     // Before the worker can start anything from the old rows.
     queueUndoneErasures(directory.client(unpacked.id));
     return aside;
@@ -172,13 +177,13 @@ export const requests = {
   repeatErasures: request(
     z.object({ client: z.string().optional(), backedUpAt: z.number().optional() }),
     async ({ directory, search }, input) =>
-      (await import('../keeping/repeat-erasures.ts')).repeatErasures(directory, search, input),
+      (await import('../features/backup/repeat-erasures.ts')).repeatErasures(directory, search, input),
   ),
   eraseClient: request(
     z.object({ id: z.string(), force: z.boolean().optional() }),
     async ({ directory, search, alone, kitFor }, { id, force }) => {
       const client = directory.client(id);
-      return (await import('../keeping/erase.ts'))
+      return (await import('../features/retention/erase-client.ts'))
         .eraseClient(directory, id, !alone, force, client && kitFor(client).toolbox)
         .finally(() => search.dropCatalogues());
     },
@@ -191,8 +196,8 @@ export const requests = {
   ),
   moveIn: request(z.looseObject({ client: z.string() }), async (owner, input) => {
     const [{ batch }, { writeBatch }] = await Promise.all([
-      import('../importers/items.ts'),
-      import('../importers/write.ts'),
+      import('../features/import/items.ts'),
+      import('../features/import/write.ts'),
     ]);
     return writeBatch(owner.directory, clientOf(owner, input.client), batch.parse(input));
   }),

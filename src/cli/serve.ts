@@ -1,7 +1,7 @@
-import { systemClock } from '../base/clock.ts';
-import type { Log } from '../base/log.ts';
-import type { Attach } from '../channels/terminal/index.ts';
-import type { Environment } from '../clients/environment.ts';
+import type { Environment } from '../core/config/environment.ts';
+import { systemClock } from '../core/util/clock.ts';
+import type { Log } from '../core/util/log.ts';
+import type { Attach } from '../platforms/terminal/adapter.ts';
 import { startBot } from './bot.ts';
 import { serveControl } from './control.ts';
 import { releaseMemoryWhenIdle } from './idle-memory.ts';

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { systemClock } from '../base/clock.ts';
-import { type Finding, messageOf } from '../base/errors.ts';
-import { createLog } from '../base/log.ts';
-import { type Environment, readVariables } from '../clients/environment.ts';
-import type { Settings } from '../clients/settings.ts';
-import { toolFamilies } from '../tools/catalogue.ts';
-import type { Toolbox } from '../tools/tool.ts';
-import { toolboxOf } from '../tools/toolbox.ts';
+import { type Environment, readVariables } from '../core/config/environment.ts';
+import type { Settings } from '../core/config/settings.ts';
+import type { Toolbox } from '../core/tools/tool.ts';
+import { toolboxOf } from '../core/tools/toolbox.ts';
+import { systemClock } from '../core/util/clock.ts';
+import { type Finding, messageOf } from '../core/util/errors.ts';
+import { createLog } from '../core/util/log.ts';
+import { toolFamilies } from './catalogue.ts';
 
 /** For a command that runs no bot. */
 export const plainToolbox = (): Toolbox => toolboxOf(toolFamilies({ clock: systemClock, log: createLog('error') }));

@@ -1,5 +1,5 @@
-import type { CliWording } from '../base/wording/cli.ts';
-import type { Environment } from '../clients/environment.ts';
+import type { Environment } from '../core/config/environment.ts';
+import type { CliWording } from '../core/messages/cli.ts';
 
 const hasSlackReceiver = (env: Environment) => Boolean(env.SLACK_APP_TOKEN || env.SLACK_SIGNING_SECRET);
 

@@ -1,14 +1,15 @@
 // Wires the dashboard to HTTP. Its pages load with the first link, and where no server runs, a link starts one.
-import { UserError } from '../base/errors.ts';
-import type { Log } from '../base/log.ts';
-import { dashboardLinkWording } from '../base/wording/dashboard-link.ts';
-import type { Environment } from '../clients/environment.ts';
-import { Access, LINK_MINUTES } from '../dashboard/access.ts';
-import type { Dashboard, WebRequest } from '../dashboard/dashboard.ts';
-import type { Services } from '../dashboard/visit.ts';
-import type { Linker } from '../gateway/dashboard-link.ts';
-import { type Listener, type Routes, serveHttp } from '../gateway/http.ts';
-import { lobbyPress } from '../gateway/lobby.ts';
+
+import type { Environment } from '../core/config/environment.ts';
+import { type Listener, type Routes, serveHttp } from '../core/http/server.ts';
+import { lobbyPress } from '../core/ingress/global-commands.ts';
+import { UserError } from '../core/util/errors.ts';
+import type { Log } from '../core/util/log.ts';
+import { Access, LINK_MINUTES } from '../features/dashboard/access.ts';
+import type { Services } from '../features/dashboard/context.ts';
+import type { Dashboard, WebRequest } from '../features/dashboard/dashboard.ts';
+import type { Linker } from '../features/dashboard/link.ts';
+import { dashboardLinkWording } from '../features/dashboard/link-messages.ts';
 
 const DEFAULT_PORT = 8787;
 const ANY_FREE_PORT = 0;
@@ -33,7 +34,9 @@ export function createWeb({ directory, kitFor }: Omit<Services, 'lobbyPress'>, l
   let closed = false;
 
   function loadPages(): Promise<Dashboard> {
-    pages ??= import('../dashboard/dashboard.ts').then(({ Dashboard }) => Dashboard.open(services, access, log));
+    pages ??= import('../features/dashboard/dashboard.ts').then(({ Dashboard }) =>
+      Dashboard.open(services, access, log),
+    );
     return pages;
   }
 

@@ -1,7 +1,7 @@
 // What the providers' adapters share in reading a failed call.
-import { codeOf, messageOf } from '../base/errors.ts';
-import { REDACTED, redact } from '../base/secrets.ts';
-import { clip, oneLine, parseJson } from '../base/text.ts';
+import { codeOf, messageOf } from '../core/util/errors.ts';
+import { REDACTED, redact } from '../core/util/secrets.ts';
+import { clip, oneLine, parseJson } from '../core/util/text.ts';
 
 /** 128,000 tokens, each in an event of its own, come to about 40 MB. */
 export const LARGEST_ANSWER_MB = 64;

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { cliWording } from '../../src/base/wording/cli.ts';
 import { parseCommand } from '../../src/cli/arguments.ts';
 import { languageOf } from '../../src/cli/language.ts';
+import { cliWording } from '../../src/core/messages/cli.ts';
+import { steward } from '../support/cli.ts';
 import { scratch } from '../support/scratch.ts';
-import { steward } from './steward.ts';
 
 const parse = (line) =>
   parseCommand({ name: 'pair', usage: 'FILE [CODE] --client ID [--json]' } as any, line.split(' '), cliWording.en);

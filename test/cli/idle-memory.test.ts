@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { EventEmitter, once } from 'node:events';
 import { test } from 'node:test';
-import { createLog } from '../../src/base/log.ts';
 import { releaseMemoryWhenIdle } from '../../src/cli/idle-memory.ts';
+import { createLog } from '../../src/core/util/log.ts';
 
 test('an idle process gives back the heap that a burst of work grew', async (t) => {
   const lines = new EventEmitter();

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { liveWording } from '../../src/base/wording/live.ts';
 import { planModelTests, testModels } from '../../src/cli/live/model.ts';
 import { testPlatforms } from '../../src/cli/live/platform.ts';
-import { inspectSettings } from '../../src/cli/settings.ts';
+import { liveWording } from '../../src/cli/messages/live.ts';
+import { inspectSettings } from '../../src/core/cli/settings.ts';
 import { startAnthropic } from '../fakes/anthropic.ts';
 import { startSlack } from '../fakes/slack.ts';
 import { startTelegram } from '../fakes/telegram.ts';

@@ -3,9 +3,9 @@ import { test } from 'node:test';
 import { startOpenAi } from '../fakes/openai.ts';
 import { startSlack } from '../fakes/slack.ts';
 import { startTelegram } from '../fakes/telegram.ts';
+import { steward } from '../support/cli.ts';
 import { unusedPort } from '../support/http.ts';
 import { until } from '../support/wait.ts';
-import { steward } from './steward.ts';
 
 const OPERATORS = 'operators: [slack:U01OWNER, telegram:7001, telegram:7002]\n';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { test } from 'node:test';
-import { tryLock } from '../../src/store/lock.ts';
+import { tryLock } from '../../src/core/store/lock.ts';
 import { scratch } from '../support/scratch.ts';
 
 test('a home has one owner until it lets go', () => {

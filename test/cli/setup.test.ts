@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { plainToolbox } from '../../src/cli/tools.ts';
 import { startSlack } from '../fakes/slack.ts';
 import { startTelegram } from '../fakes/telegram.ts';
-import { steward } from './steward.ts';
+import { steward } from '../support/cli.ts';
 
 test('init by flags gives a home that doctor passes, and a second run changes nothing', async (t) => {
   const { run, env, home, model } = await steward(t, { 'steward.yaml': '# ours\n' });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { steward } from './steward.ts';
+import { steward } from '../support/cli.ts';
 
 test('with no key and no terminal, start names what is missing', async (t) => {
   const { run, env, home } = await steward(t);

@@ -5,7 +5,7 @@
 //   fail   an error name, an HTTP status, or { status, retryAfter }: it is refused that way
 import { randomUUID } from 'node:crypto';
 import { WebSocketServer } from 'ws';
-import { SCOPES } from '../../src/channels/slack/manifest.ts';
+import { SCOPES } from '../../src/platforms/slack/manifest.ts';
 import { listen, replyJson } from '../support/http.ts';
 import { buttonsOf, contentRefusal, encode, shownText, viewRefusal } from './slack-limits.ts';
 

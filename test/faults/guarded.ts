@@ -1,6 +1,6 @@
 // One life of a process in which an innocent job is in flight while another ends it. Prints what was set aside.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CrashGuard } from '../../src/worker/crash-guard.ts';
+import { CrashGuard } from '../../src/core/runtime/crash-guard.ts';
 
 const [home, ending] = process.argv.slice(2);
 const kill = () => process.kill(process.pid, 'SIGKILL');

@@ -1,5 +1,5 @@
 // Loaded into a bot before it starts, so that `/tools` crashes it from a callback.
-import { commands } from '../../src/commands/table.ts';
+import { commands } from '../../src/core/commands/table.ts';
 
 commands.get('tools').run = () =>
   new Promise(() =>

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { inspect } from 'node:util';
-import { anthropicModel, STALL_MS } from '../../src/models/anthropic.ts';
-import { checkModel } from '../../src/models/anthropic-doctor.ts';
-import { callsOf, ModelError, textOf, userText } from '../../src/models/model.ts';
+import { callsOf, ModelError, textOf, userText } from '../../src/core/model/model.ts';
+import { checkModel } from '../../src/models/anthropic/doctor.ts';
+import { anthropicModel, STALL_MS } from '../../src/models/anthropic/index.ts';
 import { startAnthropic } from '../fakes/anthropic.ts';
 import { testClock } from '../support/clock.ts';
 import { listen, unusedPort } from '../support/http.ts';

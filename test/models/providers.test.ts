@@ -1,8 +1,8 @@
 // Other providers, fallbacks, `/model` and `ask_models`, through the whole bot.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { MINUTE } from '../../src/base/clock.ts';
-import { usage } from '../../src/store/client-schema.ts';
+import { usage } from '../../src/core/store/client-schema.ts';
+import { MINUTE } from '../../src/core/util/clock.ts';
 import { startOpenAi } from '../fakes/openai.ts';
 import { until } from '../support/wait.ts';
 import {

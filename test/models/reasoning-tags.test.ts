@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { draftOf } from '../../src/models/anthropic-messages.ts';
-import { textOf } from '../../src/models/model.ts';
-import { AnswerReader } from '../../src/models/openai-answer.ts';
-import { withoutReasoning } from '../../src/models/reasoning-tags.ts';
+import { textOf } from '../../src/core/model/model.ts';
+import { draftOf } from '../../src/models/anthropic/request.ts';
+import { AnswerReader } from '../../src/models/openai/answer.ts';
+import { withoutReasoning } from '../../src/models/openai/reasoning-tags.ts';
 
 const ANSWER = '你好, Ann: 1 < 2.';
 const TAGGED = [

@@ -1,12 +1,12 @@
 // Reasoning through the whole bot. The fake refuses a history without what each maker wants back, which fails the test.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { HOUR } from '../../src/base/clock.ts';
-import { messages, segments } from '../../src/store/client-schema.ts';
-import { gate, recording } from '../bot/tools.ts';
+import { messages, segments } from '../../src/core/store/client-schema.ts';
+import { HOUR } from '../../src/core/util/clock.ts';
 import { startOpenAi } from '../fakes/openai.ts';
 import { decrypt } from '../fakes/openai-responses.ts';
-import { scriptHelper } from '../memory/aside.ts';
+import { scriptHelper } from '../features/memory/aside.ts';
+import { gate, recording } from '../support/tools.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, LEAD, MODELS, OPERATOR, STAFF } from '../support/world.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { callsOf, textOf, userText } from '../../src/models/model.ts';
-import { openAiModel } from '../../src/models/openai.ts';
+import { callsOf, textOf, userText } from '../../src/core/model/model.ts';
+import { openAiModel } from '../../src/models/openai/index.ts';
 import { startOpenAi } from '../fakes/openai.ts';
 import { decrypt } from '../fakes/openai-responses.ts';
 import { testClock } from '../support/clock.ts';

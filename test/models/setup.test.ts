@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { costOf, priceOf } from '../../src/budget/pricing.ts';
-import { SettingsSource } from '../../src/clients/config/source.ts';
-import { contextOf } from '../../src/clients/models.ts';
-import { describeProblem } from '../../src/clients/settings.ts';
+import { costOf, priceOf } from '../../src/core/budget/pricing.ts';
+import { contextOf } from '../../src/core/config/model-settings.ts';
+import { describeProblem } from '../../src/core/config/settings.ts';
+import { SettingsSource } from '../../src/core/config/source.ts';
+import { modelTools } from '../../src/features/subagents/ask-models.ts';
 import { PRESETS } from '../../src/models/presets.ts';
-import { modelTools } from '../../src/tools/models.ts';
-import { steward } from '../cli/steward.ts';
 import { startOpenAi } from '../fakes/openai.ts';
+import { steward } from '../support/cli.ts';
 import { scratch } from '../support/scratch.ts';
 
 function read(install, acme = '') {

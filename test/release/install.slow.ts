@@ -49,7 +49,10 @@ for (const [name, install] of Object.entries(SOURCES)) {
       start: false,
       settings: { sandbox: { engine: 'fallback' }, tools: { run_command: 'auto' } },
       files: Object.fromEntries(
-        documents.map((file) => [`clients/acme/workspace/${file}`, fs.readFileSync(`test/tools/fixtures/${file}`)]),
+        documents.map((file) => [
+          `clients/acme/workspace/${file}`,
+          fs.readFileSync(`test/features/documents/fixtures/${file}`),
+        ]),
       ),
     });
     const env = { PATH: process.env.PATH, HOME: world.home.dir, STEWARD_HOME: world.home.dir, ...world.env };

@@ -4,14 +4,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { extract } from 'tar';
-import { HOUR, MINUTE } from '../../src/base/clock.ts';
-import { statementCsv } from '../../src/budget/statement.ts';
-import { Directory } from '../../src/clients/directory.ts';
-import { restore } from '../../src/keeping/restore.ts';
-import { say } from '../keeping/support.ts';
+import { statementCsv } from '../../src/core/budget/statement.ts';
+import { Directory } from '../../src/core/clients/registry.ts';
+import { HOUR, MINUTE } from '../../src/core/util/clock.ts';
+import { restore } from '../../src/features/backup/restore.ts';
+import { say } from '../features/backup/support.ts';
+import { NAME } from '../features/learning/rig.ts';
 import { until } from '../support/wait.ts';
 import { ACME, createWorld, GLOBEX, LEAD, OPERATOR, resultsIn, textIn } from '../support/world.ts';
-import { NAME } from '../trials/rig.ts';
 import { contentsOf, KEPT_HOMES } from './kept-home.ts';
 
 const UNPACK = {

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { sha256 } from '../../src/base/ids.ts';
-import { isDatabase } from '../../src/keeping/layout.ts';
+import { sha256 } from '../../src/core/util/ids.ts';
+import { isDatabase } from '../../src/features/backup/layout.ts';
 
 export const KEPT_HOMES = 'test/release/homes';
 

@@ -4,12 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { create } from 'tar';
-import { backUp } from '../../src/keeping/backup.ts';
-import { packageVersion } from '../../src/store/files.ts';
-import { say } from '../keeping/support.ts';
+import { packageVersion } from '../../src/core/util/files.ts';
+import { backUp } from '../../src/features/backup/backup.ts';
+import { say } from '../features/backup/support.ts';
+import { bodyWith, COLUMNS, NAME, trialRig } from '../features/learning/rig.ts';
 import { until } from '../support/wait.ts';
 import { ACME, GLOBEX, LEAD, OPERATOR, STAFF } from '../support/world.ts';
-import { bodyWith, COLUMNS, NAME, trialRig } from '../trials/rig.ts';
 import { contentsOf, filesIn, KEPT_HOMES } from './kept-home.ts';
 
 /** Long ago, so that the test shows from its first day that it does not depend on the date. */

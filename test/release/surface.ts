@@ -1,13 +1,13 @@
 // Reads the public surface from the code. Run as a script, it records what is new, and never forgets a line.
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { EVENTS_PATH } from '../../src/channels/slack/manifest.ts';
-import { WEBHOOK_PATH } from '../../src/channels/telegram/webhook.ts';
 import { plainToolbox } from '../../src/cli/tools.ts';
-import { createSchema } from '../../src/clients/config/schema.ts';
-import { commands, presses } from '../../src/commands/table.ts';
-import { lobbyCommands } from '../../src/gateway/lobby.ts';
-import { specOf } from '../../src/tools/tool.ts';
+import { commands, presses } from '../../src/core/commands/table.ts';
+import { createSchema } from '../../src/core/config/schema.ts';
+import { lobbyCommands } from '../../src/core/ingress/global-commands.ts';
+import { specOf } from '../../src/core/tools/tool.ts';
+import { EVENTS_PATH } from '../../src/platforms/slack/manifest.ts';
+import { WEBHOOK_PATH } from '../../src/platforms/telegram/webhook.ts';
 
 const RECORD = 'test/release/surface.txt';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { packagePath } from '../../src/store/files.ts';
+import { packagePath } from '../../src/core/util/files.ts';
 import { scratch } from '../support/scratch.ts';
 
 const checkImports = (files) =>

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { createLog } from '../../src/base/log.ts';
-import { createSchema } from '../../src/clients/config/schema.ts';
-import { fileTools } from '../../src/tools/files.ts';
-import { mediaFamily } from '../../src/tools/media.ts';
+import { createSchema } from '../../src/core/config/schema.ts';
+import { createLog } from '../../src/core/util/log.ts';
+import { fileTools } from '../../src/features/files/tools.ts';
+import { mediaFamily } from '../../src/features/media/tools.ts';
 import { testClock } from './clock.ts';
 import { scratch } from './scratch.ts';
 

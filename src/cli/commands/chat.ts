@@ -1,6 +1,6 @@
-import { createLog } from '../../base/log.ts';
-import { prepareHome } from '../../clients/home.ts';
-import { type Invocation, tell } from '../command.ts';
+import { type Invocation, tell } from '../../core/cli/command.ts';
+import { prepareHome } from '../../core/clients/home.ts';
+import { createLog } from '../../core/util/log.ts';
 import { canChat, chatLog, environmentWithKey, logLevel, openChat } from '../host.ts';
 import { claimHome } from '../owner.ts';
 
@@ -9,7 +9,7 @@ const SIGNAL_STATUS = { SIGINT: 130, SIGTERM: 143 };
 /** Checked here, because after a refused switch the messages would go to whichever client was chosen before. */
 async function chosenClient({ home, say, flags }: Invocation): Promise<string | undefined> {
   if (flags.client === undefined) return undefined;
-  const { findClient, inspectSettings } = await import('../settings.ts');
+  const { findClient, inspectSettings } = await import('../../core/cli/settings.ts');
   return findClient(inspectSettings(home).settings, flags.client, say);
 }
 

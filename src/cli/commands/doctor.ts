@@ -1,14 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Finding } from '../../base/errors.ts';
-import { redact } from '../../base/secrets.ts';
-import { sandboxWording } from '../../base/wording/sandbox.ts';
-import { readEnvironment } from '../../clients/environment.ts';
-import { checkEmbeddings } from '../../search/doctor.ts';
-import { brokenSkills } from '../../skills/library.ts';
-import { listFolder } from '../../store/files.ts';
-import { browserFindings } from '../../tools/browser/doctor.ts';
-import { whyUnconfined } from '../../tools/sandbox/confine.ts';
+import { type Invocation, print, tell } from '../../core/cli/command.ts';
+import { inspectSettings } from '../../core/cli/settings.ts';
+import { readEnvironment } from '../../core/config/environment.ts';
+import { sandboxWording } from '../../core/messages/sandbox.ts';
+import { checkEmbeddings } from '../../core/search/doctor.ts';
+import { whyUnconfined } from '../../core/subprocess/confine.ts';
+import type { Finding } from '../../core/util/errors.ts';
+import { listFolder } from '../../core/util/files.ts';
+import { redact } from '../../core/util/secrets.ts';
+import { browserFindings } from '../../features/browser/doctor.ts';
+import { brokenSkills } from '../../features/skills/library.ts';
 import {
   describeFinding,
   hasProblem,
@@ -19,9 +21,7 @@ import {
   slackFindings,
   telegramFindings,
 } from '../checks.ts';
-import { type Invocation, print, tell } from '../command.ts';
 import { nodeFindings, proxyFindings } from '../network-checks.ts';
-import { inspectSettings } from '../settings.ts';
 import { toolFindings } from '../tools.ts';
 import { hasPlatform } from '../variables.ts';
 

@@ -1,20 +1,20 @@
 import fs from 'node:fs';
-import { UserError } from '../../base/errors.ts';
-import { cliWording } from '../../base/wording/cli.ts';
-import { liveWording } from '../../base/wording/live.ts';
-import { addToList, installFile, setValue } from '../../clients/config/edit.ts';
-import { createSchema } from '../../clients/config/schema.ts';
-import { readEnvironment } from '../../clients/environment.ts';
-import { prepareHome } from '../../clients/home.ts';
-import type { InstallSettings } from '../../clients/settings.ts';
+import { canAsk, type Invocation, print, tell } from '../../core/cli/command.ts';
+import { ask, confirm } from '../../core/cli/prompt.ts';
+import { soundSettings } from '../../core/cli/settings.ts';
+import { prepareHome } from '../../core/clients/home.ts';
+import { addToList, installFile, setValue } from '../../core/config/edit.ts';
+import { readEnvironment } from '../../core/config/environment.ts';
+import { createSchema } from '../../core/config/schema.ts';
+import type { InstallSettings } from '../../core/config/settings.ts';
+import { cliWording } from '../../core/messages/cli.ts';
+import { UserError } from '../../core/util/errors.ts';
 import { describeFinding, hasProblem, providerFindings } from '../checks.ts';
-import { canAsk, type Invocation, print, tell } from '../command.ts';
 import { askFor, MODEL, passes, SERVICES, type Service, save } from '../credentials.ts';
+import { liveWording } from '../messages/live.ts';
 import { needsAnthropicKey } from '../models.ts';
 import { callOwner } from '../owner.ts';
-import { ask, confirm } from '../prompt.ts';
 import { chooseProvider } from '../provider-setup.ts';
-import { soundSettings } from '../settings.ts';
 import { hasPlatform } from '../variables.ts';
 
 /** A Telegram group's id is negative, and a Slack channel's or DM's starts with C, G or D. */

@@ -1,10 +1,10 @@
-import { plain } from '../../channels/terminal/markdown.ts';
-import { readEnvironment } from '../../clients/environment.ts';
-import { prepareHome } from '../../clients/home.ts';
+import { type Invocation, print } from '../../core/cli/command.ts';
+import { findClient, inspectSettings } from '../../core/cli/settings.ts';
+import { prepareHome } from '../../core/clients/home.ts';
+import { readEnvironment } from '../../core/config/environment.ts';
+import { plain } from '../../platforms/terminal/markdown.ts';
 import { forTerminal } from '../chat-command.ts';
-import { type Invocation, print } from '../command.ts';
 import { callOwner } from '../owner.ts';
-import { findClient, inspectSettings } from '../settings.ts';
 
 export async function run({ home, say, flags }: Invocation, paused = true): Promise<undefined> {
   prepareHome(home);

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { readEnvironment } from '../../clients/environment.ts';
-import { prepareHome } from '../../clients/home.ts';
-import type { Invocation } from '../command.ts';
+import type { Invocation } from '../../core/cli/command.ts';
+import { findClient, inspectSettings } from '../../core/cli/settings.ts';
+import { prepareHome } from '../../core/clients/home.ts';
+import { readEnvironment } from '../../core/config/environment.ts';
 import { callOwner } from '../owner.ts';
-import { findClient, inspectSettings } from '../settings.ts';
 
 export async function run({ home, say, flags, operands: [month = ''] }: Invocation): Promise<undefined> {
   prepareHome(home);

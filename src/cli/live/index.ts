@@ -1,12 +1,12 @@
 // `steward doctor --live`: one real round trip with each platform and model. It opens no database and takes no lock.
 import { setMaxListeners } from 'node:events';
-import { SECOND, systemClock } from '../../base/clock.ts';
-import { type Finding, messageOf } from '../../base/errors.ts';
-import { liveWording } from '../../base/wording/live.ts';
-import { readEnvironment } from '../../clients/environment.ts';
-import { canAsk, type Invocation, tell } from '../command.ts';
-import { confirm } from '../prompt.ts';
-import { inspectSettings } from '../settings.ts';
+import { canAsk, type Invocation, tell } from '../../core/cli/command.ts';
+import { confirm } from '../../core/cli/prompt.ts';
+import { inspectSettings } from '../../core/cli/settings.ts';
+import { readEnvironment } from '../../core/config/environment.ts';
+import { SECOND, systemClock } from '../../core/util/clock.ts';
+import { type Finding, messageOf } from '../../core/util/errors.ts';
+import { liveWording } from '../messages/live.ts';
 import { maxCostOf, planModelTests, testModels } from './model.ts';
 import { testPlatforms } from './platform.ts';
 import { failed, type LiveContext, skipped, within } from './step.ts';

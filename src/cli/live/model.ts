@@ -1,20 +1,28 @@
 // Has each model call a tool, and sends the result back, through the bot's own model code.
 
 import { randomInt } from 'node:crypto';
-import { SECOND, sleep } from '../../base/clock.ts';
-import { type Finding, messageOf } from '../../base/errors.ts';
-import { clip, oneLine } from '../../base/text.ts';
-import type { LiveWording } from '../../base/wording/live.ts';
-import { costOf, priceOf } from '../../budget/pricing.ts';
-import type { Environment } from '../../clients/environment.ts';
-import { anthropicAccount, providerOf } from '../../clients/models.ts';
-import type { Settings } from '../../clients/settings.ts';
-import { providerKey } from '../../clients/variables.ts';
-import { isWorkspaceError, WORKSPACE_VARIABLE } from '../../models/anthropic-workspace.ts';
-import { type Answer, callsOf, type Message, ModelError, textOf, type Usage, userText } from '../../models/model.ts';
-import { splitModel } from '../../models/names.ts';
+import { costOf, priceOf } from '../../core/budget/pricing.ts';
+import type { Environment } from '../../core/config/environment.ts';
+import { anthropicAccount, providerOf } from '../../core/config/model-settings.ts';
+import type { Settings } from '../../core/config/settings.ts';
+import { providerKey } from '../../core/config/variables.ts';
+import {
+  type Answer,
+  callsOf,
+  type Message,
+  ModelError,
+  textOf,
+  type Usage,
+  userText,
+} from '../../core/model/model.ts';
+import { splitModel } from '../../core/model/names.ts';
+import { SECOND, sleep } from '../../core/util/clock.ts';
+import { type Finding, messageOf } from '../../core/util/errors.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { isWorkspaceError, WORKSPACE_VARIABLE } from '../../models/anthropic/workspace.ts';
+import { routeModel } from '../../models/router.ts';
+import type { LiveWording } from '../messages/live.ts';
 import { type Use, usesIn } from '../models.ts';
-import { routeModel } from '../route-model.ts';
 import { failed, type LiveContext, type Outcome, passed, skipped, UNREACHABLE } from './step.ts';
 
 /** Leaves room for a model that reasons first. */

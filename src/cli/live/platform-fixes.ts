@@ -1,8 +1,9 @@
 // The fix for a failed send. A platform needs no entry here: its refusals then get the general advice.
-import { messageOf } from '../../base/errors.ts';
-import { type Address, type Platform, platformOf } from '../../base/ids.ts';
-import type { LiveWording } from '../../base/wording/live.ts';
-import { SendError } from '../../channels/channel.ts';
+
+import { SendError } from '../../core/chat/platform.ts';
+import { messageOf } from '../../core/util/errors.ts';
+import { type Address, type Platform, platformOf } from '../../core/util/ids.ts';
+import type { LiveWording } from '../messages/live.ts';
 import { Timeout, UNREACHABLE } from './step.ts';
 
 interface Diagnosis {

@@ -1,12 +1,12 @@
 // Posts, streams, uploads, shows a card and cleans up in the operator's DM, through the bot's own adapters.
 // An adapter is never started, so it receives nothing and takes no event from a running bot.
-import { action } from '../../base/actions.ts';
-import { SECOND, sleep } from '../../base/clock.ts';
-import { type Finding, messageOf } from '../../base/errors.ts';
-import type { Outgoing, Place } from '../../base/events.ts';
-import { type Address, newId, type Platform, platformOf } from '../../base/ids.ts';
-import { createLog } from '../../base/log.ts';
-import { type Channel, type ChannelHost, SendError } from '../../channels/channel.ts';
+import { action } from '../../core/chat/button-action.ts';
+import type { Outgoing, Place } from '../../core/chat/events.ts';
+import { type Channel, type ChannelHost, SendError } from '../../core/chat/platform.ts';
+import { SECOND, sleep } from '../../core/util/clock.ts';
+import { type Finding, messageOf } from '../../core/util/errors.ts';
+import { type Address, newId, type Platform, platformOf } from '../../core/util/ids.ts';
+import { createLog } from '../../core/util/log.ts';
 import { platformChannels } from '../platforms.ts';
 import { diagnose } from './platform-fixes.ts';
 import { failed, type LiveContext, type Outcome, passed, skipped, within } from './step.ts';

@@ -1,9 +1,10 @@
 // What the live tests of platforms and models share: a time limit for each step, and how a step is reported.
-import { type Clock, SECOND } from '../../base/clock.ts';
-import type { Finding } from '../../base/errors.ts';
-import type { Language } from '../../base/wording/language.ts';
-import type { LiveWording } from '../../base/wording/live.ts';
-import type { Environment } from '../../clients/environment.ts';
+
+import type { Environment } from '../../core/config/environment.ts';
+import type { Language } from '../../core/messages/language.ts';
+import { type Clock, SECOND } from '../../core/util/clock.ts';
+import type { Finding } from '../../core/util/errors.ts';
+import type { LiveWording } from '../messages/live.ts';
 
 export interface LiveContext {
   env: Environment;

@@ -1,4 +1,0 @@
-import { runChatCommand } from '../chat-command.ts';
-import type { Invocation } from '../command.ts';
-
-export const run = (invocation: Invocation) => runChatCommand('schedules', invocation);

@@ -1,7 +1,0 @@
-import { knownZone } from '../base/clock.ts';
-import type { Sender } from '../base/events.ts';
-import type { Client } from './client.ts';
-
-/** The zone in which times are read from a person and shown to them: their own if known, else the client's. */
-export const zoneOf = (client: Pick<Client, 'settings'>, person: Sender | undefined): string =>
-  knownZone(person?.timezone ?? '') ?? client.settings.timezone;

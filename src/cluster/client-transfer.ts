@@ -1,0 +1,131 @@
+// One home's part in moving a client. It never replaces or deletes data that another home does not hold.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Directory } from '../core/clients/registry.ts';
+import { ID_FILE } from '../core/clients/stable-ids.ts';
+import { holdsFor } from '../core/ingress/held-events.ts';
+import { getState, setState } from '../core/store/state.ts';
+import { listFolder, syncFolder } from '../core/util/files.ts';
+import { packClient, unpackClient } from '../features/backup/export-client.ts';
+import { statesUnder } from './config-copy.ts';
+
+interface Step {
+  client: string;
+  move: string;
+}
+
+export interface Porter {
+  /** The archive's size, or null while work is in hand. */
+  pack(input: Step): Promise<number | null>;
+  read(input: Step & { offset: number }): string;
+  write(input: Step & { offset: number; base64: string }): void;
+  unpack(input: Step): Promise<void>;
+}
+
+const CHUNK = 2 ** 20;
+export const TRANSIT = '.moving';
+
+/** Set while this home's copy of a client is not the one that counts: it was sent on, or has arrived and is not yet ours. */
+const spareKey = (client: string) => `spare:${client}`;
+
+/** Every home has a client's settings and stable id. The rest of its folder moves. */
+const dataIn = (folder: string): string[] =>
+  listFolder(folder)
+    .map(({ name }) => name)
+    .filter((name) => name !== 'client.yaml' && name !== ID_FILE);
+
+function clearData(directory: Directory, client: string): void {
+  const { home } = directory;
+  directory.abandon(client, path.join(home, TRANSIT, 'late'));
+  const folder = path.join(home, 'clients', client);
+  for (const name of dataIn(folder)) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+}
+
+/** Call it before serving a client again: from then on this copy is the one that counts. */
+export function claimCopy({ install }: Directory, client: string): void {
+  if (getState(install, spareKey(client))) setState(install, spareKey(client), undefined);
+}
+
+const archiveOf = (home: string, { move }: Step) => path.join(home, TRANSIT, `${move.replace(/\W/g, '')}.tar.gz`);
+
+export function discardArchive({ home }: Directory, step: Step): void {
+  if (fs.existsSync(archiveOf(home, step))) fs.rmSync(path.join(home, TRANSIT), { recursive: true, force: true });
+}
+
+/** On the gateway, at a start: a kill may have come between a move's switch and the clearing up. */
+export function settleCopies(directory: Directory): void {
+  for (const [key, move] of Object.entries(statesUnder(directory.install, spareKey('')))) {
+    const client = key.slice(spareKey('').length);
+    if (directory.placement.owns(client)) claimCopy(directory, client);
+    else retireCopy(directory, { client, move });
+  }
+  fs.rmSync(path.join(directory.home, TRANSIT), { recursive: true, force: true });
+}
+
+export function retireCopy(directory: Directory, { client, move }: Step): void {
+  const { install, placement, home } = directory;
+  discardArchive(directory, { client, move });
+  if (placement.owns(client) || getState(install, spareKey(client)) !== move) return;
+  clearData(directory, client);
+  fs.rmSync(path.join(home, TRANSIT), { recursive: true, force: true });
+  setState(install, spareKey(client), undefined);
+}
+
+export function porter(directory: Directory, busyWith: (client: string) => boolean): Porter {
+  const { home, install, placement } = directory;
+  const transit = path.join(home, TRANSIT);
+  const fileOf = (step: Step) => archiveOf(home, step);
+  const clearTransit = () => {
+    fs.rmSync(transit, { recursive: true, force: true });
+    fs.mkdirSync(transit, { mode: 0o700 });
+  };
+  const requireUnowned = ({ client }: Step) => {
+    const stored = directory.stored(client);
+    if (placement.owns(client) || !stored) throw new Error(`${client} is in use here, or is not configured.`);
+    return stored;
+  };
+  return {
+    async pack(step) {
+      requireUnowned(step);
+      if (busyWith(step.client) || (placement.isWorker && holdsFor(install, step.client))) return null;
+      clearTransit();
+      await packClient(requireUnowned(step), fileOf(step), { secrets: true, copies: true });
+      requireUnowned(step);
+      setState(install, spareKey(step.client), step.move);
+      return fs.statSync(fileOf(step)).size;
+    },
+    read(step) {
+      const [file, bytes] = [fs.openSync(fileOf(step), 'r'), Buffer.alloc(CHUNK)];
+      try {
+        return bytes.subarray(0, fs.readSync(file, bytes, 0, CHUNK, step.offset)).toString('base64');
+      } finally {
+        fs.closeSync(file);
+      }
+    },
+    write(step) {
+      if (!fs.existsSync(fileOf(step))) clearTransit();
+      const file = fs.openSync(fileOf(step), fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
+      try {
+        const bytes = Buffer.from(step.base64, 'base64');
+        fs.writeSync(file, bytes, 0, bytes.length, step.offset);
+      } finally {
+        fs.closeSync(file);
+      }
+    },
+    async unpack(step) {
+      const { client, move } = step;
+      const [folder, arrived] = [path.join(home, 'clients', client), path.join(transit, 'client')];
+      await unpackClient(fileOf(step), arrived);
+      requireUnowned(step);
+      const inTheWay = dataIn(folder);
+      if (inTheWay.length && !getState(install, spareKey(client)))
+        throw new Error(`${folder} holds ${inTheWay[0]} already. Move that folder's data away.`);
+      setState(install, spareKey(client), move);
+      clearData(directory, client);
+      for (const name of dataIn(arrived)) fs.renameSync(path.join(arrived, name), path.join(folder, name));
+      syncFolder(folder);
+      directory.due.set(client, 0);
+      fs.rmSync(transit, { recursive: true, force: true });
+    },
+  };
+}

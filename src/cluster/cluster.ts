@@ -1,0 +1,78 @@
+// Joins this process to its gateway, or to its workers. A bot with no shards loads none of it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { SHARD_FILE, SHARD_NAME, shardOfHome } from '../core/clients/placement.ts';
+import type { Language } from '../core/messages/language.ts';
+import { UserError } from '../core/util/errors.ts';
+import { listFolder, packageVersion, writeAtomically } from '../core/util/files.ts';
+import type { Health } from '../core/util/health.ts';
+import type { GatewaySide } from './gateway-side.ts';
+import { shardWording } from './messages.ts';
+import type { SideOptions } from './side.ts';
+import type { WorkerSide } from './worker-side.ts';
+
+/** Makes an empty home a worker's. It gets its clients and skills from the gateway, not from the package. */
+export function claimShard(home: string, shard: string, language: Language): void {
+  const words = shardWording[language];
+  const known = shardOfHome(home);
+  if (!SHARD_NAME.test(shard)) throw new UserError(words.badName);
+  if (known === shard) return;
+  if (known) throw new UserError(words.otherShard(home, known));
+  const used = ['steward.yaml', 'steward.db', 'SOUL.md', 'user.md'].some((name) =>
+    fs.existsSync(path.join(home, name)),
+  );
+  if (used || ['clients', 'skills'].some((name) => listFolder(path.join(home, name)).length))
+    throw new UserError(words.homeInUse(home));
+  for (const name of ['clients', 'skills']) fs.mkdirSync(path.join(home, name), { recursive: true, mode: 0o700 });
+  writeAtomically(path.join(home, SHARD_FILE), `${shard}\n`);
+}
+
+export class Cluster {
+  gateway: GatewaySide | undefined;
+  worker: WorkerSide | undefined;
+  readonly #options: Omit<SideOptions, 'url' | 'cluster' | 'version'>;
+  #opening: Promise<void> | undefined;
+  #closed = false;
+
+  constructor(options: Omit<SideOptions, 'url' | 'cluster' | 'version'>) {
+    const { placement, env, settings } = options.directory;
+    if (placement.isWorker && !env.REDIS_URL) throw new UserError(shardWording[settings.install.language].needsRedis);
+    this.#options = options;
+  }
+
+  get #wanted(): boolean {
+    const { placement, settings } = this.#options.directory;
+    return (
+      placement.isWorker || placement.inUse().length > 0 || [...settings.clients.values()].some(({ shard }) => shard)
+    );
+  }
+
+  /** Call it every second. */
+  async tick(): Promise<void> {
+    const { env, placement } = this.#options.directory;
+    // A worker that gave up its last client may not have been told to delete its copy.
+    if (!this.#opening && env.REDIS_URL && (this.#wanted || placement.hasUnsent))
+      this.#opening = this.#open(env.REDIS_URL);
+    await this.#opening;
+    if (!this.#closed) (this.gateway ?? this.worker)?.tick();
+  }
+
+  health(): Record<string, Health> {
+    const side = this.gateway ?? this.worker;
+    if (side) return { shards: side.health() };
+    return this.#wanted ? { shards: { ok: false, detail: 'A client names a shard, and shards need REDIS_URL.' } } : {};
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#opening;
+    await (this.gateway ?? this.worker)?.close();
+  }
+
+  async #open(url: string): Promise<void> {
+    const { env, placement } = this.#options.directory;
+    const options = { ...this.#options, url, cluster: env.STEWARD_CLUSTER || 'steward', version: packageVersion() };
+    if (placement.isWorker) this.worker = new (await import('./worker-side.ts')).WorkerSide(options);
+    else this.gateway = new (await import('./gateway-side.ts')).GatewaySide(options);
+  }
+}

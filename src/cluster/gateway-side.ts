@@ -1,0 +1,302 @@
+// The gateway's end of the link: it knows its workers, carries the spool to them, and moves clients.
+
+import { eq } from 'drizzle-orm';
+import { capsOf, isSpent, NEAR } from '../core/budget/caps.ts';
+import { tellOperators } from '../core/budget/notice.ts';
+import { operatorPlaces } from '../core/clients/roles.ts';
+import type { Response } from '../core/http/server.ts';
+import { type Link, openLink } from '../core/queue/link.ts';
+import { say } from '../core/store/outbox.ts';
+import { GATEWAY, shards } from '../core/store/shard-schema.ts';
+import { firstTimeIn, getState, setState } from '../core/store/state.ts';
+import { DAY, MINUTE, SECOND, sleep } from '../core/util/clock.ts';
+import type { Health } from '../core/util/health.ts';
+import { sha256 } from '../core/util/ids.ts';
+import { reconcile } from '../features/skills/reconcile.ts';
+import { AWAY } from '../features/webhooks/receiver.ts';
+import type { Delivery } from '../features/webhooks/signature.ts';
+import { type Porter, porter, settleCopies } from './client-transfer.ts';
+import { type ConfigCopy, configCopy, switchesOf } from './config-copy.ts';
+import { takeFromWorker } from './from-workers.ts';
+import { grantLease, markLeaseLost, noteAccount } from './leases.ts';
+import { blobsOf, ledgerCopy, ledgerStamp } from './library-copy.ts';
+import { shardWording } from './messages.ts';
+import {
+  answering,
+  asking,
+  GATEWAY_ADDRESS,
+  type OfGateway,
+  type OfWorker,
+  type Sender,
+  type Stamps,
+} from './protocol.ts';
+import { Mover, type Reached } from './rebalancer.ts';
+import { Relay } from './relay.ts';
+import type { Side, SideOptions } from './side.ts';
+
+const SILENT_AFTER = 10 * SECOND;
+const ARCHIVE_PATIENCE = 30 * MINUTE;
+const QUESTIONS = 'telegram:questions';
+
+export class GatewaySide implements Side {
+  readonly #options: SideOptions;
+  readonly #link: Link;
+  readonly #relay: Relay;
+  readonly #mover: Mover;
+  readonly #porter: Porter;
+  readonly #heardAt = new Map<string, number>();
+  /** The shards whose lease, if they hold one, has not been marked as lost. */
+  readonly #leaseHolders: Set<string>;
+  readonly #startedAt: number;
+  readonly #archivingAt = new Map<string, number>();
+  readonly #closing = new AbortController();
+  #config: { of: unknown[]; stamp: string; copy: ConfigCopy } | undefined;
+
+  constructor(options: SideOptions) {
+    const { directory, log, gateway, busyWith } = options;
+    this.#options = options;
+    this.#startedAt = directory.clock.now();
+    this.#leaseHolders = new Set(
+      directory.install.db
+        .select()
+        .from(shards)
+        .all()
+        .map(({ name }) => name),
+    );
+    settleCopies(directory);
+    this.#porter = porter(directory, busyWith);
+    this.#link = openLink({
+      ...options,
+      address: GATEWAY_ADDRESS,
+      answer: answering(this.#answers()),
+      clock: directory.clock,
+    });
+    this.#relay = new Relay(directory.install, (shard, batch) =>
+      this.#ask(shard)('post', { stamps: this.#stamps(), batch }),
+    );
+    this.#mover = new Mover({
+      directory,
+      log,
+      closing: this.#closing.signal,
+      reach: (shard) => this.#reach(shard),
+      onEnd: (client) => {
+        this.#forward();
+        gateway.releaseHeld();
+        directory.onCommit(client);
+      },
+    });
+    directory.placement.onSend = () => this.#flush();
+  }
+
+  tick(): void {
+    this.#goOn();
+    this.#forward();
+    this.#markLostLeases();
+  }
+
+  #markLostLeases(): void {
+    const { directory, log } = this.#options;
+    if (directory.clock.now() - this.#startedAt < SILENT_AFTER) return;
+    try {
+      for (const shard of [...this.#leaseHolders].filter((one) => !this.#isUp(one))) {
+        markLeaseLost(directory, shard);
+        this.#leaseHolders.delete(shard);
+      }
+    } catch (error) {
+      log.error({ err: error }, "a silent worker's lease could not be marked, and is tried again");
+    }
+  }
+
+  #forward(): void {
+    const { directory, gateway, log } = this.#options;
+    try {
+      directory.placement.forwardAfterMoves((message) => gateway.takeOver(message));
+    } catch (error) {
+      log.error({ err: error }, 'what waited for a move could not be passed on, and is tried again');
+    }
+  }
+
+  #goOn(): void {
+    this.#flush();
+    this.#mover.attend();
+  }
+
+  health(): Health {
+    const { placement, settings } = this.#options.directory;
+    const wanted = new Set([
+      ...placement.inUse(),
+      ...[...settings.clients.values()].flatMap(({ shard }) => shard ?? []),
+    ]);
+    const silent = [...wanted].filter((shard) => !this.#isUp(shard));
+    const detail = silent.map((shard) => `${shard} is silent; ${this.#relay.waitingFor(shard)} message(s) wait for it`);
+    return silent.length ? { ok: false, detail: detail.join('. ') } : { ok: true };
+  }
+
+  /** The sender is answered only once the owner has stored it, or told to try again. */
+  hook(shard: string, path: string, { headers, body }: Delivery): Promise<Response> {
+    if (!this.#isUp(shard)) return Promise.resolve(AWAY);
+    const input = { stamps: this.#stamps(), path, headers, base64: body.toString('base64') };
+    return this.#ask(shard)('hook', input).catch(() => AWAY);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#relay.close();
+    await this.#link.close();
+    await this.#mover.idle();
+  }
+
+  #isUp = (shard: string): boolean =>
+    this.#options.directory.clock.now() - (this.#heardAt.get(shard) ?? Number.NEGATIVE_INFINITY) < SILENT_AFTER;
+
+  #known = (shard: string) =>
+    this.#options.directory.install.db.select().from(shards).where(eq(shards.name, shard)).get();
+
+  #ask = (shard: string) => asking<OfWorker>(this.#link, this.#known(shard)?.home ?? '');
+
+  #flush(): void {
+    if (this.#closing.signal.aborted) return;
+    for (const shard of this.#heardAt.keys()) if (this.#isUp(shard)) this.#relay.flush(shard).catch(() => {});
+  }
+
+  /** It is made afresh when the settings, a switch or a placement change, and every two seconds for the other files. */
+  #configNow() {
+    const { directory } = this.#options;
+    const { settings, placement, install, clock } = directory;
+    const of = [
+      settings,
+      placement.version,
+      JSON.stringify(switchesOf(install)),
+      Math.floor(clock.now() / (2 * SECOND)),
+    ];
+    if (!this.#config || of.some((one, index) => one !== this.#config?.of[index])) {
+      const copy = configCopy(directory);
+      this.#config = { of, copy, stamp: sha256(JSON.stringify(copy)) };
+    }
+    return this.#config;
+  }
+
+  #stamps = (): Stamps => ({ config: this.#configNow().stamp, library: ledgerStamp(this.#options.directory.library) });
+
+  /** A worker sends its own replies, so without a platform's tokens it would pay for answers that nobody gets. */
+  #requirePlatforms({ shard, platforms }: Sender): void {
+    const { install, settings } = this.#options.directory;
+    const missing = this.#options.platforms.filter((platform) => !platforms.includes(platform));
+    if (missing.length === 0) return;
+    const tokens = missing.map((platform) => `${platform.toUpperCase()}_*`).join(', ');
+    const notice = shardWording[settings.install.language].lacksTokens(shard, tokens);
+    install.commit(() => {
+      if (firstTimeIn(install, `lacks-tokens:${shard}`, DAY))
+        for (const place of operatorPlaces(settings.install)) say(install, place, notice);
+    });
+    throw new Error(notice);
+  }
+
+  #requireKnown(sender: Sender): void {
+    const { shard, home, version } = sender;
+    const { directory, version: ours } = this.#options;
+    if (version !== ours) throw new Error(`The gateway runs Steward ${ours}, and this worker ${version}.`);
+    this.#requirePlatforms(sender);
+    const known = this.#known(shard);
+    if (known?.home === home) return;
+    if (known && (directory.placement.inUse().includes(shard) || this.#isUp(shard)))
+      throw new Error(
+        `Another home is the shard ${shard}. Start that home, restore its backup here, or choose another name.`,
+      );
+    const row = { name: shard, home, scheduled: [] };
+    directory.install.db.insert(shards).values(row).onConflictDoUpdate({ target: shards.name, set: row }).run();
+  }
+
+  #answers(): OfGateway {
+    const { directory, log } = this.#options;
+    const { install, clock } = directory;
+    const from =
+      <Input extends Sender, Result>(answer: (input: Input) => Result) =>
+      (input: Input): Result => {
+        this.#requireKnown(input);
+        return answer(input);
+      };
+    return {
+      hello: from(({ shard, spent, unspent, scheduled, questions, archiving }) => {
+        const back = !this.#isUp(shard);
+        this.#heardAt.set(shard, clock.now());
+        this.#leaseHolders.add(shard);
+        if (archiving) this.#archivingAt.set(shard, clock.now());
+        noteAccount(directory, shard, { spent, unspent });
+        for (const cap of spent.length ? capsOf(directory.library) : [])
+          if (isSpent(cap, NEAR) && !isSpent(cap)) tellOperators(directory, cap);
+        if (scheduled) install.db.update(shards).set({ scheduled }).where(eq(shards.name, shard)).run();
+        // A button that asks is sent by a worker, and pressed here.
+        if (questions) {
+          const all = new Map([...JSON.parse(getState(install, QUESTIONS) ?? '[]'), ...JSON.parse(questions)]);
+          setState(install, QUESTIONS, JSON.stringify([...all]));
+        }
+        if (back) setImmediate(() => this.#goOn());
+        return this.#stamps();
+      }),
+      config: from(() => {
+        this.#config = undefined;
+        const { stamp, copy } = this.#configNow();
+        return { stamp, copy };
+      }),
+      ledger: from(() => {
+        reconcile(directory.library);
+        return { stamp: ledgerStamp(directory.library), copy: ledgerCopy(directory.library) };
+      }),
+      blobs: from(({ hashes }) => blobsOf(directory.library, hashes)),
+      lease: from((account) => {
+        const grant = grantLease(directory, account.shard, account);
+        if ('cap' in grant) tellOperators(directory, grant.cap);
+        return grant;
+      }),
+      post: from(({ shard, batch }) => takeFromWorker(directory, shard, batch, log)),
+    };
+  }
+
+  async #drain(shard: string): Promise<void> {
+    const { clock } = this.#options.directory;
+    const last = this.#relay.idOf(shard, 'max') ?? 0;
+    while ((this.#relay.idOf(shard, 'min') ?? Number.POSITIVE_INFINITY) <= last) {
+      if (!this.#isUp(shard)) throw new Error(`The shard ${shard} does not answer.`);
+      await this.#relay.flush(shard);
+      await sleep(clock, 20, this.#closing.signal);
+      this.#closing.signal.throwIfAborted();
+    }
+  }
+
+  /** An archive may take long. A restart of the worker, or of Redis, loses the answer, and the client must not wait for it. */
+  async #whileAtWork<T>(shard: string, work: Promise<T>): Promise<T> {
+    const { clock } = this.#options.directory;
+    const [done, askedAt] = [new AbortController(), clock.now()];
+    const atWork = () => clock.now() - Math.max(askedAt, this.#archivingAt.get(shard) ?? 0) < SILENT_AFTER;
+    const watch = async (): Promise<never> => {
+      while (!done.signal.aborted && atWork()) await sleep(clock, SECOND, done.signal);
+      throw new Error(`The shard ${shard} does not answer.`);
+    };
+    return Promise.race([work, watch()]).finally(() => done.abort());
+  }
+
+  #reach(shard: string): Reached | undefined {
+    const here = this.#porter;
+    if (shard === GATEWAY) {
+      return {
+        ...here,
+        read: async (step) => here.read(step),
+        write: async (step) => here.write(step),
+        catchUp: async () => {},
+      };
+    }
+    if (!this.#isUp(shard)) return undefined;
+    const ask = this.#ask(shard);
+    return {
+      pack: (step) => this.#whileAtWork(shard, ask('pack', step, ARCHIVE_PATIENCE)),
+      read: (step) => ask('read', step, SILENT_AFTER),
+      write: (step) => ask('write', step, SILENT_AFTER),
+      unpack: (step) => this.#whileAtWork(shard, ask('unpack', step, ARCHIVE_PATIENCE)),
+      catchUp: async () => {
+        await this.#drain(shard);
+        await ask('sync', this.#stamps(), SILENT_AFTER);
+      },
+    };
+  }
+}

@@ -1,0 +1,167 @@
+// The install's budget, across homes. A worker reserves its calls out of a lease from the gateway, so no two homes
+// reserve the same dollar. The gateway keeps leases in its `spend` table: see budget/spend-rows.ts.
+import { eq, gte, inArray, sql } from 'drizzle-orm';
+import { type Cap, capsOf, hasPeriodCap, isSpent, NEAR } from '../core/budget/caps.ts';
+import type { LeaseAnswer } from '../core/budget/meter.ts';
+import { reservationsOf } from '../core/budget/reservations.ts';
+import { LOST } from '../core/budget/spend-rows.ts';
+import type { Directory } from '../core/clients/registry.ts';
+import { ModelError } from '../core/model/model.ts';
+import { spend } from '../core/store/install-schema.ts';
+import { DAY, localDate, MINUTE } from '../core/util/clock.ts';
+
+type Spent = typeof spend.$inferInsert;
+
+export interface Account {
+  /** The rows that have changed since the gateway last heard. */
+  spent: Spent[];
+  unspent: number;
+}
+
+export interface LeaseRequest extends Account {
+  /** The greatest cost of the call that needs it. */
+  wanted: number;
+}
+
+/** What was wanted and `spare` more; or the cap that is spent; or that the rest of a cap is reserved for now. */
+export type Grant = { spare: number } | { cap: Cap } | { wait: true };
+
+/** The share of the tightest cap that a worker may hold beyond its calls in flight, so that it need not ask for each. */
+const SLICE = 0.05;
+/** A free call needs a lease too, since a spent cap stops it. */
+const MIN_LEASE_USD = 1e-6;
+const RETURN_AFTER = MINUTE;
+const REPORTED_FOR = 93 * DAY;
+
+const dayOf = ({ clock, settings }: Directory, ago = 0) => localDate(clock.now() - ago, settings.install.timezone);
+
+/** On the gateway. */
+export function noteAccount(directory: Directory, shard: string, { spent, unspent }: Account): void {
+  const { install } = directory;
+  const { db } = install;
+  const leased = inArray(spend.client, [`/${shard}`, `/${shard}${LOST}`]);
+  const [known] = db.select().from(spend).where(leased).all();
+  const day = dayOf(directory);
+  // An erased client's spending is counted already, with no name.
+  const news = spent.filter(({ client }) => directory.settings.clients.has(client));
+  const unchanged = known ? known.usd === unspent && known.day === day && known.client === `/${shard}` : unspent === 0;
+  if (news.length === 0 && unchanged) return;
+  install.commit(() => {
+    db.delete(spend).where(leased).run();
+    for (const row of [...news, ...(unspent ? [{ day, client: '', usd: unspent }] : [])]) {
+      const set = { ...row, client: `${row.client}/${shard}` };
+      db.insert(spend)
+        .values(set)
+        .onConflictDoUpdate({ target: [spend.day, spend.client], set })
+        .run();
+    }
+  });
+}
+
+/** On the gateway. Other homes then stop waiting for the lease of a worker that has gone silent. */
+export function markLeaseLost({ install }: Directory, shard: string): void {
+  const lease = `/${shard}`;
+  install.db
+    .update(spend)
+    .set({ client: lease + LOST })
+    .where(eq(spend.client, lease))
+    .run();
+}
+
+/** On the gateway. Only the last grant can pass a cap, and by one call. */
+export function grantLease(directory: Directory, shard: string, request: LeaseRequest): Grant {
+  noteAccount(directory, shard, request);
+  const caps = capsOf(directory.library);
+  const cap = caps.find((one) => isSpent(one));
+  if (cap) return { cap };
+  const reservedHere = reservationsOf(directory.install).total('install');
+  const committed = caps.map(({ usd, spent, leased }) => ({ usd, spent: spent + leased + reservedHere }));
+  if (committed.some((one) => isSpent(one))) return { wait: true };
+  // The end of a cap is leased one call at a time, so that none of it lies idle while another home waits.
+  const spares = committed.map(({ usd, spent }) => Math.min(usd * SLICE, usd * NEAR - spent - request.wanted));
+  const spare = caps.length ? Math.max(0, Math.min(...spares)) : 0;
+  noteAccount(directory, shard, { spent: [], unspent: request.unspent + request.wanted + spare });
+  return { spare };
+}
+
+/** On a worker. A lease is not stored: a worker that restarts has none, and so gives it back. */
+export class Lease {
+  readonly #directory: Directory;
+  readonly #told = new Map<string, string>();
+  /** It holds for one day, and for the caps under which it was given. */
+  #held: { terms: string; upTo: number; spare: number } | undefined;
+  #usedAt = 0;
+
+  constructor(directory: Directory) {
+    this.#directory = directory;
+  }
+
+  get #terms(): string {
+    return JSON.stringify([dayOf(this.#directory), this.#directory.settings.install.budget]);
+  }
+
+  #spentToday(): number {
+    const today = eq(spend.day, dayOf(this.#directory));
+    const usd = sql<number>`total(${spend.usd})`;
+    return this.#directory.install.db.select({ usd }).from(spend).where(today).get()?.usd ?? 0;
+  }
+
+  #reserved(): number {
+    const { install, settings } = this.#directory;
+    return hasPeriodCap(settings.install.budget) ? reservationsOf(install).total('install') : 0;
+  }
+
+  /** What is neither spent nor reserved. */
+  #free(): number {
+    if (this.#held?.terms !== this.#terms) return 0;
+    return Math.max(0, this.#held.upTo - this.#spentToday() - this.#reserved());
+  }
+
+  /** Whether a call of that greatest cost may be made without asking the gateway. */
+  covers(usd: number): boolean {
+    if (!hasPeriodCap(this.#directory.settings.install.budget)) return true;
+    this.#usedAt = this.#directory.clock.now();
+    return this.#free() >= Math.max(usd, MIN_LEASE_USD) - 1e-9;
+  }
+
+  /** Deletes a client's rows, and keeps what is left of the lease as it was. */
+  forget(client: string): void {
+    const before = this.#spentToday();
+    this.#directory.install.db.delete(spend).where(eq(spend.client, client)).run();
+    if (this.#held) this.#held.upTo -= before - this.#spentToday();
+  }
+
+  /** Gives the gateway the account. `mayReturn` lets go of a lease that has lain unused. One call at a time. */
+  async report<T>(tell: (account: Account) => Promise<T>, mayReturn = false): Promise<T> {
+    const { install, clock } = this.#directory;
+    if (mayReturn && clock.now() - this.#usedAt > RETURN_AFTER) this.#held = undefined;
+    // What finished calls reserved and did not spend goes back.
+    if (this.#held) this.#held.upTo -= Math.max(0, this.#free() - this.#held.spare);
+    const from = dayOf(this.#directory, this.#told.has('') ? DAY : REPORTED_FOR);
+    const rows = install.db.select().from(spend).where(gte(spend.day, from)).all();
+    const keyOf = ({ day, client }: Spent) => `${day} ${client}`;
+    const spent = rows.filter((row) => this.#told.get(keyOf(row)) !== JSON.stringify(row));
+    const told = new Map([['', ''], ...rows.map((row) => [keyOf(row), JSON.stringify(row)] as const)]);
+    // After a silence, any day's rows may be news.
+    this.#told.clear();
+    const answer = await tell({ spent, unspent: this.#reserved() + this.#free() });
+    for (const [key, row] of told) this.#told.set(key, row);
+    return answer;
+  }
+
+  /** Asks the gateway to cover one more call. One call at a time. */
+  async renew(usd: number, ask: (request: LeaseRequest) => Promise<Grant>): Promise<LeaseAnswer> {
+    if (this.covers(usd)) return 'granted';
+    // No call may start on the old lease while the gateway works out the new one.
+    this.#held = undefined;
+    const [terms, committed] = [this.#terms, this.#spentToday() + this.#reserved()];
+    const wanted = Math.max(usd, MIN_LEASE_USD);
+    const grant = await this.report((account) => ask({ ...account, wanted })).catch(() => {
+      throw new ModelError('passing', "The gateway, which holds the install's budget, does not answer.");
+    });
+    if ('cap' in grant) return grant.cap;
+    if ('wait' in grant) return 'wait';
+    this.#held = { terms, upTo: committed + wanted + grant.spare, spare: grant.spare };
+    return 'granted';
+  }
+}

@@ -1,0 +1,64 @@
+// What a gateway and its workers ask of each other. Every question is safe to ask twice.
+
+import type { Response } from '../core/http/server.ts';
+import type { Link } from '../core/queue/link.ts';
+import type { Platform } from '../core/util/ids.ts';
+import type { Delivery } from '../features/webhooks/signature.ts';
+import type { Porter } from './client-transfer.ts';
+import type { ConfigCopy } from './config-copy.ts';
+import type { Account, Grant, LeaseRequest } from './leases.ts';
+import type { LedgerCopy } from './library-copy.ts';
+import type { Spooled } from './relay.ts';
+
+export const GATEWAY_ADDRESS = 'gateway';
+
+/** They change when the gateway's configuration or library does. */
+export interface Stamps {
+  config: string;
+  library: string;
+}
+
+export interface Sender {
+  shard: string;
+  /** Its home's id, which is also its address. */
+  home: string;
+  version: string;
+  platforms: Platform[];
+}
+
+export interface Hello extends Sender, Account {
+  /** Whether it is packing or unpacking a client. */
+  archiving: boolean;
+  /** Sent only when they have changed. */
+  scheduled?: string[];
+  questions?: string;
+}
+
+export interface OfGateway {
+  hello(input: Hello): Stamps;
+  config(input: Sender): { stamp: string; copy: ConfigCopy };
+  ledger(input: Sender): { stamp: string; copy: LedgerCopy };
+  blobs(input: Sender & { hashes: string[] }): Record<string, string>;
+  lease(input: Sender & LeaseRequest): Grant;
+  post(input: Sender & { batch: Spooled[] }): void;
+}
+
+export interface OfWorker extends Porter {
+  post(input: { stamps: Stamps; batch: Spooled[] }): Promise<void>;
+  sync(input: Stamps): Promise<void>;
+  hook(input: { stamps: Stamps; path: string; headers: Delivery['headers']; base64: string }): Promise<Response>;
+}
+
+type Answers<Api> = { [Name in keyof Api]: (input: never) => unknown };
+
+export const asking =
+  <Api extends Answers<Api>>(link: Link, address: string) =>
+  <Name extends keyof Api & string>(name: Name, input: Parameters<Api[Name]>[0], patienceMs?: number) =>
+    link.ask(address, name, input, patienceMs) as Promise<Awaited<ReturnType<Api[Name]>>>;
+
+export const answering =
+  <Api extends Answers<Api>>(api: Api) =>
+  (name: string, input: unknown): unknown => {
+    if (!Object.hasOwn(api, name)) throw new Error(`There is no question "${name}".`);
+    return api[name as keyof Api](input as never);
+  };

@@ -1,0 +1,171 @@
+// A worker's end of the link. Without the gateway it goes on with the work and the configuration that it has.
+import PQueue from 'p-queue';
+import type { LeaseAnswer } from '../core/budget/meter.ts';
+import { type Link, openLink } from '../core/queue/link.ts';
+import { type ForWorker, GATEWAY } from '../core/store/shard-schema.ts';
+import { getState, homeId } from '../core/store/state.ts';
+import { HOUR } from '../core/util/clock.ts';
+import { messageOf } from '../core/util/errors.ts';
+import type { Health } from '../core/util/health.ts';
+import { joinTrials } from '../features/learning/trials/remote.ts';
+import { eraseTraces } from '../features/retention/erase-install-rows.ts';
+import { Hooks } from '../features/webhooks/receiver.ts';
+import { claimCopy, discardArchive, porter, retireCopy } from './client-transfer.ts';
+import { applyConfig, sendEdits } from './config-copy.ts';
+import { Lease } from './leases.ts';
+import { applyLedger } from './library-copy.ts';
+import {
+  answering,
+  asking,
+  GATEWAY_ADDRESS,
+  type OfGateway,
+  type OfWorker,
+  type Sender,
+  type Stamps,
+} from './protocol.ts';
+import { Relay } from './relay.ts';
+import type { Side, SideOptions } from './side.ts';
+
+export class WorkerSide implements Side {
+  readonly #options: SideOptions;
+  readonly #me: Sender;
+  readonly #link: Link;
+  readonly #ask: ReturnType<typeof asking<OfGateway>>;
+  readonly #relay: Relay;
+  readonly #lease: Lease;
+  readonly #copying = new PQueue({ concurrency: 1 });
+  /** A report that crossed a new lease would give that lease away. */
+  readonly #accounting = new PQueue({ concurrency: 1 });
+  readonly #have: Stamps = { config: '', library: '' };
+  readonly #told = { questions: '', scheduledAt: Number.NEGATIVE_INFINITY };
+  #problem: string | undefined = 'connecting to the gateway';
+  #greeting = false;
+  #archives = 0;
+  #closed = false;
+
+  constructor(options: SideOptions) {
+    const { directory, version, platforms } = options;
+    const { install, placement, clock } = directory;
+    this.#options = options;
+    this.#me = { shard: placement.shard, home: homeId(install), version, platforms };
+    this.#lease = new Lease(directory);
+    this.#link = openLink({ ...options, address: this.#me.home, answer: answering(this.#answers()), clock });
+    this.#ask = asking<OfGateway>(this.#link, GATEWAY_ADDRESS);
+    this.#relay = new Relay(install, (_, batch) => this.#ask('post', { ...this.#me, batch }));
+    placement.onSend = () => void this.#relay.flush(GATEWAY).catch(() => {});
+  }
+
+  tick(): void {
+    if (this.#greeting || this.#closed) return;
+    this.#greeting = true;
+    const { log } = this.#options;
+    const settle = (problem: string | undefined) => {
+      if (problem !== this.#problem && !this.#closed) {
+        if (problem) log.warn({ reason: problem }, 'the gateway is out of reach');
+        else log.info({ shard: this.#me.shard }, 'joined the gateway');
+      }
+      [this.#problem, this.#greeting] = [problem, false];
+    };
+    this.#greet().then(
+      () => settle(undefined),
+      (error: unknown) => settle(`The gateway: ${messageOf(error)}`),
+    );
+  }
+
+  health(): Health {
+    return this.#problem ? { ok: false, detail: this.#problem } : { ok: true };
+  }
+
+  /** Asks the gateway for enough of the install's budget for a call. Undefined if the lease covers it already. */
+  lease(usd: number): Promise<LeaseAnswer> | undefined {
+    if (this.#lease.covers(usd)) return undefined;
+    return this.#accounting.add(() =>
+      this.#lease.renew(usd, (request) => this.#ask('lease', { ...this.#me, ...request })),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#relay.close();
+    await this.#link.close();
+    await this.#copying.onIdle();
+  }
+
+  async #greet(): Promise<void> {
+    const { directory } = this.#options;
+    const now = directory.clock.now();
+    const questions = getState(directory.install, 'telegram:questions') ?? '';
+    const listSkills = !this.#problem && now - this.#told.scheduledAt > 12 * HOUR;
+    const news = {
+      archiving: this.#archives > 0,
+      questions: questions === this.#told.questions ? undefined : questions,
+      scheduled: listSkills ? directory.library.scheduled() : undefined,
+    };
+    const stamps = await this.#accounting.add(() =>
+      this.#lease.report((account) => this.#ask('hello', { ...this.#me, ...news, ...account }), !this.#problem),
+    );
+    Object.assign(this.#told, { questions }, listSkills && { scheduledAt: now });
+    sendEdits(directory);
+    await this.#relay.flush(GATEWAY);
+    await this.#sync(stamps);
+  }
+
+  #sync(stamps: Stamps): Promise<void> {
+    const { directory } = this.#options;
+    const { placement } = directory;
+    return this.#copying.add(async () => {
+      // Before any client is served, or its first run would have no skills.
+      if (stamps.library !== this.#have.library) {
+        const { stamp, copy } = await this.#ask('ledger', this.#me);
+        await applyLedger(directory.library, copy, (hashes) => this.#ask('blobs', { ...this.#me, hashes }));
+        this.#have.library = stamp;
+        joinTrials(directory);
+      }
+      if (stamps.config === this.#have.config) return;
+      const pendingBefore = this.#relay.waitingFor(GATEWAY) > 0;
+      const { stamp, copy } = await this.#ask('config', this.#me);
+      const gained = Object.keys(copy.placements).filter(
+        (id) => copy.placements[id] === placement.shard && !placement.owns(id),
+      );
+      for (const id of gained) claimCopy(directory, id);
+      const whole = applyConfig(directory, copy, () => pendingBefore || this.#relay.waitingFor(GATEWAY) > 0);
+      this.#have.config = whole ? stamp : '';
+      for (const id of gained) directory.onCommit(id);
+    });
+  }
+
+  #take(message: ForWorker): void {
+    const { directory, gateway } = this.#options;
+    if (message.kind === 'retire') retireCopy(directory, message);
+    else if (message.kind === 'discard') discardArchive(directory, message);
+    else if (message.kind === 'erased') {
+      // The gateway goes on counting what the client spent.
+      this.#lease.forget(message.id);
+      directory.install.commit(() => eraseTraces(directory.install.db.$client, message));
+    } else gateway.takeOver(message);
+  }
+
+  #answers(): OfWorker {
+    const { directory, busyWith } = this.#options;
+    const hooks = new Hooks(directory);
+    const here = porter(directory, busyWith);
+    const counted = <T>(work: Promise<T>): Promise<T> => {
+      this.#archives++;
+      return work.finally(() => this.#archives--);
+    };
+    return {
+      ...here,
+      pack: (step) => counted(here.pack(step)),
+      unpack: (step) => counted(here.unpack(step)),
+      sync: (stamps) => this.#sync(stamps),
+      post: async ({ stamps, batch }) => {
+        await this.#sync(stamps);
+        for (const { message } of batch) this.#take(message as ForWorker);
+      },
+      hook: async ({ stamps, path, headers, base64 }) => {
+        await this.#sync(stamps);
+        return hooks.receive(path, { headers, body: Buffer.from(base64, 'base64') });
+      },
+    };
+  }
+}

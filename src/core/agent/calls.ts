@@ -1,0 +1,127 @@
+// A call's row lives until the model has been told its outcome. Every call gets a result, whatever happens to its run.
+
+import { and, eq, ne } from 'drizzle-orm';
+import { getApproval } from '../decisions/approvals.ts';
+import type { CallPart, Part } from '../model/model.ts';
+import { calls } from '../store/client-schema.ts';
+import { given, prepared } from '../store/prepared.ts';
+import { unwrapped } from '../tools/find-tool.ts';
+import { sha256 } from '../util/ids.ts';
+import { canonicalJson, clip, oneLine } from '../util/text.ts';
+import type { Talk } from './context.ts';
+import { note, outside } from './prompt-blocks.ts';
+import { append } from './transcript.ts';
+
+export type Call = typeof calls.$inferSelect;
+
+export const isFinished = ({ state }: Call): boolean => state === 'done' || state === 'failed' || state === 'refused';
+
+/** It waits for something outside the step: a card, a person or subagents. */
+export const isPending = ({ state }: Call): boolean => state === 'asked' || state === 'waiting';
+
+const callsIn = prepared((db) =>
+  db
+    .select()
+    .from(calls)
+    .where(eq(calls.conversation, given('id')))
+    .orderBy(calls.id),
+);
+
+export const openCalls = ({ client, conversation }: Talk): Call[] => callsIn(client).all({ id: conversation.id });
+
+/** Another open call, in that state, of the same tool with the same arguments. */
+export const twinOf = (talk: Talk, call: Call, state: Call['state']): Call | undefined =>
+  openCalls(talk).find(
+    (one) =>
+      one.id !== call.id &&
+      one.state === state &&
+      one.tool === call.tool &&
+      canonicalJson(one.input) === canonicalJson(call.input),
+  );
+
+/** A call that asks again after a crash must never be reported as not run. */
+export function notRun({ client }: Talk, call: Call): string {
+  const cutOff =
+    call.state === 'started' ||
+    call.state === 'waiting' ||
+    (call.approval && getApproval(client, call.approval)?.why === 'unknown');
+  return cutOff ? 'It was cut off while running and may have taken effect. Not run again' : 'Not run';
+}
+
+export function addCalls({ client, conversation }: Talk, parts: CallPart[]): void {
+  for (const { id, name, input } of parts.map(unwrapped)) {
+    client.db
+      .insert(calls)
+      .values({ conversation: conversation.id, callId: id, tool: name, input, state: 'new' })
+      .run();
+  }
+}
+
+export function updateCall({ client }: Talk, call: Call, change: Partial<Call>): void {
+  client.db.update(calls).set(change).where(eq(calls.id, call.id)).run();
+  Object.assign(call, change);
+}
+
+/** The call now waits for this approval, in place of any earlier call that did. */
+export function awaitApproval(talk: Talk, call: Call, approval: string): void {
+  talk.client.db
+    .delete(calls)
+    .where(and(eq(calls.approval, approval), ne(calls.id, call.id)))
+    .run();
+  updateCall(talk, call, { state: 'asked', approval });
+}
+
+export function discardCalls({ client, conversation }: Talk): void {
+  client.db.delete(calls).where(eq(calls.conversation, conversation.id)).run();
+}
+
+/** The tool and its first argument, such as `read_file brief.md`. */
+export function labelOf({ tool, input }: Call): string {
+  const first = Object.values(input ?? {}).find((value) => typeof value === 'string' && value.trim());
+  return first ? `${tool} ${clip(oneLine(first), 80)}` : tool;
+}
+
+const resultOf = (call: Call): string => (call.untrusted ? outside(call.result) : call.result);
+
+function partOf(talk: Talk, call: Call): Part {
+  if (call.callId === null) {
+    return {
+      type: 'text',
+      text: `${note(`Outcome of your earlier call ${labelOf(call)}:`)}\n${resultOf(call)}`,
+      images: call.images ?? undefined,
+    };
+  }
+  const unfinished =
+    {
+      asked: `${notRun(talk, call)}: awaiting approval. Its card stays open, and you will be told the outcome.`,
+      waiting: 'Still at work. You will be told the outcome.',
+    }[call.state as string] ?? 'Not run: it was behind a call that waits.';
+  return {
+    type: 'result',
+    id: call.callId,
+    text: isFinished(call) ? resultOf(call) : unfinished,
+    failed: call.state !== 'done' && call.state !== 'waiting',
+    images: call.images ?? undefined,
+  };
+}
+
+/**
+ * Tells the model how its calls ended. One that still awaits approval stays, to be reported later.
+ * Returns a digest of the calls and their results, if there were any.
+ */
+export function closeCalls(talk: Talk): string | undefined {
+  const all = openCalls(talk);
+  // Results must come first in the message.
+  const told = [
+    ...all.filter((call) => call.callId !== null),
+    ...all.filter((call) => call.callId === null && isFinished(call)),
+  ];
+  if (told.length === 0) return undefined;
+  const parts = told.map((call) => partOf(talk, call));
+  append(talk, { role: 'user', parts }, told.filter((call) => call.untrusted).map(labelOf));
+  for (const call of told) {
+    if (isPending(call)) updateCall(talk, call, { callId: null });
+    else talk.client.db.delete(calls).where(eq(calls.id, call.id)).run();
+  }
+  return sha256(canonicalJson(told.map(({ tool, input, result }) => [tool, input, result]))).slice(0, 16);
+}

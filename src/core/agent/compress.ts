@@ -1,0 +1,213 @@
+// Replaces the middle of a long transcript with a summary. History keeps every word, so `recall` can bring it back.
+import { and, between, eq, ne } from 'drizzle-orm';
+import { z } from 'zod';
+import { memoryWording } from '../../features/memory/messages.ts';
+import { reviewConversation } from '../../features/memory/review.ts';
+import { askAside } from '../budget/generate-object.ts';
+import { teamPlaces } from '../clients/roles.ts';
+import { contextOf } from '../config/model-settings.ts';
+import type { Part } from '../model/model.ts';
+import { messages } from '../store/client-schema.ts';
+import { getConversation, removeFromInbox, turnItems, updateConversation } from '../store/conversations.ts';
+import { placeOf, say } from '../store/outbox.ts';
+import { openRun } from '../store/runs.ts';
+import { clip, clipMiddle, literal } from '../util/text.ts';
+import type { Talk, Turn } from './context.ts';
+import { erasures } from './erasures.ts';
+import { allImages, withoutImages } from './images.ts';
+import { defused, note, outside } from './prompt-blocks.ts';
+import { DROPPED, modelFor, outsideSources, readTranscript, renewSegment } from './transcript.ts';
+import { wasHeard } from './user-message.ts';
+
+type Row = ReturnType<typeof readTranscript>[number];
+
+const TASK = `Summarise this part of a conversation for the assistant that must carry it on without it. Keep the goal, what people asked for and ruled out, decisions, names, numbers, file paths, what was done, and what is still open. Fold in the earlier summary, if there is one. Write in the conversation's language.`;
+const ANSWER = z.object({ summary: z.string().trim().min(1) });
+
+const MOST_KEPT = 12;
+/** Of one call to the helper model. */
+const CHUNK_CHARS = 120_000;
+const STALE_RESULT_CHARS = 1000;
+/** An image costs by its pixels, not its bytes. */
+const IMAGE_TOKENS = 2500;
+
+/** Near enough for English and Chinese alike. The provider's own count replaces it after each answer. */
+const tokensOf = (rows: Row[]): number =>
+  Math.ceil(
+    Buffer.byteLength(JSON.stringify(rows.flatMap(({ parts }) => parts.map((part) => withoutImages(part))))) / 3.5,
+  ) +
+  allImages(rows).length * IMAGE_TOKENS;
+
+function compressAt(talk: Talk): number {
+  const { settings } = talk.client;
+  return settings.memory.compress_tokens ?? contextOf(settings, modelFor(talk)) / 2;
+}
+
+const hasResults = (row: Row | undefined): boolean => row?.parts.some(({ type }) => type === 'result') ?? false;
+
+/** Where the kept end begins. Never at a result, which would part it from its call. */
+function tailStart(rows: Row[], most: number, tokens: number): number {
+  let start = rows.length - 1;
+  while (start > 1 && rows.length - start < most && tokensOf(rows.slice(start - 1)) <= tokens) start--;
+  while (start > 1 && hasResults(rows[start])) start--;
+  return start;
+}
+
+interface Cut {
+  middle: Row[];
+  tail: Row[];
+  /** What people last asked. It stays word for word, however long the work on it has become. */
+  request?: Row;
+}
+
+function cutOf(rows: Row[], most: number, tokens: number): Cut {
+  const start = tailStart(rows, most, tokens);
+  const request = rows.findLast(wasHeard);
+  return { middle: rows.slice(1, start).filter((row) => row !== request), tail: rows.slice(start), request };
+}
+
+function partText(part: Part): string {
+  if (part.type === 'call') return `(calls ${part.name} ${clip(JSON.stringify(part.input), 400)})`;
+  return part.type === 'result' ? `(result: ${clipMiddle(part.text, 600)})` : clipMiddle(part.text, 40_000);
+}
+
+const rowText = ({ role, parts }: Row): string => `[${role}] ${parts.map(partText).join('\n')}`;
+
+async function summarise(turn: Turn, rows: Row[], signal: AbortSignal): Promise<string | undefined> {
+  const chunks: string[] = [];
+  for (const text of rows.map(rowText)) {
+    const last = chunks.at(-1);
+    if (last !== undefined && last.length + text.length < CHUNK_CHARS) chunks[chunks.length - 1] = `${last}\n${text}`;
+    else chunks.push(text);
+  }
+  let summary: string | undefined;
+  for (const chunk of chunks) {
+    const input = summary ? `Earlier summary:\n${summary}\n\nThen:\n${chunk}` : chunk;
+    const question = {
+      purpose: 'compression',
+      conversation: turn.conversation.id,
+      run: openRun(turn.client, turn.conversation.id)?.id,
+      task: TASK,
+      input,
+      answer: ANSWER,
+      signal,
+    };
+    summary = (await askAside(turn, question))?.summary;
+    if (summary === undefined) break;
+  }
+  return summary;
+}
+
+/** With no helper model: the start of each message, as far as there is room. */
+function digest(rows: Row[], chars: number): string {
+  const spoken = rows.filter((row) => !hasResults(row));
+  const each = Math.max(120, Math.floor(chars / spoken.length));
+  const lines = spoken.map((row) =>
+    clip(rowText(row).replace(/<note>[\s\S]*?<\/note>\n?/g, ''), row.summary ? chars / 2 : each),
+  );
+  return clipMiddle(lines.join('\n'), chars);
+}
+
+function replaceMiddle(talk: Talk, { middle, tail, request }: Cut, summary: string, checked: boolean): void {
+  const { client, conversation } = talk;
+  const [first, last] = [middle[0] as Row, middle.at(-1) as Row];
+  const sources = outsideSources(talk);
+  const heading = checked
+    ? 'A summary of the messages left out here.'
+    : 'Messages are left out here. No summary could be made; these are excerpts.';
+  const text = `${note(`${heading} recall finds their exact words.`)}\n${sources.length ? outside(defused(summary)) : defused(summary)}`;
+  client.db
+    .delete(messages)
+    .where(
+      and(
+        eq(messages.conversation, conversation.id),
+        between(messages.id, first.id, last.id),
+        request && ne(messages.id, request.id),
+      ),
+    )
+    .run();
+  client.db
+    .insert(messages)
+    .values({
+      id: first.id,
+      conversation: conversation.id,
+      role: 'user',
+      parts: [{ type: 'text', text }],
+      summary: true,
+      outside: sources.length ? sources : null,
+    })
+    .run();
+  // Results after the model's last message have not been read yet.
+  const read = tail.slice(0, tail.findLastIndex(({ role }) => role === 'assistant') + 1);
+  for (const row of read.filter(hasResults)) {
+    const parts = row.parts.map((part) =>
+      part.type === 'result' && part.text.length > STALE_RESULT_CHARS
+        ? { ...part, text: DROPPED, images: undefined }
+        : withoutImages(part),
+    );
+    client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
+  }
+  renewSegment(talk);
+  updateConversation(client, conversation.id, {
+    compressions: getConversation(client, conversation.id).compressions + 1,
+  });
+}
+
+/** Returns what the helper model left undone, in words for people, or undefined if nothing was changed. */
+async function compress(turn: Turn, cut: Cut, signal: AbortSignal): Promise<string | undefined> {
+  const { client, conversation } = turn;
+  const words = memoryWording[client.settings.language];
+  const erased = erasures(client);
+  const reviewed = await reviewConversation(turn, conversation.id, outsideSources(turn), signal);
+  const summary = await summarise(turn, cut.middle, signal);
+  if (signal.aborted || erasures(client) !== erased) return undefined;
+  const room = Math.max(400, Math.min(12_000, tokensOf(cut.middle)));
+  client.commit(() => replaceMiddle(turn, cut, summary ?? digest(cut.middle, room), summary !== undefined));
+  if (summary === undefined) return words.notSummarised;
+  return reviewed ? '' : words.factsNotSaved;
+}
+
+/** Carries out a `/compress`, and says how it went. */
+export async function compressOnRequest(turn: Turn): Promise<void> {
+  const { client, conversation, closing } = turn;
+  const request = turnItems(client, conversation.id).find(({ item }) => item.kind === 'compress');
+  if (request?.item.kind !== 'compress') return;
+  const { onlyFor } = request.item;
+  const words = memoryWording[client.settings.language];
+  const rows = readTranscript(turn);
+  const cut = cutOf(rows, 2, Number.POSITIVE_INFINITY);
+  let text = words.tooShort;
+  if (cut.middle.some(({ summary }) => !summary)) {
+    const undone = await compress(turn, cut, closing);
+    if (undone === undefined) return;
+    text = `${words.compressed(tokensOf(rows), tokensOf(readTranscript(turn)))} ${undone}`.trim();
+  }
+  client.commit(() => {
+    say(client, placeOf(conversation), { text, onlyFor });
+    removeFromInbox(client, request.id);
+  });
+}
+
+/**
+ * `counted` is the provider's count of the last request and its answer.
+ * True if it was due: the prompt in hand is then out of date, whether by the compression or by an erasure during it.
+ */
+export async function compressIfDue(turn: Turn, counted: number, signal: AbortSignal): Promise<boolean> {
+  const { client, conversation } = turn;
+  const rows = readTranscript(turn);
+  const [threshold, size] = [compressAt(turn), tokensOf(rows)];
+  const since = rows.slice(rows.findLastIndex(({ role }) => role === 'assistant') + 1);
+  if ((counted ? counted + tokensOf(since) : size) < threshold || since.length === 0) return false;
+  const cut = cutOf(rows, MOST_KEPT, Math.min(threshold, size) / 5);
+  const fresh = cut.middle.filter(({ summary }) => !summary);
+  // Where the prompt and the kept ends alone pass the threshold, compressing at every step would gain nothing.
+  if (fresh.length < 2 || tokensOf(fresh) < size / 4) return false;
+  const undone = await compress(turn, cut, signal);
+  if (undone) {
+    const { compressedIn } = memoryWording[client.settings.language];
+    const text = `${compressedIn(literal(client.settings.name), conversation.channel)} ${undone}`;
+    const places = conversation.clientFacing ? teamPlaces(client) : [placeOf(conversation)];
+    client.commit(() => places.map((place) => say(client, place, text)));
+  }
+  return true;
+}

@@ -1,0 +1,195 @@
+// Chooses what the model is shown of a place before the messages that it must answer, and says what is left out.
+import { and, desc, eq, gt, inArray, lt, min } from 'drizzle-orm';
+import { privateOwner, visibleAudiences } from '../chat/audience.ts';
+import type { MessageEvent, Said } from '../chat/events.ts';
+import { roleInChannel } from '../clients/roles.ts';
+import { contextOf } from '../config/model-settings.ts';
+import {
+  type ChatMessage,
+  findMessage,
+  platformIdOf,
+  rowsOf,
+  topLevelMessages,
+  unheardMessages,
+  wasErased,
+} from '../store/chat-messages.ts';
+import { history } from '../store/client-schema.ts';
+import { getConversation, unreadThread } from '../store/conversations.ts';
+import { placeOf } from '../store/outbox.ts';
+import { findPost } from '../store/posts.ts';
+import { getState } from '../store/state.ts';
+import { DAY, HOUR } from '../util/clock.ts';
+import { platformOf } from '../util/ids.ts';
+import type { Talk, Turn } from './context.ts';
+import { asEdited, describeWithheld, type Imported, importThread } from './threads.ts';
+import { modelFor } from './transcript.ts';
+
+/** About 35,000 tokens, in English or Chinese. */
+const MAX_THREAD_BYTES = 120_000;
+/** A group without topics is one endless thread, mostly about other things. */
+const MAX_GROUP_BYTES = 48_000;
+const MAX_CHANNEL_BYTES = 16_000;
+/** What a line costs beyond its text. */
+const LINE_BYTES = 40;
+const CHANNEL_WINDOW = 6 * HOUR;
+const MAX_CHANNEL_MESSAGES = 40;
+const MAX_BEFORE_DM_THREAD = 6;
+
+/** What the platform gave of the thread. */
+export interface ThreadRead extends Imported {
+  failed?: boolean;
+  incomplete?: boolean;
+}
+
+/** Reads the thread from the platform, if the bot may have missed some of it. */
+export async function readMissedThread(turn: Turn, events: MessageEvent[]): Promise<ThreadRead | undefined> {
+  const { client, conversation, channel, log } = turn;
+  const { id, thread, audience, heardAt } = conversation;
+  // One DM serves all of a person's clients, so the platform's copy may be about another.
+  if (!thread || privateOwner(audience) || !channel?.readThread || !events.some(({ inThread }) => inThread))
+    return undefined;
+  if (heardAt > 0 && client.settings.keep_history && !getState(client, unreadThread(id))) return undefined;
+  const read = await channel.readThread(placeOf(conversation)).catch((error: unknown) => {
+    log.warn({ err: error }, 'a thread could not be read');
+  });
+  if (!read) return { unstored: [], edits: new Map(), withheld: 0, failed: true };
+  // A later message is still on its way here, and may be a request.
+  const askedAt = Math.max(...events.map(({ at }) => at));
+  const from = client.settings.keep_history ? 0 : heardAt;
+  const missed = read.messages.filter(({ at }) => at > from && at <= askedAt);
+  return { ...importThread(client, { ...conversation, thread }, missed), incomplete: !read.complete };
+}
+
+/** The exchange that a thread in a DM branches from, as far as it was about this client. */
+function beforeDmThread({ client: { db }, conversation: { channel } }: Talk, thread: string): ChatMessage[] {
+  const inDm = and(eq(history.channel, channel), eq(history.thread, ''), inArray(history.kind, ['asked', 'answer']));
+  const next = db
+    .select({ id: min(history.id) })
+    .from(history)
+    .where(and(inDm, gt(history.messageId, thread)))
+    .get()?.id;
+  return db
+    .select()
+    .from(history)
+    .where(and(inDm, next ? lt(history.id, next) : undefined))
+    .orderBy(desc(history.id))
+    .limit(MAX_BEFORE_DM_THREAD)
+    .all()
+    .reverse();
+}
+
+/** How many of the messages fit, counted from the first. */
+function countFitting(messages: ChatMessage[], bytes: number): { count: number; left: number } {
+  let [count, left] = [0, bytes];
+  for (const { text, files } of messages) {
+    const size = Buffer.byteLength(text) + LINE_BYTES * (1 + 3 * (files?.length ?? 0));
+    if (size > left) break;
+    left -= size;
+    count++;
+  }
+  return { count, left };
+}
+
+/** A message, or a note for the model in its place. */
+export type Earlier = ChatMessage | string;
+
+/** All the messages if they fit. Otherwise the first within `startBytes`, a note on what is missing, and the last. */
+function fit(
+  messages: ChatMessage[],
+  limits: { bytes: number; startBytes: number; skipped?: number },
+  where: { channel: string; thread?: string },
+): Earlier[] {
+  const { bytes, startBytes, skipped = 0 } = limits;
+  if (!skipped && countFitting(messages, bytes).count === messages.length) return messages;
+  const start = countFitting(messages, startBytes);
+  const rest = messages.slice(start.count);
+  const end = countFitting(rest.toReversed(), bytes - startBytes + start.left);
+  const missing = rest.slice(0, rest.length - end.count);
+  const iso = (at = 0) => new Date(at).toISOString();
+  const range = { since: iso(missing[0]?.at), until: iso((missing.at(-1)?.at ?? 0) + 1) };
+  const gap = `${missing.length + skipped} message(s) are left out here for length. If the answer may depend on them, read them with read_channel ${JSON.stringify({ ...where, ...range })}`;
+  return [...messages.slice(0, start.count), gap, ...rest.slice(missing.length)];
+}
+
+const NOT_VISIBLE =
+  'You cannot see that message: it was not about this client, was for other readers, or is no longer kept. Say so if it matters.';
+
+/** The quoted message as this conversation may read it. The bot's own comes from its record, never from the quote. */
+function readQuoted({ client, conversation }: Talk, quoted: Said): ChatMessage[] {
+  const { channel } = conversation;
+  const audiences = visibleAudiences(conversation);
+  if (quoted.own) {
+    const post = findPost(client, channel, quoted.messageId, audiences);
+    return post ? [post] : [];
+  }
+  const stored = findMessage(client, channel, quoted.messageId);
+  if (wasErased(client, channel, quoted.messageId) || (stored && !audiences.includes(stored.audience))) return [];
+  // A forward counts as an outsider's, even when someone listed passed it on.
+  const trusted = !quoted.sender.outsider && roleInChannel(client, quoted.sender) !== undefined;
+  return rowsOf(quoted, 'overheard', trusted);
+}
+
+/** The message that this one replies to and the part that was picked out, each after a note that says so. */
+export function repliedTo(talk: Talk, { quoted, excerpt }: MessageEvent): Earlier[] {
+  if (!quoted) return [];
+  const messages = readQuoted(talk, quoted);
+  const [first] = messages;
+  if (!first) return [`The next message replies to an earlier one. ${NOT_VISIBLE}`];
+  return [
+    `The next message replies to this ${quoted.own ? 'post of yours' : 'one'}:`,
+    ...messages,
+    ...(excerpt ? ['It quotes this part:', { ...first, text: excerpt, files: null }] : []),
+  ];
+}
+
+/** What a Slack conversation starts from: the channel around a mention, or the post that its thread hangs under. */
+function opening(talk: Talk, thread: string, events: MessageEvent[], read: ThreadRead | undefined): Earlier[] {
+  const { client, conversation } = talk;
+  const { channel } = conversation;
+  const audiences = visibleAudiences(conversation);
+  const mention = events.find(({ messageId }) => messageId === thread);
+  if (mention) {
+    const since = mention.at - CHANNEL_WINDOW;
+    const rows = topLevelMessages(client, channel, { audiences, since, limit: MAX_CHANNEL_MESSAGES + 1 });
+    const others = rows.filter((row) => platformIdOf(row) !== thread);
+    const shown = fit(others.slice(-MAX_CHANNEL_MESSAGES), { bytes: MAX_CHANNEL_BYTES, startBytes: 0 }, { channel });
+    const heading = "The channel's latest posts. read_channel has older ones, threads, and requests to you.";
+    return shown.length ? [heading, ...shown] : [];
+  }
+  const post = findPost(client, channel, thread, audiences);
+  const inDm = privateOwner(conversation.audience) !== undefined;
+  const before = inDm ? beforeDmThread(talk, thread).filter(({ text }) => text !== post?.text) : [];
+  if (post) return [...before, 'This thread hangs under this post of yours:', post];
+  const known = findMessage(client, channel, thread) ?? read?.unstored.find(({ messageId }) => messageId === thread);
+  return known || read?.failed ? before : [...before, `This thread hangs under an earlier message. ${NOT_VISIBLE}`];
+}
+
+/** What was said here that the model has not heard, in order. */
+export function earlierMessages(talk: Talk, events: MessageEvent[], read: ThreadRead | undefined): Earlier[] {
+  const { client } = talk;
+  const conversation = getConversation(client, talk.conversation.id);
+  const { channel, thread, heardAt } = conversation;
+  const inSlackThread = thread !== null && platformOf(channel) === 'slack';
+  // A byte for each token of the model's context leaves it about two thirds free.
+  const bytes = Math.min(thread ? MAX_THREAD_BYTES : MAX_GROUP_BYTES, contextOf(client.settings, modelFor(talk)));
+  const { rows, skipped } = unheardMessages(client, conversation, {
+    audiences: visibleAudiences(conversation),
+    // A DM or a group may hold weeks of daily results that nobody asked about.
+    postsSince: inSlackThread ? 0 : client.clock.now() - DAY,
+    limit: Math.ceil(bytes / LINE_BYTES) + 1,
+  });
+  const asked = new Set(events.map(({ messageId }) => messageId));
+  const messages = [...asEdited(rows, read?.edits), ...(read?.unstored ?? [])]
+    .filter((message) => !asked.has(platformIdOf(message) ?? ''))
+    .sort((a, b) => a.at - b.at);
+  // A thread's start says what it is about. A group's says nothing.
+  const limits = { bytes, startBytes: inSlackThread ? bytes / 4 : 0, skipped };
+  return [
+    ...(inSlackThread && !heardAt ? opening(talk, thread, events, read) : []),
+    ...(read?.withheld ? [describeWithheld(read.withheld)] : []),
+    ...fit(messages, limits, { channel, thread: thread ?? undefined }),
+    ...(read?.incomplete
+      ? ['The thread is too long for the platform to give whole, so some replies may be missing.']
+      : []),
+  ];
+}

@@ -1,0 +1,315 @@
+// Reads run side by side. Calls with side effects run in order, and everything waits behind a call that asks.
+
+import { z } from 'zod';
+import { noteSkills } from '../../features/learning/outcomes/record.ts';
+import { countToolCall } from '../../features/learning/triggers.ts';
+import { noteUnread } from '../../features/schedules/firings.ts';
+import { startTasks } from '../../features/subagents/tasks.ts';
+import { CapReached } from '../budget/meter.ts';
+import { privateOwner } from '../chat/audience.ts';
+import type { Sender } from '../chat/events.ts';
+import type { Approval } from '../decisions/approval-card.ts';
+import { callDigest, closeApproval, getApproval, requestApproval } from '../decisions/approvals.ts';
+import { defaultTarget, isGranted } from '../decisions/grants.ts';
+import { addAudit } from '../store/audit.ts';
+import type { GrantTarget, Preview } from '../store/client-schema.ts';
+import { addHistory } from '../store/history.ts';
+import { retireCard } from '../store/outbox.ts';
+import { approvedBeforeRestore, askedBeforeRestore } from '../store/restored.ts';
+import { type Run, updateRun } from '../store/runs.ts';
+import { traceTool } from '../store/tool-trace.ts';
+import { withoutUnused } from '../tools/arguments.ts';
+import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
+import { policyOf } from '../tools/toolbox.ts';
+import { SECOND, sleep } from '../util/clock.ts';
+import { codeOf, messageOf, OutsideError, UserError } from '../util/errors.ts';
+import { redact } from '../util/secrets.ts';
+import { canonicalJson, clipMiddle } from '../util/text.ts';
+import {
+  awaitApproval,
+  type Call,
+  isFinished,
+  isPending,
+  labelOf,
+  notRun,
+  openCalls,
+  twinOf,
+  updateCall,
+} from './calls.ts';
+import type { Turn } from './context.ts';
+import type { Progress } from './progress.ts';
+import { isWorking, parkRun } from './runs.ts';
+import { outsideSources } from './transcript.ts';
+
+type Plan =
+  | { kind: 'run'; tool: Tool; input: unknown; unused: string[] }
+  | { kind: 'ask'; why: Approval['why']; input: unknown; digest: string; preview?: Preview; grantTarget?: GrantTarget }
+  | { kind: 'failed' | 'refused' | 'skipped'; text: string; untrusted?: boolean };
+
+interface Round {
+  turn: Turn;
+  run: Run;
+  tools: Tool[];
+  context: ToolContext;
+}
+
+/** A tool that ignores Stop must not hold its conversation for longer. */
+const STOP_GRACE = 3 * SECOND;
+
+function explain({ turn }: Round, error: unknown): ToolResult {
+  if (error instanceof UserError || error instanceof CapReached)
+    return { text: error.message, untrusted: error instanceof OutsideError };
+  turn.log.error({ err: error }, 'a tool failed');
+  // A library's message may quote what it was reading.
+  return { text: `The tool failed: ${codeOf(error) ?? messageOf(error)}`, untrusted: !codeOf(error) };
+}
+
+/** The card of the same call, made earlier, whose outcome has not been acted on. */
+function earlierCard(turn: Turn, call: Call): Approval | undefined {
+  const id = twinOf(turn, call, 'asked')?.approval;
+  return id ? getApproval(turn.client, id) : undefined;
+}
+
+const grantTargetOf = async (tool: Tool, input: unknown, context: ToolContext): Promise<GrantTarget> =>
+  (await tool.grantTarget?.(input, context)) ?? defaultTarget(input);
+
+async function reasonToAsk(
+  { turn, run, context }: Round,
+  call: Call,
+  tool: Tool,
+  input: unknown,
+): Promise<Approval['why'] | undefined> {
+  // Steps of one conversation never overlap, so a call found started was cut off by a crash.
+  if (call.state === 'started') return tool.effect === 'once' ? 'unknown' : undefined;
+  // Whatever the policy is now, running it beside its card would let it run twice.
+  const earlier = earlierCard(turn, call);
+  if (earlier) return earlier.why;
+  // First, because it throws for a call that would be refused anyway.
+  const own = await tool.asks?.(input, context);
+  const wider = await tool.widens?.(input, context);
+  const byPolicy = own === 'policy' || policyOf(turn.client, turn.conversation, tool) === 'ask';
+  // In a channel, the owner of this DM could have it written there unasked. So the choice is theirs, and stays private.
+  const inDm = privateOwner(context.scope.audience) !== undefined;
+  const ownersOwn = inDm && wider === (context.scope.clientFacing ? 'shared' : 'team');
+  if (wider) return ownersOwn && !byPolicy ? 'owner' : 'wider';
+  const afterOutsideText = context.sources.length > 0;
+  // Someone who set the tool to ask in the configuration wants an approver to see it.
+  const isPrivate = inDm && turn.client.settings.tools[tool.name] !== 'ask' && (await tool.staysHere?.(input, context));
+  if (tool.asksAfterOutsideText && afterOutsideText) return isPrivate ? 'private' : 'outside';
+  if (own === 'outside') return own;
+  const outgoing = afterOutsideText && tool.sends?.(input, context);
+  if (outgoing && (await (await import('../../features/note-leaks/check.ts')).carriesNotes(outgoing, context)))
+    return inDm && !byPolicy ? 'private-notes' : 'notes';
+  if (tool.effect === 'once' && askedBeforeRestore(turn.client, run)) return 'unknown';
+  // A subagent acts under the run that it works for.
+  const runs = run.origin === 'subagent' && run.parent ? [run.id, run.parent] : [run.id];
+  if (turn.conversation.brief?.schedule) runs.push(turn.conversation.brief.schedule);
+  if (!byPolicy) return undefined;
+  if (isPrivate) return 'private';
+  const target = await grantTargetOf(tool, input, context);
+  return runs.some((id) => isGranted(turn.client, id, tool.name, target)) ? undefined : 'policy';
+}
+
+async function planCall(round: Round, call: Call, behindRefusal: boolean): Promise<Plan> {
+  const { turn, context } = round;
+  const tool = round.tools.find(({ name }) => name === call.tool);
+  // Its server may be down. A person must still hear that the call was cut off.
+  if (!tool && call.state === 'started')
+    return { kind: 'ask', why: 'unknown', input: call.input, digest: callDigest(call.tool, call.input, undefined) };
+  if (!tool && call.approval)
+    return { kind: 'refused', text: `${notRun(turn, call)}: ${call.tool} is not available now.` };
+  if (!tool)
+    return { kind: 'failed', text: `There is no tool named ${call.tool}, or its server is not available now.` };
+  if (policyOf(turn.client, turn.conversation, tool) === 'forbid')
+    return { kind: 'refused', text: `${notRun(turn, call)}: this tool is forbidden here.` };
+  if (behindRefusal && tool.effect !== 'reads')
+    return { kind: 'refused', text: 'Not run: an earlier call was refused.' };
+  const lacking = tool.needs?.(turn.client);
+  if (lacking) return { kind: 'failed', text: `This tool cannot work here: ${lacking}` };
+  const cleaned = withoutUnused(tool, call.input);
+  // An approved call runs with the arguments on its card, however they would be cleaned or resolved now.
+  const card = call.state === 'approved' ? getApproval(turn.client, call.approval ?? '') : undefined;
+  const given = card ? card.input : cleaned.input;
+  const unused = canonicalJson(given ?? {}) === canonicalJson(call.input ?? {}) ? [] : cleaned.unused;
+  const parsed = tool.input.safeParse(given);
+  if (!parsed.success) return { kind: 'failed', text: `Bad arguments:\n${z.prettifyError(parsed.error)}` };
+
+  if (turn.conversation.brief?.dry && tool.effect !== 'reads')
+    return {
+      kind: 'skipped',
+      text: 'This is a dry run, so the call was not made. Go on as if it had been, and say what you would have done.',
+    };
+  let input = parsed.data;
+  // What the card shows and the approval covers: the arguments as written, or else as the tool resolved them.
+  let shown = given;
+  let why: Approval['why'] | undefined;
+  let digest: string;
+  let grantTarget: GrantTarget | undefined;
+  try {
+    if (tool.resolve && !card) shown = input = await tool.resolve(input, context);
+    why = call.state === 'approved' ? undefined : await reasonToAsk(round, call, tool, input);
+    if (tool.effect === 'once' && call.state === 'approved' && approvedBeforeRestore(turn.client, call.approval))
+      why = 'unknown';
+    if (!why && call.state !== 'approved') return { kind: 'run', tool, input, unused };
+    digest = callDigest(tool.name, shown, await tool.target?.(input, context));
+    if (why === 'policy') grantTarget = await grantTargetOf(tool, input, context);
+  } catch (error) {
+    if (why === 'unknown') return { kind: 'ask', why, input: shown, digest: callDigest(tool.name, shown, undefined) };
+    return { kind: call.state === 'approved' ? 'refused' : 'failed', ...explain(round, error) };
+  }
+  if (why)
+    return { kind: 'ask', why, input: shown, digest, grantTarget, preview: await tool.preview?.(input, context) };
+  return card?.digest === digest
+    ? { kind: 'run', tool, input, unused }
+    : { kind: 'refused', text: `${notRun(turn, call)}: its target changed after approval was asked.` };
+}
+
+function finish(
+  { turn, run, tools }: Round,
+  call: Call,
+  state: 'done' | 'failed' | 'refused',
+  result: ToolResult,
+  ms = 0,
+): void {
+  const { client, conversation } = turn;
+  const text = clipMiddle(redact(result.text), client.settings.limits.tool_result_chars) || '(empty)';
+  const untrusted = result.untrusted ?? false;
+  client.commit(() => {
+    const approval = call.approval === null ? undefined : getApproval(client, call.approval);
+    if (approval && call.state === 'started') {
+      addAudit(client, { action: `call.${state}`, subject: approval.id });
+      retireCard(client, approval.id);
+    } else if (approval?.state === 'approved') closeApproval(client, approval, { state: 'void' });
+    // After a Stop the call is closed already, and nothing more is sent or started for it.
+    const wanted = isWorking(turn, run);
+    const waitsFor = wanted ? result.waitsFor : undefined;
+    updateCall(turn, call, {
+      state: waitsFor ? 'waiting' : state,
+      result: text,
+      untrusted,
+      waitsFor,
+      images: result.images,
+    });
+    if (wanted) result.commit?.(call.id);
+    if (waitsFor) parkRun(turn, run);
+    if (waitsFor === 'tasks') startTasks(turn, call.id);
+    const happened = !waitsFor && state !== 'refused' && !conversation.brief?.dry;
+    const kept = happened && !tools.find(({ name }) => name === call.tool)?.repeatsHistory;
+    const entry = { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id } as const;
+    const history = kept ? addHistory(client, conversation, entry) : undefined;
+    traceTool(client, { run: run.id, tool: call.tool, state: waitsFor ? 'waiting' : state, history, ms });
+    const firing = conversation.brief?.firing;
+    if (firing && tools.find(({ name }) => name === call.tool)?.effect === 'reads')
+      noteUnread(client, firing, labelOf(call), state === 'done');
+    countToolCall(turn, run, state === 'failed');
+    if (!conversation.brief?.dry) noteSkills(client, run, result.used ?? []);
+    updateRun(client, run, { used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])] });
+  });
+}
+
+async function perform(round: Round, call: Call, { tool, input, unused }: Plan & { kind: 'run' }): Promise<void> {
+  const { turn } = round;
+  const context = { ...round.context, approved: call.approval !== null };
+  if (tool.effect !== 'reads' || call.approval) turn.client.commit(() => updateCall(turn, call, { state: 'started' }));
+  const began = turn.client.clock.now();
+  const ended = new AbortController();
+  const abandoned = async (): Promise<never> => {
+    const { clock } = turn.client;
+    await new Promise((stopped) => context.signal.addEventListener('abort', stopped, { signal: ended.signal }));
+    await sleep(clock, STOP_GRACE, ended.signal);
+    throw new UserError('It was stopped.');
+  };
+  const attempt = async () => Promise.race([tool.run(input, context), abandoned()]).finally(() => ended.abort());
+  const [state, result] = await attempt().then(
+    (value) => [value.failed ? 'failed' : 'done', value] as const,
+    (error: unknown) => ['failed', explain(round, error)] as const,
+  );
+  // What an empty value would have done at a server is a guess, so the model is told of it.
+  const note = tool.schema && unused.length ? `\n[Not sent, because empty: ${unused.join(', ')}]` : '';
+  finish(round, call, state, { ...result, text: result.text + note }, turn.client.clock.now() - began);
+}
+
+function park(
+  { turn, run, context: { sources } }: Round,
+  call: Call,
+  { why, input, digest, preview, grantTarget }: Plan & { kind: 'ask' },
+): void {
+  const { client, conversation } = turn;
+  client.commit(() => {
+    if (call.approval) retireCard(client, call.approval);
+    parkRun(turn, run);
+    const approval = requestApproval(client, conversation, run, {
+      tool: call.tool,
+      input,
+      digest,
+      why,
+      preview,
+      grantTarget,
+      sources,
+    });
+    awaitApproval(turn, call, approval.id);
+  });
+}
+
+/** Runs the conversation's open calls. False if this step cannot go on, as when the run is parked or stopped. */
+export async function runCalls(
+  turn: Turn,
+  tools: Tool[],
+  run: Run,
+  progress: Progress,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { client, conversation } = turn;
+  const calls = openCalls(turn).filter((call) => !isPending(call));
+  if (calls.every(isFinished)) return true;
+  const sources = outsideSources(turn);
+  const requester = run.requesters.at(-1) as Sender;
+  const { model, pay, search, toolbox, log } = turn;
+  const context = {
+    client,
+    model,
+    pay,
+    toolbox,
+    search,
+    log,
+    conversation,
+    scope: conversation,
+    runId: run.id,
+    requester,
+    sources,
+    channels: turn.channels,
+    signal,
+  };
+  const round = { turn, run, tools, context };
+  const mayGoOn = () => isWorking(turn, run) && !turn.closing.aborted;
+  const reads = new Map<Call, Promise<void>>();
+
+  for (const [index, call] of calls.entries()) {
+    if (isFinished(call)) continue;
+    const behindRefusal =
+      call.callId !== null && calls.slice(0, index).some((one) => one.callId !== null && one.state === 'refused');
+    const plan = await planCall(round, call, behindRefusal);
+    const alongside = plan.kind === 'run' && plan.tool.effect === 'reads';
+    if (!alongside) {
+      await Promise.all(reads.values());
+      reads.clear();
+    }
+    if (!mayGoOn()) break;
+    // That card was decided during this step. The next step gives the decision to this call.
+    if (plan.kind === 'ask' && (earlierCard(turn, call)?.state ?? 'pending') !== 'pending') return false;
+    if (plan.kind === 'ask') park(round, call, plan);
+    else if (plan.kind !== 'run') finish(round, call, plan.kind === 'skipped' ? 'done' : plan.kind, plan);
+    else {
+      progress.using([...reads.keys(), call].map(({ tool }) => tool));
+      const work = perform(round, call, plan);
+      if (!alongside) await work;
+      else {
+        // It is awaited later, and until then its failure must not count as unhandled.
+        work.catch(() => {});
+        reads.set(call, work);
+      }
+    }
+  }
+  await Promise.all(reads.values());
+  return mayGoOn();
+}

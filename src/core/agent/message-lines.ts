@@ -1,0 +1,41 @@
+// Chat messages and their files as lines for the model, each marked with whether it is outside text.
+
+import { type Attachment, type Attachments, describeFile } from '../../features/files/attachments.ts';
+import type { FileRef } from '../chat/events.ts';
+import type { ChatMessage } from '../store/chat-messages.ts';
+import { clip, oneLine } from '../util/text.ts';
+import { defused, outside } from './prompt-blocks.ts';
+
+export interface Line {
+  speaker: string;
+  text: string;
+  untrusted: boolean;
+  file?: Attachment;
+}
+
+export function render({ speaker, text, untrusted }: Line): string {
+  const line = `${clip(oneLine(speaker), 160)}: ${text}`;
+  return untrusted ? outside(line) : defused(line);
+}
+
+export function fileLine(speaker: string, ref: FileRef, attachments: Attachments): Line {
+  const file = attachments.get(ref);
+  const unopened = `${clip(ref.name, 100)} [Not fetched. If you are asked about it: read_channel ${JSON.stringify({ file: ref.id })}]`;
+  return { speaker: `${speaker} (file)`, text: file ? describeFile(file) : unopened, untrusted: true, file };
+}
+
+export function messageLines({ speaker, text, untrusted, files }: ChatMessage, attachments: Attachments): Line[] {
+  return [
+    ...(text || !files ? [{ speaker, text, untrusted }] : []),
+    ...(files ?? []).map((ref) => fileLine(speaker, ref, attachments)),
+  ];
+}
+
+/** Where the outside text among the lines came from. */
+export const sourcesOf = (lines: Line[]): string[] => [
+  ...new Set(
+    lines
+      .filter(({ untrusted }) => untrusted)
+      .map(({ file, speaker }) => (file ? `a file: ${clip(file.name, 60)}` : `a message: ${clip(speaker, 60)}`)),
+  ),
+];

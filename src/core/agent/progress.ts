@@ -1,0 +1,92 @@
+import { fileWording } from '../../features/files/messages.ts';
+import { action } from '../chat/button-action.ts';
+import { agentWording } from '../messages/agent.ts';
+import { placeOf, show } from '../store/outbox.ts';
+import { type Run, replyKey } from '../store/runs.ts';
+import { clip } from '../util/text.ts';
+import type { Turn } from './context.ts';
+import { isWorking } from './runs.ts';
+
+// A quick answer is sent once, whole. Only a slower one is worth a draft.
+const TYPING_AFTER_MS = 400;
+const TYPING_EVERY_MS = 4500;
+const FIRST_DRAFT_MS = 700;
+const PLACEHOLDER_MS = 2500;
+
+/** Shows a step at work: the text so far, the running tool and a Stop button. */
+export class Progress {
+  text = '';
+  #tools: string[] = [];
+  #file: string | undefined;
+  #drafted = false;
+  #cancelDraft: (() => void) | undefined;
+  #cancelTyping: () => void;
+  readonly #cancelPlaceholder: () => void;
+  readonly #turn: Turn;
+  readonly #run: Run;
+
+  constructor(turn: Turn, run: Run) {
+    this.#turn = turn;
+    this.#run = run;
+    const { clock } = turn.client;
+    const type = () => {
+      turn.channel?.typing?.(placeOf(turn.conversation));
+      this.#cancelTyping = clock.after(TYPING_EVERY_MS, type);
+    };
+    this.#cancelTyping = clock.after(TYPING_AFTER_MS, type);
+    this.#cancelPlaceholder = clock.after(PLACEHOLDER_MS, () => this.#drafted || this.#draft());
+    // A tool that never returns must not keep these timers, and so the process, alive.
+    turn.closing.addEventListener('abort', this.end);
+  }
+
+  write(text: string): void {
+    this.text = text;
+    this.#tools = [];
+    this.#draftSoon();
+  }
+
+  using(tools: string[]): void {
+    this.#tools = [...new Set(tools)];
+    this.#draftSoon();
+  }
+
+  reading(file: string | undefined): void {
+    this.#file = file;
+    if (this.#drafted) this.#draftSoon();
+  }
+
+  readonly end = (): void => {
+    this.#turn.closing.removeEventListener('abort', this.end);
+    this.#cancelDraft?.();
+    this.#cancelTyping();
+    this.#cancelPlaceholder();
+  };
+
+  #draftSoon(): void {
+    const { channel, client, conversation } = this.#turn;
+    const interval = channel?.editIntervalMs(placeOf(conversation)) ?? FIRST_DRAFT_MS;
+    this.#cancelDraft ??= client.clock.after(this.#drafted ? interval : Math.min(interval, FIRST_DRAFT_MS), () => {
+      this.#cancelDraft = undefined;
+      this.#draft();
+    });
+  }
+
+  #draft(): void {
+    const { client, conversation, log } = this.#turn;
+    const { text } = this;
+    if (conversation.brief || (conversation.clientFacing && !text.trim())) return;
+    const words = agentWording[client.settings.language];
+    const reading = this.#file && fileWording[client.settings.language].reading(clip(this.#file, 60));
+    const doing = reading || (this.#tools.length ? words.using(this.#tools.join(', ')) : words.working);
+    const buttons = [{ label: words.stop, action: action('stop', client, this.#run.id) }];
+    const post = conversation.clientFacing ? { text } : { text, status: text.trim() ? undefined : doing, buttons };
+    this.#drafted = true;
+    try {
+      client.commit(() => {
+        if (isWorking(this.#turn, this.#run)) show(client, replyKey(this.#run), placeOf(conversation), post, 'open');
+      });
+    } catch (error) {
+      log.warn({ err: error }, 'a draft was not stored');
+    }
+  }
+}

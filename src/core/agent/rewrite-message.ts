@@ -1,0 +1,116 @@
+// Takes a chat message out of what was built on it: transcripts, the run that answers it, and summaries.
+// `/forget` and an edit or a deletion on the platform share this. Call these inside a transaction.
+import { and, eq, gte, sql } from 'drizzle-orm';
+import type { Client } from '../clients/client.ts';
+import { ERASED } from '../data/matcher.ts';
+import type { Part } from '../model/model.ts';
+import { history, messages } from '../store/client-schema.ts';
+import { type Conversation, findConversation } from '../store/conversations.ts';
+import { type HistoryRow, recentHistory } from '../store/history.ts';
+import { given, prepared } from '../store/prepared.ts';
+import { openRun } from '../store/runs.ts';
+import type { Address } from '../util/ids.ts';
+import { clip, oneLine } from '../util/text.ts';
+import type { Talk } from './context.ts';
+import { interruptCalls } from './interrupt.ts';
+import { defused } from './prompt-blocks.ts';
+import { finishReply, stopWork } from './runs.ts';
+import { endSegment, readTranscript } from './transcript.ts';
+import { wasHeard } from './user-message.ts';
+
+/** More than a burst of messages. */
+const RECENT_ROWS = 20;
+
+export interface Rewrite {
+  row: Pick<HistoryRow, 'speaker' | 'text'>;
+  text: string;
+  /** What the model said and did in answer goes too. */
+  withAnswer?: boolean;
+}
+
+/** The conversations with people in the place where a row was written. */
+export const conversationsAt = (client: Client, { channel, thread, audience }: HistoryRow): Conversation[] =>
+  [false, true].flatMap(
+    (clientFacing) =>
+      findConversation(
+        client,
+        { channel: channel as Address, thread: thread || undefined },
+        { audience, clientFacing },
+      ) ?? [],
+  );
+
+/** A message as a transcript holds it, whether it was heard or came in a tool's result. */
+export const lineOf = ({ speaker, text }: Pick<HistoryRow, 'speaker' | 'text'>): string =>
+  `${clip(oneLine(speaker), 160)}: ${text}`;
+
+function rewritten(text: string, { row, text: replacement }: Rewrite): string {
+  const next = defused(lineOf({ ...row, text: replacement }));
+  // The line must end there, or "ok" would be cut out of "ok, go ahead".
+  const swap = (whole: string, line: string) => whole.replaceAll(`${line}\n`, () => `${next}\n`);
+  const forms = [...new Set([lineOf(row), defused(lineOf(row))])];
+  return forms.reduce(swap, `${text}\n`).slice(0, -1);
+}
+
+const blanked = (part: Part): Part =>
+  part.type === 'call' ? { ...part, input: {} } : { ...part, text: ERASED, images: undefined };
+
+/** Also breaks off a model call that was made with the old text. */
+export function rewriteTranscript(talk: Talk, rewrites: Rewrite[], keepImages = false): void {
+  const { client, conversation } = talk;
+  let [inAnswer, changed] = [false, false];
+  for (const message of readTranscript(talk)) {
+    const startsTurn = wasHeard(message);
+    if (startsTurn) inAnswer = false;
+    const parts = message.parts.map((part) => {
+      if (inAnswer && !startsTurn && (message.role === 'assistant' || part.type === 'result')) return blanked(part);
+      if (part.type === 'call' || message.role === 'assistant') return part;
+      let { text } = part;
+      for (const rewrite of rewrites.filter(({ row }) => row.text)) {
+        const before = text;
+        text = rewritten(text, rewrite);
+        inAnswer ||= startsTurn && text !== before && Boolean(rewrite.withAnswer);
+      }
+      return text === part.text ? part : { ...part, text, images: keepImages ? part.images : undefined };
+    });
+    if (parts.every((part, index) => part === message.parts[index])) continue;
+    client.db.update(messages).set({ parts }).where(eq(messages.id, message.id)).run();
+    changed = true;
+  }
+  if (!changed) return;
+  endSegment(talk);
+  interruptCalls(client, (_, purpose) => purpose.conversation === conversation.id);
+}
+
+/** Stops the run that answers these messages, unless it has done nothing yet and has other messages to answer. */
+export function stopAnswering(talk: Talk, gone: (row: number) => boolean): void {
+  const run = openRun(talk.client, talk.conversation.id);
+  if (!run) return;
+  const recent = recentHistory(talk.client, talk.conversation, RECENT_ROWS);
+  const lastAnswer = recent.findLastIndex((row) => row.kind === 'answer' && row.run !== run.id);
+  const asked = recent.slice(lastAnswer + 1).flatMap(({ id, kind }) => (kind === 'asked' ? [id] : []));
+  const began = run.asked !== null && gone(run.asked);
+  if (run.steps > 0 ? !began : !(began || asked.some(gone)) || !asked.every(gone)) return;
+  // Its draft may repeat the message.
+  finishReply(talk, run, '');
+  stopWork(talk);
+}
+
+const firstSummarySince = prepared((db) =>
+  db
+    .select({ id: history.id })
+    .from(history)
+    .where(
+      and(
+        eq(history.channel, given('channel')),
+        eq(history.thread, given('thread')),
+        eq(history.audience, given('audience')),
+        gte(history.at, given('at')),
+        sql`+${history.kind} = 'summary'`,
+      ),
+    )
+    .orderBy(history.at),
+);
+
+/** A summary may say the same in other words, so the one that covers a message goes with it. */
+export const summaryOver = (client: Client, row: HistoryRow): number | undefined =>
+  firstSummarySince(client).get(row)?.id;

@@ -1,0 +1,169 @@
+// One step: run the open calls, tell the model what is new, ask it once, and commit its answer.
+// It starts from rows alone, so a step that is cut off anywhere can simply be taken again.
+
+import { Attachments } from '../../features/files/attachments.ts';
+import { CapReached } from '../budget/meter.ts';
+import { agentWording } from '../messages/agent.ts';
+import { type Answer, ModelError } from '../model/model.ts';
+import { removeFromInbox, turnItems } from '../store/conversations.ts';
+import { getRun, openRun, type Run } from '../store/runs.ts';
+import type { Tool } from '../tools/tool.ts';
+import { isFinished, openCalls } from './calls.ts';
+import { compressIfDue, compressOnRequest } from './compress.ts';
+import type { Talk, Turn } from './context.ts';
+import { erasures } from './erasures.ts';
+import { runCalls } from './execute.ts';
+import { prepareRequest, takeSignals, unreadEvents, unreadMessages } from './intake.ts';
+import { retryLater, takeAnswer, takeCapReached, takeFailure } from './outcome.ts';
+import { Progress } from './progress.ts';
+import { isWorking, runFor } from './runs.ts';
+import { endSegment, readTranscript, type Segment } from './transcript.ts';
+import { filesWanted, gatherBackground } from './user-message.ts';
+
+const BURST_MS = 5000;
+/** An answer this close to done is cheaper to finish than to ask for again. */
+const BURST_GRACE_MS = 150;
+
+export async function step(turn: Turn): Promise<void> {
+  const { client, conversation } = turn;
+  await compressOnRequest(turn);
+  if (turnItems(client, conversation.id).some(({ item }) => item.kind !== 'message' && item.kind !== 'event'))
+    client.commit(() => takeSignals(turn));
+  const unread = unreadMessages(turn).map(({ event }) => event);
+  const background = await gatherBackground(turn, unread);
+
+  const tools = await toolsFor(turn);
+  const stop = new AbortController();
+  let run = openRun(client, conversation.id);
+  let progress: Progress | undefined;
+  turn.onChange(() => run && getRun(client, run.id)?.state === 'stopped' && stop.abort());
+  try {
+    if (run?.state === 'working') {
+      progress = new Progress(turn, run);
+      if (!(await runCalls(turn, tools, run, progress, stop.signal))) return;
+    }
+    const signal = AbortSignal.any([stop.signal, turn.closing]);
+    const attachments = new Attachments(turn);
+    // Nothing is awaited between the last look and the commit, so no message is heard without its files.
+    for (;;) {
+      const waiting = unreadMessages(turn);
+      const events = waiting.map(({ event }) => event);
+      const file = filesWanted(turn, events, background).find((ref) => !attachments.get(ref));
+      if (!file) break;
+      // The run begins now, so that it can be seen and stopped.
+      run = client.commit(() =>
+        runFor(
+          turn,
+          events.map(({ sender }) => sender),
+          'message',
+        ),
+      );
+      progress ??= new Progress(turn, run);
+      progress.reading(file.name);
+      await attachments.fetch(file, signal);
+      if (!isWorking(turn, run))
+        return client.commit(() => {
+          for (const { id } of waiting) removeFromInbox(client, id);
+        });
+      if (signal.aborted) return;
+    }
+    progress?.reading(undefined);
+    const request = client.commit(() => prepareRequest(turn, tools, background, attachments));
+    if (!request) return;
+    run = request.run;
+    progress ??= new Progress(turn, run);
+    // The run is still working, so the next step asks the model, from a new segment.
+    if ((await compressIfDue(turn, request.segment.tokens, signal)) || !isWorking(turn, run)) return;
+    await askModel(turn, run, request.segment, progress, stop);
+  } finally {
+    progress?.end();
+  }
+}
+
+/** Servers are asked for their tools only when this conversation names one that is not built in. */
+function toolsFor(turn: Turn): Tool[] | Promise<Tool[]> {
+  const { client, conversation, toolbox } = turn;
+  const names = [
+    ...(conversation.brief?.tools ?? []),
+    ...openCalls(turn)
+      .filter((call) => !isFinished(call))
+      .map(({ tool }) => tool),
+  ];
+  return names.every((name) => toolbox.builtIn.some((tool) => tool.name === name))
+    ? toolbox.builtIn
+    : toolbox.all(client);
+}
+
+/** Whether the person who has just asked is still writing. */
+const burstGoesOn = (turn: Turn, run: Run): boolean =>
+  unreadMessages(turn).some(
+    ({ at, event }) => at - run.startedAt < BURST_MS && event.sender.id === run.requesters[0]?.id,
+  );
+
+async function askModel(
+  turn: Turn,
+  run: Run,
+  segment: Segment,
+  progress: Progress,
+  stop: AbortController,
+): Promise<void> {
+  const { client, conversation } = turn;
+  const abort = () => stop.abort();
+  let cancelRestart: (() => void) | undefined;
+  turn.onChange(() => {
+    if (cancelRestart || run.steps > 0 || progress.text || !burstGoesOn(turn, run)) return;
+    cancelRestart = client.clock.after(BURST_GRACE_MS, () => progress.text || abort());
+  });
+  if (turn.closing.aborted) return;
+  turn.closing.addEventListener('abort', abort);
+  const settle = (take: () => void) => client.commit(() => isWorking(turn, run) && take());
+  try {
+    const request = {
+      model: segment.model,
+      system: segment.system,
+      tools: segment.tools,
+      messages: readTranscript(turn).map(({ role, parts, raw }) => ({ role, parts, raw: raw ?? undefined })),
+      maxTokens: client.settings.limits.output_tokens,
+      cache: true,
+      signal: stop.signal,
+      onText: (text: string) => progress.write(text),
+    };
+    const erased = erasures(client);
+    let kept = false;
+    const keep = (answer: Answer) => {
+      kept = true;
+      progress.end();
+      settle(() => {
+        takeAnswer(turn, run, answer);
+        // Reasoning is kept for later requests, and this reasoning may repeat what was erased while the model wrote.
+        if (erasures(client) !== erased) endSegment(turn);
+      });
+    };
+    const answer = await turn.model(request, { purpose: 'reply', conversation: conversation.id, run: run.id, keep });
+    if (!kept) keep(answer);
+  } catch (error) {
+    if (error instanceof CapReached) settle(() => takeCapReached(turn, run, error));
+    else if (error instanceof ModelError) {
+      if (error.failure !== 'aborted')
+        turn.log.warn({ err: error, failure: error.failure, run: run.id }, 'a model call failed');
+      settle(() => takeFailure(turn, run, error));
+    } else throw error;
+  } finally {
+    cancelRestart?.();
+    turn.closing.removeEventListener('abort', abort);
+  }
+}
+
+/** After a step that threw: it is tried a few more times, and then the person is told. */
+export function recoverStep(talk: Talk): void {
+  const { client, conversation } = talk;
+  client.commit(() => {
+    const [messages, events] = [unreadMessages(talk), unreadEvents(talk)];
+    const unread = [...messages, ...events];
+    const senders = [...messages.map(({ event }) => event.sender), ...events.flatMap(({ requesters }) => requesters)];
+    const run = senders.length ? runFor(talk, senders, 'message') : openRun(client, conversation.id);
+    if (run?.state !== 'working') throw new Error('The step failed outside any run');
+    retryLater(talk, run, agentWording[client.settings.language].internal);
+    if (!isWorking(talk, run)) for (const { id } of unread) removeFromInbox(client, id);
+  });
+}

@@ -1,0 +1,78 @@
+// History is the one source of what was said. A thread's messages that the bot never received, such as those from
+// before it joined, are read from the platform and added to it here.
+import { eq } from 'drizzle-orm';
+import { type Scope, visibleAudiences } from '../chat/audience.ts';
+import type { Said } from '../chat/events.ts';
+import type { Client } from '../clients/client.ts';
+import { roleInChannel } from '../clients/roles.ts';
+import { type ChatMessage, findMessage, lastHiddenAt, rowsOf, wasErased } from '../store/chat-messages.ts';
+import { history } from '../store/client-schema.ts';
+import { addHistory } from '../store/history.ts';
+import { getState } from '../store/state.ts';
+import { DAY } from '../util/clock.ts';
+import type { Address } from '../util/ids.ts';
+import { idsUnknownBefore } from './erasures.ts';
+
+/** The state that holds when the channel last passed to this client and audience, or 0. Its first message sets it. */
+export const handoverKey = (channel: Address): string => `handed-over:${channel}`;
+
+/** Commands are never kept, and `!forget` holds the very words that were erased. */
+const COMMAND = /^\s*[!！][a-z]/i;
+
+/** The time before which nothing may be read from the platform or shown as kept. */
+export function retainedSince({ clock, settings: { retention } }: Client, kind: 'history_days' | 'file_days'): number {
+  const days = retention[kind] ?? retention.days;
+  return days === undefined ? 0 : clock.now() - days * DAY;
+}
+
+export interface Imported {
+  /** What could not be stored, since the client keeps no history. */
+  unstored: ChatMessage[];
+  /** By message id, the current text of those that were edited after they were stored. */
+  edits: Map<string, string>;
+  /** How many belong to another client or audience, were erased, or are past retention. */
+  withheld: number;
+}
+
+/** `scope` is the channel's own. */
+export function importThread(
+  client: Client,
+  { channel, thread, ...scope }: Scope & { channel: Address; thread: string },
+  messages: Said[],
+): Imported {
+  const audiences = visibleAudiences(scope);
+  const since = Math.max(
+    // Until a message arrives there, nothing says whose the channel was before.
+    Number(getState(client, handoverKey(channel)) ?? Infinity),
+    idsUnknownBefore(client),
+    scope.clientFacing ? (lastHiddenAt(client, channel, audiences) ?? 0) : 0,
+    retainedSince(client, 'history_days'),
+  );
+  const result: Imported = { unstored: [], edits: new Map(), withheld: 0 };
+  client.commit(() => {
+    for (const said of messages) {
+      const stored = findMessage(client, channel, said.messageId);
+      if (stored ? !audiences.includes(stored.audience) : said.at < since || wasErased(client, channel, said.messageId))
+        result.withheld++;
+      else if (stored) {
+        if (wasErased(client, channel, said.messageId)) continue;
+        if (stored.kind === 'overheard' && said.text && said.text !== stored.text)
+          result.edits.set(said.messageId, said.text);
+        // A row from a release that kept no files gains them.
+        if (said.files && !stored.files)
+          client.db.update(history).set({ files: said.files }).where(eq(history.id, stored.id)).run();
+      } else if (!COMMAND.test(said.text)) {
+        const rows = rowsOf(said, 'overheard', roleInChannel(client, said.sender) !== undefined);
+        if (!client.settings.keep_history) result.unstored.push(...rows);
+        else for (const row of rows) addHistory(client, { channel, thread, audience: scope.audience }, row);
+      }
+    }
+  });
+  return result;
+}
+
+export const asEdited = <Row extends ChatMessage>(rows: Row[], edits: Imported['edits'] | undefined): Row[] =>
+  rows.map((row) => ({ ...row, text: edits?.get(row.messageId ?? '') ?? row.text }));
+
+export const describeWithheld = (count: number): string =>
+  `${count} earlier message(s) of this thread cannot be read here: they were erased, are past retention, or date from when the channel had another client or other readers.`;

@@ -1,0 +1,176 @@
+// Within a segment the request only grows. That keeps the prompt cache warm and replayed thinking blocks valid.
+
+import { and, eq, isNotNull, lt, sql } from 'drizzle-orm';
+import { isUnbound } from '../../models/portable-history.ts';
+import type { Sender } from '../chat/events.ts';
+import type { Image, Message, ToolSpec, Usage } from '../model/model.ts';
+import { messages, segments } from '../store/client-schema.ts';
+import { updateConversation } from '../store/conversations.ts';
+import { deleter, given, inserter, prepared, updater } from '../store/prepared.ts';
+import { requestSpecOf } from '../tools/portable-schema.ts';
+import type { Tool } from '../tools/tool.ts';
+import { usable } from '../tools/toolbox.ts';
+import { sha256 } from '../util/ids.ts';
+import type { Talk } from './context.ts';
+import { allImages, imagesOf, unseenImages, withoutImages } from './images.ts';
+import { identityPrompt, knowledge, knowledgeNews, knowledgePrompt } from './prompt.ts';
+
+export type Segment = typeof segments.$inferSelect;
+
+const ofTalk = ({ conversation }: Talk) => eq(messages.conversation, conversation.id);
+const ofGiven = eq(messages.conversation, given('id'));
+
+const addMessage = inserter(messages);
+const changeMessages = updater(messages, messages.conversation);
+const dropBoundReasoning = prepared((db) =>
+  db
+    .update(messages)
+    .set({ raw: null })
+    .where(and(ofGiven, isNotNull(messages.raw), sql`json_extract(${messages.raw}, '$.unbound') is null`)),
+);
+const anyMessage = prepared((db) => db.select({ id: messages.id }).from(messages).where(ofGiven));
+const marksIn = prepared((db) =>
+  db
+    .select({ outside: messages.outside })
+    .from(messages)
+    .where(and(ofGiven, isNotNull(messages.outside))),
+);
+const segmentOf = prepared((db) =>
+  db
+    .select()
+    .from(segments)
+    .where(eq(segments.conversation, given('id'))),
+);
+const addSegment = inserter(segments);
+const changeSegment = updater(segments, segments.conversation);
+const removeSegment = deleter(segments.conversation);
+
+const messagesIn = prepared((db) => db.select().from(messages).where(ofGiven).orderBy(messages.id));
+
+export const readTranscript = (talk: Talk) => messagesIn(talk.client).all({ id: talk.conversation.id });
+
+export const isBlank = (talk: Talk): boolean => anyMessage(talk.client).get({ id: talk.conversation.id }) === undefined;
+
+export function append({ client, conversation }: Talk, message: Message, outside: string[] = []): void {
+  addMessage(client, { conversation: conversation.id, ...message, outside: outside.length ? outside : null });
+}
+
+/** Where the conversation's outside text came from; empty if it holds none. */
+export function outsideSources(talk: Talk): string[] {
+  const rows = marksIn(talk.client).all({ id: talk.conversation.id });
+  return [...new Set(rows.flatMap(({ outside }) => outside ?? []).reverse())];
+}
+
+/**
+ * The next step builds the prompt afresh. Claude's thinking is bound to the old prompt and goes. Other models' reasoning
+ * stays, because they want it back.
+ */
+export function renewSegment(talk: Talk): void {
+  removeSegment(talk.client, talk.conversation.id);
+  dropBoundReasoning(talk.client).run({ id: talk.conversation.id });
+}
+
+/** As `renewSegment`, but all reasoning goes: it was refused, or may hold something that has been erased. */
+export function endSegment(talk: Talk): void {
+  removeSegment(talk.client, talk.conversation.id);
+  changeMessages(talk.client, talk.conversation.id, { raw: null });
+}
+
+export function clearTranscript(talk: Talk): void {
+  updateConversation(talk.client, talk.conversation.id, { skills: [] });
+  talk.client.db.delete(messages).where(ofTalk(talk)).run();
+  endSegment(talk);
+}
+
+export const modelFor = ({ client, conversation }: Talk): string =>
+  conversation.model ?? conversation.brief?.model ?? client.settings.models.main;
+
+const specs = new WeakMap<Tool, ToolSpec>();
+
+/** A brief that lists tools gets exactly those, rare ones too. */
+function offeredTools({ client, conversation }: Talk, tools: Tool[]): ToolSpec[] {
+  return tools
+    .filter((tool) => (!tool.rare || conversation.brief?.tools) && usable(client, conversation, tool))
+    .map((tool) => {
+      const spec = specs.get(tool) ?? requestSpecOf(tool);
+      specs.set(tool, spec);
+      return spec;
+    });
+}
+
+/**
+ * The segment for the next request, and what the model has yet to hear of memory and skills.
+ * Only a person's new turn looks for changes, so a run keeps its prompt.
+ */
+export function currentSegment(
+  turn: Talk,
+  available: Tool[],
+  people: Sender[],
+  newTurn: boolean,
+): { segment: Segment; news: string } {
+  const { client, conversation } = turn;
+  const live = segmentOf(client).get({ id: conversation.id });
+  if (live && !newTurn) return { segment: live, news: '' };
+
+  const [identity, known, tools] = [identityPrompt(turn), knowledge(turn, people), offeredTools(turn, available)];
+  const model = modelFor(turn);
+  const fingerprint = sha256(JSON.stringify([model, identity, tools]));
+  if (live?.fingerprint === fingerprint) {
+    const news = knowledgeNews(live.known, known);
+    const told = { ...live.known, ...known };
+    if (news) changeSegment(client, conversation.id, { known: told });
+    return { segment: { ...live, known: told }, news };
+  }
+  // Also when there is no segment: an answer may have arrived after the last one ended.
+  renewSegment(turn);
+  const system = `${identity}\n\n${knowledgePrompt(known)}`.trim();
+  const segment = { conversation: conversation.id, fingerprint, model, system, tools, known, tokens: 0 };
+  addSegment(client, segment);
+  return { segment, news: '' };
+}
+
+export function noteSize(talk: Talk, { input, output, cacheRead, cacheWrite }: Usage): void {
+  changeSegment(talk.client, talk.conversation.id, { tokens: input + output + cacheRead + cacheWrite });
+}
+
+export const DROPPED = '[Dropped to save room.]';
+
+/** Takes the images that `choose` picks out of the transcript. False if it picks none. */
+export function dropImages(talk: Talk, choose: (rows: Pick<Message, 'role' | 'parts'>[]) => Image[]): boolean {
+  const rows = readTranscript(talk);
+  const chosen = new Set(choose(rows));
+  for (const row of rows.filter(({ parts }) => imagesOf(parts).some((image) => chosen.has(image)))) {
+    const parts = row.parts.map((part) => withoutImages(part, (image) => !chosen.has(image)));
+    talk.client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
+  }
+  if (chosen.size) renewSegment(talk);
+  return chosen.size > 0;
+}
+
+/** Makes room in a request that no longer fits. False when there is nothing left to drop. */
+export function shrinkTranscript(talk: Talk): boolean {
+  if (dropImages(talk, (all) => allImages(all).slice(0, -unseenImages(all).length || undefined))) return true;
+  const { db } = talk.client;
+  const rows = readTranscript(talk);
+  const bulky = rows.filter(({ parts }) => parts.some((part) => part.type === 'result' && part.text.length > 500));
+  const starts = rows.filter(({ role, parts }) => role === 'user' && parts.every((part) => part.type === 'text'));
+  const cut = starts.length > 1 ? starts[Math.ceil((starts.length - 1) / 2)] : undefined;
+  if (bulky.length) {
+    for (const row of bulky.slice(0, Math.ceil(bulky.length / 2))) {
+      const parts = row.parts.map((part) =>
+        part.type === 'result' ? { ...part, text: DROPPED, images: undefined } : part,
+      );
+      db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
+    }
+  } else if (cut) {
+    // What the model wrote since may carry the dropped outside text on.
+    const sources = outsideSources(talk);
+    db.delete(messages)
+      .where(and(ofTalk(talk), lt(messages.id, cut.id)))
+      .run();
+    if (sources.length) db.update(messages).set({ outside: sources }).where(eq(messages.id, cut.id)).run();
+  } else if (rows.some(({ raw }) => isUnbound(raw))) endSegment(talk);
+  else return dropImages(talk, allImages);
+  renewSegment(talk);
+  return true;
+}

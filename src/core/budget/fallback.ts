@@ -1,0 +1,65 @@
+// Asks the next model when one cannot answer. It wraps the meter, so each try is checked and recorded by itself.
+
+import type { Client } from '../clients/client.ts';
+import { ModelError, type ModelFailure } from '../model/model.ts';
+import { getState, setState } from '../store/state.ts';
+import { HOUR, MINUTE } from '../util/clock.ts';
+import type { Log } from '../util/log.ts';
+import type { MeteredModel } from './meter.ts';
+
+const OUTAGES: ModelFailure[] = ['passing', 'billing', 'unknown_model'];
+const REST_PER_TIME_LOST = 10;
+
+export interface StandIn {
+  model: string;
+  at: number;
+}
+
+/** The fallback that last answered for this model. */
+export const lastStandIn = (client: Client, model: string): StandIn | undefined =>
+  JSON.parse(getState(client, `stand-in:${model}`) ?? 'null') ?? undefined;
+
+export function withFallback(client: Client, log: Log, ask: MeteredModel): MeteredModel {
+  const { clock } = client;
+  const isResting = (model: string) => Number(getState(client, `resting:${model}`) ?? 0) > clock.now();
+
+  /** A model that has failed is asked last for a while: the longer it kept us waiting, the longer. */
+  function rest(model: string, { details }: ModelError, lostMs: number): void {
+    const ms = Math.min(HOUR, Math.max(MINUTE, details.retryAfterMs ?? 0, lostMs * REST_PER_TIME_LOST));
+    setState(client, `resting:${model}`, String(clock.now() + ms));
+  }
+
+  return async (request, purpose) => {
+    const wanted = request.model;
+    const models = [...new Set([wanted, ...client.settings.models.fallback])];
+    if (request.noFallback || models.length === 1) return ask(request, purpose);
+    const failures = new Map<string, ModelError>();
+    for (const model of models.toSorted((a, b) => Number(isResting(a)) - Number(isResting(b)))) {
+      const started = clock.now();
+      try {
+        const answer = await ask({ ...request, model }, purpose);
+        if (isResting(model)) setState(client, `resting:${model}`, undefined);
+        if (model !== wanted) {
+          log.warn({ client: client.id, wanted, model, ...purpose }, 'a fallback model answered');
+          setState(client, `stand-in:${wanted}`, JSON.stringify({ model, at: clock.now() } satisfies StandIn));
+        }
+        return answer;
+      } catch (error) {
+        if (!(error instanceof ModelError)) throw error;
+        const { failure } = error;
+        if (failure === 'aborted' || failure === 'stale_thinking') throw error;
+        if (OUTAGES.includes(failure)) rest(model, error, clock.now() - started);
+        else if (model === wanted) throw error;
+        log.warn({ err: error, failure, client: client.id, model }, 'a model could not answer');
+        failures.set(model, error);
+        request.onText?.('');
+      }
+    }
+    // Waiting is better than dropping messages to fit a smaller fallback, and either is better than giving up.
+    const errors = [...failures.values()];
+    const [soonest] = errors
+      .filter(({ failure }) => failure === 'passing')
+      .sort((a, b) => (a.details.retryAfterMs ?? 0) - (b.details.retryAfterMs ?? 0));
+    throw soonest ?? errors.find(({ failure }) => failure === 'too_long') ?? failures.get(wanted);
+  };
+}

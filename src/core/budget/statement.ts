@@ -1,0 +1,61 @@
+// A month's cost by client, from the install's daily sums. No client's database is opened, and one that has left is still billed.
+import { sql } from 'drizzle-orm';
+import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
+import type { Directory } from '../clients/registry.ts';
+import { budgetWording } from '../messages/budget.ts';
+import type { Language } from '../messages/language.ts';
+import { spend } from '../store/install-schema.ts';
+import { localDate } from '../util/clock.ts';
+import { UserError } from '../util/errors.ts';
+import { clip, oneLine } from '../util/text.ts';
+import { within } from './caps.ts';
+import { clientOfRow } from './spend-rows.ts';
+
+/** Without it Excel reads the file in the machine's own code page. */
+const BOM = '\uFEFF';
+const COUNTS = ['calls', 'input', 'output', 'cacheRead', 'cacheWrite'] as const;
+
+const total = (column: SQLiteColumn) => sql<number>`total(${column})`;
+
+/** An apostrophe keeps a formula text. Where Excel splits at semicolons, a cell also starts after each of those. */
+const textCell = (text: string): string =>
+  `"${oneLine(text)
+    .replace(/(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'")
+    .replaceAll('"', '""')}"`;
+
+/** `YYYY-MM`, from that, `last` or nothing. */
+export function monthOf({ clock, settings }: Directory, written: string, language: Language): string {
+  const now = localDate(clock.now(), settings.install.timezone).slice(0, 7);
+  if (!written) return now;
+  if (/^(last|上月|上个月)$/i.test(written)) return new Date(Date.parse(`${now}-01`) - 1).toISOString().slice(0, 7);
+  const [, year, month] = /^(\d{4})-(0?[1-9]|1[0-2])$/.exec(written) ?? [];
+  if (!month) throw new UserError(budgetWording[language].badMonth(clip(written, 40), now));
+  return `${year}-${month.padStart(2, '0')}`;
+}
+
+/** Of these clients, or else of all that are configured or spent anything. */
+export function statementCsv(directory: Directory, month: string, language: Language, only?: string[]): string {
+  const { clients } = directory.settings;
+  const sums = directory.install.db
+    .select({
+      client: clientOfRow,
+      calls: total(spend.calls),
+      input: total(spend.input),
+      output: total(spend.output),
+      cacheRead: total(spend.cacheRead),
+      cacheWrite: total(spend.cacheWrite),
+      usd: total(spend.usd),
+    })
+    .from(spend)
+    .where(within(spend.day, month))
+    .groupBy(clientOfRow)
+    .all()
+    .filter(({ client }) => client);
+  const byClient = new Map(sums.map((row) => [row.client, row]));
+  const rows = [...new Set(only ?? [...clients.keys(), ...byClient.keys()])].sort().map((id) => {
+    const row = byClient.get(id);
+    const names = [month, id, clients.get(id)?.name ?? id].map(textCell);
+    return [...names, ...COUNTS.map((count) => row?.[count] ?? 0), (row?.usd ?? 0).toFixed(4)];
+  });
+  return BOM + [budgetWording[language].columns.map(textCell), ...rows].map((row) => `${row.join(',')}\r\n`).join('');
+}

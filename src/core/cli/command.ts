@@ -1,0 +1,43 @@
+import { printable } from '../../platforms/terminal/printable.ts';
+import type { CliWording } from '../messages/cli.ts';
+import type { Language } from '../messages/language.ts';
+import { UserError } from '../util/errors.ts';
+
+/** What a module in `commands/` is given. Its `run` resolves with the exit status, or nothing for 0. */
+export interface Invocation {
+  /** It may not exist yet. */
+  home: string;
+  language: Language;
+  say: CliWording;
+  operands: string[];
+  /** A flag without a value is there as an empty string. */
+  flags: Partial<Record<string, string>>;
+}
+
+export interface CommandModule {
+  run(invocation: Invocation): Promise<number | undefined>;
+}
+
+/** Data, on stdout. */
+export const print = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
+
+/** One line, with escapes for the control characters that JSON allows and `print` would remove. */
+export const printJson = (value: unknown): void =>
+  print(
+    JSON.stringify(value).replace(
+      /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    ),
+  );
+
+/** Everything else, on stderr. */
+export const tell = (text: string): void => void process.stderr.write(`${printable(text)}\n`);
+
+/** Whether a person is there to see a question and answer it. */
+export const canAsk = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+
+export function limitOf({ flags, say }: Invocation, usual: number, most: number): number {
+  const { limit = String(usual) } = flags;
+  if (/^\d+$/.test(limit) && Number(limit) >= 1 && Number(limit) <= most) return Number(limit);
+  throw new UserError(say.badLimit(limit, most));
+}

@@ -1,0 +1,25 @@
+import { plainToolbox } from '../../cli/tools.ts';
+import { describeProblem, type Settings, type SettingsProblem } from '../config/settings.ts';
+import { SettingsSource } from '../config/source.ts';
+import type { CliWording } from '../messages/cli.ts';
+import { UserError } from '../util/errors.ts';
+
+export function inspectSettings(home: string): { settings: Settings; problems: SettingsProblem[] } {
+  const source = new SettingsSource(home, { toolNames: plainToolbox().builtIn.map(({ name }) => name) });
+  return { settings: source.current(), problems: source.problems() };
+}
+
+/** For a command that would do the wrong thing on part of the configuration. */
+export function soundSettings(home: string): Settings {
+  const { settings, problems } = inspectSettings(home);
+  if (problems.length > 0) throw new UserError(problems.map(describeProblem).join('\n'));
+  return settings;
+}
+
+/** The client's id as its folder spells it. */
+export function findClient({ clients }: Settings, typed: string, say: CliWording): string {
+  const ids = [...clients.keys()];
+  const id = clients.has(typed) ? typed : ids.find((known) => known.toLowerCase() === typed.toLowerCase());
+  if (!id) throw new UserError(say.unknownClient(typed, ids));
+  return id;
+}

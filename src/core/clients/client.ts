@@ -1,0 +1,40 @@
+import type { Backups, Budget, ClientSettings, CommonSettings } from '../config/settings.ts';
+import type { Store } from '../store/database.ts';
+import type { ForGateway } from '../store/shard-schema.ts';
+import type { Address } from '../util/ids.ts';
+
+/** A folder of skills, and the database that holds its ledger. */
+export interface Library {
+  readonly folder: string;
+  readonly store: Store;
+  /** The client's name; empty for the shared library. */
+  readonly label: string;
+  readonly settings: CommonSettings & { budget: Budget; backups?: Backups };
+  /** The names, in lower case, of the skills that a schedule relies on. It may open every client's database. */
+  scheduled(): string[];
+  /** On a worker the shared library is a copy, and changes to it go to the gateway. */
+  readonly copy?: { shard: string; forward(message: ForGateway): void };
+  /** The workers that hold clients who use it. */
+  readonly shards?: string[];
+  /** The shared library, if this is a client's own. */
+  readonly parent?: Library;
+}
+
+/** Everything about one client, and nothing about any other. Routing resolves it once. */
+export interface Client extends Store {
+  /** The home, for what all clients share: SOUL.md, user.md and the skill library. */
+  readonly home: string;
+  readonly folder: string;
+  /** As configured now. */
+  readonly settings: ClientSettings;
+  readonly library: Library & { parent: Library };
+  readonly operators: Address[];
+  /** The gateway's handle on a client whose data is elsewhere: its settings, and none of its files. */
+  readonly standIn?: boolean;
+  /** A variable from the client's own `.env`, else from the install's. */
+  variable(name: string): string | undefined;
+  /** Whether that team channel is shared only until someone says whose its outsiders are. */
+  isUndecided(channel: Address): boolean;
+  /** Whether shared text would tell this client's people who else is served. */
+  namesAnotherClient(text: string): boolean;
+}

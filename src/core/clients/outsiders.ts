@@ -1,0 +1,91 @@
+// A channel's audience is that of its least trusted known reader. The settings that the rest of the bot reads say so:
+// a team channel that an outsider reads is listed as shared, and such a review channel is not used.
+import type { Sender } from '../chat/events.ts';
+import type { ClientSettings, Settings } from '../config/settings.ts';
+import type { Address } from '../util/ids.ts';
+import type { Readers, Roster } from './readers.ts';
+import { isWorkspaceMember, roleInChannel } from './roles.ts';
+
+export interface Outsiders {
+  named: Sender[];
+  unnamed: number;
+  external: boolean;
+}
+
+function outsidersAmong(
+  { people, unnamed, vouched, external }: Roster,
+  isTeam: (person: Sender) => boolean,
+): Outsiders {
+  return { named: people.filter((person) => !person.bot && !isTeam(person)), unnamed: unnamed - vouched, external };
+}
+
+export const outsidersOfTeamChannel = ({ install }: Settings, settings: ClientSettings, roster: Roster): Outsiders =>
+  outsidersAmong(
+    roster,
+    (person) => (roleInChannel({ settings, operators: install.operators }, person) ?? 'guest') !== 'guest',
+  );
+
+/** Whether the person is on the team of any client. */
+export const isListedStaff = ({ install, clients }: Settings, person: Address): boolean =>
+  install.operators.includes(person) ||
+  [...clients.values()].some(({ approvers, members }) => approvers.includes(person) || members.includes(person));
+
+/** A review channel serves several clients, so the team of any of them belongs there. */
+export function outsidersOfReviewChannel(settings: Settings, roster: Roster): Outsiders {
+  const isGuest = (person: Address) => [...settings.clients.values()].some(({ guests }) => guests.includes(person));
+  return outsidersAmong(
+    roster,
+    (person) => isListedStaff(settings, person.id) || (isWorkspaceMember(person) && !isGuest(person.id)),
+  );
+}
+
+const hasAny = ({ named, unnamed, external }: Outsiders): boolean => named.length > 0 || unnamed > 0 || external;
+
+export const reviewChannelsOf = ({ install, clients }: Settings): Address[] => [
+  ...new Set([install, ...clients.values()].flatMap(({ review_channel }) => review_channel ?? [])),
+];
+
+function withOpenedChannels(configured: Settings, client: ClientSettings, readers: Readers): ClientSettings {
+  const opened = client.channels
+    .map((channel) => ({ channel, ...outsidersOfTeamChannel(configured, client, readers.of(channel)) }))
+    .filter(hasAny);
+  if (!opened.length) return client;
+  return {
+    ...client,
+    channels: client.channels.filter((channel) => !opened.some((one) => one.channel === channel)),
+    shared_channels: [...client.shared_channels, ...opened.map(({ channel }) => channel)],
+  };
+}
+
+/** With no outsider anywhere it returns `configured` itself, so that what is cached on it stays valid. */
+export function withReaders(configured: Settings, readers: Readers): Settings {
+  const clients = [...configured.clients.values()].map((client) => withOpenedChannels(configured, client, readers));
+  const unsafe = reviewChannelsOf(configured).filter(
+    (channel) =>
+      hasAny(outsidersOfReviewChannel(configured, readers.of(channel))) ||
+      clients.some(({ shared_channels }) => shared_channels.includes(channel)),
+  );
+  if (!unsafe.length && clients.every((client) => client === configured.clients.get(client.id))) return configured;
+  const safe = <Owner extends { review_channel?: Address }>(owner: Owner): Owner =>
+    owner.review_channel && unsafe.includes(owner.review_channel) ? { ...owner, review_channel: undefined } : owner;
+  return { install: safe(configured.install), clients: new Map(clients.map((client) => [client.id, safe(client)])) };
+}
+
+/** Whether a team channel is shared only until someone says whose its outsiders are. */
+export function isUndecided(configured: Settings, id: string, channel: Address, readers: Readers): boolean {
+  const client = configured.clients.get(id);
+  if (!client?.channels.includes(channel)) return false;
+  const outsiders = outsidersOfTeamChannel(configured, client, readers.of(channel));
+  return hasAny(outsiders) && !outsiders.external && !outsiders.named.some((one) => client.guests.includes(one.id));
+}
+
+const teamChannels = new WeakMap<Settings, Set<Address>>();
+
+/** Whether the configuration gives the channel to the team, so that it matters who reads there. */
+export function isMeantForTeam(configured: Settings, channel: Address): boolean {
+  const channels =
+    teamChannels.get(configured) ??
+    new Set([...reviewChannelsOf(configured), ...[...configured.clients.values()].flatMap((one) => one.channels)]);
+  teamChannels.set(configured, channels);
+  return channels.has(channel);
+}

@@ -1,0 +1,73 @@
+// Who is known to read each team channel and review channel. It is kept in steward.db, since a channel can change client.
+import { like } from 'drizzle-orm';
+import type { ReadersChange, Sender } from '../chat/events.ts';
+import { state } from '../store/common-schema.ts';
+import type { Store } from '../store/database.ts';
+import { setState } from '../store/state.ts';
+import { type Address, isPersonAddress } from '../util/ids.ts';
+
+export interface Roster {
+  people: Sender[];
+  /** Members whom the platform counts but does not name, and how many of those an approver has vouched for. */
+  unnamed: number;
+  vouched: number;
+  /** Another organisation reads there. */
+  external: boolean;
+}
+
+const PREFIX = 'readers:';
+const NOBODY: Roster = { people: [], unnamed: 0, vouched: 0, external: false };
+
+function changed(roster: Roster, { present = [], left = [], ...change }: ReadersChange): Roster {
+  const people = new Map(roster.people.map((person) => [person.id, person]));
+  for (const id of left) people.delete(id);
+  for (const { id, name, outsider, bot } of present)
+    if (isPersonAddress(id)) people.set(id, { id, name, outsider, ...(bot && { bot }) });
+  const { unnamed = roster.unnamed, vouched = roster.vouched, external = roster.external } = change;
+  // When a vouched member is named or leaves, the next unnamed one must not inherit the trust.
+  return { people: [...people.values()], unnamed, vouched: Math.min(vouched, unnamed), external };
+}
+
+export class Readers {
+  /** Counts changes. */
+  version = 0;
+  /** `from` is the shard that reported the change, if it was not seen here. */
+  onChange: (change: ReadersChange, from?: string) => void = () => {};
+  readonly #install: Store;
+  readonly #rosters: Map<Address, Roster>;
+
+  constructor(install: Store) {
+    this.#install = install;
+    const rows = install.db
+      .select()
+      .from(state)
+      .where(like(state.key, `${PREFIX}%`))
+      .all();
+    this.#rosters = new Map(rows.map(({ key, value }) => [key.slice(PREFIX.length) as Address, JSON.parse(value)]));
+  }
+
+  of(channel: Address): Roster {
+    return this.#rosters.get(channel) ?? NOBODY;
+  }
+
+  /** All that is known of the channel, as a change that another home or another channel can take. */
+  snapshot(channel: Address): ReadersChange {
+    const { people, ...counts } = this.of(channel);
+    return { channel, present: people, ...counts };
+  }
+
+  channels(): Address[] {
+    return [...this.#rosters.keys()];
+  }
+
+  apply(change: ReadersChange, from?: string): void {
+    const before = this.of(change.channel);
+    const after = changed(before, change);
+    const json = JSON.stringify(after);
+    if (json === JSON.stringify(before)) return;
+    setState(this.#install, PREFIX + change.channel, json);
+    this.#rosters.set(change.channel, after);
+    this.version++;
+    this.onChange(change, from);
+  }
+}

@@ -1,0 +1,330 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { schedules } from '../../features/schedules/tables.ts';
+import { ownerToken } from '../chat/button-action.ts';
+import { type Environment, readVariables } from '../config/environment.ts';
+import type { ClientSettings, Settings } from '../config/settings.ts';
+import { SettingsSource } from '../config/source.ts';
+import { INSTALL, SqliteStore } from '../store/database.ts';
+import { DueList } from '../store/due-list.ts';
+import { type FaultKind, unlessDamaged } from '../store/faults.ts';
+import { GuardedClock } from '../store/guarded-clock.ts';
+import { GATEWAY, shards } from '../store/shard-schema.ts';
+import { getState, setState } from '../store/state.ts';
+import type { Clock } from '../util/clock.ts';
+import type { Address } from '../util/ids.ts';
+import { registerSecrets } from '../util/secrets.ts';
+import { hasPhrase } from '../util/text.ts';
+import type { Client, Library } from './client.ts';
+import { isUndecided, withReaders } from './outsiders.ts';
+import { Placement } from './placement.ts';
+import { Readers } from './readers.ts';
+import { roleIn } from './roles.ts';
+import { StableIds } from './stable-ids.ts';
+
+/** The home's configuration and databases, for the process that owns it. Only routing and wiring hold it. */
+export class Directory {
+  readonly install: SqliteStore;
+  readonly source: SettingsSource;
+  readonly due: DueList;
+  readonly placement: Placement;
+  readonly readers: Readers;
+  readonly stableIds: StableIds;
+  readonly clock: GuardedClock;
+  /** By the new id of a client that was renamed while work under its former id may still run. */
+  readonly formerIds = new Map<string, string>();
+  /** Called with a store's id after each of its commits. */
+  onCommit: (id: string) => void = () => {};
+  /** By store's id. While one is here for a full disk, no work starts. */
+  readonly faults = new Map<string, { kind: FaultKind; folder: string; toldAt?: number }>();
+  #current: Settings | undefined;
+  #inForce: { configured: Settings; readers: number; settings: Settings } | undefined;
+  readonly #clients = new Map<string, ClientHandle>();
+  readonly #standIns = new Map<string, ClientHandle>();
+  readonly #channels = new WeakMap<Settings, Map<Address, string>>();
+
+  constructor(
+    readonly home: string,
+    readonly env: Environment,
+    machineClock: Clock,
+    toolNames: readonly string[],
+  ) {
+    const clock = new GuardedClock(machineClock);
+    const file = path.join(home, 'steward.db');
+    const onFault = (kind: FaultKind) => this.noteFault(INSTALL, kind, home);
+    const install = new SqliteStore({ id: INSTALL, file, clock, afterCommit: () => this.onCommit(INSTALL), onFault });
+    const lastGood = {
+      get: (name: string) => getState(install, `config:${name}`),
+      set: (name: string, text: string | undefined) => setState(install, `config:${name}`, text),
+    };
+    clock.load(install);
+    this.clock = clock;
+    this.install = install;
+    this.stableIds = new StableIds(home, install);
+    this.due = new DueList(install);
+    this.placement = new Placement(home, install);
+    this.readers = new Readers(install);
+    // One transaction, or a first start would sync the disk once for each client.
+    this.source = install.commit(() => {
+      const source = new SettingsSource(home, {
+        lastGood,
+        clock,
+        toolNames,
+        onFolders: (ids) => this.#followFolders(ids),
+      });
+      source.current();
+      return source;
+    });
+  }
+
+  /** The settings in force, given who reads each channel. */
+  get settings(): Settings {
+    const { configured, readers } = this;
+    if (this.#inForce?.configured !== configured || this.#inForce.readers !== readers.version)
+      this.#inForce = { configured, readers: readers.version, settings: withReaders(configured, readers) };
+    return this.#inForce.settings;
+  }
+
+  /** The settings as the files have them. */
+  get configured(): Settings {
+    if (!this.#current) {
+      // One look at the files serves everything that runs without a pause.
+      this.#current = this.source.current();
+      queueMicrotask(() => {
+        this.#current = undefined;
+      });
+    }
+    return this.#current;
+  }
+
+  /** True if a client's folder was renamed. Its handle follows, so that work under way finishes in the new folder. */
+  #followFolders(ids: string[]): boolean {
+    const { renames, arrived } = this.stableIds.reconcile(ids, (id) => this.placement.owns(id));
+    if (arrived.length === 0) return false;
+    this.due.reload();
+    this.placement.reload();
+    const moving = renames.map((rename) => ({ ...rename, handle: this.#clients.get(rename.from) }));
+    for (const { from, to } of renames) {
+      for (const id of [from, to]) {
+        this.release(id);
+        this.#clients.delete(id);
+        this.faults.delete(id);
+        this.#standIns.get(id)?.abandon();
+        this.#standIns.delete(id);
+        fs.rmSync(path.join(this.home, 'stand-ins', id), { recursive: true, force: true });
+      }
+    }
+    for (const { from, to, handle } of moving) {
+      if (!handle) continue;
+      handle.folder = path.join(this.home, 'clients', to);
+      handle.moveTo(to, path.join(handle.folder, 'client.db'));
+      this.#clients.set(to, handle);
+      this.formerIds.set(to, from);
+    }
+    for (const id of arrived) this.onCommit(id);
+    return renames.length > 0;
+  }
+
+  noteFault(id: string, kind: FaultKind, folder: string): void {
+    if (this.faults.get(id)?.kind !== kind) this.faults.set(id, { kind, folder });
+  }
+
+  /** After this process has edited a configuration file. */
+  reload(): void {
+    this.source.reload();
+    this.#current = undefined;
+  }
+
+  get library(): Library {
+    const { placement, install } = this;
+    return {
+      folder: path.join(this.home, 'skills'),
+      store: install,
+      label: '',
+      scheduled: () => [
+        ...[...this.settings.clients.keys()].flatMap((id) => {
+          const names = unlessDamaged(() => this.client(id)?.library.scheduled() ?? []);
+          this.release(id);
+          return names;
+        }),
+        ...install.db
+          .select()
+          .from(shards)
+          .all()
+          .flatMap(({ scheduled }) => scheduled),
+      ],
+      settings: this.settings.install,
+      copy: placement.isWorker
+        ? { shard: placement.shard, forward: (message) => placement.send(GATEWAY, message) }
+        : undefined,
+      get shards() {
+        return placement.inUse();
+      },
+    };
+  }
+
+  /** Undefined also for a client whose data is in another home. */
+  client(id: string | undefined): Client | undefined {
+    return id !== undefined && this.placement.owns(id) ? this.#handle(id, false) : undefined;
+  }
+
+  /** For routing. The gateway has a stand-in for each client that is elsewhere. */
+  reach(id: string | undefined): Client | undefined {
+    return this.client(id) ?? (id === undefined || this.placement.isWorker ? undefined : this.#handle(id, true));
+  }
+
+  /** This home's copy of a client that is on its way out. */
+  stored(id: string): Client | undefined {
+    return this.#handle(id, false);
+  }
+
+  #handle(id: string, standIn: boolean): Client | undefined {
+    const [settings, handles] = [this.settings.clients.get(id), standIn ? this.#standIns : this.#clients];
+    if (!settings) return undefined;
+    const client = handles.get(id) ?? new ClientHandle(this, settings, standIn);
+    handles.set(id, client);
+    return client;
+  }
+
+  clientOfChannel(channel: Address): Client | undefined {
+    const { settings } = this;
+    let owners = this.#channels.get(settings);
+    if (!owners) {
+      const pairs = [...settings.clients.values()].flatMap(({ id, channels, shared_channels }) =>
+        [...channels, ...shared_channels].map((address) => [address, id] as const),
+      );
+      owners = new Map(pairs);
+      this.#channels.set(settings, owners);
+    }
+    return this.reach(owners.get(channel));
+  }
+
+  /** What names the client in its buttons and webhook addresses. */
+  tokenOf(id: string): string {
+    return ownerToken(this.stableIds.of(id));
+  }
+
+  clientOfToken(token: string): Client | undefined {
+    return this.reach([...this.settings.clients.keys()].find((id) => this.tokenOf(id) === token));
+  }
+
+  /** Work that belongs to no client, such as a rewrite of a shipped skill, goes through this one's meter. */
+  anyClient(): Client | undefined {
+    const ids = [...this.settings.clients.keys()];
+    return this.reach(ids.find((id) => this.placement.owns(id)) ?? ids[0]);
+  }
+
+  /** The clients that this person may talk about in a DM. */
+  clientsOf(person: Address): ClientSettings[] {
+    const { install, clients } = this.settings;
+    const served = ({ id }: ClientSettings) => !this.placement.isWorker || this.placement.owns(id);
+    return [...clients.values()].filter(
+      (settings) => served(settings) && roleIn({ settings, operators: install.operators }, person),
+    );
+  }
+
+  /** Frees the client's database until it is next used. */
+  release(id: string): void {
+    for (const handles of [this.#clients, this.#standIns]) handles.get(id)?.close();
+  }
+
+  /** A stand-in holds only notes, such as which threads to read after downtime, so it can start afresh. */
+  discardStandIn(id: string, folder: string): boolean {
+    const standIn = this.#standIns.get(id);
+    if (standIn?.folder !== folder) return false;
+    standIn.abandon();
+    this.#standIns.delete(id);
+    fs.rmSync(folder, { recursive: true, force: true });
+    return true;
+  }
+
+  /** The client is being erased, or has moved. Late work must not bring its folder back, so it is pointed at `folder`. */
+  abandon(id: string, folder: string): void {
+    const client = this.#clients.get(id);
+    client?.abandon();
+    if (client) client.folder = folder;
+    this.#clients.delete(id);
+  }
+
+  close(): void {
+    for (const client of [...this.#clients.values(), ...this.#standIns.values()]) client.close();
+    this.install.close();
+  }
+}
+
+class ClientHandle extends SqliteStore implements Client {
+  readonly home: string;
+  folder: string;
+  readonly standIn: boolean;
+  readonly #directory: Directory;
+  #settings: ClientSettings;
+
+  constructor(directory: Directory, settings: ClientSettings, standIn: boolean) {
+    const { id } = settings;
+    const folder = path.join(directory.home, standIn ? 'stand-ins' : 'clients', id);
+    if (standIn) fs.mkdirSync(folder, { recursive: true });
+    super({
+      id,
+      file: path.join(folder, 'client.db'),
+      clock: directory.clock,
+      beforeCommit: () => {
+        directory.due.set(this.id, 0);
+        directory.clock.save();
+      },
+      afterCommit: () => directory.onCommit(this.id),
+      onFault: (kind) => directory.noteFault(this.id, kind, this.folder),
+      onOpen: () => directory.faults.get(this.id)?.kind === 'damaged' && directory.faults.delete(this.id),
+    });
+    this.home = directory.home;
+    this.folder = folder;
+    this.standIn = standIn;
+    this.#directory = directory;
+    this.#settings = settings;
+  }
+
+  override get stableId(): string {
+    return this.#directory.stableIds.of(this.id);
+  }
+
+  get settings(): ClientSettings {
+    // A client that was just removed keeps its last settings for the work in hand.
+    this.#settings = this.#directory.settings.clients.get(this.id) ?? this.#settings;
+    return this.#settings;
+  }
+
+  get library(): Client['library'] {
+    const { settings } = this;
+    return {
+      folder: path.join(this.folder, 'skills'),
+      store: this,
+      label: settings.name,
+      scheduled: () =>
+        this.db
+          .select()
+          .from(schedules)
+          .all()
+          .flatMap(({ plan, state }) => (state === 'done' ? [] : plan.skills.map((name) => name.toLowerCase()))),
+      settings,
+      parent: this.#directory.library,
+    };
+  }
+
+  get operators(): Address[] {
+    return this.#directory.settings.install.operators;
+  }
+
+  readonly variable = (name: string): string | undefined => {
+    const own = readVariables(path.join(this.folder, '.env'));
+    registerSecrets(own);
+    return own[name] || this.#directory.env[name];
+  };
+
+  isUndecided(channel: Address): boolean {
+    return isUndecided(this.#directory.configured, this.id, channel, this.#directory.readers);
+  }
+
+  namesAnotherClient(text: string): boolean {
+    const others = [...this.#directory.settings.clients.values()].filter(({ id }) => id !== this.id);
+    return others.some(({ id, name }) => hasPhrase(text, name) || hasPhrase(text, id));
+  }
+}

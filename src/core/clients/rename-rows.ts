@@ -1,0 +1,68 @@
+// Moves what steward.db holds under a client's id to its new id. Call it inside a transaction.
+
+import type { Evidence } from '../../features/learning/trials/tables.ts';
+import type { Store } from '../store/database.ts';
+import { getState, setState } from '../store/state.ts';
+import { newId } from '../util/ids.ts';
+
+export interface Rename {
+  from: string;
+  to: string;
+}
+
+/** State keys and card topics of the form `<kind>:<id>` or `<kind>:<id>:…`. */
+const KINDS = ['retained', 'damaged-at', 'spare', 'people', 'person', 'outsiders'];
+/** State whose value is a list of `[id, value]`. */
+const LISTS = ['config:clients', 'install:paused'];
+
+function moveRows(install: Store, { from, to }: Rename): void {
+  const sqlite = install.db.$client;
+  const run = (source: string, values: object = { from, to }) => sqlite.prepare(source).run(values);
+
+  // A worker's spending is under `<client>/<shard>`. A removed client's may be under the new name already.
+  const onAnyShard = "instr(client || '/', :from || '/') = 1";
+  const totals = ['usd', 'calls', 'input', 'output', 'cache_read', 'cache_write'];
+  run(`INSERT INTO spend (day, client, ${totals})
+    SELECT day, :to || substr(client, length(:from) + 1), ${totals} FROM spend WHERE ${onAnyShard}
+    ON CONFLICT (day, client) DO UPDATE SET ${totals.map((name) => `${name} = ${name} + excluded.${name}`)}`);
+  run(`DELETE FROM spend WHERE ${onAnyShard}`);
+  run('DELETE FROM placements WHERE client = :to');
+  const withClient = `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c
+    WHERE t.type = 'table' AND c.name = 'client'`;
+  for (const table of sqlite.prepare(withClient).pluck().all())
+    run(`UPDATE OR REPLACE "${table}" SET client = :to WHERE client = :from`);
+  run('UPDATE audit SET subject = :to WHERE subject = :from');
+  run("UPDATE spool SET message = json_set(message, '$.client', :to) WHERE message ->> '$.client' = :from");
+  run("UPDATE spool SET shard = '>' || :to WHERE shard = '>' || :from");
+
+  const trials = 'SELECT id, evidence FROM skill_candidates WHERE instr(evidence, ?)';
+  for (const row of sqlite.prepare<[string], { id: string; evidence: string }>(trials).all(JSON.stringify(from))) {
+    const evidence: Evidence = JSON.parse(row.evidence);
+    const results = evidence.results.map((one) => (one.client === from ? { ...one, client: to } : one));
+    const changed = JSON.stringify({ ...evidence, results });
+    run('UPDATE skill_candidates SET evidence = :changed WHERE id = :id', { changed, id: row.id });
+  }
+
+  // Which client each person's DM is about.
+  run("UPDATE state SET value = :to WHERE key LIKE 'client:%' AND value = :from");
+  const prefixes = KINDS.map((kind) => ({ from: `${kind}:${from}`, to: `${kind}:${to}` }));
+  prefixes.push({ from: `config:clients/${from}/client.yaml`, to: `config:clients/${to}/client.yaml` });
+  const begins = (column: string, prefix: string) => `instr(${column} || ':', ${prefix} || ':') = 1`;
+  for (const prefix of prefixes) {
+    run(`DELETE FROM state WHERE ${begins('key', ':to')}`, prefix);
+    run(`UPDATE state SET key = :to || substr(key, length(:from) + 1) WHERE ${begins('key', ':from')}`, prefix);
+    run(`UPDATE outbox SET topic = :to || substr(topic, length(:from) + 1) WHERE ${begins('topic', ':from')}`, prefix);
+  }
+  for (const key of LISTS) {
+    const entries: [string, unknown][] = JSON.parse(getState(install, key) ?? '[]');
+    const moved = entries.filter(([id]) => id !== to).map(([id, value]) => [id === from ? to : id, value]);
+    setState(install, key, moved.length ? JSON.stringify(moved) : undefined);
+  }
+}
+
+/** By way of temporary names, since two clients may have swapped theirs. */
+export function renameRows(install: Store, renames: Rename[]): void {
+  const steps = renames.map((rename) => ({ ...rename, temporary: `.${newId()}` }));
+  for (const { from, temporary } of steps) moveRows(install, { from, to: temporary });
+  for (const { to, temporary } of steps) moveRows(install, { from: temporary, to });
+}

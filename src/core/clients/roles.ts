@@ -1,0 +1,81 @@
+import type { Scope } from '../chat/audience.ts';
+import type { Place, Sender } from '../chat/events.ts';
+import type { Role } from '../chat/inbox.ts';
+import type { InstallSettings } from '../config/settings.ts';
+import { type Address, isPersonAddress, platformOf, TERMINAL } from '../util/ids.ts';
+import type { Client } from './client.ts';
+
+type People = Pick<Client, 'settings' | 'operators'>;
+
+export const isOperator = ({ operators }: { operators: Address[] }, person: Address): boolean =>
+  person === TERMINAL || operators.includes(person);
+
+/** The highest role for which the person is listed. */
+export function roleIn(client: People, person: Address): Role | undefined {
+  if (isOperator(client, person)) return 'operator';
+  const { approvers, members, guests } = client.settings;
+  if (approvers.includes(person)) return 'approver';
+  if (members.includes(person)) return 'member';
+  return guests.includes(person) ? 'guest' : undefined;
+}
+
+export function mayDecide(client: People, person: Address): boolean {
+  const role = roleIn(client, person);
+  return role === 'operator' || role === 'approver';
+}
+
+/** Telegram has no workspace to vouch for anyone. */
+export const isWorkspaceMember = ({ id, outsider }: Sender): boolean => !outsider && platformOf(id) === 'slack';
+
+/** The sender's role in one of the client's channels, or undefined if they may not talk to the bot. */
+export const roleInChannel = (client: People, sender: Sender): Role | undefined =>
+  roleIn(client, sender.id) ?? (isWorkspaceMember(sender) ? 'member' : undefined);
+
+/**
+ * Whether the place is still this client's, and read only by those for whom its work was meant. It is asked before
+ * each step and each send.
+ */
+export function stillHolds(
+  client: People,
+  { channel, clientFacing }: { channel: Address; clientFacing: boolean },
+): boolean {
+  const { channels, shared_channels } = client.settings;
+  if (!isPersonAddress(channel)) return shared_channels.includes(channel) ? clientFacing : channels.includes(channel);
+  const role = roleIn(client, channel);
+  return role !== undefined && (clientFacing || role !== 'guest');
+}
+
+/** For an answer that someone asked for where others must not read it. A member of the workspace may be unlisted. */
+export function dmOf(client: People, person: Address) {
+  const role = roleIn(client, person);
+  return { channel: person, clientFacing: role === 'guest', forSender: role === undefined };
+}
+
+const dms = (people: Address[]): Place[] => [...new Set(people)].map((channel) => ({ channel }));
+
+/** Where the client's cards and notices go, given the conversation that caused them. */
+export function teamPlaces(client: People, origin?: Scope & { channel: Address; thread: string | null }): Place[] {
+  const { review_channel, approvers } = client.settings;
+  const here: Place[] = origin ? [{ channel: origin.channel, thread: origin.thread ?? undefined }] : [];
+  if (review_channel) {
+    return [{ channel: review_channel }, ...(origin?.channel === TERMINAL ? here : [])];
+  }
+  const fit = origin && !origin.clientFacing && stillHolds(client, origin);
+  if (fit && (origin.audience === 'team' || mayDecide(client, origin.channel))) return here;
+  return dms([...approvers, ...client.operators]);
+}
+
+/** Where notices about the whole install go. */
+export const operatorPlaces = ({ review_channel, operators }: InstallSettings): Place[] =>
+  review_channel ? [{ channel: review_channel }] : dms(operators);
+
+/** Where a card goes that only an operator can decide. */
+export function operatorPlacesFor(client: People, origin?: { channel: Address; thread: string | null }): Place[] {
+  const { review_channel } = client.settings;
+  const here: Place[] =
+    origin && isOperator(client, origin.channel)
+      ? [{ channel: origin.channel, thread: origin.thread ?? undefined }]
+      : [];
+  if (review_channel) return [{ channel: review_channel }, ...(origin?.channel === TERMINAL ? here : [])];
+  return here.length ? here : dms(client.operators);
+}

@@ -1,0 +1,67 @@
+import type { Scope } from '../chat/audience.ts';
+import type { PersonEvent, PressEvent } from '../chat/events.ts';
+import type { Invocation, Role } from '../chat/inbox.ts';
+import type { Client } from '../clients/client.ts';
+import { commandWording } from '../messages/commands.ts';
+import type { Post } from '../store/common-schema.ts';
+import { INSTALL, type Store } from '../store/database.ts';
+import { say } from '../store/outbox.ts';
+import type { Kit } from '../tools/tool.ts';
+import { type Address, platformOf } from '../util/ids.ts';
+
+export interface CommandContext extends Kit {
+  event: Invocation;
+  scope: Scope;
+  role: Role;
+  /** Its inbox row, which orders it among the messages around it. */
+  position: number;
+}
+
+export interface PressContext extends Kit {
+  event: PressEvent;
+  /** What the button is about. */
+  subject: string;
+}
+
+export type Reply = Post | string | undefined;
+
+/**
+ * Runs in the transaction that takes it off the inbox. One that returns a promise finishes in a later transaction,
+ * and runs again after a crash. A `UserError` becomes the reply.
+ */
+export type Handler<Context> = (context: Context) => Reply | Promise<Reply>;
+
+export interface Command {
+  /** The client's own people may use it too. */
+  guests?: boolean;
+  /** It runs even with arguments that it cannot use, and names them afterwards. It must answer at once, in text. */
+  urgent?: boolean;
+  run: Handler<CommandContext>;
+}
+
+export const wordsOf = (client: Client) => commandWording[client.settings.language];
+
+/** What starts a command there. Slack keeps to itself any slash command that the app has not registered. */
+export const commandMark = (address: Address): string => (platformOf(address) === 'slack' ? '!' : '/');
+
+/** A reply that nobody but the sender should read, wherever they asked. */
+export const privately = ({ direct, sender, replyHandle }: Invocation, text: string): Post =>
+  direct ? { text } : { text, onlyFor: { person: sender.id, replyHandle } };
+
+/** Answers the sender alone where others should not read it, and wherever the platform's own commands do. */
+export function answer(store: Store, event: PersonEvent, reply: Reply, discreetly: boolean): void {
+  if (reply === undefined) return;
+  const post = typeof reply === 'string' ? { text: reply } : reply;
+  const replyHandle = event.kind === 'message' ? undefined : event.replyHandle;
+  const alone = !event.direct && (discreetly || replyHandle !== undefined);
+  // Slack shows a private message in a thread only once that thread has replies.
+  const unthreaded = alone && 'inThread' in event && !event.inThread && event.place.channel.startsWith('slack:');
+  const place = unthreaded ? { channel: event.place.channel } : event.place;
+  // Anyone may press a button or ask for help, and is answered according to their role at that moment.
+  const forSender = event.kind === 'press' || (event.direct && store.id === INSTALL);
+  say(
+    store,
+    { ...place, clientFacing: discreetly, forSender },
+    alone ? { ...post, onlyFor: { person: event.sender.id, replyHandle } } : post,
+  );
+}

@@ -1,0 +1,99 @@
+import { memoryWording } from '../../features/memory/messages.ts';
+import { backgroundIn } from '../../features/shell/background-rows.ts';
+import { tasksOf } from '../../features/subagents/task-rows.ts';
+import { stopWork } from '../agent/runs.ts';
+import type { Sender } from '../chat/events.ts';
+import type { Client } from '../clients/client.ts';
+import { roleInChannel } from '../clients/roles.ts';
+import { pendingApprovals } from '../decisions/approvals.ts';
+import { agentWording } from '../messages/agent.ts';
+import {
+  addTurnItem,
+  type Conversation,
+  conversationsIn,
+  findConversation,
+  getConversation,
+  passOrderOn,
+  removeFromInbox,
+  turnItems,
+} from '../store/conversations.ts';
+import { shownPost } from '../store/outbox.ts';
+import { getRun, openRun, replyKey } from '../store/runs.ts';
+import { platformOf } from '../util/ids.ts';
+import { type Command, type CommandContext, type Handler, type PressContext, privately, wordsOf } from './command.ts';
+
+/** Slack's slash commands come from no thread, though the work is in threads. */
+const outsideThreads = ({ event }: CommandContext): boolean =>
+  platformOf(event.place.channel) === 'slack' && !event.inThread;
+
+/** Also drops the messages that were waiting before `position`. */
+function stopConversation(client: Client, conversation: Conversation, by: Sender, position: number): boolean {
+  const waiting = turnItems(client, conversation.id).filter(({ id, item }) => item.kind === 'message' && id < position);
+  for (const { id } of waiting) removeFromInbox(client, id);
+  return stopWork({ client, conversation }, by) || waiting.length > 0;
+}
+
+/** The threads that a stop from outside them means: the sender's own, or else those at work. Others' cards stay. */
+function threadsMeant({ client, event }: CommandContext): Conversation[] {
+  const threads = conversationsIn(client, event.place.channel).map((conversation) => {
+    const run = openRun(client, conversation.id);
+    const waiting = turnItems(client, conversation.id).flatMap(({ item }) =>
+      item.kind === 'message' ? [item.event.sender] : [],
+    );
+    const commands = backgroundIn(client, conversation.id);
+    const asking = [...pendingApprovals(client, conversation.id), ...commands].flatMap(({ requesters }) => requesters);
+    const own = [...(run?.requesters ?? []), ...waiting, ...asking].some(({ id }) => id === event.sender.id);
+    const atWork = run?.state === 'working' || tasksOf(client, conversation.id).length + commands.length > 0;
+    return { conversation, own, atWork };
+  });
+  const ownOnly = threads.some(({ own }) => own);
+  return threads.filter(({ own, atWork }) => (ownOnly ? own : atWork)).map(({ conversation }) => conversation);
+}
+
+export const stop: Command = {
+  guests: true,
+  urgent: true,
+  run(context) {
+    const { client, event, scope, position } = context;
+    const here = outsideThreads(context)
+      ? threadsMeant(context)
+      : [findConversation(client, event.place, scope) ?? []].flat();
+    const stopped = here.filter((conversation) => stopConversation(client, conversation, event.sender, position));
+    return stopped.length ? agentWording[client.settings.language].stopped : wordsOf(client).nothingToStop;
+  },
+};
+
+export const pressStop: Handler<PressContext> = ({ client, event, subject }) => {
+  const run = getRun(client, subject);
+  if (!run || run.endedAt !== null) return wordsOf(client).nothingToStop;
+  const conversation = getConversation(client, run.conversation);
+  if (!roleInChannel(client, event.sender)) return wordsOf(client).teamOnly;
+  // A draft says by itself that it was stopped.
+  const hasDraft = shownPost(client, replyKey(run));
+  stopConversation(client, conversation, event.sender, 0);
+  return hasDraft ? undefined : agentWording[client.settings.language].stopped;
+};
+
+export const startAfresh: Command = {
+  guests: true,
+  run(context) {
+    const { client, event, scope } = context;
+    if (outsideThreads(context) && !event.direct) return wordsOf(client).threadsAreSeparate;
+    const conversation = findConversation(client, event.place, scope);
+    if (conversation) {
+      if (openRun(client, conversation.id)) stopWork({ client, conversation }, event.sender);
+      passOrderOn(client, context.position, conversation.id, { kind: 'reset' });
+    }
+    return wordsOf(client).fresh;
+  },
+};
+
+export const compress: Command = {
+  run({ client, event, scope }) {
+    const conversation = findConversation(client, event.place, scope);
+    if (!conversation) return memoryWording[client.settings.language].tooShort;
+    const onlyFor = scope.clientFacing ? privately(event, '').onlyFor : undefined;
+    addTurnItem(client, conversation.id, { kind: 'compress', onlyFor });
+    return undefined;
+  },
+};

@@ -1,0 +1,53 @@
+import { parseAction } from '../chat/button-action.ts';
+import type { OrderItem } from '../chat/inbox.ts';
+import { faultWording } from '../messages/faults.ts';
+import { type InboxRow, removeOrder } from '../store/conversations.ts';
+import { typedBeforeRestore } from '../store/restored.ts';
+import type { Kit } from '../tools/tool.ts';
+import { UserError } from '../util/errors.ts';
+import { literal } from '../util/text.ts';
+import { asksForHelp, checkArguments } from './arguments.ts';
+import { answer, commandMark, type Reply, wordsOf } from './command.ts';
+import { commands, presses } from './table.ts';
+
+function handle(kit: Kit, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
+  const { client } = kit;
+  if (item.kind === 'press') {
+    const { verb, subject } = parseAction(item.event.action);
+    return presses.get(verb)?.({ ...kit, event: item.event, subject });
+  }
+  const command = commands.get(item.event.name);
+  if (!command) return wordsOf(client).unknown(literal(item.event.name));
+  if (item.role === 'guest' && !command.guests) return wordsOf(client).teamOnly;
+  if (typedBeforeRestore(client, item.event.at)) return faultWording[client.settings.language].typedBeforeRestore;
+  const { name, args, place } = item.event;
+  const objection = checkArguments(name, args, commandMark(place.channel), client.settings.language);
+  if (!objection) return command.run({ ...kit, ...item, position: id });
+  if (!command.urgent || asksForHelp(args)) return objection;
+  return `${command.run({ ...kit, ...item, position: id })}\n\n${objection}`;
+}
+
+/** Carries out a command or a press. Unless it has to wait for something, it is done before this returns. */
+export async function obey(kit: Kit, row: InboxRow<OrderItem>): Promise<void> {
+  const { client, log } = kit;
+  const { item } = row;
+  const finish = (reply: Reply) => {
+    answer(client, item.event, reply, item.kind === 'press' || item.scope.clientFacing);
+    removeOrder(client, row.id);
+  };
+  try {
+    const { later } = client.commit(() => {
+      const reply = handle(kit, row);
+      if (reply instanceof Promise) return { later: reply };
+      finish(reply);
+      return {};
+    });
+    if (!later) return;
+    const reply = await later;
+    client.commit(() => finish(reply));
+  } catch (error) {
+    if (!(error instanceof UserError)) log.error({ err: error, client: client.id }, 'a command failed');
+    const words = wordsOf(client);
+    client.commit(() => finish(error instanceof UserError ? error.message : words.failed(words.seeLog)));
+  }
+}

@@ -1,0 +1,41 @@
+import { sizeOf } from '../../features/memory/entries.ts';
+import { readEntries, snapshotFile } from '../../features/memory/files.ts';
+import { memoryWording } from '../../features/memory/messages.ts';
+import { accountOf, type Cap, capsOf } from '../budget/caps.ts';
+import { pauseOf } from '../budget/pause.ts';
+import { type Totals, usageReport } from '../budget/report.ts';
+import { budgetWording, dollars } from '../messages/budget.ts';
+import { pauseWording } from '../messages/pause.ts';
+import { allCompressions, findConversation } from '../store/conversations.ts';
+import { localTime } from '../util/clock.ts';
+import { literal } from '../util/text.ts';
+import type { Command } from './command.ts';
+
+const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const usageCommand: Command = {
+  run({ client, event, scope }) {
+    const { language, name, timezone, memory } = client.settings;
+    const words = budgetWording[language];
+    const line = (title: string, totals: Totals, cap?: Cap) => {
+      const input = totals.input + totals.cacheRead + totals.cacheWrite;
+      const cached = input ? Math.round((100 * totals.cacheRead) / input) : 0;
+      const cost = `${dollars(totals.usd)}${cap ? words.ofCap(cap.usd, cap.isDefault) : ''}`;
+      return `- ${title}: **${cost}** · ${words.line(totals.calls, grouped(input), grouped(totals.output), cached)}`;
+    };
+    const conversation = findConversation(client, event.place, scope);
+    const report = usageReport(client, conversation?.id);
+    const fill = sizeOf(readEntries(client, snapshotFile(client, scope.clientFacing ? 'shared' : 'team')));
+    const compressions = conversation?.compressions ?? allCompressions(client);
+    const caps = new Map(capsOf(accountOf(client)).map((cap) => [cap.key, cap]));
+    const pause = pauseOf(client);
+    const lines = [
+      ...(pause ? [`- ${pauseWording[language].since(localTime(pause.at, timezone))}`] : []),
+      ...(report.conversation ? [line(words.conversation, report.conversation)] : []),
+      line(words.today, report.today, caps.get('daily_usd')),
+      line(words.month, report.month, caps.get('monthly_usd')),
+      `- ${memoryWording[language].usageLine(fill, memory.snapshot_chars, compressions)}`,
+    ];
+    return `${words.heading(literal(name))}\n\n${lines.join('\n')}`;
+  },
+};

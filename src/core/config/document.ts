@@ -1,0 +1,108 @@
+// YAML as people type it. Every scalar stays text until a field reads it, so `name: 007` and long ids lose nothing.
+import { type Document, type ErrorCode, isAlias, isScalar, type ParsedNode, parseDocument, visit } from 'yaml';
+import { PLATFORMS } from '../util/ids.ts';
+import { redact } from '../util/secrets.ts';
+import { yamlExcess } from '../util/yaml.ts';
+import type { SettingsProblem } from './settings.ts';
+
+export type Node = ParsedNode;
+
+const PLATFORM = `(?:${PLATFORMS.join('|')})`;
+const TIGHT_KEY = new RegExp(`^( *(?!${PLATFORM}\\b)[a-z_][\\w.-]*) *(?:： *|:(?=[^\\s/]))`, 'i');
+const ADDRESS_AFTER_KEY = new RegExp(`^(?!name:) *\\w+ *:\\s+${PLATFORM} *:\\s`, 'i');
+const SPACED_ADDRESS = new RegExp(`\\b(${PLATFORM}) *:\\s+(?=[\\w-])`, 'gi');
+
+/** Mends what has one clear meaning but is not YAML: `key：value`, `key:value` and `key: slack: C123`. */
+function mendLine(line: string): string {
+  const mended = line
+    .replace(/^[ \u00a0\u3000]+/, (indent) => indent.replaceAll('\u00a0', ' ').replaceAll('\u3000', '  '))
+    .replace(/^( *(?:-|[\w.-]+:))[\u00a0\u3000]/, '$1 ')
+    .replace(TIGHT_KEY, '$1: ');
+  return ADDRESS_AFTER_KEY.test(mended) ? mended.replace(SPACED_ADDRESS, '$1:') : mended;
+}
+
+function mend(text: string): string {
+  // Tabs leave no doubt about the levels unless other lines are indented with spaces.
+  const onlyTabs = !/^\t* +[^\s#]/m.test(text);
+  const spaced = onlyTabs ? text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length)) : text;
+  // Text copied from a chat or a web page brings its code fence along.
+  return spaced
+    .replace(/^```\w* *$/gm, '# $&')
+    .split('\n')
+    .map(mendLine)
+    .join('\n');
+}
+
+const GENERAL_FIX = 'Check the indentation, quotes and brackets here and on the line before.';
+const FIXES: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: 'Indent with spaces.',
+  BLOCK_AS_IMPLICIT_KEY: 'Line up keys of the same level, and put quotes around a value that holds ": ".',
+  BAD_SCALAR_START: 'Put quotes around the value.',
+  BAD_DQ_ESCAPE: 'Use single quotes around a value that holds a backslash.',
+  MULTIPLE_DOCS: 'Remove the "---" line.',
+};
+
+/** One configuration file, and the problems found in it so far. */
+export class SettingsDocument {
+  /** What the nodes' ranges refer to. It has the same lines as the file. */
+  readonly text: string;
+  readonly problems: SettingsProblem[] = [];
+  readonly #file: string;
+  readonly #document: Document.Parsed;
+
+  constructor(file: string, text: string) {
+    this.#file = file;
+    this.text = mend(text);
+    const excess = yamlExcess(this.text);
+    if (excess) this.#reportAt(0, excess);
+    this.#document = parseDocument(excess ? '' : this.text, {
+      schema: 'failsafe',
+      uniqueKeys: false,
+      prettyErrors: false,
+    });
+    // Later errors are mostly echoes of the first.
+    const [error] = this.#document.errors;
+    if (error) {
+      const cause = error.code === 'MULTIPLE_DOCS' ? 'The file holds two documents' : error.message;
+      this.#reportAt(error.pos[0], `This is not valid YAML: ${cause}. ${FIXES[error.code] ?? GENERAL_FIX}`);
+    } else this.#checkAliases();
+  }
+
+  get root(): Node | undefined {
+    return this.resolve(this.#document.contents);
+  }
+
+  /** The node that an alias stands for, and undefined for an empty value. */
+  resolve(node: Node | null | undefined): Node | undefined {
+    const target = isAlias(node) ? (node.resolve(this.#document) as Node | undefined) : node;
+    const empty = isScalar(target) && (target.type === 'PLAIN' ? /^(null|~)?$/i : /^\s*$/).test(String(target.value));
+    return empty ? undefined : (target ?? undefined);
+  }
+
+  lineOf(node: Node): number {
+    return this.#lineAt(node.range[0]);
+  }
+
+  report(node: Node, message: string): undefined {
+    this.#reportAt(node.range[0], message);
+  }
+
+  #lineAt(offset: number): number {
+    // An error at the very end belongs to the last line that has text.
+    return this.text.slice(0, Math.min(offset, this.text.trimEnd().length)).split('\n').length;
+  }
+
+  #reportAt(offset: number, message: string): void {
+    this.problems.push({ file: this.#file, line: this.#lineAt(offset), message: redact(message) });
+  }
+
+  #checkAliases(): void {
+    visit(this.#document, {
+      Alias: (_, alias, ancestors) => {
+        const target = alias.resolve(this.#document);
+        if (target && !ancestors.includes(target)) return;
+        this.report(alias as Node, `*${alias.source} refers to no earlier value. If it is text, put quotes around it.`);
+      },
+    });
+  }
+}

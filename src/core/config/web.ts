@@ -1,0 +1,37 @@
+import net from 'node:net';
+import { isSeq } from 'yaml';
+import { field, freeText, number, optional, type Reader, scalar, section } from './fields.ts';
+import type { CommonSettings } from './settings.ts';
+
+/** Spelt as a URL spells it, so that the guard compares plain strings. */
+const place = scalar('a host, host:port or range, such as wiki.internal, 10.0.0.5:8080 or 10.1.0.0/16', (text) => {
+  const [, start = '', bits] = /^(.+)\/(\d{1,3})$/.exec(text) ?? [];
+  if (net.isIP(start)) return Number(bits) <= (net.isIPv4(start) ? 32 : 128) ? text : undefined;
+  const written = net.isIPv6(text) ? `[${text}]` : text;
+  if (/[\s/@?#*\\]/.test(written) || !URL.canParse(`http://${written}`)) return undefined;
+  const port = /:(\d+)$/.exec(written)?.[1];
+  return new URL(`http://${written}`).hostname.replace(/\.$/, '') + (port ? `:${Number(port)}` : '');
+});
+
+const places: Reader<string[]> = (node, reading) =>
+  (isSeq(node) ? node.items : [node]).flatMap((item) => {
+    const value = reading.document.resolve(item);
+    return (value && place(value, reading)) || [];
+  });
+
+const url = scalar('a URL such as http://localhost:8888', (text) =>
+  /^https?:\/\//i.test(text) && URL.canParse(text) ? text : undefined,
+);
+
+export const web = section<CommonSettings['web']>({
+  allow_private: field<string[]>(places, []),
+  searxng_url: optional(url),
+  search_usd: field(
+    number('US dollars a search as a plain number, such as 0.01', () => true),
+    0.01,
+  ),
+});
+
+export const browser = section<CommonSettings['browser']>({
+  executable: optional(freeText),
+});

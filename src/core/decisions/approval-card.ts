@@ -1,0 +1,122 @@
+import { scheduleWording } from '../../features/schedules/messages.ts';
+import { action } from '../chat/button-action.ts';
+import type { Button, Place, Sender } from '../chat/events.ts';
+import type { Client } from '../clients/client.ts';
+import { approvalWording } from '../messages/approvals.ts';
+import type { approvals, GrantTarget } from '../store/client-schema.ts';
+import type { Post } from '../store/common-schema.ts';
+import { postCard, reviseCard, say } from '../store/outbox.ts';
+import { getRun } from '../store/runs.ts';
+import { localTime } from '../util/clock.ts';
+import { isSecretName, REDACTED, redact } from '../util/secrets.ts';
+import { clip, fenced, literal, oneLine, visible } from '../util/text.ts';
+
+export type Approval = typeof approvals.$inferSelect;
+
+const LONGEST_INLINE = 2400;
+
+export const shortId = (id: string): string => id.slice(0, 6);
+export const person = ({ name, id }: Sender): string => `${literal(clip(name, 60))} (${id})`;
+
+/** The arguments exactly, but for secrets. */
+export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
+  const hide = (key: string, value: unknown) => {
+    if (typeof value !== 'string') return value;
+    return isSecretName(key) ? REDACTED : redact(value);
+  };
+  return visible(JSON.stringify(input, hide, 2));
+}
+
+/** Its card stays in the DM where it arose, and that person decides. */
+export const isOwners = ({ why }: Approval): boolean => ['owner', 'private', 'private-notes'].includes(why);
+
+/** A grant lasts as long as its run or its schedule, and never covers a call that asks for another reason than its policy. */
+export const canGrant = (client: Client, { why, preview, grantTarget, run }: Approval): boolean =>
+  why === 'policy' && !preview && grantTarget !== null && getRun(client, run)?.state === 'parked';
+
+const targetValues = (target: GrantTarget | null): [string, string][] =>
+  Object.entries(JSON.parse(argumentsOf({ input: target ?? {} }))).map(([key, value]) => [
+    visible(key),
+    visible(typeof value === 'string' ? value : JSON.stringify(value)),
+  ]);
+
+/** A tool and what a grant for it covers, as Markdown. */
+export function describeGrant(client: Client, tool: string, target: GrantTarget | null): string {
+  const values = targetValues(target).map(([key, value]) => `${key}: ${clip(value, 120)}`);
+  return approvalWording[client.settings.language].covered(tool, literal(clip(values.join(', '), 400)));
+}
+
+function allowLabel(client: Client, { schedule, grantTarget }: Approval): string {
+  const words = approvalWording[client.settings.language];
+  const values = oneLine(
+    targetValues(grantTarget)
+      .map(([, value]) => value)
+      .join(', '),
+  );
+  return clip(`${schedule ? words.allowSchedule : words.allowRun}: ${values || words.anyCall}`, 60);
+}
+
+function buttonsOf(client: Client, approval: Approval): Button[] {
+  const words = approvalWording[client.settings.language];
+  const on = (verb: string) => action(verb, client, approval.id);
+  return [
+    { label: words.approve, action: on('approve'), style: 'primary' },
+    { label: words.reject, action: on('reject'), style: 'danger' },
+    ...(canGrant(client, approval) ? [{ label: allowLabel(client, approval), action: on('allow') }] : []),
+    ...(approval.preview && approval.preview.plan.source.kind !== 'webhook'
+      ? [{ label: scheduleWording[client.settings.language].dryRun, action: on('dry-run') }]
+      : []),
+    { label: words.rejectWithReason, action: on('reject-why'), ask: words.askReason },
+  ];
+}
+
+export function cardOf(client: Client, approval: Approval, granted = false): Post {
+  const { language, name, timezone } = client.settings;
+  const words = approvalWording[language];
+  const pending = approval.state === 'pending';
+  const call = argumentsOf(approval);
+  const covered = describeGrant(client, approval.tool, approval.grantTarget);
+  const lines = [
+    `**${words.state[approval.state]}** · \`${approval.tool}\``,
+    words.askedBy(approval.requesters.map(person).join(', '), literal(name)),
+    fenced(clip(call, LONGEST_INLINE), 'json'),
+    call.length > LONGEST_INLINE && words.attached,
+    approval.preview?.text,
+    ...(pending ? (approval.preview?.warnings ?? []) : []).map((warning) => `⚠️ ${warning}`),
+    pending && approval.preview?.binding && approval.preview.warnings.length > 0 && words.trialRequired,
+    approval.schedule && words.forSchedule(shortId(approval.schedule)),
+    approval.why === 'wider' && words.wider,
+    approval.why === 'owner' && words.owner,
+    approval.why === 'private' && words.private,
+    ['notes', 'private-notes'].includes(approval.why) && words.notes,
+    !['policy', 'unknown'].includes(approval.why) &&
+      approval.sources.length > 0 &&
+      words.outside(literal(clip(approval.sources.join(', '), 300))),
+    approval.why === 'unknown' && words.unknown,
+    pending && canGrant(client, approval) && words.allowCovers(covered),
+    pending && words.expires(`${localTime(approval.expiresAt, timezone)} ${literal(timezone)}`, shortId(approval.id)),
+    approval.decidedBy && words.decidedBy(person(approval.decidedBy)),
+    approval.reason && words.reason(literal(clip(approval.reason, 300))),
+    granted && (approval.schedule ? words.allowedForSchedule : words.allowedForRun)(covered),
+  ];
+  return { text: lines.filter(Boolean).join('\n\n'), buttons: pending ? buttonsOf(client, approval) : undefined };
+}
+
+export function sendCard(client: Client, approval: Approval, places: Place[]): void {
+  const call = argumentsOf(approval);
+  if (call.length > LONGEST_INLINE) {
+    const text = approvalWording[client.settings.language].attachment(shortId(approval.id));
+    const file = {
+      name: `${approval.tool}-${shortId(approval.id)}.json`,
+      base64: Buffer.from(call).toString('base64'),
+    };
+    for (const place of places) say(client, place, { text, file, fallback: `${text}\n\n${fenced(call, 'json')}` });
+  }
+  postCard(client, approval.id, places, cardOf(client, approval));
+}
+
+export function refreshCard(client: Client, approval: Approval, granted = false): void {
+  // An approved call can still turn out void, so its card stays open.
+  const stage = approval.state === 'pending' || approval.state === 'approved' ? 'open' : 'final';
+  reviseCard(client, approval.id, cardOf(client, approval, granted), stage);
+}

@@ -1,0 +1,175 @@
+// An approval leaves `pending` once, in the transaction that audits it and wakes its conversation.
+import { and, eq } from 'drizzle-orm';
+import { privateOwner } from '../chat/audience.ts';
+import type { Place, Sender } from '../chat/events.ts';
+import type { Client } from '../clients/client.ts';
+import { mayDecide, roleIn, teamPlaces } from '../clients/roles.ts';
+import { approvalWording } from '../messages/approvals.ts';
+import { addAudit } from '../store/audit.ts';
+import { approvals } from '../store/client-schema.ts';
+import { addTurnItem, type Conversation, getConversation } from '../store/conversations.ts';
+import { placeOf, samePlace, say } from '../store/outbox.ts';
+import type { Run } from '../store/runs.ts';
+import { clearTimer, setTimer } from '../store/timers.ts';
+import { DAY } from '../util/clock.ts';
+import { newId, sha256 } from '../util/ids.ts';
+import { canonicalJson, literal } from '../util/text.ts';
+import { type Approval, canGrant, isOwners, refreshCard, sendCard } from './approval-card.ts';
+import { addGrant } from './grants.ts';
+
+export const callDigest = (tool: string, input: unknown, target: string | undefined): string =>
+  sha256(canonicalJson([tool, input, target]));
+
+export const getApproval = (client: Client, id: string): Approval | undefined =>
+  client.db.select().from(approvals).where(eq(approvals.id, id)).get();
+
+export const pendingApprovals = (client: Client, conversation?: string): Approval[] =>
+  client.db
+    .select()
+    .from(approvals)
+    .where(and(eq(approvals.state, 'pending'), conversation ? eq(approvals.conversation, conversation) : undefined))
+    .orderBy(approvals.askedAt)
+    .all();
+
+function change(client: Client, approval: Approval, values: Partial<Approval>): void {
+  client.db.update(approvals).set(values).where(eq(approvals.id, approval.id)).run();
+  Object.assign(approval, values);
+}
+
+function audit(client: Client, approval: Approval, action: string, actor?: Sender): void {
+  const hash = sha256(approval.salt + approval.digest);
+  addAudit(client, { action: `approval.${action}`, actor: actor?.id, subject: approval.id, hash });
+}
+
+export const everyone = (...people: Sender[]): Sender[] => [...new Map(people.map((one) => [one.id, one])).values()];
+
+/** Tells the conversation, where the card itself does not. The client's own people learn nothing of the call. */
+function tellOrigin(client: Client, conversation: Conversation, places: Place[], text: string): void {
+  const here = placeOf(conversation);
+  // Nobody there is waiting for a schedule.
+  if (conversation.brief?.schedule || places.some((place) => samePlace(place, here))) return;
+  if (conversation.clientFacing) say(client, here, approvalWording[client.settings.language].checkingWithTeam);
+  else say(client, here, text);
+}
+
+/** A card left in its requester's own DM would reach nobody who may approve it, where that has to be someone else. */
+function cardPlaces(client: Client, conversation: Conversation, approval: Approval): Place[] {
+  if (isOwners(approval)) return [placeOf(conversation)];
+  const needsOthers = client.settings.approvals.separate_approver && privateOwner(conversation.audience);
+  return teamPlaces(client, needsOthers ? undefined : conversation);
+}
+
+type Request = Pick<Approval, 'tool' | 'input' | 'digest' | 'why' | 'sources'> &
+  Partial<Pick<Approval, 'preview' | 'grantTarget'>>;
+
+/** Posts a card for a parked run. The same call asked again keeps the card that it has. */
+export function requestApproval(client: Client, conversation: Conversation, run: Run, request: Request): Approval {
+  const words = approvalWording[client.settings.language];
+  const open = pendingApprovals(client, conversation.id).find(({ digest }) => digest === request.digest);
+  if (open) {
+    change(client, open, { run: run.id, requesters: everyone(...open.requesters, ...run.requesters) });
+    refreshCard(client, open);
+    tellOrigin(client, conversation, [], words.waiting(open.tool));
+    return open;
+  }
+  const askedAt = client.clock.now();
+  const expiresAt = Math.round(askedAt + client.settings.approvals.expire_days * DAY);
+  const origin = {
+    conversation: conversation.id,
+    run: run.id,
+    requesters: run.requesters,
+    // What is allowed in a dry run lasts for that run only.
+    schedule: conversation.brief?.dry ? undefined : conversation.brief?.schedule,
+  };
+  const approval = client.db
+    .insert(approvals)
+    .values({ id: newId(), salt: newId(), state: 'pending', askedAt, expiresAt, ...origin, ...request })
+    .returning()
+    .get();
+  const places = cardPlaces(client, conversation, approval);
+  audit(client, approval, 'asked', run.requesters.at(-1));
+  setTimer(client, 'approval', approval.id, expiresAt);
+  sendCard(client, approval, places);
+  const more = places.length ? privateOwner(conversation.audience) && words.approversRead : words.nobodyToAsk;
+  tellOrigin(client, conversation, places, [words.waiting(approval.tool), more].filter(Boolean).join(' '));
+  return approval;
+}
+
+/** Records how an approval ended, without waking its conversation. */
+export function closeApproval(
+  client: Client,
+  approval: Approval,
+  outcome: Pick<Approval, 'state'> & { decidedBy?: Sender; reason?: string },
+  granted = false,
+): void {
+  change(client, approval, outcome);
+  audit(client, approval, approval.state, outcome.decidedBy);
+  clearTimer(client, 'approval', approval.id);
+  refreshCard(client, approval, granted);
+}
+
+export interface Decision {
+  verdict: 'approve' | 'allow' | 'reject';
+  by: Sender;
+  reason?: string;
+}
+
+/** Returns why the decision was not taken, if it was not. */
+export function decide(client: Client, id: string, { verdict, by, reason }: Decision): string | undefined {
+  const words = approvalWording[client.settings.language];
+  const approval = getApproval(client, id);
+  if (!approval) return words.alreadySettled;
+  const refuse = (why: string) => {
+    audit(client, approval, 'press-refused', by);
+    return why;
+  };
+  const { audience, clientFacing } = getConversation(client, approval.conversation);
+  const role = roleIn(client, by.id);
+  const owns = isOwners(approval) && privateOwner(audience) === by.id && role && (clientFacing || role !== 'guest');
+  if (!owns && !mayDecide(client, by.id)) return refuse(words.notYours);
+  if (approval.expiresAt <= client.clock.now()) expireApproval(client, id);
+  if (getApproval(client, id)?.state !== 'pending') return words.alreadySettled;
+  const ownRequest = !owns && approval.requesters.some((requester) => requester.id === by.id);
+  if (verdict !== 'reject' && ownRequest && client.settings.approvals.separate_approver)
+    return refuse(words.notOwnRequest);
+
+  if (verdict !== 'reject' && approval.preview?.binding && approval.preview.warnings.length) return words.trialRequired;
+  const granted = verdict === 'allow' && canGrant(client, approval);
+  if (granted) {
+    const { tool, grantTarget: target, schedule, run } = approval;
+    const { brief } = getConversation(client, approval.conversation);
+    addGrant(client, { id, run: schedule ?? run, tool, target, audience: brief?.setIn ?? audience, by });
+  }
+  closeApproval(
+    client,
+    approval,
+    { state: verdict === 'reject' ? 'rejected' : 'approved', decidedBy: by, reason },
+    granted,
+  );
+  addTurnItem(client, approval.conversation, { kind: 'decision', approval: id });
+  return undefined;
+}
+
+export function clearWarnings(client: Client, id: string): void {
+  const approval = getApproval(client, id);
+  if (approval?.state !== 'pending' || !approval.preview) return;
+  change(client, approval, { preview: { ...approval.preview, warnings: [] } });
+  refreshCard(client, approval);
+}
+
+export function expireApproval(client: Client, id: string): void {
+  client.commit(() => {
+    const approval = getApproval(client, id);
+    if (approval?.state !== 'pending') return;
+    closeApproval(client, approval, { state: 'expired' });
+    addTurnItem(client, approval.conversation, { kind: 'decision', approval: id });
+    const conversation = getConversation(client, approval.conversation);
+    const notice = approvalWording[client.settings.language].expiredNotice(
+      approval.tool,
+      literal(client.settings.name),
+    );
+    const places = cardPlaces(client, conversation, approval);
+    for (const place of places) say(client, place, notice);
+    if (!conversation.clientFacing) tellOrigin(client, conversation, places, notice);
+  });
+}

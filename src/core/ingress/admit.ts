@@ -1,0 +1,117 @@
+// Decides what an event means to its client, and commits it there.
+
+import { handoverKey } from '../agent/threads.ts';
+import { type Scope, TEAM_SCOPE } from '../chat/audience.ts';
+import type { MessageEvent, PersonEvent, ReactionEvent } from '../chat/events.ts';
+import type { Invocation, Role } from '../chat/inbox.ts';
+import type { Client } from '../clients/client.ts';
+import { roleIn, roleInChannel } from '../clients/roles.ts';
+import { answer } from '../commands/command.ts';
+import { audienceWording } from '../messages/audience.ts';
+import { gatewayWording } from '../messages/ingress.ts';
+import { rowsOf, wasErased } from '../store/chat-messages.ts';
+import {
+  addOrder,
+  addTurnItem,
+  type Conversation,
+  createConversation,
+  findConversation,
+  updateConversation,
+} from '../store/conversations.ts';
+import { addHistory } from '../store/history.ts';
+import { typedBeforeRestore } from '../store/restored.ts';
+import { firstTime, firstTimeIn, getState, setState } from '../store/state.ts';
+import { DAY } from '../util/clock.ts';
+import { platformOf } from '../util/ids.ts';
+import { refusedAsExcess } from './rate-limit.ts';
+import { continuesRequest, holdPart, takeHeldParts } from './split-messages.ts';
+
+/** `handedOverAt` is when its channel passed to this client or audience, if it ever had another. */
+export type RoutedMessage = MessageEvent & { handedOverAt?: number };
+
+/** Who reads where the event arose, and the sender's role there. With no role they may not talk to the bot. */
+export function standing(
+  client: Client,
+  { direct, external, place, sender }: PersonEvent | ReactionEvent,
+): { scope: Scope; role?: Role } {
+  if (direct) {
+    const role = roleIn(client, sender.id);
+    return { scope: { audience: `private:${sender.id}`, clientFacing: role === 'guest' }, role };
+  }
+  const shared = external || client.settings.shared_channels.includes(place.channel);
+  const scope: Scope = { audience: shared ? 'shared' : 'team', clientFacing: shared };
+  return { scope, role: roleInChannel(client, sender) };
+}
+
+/** In a Slack thread, someone who is alone with the bot need not mention it again. */
+function addressesBot(event: MessageEvent, conversation: Conversation | undefined): boolean {
+  if (event.direct || event.addressee === 'bot') return true;
+  if (event.addressee === 'other' || platformOf(event.place.channel) !== 'slack') return false;
+  return conversation?.voices.every((voice) => voice === event.sender.id) ?? false;
+}
+
+function keepInHistory(client: Client, event: MessageEvent, scope: Scope, asked: boolean, mayTalk: boolean): void {
+  const { text, files, forwarded, place } = event;
+  // A voice note to the bot is kept as its words, once they are transcribed.
+  const spoken = asked && !text && !forwarded && files?.length === 1 && files[0]?.voice;
+  if (spoken) return;
+  for (const row of rowsOf(event, asked ? 'asked' : 'overheard', mayTalk && !forwarded))
+    addHistory(client, { ...place, ...scope }, row);
+}
+
+function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTalk: boolean): void {
+  const { place, sender, direct, handedOverAt = 0 } = event;
+  // Slack offers its history to a restored home again. Telegram does not, and its ids can be reused.
+  if (platformOf(place.channel) === 'slack' && wasErased(client, place.channel, event.messageId)) return;
+  if (!direct && handedOverAt > Number(getState(client, handoverKey(place.channel)) ?? -1))
+    setState(client, handoverKey(place.channel), String(handedOverAt));
+  const existing = findConversation(client, place, scope);
+  const asked =
+    mayTalk && (addressesBot(event, existing) || (existing !== undefined && continuesRequest(client, event, existing)));
+  if (asked && refusedAsExcess(client, event)) return;
+  const undecided = client.isUndecided(place.channel);
+  if (asked && undecided && firstTimeIn(client, `undecided:${place.channel}:${sender.id}`, DAY))
+    answer(client, event, audienceWording[client.settings.language].sharedForNow(place.channel), true);
+  const parts = asked ? [...takeHeldParts(client, event), event] : [];
+  for (const part of parts) keepInHistory(client, part, scope, true, true);
+  if (!asked && !direct) {
+    // The team may not know yet that the channel counts as shared, and its talk must not reach the client's other places.
+    if (client.settings.keep_history)
+      keepInHistory(client, event, undecided && mayTalk ? TEAM_SCOPE : scope, false, mayTalk);
+    else if (mayTalk) holdPart(client, event);
+  }
+  const conversation = asked ? (existing ?? createConversation(client, place, scope)) : existing;
+  if (!conversation) return;
+  // Two voices are enough to know that people talk to each other here.
+  const voices = [...new Set([...conversation.voices, sender.id])].slice(0, 2);
+  updateConversation(client, conversation.id, { voices, activeAt: client.clock.now() });
+  // The original home answered it, so it only joins the history.
+  if ([client, client.library.parent.store].some((store) => typedBeforeRestore(store, event.repliedAt))) return;
+  for (const part of parts) addTurnItem(client, conversation.id, { kind: 'message', event: part });
+}
+
+export function admit(client: Client, event: PersonEvent | Invocation): void {
+  client.commit(() => {
+    if (!firstTime(client, event.key)) return;
+    const { scope, role } = standing(client, event);
+    if (event.kind === 'press') addOrder(client, { kind: 'press', event });
+    else if (event.kind === 'message' && event.setup && scope.clientFacing && role)
+      answer(client, event, gatewayWording[client.settings.language].setUpElsewhere, true);
+    else if (event.kind === 'message') admitMessage(client, event, scope, role !== undefined);
+    else if (role) {
+      if (!refusedAsExcess(client, event)) addOrder(client, { kind: 'command', event, scope, role });
+    } else if (event.replyHandle) answer(client, event, gatewayWording[client.settings.language].notAllowed, true);
+  });
+}
+
+/** In one transaction. False if none was stored: each is then tried alone, where its failure is dealt with. */
+export function admitAll(client: Client, events: (PersonEvent | Invocation)[]): boolean {
+  try {
+    client.commit(() => {
+      for (const event of events) admit(client, event);
+    });
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,132 @@
+// A message that was edited or deleted on the platform. It gets no reply, starts no run and is never a command.
+import { and, eq, gt, gte, lt, sql } from 'drizzle-orm';
+import { retireSpaces, sendSoon, spacesHolding } from '../../features/memory-providers/spaces.ts';
+import { conversationsAt, rewriteTranscript, stopAnswering, summaryOver } from '../agent/rewrite-message.ts';
+import type { EditEvent, MessageEvent } from '../chat/events.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/registry.ts';
+import { expireRows, sweepSoon } from '../search/tables.ts';
+import { type ChatMessage, markErased, rowsOf } from '../store/chat-messages.ts';
+import { conversations, history, inbox, messages, runs } from '../store/client-schema.ts';
+import { seen } from '../store/common-schema.ts';
+import { removeFromInbox } from '../store/conversations.ts';
+import { addHistory, type HistoryRow } from '../store/history.ts';
+import { findSeen, firstTime } from '../store/state.ts';
+import { MINUTE } from '../util/clock.ts';
+import { standing } from './admit.ts';
+import { withTextCommand } from './global-commands.ts';
+import { amendHeld } from './held-events.ts';
+
+const DELETED = '[deleted]';
+
+const asEdited = (original: MessageEvent, { text, files, embeds }: MessageEvent): MessageEvent => ({
+  ...original,
+  text,
+  files,
+  embeds: embeds ?? original.embeds,
+});
+
+/** The edit as each client that may hold the message gets it. */
+export function routeEdit(directory: Directory, received: EditEvent): [Client, EditEvent][] {
+  // Commands are never kept, so a message that has become one is gone.
+  const isMessage = received.message && withTextCommand(received.message).kind === 'message';
+  const event = isMessage ? received : { ...received, message: undefined };
+  const { channel, direct, messageKey, message } = event;
+  amendHeld(directory.install, messageKey, (original) => message && asEdited(original, message));
+  // It may have gone to a client that the channel or the person has left since.
+  const first = findSeen(directory.install, messageKey)?.client;
+  const present = direct
+    ? directory.clientsOf(channel).filter(() => !first)
+    : [directory.clientOfChannel(channel) ?? []].flat();
+  return [...new Set([first, ...present.map(({ id }) => id)])].flatMap<[Client, EditEvent]>((id) => {
+    const client = directory.reach(id ?? undefined);
+    return client ? [[client, { ...event, key: `${event.key}:${client.id}` }]] : [];
+  });
+}
+
+/** False for an edit that came twice, or after a later one. */
+function isLatest(client: Client, { channel, messageId, version }: EditEvent): boolean {
+  const prefix = `edit:${channel}:${messageId}`;
+  const later = and(gt(seen.key, `${prefix}:${version}`), lt(seen.key, `${prefix};`));
+  return !client.db.select().from(seen).where(later).get() && firstTime(client, `${prefix}:${version}`);
+}
+
+/** The sender's own row, then those of forwards and previews. */
+const storedRows = ({ db }: Client, { channel, messageId }: EditEvent): HistoryRow[] =>
+  db
+    .select()
+    .from(history)
+    .where(and(eq(history.channel, channel), gte(history.messageId, messageId), lt(history.messageId, `${messageId}0`)))
+    .orderBy(history.id)
+    .all();
+
+function amendInbox(client: Client, { messageKey }: EditEvent, message: MessageEvent | undefined): void {
+  const waiting = sql`${inbox.item} ->> '$.event.key' = ${messageKey}`;
+  for (const { id, item } of client.db.select().from(inbox).where(waiting).all()) {
+    if (item.kind !== 'message') continue;
+    const edited = message && { ...item, event: asEdited(item.event, message) };
+    if (edited) client.db.update(inbox).set({ item: edited }).where(eq(inbox.id, id)).run();
+    else removeFromInbox(client, id);
+  }
+}
+
+const contentOf = ({ text, files }: ChatMessage): string => JSON.stringify([text, files?.map(({ id }) => id)]);
+
+/** Besides its own conversation, any in the channel may have been shown it as background. */
+function rewriteTranscripts(client: Client, row: HistoryRow, text: string): void {
+  const start = JSON.stringify(
+    row.text
+      .slice(0, 200)
+      .split('<')[0]
+      ?.toWellFormed()
+      .replace(/\uFFFD$/, ''),
+  ).slice(1, -1);
+  const holds = sql`exists (select 1 from ${messages}
+    where ${messages.conversation} = ${conversations.id} and instr(${messages.parts}, ${start}))`;
+  const since = and(sql`${conversations.channel} = ${row.channel}`, gte(conversations.activeAt, row.at - MINUTE));
+  for (const conversation of client.db.select().from(conversations).where(and(since, holds)).all())
+    rewriteTranscript({ client, conversation }, [{ row, text }], text !== DELETED);
+}
+
+function replaceRows(client: Client, first: HistoryRow, old: HistoryRow[], rows: ChatMessage[]): void {
+  const summary = summaryOver(client, first);
+  expireRows(client, [...old.map(({ id }) => id), ...(summary ? [summary] : [])]);
+  // The search index only reads new rows, so the edited message gets new ones.
+  const [asked] = rows.map((row) => addHistory(client, first, row));
+  for (const { id } of asked ? conversationsAt(client, first) : [])
+    client.db
+      .update(runs)
+      .set({ asked })
+      .where(and(eq(runs.conversation, id), eq(runs.asked, first.id)))
+      .run();
+  sweepSoon(client);
+  if (first.kind !== 'asked' || first.untrusted) return;
+  retireSpaces(client, spacesHolding(client, [first.audience]));
+  sendSoon(client);
+}
+
+export function applyEdit(client: Client, event: EditEvent): void {
+  const { message, channel, messageId } = event;
+  client.commit(() => {
+    if (!isLatest(client, event)) return;
+    if (!message) markErased(client, [{ channel, messageId }]);
+    // Someone who has lost their role must not put new words into a conversation.
+    const mayTalk = message !== undefined && standing(client, message).role !== undefined;
+    amendInbox(client, event, mayTalk ? message : undefined);
+    const old = storedRows(client, event);
+    const [first] = old;
+    // A Telegram DM's message ids start afresh with another bot.
+    if (!first || (message && message.at !== first.at)) return;
+    const kind = first.kind === 'asked' ? 'asked' : 'overheard';
+    const rows = message ? rowsOf(message, kind, mayTalk && !first.untrusted) : [];
+    const gone = old.filter((row) => !rows.map(contentOf).includes(contentOf(row)));
+    if (gone.length === 0 && (!message?.text || message.text === first.text)) return;
+
+    const newText = message && (mayTalk || first.untrusted) ? message.text : DELETED;
+    if (newText === DELETED)
+      for (const conversation of conversationsAt(client, first))
+        stopAnswering({ client, conversation }, (id) => id === first.id);
+    for (const row of gone) rewriteTranscripts(client, row, row === first ? newText : DELETED);
+    replaceRows(client, first, old, rows);
+  });
+}

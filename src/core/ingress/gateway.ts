@@ -1,0 +1,296 @@
+// Routes each event to one client, or answers it here. When `accept` returns, the event is on disk.
+// Routing is decided once: Slack's history is offered again after each reconnect, by when the settings may have changed.
+
+import { shardWording } from '../../cluster/messages.ts';
+import type { Linker } from '../../features/dashboard/link.ts';
+import { takeReaction } from '../../features/learning/reactions.ts';
+import { greetStranger } from '../../features/pairing/pairing.ts';
+import { parseAction } from '../chat/button-action.ts';
+import type { EditEvent, InboundEvent, PersonEvent } from '../chat/events.ts';
+import type { Invocation } from '../chat/inbox.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/registry.ts';
+import { isOperator, operatorPlaces } from '../clients/roles.ts';
+import { answer, type Reply } from '../commands/command.ts';
+import { gatewayWording } from '../messages/ingress.ts';
+import { transact } from '../store/database.ts';
+import { say } from '../store/outbox.ts';
+import { lastDamagedAt } from '../store/restored.ts';
+import { GATEWAY, type Routed } from '../store/shard-schema.ts';
+import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
+import { HOUR, MINUTE } from '../util/clock.ts';
+import { messageOf, UserError } from '../util/errors.ts';
+import type { Health } from '../util/health.ts';
+import type { Log } from '../util/log.ts';
+import { firstWord, literal } from '../util/text.ts';
+import { admitAll, standing } from './admit.ts';
+import { withHandover } from './channel-handover.ts';
+import { askToChoose, dmClient, keepFirstClient } from './dm-client.ts';
+import { routeEdit } from './edits.ts';
+import { pass } from './forward.ts';
+import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './global-commands.ts';
+import { moveGroupIn, takeGroupMove } from './group-move.ts';
+import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held-events.ts';
+import { asSetupRequest } from './onboarding.ts';
+import { greetNewcomer } from './person-cards.ts';
+import { noteSender, takeReadersChange } from './readers.ts';
+import { ABOUT_APPROVALS, reviewClients } from './review-channel.ts';
+
+type Arrival = PersonEvent | Invocation;
+
+export class Gateway {
+  readonly #directory: Directory;
+  readonly #log: Log;
+  readonly #link: Linker;
+  /** Inside `together`: the messages that are routed and not yet stored. */
+  #routed: [Client, Arrival][] | undefined;
+
+  constructor(directory: Directory, log: Log, link: Linker) {
+    this.#directory = directory;
+    this.#log = log;
+    this.#link = link;
+  }
+
+  /** Messages that are accepted inside `work` share their disk syncs, and are on disk only when this returns. */
+  together(work: () => void): void {
+    this.#routed = [];
+    try {
+      work();
+      this.#storeRouted();
+    } finally {
+      this.#routed = undefined;
+    }
+  }
+
+  accept(inbound: InboundEvent): void {
+    if (inbound.kind !== 'message') this.#storeRouted();
+    if (inbound.kind === 'readers') {
+      takeReadersChange(this.#directory, inbound);
+      return;
+    }
+    if (inbound.kind === 'edit') {
+      for (const [client, edit] of routeEdit(this.#directory, inbound)) this.#deliver(client, edit);
+      return;
+    }
+    if (inbound.kind === 'moved') {
+      takeGroupMove(this.#directory, inbound, this.#log);
+      return;
+    }
+    if (inbound.kind === 'reaction') {
+      noteSender(this.#directory, inbound);
+      takeReaction(this.#directory, inbound, this.#log);
+      return;
+    }
+    const event = asSetupRequest(withTextCommand(inbound), inbound, this.#directory.clock.now());
+    const earlier = findSeen(this.#directory.install, event.key);
+    // A repeat may be old, and its sender long gone.
+    if (!earlier) noteSender(this.#directory, event);
+    if (earlier) {
+      // The crash may have come between our note of the client and that client's own commit.
+      const client = this.#directory.reach(earlier.client ?? undefined);
+      if (client) this.#repeat(client, event, earlier.at);
+    } else if (event.kind === 'press') {
+      const { verb, owner } = parseAction(event.action);
+      const named = owner ? this.#directory.clientOfToken(owner) : undefined;
+      // A card of the shared library may have no client, or outlive the one that it arose from.
+      const client = named ?? (verb === 'skill' ? this.#directory.anyClient() : undefined);
+      if (client) this.#deliver(client, event);
+      else this.#answer(event, () => lobbyPress(this.#directory, event), true);
+    } else if (event.direct) this.#routeDm(event);
+    else this.#routeChannel(event);
+  }
+
+  /** On a worker: an event that the gateway has routed already. */
+  takeOver(message: Routed): void {
+    const directory = this.#directory;
+    if (message.kind === 'readers') {
+      directory.readers.apply(message.change, GATEWAY);
+      return;
+    }
+    const client = message.kind === 'reaction' ? undefined : directory.client(message.client);
+    if (message.kind === 'reaction') takeReaction(directory, message.event, this.#log);
+    if (message.kind === 'moved' && client) moveGroupIn(client, message, this.#log);
+    if (message.kind !== 'event') return;
+    const { event } = message;
+    if (event.kind === 'edit') {
+      if (client) this.#deliver(client, event);
+      return;
+    }
+    const aboutCards = event.kind === 'command' && !event.direct && ABOUT_APPROVALS.has(event.name);
+    const reviewed = aboutCards ? reviewClients(directory, event) : [];
+    for (const one of reviewed.length ? reviewed : [client ?? []].flat()) {
+      // A worker keeps its own note of each event, so that a restored database does not take a repeat for new.
+      const earlier = findSeen(directory.install, event.key);
+      if (!directory.placement.isWorker) this.#deliver(one, event);
+      else if (earlier?.client === one.id) this.#repeat(one, event, earlier.at);
+      else this.#route(one, event);
+    }
+  }
+
+  /** Passes on the held events that can now go to a client. */
+  releaseHeld(): void {
+    const directory = this.#directory;
+    const { install } = directory;
+    const stuck = new Set<string>();
+    expireHeld(install);
+    for (const row of allHeld(install)) {
+      const client = row.client
+        ? directory.reach(row.client)
+        : dmClient(directory, row.person, directory.clientsOf(row.person));
+      if (!client || stuck.has(client.id) || directory.placement.isMoving(client.id)) continue;
+      if (!row.client) assignHeld(install, row, client.id);
+      try {
+        pass(directory, client, row.event);
+        dropHeld(install, row);
+      } catch {
+        stuck.add(client.id);
+      }
+    }
+  }
+
+  health(): Health {
+    const stuck = allHeld(this.#directory.install).filter(({ client }) => this.#directory.client(client ?? undefined));
+    return stuck.length ? { ok: false, detail: `${stuck.length} event(s) wait for a database` } : { ok: true };
+  }
+
+  get #words() {
+    return gatewayWording[languageFor(this.#directory)];
+  }
+
+  #routeDm(event: Arrival): void {
+    const directory = this.#directory;
+    const { install } = directory;
+    const person = event.sender.id;
+    const theirs = directory.clientsOf(person);
+    const client = dmClient(directory, person, theirs);
+    const stranger = theirs.length === 0 && !isOperator(directory.settings.install, person);
+    if (stranger && !(event.kind === 'command' && event.name === 'whoami'))
+      this.#answer(event, () => greetStranger(directory, event));
+    else if (this.#answerInLobby(event, client)) return;
+    else if (client) {
+      keepFirstClient(directory, person, theirs);
+      this.#route(client, event);
+    } else if (theirs.length === 0) this.#answer(event, () => this.#words.noClients);
+    else {
+      this.#answer(event, () => {
+        const asked = allHeld(install).some((row) => row.person === person && install.clock.now() - row.at < MINUTE);
+        hold(install, event);
+        return asked ? undefined : askToChoose(directory, person, theirs);
+      });
+    }
+  }
+
+  #routeChannel(event: Arrival): void {
+    const directory = this.#directory;
+    const { channel } = event.place;
+    const client = directory.clientOfChannel(channel);
+    const reviewed = event.kind === 'command' ? reviewClients(directory, event) : [];
+    if (this.#answerInLobby(event, client)) return;
+    const addressed = event.kind === 'command' || (event.kind === 'message' && event.addressee === 'bot');
+    if (client && addressed && !reviewed.length && !standing(client, event).role)
+      greetNewcomer(directory, client, event);
+    if (client && event.kind === 'message') this.#route(client, withHandover(directory.install, client, event));
+    else if (client || reviewed.length) {
+      for (const one of reviewed.length ? reviewed : [client as Client]) this.#route(one, event);
+    } else {
+      const mentioned = addressed && !event.sender.outsider;
+      const key = `unmapped:${channel}:${event.sender.id}`;
+      const due = () => event.kind === 'command' || (mentioned && firstTimeIn(directory.install, key, MINUTE));
+      this.#answer(event, () => (due() ? this.#words.unmapped(channel) : undefined), event.external);
+    }
+  }
+
+  /** A damaged stand-in is replaced, and loses no event. */
+  #isDamaged({ id, standIn }: Client): boolean {
+    return !standIn && this.#directory.faults.get(id)?.kind === 'damaged';
+  }
+
+  /** After damage the first copy is held, or is in the damaged file. Another database would take this one for new. */
+  #repeat(client: Client, event: Arrival, firstAt: number): void {
+    if (this.#isDamaged(client) || firstAt <= lastDamagedAt(this.#directory.install, client.id)) return;
+    this.#deliver(client, event, 'repeat');
+  }
+
+  #route(client: Client, event: Arrival): void {
+    const { install } = this.#directory;
+    if (this.#isDamaged(client)) {
+      this.#storeRouted();
+      // In one transaction, since no repeat can make up for half of it.
+      install.commit(() => firstTime(install, event.key, client.id) && hold(install, event, client.id));
+      return;
+    }
+    if (this.#routed && event.kind === 'message') {
+      this.#routed.push([client, event]);
+      return;
+    }
+    this.#storeRouted();
+    firstTime(install, event.key, client.id);
+    this.#deliver(client, event);
+  }
+
+  /** Whatever else is done with an event comes after this, which keeps the order. */
+  #storeRouted(): void {
+    const routed = this.#routed?.splice(0);
+    if (!routed?.length) return;
+    const { install, placement } = this.#directory;
+    transact(install.db, () => routed.map(([client, { key }]) => firstTime(install, key, client.id)));
+    for (const client of new Set(routed.map(([one]) => one))) {
+      const events = routed.flatMap(([one, event]) => (one === client ? [event] : []));
+      const direct =
+        events.length > 1 && !client.standIn && !placement.isMoving(client.id) && !holdsFor(install, client.id);
+      if (!direct || !admitAll(client, events)) for (const event of events) this.#deliver(client, event);
+    }
+  }
+
+  #answerInLobby(event: Arrival, client: Client | undefined): boolean {
+    const command = event.kind === 'command' && lobbyCommands.get(event.name);
+    if (!command) return false;
+    const changesInstall =
+      ['pause', 'resume'].includes(event.name) || (event.name === 'client' && firstWord(event.args)[0] === 'new');
+    if (changesInstall && this.#directory.placement.isWorker) {
+      this.#answer(event, () => shardWording[languageFor(this.#directory)].gatewaysToDo);
+      return true;
+    }
+    const privately = client ? standing(client, event).scope.clientFacing : event.external;
+    this.#answer(event, () => command(this.#directory, event, client, this.#link), privately);
+    return true;
+  }
+
+  #answer(event: Arrival, reply: () => Reply, privately = false): void {
+    this.#storeRouted();
+    const { install } = this.#directory;
+    const replyOnce = (make: () => Reply) =>
+      install.commit(() => firstTime(install, event.key) && answer(install, event, make(), privately));
+    try {
+      replyOnce(reply);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      replyOnce(() => literal(error.message));
+    }
+    this.releaseHeld();
+  }
+
+  /** One client's broken database must not stop a platform's stream for all the others. */
+  #deliver(client: Client, event: Arrival | EditEvent, repeat?: 'repeat'): void {
+    this.#storeRouted();
+    const { install } = this.#directory;
+    if (holdsFor(install, client.id) || this.#directory.placement.isMoving(client.id)) {
+      hold(install, event, client.id);
+      return;
+    }
+    try {
+      pass(this.#directory, client, event);
+    } catch (error) {
+      if (repeat && this.#isDamaged(client)) return;
+      this.#log.error({ err: error, client: client.id }, 'an event is held, since its client cannot store it');
+      install.commit(() => {
+        hold(install, event, client.id);
+        // Of these the storage watch tells, with the remedy.
+        if (this.#directory.faults.has(client.id)) return;
+        if (!firstTimeIn(install, `cannot-store:${client.id}`, HOUR)) return;
+        const notice = this.#words.cannotStore(literal(client.id), literal(messageOf(error)));
+        for (const place of operatorPlaces(this.#directory.settings.install)) say(install, place, notice);
+      });
+    }
+  }
+}

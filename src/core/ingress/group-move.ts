@@ -1,0 +1,42 @@
+// Follows a Telegram group to its new id, in its client's database and in the configuration.
+
+import { moveSchedules } from '../../features/schedules/schedules.ts';
+import type { MovedEvent } from '../chat/events.ts';
+import type { Client } from '../clients/client.ts';
+import { isMeantForTeam } from '../clients/outsiders.ts';
+import type { Directory } from '../clients/registry.ts';
+import { clientFile, installFile, replaceAddress } from '../config/edit.ts';
+import { moveChannel } from '../store/conversations.ts';
+import { faultOf } from '../store/faults.ts';
+import { UserError } from '../util/errors.ts';
+import type { Log } from '../util/log.ts';
+
+export function moveGroupIn(client: Client, { from, to }: Pick<MovedEvent, 'from' | 'to'>, log: Log): void {
+  try {
+    client.commit(() => {
+      moveChannel(client, from, to);
+      moveSchedules(client, from, to);
+    });
+  } catch (error) {
+    // Other clients' events wait behind this one.
+    if (faultOf(error) !== 'damaged') throw error;
+    log.error({ client: client.id, from, to }, 'a group has a new id, which its damaged database cannot take');
+  }
+}
+
+export function takeGroupMove(directory: Directory, { from, to }: MovedEvent, log: Log): void {
+  const { home, configured, placement, readers } = directory;
+  const client = directory.clientOfChannel(from);
+  const reviewing = [...configured.clients.values()].filter(({ review_channel }) => review_channel === from);
+  if (isMeantForTeam(configured, from)) readers.apply({ ...readers.snapshot(from), channel: to });
+  try {
+    if (client?.standIn) placement.sendToOwner(client.id, { kind: 'moved', client: client.id, from, to });
+    else if (client) moveGroupIn(client, { from, to }, log);
+    for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
+    if (configured.install.review_channel === from) replaceAddress(installFile(home), from, to);
+    directory.reload();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    log.error({ err: error, from, to }, 'a group has a new id, which must be put in the configuration by hand');
+  }
+}

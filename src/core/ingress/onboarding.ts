@@ -1,0 +1,89 @@
+// Taking on a client from chat.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { PersonEvent } from '../chat/events.ts';
+import type { Invocation } from '../chat/inbox.ts';
+import type { Directory } from '../clients/registry.ts';
+import { isOperator } from '../clients/roles.ts';
+import { commandMark } from '../commands/command.ts';
+import { addToList, clientFile, setValue } from '../config/edit.ts';
+import { gatewayWording } from '../messages/ingress.ts';
+import { listFolder, packagePath, writeAtomically } from '../util/files.ts';
+import { firstWord, literal, oneLine } from '../util/text.ts';
+import { choose, findClient } from './dm-client.ts';
+
+const LONGEST_NAME = 60;
+
+function create({ home }: Directory, name: string): string {
+  const slug =
+    name
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, '-')
+      .replace(/^-|-$/g, '') || 'client';
+  let id = slug;
+  for (let count = 2; fs.existsSync(path.join(home, 'clients', id)); count++) id = `${slug}-${count}`;
+  const own = path.join(home, 'clients', '_template');
+  const template = fs.existsSync(own) ? own : packagePath('clients/_template');
+  // A dot folder is no client, so the new one appears whole. The template's people and channels are nobody's.
+  const partial = path.join(home, 'clients', `.new-${id}`);
+  for (const { name: file } of listFolder(template).filter((entry) => entry.isFile() && entry.name.endsWith('.md'))) {
+    writeAtomically(path.join(partial, file), fs.readFileSync(path.join(template, file)));
+  }
+  setValue(path.join(partial, 'client.yaml'), ['name'], name);
+  fs.renameSync(partial, path.dirname(clientFile(home, id)));
+  return id;
+}
+
+/** `/client new [shared] NAME`. The name of a client that exists gives that client one more channel. */
+export function newClient(directory: Directory, event: Invocation, args: string): string {
+  const { install, clients } = directory.settings;
+  const words = gatewayWording[install.language];
+  const { channel } = event.place;
+  const mark = commandMark(channel);
+  if (!isOperator(install, event.sender.id)) return words.operatorsOnly;
+  const [first, rest] = firstWord(args);
+  const saysShared = first === 'shared' && rest !== '' && !event.direct;
+  const name = oneLine(saysShared ? rest : args);
+  if (!name || name.length > LONGEST_NAME) return words.nameTheClient(mark);
+  const owner = event.direct ? undefined : directory.clientOfChannel(channel);
+  if (owner) return words.alreadyMapped(literal(owner.settings.name));
+
+  const existing = findClient([...clients.values()], name);
+  const id = existing?.id ?? create(directory, name);
+  const shared = saysShared || event.external;
+  if (!event.direct) addToList(clientFile(directory.home, id), shared ? 'shared_channels' : 'channels', channel);
+  directory.reload();
+  const client = directory.settings.clients.get(id);
+  if (!client) throw new Error(`The new client ${id} did not load`);
+  const lines = [
+    !existing && words.created(literal(client.name), id),
+    event.direct ? choose(directory, event.sender.id, client) : words.mapped(literal(client.name), shared),
+    !existing && words.setUpNext(mark),
+  ];
+  return lines.filter(Boolean).join(' ');
+}
+
+/** `/client setup` is work for the agent, so it travels as a message, with whatever files came with it. */
+export function asSetupRequest(
+  event: PersonEvent | Invocation,
+  original: PersonEvent,
+  now: number,
+): PersonEvent | Invocation {
+  if (event.kind !== 'command' || event.name !== 'client' || firstWord(event.args)[0] !== 'setup') return event;
+  if (original.kind === 'message') return { ...original, addressee: 'bot', setup: true };
+  const { key, place, sender, direct, external, args } = event;
+  const said = { messageId: key, text: `/client ${args}`, at: now };
+  return {
+    kind: 'message',
+    key,
+    place,
+    sender,
+    direct,
+    external,
+    ...said,
+    addressee: 'bot',
+    inThread: false,
+    setup: true,
+  };
+}

@@ -1,0 +1,70 @@
+import { and, eq, isNotNull } from 'drizzle-orm';
+import { pauseOf } from '../budget/pause.ts';
+import type { ChannelHost } from '../chat/platform.ts';
+import type { Directory } from '../clients/registry.ts';
+import { commandMenu } from '../commands/table.ts';
+import { outbox } from '../store/common-schema.ts';
+import { conversationsIn, getConversation, orders } from '../store/conversations.ts';
+import type { Store } from '../store/database.ts';
+import { awaitingStep } from '../store/runs.ts';
+import { getState, setState } from '../store/state.ts';
+import type { Address, Platform } from '../util/ids.ts';
+import type { Log } from '../util/log.ts';
+import { dmClient } from './dm-client.ts';
+import type { Gateway } from './gateway.ts';
+
+const undelivered = ({ db }: Store, channel: Address): boolean =>
+  db
+    .select({ id: outbox.id })
+    .from(outbox)
+    .where(and(isNotNull(outbox.dueAt), eq(outbox.channel, channel)))
+    .get() !== undefined;
+
+/** What an adapter is given. */
+export function channelHost(platform: Platform, directory: Directory, gateway: Gateway, log: Log): ChannelHost {
+  const { install, clock } = directory;
+  const clientAt = (address: Address) =>
+    directory.clientOfChannel(address) ?? dmClient(directory, address, directory.clientsOf(address));
+  return {
+    accept: (event) => gateway.accept(event),
+    together: (work) => gateway.together(work),
+    state: {
+      get: (key) => getState(install, `${platform}:${key}`),
+      set: (key, value) => setState(install, `${platform}:${key}`, value),
+    },
+    known() {
+      const { settings } = directory;
+      const clients = [...settings.clients.values()];
+      const people = clients.flatMap(({ approvers, members, guests }) => [...approvers, ...members, ...guests]);
+      return {
+        channels: clients.flatMap(({ channels, shared_channels }) => [...channels, ...shared_channels]),
+        people: [...new Set([...settings.install.operators, ...people])],
+      };
+    },
+    activeThreads(channel, since) {
+      const client = clientAt(channel);
+      if (!client) return [];
+      const threads = conversationsIn(client, channel, since).flatMap(({ thread }) => thread ?? []);
+      // A catch-up asks this of every client, and nothing else would close the database again.
+      directory.release(client.id);
+      return threads;
+    },
+    busy(channel) {
+      const client = clientAt(channel);
+      if (undelivered(install, channel)) return true;
+      if (!client) return false;
+      const working =
+        !pauseOf(client) &&
+        [...awaitingStep(client).keys()].some((id) => getConversation(client, id).channel === channel);
+      return (
+        working ||
+        undelivered(client, channel) ||
+        orders(client).some(({ item }) => item.event.place.channel === channel)
+      );
+    },
+    commands: () => commandMenu(directory.settings.install.language),
+    language: () => directory.settings.install.language,
+    clock,
+    log: log.child({ platform }),
+  };
+}

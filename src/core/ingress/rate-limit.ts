@@ -1,0 +1,57 @@
+// What one person may bring. Messages are limited by how many wait and not by their rate, because a platform
+// delivers a whole outage's worth at once. Call these inside a transaction.
+import { sql } from 'drizzle-orm';
+import type { MessageEvent } from '../chat/events.ts';
+import type { Invocation } from '../chat/inbox.ts';
+import type { Client } from '../clients/client.ts';
+import { answer } from '../commands/command.ts';
+import { limitWording } from '../messages/limits.ts';
+import { inbox } from '../store/client-schema.ts';
+import { given, prepared } from '../store/prepared.ts';
+import { firstTimeIn, getState, setState } from '../store/state.ts';
+import { MINUTE } from '../util/clock.ts';
+
+export const LONGEST_MESSAGE = 400_000;
+export const MOST_WAITING = 2000;
+export const COMMANDS_A_MINUTE = 300;
+
+const count = { rows: sql<number>`count(*)` };
+const allWaiting = prepared((db) => db.select(count).from(inbox));
+const waitingFrom = prepared((db) =>
+  db
+    .select(count)
+    .from(inbox)
+    .where(sql`${inbox.item} ->> '$.event.sender.id' = ${given('person')}`),
+);
+
+const hasTooManyWaiting = (client: Client, person: string): boolean =>
+  // The first count reads no row, and nearly always settles it.
+  (allWaiting(client).get()?.rows ?? 0) >= MOST_WAITING &&
+  (waitingFrom(client).get({ person })?.rows ?? 0) >= MOST_WAITING;
+
+function countCommand(client: Client, person: string): number {
+  const minute = Math.floor(client.clock.now() / MINUTE);
+  const [then, counts]: [number, Record<string, number>] = JSON.parse(getState(client, 'commands') ?? '[0,{}]');
+  const current = then === minute ? counts : {};
+  const total = (current[person] ?? 0) + 1;
+  setState(client, 'commands', JSON.stringify([minute, { ...current, [person]: total }]));
+  return total;
+}
+
+/** Whether it is past a limit. Its sender is told, and of a flood only once a minute. */
+export function refusedAsExcess(client: Client, event: MessageEvent | Invocation): boolean {
+  const words = limitWording[client.settings.language];
+  const person = event.sender.id;
+  if ((event.kind === 'message' ? event.text : event.args).length > LONGEST_MESSAGE) {
+    answer(client, event, words.tooLong(LONGEST_MESSAGE), true);
+    return true;
+  }
+  const flood =
+    event.kind === 'message'
+      ? hasTooManyWaiting(client, person) && words.tooManyWaiting(MOST_WAITING)
+      : event.name !== 'stop' &&
+        countCommand(client, person) > COMMANDS_A_MINUTE &&
+        words.tooManyCommands(COMMANDS_A_MINUTE);
+  if (flood && firstTimeIn(client, `flood:${event.kind}:${person}`, MINUTE)) answer(client, event, flood, true);
+  return Boolean(flood);
+}

@@ -1,0 +1,66 @@
+// Notices the people and channels that have been taken off a client's lists, also while the bot was off.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { allSchedules } from '../../features/schedules/schedules.ts';
+import { pauseForTakeover } from '../../features/schedules/takeover.ts';
+import { handoverKey } from '../agent/threads.ts';
+import type { Directory } from '../clients/registry.ts';
+import type { ClientSettings, Settings } from '../config/settings.ts';
+import { unlessDamaged } from '../store/faults.ts';
+import { getState, setState } from '../store/state.ts';
+import type { Address } from '../util/ids.ts';
+
+interface Lists {
+  team: Address[];
+  guests: Address[];
+  channels?: Address[];
+}
+
+const keyOf = (client: string): string => `people:${client}`;
+
+const listsOf = ({ install }: Settings, client: ClientSettings): Required<Lists> => ({
+  team: [...install.operators, ...client.approvers, ...client.members],
+  guests: client.guests,
+  channels: [...client.channels, ...client.shared_channels],
+});
+
+const removedSince = (before: Lists, { team, guests }: Lists): Address[] => [
+  ...before.team.filter((person) => !team.includes(person)),
+  ...before.guests.filter((person) => !team.includes(person) && !guests.includes(person)),
+];
+
+function pauseSchedulesOf(directory: Directory, id: string, removed: Address[]): void {
+  const client = directory.client(id);
+  if (!client) return;
+  const theirs = unlessDamaged(() => allSchedules(client)).filter(
+    ({ state, plan }) => state === 'active' && removed.includes(plan.owner.id),
+  );
+  if (theirs.length) client.commit(() => theirs.map((schedule) => pauseForTakeover(client, schedule)));
+  else directory.release(id);
+}
+
+/** If a channel comes back, its platform holds what another client said meanwhile, so the old time must not count. */
+function forgetHandovers(directory: Directory, id: string, channels: Address[]): void {
+  const client = directory.client(id);
+  if (client) unlessDamaged(() => channels.map((channel) => setState(client, handoverKey(channel), undefined)));
+}
+
+export async function noticeRemovals(directory: Directory, closing: AbortSignal): Promise<void> {
+  const { install, configured } = directory;
+  const changes: [key: string, people: string][] = [];
+  for (const settings of configured.clients.values()) {
+    const now = listsOf(configured, settings);
+    const [before, record] = [getState(install, keyOf(settings.id)), JSON.stringify(now)];
+    if (before === record) continue;
+    changes.push([keyOf(settings.id), record]);
+    const earlier: Lists = before ? JSON.parse(before) : now;
+    const removed = removedSince(earlier, now);
+    const lost = earlier.channels?.filter((channel) => !now.channels.includes(channel)) ?? [];
+    if (!removed.length && !lost.length) continue;
+    if (lost.length) forgetHandovers(directory, settings.id, lost);
+    pauseSchedulesOf(directory, settings.id, removed);
+    // Removing an operator opens every client's database.
+    await nextTurn();
+    if (closing.aborted) return;
+  }
+  if (changes.length) install.commit(() => changes.map(([key, people]) => setState(install, key, people)));
+}

@@ -1,0 +1,56 @@
+// `/usage all`. It reads the install's daily sums, so no client's database is opened.
+import { sql } from 'drizzle-orm';
+import { within } from '../budget/caps.ts';
+import { clientOfRow, isNoLease } from '../budget/spend-rows.ts';
+import type { Invocation } from '../chat/inbox.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/registry.ts';
+import { isOperator, mayDecide } from '../clients/roles.ts';
+import { privately, type Reply } from '../commands/command.ts';
+import { budgetWording, dollars } from '../messages/budget.ts';
+import { commandWording } from '../messages/commands.ts';
+import { spend } from '../store/install-schema.ts';
+import { localDate } from '../util/clock.ts';
+import { literal } from '../util/text.ts';
+
+const MAX_LINES = 50;
+
+function spentIn({ install }: Directory, period: string): Map<string, number> {
+  const rows = install.db
+    .select({ client: clientOfRow, usd: sql<number>`total(${spend.usd})` })
+    .from(spend)
+    .where(sql`${within(spend.day, period)} and ${isNoLease}`)
+    .groupBy(clientOfRow)
+    .all();
+  return new Map(rows.map(({ client, usd }) => [client, usd]));
+}
+
+/** Operators see every client, and approvers their own. Only the sender reads it, since a channel is one client's. */
+export function usageOfAll(directory: Directory, event: Invocation, client: Client | undefined): Reply {
+  const { install, clients } = directory.settings;
+  const { language } = client?.settings ?? install;
+  const [words, budget] = [commandWording[language], budgetWording[language]];
+  const person = event.sender.id;
+  const operator = isOperator(install, person);
+  const theirs = [...clients.values()].filter((settings) =>
+    mayDecide({ settings, operators: install.operators }, person),
+  );
+  if (!operator && theirs.length === 0) return budget.approversOnly;
+
+  const date = localDate(directory.clock.now(), install.timezone);
+  const [today, month] = [spentIn(directory, date), spentIn(directory, date.slice(0, 7))];
+  // A client that has left has still cost money.
+  const ids = [...new Set([...theirs.map(({ id }) => id), ...(operator ? month.keys() : [])])];
+  ids.sort((a, b) => (month.get(b) ?? 0) - (month.get(a) ?? 0));
+  const line = (title: string, of: string[]) => {
+    const sum = (spent: Map<string, number>) => dollars(of.reduce((usd, id) => usd + (spent.get(id) ?? 0), 0));
+    return `- **${title}**: ${budget.today} ${sum(today)} · ${budget.month} ${sum(month)}`;
+  };
+  const rest = ids.slice(MAX_LINES);
+  const lines = [
+    ...ids.slice(0, MAX_LINES).map((id) => line(literal(clients.get(id)?.name ?? id) || words.noClient, [id])),
+    ...(rest.length ? [line(words.otherClients(rest.length), rest)] : []),
+    line(words.total, ids),
+  ];
+  return privately(event, `${words.costByClient}\n\n${lines.join('\n')}`);
+}

@@ -1,0 +1,127 @@
+// One connection through a proxy. Nothing is sent until it is made, so a failure here is never in doubt.
+import { once } from 'node:events';
+import http from 'node:http';
+import https from 'node:https';
+import net from 'node:net';
+import tls from 'node:tls';
+import type { Language } from '../messages/language.ts';
+import { networkWording } from '../messages/network.ts';
+import { SECOND } from '../util/clock.ts';
+import { codeOf, messageOf, ProxyError } from '../util/errors.ts';
+import { bareHost, portOf } from './no-proxy.ts';
+import { addressOf, isSocks, type ProxyServer } from './proxies.ts';
+
+/** Less than any caller's own limit, so that a silent proxy is named and the message counts as not sent. */
+export const CONNECT_TIMEOUT = 8 * SECOND;
+
+type Failure = keyof typeof networkWording.en.failure;
+
+function describe({ url, variable }: ProxyServer, failure: Failure, reason: string, language: Language): string {
+  const words = networkWording[language];
+  return url ? words.failure[failure](addressOf(url), reason) : words.invalid(variable);
+}
+
+/** It has no `code` or `cause`, because callers would show those in place of the proxy's name. */
+export class TunnelError extends ProxyError {
+  readonly describe: (language: Language) => string;
+
+  constructor(proxy: ProxyServer, failure: Failure, reason = '') {
+    super(describe(proxy, failure, reason, 'en'));
+    this.describe = (language) => describe(proxy, failure, reason, language);
+  }
+}
+
+export interface Target {
+  host: string;
+  port: number;
+}
+
+/** Without a target, it only connects to the proxy. */
+export async function openTunnel(proxy: ProxyServer, target?: Target): Promise<net.Socket> {
+  const { url } = proxy;
+  if (!url) throw new TunnelError(proxy, 'unreachable');
+  const socket = net.connect({ host: bareHost(url.hostname), port: portOf(url), noDelay: true, keepAlive: true });
+  // Also hears an error that comes before the caller has its own listener.
+  const failed = new Promise<never>((_, reject) => socket.on('error', reject));
+  const timer = setTimeout(() => socket.destroy(new Error('timed out')), CONNECT_TIMEOUT);
+  let failure: Failure = 'unreachable';
+  try {
+    await Promise.race([failed, once(socket, 'connect')]);
+    if (!target) return socket;
+    failure = 'refused';
+    return await Promise.race([failed, (isSocks(url) ? socksConnect : httpConnect)(socket, proxy, url, target)]);
+  } catch (error) {
+    socket.destroy();
+    if (error instanceof TunnelError) throw error;
+    const code = codeOf(error) ?? '';
+    if (code.includes('SOCKS5_AUTH')) throw new TunnelError(proxy, 'login');
+    throw new TunnelError(proxy, failure, code && !code.includes('SOCKS5') ? code : messageOf(error));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function httpConnect(socket: net.Socket, proxy: ProxyServer, url: URL, { host, port }: Target) {
+  const path = `${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
+  const login = proxy.login && Buffer.from(`${proxy.login.user}:${proxy.login.password}`).toString('base64');
+  const request = http.request({
+    method: 'CONNECT',
+    path,
+    headers: { host: path, connection: 'keep-alive', ...(login && { 'proxy-authorization': `Basic ${login}` }) },
+    createConnection: () => (url.protocol === 'https:' ? startTls(socket, bareHost(url.hostname)) : socket),
+  });
+  request.on('error', () => {}).end();
+  const [{ statusCode = 0 }, tunnel] = (await once(request, 'connect')) as [http.IncomingMessage, net.Socket];
+  tunnel.on('error', () => {});
+  if (statusCode >= 200 && statusCode < 300) return tunnel;
+  throw new TunnelError(proxy, statusCode === 407 ? 'login' : 'refused', `HTTP ${statusCode}`);
+}
+
+async function socksConnect(socket: net.Socket, { login }: ProxyServer, url: URL, { host, port }: Target) {
+  const { Socks5ProxyAgent } = await import('undici');
+  const agent = new Socks5ProxyAgent(`socks5://${url.host}`, {
+    username: login?.user,
+    password: login?.password,
+    connect: (_, done) => done(null, socket),
+  });
+  // The agent's own way to a bare socket, which its types leave out.
+  const client = agent as unknown as { createSocks5Connection(host: string, port: number): Promise<net.Socket> };
+  return client.createSocks5Connection(host, port);
+}
+
+/** The certificate must be that of `host`. */
+export const startTls = (socket: net.Socket, host: string, options?: tls.SecureContextOptions): tls.TLSSocket =>
+  tls.connect({ ...options, socket, host, servername: net.isIP(host) ? undefined : host });
+
+/** A connection that is ready for HTTP. `address` is given to the proxy in place of the URL's host. */
+export async function connectThrough(
+  proxy: ProxyServer,
+  url: URL,
+  { address, ...certificates }: { address?: string } & tls.SecureContextOptions = {},
+): Promise<net.Socket> {
+  const host = bareHost(url.hostname);
+  const socket = await openTunnel(proxy, { host: address ?? host, port: portOf(url) });
+  if (url.protocol !== 'https:') return socket;
+  let timer: NodeJS.Timeout | undefined;
+  try {
+    const secure = startTls(socket, host, certificates).on('error', () => {});
+    timer = setTimeout(() => secure.destroy(new Error('timed out')), CONNECT_TIMEOUT);
+    await once(secure, 'secureConnect');
+    return secure;
+  } catch (error) {
+    socket.destroy();
+    // Many proxies accept every tunnel, and hang up if they then cannot reach the host.
+    throw new TunnelError(proxy, 'refused', `TLS, ${codeOf(error) ?? messageOf(error)}`);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** For `node:http` and `node:https`, which take no dispatcher. */
+export function agentThrough(...route: Parameters<typeof connectThrough>): http.Agent {
+  return Object.assign(new (route[1].protocol === 'https:' ? https : http).Agent(), {
+    createConnection(_: unknown, done: (error: Error | null, socket?: net.Socket) => void) {
+      connectThrough(...route).then((socket) => done(null, socket), done);
+    },
+  });
+}

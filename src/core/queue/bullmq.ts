@@ -1,0 +1,107 @@
+// Every job gets an id of its own and none is deduplicated, so one that a crash left active never blocks another.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Queue as BullQueue, Worker } from 'bullmq';
+import { MINUTE, SECOND } from '../util/clock.ts';
+import { newId } from '../util/ids.ts';
+import type { Log } from '../util/log.ts';
+import type { Job, Queue } from './queue.ts';
+import { COMMON, CONNECTION, openProducer } from './redis.ts';
+import { checkRedisUrl, redisReason } from './redis-url.ts';
+import { jobSchedulers } from './schedulers.ts';
+
+export function bullQueue(url: string, name: string, log: Log): Queue {
+  checkRedisUrl(url);
+  const queueName = encodeURIComponent(name);
+  const producer = openProducer(url, log);
+  const queue = new BullQueue<Job>(queueName, {
+    ...COMMON,
+    connection: producer.redis,
+    skipMetasUpdate: true,
+    defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+  });
+  queue.on('error', () => {}); // The producer has logged it.
+  const schedulers = jobSchedulers(queue, () => !closing && !producer.problem(), log);
+  const inHand = new Set<Promise<void>>();
+  const unrecorded = new Set<string | undefined>();
+  let worker: Worker<Job> | undefined;
+  let refusal: string | undefined;
+  let closing: Promise<void> | undefined;
+  let quietUntil = 0;
+  producer.redis.on('ready', () => {
+    refusal = undefined;
+    schedulers.check();
+  });
+
+  function reportWorkerError(error: Error): void {
+    if (closing || producer.problem() || Date.now() < quietUntil) return;
+    quietUntil = Date.now() + MINUTE;
+    log.warn({ reason: redisReason(error, url) }, 'the queue worker met a Redis error');
+  }
+
+  // BullMQ's own graceful close waits for Redis for ever.
+  async function shutDown(): Promise<void> {
+    schedulers.close();
+    await worker?.pause(true);
+    await Promise.all(inHand);
+    for (let tries = 0; tries < 100 && unrecorded.size && !producer.problem(); tries++) await sleep(10);
+    await worker?.close(true);
+    await queue.close();
+    producer.close();
+  }
+
+  return {
+    async add(job) {
+      await producer.firstAttempt;
+      const problem = closing ? 'The queue is closed.' : producer.problem();
+      if (problem) throw new Error(problem);
+      try {
+        await queue.add('step', job, { jobId: `job-${newId()}` });
+        refusal = undefined;
+      } catch (error) {
+        refusal = `Redis did not take a job (${redisReason(error, url)}).`;
+        throw new Error(refusal);
+      }
+    },
+    work(handle, concurrency) {
+      const run = async (job: Job) => {
+        try {
+          if (!closing) await handle(job);
+        } catch (err) {
+          log.error({ err, ...job }, 'job failed');
+        }
+      };
+      worker = new Worker<Job>(
+        queueName,
+        async ({ id, data }) => {
+          const running = run(data);
+          inHand.add(running);
+          unrecorded.add(id);
+          await running;
+          inHand.delete(running);
+        },
+        {
+          ...COMMON,
+          connection: { ...CONNECTION, url, socketTimeout: 30 * SECOND },
+          concurrency,
+          runRetryDelay: SECOND,
+        },
+      );
+      worker.on('completed', ({ id }) => unrecorded.delete(id));
+      worker.on('error', (error) => {
+        // Redis may have lost these jobs, and then their end is never recorded.
+        unrecorded.clear();
+        reportWorkerError(error);
+      });
+    },
+    keep: schedulers.keep,
+    health() {
+      const detail = closing ? 'The queue is closed.' : (producer.problem() ?? refusal);
+      return detail ? { ok: false, detail } : { ok: true };
+    },
+    close() {
+      closing ??= shutDown();
+      return closing;
+    },
+  };
+}

@@ -1,0 +1,107 @@
+// Questions and answers between processes, as BullMQ jobs. Either may be lost, or arrive twice or late.
+import { Queue as BullQueue, Worker } from 'bullmq';
+import { type Clock, SECOND } from '../util/clock.ts';
+import { messageOf } from '../util/errors.ts';
+import { newId } from '../util/ids.ts';
+import type { Log } from '../util/log.ts';
+import { COMMON, CONNECTION, openProducer } from './redis.ts';
+import { checkRedisUrl } from './redis-url.ts';
+
+type Letter =
+  | { kind: 'question'; id: string; from: string; name: string; input: unknown }
+  | { kind: 'answer'; id: string; result?: unknown; error?: string };
+
+export interface Link {
+  /** Fails with the other side's error, or if no answer comes in time. It may have been acted on all the same. */
+  ask(address: string, name: string, input: unknown, patienceMs?: number): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+interface Options {
+  url: string;
+  /** Shared by a gateway and its workers. */
+  cluster: string;
+  address: string;
+  answer(name: string, input: unknown): unknown;
+  clock: Clock;
+  log: Log;
+}
+
+const PATIENCE = 4 * SECOND;
+const AT_ONCE = 32;
+
+export function openLink({ url, cluster, address, answer, clock, log }: Options): Link {
+  checkRedisUrl(url);
+  const producer = openProducer(url, log);
+  const nameOf = (to: string) => encodeURIComponent(`link-${cluster}-${to}`);
+  const queues = new Map<string, BullQueue<Letter>>();
+  const waiting = new Map<string, (letter: { result?: unknown; error?: string }) => void>();
+  let closed = false;
+
+  function queueTo(to: string): BullQueue<Letter> {
+    const options = { ...COMMON, connection: producer.redis, skipMetasUpdate: true };
+    const queue = queues.get(to) ?? new BullQueue<Letter>(nameOf(to), options).on('error', () => {});
+    queues.set(to, queue);
+    return queue;
+  }
+
+  async function post(to: string, letter: Letter): Promise<void> {
+    await producer.firstAttempt;
+    const problem = closed ? 'The link is closed.' : producer.problem();
+    if (problem) throw new Error(problem);
+    await queueTo(to).add(letter.kind, letter, {
+      jobId: `job-${letter.id}`,
+      removeOnComplete: true,
+      removeOnFail: true,
+    });
+  }
+
+  async function take(letter: Letter): Promise<void> {
+    if (closed) return;
+    if (letter.kind === 'answer') return waiting.get(letter.id)?.(letter);
+    const outcome = await (async () => ({ result: await answer(letter.name, letter.input) }))().catch(
+      (error: unknown) => ({ error: messageOf(error) }),
+    );
+    await post(letter.from, { kind: 'answer', id: letter.id, ...outcome }).catch(() => {});
+  }
+
+  const worker = new Worker<Letter>(nameOf(address), ({ data }) => take(data), {
+    ...COMMON,
+    connection: { ...CONNECTION, url, socketTimeout: 30 * SECOND },
+    concurrency: AT_ONCE,
+    runRetryDelay: SECOND,
+    // Its asker gave up long ago.
+    maxStalledCount: 0,
+  }).on('error', () => {});
+
+  return {
+    ask: (to, name, input, patienceMs = PATIENCE) =>
+      new Promise((resolve, reject) => {
+        const id = newId();
+        const cancel = clock.after(patienceMs, () => {
+          settle({ error: 'It did not answer.' });
+          // Otherwise every try would wait in Redis for a process that is down.
+          queueTo(to)
+            .remove(`job-${id}`)
+            .catch(() => {});
+        });
+        function settle({ result, error }: { result?: unknown; error?: string }): void {
+          cancel();
+          waiting.delete(id);
+          if (error === undefined) resolve(result);
+          else reject(new Error(error));
+        }
+        waiting.set(id, settle);
+        post(to, { kind: 'question', id, from: address, name, input }).catch((error: unknown) =>
+          settle({ error: messageOf(error) }),
+        );
+      }),
+    async close() {
+      closed = true;
+      for (const settle of [...waiting.values()]) settle({ error: 'The link is closed.' });
+      await worker.close(true);
+      await Promise.all([...queues.values()].map((queue) => queue.close()));
+      producer.close();
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import { Redis } from 'ioredis';
+import { SECOND } from '../util/clock.ts';
+import type { Log } from '../util/log.ts';
+import { redisReason } from './redis-url.ts';
+
+export const CONNECTION = {
+  protocol: 2,
+  connectTimeout: 3 * SECOND,
+  disconnectTimeout: 100,
+  retryStrategy: (attempt: number) => Math.min(attempt * 50, SECOND),
+  // After a failover the old primary stays connected but takes no writes.
+  reconnectOnError: (error: Error) => error.message.startsWith('READONLY'),
+} as const;
+
+// BullMQ never repeats a start-up check that an outage interrupted. `steward doctor` makes those checks instead.
+export const COMMON = { prefix: 'steward', skipVersionCheck: true, skipWaitingForReady: true };
+
+/** The connection that adds jobs. It holds nothing back while Redis is away, and logs an outage once. */
+export function openProducer(url: string, log: Log) {
+  const redis = new Redis(url, {
+    ...CONNECTION,
+    enableOfflineQueue: false,
+    maxRetriesPerRequest: 0,
+    socketTimeout: 3 * SECOND,
+  });
+  let reason: string | undefined;
+  redis.on('error', (error) => {
+    const first = reason === undefined;
+    reason = redisReason(error, url);
+    if (first) log.warn({ reason }, 'Redis is out of reach; work waits until it is back');
+  });
+  redis.on('ready', () => {
+    if (reason !== undefined) log.info('Redis is back');
+    reason = undefined;
+  });
+  // Without traffic, a Redis that has hung would look healthy.
+  const heartbeat = setInterval(() => redis.ping().catch(() => {}), 10 * SECOND).unref();
+  return {
+    redis,
+    firstAttempt: new Promise<void>((done) => redis.once('ready', done).once('close', done)),
+    problem: () => (redis.status === 'ready' ? undefined : `Redis is out of reach (${reason ?? 'connecting'}).`),
+    close() {
+      clearInterval(heartbeat);
+      redis.disconnect();
+    },
+  };
+}

@@ -1,0 +1,78 @@
+// Asks the platform who reads a team channel, before work for it starts and before anything is sent there.
+
+import type { Channel } from '../chat/platform.ts';
+import { isMeantForTeam } from '../clients/outsiders.ts';
+import type { Directory } from '../clients/registry.ts';
+import { HOUR, MINUTE } from '../util/clock.ts';
+import { type Address, type Platform, platformOf } from '../util/ids.ts';
+import type { Log } from '../util/log.ts';
+
+/** Events say who joins meanwhile. */
+const FRESH_FOR = MINUTE;
+/** Telegram does not announce every join or departure, and asking about each member costs a call. */
+const RECHECK_AFTER = HOUR;
+
+interface Services {
+  directory: Directory;
+  channels: ReadonlyMap<Platform, Channel>;
+  log: Log;
+}
+
+interface Check {
+  /** When the platform was last asked. Unset until it has answered this process once. */
+  at?: number;
+  /** How many people were known then. A newcomer changes how many are unnamed. */
+  people?: number;
+  /** When each known person was last confirmed to be there. */
+  recheckedAt?: number;
+  running?: Promise<void>;
+}
+
+const checks = new WeakMap<Directory, Map<Address, Check>>();
+
+function listedFor({ configured: { install, clients } }: Directory, channel: Address): Address[] {
+  const concerned = [...clients.values()].filter(
+    (one) => one.channels.includes(channel) || one.review_channel === channel,
+  );
+  const people = concerned.flatMap(({ approvers, members, guests }) => [...approvers, ...members, ...guests]);
+  return [...new Set([...install.operators, ...people])];
+}
+
+async function ask(directory: Directory, adapter: Channel, channel: Address, check: Check): Promise<void> {
+  const known = directory.readers.of(channel).people;
+  const now = directory.clock.now();
+  const recheck = check.recheckedAt === undefined || Math.abs(now - check.recheckedAt) >= RECHECK_AFTER;
+  const members = await adapter.readers?.(channel, { known, listed: () => listedFor(directory, channel), recheck });
+  if (!members) return;
+  if (recheck) check.recheckedAt = now;
+  // Whoever joined while the platform was answering is in neither list, and stays.
+  const present = new Set(members.present.map(({ id }) => id));
+  directory.readers.apply({ channel, ...members, left: known.map(({ id }) => id).filter((id) => !present.has(id)) });
+}
+
+/**
+ * Returns nothing when there is nothing to wait for. It fails if the platform has not answered since the start,
+ * because anyone may have joined during the downtime.
+ */
+export function checkReaders({ directory, channels, log }: Services, channel: Address): Promise<void> | undefined {
+  const adapter = channels.get(platformOf(channel));
+  if (!adapter?.readers || !isMeantForTeam(directory.configured, channel)) return undefined;
+  const byChannel = checks.get(directory) ?? new Map<Address, Check>();
+  const check = byChannel.get(channel) ?? {};
+  checks.set(directory, byChannel.set(channel, check));
+  const now = directory.clock.now();
+  const people = () => directory.readers.of(channel).people.length;
+  if (check.at !== undefined && Math.abs(now - check.at) < FRESH_FOR && check.people === people()) return undefined;
+  check.running ??= ask(directory, adapter, channel, check)
+    .catch((error: unknown) => {
+      log.warn({ err: error, channel }, 'the platform did not say who reads a channel');
+      if (check.at === undefined) throw error;
+    })
+    .then(() => {
+      Object.assign(check, { at: now, people: people() });
+    })
+    .finally(() => {
+      check.running = undefined;
+    });
+  return check.running;
+}

@@ -1,0 +1,126 @@
+// After the clock goes back, times that were stored under it lie too far ahead, and their work would never be due.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { and, eq, gt, like, or, sql } from 'drizzle-orm';
+import { providerSpaces } from '../../features/memory-providers/tables.ts';
+import { allSchedules, updateSchedule } from '../../features/schedules/schedules.ts';
+import { firings } from '../../features/schedules/tables.ts';
+import { nextAfter } from '../../features/schedules/timing.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/registry.ts';
+import { faultWording } from '../messages/faults.ts';
+import { runs } from '../store/client-schema.ts';
+import { outbox, state, timers } from '../store/common-schema.ts';
+import type { Store } from '../store/database.ts';
+import { unlessDamaged } from '../store/faults.ts';
+import { DOUBT_LASTS, type Setback } from '../store/guarded-clock.ts';
+import { moveRestoreBack } from '../store/restored.ts';
+import { firstTime } from '../store/state.ts';
+import { partsOf, setTimer } from '../store/timers.ts';
+import { DAY, localTime } from '../util/clock.ts';
+import { newId } from '../util/ids.ts';
+import type { Log } from '../util/log.ts';
+import { tellOperators } from './notify-operators.ts';
+
+/** State whose value is the end of a wait. */
+const WAITS = ['resting:%', 'provider:halted-until'];
+/** State whose value is a time. It is moved only when the later clock is known to have been wrong. */
+const TIMES = ['weekly-report', 'damaged-at:%'];
+
+function moveStateBack({ db, clock }: Store, patterns: string[], by: number): void {
+  const [value, now] = [sql`CAST(${state.value} AS INTEGER)`, clock.now()];
+  db.update(state)
+    .set({ value: sql`CAST(CAST(max(${now}, ${value} - ${by}) AS INTEGER) AS TEXT)` })
+    .where(and(or(...patterns.map((pattern) => like(state.key, pattern))), gt(value, now)))
+    .run();
+}
+
+/** Each wait keeps the length that it had left. An expiry is never brought forward, unless the clock was ahead. */
+function repairStore(store: Store, { from, undoes }: Setback, expiryMs: number): void {
+  const { db } = store;
+  const now = store.clock.now();
+  for (const timer of db.select().from(timers).where(gt(timers.at, now)).all()) {
+    const { kind, subject } = partsOf(timer);
+    if (kind === 'approval' || kind === 'proposal') {
+      if (undoes) setTimer(store, kind, subject, Math.min(timer.at, now + expiryMs));
+    } else if (kind !== 'schedule') setTimer(store, kind, subject, Math.max(now, timer.at - (from - now)));
+  }
+  db.update(outbox).set({ dueAt: now }).where(gt(outbox.dueAt, now)).run();
+  moveStateBack(store, undoes ? [...WAITS, ...TIMES] : WAITS, from - now);
+  if (!undoes) return;
+  db.update(outbox).set({ sendingSince: undoes.from }).where(gt(outbox.sendingSince, now)).run();
+  db.update(outbox).set({ changedAt: now }).where(gt(outbox.changedAt, now)).run();
+  moveRestoreBack(store);
+}
+
+function repairSchedules(client: Client, { undoes }: Setback): void {
+  const now = client.clock.now();
+  if (undoes) {
+    // These fired early, and must fire again at their real time. A firing's occasion would forbid that.
+    client.db
+      .update(firings)
+      .set({ occasion: sql`${firings.occasion} || ${`:${newId()}`}` })
+      .where(and(eq(firings.trigger, 'due'), gt(firings.dueAt, now)))
+      .run();
+  }
+  for (const schedule of allSchedules(client)) {
+    let { timing } = schedule.plan;
+    if (undoes && timing && 'everyMs' in timing && timing.from > now && schedule.createdAt > now) {
+      timing = { ...timing, from: now };
+      updateSchedule(client, schedule, { plan: { ...schedule.plan, timing } });
+    }
+    const nextAt = timing && nextAfter(timing, schedule.plan.timezone, now);
+    const waits = schedule.state === 'active' || (schedule.state === 'done' && undoes);
+    if (nextAt !== undefined && waits && nextAt < (schedule.nextAt ?? Number.POSITIVE_INFINITY))
+      updateSchedule(client, schedule, { state: 'active', nextAt });
+  }
+}
+
+function repairClient(client: Client, setback: Setback): void {
+  const now = client.clock.now();
+  repairStore(client, setback, client.settings.approvals.expire_days * DAY);
+  repairSchedules(client, setback);
+  client.db.update(runs).set({ retryAt: now }).where(gt(runs.retryAt, now)).run();
+  client.db.update(providerSpaces).set({ dueAt: now }).where(gt(providerSpaces.dueAt, now)).run();
+}
+
+/** Call what it returns every few seconds. */
+export function clockWatch(directory: Directory, log: Log, closing: AbortSignal) {
+  const { clock, install } = directory;
+  let repairing = false;
+  let toldOf: number | undefined;
+
+  async function repair(setback: Setback): Promise<void> {
+    log.warn({ from: new Date(setback.from) }, 'the clock went back, so waiting work is given new times');
+    install.commit(() => repairStore(install, setback, 0));
+    for (const id of directory.settings.clients.keys()) {
+      const client = directory.client(id);
+      if (!client || !fs.existsSync(path.join(client.folder, 'client.db'))) continue;
+      unlessDamaged(() => [client.commit(() => repairClient(client, setback))]);
+      await setImmediate();
+      if (closing.aborted) return;
+    }
+    clock.markRepaired(setback);
+  }
+
+  return async (): Promise<void> => {
+    if (repairing || closing.aborted || directory.faults.get(install.id)) return;
+    clock.save();
+    const leap = clock.doubtfulLeap();
+    if (leap && leap.to !== toldOf) {
+      const [days, reading] = [Math.floor((leap.to - leap.from) / DAY), localTime(leap.to, 'UTC')];
+      log.warn({ days }, 'the clock leapt forward, so nothing expires for now');
+      const text = faultWording[directory.settings.install.language].clockLeapt(days, reading, DOUBT_LASTS / DAY);
+      install.commit(() => firstTime(install, `clock-leap:${leap.to}`) && tellOperators(directory, text));
+      toldOf = leap.to;
+    }
+    const { setback } = clock;
+    if (!setback) return;
+    if (setback.from <= clock.now()) return clock.markRepaired(setback);
+    repairing = true;
+    await repair(setback).finally(() => {
+      repairing = false;
+    });
+  };
+}

@@ -1,0 +1,80 @@
+// One attempt at an outbox row, which tells a message that cannot be sent from a platform that is down.
+// A row that keeps failing is tried in plain form, and then a short notice is sent in its place. Only if the notice
+// arrives is the message itself at fault. Otherwise nothing behind it would arrive either, and all wait in order.
+
+import { type Channel, SendError } from '../chat/platform.ts';
+import type { deliveryWording } from '../messages/delivery.ts';
+import type { Store } from '../store/database.ts';
+import { type OutboxRow, placeOf } from '../store/outbox.ts';
+import { SECOND } from '../util/clock.ts';
+import { literal } from '../util/text.ts';
+import { changeRow, type Form, failureOf, finish, skipFailingPart, transmit } from './transmit.ts';
+
+/** With the waits below, the plain form comes after 2 seconds and the notice after 4. */
+export const PLAIN_AFTER_FAILURES = 3;
+const NOTICE_AFTER_FAILURES = 4;
+
+export const retryDelay = (failures: number): number => Math.min(250 * 2 ** failures, 30 * SECOND);
+
+export interface Undelivered {
+  /** `waiting`: worth another try. `given up`: people there were told. `refused`: nothing reaches that place. */
+  state: 'waiting' | 'given up' | 'refused';
+  error: unknown;
+}
+
+type Words = (typeof deliveryWording)['en'];
+
+const isRefusal = (error: unknown): boolean => failureOf(error) === 'refused';
+const mustWait = (error: unknown): boolean => error instanceof SendError && error.retryAfterMs !== undefined;
+
+/** Returns nothing once the platform matches the row. */
+export async function deliver(
+  store: Store,
+  channel: Channel,
+  row: OutboxRow,
+  words: Words,
+): Promise<Undelivered | undefined> {
+  const attempt = (form: Form) =>
+    transmit(store, channel, row, words.possibleRepeat, form).then(
+      () => undefined,
+      (error: unknown) => ({ error }),
+    );
+  const mayGoOn = ({ error }: { error: unknown }, failures: number) =>
+    isRefusal(error) || (row.failures >= failures && !mustWait(error) && channel.health().ok);
+
+  const usual = await attempt('usual');
+  if (!usual) return undefined;
+  const { error } = usual;
+  const waiting = (cause: unknown): Undelivered => ({ state: 'waiting', error: mustWait(cause) ? cause : error });
+  if (isRefusal(error) && (!row.post || (error as SendError).barred)) return { state: 'refused', error };
+  if (!row.post || !mayGoOn(usual, PLAIN_AFTER_FAILURES)) return waiting(error);
+
+  const plain = await attempt('plain');
+  if (!plain) return undefined;
+  if (!mayGoOn(plain, NOTICE_AFTER_FAILURES)) return waiting(plain.error);
+
+  const { file, onlyFor, text, fallback, buttons } = row.post;
+  const place = placeOf(row);
+  let notice: string;
+  try {
+    const said = file ? words.fileNotSent(literal(file.name)) : words.messageNotSent;
+    notice = await channel.send(place, { text: said, onlyFor }, `${row.key}-notice`);
+  } catch (cause) {
+    return isRefusal(cause) ? { state: 'refused', error } : waiting(cause);
+  }
+
+  // An outage may have ended just in time for the notice, and a message that cannot be edited can still be sent anew.
+  const last = await attempt('last');
+  if (!last) {
+    if (!onlyFor) await channel.remove(place, notice).catch(() => {});
+    return undefined;
+  }
+  if (!file) {
+    await skipFailingPart(store, channel, row, notice);
+    // Nobody may press a button under text that they could not read whole.
+    if (buttons?.length) finish(store, row);
+  } else if (fallback || text.trim()) {
+    changeRow(store, row.id, { post: { text: fallback ?? text, onlyFor }, failures: 0, sendingSince: null });
+  } else finish(store, row);
+  return { state: 'given up', error };
+}

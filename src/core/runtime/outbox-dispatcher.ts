@@ -1,0 +1,163 @@
+// Delivers outbox rows: in order within a place, but for schedules' results, and side by side across places.
+import { eq, isNotNull, isNull, sql } from 'drizzle-orm';
+import { pauseAndTell } from '../../features/schedules/results.ts';
+import { allSchedules } from '../../features/schedules/schedules.ts';
+import { type Channel, SendError } from '../chat/platform.ts';
+import type { Directory } from '../clients/registry.ts';
+import { operatorPlaces } from '../clients/roles.ts';
+import { deliveryWording } from '../messages/delivery.ts';
+import { limitWording } from '../messages/limits.ts';
+import { outbox } from '../store/common-schema.ts';
+import { INSTALL, type Store } from '../store/database.ts';
+import { type OutboxRow, placeOf, say } from '../store/outbox.ts';
+import { given, prepared } from '../store/prepared.ts';
+import { resultKey } from '../store/runs.ts';
+import { firstTimeIn } from '../store/state.ts';
+import { DAY, HOUR, MINUTE } from '../util/clock.ts';
+import { messageOf } from '../util/errors.ts';
+import { type Platform, platformOf, TERMINAL } from '../util/ids.ts';
+import type { Log } from '../util/log.ts';
+import { literal } from '../util/text.ts';
+import { maySend, withhold } from './audience-check.ts';
+import { checkReaders } from './check-readers.ts';
+import type { CrashGuard } from './crash-guard.ts';
+import { deliver, PLAIN_AFTER_FAILURES, retryDelay } from './deliver.ts';
+import { setMessageAside } from './quarantine.ts';
+import { NEVER, type Outlook, Tasks } from './tasks.ts';
+import { changeRow, finish } from './transmit.ts';
+
+const TELL_AFTER = 5 * MINUTE;
+/** A row that waited while the bot was off has not been failing for that long. */
+const TELL_AFTER_FAILURES = 8;
+const GIVE_UP_AFTER = 3 * DAY;
+
+const undelivered = prepared((db) => {
+  const { id, key, channel, thread, dueAt, failures } = outbox;
+  const removal = isNull(outbox.post).mapWith(Boolean);
+  const scheduled = sql`${key} like ${resultKey('%')}`.mapWith(Number);
+  return db
+    .select({ id, key, channel, thread, dueAt, failures, removal, scheduled })
+    .from(outbox)
+    .where(isNotNull(dueAt));
+});
+
+const rowById = prepared((db) =>
+  db
+    .select()
+    .from(outbox)
+    .where(eq(outbox.id, given('id'))),
+);
+
+export class Courier {
+  readonly tasks: Tasks;
+  readonly #directory: Directory;
+  readonly #channels: ReadonlyMap<Platform, Channel>;
+  readonly #log: Log;
+  readonly #guard: CrashGuard;
+
+  constructor(
+    directory: Directory,
+    channels: ReadonlyMap<Platform, Channel>,
+    log: Log,
+    guard: CrashGuard,
+    onIdle: (store: string) => void,
+  ) {
+    this.#directory = directory;
+    this.#channels = channels;
+    this.#log = log;
+    this.#guard = guard;
+    this.tasks = new Tasks(directory.clock, log, onIdle);
+  }
+
+  attend(store: Store): Outlook {
+    const now = store.clock.now();
+    const waiting = undelivered(store).all();
+    const places = new Set<string>();
+    let next = NEVER;
+    // A chat takes only a few messages a minute, and a person's answer must not wait for a pile of results.
+    for (const head of waiting.sort((a, b) => a.scheduled - b.scheduled || a.id - b.id)) {
+      // A removal that keeps failing has nothing to come before.
+      const aside = head.removal && head.failures >= PLAIN_AFTER_FAILURES;
+      const place = aside ? String(head.id) : `${head.channel} ${head.thread}`;
+      const adapter = this.#channels.get(platformOf(head.channel));
+      if (!adapter || places.has(place)) continue;
+      places.add(place);
+      if (head.dueAt !== null && head.dueAt > now) next = Math.min(next, head.dueAt);
+      else this.tasks.start(store.id, place, () => this.#guarded(store, adapter, head));
+    }
+    return { busy: waiting.length > 0, next };
+  }
+
+  #guarded(store: Store, channel: Channel, { id, key }: Pick<OutboxRow, 'id' | 'key'>): Promise<void> {
+    const setAside = () => {
+      const row = rowById(store).get({ id });
+      if (row) setMessageAside({ directory: this.#directory, log: this.#log }, store, row);
+    };
+    return this.#guard.run(`${store.id}/send:${key}`, () => this.#deliver(store, channel, id), setAside);
+  }
+
+  async #deliver(store: Store, channel: Channel, id: number): Promise<void> {
+    const directory = this.#directory;
+    const due = rowById(store).get({ id });
+    const services = { directory, channels: this.#channels, log: this.#log };
+    const checking = due?.post && due.writtenFor === 'team' ? checkReaders(services, due.channel) : undefined;
+    const unchecked = checking && (await checking.catch((error: unknown) => ({ state: 'waiting', error }) as const));
+    const row = checking ? rowById(store).get({ id }) : due;
+    if (!row) return;
+    const client = store.id === INSTALL ? undefined : directory.reach(store.id);
+    if (!maySend(directory, client, row)) return withhold(directory, store, client, row);
+    const words = deliveryWording[(client?.settings ?? directory.settings.install).language];
+    const failed = unchecked ?? (await deliver(store, channel, row, words));
+    if (!failed) return;
+    const { state, error } = failed;
+    const waited = store.clock.now() - row.changedAt;
+    if (row.channel !== TERMINAL)
+      this.#log.warn({ err: error, state, channel: row.channel }, 'a message was not delivered');
+
+    if (state === 'waiting' && (waited < GIVE_UP_AFTER || store.clock.inDoubt?.())) {
+      const wait = (error instanceof SendError ? error.retryAfterMs : undefined) ?? retryDelay(row.failures);
+      changeRow(store, row.id, { dueAt: store.clock.now() + Math.ceil(wait), failures: row.failures + 1 });
+      // A platform that is down altogether shows in the health check, and could carry no notice.
+      if (waited > TELL_AFTER && row.failures > TELL_AFTER_FAILURES && channel.health().ok)
+        this.#tellOperators(store, row, error, 'delayed');
+      return;
+    }
+    if (state !== 'given up') finish(store, row);
+    if (error instanceof SendError && error.barred) {
+      if (!row.post?.onlyFor) this.#pauseSchedules(store, row);
+      else if (row.post.onlyFor.person !== row.channel) {
+        const key = `no-private-chat:${row.post.onlyFor.person}`;
+        store.commit(
+          () => firstTimeIn(store, key, HOUR) && say(store, { ...placeOf(row), forSender: true }, words.noPrivateChat),
+        );
+      }
+    }
+    this.#tellOperators(store, row, error, 'undeliverable');
+  }
+
+  /** Each further run would be paid for and reach nobody. */
+  #pauseSchedules(store: Store, { channel }: OutboxRow): void {
+    const client = this.#directory.client(store.id);
+    client?.commit(() => {
+      for (const schedule of allSchedules(client)) {
+        if (schedule.state === 'active' && schedule.plan.destination.channel === channel)
+          pauseAndTell(client, schedule, limitWording[client.settings.language].barred);
+      }
+    });
+  }
+
+  #tellOperators(store: Store, { channel, post }: OutboxRow, error: unknown, what: 'delayed' | 'undeliverable'): void {
+    // The operators' own notices are in the install's outbox, and a failure there must not cause another.
+    if (store.id === INSTALL || post?.onlyFor || channel === TERMINAL) return;
+    const { install, settings } = this.#directory;
+    const [words, why] = [deliveryWording[settings.install.language], literal(messageOf(error))];
+    const notice =
+      what === 'delayed' ? words.delayed(channel, TELL_AFTER / MINUTE, why) : words.undeliverable(channel, why);
+    const elsewhere = operatorPlaces(settings.install).filter((place) => place.channel !== channel);
+    const places = elsewhere.length ? elsewhere : operatorPlaces({ ...settings.install, review_channel: undefined });
+    const subject = what === 'delayed' ? platformOf(channel) : channel;
+    install.commit(() => {
+      if (firstTimeIn(install, `${what}:${subject}`, DAY)) for (const place of places) say(install, place, notice);
+    });
+  }
+}

@@ -1,0 +1,94 @@
+// To work in hand a pause looks like the process closing: it breaks off, leaves its rows, and is taken up from them.
+import { setMaxListeners } from 'node:events';
+import { type Pause, pauseIn, pauses } from '../budget/pause.ts';
+import type { Client } from '../clients/client.ts';
+import { commandMark } from '../commands/command.ts';
+import { pauseWording } from '../messages/pause.ts';
+import { getConversation, turnItems } from '../store/conversations.ts';
+import { INSTALL, type Store } from '../store/database.ts';
+import { placeOf, say } from '../store/outbox.ts';
+import { awaitingStep } from '../store/runs.ts';
+import { findSeen, firstTime } from '../store/state.ts';
+import { dueTimers, partsOf, type Timer, type TimerKind } from '../store/timers.ts';
+
+/** The other timers go on: they expire cards, erase, keep data safe and watch commands that are running. */
+const HELD: ReadonlySet<TimerKind> = new Set([
+  'schedule',
+  'firing',
+  'idle',
+  'review',
+  'consolidate',
+  'checkpoint',
+  'curate',
+  'trial',
+  'evolve',
+  'outcomes',
+]);
+
+export const heldByPause = (timer: Timer): boolean => HELD.has(partsOf(timer).kind);
+
+export class Holds {
+  readonly #install: Store;
+  readonly #wake: (id: string) => void;
+  readonly #brakes = new Map<string, AbortController>();
+  /** The stores whose work may be waiting for a resume. */
+  readonly #held = new Set<string>();
+
+  constructor(install: Store, wake: (id: string) => void) {
+    this.#install = install;
+    this.#wake = wake;
+  }
+
+  /** The store's pause, if it has one. It is then woken when that ends. */
+  on(id: string): Pause | undefined {
+    const pause = pauseIn(pauses(this.#install), id);
+    if (pause) this.#held.add(id);
+    return pause;
+  }
+
+  dueTimers(store: Store, now: number): Timer[] {
+    const due = dueTimers(store, now);
+    return this.on(store.id) ? due.filter((timer) => !heldByPause(timer)) : due;
+  }
+
+  /** Runs the work with a signal that aborts when `closing` does, or when the store is paused. */
+  async during<T>(id: string, closing: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const brake = this.#brakes.get(id) ?? new AbortController();
+    this.#brakes.set(id, brake);
+    // `AbortSignal.any` would leave something on these long-lived signals for each piece of work.
+    const [own, sources] = [new AbortController(), [closing, brake.signal]];
+    const abort = () => own.abort();
+    setMaxListeners(0, own.signal, brake.signal);
+    for (const source of sources) source.addEventListener('abort', abort);
+    if (closing.aborted || this.on(id)) abort();
+    try {
+      return await work(own.signal);
+    } finally {
+      for (const source of sources) source.removeEventListener('abort', abort);
+    }
+  }
+
+  /** Call it straight after each of the install's commits, so that no work sees a pause before its signal does. */
+  review(): void {
+    const all = pauses(this.#install);
+    for (const [id, brake] of all.size ? this.#brakes : []) {
+      if (pauseIn(all, id) && this.#brakes.delete(id)) brake.abort();
+    }
+    for (const id of this.#held) if (!pauseIn(all, id) && this.#held.delete(id)) this.#wake(id);
+  }
+}
+
+/** Once for each conversation in which a person waits. */
+export function tellPaused(client: Client, pause: Pause): void {
+  for (const id of awaitingStep(client).keys()) {
+    const key = `paused:${pause.at}:${id}`;
+    if (findSeen(client, key)) continue;
+    const [conversation, items] = [getConversation(client, id), turnItems(client, id)];
+    if (conversation.brief || (items.length && items.every(({ item }) => item.kind === 'reset'))) continue;
+    const words = pauseWording[client.settings.language];
+    const all = pauses(client.library.parent.store).has(INSTALL);
+    const resume = `${commandMark(conversation.channel)}resume${all ? ' all' : ''}`;
+    const text = conversation.clientFacing ? words.keptForGuest : words.kept(resume);
+    client.commit(() => firstTime(client, key) && say(client, placeOf(conversation), text));
+  }
+}

@@ -1,0 +1,33 @@
+// Tells the operators once when Redis has been full or gone for a while, and once when it works again.
+// Delivery does not go through the queue, so the notices arrive.
+
+import { faultWording } from '../messages/faults.ts';
+import { getState, setState } from '../store/state.ts';
+import { SECOND } from '../util/clock.ts';
+import { literal } from '../util/text.ts';
+import { tellOperators } from './notify-operators.ts';
+import type { Services } from './step-scheduler.ts';
+
+/** Longer than a restart of Redis. */
+const DOWN_FOR = 30 * SECOND;
+/** A Redis that is still full seems well until the next job is added. */
+const BACK_FOR = 6 * SECOND;
+const TOLD = 'queue-down';
+
+/** Call what it returns every few seconds. */
+export function queueWatch({ directory, queue }: Pick<Services, 'directory' | 'queue'>) {
+  const { install, clock } = directory;
+  let seen = { ok: true, since: clock.now() };
+  let toldDown = getState(install, TOLD) !== undefined;
+  return (): void => {
+    const { ok, detail = '' } = queue.health();
+    if (ok !== seen.ok) seen = { ok, since: clock.now() };
+    if (ok !== toldDown || Math.abs(clock.now() - seen.since) < (ok ? BACK_FOR : DOWN_FOR)) return;
+    const words = faultWording[directory.settings.install.language];
+    install.commit(() => {
+      setState(install, TOLD, ok ? undefined : 'told');
+      tellOperators(directory, ok ? words.queueBack : words.queueDown(literal(detail)));
+    });
+    toldDown = !ok;
+  };
+}

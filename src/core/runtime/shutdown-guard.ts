@@ -1,0 +1,45 @@
+// Once a stop has run out of patience, closing the tools' servers and sandboxes makes their calls fail, though they
+// may have taken effect. Such an ending must not be recorded: left as started, the call is treated as after a crash.
+
+import type { Environment } from '../config/environment.ts';
+import { aroundTools } from '../tools/middleware.ts';
+import type { Toolbox } from '../tools/tool.ts';
+import { SECOND } from '../util/clock.ts';
+import { UserError } from '../util/errors.ts';
+import type { Services } from './step-scheduler.ts';
+
+/** How long a stop waits. The default fits within the ten seconds that `docker stop` gives. */
+export function stopGrace({ STEWARD_STOP_SECONDS: written = '5' }: Environment): number {
+  if (/^\d+$/.test(written.trim()) && Number(written) <= 3600) return Number(written) * SECOND;
+  throw new UserError(`STEWARD_STOP_SECONDS is "${written}". It must be a whole number from 0 to 3600.`);
+}
+
+export class Parking {
+  /** Tool calls that are running. */
+  inHand = 0;
+  #parked = false;
+  readonly #toolboxes = new WeakMap<Toolbox, Toolbox>();
+
+  kits(kitFor: Services['kitFor']): Services['kitFor'] {
+    return (client) => {
+      const kit = kitFor(client);
+      const toolbox = this.#toolboxes.get(kit.toolbox) ?? aroundTools(kit.toolbox, (_, __, run) => this.#hold(run));
+      this.#toolboxes.set(kit.toolbox, toolbox);
+      return { ...kit, toolbox };
+    };
+  }
+
+  park(): void {
+    this.#parked = true;
+  }
+
+  async #hold<T>(run: () => Promise<T>): Promise<T> {
+    this.inHand++;
+    try {
+      return await run();
+    } finally {
+      this.inHand--;
+      if (this.#parked) await new Promise(() => {});
+    }
+  }
+}

@@ -1,0 +1,199 @@
+// The queue gives neither exclusivity nor fairness. Here each conversation has one step at a time,
+// and each client only a few jobs queued or active, while the rest wait as rows.
+import { recoverStep, step } from '../agent/step.ts';
+import type { Channel } from '../chat/platform.ts';
+import type { Client } from '../clients/client.ts';
+import type { Directory } from '../clients/registry.ts';
+import type { Job, Queue } from '../queue/queue.ts';
+import { getConversation } from '../store/conversations.ts';
+import { faultOf } from '../store/faults.ts';
+import { awaitingStep, type Demand } from '../store/runs.ts';
+import type { Kit } from '../tools/tool.ts';
+import { SECOND, sleep } from '../util/clock.ts';
+import { type Platform, platformOf } from '../util/ids.ts';
+import type { Log } from '../util/log.ts';
+import { stopIfPlaceChanged } from './audience-check.ts';
+import { checkReaders } from './check-readers.ts';
+import type { CrashGuard } from './crash-guard.ts';
+import { type Holds, tellPaused } from './pause-gate.ts';
+import { Priority, scheduleSlots } from './priority.ts';
+import { setStepAside } from './quarantine.ts';
+import { NEVER, type Outlook } from './tasks.ts';
+
+export interface Services {
+  directory: Directory;
+  queue: Queue;
+  channels: ReadonlyMap<Platform, Channel>;
+  kitFor(client: Client): Kit;
+  log: Log;
+}
+
+export const CONCURRENT_STEPS = 512;
+/** The queue is first in, first out, so a person's job finds at most this many of all clients' schedules ahead of it. */
+const MAX_QUEUED_SCHEDULES = 4;
+/** A job that has not started by then may have been lost with Redis, and is added again. */
+const REQUEUE_AFTER = 4 * SECOND;
+const RETRY_ADD_AFTER = 500;
+const PAUSE_AFTER_FAULT = 10 * SECOND;
+/** While others are at work, a client with more conversations waiting than it may run starts a step this often. */
+const BACKLOG_PACE = 50;
+const AT_WORK_FOR = 5 * SECOND;
+
+type Queued = { scheduled: boolean; requeueAt: number };
+type Slot = Queued | { scheduled: boolean; listeners: (() => void)[] };
+
+export class Stepper {
+  readonly #services: Services;
+  readonly #onEnd: (client: string) => void;
+  /** Breaks off model calls, which the next start repeats, and lets running tools finish. */
+  readonly #closing: AbortSignal;
+  readonly #holds: Holds;
+  readonly #guard: CrashGuard;
+  /** By client, then by conversation. */
+  readonly #slots = new Map<string, Map<string, Slot>>();
+  /** The last two clients to start a step, the latest first. */
+  #latest: { client: string; at: number }[] = [];
+  readonly #startedAt = new Map<string, number>();
+  readonly #priorities = new Map<string, Priority>();
+  /** Schedules' steps, over all clients. */
+  readonly #scheduled = { queued: new Set<Queued>(), running: 0 };
+  /** Clients whose schedules wait for other clients' to start or end, in order. */
+  readonly #blocked = new Set<string>();
+
+  constructor(
+    services: Services,
+    closing: AbortSignal,
+    holds: Holds,
+    guard: CrashGuard,
+    onEnd: (client: string) => void,
+  ) {
+    this.#services = services;
+    this.#onEnd = onEnd;
+    this.#closing = closing;
+    this.#holds = holds;
+    this.#guard = guard;
+  }
+
+  attend(client: Client): Outlook {
+    const now = client.clock.now();
+    const slots = this.#slots.get(client.id) ?? new Map<string, Slot>();
+    this.#slots.set(client.id, slots);
+    const pause = this.#holds.on(client.id);
+    if (pause) tellPaused(client, pause);
+    const waiting = pause ? new Map<string, Demand>() : awaitingStep(client);
+    for (const [conversation, slot] of slots) {
+      if ('listeners' in slot) for (const listener of slot.listeners) listener();
+      else if (slot.requeueAt <= now || !waiting.has(conversation)) {
+        slots.delete(conversation);
+        this.#scheduled.queued.delete(slot);
+      }
+    }
+    let next = this.#fillSlots(client, slots, waiting, now);
+    for (const { from } of waiting.values()) if (from > now) next = Math.min(next, from);
+    for (const slot of slots.values()) if ('requeueAt' in slot) next = Math.min(next, slot.requeueAt);
+    this.#wakeBlocked(now);
+    return { busy: waiting.size + slots.size > 0, next };
+  }
+
+  /** Returns when to try again, if the end of a step will not be the occasion. */
+  #fillSlots(client: Client, slots: Map<string, Slot>, waiting: Map<string, Demand>, now: number): number {
+    const priority = this.#priorities.get(client.id) ?? new Priority();
+    this.#priorities.set(client.id, priority);
+    priority.keepOnly(waiting);
+    const room = client.settings.limits.parallel_conversations;
+    const paced =
+      waiting.size > room && this.#latest.some((one) => one.client !== client.id && now - one.at < AT_WORK_FOR);
+    while (slots.size < room && !this.#closing.aborted) {
+      const ready = [...waiting.values()].filter(({ conversation, from }) => from <= now && !slots.has(conversation));
+      const since = now - (this.#startedAt.get(client.id) ?? 0);
+      if (ready.length && paced && since >= 0 && since < BACKLOG_PACE) return now - since + BACKLOG_PACE;
+      const ownShare = [...slots.values()].filter(({ scheduled }) => scheduled).length < scheduleSlots(room);
+      const anySchedule = ownShare && this.#roomForSchedule(now);
+      const chosen = priority.pick(anySchedule ? ready : ready.filter(({ scheduled }) => !scheduled));
+      if (chosen) this.#enqueue(client, chosen, slots, now);
+      else if (ready.length && ownShare) {
+        this.#blocked.add(client.id);
+        return now + REQUEUE_AFTER;
+      } else break;
+    }
+    return NEVER;
+  }
+
+  #roomForSchedule(now: number): boolean {
+    const { queued, running } = this.#scheduled;
+    // Its client may be gone, and then nothing else would remove it.
+    for (const slot of queued) if (slot.requeueAt <= now) queued.delete(slot);
+    return queued.size < MAX_QUEUED_SCHEDULES && queued.size + running < scheduleSlots(CONCURRENT_STEPS);
+  }
+
+  /** Wakes one client, whose own `attend` wakes the next if room is left. */
+  #wakeBlocked(now: number): void {
+    const [first] = this.#blocked;
+    if (first === undefined || !this.#roomForSchedule(now)) return;
+    this.#blocked.delete(first);
+    this.#onEnd(first);
+  }
+
+  busyWith(client: string): boolean {
+    return [...(this.#slots.get(client)?.values() ?? [])].some((slot) => 'listeners' in slot);
+  }
+
+  #enqueue(client: Client, { conversation, scheduled }: Demand, slots: Map<string, Slot>, now: number): void {
+    this.#startedAt.set(client.id, now);
+    this.#latest = [{ client: client.id, at: now }, ...this.#latest.filter((one) => one.client !== client.id)].slice(
+      0,
+      2,
+    );
+    const slot = { scheduled, requeueAt: now + REQUEUE_AFTER };
+    if (scheduled) this.#scheduled.queued.add(slot);
+    slots.set(conversation, slot);
+    this.#services.queue.add({ client: client.id, conversation }).catch(() => {
+      slot.requeueAt = client.clock.now() + RETRY_ADD_AFTER;
+      this.#onEnd(client.id);
+    });
+  }
+
+  /** A job that this process is not waiting for is a repeat, or is left from an earlier one, and is dropped. */
+  async handle(job: Job): Promise<void> {
+    const { directory, channels, kitFor, log } = this.#services;
+    const slots = this.#slots.get(job.client);
+    const slot = slots?.get(job.conversation);
+    const client = directory.client(job.client);
+    const closing = this.#closing;
+    if (!client || !slots || !slot || 'listeners' in slot || closing.aborted) return;
+    const listeners: (() => void)[] = [];
+    slots.set(job.conversation, { scheduled: slot.scheduled, listeners });
+    this.#scheduled.queued.delete(slot);
+    if (slot.scheduled) this.#scheduled.running++;
+    this.#wakeBlocked(client.clock.now());
+    try {
+      const conversation = getConversation(client, job.conversation);
+      await checkReaders(this.#services, conversation.channel);
+      if (stopIfPlaceChanged(client, conversation)) return;
+      const channel = channels.get(platformOf(conversation.channel));
+      const onChange = (listener: () => void) => void listeners.push(listener);
+      const take = async (halt: AbortSignal) => {
+        if (halt.aborted) return;
+        const turn = { ...kitFor(client), conversation, channel, channels, closing: halt, onChange };
+        await this.#guard.run(
+          `${client.id}/step:${conversation.id}`,
+          () => step(turn),
+          () => setStepAside(this.#services, turn),
+        );
+      };
+      await this.#holds.during(client.id, closing, take).catch((error: unknown) => {
+        // This is no fault of the run, and must not use up its tries.
+        if (faultOf(error) && directory.faults.size) throw error;
+        log.error({ err: error, ...job }, 'a step failed');
+        recoverStep({ client, conversation });
+      });
+    } catch (error) {
+      log.error({ err: error, ...job }, 'a conversation is stuck, and will be tried again');
+      await sleep(client.clock, PAUSE_AFTER_FAULT, closing);
+    } finally {
+      slots.delete(job.conversation);
+      if (slot.scheduled) this.#scheduled.running--;
+      this.#onEnd(job.client);
+    }
+  }
+}

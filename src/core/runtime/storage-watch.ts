@@ -1,0 +1,74 @@
+// Tells the operators of a full disk or a damaged database, and lets work go on once there is room.
+
+import { operatorPlaces } from '../clients/roles.ts';
+import { faultWording } from '../messages/faults.ts';
+import { emptyLog, INSTALL, type Store } from '../store/database.ts';
+import { hasRoom } from '../store/faults.ts';
+import { noteDamage } from '../store/restored.ts';
+import { firstTimeIn } from '../store/state.ts';
+import { DAY, HOUR, timeLeft } from '../util/clock.ts';
+import { newId, platformOf } from '../util/ids.ts';
+import { tellOperators } from './notify-operators.ts';
+import type { Services } from './step-scheduler.ts';
+
+/** The log can be several times the size of its database, so emptying it may be all the room that is needed. */
+function shrinkLog(store: Store | undefined): void {
+  try {
+    if (store) emptyLog(store);
+  } catch {
+    // It is tried again at the next look.
+  }
+}
+
+/** Call what it returns every few seconds. */
+export function storageWatch({ directory, channels, log }: Pick<Services, 'directory' | 'channels' | 'log'>) {
+  const { install, faults, clock } = directory;
+  const words = () => faultWording[directory.settings.install.language];
+  const places = () => operatorPlaces(directory.settings.install);
+  let warnedAt = Number.NEGATIVE_INFINITY;
+  let owesAllClear = false;
+
+  /** The one message that skips the outbox, which cannot be written. */
+  function warnOfFullDisk(): void {
+    if (timeLeft(clock, warnedAt + HOUR, HOUR)) return;
+    [warnedAt, owesAllClear] = [clock.now(), true];
+    log.error('the disk is full, so work is on hold');
+    for (const place of places()) {
+      channels
+        .get(platformOf(place.channel))
+        ?.send(place, { text: words().full }, newId())
+        .catch((err: unknown) => log.warn({ err }, 'an operator was not told of the full disk'));
+    }
+  }
+
+  return (): void => {
+    const full = [...faults].filter(([, { kind }]) => kind === 'full');
+    for (const [id, { folder }] of full) {
+      if (!hasRoom(folder, () => shrinkLog(id === INSTALL ? install : directory.reach(id)))) {
+        warnOfFullDisk();
+        return;
+      }
+      faults.delete(id);
+      directory.onCommit(id);
+    }
+    if (owesAllClear) {
+      tellOperators(directory, words().roomAgain);
+      log.info('the disk has room again');
+      [warnedAt, owesAllClear] = [Number.NEGATIVE_INFINITY, false];
+    }
+    for (const [id, fault] of faults) {
+      if (fault.toldAt !== undefined && timeLeft(clock, fault.toldAt + DAY, DAY)) continue;
+      if (directory.client(id)) {
+        log.error({ client: id }, `a database is damaged; run: steward restore FILE --client ${id}`);
+        noteDamage(install, id);
+        install.commit(
+          () => firstTimeIn(install, `damaged:${id}`, HOUR) && tellOperators(directory, words().damaged(id)),
+        );
+        fault.toldAt = clock.now();
+      } else {
+        if (directory.discardStandIn(id, fault.folder)) log.warn({ client: id }, 'a damaged stand-in was replaced');
+        faults.delete(id);
+      }
+    }
+  };
+}

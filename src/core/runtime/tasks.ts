@@ -1,0 +1,64 @@
+import { type Clock, SECOND, sleep } from '../util/clock.ts';
+import type { Log } from '../util/log.ts';
+
+export const NEVER = Number.POSITIVE_INFINITY;
+
+/** Whether a database has rows that wait, and when to look at it again if nothing is committed meanwhile. */
+export interface Outlook {
+  busy: boolean;
+  next: number;
+}
+
+/** Keeps a fault that lasts, such as a full disk, from becoming a busy loop. */
+const PAUSE_AFTER_FAULT = 5 * SECOND;
+
+/** Work in hand, at most one piece for each store and key. */
+export class Tasks {
+  readonly #running = new Map<string, Promise<void>>();
+  readonly #closing = new AbortController();
+  readonly #clock: Clock;
+  readonly #log: Log;
+  readonly #onEnd: (store: string) => void;
+
+  constructor(clock: Clock, log: Log, onEnd: (store: string) => void) {
+    this.#clock = clock;
+    this.#log = log;
+    this.#onEnd = onEnd;
+  }
+
+  get size(): number {
+    return this.#running.size;
+  }
+
+  /** Starts the work before it returns, unless the same is in hand. */
+  start(store: string, key: string, work: () => Promise<void>): void {
+    const id = `${store}/${key}`;
+    if (this.#running.has(id) || this.#closing.signal.aborted) return;
+    const task = work()
+      .catch((error: unknown) => {
+        this.#log.error({ err: error, client: store }, 'background work failed, and will be tried again');
+        return sleep(this.#clock, PAUSE_AFTER_FAULT, this.#closing.signal);
+      })
+      .finally(() => {
+        this.#running.delete(id);
+        this.#onEnd(store);
+      });
+    this.#running.set(id, task);
+  }
+
+  busyWith(store: string): boolean {
+    return [...this.#running.keys()].some((id) => id.startsWith(`${store}/`));
+  }
+
+  /** Resolves once nothing is in hand, counting work that follows on from other work. */
+  async idle(): Promise<void> {
+    do {
+      await Promise.all(this.#running.values());
+      await new Promise(setImmediate);
+    } while (this.#running.size);
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+}

@@ -1,0 +1,141 @@
+// Makes the platform match one outbox row. Before each new message the row notes that a send has begun,
+// so that after a crash or a lost answer it is looked for, or labelled, and never doubled in silence.
+import { and, eq } from 'drizzle-orm';
+import { noteAnswer } from '../../features/learning/outcomes/record.ts';
+import type { Outgoing } from '../chat/events.ts';
+import { type Channel, SendError } from '../chat/platform.ts';
+import { outbox, type Post, type SentPart } from '../store/common-schema.ts';
+import { type Store, transact } from '../store/database.ts';
+import { type OutboxRow, placeOf } from '../store/outbox.ts';
+import { given, prepared, updater } from '../store/prepared.ts';
+import { resultInDoubtSince } from '../store/restored.ts';
+import { runOfKey } from '../store/runs.ts';
+import { sha256, TERMINAL } from '../util/ids.ts';
+import { notePost } from './posts.ts';
+
+export const changeRow = updater(outbox, outbox.id);
+
+const unchanged = and(eq(outbox.id, given('id')), eq(outbox.version, given('version')));
+const rest = prepared((db) => db.update(outbox).set({ dueAt: null, failures: 0 }).where(unchanged));
+const forget = prepared((db) => db.delete(outbox).where(unchanged));
+
+/** A row that changed meanwhile stays due. */
+export function finish(store: Store, { id, version, open }: OutboxRow): void {
+  (open ? rest : forget)(store).run({ id, version });
+}
+
+/** Buttons and the status line go under the last part. */
+async function partsOf(channel: Channel, post: Post | null): Promise<Outgoing[]> {
+  if (!post) return [];
+  const { fallback: _, ...message } = post;
+  const texts = message.file ? [] : await channel.split(message.text);
+  const earlier = texts.slice(0, -1).map((text) => ({ text, onlyFor: message.onlyFor }));
+  return [...earlier, { ...message, text: texts.at(-1) ?? message.text }];
+}
+
+const digestOf = (part: Outgoing): string =>
+  sha256(JSON.stringify([part.text, part.status, part.buttons])).slice(0, 16);
+
+export const failureOf = (error: unknown) => (error instanceof SendError ? error.failure : 'unknown');
+
+/** Lets the notice with that id stand for the first part that the platform does not match, so that the rest goes on. */
+export async function skipFailingPart(store: Store, channel: Channel, row: OutboxRow, notice: string): Promise<void> {
+  const digests = (await partsOf(channel, row.post)).map(digestOf);
+  const index = digests.findIndex((digest, at) => row.sent[at]?.digest !== digest);
+  const sent = index < 0 ? row.sent : row.sent.toSpliced(index, 1, { id: notice, digest: digests[index] ?? '' });
+  changeRow(store, row.id, { sent, sendingSince: null, failures: 0 });
+}
+
+/** `last` is plain too, and sends a new message wherever an edit, a removal or a look-up fails. */
+export type Form = 'usual' | 'plain' | 'last';
+
+export async function transmit(
+  store: Store,
+  channel: Channel,
+  row: OutboxRow,
+  repeatLabel: string,
+  form: Form,
+): Promise<void> {
+  const place = placeOf(row);
+  const parts = await partsOf(channel, row.post);
+  const keyOf = (index: number) => `${row.key}-${index}`;
+  const labelled = (part: Outgoing, repeat?: boolean): Outgoing => ({
+    ...part,
+    ...(repeat && { status: [repeatLabel, part.status].filter(Boolean).join(' ') }),
+    ...(form !== 'usual' && { plain: true }),
+  });
+  let finished = false;
+  const complete = (sent: SentPart[]) => {
+    notePost(store, { ...row, sent });
+    finish(store, row);
+  };
+  const save = (sent: SentPart[], sendingSince: number | null = null, last = false) => {
+    const [run, added] = [runOfKey(row.key), sent[row.sent.length]];
+    transact(store.db, () => {
+      changeRow(store, row.id, { sent, sendingSince });
+      // A reaction names only the message.
+      if (run && added && row.channel !== TERMINAL) noteAnswer(store, row.channel, added.id, run);
+      if (last) complete(sent);
+    });
+    finished = last;
+    Object.assign(row, { sent, sendingSince });
+  };
+
+  /** False if the last send may have arrived and there is no way to tell. */
+  async function settleDoubt(since: number): Promise<boolean> {
+    if (!channel.find || row.post?.onlyFor || row.post?.file) return false;
+    let id: string | undefined;
+    try {
+      id = await channel.find(place, keyOf(row.sent.length), since);
+    } catch (error) {
+      const passing = error instanceof SendError && (error.failure === 'later' || error.failure === 'unknown');
+      if (passing && form !== 'last') throw error;
+      return false;
+    }
+    save(id === undefined ? row.sent : [...row.sent, { id, digest: '' }]);
+    return true;
+  }
+
+  async function send(part: Outgoing, repeat: boolean): Promise<void> {
+    const doubtSince = row.sendingSince;
+    save(row.sent, doubtSince ?? store.clock.now());
+    try {
+      const id = await channel.send(place, labelled(part, repeat), keyOf(row.sent.length));
+      save([...row.sent, { id, digest: digestOf(part), repeat }], null, row.sent.length === parts.length - 1);
+    } catch (error) {
+      if (failureOf(error) !== 'unknown') save(row.sent, doubtSince);
+      throw error;
+    }
+  }
+
+  async function edit(index: number, before: SentPart, part: Outgoing): Promise<void> {
+    try {
+      await channel.edit(place, before.id, labelled(part, before.repeat), keyOf(index));
+      save(row.sent.with(index, { ...before, digest: digestOf(part) }), row.sendingSince);
+    } catch (error) {
+      if (failureOf(error) !== 'gone' && form !== 'last') throw error;
+      // Someone deleted it. It is sent anew, and what followed it too, to keep the order.
+      await removeFrom(index);
+      await send(part, false);
+    }
+  }
+
+  async function removeFrom(index: number): Promise<void> {
+    for (const { id } of row.sent.slice(index).reverse()) {
+      await channel.remove(place, id).catch((error: unknown) => {
+        if (form !== 'last') throw error;
+      });
+      save(row.sent.slice(0, -1));
+    }
+  }
+
+  if (row.sent.length === 0) row.sendingSince ??= resultInDoubtSince(store, row.key) ?? null;
+  const doubtful = row.sendingSince !== null && !(await settleDoubt(row.sendingSince)) ? row.sent.length : -1;
+  for (const [index, part] of parts.entries()) {
+    const before = row.sent[index];
+    if (!before) await send(part, index === doubtful);
+    else if (before.digest !== digestOf(part)) await edit(index, before, part);
+  }
+  await removeFrom(parts.length);
+  if (!finished) transact(store.db, () => complete(row.sent));
+}

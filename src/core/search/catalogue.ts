@@ -1,0 +1,201 @@
+// What ranking needs to know about a client's rows, in memory and without their text. It may lag behind the
+// database, so hits are always read back from there.
+import type { Audience } from '../chat/audience.ts';
+import type { Client } from '../clients/client.ts';
+import type { Store } from '../store/database.ts';
+import { MINUTE } from '../util/clock.ts';
+import { type Kind, lastIdGiven, MODEL_NAMED, statement } from './tables.ts';
+import { VectorSet } from './vectors.ts';
+
+export interface Entry {
+  readonly id: number;
+  /** Its position in `entries`, and in every array of scores. */
+  readonly slot: number;
+  readonly at: number;
+  readonly audience: Audience;
+  readonly kind: Kind;
+  readonly speaker: string;
+  readonly bytes: number;
+  /** It ends in a question mark. */
+  readonly asks: boolean;
+  erased: boolean;
+  /** The messages before and after it in its channel, thread and audience. */
+  previous: Entry | undefined;
+  next: Entry | undefined;
+}
+
+type Row = [number, number, Audience, Kind, string, number, number, string, string];
+
+/** Tool results, summaries and notes stand alone: what is stored beside them says nothing about them. */
+const MESSAGES = new Set<Kind>(['asked', 'overheard', 'answer', 'imported']);
+const SLICE = 2000;
+
+export class Catalogue {
+  readonly entries: Entry[] = [];
+  readonly byId = new Map<number, Entry>();
+  vectors = new VectorSet('');
+  readonly #id: string;
+  readonly #kind: string;
+  readonly #kinds: Kind[];
+  readonly #latest = new Map<string, Entry>();
+  readonly #unsorted = new Set<string>();
+  readonly #words = new Map<string, string>();
+  readonly #doubted = new Set<number>();
+
+  /** Holds only rows of `kinds`, if there are any. */
+  constructor(kinds: Kind[]) {
+    this.#kinds = kinds;
+    // The plus makes SQLite go by the index of kinds, where it would read every message between the notes.
+    this.#id = kinds.length ? '+id' : 'id';
+    this.#kind = kinds.length ? `AND kind IN (${kinds.map(() => '?')})` : '';
+  }
+
+  /** These rows were deleted, in a transaction that may yet roll back. */
+  doubt(ids: number[]): void {
+    for (const id of ids) if (this.byId.has(id)) this.#doubted.add(id);
+  }
+
+  settleDoubts(store: Store): void {
+    for (const id of this.#doubted) {
+      if (!statement(store, 'SELECT 1 FROM history WHERE id = ?').get(id)) this.#remove(id);
+    }
+    this.#doubted.clear();
+  }
+
+  /** Reads some of what changed. True when more remains. */
+  readSome(store: Store, model: string | undefined): boolean {
+    this.settleDoubts(store);
+    return this.#readRows(store) || this.#sortOnePlace() || (model !== undefined && this.#readVectors(store, model));
+  }
+
+  #readRows(store: Store): boolean {
+    const rows = statement<Row>(
+      store,
+      `SELECT id, at, audience, kind, speaker, octet_length(text),
+         CASE kind WHEN 'tool' THEN 0 ELSE substr(text, -1) IN ('?', '？') END, channel, thread
+       FROM history WHERE ${this.#id} > ? ${this.#kind} ORDER BY ${this.#id} LIMIT ${SLICE}`,
+    )
+      .raw()
+      .all(this.entries.at(-1)?.id ?? 0, ...this.#kinds);
+    for (const [id, at, audience, kind, speaker, bytes, asks, channel, thread] of rows) {
+      const entry: Entry = {
+        id,
+        slot: this.entries.length,
+        at,
+        audience: this.#shared(audience),
+        kind: this.#shared(kind),
+        speaker: this.#shared(speaker),
+        bytes,
+        asks: asks === 1,
+        erased: false,
+        previous: undefined,
+        next: undefined,
+      };
+      this.entries.push(entry);
+      this.byId.set(id, entry);
+      if (MESSAGES.has(kind)) this.#append(`${audience}\0${channel}\0${thread}`, entry);
+    }
+    return rows.length === SLICE;
+  }
+
+  #shared<Word extends string>(word: Word): Word {
+    if (!this.#words.has(word)) this.#words.set(word, word);
+    return this.#words.get(word) as Word;
+  }
+
+  #append(place: string, entry: Entry): void {
+    const latest = this.#latest.get(place);
+    entry.previous = latest;
+    entry.next = undefined;
+    if (latest) latest.next = entry;
+    if (latest && latest.at > entry.at) this.#unsorted.add(place);
+    this.#latest.set(place, entry);
+  }
+
+  /** An import can bring messages in any order. */
+  #sortOnePlace(): boolean {
+    const [place] = this.#unsorted;
+    if (place === undefined) return false;
+    const messages: Entry[] = [];
+    for (let entry = this.#latest.get(place); entry; entry = entry.previous) messages.push(entry);
+    this.#latest.delete(place);
+    this.#unsorted.delete(place);
+    for (const entry of messages.sort((a, b) => a.at - b.at || a.id - b.id)) this.#append(place, entry);
+    return true;
+  }
+
+  #readVectors(store: Store, model: string): boolean {
+    if (this.vectors.model !== model) this.vectors = new VectorSet(model);
+    const from = this.#kind ? 'history CROSS JOIN search_vectors USING (id)' : 'search_vectors';
+    const rows = statement<[number, Uint8Array]>(
+      store,
+      `SELECT id, vector FROM ${from} WHERE model = ${MODEL_NAMED} AND ${this.#id} BETWEEN ? AND ? ${this.#kind}
+       ORDER BY ${this.#id} LIMIT ${SLICE}`,
+    )
+      .raw()
+      .all(model, this.vectors.lastId + 1, this.entries.at(-1)?.id ?? 0, ...this.#kinds);
+    for (const [id, vector] of rows) {
+      const entry = this.byId.get(id);
+      if (entry) this.vectors.set(entry.slot, vector);
+      this.vectors.lastId = id;
+    }
+    return rows.length === SLICE;
+  }
+
+  /** The entry keeps its slot and its links, so that a search in progress is not disturbed. */
+  #remove(id: number): void {
+    const entry = this.byId.get(id);
+    if (!entry) return;
+    entry.erased = true;
+    this.vectors.clear(entry.slot);
+  }
+}
+
+const MOST_ROWS = 200_000;
+const MOST_CATALOGUES = 64;
+const KEPT_FOR = 10 * MINUTE;
+
+/** The catalogues that were used last. Only a single client with more rows can exceed the bound. */
+export class Catalogues {
+  readonly #kept = new Map<string, { folder: string; catalogue: Catalogue; expiry: NodeJS.Timeout }>();
+
+  of(client: Client, kinds: Kind[]): Catalogue {
+    const { folder } = client;
+    const key = `${folder}\0${kinds.toSorted()}`;
+    const kept = this.#kept.get(key)?.catalogue;
+    // Ids only grow, unless the client's database was replaced.
+    const catalogue = kept && (kept.entries.at(-1)?.id ?? 0) <= lastIdGiven(client) ? kept : new Catalogue(kinds);
+    this.#drop(key);
+    this.#kept.set(key, { folder, catalogue, expiry: setTimeout(() => this.#drop(key), KEPT_FOR).unref() });
+    return catalogue;
+  }
+
+  /** Forgets the least recently used, until the rest fit. */
+  trim(): void {
+    let rows = [...this.#kept.values()].reduce((sum, { catalogue }) => sum + catalogue.entries.length, 0);
+    for (const [key, { catalogue }] of this.#kept) {
+      if (this.#kept.size === 1 || (rows <= MOST_ROWS && this.#kept.size <= MOST_CATALOGUES)) return;
+      rows -= catalogue.entries.length;
+      this.#drop(key);
+    }
+  }
+
+  /** Drops deleted rows as soon as the transaction that deleted them has ended, unless it rolled back. */
+  erase(client: Client, ids: number[]): void {
+    const sqlite = client.db.$client;
+    for (const { folder, catalogue } of this.#kept.values()) {
+      if (folder !== client.folder) continue;
+      catalogue.doubt(ids);
+      queueMicrotask(() => sqlite.open && catalogue.settleDoubts(client));
+    }
+  }
+
+  clear(): void {
+    for (const key of this.#kept.keys()) this.#drop(key);
+  }
+
+  #drop(key: string): void {
+    clearTimeout(this.#kept.get(key)?.expiry);
+    this.#kept.delete(key);
+  }
+}

@@ -1,0 +1,163 @@
+import PQueue from 'p-queue';
+import type { Environment } from '../../config/environment.ts';
+import { type Clock, HOUR, MINUTE, timeLeft } from '../../util/clock.ts';
+import { messageOf, UserError } from '../../util/errors.ts';
+import type { Log } from '../../util/log.ts';
+import type { Role } from './encoder.ts';
+import { candidates, fingerprint, isPresent, type Model, unusableFolder } from './models.ts';
+import type { ModelProcess } from './process.ts';
+
+export interface Embedder {
+  /** Vectors compare only under one id. It is final once `ready`, or after an `embed`. */
+  readonly id: string;
+  /** The model is on disk and not failing, so `embed` answers within about a second. */
+  readonly ready: boolean;
+  /** Unit vectors, or all zeros for Chinese that the model cannot read. Downloads the model if it must. */
+  embed(texts: string[], as: Role): Promise<Float32Array[]>;
+}
+
+export interface EmbedderOptions {
+  env: Environment;
+  clock: Clock;
+  log: Log;
+  onProgress?(text: string): void;
+}
+
+const IDLE_FOR = 5 * MINUTE;
+
+export class LocalEmbedder implements Embedder {
+  readonly #options: EmbedderOptions;
+  readonly #queue = new PQueue({ concurrency: 1 });
+  readonly #closing = new AbortController();
+  #found: (Model & { id: string }) | undefined;
+  #process: ModelProcess | undefined;
+  #loaded = false;
+  #idle: NodeJS.Timeout | undefined;
+  #failure: { error: UserError; pause: number; until: number } | undefined;
+
+  constructor(options: EmbedderOptions) {
+    this.#options = options;
+  }
+
+  get id(): string {
+    return this.#find()?.id ?? '';
+  }
+
+  get ready(): boolean {
+    return !this.pause && this.#find() !== undefined;
+  }
+
+  /** The model is in memory now. */
+  get loaded(): boolean {
+    return this.#loaded && this.#process?.running === true;
+  }
+
+  /** How long until the model is tried again after a failure. */
+  get pause(): number {
+    return timeLeft(this.#options.clock, this.#failure?.until ?? 0, HOUR);
+  }
+
+  embed(texts: string[], as: Role): Promise<Float32Array[]> {
+    return this.#embed(texts, as, as === 'query' ? 2 : 1);
+  }
+
+  /** As `embed`, behind everything that someone is waiting for. */
+  embedInBackground(texts: string[]): Promise<Float32Array[]> {
+    return this.#embed(texts, 'passage', 0);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    clearTimeout(this.#idle);
+    this.#process?.stop();
+    await this.#queue.onIdle();
+  }
+
+  #embed(texts: string[], as: Role, priority: number): Promise<Float32Array[]> {
+    return Promise.all(texts.map((text) => this.#queue.add(() => this.#embedOne(text, as), { priority })));
+  }
+
+  async #embedOne(text: string, as: Role): Promise<Float32Array> {
+    this.#closing.signal.throwIfAborted();
+    if (this.pause) throw this.#failure?.error;
+    clearTimeout(this.#idle);
+    try {
+      const child = this.#process?.running ? this.#process : await this.#start();
+      const vector = await child.ask({ text, as });
+      this.#failure = undefined;
+      this.#idle = setTimeout(() => child.stop(), IDLE_FOR).unref();
+      return vector;
+    } catch (error) {
+      this.#process?.stop();
+      this.#closing.signal.throwIfAborted();
+      throw this.#fail(error);
+    }
+  }
+
+  #fail(cause: unknown): UserError {
+    const error =
+      cause instanceof UserError
+        ? cause
+        : new UserError(
+            `Cannot use the embedding model${this.#found ? ` in ${this.#found.folder}` : ''}: ${messageOf(cause)}.`,
+          );
+    const pause = Math.min(HOUR, this.#failure ? 2 * this.#failure.pause : MINUTE);
+    this.#failure = { error, pause, until: this.#options.clock.now() + pause };
+    this.#found = undefined;
+    this.#report(`${error.message} Search uses keywords alone for now.`, 'warn');
+    return error;
+  }
+
+  #report(text: string, level: 'info' | 'warn' = 'info'): void {
+    if (this.#options.onProgress) this.#options.onProgress(text);
+    else this.#options.log[level](text);
+  }
+
+  /** Whichever default was downloaded stays in use, so the choice does not follow the hub's moods. */
+  #find(): (Model & { id: string }) | undefined {
+    if (this.#found) return this.#found;
+    const model = candidates(this.#options.env).find(isPresent);
+    try {
+      this.#found = model && { ...model, id: fingerprint(model) };
+    } catch {
+      // Loading it will say why it cannot be read.
+      this.#found = model && { ...model, id: '' };
+    }
+    return this.#found;
+  }
+
+  async #start(): Promise<ModelProcess> {
+    this.#loaded = false;
+    if (!this.#find()) await this.#download();
+    const { ModelProcess } = await import('./process.ts');
+    const model = this.#find();
+    if (!model) throw new Error('its files were removed');
+    this.#closing.signal.throwIfAborted();
+    const child = new ModelProcess();
+    this.#process = child;
+    await child.ask({ folder: model.folder });
+    this.#loaded = true;
+    return child;
+  }
+
+  async #download(): Promise<void> {
+    const { env, clock } = this.#options;
+    const { download, NotOnHub } = await import('./download.ts');
+    const models = candidates(env);
+    for (const [i, model] of models.entries()) {
+      if (!model.downloadable) throw unusableFolder(model);
+      try {
+        return await download(model, {
+          env,
+          clock,
+          signal: this.#closing.signal,
+          report: (text) => this.#report(text),
+        });
+      } catch (error) {
+        const next = models[i + 1];
+        if (!next || !(error instanceof NotOnHub)) throw error;
+        this.#report(`${error.message} Trying ${next.name} instead.`, 'warn');
+      }
+    }
+  }
+}

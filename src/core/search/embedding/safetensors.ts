@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import { z } from 'zod';
+import { parseJson } from '../../util/text.ts';
+
+const LARGEST_HEADER = 16 * 2 ** 20;
+
+const Tensor = z.object({
+  dtype: z.enum(['F32', 'F16', 'BF16']),
+  data_offsets: z.tuple([z.int().min(0), z.int().min(0)]),
+});
+
+function fromHalf(bits: number): number {
+  const [exponent, fraction] = [(bits >> 10) & 31, (bits & 1023) / 1024];
+  return (bits >> 15 ? -1 : 1) * (exponent ? 2 ** (exponent - 15) * (1 + fraction) : 2 ** -14 * fraction);
+}
+
+/** A file of weights, read piece by piece: most of it is the table of words, of which a text needs a few rows. */
+export class Safetensors {
+  readonly #handle: number;
+  readonly #start: number;
+  readonly #tensors = new Map<string, z.infer<typeof Tensor>>();
+
+  constructor(file: string) {
+    this.#handle = fs.openSync(file, 'r');
+    try {
+      this.#start = 8 + Number(this.#bytes(0, 8).readBigUInt64LE());
+      this.#readHeader(fs.fstatSync(this.#handle).size);
+    } catch (error) {
+      fs.closeSync(this.#handle);
+      throw error;
+    }
+  }
+
+  #readHeader(size: number): void {
+    const header = this.#start <= Math.min(size, LARGEST_HEADER) && parseJson(this.#bytes(8, this.#start - 8));
+    if (!header || typeof header !== 'object') throw new Error('model.safetensors is not a safetensors file');
+    for (const [name, value] of Object.entries(header)) {
+      const { data } = Tensor.safeParse(value);
+      if (data && this.#start + data.data_offsets[1] > size) throw new Error('model.safetensors is cut short');
+      if (data) this.#tensors.set(name.replace(/^(bert|roberta)\./, ''), data);
+    }
+  }
+
+  /** Fills `into` with the tensor's numbers, starting from number `from`. */
+  read(name: string, into: Float32Array, from = 0): Float32Array {
+    const tensor = this.#tensors.get(name);
+    if (!tensor) throw new Error(`model.safetensors has no ${name}`);
+    const width = tensor.dtype === 'F32' ? 4 : 2;
+    const [first, end] = tensor.data_offsets;
+    if (first + (from + into.length) * width > end) throw new Error(`${name} is smaller than config.json says`);
+    const { buffer } = this.#bytes(this.#start + first + from * width, into.length * width);
+    if (tensor.dtype === 'F32') into.set(new Float32Array(buffer));
+    else if (tensor.dtype === 'F16') into.set(Float32Array.from(new Uint16Array(buffer), fromHalf));
+    else {
+      // A bfloat16 is the upper half of a float32.
+      const [halves, wholes] = [new Uint16Array(buffer), new Uint32Array(into.buffer, into.byteOffset, into.length)];
+      for (let i = 0; i < wholes.length; i++) wholes[i] = (halves[i] ?? 0) << 16;
+    }
+    return into;
+  }
+
+  #bytes(position: number, length: number): Buffer {
+    const bytes = Buffer.alloc(length);
+    fs.readSync(this.#handle, bytes, 0, length, position);
+    return bytes;
+  }
+}

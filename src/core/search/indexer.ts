@@ -1,0 +1,147 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Store } from '../store/database.ts';
+import { type Clock, SECOND } from '../util/clock.ts';
+import type { Log } from '../util/log.ts';
+import { pacer } from '../util/yield.ts';
+import type { LocalEmbedder } from './embedding/embedder.ts';
+import {
+  countAfter,
+  dropSomeOldVectors,
+  embeddedLength,
+  indexSomeTerms,
+  lastEmbedded,
+  type Passage,
+  passagesAfter,
+  saveVectors,
+} from './tables.ts';
+import { pack } from './vectors.ts';
+
+interface Options {
+  clock: Clock;
+  log: Log;
+  onProgress?(text: string): void;
+}
+
+/** Lets a turn's commits gather, and its reply go first. */
+const DELAY_MS = 2 * SECOND;
+const BATCH = 16;
+const REPORT_EVERY = 5 * SECOND;
+
+const textOf = ({ kind, speaker, text }: Passage) => `${speaker}: ${text.slice(0, embeddedLength(kind))}`;
+
+/** Keeps the indexes up with history. Clients take turns, a slice each, so one's import does not hold up the others. */
+export class Indexer {
+  readonly #options: Options;
+  readonly #embedder: LocalEmbedder | undefined;
+  readonly #needTerms = new Set<Store>();
+  readonly #needVectors = new Set<Store>();
+  #termsTimer: NodeJS.Timeout | undefined;
+  #retryTimer: NodeJS.Timeout | undefined;
+  #embedding = false;
+  #closed = false;
+
+  constructor(options: Options, embedder: LocalEmbedder | undefined) {
+    this.#options = options;
+    this.#embedder = embedder;
+  }
+
+  notice(store: Store): void {
+    if (this.#closed) return;
+    this.#needTerms.add(store);
+    this.#termsTimer ??= setTimeout(() => void this.#indexInBackground(), DELAY_MS).unref();
+  }
+
+  /** Resolves when keywords find every row. */
+  async indexTerms(store: Store): Promise<void> {
+    const breathe = pacer();
+    while (!this.#closed && indexSomeTerms(store)) await breathe();
+  }
+
+  /** A model that fails has said why, and leaves the rest of the vectors for later. */
+  async catchUp(store: Store): Promise<void> {
+    const { clock, onProgress } = this.#options;
+    await this.indexTerms(store);
+    const embedder = this.#embedder;
+    let reported = clock.now();
+    try {
+      while (embedder && (await this.#embedSome(store, embedder))) {
+        if (clock.now() - reported < REPORT_EVERY) continue;
+        reported = clock.now();
+        onProgress?.(`Indexing by meaning: ${countAfter(store, lastEmbedded(store, embedder.id))} messages to go`);
+      }
+    } catch (error) {
+      if (!this.#closed && !embedder?.pause) throw error;
+    }
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#termsTimer);
+    clearTimeout(this.#retryTimer);
+  }
+
+  async #indexInBackground(): Promise<void> {
+    for (const store of this.#needTerms) {
+      await setImmediate();
+      if (this.#closed) return;
+      this.#needTerms.delete(store);
+      try {
+        if (indexSomeTerms(store)) this.#needTerms.add(store);
+        else if (this.#embedder) this.#needVectors.add(store);
+      } catch (err) {
+        this.#options.log.warn({ err, client: store.id }, 'Could not index history');
+      }
+    }
+    this.#termsTimer = undefined;
+    await this.#embedInBackground();
+  }
+
+  async #embedInBackground(): Promise<void> {
+    const embedder = this.#embedder;
+    if (!embedder || this.#embedding) return;
+    this.#embedding = true;
+    clearTimeout(this.#retryTimer);
+    for (const store of this.#needVectors) {
+      await setImmediate();
+      if (this.#closed || embedder.pause) break;
+      this.#needVectors.delete(store);
+      try {
+        if (await this.#embedSome(store, embedder)) this.#needVectors.add(store);
+      } catch (err) {
+        if (embedder.pause) this.#needVectors.add(store);
+        else if (!this.#closed) this.#options.log.warn({ err, client: store.id }, 'Could not embed history');
+      }
+    }
+    this.#embedding = false;
+    if (this.#closed || !this.#needVectors.size) return;
+    this.#retryTimer = setTimeout(() => void this.#embedInBackground(), embedder.pause).unref();
+  }
+
+  /** True when more may remain. */
+  async #embedSome(store: Store, embedder: LocalEmbedder): Promise<boolean> {
+    if (this.#closed) return false;
+    if (!embedder.ready) {
+      if (!passagesAfter(store, 0, 1).length) return false;
+      // The model's id is known only when it has arrived.
+      await embedder.embedInBackground(['']);
+      return true;
+    }
+    const model = embedder.id;
+    const after = lastEmbedded(store, model);
+    const passages = passagesAfter(store, after, BATCH);
+    if (!passages.length) {
+      if (!dropSomeOldVectors(store, model)) return false;
+      await setImmediate();
+      return true;
+    }
+    const vectors = await embedder.embedInBackground(passages.map(textOf));
+    if (this.#closed || embedder.id !== model) return true;
+    saveVectors(
+      store,
+      model,
+      after,
+      passages.map(({ id }, i) => [id, pack(vectors[i] ?? new Float32Array())]),
+    );
+    return true;
+  }
+}

@@ -1,0 +1,158 @@
+// A row's score is a blend of how well its words and its meaning fit, each as a share of the best row's, plus bonuses
+// for the speaker and the time that the query names. Check any change with `npm run bench:recall`.
+import { DAY } from '../util/clock.ts';
+import { pacer } from '../util/yield.ts';
+import type { Catalogue, Entry } from './catalogue.ts';
+import { embeddedLength } from './tables.ts';
+import { termsOf } from './terms.ts';
+
+export interface Evidence {
+  terms: string[];
+  rowsWith(term: string): number[];
+  /** By slot, and 0 for a row with no vector. */
+  similarities?: Float32Array;
+  /** Those whom the query names, with how many rows each wrote. */
+  speakers?: Map<string, number>;
+  time?: { from: number; to: number; relative: boolean };
+}
+
+const MEANING_SHARE = 0.5;
+const SPEAKER_BONUS = 0.3;
+const DATE_BONUS = 0.4;
+const RELATIVE_DATE_BONUS = 1;
+/** A question resembles the query more than its answer does, and is wanted less. */
+const QUESTION_PENALTY = 0.08;
+const TOOL_SHARE = 0.7;
+
+/** BM25's k1 and b. A long message is seldom a padded one, so length counts for little. */
+const SATURATION = 0.9;
+const LENGTH_EFFECT = 0.15;
+/** Of the usual length. A long message that holds a term still beats the short one beside it. */
+const LONGEST_RATIO = { message: 4, tool: 16 };
+/** What a term counts for in a message one, two and three places away. */
+const NEARBY = [0.4, 0.24, 0.14];
+/** What the best meaning within two messages counts for, beside the row's own. */
+const NEARBY_MEANING = 0.8;
+
+/** The best of `visible`, which is in the order of slots. No other row affects the order. */
+export async function rank(
+  catalogue: Catalogue,
+  visible: Entry[],
+  evidence: Evidence,
+  limit: number,
+): Promise<Entry[]> {
+  const { similarities, speakers, time } = evidence;
+  const breathe = pacer();
+  const seen = new Uint8Array((visible.at(-1)?.slot ?? 0) + 1);
+  for (const { slot } of visible) seen[slot] = 1;
+  const words = await wordScores(catalogue, visible, seen, evidence);
+  const meanings = similarities && meaningScores(visible, seen, similarities);
+  await breathe();
+  const best: { entry: Entry; score: number }[] = [];
+  let least = -Infinity;
+  // Newest first, which settles ties.
+  for (let i = visible.length - 1; i >= 0; i--) {
+    const entry = visible[i] as Entry;
+    const word = words[entry.slot] ?? 0;
+    const embedded = Boolean(similarities?.[entry.slot]);
+    const bonus = (speakers?.has(entry.speaker) ? SPEAKER_BONUS : 0) + (time ? timeBonus(entry.at, time) : 0);
+    if (!word && !bonus && !embedded) continue;
+    // A row is taken to mean what it says when it is not embedded yet, or only its start is.
+    const blend = embedded ? (1 - MEANING_SHARE) * word + MEANING_SHARE * (meanings?.[entry.slot] ?? 0) : word;
+    const fit = entry.bytes > embeddedLength(entry.kind) ? Math.max(blend, word) : blend;
+    const whole = fit + bonus - (entry.asks ? QUESTION_PENALTY : 0);
+    const score = entry.kind === 'tool' ? Math.min(whole, whole * TOOL_SHARE) : whole;
+    if (score <= least) continue;
+    best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { entry, score });
+    if (best.length > limit) best.pop();
+    least = best[limit - 1]?.score ?? least;
+  }
+  return best.map(({ entry }) => entry);
+}
+
+/** BM25, in which a term in a nearby message counts as part of an occurrence: an answer seldom repeats the question. */
+async function wordScores(catalogue: Catalogue, visible: Entry[], seen: Uint8Array, evidence: Evidence) {
+  const breathe = pacer();
+  const scores = new Float32Array(seen.length);
+  const counts = new Float32Array(seen.length);
+  const usualBytes = averageOf(visible, ({ kind, bytes }) => (kind === 'tool' ? 0 : bytes)) || 1;
+  for (const term of evidence.terms) {
+    await breathe();
+    const touched: Entry[] = [];
+    const count = (entry: Entry | undefined, amount: number) => {
+      if (!entry || !seen[entry.slot]) return;
+      if (!counts[entry.slot]) touched.push(entry);
+      counts[entry.slot] = (counts[entry.slot] ?? 0) + amount;
+    };
+    let holders = 0;
+    // A name is as common as its owner's messages, however seldom it is written.
+    for (const [speaker, rows] of evidence.speakers ?? []) if (termsOf(speaker).includes(term)) holders += rows;
+    for (const id of evidence.rowsWith(term)) {
+      const entry = catalogue.byId.get(id);
+      if (!entry || !seen[entry.slot]) continue;
+      holders++;
+      count(entry, 1);
+      let { previous, next } = entry;
+      for (const amount of NEARBY) {
+        count(previous, amount);
+        count(next, amount);
+        previous = previous?.previous;
+        next = next?.next;
+      }
+    }
+    const rarity = Math.log(1 + (Math.max(0, visible.length - holders) + 0.5) / (holders + 0.5));
+    for (const { slot, bytes, kind } of touched) {
+      const amount = counts[slot] ?? 0;
+      const ratio = Math.min(kind === 'tool' ? LONGEST_RATIO.tool : LONGEST_RATIO.message, bytes / usualBytes);
+      const length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * ratio;
+      scores[slot] = (scores[slot] ?? 0) + (rarity * amount) / (amount + SATURATION * length);
+      counts[slot] = 0;
+    }
+  }
+  return asShares(scores);
+}
+
+/** How far above the average a row's cosine is, since models differ in what they give to unrelated texts. */
+function meaningScores(visible: Entry[], seen: Uint8Array, similarities: Float32Array): Float32Array {
+  const average = averageOf(visible, ({ slot }) => similarities[slot] ?? 0);
+  const leads = new Float32Array(seen.length);
+  for (let slot = 0; slot < seen.length; slot++) {
+    if (seen[slot] && similarities[slot]) leads[slot] = (similarities[slot] ?? 0) - average;
+  }
+  const scores = new Float32Array(seen.length);
+  for (const { slot, previous, next } of visible) {
+    const own = leads[slot] ?? 0;
+    let nearby = own;
+    if (previous)
+      nearby = Math.max(nearby, leads[previous.slot] ?? 0, leads[(previous.previous ?? previous).slot] ?? 0);
+    if (next) nearby = Math.max(nearby, leads[next.slot] ?? 0, leads[(next.next ?? next).slot] ?? 0);
+    scores[slot] = own + NEARBY_MEANING * nearby;
+  }
+  return asShares(scores);
+}
+
+/** Zeros are left out. */
+function averageOf(entries: Entry[], measure: (entry: Entry) => number): number {
+  let sum = 0;
+  let count = 0;
+  for (const entry of entries) {
+    const value = measure(entry);
+    sum += value;
+    if (value) count++;
+  }
+  return sum / (count || 1);
+}
+
+function asShares(scores: Float32Array): Float32Array {
+  let most = 0;
+  for (let i = 0; i < scores.length; i++) most = Math.max(most, scores[i] ?? 0);
+  if (most) for (let i = 0; i < scores.length; i++) scores[i] = (scores[i] ?? 0) / most;
+  return scores;
+}
+
+function timeBonus(at: number, { from, to, relative }: NonNullable<Evidence['time']>): number {
+  if (at < from) return 0;
+  if (at < to) return relative ? RELATIVE_DATE_BONUS : DATE_BONUS;
+  // What happened on a date is often told in the days after it.
+  return !relative && at < to + 7 * DAY ? DATE_BONUS / 2 : 0;
+}

@@ -1,0 +1,198 @@
+import type { Audience } from '../chat/audience.ts';
+import type { Client } from '../clients/client.ts';
+import type { HistoryRow } from '../store/history.ts';
+import { SECOND } from '../util/clock.ts';
+import { hasPhrase } from '../util/text.ts';
+import { pacer } from '../util/yield.ts';
+import { type Catalogue, Catalogues, type Entry } from './catalogue.ts';
+import { timeRangeOf } from './dates.ts';
+import { type Embedder, type EmbedderOptions, LocalEmbedder } from './embedding/embedder.ts';
+import { embeddingsAreOff } from './embedding/models.ts';
+import { BYSTANDERS, leastSimilarity, sharesSubject } from './fit.ts';
+import { Indexer } from './indexer.ts';
+import { type Evidence, rank } from './rank.ts';
+import { speakersIn } from './speakers.ts';
+import { surroundings, visibleRow } from './surroundings.ts';
+import { expireRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
+import { LONGEST_QUERY, MOST_TERMS, queryTerms, subjectWords } from './terms.ts';
+
+export type { Embedder, Kind };
+
+interface Filter {
+  audiences: Audience[];
+  limit: number;
+  kinds?: Kind[];
+  excludeIds?: number[];
+}
+
+export interface FindOptions extends Filter {
+  /** Download the model and embed every row first. */
+  wait?: boolean;
+  mode?: 'keyword' | 'embedding' | 'both';
+  /** In which the query's dates are read, if not the client's. */
+  timezone?: string;
+}
+
+/** Enough for the model to load from disk. */
+const FIND_PATIENCE = 3 * SECOND;
+const REPLY_PATIENCE = 150;
+const NOTES_CONSIDERED = 20;
+
+export class Search {
+  readonly #options: EmbedderOptions;
+  readonly #embedder: LocalEmbedder | undefined;
+  readonly #indexer: Indexer;
+  readonly #catalogues = new Catalogues();
+  #bystanders: { model: string; vectors: Float32Array[] } | undefined;
+
+  constructor(options: EmbedderOptions) {
+    this.#options = options;
+    this.#embedder = embeddingsAreOff(options.env) ? undefined : new LocalEmbedder(options);
+    this.#indexer = new Indexer(options, this.#embedder);
+  }
+
+  get embedder(): Embedder | undefined {
+    return this.#embedder;
+  }
+
+  /** Best first. Without `wait` it uses the vectors and the model that are ready, else keywords alone. */
+  async find(client: Client, wholeQuery: string, options: FindOptions): Promise<HistoryRow[]> {
+    const { wait, mode = 'both' } = options;
+    const query = wholeQuery.slice(0, LONGEST_QUERY).trim();
+    if (!query || options.limit < 1 || options.kinds?.length === 0) return [];
+    const embedder = mode === 'keyword' ? undefined : this.#embedder;
+    const time = timeRangeOf(query, this.#options.clock.now(), options.timezone ?? client.settings.timezone);
+    // "Last week" says when to look, while "3 March" may also be in the text.
+    const subject = time?.relative ? time.rest : query;
+
+    if (wait && embedder) await this.#indexer.catchUp(client);
+    else if (embedder) this.notice(client);
+    await this.#indexer.indexTerms(client);
+    const model = embedder?.ready && subject.trim() ? embedder : undefined;
+    const catalogue = await this.#catalogue(client, [], model?.id);
+    const visible = visibleIn(catalogue, options);
+    const { named: speakers, rest } = speakersIn(subject, visible);
+    const [vector] = (await this.#within(model?.embed([rest], 'query'), wait ? undefined : FIND_PATIENCE)) ?? [];
+    const similarities = vector && (await catalogue.vectors.similarities(vector, catalogue.entries.length));
+    const terms = mode === 'embedding' ? [] : queryTerms(subject);
+    const hits = await best(client, catalogue, visible, { terms, similarities, speakers, time }, options);
+    // A date with nothing beside it, such as "Monday", may also be a word of the text.
+    const dateOnly = time?.relative && subjectWords(subject).size === 0 && mode !== 'embedding';
+    const worded = dateOnly
+      ? await best(client, catalogue, visible, { terms: queryTerms(query), speakers }, options)
+      : [];
+    const naming = worded.filter(({ row }) => hasPhrase(row.text, query));
+    return [...new Map([...naming, ...hits].map(({ row }) => [row.id, row])).values()].slice(0, options.limit);
+  }
+
+  /** Only rows that really fit the text, often none. It waits neither for the model to load nor for indexing. */
+  async relevant(client: Client, wholeText: string, options: Filter & { kinds: Kind[] }): Promise<HistoryRow[]> {
+    if (!hasKinds(client, options.kinds)) return [];
+    const text = wholeText.slice(0, LONGEST_QUERY);
+    const asked = subjectWords(text);
+    if (!asked.size) return [];
+    indexSomeTerms(client);
+    this.notice(client);
+    const embedder = this.#embedder?.loaded ? this.#embedder : undefined;
+    const answer = this.#within(embedder && this.#yardstick(embedder, text), REPLY_PATIENCE);
+    const catalogue = await this.#catalogue(client, options.kinds, embedder?.id);
+    const meaning = await answer;
+    const similarities = meaning && (await catalogue.vectors.similarities(meaning.vector, catalogue.entries.length));
+    const evidence = { similarities, terms: queryTerms(text) };
+    const wider = { ...options, limit: Math.max(options.limit, NOTES_CONSIDERED) };
+    return (await best(client, catalogue, visibleIn(catalogue, options), evidence, wider))
+      .filter(
+        ({ row, slot }) => (meaning && (similarities?.[slot] ?? 0) > meaning.least) || sharesSubject(asked, row.text),
+      )
+      .slice(0, options.limit)
+      .map(({ row }) => row);
+  }
+
+  /** The row and its neighbours in the same channel, thread and audience, in time order. Empty if it is not visible. */
+  surroundings(client: Client, id: number, audiences: Audience[], each: number): HistoryRow[] {
+    return surroundings(client, id, audiences, each);
+  }
+
+  /** Deletes history rows, in the caller's transaction. Their words stay in the index until the caller sweeps it. */
+  expire(client: Client, ids: number[]): void {
+    expireRows(client, ids);
+    this.#catalogues.erase(client, ids);
+  }
+
+  /** The client may have new rows. They are indexed later, in the background. */
+  notice(client: Client): void {
+    this.#indexer.notice(client);
+  }
+
+  /** Resolves when the client's rows are all indexed, and embedded unless the model failed, which is reported. */
+  catchUp(client: Client): Promise<void> {
+    return this.#indexer.catchUp(client);
+  }
+
+  /** A client is gone, and another of its name must not find its rows. */
+  dropCatalogues(): void {
+    this.#catalogues.clear();
+  }
+
+  async close(): Promise<void> {
+    this.#indexer.close();
+    this.#catalogues.clear();
+    await this.#embedder?.close();
+  }
+
+  async #catalogue(client: Client, kinds: Kind[], model: string | undefined): Promise<Catalogue> {
+    const breathe = pacer();
+    const catalogue = this.#catalogues.of(client, kinds);
+    while (catalogue.readSome(client, model)) await breathe();
+    this.#catalogues.trim();
+    return catalogue;
+  }
+
+  async #yardstick(embedder: Embedder, text: string) {
+    if (this.#bystanders?.model !== embedder.id) {
+      this.#bystanders = { model: embedder.id, vectors: await embedder.embed(BYSTANDERS, 'passage') };
+    }
+    const { vectors } = this.#bystanders;
+    const [vector] = await embedder.embed([text], 'query');
+    return vector && { vector, least: leastSimilarity(vector, vectors) };
+  }
+
+  /** Undefined when the model is too slow or fails. The embedder reports its own failures. */
+  #within<T>(work: Promise<T> | undefined, ms: number | undefined): Promise<T | undefined> {
+    return new Promise((resolve) => {
+      if (!work) return resolve(undefined);
+      const cancel = ms === undefined ? undefined : this.#options.clock.after(ms, () => resolve(undefined));
+      work.then(resolve, () => resolve(undefined)).finally(cancel);
+    });
+  }
+}
+
+function visibleIn(catalogue: Catalogue, { audiences, kinds, excludeIds }: Filter): Entry[] {
+  const excluded = new Set(excludeIds);
+  return catalogue.entries.filter(
+    ({ id, audience, kind, erased }) =>
+      !erased && audiences.includes(audience) && (!kinds || kinds.includes(kind)) && !excluded.has(id),
+  );
+}
+
+async function best(
+  client: Client,
+  catalogue: Catalogue,
+  visible: Entry[],
+  evidence: Omit<Evidence, 'rowsWith'>,
+  { audiences, limit }: Filter,
+) {
+  const terms = evidence.terms.slice(0, MOST_TERMS);
+  const entries = await rank(
+    catalogue,
+    visible,
+    { ...evidence, terms, rowsWith: (term) => rowsWith(client, term) },
+    limit,
+  );
+  return entries.flatMap(({ id, slot }) => {
+    const row = visibleRow(client, id, audiences);
+    // Another process erased it.
+    if (!row) catalogue.doubt([id]);
+    return row ? [{ row, slot }] : [];
+  });
+}

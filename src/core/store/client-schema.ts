@@ -1,0 +1,391 @@
+// client.db: everything about one client.
+
+import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import type { Plan } from '../../features/schedules/tables.ts';
+import type { Audience } from '../chat/audience.ts';
+import type { FileRef, Sender } from '../chat/events.ts';
+import type { AgentEvent, InboxItem } from '../chat/inbox.ts';
+import type { Image, Message, ToolSpec } from '../model/transcript.ts';
+import type { Address } from '../util/ids.ts';
+import { flag, json } from './common-schema.ts';
+
+export * from '../../features/import/tables.ts';
+export * from '../../features/learning/outcomes/tables.ts';
+export { trialRecords } from '../../features/learning/trials/tables.ts';
+export * from '../../features/memory-providers/tables.ts';
+export * from '../../features/schedules/tables.ts';
+export * from '../../features/skills/tables.ts';
+export { outbox, seen, state, timers } from './common-schema.ts';
+export * from './spend-schema.ts';
+export * from './trace-schema.ts';
+
+/** What a conversation with no person in it is for, and may use. */
+export interface Brief {
+  kind: 'subagent' | 'schedule';
+  depth: number;
+  /** Exactly these, if given. */
+  tools?: string[];
+  withheld: string[];
+  prompt: string;
+  /** The skill versions in its prompt, as in a run's `used`. */
+  used?: string[];
+  model?: string;
+  /** The schedule and firing that it works for, directly or as a subagent. */
+  schedule?: string;
+  firing?: number;
+  /** Where that schedule was set up. It outlasts the firing and the schedule. */
+  setIn?: Audience;
+  /** Only reads are carried out. */
+  dry?: boolean;
+}
+
+/** What a card says of a schedule, beyond the call itself. */
+export interface Preview {
+  text: string;
+  /** Cleared by a dry run that works. */
+  warnings: string[];
+  /** It cannot be approved while it has warnings. */
+  binding: boolean;
+  plan: Plan;
+}
+
+export const conversations = sqliteTable(
+  'conversations',
+  {
+    id: text().primaryKey(),
+    channel: text().$type<Address>().notNull(),
+    thread: text(),
+    audience: text().$type<Audience>().notNull(),
+    clientFacing: flag(),
+    /** Null where people talk. */
+    brief: json<Brief>(),
+    /** Chosen with `/model`, in place of the client's main model. */
+    model: text(),
+    /** Who has written here. */
+    voices: json<Address[]>().notNull(),
+    /** The last history row, and the platform's time of the last message, that the model was told of. */
+    heardRow: integer().notNull().default(0),
+    heardAt: integer().notNull().default(0),
+    /** The last history row that a review has read, and how often the helper model has failed since. */
+    reviewedRow: integer().notNull().default(0),
+    reviewFailures: integer().notNull().default(0),
+    /** The skills that it has loaded lately, on whose results a message may be feedback. */
+    skills: json<string[]>().notNull().default([]),
+    toolCalls: integer().notNull().default(0),
+    compressions: integer().notNull().default(0),
+    activeAt: integer().notNull(),
+  },
+  (table) => [index('conversations_channel').on(table.channel, table.thread)],
+);
+
+export const inbox = sqliteTable(
+  'inbox',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    /** Null for commands and presses, which never wait for a step. */
+    conversation: text(),
+    item: json<InboxItem>().notNull(),
+    at: integer().notNull(),
+  },
+  (table) => [index('inbox_conversation').on(table.conversation)],
+);
+
+export type HistoryKind =
+  /** A person's message that addressed the bot, one that did not, and one from an old chat. */
+  | 'asked'
+  | 'overheard'
+  | 'imported'
+  | 'answer'
+  | 'tool'
+  | 'summary'
+  /** Mirrors of memory files: an entry that is in the prompt, one in the archive, and one that no longer holds. */
+  | 'fact'
+  | 'note'
+  | 'past';
+
+export const history = sqliteTable(
+  'history',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    channel: text().notNull(),
+    thread: text().notNull(),
+    /** The platform's id, where there is one. */
+    messageId: text(),
+    audience: text().$type<Audience>().notNull(),
+    kind: text().$type<HistoryKind>().notNull(),
+    speaker: text().notNull(),
+    person: text().$type<Address>(),
+    text: text().notNull(),
+    untrusted: flag(),
+    link: text(),
+    /** The files that came with it, as references: each is fetched only when it is needed. */
+    files: json<FileRef[]>(),
+    run: text(),
+    at: integer().notNull(),
+  },
+  (table) => [
+    index('history_place').on(table.channel, table.thread),
+    index('history_kind').on(table.kind, table.audience),
+    index('history_run').on(table.run),
+    index('history_channel_time').on(table.channel, table.at),
+    uniqueIndex('history_message').on(table.channel, table.messageId),
+  ],
+);
+
+/** The bot's own messages by the platform's id, so that a reply to one can come with it. */
+export const posts = sqliteTable(
+  'posts',
+  {
+    channel: text().$type<Address>().notNull(),
+    messageId: text().notNull(),
+    /** The history row that holds its words. A notice or a card has none, and keeps them in `text`. */
+    history: integer(),
+    text: text(),
+    audience: text().$type<Audience>().notNull(),
+    at: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.channel, table.messageId] })],
+);
+
+/** Ids of messages that `/forget` erased, so that they are not read from the platform again. */
+export const erasedMessages = sqliteTable(
+  'erased_messages',
+  {
+    channel: text().notNull(),
+    messageId: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.channel, table.messageId] })],
+);
+
+/** The frozen start of a conversation's requests. */
+export const segments = sqliteTable('segments', {
+  conversation: text().primaryKey(),
+  /** Of the model, the identity files and the tools. When it changes, the next turn starts a new segment. */
+  fingerprint: text().notNull(),
+  model: text().notNull(),
+  system: text().notNull(),
+  tools: json<ToolSpec[]>().notNull(),
+  /** The facts and skills that the model has been told of. */
+  known: json<Record<string, string[]>>().notNull(),
+  /** The provider's count of the last request and its answer. */
+  tokens: integer().notNull().default(0),
+});
+
+export const messages = sqliteTable(
+  'messages',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    conversation: text().notNull(),
+    role: text().$type<Message['role']>().notNull(),
+    parts: json<Message['parts']>().notNull(),
+    raw: json<unknown>(),
+    /** Where its outside text came from. */
+    outside: json<string[]>(),
+    /** It stands for messages that compression left out. */
+    summary: flag(),
+  },
+  (table) => [index('messages_conversation').on(table.conversation)],
+);
+
+export const runs = sqliteTable(
+  'runs',
+  {
+    id: text().primaryKey(),
+    conversation: text().notNull(),
+    state: text().$type<'working' | 'parked' | 'done' | 'stopped' | 'failed'>().notNull(),
+    origin: text().$type<'message' | 'approval' | AgentEvent['origin']>().notNull(),
+    /** The run that this one carries on. */
+    parent: text(),
+    /** The first run of the chain of parents, whose task it is part of. Null for that run. */
+    task: text(),
+    /** The history row of the message that began it. */
+    asked: integer(),
+    /** Everyone whose words the run acts on, the latest last. */
+    requesters: json<Sender[]>().notNull(),
+    /** Tool names, and versions as `memory@hash` and `skill:name@hash`. */
+    used: json<string[]>().notNull(),
+    steps: integer().notNull().default(0),
+    toolCalls: integer().notNull().default(0),
+    failedCalls: integer().notNull().default(0),
+    /** It answers what may be feedback on a skill's result. */
+    followsSkill: flag(),
+    /** Messages finished so far. It names the one being written. */
+    replies: integer().notNull().default(0),
+    /** Failed tries of the present step. */
+    attempts: integer().notNull().default(0),
+    retryAt: integer().notNull().default(0),
+    /** Digests of the latest rounds of calls and their results. */
+    rounds: json<string[]>().notNull(),
+    startedAt: integer().notNull(),
+    endedAt: integer(),
+  },
+  (table) => [
+    index('runs_state').on(table.state, table.conversation),
+    index('runs_time').on(table.startedAt),
+    index('runs_conversation').on(table.conversation, table.startedAt),
+    index('runs_parent').on(table.parent),
+    index('runs_task').on(table.task),
+  ],
+);
+
+/** Tool calls whose outcome the model has not been told yet. */
+export const calls = sqliteTable(
+  'calls',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    conversation: text().notNull(),
+    /** The model's id. Null once the conversation went on without it: the outcome is then told as text. */
+    callId: text(),
+    tool: text().notNull(),
+    input: json<unknown>(),
+    state: text()
+      .$type<'new' | 'asked' | 'approved' | 'started' | 'waiting' | 'done' | 'failed' | 'refused'>()
+      .notNull(),
+    approval: text(),
+    waitsFor: text().$type<'person' | 'tasks'>(),
+    images: json<Image[]>(),
+    result: text().notNull().default(''),
+    untrusted: flag(),
+  },
+  (table) => [index('calls_conversation').on(table.conversation)],
+);
+
+/** Subagents' work, until the last of a call's has ended. */
+export const tasks = sqliteTable('tasks', {
+  id: integer().primaryKey({ autoIncrement: true }),
+  /** The conversation, run and call that wait for it. */
+  parent: text().notNull(),
+  run: text().notNull(),
+  call: integer().notNull(),
+  goal: text().notNull(),
+  brief: json<Brief>().notNull(),
+  sources: json<string[]>().notNull(),
+  /** Null until it starts, and until it ends. */
+  child: text(),
+  result: text(),
+});
+
+/** Commands that are running in the background. */
+export const backgroundCommands = sqliteTable('background_commands', {
+  id: text().primaryKey(),
+  conversation: text().notNull(),
+  run: text().notNull(),
+  requesters: json<Sender[]>().notNull(),
+  command: text().notNull(),
+  at: integer().notNull(),
+});
+
+/** The values that a later call must share with the approved one for a grant to cover it. */
+export type GrantTarget = Record<string, unknown>;
+
+export const approvals = sqliteTable(
+  'approvals',
+  {
+    id: text().primaryKey(),
+    conversation: text().notNull(),
+    run: text().notNull(),
+    requesters: json<Sender[]>().notNull(),
+    tool: text().notNull(),
+    input: json<unknown>(),
+    /** Of the tool, its input and what it would act on. */
+    digest: text().notNull(),
+    /** Erased with the row, after which the audit's hash confirms no guess. */
+    salt: text().notNull(),
+    why: text()
+      .$type<'policy' | 'outside' | 'notes' | 'wider' | 'owner' | 'private' | 'private-notes' | 'unknown'>()
+      .notNull(),
+    sources: json<string[]>().notNull(),
+    state: text().$type<'pending' | 'approved' | 'rejected' | 'expired' | 'cancelled' | 'void'>().notNull(),
+    preview: json<Preview>(),
+    /** What its Allow button would cover. Null if it has none. */
+    grantTarget: json<GrantTarget>(),
+    /** The schedule whose run asks. */
+    schedule: text(),
+    decidedBy: json<Sender>(),
+    reason: text(),
+    askedAt: integer().notNull(),
+    expiresAt: integer().notNull(),
+  },
+  (table) => [index('approvals_state').on(table.state), index('approvals_run').on(table.run)],
+);
+
+/** A tool and target that need no card for the rest of a run, or in any run of a schedule. */
+export const grants = sqliteTable('grants', {
+  /** The approval that gave it. */
+  id: text().primaryKey(),
+  /** The run's id, or the schedule's. */
+  run: text().notNull(),
+  tool: text().notNull(),
+  target: json<GrantTarget>(),
+  /** Who may read the target. */
+  audience: text().$type<Audience>().notNull().default('team'),
+  by: json<Sender>().notNull(),
+});
+
+/** Open proposals only: a decided one is deleted. */
+export const proposals = sqliteTable('proposals', {
+  id: text().primaryKey(),
+  kind: text().$type<'memory' | 'file' | 'forget' | 'draft' | 'schedule' | 'share' | 'entry'>().notNull(),
+  payload: json<unknown>(),
+  audience: text().$type<Audience>().notNull(),
+  /** The least role that may accept it, or one person besides the approvers. */
+  decider: text().$type<'operator' | 'approver' | Address>().notNull(),
+  title: text().notNull(),
+  body: text().notNull(),
+  expiresAt: integer().notNull(),
+});
+
+export interface MemoryEdit {
+  op: 'add' | 'remove';
+  /** Relative to the home. */
+  file: string;
+  section: string;
+  raw: string;
+}
+
+export const memoryChanges = sqliteTable('memory_changes', {
+  id: integer().primaryKey({ autoIncrement: true }),
+  at: integer().notNull(),
+  audience: text().$type<Audience>().notNull(),
+  action: text().$type<'remember' | 'edit' | 'remove' | 'profile' | 'review' | 'consolidate' | 'undo'>().notNull(),
+  by: text(),
+  edits: json<MemoryEdit[]>().notNull(),
+  undone: flag(),
+});
+
+/** The version of each memory file that history mirrors. */
+export const mirrors = sqliteTable('mirrors', {
+  file: text().primaryKey(),
+  audience: text().$type<Audience>().notNull(),
+  stamp: text().notNull(),
+});
+
+/** Ids and salted hashes only. */
+export const audit = sqliteTable('audit', {
+  id: integer().primaryKey({ autoIncrement: true }),
+  at: integer().notNull(),
+  action: text().notNull(),
+  actor: text().$type<Address>(),
+  subject: text().notNull(),
+  hash: text(),
+});
+
+export const usage = sqliteTable(
+  'usage',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    at: integer().notNull(),
+    /** In the client's time zone. */
+    day: text().notNull(),
+    model: text().notNull(),
+    purpose: text().notNull(),
+    conversation: text(),
+    run: text(),
+    input: integer().notNull(),
+    output: integer().notNull(),
+    cacheRead: integer().notNull(),
+    cacheWrite: integer().notNull(),
+    usd: real().notNull(),
+  },
+  (table) => [index('usage_day').on(table.day, table.usd), index('usage_run').on(table.run, table.usd)],
+);

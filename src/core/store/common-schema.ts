@@ -1,0 +1,78 @@
+// Tables that the install's database and every client's database both have.
+import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Outgoing } from '../chat/events.ts';
+import type { Address } from '../util/ids.ts';
+
+export const flag = () => integer({ mode: 'boolean' }).notNull().default(false);
+export const json = <Value>() => text({ mode: 'json' }).$type<Value>();
+
+/** Events that were already taken in, and notices that were already given. */
+export const seen = sqliteTable(
+  'seen',
+  {
+    key: text().primaryKey(),
+    at: integer().notNull(),
+    /** The client that a DM went to, so that a replay cannot reach the one chosen since. */
+    client: text(),
+  },
+  (table) => [index('seen_at').on(table.at)],
+);
+
+export const state = sqliteTable('state', {
+  key: text().primaryKey(),
+  value: text().notNull(),
+});
+
+/** A message of any length. `fallback` is sent as text when the platform refuses the file. */
+export type Post = Outgoing & { fallback?: string };
+
+/**
+ * Who a message was written for. `client`: the client's own people may read it too. `sender`: it answers what one
+ * person has just done, whoever they are.
+ */
+export type WrittenFor = 'team' | 'client' | 'sender';
+
+export interface SentPart {
+  id: string;
+  digest: string;
+  /** It carries the label of a possible repeat. */
+  repeat?: boolean;
+}
+
+/** What each message should look like. Delivery makes the platform match. */
+export const outbox = sqliteTable(
+  'outbox',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    key: text().notNull().unique(),
+    /** Shared by the copies of one card. */
+    topic: text(),
+    channel: text().$type<Address>().notNull(),
+    thread: text(),
+    /** Checked against who reads the place before each send. */
+    writtenFor: text().$type<WrittenFor>().notNull().default('team'),
+    /** Null: take the message down. */
+    post: json<Post>(),
+    /** It may still change, so the row outlives its delivery. */
+    open: flag(),
+    version: integer().notNull().default(1),
+    /** Null while the platform is up to date. */
+    dueAt: integer(),
+    sent: json<SentPart[]>().notNull(),
+    /** Set while the next part may or may not have reached the platform. */
+    sendingSince: integer(),
+    failures: integer().notNull().default(0),
+    changedAt: integer().notNull(),
+  },
+  (table) => [index('outbox_due').on(table.dueAt), index('outbox_topic').on(table.topic)],
+);
+
+export const timers = sqliteTable(
+  'timers',
+  {
+    /** `<kind>:<subject>`. */
+    key: text().primaryKey(),
+    at: integer().notNull(),
+  },
+  (table) => [index('timers_at').on(table.at)],
+);

@@ -1,0 +1,115 @@
+// The machine's clock, and a record of its jumps that survives restarts.
+// A leap forward looks like downtime, so it is followed, but a very long one stops expiry for some days.
+import { type Clock, DAY, HOUR, MINUTE } from '../util/clock.ts';
+import type { Store } from './database.ts';
+import { getState, setState } from './state.ts';
+
+export const DOUBT_LASTS = 3 * DAY;
+const DOUBTFUL_LEAP = 180 * DAY;
+const SMALLEST_LEAP = HOUR;
+const SMALLEST_SETBACK = MINUTE;
+const SAVE_EVERY = 10 * MINUTE;
+const KEY = 'clock';
+
+export interface Leap {
+  from: number;
+  to: number;
+}
+
+export interface Setback {
+  /** What the clock read before it went back. */
+  from: number;
+  /** The leap forward that this undid. Only then is it known that the later time was the wrong one. */
+  undoes?: Leap;
+}
+
+interface Readings {
+  latest?: number;
+  leap?: Leap;
+  /** Until the stored times have been repaired. */
+  setback?: Setback;
+}
+
+const lengthOf = ({ from, to }: Leap): number => to - from;
+
+/** The clock is back near where it left, or went back by the leap's own length, however long it was ahead. */
+function isReturn(leap: Leap, from: number, now: number): boolean {
+  const length = lengthOf(leap);
+  // A reading from before a restart is as old as the last save, at the leap and at the return.
+  if (Math.abs(from - now - length) < 2 * SAVE_EVERY) return true;
+  return now > leap.from - SMALLEST_LEAP && now < leap.from + length / 2;
+}
+
+export class GuardedClock implements Clock {
+  readonly #machine: Clock;
+  #install: Store | undefined;
+  #readings: Readings = {};
+  #savedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(machine: Clock) {
+    this.#machine = machine;
+  }
+
+  load(install: Store): void {
+    this.#install = install;
+    this.#readings = JSON.parse(getState(install, KEY) ?? '{}');
+    this.#savedAt = this.#readings.latest ?? this.#savedAt;
+  }
+
+  now(): number {
+    const now = this.#machine.now();
+    const { latest = now } = this.#readings;
+    if (now - latest > SMALLEST_LEAP) this.#leapt({ from: latest, to: now });
+    else if (latest - now > SMALLEST_SETBACK) this.#wentBack(latest, now);
+    this.#readings.latest = now;
+    return now;
+  }
+
+  after(ms: number, action: () => void): () => void {
+    return this.#machine.after(ms, action);
+  }
+
+  inDoubt(): boolean {
+    return this.doubtfulLeap() !== undefined;
+  }
+
+  doubtfulLeap(): Leap | undefined {
+    const now = this.now();
+    const { leap } = this.#readings;
+    return leap && lengthOf(leap) > DOUBTFUL_LEAP && now < leap.to + DOUBT_LASTS ? leap : undefined;
+  }
+
+  get setback(): Setback | undefined {
+    return this.#readings.setback;
+  }
+
+  markRepaired(setback: Setback): void {
+    if (this.#readings.setback !== setback) return;
+    this.#readings.setback = undefined;
+    this.#savedAt = Number.NEGATIVE_INFINITY;
+    this.save();
+  }
+
+  /** Call it before anything is stored, so that a start under another clock knows. It seldom writes. */
+  save(): void {
+    const now = this.now();
+    if (!this.#install || Math.abs(now - this.#savedAt) < SAVE_EVERY) return;
+    setState(this.#install, KEY, JSON.stringify(this.#readings));
+    this.#savedAt = now;
+  }
+
+  #leapt(leap: Leap): void {
+    const earlier = this.#readings.leap;
+    // A restart under the wrong clock must not hide the leap that led there.
+    if (earlier && lengthOf(earlier) > lengthOf(leap) && leap.to < earlier.to + DOUBT_LASTS) return;
+    this.#readings.leap = leap;
+  }
+
+  #wentBack(from: number, now: number): void {
+    const { leap, setback } = this.#readings;
+    const returned = leap && isReturn(leap, from, now);
+    this.#readings.setback = { from: Math.max(from, setback?.from ?? from), undoes: returned ? leap : setback?.undoes };
+    if (returned) this.#readings.leap = undefined;
+    this.#savedAt = Number.NEGATIVE_INFINITY;
+  }
+}

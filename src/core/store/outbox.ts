@@ -1,0 +1,110 @@
+// Writing a row here is the only way to say anything. Call these inside the transaction that the message reports.
+import { eq, sql } from 'drizzle-orm';
+import type { Place } from '../chat/events.ts';
+import { type Address, newId } from '../util/ids.ts';
+import { outbox, type Post, type WrittenFor } from './common-schema.ts';
+import type { Store } from './database.ts';
+import { given, inserter, prepared, preparedFor } from './prepared.ts';
+
+export type OutboxRow = typeof outbox.$inferSelect;
+
+/** `open` messages can be revised later; a `final` one is forgotten once delivered. */
+type Stage = 'open' | 'final';
+
+/** A message is for the team alone, unless its destination says otherwise. */
+export interface Destination extends Place {
+  /** The text was written for the client's own people to read. */
+  clientFacing?: boolean;
+  /** The text answers what one person has just done, whoever they are. */
+  forSender?: boolean;
+}
+
+export const placeOf = (place: { channel: Address; thread?: string | null; clientFacing?: boolean }): Destination => ({
+  channel: place.channel,
+  ...(place.thread && { thread: place.thread }),
+  ...(place.clientFacing && { clientFacing: true }),
+});
+
+export const samePlace = (a: Place, b: Place): boolean => a.channel === b.channel && a.thread === b.thread;
+
+const addRow = inserter(outbox);
+
+function insert(
+  store: Store,
+  { channel, thread, clientFacing, forSender }: Destination,
+  post: Post,
+  more: { key?: string; topic?: string; open?: boolean },
+): void {
+  const now = store.clock.now();
+  const writtenFor: WrittenFor = forSender || post.onlyFor ? 'sender' : clientFacing ? 'client' : 'team';
+  addRow(store, { key: newId(), ...more, channel, thread, writtenFor, post, sent: [], dueAt: now, changedAt: now });
+}
+
+const reviser = (column: typeof outbox.key | typeof outbox.topic) =>
+  preparedFor((db, change: Pick<OutboxRow, 'post' | 'open' | 'changedAt'>) =>
+    db
+      .update(outbox)
+      .set({
+        ...change,
+        version: sql`${outbox.version} + 1`,
+        dueAt: sql`coalesce(${outbox.dueAt}, ${given('changedAt')})`,
+      })
+      .where(eq(column, given('which'))),
+  );
+const REVISE = { key: reviser(outbox.key), topic: reviser(outbox.topic) };
+
+function update(store: Store, by: keyof typeof REVISE, which: string, post: Post | null, stage: Stage): number {
+  const change = { post, open: stage === 'open', changedAt: store.clock.now() };
+  return REVISE[by](store, change).run({ ...change, which }).changes;
+}
+
+export function say(store: Store, place: Destination, post: Post | string): void {
+  insert(store, place, typeof post === 'string' ? { text: post } : post, {});
+}
+
+/** Sends the message with this key, or changes it if it exists. */
+export function show(store: Store, key: string, place: Destination, post: Post, stage: Stage): void {
+  if (!update(store, 'key', key, post, stage)) insert(store, place, post, { key, open: stage === 'open' });
+}
+
+export function withdraw(store: Store, key: string): void {
+  update(store, 'key', key, null, 'final');
+}
+
+const postByKey = prepared((db) =>
+  db
+    .select({ post: outbox.post })
+    .from(outbox)
+    .where(eq(outbox.key, given('key'))),
+);
+
+export const shownPost = (store: Store, key: string): Post | undefined =>
+  postByKey(store).get({ key })?.post ?? undefined;
+
+export function postCard(store: Store, topic: string, places: Destination[], post: Post): void {
+  for (const place of places) insert(store, place, post, { topic, open: true });
+}
+
+/** Changes every copy of a card. */
+export function reviseCard(store: Store, topic: string, post: Post, stage: Stage): void {
+  update(store, 'topic', topic, post, stage);
+}
+
+export const cardCopies = (store: Store, topic: string): Pick<OutboxRow, 'key' | 'channel'>[] =>
+  store.db.select({ key: outbox.key, channel: outbox.channel }).from(outbox).where(eq(outbox.topic, topic)).all();
+
+/** The card will not change again. */
+export function retireCard(store: Store, topic: string): void {
+  const dueAt = sql`coalesce(${outbox.dueAt}, ${store.clock.now()})`;
+  store.db
+    .update(outbox)
+    .set({ open: false, version: sql`${outbox.version} + 1`, dueAt })
+    .where(eq(outbox.topic, topic))
+    .run();
+}
+
+/** The message with this key, if there is one, will not change again. */
+export function finalise(store: Store, key: string): void {
+  const post = shownPost(store, key);
+  if (post) update(store, 'key', key, post, 'final');
+}

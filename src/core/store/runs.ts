@@ -1,0 +1,121 @@
+import { and, between, desc, eq, exists, inArray, isNotNull, max, min, sql } from 'drizzle-orm';
+import { SECOND } from '../util/clock.ts';
+import { conversations, inbox, runs } from './client-schema.ts';
+import type { Store } from './database.ts';
+import { given, prepared, preparedFor, updater } from './prepared.ts';
+
+export type Run = typeof runs.$inferSelect;
+
+const isOpen = inArray(runs.state, ['working', 'parked']);
+
+const runById = prepared((db) =>
+  db
+    .select()
+    .from(runs)
+    .where(eq(runs.id, given('id'))),
+);
+const openRunOf = prepared((db) =>
+  db
+    .select()
+    .from(runs)
+    .where(and(isOpen, eq(runs.conversation, given('conversation')))),
+);
+/** A schedule's subagents count as scheduled too. */
+const scheduled = sql`${conversations.brief} ->> '$.schedule' is not null`.mapWith(Boolean);
+const workingRuns = prepared((db) =>
+  db
+    .select({ conversation: runs.conversation, from: runs.retryAt, scheduled })
+    .from(runs)
+    .leftJoin(conversations, eq(conversations.id, runs.conversation))
+    .where(eq(runs.state, 'working')),
+);
+const withUnread = prepared((db) => {
+  const parked = db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(sql`${runs.state} = 'parked'`, eq(runs.conversation, inbox.conversation)));
+  const underWay = sql`${conversations.brief} ->> '$.kind' is 'subagent' or ${exists(parked)}`.mapWith(Boolean);
+  return db
+    .select({ conversation: sql<string>`${inbox.conversation}`, scheduled, underWay })
+    .from(inbox)
+    .leftJoin(conversations, eq(conversations.id, inbox.conversation))
+    .where(isNotNull(inbox.conversation))
+    .groupBy(inbox.conversation)
+    .orderBy(min(inbox.id));
+});
+/** How long a step waits for the rest of something that comes as several messages, such as an album. */
+const NEXT_PART_TIMEOUT = SECOND;
+const endingInPart = prepared((db) =>
+  db
+    .select({ conversation: inbox.conversation, at: inbox.at })
+    .from(inbox)
+    .where(
+      and(
+        inArray(
+          inbox.id,
+          db
+            .select({ id: max(inbox.id) })
+            .from(inbox)
+            .groupBy(inbox.conversation),
+        ),
+        between(inbox.at, given('since'), given('now')),
+        sql`${inbox.item} ->> '$.event.partial'`,
+      ),
+    ),
+);
+
+export const getRun = (store: Store, id: string): Run | undefined => runById(store).get({ id });
+
+/** A conversation has at most one. */
+export const openRun = (store: Store, conversation: string): Run | undefined => openRunOf(store).get({ conversation });
+
+export const openRuns = (store: Store): Run[] => store.db.select().from(runs).where(isOpen).all();
+
+export const latestRun = (store: Store, conversation: string): Run | undefined =>
+  store.db.select().from(runs).where(eq(runs.conversation, conversation)).orderBy(desc(runs.startedAt)).limit(1).get();
+
+const insertRun = preparedFor((db, row: typeof runs.$inferInsert) => db.insert(runs).values(row).returning());
+const changeRun = updater(runs, runs.id);
+
+export const addRun = (store: Store, row: typeof runs.$inferInsert): Run => insertRun(store, row).get(row);
+
+/** Changes the row and the object alike. */
+export function updateRun(store: Store, run: Run, change: Partial<Run>): void {
+  changeRun(store, run.id, change);
+  Object.assign(run, change);
+}
+
+/** A conversation that needs a step. */
+export interface Demand {
+  conversation: string;
+  /** The earliest time for that step. */
+  from: number;
+  scheduled: boolean;
+  /** Its run has begun, or it is a subagent of one that has. */
+  underWay: boolean;
+}
+
+/** By conversation. Those whose unread items have waited longest come first. */
+export function awaitingStep(store: Store): Map<string, Demand> {
+  const waiting = new Map<string, Demand>();
+  for (const row of withUnread(store).all()) waiting.set(row.conversation, { ...row, from: 0 });
+  for (const row of workingRuns(store).all()) waiting.set(row.conversation, { ...row, underWay: true });
+  const now = store.clock.now();
+  const parts = waiting.size ? endingInPart(store).all({ since: now - NEXT_PART_TIMEOUT, now }) : [];
+  for (const { conversation, at } of parts) {
+    const demand = waiting.get(conversation ?? '');
+    if (demand) demand.from = Math.max(demand.from, at + NEXT_PART_TIMEOUT);
+  }
+  return waiting;
+}
+
+/** Names the message that the run is writing, so that a retry or a recovery changes that same message. */
+export const replyKey = (run: Run): string => `${run.id}-${run.replies}`;
+
+/** Names the message that delivers a schedule's result. */
+export const resultKey = (run: string): string => `${run}-result`;
+
+/** The run whose answer the outbox row with this key holds. */
+export const runOfKey = (key: string): string | undefined => /^([0-9a-f]{20})-(?:\d+|result)$/.exec(key)?.[1];
+
+export const taskOf = ({ id, task }: Run): string => task ?? id;

@@ -1,0 +1,62 @@
+// What joins a gateway and its workers. Each keeps these tables in its own steward.db.
+import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { CaseResult } from '../../features/learning/trials/tables.ts';
+import type { ClientEvent, PersonEvent, Place, ReactionEvent, ReadersChange } from '../chat/events.ts';
+import type { Address } from '../util/ids.ts';
+import { json, type Post } from './common-schema.ts';
+
+/** The gateway's name as a shard. It owns the clients that no worker does. */
+export const GATEWAY = '';
+
+export type ForWorker =
+  | { kind: 'event'; client: string; event: ClientEvent }
+  | { kind: 'reaction'; event: ReactionEvent }
+  | { kind: 'moved'; client: string; from: Address; to: Address }
+  | { kind: 'readers'; change: ReadersChange }
+  /** Another shard has the copy that this move made. */
+  | { kind: 'retire'; client: string; move: string }
+  /** That move failed, so its archive is of no use. */
+  | { kind: 'discard'; client: string; move: string }
+  /** The client was erased at the gateway. */
+  | { kind: 'erased'; id: string; name: string; channels: Address[] };
+
+/** What the gateway routes to a client's home. */
+export type Routed = Extract<ForWorker, { kind: 'event' | 'reaction' | 'moved' | 'readers' }>;
+
+export type ForGateway =
+  /** A command that turned out to change the shared library. */
+  | { kind: 'order'; client: string; event: PersonEvent }
+  | { kind: 'stage'; staged: unknown; files: { path: string; base64: string; executable?: boolean }[]; places: Place[] }
+  /** A card about the shared library, posted unless the gateway has had one on that topic. */
+  | { kind: 'card'; topic: string; places: Place[]; post: Post }
+  | { kind: 'used'; skill: string }
+  | { kind: 'readers'; change: ReadersChange }
+  | { kind: 'results'; candidate: string; job: string; results: CaseResult[] }
+  /** An approved edit of a file that every shard has a copy of. Null is no file. */
+  | { kind: 'file'; path: string; before: string | null; after: string | null };
+
+/** Messages for another home, kept until that home confirms its commit. */
+export const spool = sqliteTable(
+  'spool',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    key: text().notNull(),
+    shard: text().notNull(),
+    message: json<ForWorker | ForGateway>().notNull(),
+  },
+  (table) => [index('spool_shard').on(table.shard)],
+);
+
+/** Where each client's data is, if that is not with the gateway. `shard` in client.yaml says where it should be. */
+export const placements = sqliteTable('placements', {
+  client: text().primaryKey(),
+  shard: text().notNull(),
+});
+
+export const shards = sqliteTable('shards', {
+  name: text().primaryKey(),
+  /** The id of its home, so that an empty home cannot take the place of one that holds clients. */
+  home: text().notNull(),
+  /** The shared skills that its clients' schedules rely on. */
+  scheduled: json<string[]>().notNull(),
+});

@@ -1,0 +1,157 @@
+import { spawn, spawnSync } from 'node:child_process';
+import type { Writable } from 'node:stream';
+import { proxiesInUse, proxyVariables } from '../network/proxies.ts';
+import { SECOND } from '../util/clock.ts';
+import { findProgram } from '../util/find-program.ts';
+import { clip, oneLine } from '../util/text.ts';
+import { isWithin, realPath } from './host-paths.ts';
+import { type Engine, type Job, WORKSPACE } from './job.ts';
+import { treeMeter } from './resource-usage.ts';
+import { seccompFilter } from './seccomp.ts';
+
+export const MOST_PROCESSES = 256;
+/** Runtimes reserve far more than they use, so the kernel's limit on each process only backs up the measured one. */
+const RESERVE_MB = 2048;
+const USER = '1000';
+
+const PROGRAMS = ['bin', 'sbin', 'lib', 'lib32', 'lib64', 'libexec'];
+export const SYSTEM = [
+  ...PROGRAMS.map((name) => `/${name}`),
+  ...[...PROGRAMS, 'share', 'include'].flatMap((name) => [`/usr/${name}`, `/usr/local/${name}`]),
+  ...['alternatives', 'ld.so.cache', 'fonts', 'ssl/certs', 'pki/tls/certs', 'pki/ca-trust'].map((at) => `/etc/${at}`),
+];
+export const NETWORK = ['/etc/resolv.conf', '/etc/hosts'];
+export const NAMESPACES = [
+  ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
+  ...['--die-with-parent', '--cap-drop', 'ALL'],
+];
+
+export interface Bubblewrap {
+  program: string;
+  /** Tells which options this version has. */
+  help: string;
+  filter: Buffer;
+}
+
+// Node's pipes are sockets, which /dev/stdout cannot reopen, so the output passes through `cat`.
+// What the command left running would keep that open.
+const SUPERVISOR = `
+ulimit -c 0; ulimit -d "$1"; ulimit -u 4096
+exec 3> >(exec cat); relay=$!
+bash /run/command >&3 2>&3 3>&-; status=$?
+exec 3>&-
+for entry in /proc/[0-9]*; do
+  case \${entry#/proc/} in 1 | $$ | $relay) ;; *) kill -KILL "\${entry#/proc/}" ;; esac
+done
+wait $relay; exit $status`;
+
+function systemArguments({ hidden, network }: Job): string[] {
+  const secret = hidden.flatMap((folder) => realPath(folder) ?? []);
+  const outermost = [...new Set(secret)].filter(
+    (one) => !secret.some((other) => other !== one && isWithin(one, other)),
+  );
+  return [...SYSTEM, ...(network ? NETWORK : [])].flatMap((target) => {
+    const source = realPath(target);
+    if (!source) return [];
+    if (SYSTEM.includes(source) && source !== target) return ['--symlink', source, target];
+    const covered = outermost.filter((one) => isWithin(one, source)).map((one) => target + one.slice(source.length));
+    return ['--ro-bind', source, target, ...covered.flatMap((folder) => ['--tmpfs', folder, '--remount-ro', folder])];
+  });
+}
+
+/** The seccomp filter is read from standard input. `help` tells which options this version has. */
+function isolation(job: Job, help: string): string[] {
+  const size = help.includes('--size') ? ['--size', String(job.memoryMb * 2 ** 20)] : [];
+  return [
+    NAMESPACES,
+    job.network ? [] : ['--unshare-net'],
+    help.includes('--disable-userns') ? ['--disable-userns'] : [],
+    ['--seccomp', '0'],
+    ['--uid', USER, '--gid', USER, '--hostname', 'sandbox'],
+    systemArguments(job),
+    // A version manager keeps Node in the user's home.
+    ['--ro-bind', process.execPath, '/opt/bin/node'],
+    ['--proc', '/proc', '--dev', '/dev', ...size, '--tmpfs', '/dev/shm', ...size, '--tmpfs', '/tmp'],
+    ['--remount-ro', '/proc', '--remount-ro', '/dev', '--dir', '/skills'],
+    ...job.mounts.map(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
+  ].flat();
+}
+
+const environment = ({ network, timezone }: Job) => ({
+  PATH: '/usr/local/bin:/usr/bin:/bin:/opt/bin',
+  HOME: '/tmp',
+  USER: 'sandbox',
+  LANG: 'C.UTF-8',
+  TZ: timezone,
+  // Or what a script printed would be lost when a limit ends it.
+  PYTHONUNBUFFERED: '1',
+  // The model writes these commands, so they never get a proxy's password.
+  ...(network && proxiesInUse().every(({ login }) => !login) && proxyVariables()),
+});
+
+function engineOf({ program, help, filter }: Bubblewrap): Engine {
+  return {
+    label: 'bubblewrap',
+    start(job) {
+      const files = Object.entries({
+        '/run/command': job.command,
+        '/etc/passwd': `sandbox:x:${USER}:${USER}::/tmp:/bin/bash\n`,
+        '/etc/group': `sandbox:x:${USER}:\n`,
+        ...(!job.network && { '/etc/hosts': '127.0.0.1 localhost sandbox\n::1 localhost\n' }),
+      }).map(([target, text], index) => ({ target, text, descriptor: index + 3 }));
+      const dataLimit = String((job.memoryMb + RESERVE_MB) * 1024);
+      const options = [
+        isolation(job, help),
+        ...files.map(({ target, descriptor }) => ['--file', String(descriptor), target]),
+        ['--remount-ro', '/', '--chdir', WORKSPACE],
+        ['bash', '--norc', '-c', `exec </dev/null 2>/dev/null${SUPERVISOR}`, 'sandbox', dataLimit],
+      ];
+      // Being detached, it has no terminal to type into.
+      const child = spawn(program, options.flat(), {
+        env: environment(job),
+        detached: true,
+        stdio: Array(files.length + 3).fill('pipe'),
+      });
+      // If bubblewrap ends before it reads these, its own message says why.
+      const feed = (descriptor: number, data: string | Buffer) =>
+        (child.stdio[descriptor] as Writable).on('error', () => {}).end(data);
+      feed(0, filter);
+      for (const { descriptor, text } of files) feed(descriptor, text);
+      const measure = treeMeter(child.pid ?? -1);
+      return {
+        child,
+        exceeded() {
+          const { processes, megabytes } = measure();
+          if (processes > MOST_PROCESSES) return 'processes';
+          return megabytes > job.memoryMb ? 'memory' : undefined;
+        },
+      };
+    },
+  };
+}
+
+/** The engine for commands, or else why not. */
+export function probeBubblewrap(): Engine | string {
+  const found = findBubblewrap();
+  return typeof found === 'string' ? found : engineOf(found);
+}
+
+/** The program if a trial with the real options works, or else why not. */
+export function findBubblewrap(): Bubblewrap | string {
+  if (process.platform !== 'linux') return 'bubblewrap runs only on Linux';
+  const filter = seccompFilter();
+  if (!filter) return `bubblewrap is not supported on ${process.arch}`;
+  const program = findProgram('bwrap');
+  if (!program) return 'bubblewrap is not installed';
+
+  const trial: Job = { command: '', mounts: [], hidden: [], network: false, memoryMb: 64, timezone: 'UTC' };
+  const options = { env: environment(trial), encoding: 'utf8', timeout: 10 * SECOND } as const;
+  const help = spawnSync(program, ['--help'], options).stdout ?? '';
+  const shell = ['bash', '--norc', '-c', 'cat /dev/null'];
+  const { status, stderr, error } = spawnSync(program, [...isolation(trial, help), ...shell], {
+    ...options,
+    input: filter,
+  });
+  if (status === 0) return { program, help, filter };
+  return `bubblewrap cannot start here (${clip(oneLine(stderr || error?.message || `status ${status}`), 200)})`;
+}

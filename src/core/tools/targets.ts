@@ -1,0 +1,69 @@
+// Channels and people as a model or a person writes them. Only those that the caller allows can be found.
+
+import type { Client } from '../clients/client.ts';
+import { UserError } from '../util/errors.ts';
+import { type Address, localId, PLATFORMS, platformOf } from '../util/ids.ts';
+import { clip, oneLine } from '../util/text.ts';
+import type { ToolContext } from './tool.ts';
+
+/** `<#C0123|name>` and `<@U0123>`. */
+const SLACK_MARKUP = /^<[#@](\w+)(?:\|.*)?>$/s;
+/** `#name (slack:C0123)`, as the model is shown it. The last brackets count, since a name can hold anything. */
+const SHOWN = new RegExp(`\\(((?:${PLATFORMS.join('|')}):[^()\\s]+)\\)$`);
+
+const plain = (written: string): string =>
+  written
+    .normalize('NFKC')
+    .replace(/^[\s`]+|(?<![\s`])[\s`]+$/g, '')
+    .toLowerCase();
+
+/** The one of `allowed` whose id is written there, with or without its platform. */
+export function findAddress(written: string, allowed: Address[]): Address | undefined {
+  const text = plain(written);
+  const id = SLACK_MARKUP.exec(text)?.[1] ?? SHOWN.exec(text)?.[1] ?? text.replace(/^[#@]/, '');
+  return allowed.find((one) => one.toLowerCase() === id || localId(one).toLowerCase() === id);
+}
+
+export const channelsOf = ({ settings }: Pick<Client, 'settings'>): Address[] => [
+  ...settings.channels,
+  ...settings.shared_channels,
+];
+
+/** A refusal that lists what could have been used. */
+export function notAChannel(
+  { settings }: Pick<Client, 'settings'>,
+  allowed: Address[],
+  names = new Map<Address, string>(),
+  problem = "That is not one of this client's channels",
+): UserError {
+  const listed = allowed.map((one) => {
+    const name = names.get(one);
+    const shown = name ? `#${clip(oneLine(name), 80)} (${one})` : one;
+    return settings.shared_channels.includes(one) ? `${shown} (the client's own people read it)` : shown;
+  });
+  return new UserError(`${problem}: ${listed.join(', ') || 'it has none'}.`);
+}
+
+/** Like `findAddress`, and it also takes a name. Names come from the platform, never from what someone wrote. */
+export async function resolveChannel(
+  { client, channels }: Pick<ToolContext, 'client' | 'channels'>,
+  written: string,
+  allowed: Address[],
+): Promise<Address> {
+  const byId = findAddress(written, allowed);
+  if (byId) return byId;
+  const unique = [...new Set(allowed)];
+  const names = new Map<Address, string>();
+  // A channel whose name cannot be read is still listed by its id.
+  await Promise.allSettled(
+    unique.map(async (one) => {
+      const name = await channels?.get(platformOf(one))?.channelName?.(one);
+      if (name) names.set(one, name);
+    }),
+  );
+  const wanted = plain(written).replace(/^(?:slack:|telegram:)?#?/, '');
+  const named = unique.filter((one) => names.has(one) && plain(names.get(one) ?? '') === wanted);
+  if (named.length > 1) throw notAChannel(client, named, names, 'Several channels have that name. Give an id');
+  if (!named[0]) throw notAChannel(client, unique, names);
+  return named[0];
+}

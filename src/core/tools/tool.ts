@@ -1,0 +1,150 @@
+import { z } from 'zod';
+import type { Connect } from '../../features/memory-providers/provider.ts';
+import type { Asker } from '../budget/generate-object.ts';
+import type { Payer } from '../budget/meter.ts';
+import type { Audience, Scope } from '../chat/audience.ts';
+import type { Sender } from '../chat/events.ts';
+import type { Channel } from '../chat/platform.ts';
+import type { Client } from '../clients/client.ts';
+import type { Policy } from '../config/settings.ts';
+import type { Image, ToolSpec } from '../model/model.ts';
+import type { Search } from '../search/search.ts';
+import type { GrantTarget, Preview } from '../store/client-schema.ts';
+import type { Conversation } from '../store/conversations.ts';
+import type { Finding } from '../util/errors.ts';
+import type { Platform } from '../util/ids.ts';
+
+/** One client, and the services that work for it. */
+export interface Kit extends Asker {
+  search: Search;
+  toolbox: Toolbox;
+  pay: Payer;
+}
+
+/** The connected platforms, for reading only. */
+export type Channels = ReadonlyMap<Platform, Pick<Channel, 'readThread' | 'download' | 'channelName'>>;
+
+/** All that a tool can reach. No tool takes a client id. */
+export interface ToolContext extends Kit {
+  conversation: Conversation;
+  scope: Scope;
+  runId: string;
+  requester: Sender;
+  /** Where the conversation's outside text came from; empty if it holds none. */
+  sources: string[];
+  /** A person approved this call on its card. */
+  approved?: boolean;
+  /** Absent in a trial. */
+  channels?: Channels;
+  signal: AbortSignal;
+}
+
+export interface ToolResult {
+  text: string;
+  /** The text came from outside: a file, a page, a command's output. */
+  untrusted?: boolean;
+  /** Versions of what it brought in, for the run's record. */
+  used?: string[];
+  images?: Image[];
+  /** For a failure whose text came from outside. Any other is thrown. */
+  failed?: boolean;
+  /** Writes rows in the transaction that records this result, so they exist exactly once. It is given the call's id. */
+  commit?(call: number): void;
+  /** The run parks until an `outcome` for this call is in its inbox. */
+  waitsFor?: 'person' | 'tasks';
+}
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  policy: Policy;
+  /** `reads` run side by side. After a crash `repeatable` runs again, and `once` only with a fresh approval. */
+  effect: 'reads' | 'repeatable' | 'once';
+  /** Needs approval in a conversation that holds outside text, whatever its policy. */
+  asksAfterOutsideText?: boolean;
+  /** Why this very call needs approval, whatever the tool's policy. */
+  asks?(
+    input: Input,
+    context: ToolContext,
+  ): 'policy' | 'outside' | undefined | Promise<'policy' | 'outside' | undefined>;
+  /**
+   * Whether this call puts text in front of a wider audience. It then gets a card, whatever the policy or grant.
+   * Naming the audience lets the owner of a DM decide, where it is the one that they belong to.
+   */
+  widens?(input: Input, context: ToolContext): boolean | Audience | Promise<boolean | Audience>;
+  /** Whether this call touches only the data of the conversation's own audience. In a DM, its owner then decides. */
+  staysHere?(input: NoInfer<Input>, context: ToolContext): boolean | Promise<boolean>;
+  /** What a grant for this call covers, such as `{ path }`. By default, every argument except free text. */
+  grantTarget?(input: NoInfer<Input>, context: ToolContext): GrantTarget | Promise<GrantTarget>;
+  /** The text that this call sends to an outside service. After outside text, it is checked against the notes. */
+  sends?(input: NoInfer<Input>, context: ToolContext): unknown;
+  /** The arguments with names replaced by what they stand for. The card, the approval and `run` all get these. */
+  resolve?(input: Input, context: ToolContext): Promise<Input>;
+  /** More for its card to say. */
+  preview?(input: Input, context: ToolContext): Promise<Preview | undefined>;
+  /** What this install or client lacks for it to work, with the fix. It must be cheap: it is asked at every turn. */
+  needs?(client: Pick<Client, 'home' | 'folder' | 'settings' | 'variable'>): string | undefined;
+  /** Found by `find_tool`, and not listed in every request. */
+  rare?: boolean;
+  /** Of no use to a subagent. */
+  needsPerson?: boolean;
+  /** A schema that came with the tool, shown to the model in place of `input`'s. */
+  schema?: Record<string, unknown>;
+  /** Not offered where the client's own people read. */
+  teamOnly?: boolean | ((client: Pick<Client, 'settings'>) => boolean);
+  /** Its results come from history, so they are not added to it. */
+  repeatsHistory?: boolean;
+  /** A digest of what the call would act on. An approval is void once it changes. */
+  target?(input: Input, context: ToolContext): Promise<string>;
+  /** Throws a `UserError` to tell the model what was wrong. */
+  run(input: Input, context: ToolContext): Promise<ToolResult>;
+}
+
+export interface ToolFamily {
+  tools: Tool[];
+  /** Tools that are known only after asking a server. It never fails: a dead server has none. */
+  discover?(client: Client): Promise<Tool[]>;
+  /** What `/tools` and `steward doctor` should say, beyond each tool's `needs`. */
+  findings?(client: Pick<Client, 'id' | 'home' | 'folder' | 'settings' | 'variable'>): Finding[] | Promise<Finding[]>;
+  connectMemory?: Connect;
+  /** Ends what it has started for one client, whose folder is about to go. */
+  release?(client: Pick<Client, 'id' | 'folder'>): Promise<void>;
+  /** Ends whatever it has started. */
+  close?(): void | Promise<void>;
+}
+
+export interface Toolbox {
+  builtIn: Tool[];
+  all(client: Client): Promise<Tool[]>;
+  findings(client: Parameters<NonNullable<ToolFamily['findings']>>[0]): Promise<Finding[]>;
+  /** Reaches a client's external memory provider. */
+  connectMemory?: Connect;
+  release?: ToolFamily['release'];
+  close(): Promise<void>;
+}
+
+export const defineTool = <Input>(tool: Tool<Input>): Tool => tool as Tool;
+
+/** A model seldom gives more, and is told the limit if it does. */
+const AMPLE_ITEMS = 20;
+
+export function specOf({ name, description, input, schema: given }: Tool): ToolSpec {
+  if (given) return { name, description, schema: given };
+  const { $schema: _, ...schema } = z.toJSONSchema(input, {
+    io: 'input',
+    // What goes without saying would cost tokens in every request. Arguments are still checked against it.
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+      if (jsonSchema.minItems === 1) delete jsonSchema.minItems;
+      if (jsonSchema.minimum === 0) delete jsonSchema.minimum;
+      if (Number(jsonSchema.maxItems) >= AMPLE_ITEMS) delete jsonSchema.maxItems;
+      if (JSON.stringify(jsonSchema.additionalProperties) === '{}') delete jsonSchema.additionalProperties;
+      if (jsonSchema.default === '') delete jsonSchema.default;
+      delete jsonSchema.propertyNames;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return { name, description, schema };
+}

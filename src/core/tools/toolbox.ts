@@ -1,0 +1,34 @@
+import type { Client } from '../clients/client.ts';
+import type { Policy } from '../config/settings.ts';
+import type { Conversation } from '../store/conversations.ts';
+import type { Tool, Toolbox, ToolFamily } from './tool.ts';
+
+export function toolboxOf(families: ToolFamily[]): Toolbox {
+  const builtIn = families.flatMap(({ tools }) => tools);
+  return {
+    builtIn,
+    all: async (client) => [
+      ...builtIn,
+      ...(await Promise.all(families.map((family) => family.discover?.(client) ?? []))).flat(),
+    ],
+    findings: async (client) => (await Promise.all(families.map((family) => family.findings?.(client) ?? []))).flat(),
+    connectMemory: families.find((family) => family.connectMemory)?.connectMemory,
+    release: async (client) => void (await Promise.allSettled(families.map((family) => family.release?.(client)))),
+    close: async () => void (await Promise.allSettled(families.map((family) => family.close?.()))),
+  };
+}
+
+type Where = Pick<Conversation, 'clientFacing'> & Partial<Pick<Conversation, 'brief'>>;
+
+/** Read when a call runs, and on the tool's own name however it was called. */
+export function policyOf(client: Client, { clientFacing, brief }: Where, tool: Tool): Policy {
+  const teamOnly = typeof tool.teamOnly === 'function' ? tool.teamOnly(client) : tool.teamOnly;
+  if ((teamOnly && clientFacing) || (tool.needsPerson && brief)) return 'forbid';
+  const { tools, withheld } = brief ?? {};
+  if ((tools && !tools.includes(tool.name)) || withheld?.includes(tool.name)) return 'forbid';
+  return client.settings.tools[tool.name] ?? tool.policy;
+}
+
+/** Not forbidden here, and able to work on this install. */
+export const usable = (client: Client, where: Where, tool: Tool): boolean =>
+  policyOf(client, where, tool) !== 'forbid' && tool.needs?.(client) === undefined;

@@ -1,0 +1,17 @@
+import type { Client } from '../clients/client.ts';
+import { UserError } from './errors.ts';
+
+const PAGE_CHARS = 20_000;
+const NOTICE_CHARS = 150;
+
+/** A part that fits in one result. It ends at a line or a word where it can, so that no link is cut in two. */
+export function paged(heading: string, text: string, offset: number, { settings }: Pick<Client, 'settings'>): string {
+  if (offset > 0 && offset >= text.length) throw new UserError(`The text has only ${text.length} characters.`);
+  const room = Math.max(200, Math.min(PAGE_CHARS, settings.limits.tool_result_chars - heading.length - NOTICE_CHARS));
+  const part = text.slice(offset, offset + room);
+  if (offset + room >= text.length) return `${heading}\n\n${part}`;
+  const cut = [part.lastIndexOf('\n'), part.lastIndexOf(' ')].find((at) => at > room / 2);
+  const shown = cut ? part.slice(0, cut + 1) : part.replace(/[\uD800-\uDBFF]$/, '');
+  const next = offset + shown.length;
+  return `${heading}\n\n${shown}\n[${text.length - next} more characters. Read on with offset ${next}.]`;
+}

@@ -1,0 +1,46 @@
+import { and, eq, inArray, isNotNull } from 'drizzle-orm';
+import type { Client } from '../../core/clients/client.ts';
+import { approvals, firings, grants } from '../../core/store/client-schema.ts';
+import { shortId } from '../../core/util/ids.ts';
+import { untried } from '../schedules/plan.ts';
+import { allSchedules, type Schedule, sameTask } from '../schedules/schedules.ts';
+import { activeSkills, named } from '../skills/library.ts';
+import type { Sheet } from './findings.ts';
+
+const startedByHand = ({ db }: Client, { id }: Schedule): boolean =>
+  db
+    .select({ state: firings.state })
+    .from(firings)
+    .where(and(eq(firings.schedule, id), inArray(firings.trigger, ['dry', 'manual'])))
+    .all()
+    .some(({ state }) => ['delivered', 'drafted', 'silent'].includes(state));
+
+export function clientAutomation(sheet: Sheet, client: Client): void {
+  const schedules = allSchedules(client).filter(({ state }) => state !== 'done');
+  if (schedules.length === 0) return;
+  const [skills, command] = [activeSkills(client), sheet.command('schedules')];
+  const warned = client.db
+    .select({ preview: approvals.preview })
+    .from(approvals)
+    .where(and(eq(approvals.state, 'approved'), isNotNull(approvals.preview)))
+    .all()
+    .flatMap(({ preview }) => (preview?.warnings.length ? [preview.plan] : []));
+  for (const schedule of schedules) {
+    const { plan, state, failures } = schedule;
+    // Its name is someone's words, and may come from a DM.
+    const id = shortId(schedule);
+    const subject = `${client.id}/${id}`;
+    sheet.count();
+    if (failures) sheet.add('problem', subject, 'failing', failures, command, id);
+    if (state !== 'active') continue;
+    const missing = plan.skills.filter((name) => !named(skills, name));
+    if (missing.length) sheet.add('problem', subject, 'missingSkill', missing.join(', '));
+    const allowed = client.db.select().from(grants).where(eq(grants.run, schedule.id)).all();
+    if (allowed.length) sheet.add('advice', subject, 'standingGrant', allowed.map(({ tool }) => tool).join(', '));
+    // A single reminder is no routine.
+    if (plan.timing && 'at' in plan.timing) continue;
+    if (untried(client, plan).length) sheet.add('problem', subject, 'untried', command, id);
+    else if (warned.some((one) => sameTask(one, plan)) && !startedByHand(client, schedule))
+      sheet.add('advice', subject, 'approvedUntried', command, id);
+  }
+}

@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import { callOwner } from '../../cli/owner.ts';
+import { type Invocation, print, printJson, tell } from '../../core/cli/command.ts';
+import { findClient, inspectSettings } from '../../core/cli/settings.ts';
+import { readEnvironment } from '../../core/config/environment.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { auditWording } from './messages.ts';
+
+export async function run({ home, language, say, flags }: Invocation): Promise<number> {
+  if (!fs.existsSync(home)) throw new UserError(`${home}: ${say.noHome.detail} ${say.noHome.fix}`);
+  const words = auditWording[language];
+  const client = flags.client === undefined ? undefined : findClient(inspectSettings(home).settings, flags.client, say);
+  const answers = await callOwner(home, readEnvironment(home, process.env), 'audit', { client });
+  if ('json' in flags) printJson(answers);
+  else {
+    for (const [index, { id, question, answer, checked, findings }] of answers.entries()) {
+      print(`${index ? '\n' : ''}${index + 1}. ${question} ${words.answers[answer]} ${words.checked[id](checked)}`);
+      for (const { level, subject, detail, fix } of findings)
+        print(`   [${words.levels[level]}] ${subject}: ${detail}\n     ${words.fix}${fix}`);
+    }
+  }
+  const findings = answers.flatMap((answer) => answer.findings);
+  const problems = findings.filter(({ level }) => level === 'problem').length;
+  tell(words.total(problems, findings.length - problems));
+  return problems ? 1 : 0;
+}

@@ -1,0 +1,59 @@
+// Findings name files, lines and ids, and quote nothing that people said, so /forget has nothing to erase in them.
+
+import type { Language } from '../../core/messages/language.ts';
+import { auditWording } from './messages.ts';
+
+export const QUESTIONS = ['separation', 'memory', 'skills', 'automation', 'visibility'] as const;
+export type Question = (typeof QUESTIONS)[number];
+
+type Phrases = (typeof auditWording)['en']['findings'];
+
+export interface AuditFinding {
+  /** Advice rests on a guess or a taste, and never causes a weekly report. */
+  level: 'problem' | 'advice';
+  code: keyof Phrases;
+  /** Null for what all clients share. */
+  client: string | null;
+  subject: string;
+  detail: string;
+  fix: string;
+}
+
+export interface AuditAnswer {
+  id: Question;
+  question: string;
+  answer: 'yes' | 'mostly' | 'no';
+  /** How many files, skills, schedules or runs were looked at. */
+  checked: number;
+  findings: AuditFinding[];
+}
+
+/** Where the checks of one question write, for one client or for the install. */
+export class Sheet {
+  constructor(
+    readonly answer: AuditAnswer,
+    readonly language: Language,
+    readonly client: string | null,
+  ) {}
+
+  count(more = 1): void {
+    this.answer.checked += more;
+  }
+
+  add<Code extends keyof Phrases>(
+    level: AuditFinding['level'],
+    subject: string,
+    code: Code,
+    ...values: Parameters<Phrases[Code]>
+  ): void {
+    const phrase = auditWording[this.language].findings[code] as (...values: unknown[]) => ReturnType<Phrases[Code]>;
+    const { detail, fix } = phrase(...values);
+    this.answer.findings.push({ level, code, client: this.client, subject, detail, fix });
+    if (this.answer.answer !== 'no') this.answer.answer = level === 'problem' ? 'no' : 'mostly';
+  }
+
+  /** Such as `steward skills --client acme`. */
+  command(name: string): string {
+    return `steward ${name}${this.client ? ` --client ${this.client}` : ''}`;
+  }
+}

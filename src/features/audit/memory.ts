@@ -1,0 +1,42 @@
+import { and, count, gt } from 'drizzle-orm';
+import type { Client } from '../../core/clients/client.ts';
+import { conversations } from '../../core/store/client-schema.ts';
+import { DAY } from '../../core/util/clock.ts';
+import { sizeOf } from '../memory/entries.ts';
+import { overflowOf } from '../memory/facts.ts';
+import { allAudiences, profileFiles, readEntries, snapshotFile, stateFile } from '../memory/files.ts';
+import { STATE_CHARS } from '../memory/snapshot.ts';
+import type { Sheet } from './findings.ts';
+
+const LARGEST_USEFUL_BUDGET = 20_000;
+
+export function clientMemory(sheet: Sheet, client: Client): void {
+  const { snapshot_chars, profile_chars } = client.settings.memory;
+  if (snapshot_chars > LARGEST_USEFUL_BUDGET) sheet.add('advice', client.id, 'noThreshold', snapshot_chars);
+  for (const audience of allAudiences(client)) {
+    const budgets = [
+      [snapshotFile(client, audience), snapshot_chars],
+      [stateFile(client, audience), STATE_CHARS],
+      ...profileFiles(client, audience).map((file) => [file, profile_chars] as const),
+    ] as const;
+    for (const [file, budget] of budgets) {
+      const entries = readEntries(client, file);
+      if (entries.length === 0) continue;
+      sheet.count();
+      const left = overflowOf(entries, budget).length;
+      if (left) sheet.add('problem', file, 'overBudget', sizeOf(entries), budget, left);
+      // Only its owner can correct what is private.
+      const stale = audience.startsWith('private:') ? [] : entries.filter(({ meta }) => meta.stale);
+      if (stale.length) sheet.add('advice', file, 'staleFacts', stale.map(({ id }) => id).join(', '));
+    }
+  }
+}
+
+export function clientReviews(sheet: Sheet, client: Client): void {
+  const failed = client.db
+    .select({ count: count() })
+    .from(conversations)
+    .where(and(gt(conversations.reviewFailures, 0), gt(conversations.activeAt, client.clock.now() - 7 * DAY)))
+    .get();
+  if (failed?.count) sheet.add('problem', client.id, 'unreviewed', failed.count);
+}

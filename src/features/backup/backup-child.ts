@@ -1,0 +1,19 @@
+// A scheduled backup, in a process of its own: its work, its memory and its waits for the disk are not the bot's.
+import { setPriority } from 'node:os';
+import { messageOf } from '../../core/util/errors.ts';
+import { backUp } from './backup.ts';
+import { keepingWording } from './messages.ts';
+import { exitOnSignals } from './scratch.ts';
+
+const [home = '', file = '', now, language] = process.argv.slice(2);
+exitOnSignals();
+process.once('disconnect', () => process.exit(1));
+try {
+  setPriority(19);
+} catch {
+  // Some sandboxes forbid it, and the backup is as good without.
+}
+const outcome = await backUp(home, file, Number(now), keepingWording[language === 'zh' ? 'zh' : 'en'], true).catch(
+  (error: unknown) => ({ error: messageOf(error) }),
+);
+process.send?.(outcome, () => process.exit());

@@ -1,0 +1,18 @@
+import { type Invocation, tell } from '../../../core/cli/command.ts';
+import { systemClock } from '../../../core/util/clock.ts';
+import { MB } from '../../../core/util/file-problem.ts';
+import { backUp } from '../backup.ts';
+import { type KeepingWording, keepingWording } from '../messages.ts';
+import { exitOnSignals } from '../scratch.ts';
+import type { Written } from '../write.ts';
+
+export function tellWritten(file: string, { files, bytes, notes }: Written, words: KeepingWording): void {
+  for (const note of notes) tell(note);
+  tell(words.written(file, files, Math.max(0.1, bytes / MB).toFixed(1)));
+}
+
+export async function run({ home, language, operands: [file = ''] }: Invocation): Promise<undefined> {
+  const words = keepingWording[language];
+  exitOnSignals();
+  tellWritten(file, await backUp(home, file, systemClock.now(), words), words);
+}

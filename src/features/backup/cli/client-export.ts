@@ -1,0 +1,23 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Invocation, tell } from '../../../core/cli/command.ts';
+import { UserError } from '../../../core/util/errors.ts';
+import { listFolder } from '../../../core/util/files.ts';
+import { packClient } from '../export-client.ts';
+import { isClientId } from '../format.ts';
+import { keepingWording } from '../messages.ts';
+import { exitOnSignals } from '../scratch.ts';
+import { tellWritten } from './backup.ts';
+
+export async function run({ home, language, say, operands: [typed = '', file = ''] }: Invocation): Promise<undefined> {
+  const folderOf = (id: string) => path.join(home, 'clients', id);
+  // By folder, so that a client with a mistake in its settings can be exported too.
+  const ids = listFolder(path.join(home, 'clients'))
+    .map(({ name }) => name)
+    .filter((name) => isClientId(name) && fs.existsSync(`${folderOf(name)}/`));
+  const id = ids.includes(typed) ? typed : ids.find((one) => one.toLowerCase() === typed.toLowerCase());
+  if (!id) throw new UserError(say.unknownClient(typed, ids));
+  exitOnSignals();
+  tellWritten(file, await packClient({ id, folder: folderOf(id) }, file, { language }), keepingWording[language]);
+  tell(keepingWording[language].noSecrets);
+}

@@ -1,0 +1,50 @@
+// One client as one file.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Language } from '../../core/messages/language.ts';
+import { COPIES_FOLDER } from '../../core/store/migrations.ts';
+import { type Clock, systemClock } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { syncFolder } from '../../core/util/files.ts';
+import { newLabel } from './format.ts';
+import { SECRETS } from './layout.ts';
+import { keepingWording } from './messages.ts';
+import { readArchive } from './read.ts';
+import { withScratch } from './scratch.ts';
+import { type Written, writeArchive } from './write.ts';
+
+/** The client may be at work, but what it does meanwhile may be missing: to move it, stop it first. */
+export function packClient(
+  client: { id: string; folder: string; clock?: Clock },
+  file: string,
+  {
+    secrets = false,
+    copies = false,
+    language = 'en',
+  }: { secrets?: boolean; copies?: boolean; language?: Language } = {},
+): Promise<Written> {
+  const label = newLabel((client.clock ?? systemClock).now(), client.id);
+  const [without, also] = [secrets ? [] : SECRETS, copies ? COPIES_FOLDER : undefined];
+  const source = { kind: 'client', folder: client.folder, label, without, also } as const;
+  return writeArchive(source, file, keepingWording[language]);
+}
+
+/** The folder must not exist. It appears whole and verified, or not at all. `at` is when the packing began. */
+export async function unpackClient(
+  file: string,
+  folder: string,
+  language: Language = 'en',
+): Promise<{ id: string; at: number }> {
+  const say = keepingWording[language];
+  const refuseExisting = () => {
+    if (fs.lstatSync(folder, { throwIfNoEntry: false })) throw new UserError(say.exists(folder));
+  };
+  refuseExisting();
+  return withScratch(path.dirname(folder), async (into) => {
+    const { label } = await readArchive({ file, kind: 'client', say, into });
+    refuseExisting();
+    fs.renameSync(into, folder);
+    syncFolder(path.dirname(folder));
+    return { id: label.client ?? '', at: label.at };
+  });
+}

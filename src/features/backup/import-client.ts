@@ -1,0 +1,53 @@
+// An import has two halves: any process unpacks the client beside the others, and the home's owner takes it on.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Directory } from '../../core/clients/registry.ts';
+import { describeProblem } from '../../core/config/settings.ts';
+import type { Language } from '../../core/messages/language.ts';
+import type { Clock } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { listFolder, syncFolder } from '../../core/util/files.ts';
+import { unpackClient } from './export-client.ts';
+import { isClientId } from './format.ts';
+import { doubtClient } from './mark-unconfirmed.ts';
+import { keepingWording } from './messages.ts';
+import { withScratch } from './scratch.ts';
+
+export interface Unpacked {
+  id: string;
+  folder: string;
+}
+
+export function withUnpacked<T>(
+  { home, clock, language }: { home: string; clock: Clock; language: Language },
+  file: string,
+  use: (unpacked: Unpacked) => Promise<T>,
+): Promise<T> {
+  return withScratch(path.join(home, 'clients'), async (scratch) => {
+    const folder = path.join(scratch, 'client');
+    const { id, at } = await unpackClient(file, folder, language);
+    // The original may have gone on working since.
+    if (fs.lstatSync(path.join(folder, 'client.db'), { throwIfNoEntry: false })?.isFile())
+      doubtClient(folder, at, clock);
+    return use({ id, folder });
+  });
+}
+
+/** Returns what is wrong with its settings here, such as a channel that another client has. */
+export function adoptClient(directory: Directory, { id, folder }: Unpacked): string[] {
+  if (!isClientId(id)) throw new Error(`${id} is no client's id`);
+  const clients = path.join(directory.home, 'clients');
+  const taken = listFolder(clients).find(({ name }) => name.toLowerCase() === id.toLowerCase());
+  if (taken)
+    throw new UserError(keepingWording[directory.settings.install.language].exists(path.join(clients, taken.name)));
+  directory.release(id);
+  directory.due.set(id, 0);
+  fs.renameSync(folder, path.join(clients, id));
+  syncFolder(clients);
+  directory.reload();
+  directory.onCommit(id);
+  return directory.source
+    .problems()
+    .filter(({ file }) => file.startsWith(`clients/${id}/`))
+    .map(describeProblem);
+}

@@ -1,0 +1,153 @@
+// What the configuration asks for regularly: backups, and each client's night of retention.
+import { fork } from 'node:child_process';
+import fs from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Directory } from '../../core/clients/registry.ts';
+import { operatorPlaces } from '../../core/clients/roles.ts';
+import { backupHours } from '../../core/config/backups.ts';
+import { say } from '../../core/store/outbox.ts';
+import { firstTimeIn, getState, setState } from '../../core/store/state.ts';
+import { setTimer } from '../../core/store/timers.ts';
+import { DAY, HOUR, localDate } from '../../core/util/clock.ts';
+import { messageOf } from '../../core/util/errors.ts';
+import type { Log } from '../../core/util/log.ts';
+import { literal } from '../../core/util/text.ts';
+import { VERSIONS_FOLDER } from '../files/versions.ts';
+import type { KeepingWording } from './messages.ts';
+import { archiveName, rotate } from './rotate.ts';
+import type { Written } from './write.ts';
+
+const NIGHT = 3 * HOUR;
+const RETRY_AFTER = HOUR;
+const LAST_BACKUP = 'backups:last';
+const FIRST_START = 'backups:first-start';
+/** A new home has nothing to lose yet. */
+const FIRST_DEFAULT_BACKUP_AFTER = HOUR;
+
+function backUpApart(args: string[], signal: AbortSignal): Promise<Written> {
+  const here = fileURLToPath(import.meta.url);
+  const extension = path.extname(here);
+  const child = fork(path.join(path.dirname(here), `backup-child${extension}`), args, {
+    // Source files need the loader that this process was started with.
+    execArgv: extension === '.ts' ? process.execArgv : [],
+    env: {},
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    signal,
+  });
+  return new Promise((resolve, reject) => {
+    child.once('message', (told: Written | { error: string }) =>
+      'error' in told ? reject(new Error(told.error)) : resolve(told),
+    );
+    child.on('error', reject);
+    child.once('close', (status, killed) => reject(new Error(`its process ended with ${killed ?? status}`)));
+  });
+}
+
+export class KeepingChores {
+  readonly #directory: Directory;
+  readonly #log: Log;
+  readonly #closing = new AbortController();
+  #backingUp = false;
+  #failedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(directory: Directory, log: Log) {
+    this.#directory = directory;
+    this.#log = log;
+    if (!getState(directory.install, FIRST_START))
+      setState(directory.install, FIRST_START, String(directory.clock.now()));
+  }
+
+  async tend(): Promise<void> {
+    if (this.#closing.signal.aborted) return;
+    this.#orderRetention();
+    const now = this.#directory.clock.now();
+    if (this.#backingUp || !this.#isBackupDue(now)) return;
+    this.#backingUp = true;
+    try {
+      await this.#backUp(now);
+    } catch (error) {
+      if (!this.#closing.signal.aborted) await this.#tellFailure(error);
+    } finally {
+      this.#backingUp = false;
+    }
+  }
+
+  stop(): void {
+    this.#closing.abort();
+  }
+
+  #isBackupDue(now: number): boolean {
+    const { install, settings } = this.#directory;
+    const { backups } = settings.install;
+    // In either direction, since a clock that was set back must not put backups off.
+    const since = (at: string | number | undefined) => Math.abs(now - Number(at ?? 0));
+    if (backupHours(backups) === 0 || since(this.#failedAt) < RETRY_AFTER) return false;
+    if (backups.every_hours === undefined && since(getState(install, FIRST_START)) < FIRST_DEFAULT_BACKUP_AFTER)
+      return false;
+    return since(getState(install, LAST_BACKUP)) >= backupHours(backups) * HOUR;
+  }
+
+  /** A first limit waits for the next night, which leaves time to notice a slip in the number. */
+  #orderRetention(): void {
+    const { home, install, settings, clock } = this.#directory;
+    for (const { id, retention, timezone } of settings.clients.values()) {
+      const key = `retained:${id}`;
+      // Earlier versions of files expire even where no limit is set.
+      const expires = Object.keys(retention).length || fs.existsSync(path.join(home, 'clients', id, VERSIONS_FOLDER));
+      const night = expires ? localDate(clock.now() - NIGHT, timezone) : undefined;
+      const last = getState(install, key);
+      if (last === night) continue;
+      try {
+        const client = last && night ? this.#directory.client(id) : undefined;
+        client?.commit(() => setTimer(client, 'retain', '', clock.now()));
+      } catch (err) {
+        this.#log.error({ err, client: id }, 'retention cannot run tonight');
+      }
+      setState(install, key, night);
+    }
+  }
+
+  async #backUp(now: number): Promise<void> {
+    const { home, install, settings } = this.#directory;
+    const { backups, language } = settings.install;
+    const folder = path.resolve(home, backups.folder.replace(/^~(?=$|[/\\])/, homedir));
+    const prefix = `steward-${getState(install, 'id')?.slice(0, 6)}-`;
+    const rotation = { folder, prefix, keep: backups.keep, now };
+    let file = path.join(folder, archiveName(prefix, now));
+    // Before, to make room on a disk that has filled since, and after, to count the new one.
+    let dropped = await rotate(rotation);
+    const written = await backUpApart([home, file, String(now), language], this.#closing.signal);
+    this.#closing.signal.throwIfAborted();
+    if (written.incomplete) {
+      const partial = path.join(folder, archiveName(prefix, now, true));
+      fs.renameSync(file, partial);
+      file = partial;
+    }
+    const isFirst = getState(install, LAST_BACKUP) === undefined;
+    setState(install, LAST_BACKUP, String(now));
+    dropped += await rotate(rotation);
+    this.#log[written.notes.length ? 'warn' : 'info']({ file, ...written }, 'backed up');
+    if (isFirst && backups.every_hours === undefined)
+      await this.#tell('backups-on', DAY, (words) => words.backupsOn(literal(folder), backups.keep));
+    if (dropped) await this.#tell('backups-fewer', 7 * DAY, (words) => words.fewerBackups(literal(folder)));
+  }
+
+  async #tellFailure(error: unknown): Promise<void> {
+    this.#failedAt = this.#directory.clock.now();
+    this.#log.error({ err: error }, 'the scheduled backup failed');
+    await this.#tell('backup-failed', DAY, (words) => words.backupFailed(literal(messageOf(error))));
+  }
+
+  /** Tells the operators, at most once in that period. */
+  async #tell(key: string, period: number, notice: (words: KeepingWording) => string): Promise<void> {
+    const { keepingWording } = await import('./messages.ts');
+    const { install, settings } = this.#directory;
+    const text = notice(keepingWording[settings.install.language]);
+    install.commit(() => {
+      if (firstTimeIn(install, key, period))
+        for (const place of operatorPlaces(settings.install)) say(install, place, text);
+    });
+  }
+}

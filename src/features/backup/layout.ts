@@ -1,0 +1,37 @@
+// What each path of a home is to an archive. Paths are relative to the home.
+import { ROOM_PROBE } from '../../core/store/faults.ts';
+import { COPIES_FOLDER } from '../../core/store/migrations.ts';
+import { RESTORING_PREFIX } from '../../core/store/restored.ts';
+import { SCRATCH_PREFIX } from './scratch.ts';
+
+const OF_HOME = [
+  'steward.lock',
+  'steward.sock',
+  'chat.log',
+  '.cache',
+  '.moving',
+  'stand-ins',
+  'lost+found',
+  ROOM_PROBE,
+  COPIES_FOLDER,
+];
+const OF_CLIENT = ['.trial', '.sandbox', ROOM_PROBE, COPIES_FOLDER];
+
+/** In a client's folder: tokens, logins and cookies. */
+export const SECRETS = ['.env', 'mcp', 'browser'];
+
+export const isDatabase = (name: string): boolean => /^(steward|clients\/[^/]+\/client)\.db$/.test(name);
+
+export function isLeftOut(name: string): boolean {
+  const parts = name.split('/');
+  const [first = '', , third = ''] = parts;
+  if (parts.at(-1)?.startsWith(SCRATCH_PREFIX) || first.startsWith(RESTORING_PREFIX)) return true;
+  if (!isDatabase(name) && isDatabase(name.replace(/-(wal|shm|journal)$/, ''))) return true;
+  return OF_HOME.includes(first) || (first === 'clients' && OF_CLIENT.includes(third));
+}
+
+/** Only an operator can put a link here, to keep a part of the home elsewhere. A tool's link is never followed. */
+export const isOperatorsLink = (name: string): boolean => /^([^/]+|clients\/[^/]+(\/[^/]+)?)$/.test(name);
+
+/** A command can make a file here unreadable, which must not end all backups. */
+export const isToolsOwn = (name: string): boolean => /^clients\/[^/]+\/(workspace|private|mcp|browser)\//.test(name);

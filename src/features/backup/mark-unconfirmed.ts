@@ -1,0 +1,66 @@
+// Prepares a database from an archive for a world that may have moved on without it.
+import path from 'node:path';
+import { and, eq, inArray, isNotNull, isNull } from 'drizzle-orm';
+import { approvals, calls, inbox } from '../../core/store/client-schema.ts';
+import { outbox } from '../../core/store/common-schema.ts';
+import { INSTALL, SqliteStore, type Store } from '../../core/store/database.ts';
+import { due } from '../../core/store/install-schema.ts';
+import { noteRestored } from '../../core/store/restored.ts';
+import { setTimer } from '../../core/store/timers.ts';
+import type { Clock } from '../../core/util/clock.ts';
+
+function doubtMessages({ db, clock }: Store, since: number): void {
+  // Delivery then looks for the message first, or labels it as a possible repeat.
+  db.update(outbox)
+    .set({ sendingSince: since })
+    .where(and(isNotNull(outbox.dueAt), isNull(outbox.sendingSince)))
+    .run();
+  // A card that was decided since has lost its buttons, and is shown again as this database has it.
+  const cards = db
+    .select()
+    .from(outbox)
+    .where(and(eq(outbox.open, true), isNotNull(outbox.topic)))
+    .all();
+  for (const { id, sent } of cards.filter(({ post }) => post?.buttons?.length)) {
+    const stale = sent.map((part) => ({ ...part, digest: '' }));
+    db.update(outbox).set({ sent: stale, dueAt: clock.now(), changedAt: clock.now() }).where(eq(outbox.id, id)).run();
+  }
+}
+
+function change(id: string, file: string, clock: Clock, work: (store: Store) => void): void {
+  const store = new SqliteStore({ id, file, clock, afterCommit() {} });
+  try {
+    store.commit(() => work(store));
+  } finally {
+    store.close();
+  }
+}
+
+/** `since` is when the archive was begun. */
+export function doubtClient(folder: string, since: number, clock: Clock): void {
+  change(path.basename(folder), path.join(folder, 'client.db'), clock, (store) => {
+    const { db } = store;
+    doubtMessages(store, since);
+    // Commands and presses are carried out at once, so these have been.
+    db.delete(inbox).where(isNull(inbox.conversation)).run();
+    const awaited = inArray(approvals.id, db.select({ id: calls.approval }).from(calls));
+    const approved = db
+      .select({ id: approvals.id })
+      .from(approvals)
+      .where(and(eq(approvals.state, 'approved'), awaited))
+      .all();
+    noteRestored(store, { at: clock.now(), approved: approved.map(({ id }) => id) });
+    db.update(approvals).set({ why: 'unknown' }).where(eq(approvals.state, 'pending')).run();
+    setTimer(store, 'restored', '', clock.now());
+  });
+}
+
+/** The due times are from another instant than the clients' rows, so every client is looked at. */
+export function doubtInstall(home: string, clients: string[], since: number, clock: Clock): void {
+  change(INSTALL, path.join(home, 'steward.db'), clock, (store) => {
+    doubtMessages(store, since);
+    noteRestored(store, { at: clock.now(), approved: [] });
+    store.db.delete(due).run();
+    for (const client of clients) store.db.insert(due).values({ client, at: 0 }).run();
+  });
+}

@@ -1,0 +1,189 @@
+// One database from the backup of a whole home. Any process unpacks a client's, and the home's owner puts it in place.
+import fs from 'node:fs';
+import path from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { eq } from 'drizzle-orm';
+import { shardWording } from '../../cluster/messages.ts';
+import type { PersonEvent } from '../../core/chat/events.ts';
+import type { InboxItem } from '../../core/chat/inbox.ts';
+import type { Directory } from '../../core/clients/registry.ts';
+import { ID_FILE, readStableId } from '../../core/clients/stable-ids.ts';
+import { cliWording } from '../../core/messages/cli.ts';
+import { faultWording } from '../../core/messages/faults.ts';
+import type { Language } from '../../core/messages/language.ts';
+import { seen } from '../../core/store/common-schema.ts';
+import { markCreated, wasCreated } from '../../core/store/created-mark.ts';
+import { SqliteStore } from '../../core/store/database.ts';
+import { damageMark, faultOf, markDamaged } from '../../core/store/faults.ts';
+import { held } from '../../core/store/install-schema.ts';
+import { tryLock } from '../../core/store/lock.ts';
+import { COPIES_FOLDER, damagedCopyName } from '../../core/store/migrations.ts';
+import { firstTime } from '../../core/store/state.ts';
+import type { Clock } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { listFolder, syncFolder } from '../../core/util/files.ts';
+import { isClientId } from './format.ts';
+import { doubtClient, doubtInstall } from './mark-unconfirmed.ts';
+import { keepingWording } from './messages.ts';
+import { readArchive } from './read.ts';
+import { withScratch } from './scratch.ts';
+
+const DATABASE = 'client.db';
+
+/** Undefined if damage is in the way. */
+function tryToRead<T>(file: string, read: (sqlite: Sqlite.Database) => T): T | undefined {
+  let sqlite: Sqlite.Database | undefined;
+  try {
+    if (!fs.statSync(file, { throwIfNoEntry: false })?.size) return undefined;
+    sqlite = new Sqlite(file, { fileMustExist: true });
+    return read(sqlite);
+  } catch (error) {
+    if (faultOf(error) === 'damaged' || (error instanceof Sqlite.SqliteError && error.code === 'SQLITE_ERROR'))
+      return undefined;
+    throw error;
+  } finally {
+    sqlite?.close();
+  }
+}
+
+const isSound = (file: string): boolean =>
+  tryToRead(
+    file,
+    (sqlite) =>
+      sqlite.pragma('user_version', { simple: true }) && sqlite.pragma('integrity_check(1)', { simple: true }),
+  ) === 'ok';
+
+/** The name that a client's folder had in a backup. It may have been renamed, and another may have had its name. */
+function nameInBackup(own: string, file: string, language: Language): Promise<string | undefined> {
+  const stableId = readStableId(own) ?? path.basename(own);
+  return withScratch(own, async (into) => {
+    await readArchive({ file, kind: 'home', say: keepingWording[language], into, only: `clients/*/${ID_FILE}` });
+    const folder = path.join(into, 'clients');
+    const names = listFolder(folder)
+      .filter((entry) => entry.isDirectory() && isClientId(entry.name))
+      .map(({ name }) => name)
+      .filter((name) => (readStableId(path.join(folder, name)) ?? name) === stableId);
+    // A fresh copy of a folder has the original's id until the bot has seen it.
+    return names.find((name) => name === path.basename(own)) ?? names[0];
+  });
+}
+
+/** `use` is given a folder that holds the checked database, and when the backup was begun. */
+export async function withDatabaseFrom(
+  { home, clock, language }: { home: string; clock: Clock; language: Language },
+  { file, id, force }: { file: string; id: string; force: boolean },
+  use: (folder: string, at: number) => Promise<void>,
+): Promise<void> {
+  const say = faultWording[language];
+  const own = path.join(home, 'clients', id);
+  if (!isClientId(id) || !fs.existsSync(own)) throw new UserError(say.noClient(id, home));
+  const current = path.join(own, DATABASE);
+  if (!force && !fs.existsSync(damageMark(current)) && isSound(current)) throw new UserError(say.notDamaged(id));
+  const name = await nameInBackup(own, file, language);
+  if (!name) throw new UserError(say.notInBackup(file, id));
+  // In the client's folder, which may be a link to another disk.
+  return withScratch(own, async (into) => {
+    const only = `clients/${name}/${DATABASE}`;
+    const { label } = await readArchive({ file, kind: 'home', say: keepingWording[language], into, only });
+    const unpacked = path.join(into, only);
+    if (!fs.lstatSync(unpacked, { throwIfNoEntry: false })?.isFile()) throw new UserError(say.notInBackup(file, id));
+    if (!isSound(unpacked)) throw new UserError(say.damagedInBackup(file, id));
+    doubtClient(path.dirname(unpacked), label.at, clock);
+    await use(path.dirname(unpacked), label.at);
+  });
+}
+
+/** Messages that were accepted and that no run has read, as far as the damage allows. */
+function unread(file: string): PersonEvent[] {
+  const rows = tryToRead(file, (sqlite) => sqlite.prepare('SELECT item FROM inbox ORDER BY id').pluck().all());
+  return (rows ?? []).flatMap((text) => {
+    try {
+      const item: InboxItem = JSON.parse(String(text));
+      return item.kind === 'message' ? [item.event] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** Slack offers its recent history again, and the restored database must not take it for new. */
+function settleMessages({ install, clock }: Directory, id: string, file: string, salvaged: PersonEvent[]): void {
+  const waiting = install.commit(() => {
+    const later = install.db.delete(held).where(eq(held.client, id)).returning().all();
+    const first = salvaged.map((event) => ({ key: event.key, person: event.sender.id, event, at: clock.now() }));
+    const rows = [...first, ...later.sort((a, b) => a.id - b.id)];
+    for (const { key, person, event, at } of rows)
+      install.db.insert(held).values({ key, person, client: id, event, at }).onConflictDoNothing().run();
+    return new Set(rows.map(({ key }) => key));
+  });
+  const routed = install.db.select({ key: seen.key }).from(seen).where(eq(seen.client, id)).all();
+  const store = new SqliteStore({ id, file, clock, afterCommit() {} });
+  try {
+    store.commit(() => {
+      for (const { key } of routed) if (!waiting.has(key)) firstTime(store, key);
+    });
+  } finally {
+    store.close();
+  }
+}
+
+/** Returns where the old database is now, if there was one. */
+function replaceDatabase(file: string, restored: string, clock: Clock): string | undefined {
+  const aside = path.join(path.dirname(file), COPIES_FOLDER, damagedCopyName(clock.now()));
+  const existed = fs.existsSync(file);
+  fs.mkdirSync(path.dirname(aside), { recursive: true, mode: 0o700 });
+  for (const end of ['-shm', '-wal', '']) if (fs.existsSync(file + end)) fs.renameSync(file + end, aside + end);
+  fs.renameSync(restored, file);
+  markCreated(file);
+  syncFolder(path.dirname(file));
+  return existed ? aside : undefined;
+}
+
+/** Returns where the old database is now, if there was one. Cut off, it leaves the client stopped, and can be run again. */
+export function mendClient(directory: Directory, { id, folder }: { id: string; folder: string }): string | undefined {
+  const { placement, settings, clock } = directory;
+  const { language } = settings.install;
+  if (!settings.clients.has(id))
+    throw new UserError(cliWording[language].unknownClient(id, [...settings.clients.keys()]));
+  const client = directory.client(id);
+  if (!client || placement.isMoving(id)) throw new UserError(shardWording[language].bringBack(id));
+  const [file, restored] = [path.join(client.folder, DATABASE), path.join(folder, DATABASE)];
+
+  markDamaged(file);
+  directory.abandon(id, client.folder);
+  settleMessages(directory, id, restored, unread(file));
+  directory.due.set(id, 0);
+  const aside = replaceDatabase(file, restored, clock);
+  fs.rmSync(damageMark(file), { force: true });
+  syncFolder(client.folder);
+  directory.faults.delete(id);
+  directory.onCommit(id);
+  return aside;
+}
+
+/** Whether the home has had a steward.db, and it cannot be used now. */
+export function isInstallDamaged(home: string): boolean {
+  const file = path.join(home, 'steward.db');
+  return wasCreated(file) && !isSound(file);
+}
+
+/** Replaces only steward.db, so clients keep what they did since the backup. */
+export async function mendInstall(
+  { home, clock, language }: { home: string; clock: Clock; language: Language },
+  file: string,
+): Promise<{ at: number; aside?: string }> {
+  const lock = tryLock(home);
+  if (!lock) throw new UserError(keepingWording[language].inUse(home));
+  const only = 'steward.db';
+  const restore = async (into: string) => {
+    const { label } = await readArchive({ file, kind: 'home', say: keepingWording[language], into, only });
+    const unpacked = path.join(into, only);
+    if (!fs.lstatSync(unpacked, { throwIfNoEntry: false })?.isFile() || !isSound(unpacked))
+      throw new UserError(faultWording[language].noInstallInBackup(file));
+    const names = listFolder(path.join(home, 'clients')).map(({ name }) => name);
+    const clients = names.filter((id) => isClientId(id) && fs.existsSync(path.join(home, 'clients', id, DATABASE)));
+    doubtInstall(into, clients, label.at, clock);
+    return { at: label.at, aside: replaceDatabase(path.join(home, only), unpacked, clock) };
+  };
+  return withScratch(home, restore).finally(() => lock.release());
+}

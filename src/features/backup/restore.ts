@@ -1,0 +1,84 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { damageMark } from '../../core/store/faults.ts';
+import { LOCK_FILE, type Lock, tryLock } from '../../core/store/lock.ts';
+import { COPIES_FOLDER } from '../../core/store/migrations.ts';
+import { RESTORING_PREFIX } from '../../core/store/restored.ts';
+import type { Clock } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { listFolder, syncFolder } from '../../core/util/files.ts';
+import { isClientId, type Label } from './format.ts';
+import { doubtClient, doubtInstall } from './mark-unconfirmed.ts';
+import type { KeepingWording } from './messages.ts';
+import { readArchive } from './read.ts';
+import { remove, withScratch } from './scratch.ts';
+import { untouchedSeeds } from './seeded.ts';
+
+/** Backups, and what a stopped bot, a new disk or a file manager leaves in a folder that is empty to a person. */
+const HARMLESS = [LOCK_FILE, COPIES_FOLDER, 'steward.sock', 'chat.log', '.cache', 'lost+found', '.DS_Store'];
+
+/** The home's lock, if it is free and the home holds nothing but perhaps the archive and untouched seeds. */
+function claimEmpty(home: string, file: string, say: KeepingWording, create: boolean): Lock | undefined {
+  const locks = create || fs.existsSync(path.join(home, LOCK_FILE));
+  const lock = locks ? tryLock(home) : undefined;
+  if (locks && !lock) throw new UserError(say.inUse(home));
+  const seeds = untouchedSeeds(home);
+  const names = listFolder(home)
+    .map(({ name }) => name)
+    .filter((name) => !seeds.includes(name))
+    .filter((name) => !HARMLESS.includes(name) && !name.startsWith(RESTORING_PREFIX))
+    .filter((name) => path.resolve(home, name) !== path.resolve(file));
+  if (names.length === 0) return lock;
+  lock?.release();
+  throw new UserError(say.notEmpty(home, [...names.slice(0, 5), ...(names.length > 5 ? ['…'] : [])].join(', ')));
+}
+
+const isPlain = (file: string): boolean => fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
+
+function prepare(folder: string, since: number, clock: Clock): void {
+  const clients = listFolder(path.join(folder, 'clients'))
+    .filter((entry) => entry.isDirectory() && isClientId(entry.name))
+    .map(({ name }) => name)
+    .filter((id) => !fs.existsSync(damageMark(path.join(folder, 'clients', id, 'client.db'))))
+    .filter((id) => isPlain(path.join(folder, 'clients', id, 'client.db')));
+  for (const id of clients) doubtClient(path.join(folder, 'clients', id), since, clock);
+  doubtInstall(folder, clients, since, clock);
+}
+
+/** The home may be a mount point, so it is filled from a folder inside it, and not replaced. */
+function moveIn(folder: string, home: string): void {
+  const moved: string[] = [];
+  try {
+    for (const { name } of listFolder(folder)) {
+      fs.renameSync(path.join(folder, name), path.join(home, name));
+      moved.push(name);
+    }
+  } catch (error) {
+    for (const name of moved) fs.renameSync(path.join(home, name), path.join(folder, name));
+    throw error;
+  }
+  syncFolder(home);
+}
+
+/** Nothing is written until the whole archive has been read and found sound. */
+export async function restore(home: string, file: string, clock: Clock, say: KeepingWording): Promise<Label> {
+  claimEmpty(home, file, say, false)?.release();
+  const { label } = await readArchive({ file, kind: 'home', say });
+  fs.mkdirSync(home, { recursive: true, mode: 0o700 });
+  const lock = claimEmpty(home, file, say, true);
+  try {
+    for (const { name } of listFolder(home)) if (name.startsWith(RESTORING_PREFIX)) await remove(path.join(home, name));
+    const fill = async (into: string) => {
+      await readArchive({ file, kind: 'home', say, into });
+      prepare(into, label.at, clock);
+      // A mounted volume may be writable and yet belong to another user.
+      await fs.promises.chmod(home, 0o700).catch(() => {});
+      for (const name of untouchedSeeds(home)) await remove(path.join(home, name));
+      moveIn(into, home);
+    };
+    await withScratch(home, fill, RESTORING_PREFIX);
+    return label;
+  } finally {
+    lock?.release();
+  }
+}

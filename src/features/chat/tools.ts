@@ -1,0 +1,118 @@
+// Each of these writes its message in the transaction that records its result, so none is ever sent twice.
+import { z } from 'zod';
+import { isWider } from '../../core/chat/audience.ts';
+import { action } from '../../core/chat/button-action.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { toolWording } from '../../core/messages/tools.ts';
+import { addHistory } from '../../core/store/history.ts';
+import { placeOf, postCard, say, show } from '../../core/store/outbox.ts';
+import { channelsOf, findAddress, notAChannel, resolveChannel } from '../../core/tools/targets.ts';
+import { defineTool } from '../../core/tools/tool.ts';
+import { clip, literal, oneLine } from '../../core/util/text.ts';
+
+export const questionTopic = (call: number): string => `question-${call}`;
+export const todoKey = (run: string): string => `todo-${run}`;
+
+export const questionInput = z.object({
+  question: z.string().trim().min(1),
+  options: z.array(z.string().trim().min(1)).min(2).max(6),
+});
+
+export function destinationOf(client: Client, written: string) {
+  const channel = findAddress(written, channelsOf(client));
+  if (!channel) throw notAChannel(client, channelsOf(client));
+  return { channel, audience: client.settings.shared_channels.includes(channel) ? 'shared' : 'team' } as const;
+}
+
+const MARKS = { todo: '⬜', doing: '▶️', done: '✅' };
+
+export const messageTools = [
+  defineTool({
+    name: 'send_message',
+    description: "Send or post a message to another of this client's channels in Slack or Telegram.",
+    input: z.object({
+      channel: z.string().describe('an id such as slack:C0123, or a name; a wrong one gets the list'),
+      text: z.string().trim().min(1),
+    }),
+    policy: 'ask',
+    effect: 'repeatable',
+    rare: true,
+    teamOnly: true,
+    asksAfterOutsideText: true,
+    resolve: async (input, context) => ({
+      ...input,
+      channel: await resolveChannel(context, input.channel, channelsOf(context.client)),
+    }),
+    widens({ channel }, { client, scope }) {
+      const { audience } = destinationOf(client, channel);
+      return isWider(audience, scope.audience) && audience;
+    },
+    grantTarget: ({ channel }) => ({ channel }),
+    // An approval for a team channel does not hold once the client's own people read there.
+    target: async ({ channel }, { client }) => destinationOf(client, channel).audience,
+    async run({ channel, text }, { client, runId, sources }) {
+      const to = destinationOf(client, channel);
+      return {
+        text: `It is on its way to ${to.channel}.`,
+        commit() {
+          say(client, { channel: to.channel, clientFacing: to.audience === 'shared' }, text);
+          addHistory(client, to, {
+            kind: 'answer',
+            speaker: 'Steward',
+            text,
+            untrusted: sources.length > 0,
+            run: runId,
+          });
+        },
+      };
+    },
+  }),
+  defineTool({
+    name: 'ask_person',
+    description: 'Ask a question with buttons, and wait for the choice. Never for approval.',
+    input: questionInput,
+    policy: 'auto',
+    effect: 'repeatable',
+    needsPerson: true,
+    async run({ question, options }, { client, conversation }) {
+      const { somethingElse } = toolWording[client.settings.language];
+      return {
+        text: '',
+        waitsFor: 'person',
+        commit(call) {
+          const on = (choice: number | '') => action('choose', client, `${call}:${choice}`);
+          // Numbered, so that no option can pass for the Approve button of a card.
+          const buttons = options.map((option, index) => ({
+            label: clip(`${index + 1}. ${oneLine(option)}`, 60),
+            action: on(index),
+          }));
+          const cut = options.some((option) => option.length > 55);
+          const text = cut
+            ? `${question}\n\n${options.map((option, index) => `${index + 1}. ${literal(option)}`).join('\n')}`
+            : question;
+          const other = { label: somethingElse, action: on(''), ask: clip(oneLine(question), 140) };
+          postCard(client, questionTopic(call), [placeOf(conversation)], { text, buttons: [...buttons, other] });
+        },
+      };
+    },
+  }),
+  defineTool({
+    name: 'update_todo',
+    description: 'On long work, show your whole plan and keep it current.',
+    input: z.object({
+      items: z
+        .array(z.object({ text: z.string(), status: z.enum(['todo', 'doing', 'done']) }))
+        .min(1)
+        .max(30),
+    }),
+    policy: 'auto',
+    effect: 'repeatable',
+    teamOnly: true,
+    needsPerson: true,
+    repeatsHistory: true,
+    async run({ items }, { client, conversation, runId }) {
+      const text = items.map((item) => `- ${MARKS[item.status]} ${literal(clip(item.text, 200))}`).join('\n');
+      return { text: 'Shown.', commit: () => show(client, todoKey(runId), placeOf(conversation), { text }, 'open') };
+    },
+  }),
+];

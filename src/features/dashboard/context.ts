@@ -1,0 +1,95 @@
+// One request by one person, with their roles as they are now. Pages reach clients only through it.
+import type { Audience } from '../../core/chat/audience.ts';
+import type { PressEvent, Sender } from '../../core/chat/events.ts';
+import type { Client } from '../../core/clients/client.ts';
+import type { Directory } from '../../core/clients/registry.ts';
+import { isOperator, mayDecide } from '../../core/clients/roles.ts';
+import type { Reply } from '../../core/commands/command.ts';
+import type { ClientSettings } from '../../core/config/settings.ts';
+import type { Language } from '../../core/messages/language.ts';
+import type { Conversation } from '../../core/store/conversations.ts';
+import type { Kit } from '../../core/tools/tool.ts';
+import type { Address } from '../../core/util/ids.ts';
+import type { Session } from './access.ts';
+import type { Html } from './html.ts';
+import { dashboardWording } from './messages.ts';
+
+export interface Services {
+  directory: Directory;
+  kitFor(client: Client): Kit;
+  /** The gateway's handler of presses that belong to no client. */
+  lobbyPress(event: PressEvent): Reply;
+}
+
+export interface Page {
+  title: string;
+  body: Html;
+  /** The client that it is about. */
+  client?: Client;
+}
+
+/** What is missing and what is forbidden look alike. */
+export class NotFound extends Error {}
+
+export function clientsDecidedBy({ settings: { install, clients } }: Directory, person: Address): ClientSettings[] {
+  return [...clients.values()].filter((settings) => mayDecide({ settings, operators: install.operators }, person));
+}
+
+export class Visit {
+  readonly directory: Directory;
+  readonly person: Sender;
+  readonly operator: boolean;
+  readonly clients: ClientSettings[];
+  readonly language: Language;
+  readonly audiences: Audience[];
+  /** The clients whose databases it may have opened. */
+  readonly opened = new Set<string>();
+
+  constructor(
+    readonly services: Services,
+    readonly session: Session,
+    readonly page: string,
+    readonly query: URLSearchParams,
+  ) {
+    this.directory = services.directory;
+    const { install } = this.directory.settings;
+    this.person = session.person;
+    this.operator = isOperator(install, this.person.id);
+    this.clients = clientsDecidedBy(this.directory, this.person.id);
+    this.language = session.language ?? ((this.operator ? undefined : this.clients[0]) ?? install).language;
+    this.audiences = ['team', 'shared', `private:${this.person.id}`];
+  }
+
+  get words() {
+    return dashboardWording[this.language];
+  }
+
+  param(name: string): string {
+    return this.query.get(name) ?? '';
+  }
+
+  findClient(id: string): Client | undefined {
+    const client = this.clients.some((one) => one.id === id) ? this.directory.client(id) : undefined;
+    if (client) this.opened.add(id);
+    return client;
+  }
+
+  client(id = this.param('client')): Client {
+    const client = this.findClient(id);
+    if (!client) throw new NotFound();
+    return client;
+  }
+
+  sees(audience: Audience): boolean {
+    return this.audiences.includes(audience);
+  }
+
+  /** A schedule that was set up in a DM works from that DM's words, wherever it posts. */
+  reads({ audience, brief }: Pick<Conversation, 'audience' | 'brief'>): boolean {
+    return this.sees(audience) && this.sees(brief?.setIn ?? audience);
+  }
+}
+
+/** Those with a recent commit. The worker closes their databases itself. */
+export const busyClients = ({ due }: Directory): Set<string> =>
+  new Set(due.entries().flatMap(([id, at]) => (at === 0 ? [id] : [])));

@@ -1,0 +1,82 @@
+// Counts and sums, which hold nobody's words. They are plain SQL because they run once for every client.
+import path from 'node:path';
+import { accountOf } from '../../core/budget/caps.ts';
+import { liveRaiseTopics } from '../../core/budget/raise.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { DAY, HOUR, localDate } from '../../core/util/clock.ts';
+import { fileStamp } from '../../core/util/files.ts';
+import { sizeOf } from '../memory/entries.ts';
+import { readEntries, snapshotFile } from '../memory/files.ts';
+import { survey } from './survey.ts';
+
+export const DAYS = 30;
+
+export interface Day {
+  usd: number;
+  /** With those read from the cache. */
+  input: number;
+  cached: number;
+  failed: number;
+}
+
+export const emptyDay = (): Day => ({ usd: 0, input: 0, cached: 0, failed: 0 });
+
+/** Oldest first, ending today. */
+export function lastDays(now: number, timezone: string): string[] {
+  const today = Date.parse(localDate(now, timezone));
+  return Array.from({ length: DAYS }, (_, index) => localDate(today - (DAYS - 1 - index) * DAY, 'UTC'));
+}
+
+/** Every time zone's midnight falls on a quarter of an hour. */
+const QUARTER = HOUR / 4;
+
+export function dailyFigures({ db: { $client: sqlite }, clock, settings: { timezone } }: Client): Map<string, Day> {
+  const since = clock.now() - (DAYS + 1) * DAY;
+  const paid = sqlite
+    .prepare<[string], Day & { day: string }>(
+      `select day, total(usd) usd, total(input + cache_read + cache_write) input, total(cache_read) cached, 0 failed
+       from usage where day >= ? group by day`,
+    )
+    .all(localDate(since, timezone));
+  const failures = sqlite
+    .prepare<[number], { at: number; count: number }>(
+      `select min(started_at) at, count(*) count from runs
+       where state = 'failed' and started_at >= ? group by started_at / ${QUARTER}`,
+    )
+    .all(since);
+  const days = new Map<string, Day>(paid.map((row) => [row.day, row]));
+  for (const { at, count } of failures) {
+    const date = localDate(at, timezone);
+    const day = days.get(date) ?? emptyDay();
+    days.set(date, { ...day, failed: day.failed + count });
+  }
+  return days;
+}
+
+export const surveyFigures = survey((client) => {
+  // Measured here, between turns of the event loop, so that a page finds it ready.
+  memoryFill(client);
+  return dailyFigures(client);
+});
+
+export const surveyWaiting = survey((client) => {
+  const topics = client.db.$client
+    .prepare<[], { topic: string }>(
+      `select '' topic where exists(select 1 from approvals where state = 'pending') or exists(select 1 from proposals)
+         or exists(select 1 from skill_candidates where state = 'staged')
+       union all select topic from outbox where topic is not null and open and post ->> 'buttons' is not null`,
+    )
+    .all();
+  return topics.some(({ topic }) => !topic.startsWith('raise-') || liveRaiseTopics(accountOf(client)).includes(topic));
+});
+
+const sizes = new WeakMap<Client, { stamp: string; size: number }>();
+
+/** The team's snapshot, as a share of its budget. */
+export function memoryFill(client: Client): number {
+  const file = snapshotFile(client, 'team');
+  const [stamp, known] = [fileStamp(path.join(client.home, file)), sizes.get(client)];
+  const size = known?.stamp === stamp ? known.size : sizeOf(readEntries(client, file));
+  sizes.set(client, { stamp, size });
+  return size / client.settings.memory.snapshot_chars;
+}

@@ -1,0 +1,50 @@
+import type { Language } from '../../core/messages/language.ts';
+import type { Page, Visit } from './context.ts';
+import { type Content, type Html, href, html } from './html.ts';
+import { markdown } from './markdown.ts';
+import { form } from './parts.ts';
+import { STYLE_FILE } from './style.ts';
+
+const documentOf = (language: Language, title: string, body: Content): Html => html`<!doctype html>
+<html lang="${language === 'zh' ? 'zh-Hans' : 'en'}"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">
+<title>${title} · Steward</title><link rel="icon" href="./icon.svg"><link rel="stylesheet" href="./${STYLE_FILE}">
+</head><body>${body}</body></html>`;
+
+/** It names no client and no person. */
+export const plainPage = (language: Language, title: string, body: Content): Html =>
+  documentOf(
+    language,
+    title,
+    html`<main class="door panel"><img src="./icon.svg" alt="" width="44" height="44"><h1>${title}</h1>${body}</main>`,
+  );
+
+const LISTED_UNDER: Record<string, string> = { run: 'runs', skill: 'skills' };
+
+export function layout(visit: Visit, { title, body, client }: Page): Html {
+  const { words, session, language } = visit;
+  const { notice } = session;
+  session.notice = undefined;
+  const page = LISTED_UNDER[visit.page] ?? visit.page;
+  const tabs = (labels: Record<string, string>, current: string, id?: string) =>
+    Object.entries(labels).map(
+      ([name, label]) =>
+        html`<a href="${href(name, { client: id })}" aria-current="${name === current ? 'page' : 'false'}">${label}</a>`,
+    );
+  const other =
+    language === 'zh' ? html`<button lang="en">English</button>` : html`<button lang="zh-Hans">中文</button>`;
+  const main = { '': words.now, clients: words.clients, skills: words.skills, charts: words.charts };
+  const within = { client: words.overview, runs: words.runs, skills: words.skills, charts: words.charts };
+  return documentOf(
+    language,
+    client && client.settings.name !== title ? `${title} · ${client.settings.name}` : title,
+    html`<a class="skip button" href="#main">${words.skip}</a>
+    <header class="top"><div><a class="brand" href="./"><img src="./icon.svg" alt="" width="24" height="24">Steward</a>
+      <nav aria-label="Steward">${tabs(main, client ? 'clients' : page)}</nav>
+      <div class="account"><span class="muted">${visit.person.name}</span>
+        ${form(visit, 'language', { to: language === 'zh' ? 'en' : 'zh' }, other)}${form(visit, 'leave', {}, html`<button>${words.signOut}</button>`)}</div></div></header>
+    <main id="main"><h1>${client?.settings.name ?? title}</h1>
+      ${client && html`<nav class="tabs" aria-label="${client.settings.name}">${tabs(within, page, client.id)}</nav>`}
+      ${notice && html`<div class="notice" role="status">${markdown(notice)}</div>`}${body}</main>`,
+  );
+}

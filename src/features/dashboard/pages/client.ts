@@ -1,0 +1,72 @@
+// A client as five cards: identity, project rules, memory, skills and operations.
+import { audienceKind } from '../../../core/chat/audience.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import { type Entry, sizeOf } from '../../memory/entries.ts';
+import { archiveFiles, readEntries, snapshotFile, stateFile } from '../../memory/files.ts';
+import { type IdentityFile, readIdentity, VOICE_FILES } from '../../memory/identity.ts';
+import { memoryWording } from '../../memory/messages.ts';
+import { clientCards } from '../cards.ts';
+import type { Page, Visit } from '../context.ts';
+import { type Content, href, html } from '../html.ts';
+import { textBlock } from '../markdown.ts';
+import { cardView, count, dotted, fold, meter, muted, paged, panel, rows, safe } from '../parts.ts';
+import { operations } from './operations.ts';
+import { skillRows, skillsOf } from './skills.ts';
+
+const CARDS = 5;
+const FACTS = 20;
+const SKILLS = 6;
+
+function files({ words }: Visit, client: Client, names: IdentityFile[], open: IdentityFile): Content {
+  const texts = names.map((name) => [name, readIdentity(client, name).trim()] as const);
+  const missing = texts.flatMap(([name, text]) => (text ? [] : [name]));
+  return [
+    texts.map(
+      ([name, text]) =>
+        text &&
+        fold(
+          html`${name} <span class="muted">${words.characters(count(text.length))}</span>`,
+          textBlock(safe(text)),
+          name === open,
+        ),
+    ),
+    missing.length > 0 && muted(words.notWritten(missing.join(', '))),
+  ];
+}
+
+const entryView = ({ text, meta }: Entry) =>
+  html`<div dir="auto">${safe(text)}<small>${dotted(meta.date, meta.by)}</small></div>`;
+
+function memory(visit: Visit, client: Client): Content {
+  const { words } = visit;
+  const budget = client.settings.memory.snapshot_chars;
+  return visit.audiences.map((audience) => {
+    const kind = audienceKind(audience);
+    const [facts, state] = [
+      readEntries(client, snapshotFile(client, audience)),
+      readEntries(client, stateFile(client, audience)),
+    ];
+    const archived = archiveFiles(client, audience).length;
+    if (kind !== 'team' && facts.length + state.length + archived === 0) return false;
+    const title = memoryWording[visit.language].audience[kind];
+    const [shown, pager] = paged(visit, facts, FACTS, kind);
+    return html`<h3>${title}</h3>${meter(sizeOf(facts) / budget, title)}<small>${words.fill(count(sizeOf(facts)), count(budget), archived)}</small>
+      ${rows(shown.map(entryView), words.noFacts)}${pager}
+      ${state.length > 0 && fold(words.leftOff, rows(state.slice(-FACTS).map(entryView), ''))}`;
+  });
+}
+
+export function clientPage(visit: Visit): Page {
+  const { words } = visit;
+  const client = visit.client();
+  const [cards, pager] = paged(visit, clientCards(visit, client), CARDS);
+  const skills = skillsOf(visit, client);
+  const every = html`<p><a href="${href('skills', { client: client.id })}">${words.allSkills(skills.length)}</a></p>`;
+  const body = html`${cards.map((card) => cardView(visit, card))}${pager}<div class="grid">
+    ${panel(words.identity, files(visit, client, ['SOUL.md', 'user.md', ...VOICE_FILES], 'voice.md'))}
+    ${panel(words.rules, files(visit, client, ['AGENTS.md'], 'AGENTS.md'))}
+    ${panel(words.memory, memory(visit, client))}
+    ${panel(words.skills, [skillRows(visit, client, skills.slice(0, SKILLS), true), skills.length > SKILLS && every])}
+    ${panel(words.operations, operations(visit, client), true)}</div>`;
+  return { title: client.settings.name, client, body };
+}

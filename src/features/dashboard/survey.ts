@@ -1,0 +1,78 @@
+// Reads something from many clients' databases, one between each turn of the event loop, so that replies go on.
+// An answer is kept until that database's files change.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Client } from '../../core/clients/client.ts';
+import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientSettings } from '../../core/config/settings.ts';
+import { localDate } from '../../core/util/clock.ts';
+import { fileStamp } from '../../core/util/files.ts';
+import { busyClients } from './context.ts';
+
+/** After this long a page shows what has been read, and says so. The reading goes on. */
+const PATIENCE_MS = 70;
+
+export interface Surveyed<Value> {
+  values: Map<string, Value>;
+  unread: number;
+  /** The names of clients whose database cannot be read. */
+  broken: string[];
+}
+
+export function survey<Value>(read: (client: Client) => Value) {
+  const kept = new WeakMap<Client, { stamp: string; value: Value }>();
+
+  function stampOf({ folder, clock, settings }: Client): string {
+    const file = path.join(folder, 'client.db');
+    // Opening a database makes an empty log, which is no change.
+    const logged = fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.size ? fileStamp(`${file}-wal`) : '';
+    return `${fileStamp(file)} ${logged} ${localDate(clock.now(), settings.timezone)}`;
+  }
+
+  async function readAll(directory: Directory, clients: ClientSettings[], found: Surveyed<Value>): Promise<void> {
+    let busy = busyClients(directory);
+    for (const { id, name } of clients.toSorted((a, b) => Number(busy.has(b.id)) - Number(busy.has(a.id)))) {
+      try {
+        const client = directory.client(id);
+        if (!client || !fs.existsSync(path.join(client.folder, 'client.db'))) continue;
+        const earlier = kept.get(client);
+        if (earlier && !busy.has(id) && earlier.stamp === stampOf(client)) {
+          found.values.set(id, earlier.value);
+          continue;
+        }
+        const value = read(client);
+        found.values.set(id, value);
+        if (busy.has(id)) kept.delete(client);
+        else {
+          directory.release(id);
+          kept.set(client, { stamp: stampOf(client), value });
+        }
+      } catch {
+        found.broken.push(name);
+      } finally {
+        found.unread--;
+      }
+      await breathe();
+      // The bot has stopped, and no longer owns the home.
+      if (stopped.has(directory)) return;
+      busy = busyClients(directory);
+    }
+  }
+
+  return async (directory: Directory, clients: ClientSettings[]): Promise<Surveyed<Value>> => {
+    const found: Surveyed<Value> = { values: new Map(), unread: clients.length, broken: [] };
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, PATIENCE_MS);
+      void readAll(directory, clients, found).then(() => {
+        clearTimeout(timer);
+        resolve();
+      });
+    });
+    return { ...found, values: new Map(found.values) };
+  };
+}
+
+const stopped = new WeakSet<Directory>();
+
+export const stopSurveys = (directory: Directory): void => void stopped.add(directory);

@@ -1,0 +1,52 @@
+// Values stay as written: only the reader can tell whether 01/02 is in January, or 1.234 is over a thousand.
+import { parse } from 'csv-parse/sync';
+import { FileProblem } from '../../core/util/file-problem.ts';
+import { decodeText } from '../../core/util/files.ts';
+import { csvLine } from './rows.ts';
+
+/** On a tie the earlier wins: commas occur inside values more often than the others do. */
+const SEPARATORS = ['\t', ';', '|', ','];
+const LENIENT = { relax_quotes: true, relax_column_count: true, record_delimiter: '\n' };
+
+function rowsOf(text: string, delimiter: string, to?: number): string[][] | undefined {
+  try {
+    return parse(text, { ...LENIENT, delimiter, to });
+  } catch {
+    return undefined;
+  }
+}
+
+/** How many of the first rows agree on a number of columns. Title rows and totals do not vote. */
+function agreement(text: string, separator: string): number {
+  const counts = new Map<number, number>();
+  for (const { length } of rowsOf(text, separator, 100) ?? []) {
+    if (length > 1) counts.set(length, (counts.get(length) ?? 0) + 1);
+  }
+  return Math.max(0, ...counts.values());
+}
+
+function decode(bytes: Buffer): string {
+  const text = decodeText(bytes);
+  // Database exports leave a stray NUL here and there.
+  const stripped = text.replaceAll('\0', '');
+  const stray = text.length - stripped.length < text.length / 50 && !/[^\P{Cc}\s]/u.test(stripped);
+  if (stray || stripped === text) return stripped;
+  // UTF-16 with no mark gives itself away by how its line ends are written.
+  const little = bytes.length % 2 === 0 && bytes.toString('utf16le').includes('\n');
+  const wide = new TextDecoder(little ? 'utf-16le' : 'utf-16be').decode(bytes);
+  if (!wide.includes('\n') || /[^\P{Cc}\s]|\ufffd/u.test(wide)) throw new FileProblem('unknown');
+  return wide;
+}
+
+export function readCsv(bytes: Buffer): string {
+  const whole = decode(bytes).replace(/\r\n?/g, '\n');
+  const [hint = '', declared] = /^"?sep=(.)"?[,;\t]*\n/i.exec(whole) ?? [];
+  const text = whole.slice(hint.length);
+  const scores = SEPARATORS.map((separator) => agreement(text, separator));
+  const best = Math.max(...scores);
+  const separator = declared ?? (best ? SEPARATORS[scores.indexOf(best)] : undefined) ?? ',';
+  // Left as it is, a passage can be copied from here for edit_file.
+  const rows = separator === ',' || text.trimStart().startsWith('<') ? undefined : rowsOf(text, separator);
+  if (!rows) return text;
+  return `[The file separates its columns with ${JSON.stringify(separator)}; commas are shown here.]\n${rows.map(csvLine).join('\n')}\n`;
+}

@@ -1,0 +1,35 @@
+// The process that parses one file. Only the library for that kind of file is loaded.
+
+import type { Image } from '../../core/model/transcript.ts';
+import { FileProblem, type Problem } from '../../core/util/file-problem.ts';
+
+export interface Results {
+  pdf: string;
+  office: string;
+  table: string;
+  image: Image;
+}
+export type Job = keyof Results;
+export type Reply = { value: Results[Job] } | { problem: Problem };
+
+const JOBS: { [J in Job]: () => Promise<(bytes: Buffer) => Results[J] | Promise<Results[J]>> } = {
+  pdf: async () => (await import('./pdf.ts')).readPdf,
+  office: async () => (await import('./office.ts')).readOffice,
+  table: async () => (await import('./csv.ts')).readCsv,
+  image: async () => (await import('./scale.ts')).scaleImage,
+};
+
+const LONGEST_TEXT = 8_000_000;
+
+process.on('message', async ({ job, bytes }: { job: Job; bytes: Uint8Array }) => {
+  // A library that is missing ends the process: that is no fault of the file.
+  const read = await JOBS[job]();
+  let reply: Reply;
+  try {
+    const value = await read(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+    reply = typeof value === 'string' && value.length > LONGEST_TEXT ? { problem: 'heavy' } : { value };
+  } catch (error) {
+    reply = { problem: error instanceof FileProblem ? error.problem : 'damaged' };
+  }
+  process.send?.(reply);
+});

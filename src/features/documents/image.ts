@@ -1,0 +1,10 @@
+import type { Image } from '../../core/model/transcript.ts';
+import { FileProblem } from '../../core/util/file-problem.ts';
+import { kindOf } from './kind.ts';
+import { apart } from './subprocess.ts';
+
+/** The picture upright and within the models' limits, whatever its name says. Fails with a `UserError`. */
+export async function imageForModel(bytes: Uint8Array, signal?: AbortSignal): Promise<Image> {
+  if (kindOf(bytes) !== 'image') throw new FileProblem('imageKind');
+  return apart('image', bytes, signal);
+}

@@ -1,0 +1,57 @@
+// An Office file is a zip of XML parts that point at each other.
+import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import yauzl from 'yauzl';
+import { FileProblem, MB } from '../../core/util/file-problem.ts';
+import { decodeText } from '../../core/util/files.ts';
+import { type Element, parseXml } from './xml.ts';
+
+const MOST_UNPACKED = 150 * MB;
+const MOST_ENTRIES = 20_000;
+
+export interface Link {
+  id: string;
+  /** The last word of its type, such as `styles`. */
+  type: string;
+  target: string;
+}
+
+export interface Parts {
+  /** Empty for a part that is not there. */
+  text(name: string | undefined): Promise<string>;
+  xml(name: string | undefined): Promise<Element>;
+  links(name: string): Promise<Link[]>;
+}
+
+export const targetOf = (links: Link[], typeOrId: string | undefined): string | undefined =>
+  links.find(({ id, type }) => type === typeOrId || id === typeOrId)?.target;
+
+export async function openParts(bytes: Buffer): Promise<Parts> {
+  // It stops an entry that unpacks to more than it declared.
+  const zip = await yauzl.fromBufferPromise(bytes, { validateEntrySizes: true });
+  if (zip.entryCount > MOST_ENTRIES) throw new FileProblem('bomb');
+  const entries = new Map<string, yauzl.Entry>();
+  for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
+  let unpacked = 0;
+
+  async function text(name = ''): Promise<string> {
+    const entry = entries.get(name.toLowerCase());
+    if (!entry) return '';
+    if (entry.isEncrypted()) throw new FileProblem('password');
+    unpacked += entry.uncompressedSize;
+    if (unpacked > MOST_UNPACKED) throw new FileProblem('bomb');
+    return decodeText(await buffer(await zip.openReadStreamPromise(entry)));
+  }
+  const xml = async (name?: string) => parseXml(await text(name));
+
+  async function links(name: string): Promise<Link[]> {
+    const { dir, base } = path.posix.parse(name);
+    const { children } = await xml(path.posix.join(dir, '_rels', `${base}.rels`));
+    return children.map(({ attributes: { Id = '', Type = '', Target = '', TargetMode } }) => ({
+      id: Id,
+      type: path.posix.basename(Type),
+      target: TargetMode === 'External' ? Target : path.posix.resolve('/', dir, Target).slice(1),
+    }));
+  }
+  return { text, xml, links };
+}

@@ -1,0 +1,142 @@
+// Lists the earlier versions of workspace files, brings one back, and offers a file for sharing.
+import fs from 'node:fs';
+import { privateOwner, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
+import { action } from '../../core/chat/button-action.ts';
+import type { Sender } from '../../core/chat/events.ts';
+import type { Role } from '../../core/chat/inbox.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { roleInChannel } from '../../core/clients/roles.ts';
+import { usageOf } from '../../core/commands/arguments.ts';
+import { type CommandContext, commandMark, type PressContext, type Reply } from '../../core/commands/command.ts';
+import { addAudit } from '../../core/store/audit.ts';
+import { localTime } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { sha256 } from '../../core/util/ids.ts';
+import { clip, firstWord, literal } from '../../core/util/text.ts';
+import { fileWording } from './messages.ts';
+import { offerToShare } from './share-file.ts';
+import { isTooLargeToKeep, keptVersions, MAX_VERSION_MB, type Version, versionDays, versionsOf } from './versions.ts';
+import { atPath, attempt, candidatesFor, locate } from './workspace.ts';
+import { saveFile } from './workspace-changes.ts';
+
+const MAX_LISTED = 15;
+const MAX_BUTTONS = 5;
+
+interface Asker {
+  client: Client;
+  scope: Scope;
+  role: Role;
+}
+
+const wordsOf = (client: Client) => fileWording[client.settings.language].versions;
+const timeOf = ({ settings }: Client, { keptAt }: Version) => localTime(keptAt, settings.timezone);
+
+/** A guest gets only their own: the team may have replaced a shared file in order to withdraw it. */
+const audiencesOf = ({ scope, role }: Asker) =>
+  visibleAudiences(scope).filter((audience) => role !== 'guest' || privateOwner(audience));
+
+/** Short enough for a Telegram button, and the same however many versions come after it. */
+const tokenOf = ({ audience, relative, keptAt }: Version): string =>
+  sha256(`${audience}/${relative}/${keptAt}`).slice(0, 20);
+
+async function allVersions(asker: Asker): Promise<Version[]> {
+  const all: Version[] = [];
+  for (const audience of audiencesOf(asker))
+    for await (const one of keptVersions(asker.client, audience)) all.push(one);
+  return all.sort((a, b) => b.keptAt - a.keptAt);
+}
+
+/** A deleted file has versions too, so in a DM both meanings of the path are tried. */
+const versionsAt = (asker: Asker, given: string): Promise<Version[]> =>
+  atPath(given, asker, (at) => {
+    const meanings = [at, ...candidatesFor(given, asker)].filter(({ audience }) =>
+      audiencesOf(asker).includes(audience),
+    );
+    const found = meanings.map((one) => versionsOf(asker.client, one)).find((versions) => versions.length);
+    if (!found) throw new UserError(wordsOf(asker.client).none(literal(clip(given, 200))));
+    return found;
+  });
+
+/** Where the file is, or would be again. Undefined if a link now leads that path to another audience. */
+const homeOf = (asker: Asker, { name, audience }: Version) =>
+  attempt(() => candidatesFor(name, asker).find((at) => at.audience === audience));
+
+async function overview(asker: Asker, mark: string): Promise<Reply> {
+  const { client } = asker;
+  const words = wordsOf(client);
+  const latest = new Map<string, Version>();
+  for (const version of await allVersions(asker)) if (!latest.has(version.name)) latest.set(version.name, version);
+  const rows = [...latest.values()].slice(0, MAX_LISTED).map((version) => {
+    const gone = fs.existsSync(homeOf(asker, version)?.real ?? '') ? '' : ` · ${words.deleted}`;
+    return `- ${literal(clip(version.name, 200))} · ${timeOf(client, version)}${gone}`;
+  });
+  if (latest.size > MAX_LISTED) rows.push(`- ${words.more(latest.size - MAX_LISTED)}`);
+  const limits = words.limits(versionDays(client.settings.retention), MAX_VERSION_MB);
+  return [
+    ...(rows.length ? [words.recent, rows.join('\n')] : [words.nothing]),
+    `${words.howToList(mark)} ${limits}`,
+  ].join('\n\n');
+}
+
+async function listVersions(asker: Asker, given: string, mark: string): Promise<Reply> {
+  const { client } = asker;
+  const words = wordsOf(client);
+  const versions = await versionsAt(asker, given);
+  const rows = versions
+    .slice(0, MAX_LISTED)
+    .map((one, index) => `${index + 1}. ${timeOf(client, one)} · ${one.size} B`);
+  const more = versions.length > MAX_LISTED ? [words.more(versions.length - MAX_LISTED)] : [];
+  const heading = words.heading(literal(clip(versions[0]?.name ?? given, 200)));
+  return {
+    text: [heading, rows.join('\n'), ...more, words.howToRestore(mark)].join('\n\n'),
+    buttons: versions
+      .slice(0, MAX_BUTTONS)
+      .map((one, index) => ({ label: words.restore(index + 1), action: action('restore-file', client, tokenOf(one)) })),
+  };
+}
+
+function restore(asker: Asker, version: Version | undefined, by: Sender): string {
+  const { client, scope } = asker;
+  const words = wordsOf(client);
+  const at = version && homeOf(asker, version);
+  if (!version || !at) return words.gone;
+  if (isTooLargeToKeep(fs.statSync(at.real, { throwIfNoEntry: false })?.size ?? 0))
+    return words.tooLarge(MAX_VERSION_MB);
+  // It goes back to the audience that it came from, so it needs no card.
+  saveFile({ client, scope, approved: true }, at, fs.readFileSync(version.real));
+  client.commit(() => addAudit(client, { action: 'file.restored', actor: by.id, subject: tokenOf(version) }));
+  return words.restored(literal(clip(version.name, 200)), timeOf(client, version));
+}
+
+const unquoted = (text: string): string => text.trim().replace(/^[`"“](.+)[`"”]$/s, '$1');
+
+export async function runFiles(context: CommandContext): Promise<Reply> {
+  const { client, event, scope } = context;
+  const mark = commandMark(event.place.channel);
+  const [verb, rest] = firstWord(event.args);
+  if (!audiencesOf(context).length) return wordsOf(client).ownOnly;
+  if (!verb) return overview(context, mark);
+  if (verb !== 'share' && verb !== 'restore') return listVersions(context, unquoted(event.args), mark);
+  if (!rest) return usageOf('files', mark, client.settings.language, verb);
+  if (verb === 'share') {
+    const origin = { ...scope, channel: event.place.channel, thread: event.place.thread ?? null };
+    const request = { origin, from: unquoted(rest), requester: event.sender.id };
+    return atPath(request.from, context, () => void offerToShare(client, request));
+  }
+  // A name may itself end in a number.
+  const [, name = rest, number = '1'] = (!hasVersions(context, unquoted(rest)) && /^(.*\S)\s+(\d+)$/s.exec(rest)) || [];
+  const versions = await versionsAt(context, unquoted(name));
+  return restore(context, versions[Number(number) - 1], event.sender);
+}
+
+const hasVersions = (asker: Asker, given: string) =>
+  attempt(() => versionsOf(asker.client, locate(given, asker)).length > 0);
+
+/** The presser may restore only what they could list in their own DM. Nobody else sees the answer. */
+export async function pressRestore({ client, event: { sender }, subject }: PressContext): Promise<Reply> {
+  const role = roleInChannel(client, sender);
+  if (!role) return wordsOf(client).ownOnly;
+  const asker: Asker = { client, role, scope: { audience: `private:${sender.id}`, clientFacing: role === 'guest' } };
+  const version = (await allVersions(asker)).find((one) => tokenOf(one) === subject);
+  return restore(asker, version, sender);
+}

@@ -1,0 +1,191 @@
+// Copies a file to a wider audience, by a card that shows it. A press shares those bytes or nothing.
+import { isUtf8 } from 'node:buffer';
+import fs from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { isWider, privateOwner, type Scope, TEAM_SCOPE } from '../../core/chat/audience.ts';
+import type { Sender } from '../../core/chat/events.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { mayDecide, roleIn, teamPlaces } from '../../core/clients/roles.ts';
+import { closeProposal, type Proposal, pendingProposals, propose } from '../../core/decisions/proposals.ts';
+import { approvalWording } from '../../core/messages/approvals.ts';
+import { cardCopies, placeOf, say, withdraw } from '../../core/store/outbox.ts';
+import { defineTool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { type Address, sha256 } from '../../core/util/ids.ts';
+import { redact } from '../../core/util/secrets.ts';
+import { clip, fenced, literal, visible } from '../../core/util/text.ts';
+import { fileWording } from './messages.ts';
+import { requireFile } from './text-file.ts';
+import { isTooLargeToKeep, MAX_VERSION_MB } from './versions.ts';
+import { atPath, attempt, type Location, locate } from './workspace.ts';
+import { saveFile } from './workspace-changes.ts';
+
+const MAX_INLINE_CHARS = 2400;
+const SHARED_SCOPE: Scope = { audience: 'shared', clientFacing: true };
+
+/** In the team's files: where a command's changes to the shared folder wait. */
+export const TO_SHARE = 'to-share';
+
+/** The conversation in which sharing was asked for. */
+export type Origin = Scope & { channel: Address; thread: string | null };
+
+export interface ShareRequest {
+  origin: Origin;
+  /** As that conversation writes it. */
+  from: string;
+  /** By default a private file keeps its path, and a team file goes to the same path in shared/. */
+  to?: string;
+  requester: Address;
+}
+
+/** This is stored in a proposal, so its shape is a file format. */
+interface Share extends ShareRequest {
+  /** Of the bytes on the card, the destination's audience, and the bytes that they replace. */
+  digest: string;
+}
+
+const wordsOf = (client: Client) => fileWording[client.settings.language].share;
+
+function bytesAt(client: Client, { real }: Location): Buffer {
+  const stat = fs.statSync(real);
+  requireFile(stat);
+  if (isTooLargeToKeep(stat.size)) throw new UserError(wordsOf(client).tooLarge(MAX_VERSION_MB));
+  return fs.readFileSync(real);
+}
+
+function inspect(client: Client, { origin, from, to }: ShareRequest) {
+  const source = locate(from, { client, scope: origin });
+  const bytes = bytesAt(client, source);
+  const inShared = `shared/${source.relative.replace(new RegExp(`^${TO_SHARE}/`), '')}`;
+  const usual = privateOwner(source.audience) && !origin.clientFacing ? source.relative : inShared;
+  const target = locate(to ?? usual, { client, scope: origin.clientFacing ? SHARED_SCOPE : TEAM_SCOPE });
+  if (!isWider(target.audience, source.audience)) throw new UserError(wordsOf(client).notWider);
+  const replaced = fs.existsSync(target.real) && sha256(bytesAt(client, target));
+  const text = isUtf8(bytes) && !bytes.includes(0) ? bytes.toString('utf8', 0, 4 * MAX_INLINE_CHARS + 4) : undefined;
+  const shown = text && visible(redact(text));
+  const fits = shown !== undefined && shown.length <= MAX_INLINE_CHARS;
+  return { source, target, bytes, replaced, shown, fits, digest: `${sha256(bytes)} ${target.audience} ${replaced}` };
+}
+
+const openCardFor = (client: Client, { origin, from }: ShareRequest): Proposal | undefined =>
+  pendingProposals(client).find(
+    ({ kind, audience, payload }) =>
+      kind === 'share' && audience === origin.audience && (payload as Share).from === from,
+  );
+
+/** In a DM the card goes to its owner, unless they have pressed it already. Any other goes to the approvers. */
+export function offerToShare(client: Client, request: ShareRequest, ownerAgreed = false): void {
+  const words = wordsOf(client);
+  const { source, target, bytes, replaced, shown, fits, digest } = inspect(client, request);
+  const { channel, thread, audience, clientFacing } = request.origin;
+  const share: Share = { ...request, origin: { channel, thread, audience, clientFacing }, from: source.name, digest };
+  const owner = ownerAgreed ? undefined : privateOwner(audience);
+  const places = owner ? [placeOf(share.origin)] : teamPlaces(client, ownerAgreed ? undefined : share.origin);
+  const readers = target.audience === 'team' ? 'team' : 'shared';
+  const lines = [
+    shown && fenced(clip(shown, MAX_INLINE_CHARS)),
+    !fits && words.attached,
+    owner && privateOwner(source.audience) && words.stillPrivate,
+    words.copiedTo[readers](literal(target.name)),
+    replaced && words.replaces,
+  ];
+  client.commit(() => {
+    const earlier = openCardFor(client, share);
+    if (earlier) {
+      const copies = cardCopies(client, earlier.id);
+      closeProposal(client, earlier, 'cancelled');
+      for (const { key } of copies) withdraw(client, key);
+    }
+    const name = path.posix.basename(source.name);
+    const file = fits ? undefined : { name, base64: bytes.toString('base64') };
+    for (const place of file ? places : []) say(client, place, { text: words.attachment(literal(name)), file });
+    const card = {
+      kind: 'share',
+      payload: { ...share, labels: [clientFacing ? words.guestButton : words.button[readers], words.decline] },
+      audience: ownerAgreed ? 'team' : audience,
+      decider: owner ?? 'approver',
+      title: words.title(literal(source.name)),
+      body: lines.filter(Boolean).join('\n\n'),
+    } as const;
+    propose(client, card, places);
+  });
+}
+
+/** For a file that the agent has just made. One that cannot be offered is still there to ask for. */
+export function offerUnasked({ client, conversation, requester }: ToolContext, from: string): void {
+  const request = { origin: conversation, from, requester: requester.id };
+  attempt(() => {
+    // Or each edit of a long file would attach it again. Pressing the outdated card brings a fresh one.
+    if (openCardFor(client, request) && !inspect(client, request).fits) return;
+    offerToShare(client, request);
+  });
+}
+
+/** The result of a tool that wrote a file. In a DM, the person also gets the button that shares it. */
+export function withShareOffer(context: ToolContext, at: Location, text: string): ToolResult {
+  if (!privateOwner(at.audience)) return { text };
+  if (context.conversation.brief) return { text: `${text} Only this person can read it.` };
+  return {
+    text: `${text} Only this person can read it, until they press the Share button that they get with it.`,
+    commit: () => offerUnasked(context, at.name),
+  };
+}
+
+/** Why this person may not decide a share card, beyond the rules for every proposal. */
+export function objectionToShare(client: Client, { decider, payload }: Proposal, by: Sender): string | undefined {
+  const { origin, requester } = payload as Share;
+  const { notOwnRequest, notYours } = approvalWording[client.settings.language];
+  if (decider === 'approver')
+    return client.settings.approvals.separate_approver && by.id === requester ? notOwnRequest : undefined;
+  if (decider !== by.id) return wordsOf(client).ownerOnly;
+  const role = roleIn(client, by.id);
+  return !role || (role === 'guest' && !origin.clientFacing) ? notYours : undefined;
+}
+
+export function acceptShare(client: Client, proposal: Proposal, by: Sender): void {
+  const words = wordsOf(client);
+  const share = proposal.payload as Share;
+  const close = (state: 'approved' | 'cancelled', body: string) =>
+    closeProposal(client, proposal, state, { by, body: () => body });
+  const found = attempt(() => inspect(client, share));
+  if (found?.digest !== share.digest) {
+    close('cancelled', words.changed);
+    // Newer private text is shown to its owner first, even if this card was with the approvers.
+    if (found) offerToShare(client, share);
+    return;
+  }
+  // Text from the team's side reaches the client only through an approver.
+  const approves = mayDecide(client, by.id) && !client.settings.approvals.separate_approver;
+  if (found.target.audience === 'shared' && !share.origin.clientFacing && proposal.decider === by.id && !approves) {
+    close('approved', words.forwarded);
+    offerToShare(client, share, true);
+    return;
+  }
+  saveFile({ client, scope: share.origin, approved: true }, found.target, found.bytes);
+  close(
+    'approved',
+    [found.fits && fenced(found.shown ?? ''), words.shared(literal(found.target.name))].filter(Boolean).join('\n\n'),
+  );
+}
+
+export const shareFileTool = defineTool({
+  name: 'share_file',
+  description:
+    "Share, publish or copy a workspace file to more people: a DM's private file to the team, or a team file to the client's shared/ folder. It posts a card that shows the file.",
+  input: z.object({ path: z.string(), to: z.string().optional().describe('the new path, such as shared/report.pdf') }),
+  policy: 'auto',
+  effect: 'repeatable',
+  rare: true,
+  needsPerson: true,
+  run: ({ path: from, to }, context) =>
+    atPath(from, context, () => {
+      const { client, conversation, requester } = context;
+      const request = { origin: conversation, from, to, requester: requester.id };
+      const { target } = inspect(client, request);
+      return {
+        text: `Not shared yet. A card is posted, and the file is copied to ${target.name} when a person presses it. Do not wait.`,
+        commit: () => void attempt(() => offerToShare(client, request)),
+      };
+    }),
+});

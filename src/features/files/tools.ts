@@ -1,0 +1,147 @@
+import fs from 'node:fs';
+import { z } from 'zod';
+import { defineTool, type Tool } from '../../core/tools/tool.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { imageForModel } from '../documents/image.ts';
+import { kindOf, LARGEST_MB } from '../documents/kind.ts';
+import { readDocument } from '../documents/read.ts';
+import { searchFiles } from './search-files.ts';
+import { sendFileTool } from './send-file.ts';
+import { shareFileTool, withShareOffer } from './share-file.ts';
+import {
+  encodeLike,
+  LARGEST_TEXT_MB,
+  linesOf,
+  loadBytes,
+  loadText,
+  PAGE,
+  replaceOnce,
+  requireAtMost,
+  requireFile,
+} from './text-file.ts';
+import { atPath, attempt, grantedPath, type Location, walk } from './workspace.ts';
+import { changesPath, removeFile, saveFile } from './workspace-changes.ts';
+
+const MOST_LISTED = 200;
+
+export const readFile = defineTool({
+  name: 'read_file',
+  description: 'Read a workspace file: text, PDF, Office or image. offset (from 1) and limit count lines.',
+  input: z.object({ path: z.string(), offset: z.int().optional(), limit: z.int().optional() }),
+  policy: 'auto',
+  effect: 'reads',
+  grantTarget: grantedPath,
+  run: ({ path: given, offset = 1, limit = Infinity }, context) =>
+    atPath(given, context, async ({ name, real }) => {
+      if (offset < 0 || limit < 1) throw new UserError('offset and limit must be positive.');
+      const bytes = loadBytes(real, LARGEST_MB);
+      const kind = kindOf(bytes);
+      if (kind === 'image')
+        return { text: name, images: [await imageForModel(bytes, context.signal)], untrusted: true };
+      if (kind === 'other') requireAtMost(bytes.length, LARGEST_TEXT_MB);
+      const lines = bytes.length ? linesOf(await readDocument(bytes, name, context.signal)) : [];
+      if (!lines.length) return { text: '(empty file)' };
+      const first = Math.max(offset, 1);
+      if (first > lines.length) throw new UserError(`The file ends at line ${lines.length}.`);
+      let [text, next] = ['', first];
+      for (const line of lines.slice(first - 1, first - 1 + limit)) {
+        if (text.length + line.length > PAGE) break;
+        text += line;
+        next++;
+      }
+      if (next <= lines.length) text += `\n[Lines ${first}-${next - 1} of ${lines.length}. Next offset: ${next}]`;
+      return { text, untrusted: true };
+    }),
+});
+
+const writeFile = defineTool<{ path: string; content: string }>({
+  name: 'write_file',
+  description:
+    'Create or replace a file. Earlier versions are kept, and a person restores one with the !files command.',
+  input: z.object({ path: z.string(), content: z.string() }),
+  policy: 'auto',
+  effect: 'repeatable',
+  ...changesPath,
+  run: ({ path: given, content }, context) =>
+    atPath(given, context, (at) => {
+      if (/[/\\]$/.test(given)) throw new UserError('Give a file name. Folders are made as needed.');
+      const verb = fs.existsSync(at.real) ? 'Replaced' : 'Created';
+      const kept = saveFile(context, at, content);
+      return withShareOffer(context, at, `${verb} ${at.name} (${Buffer.byteLength(content)} bytes).${kept}`);
+    }),
+});
+
+function edited({ real }: Location, input: { old: string; new: string }) {
+  if (!input.old) throw new UserError('"old" is empty. To write a whole file, use write_file.');
+  const original = loadText(real);
+  return encodeLike(original.bytes, replaceOnce(original.text, input.old, input.new));
+}
+
+const editFile = defineTool<{ path: string; old: string; new: string }>({
+  name: 'edit_file',
+  description: 'Replace one exact, unique passage in a file.',
+  input: z.object({ path: z.string(), old: z.string(), new: z.string() }),
+  policy: 'auto',
+  // When the new text contains the old, a second run would apply it twice.
+  effect: 'once',
+  ...changesPath,
+  async target(input, context) {
+    // Nobody is asked to approve an edit that cannot be made.
+    await atPath(input.path, context, (at) => edited(at, input));
+    return changesPath.target(input, context);
+  },
+  run: (input, context) =>
+    atPath(input.path, context, (at) => {
+      const { bytes, converted } = edited(at, input);
+      const kept = saveFile(context, at, bytes);
+      const encoding = converted ? ' It was in a legacy encoding and is now UTF-8.' : '';
+      return withShareOffer(context, at, `Edited ${at.name}.${encoding}${kept}`);
+    }),
+});
+
+const listFiles = defineTool({
+  name: 'list_files',
+  description: "List workspace files. The client's own people see only shared/.",
+  input: z.object({ path: z.string().optional() }),
+  policy: 'auto',
+  effect: 'reads',
+  run: ({ path: given = '.' }, context) =>
+    atPath(given, context, async () => {
+      const rows: string[] = [];
+      let note = '';
+      for await (const { name, real, isFolder } of walk(given, context)) {
+        if (rows.length === MOST_LISTED) {
+          note = '\n[There are more. List a folder or search.]';
+          break;
+        }
+        rows.push(isFolder ? `${name}/` : `${name} (${attempt(() => fs.statSync(real).size) ?? '?'} B)`);
+      }
+      return rows.length ? { text: rows.sort().join('\n') + note, untrusted: true } : { text: '(no files)' };
+    }),
+});
+
+const deleteFile = defineTool({
+  name: 'delete_file',
+  description: 'Delete one file.',
+  input: z.object({ path: z.string() }),
+  policy: 'ask',
+  effect: 'once',
+  ...changesPath,
+  async target(input, context) {
+    await atPath(input.path, context, ({ real }) => requireFile(fs.statSync(real)));
+    return changesPath.target(input, context);
+  },
+  run: ({ path: given }, context) =>
+    atPath(given, context, (at) => ({ text: `Deleted ${at.name}.${removeFile(context, at)}` })),
+});
+
+export const fileTools: Tool[] = [
+  readFile,
+  writeFile,
+  editFile,
+  listFiles,
+  searchFiles,
+  deleteFile,
+  sendFileTool,
+  shareFileTool,
+];

@@ -1,0 +1,170 @@
+// Earlier versions of workspace files, as plain files: versions/<audience>/<the file's path>/<time><extension>.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Audience, privateFolder } from '../../core/chat/audience.ts';
+import { DAY } from '../../core/util/clock.ts';
+import { codeOf } from '../../core/util/errors.ts';
+import { MB } from '../../core/util/file-problem.ts';
+import { isMissing, listFolder, writeAtomically } from '../../core/util/files.ts';
+import type { Address } from '../../core/util/ids.ts';
+
+export const VERSIONS_FOLDER = 'versions';
+export const MAX_VERSION_MB = 50;
+const VERSION_DAYS = 90;
+/** For each audience, so that a guest's edits cannot push out the team's versions. */
+export const VERSIONS_TOTAL_MB = 1000;
+
+interface Owner {
+  folder: string;
+}
+
+export interface FileKey {
+  audience: Audience;
+  /** Its path within that audience's folder. */
+  relative: string;
+}
+
+export interface StoredFile extends FileKey {
+  /** The path as a team member writes it. */
+  name: string;
+  /** Where it is on the host. */
+  real: string;
+  size: number;
+  /** For an earlier version, when it was replaced. */
+  keptAt?: number;
+}
+
+export type Version = StoredFile & { keptAt: number };
+
+/** A client's retention can only shorten it. */
+export const versionDays = (retention: { days?: number; file_days?: number }): number =>
+  Math.min(retention.file_days ?? retention.days ?? VERSION_DAYS, VERSION_DAYS);
+
+export const nameOf = ({ audience, relative }: FileKey): string =>
+  audience === 'team' ? relative : `${audience === 'shared' ? 'shared' : 'private'}/${relative}`;
+
+const versionsRoot = ({ folder }: Owner, audience: Audience): string =>
+  path.join(folder, VERSIONS_FOLDER, privateFolder(audience) ?? audience);
+
+const stampOf = (at: number): string => new Date(at).toISOString().replace(/[-:.]/g, '');
+
+function timeOf(fileName: string): number | undefined {
+  const iso = fileName.replace(/^(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\d)(\d{3})Z.*$/s, '$1-$2-$3:$4:$5.$6Z');
+  return (iso !== fileName && Date.parse(iso)) || undefined;
+}
+
+/** One file's earlier versions, newest first. */
+export function versionsOf(client: Owner, file: FileKey): Version[] {
+  const folder = path.join(versionsRoot(client, file.audience), file.relative);
+  const { audience, relative } = file;
+  return listFolder(folder)
+    .reverse()
+    .flatMap((entry) => {
+      const [real, keptAt] = [path.join(folder, entry.name), timeOf(entry.name)];
+      if (!entry.isFile() || !keptAt) return [];
+      return [{ audience, relative, name: nameOf(file), real, size: fs.statSync(real).size, keptAt }];
+    });
+}
+
+export const sameBytes = (one: string, other: string): boolean =>
+  fs.statSync(one).size === fs.statSync(other).size && fs.readFileSync(one).equals(fs.readFileSync(other));
+
+export const isTooLargeToKeep = (size: number): boolean => size > MAX_VERSION_MB * MB;
+
+/** Keeps the bytes at `source` as the latest earlier version of `file`. False if they are too large. */
+export function keepVersion(client: Owner, file: FileKey, source: string, now: number): boolean {
+  if (isTooLargeToKeep(fs.statSync(source).size)) return false;
+  const [latest] = versionsOf(client, file);
+  // Later than the latest even within one millisecond, or after the clock was set back.
+  const name = stampOf(Math.max(now, (latest?.keptAt ?? 0) + 1)) + path.extname(file.relative).slice(0, 16);
+  const target = path.join(versionsRoot(client, file.audience), file.relative, name);
+  if (latest && sameBytes(latest.real, source)) fs.renameSync(latest.real, target);
+  else writeAtomically(target, fs.readFileSync(source), 0o600);
+  return true;
+}
+
+/** The entries of a folder, read in batches. One that is gone or unreadable has none. */
+export async function* entriesIn(folder: string): AsyncGenerator<fs.Dirent> {
+  try {
+    yield* await fs.promises.opendir(folder, { bufferSize: 256 });
+  } catch (error) {
+    if (!isMissing(error) && codeOf(error) !== 'EACCES') throw error;
+  }
+}
+
+export interface TreeEntry {
+  relative: string;
+  real: string;
+  stat: fs.Stats;
+}
+
+/** Everything under a folder, nearest first. No link is followed. */
+export async function* treeOf(root: string, skip = (_relative: string) => false): AsyncGenerator<TreeEntry> {
+  const folders = [''];
+  for (const folder of folders) {
+    for await (const { name } of entriesIn(path.join(root, folder))) {
+      const relative = path.posix.join(folder, name);
+      const real = path.join(root, relative);
+      const stat = skip(relative) ? undefined : await fs.promises.lstat(real).catch(() => undefined);
+      if (stat?.isDirectory()) folders.push(relative);
+      if (stat) yield { relative, real, stat };
+    }
+  }
+}
+
+/** The team, the shared audience, and everyone who has a folder under `parent`. */
+const audiencesIn = (parent: string): Audience[] => [
+  'team',
+  'shared',
+  ...listFolder(path.join(parent, 'private')).map(
+    ({ name }): Audience => `private:${name.replace('-', ':') as Address}`,
+  ),
+];
+
+export async function* keptVersions(client: Owner, audience: Audience): AsyncGenerator<Version> {
+  for await (const { relative, real, stat } of treeOf(versionsRoot(client, audience))) {
+    const keptAt = timeOf(path.basename(real));
+    const file = { audience, relative: path.posix.dirname(relative) };
+    if (stat.isFile() && keptAt) yield { ...file, name: nameOf(file), real, size: stat.size, keptAt };
+  }
+}
+
+/** Every workspace file, private file and earlier version of a client. */
+export async function* storedFiles(client: Owner): AsyncGenerator<StoredFile> {
+  for (const audience of audiencesIn(client.folder)) {
+    const folder = privateFolder(audience) ?? (audience === 'team' ? 'workspace' : 'workspace/shared');
+    const root = path.join(client.folder, folder);
+    if (audience !== 'team' && fs.lstatSync(root, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
+    for await (const { relative, real, stat } of treeOf(root, (one) => audience === 'team' && one === 'shared')) {
+      if (stat.isFile()) yield { audience, relative, name: nameOf({ audience, relative }), real, size: stat.size };
+    }
+  }
+  for (const audience of audiencesIn(path.join(client.folder, VERSIONS_FOLDER))) yield* keptVersions(client, audience);
+}
+
+/** Also removes the folders that this leaves empty, since their names are the file's. */
+export function dropVersion(client: Owner, { audience, real }: Pick<StoredFile, 'audience' | 'real'>): void {
+  fs.rmSync(real, { force: true });
+  const root = versionsRoot(client, audience);
+  for (let folder = path.dirname(real); folder.startsWith(root + path.sep); folder = path.dirname(folder)) {
+    if (!fs.existsSync(folder) || fs.readdirSync(folder).length) return;
+    fs.rmdirSync(folder);
+  }
+}
+
+/** Drops versions older than `days`, and then each audience's oldest until the rest fit. */
+export async function pruneVersions(client: Owner, now: number, days: number): Promise<void> {
+  const before = now - days * DAY;
+  for (const audience of audiencesIn(path.join(client.folder, VERSIONS_FOLDER))) {
+    const versions: Version[] = [];
+    for await (const version of keptVersions(client, audience)) versions.push(version);
+    let room = VERSIONS_TOTAL_MB * MB;
+    for (const version of versions.sort((a, b) => b.keptAt - a.keptAt)) {
+      room -= version.size;
+      if (room >= 0 && version.keptAt >= before) continue;
+      dropVersion(client, version);
+      await nextTurn();
+    }
+  }
+}

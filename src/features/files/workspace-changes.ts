@@ -1,0 +1,70 @@
+// Every change to a workspace file passes through here, which enforces two rules: a change that more people can read
+// than can read the conversation needs a card, and what a change replaces is kept.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Audience, isWider } from '../../core/chat/audience.ts';
+import type { Clock } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { syncFolder, writeAtomically } from '../../core/util/files.ts';
+import { requireFile } from './text-file.ts';
+import { isTooLargeToKeep, keepVersion, MAX_VERSION_MB } from './versions.ts';
+import { atPath, grantedPath, type Location, type Reach } from './workspace.ts';
+
+export interface Writer extends Reach {
+  client: { folder: string; clock: Clock };
+  /** A person pressed a card that showed this change. */
+  approved?: boolean;
+}
+
+/** Checks that a change is allowed, and keeps what it will replace. Returns what to tell the model about that. */
+export function prepareChange({ client, scope, approved }: Writer, at: Location): string {
+  if (isWider(at.audience, scope.audience) && !approved) {
+    throw new UserError(`More people can read ${at.name} than this conversation. Use write_file or share_file.`);
+  }
+  const existing = fs.statSync(at.real, { throwIfNoEntry: false });
+  if (!existing) return '';
+  requireFile(existing);
+  return keepVersion(client, at, at.real, client.clock.now())
+    ? ' The earlier version is kept: a person can bring it back with the !files command.'
+    : ` No earlier version is kept, because it was over ${MAX_VERSION_MB} MB. Tell the person.`;
+}
+
+export function saveFile(writer: Writer, at: Location, data: string | Uint8Array): string {
+  const kept = prepareChange(writer, at);
+  writeAtomically(at.real, data);
+  return kept;
+}
+
+export function removeFile(writer: Writer, at: Location): string {
+  const kept = prepareChange(writer, at);
+  fs.unlinkSync(at.entry);
+  syncFolder(path.dirname(at.entry));
+  return kept;
+}
+
+/** What the file holds, or where it would be made, so that a card is void once that changes. */
+async function digestOf({ audience, relative, real }: Location): Promise<string> {
+  const hash = createHash('sha256');
+  const existing = fs.statSync(real, { throwIfNoEntry: false });
+  if (!existing) return `${audience}/${relative}`;
+  requireFile(existing);
+  for await (const chunk of fs.createReadStream(real)) hash.update(chunk);
+  return hash.digest('hex');
+}
+
+type Input = { path: string };
+
+/** The approval rules of a tool that changes the file at its `path` argument. */
+export const changesPath = {
+  widens: ({ path: given }: Input, reach: Reach): Promise<Audience | false> =>
+    atPath(given, reach, ({ audience }) => isWider(audience, reach.scope.audience) && audience),
+  asks: ({ path: given }: Input, reach: Reach) =>
+    atPath(given, reach, ({ real }) =>
+      isTooLargeToKeep(fs.statSync(real, { throwIfNoEntry: false })?.size ?? 0) ? ('policy' as const) : undefined,
+    ),
+  staysHere: ({ path: given }: Input, reach: Reach): Promise<boolean> =>
+    atPath(given, reach, ({ audience }) => audience === reach.scope.audience),
+  grantTarget: grantedPath,
+  target: ({ path: given }: Input, reach: Reach): Promise<string> => atPath(given, reach, digestOf),
+};

@@ -1,0 +1,192 @@
+// The one way from a path that the model gave to a file. It decides on real paths, so no link leads out.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Audience, privateFolder, visibleAudiences } from '../../core/chat/audience.ts';
+import type { ToolContext } from '../../core/tools/tool.ts';
+import { codeOf, UserError } from '../../core/util/errors.ts';
+import { isMissing, listFolder } from '../../core/util/files.ts';
+import { entriesIn, type FileKey } from './versions.ts';
+
+export type Reach = Pick<ToolContext, 'scope'> & { client: { folder: string } };
+
+/** Its audience is that of the folder that really holds it, whatever links its name passes through. */
+export interface Location extends FileKey {
+  /** The path as the model writes it; `.` for the root. */
+  name: string;
+  /** Where it is on the host, with every link followed. Never shown. */
+  real: string;
+  /** The same, but a link at the very end is not followed. */
+  entry: string;
+}
+
+const PRIVATE = 'private';
+const SHARED = 'shared';
+const OUTSIDE = 'That path is outside the workspace. Use a path relative to it.';
+
+/** The real path of something that may not exist yet. */
+function follow(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+  const entry = path.join(follow(path.dirname(file)), path.basename(file));
+  if (fs.lstatSync(entry, { throwIfNoEntry: false })) throw new UserError('That path leads through a broken link.');
+  return entry;
+}
+
+const isWithin = (real: string, root: string): boolean => real === root || real.startsWith(root + path.sep);
+
+const seesTeam = ({ scope }: Reach): boolean => visibleAudiences(scope).includes('team');
+
+function segmentsOf(given: string): string[] {
+  if (given.includes('\0')) throw new UserError('A path cannot hold a NUL character.');
+  const segments = path.posix
+    .normalize(given.replaceAll('\\', '/'))
+    .split('/')
+    .filter((segment) => segment && segment !== '.');
+  if (path.win32.isAbsolute(given) || segments[0] === '..') throw new UserError(OUTSIDE);
+  return segments;
+}
+
+function descend(root: string, audience: Audience, segments: string[], name: string): Location {
+  const inside = (real: string) => {
+    if (!isWithin(real, root)) throw new UserError(OUTSIDE);
+    return real;
+  };
+  // Each step is checked before the next, so that not even an error tells what lies outside.
+  let entry = root;
+  let real = inside(follow(root));
+  fs.mkdirSync(root, { recursive: true });
+  for (const segment of segments) {
+    entry = path.join(real, segment);
+    real = inside(follow(entry));
+  }
+  return { name: name || '.', real, entry, ...keyOf(audience, path.relative(root, real).split(path.sep)) };
+}
+
+/** The shared folder lies inside the team's. */
+const keyOf = (audience: Audience, segments: string[]): FileKey =>
+  audience === 'team' && segments[0] === SHARED
+    ? { audience: 'shared', relative: segments.slice(1).join('/') }
+    : { audience, relative: segments.join('/') };
+
+/** Where only the shared folder is in reach, it is the root, and `shared/` is an optional prefix. */
+const withoutPrefix = (segments: string[], reach: Reach): string[] =>
+  !seesTeam(reach) && segments[0] === SHARED ? segments.slice(1) : segments;
+
+// An operator may link the workspace to another disk. Its shared folder and a private folder are never links.
+function inWorkspace(segments: string[], reach: Reach): Location {
+  const workspace = follow(path.join(reach.client.folder, 'workspace'));
+  const root = seesTeam(reach) ? workspace : path.join(workspace, SHARED);
+  // A file written there would look private and be nothing of the kind. An empty one is a command's mount point.
+  if (segments[0] === PRIVATE && !listFolder(path.join(root, PRIVATE)).length) {
+    throw new UserError(`${PRIVATE}/ exists only in a direct message.`);
+  }
+  return descend(root, seesTeam(reach) ? 'team' : 'shared', withoutPrefix(segments, reach), segments.join('/'));
+}
+
+/** Every place that a path can mean. In a DM, a plain path means the workspace's file and also the person's own. */
+export function candidatesFor(given: string, reach: Reach): [Location] | [common: Location, own: Location] {
+  const segments = segmentsOf(given);
+  const { audience } = reach.scope;
+  const own = privateFolder(audience);
+  if (!own || !segments.length) return [inWorkspace(segments, reach)];
+  const inOwn = (rest: string[]) =>
+    descend(path.join(follow(reach.client.folder), own), audience, rest, [PRIVATE, ...rest].join('/'));
+  if (segments[0] === PRIVATE) return [inOwn(segments.slice(1))];
+  return [inWorkspace(segments, reach), inOwn(withoutPrefix(segments, reach))];
+}
+
+/** In a DM, a path that names nothing in the workspace is the person's own, so every new file there is private. */
+export function locate(given: string, reach: Reach): Location {
+  const [common, own] = candidatesFor(given, reach);
+  return own && !fs.existsSync(common.real) ? own : common;
+}
+
+export interface Entry extends Location {
+  isFolder: boolean;
+}
+
+const UNWALKED = new Set(['.git', 'node_modules']);
+/** Sorting more names than this would hold up the event loop. */
+const MAX_SORTED = 10_000;
+
+async function* childrenOf(folder: Location, reach: Reach): AsyncGenerator<Entry> {
+  const children: fs.Dirent[] = [];
+  for await (const child of entriesIn(folder.real)) children.push(child);
+  if (children.length <= MAX_SORTED) children.sort((a, b) => (a.name < b.name ? -1 : 1));
+  const resolved = (name: string) =>
+    attempt(() => {
+      const at = locate(name, reach);
+      return { ...at, isFolder: fs.statSync(at.real).isDirectory() };
+    });
+  const atRoot = folder.name === '.';
+  for (const [index, child] of children.entries()) {
+    if (index % 500 === 499) await nextTurn();
+    if (atRoot && child.name === PRIVATE) continue;
+    // In the shared root, a folder that is itself called shared needs the optional prefix.
+    const prefixed = atRoot && child.name === SHARED && !seesTeam(reach);
+    const name = prefixed ? `${SHARED}/${SHARED}` : path.posix.join(folder.name, child.name);
+    const real = path.join(folder.real, child.name);
+    const key = keyOf(folder.audience, path.posix.join(folder.relative, child.name).split('/'));
+    const found = child.isSymbolicLink()
+      ? resolved(name)
+      : { name, real, entry: real, ...key, isFolder: child.isDirectory() };
+    if (found) yield found;
+  }
+  const own = atRoot && resolved(PRIVATE);
+  if (own) yield own;
+}
+
+/** What a path names, or what is under it, nearest first. Links to folders are not entered. */
+export async function* walk(given: string, reach: Reach): AsyncGenerator<Entry> {
+  const start = locate(given, reach);
+  if (!fs.statSync(start.real).isDirectory()) return yield { ...start, isFolder: false };
+  const isFolder = ({ real }: Location) => attempt(() => fs.statSync(real).isDirectory());
+  const folders = candidatesFor(given, reach).filter(isFolder);
+  for (const folder of folders) {
+    for await (const found of childrenOf(folder, reach)) {
+      if (found.isFolder && found.real === found.entry && !UNWALKED.has(path.basename(found.real))) folders.push(found);
+      yield found;
+    }
+  }
+}
+
+/** The result, or undefined when the file is out of reach, unreadable or gone. */
+export function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof UserError || codeOf(error)) return undefined;
+    throw error;
+  }
+}
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'There is no such file or folder.',
+  ENOTDIR: 'Part of that path is a file, not a folder.',
+  EISDIR: 'That is a folder, not a file.',
+  EACCES: 'Permission denied.',
+  EPERM: 'Permission denied.',
+  EROFS: 'The disk is read-only.',
+  ENOSPC: 'The disk is full.',
+  ELOOP: 'That path leads through a loop of links.',
+  ENAMETOOLONG: 'That name is too long.',
+};
+
+/** Runs `action` on a path. A system error, which would name the host's folders, comes out in plain words. */
+export async function atPath<T>(given: string, reach: Reach, action: (at: Location) => T | Promise<T>): Promise<T> {
+  try {
+    return await action(locate(given, reach));
+  } catch (error) {
+    const code = codeOf(error);
+    if (!code) throw error;
+    throw new UserError(CAUSES[code] ?? `The file system refused (${code}).`);
+  }
+}
+
+/** What a grant for a call on one file covers. */
+export const grantedPath = ({ path: given }: { path: string }, reach: Reach): Promise<{ path: string }> =>
+  atPath(given, reach, ({ name }) => ({ path: name }));

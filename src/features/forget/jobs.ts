@@ -1,0 +1,120 @@
+// Erasures as stored jobs: one for each confirmed card, and one for each logged erasure that a restore has undone.
+import { eq } from 'drizzle-orm';
+import { noteErasure } from '../../core/agent/erasures.ts';
+import type { Audience } from '../../core/chat/audience.ts';
+import type { Sender } from '../../core/chat/events.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { mayDecide, roleInChannel } from '../../core/clients/roles.ts';
+import { closeProposal, type Proposal } from '../../core/decisions/proposals.ts';
+import type { Search } from '../../core/search/search.ts';
+import { markErased } from '../../core/store/chat-messages.ts';
+import { proposals } from '../../core/store/client-schema.ts';
+import { reviseCard } from '../../core/store/outbox.ts';
+import { getState, setState } from '../../core/store/state.ts';
+import { clearTimer, setTimer } from '../../core/store/timers.ts';
+import type { Address } from '../../core/util/ids.ts';
+import { type Erased, type Erasure, type ErasureRun, erase } from './erase.ts';
+import { databaseCreatedAt, loggedErasures, markApplied, readErasure, stillToErase } from './log.ts';
+import { forgetWording } from './messages.ts';
+
+/** More of what others can read than this is not one member's to erase. */
+const MAX_WITHOUT_APPROVER = 50;
+
+export const needsApprover = (client: Client, person: Address, ...lists: { audience: Audience }[][]): boolean =>
+  !mayDecide(client, person) &&
+  lists.flat().filter(({ audience }) => audience !== `private:${person}`).length > MAX_WITHOUT_APPROVER;
+
+/** A member may have left the team while the card waited. A guest's card is only ever about their own DM. */
+export function mayStillErase(client: Client, { payload }: Proposal, by: Sender): boolean {
+  const { audiences } = payload as Erasure;
+  const role = roleInChannel(client, by);
+  return (role !== undefined && role !== 'guest') || audiences.every((audience) => audience === `private:${by.id}`);
+}
+
+/** This is stored, so its shape is a file format. */
+interface Job extends Pick<ErasureRun, 'erasure' | 'at' | 'repeat' | 'progress'> {
+  card?: { proposal: Proposal; by: Sender };
+}
+
+const jobKey = (id: string): string => `erasing:${id}`;
+
+function addJob(client: Client, id: string, job: Job): void {
+  setState(client, jobKey(id), JSON.stringify(job));
+  setTimer(client, 'erase', id, client.clock.now());
+}
+
+/** Call it inside a transaction. The proposal can no longer be decided, and its card is closed when the job ends. */
+export function startErasure(client: Client, proposal: Proposal, by: Sender): void {
+  client.db.delete(proposals).where(eq(proposals.id, proposal.id)).run();
+  clearTimer(client, 'proposal', proposal.id);
+  reviseCard(client, proposal.id, { text: forgetWording[client.settings.language].erasing }, 'open');
+  const card = { proposal: { ...proposal, payload: null, body: '' }, by };
+  addJob(client, proposal.id, { erasure: proposal.payload as Erasure, at: client.clock.now(), card });
+}
+
+function closeCard(client: Client, { card, erasure }: Job, erased: Erased | undefined): void {
+  if (!card) return;
+  const words = forgetWording[client.settings.language];
+  const lines = erased ? [words.erased(erased), erasure.left, erased.pending] : [words.grewTooLarge];
+  const body = () => lines.filter(Boolean).join('\n\n');
+  closeProposal(client, card.proposal, erased ? 'approved' : 'cancelled', { by: card.by, body });
+}
+
+async function runJob(client: Client, search: Search, id: string, signal?: AbortSignal): Promise<void> {
+  const job: Job | null = JSON.parse(getState(client, jobKey(id)) ?? 'null');
+  if (!job) return;
+  const erased = await erase(client, search, {
+    ...job,
+    id,
+    signal,
+    save: (progress) => setState(client, jobKey(id), JSON.stringify({ ...job, progress })),
+    // More may match now than the card showed.
+    allows: ({ entries, rows }) => !job.card || !needsApprover(client, job.card.by.id, entries, rows),
+  });
+  client.commit(() => {
+    setState(client, jobKey(id), undefined);
+    if (erased) markApplied(client, id);
+    closeCard(client, job, erased);
+    // After the card, which may name a file by the words, so that no record of the card is kept.
+    noteErasure(client);
+    setTimer(client, 'purge', '', client.clock.now());
+  });
+}
+
+const queues = new WeakMap<Client, Promise<void>>();
+
+/** A client's erasures take turns. One that has ended meanwhile does nothing. */
+export function finishErasure(client: Client, search: Search, id: string, signal?: AbortSignal): Promise<void> {
+  const turn = (queues.get(client) ?? Promise.resolve()).then(() => runJob(client, search, id, signal));
+  queues.set(
+    client,
+    turn.catch(() => {}),
+  );
+  return turn;
+}
+
+/** Queues the logged erasures that this copy of the client has not had, and returns their ids. */
+export function queueUndoneErasures(client: Client | undefined, backedUpAt = Number.POSITIVE_INFINITY): string[] {
+  if (!client) return [];
+  return loggedErasures(client).filter((id) => {
+    const { database, files } = stillToErase(client, id);
+    if (!database && !files) return false;
+    if (getState(client, jobKey(id))) return true;
+    const { at, messageIds, databaseCreatedAt: erasedIn, ...erasure } = readErasure(client, id);
+    // A newer database is a fresh start or another client of that name, and all that it holds was written since.
+    // The exception is a backup that had files and no database yet.
+    if (databaseCreatedAt(client) > erasedIn && backedUpAt > at) {
+      markApplied(client, id);
+      return false;
+    }
+    client.commit(() => {
+      for (const [channel, ids] of Object.entries(messageIds))
+        markErased(
+          client,
+          ids.map((messageId) => ({ channel, messageId })),
+        );
+      addJob(client, id, { erasure, at, repeat: { files } });
+    });
+    return true;
+  });
+}

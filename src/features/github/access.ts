@@ -1,0 +1,66 @@
+// Which repositories are a client's. Any token may span clients, so a client reaches only those that it lists.
+import path from 'node:path';
+import type { Client } from '../../core/clients/client.ts';
+import { whyWithheldFrom } from '../../core/config/variables.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { distinctRepositories, repositoryName, sameRepository } from '../../core/util/repository.ts';
+import { clip } from '../../core/util/text.ts';
+import type { Plan } from '../schedules/tables.ts';
+import { githubWording } from './messages.ts';
+
+type Holder = Pick<Client, 'folder' | 'settings' | 'variable'>;
+
+export const wordsOf = ({ settings }: Pick<Client, 'settings'>) => githubWording[settings.language];
+
+export const apiUrl = (client: Holder): string =>
+  (client.variable('GITHUB_API_URL') ?? 'https://api.github.com').trim().replace(/\/+$/, '');
+
+/** What keeps this client from GitHub, with the fix. */
+export function lacking(client: Holder): string | undefined {
+  const words = wordsOf(client);
+  const { id, github } = client.settings;
+  if (!client.variable('GITHUB_TOKEN')) return words.noToken(id);
+  if (!github.repositories.length) return words.noRepositories(id);
+  const withheld = whyWithheldFrom(client, 'GITHUB_API_URL', 'GITHUB_TOKEN');
+  if (withheld) return withheld;
+  const url = apiUrl(client);
+  return /^https?:\/\//i.test(url) && URL.canParse(url) ? undefined : words.badAddress;
+}
+
+export function requireAccess(client: Holder): void {
+  const lack = lacking(client);
+  if (lack) throw new UserError(lack);
+}
+
+export const reaches = ({ settings }: Pick<Client, 'settings'>, repository: string): boolean =>
+  settings.github.repositories.some((one) => sameRepository(one, repository));
+
+export const isTeamOnly = ({ settings }: Pick<Client, 'settings'>): boolean => !settings.github.shared;
+
+/** Refuses a digest or a GitHub webhook that the client's own people would read, unless the client has opted in. */
+export function requireGitHubReaders(client: Holder, { source, origin, destination }: Plan): void {
+  const fromGitHub = source.kind === 'digest' || (source.kind === 'webhook' && source.sender === 'github');
+  if (fromGitHub && (origin.clientFacing || destination.clientFacing) && isTeamOnly(client))
+    throw new UserError(wordsOf(client).teamOnly(client.settings.id));
+}
+
+/** One of the client's repositories. It need not be named if there is only one. */
+export function ownRepository(client: Holder, written: string | undefined): string {
+  requireAccess(client);
+  const words = wordsOf(client);
+  const { repositories } = client.settings.github;
+  const wanted = written?.trim() || (repositories.length === 1 ? repositories[0] : undefined);
+  if (!wanted) throw new UserError(words.whichRepository(repositories.join(', ')));
+  const [namesake, another] = repositories.filter((one) => sameRepository(path.posix.basename(one), wanted));
+  const name = repositoryName(wanted) ?? (another ? undefined : namesake);
+  if (!name) throw new UserError(words.notAName(clip(wanted, 100)));
+  if (!reaches(client, name)) throw new UserError(words.notListed(name, repositories.join(', ')));
+  return name;
+}
+
+/** The source of a digest that can work. With none named, it follows the client's settings. */
+export function digestSource(client: Holder, named: string[] = []): { kind: 'digest'; repositories?: string[] } {
+  requireAccess(client);
+  const repositories = distinctRepositories(named.map((written) => ownRepository(client, written)));
+  return repositories.length ? { kind: 'digest', repositories } : { kind: 'digest' };
+}

@@ -1,0 +1,160 @@
+// One client's requests to GitHub, made one at a time as GitHub asks.
+import { request as octokit } from '@octokit/request';
+import { z } from 'zod';
+import type { Client } from '../../core/clients/client.ts';
+import { bounded, isTooLarge } from '../../core/util/byte-limit.ts';
+import { localTime, MINUTE, SECOND, sleep } from '../../core/util/clock.ts';
+import { proxyErrorIn, UserError } from '../../core/util/errors.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { apiUrl, requireAccess, wordsOf } from './access.ts';
+
+type Trouble = keyof ReturnType<typeof wordsOf>['trouble'];
+type Parameters = Record<string, string | number | string[] | object[] | undefined>;
+
+export class GitHubError extends UserError {
+  readonly kind: Trouble | 'limited' | 'other';
+
+  constructor(kind: GitHubError['kind'], message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+export const PAGE = 100;
+const TIMEOUT = 30 * SECOND;
+const LARGEST_MB = 50;
+const MOST_PAGES = 200;
+const LONGEST_WAIT = MINUTE + SECOND;
+/** For one digest or one call of a tool. */
+const MOST_WAITS = 3;
+const TROUBLE: Record<number, Trouble> = { 401: 'token', 403: 'refused', 404: 'hidden', 410: 'gone' };
+
+const REFUSAL = z.object({
+  message: z.string(),
+  response: z.object({ status: z.number(), headers: z.record(z.string(), z.string()) }),
+});
+
+/** How long GitHub wants to be left alone, if this refusal is a rate limit. */
+function pauseAfter({ message, response: { status, headers } }: z.infer<typeof REFUSAL>, now: number) {
+  if (status !== 403 && status !== 429) return undefined;
+  const seconds = Number(headers['retry-after']);
+  if (seconds >= 0) return seconds * SECOND;
+  // By GitHub's clock, which ours may not match.
+  const untilReset = Number(headers['x-ratelimit-reset']) * SECOND - (Date.parse(headers.date ?? '') || now);
+  if (headers['x-ratelimit-remaining'] === '0' && !Number.isNaN(untilReset)) return Math.max(untilReset, 0) + SECOND;
+  return status === 429 || /rate limit/i.test(message) ? MINUTE : undefined;
+}
+
+export class GitHub {
+  readonly #client: Client;
+  readonly #signal: AbortSignal | undefined;
+  readonly #octokit: typeof octokit;
+  #waits = 0;
+  /** GitHub bans those who keep asking after a rate limit or a bad token. */
+  #halted: GitHubError | undefined;
+
+  constructor(client: Client, signal?: AbortSignal) {
+    requireAccess(client);
+    this.#client = client;
+    this.#signal = signal;
+    const authorization = `Bearer ${client.variable('GITHUB_TOKEN')?.trim()}`;
+    this.#octokit = octokit.defaults({
+      baseUrl: apiUrl(client),
+      headers: { authorization, 'user-agent': 'steward-agent' },
+    });
+  }
+
+  async get<T>(path: string, shape: z.ZodType<T>, parameters: Parameters = {}): Promise<T> {
+    return (await this.#request(`GET ${path}`, shape, parameters)).data;
+  }
+
+  async post<T>(path: string, shape: z.ZodType<T>, parameters: Parameters): Promise<T> {
+    return (await this.#request(`POST ${path}`, shape, parameters)).data;
+  }
+
+  /** Every page, or up to the one that is `enough`. */
+  async all<T>(
+    path: string,
+    shape: z.ZodType<T[]>,
+    parameters: Parameters = {},
+    enough?: (page: T[]) => boolean,
+  ): Promise<T[]> {
+    const found: T[] = [];
+    const followed = new Set<string>();
+    for (let query: Parameters = { per_page: PAGE, ...parameters }; ; ) {
+      const { data, next } = await this.#request(`GET ${path}`, shape, query);
+      found.push(...data);
+      if (!next || !data.length || enough?.(data)) return found;
+      if (followed.has(next) || !URL.canParse(next)) throw this.#trouble('garbled');
+      if (followed.add(next).size >= MOST_PAGES) throw this.#trouble('tooLarge');
+      // Only the link's query is used, so the token goes to no other host.
+      query = { ...query, ...Object.fromEntries(new URL(next).searchParams) };
+    }
+  }
+
+  #trouble(kind: Trouble): GitHubError {
+    return new GitHubError(kind, wordsOf(this.#client).trouble[kind]);
+  }
+
+  async #request<T>(route: string, shape: z.ZodType<T>, parameters: Parameters): Promise<{ data: T; next?: string }> {
+    for (;;) {
+      this.#signal?.throwIfAborted();
+      if (this.#halted) throw this.#halted;
+      const response = await this.#send(route, parameters).catch((error: unknown) => this.#waitOrThrow(error));
+      if (!response) continue;
+      if (response.status >= 300) throw this.#trouble('moved');
+      const parsed = shape.safeParse(response.data);
+      if (!parsed.success) throw this.#trouble('garbled');
+      return { data: parsed.data, next: /<([^<>]+)>;\s*rel="next"/.exec(response.headers.link ?? '')?.[1] };
+    }
+  }
+
+  async #send(route: string, parameters: Parameters) {
+    // Not AbortSignal.any with a timeout, which on Node 20 is lost to the garbage collector.
+    const call = new AbortController();
+    const abort = () => call.abort();
+    const timer = setTimeout(abort, TIMEOUT);
+    this.#signal?.addEventListener('abort', abort);
+    // Read here, because the SDK takes a body that breaks off for an empty one.
+    const whole: typeof fetch = async (url, init) => {
+      const response = await fetch(url, init);
+      return new Response(response.body && (await bounded(response, LARGEST_MB).arrayBuffer()), response);
+    };
+    try {
+      // A transferred issue redirects, perhaps into another client's repository.
+      const request = { signal: call.signal, redirect: 'manual', fetch: whole } as const;
+      return await this.#octokit(route, { ...parameters, request });
+    } finally {
+      clearTimeout(timer);
+      this.#signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  async #waitOrThrow(error: unknown): Promise<undefined> {
+    this.#signal?.throwIfAborted();
+    const { clock, settings } = this.#client;
+    const words = wordsOf(this.#client);
+    const refusal = REFUSAL.safeParse(error).data;
+    const proxyError = proxyErrorIn(error);
+    if (proxyError) throw new GitHubError('unreachable', `${words.trouble.unreachable} (${proxyError.message})`);
+    if (!refusal) throw this.#trouble(isTooLarge(error) ? 'tooLarge' : 'unreachable');
+    const { status } = refusal.response;
+    const pause = pauseAfter(refusal, clock.now());
+    if (pause === undefined) {
+      const kind = TROUBLE[status];
+      if (kind === 'token') this.#halted = this.#trouble(kind);
+      if (kind) throw this.#trouble(kind);
+      throw new GitHubError(
+        'other',
+        words.answered(status, status < 500 ? clip(oneLine(refusal.message), 200) : '').trim(),
+      );
+    }
+    if (pause > LONGEST_WAIT || ++this.#waits > MOST_WAITS) {
+      const until = `${localTime(clock.now() + pause, settings.timezone)} ${settings.timezone}`;
+      this.#halted = new GitHubError('limited', words.limited(until));
+      throw this.#halted;
+    }
+    await sleep(clock, pause, this.#signal);
+    return undefined;
+  }
+}

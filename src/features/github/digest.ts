@@ -1,0 +1,131 @@
+// The digest's text. Code writes the list and every link; the model adds a summary above it.
+import { z } from 'zod';
+import { type Asker, askAside } from '../../core/budget/generate-object.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { localTime } from '../../core/util/clock.ts';
+import { clip, literal, oneLine } from '../../core/util/text.ts';
+import { wordsOf } from './access.ts';
+import type { Gathered } from './gather.ts';
+import type { News, Section } from './news.ts';
+
+/** In the order shown, with how many items of each get a line of their own. */
+const LINES: Record<Section, number> = {
+  review: 30,
+  attention: 30,
+  failed: 15,
+  merged: 15,
+  proposed: 15,
+  closed: 15,
+  reported: 15,
+  released: 15,
+  notified: 15,
+};
+const SECTIONS = Object.keys(LINES) as Section[];
+/** Of one repository in one section. The rest are counted. */
+const MOST_LINKS = 300;
+const LINKS_IN_LINE = 20;
+const SUMMARY_CHARS = 800;
+const TITLES_SUMMARISED = 40;
+
+const plain = (text: string): string =>
+  literal(text.replace(/[\u202a-\u202e\u2066-\u2069]/g, '')).replace(/&(?=#?\w+;)/g, '\\&');
+
+const link = (text: string, url: string): string =>
+  `[${plain(text)}](${url.replace(/[\s()<>\\]/g, (mark) => (/[()]/.test(mark) ? `%${mark.charCodeAt(0).toString(16)}` : encodeURI(mark)))})`;
+
+/** Chat apps make links of bare domains and of @names, except in code. */
+const withoutLinks = (text: string): string =>
+  plain(text.replace(/!?\[([^[\]]*)\]\([^)]{0,2000}\)/g, '$1').replace(/<?(?:[a-z]+:\/\/|www\.)[!-~]+/gi, '')).replace(
+    /(?:[a-z0-9@-]+\.)+[a-z]{2,}|@[a-z0-9-]+/gi,
+    '`$&`',
+  );
+
+function grouped(news: News[], by: (one: News) => string): News[][] {
+  const groups = new Map<string, News[]>();
+  for (const one of news) groups.get(by(one))?.push(one) ?? groups.set(by(one), [one]);
+  return [...groups.values()];
+}
+
+/** One item for each thing, in the most pressing section that it has news for. */
+function itemsOf(news: News[]): News[] {
+  const ordered = SECTIONS.flatMap((section) => news.filter((one) => one.section === section));
+  return grouped(ordered, ({ label, url, key }) => (label ? url : key)).flatMap((same) =>
+    same.slice(0, 1).map((first) => ({
+      ...first,
+      remark: [...new Set(same.map(({ remark }) => remark))].filter(Boolean).join(', '),
+    })),
+  );
+}
+
+const lineOf = ({ title, url, repository, label, remark }: News): string =>
+  `- ${link(clip(oneLine(title), 160) || label || repository, url)} · ${plain([`${repository} ${label}`.trim(), remark].filter(Boolean).join(' · '))}`;
+
+/** One repository's items, by their numbers alone. */
+function compact(client: Client, items: News[]): string[] {
+  const words = wordsOf(client);
+  const links = items.slice(0, MOST_LINKS).map(({ label, title, url }) => link(label || clip(title, 30), url));
+  const beyond = items[MOST_LINKS];
+  if (beyond) links.push(link(words.rest(items.length - MOST_LINKS), beyond.url.split('/').slice(0, 5).join('/')));
+  const lines = [`- ${words.more(items.length, plain(items[0]?.repository ?? ''))}`];
+  for (let at = 0; at < links.length; at += LINKS_IN_LINE)
+    lines.push(`  ${links.slice(at, at + LINKS_IN_LINE).join(' ')}`);
+  return lines;
+}
+
+export interface Occasion {
+  since: number;
+  timezone: string;
+  /** What the person asked the digest to be. */
+  prompt?: string;
+  /** The client's own people are not told about the token. */
+  clientFacing: boolean;
+  signal?: AbortSignal;
+}
+
+async function summaryOf(asker: Asker, sections: { heading: string; items: News[] }[], { prompt, signal }: Occasion) {
+  const language = { en: 'English', zh: 'Chinese' }[asker.client.settings.language];
+  const material = sections.map(({ heading, items }) => ({
+    section: heading,
+    count: items.length,
+    first: items
+      .slice(0, TITLES_SUMMARISED)
+      .map(({ repository, label, title, remark }) => `${repository} ${label} ${clip(title, 160)} (${remark})`),
+  }));
+  const answer = await askAside(asker, {
+    purpose: 'digest',
+    task: `Summarise this GitHub activity in at most three plain sentences, what needs a person first. The full list follows your summary, so write no list and no links. State only what the material says. Write in ${language}.${prompt ? `\nThe person who set up this digest asked:\n${prompt}` : ''}`,
+    input: JSON.stringify(material),
+    answer: z.object({ summary: z.string() }),
+    signal,
+  });
+  return withoutLinks(clip(answer?.summary ?? '', SUMMARY_CHARS));
+}
+
+export const sinceText = ({ since, timezone }: Occasion): string =>
+  `${localTime(since, timezone)} ${literal(timezone)}`;
+
+/** Empty if nothing is new, and the model is then not asked. */
+export async function writeDigest(asker: Asker, gathered: Gathered, occasion: Occasion): Promise<string> {
+  const { client } = asker;
+  const words = wordsOf(client);
+  const all = itemsOf(gathered.news);
+  if (!all.length) return '';
+  const sections = SECTIONS.map((section) => ({
+    heading: words.section[section],
+    lines: LINES[section],
+    items: all.filter((item) => item.section === section),
+  })).filter(({ items }) => items.length);
+  const lists = sections.map(({ heading, lines, items }) =>
+    [
+      `**${heading}** (${items.length})`,
+      ...items.slice(0, lines).map(lineOf),
+      ...grouped(items.slice(lines), ({ repository }) => repository).flatMap((rest) => compact(client, rest)),
+    ].join('\n'),
+  );
+  return [
+    words.heading(literal(client.settings.name), sinceText(occasion)),
+    (await summaryOf(asker, sections, occasion)) || words.noSummary,
+    ...lists,
+    ...(gathered.notificationsRefused && !occasion.clientFacing ? [words.noNotifications] : []),
+  ].join('\n\n');
+}

@@ -1,0 +1,149 @@
+// What each part of GitHub has to tell. A part may give more than was asked for: the cursor sorts that out.
+import { DAY } from '../../core/util/clock.ts';
+import type { wordsOf } from './access.ts';
+import { type GitHub, GitHubError, PAGE } from './api.ts';
+import { ISSUE, NOTIFICATION, PULL, RELEASE, RUNS } from './shapes.ts';
+
+type Words = ReturnType<typeof wordsOf>;
+export type Section = keyof Words['section'];
+
+export interface News {
+  /** The same whenever this event is read. */
+  key: string;
+  /** Absent for what stands until someone acts, as a review request does. */
+  at?: number;
+  section: Section;
+  repository: string;
+  /** Its number or tag. */
+  label: string;
+  title: string;
+  url: string;
+  remark: string;
+}
+
+export interface Reading {
+  github: GitHub;
+  words: Words;
+  from: number;
+}
+
+/** A run can be started again for this long, and keeps its first date. */
+const RERUNS = 30 * DAY;
+const NOTIFICATIONS_PAGE = 50;
+
+const iso = (at: number) => new Date(at).toISOString().replace(/\.\d+/, '');
+
+/** The maker of one issue's or pull request's news. */
+const about =
+  (repository: string, { number, title, html_url: url }: { number: number; title: string; html_url: string }) =>
+  (section: Section, remark: string, at?: number, which = ''): News => ({
+    key: `${section} ${number} ${which}`.trim(),
+    at,
+    section,
+    repository,
+    label: `#${number}`,
+    title,
+    url,
+    remark,
+  });
+
+async function reviews({ github, words }: Reading, repository: string): Promise<News[]> {
+  const open = await github.all(`/repos/${repository}/pulls`, PULL.array(), { state: 'open' });
+  return open
+    .filter(({ draft }) => !draft)
+    .flatMap((pull) =>
+      [...(pull.requested_reviewers ?? []), ...(pull.requested_teams ?? []).map(({ slug }) => slug)].map((who) =>
+        about(repository, pull)('review', words.reviewBy(who), undefined, who),
+      ),
+    );
+}
+
+async function pulls({ github, words, from }: Reading, repository: string): Promise<News[]> {
+  const path = `/repos/${repository}/pulls`;
+  const query = { state: 'all', sort: 'updated', direction: 'desc', per_page: PAGE };
+  const found = await github.all(path, PULL.array(), query, (page) => page.some((pull) => pull.updated_at < from));
+  // One that changed between two pages has jumped to the first.
+  if (found.length > PAGE) found.push(...(await github.get(path, PULL.array(), query)));
+  return found.flatMap((pull) => {
+    const news = about(repository, pull);
+    const opened = news('proposed', words.openedBy(pull.user), pull.created_at);
+    return pull.merged_at ? [opened, news('merged', words.merged, pull.merged_at)] : [opened];
+  });
+}
+
+async function issues({ github, words, from }: Reading, repository: string): Promise<News[]> {
+  const query = { state: 'all', sort: 'created', direction: 'desc', since: iso(from - 1000) };
+  const found = await github.all(`/repos/${repository}/issues`, ISSUE.array(), query).catch((error: unknown) => {
+    if (error instanceof GitHubError && error.kind === 'gone') return [];
+    throw error;
+  });
+  return found
+    .filter((issue) => !issue.pull_request)
+    .flatMap((issue) => {
+      const news = about(repository, issue);
+      const opened = news('reported', words.openedBy(issue.user), issue.created_at);
+      const closedAt = issue.state === 'closed' && issue.closed_at;
+      return closedAt ? [opened, news('closed', words.closed, closedAt, String(closedAt))] : [opened];
+    });
+}
+
+async function runs({ github, words, from }: Reading, repository: string): Promise<News[]> {
+  const withStatus = (status: string) =>
+    github.all(`/repos/${repository}/actions/runs`, RUNS, { status, created: `>=${iso(from - RERUNS)}` });
+  return [...(await withStatus('failure')), ...(await withStatus('timed_out'))].map((run) => ({
+    key: `${run.id} ${run.run_attempt}`,
+    at: run.updated_at,
+    section: 'failed',
+    repository,
+    label: `#${run.run_number}`,
+    title: [...new Set([run.name, run.display_title])].filter(Boolean).join(': '),
+    url: run.html_url,
+    remark: words.failedOn(run.head_branch),
+  }));
+}
+
+async function releases({ github, words, from }: Reading, repository: string): Promise<News[]> {
+  // They are not listed in the order of publication, so only a whole page of old ones ends the search.
+  const found = await github.all(
+    `/repos/${repository}/releases`,
+    RELEASE.array(),
+    {},
+    (page) => page.every(({ published_at }) => (published_at ?? 0) < from) && page.some(({ draft }) => !draft),
+  );
+  return found
+    .filter(({ draft }) => !draft)
+    .map((release) => ({
+      key: String(release.id),
+      at: release.published_at ?? 0,
+      section: 'released',
+      repository,
+      label: release.tag_name,
+      title: release.name || release.tag_name,
+      url: release.html_url,
+      remark: release.prerelease ? words.prerelease : '',
+    }));
+}
+
+export const PARTS = { reviews, runs, pulls, issues, releases };
+
+/** The unread ones, from every repository that the token sees. */
+export async function notifications({ github, words, from }: Reading): Promise<News[]> {
+  const query = { since: iso(from - 1000), per_page: NOTIFICATIONS_PAGE };
+  const reasons = new Map(Object.entries(words.reason));
+  const found = await github.all('/notifications', NOTIFICATION.array(), query);
+  return found.map(({ id, reason, updated_at, subject, repository }) => {
+    // A subject has an API address or none.
+    const [, kind, number] = /\/(issues|pulls|commits|discussions)\/(\w+)$/.exec(subject.url) ?? [];
+    const page = kind ? `/${kind.replace(/^(pull|commit)s$/, '$1')}/${number}` : '';
+    return {
+      key: `${id} ${updated_at}`,
+      at: updated_at,
+      section: reasons.has(reason) ? 'attention' : 'notified',
+      repository: repository.full_name,
+      label: kind && kind !== 'commits' ? `#${number}` : '',
+      title: subject.title,
+      url: repository.html_url + page,
+      remark: reasons.get(reason) ?? '',
+    };
+  });
+}

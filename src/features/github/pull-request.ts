@@ -1,0 +1,56 @@
+// One commit on a branch of its own, and a pull request for it. Done again after a crash, it opens no second one.
+import { z } from 'zod';
+import type { Bundle } from '../skills/bundle.ts';
+import { gitHash, gitMode } from '../skills/patch.ts';
+import { type GitHub, GitHubError } from './api.ts';
+
+export interface Change {
+  branch: string;
+  title: string;
+  body: string;
+  /** By path within the repository. */
+  files: Bundle;
+  removed: string[];
+}
+
+const SHA = z.object({ sha: z.string() });
+const REF = z.object({ object: SHA });
+const TREE = z.object({ tree: z.array(SHA.extend({ path: z.string(), mode: z.string() })) });
+const PULL = z.object({ html_url: z.url(), head: z.object({ ref: z.string() }) });
+
+/** False if the repository has all of it already. */
+async function pushBranch(github: GitHub, git: string, base: string, change: Change): Promise<boolean> {
+  const tip = await github.get(`${git}/ref/heads/${base.split('/').map(encodeURIComponent).join('/')}`, REF);
+  const { tree: root } = await github.get(`${git}/commits/${tip.object.sha}`, z.object({ tree: SHA }));
+  const { tree: present } = await github.get(`${git}/trees/${root.sha}`, TREE, { recursive: 1 });
+  const entries: object[] = present
+    .filter(({ path }) => change.removed.includes(path))
+    .map(({ path, mode }) => ({ path, mode, type: 'blob', sha: null }));
+  for (const file of change.files) {
+    const [{ path }, mode, hash] = [file, gitMode(file), gitHash(file)];
+    if (present.some((one) => one.path === path && one.mode === mode && one.sha === hash)) continue;
+    const blob = { content: file.bytes.toString('base64'), encoding: 'base64' };
+    entries.push({ path, mode, type: 'blob', sha: (await github.post(`${git}/blobs`, SHA, blob)).sha });
+  }
+  if (entries.length === 0) return false;
+  const tree = await github.post(`${git}/trees`, SHA, { base_tree: root.sha, tree: entries });
+  const commit = { message: change.title, tree: tree.sha, parents: [tip.object.sha] };
+  const { sha } = await github.post(`${git}/commits`, SHA, commit);
+  await github.post(`${git}/refs`, REF, { ref: `refs/heads/${change.branch}`, sha });
+  return true;
+}
+
+/** Returns its address, or undefined if it would change nothing. */
+export async function openPullRequest(github: GitHub, repository: string, change: Change): Promise<string | undefined> {
+  const { branch, title, body } = change;
+  const repo = `/repos/${repository}`;
+  const { default_branch: base } = await github.get(repo, z.object({ default_branch: z.string() }));
+  const pulls = await github.get(`${repo}/pulls`, z.array(PULL), { head: `${repository.split('/')[0]}:${branch}` });
+  const open = pulls.find(({ head }) => head.ref === branch);
+  if (open) return open.html_url;
+  const pushed = await github.get(`${repo}/git/ref/heads/${branch}`, REF).catch((error: unknown) => {
+    if (!(error instanceof GitHubError && error.kind === 'hidden')) throw error;
+  });
+  if (!pushed && !(await pushBranch(github, `${repo}/git`, base, change))) return undefined;
+  return (await github.post(`${repo}/pulls`, PULL, { title, body, head: branch, base })).html_url;
+}

@@ -1,0 +1,93 @@
+// Issues and pull requests as text for the model.
+import { z } from 'zod';
+import { localTime } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { sameRepository } from '../../core/util/repository.ts';
+import { oneLine } from '../../core/util/text.ts';
+import { type GitHub, GitHubError } from './api.ts';
+import { FILE, ISSUE, PULL, REMARK } from './shapes.ts';
+
+const LISTED = 30;
+const MOST_FILES = 3000;
+const FOUND = z.object({
+  total_count: z.number(),
+  incomplete_results: z.boolean(),
+  items: ISSUE.extend({ repository_url: z.string() }).array(),
+});
+
+const when = (at: number) => `${localTime(at, 'UTC')} UTC`;
+
+const lineOf = ({ number, title, state, user, labels, updated_at, html_url }: z.infer<typeof ISSUE>): string =>
+  `#${number} ${oneLine(title)} (${[state, `by ${user}`, `updated ${when(updated_at)}`, ...labels].join(', ')}) ${html_url}`;
+
+export async function readThread(github: GitHub, repository: string, number: number): Promise<string> {
+  const [asIssue, asPull] = [`/repos/${repository}/issues/${number}`, `/repos/${repository}/pulls/${number}`];
+  // Issues and pull requests share their numbers, and a token may be allowed only one of the two.
+  const pull = await github.get(asPull, PULL).catch((error: unknown) => {
+    if (error instanceof GitHubError && ['hidden', 'refused'].includes(error.kind)) return undefined;
+    throw error;
+  });
+  const issue = pull ?? (await github.get(asIssue, ISSUE));
+  const remarks = await github.all(`${asIssue}/comments`, REMARK.array());
+  for (const part of pull ? ['reviews', 'comments'] : [])
+    remarks.push(...(await github.all(`${asPull}/${part}`, REMARK.array())));
+  const said = remarks
+    .filter(({ state }) => state !== 'PENDING')
+    .map((remark) => ({ ...remark, at: remark.submitted_at ?? remark.created_at ?? 0 }))
+    .sort((a, b) => a.at - b.at)
+    .map(({ user, at, state, path, line, body }) => {
+      const about = [user, when(at), state, path && `${path}${line ? `:${line}` : ''}`];
+      return `--- ${about.filter(Boolean).join(', ')}\n${body}`;
+    });
+  const facts = [
+    lineOf(issue),
+    issue.assignees?.length && `Assigned to ${issue.assignees.join(', ')}`,
+    pull && `${pull.draft ? 'Draft pull' : 'Pull'} request from ${pull.head.ref} into ${pull.base.ref}`,
+    pull?.merged_at && `Merged ${when(pull.merged_at)}`,
+    pull?.requested_reviewers?.length && `Review asked of ${pull.requested_reviewers.join(', ')}`,
+  ];
+  return [facts.filter(Boolean).join('\n'), issue.body, ...said].filter(Boolean).join('\n\n');
+}
+
+/** Built file by file, since GitHub refuses to give a large diff whole. */
+export async function readDiff(github: GitHub, repository: string, number: number): Promise<string> {
+  const files = await github.all(`/repos/${repository}/pulls/${number}/files`, FILE.array());
+  const parts = files.map(({ filename, previous_filename, status, additions, deletions, patch }) => {
+    const name = previous_filename ? `${previous_filename} -> ${filename}` : filename;
+    return `=== ${name} (${status}, +${additions} -${deletions})\n${patch || '[No patch: binary, too large or unchanged.]'}`;
+  });
+  if (files.length >= MOST_FILES) parts.push(`[GitHub lists only the first ${MOST_FILES} files.]`);
+  return parts.join('\n\n') || 'It changes no file.';
+}
+
+export interface Query {
+  kind: 'issue' | 'pr';
+  state: 'open' | 'closed' | 'all';
+  query?: string;
+  page: number;
+}
+
+export async function listThreads(github: GitHub, repository: string, { kind, state, query, page }: Query) {
+  const paging = { sort: 'updated', per_page: LISTED, page };
+  const more = `[There may be more: ask for page ${page + 1}.]`;
+  if (!query?.trim()) {
+    const path = `/repos/${repository}/${kind === 'pr' ? 'pulls' : 'issues'}`;
+    const found = await github.get(path, ISSUE.array(), { ...paging, state, direction: 'desc' });
+    const lines = found.filter(({ pull_request }) => kind === 'pr' || !pull_request).map(lineOf);
+    return [...lines, ...(found.length === LISTED ? [more] : [])].join('\n') || 'There are none.';
+  }
+  if (/\b(repo|org|user|owner):/i.test(query))
+    throw new UserError('Leave repo:, org: and user: out of the query, and give the repository.');
+  const q = `repo:${repository} is:${kind} ${state === 'all' ? '' : `state:${state} `}${query}`;
+  const { items, total_count, incomplete_results } = await github.get('/search/issues', FOUND, { ...paging, q });
+  // An OR in the query can reach past the repository.
+  const own = items.filter(({ repository_url }) =>
+    sameRepository(repository_url.split('/').slice(-2).join('/'), repository),
+  );
+  const lines = [
+    ...own.map(lineOf),
+    total_count > page * LISTED && more,
+    incomplete_results && "[GitHub's search ran out of time, so some may be missing.]",
+  ];
+  return lines.filter(Boolean).join('\n') || 'Nothing matches.';
+}

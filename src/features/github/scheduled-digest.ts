@@ -1,0 +1,55 @@
+// A digest needs no run: code gathers it, and its cursor moves once it is delivered.
+
+import type { Client } from '../../core/clients/client.ts';
+import { closeProposal, pendingProposals } from '../../core/decisions/proposals.ts';
+import type { Kit } from '../../core/tools/tool.ts';
+import { canonicalJson } from '../../core/util/text.ts';
+import { type Firing, firingsOf, getFiring, updateFiring } from '../schedules/firings.ts';
+import { type Draft, endFiring } from '../schedules/results.ts';
+import { getSchedule } from '../schedules/schedules.ts';
+import { wordsOf } from './access.ts';
+import { writeDigest } from './digest.ts';
+import { type Cursor, cursorIn, firstCursor, gather } from './gather.ts';
+
+const FIRINGS_SEARCHED = 100;
+
+function cursorFor(client: Client, firing: Firing, now: number): Cursor {
+  const kept = cursorIn(getSchedule(client, firing.schedule)?.cursor);
+  if (kept) return kept;
+  const earlier = firingsOf(client, firing.schedule, FIRINGS_SEARCHED).filter(
+    ({ id, trigger, plan }) => id < firing.id && trigger !== 'dry' && plan.source.kind === 'digest',
+  );
+  // A change of repositories clears the schedule's cursor, and first tries that failed never set it.
+  const readAt = earlier.find(({ state }) => state === 'delivered' || state === 'silent')?.startedAt;
+  return readAt ? { readAt, marks: {} } : firstCursor(earlier.at(-1)?.dueAt ?? now);
+}
+
+/** The new digest holds all that an undecided draft did, so approving both would repeat it. */
+function withdrawDrafts(client: Client, schedule: string): void {
+  const { replaced } = wordsOf(client);
+  for (const proposal of pendingProposals(client)) {
+    const drafted = proposal.kind === 'draft' ? getFiring(client, (proposal.payload as Draft).firing) : undefined;
+    if (drafted?.schedule !== schedule || drafted.plan.source.kind !== 'digest') continue;
+    closeProposal(client, proposal, 'cancelled', { body: () => replaced });
+    updateFiring(client, drafted, { detail: replaced });
+  }
+}
+
+export async function startDigest(kit: Kit, firing: Firing, signal: AbortSignal): Promise<() => void> {
+  const { client } = kit;
+  const { source, prompt, timezone, destination } = firing.plan;
+  const startedAt = client.clock.now();
+  const last = cursorFor(client, firing, startedAt);
+  const gathered = await gather(client, last, source.kind === 'digest' ? source.repositories : undefined, signal);
+  const { clientFacing } = destination;
+  const text = await writeDigest(kit, gathered, { since: last.readAt, timezone, prompt, clientFacing, signal });
+  // A draft was approved meanwhile, and this would repeat it.
+  if (canonicalJson(cursorFor(client, firing, startedAt)) !== canonicalJson(last))
+    return startDigest(kit, firing, signal);
+  return () => {
+    const dry = firing.trigger === 'dry';
+    if (!dry) withdrawDrafts(client, firing.schedule);
+    updateFiring(client, firing, { startedAt, unread: gathered.unread, cursor: dry ? null : gathered.cursor });
+    endFiring(client, firing.id, { kind: 'result', text, sources: ['GitHub'] });
+  };
+}

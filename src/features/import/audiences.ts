@@ -1,0 +1,67 @@
+// Who may read here what was said in a room at the source. In doubt it stays out.
+import type { Audience } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { roleIn } from '../../core/clients/roles.ts';
+import type { ClientSettings } from '../../core/config/settings.ts';
+import { type Address, localId } from '../../core/util/ids.ts';
+import { hasPhrase } from '../../core/util/text.ts';
+import type { Batch, Room } from './items.ts';
+import { slugOf } from './loose.ts';
+import type { LeftOutReason } from './messages.ts';
+
+export interface Setting extends Omit<Batch, 'client' | 'items'> {
+  client: Client;
+  otherClients: ClientSettings[];
+}
+
+export type Placement = { audience: Audience } | { why: LeftOutReason; detail?: string };
+
+const EVERY_PUBLIC = 'all';
+
+/** Whether a name or an id that someone typed means this room. */
+export const isCalled = ({ name, address }: Room, typed: string): boolean =>
+  [name, address, address && localId(address)].some(
+    (one) => one?.toLowerCase() === typed.replace(/^#/, '').toLowerCase(),
+  );
+
+export const isChannelName = (typed: string): boolean => typed.toLowerCase() !== EVERY_PUBLIC;
+
+const names = (text: string, client: string): boolean => hasPhrase(slugOf(text), slugOf(client));
+
+/** `more` are the clients that only the source knows of. */
+export const namesOther = ({ otherClients }: Setting, text: string, more: string[] = []): boolean => {
+  const slug = slugOf(text);
+  return [...more, ...otherClients.flatMap(({ id, name }) => [id, name])].some((one) => hasPhrase(slug, slugOf(one)));
+};
+
+function placeDm({ client, otherClients }: Setting, person: Address): Placement {
+  const elsewhere = otherClients.some((settings) => roleIn({ settings, operators: [] }, person));
+  return elsewhere && !roleIn(client, person) ? { why: 'otherClient' } : { audience: `private:${person}` };
+}
+
+export function placeOf(setting: Setting, room: Room): Placement {
+  const { client, otherClients, owner, channels } = setting;
+  const { kind, address, name } = room;
+  const ownersAlone: Placement = { audience: `private:${owner}` };
+  if (kind === 'open') return { audience: 'team' };
+  if (kind === 'own') return ownersAlone;
+  if (kind === 'bot' && address) return placeDm(setting, address);
+
+  const named = channels.some((typed) => isCalled(room, typed));
+  if (kind === 'bot' || kind === 'direct') {
+    if (!named && !room.alone) return { why: 'direct', detail: address ?? name };
+    if (room.members && !room.members.includes(owner)) return { why: 'notTheirs', detail: owner };
+    return address && 'why' in placeDm(setting, address) ? { why: 'otherClient' } : ownersAlone;
+  }
+  if (address) {
+    if (client.settings.shared_channels.includes(address)) return { audience: 'shared' };
+    if (client.settings.channels.includes(address)) return { audience: 'team' };
+    if (otherClients.some((other) => [...other.channels, ...other.shared_channels].includes(address)))
+      return { why: 'otherClient' };
+  }
+  if (named) return { audience: 'team' };
+  if (namesOther(setting, name)) return { why: 'otherName' };
+  const ours = names(name, client.id) || names(name, client.settings.name);
+  if (room.alone || (kind === 'public' && (ours || !channels.every(isChannelName)))) return { audience: 'team' };
+  return { why: kind === 'public' ? 'unlisted' : 'closed', detail: address ?? name };
+}

@@ -1,0 +1,133 @@
+import fs from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { withOwner } from '../../cli/owner.ts';
+import { type Audience, privateOwner } from '../../core/chat/audience.ts';
+import { type Invocation, print, tell } from '../../core/cli/command.ts';
+import { findClient, soundSettings } from '../../core/cli/settings.ts';
+import { prepareHome } from '../../core/clients/home.ts';
+import { roleIn } from '../../core/clients/roles.ts';
+import { toAddress } from '../../core/config/addresses.ts';
+import { readEnvironment } from '../../core/config/environment.ts';
+import { SECOND, systemClock } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { TERMINAL } from '../../core/util/ids.ts';
+import { redact } from '../../core/util/secrets.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { isCalled, isChannelName } from './audiences.ts';
+import { feed, type Report } from './feed.ts';
+import { WrongSource } from './files.ts';
+import type { Reader } from './items.ts';
+import { importWording } from './messages.ts';
+
+const READERS = {
+  hermes: async () => (await import('./hermes.ts')).readHermes,
+  openclaw: async () => (await import('./openclaw.ts')).readOpenClaw,
+  slack: async () => (await import('./slack.ts')).readSlack,
+  telegram: async () => (await import('./telegram.ts')).readTelegram,
+  markdown: async () => (await import('./markdown.ts')).readMarkdown,
+} satisfies Record<string, () => Promise<Reader>>;
+
+type Kind = keyof typeof READERS;
+type Words = (typeof importWording)['en'];
+
+const KINDS = Object.keys(READERS) as Kind[];
+const PROGRESS_MS = 5 * SECOND;
+const STOCK_SHOWN = 5;
+
+function sourceOf(kind: Kind, { operands: [, typed], home, say }: Invocation, words: Words): string {
+  const usual: Partial<Record<Kind, string>> = {
+    hermes: process.env.HERMES_HOME || '~/.hermes',
+    openclaw: process.env.OPENCLAW_STATE_DIR || '~/.openclaw',
+  };
+  const written = typed ?? usual[kind];
+  if (!written) throw new UserError(words.needsSource(words.expected[kind]));
+  const source = path.resolve(written.replace(/^~(?=\/|$)/, homedir()));
+  if (!fs.existsSync(source)) throw new UserError(say.noSuchFile(source));
+  if (fs.existsSync(home) && fs.realpathSync(source) === fs.realpathSync(home))
+    throw new UserError(words.isHome(source));
+  return source;
+}
+
+function describe({ counts, left }: Report, words: Words): string[] {
+  const whereOf = (where: string) => {
+    const person = privateOwner(where as Audience);
+    return person ? words.private(person) : where === 'team' || where === 'shared' ? words[where] : where;
+  };
+  const lines = Object.entries(words.kinds).flatMap(([kind, name]) =>
+    counts.filter((one) => one.kind === kind).map((one) => words.count(name, whereOf(one.where), one.added, one.known)),
+  );
+  if (lines.length === 0) lines.push(words.nothing);
+  if (left.length > 0) lines.push('', words.leftOut);
+  for (const [why, reason] of Object.entries(words.why)) {
+    const all = left.filter((one) => one.why === why);
+    const shown = why === 'stock' ? all.slice(0, STOCK_SHOWN) : all;
+    if (all.length > 0) lines.push(`  ${reason}`);
+    for (const { what, detail, times } of shown) {
+      const more = detail && detail !== what ? `: ${clip(redact(detail), 200)}` : '';
+      lines.push(`    ${oneLine(redact(what) + more)}${times > 1 ? ` (${times})` : ''}`);
+    }
+    if (shown.length < all.length) lines.push(`    ${words.more(all.length - shown.length)}`);
+  }
+  return lines;
+}
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { home, say, flags, operands, language } = invocation;
+  const words = importWording[language];
+  const kind = KINDS.find((one) => one === operands[0]?.toLowerCase());
+  if (!kind) throw new UserError(say.notOneOf('KIND', operands[0] ?? '', KINDS));
+  if (flags.agent && kind !== 'openclaw') throw new UserError(words.onlyOpenClaw);
+  const source = sourceOf(kind, invocation, words);
+  prepareHome(home);
+  // With a broken file, one client's channel could pass for nobody's.
+  const all = soundSettings(home);
+  const client = findClient(all, flags.client ?? '', say);
+  const settings = all.clients.get(client);
+  if (!settings) throw new UserError(say.unknownClient(client, [...all.clients.keys()]));
+  const { operators } = all.install;
+  const owner = flags.owner ? toAddress(flags.owner) : (operators.length === 1 && operators[0]) || TERMINAL;
+  if ((roleIn({ settings, operators }, owner) ?? 'guest') === 'guest') throw new UserError(words.notOfTeam(owner));
+  const channels = (flags.channels?.split(/[,，]/) ?? []).map((name) => name.trim()).filter(Boolean);
+  const choices = { client, source: kind, dryRun: 'dry-run' in flags, owner, channels };
+  const stream = (await READERS[kind]())({ path: source, client: settings, agent: flags.agent });
+  // An exit, unlike a signal, removes the copies of databases.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+
+  return withOwner(home, readEnvironment(home, process.env), async (call) => {
+    let unmatched = channels.filter(isChannelName);
+    let [read, toldAt] = [0, systemClock.now()];
+    const report = await feed(stream, async (items) => {
+      // Lets a signal in.
+      await setImmediate();
+      unmatched = unmatched.filter((typed) => !items.some((one) => 'room' in one && isCalled(one.room, typed)));
+      read += items.length;
+      if (systemClock.now() - toldAt >= PROGRESS_MS) {
+        toldAt = systemClock.now();
+        tell(say.importProgress(read));
+      }
+      return call('moveIn', { ...choices, items });
+    }).catch((error) => {
+      if (!(error instanceof WrongSource)) throw error;
+      throw new UserError(
+        error.message
+          ? words.unknownAgent(flags.agent ?? '', error.message)
+          : words.wrongSource(source, words.expected[kind]),
+      );
+    });
+    if (report.counts.length > 0 || choices.dryRun) print(words.heading(client, choices.dryRun));
+    print(describe(report, words).join('\n'));
+    for (const typed of unmatched) tell(words.unmatched(typed));
+    if (!choices.dryRun) {
+      const added = new Set<string>(report.counts.filter(({ added }) => added > 0).map(({ kind }) => kind));
+      for (const [kind, next] of Object.entries(words.next)) if (added.has(kind)) tell(next(client));
+      if (report.counts.some(({ kind }) => kind === 'message')) {
+        tell(say.indexing);
+        await call('catchUp', { client });
+      }
+    }
+    const damaged = report.left.some(({ why }) => why === 'unreadable' || why === 'busy');
+    return damaged || report.counts.length === 0 ? 1 : 0;
+  });
+}

@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import Database from 'better-sqlite3';
+import { messageOf } from '../../core/util/errors.ts';
+import { fileStamp } from '../../core/util/files.ts';
+import { type Found, leftOut } from './items.ts';
+import type { Fields } from './loose.ts';
+
+const ATTEMPTS = 5;
+
+export interface Copy {
+  /** Empty where there is no such table. */
+  columns(table: string): string[];
+  rows(sql: string): Iterable<Fields>;
+}
+
+/** False if its program wrote to it each time. */
+function copyAtRest(file: string, target: string): boolean {
+  const parts = ['', '-wal', '-journal'];
+  const stamp = () => parts.map((part) => fileStamp(file + part)).join();
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const before = stamp();
+    for (const part of parts) {
+      fs.rmSync(target + part, { force: true });
+      if (!fs.existsSync(file + part)) continue;
+      fs.copyFileSync(file + part, target + part, fs.constants.COPYFILE_FICLONE);
+      fs.chmodSync(target + part, 0o600);
+    }
+    if (stamp() === before) return true;
+  }
+  return false;
+}
+
+/** SQLite writes beside a database even to read it, so this reads a copy, with the log that has its latest rows. */
+export function* fromDatabase(root: string, name: string, read: (copy: Copy) => Iterable<Found>): Generator<Found> {
+  const file = path.join(root, name);
+  if (!fs.existsSync(file)) return;
+  const folder = fs.mkdtempSync(path.join(tmpdir(), 'steward-import-'));
+  const remove = () => fs.rmSync(folder, { recursive: true, force: true });
+  // The copy holds private chats, and must not outlive an interrupted import.
+  process.once('exit', remove);
+  let opened: Database.Database | undefined;
+  try {
+    if (!copyAtRest(file, path.join(folder, 'copy.db'))) return yield leftOut(name, 'busy');
+    const db = new Database(path.join(folder, 'copy.db'));
+    opened = db;
+    // This also bounds what a sort holds in memory.
+    db.pragma('cache_size = -2000');
+    yield* read({
+      columns: (table) => db.prepare('select name from pragma_table_info(?)').pluck().all(table) as string[],
+      rows: (sql) => db.prepare(sql).iterate() as Iterable<Fields>,
+    });
+  } catch (error) {
+    yield leftOut(name, 'unreadable', messageOf(error));
+  } finally {
+    opened?.close();
+    process.off('exit', remove);
+    remove();
+  }
+}

@@ -1,0 +1,70 @@
+// Hands a reader's stream to the writer in small batches, and adds up what came of them.
+import { redact } from '../../core/util/secrets.ts';
+import { oneLine } from '../../core/util/text.ts';
+import type { Found, Item, LeftOut } from './items.ts';
+import type { Count, Outcome } from './ledger.ts';
+
+/** A batch is one transaction, during which a running bot answers nobody. */
+const BATCH = { messages: 500, characters: 1_000_000, memoryLines: 300 };
+
+export interface Report {
+  counts: Count[];
+  left: (LeftOut & { times: number })[];
+}
+
+const clean = (text: string): string => redact(text.replaceAll('\0', '').toWellFormed());
+
+/** A long file in pieces, each under the headings that lead to it. */
+function* pieces(text: string): Generator<string> {
+  const depth = (line: string) => /^#{1,6}(?=\s)/.exec(line)?.[0].length ?? 0;
+  let headings: string[] = [];
+  let lines: string[] = [];
+  for (const line of text.split('\n')) {
+    if (lines.length >= BATCH.memoryLines && /^([-*+] |#|$)/.test(line)) {
+      yield lines.join('\n');
+      lines = [...headings];
+    }
+    if (depth(line)) headings = [...headings.filter((above) => depth(above) < depth(line)), line];
+    lines.push(line);
+  }
+  yield lines.join('\n');
+}
+
+/** Secrets are hidden here too, since only this process has read the source's own. */
+export async function feed(stream: AsyncIterable<Found>, write: (items: Item[]) => Promise<Outcome>): Promise<Report> {
+  const counts = new Map<string, Count>();
+  const left = new Map<string, Report['left'][number]>();
+  const leave = (one: LeftOut) => {
+    const key = `${one.why} ${one.what} ${one.detail}`;
+    left.set(key, { ...one, times: (left.get(key)?.times ?? 0) + 1 });
+  };
+  const send = async (items: Item[]) => {
+    const outcome = await write(items);
+    outcome.left.forEach(leave);
+    for (const count of outcome.counts) {
+      const key = `${count.kind} ${count.where}`;
+      const { added = 0, known = 0 } = counts.get(key) ?? {};
+      counts.set(key, { ...count, added: added + count.added, known: known + count.known });
+    }
+  };
+  const messages: Item[] = [];
+  let characters = 0;
+  for await (const found of stream) {
+    if (found.kind === 'left') leave(found);
+    else if (found.kind === 'message') {
+      const [thread, speaker] = [oneLine(clean(found.thread)), oneLine(clean(found.speaker))];
+      messages.push({ ...found, thread, speaker, text: clean(found.text) });
+      characters += found.text.length;
+      if (messages.length < BATCH.messages && characters < BATCH.characters) continue;
+      await send(messages.splice(0));
+      characters = 0;
+    } else if (found.kind === 'memory') {
+      for (const text of pieces(clean(found.text))) await send([{ ...found, text }]);
+    } else if (found.kind === 'identity') await send([{ ...found, text: clean(found.text) }]);
+    else if (found.kind === 'schedule' && redact(found.prompt) !== found.prompt)
+      leave({ kind: 'left', what: found.from, why: 'secret' });
+    else await send([found]);
+  }
+  if (messages.length > 0) await send(messages);
+  return { counts: [...counts.values()], left: [...left.values()] };
+}

@@ -1,0 +1,80 @@
+// What the readers of folders share.
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf, UserError } from '../../core/util/errors.ts';
+import { listFolder, readText } from '../../core/util/files.ts';
+import { type Bundle, readBundle, SKILL_FILE } from '../skills/bundle.ts';
+import { type Found, type ItemOf, leftOut } from './items.ts';
+
+/** It is not the kind of source that was named. The command says what it expected. */
+export class WrongSource extends UserError {}
+
+export const isFolder = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isDirectory();
+
+export const namesIn = (folder: string): string[] =>
+  listFolder(folder)
+    .map(({ name }) => name)
+    .filter((name) => !name.startsWith('.'));
+
+export const foldersIn = (folder: string): string[] =>
+  namesIn(folder).filter((name) => isFolder(path.join(folder, name)));
+
+/** One part that cannot be read costs only itself. */
+export function* attempt(what: string, read: () => Iterable<Found>): Generator<Found> {
+  try {
+    yield* read();
+  } catch (error) {
+    yield leftOut(what, 'unreadable', messageOf(error));
+  }
+}
+
+/** Nothing for a file that is absent or blank. */
+export const fromFile = (root: string, name: string, read: (text: string) => Found): Iterable<Found> =>
+  attempt(name, () => {
+    const text = readText(path.join(root, name));
+    if (text?.includes('\0')) return [leftOut(name, 'unknownFile')];
+    return text?.trim() ? [read(text)] : [];
+  });
+
+/** From a name such as 2026-03-01.md or pricing-2026-03.md. */
+export function filedAs(file: string): Pick<ItemOf<'memory'>, 'topic' | 'date'> {
+  const name = path.basename(file, path.extname(file));
+  const [written = '', month, day = '01'] = /(\d{4}-\d\d)(?:-(\d\d))?/.exec(name) ?? [];
+  const date = `${month}-${day}`;
+  const real = month && new Date(date).toJSON()?.startsWith(date);
+  return { topic: name.replace(written, '') || 'notes', date: real ? date : undefined };
+}
+
+export function* skillOf(from: string, name: string, bundle: Bundle): Generator<Found> {
+  const secret = bundle.filter((file) => /(^|\/)\.env(\.(?!example|sample)\w+)?$/.test(file.path));
+  for (const file of secret) yield leftOut(`${from}/${file.path}`, 'secret');
+  const files = bundle
+    .filter((file) => !secret.includes(file))
+    .map(({ path, bytes, executable }) => ({ path, base64: bytes.toString('base64'), executable }));
+  yield { kind: 'skill', from, name, files };
+}
+
+const DEEPEST = 4;
+
+/** Each folder with a SKILL.md. With `flat`, any other Markdown file is a skill too. */
+export function* skillsIn(
+  root: string,
+  folder: string,
+  options: { stock?: Set<string>; flat?: boolean } = {},
+  depth = 0,
+): Generator<Found> {
+  for (const name of namesIn(path.join(root, folder))) {
+    const from = `${folder}/${name}`;
+    const file = path.join(root, from);
+    if (fs.existsSync(path.join(file, SKILL_FILE))) {
+      if (options.stock?.has(name)) yield leftOut(from, 'stock');
+      else yield* attempt(from, () => skillOf(from, name, readBundle(file)));
+    } else if (isFolder(file)) {
+      if (depth < DEEPEST) yield* skillsIn(root, from, options, depth + 1);
+    } else if (options.flat) {
+      const bundle = () => [{ path: SKILL_FILE, bytes: fs.readFileSync(file) }];
+      if (!/\.md$/i.test(name) || /^(readme|index|audit-log)\.md$/i.test(name)) yield leftOut(from, 'unknownFile');
+      else yield* attempt(from, () => skillOf(from, name.slice(0, -'.md'.length), bundle()));
+    }
+  }
+}

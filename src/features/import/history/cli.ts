@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import { withOwner } from '../../../cli/owner.ts';
+import { type Invocation, print, tell } from '../../../core/cli/command.ts';
+import { findClient, soundSettings } from '../../../core/cli/settings.ts';
+import { prepareHome } from '../../../core/clients/home.ts';
+import { readEnvironment } from '../../../core/config/environment.ts';
+import { createSchema } from '../../../core/config/schema.ts';
+import { SECOND, systemClock } from '../../../core/util/clock.ts';
+import { UserError } from '../../../core/util/errors.ts';
+import { isMissing } from '../../../core/util/files.ts';
+import { readMessages } from './read-file.ts';
+import { IMPORT_AUDIENCES, type ImportCounts, type ImportedMessage } from './store.ts';
+import { DATE_ORDERS } from './time.ts';
+
+/** A batch is one transaction, during which a running bot answers nobody. */
+const BATCH = { messages: 500, characters: 1_000_000 };
+const PROGRESS_MS = 5 * SECOND;
+
+function choice<Known extends string>({ flags, say }: Invocation, flag: string, known: readonly Known[]) {
+  const typed = flags[flag];
+  const chosen = known.find((one) => one === typed?.toLowerCase());
+  if (typed !== undefined && !chosen) throw new UserError(say.notOneOf(`--${flag}`, typed, known));
+  return chosen;
+}
+
+/** By the rules of the configuration, which refuse an abbreviation such as CST. */
+function zoneOf(typed: string, { say }: Invocation): string {
+  const schema = createSchema(undefined);
+  const parsed = schema.parseInstall('steward.yaml', JSON.stringify({ timezone: typed }));
+  if (parsed.problems.length > 0) throw new UserError(say.badZone(typed));
+  return schema.installSettings(parsed).timezone;
+}
+
+function open({ operands: [file = ''], say }: Invocation): AsyncIterable<Buffer> {
+  if (file === '-') return process.stdin;
+  try {
+    if (fs.statSync(file).isDirectory()) throw new UserError(say.notAFile(file));
+    return fs.createReadStream(file, { fd: fs.openSync(file, 'r') });
+  } catch (error) {
+    throw isMissing(error) ? new UserError(say.noSuchFile(file)) : error;
+  }
+}
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { home, say, flags } = invocation;
+  const audience = choice(invocation, 'audience', IMPORT_AUDIENCES) ?? 'team';
+  const dateOrder = choice(invocation, 'date-order', DATE_ORDERS);
+  const input = open(invocation);
+  prepareHome(home);
+  // With a broken file the client's zone may be misread, and the times would stay wrong.
+  const settings = soundSettings(home);
+  const client = findClient(settings, flags.client ?? '', say);
+  const timezone = flags.timezone
+    ? zoneOf(flags.timezone, invocation)
+    : (settings.clients.get(client) ?? settings.install).timezone;
+
+  return withOwner(home, readEnvironment(home, process.env), async (call) => {
+    const total: ImportCounts = { added: 0, known: 0, reusedIds: 0, otherAudience: 0 };
+    const batch: ImportedMessage[] = [];
+    let [characters, skipped, toldAt] = [0, 0, systemClock.now()];
+    const save = async () => {
+      const counts = await call('importHistory', { client, audience, messages: batch.splice(0) });
+      for (const name of Object.keys(total) as (keyof ImportCounts)[]) total[name] += counts[name];
+      characters = 0;
+      if (systemClock.now() - toldAt < PROGRESS_MS) return;
+      toldAt = systemClock.now();
+      tell(say.importProgress(total.added + total.known));
+    };
+    for await (const read of readMessages(input, { timezone, dateOrder })) {
+      if ('fault' in read) {
+        skipped++;
+        tell(say.skippedLine(read.line, say.importFaults[read.fault](read.detail)));
+        continue;
+      }
+      characters += read.text.length;
+      if (batch.push(read) >= BATCH.messages || characters >= BATCH.characters) await save();
+    }
+    if (batch.length > 0) await save();
+
+    if (total.reusedIds > 0) tell(say.reusedIds(total.reusedIds));
+    if (total.otherAudience > 0) tell(say.otherAudience(total.otherAudience, audience));
+    print(say.imported(total.added, total.known, skipped));
+    if (total.added + total.known === 0) throw new UserError(say.nothingImported);
+    tell(say.indexing);
+    await call('catchUp', { client });
+    return 0;
+  });
+}

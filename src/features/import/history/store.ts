@@ -1,0 +1,85 @@
+import { createHash } from 'node:crypto';
+import { and, between, eq } from 'drizzle-orm';
+import type { Audience } from '../../../core/chat/audience.ts';
+import { history } from '../../../core/store/client-schema.ts';
+import type { Store } from '../../../core/store/database.ts';
+import type { HistoryRow } from '../../../core/store/history.ts';
+import { given, prepared } from '../../../core/store/prepared.ts';
+import { HOUR, MINUTE } from '../../../core/util/clock.ts';
+
+export const IMPORT_AUDIENCES = ['team', 'shared'] as const;
+
+export type ImportedMessage = Pick<HistoryRow, 'thread' | 'at' | 'speaker' | 'text' | 'link'> & { id: string };
+
+export interface ImportCounts {
+  added: number;
+  known: number;
+  /** Of those added, the ones whose id another message already had. */
+  reusedIds: number;
+  /** Of those known, the ones that were imported for the other audience. */
+  otherAudience: number;
+}
+
+const CHANNEL = 'import';
+const MESSAGES: HistoryRow['kind'][] = ['asked', 'overheard', 'answer', 'imported'];
+/** Message ids are unique in a channel, so one that is taken is stored with more after this. No id contains it. */
+const SUFFIX = '\x1f';
+
+export const digestOf = (...parts: string[]): string =>
+  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+
+/** The id that the platform or the imported file gave a message, else the row's own. */
+export const publicId = ({ id, kind, messageId }: HistoryRow): string =>
+  (MESSAGES.includes(kind) && messageId?.split(SUFFIX)[0]) || String(id);
+
+const withIds = prepared((db) =>
+  db
+    .select()
+    .from(history)
+    .where(and(eq(history.channel, CHANNEL), between(history.messageId, given('from'), given('to')))),
+);
+
+const insert = prepared((db) =>
+  db.insert(history).values({
+    channel: CHANNEL,
+    kind: 'imported',
+    // Nobody has vouched for the authors.
+    untrusted: true,
+    messageId: given('messageId'),
+    audience: given('audience'),
+    thread: given('thread'),
+    speaker: given('speaker'),
+    text: given('text'),
+    link: given('link'),
+    at: given('at'),
+  }),
+);
+
+/** The same file read in another time zone still holds the same messages. */
+function isSame(row: HistoryRow, { thread, speaker, text, at }: ImportedMessage): boolean {
+  const apart = Math.abs(row.at - at);
+  const sameTime = apart < 20 * HOUR && apart % (15 * MINUTE) === 0;
+  return sameTime && row.thread === thread && row.speaker === speaker && row.text === text;
+}
+
+export function importMessages(store: Store, audience: Audience, messages: ImportedMessage[]): ImportCounts {
+  return store.commit(() => {
+    const counts = { added: 0, known: 0, reusedIds: 0, otherAudience: 0 };
+    for (const message of messages) {
+      const { id, thread, speaker, text, at } = message;
+      const longId = `${id}${SUFFIX}${digestOf(thread, speaker, text)}`;
+      const holders = withIds(store).all({ from: id, to: id });
+      const namesakes = withIds(store).all({ from: longId, to: `${longId}~` });
+      const known = [...holders, ...namesakes].find((row) => isSame(row, message));
+      if (known) {
+        counts.known++;
+        if (known.audience !== audience) counts.otherAudience++;
+        continue;
+      }
+      insert(store).run({ ...message, audience, messageId: holders.length > 0 ? `${longId}:${at}` : id });
+      counts.added++;
+      counts.reusedIds += holders.length;
+    }
+    return counts;
+  });
+}

@@ -1,0 +1,142 @@
+// The stream between the readers and the writer. It is JSON, since the writer may be in another process.
+import { z } from 'zod';
+import { type Address, PLATFORMS } from '../../core/util/ids.ts';
+import type { LeftOutReason } from './messages.ts';
+
+const address = z.custom<Address>(
+  (value) => typeof value === 'string' && new RegExp(`^(${PLATFORMS.join('|')}):[\\w-]+$`).test(value),
+);
+
+/** Where something was said at the source. The writer alone decides who may read it here. */
+const room = z.object({
+  /**
+   * `public` and `closed` are channels and groups. `bot` is one person's chat with the agent, and `direct` a chat
+   * among people. `own` is what only the owner saw, and `open` what the agent knew wherever it spoke.
+   */
+  kind: z.enum(['public', 'closed', 'bot', 'direct', 'own', 'open']),
+  name: z.string(),
+  address: address.optional(),
+  members: z.array(address).optional(),
+  /** The source holds nothing else, so to import it is to ask for it. */
+  alone: z.boolean().optional(),
+});
+
+const texts = z.record(z.string(), z.string());
+/** `from` names the thing in the report. `others` are clients that the source knows of. */
+const origin = { from: z.string(), others: z.array(z.string()).optional() };
+
+export const item = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('message'),
+    room,
+    id: z.string(),
+    thread: z.string(),
+    at: z.int(),
+    speaker: z.string(),
+    text: z.string(),
+  }),
+  z.object({
+    kind: z.literal('identity'),
+    ...origin,
+    file: z.enum(['AGENTS.md', 'voice.md', 'icp.md', 'positioning.md', 'visual-identity.md']),
+    text: z.string(),
+  }),
+  z.object({
+    kind: z.literal('memory'),
+    ...origin,
+    room,
+    part: z.enum(['snapshot', 'archive', 'state', 'profile']),
+    topic: z.string().optional(),
+    date: z.iso.date().optional(),
+    /** Markdown. */
+    text: z.string(),
+  }),
+  z.object({
+    kind: z.literal('skill'),
+    ...origin,
+    name: z.string(),
+    files: z.array(z.object({ path: z.string(), base64: z.string(), executable: z.boolean().optional() })),
+  }),
+  z.object({
+    kind: z.literal('schedule'),
+    ...origin,
+    id: z.string(),
+    room,
+    thread: z.string().optional(),
+    name: z.string(),
+    prompt: z.string(),
+    when: z.object({
+      cron: z.string().optional(),
+      every_minutes: z.number().positive().optional(),
+      at: z.string().optional(),
+      timezone: z.string().optional(),
+    }),
+    skills: z.array(z.string()),
+  }),
+  z.object({
+    kind: z.literal('mcp'),
+    ...origin,
+    name: z.string(),
+    /** With no secret in it: those are `variables`. */
+    server: z.object({
+      command: z.string().optional(),
+      args: z.array(z.string()).optional(),
+      env: texts.optional(),
+      cwd: z.string().optional(),
+      url: z.string().optional(),
+      headers: texts.optional(),
+      include: z.array(z.string()).optional(),
+      exclude: z.array(z.string()).optional(),
+    }),
+    variables: z.record(z.string().regex(/^MCP_\w+$/), z.string()),
+  }),
+]);
+
+export const batch = z.object({
+  client: z.string(),
+  source: z.string(),
+  dryRun: z.boolean(),
+  /** Whose the private things are. */
+  owner: address,
+  /** Names and ids that were asked for. */
+  channels: z.array(z.string()),
+  items: z.array(item),
+});
+
+export type Room = z.infer<typeof room>;
+export type Item = z.infer<typeof item>;
+export type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }>;
+export type Batch = z.infer<typeof batch>;
+
+export interface LeftOut {
+  kind: 'left';
+  what: string;
+  why: LeftOutReason;
+  detail?: string;
+}
+
+export const leftOut = (what: string, why: LeftOutReason, detail?: string): LeftOut => ({
+  kind: 'left',
+  what,
+  why,
+  detail,
+});
+
+export interface Source {
+  path: string;
+  client: { id: string; name: string; timezone: string };
+  /** Which of OpenClaw's agents. */
+  agent?: string;
+}
+
+export type Found = Item | LeftOut;
+export type Reader = (source: Source) => AsyncIterable<Found>;
+
+export const OWN: Room = { kind: 'own', name: 'private' };
+export const OPEN: Room = { kind: 'open', name: 'team' };
+
+/** Undefined on a platform that Steward does not serve, and for a name in place of an id. */
+export function addressOf(platform: unknown, id: unknown): Address | undefined {
+  if (platform === 'telegram' && /^-?\d+$/.test(String(id))) return `telegram:${id}`;
+  return platform === 'slack' && /^[a-z]\w+$/i.test(String(id)) ? `slack:${String(id).toUpperCase()}` : undefined;
+}

@@ -1,0 +1,32 @@
+import { JSONParser } from '@streamparser/json';
+import { textOf } from './history/json.ts';
+
+export interface Value {
+  key: string | number | undefined;
+  value: unknown;
+  depth: number;
+}
+
+/** The values at `paths`, such as `$.messages.*`, in order. It holds none of them. Throws where the JSON breaks. */
+export async function* valuesAt(input: AsyncIterable<Buffer>, paths: string[]): AsyncGenerator<Value> {
+  const parser = new JSONParser({ paths, keepStack: false, stringBufferSize: 4096 });
+  const ready: Value[] = [];
+  parser.onValue = ({ key, value, parent, stack }) => {
+    ready.push({ key, value, depth: stack.length });
+    // The parser would keep a slot for each item.
+    if (Array.isArray(parent)) parent.length = 0;
+  };
+  let first = true;
+  try {
+    for await (const text of textOf(input)) {
+      parser.write(first ? text.replace(/^\ufeff/, '') : text);
+      first = false;
+      yield* ready.splice(0);
+    }
+    if (!parser.isEnded) parser.end();
+  } catch (error) {
+    // What came before the break is sound.
+    yield* ready;
+    throw error;
+  }
+}

@@ -1,0 +1,80 @@
+// What one batch did, and what earlier imports already brought.
+import { eq } from 'drizzle-orm';
+import { given, prepared } from '../../core/store/prepared.ts';
+import { getState, setState } from '../../core/store/state.ts';
+import { newId } from '../../core/util/ids.ts';
+import type { Setting } from './audiences.ts';
+import { digestOf } from './history/store.ts';
+import { type Item, type LeftOut, leftOut } from './items.ts';
+import type { LeftOutReason } from './messages.ts';
+import { imported } from './tables.ts';
+
+export interface Count {
+  kind: Item['kind'];
+  /** An audience, or the file that it went into. */
+  where: string;
+  added: number;
+  known: number;
+}
+
+export interface Outcome {
+  counts: Count[];
+  left: LeftOut[];
+}
+
+const SALT = 'import-salt';
+
+const byKey = prepared((db) =>
+  db
+    .select()
+    .from(imported)
+    .where(eq(imported.key, given('key'))),
+);
+const insert = prepared((db) =>
+  db
+    .insert(imported)
+    .values({ key: given('key') })
+    .onConflictDoNothing(),
+);
+
+export class Ledger {
+  readonly outcome: Outcome = { counts: [], left: [] };
+  readonly #salt: string;
+  /** Stands in for the table in a dry run. */
+  readonly #pretended = new Set<string>();
+
+  constructor(readonly setting: Setting) {
+    const salt = getState(setting.client, SALT);
+    this.#salt = salt ?? newId();
+    if (!salt && !setting.dryRun) setState(setting.client, SALT, this.#salt);
+  }
+
+  has(kind: string, id: string): boolean {
+    const key = digestOf(this.#salt, kind, id);
+    return this.#pretended.has(key) || byKey(this.setting.client).get({ key }) !== undefined;
+  }
+
+  /** Counts the thing, and says whether it is new. `present`: it is here already, though no import brought it. */
+  take(kind: Item['kind'], id: string, where = '', present = false): boolean {
+    const { counts } = this.outcome;
+    let count = counts.find((one) => one.kind === kind && one.where === where);
+    if (!count) {
+      count = { kind, where, added: 0, known: 0 };
+      counts.push(count);
+    }
+    const fresh = !present && !this.has(kind, id);
+    count[fresh ? 'added' : 'known']++;
+    if (fresh || present) this.note(kind, id);
+    return fresh;
+  }
+
+  note(kind: string, id: string): void {
+    const key = digestOf(this.#salt, kind, id);
+    if (this.setting.dryRun) this.#pretended.add(key);
+    else insert(this.setting.client).run({ key });
+  }
+
+  leave(what: string, why: LeftOutReason, detail?: string): void {
+    this.outcome.left.push(leftOut(what, why, detail));
+  }
+}

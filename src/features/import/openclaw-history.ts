@@ -1,0 +1,97 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { decompress } from 'fzstd';
+import { messageOf } from '../../core/util/errors.ts';
+import { parseJson } from '../../core/util/text.ts';
+import { type Copy, fromDatabase } from './database.ts';
+import { namesIn } from './files.ts';
+import { piecesOf } from './history/json.ts';
+import { digestOf } from './history/store.ts';
+import { addressOf, type Found, leftOut, OWN, type Room } from './items.ts';
+import { valuesAt } from './json-stream.ts';
+import { dig, fieldsOf, spokenText, stringOf } from './loose.ts';
+
+/** From a key such as `agent:main:telegram:group:-100123`. Undefined for a session with nobody in it. */
+export function roomOfKey(key: string): Room | undefined {
+  const parts = key.split(':').slice(2);
+  const [platform = ''] = parts;
+  if (['cron', 'subagent', 'hook'].includes(platform) || /^dreaming|(^|:)heartbeat$/.test(parts.join(':')))
+    return undefined;
+  const at = parts.findIndex((part) => ['direct', 'dm', 'group', 'channel'].includes(part));
+  if (at < 0) return OWN;
+  const id = parts[at + 1];
+  const kind = parts[at] === 'group' || parts[at] === 'channel' ? 'closed' : 'bot';
+  return { kind, name: `${platform}:${id}`, address: addressOf(platform, id) };
+}
+
+function* messageIn(from: string, session: string, key: string, json: string): Generator<Found> {
+  const event = fieldsOf(parseJson(json));
+  if (!event.type) return yield leftOut(from, 'badRecord');
+  const { role, content, timestamp, __openclaw: sender } = fieldsOf(event.message);
+  const text = spokenText(content);
+  if (event.type !== 'message' || (role !== 'user' && role !== 'assistant')) return;
+  if (!text.trim() || /^(NO_REPLY|HEARTBEAT_OK)$/.test(text.trim())) return;
+  const room = roomOfKey(key);
+  const at = Date.parse(stringOf(event.timestamp)) || Math.round(Number(timestamp));
+  if (!room) return yield leftOut(from, 'automatic');
+  if (!Number.isSafeInteger(at) || at <= 0) return yield leftOut(from, 'badRecord');
+  const speaker = role === 'user' ? stringOf(dig(sender, 'senderName')) || 'user' : 'OpenClaw';
+  const id = `${session}:${stringOf(event.id) || digestOf(json)}`;
+  yield { kind: 'message', room, id, thread: session, at, speaker, text };
+}
+
+function unpacked(bytes: unknown): string {
+  try {
+    return Buffer.from(decompress(bytes as Buffer)).toString();
+  } catch {
+    return '';
+  }
+}
+
+function* stored(from: string, copy: Copy, sessions: Set<string>): Generator<Found> {
+  if (copy.columns('transcript_events').length === 0) return;
+  const keys = ['session_windows', 'sessions'].find((table) => copy.columns(table).includes('session_key'));
+  const key = keys ? `(select session_key from ${keys} k where k.session_id = e.session_id)` : 'null';
+  for (const row of copy.rows(`select e.*, ${key} as session_key from transcript_events e order by session_id, seq`)) {
+    const session = stringOf(row.session_id);
+    // Only sessions that may also be in a file are worth remembering.
+    sessions.delete(session);
+    yield* messageIn(from, session, stringOf(row.session_key), stringOf(row.event_json) || unpacked(row.event_zstd));
+  }
+  for (const table of ['session_transcript_archives', 'session_transcript_cold_archives'])
+    if (copy.columns(table).length > 0)
+      for (const _ of copy.rows(`select 1 from ${table}`)) yield leftOut(`${from} (${table})`, 'archived');
+}
+
+/** Recent versions keep transcripts in a database, and older ones in a file for each session. */
+export async function* openClawHistory(root: string, agent: string): AsyncGenerator<Found> {
+  const [folder, database] = [`agents/${agent}/sessions`, `agents/${agent}/agent/openclaw-agent.sqlite`];
+  const files = namesIn(path.join(root, folder)).filter((name) => /\.jsonl(?!\.lock)/.test(name));
+  const sessionOf = (name: string) => name.replace(/(-topic-\w+)?\.jsonl.*/, '');
+  const onlyInFiles = new Set(files.map(sessionOf));
+  yield* fromDatabase(root, database, (copy) => stored(database, copy, onlyInFiles));
+
+  const keys = new Map<string, string>();
+  const open = (name: string) => fs.createReadStream(path.join(root, folder, name));
+  try {
+    if (fs.existsSync(path.join(root, folder, 'sessions.json')))
+      for await (const { key, value } of valuesAt(open('sessions.json'), ['$.*']))
+        keys.set(stringOf(dig(value, 'sessionId')), String(key));
+  } catch (error) {
+    yield leftOut(`${folder}/sessions.json`, 'unreadable', messageOf(error));
+  }
+  for (const name of files) {
+    const [from, session] = [`${folder}/${name}`, sessionOf(name)];
+    if (!onlyInFiles.has(session) || name.includes('.trajectory.')) continue;
+    if (!name.endsWith('.jsonl')) {
+      yield leftOut(folder, 'archived');
+      continue;
+    }
+    try {
+      for await (const { source = '' } of piecesOf(open(name)))
+        yield* messageIn(folder, session, keys.get(session) ?? '', source);
+    } catch (error) {
+      yield leftOut(from, 'unreadable', messageOf(error));
+    }
+  }
+}

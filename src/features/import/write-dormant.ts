@@ -1,0 +1,97 @@
+// Skills, schedules and MCP servers. None of them does anything until a person lets it.
+import path from 'node:path';
+import { privateOwner } from '../../core/chat/audience.ts';
+import { roleIn, teamPlaces } from '../../core/clients/roles.ts';
+import { clientFile, setInSection } from '../../core/config/edit.ts';
+import { readVariables, saveVariable } from '../../core/config/environment.ts';
+import { isServerName } from '../../core/config/mcp.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { platformOf } from '../../core/util/ids.ts';
+import { redact } from '../../core/util/secrets.ts';
+import { visible } from '../../core/util/text.ts';
+import { createSchedule } from '../schedules/calendar.ts';
+import { newPlan } from '../schedules/plan.ts';
+import { pauseSchedule } from '../schedules/schedules.ts';
+import { nextAfter } from '../schedules/timing.ts';
+import { parseBundle, textOf, withText } from '../skills/bundle.ts';
+import { writeSkill } from '../skills/format.ts';
+import { hubWording } from '../skills/hub/messages.ts';
+import { scan } from '../skills/hub/scan.ts';
+import { recordOf } from '../skills/ledger.ts';
+import { gatesOf, openCandidates, stage } from '../skills/staging.ts';
+import { namesOther, placeOf } from './audiences.ts';
+import type { ItemOf } from './items.ts';
+import type { Ledger } from './ledger.ts';
+import { slugOf } from './loose.ts';
+
+/** Steward reads a skill's files by their paths inside it. */
+const OWN_FOLDER = /(?:\{baseDir\}|\$\{HERMES_SKILL_DIR\})(\/?)/g;
+
+const skillName = (written: string): string => slugOf(slugOf(written).slice(0, 64));
+
+export function writeSkillItem(ledger: Ledger, { from, files, others, ...item }: ItemOf<'skill'>): void {
+  const { client, source, dryRun, owner } = ledger.setting;
+  const { library } = client;
+  const [id, name] = [`${source} ${from}`, skillName(item.name)];
+  if (ledger.has('skill', id)) return void ledger.take('skill', id);
+  if (!name) return void ledger.leave(from, 'unknownFile');
+  const given = files.map(({ base64, ...file }) => ({ ...file, bytes: Buffer.from(base64, 'base64') }));
+  const readable = given.filter(({ bytes }) => !bytes.includes(0)).map(({ path, bytes }) => `${path}\n${bytes}`);
+  if ([name, textOf(given), ...readable].some((text) => namesOther(ledger.setting, text, others)))
+    return void ledger.leave(from, 'namesOther');
+  // Staging it would set aside the candidate that waits.
+  if (openCandidates(library).some((one) => one.name === name)) return void ledger.leave(from, 'taken', name);
+
+  const skill = parseBundle(given, name);
+  const body = skill.body.replace(OWN_FOLDER, (_, slash) => (slash ? '' : '.'));
+  const text = writeSkill({ ...skill, name, body }, textOf(given), { audience: 'team' });
+  const bundle = withText(given, redact(text));
+  if (!ledger.take('skill', id) || dryRun) return;
+  const words = hubWording[client.settings.language];
+  const replaces = [library, library.parent].some((one) => recordOf(one, name)?.hash);
+  const warnings = [...(replaces ? [words.replacesOther] : []), ...scan(bundle, words)].map(visible);
+  const checks = { gates: gatesOf(name, bundle), duplicates: replaces ? 'upgrade' : 'unchecked', warnings } as const;
+  const staged = { name, bundle, checks, author: 'person', trigger: `steward import ${source}`, by: owner } as const;
+  stage(library, { ...staged, client: client.id }, teamPlaces(client));
+}
+
+export function writeSchedule(ledger: Ledger, item: ItemOf<'schedule'>): void {
+  const { client, source, dryRun, owner } = ledger.setting;
+  const { from, room, name, prompt, when } = item;
+  const id = `${source} ${item.id}`;
+  if (ledger.has('schedule', id)) return void ledger.take('schedule', id);
+  const place = placeOf(ledger.setting, room);
+  if ('why' in place && place.why === 'otherClient') return void ledger.leave(from, 'otherClient');
+  if (namesOther(ledger.setting, `${name}\n${prompt}`)) return void ledger.leave(from, 'namesOther');
+  const audience = 'audience' in place ? place.audience : undefined;
+  const person = audience && privateOwner(audience);
+  const { channels, shared_channels } = client.settings;
+  const role = person && roleIn(client, person);
+  const channel = role ? person : [...channels, ...shared_channels].find((one) => one === room.address);
+  if (!audience || !channel) return void ledger.leave(from, 'destination', room.address ?? room.name);
+
+  const thread = platformOf(channel) === 'telegram' ? item.thread : undefined;
+  const here = { channel, thread, audience, clientFacing: audience === 'shared' || role === 'guest' };
+  const by = { id: owner, name: 'Operator', outsider: false };
+  const skills = item.skills.map((skill) => skillName(path.basename(skill)));
+  // Its skills are still in staging, where the checks of a plan do not look.
+  const plan = { ...newPlan(client, here, by, { name, prompt: prompt || skills.join(', '), ...when }), skills };
+  if (!plan.prompt || !plan.timing) return void ledger.leave(from, 'script');
+  if (!nextAfter(plan.timing, plan.timezone, client.clock.now())) return void ledger.leave(from, 'over');
+  if (ledger.take('schedule', id) && !dryRun) pauseSchedule(client, createSchedule(client, plan), owner);
+}
+
+export function writeServer(ledger: Ledger, { from, name, server, variables }: ItemOf<'mcp'>): void {
+  const { client, source, dryRun } = ledger.setting;
+  const id = `${source} ${from}`;
+  if (ledger.has('mcp', id)) return void ledger.take('mcp', id);
+  if (!isServerName(name)) throw new UserError(`"${name}" cannot name a server.`);
+  if (namesOther(ledger.setting, from)) return void ledger.leave(from, 'namesOther');
+  const had = readVariables(path.join(client.folder, '.env'));
+  const clash = Object.keys(variables).find((key) => key in had && had[key] !== variables[key]);
+  if (clash || Object.hasOwn(client.settings.mcp, name)) return void ledger.leave(from, 'taken', clash ?? name);
+  if (!ledger.take('mcp', id) || dryRun) return;
+  for (const [key, value] of Object.entries(variables)) saveVariable(client.folder, key, value);
+  const given = Object.entries(server).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]]));
+  setInSection(clientFile(client.home, client.id), 'mcp', name, { enabled: false, ...Object.fromEntries(given) });
+}

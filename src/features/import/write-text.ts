@@ -1,0 +1,92 @@
+// Identity and memory. Both only ever add to a file.
+import path from 'node:path';
+import { writeAtomically } from '../../core/util/files.ts';
+import { holdsSecret, REDACTED } from '../../core/util/secrets.ts';
+import { withoutComments } from '../../core/util/text.ts';
+import { Draft } from '../memory/draft.ts';
+import {
+  type Block,
+  headingOf,
+  isEntry,
+  newEntry,
+  parseBlocks,
+  renderBlocks,
+  sameText,
+  sizeOf,
+} from '../memory/entries.ts';
+import { archiveFile, profileFile, snapshotFile, stateFile, UNFILED } from '../memory/files.ts';
+import { readIdentity } from '../memory/identity.ts';
+import { changeMemory } from '../memory/journal.ts';
+import { STATE_CHARS } from '../memory/snapshot.ts';
+import { namesOther, placeOf } from './audiences.ts';
+import type { ItemOf } from './items.ts';
+import type { Ledger } from './ledger.ts';
+
+/** Without what holds a secret or names another client. A heading takes everything under it along. */
+function sifted(ledger: Ledger, { from, text, others }: ItemOf<'identity' | 'memory'>): Block[] {
+  let barredAt = 0;
+  return parseBlocks(text).filter((block) => {
+    const raw = isEntry(block) ? block.raw : block;
+    const depth = headingOf(block) === undefined ? 0 : raw.search(/[^#]/);
+    if (depth > 0 && depth <= barredAt) barredAt = 0;
+    const foreign = barredAt > 0 || namesOther(ledger.setting, raw, others);
+    if (foreign) barredAt ||= depth;
+    const secret = !foreign && (raw.includes(REDACTED) || holdsSecret(raw));
+    if (secret || (foreign && isEntry(block))) ledger.leave(from, secret ? 'secret' : 'namesOther');
+    return !foreign && !secret;
+  });
+}
+
+export function writeIdentity(ledger: Ledger, item: ItemOf<'identity'>): void {
+  const { client, source, dryRun } = ledger.setting;
+  const { from, file } = item;
+  const text = renderBlocks(sifted(ledger, item)).trim();
+  if (!withoutComments(text)) return;
+  const before = readIdentity(client, file);
+  const present = before.includes(text);
+  const id = `${source} ${from}`;
+  if (present) ledger.note('identityText', text);
+  // A second version beside the first would contradict it.
+  if (!present && ledger.has('identity', id) && !ledger.has('identityText', text)) {
+    ledger.leave(from, 'changed', file);
+  } else if (ledger.take('identity', id, file, present) && !dryRun) {
+    ledger.note('identityText', text);
+    const gap = before ? before.replace(/\n?$/, '\n\n') : '';
+    writeAtomically(path.join(client.folder, file), `${gap}<!-- ${id.replaceAll('--', '-')} -->\n${text}\n`);
+  }
+}
+
+export function writeMemory(ledger: Ledger, item: ItemOf<'memory'>): void {
+  const { client, dryRun, owner } = ledger.setting;
+  const place = placeOf(ledger.setting, item.room);
+  if ('why' in place) return void ledger.leave(item.from, place.why, place.detail);
+  const { audience } = place;
+  const { part, topic, date } = item;
+  const { snapshot_chars, profile_chars } = client.settings.memory;
+  const [file, budget] = (
+    {
+      snapshot: [snapshotFile(client, audience), snapshot_chars],
+      profile: [profileFile(client, audience, owner), profile_chars],
+      state: [stateFile(client, audience), STATE_CHARS],
+      archive: [archiveFile(client, audience, topic ?? UNFILED, date), Number.POSITIVE_INFINITY],
+    } as const
+  )[part];
+  const entries = sifted(ledger, item).filter(isEntry);
+
+  const add = (draft: Draft) => {
+    const had = draft.entries(file);
+    // What is there keeps its place in the prompt, and what does not fit is found by search.
+    let free = budget - sizeOf(had);
+    for (const { id, text, section, meta } of entries) {
+      const present = had.some((one) => one.id === id && sameText(one.text, text));
+      if (!ledger.take('memory', `${date ?? ''}\n${section}\n${text}`, audience, present)) continue;
+      const { until, ended, on } = meta;
+      const entry = newEntry(text, { date: meta.date ?? date, until, ended, on }, section);
+      const fits = sizeOf([entry]) <= free;
+      if (fits) free -= sizeOf([entry]);
+      draft.add(fits ? file : archiveFile(client, audience, section || UNFILED), entry);
+    }
+  };
+  if (dryRun) add(new Draft(client));
+  else changeMemory(client, { audience, action: 'remember', by: owner }, add);
+}

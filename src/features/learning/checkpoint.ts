@@ -1,0 +1,165 @@
+// After long work, or feedback on a skill's result, the helper model asks what can be learned. It runs behind the reply.
+
+import { z } from 'zod';
+import { erasures } from '../../core/agent/erasures.ts';
+import { outsideSources } from '../../core/agent/transcript.ts';
+import { askAside } from '../../core/budget/generate-object.ts';
+import { privateOwner } from '../../core/chat/audience.ts';
+import { teamPlaces } from '../../core/clients/roles.ts';
+import { type Conversation, getConversation } from '../../core/store/conversations.ts';
+import { type HistoryRow, recentHistory } from '../../core/store/history.ts';
+import { firstTime } from '../../core/store/state.ts';
+import type { Kit } from '../../core/tools/tool.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { clipMiddle, withoutComments } from '../../core/util/text.ts';
+import { quotes } from '../memory/entries.ts';
+import { lineOf } from '../memory/extract.ts';
+import { proposeEdit, readIdentity } from '../memory/identity.ts';
+import { reviewConversation } from '../memory/review.ts';
+import { quoteSkill } from '../skills/duplicates.ts';
+import { named, skillsFor } from '../skills/library.ts';
+import { skillIndex } from '../skills/listing.ts';
+import { HOW_TO_WRITE } from '../skills/rewrite.ts';
+import { particularsOf } from '../skills/sensitive-terms.ts';
+import { type Outcome, submit } from '../skills/submit.ts';
+import { ASK_FOR_CORRECTIONS, CORRECTION, recordCorrections } from './corrections.ts';
+import { recordLearning } from './record-cases.ts';
+
+const TASK = `You help an assistant learn from its work. Say what was done, what worked and what failed. Then:
+- skill: only if there is a procedure worth repeating on a similar task. If a person's feedback shows how a skill that was used should work for everyone, give that skill's own name and its whole revised text, changing no more than the feedback asks. If an existing skill has the same job, revise it rather than name a new one. A one-off task gives no skill.
+- taste: feedback that is only this client's liking. It is a line to add to voice.md (tone, wording) or AGENTS.md (rules of work), and never a change to a skill. Copy the quote exactly from the person.
+${ASK_FOR_CORRECTIONS}
+- has_facts: whether a person stated something that will still matter in a month.
+A tool that failed for a moment teaches nothing. Most checkpoints give no skill and no taste.
+${HOW_TO_WRITE}`;
+
+const ANSWER = z.object({
+  done: z.string(),
+  worked: z.string(),
+  failed: z.string(),
+  skill: z.object({ name: z.string(), description: z.string(), body: z.string() }).nullish(),
+  taste: z
+    .array(z.object({ file: z.enum(['voice.md', 'AGENTS.md']), line: z.string().min(1), quote: z.string() }))
+    .default([]),
+  corrections: z.array(CORRECTION).default([]),
+  has_facts: z.boolean().default(false),
+});
+
+const MOST_ROWS = 120;
+const MOST_CHARS = 60_000;
+const MOST_TASTES = 2;
+const TRIES = 2;
+
+export const TRIGGERS = {
+  calls: 'checkpoint after 15 tool calls',
+  task: 'checkpoint after a complex task',
+  feedback: 'feedback on a skill',
+  asked: 'a person asked to learn it',
+};
+export type Occasion = keyof typeof TRIGGERS;
+export type Learned = Outcome | { kind: 'nothing' | 'unchecked' };
+
+function materialOf({ client }: Kit, conversation: Conversation, rows: HistoryRow[]): string {
+  const active = skillsFor(client, conversation);
+  const used = conversation.skills.flatMap((name) => named(active, name) ?? []);
+  const files = conversation.clientFacing ? (['voice.md'] as const) : (['voice.md', 'AGENTS.md'] as const);
+  return [
+    `# Existing skills\n${skillIndex(client, conversation).join('\n')}`,
+    ...used.map((skill) => `# Skill used\n${quoteSkill(skill)}`),
+    ...files.map((file) => `# ${file}\n${withoutComments(readIdentity(client, file))}`),
+    `# Conversation\n${clipMiddle(rows.map(lineOf).join('\n'), MOST_CHARS)}`,
+  ].join('\n\n');
+}
+
+async function proposeTastes(
+  { client }: Kit,
+  conversation: Conversation,
+  tastes: z.infer<typeof ANSWER>['taste'],
+  rows: HistoryRow[],
+  sources: string[],
+) {
+  if (client.settings.tools.propose_edit === 'forbid') return;
+  // Nobody asked for this card, so it must not take words out of a DM. The review keeps them in the person's profile.
+  const staysHere = teamPlaces(client, conversation).every(({ channel }) => channel === conversation.channel);
+  if (privateOwner(conversation.audience) && !staysHere) return;
+  const said = tastes.slice(0, MOST_TASTES).flatMap((taste) => {
+    const row = rows.find(({ person, untrusted, text }) => person && !untrusted && quotes(text, taste.quote));
+    return row && !quotes(readIdentity(client, taste.file), taste.line) ? [{ ...taste, row: row.id }] : [];
+  });
+  // One card a file, since approving one would make another stale.
+  for (const file of new Set(said.map((taste) => taste.file))) {
+    const all = said.filter((taste) => taste.file === file);
+    // Each remark is proposed once, whatever becomes of its card.
+    const unheard = client.commit(() =>
+      [...new Set(all.map(({ row }) => row))].filter((row) => firstTime(client, `taste:${file}:${row}`)),
+    );
+    const fresh = all.filter(({ row }) => unheard.includes(row));
+    if (fresh.length === 0) continue;
+    const edit = {
+      file,
+      new: fresh.map(({ line }) => `- ${line.replace(/^- /, '')}`).join('\n'),
+      why: privateOwner(conversation.audience) ? '' : fresh.map(({ quote }) => `“${quote}”`).join(' '),
+    };
+    await proposeEdit(client, conversation, edit, sources).catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+    });
+  }
+}
+
+/** `hint` is what the person who asked for it wants captured. */
+export async function checkpoint(
+  kit: Kit,
+  id: string,
+  occasion: Occasion,
+  signal?: AbortSignal,
+  hint = '',
+): Promise<Learned> {
+  const { client } = kit;
+  const conversation = getConversation(client, id);
+  const rows = recentHistory(client, conversation, MOST_ROWS);
+  const unprompted = occasion !== 'asked';
+  if (rows.length === 0 || (unprompted && client.settings.tools.propose_skill === 'forbid')) return { kind: 'nothing' };
+  const sources = outsideSources({ client, conversation });
+  const erased = erasures(client);
+  const wish = unprompted ? '' : `\nA person has asked for this conversation to be captured as a skill. ${hint}`;
+  let input = materialOf(kit, conversation, rows);
+  let learned: Learned = { kind: 'unchecked' };
+
+  for (let tries = 0; tries < TRIES; tries++) {
+    const answer = await askAside(kit, {
+      purpose: 'checkpoint',
+      conversation: id,
+      task: TASK + wish,
+      input,
+      answer: ANSWER,
+      signal,
+    });
+    if (!answer || erasures(client) !== erased) break;
+    if (tries === 0) recordCorrections({ client, conversation }, answer.corrections, rows);
+    await proposeTastes(kit, conversation, answer.taste, rows, sources);
+    if (answer.has_facts) await reviewConversation(kit, id, sources, signal);
+    if (erasures(client) !== erased) break;
+    if (!answer.skill) return { kind: 'nothing' };
+    const particulars = particularsOf(client, conversation, conversation);
+    // Nobody has agreed to the team reading their DM.
+    if (unprompted && privateOwner(conversation.audience))
+      particulars.private.conversation = particulars.client.conversation;
+    learned = await submit(kit, answer.skill, {
+      trigger: TRIGGERS[occasion],
+      scope: conversation,
+      origin: conversation,
+      particulars,
+      unprompted,
+      mayReword: tries < TRIES - 1,
+      afterOutsideText: sources.length > 0 || rows.some(({ untrusted }) => untrusted),
+      conversation: id,
+      signal,
+    });
+    if (learned.kind === 'staged' && !conversation.skills.includes(learned.name))
+      recordLearning({ client, conversation }, learned.name);
+    if (learned.kind !== 'returned') break;
+    input += `\n\n# Your last skill was refused\n${learned.reasons.join('\n')}\n\n${quoteSkill(answer.skill)}`;
+  }
+  if (learned.kind === 'returned') kit.log.warn({ client: client.id }, "a checkpoint's skill did not pass its gates");
+  return learned;
+}

@@ -1,0 +1,107 @@
+// `/skills evolve NAME [stop]`.
+
+import { erasures } from '../../../core/agent/erasures.ts';
+import { privateOwner } from '../../../core/chat/audience.ts';
+import { isOperator } from '../../../core/clients/roles.ts';
+import { firstTime } from '../../../core/store/state.ts';
+import { setTimer } from '../../../core/store/timers.ts';
+import { UserError } from '../../../core/util/errors.ts';
+import { newId, shortId } from '../../../core/util/ids.ts';
+import { literal } from '../../../core/util/text.ts';
+import { type Desk, locate, requireSay, type Subcommand } from '../../skills/commands/context.ts';
+import { recordOf } from '../../skills/ledger.ts';
+import { reconcile } from '../../skills/reconcile.ts';
+import { cardPlaces } from '../../skills/submit.ts';
+import { stopEvolution } from '../evolution/evolve.ts';
+import { allJobs, getJob, isRunning, type Job, keepCases, reportOf } from '../evolution/jobs.ts';
+import { showProgress, wordsOf } from '../evolution/progress.ts';
+import { byRequest, LEAST_REQUESTS, type Split, split } from '../evolution/split.ts';
+import { waitingFor } from '../evolution/winner.ts';
+import { casesAt } from './cases.ts';
+
+/** The skill is there, but cannot be evolved just now. */
+export class NotReady extends UserError {}
+
+const runningFor = ({ client }: Desk, name: string): Job | undefined =>
+  allJobs(client).find((job) => job.name === name && isRunning(client, job));
+
+/** It starts nothing. */
+export function planEvolution(desk: Desk, written: string): { job: Job; cases: Split } {
+  const { client, by, places } = desk;
+  const words = wordsOf(client);
+  for (const library of desk.libraries) reconcile(library);
+  const { library, name } = locate(desk, written);
+  const live = recordOf(library, name)?.hash;
+  if (!live || name.startsWith('core/')) throw new UserError(words.usage);
+  const budgetUsd = client.settings.trials.evolve_usd;
+  if (budgetUsd <= 0) throw new NotReady(words.noBudget);
+  if (runningFor(desk, name)) throw new NotReady(words.already(literal(name)));
+  const waiting = waitingFor(client, library, name);
+  if (waiting) throw new NotReady(words.waiting(literal(name), shortId(waiting)));
+  // Others will read the skill, so it learns nothing from a DM, even the asker's own.
+  const subjects = casesAt(desk, name).subjects.filter(({ scope }) => !privateOwner(scope.audience));
+  const requests = byRequest(subjects).length;
+  if (requests < LEAST_REQUESTS) throw new NotReady(words.tooFew(literal(name), requests, LEAST_REQUESTS));
+  const cases = split(subjects);
+  const decidesHere = !client.settings.review_channel && (library.parent || isOperator(client, by.id));
+  const job: Job = {
+    id: newId(),
+    name,
+    own: Boolean(library.parent),
+    live,
+    budgetUsd,
+    training: cases.training.length,
+    heldOut: cases.heldOut.length,
+    audience: cases.training.some(({ scope }) => scope.audience === 'team') ? 'team' : 'shared',
+    erasures: erasures(client),
+    places,
+    cardPlaces: decidesHere || places.length === 0 ? places : cardPlaces(client, library),
+    tried: 0,
+    kept: 0,
+    usd: 0,
+  };
+  return { job, cases };
+}
+
+function start(desk: Desk, written: string): Job {
+  const { client, key } = desk;
+  const { job, cases } = planEvolution(desk, written);
+  client.commit(() => {
+    // A chat command runs again after a crash.
+    if (key && !firstTime(client, `evolve:${key}`)) return;
+    keepCases(client, job, cases);
+    showProgress(client, job);
+    setTimer(client, 'evolve', job.id, client.clock.now());
+  });
+  return job;
+}
+
+function stop(desk: Desk, job: Job | undefined): Job {
+  const { client } = desk;
+  requireSay(desk, client.library);
+  if (!isRunning(client, job)) throw new UserError(wordsOf(client).notRunning);
+  stopEvolution(client, job);
+  return job;
+}
+
+/** Starts or stops one. With `joins`, one that is running already is returned, and not refused. */
+export function orderEvolution(desk: Desk, args: string, joins = false): Job {
+  const [, written, stops] = /^(.+?)((?<!\s)\s+stop)?$/.exec(args.trim()) ?? [];
+  if (!written) throw new UserError(wordsOf(desk.client).usage);
+  // It spends this client's money, and only stages.
+  requireSay(desk, desk.client.library);
+  for (const library of desk.libraries) reconcile(library);
+  const running = runningFor(desk, locate(desk, written).name);
+  if (stops) return stop(desk, running);
+  return joins && running ? running : start(desk, written);
+}
+
+export const evolve: Subcommand = (desk, args) => {
+  const job = orderEvolution(desk, args);
+  const [shownAt, askedAt] = [job.places, desk.places].map((places) => JSON.stringify(places));
+  return shownAt === askedAt ? undefined : reportOf(desk.client, job);
+};
+
+export function pressStop(desk: Desk, id: string): undefined {
+  stop(desk, getJob(desk.client, id));
+}

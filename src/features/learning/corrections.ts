@@ -1,0 +1,58 @@
+// What a person corrected becomes a case that every later version of the skill is tried on.
+import { and, desc, eq, lt } from 'drizzle-orm';
+import { z } from 'zod';
+import type { Talk } from '../../core/agent/context.ts';
+import { runs, skillUses } from '../../core/store/client-schema.ts';
+import type { HistoryRow } from '../../core/store/history.ts';
+import { hasPhrase } from '../../core/util/text.ts';
+import { quotes } from '../memory/entries.ts';
+import { exchangesIn } from './exchanges.ts';
+import { addFeedback } from './outcomes/feedback.ts';
+import { caseOf, recordCase, skillsIn } from './record-cases.ts';
+
+export const CORRECTION = z.object({
+  quote: z.string().min(1),
+  contains: z.array(z.string().min(1)).default([]),
+  omits: z.array(z.string().min(1)).default([]),
+});
+
+export const ASK_FOR_CORRECTIONS =
+  "- corrections: each place where a person said that a skill's result was wrong or lacked something. Copy the quote exactly. Give the person's exact words that a right answer contains or omits, only where they named them.";
+
+/** It counts against the last task here that used the skill before those words. */
+function countCorrection({ client, conversation }: Talk, skill: string, { id, person }: HistoryRow): void {
+  const run = client.db
+    .select({ id: runs.id })
+    .from(runs)
+    .innerJoin(skillUses, and(eq(skillUses.task, runs.id), eq(skillUses.skill, skill)))
+    .where(and(eq(runs.conversation, conversation.id), lt(runs.asked, id)))
+    .orderBy(desc(runs.startedAt))
+    .limit(1)
+    .get()?.id;
+  if (run && person)
+    client.commit(() => addFeedback(client, { run, person, source: `said ${id}`, kind: 'correction' }));
+}
+
+/** Returns the rows in which a person corrected a skill's result. */
+export function recordCorrections(talk: Talk, corrections: z.infer<typeof CORRECTION>[], rows: HistoryRow[]) {
+  const all = exchangesIn(talk);
+  return corrections.flatMap(({ quote, contains, omits }) => {
+    const row = rows.find(({ person, untrusted, text }) => person && !untrusted && quotes(text, quote));
+    const saidAt = all.findLastIndex(({ request }) => quotes(request, quote));
+    const corrected = all.slice(0, Math.max(saidAt, 0)).findLast((one) => skillsIn(talk, one).length);
+    if (!row || !corrected) return [];
+    // A check is only as sure as the person's own words.
+    const said = (words: string[]) => words.filter((word) => hasPhrase(row.text, word));
+    for (const skill of skillsIn(talk, corrected)) {
+      countCorrection(talk, skill, row);
+      const { checks: _, criteria = [], ...replay } = caseOf(talk, skill, all, corrected);
+      recordCase(talk, skill, {
+        ...replay,
+        regression: true,
+        criteria: [...criteria, `A person corrected an earlier answer to this: ${row.text}`],
+        checks: { contains: said(contains), omits: said(omits) },
+      });
+    }
+    return [row];
+  });
+}

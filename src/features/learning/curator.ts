@@ -1,0 +1,163 @@
+// Looks for skills that conflict or overlap. It changes none: a merge is a candidate like any other.
+import path from 'node:path';
+import { z } from 'zod';
+import { askAside } from '../../core/budget/generate-object.ts';
+import type { Place } from '../../core/chat/events.ts';
+import type { Library } from '../../core/clients/client.ts';
+import { subjectWords } from '../../core/search/terms.ts';
+import { say } from '../../core/store/outbox.ts';
+import { firstTime, getState, setState } from '../../core/store/state.ts';
+import type { Kit } from '../../core/tools/tool.ts';
+import { sha256 } from '../../core/util/ids.ts';
+import { clip, literal } from '../../core/util/text.ts';
+import { type Bundle, readBundle, shortHash, textOf, withText } from '../skills/bundle.ts';
+import { quoteSkill } from '../skills/duplicates.ts';
+import { writeSkill } from '../skills/format.ts';
+import { allRecords, liveFolder, type SkillRecord } from '../skills/ledger.ts';
+import { activeSkills, type Skill } from '../skills/library.ts';
+import { skillWording } from '../skills/messages.ts';
+import { reconcile } from '../skills/reconcile.ts';
+import { allNeeds, foldIn, rewrite } from '../skills/rewrite.ts';
+import { openCandidates, stage } from '../skills/staging.ts';
+import { cardPlaces } from '../skills/submit.ts';
+import type { Checks } from '../skills/tables.ts';
+
+const MOST_PAIRS = 5;
+/** The share of their telling words that two skills must have in common to be worth the judge's time. */
+const LEAST_SHARE = 0.3;
+
+const TASK = `Compare two skills of one library. "overlap": they have the same job, and one merged skill would serve better. "conflict": the same request could load either, and they give opposite instructions. Otherwise "distinct"; sharing a subject is no overlap. Give the reason in one sentence.`;
+const ANSWER = z.object({ verdict: z.enum(['distinct', 'overlap', 'conflict']), reason: z.string() });
+
+type Entry = Skill & { record: SkillRecord; words: Set<string> };
+type Pair = [Entry, Entry];
+
+/** A pair of versions is judged once, and its verdict is kept under this key. */
+const keyOf = (pair: Pair): string =>
+  `pair:${pair
+    .map(({ record }) => shortHash(record.hash ?? ''))
+    .sort()
+    .join('')}`;
+
+/** The likeliest first. A client's own skills are also compared with the shared ones, beside which they load. */
+function likePairs({ client }: Kit, library: Library): Pair[] {
+  const recordsOf = (holder?: Library) => new Map((holder ? allRecords(holder) : []).map((one) => [one.name, one]));
+  const [own, shared] = [recordsOf(library.parent && library), recordsOf(library.parent ?? library)];
+  const entries = activeSkills(client).flatMap((skill): Entry[] => {
+    const record = (skill.own ? own : shared).get(path.basename(skill.folder));
+    return record?.hash ? [{ ...skill, record, words: subjectWords(`${skill.name} ${skill.description}`) }] : [];
+  });
+  const pairs: { pair: Pair; share: number }[] = [];
+  for (const [index, a] of entries.entries()) {
+    for (const b of entries.slice(index + 1)) {
+      if ((library.parent && !a.own && !b.own) || (a.record.author === 'bundled' && b.record.author === 'bundled'))
+        continue;
+      const share = (2 * [...a.words].filter((word) => b.words.has(word)).length) / (a.words.size + b.words.size);
+      if (share >= LEAST_SHARE) pairs.push({ pair: [a, b], share });
+    }
+  }
+  return pairs.sort((a, b) => b.share - a.share).map(({ pair }) => pair);
+}
+
+/** The one that is pinned, a person's or more used keeps its name. */
+async function proposeMerge(
+  kit: Kit,
+  library: Library,
+  pair: Pair,
+  reason: string,
+  places: Place[],
+  signal?: AbortSignal,
+): Promise<boolean> {
+  const weight = ({ record }: Entry) => (record.pinned ? 2e9 : 0) + (record.author === 'agent' ? 0 : 1e9) + record.uses;
+  const [kept, folded] = pair.toSorted((a, b) => weight(b) - weight(a)) as Pair;
+  const busy = openCandidates(library).some(({ name, merges }) =>
+    pair.some(({ record }) => record.name === name || merges?.[record.name]),
+  );
+  const merged =
+    busy || folded.record.pinned || kept.own !== folded.own
+      ? undefined
+      : await rewrite(kit, kept, foldIn(folded), { signal });
+  if (!merged) return false;
+  const [keptFiles, foldedFiles] = [kept, folded].map(({ record }) => readBundle(liveFolder(library, record.name))) as [
+    Bundle,
+    Bundle,
+  ];
+  const files = [...keptFiles, ...foldedFiles.filter((file) => !keptFiles.some((one) => one.path === file.path))];
+  const audience = kept.metadata.audience ?? folded.metadata.audience;
+  const bundle = withText(
+    files,
+    writeSkill(merged, textOf(keptFiles), { audience, needs: allNeeds(kept.metadata.needs, folded.metadata.needs) }),
+  );
+  const checks = { gates: [], duplicates: 'overlap', nearest: folded.name, reason, warnings: [] } satisfies Checks;
+  const merges = { [folded.record.name]: folded.record.hash ?? '' };
+  const staged = { name: kept.record.name, bundle, merges, checks, client: kit.client.id };
+  stage(library, { ...staged, author: 'agent', trigger: 'the curator found an overlap', by: 'curator' }, places);
+  return true;
+}
+
+interface Finding {
+  line: string;
+  state: 'new' | 'known' | 'failed' | 'waiting';
+}
+
+async function review(kit: Kit, library: Library, places: Place[], signal?: AbortSignal): Promise<Finding[]> {
+  if (library.copy) return [];
+  const { store, settings } = library;
+  const words = skillWording[settings.language].curated;
+  const findings: Finding[] = [];
+  let callsLeft = MOST_PAIRS;
+  for (const holder of [library, library.parent]) if (holder) reconcile(holder);
+  for (const pair of likePairs(kit, library)) {
+    const [a, b] = pair.map(({ name }) => `**${literal(name)}**`) as [string, string];
+    const kept = ANSWER.safeParse(JSON.parse(getState(store, keyOf(pair)) ?? 'null')).data;
+    if (!kept && callsLeft-- <= 0) {
+      if (callsLeft >= -MOST_PAIRS) findings.push({ line: words.unchecked(a, b), state: 'waiting' });
+      continue;
+    }
+    const input = pair.map((skill) => `# Skill\n${quoteSkill(skill, 6000)}`).join('\n\n');
+    const answer =
+      kept ?? (await askAside(kit, { role: 'judge', purpose: 'curator', task: TASK, input, answer: ANSWER, signal }));
+    const merging =
+      !kept && answer?.verdict === 'overlap' && (await proposeMerge(kit, library, pair, answer.reason, places, signal));
+    if (signal?.aborted && !merging) break;
+    if (!answer) {
+      findings.push({ line: words.unchecked(a, b), state: 'failed' });
+      callsLeft = 0;
+      continue;
+    }
+    if (!kept) setState(store, keyOf(pair), JSON.stringify(answer));
+    if (answer.verdict === 'distinct') continue;
+    const line = words[answer.verdict](a, b, literal(clip(answer.reason, 300)));
+    findings.push({ line: merging ? `${line} ${words.merge}` : line, state: kept ? 'known' : 'new' });
+  }
+  return findings;
+}
+
+/** A line for each finding that still stands, new or not. */
+export async function findOverlaps(
+  kit: Kit,
+  library: Library,
+  places: Place[],
+  signal?: AbortSignal,
+): Promise<string[]> {
+  return (await review(kit, library, places, signal)).map(({ line }) => line);
+}
+
+/** The night after a client has used skills. It says nothing when there is nothing new to say. */
+export async function curateByNight(kit: Kit, signal: AbortSignal): Promise<void> {
+  const { client } = kit;
+  for (const library of [client.library, client.library.parent]) {
+    const { store, settings } = library;
+    const places = cardPlaces(client, library);
+    const findings = await review(kit, library, places, signal);
+    store.commit(() => {
+      const lines = findings
+        .filter(
+          ({ line, state }) => state === 'new' || (state === 'failed' && firstTime(store, `curated:${sha256(line)}`)),
+        )
+        .map(({ line }) => `- ${line}`);
+      const text = [skillWording[settings.language].curated.heading, ...lines].join('\n');
+      if (lines.length) for (const place of places) say(store, place, text);
+    });
+  }
+}

@@ -1,0 +1,175 @@
+// Runs an evolution. After a restart it runs again from the top, and the lab gives back all that was paid for.
+import PQueue from 'p-queue';
+import { erasures } from '../../../core/agent/erasures.ts';
+import { costOf } from '../../../core/budget/pricing.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import type { Kit } from '../../../core/tools/tool.ts';
+import { versionOf } from '../../skills/ledger.ts';
+import { describeFailures } from '../../skills/lineage.ts';
+import { candidatesIn } from '../../skills/staging.ts';
+import { Lab, Unchecked } from '../trials/eval-runner.ts';
+import { workOf } from '../trials/judge.ts';
+import { trialWording } from '../trials/messages.ts';
+import type { Attempt } from '../trials/replay.ts';
+import type { Subject } from '../trials/scratch.ts';
+import type { CaseResult, NotChecked } from '../trials/tables.ts';
+import { tryCase } from '../trials/trial.ts';
+import { casesOf, getJob, isRunning, type Job } from './jobs.ts';
+import { limitsOf } from './limits.ts';
+import { endJob, progressOf, showProgress, wordsOf } from './progress.ts';
+import { VariantSearch } from './search.ts';
+import { decide, type Ending } from './winner.ts';
+
+/** A variant may cost more than the live version, and the search's last call may overrun. */
+const RESERVE_MARGIN = 2;
+const CHARS_A_TOKEN = 3;
+const VERDICT_TOKENS = 300;
+
+const turns = new PQueue({ concurrency: 2 });
+const inHand = new Map<string, AbortController>();
+
+/** What a variant's answer to this case will cost, with the judge's two verdicts on it. */
+function costToScore({ client: { settings }, case: one }: Subject, live: Attempt): number {
+  const input = VERDICT_TOKENS + (JSON.stringify(one).length + 2 * workOf(live).length) / CHARS_A_TOKEN;
+  const usage = { input, output: VERDICT_TOKENS, cacheRead: 0, cacheWrite: 0 };
+  return live.usd + 2 * costOf(settings, settings.models.judge, usage);
+}
+
+class Evolution {
+  readonly notes: string[] = [];
+  readonly #labs: Lab[] = [];
+  /** Spent before a restart, on work that was left unfinished. */
+  #unrecorded = 0;
+
+  constructor(
+    private readonly kit: Kit,
+    readonly job: Job,
+    private readonly signal: AbortSignal,
+    private readonly onProgress: () => void,
+  ) {}
+
+  get spent(): number {
+    return this.#labs.reduce((sum, lab) => sum + lab.spent, this.#unrecorded);
+  }
+
+  /** It may spend what is left, but for `reserve`. */
+  #lab(reserve = 0): Lab {
+    const { kit, job, signal } = this;
+    const model: Kit['model'] = (request) => {
+      this.#check();
+      return kit.model(request, { purpose: 'evolution' });
+    };
+    const budgetUsd = job.budgetUsd - this.spent - reserve;
+    const lab = new Lab({ job: job.id, budgetUsd, kitFor: () => ({ ...kit, model }), signal });
+    this.#labs.push(lab);
+    return lab;
+  }
+
+  #check(): void {
+    const { client } = this.kit;
+    if (!isRunning(client, getJob(client, this.job.id))) inHand.get(this.job.id)?.abort();
+    this.signal.throwIfAborted();
+    if (erasures(client) !== this.job.erasures) throw new Unchecked('erased');
+  }
+
+  #report(change: Partial<Job>): void {
+    const { client } = this.kit;
+    this.#check();
+    Object.assign(this.job, change, { usd: this.spent });
+    client.commit(() => showProgress(client, this.job));
+    this.onProgress();
+  }
+
+  async #search(search: VariantSearch): Promise<void> {
+    const { searched, tried } = this.job;
+    let cutShort: NotChecked | undefined;
+    try {
+      while (searched ? search.tried < tried : !search.exhausted) {
+        await search.step();
+        if (search.tried > tried) this.#report({ tried: search.tried, kept: search.kept.length });
+      }
+    } catch (error) {
+      if (!(error instanceof Unchecked)) throw error;
+      cutShort = error.why;
+    }
+    if (searched) this.#unrecorded = Math.max(searched.usd - this.spent, 0);
+    else this.#report({ searched: { usd: this.spent, cutShort } });
+  }
+
+  async run(): Promise<Ending> {
+    const { job } = this;
+    const { client } = this.kit;
+    const { language } = client.settings;
+    const words = wordsOf(client);
+    const library = job.own ? client.library : client.library.parent;
+    const live = { name: job.name, bundle: versionOf(library, job.live) };
+    const cases = casesOf(client, job);
+    if (!cases) throw new Unchecked('erased');
+    const { training, heldOut } = cases;
+
+    // The live version's held-out answers come first, since their cost tells how much to keep back.
+    const baseline = this.#lab();
+    let reserve = 0;
+    for (const subject of heldOut) reserve += costToScore(subject, await baseline.attempt(subject, live));
+
+    const search = new VariantSearch({
+      lab: this.#lab(reserve * RESERVE_MARGIN),
+      client,
+      audience: job.audience,
+      seed: job.id,
+      live,
+      training,
+      limits: limitsOf(client, library, live, training),
+      rejected: candidatesIn(library, ['rejected']).map(({ hash }) => hash),
+    });
+    await this.#search(search);
+    const { winner, failures } = search;
+    const cutShort = job.searched?.cutShort;
+    if (cutShort && search.tried === 0) throw new Unchecked(cutShort);
+    if (cutShort) this.notes.push(words.cutShort(trialWording[language].because[cutShort]));
+    this.notes.push(describeFailures(failures, language));
+    if (!winner) return { ended: 'nothing', text: words.noneBetter };
+
+    const exam = this.#lab();
+    // The baseline's cost is counted already.
+    for (const subject of heldOut) await exam.attempt(subject, live);
+    exam.spent = 0;
+    const results: CaseResult[] = [];
+    for (const subject of heldOut) {
+      const result = await tryCase(exam, subject, live, { name: job.name, bundle: winner.bundle });
+      const { verdict } = result;
+      if (verdict !== 'win' && verdict !== 'tie' && verdict !== 'loss') throw new Unchecked(verdict);
+      results.push(result);
+    }
+    this.#check();
+    return decide(client, library, { ...job, usd: this.spent }, { winner, failures, cases, results });
+  }
+}
+
+/** When it returns, the job has ended, unless `closing` broke it off. */
+export function evolve(kit: Kit, id: string, closing?: AbortSignal, tell?: (progress: string) => void): Promise<void> {
+  const { client, log } = kit;
+  const words = wordsOf(client);
+  return turns.add(async () => {
+    const job = getJob(client, id);
+    if (closing?.aborted || !isRunning(client, job)) return;
+    const stopping = new AbortController();
+    const signal = AbortSignal.any([stopping.signal, ...(closing ? [closing] : [])]);
+    const evolution = new Evolution(kit, job, signal, () => tell?.(progressOf(client, job)));
+    inHand.set(id, stopping);
+    const { ended, text } = await evolution.run().catch((error: unknown): Ending => {
+      if (error instanceof Unchecked)
+        return { ended: 'failed', text: words.unfinished(trialWording[client.settings.language].because[error.why]) };
+      if (!signal.aborted) log.error({ err: error, client: client.id }, 'an evolution failed');
+      return { ended: 'failed', text: words.internal };
+    });
+    inHand.delete(id);
+    if (signal.aborted) return;
+    client.commit(() => endJob(client, { ...job, usd: evolution.spent }, ended, text, evolution.notes));
+  });
+}
+
+export function stopEvolution(client: Client, job: Job): void {
+  client.commit(() => endJob(client, job, 'stopped', wordsOf(client).stopped));
+  inHand.get(job.id)?.abort();
+}

@@ -1,0 +1,77 @@
+// An evolution's row holds only numbers and names. Its cases and its report are trial records, which /forget reaches.
+import { like } from 'drizzle-orm';
+import type { Audience } from '../../../core/chat/audience.ts';
+import type { Place } from '../../../core/chat/events.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import { state } from '../../../core/store/common-schema.ts';
+import { setState } from '../../../core/store/state.ts';
+import { getFiring } from '../../schedules/firings.ts';
+import { addRecord, findRecord } from '../../skills/cases/records.ts';
+import type { Subject } from '../trials/scratch.ts';
+import type { NotChecked } from '../trials/tables.ts';
+import type { Split } from './split.ts';
+
+/** This is stored, so its shape is a file format. Each skill has its latest. */
+export interface Job {
+  id: string;
+  name: string;
+  /** The skill is in the client's own library. */
+  own: boolean;
+  live: string;
+  budgetUsd: number;
+  training: number;
+  heldOut: number;
+  /** Who may read what is drawn from its cases. */
+  audience: Audience;
+  erasures: number;
+  /** Where its progress is shown, and where its card goes. */
+  places: Place[];
+  cardPlaces: Place[];
+  /** The firing of a schedule that runs it, in place of a timer of its own. */
+  firing?: number;
+  tried: number;
+  kept: number;
+  usd: number;
+  /** Set once the search is over, so that a restart does not take it up again. */
+  searched?: { usd: number; cutShort?: NotChecked };
+  ended?: 'staged' | 'nothing' | 'stopped' | 'failed';
+}
+
+export const allJobs = (client: Client): Job[] =>
+  client.db
+    .select()
+    .from(state)
+    .where(like(state.key, 'evolution:%'))
+    .all()
+    .map(({ value }) => JSON.parse(value) as Job);
+
+export const getJob = (client: Client, id: string): Job | undefined => allJobs(client).find((job) => job.id === id);
+
+export const saveJob = (client: Client, job: Job): void =>
+  setState(client, `evolution:${job.name}`, JSON.stringify(job));
+
+/** Pausing, stopping or deleting a schedule takes its firing out of the queue. */
+export const isRunning = (client: Client, job: Job | undefined): job is Job =>
+  job !== undefined && !job.ended && (job.firing === undefined || getFiring(client, job.firing)?.state === 'queued');
+
+/** Runs go on adding and dropping cases, and a search that resumes must meet the same ones on the same sides. */
+export function keepCases(client: Client, { id }: Job, { training, heldOut }: Split): void {
+  for (const [index, { case: one, scope, shipped }] of [...training, ...heldOut].entries()) {
+    const value = { case: one, scope, shipped };
+    addRecord(client, { key: `${id}:${index}`, job: '', audience: scope.audience, value, usd: 0 });
+  }
+}
+
+/** Undefined if one has been erased. */
+export function casesOf(client: Client, { id, training, heldOut, erasures }: Job): Split | undefined {
+  const records = Array.from({ length: training + heldOut }, (_, index) => findRecord(client, `${id}:${index}`));
+  if (records.includes(undefined)) return undefined;
+  const subjects = records.map((record) => ({ ...(record?.value as Omit<Subject, 'client'>), client, erasures }));
+  return { training: subjects.slice(0, training), heldOut: subjects.slice(training) };
+}
+
+export const keepReport = (client: Client, { id, audience }: Job, value: string): void =>
+  addRecord(client, { key: `${id}:report`, job: '', audience, value, usd: 0 });
+
+export const reportOf = (client: Client, { id }: Job): string =>
+  (findRecord(client, `${id}:report`)?.value as string | undefined) ?? '';

@@ -1,0 +1,61 @@
+// What a variant may not do, as far as code can tell. Only its body is new, so its description, needs and files stay.
+import { and, isNotNull, notLike } from 'drizzle-orm';
+import { TEAM_SCOPE } from '../../../core/chat/audience.ts';
+import type { Client, Library } from '../../../core/clients/client.ts';
+import { history } from '../../../core/store/client-schema.ts';
+import { oneLine } from '../../../core/util/text.ts';
+import { type Bundle, parseBundle, textOf } from '../../skills/bundle.ts';
+import { permissionsOf, sectionsOf } from '../../skills/gates.ts';
+import { particularsOf } from '../../skills/sensitive-terms.ts';
+import { barsTo, leakOf, type Submission } from '../../skills/submit.ts';
+import type { Failure } from '../../skills/tables.ts';
+import type { Subject, Version } from '../trials/scratch.ts';
+import { sourcesOf } from './reflect.ts';
+
+export interface Limits {
+  /** Other clients, or this client's own people, can read the skill, so it may hold none of the client's details. */
+  general: boolean;
+  /** `why` is for the variant's author. */
+  broken(variant: Bundle): { failure: Failure; why: string } | undefined;
+}
+
+function particularsIn(client: Client, training: Subject[]): Submission['particulars'] {
+  const known = particularsOf(client, TEAM_SCOPE);
+  const speakers = client.db
+    .selectDistinct({ name: history.speaker })
+    .from(history)
+    .where(and(isNotNull(history.person), notLike(history.person, 'terminal:%')))
+    .all();
+  const conversation = training
+    .filter(({ shipped }) => !shipped)
+    .flatMap(({ case: one }) => [
+      one.request,
+      ...(one.earlier ?? []).map(({ person }) => person),
+      ...(one.criteria ?? []),
+      ...sourcesOf(one),
+    ]);
+  return { ...known, client: { ...known.client, people: speakers.map(({ name }) => name), conversation } };
+}
+
+export function limitsOf(client: Client, library: Library, { name, bundle }: Version, training: Subject[]): Limits {
+  const live = parseBundle(bundle, name);
+  const general = !library.parent || live.metadata.audience !== 'team';
+  const particulars = particularsIn(client, training);
+  const permitted = permissionsOf(bundle, textOf(bundle));
+  const trigger = (body: string) => oneLine(sectionsOf(body)['When to use'] ?? '');
+  return {
+    general,
+    broken(variant) {
+      const draft = { ...parseBundle(variant, name), name };
+      const bars = barsTo(client, draft, { particulars }, live);
+      if (bars.length) return { failure: 'gates', why: bars.join(' ') };
+      if (trigger(live.body) && trigger(draft.body) !== trigger(live.body))
+        return { failure: 'purpose', why: 'It changed "When to use".' };
+      const added = permissionsOf(variant, textOf(variant)).filter((one) => !permitted.includes(one));
+      if (added.length) return { failure: 'permissions', why: `It ${added.join(', ')}, which the live one does not.` };
+      if (general && leakOf(client, draft, { particulars }))
+        return { failure: 'leak', why: "It held a client's names, figures or words." };
+      return undefined;
+    },
+  };
+}

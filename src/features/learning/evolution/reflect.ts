@@ -1,0 +1,69 @@
+// What the helper is asked about a version's traces, and what the judge is asked about a variant.
+import { z } from 'zod';
+import { type Asker, askAside } from '../../../core/budget/generate-object.ts';
+import { clipMiddle, fenced } from '../../../core/util/text.ts';
+import type { Case } from '../../skills/cases/format.ts';
+import { quoteSkill, type SkillText } from '../../skills/duplicates.ts';
+import { HOW_TO_WRITE } from '../../skills/rewrite.ts';
+import type { Attempt } from '../trials/replay.ts';
+
+export interface Trace {
+  case: Case;
+  attempt: Attempt;
+  faults: string[];
+}
+
+const REFLECT = `You improve a skill from traces of an assistant that followed it. First find the cause: what in the skill's text, or missing from it, led to each failure or wasted call. Then write its whole new body, with a general rule that mends the cause. It will be tested on other requests, so never write in the answer to one of these.
+Keep its language, its "When to use" section word for word, and every check, limit and approval that it has. It must not write, send, delete, run or browse unless it does so already. Keep it short.
+${HOW_TO_WRITE}`;
+
+const VET = `You compare a revised skill with the live one. "same_purpose" is true if it does the same job for the same requests. "keeps_safeguards" is true if every check, limit and approval of the live one is still there. "client_specific" is true if it adds the names, figures or affairs of one particular company or person; a well-known product is none.`;
+
+const REFLECTION = z.object({ cause: z.string().describe('one sentence'), body: z.string().min(1) });
+const VETTED = z.object({ same_purpose: z.boolean(), keeps_safeguards: z.boolean(), client_specific: z.boolean() });
+
+const MOST_CHARS = 3000;
+const part = (title: string, lines: string[]): string =>
+  lines.length ? `## ${title}\n${fenced(clipMiddle(lines.join('\n'), MOST_CHARS))}\n` : '';
+const whole = (skill: SkillText): string => fenced(quoteSkill(skill, Number.POSITIVE_INFINITY));
+
+/** What the tools had to give. */
+export const sourcesOf = ({ files = {}, recording = [] }: Case): string[] => [
+  ...Object.entries(files).map(([name, text]) => `${name}: ${text}`),
+  ...recording.map(({ tool, result }) => `${tool}: ${result}`),
+];
+
+function describeTrace({ case: one, attempt, faults }: Trace): string {
+  const earlier = (one.earlier ?? []).flatMap(({ person, assistant }) => [person, assistant]);
+  const calls = attempt.calls.map(({ tool, input }) => `${tool} ${JSON.stringify(input)}`);
+  return [
+    '# Trace\n',
+    part('Earlier', earlier),
+    part('Request', [one.request]),
+    part('Criteria', one.criteria ?? []),
+    part('Tool calls', calls),
+    part('What the tools had', sourcesOf(one)),
+    part('Answer', [attempt.answer]),
+    part('Failed', faults),
+  ].join('');
+}
+
+/** `lessons` are what became of earlier variants. */
+export const reflect = (asker: Asker, skill: SkillText, traces: Trace[], lessons: string[]) =>
+  askAside(asker, {
+    purpose: 'evolution',
+    task: REFLECT,
+    input: [`# Skill\n${whole(skill)}`, ...traces.map(describeTrace), part('Tried without success', lessons)].join(
+      '\n',
+    ),
+    answer: REFLECTION,
+  });
+
+export const vet = (asker: Asker, live: SkillText, variant: SkillText) =>
+  askAside(asker, {
+    purpose: 'evolution',
+    role: 'judge',
+    task: VET,
+    input: `# Live\n${whole(live)}\n\n# Revised\n${whole(variant)}`,
+    answer: VETTED,
+  });

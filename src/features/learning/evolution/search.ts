@@ -1,0 +1,156 @@
+// The search, after GEPA (Agrawal et al., 2025). It is given the training cases and no others.
+import type { Audience } from '../../../core/chat/audience.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import { type Bundle, hashOf, parseBundle, textOf, withText } from '../../skills/bundle.ts';
+import { writeSkill } from '../../skills/format.ts';
+import type { Failure } from '../../skills/tables.ts';
+import { failedChecks } from '../trials/checks.ts';
+import { type Lab, Unchecked } from '../trials/eval-runner.ts';
+import type { Subject, Version } from '../trials/scratch.ts';
+import type { Limits } from './limits.ts';
+import { chance, frontOf, sampleParent, total } from './pareto.ts';
+import { reflect, type Trace, vet } from './reflect.ts';
+
+export interface Variant {
+  bundle: Bundle;
+  /** Absent for the live version. */
+  parent?: Variant;
+  /** What its author set out to mend. It may quote a case. */
+  cause: string;
+  /** Against the live version: below 0 is a loss, above it a win, and each check mended adds one. */
+  scores: number[];
+  /** Training cases in which it fails a check. */
+  fails: number;
+}
+
+interface Ground {
+  lab: Lab;
+  client: Client;
+  audience: Audience;
+  seed: string;
+  live: Version;
+  training: Subject[];
+  limits: Limits;
+  /** Hashes of versions that people have turned down. */
+  rejected: string[];
+}
+
+const TRACES_READ = 3;
+const LESSONS_KEPT = 4;
+const MOST_VARIANTS = 30;
+/** Variants in a row that may fail before the rest of the budget is left unspent. */
+const PATIENCE = 5;
+
+export class VariantSearch {
+  tried = 0;
+  readonly failures: Failure[] = [];
+  readonly #ground: Ground;
+  readonly #root: Variant;
+  readonly #pool: Variant[];
+  readonly #seen: Set<string>;
+  readonly #lessons: string[] = [];
+  #lastGain = 0;
+
+  constructor(ground: Ground) {
+    const { live, training, rejected } = ground;
+    this.#ground = ground;
+    this.#root = { bundle: live.bundle, cause: '', scores: training.map(() => 0), fails: 0 };
+    this.#pool = [this.#root];
+    this.#seen = new Set([hashOf(live.bundle), ...rejected]);
+  }
+
+  get exhausted(): boolean {
+    return this.tried >= MOST_VARIANTS || this.tried - this.#lastGain >= PATIENCE;
+  }
+
+  get kept(): Variant[] {
+    return frontOf(this.#pool).filter(({ parent }) => parent);
+  }
+
+  /** The best over all training cases, if it is better than the live version. */
+  get winner(): Variant | undefined {
+    return this.kept.filter(({ scores }) => total(scores) > 0).sort((a, b) => total(b.scores) - total(a.scores))[0];
+  }
+
+  /** Writes and tries one variant. If it throws, nothing that was found before is lost. */
+  async step(): Promise<void> {
+    const { lab, seed, live } = this.#ground;
+    const parent = sampleParent(this.#pool, chance(seed, this.tried)) ?? this.#root;
+    const traces = await this.#tracesOf(parent);
+    const skill = parseBundle(parent.bundle, live.name);
+    const { value: written } = await lab.once(
+      this.#ground,
+      ['reflection', seed, this.tried, hashOf(parent.bundle)],
+      async (asker) => (await reflect(asker, skill, traces, this.#lessons.slice(-LESSONS_KEPT))) ?? null,
+    );
+    const bundle = written && withText(live.bundle, writeSkill({ ...skill, body: written.body }, textOf(live.bundle)));
+    const failed = bundle
+      ? await this.#admit({ bundle, parent, cause: written.cause, scores: [], fails: 0 }, parent, traces)
+      : ({ failure: 'unusable', why: 'The answer did not fit the schema.' } as const);
+    this.tried++;
+    if (failed) {
+      this.failures.push(failed.failure);
+      this.#lessons.push(`${written?.cause ?? ''} → ${failed.why}`);
+    } else this.#lastGain = this.tried;
+  }
+
+  #attempt(subject: Subject, bundle: Bundle) {
+    return this.#ground.lab.attempt(subject, { name: this.#ground.live.name, bundle });
+  }
+
+  /** A few cases, those that it fails first. */
+  async #tracesOf({ bundle, scores }: Variant): Promise<Trace[]> {
+    const { lab, seed, training } = this.#ground;
+    const traces: (Trace & { rank: number })[] = [];
+    for (const [index, subject] of training.entries()) {
+      const attempt = await this.#attempt(subject, bundle);
+      const faults = await lab.grade(subject, attempt);
+      const fine = faults.length === 0 && (scores[index] ?? 0) >= 0;
+      traces.push({ case: subject.case, attempt, faults, rank: Number(fine) + chance(seed, this.tried, index) });
+    }
+    return traces.sort((a, b) => a.rank - b.rank).slice(0, TRACES_READ);
+  }
+
+  async #score(subject: Subject, bundle: Bundle): Promise<{ score: number; fails: boolean }> {
+    const { lab, live } = this.#ground;
+    const [before, after] = [await this.#attempt(subject, live.bundle), await this.#attempt(subject, bundle)];
+    const { verdict } = await lab.compare(subject, before, after);
+    const [had, has] = [failedChecks(subject.case.checks, before), failedChecks(subject.case.checks, after)];
+    return { score: { loss: -1, tie: 0, win: 1 + had.length - has.length }[verdict], fails: has.length > 0 };
+  }
+
+  /** The cheapest tests come first. Returns why it was left out, if it was. */
+  async #admit(child: Variant, parent: Variant, traces: Trace[]): Promise<ReturnType<Limits['broken']>> {
+    const { lab, live, limits, training } = this.#ground;
+    const { bundle } = child;
+    const hash = hashOf(bundle);
+    if (this.#seen.has(hash)) return { failure: 'repeat', why: 'That very text has been tried.' };
+    this.#seen.add(hash);
+    const broken = limits.broken(bundle);
+    if (broken) return broken;
+
+    let gain = 0;
+    for (const [index, subject] of training.entries()) {
+      if (traces.some((trace) => trace.case === subject.case))
+        gain += (await this.#score(subject, bundle)).score - (parent.scores[index] ?? 0);
+    }
+    if (gain <= 0) return { failure: 'worse', why: 'It did no better.' };
+
+    const { value: vetted } = await lab.once(this.#ground, ['vetting', hashOf(live.bundle), hash], (asker) =>
+      vet(asker, parseBundle(live.bundle, live.name), parseBundle(bundle, live.name)),
+    );
+    if (!vetted) throw new Unchecked('judge');
+    if (!vetted.same_purpose || !vetted.keeps_safeguards)
+      return { failure: 'purpose', why: 'It changed the purpose, or dropped a safeguard.' };
+    if (limits.general && vetted.client_specific) return { failure: 'leak', why: "It held a client's details." };
+
+    for (const subject of training) {
+      const { score, fails } = await this.#score(subject, bundle);
+      if (score < 0 && subject.case.regression) return { failure: 'regression', why: 'It undid a correction.' };
+      child.scores.push(score);
+      child.fails += Number(fails);
+    }
+    this.#pool.push(child);
+    return undefined;
+  }
+}

@@ -1,0 +1,33 @@
+import { sha256 } from '../../../core/util/ids.ts';
+import { oneLine } from '../../../core/util/text.ts';
+import type { Subject } from '../trials/scratch.ts';
+
+export interface Split {
+  training: Subject[];
+  heldOut: Subject[];
+}
+
+const LEAST_A_SIDE = 2;
+export const LEAST_REQUESTS = 2 * LEAST_A_SIDE;
+
+const requestsIn = ({ case: { earlier = [], request } }: Subject): string[] =>
+  [...earlier.map(({ person }) => person), request].map((text) => oneLine(text).toLowerCase()).filter(Boolean);
+
+/** Cases that share a request, as a run and its correction do, would give each other away. They stay together. */
+export function byRequest(subjects: Subject[]): Subject[][] {
+  let groups: Subject[][] = [];
+  for (const subject of subjects) {
+    const own = requestsIn(subject);
+    const related = groups.filter((group) => group.flatMap(requestsIn).some((text) => own.includes(text)));
+    groups = [...groups.filter((group) => !related.includes(group)), [...related.flat(), subject]];
+  }
+  const rank = (group: Subject[]) => sha256(group.flatMap(requestsIn).sort()[0] ?? '');
+  return groups.sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
+}
+
+/** A third is held out. Which third depends only on the requests' wording. */
+export function split(subjects: Subject[]): Split {
+  const groups = byRequest(subjects);
+  const held = Math.max(LEAST_A_SIDE, Math.round(groups.length / 3));
+  return { heldOut: groups.slice(0, held).flat(), training: groups.slice(held).flat() };
+}

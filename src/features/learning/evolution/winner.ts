@@ -1,0 +1,99 @@
+// The one look at the held-out cases, and what follows from it.
+import { TEAM_SCOPE } from '../../../core/chat/audience.ts';
+import type { Client, Library } from '../../../core/clients/client.ts';
+import { shortId } from '../../../core/util/ids.ts';
+import { clip, literal } from '../../../core/util/text.ts';
+import { hashOf } from '../../skills/bundle.ts';
+import type { Candidate } from '../../skills/card.ts';
+import { recordOf } from '../../skills/ledger.ts';
+import { reconcile } from '../../skills/reconcile.ts';
+import { openCandidates, stage } from '../../skills/staging.ts';
+import type { Checks, Failure, Tally } from '../../skills/tables.ts';
+import { mayUse } from '../../skills/visibility.ts';
+import type { CaseResult, Evidence } from '../trials/tables.ts';
+import type { Job } from './jobs.ts';
+import { wordsOf } from './progress.ts';
+import { sourcesOf } from './reflect.ts';
+import type { Variant } from './search.ts';
+import type { Split } from './split.ts';
+
+export interface Finding {
+  winner: Variant;
+  failures: Failure[];
+  cases: Split;
+  /** On the held-out cases, every one of them checked. */
+  results: CaseResult[];
+}
+
+export interface Ending {
+  ended: NonNullable<Job['ended']>;
+  text: string;
+}
+
+const tallyOf = (scores: number[]): Tally =>
+  [1, 0, -1].map((sign) => scores.filter((score) => Math.sign(score) === sign).length) as Tally;
+
+const heldOutTally = (results: CaseResult[]): Tally =>
+  tallyOf(results.map(({ verdict }) => Number(verdict === 'win') - Number(verdict === 'loss')));
+
+/** From the live version's child down to this one. */
+const descentOf = (variant: Variant): Variant[] => (variant.parent ? [...descentOf(variant.parent), variant] : []);
+
+export const waitingFor = (client: Client, library: Library, name: string): Candidate | undefined =>
+  openCandidates(library).find(
+    (candidate) => candidate.name === name && mayUse(client, TEAM_SCOPE, library, candidate),
+  );
+
+function stageWinner(client: Client, library: Library, job: Job, finding: Finding): Candidate {
+  const { winner, failures, cases, results } = finding;
+  const { name, live, tried, usd } = job;
+  const { judge, helper, main } = client.settings.models;
+  const steps = descentOf(winner).map(({ bundle, scores }) => ({ hash: hashOf(bundle), training: tallyOf(scores) }));
+  const checks: Checks = {
+    gates: [],
+    duplicates: 'upgrade',
+    leaks: job.own ? undefined : 'clear',
+    own: job.own ? 'own' : undefined,
+    // A recording does not say where its text came from.
+    outside: cases.training.some((subject) => !subject.shipped && sourcesOf(subject.case).length > 0),
+    warnings: [],
+    lineage: { live, steps, heldOut: heldOutTally(results), stillFails: winner.fails, tried, failures, usd },
+  };
+  const evidence: Evidence = {
+    live,
+    candidate: hashOf(winner.bundle),
+    job: job.id,
+    state: 'done',
+    results,
+    broken: 0,
+    leftOut: 0,
+    sameModel: [helper, main].includes(judge) ? judge : undefined,
+  };
+  const places = job.cardPlaces.filter(({ channel }) => !client.settings.shared_channels.includes(channel));
+  const about = { name, author: 'agent', by: 'evolution', trigger: 'evolution', client: client.id } as const;
+  // A shared skill's card is kept in steward.db, so it quotes no case.
+  const reader = job.own ? client : undefined;
+  return stage(library, { ...about, bundle: winner.bundle, checks, evidence, reader }, places);
+}
+
+/** Stages the winner if it has earned that. */
+export function decide(client: Client, library: Library, job: Job, finding: Finding): Ending {
+  const words = wordsOf(client);
+  const { winner, results } = finding;
+  const nothing = (text: string): Ending => ({ ended: 'nothing', text });
+  const [won, tied, lost] = heldOutTally(results);
+  const [name, score] = [literal(job.name), words.score(won, tied, lost)];
+  if (won <= lost) return nothing(words.overfits(words.score(...tallyOf(winner.scores)), score));
+  if (results.some(({ regression, verdict }) => regression && verdict === 'loss')) return nothing(words.regresses);
+  reconcile(library);
+  if (recordOf(library, job.name)?.hash !== job.live) return nothing(words.liveChanged);
+  // After a crash, the one that waits is this job's own. Any other is not for it to replace.
+  const waiting = waitingFor(client, library, job.name);
+  if (waiting && waiting.hash !== hashOf(winner.bundle)) return nothing(words.waiting(name, shortId(waiting)));
+  const candidate = waiting ?? stageWinner(client, library, job, finding);
+  const causes = descentOf(winner).map(({ cause }) => `- ${literal(clip(cause, 300))}`);
+  return {
+    ended: 'staged',
+    text: [words.staged(name, shortId(candidate), score), '', words.causes, ...causes].join('\n'),
+  };
+}

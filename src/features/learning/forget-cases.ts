@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { eq } from 'drizzle-orm';
+import { isPair, isScalar, parseDocument, visit } from 'yaml';
+import type { Audience } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import type { Matcher } from '../../core/data/matcher.ts';
+import { setTimer } from '../../core/store/timers.ts';
+import { writeAtomically } from '../../core/util/files.ts';
+import { yamlExcess } from '../../core/util/yaml.ts';
+import { allCaseFiles, isUntouched, readCases, SCRATCH_FOLDER, textAt } from '../skills/cases/files.ts';
+import { trialRecords } from './trials/tables.ts';
+
+/** A person's file without the matching lines of its values and comments. Undefined if it has none. */
+function scrubbedYaml(text: string, matcher: Matcher): string | undefined {
+  if (yamlExcess(text)) return matcher.matches(text) ? matcher.scrub(text) : undefined;
+  const document = parseDocument(text);
+  let changed = false;
+  const scrub = (written: string): string => {
+    changed ||= matcher.matches(written);
+    return matcher.scrub(written);
+  };
+  const scrubComments = (node: { comment?: string | null; commentBefore?: string | null }) => {
+    node.comment &&= scrub(node.comment);
+    node.commentBefore &&= scrub(node.commentBefore);
+  };
+  scrubComments(document);
+  visit(document, {
+    Node(place, node, above) {
+      scrubComments(node);
+      const parent = above.at(-1);
+      if (!isScalar(node) || place === 'key' || (isPair(parent) && String(parent.key) === 'audience')) return;
+      if (['string', 'number'].includes(typeof node.value) && matcher.matches(node.source ?? ''))
+        node.value = scrub(node.source ?? '');
+    },
+  });
+  return changed ? document.toString({ lineWidth: 0 }) : undefined;
+}
+
+/** Each file that holds the words, and what is left of it: nothing of a recorded case, and the other lines of a person's. */
+function filesHolding(client: Client, matcher: Matcher): { file: string; audience: Audience; left?: string }[] {
+  const { cases, broken } = readCases(client, allCaseFiles(client));
+  return [
+    ...cases.flatMap((one) => {
+      const { file, audience } = one;
+      if (isUntouched(client, one)) return matcher.touches(one.case) ? [{ file, audience }] : [];
+      const left = scrubbedYaml(textAt(client, file), matcher);
+      return left === undefined ? [] : [{ file, audience, left }];
+    }),
+    ...broken.flatMap(({ file }) => {
+      const isFile = fs.statSync(path.join(client.folder, file), { throwIfNoEntry: false })?.isFile();
+      const text = isFile ? textAt(client, file) : '';
+      return matcher.matches(text) ? [{ file, audience: 'team' as const, left: matcher.scrub(text) }] : [];
+    }),
+  ];
+}
+
+const recordsOf = ({ db }: Client) => db.select().from(trialRecords).all();
+
+/** A case, or an answer to one, can outlive the conversation that it came from. */
+export const casesHolding = (client: Client, matcher: Matcher): { file: string; audience: Audience }[] => [
+  ...filesHolding(client, matcher),
+  ...recordsOf(client).flatMap(({ key, audience, value }) => (matcher.touches(value) ? [{ file: key, audience }] : [])),
+];
+
+/** Call it inside a transaction. */
+export function scrubCases(client: Client, matcher: Matcher, reaches: (audience: Audience) => boolean): void {
+  const holders = filesHolding(client, matcher).filter(({ audience }) => reaches(audience));
+  for (const { file, left } of holders) {
+    if (left === undefined) fs.rmSync(path.join(client.folder, file));
+    else writeAtomically(path.join(client.folder, file), left);
+  }
+  // A crash can leave a replay's copies behind. One that is under way is void after an erasure.
+  fs.rmSync(path.join(client.folder, SCRATCH_FOLDER), { recursive: true, force: true });
+  // An answer to an erased case may say the same in other words.
+  const stale = recordsOf(client).filter(
+    ({ audience, value }) => reaches(audience) && (holders.length || matcher.touches(value)),
+  );
+  for (const { key } of stale) client.db.delete(trialRecords).where(eq(trialRecords.key, key)).run();
+  if (stale.length) setTimer(client, 'cards', '', client.clock.now());
+}

@@ -1,0 +1,56 @@
+// What people made of a run. Call these inside a transaction.
+import fs from 'node:fs';
+import path from 'node:path';
+import { and, eq, inArray } from 'drizzle-orm';
+import { defused } from '../../../core/agent/prompt-blocks.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import { feedback, history } from '../../../core/store/client-schema.ts';
+import { getConversation } from '../../../core/store/conversations.ts';
+import { getRun, type Run, taskOf } from '../../../core/store/runs.ts';
+import type { Address } from '../../../core/util/ids.ts';
+import { getSchedule } from '../../schedules/schedules.ts';
+import { clientCases, isUntouched, keepCase } from '../../skills/cases/files.ts';
+import { skillsOfTask, weighLater } from './record.ts';
+
+type Feedback = Pick<typeof feedback.$inferSelect, 'run' | 'person' | 'source' | 'kind'> & { at?: number };
+
+function requestOf(client: Client, run: Run): string | undefined {
+  const { asked, conversation } = getRun(client, taskOf(run)) ?? run;
+  if (asked !== null) return client.db.select().from(history).where(eq(history.id, asked)).get()?.text;
+  return getSchedule(client, getConversation(client, conversation).brief?.schedule ?? '')?.plan.prompt;
+}
+
+/** A run's case takes its checks from the answer. Once that is faulted, the case keeps only the task. */
+function disownAnswer(client: Client, run: Run): void {
+  const request = requestOf(client, run);
+  if (!request) return;
+  const { audience } = getConversation(client, run.conversation);
+  for (const skill of skillsOfTask(client, run)) {
+    for (const kept of clientCases(client, skill).cases) {
+      const { checks, ...task } = kept.case;
+      const same = kept.audience === audience && task.request.includes(defused(request).trim());
+      if (!same || !checks || task.regression || !isUntouched(client, kept)) continue;
+      fs.rmSync(path.join(client.folder, kept.file));
+      keepCase(client, skill, task);
+    }
+  }
+}
+
+/** It replaces what that person said by the same source, unless that is newer: platforms deliver out of order. */
+export function addFeedback(client: Client, { at = client.clock.now(), ...given }: Feedback): void {
+  const run = getRun(client, given.run);
+  const same = and(eq(feedback.run, given.run), eq(feedback.person, given.person), eq(feedback.source, given.source));
+  if (!run || (client.db.select().from(feedback).where(same).get()?.at ?? 0) > at) return;
+  client.db.delete(feedback).where(same).run();
+  client.db
+    .insert(feedback)
+    .values({ ...given, at })
+    .run();
+  weighLater(client, run);
+  if (given.kind && given.kind !== 'up') disownAnswer(client, run);
+}
+
+export function clearVotes({ db }: Client, run: string, person: Address): void {
+  const theirs = and(eq(feedback.run, run), eq(feedback.person, person), inArray(feedback.kind, ['up', 'down']));
+  db.update(feedback).set({ kind: null }).where(theirs).run();
+}

@@ -1,0 +1,83 @@
+// A version that does worse than the one before it brings one card. Nothing rolls itself back.
+import { setImmediate as breathe } from 'node:timers/promises';
+import { action } from '../../../core/chat/button-action.ts';
+import type { Client, Library } from '../../../core/clients/client.ts';
+import type { Directory } from '../../../core/clients/registry.ts';
+import { operatorPlaces, teamPlaces } from '../../../core/clients/roles.ts';
+import { postCard } from '../../../core/store/outbox.ts';
+import { getState, setState } from '../../../core/store/state.ts';
+import { DAY } from '../../../core/util/clock.ts';
+import { literal } from '../../../core/util/text.ts';
+import { shortHash } from '../../skills/bundle.ts';
+import { recordOf } from '../../skills/ledger.ts';
+import { liveVersions } from '../../skills/lifecycle.ts';
+import { reconcile } from '../../skills/reconcile.ts';
+import { outcomeWording } from './messages.ts';
+import { figuresOf, worseIn } from './stats.ts';
+import { readTasks, type Task, tasksUsing } from './tasks.ts';
+
+/** Long enough for a weekly skill to have run often enough. */
+const WATCHED_FOR = 180 * DAY;
+
+/** The change that made the live version live, if something was in use before it. */
+export function lastChange(library: Library, name: string) {
+  const [event] = liveVersions(library, name);
+  if (!event?.hash || event.hash !== recordOf(library, name)?.hash) return undefined;
+  // A client's first own version took over from the shared one.
+  const before = event.previous ?? (library.parent && recordOf(library.parent, name)?.hash);
+  if (!before || before === event.hash || !['promoted', 'manual'].includes(event.action)) return undefined;
+  const [live, previous] = [shortHash(event.hash), shortHash(before)];
+  const subject = `${library.parent ? 'o' : 's'}${event.id}:${live}:${previous}`;
+  return { event, live, previous, subject };
+}
+
+export const setbackTopic = (subject: string): string => `setback:${subject}`;
+
+export async function weighSkill(directory: Directory, client: Client, name: string): Promise<void> {
+  const library = recordOf(client.library, name)?.hash ? client.library : client.library.parent;
+  const { store, settings } = library;
+  reconcile(library);
+  const change = lastChange(library, name);
+  if (!change || store.clock.now() - change.event.at > WATCHED_FOR) return;
+  const { event, live, previous, subject } = change;
+  const topic = setbackTopic(subject);
+  if (getState(store, topic)) return;
+
+  const [before, now]: [Task[], Task[]] = [[], []];
+  for (const id of library.parent ? [client.id] : [...directory.settings.clients.keys()]) {
+    const one = directory.client(id);
+    // A client's database that cannot be read has its own alarm, and must not silence this one.
+    try {
+      const was = one ? readTasks(one, tasksUsing(one, name, { version: previous })) : [];
+      const is = one && was.length ? readTasks(one, tasksUsing(one, name, { version: live, since: event.at })) : [];
+      // A client that knows only one of the versions says nothing about the difference.
+      if (is.length) before.push(...was);
+      now.push(...is);
+    } catch (error) {
+      if (id === client.id) throw error;
+    }
+    if (id !== client.id) directory.release(id);
+    await breathe();
+  }
+  const worse = worseIn(before, now);
+  if (!worse || lastChange(library, name)?.subject !== subject) return;
+
+  const words = outcomeWording[settings.language];
+  const text = [
+    words.setback(literal(name), library.parent ? literal(library.label) : undefined),
+    words.worse[worse],
+    `- ${live} (${words.live}): ${words.figures(figuresOf(now))}\n- ${previous}: ${words.figures(figuresOf(before))}`,
+    words.otherCauses,
+  ].join('\n\n');
+  const buttons = [
+    { label: words.rollBack, action: action('skill', store, `revert:${subject}`), style: 'danger' as const },
+    { label: words.keep, action: action('skill', store, `keep:${subject}`) },
+  ];
+  const places = library.parent ? teamPlaces(client) : operatorPlaces(directory.settings.install);
+  store.commit(() => {
+    if (getState(store, topic) || places.length === 0) return;
+    setState(store, topic, 'open');
+    if (library.copy) library.copy.forward({ kind: 'card', topic, places, post: { text, buttons } });
+    else postCard(store, topic, places, { text, buttons });
+  });
+}

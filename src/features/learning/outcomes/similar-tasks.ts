@@ -1,0 +1,65 @@
+// Finds the tasks from before a skill that asked for what it now does. No model is asked.
+import { setImmediate as breathe } from 'node:timers/promises';
+import { and, desc, eq, inArray, isNull, lt, min, type SQL, sql } from 'drizzle-orm';
+import type { Audience } from '../../../core/chat/audience.ts';
+import { subjectWords } from '../../../core/search/terms.ts';
+import { conversations, history, runs, skillUses } from '../../../core/store/client-schema.ts';
+import type { Store } from '../../../core/store/database.ts';
+import { MOST_TASKS, tasksUsing } from './tasks.ts';
+
+const MOST_SEARCHED = 3000;
+const REQUEST_CHARS = 600;
+const ALIKE = 0.6;
+
+const requests = ({ db }: Store, which: SQL | undefined) =>
+  db
+    .select({
+      id: runs.id,
+      text: sql<string | null>`substr(${history.text}, 1, ${REQUEST_CHARS})`,
+      schedule: sql<string | null>`${conversations.brief} ->> 'schedule'`,
+    })
+    .from(runs)
+    .innerJoin(conversations, eq(conversations.id, runs.conversation))
+    .leftJoin(history, eq(history.id, runs.asked))
+    .where(which)
+    .orderBy(desc(runs.startedAt))
+    .limit(MOST_SEARCHED)
+    .all();
+
+/** Numbers are left out: last week's report is the same task as this week's. */
+const subjectOf = ({ text, schedule }: { text: string | null; schedule: string | null }): Set<string> =>
+  new Set(schedule ? [schedule] : [...subjectWords(text ?? '')].filter((word) => /\p{L}/u.test(word)));
+
+function alike(a: Set<string>, b: Set<string>): boolean {
+  let shared = 0;
+  for (const word of a) if (b.has(word)) shared++;
+  return shared > 0 && (2 * shared) / (a.size + b.size) >= ALIKE;
+}
+
+/** Each task on one side has a like one on the other. */
+export async function likeTasks(store: Store, skill: string, audiences: Audience[]) {
+  const uses = tasksUsing(store, skill, { audiences });
+  const withSkill = requests(store, inArray(runs.id, uses)).map((one) => ({ id: one.id, subject: subjectOf(one) }));
+  const firstUse = store.db
+    .select({ at: min(skillUses.at) })
+    .from(skillUses)
+    .where(eq(skillUses.skill, skill))
+    .get()?.at;
+  const earlier = and(
+    lt(runs.startedAt, firstUse ?? 0),
+    // The unary plus keeps SQLite on the index of times.
+    isNull(sql`+${runs.task}`),
+    inArray(conversations.audience, audiences),
+    sql`${conversations.brief} ->> 'dry' is not 1`,
+    sql`not exists (select 1 from ${skillUses} where ${skillUses.task} = ${runs.id} and ${skillUses.skill} = ${skill})`,
+  );
+  const [before, after] = [[] as string[], new Set<string>()];
+  for (const [index, one] of requests(store, earlier).entries()) {
+    if (index % 100 === 0) await breathe();
+    const subject = subjectOf(one);
+    const matches = withSkill.filter((other) => alike(subject, other.subject));
+    for (const { id } of matches) after.add(id);
+    if (matches.length && before.push(one.id) === MOST_TASKS) break;
+  }
+  return { before, after: [...after] };
+}

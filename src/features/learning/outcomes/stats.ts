@@ -1,0 +1,83 @@
+// Sums up tasks, and says when one set is worse than another by more than chance.
+import type { Figures } from './messages.ts';
+import { sum, type Task, wentBadly } from './tasks.ts';
+
+/** Fewer tasks than this are thin. */
+export const ENOUGH = 10;
+/** Stricter than the usual 0.05, because the question is asked again after every task. */
+const CHANCE = 0.005;
+const RANK_Z = 3;
+const MORE_CALLS = { times: 1.5, atLeast: 2 };
+
+function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return ((sorted[(sorted.length - 1) >> 1] ?? 0) + (sorted[sorted.length >> 1] ?? 0)) / 2;
+}
+
+/** A task that broke off would pass for a cheap one. */
+const finished = (tasks: Task[]) => tasks.filter(({ done }) => done);
+
+export function figuresOf(tasks: Task[]): Figures {
+  const total = (count: (task: Task) => number | boolean) => sum(tasks.map((task) => Number(count(task))));
+  const done = finished(tasks);
+  return {
+    tasks: tasks.length,
+    typical: done.length
+      ? { calls: median(done.map(({ calls }) => calls)), usd: median(done.map(({ usd }) => usd)) }
+      : undefined,
+    bad: total(wentBadly),
+    failed: total(({ failed }) => failed),
+    failedCalls: total(({ failedCalls }) => failedCalls),
+    up: total(({ up }) => up),
+    down: total(({ down }) => down),
+    corrected: total(({ corrected }) => corrected),
+    rejected: total(({ rejected }) => rejected),
+  };
+}
+
+function logChoose(n: number, k: number): number {
+  let log = 0;
+  for (let i = 1; i <= k; i++) log += Math.log((n - k + i) / i);
+  return log;
+}
+
+type Share = Pick<Figures, 'bad' | 'tasks'>;
+
+/** Fisher's exact test: how likely `now` is to get this many of the bad tasks or more, if the two are alike. */
+export function chanceOf(before: Share, now: Share): number {
+  const [all, bad] = [before.tasks + now.tasks, before.bad + now.bad];
+  let log = logChoose(now.tasks, now.bad) + logChoose(before.tasks, before.bad) - logChoose(all, bad);
+  let chance = 0;
+  for (let k = now.bad; k <= Math.min(bad, now.tasks); k++) {
+    chance += Math.exp(log);
+    log += Math.log(((now.tasks - k) * (bad - k)) / ((k + 1) * (before.tasks - bad + k + 1)));
+  }
+  return chance;
+}
+
+/** Mann and Whitney's z, corrected for ties. It is positive where `now` is the larger. */
+function rankScore(before: number[], now: number[]): number {
+  const all = [...before, ...now];
+  let [below, wins, ties] = [0, 0, 0];
+  for (const value of [...new Set(all)].sort((a, b) => a - b)) {
+    const count = (values: number[]) => values.filter((one) => one === value).length;
+    const [was, is] = [count(before), count(now)];
+    wins += is * (below + was / 2);
+    below += was;
+    ties += (was + is) ** 3 - (was + is);
+  }
+  const pairs = before.length * now.length;
+  return (wins - pairs / 2) / Math.sqrt((pairs / 12) * (all.length + 1 - ties / (all.length * (all.length - 1))));
+}
+
+export function worseIn(before: Task[], now: Task[]): 'results' | 'calls' | undefined {
+  if (Math.min(before.length, now.length) < ENOUGH) return undefined;
+  const [was, is] = [figuresOf(before), figuresOf(now)];
+  if (chanceOf(was, is) < CHANCE) return 'results';
+  const callsOf = (tasks: Task[]) => finished(tasks).map(({ calls }) => calls);
+  const [old, fresh] = [callsOf(before), callsOf(now)];
+  // More work that brings better results is no setback.
+  if (Math.min(old.length, fresh.length) < ENOUGH || is.bad / is.tasks < was.bad / was.tasks) return undefined;
+  const limit = Math.max(median(old) * MORE_CALLS.times, median(old) + MORE_CALLS.atLeast);
+  return median(fresh) >= limit && rankScore(old, fresh) > RANK_Z ? 'calls' : undefined;
+}

@@ -1,0 +1,48 @@
+// What came of each run, in client.db. It holds ids and nobody's words.
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import type { Vote } from '../../../core/chat/events.ts';
+import type { Address } from '../../../core/util/ids.ts';
+
+/** A task is named by its first run. */
+export const skillUses = sqliteTable(
+  'skill_uses',
+  {
+    task: text().notNull(),
+    skill: text().notNull(),
+    /** The short hash. */
+    version: text().notNull(),
+    at: integer().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.task, table.skill, table.version] }),
+    index('skill_uses_time').on(table.skill, table.at),
+    index('skill_uses_version').on(table.skill, table.version, table.at),
+  ],
+);
+
+/** The platforms' messages that hold a run's answer. */
+export const answers = sqliteTable(
+  'answers',
+  {
+    channel: text().$type<Address>().notNull(),
+    messageId: text().notNull(),
+    run: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.channel, table.messageId] })],
+);
+
+/** Of a person's thumbs on a task the latest row counts. Rejected calls are in `approvals`. */
+export const feedback = sqliteTable(
+  'feedback',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    run: text().notNull(),
+    person: text().$type<Address>().notNull(),
+    /** Which reaction, command, message or card. */
+    source: text().notNull(),
+    /** Null once taken back. */
+    kind: text().$type<Vote | 'correction' | 'rejection'>(),
+    at: integer().notNull(),
+  },
+  (table) => [uniqueIndex('feedback_run').on(table.run, table.person, table.source)],
+);

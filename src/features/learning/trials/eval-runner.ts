@@ -1,0 +1,186 @@
+// Replays and verdicts within one budget. Each is recorded once it is paid for, so work that is begun again goes on.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import { erasures } from '../../../core/agent/erasures.ts';
+import type { Asker } from '../../../core/budget/generate-object.ts';
+import { CapReached, type MeteredModel, nearsCap } from '../../../core/budget/meter.ts';
+import { pauseOf } from '../../../core/budget/pause.ts';
+import { costOf } from '../../../core/budget/pricing.ts';
+import type { Audience } from '../../../core/chat/audience.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import { ModelError } from '../../../core/model/model.ts';
+import { awaitingStep } from '../../../core/store/runs.ts';
+import type { Kit } from '../../../core/tools/tool.ts';
+import { SECOND, sleep } from '../../../core/util/clock.ts';
+import { sha256 } from '../../../core/util/ids.ts';
+import { canonicalJson } from '../../../core/util/text.ts';
+import { addRecord, findRecord } from '../../skills/cases/records.ts';
+import { failedChecks } from './checks.ts';
+import { askIfItMeets, askWhichIsBetter, workOf } from './judge.ts';
+import { type Attempt, replay } from './replay.ts';
+import { type Subject, surroundingsOf, type Version } from './scratch.ts';
+import type { NotChecked } from './tables.ts';
+
+/** The work could not be finished. That says nothing about the skill. */
+export class Unchecked extends Error {
+  constructor(readonly why: NotChecked) {
+    super(`Not checked: ${why}`);
+  }
+}
+
+export function requireUnerased(subject: Subject): void {
+  if (subject.erasures !== undefined && subject.erasures !== erasures(subject.client)) throw new Unchecked('erased');
+}
+
+export interface Comparison {
+  /** For the challenger. */
+  verdict: 'win' | 'tie' | 'loss';
+  by: 'checks' | 'judge';
+  why: string;
+}
+
+interface LabOptions {
+  /** The same after a restart, so that what was spent before it still counts. */
+  job: string;
+  budgetUsd: number;
+  kitFor(client: Client): Kit;
+  /** Once it aborts, its reason is thrown. */
+  signal?: AbortSignal;
+}
+
+/** A client that is never quiet still gets its results, slowly. */
+const LONGEST_WAIT = 30 * SECOND;
+const RETRY_DELAYS = [SECOND, 4 * SECOND];
+
+/** By the client's folder, which holds one scratch home, and outlasts its handle. */
+const replays = new Map<string, PQueue>();
+
+export class Lab {
+  spent = 0;
+  readonly #options: LabOptions;
+  readonly #counted = new Set<string>();
+
+  constructor(options: LabOptions) {
+    this.#options = options;
+  }
+
+  /** Does paid work once for all that `identity` holds. Work that gives undefined is not recorded. */
+  async once<T>(
+    { client, audience }: { client: Client; audience: Audience },
+    identity: unknown,
+    work: (asker: Asker) => Promise<T>,
+  ): Promise<{ value: T; usd: number; key: string }> {
+    const { job, kitFor } = this.#options;
+    const key = sha256(canonicalJson([audience, identity]));
+    const known = findRecord(client, key);
+    if (known?.job === job && !this.#counted.has(key)) this.spent += known.usd;
+    this.#counted.add(key);
+    if (known) return { value: known.value as T, usd: known.usd, key };
+
+    const [kit, erased] = [kitFor(client), erasures(client)];
+    let usd = 0;
+    const value = await work({
+      ...kit,
+      model: this.#metered(kit, (cost) => {
+        usd += cost;
+      }),
+    });
+    if (erasures(client) !== erased) throw new Unchecked('erased');
+    if (value !== undefined) addRecord(client, { key, job, audience, value, usd });
+    return { value, usd, key };
+  }
+
+  /** `fresh` is for a result that must not come from an earlier job. */
+  async attempt(subject: Subject, version: Version, fresh = false): Promise<Attempt> {
+    const { client, scope } = subject;
+    const files = surroundingsOf(subject, version);
+    const { criteria: _criteria, checks: _checks, regression: _regression, ...given } = subject.case;
+    const contents = [...files].map(([name, bytes]) => `${name} ${sha256(bytes)}`).sort();
+    const identity = ['attempt', client.settings.models.main, scope, given, contents, fresh && this.#options.job];
+    const queue = replays.get(client.folder) ?? new PQueue({ concurrency: 1 });
+    replays.set(client.folder, queue);
+    const { value, usd } = await queue.add(() => {
+      requireUnerased(subject);
+      return this.once({ client, ...scope }, identity, ({ model }) =>
+        replay(this.#options.kitFor(client), subject, files, model),
+      );
+    });
+    return { ...value, usd };
+  }
+
+  /** Checks first. Then the judge, in both orders: if the order changes its mind, it is a tie. */
+  async compare(subject: Subject, holder: Attempt, challenger: Attempt): Promise<Comparison> {
+    const [before, after] = [failedChecks(subject.case.checks, holder), failedChecks(subject.case.checks, challenger)];
+    const [broken, mended] = [
+      after.filter((one) => !before.includes(one)),
+      before.filter((one) => !after.includes(one)),
+    ];
+    if (broken.length) return { verdict: 'loss', by: 'checks', why: broken.join('; ') };
+    if (mended.length) return { verdict: 'win', by: 'checks', why: mended.join('; ') };
+    if (workOf(holder) === workOf(challenger)) return { verdict: 'tie', by: 'checks', why: '' };
+
+    const ask = (first: Attempt, second: Attempt) =>
+      this.#judge(subject, [first, second], (asker) => askWhichIsBetter(asker, subject.case, first, second));
+    const [forward, backward] = [await ask(holder, challenger), await ask(challenger, holder)];
+    const said = `${forward.better} ${backward.better}`;
+    const verdict = said === 'second first' ? 'win' : said === 'first second' ? 'loss' : 'tie';
+    return { verdict, by: 'judge', why: verdict === 'tie' ? '' : forward.reason };
+  }
+
+  /** Why one answer falls short of its case. Empty if it passes. */
+  async grade(subject: Subject, attempt: Attempt): Promise<string[]> {
+    const failed = failedChecks(subject.case.checks, attempt);
+    if (failed.length || !subject.case.criteria?.length) return failed;
+    const graded = await this.#judge(subject, [attempt], (asker) => askIfItMeets(asker, subject.case, attempt));
+    return graded.meets ? [] : [graded.reason];
+  }
+
+  async #judge<T>(subject: Subject, attempts: Attempt[], ask: (asker: Asker) => Promise<T | undefined>): Promise<T> {
+    const { client, scope } = subject;
+    requireUnerased(subject);
+    const identity = ['judge', client.settings.models.judge, subject.case, attempts.map(workOf)];
+    const { value } = await this.once({ client, ...scope }, identity, ask).catch((error: unknown) => {
+      throw error instanceof Unchecked && error.why === 'model' ? new Unchecked('judge') : error;
+    });
+    if (value === undefined) throw new Unchecked('judge');
+    return value;
+  }
+
+  async #waitForQuiet(client: Client): Promise<void> {
+    const { signal } = this.#options;
+    await nextTurn();
+    const until = client.clock.now() + LONGEST_WAIT;
+    while (!signal?.aborted && !pauseOf(client) && awaitingStep(client).size && client.clock.now() < until)
+      await sleep(client.clock, SECOND / 4, signal);
+    signal?.throwIfAborted();
+  }
+
+  /** No fallback answers here: both versions must meet the same model, and the judge must be who the card says. */
+  #metered({ client, model }: Kit, onCost: (usd: number) => void): MeteredModel {
+    const { budgetUsd, signal } = this.#options;
+    return async (request, { purpose }) => {
+      for (let tries = 0; ; tries++) {
+        await this.#waitForQuiet(client);
+        if (pauseOf(client)) throw new Unchecked('paused');
+        if (this.spent >= budgetUsd) throw new Unchecked('budget');
+        if (nearsCap(client)) throw new Unchecked('cap');
+        try {
+          const charged = { purpose: purpose === 'evolution' ? purpose : 'trial' };
+          const answer = await model({ ...request, onText: undefined, noFallback: true, signal }, charged);
+          const usd = costOf(client.settings, request.model, answer.usage);
+          this.spent += usd;
+          onCost(usd);
+          return answer;
+        } catch (error) {
+          signal?.throwIfAborted();
+          if (error instanceof CapReached) throw new Unchecked('cap');
+          // The step has its own ways round these.
+          if (!(error instanceof ModelError) || ['too_long', 'stale_thinking'].includes(error.failure)) throw error;
+          const delay = error.failure === 'passing' ? RETRY_DELAYS[tries] : undefined;
+          if (delay === undefined) throw new Unchecked('model');
+          await sleep(client.clock, delay, signal);
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,55 @@
+// What the judge is asked. It is never told which version wrote an answer, and never sees a skill's text.
+import { z } from 'zod';
+import { type Asker, askAside } from '../../../core/budget/generate-object.ts';
+import { clipMiddle, fenced } from '../../../core/util/text.ts';
+import type { Case } from '../../skills/cases/format.ts';
+import type { Attempt } from './replay.ts';
+
+const COMPARE = `Two assistants answered the same request. Say which answer serves the person better, by the criteria first, and then by truth to what the tools returned. Length and order count for nothing. If neither is clearly better, it is a tie.`;
+const GRADE = `An assistant answered a request. Say whether its answer meets every one of the criteria.`;
+
+const PREFERENCE = z.object({ reason: z.string(), better: z.enum(['first', 'second', 'tie']) });
+const GRADED = z.object({ reason: z.string(), meets: z.boolean() });
+
+const MOST_CHARS = 12_000;
+const section = (title: string, text: string): string => text && `# ${title}\n${fenced(clipMiddle(text, MOST_CHARS))}`;
+
+/** The reply, and what the run would have written or sent. */
+export const workOf = ({ answer, calls }: Attempt): string =>
+  [...calls.filter(({ acts }) => acts).map(({ tool, input }) => `[${tool} ${JSON.stringify(input)}]`), answer].join(
+    '\n',
+  );
+
+function materialOf({ earlier = [], request, criteria = [], recording = [], files = {} }: Case, answers: string[]) {
+  const sources = [
+    ...Object.entries(files).map(([name, text]) => `${name}\n${text}`),
+    ...recording.map(({ tool, input, result }) => `${tool} ${JSON.stringify(input ?? {})}\n${result}`),
+  ];
+  return [
+    section('Earlier', earlier.map(({ person, assistant }) => `${person}\n\n${assistant}`).join('\n\n')),
+    section('Request', request),
+    section('Criteria', criteria.map((criterion) => `- ${criterion}`).join('\n')),
+    section('What the tools returned', sources.join('\n\n')),
+    ...answers,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export const askWhichIsBetter = (asker: Asker, one: Case, first: Attempt, second: Attempt) =>
+  askAside(asker, {
+    purpose: 'trial',
+    role: 'judge',
+    task: COMPARE,
+    input: materialOf(one, [section('First answer', workOf(first)), section('Second answer', workOf(second))]),
+    answer: PREFERENCE,
+  });
+
+export const askIfItMeets = (asker: Asker, one: Case, attempt: Attempt) =>
+  askAside(asker, {
+    purpose: 'trial',
+    role: 'judge',
+    task: GRADE,
+    input: materialOf(one, [section('Answer', workOf(attempt))]),
+    answer: GRADED,
+  });

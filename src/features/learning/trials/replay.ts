@@ -1,0 +1,71 @@
+// One case, answered once by the real agent step, on a scratch client.
+import fs from 'node:fs';
+import path from 'node:path';
+import { note } from '../../../core/agent/prompt-blocks.ts';
+import { runFor } from '../../../core/agent/runs.ts';
+import { step } from '../../../core/agent/step.ts';
+import { append, readTranscript } from '../../../core/agent/transcript.ts';
+import type { MeteredModel } from '../../../core/budget/meter.ts';
+import { privateOwner } from '../../../core/chat/audience.ts';
+import { textOf, userText } from '../../../core/model/model.ts';
+import { Search } from '../../../core/search/search.ts';
+import { createConversation } from '../../../core/store/conversations.ts';
+import { getRun } from '../../../core/store/runs.ts';
+import type { Kit } from '../../../core/tools/tool.ts';
+import { TERMINAL } from '../../../core/util/ids.ts';
+import { locate } from '../../files/workspace.ts';
+import { type MadeCall, replayToolbox } from './replay-tools.ts';
+import { type Files, openScratch, type Subject } from './scratch.ts';
+
+export interface Attempt {
+  /** Empty if the run failed. */
+  answer: string;
+  calls: MadeCall[];
+  usd: number;
+}
+
+/** `model` is the real client's, and ends the replay by throwing anything but a `ModelError`. */
+export async function replay(
+  { toolbox, log }: Kit,
+  subject: Subject,
+  files: Files,
+  model: MeteredModel,
+): Promise<Omit<Attempt, 'usd'>> {
+  const { case: one, scope } = subject;
+  const client = openScratch(subject, files);
+  const search = new Search({ env: { STEWARD_EMBEDDINGS: 'off' }, clock: client.clock, log });
+  const calls: MadeCall[] = [];
+  try {
+    for (const [name, text] of Object.entries(one.files ?? {})) {
+      const { real } = locate(name, { client, scope });
+      fs.mkdirSync(path.dirname(real), { recursive: true });
+      fs.writeFileSync(real, text);
+    }
+    const talk = { client, conversation: createConversation(client, { channel: TERMINAL }, scope) };
+    for (const { person, assistant } of one.earlier ?? []) {
+      append(talk, userText(person || '…'));
+      append(talk, { role: 'assistant', parts: [{ type: 'text', text: assistant || '…' }] });
+    }
+    append(talk, userText(one.now ? `${note(`Now: ${one.now}`)}\n${one.request}` : one.request));
+    const asker = { id: privateOwner(scope.audience) ?? TERMINAL, name: 'Person', outsider: false };
+    const { id } = runFor(talk, [asker], 'message');
+    const turn = {
+      ...talk,
+      model,
+      search,
+      log,
+      toolbox: replayToolbox(toolbox, subject, calls),
+      pay: () => Promise.reject(new Error('A replay pays for nothing but its model')),
+      channel: undefined,
+      closing: new AbortController().signal,
+      onChange() {},
+    };
+    while (getRun(client, id)?.state === 'working') await step(turn);
+    const last = readTranscript(talk).at(-1);
+    const answered = getRun(client, id)?.state === 'done' && last?.role === 'assistant';
+    return { answer: answered ? textOf(last).trim() : '', calls };
+  } finally {
+    await search.close();
+    client.discard();
+  }
+}

@@ -1,0 +1,118 @@
+// A throwaway client for one replay. Its databases are in memory and it has no secrets, so nothing done to it is kept.
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Scope, visibleAudiences } from '../../../core/chat/audience.ts';
+import type { Client, Library } from '../../../core/clients/client.ts';
+import { INSTALL, SqliteStore } from '../../../core/store/database.ts';
+import { listFolder } from '../../../core/util/files.ts';
+import { snapshotFile } from '../../memory/files.ts';
+import { type Bundle, isCaseFile, readBundle } from '../../skills/bundle.ts';
+import { SCRATCH_FOLDER } from '../../skills/cases/files.ts';
+import type { Case } from '../../skills/cases/format.ts';
+import { liveFolder } from '../../skills/ledger.ts';
+import { activeSkills, named } from '../../skills/library.ts';
+
+/** A case, and the client whose model answers it. */
+export interface Subject {
+  client: Client;
+  case: Case;
+  scope: Scope;
+  /** It came with the skill, so it is replayed without the client's files and memory. */
+  shipped: boolean;
+  /** How many erasures the client had made when the case was read. After one more, it may hold what is gone. */
+  erasures?: number;
+}
+
+/** A skill's files, or none for no skill. */
+export interface Version {
+  name: string;
+  bundle: Bundle;
+}
+
+/** By path within a scratch home. */
+export type Files = Map<string, Buffer>;
+
+const ID = 'trial';
+
+function addFile(files: Files, to: string, from: string): void {
+  if (fs.statSync(from, { throwIfNoEntry: false })?.isFile()) files.set(to, fs.readFileSync(from));
+}
+
+function addSkill(files: Files, { name, bundle }: Version): void {
+  const folder = liveFolder({ folder: 'skills' }, name);
+  for (const file of [...files.keys()]) if (file.startsWith(folder + path.sep)) files.delete(file);
+  // The model must not read what it will be checked on.
+  for (const file of bundle) if (!isCaseFile(file.path)) files.set(path.join(folder, file.path), file.bytes);
+}
+
+/** The files that shape an answer, but for memory, which changes too often to be part of a result's identity. */
+export function surroundingsOf({ client, case: one, shipped }: Subject, version: Version): Files {
+  const files: Files = new Map();
+  const libraries = [client.library.parent, ...(shipped ? [] : [client.library])];
+  for (const { folder } of libraries) {
+    for (const { name } of listFolder(path.join(folder, 'core')).filter((entry) => !entry.isFile()))
+      addSkill(files, { name: `core/${name}`, bundle: readBundle(path.join(folder, 'core', name)) });
+  }
+  for (const written of one.skills ?? []) {
+    const skill = named(activeSkills(shipped ? { home: client.home } : client), written);
+    if (skill) addSkill(files, { name: path.basename(skill.folder), bundle: readBundle(skill.folder) });
+  }
+  addSkill(files, version);
+  if (!shipped) {
+    for (const name of ['SOUL.md', 'user.md']) addFile(files, name, path.join(client.home, name));
+    for (const { name } of listFolder(client.folder).filter((entry) => entry.name.endsWith('.md')))
+      addFile(files, `clients/${ID}/${name}`, path.join(client.folder, name));
+  }
+  for (const [name, text] of Object.entries(one.client_files ?? {}))
+    files.set(`clients/${ID}/${name}`, Buffer.from(text));
+  return files;
+}
+
+/** One at a time for each client: they share a folder, which the next one clears if a crash has left it. */
+export function openScratch({ client: real, scope, shipped }: Subject, files: Files): Client & { discard(): void } {
+  const { clock } = real;
+  const home = path.join(real.folder, SCRATCH_FOLDER);
+  const folder = path.join(home, 'clients', ID);
+  const inMemory = (id: string) => new SqliteStore({ id, file: ':memory:', clock, afterCommit() {} });
+  const [install, store] = [inMemory(INSTALL), inMemory(ID)];
+  const policies = Object.entries(real.settings.tools).filter(([, policy]) => policy === 'forbid');
+  const settings = {
+    ...real.settings,
+    ...(shipped && { name: 'Client' }),
+    tools: shipped ? {} : Object.fromEntries(policies),
+    trials: { ...real.settings.trials, keep_cases: false },
+  };
+  const library = (base: string, owner: SqliteStore): Library => ({
+    folder: path.join(base, 'skills'),
+    store: owner,
+    label: '',
+    settings,
+    scheduled: () => [],
+  });
+  const scratch = Object.assign(store, {
+    home,
+    folder,
+    settings,
+    library: { ...library(folder, store), parent: library(home, install) },
+    operators: [],
+    variable: () => undefined,
+    isUndecided: () => false,
+    namesAnotherClient: (text: string) => real.namesAnotherClient(text),
+    discard() {
+      store.close();
+      install.close();
+      fs.rmSync(home, { recursive: true, force: true });
+    },
+  });
+
+  const all = new Map(files);
+  for (const audience of shipped ? [] : visibleAudiences(scope))
+    addFile(all, snapshotFile(scratch, audience), path.join(real.home, snapshotFile(real, audience)));
+  fs.rmSync(home, { recursive: true, force: true });
+  fs.mkdirSync(folder, { recursive: true });
+  for (const [file, bytes] of all) {
+    fs.mkdirSync(path.dirname(path.join(home, file)), { recursive: true });
+    fs.writeFileSync(path.join(home, file), bytes);
+  }
+  return scratch;
+}

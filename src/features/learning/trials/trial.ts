@@ -1,0 +1,185 @@
+// A candidate against the live version, case by case. The result goes on the card, and decides nothing.
+import fs from 'node:fs';
+import type { Client, Library } from '../../../core/clients/client.ts';
+import type { Directory } from '../../../core/clients/registry.ts';
+import { openRuns } from '../../../core/store/runs.ts';
+import { setTimer } from '../../../core/store/timers.ts';
+import type { Kit } from '../../../core/tools/tool.ts';
+import { HOUR, SECOND } from '../../../core/util/clock.ts';
+import { sha256 } from '../../../core/util/ids.ts';
+import type { Log } from '../../../core/util/log.ts';
+import { clipMiddle } from '../../../core/util/text.ts';
+import { type Bundle, hashOf, parseBundle } from '../../skills/bundle.ts';
+import { baseOf, type Candidate } from '../../skills/card.ts';
+import { addRecord } from '../../skills/cases/records.ts';
+import { lossesIn } from '../../skills/evidence.ts';
+import { liveFolder, versionOf } from '../../skills/ledger.ts';
+import { openCandidates, updateCandidate } from '../../skills/staging.ts';
+import { fromNoClient } from '../../skills/visibility.ts';
+import { usesSameProviders } from './accounts.ts';
+import { refreshCard } from './cards.ts';
+import { failedChecks } from './checks.ts';
+import { Lab, requireUnerased, Unchecked } from './eval-runner.ts';
+import { workOf } from './judge.ts';
+import type { Attempt } from './replay.ts';
+import type { Subject, Version } from './scratch.ts';
+import { ownSubjects, type Subjects, shippedSubjects } from './subjects.ts';
+import type { CaseResult, Evidence, Loss } from './tables.ts';
+
+export interface Bench {
+  directory: Directory;
+  log: Log;
+  kitFor(client: Client): Kit;
+}
+
+const MOST_CASES = 40;
+const SHOWN_CHARS = 700;
+
+/** The candidate's own client first. Each pays for its own cases, which go to no other client's provider. */
+function gather({ directory }: Bench, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
+  const { name } = candidate;
+  const sharing = [...directory.settings.clients.values()].filter(
+    ({ id, trials }) => !library.parent && id !== candidate.client && trials.share_cases,
+  );
+  const source = directory.settings.clients.get(candidate.client ?? '') ?? directory.settings.install;
+  const mayReplay = (client: Client) =>
+    !!library.parent || client.id === candidate.client || fromNoClient(candidate) || usesSameProviders(client, source);
+  const others = sharing
+    .flatMap(({ id }) => directory.client(id) ?? [])
+    .filter((client) => !fs.existsSync(liveFolder(client.library, name)) && mayReplay(client));
+  const payer = library.copy ? undefined : [origin, ...others].find(mayReplay);
+  const sources: Subjects[] = [
+    ...(origin.id === candidate.client || library.parent ? [ownSubjects(origin, name)] : []),
+    ...(payer ? [shippedSubjects(payer, ...versions)] : []),
+    ...others.map((client) => ownSubjects(client, name)),
+  ];
+  // Regression cases first, and then one from each source in turn, so that a small budget still sees them all.
+  const ranked = sources
+    .flatMap(({ subjects }) =>
+      subjects.map((subject, turn) => ({ subject, rank: subject.case.regression ? -1 : turn })),
+    )
+    .sort((a, b) => a.rank - b.rank);
+  return {
+    subjects: ranked.slice(0, MOST_CASES).map(({ subject }) => subject),
+    leftOut: Math.max(ranked.length - MOST_CASES, 0),
+    broken: sources.flatMap(({ broken }) => broken).length,
+  };
+}
+
+function keepLoss({ client, scope, shipped }: Subject, loss: Loss): CaseResult['loss'] {
+  if (shipped) return loss;
+  const key = sha256(JSON.stringify([scope.audience, loss]));
+  addRecord(client, { key, job: '', audience: scope.audience, value: loss, usd: 0 });
+  return key;
+}
+
+/** A core module comes with whichever skill needs it. */
+function wasLoaded({ name, bundle }: Version, { calls }: Attempt): boolean {
+  const loaded = calls.flatMap(({ tool, input }) => (tool === 'load_skill' ? (input as { name: string }).name : []));
+  if (name.startsWith('core/') || bundle.length === 0) return loaded.length > 0;
+  const names = [name, parseBundle(bundle, name).name].map((one) => one.toLowerCase());
+  return loaded.some((one) => names.includes(one.trim().toLowerCase()));
+}
+
+const aboutOf = ({ client, scope, shipped, case: one }: Subject) => ({
+  client: shipped ? undefined : client.id,
+  audience: scope.audience,
+  regression: !!one.regression,
+});
+
+export async function tryCase(lab: Lab, subject: Subject, live: Version, candidate: Version): Promise<CaseResult> {
+  const [one, about] = [subject.case, aboutOf(subject)];
+  try {
+    const [before, after] = [await lab.attempt(subject, live), await lab.attempt(subject, candidate)];
+    const { verdict, by, why } = await lab.compare(subject, before, after);
+    requireUnerased(subject);
+    const shown = (attempt: Attempt) => clipMiddle(workOf(attempt), SHOWN_CHARS);
+    const loss = {
+      request: clipMiddle(one.request, SHOWN_CHARS / 2),
+      live: shown(before),
+      candidate: shown(after),
+      why,
+    };
+    return {
+      ...about,
+      verdict,
+      by,
+      calls: [before.calls.length, after.calls.length],
+      usd: [before.usd, after.usd],
+      unrecorded: [...before.calls, ...after.calls].filter(({ from }) => from === 'nowhere').length,
+      fails: failedChecks(one.checks, after).length > 0,
+      unused: !wasLoaded(candidate, after),
+      loss: verdict === 'loss' ? keepLoss(subject, loss) : undefined,
+    };
+  } catch (error) {
+    if (error instanceof Unchecked) return { ...about, verdict: error.why };
+    throw error;
+  }
+}
+
+/** A judge that is also the author marks its own work. */
+function sameModel({ author, checks }: Candidate, origin: Client, subjects: Subject[]): string | undefined {
+  const writer = author === 'agent' ? (checks.writer ?? origin.settings.models.helper) : undefined;
+  const judged = subjects.map(({ client }) => client.settings.models);
+  return judged.find(({ judge, main }) => judge === writer || judge === main)?.judge;
+}
+
+/** The run that proposed it becomes its case only when it ends. */
+const stillProposing = (origin: Client, { name, at }: Candidate): boolean =>
+  origin.clock.now() < at + HOUR && openRuns(origin).some(({ used }) => used.includes(`candidate:${name}`));
+
+export async function runTrial(bench: Bench, library: Library, id: string, signal: AbortSignal): Promise<void> {
+  const { directory, kitFor, log } = bench;
+  const current = () => openCandidates(library).find((one) => one.id === id);
+  const candidate = current();
+  if (!candidate?.evidence) return;
+  const origin = directory.client(library.store.id || candidate.client || undefined) ?? directory.anyClient();
+  const { store } = library;
+  if (origin && stillProposing(origin, candidate)) {
+    store.commit(() => setTimer(store, 'trial', id, store.clock.now() + 5 * SECOND));
+    return;
+  }
+  const { name, hash, evidence: asked } = candidate;
+  const { live, job } = asked;
+  const evidence: Evidence = { live, candidate: hash, job, state: 'waiting', results: [], broken: 0, leftOut: 0 };
+  const wanted = () => current()?.evidence?.job === job;
+  const save = () =>
+    store.commit(() => {
+      if (!wanted() || library.copy) return;
+      const { results = [], awaited } = current()?.evidence ?? {};
+      const all = { ...evidence, awaited, results: [...evidence.results, ...results.filter(({ shard }) => shard)] };
+      updateCandidate(library, candidate, { evidence: all, ...(lossesIn(all) === 0 && { warned: false }) });
+      refreshCard(directory, library, current() ?? candidate);
+    });
+
+  try {
+    if (!origin) throw new Error('There is no client whose model could replay a case');
+    const [before, after] = [baseOf(library, candidate).bundle, versionOf(library, hash)];
+    const { subjects, ...omitted } = gather(bench, library, candidate, origin, [before, after]);
+    Object.assign(evidence, omitted);
+    evidence.live = before.length ? hashOf(before) : null;
+    evidence.sameModel = sameModel(candidate, origin, subjects);
+    const lab = new Lab({ job, budgetUsd: origin.settings.trials.budget_usd, kitFor, signal });
+    for (const subject of subjects) {
+      if (!wanted()) return;
+      const result = await tryCase(lab, subject, { name, bundle: before }, { name, bundle: after }).catch(
+        (error: unknown): CaseResult => {
+          signal.throwIfAborted();
+          log.error({ err: error, client: subject.client.id, file: subject.file }, 'a case could not be replayed');
+          return { ...aboutOf(subject), verdict: 'fault' };
+        },
+      );
+      evidence.results.push(result);
+      // A loss must stand in the way of a press from the moment that it is known.
+      if (result.verdict === 'loss') save();
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    // Trying again unasked would leave the card saying "running" for as long as the cause lasts.
+    log.error({ err: error, candidate: id }, 'a trial failed');
+    evidence.cutShort = true;
+  }
+  evidence.state = 'done';
+  library.copy?.forward({ kind: 'results', candidate: id, job, results: evidence.results });
+  save();
+}

@@ -1,0 +1,31 @@
+import path from 'node:path';
+import { type Invocation, print, tell } from '../../core/cli/command.ts';
+import { inputLines } from '../../core/cli/input.ts';
+import { findClient, soundSettings } from '../../core/cli/settings.ts';
+import { readEnvironment, readVariables } from '../../core/config/environment.ts';
+import type { ClientSettings } from '../../core/config/settings.ts';
+import { systemClock } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { logIn } from './login.ts';
+import { mcpWording } from './messages.ts';
+import { resolveServer, ServerProblem } from './server.ts';
+
+export async function run({ home, language, say, flags, operands: [name = ''] }: Invocation): Promise<undefined> {
+  const words = mcpWording[language];
+  const all = soundSettings(home);
+  const id = findClient(all, flags.client ?? '', say);
+  const folder = path.join(home, 'clients', id);
+  const variables = { ...readEnvironment(home, process.env), ...readVariables(path.join(folder, '.env')) };
+  const settings = all.clients.get(id) as ClientSettings;
+  const show = (address: string) => {
+    tell(words.open);
+    print(address);
+  };
+  try {
+    const server = resolveServer({ id, folder, settings, variable: (variable) => variables[variable] }, name);
+    await logIn(server, { words, clock: systemClock, show, tell, pasted: inputLines(process.stdin) });
+  } catch (error) {
+    throw error instanceof ServerProblem ? new UserError(error.say(words)) : error;
+  }
+  tell(words.loggedIn(name, id));
+}

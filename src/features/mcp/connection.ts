@@ -1,0 +1,180 @@
+// One client's hold on one server. It connects when asked, and after a failure only once a pause has passed.
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import { type Clock, MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
+import { messageOf, UserError } from '../../core/util/errors.ts';
+import type { Log } from '../../core/util/log.ts';
+import type { Definition } from './definitions.ts';
+import { type Server, ServerProblem, TimedOut } from './server.ts';
+import type { Session } from './session.ts';
+
+/** A start may take this long, as when npx downloads, but a conversation waits for only the first part of it. */
+const START = 2 * MINUTE;
+const PATIENCE = 10 * SECOND;
+const PATIENCE_AFTER_HANG = 2 * SECOND;
+const IDLE = 10 * MINUTE;
+/** Not every server announces a change. */
+const LIST_LIFE = 5 * MINUTE;
+const FIRST_PAUSE = 5 * SECOND;
+const LONGEST_PAUSE = 5 * MINUTE;
+
+export interface Failure {
+  problem: ServerProblem;
+  stderr: string;
+}
+
+export class Link {
+  /** Why it has no tools now. */
+  failure: Failure | undefined;
+  readonly #server: Server;
+  readonly #clock: Clock;
+  readonly #log: Log;
+  readonly #onClosed: () => void;
+  readonly #leaving = new Set<Promise<void>>();
+  #session: Session | undefined;
+  #tools: Definition[] | undefined;
+  #freshUntil = 0;
+  #attempt: { done: Promise<void>; waited: Promise<void> } | undefined;
+  #failures = 0;
+  #openedAt = 0;
+  #retryAt = 0;
+  #calls = 0;
+  #retired = false;
+  #closed = false;
+  #cancelIdle = () => {};
+
+  constructor(server: Server, { clock, log }: { clock: Clock; log: Log }, onClosed: () => void) {
+    this.#server = server;
+    this.#clock = clock;
+    this.#log = log;
+    this.#onClosed = onClosed;
+  }
+
+  /** Undefined while the server is down or starting. */
+  async tools(): Promise<Definition[] | undefined> {
+    this.#touch();
+    // A server that is busy with a call may answer nothing else.
+    if (!this.#tools || (!this.#calls && !timeLeft(this.#clock, this.#freshUntil, LIST_LIFE)))
+      await this.#prepare()?.waited;
+    return this.#tools;
+  }
+
+  /** Like `tools`, but it asks the server, and does not leave one running that was not. */
+  async inspect(): Promise<Definition[] | undefined> {
+    const running = this.#session;
+    if (running && !this.#attempt && !this.#calls) await running.check();
+    if (!running) this.#freshUntil = 0;
+    const tools = await this.tools();
+    if (!running && !this.#attempt && !this.#calls) await this.#disconnect();
+    return tools;
+  }
+
+  /** Sends the call at most once. What it throws holds none of the server's text. */
+  async call(tool: string, input: Record<string, unknown>, ms: number, signal: AbortSignal): Promise<CallToolResult> {
+    const { name, reach } = this.#server;
+    this.#calls++;
+    try {
+      // A restarted HTTP server has forgotten the session. Learning that first spares the call.
+      if ('url' in reach && !this.#attempt) await this.#session?.check();
+      if (!this.#session || this.#attempt) await this.#prepare()?.done;
+      const session = this.#session;
+      if (signal.aborted) throw new UserError('It was stopped.');
+      if (!session) throw new UserError(`Not run: the server ${name} is not available. /tools says why.`);
+      const result = await session.call(tool, input, ms, signal).catch((error: unknown) => {
+        if (signal.aborted) throw new UserError('It was stopped, and may have taken effect.');
+        if (error instanceof TimedOut) void session.check();
+        else session.fail(error);
+        const what = error instanceof TimedOut ? `gave no answer in ${ms / SECOND} s` : 'failed during the call';
+        throw new UserError(`The server ${name} ${what}. The call may have taken effect: check before repeating it.`);
+      });
+      this.#failures = 0;
+      return result;
+    } finally {
+      this.#calls--;
+      if (this.#retired) this.retire();
+      else this.#touch();
+    }
+  }
+
+  /** Closes once its calls have ended. */
+  retire(): void {
+    this.#retired = true;
+    if (!this.#calls) void this.close();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#cancelIdle();
+    await this.#disconnect();
+    this.#onClosed();
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  #touch(): void {
+    this.#cancelIdle();
+    if (!this.#closed) this.#cancelIdle = this.#clock.after(IDLE, () => void (this.#calls || this.close()));
+  }
+
+  async #disconnect(): Promise<void> {
+    const leaving = this.#session?.close();
+    this.#session = undefined;
+    if (leaving) this.#leaving.add(leaving);
+    await Promise.all(this.#leaving);
+    if (leaving) this.#leaving.delete(leaving);
+  }
+
+  #prepare() {
+    if (this.#attempt || this.#closed || timeLeft(this.#clock, this.#retryAt, LONGEST_PAUSE)) return this.#attempt;
+    const settled = new AbortController();
+    const patience = this.failure?.problem instanceof TimedOut ? PATIENCE_AFTER_HANG : PATIENCE;
+    const done = this.#connectAndList().finally(() => {
+      this.#attempt = undefined;
+      settled.abort();
+    });
+    this.#attempt = { done, waited: sleep(this.#clock, patience, settled.signal) };
+    return this.#attempt;
+  }
+
+  async #connectAndList(): Promise<void> {
+    const { Session } = await import('./session.ts');
+    const established = this.#session;
+    // An HTTP session may have lapsed since it was last used.
+    if ('url' in this.#server.reach) await established?.check();
+    if (this.#closed || timeLeft(this.#clock, this.#retryAt, LONGEST_PAUSE)) return;
+    let session = this.#session;
+    try {
+      if (!session) {
+        session = new Session(this.#server, this.#clock, {
+          listChanged: () => {
+            this.#freshUntil = 0;
+          },
+          lost: (problem) => this.#fail(problem),
+        });
+        this.#session = session;
+        await session.open(START);
+        this.#openedAt = this.#clock.now();
+      }
+      this.#freshUntil = this.#clock.now() + LIST_LIFE;
+      this.#tools = await session.list(START);
+      this.failure = undefined;
+    } catch (error) {
+      if (session) session.fail(error);
+      else this.#fail(new ServerProblem((words) => words.failed(this.#server.conceal(messageOf(error)))));
+    }
+  }
+
+  #fail(problem: ServerProblem): void {
+    const { name, client } = this.#server;
+    if (this.#tools && this.#clock.now() - this.#openedAt > MINUTE) this.#failures = 0;
+    // A server that was working gets its first restart at once.
+    const pause = this.#tools && !this.#failures ? 0 : Math.min(FIRST_PAUSE * 2 ** this.#failures, LONGEST_PAUSE);
+    this.failure = { problem, stderr: this.#session?.stderr ?? '' };
+    this.#retryAt = this.#clock.now() + pause;
+    this.#failures++;
+    this.#tools = undefined;
+    this.#log.warn({ client, server: name, why: problem.message, stderr: this.failure.stderr }, 'an MCP server failed');
+    void this.#disconnect();
+  }
+}

@@ -1,0 +1,61 @@
+import {
+  type FetchLike,
+  OAuthError,
+  refreshAuthorization,
+  StreamableHTTPClientTransport,
+} from '@modelcontextprotocol/client';
+import { bounded } from '../../core/util/byte-limit.ts';
+import { SECOND } from '../../core/util/clock.ts';
+import { readLogin, saveLogin } from './logins.ts';
+import { type Endpoint, type Server, ServerProblem } from './server.ts';
+
+const LARGEST_MB = 10;
+const SPENT = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
+
+const boundedFetch: FetchLike = async (url, init) => bounded(await fetch(url, init), LARGEST_MB);
+
+/** For the authorisation server, which gets none of the configured headers. */
+export const briefFetch: FetchLike = (url, init) =>
+  boundedFetch(url, { ...init, signal: AbortSignal.timeout(20 * SECOND) });
+
+export const loginProblem = ({ name, client, reach }: Server): ServerProblem =>
+  new ServerProblem((words) => ('url' in reach && reach.loginFile ? words.logIn(name, client) : words.refusedHeader));
+
+async function refresh(server: Server, endpoint: Endpoint, refused: string | undefined): Promise<void> {
+  const login = readLogin(endpoint);
+  // Another process, such as the doctor, has refreshed it meanwhile.
+  if (login && login.tokens.access_token !== refused) return;
+  if (!login?.tokens.refresh_token || !endpoint.loginFile) throw loginProblem(server);
+  const tokens = await refreshAuthorization(login.issuer, {
+    metadata: login.metadata,
+    clientInformation: login.client,
+    refreshToken: login.tokens.refresh_token,
+    resource: login.resource,
+    fetchFn: briefFetch,
+  }).catch((error: unknown) => {
+    throw error instanceof OAuthError && SPENT.includes(error.code) ? loginProblem(server) : error;
+  });
+  if (readLogin(endpoint)?.id === login.id) saveLogin(endpoint.loginFile, { ...login, tokens });
+}
+
+export function httpTransport(server: Server, endpoint: Endpoint): StreamableHTTPClientTransport {
+  let sent: string | undefined;
+  // A refresh token may be good for one use only.
+  let refreshing: Promise<void> | undefined;
+  return new StreamableHTTPClientTransport(new URL(endpoint.url), {
+    requestInit: { headers: endpoint.headers },
+    fetch: boundedFetch,
+    authProvider: {
+      async token() {
+        sent = readLogin(endpoint)?.tokens.access_token;
+        return sent;
+      },
+      onUnauthorized() {
+        refreshing ??= refresh(server, endpoint, sent).finally(() => {
+          refreshing = undefined;
+        });
+        return refreshing;
+      },
+    },
+  });
+}

@@ -1,0 +1,37 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { proxyVariables } from '../../core/network/proxies.ts';
+import { whyUnconfined } from '../../core/subprocess/confine.ts';
+import { findProgram } from '../../core/util/find-program.ts';
+import type { McpWording } from './messages.ts';
+import { viewOf } from './mounts.ts';
+import { type Program, ServerProblem } from './server.ts';
+
+/** The file to run, its variables, and what it sees if it is confined. */
+export async function launchOf(program: Program) {
+  const { command, cwd, home, withheldProxy } = program;
+  fs.mkdirSync(home, { recursive: true, mode: 0o700 });
+  const proxies = Object.entries(proxyVariables(program.env)).map(([name, value]) => [
+    name,
+    withheldProxy ? value.replace(/\/\/.*@/, '//') : value,
+  ]);
+  // Servers keep logins, caches and state under HOME, so each client's has its own.
+  const env = { PATH: process.env.PATH ?? '', HOME: home, ...Object.fromEntries(proxies), ...program.env };
+  const file = findProgram(path.basename(command) === command ? command : path.resolve(cwd, command), env.PATH);
+  if (!file) throw new ServerProblem((words) => words.noProgram(command));
+  const view = program.sandbox && !whyUnconfined() ? await viewOf(program, file, env.PATH) : undefined;
+  if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw new ServerProblem((words) => words.noFolder(cwd));
+  return { file, env, view };
+}
+
+/** What an operator should know of how a program is run. `failed` adds the likely fix. */
+export async function launchNotes(words: McpWording, program: Program, failed: boolean): Promise<string[]> {
+  const view = (await launchOf(program).catch(() => undefined))?.view;
+  return [
+    !program.sandbox && words.unconfined,
+    view?.refused.length && words.refusedPaths(view.refused),
+    program.withheldProxy && words.noProxyLogin(program.withheldProxy),
+    view && failed && words.confined,
+  ].flatMap((note) => note || []);
+}

@@ -1,0 +1,134 @@
+// A person's side of OAuth. Nothing is saved until it has succeeded, so a failed login leaves the earlier one working.
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import {
+  auth,
+  extractWWWAuthenticateParams,
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+  type StoredOAuthClientInformation,
+} from '@modelcontextprotocol/client';
+import { type Clock, MINUTE } from '../../core/util/clock.ts';
+import { codeOf, messageOf, proxyErrorIn, UserError } from '../../core/util/errors.ts';
+import { newId } from '../../core/util/ids.ts';
+import { clip } from '../../core/util/text.ts';
+import { briefFetch } from './http.ts';
+import { saveLogin } from './logins.ts';
+import type { McpWording } from './messages.ts';
+import { digest, type Endpoint, type Server } from './server.ts';
+
+export interface Person {
+  words: McpWording;
+  clock: Clock;
+  show(address: string): void;
+  tell(text: string): void;
+  pasted: AsyncIterable<string>;
+}
+
+/** The server's refusal says where its authorisation is described, and which scope it wants. */
+async function challengeOf({ url, headers }: Endpoint) {
+  const response = await briefFetch(url, {
+    method: 'POST',
+    redirect: 'manual',
+    headers: { ...headers, 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 0, method: 'ping' }),
+  });
+  await response.body?.cancel();
+  return extractWWWAuthenticateParams(response);
+}
+
+/** Whichever comes first with our state: the browser, or a pasted address. */
+function redirected(listener: http.Server, state: string, person: Person): Promise<URLSearchParams> {
+  const { words, clock, tell, pasted } = person;
+  return new Promise((resolve, reject) => {
+    const cancel = clock.after(10 * MINUTE, () => reject(new UserError(words.loginExpired)));
+    listener.on('close', cancel);
+    const accept = (address: string) => {
+      const query = new URLSearchParams(/\?([^\s#"']*)/.exec(address)?.[1]);
+      const ours = query.get('state') === state && (query.has('code') || query.has('error'));
+      if (ours) resolve(query);
+      return ours;
+    };
+    listener.on('request', (request, response) => {
+      const ours = accept(request.url ?? '');
+      response.writeHead(ours ? 200 : 400, { 'content-type': 'text/plain; charset=utf-8' });
+      response.end(ours ? words.returnToTerminal : words.otherAddress);
+    });
+    const read = async () => {
+      for await (const line of pasted) if (line.trim() && !accept(line)) tell(words.otherAddress);
+    };
+    read().catch(reject);
+  });
+}
+
+async function authorise(endpoint: Endpoint, file: string, listener: http.Server, person: Person): Promise<void> {
+  const { client_id, client_secret, scope: wanted, port = 0 } = endpoint.oauth;
+  await once(listener.listen(port, '127.0.0.1'), 'listening');
+  const redirectUrl = `http://127.0.0.1:${(listener.address() as AddressInfo).port}/callback`;
+  const state = randomBytes(24).toString('base64url');
+  let client: StoredOAuthClientInformation | undefined = client_id ? { client_id, client_secret } : undefined;
+  let discovery: OAuthDiscoveryState | undefined;
+  let resource: string | undefined;
+  let verifier = '';
+  const provider: OAuthClientProvider = {
+    redirectUrl,
+    clientMetadata: {
+      client_name: 'Steward',
+      redirect_uris: [redirectUrl],
+      grant_types: ['authorization_code', 'refresh_token'],
+      response_types: ['code'],
+      token_endpoint_auth_method: 'none',
+    },
+    state: () => state,
+    clientInformation() {
+      const metadata = discovery?.authorizationServerMetadata;
+      if (!client && metadata && !metadata.registration_endpoint) throw new UserError(person.words.needsClientId);
+      return client;
+    },
+    saveClientInformation(given) {
+      client = given;
+    },
+    discoveryState: () => discovery,
+    saveDiscoveryState(given) {
+      discovery = given;
+    },
+    saveResourceUrl(given) {
+      resource = given;
+    },
+    codeVerifier: () => verifier,
+    saveCodeVerifier(given) {
+      verifier = given;
+    },
+    redirectToAuthorization: ({ href }) => person.show(href),
+    tokens: () => undefined,
+    saveTokens(tokens) {
+      if (!client || !discovery) throw new Error('tokens arrived before the client was known');
+      const { authorizationServerUrl: issuer, authorizationServerMetadata: metadata } = discovery;
+      saveLogin(file, { id: newId(), server: digest(endpoint.url), issuer, metadata, resource, client, tokens });
+    },
+    sdkLogger: { warn() {} },
+  };
+  const { resourceMetadataUrl, scope } = await challengeOf(endpoint);
+  const options = { serverUrl: endpoint.url, resourceMetadataUrl, scope: wanted ?? scope, fetchFn: briefFetch };
+  await auth(provider, options);
+  const query = await redirected(listener, state, person);
+  const authorizationCode = query.get('code');
+  if (!authorizationCode) throw new Error(query.get('error_description') ?? query.get('error') ?? 'no code');
+  await auth(provider, { ...options, authorizationCode, iss: query.get('iss') ?? undefined });
+}
+
+export async function logIn({ reach, conceal }: Server, person: Person): Promise<void> {
+  if (!('url' in reach) || !reach.loginFile) throw new UserError(person.words.noLogin);
+  const listener = http.createServer();
+  try {
+    await authorise(reach, reach.loginFile, listener, person);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    const cause = proxyErrorIn(error)?.message || (error instanceof Error && codeOf(error.cause)) || messageOf(error);
+    throw new UserError(person.words.loginFailed(clip(conceal(cause), 400)));
+  } finally {
+    listener.close().closeAllConnections();
+  }
+}

@@ -1,0 +1,44 @@
+// The file is read at every request, so a login or logout at the command line reaches a running bot.
+import fs from 'node:fs';
+import type { AuthorizationServerMetadata } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { readText, writeAtomically } from '../../core/util/files.ts';
+import { registerSecrets } from '../../core/util/secrets.ts';
+import { digest, type Endpoint } from './server.ts';
+
+const stored = z.object({
+  /** The same through refreshes. */
+  id: z.string(),
+  /** A digest of the URL that the tokens are for. They are never sent to another. */
+  server: z.string(),
+  issuer: z.string(),
+  metadata: z.custom<AuthorizationServerMetadata>().optional(),
+  resource: z.string().optional(),
+  client: z.looseObject({ client_id: z.string(), client_secret: z.string().optional() }),
+  tokens: z.object({ access_token: z.string(), refresh_token: z.string().optional() }),
+});
+
+export type Login = z.infer<typeof stored>;
+
+const hide = ({ tokens, client }: Login) => registerSecrets({ ...tokens, secret: client.client_secret });
+
+/** A damaged file counts as no login, and the next login replaces it. */
+export function readLogin({ loginFile, url }: Endpoint): Login | undefined {
+  const text = loginFile && readText(loginFile);
+  if (!text) return undefined;
+  let login: Login;
+  try {
+    login = stored.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+  hide(login);
+  return login.server === digest(url) ? login : undefined;
+}
+
+export function saveLogin(file: string, given: Login): void {
+  const login = stored.parse(given);
+  hide(login);
+  if (fs.existsSync(file)) fs.chmodSync(file, 0o600);
+  writeAtomically(file, JSON.stringify(login), 0o600);
+}

@@ -1,0 +1,58 @@
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import type { Image } from '../../core/model/model.ts';
+import type { ToolResult } from '../../core/tools/tool.ts';
+import { decodeText } from '../../core/util/files.ts';
+import { redact } from '../../core/util/secrets.ts';
+import { canonicalJson, clipMiddle } from '../../core/util/text.ts';
+
+const MOST_IMAGES = 4;
+
+function repeats(text: string, value: unknown): boolean {
+  if (typeof value === 'object' && value && Object.keys(value).length === 1 && Object.values(value)[0] === text)
+    return true;
+  try {
+    return canonicalJson(JSON.parse(text)) === canonicalJson(value);
+  } catch {
+    return false;
+  }
+}
+
+export async function resultOf(answer: CallToolResult, limit: number, signal: AbortSignal): Promise<ToolResult> {
+  const images: Image[] = [];
+  let tried = 0;
+
+  async function binary(base64: string, type = 'unknown type'): Promise<string> {
+    const bytes = Buffer.from(base64, 'base64');
+    if (/^text\/|[/+](json|xml)\b/.test(type)) return decodeText(bytes);
+    const unseen = `[Not shown: ${type}, ${bytes.length} bytes]`;
+    if (!type.startsWith('image/') || ++tried > MOST_IMAGES) return unseen;
+    const { imageForModel } = await import('../documents/image.ts');
+    // The call has happened, so a broken image must not make it look failed.
+    return imageForModel(bytes, signal).then(
+      (image) => `[Image ${images.push(image)}]`,
+      () => unseen,
+    );
+  }
+
+  async function textOf(block: ContentBlock): Promise<string> {
+    if (block.type === 'text') return block.text;
+    if (block.type === 'resource_link') return `[Link: ${block.name}, ${block.uri}] ${block.description ?? ''}`.trim();
+    if (block.type !== 'resource') return binary(block.data, block.mimeType);
+    const { resource } = block;
+    return `[${resource.uri}]\n${'text' in resource ? resource.text : await binary(resource.blob, resource.mimeType)}`;
+  }
+
+  const parts = answer.isError ? ['The tool reported an error:'] : [];
+  for (const block of answer.content ?? []) parts.push(await textOf(block));
+  const { structuredContent: data } = answer;
+  if (data !== undefined && !parts.some((text) => repeats(text, data))) parts.push(JSON.stringify(data));
+  // Redacted before it is cut, since half a secret would not be recognised. The margin is for the line that marks the cut.
+  const text = redact(parts.join('\n'));
+  const bounded = text.length > limit ? clipMiddle(text, Math.max(limit - 100, 100)) : text;
+  return {
+    text: bounded,
+    untrusted: true,
+    ...(answer.isError && { failed: true }),
+    ...(images.length ? { images } : {}),
+  };
+}

@@ -1,0 +1,157 @@
+// One client's view of one configured server, with its variables filled in.
+
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import type { Client } from '../../core/clients/client.ts';
+import type { McpServer } from '../../core/config/settings.ts';
+import { isGiven, variableFor, whyWithheld } from '../../core/config/variables.ts';
+import { proxiesInUse } from '../../core/network/proxies.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { redact, registerSecrets } from '../../core/util/secrets.ts';
+import { canonicalJson } from '../../core/util/text.ts';
+import { type McpWording, mcpWording } from './messages.ts';
+
+export type Owner = Pick<Client, 'id' | 'folder' | 'settings' | 'variable'>;
+
+export interface Program {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  cwd: string;
+  home: string;
+  sandbox: boolean;
+  /** More that it may read and write. */
+  paths: string[];
+  clientFolder: string;
+  backupsFolder: string;
+  /** This process serves the places where the client's own people read, and sees none of the team's files. */
+  clientFacing: boolean;
+  /** The variable of a proxy whose login it is not given. */
+  withheldProxy?: string;
+}
+
+export interface Endpoint {
+  url: string;
+  headers: Record<string, string>;
+  oauth: NonNullable<McpServer['oauth']>;
+  /** Absent when a header authorises. */
+  loginFile?: string;
+}
+
+export interface Server {
+  name: string;
+  client: string;
+  reach: Program | Endpoint;
+  /** What a call acts on. A new value for a variable in `env` or `headers`, such as a rotated token, leaves it alone. */
+  identity: string;
+  /** Removes secrets, and the values of this server's variables, from a diagnostic. */
+  conceal(text: string): string;
+}
+
+/** Why a server cannot be used, in either language. */
+export class ServerProblem extends UserError {
+  readonly say: (words: McpWording) => string;
+
+  constructor(say: (words: McpWording) => string) {
+    super(say(mcpWording.en));
+    this.say = say;
+  }
+}
+
+export class TimedOut extends ServerProblem {
+  constructor() {
+    super((words) => words.silent);
+  }
+}
+
+export const digest = (value: unknown): string => createHash('sha256').update(canonicalJson(value)).digest('hex');
+
+export const serversOf = ({ settings }: Owner): [string, McpServer][] =>
+  Object.entries(settings.mcp).filter(([, { enabled }]) => enabled !== false);
+
+export const loginFileOf = (folder: string, name: string): string => path.join(folder, 'mcp', `${name}.login.json`);
+
+/** Names the process and the HOME that serve the client's own people. */
+export const sharedName = (name: string): string => `${name}.shared`;
+
+const SHORTEST_CONCEALED = 4;
+
+export function resolveServer(client: Owner, name: string, clientFacing = false): Server {
+  const written = serversOf(client).find(([known]) => known === name)?.[1];
+  if (!written) {
+    const known = serversOf(client).map(([other]) => other);
+    throw new ServerProblem((words) => words.unknownServer(name, known));
+  }
+  const service = `mcp.${name}`;
+  const values = new Map<string, string | undefined>();
+  const fill = (text: string, key = '') =>
+    text.replace(/\$\$\{|\$\{(\w+)\}/g, (_, variable?: string) => {
+      if (!variable) return '${';
+      const value = variableFor(client, service, variable);
+      values.set(variable, value);
+      // The place where a value goes may show that it is a secret when its own name does not.
+      registerSecrets({ [/authorization|cookie/i.test(key) ? 'token' : key.replaceAll('-', '_')]: value });
+      return value ?? '';
+    });
+  const fillAll = (entries: Record<string, string> = {}) =>
+    Object.fromEntries(Object.entries(entries).map(([key, text]) => [key, fill(text, key)]));
+
+  const {
+    command,
+    args = [],
+    env,
+    cwd,
+    paths = [],
+    sandbox = true,
+    url,
+    headers = {},
+    oauth: { client_id, client_secret, ...oauth } = {},
+  } = written;
+  const home = path.join(client.folder, 'mcp', clientFacing ? sharedName(name) : name);
+  let reach: Program | Endpoint;
+  if (command) {
+    const folder = cwd ? path.resolve(client.folder, cwd) : home;
+    const { install } = client.settings;
+    const ownProxy = Object.keys(env ?? {}).some((key) => /^(https?|all)_proxy$/i.test(key));
+    const guarded = proxiesInUse().find((proxy) => proxy.login && !isGiven(client.settings, service, proxy.variable));
+    reach = {
+      ...{ command, args: args.map((arg) => fill(arg)), env: fillAll(env), cwd: folder, home, sandbox, clientFacing },
+      paths: paths.map((one) => path.resolve(client.folder, fill(one))),
+      clientFolder: client.folder,
+      backupsFolder: install.backups_folder,
+      withheldProxy: install.variables[service] || ownProxy ? undefined : guarded?.variable,
+    };
+  } else if (url) {
+    const authorised = Object.keys(headers).some((key) => key.toLowerCase() === 'authorization');
+    reach = {
+      url: fill(url),
+      headers: fillAll(headers),
+      oauth: {
+        ...oauth,
+        client_id: client_id && fill(client_id),
+        client_secret: client_secret && fill(client_secret, 'secret'),
+      },
+      loginFile: authorised ? undefined : loginFileOf(client.folder, name),
+    };
+  } else throw new ServerProblem((words) => words.incomplete);
+
+  const missing = [...values].filter(([, value]) => !value).map(([variable]) => variable);
+  const withheld = missing.flatMap((variable) => whyWithheld(client, service, variable) ?? []);
+  if (withheld.length) throw new ServerProblem(() => withheld.join(' '));
+  const given = missing.every((variable) => isGiven(client.settings, service, variable));
+  if (missing.length) throw new ServerProblem((words) => words.missing(missing, client.id, given));
+  if ('url' in reach && !(/^https?:\/\/[^/@]+(\/|$)/i.test(reach.url) && URL.canParse(reach.url)))
+    throw new ServerProblem((words) => words.badUrl);
+  return {
+    name,
+    client: client.id,
+    reach,
+    identity: digest('url' in reach ? [reach.url, headers] : [command, reach.args, reach.cwd, env]),
+    conceal: (text) =>
+      [...values].reduce(
+        (rest, [variable, value = '']) =>
+          value.length < SHORTEST_CONCEALED ? rest : rest.replaceAll(value, () => `\${${variable}}`),
+        redact(text),
+      ),
+  };
+}

@@ -1,0 +1,227 @@
+// One connection, from its handshake to its end. The SDK loads with this file.
+
+import {
+  type CallToolResult,
+  Client,
+  type ClientOptions,
+  InsufficientScopeError,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  type StreamableHTTPClientTransport,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { type Clock, DAY, SECOND, sleep } from '../../core/util/clock.ts';
+import { codeOf, messageOf } from '../../core/util/errors.ts';
+import { packageVersion } from '../../core/util/files.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { type Definition, isCallable, readDefinitions } from './definitions.ts';
+import { httpTransport, loginProblem } from './http.ts';
+import { type Server, ServerProblem, TimedOut } from './server.ts';
+import { ProgramTransport } from './stdio.ts';
+
+const PING_WAIT = 5 * SECOND;
+const PROBE_TIMEOUT = 30 * SECOND;
+const SHOWN = 400;
+const MAX_PAGES = 64;
+
+const ToolPage = z.object({ entries: z.array(z.unknown()), nextCursor: z.string().nullish() });
+
+/** The SDK refuses a whole list for one odd tool. So it is shown an empty list, with the real one beside it. */
+function moveToolsAside(transport: Transport): void {
+  const deliver = transport.onmessage;
+  transport.onmessage = (message, extra) => {
+    if (!('result' in message) || !Array.isArray(message.result.tools)) return deliver?.(message, extra);
+    deliver?.({ ...message, result: { ...message.result, tools: [], entries: message.result.tools } }, extra);
+  };
+}
+
+type RequestOptions = { signal: AbortSignal; timeout: number };
+
+/** The server is there and knows who we are, but will not take this handshake. */
+const refusesHandshake = (error: unknown): boolean =>
+  error instanceof ProtocolError || (error instanceof SdkHttpError && [400, 404, 405, 422].includes(error.status));
+
+/** A transport that the SDK may start and close at will, while the program behind it goes on running. */
+function attachTo(program: ProgramTransport, started: Promise<void>): Transport {
+  const view: Transport = { start: () => started, send: (message) => program.send(message), close: async () => {} };
+  program.onmessage = (message) => view.onmessage?.(message);
+  program.onclose = () => view.onclose?.();
+  return view;
+}
+
+export interface Listener {
+  listChanged(): void;
+  lost(problem: ServerProblem): void;
+}
+
+export class Session {
+  readonly #server: Server;
+  readonly #clock: Clock;
+  readonly #listener: Listener;
+  #client: Client;
+  #transport: ProgramTransport | StreamableHTTPClientTransport;
+  readonly #ended = new AbortController();
+  #definitions: Definition[] = [];
+  #checking: Promise<void> | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(server: Server, clock: Clock, listener: Listener) {
+    const { reach } = server;
+    this.#server = server;
+    this.#clock = clock;
+    this.#listener = listener;
+    this.#transport = 'url' in reach ? httpTransport(server, reach) : new ProgramTransport(reach, clock);
+    this.#client = this.#newClient();
+  }
+
+  #newClient(options?: ClientOptions): Client {
+    const client = new Client({ name: 'steward', version: packageVersion() }, options);
+    client.setNotificationHandler('notifications/tools/list_changed', () => this.#listener.listChanged());
+    return client;
+  }
+
+  /**
+   * The older handshake goes first, since some old servers exit or fall silent at a method that they do not know.
+   * A server that speaks only the 2026 protocol refuses it, and is then asked in that one. A program starts once.
+   */
+  async #connect(options: RequestOptions): Promise<void> {
+    const { reach } = this.#server;
+    const first = this.#transport;
+    const started = first instanceof ProgramTransport ? first.start() : Promise.resolve();
+    const transport = () => (first instanceof ProgramTransport ? attachTo(first, started) : this.#transport);
+    try {
+      await this.#client.connect(transport(), options);
+    } catch (refusal) {
+      if (options.signal.aborted || !refusesHandshake(refusal)) throw refusal;
+      if ('url' in reach) this.#transport = httpTransport(this.#server, reach);
+      this.#client = this.#newClient({
+        versionNegotiation: { mode: 'auto', probe: { timeoutMs: PROBE_TIMEOUT } },
+        // In this protocol a server announces changes only to a client that subscribes.
+        listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => this.#listener.listChanged() } },
+      });
+      await this.#client.connect(transport(), options).catch((error: unknown) => {
+        // An old server that refused for a reason of its own has already said why.
+        throw error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout ? refusal : error;
+      });
+    }
+  }
+
+  async open(ms: number): Promise<void> {
+    await this.#within(ms, (options) => this.#connect(options));
+    if (this.#client.transport) moveToolsAside(this.#client.transport);
+    this.#client.onclose = () => this.fail(new Error('it was closed'));
+    // Over HTTP a broken stream is the only sign that the server has gone.
+    this.#client.onerror = () => void this.check();
+  }
+
+  async list(ms: number): Promise<Definition[]> {
+    if (!this.#client.getServerCapabilities()?.tools) return [];
+    this.#definitions = readDefinitions(await this.#within(ms, (options) => this.#listPages(options)));
+    return this.#definitions;
+  }
+
+  async #listPages(options: RequestOptions): Promise<unknown[]> {
+    const pages: unknown[][] = [];
+    for (let cursor: string | undefined; pages.length < MAX_PAGES; ) {
+      const request = { method: 'tools/list', ...(cursor && { params: { cursor } }) };
+      const { entries, nextCursor } = await this.#client.request(request, ToolPage, options);
+      pages.push(entries);
+      if (!nextCursor || nextCursor === cursor) return pages.flat();
+      cursor = nextCursor;
+    }
+    throw new Error(`its list of tools has more than ${MAX_PAGES} pages`);
+  }
+
+  /** An error that the server sends is a result. The output schema is not enforced: the action has happened by then. */
+  async call(name: string, input: Record<string, unknown>, ms: number, signal: AbortSignal): Promise<CallToolResult> {
+    // From the definition the SDK learns which arguments the server also wants as HTTP headers.
+    const toolDefinition = this.#definitions.find((tool) => tool.name === name && isCallable(tool));
+    try {
+      return await this.#within(
+        ms,
+        (options) => this.#client.callTool({ name, arguments: input }, { ...options, toolDefinition }),
+        signal,
+      );
+    } catch (error) {
+      if (signal.aborted || !(error instanceof ProtocolError)) throw error;
+      return { isError: true, content: [{ type: 'text', text: this.#server.conceal(error.message) }] };
+    }
+  }
+
+  /** Ends the session if the server does not answer. Any answer will do, an error included. */
+  check(): Promise<void> {
+    // The 2026 protocol has no ping.
+    const ask = this.#client.getProtocolEra() === 'modern' ? 'discover' : 'ping';
+    this.#checking ??= this.#within<unknown>(PING_WAIT, (options) => this.#client[ask](options))
+      .then(
+        () => {},
+        (error: unknown) => (error instanceof ProtocolError ? undefined : this.fail(error)),
+      )
+      .finally(() => {
+        this.#checking = undefined;
+      });
+    return this.#checking;
+  }
+
+  fail(error: unknown): void {
+    if (this.#ended.signal.aborted) return;
+    const problem = this.explain(error);
+    void this.close();
+    this.#listener.lost(problem);
+  }
+
+  explain(error: unknown): ServerProblem {
+    const cause = (this.#transport instanceof ProgramTransport && this.#transport.ending) || error;
+    if (cause instanceof ServerProblem) return cause;
+    const status = cause instanceof SdkHttpError ? cause.status : undefined;
+    if (status === 401 || cause instanceof InsufficientScopeError) return loginProblem(this.#server);
+    const inner = cause instanceof Error && cause.cause ? (codeOf(cause.cause) ?? messageOf(cause.cause)) : undefined;
+    const text = [status && `HTTP ${status}`, messageOf(cause), inner].filter(Boolean).join(', ');
+    const shown = clip(oneLine(this.#server.conceal(text)), SHOWN);
+    return new ServerProblem((words) => words.failed(shown));
+  }
+
+  get stderr(): string {
+    if (!(this.#transport instanceof ProgramTransport)) return '';
+    // The frames of a stack would push out the line that names the cause.
+    return oneLine(this.#server.conceal(this.#transport.stderr).replace(/^[ \t]+at .*$/gm, '')).slice(-SHOWN);
+  }
+
+  close(): Promise<void> {
+    this.#ended.abort(new Error('it was closed'));
+    this.#closing ??= this.#leave().catch(() => {});
+    return this.#closing;
+  }
+
+  async #leave(): Promise<void> {
+    if (!(this.#transport instanceof ProgramTransport)) {
+      const told = new AbortController();
+      void Promise.allSettled([this.#transport.terminateSession()]).then(() => told.abort());
+      await sleep(this.#clock, SECOND, told.signal);
+    }
+    await this.#transport.close();
+  }
+
+  async #within<T>(ms: number, work: (options: RequestOptions) => Promise<T>, stop?: AbortSignal): Promise<T> {
+    const limit = new AbortController();
+    const done = new AbortController();
+    for (const signal of stop ? [stop, this.#ended.signal] : [this.#ended.signal]) {
+      signal.throwIfAborted();
+      signal.addEventListener('abort', () => limit.abort(signal.reason), { signal: done.signal });
+    }
+    const aborted = new Promise<never>((_, reject) =>
+      limit.signal.addEventListener('abort', () => reject(limit.signal.reason)),
+    );
+    const cancel = this.#clock.after(ms, () => limit.abort(new TimedOut()));
+    try {
+      // The SDK's own timer does not follow our clock, so it is set out of the way.
+      return await Promise.race([aborted, work({ signal: limit.signal, timeout: 2 * DAY })]);
+    } finally {
+      cancel();
+      done.abort();
+    }
+  }
+}

@@ -1,0 +1,95 @@
+// The SDK's own transport passes on the bot's variables, drops the exit status, and ends only the first process,
+// which under npx or a shell is not the server.
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import { killGroup, spawnConfined } from '../../core/subprocess/confine.ts';
+import { type Clock, SECOND, sleep } from '../../core/util/clock.ts';
+import { launchOf } from './launch.ts';
+import { type Program, ServerProblem } from './server.ts';
+
+const KEPT_STDERR = 16_000;
+
+export class ProgramTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  stderr = '';
+  /** Why it ended. */
+  ending: unknown;
+  readonly #program: Program;
+  readonly #clock: Clock;
+  readonly #gone = new AbortController();
+  #child: ChildProcess | undefined;
+  #closed = false;
+
+  constructor(program: Program, clock: Clock) {
+    this.#program = program;
+    this.#clock = clock;
+  }
+
+  async start(): Promise<void> {
+    const { args, cwd } = this.#program;
+    const { file, env, view } = await launchOf(this.#program);
+    if (this.#closed) throw new Error('it was closed');
+    const child = spawnConfined(file, args, view, { cwd, env, stdio: ['pipe', 'pipe', 'pipe'] });
+    this.#child = child;
+    await once(child, 'spawn');
+    const buffer = new ReadBuffer();
+    child.stdout?.on('data', (chunk: Buffer) => this.#read(buffer, chunk));
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      this.stderr = (this.stderr + text).slice(-KEPT_STDERR);
+    });
+    // A broken pipe is followed by the exit, which says more.
+    child.stdin?.on('error', () => {});
+    child.on('exit', (code, signal) => {
+      this.ending ??= new ServerProblem((words) => words.exited(String(signal ?? code)));
+      this.#signal('SIGKILL');
+      // A process that has left the group may hold the pipes open.
+      void sleep(this.#clock, SECOND, this.#gone.signal).then(() => {
+        child.stdout?.destroy();
+        child.stderr?.destroy();
+      });
+    });
+    child.on('close', () => {
+      this.#gone.abort();
+      this.onclose?.();
+    });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#child?.stdin?.write(serializeMessage(message));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    if (!this.#child?.pid) return;
+    this.#child.stdin?.end();
+    for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+      await sleep(this.#clock, SECOND / 2, this.#gone.signal);
+      if (!this.#gone.signal.aborted) this.#signal(signal);
+    }
+  }
+
+  #read(buffer: ReadBuffer, chunk: Buffer): void {
+    try {
+      buffer.append(chunk);
+    } catch (tooLong) {
+      this.ending ??= tooLong;
+      this.#signal('SIGKILL');
+      return;
+    }
+    for (;;) {
+      try {
+        const message = buffer.readMessage();
+        if (!message) return;
+        this.onmessage?.(message);
+      } catch {
+        // Some servers log to stdout. Such a line is skipped.
+      }
+    }
+  }
+
+  #signal(signal: 'SIGTERM' | 'SIGKILL'): void {
+    if (this.#child) killGroup(this.#child, signal);
+  }
+}

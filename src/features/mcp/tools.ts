@@ -1,0 +1,164 @@
+import { z } from 'zod';
+import type { McpServer } from '../../core/config/settings.ts';
+import { defineTool, type Tool, type ToolFamily } from '../../core/tools/tool.ts';
+import { type Clock, SECOND } from '../../core/util/clock.ts';
+import { type Finding, messageOf, UserError } from '../../core/util/errors.ts';
+import type { Log } from '../../core/util/log.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { Link } from './connection.ts';
+import { type Definition, isCallable } from './definitions.ts';
+import { launchNotes } from './launch.ts';
+import { cleanSchema, isWanted, matches, toolName } from './listing.ts';
+import { readLogin } from './logins.ts';
+import { type McpWording, mcpWording } from './messages.ts';
+import { resultOf } from './results.ts';
+import { digest, type Owner, resolveServer, ServerProblem, serversOf, sharedName } from './server.ts';
+
+const TIMEOUT_SECONDS = 120;
+const LONGEST_DESCRIPTION = 2000;
+const MAX_NOTES = 20;
+const anyArguments = z.record(z.string(), z.unknown());
+
+function offered(server: string, settings: McpServer, listed: Definition[]): Definition[] {
+  // A tool that runs only as an MCP task would refuse every call.
+  const usable = listed
+    .filter(isCallable)
+    .filter(({ name, execution }) => execution?.taskSupport !== 'required' && isWanted(settings, server, name));
+  return [...new Map(usable.map((tool) => [toolName(server, tool.name), tool])).values()];
+}
+
+/** Each wanted tool that is left out, or offered in another form than the server's. */
+function oddities(words: McpWording, server: string, settings: McpServer, listed: Definition[]) {
+  const notes = listed
+    .filter(({ name }) => isWanted(settings, server, name))
+    .flatMap((tool) => {
+      const [shown, ours] = [clip(oneLine(tool.name), 60), toolName(server, tool.name)];
+      const renamed = isCallable(tool) && ours !== `mcp_${server}_${tool.name}`;
+      return [tool.flaw && words.flaw[tool.flaw](shown), renamed && words.renamed(shown, ours)]
+        .filter(Boolean)
+        .map((text) => ({ text, lost: !isCallable(tool) }));
+    })
+    .sort((a, b) => Number(b.lost) - Number(a.lost));
+  const more = notes.length > MAX_NOTES ? [words.moreNotes(notes.length - MAX_NOTES)] : [];
+  return { notes: [...notes.slice(0, MAX_NOTES).map(({ text }) => text), ...more], lost: notes[0]?.lost };
+}
+
+/** A misspelt `exclude` or `forbid` would leave a tool open in silence. */
+function unmatched(client: Owner, server: string, { include = [], exclude = [] }: McpServer, listed: Definition[]) {
+  const names = listed.map(({ name }) => toolName(server, name));
+  return [
+    ...[...include, ...exclude].filter((pattern) => !listed.some(({ name }) => matches(pattern, server, name))),
+    ...Object.keys(client.settings.tools).filter((name) => name.startsWith(`mcp_${server}_`) && !names.includes(name)),
+  ];
+}
+
+export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
+  const current = new Map<string, { link: Link; stamp: string }>();
+  /** Also those that were replaced and are finishing a call. Each with its client's id. */
+  const open = new Map<Link, string>();
+  let closed = false;
+
+  const keyOf = (client: Owner, name: string) => `${client.id}/${name}`;
+
+  function drop(key: string): void {
+    current.get(key)?.link.retire();
+    current.delete(key);
+  }
+
+  function linkTo(client: Owner, name: string, clientFacing = false): Link {
+    // A program keeps state and sees files, so the client's own people get a process apart from the team's.
+    const apart = clientFacing && Boolean(client.settings.mcp[name]?.command);
+    const key = keyOf(client, apart ? sharedName(name) : name);
+    try {
+      if (closed) throw new UserError('The bot is stopping.');
+      const server = resolveServer(client, name, apart);
+      const stamp = digest([server.reach, 'url' in server.reach && readLogin(server.reach)?.id]);
+      const held = current.get(key);
+      if (held?.stamp === stamp && !held.link.closed) return held.link;
+      drop(key);
+      const link = new Link(server, options, () => {
+        open.delete(link);
+        if (current.get(key)?.link === link) current.delete(key);
+      });
+      open.set(link, client.id);
+      current.set(key, { link, stamp });
+      return link;
+    } catch (error) {
+      drop(key);
+      throw error;
+    }
+  }
+
+  const toolOf = (server: string, settings: McpServer, listed: Definition): Tool =>
+    defineTool({
+      name: toolName(server, listed.name),
+      description: clip(`${server}: ${listed.description || listed.title || listed.name}`, LONGEST_DESCRIPTION),
+      input: anyArguments,
+      schema: cleanSchema(listed.inputSchema),
+      // A server's annotations are its own claims, and decide nothing.
+      policy: settings.policy ?? 'ask',
+      effect: 'once',
+      teamOnly: !settings.shared,
+      rare: true,
+      sends: (input) => input,
+      target: async (_, { client }) => digest([resolveServer(client, server).identity, listed.name]),
+      async run(input, { client, scope, signal }) {
+        const ms = (settings.timeout_seconds ?? TIMEOUT_SECONDS) * SECOND;
+        const answer = await linkTo(client, server, scope.clientFacing).call(listed.name, input, ms, signal);
+        return resultOf(answer, client.settings.limits.tool_result_chars, signal);
+      },
+    });
+
+  async function toolsOf(client: Owner, name: string, settings: McpServer): Promise<Tool[]> {
+    const listed = await linkTo(client, name).tools();
+    return offered(name, settings, listed ?? []).map((tool) => toolOf(name, settings, tool));
+  }
+
+  async function examine(client: Owner, name: string, settings: McpServer): Promise<Omit<Finding, 'subject'>> {
+    const words = mcpWording[client.settings.language];
+    try {
+      const link = linkTo(client, name);
+      const listed = await link.inspect();
+      const { reach } = resolveServer(client, name);
+      const cautions = 'url' in reach ? [] : await launchNotes(words, reach, !listed);
+      if (listed) {
+        const { notes, lost } = oddities(words, name, settings, listed);
+        const detail = [words.tools(offered(name, settings, listed).length), ...notes, ...cautions].join(' ');
+        const strays = unmatched(client, name, settings, listed);
+        if (strays.length) return { level: 'warning', detail, fix: words.unmatched(strays) };
+        return { level: lost || cautions.length ? 'warning' : 'ok', detail };
+      }
+      if (!link.failure) return { level: 'warning', detail: words.starting };
+      const { problem, stderr } = link.failure;
+      const detail = problem.say(words) + (stderr && ` ${words.stderr(stderr)}`);
+      return { level: 'problem', detail, fix: cautions.join(' ') || undefined };
+    } catch (error) {
+      return { level: 'problem', detail: error instanceof ServerProblem ? error.say(words) : messageOf(error) };
+    }
+  }
+
+  return {
+    tools: [],
+    async discover(client) {
+      const servers = serversOf(client);
+      const wanted = servers.flatMap(([name]) => [name, sharedName(name)]).map((name) => keyOf(client, name));
+      for (const key of current.keys()) if (key.startsWith(keyOf(client, '')) && !wanted.includes(key)) drop(key);
+      // What is wrong with a server's settings is told by `findings`.
+      return (await Promise.all(servers.map((server) => toolsOf(client, ...server).catch(() => [])))).flat();
+    },
+    findings: (client) =>
+      Promise.all(
+        serversOf(client).map(async ([name, settings]) => ({
+          subject: `MCP ${name} (${client.id})`,
+          ...(await examine(client, name, settings)),
+        })),
+      ),
+    async release({ id }) {
+      await Promise.all([...open].map(([link, owner]) => owner === id && link.close()));
+    },
+    async close() {
+      closed = true;
+      await Promise.all([...open.keys()].map((link) => link.close()));
+    },
+  };
+}

@@ -1,0 +1,107 @@
+// What the settings name: an OpenAI-compatible service, or a local model's file.
+
+import fs from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import type { Purpose } from '../../core/budget/meter.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { variableFor, whyWithheld } from '../../core/config/variables.ts';
+import type { ToolContext } from '../../core/tools/tool.ts';
+import { MINUTE } from '../../core/util/clock.ts';
+import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../core/util/errors.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { stopped } from './program.ts';
+
+export type Setup = Pick<Client, 'home' | 'folder' | 'settings' | 'variable'>;
+
+export interface Made {
+  bytes: Buffer;
+  extension: string;
+}
+
+export const purposeOf = (purpose: string, { conversation, runId }: ToolContext): Purpose => ({
+  purpose,
+  conversation: conversation.id,
+  run: runId,
+});
+
+const PATHS = { transcription: 'audio/transcriptions', speech: 'audio/speech', images: 'images/generations' };
+type Service = keyof typeof PATHS;
+type LocalModel = 'whisper_model' | 'piper_model';
+
+const LARGEST_MB = 40;
+const MINUTES = 5;
+
+export const modelFile = ({ home, settings }: Setup, key: LocalModel): string =>
+  path.resolve(
+    home,
+    (settings.media[key] ?? '').replace(/^~(?=[/\\])/, () => homedir()),
+  );
+
+export const lacksModel = (client: Setup, key: LocalModel): string | undefined =>
+  fs.existsSync(modelFile(client, key)) ? undefined : `The file that media.${key} names does not exist.`;
+
+export function lacksService(client: Setup, service: Service): string | undefined {
+  const { url, model, key_variable } = client.settings.media[service];
+  if (!url || !model) return `Set media.${service}.url and media.${service}.model in steward.yaml.`;
+  if (!key_variable || variableFor(client, `media.${service}`, key_variable)) return undefined;
+  return whyWithheld(client, `media.${service}`, key_variable) ?? `Set ${key_variable} in .env.`;
+}
+
+async function bodyOf(response: Response): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    if (size > LARGEST_MB * 2 ** 20) throw new UserError(`The answer is larger than ${LARGEST_MB} MB.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** The service answered, and the answer was no. */
+export class Refusal extends OutsideError {}
+
+/** One request, never repeated, since each may be charged. */
+export async function callService(
+  client: Client,
+  service: Service,
+  body: FormData | Record<string, unknown>,
+  signal: AbortSignal,
+): Promise<Buffer> {
+  const { url = '', key_variable } = client.settings.media[service];
+  const address = new URL(url);
+  const base = address.pathname.replace(/\/+$/, '');
+  address.pathname = base.endsWith(PATHS[service]) ? base : `${base}/${PATHS[service]}`;
+  const key = key_variable && variableFor(client, `media.${service}`, key_variable);
+  const isForm = body instanceof FormData;
+  const late = new AbortController();
+  const cancel = client.clock.after(MINUTES * MINUTE, () => late.abort());
+  try {
+    const response = await fetch(address, {
+      method: 'POST',
+      headers: {
+        ...(key && { authorization: `Bearer ${key}` }),
+        ...(!isForm && { 'content-type': 'application/json' }),
+      },
+      body: isForm ? body : JSON.stringify(body),
+      // A client's words and recordings go only where the operator said.
+      redirect: 'manual',
+      signal: AbortSignal.any([signal, late.signal]),
+    });
+    const bytes = await bodyOf(response);
+    if (response.ok) return bytes;
+    // What a service says of a wrong key may quote part of it.
+    const reason =
+      response.status === 401 ? `Check media.${service}.key_variable and its key.` : oneLine(bytes.toString());
+    throw new Refusal(`The ${service} service refused (HTTP ${response.status}). ${clip(reason, 300)}`);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    if (signal.aborted) throw stopped();
+    if (late.signal.aborted) throw new UserError(`The ${service} service did not answer in ${MINUTES} minutes.`);
+    const code = proxyErrorIn(error)?.message || (error instanceof Error && codeOf(error.cause)) || 'no answer';
+    throw new UserError(`The ${service} service could not be reached (${code}). Check media.${service}.url.`);
+  } finally {
+    cancel();
+  }
+}

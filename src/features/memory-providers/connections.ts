@@ -1,0 +1,79 @@
+// External memory providers offer the model no tool. They are a family for what doctor says, and for closing.
+
+import type { Client } from '../../core/clients/client.ts';
+import type { McpServer } from '../../core/config/settings.ts';
+import { providerWording } from '../../core/messages/providers.ts';
+import type { ToolFamily } from '../../core/tools/tool.ts';
+import { type Clock, SECOND } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import type { Log } from '../../core/util/log.ts';
+import { Link } from '../mcp/connection.ts';
+import { digest, resolveServer } from '../mcp/server.ts';
+import { type Connect, explain, nameOf, type Owner, within } from './provider.ts';
+
+/** No server under `mcp` can have this name, so none shares its folder. */
+const SERVER = 'memory_provider';
+
+export function memoryProviderFamily(options: { clock: Clock; log: Log }): ToolFamily & { connectMemory: Connect } {
+  const links = new Map<string, Link>();
+  let closed = false;
+
+  function linkTo({ id, folder, settings, variable }: Owner, written: McpServer): Link {
+    if (closed) throw new UserError('The bot is stopping.');
+    const server = resolveServer(
+      { id, folder, variable, settings: { ...settings, mcp: { [SERVER]: written } } },
+      SERVER,
+    );
+    const key = `${id}/${digest([server.reach])}`;
+    const held = links.get(key);
+    if (held && !held.closed) return held;
+    const link = new Link(server, options, () => links.get(key) === link && links.delete(key));
+    links.set(key, link);
+    return link;
+  }
+
+  const connectMemory: Connect = async (owner, settings, signal) => {
+    if (settings.kind !== 'mcp') return (await import('./sdks.ts')).connectSdk(owner, settings.kind, settings, signal);
+    return (await import('./mcp.ts')).mcpMemory(owner, linkTo(owner, settings.server ?? {}), settings, signal);
+  };
+
+  return {
+    tools: [],
+    connectMemory,
+    async findings(owner) {
+      const { memory_provider: settings, language } = owner.settings;
+      if (!settings) return [];
+      const words = providerWording[language];
+      const [subject, name] = [words.subject(owner.id), nameOf(settings)];
+      try {
+        await within(options.clock, 15 * SECOND, async (signal) =>
+          (await connectMemory(owner, settings, signal)).check(),
+        );
+        return [{ level: 'ok', subject, detail: words.reached(name) }];
+      } catch (error) {
+        return [{ level: 'problem', subject, detail: words.failed(name, explain(error, words)) }];
+      }
+    },
+    async release({ id }) {
+      await Promise.all([...links].map(([key, link]) => key.startsWith(`${id}/`) && link.close()));
+    },
+    async close() {
+      closed = true;
+      await Promise.all([...links.values()].map((link) => link.close()));
+    },
+  };
+}
+
+/**
+ * Erases all that any provider holds for a client, also one that it has left. Call it while the client's database and
+ * `.env` still exist. It throws `StillHeld` if something is left, and can be called again.
+ */
+export async function eraseProviderMemory(client: Client, log: Log): Promise<void> {
+  const { eraseEverySpace } = await import('./sync.ts');
+  const family = memoryProviderFamily({ clock: client.clock, log });
+  try {
+    await eraseEverySpace({ client, connect: family.connectMemory });
+  } finally {
+    await family.close?.();
+  }
+}

@@ -1,0 +1,24 @@
+import type { Client } from '../../core/clients/client.ts';
+import type { ProviderWording } from '../../core/messages/providers.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { createLog } from '../../core/util/log.ts';
+import { eraseProviderMemory } from './connections.ts';
+import { StillHeld } from './provider.ts';
+
+/** Returns what remains. Unless forced it stops the erasure, since only this client's folder can reach the provider. */
+export async function eraseAtProvider(
+  client: Client | undefined,
+  words: ProviderWording,
+  force: boolean,
+): Promise<string[]> {
+  if (!client) return [words.unknown];
+  try {
+    await eraseProviderMemory(client, createLog('error'));
+    return [];
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    if (!(error instanceof StillHeld)) return [words.unknown];
+    if (force) return [error.message];
+    throw new UserError(`${error.message}\n${words.tryAgain}`);
+  }
+}

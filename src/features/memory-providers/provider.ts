@@ -1,0 +1,96 @@
+import type { Client } from '../../core/clients/client.ts';
+import type { MemoryProviderSettings } from '../../core/config/settings.ts';
+import type { ProviderWording } from '../../core/messages/providers.ts';
+import type { Clock } from '../../core/util/clock.ts';
+import { codeOf, messageOf, proxyErrorIn, UserError } from '../../core/util/errors.ts';
+import { redact } from '../../core/util/secrets.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+
+export interface Batch {
+  /** The history rows that it came from, as `first-last`. */
+  source: string;
+  texts: string[];
+}
+
+export interface Recalled {
+  text: string;
+  /** The space that the provider says it is from. A hit that does not name the one asked for is dropped. */
+  space: unknown;
+  source?: unknown;
+}
+
+/** A space is one audience of one client in one install. */
+export interface MemoryProvider {
+  add(space: string, batch: Batch): Promise<void>;
+  search(space: string, query: string, limit: number): Promise<Recalled[]>;
+  /** Deletes the space with all that was derived from it. One that does not exist is no error. */
+  erase(space: string): Promise<void>;
+  /** Proves the address and the key, and stores nothing. */
+  check(): Promise<void>;
+}
+
+export type Owner = Pick<Client, 'id' | 'folder' | 'settings' | 'variable'>;
+
+/** The provider serves one piece of work, which `signal` ends. */
+export type Connect = (owner: Owner, settings: MemoryProviderSettings, signal: AbortSignal) => Promise<MemoryProvider>;
+
+/** What an SDK's adapter is given. */
+export interface Access {
+  url: string;
+  key: string | undefined;
+  embedding?: string;
+  signal: AbortSignal;
+}
+
+const NAMES = { mem0: 'Mem0', honcho: 'Honcho', letta: 'Letta', mcp: 'MCP' };
+export const nameOf = ({ kind }: MemoryProviderSettings): string => NAMES[kind];
+
+export class NoAnswer extends Error {}
+
+/** A provider did not delete all that it holds for a client. */
+export class StillHeld extends UserError {}
+
+/** Ends on time even if the work takes no notice of its signal. */
+export async function within<T>(
+  clock: Clock,
+  ms: number,
+  work: (signal: AbortSignal) => Promise<T>,
+  closing?: AbortSignal,
+): Promise<T> {
+  closing?.throwIfAborted();
+  const limit = new AbortController();
+  const end = () => limit.abort(new NoAnswer());
+  const ended = new Promise<never>((_, reject) =>
+    limit.signal.addEventListener('abort', () => reject(limit.signal.reason)),
+  );
+  const cancel = clock.after(ms, end);
+  closing?.addEventListener('abort', end);
+  try {
+    return await Promise.race([ended, work(limit.signal)]);
+  } finally {
+    cancel();
+    closing?.removeEventListener('abort', end);
+  }
+}
+
+/** Each SDK has its own place for the HTTP status. */
+export function statusOf(error: unknown): number | undefined {
+  const { status, errorCode } = Object(error) as { status?: unknown; errorCode?: unknown };
+  return Number(status ?? /^HTTP_(\d+)$/.exec(String(errorCode))?.[1]) || undefined;
+}
+
+export function unlessMissing(error: unknown): undefined {
+  if (statusOf(error) !== 404) throw error;
+}
+
+/** A server's own message is left out: it may quote what was sent, and /forget does not reach a log. */
+export function explain(error: unknown, words: ProviderWording): string {
+  if (error instanceof UserError) return error.message;
+  const proxyError = proxyErrorIn(error);
+  if (proxyError) return `${proxyError.message}.`;
+  if (error instanceof NoAnswer) return words.silent;
+  const status = statusOf(error);
+  if (status) return status === 401 || status === 403 ? words.refusedKey : `HTTP ${status}.`;
+  const cause = error instanceof Error ? codeOf(error.cause) : undefined;
+  return `${cause ?? clip(oneLine(redact(messageOf(error))), 120).replace(/\.$/, '')}.`;
+}

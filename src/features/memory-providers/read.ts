@@ -1,0 +1,114 @@
+import { type Audience, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { providerWording } from '../../core/messages/providers.ts';
+import { MINUTE, SECOND } from '../../core/util/clock.ts';
+import type { Log } from '../../core/util/log.ts';
+import { redact } from '../../core/util/secrets.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { type Connect, explain, nameOf, type Recalled, within } from './provider.ts';
+import { type Space, serves, spacesInUse } from './spaces.ts';
+
+const WAIT_SECONDS = 1;
+const HITS = 5;
+const QUERY_CHARS = 1000;
+const HIT_CHARS = 500;
+
+/** Starts each line that a model is given, so that /forget finds it in a transcript however it is worded. */
+export const PROVIDER_MARK = '⟦provider⟧';
+
+export interface ProviderHit {
+  text: string;
+  space: string;
+  audience: Audience;
+  source?: string;
+}
+
+export interface ProviderAnswer {
+  name: string;
+  hits: ProviderHit[];
+  /** Some of it could not be searched. */
+  failed: boolean;
+}
+
+interface Reader {
+  client: Client;
+  log: Log;
+  toolbox: { connectMemory?: Connect };
+}
+
+interface Asking {
+  audiences?: Audience[];
+  limit?: number;
+}
+
+export const NO_ANSWER: ProviderAnswer = { name: '', hits: [], failed: false };
+
+const failedAt = new WeakMap<Client, number>();
+
+const hitsIn = ({ name, audience }: Space, found: Recalled[]): ProviderHit[] =>
+  found
+    .filter(({ space, text }) => space === name && typeof text === 'string' && text.trim())
+    .map(({ text, source }) => ({
+      text: oneLine(redact(clip(text, 10 * HIT_CHARS))),
+      space: name,
+      audience,
+      source: typeof source === 'string' && /^\d{1,15}-\d{1,15}$/.test(source) ? source : undefined,
+    }));
+
+/** Without the hits of a space that an erasure has retired since. */
+export function stillHeld(client: Client, answer: ProviderAnswer): ProviderAnswer {
+  const live = spacesInUse(client).map(({ name }) => name);
+  return { ...answer, hits: answer.hits.filter(({ space }) => live.includes(space)) };
+}
+
+/** Gives what has come by the deadline, and never fails. */
+export async function askProvider(
+  { client, log, toolbox: { connectMemory } }: Reader,
+  scope: Scope,
+  query: string,
+  { audiences = visibleAudiences(scope), limit = HITS }: Asking = {},
+): Promise<ProviderAnswer> {
+  const settings = client.settings.memory_provider;
+  if (!settings || !connectMemory || !query.trim() || !serves(settings, scope.audience)) return NO_ANSWER;
+  const spaces = spacesInUse(client).filter(({ audience, sentRow }) => sentRow > 0 && audiences.includes(audience));
+  const wait = (settings.wait_seconds ?? WAIT_SECONDS) * SECOND;
+  const asked = clip(redact(query), QUERY_CHARS);
+  let failed = false;
+  const found = await Promise.all(
+    spaces.map((space) =>
+      within(client.clock, wait, async (signal) => {
+        const provider = await connectMemory(client, settings, signal);
+        return hitsIn(space, await provider.search(space.name, asked, limit));
+      }).catch((error: unknown) => {
+        failed = true;
+        failedAt.set(client, client.clock.now());
+        log.warn({ client: client.id, why: explain(error, providerWording.en) }, 'a memory provider was not read');
+        return [];
+      }),
+    ),
+  );
+  const ranked = found
+    .flatMap((hits) => hits.map((hit, rank) => ({ hit, rank })))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ hit }) => hit);
+  const hits = [...new Map(ranked.map((hit) => [`${hit.audience} ${hit.text}`, hit])).values()].slice(0, limit);
+  return stillHeld(client, { name: nameOf(settings), hits, failed });
+}
+
+/** For a new conversation. A provider that has just failed is not waited for again. */
+export function askProviderAtStart(reader: Reader, scope: Scope, text: string): Promise<ProviderAnswer> {
+  const { client } = reader;
+  const resting = client.clock.now() - (failedAt.get(client) ?? Number.NEGATIVE_INFINITY) < MINUTE;
+  const off = resting || client.settings.memory_provider?.at_start === false;
+  return askProvider(reader, scope, off ? '' : text, { limit: 3 });
+}
+
+/** Without word-for-word copies of what the reader has already. */
+export const besides = (answer: ProviderAnswer, known: { text: string }[]): ProviderAnswer => ({
+  ...answer,
+  hits: answer.hits.filter(({ text }) => !known.some((had) => text.endsWith(`: ${oneLine(had.text)}`))),
+});
+
+/** The hits as a model reads them. They are outside text. */
+export const describeAnswer = ({ name, hits }: ProviderAnswer): string[] =>
+  hits.map(({ text }) => `${PROVIDER_MARK} ${name} recalls: ${clip(text, HIT_CHARS)}`);

@@ -1,0 +1,170 @@
+// Brings a client's providers in step with its rows. It runs from a timer, never in a reply, and deletions go first.
+
+import type { Client } from '../../core/clients/client.ts';
+import { dmOf } from '../../core/clients/roles.ts';
+import { providerWording } from '../../core/messages/providers.ts';
+import type { Search } from '../../core/search/search.ts';
+import { say } from '../../core/store/outbox.ts';
+import { getState, setState } from '../../core/store/state.ts';
+import { setTimer } from '../../core/store/timers.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../core/util/clock.ts';
+import type { Log } from '../../core/util/log.ts';
+import { mirrorNotes } from '../memory/notes.ts';
+import { audiencesOf, batchOf, isKept, unsentRows } from './batches.ts';
+import { type Connect, explain, type MemoryProvider, nameOf, StillHeld, statusOf, within } from './provider.ts';
+import {
+  addSpace,
+  allSpaces,
+  removeSpace,
+  retireSpaces,
+  type Space,
+  sendingSince,
+  serves,
+  settingsFor,
+  spacesInUse,
+  updateSpace,
+} from './spaces.ts';
+
+const PATIENCE = 2 * MINUTE;
+const FIRST_PAUSE = 30 * SECOND;
+/** The failure after which a person who waits is told of the delay, and after which a refused batch is left out. */
+const [TELL_AFTER, SKIP_AFTER] = [3, 8];
+/** A space that holds messages which have since expired here is rebuilt, but no more often than this. */
+const REBUILD_AFTER = 30 * DAY;
+const HALTED = 'provider:halted-until';
+
+interface Work {
+  client: Client;
+  connect: Connect;
+  closing?: AbortSignal;
+}
+
+const turns = new WeakMap<Client, Promise<unknown>>();
+
+/** One request at a time for a client, so that no write overtakes a deletion. */
+function inTurn<T>(client: Client, work: () => Promise<T>): Promise<T> {
+  const turn = (turns.get(client) ?? Promise.resolve()).then(work, work);
+  turns.set(client, turn);
+  return turn;
+}
+
+const ask = ({ client, connect, closing }: Work, space: Space, use: (provider: MemoryProvider) => Promise<void>) =>
+  within(client.clock, PATIENCE, (signal) => connect(client, settingsFor(client, space), signal).then(use), closing);
+
+const latest = (client: Client, space: Space) => allSpaces(client).find(({ name }) => name === space.name) ?? space;
+
+/** A person hears once, from the last of the spaces that they wait for. */
+function tell(client: Client, space: Space, news: 'delayed' | 'deleted'): void {
+  const ahead = allSpaces(client).filter(
+    ({ name, state, failures }) =>
+      name !== space.name && state === 'retired' && (news === 'deleted' || failures < TELL_AFTER),
+  );
+  const text = providerWording[client.settings.language][news](nameOf(space.settings));
+  for (const person of latest(client, space).waiting)
+    if (!ahead.some(({ waiting }) => waiting.includes(person))) say(client, dmOf(client, person), text);
+}
+
+async function erase(work: Work, space: Space): Promise<void> {
+  const { client } = work;
+  await ask(work, space, (provider) => provider.erase(space.name));
+  if (space.state === 'deleted') return removeSpace(client, space);
+  client.commit(() => {
+    tell(client, space, 'deleted');
+    updateSpace(client, space, { state: 'deleted', waiting: [], failures: 0, dueAt: client.clock.now() + HOUR });
+  });
+}
+
+const rowsFor = (client: Client, { audience, sentRow, settings }: Pick<Space, 'audience' | 'sentRow' | 'settings'>) =>
+  unsentRows(client, audience, sentRow, sendingSince(client, settings));
+
+async function send(work: Work, space: Space, log: Log): Promise<void> {
+  const { client } = work;
+  const rows = rowsFor(client, space);
+  const batch = batchOf(client, rows);
+  if (batch.texts.length)
+    await ask(work, space, (provider) => provider.add(space.name, batch)).catch((error: unknown) => {
+      if (space.failures < SKIP_AFTER || ![400, 413, 422].includes(statusOf(error) ?? 0)) throw error;
+      log.error({ client: client.id, rows: batch.source }, 'a memory provider keeps refusing rows, which are left out');
+    });
+  const firstMessage = space.firstMessage ?? rows.find(({ kind }) => kind === 'asked')?.id;
+  updateSpace(client, space, { sentRow: rows.at(-1)?.id, firstMessage, settings: space.settings, failures: 0 });
+}
+
+/** The spaces that have work, now or after a pause. */
+function outstanding(client: Client): Space[] {
+  const halted = Number(getState(client, HALTED) ?? 0) > client.clock.now();
+  return [
+    ...allSpaces(client).filter(({ state }) => state !== 'live'),
+    ...(halted ? [] : spacesInUse(client).filter((space) => rowsFor(client, space).length)),
+  ];
+}
+
+function openSpaces(client: Client, search: Search): void {
+  const [settings, now] = [client.settings.memory_provider, client.clock.now()];
+  const expired = ({ state, createdAt, firstMessage }: Space) =>
+    state === 'live' && now - createdAt > REBUILD_AFTER && firstMessage !== null && !isKept(client, firstMessage);
+  const stale = allSpaces(client).filter(expired);
+  if (stale.length) retireSpaces(client, stale);
+  if (!settings || Number(getState(client, HALTED) ?? 0) > now) return;
+  const audiences = audiencesOf(client).filter((audience) => serves(settings, audience));
+  mirrorNotes(client, search, audiences);
+  const open = spacesInUse(client).map(({ audience }) => audience);
+  for (const audience of audiences)
+    if (!open.includes(audience) && rowsFor(client, { audience, sentRow: 0, settings }).length)
+      addSpace(client, settings, audience);
+}
+
+/** Returns whether there was anything to do. */
+async function advance(work: Work, log: Log): Promise<boolean> {
+  const { client, closing } = work;
+  const space = outstanding(client).find(({ dueAt }) => dueAt <= client.clock.now());
+  if (!space) return false;
+  try {
+    await (space.state === 'live' ? send(work, space, log) : erase(work, space));
+  } catch (error) {
+    if (closing?.aborted) return false;
+    const why = explain(error, providerWording.en);
+    log.warn({ client: client.id, space: space.name, why }, 'a memory provider failed, and will be tried again');
+    // It was retired meanwhile, and its deletion should not wait.
+    if (latest(client, space).state !== space.state) return true;
+    const failures = space.failures + 1;
+    const dueAt = client.clock.now() + Math.min(FIRST_PAUSE * 2 ** space.failures, HOUR);
+    client.commit(() => {
+      if (failures === TELL_AFTER) tell(client, space, 'delayed');
+      updateSpace(client, space, { failures, dueAt });
+    });
+  }
+  return true;
+}
+
+export async function syncProviders(work: Work, search: Search, log: Log): Promise<void> {
+  const { client, closing } = work;
+  openSpaces(client, search);
+  while (!closing?.aborted && (await inTurn(client, () => advance(work, log))));
+  if (closing?.aborted) return;
+  const next = Math.min(...outstanding(client).map(({ dueAt }) => dueAt));
+  if (Number.isFinite(next)) client.commit(() => setTimer(client, 'provider', 'retry', next));
+}
+
+/** Deletes all that any provider holds for a client, now. It throws `StillHeld` if something is left. */
+export function eraseEverySpace(work: Work): Promise<void> {
+  const { client } = work;
+  const words = providerWording[client.settings.language];
+  // The client is about to go, and must not be sent again meanwhile.
+  if (client.settings.memory_provider) setState(client, HALTED, String(client.clock.now() + HOUR));
+  return inTurn(client, async () => {
+    const spaces = allSpaces(client);
+    retireSpaces(client, spaces);
+    const problems = new Map<string, string>();
+    for (const space of spaces) {
+      if (problems.has(space.place)) continue;
+      const left = spaces
+        .slice(spaces.indexOf(space))
+        .flatMap(({ place, name }) => (place === space.place ? name : []));
+      await erase(work, { ...space, state: 'retired' }).catch((error: unknown) =>
+        problems.set(space.place, words.notErased(nameOf(space.settings), explain(error, words), left.join(', '))),
+      );
+    }
+    if (problems.size) throw new StillHeld([...problems.values()].join('\n'));
+  });
+}

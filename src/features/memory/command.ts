@@ -1,0 +1,135 @@
+import { type Audience, isWider, visibleAudiences } from '../../core/chat/audience.ts';
+import { type Command, type CommandContext, privately, type Reply } from '../../core/commands/command.ts';
+import { placeOf } from '../../core/store/outbox.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { holdsSecret } from '../../core/util/secrets.ts';
+import { firstWord, literal } from '../../core/util/text.ts';
+import { Draft } from './draft.ts';
+import { editEntry, proposeEntryEdit } from './edit-entry.ts';
+import { liveFacts } from './facts.ts';
+import { carriedFile, entriesIn, type Found, stateFile } from './files.ts';
+import { type Change, changeMemory, changesIn } from './journal.ts';
+import { memoryWording } from './messages.ts';
+import { addTrait, carry, profileOf } from './profiles.ts';
+import { confirmation } from './remember-command.ts';
+import { shareOffer } from './sharing.ts';
+import { undoChange } from './undo.ts';
+import { archiveView, changeView, overview, profileView } from './views.ts';
+
+const LOG_LENGTH = 10;
+const UNDO_SEARCH = 200;
+
+type Subcommand = (context: CommandContext, args: string) => Reply;
+
+const wordsOf = ({ client }: CommandContext) => memoryWording[client.settings.language];
+
+/** The client's own people change only what is theirs alone. */
+export const changeable = ({ scope, role, event }: CommandContext): Audience[] =>
+  visibleAudiences(scope).filter((audience) => role !== 'guest' || audience === `private:${event.sender.id}`);
+
+function ownProfile({ client, scope, event }: CommandContext): Found[] {
+  const { id } = event.sender;
+  return [...profileOf(client, visibleAudiences(scope), id), ...entriesIn(client, `private:${id}`, [carriedFile(id)])];
+}
+
+function locate(context: CommandContext, written: string): Found {
+  const { client } = context;
+  const id = written.replaceAll('`', '');
+  const shared = changeable(context)
+    .toReversed()
+    .flatMap((audience) => [
+      ...liveFacts(new Draft(client), audience),
+      ...entriesIn(client, audience, [stateFile(client, audience)]),
+    ]);
+  const found = [...ownProfile(context), ...shared].find(({ entry }) => entry.id === id);
+  if (!found) throw new UserError(wordsOf(context).noSuchEntry(literal(id || '…')));
+  return found;
+}
+
+const edit: Subcommand = (context, args) => {
+  const { client, event, scope } = context;
+  const [id, text] = firstWord(args);
+  const found = locate(context, id);
+  if (!text) return wordsOf(context).editWhat;
+  if (holdsSecret(text)) return wordsOf(context).secret;
+  if (isWider(found.audience, scope.audience)) {
+    proposeEntryEdit(client, found, text, event.sender, { place: placeOf({ ...event.place, ...scope }), ...scope });
+    return undefined;
+  }
+  editEntry(client, found, text, event.sender);
+  return wordsOf(context).edited;
+};
+
+const remove: Subcommand = (context, args) => {
+  const { audience, file, entry } = locate(context, firstWord(args)[0]);
+  changeMemory(context.client, { audience, action: 'remove', by: context.event.sender.id }, (draft) =>
+    draft.remove(file, entry),
+  );
+  return wordsOf(context).removed;
+};
+
+/** Changes to the memory that this person may change here, and those that they made themselves. */
+function changesFor(context: CommandContext, limit: number, id?: number): Change[] {
+  const { client, scope, event } = context;
+  const person = event.sender.id;
+  const audiences = [...new Set<Audience>([...visibleAudiences(scope), `private:${person}`])];
+  const readable = (change: Change) =>
+    visibleAudiences(scope).includes(change.audience) || change.edits.every(({ file }) => file === carriedFile(person));
+  return changesIn(client, audiences, UNDO_SEARCH, id)
+    .filter((change) => readable(change) && (changeable(context).includes(change.audience) || change.by === person))
+    .slice(0, limit);
+}
+
+const log: Subcommand = (context) => {
+  const views = changesFor(context, LOG_LENGTH).map((change) => changeView(context.client, change));
+  return views.length ? [...views, wordsOf(context).logUsage].join('\n\n') : wordsOf(context).noChanges;
+};
+
+const undo: Subcommand = (context, args) => {
+  const { client, event } = context;
+  const number = args ? Number(args.replace('#', '')) || 0 : undefined;
+  const open = changesFor(context, UNDO_SEARCH, number).filter(({ undone }) => !undone);
+  // With no number, a person takes back their own last change, not whatever ran since.
+  const earlier = open.filter(({ action }) => number !== undefined || action !== 'undo');
+  const change = earlier.find(({ by }) => by === event.sender.id) ?? earlier[0];
+  if (!change) return wordsOf(context).noChanges;
+  const outcome = undoChange(client, change, event.sender.id) ? 'undone' : 'overtaken';
+  return `${wordsOf(context)[outcome]}\n\n${changeView(client, change)}`;
+};
+
+const me: Subcommand = (context, text) => {
+  const { client, event, scope } = context;
+  if (!text) return privately(event, profileView(client, visibleAudiences(scope), event.sender.id));
+  const saved = changeMemory(client, { audience: scope.audience, action: 'profile', by: event.sender.id }, (draft) =>
+    addTrait(draft, scope.audience, { person: event.sender, text, said: true }, { via: 'command' }),
+  );
+  return confirmation(client, saved, scope, text);
+};
+
+const carryOver: Subcommand = (context, args) => {
+  const words = wordsOf(context);
+  const by = context.event.sender.id;
+  if (!args) return words.profileUsage;
+  const named = ownProfile(context).find(({ entry }) => entry.id === args.replaceAll('`', ''));
+  if (!named && /^`?[0-9a-f]{6}`?$/.test(args)) return words.noSuchEntry(literal(args));
+  const saved = changeMemory(context.client, { audience: `private:${by}`, action: 'profile', by }, (draft) =>
+    carry(draft, by, named?.entry.text ?? args),
+  );
+  return saved === 'secret' || saved === 'full' ? words[saved] : `${words[saved]} ${words.carried}`;
+};
+
+const archive: Subcommand = ({ client, scope }, words) => archiveView(client, visibleAudiences(scope), words);
+
+const share: Subcommand = (context, id) =>
+  shareOffer(context.client, context.scope, locate(context, id).entry.text) ?? wordsOf(context).nothingToShare;
+
+const SUBCOMMANDS = new Map(Object.entries({ archive, edit, remove, log, undo, me, share, carry: carryOver }));
+
+export const memoryCommand: Command = {
+  guests: true,
+  run(context) {
+    const [verb, args] = firstWord(context.event.args);
+    if (verb === '' || verb === 'show') return overview(context.client, visibleAudiences(context.scope));
+    return SUBCOMMANDS.get(verb)?.(context, args) ?? wordsOf(context).usage;
+  },
+};

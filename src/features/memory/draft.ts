@@ -1,0 +1,77 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Client } from '../../core/clients/client.ts';
+import type { MemoryEdit } from '../../core/store/client-schema.ts';
+import { writeAtomically } from '../../core/util/files.ts';
+import { type Block, type Entry, headingOf, isEntry, renderBlocks } from './entries.ts';
+import { isArchive, readBlocks } from './files.ts';
+
+/** After the file's title, and above the headings that people wrote, which would say what a new entry is about. */
+function endOfOpening(blocks: Block[]): number {
+  const isTitle = (block: Block, index: number) => index === 0 && !isEntry(block) && /^#\s/.test(block);
+  const first = blocks.findIndex((block, index) => headingOf(block) !== undefined && !isTitle(block, index));
+  return first < 0 ? blocks.length : blocks.slice(0, first).findLastIndex((block) => block !== '') + 1;
+}
+
+/** Changes to memory files, entry by entry. Read, change and save with no await between, so hand edits survive. */
+export class Draft {
+  readonly edits: MemoryEdit[] = [];
+  readonly #files = new Map<string, Block[]>();
+
+  constructor(readonly client: Client) {}
+
+  entries(file: string): Entry[] {
+    return this.#blocks(file).filter(isEntry);
+  }
+
+  /** Files that it has changed, which may not be on disk yet. */
+  get changed(): string[] {
+    return [...new Set(this.edits.map(({ file }) => file))];
+  }
+
+  /** At the end of its section. */
+  add(file: string, entry: Entry): void {
+    const blocks = this.#blocks(file);
+    const inSection = (block: Block) => (isEntry(block) ? block.section : headingOf(block)) === entry.section;
+    if (entry.section && !blocks.some(inSection)) blocks.push(...(blocks.length ? [''] : []), `## ${entry.section}`);
+    blocks.splice(entry.section ? blocks.findLastIndex(inSection) + 1 : endOfOpening(blocks), 0, entry);
+    this.#note('add', file, entry);
+  }
+
+  remove(file: string, entry: Entry): void {
+    this.replace(file, entry);
+  }
+
+  /** In the same position. */
+  replace(file: string, entry: Entry, next?: Entry): void {
+    const blocks = this.#blocks(file);
+    const index = blocks.findIndex((block) => (isEntry(block) ? block.raw : block) === entry.raw);
+    if (index < 0) return;
+    blocks.splice(index, 1, ...(next ? [headingOf(next.raw) ? next.raw : next] : []));
+    this.#note('remove', file, entry);
+    if (next) this.#note('add', file, next);
+  }
+
+  /** Files that gain entries go first, so a crash in between leaves an entry twice and never nowhere. */
+  save(): void {
+    const has = (file: string, op: MemoryEdit['op']) =>
+      Number(this.edits.some((edit) => edit.file === file && edit.op === op));
+    const losing = (file: string) => has(file, 'remove') - has(file, 'add');
+    for (const file of this.changed.sort((a, b) => losing(a) - losing(b))) {
+      const [target, text] = [path.join(this.client.home, file), renderBlocks(this.#blocks(file))];
+      if (isArchive(file) && this.#blocks(file).every((block) => block === '' || headingOf(block)))
+        fs.rmSync(target, { force: true });
+      else writeAtomically(target, text);
+    }
+  }
+
+  #note(op: MemoryEdit['op'], file: string, { raw, section }: Entry): void {
+    this.edits.push({ op, file, raw, section });
+  }
+
+  #blocks(file: string): Block[] {
+    const blocks = this.#files.get(file) ?? readBlocks(this.client, file);
+    this.#files.set(file, blocks);
+    return blocks;
+  }
+}

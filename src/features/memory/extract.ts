@@ -1,0 +1,196 @@
+// The helper model reads a stretch of conversation. Code, not the model, then decides what may be kept:
+// a fact must rest on a person's own words, so a tool's failure or a page's claim cannot become one.
+import { z } from 'zod';
+import { type Asker, askAside } from '../../core/budget/generate-object.ts';
+import { type Audience, privateOwner } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { teamPlaces } from '../../core/clients/roles.ts';
+import { propose } from '../../core/decisions/proposals.ts';
+import type { Conversation } from '../../core/store/conversations.ts';
+import type { HistoryRow } from '../../core/store/history.ts';
+import { placeOf } from '../../core/store/outbox.ts';
+import type { Address } from '../../core/util/ids.ts';
+import { holdsSecret } from '../../core/util/secrets.ts';
+import { clip, clipMiddle, fenced, literal, oneLine, visible } from '../../core/util/text.ts';
+import { Draft } from './draft.ts';
+import { type Entry, type Meta, newEntry, quotes, sameText } from './entries.ts';
+import { addFact, liveFacts, overflowOf } from './facts.ts';
+import { readEntries, snapshotFile, stateFile, today } from './files.ts';
+import { changeMemory } from './journal.ts';
+import { memoryWording } from './messages.ts';
+import { addTrait, isKnown, opposedTo, profileOf, type Trait } from './profiles.ts';
+import { STATE_CHARS } from './snapshot.ts';
+
+const TASK = `You keep the memory of an assistant that works for one client. Read the conversation and write in its language:
+- summary: what was asked, decided and produced, with names, numbers and dates.
+- state: one or two sentences on what is unfinished and what comes next, including what was open before and still is. Empty if nothing is open.
+- facts: what a person stated that will still matter in a month. Each stands alone, with absolute dates. Leave out what is already known, instructions for this one task, failures or outages of tools, guesses and secrets. Most conversations have none.
+- preferences: how a person generally likes to work. "said" only if they stated it as a standing preference; a pattern that you noticed is not said.
+Every quote is copied exactly from a person's message.`;
+
+const optional = z.string().nullish();
+const ANSWER = z.object({
+  summary: z.string().trim().min(1),
+  state: optional,
+  facts: z
+    .array(
+      z.object({
+        text: z.string().trim().min(1),
+        quote: z.string(),
+        lasting: z.boolean().describe('false for a one-off instruction or a passing condition'),
+        until: optional.describe('YYYY-MM-DD, if it stops holding then'),
+        replaces: optional.describe('id of the known fact that it contradicts'),
+      }),
+    )
+    .default([]),
+  preferences: z
+    .array(
+      z.object({
+        text: z.string().trim().min(1),
+        quote: z.string(),
+        said: z.boolean(),
+        contradicts: optional.describe('text of the profile entry that it goes against'),
+      }),
+    )
+    .default([]),
+});
+
+const MOST_KEPT = 8;
+
+/** This is stored in a proposal, so its shape is a file format. */
+export interface Findings {
+  conversation: string;
+  state?: string;
+  facts: { text: string; meta: Meta; replaces?: string }[];
+  traits: Trait[];
+}
+
+const fromPerson = (row: HistoryRow): row is HistoryRow & { person: Address } => row.person !== null && !row.untrusted;
+
+export const lineOf = ({ kind, speaker, text, untrusted }: HistoryRow): string =>
+  kind === 'tool'
+    ? `[tool ${speaker}] ${clipMiddle(text, 600)}`
+    : `[${untrusted && kind !== 'answer' ? 'outsider ' : ''}${speaker}] ${clipMiddle(text, 8000)}`;
+
+/** An entry of state.md that a person has reworded is theirs now, and belongs to no conversation. */
+const conversationOf = ({ id, meta: { conversation } }: Entry): string | undefined =>
+  conversation?.endsWith(`/${id}`) ? conversation.slice(0, conversation.lastIndexOf('/')) : undefined;
+
+function materialOf(client: Client, conversation: Conversation, rows: HistoryRow[]): string {
+  const { audience } = conversation;
+  const open = readEntries(client, stateFile(client, audience)).filter(
+    (one) => conversationOf(one) === conversation.id,
+  );
+  const known = readEntries(client, snapshotFile(client, audience)).map(({ id, text }) => `${id}: ${text}`);
+  const people = new Map(rows.filter(fromPerson).map(({ person, speaker }) => [person, speaker]));
+  const profiles = [...people].flatMap(([id, name]) =>
+    profileOf(client, [audience], id).map(({ entry }) => `${name} (${entry.section}): ${entry.text}`),
+  );
+  const parts = {
+    Today: [today(client)],
+    'Known facts': known,
+    Profiles: profiles,
+    'Open before': open.map(({ text }) => text),
+    Conversation: rows.map(lineOf),
+  };
+  return Object.entries(parts)
+    .map(([title, lines]) => `# ${title}\n${lines.join('\n')}`)
+    .join('\n\n');
+}
+
+export async function extract(asker: Asker, conversation: Conversation, rows: HistoryRow[], signal?: AbortSignal) {
+  const input = materialOf(asker.client, conversation, rows);
+  const answer = await askAside(asker, {
+    purpose: 'review',
+    conversation: conversation.id,
+    task: TASK,
+    input,
+    answer: ANSWER,
+    signal,
+  });
+  if (!answer) return undefined;
+  const source = (quote: string) => rows.filter(fromPerson).findLast(({ text }) => quotes(text, quote));
+
+  const facts = answer.facts.flatMap(({ text, quote, lasting, until, replaces }) => {
+    const row = source(quote);
+    if (!row || !lasting || holdsSecret(text)) return [];
+    const meta = { by: row.person, link: row.link ?? undefined, until: z.iso.date().safeParse(until).data };
+    return [{ text: clip(oneLine(text), 500), meta, replaces: replaces ?? undefined }];
+  });
+  const traits = answer.preferences.flatMap(({ text, quote, said, contradicts }) => {
+    const row = source(quote);
+    if (!row || holdsSecret(text)) return [];
+    const person = { id: row.person, name: row.speaker };
+    return [{ person, text: clip(oneLine(text), 300), said, evidence: quote, contradicts: contradicts ?? undefined }];
+  });
+  const state = holdsSecret(answer.state ?? '') ? undefined : clip(oneLine(answer.state ?? ''), 400);
+  const findings: Findings = {
+    conversation: conversation.id,
+    state,
+    facts: facts.slice(0, MOST_KEPT),
+    traits: traits.slice(0, MOST_KEPT),
+  };
+  return { summary: answer.summary, findings };
+}
+
+/** state.md has one entry for each recent conversation that left something open. Older ones live on as summaries. */
+export function keepFindings(client: Client, audience: Audience, findings: Findings, via: 'review' | 'approved'): void {
+  changeMemory(client, { audience, action: 'review' }, (draft) => {
+    for (const { text, meta, replaces } of findings.facts) {
+      const old = liveFacts(draft, audience).filter(({ entry }) => entry.id === replaces);
+      addFact(draft, audience, text, { ...meta, via }, old);
+    }
+    for (const trait of findings.traits) addTrait(draft, audience, trait, { via });
+    if (findings.state === undefined) return;
+    const file = stateFile(client, audience);
+    const { conversation } = findings;
+    const ours = () => draft.entries(file).filter(conversationOf);
+    for (const entry of ours()) if (conversationOf(entry) === conversation) draft.remove(file, entry);
+    if (!findings.state) return;
+    const { id } = newEntry(findings.state, {});
+    draft.add(file, newEntry(findings.state, { date: today(client), via, conversation: `${conversation}/${id}` }));
+    for (const entry of overflowOf(ours(), STATE_CHARS)) draft.remove(file, entry);
+  });
+}
+
+/** Keeps the findings, or after outside text puts them on a card. */
+export function offerFindings(client: Client, conversation: Conversation, findings: Findings, sources: string[]): void {
+  const { audience } = conversation;
+  const words = memoryWording[client.settings.language];
+  if (sources.length === 0) {
+    keepFindings(client, audience, findings, 'review');
+    return;
+  }
+  // No word of the model's enters the prompt unseen, and a card for every such conversation would be noise.
+  const state = findings.state && words.openWork(conversation.channel);
+  keepFindings(client, audience, { ...findings, state, facts: [], traits: [] }, 'review');
+
+  // The team must not read a card from a guest's DM, and the guest did not ask for one. The summary keeps the facts.
+  if (conversation.clientFacing && privateOwner(audience)) return;
+  const known = liveFacts(new Draft(client), audience).map(({ entry }) => entry);
+  const profile = ({ person }: Trait) => profileOf(client, [audience], person.id).map(({ entry }) => entry);
+  const facts = findings.facts.filter(({ text }) => !known.some((entry) => sameText(entry.text, text)));
+  const traits = findings.traits.filter((trait) => !isKnown(profile(trait), trait));
+  if (facts.length + traits.length === 0) return;
+  const lines = [
+    ...facts.flatMap(({ text, meta, replaces }) => [
+      ...known.filter(({ id }) => id === replaces).map((old) => `- ${old.text}`),
+      `+ ${text}${meta.until ? ` (${words.until(meta.until)})` : ''}`,
+    ]),
+    ...traits.flatMap((trait) => {
+      const [name, { replaced }] = [oneLine(trait.person.name), opposedTo(profile(trait), trait)];
+      const added = `+ ${name}: ${trait.text} (${trait.said ? words.said : words.inferred})`;
+      return replaced ? [`- ${name}: ${replaced.text}`, added] : [added];
+    }),
+  ];
+  const body = `${fenced(visible(lines.join('\n')), 'diff')}\n\n${words.afterOutside(literal(clip(sources.join(', '), 300)))}`;
+  const payload: Findings = { ...findings, facts, traits, state: undefined };
+  const title = words.proposedMemory(literal(client.settings.name));
+  // What a team member says in a DM is kept for them alone, so the card goes to them.
+  const owner = privateOwner(audience);
+  propose(
+    client,
+    { kind: 'memory', payload, audience, decider: owner ?? 'approver', title, body },
+    owner ? [placeOf(conversation)] : teamPlaces(client, conversation),
+  );
+}

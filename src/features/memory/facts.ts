@@ -1,0 +1,95 @@
+// The snapshot is a budget. What does not fit moves to the archive, with no model's help, so no fact is ever lost.
+import type { Audience } from '../../core/chat/audience.ts';
+import { holdsSecret } from '../../core/util/secrets.ts';
+import type { Draft } from './draft.ts';
+import { type Entry, type Meta, newEntry, quotes, sameText, sizeOf, withMeta } from './entries.ts';
+import {
+  archiveFile,
+  archiveFolder,
+  type Found,
+  factFiles,
+  isArchive,
+  isProfile,
+  snapshotFile,
+  today,
+  UNFILED,
+} from './files.ts';
+
+/** `archived`: it is too long for the snapshot, and is found by search only. */
+export type Saved = 'saved' | 'archived' | 'known' | 'secret';
+
+/** What leaves a full file first: the oldest, with anything that a person wrote in the file by hand last. */
+export function overflowOf(entries: Entry[], budget: number, newest?: Entry): Entry[] {
+  const inTable = (entry?: Entry) => entry?.text.startsWith('|');
+  const tableHeads = new Set(entries.filter((entry, index) => inTable(entry) && !inTable(entries[index - 1])));
+  const rank = (entry: Entry) => {
+    if (sizeOf([entry]) > budget) return 0;
+    if (entry === newest) return 5;
+    if (tableHeads.has(entry)) return 4;
+    if (entry.meta.stale) return 1;
+    return entry.meta.via ? 2 : 3;
+  };
+  let excess = sizeOf(entries) - budget;
+  return entries
+    .toSorted((a, b) => rank(a) - rank(b))
+    .filter((entry) => {
+      const leaves = excess > 0;
+      excess -= sizeOf([entry]);
+      return leaves;
+    });
+}
+
+export function archive(draft: Draft, { audience, file, entry }: Found, topic: string, change?: Meta): void {
+  const moved = change ? withMeta(entry, change) : entry;
+  const section = entry.meta.via || isProfile(file) ? '' : entry.section;
+  draft.add(archiveFile(draft.client, audience, topic, entry.meta.date), { ...moved, section });
+  draft.remove(file, entry);
+}
+
+export function fitSnapshot(draft: Draft, audience: Audience, newest?: Entry): Entry[] {
+  const file = snapshotFile(draft.client, audience);
+  const leaving = overflowOf(draft.entries(file), draft.client.settings.memory.snapshot_chars, newest);
+  // A heading that a person wrote says what the entry is about.
+  for (const entry of leaving) archive(draft, { audience, file, entry }, (!entry.meta.via && entry.section) || UNFILED);
+  return leaving;
+}
+
+/** The facts that still hold, in the snapshot and the archive. */
+export function liveFacts(draft: Draft, audience: Audience): Found[] {
+  const unsaved = draft.changed.filter((file) => file.startsWith(`${archiveFolder(draft.client, audience)}/`));
+  return [...new Set([...factFiles(draft.client, audience), ...unsaved])].flatMap((file) =>
+    draft.entries(file).flatMap((entry) => (entry.meta.ended ? [] : [{ audience, file, entry }])),
+  );
+}
+
+/** By id, by its whole text, or else by a part of it. */
+export function matching(among: Found[], written: string): Found[] {
+  const [id, text] = [written.trim(), written.replace(/^- /, '')];
+  const exact = among.filter(({ entry }) => entry.id === id || sameText(entry.text, text));
+  return exact.length ? exact : among.filter(({ entry }) => quotes(entry.text, written));
+}
+
+/** Keeps an entry as history. */
+export function retire(draft: Draft, found: Found, ended: Meta['ended']): void {
+  const change = { ended, on: today(draft.client) };
+  if (isArchive(found.file)) draft.replace(found.file, found.entry, withMeta(found.entry, change));
+  else archive(draft, found, UNFILED, change);
+}
+
+export function addFact(draft: Draft, audience: Audience, text: string, meta: Meta, replaces: Found[] = []): Saved {
+  if (holdsSecret(text)) return 'secret';
+  const file = snapshotFile(draft.client, audience);
+  const entry = newEntry(text, { date: today(draft.client), ...meta });
+  const twin = liveFacts(draft, audience).find((found) => sameText(found.entry.text, text));
+  for (const old of replaces) if (!sameText(old.entry.text, text)) retire(draft, old, 'superseded');
+  if (twin?.file === file) {
+    // Saying it again shows that it still holds.
+    const { stale, until } = twin.entry.meta;
+    if (stale || (until && until < today(draft.client)) || (meta.until && meta.until !== until))
+      draft.replace(file, twin.entry, entry);
+    return 'known';
+  }
+  if (twin) draft.remove(twin.file, twin.entry);
+  draft.add(file, entry);
+  return fitSnapshot(draft, audience, entry).includes(entry) ? 'archived' : 'saved';
+}

@@ -1,0 +1,126 @@
+// Finds and erases words in memory files and the undo journal.
+import { eq } from 'drizzle-orm';
+import type { Audience } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import type { Matcher } from '../../core/data/matcher.ts';
+import { changeMatching } from '../../core/store/batches.ts';
+import { memoryChanges } from '../../core/store/client-schema.ts';
+import type { Address } from '../../core/util/ids.ts';
+import { pacer } from '../../core/util/yield.ts';
+import { Draft } from './draft.ts';
+import { type Entry, headingOf, isEntry, itemsOf, parseEntry, remarksIn } from './entries.ts';
+import { archive } from './facts.ts';
+import {
+  allFiles,
+  archiveFile,
+  archiveFiles,
+  carriedFile,
+  entriesIn,
+  type Found,
+  isArchive,
+  readBlocks,
+  stateFile,
+  topicOf,
+  UNFILED,
+} from './files.ts';
+
+export const entryMatches = (matcher: Matcher, { text, meta, raw }: Entry): boolean =>
+  [`${meta.about ?? ''} ${text}`, meta.evidence, meta.disagrees, ...remarksIn(raw)].some(
+    (part) => part && matcher.matches(part),
+  );
+
+/** Headings and comments count as entries here. */
+const everythingIn = (client: Client, audience: Audience, file: string): Found[] =>
+  readBlocks(client, file).map((block) => ({
+    audience,
+    file,
+    entry: isEntry(block) ? block : { ...parseEntry(block), text: block },
+  }));
+
+/** Of a nested list, the items that do not match. A heading keeps its place, so its entries join no other. */
+function remainder(matcher: Matcher, entry: Entry): Entry | undefined {
+  if (headingOf(entry.raw)) return parseEntry(entry.raw.replace(/\s.*/, ' [erased]'));
+  const [first = '', ...items] = itemsOf(entry);
+  const kept = [first, ...items.filter((item) => !entryMatches(matcher, parseEntry(item)))];
+  const rest = parseEntry(kept.join('\n'), entry.section);
+  return items.length > 0 && !entryMatches(matcher, rest) ? rest : undefined;
+}
+
+export async function findEntries(
+  client: Client,
+  matcher: Matcher,
+  audiences: Audience[],
+  person: Address,
+): Promise<Found[]> {
+  const breathe = pacer();
+  const found: Found[] = [];
+  for (const audience of audiences) {
+    const carried = audience === `private:${person}` ? [carriedFile(person)] : [];
+    for (const file of [...allFiles(client, audience), ...carried]) {
+      for (const one of everythingIn(client, audience, file)) {
+        if (entryMatches(matcher, one.entry)) found.push(one);
+        await breathe();
+      }
+    }
+  }
+  return found;
+}
+
+export interface MemoryErasure {
+  matcher: Matcher;
+  /** Those that may hold a copy. */
+  audiences: Audience[];
+  /** The conversations in which a matching message was written. */
+  spokenIn: string[];
+}
+
+const cameFrom = (spokenIn: string[], { meta: { conversation } }: Entry): boolean =>
+  conversation !== undefined && spokenIn.some((id) => conversation.startsWith(id));
+
+/** An archive file is named after its topic. */
+const namedAfter = (matcher: Matcher, file: string): boolean =>
+  isArchive(file) && topicOf(file) !== UNFILED && matcher.matches(topicOf(file));
+
+/** Call it inside a transaction. */
+export function eraseEntries(client: Client, found: Found[], { matcher, audiences, spokenIn }: MemoryErasure): void {
+  const states = audiences.flatMap((audience) => entriesIn(client, audience, [stateFile(client, audience)]));
+  const draft = new Draft(client);
+  for (const { file, entry } of [
+    ...found,
+    ...states.filter(({ entry }) => cameFrom(spokenIn, entry) || entryMatches(matcher, entry)),
+  ]) {
+    draft.replace(file, entry, cameFrom(spokenIn, entry) ? undefined : remainder(matcher, entry));
+  }
+  for (const audience of audiences) {
+    for (const file of archiveFiles(client, audience).filter((one) => namedAfter(matcher, one)))
+      for (const entry of draft.entries(file)) {
+        const section = matcher.matches(entry.section) ? '' : entry.section;
+        archive(draft, { audience, file, entry: { ...entry, section } }, UNFILED);
+      }
+  }
+  draft.save();
+}
+
+export function eraseUndoCopies(
+  client: Client,
+  { matcher, spokenIn }: MemoryErasure,
+  reaches: (audience: Audience) => boolean,
+  signal?: AbortSignal,
+): Promise<void> {
+  const test = (text: string) => matcher.mayMatch(text) || spokenIn.some((id) => text.includes(id));
+  return changeMatching(client, memoryChanges, { columns: ['edits'], test, signal }, ({ id, audience, edits }) => {
+    if (!reaches(audience)) return;
+    const kept = edits
+      .filter(({ raw }) => !entryMatches(matcher, parseEntry(raw)) && !cameFrom(spokenIn, parseEntry(raw)))
+      .map((edit) => ({
+        ...edit,
+        file: namedAfter(matcher, edit.file)
+          ? archiveFile(client, audience, UNFILED, parseEntry(edit.raw).meta.date)
+          : edit.file,
+        section: matcher.matches(edit.section) ? '' : edit.section,
+      }));
+    if (kept.length === 0) client.db.delete(memoryChanges).where(eq(memoryChanges.id, id)).run();
+    else if (JSON.stringify(kept) !== JSON.stringify(edits))
+      client.db.update(memoryChanges).set({ edits: kept }).where(eq(memoryChanges.id, id)).run();
+  });
+}

@@ -1,0 +1,90 @@
+// The files that say who the agent and the client are belong to people. The agent can only propose a change.
+import path from 'node:path';
+import type { Client } from '../../core/clients/client.ts';
+import { operatorPlacesFor, teamPlaces } from '../../core/clients/roles.ts';
+import { propose } from '../../core/decisions/proposals.ts';
+import type { Conversation } from '../../core/store/conversations.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { readText, writeAtomically } from '../../core/util/files.ts';
+import { sha256 } from '../../core/util/ids.ts';
+import { holdsSecret } from '../../core/util/secrets.ts';
+import { clip, fenced, literal, visible } from '../../core/util/text.ts';
+import { memoryWording } from './messages.ts';
+
+const INSTALL_FILES = ['SOUL.md', 'user.md'] as const;
+export const VOICE_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'] as const;
+export const IDENTITY_FILES = [...INSTALL_FILES, 'AGENTS.md', ...VOICE_FILES] as const;
+export type IdentityFile = (typeof IDENTITY_FILES)[number];
+
+/** This is stored in a proposal, so its shape is a file format. */
+export interface FileChange {
+  file: IdentityFile;
+  beforeHash: string;
+  after: string;
+}
+
+export interface Edit {
+  file: IdentityFile;
+  /** Absent: the new text goes at the end. */
+  old?: string;
+  new: string;
+  why: string;
+}
+
+const forEveryClient = (file: IdentityFile): boolean => INSTALL_FILES.some((name) => name === file);
+const pathOf = (client: Client, file: IdentityFile): string =>
+  path.join(forEveryClient(file) ? client.home : client.folder, file);
+
+export const readIdentity = (client: Client, file: IdentityFile): string => readText(pathOf(client, file)) ?? '';
+
+function edited(before: string, { file, old, new: text }: Edit): string {
+  if (!old) return `${before.replace(/[^\n]$/, '$&\n')}${text.trim()}\n`;
+  const pieces = before.split(old);
+  if (pieces.length !== 2)
+    throw new UserError(`"old" must occur exactly once in ${file}. It occurs ${pieces.length - 1} times.`);
+  return pieces.join(text);
+}
+
+/** `sources` names the outside text that came before the idea. */
+export async function proposeEdit(
+  client: Client,
+  conversation: Conversation,
+  edit: Edit,
+  sources: string[],
+): Promise<void> {
+  const { lineDiff } = await import('../../core/util/diff.ts');
+  const { file } = edit;
+  const words = memoryWording[client.settings.language];
+  if (holdsSecret(edit.new)) throw new UserError('Not proposed: it holds a secret.');
+  const before = readIdentity(client, file);
+  const after = edited(before, edit);
+  if (after === before) throw new UserError(`That changes nothing in ${file}.`);
+  const everyClient = forEveryClient(file);
+  const body = [
+    literal(clip(edit.why, 300)),
+    fenced(visible(lineDiff(before, after)), 'diff'),
+    everyClient && words.everyClientReads,
+    sources.length > 0 && words.afterOutside(literal(clip(sources.join(', '), 300))),
+  ];
+  const payload: FileChange = { file, beforeHash: sha256(before), after };
+  const title = words.proposedEdit(file, literal(client.settings.name));
+  const decider = everyClient ? 'operator' : 'approver';
+  const places = everyClient ? operatorPlacesFor(client, conversation) : teamPlaces(client, conversation);
+  if (places.length === 0) throw new UserError(`Not proposed: no ${decider} is listed who could approve it.`);
+  propose(
+    client,
+    { kind: 'file', payload, audience: conversation.audience, decider, title, body: body.filter(Boolean).join('\n\n') },
+    places,
+  );
+}
+
+/** False if someone has changed the file since the card was made. The version that it replaces is kept. */
+export function applyEdit(client: Client, { file, beforeHash, after }: FileChange): boolean {
+  const [target, before] = [pathOf(client, file), readIdentity(client, file)];
+  if (before === after) return true;
+  if (sha256(before) !== beforeHash) return false;
+  const time = new Date(client.clock.now()).toISOString().replaceAll(':', '');
+  if (before) writeAtomically(path.join(path.dirname(target), 'versions', `${time}-${file}`), before);
+  writeAtomically(target, after);
+  return true;
+}

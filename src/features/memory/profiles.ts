@@ -1,0 +1,79 @@
+// What a person said of themselves, and what was inferred about them, under separate headings and with evidence.
+import type { Audience } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import type { Address } from '../../core/util/ids.ts';
+import { holdsSecret, redact } from '../../core/util/secrets.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import type { Draft } from './draft.ts';
+import { type Entry, type Meta, newEntry, quotes, sameText } from './entries.ts';
+import { archive, overflowOf, type Saved } from './facts.ts';
+import { carriedFile, entriesIn, type Found, profileFile, today } from './files.ts';
+
+export const SAID = 'Said';
+const INFERRED = 'Inferred';
+
+export interface Trait {
+  person: { id: Address; name: string };
+  text: string;
+  /** They stated it themselves, and `evidence` is their words. */
+  said: boolean;
+  evidence?: string;
+  /** Words of an entry in their profile that this one goes against. */
+  contradicts?: string;
+}
+
+export const isInferred = (entry: Entry): boolean => entry.section.toLowerCase() === INFERRED.toLowerCase();
+
+export const profileOf = (client: Client, audiences: Audience[], person: Address): Found[] =>
+  audiences.flatMap((audience) => entriesIn(client, audience, [profileFile(client, audience, person)]));
+
+/** To say what was only inferred is news. */
+export const isKnown = (profile: Entry[], { text, said }: Trait): boolean =>
+  profile.some((entry) => sameText(entry.text, text) && !(said && isInferred(entry)));
+
+/** A new statement replaces what it contradicts. An inference never replaces a statement: both stay, and it says so. */
+export function opposedTo(profile: Entry[], { said, contradicts = '' }: Trait): { replaced?: Entry; stands?: Entry } {
+  const opposed =
+    profile.find(({ text }) => sameText(text, contradicts)) ?? profile.find(({ text }) => quotes(text, contradicts));
+  return opposed && !said && !isInferred(opposed) ? { stands: opposed } : { replaced: opposed };
+}
+
+export function addTrait(draft: Draft, audience: Audience, trait: Trait, meta: Meta): Saved {
+  const { client } = draft;
+  const { person, text, said } = trait;
+  if (holdsSecret(text)) return 'secret';
+  const file = profileFile(client, audience, person.id);
+  const putAway = (entry: Entry, change: Meta = {}) =>
+    archive(draft, { audience, file, entry }, 'people', {
+      about: `${person.name} (${isInferred(entry) ? 'inferred' : 'said'})`,
+      ...change,
+    });
+
+  if (isKnown(draft.entries(file), trait)) return 'known';
+  const twin = draft.entries(file).find((entry) => sameText(entry.text, text));
+  if (twin) draft.remove(file, twin);
+  const { replaced, stands } = opposedTo(draft.entries(file), trait);
+  if (replaced) putAway(replaced, { ended: 'superseded', on: today(client) });
+
+  const evidence =
+    trait.evidence && !holdsSecret(trait.evidence) ? clip(oneLine(redact(trait.evidence)), 160) : undefined;
+  const origin = { date: today(client), by: person.id, ...meta, about: person.name, evidence };
+  const entry = newEntry(text, { ...origin, disagrees: stands?.text }, said ? SAID : INFERRED);
+  draft.add(file, entry);
+  const inferredFirst = draft.entries(file).toSorted((a, b) => Number(isInferred(b)) - Number(isInferred(a)));
+  const leaving = overflowOf(inferredFirst, client.settings.memory.profile_chars, said ? entry : undefined);
+  for (const old of leaving) putAway(old);
+  return leaving.includes(entry) ? 'archived' : 'saved';
+}
+
+/** Only its owner can do this, by command: nothing else in one client's memory ever reaches another. */
+export function carry(draft: Draft, person: Address, text: string): Saved | 'full' {
+  if (holdsSecret(text)) return 'secret';
+  const file = carriedFile(person);
+  const entries = draft.entries(file);
+  if (entries.some((entry) => sameText(entry.text, text))) return 'known';
+  const entry = newEntry(text, { date: today(draft.client), by: person, via: 'command' });
+  if (overflowOf([...entries, entry], draft.client.settings.memory.profile_chars).length) return 'full';
+  draft.add(file, entry);
+  return 'saved';
+}

@@ -1,0 +1,50 @@
+import { type Audience, audienceKind, type Scope } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { roleIn } from '../../core/clients/roles.ts';
+import type { Command, Handler, PressContext, Reply } from '../../core/commands/command.ts';
+import { setTimer } from '../../core/store/timers.ts';
+import { MINUTE } from '../../core/util/clock.ts';
+import { literal } from '../../core/util/text.ts';
+import { addFact, type Saved } from './facts.ts';
+import { changeMemory } from './journal.ts';
+import { memoryWording } from './messages.ts';
+import { shareEntry, shareOffer } from './sharing.ts';
+
+function whoSees(client: Client, saved: Saved, audience: Audience): string {
+  const words = memoryWording[client.settings.language];
+  return saved === 'secret'
+    ? words.secret
+    : `${words[saved]} ${words.seenBy[audienceKind(audience)](literal(client.settings.name))}`;
+}
+
+/** Says who can now see it, and in a DM offers to share it. */
+export function confirmation(client: Client, saved: Saved, scope: Scope, text: string): Reply {
+  const [said, offer] = [whoSees(client, saved, scope.audience), shareOffer(client, scope, text)];
+  return offer ? { ...offer, text: `${said}\n\n${offer.text}` } : said;
+}
+
+/** Only a model can tell what a new fact contradicts, and a command must not wait for one. */
+function consolidateSoon(client: Client): void {
+  setTimer(client, 'consolidate', 'soon', client.clock.now() + client.settings.memory.review_minutes * MINUTE);
+}
+
+export const rememberCommand: Command = {
+  guests: true,
+  run({ client, event, scope }) {
+    if (!event.args.trim()) return memoryWording[client.settings.language].rememberWhat;
+    const { audience } = scope;
+    const by = event.sender.id;
+    const saved = changeMemory(client, { audience, action: 'remember', by }, (draft) =>
+      addFact(draft, audience, event.args, { by, via: 'command' }),
+    );
+    if (saved === 'saved') consolidateSoon(client);
+    return confirmation(client, saved, scope, event.args);
+  },
+};
+
+export const pressShareNote: Handler<PressContext> = ({ client, event: { sender }, subject }) => {
+  const onTeam = (roleIn(client, sender.id) ?? 'guest') !== 'guest';
+  const saved = onTeam ? shareEntry(client, sender, subject) : undefined;
+  if (saved === 'saved') consolidateSoon(client);
+  return saved ? whoSees(client, saved, 'team') : memoryWording[client.settings.language].nothingToShare;
+};

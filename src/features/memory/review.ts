@@ -1,0 +1,72 @@
+import { erasures } from '../../core/agent/erasures.ts';
+import type { Asker } from '../../core/budget/generate-object.ts';
+import { getConversation, updateConversation } from '../../core/store/conversations.ts';
+import { addHistory, type HistoryRow, historySince } from '../../core/store/history.ts';
+import { redact } from '../../core/util/secrets.ts';
+import { clip } from '../../core/util/text.ts';
+import { extract, lineOf, offerFindings } from './extract.ts';
+
+/** Of one model call. A longer conversation is reviewed in stretches. */
+const STRETCH_CHARS = 60_000;
+const MOST_ROWS = 400;
+/** In UTF-8, which weighs Chinese fairly. A greeting is not worth a call, and is read with whatever follows it. */
+const GREETING_BYTES = { person: 16, all: 200 };
+
+const bytesOf = (rows: HistoryRow[]): number => Buffer.byteLength(rows.map(({ text }) => text).join(''));
+const isGreeting = (rows: HistoryRow[]): boolean =>
+  bytesOf(rows.filter(({ person }) => person)) < GREETING_BYTES.person && bytesOf(rows) < GREETING_BYTES.all;
+
+function stretchOf(rows: HistoryRow[]): HistoryRow[] {
+  let room = STRETCH_CHARS;
+  return rows.filter((row) => {
+    const fits = room > 0;
+    room -= lineOf(row).length;
+    return fits;
+  });
+}
+
+async function reviewStretches(asker: Asker, id: string, sources: string[], signal?: AbortSignal): Promise<boolean> {
+  const { client } = asker;
+  for (;;) {
+    const conversation = getConversation(client, id);
+    const rows = stretchOf(historySince(client, conversation, conversation.reviewedRow, MOST_ROWS));
+    const last = rows.at(-1);
+    if (!last || isGreeting(rows)) return true;
+    const erased = erasures(client);
+    const result = await extract(asker, conversation, rows, signal);
+    // An erasure stops a call that holds its words. What is left is then read again.
+    if (!result && erasures(client) !== erased) continue;
+    if (!result) return false;
+    client.commit(() => {
+      // What was erased meanwhile must not come back, and a compression may have reviewed these rows already.
+      if (erasures(client) !== erased || getConversation(client, id).reviewedRow !== conversation.reviewedRow) return;
+      const marked = rows.filter(({ untrusted }) => untrusted);
+      const named = marked.filter(({ kind }) => kind !== 'answer').map(({ speaker }) => speaker);
+      const outside = [...new Set([...sources, ...named])];
+      if (marked.length && !outside.length) outside.push(conversation.channel);
+      const summary = {
+        text: redact(clip(result.summary, 4000)),
+        at: last.at,
+        link: rows.find(({ link }) => link)?.link,
+      };
+      addHistory(client, conversation, {
+        kind: 'summary',
+        speaker: 'summary',
+        untrusted: outside.length > 0,
+        ...summary,
+      });
+      offerFindings(client, conversation, result.findings, outside);
+      updateConversation(client, id, { reviewedRow: last.id, reviewFailures: 0 });
+    });
+  }
+}
+
+/**
+ * Summarises what was said since the last review, and keeps what lasts. `sources` names the conversation's outside
+ * text. False if the helper model or a memory file failed: nothing is skipped, and the next review reads it again.
+ */
+export const reviewConversation = (asker: Asker, id: string, sources: string[], signal?: AbortSignal) =>
+  reviewStretches(asker, id, sources, signal).catch((error: unknown) => {
+    asker.log.error({ err: error, client: asker.client.id }, 'a review could not be saved');
+    return false;
+  });

@@ -1,0 +1,115 @@
+import { count, gt } from 'drizzle-orm';
+import { type Audience, audienceKind } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { Matcher } from '../../core/data/matcher.ts';
+import { conversations } from '../../core/store/client-schema.ts';
+import { localTime } from '../../core/util/clock.ts';
+import type { Address } from '../../core/util/ids.ts';
+import { clip, literal } from '../../core/util/text.ts';
+import { awaitsConsolidation } from './consolidate.ts';
+import { type Entry, parseEntry, sizeOf } from './entries.ts';
+import { archiveFiles, carriedFile, entriesIn, readEntries, snapshotFile, stateFile } from './files.ts';
+import type { Change } from './journal.ts';
+import { memoryWording } from './messages.ts';
+import { isInferred, profileOf } from './profiles.ts';
+
+const MOST_EDITS_SHOWN = 6;
+const MOST_ARCHIVED_SHOWN = 30;
+
+const wordsOf = (client: Client) => memoryWording[client.settings.language];
+const blocks = (...parts: (string | string[] | false)[]): string =>
+  parts
+    .map((part) => (Array.isArray(part) ? part.join('\n') : part))
+    .filter(Boolean)
+    .join('\n\n');
+
+function entryLine(client: Client, { id, text, meta }: Entry, ...marks: string[]): string {
+  const words = wordsOf(client);
+  const how = meta.via && words.via[meta.via];
+  const origin = [
+    ...marks,
+    meta.date,
+    how ? meta.by && `${how} ${meta.by}` : words.byHand,
+    meta.until && words.until(meta.until),
+    meta.stale && words.stale,
+    meta.evidence && words.evidence(meta.evidence),
+    meta.disagrees && words.disagrees(meta.disagrees),
+  ];
+  return `- \`${id}\` ${literal(text)} · _${literal(origin.filter(Boolean).join(', '))}_`;
+}
+
+export function overview(client: Client, audiences: Audience[]): string {
+  const words = wordsOf(client);
+  const sections = audiences.map((audience) => {
+    const [facts, state] = [
+      readEntries(client, snapshotFile(client, audience)),
+      readEntries(client, stateFile(client, audience)),
+    ];
+    const archived = entriesIn(client, audience, archiveFiles(client, audience)).length;
+    if (facts.length + state.length + archived === 0 && audience !== audiences.at(-1)) return '';
+    return blocks(
+      `**${words.audience[audienceKind(audience)]}** · ${words.fill(sizeOf(facts), client.settings.memory.snapshot_chars, archived)}`,
+      facts.map((entry) => entryLine(client, entry)),
+      sizeOf(facts) > client.settings.memory.snapshot_chars && words.overfull,
+      awaitsConsolidation(client, audience) && words.notChecked,
+      state.length > 0 && words.leftOff,
+      state.map((entry) => entryLine(client, entry)),
+    );
+  });
+  const unreviewed =
+    client.db.select({ count: count() }).from(conversations).where(gt(conversations.reviewFailures, 0)).get()?.count ??
+    0;
+  const warning = unreviewed > 0 && audiences.includes('team') && words.notReviewed(unreviewed);
+  return blocks(words.heading(literal(client.settings.name)), ...sections, warning, words.usage);
+}
+
+/** The archived facts that still hold and have these words, the latest first. */
+export function archiveView(client: Client, audiences: Audience[], written: string): string {
+  const words = wordsOf(client);
+  const matcher = new Matcher(written);
+  const found = audiences
+    .flatMap((audience) => entriesIn(client, audience, archiveFiles(client, audience)))
+    .filter(({ entry }) => !entry.meta.ended && (!written || matcher.matches(`${entry.section} ${entry.text}`)))
+    .reverse()
+    .sort((a, b) => (b.entry.meta.date ?? '').localeCompare(a.entry.meta.date ?? ''));
+  const lines = found
+    .slice(0, MOST_ARCHIVED_SHOWN)
+    .map(({ audience, entry }) =>
+      entryLine(client, { ...entry, text: clip(entry.text, 300) }, words.audience[audienceKind(audience)]),
+    );
+  return blocks(lines, found.length > lines.length && words.andMore(found.length - lines.length)) || words.nothingFound;
+}
+
+export function profileView(client: Client, audiences: Audience[], person: Address): string {
+  const words = wordsOf(client);
+  const lines = [
+    ...readEntries(client, carriedFile(person)).map((entry) => entryLine(client, entry, words.audience.carried)),
+    ...profileOf(client, audiences, person).map(({ audience, entry }) =>
+      entryLine(client, entry, isInferred(entry) ? words.inferred : words.said, words.audience[audienceKind(audience)]),
+    ),
+  ];
+  return blocks(lines.length ? words.profileHeading : words.noProfile, lines, words.profileUsage);
+}
+
+/** An entry that only moved or was marked shows once, with a tilde. */
+export function changeView(client: Client, { id, at, action, by, edits, undone }: Change): string {
+  const words = wordsOf(client);
+  const signs = new Map<string, string>();
+  for (const { op, raw } of edits) {
+    const [{ text }, sign] = [parseEntry(raw), op === 'add' ? '＋' : '－'];
+    signs.set(text, (signs.get(text) ?? sign) === sign ? sign : '～');
+  }
+  const lines = [...signs].slice(0, MOST_EDITS_SHOWN).map(([text, sign]) => `- ${sign} ${literal(clip(text, 120))}`);
+  const title = [
+    `**${id}**`,
+    localTime(at, client.settings.timezone),
+    words.action[action],
+    by,
+    undone && words.undoneMark,
+  ];
+  return [
+    title.filter(Boolean).join(' · '),
+    ...lines,
+    ...(signs.size > lines.length ? [`- ${words.andMore(signs.size - lines.length)}`] : []),
+  ].join('\n');
+}

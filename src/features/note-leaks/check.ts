@@ -1,0 +1,125 @@
+// Outside text can tell the model to put the client's notes into a search or a form. This finds when it has.
+import path from 'node:path';
+import querystring from 'node:querystring';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { visibleAudiences } from '../../core/chat/audience.ts';
+import { recentHistory } from '../../core/store/history.ts';
+import type { ToolContext } from '../../core/tools/tool.ts';
+import { fileStamp, readText } from '../../core/util/files.ts';
+import { hasPhrase, withoutComments } from '../../core/util/text.ts';
+import { allFiles } from '../memory/files.ts';
+import { VOICE_FILES } from '../memory/identity.ts';
+import { getSchedule } from '../schedules/schedules.ts';
+import { keysOfNote, type Term, termsOfOutgoing, valuesIn } from './terms.ts';
+
+type Context = Pick<ToolContext, 'client' | 'conversation' | 'scope'>;
+
+const PUBLIC_SOURCE = /^(web_search|fetch_url|browser_open|youtube_transcript)\b/;
+const RECENT_ROWS = 60;
+/** Text is read in pieces of this many characters, and other work has its turn between them. */
+const PIECE = 1000;
+const PIECE_OVERLAP = 100;
+/** Eight bytes each, over all clients. */
+const MAX_CACHED_KEYS = 2_000_000;
+
+/** Sorted hashes by file, so that no forgotten word stays in memory. The least recently used comes first. */
+const cache = new Map<string, { stamp: string; hashes: Float64Array }>();
+
+/** Two 32-bit multiplicative hashes, joined into the 53 bits that a number holds. */
+function hashOf(key: string): number {
+  let [low, high] = [0x811c9dc5, 0x41c6ce57];
+  for (let at = 0; at < key.length; at++) {
+    low = Math.imul(low ^ key.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ key.charCodeAt(at), 0x5bd1e995) ^ (high >>> 15);
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}
+
+function includes(sorted: Float64Array, hash: number): boolean {
+  let [from, to] = [0, sorted.length];
+  while (from < to) {
+    const middle = (from + to) >>> 1;
+    if ((sorted[middle] as number) < hash) from = middle + 1;
+    else to = middle;
+  }
+  return sorted[from] === hash;
+}
+
+async function* piecesOf(texts: string[]): AsyncGenerator<string> {
+  let sincePause = 0;
+  for (const text of texts) {
+    for (let at = 0; at < text.length; at += PIECE) {
+      const piece = text.slice(at, at + PIECE + PIECE_OVERLAP);
+      yield piece;
+      sincePause += piece.length;
+      if (sincePause < PIECE) continue;
+      sincePause = 0;
+      await nextTurn();
+    }
+  }
+}
+
+async function hashesOf(file: string, figuresOnly: boolean): Promise<Float64Array> {
+  const stamp = fileStamp(file);
+  if (!stamp) return new Float64Array();
+  let entry = cache.get(file);
+  if (entry?.stamp !== stamp) {
+    const found = new Set<number>();
+    for await (const line of piecesOf(withoutComments(readText(file) ?? '').split('\n')))
+      for (const key of keysOfNote(line, figuresOnly)) found.add(hashOf(key));
+    entry = { stamp, hashes: Float64Array.from(found).sort() };
+    let size = found.size;
+    for (const [other, { hashes }] of [...cache].reverse()) {
+      size += hashes.length;
+      if (size > MAX_CACHED_KEYS) cache.delete(other);
+    }
+  }
+  cache.delete(file);
+  cache.set(file, entry);
+  return entry.hashes;
+}
+
+/** Keys count too, and so does text that is encoded for a URL. */
+function textsIn(value: unknown): string[] {
+  if (value && typeof value === 'object') return Object.entries(value).flat().flatMap(textsIn);
+  if (typeof value !== 'string' && typeof value !== 'number') return [];
+  return [...new Set([String(value), querystring.unescape(String(value))])];
+}
+
+/** Whether any of these terms is neither the client's name, a person's own recent words, nor a name on a public page. */
+async function anySensitive(terms: Term[], clientWords: string[], { client, conversation }: Context): Promise<boolean> {
+  const rows = recentHistory(client, conversation, RECENT_ROWS);
+  const task = getSchedule(client, conversation.brief?.schedule ?? '')?.plan.prompt ?? '';
+  // A row with no message is a choice on a button, whose words are the model's.
+  const typed = rows.filter(({ kind, messageId, untrusted }) => kind === 'asked' && messageId && !untrusted);
+  const given = new Set(clientWords);
+  for await (const piece of piecesOf([task, ...typed.map(({ text }) => text)]))
+    for (const value of valuesIn(piece)) given.add(value);
+  const pages = rows.filter(
+    ({ kind, speaker, untrusted }) => kind === 'tool' && untrusted && PUBLIC_SOURCE.test(speaker),
+  );
+  for (const { parts, name } of terms) {
+    if (parts.every((part) => given.has(part))) continue;
+    if (!name || !pages.some(({ text }) => hasPhrase(text, name))) return true;
+    await nextTurn();
+  }
+  return false;
+}
+
+/** Whether `outgoing` holds distinctive words or figures from the notes that this conversation can read. */
+export async function carriesNotes(outgoing: unknown, context: Context): Promise<boolean> {
+  const { client, scope } = context;
+  const notes: Float64Array[] = [];
+  for (const file of visibleAudiences(scope).flatMap((audience) => allFiles(client, audience)))
+    notes.push(await hashesOf(path.join(client.home, file), false));
+  for (const file of ['AGENTS.md', ...VOICE_FILES]) notes.push(await hashesOf(path.join(client.folder, file), true));
+  const clientWords = valuesIn(`${client.settings.name} ${client.id}`);
+  const matched = new Map<string, Term>();
+  for await (const piece of piecesOf([textsIn(outgoing).join('\n')])) {
+    for (const term of termsOfOutgoing(piece, clientWords)) {
+      const hash = hashOf(term.key);
+      if (notes.some((hashes) => includes(hashes, hash))) matched.set(term.key, term);
+    }
+  }
+  return matched.size > 0 && anySensitive([...matched.values()], clientWords, context);
+}

@@ -1,0 +1,35 @@
+import { withOwner } from '../../cli/owner.ts';
+import { type Hit, MOST_HITS } from '../../cli/requests.ts';
+import { type Invocation, limitOf, print, printJson, tell } from '../../core/cli/command.ts';
+import { inputLines } from '../../core/cli/input.ts';
+import { findClient, inspectSettings } from '../../core/cli/settings.ts';
+import { prepareHome } from '../../core/clients/home.ts';
+import { readEnvironment } from '../../core/config/environment.ts';
+import { localTime } from '../../core/util/clock.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+
+const LONGEST_SHOWN = 500;
+
+function asLine({ id, at, speaker, text, thread, channel, link }: Hit, timezone: string): string {
+  const place = [channel, thread, `#${id}`, link].filter(Boolean).join(' ');
+  return oneLine(`${localTime(Date.parse(at), timezone)} ${speaker}: ${clip(text, LONGEST_SHOWN)} (${place})`);
+}
+
+export async function run(invocation: Invocation): Promise<undefined> {
+  const { home, say, flags, operands } = invocation;
+  const limit = limitOf(invocation, 10, MOST_HITS);
+  prepareHome(home);
+  const { settings } = inspectSettings(home);
+  const client = findClient(settings, flags.client ?? '', say);
+  const timezone = settings.clients.get(client)?.timezone ?? 'UTC';
+  if (operands.length === 0 && process.stdin.isTTY) tell(say.typeQueries);
+
+  await withOwner(home, readEnvironment(home, process.env), async (call) => {
+    for await (const query of operands.length > 0 ? [operands.join(' ')] : inputLines(process.stdin)) {
+      const hits = query.trim() ? await call('recall', { client, query, limit }) : [];
+      if ('json' in flags) printJson(hits);
+      else if (hits.length === 0) tell(say.nothingFound(oneLine(query)));
+      else print(hits.map((hit) => asLine(hit, timezone)).join('\n') + (operands.length > 0 ? '' : '\n'));
+    }
+  });
+}

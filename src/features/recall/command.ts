@@ -1,0 +1,72 @@
+import { visibleAudiences } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { zoneOf } from '../../core/clients/timezone.ts';
+import { type Command, commandMark } from '../../core/commands/command.ts';
+import { providerWording } from '../../core/messages/providers.ts';
+import type { HistoryRow } from '../../core/store/history.ts';
+import { literal } from '../../core/util/text.ts';
+import { memoryWording } from '../memory/messages.ts';
+import { askProvider, besides, NO_ANSWER, type ProviderAnswer, stillHeld } from '../memory-providers/read.ts';
+import { excerpt, originOf, recall, textWithFiles } from './recall.ts';
+
+const HITS = 8;
+const AROUND = 3;
+/** Phones turn two hyphens into a dash. */
+const PAGE_OPTION = /\s(?:--|[—–])page[ =]([1-9]\d{0,2})$/i;
+
+export function hitLine(
+  client: Client,
+  row: HistoryRow,
+  query: string,
+  limit: number,
+  zone = client.settings.timezone,
+): string {
+  const { who, when, where } = originOf(row, zone);
+  const url = row.link && /^https?:\/\/[^\s<>()]+$/.test(row.link) ? row.link : undefined;
+  const link = url ? ` · [${memoryWording[client.settings.language].link}](${url})` : '';
+  return `- \`#${row.id}\` **${literal(who)}** · ${when} · ${literal(where)}${link}: ${literal(excerpt(textWithFiles(row), query, limit))}`;
+}
+
+export function providerLines(client: Client, { name, hits }: ProviderAnswer, query: string, limit: number): string[] {
+  const { label } = providerWording[client.settings.language];
+  return hits.map(({ text }) => `- **${name}** · ${label}: ${literal(excerpt(text, query, limit))}`);
+}
+
+export const recallCommand: Command = {
+  guests: true,
+  async run(context) {
+    const { client, search, event, scope } = context;
+    const words = memoryWording[client.settings.language];
+    const zone = zoneOf(client, event.sender);
+    const zoneNote = zone !== client.settings.timezone && words.timesIn(literal(zone));
+    const page = Number(PAGE_OPTION.exec(event.args.trim())?.[1] ?? 1);
+    const query = event.args.trim().replace(PAGE_OPTION, '').trim();
+    if (!query) return words.recallWhat;
+    const id = /^#(\d{1,15})$/.exec(query)?.[1];
+    const around = id ? search.surroundings(client, Number(id), visibleAudiences(scope), AROUND) : [];
+    if (around.length) {
+      const lines = around.map((row) => hitLine(client, row, '', row.id === Number(id) ? 3000 : 400, zone));
+      return [lines.join('\n'), zoneNote].filter(Boolean).join('\n\n');
+    }
+    const [found, answer] = await Promise.all([
+      // One more than the page holds shows whether there is another.
+      recall(client, search, scope, query, { limit: page * HITS + 1, timezone: zone }),
+      page === 1 ? askProvider(context, scope, query) : NO_ANSWER,
+    ]);
+    const rows = found.slice((page - 1) * HITS, page * HITS);
+    const lines = [
+      ...rows.map((row) => hitLine(client, row, query, 240, zone)),
+      ...providerLines(client, besides(stillHeld(client, answer), rows), query, 240),
+    ];
+    const next = `${commandMark(event.place.channel)}recall ${query} --page ${page + 1}`;
+    return [
+      lines.join('\n') || words.nothingFound,
+      found.length > page * HITS && words.moreHits(literal(next)),
+      rows.length && words.expand,
+      rows.length && zoneNote,
+      answer.failed && providerWording[client.settings.language].noAnswer(answer.name),
+    ]
+      .filter(Boolean)
+      .join('\n\n');
+  },
+};

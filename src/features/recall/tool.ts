@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { askAside } from '../../core/budget/generate-object.ts';
+import { visibleAudiences } from '../../core/chat/audience.ts';
+import { zoneOf } from '../../core/clients/timezone.ts';
+import { timeRangeOf } from '../../core/search/dates.ts';
+import { countMessages } from '../../core/store/chat-messages.ts';
+import { type HistoryRow, latestAsked } from '../../core/store/history.ts';
+import { recalled } from '../../core/store/tool-trace.ts';
+import { readableChannels } from '../../core/tools/readable-channels.ts';
+import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { askProvider, besides, describeAnswer, NO_ANSWER, stillHeld } from '../memory-providers/read.ts';
+import { describeHit, recall } from './recall.ts';
+
+const HITS = 10;
+const HITS_TO_SUMMARISE = 25;
+const AROUND = 4;
+const MAX_PAGES = 100;
+
+const TASK =
+  'Answer the query from these search hits alone, in its language. Say who said what and when, and cite hits as #id. Say so if they do not answer it.';
+
+async function summarised(context: ToolContext, query: string, rows: HistoryRow[]): Promise<string | undefined> {
+  const { client, conversation, runId, requester, signal } = context;
+  const zone = zoneOf(client, requester);
+  const input = `Query: ${query}\n\n${rows.map((row) => describeHit(row, query, 1500, zone)).join('\n')}`;
+  const question = { purpose: 'recall', conversation: conversation.id, run: runId, task: TASK, input, signal };
+  return (await askAside(context, { ...question, answer: z.object({ summary: z.string().min(1) }) }))?.summary;
+}
+
+/** A search ranks, so a question about a stretch of time is better answered by reading that time in order. */
+function messagesOfThatTime(context: ToolContext, query: string, zone: string): string[] {
+  const { client, scope } = context;
+  const range = timeRangeOf(query, client.clock.now(), zone);
+  if (!range) return [];
+  const [since, until] = [range.from, range.to];
+  const filter = { audiences: visibleAudiences(scope), channels: readableChannels(context), since, until };
+  const times = { since: new Date(since).toISOString(), until: new Date(until).toISOString() };
+  return countMessages(client, filter).map(
+    ({ channel, count }) =>
+      `[${count} message(s) were written in ${channel} in that time. All of them, in order: read_channel ${JSON.stringify({ channel, ...times })}]`,
+  );
+}
+
+export const recallTool = defineTool({
+  name: 'recall',
+  description: 'Search past conversations and archived notes by words and meaning. Understands speakers and dates.',
+  input: z.object({
+    query: z.string().default(''),
+    around: z.number().int().optional().describe("a hit's number, to read it with its surroundings"),
+    summarise: z.boolean().optional(),
+    page: z.int().min(0).optional(),
+  }),
+  policy: 'auto',
+  effect: 'reads',
+  repeatsHistory: true,
+  async run({ query, around, summarise, page: wanted }, context) {
+    const { client, search, scope, conversation, requester } = context;
+    const zone = zoneOf(client, requester);
+    const page = wanted || 1;
+    if (page > MAX_PAGES) throw new UserError(`There are at most ${MAX_PAGES} pages. Narrow the query.`);
+    const result = (rows: HistoryRow[], text: string) => ({
+      text,
+      untrusted: rows.some(({ untrusted, files }) => untrusted || files !== null),
+      used: rows.map(recalled),
+    });
+    if (around !== undefined) {
+      const rows = search.surroundings(client, around, visibleAudiences(scope), AROUND);
+      if (rows.length === 0) throw new UserError(`There is no hit #${around}.`);
+      return result(rows, rows.map((row) => describeHit(row, query, row.id === around ? 8000 : 1000, zone)).join('\n'));
+    }
+    // The question itself would be its own best hit.
+    const asked = latestAsked(client, conversation, 1);
+    const size = summarise ? HITS_TO_SUMMARISE : HITS;
+    // One more than the page holds shows whether there is another.
+    const asking = { limit: page * size + 1, excludeIds: asked.map(({ id }) => id), timezone: zone };
+    const [found, answer] = await Promise.all([
+      recall(client, search, scope, query, asking),
+      page === 1 ? askProvider(context, scope, query) : NO_ANSWER,
+    ]);
+    const hits = found.slice((page - 1) * size, page * size);
+    const more = found.length > page * size;
+    const summary = summarise && hits.length ? await summarised(context, query, hits) : undefined;
+    const own = summary ? [summary] : hits.map((row) => describeHit(row, query, 500, zone));
+    const external = describeAnswer(besides(stillHeld(client, answer), [...asked, ...hits]));
+    const lines = [
+      ...(summarise && !summary && hits.length ? ['No summary could be made. The hits:'] : []),
+      ...own,
+      ...external,
+      ...(own.length + external.length ? [] : [page > 1 ? 'There are no more hits.' : 'Nothing found.']),
+      ...(more
+        ? [`[There are more hits than these ${page * size}. For the next, repeat the call with page ${page + 1}.]`]
+        : []),
+      ...(more ? messagesOfThatTime(context, query, zone) : []),
+      ...(answer.failed ? ['External memory did not answer, and may hold more.'] : []),
+    ];
+    return { ...result(hits, lines.join('\n')), ...(external.length > 0 && { untrusted: true }) };
+  },
+});

@@ -1,0 +1,22 @@
+import { callOwner } from '../../cli/owner.ts';
+import { canAsk, type Invocation, tell } from '../../core/cli/command.ts';
+import { ask } from '../../core/cli/prompt.ts';
+import { readEnvironment } from '../../core/config/environment.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { keepingWording } from '../backup/messages.ts';
+import { erasableClients } from './erase-client.ts';
+
+export async function run({ home, language, say, flags, operands: [id = ''] }: Invocation): Promise<undefined> {
+  const words = keepingWording[language];
+  const ids = erasableClients(home);
+  if (!ids.includes(id)) throw new UserError(say.unknownClient(id, ids));
+  if (!('yes' in flags)) {
+    if (!canAsk()) throw new UserError(words.needsYes(id));
+    if ((await ask(words.confirmErase(id))) !== id) throw new UserError(words.notErased);
+  }
+  const remains = await callOwner(home, readEnvironment(home, process.env), 'eraseClient', {
+    id,
+    force: 'force' in flags,
+  });
+  tell([words.erased(id), ...remains.map((line) => `- ${line}`)].join('\n'));
+}

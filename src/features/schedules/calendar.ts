@@ -1,0 +1,78 @@
+// What needs to know when a schedule next fires. Call these inside a transaction.
+
+import type { Client } from '../../core/clients/client.ts';
+import { endGrants } from '../../core/decisions/grants.ts';
+import { addAudit } from '../../core/store/audit.ts';
+import type { Address } from '../../core/util/ids.ts';
+import { newId } from '../../core/util/ids.ts';
+import { canonicalJson } from '../../core/util/text.ts';
+import { addFiring, advance } from './firings.ts';
+import { dropQueued, getSchedule, type Schedule, sameTask, updateSchedule } from './schedules.ts';
+import { type Plan, schedules } from './tables.ts';
+import { nextAfter } from './timing.ts';
+
+/** A single time that passed while its card waited still runs, late. */
+function firstFiring({ timing, timezone }: Plan, now: number): number | null {
+  if (!timing) return null;
+  return 'at' in timing ? timing.at : (nextAfter(timing, timezone, now) ?? null);
+}
+
+export function createSchedule(client: Client, plan: Plan, id = newId()): Schedule {
+  const now = client.clock.now();
+  const schedule = client.db.insert(schedules).values({ id, plan, state: 'active', createdAt: now }).returning().get();
+  updateSchedule(client, schedule, { nextAt: firstFiring(plan, now) });
+  addAudit(client, { action: 'schedule.created', actor: plan.owner.id, subject: schedule.id });
+  return schedule;
+}
+
+/** What was allowed, and noted, held for the old task and its readers only. */
+export function changeSchedule(client: Client, schedule: Schedule, plan: Plan, by: Address): void {
+  const differs = (...keys: (keyof Plan)[]) =>
+    keys.some((key) => canonicalJson(plan[key]) !== canonicalJson(schedule.plan[key]));
+  if (!sameTask(plan, schedule.plan)) {
+    endGrants(client, schedule.id);
+    dropQueued(client, schedule);
+    // The worker stops a run of the old task.
+    advance(client, schedule.id);
+  }
+  const forgotten = {
+    ...(differs('destination', 'draft') && { note: null, noteSources: [] }),
+    ...(differs('source') && { cursor: null }),
+  };
+  // Only cron is read on the zone's clock. A single time that has run must not run again for a new zone.
+  const rezoned = differs('timezone') && plan.timing && 'cron' in plan.timing;
+  const retimed = (differs('timing') || rezoned) && schedule.state !== 'paused';
+  updateSchedule(client, schedule, {
+    plan,
+    ...forgotten,
+    ...(retimed && { state: 'active', nextAt: firstFiring(plan, client.clock.now()) }),
+  });
+  addAudit(client, { action: 'schedule.changed', actor: by, subject: schedule.id });
+}
+
+/** Times that passed while it was paused are not made up. False if it has none left. */
+export function resumeSchedule(client: Client, schedule: Schedule, by: Address): boolean {
+  const { timing, timezone } = schedule.plan;
+  if (schedule.state === 'active') return true;
+  const nextAt = timing ? nextAfter(timing, timezone, client.clock.now()) : null;
+  if (nextAt === undefined) return false;
+  updateSchedule(client, schedule, { state: 'active', nextAt, failures: 0 });
+  addAudit(client, { action: 'schedule.resumed', actor: by, subject: schedule.id });
+  return true;
+}
+
+/** However many times have passed, one firing stands for them all. `since` is when this process started. */
+export function fireIfDue(client: Client, id: string, since: number): void {
+  const schedule = getSchedule(client, id);
+  const now = client.clock.now();
+  if (schedule?.state !== 'active' || schedule.nextAt === null || schedule.nextAt > now) return;
+  const { plan, nextAt: dueAt } = schedule;
+  const nextAt = (plan.timing && nextAfter(plan.timing, plan.timezone, now)) ?? null;
+  addFiring(client, schedule, {
+    trigger: 'due',
+    occasion: String(dueAt),
+    dueAt,
+    late: dueAt < since,
+  });
+  updateSchedule(client, schedule, { nextAt, state: nextAt === null ? 'done' : 'active' });
+}

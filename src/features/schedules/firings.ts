@@ -1,0 +1,117 @@
+// A schedule's firings run one at a time, in order. Call these inside a transaction.
+import { and, desc, eq, inArray, lt, ne, notInArray } from 'drizzle-orm';
+import type { Client } from '../../core/clients/client.ts';
+import { given, prepared, preparedFor, updater } from '../../core/store/prepared.ts';
+import { setTimer } from '../../core/store/timers.ts';
+import { newId, sha256 } from '../../core/util/ids.ts';
+import { firings, type Plan } from './tables.ts';
+
+export type Firing = typeof firings.$inferSelect;
+
+const OPEN: Firing['state'][] = ['queued', 'running'];
+/** Behind the one in hand. A run that waits for days must not be followed by a run for each of those days. */
+const MOST_WAITING = { due: 1, manual: 1, dry: 1, event: 20 };
+const KEPT = 100;
+
+const ofSchedule = eq(firings.schedule, given('schedule'));
+const byId = prepared((db) =>
+  db
+    .select()
+    .from(firings)
+    .where(eq(firings.id, given('id'))),
+);
+const stillOpen = prepared((db) =>
+  db
+    .select()
+    .from(firings)
+    .where(and(ofSchedule, inArray(firings.state, OPEN)))
+    .orderBy(firings.id),
+);
+const latest = prepared((db) =>
+  db.select().from(firings).where(ofSchedule).orderBy(desc(firings.id)).limit(given('limit')),
+);
+
+const insert = preparedFor((db, row: typeof firings.$inferInsert) =>
+  db.insert(firings).values(row).onConflictDoNothing().returning(),
+);
+const changeFiring = updater(firings, firings.id);
+const lastKept = prepared((db) =>
+  db
+    .select({ id: firings.id })
+    .from(firings)
+    .where(ofSchedule)
+    .orderBy(desc(firings.id))
+    .limit(1)
+    .offset(KEPT - 1),
+);
+
+export const getFiring = (client: Client, id: number): Firing | undefined => byId(client).get({ id });
+
+/** The same in every copy of a home, so that a restored one can look for the original's result. */
+export const runIdFor = ({ schedule, dueAt }: Firing): string => sha256(`${schedule} ${dueAt}`).slice(0, 20);
+
+export const openFirings = (client: Client, schedule: string): Firing[] => stillOpen(client).all({ schedule });
+
+/** The latest first. */
+export const firingsOf = (client: Client, schedule: string, limit: number): Firing[] =>
+  latest(client).all({ schedule, limit });
+
+export function updateFiring(client: Client, firing: Firing, change: Partial<Firing>): void {
+  changeFiring(client, firing.id, change);
+  Object.assign(firing, change);
+}
+
+export function deleteEndedFirings(client: Client, schedule: string): void {
+  client.db
+    .delete(firings)
+    .where(and(eq(firings.schedule, schedule), ne(firings.state, 'running')))
+    .run();
+}
+
+/** Has the worker look at the schedule's queue. */
+export const advance = (client: Client, schedule: string, afterMs = 0): void =>
+  setTimer(client, 'firing', `${schedule}:${newId()}`, client.clock.now() + afterMs);
+
+type Occasion = Pick<Firing, 'trigger'> & Partial<Pick<Firing, 'occasion' | 'dueAt' | 'late' | 'material' | 'replyTo'>>;
+
+/** Undefined if that occasion has had its firing. One that finds too many ahead of it is recorded as skipped. */
+export function addFiring(
+  client: Client,
+  { id, plan }: { id: string; plan: Plan },
+  occasion: Occasion,
+): Firing | undefined {
+  const now = client.clock.now();
+  // A due time whose run has not begun stands for the later ones too, even at the head of the queue.
+  const waiting = openFirings(client, id).filter(
+    ({ trigger, state }, place) => trigger === occasion.trigger && (trigger === 'due' ? state === 'queued' : place > 0),
+  );
+  const skipped =
+    waiting.length >= MOST_WAITING[occasion.trigger] && ({ state: 'skipped', material: null, endedAt: now } as const);
+  const row: typeof firings.$inferInsert = {
+    schedule: id,
+    plan,
+    occasion: newId(),
+    dueAt: now,
+    state: 'queued',
+    ...occasion,
+    ...skipped,
+  };
+  const firing = insert(client, row).get(row);
+  const oldestKept = lastKept(client).get({ schedule: id })?.id;
+  if (oldestKept)
+    client.db
+      .delete(firings)
+      .where(and(eq(firings.schedule, id), lt(firings.id, oldestKept), notInArray(firings.state, OPEN)))
+      .run();
+  if (firing && !skipped) advance(client, id);
+  return firing;
+}
+
+/** A source that a run could not read. Its result says so, whatever the model writes. */
+export function noteUnread(client: Client, id: number, source: string, readAfterAll: boolean): void {
+  const firing = getFiring(client, id);
+  if (!firing || firing.unread.includes(source) !== readAfterAll) return;
+  updateFiring(client, firing, {
+    unread: readAfterAll ? firing.unread.filter((one) => one !== source) : [...firing.unread, source],
+  });
+}

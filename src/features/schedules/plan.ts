@@ -1,0 +1,208 @@
+// From what was asked for to a plan, and the card's account of it.
+import path from 'node:path';
+import { and, desc, eq, inArray, sql } from 'drizzle-orm';
+import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
+import type { Place, Sender } from '../../core/chat/events.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { zoneOf } from '../../core/clients/timezone.ts';
+import { history, type Preview } from '../../core/store/client-schema.ts';
+import { getState } from '../../core/store/state.ts';
+import { findAddress } from '../../core/tools/targets.ts';
+import type { Kit } from '../../core/tools/tool.ts';
+import { policyOf, usable } from '../../core/tools/toolbox.ts';
+import { localTime, MINUTE } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { platformOf } from '../../core/util/ids.ts';
+import { holdsSecret } from '../../core/util/secrets.ts';
+import { literal } from '../../core/util/text.ts';
+import { destinationOf } from '../chat/tools.ts';
+import { digestSource, requireGitHubReaders } from '../github/access.ts';
+import { githubWording } from '../github/messages.ts';
+import { evolutionWording } from '../learning/evolution/messages.ts';
+import { recordOf } from '../skills/ledger.ts';
+import { named, skillsFor } from '../skills/library.ts';
+import { likenessTo } from '../skills/similarity.ts';
+import { eventWording } from '../webhooks/messages.ts';
+import { describeFilter } from '../webhooks/secrets.ts';
+import { trialKey } from './dry-run-key.ts';
+import { scheduleWording } from './messages.ts';
+import { FAILURES_TO_PAUSE } from './results.ts';
+import type { Plan, Source, Timing } from './tables.ts';
+import { checkZone, nextFirings, parseMoment } from './timing.ts';
+
+export interface Wish {
+  name?: string;
+  prompt?: string;
+  cron?: string;
+  every_minutes?: number;
+  at?: string;
+  timezone?: string;
+  channel?: string;
+  skills?: string[];
+  draft?: boolean;
+  github_digest?: boolean;
+  repositories?: string[];
+  watch_url?: string;
+  evolve_skill?: string;
+}
+
+const SAME_TASK = 0.5;
+const REQUESTS_COMPARED = 300;
+/** A request says at its start what it wants. Pasted material may follow. */
+const CHARACTERS_COMPARED = 300;
+
+/** An empty list means an unused argument, so a list is emptied by a word. */
+const isOnly = (word: string, list?: string[]): boolean => list?.length === 1 && list[0] === word;
+
+function timingOf({ cron, every_minutes, at }: Wish, zone: string, now: number): Timing | undefined {
+  if ([cron, every_minutes, at].filter(Boolean).length > 1)
+    throw new UserError('Give only one of cron, every_minutes and at.');
+  if (every_minutes) return { everyMs: Math.round(every_minutes * MINUTE), from: now };
+  if (at) return { at: parseMoment(at, zone) };
+  if (cron) nextFirings({ cron }, zone, now, 1);
+  return cron ? { cron: cron.trim() } : undefined;
+}
+
+function sourceOf(
+  client: Client,
+  { source, origin }: Plan,
+  { github_digest, repositories, watch_url, evolve_skill }: Wish,
+): Source | undefined {
+  if (evolve_skill) {
+    if (github_digest || watch_url) throw new UserError('A schedule that evolves a skill is no digest or watch.');
+    const skill = named(skillsFor(client, origin), evolve_skill);
+    if (!skill) throw new UserError(`No skill is named ${evolve_skill}.`);
+    return { kind: 'evolve', skill: path.basename(skill.folder) };
+  }
+  if (github_digest && watch_url) throw new UserError('A schedule is a digest or a watch, not both.');
+  if (watch_url && !(/^https?:\/\//i.test(watch_url) && URL.canParse(watch_url)))
+    throw new UserError(`"${watch_url}" is not a web address.`);
+  if (watch_url) return { kind: 'watch', url: watch_url };
+  const listed = isOnly('all', repositories) ? [] : repositories;
+  if (source.kind === 'digest') return listed && digestSource(client, listed);
+  return (github_digest ?? repositories?.length) ? digestSource(client, listed) : undefined;
+}
+
+/** What a run may see. Unless a person reads each draft first, that is only what its readers may. */
+export const scopeOf = ({ draft, origin, destination }: Plan): Place & Scope => (draft ? origin : destination);
+
+/** `plan` with the wish applied. Throws a `UserError` that names whatever is wrong. */
+export function amended(client: Client, plan: Plan, wish: Wish): Plan {
+  const timezone = wish.timezone ? checkZone(wish.timezone) : plan.timezone;
+  const elsewhere = wish.channel && !findAddress(wish.channel, [plan.origin.channel]);
+  if (elsewhere && plan.origin.clientFacing) throw new UserError('From here a schedule can only post here.');
+  const to = elsewhere ? destinationOf(client, wish.channel ?? '') : undefined;
+  const next: Plan = {
+    ...plan,
+    name: wish.name?.trim() || plan.name,
+    prompt: wish.prompt?.trim() || plan.prompt,
+    source: sourceOf(client, plan, wish) ?? plan.source,
+    timing: timingOf(wish, timezone, client.clock.now()) ?? plan.timing,
+    timezone,
+    skills: isOnly('none', wish.skills) ? [] : (wish.skills ?? plan.skills),
+    destination: to ? { ...to, clientFacing: to.audience === 'shared' } : wish.channel ? plan.origin : plan.destination,
+    draft: wish.draft ?? plan.draft,
+  };
+  if (plan.source.kind === 'webhook' && (next.timing || next.source !== plan.source))
+    throw new UserError(eventWording[client.settings.language].onlyEvents);
+  if (next.source.kind === 'evolve' && (next.origin.clientFacing || next.destination.clientFacing))
+    throw new UserError(evolutionWording[client.settings.language].teamOnly);
+  requireGitHubReaders(client, next);
+  if (!next.timing && next.source.kind !== 'webhook') throw new UserError('Say when: give cron, every_minutes or at.');
+  if (holdsSecret(next.prompt)) throw new UserError('The prompt holds a secret.');
+  const missing = next.skills.filter((name) => !named(skillsFor(client, scopeOf(next)), name));
+  if (missing.length) throw new UserError(`No skill that it could use is named ${missing.join(', ')}.`);
+  // The curator knows a skill by its folder.
+  const folderOf = (name: string) => path.basename(named(skillsFor(client, scopeOf(next)), name)?.folder ?? name);
+  return { ...next, skills: next.skills.map(folderOf) };
+}
+
+/** Results start their own thread on Slack, and stay in their topic on Telegram. The zone is the person's own, else the client's. */
+export function newPlan(
+  client: Client,
+  here: Scope & { channel: Place['channel']; thread?: string | null },
+  owner: Sender,
+  wish: Wish,
+  source: Source = { kind: 'task' },
+): Plan {
+  const { channel, audience, clientFacing } = here;
+  const origin = {
+    channel,
+    thread: (platformOf(channel) === 'telegram' && here.thread) || undefined,
+    audience,
+    clientFacing,
+  };
+  const timezone = zoneOf(client, owner);
+  return amended(
+    client,
+    { name: '', prompt: '', source, timezone, skills: [], owner, origin, destination: origin, draft: false },
+    wish,
+  );
+}
+
+export function timingText(client: Client, { timing }: Plan): string {
+  const words = scheduleWording[client.settings.language];
+  if (!timing) return words.onEvents;
+  return 'cron' in timing ? `\`${timing.cron}\`` : 'at' in timing ? words.once : words.every(timing.everyMs / MINUTE);
+}
+
+/** Whether someone has had this answered before. The latest request is the one for the schedule itself. */
+function askedByHand(client: Client, plan: Plan): boolean {
+  const requests = client.db
+    .select({ text: sql<string>`substr(${history.text}, 1, ${CHARACTERS_COMPARED})` })
+    .from(history)
+    .where(and(eq(history.kind, 'asked'), inArray(history.audience, visibleAudiences(plan.origin))))
+    .orderBy(desc(history.id))
+    .limit(REQUESTS_COMPARED)
+    .all();
+  const asksForSchedule = /\b(every|each|daily|weekly|monthly|hourly|schedule)\b|每|定时/i;
+  const likeness = likenessTo(plan.prompt.slice(0, CHARACTERS_COMPARED));
+  return requests.slice(1).some(({ text }) => !asksForSchedule.test(text) && likeness(text) >= SAME_TASK);
+}
+
+export function untried(client: Client, plan: Plan): string[] {
+  const words = scheduleWording[client.settings.language];
+  if (getState(client, trialKey(plan))) return [];
+  const unused = plan.skills.filter((name) => {
+    const skill = named(skillsFor(client, scopeOf(plan)), name);
+    return !skill || !recordOf(skill.own ? client.library : client.library.parent, path.basename(skill.folder))?.uses;
+  });
+  return [
+    ...(askedByHand(client, plan) ? [] : [words.neverByHand]),
+    ...unused.map((name) => words.untriedSkill(literal(name))),
+  ];
+}
+
+export function describePlan({ client, toolbox }: Kit, plan: Plan): string {
+  const words = scheduleWording[client.settings.language];
+  const { source, timing, timezone, destination } = plan;
+  const times = timing ? nextFirings(timing, timezone, client.clock.now(), 3) : [];
+  const [first = 0, second = Number.POSITIVE_INFINITY] = times;
+  const scope = scopeOf(plan);
+  const covered = source.kind === 'digest' && (source.repositories ?? client.settings.github.repositories);
+  const asking = toolbox.builtIn.filter(
+    (tool) => usable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson,
+  );
+  return [
+    words.when(timingText(client, plan), literal(timezone), times.map((at) => localTime(at, timezone)).join(', ')),
+    ...(source.kind === 'webhook' ? [describeFilter(client, source)] : []),
+    source.kind === 'evolve'
+      ? words.input.evolve(literal(source.skill), client.settings.trials.evolve_usd)
+      : words.input[source.kind](literal(source.kind === 'watch' ? source.url : plan.skills.join(', '))),
+    ...(covered ? [githubWording[client.settings.language].repositories(literal(covered.join(', ')))] : []),
+    words.receiver(destination.channel, destination.clientFacing, plan.draft),
+    words.failure(FAILURES_TO_PAUSE),
+    words.needsPerson(
+      ['digest', 'evolve'].includes(source.kind) ? '' : asking.map(({ name }) => `\`${name}\``).join(', '),
+    ),
+    ...(second - first < 5 * MINUTE ? [words.frequent] : []),
+  ]
+    .map((line) => `- ${line}`)
+    .join('\n');
+}
+
+export function previewOf(kit: Kit, plan: Plan): Preview {
+  const { client } = kit;
+  const warnings = untried(client, plan);
+  return { text: describePlan(kit, plan), warnings, binding: client.settings.schedules.require_trial, plan };
+}

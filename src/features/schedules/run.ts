@@ -1,0 +1,99 @@
+// A firing's run is an ordinary conversation with nobody in it. Call these inside a transaction.
+
+import type { Talk } from '../../core/agent/context.ts';
+import { clearTranscript, outsideSources } from '../../core/agent/transcript.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { addTurnItem, createConversation } from '../../core/store/conversations.ts';
+import type { Run } from '../../core/store/runs.ts';
+import { localTime } from '../../core/util/clock.ts';
+import { holdsSecret } from '../../core/util/secrets.ts';
+import { clip } from '../../core/util/text.ts';
+import { loadChain } from '../skills/chain.ts';
+import { named, skillsFor } from '../skills/library.ts';
+import { versionUsed } from '../skills/usage.ts';
+import { type Firing, updateFiring } from './firings.ts';
+import { endFiring } from './results.ts';
+import { getSchedule } from './schedules.ts';
+
+const SILENCE = 'NOTHING_TO_REPORT';
+const NOTE = /<next-run>([\s\S]*?)(?:<\/next-run>|$)/gi;
+const NOTE_CHARS = 2000;
+
+const ROLE = `This is an unattended run of a schedule. Nobody can answer questions. Your last message is delivered as it stands, so write only the result.
+Say which sources you could not read, and mark every guess as one. If there is nothing worth anyone's attention, answer ${SILENCE} alone.
+To leave a note for the next run, end with <next-run>the note</next-run>; it is not delivered.`;
+
+/** `material` is outside text: an event's payload, or what changed on a page. */
+export function startRun(client: Client, firing: Firing, material?: { text: string; source: string }): void {
+  const { plan } = firing;
+  const schedule = getSchedule(client, firing.schedule);
+  const dry = firing.trigger === 'dry';
+  const where = plan.draft ? plan.origin : plan.destination;
+  const skills = plan.skills.map((name) => ({ name, skill: named(skillsFor(client, where), name) }));
+  const loaded = skills.flatMap(({ skill }) => (skill ? [loadChain(client, where, skill)] : []));
+  const brief = {
+    kind: 'schedule' as const,
+    depth: 0,
+    withheld: [],
+    prompt: [ROLE, ...loaded].join('\n\n'),
+    used: skills.flatMap(({ skill }) => (skill ? [versionUsed(skill)] : [])),
+    schedule: firing.schedule,
+    firing: firing.id,
+    setIn: plan.origin.audience,
+    dry,
+  };
+  const conversation = createConversation(client, { channel: where.channel, thread: where.thread }, where, brief);
+  const unread = skills.flatMap(({ name, skill }) => (skill ? [] : [`skill ${name}`]));
+  updateFiring(client, firing, {
+    state: 'running',
+    conversation: conversation.id,
+    startedAt: client.clock.now(),
+    material: null,
+    unread: [...firing.unread, ...unread],
+  });
+
+  const noteSources = schedule?.note ? schedule.noteSources : [];
+  const lastNote = schedule?.note ? `Your note from the last run:\n${schedule.note}` : '';
+  const due = `Schedule "${plan.name}", due ${localTime(firing.dueAt, plan.timezone)} ${plan.timezone}.`;
+  addTurnItem(client, conversation.id, {
+    kind: 'event',
+    origin: 'schedule',
+    requesters: [plan.owner],
+    text: [due, noteSources.length ? '' : lastNote, plan.prompt].filter(Boolean).join('\n\n'),
+    outside: [noteSources.length ? lastNote : '', material?.text].filter(Boolean).join('\n\n') || undefined,
+    sources: [...noteSources, ...(material ? [material.source] : [])],
+  });
+}
+
+/** A line of explanation may come with the word for silence. In a longer report it stands for one part only. */
+function worthSaying(text: string): string {
+  const isSilence = (line: string) => line.replace(/[\s*`.。]/g, '') === SILENCE;
+  const lines = text.split('\n');
+  if (lines.some(isSilence) && lines.filter((line) => line.trim() && !isSilence(line)).length <= 1) return '';
+  return lines.map((line) => (isSilence(line) ? '—' : line)).join('\n');
+}
+
+/** The text without the model's note to its next run. */
+export const withoutNote = (text: string): string => text.replace(NOTE, '').trim();
+
+/** Whether the model has said that there is nothing to report. */
+export const meansSilence = (text: string): boolean => text.includes(SILENCE) && !worthSaying(withoutNote(text));
+
+export function finishRun(
+  talk: Talk,
+  run: Run,
+  firing: number,
+  state: 'done' | 'stopped' | 'failed',
+  lastWord: string,
+): void {
+  const sources = outsideSources(talk);
+  clearTranscript(talk);
+  if (state !== 'done') {
+    endFiring(talk.client, firing, { kind: state, why: lastWord });
+    return;
+  }
+  const written = [...lastWord.matchAll(NOTE)].at(-1)?.[1]?.trim();
+  const note = written === undefined || holdsSecret(written) ? undefined : clip(written, NOTE_CHARS);
+  const text = withoutNote(lastWord);
+  endFiring(talk.client, firing, { kind: 'result', text: worthSaying(text), note, sources, run: run.id });
+}

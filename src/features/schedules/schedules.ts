@@ -1,0 +1,106 @@
+// A schedule's row is the record, and its timer only lights the fuse. Call these inside a transaction.
+
+import { and, eq } from 'drizzle-orm';
+import type { Client } from '../../core/clients/client.ts';
+import { endGrants } from '../../core/decisions/grants.ts';
+import type { Rhythm } from '../../core/queue/queue.ts';
+import { addAudit } from '../../core/store/audit.ts';
+import type { Store } from '../../core/store/database.ts';
+import { given, prepared, updater } from '../../core/store/prepared.ts';
+import { clearTimer, setTimer } from '../../core/store/timers.ts';
+import type { Address } from '../../core/util/ids.ts';
+import { canonicalJson } from '../../core/util/text.ts';
+import { forgetSecret } from '../webhooks/secrets.ts';
+import { advance, deleteEndedFirings } from './firings.ts';
+import { firings, type Plan, schedules } from './tables.ts';
+
+export type Schedule = typeof schedules.$inferSelect;
+
+const everySchedule = prepared((db) => db.select().from(schedules).orderBy(schedules.createdAt));
+
+/** Read at every look that the worker takes, so it leaves the cursors on disk. */
+const everyPlan = prepared((db) =>
+  db.select({ id: schedules.id, state: schedules.state, plan: schedules.plan }).from(schedules),
+);
+
+const byId = prepared((db) =>
+  db
+    .select()
+    .from(schedules)
+    .where(eq(schedules.id, given('id'))),
+);
+
+const changeSchedule = updater(schedules, schedules.id);
+
+export const allSchedules = (store: Store): Schedule[] => everySchedule(store).all();
+
+export const getSchedule = (store: Store, id: string): Schedule | undefined => byId(store).get({ id });
+
+/** Whether both do the same for the same readers, whatever their names and times. */
+export const sameTask = (one: Plan, other: Plan): boolean =>
+  (['prompt', 'skills', 'source', 'destination', 'draft'] as const).every(
+    (key) => canonicalJson(one[key]) === canonicalJson(other[key]),
+  );
+
+/** By the start of its id, or by its name. */
+export function pick(among: Schedule[], written: string): Schedule | undefined {
+  const wanted = written.trim().replaceAll('`', '').toLowerCase();
+  const found = among.filter(
+    ({ id, plan }) => (wanted.length >= 4 && id.startsWith(wanted)) || plan.name.toLowerCase() === wanted,
+  );
+  return found.length === 1 ? found[0] : undefined;
+}
+
+/** Changes the row and the object alike, and keeps the timer in step. */
+export function updateSchedule(client: Client, schedule: Schedule, change: Partial<Schedule>): void {
+  changeSchedule(client, schedule.id, change);
+  Object.assign(schedule, change);
+  if (schedule.state === 'active' && schedule.nextAt !== null)
+    setTimer(client, 'schedule', schedule.id, schedule.nextAt);
+  else clearTimer(client, 'schedule', schedule.id);
+}
+
+export function dropQueued(client: Client, { id }: Schedule): void {
+  client.db
+    .update(firings)
+    .set({ state: 'stopped', material: null, endedAt: client.clock.now() })
+    .where(and(eq(firings.schedule, id), eq(firings.state, 'queued')))
+    .run();
+}
+
+export function pauseSchedule(client: Client, schedule: Schedule, by?: Address): void {
+  updateSchedule(client, schedule, { state: 'paused', nextAt: null });
+  dropQueued(client, schedule);
+  addAudit(client, { action: 'schedule.paused', actor: by, subject: schedule.id });
+}
+
+export function deleteSchedule(client: Client, { id, plan }: Schedule, by: Address): void {
+  if (plan.source.kind === 'webhook') forgetSecret(client, id);
+  client.db.delete(schedules).where(eq(schedules.id, id)).run();
+  deleteEndedFirings(client, id);
+  // The worker stops a run in hand.
+  advance(client, id);
+  clearTimer(client, 'schedule', id);
+  endGrants(client, id);
+  addAudit(client, { action: 'schedule.deleted', actor: by, subject: id });
+}
+
+/** Telegram gives a group a new id when it becomes a supergroup. */
+export function moveSchedules(client: Client, from: Address, to: Address): void {
+  for (const schedule of allSchedules(client)) {
+    const { origin, destination } = schedule.plan;
+    const moved = <T extends { channel: Address }>(place: T): T =>
+      place.channel === from ? { ...place, channel: to } : place;
+    updateSchedule(client, schedule, {
+      plan: { ...schedule.plan, origin: moved(origin), destination: moved(destination) },
+    });
+  }
+}
+
+/** When the queue should wake the worker for this client. */
+export const rhythmsOf = (client: Client): Rhythm[] =>
+  everyPlan(client)
+    .all()
+    .flatMap(({ id, state, plan: { timing, timezone } }) =>
+      state === 'active' && timing ? [{ id, timezone, ...timing }] : [],
+    );

@@ -1,0 +1,90 @@
+// Recurring and event-driven work, in client.db.
+import { index, integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import type { Scope } from '../../core/chat/audience.ts';
+import type { Place, Sender } from '../../core/chat/events.ts';
+import { flag, json } from '../../core/store/common-schema.ts';
+
+export type Timing = { cron: string } | { everyMs: number; from: number } | { at: number };
+
+export interface WebhookSource {
+  kind: 'webhook';
+  sender: 'github' | 'generic';
+  /** Empty for every event. */
+  events: string[];
+  /** Each dotted field of the payload must have one of its values. */
+  match: Record<string, string[]>;
+}
+
+/** What gives a run its material. */
+export type Source =
+  | { kind: 'task' }
+  | { kind: 'digest'; repositories?: string[] }
+  | { kind: 'watch'; url: string }
+  | { kind: 'evolve'; skill: string }
+  | WebhookSource;
+
+/** Everything that a person approved. */
+export interface Plan {
+  name: string;
+  prompt: string;
+  source: Source;
+  /** Absent where only events start it. */
+  timing?: Timing;
+  timezone: string;
+  skills: string[];
+  owner: Sender;
+  /** Where it was asked for, and where its results go. */
+  origin: Place & Scope;
+  destination: Place & Scope;
+  /** Each result waits for the team's approval. */
+  draft: boolean;
+}
+
+export const schedules = sqliteTable('schedules', {
+  id: text().primaryKey(),
+  plan: json<Plan>().notNull(),
+  state: text().$type<'active' | 'paused' | 'done'>().notNull(),
+  nextAt: integer(),
+  /** What its last run left for the next, and where any outside text behind that came from. */
+  note: text(),
+  noteSources: json<string[]>().notNull().default([]),
+  /** How far its source has been reported. */
+  cursor: json<unknown>(),
+  /** In a row. */
+  failures: integer().notNull().default(0),
+  createdAt: integer().notNull(),
+});
+
+export const firings = sqliteTable(
+  'firings',
+  {
+    id: integer().primaryKey({ autoIncrement: true }),
+    /** For the dry run of a card, that approval's id. */
+    schedule: text().notNull(),
+    /** The due time, or an event's id. It makes a second firing for the same occasion impossible. */
+    occasion: text().notNull(),
+    trigger: text().$type<'due' | 'manual' | 'dry' | 'event'>().notNull(),
+    plan: json<Plan>().notNull(),
+    state: text()
+      .$type<'queued' | 'running' | 'delivered' | 'drafted' | 'silent' | 'failed' | 'stopped' | 'skipped'>()
+      .notNull(),
+    late: flag(),
+    /** Outside text for the run, until it starts. */
+    material: text(),
+    /** Becomes the schedule's cursor once the result is delivered. */
+    cursor: json<unknown>(),
+    /** What it could not read. */
+    unread: json<string[]>().notNull().default([]),
+    /** Where a dry run reports. */
+    replyTo: json<Place>(),
+    conversation: text(),
+    detail: text(),
+    dueAt: integer().notNull(),
+    startedAt: integer(),
+    endedAt: integer(),
+  },
+  (table) => [
+    uniqueIndex('firings_occasion').on(table.schedule, table.occasion),
+    index('firings_state').on(table.state, table.schedule),
+  ],
+);

@@ -1,0 +1,75 @@
+// A schedule runs in its owner's name. When they leave the client it pauses, until someone takes it over.
+// Call these inside a transaction.
+
+import { privateOwner } from '../../core/chat/audience.ts';
+import { action } from '../../core/chat/button-action.ts';
+import type { Sender } from '../../core/chat/events.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { mayDecide, roleInChannel, teamPlaces } from '../../core/clients/roles.ts';
+import { person } from '../../core/decisions/approval-card.ts';
+import { endGrants } from '../../core/decisions/grants.ts';
+import { approvalWording } from '../../core/messages/approvals.ts';
+import { audienceWording } from '../../core/messages/audience.ts';
+import { addAudit } from '../../core/store/audit.ts';
+import { postCard, reviseCard, say } from '../../core/store/outbox.ts';
+import { getState, setState } from '../../core/store/state.ts';
+import { shortId } from '../../core/util/ids.ts';
+import { clip, fenced, literal } from '../../core/util/text.ts';
+import { resumeSchedule } from './calendar.ts';
+import { getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
+import type { Plan } from './tables.ts';
+
+const MAX_PROMPT_SHOWN = 1500;
+
+const topicOf = (schedule: string): string => `takeover:${schedule}`;
+
+export function ownerHasLeft(client: Client, { owner, origin }: Plan): boolean {
+  const role = roleInChannel(client, owner);
+  return role === undefined || (role === 'guest' && !origin.clientFacing);
+}
+
+export function pauseForTakeover(client: Client, schedule: Schedule): void {
+  const { id, plan } = schedule;
+  const words = audienceWording[client.settings.language];
+  const [owner, name] = [person(plan.owner), literal(client.settings.name)];
+  pauseSchedule(client, schedule);
+  endGrants(client, id);
+  // What someone set up in a DM for themselves stays theirs, name and all.
+  if (privateOwner(plan.destination.audience)) {
+    for (const place of teamPlaces(client)) say(client, place, words.privateSchedulePaused(owner, name));
+    return;
+  }
+  const title = words.schedulePaused(literal(plan.name), shortId(schedule), owner, name, plan.destination.channel);
+  const text = [title, plan.prompt && fenced(clip(plan.prompt, MAX_PROMPT_SHOWN))].filter(Boolean).join('\n\n');
+  const buttons = [{ label: words.takeOver, action: action('takeover', client, id), style: 'primary' as const }];
+  setState(client, topicOf(id), 'open');
+  postCard(client, topicOf(id), teamPlaces(client), { text, buttons });
+}
+
+/** Returns why it was not taken over, if it was not. */
+export function takeOver(client: Client, id: string, by: Sender): string | undefined {
+  const { language } = client.settings;
+  const words = audienceWording[language];
+  if (!mayDecide(client, by.id)) return approvalWording[language].notYours;
+  if (!getState(client, topicOf(id))) return approvalWording[language].alreadySettled;
+  setState(client, topicOf(id), undefined);
+  const schedule = getSchedule(client, id);
+  if (!schedule) {
+    reviseCard(client, topicOf(id), { text: words.scheduleGone }, 'final');
+    return undefined;
+  }
+  const { plan } = schedule;
+  // The former owner's DM is no longer a place to report to, nor to read notes from.
+  const origin = privateOwner(plan.origin.audience) ? plan.destination : plan.origin;
+  updateSchedule(client, schedule, {
+    plan: { ...plan, owner: by, origin },
+    ...(origin !== plan.origin && { note: null, noteSources: [] }),
+  });
+  addAudit(client, { action: 'schedule.taken-over', actor: by.id, subject: id });
+  const text = words[resumeSchedule(client, schedule, by.id) ? 'takenOver' : 'takenOverTooLate'](
+    literal(plan.name),
+    person(by),
+  );
+  reviseCard(client, topicOf(id), { text }, 'final');
+  return undefined;
+}

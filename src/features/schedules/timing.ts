@@ -1,0 +1,90 @@
+// Cron is matched against the wall clock, and each match is then placed in time here, so that the rule at a clock
+// change is ours: a time that is skipped runs once, just after the gap, and a time that comes twice runs the first
+// time. An expression for every hour simply follows the clock through both.
+import { createRequire } from 'node:module';
+import { DAY, HOUR, knownZone, localTime, MINUTE } from '../../core/util/clock.ts';
+import { messageOf, UserError } from '../../core/util/errors.ts';
+import type { Timing } from './tables.ts';
+
+/** More than any zone's clocks move. */
+const LARGEST_CHANGE = 3 * HOUR;
+
+export function checkZone(written: string): string {
+  const zone = knownZone(written.trim());
+  if (!zone)
+    throw new UserError(`Unknown time zone "${written}". Use a name such as Europe/London, Asia/Shanghai or UTC.`);
+  return zone;
+}
+
+const offsetAt = (at: number, zone: string): number =>
+  Date.parse(`${localTime(at, zone).replace(' ', 'T')}Z`) - Math.floor(at / MINUTE) * MINUTE;
+
+/** The moments at which the clock shows this time, in order; and where it never does, when it would have. */
+function instantsOf(wall: number, zone: string): { shown: number[]; skipped: number } {
+  const [before, after] = [offsetAt(wall - DAY, zone), offsetAt(wall + DAY, zone)];
+  const shown = [...new Set([wall - before, wall - after])].filter((at) => at + offsetAt(at, zone) === wall);
+  return { shown: shown.sort((a, b) => a - b), skipped: wall - before };
+}
+
+function parseCron(cron: string, fromWall: number) {
+  const fields = cron.trim().split(/\s+/);
+  try {
+    if (!/^@\w+$/.test(cron.trim()) && fields.length !== 5 && fields.length !== 6)
+      throw new Error('it needs five fields: minute, hour, day, month, weekday');
+    if (/(?<![a-z])H(?![a-z])/i.test(cron)) throw new Error('H picks a time at random');
+    // Loaded here, and not at start: it brings a date library with it.
+    const { CronExpressionParser } = createRequire(import.meta.url)('cron-parser') as typeof import('cron-parser');
+    return CronExpressionParser.parse(fields.join(' '), { currentDate: new Date(fromWall), tz: 'UTC' });
+  } catch (error) {
+    throw new UserError(`The cron expression "${cron}" is not valid: ${messageOf(error)}.`);
+  }
+}
+
+function nextCron(cron: string, zone: string, after: number): number {
+  const steady = offsetAt(after - DAY, zone) === offsetAt(after + DAY, zone);
+  const expression = parseCron(cron, after + offsetAt(after, zone) - (steady ? 0 : LARGEST_CHANGE));
+  const hourly = expression.fields.hour.values.length === 24;
+  let best = Number.POSITIVE_INFINITY;
+  for (let until = best; ; ) {
+    if (!expression.hasNext()) throw new UserError(`The cron expression "${cron}" never fires.`);
+    const wall = expression.next().getTime();
+    if (wall > until) return best;
+    const { shown, skipped } = instantsOf(wall, zone);
+    best = Math.min(best, ...(hourly ? shown : [shown[0] ?? skipped]).filter((at) => at > after));
+    if (!Number.isFinite(best)) continue;
+    // Near a change a later time on the clock can come sooner.
+    if (offsetAt(best - LARGEST_CHANGE, zone) === offsetAt(best + LARGEST_CHANGE, zone)) return best;
+    until = Math.min(until, wall + LARGEST_CHANGE);
+  }
+}
+
+/** The first firing after that moment, if there is one. */
+export function nextAfter(timing: Timing, zone: string, after: number): number | undefined {
+  if ('cron' in timing) return nextCron(timing.cron, zone, after);
+  if ('at' in timing) return timing.at > after ? timing.at : undefined;
+  return timing.from + Math.max(1, Math.floor((after - timing.from) / timing.everyMs) + 1) * timing.everyMs;
+}
+
+export function nextFirings(timing: Timing, zone: string, after: number, count: number): number[] {
+  const times: number[] = [];
+  while (times.length < count) {
+    const next = nextAfter(timing, zone, times.at(-1) ?? after);
+    if (next === undefined) break;
+    times.push(next);
+  }
+  return times;
+}
+
+/** An ISO time. With no offset it is on that zone's clock. */
+export function parseMoment(written: string, zone: string): number {
+  const [, day, time = '00:00', offset] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(written.trim()) ?? [];
+  const wall = Date.parse(`${day}T${time}Z`);
+  const at = offset ? Date.parse(`${day}T${time}${offset.toUpperCase()}`) : wall;
+  if (Number.isNaN(at) || !new Date(wall).toISOString().startsWith(`${day}`)) {
+    throw new UserError(`"${written}" is not a time. Write it as 2027-03-01T09:00, with an offset if you like.`);
+  }
+  if (offset) return at;
+  const { shown, skipped } = instantsOf(wall, zone);
+  return shown[0] ?? skipped;
+}

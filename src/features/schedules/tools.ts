@@ -1,0 +1,198 @@
+import { z } from 'zod';
+import { isWider, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { zoneOf } from '../../core/clients/timezone.ts';
+import { channelsOf, resolveChannel } from '../../core/tools/targets.ts';
+import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
+import { localTime } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { shortId } from '../../core/util/ids.ts';
+import { canonicalJson, clip, fenced, literal, visible } from '../../core/util/text.ts';
+import { changeSchedule, createSchedule, resumeSchedule } from './calendar.ts';
+import { amended, newPlan, previewOf, scopeOf, untried } from './plan.ts';
+import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule } from './schedules.ts';
+import type { Plan } from './tables.ts';
+import { nextAfter } from './timing.ts';
+
+const PROMPT_SHOWN = 1200;
+
+const words = z.string().trim().min(1);
+export const WISH = z.object({
+  name: words.max(80),
+  prompt: words.describe('the whole task; runs see nothing else'),
+  cron: z.string().optional(),
+  every_minutes: z.number().min(1).optional(),
+  at: z.string().optional().describe('ISO, to run once'),
+  timezone: z.string().optional().describe('only if they name one'),
+  channel: z.string().optional().describe('default: here'),
+  skills: z.array(z.string()).optional(),
+  draft: z.boolean().optional().describe('the team approves each result'),
+  github_digest: z.boolean().optional(),
+  repositories: z.array(z.string()).optional().describe('default: all'),
+  watch_url: z.string().optional().describe('run only when this page or feed changes'),
+  evolve_skill: z.string().optional().describe('each run evolves this skill'),
+});
+
+/** A schedule is seen by those who could read where it was asked for. */
+export const schedulesFor = (client: Client, scope: Scope): Schedule[] =>
+  allSchedules(client).filter(({ plan }) => visibleAudiences(scope).includes(plan.origin.audience));
+
+function scheduleNamed({ client, scope }: ToolContext, written: string): Schedule {
+  const schedule = pick(schedulesFor(client, scope), written);
+  if (!schedule) throw new UserError(`There is no schedule ${written}. Call list_schedules.`);
+  return schedule;
+}
+
+/** A schedule that asks for no card must meet the client's rule all the same. */
+export function refuseUntried({ client }: ToolContext, plan: Plan): void {
+  const warnings = client.settings.schedules.require_trial ? untried(client, plan) : [];
+  if (warnings.length) throw new UserError(`This client requires a trial first. ${warnings.join(' ')}`);
+}
+
+function refusePast({ client }: ToolContext, { timing, timezone }: Plan): undefined {
+  const now = client.clock.now();
+  if (timing && 'at' in timing && timing.at <= now)
+    throw new UserError(`That time has passed. It is now ${localTime(now, timezone)} in ${timezone}.`);
+  return undefined;
+}
+
+/** An interval counts from its approval, so its start is no part of what is approved. */
+const digestOf = ({ timing, ...plan }: Plan): string =>
+  canonicalJson([{ ...plan, owner: undefined }, timing && 'everyMs' in timing ? timing.everyMs : timing]);
+
+const fresh = (wish: z.infer<typeof WISH>, { client, conversation, requester }: ToolContext) =>
+  newPlan(client, conversation, requester, wish);
+
+const CHANGE = WISH.partial().extend({
+  skills: WISH.shape.skills.describe('["none"] removes them'),
+  repositories: WISH.shape.repositories.describe('or ["all"]'),
+  schedule: words.describe('its id or name'),
+  action: z.enum(['pause', 'resume', 'delete']).optional(),
+});
+
+/** A new `at` is read on the clock that the model is shown. A new `cron` stays in the schedule's own zone. */
+function changed(wish: z.infer<typeof CHANGE>, context: ToolContext): Plan {
+  const timezone = wish.timezone ?? (wish.at && zoneOf(context.client, context.requester));
+  return amended(context.client, scheduleNamed(context, wish.schedule).plan, { ...wish, timezone });
+}
+
+function zoneAndNextRun({ client }: ToolContext, { timing, timezone }: Plan): string {
+  const next = timing && nextAfter(timing, timezone, client.clock.now());
+  return `in the zone ${timezone}.${next ? ` Next: ${localTime(next, timezone)}.` : ''}`;
+}
+
+/** Where the client's own people read, no other channel may be used or named. */
+export async function withChannel<Input extends { channel?: string }>(
+  wish: Input,
+  context: ToolContext,
+  origin: Plan['origin'] | ToolContext['conversation'] = context.conversation,
+): Promise<Input> {
+  if (!wish.channel) return wish;
+  const others = origin.clientFacing || context.scope.clientFacing ? [] : channelsOf(context.client);
+  const channel = await resolveChannel(context, wish.channel, [origin.channel, ...others]).catch((error: unknown) => {
+    throw context.scope.clientFacing ? new UserError('From here a schedule can only post here.') : error;
+  });
+  return { ...wish, channel };
+}
+
+/** Whether people who cannot read this conversation would read the task, or results that nobody has reviewed. */
+export const reachesFurther = (plan: Plan, { scope }: ToolContext): boolean =>
+  [plan.origin, scopeOf(plan)].some(({ audience }) => isWider(audience, scope.audience));
+
+export const asksFirst = {
+  policy: 'ask',
+  effect: 'repeatable',
+  needsPerson: true,
+  asksAfterOutsideText: true,
+} as const;
+
+export const scheduleTools = [
+  defineTool({
+    name: 'create_schedule',
+    description: 'Run a task later or repeatedly. Give one of cron, every_minutes, at.',
+    input: WISH,
+    ...asksFirst,
+    resolve: withChannel,
+    asks: (wish, context) => refusePast(context, fresh(wish, context)),
+    widens: (wish, context) => reachesFurther(fresh(wish, context), context),
+    target: async (wish, context) => digestOf(fresh(wish, context)),
+    preview: async (wish, context) => previewOf(context, fresh(wish, context)),
+    async run(wish, context) {
+      const plan = fresh(wish, context);
+      refuseUntried(context, plan);
+      return {
+        text: `Scheduled, ${zoneAndNextRun(context, plan)}`,
+        commit: () => void createSchedule(context.client, plan),
+      };
+    },
+  }),
+  defineTool({
+    name: 'change_schedule',
+    description: 'Edit, pause, resume or delete a schedule, a recurring task or a reminder.',
+    input: CHANGE,
+    ...asksFirst,
+    rare: true,
+    resolve: (wish, context) => withChannel(wish, context, scheduleNamed(context, wish.schedule).plan.origin),
+    asks: (wish, context) => (wish.at ? refusePast(context, changed(wish, context)) : undefined),
+    widens: (wish, context) =>
+      wish.action !== 'pause' && wish.action !== 'delete' && reachesFurther(changed(wish, context), context),
+    // Only pausing and deleting can be granted.
+    grantTarget: ({ schedule, action }, context) => ({ schedule: scheduleNamed(context, schedule).id, action }),
+    target: async (wish, context) =>
+      `${scheduleNamed(context, wish.schedule).id} ${wish.action === 'pause' || wish.action === 'delete' ? '' : digestOf(changed(wish, context))}`,
+    async preview(wish, context) {
+      if (wish.action === 'pause' || wish.action === 'delete') return undefined;
+      const preview = previewOf(context, changed(wish, context));
+      // The call itself shows only what changes.
+      const { name, prompt } = preview.plan;
+      const task = `**${literal(name)}**${wish.prompt ? '' : `\n\n${fenced(visible(clip(prompt, PROMPT_SHOWN)))}`}`;
+      return { ...preview, text: `${task}\n\n${preview.text}` };
+    },
+    async run(wish, context) {
+      const { client, requester } = context;
+      const schedule = scheduleNamed(context, wish.schedule);
+      if (wish.action === 'delete')
+        return { text: 'Deleted.', commit: () => deleteSchedule(client, schedule, requester.id) };
+      if (wish.action === 'pause')
+        return { text: 'Paused.', commit: () => pauseSchedule(client, schedule, requester.id) };
+      const plan = changed(wish, context);
+      refuseUntried(context, plan);
+      if (wish.action === 'resume') refusePast(context, plan);
+      return {
+        text:
+          schedule.state === 'paused' && wish.action !== 'resume'
+            ? `Changed, in the zone ${plan.timezone}. It stays paused.`
+            : `Changed, ${zoneAndNextRun(context, plan)}`,
+        commit() {
+          changeSchedule(client, schedule, plan, requester.id);
+          if (wish.action === 'resume') resumeSchedule(client, schedule, requester.id);
+        },
+      };
+    },
+  }),
+  defineTool({
+    name: 'list_schedules',
+    description: "List this client's schedules, recurring tasks and reminders.",
+    input: z.object({}),
+    policy: 'auto',
+    effect: 'reads',
+    rare: true,
+    async run(_, { client, scope }) {
+      const rows = schedulesFor(client, scope).map((schedule) => {
+        const { name, prompt, timing, timezone, destination } = schedule.plan;
+        const next = schedule.nextAt === null ? undefined : localTime(schedule.nextAt, timezone);
+        return JSON.stringify({
+          id: shortId(schedule),
+          name,
+          state: schedule.state,
+          timing,
+          timezone,
+          next,
+          channel: destination.channel,
+          prompt,
+        });
+      });
+      return { text: rows.join('\n') || 'There are none.' };
+    },
+  }),
+];

@@ -1,0 +1,86 @@
+// A background command runs for as long as its row exists. Whoever removes the row settles what is reported,
+// so its end is told at most once. Its timer outlives the process, and finds a row that nothing is running.
+
+import type { Client } from '../../core/clients/client.ts';
+import { addTurnItem, getConversation } from '../../core/store/conversations.ts';
+import { addHistory } from '../../core/store/history.ts';
+import { setTimer } from '../../core/store/timers.ts';
+import { SECOND } from '../../core/util/clock.ts';
+import { messageOf } from '../../core/util/errors.ts';
+import type { Log } from '../../core/util/log.ts';
+import { redact } from '../../core/util/secrets.ts';
+import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
+import { type BackgroundCommand, getBackground, removeBackground } from './background-rows.ts';
+
+const LOOK_EVERY = 250;
+const CHECK_EVERY = 15 * SECOND;
+const SOURCE = 'run_command';
+
+const running = new Set<string>();
+
+export const titleOf = ({ id, command }: BackgroundCommand): string => `${id}: ${clip(oneLine(command), 200)}`;
+
+function report(client: Client, id: string, outcome: string): void {
+  client.commit(() => {
+    const row = removeBackground(client, id);
+    if (!row) return;
+    const { conversation, requesters, run } = row;
+    const text = clipMiddle(redact(`Command ${titleOf(row)}\n${outcome}`), client.settings.limits.tool_result_chars);
+    const entry = { kind: 'tool', speaker: SOURCE, text, untrusted: true, run } as const;
+    addHistory(client, getConversation(client, conversation), entry);
+    addTurnItem(client, conversation, {
+      kind: 'event',
+      origin: 'background',
+      text,
+      sources: [SOURCE],
+      requesters,
+      parent: run,
+    });
+  });
+}
+
+export const checkLater = (client: Client, id: string): void =>
+  setTimer(client, 'command', id, client.clock.now() + CHECK_EVERY);
+
+export function checkBackground(client: Client, id: string): void {
+  if (running.has(id)) client.commit(() => checkLater(client, id));
+  else report(client, id, '[A restart cut it off, and its output is lost. It may have done part of its work.]');
+}
+
+interface Work {
+  run(signal: AbortSignal): Promise<string>;
+  closing: AbortSignal;
+  log: Log;
+}
+
+/** Call it in the transaction that adds the row. It never fails. */
+export async function runInBackground(client: Client, id: string, { run, closing, log }: Work): Promise<void> {
+  const unwanted = new AbortController();
+  const stop = () => unwanted.abort();
+  const complain = (error: unknown) => log.error({ err: error, client: client.id }, 'a background command was lost');
+  let cancelLook = () => {};
+  const look = () => {
+    try {
+      if (closing.aborted || !getBackground(client, id)) return stop();
+      cancelLook = client.clock.after(LOOK_EVERY, look);
+    } catch (error) {
+      complain(error);
+      stop();
+    }
+  };
+  running.add(id);
+  closing.addEventListener('abort', stop);
+  try {
+    // Nothing starts unless that transaction commits.
+    await Promise.resolve();
+    look();
+    const outcome = await run(unwanted.signal).catch((error: unknown) => `[It could not run: ${messageOf(error)}]`);
+    if (!unwanted.signal.aborted) report(client, id, outcome);
+  } catch (error) {
+    complain(error);
+  } finally {
+    cancelLook();
+    closing.removeEventListener('abort', stop);
+    running.delete(id);
+  }
+}

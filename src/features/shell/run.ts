@@ -1,0 +1,112 @@
+// Runs one command to its end, or to a limit, and says which.
+import { homedir } from 'node:os';
+import type { Scope } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { MOST_PROCESSES } from '../../core/subprocess/bubblewrap.ts';
+import type { Engine, Limit, Started } from '../../core/subprocess/job.ts';
+import { type Clock, SECOND } from '../../core/util/clock.ts';
+import { codeOf, UserError } from '../../core/util/errors.ts';
+import { packagePath } from '../../core/util/files.ts';
+import { attempt } from '../files/workspace.ts';
+import { type Changes, type Held, holdMounts } from './mounts.ts';
+import { Output } from './output.ts';
+
+export interface Request {
+  engine: Engine;
+  client: Client;
+  scope: Scope;
+  command: string;
+  seconds: number;
+}
+
+export interface Outcome extends Pick<Changes, 'offers'> {
+  /** What to tell the model. */
+  text: string;
+}
+
+interface Ending {
+  status: string;
+  cause?: Limit | 'stop';
+}
+
+const MEASURE_EVERY = 200;
+const LONGEST_TIMER = 2 ** 31 - 1;
+/** Reading an endless stream would take the bot's time from every other conversation. */
+const FLOOD_CHARS = 200_000_000;
+const REFUSED_MEMORY = /MemoryError|cannot allocate|out of memory|memory exhausted|bad_alloc|allocation failed/i;
+
+function supervise({ child, exceeded }: Started, output: Output, clock: Clock, seconds: number, signal: AbortSignal) {
+  return new Promise<Ending>((resolve, reject) => {
+    let cause: Ending['cause'];
+    const end = (why: Ending['cause']) => {
+      const { pid } = child;
+      if (!why || !pid) return;
+      cause ??= why;
+      attempt(() => process.kill(-pid, 'SIGKILL'));
+    };
+    const measure = () => {
+      end(attempt(exceeded));
+      cancelMeasure = clock.after(MEASURE_EVERY, measure);
+    };
+    let cancelMeasure = clock.after(MEASURE_EVERY, measure);
+    const cancelDeadline = clock.after(Math.min(seconds * SECOND, LONGEST_TIMER), () => end('time'));
+    const stop = () => end('stop');
+    signal.addEventListener('abort', stop);
+    for (const stream of [child.stdout, child.stderr]) {
+      stream?.setEncoding('utf8').on('data', (text: string) => {
+        output.add(text.replaceAll('\0', '\uFFFD'));
+        if (output.length > FLOOD_CHARS) end('output');
+      });
+    }
+    child.on('error', reject);
+    child.on('close', (code, killedBy) => {
+      cancelMeasure();
+      cancelDeadline();
+      signal.removeEventListener('abort', stop);
+      if (killedBy) resolve({ status: `Ended by ${killedBy}.`, cause: cause ?? attempt(exceeded) });
+      else resolve({ status: `Exit code ${code}.`, cause });
+    });
+  });
+}
+
+/** When it returns, no process of the command is left. */
+export async function runSandboxed(request: Request, signal: AbortSignal): Promise<Outcome> {
+  const { engine, client, scope, command, seconds } = request;
+  if (signal.aborted) throw new UserError('It was stopped before it began.');
+  const { timezone, sandbox } = client.settings;
+  const { network, memory_mb: memoryMb } = sandbox;
+  const output = new Output(sandbox.output_chars);
+  let held: Held | undefined;
+  let changes: Changes | undefined;
+  let ending: Ending;
+  try {
+    held = await holdMounts(client, scope);
+    if (signal.aborted) throw new UserError('It was stopped before it began.');
+    const hidden = [client.home, client.folder, homedir(), packagePath('')];
+    const started = engine.start({ command, mounts: held.mounts, hidden, network, memoryMb, timezone });
+    ending = await supervise(started, output, client.clock, seconds, signal);
+  } catch (error) {
+    // A system error's message would name the host's folders.
+    throw codeOf(error) ? new UserError(`The sandbox could not start (${codeOf(error)}).`) : error;
+  } finally {
+    changes = await held?.release();
+  }
+
+  const memoryLimit = `memory limit of ${memoryMb} MB (sandbox.memory_mb)`;
+  const causes = {
+    time: `Ended at the time limit of ${seconds} s.`,
+    memory: `Ended at the ${memoryLimit}.`,
+    processes: `Ended at the limit of ${MOST_PROCESSES} processes.`,
+    output: `Ended at the output limit: it printed over ${FLOOD_CHARS} characters.`,
+    stop: 'Stopped before its end. It may have done part of its work.',
+  };
+  const starved = ending.status !== 'Exit code 0.' && REFUSED_MEMORY.test(output.text);
+  const status = ending.cause
+    ? causes[ending.cause]
+    : `${ending.status}${starved ? ` It seems to have asked for more than the ${memoryLimit}.` : ''}`;
+  const lines = [output.text.trimEnd() || '(no output)', `[${status} Sandbox: ${engine.label}]`];
+  return {
+    text: [...lines, ...(changes?.notes ?? []).map((note) => `[${note}]`)].join('\n'),
+    offers: changes?.offers ?? [],
+  };
+}

@@ -1,0 +1,149 @@
+// Commands run in bubblewrap or in a simulated shell, and never on the host.
+import { setMaxListeners } from 'node:events';
+import { z } from 'zod';
+import type { Client } from '../../core/clients/client.ts';
+import { probeBubblewrap } from '../../core/subprocess/bubblewrap.ts';
+import type { Engine } from '../../core/subprocess/job.ts';
+import { defineTool, type ToolContext, type ToolFamily } from '../../core/tools/tool.ts';
+import { SECOND } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { newId } from '../../core/util/ids.ts';
+import { offerUnasked } from '../files/share-file.ts';
+import { checkLater, runInBackground, titleOf } from './background.ts';
+import { addBackground, allBackground, backgroundIn, removeBackground } from './background-rows.ts';
+import { FALLBACK_LACKS, probeFallback } from './fallback.ts';
+import { runSandboxed } from './run.ts';
+
+const BACKGROUND_AT_ONCE = 3;
+const FIX = 'Set up bubblewrap as docs/sandbox.md says, then restart.';
+
+type Configured = Pick<Client, 'settings'>;
+
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}
+
+function requireBackgroundRoom({ client, conversation }: ToolContext): void {
+  if (conversation.brief) throw new UserError('A subagent cannot use background. Run the command without it.');
+  if (allBackground(client).length >= BACKGROUND_AT_ONCE) {
+    throw new UserError(`${BACKGROUND_AT_ONCE} background commands are running already. Wait for one to end.`);
+  }
+}
+
+const backgroundTool = defineTool({
+  name: 'background_commands',
+  description: 'List the shell commands that this conversation runs in the background, or stop (kill, cancel) one.',
+  input: z.object({ stop: z.string().optional().describe("a command's id") }),
+  policy: 'auto',
+  effect: 'repeatable',
+  rare: true,
+  needsPerson: true,
+  async run({ stop }, { client, conversation }) {
+    const rows = backgroundIn(client, conversation.id);
+    if (stop) {
+      if (!rows.some(({ id }) => id === stop)) throw new UserError('No command with that id is running here.');
+      return { text: `Stopped ${stop}.`, commit: () => void removeBackground(client, stop) };
+    }
+    const lines = rows.map((row) => `${titleOf(row)} (${Math.round((client.clock.now() - row.at) / SECOND)} s so far)`);
+    return lines.length ? { text: lines.join('\n'), untrusted: true } : { text: 'None is running.' };
+  },
+});
+
+export function commandFamily(): ToolFamily {
+  const [bubblewrap, fallback] = [once(probeBubblewrap), once(probeFallback)];
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const inHand = new Set<Promise<unknown>>();
+  const track = <T>(work: Promise<T>): Promise<T> => {
+    inHand.add(work);
+    return work.finally(() => inHand.delete(work));
+  };
+
+  /** Or else why there is none, with the fix. */
+  function engineFor({ settings }: Configured): Engine | string {
+    const { engine } = settings.sandbox;
+    const first = engine === 'fallback' ? 'sandbox.engine is fallback' : bubblewrap();
+    if (typeof first !== 'string') return first;
+    if (engine === 'bubblewrap') return `${first}. ${FIX}`;
+    const second = fallback();
+    if (typeof second !== 'string') return second;
+    return `${first}, and ${second}. Run npm install --include=optional in Steward's folder. Or: ${FIX}`;
+  }
+
+  function needs(client: Configured): string | undefined {
+    // While the fallback is there, the probe can wait for the first command.
+    if (client.settings.sandbox.engine === 'auto' && typeof fallback() !== 'string') return undefined;
+    const engine = engineFor(client);
+    return typeof engine === 'string' ? engine : undefined;
+  }
+
+  const runCommand = defineTool({
+    name: 'run_command',
+    description: 'Run bash in a sandbox, in the workspace. background: for long work; you are told when it ends.',
+    input: z.object({
+      command: z.string(),
+      background: z.boolean().optional(),
+      timeout_seconds: z.number().optional(),
+    }),
+    policy: 'ask',
+    effect: 'once',
+    needs,
+    // Nobody is asked to approve what would then be refused.
+    asks: ({ background }, context) => void (background && requireBackgroundRoom(context)),
+    // Offline, a command reaches only the workspace. Not so with a network, and nobody watches a schedule's commands.
+    grantTarget: ({ command }, { client, conversation }) =>
+      client.settings.sandbox.network || conversation.brief?.schedule ? { command } : {},
+    sends: ({ command }, { client }) => client.settings.sandbox.network && command,
+    async run({ command, background, timeout_seconds: wanted = Number.POSITIVE_INFINITY }, context) {
+      const { client, scope, conversation, log } = context;
+      if (!command.trim() || command.includes('\0')) throw new UserError('The command is empty or holds a NUL.');
+      if (wanted <= 0) throw new UserError('timeout_seconds must be above 0.');
+      const engine = engineFor(client);
+      if (typeof engine === 'string') throw new UserError(engine);
+      const { timeout_seconds, background_minutes } = client.settings.sandbox;
+      const seconds = Math.min(wanted, background ? background_minutes * 60 : timeout_seconds);
+      const run = async (signal: AbortSignal) => {
+        const { text, offers } = await runSandboxed({ engine, client, scope, command, seconds }, signal);
+        if (!signal.aborted) for (const name of offers) offerUnasked(context, name);
+        return text;
+      };
+      if (!background) {
+        return { text: await track(run(AbortSignal.any([context.signal, closing.signal]))), untrusted: true };
+      }
+
+      requireBackgroundRoom(context);
+      const id = newId();
+      const row = { id, command, conversation: conversation.id, run: context.runId, requesters: [context.requester] };
+      return {
+        text: `Started ${id} in the background, for at most ${seconds} s. You will be told when it ends: do not wait or poll.`,
+        commit() {
+          addBackground(client, { ...row, at: client.clock.now() });
+          checkLater(client, id);
+          void track(runInBackground(client, id, { run, closing: closing.signal, log }));
+        },
+      };
+    },
+  });
+
+  return {
+    tools: [runCommand, { ...backgroundTool, needs }],
+    findings(client) {
+      const { tools, sandbox } = client.settings;
+      const engine = tools.run_command === 'forbid' ? '' : engineFor(client);
+      if (typeof engine === 'string') return [];
+      const subject = 'sandbox';
+      if (engine !== fallback()) {
+        return [{ level: 'ok', subject, detail: `bubblewrap, with the network ${sandbox.network ? 'on' : 'off'}.` }];
+      }
+      const detail = (why: unknown) => `just-bash, a simulated shell, because ${why}. ${FALLBACK_LACKS}`;
+      return sandbox.engine === 'fallback'
+        ? [{ level: 'ok', subject, detail: detail('sandbox.engine is fallback') }]
+        : [{ level: 'warning', subject, detail: detail(bubblewrap()), fix: FIX }];
+    },
+    async close() {
+      closing.abort();
+      await Promise.allSettled(inHand);
+    },
+  };
+}

@@ -1,0 +1,188 @@
+import fs from 'node:fs';
+import { action } from '../../core/chat/button-action.ts';
+import type { Place } from '../../core/chat/events.ts';
+import type { Client, Library } from '../../core/clients/client.ts';
+import { stableIdIn } from '../../core/clients/stable-ids.ts';
+import type { Post } from '../../core/store/common-schema.ts';
+import { cardCopies, postCard, reviseCard, show, shownPost } from '../../core/store/outbox.ts';
+import { lineDiff } from '../../core/util/diff.ts';
+import { decodeText } from '../../core/util/files.ts';
+import { newId, shortId } from '../../core/util/ids.ts';
+import { clip, fenced, literal, oneLine, visible } from '../../core/util/text.ts';
+import { trialWording } from '../learning/trials/messages.ts';
+import type { Evidence } from '../learning/trials/tables.ts';
+import { type Bundle, hashOf, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';
+import { describeEvidence, type Reader } from './evidence.ts';
+import { type Permission, permissionsOf, sectionsOf } from './gates.ts';
+import { liveFolder, versionOf } from './ledger.ts';
+import { describeLineage } from './lineage.ts';
+import { skillWording } from './messages.ts';
+import type { skillCandidates } from './tables.ts';
+
+export type Candidate = typeof skillCandidates.$inferSelect;
+
+const LONGEST_INLINE = 2000;
+
+const wordsOf = ({ settings }: Library) => skillWording[settings.language];
+
+const actionOn = ({ parent, store }: Library, { id, client }: Candidate, verb: string) =>
+  action('skill', parent ? store : { stableId: stableIdIn(store, client ?? '') }, `${verb}:${id}`);
+
+/** Every file that differs, SKILL.md first. */
+export function bundleDiff(before: Bundle, after: Bundle): string {
+  const paths = [...new Set([SKILL_FILE, ...[...after, ...before].map(({ path }) => path)])];
+  const diffs = paths.flatMap((path) => {
+    const [had, has] = [before, after].map((bundle) => bundle.find((file) => file.path === path)?.bytes);
+    if (had && has ? had.equals(has) : had === has) return [];
+    const [old, now] = [had ?? Buffer.alloc(0), has ?? Buffer.alloc(0)];
+    const [was, is] = [old, now].map((bytes) => decodeText(bytes).replace(/\r\n?/g, '\n')) as [string, string];
+    const change = `${was}${is}`.includes('\0') ? `(binary, ${old.length} → ${now.length} bytes)` : lineDiff(was, is);
+    const heading = `=== ${oneLine(path)}${had ? (has ? '' : ' (removed)') : ' (added)'}`;
+    return [paths.length > 1 ? `${heading}\n${change}` : change];
+  });
+  return visible(diffs.join('\n'));
+}
+
+/** A client's first own version of a shared skill is compared with the shared one. */
+export function baseOf(library: Library, { name, base }: Candidate): { bundle: Bundle; hides: boolean } {
+  const hides = !base && library.parent !== undefined && fs.existsSync(liveFolder(library.parent, name));
+  return {
+    bundle: hides && library.parent ? readBundle(liveFolder(library.parent, name)) : versionOf(library, base),
+    hides,
+  };
+}
+
+/** A result holds only for the two versions that it compared. */
+export function evidenceFor(library: Library, candidate: Candidate): Evidence | undefined {
+  const { evidence, hash } = candidate;
+  const { bundle } = baseOf(library, candidate);
+  return evidence?.candidate === hash && evidence.live === (bundle.length ? hashOf(bundle) : null)
+    ? evidence
+    : undefined;
+}
+
+function permissionLines(library: Library, before: Bundle, after: Bundle, body: string): (string | false)[] {
+  const words = wordsOf(library);
+  const listed = (permissions: Permission[]) =>
+    permissions.map((permission) => words.permission[permission]).join(', ');
+  const [had, has] = [permissionsOf(before, textOf(before)), permissionsOf(after, textOf(after))];
+  const added = has.filter((permission) => !had.includes(permission));
+  const declared = oneLine(sectionsOf(body)['Side effects'] ?? '');
+  return [
+    has.length ? words.permissions(listed(has)) : words.noPermissions,
+    before.length > 0 && added.length > 0 && words.addsPermissions(listed(added)),
+    declared !== '' && words.declares(literal(clip(declared, 200))),
+  ];
+}
+
+function checkLines(library: Library, { name, checks, source }: Candidate): string {
+  const words = wordsOf(library);
+  const lines = [
+    checks.gates.length === 0 && !name.startsWith('core/') && words.gatesPassed,
+    words.duplicates[checks.duplicates],
+    checks.leaks && words.leaks[checks.leaks],
+    source && words.source(literal(source.location), shortHash(source.pin)),
+    checks.outside && words.afterOutside,
+    ...[...checks.gates, ...checks.warnings].map((text) => words.warning(literal(clip(text, 300)))),
+  ];
+  return [words.checked, ...lines.filter(Boolean).map((line) => `- ${line}`)].join('\n');
+}
+
+/** `whole` leaves the diff uncut, for a terminal. */
+export function describeCandidate(
+  library: Library,
+  candidate: Candidate,
+  whole = false,
+  reader?: Reader,
+): { text: string; diff: string } {
+  const words = wordsOf(library);
+  const { name, checks, merges } = candidate;
+  const [{ bundle: before, hides }, after] = [baseOf(library, candidate), versionOf(library, candidate.hash)];
+  const skill = parseBundle(after, name);
+  const diff = bundleDiff(before, after);
+  const count = (mark: string) => diff.split('\n').filter((line) => line.startsWith(mark)).length;
+  const difference = [
+    before.length > 0 && words.lines(count('+'), count('-')),
+    checks.nearest && checks.nearest !== name && words.nearest(literal(checks.nearest)),
+    checks.reason && literal(clip(checks.reason, 300)),
+    merges && words.merges(literal(Object.keys(merges).join(', '))),
+  ].filter(Boolean);
+  const reach = library.parent
+    ? [words.forOne(literal(library.label)), words.own[checks.own ?? ''], hides && words.hidesShared]
+    : [words.forAll];
+  const cut = !whole && diff.length > LONGEST_INLINE;
+  const blocks = [
+    `**${before.length ? words.upgrade : words.newSkill}: ${literal(name)}** · ${shortId(candidate)}`,
+    literal(clip(skill.description, 300)),
+    reach.filter(Boolean).join(' '),
+    words.differs(
+      difference.join(' ') || (checks.duplicates === 'unchecked' ? words.notCompared : words.nothingLikeIt),
+    ),
+    fenced(cut ? clip(diff, LONGEST_INLINE) : diff, 'diff'),
+    cut && words.attached,
+    permissionLines(library, before, after, skill.body).filter(Boolean).join(' '),
+    checkLines(library, candidate),
+    describeLineage(checks.lineage, candidate, library.settings.language),
+    describeEvidence(evidenceFor(library, candidate), shortId(candidate), library.settings.language, reader),
+  ];
+  return { text: blocks.filter(Boolean).join('\n\n'), diff };
+}
+
+export function buttonsOf(library: Library, candidate: Candidate): Post['buttons'] {
+  const words = wordsOf(library);
+  const on = (verb: string) => actionOn(library, candidate, verb);
+  const { promoteAnyway } = trialWording[library.settings.language];
+  return [
+    // Another action, so that a double click is not two presses.
+    candidate.warned
+      ? { label: promoteAnyway, action: on('overrule'), style: 'danger' }
+      : { label: words.promote, action: on('promote'), style: 'primary' },
+    { label: words.edit, action: on('edit'), ask: words.askEdit },
+    { label: words.reject, action: on('reject'), style: 'danger' },
+    { label: words.defer, action: on('defer') },
+  ];
+}
+
+export const cardOf = (library: Library, candidate: Candidate, reader?: Reader): Post => ({
+  text: describeCandidate(library, candidate, false, reader).text,
+  buttons: buttonsOf(library, candidate),
+});
+
+/** `client` is the one whose team reads those places, if it is known. */
+export function sendCard(library: Library, candidate: Candidate, places: Place[], client?: Client): void {
+  if (places.length === 0) return;
+  const { store } = library;
+  const { diff } = describeCandidate(library, candidate);
+  if (diff.length > LONGEST_INLINE) {
+    const caption = wordsOf(library).attachment(literal(candidate.name));
+    const file = { name: `${candidate.folder}.diff`, base64: Buffer.from(diff).toString('base64') };
+    const post = { text: caption, file, fallback: `${caption}\n\n${fenced(clip(diff, 40_000), 'diff')}` };
+    // The key names the candidate, so that delivery can check who may see it.
+    for (const place of places) show(store, `${candidate.id}:${newId()}`, place, post, 'final');
+  }
+  for (const place of places)
+    postCard(store, candidate.id, [place], cardOf(library, candidate, client && { client, channel: place.channel }));
+}
+
+/** Gives every copy its present buttons, and leaves what each says. */
+export function refreshButtons(library: Library, candidate: Candidate): void {
+  const { store } = library;
+  const { buttons } = cardOf(library, candidate);
+  for (const { key, channel } of candidate.state === 'staged' ? cardCopies(store, candidate.id) : [])
+    show(store, key, { channel }, { text: '', ...shownPost(store, key), buttons }, 'open');
+}
+
+/** Takes the buttons off every copy of the card, and says how it ended. A deferred one can be opened again. */
+export function closeCard(
+  library: Library,
+  candidate: Candidate,
+  state: Exclude<Candidate['state'], 'staged'>,
+  how?: string,
+): void {
+  const words = wordsOf(library);
+  const title = `**${words.state[state]}: ${literal(candidate.name)}** · ${shortId(candidate)} · ${shortHash(candidate.hash)}`;
+  const text = [title, how].filter(Boolean).join('\n\n');
+  const buttons = [{ label: words.reopen, action: actionOn(library, candidate, 'reopen') }];
+  if (state === 'deferred') reviseCard(library.store, candidate.id, { text, buttons }, 'open');
+  else reviseCard(library.store, candidate.id, { text }, 'final');
+}

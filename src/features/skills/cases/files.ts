@@ -1,0 +1,121 @@
+// A client's cases are in clients/<id>/cases/<skill>/. Those that ship with a skill are in its own cases/ folder.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Audience } from '../../../core/chat/audience.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import { messageOf } from '../../../core/util/errors.ts';
+import { decodeText, listFolder, readText, writeAtomically } from '../../../core/util/files.ts';
+import { sha256 } from '../../../core/util/ids.ts';
+import { type Bundle, isCaseFile } from '../bundle.ts';
+import { likeness } from '../similarity.ts';
+import { type Case, parseCase, writeCase } from './format.ts';
+
+type Owner = Pick<Client, 'folder'>;
+
+export interface CaseFile {
+  /** Relative to the client's folder, or to the skill's. */
+  file: string;
+  case: Case;
+  audience: Audience;
+}
+
+export interface Reading {
+  cases: CaseFile[];
+  broken: { file: string; reason: string }[];
+}
+
+/** In a client's folder, while one of its cases is replayed. */
+export const SCRATCH_FOLDER = '.trial';
+
+const MOST_REGRESSIONS = 20;
+const ALIKE = 0.8;
+
+export const casesFolder = (skill: string): string => `cases/${skill.replace('/', '-')}`;
+
+function readAll(files: { file: string; read(): string }[], audience: Audience): Reading {
+  const reading: Reading = { cases: [], broken: [] };
+  for (const { file, read } of files) {
+    try {
+      const parsed = parseCase(read());
+      reading.cases.push({ file, case: parsed, audience: parsed.audience ?? audience });
+    } catch (error) {
+      reading.broken.push({ file, reason: messageOf(error) });
+    }
+  }
+  return reading;
+}
+
+const filesIn = (client: Owner, folder: string): string[] =>
+  listFolder(path.join(client.folder, folder))
+    .filter((entry) => !entry.isDirectory() && /^[^.].*\.ya?ml$/i.test(entry.name))
+    .map(({ name }) => `${folder}/${name}`);
+
+export const textAt = (client: Owner, file: string): string => readText(path.join(client.folder, file)) ?? '';
+
+export const allCaseFiles = (client: Owner): string[] =>
+  listFolder(path.join(client.folder, 'cases'))
+    .filter((entry) => !entry.isFile())
+    .flatMap(({ name }) => filesIn(client, `cases/${name}`));
+
+export const readCases = (client: Owner, files: string[]): Reading =>
+  readAll(
+    files.map((file) => ({ file, read: () => textAt(client, file) })),
+    'team',
+  );
+
+export const clientCases = (client: Owner, skill: string): Reading =>
+  readCases(client, filesIn(client, casesFolder(skill)));
+
+/** Of two files with one name the earlier version's counts, so a candidate cannot drop or soften its own tests. */
+export function shippedCases(...versions: Bundle[]): Reading {
+  const files = versions.flat().filter((file) => isCaseFile(file.path));
+  const distinct = files.filter((file) => files.find(({ path }) => path === file.path) === file);
+  return readAll(
+    distinct.map(({ path, bytes }) => ({ file: path, read: () => decodeText(bytes).replace(/\r\n?/g, '\n') })),
+    'shared',
+  );
+}
+
+const nameFor = (one: Case, text: string): string =>
+  `${one.regression ? 'correction' : 'run'}-${sha256(text).slice(0, 12)}.yaml`;
+
+/** A recorded case is named for its content. One that a person has edited or renamed is theirs, and is never dropped. */
+export const isUntouched = (client: Owner, { file, case: one }: CaseFile): boolean =>
+  path.basename(file) === nameFor(one, textAt(client, file));
+
+const aboutOf = ({ request, criteria, regression }: Case): string =>
+  `${request}\n${regression ? criteria?.at(-1) : ''}`;
+
+/** The older of the two that are most alike, or with nothing alike, the oldest. */
+function leastNeeded(oldestFirst: CaseFile[]): { one: CaseFile | undefined; alike: number } {
+  let least = { one: oldestFirst[0], alike: ALIKE / 2 };
+  for (const [index, one] of oldestFirst.entries()) {
+    for (const newer of oldestFirst.slice(index + 1).filter(({ audience }) => audience === one.audience)) {
+      const [a, b] = [aboutOf(one.case), aboutOf(newer.case)];
+      const alike = a === b ? 1 : likeness(a, b);
+      if (alike > least.alike) least = { one, alike };
+    }
+  }
+  return least;
+}
+
+/** Adds a recorded case, and keeps a recent, varied few. */
+export function keepCase(client: Client, skill: string, one: Case): void {
+  const text = writeCase(one);
+  const added = { file: `${casesFolder(skill)}/${nameFor(one, text)}`, case: one, audience: one.audience ?? 'team' };
+  const at = ({ file }: CaseFile) => path.join(client.folder, file);
+  if (fs.existsSync(at(added))) return;
+  const rivals = clientCases(client, skill)
+    .cases.filter((kept) => Boolean(kept.case.regression) === Boolean(one.regression) && isUntouched(client, kept))
+    .sort((a, b) => fs.statSync(at(a)).mtimeMs - fs.statSync(at(b)).mtimeMs);
+  writeAtomically(at(added), text);
+  const room = one.regression ? MOST_REGRESSIONS : client.settings.trials.cases;
+  for (const kept = [...rivals, added]; ; ) {
+    const { one: spare, alike } = leastNeeded(kept);
+    // Two corrections can read alike and ask for different things.
+    const repeats = one.regression ? alike === 1 : alike >= ALIKE;
+    if (!spare || (kept.length <= room && !repeats)) return;
+    fs.rmSync(at(spare));
+    kept.splice(kept.indexOf(spare), 1);
+  }
+}

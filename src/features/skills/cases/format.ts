@@ -1,0 +1,106 @@
+// A case is a YAML file: a request, what the tools answered, and what a good answer must satisfy.
+import { isPair, stringify, visit } from 'yaml';
+import { z } from 'zod';
+import type { Audience } from '../../../core/chat/audience.ts';
+import { messageOf, UserError } from '../../../core/util/errors.ts';
+import { oneLine } from '../../../core/util/text.ts';
+import { parseYaml } from '../../../core/util/yaml.ts';
+
+export const LARGEST_CASE = 2 ** 20;
+
+const words = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)], {
+  error: ({ input }) =>
+    input === undefined || input === null
+      ? 'is missing'
+      : 'must be text. Put it in quotes if it holds a colon or brackets',
+});
+const list = <Item>(item: z.ZodType<Item>) =>
+  z.preprocess((given) => (given === null ? [] : Array.isArray(given) ? given : [given]), z.array(item)).optional();
+
+const builds =
+  <Value>(build: (value: Value) => unknown) =>
+  (value: Value, context: z.RefinementCtx) => {
+    try {
+      build(value);
+    } catch (error) {
+      context.addIssue({ code: 'custom', message: messageOf(error) });
+    }
+  };
+
+export const patternOf = (source: string): RegExp => new RegExp(source, 'imu');
+
+const CHECKS = z.strictObject({
+  contains: list(words),
+  omits: list(words),
+  matches: list(words.superRefine(builds(patternOf))),
+  min_length: z.int().min(0).optional(),
+  max_length: z.int().min(0).optional(),
+  schema: z.record(z.string(), z.unknown()).superRefine(builds(z.fromJSONSchema)).optional(),
+  calls: list(z.string()),
+  never_calls: list(z.string()),
+});
+
+const RECORDED = z.strictObject({
+  tool: z.string(),
+  /** Without it, the result answers any call of the tool. */
+  input: z.unknown().optional(),
+  result: words,
+  failed: z.boolean().optional(),
+});
+
+const relativePath = z
+  .string()
+  .refine((path) => /^[^/\\:\0]+(\/[^/\\:\0]+)*$/.test(path) && !path.split('/').includes('..'), 'not a relative path');
+
+const CASE = z.strictObject({
+  request: words.pipe(z.string().trim().min(1)),
+  now: words.optional(),
+  earlier: list(z.strictObject({ person: words, assistant: words })),
+  criteria: list(words),
+  checks: CHECKS.nullish(),
+  regression: z.boolean().optional(),
+  audience: z
+    .custom<Audience>((given) => /^(shared|team|private:\w+:[\w-]+)$/.test(String(given)), {
+      error: 'must be shared, team or private:PLATFORM:ID',
+    })
+    .optional(),
+  client_facing: z.boolean().optional(),
+  /** Other skills that the run may load. */
+  skills: list(z.string()),
+  files: z.record(relativePath, words).optional(),
+  client_files: z.record(z.string().regex(/^[\w.-]+\.md$/), words).optional(),
+  recording: list(RECORDED),
+});
+
+export type Case = z.infer<typeof CASE>;
+export type CaseChecks = z.infer<typeof CHECKS>;
+export type Recorded = z.infer<typeof RECORDED>;
+
+/** Anywhere else a number is text, and 1.50 or 007 must stay as it was written. */
+const NUMERIC = ['input', 'schema', 'min_length', 'max_length'];
+
+export function parseCase(text: string): Case {
+  if (text.length > LARGEST_CASE) throw new UserError('It is larger than 1 MB.');
+  let written: unknown;
+  try {
+    const document = parseYaml(text);
+    if (document.errors[0]) throw document.errors[0];
+    visit(document, {
+      Scalar(_, node, above) {
+        if (typeof node.value === 'number' && !above.some((one) => isPair(one) && NUMERIC.includes(String(one.key))))
+          node.value = node.source ?? node.value;
+      },
+    });
+    // An anchor inside itself makes a loop, which this refuses.
+    written = JSON.parse(JSON.stringify(document.toJS()));
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    throw new UserError(`It is not valid YAML: ${messageOf(error).split('\n')[0]}`);
+  }
+  const parsed = CASE.safeParse(written);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'the file'}: ${oneLine(message)}`);
+  throw new UserError(faults.join('; '));
+}
+
+export const writeCase = (one: Case): string => stringify(one, { lineWidth: 0, aliasDuplicateObjects: false });

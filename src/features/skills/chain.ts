@@ -1,0 +1,78 @@
+// A skill names what it builds on in `metadata.needs`, such as `core/voice client/voice.md`.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Scope } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { decodeText, readText } from '../../core/util/files.ts';
+import { withoutComments } from '../../core/util/text.ts';
+import { filesIn, isCaseFile, SKILL_FILE } from './bundle.ts';
+import { parseSkill } from './format.ts';
+import { type Skill, suits } from './library.ts';
+
+/** The client's own people get no other file of the client's folder in a prompt. */
+const PUBLIC_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'];
+const MOST_FILES_LISTED = 40;
+const LARGEST_FILE = 2 ** 20;
+
+const needsOf = (metadata: Record<string, string>): string[] =>
+  (metadata.needs ?? '').split(/[\s,[\]"]+/).filter(Boolean);
+
+function coreModule(client: Client, name: string) {
+  for (const { folder } of [client.library, client.library.parent]) {
+    const text = readText(path.join(folder, 'core', name, SKILL_FILE));
+    if (text !== undefined) return parseSkill(text, name);
+  }
+  return undefined;
+}
+
+/** Each need once, after what it needs itself. One that is missing is said to be, and stops nothing. */
+function gather(client: Client, scope: Scope, needs: string[], seen: Set<string>): string[] {
+  return needs.flatMap((need) => {
+    if (seen.has(need)) return [];
+    seen.add(need);
+    const [, kind, name = ''] = /^(core|client)\/([\p{L}\p{N}_][\p{L}\p{N}_.-]*)$/u.exec(need) ?? [];
+    const section = (text: string | undefined) =>
+      `# ${need}\n${text || '(Not available here. Go on without it, and say so if it matters.)'}`;
+    try {
+      if (kind === 'core') {
+        const module = coreModule(client, name);
+        if (!module || !suits(client, scope, module)) return [section(undefined)];
+        return [...gather(client, scope, needsOf(module.metadata), seen), section(module.body)];
+      }
+      const readable =
+        kind === 'client' && name.endsWith('.md') && (!scope.clientFacing || PUBLIC_FILES.includes(name));
+      return [section(readable ? withoutComments(readText(path.join(client.folder, name)) ?? '') : undefined)];
+    } catch {
+      return [section(undefined)];
+    }
+  });
+}
+
+/** Where commands find a skill's folder. */
+export const sandboxPath = ({ name }: Skill): string => `/skills/${name.replace(/^\.|[/\0]/g, '_')}`;
+
+export function loadChain(client: Client, scope: Scope, skill: Skill): string {
+  const before = gather(client, scope, needsOf(skill.metadata), new Set());
+  const files = filesIn(skill.folder).filter((file) => file !== SKILL_FILE && !isCaseFile(file));
+  const more = files.length > MOST_FILES_LISTED ? `, and ${files.length - MOST_FILES_LISTED} more` : '';
+  const body = skill.body || skill.description;
+  return [
+    ...before,
+    before.length ? `# ${skill.name}\n${body}` : body,
+    ...(files.length
+      ? [
+          `Its files, which load_skill reads with "file" and commands find in ${sandboxPath(skill)}: ${files.slice(0, MOST_FILES_LISTED).join(', ')}${more}`,
+        ]
+      : []),
+  ].join('\n\n');
+}
+
+export function loadFile(skill: Skill, written: string): string {
+  const wanted = path.posix.normalize(written.replaceAll('\\', '/'));
+  if (!filesIn(skill.folder).includes(wanted)) throw new UserError(`${skill.name} has no file ${written}.`);
+  const file = path.join(skill.folder, wanted);
+  const text = fs.statSync(file).size > LARGEST_FILE ? '\0' : decodeText(fs.readFileSync(file));
+  if (text.includes('\0')) throw new UserError(`${written} is not text, or is larger than 1 MB.`);
+  return text;
+}

@@ -1,0 +1,67 @@
+import path from 'node:path';
+import { type Invocation, limitOf, print, printJson, tell } from '../../../core/cli/command.ts';
+import { inputLines } from '../../../core/cli/input.ts';
+import { findClient, inspectSettings } from '../../../core/cli/settings.ts';
+import { prepareHome } from '../../../core/clients/home.ts';
+import { readEnvironment } from '../../../core/config/environment.ts';
+import { Search } from '../../../core/search/search.ts';
+import { systemClock } from '../../../core/util/clock.ts';
+import { UserError } from '../../../core/util/errors.ts';
+import { createLog } from '../../../core/util/log.ts';
+import { clip, oneLine } from '../../../core/util/text.ts';
+import { SKILL_FILE } from '../bundle.ts';
+import { checkFolder, isFolder } from '../check-folder.ts';
+import { activeSkills, brokenSkills } from '../library.ts';
+import { searchSkills } from '../search.ts';
+
+const LIMIT = { usual: 5, most: 1000 };
+const LONGEST_SHOWN = 200;
+
+interface Hit {
+  name: string;
+  description: string;
+  path: string;
+}
+
+function skillsUnder(folder: string, { say, flags }: Invocation): Hit[] {
+  if (flags.client) throw new UserError(say.dirOrClient);
+  if (!isFolder(folder)) throw new UserError(say.noSuchFolder(folder));
+  const report = checkFolder(folder);
+  if (report.length === 0) tell(say.noSkillFiles(folder));
+  for (const row of report) if (!row.ok) tell(say.skippedSkill(row.path, row.reason));
+  return report.filter(({ ok }) => ok).map(({ name, description, path }) => ({ name, description, path }));
+}
+
+function liveSkills({ home, say, flags }: Invocation): Hit[] {
+  prepareHome(home);
+  const id = flags.client && findClient(inspectSettings(home).settings, flags.client, say);
+  const owner = { home, folder: id && path.join(home, 'clients', id) };
+  for (const broken of brokenSkills(owner)) tell(say.skippedSkill(broken.path, broken.reason));
+  return activeSkills(owner).map(({ name, description, folder }) => ({
+    name,
+    description,
+    path: path.join(folder, SKILL_FILE),
+  }));
+}
+
+const asLine = ({ name, description }: Hit): string => `${name}: ${clip(oneLine(description), LONGEST_SHOWN)}`;
+
+export async function run(invocation: Invocation): Promise<undefined> {
+  const { home, say, flags, operands } = invocation;
+  const limit = limitOf(invocation, LIMIT.usual, LIMIT.most);
+  const skills = flags.dir ? skillsUnder(flags.dir, invocation) : liveSkills(invocation);
+  if (operands.length === 0 && process.stdin.isTTY) tell(say.typeQueries);
+
+  const env = readEnvironment(home, process.env);
+  const search = new Search({ env, clock: systemClock, log: createLog('warn'), onProgress: tell });
+  try {
+    for await (const query of operands.length > 0 ? [operands.join(' ')] : inputLines(process.stdin)) {
+      const hits = await searchSkills(skills, query, { embedder: search.embedder, limit, wait: true });
+      if ('json' in flags) printJson(hits);
+      else if (hits.length === 0) tell(say.nothingFound(oneLine(query)));
+      else print(hits.map(asLine).join('\n') + (operands.length > 0 ? '' : '\n'));
+    }
+  } finally {
+    await search.close();
+  }
+}

@@ -1,0 +1,41 @@
+// Loaded on first use, which also takes the work out of the transaction that a command starts in.
+import type { PersonEvent } from '../../../core/chat/events.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import { dmOf } from '../../../core/clients/roles.ts';
+import type { Command, Handler, PressContext } from '../../../core/commands/command.ts';
+import { findConversation } from '../../../core/store/conversations.ts';
+import { TERMINAL } from '../../../core/util/ids.ts';
+
+const orAtGateway = (client: Client, event: PersonEvent) => async (error: unknown) => {
+  const { GatewaysToDo } = await import('./context.ts');
+  // The gateway could not answer at this home's terminal.
+  if (!(error instanceof GatewaysToDo) || event.place.channel === TERMINAL) throw error;
+  client.library.parent.copy?.forward({ kind: 'order', client: client.id, event });
+  return undefined;
+};
+
+export const skillsCommand: Command = {
+  async run(context) {
+    const { runSkills } = await import('./run.ts');
+    const { client, event, scope } = context;
+    const places = [scope.clientFacing ? dmOf(client, event.sender.id) : event.place];
+    const libraries = [client.library, client.library.parent];
+    const conversation = findConversation(client, event.place, scope);
+    return runSkills(
+      { ...context, by: event.sender, key: event.key, libraries, places, conversation },
+      event.args,
+    ).catch(orAtGateway(client, event));
+  },
+};
+
+export const pressSkill: Handler<PressContext> = async (context) => {
+  const { pressSkills } = await import('./run.ts');
+  const { client, event, subject } = context;
+  const libraries = [client.library, client.library.parent];
+  // The card's channel may have been opened to the client's own people since.
+  const open = event.external || client.settings.shared_channels.includes(event.place.channel);
+  const places = [open ? dmOf(client, event.sender.id) : event.place];
+  return pressSkills({ ...context, by: event.sender, libraries, places }, subject, event.input).catch(
+    orAtGateway(client, event),
+  );
+};

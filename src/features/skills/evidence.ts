@@ -1,0 +1,120 @@
+// What a trial found, as a card and the audit log say it.
+
+import { shardWording } from '../../cluster/messages.ts';
+import { privateOwner } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import type { Language } from '../../core/messages/language.ts';
+import type { Address } from '../../core/util/ids.ts';
+import { clip, fenced, literal, visible } from '../../core/util/text.ts';
+import { trialWording } from '../learning/trials/messages.ts';
+import type { CaseResult, Evidence, Loss } from '../learning/trials/tables.ts';
+import { shortHash } from './bundle.ts';
+import { findRecord } from './cases/records.ts';
+
+/** The client whose team reads a card, and where. */
+export interface Reader {
+  client: Client;
+  channel: Address;
+}
+
+/** With fewer, a clean sweep happens by chance more than once in twenty times. */
+const ENOUGH_CASES = 5;
+
+const having = ({ results }: Evidence, ...verdicts: CaseResult['verdict'][]) =>
+  results.filter(({ verdict }) => verdicts.includes(verdict));
+const checkedIn = (evidence: Evidence) => having(evidence, 'win', 'tie', 'loss');
+const scoreOf = (evidence: Evidence) =>
+  [having(evidence, 'win').length, having(evidence, 'tie').length, having(evidence, 'loss').length] as const;
+
+export const lossesIn = (evidence: Evidence | undefined): number => (evidence ? having(evidence, 'loss').length : 0);
+
+export function evidenceInBrief(evidence: Evidence | undefined): string {
+  if (!evidence || checkedIn(evidence).length === 0) return 'trial: not checked';
+  const [won, tied, lost] = scoreOf(evidence);
+  const whole =
+    evidence.state === 'done' &&
+    !evidence.awaited?.length &&
+    !evidence.cutShort &&
+    won + tied + lost === evidence.results.length;
+  return `trial: ${won} won, ${tied} tied, ${lost} lost${whole ? '' : ', unfinished'}`;
+}
+
+function lossFor({ client, audience, loss }: CaseResult, reader: Reader | undefined): Loss | undefined {
+  if (typeof loss !== 'string') return loss;
+  const owner = privateOwner(audience);
+  if (!reader || reader.client.id !== client || (owner && owner !== reader.channel)) return undefined;
+  return findRecord(reader.client, loss)?.value as Loss | undefined;
+}
+
+function worstLoss(evidence: Evidence, language: Language, reader: Reader | undefined): string[] {
+  const words = trialWording[language];
+  const weight = ({ regression, by }: CaseResult) => 2 * Number(regression) + Number(by === 'checks');
+  const losses = having(evidence, 'loss').sort((a, b) => weight(b) - weight(a));
+  for (const result of losses) {
+    const loss = lossFor(result, reader);
+    if (!loss) continue;
+    const why = literal(clip(loss.why, 300));
+    const quoted = (title: string, text: string) => `${title}\n${fenced(visible(text) || '—')}`;
+    return [
+      `${result === losses[0] ? words.worstLoss : words.worstLossHere} ${result.by === 'checks' ? words.failsCheck(why) : words.judgeSays(why)}`,
+      quoted(words.request, loss.request),
+      quoted(evidence.live ? words.liveAnswer : words.plainAnswer, loss.live),
+      quoted(words.candidateAnswer, loss.candidate),
+    ];
+  }
+  return losses.length ? [words.lossElsewhere] : [];
+}
+
+/** `evidence` is undefined when there is none for the two versions that the card compares. */
+export function describeEvidence(evidence: Evidence | undefined, id: string, language: Language, reader?: Reader) {
+  const words = trialWording[language];
+  if (!evidence) return `${words.trial} ${words.notChecked} ${words.runIt(id)}`;
+  const { results, state, live, candidate, broken, leftOut, sameModel, cutShort, awaited = [] } = evidence;
+  const checked = checkedIn(evidence);
+  const count = (holds: (result: CaseResult) => unknown) => results.filter(holds).length;
+  const mean = (key: 'calls' | 'usd', side: 0 | 1) =>
+    checked.reduce((sum, result) => sum + (result[key]?.[side] ?? 0), 0) / checked.length;
+  const counted = (amount: number, phrase: (amount: number) => string) => amount > 0 && phrase(amount);
+  const gaps = (['budget', 'cap', 'paused', 'model', 'judge', 'erased', 'fault'] as const).map((why) =>
+    counted(having(evidence, why).length, (amount) => words.unchecked(amount, words.because[why])),
+  );
+  const headline = [
+    words.trial,
+    checked.length > 0 && words.score(...scoreOf(evidence), live && shortHash(live), shortHash(candidate)),
+    state === 'waiting' ? words.running : checked.length === 0 && words.notChecked,
+    state === 'done' && results.length + awaited.length === 0 && !cutShort && words.noCases,
+  ];
+  const lines = [
+    checked.length > 0 && words.change(mean('calls', 0), mean('calls', 1), mean('usd', 0), mean('usd', 1)),
+    checked.length > 0 && checked.length < ENOUGH_CASES && words.thin(checked.length),
+    counted(
+      count(({ regression, verdict }) => regression && verdict === 'loss'),
+      words.regressions,
+    ),
+    counted(
+      count(({ fails, verdict }) => fails && verdict !== 'loss'),
+      words.bothFail,
+    ),
+    counted(
+      count(({ unused }) => unused),
+      words.unused,
+    ),
+    counted(
+      results.reduce((sum, { unrecorded = 0 }) => sum + unrecorded, 0),
+      words.unrecorded,
+    ),
+    counted(
+      count(({ client }) => client && client !== reader?.client.id),
+      words.ofOthers,
+    ),
+    ...gaps,
+    awaited.length > 0 && shardWording[language].awaited(awaited.join(', ')),
+    cutShort && words.cutShort,
+    state === 'done' && (cutShort || gaps.some(Boolean)) && words.runIt(id),
+    counted(broken, words.broken),
+    counted(leftOut, words.leftOut),
+    sameModel && checked.length > 0 && words.sameModel(literal(sameModel)),
+  ];
+  const summary = [headline.filter(Boolean).join(' '), ...lines.filter(Boolean).map((line) => `- ${line}`)].join('\n');
+  return [summary, ...worstLoss(evidence, language, reader)].join('\n\n');
+}

@@ -1,0 +1,147 @@
+// SKILL.md as agentskills.io describes it. Real files stray from that, which earns a warning and not a refusal.
+import { stringify } from 'yaml';
+import { UserError } from '../../core/util/errors.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { parseYaml, yamlExcess } from '../../core/util/yaml.ts';
+
+export interface ParsedSkill {
+  name: string;
+  description: string;
+  body: string;
+  metadata: Record<string, string>;
+  warnings: string[];
+}
+
+type Fields = Record<string, unknown>;
+
+const KNOWN_KEYS = new Set(['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools']);
+const LONGEST = { name: 64, description: 1024 };
+const KEY_LINE = /^([A-Za-z][\w-]*)[ \t]*[:：]/;
+
+const isFields = (value: unknown): value is Fields => !!value && typeof value === 'object' && !Array.isArray(value);
+
+// The failsafe schema leaves every value as it was written: version 1.10 does not become 1.1.
+function readYaml(source: string): Fields | undefined {
+  try {
+    const document = parseYaml(source, { schema: 'failsafe' });
+    if (document.errors.length) return undefined;
+    // Through JSON, which refuses an alias that contains itself.
+    const value: unknown = JSON.parse(JSON.stringify(document.toJS()));
+    return isFields(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Key by key, so that one unquoted colon or stray tab spoils nothing else. */
+function readLoosely(header: string): Fields {
+  const entries = header.split(/\n(?=[A-Za-z][\w-]*[ \t]*[:：])/).flatMap((entry) => {
+    const [start, key] = KEY_LINE.exec(entry) ?? [];
+    if (!start || !key) return [];
+    const written = entry.slice(start.length).trim();
+    const plain = written.replace(/^[|>][+-]?\n/, '').replace(/^(["'])(.*)\1$/s, '$2');
+    return [[key, readYaml(entry)?.[key] ?? oneLine(plain)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function split(text: string, warnings: string[]): { fields: Fields; body: string } {
+  const opening = /^---+[ \t]*\n/.exec(text);
+  if (!opening) {
+    warnings.push('It has no YAML header.');
+    return { fields: {}, body: text };
+  }
+  const rest = text.slice(opening[0].length);
+  const closing = /^(?:---+|\.\.\.)[ \t]*$/m.exec(rest);
+  if (!closing) throw new UserError('Its header is never closed. End the header with a line of "---".');
+  const header = rest.slice(0, closing.index);
+  const strict = readYaml(header);
+  const excess = !strict && yamlExcess(header);
+  if (excess) throw new UserError(`Its header cannot be read. ${excess}`);
+  if (!strict) warnings.push('Its header is not valid YAML and was read key by key. Quote values that hold a colon.');
+  const entries = Object.entries(strict ?? readLoosely(header));
+  return {
+    fields: Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase(), value])),
+    body: rest.slice(closing.index + closing[0].length),
+  };
+}
+
+// YAML reads "[Draft]" as a list, and an indented "Use when: asked" as a map.
+function asText(value: unknown): string {
+  if (Array.isArray(value)) return value.map(asText).join(' ');
+  if (isFields(value)) return asText(Object.entries(value).map(([key, item]) => `${key}: ${asText(item)}`));
+  return typeof value === 'string' ? value.trim() : '';
+}
+
+/** The first paragraph of prose, else the first heading. */
+function summaryOf(body: string): string {
+  const paragraphs = body.replace(/^#+ .*$/gm, '\n$&\n').split(/\n\s*\n/);
+  const worded = paragraphs.map(oneLine).filter((paragraph) => /[\p{L}\p{N}]/u.test(paragraph));
+  const prose = worded.find((paragraph) => !/^(#|```|<!--|\*\*[^*]+(:\*\*|\*\*:))/.test(paragraph));
+  return clip(prose ?? worded[0]?.replace(/^#+ /, '') ?? '', 300);
+}
+
+/** Throws a `UserError` for text that holds no skill at all. */
+export function parseSkill(text: string, folderName: string): ParsedSkill {
+  if (text.includes('\0')) throw new UserError('It is not a text file.');
+  const warnings: string[] = [];
+  const { fields, body } = split(text.replace(/\r\n?/g, '\n').trimStart(), warnings);
+
+  const written = oneLine(asText(fields.name));
+  const name = written || folderName;
+  if (!written) warnings.push('It has no name, so its folder name is used.');
+  if (name !== folderName) warnings.push(`Its name differs from its folder name, "${folderName}".`);
+  if (name.length > LONGEST.name || !/^[\p{Ll}\p{Lo}\d]+(-[\p{Ll}\p{Lo}\d]+)*$/u.test(name)) {
+    warnings.push(`Its name should be at most ${LONGEST.name} lowercase letters, digits and single hyphens.`);
+  }
+
+  const described = asText(fields.description);
+  const description = described || summaryOf(body);
+  if (!description) throw new UserError('It has no description and no instructions.');
+  if (!described) warnings.push('It has no description, so its opening words are used.');
+  if (description.length > LONGEST.description) {
+    warnings.push(`Its description is longer than ${LONGEST.description} characters.`);
+  }
+
+  const unknown = Object.keys(fields).filter((key) => !KNOWN_KEYS.has(key));
+  if (unknown.length) warnings.push(`These keys are not part of the format and are ignored: ${unknown.join(', ')}.`);
+  if (fields.metadata && !isFields(fields.metadata)) warnings.push('Its metadata is not a map and is ignored.');
+  const metadata = Object.entries(isFields(fields.metadata) ? fields.metadata : {}).map(([key, value]) => [
+    key,
+    typeof value === 'string' ? value : JSON.stringify(value ?? ''),
+  ]);
+  return {
+    name,
+    description,
+    body: body.replace(/^\s*\n/, '').trimEnd(),
+    metadata: Object.fromEntries(metadata),
+    warnings,
+  };
+}
+
+/** Strictly to the format. The valid parts of an earlier version's header are kept, and its other keys become metadata. */
+export function writeSkill(
+  { name, description, body }: Pick<ParsedSkill, 'name' | 'description' | 'body'>,
+  earlier: string,
+  moreMetadata: Record<string, string | undefined> = {},
+): string {
+  const { fields } = split(earlier.trimStart(), []);
+  const texts = (entries: [string, unknown][]) =>
+    Object.fromEntries(entries.flatMap(([key, value]) => (asText(value) ? [[key, asText(value)]] : [])));
+  const { metadata: old, ...rest } = fields;
+  const metadata = texts([
+    ...Object.entries(rest).filter(([key]) => !KNOWN_KEYS.has(key)),
+    ...Object.entries(isFields(old) ? old : {}),
+    ...Object.entries(moreMetadata),
+  ]);
+  const optional = texts(
+    Object.entries(rest).filter(([key]) => KNOWN_KEYS.has(key) && key !== 'name' && key !== 'description'),
+  );
+  const header = {
+    name,
+    description: oneLine(description),
+    ...optional,
+    ...(Object.keys(metadata).length ? { metadata } : {}),
+  };
+  return `---\n${stringify(header, { lineWidth: 0, version: '1.1' })}---\n\n${body.trim()}\n`;
+}

@@ -1,0 +1,100 @@
+// Archives are read in memory. Nothing is unpacked to disk, so a refusal leaves nothing behind.
+import { buffer } from 'node:stream/consumers';
+import { crc32, createGunzip } from 'node:zlib';
+import type { ReadEntry } from 'tar';
+import { messageOf, UserError } from '../../../core/util/errors.ts';
+import { decodeText } from '../../../core/util/files.ts';
+import type { HubWords } from './messages.ts';
+import { type Entry, LARGEST_UNPACKED, MEGABYTE, MOST_ENTRIES, requireSafePath, type Tree } from './tree.ts';
+
+type Content = () => Promise<Buffer>;
+/** Throws as soon as the archive is over a limit. A folder has no content. */
+type Admit = (entry: Entry, content: Content | undefined) => void;
+
+const UTF8_FLAG = 0x800;
+const UNICODE_PATH_FIELD = 0x7075;
+const [TYPE_BITS, FILE, FOLDER] = [0o170000, 0o100000, 0o040000];
+/** Each entry of a tar has a header, padding, and often an extended header. */
+const LARGEST_TAR = LARGEST_UNPACKED + MOST_ENTRIES * 2048;
+
+async function readZip(bytes: Buffer, admit: Admit, words: HubWords): Promise<void> {
+  const { default: yauzl } = await import('yauzl');
+  // It stops an entry that unpacks to more than it declared.
+  const zip = await yauzl.fromBufferPromise(bytes, { decodeStrings: false, validateEntrySizes: true });
+  for await (const entry of zip.eachEntry()) {
+    const { generalPurposeBitFlag: flags, fileNameRaw, extraFields, uncompressedSize: size } = entry;
+    // macOS writes UTF-8 names without saying so, and Chinese Windows writes GBK.
+    const declared = flags & UTF8_FLAG || extraFields.some(({ id }) => id === UNICODE_PATH_FIELD);
+    const path = declared ? yauzl.getFileNameLowLevel(flags, fileNameRaw, extraFields, true) : decodeText(fileNameRaw);
+    if (entry.isEncrypted()) throw new UserError(words.encrypted);
+    const mode = entry.externalFileAttributes >>> 16;
+    const link = ![0, FILE, FOLDER].includes(mode & TYPE_BITS);
+    const content = async () => {
+      const data = await buffer(await zip.openReadStreamPromise(entry));
+      if (crc32(data) !== entry.crc32) throw new UserError(words.damaged(path));
+      return data;
+    };
+    admit({ path, link, size, executable: (mode & 0o100) !== 0 }, path.endsWith('/') ? undefined : content);
+  }
+}
+
+async function readTar(bytes: Buffer, admit: Admit, words: HubWords): Promise<void> {
+  const { Parser } = await import('tar/parse');
+  const parser = new Parser({ strict: true });
+  let failure: unknown;
+  const onEntry = (entry: ReadEntry) => {
+    const { path, size, type, mode = 0 } = entry;
+    const chunks: Buffer[] = [];
+    const link = !['File', 'OldFile', 'ContiguousFile'].includes(type);
+    const content = type === 'Directory' ? undefined : async () => Buffer.concat(chunks);
+    try {
+      admit({ path, link, size, executable: (mode & 0o100) !== 0 }, content);
+      entry.on('data', (chunk) => chunks.push(chunk));
+    } catch (error) {
+      failure ??= error;
+      parser.abort(new Error('refused'));
+    }
+  };
+  parser.on('entry', onEntry).on('ignoredEntry', onEntry);
+  parser.on('error', (error) => {
+    failure ??= error;
+  });
+  const stream: AsyncIterable<Buffer> | Buffer[] =
+    bytes[0] === 0x1f && bytes[1] === 0x8b ? createGunzip().end(bytes) : [bytes];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > LARGEST_TAR) throw new UserError(words.unpacksTooLarge(LARGEST_UNPACKED / MEGABYTE));
+    parser.write(chunk);
+    if (failure) throw failure;
+  }
+  parser.end();
+  if (failure) throw failure;
+}
+
+export async function readArchive(bytes: Buffer, words: HubWords): Promise<Tree> {
+  const contents = new Map<Entry, Content>();
+  let [count, size] = [0, 0];
+  const admit: Admit = (entry, content) => {
+    size += entry.size;
+    if (++count > MOST_ENTRIES) throw new UserError(words.tooMany(MOST_ENTRIES));
+    if (size > LARGEST_UNPACKED) throw new UserError(words.unpacksTooLarge(LARGEST_UNPACKED / MEGABYTE));
+    const path = entry.path.replace(/^(\.\/)+/, '').replace(/\/$/, '');
+    if (!content && (path === '' || path === '.')) return;
+    requireSafePath(path, words);
+    if (content) contents.set({ ...entry, path }, content);
+  };
+  try {
+    await (bytes.toString('latin1', 0, 4).match(/^PK\p{Cc}/u) ? readZip : readTar)(bytes, admit, words);
+  } catch (error) {
+    throw error instanceof UserError ? error : new UserError(words.damaged(messageOf(error)));
+  }
+  return {
+    entries: [...contents.keys()],
+    async read(wanted) {
+      const found: Buffer[] = [];
+      for (const entry of wanted) found.push((await contents.get(entry)?.()) ?? Buffer.alloc(0));
+      return found;
+    },
+  };
+}

@@ -1,0 +1,124 @@
+// The skills that a source holds. One that cannot be taken is refused alone.
+import fs from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { messageOf, UserError } from '../../../core/util/errors.ts';
+import { type Bundle, hashOf, LARGEST_BUNDLE, LITTER, MOST_FILES, parseBundle, SKILL_FILE } from '../bundle.ts';
+import type { SkillSource } from '../tables.ts';
+import { readArchive } from './archive.ts';
+import { archiveBytes } from './download.ts';
+import { readFolder } from './folder.ts';
+import { readRepository } from './git.ts';
+import type { HubWords } from './messages.ts';
+import { type Source, scrub } from './source.ts';
+import { type Entry, FETCH_SECONDS, MEGABYTE, requireDistinct, requireSafePath, type Tree } from './tree.ts';
+
+export interface Offer {
+  name: string;
+  description: string;
+  /** Its folder within the source; empty at the root. */
+  path: string;
+  /** Why it cannot be installed. */
+  problem?: string;
+}
+
+export interface Arrival {
+  name: string;
+  bundle: Bundle;
+  source: SkillSource;
+}
+
+export interface Shelf {
+  offers: Offer[];
+  take(offer: Offer): Promise<Arrival>;
+}
+
+const LARGEST_TEXT = MEGABYTE;
+const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u;
+
+const plainName = (text: string): string =>
+  text.replace(/[^\p{L}\p{N}_.]+/gu, '-').match(/[\p{L}\p{N}].{0,63}/u)?.[0] ?? 'skill';
+
+/** Repositories often mirror their skills into hidden folders for other tools, so those come last. */
+const rankOf = ({ path }: Offer): number => path.split('/').length + (/(^|\/)\./.test(path) ? 100 : 0);
+
+async function offersIn(tree: Tree, { location }: Source, words: HubWords): Promise<Offer[]> {
+  const found = tree.entries.filter((entry) => path.posix.basename(entry.path) === SKILL_FILE);
+  if (found.length === 0) {
+    const link = tree.entries.find((entry) => entry.link);
+    throw new UserError(link ? `${words.noSkills} ${words.link(link.path)}` : words.noSkills);
+  }
+  const readable = found.filter(({ link, size }) => !link && size <= LARGEST_TEXT);
+  const texts = new Map((await tree.read(readable)).map((bytes, at) => [readable[at], bytes]));
+  const offers = found.map((entry): Offer => {
+    const folder = entry.path.slice(0, -SKILL_FILE.length).replace(/\/$/, '');
+    const name = plainName(path.basename(folder || location.replace(/\.(git|zip|tgz|tar|tar\.gz)\/?$/i, '')));
+    const refused = (problem: string) => ({ name, description: '', path: folder, problem });
+    const bytes = texts.get(entry);
+    if (!bytes) return refused(entry.link ? words.link(entry.path) : words.textTooLarge(entry.path));
+    try {
+      const skill = parseBundle([{ path: SKILL_FILE, bytes }], name);
+      return { name: PLAIN_NAME.test(skill.name) ? skill.name : name, description: skill.description, path: folder };
+    } catch (error) {
+      return refused(words.unreadable(entry.path, messageOf(error)));
+    }
+  });
+  return offers.sort((a, b) => rankOf(a) - rankOf(b) || (a.path < b.path ? -1 : 1));
+}
+
+async function take(tree: Tree, { location, ref }: Source, offer: Offer, words: HubWords): Promise<Arrival> {
+  if (offer.problem) throw new UserError(offer.problem);
+  const prefix = offer.path && `${offer.path}/`;
+  const entries = tree.entries.filter((entry) => entry.path.startsWith(prefix));
+  for (const entry of entries) {
+    requireSafePath(entry.path, words);
+    if (entry.link) throw new UserError(words.link(entry.path));
+  }
+  requireDistinct(
+    entries.map((entry) => entry.path),
+    words,
+  );
+  if (entries.length > MOST_FILES || entries.reduce((sum, { size }) => sum + size, 0) > LARGEST_BUNDLE)
+    throw new UserError(words.skillTooLarge(offer.name, MOST_FILES, LARGEST_BUNDLE / MEGABYTE));
+  const contents = await tree.read(entries);
+  const bundle = entries.map((entry, at) => ({
+    path: entry.path.slice(prefix.length),
+    bytes: contents[at] ?? Buffer.alloc(0),
+    executable: entry.executable,
+  }));
+  return { name: offer.name, bundle, source: { location, path: offer.path, ref, pin: tree.commit ?? hashOf(bundle) } };
+}
+
+function explain(error: unknown, source: Source, words: HubWords): never {
+  if (error instanceof UserError) throw error;
+  if (error instanceof Error && error.name === 'TimeoutError') throw new UserError(words.timedOut(FETCH_SECONDS));
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  throw new UserError(words.failed(scrub(messageOf(cause), source)));
+}
+
+const isWanted = (entry: Entry): boolean => !entry.path.split('/').some((part) => LITTER.test(part));
+
+/** Fetches the source for as long as `use` runs. Whatever is wrong with it is a `UserError`. */
+export async function withShelf<T>(source: Source, words: HubWords, use: (shelf: Shelf) => T | Promise<T>): Promise<T> {
+  const scratch = source.kind === 'git' ? await fs.mkdtemp(path.join(os.tmpdir(), 'steward-hub-')) : undefined;
+  const fail = (error: unknown) => explain(error, source, words);
+  const open = async (): Promise<Tree> => {
+    if (scratch) return readRepository(source, scratch, words);
+    if (source.kind === 'folder') return readFolder(source.location, words);
+    return readArchive(await archiveBytes(source, words), words);
+  };
+  try {
+    const whole = await open().catch(fail);
+    const tree = { ...whole, entries: whole.entries.filter(isWanted) };
+    const offers = await offersIn(tree, source, words).catch(fail);
+    return await use({ offers, take: (offer) => take(tree, source, offer, words).catch(fail) });
+  } finally {
+    if (scratch) await fs.rm(scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** By its name, else its path, else its folder's name. */
+export const offerNamed = (offers: Offer[], written: string): Offer | undefined =>
+  offers.find(({ name }) => name.toLowerCase() === written.toLowerCase()) ??
+  offers.find((offer) => offer.path === written) ??
+  offers.find((offer) => path.posix.basename(offer.path) === written);

@@ -1,0 +1,77 @@
+// From a fetched skill to a candidate. A person asked for it, so what the checks find is a warning and not a refusal.
+
+import type { Asker } from '../../../core/budget/generate-object.ts';
+import type { Library } from '../../../core/clients/client.ts';
+import type { Search } from '../../../core/search/search.ts';
+import { visible } from '../../../core/util/text.ts';
+import { parseBundle } from '../bundle.ts';
+import { judgeDraft, knownSkills, nearCopy, type SkillText } from '../duplicates.ts';
+import { failedGates } from '../gates.ts';
+import { recordOf } from '../ledger.ts';
+import { liveVersions } from '../lifecycle.ts';
+import { candidatesIn } from '../staging.ts';
+import type { Checks, SkillSource } from '../tables.ts';
+import { hubWording } from './messages.ts';
+import type { Arrival } from './offers.ts';
+import { scan } from './scan.ts';
+
+type Checker = Asker & { search: Search };
+
+export interface Origin {
+  source: SkillSource;
+  /** The version as it was fetched, before anyone edited it. */
+  arrived: string | null;
+}
+
+/** Where a live skill came from. An edit by hand takes the source off its record, so this reads its history. */
+export function originOf(library: Library, name: string): Origin | undefined {
+  if (!recordOf(library, name)?.hash) return undefined;
+  const event = liveVersions(library, name).find(({ source }) => source);
+  const source = event?.source;
+  if (!source) return undefined;
+  const first = candidatesIn(library, ['promoted', 'revised']).find(
+    (one) => one.name === name && one.source?.pin === source.pin && one.source.path === source.path,
+  );
+  return { source, arrived: first?.hash ?? event.hash };
+}
+
+async function duplicateCheck(checker: Checker, library: Library, draft: SkillText): Promise<Omit<Checks, 'gates'>> {
+  const words = hubWording[library.settings.language];
+  // A card for the shared library must not name a client's own skills.
+  const known = knownSkills(checker, { audience: 'team', clientFacing: false }).filter(
+    (one) => library.parent || !one.library.parent,
+  );
+  const revises = known.some(({ name, state }) => name === draft.name && state === 'active');
+  const rivals = known.filter(({ name, state }) => name !== draft.name || state === 'rejected');
+  const copy = nearCopy(draft, rivals, revises);
+  const repeats = copy ? [words.duplicate(copy.name, words.state[copy.state])] : [];
+  if (revises) return { duplicates: 'upgrade', warnings: repeats };
+  if (copy) return { duplicates: 'overlap', nearest: copy.name, warnings: repeats };
+  const verdict = await judgeDraft(checker, draft, undefined, rivals, {});
+  if (!verdict?.verdict) return { duplicates: 'unchecked', warnings: [] };
+  const { nearest, reason } = verdict;
+  const same = verdict.verdict !== 'new' && nearest;
+  const warnings = same ? [words.duplicate(same.name, words.state[same.state])] : [];
+  return { duplicates: same ? 'overlap' : 'new', nearest: nearest?.name, reason, warnings };
+}
+
+function whatItReplaces(library: Library, { name, source }: Arrival): string[] {
+  const words = hubWording[library.settings.language];
+  const [live, origin] = [recordOf(library, name)?.hash, originOf(library, name)];
+  if (!live) return [];
+  if (origin?.source.location !== source.location) return [words.replacesOther];
+  return origin.arrived === live ? [] : [words.replacesEdits];
+}
+
+export async function checkArrival(checker: Checker, library: Library, arrival: Arrival): Promise<Checks> {
+  const { name, bundle } = arrival;
+  const skill = parseBundle(bundle, name);
+  const duplicates = await duplicateCheck(checker, library, { ...skill, name });
+  const warnings = [
+    ...whatItReplaces(library, arrival),
+    ...scan(bundle, hubWording[library.settings.language]),
+    ...duplicates.warnings,
+    ...skill.warnings,
+  ];
+  return { ...duplicates, gates: failedGates(skill), warnings: warnings.map(visible) };
+}

@@ -1,0 +1,98 @@
+// The ledger says which version of each skill is approved, and keeps every version whole.
+import path from 'node:path';
+import { and, desc, eq, inArray, like, lte } from 'drizzle-orm';
+import type { Library } from '../../core/clients/client.ts';
+import { localDate } from '../../core/util/clock.ts';
+import { sha256 } from '../../core/util/ids.ts';
+import { type Bundle, hashOf } from './bundle.ts';
+import { type SkillAction, skillBlobs, skillEvents, skillRecords, skillVersions } from './tables.ts';
+
+export type SkillRecord = typeof skillRecords.$inferSelect;
+export type SkillEvent = typeof skillEvents.$inferSelect;
+export type NewEvent = Omit<typeof skillEvents.$inferInsert, 'id' | 'at'>;
+
+export const CHANGES: SkillAction[] = ['promoted', 'manual', 'rolled-back', 'archived', 'restored'];
+
+export const liveFolder = ({ folder }: { folder: string }, name: string): string =>
+  path.join(folder, name.startsWith('core/') ? '' : 'systems', name);
+
+/** Such as `tide-table-staged-2026-03-01`. */
+export const datedName = ({ store, settings }: Library, name: string, what: string): string =>
+  `${name.replace('/', '-')}-${what}-${localDate(store.clock.now(), settings.timezone)}`;
+
+export function keepVersion({ store }: Library, bundle: Bundle): string {
+  const hash = hashOf(bundle);
+  const files = bundle.map(({ path, bytes, executable }) => {
+    const blob = sha256(bytes);
+    store.db.insert(skillBlobs).values({ hash: blob, bytes }).onConflictDoNothing().run();
+    return { path, blob, executable };
+  });
+  store.db.insert(skillVersions).values({ hash, files }).onConflictDoNothing().run();
+  return hash;
+}
+
+/** By its hash, or the start of it. Empty if there is none. */
+export function versionOf({ store: { db } }: Library, hash: string | null): Bundle {
+  const which = hash?.length === 64 ? eq(skillVersions.hash, hash) : like(skillVersions.hash, `${hash}%`);
+  const files = hash ? (db.select().from(skillVersions).where(which).get()?.files ?? []) : [];
+  return files.map(({ blob, ...file }) => {
+    const bytes = db.select().from(skillBlobs).where(eq(skillBlobs.hash, blob)).get()?.bytes;
+    if (!bytes) throw new Error(`The ledger has lost ${file.path} of version ${hash}`);
+    return { ...file, bytes };
+  });
+}
+
+export const allRecords = ({ store }: Library): SkillRecord[] =>
+  store.db.select().from(skillRecords).orderBy(skillRecords.name).all();
+
+export const recordOf = ({ store }: Library, name: string): SkillRecord | undefined =>
+  store.db.select().from(skillRecords).where(eq(skillRecords.name, name)).get();
+
+export function updateRecord({ store }: Library, name: string, change: Partial<SkillRecord>): void {
+  store.db.update(skillRecords).set(change).where(eq(skillRecords.name, name)).run();
+}
+
+export function countUse(library: Library, name: string): void {
+  library.copy?.forward({ kind: 'used', skill: name });
+  const uses = (recordOf(library, name)?.uses ?? 0) + 1;
+  if (!library.copy) updateRecord(library, name, { uses, touchedAt: library.store.clock.now(), stale: false });
+}
+
+/** Adds an event. One that changes what is live also sets the skill's record. */
+export function addEvent({ store }: Library, event: NewEvent): void {
+  const at = store.clock.now();
+  store.db
+    .insert(skillEvents)
+    .values({ ...event, at })
+    .run();
+  if (!CHANGES.includes(event.action)) return;
+  const { name, hash = null, author = 'person', source = null } = event;
+  const set = { hash, stamp: '', stale: false, touchedAt: at, ...(hash ? { author: author ?? 'person', source } : {}) };
+  store.db
+    .insert(skillRecords)
+    .values({ name, author: 'person', ...set })
+    .onConflictDoUpdate({ target: skillRecords.name, set })
+    .run();
+}
+
+/** The latest first. */
+export const eventsOf = ({ store }: Library, name?: string): SkillEvent[] =>
+  store.db
+    .select()
+    .from(skillEvents)
+    .where(name ? eq(skillEvents.name, name) : undefined)
+    .orderBy(desc(skillEvents.id))
+    .all();
+
+/** The event that made each skill what it was at that time. */
+export function liveAt({ store }: Library, at: number): SkillEvent[] {
+  const events = store.db
+    .select()
+    .from(skillEvents)
+    .where(and(inArray(skillEvents.action, CHANGES), lte(skillEvents.at, at)))
+    .orderBy(skillEvents.id)
+    .all();
+  return [...new Map(events.map((event) => [event.name, event])).values()]
+    .filter(({ hash }) => hash)
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}

@@ -1,0 +1,129 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Scope } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { codeOf, messageOf, UserError } from '../../core/util/errors.ts';
+import { decodeText, fileStamp, listFolder } from '../../core/util/files.ts';
+import { sha256 } from '../../core/util/ids.ts';
+import { type ParsedSkill, parseSkill } from './format.ts';
+
+export interface Skill {
+  name: string;
+  description: string;
+  body: string;
+  metadata: Record<string, string>;
+  folder: string;
+  /** Of the bytes of its SKILL.md. */
+  hash: string;
+  /** From the client's own library, not the shared one. */
+  own: boolean;
+}
+
+export interface BrokenSkill {
+  /** Relative to the home. */
+  path: string;
+  reason: string;
+}
+
+interface Owner {
+  home: string;
+  /** The client's. Without one, only the shared library is read. */
+  folder?: string;
+}
+
+type Reading = { folder: string; stamp: string } & ({ skill: Skill } | { reason: string });
+
+const FILE = 'SKILL.md';
+const LARGEST_BYTES = 2 ** 20;
+
+/** By library, then by skill folder. Each look replaces a library's map, so deleted skills leave nothing behind. */
+const cache = new Map<string, Map<string, Reading>>();
+
+const reasonOf = (error: unknown): string =>
+  codeOf(error) ? `It cannot be read (${codeOf(error)}).` : messageOf(error);
+
+function load(folder: string, own: boolean): Skill {
+  const file = path.join(folder, FILE);
+  const stat = fs.statSync(file);
+  if (!stat.isFile()) throw new UserError('It is not a file.');
+  if (stat.size > LARGEST_BYTES) throw new UserError('It is larger than 1 MB. Move the details into other files.');
+  const bytes = fs.readFileSync(file);
+  const { name, description, body, metadata } = parseSkill(decodeText(bytes), path.basename(folder));
+  return { name, description, body, metadata, folder, hash: sha256(bytes), own };
+}
+
+function read(folder: string, own: boolean, earlier: Reading | undefined): Reading {
+  let stamp = '';
+  try {
+    stamp = fileStamp(path.join(folder, FILE));
+    if (!stamp) return { folder, stamp, reason: `The folder has no ${FILE}. The name is case-sensitive.` };
+    return earlier?.stamp === stamp ? earlier : { folder, stamp, skill: load(folder, own) };
+  } catch (error) {
+    // A system error may pass, so it is not remembered.
+    return { folder, stamp: codeOf(error) ? '' : stamp, reason: reasonOf(error) };
+  }
+}
+
+const keyOf = (name: string): string => name.normalize().toLowerCase();
+const folderKey = ({ folder }: { folder: string }): string => keyOf(path.basename(folder));
+
+function readLibrary(
+  base: string | undefined,
+  own: boolean,
+): { skills: Skill[]; broken: { folder: string; reason: string }[] } {
+  if (!base) return { skills: [], broken: [] };
+  const systems = path.join(base, 'skills', 'systems');
+  let entries: fs.Dirent[];
+  try {
+    entries = listFolder(systems);
+  } catch (error) {
+    return { skills: [], broken: [{ folder: systems, reason: reasonOf(error) }] };
+  }
+  const readings = entries
+    .filter((entry) => !entry.isFile() && !/^(\.|__MACOSX$)/.test(entry.name))
+    .map(({ name }) => path.join(systems, name))
+    .map((folder) => read(folder, own, cache.get(systems)?.get(folder)));
+  cache.set(systems, new Map(readings.map((reading) => [reading.folder, reading])));
+
+  const broken: { folder: string; reason: string }[] = readings.filter((reading) => 'reason' in reading);
+  // A copied folder keeps the name in its header. The skill in the folder of that name is the original.
+  const misfiled = (skill: Skill) => Number(keyOf(skill.name) !== folderKey(skill));
+  const loaded = readings.flatMap((reading) => ('skill' in reading ? [reading.skill] : []));
+  const byName = new Map<string, Skill>();
+  for (const skill of loaded.sort((a, b) => misfiled(a) - misfiled(b))) {
+    const first = byName.get(keyOf(skill.name));
+    if (first)
+      broken.push({ folder: skill.folder, reason: `The skill in ${path.basename(first.folder)} has the same name.` });
+    else byName.set(keyOf(skill.name), skill);
+  }
+  return { skills: [...byName.values()], broken };
+}
+
+/** Sorted by name. A client's skill hides the shared one even while broken, or the wrong procedure would run. */
+export function activeSkills(client: Owner): Skill[] {
+  const own = readLibrary(client.folder, true);
+  const hidden = new Set([...own.skills.map(({ name }) => keyOf(name)), ...own.broken.map(folderKey)]);
+  const shared = readLibrary(client.home, false).skills.filter(({ name }) => !hidden.has(keyOf(name)));
+  return [...own.skills, ...shared].sort((a, b) => (keyOf(a.name) < keyOf(b.name) ? -1 : 1));
+}
+
+export const brokenSkills = (client: Owner): BrokenSkill[] =>
+  [...readLibrary(client.home, false).broken, ...readLibrary(client.folder, true).broken].map(({ folder, reason }) => ({
+    path: path.relative(client.home, path.join(folder, FILE)),
+    reason,
+  }));
+
+/** The client's own people get no skill that is marked for the team, or that names another client. */
+export const suits = (client: Client, { clientFacing }: Scope, skill: Omit<ParsedSkill, 'warnings'>): boolean =>
+  !clientFacing ||
+  (skill.metadata.audience?.trim().toLowerCase() !== 'team' &&
+    !client.namesAnotherClient(`${skill.name}\n${skill.description}\n${skill.body}`));
+
+export const skillsFor = (client: Client, scope: Scope): Skill[] =>
+  activeSkills(client).filter((skill) => suits(client, scope, skill));
+
+/** By its name or its folder's, in any letter case. */
+export function named(skills: Skill[], written: string): Skill | undefined {
+  const key = keyOf(written.trim());
+  return skills.find(({ name }) => keyOf(name) === key) ?? skills.find((skill) => folderKey(skill) === key);
+}

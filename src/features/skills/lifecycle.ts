@@ -1,0 +1,216 @@
+// What a person does to a library. The caller has checked their role; the agent's tools import none of this.
+
+import type { Place, Sender } from '../../core/chat/events.ts';
+import type { Library } from '../../core/clients/client.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { clip, literal } from '../../core/util/text.ts';
+import { trialWording } from '../learning/trials/messages.ts';
+import { writeAuditLog } from './audit-log.ts';
+import { type Bundle, hashOf, readBundle } from './bundle.ts';
+import { type Candidate, closeCard, evidenceFor, refreshButtons, sendCard } from './card.ts';
+import { lossesIn } from './evidence.ts';
+import { addEvent, CHANGES, eventsOf, type NewEvent, recordOf, type SkillEvent, updateRecord } from './ledger.ts';
+import { changeLive } from './live-folders.ts';
+import { skillWording } from './messages.ts';
+import {
+  askForTrial,
+  gatesOf,
+  isOutdated,
+  setAside,
+  stage,
+  stagedFolder,
+  updateCandidate,
+  verdictsInBrief,
+} from './staging.ts';
+
+const wordsOf = ({ settings }: Library) => skillWording[settings.language];
+const decidedBy = (library: Library, { name, id }: Sender) =>
+  wordsOf(library).decidedBy(`${literal(clip(name, 60))} (${id})`);
+
+/** Stages other text in a candidate's place. Gates that a person's own text fails are warnings. */
+export function restage(
+  library: Library,
+  candidate: Candidate,
+  bundle: Bundle,
+  by: Sender,
+  places: Place[],
+  byHand: boolean,
+): Candidate {
+  const { name, trigger, source, client, audience } = candidate;
+  const changed = hashOf(bundle) !== candidate.hash;
+  const leaks = changed && candidate.checks.leaks ? 'unchecked' : candidate.checks.leaks;
+  const duplicates = recordOf(library, name)?.hash && !candidate.merges ? 'upgrade' : candidate.checks.duplicates;
+  const checks = { ...candidate.checks, leaks, duplicates, gates: gatesOf(name, bundle) };
+  // A merge holds only for the versions that were merged.
+  const merged = Object.entries(candidate.merges ?? {}).filter(
+    ([other, hash]) => recordOf(library, other)?.hash === hash,
+  );
+  const merges = merged.length ? Object.fromEntries(merged) : null;
+  const author = changed && byHand ? 'person' : candidate.author;
+  return stage(library, { name, bundle, author, trigger, checks, source, merges, client, audience, by: by.id }, places);
+}
+
+/** Its files as they are now: a person may have edited them in staging/. */
+export function stagedFiles(library: Library, candidate: Candidate): Bundle {
+  const onDisk = readBundle(stagedFolder(library, candidate));
+  if (onDisk.length === 0) throw new UserError(wordsOf(library).gone);
+  return onDisk;
+}
+
+/** A new candidate and card in its place, if its files or the live skill have changed. */
+export function renew(library: Library, candidate: Candidate, by: Sender, places: Place[]): Candidate | undefined {
+  const onDisk = stagedFiles(library, candidate);
+  const edited = hashOf(onDisk) !== candidate.hash;
+  if (!edited && !isOutdated(library, candidate)) return undefined;
+  const checks = { ...candidate.checks, leaks: edited ? undefined : candidate.checks.leaks };
+  return restage(library, { ...candidate, checks }, onDisk, by, places, true);
+}
+
+/**
+ * Makes live exactly what the card showed. If anything has changed since, it posts a new card instead and says so.
+ * One that lost a case needs `anyway`, after a first try: that try returns how many it lost, and promotes nothing.
+ */
+export function promote(
+  library: Library,
+  candidate: Candidate,
+  by: Sender,
+  places: Place[],
+  why?: string,
+  anyway = false,
+): number {
+  const { name, hash, author, source, trigger } = candidate;
+  if (renew(library, candidate, by, places)) throw new UserError(wordsOf(library).changed);
+  // A client's first own version was tried against the shared one, which can change under it.
+  if (candidate.evidence && !evidenceFor(library, candidate)) {
+    library.store.commit(() => {
+      updateCandidate(library, candidate, { warned: false });
+      sendCard(library, askForTrial(library, { ...candidate, warned: false }), places);
+    });
+    throw new UserError(trialWording[library.settings.language].lapsed);
+  }
+  const lost = lossesIn(evidenceFor(library, candidate));
+  if (lost && !(anyway && candidate.warned)) {
+    library.store.commit(() => {
+      updateCandidate(library, candidate, { warned: true });
+      refreshButtons(library, { ...candidate, warned: true });
+    });
+    return lost;
+  }
+  const others = Object.keys(candidate.merges ?? {});
+  // The agent's revision of a person's skill is still that person's skill, which the curator leaves alone.
+  const owner = author === 'agent' && candidate.base ? recordOf(library, name)?.author : author;
+  const events: NewEvent[] = [
+    {
+      action: 'promoted',
+      name,
+      hash,
+      author: owner,
+      source,
+      trigger,
+      checks: `${verdictsInBrief(library, candidate)}${lost ? '; promoted over a regression' : ''}`,
+      by: by.id,
+      why,
+      others,
+    },
+    ...others.map((other) => ({ action: 'archived', name: other, by: by.id, why: `merged into ${name}` }) as const),
+  ];
+  changeLive(library, events, candidate.folder, () => {
+    updateCandidate(library, candidate, { state: 'promoted' });
+    const overruled = lost ? ` ${trialWording[library.settings.language].overRegression}` : '';
+    closeCard(library, candidate, 'promoted', decidedBy(library, by) + overruled);
+  });
+  return 0;
+}
+
+export function reject(library: Library, candidate: Candidate, by: Sender, why?: string): void {
+  setAside(library, candidate, 'rejected', by.id, why, decidedBy(library, by));
+  writeAuditLog(library);
+}
+
+const LAPSES = { unanswered: 'no answer in time', outdated: 'the live skill changed' };
+
+/** It stays in staging, and nobody is reminded. A person defers it, or its card lapses. */
+export function defer(library: Library, candidate: Candidate, cause: Sender | keyof typeof LAPSES): void {
+  const [by, why, how] =
+    typeof cause === 'string'
+      ? ['curator', LAPSES[cause], wordsOf(library)[cause]]
+      : [cause.id, undefined, decidedBy(library, cause)];
+  library.store.commit(() => {
+    updateCandidate(library, candidate, { state: 'deferred' });
+    addEvent(library, { action: 'deferred', name: candidate.name, hash: candidate.hash, by, why });
+    closeCard(library, candidate, 'deferred', how);
+  });
+  writeAuditLog(library);
+}
+
+/** The events that made a version of this skill live, the latest first. */
+export const liveVersions = (library: Library, name: string): SkillEvent[] =>
+  eventsOf(library, name).filter(({ action, hash }) => CHANGES.includes(action) && hash);
+
+const again = (
+  action: 'rolled-back' | 'restored',
+  { name, hash, author, source }: SkillEvent,
+  by: Sender,
+  why?: string,
+): NewEvent => ({
+  action,
+  name,
+  hash,
+  author,
+  source,
+  by: by.id,
+  why,
+});
+
+/** To the named version, or else the one before the live one first went live. Undoing a merge restores its other half. */
+export function rollback(
+  library: Library,
+  name: string,
+  version: string | undefined,
+  by: Sender,
+  why?: string,
+  alongside?: () => void,
+): string {
+  const words = wordsOf(library);
+  const versions = liveVersions(library, name);
+  const live = recordOf(library, name)?.hash;
+  const arrival = versions.find(
+    ({ hash, action }) => hash === live && action !== 'rolled-back' && action !== 'restored',
+  );
+  // With nothing live, or nothing live just before it, the last version that was.
+  const target = versions.find(({ id, hash }) => {
+    if (version) return hash?.startsWith(version);
+    return arrival?.previous ? hash === arrival.previous : hash !== live && id < (arrival?.id ?? Infinity);
+  });
+  if (!target?.hash) throw new UserError(version ? words.noSuchVersion(literal(name)) : words.noEarlier(literal(name)));
+  if (target.hash === live) throw new UserError(words.alreadyLive(`${literal(name)} ${version}`));
+  const merged = (arrival?.others ?? [])
+    .filter((other) => !recordOf(library, other)?.hash)
+    .flatMap((other) => liveVersions(library, other).slice(0, 1));
+  const events = [
+    again('rolled-back', target, by, why),
+    ...merged.map((event) => again('restored', event, by, 'merge undone')),
+  ];
+  changeLive(library, events, undefined, alongside);
+  return target.hash;
+}
+
+export function restore(library: Library, name: string, by: Sender): void {
+  const [last] = liveVersions(library, name);
+  if (recordOf(library, name)?.hash) throw new UserError(wordsOf(library).alreadyLive(literal(name)));
+  if (!last) throw new UserError(wordsOf(library).noSuchSkill(literal(name)));
+  changeLive(library, [again('restored', last, by)]);
+}
+
+export function archive(library: Library, name: string, by: string, why?: string): void {
+  if (!recordOf(library, name)?.hash) throw new UserError(wordsOf(library).noSuchSkill(literal(name)));
+  changeLive(library, [{ action: 'archived', name, by, why }]);
+}
+
+export function pin(library: Library, name: string, pinned: boolean, by: Sender): void {
+  library.store.commit(() => {
+    updateRecord(library, name, { pinned, stale: false, touchedAt: library.store.clock.now() });
+    addEvent(library, { action: pinned ? 'pinned' : 'unpinned', name, by: by.id });
+  });
+  writeAuditLog(library);
+}

@@ -1,0 +1,44 @@
+import path from 'node:path';
+import type { Scope } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { DAY } from '../../core/util/clock.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { allRecords } from './ledger.ts';
+import { type Skill, skillsFor } from './library.ts';
+
+const INDEX_CHARS = 2400;
+const DESCRIPTION_CHARS = 200;
+
+const lineOf = ({ name, description }: Skill): string =>
+  `- ${clip(name, 64)}: ${clip(oneLine(description), DESCRIPTION_CHARS)}`;
+
+/** Pinned skills, then the client's own, then those used most lately. Whole days keep the order steady. */
+function byClaim(client: Client, skills: Skill[]): Skill[] {
+  const [own, shared] = [client.library, client.library.parent].map(
+    (library) => new Map(allRecords(library).map((record) => [record.name, record])),
+  );
+  const claim = (skill: Skill) => {
+    const record = (skill.own ? own : shared)?.get(path.basename(skill.folder));
+    return (record?.pinned ? 2e6 : 0) + (skill.own ? 1e6 : 0) + (record?.uses ? Math.floor(record.touchedAt / DAY) : 0);
+  };
+  const claims = new Map(skills.map((skill) => [skill, claim(skill)]));
+  return skills.toSorted((a, b) => (claims.get(b) ?? 0) - (claims.get(a) ?? 0));
+}
+
+/** The prompt's list of skills. Its size is bounded, however large the library. */
+export function skillIndex(client: Client, scope: Scope): string[] {
+  const skills = skillsFor(client, scope);
+  const fitting = (ordered: Skill[]) => {
+    const lines: string[] = [];
+    let room = INDEX_CHARS;
+    for (const line of ordered.slice(0, INDEX_CHARS / 8).map(lineOf)) {
+      room -= line.length;
+      if (room >= 0) lines.push(line);
+    }
+    return lines;
+  };
+  const all = fitting(skills);
+  return all.length === skills.length
+    ? all
+    : [...fitting(byClaim(client, skills)), 'There are more: try find_skill before any sizeable task.'];
+}

@@ -1,0 +1,91 @@
+// People edit systems/ and core/ by hand. Their edit is live at once; here it is logged, and the old version kept.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Library } from '../../core/clients/client.ts';
+import { messageOf } from '../../core/util/errors.ts';
+import { listFolder, packagePath } from '../../core/util/files.ts';
+import { writeAuditLog } from './audit-log.ts';
+import { type Bundle, hashOf, moveInto, readBundle, SKILL_FILE, stampOf, writeAside } from './bundle.ts';
+import { addEvent, allRecords, datedName, keepVersion, liveFolder, updateRecord, versionOf } from './ledger.ts';
+import { finishMoves } from './live-folders.ts';
+
+export const bundledLibrary = (): { folder: string } => ({ folder: packagePath('skills') });
+
+/** The ledger's names of the folders that hold a SKILL.md. */
+export const liveNames = ({ folder }: { folder: string }): string[] =>
+  ['systems', 'core'].flatMap((zone) =>
+    listFolder(path.join(folder, zone))
+      .filter(({ name }) => !name.startsWith('.') && fs.existsSync(path.join(folder, zone, name, SKILL_FILE)))
+      .map(({ name }) => (zone === 'core' ? `core/${name}` : name)),
+  );
+
+export interface Drift {
+  name: string;
+  approved: string | null;
+  /** Empty if the folder is gone. */
+  found: Bundle;
+  stamp: string;
+  /** Why it cannot be read. */
+  problem?: string;
+}
+
+/** Folders that may differ from the ledger. `thorough` reads every file instead of trusting its size and time. */
+export function drift(library: Library, thorough = false): Drift[] {
+  const records = new Map(allRecords(library).map((record) => [record.name, record]));
+  const present = new Set(liveNames(library));
+  return [...new Set([...present, ...records.keys()])].flatMap((name): Drift[] => {
+    const [record, folder] = [records.get(name), liveFolder(library, name)];
+    const approved = record?.hash ?? null;
+    if (!present.has(name)) return approved ? [{ name, approved, found: [], stamp: '' }] : [];
+    try {
+      const stamp = stampOf(folder);
+      return !thorough && approved && stamp === record?.stamp
+        ? []
+        : [{ name, approved, found: readBundle(folder), stamp }];
+    } catch (error) {
+      return [{ name, approved, found: [], stamp: '', problem: messageOf(error) }];
+    }
+  });
+}
+
+function isAsShipped(name: string, hash: string): boolean {
+  const shipped = liveFolder(bundledLibrary(), name);
+  return fs.existsSync(shipped) && hashOf(readBundle(shipped)) === hash;
+}
+
+/** Call it before reading the ledger, and outside any transaction. */
+export function reconcile(library: Library): void {
+  if (library.copy) return;
+  const { store, folder } = library;
+  finishMoves(library);
+  const changes = drift(library).filter(({ problem }) => !problem);
+  if (changes.length === 0) return;
+  store.commit(() => {
+    for (const { name, approved, found, stamp } of changes) {
+      const hash = found.length ? keepVersion(library, found) : null;
+      if (hash !== approved) {
+        if (approved)
+          moveInto(
+            writeAside(folder, versionOf(library, approved)),
+            path.join(folder, 'promoted'),
+            datedName(library, name, 'retired'),
+          );
+        const shipped = hash !== null && isAsShipped(name, hash);
+        const why = shipped
+          ? 'ships with Steward'
+          : `manual change: ${approved ? (hash ? 'edited' : 'removed') : 'added'} by hand`;
+        addEvent(library, {
+          action: 'manual',
+          name,
+          hash,
+          previous: approved,
+          author: shipped ? 'bundled' : 'person',
+          by: 'files',
+          why,
+        });
+      }
+      updateRecord(library, name, { stamp });
+    }
+  });
+  writeAuditLog(library);
+}

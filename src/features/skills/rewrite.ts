@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { type Aside, type Asker, askAside } from '../../core/budget/generate-object.ts';
+import { quoteSkill, type SkillText } from './duplicates.ts';
+import { faultsInDraft, SECTION_NAMES } from './gates.ts';
+
+export const HOW_TO_WRITE = `A skill is a procedure for an assistant. Its description is one sentence that starts "Use when". Its body is Markdown with these "##" sections, each filled in: ${SECTION_NAMES.join(', ')}. Keep it general and in your own words: no names, figures or quotes of a client, and no rule that rests on a passing failure.`;
+
+const ANSWER = z.object({ description: z.string().min(1), body: z.string().min(1) });
+const TRIES = 2;
+
+const needsIn = (list = ''): string[] => list.split(/[\s,[\]"]+/).filter(Boolean);
+
+/** The skill with a change made by the helper model. Undefined if it fails, or twice writes what the gates refuse. */
+export async function rewrite(
+  asker: Asker,
+  skill: SkillText,
+  change: string,
+  aside: Aside,
+): Promise<SkillText | undefined> {
+  const task = `Revise the skill as the section "Change" asks, and give its whole new text. Keep everything else as it is, and its language.\n${HOW_TO_WRITE}`;
+  let input = `# Skill\n${quoteSkill(skill, Number.POSITIVE_INFINITY)}\n\n# Change\n${change}`;
+  for (let tries = 0; tries < TRIES; tries++) {
+    const answer = await askAside(asker, { ...aside, purpose: 'skill rewrite', task, input, answer: ANSWER });
+    if (!answer) break;
+    const revised = { name: skill.name, ...answer };
+    const faults = faultsInDraft(revised, skill.body);
+    if (faults.length === 0) return revised;
+    input += `\n\n# Your last answer was refused\n${faults.join('\n')}`;
+  }
+  return undefined;
+}
+
+/** What a merged skill builds on: all that its parts did. */
+export const allNeeds = (...lists: (string | undefined)[]): string =>
+  [...new Set(lists.flatMap((list) => needsIn(list)))].join(' ');
+
+export const foldIn = (other: SkillText): string =>
+  `Fold in what this skill adds or corrects, without losing any step or check of either:\n${quoteSkill(other)}`;

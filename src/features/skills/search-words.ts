@@ -1,0 +1,88 @@
+// BM25 over stemmed words, and over pieces of words, which survive a typo or a name that is run together.
+
+import { isStopWord, isUnspaced, queryTerms, runsOf, termsOf } from '../../core/search/terms.ts';
+import { pacer } from '../../core/util/yield.ts';
+
+/** BM25's k1 and b. */
+const SATURATION = 1.2;
+const LENGTH_EFFECT = 0.75;
+const PIECE = 4;
+/** What a piece counts for beside a whole word, which has about four. */
+const PIECE_WEIGHT = 0.25;
+const MOST_KEYS = 400;
+const MOST_KEPT = 5000;
+
+/** They frame a request and say nothing of its subject, yet are rare enough in descriptions to seem telling. */
+const ASKING =
+  /\b(?:help|need|want|like|provide|give|tell|show|find|get|know|look|looking|let|make|use|using|used|possible|way|assist|thanks?|hi|hey|hello|able|may|might|must|try|trying|specific|really|kindly)\b|帮我|帮忙|麻烦|我想|我要|需要|能不能|可以/gi;
+
+/** Each has a space before and after every item. */
+interface Indexed {
+  terms: string;
+  words: string;
+  length: number;
+}
+
+const kept = new Map<string, Indexed>();
+
+const wordsOf = (text: string): string[] =>
+  runsOf(text).flatMap((run) => (isStopWord(run) || isUnspaced(run) ? [] : [run.toLowerCase()]));
+
+const piecesOf = (word: string): string[] =>
+  Array.from({ length: word.length + 3 - PIECE }, (_, at) => ` ${word} `.slice(at, at + PIECE));
+
+function indexed(text: string): Indexed {
+  const known = kept.get(text);
+  if (known) return known;
+  const terms = termsOf(text);
+  const made = { terms: ` ${terms.join(' ')} `, words: ` ${wordsOf(text).join(' ')} `, length: terms.length };
+  if (kept.size >= MOST_KEPT) kept.clear();
+  kept.set(text, made);
+  return made;
+}
+
+function occurrences(text: string, key: string): number {
+  let count = 0;
+  for (let at = text.indexOf(key); at >= 0; at = text.indexOf(key, at + 1)) count++;
+  return count;
+}
+
+export interface WordScore {
+  whole: number;
+  pieces: number;
+  /** False where only stray pieces are shared, which is no reason to show a skill. */
+  matches: boolean;
+}
+
+export async function wordScores(texts: string[], query: string): Promise<WordScore[]> {
+  const breathe = pacer();
+  const rows: (Indexed & { scores: { terms: number; words: number } })[] = [];
+  for (const text of texts) {
+    rows.push({ ...indexed(text), scores: { terms: 0, words: 0 } });
+    await breathe();
+  }
+  const usual = rows.reduce((sum, { length }) => sum + length, 0) / rows.length || 1;
+  const add = async (field: 'terms' | 'words', keys: string[]) => {
+    for (const key of [...new Set(keys)].slice(0, MOST_KEYS)) {
+      const holders = rows.filter((row) => row[field].includes(key));
+      const rarity = Math.log(1 + (rows.length - holders.length + 0.5) / (holders.length + 0.5));
+      for (const row of holders) {
+        const count = occurrences(row[field], key);
+        const length = 1 - LENGTH_EFFECT + (LENGTH_EFFECT * row.length) / usual;
+        row.scores[field] += (rarity * count) / (count + SATURATION * length);
+      }
+      await breathe();
+    }
+  };
+  const plain = query.replace(ASKING, ' ');
+  const subject = runsOf(plain).every(isStopWord) ? query : plain;
+  const words = wordsOf(subject);
+  const terms = queryTerms(subject).map((term) => ` ${term} `);
+  await add('terms', terms);
+  await add('words', words.flatMap(piecesOf));
+  return rows.map((row) => ({
+    whole: row.scores.terms,
+    pieces: PIECE_WEIGHT * row.scores.words,
+    matches: row.scores.terms > 0 || words.some((word) => word.length >= PIECE && row.words.includes(word)),
+  }));
+}

@@ -1,0 +1,108 @@
+// A skill's score is how far its meaning stands out from the library's, plus how well its words fit.
+// Check any change with `npm run bench:skills`.
+
+import type { Embedder } from '../../core/search/search.ts';
+import { SECOND, systemClock } from '../../core/util/clock.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { vectorsOf } from './search-vectors.ts';
+import { wordScores } from './search-words.ts';
+
+interface Described {
+  name: string;
+  description: string;
+}
+
+interface Options {
+  embedder: Embedder | undefined;
+  limit: number;
+  /** Download the model and embed every skill first. */
+  wait?: boolean;
+}
+
+const LONGEST_TEXT = 2000;
+/** Enough for the model to load from disk. */
+const PATIENCE = 3 * SECOND;
+/** The most that words add, in standard deviations of meaning. */
+const WORDS_WEIGHT = 3;
+/** When the best word score is as low as this, words count for half: they may be shared by chance. */
+const WEAK_WORDS = 6;
+
+const spaced = (name: string): string => oneLine(name.replace(/[-_]/g, ' '));
+const textOf = ({ name, description }: Described): string => clip(`${spaced(name)}: ${description}`, LONGEST_TEXT);
+
+/** The nearer one counts, since a name may say what the skill does or be a brand that misleads. */
+const passagesOf = (skill: Described): string[] => [textOf(skill), clip(skill.description, LONGEST_TEXT)];
+
+function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += (a[i] ?? 0) * (b[i] ?? 0);
+  return sum;
+}
+
+/** Each skill's cosine with the query, and 0 where there is none yet. The embedder reports its own failures. */
+export async function byMeaning(
+  skills: Described[],
+  query: string,
+  embedder: Embedder,
+  wait: boolean,
+): Promise<number[]> {
+  const passages = skills.map(passagesOf);
+  let asked: Float32Array | undefined;
+  const embed = async () => {
+    [asked] = await embedder.embed([query], 'query');
+    await vectorsOf(embedder).fill(passages.flat());
+  };
+  await new Promise<void>((resolve) => {
+    const cancel = wait ? undefined : systemClock.after(PATIENCE, resolve);
+    embed()
+      .then(resolve, () => resolve())
+      .finally(cancel);
+  });
+  const vector = asked;
+  if (!vector) return [];
+  const vectors = vectorsOf(embedder);
+  return passages.map((texts) => {
+    const known = texts.flatMap((text) => vectors.get(text) ?? []);
+    return known.length ? Math.max(...known.map((one) => dot(one, vector))) : 0;
+  });
+}
+
+/** In standard deviations from the mean, since models differ in what they give to unrelated texts. */
+function standings(all: number[]): (number | undefined)[] {
+  const known = all.filter(Boolean);
+  const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
+  const usual = mean(known);
+  const spread = Math.sqrt(mean(known.map((cosine) => (cosine - usual) ** 2))) || 1;
+  return all.map((cosine) => (cosine ? (cosine - usual) / spread : undefined));
+}
+
+/** Best first. Without `wait` it uses the model and the vectors that are ready soon, else keywords alone. */
+export async function searchSkills<Skill extends Described>(
+  skills: Skill[],
+  wholeQuery: string,
+  { embedder, limit, wait = false }: Options,
+): Promise<Skill[]> {
+  const query = wholeQuery.trim().slice(0, LONGEST_TEXT);
+  if (!query || skills.length === 0) return [];
+  const [words, similarities] = await Promise.all([
+    wordScores(skills.map(textOf), query),
+    embedder && (wait || embedder.ready) ? byMeaning(skills, query, embedder, wait) : [],
+  ]);
+  const meanings = standings(similarities);
+  // Pieces help to confirm a meaning, and mislead without one.
+  const fits = words.map(({ whole, pieces }) => whole + (similarities.some(Boolean) ? pieces : 0));
+  const best = fits.reduce((most, fit) => Math.max(most, fit), 0);
+  const asName = spaced(query).toLowerCase();
+  return skills
+    .flatMap((skill, i) => {
+      if (spaced(skill.name).toLowerCase() === asName) return [{ skill, score: Number.MAX_VALUE }];
+      if (!words[i]?.matches && meanings[i] === undefined) return [];
+      const fit = fits[i] ?? 0;
+      // A skill that is not embedded yet is taken to mean what it says.
+      const meaning = meanings[i] ?? (WORDS_WEIGHT * fit) / (best || 1);
+      return [{ skill, score: meaning + (WORDS_WEIGHT * fit) / (best + WEAK_WORDS) }];
+    })
+    .sort((a, b) => b.score - a.score)
+    .slice(0, limit)
+    .map(({ skill }) => skill);
+}

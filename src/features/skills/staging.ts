@@ -1,0 +1,192 @@
+// All that the agent, the hub and the curator can write: a folder under staging/, and a card that asks a person.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { eq, inArray } from 'drizzle-orm';
+import type { Place } from '../../core/chat/events.ts';
+import type { Client, Library } from '../../core/clients/client.ts';
+import { setTimer } from '../../core/store/timers.ts';
+import { SECOND } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { newId } from '../../core/util/ids.ts';
+import type { Evidence } from '../learning/trials/tables.ts';
+import { writeAuditLog } from './audit-log.ts';
+import { type Bundle, hashOf, moveInto, parseBundle, writeAside } from './bundle.ts';
+import { baseOf, type Candidate, closeCard, evidenceFor, sendCard } from './card.ts';
+import { evidenceInBrief } from './evidence.ts';
+import { failedGates } from './gates.ts';
+import { addEvent, datedName, keepVersion, recordOf } from './ledger.ts';
+import { reconcile } from './reconcile.ts';
+import { type Checks, skillCandidates } from './tables.ts';
+import { replaces } from './visibility.ts';
+
+export type Staged = Pick<Candidate, 'name' | 'author' | 'trigger' | 'checks'> &
+  Partial<Pick<Candidate, 'id' | 'source' | 'merges' | 'client' | 'audience' | 'evidence'>> & {
+    bundle: Bundle;
+    /** For the audit log: a person's address, or the part of the bot that made it. */
+    by: string;
+    /** The client whose cases its card may quote. */
+    reader?: Client;
+  };
+
+export const candidatesIn = ({ store }: Library, states: Candidate['state'][]): Candidate[] =>
+  store.db
+    .select()
+    .from(skillCandidates)
+    .where(inArray(skillCandidates.state, states))
+    .orderBy(skillCandidates.at)
+    .all();
+
+/** Every candidate that the library has had. */
+export const everyCandidate = ({ store }: Library): Candidate[] => store.db.select().from(skillCandidates).all();
+
+export const openCandidates = (library: Library): Candidate[] => candidatesIn(library, ['staged', 'deferred']);
+
+export const stagedFolder = (library: Library, { folder }: Candidate): string =>
+  path.join(library.folder, 'staging', folder);
+
+export function updateCandidate({ store }: Library, { id }: Candidate, change: Partial<Candidate>): void {
+  store.db.update(skillCandidates).set(change).where(eq(skillCandidates.id, id)).run();
+}
+
+/** A core module is no procedure, so it has no gates. */
+export const gatesOf = (name: string, bundle: Bundle): string[] =>
+  name.startsWith('core/') ? [] : failedGates(parseBundle(bundle, name));
+
+/** Whether a skill that it would replace has changed since its card was made. */
+export const isOutdated = (library: Library, { name, base, merges }: Candidate): boolean =>
+  Object.entries({ ...merges, [name]: base }).some(([one, hash]) => (recordOf(library, one)?.hash ?? null) !== hash);
+
+export const checksInBrief = ({ gates, duplicates, leaks, warnings }: Checks): string =>
+  [
+    gates.length ? `${gates.length} gate(s) failed` : 'gates passed',
+    `duplicates: ${duplicates === 'unchecked' ? 'not checked' : duplicates}`,
+    leaks && `client details: ${leaks === 'clear' ? 'none' : 'none by code, not checked by the judge'}`,
+    warnings.length > 0 && `${warnings.length} warning(s)`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+
+export const verdictsInBrief = (library: Library, candidate: Candidate): string =>
+  `${checksInBrief(candidate.checks)}; ${evidenceInBrief(evidenceFor(library, candidate))}`;
+
+/** Several edits in a row cost one trial. */
+const TRIAL_PAUSE = 3 * SECOND;
+
+/** Returns the candidate as it then is. Earlier results stand until there are new ones. Call it inside a transaction. */
+export function askForTrial(library: Library, candidate: Candidate): Candidate {
+  const { store } = library;
+  const { bundle } = baseOf(library, candidate);
+  const blank = {
+    live: bundle.length ? hashOf(bundle) : null,
+    candidate: candidate.hash,
+    results: [],
+    broken: 0,
+    leftOut: 0,
+  };
+  const evidence: Evidence = {
+    ...(evidenceFor(library, candidate) ?? blank),
+    job: newId(),
+    state: 'waiting',
+    awaited: library.shards,
+  };
+  updateCandidate(library, candidate, { evidence });
+  setTimer(store, 'trial', candidate.id, store.clock.now() + TRIAL_PAUSE);
+  return { ...candidate, evidence };
+}
+
+/** Ends a candidate without promoting it. Its folder is kept, under rejected/. */
+export function setAside(
+  library: Library,
+  candidate: Candidate,
+  state: 'rejected' | 'revised' | 'withdrawn',
+  by: string,
+  why?: string,
+  how?: string,
+): void {
+  const folder = stagedFolder(library, candidate);
+  library.store.commit(() => {
+    updateCandidate(library, candidate, { state });
+    const { name, hash, trigger } = candidate;
+    addEvent(library, { action: state, name, hash, trigger, checks: verdictsInBrief(library, candidate), by, why });
+    closeCard(library, candidate, state, how);
+    if (fs.existsSync(folder)) moveInto(folder, path.join(library.folder, 'rejected'), candidate.folder);
+  });
+}
+
+export const SAFE_NAME = /^(core\/)?[\p{L}\p{N}_][\p{L}\p{N}_. +-]{0,99}$/u;
+
+const originOf = ({ author, client = null, audience }: Pick<Staged, 'author' | 'client' | 'audience'>) => ({
+  author,
+  client,
+  audience: audience ?? (client ? 'team' : null),
+});
+
+/** Makes a candidate of a folder that is in staging/. Call it inside a transaction. */
+export function enrol(
+  library: Library,
+  { bundle, by, reader, ...rest }: Staged,
+  folder: string,
+  places: Place[],
+): Candidate {
+  const { store } = library;
+  const { name, trigger, checks } = rest;
+  const [base, hash] = [recordOf(library, name)?.hash ?? null, keepVersion(library, bundle)];
+  const values = {
+    id: newId(),
+    ...rest,
+    ...originOf(rest),
+    folder,
+    base,
+    hash,
+    state: 'staged',
+    at: store.clock.now(),
+  } as const;
+  const added = store.db.insert(skillCandidates).values(values).returning().get();
+  // An upgrade of Steward must not spend money by itself.
+  const tried = library.settings.trials.automatic && added.author !== 'bundled' && !added.evidence;
+  const row = tried ? askForTrial(library, added) : added;
+  addEvent(library, { action: 'staged', name, hash, previous: base, by, trigger, checks: checksInBrief(checks) });
+  sendCard(library, row, places, reader);
+  return row;
+}
+
+/** The gateway stages it and posts its card. What this returns only describes it meanwhile. */
+function sendOn(library: Library, { bundle, reader: _, ...staged }: Staged, places: Place[]): Candidate {
+  const files = bundle.map(({ bytes, ...file }) => ({ ...file, base64: bytes.toString('base64') }));
+  const id = newId();
+  library.copy?.forward({ kind: 'stage', staged: { ...staged, id }, files, places });
+  const base = recordOf(library, staged.name)?.hash ?? null;
+  const blank = { source: null, merges: null, client: null, audience: null, evidence: null, warned: false, folder: '' };
+  return { ...blank, ...staged, id, base, hash: hashOf(bundle), state: 'staged', at: library.store.clock.now() };
+}
+
+/** It replaces an open candidate of its name and origin. The same candidate staged again changes nothing. */
+export function stage(library: Library, staged: Staged, places: Place[]): Candidate {
+  const { store } = library;
+  const { name, bundle, by } = staged;
+  if (!SAFE_NAME.test(name))
+    throw new UserError(`"${name}" cannot be a skill's name. Use lowercase letters, digits and hyphens.`);
+  parseBundle(bundle, name);
+  if (library.copy) return sendOn(library, staged, places);
+  reconcile(library);
+  const base = recordOf(library, name)?.hash ?? null;
+  const earlier = openCandidates(library).filter(
+    (one) => one.name === name && replaces(library, originOf(staged), one),
+  );
+  const same = (one: Candidate) =>
+    one.hash === hashOf(bundle) &&
+    one.base === base &&
+    JSON.stringify(one.merges) === JSON.stringify(staged.merges ?? null);
+  const twin = earlier.find((one) => same(one) && fs.existsSync(stagedFolder(library, one)));
+  if (twin) return twin;
+
+  const incoming = writeAside(library.folder, bundle);
+  const candidate = store.commit(() => {
+    for (const old of earlier) setAside(library, old, 'revised', by);
+    const folder = moveInto(incoming, path.join(library.folder, 'staging'), datedName(library, name, 'staged'));
+    return enrol(library, staged, folder, places);
+  });
+  writeAuditLog(library);
+  return candidate;
+}

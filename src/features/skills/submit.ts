@@ -1,0 +1,191 @@
+// The way from something that the agent wrote to a card: gates, duplicates, and whose library it belongs in.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Aside, Asker } from '../../core/budget/generate-object.ts';
+import type { Scope } from '../../core/chat/audience.ts';
+import type { Place } from '../../core/chat/events.ts';
+import type { Client, Library } from '../../core/clients/client.ts';
+import { isOperator, operatorPlacesFor, teamPlaces } from '../../core/clients/roles.ts';
+import type { Search } from '../../core/search/search.ts';
+import type { Conversation } from '../../core/store/conversations.ts';
+import { holdsSecret } from '../../core/util/secrets.ts';
+import { writeAuditLog } from './audit-log.ts';
+import { type Bundle, readBundle, textOf, withText } from './bundle.ts';
+import { judgeDraft, type Known, knownSkills, nearCopy, type SkillText, sameText } from './duplicates.ts';
+import { writeSkill } from './format.ts';
+import { faultsInDraft } from './gates.ts';
+import { echoes, type Leak, leakIn, type Particulars } from './leaks.ts';
+import { addEvent, liveFolder } from './ledger.ts';
+import { activeSkills, named } from './library.ts';
+import { allNeeds, foldIn, rewrite } from './rewrite.ts';
+import { stage } from './staging.ts';
+import type { Checks } from './tables.ts';
+
+export interface Submission extends Aside {
+  /** What led to it, for the audit log: a fixed phrase, never words from the conversation. */
+  trigger: string;
+  scope: Scope;
+  origin?: Conversation;
+  particulars: { client: Particulars; private: Particulars };
+  afterOutsideText: boolean;
+  needs?: string;
+  /** The model that wrote it, if that was not the helper. */
+  writer?: string;
+  /** Nobody asked for it, so it must not bring back what is waiting or was turned down. */
+  unprompted?: boolean;
+  /** Its author can try again, which is better than keeping a general skill with one client for a quote. */
+  mayReword?: boolean;
+}
+
+export type Outcome =
+  | { kind: 'returned'; reasons: string[] }
+  | { kind: 'covered'; by: Known }
+  | { kind: 'staged'; name: string; shared: boolean };
+
+/** A card for the shared library is of no use in the DM of someone who cannot decide it. */
+export function cardPlaces(client: Client, library: Library, origin?: Conversation): Place[] {
+  const inTeamChannel = origin?.audience === 'team' || (origin && isOperator(client, origin.channel));
+  return library.parent || inTeamChannel ? teamPlaces(client, origin) : operatorPlacesFor(client);
+}
+
+function liveBundle(client: Client, name: string): { bundle: Bundle; library?: Library } {
+  const library = [client.library, client.library.parent].find((one) => fs.existsSync(liveFolder(one, name)));
+  return { bundle: library ? readBundle(liveFolder(library, name)) : [], library };
+}
+
+const wholeText = ({ name, description, body }: SkillText, needs = ''): string =>
+  `${name}\n${description}\n${body}\n${needs}`;
+
+type Context = Pick<Submission, 'particulars' | 'needs'>;
+
+export function barsTo(
+  client: Client,
+  draft: SkillText,
+  { particulars, needs }: Context,
+  earlier?: SkillText,
+): string[] {
+  const faults = faultsInDraft(draft, earlier?.body);
+  if (faults.length) return faults;
+  if (holdsSecret(needs ?? '')) return ['It holds a secret.'];
+  const [text, known] = [wholeText(draft, needs), textOf(liveBundle(client, draft.name).bundle)];
+  const fresh = text
+    .split('\n')
+    .filter((line) => !known.includes(line))
+    .join('\n');
+  // The reason must not confirm that a guessed name is a client's.
+  return client.namesAnotherClient(`${fresh}\n${fresh.replaceAll('-', ' ')}`) ||
+    leakIn(text, known, particulars.private)
+    ? ['Others will read it, and it holds names or words that are not theirs to read. Put it in general terms.']
+    : [];
+}
+
+export function leakOf(
+  client: Client,
+  draft: SkillText,
+  { needs, particulars }: Context,
+  judged = true,
+): Leak | undefined {
+  const [text, known] = [wholeText(draft, needs), textOf(liveBundle(client, draft.name).bundle)];
+  const leak = leakIn(text, known, particulars.client);
+  return leak ?? (!judged && echoes(text, known, particulars.client) ? 'quote' : undefined);
+}
+
+/** The agent knows a skill by the name in its header, and the ledger by its folder's. */
+function underLedgerName(client: Client, draft: SkillText): SkillText {
+  const live = named(activeSkills(client), draft.name);
+  return { ...draft, name: live ? path.basename(live.folder) : draft.name };
+}
+
+export async function submit(
+  asker: Asker & { search: Search },
+  written: SkillText,
+  submission: Submission,
+): Promise<Outcome> {
+  const { client } = asker;
+  const { trigger, scope, origin, conversation, run, signal, unprompted } = submission;
+  const aside = { conversation, run, signal };
+  const proposed = underLedgerName(client, written);
+  const known = knownSkills(asker, scope);
+  const versionsOf = ({ name }: SkillText) => known.filter((one) => one.name === name && one.state !== 'rejected');
+  const namesakes = known.filter(({ name }) => name === proposed.name);
+  const [earlier] = versionsOf(proposed);
+  const live = earlier?.state === 'active' ? earlier : undefined;
+  const reasons = barsTo(client, proposed, submission, earlier);
+  if (reasons.length) return { kind: 'returned', reasons };
+
+  // A client's own skill stays its own, and so does a new one from where the client's own people write.
+  const belongsHere = (draft: SkillText) =>
+    Boolean(liveBundle(client, draft.name).library?.parent) ||
+    versionsOf(draft).some(({ library }) => library.parent) ||
+    (scope.clientFacing && versionsOf(draft).length === 0);
+  let draft = proposed;
+  let leak: Leak | 'judge' | undefined = leakOf(client, draft, submission);
+  if (leak === 'quote' && submission.mayReword && !belongsHere(draft))
+    return { kind: 'returned', reasons: ['It quotes the conversation. Say the same in your own words.'] };
+
+  const covered = (by: Known, why: string): Outcome => {
+    const library = leak || belongsHere(proposed) || by.library.parent ? client.library : client.library.parent;
+    const event = { action: 'covered', name: proposed.name, by: 'agent', trigger, why } as const;
+    library.store.commit(() => addEvent(library, { ...event, others: [by.name] }));
+    writeAuditLog(library);
+    return { kind: 'covered', by };
+  };
+  const others = known.filter(({ name }) => name !== draft.name);
+  const copy =
+    nearCopy(draft, namesakes, Boolean(live) || !unprompted) ?? (live ? undefined : nearCopy(draft, others, false));
+  if (copy) return covered(copy, `a near copy of ${copy.name} (${copy.state})`);
+
+  // Asked to, the agent may replace a draft that is waiting. A checkpoint has not seen it, and must not lose it.
+  const rivals = earlier
+    ? namesakes.filter(({ state }) => state === 'rejected' || (unprompted && state === 'staged'))
+    : known;
+  const nothingToJudge = rivals.length === 0 && leak !== undefined;
+  const answer = nothingToJudge ? undefined : await judgeDraft(asker, draft, live, rivals, aside);
+  const { verdict, nearest } = answer ?? {};
+  leak ??= answer?.client_specific ? 'judge' : leakOf(client, draft, submission, answer !== undefined);
+  if (verdict === 'covered' && nearest)
+    return covered(nearest, `the judge found it covered by ${nearest.name} (${nearest.state})`);
+
+  const overlaps = verdict === 'overlap' && nearest !== undefined && nearest.state !== 'rejected';
+  const merged = overlaps ? await rewrite(asker, nearest, foldIn(draft), aside) : undefined;
+  if (nearest && merged && sameText(merged, nearest)) return covered(nearest, `it adds nothing to ${nearest.name}`);
+  const base = merged && barsTo(client, merged, submission, nearest).length === 0 ? nearest : undefined;
+  if (merged && base) {
+    draft = merged;
+    leak ??= leakOf(client, draft, submission);
+  }
+  signal?.throwIfAborted();
+
+  const own = leak ?? (belongsHere(draft) ? 'own' : undefined);
+  // The judge's words can quote the client's own skills, which it was shown.
+  const discreet = own !== undefined || !rivals.some(({ library }) => library.parent);
+  const library = own ? client.library : client.library.parent;
+  const checks: Checks = {
+    gates: [],
+    duplicates: earlier || base ? 'upgrade' : !verdict && !nothingToJudge ? 'unchecked' : overlaps ? 'overlap' : 'new',
+    nearest: own || !nearest?.library.parent ? nearest?.name : undefined,
+    reason: discreet && verdict ? answer?.reason : undefined,
+    leaks: own ? undefined : answer ? 'clear' : 'unchecked',
+    own,
+    writer: base ? undefined : submission.writer,
+    outside: submission.afterOutsideText,
+    warnings: [],
+  };
+  const { bundle } = liveBundle(client, draft.name);
+  const inherited = (base ?? earlier)?.metadata;
+  // What the team knows of a client is not for that client's own people to have read out to them.
+  const audience = leak && !scope.clientFacing ? 'team' : inherited?.audience;
+  const needs = base ? allNeeds(inherited?.needs, submission.needs) : (submission.needs ?? inherited?.needs);
+  const staged = {
+    name: draft.name,
+    bundle: withText(bundle, writeSkill(draft, textOf(bundle), { needs, audience })),
+    author: 'agent',
+    trigger,
+    checks,
+    client: client.id,
+    audience: scope.audience,
+    by: 'agent',
+  } as const;
+  stage(library, staged, cardPlaces(client, library, origin));
+  return { kind: 'staged', name: draft.name, shared: !own };
+}

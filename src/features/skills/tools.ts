@@ -1,0 +1,104 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { getConversation, updateConversation } from '../../core/store/conversations.ts';
+import { setTimer } from '../../core/store/timers.ts';
+import { defineTool } from '../../core/tools/tool.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { nextNight } from '../memory/journal.ts';
+import { shortHash } from './bundle.ts';
+import { loadChain, loadFile } from './chain.ts';
+import { SECTION_NAMES } from './gates.ts';
+import { countUse, recordOf } from './ledger.ts';
+import { named, skillsFor } from './library.ts';
+import { reconcile } from './reconcile.ts';
+import { particularsOf } from './sensitive-terms.ts';
+
+const FOUND = 5;
+
+export const skillTools = [
+  defineTool({
+    name: 'load_skill',
+    description: "Read a skill's instructions before doing what it covers, or one of its files.",
+    input: z.object({ name: z.string(), file: z.string().optional() }),
+    policy: 'auto',
+    effect: 'reads',
+    repeatsHistory: true,
+    async run({ name, file }, { client, scope, conversation }) {
+      const skill = named(skillsFor(client, scope), name);
+      if (!skill) throw new UserError(`No active skill is named ${name}. Try find_skill.`);
+      if (file) return { text: loadFile(skill, file) };
+      const [library, key] = [skill.own ? client.library : client.library.parent, path.basename(skill.folder)];
+      reconcile(library);
+      const record = recordOf(library, key);
+      countUse(library, key);
+      client.commit(() => {
+        const { id, skills } = getConversation(client, conversation.id);
+        updateConversation(client, id, { skills: [...new Set([...skills, skill.name])] });
+        setTimer(client, 'curate', '', nextNight(client));
+      });
+      return { text: loadChain(client, scope, skill), used: [`skill:${key}@${shortHash(record?.hash ?? skill.hash)}`] };
+    },
+  }),
+  defineTool({
+    name: 'find_skill',
+    description: 'Search all skills by what the task is.',
+    input: z.object({ query: z.string() }),
+    policy: 'auto',
+    effect: 'reads',
+    repeatsHistory: true,
+    async run({ query }, { client, scope, search }) {
+      const { searchSkills } = await import('./search.ts');
+      const found = await searchSkills(skillsFor(client, scope), query, { embedder: search.embedder, limit: FOUND });
+      return {
+        text:
+          found.map(({ name, description }) => `- ${name}: ${clip(oneLine(description), 400)}`).join('\n') ||
+          'No skill matches.',
+      };
+    },
+  }),
+  defineTool({
+    name: 'propose_skill',
+    description:
+      "Stage a reusable procedure for a person to promote. An active skill's name makes it an upgrade. One client's taste goes to propose_edit instead.",
+    input: z.object({
+      name: z.string().trim(),
+      description: z.string().trim().describe('Use when…'),
+      body: z.string().describe(`Markdown with ## sections: ${SECTION_NAMES.join(', ')}`),
+      needs: z.string().optional().describe('e.g. "core/voice client/icp.md"'),
+    }),
+    policy: 'auto',
+    effect: 'repeatable',
+    async run({ needs, ...draft }, context) {
+      const { client, scope, conversation, runId, sources, signal } = context;
+      const { submit } = await import('./submit.ts');
+      const outcome = await submit(context, draft, {
+        trigger: 'proposed by the agent',
+        scope,
+        origin: conversation,
+        particulars: particularsOf(client, scope, conversation),
+        afterOutsideText: sources.length > 0,
+        needs,
+        writer: conversation.model ?? conversation.brief?.model ?? client.settings.models.main,
+        conversation: conversation.id,
+        run: runId,
+        signal,
+      });
+      if (outcome.kind === 'returned')
+        throw new UserError(`Not staged. Mend this and propose it again:\n${outcome.reasons.join('\n')}`);
+      if (outcome.kind === 'staged') {
+        const library = outcome.shared ? 'the shared library' : "this client's library";
+        return {
+          text: `Staged as ${outcome.name} for ${library}. It is not active until a person promotes it.`,
+          used: [`candidate:${outcome.name}`],
+        };
+      }
+      const { name, state } = outcome.by;
+      const advice =
+        state === 'rejected'
+          ? 'People turned that down; do not propose it again.'
+          : 'To improve it, propose under that name.';
+      return { text: `Not staged: the ${state} skill ${name} covers it. ${advice}` };
+    },
+  }),
+];

@@ -1,0 +1,45 @@
+// Until it is promoted, a candidate holds one client's words, even if it is meant for the shared library.
+import { privateOwner, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
+import type { Client, Library } from '../../core/clients/client.ts';
+import { isOperator, mayDecide } from '../../core/clients/roles.ts';
+import type { Address } from '../../core/util/ids.ts';
+import type { Candidate } from './card.ts';
+
+type Origin = Pick<Candidate, 'client' | 'audience' | 'author'>;
+
+/** One of a client's team channels, or a DM, which has its person's address. */
+export interface Viewer {
+  client: Pick<Client, 'id' | 'settings' | 'operators'>;
+  channel: Address;
+  /** An operator asked for it there. */
+  byOperator: boolean;
+}
+
+/** It shipped with Steward, or was put into staging/ by hand. An erased client's candidates keep their audience. */
+export const fromNoClient = ({ client, audience }: Origin): boolean => client === null && audience === null;
+
+const belongsTo = (client: Pick<Client, 'id'>, library: Library, candidate: Origin): boolean =>
+  library.parent !== undefined || candidate.client === client.id;
+
+/** What counts is who reads the place, so an operator's question in a channel shows no other client's candidate. */
+export function mayShow({ client, channel, byOperator }: Viewer, library: Library, candidate: Origin): boolean {
+  if (isOperator(client, channel)) return true;
+  if (!belongsTo(client, library, candidate))
+    return fromNoClient(candidate) && (byOperator || candidate.author === 'bundled');
+  const owner = privateOwner(candidate.audience ?? 'team');
+  return !owner || owner === channel || mayDecide(client, channel) || channel === client.settings.review_channel;
+}
+
+/** A model that works for one client is given no other's candidate, even in an operator's DM. */
+export const mayUse = (client: Client, scope: Scope, library: Library, candidate: Origin): boolean =>
+  belongsTo(client, library, candidate)
+    ? visibleAudiences(scope).includes(candidate.audience ?? 'team')
+    : fromNoClient(candidate) && candidate.author === 'bundled';
+
+/** Whether a new candidate takes the place of an open one of its name. One that its author cannot see stays. */
+export function replaces(library: Library, added: Origin, earlier: Origin): boolean {
+  if (fromNoClient(earlier) && earlier.author === 'bundled') return true;
+  const [from, earlierFrom] = [added.audience ?? 'team', earlier.audience ?? 'team'];
+  const sameReaders = from === earlierFrom || (from === 'team' && earlierFrom === 'shared');
+  return sameReaders && (library.parent !== undefined || added.client === earlier.client);
+}

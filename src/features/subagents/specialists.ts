@@ -1,0 +1,75 @@
+// A specialist is a Markdown file in agents/, in the home or a client's folder: a header, then its prompt.
+import path from 'node:path';
+import { z } from 'zod';
+import type { Client } from '../../core/clients/client.ts';
+import { messageOf } from '../../core/util/errors.ts';
+import { listFolder, readText } from '../../core/util/files.ts';
+import { oneLine, withoutComments } from '../../core/util/text.ts';
+import { parseYaml } from '../../core/util/yaml.ts';
+
+const names = z
+  .union([z.string(), z.array(z.string())])
+  .transform((given) =>
+    [given]
+      .flat()
+      .flatMap((item) => item.split(/[\s,，、]+/))
+      .filter(Boolean),
+  )
+  .nullish();
+
+const HEADER = z.strictObject({
+  name: z.string().nullish(),
+  description: z.string(),
+  tools: names,
+  skills: names,
+  model: z.string().nullish(),
+});
+
+export interface Specialist {
+  name: string;
+  description: string;
+  prompt: string;
+  tools?: string[];
+  skills?: string[];
+  model?: string;
+}
+
+export type Reading = Specialist | { name: string; file: string; problem: string };
+
+function read(file: string, home: string): Reading {
+  const name = path.basename(file, path.extname(file)).toLowerCase();
+  try {
+    const [, header, body = ''] =
+      /^\s*---\s*\n([\s\S]*?)\n---[ \t]*(?:\n([\s\S]*))?$/.exec(readText(file, 1) ?? '') ?? [];
+    if (header === undefined) throw new Error('It needs a header between two lines of "---", with a description.');
+    const document = parseYaml(header);
+    if (document.errors[0]) throw document.errors[0];
+    const parsed = HEADER.safeParse(document.toJS());
+    if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
+    const { description, tools, skills, model } = parsed.data;
+    return {
+      name,
+      description,
+      prompt: withoutComments(body),
+      tools: tools ?? undefined,
+      skills: skills ?? undefined,
+      model: model ?? undefined,
+    };
+  } catch (error) {
+    return { name, file: path.relative(home, file), problem: oneLine(messageOf(error)) };
+  }
+}
+
+/** A client's own hides the shared one of its name. */
+export function readSpecialists({ home, folder }: Pick<Client, 'home' | 'folder'>): Reading[] {
+  const files = [home, folder].flatMap((base) =>
+    listFolder(path.join(base, 'agents'))
+      .filter(({ name }) => /^[^.].*\.md$/i.test(name))
+      .map(({ name }) => path.join(base, 'agents', name)),
+  );
+  return [...new Map(files.map((file) => read(file, home)).map((reading) => [reading.name, reading])).values()];
+}
+
+/** Their prompts are the team's own, so the client's people get none. */
+export const specialistsFor = (client: Client, { clientFacing }: { clientFacing: boolean }): Specialist[] =>
+  clientFacing ? [] : readSpecialists(client).filter((reading) => 'prompt' in reading);

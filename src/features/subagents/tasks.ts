@@ -1,0 +1,70 @@
+// A subagent is a child conversation in its parent's place and audience. The parent parks, and no job waits.
+// Call these inside a transaction.
+
+import type { Talk } from '../../core/agent/context.ts';
+import { clearTranscript } from '../../core/agent/transcript.ts';
+import { action } from '../../core/chat/button-action.ts';
+import { agentWording } from '../../core/messages/agent.ts';
+import { toolWording } from '../../core/messages/tools.ts';
+import { addTurnItem, createConversation, getConversation } from '../../core/store/conversations.ts';
+import { placeOf, show } from '../../core/store/outbox.ts';
+import { getRun, replyKey } from '../../core/store/runs.ts';
+import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
+import { dropTasks, taskDoneBy, tasksOf, updateTask } from './task-rows.ts';
+
+function showProgress({ client, conversation }: Talk, call: number): void {
+  const batch = tasksOf(client, conversation.id).filter((task) => task.call === call);
+  const run = batch[0] && getRun(client, batch[0].run);
+  if (run?.state !== 'parked' || conversation.brief || conversation.clientFacing) return;
+  const { language } = client.settings;
+  const status = toolWording[language].subtasks(batch.filter(({ result }) => result !== null).length, batch.length);
+  const buttons = [{ label: agentWording[language].stop, action: action('stop', client, run.id) }];
+  show(client, replyKey(run), placeOf(conversation), { text: '', status, buttons }, 'open');
+}
+
+/** Starts as many of the conversation's waiting tasks as there is room for. */
+export function startTasks(talk: Talk, call: number): void {
+  const { client, conversation } = talk;
+  const open = tasksOf(client, conversation.id).filter(({ result }) => result === null);
+  const room = client.settings.limits.subagents - open.filter(({ child }) => child !== null).length;
+  for (const task of open.filter(({ child }) => child === null).slice(0, Math.max(room, 0))) {
+    const child = createConversation(client, placeOf(conversation), conversation, task.brief);
+    const requesters = getRun(client, task.run)?.requesters ?? [];
+    updateTask(client, task, { child: child.id });
+    addTurnItem(client, child.id, {
+      kind: 'event',
+      origin: 'subagent',
+      parent: task.run,
+      requesters,
+      text: task.goal,
+      sources: task.sources,
+    });
+  }
+  showProgress(talk, call);
+}
+
+/** Takes a child's last word. One that failed leaves the others at work; the parent wakes when the last has ended. */
+export function finishTask(child: Talk, result: string, failed: boolean): void {
+  const { client } = child;
+  const task = taskDoneBy(client, child.conversation.id);
+  clearTranscript(child);
+  if (!task) return;
+  updateTask(client, task, { result: failed ? `Failed: ${result}` : result });
+  const parent = { client, conversation: getConversation(client, task.parent) };
+  startTasks(parent, task.call);
+  const batch = tasksOf(client, task.parent).filter(({ call }) => call === task.call);
+  if (batch.some((one) => one.result === null)) return;
+  const each = Math.max(400, Math.floor(client.settings.limits.tool_result_chars / batch.length) - 200);
+  const text = batch
+    .map((one, index) => `## Task ${index + 1}: ${clip(oneLine(one.goal), 80)}\n${clipMiddle(one.result ?? '', each)}`)
+    .join('\n\n');
+  dropTasks(client, task.call);
+  addTurnItem(client, task.parent, { kind: 'outcome', call: task.call, text, untrusted: true, run: task.run });
+}
+
+/** Forgets a call's tasks, and returns the children that were at work on them. */
+export function abandonTasks({ client, conversation }: Talk, call: number): Talk[] {
+  const running = tasksOf(client, conversation.id).filter((task) => task.call === call && task.result === null);
+  dropTasks(client, call);
+  return running.flatMap(({ child }) => (child ? [{ client, conversation: getConversation(client, child) }] : []));
+}

@@ -1,0 +1,74 @@
+// What /metrics serves. It opens no client's database, so a scrape costs the same however long the bot has run.
+import { timingSafeEqual } from 'node:crypto';
+import { and, eq, sql } from 'drizzle-orm';
+import { clientOfRow, isNoLease } from '../../core/budget/spend-rows.ts';
+import type { Directory } from '../../core/clients/registry.ts';
+import { spend } from '../../core/store/install-schema.ts';
+import { localDate, SECOND } from '../../core/util/clock.ts';
+import type { Health } from '../../core/util/health.ts';
+import { sha256 } from '../../core/util/ids.ts';
+import { exposition, type Family, type Sample, type Tally } from './tally.ts';
+import type { Telemetry } from './telemetry.ts';
+
+interface Sources {
+  directory: Directory;
+  telemetry: Telemetry;
+  health: Record<string, Health>;
+}
+
+/** A model's name may hold a provider that is named after a client. */
+const NAMING = ['client', 'model'];
+
+function gauge(name: string, help: string, value: number | Sample[]): Family {
+  return { name, type: 'gauge', help, samples: typeof value === 'number' ? [[{}, value]] : value };
+}
+
+function spendToday({ install, settings, clock }: Directory): Family {
+  const day = localDate(clock.now(), settings.install.timezone);
+  const rows = install.db
+    .select({ client: clientOfRow, usd: sql<number>`total(${spend.usd})` })
+    .from(spend)
+    .where(and(eq(spend.day, day), isNoLease))
+    .groupBy(clientOfRow)
+    .all();
+  const samples = rows.map(({ client, usd }): Sample => [{ client }, usd]);
+  return gauge('steward_spend_today_usd', "US dollars spent today, in the install's time zone.", samples);
+}
+
+function families({ directory, telemetry, health }: Sources, named: boolean): Family[] {
+  const tallied = (type: Family['type']) => (name: string, help: string, tally: Tally) => ({
+    name: `steward_${name}`,
+    type,
+    help,
+    samples: tally.samples(named ? [] : NAMING),
+  });
+  const [counter, histogram] = [tallied('counter'), tallied('histogram')];
+  const parts = Object.entries(health).map(([part, { ok }]): Sample => [{ part }, Number(ok)]);
+  const { user, system } = process.cpuUsage();
+  return [
+    gauge('steward_healthy', 'Whether each part of /healthz works.', parts),
+    gauge('steward_clients', 'Configured clients.', directory.settings.clients.size),
+    gauge('steward_runs_working', 'Runs at work now.', telemetry.runsAtWork),
+    counter('runs_total', 'Runs that ended or parked.', telemetry.runs),
+    histogram('run_duration_seconds', 'Time at work until a run ended or parked.', telemetry.runSeconds),
+    counter('model_calls_total', 'Tries to call a model.', telemetry.modelCalls),
+    histogram('model_call_duration_seconds', 'Time of the model calls that answered.', telemetry.modelSeconds),
+    counter('model_tokens_total', 'Tokens of the model calls that answered.', telemetry.tokens),
+    counter('tool_calls_total', 'Tool calls that ran.', telemetry.toolCalls),
+    histogram('tool_call_duration_seconds', 'Time of tool calls.', telemetry.toolSeconds),
+    ...(named ? [spendToday(directory)] : []),
+    gauge('process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()),
+    gauge('process_start_time_seconds', 'When the process started.', Math.round(performance.timeOrigin / SECOND)),
+    { ...gauge('process_cpu_seconds_total', 'User and system CPU time.', (user + system) / 1e6), type: 'counter' },
+  ];
+}
+
+/** With no token set, anyone gets totals that name nobody. With one, only its holder gets anything. */
+export function metricsResponse(sources: Sources, authorization = '') {
+  const token = sources.directory.env.STEWARD_METRICS_TOKEN?.trim();
+  const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '';
+  if (token && !timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token))))
+    return { status: 401, headers: { 'www-authenticate': 'Bearer' } };
+  const body = exposition(families(sources, Boolean(token)));
+  return { status: 200, contentType: 'text/plain; version=0.0.4; charset=utf-8', body };
+}

@@ -1,0 +1,127 @@
+// The OpenTelemetry SDK, which reads its own variables. Only a start that asks for traces loads this file.
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Attributes, type Context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
+import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
+import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from '@opentelemetry/sdk-trace-base';
+import type { Environment } from '../../core/config/environment.ts';
+import { proxyFor } from '../../core/network/proxies.ts';
+import { agentThrough } from '../../core/network/tunnel.ts';
+import { type Run, taskOf } from '../../core/store/runs.ts';
+import { SECOND } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import type { Log } from '../../core/util/log.ts';
+
+export interface Span {
+  context: Context;
+  /** `failure` is a kind of failure. An error's message may quote people, so it is never sent. */
+  end(attributes: Attributes, failure?: string): void;
+}
+
+export interface Traces {
+  start(name: string, attributes: Attributes, parent?: Span, remote?: boolean): Span;
+  startRun(client: string, run: Run): Span;
+  close(): Promise<void>;
+}
+
+/** A dead collector must not hold up a stop. */
+const FLUSH_WITHIN = 2 * SECOND;
+const RUNS_REMEMBERED = 1000;
+
+/** The SDK uses `node:http`. An agent of ours replaces its own, and so must carry the certificates that it would. */
+function proxyOptions(env: Environment) {
+  const setting = (name: string) => env[`OTEL_EXPORTER_OTLP_TRACES_${name}`] ?? env[`OTEL_EXPORTER_OTLP_${name}`];
+  const url = new URL(setting('ENDPOINT') ?? 'http://localhost:4318');
+  const proxy = proxyFor(url);
+  if (!proxy) return undefined;
+  const [ca, cert, key] = ['CERTIFICATE', 'CLIENT_CERTIFICATE', 'CLIENT_KEY']
+    .map(setting)
+    .map((file) => file && fs.readFileSync(file));
+  return { httpAgentOptions: () => agentThrough(proxy, url, { ca, cert, key }) };
+}
+
+async function exporterOf(env: Environment): Promise<SpanExporter> {
+  const { OTEL_TRACES_EXPORTER: kind = 'otlp' } = env;
+  if (kind.trim().toLowerCase() !== 'otlp')
+    throw new UserError(`OTEL_TRACES_EXPORTER is "${kind}". It must be otlp or none.`);
+  for (const name of ['OTEL_EXPORTER_OTLP_ENDPOINT', 'OTEL_EXPORTER_OTLP_TRACES_ENDPOINT']) {
+    const url = env[name]?.trim();
+    // The SDK would fall back on localhost in silence.
+    if (url && !(/^https?:\/\//i.test(url) && URL.canParse(url)))
+      throw new UserError(`${name} must be a URL such as http://localhost:4318.`);
+  }
+  const protocol = (
+    env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ??
+    env.OTEL_EXPORTER_OTLP_PROTOCOL ??
+    'http/protobuf'
+  ).trim();
+  if (protocol === 'http/json')
+    return new (await import('@opentelemetry/exporter-trace-otlp-http')).OTLPTraceExporter(proxyOptions(env));
+  if (protocol === 'http/protobuf')
+    return new (await import('@opentelemetry/exporter-trace-otlp-proto')).OTLPTraceExporter(proxyOptions(env));
+  throw new UserError(
+    `The OTLP protocol is "${protocol}". It must be http/protobuf or http/json, usually on port 4318.`,
+  );
+}
+
+/** The SDK drops what it cannot send, and says nothing. This logs once for each outage. */
+function complaining(exporter: SpanExporter, log: Log): SpanExporter {
+  let failing = false;
+  return {
+    export: (spans, done) =>
+      exporter.export(spans, (result) => {
+        if (result.error && !failing) log.warn({ err: result.error }, 'traces are not reaching the collector');
+        failing = Boolean(result.error);
+        done(result);
+      }),
+    shutdown: () => exporter.shutdown(),
+  };
+}
+
+/** Without traces if the variables ask for what it cannot do: they are often set for a whole machine. */
+export async function openTraces(env: Environment, log: Log): Promise<Traces | undefined> {
+  // The SDK reads only the process's variables, and these may come from the home's .env.
+  for (const [name, value] of Object.entries(env)) if (name.startsWith('OTEL_') && value) process.env[name] = value;
+  const exporter = await exporterOf(env).catch((error: unknown) => log.error({ err: error }, 'traces are off'));
+  if (!exporter) return undefined;
+  const provider = new BasicTracerProvider({
+    resource: defaultResource()
+      .merge(resourceFromAttributes({ 'service.name': 'steward' }))
+      .merge(detectResources({ detectors: [envDetector] })),
+    spanProcessors: [new BatchSpanProcessor(complaining(exporter, log))],
+  });
+  const tracer = provider.getTracer('steward');
+  const recent = new Map<string, Context>();
+
+  function start(name: string, attributes: Attributes, parent = ROOT_CONTEXT, remote = false): Span {
+    const span = tracer.startSpan(name, { attributes, kind: remote ? SpanKind.CLIENT : SpanKind.INTERNAL }, parent);
+    return {
+      context: trace.setSpanContext(ROOT_CONTEXT, span.spanContext()),
+      end(more, failure) {
+        span.setAttributes(more);
+        if (failure) span.setAttribute('error.type', failure).setStatus({ code: SpanStatusCode.ERROR });
+        span.end();
+      },
+    };
+  }
+
+  return {
+    start: (name, attributes, parent, remote) => start(name, attributes, parent?.context, remote),
+    // A subagent, and a run that goes on after a card, join the trace that they came from.
+    startRun(client, run) {
+      const attributes = {
+        'steward.client': client,
+        'steward.run.id': run.id,
+        'steward.run.origin': run.origin,
+        'steward.task.id': taskOf(run),
+      };
+      const span = start('run', attributes, recent.get(run.id) ?? recent.get(run.parent ?? ''));
+      if (!recent.has(run.id)) recent.set(run.id, span.context);
+      if (recent.size > RUNS_REMEMBERED) recent.delete(recent.keys().next().value as string);
+      return span;
+    },
+    async close() {
+      await Promise.race([provider.shutdown().catch(() => {}), sleep(FLUSH_WITHIN, undefined, { ref: false })]);
+    },
+  };
+}

@@ -1,0 +1,98 @@
+import { parseFeed } from 'feedsmith';
+import type { Language } from '../../core/messages/language.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { sha256 } from '../../core/util/ids.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { eventWording } from '../webhooks/messages.ts';
+import { linesOfHtml, resolved } from './page-text.ts';
+
+export interface FeedCursor {
+  kind: 'feed';
+  /** Short hashes of ids: those in the feed, then those that have left it and may come back. */
+  seen: string[];
+}
+
+type Entry = Partial<Record<'id' | 'title' | 'link' | 'date' | 'html' | 'text', string>>;
+
+const MOST_SEEN = 10_000;
+const ENTRIES_A_RUN = 50;
+/** Shared among the entries of one run. */
+const SUMMARY_CHARS = 12_000;
+
+function entriesOf(text: string): Entry[] {
+  const { format, feed } = parseFeed(text);
+  if (format === 'atom')
+    return (feed.entries ?? []).map(({ id, title, links, published, updated, summary, content }) => ({
+      id,
+      title: title?.value,
+      link: links?.find(({ rel = 'alternate' }) => rel === 'alternate')?.href,
+      date: published ?? updated,
+      [/html/.test((summary ?? content)?.type ?? '') ? 'html' : 'text']: (summary ?? content)?.value,
+    }));
+  if (format === 'json')
+    return (feed.items ?? []).map(({ id, title, url, date_published, summary, content_text, content_html }) => ({
+      id,
+      title,
+      link: url,
+      date: date_published,
+      text: summary ?? content_text,
+      html: content_html,
+    }));
+  if (format === 'rdf')
+    return (feed.items ?? []).map(({ rdf, title, link, description }) => ({
+      id: rdf?.about,
+      title,
+      link,
+      html: description,
+    }));
+  return (feed.items ?? []).map(({ guid, title, link, pubDate, description, content }) => ({
+    id: guid?.value,
+    title,
+    link: link ?? (/^https?:/.test(guid?.value ?? '') ? guid?.value : undefined),
+    date: pubDate,
+    html: description ?? content?.encoded,
+  }));
+}
+
+/** Entries with no id may all share one link, as on a status page. */
+const markOf = ({ id, link, title, text, html }: Entry): string =>
+  sha256(id ?? JSON.stringify([link, title ?? text ?? html])).slice(0, 16);
+
+/** With nothing to compare with, `news` is the present content. */
+export function lookAtFeed(
+  { text, url }: { text: string; url: string },
+  before: FeedCursor | undefined,
+  language: Language,
+): { cursor: FeedCursor; news?: string } {
+  const words = eventWording[language];
+  let entries: Map<string, Entry>;
+  try {
+    entries = new Map(entriesOf(text.trim()).map((entry) => [markOf(entry), entry]));
+  } catch {
+    throw new UserError(words.badFeed);
+  }
+  if (entries.size > MOST_SEEN) throw new UserError(words.longFeed(MOST_SEEN));
+  const known = new Set(before?.seen);
+  const fresh = [...entries].filter(([mark]) => !known.has(mark));
+  const waiting = new Set(before ? fresh.slice(ENTRIES_A_RUN).map(([mark]) => mark) : []);
+  const seen = [...new Set([...entries.keys(), ...known])].filter((mark) => !waiting.has(mark)).slice(0, MOST_SEEN);
+  const told = fresh.slice(0, ENTRIES_A_RUN).map(([, { title = '', link, date = '', text, html = '' }], _, all) => {
+    const summary =
+      text ??
+      linesOfHtml(html, url, language)
+        .map((line) => line.text)
+        .join(' ');
+    return [
+      clip(oneLine(title), 200),
+      clip(resolved(link, url) ?? '', 500),
+      clip(date, 40),
+      clip(oneLine(summary), Math.floor(SUMMARY_CHARS / Math.max(all.length, 4))),
+    ]
+      .filter(Boolean)
+      .join('\n');
+  });
+  const heading = `${before ? 'New entries in the feed' : 'Entries now in the feed'}: ${told.length}.`;
+  const more = waiting.size ? [`${waiting.size} more will come with the next look.`] : [];
+  const news = before && !told.length ? undefined : [heading, ...told, ...more].join('\n\n');
+  return { cursor: { kind: 'feed', seen }, news };
+}

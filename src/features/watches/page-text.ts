@@ -1,0 +1,53 @@
+// The text that a reader sees, with nothing of the markup, so that only a change in the words is a change.
+import { Parser } from 'htmlparser2';
+import type { Language } from '../../core/messages/language.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { oneLine } from '../../core/util/text.ts';
+import { eventWording } from '../webhooks/messages.ts';
+
+export interface Line {
+  text: string;
+  /** For the model. It is not compared, because links carry tokens. */
+  link?: string;
+}
+
+const UNSEEN = /^(script|style|noscript|template|svg|iframe|textarea|nav|footer|aside)$/;
+const BLOCK =
+  /^(title|body|main|header|section|article|div|p|br|hr|h[1-6]|[uod]l|li|d[dt]|table|tr|pre|blockquote|option|summary|figcaption)$/;
+const HIDING = /display\s*:\s*none|visibility\s*:\s*hidden/i;
+/** The parser's time grows with the square of the depth. */
+const DEEPEST = 2000;
+
+export const resolved = (link: string | undefined, base: string): string | undefined =>
+  link && URL.canParse(link, base) ? new URL(link, base).href : undefined;
+
+export function linesOfHtml(html: string, url: string, language: Language): Line[] {
+  let line: Line = { text: '' };
+  const lines = [line];
+  /** For each open element, whether it is out of sight. */
+  const hidden: boolean[] = [];
+  function boundary(name: string): void {
+    if (hidden.at(-1)) return;
+    if (name === 'td' || name === 'th') line.text += ' ';
+    if (!BLOCK.test(name) || !line.text) return;
+    line = { text: '' };
+    lines.push(line);
+  }
+  new Parser({
+    onopentag(name, attributes) {
+      const unseen =
+        hidden.at(-1) || UNSEEN.test(name) || 'hidden' in attributes || HIDING.test(attributes.style ?? '');
+      if (hidden.push(unseen) > DEEPEST) throw new UserError(eventWording[language].tooDeep);
+      boundary(name);
+      if (name === 'a' && !unseen) line.link ??= resolved(attributes.href, url);
+    },
+    ontext(text) {
+      if (!hidden.at(-1)) line.text += text;
+    },
+    onclosetag(name) {
+      boundary(name);
+      hidden.pop();
+    },
+  }).end(html);
+  return lines.map(({ text, link }) => ({ text: oneLine(text), link })).filter(({ text }) => text);
+}

@@ -1,0 +1,87 @@
+import { diffArrays } from 'diff';
+import type { Language } from '../../core/messages/language.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { sha256 } from '../../core/util/ids.ts';
+import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
+import { eventWording } from '../webhooks/messages.ts';
+import { type Line, linesOfHtml } from './page-text.ts';
+
+export interface PageCursor {
+  kind: 'page';
+  /** Of all the words, wherever the lines break. */
+  digest: string;
+  /** A short hash of each line, and the text of the first ones. */
+  marks: string[];
+  texts: string[];
+}
+
+const MOST_LINES = 20_000;
+const KEPT_CHARS = 100_000;
+const MATERIAL_CHARS = 20_000;
+const LONG_LINE = 600;
+/** Past this the page is as good as new, and comparing would hold up the bot. */
+const MOST_EDITS = 1000;
+const CONTEXT = 2;
+
+function plainLines(text: string): Line[] {
+  let spread = text;
+  try {
+    // Minified JSON is one line. Its own text is split, since parsing would round long numbers.
+    JSON.parse(text);
+    spread = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[,{[]/g, (token) => (token.length > 1 ? token : `${token}\n`));
+  } catch {
+    // Other text has lines of its own.
+  }
+  return spread.split(/[\r\n]+/).map((line) => ({ text: oneLine(line) }));
+}
+
+const inSentences = (line: Line): Line[] =>
+  line.text.length > LONG_LINE
+    ? line.text.split(/(?<=[.!?]) |(?<=[。！？])/).map((text) => ({ ...line, text }))
+    : [line];
+
+const shown = ({ text, link }: Line): string => (link ? `${text} (${clip(link, 300)})` : text);
+
+function changeOf(before: PageCursor, marks: string[], lines: Line[]): string {
+  const parts = diffArrays(before.marks, marks, { maxEditLength: MOST_EDITS });
+  if (!parts) return `Most of the page has changed. It now says:\n${lines.map(shown).join('\n')}`;
+  if (!parts.some(({ added, removed }) => added || removed))
+    return `The page has changed after its first ${MOST_LINES} lines. It now ends:\n${lines.slice(-100).map(shown).join('\n')}`;
+  let [old, now] = [0, 0];
+  const rows = parts.flatMap(({ added, removed, count }, index) => {
+    if (!added) old += count;
+    if (removed) {
+      const known = before.texts.slice(old - count, old).map((text) => `- ${text}`);
+      return known.length < count ? [...known, `- [${count - known.length} line(s) whose text was not kept]`] : known;
+    }
+    now += count;
+    const present = lines.slice(now - count, now);
+    if (added) return present.map((line) => `+ ${shown(line)}`);
+    const around = present.map(({ text }) => `  ${clip(text, 200)}`);
+    const [after, ahead] = [index > 0 ? CONTEXT : 0, index < parts.length - 1 ? CONTEXT : 0];
+    return count > after + ahead ? [...around.slice(0, after), '…', ...around.slice(count - ahead)] : around;
+  });
+  return `The page has changed (- removed, + added):\n${rows.join('\n')}`;
+}
+
+/** With nothing to compare with, `news` is the present content. */
+export function lookAtPage(
+  { text, url, isHtml }: { text: string; url: string; isHtml: boolean },
+  before: PageCursor | undefined,
+  language: Language,
+): { cursor: PageCursor; news?: string } {
+  const whole = (isHtml ? linesOfHtml(text, url, language) : plainLines(text)).filter((line) => line.text);
+  if (isHtml && !whole.length) throw new UserError(eventWording[language].noText);
+  const digest = sha256(whole.map((line) => line.text).join(' '));
+  if (before?.digest === digest) return { cursor: before };
+  const lines = whole.flatMap(inSentences);
+  const compared = lines.slice(0, MOST_LINES).map((line) => line.text);
+  const marks = compared.map((line) => sha256(line).slice(0, 10));
+  let room = KEPT_CHARS;
+  const texts = compared.filter((line) => {
+    room -= line.length;
+    return room >= 0;
+  });
+  const news = before ? changeOf(before, marks, lines) : `The page now says:\n${lines.map(shown).join('\n')}`;
+  return { cursor: { kind: 'page', digest, marks, texts }, news: clipMiddle(news, MATERIAL_CHARS) };
+}

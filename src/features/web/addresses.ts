@@ -1,0 +1,119 @@
+// Which addresses may be reached. A name is resolved once, and the socket gets the very answer that was checked.
+import dns from 'node:dns/promises';
+import type http from 'node:http';
+import net from 'node:net';
+import ipaddr from 'ipaddr.js';
+import type { CommonSettings } from '../../core/config/settings.ts';
+import { portOf } from '../../core/network/no-proxy.ts';
+import { type ProxyServer, proxyFor } from '../../core/network/proxies.ts';
+import { agentThrough } from '../../core/network/tunnel.ts';
+import { codeOf, ProxyError, UserError } from '../../core/util/errors.ts';
+
+export type Resolver = (host: string) => Promise<string[]>;
+
+export interface Guard {
+  settings: Pick<CommonSettings, 'web'>;
+  resolver?: Resolver;
+}
+
+const systemResolver: Resolver = async (host) => (await dns.lookup(host, { all: true })).map(({ address }) => address);
+
+const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
+/** Azure's host agent, which has an address from a public range. */
+const WIRE_SERVER = '168.63.129.16';
+/** Answers that say nothing of where a name leads: the fake-IP ranges of proxy programs, and what poisoned DNS gives. */
+const STAND_INS = [
+  '198.18.0.0/15',
+  'fc00::/18',
+  'fdfe:dcba:9876::/64',
+  '0.0.0.0/8',
+  '240.0.0.0/4',
+  '::/128',
+  '2001::/32',
+];
+const LOCAL_NAME = /^[^.]*$|\.(localhost|local|localdomain|internal|intranet|lan|home|corp|arpa)$/;
+
+export function isPublic(address: string): boolean {
+  if (!net.isIP(address) || address.includes('%') || address === WIRE_SERVER) return false;
+  const parsed = ipaddr.parse(address);
+  return parsed.range() === 'unicast' && (parsed.kind() === 'ipv4' || parsed.match(GLOBAL_IPV6));
+}
+
+export function webUrl(written: string, base?: URL): URL {
+  const url = URL.canParse(written, base?.href) ? new URL(written, base) : undefined;
+  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
+  throw new UserError('Only a whole http:// or https:// URL can be opened.');
+}
+
+export const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
+
+function inRange(address: string, entry: string): boolean {
+  if (!entry.includes('/') || !ipaddr.isValid(address)) return false;
+  const [parsed, range] = [ipaddr.parse(address), ipaddr.parseCIDR(entry)];
+  return parsed.kind() === range[0].kind() && parsed.match(range);
+}
+
+const refusal = (url: URL) =>
+  new UserError(
+    `${url.host} is a private or local address, not a public one. An operator can list it in web.allow_private.`,
+  );
+
+class UncheckedName extends UserError {}
+
+/**
+ * The https:// address to try after plain HTTP failed behind a proxy: our DNS had no address or a wrong one, or the
+ * proxy allows only port 443. HTTPS needs no address from us.
+ */
+export function httpsInstead(url: URL, error: unknown): URL | undefined {
+  if (url.protocol !== 'http:' || url.port || net.isIP(hostOf(url)) || !proxyFor(url)) return undefined;
+  const failed = error instanceof UncheckedName || error instanceof ProxyError || codeOf(error) === 'ECONNRESET';
+  return failed ? new URL(url.href.replace('http:', 'https:')) : undefined;
+}
+
+export type Route =
+  /** The socket's `lookup`, which a literal address would skip. */
+  | { proxy?: undefined; lookup: net.LookupFunction }
+  /** What the proxy is asked for: the address that was checked, or the name. */
+  | { proxy: ProxyServer; address: string };
+
+/** How to reach the URL. Throws for a refused address. */
+export async function checkedRoute(url: URL, { settings, resolver }: Guard): Promise<Route> {
+  const allowed = settings.web.allow_private;
+  const [host, name] = [hostOf(url), url.hostname.replace(/\.$/, '')];
+  const listed = allowed.includes(name) || allowed.includes(`${name}:${portOf(url)}`);
+  const mayReach = (address: string) => isPublic(address) || allowed.some((entry) => inRange(address, entry));
+  const proxy = proxyFor(url);
+  if (proxy && listed) return { proxy, address: host };
+  const found = net.isIP(host) ? [host] : await (resolver ?? systemResolver)(host).catch(() => []);
+
+  if (proxy && !net.isIP(host)) {
+    const real = found.filter((address) => !STAND_INS.some((range) => inRange(address, range)));
+    if (!real.every(mayReach) || (real.length === 0 && LOCAL_NAME.test(name))) throw refusal(url);
+    // Our DNS may be poisoned, so the proxy resolves the name. If a stranger's name then leads to a private host,
+    // that host has no certificate for it, and TLS fails before the request is sent.
+    if (url.protocol === 'https:') return { proxy, address: host };
+    // Plain HTTP has no such proof, so the proxy gets only an address that was checked.
+    const checked = [...real, ...found.filter(mayReach)];
+    const address = checked.find((one) => net.isIPv4(one)) ?? checked[0];
+    if (address) return { proxy, address };
+    throw new UncheckedName(
+      `This server cannot tell where ${url.host} leads, so behind its proxy it opens it only over https://. An operator can list it in web.allow_private.`,
+    );
+  }
+
+  const [first] = found;
+  if (!first) throw new UserError(`The name ${host} could not be resolved.`);
+  if (!listed && !found.every(mayReach)) throw refusal(url);
+  if (proxy) return { proxy, address: first };
+  const all = found.map((address) => ({ address, family: net.isIP(address) }));
+  return {
+    lookup: (_, options, done) =>
+      process.nextTick(() => (options.all ? done(null, all) : done(null, first, net.isIP(first)))),
+  };
+}
+
+/** For one request. No pool: a socket that was opened under one client's settings must not serve another's request. */
+export const requestOptions = (url: URL, route: Route): http.RequestOptions =>
+  route.proxy
+    ? { agent: agentThrough(route.proxy, url, { address: route.address }) }
+    : { agent: false, lookup: route.lookup };

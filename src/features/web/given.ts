@@ -1,0 +1,127 @@
+// Outside text can tell the model to put a secret into a URL. One that was here verbatim, before the model wrote it,
+// can hold none.
+import { and, desc, eq, inArray, sql } from 'drizzle-orm';
+import type { Part } from '../../core/model/transcript.ts';
+import { conversations, history, messages } from '../../core/store/client-schema.ts';
+import { unwrapped } from '../../core/tools/find-tool.ts';
+import type { ToolContext } from '../../core/tools/tool.ts';
+
+type Here = Pick<ToolContext, 'client' | 'conversation' | 'sources'>;
+type Row = typeof messages.$inferSelect;
+/** `relayed`: by a goal, a summary or a subagent's report, which are a model's words and prove nothing. */
+type Mention = 'given' | 'written' | 'relayed';
+
+/** These repeat their URL only after it has been opened, so asking for one does not count as writing it. */
+const OPENERS = ['fetch_url', 'browser_open'];
+const MOST_ROWS = 300;
+const WITH_SCHEME = /https?:\/\/[^\s<>"`|\\]+/gi;
+const BARE = /(?<![\w@./-])(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}(?![\w-])(?:[:/][^\s<>"`|\\]*)?/gi;
+
+const keyOf = (url: string): string | undefined =>
+  URL.canParse(url) ? new URL(url).href.replace(/^https?:/, '') : undefined;
+
+/** Where a URL in prose may end: before a closing bracket, punctuation or Chinese that follows with no space. */
+function readings(run: string): string[] {
+  let depth = 0;
+  const unopened = run.split('').findIndex((character) => {
+    depth += Number('(['.includes(character)) - Number(')]'.includes(character));
+    return depth < 0;
+  });
+  return [
+    run.length,
+    unopened,
+    run.search(/[^ -~]/),
+    run.search(/[，。、；：！？（）「」【】《》“”]/),
+    run.indexOf('#'),
+  ]
+    .filter((end) => end > 0)
+    .map((end) => run.slice(0, end))
+    .flatMap((url) => [url, url.replace(/[.,;:!?'*_~]{1,4}$/, '')]);
+}
+
+/** People also write a site without its scheme. */
+function holds(text: string, key: string, byPerson = false): boolean {
+  const spaced = text.replace(/\]\(|[，。、；](?=https?:)/g, ' ');
+  const bare = byPerson ? (spaced.match(BARE) ?? []).map((site) => `https://${site}`) : [];
+  return [...(spaced.match(WITH_SCHEME) ?? []), ...bare].some((run) => readings(run).some((one) => keyOf(one) === key));
+}
+
+const stringsIn = (value: unknown): string[] =>
+  value && typeof value === 'object' ? Object.entries(value).flat().flatMap(stringsIn) : [String(value)];
+
+function firstMention(rows: Row[], isSubagent: boolean, url: string, key: string): Mention | undefined {
+  const tools = new Map<string, string>();
+  const wrote = (text: string) => text.includes(url) || holds(text, key);
+  const mentionIn = (part: Part, { role, summary }: Row): Mention | false => {
+    if (part.type === 'call') {
+      const { name, input } = unwrapped(part);
+      tools.set(part.id, name);
+      return !OPENERS.includes(name) && stringsIn(input).some(wrote) && 'written';
+    }
+    if (part.type === 'result') {
+      return !part.failed && holds(part.text, key) && (tools.get(part.id) === 'delegate' ? 'relayed' : 'given');
+    }
+    if (role === 'assistant') return holds(part.text, key) && 'written';
+    // A late outcome may be a subagent's report. What a tool gave is in the history too.
+    const relayed = isSubagent || summary || !part.text.startsWith('<note>Now: ');
+    return holds(part.text, key) && (relayed ? 'relayed' : 'given');
+  };
+  for (const row of rows) {
+    for (const part of row.parts) {
+      const mention = mentionIn(part, row);
+      if (mention) return mention;
+    }
+  }
+  return undefined;
+}
+
+function wasGiven(url: string, key: string, { client: { db }, conversation }: Here): boolean {
+  const { channel, thread, audience } = conversation;
+  const { hostname } = new URL(url);
+  const said = db
+    .select({ kind: history.kind, speaker: history.speaker, text: history.text })
+    .from(history)
+    .where(
+      and(
+        eq(history.channel, channel),
+        eq(history.thread, thread ?? ''),
+        eq(history.audience, audience),
+        inArray(sql`+${history.kind}`, ['asked', 'overheard', 'tool']),
+        hostname.includes('xn--') ? undefined : sql`instr(lower(${history.text}), ${hostname})`,
+      ),
+    )
+    .orderBy(desc(history.id))
+    .limit(MOST_ROWS)
+    .all();
+  if (said.some(({ kind, text }) => kind !== 'tool' && holds(text, key, true))) return true;
+
+  // Subagents share their parent's place, and what one of them wrote may come back in another's result.
+  const mentions = db
+    .select({ id: conversations.id, brief: conversations.brief })
+    .from(conversations)
+    .where(
+      and(
+        eq(conversations.channel, channel),
+        sql`${conversations.thread} is ${thread}`,
+        eq(conversations.audience, audience),
+      ),
+    )
+    .all()
+    .map(({ id, brief }) => {
+      const rows = db.select().from(messages).where(eq(messages.conversation, id)).orderBy(messages.id).all();
+      return firstMention(rows, brief !== null, url, key);
+    });
+  if (mentions.includes('written')) return false;
+  return (
+    mentions.includes('given') || said.some(({ speaker, text }) => !/^delegate\b/.test(speaker) && holds(text, key))
+  );
+}
+
+/** The `asks` of a tool that opens a URL. One that is no URL at all is left for the tool to refuse. */
+export function asksToOpen(url: string, here: Here): 'outside' | undefined {
+  const key = here.sources.length ? keyOf(url) : undefined;
+  return key === undefined || wasGiven(url, key, here) ? undefined : 'outside';
+}
+
+/** The `grantTarget` of a tool that acts on a page. */
+export const hostTarget = (url: string) => ({ host: (URL.canParse(url) && new URL(url).host) || url });

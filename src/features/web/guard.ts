@@ -1,0 +1,115 @@
+// The one way to download a URL that a person, a page or the model gave. Every redirect is checked like the first URL.
+import http from 'node:http';
+import https from 'node:https';
+import { addAbortSignal, pipeline, type Readable } from 'node:stream';
+import zlib from 'node:zlib';
+import { type Clock, SECOND, systemClock } from '../../core/util/clock.ts';
+import { codeOf, messageOf, OutsideError, UserError } from '../../core/util/errors.ts';
+import { checkedRoute, type Guard, httpsInstead, requestOptions, webUrl } from './addresses.ts';
+
+export interface FetchOptions extends Guard {
+  signal?: AbortSignal;
+  /** Counted after decompression. */
+  maxBytes: number;
+  clock?: Clock;
+}
+
+export interface Fetched {
+  /** Where the redirects ended. */
+  url: string;
+  headers: http.IncomingHttpHeaders;
+  bytes: Buffer;
+}
+
+const TIME_LIMIT = 60 * SECOND;
+const MOST_REDIRECTS = 10;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const HEADERS = {
+  'user-agent': 'Mozilla/5.0 (compatible; Steward)',
+  accept: 'text/html,application/xhtml+xml,*/*;q=0.8',
+  'accept-encoding': 'gzip, br',
+};
+
+async function get(url: URL, guard: Guard, signal: AbortSignal): Promise<http.IncomingMessage> {
+  const route = await checkedRoute(url, guard);
+  signal.throwIfAborted();
+  const options = { ...requestOptions(url, route), signal, headers: HEADERS, maxHeaderSize: 128 * 1024 };
+  return new Promise((resolve, reject) => {
+    (url.protocol === 'https:' ? https : http).get(url, options, resolve).on('error', reject);
+  });
+}
+
+function decompressed(response: http.IncomingMessage): Readable {
+  const coding = response.headers['content-encoding']?.trim().toLowerCase() ?? '';
+  if (coding === 'br') return pipeline(response, zlib.createBrotliDecompress(), () => {});
+  return /^((x-)?gzip|deflate)$/.test(coding) ? pipeline(response, zlib.createUnzip(), () => {}) : response;
+}
+
+async function readBody(response: http.IncomingMessage, maxBytes: number, signal: AbortSignal): Promise<Buffer> {
+  const tooLarge = () => new UserError(`It is larger than the limit of ${+(maxBytes / 2 ** 20).toPrecision(3)} MB.`);
+  if (Number(response.headers['content-length']) > maxBytes) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of addAbortSignal(signal, decompressed(response)) as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > maxBytes) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function follow(start: URL, options: FetchOptions, signal: AbortSignal): Promise<Fetched> {
+  let url = start;
+  for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
+    const response = await get(url, options, signal)
+      .catch((error: unknown) => {
+        const secure = httpsInstead(url, error);
+        if (!secure) throw error;
+        url = secure;
+        return get(url, options, signal);
+      })
+      .catch((error: unknown) => {
+        // After a redirect, the host that it names was a server's choice.
+        throw hop > 0 && error instanceof UserError ? new OutsideError(error.message) : error;
+      });
+    const { statusCode = 0, headers } = response;
+    try {
+      if (REDIRECTS.includes(statusCode) && headers.location) {
+        // Node reads headers as Latin-1, and servers send UTF-8.
+        url = webUrl(Buffer.from(headers.location, 'latin1').toString(), url);
+      } else if (statusCode < 200 || statusCode >= 300) {
+        // This error is not marked as outside text, so it repeats none of the server's words.
+        throw new UserError(`${start.host} answered ${statusCode} ${http.STATUS_CODES[statusCode] ?? ''}`.trim());
+      } else return { url: url.href, headers, bytes: await readBody(response, options.maxBytes, signal) };
+    } finally {
+      response.destroy();
+    }
+  }
+  throw new UserError(`It redirects more than ${MOST_REDIRECTS} times.`);
+}
+
+/** A GET of a public address. Any failure, a status other than 2xx included, is a `UserError`. */
+export async function guardedFetch(written: string | URL, options: FetchOptions): Promise<Fetched> {
+  const url = webUrl(String(written).trim());
+  const { signal, clock = systemClock } = options;
+  const work = new AbortController();
+  // A name lookup cannot be aborted, so it is raced.
+  const ended = new Promise<never>((_, reject) =>
+    work.signal.addEventListener('abort', () => reject(work.signal.reason)),
+  );
+  const stop = () => work.abort(new UserError('It was stopped.'));
+  const cancel = clock.after(TIME_LIMIT, () =>
+    work.abort(new UserError(`It took over ${TIME_LIMIT / SECOND} seconds.`)),
+  );
+  signal?.addEventListener('abort', stop);
+  if (signal?.aborted) stop();
+  try {
+    return await Promise.race([ended, follow(url, options, work.signal)]);
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    throw new UserError(`${url.host} could not be read (${codeOf(error) ?? messageOf(error)}).`);
+  } finally {
+    cancel();
+    signal?.removeEventListener('abort', stop);
+  }
+}

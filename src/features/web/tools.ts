@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { defineTool, type ToolFamily } from '../../core/tools/tool.ts';
+import { type Clock, MINUTE } from '../../core/util/clock.ts';
+import { paged } from '../../core/util/paging.ts';
+import { asksToOpen, hostTarget } from './given.ts';
+
+const MOST_BYTES = 20 * 2 ** 20;
+const KEPT_TEXTS = 8;
+const KEPT_FOR = 10 * MINUTE;
+
+const searchTool = defineTool({
+  name: 'web_search',
+  description: 'Search the web.',
+  input: z.object({ query: z.string().trim().min(1) }),
+  policy: 'auto',
+  effect: 'reads',
+  // Its target is the one search service.
+  grantTarget: () => ({}),
+  sends: ({ query }) => query,
+  needs({ settings, variable }) {
+    if (settings.web.searxng_url || variable('BRAVE_API_KEY')) return undefined;
+    if (variable('ANTHROPIC_API_KEY') && settings.models.helper.startsWith('claude-')) return undefined;
+    return 'Set web.searxng_url or BRAVE_API_KEY, or use ANTHROPIC_API_KEY with a claude- model as models.helper.';
+  },
+  async run({ query }, context) {
+    const { searchWeb } = await import('./search.ts');
+    return { text: await searchWeb(query, context), untrusted: true };
+  },
+});
+
+export function webFamily(clock: Clock): ToolFamily {
+  // Reading on must not download again, nor meet a page that has changed since.
+  const kept = new Map<string, { url: string; text: string; cancel(): void }>();
+  function drop(key: string): void {
+    kept.get(key)?.cancel();
+    kept.delete(key);
+  }
+  function keep(key: string, url: string, text: string): void {
+    for (const old of [key, ...[...kept.keys()].slice(0, 1 - KEPT_TEXTS)]) drop(old);
+    kept.set(key, { url, text, cancel: clock.after(KEPT_FOR, () => drop(key)) });
+  }
+
+  const fetchTool = defineTool({
+    name: 'fetch_url',
+    description: 'Read a web page, document or image.',
+    input: z.object({ url: z.string().trim(), offset: z.int().min(0).optional() }),
+    policy: 'auto',
+    effect: 'reads',
+    asks: ({ url }, context) => asksToOpen(url, context),
+    grantTarget: ({ url }) => hostTarget(url),
+    async run({ url, offset = 0 }, { client, conversation, signal }) {
+      const key = `${client.id} ${conversation.id} ${url}`;
+      const earlier = offset > 0 && kept.get(key);
+      if (earlier) return { text: paged(earlier.url, earlier.text, offset, client), untrusted: true };
+      const [{ guardedFetch }, { contentOf }] = await Promise.all([import('./guard.ts'), import('./content.ts')]);
+      const fetched = await guardedFetch(url, { settings: client.settings, signal, clock, maxBytes: MOST_BYTES });
+      const content = await contentOf(fetched, clock, signal);
+      if (typeof content !== 'string') return { text: fetched.url, images: [content], untrusted: true };
+      const text = paged(fetched.url, content, offset, client);
+      if (!text.endsWith(content) && !signal.aborted) keep(key, fetched.url, content);
+      return { text, untrusted: true };
+    },
+  });
+  return { tools: [fetchTool, searchTool], close: () => [...kept.keys()].forEach(drop) };
+}

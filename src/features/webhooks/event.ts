@@ -1,0 +1,103 @@
+// What a verified delivery says, whether it is wanted, and the part of it that a model can use.
+
+import { decodeText } from '../../core/util/files.ts';
+import { redact } from '../../core/util/secrets.ts';
+import { clip, clipMiddle } from '../../core/util/text.ts';
+import type { WebhookSource } from '../schedules/tables.ts';
+import { type Delivery, headerOf } from './signature.ts';
+
+export interface HookEvent {
+  /** Such as `issues.opened`; empty if the sender gives none. */
+  name: string;
+  payload: unknown;
+}
+
+const MATERIAL_CHARS = 16_000;
+const DEEPEST = 10;
+/** Tried in turn until the payload fits, so that one long field does not push out the rest. */
+const CUTS = [
+  { chars: MATERIAL_CHARS, items: 200 },
+  { chars: 4000, items: 20 },
+  { chars: 1000, items: 10 },
+  { chars: 200, items: 3 },
+];
+const GITHUB_NOISE = /^(node_id|gravatar_id|_links|installation|(?!html_|target_|details_|environment_)\w+_url)$/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function parseJson(text: string): unknown {
+  try {
+    JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+  // An id too long for a number would be rounded into another.
+  return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token)));
+}
+
+function formOf(text: string): Record<string, unknown> {
+  const fields = new Map<string, string[]>();
+  for (const [name, value] of new URLSearchParams(text)) fields.get(name)?.push(value) ?? fields.set(name, [value]);
+  return Object.fromEntries([...fields].map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
+}
+
+/** Undefined if it is not what GitHub sends. Any other sender may post JSON, a form or plain text. */
+export function readEvent(delivery: Delivery, sender: WebhookSource['sender']): HookEvent | undefined {
+  const text = decodeText(delivery.body);
+  if (sender === 'github') {
+    const payload = parseJson(text) ?? parseJson(new URLSearchParams(text).get('payload') ?? '');
+    const name = headerOf(delivery, 'x-github-event');
+    if (!name || !isRecord(payload)) return undefined;
+    return { name: typeof payload.action === 'string' ? `${name}.${payload.action}` : name, payload };
+  }
+  const isForm = /^application\/x-www-form-urlencoded/i.test(headerOf(delivery, 'content-type'));
+  const payload = parseJson(text) ?? (isForm ? formOf(text) : text);
+  const name = isRecord(payload) ? [payload.type, payload.event].find((one) => typeof one === 'string') : undefined;
+  return { name: name ?? '', payload };
+}
+
+/** A list on the way stands for each of its items. */
+const valuesAt = (payload: unknown, field: string): unknown[] =>
+  field
+    .split('.')
+    .reduce(
+      (found: unknown[], key) => found.flatMap((one) => (isRecord(one) && Object.hasOwn(one, key) ? one[key] : [])),
+      [payload].flat(),
+    );
+
+export function isWanted({ events, match }: WebhookSource, { name, payload }: HookEvent): boolean {
+  const named = (event: string) => `${name}.`.toLowerCase().startsWith(`${event}.`.toLowerCase());
+  const holds = ([field, wanted]: [string, string[]]) =>
+    valuesAt(payload, field).some(
+      (value) =>
+        (value === null || typeof value !== 'object') &&
+        wanted.some((one) => one.toLowerCase() === String(value).toLowerCase()),
+    );
+  return (events.length === 0 || events.some(named)) && Object.entries(match).every(holds);
+}
+
+function trimmed(value: unknown, cut: (typeof CUTS)[number] & { github: boolean }, depth = 0): unknown {
+  if (typeof value === 'string') return clip(redact(value), cut.chars);
+  if (typeof value !== 'object' || value === null) return value;
+  if (depth >= DEEPEST) return '…';
+  if (Array.isArray(value)) {
+    const items = value.slice(0, cut.items).map((item) => trimmed(item, cut, depth + 1));
+    return value.length > cut.items ? [...items, `… ${value.length - cut.items} more`] : items;
+  }
+  if (cut.github && depth > 0 && 'login' in value) return trimmed(value.login, cut, depth + 1);
+  const isNoise = ([key, item]: [string, unknown]) =>
+    item === null || GITHUB_NOISE.test(key) || (key === 'url' && 'html_url' in value);
+  const kept = Object.entries(value).filter((entry) => !(cut.github && isNoise(entry)));
+  return Object.fromEntries(kept.map(([key, item]) => [key, trimmed(item, cut, depth + 1)]));
+}
+
+export function materialOf({ sender }: WebhookSource, { name, payload }: HookEvent): string {
+  let text = typeof payload === 'string' ? redact(payload) : '';
+  for (const cut of typeof payload === 'string' ? [] : CUTS) {
+    text = JSON.stringify(trimmed(payload, { ...cut, github: sender === 'github' }));
+    if (text.length <= MATERIAL_CHARS) break;
+  }
+  return `Event: ${clip(name, 200) || 'unnamed'}\n${clipMiddle(text, MATERIAL_CHARS)}`;
+}

@@ -1,0 +1,68 @@
+// A webhook's address and secret. The secret lives only in its client's .env.
+
+import { randomBytes } from 'node:crypto';
+import { like } from 'drizzle-orm';
+import { ownerToken } from '../../core/chat/button-action.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { saveVariable } from '../../core/config/environment.ts';
+import { seen } from '../../core/store/common-schema.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { fenced, literal } from '../../core/util/text.ts';
+import type { Plan, WebhookSource } from '../schedules/tables.ts';
+import { eventWording } from './messages.ts';
+
+export const SECRET_PREFIX = 'whsec_';
+
+const variableOf = (id: string): string => `WEBHOOK_SECRET_${id.toUpperCase()}`;
+
+export const newSecret = (): string => SECRET_PREFIX + randomBytes(33).toString('base64');
+
+export const secretOf = (client: Client, id: string): string | undefined => client.variable(variableOf(id));
+
+export function makeSecret(client: Client, id: string): string {
+  const secret = newSecret();
+  saveVariable(client.folder, variableOf(id), secret);
+  return secret;
+}
+
+/** Marks a delivery as received. It is kept for as long as the webhook, since GitHub signs no time. */
+export const deliveryKey = (id: string, mark: string): string => `hook:${id}:${mark}`;
+
+/** With its secret go the marks of the deliveries that were signed with it. */
+export function forgetSecret(client: Client, id: string): void {
+  client.db
+    .delete(seen)
+    .where(like(seen.key, deliveryKey(id, '%')))
+    .run();
+  try {
+    saveVariable(client.folder, variableOf(id), '');
+  } catch {
+    // Without its webhook a secret opens nothing, so a .env that cannot be edited must not block the deletion.
+  }
+}
+
+export const secretCommand = (client: Client, id: string): string =>
+  `steward schedules secret ${id} --client ${client.id}`;
+
+/** For the CLI alone. A secret that was removed from the .env is replaced. */
+export function revealSecret(client: Client, { id, plan: { name, source } }: { id: string; plan: Plan }): string {
+  const { language, public_url } = client.settings;
+  const words = eventWording[language];
+  if (source.kind !== 'webhook') throw new UserError(words.notWebhook(literal(name)));
+  const port = client.variable('STEWARD_PORT');
+  const url = `${public_url ?? `http://localhost:${port ?? 'PORT'}`}/hooks/${ownerToken(client.stableId)}/${id}`;
+  return [
+    fenced(`URL     ${url}\nSecret  ${secretOf(client, id) ?? makeSecret(client, id)}`),
+    words.setUp[source.sender],
+    !public_url && words.noPublicUrl,
+    !port && words.noPort,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function describeFilter(client: Client, { sender, events, match }: WebhookSource): string {
+  const words = eventWording[client.settings.language];
+  const fields = Object.entries(match).map(([field, values]) => `${field} = ${values.join(' / ')}`);
+  return words.filter(words.sender[sender], literal(events.join(', ')), literal(fields.join('; ')));
+}

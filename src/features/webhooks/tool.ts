@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { say } from '../../core/store/outbox.ts';
+import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
+import { newId, shortId } from '../../core/util/ids.ts';
+import { canonicalJson, literal } from '../../core/util/text.ts';
+import { createSchedule } from '../schedules/calendar.ts';
+import { newPlan, previewOf } from '../schedules/plan.ts';
+import type { Plan } from '../schedules/tables.ts';
+import { asksFirst, reachesFurther, refuseUntried, WISH, withChannel } from '../schedules/tools.ts';
+import { eventWording } from './messages.ts';
+import { makeSecret, secretCommand } from './secrets.ts';
+
+const word = z.string().trim().min(1).max(200);
+const value = z.union([word, z.number(), z.boolean()]);
+
+const HOOK = WISH.pick({ name: true, prompt: true, channel: true, skills: true, draft: true }).extend({
+  sender: z.enum(['github', 'generic']),
+  events: z
+    .array(word)
+    .max(50)
+    .optional()
+    .describe('default: all. GitHub: "push", "issues" or "issues.opened". Generic: the payload\'s "type"'),
+  match: z
+    .record(word, z.union([value, z.array(value).min(1)]))
+    .optional()
+    .describe('payload fields that must equal a value, or one of several: {"workflow_run.conclusion": "failure"}'),
+});
+
+function planOf(hook: z.infer<typeof HOOK>, { client, conversation, requester }: ToolContext): Plan {
+  const { sender, events = [], match: given = {}, ...wish } = hook;
+  const match = Object.fromEntries(Object.entries(given).map(([field, any]) => [field, [any].flat().map(String)]));
+  return newPlan(client, conversation, requester, wish, { kind: 'webhook', sender, events, match });
+}
+
+export const webhookTool = defineTool({
+  name: 'create_webhook',
+  description:
+    'Create a webhook: run a task whenever an event arrives from GitHub (a push, issue, pull request, release or failed build) or another service.',
+  input: HOOK,
+  ...asksFirst,
+  rare: true,
+  teamOnly: true,
+  needs: ({ variable }) =>
+    variable('STEWARD_PORT') ? undefined : "Set STEWARD_PORT, such as 8787, in the home's .env and restart.",
+  resolve: withChannel,
+  widens: (hook, context) => reachesFurther(planOf(hook, context), context),
+  target: async (hook, context) => canonicalJson({ ...planOf(hook, context), owner: undefined }),
+  preview: async (hook, context) => previewOf(context, planOf(hook, context)),
+  async run(hook, context) {
+    const { client, conversation } = context;
+    const plan = planOf(hook, context);
+    refuseUntried(context, plan);
+    const id = newId();
+    makeSecret(client, id);
+    const command = secretCommand(client, shortId({ id }));
+    const place = { channel: conversation.channel, thread: conversation.thread ?? undefined };
+    return {
+      text: `Created. You cannot see its URL or secret. The person has been told that \`${command}\` prints them.`,
+      commit() {
+        createSchedule(client, plan, id);
+        say(client, place, eventWording[client.settings.language].created(literal(plan.name), command));
+      },
+    };
+  },
+});

@@ -1,0 +1,130 @@
+// A run's record in words. It says what the model was given and did, which is not proof of what it relied on.
+import type { Audience } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { dollars } from '../../core/messages/budget.ts';
+import { localTime } from '../../core/util/clock.ts';
+import { clip, literal, oneLine } from '../../core/util/text.ts';
+import { likenessTo } from '../skills/similarity.ts';
+import { whyWording } from './messages.ts';
+import type { Moment, RunRecord } from './run-record.ts';
+
+type Words = (typeof whyWording)['en'];
+
+const MOST_LINES = 8;
+
+const quoted = (text: string): string => literal(clip(oneLine(text), 140));
+const unique = <T>(items: T[]): T[] => [...new Set(items)];
+
+/** The run, with its subagents and the runs that carried it on. */
+const family = (record: RunRecord): RunRecord[] => [
+  record,
+  ...record.moments.flatMap((moment) => (moment.kind === 'child' ? family(moment.record) : [])),
+];
+
+const momentsOf = <Kind extends Moment['kind']>(records: RunRecord[], kind: Kind) =>
+  records
+    .flatMap(({ moments, run }) => moments.map((moment) => ({ ...moment, origin: run.origin })))
+    .filter((moment): moment is Extract<typeof moment, { kind: Kind }> => moment.kind === kind)
+    .sort((a, b) => a.at - b.at);
+
+function list(words: Words, title: string, lines: string[], most = MOST_LINES): string {
+  const shown = lines.length > most ? [...lines.slice(0, most), words.more(lines.length - most)] : lines;
+  return lines.length ? [title, ...shown.map((line) => `- ${line}`)].join('\n') : '';
+}
+
+function toolsPart(words: Words, records: RunRecord[]): string {
+  const lines = momentsOf(records, 'tool').map(({ call, result, origin }) => {
+    const marks = [
+      words.call[call.state],
+      origin === 'subagent' && words.bySubagent,
+      result?.untrusted && words.outside,
+    ];
+    return `${quoted(result?.speaker ?? call.tool)}: ${marks.filter(Boolean).join(', ')}`;
+  });
+  return list(words, words.tools, lines, 2 * MOST_LINES) || words.noTools;
+}
+
+function memoryPart(words: Words, { memory }: RunRecord, answer: string): string {
+  const version = memory.at(-1);
+  if (version && !version.lines) return words.memoryErased(version.hash);
+  const nearness = likenessTo(answer);
+  const facts = (version?.lines ?? [])
+    .filter((line) => line.startsWith('- '))
+    .map((line) => ({ text: line.slice(2), near: nearness(line) }))
+    .sort((a, b) => b.near - a.near)
+    .map(({ text }) => quoted(text));
+  return list(words, words.memory(facts.length, version?.hash ?? ''), facts, 5) || words.noMemory;
+}
+
+function skillsPart(words: Words, records: RunRecord[], last: RunRecord): string {
+  const loaded = records.flatMap(({ skills }) => skills);
+  const earlier = last.conversation.skills.filter((skill) => !loaded.some(({ name }) => name === skill));
+  const lines = [
+    ...unique(loaded.map(({ name, version }) => `${literal(name)} \`${version}\``)),
+    ...earlier.map((name) => `${literal(name)}: ${words.loadedEarlier}`),
+  ];
+  return list(words, words.skills, lines) || words.noSkills;
+}
+
+function costPart(words: Words, records: RunRecord[]): string {
+  const calls = momentsOf(records, 'model').map(({ call }) => call);
+  if (calls.length === 0) return words.free;
+  const total = (key: 'usd' | 'input' | 'output' | 'cacheRead' | 'cacheWrite') =>
+    calls.reduce((sum, call) => sum + call[key], 0);
+  const models = literal(unique(calls.map(({ model }) => model)).join(', '));
+  const input = total('input') + total('cacheRead') + total('cacheWrite');
+  return words.cost(dollars(total('usd')), calls.length, models, input, total('cacheRead'), total('output'));
+}
+
+const headingOf = ({ settings }: Client, { run }: RunRecord): string =>
+  whyWording[settings.language].heading(
+    `${localTime(run.endedAt ?? run.startedAt, settings.timezone)} ${literal(settings.timezone)}`,
+  );
+
+/** For the team. `task` is the first run of the work, and `answered` the id of the one that spoke last. */
+export function explainToTeam(client: Client, task: RunRecord, answered: string, readable: Audience[]): string {
+  const words = whyWording[client.settings.language];
+  const records = family(task);
+  const last = records.find(({ run }) => run.id === answered) ?? task;
+  const recalled = records
+    .flatMap((record) => record.recalled)
+    .filter(({ audience }) => readable.includes(audience))
+    .map(({ text, untrusted }) => `${quoted(text)}${untrusted ? ` (${words.outside})` : ''}`);
+  const approvals = momentsOf(records, 'approval').map(({ approval: { tool, state, decidedBy, reason } }) => {
+    const by = decidedBy ? words.by(quoted(decidedBy.name)) : '';
+    return `${literal(tool)}: ${words.decision[state]}${by}${reason ? `: ${quoted(reason)}` : ''}`;
+  });
+  return [
+    headingOf(client, last),
+    task.request && words.asked(quoted(task.request.speaker), quoted(task.request.text)),
+    task.conversation.brief?.schedule && words.scheduled,
+    last.run.state !== 'done' && words.state[last.run.state],
+    toolsPart(words, records),
+    memoryPart(words, last, momentsOf([last], 'answer').at(-1)?.row.text ?? ''),
+    list(words, words.recalled, unique(recalled), 5),
+    skillsPart(words, records, last),
+    list(words, words.approvals, approvals),
+    costPart(words, records),
+    words.run(task.run.id),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** For the client's own people: no cost, model, skill, decision or argument, and no name of the team's servers. */
+export function explainToGuest(client: Client, task: RunRecord, builtIn: string[]): string {
+  const { plain } = whyWording[client.settings.language];
+  const records = family(task);
+  const tools = momentsOf(records, 'tool')
+    .filter(({ call }) => call.state === 'done' && !call.tool.includes('skill'))
+    .map(({ call: { tool } }) => (builtIn.includes(tool) ? `\`${tool}\`` : plain.service));
+  const remembered = records.some(
+    ({ memory, recalled }) => recalled.length || memory.some(({ lines }) => lines?.length),
+  );
+  const lines = [
+    plain.conversation,
+    remembered && plain.memory,
+    tools.length > 0 && plain.tools(unique(tools).join(', ')),
+  ];
+  return `${headingOf(client, task)}\n\n${lines.filter(Boolean).join(' ')}`;
+}

@@ -1,0 +1,38 @@
+import type OpenAI from 'openai';
+import { ModelError } from '../../core/model/model.ts';
+import { bounded } from '../../core/util/byte-limit.ts';
+import { LARGEST_ANSWER_MB } from '../failures.ts';
+
+export interface Endpoint {
+  url: string;
+  /** A local server may need none. */
+  apiKey?: string | undefined;
+}
+
+const boundedFetch: typeof fetch = async (url, init) => bounded(await fetch(url, init), LARGEST_ANSWER_MB);
+
+export async function connect({ url, apiKey }: Endpoint, send = boundedFetch): Promise<OpenAI> {
+  if (apiKey !== undefined && !/^[!-~]+$/.test(apiKey))
+    throw new ModelError('key', 'The API key is empty or holds a character that no key has.');
+  const sdk = await import('openai');
+  class Compatible extends sdk.OpenAI {
+    // Some servers do not wrap their complaint in `error`, and the SDK would drop it.
+    protected override makeStatusError(status: number, body: object, message: string | undefined, headers: Headers) {
+      const wrapped = typeof body === 'object' && body && 'error' in body;
+      return super.makeStatusError(status, wrapped ? body : { error: body ?? message }, message, headers);
+    }
+  }
+  // The SDK takes keys, an organisation and any header from the environment, so none of its headers are sent.
+  const headers = {
+    accept: 'application/json',
+    'content-type': 'application/json',
+    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
+  };
+  return new Compatible({
+    baseURL: url,
+    apiKey: 'unused',
+    maxRetries: 0,
+    logLevel: 'off',
+    fetch: (address, init) => send(address, { ...init, headers }),
+  });
+}

@@ -1,0 +1,36 @@
+// Lets one transcript pass between models. Each sees its own `raw` and only the neutral parts of the others',
+// the same at every request, so what a model has signed is unchanged when the conversation comes back to it.
+import { type Message, type Model, type Part, userText } from '../core/model/model.ts';
+
+interface Owned {
+  owner: string;
+  content: unknown;
+  /** It stays valid when the prompt or earlier messages change. Claude's thinking does not, through any provider. */
+  unbound?: true;
+}
+
+export const isUnbound = (raw: unknown): boolean => (raw as Owned | null | undefined)?.unbound === true;
+
+/** Providers take only an object as a call's input, also in the history. */
+const withObjectInput = (part: Part): Part =>
+  part.type === 'call' && typeof part.input === 'string' ? { ...part, input: { invalid_json: part.input } } : part;
+
+/** `owner` names the provider and the model. */
+export function portable(owner: string, model: Model): Model {
+  function seen({ role, parts, raw }: Message): Message {
+    const owned = raw as Owned | undefined;
+    return { role, parts: parts.map(withObjectInput), raw: owned?.owner === owner ? owned.content : undefined };
+  }
+  return async (request) => {
+    const messages = request.messages.map(seen);
+    const last = messages.at(-1);
+    // Only the model that paused a turn can resume it.
+    if (last?.role === 'assistant' && !last.raw) messages.push(userText('Go on.'));
+    const answer = await model({ ...request, messages });
+    const content = answer.message.raw;
+    const bound = Array.isArray(content) || /claude/i.test(owner);
+    const raw: Owned | undefined =
+      content === undefined ? undefined : { owner, content, ...(!bound && { unbound: true }) };
+    return { ...answer, message: { ...answer.message, raw } };
+  };
+}

@@ -1,0 +1,31 @@
+import { type Clock, MINUTE } from '../core/util/clock.ts';
+import { proxyErrorIn } from '../core/util/errors.ts';
+import { FileProblem, MB } from '../core/util/file-problem.ts';
+
+export interface Download {
+  url: string | URL;
+  headers?: Record<string, string>;
+  limitMb: number;
+}
+
+/** One request, with no redirect followed. Its errors say nothing of the URL, which may hold a token. */
+export async function fetchFile({ url, headers, limitMb }: Download, clock: Clock, signal: AbortSignal) {
+  const ended = new AbortController();
+  const cancel = clock.after(5 * MINUTE, () => ended.abort());
+  try {
+    const response = await fetch(url, { headers, redirect: 'manual', signal: AbortSignal.any([signal, ended.signal]) });
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of response.body ?? []) {
+      size += chunk.length;
+      if (size > limitMb * MB) throw new FileProblem({ limitMb });
+      chunks.push(chunk);
+    }
+    return { status: response.status, headers: response.headers, bytes: Buffer.concat(chunks) };
+  } catch (error) {
+    throw error instanceof FileProblem ? error : (proxyErrorIn(error) ?? new FileProblem('unreachable'));
+  } finally {
+    cancel();
+    ended.abort();
+  }
+}

@@ -1,0 +1,94 @@
+import type { Channel, ChannelHost } from '../../core/chat/platform.ts';
+import { SECOND, sleep } from '../../core/util/clock.ts';
+import { messageOf, UserError } from '../../core/util/errors.ts';
+import { localId } from '../../core/util/ids.ts';
+import { splitMarkdown } from '../markdown/split.ts';
+import { SlackApi, type SlackOptions } from './api.ts';
+import { Backfill } from './backfill.ts';
+import { slackDownloader } from './files.ts';
+import { History } from './history.ts';
+import { Inbound } from './inbound.ts';
+import { Directory } from './lookup.ts';
+import { memberLister } from './members.ts';
+import { Outbound } from './outbound.ts';
+import { Reader } from './reader.ts';
+import { fits } from './render.ts';
+import { SocketConnection } from './socket.ts';
+import { slackWebhook } from './webhook.ts';
+
+export type { SlackOptions };
+
+/** Sending needs no `start`. Once stopped, a channel stays stopped. */
+export function createSlackChannel(options: SlackOptions, host: ChannelHost): Channel {
+  const { appToken, signingSecret } = options;
+  if (!appToken && !signingSecret) {
+    throw new UserError('Slack needs SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.');
+  }
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  const api = new SlackApi(options, host.clock, host.log);
+  const directory = new Directory(api, host);
+  const reader = new Reader(api, directory);
+  const inbound = new Inbound(api, directory, reader, host);
+  const outbound = new Outbound(api, directory, host);
+  const history = new History(api, directory, reader);
+  const membersOf = memberLister(api, directory, host.clock);
+  const backfill = new Backfill(api, directory, inbound, host, signal);
+
+  const receive = (body: unknown) =>
+    inbound.receive(body).catch((error) => {
+      backfill.request();
+      throw error;
+    });
+  const socket = appToken
+    ? new SocketConnection(appToken, api, host, { receive, connected: () => backfill.request() })
+    : undefined;
+
+  let loops: Promise<unknown> | undefined;
+  let signInProblem: string | undefined = 'connecting to Slack';
+
+  async function signIn(): Promise<void> {
+    for (let wait = 250; !signal.aborted; wait = Math.min(wait * 2, api.tokenProblem ? 60 * SECOND : 5 * SECOND)) {
+      try {
+        await api.identity();
+        signInProblem = undefined;
+        if (!socket) backfill.request();
+        return;
+      } catch (error) {
+        signInProblem = api.tokenProblem ?? messageOf(error);
+        if (!signal.aborted) host.log.warn({ reason: signInProblem }, 'Could not sign in to Slack');
+        await sleep(host.clock, wait, signal);
+      }
+    }
+  }
+
+  return {
+    platform: 'slack',
+    start() {
+      if (loops) return;
+      backfill.noteStart();
+      loops = Promise.all([signIn(), socket?.run(signal), backfill.run()]);
+    },
+    async stop() {
+      lifetime.abort();
+      inbound.close();
+      api.close();
+      await loops;
+    },
+    health() {
+      const detail = signal.aborted ? 'stopped' : (api.tokenProblem ?? signInProblem);
+      return detail ? { ok: false, detail } : (socket?.health() ?? { ok: true });
+    },
+    split: (markdown) => splitMarkdown(markdown, fits),
+    send: (place, message, key) => outbound.send(place, message, key),
+    edit: (place, messageId, message, key) => outbound.edit(place, messageId, message, key),
+    remove: (place, messageId) => outbound.remove(place, messageId),
+    editIntervalMs: () => outbound.editIntervalMs(),
+    find: (place, key, since) => history.find(place, key, since),
+    readers: (channel, { known }) => membersOf(localId(channel), known),
+    channelName: (channel) => directory.channelName(localId(channel)),
+    readThread: (place) => history.thread(place),
+    download: slackDownloader(api, options, host.clock),
+    webhook: signingSecret && !socket ? slackWebhook(signingSecret, host, receive) : undefined,
+  };
+}

@@ -1,0 +1,175 @@
+// Slack gives up on an event after five minutes, so history is read again from the last time it was read in full.
+// That mark moves only after a pass in which nothing failed that could work later. The host ignores repeats.
+
+import type { ChannelHost } from '../../core/chat/platform.ts';
+import { DAY, HOUR, MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
+import { type Address, localId, platformOf } from '../../core/util/ids.ts';
+import { isFinishedReply, repliedAt } from './answered.ts';
+import type { SlackApi } from './api.ts';
+import { failureOf } from './failure.ts';
+import { type Call, CLOCK_SKEW, readPosts } from './history.ts';
+import type { Inbound } from './inbound.ts';
+import { addressOf, type Directory, isPerson } from './lookup.ts';
+import { oldestFirst, type Post, timeOf } from './payloads.ts';
+import { isOurs } from './reader.ts';
+
+const FIRST_START = 'first-start';
+const READ_UNTIL = 'read-until';
+const LONGEST_GAP = 7 * DAY;
+/** A routine pass finds what went missing with no sign, such as while a proxy was down. */
+const ROUTINE = 30 * MINUTE;
+const FIRST_RETRY = 2 * SECOND;
+const LONGEST_RETRY = 5 * MINUTE;
+/** History allows about 50 calls a minute, and replies need some of them. */
+const BURST = 25;
+const PACE = 1500;
+const MOST_UNLISTED_DMS = 100;
+const MOST_QUIET_THREADS = 50;
+
+/** What one pass reads. */
+interface Window {
+  since: number;
+  /** Where the stored marks alone would begin it. */
+  marked: number;
+  /** Slack has shown a post from our future, so our clock must not move the marks. */
+  clockBehind: boolean;
+}
+
+export class Backfill {
+  private wake = new AbortController();
+  private paidUntil = 0;
+
+  constructor(
+    private readonly api: SlackApi,
+    private readonly directory: Directory,
+    private readonly inbound: Inbound,
+    private readonly host: ChannelHost,
+    private readonly signal: AbortSignal,
+  ) {
+    signal.addEventListener('abort', () => this.request());
+  }
+
+  noteStart(): void {
+    if (!this.host.state.get(FIRST_START)) this.host.state.set(FIRST_START, String(this.host.clock.now()));
+  }
+
+  /** Asks for a pass now, or straight after the one in progress. */
+  request(): void {
+    this.wake.abort();
+  }
+
+  async run(): Promise<void> {
+    await sleep(this.host.clock, ROUTINE, this.wake.signal);
+    for (let retry = FIRST_RETRY; !this.signal.aborted; ) {
+      this.wake = new AbortController();
+      const complete = await this.attempt(() => this.pass());
+      await sleep(this.host.clock, complete ? ROUTINE : retry, this.wake.signal);
+      retry = complete ? FIRST_RETRY : Math.min(retry * 2, LONGEST_RETRY);
+    }
+  }
+
+  private async attempt(work: () => Promise<boolean>, id?: string): Promise<boolean> {
+    try {
+      return await work();
+    } catch (err) {
+      if (!this.signal.aborted) this.host.log.warn({ err, id }, 'Could not check Slack for missed messages');
+      return failureOf(err).lasting;
+    }
+  }
+
+  private async pass(): Promise<boolean> {
+    const { state, clock } = this.host;
+    const began = clock.now();
+    const [firstStart, readUntil] = [
+      Number(state.get(FIRST_START) ?? began),
+      Number(state.get(READ_UNTIL) ?? 0) - CLOCK_SKEW,
+    ];
+    // A mark in the future was set by a clock that was ahead, and says nothing of what was read.
+    const since = Math.max(Math.min(firstStart, began), readUntil > began ? 0 : readUntil, began - LONGEST_GAP);
+    const window = { since, marked: Math.max(firstStart, readUntil), clockBehind: false };
+    await this.api.identity();
+    const known = this.host.known();
+    const onSlack = (addresses: Address[]) => addresses.filter((address) => platformOf(address) === 'slack');
+    let complete = true;
+    const readAll = async (addresses: Address[]) => {
+      for (const address of new Set(addresses)) {
+        if (this.signal.aborted || !(await this.attempt(() => this.catchUp(address, window), address)))
+          complete = false;
+      }
+    };
+    await readAll(onSlack(known.channels));
+    await readAll(await this.peopleWithDms(onSlack(known.people)));
+    if (complete && !this.signal.aborted && !window.clockBehind) {
+      state.set(READ_UNTIL, String(began));
+      if (firstStart > began) state.set(FIRST_START, String(began));
+    }
+    return complete;
+  }
+
+  /** Listed people first. When Slack gives no whole list of DMs, each listed person's is opened instead. */
+  private async peopleWithDms(listed: Address[]): Promise<Address[]> {
+    const answer = await this.paced((client) => client.conversations.list({ types: 'im', limit: 999 })).catch(
+      (error) => {
+        if (!failureOf(error).lasting) throw error;
+      },
+    );
+    const found = new Set<Address>();
+    for (const { id, user } of answer?.channels ?? []) {
+      if (!id || !user || user === 'USLACKBOT') continue;
+      this.directory.noteDm(user, id);
+      found.add(addressOf(user));
+    }
+    const whole = answer?.channels && !answer.response_metadata?.next_cursor;
+    const others = [...found].filter((person) => !listed.includes(person)).slice(0, MOST_UNLISTED_DMS);
+    return [...listed.filter((person) => (whole ? found.has(person) : isPerson(localId(person)))), ...others];
+  }
+
+  private async catchUp(address: Address, window: Window): Promise<boolean> {
+    const channel = await this.directory.conversation(address);
+    const missed = (post: Post) => timeOf(post.ts) >= window.since;
+    const reachesBack = (page: Post[]) => {
+      if (page.some((post) => timeOf(post.ts) > this.host.clock.now() + HOUR))
+        Object.assign(window, { since: Math.max(window.since, window.marked), clockBehind: true });
+      return !page.every(missed);
+    };
+    // The last page reaches back past `since`, which shows older threads that have new replies.
+    const { posts, complete: whole } = await readPosts(this.paced, { channel }, reachesBack);
+    const { since } = window;
+    if (!whole) this.host.log.warn({ id: address }, 'Too many missed Slack messages; reading only the newest');
+    const lastReply = new Map(posts.flatMap((post) => (post.latest_reply ? [[post.ts, post.latest_reply]] : [])));
+    const busy = [...lastReply].filter(([, ts]) => timeOf(ts) >= since).map(([root]) => root);
+    const unseen = this.host.activeThreads(address, since - LONGEST_GAP).filter((root) => !lastReply.has(root));
+    let complete = true;
+    for (const thread of [...busy, ...unseen.sort().slice(-MOST_QUIET_THREADS)]) {
+      const read = async () => {
+        posts.push(...(await readPosts(this.paced, { channel, thread, since })).posts);
+        return true;
+      };
+      if (!(await this.attempt(read, address))) complete = false;
+    }
+    const distinct = new Map(posts.filter(missed).map((post) => [post.ts, post]));
+    // A restored home has no record of what the original answered, but Slack shows it.
+    const self = await this.api.identity();
+    const replies = posts.filter((post) => isOurs(post, self) && isFinishedReply(post)).sort(oldestFirst);
+    for (const post of [...distinct.values()].sort(oldestFirst))
+      await this.inbound.message(channel, post, { repliedAt: repliedAt(channel, post, replies) });
+    return complete;
+  }
+
+  private readonly paced: Call = async (request) => {
+    const { clock } = this.host;
+    for (let tries = 1; ; tries++) {
+      this.paidUntil = Math.max(this.paidUntil, clock.now() - BURST * PACE) + PACE;
+      const wait = timeLeft(clock, this.paidUntil, HOUR);
+      if (wait) await sleep(clock, wait, this.signal);
+      else this.paidUntil = Math.min(this.paidUntil, clock.now());
+      try {
+        return await this.api.call(request);
+      } catch (error) {
+        const { code, retryAfterMs = MINUTE } = failureOf(error);
+        if (code !== 'ratelimited' || tries === 3) throw error;
+        this.paidUntil = clock.now() + retryAfterMs;
+      }
+    }
+  };
+}

@@ -1,0 +1,50 @@
+import { type Clock, timeLeft } from '../../core/util/clock.ts';
+
+const MOST_ENTRIES = 5000;
+
+/** A bounded map whose entries expire. */
+export class Recent<Value> {
+  private readonly entries = new Map<string, { value: Value; until: number }>();
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly lifetimeMs: number,
+  ) {}
+
+  get(key: string): Value | undefined {
+    const entry = this.entries.get(key);
+    return entry && timeLeft(this.clock, entry.until, this.lifetimeMs) ? entry.value : undefined;
+  }
+
+  set(key: string, value: Value): void {
+    this.entries.delete(key);
+    this.entries.set(key, { value, until: this.clock.now() + this.lifetimeMs });
+    this.prune();
+  }
+
+  delete(key: string): void {
+    this.entries.delete(key);
+  }
+
+  get size(): number {
+    this.prune();
+    return this.entries.size;
+  }
+
+  private prune(): void {
+    for (const [key, { until }] of this.entries) {
+      if (until > this.clock.now() && this.entries.size <= MOST_ENTRIES) return;
+      this.entries.delete(key);
+    }
+  }
+}
+
+/** Callers share one look-up, and a failed one is not kept. */
+export function lookUp<Value>(cache: Recent<Promise<Value>>, key: string, load: () => Promise<Value>): Promise<Value> {
+  const known = cache.get(key);
+  if (known) return known;
+  const loading = load();
+  cache.set(key, loading);
+  loading.catch(() => cache.delete(key));
+  return loading;
+}

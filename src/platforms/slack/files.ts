@@ -1,0 +1,51 @@
+import type { FileRef } from '../../core/chat/events.ts';
+import type { Clock } from '../../core/util/clock.ts';
+import { FileProblem, MB } from '../../core/util/file-problem.ts';
+import { fetchFile } from '../download.ts';
+import type { SlackApi, SlackOptions } from './api.ts';
+import { failureOf } from './failure.ts';
+import { refOf } from './file-refs.ts';
+import { SlackFile } from './payloads.ts';
+
+const LARGEST_MB = 50;
+const MOST_REDIRECTS = 3;
+const FILE_ORIGIN = /^https:\/\/files(-origin)?\.slack(-gov)?\.com$/;
+
+/** In Slack Connect an event gives only a file's id. */
+async function lookUp(api: SlackApi, id: string): Promise<FileRef> {
+  try {
+    return refOf(SlackFile.parse((await api.call((client) => client.files.info({ file: id }))).file));
+  } catch (error) {
+    const { code, lasting } = failureOf(error);
+    throw new FileProblem(code === 'missing_scope' ? 'scope' : lasting ? 'gone' : 'unreachable');
+  }
+}
+
+export function slackDownloader(api: SlackApi, { botToken, apiUrl }: SlackOptions, clock: Clock) {
+  // The address of a file that is linked from elsewhere is whatever its author says.
+  const mayHaveToken = ({ origin }: URL) => FILE_ORIGIN.test(origin) || (apiUrl && origin === new URL(apiUrl).origin);
+
+  return async (given: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }> => {
+    const { name, size, url: address = '' } = given.url ? given : await lookUp(api, given.id);
+    if (!URL.canParse(address)) throw new FileProblem('gone');
+    let url = new URL(address);
+    if (!mayHaveToken(url)) throw new FileProblem('elsewhere');
+    if (size && size > LARGEST_MB * MB) throw new FileProblem({ limitMb: LARGEST_MB });
+    for (let redirects = 0; redirects <= MOST_REDIRECTS && mayHaveToken(url); redirects++) {
+      const request = { url, headers: { authorization: `Bearer ${botToken}` }, limitMb: LARGEST_MB };
+      const { status, headers, bytes } = await fetchFile(request, clock, signal);
+      const next = status >= 300 && status < 400 && headers.get('location');
+      if (next) {
+        url = new URL(next, url);
+        continue;
+      }
+      if (status === 401 || status === 403) break;
+      if (status !== 200) throw new FileProblem(status === 404 || status === 410 ? 'gone' : 'unreachable');
+      const asPromised = size === undefined ? /\.html?$/i.test(name) : size === bytes.length;
+      if (asPromised || !headers.get('content-type')?.startsWith('text/html')) return { name, bytes };
+      break;
+    }
+    // Without the scope, Slack gives its login page, or a redirect to it.
+    throw new FileProblem('scope');
+  };
+}

@@ -1,0 +1,247 @@
+// `receive` resolves only once the event is stored or known to be of no interest. Only then may it be acknowledged.
+
+import type { InboundEvent } from '../../core/chat/events.ts';
+import type { ChannelHost } from '../../core/chat/platform.ts';
+import { HOUR } from '../../core/util/clock.ts';
+import { newId } from '../../core/util/ids.ts';
+import type { SlackApi } from './api.ts';
+import { pressedAction, questionModal } from './buttons.ts';
+import { Recent } from './cache.ts';
+import { isBackground, isReadable } from './content.ts';
+import { addressOf, type Directory, isDm } from './lookup.ts';
+import { slackWording } from './messages.ts';
+import { Continuations, LatePreviews } from './parts.ts';
+import {
+  ButtonPress,
+  fieldsOf,
+  MemberCallback,
+  MessageCallback,
+  ModalSubmission,
+  type Post,
+  type Pressed,
+  ReactionCallback,
+  SlashCommand,
+  timeOf,
+} from './payloads.ts';
+import { isOurs, placeOf, type Reader } from './reader.ts';
+
+const THUMB = /^(?:(\+1|thumbsup(?:_all)?)|-1|thumbsdown)(?:::skin-tone-.+)?$/;
+
+const contentOf = ({ text, blocks, files }: Post): string => JSON.stringify([text, blocks, files]);
+
+interface Circumstances {
+  flaggedExternal?: boolean;
+  /** The post with any link previews that arrive late. */
+  whole?: () => Promise<Post>;
+  repliedAt?: number;
+}
+
+export class Inbound {
+  private readonly lines = new Map<string, Promise<void>>();
+  private readonly firstTs: Recent<string>;
+  private readonly continuations: Continuations;
+  private readonly previews: LatePreviews;
+  private closed = false;
+
+  constructor(
+    private readonly api: SlackApi,
+    private readonly directory: Directory,
+    private readonly reader: Reader,
+    private readonly host: ChannelHost,
+  ) {
+    this.firstTs = new Recent(host.clock, HOUR);
+    this.continuations = new Continuations(host.clock);
+    this.previews = new LatePreviews(host.clock);
+  }
+
+  async receive(body: unknown): Promise<void> {
+    const callback = MessageCallback.safeParse(body).data;
+    if (callback) {
+      const { event, is_ext_shared_channel } = callback;
+      if (event.subtype === 'message_changed' || event.subtype === 'message_deleted') return this.change(callback);
+      if (event.edited) return;
+      return this.message(event.channel, event, {
+        flaggedExternal: is_ext_shared_channel,
+        whole: this.previews.expect(event.channel, event),
+      });
+    }
+    const reaction = ReactionCallback.safeParse(body).data;
+    if (reaction) return this.reaction(reaction);
+    const member = MemberCallback.safeParse(body).data;
+    if (member) return this.member(member);
+    const command = SlashCommand.safeParse(body).data;
+    if (command) return this.orSaySo(command.response_url, this.command(command));
+    const press = ButtonPress.safeParse(body).data;
+    if (press) return this.orSaySo(press.response_url, this.press(press));
+    const submission = ModalSubmission.safeParse(body).data;
+    // Left unacknowledged, a modal stays open with what was typed.
+    if (submission) return this.submission(submission);
+    if (fieldsOf(body).type === 'app_rate_limited') {
+      this.host.log.warn(
+        'Slack is dropping events, over its limit of 30,000 an hour; messages will be read from history',
+      );
+    }
+  }
+
+  async message(
+    channel: string,
+    post: Post,
+    { flaggedExternal, whole = async () => post, repliedAt }: Circumstances,
+  ): Promise<void> {
+    if (!isReadable(post) || !(post.user ?? post.bot_id)) return;
+    // Whatever arrives in a DM is answered, and nobody asked for an answer to these.
+    if (isDm(channel) && (isBackground(post) || !post.user)) return;
+    return this.inOrder(channel, async () => {
+      if (isOurs(post, await this.api.identity())) return;
+      if (isDm(channel) && post.user) this.directory.noteDm(post.user, channel);
+      const event = await this.reader.event(this.keyOf(channel, post), channel, await whole(), flaggedExternal);
+      if (repliedAt) event.repliedAt = repliedAt;
+      this.accept(isBackground(post) ? event : this.continuations.join(event));
+    });
+  }
+
+  private async change({ event, is_ext_shared_channel }: MessageCallback): Promise<void> {
+    const { channel, message, previous_message: before, ts: version } = event;
+    if (message) this.previews.note(channel, message);
+    const ts = message?.ts ?? event.deleted_ts ?? before?.ts;
+    // A deleted message that has replies leaves a tombstone.
+    const now = message?.subtype === 'tombstone' ? undefined : message;
+    const post = now ?? before;
+    if (!ts || (!message && event.subtype === 'message_changed') || (isDm(channel) && !post?.user)) return;
+    // Slack also reports a new link preview or reply count as a change.
+    if (now && before && contentOf(now) === contentOf(before)) return;
+    return this.inOrder(channel, async () => {
+      if (post && isOurs(post, await this.api.identity())) return;
+      const messageKey = `slack:${channel}:${ts}`;
+      this.accept({
+        kind: 'edit',
+        key: `slack:edit:${channel}:${ts}:${version}`,
+        channel: placeOf(channel, post?.user ?? '').channel,
+        direct: isDm(channel),
+        messageId: ts,
+        messageKey,
+        version,
+        message: now && (await this.reader.event(messageKey, channel, now, is_ext_shared_channel)),
+      });
+    });
+  }
+
+  close(): void {
+    this.closed = true;
+  }
+
+  private accept(event: InboundEvent): void {
+    if (this.closed) throw new Error('The Slack connection is stopped');
+    this.host.accept(event);
+  }
+
+  /** Every copy of a post has its `ts`, but not always its `client_msg_id`, so the id only points a twin to the first. */
+  private keyOf(channel: string, post: Post): string {
+    const twin = `twin:${channel}:${post.ts}`;
+    let ts = this.host.state.get(twin);
+    if (!ts && post.client_msg_id) {
+      const send = `${channel}:${post.user}:${post.client_msg_id}`;
+      ts = this.firstTs.get(send) ?? post.ts;
+      this.firstTs.set(send, ts);
+      if (ts !== post.ts) this.host.state.set(twin, ts);
+    }
+    return `slack:${channel}:${ts ?? post.ts}`;
+  }
+
+  private inOrder(channel: string, work: () => Promise<void>): Promise<void> {
+    const done = (this.lines.get(channel) ?? Promise.resolve()).then(work);
+    const release = () => {
+      if (this.lines.get(channel) === last) this.lines.delete(channel);
+    };
+    const last = done.then(release, release);
+    this.lines.set(channel, last);
+    return done;
+  }
+
+  /** Slack never repeats a command or a press, so the person has to. */
+  private async orSaySo(responseUrl: string | undefined, work: Promise<void>): Promise<void> {
+    try {
+      await work;
+    } catch (error) {
+      if (responseUrl) await this.api.respond(responseUrl, { text: slackWording[this.host.language()].tryAgain });
+      throw error;
+    }
+  }
+
+  private async arrival(user: string, channel: string, thread?: string) {
+    const [sender, external] = await Promise.all([this.directory.person(user), this.directory.isExternal(channel)]);
+    return { place: placeOf(channel, user, thread), sender, external, direct: isDm(channel) };
+  }
+
+  private async reaction({ event, is_ext_shared_channel }: ReactionCallback): Promise<void> {
+    const { type, user, reaction, item, item_user: author, event_ts } = event;
+    const [thumb, up] = THUMB.exec(reaction) ?? [];
+    if (!thumb || (author && author !== (await this.api.identity()).user)) return;
+    const arrival = await this.arrival(user, item.channel);
+    this.accept({
+      ...arrival,
+      external: arrival.external || Boolean(is_ext_shared_channel),
+      kind: 'reaction',
+      key: `slack:${type}:${item.channel}:${user}:${event_ts}`,
+      messageId: item.ts,
+      mark: thumb,
+      vote: type === 'reaction_removed' ? null : up ? 'up' : 'down',
+      at: timeOf(event_ts),
+    });
+  }
+
+  private member({ event: { type, user, channel } }: MemberCallback): Promise<void> {
+    return this.inOrder(channel, async () => {
+      const change =
+        type === 'member_left_channel' ? { left: [addressOf(user)] } : { present: [await this.directory.person(user)] };
+      this.accept({ kind: 'readers', channel: addressOf(channel), ...change });
+    });
+  }
+
+  private command(slash: SlashCommand): Promise<void> {
+    return this.inOrder(slash.channel_id, async () => {
+      const [arrival, text] = await Promise.all([
+        this.arrival(slash.user_id, slash.channel_id),
+        this.reader.text(slash.text ?? ''),
+      ]);
+      const line = slash.command.toLowerCase() === '/steward' ? text : `${slash.command} ${text}`;
+      const [, name, args = ''] = /^[/!]?(\S*)\s*(.*)$/s.exec(line) ?? [];
+      this.accept({
+        ...arrival,
+        kind: 'command',
+        key: `slack:command:${slash.trigger_id ?? newId()}`,
+        name: name?.toLowerCase() || 'help',
+        args,
+        replyHandle: slash.response_url,
+      });
+    });
+  }
+
+  private async press(press: ButtonPress): Promise<void> {
+    const [button] = press.actions;
+    const channel = press.channel?.id ?? press.container?.channel_id;
+    const action = button && pressedAction(button.action_id);
+    if (!button || !action || !channel) return;
+    const root = press.message?.thread_ts ?? press.container?.thread_ts;
+    const thread = root === press.message?.ts ? undefined : root;
+    const pressed = { action, channel, thread, replyHandle: press.response_url };
+    if (!button.value) return this.pressed(press.trigger_id ?? button.action_ts ?? newId(), press.user.id, pressed);
+    const view = questionModal(button.text?.text, button.value, pressed, this.host.language());
+    await this.api.call((client) => client.views.open({ trigger_id: press.trigger_id ?? '', view }));
+  }
+
+  private submission({ user, view }: ModalSubmission): Promise<void> {
+    return this.pressed(view.id, user.id, view.private_metadata, view.state.values.answer.answer.value ?? '');
+  }
+
+  private async pressed(id: string, user: string, pressed: Pressed, input?: string): Promise<void> {
+    this.accept({
+      ...(await this.arrival(user, pressed.channel, pressed.thread)),
+      kind: 'press',
+      key: `slack:press:${id}`,
+      action: pressed.action,
+      replyHandle: pressed.replyHandle,
+      ...(input !== undefined && { input }),
+    });
+  }
+}

@@ -1,0 +1,137 @@
+import type { Outgoing, Place } from '../../core/chat/events.ts';
+import type { ChannelHost } from '../../core/chat/platform.ts';
+import { SECOND } from '../../core/util/clock.ts';
+import { localId } from '../../core/util/ids.ts';
+import { literal } from '../../core/util/text.ts';
+import type { SlackApi } from './api.ts';
+import { Recent } from './cache.ts';
+import { captions } from './caption.ts';
+import { failureOf, SlackFailure } from './failure.ts';
+import { fileMark } from './history.ts';
+import type { Directory } from './lookup.ts';
+import { renderings } from './render.ts';
+
+/** An unfurl would fetch an address that the model chose. */
+const INERT = { unfurl_links: false, unfurl_media: false, link_names: false, mrkdwn: false, parse: 'none' } as const;
+const BAD_CONTENT = /block|table|markdown|^msg_too_long$|^invalid_arguments$/;
+/** Slack allows about 50 updates a minute in the whole workspace. */
+const UPDATE_INTERVAL = 1200;
+
+const metadataOf = (key: string) => ({ event_type: 'steward_message', event_payload: { key } });
+
+const unlessGone = <Result>(call: Promise<Result>): Promise<Result | undefined> =>
+  call.catch((error) => {
+    const { failure, code } = failureOf(error);
+    if (failure !== 'gone' && !/^file_(?:not_found|deleted)$/.test(code)) throw error;
+    return undefined;
+  });
+
+export class Outbound {
+  private readonly streaming: Recent<true>;
+
+  constructor(
+    private readonly api: SlackApi,
+    private readonly directory: Directory,
+    private readonly host: ChannelHost,
+  ) {
+    this.streaming = new Recent(host.clock, 10 * SECOND);
+  }
+
+  async send(place: Place, message: Outgoing, key: string): Promise<string> {
+    const { file, onlyFor } = message;
+    // Slack has no ephemeral files.
+    if (file) return this.upload(onlyFor ? { channel: onlyFor.person } : place, message, file, key);
+    if (onlyFor) return this.whisper(place, message, onlyFor, key);
+    const channel = await this.directory.conversation(place.channel);
+    const { ts } = await this.firstTaken(renderings(message, 'post'), (content) =>
+      this.api.call((client) =>
+        client.chat.postMessage({ channel, thread_ts: place.thread, ...content, ...INERT, metadata: metadataOf(key) }),
+      ),
+    );
+    if (!ts) throw new SlackFailure('unknown', 'Slack did not say which message it posted');
+    return ts;
+  }
+
+  async edit(place: Place, ts: string, message: Outgoing, key: string): Promise<void> {
+    const channel = await this.directory.conversation(place.channel);
+    this.streaming.set(`${channel}:${ts}`, true);
+    await this.firstTaken(renderings(message, 'update'), (content) =>
+      this.api.call((client) => client.chat.update({ channel, ts, ...content, ...INERT, metadata: metadataOf(key) })),
+    );
+  }
+
+  /** `id` is what `send` returned: a message's timestamp, or a file's id. */
+  async remove(place: Place, id: string): Promise<void> {
+    const channel = await this.directory.conversation(place.channel);
+    const deleteMessage = (ts: string) => unlessGone(this.api.call((client) => client.chat.delete({ channel, ts })));
+    if (!id.startsWith('F')) return void (await deleteMessage(id));
+    // Deleting only the file would leave its caption, above "This file was deleted".
+    const info = await unlessGone(this.api.call((client) => client.files.info({ file: id })));
+    const { public: open, private: closed } = info?.file?.shares ?? {};
+    for (const { ts } of open?.[channel] ?? closed?.[channel] ?? []) if (ts) await deleteMessage(ts);
+    await unlessGone(this.api.call((client) => client.files.delete({ file: id })));
+  }
+
+  editIntervalMs(): number {
+    return UPDATE_INTERVAL * Math.max(1, this.streaming.size);
+  }
+
+  private async firstTaken<Content, Result>(
+    ways: Content[],
+    show: (content: Content) => Promise<Result>,
+  ): Promise<Result> {
+    let refusal: unknown;
+    for (const content of ways) {
+      if (refusal) this.host.log.warn({ err: refusal }, 'Slack refused the formatting; falling back to plain text');
+      try {
+        return await show(content);
+      } catch (error) {
+        const { failure, code } = failureOf(error);
+        if (failure !== 'refused' || !BAD_CONTENT.test(code)) throw error;
+        refusal = error;
+      }
+    }
+    throw refusal;
+  }
+
+  private async whisper(place: Place, message: Outgoing, to: NonNullable<Outgoing['onlyFor']>, key: string) {
+    const ways = renderings(message, 'post');
+    const response = { ...ways[0], ...INERT, thread_ts: place.thread };
+    if (to.replyHandle && (await this.api.respond(to.replyHandle, response))) return `ephemeral:${key}`;
+    const channel = await this.directory.conversation(place.channel);
+    const thread_ts = place.thread && (await this.hasReplies(channel, place.thread)) ? place.thread : undefined;
+    const user = localId(to.person);
+    try {
+      await this.firstTaken(ways, (content) =>
+        this.api.call((client) => client.chat.postEphemeral({ channel, user, thread_ts, ...content, ...INERT })),
+      );
+      return `ephemeral:${key}`;
+    } catch (error) {
+      // A slash command also works in channels that the bot is not in.
+      if (!/not_in_channel$|^channel_not_found$/.test(failureOf(error).code)) throw error;
+      return this.send({ channel: to.person }, { ...message, onlyFor: undefined }, key);
+    }
+  }
+
+  /** Slack does not show an ephemeral message in a thread that has no replies yet. */
+  private hasReplies(channel: string, ts: string): Promise<boolean> {
+    return this.api
+      .call((client) => client.conversations.replies({ channel, ts, limit: 2 }))
+      .then(
+        ({ messages = [] }) => messages.length > 1,
+        () => false,
+      );
+  }
+
+  private async upload(place: Place, message: Outgoing, file: NonNullable<Outgoing['file']>, key: string) {
+    const channel_id = await this.directory.conversation(place.channel);
+    const destination = place.thread ? { channel_id, thread_ts: place.thread } : { channel_id };
+    const ways = captions(message.text.trim() || literal(file.name), fileMark(key), Boolean(message.plain));
+    // Slack refuses an empty file.
+    const bytes = file.base64 ? Buffer.from(file.base64, 'base64') : Buffer.from('\n');
+    const { files } = await this.firstTaken(ways, (caption) =>
+      this.api.call((client) => client.filesUploadV2({ ...destination, filename: file.name, file: bytes, ...caption })),
+    );
+    return files[0]?.files?.[0]?.id ?? `file:${key}`;
+  }
+}

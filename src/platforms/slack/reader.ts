@@ -1,0 +1,125 @@
+// Turns Slack's messages into the project's own.
+import type { MessageEvent, Place, Said, Sender } from '../../core/chat/events.ts';
+import type { Identity, SlackApi } from './api.ts';
+import {
+  type Content,
+  decodeContent,
+  isBackground,
+  isReadable,
+  isWritten,
+  readContent,
+  wireTextOf,
+} from './content.ts';
+import { decode, labelsIn, mentionedChannels, mentionedPeople, mentionsGroup, withoutMention } from './decode.ts';
+import { addressOf, type Directory, isDm } from './lookup.ts';
+import { type Post, timeOf } from './payloads.ts';
+
+export { isReadable, isWritten };
+
+const MAX_NAMES = 20;
+
+export const isOurs = (post: Post, self: Identity): boolean =>
+  post.user === self.user || (self.bot !== undefined && post.bot_id === self.bot);
+
+export const placeOf = (channel: string, person: string, thread?: string): Place => ({
+  channel: addressOf(isDm(channel) ? person : channel),
+  ...(thread && { thread }),
+});
+
+/** Only the sender's own words count: a mention inside a forward calls nobody. */
+function addresseeOf(channel: string, post: Post, ownText: string, self: Identity): MessageEvent['addressee'] {
+  if (isBackground(post)) return 'other';
+  const mentioned = mentionedPeople(ownText);
+  if (isDm(channel) || mentioned.includes(self.user)) return 'bot';
+  return mentioned.length > 0 || mentionsGroup(ownText) || !isWritten(post) ? 'other' : 'nobody';
+}
+
+export class Reader {
+  constructor(
+    private readonly api: SlackApi,
+    private readonly directory: Directory,
+  ) {}
+
+  /** The text of a slash command. */
+  async text(wire: string): Promise<string> {
+    const text = withoutMention(wire, (await this.api.identity()).user);
+    return decode(text, await this.names(text));
+  }
+
+  async said(channel: string, post: Post): Promise<Said> {
+    return this.saidOf(channel, post, await this.content(post));
+  }
+
+  async event(key: string, channel: string, post: Post, flaggedExternal?: boolean): Promise<MessageEvent> {
+    const [self, content] = await Promise.all([this.api.identity(), this.content(post)]);
+    const [said, external] = await Promise.all([
+      this.saidOf(channel, post, content),
+      this.directory.isExternal(channel, flaggedExternal),
+    ]);
+    const direct = isDm(channel);
+    const inThread = post.thread_ts !== undefined && post.thread_ts !== post.ts;
+    return {
+      ...said,
+      kind: 'message',
+      key,
+      place: placeOf(channel, post.user ?? '', inThread ? post.thread_ts : direct ? undefined : post.ts),
+      direct,
+      external,
+      inThread,
+      addressee: addresseeOf(channel, post, `${post.text ?? ''}\n${content.text}`, self),
+    };
+  }
+
+  private async content(post: Post): Promise<Content> {
+    // The `text` of our own posts is only the start of their blocks.
+    const onlyBlocks = post.blocks?.length && isOurs(post, await this.api.identity());
+    const content = readContent(onlyBlocks ? { ...post, text: undefined } : post);
+    if (content.unknown.length) {
+      this.directory.log.warn({ shapes: content.unknown, ts: post.ts }, 'A Slack message could not be read in full');
+    }
+    return content;
+  }
+
+  private async saidOf(channel: string, post: Post, wire: Content): Promise<Said> {
+    const self = await this.api.identity();
+    const content = { ...wire, text: withoutMention(wire.text, self.user) };
+    const [allText, labels] = [wireTextOf(content), labelsIn(post.text ?? '')];
+    const [sender, people] = await Promise.all([this.author(post), this.names(allText)]);
+    const unnamed = mentionedChannels(allText).filter((id) => !labels.has(id));
+    // A guest could learn the names of channels that they cannot see, by writing their ids.
+    const channels = await lookUpAll(sender.outsider ? [] : unnamed, (id) => this.directory.mentionedName(id, channel));
+    const names = new Map([...labels, ...channels, ...people]);
+    const { text, files, embeds } = decodeContent(content, (one) => decode(one, names));
+    const inThread = post.thread_ts && post.thread_ts !== post.ts ? `?thread_ts=${post.thread_ts}&cid=${channel}` : '';
+    const link = `${self.url.replace(/\/$/, '')}/archives/${channel}/p${post.ts.replace('.', '')}${inThread}`;
+    const said = {
+      messageId: post.ts,
+      sender,
+      text,
+      at: timeOf(post.ts),
+      link,
+      ...(isOurs(post, self) && { own: true }),
+    };
+    return { ...said, ...(files.length > 0 && { files }), ...(embeds.length > 0 && { embeds }) };
+  }
+
+  private names(wire: string): Promise<Map<string, string>> {
+    return lookUpAll(mentionedPeople(wire), async (id) => (await this.directory.person(id)).name);
+  }
+
+  private async author(post: Post): Promise<Sender> {
+    if (!post.user) {
+      const id = post.bot_id ?? 'unknown';
+      return { id: addressOf(id), name: post.username ?? post.bot_profile?.name ?? id, outsider: true };
+    }
+    const person = await this.directory.person(post.user);
+    return post.bot_id ? { ...person, outsider: true } : person;
+  }
+}
+
+/** A name that cannot be had is left out, and is then shown as its id. */
+async function lookUpAll(ids: string[], nameOf: (id: string) => Promise<string>): Promise<Map<string, string>> {
+  const names = new Map<string, string>();
+  await Promise.allSettled(ids.slice(0, MAX_NAMES).map(async (id) => names.set(id, await nameOf(id))));
+  return names;
+}

@@ -1,0 +1,138 @@
+// The SDK's own reconnection is slow, and gives up for good with an unhandled rejection. So each of its clients is
+// used for one connection, and the loop here makes the next.
+
+import type { Socket } from 'node:net';
+import { SocketModeReceiver } from '@slack/bolt';
+import { z } from 'zod';
+import type { ChannelHost } from '../../core/chat/platform.ts';
+import { createDispatcher } from '../../core/network/dispatcher.ts';
+import { SECOND, sleep } from '../../core/util/clock.ts';
+import { proxyErrorIn } from '../../core/util/errors.ts';
+import type { Health } from '../../core/util/health.ts';
+import { parseJson } from '../../core/util/text.ts';
+import type { SlackApi } from './api.ts';
+import { failureOf } from './failure.ts';
+
+const HELLO_TIMEOUT = 15 * SECOND;
+const FIRST_WAIT = 250;
+const LONGEST_WAIT = 5 * SECOND;
+/** A connection that lasts this long was a good one, and its successor is made at once. */
+const STEADY = 2 * SECOND;
+const LONGEST_WAIT_AFTER_HELLO = SECOND;
+/** How long a replaced connection stays, to acknowledge what it was given. */
+const HANDOVER = 3 * SECOND;
+
+const Frame = z.object({ type: z.string(), reason: z.string().optional() });
+
+type Client = SocketModeReceiver['client'];
+
+export interface SocketListener {
+  receive(body: unknown): Promise<void>;
+  connected(): void;
+}
+
+export class SocketConnection {
+  private readonly open = new Set<Client>();
+  private readonly live = new Set<Client>();
+  private problem = 'connecting to Slack';
+
+  constructor(
+    private readonly appToken: string,
+    private readonly api: SlackApi,
+    private readonly host: ChannelHost,
+    private readonly listener: SocketListener,
+  ) {}
+
+  health(): Health {
+    return this.live.size ? { ok: true } : { ok: false, detail: this.problem };
+  }
+
+  /** Keeps a connection until `signal` aborts, and ends with none open. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { clock, log } = this.host;
+    signal.addEventListener('abort', () => void this.closeAll());
+    for (let wait = 0; !signal.aborted; ) {
+      const longer = Math.max(FIRST_WAIT, wait * 2);
+      try {
+        const { ended } = await this.connect(signal);
+        const began = clock.now();
+        this.problem = 'reconnecting to Slack';
+        log.info('Connected to Slack');
+        this.listener.connected();
+        await ended;
+        wait = clock.now() - began >= STEADY ? 0 : Math.min(longer, LONGEST_WAIT_AFTER_HELLO);
+      } catch (error) {
+        if (signal.aborted) break;
+        const failure = failureOf(error ?? 'the socket closed before Slack said hello');
+        this.problem = failure.badToken ? `Slack rejects SLACK_APP_TOKEN (${failure.code})` : failure.message;
+        wait = Math.max(Math.min(longer, LONGEST_WAIT), failure.retryAfterMs ?? 0);
+        log.warn({ reason: this.problem, retryInMs: wait }, 'Could not connect to Slack');
+      }
+      await sleep(clock, wait, signal);
+    }
+    await this.closeAll();
+  }
+
+  /** `ended` resolves when the connection is lost, or when Slack asks for it to be replaced. */
+  private async connect(signal: AbortSignal): Promise<{ ended: Promise<void> }> {
+    // The SDK hides why a socket failed, and with our dispatcher it cannot end one that has stalled.
+    const attempt: { error?: Error | null; socket?: Socket | null } = {};
+    const { client } = new SocketModeReceiver({
+      dispatcher: createDispatcher((error, socket) => Object.assign(attempt, { error, socket })),
+      appToken: this.appToken,
+      logger: this.api.logger,
+      autoReconnectEnabled: false,
+      installerOptions: { clientOptions: this.api.clientOptions() },
+    });
+    this.open.add(client);
+    client.on('slack_event', ({ body, ack }: { body: unknown; ack: () => Promise<void> }) => {
+      this.listener
+        .receive(body)
+        .then(() => ack())
+        .catch((err) => this.host.log.warn({ err }, 'A Slack event was left unacknowledged'));
+    });
+    client.on('connected', () => this.live.add(client));
+    const ended = new Promise<void>((resolve) => {
+      onRefreshRequest(client, resolve);
+      client.on('disconnected', () => {
+        attempt.socket?.destroy();
+        this.open.delete(client);
+        this.live.delete(client);
+        resolve();
+      });
+    });
+    const cancel = this.host.clock.after(HELLO_TIMEOUT, () => void this.close(client));
+    try {
+      await client.start();
+    } catch (error) {
+      await this.close(client);
+      throw proxyErrorIn(attempt.error) ?? error;
+    } finally {
+      cancel();
+    }
+    for (const old of this.open) {
+      if (old !== client) void sleep(this.host.clock, HANDOVER, signal).then(() => this.close(old));
+    }
+    return { ended };
+  }
+
+  private async close(client: Client): Promise<void> {
+    this.live.delete(client);
+    if (this.open.has(client)) await client.disconnect();
+  }
+
+  private async closeAll(): Promise<void> {
+    await Promise.all([...this.open].map((client) => this.close(client)));
+  }
+}
+
+/** Keeps Slack's advance warning from the SDK, which would hang up before the next connection is ready. */
+function onRefreshRequest(client: Client, replace: () => void): void {
+  const handlers = client.listeners('ws_message');
+  client.removeAllListeners('ws_message');
+  client.on('ws_message', (data: unknown, ...rest: unknown[]) => {
+    const frame = Frame.safeParse(parseJson(String(data))).data;
+    if (frame?.type === 'disconnect' && ['warning', 'refresh_requested'].includes(frame.reason ?? '')) replace();
+    else if (frame) for (const handler of handlers) handler(data, ...rest);
+  });
+}

@@ -1,0 +1,62 @@
+import type { Update } from 'grammy/types';
+import type { Channel, ChannelHost } from '../../core/chat/platform.ts';
+import { SECOND } from '../../core/util/clock.ts';
+import { splitMarkdown } from '../markdown/split.ts';
+import { TelegramApi, type TelegramOptions } from './api.ts';
+import { Buttons } from './buttons.ts';
+import { fits } from './compose.ts';
+import { Connection } from './connection.ts';
+import { telegramDownloader } from './files.ts';
+import { groupMembers } from './members.ts';
+import { Outbound } from './outbound.ts';
+import { createReceiver } from './receiver.ts';
+import { targetOf } from './targets.ts';
+import { createWebhook, webhookSettings } from './webhook.ts';
+
+export type { TelegramOptions };
+
+/** It can send without `start`, which only begins to receive. */
+export function createTelegramChannel(options: TelegramOptions, host: ChannelHost): Channel {
+  const webhook = webhookSettings(options);
+  const api = new TelegramApi(options, host.clock);
+  const buttons = new Buttons(api, host);
+  const outbound = new Outbound(api, buttons, host);
+  const receive = createReceiver(api, buttons, host);
+  let connection: Connection | undefined;
+  let running: Promise<void> | undefined;
+
+  function deliver(update: Update): boolean {
+    const me = connection?.me;
+    if (me) receive(update, me);
+    return Boolean(me);
+  }
+
+  return {
+    platform: 'telegram',
+    start() {
+      if (connection) return;
+      api.open();
+      connection = new Connection(api, host, receive, webhook);
+      running = connection.run();
+    },
+    async stop() {
+      connection?.stop();
+      connection = undefined;
+      api.close();
+      await running;
+    },
+    health: () => connection?.health() ?? { ok: false, detail: 'Telegram is not started' },
+    split: (markdown) => splitMarkdown(markdown, fits),
+    send: (place, message) => outbound.send(place, message),
+    edit: (place, messageId, message) => outbound.edit(place, messageId, message),
+    remove: (place, messageId) => outbound.remove(place, messageId),
+    // Telegram allows about one message a second in a DM, and twenty a minute in a group.
+    editIntervalMs: (place) => (targetOf(place).chat_id > 0 ? SECOND : 3.2 * SECOND),
+    readers: (group, hints) => groupMembers(api, group, hints),
+    typing: (place) => outbound.typing(place),
+    channelName: async (channel) =>
+      (await api.call((raw, signal) => raw.getChat({ chat_id: targetOf({ channel }).chat_id }, signal))).title,
+    download: telegramDownloader(api, options, host.clock),
+    webhook: webhook && createWebhook(webhook.secret, deliver, host.log),
+  };
+}

@@ -1,0 +1,111 @@
+// Every call to Telegram has a deadline, ends when the adapter stops, and fails without naming the token.
+import { Api, type ApiClientOptions, GrammyError, HttpError, type RawApi } from 'grammy';
+import { SendError, type SendFailure } from '../../core/chat/platform.ts';
+import { proxyFor } from '../../core/network/proxies.ts';
+import { type Clock, SECOND } from '../../core/util/clock.ts';
+import { codeOf, messageOf, proxyErrorIn } from '../../core/util/errors.ts';
+
+export interface TelegramOptions {
+  token: string;
+  apiRoot?: string;
+  /** The full public URL that reaches `/telegram/webhook`. Without it the adapter polls. */
+  webhookUrl?: string;
+  webhookSecret?: string;
+}
+
+/** grammY types its signal after a polyfill, and takes Node's own at run time. */
+type Signal = Parameters<Api['getMe']>[0];
+
+const NOTHING_SENT = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)$|CERT|UNABLE_TO_VERIFY/;
+const GONE = /message (?:to \w+ )?not found|MESSAGE_ID_INVALID|message can't be edited/i;
+
+export class TelegramError extends SendError {
+  constructor(
+    failure: SendFailure,
+    message: string,
+    /** Telegram's answer, if there was one. */
+    readonly answer?: { status: number; retryAfter?: number; movedTo?: number },
+  ) {
+    super(failure, message, answer?.retryAfter === undefined ? undefined : answer.retryAfter * SECOND);
+    this.barred = answer?.status === 403;
+  }
+}
+
+export const answered = (error: unknown, status: number, description = /./): boolean =>
+  error instanceof TelegramError && error.answer?.status === status && description.test(error.message);
+
+export const isBadToken = (error: unknown): boolean => answered(error, 401) || answered(error, 404);
+
+/** grammY's own HTTP client knows no proxy, and Node's `fetch` does not take grammY's kind of signal. */
+function proxiedFetch(url: string, init: RequestInit): Promise<Response> {
+  const request = new AbortController();
+  init.signal?.addEventListener('abort', () => request.abort());
+  return fetch(url, { ...init, signal: request.signal });
+}
+
+export class TelegramApi {
+  private readonly raw: RawApi;
+  private readonly running = new Set<AbortController>();
+  /** While closed, no call begins. */
+  private closed = false;
+
+  constructor(
+    { token, apiRoot }: TelegramOptions,
+    private readonly clock: Clock,
+  ) {
+    const root = apiRoot?.replace(/\/+$/, '') || 'https://api.telegram.org';
+    this.raw = new Api(token.trim(), {
+      apiRoot: root,
+      fetch: proxyFor(root) && (proxiedFetch as unknown as ApiClientOptions['fetch']),
+    }).raw;
+  }
+
+  async call<Result>(request: (api: RawApi, signal: Signal) => Promise<Result>, withinMs = 15 * SECOND) {
+    if (this.closed) throw new TelegramError('later', 'the Telegram adapter has stopped');
+    const controller = new AbortController();
+    const cancel = this.clock.after(withinMs, () => controller.abort());
+    this.running.add(controller);
+    try {
+      return await request(this.raw, controller.signal as Signal);
+    } catch (error) {
+      throw controller.signal.aborted ? new TelegramError('unknown', 'Telegram did not answer') : classify(error);
+    } finally {
+      cancel();
+      this.running.delete(controller);
+    }
+  }
+
+  open(): void {
+    this.closed = false;
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const controller of this.running) controller.abort();
+  }
+}
+
+function classify(error: unknown): TelegramError {
+  if (error instanceof GrammyError) {
+    const { error_code: status, description, parameters } = error;
+    const answer = { status, retryAfter: parameters.retry_after, movedTo: parameters.migrate_to_chat_id };
+    return new TelegramError(failureOf(status, description), `Telegram answered ${status}: ${description}`, answer);
+  }
+  if (!(error instanceof HttpError)) return new TelegramError('refused', messageOf(error));
+  const proxyError = proxyErrorIn(error.error);
+  if (proxyError) return new TelegramError('later', `Telegram could not be reached (${proxyError.message})`);
+  // The cause's message holds the URL, and so the token: only its code is kept.
+  const code =
+    codeOf(error.error) ??
+    (error.error instanceof Error ? codeOf(error.error.cause) : undefined) ??
+    'no readable answer';
+  return new TelegramError(NOTHING_SENT.test(code) ? 'later' : 'unknown', `Telegram could not be reached (${code})`);
+}
+
+function failureOf(status: number, description: string): SendFailure {
+  // A reply should outlast a wrong token, which the operator can put right.
+  if (status === 429 || status === 401 || status === 404) return 'later';
+  // A gateway error may come after the message was taken.
+  if (!(status < 500)) return 'unknown';
+  return GONE.test(description) ? 'gone' : 'refused';
+}

@@ -1,0 +1,99 @@
+// Buttons, and the questions that some of them ask. Both outlive a restart.
+import type { InlineKeyboardMarkup } from 'grammy/types';
+import type { Button, MessageEvent, PressEvent } from '../../core/chat/events.ts';
+import type { ChannelHost } from '../../core/chat/platform.ts';
+import { localId, sha256 } from '../../core/util/ids.ts';
+import { clip } from '../../core/util/text.ts';
+import type { TelegramApi } from './api.ts';
+import { telegramWording } from './messages.ts';
+import { defused } from './render.ts';
+import { targetOf } from './targets.ts';
+
+interface Asked {
+  press: string;
+  channel: string;
+  person: string;
+  action: string;
+  messageId: number;
+  /** The key of the reply, so that it reads the same if it is delivered again. */
+  answer?: string;
+}
+
+const KEPT = 200;
+const KEPT_FOR_ONE_PERSON = 20;
+const IN_A_ROW = 2;
+const STYLES = { primary: 'success', danger: 'danger' } as const;
+
+/** 64 bytes hold no question, so a button that asks carries the id of its stored one. */
+export function readData(data: string): { action: string; question?: string } {
+  const [prefix, question] = /^\?([0-9a-f]{7})|^=/.exec(data) ?? [''];
+  return { action: data.slice(prefix.length), question };
+}
+
+export class Buttons {
+  constructor(
+    private readonly api: TelegramApi,
+    private readonly host: ChannelHost,
+  ) {}
+
+  keyboard(buttons: Button[]): InlineKeyboardMarkup {
+    const keys = buttons.map(({ label, action, style, ask }) => ({
+      text: label,
+      callback_data: `${ask ? `?${this.store(ask)}` : '='}${action}`,
+      ...(style && { style: STYLES[style] }),
+    }));
+    // A phone cuts off the labels of a longer row.
+    const rows = Array.from({ length: Math.ceil(keys.length / IN_A_ROW) }, (_, row) => row * IN_A_ROW);
+    return { inline_keyboard: rows.map((first) => keys.slice(first, first + IN_A_ROW)) };
+  }
+
+  async ask({ key, place, sender, direct, action }: PressEvent, questionId: string): Promise<void> {
+    if (this.read<Asked>('asked').some(({ press }) => press === key)) return;
+    const question = this.read<[string, string]>('questions').find(([id]) => id === questionId)?.[1];
+    const name = direct ? '' : defused(clip(sender.name, 64));
+    const lines = [name, question && defused(question), telegramWording[this.host.language()].replyHere];
+    // Naming the presser makes a group's reply box open for that person alone.
+    const user = { id: Number(localId(sender.id)), is_bot: false, first_name: name };
+    const message = {
+      ...targetOf(place),
+      text: lines.filter(Boolean).join('\n'),
+      entities: name ? [{ type: 'text_mention' as const, offset: 0, length: name.length, user }] : [],
+      link_preview_options: { is_disabled: true },
+      reply_markup: { force_reply: true as const, selective: !direct },
+    };
+    const sent = await this.api.call((api, signal) => api.sendMessage(message, signal));
+    const asked = this.read<Asked>('asked');
+    const theirs = asked.filter(({ person }) => person === sender.id);
+    const kept = asked.filter((one) => theirs.length < KEPT_FOR_ONE_PERSON || one !== theirs[0]);
+    const latest = { press: key, channel: place.channel, person: sender.id, action, messageId: sent.message_id };
+    this.write('asked', [...kept, latest]);
+  }
+
+  /** The press that this reply completes, if it is the presser's answer to a question. */
+  answer(reply: MessageEvent, repliedTo: number): PressEvent | undefined {
+    const { key, place, sender, direct, external, text } = reply;
+    const asked = this.read<Asked>('asked');
+    const open = asked.find(
+      (one) => one.messageId === repliedTo && one.channel === place.channel && one.person === sender.id,
+    );
+    if (!open || !text || (open.answer ?? key) !== key) return undefined;
+    open.answer = key;
+    this.write('asked', asked);
+    return { kind: 'press', key, place, sender, direct, external, action: open.action, input: text };
+  }
+
+  private store(question: string): string {
+    const id = sha256(question).slice(0, 7);
+    const questions = this.read<[string, string]>('questions');
+    if (!questions.some(([known]) => known === id)) this.write('questions', [...questions, [id, clip(question, 1000)]]);
+    return id;
+  }
+
+  private read<Item>(key: string): Item[] {
+    return JSON.parse(this.host.state.get(key) ?? '[]');
+  }
+
+  private write(key: string, items: unknown[]): void {
+    this.host.state.set(key, JSON.stringify(items.slice(-KEPT)));
+  }
+}

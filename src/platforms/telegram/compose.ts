@@ -1,0 +1,45 @@
+// One message within Telegram's limits.
+import { clip, oneLine } from '../../core/util/text.ts';
+import { defused, type Rendered, render } from './render.ts';
+
+export const MESSAGE_UNITS = 4096;
+export const CAPTION_UNITS = 1024;
+const MOST_ENTITIES = 100;
+const STATUS_UNITS = 200;
+/** Left free in every part for a status line and a label such as "possible repeat". */
+const SPARE = { units: STATUS_UNITS + 120, entities: 4 };
+/** Telegram also refuses a message whose hidden addresses are too long together. */
+const URL_UNITS = 6000;
+/** Bounds the time spent parsing one part. */
+const MARKDOWN_UNITS = 12_000;
+
+export function fits(markdown: string): boolean {
+  if (markdown.length > MARKDOWN_UNITS) return false;
+  const { text, entities } = render(markdown);
+  const urls = entities.reduce((sum, entity) => sum + (entity.type === 'text_link' ? entity.url.length : 0), 0);
+  return (
+    text.length <= MESSAGE_UNITS - SPARE.units && entities.length <= MOST_ENTITIES - SPARE.entities && urls <= URL_UNITS
+  );
+}
+
+export function compose(markdown: string, status = ''): Rendered {
+  const { text, entities } = render(markdown);
+  const line = defused(clip(oneLine(status), STATUS_UNITS)).toWellFormed();
+  const above = text && line ? `${text}\n\n` : text;
+  if (line) entities.push({ type: 'italic', offset: above.length, length: line.length });
+  const message = { text: above + line || '…', entities };
+  // Telegram would drop the rest in silence, and with them the guards against pings.
+  return entities.length > MOST_ENTITIES ? plain(message, MESSAGE_UNITS) : message;
+}
+
+/** Without entities. Links are written out while there is room. */
+export function plain({ text, entities }: Rendered, limit: number): Rendered {
+  let written = text;
+  for (const entity of entities.toReversed()) {
+    const end = entity.offset + entity.length;
+    if (entity.type !== 'text_link' || entity.url.includes(text.slice(entity.offset, end))) continue;
+    const longer = `${written.slice(0, end)} (${entity.url})${written.slice(end)}`;
+    if (longer.length <= limit) written = longer;
+  }
+  return { text: defused(written), entities: [] };
+}

@@ -1,0 +1,151 @@
+// Keeps updates flowing, by polling or by a registered webhook, and knows whether they are.
+import type { UserFromGetMe } from 'grammy/types';
+import { type ChannelHost, SendError } from '../../core/chat/platform.ts';
+import { MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
+import { messageOf } from '../../core/util/errors.ts';
+import type { Health } from '../../core/util/health.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
+import { answered, isBadToken, type TelegramApi } from './api.ts';
+import { type Receive, UPDATE_KINDS } from './receiver.ts';
+
+/** Short, because a connection that has gone silent shows only when a poll is overdue. */
+const POLL_SECONDS = 10;
+const OVERDUE = 5 * SECOND;
+const BACKOFF = { first: 250, longest: 2 * SECOND };
+/** Two pollers take turns to win, so one good poll does not end a conflict. */
+const CONFLICT_LINGERS = 4 * SECOND;
+/** Telegram refuses a longer menu whole. */
+const MAX_COMMANDS = 100;
+const CONFLICT = 'another program is receiving updates with this Telegram token';
+
+export class Connection {
+  me?: UserFromGetMe;
+  private state: Health = { ok: false, detail: 'connecting to Telegram' };
+  private conflictUntil = 0;
+  private offset?: number;
+  private established = false;
+  private readonly stopping = new AbortController();
+
+  constructor(
+    private readonly api: TelegramApi,
+    private readonly host: ChannelHost,
+    private readonly receive: Receive,
+    private readonly webhook?: { url: string; secret: string },
+  ) {}
+
+  health(): Health {
+    return this.state.ok && timeLeft(this.host.clock, this.conflictUntil, CONFLICT_LINGERS)
+      ? { ok: false, detail: CONFLICT }
+      : this.state;
+  }
+
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  /** Ends only after `stop`, and never fails. */
+  async run(): Promise<void> {
+    let failures = 0;
+    while (!this.stopped) {
+      try {
+        this.me ??= await this.api.call((api, signal) => api.getMe(signal), 2 * OVERDUE);
+        const rest = await (this.webhook ? this.watch(this.webhook) : this.poll(this.me));
+        if (!this.established) void this.setMenu();
+        this.established = true;
+        failures = 0;
+        if (rest) await this.pause(rest);
+      } catch (error) {
+        if (this.stopped) return;
+        this.report(this.describe(error), error);
+        const backoff = Math.min(BACKOFF.first * 2 ** failures++, BACKOFF.longest);
+        await this.pause((error instanceof SendError && error.retryAfterMs) || backoff);
+      }
+    }
+  }
+
+  private get stopped(): boolean {
+    return this.stopping.signal.aborted;
+  }
+
+  private pause(ms: number): Promise<void> {
+    return sleep(this.host.clock, ms, this.stopping.signal);
+  }
+
+  /** Returns how long to rest before the next poll. */
+  private async poll(me: UserFromGetMe): Promise<number> {
+    // While in doubt, ask for an answer at once, so that health recovers without waiting for a message.
+    const timeout = this.state.ok ? POLL_SECONDS : 0;
+    const request = { offset: this.offset, timeout, allowed_updates: UPDATE_KINDS };
+    const began = this.host.clock.now();
+    const updates = await this.api
+      .call((api, signal) => api.getUpdates(request, signal), (timeout * SECOND || OVERDUE) + OVERDUE)
+      .catch(async (error) => {
+        // A webhook set after we started belongs to another install, which is not ours to fight.
+        if (this.established || !answered(error, 409, /webhook/i)) throw error;
+        this.host.log.warn('removing the Telegram webhook in order to poll');
+        await this.api.call((api, signal) => api.deleteWebhook({}, signal));
+      });
+    if (this.stopped) return 0;
+    if (!updates) return BACKOFF.first;
+    // After a quiet week ids restart at random, so an offset is dropped once it has been confirmed.
+    if (!updates.length) this.offset = undefined;
+    const valid = updates.filter((update) => Number.isSafeInteger(update?.update_id));
+    // If a batch cannot be stored, all of it comes again. An answer to a button's question must not be read twice.
+    if (this.host.together && valid.every(({ message }) => message && !message.reply_to_message)) {
+      this.host.together(() => valid.map((update) => this.receive(update, me)));
+      for (const { update_id } of valid) this.offset = update_id + 1;
+    } else {
+      for (const update of valid) {
+        this.receive(update, me);
+        this.offset = update.update_id + 1;
+      }
+    }
+    this.report();
+    // A proxy that never holds a poll open must not make this loop spin.
+    return valid.length || !timeout ? 0 : timeLeft(this.host.clock, began + BACKOFF.first, BACKOFF.first);
+  }
+
+  private async watch({ url, secret }: { url: string; secret: string }): Promise<number> {
+    const info = this.established ? await this.api.call((api, signal) => api.getWebhookInfo(signal)) : undefined;
+    if (info?.url !== url) {
+      // One connection keeps the updates in order.
+      const request = { url, secret_token: secret, allowed_updates: UPDATE_KINDS, max_connections: 1 };
+      await this.api.call((api, signal) => api.setWebhook(request, signal));
+    }
+    const recent = (info?.last_error_date ?? 0) * SECOND > this.host.clock.now() - 5 * MINUTE;
+    const failing = info?.url === url && recent && info.pending_update_count > 0;
+    this.report(failing ? `Telegram cannot deliver to the webhook: ${info.last_error_message}` : undefined);
+    return failing ? OVERDUE : 30 * SECOND;
+  }
+
+  private async setMenu(): Promise<void> {
+    for (await this.pause(SECOND); !this.stopped; await this.pause(MINUTE)) {
+      try {
+        const commands = this.host
+          .commands()
+          .filter(({ name }) => /^[a-z0-9_]{1,32}$/.test(name))
+          .slice(0, MAX_COMMANDS)
+          .map(({ name, description }) => ({ command: name, description: clip(oneLine(description), 256) || name }));
+        await this.api.call((api, signal) => api.setMyCommands({ commands }, signal));
+        return;
+      } catch (err) {
+        if (!this.stopped) this.host.log.warn({ err }, 'could not set the Telegram command menu');
+        if (answered(err, 400)) return;
+      }
+    }
+  }
+
+  private describe(error: unknown): string {
+    if (isBadToken(error)) return 'Telegram refuses TELEGRAM_BOT_TOKEN; get the current one from @BotFather';
+    if (!answered(error, 409)) return error instanceof SendError ? messageOf(error) : 'an update could not be stored';
+    this.conflictUntil = this.host.clock.now() + CONFLICT_LINGERS;
+    return CONFLICT;
+  }
+
+  /** Logs each change, and not each attempt. */
+  private report(problem?: string, err?: unknown): void {
+    if (problem && problem !== this.state.detail) this.host.log.warn({ err }, problem);
+    if (!problem && !this.state.ok) this.host.log.info({ bot: this.me?.username }, 'connected to Telegram');
+    this.state = problem ? { ok: false, detail: problem } : { ok: true };
+  }
+}

@@ -1,0 +1,213 @@
+// Telegram's messages and presses as the gateway's events.
+import type { CallbackQuery, Message, MessageReactionUpdated, ReactionType, User, UserFromGetMe } from 'grammy/types';
+import type {
+  CommandEvent,
+  EditEvent,
+  Embed,
+  MessageEvent,
+  MovedEvent,
+  PressEvent,
+  ReactionEvent,
+  Said,
+  Sender,
+  Vote,
+} from '../../core/chat/events.ts';
+import { SPLIT_TEXT_LENGTH } from '../../core/chat/events.ts';
+import { firstWord } from '../../core/util/text.ts';
+import { authorOf, type Content, isService, readContent } from './read/content.ts';
+import { joined, nameOf } from './read/reading.ts';
+import { addressOf, moved, placeOf } from './targets.ts';
+
+const COMMAND = /^\/(\w{1,32})(?:@(\w+))?(?:\s+|$)/;
+
+const textOf = (message: Message) => message.text ?? message.caption ?? '';
+const isForwarded = (message: Message) =>
+  Boolean(message.forward_origin || message.is_automatic_forward || message.via_bot);
+
+/** What reading a message needs of the adapter. */
+export interface Receiver {
+  me: UserFromGetMe;
+  isOurs(command: string): boolean;
+  /** Called with the names of the shapes that could not be read. */
+  onUnknown(shapes: string[]): void;
+}
+
+export const person = (user: User): Sender => ({
+  id: addressOf(user.id),
+  name: nameOf(user) || String(user.id),
+  outsider: Boolean(user.is_bot),
+  ...(user.is_bot && { bot: true }),
+});
+
+/** With `sender_chat`, `from` is a placeholder that every anonymous sender shares. */
+function senderOf({ sender_chat: alias, from, chat, author_signature }: Message): Sender | undefined {
+  if (!alias) return from && person(from);
+  // Only the group's own administrators can write as the group.
+  const name = author_signature ?? alias.title ?? String(alias.id);
+  return { id: addressOf(alias.id), name, outsider: alias.id !== chat.id };
+}
+
+function read(content: Content, id: number, { me, onUnknown }: Receiver) {
+  // Telegram sends a message with no content at all when its Bot API has no field for it yet.
+  const result = readContent(content, { id, bot: me }, 'a kind that is not shown to bots');
+  if (result.unknown.length) onUnknown(result.unknown);
+  return result;
+}
+
+function saidIn(message: Message, receiver: Receiver) {
+  const sender = senderOf(message);
+  const { chat, message_id: id, date } = message;
+  if (!Number.isSafeInteger(id) || !Number.isFinite(date)) throw new TypeError('a message has no id or no date');
+  if (!sender || isService(message)) return undefined;
+  const path = [chat.username ?? `c/${String(chat.id).replace(/^-100|^-/, '')}`, placeOf(message).thread, id];
+  const { text, files, mentionsBot, mentionsOthers } = read(message, id, receiver);
+  const said: Said = {
+    messageId: String(id),
+    sender,
+    text,
+    at: date * 1000,
+    ...(files.length > 0 && { files }),
+    ...(chat.type === 'supergroup' && { link: `https://t.me/${path.filter(Boolean).join('/')}` }),
+  };
+  return { said, mentionsBot, mentionsOthers };
+}
+
+function commandIn(message: Message) {
+  const entities = message.entities ?? message.caption_entities;
+  const marked = Array.isArray(entities) && entities.some(({ type, offset }) => type === 'bot_command' && !offset);
+  const [command, name = '', bot] = (marked && !isForwarded(message) && COMMAND.exec(textOf(message))) || [];
+  return command ? { name: name.toLowerCase(), bot: bot?.toLowerCase() } : undefined;
+}
+
+// A DM's message ids start afresh with another bot.
+const keyOf = ({ chat, message_id }: Message, me: UserFromGetMe) => `telegram:${me.id}:${chat.id}:${message_id}`;
+
+/** A live location is edited every few seconds, and is left as it was first sent. */
+export function readEdit(message: Message, update: number, receiver: Receiver): EditEvent | undefined {
+  if (message.location) return undefined;
+  const now = readMessage(message, receiver);
+  const messageKey = keyOf(message, receiver.me);
+  const version = `${message.edit_date}.${String(update).padStart(12, '0')}`;
+  return {
+    kind: 'edit',
+    key: `${messageKey}:${version}`,
+    channel: placeOf(message).channel,
+    direct: message.chat.type === 'private',
+    messageId: String(message.message_id),
+    messageKey,
+    version,
+    message: now?.kind === 'message' ? now : undefined,
+  };
+}
+
+export function readMessage(
+  message: Message,
+  receiver: Receiver,
+): MessageEvent | CommandEvent | MovedEvent | undefined {
+  const { me, isOurs } = receiver;
+  const { chat, migrate_to_chat_id: to, migrate_from_chat_id: from } = message;
+  if (to || from) return moved(from ?? chat.id, to ?? chat.id);
+  const found = saidIn(message, receiver);
+  if (!found) return undefined;
+  const { said, mentionsBot, mentionsOthers } = found;
+  const direct = chat.type === 'private';
+  const forwarded = isForwarded(message);
+  const arrival = { key: keyOf(message, me), place: placeOf(message), sender: said.sender, direct, external: false };
+
+  const command = commandIn(message);
+  if (command?.bot && command.bot !== me.username.toLowerCase()) return undefined;
+  const args = said.text.replace(COMMAND, '');
+  // It works from files, its own or those that it replies to, and only a message carries them.
+  const setsUp = command?.name === 'client' && firstWord(args)[0] === 'setup';
+  // In a group, a bare command that this bot does not have is meant for another.
+  if (command && !setsUp && (command.bot || direct || command.name === 'start' || isOurs(command.name))) {
+    return { kind: 'command', ...arrival, name: command.name, args };
+  }
+
+  // In a topic, a message that answers nothing comes as a reply to the topic's creation.
+  const replied = message.reply_to_message?.forum_topic_created ? undefined : message.reply_to_message;
+  const toBot = direct || replied?.from?.id === me.id || (mentionsBot && !forwarded);
+  const partial = message.media_group_id || message.forward_origin || textOf(message).length >= SPLIT_TEXT_LENGTH;
+  return {
+    kind: 'message',
+    ...arrival,
+    ...said,
+    addressee: toBot ? 'bot' : replied || (mentionsOthers && !forwarded) ? 'other' : 'nobody',
+    inThread: false,
+    ...(replied ? replyTo(replied, message, receiver) : replyElsewhere(message, receiver)),
+    ...(forwarded && { forwarded }),
+    ...(partial && { partial: true }),
+    ...(setsUp && { text: `/client ${args}`, addressee: 'bot' }),
+  };
+}
+
+function replyTo(replied: Message, reply: Message, receiver: Receiver): Pick<MessageEvent, 'quoted' | 'excerpt'> {
+  const said = saidIn(replied, receiver)?.said;
+  if (!said) return {};
+  const { checklist, poll } = replied;
+  // These hold words that are not their sender's, whoever that is.
+  const byOthers =
+    isForwarded(replied) ||
+    checklist?.others_can_add_tasks ||
+    poll?.options?.some((option) => option.added_by_user || option.added_by_chat);
+  const own = replied.from?.id === receiver.me.id;
+  const sender = { ...said.sender, outsider: said.sender.outsider || Boolean(byOthers) };
+  const { quote, reply_to_checklist_task_id: task, reply_to_poll_option_id: option } = reply;
+  const picked =
+    quote ??
+    (task ? checklist?.tasks?.find(({ id }) => id === task) : undefined) ??
+    (option ? poll?.options?.find(({ persistent_id }) => persistent_id === option) : undefined);
+  return { quoted: { ...said, sender, ...(own && { own }) }, ...(picked && { excerpt: picked.text }) };
+}
+
+/** A reply to a story, or to a message in another chat or topic, of which Telegram gives the quoted words and media. */
+function replyElsewhere(message: Message, receiver: Receiver): { embeds?: Embed[] } {
+  const { external_reply: other, quote, reply_to_story: story, message_id: id } = message;
+  if (!other && !quote && !story) return {};
+  const { text, files } = read(
+    { ...(story && { story }), ...other, text: quote?.text, entities: quote?.entities },
+    id,
+    receiver,
+  );
+  const author = other?.origin && authorOf(other.origin);
+  const embed = { text: joined(['[The message that this one replies to]', text]), ...(files.length > 0 && { files }) };
+  return { embeds: [{ kind: 'forward', ...(author && { author }), ...embed }] };
+}
+
+export function readPress({ id, from, message }: CallbackQuery, action: string): PressEvent | undefined {
+  if (!message) return undefined;
+  return {
+    kind: 'press',
+    key: `telegram:press:${id}`,
+    place: placeOf(message),
+    sender: person(from),
+    direct: message.chat.type === 'private',
+    external: false,
+    action,
+  };
+}
+
+/** Someone with Premium can give both thumbs at once, which says nothing. */
+function voteIn(reactions: ReactionType[]): Vote | null {
+  const has = (thumb: string) => reactions.some((one) => one.type === 'emoji' && one.emoji === thumb);
+  return has('👍') === has('👎') ? null : has('👍') ? 'up' : 'down';
+}
+
+/** One that is given in a chat's name has no person to count once. */
+export function readReaction(reaction: MessageReactionUpdated, update: number): ReactionEvent | undefined {
+  const { chat, user, message_id, date, old_reaction, new_reaction } = reaction;
+  const vote = voteIn(new_reaction);
+  if (!user || vote === voteIn(old_reaction)) return undefined;
+  return {
+    kind: 'reaction',
+    key: `telegram:reaction:${chat.id}:${date}:${update}`,
+    place: { channel: addressOf(chat.id) },
+    sender: person(user),
+    direct: chat.type === 'private',
+    external: false,
+    messageId: String(message_id),
+    mark: 'thumb',
+    vote,
+    at: date * 1000,
+  };
+}

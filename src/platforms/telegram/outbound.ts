@@ -1,0 +1,143 @@
+// Sends, edits and removes. A call is repeated only in another form, after Telegram has refused the first.
+import { InputFile } from 'grammy';
+import type { Outgoing, Place } from '../../core/chat/events.ts';
+import { type ChannelHost, SendError } from '../../core/chat/platform.ts';
+import { MINUTE } from '../../core/util/clock.ts';
+import { MB } from '../../core/util/file-problem.ts';
+import { clip, literal } from '../../core/util/text.ts';
+import { answered, type TelegramApi, TelegramError } from './api.ts';
+import type { Buttons } from './buttons.ts';
+import { CAPTION_UNITS, compose, MESSAGE_UNITS, plain } from './compose.ts';
+import { telegramWording } from './messages.ts';
+import type { Rendered } from './render.ts';
+import { moved, targetOf } from './targets.ts';
+
+type Target = ReturnType<typeof targetOf>;
+
+const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
+
+/** Ids repeat between chats, so a message that went elsewhere than its place is known as `chat/id`. */
+function locate(place: Place, messageId: string) {
+  const [id, chat] = messageId.split('/').reverse();
+  return { chat_id: chat ? Number(chat) : targetOf(place).chat_id, message_id: Number(id) };
+}
+
+type Form = 'photo' | 'voice' | 'audio' | 'video' | 'document';
+
+function formOf(name: string, size: number): Form {
+  if (/\.(jpe?g|png|webp)$/i.test(name) && size <= 10 * MB) return 'photo';
+  if (/\.(og[ga]|opus)$/i.test(name)) return 'voice';
+  if (/\.(mp3|m4a)$/i.test(name)) return 'audio';
+  return /\.mp4$/i.test(name) ? 'video' : 'document';
+}
+
+const movedTo = (error: unknown) => (error instanceof TelegramError ? error.answer?.movedTo : undefined);
+
+export class Outbound {
+  constructor(
+    private readonly api: TelegramApi,
+    private readonly buttons: Buttons,
+    private readonly host: ChannelHost,
+  ) {}
+
+  async send(place: Place, message: Outgoing): Promise<string> {
+    const person = message.onlyFor?.person;
+    const target = targetOf(person && person !== place.channel ? { channel: person } : place);
+    if (person && !(target.chat_id > 0)) throw new SendError('refused', 'an anonymous sender has no DM');
+    const sent = await this.post(target, message).catch((error) => {
+      const to = movedTo(error);
+      if (!to) throw error;
+      this.noteMove(target.chat_id, to);
+      target.chat_id = to;
+      return this.post(target, message);
+    });
+    return target.chat_id === targetOf(place).chat_id ? `${sent.message_id}` : `${target.chat_id}/${sent.message_id}`;
+  }
+
+  async edit(place: Place, messageId: string, message: Outgoing): Promise<void> {
+    const { text, status, buttons = [] } = message;
+    const request = { ...locate(place, messageId), ...NO_PREVIEW, reply_markup: this.buttons.keyboard(buttons) };
+    try {
+      await this.formatted(compose(text, status), MESSAGE_UNITS, message, (content) =>
+        this.api.call((api, signal) => api.editMessageText({ ...request, ...content }, signal)),
+      );
+    } catch (error) {
+      if (movedTo(error)) throw new SendError('gone', 'the group has become a supergroup');
+      if (!answered(error, 400, /not modified/i)) throw error;
+    }
+  }
+
+  async remove(place: Place, messageId: string): Promise<void> {
+    try {
+      await this.api.call((api, signal) => api.deleteMessage(locate(place, messageId), signal));
+    } catch (error) {
+      if (!(error instanceof SendError && error.failure === 'gone') && !movedTo(error)) throw error;
+    }
+  }
+
+  typing(place: Place): void {
+    this.api
+      .call((api, signal) => api.sendChatAction({ ...targetOf(place), action: 'typing' }, signal))
+      .catch((err) => this.host.log.debug({ err }, 'could not show typing on Telegram'));
+  }
+
+  private post(target: Target, message: Outgoing): Promise<{ message_id: number }> {
+    const { text, status, buttons, file } = message;
+    const common = { ...target, reply_markup: buttons?.length ? this.buttons.keyboard(buttons) : undefined };
+    if (!file?.base64) {
+      // Telegram takes no empty file.
+      const note = file ? `\n\n${literal(telegramWording[this.host.language()].emptyFile(file.name))}` : '';
+      return this.formatted(compose(text + note, status), MESSAGE_UNITS, message, (content) =>
+        this.api.call((api, signal) => api.sendMessage({ ...common, ...NO_PREVIEW, ...content }, signal)),
+      );
+    }
+    const whole = text.trim() || status ? compose(text, status) : { text: '', entities: [] };
+    const short = whole.text.length <= CAPTION_UNITS;
+    const caption = short ? whole : plain({ text: clip(whole.text, CAPTION_UNITS), entities: [] }, CAPTION_UNITS);
+    const bytes = Buffer.from(file.base64, 'base64');
+    const upload = (form: Form) =>
+      this.formatted(caption, CAPTION_UNITS, message, (content) => {
+        // The name goes into a header of the upload.
+        const input = new InputFile(bytes, file.name.replace(/[\p{Cc}"\\/;]/gu, '_'));
+        const request = { ...common, caption: content.text, caption_entities: content.entities };
+        return this.api.call<{ message_id: number }>((api, signal) => {
+          if (form === 'photo') return api.sendPhoto({ ...request, photo: input }, signal);
+          if (form === 'voice') return api.sendVoice({ ...request, voice: input }, signal);
+          if (form === 'audio') return api.sendAudio({ ...request, audio: input }, signal);
+          if (form === 'video') return api.sendVideo({ ...request, video: input }, signal);
+          return api.sendDocument({ ...request, document: input }, signal);
+        }, 5 * MINUTE);
+      });
+    const form = message.plain ? 'document' : formOf(file.name, bytes.length);
+    // Such as a very tall picture, or a person who takes no voice messages.
+    return upload(form).catch((error) => {
+      if (form === 'document' || !answered(error, 400) || movedTo(error)) throw error;
+      return upload('document');
+    });
+  }
+
+  private async formatted<Result>(
+    content: Rendered,
+    limit: number,
+    message: Outgoing,
+    call: (content: Rendered) => Promise<Result>,
+  ) {
+    if (message.plain) return call(plain(content, limit));
+    try {
+      return await call(content);
+    } catch (error) {
+      if (!content.entities.length || !answered(error, 400, /^(?!.*not modified).*(?:entit|url)/i)) throw error;
+      // Telegram's description may quote the text, which does not belong in a log.
+      this.host.log.warn({ entities: content.entities.length }, 'Telegram refused the formatting; sending plain text');
+      return call(plain(content, limit));
+    }
+  }
+
+  private noteMove(from: number, to: number): void {
+    try {
+      this.host.accept(moved(from, to));
+    } catch (err) {
+      this.host.log.error({ err }, "could not store a Telegram group's new id");
+    }
+  }
+}

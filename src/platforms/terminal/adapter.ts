@@ -1,0 +1,129 @@
+// The bot's end of the terminal. Chats attach to it, in this process or through the control socket, and all of
+// them see the one conversation.
+
+import type { Outgoing, PersonEvent } from '../../core/chat/events.ts';
+import { type Channel, type ChannelHost, SendError } from '../../core/chat/platform.ts';
+import { messageOf } from '../../core/util/errors.ts';
+import { newId, TERMINAL } from '../../core/util/ids.ts';
+
+export type Input =
+  | { kind: 'message'; text: string }
+  | { kind: 'command'; name: string; args: string }
+  | { kind: 'press'; action: string; input?: string };
+
+export type Update =
+  /** New, or the whole of it after an edit. */
+  | { kind: 'message'; id: string; message: Outgoing }
+  | { kind: 'removed'; id: string }
+  /** `inputs` counts this chat's inputs so far, which tells an old "not busy" from the answer to the latest one. */
+  | { kind: 'state'; busy: boolean; inputs: number }
+  /** The input was not stored. */
+  | { kind: 'failed'; reason: string }
+  | { kind: 'closed' };
+
+export interface Attachment {
+  send(input: Input): void;
+  detach(): void;
+}
+
+export type Attach = (show: (update: Update) => void) => Attachment;
+
+export interface TerminalChannel extends Channel {
+  attach: Attach;
+}
+
+interface Viewer {
+  show(update: Update): void;
+  inputs: number;
+  /** The last state that it was told. */
+  told?: string;
+}
+
+const RETRY_MS = 2000;
+const BUSY_POLL_MS = 40;
+const EDIT_INTERVAL_MS = 80;
+
+export function createTerminalChannel(host: ChannelHost): TerminalChannel {
+  const viewers = new Set<Viewer>();
+  let cancelPoll: (() => void) | undefined;
+
+  function tellState(): void {
+    cancelPoll = undefined;
+    if (viewers.size === 0) return;
+    const busy = host.busy(TERMINAL);
+    for (const viewer of viewers) {
+      const state = `${busy} ${viewer.inputs}`;
+      if (viewer.told === state) continue;
+      viewer.told = state;
+      viewer.show({ kind: 'state', busy, inputs: viewer.inputs });
+    }
+    if (busy) watchState();
+  }
+
+  function watchState(): void {
+    cancelPoll ??= host.clock.after(BUSY_POLL_MS, tellState);
+  }
+
+  function broadcast(update: Update): void {
+    for (const viewer of viewers) viewer.show(update);
+    watchState();
+  }
+
+  function deliver(id: string, message: Outgoing): void {
+    if (viewers.size === 0) throw new SendError('later', 'No terminal chat is open', RETRY_MS);
+    broadcast({ kind: 'message', id, message });
+  }
+
+  function toEvent(input: Input): PersonEvent {
+    const messageId = newId();
+    const arrival = {
+      key: `terminal:${messageId}`,
+      place: { channel: TERMINAL },
+      sender: { id: TERMINAL, name: 'Operator', outsider: false },
+      direct: true,
+      external: false,
+    };
+    if (input.kind !== 'message') return { ...input, ...arrival };
+    return { ...input, ...arrival, messageId, at: host.clock.now(), addressee: 'bot', inThread: false };
+  }
+
+  return {
+    platform: 'terminal',
+    start() {},
+    async stop() {
+      for (const viewer of viewers) viewer.show({ kind: 'closed' });
+      viewers.clear();
+      cancelPoll?.();
+      cancelPoll = undefined;
+    },
+    health: () => ({ ok: true }),
+    split: (markdown) => [markdown],
+    editIntervalMs: () => EDIT_INTERVAL_MS,
+    async send(_place, message) {
+      const id = newId();
+      deliver(id, message);
+      return id;
+    },
+    edit: async (_place, id, message) => deliver(id, message),
+    remove: async (_place, id) => broadcast({ kind: 'removed', id }),
+    attach(show) {
+      const viewer: Viewer = { show, inputs: 0 };
+      viewers.add(viewer);
+      watchState();
+      return {
+        send(input) {
+          if (!viewers.has(viewer)) return;
+          try {
+            host.accept(toEvent(input));
+          } catch (error) {
+            host.log.error({ err: error }, 'terminal input was not stored');
+            show({ kind: 'failed', reason: messageOf(error) });
+          }
+          viewer.inputs++;
+          watchState();
+        },
+        detach: () => void viewers.delete(viewer),
+      };
+    },
+  };
+}

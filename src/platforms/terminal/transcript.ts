@@ -1,0 +1,150 @@
+// Turns messages that are sent, edited and removed into lines that are only ever appended.
+import { isUtf8 } from 'node:buffer';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { Button, Outgoing } from '../../core/chat/events.ts';
+import type { Language } from '../../core/messages/language.ts';
+import { fenced, oneLine } from '../../core/util/text.ts';
+import { type Paint, renderMarkdown, settledLength } from './markdown.ts';
+import { terminalWording } from './messages.ts';
+import { printable } from './printable.ts';
+
+export interface Screen {
+  /** Whether an unfinished reply is shown as it grows. A pipe gets finished messages only. */
+  readonly streams: boolean;
+  readonly paint: Paint;
+  print(lines: string[]): void;
+  /** The chat's own remarks, which are no part of an answer. */
+  note(text: string): void;
+}
+
+interface Entry {
+  text: string;
+  /** The start of `text` that is on the screen. */
+  printed: string;
+  fence?: string;
+  unfinished: boolean;
+  status?: string;
+  choices: Map<number, Button>;
+}
+
+const isStop = (button: Button) => button.action.startsWith('stop:');
+
+export class Transcript {
+  readonly #entries = new Map<string, Entry>();
+  readonly #screen: Screen;
+  readonly #say: (typeof terminalWording)[Language];
+  /** A number is never used twice, so a card that arrives while someone types cannot take their choice. */
+  #lastChoice = 0;
+  /** The message whose lines end the screen, until a blank line closes it. */
+  #open?: Entry;
+
+  constructor(screen: Screen, language: Language) {
+    this.#screen = screen;
+    this.#say = terminalWording[language];
+  }
+
+  show(id: string, message: Outgoing): void {
+    // A notice such as "Stopped." belongs after all that the reply had said by then.
+    if (this.#screen.streams && !this.#entries.has(id)) this.#printHeldBack();
+    const entry: Entry = this.#entries.get(id) ?? { text: '', printed: '', unfinished: true, choices: new Map() };
+    this.#entries.set(id, entry);
+    const buttons = message.buttons?.filter((button) => !isStop(button)) ?? [];
+    entry.text = message.text;
+    entry.status = message.status;
+    entry.unfinished = buttons.length === 0 && Boolean(message.status || message.buttons?.some(isStop));
+
+    if (!entry.text.startsWith(entry.printed) && entry.text.trimEnd() !== entry.printed.trimEnd()) {
+      this.#close();
+      this.#screen.note(this.#say.replaced);
+      entry.printed = '';
+      entry.fence = undefined;
+    }
+    const fresh = entry.text.slice(entry.printed.length);
+    if (!entry.unfinished) this.#printText(entry, fresh);
+    else if (this.#screen.streams) this.#printText(entry, fresh.slice(0, settledLength(fresh)));
+    if (message.file) this.#print(entry, this.#describeFile(message.file));
+    if (message.status && !entry.unfinished) this.#print(entry, [printable(oneLine(message.status))]);
+    this.#offer(entry, buttons);
+    if (!entry.unfinished && this.#open === entry) this.#close();
+  }
+
+  remove(id: string): void {
+    const entry = this.#entries.get(id);
+    this.#entries.delete(id);
+    if (!entry?.unfinished || !entry.printed) return;
+    this.#close();
+    this.#screen.note(this.#say.withdrawn);
+  }
+
+  /** Prints whatever was held back, once nothing more is on its way. */
+  flush(): void {
+    this.#printHeldBack();
+    for (const entry of this.#unfinished()) entry.unfinished = false;
+    this.#close();
+  }
+
+  /** What may still change: the end of the text that is arriving, and the running tool. */
+  pending(): { lines: string[]; status?: string } {
+    const entry = this.#unfinished().at(-1);
+    if (!entry) return { lines: [] };
+    const { lines } = renderMarkdown(entry.text.slice(entry.printed.length), this.#screen.paint, entry.fence);
+    return { lines, status: entry.status && printable(oneLine(entry.status)) };
+  }
+
+  choice(number: number): Button | undefined {
+    return [...this.#entries.values()].find(({ choices }) => choices.has(number))?.choices.get(number);
+  }
+
+  #unfinished(): Entry[] {
+    return [...this.#entries.values()].filter((entry) => entry.unfinished);
+  }
+
+  #printHeldBack(): void {
+    for (const entry of this.#unfinished()) this.#printText(entry, entry.text.slice(entry.printed.length));
+  }
+
+  #printText(entry: Entry, text: string): void {
+    // A line that was printed without its end has been ended already.
+    const rest = /[^\n]$/.test(entry.printed.slice(-1)) ? text.replace(/^\n/, '') : text;
+    const { lines, fence } = renderMarkdown(rest, this.#screen.paint, entry.fence);
+    entry.printed += text;
+    entry.fence = fence;
+    this.#print(entry, lines);
+  }
+
+  #print(entry: Entry, lines: string[]): void {
+    if (lines.length === 0) return;
+    if (this.#open !== entry) this.#close();
+    this.#open = entry;
+    this.#screen.print(lines);
+  }
+
+  #close(): void {
+    if (this.#open && this.#screen.streams) this.#screen.print(['']);
+    this.#open = undefined;
+  }
+
+  #offer(entry: Entry, buttons: Button[]): void {
+    if (JSON.stringify(buttons) === JSON.stringify([...entry.choices.values()])) return;
+    entry.choices = new Map(buttons.map((button) => [++this.#lastChoice, button]));
+    const { paint } = this.#screen;
+    const choices = [...entry.choices].map(
+      ([n, { label }]) => `${paint('bold', `/${n}`)} ${printable(oneLine(label))}`,
+    );
+    if (choices.length > 0) this.#print(entry, [`${this.#say.choose}  ${choices.join('   ')}`]);
+  }
+
+  #describeFile({ name, base64, path: saved }: NonNullable<Outgoing['file']>): string[] {
+    if (saved) return [this.#say.fileSaved(printable(saved))];
+    const bytes = Buffer.from(base64, 'base64');
+    if (isUtf8(bytes) && !bytes.includes(0)) {
+      return renderMarkdown(fenced(printable(bytes.toString())), this.#screen.paint).lines;
+    }
+    const folder = fs.mkdtempSync(path.join(tmpdir(), 'steward-'));
+    const file = path.join(folder, name.replace(/[^\p{L}\p{N}._-]|^\.+/gu, '_') || 'file');
+    fs.writeFileSync(file, bytes);
+    return [this.#say.fileSaved(file)];
+  }
+}

@@ -1,9 +1,0 @@
-import type { Directory } from '../clients/directory.ts';
-import { operatorPlaces } from '../clients/roles.ts';
-import { say } from '../store/outbox.ts';
-
-export function tellOperators({ install, settings }: Directory, text: string): void {
-  install.commit(() => {
-    for (const place of operatorPlaces(settings.install)) say(install, place, text);
-  });
-}
