@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { Directory } from '../src/core/clients/registry.ts';
+import { ClientRegistry } from '../src/core/clients/registry.ts';
 import { requestApproval } from '../src/core/decisions/approvals.ts';
 import { createConversation } from '../src/core/store/conversations.ts';
 import { getRun } from '../src/core/store/runs.ts';
@@ -94,14 +94,14 @@ for (let index = 0; index < CLIENTS; index++) {
   home.write(`clients/c${index}/client.yaml`, `name: Client ${index}\nchannels: [slack:C0N${index}]\n`);
   home.write(`clients/c${index}/memory/MEMORY.md`, facts);
 }
-const directory = new Directory(home.dir, {}, systemClock, []);
+const registry = new ClientRegistry(home.dir, {}, systemClock, []);
 for (let index = 0; index < CLIENTS; index++) {
-  const client = directory.client(`c${index}`);
+  const client = registry.client(`c${index}`);
   client.commit(() => seed(client, index));
   // At rest, as after a quiet minute: the bot starts with every client's database closed.
-  directory.due.set(client.id, Date.now() + DAY);
+  registry.due.set(client.id, Date.now() + DAY);
 }
-directory.close();
+registry.close();
 
 const [slack, model] = await Promise.all([startSlack(), startAnthropic()]);
 const env = {

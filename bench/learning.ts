@@ -75,7 +75,7 @@ process.once('SIGINT', () => process.exit(130));
 
 const env = { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, STEWARD_EMBEDDINGS: 'off' };
 const bot = await startBot({ home: home.dir, env, clock: systemClock, log: createLog('error'), platforms: false });
-const client = bot.owner.directory.client('studio');
+const client = bot.owner.registry.client('studio');
 const sum = (rows, key) => rows.reduce((total, row) => total + row[key], 0);
 const charges = () => client.db.select().from(usage).all();
 const allRuns = () => client.db.select().from(runs).all();

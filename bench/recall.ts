@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { Directory } from '../src/core/clients/registry.ts';
+import { ClientRegistry } from '../src/core/clients/registry.ts';
 import { Search } from '../src/core/search/search.ts';
 import { passagesAfter, saveVectors } from '../src/core/search/tables.ts';
 import { pack } from '../src/core/search/vectors.ts';
@@ -38,7 +38,7 @@ async function timed(work) {
 function clientWith(id, messages) {
   fs.mkdirSync(path.join(home, 'clients', id), { recursive: true });
   fs.writeFileSync(path.join(home, 'clients', id, 'client.yaml'), 'timezone: UTC\n');
-  const client = new Directory(home, {}, systemClock, []).client(id);
+  const client = new ClientRegistry(home, {}, systemClock, []).client(id);
   client.commit(() => {
     for (const { id: messageId, thread, at, speaker, text } of messages) {
       const entry = { kind: 'imported' as const, messageId, speaker, text, at: Date.parse(at) };

@@ -107,7 +107,7 @@ async function clients() {
       const before = bot.cpu();
       await sleep(6000);
       const idle = `${bot.memory('VmRSS')}, ${((bot.cpu() - before) / 60).toFixed(2)}% of a core`;
-      const people = range(60).map((turn) => personOf(turn % 10));
+      const people = range(60).map((context) => personOf(context % 10));
       await costOfTurns(bot, people.slice(0, 20));
       row(`${count} clients: start to first reply`, `${ms(start)}, ${ms(startCpu)} CPU`);
       row(`${count} clients: idle`, idle);

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { Directory } from '../src/core/clients/registry.ts';
+import { ClientRegistry } from '../src/core/clients/registry.ts';
 import { SECOND, systemClock } from '../src/core/util/clock.ts';
 import { packagePath } from '../src/core/util/files.ts';
 import { createSchedule } from '../src/features/schedules/calendar.ts';
@@ -27,8 +27,8 @@ const chosen = ['embedded', 'redis'].filter((queue) => args.includes(queue));
 
 /** Daily schedules, each at a second of its own share of the spread. Returns when each is due. */
 function seed(home) {
-  const directory = new Directory(home, {}, systemClock, []);
-  const clients = Array.from({ length: CLIENTS }, (_, index) => directory.client(`c${index}`));
+  const registry = new ClientRegistry(home, {}, systemClock, []);
+  const clients = Array.from({ length: CLIENTS }, (_, index) => registry.client(`c${index}`));
   for (const client of clients) client.commit(() => {});
   const first = Math.ceil((Date.now() + SETTLING + IDLE) / SECOND) * SECOND;
   const due = Array.from(
@@ -46,7 +46,7 @@ function seed(home) {
       }
     });
   }
-  directory.close();
+  registry.close();
   return due;
 }
 

@@ -12,7 +12,7 @@ home.write('clients/techfounder/workspace/talk.txt', TRANSCRIPT);
 home.write('clients/techfounder/workspace/old-draft.md', 'An earlier try.\n');
 
 const model = await startAnthropic();
-const steps = TURNS.flatMap((turn): any[] => turn.steps);
+const steps = TURNS.flatMap((context): any[] => context.steps);
 model.respond = (body) => {
   // Only the agent is offered tools. The helper and the judge have no script, so cards say "not checked".
   const step = body.tools?.length ? (steps.shift() ?? { text: THE_END }) : { text: 'No script.' };

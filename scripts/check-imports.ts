@@ -79,13 +79,13 @@ function checkFile(file: string): string[] {
 
 function findCycles(graph: Map<string, string[]>): void {
   const seen = new Set<string>();
-  const visit = (file: string, trail: string[]): void => {
+  const context = (file: string, trail: string[]): void => {
     if (trail.includes(file)) problems.push(`cycle: ${[...trail.slice(trail.indexOf(file)), file].join(' -> ')}`);
     if (seen.has(file)) return;
     seen.add(file);
-    for (const target of graph.get(file) ?? []) visit(target, [...trail, file]);
+    for (const target of graph.get(file) ?? []) context(target, [...trail, file]);
   };
-  for (const file of graph.keys()) visit(file, []);
+  for (const file of graph.keys()) context(file, []);
 }
 
 const files = new Set(

@@ -46,9 +46,9 @@ export function toolReference(): string {
     '# Tools',
     'Written by `npm run docs:tools` from the definitions, in the words that the model reads. `tools` in the\n[configuration](configuration.md) overrides a default. A tool that cannot work on an install is not offered, and `/tools`\nand `steward doctor` say what it needs.',
     '## In every request',
-    ...builtIn.filter(({ rare }) => !rare).map(entry),
+    ...builtIn.filter(({ deferred }) => !deferred).map(entry),
     '## Found by search',
-    ...builtIn.filter(({ rare }) => rare).map(entry),
+    ...builtIn.filter(({ deferred }) => deferred).map(entry),
   ].join('\n\n')}\n`;
 }
 

@@ -1,10 +1,10 @@
 import { parseArgs } from 'node:util';
 import type { CommandModule, Invocation } from '../core/cli/command.ts';
-import type { CliWording } from '../core/messages/cli.ts';
+import type { CliMessages } from '../core/messages/cli.ts';
 import { UserError } from '../core/util/errors.ts';
 
 export interface Command {
-  name: keyof CliWording['help'];
+  name: keyof CliMessages['help'];
   /** Such as `FILE [CODE] --client ID [--json]`. What is not in brackets is required, and `WORD…` takes all the rest. */
   usage: string;
   load(): Promise<CommandModule>;
@@ -21,7 +21,7 @@ const partsOf = (usage: string) =>
 export function parseCommand(
   { name, usage }: Command,
   args: string[],
-  say: CliWording,
+  say: CliMessages,
 ): Pick<Invocation, 'operands' | 'flags'> & { help: boolean } {
   const parts = partsOf(usage);
   const options = Object.fromEntries(
@@ -51,7 +51,7 @@ export function parseCommand(
   return { help: false, operands, flags };
 }
 
-export function commandHelp({ name, usage }: Command, say: CliWording): string {
+export function commandHelp({ name, usage }: Command, say: CliMessages): string {
   const lines: string[] = [];
   let line = `steward ${name}`;
   for (const { text } of partsOf(usage)) {
@@ -64,7 +64,7 @@ export function commandHelp({ name, usage }: Command, say: CliWording): string {
   return [...lines, line, '', ...say.help[name]].join('\n');
 }
 
-export function overview(commands: Command[], say: CliWording): string {
+export function overview(commands: Command[], say: CliMessages): string {
   const width = Math.max(...commands.map(({ name }) => name.length));
   const rows = commands.map(({ name }) => `  steward ${name.padEnd(width)}  ${say.help[name][0]}`);
   return [say.about, '', ...rows, '', say.moreHelp].join('\n');

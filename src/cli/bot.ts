@@ -1,12 +1,12 @@
 // The one place where the bot's parts are wired together.
 
 import { Cluster } from '../cluster/cluster.ts';
-import { Directory } from '../core/clients/registry.ts';
+import { ClientRegistry } from '../core/clients/registry.ts';
 import type { Environment } from '../core/config/environment.ts';
 import { describeProblem } from '../core/config/settings.ts';
 import type { Routes } from '../core/http/server.ts';
 import { Gateway } from '../core/ingress/gateway.ts';
-import { channelHost } from '../core/ingress/platform-host.ts';
+import { platformHost } from '../core/ingress/platform-host.ts';
 import { watchReaders } from '../core/ingress/readers.ts';
 import { reportingPause, reportSettings } from '../core/ingress/settings-watch.ts';
 import { openQueue } from '../core/queue/open.ts';
@@ -29,12 +29,12 @@ import { waitingPairings } from '../features/pairing/pairing.ts';
 import { recoverLibraries } from '../features/skills/live-folders.ts';
 import { Telemetry } from '../features/telemetry/telemetry.ts';
 import type { Hooks } from '../features/webhooks/receiver.ts';
-import { createTerminalChannel, type TerminalChannel } from '../platforms/terminal/adapter.ts';
+import { createTerminalAdapter, type TerminalAdapter } from '../platforms/terminal/adapter.ts';
 import { toolFamilies } from './catalogue.ts';
-import { kits } from './client-context.ts';
+import { clientContexts } from './client-context.ts';
 import { announceProxies } from './network.ts';
 import { nodeFindings } from './network-checks.ts';
-import { platformChannels } from './platforms.ts';
+import { platformAdapters } from './platforms.ts';
 import type { Owner } from './requests.ts';
 import { createWeb } from './web.ts';
 
@@ -50,7 +50,7 @@ export interface BotOptions {
 }
 
 export interface Bot {
-  terminal: TerminalChannel;
+  terminal: TerminalAdapter;
   owner: Owner;
   stop(): Promise<void>;
 }
@@ -77,28 +77,28 @@ export async function startBot(options: BotOptions): Promise<Bot> {
   refuseUnfitHome(home);
   announceProxies(home, log);
   for (const { detail, fix } of nodeFindings('en')) log.warn({ fix }, detail);
-  const directory = new Directory(
+  const registry = new ClientRegistry(
     home,
     env,
     clock,
     toolbox.builtIn.map(({ name }) => name),
   );
-  const closers: (() => unknown)[] = [() => directory.close()];
+  const closers: (() => unknown)[] = [() => registry.close()];
   const stop = async () => {
     for (const close of closers.splice(0).reverse()) await close();
   };
   try {
-    const fatal = directory.source.unusable().filter(({ file }) => file === 'steward.yaml');
+    const fatal = registry.source.unusable().filter(({ file }) => file === 'steward.yaml');
     if (fatal.length) throw new UserError(fatal.map(describeProblem).join('\n'));
 
-    const gateway = new Gateway(directory, log, (person, language) => web.link(person, language));
-    const hostFor = (platform: Platform) => channelHost(platform, directory, gateway, log);
-    const terminal = createTerminalChannel(hostFor('terminal'));
-    const connected = platforms ? await platformChannels(env, hostFor) : [];
+    const gateway = new Gateway(registry, log, (person, language) => web.link(person, language));
+    const hostFor = (platform: Platform) => platformHost(platform, registry, gateway, log);
+    const terminal = createTerminalAdapter(hostFor('terminal'));
+    const connected = platforms ? await platformAdapters(env, hostFor) : [];
     const channels = new Map([terminal, ...connected].map((channel) => [channel.platform, channel]));
     closers.push(() => Promise.all([...channels.values()].map((channel) => channel.stop())));
 
-    const queue = await openQueue({ redisUrl: env.REDIS_URL, name: `steward-${homeId(directory.install)}`, log });
+    const queue = await openQueue({ redisUrl: env.REDIS_URL, name: `steward-${homeId(registry.install)}`, log });
     const telemetry = await Telemetry.open(env, log);
     closers.push(() => telemetry.close());
     const search = new Search({ env, clock, log });
@@ -106,12 +106,12 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       () => search.close(),
       () => toolbox.close(),
     );
-    const { isWorker } = directory.placement;
+    const { isWorker } = registry.placement;
     const lease = (usd: number) => cluster.worker?.lease(usd);
-    const kitFor = kits(directory, search, telemetry.toolbox(toolbox), log, telemetry, lease);
-    const worker = new Worker({ directory, queue, channels, kitFor, log }, telemetry);
+    const contextFor = clientContexts(registry, search, telemetry.toolbox(toolbox), log, telemetry, lease);
+    const worker = new Worker({ registry, queue, channels, contextFor, log }, telemetry);
     const cluster = new Cluster({
-      directory,
+      registry,
       gateway,
       log,
       platforms: connected.map(({ platform }) => platform),
@@ -122,7 +122,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       () => worker.stop(),
     );
 
-    const web = createWeb({ directory, kitFor }, log);
+    const web = createWeb({ registry, contextFor }, log);
     closers.push(web.close);
     // Only the gateway receives. A worker's adapters just send.
     const receiving = isWorker ? [] : connected;
@@ -136,56 +136,56 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       });
       const metrics = async (authorization?: string) =>
         (await import('../features/telemetry/metrics.ts')).metricsResponse(
-          { directory, telemetry, health: health() },
+          { registry, telemetry, health: health() },
           authorization,
         );
       let hooks: Promise<Hooks> | undefined;
       const hook: Routes['hook'] = async (path, delivery) => {
         hooks ??= import('../features/webhooks/receiver.ts').then(
-          ({ Hooks, AWAY }) => new Hooks(directory, (...to) => cluster.gateway?.hook(...to) ?? AWAY),
+          ({ Hooks, AWAY }) => new Hooks(registry, (...to) => cluster.gateway?.hook(...to) ?? AWAY),
         );
         return (await hooks).receive(path, delivery);
       };
       await web.serve({ webhooks, hook, health, metrics });
     }
 
-    recoverLibraries(directory, log);
+    recoverLibraries(registry, log);
     // A bot that runs only for `steward chat` cannot send to a platform, so it takes on no shard's work.
     if (platforms) {
       await cluster.tick();
       closers.push(every(SECOND, options, () => cluster.tick(), SECOND));
     }
-    const followSettings = watchReaders(directory, worker.closing);
+    const followSettings = watchReaders(registry, worker.closing);
     worker.start();
-    queueAllUndoneErasures(directory, log);
+    queueAllUndoneErasures(registry, log);
     for (const channel of [terminal, ...receiving]) channel.start();
     let tendLibraries: (() => void) | undefined;
     closers.push(
-      every(2 * SECOND, options, storageWatch({ directory, channels, log })),
-      every(reportingPause(directory), options, () => isWorker || reportSettings(directory, log, !connected.length)),
-      every(reportingPause(directory), options, followSettings),
-      every(2 * SECOND, options, clockWatch(directory, log, worker.closing)),
-      every(2 * SECOND, options, queueWatch({ directory, queue })),
+      every(2 * SECOND, options, storageWatch({ registry, channels, log })),
+      every(reportingPause(registry), options, () => isWorker || reportSettings(registry, log, !connected.length)),
+      every(reportingPause(registry), options, followSettings),
+      every(2 * SECOND, options, clockWatch(registry, log, worker.closing)),
+      every(2 * SECOND, options, queueWatch({ registry, queue })),
       every(2 * SECOND, options, () => gateway.releaseHeld()),
       every(
         30 * SECOND,
         options,
         async () => {
-          tendLibraries ??= (await import('../features/learning/library-jobs.ts')).libraryChores(directory, log);
+          tendLibraries ??= (await import('../features/learning/library-jobs.ts')).libraryJobs(registry, log);
           if (closers.length) tendLibraries();
         },
         SECOND,
       ),
-      every(HOUR, options, () => reportIfDue(directory, worker.closing), SECOND),
+      every(HOUR, options, () => reportIfDue(registry, worker.closing), SECOND),
       every(HOUR, options, () => {
-        pruneSeen(directory.install);
-        waitingPairings(directory);
+        pruneSeen(registry.install);
+        waitingPairings(registry);
       }),
     );
-    const keeper = keeping(directory, log);
+    const keeper = keeping(registry, log);
     closers.push(keeper.stop, every(30 * SECOND, options, keeper.tend, 10 * SECOND));
-    log.info({ platforms: [...channels.keys()], clients: directory.settings.clients.size }, 'started');
-    return { terminal, owner: { directory, search, kitFor, dashboardLink: web.link }, stop };
+    log.info({ platforms: [...channels.keys()], clients: registry.settings.clients.size }, 'started');
+    return { terminal, owner: { registry, search, contextFor, dashboardLink: web.link }, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -2,14 +2,14 @@
 
 import type { Environment } from '../core/config/environment.ts';
 import type { Settings } from '../core/config/settings.ts';
-import type { CliWording } from '../core/messages/cli.ts';
+import type { CliMessages } from '../core/messages/cli.ts';
 import { type Finding, messageOf } from '../core/util/errors.ts';
 import { platformOf } from '../core/util/ids.ts';
 import { redact } from '../core/util/secrets.ts';
 import { checkAnthropic, checkProviders } from './models.ts';
 import { halfSetSlack } from './variables.ts';
 
-export type Check = (env: Environment, settings: Settings, say: CliWording, home: string) => Promise<Finding[]>;
+export type Check = (env: Environment, settings: Settings, say: CliMessages, home: string) => Promise<Finding[]>;
 
 /** A check that could not run is a problem, and does not hide the others. */
 const guarded =
@@ -65,5 +65,5 @@ export const hasProblem = (findings: Finding[]): boolean => findings.some(({ lev
 
 const MARKS = { ok: '✓', warning: '!', problem: '✗' };
 
-export const describeFinding = ({ level, subject, detail, fix }: Finding, say: CliWording): string =>
+export const describeFinding = ({ level, subject, detail, fix }: Finding, say: CliMessages): string =>
   redact(`${MARKS[level]} ${subject}: ${detail}${fix ? `\n    ${say.fix(fix)}` : ''}`);

@@ -4,10 +4,10 @@ import { withFallback } from '../core/budget/fallback.ts';
 import { meter } from '../core/budget/meter.ts';
 import { tellOfCap } from '../core/budget/notice.ts';
 import type { Client } from '../core/clients/client.ts';
-import type { Directory } from '../core/clients/registry.ts';
+import type { ClientRegistry } from '../core/clients/registry.ts';
 import { readVariables } from '../core/config/environment.ts';
 import type { Search } from '../core/search/search.ts';
-import type { Kit, Toolbox } from '../core/tools/tool.ts';
+import type { ClientContext, Toolbox } from '../core/tools/tool.ts';
 import type { Log } from '../core/util/log.ts';
 import type { Telemetry } from '../features/telemetry/telemetry.ts';
 import { routeModel } from '../models/router.ts';
@@ -22,21 +22,21 @@ const keyHolder = (client: Client) => ({
 });
 
 /** Each client reaches a model with its own key if it has one, and always through the meter. */
-export function kits(
-  directory: Directory,
+export function clientContexts(
+  registry: ClientRegistry,
   search: Search,
   toolbox: Toolbox,
   log: Log,
   telemetry?: Telemetry,
   lease?: Parameters<typeof meter>[0]['lease'],
-): (client: Client) => Kit {
-  const { clock, env } = directory;
+): (client: Client) => ClientContext {
+  const { clock, env } = registry;
 
   const install: Parameters<typeof meter>[0] = {
-    store: directory.install,
+    store: registry.install,
     lease,
-    settings: () => directory.settings.install,
-    onCap: (client, cap, purpose) => tellOfCap(directory, client, cap, purpose),
+    settings: () => registry.settings.install,
+    onCap: (client, cap, purpose) => tellOfCap(registry, client, cap, purpose),
   };
   return (client) => {
     const { model, pay } = meter(install, client, routeModel(keyHolder(client), env, clock));

@@ -10,8 +10,8 @@ import type { Attach, Attachment, Input, Update } from '../platforms/terminal/ad
 
 export const SOCKET_FILE = 'steward.sock';
 /** macOS allows 103 bytes and Linux 107, and a longer path may be cut short in silence. */
-const LONGEST_SOCKET_PATH = 100;
-const LONGEST_LINE = 32 * 2 ** 20;
+const MAX_SOCKET_PATH = 100;
+const MAX_LINE = 32 * 2 ** 20;
 
 type Answer = { result: unknown } | { error: string; usersFault: boolean };
 
@@ -23,7 +23,7 @@ export interface Controlled {
 /** A home with a long path is reached through a short link, which is needed only until the socket is open. */
 async function withSocketPath<T>(home: string, use: (file: string) => Promise<T>): Promise<T> {
   const file = path.join(home, SOCKET_FILE);
-  if (Buffer.byteLength(file) <= LONGEST_SOCKET_PATH) return use(file);
+  if (Buffer.byteLength(file) <= MAX_SOCKET_PATH) return use(file);
   const folder = fs.mkdtempSync(path.join(tmpdir().length < 60 ? tmpdir() : '/tmp', 'steward-'));
   const link = path.join(folder, 'home');
   fs.symlinkSync(path.resolve(home), link);
@@ -96,7 +96,7 @@ function serveConnection(socket: net.Socket, bot: Controlled, log: Log): void {
       else if (kind === 'request' && typeof name === 'string') void answer(name, input).then((a) => write(socket, a));
       else socket.destroy();
     },
-    LONGEST_LINE,
+    MAX_LINE,
   );
 }
 

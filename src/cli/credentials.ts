@@ -2,25 +2,25 @@ import { type Invocation, tell } from '../core/cli/command.ts';
 import { ask, askSecret, confirm } from '../core/cli/prompt.ts';
 import { inspectSettings } from '../core/cli/settings.ts';
 import { readEnvironment, saveVariable } from '../core/config/environment.ts';
-import type { CliWording } from '../core/messages/cli.ts';
+import type { CliMessages } from '../core/messages/cli.ts';
 import type { Finding } from '../core/util/errors.ts';
 import { registerSecrets } from '../core/util/secrets.ts';
 import { type Check, describeFinding, hasProblem, modelFindings, slackFindings, telegramFindings } from './checks.ts';
-import { providerSetupWording } from './messages/provider-setup.ts';
+import { providerSetupMessages } from './messages/provider-setup.ts';
 
 type Values = Record<string, string>;
 type Context = Pick<Invocation, 'home' | 'say' | 'language'>;
 
 export interface Service {
-  name: keyof CliWording['whereToGet'];
+  name: keyof CliMessages['whereToGet'];
   /** Each variable, by the flag of `steward init` that sets it. */
   variables: Record<string, string>;
   /** Undefined when the person skips the service. */
-  ask(say: CliWording, isSet: boolean): Promise<Values | undefined>;
+  ask(say: CliMessages, isSet: boolean): Promise<Values | undefined>;
   check: Check;
 }
 
-const askOne = (variable: string) => async (say: CliWording, isSet: boolean) => {
+const askOne = (variable: string) => async (say: CliMessages, isSet: boolean) => {
   const value = await askSecret(say.askSecret(variable, isSet));
   return value ? { [variable]: value } : undefined;
 };
@@ -74,7 +74,7 @@ export const passes = async (context: Context, service: Service, values: Values)
 async function passesWithWorkspace(context: Context, service: Service, values: Values): Promise<boolean> {
   const findings = await check(context, service, values);
   if (!findings.some(({ subject }) => subject === 'ANTHROPIC_WORKSPACE_ID')) return !hasProblem(findings);
-  const workspace = await ask(providerSetupWording[context.language].askWorkspace);
+  const workspace = await ask(providerSetupMessages[context.language].askWorkspace);
   if (!workspace) return false;
   values.ANTHROPIC_WORKSPACE_ID = workspace;
   return passesWithWorkspace(context, service, values);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { canAsk, type Invocation } from '../core/cli/command.ts';
 import { type Environment, readEnvironment } from '../core/config/environment.ts';
-import type { CliWording } from '../core/messages/cli.ts';
+import type { CliMessages } from '../core/messages/cli.ts';
 import { UserError } from '../core/util/errors.ts';
 import { createLog, type Log } from '../core/util/log.ts';
 import type { ChatOptions } from '../platforms/terminal/conversation.ts';
@@ -32,7 +32,7 @@ export async function environmentWithKey(invocation: Invocation): Promise<Enviro
   return env;
 }
 
-export function logLevel(env: Environment, say: CliWording, usual = 'info'): string {
+export function logLevel(env: Environment, say: CliMessages, usual = 'info'): string {
   const level = env.STEWARD_LOG?.toLowerCase() || usual;
   if (!LEVELS.includes(level)) throw new UserError(say.notOneOf('STEWARD_LOG', level, LEVELS));
   return level;

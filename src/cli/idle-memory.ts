@@ -9,7 +9,7 @@ const LOOK_EVERY = 5 * SECOND;
 const IDLE_BELOW = 0.02;
 const WORTHWHILE_GROWTH = 8 * MIB;
 /** Collecting a larger heap would hold up a message that arrives meanwhile. */
-const LARGEST_HEAP = 96 * MIB;
+const MAX_HEAP = 96 * MIB;
 
 /** Unlike `gc()`, this shrinks the heap and needs no flag. The session is within the process, and opens no port. */
 async function shrinkHeap(): Promise<void> {
@@ -34,7 +34,7 @@ export function releaseMemoryWhenIdle(log: Log, lookEvery = LOOK_EVERY): () => v
     before = performance.eventLoopUtilization();
     const { heapTotal, heapUsed } = process.memoryUsage();
     settled = Math.min(settled, heapTotal);
-    if (utilization > IDLE_BELOW || heapTotal < settled + WORTHWHILE_GROWTH || heapUsed > LARGEST_HEAP) return;
+    if (utilization > IDLE_BELOW || heapTotal < settled + WORTHWHILE_GROWTH || heapUsed > MAX_HEAP) return;
     settled = heapTotal;
     try {
       await shrinkHeap();

@@ -1,25 +1,25 @@
 // Without steward.db the bot knows no pauses, spending or placements, so it does not start. It still tells the operators.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ChannelHost } from '../core/chat/platform.ts';
+import type { PlatformHost } from '../core/chat/platform.ts';
 import { inspectSettings } from '../core/cli/settings.ts';
 import { operatorPlaces } from '../core/clients/roles.ts';
 import type { Environment } from '../core/config/environment.ts';
-import { faultWording } from '../core/messages/faults.ts';
+import { faultMessages } from '../core/messages/faults.ts';
 import { lostMark } from '../core/store/created-mark.ts';
 import { systemClock } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
 import { newId, platformOf } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
-import { platformChannels } from './platforms.ts';
+import { platformAdapters } from './platforms.ts';
 
 /** Returns the error to exit with. A supervisor restarts the bot again and again, so the mark records the notice. */
 export async function reportLostInstall(home: string, env: Environment, log: Log): Promise<UserError> {
   const { install } = inspectSettings(home).settings;
-  const text = faultWording[install.language].installDamaged;
+  const text = faultMessages[install.language].installDamaged;
   const mark = lostMark(path.join(home, 'steward.db'));
   if (fs.statSync(mark).size > 0) return new UserError(text);
-  const sendOnly: ChannelHost = {
+  const sendOnly: PlatformHost = {
     accept() {
       throw new Error('Nothing can be stored');
     },
@@ -32,7 +32,7 @@ export async function reportLostInstall(home: string, env: Environment, log: Log
     clock: systemClock,
     log,
   };
-  const channels = await platformChannels(env, () => sendOnly);
+  const channels = await platformAdapters(env, () => sendOnly);
   for (const place of operatorPlaces(install)) {
     const channel = channels.find(({ platform }) => platform === platformOf(place.channel));
     try {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { print, tell } from '../core/cli/command.ts';
 import { resolveHome } from '../core/clients/home.ts';
-import { type CliWording, cliWording } from '../core/messages/cli.ts';
+import { type CliMessages, cliMessages } from '../core/messages/cli.ts';
 import { codeOf, messageOf, UserError } from '../core/util/errors.ts';
 import { packageVersion } from '../core/util/files.ts';
 import { redact } from '../core/util/secrets.ts';
@@ -80,7 +80,7 @@ const COMMANDS: Command[] = [
 const HELP = ['--help', '-h', 'help'];
 const USAGE_STATUS = 2;
 
-function unknownCommand(words: string[], say: CliWording): UsageError {
+function unknownCommand(words: string[], say: CliMessages): UsageError {
   const [first = ''] = words;
   if (first.startsWith('-')) return new UsageError(say.unknownFlag(first, 'steward'));
   const group = COMMANDS.filter(({ name }) => name.startsWith(`${first} `));
@@ -95,7 +95,7 @@ async function main(args: string[]): Promise<number | undefined> {
   }
   const home = resolveHome(process.env);
   const language = languageOf(home);
-  const say = cliWording[language];
+  const say = cliMessages[language];
   const words = HELP.includes(args[0] ?? '--help') ? [...args.slice(1), '--help'] : args;
   const command = COMMANDS.find(({ name }) => name.split(' ').every((word, index) => words[index] === word));
   if (!command) {

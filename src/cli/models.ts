@@ -13,7 +13,7 @@ import {
 } from '../core/config/model-settings.ts';
 import type { CommonSettings, Settings } from '../core/config/settings.ts';
 import { providerKey, withheldText } from '../core/config/variables.ts';
-import type { CliWording } from '../core/messages/cli.ts';
+import type { CliMessages } from '../core/messages/cli.ts';
 import { splitModel } from '../core/model/names.ts';
 import type { Finding } from '../core/util/errors.ts';
 
@@ -70,7 +70,7 @@ export const holderOf = ({ settings, own }: Use, variable = ''): string =>
 const heldBy = (holder: string, findings: Finding[]): Finding[] =>
   findings.map((finding) => ({ ...finding, subject: finding.subject + holder }));
 
-export const checkAnthropic = (env: Environment, settings: Settings, say: CliWording, home: string) =>
+export const checkAnthropic = (env: Environment, settings: Settings, say: CliMessages, home: string) =>
   byAccount(
     usesIn(home, settings).filter(isAnthropic),
     (use) => ({
@@ -84,7 +84,7 @@ export const checkAnthropic = (env: Environment, settings: Settings, say: CliWor
     },
   );
 
-export async function checkProviders(env: Environment, settings: Settings, say: CliWording, home: string) {
+export async function checkProviders(env: Environment, settings: Settings, say: CliMessages, home: string) {
   const uses = usesIn(home, settings);
   const reached = await byAccount(
     uses,

@@ -2,7 +2,7 @@
 
 import type { Environment } from '../core/config/environment.ts';
 import type { Language } from '../core/messages/language.ts';
-import { networkWording } from '../core/messages/network.ts';
+import { networkMessages } from '../core/messages/network.ts';
 import { bareHost, portOf } from '../core/network/no-proxy.ts';
 import { addressOf, type ProxyServer, proxiesInUse, proxyFor } from '../core/network/proxies.ts';
 import { openTunnel, TunnelError } from '../core/network/tunnel.ts';
@@ -19,7 +19,7 @@ function serviceBehind(proxy: ProxyServer, env: Environment): URL | undefined {
 }
 
 async function checkProxy(proxy: ProxyServer, env: Environment, language: Language): Promise<Finding> {
-  const words = networkWording[language];
+  const words = networkMessages[language];
   const { url, variable } = proxy;
   if (!url) return { level: 'problem', subject: words.proxy, detail: words.invalid(variable) };
   const service = serviceBehind(proxy, env);
@@ -36,7 +36,7 @@ async function checkProxy(proxy: ProxyServer, env: Environment, language: Langua
 }
 
 export async function proxyFindings(env: Environment, language: Language): Promise<Finding[]> {
-  const words = networkWording[language];
+  const words = networkMessages[language];
   const findings = await Promise.all(proxiesInUse().map((proxy) => checkProxy(proxy, env, language)));
   if (proxyFor('http://localhost') || proxyFor('http://127.0.0.1'))
     findings.push({ level: 'warning', subject: words.proxy, ...words.loopback });
@@ -46,5 +46,5 @@ export async function proxyFindings(env: Environment, language: Language): Promi
 /** better-sqlite3 12 can abort during garbage collection if it was compiled with these versions' headers. */
 export function nodeFindings(language: Language, version = process.versions.node): Finding[] {
   if (!/^24\.(19|20|21)\./.test(version)) return [];
-  return [{ level: 'warning', subject: 'Node', ...networkWording[language].unstableNode(version) }];
+  return [{ level: 'warning', subject: 'Node', ...networkMessages[language].unstableNode(version) }];
 }

@@ -1,6 +1,6 @@
 import net from 'node:net';
 import { type Environment, readEnvironment } from '../core/config/environment.ts';
-import { networkWording } from '../core/messages/network.ts';
+import { networkMessages } from '../core/messages/network.ts';
 import { addressOf, proxiesInUse, setProxies } from '../core/network/proxies.ts';
 import { SECOND } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
@@ -30,7 +30,7 @@ export async function setUpNetwork(home: string): Promise<void> {
 /** The bot does not start with a proxy address that could never work. */
 export function announceProxies(home: string, log: Log): void {
   for (const { url, variable } of proxiesInUse()) {
-    if (!url) throw new UserError(networkWording[languageOf(home)].invalid(variable));
+    if (!url) throw new UserError(networkMessages[languageOf(home)].invalid(variable));
     log.info({ proxy: addressOf(url), variable }, 'Connecting through a proxy');
   }
 }

@@ -1,8 +1,8 @@
 // Only the process that holds a home's lock writes to it. Any other asks that process through the control socket.
 
-import { shardWording } from '../cluster/messages.ts';
+import { shardMessages } from '../cluster/messages.ts';
 import type { Environment } from '../core/config/environment.ts';
-import { cliWording } from '../core/messages/cli.ts';
+import { cliMessages } from '../core/messages/cli.ts';
 import { type Lock, tryLock } from '../core/store/lock.ts';
 import { SECOND, sleep, systemClock } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
@@ -13,17 +13,17 @@ import type { Owner, openOwner, requests } from './requests.ts';
 type Requests = typeof requests;
 
 /** How long an owner may go without a socket: a bot that is starting or stopping, or a command that writes. */
-const PATIENCE_MS = 15 * SECOND;
+const TIMEOUT_MS = 15 * SECOND;
 
 /** The lock on a home that exists, or else a connection to the bot that holds it. */
 export async function claimHome(home: string): Promise<{ lock: Lock } | { bot: Connection }> {
-  const deadline = systemClock.now() + PATIENCE_MS;
+  const deadline = systemClock.now() + TIMEOUT_MS;
   for (;;) {
     const lock = tryLock(home);
     if (lock) return { lock };
     const bot = await connectControl(home);
     if (bot) return { bot };
-    if (systemClock.now() > deadline) throw new UserError(cliWording[languageOf(home)].homeBusy(home));
+    if (systemClock.now() > deadline) throw new UserError(cliMessages[languageOf(home)].homeBusy(home));
     await sleep(systemClock, 100);
   }
 }
@@ -36,9 +36,9 @@ export async function answerRequest(owner: Owner, name: string, input: unknown):
   if (!Object.hasOwn(requests, name)) {
     throw new UserError(`The running bot does not know the request "${name}". Restart it after an upgrade.`);
   }
-  const { placement, settings } = owner.directory;
+  const { placement, settings } = owner.registry;
   if (placement.isWorker && (GATEWAYS_OWN as string[]).includes(name))
-    throw new UserError(shardWording[settings.install.language].gatewaysToDo);
+    throw new UserError(shardMessages[settings.install.language].gatewaysToDo);
   return (requests[name as keyof Requests] as (owner: Owner, input: unknown) => unknown)(owner, input);
 }
 
@@ -54,7 +54,7 @@ export async function withOwner<T>(home: string, env: Environment, use: (call: C
     const claim = lock ? { lock } : await claimHome(home);
     if ('bot' in claim) {
       const answer = await claim.bot.request(name, input);
-      if (!answer) throw new UserError(cliWording[languageOf(home)].noAnswer);
+      if (!answer) throw new UserError(cliMessages[languageOf(home)].noAnswer);
       return answer.result;
     }
     lock = claim.lock;

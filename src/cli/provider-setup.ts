@@ -10,7 +10,7 @@ import { splitModel } from '../core/model/names.ts';
 import { UserError } from '../core/util/errors.ts';
 import { PRESETS } from '../models/presets.ts';
 import { save } from './credentials.ts';
-import { providerSetupWording } from './messages/provider-setup.ts';
+import { providerSetupMessages } from './messages/provider-setup.ts';
 import { needsAnthropicKey } from './models.ts';
 
 const ROLES = ['main', 'helper', 'judge'] as const;
@@ -18,7 +18,7 @@ const NAMES = ['anthropic', ...Object.keys(PRESETS).filter((name) => PRESETS[nam
 
 async function askProvider({ say, language }: Invocation): Promise<string> {
   for (;;) {
-    const typed = (await ask(providerSetupWording[language].askProvider(NAMES.join(', ')))).toLowerCase();
+    const typed = (await ask(providerSetupMessages[language].askProvider(NAMES.join(', ')))).toLowerCase();
     if (!typed || NAMES.includes(typed)) return typed;
     tell(say.notOneOf('provider', typed, NAMES));
   }
@@ -31,14 +31,14 @@ function setRoles({ home, language }: Invocation, name: string): void {
     if ((splitModel(current[role]).provider ?? 'anthropic') === name) continue;
     const model = name === 'anthropic' ? models.initial[role] : `${name}/${PRESETS[name]?.roles?.[role]}`;
     setInSection(installFile(home), 'models', role, model);
-    tell(providerSetupWording[language].roleSet(role, model));
+    tell(providerSetupMessages[language].roleSet(role, model));
   }
 }
 
 /** Puts a preset's models in the three roles and saves its key. It asks only while no model could answer. */
 export async function chooseProvider(invocation: Invocation): Promise<void> {
   const { home, flags, say, language } = invocation;
-  const words = providerSetupWording[language];
+  const words = providerSetupMessages[language];
   const env = readEnvironment(home, process.env);
   let name = flags.provider?.trim().toLowerCase();
   if (name !== undefined && !NAMES.includes(name)) throw new UserError(say.notOneOf('provider', name, NAMES));

@@ -2,14 +2,14 @@
 
 import type { Environment } from '../core/config/environment.ts';
 import { type Listener, type Routes, serveHttp } from '../core/http/server.ts';
-import { lobbyPress } from '../core/ingress/global-commands.ts';
+import { globalPress } from '../core/ingress/global-commands.ts';
 import { UserError } from '../core/util/errors.ts';
 import type { Log } from '../core/util/log.ts';
 import { Access, LINK_MINUTES } from '../features/dashboard/access.ts';
 import type { Services } from '../features/dashboard/context.ts';
 import type { Dashboard, WebRequest } from '../features/dashboard/dashboard.ts';
 import type { Linker } from '../features/dashboard/link.ts';
-import { dashboardLinkWording } from '../features/dashboard/link-messages.ts';
+import { dashboardLinkMessages } from '../features/dashboard/link-messages.ts';
 
 const DEFAULT_PORT = 8787;
 const ANY_FREE_PORT = 0;
@@ -24,11 +24,11 @@ function portOf({ STEWARD_PORT: written }: Environment): number {
 const urlHost = (bound: string): string =>
   bound === '0.0.0.0' || bound === '::' ? LOOPBACK : bound.includes(':') ? `[${bound}]` : bound;
 
-export function createWeb({ directory, kitFor }: Omit<Services, 'lobbyPress'>, log: Log) {
-  const { env, clock } = directory;
+export function createWeb({ registry, contextFor }: Omit<Services, 'lobbyPress'>, log: Log) {
+  const { env, clock } = registry;
   const host = env.STEWARD_HOST ?? LOOPBACK;
   const access = new Access(clock);
-  const services: Services = { directory, kitFor, lobbyPress: (event) => lobbyPress(directory, event) };
+  const services: Services = { registry, contextFor, lobbyPress: (event) => globalPress(registry, event) };
   let pages: Promise<Dashboard> | undefined;
   let listener: Promise<Listener> | undefined;
   let closed = false;
@@ -49,21 +49,21 @@ export function createWeb({ directory, kitFor }: Omit<Services, 'lobbyPress'>, l
       return await listen(portOf(env));
     } catch (error) {
       // Where nobody relies on the port, any will do.
-      if (env.STEWARD_PORT || directory.settings.install.public_url) throw error;
+      if (env.STEWARD_PORT || registry.settings.install.public_url) throw error;
       return listen(ANY_FREE_PORT);
     }
   }
 
   const link: Linker = async (person, language) => {
-    if (closed) throw new UserError(dashboardLinkWording[language].needsBot);
+    if (closed) throw new UserError(dashboardLinkMessages[language].needsBot);
     listener ??= listenForDashboard();
     const { port } = await listener.catch((error: unknown) => {
       listener = undefined;
       throw error;
     });
     await loadPages();
-    const words = dashboardLinkWording[language];
-    const { public_url } = directory.settings.install;
+    const words = dashboardLinkMessages[language];
+    const { public_url } = registry.settings.install;
     return {
       url: `${public_url ?? `http://${urlHost(host)}:${port}`}/dashboard/enter?token=${access.invite(person)}`,
       notes: [words.once(LINK_MINUTES), ...(public_url ? [] : [words.local(port)])],

@@ -1,12 +1,12 @@
 // One home's part in moving a client. It never replaces or deletes data that another home does not hold.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Directory } from '../core/clients/registry.ts';
+import type { ClientRegistry } from '../core/clients/registry.ts';
 import { ID_FILE } from '../core/clients/stable-ids.ts';
 import { holdsFor } from '../core/ingress/held-events.ts';
 import { getState, setState } from '../core/store/state.ts';
 import { listFolder, syncFolder } from '../core/util/files.ts';
-import { packClient, unpackClient } from '../features/backup/export-client.ts';
+import { exportClient, unpackClient } from '../features/backup/export-client.ts';
 import { statesUnder } from './config-copy.ts';
 
 interface Step {
@@ -14,7 +14,7 @@ interface Step {
   move: string;
 }
 
-export interface Porter {
+export interface ClientTransfer {
   /** The archive's size, or null while work is in hand. */
   pack(input: Step): Promise<number | null>;
   read(input: Step & { offset: number }): string;
@@ -34,45 +34,45 @@ const dataIn = (folder: string): string[] =>
     .map(({ name }) => name)
     .filter((name) => name !== 'client.yaml' && name !== ID_FILE);
 
-function clearData(directory: Directory, client: string): void {
-  const { home } = directory;
-  directory.abandon(client, path.join(home, TRANSIT, 'late'));
+function clearData(registry: ClientRegistry, client: string): void {
+  const { home } = registry;
+  registry.abandon(client, path.join(home, TRANSIT, 'late'));
   const folder = path.join(home, 'clients', client);
   for (const name of dataIn(folder)) fs.rmSync(path.join(folder, name), { recursive: true, force: true });
 }
 
 /** Call it before serving a client again: from then on this copy is the one that counts. */
-export function claimCopy({ install }: Directory, client: string): void {
+export function claimCopy({ install }: ClientRegistry, client: string): void {
   if (getState(install, spareKey(client))) setState(install, spareKey(client), undefined);
 }
 
 const archiveOf = (home: string, { move }: Step) => path.join(home, TRANSIT, `${move.replace(/\W/g, '')}.tar.gz`);
 
-export function discardArchive({ home }: Directory, step: Step): void {
+export function discardArchive({ home }: ClientRegistry, step: Step): void {
   if (fs.existsSync(archiveOf(home, step))) fs.rmSync(path.join(home, TRANSIT), { recursive: true, force: true });
 }
 
 /** On the gateway, at a start: a kill may have come between a move's switch and the clearing up. */
-export function settleCopies(directory: Directory): void {
-  for (const [key, move] of Object.entries(statesUnder(directory.install, spareKey('')))) {
+export function settleCopies(registry: ClientRegistry): void {
+  for (const [key, move] of Object.entries(statesUnder(registry.install, spareKey('')))) {
     const client = key.slice(spareKey('').length);
-    if (directory.placement.owns(client)) claimCopy(directory, client);
-    else retireCopy(directory, { client, move });
+    if (registry.placement.owns(client)) claimCopy(registry, client);
+    else retireCopy(registry, { client, move });
   }
-  fs.rmSync(path.join(directory.home, TRANSIT), { recursive: true, force: true });
+  fs.rmSync(path.join(registry.home, TRANSIT), { recursive: true, force: true });
 }
 
-export function retireCopy(directory: Directory, { client, move }: Step): void {
-  const { install, placement, home } = directory;
-  discardArchive(directory, { client, move });
+export function retireCopy(registry: ClientRegistry, { client, move }: Step): void {
+  const { install, placement, home } = registry;
+  discardArchive(registry, { client, move });
   if (placement.owns(client) || getState(install, spareKey(client)) !== move) return;
-  clearData(directory, client);
+  clearData(registry, client);
   fs.rmSync(path.join(home, TRANSIT), { recursive: true, force: true });
   setState(install, spareKey(client), undefined);
 }
 
-export function porter(directory: Directory, busyWith: (client: string) => boolean): Porter {
-  const { home, install, placement } = directory;
+export function clientTransfer(registry: ClientRegistry, busyWith: (client: string) => boolean): ClientTransfer {
+  const { home, install, placement } = registry;
   const transit = path.join(home, TRANSIT);
   const fileOf = (step: Step) => archiveOf(home, step);
   const clearTransit = () => {
@@ -80,7 +80,7 @@ export function porter(directory: Directory, busyWith: (client: string) => boole
     fs.mkdirSync(transit, { mode: 0o700 });
   };
   const requireUnowned = ({ client }: Step) => {
-    const stored = directory.stored(client);
+    const stored = registry.stored(client);
     if (placement.owns(client) || !stored) throw new Error(`${client} is in use here, or is not configured.`);
     return stored;
   };
@@ -89,7 +89,7 @@ export function porter(directory: Directory, busyWith: (client: string) => boole
       requireUnowned(step);
       if (busyWith(step.client) || (placement.isWorker && holdsFor(install, step.client))) return null;
       clearTransit();
-      await packClient(requireUnowned(step), fileOf(step), { secrets: true, copies: true });
+      await exportClient(requireUnowned(step), fileOf(step), { secrets: true, copies: true });
       requireUnowned(step);
       setState(install, spareKey(step.client), step.move);
       return fs.statSync(fileOf(step)).size;
@@ -121,10 +121,10 @@ export function porter(directory: Directory, busyWith: (client: string) => boole
       if (inTheWay.length && !getState(install, spareKey(client)))
         throw new Error(`${folder} holds ${inTheWay[0]} already. Move that folder's data away.`);
       setState(install, spareKey(client), move);
-      clearData(directory, client);
+      clearData(registry, client);
       for (const name of dataIn(arrived)) fs.renameSync(path.join(arrived, name), path.join(folder, name));
       syncFolder(folder);
-      directory.due.set(client, 0);
+      registry.due.set(client, 0);
       fs.rmSync(transit, { recursive: true, force: true });
     },
   };

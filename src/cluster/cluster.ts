@@ -7,13 +7,13 @@ import { UserError } from '../core/util/errors.ts';
 import { listFolder, packageVersion, writeAtomically } from '../core/util/files.ts';
 import type { Health } from '../core/util/health.ts';
 import type { GatewaySide } from './gateway-side.ts';
-import { shardWording } from './messages.ts';
+import { shardMessages } from './messages.ts';
 import type { SideOptions } from './side.ts';
 import type { WorkerSide } from './worker-side.ts';
 
 /** Makes an empty home a worker's. It gets its clients and skills from the gateway, not from the package. */
 export function claimShard(home: string, shard: string, language: Language): void {
-  const words = shardWording[language];
+  const words = shardMessages[language];
   const known = shardOfHome(home);
   if (!SHARD_NAME.test(shard)) throw new UserError(words.badName);
   if (known === shard) return;
@@ -35,13 +35,13 @@ export class Cluster {
   #closed = false;
 
   constructor(options: Omit<SideOptions, 'url' | 'cluster' | 'version'>) {
-    const { placement, env, settings } = options.directory;
-    if (placement.isWorker && !env.REDIS_URL) throw new UserError(shardWording[settings.install.language].needsRedis);
+    const { placement, env, settings } = options.registry;
+    if (placement.isWorker && !env.REDIS_URL) throw new UserError(shardMessages[settings.install.language].needsRedis);
     this.#options = options;
   }
 
   get #wanted(): boolean {
-    const { placement, settings } = this.#options.directory;
+    const { placement, settings } = this.#options.registry;
     return (
       placement.isWorker || placement.inUse().length > 0 || [...settings.clients.values()].some(({ shard }) => shard)
     );
@@ -49,7 +49,7 @@ export class Cluster {
 
   /** Call it every second. */
   async tick(): Promise<void> {
-    const { env, placement } = this.#options.directory;
+    const { env, placement } = this.#options.registry;
     // A worker that gave up its last client may not have been told to delete its copy.
     if (!this.#opening && env.REDIS_URL && (this.#wanted || placement.hasUnsent))
       this.#opening = this.#open(env.REDIS_URL);
@@ -70,7 +70,7 @@ export class Cluster {
   }
 
   async #open(url: string): Promise<void> {
-    const { env, placement } = this.#options.directory;
+    const { env, placement } = this.#options.registry;
     const options = { ...this.#options, url, cluster: env.STEWARD_CLUSTER || 'steward', version: packageVersion() };
     if (placement.isWorker) this.worker = new (await import('./worker-side.ts')).WorkerSide(options);
     else this.gateway = new (await import('./gateway-side.ts')).GatewaySide(options);

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { like } from 'drizzle-orm';
-import type { Directory } from '../core/clients/registry.ts';
+import type { ClientRegistry } from '../core/clients/registry.ts';
 import { ID_FILE, readStableId, writeStableId } from '../core/clients/stable-ids.ts';
 import { state } from '../core/store/common-schema.ts';
 import type { Store } from '../core/store/database.ts';
@@ -51,7 +51,7 @@ export function statesUnder({ db }: Store, prefix: string): Texts {
 
 export const switchesOf = (install: Store): Texts => statesUnder(install, 'install:');
 
-export function configCopy({ home, install, settings, placement, stableIds }: Directory): ConfigCopy {
+export function configCopy({ home, install, settings, placement, stableIds }: ClientRegistry): ConfigCopy {
   const ids = [...settings.clients.keys()];
   const good = statesUnder(install, 'config:');
   const files = ['steward.yaml', ...ids.map((id) => `clients/${id}/client.yaml`)];
@@ -74,7 +74,7 @@ function write(home: string, file: string, text: string | undefined | null): voi
 const keysOf = (...records: object[]): string[] => [...new Set(records.flatMap((record) => Object.keys(record)))];
 
 /** On a worker. Returns the shared texts as they now are. */
-export function sendEdits({ home, install, placement }: Directory): Texts {
+export function sendEdits({ home, install, placement }: ClientRegistry): Texts {
   const [before, now]: [Texts, Texts] = [JSON.parse(getState(install, LAST_COPY) ?? '{}'), sharedTexts(home)];
   const changed = keysOf(before, now).filter((file) => before[file] !== now[file]);
   if (changed.length === 0) return now;
@@ -116,8 +116,8 @@ function followRenames(home: string, stableIds: ConfigCopy['stableIds']): void {
 }
 
 /** On a worker. While its own edits are on their way, the copy of those files is older than they are. */
-export function applyConfig(directory: Directory, copy: ConfigCopy, editsPending: () => boolean): boolean {
-  const { home, install, placement } = directory;
+export function applyConfig(registry: ClientRegistry, copy: ConfigCopy, editsPending: () => boolean): boolean {
+  const { home, install, placement } = registry;
   followRenames(home, copy.stableIds);
   for (const [file, text] of Object.entries(copy.settings)) if (SETTINGS_FILE.test(file)) write(home, file, text);
   for (const [id, stableId] of Object.entries(copy.stableIds))
@@ -132,7 +132,7 @@ export function applyConfig(directory: Directory, copy: ConfigCopy, editsPending
     }
   }
   // Rows follow a rename first, and then the gateway's placements and switches take their place.
-  directory.reload();
+  registry.reload();
   const moved = keysOf(placement.all(), copy.placements).filter(
     (id) => placement.of(id) !== (copy.placements[id] ?? GATEWAY),
   );
@@ -143,9 +143,9 @@ export function applyConfig(directory: Directory, copy: ConfigCopy, editsPending
       for (const key of keysOf(switches, copy.switches)) setState(install, key, copy.switches[key]);
     },
   );
-  directory.reload();
+  registry.reload();
 
-  const texts = sendEdits(directory);
+  const texts = sendEdits(registry);
   if (editsPending()) return false;
   for (const file of keysOf(texts, copy.texts)) if (SHARED_TEXT.test(file)) write(home, file, copy.texts[file]);
   setState(install, LAST_COPY, JSON.stringify(copy.texts));

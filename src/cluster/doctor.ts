@@ -6,7 +6,7 @@ import { shardOfHome } from '../core/clients/placement.ts';
 import type { Settings } from '../core/config/settings.ts';
 import { GATEWAY } from '../core/store/shard-schema.ts';
 import type { Finding } from '../core/util/errors.ts';
-import { shardWording } from './messages.ts';
+import { shardMessages } from './messages.ts';
 
 function placesIn(home: string): Map<string, string> {
   const file = path.join(home, 'steward.db');
@@ -20,7 +20,7 @@ function placesIn(home: string): Map<string, string> {
 }
 
 export function checkShards(home: string, { install, clients }: Settings): Finding[] {
-  const words = shardWording[install.language];
+  const words = shardMessages[install.language];
   const places = placesIn(home);
   if (!shardOfHome(home) && places.size === 0 && ![...clients.values()].some(({ shard }) => shard)) return [];
   const byShard = new Map<string, string[]>();

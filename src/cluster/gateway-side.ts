@@ -6,7 +6,7 @@ import { tellOperators } from '../core/budget/notice.ts';
 import { operatorPlaces } from '../core/clients/roles.ts';
 import type { Response } from '../core/http/server.ts';
 import { type Link, openLink } from '../core/queue/link.ts';
-import { say } from '../core/store/outbox.ts';
+import { enqueueMessage } from '../core/store/outbox.ts';
 import { GATEWAY, shards } from '../core/store/shard-schema.ts';
 import { firstTimeIn, getState, setState } from '../core/store/state.ts';
 import { DAY, MINUTE, SECOND, sleep } from '../core/util/clock.ts';
@@ -15,12 +15,12 @@ import { sha256 } from '../core/util/ids.ts';
 import { reconcile } from '../features/skills/reconcile.ts';
 import { AWAY } from '../features/webhooks/receiver.ts';
 import type { Delivery } from '../features/webhooks/signature.ts';
-import { type Porter, porter, settleCopies } from './client-transfer.ts';
+import { type ClientTransfer, clientTransfer, settleCopies } from './client-transfer.ts';
 import { type ConfigCopy, configCopy, switchesOf } from './config-copy.ts';
 import { takeFromWorker } from './from-workers.ts';
 import { grantLease, markLeaseLost, noteAccount } from './leases.ts';
 import { blobsOf, ledgerCopy, ledgerStamp } from './library-copy.ts';
-import { shardWording } from './messages.ts';
+import { shardMessages } from './messages.ts';
 import {
   answering,
   asking,
@@ -30,7 +30,7 @@ import {
   type Sender,
   type Stamps,
 } from './protocol.ts';
-import { Mover, type Reached } from './rebalancer.ts';
+import { type Reached, Rebalancer } from './rebalancer.ts';
 import { Relay } from './relay.ts';
 import type { Side, SideOptions } from './side.ts';
 
@@ -42,8 +42,8 @@ export class GatewaySide implements Side {
   readonly #options: SideOptions;
   readonly #link: Link;
   readonly #relay: Relay;
-  readonly #mover: Mover;
-  readonly #porter: Porter;
+  readonly #rebalancer: Rebalancer;
+  readonly #transfer: ClientTransfer;
   readonly #heardAt = new Map<string, number>();
   /** The shards whose lease, if they hold one, has not been marked as lost. */
   readonly #leaseHolders: Set<string>;
@@ -53,39 +53,39 @@ export class GatewaySide implements Side {
   #config: { of: unknown[]; stamp: string; copy: ConfigCopy } | undefined;
 
   constructor(options: SideOptions) {
-    const { directory, log, gateway, busyWith } = options;
+    const { registry, log, gateway, busyWith } = options;
     this.#options = options;
-    this.#startedAt = directory.clock.now();
+    this.#startedAt = registry.clock.now();
     this.#leaseHolders = new Set(
-      directory.install.db
+      registry.install.db
         .select()
         .from(shards)
         .all()
         .map(({ name }) => name),
     );
-    settleCopies(directory);
-    this.#porter = porter(directory, busyWith);
+    settleCopies(registry);
+    this.#transfer = clientTransfer(registry, busyWith);
     this.#link = openLink({
       ...options,
       address: GATEWAY_ADDRESS,
       answer: answering(this.#answers()),
-      clock: directory.clock,
+      clock: registry.clock,
     });
-    this.#relay = new Relay(directory.install, (shard, batch) =>
+    this.#relay = new Relay(registry.install, (shard, batch) =>
       this.#ask(shard)('post', { stamps: this.#stamps(), batch }),
     );
-    this.#mover = new Mover({
-      directory,
+    this.#rebalancer = new Rebalancer({
+      registry,
       log,
       closing: this.#closing.signal,
       reach: (shard) => this.#reach(shard),
       onEnd: (client) => {
         this.#forward();
         gateway.releaseHeld();
-        directory.onCommit(client);
+        registry.onCommit(client);
       },
     });
-    directory.placement.onSend = () => this.#flush();
+    registry.placement.onSend = () => this.#flush();
   }
 
   tick(): void {
@@ -95,11 +95,11 @@ export class GatewaySide implements Side {
   }
 
   #markLostLeases(): void {
-    const { directory, log } = this.#options;
-    if (directory.clock.now() - this.#startedAt < SILENT_AFTER) return;
+    const { registry, log } = this.#options;
+    if (registry.clock.now() - this.#startedAt < SILENT_AFTER) return;
     try {
       for (const shard of [...this.#leaseHolders].filter((one) => !this.#isUp(one))) {
-        markLeaseLost(directory, shard);
+        markLeaseLost(registry, shard);
         this.#leaseHolders.delete(shard);
       }
     } catch (error) {
@@ -108,9 +108,9 @@ export class GatewaySide implements Side {
   }
 
   #forward(): void {
-    const { directory, gateway, log } = this.#options;
+    const { registry, gateway, log } = this.#options;
     try {
-      directory.placement.forwardAfterMoves((message) => gateway.takeOver(message));
+      registry.placement.forwardAfterMoves((message) => gateway.takeOver(message));
     } catch (error) {
       log.error({ err: error }, 'what waited for a move could not be passed on, and is tried again');
     }
@@ -118,11 +118,11 @@ export class GatewaySide implements Side {
 
   #goOn(): void {
     this.#flush();
-    this.#mover.attend();
+    this.#rebalancer.attend();
   }
 
   health(): Health {
-    const { placement, settings } = this.#options.directory;
+    const { placement, settings } = this.#options.registry;
     const wanted = new Set([
       ...placement.inUse(),
       ...[...settings.clients.values()].flatMap(({ shard }) => shard ?? []),
@@ -143,14 +143,14 @@ export class GatewaySide implements Side {
     this.#closing.abort();
     this.#relay.close();
     await this.#link.close();
-    await this.#mover.idle();
+    await this.#rebalancer.idle();
   }
 
   #isUp = (shard: string): boolean =>
-    this.#options.directory.clock.now() - (this.#heardAt.get(shard) ?? Number.NEGATIVE_INFINITY) < SILENT_AFTER;
+    this.#options.registry.clock.now() - (this.#heardAt.get(shard) ?? Number.NEGATIVE_INFINITY) < SILENT_AFTER;
 
   #known = (shard: string) =>
-    this.#options.directory.install.db.select().from(shards).where(eq(shards.name, shard)).get();
+    this.#options.registry.install.db.select().from(shards).where(eq(shards.name, shard)).get();
 
   #ask = (shard: string) => asking<OfWorker>(this.#link, this.#known(shard)?.home ?? '');
 
@@ -161,8 +161,8 @@ export class GatewaySide implements Side {
 
   /** It is made afresh when the settings, a switch or a placement change, and every two seconds for the other files. */
   #configNow() {
-    const { directory } = this.#options;
-    const { settings, placement, install, clock } = directory;
+    const { registry } = this.#options;
+    const { settings, placement, install, clock } = registry;
     const of = [
       settings,
       placement.version,
@@ -170,46 +170,46 @@ export class GatewaySide implements Side {
       Math.floor(clock.now() / (2 * SECOND)),
     ];
     if (!this.#config || of.some((one, index) => one !== this.#config?.of[index])) {
-      const copy = configCopy(directory);
+      const copy = configCopy(registry);
       this.#config = { of, copy, stamp: sha256(JSON.stringify(copy)) };
     }
     return this.#config;
   }
 
-  #stamps = (): Stamps => ({ config: this.#configNow().stamp, library: ledgerStamp(this.#options.directory.library) });
+  #stamps = (): Stamps => ({ config: this.#configNow().stamp, library: ledgerStamp(this.#options.registry.library) });
 
   /** A worker sends its own replies, so without a platform's tokens it would pay for answers that nobody gets. */
   #requirePlatforms({ shard, platforms }: Sender): void {
-    const { install, settings } = this.#options.directory;
+    const { install, settings } = this.#options.registry;
     const missing = this.#options.platforms.filter((platform) => !platforms.includes(platform));
     if (missing.length === 0) return;
     const tokens = missing.map((platform) => `${platform.toUpperCase()}_*`).join(', ');
-    const notice = shardWording[settings.install.language].lacksTokens(shard, tokens);
+    const notice = shardMessages[settings.install.language].lacksTokens(shard, tokens);
     install.commit(() => {
       if (firstTimeIn(install, `lacks-tokens:${shard}`, DAY))
-        for (const place of operatorPlaces(settings.install)) say(install, place, notice);
+        for (const place of operatorPlaces(settings.install)) enqueueMessage(install, place, notice);
     });
     throw new Error(notice);
   }
 
   #requireKnown(sender: Sender): void {
     const { shard, home, version } = sender;
-    const { directory, version: ours } = this.#options;
+    const { registry, version: ours } = this.#options;
     if (version !== ours) throw new Error(`The gateway runs Steward ${ours}, and this worker ${version}.`);
     this.#requirePlatforms(sender);
     const known = this.#known(shard);
     if (known?.home === home) return;
-    if (known && (directory.placement.inUse().includes(shard) || this.#isUp(shard)))
+    if (known && (registry.placement.inUse().includes(shard) || this.#isUp(shard)))
       throw new Error(
         `Another home is the shard ${shard}. Start that home, restore its backup here, or choose another name.`,
       );
     const row = { name: shard, home, scheduled: [] };
-    directory.install.db.insert(shards).values(row).onConflictDoUpdate({ target: shards.name, set: row }).run();
+    registry.install.db.insert(shards).values(row).onConflictDoUpdate({ target: shards.name, set: row }).run();
   }
 
   #answers(): OfGateway {
-    const { directory, log } = this.#options;
-    const { install, clock } = directory;
+    const { registry, log } = this.#options;
+    const { install, clock } = registry;
     const from =
       <Input extends Sender, Result>(answer: (input: Input) => Result) =>
       (input: Input): Result => {
@@ -222,9 +222,9 @@ export class GatewaySide implements Side {
         this.#heardAt.set(shard, clock.now());
         this.#leaseHolders.add(shard);
         if (archiving) this.#archivingAt.set(shard, clock.now());
-        noteAccount(directory, shard, { spent, unspent });
-        for (const cap of spent.length ? capsOf(directory.library) : [])
-          if (isSpent(cap, NEAR) && !isSpent(cap)) tellOperators(directory, cap);
+        noteAccount(registry, shard, { spent, unspent });
+        for (const cap of spent.length ? capsOf(registry.library) : [])
+          if (isSpent(cap, NEAR) && !isSpent(cap)) tellOperators(registry, cap);
         if (scheduled) install.db.update(shards).set({ scheduled }).where(eq(shards.name, shard)).run();
         // A button that asks is sent by a worker, and pressed here.
         if (questions) {
@@ -240,21 +240,21 @@ export class GatewaySide implements Side {
         return { stamp, copy };
       }),
       ledger: from(() => {
-        reconcile(directory.library);
-        return { stamp: ledgerStamp(directory.library), copy: ledgerCopy(directory.library) };
+        reconcile(registry.library);
+        return { stamp: ledgerStamp(registry.library), copy: ledgerCopy(registry.library) };
       }),
-      blobs: from(({ hashes }) => blobsOf(directory.library, hashes)),
+      blobs: from(({ hashes }) => blobsOf(registry.library, hashes)),
       lease: from((account) => {
-        const grant = grantLease(directory, account.shard, account);
-        if ('cap' in grant) tellOperators(directory, grant.cap);
+        const grant = grantLease(registry, account.shard, account);
+        if ('cap' in grant) tellOperators(registry, grant.cap);
         return grant;
       }),
-      post: from(({ shard, batch }) => takeFromWorker(directory, shard, batch, log)),
+      post: from(({ shard, batch }) => takeFromWorker(registry, shard, batch, log)),
     };
   }
 
   async #drain(shard: string): Promise<void> {
-    const { clock } = this.#options.directory;
+    const { clock } = this.#options.registry;
     const last = this.#relay.idOf(shard, 'max') ?? 0;
     while ((this.#relay.idOf(shard, 'min') ?? Number.POSITIVE_INFINITY) <= last) {
       if (!this.#isUp(shard)) throw new Error(`The shard ${shard} does not answer.`);
@@ -266,7 +266,7 @@ export class GatewaySide implements Side {
 
   /** An archive may take long. A restart of the worker, or of Redis, loses the answer, and the client must not wait for it. */
   async #whileAtWork<T>(shard: string, work: Promise<T>): Promise<T> {
-    const { clock } = this.#options.directory;
+    const { clock } = this.#options.registry;
     const [done, askedAt] = [new AbortController(), clock.now()];
     const atWork = () => clock.now() - Math.max(askedAt, this.#archivingAt.get(shard) ?? 0) < SILENT_AFTER;
     const watch = async (): Promise<never> => {
@@ -277,7 +277,7 @@ export class GatewaySide implements Side {
   }
 
   #reach(shard: string): Reached | undefined {
-    const here = this.#porter;
+    const here = this.#transfer;
     if (shard === GATEWAY) {
       return {
         ...here,

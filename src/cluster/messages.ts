@@ -1,6 +1,6 @@
-import { wording } from '../core/messages/language.ts';
+import { defineMessages } from '../core/messages/language.ts';
 
-export const shardWording = wording(
+export const shardMessages = defineMessages(
   {
     notMoved: (client: string, why: string) =>
       `${client} could not be moved, and stays where it is. It will be tried again. ${why}`,

@@ -4,7 +4,7 @@ import type { Response } from '../core/http/server.ts';
 import type { Link } from '../core/queue/link.ts';
 import type { Platform } from '../core/util/ids.ts';
 import type { Delivery } from '../features/webhooks/signature.ts';
-import type { Porter } from './client-transfer.ts';
+import type { ClientTransfer } from './client-transfer.ts';
 import type { ConfigCopy } from './config-copy.ts';
 import type { Account, Grant, LeaseRequest } from './leases.ts';
 import type { LedgerCopy } from './library-copy.ts';
@@ -43,7 +43,7 @@ export interface OfGateway {
   post(input: Sender & { batch: Spooled[] }): void;
 }
 
-export interface OfWorker extends Porter {
+export interface OfWorker extends ClientTransfer {
   post(input: { stamps: Stamps; batch: Spooled[] }): Promise<void>;
   sync(input: Stamps): Promise<void>;
   hook(input: { stamps: Stamps; path: string; headers: Delivery['headers']; base64: string }): Promise<Response>;

@@ -1,29 +1,31 @@
 // Moves each client to the shard that its client.yaml names. The one durable step is the last, so a move that
 // fails anywhere leaves the client where it was, and its messages wait at the gateway meanwhile.
 
-import type { Directory } from '../core/clients/registry.ts';
+import type { ClientRegistry } from '../core/clients/registry.ts';
 import { operatorPlaces } from '../core/clients/roles.ts';
-import { say } from '../core/store/outbox.ts';
+import { enqueueMessage } from '../core/store/outbox.ts';
 import { GATEWAY } from '../core/store/shard-schema.ts';
 import { firstTimeIn } from '../core/store/state.ts';
 import { HOUR, MINUTE, SECOND, sleep, timeLeft } from '../core/util/clock.ts';
 import { messageOf } from '../core/util/errors.ts';
 import { newId } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
-import { literal } from '../core/util/text.ts';
-import { claimCopy, discardArchive, type Porter, retireCopy } from './client-transfer.ts';
-import { shardWording } from './messages.ts';
+import { escapeMarkdown } from '../core/util/text.ts';
+import { type ClientTransfer, claimCopy, discardArchive, retireCopy } from './client-transfer.ts';
+import { shardMessages } from './messages.ts';
 
 /** A home as the mover reaches it. */
 export type Reached = {
-  [Name in keyof Porter]: (...input: Parameters<Porter[Name]>) => Promise<Awaited<ReturnType<Porter[Name]>>>;
+  [Name in keyof ClientTransfer]: (
+    ...input: Parameters<ClientTransfer[Name]>
+  ) => Promise<Awaited<ReturnType<ClientTransfer[Name]>>>;
 } & {
   /** Resolves once it has all that was spooled for it, and the present configuration. */
   catchUp(): Promise<void>;
 };
 
 interface Options {
-  directory: Directory;
+  registry: ClientRegistry;
   log: Log;
   /** Undefined for a worker that has not been heard from lately. */
   reach(shard: string): Reached | undefined;
@@ -32,11 +34,11 @@ interface Options {
   closing: AbortSignal;
 }
 
-const LONGEST_WAIT_FOR_WORK = 2 * MINUTE;
+const MAX_WAIT_FOR_WORK = 2 * MINUTE;
 /** It doubles, up to an hour: the client's messages wait during each try. */
 const RETRY_AFTER = MINUTE;
 
-export class Mover {
+export class Rebalancer {
   readonly #options: Options;
   readonly #failed = new Map<string, { to: string; at: number; wait: number }>();
   #running: Promise<void> | undefined;
@@ -47,13 +49,13 @@ export class Mover {
 
   /** Starts the next move that is wanted and possible, unless one is under way. */
   attend(): void {
-    const { directory, reach, closing } = this.#options;
+    const { registry, reach, closing } = this.#options;
     if (this.#running || closing.aborted) return;
-    for (const { id, shard: to = GATEWAY } of directory.settings.clients.values()) {
-      const from = directory.placement.of(id);
+    for (const { id, shard: to = GATEWAY } of registry.settings.clients.values()) {
+      const from = registry.placement.of(id);
       if (from === to || this.#failed.get(id)?.to !== to) this.#failed.delete(id);
       const failed = this.#failed.get(id);
-      if (from === to || (failed && timeLeft(directory.clock, failed.at + failed.wait, failed.wait))) continue;
+      if (from === to || (failed && timeLeft(registry.clock, failed.at + failed.wait, failed.wait))) continue;
       const [source, target] = [reach(from), reach(to)];
       if (!source || !target) continue;
       this.#running = this.#move(id, from, to, source, target).finally(() => {
@@ -67,8 +69,8 @@ export class Mover {
   idle = async (): Promise<void> => this.#running;
 
   async #move(client: string, from: string, to: string, source: Reached, target: Reached): Promise<void> {
-    const { directory, log, onEnd, closing } = this.#options;
-    const { placement, clock } = directory;
+    const { registry, log, onEnd, closing } = this.#options;
+    const { placement, clock } = registry;
     const step = { client, move: newId() };
     try {
       placement.setMove(client, 'draining');
@@ -76,7 +78,7 @@ export class Mover {
       placement.setMove(client, 'released');
       this.#sendReaders(to);
       await Promise.all([source.catchUp(), target.catchUp()]);
-      const giveUpAt = clock.now() + LONGEST_WAIT_FOR_WORK;
+      const giveUpAt = clock.now() + MAX_WAIT_FOR_WORK;
       let size = await source.pack(step);
       for (; size === null; size = await source.pack(step)) {
         if (clock.now() > giveUpAt) throw new Error('It has work in hand that does not end.');
@@ -107,11 +109,11 @@ export class Mover {
     }
     if (closing.aborted) return;
     try {
-      if (placement.owns(client)) claimCopy(directory, client);
-      else retireCopy(directory, step);
+      if (placement.owns(client)) claimCopy(registry, client);
+      else retireCopy(registry, step);
       if (placement.of(client) === from) {
         // What a failed move leaves holds the client's words and secrets, where /forget does not look.
-        discardArchive(directory, step);
+        discardArchive(registry, step);
         if (from !== GATEWAY) placement.send(from, { kind: 'discard', ...step });
         if (to !== GATEWAY) placement.send(to, { kind: 'retire', ...step });
       }
@@ -123,7 +125,7 @@ export class Mover {
 
   /** A shard hears of changes to a channel's readers only while it holds a client. */
   #sendReaders(shard: string): void {
-    const { install, placement, readers } = this.#options.directory;
+    const { install, placement, readers } = this.#options.registry;
     if (shard === GATEWAY || placement.inUse().includes(shard)) return;
     install.commit(() => {
       for (const channel of readers.channels())
@@ -132,14 +134,17 @@ export class Mover {
   }
 
   #tell(client: string, to: string, error: unknown): void {
-    const { directory, log } = this.#options;
-    const { install, settings } = directory;
+    const { registry, log } = this.#options;
+    const { install, settings } = registry;
     log.error({ err: error, client, to }, 'a client could not be moved, and stays where it is');
-    const notice = shardWording[settings.install.language].notMoved(literal(client), literal(messageOf(error)));
+    const notice = shardMessages[settings.install.language].notMoved(
+      escapeMarkdown(client),
+      escapeMarkdown(messageOf(error)),
+    );
     try {
       install.commit(() => {
         if (!firstTimeIn(install, `not-moved:${client}`, 6 * HOUR)) return;
-        for (const place of operatorPlaces(settings.install)) say(install, place, notice);
+        for (const place of operatorPlaces(settings.install)) enqueueMessage(install, place, notice);
       });
     } catch {
       // The disk may be what failed. The log has it.

@@ -1,11 +1,11 @@
-import type { Directory } from '../core/clients/registry.ts';
+import type { ClientRegistry } from '../core/clients/registry.ts';
 import type { Gateway } from '../core/ingress/gateway.ts';
 import type { Health } from '../core/util/health.ts';
 import type { Platform } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
 
 export interface SideOptions {
-  directory: Directory;
+  registry: ClientRegistry;
   gateway: Gateway;
   log: Log;
   url: string;

@@ -10,7 +10,7 @@ import type { Health } from '../core/util/health.ts';
 import { joinTrials } from '../features/learning/trials/remote.ts';
 import { eraseTraces } from '../features/retention/erase-install-rows.ts';
 import { Hooks } from '../features/webhooks/receiver.ts';
-import { claimCopy, discardArchive, porter, retireCopy } from './client-transfer.ts';
+import { claimCopy, clientTransfer, discardArchive, retireCopy } from './client-transfer.ts';
 import { applyConfig, sendEdits } from './config-copy.ts';
 import { Lease } from './leases.ts';
 import { applyLedger } from './library-copy.ts';
@@ -44,11 +44,11 @@ export class WorkerSide implements Side {
   #closed = false;
 
   constructor(options: SideOptions) {
-    const { directory, version, platforms } = options;
-    const { install, placement, clock } = directory;
+    const { registry, version, platforms } = options;
+    const { install, placement, clock } = registry;
     this.#options = options;
     this.#me = { shard: placement.shard, home: homeId(install), version, platforms };
-    this.#lease = new Lease(directory);
+    this.#lease = new Lease(registry);
     this.#link = openLink({ ...options, address: this.#me.home, answer: answering(this.#answers()), clock });
     this.#ask = asking<OfGateway>(this.#link, GATEWAY_ADDRESS);
     this.#relay = new Relay(install, (_, batch) => this.#ask('post', { ...this.#me, batch }));
@@ -92,34 +92,34 @@ export class WorkerSide implements Side {
   }
 
   async #greet(): Promise<void> {
-    const { directory } = this.#options;
-    const now = directory.clock.now();
-    const questions = getState(directory.install, 'telegram:questions') ?? '';
+    const { registry } = this.#options;
+    const now = registry.clock.now();
+    const questions = getState(registry.install, 'telegram:questions') ?? '';
     const listSkills = !this.#problem && now - this.#told.scheduledAt > 12 * HOUR;
     const news = {
       archiving: this.#archives > 0,
       questions: questions === this.#told.questions ? undefined : questions,
-      scheduled: listSkills ? directory.library.scheduled() : undefined,
+      scheduled: listSkills ? registry.library.scheduled() : undefined,
     };
     const stamps = await this.#accounting.add(() =>
       this.#lease.report((account) => this.#ask('hello', { ...this.#me, ...news, ...account }), !this.#problem),
     );
     Object.assign(this.#told, { questions }, listSkills && { scheduledAt: now });
-    sendEdits(directory);
+    sendEdits(registry);
     await this.#relay.flush(GATEWAY);
     await this.#sync(stamps);
   }
 
   #sync(stamps: Stamps): Promise<void> {
-    const { directory } = this.#options;
-    const { placement } = directory;
+    const { registry } = this.#options;
+    const { placement } = registry;
     return this.#copying.add(async () => {
       // Before any client is served, or its first run would have no skills.
       if (stamps.library !== this.#have.library) {
         const { stamp, copy } = await this.#ask('ledger', this.#me);
-        await applyLedger(directory.library, copy, (hashes) => this.#ask('blobs', { ...this.#me, hashes }));
+        await applyLedger(registry.library, copy, (hashes) => this.#ask('blobs', { ...this.#me, hashes }));
         this.#have.library = stamp;
-        joinTrials(directory);
+        joinTrials(registry);
       }
       if (stamps.config === this.#have.config) return;
       const pendingBefore = this.#relay.waitingFor(GATEWAY) > 0;
@@ -127,28 +127,28 @@ export class WorkerSide implements Side {
       const gained = Object.keys(copy.placements).filter(
         (id) => copy.placements[id] === placement.shard && !placement.owns(id),
       );
-      for (const id of gained) claimCopy(directory, id);
-      const whole = applyConfig(directory, copy, () => pendingBefore || this.#relay.waitingFor(GATEWAY) > 0);
+      for (const id of gained) claimCopy(registry, id);
+      const whole = applyConfig(registry, copy, () => pendingBefore || this.#relay.waitingFor(GATEWAY) > 0);
       this.#have.config = whole ? stamp : '';
-      for (const id of gained) directory.onCommit(id);
+      for (const id of gained) registry.onCommit(id);
     });
   }
 
   #take(message: ForWorker): void {
-    const { directory, gateway } = this.#options;
-    if (message.kind === 'retire') retireCopy(directory, message);
-    else if (message.kind === 'discard') discardArchive(directory, message);
+    const { registry, gateway } = this.#options;
+    if (message.kind === 'retire') retireCopy(registry, message);
+    else if (message.kind === 'discard') discardArchive(registry, message);
     else if (message.kind === 'erased') {
       // The gateway goes on counting what the client spent.
       this.#lease.forget(message.id);
-      directory.install.commit(() => eraseTraces(directory.install.db.$client, message));
+      registry.install.commit(() => eraseTraces(registry.install.db.$client, message));
     } else gateway.takeOver(message);
   }
 
   #answers(): OfWorker {
-    const { directory, busyWith } = this.#options;
-    const hooks = new Hooks(directory);
-    const here = porter(directory, busyWith);
+    const { registry, busyWith } = this.#options;
+    const hooks = new Hooks(registry);
+    const here = clientTransfer(registry, busyWith);
     const counted = <T>(work: Promise<T>): Promise<T> => {
       this.#archives++;
       return work.finally(() => this.#archives--);

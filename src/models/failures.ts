@@ -4,7 +4,7 @@ import { REDACTED, redact } from '../core/util/secrets.ts';
 import { clip, oneLine, parseJson } from '../core/util/text.ts';
 
 /** 128,000 tokens, each in an event of its own, come to about 40 MB. */
-export const LARGEST_ANSWER_MB = 64;
+export const MAX_ANSWER_MB = 64;
 
 export const PASSING_STATUSES = new Set([408, 409, 429, 499]);
 

@@ -3,7 +3,7 @@
 import { ModelError, type ModelRequest, type Usage } from '../core/model/model.ts';
 import { bounded } from '../core/util/byte-limit.ts';
 import { type Clock, MINUTE } from '../core/util/clock.ts';
-import { LARGEST_ANSWER_MB } from './failures.ts';
+import { MAX_ANSWER_MB } from './failures.ts';
 
 /** A model that hides its reasoning sends only pings while it thinks, so this must outlast honest thinking. */
 export const NO_PROGRESS_MS = 10 * MINUTE;
@@ -54,7 +54,7 @@ export class Deadline {
   readonly fetch: typeof fetch = async (url, init) => {
     const heard = () => this.#restart('The model sent nothing for', this.#silenceMs);
     heard();
-    return bounded(await fetch(url, init), LARGEST_ANSWER_MB, heard);
+    return bounded(await fetch(url, init), MAX_ANSWER_MB, heard);
   };
 
   /** Part of the answer or of its reasoning has arrived. */

@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { parseCommand } from '../../src/cli/arguments.ts';
 import { languageOf } from '../../src/cli/language.ts';
-import { cliWording } from '../../src/core/messages/cli.ts';
+import { cliMessages } from '../../src/core/messages/cli.ts';
 import { steward } from '../support/cli.ts';
 import { scratch } from '../support/scratch.ts';
 
 const parse = (line) =>
-  parseCommand({ name: 'pair', usage: 'FILE [CODE] --client ID [--json]' } as any, line.split(' '), cliWording.en);
+  parseCommand({ name: 'pair', usage: 'FILE [CODE] --client ID [--json]' } as any, line.split(' '), cliMessages.en);
 
 test('the usage line is the grammar', () => {
   assert.deepEqual(parse('--json a --client=x b'), {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { planModelTests, testModels } from '../../src/cli/live/model.ts';
 import { testPlatforms } from '../../src/cli/live/platform.ts';
-import { liveWording } from '../../src/cli/messages/live.ts';
+import { liveMessages } from '../../src/cli/messages/live.ts';
 import { inspectSettings } from '../../src/core/cli/settings.ts';
 import { startAnthropic } from '../fakes/anthropic.ts';
 import { startSlack } from '../fakes/slack.ts';
@@ -25,7 +25,7 @@ function contextOf(env) {
   };
   const { signal } = new AbortController();
   return {
-    context: { env, clock, language: 'en' as const, say: liveWording.en, deadline: now + 55_000, signal },
+    context: { env, clock, language: 'en' as const, say: liveMessages.en, deadline: now + 55_000, signal },
     expire(ms: number) {
       now += ms;
       for (const timer of [...limits]) if (timer.ms <= ms && limits.delete(timer)) timer.action();

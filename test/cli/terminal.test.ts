@@ -9,7 +9,7 @@ import { inputLines } from '../../src/core/cli/input.ts';
 import { systemClock } from '../../src/core/util/clock.ts';
 import { UserError } from '../../src/core/util/errors.ts';
 import { createLog } from '../../src/core/util/log.ts';
-import { createTerminalChannel } from '../../src/platforms/terminal/adapter.ts';
+import { createTerminalAdapter } from '../../src/platforms/terminal/adapter.ts';
 import { readLine } from '../../src/platforms/terminal/conversation.ts';
 import { plain, renderMarkdown } from '../../src/platforms/terminal/markdown.ts';
 import { chatByPipe } from '../../src/platforms/terminal/piped.ts';
@@ -39,7 +39,7 @@ function channelWith(answer = async (_event, _channel) => {}) {
     events.push({ ...event, overlapped: working++ > 0 });
     setTimeout(() => answer(event, channel).finally(() => working--), 60);
   };
-  const channel = createTerminalChannel({ accept, busy: () => working > 0, clock: systemClock, log } as any);
+  const channel = createTerminalAdapter({ accept, busy: () => working > 0, clock: systemClock, log } as any);
   return { channel, events };
 }
 

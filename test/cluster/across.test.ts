@@ -42,7 +42,7 @@ test('webhooks, schedules, reactions, edits and a Telegram question reach a work
     files: { 'clients/acme/workspace/old.txt': 'old' },
   });
   const { slack, telegram } = world;
-  const { directory } = world.bot.owner;
+  const { registry } = world.bot.owner;
   const east = worker('east');
   const input = { name: 'Triage', prompt: 'Triage the event.', sender: 'github', events: ['push'] };
   await approved(world, ['use_tool', { name: 'create_webhook', input }], 'create_webhook');
@@ -81,10 +81,10 @@ test('webhooks, schedules, reactions, edits and a Telegram question reach a work
   slack.edit(slack.say(STAFF, ACME, 'a tpyo'), 'a typo');
   await until('the edit', () => `${inEast("SELECT text FROM history WHERE text LIKE 'a t%'")}` === 'a typo');
   // One that comes during a move waits for its end.
-  directory.placement.setMove('acme', 'released');
+  registry.placement.setMove('acme', 'released');
   slack.react(LEAD, answer, '+1');
-  await until('the thumb to wait', () => directory.placement.hasUnsent);
-  directory.placement.setMove('acme', undefined);
+  await until('the thumb to wait', () => registry.placement.hasUnsent);
+  registry.placement.setMove('acme', undefined);
   await until('the second thumb', () => inEast('SELECT 1 FROM feedback').length === 2);
 
   world.script({ calls: [['delete_file', { path: 'old.txt' }]] }, { text: 'Left it.' });
@@ -113,7 +113,7 @@ test('webhooks, schedules, reactions, edits and a Telegram question reach a work
   const metrics = await (await fetch(`http://127.0.0.1:${port}/metrics`, { headers })).text();
   assert.deepEqual(metrics.match(/^steward_spend_today_usd\S+/gm), ['steward_spend_today_usd{client="acme"}']);
   assert.deepEqual(
-    checkShards(world.home.dir, directory.settings).map(({ subject, detail }) => `${subject}: ${detail}`),
+    checkShards(world.home.dir, registry.settings).map(({ subject, detail }) => `${subject}: ${detail}`),
     ['Clients on the shard east: acme', 'Clients at the gateway: globex'],
   );
 
@@ -121,8 +121,8 @@ test('webhooks, schedules, reactions, edits and a Telegram question reach a work
   const spent = () => atGateway("SELECT round(total(usd), 9) FROM spend WHERE client NOT LIKE '/%'")[0];
   await world.settle();
   const total = spent();
-  await eraseClient(directory, 'acme', true);
-  await until('the worker to hear', () => !directory.placement.hasUnsent);
+  await eraseClient(registry, 'acme', true);
+  await until('the worker to hear', () => !registry.placement.hasUnsent);
   assert.deepEqual(rowsIn(east.home.path('steward.db'), 'SELECT client FROM spend'), []);
   assert.deepEqual(atGateway("SELECT client FROM spend WHERE client LIKE '%acme%'"), []);
   assert.equal(spent(), total);
@@ -148,7 +148,7 @@ test('a move that fails or is cut off leaves one copy, and a review channel deci
   await world.ask('still there?');
   await until('the archives to go', () => !world.home.exists('.moving') && !east.home.exists('.moving'));
   assert.equal(east.home.read('clients/acme/notes.txt'), 'theirs');
-  assert.equal(checkShards(world.home.dir, world.bot.owner.directory.settings).at(-1).level, 'warning');
+  assert.equal(checkShards(world.home.dir, world.bot.owner.registry.settings).at(-1).level, 'warning');
 
   fs.rmSync(east.home.path('clients/acme/notes.txt'));
   world.clock.advance(MINUTE);
@@ -159,7 +159,7 @@ test('a move that fails or is cut off leaves one copy, and a review channel deci
   assert.equal(east.home.exists('clients/acme/workspace/old.txt'), false);
 
   // What a kill of the gateway leaves between the switch and the clearing up.
-  setState(world.bot.owner.directory.install, 'spare:acme', 'cut-off');
+  setState(world.bot.owner.registry.install, 'spare:acme', 'cut-off');
   await world.stop();
   world.home.write('clients/acme/voice.md', 'The old copy.');
   await world.start();

@@ -45,7 +45,7 @@ export async function createCluster(t, { env = {}, ...options }: any = {}) {
     return one.start();
   }
 
-  const placement = () => world.bot.owner.directory.placement;
+  const placement = () => world.bot.owner.registry.placement;
   /** Edits the client's `shard`, as an operator would. */
   function assign(id, shard) {
     const file = `clients/${id}/client.yaml`;

@@ -54,8 +54,8 @@ test("a dead worker's clients wait, the other's go on, and a client moves with a
 
   assign('acme', 'west');
   let sent = 3;
-  const talk = setInterval(() => slack.mention(STAFF, ACME, `q-${++sent}`), 200);
-  await arrival('acme', 'west').finally(() => clearInterval(talk));
+  const context = setInterval(() => slack.mention(STAFF, ACME, `q-${++sent}`), 200);
+  await arrival('acme', 'west').finally(() => clearInterval(context));
   const all = Array.from({ length: sent }, (_, index) => `a-${index + 1};`);
   await until('every answer', () => all.every((answer) => world.shown(answer).length));
   slack.press(LEAD, card, 'Approve');
@@ -96,7 +96,7 @@ test('a skill learned on one shard is tried on all, decided at the gateway and u
   await Promise.all([move('acme', 'east'), move('globex', 'west')]);
   for (const channel of [ACME, GLOBEX]) slack.mention(STAFF, channel, 'the weekly report');
   await until('both reports', () => world.shown('| Region').length === 2);
-  await until('the uses', () => recordOf(world.bot.owner.directory.library, NAME).uses === 2);
+  await until('the uses', () => recordOf(world.bot.owner.registry.library, NAME).uses === 2);
 
   slack.mention(STAFF, ACME, 'please revise it');
   const card = await world.card('2 losses', 'Promote');
@@ -146,7 +146,7 @@ test("the install's budget and its pause hold across shards", { skip }, async (t
   await until('all to stop', () => threads.every((thread) => saidIn(thread, /spending cap/)));
   await world.settle();
   const month = new Date().toISOString().slice(0, 7);
-  const rows = () => statementCsv(world.bot.owner.directory, month, 'en').trim().split('\r\n').slice(1);
+  const rows = () => statementCsv(world.bot.owner.registry, month, 'en').trim().split('\r\n').slice(1);
   const sum = (column) => rows().reduce((total, row) => total + Number(row.split(',').at(column)), 0);
   await until('the statement', () => sum(3) === world.model.requests.length);
   assert.equal(rows().length, 2);

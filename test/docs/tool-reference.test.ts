@@ -16,7 +16,9 @@ test('with every direct tool, the bundled skills and an example client, the firs
   fs.cpSync('clients/acmecorp', world.home.path('clients/acme'), { recursive: true, filter });
   await world.start();
   const { request } = await world.ask('hello');
-  const direct = toolFamilies({ clock: world.clock } as any).flatMap(({ tools }) => tools.filter(({ rare }) => !rare));
+  const direct = toolFamilies({ clock: world.clock } as any).flatMap(({ tools }) =>
+    tools.filter(({ deferred }) => !deferred),
+  );
   assert.equal(request.tools.length, direct.length);
   const bytes = Buffer.byteLength(JSON.stringify(request));
   assert.ok(bytes < 16_000, `${bytes} bytes`);

@@ -1,6 +1,6 @@
 // Run by heavy.test.ts, under caps. Each parser gets the largest input that can reach it, in its worst shapes.
 import { Readable } from 'node:stream';
-import { defused } from '../../src/core/agent/prompt-blocks.ts';
+import { escapePromptTags } from '../../src/core/agent/prompt-blocks.ts';
 import { createSchema } from '../../src/core/config/schema.ts';
 import { Matcher } from '../../src/core/data/matcher.ts';
 import { timeRangeOf } from '../../src/core/search/dates.ts';
@@ -21,7 +21,7 @@ const MARKDOWN = ['[', '*a ', '> ', '`', '![a](', '|', ' ', '- ', '_a', '[a]('];
 const YAML = ['[', '- ', ' ', '\n', 'k: v\n', '*a '];
 
 const parsers: [name: string, size: number, units: string[], parse: (text: string) => unknown][] = [
-  ['marks', 400_000, [' '], (text) => defused(`<${text}`)],
+  ['marks', 400_000, [' '], (text) => escapePromptTags(`<${text}`)],
   ['secrets', 400_000, ['"', ' ', 'pin is ', 'eyJ-'], (text) => holdsSecret(`password is ${text}`)],
   ['forget', 400_000, [')'], (text) => new Matcher(`a${text}`)],
   ['comments', 400_000, ['<!--'], withoutComments],

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { extract } from 'tar';
 import { statementCsv } from '../../src/core/budget/statement.ts';
-import { Directory } from '../../src/core/clients/registry.ts';
+import { ClientRegistry } from '../../src/core/clients/registry.ts';
 import { HOUR, MINUTE } from '../../src/core/util/clock.ts';
 import { restore } from '../../src/features/backup/restore.ts';
 import { say } from '../features/backup/support.ts';
@@ -21,11 +21,11 @@ const UNPACK = {
 
 /** Opening a database migrates it. */
 function assertWhole({ home, clock }, contents) {
-  const directory = new Directory(home.dir, {}, clock, []);
-  assert.deepEqual(directory.source.problems(), []);
-  for (const { db } of [directory.install, directory.client('acme'), directory.client('globex')])
+  const registry = new ClientRegistry(home.dir, {}, clock, []);
+  assert.deepEqual(registry.source.problems(), []);
+  for (const { db } of [registry.install, registry.client('acme'), registry.client('globex')])
     assert.equal(db.$client.pragma('integrity_check', { simple: true }), 'ok');
-  directory.close();
+  registry.close();
   const now = contentsOf(home.dir);
   for (const [name, was] of Object.entries<any>(contents)) {
     if (typeof was === 'string') assert.equal(now[name], was, `${name} has changed`);
@@ -45,9 +45,9 @@ for (const version of fs.readdirSync(KEPT_HOMES)) {
       await unpack(path.resolve(KEPT_HOMES, version, `${kind}.tar.gz`), world);
       assertWhole(world, facts.contents);
       await world.start();
-      const { directory } = world.bot.owner;
+      const { registry } = world.bot.owner;
 
-      const billed = statementCsv(directory, '2026-03', 'en').trim().split('\r\n').slice(1);
+      const billed = statementCsv(registry, '2026-03', 'en').trim().split('\r\n').slice(1);
       const calls = billed.map((row) => Number(row.split(',')[3]));
       assert.ok(calls.length >= 2 && calls.every(Boolean), billed.join('\n'));
 

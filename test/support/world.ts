@@ -112,7 +112,7 @@ export async function createWorld(
     script: (...more) => void steps.push(...more),
     /** The main model's requests. */
     requests: () => model.requests.map(({ body }) => body).filter((body) => body.model === MODELS.main),
-    client: (id = 'acme') => world.bot.owner.directory.client(id),
+    client: (id = 'acme') => world.bot.owner.registry.client(id),
 
     async start() {
       const log = createLog('debug', { write: addToLog });
@@ -124,7 +124,7 @@ export async function createWorld(
         platforms: true,
         tools,
       });
-      if (!upgraded) markBundledAsOffered(world.bot.owner.directory);
+      if (!upgraded) markBundledAsOffered(world.bot.owner.registry);
       await connected();
     },
     /** Runs `steward start` as a process of its own, on the real clock, so that `stop` can kill it. */

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { type Invocation, print, tell } from '../../core/cli/command.ts';
 import { inspectSettings } from '../../core/cli/settings.ts';
 import { readEnvironment } from '../../core/config/environment.ts';
-import { sandboxWording } from '../../core/messages/sandbox.ts';
+import { sandboxMessages } from '../../core/messages/sandbox.ts';
 import { checkEmbeddings } from '../../core/search/doctor.ts';
 import { whyUnconfined } from '../../core/subprocess/confine.ts';
 import type { Finding } from '../../core/util/errors.ts';
@@ -45,7 +45,7 @@ function skillFindings({ home, say }: Invocation): Finding[] {
 }
 
 function confinementFinding({ language }: Invocation): Finding {
-  const { subject, confined, unconfined, fix } = sandboxWording[language];
+  const { subject, confined, unconfined, fix } = sandboxMessages[language];
   const why = whyUnconfined();
   return why ? { level: 'warning', subject, detail: unconfined(why), fix } : { level: 'ok', subject, detail: confined };
 }

@@ -7,11 +7,11 @@ import { addToList, installFile, setValue } from '../../core/config/edit.ts';
 import { readEnvironment } from '../../core/config/environment.ts';
 import { createSchema } from '../../core/config/schema.ts';
 import type { InstallSettings } from '../../core/config/settings.ts';
-import { cliWording } from '../../core/messages/cli.ts';
+import { cliMessages } from '../../core/messages/cli.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { describeFinding, hasProblem, providerFindings } from '../checks.ts';
 import { askFor, MODEL, passes, SERVICES, type Service, save } from '../credentials.ts';
-import { liveWording } from '../messages/live.ts';
+import { liveMessages } from '../messages/live.ts';
 import { needsAnthropicKey } from '../models.ts';
 import { callOwner } from '../owner.ts';
 import { chooseProvider } from '../provider-setup.ts';
@@ -86,7 +86,7 @@ async function pairFirstOperator(invocation: Invocation): Promise<void> {
 /** False if the test was run and failed. It costs money, so it never runs unasked. */
 async function offerLiveTest(invocation: Invocation): Promise<boolean> {
   const { home, language, say } = invocation;
-  const words = liveWording[language];
+  const words = liveMessages[language];
   const awaitsOperator =
     hasPlatform(readEnvironment(home, process.env)) && soundSettings(home).install.operators.length === 0;
   if (awaitsOperator || !canAsk() || !(await confirm(words.offer))) {
@@ -110,7 +110,7 @@ export async function run(given: Invocation): Promise<number> {
     timezone: flags.timezone === undefined ? undefined : read.timezone(flags.timezone),
     operators: flags.operator === undefined ? [] : read.operators(flags.operator),
   };
-  tell(cliWording[flagged.language ?? given.language].home(home));
+  tell(cliMessages[flagged.language ?? given.language].home(home));
   prepareHome(home);
   const file = installFile(home);
   const { install } = soundSettings(home);
@@ -120,7 +120,7 @@ export async function run(given: Invocation): Promise<number> {
   const language =
     flagged.language ?? (await askUntilValid(given.say.askLanguage(install.language), read.language)) ?? given.language;
   if (language !== install.language) setValue(file, ['language'], language);
-  const say = cliWording[language];
+  const say = cliMessages[language];
   const invocation = { ...given, language, say };
   const timezone =
     flagged.timezone ??

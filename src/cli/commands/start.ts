@@ -2,7 +2,7 @@ import path from 'node:path';
 import { claimShard } from '../../cluster/cluster.ts';
 import { type Invocation, tell } from '../../core/cli/command.ts';
 import { prepareHome } from '../../core/clients/home.ts';
-import { faultWording } from '../../core/messages/faults.ts';
+import { faultMessages } from '../../core/messages/faults.ts';
 import { isLost } from '../../core/store/created-mark.ts';
 import { faultOf, hasRoom } from '../../core/store/faults.ts';
 import { SECOND, sleep, systemClock } from '../../core/util/clock.ts';
@@ -20,7 +20,7 @@ async function onceThereIsRoom<T>({ home, language }: Invocation, stopped: Promi
       return await start();
     } catch (error) {
       if (faultOf(error) !== 'full') throw error;
-      if (!told) tell(faultWording[language].waitingForRoom(messageOf(error)));
+      if (!told) tell(faultMessages[language].waitingForRoom(messageOf(error)));
     }
     do if (await Promise.race([stopped.then(() => true), sleep(systemClock, 2 * SECOND).then(() => false)])) return;
     while (!hasRoom(home));

@@ -6,7 +6,7 @@ import { inspectSettings } from '../../core/cli/settings.ts';
 import { readEnvironment } from '../../core/config/environment.ts';
 import { SECOND, systemClock } from '../../core/util/clock.ts';
 import { type Finding, messageOf } from '../../core/util/errors.ts';
-import { liveWording } from '../messages/live.ts';
+import { liveMessages } from '../messages/live.ts';
 import { maxCostOf, planModelTests, testModels } from './model.ts';
 import { testPlatforms } from './platform.ts';
 import { failed, type LiveContext, skipped, within } from './step.ts';
@@ -22,7 +22,7 @@ export async function* liveFindings(
   otherChecks: () => Promise<Finding[]> = async () => [],
 ): AsyncGenerator<Finding[]> {
   const { home, language } = invocation;
-  const say = liveWording[language];
+  const say = liveMessages[language];
   const env = readEnvironment(home, process.env);
   const { settings } = inspectSettings(home);
   const tests = planModelTests(home, env, settings, say);

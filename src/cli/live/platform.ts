@@ -1,13 +1,13 @@
 // Posts, streams, uploads, shows a card and cleans up in the operator's DM, through the bot's own adapters.
 // An adapter is never started, so it receives nothing and takes no event from a running bot.
 import { action } from '../../core/chat/button-action.ts';
-import type { Outgoing, Place } from '../../core/chat/events.ts';
-import { type Channel, type ChannelHost, SendError } from '../../core/chat/platform.ts';
+import type { ChatTarget, Outgoing } from '../../core/chat/events.ts';
+import { type PlatformAdapter, type PlatformHost, SendError } from '../../core/chat/platform.ts';
 import { SECOND, sleep } from '../../core/util/clock.ts';
 import { type Finding, messageOf } from '../../core/util/errors.ts';
 import { type Address, newId, type Platform, platformOf } from '../../core/util/ids.ts';
 import { createLog } from '../../core/util/log.ts';
-import { platformChannels } from '../platforms.ts';
+import { platformAdapters } from '../platforms.ts';
 import { diagnose } from './platform-fixes.ts';
 import { failed, type LiveContext, type Outcome, passed, skipped, within } from './step.ts';
 
@@ -22,7 +22,7 @@ const MAX_RATE_LIMIT_WAIT = 5 * SECOND;
 const NO_ACTION = action('doctor', { stableId: '' }, '');
 
 /** Stores nothing. An adapter that falls back to a plainer form only logs it, so its warnings are collected. */
-function sendOnlyHost({ clock, language }: LiveContext, warnings: string[]): ChannelHost {
+function sendOnlyHost({ clock, language }: LiveContext, warnings: string[]): PlatformHost {
   const state = new Map<string, string | undefined>();
   const write = (line: string) => {
     // A line with `from` is an SDK's own chatter.
@@ -43,7 +43,7 @@ function sendOnlyHost({ clock, language }: LiveContext, warnings: string[]): Cha
 }
 
 class DmTest {
-  private readonly place: Place;
+  private readonly place: ChatTarget;
   private readonly sent: { id: string; key: string }[] = [];
   /** Sends that may have arrived, though no id came back. */
   private readonly unconfirmed = new Set<string>();
@@ -53,7 +53,7 @@ class DmTest {
 
   constructor(
     private readonly context: LiveContext,
-    private readonly channel: Channel,
+    private readonly channel: PlatformAdapter,
     private readonly operator: Address,
     private readonly warnings: string[],
   ) {
@@ -176,7 +176,7 @@ export async function testPlatforms(context: LiveContext, operators: Address[]):
   const { env, say } = context;
   const warnings: Partial<Record<Platform, string[]>> = {};
   const warningsOf = (platform: Platform) => (warnings[platform] ??= []);
-  const channels = await platformChannels(env, (platform) => sendOnlyHost(context, warningsOf(platform)));
+  const channels = await platformAdapters(env, (platform) => sendOnlyHost(context, warningsOf(platform)));
   const tests = channels.map(async (channel): Promise<Finding[]> => {
     const { platform } = channel;
     const name = platform.charAt(0).toUpperCase() + platform.slice(1);

@@ -1,7 +1,7 @@
 // What `steward doctor --live` says, in the terminal and in the operator's DM.
-import { dollars, some, wording } from '../../core/messages/language.ts';
+import { defineMessages, dollars, some } from '../../core/messages/language.ts';
 
-export const liveWording = wording(
+export const liveMessages = defineMessages(
   {
     offer: 'Test it live now, with real messages and model calls? It takes under a minute, and shows the cost first.',
     hint: 'To prove the set-up with real messages and model calls, run `steward doctor --live`.',
@@ -190,4 +190,4 @@ export const liveWording = wording(
   },
 );
 
-export type LiveWording = typeof liveWording.en;
+export type LiveWording = typeof liveMessages.en;

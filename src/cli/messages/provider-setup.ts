@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const providerSetupWording = wording(
+export const providerSetupMessages = defineMessages(
   {
     askProvider: (names: string) => `Whose models? One of ${names} (-cn is for a mainland China account) [anthropic]: `,
     whereToGet: (name: string, site: string) => `Create a key for ${name} at ${site}`,

@@ -8,7 +8,7 @@ import { given, prepared } from '../store/prepared.ts';
 import { unwrapped } from '../tools/find-tool.ts';
 import { sha256 } from '../util/ids.ts';
 import { canonicalJson, clip, oneLine } from '../util/text.ts';
-import type { Talk } from './context.ts';
+import type { ConversationContext } from './context.ts';
 import { note, outside } from './prompt-blocks.ts';
 import { append } from './transcript.ts';
 
@@ -27,11 +27,12 @@ const callsIn = prepared((db) =>
     .orderBy(calls.id),
 );
 
-export const openCalls = ({ client, conversation }: Talk): Call[] => callsIn(client).all({ id: conversation.id });
+export const openCalls = ({ client, conversation }: ConversationContext): Call[] =>
+  callsIn(client).all({ id: conversation.id });
 
 /** Another open call, in that state, of the same tool with the same arguments. */
-export const twinOf = (talk: Talk, call: Call, state: Call['state']): Call | undefined =>
-  openCalls(talk).find(
+export const twinOf = (context: ConversationContext, call: Call, state: Call['state']): Call | undefined =>
+  openCalls(context).find(
     (one) =>
       one.id !== call.id &&
       one.state === state &&
@@ -40,7 +41,7 @@ export const twinOf = (talk: Talk, call: Call, state: Call['state']): Call | und
   );
 
 /** A call that asks again after a crash must never be reported as not run. */
-export function notRun({ client }: Talk, call: Call): string {
+export function notRun({ client }: ConversationContext, call: Call): string {
   const cutOff =
     call.state === 'started' ||
     call.state === 'waiting' ||
@@ -48,7 +49,7 @@ export function notRun({ client }: Talk, call: Call): string {
   return cutOff ? 'It was cut off while running and may have taken effect. Not run again' : 'Not run';
 }
 
-export function addCalls({ client, conversation }: Talk, parts: CallPart[]): void {
+export function addCalls({ client, conversation }: ConversationContext, parts: CallPart[]): void {
   for (const { id, name, input } of parts.map(unwrapped)) {
     client.db
       .insert(calls)
@@ -57,21 +58,21 @@ export function addCalls({ client, conversation }: Talk, parts: CallPart[]): voi
   }
 }
 
-export function updateCall({ client }: Talk, call: Call, change: Partial<Call>): void {
+export function updateCall({ client }: ConversationContext, call: Call, change: Partial<Call>): void {
   client.db.update(calls).set(change).where(eq(calls.id, call.id)).run();
   Object.assign(call, change);
 }
 
 /** The call now waits for this approval, in place of any earlier call that did. */
-export function awaitApproval(talk: Talk, call: Call, approval: string): void {
-  talk.client.db
+export function awaitApproval(context: ConversationContext, call: Call, approval: string): void {
+  context.client.db
     .delete(calls)
     .where(and(eq(calls.approval, approval), ne(calls.id, call.id)))
     .run();
-  updateCall(talk, call, { state: 'asked', approval });
+  updateCall(context, call, { state: 'asked', approval });
 }
 
-export function discardCalls({ client, conversation }: Talk): void {
+export function discardCalls({ client, conversation }: ConversationContext): void {
   client.db.delete(calls).where(eq(calls.conversation, conversation.id)).run();
 }
 
@@ -83,7 +84,7 @@ export function labelOf({ tool, input }: Call): string {
 
 const resultOf = (call: Call): string => (call.untrusted ? outside(call.result) : call.result);
 
-function partOf(talk: Talk, call: Call): Part {
+function partOf(context: ConversationContext, call: Call): Part {
   if (call.callId === null) {
     return {
       type: 'text',
@@ -93,7 +94,7 @@ function partOf(talk: Talk, call: Call): Part {
   }
   const unfinished =
     {
-      asked: `${notRun(talk, call)}: awaiting approval. Its card stays open, and you will be told the outcome.`,
+      asked: `${notRun(context, call)}: awaiting approval. Its card stays open, and you will be told the outcome.`,
       waiting: 'Still at work. You will be told the outcome.',
     }[call.state as string] ?? 'Not run: it was behind a call that waits.';
   return {
@@ -109,19 +110,19 @@ function partOf(talk: Talk, call: Call): Part {
  * Tells the model how its calls ended. One that still awaits approval stays, to be reported later.
  * Returns a digest of the calls and their results, if there were any.
  */
-export function closeCalls(talk: Talk): string | undefined {
-  const all = openCalls(talk);
+export function closeCalls(context: ConversationContext): string | undefined {
+  const all = openCalls(context);
   // Results must come first in the message.
   const told = [
     ...all.filter((call) => call.callId !== null),
     ...all.filter((call) => call.callId === null && isFinished(call)),
   ];
   if (told.length === 0) return undefined;
-  const parts = told.map((call) => partOf(talk, call));
-  append(talk, { role: 'user', parts }, told.filter((call) => call.untrusted).map(labelOf));
+  const parts = told.map((call) => partOf(context, call));
+  append(context, { role: 'user', parts }, told.filter((call) => call.untrusted).map(labelOf));
   for (const call of told) {
-    if (isPending(call)) updateCall(talk, call, { callId: null });
-    else talk.client.db.delete(calls).where(eq(calls.id, call.id)).run();
+    if (isPending(call)) updateCall(context, call, { callId: null });
+    else context.client.db.delete(calls).where(eq(calls.id, call.id)).run();
   }
   return sha256(canonicalJson(told.map(({ tool, input, result }) => [tool, input, result]))).slice(0, 16);
 }

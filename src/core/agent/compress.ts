@@ -1,21 +1,21 @@
 // Replaces the middle of a long transcript with a summary. History keeps every word, so `recall` can bring it back.
 import { and, between, eq, ne } from 'drizzle-orm';
 import { z } from 'zod';
-import { memoryWording } from '../../features/memory/messages.ts';
+import { memoryMessages } from '../../features/memory/messages.ts';
 import { reviewConversation } from '../../features/memory/review.ts';
-import { askAside } from '../budget/generate-object.ts';
+import { generateObject } from '../budget/generate-object.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { contextOf } from '../config/model-settings.ts';
 import type { Part } from '../model/model.ts';
 import { messages } from '../store/client-schema.ts';
 import { getConversation, removeFromInbox, turnItems, updateConversation } from '../store/conversations.ts';
-import { placeOf, say } from '../store/outbox.ts';
+import { enqueueMessage, placeOf } from '../store/outbox.ts';
 import { openRun } from '../store/runs.ts';
-import { clip, clipMiddle, literal } from '../util/text.ts';
-import type { Talk, Turn } from './context.ts';
+import { clip, clipMiddle, escapeMarkdown } from '../util/text.ts';
+import type { ConversationContext, StepContext } from './context.ts';
 import { erasures } from './erasures.ts';
 import { allImages, withoutImages } from './images.ts';
-import { defused, note, outside } from './prompt-blocks.ts';
+import { escapePromptTags, note, outside } from './prompt-blocks.ts';
 import { DROPPED, modelFor, outsideSources, readTranscript, renewSegment } from './transcript.ts';
 import { wasHeard } from './user-message.ts';
 
@@ -24,7 +24,7 @@ type Row = ReturnType<typeof readTranscript>[number];
 const TASK = `Summarise this part of a conversation for the assistant that must carry it on without it. Keep the goal, what people asked for and ruled out, decisions, names, numbers, file paths, what was done, and what is still open. Fold in the earlier summary, if there is one. Write in the conversation's language.`;
 const ANSWER = z.object({ summary: z.string().trim().min(1) });
 
-const MOST_KEPT = 12;
+const MAX_KEPT = 12;
 /** Of one call to the helper model. */
 const CHUNK_CHARS = 120_000;
 const STALE_RESULT_CHARS = 1000;
@@ -38,9 +38,9 @@ const tokensOf = (rows: Row[]): number =>
   ) +
   allImages(rows).length * IMAGE_TOKENS;
 
-function compressAt(talk: Talk): number {
-  const { settings } = talk.client;
-  return settings.memory.compress_tokens ?? contextOf(settings, modelFor(talk)) / 2;
+function compressAt(context: ConversationContext): number {
+  const { settings } = context.client;
+  return settings.memory.compress_tokens ?? contextOf(settings, modelFor(context)) / 2;
 }
 
 const hasResults = (row: Row | undefined): boolean => row?.parts.some(({ type }) => type === 'result') ?? false;
@@ -73,7 +73,7 @@ function partText(part: Part): string {
 
 const rowText = ({ role, parts }: Row): string => `[${role}] ${parts.map(partText).join('\n')}`;
 
-async function summarise(turn: Turn, rows: Row[], signal: AbortSignal): Promise<string | undefined> {
+async function summarise(context: StepContext, rows: Row[], signal: AbortSignal): Promise<string | undefined> {
   const chunks: string[] = [];
   for (const text of rows.map(rowText)) {
     const last = chunks.at(-1);
@@ -85,14 +85,14 @@ async function summarise(turn: Turn, rows: Row[], signal: AbortSignal): Promise<
     const input = summary ? `Earlier summary:\n${summary}\n\nThen:\n${chunk}` : chunk;
     const question = {
       purpose: 'compression',
-      conversation: turn.conversation.id,
-      run: openRun(turn.client, turn.conversation.id)?.id,
+      conversation: context.conversation.id,
+      run: openRun(context.client, context.conversation.id)?.id,
       task: TASK,
       input,
       answer: ANSWER,
       signal,
     };
-    summary = (await askAside(turn, question))?.summary;
+    summary = (await generateObject(context, question))?.summary;
     if (summary === undefined) break;
   }
   return summary;
@@ -108,14 +108,19 @@ function digest(rows: Row[], chars: number): string {
   return clipMiddle(lines.join('\n'), chars);
 }
 
-function replaceMiddle(talk: Talk, { middle, tail, request }: Cut, summary: string, checked: boolean): void {
-  const { client, conversation } = talk;
+function replaceMiddle(
+  context: ConversationContext,
+  { middle, tail, request }: Cut,
+  summary: string,
+  checked: boolean,
+): void {
+  const { client, conversation } = context;
   const [first, last] = [middle[0] as Row, middle.at(-1) as Row];
-  const sources = outsideSources(talk);
+  const sources = outsideSources(context);
   const heading = checked
     ? 'A summary of the messages left out here.'
     : 'Messages are left out here. No summary could be made; these are excerpts.';
-  const text = `${note(`${heading} recall finds their exact words.`)}\n${sources.length ? outside(defused(summary)) : defused(summary)}`;
+  const text = `${note(`${heading} recall finds their exact words.`)}\n${sources.length ? outside(escapePromptTags(summary)) : escapePromptTags(summary)}`;
   client.db
     .delete(messages)
     .where(
@@ -147,43 +152,43 @@ function replaceMiddle(talk: Talk, { middle, tail, request }: Cut, summary: stri
     );
     client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
   }
-  renewSegment(talk);
+  renewSegment(context);
   updateConversation(client, conversation.id, {
     compressions: getConversation(client, conversation.id).compressions + 1,
   });
 }
 
 /** Returns what the helper model left undone, in words for people, or undefined if nothing was changed. */
-async function compress(turn: Turn, cut: Cut, signal: AbortSignal): Promise<string | undefined> {
-  const { client, conversation } = turn;
-  const words = memoryWording[client.settings.language];
+async function compress(context: StepContext, cut: Cut, signal: AbortSignal): Promise<string | undefined> {
+  const { client, conversation } = context;
+  const words = memoryMessages[client.settings.language];
   const erased = erasures(client);
-  const reviewed = await reviewConversation(turn, conversation.id, outsideSources(turn), signal);
-  const summary = await summarise(turn, cut.middle, signal);
+  const reviewed = await reviewConversation(context, conversation.id, outsideSources(context), signal);
+  const summary = await summarise(context, cut.middle, signal);
   if (signal.aborted || erasures(client) !== erased) return undefined;
   const room = Math.max(400, Math.min(12_000, tokensOf(cut.middle)));
-  client.commit(() => replaceMiddle(turn, cut, summary ?? digest(cut.middle, room), summary !== undefined));
+  client.commit(() => replaceMiddle(context, cut, summary ?? digest(cut.middle, room), summary !== undefined));
   if (summary === undefined) return words.notSummarised;
   return reviewed ? '' : words.factsNotSaved;
 }
 
 /** Carries out a `/compress`, and says how it went. */
-export async function compressOnRequest(turn: Turn): Promise<void> {
-  const { client, conversation, closing } = turn;
+export async function compressOnRequest(context: StepContext): Promise<void> {
+  const { client, conversation, closing } = context;
   const request = turnItems(client, conversation.id).find(({ item }) => item.kind === 'compress');
   if (request?.item.kind !== 'compress') return;
   const { onlyFor } = request.item;
-  const words = memoryWording[client.settings.language];
-  const rows = readTranscript(turn);
+  const words = memoryMessages[client.settings.language];
+  const rows = readTranscript(context);
   const cut = cutOf(rows, 2, Number.POSITIVE_INFINITY);
   let text = words.tooShort;
   if (cut.middle.some(({ summary }) => !summary)) {
-    const undone = await compress(turn, cut, closing);
+    const undone = await compress(context, cut, closing);
     if (undone === undefined) return;
-    text = `${words.compressed(tokensOf(rows), tokensOf(readTranscript(turn)))} ${undone}`.trim();
+    text = `${words.compressed(tokensOf(rows), tokensOf(readTranscript(context)))} ${undone}`.trim();
   }
   client.commit(() => {
-    say(client, placeOf(conversation), { text, onlyFor });
+    enqueueMessage(client, placeOf(conversation), { text, onlyFor });
     removeFromInbox(client, request.id);
   });
 }
@@ -192,22 +197,22 @@ export async function compressOnRequest(turn: Turn): Promise<void> {
  * `counted` is the provider's count of the last request and its answer.
  * True if it was due: the prompt in hand is then out of date, whether by the compression or by an erasure during it.
  */
-export async function compressIfDue(turn: Turn, counted: number, signal: AbortSignal): Promise<boolean> {
-  const { client, conversation } = turn;
-  const rows = readTranscript(turn);
-  const [threshold, size] = [compressAt(turn), tokensOf(rows)];
+export async function compressIfDue(context: StepContext, counted: number, signal: AbortSignal): Promise<boolean> {
+  const { client, conversation } = context;
+  const rows = readTranscript(context);
+  const [threshold, size] = [compressAt(context), tokensOf(rows)];
   const since = rows.slice(rows.findLastIndex(({ role }) => role === 'assistant') + 1);
   if ((counted ? counted + tokensOf(since) : size) < threshold || since.length === 0) return false;
-  const cut = cutOf(rows, MOST_KEPT, Math.min(threshold, size) / 5);
+  const cut = cutOf(rows, MAX_KEPT, Math.min(threshold, size) / 5);
   const fresh = cut.middle.filter(({ summary }) => !summary);
   // Where the prompt and the kept ends alone pass the threshold, compressing at every step would gain nothing.
   if (fresh.length < 2 || tokensOf(fresh) < size / 4) return false;
-  const undone = await compress(turn, cut, signal);
+  const undone = await compress(context, cut, signal);
   if (undone) {
-    const { compressedIn } = memoryWording[client.settings.language];
-    const text = `${compressedIn(literal(client.settings.name), conversation.channel)} ${undone}`;
+    const { compressedIn } = memoryMessages[client.settings.language];
+    const text = `${compressedIn(escapeMarkdown(client.settings.name), conversation.channel)} ${undone}`;
     const places = conversation.clientFacing ? teamPlaces(client) : [placeOf(conversation)];
-    client.commit(() => places.map((place) => say(client, place, text)));
+    client.commit(() => places.map((place) => enqueueMessage(client, place, text)));
   }
   return true;
 }

@@ -3,7 +3,7 @@
 
 import { withoutNote } from '../../features/schedules/run.ts';
 import { textOf } from '../model/model.ts';
-import type { Talk } from './context.ts';
+import type { ConversationContext } from './context.ts';
 import { readTranscript } from './transcript.ts';
 import { wasHeard } from './user-message.ts';
 
@@ -11,8 +11,8 @@ import { wasHeard } from './user-message.ts';
 const MIN_DRAFT_BYTES = 160;
 
 /** What the model has written beside its tool calls since a person last spoke, oldest first. */
-export function textBeforeCalls(talk: Talk): string[] {
-  const rows = readTranscript(talk);
+export function textBeforeCalls(context: ConversationContext): string[] {
+  const rows = readTranscript(context);
   return rows
     .slice(rows.findLastIndex(wasHeard) + 1)
     .filter(({ role, parts }) => role === 'assistant' && parts.some(({ type }) => type === 'call'))

@@ -5,10 +5,10 @@ import type { MessageEvent, Said } from '../chat/events.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { contextOf } from '../config/model-settings.ts';
 import {
-  type ChatMessage,
   findMessage,
   platformIdOf,
   rowsOf,
+  type StoredMessage,
   topLevelMessages,
   unheardMessages,
   wasErased,
@@ -20,7 +20,7 @@ import { findPost } from '../store/posts.ts';
 import { getState } from '../store/state.ts';
 import { DAY, HOUR } from '../util/clock.ts';
 import { platformOf } from '../util/ids.ts';
-import type { Talk, Turn } from './context.ts';
+import type { ConversationContext, StepContext } from './context.ts';
 import { asEdited, describeWithheld, type Imported, importThread } from './threads.ts';
 import { modelFor } from './transcript.ts';
 
@@ -42,8 +42,8 @@ export interface ThreadRead extends Imported {
 }
 
 /** Reads the thread from the platform, if the bot may have missed some of it. */
-export async function readMissedThread(turn: Turn, events: MessageEvent[]): Promise<ThreadRead | undefined> {
-  const { client, conversation, channel, log } = turn;
+export async function readMissedThread(context: StepContext, events: MessageEvent[]): Promise<ThreadRead | undefined> {
+  const { client, conversation, channel, log } = context;
   const { id, thread, audience, heardAt } = conversation;
   // One DM serves all of a person's clients, so the platform's copy may be about another.
   if (!thread || privateOwner(audience) || !channel?.readThread || !events.some(({ inThread }) => inThread))
@@ -61,7 +61,10 @@ export async function readMissedThread(turn: Turn, events: MessageEvent[]): Prom
 }
 
 /** The exchange that a thread in a DM branches from, as far as it was about this client. */
-function beforeDmThread({ client: { db }, conversation: { channel } }: Talk, thread: string): ChatMessage[] {
+function beforeDmThread(
+  { client: { db }, conversation: { channel } }: ConversationContext,
+  thread: string,
+): StoredMessage[] {
   const inDm = and(eq(history.channel, channel), eq(history.thread, ''), inArray(history.kind, ['asked', 'answer']));
   const next = db
     .select({ id: min(history.id) })
@@ -79,7 +82,7 @@ function beforeDmThread({ client: { db }, conversation: { channel } }: Talk, thr
 }
 
 /** How many of the messages fit, counted from the first. */
-function countFitting(messages: ChatMessage[], bytes: number): { count: number; left: number } {
+function countFitting(messages: StoredMessage[], bytes: number): { count: number; left: number } {
   let [count, left] = [0, bytes];
   for (const { text, files } of messages) {
     const size = Buffer.byteLength(text) + LINE_BYTES * (1 + 3 * (files?.length ?? 0));
@@ -91,11 +94,11 @@ function countFitting(messages: ChatMessage[], bytes: number): { count: number; 
 }
 
 /** A message, or a note for the model in its place. */
-export type Earlier = ChatMessage | string;
+export type Earlier = StoredMessage | string;
 
 /** All the messages if they fit. Otherwise the first within `startBytes`, a note on what is missing, and the last. */
 function fit(
-  messages: ChatMessage[],
+  messages: StoredMessage[],
   limits: { bytes: number; startBytes: number; skipped?: number },
   where: { channel: string; thread?: string },
 ): Earlier[] {
@@ -115,7 +118,7 @@ const NOT_VISIBLE =
   'You cannot see that message: it was not about this client, was for other readers, or is no longer kept. Say so if it matters.';
 
 /** The quoted message as this conversation may read it. The bot's own comes from its record, never from the quote. */
-function readQuoted({ client, conversation }: Talk, quoted: Said): ChatMessage[] {
+function readQuoted({ client, conversation }: ConversationContext, quoted: Said): StoredMessage[] {
   const { channel } = conversation;
   const audiences = visibleAudiences(conversation);
   if (quoted.own) {
@@ -130,9 +133,9 @@ function readQuoted({ client, conversation }: Talk, quoted: Said): ChatMessage[]
 }
 
 /** The message that this one replies to and the part that was picked out, each after a note that says so. */
-export function repliedTo(talk: Talk, { quoted, excerpt }: MessageEvent): Earlier[] {
+export function repliedTo(context: ConversationContext, { quoted, excerpt }: MessageEvent): Earlier[] {
   if (!quoted) return [];
-  const messages = readQuoted(talk, quoted);
+  const messages = readQuoted(context, quoted);
   const [first] = messages;
   if (!first) return [`The next message replies to an earlier one. ${NOT_VISIBLE}`];
   return [
@@ -143,8 +146,13 @@ export function repliedTo(talk: Talk, { quoted, excerpt }: MessageEvent): Earlie
 }
 
 /** What a Slack conversation starts from: the channel around a mention, or the post that its thread hangs under. */
-function opening(talk: Talk, thread: string, events: MessageEvent[], read: ThreadRead | undefined): Earlier[] {
-  const { client, conversation } = talk;
+function opening(
+  context: ConversationContext,
+  thread: string,
+  events: MessageEvent[],
+  read: ThreadRead | undefined,
+): Earlier[] {
+  const { client, conversation } = context;
   const { channel } = conversation;
   const audiences = visibleAudiences(conversation);
   const mention = events.find(({ messageId }) => messageId === thread);
@@ -158,20 +166,24 @@ function opening(talk: Talk, thread: string, events: MessageEvent[], read: Threa
   }
   const post = findPost(client, channel, thread, audiences);
   const inDm = privateOwner(conversation.audience) !== undefined;
-  const before = inDm ? beforeDmThread(talk, thread).filter(({ text }) => text !== post?.text) : [];
+  const before = inDm ? beforeDmThread(context, thread).filter(({ text }) => text !== post?.text) : [];
   if (post) return [...before, 'This thread hangs under this post of yours:', post];
   const known = findMessage(client, channel, thread) ?? read?.unstored.find(({ messageId }) => messageId === thread);
   return known || read?.failed ? before : [...before, `This thread hangs under an earlier message. ${NOT_VISIBLE}`];
 }
 
 /** What was said here that the model has not heard, in order. */
-export function earlierMessages(talk: Talk, events: MessageEvent[], read: ThreadRead | undefined): Earlier[] {
-  const { client } = talk;
-  const conversation = getConversation(client, talk.conversation.id);
+export function earlierMessages(
+  context: ConversationContext,
+  events: MessageEvent[],
+  read: ThreadRead | undefined,
+): Earlier[] {
+  const { client } = context;
+  const conversation = getConversation(client, context.conversation.id);
   const { channel, thread, heardAt } = conversation;
   const inSlackThread = thread !== null && platformOf(channel) === 'slack';
   // A byte for each token of the model's context leaves it about two thirds free.
-  const bytes = Math.min(thread ? MAX_THREAD_BYTES : MAX_GROUP_BYTES, contextOf(client.settings, modelFor(talk)));
+  const bytes = Math.min(thread ? MAX_THREAD_BYTES : MAX_GROUP_BYTES, contextOf(client.settings, modelFor(context)));
   const { rows, skipped } = unheardMessages(client, conversation, {
     audiences: visibleAudiences(conversation),
     // A DM or a group may hold weeks of daily results that nobody asked about.
@@ -185,7 +197,7 @@ export function earlierMessages(talk: Talk, events: MessageEvent[], read: Thread
   // A thread's start says what it is about. A group's says nothing.
   const limits = { bytes, startBytes: inSlackThread ? bytes / 4 : 0, skipped };
   return [
-    ...(inSlackThread && !heardAt ? opening(talk, thread, events, read) : []),
+    ...(inSlackThread && !heardAt ? opening(context, thread, events, read) : []),
     ...(read?.withheld ? [describeWithheld(read.withheld)] : []),
     ...fit(messages, limits, { channel, thread: thread ?? undefined }),
     ...(read?.incomplete

@@ -36,7 +36,7 @@ import {
   twinOf,
   updateCall,
 } from './calls.ts';
-import type { Turn } from './context.ts';
+import type { StepContext } from './context.ts';
 import type { Progress } from './progress.ts';
 import { isWorking, parkRun } from './runs.ts';
 import { outsideSources } from './transcript.ts';
@@ -47,7 +47,7 @@ type Plan =
   | { kind: 'failed' | 'refused' | 'skipped'; text: string; untrusted?: boolean };
 
 interface Round {
-  turn: Turn;
+  turn: StepContext;
   run: Run;
   tools: Tool[];
   context: ToolContext;
@@ -56,18 +56,18 @@ interface Round {
 /** A tool that ignores Stop must not hold its conversation for longer. */
 const STOP_GRACE = 3 * SECOND;
 
-function explain({ turn }: Round, error: unknown): ToolResult {
+function explain({ turn: context }: Round, error: unknown): ToolResult {
   if (error instanceof UserError || error instanceof CapReached)
     return { text: error.message, untrusted: error instanceof OutsideError };
-  turn.log.error({ err: error }, 'a tool failed');
+  context.log.error({ err: error }, 'a tool failed');
   // A library's message may quote what it was reading.
   return { text: `The tool failed: ${codeOf(error) ?? messageOf(error)}`, untrusted: !codeOf(error) };
 }
 
 /** The card of the same call, made earlier, whose outcome has not been acted on. */
-function earlierCard(turn: Turn, call: Call): Approval | undefined {
-  const id = twinOf(turn, call, 'asked')?.approval;
-  return id ? getApproval(turn.client, id) : undefined;
+function earlierCard(context: StepContext, call: Call): Approval | undefined {
+  const id = twinOf(context, call, 'asked')?.approval;
+  return id ? getApproval(context.client, id) : undefined;
 }
 
 const grantTargetOf = async (tool: Tool, input: unknown, context: ToolContext): Promise<GrantTarget> =>
@@ -165,13 +165,13 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
 }
 
 function finish(
-  { turn, run, tools }: Round,
+  { turn: context, run, tools }: Round,
   call: Call,
   state: 'done' | 'failed' | 'refused',
   result: ToolResult,
   ms = 0,
 ): void {
-  const { client, conversation } = turn;
+  const { client, conversation } = context;
   const text = clipMiddle(redact(result.text), client.settings.limits.tool_result_chars) || '(empty)';
   const untrusted = result.untrusted ?? false;
   client.commit(() => {
@@ -181,9 +181,9 @@ function finish(
       retireCard(client, approval.id);
     } else if (approval?.state === 'approved') closeApproval(client, approval, { state: 'void' });
     // After a Stop the call is closed already, and nothing more is sent or started for it.
-    const wanted = isWorking(turn, run);
+    const wanted = isWorking(context, run);
     const waitsFor = wanted ? result.waitsFor : undefined;
-    updateCall(turn, call, {
+    updateCall(context, call, {
       state: waitsFor ? 'waiting' : state,
       result: text,
       untrusted,
@@ -191,8 +191,8 @@ function finish(
       images: result.images,
     });
     if (wanted) result.commit?.(call.id);
-    if (waitsFor) parkRun(turn, run);
-    if (waitsFor === 'tasks') startTasks(turn, call.id);
+    if (waitsFor) parkRun(context, run);
+    if (waitsFor === 'tasks') startTasks(context, call.id);
     const happened = !waitsFor && state !== 'refused' && !conversation.brief?.dry;
     const kept = happened && !tools.find(({ name }) => name === call.tool)?.repeatsHistory;
     const entry = { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id } as const;
@@ -201,7 +201,7 @@ function finish(
     const firing = conversation.brief?.firing;
     if (firing && tools.find(({ name }) => name === call.tool)?.effect === 'reads')
       noteUnread(client, firing, labelOf(call), state === 'done');
-    countToolCall(turn, run, state === 'failed');
+    countToolCall(context, run, state === 'failed');
     if (!conversation.brief?.dry) noteSkills(client, run, result.used ?? []);
     updateRun(client, run, { used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])] });
   });
@@ -230,14 +230,14 @@ async function perform(round: Round, call: Call, { tool, input, unused }: Plan &
 }
 
 function park(
-  { turn, run, context: { sources } }: Round,
+  { turn: context, run, context: { sources } }: Round,
   call: Call,
   { why, input, digest, preview, grantTarget }: Plan & { kind: 'ask' },
 ): void {
-  const { client, conversation } = turn;
+  const { client, conversation } = context;
   client.commit(() => {
     if (call.approval) retireCard(client, call.approval);
-    parkRun(turn, run);
+    parkRun(context, run);
     const approval = requestApproval(client, conversation, run, {
       tool: call.tool,
       input,
@@ -247,13 +247,13 @@ function park(
       grantTarget,
       sources,
     });
-    awaitApproval(turn, call, approval.id);
+    awaitApproval(context, call, approval.id);
   });
 }
 
 /** Runs the conversation's open calls. False if this step cannot go on, as when the run is parked or stopped. */
 export async function runCalls(
-  turn: Turn,
+  turn: StepContext,
   tools: Tool[],
   run: Run,
   progress: Progress,

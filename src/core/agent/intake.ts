@@ -1,11 +1,11 @@
 // Reads a conversation's inbox. Call these inside a transaction.
 
 import type { Attachments } from '../../features/files/attachments.ts';
-import { scheduleWording } from '../../features/schedules/messages.ts';
+import { scheduleMessages } from '../../features/schedules/messages.ts';
 import type { MessageEvent } from '../chat/events.ts';
 import type { AgentEvent, TurnItem } from '../chat/inbox.ts';
 import { getApproval } from '../decisions/approvals.ts';
-import { agentWording } from '../messages/agent.ts';
+import { agentMessages } from '../messages/agent.ts';
 import { userText } from '../model/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
@@ -13,7 +13,7 @@ import { latestRun, openRun, type Run, updateRun } from '../store/runs.ts';
 import { keepMemoryVersion, recalled } from '../store/tool-trace.ts';
 import type { Tool } from '../tools/tool.ts';
 import { awaitApproval, closeCalls, discardCalls, notRun, openCalls, twinOf, updateCall } from './calls.ts';
-import type { Talk, Turn } from './context.ts';
+import type { ConversationContext, StepContext } from './context.ts';
 import { surplusImages } from './images.ts';
 import { note } from './prompt-blocks.ts';
 import { endRun, failRun, runFor, stopWork } from './runs.ts';
@@ -25,67 +25,73 @@ const ROUNDS_KEPT = 24;
 const WARN_AT_REPEAT = 3;
 const STOP_AT_REPEAT = 5;
 
-function applyDecision(talk: Talk, id: string): void {
-  const { client, conversation } = talk;
+function applyDecision(context: ConversationContext, id: string): void {
+  const { client, conversation } = context;
   const approval = getApproval(client, id);
-  const asked = openCalls(talk).find((one) => one.approval === id && one.state === 'asked');
+  const asked = openCalls(context).find((one) => one.approval === id && one.state === 'asked');
   if (!approval || !asked) return;
   // The model may have made the call again just as its card was decided. One decision settles both.
-  const call = (asked.callId === null && twinOf(talk, asked, 'new')) || asked;
-  awaitApproval(talk, call, id);
+  const call = (asked.callId === null && twinOf(context, asked, 'new')) || asked;
+  awaitApproval(context, call, id);
   const run = openRun(client, conversation.id);
   const parkedOnIt = run?.state === 'parked' && run.id === approval.run;
 
   if (approval.state === 'expired') {
-    updateCall(talk, call, { state: 'refused', result: `${notRun(talk, call)}: nobody approved it in time.` });
+    updateCall(context, call, { state: 'refused', result: `${notRun(context, call)}: nobody approved it in time.` });
     if (!parkedOnIt) return;
-    closeCalls(talk);
-    const { notApproved } = scheduleWording[client.settings.language];
-    endRun(talk, run, conversation.brief ? 'failed' : 'stopped', notApproved);
+    closeCalls(context);
+    const { notApproved } = scheduleMessages[client.settings.language];
+    endRun(context, run, conversation.brief ? 'failed' : 'stopped', notApproved);
     return;
   }
   if (parkedOnIt) updateRun(client, run, { state: 'working' });
-  else runFor(talk, approval.requesters, 'approval', approval.run);
+  else runFor(context, approval.requesters, 'approval', approval.run);
   // The reason is the team's own talk, which the model must not pass on to the client's people.
   const care = conversation.clientFacing ? ' (internal; do not quote it)' : '';
-  const result = `${notRun(talk, call)}: a person rejected it.${approval.reason ? ` Their reason${care}: ${approval.reason}` : ''}`;
-  updateCall(talk, call, approval.state === 'approved' ? { state: 'approved' } : { state: 'refused', result });
+  const result = `${notRun(context, call)}: a person rejected it.${approval.reason ? ` Their reason${care}: ${approval.reason}` : ''}`;
+  updateCall(context, call, approval.state === 'approved' ? { state: 'approved' } : { state: 'refused', result });
 }
 
-function applyOutcome(talk: Talk, { call: id, text, untrusted, run: cause }: TurnItem & { kind: 'outcome' }): void {
-  const { client, conversation } = talk;
-  const call = openCalls(talk).find((one) => one.id === id && one.state === 'waiting');
+function applyOutcome(
+  context: ConversationContext,
+  { call: id, text, untrusted, run: cause }: TurnItem & { kind: 'outcome' },
+): void {
+  const { client, conversation } = context;
+  const call = openCalls(context).find((one) => one.id === id && one.state === 'waiting');
   if (!call) return;
   const run = openRun(client, conversation.id);
   if (call.callId !== null && run) updateRun(client, run, { state: 'working' });
-  else runFor(talk, latestRun(client, conversation.id)?.requesters ?? [], 'subagent', cause);
-  updateCall(talk, call, { state: 'done', result: text, untrusted });
+  else runFor(context, latestRun(client, conversation.id)?.requesters ?? [], 'subagent', cause);
+  updateCall(context, call, { state: 'done', result: text, untrusted });
   if (call.waitsFor === 'tasks')
     addHistory(client, conversation, { kind: 'tool', speaker: call.tool, text, untrusted });
 }
 
 /** Acts on decisions and outcomes, and on a `/new` once everything written before it has been answered. */
-export function takeSignals(talk: Talk): void {
-  const { client, conversation } = talk;
+export function takeSignals(context: ConversationContext): void {
+  const { client, conversation } = context;
   let behindMessage = false;
   for (const { id, item } of turnItems(client, conversation.id)) {
     if (item.kind === 'decision') {
-      applyDecision(talk, item.approval);
+      applyDecision(context, item.approval);
       removeFromInbox(client, id);
     } else if (item.kind === 'outcome') {
-      applyOutcome(talk, item);
+      applyOutcome(context, item);
       removeFromInbox(client, id);
     } else if (item.kind === 'reset' && !behindMessage && openRun(client, conversation.id)?.state !== 'working') {
-      stopWork(talk);
-      discardCalls(talk);
-      clearTranscript(talk);
+      stopWork(context);
+      discardCalls(context);
+      clearTranscript(context);
       removeFromInbox(client, id);
     } else if (item.kind !== 'compress') behindMessage = true;
   }
 }
 
 /** The messages that the next turn answers: all that wait, up to a `/new`. */
-export function unreadMessages({ client, conversation }: Talk): { id: number; at: number; event: MessageEvent }[] {
+export function unreadMessages({
+  client,
+  conversation,
+}: ConversationContext): { id: number; at: number; event: MessageEvent }[] {
   const rows = turnItems(client, conversation.id);
   const reset = rows.findIndex(({ item }) => item.kind === 'reset');
   return rows
@@ -94,79 +100,79 @@ export function unreadMessages({ client, conversation }: Talk): { id: number; at
 }
 
 /** A `/new` does not hold them back: the work that they report was asked for before it. */
-export const unreadEvents = ({ client, conversation }: Talk): (AgentEvent & { id: number })[] =>
+export const unreadEvents = ({ client, conversation }: ConversationContext): (AgentEvent & { id: number })[] =>
   turnItems(client, conversation.id).flatMap(({ id, item }) => (item.kind === 'event' ? [{ ...item, id }] : []));
 
 /** Notes one more round of the run, and returns how often it has had that round since it last did something new. */
-export function countRound({ client }: Talk, run: Run, digest: string): number {
+export function countRound({ client }: ConversationContext, run: Run, digest: string): number {
   updateRun(client, run, { rounds: [...run.rounds, digest].slice(-ROUNDS_KEPT) });
   const lastNew = run.rounds.findLastIndex((one, index) => run.rounds.indexOf(one) === index);
   return run.rounds.slice(lastNew).filter((one) => one === digest).length;
 }
 
-function takeEvents(turn: Turn, happenings: (AgentEvent & { id: number })[]): void {
+function takeEvents(context: StepContext, happenings: (AgentEvent & { id: number })[]): void {
   for (const { id, ...event } of happenings) {
-    append(turn, userText(hearEvent(turn, event)), event.sources);
-    removeFromInbox(turn.client, id);
+    append(context, userText(hearEvent(context, event)), event.sources);
+    removeFromInbox(context.client, id);
   }
 }
 
 /** However many background commands end after the limit, the person is told once. */
-function stopAtStepLimit(talk: Talk, run: Run): void {
-  const { language, limits } = talk.client.settings;
+function stopAtStepLimit(context: ConversationContext, run: Run): void {
+  const { language, limits } = context.client.settings;
   // A subagent's last word is read by its parent, which cannot tell it to go on.
   const why =
-    talk.conversation.brief?.kind === 'subagent'
+    context.conversation.brief?.kind === 'subagent'
       ? `${run.steps ? 'Not finished' : 'Not started'}: the request has used up its ${limits.steps} steps.`
-      : agentWording[language].stepLimit(limits.steps);
-  if (isLimitNews(talk, run) || run.origin !== 'background' || run.steps > 0) failRun(talk, run, why);
-  else endRun(talk, run, 'stopped', why);
+      : agentMessages[language].stepLimit(limits.steps);
+  if (isLimitNews(context, run) || run.origin !== 'background' || run.steps > 0) failRun(context, run, why);
+  else endRun(context, run, 'stopped', why);
 }
 
 /** Tells the model of results and new messages. Returns what to ask it with, or nothing if the run does not go on. */
 export function prepareRequest(
-  turn: Turn,
+  context: StepContext,
   tools: Tool[],
   background: Background,
   attachments: Attachments,
 ): { run: Run; segment: Segment } | undefined {
-  const { client, conversation } = turn;
-  const unread = unreadMessages(turn);
+  const { client, conversation } = context;
+  const unread = unreadMessages(context);
   const events = unread.map(({ event }) => event);
   const senders = events.map(({ sender }) => sender);
-  const happenings = unreadEvents(turn);
-  for (const { requesters, origin, parent } of happenings) runFor(turn, requesters, origin, parent);
-  const run = events.length ? runFor(turn, senders, 'message') : openRun(client, conversation.id);
+  const happenings = unreadEvents(context);
+  for (const { requesters, origin, parent } of happenings) runFor(context, requesters, origin, parent);
+  const run = events.length ? runFor(context, senders, 'message') : openRun(client, conversation.id);
   if (run?.state !== 'working') return undefined;
 
-  const round = closeCalls(turn);
-  const repeats = round ? countRound(turn, run, round) : 0;
+  const round = closeCalls(context);
+  const repeats = round ? countRound(context, run, round) : 0;
   if (repeats >= STOP_AT_REPEAT) {
-    failRun(turn, run, agentWording[client.settings.language].goingInCircles);
+    failRun(context, run, agentMessages[client.settings.language].goingInCircles);
     return undefined;
   }
-  const left = stepsLeft(turn, run);
+  const left = stepsLeft(context, run);
   if (left <= 0) {
     // Left in the inbox they would start another run. In the transcript they wait for a person to say "go on".
-    takeEvents(turn, happenings);
-    stopAtStepLimit(turn, run);
+    takeEvents(context, happenings);
+    stopAtStepLimit(context, run);
     return undefined;
   }
   if (repeats >= WARN_AT_REPEAT)
-    append(turn, userText(note('You keep making the same calls. Try another way, or say what blocks you.')));
+    append(context, userText(note('You keep making the same calls. Try another way, or say what blocks you.')));
 
-  const { segment, news } = currentSegment(turn, tools, run.requesters, events.length > 0);
-  takeEvents(turn, happenings);
+  const { segment, news } = currentSegment(context, tools, run.requesters, events.length > 0);
+  takeEvents(context, happenings);
   if (events.length) {
-    const { sources, ...heard } = hear(turn, events, background, attachments, news, run.requesters.at(-1));
-    append(turn, { role: 'user', parts: [{ type: 'text', ...heard }] }, sources);
+    const { sources, ...heard } = hear(context, events, background, attachments, news, run.requesters.at(-1));
+    append(context, { role: 'user', parts: [{ type: 'text', ...heard }] }, sources);
     for (const { id } of unread) removeFromInbox(client, id);
   }
   if (events.length || happenings.length) {
     const memory = keepMemoryVersion(client, conversation.audience, segment.known.Memory);
     updateRun(client, run, { used: [...new Set([...run.used, memory, ...background.notes.map(recalled)])] });
   }
-  if (left === 1) announceLastStep(turn, run);
-  if (!dropImages(turn, surplusImages)) return { run, segment };
-  return { run, segment: currentSegment(turn, tools, run.requesters, false).segment };
+  if (left === 1) announceLastStep(context, run);
+  if (!dropImages(context, surplusImages)) return { run, segment };
+  return { run, segment: currentSegment(context, tools, run.requesters, false).segment };
 }

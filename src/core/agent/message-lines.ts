@@ -2,9 +2,9 @@
 
 import { type Attachment, type Attachments, describeFile } from '../../features/files/attachments.ts';
 import type { FileRef } from '../chat/events.ts';
-import type { ChatMessage } from '../store/chat-messages.ts';
+import type { StoredMessage } from '../store/chat-messages.ts';
 import { clip, oneLine } from '../util/text.ts';
-import { defused, outside } from './prompt-blocks.ts';
+import { escapePromptTags, outside } from './prompt-blocks.ts';
 
 export interface Line {
   speaker: string;
@@ -15,7 +15,7 @@ export interface Line {
 
 export function render({ speaker, text, untrusted }: Line): string {
   const line = `${clip(oneLine(speaker), 160)}: ${text}`;
-  return untrusted ? outside(line) : defused(line);
+  return untrusted ? outside(line) : escapePromptTags(line);
 }
 
 export function fileLine(speaker: string, ref: FileRef, attachments: Attachments): Line {
@@ -24,7 +24,7 @@ export function fileLine(speaker: string, ref: FileRef, attachments: Attachments
   return { speaker: `${speaker} (file)`, text: file ? describeFile(file) : unopened, untrusted: true, file };
 }
 
-export function messageLines({ speaker, text, untrusted, files }: ChatMessage, attachments: Attachments): Line[] {
+export function messageLines({ speaker, text, untrusted, files }: StoredMessage, attachments: Attachments): Line[] {
   return [
     ...(text || !files ? [{ speaker, text, untrusted }] : []),
     ...(files ?? []).map((ref) => fileLine(speaker, ref, attachments)),

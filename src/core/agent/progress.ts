@@ -1,10 +1,10 @@
-import { fileWording } from '../../features/files/messages.ts';
+import { fileMessages } from '../../features/files/messages.ts';
 import { action } from '../chat/button-action.ts';
-import { agentWording } from '../messages/agent.ts';
+import { agentMessages } from '../messages/agent.ts';
 import { placeOf, show } from '../store/outbox.ts';
 import { type Run, replyKey } from '../store/runs.ts';
 import { clip } from '../util/text.ts';
-import type { Turn } from './context.ts';
+import type { StepContext } from './context.ts';
 import { isWorking } from './runs.ts';
 
 // A quick answer is sent once, whole. Only a slower one is worth a draft.
@@ -22,21 +22,21 @@ export class Progress {
   #cancelDraft: (() => void) | undefined;
   #cancelTyping: () => void;
   readonly #cancelPlaceholder: () => void;
-  readonly #turn: Turn;
+  readonly #turn: StepContext;
   readonly #run: Run;
 
-  constructor(turn: Turn, run: Run) {
-    this.#turn = turn;
+  constructor(context: StepContext, run: Run) {
+    this.#turn = context;
     this.#run = run;
-    const { clock } = turn.client;
+    const { clock } = context.client;
     const type = () => {
-      turn.channel?.typing?.(placeOf(turn.conversation));
+      context.channel?.typing?.(placeOf(context.conversation));
       this.#cancelTyping = clock.after(TYPING_EVERY_MS, type);
     };
     this.#cancelTyping = clock.after(TYPING_AFTER_MS, type);
     this.#cancelPlaceholder = clock.after(PLACEHOLDER_MS, () => this.#drafted || this.#draft());
     // A tool that never returns must not keep these timers, and so the process, alive.
-    turn.closing.addEventListener('abort', this.end);
+    context.closing.addEventListener('abort', this.end);
   }
 
   write(text: string): void {
@@ -75,8 +75,8 @@ export class Progress {
     const { client, conversation, log } = this.#turn;
     const { text } = this;
     if (conversation.brief || (conversation.clientFacing && !text.trim())) return;
-    const words = agentWording[client.settings.language];
-    const reading = this.#file && fileWording[client.settings.language].reading(clip(this.#file, 60));
+    const words = agentMessages[client.settings.language];
+    const reading = this.#file && fileMessages[client.settings.language].reading(clip(this.#file, 60));
     const doing = reading || (this.#tools.length ? words.using(this.#tools.join(', ')) : words.working);
     const buttons = [{ label: words.stop, action: action('stop', client, this.#run.id) }];
     const post = conversation.clientFacing ? { text } : { text, status: text.trim() ? undefined : doing, buttons };

@@ -7,9 +7,9 @@ import { privateOwner } from '../chat/audience.ts';
 import type { Sender } from '../chat/events.ts';
 import { readText } from '../util/files.ts';
 import { clip, clipMiddle, oneLine, withoutComments } from '../util/text.ts';
-import type { Talk } from './context.ts';
+import type { ConversationContext } from './context.ts';
 
-const LONGEST_IDENTITY = 100_000;
+const MAX_IDENTITY = 100_000;
 
 const DEFAULT_SOUL = 'You are Steward, a careful and plain-spoken assistant in a team chat.';
 
@@ -21,19 +21,19 @@ You see only part of your memory: use recall before saying that you do not know 
 
 const section = (title: string, text: string): string => text && `# ${title}\n${text}`;
 const read = (folder: string, name: string): string =>
-  clipMiddle(withoutComments(readText(path.join(folder, name)) ?? ''), LONGEST_IDENTITY);
+  clipMiddle(withoutComments(readText(path.join(folder, name)) ?? ''), MAX_IDENTITY);
 
 /** Of text that all clients share, the lines that this conversation may be told. */
-const discreet = ({ client, conversation }: Talk, lines: string[]): string[] =>
+const discreet = ({ client, conversation }: ConversationContext, lines: string[]): string[] =>
   conversation.clientFacing ? lines.filter((line) => !client.namesAnotherClient(line)) : lines;
 
 const SUBAGENT =
   'You are a subagent. Nobody can answer questions. Do the task, and end with one message that holds its whole result: only that is read.';
 
-const roleOf = ({ brief }: Talk['conversation']): string =>
+const roleOf = ({ brief }: ConversationContext['conversation']): string =>
   `${brief?.kind === 'subagent' ? SUBAGENT : ''}\n\n${brief?.prompt ?? ''}`.trim();
 
-function whoReads({ conversation }: Talk): string {
+function whoReads({ conversation }: ConversationContext): string {
   const readers = conversation.clientFacing
     ? "The client's own people read this conversation. Keep the team's affairs out of it."
     : 'You are talking with the team that serves this client.';
@@ -43,14 +43,14 @@ function whoReads({ conversation }: Talk): string {
 }
 
 /** The layers that people write, from the widest to the narrowest. */
-export function identityPrompt(talk: Talk): string {
-  const { client, conversation } = talk;
+export function identityPrompt(context: ConversationContext): string {
+  const { client, conversation } = context;
   const forTeam = (folder: string, name: string) => (conversation.clientFacing ? '' : read(folder, name));
   return [
-    discreet(talk, read(client.home, 'SOUL.md').split('\n')).join('\n') || DEFAULT_SOUL,
+    discreet(context, read(client.home, 'SOUL.md').split('\n')).join('\n') || DEFAULT_SOUL,
     RULES,
     section('user.md', forTeam(client.home, 'user.md')),
-    section(`Client: ${client.settings.name}`, whoReads(talk)),
+    section(`Client: ${client.settings.name}`, whoReads(context)),
     section('AGENTS.md', forTeam(client.folder, 'AGENTS.md')),
     ...VOICE_FILES.map((name) => section(name, read(client.folder, name))),
     section('Your role', roleOf(conversation)),
@@ -62,8 +62,8 @@ export function identityPrompt(talk: Talk): string {
 export type Knowledge = Record<string, string[]>;
 
 /** The layers that change while people work, as lines under their headings. */
-export function knowledge(talk: Talk, people: Sender[]): Knowledge {
-  const { client, conversation } = talk;
+export function knowledge(context: ConversationContext, people: Sender[]): Knowledge {
+  const { client, conversation } = context;
   const about = ({ id, name }: Sender) => [
     `About ${clip(oneLine(name), 60)} (${id})`,
     profileLines(client, conversation, id),

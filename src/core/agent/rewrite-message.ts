@@ -11,9 +11,9 @@ import { given, prepared } from '../store/prepared.ts';
 import { openRun } from '../store/runs.ts';
 import type { Address } from '../util/ids.ts';
 import { clip, oneLine } from '../util/text.ts';
-import type { Talk } from './context.ts';
+import type { ConversationContext } from './context.ts';
 import { interruptCalls } from './interrupt.ts';
-import { defused } from './prompt-blocks.ts';
+import { escapePromptTags } from './prompt-blocks.ts';
 import { finishReply, stopWork } from './runs.ts';
 import { endSegment, readTranscript } from './transcript.ts';
 import { wasHeard } from './user-message.ts';
@@ -44,10 +44,10 @@ export const lineOf = ({ speaker, text }: Pick<HistoryRow, 'speaker' | 'text'>):
   `${clip(oneLine(speaker), 160)}: ${text}`;
 
 function rewritten(text: string, { row, text: replacement }: Rewrite): string {
-  const next = defused(lineOf({ ...row, text: replacement }));
+  const next = escapePromptTags(lineOf({ ...row, text: replacement }));
   // The line must end there, or "ok" would be cut out of "ok, go ahead".
   const swap = (whole: string, line: string) => whole.replaceAll(`${line}\n`, () => `${next}\n`);
-  const forms = [...new Set([lineOf(row), defused(lineOf(row))])];
+  const forms = [...new Set([lineOf(row), escapePromptTags(lineOf(row))])];
   return forms.reduce(swap, `${text}\n`).slice(0, -1);
 }
 
@@ -55,10 +55,10 @@ const blanked = (part: Part): Part =>
   part.type === 'call' ? { ...part, input: {} } : { ...part, text: ERASED, images: undefined };
 
 /** Also breaks off a model call that was made with the old text. */
-export function rewriteTranscript(talk: Talk, rewrites: Rewrite[], keepImages = false): void {
-  const { client, conversation } = talk;
+export function rewriteTranscript(context: ConversationContext, rewrites: Rewrite[], keepImages = false): void {
+  const { client, conversation } = context;
   let [inAnswer, changed] = [false, false];
-  for (const message of readTranscript(talk)) {
+  for (const message of readTranscript(context)) {
     const startsTurn = wasHeard(message);
     if (startsTurn) inAnswer = false;
     const parts = message.parts.map((part) => {
@@ -77,22 +77,22 @@ export function rewriteTranscript(talk: Talk, rewrites: Rewrite[], keepImages = 
     changed = true;
   }
   if (!changed) return;
-  endSegment(talk);
+  endSegment(context);
   interruptCalls(client, (_, purpose) => purpose.conversation === conversation.id);
 }
 
 /** Stops the run that answers these messages, unless it has done nothing yet and has other messages to answer. */
-export function stopAnswering(talk: Talk, gone: (row: number) => boolean): void {
-  const run = openRun(talk.client, talk.conversation.id);
+export function stopAnswering(context: ConversationContext, gone: (row: number) => boolean): void {
+  const run = openRun(context.client, context.conversation.id);
   if (!run) return;
-  const recent = recentHistory(talk.client, talk.conversation, RECENT_ROWS);
+  const recent = recentHistory(context.client, context.conversation, RECENT_ROWS);
   const lastAnswer = recent.findLastIndex((row) => row.kind === 'answer' && row.run !== run.id);
   const asked = recent.slice(lastAnswer + 1).flatMap(({ id, kind }) => (kind === 'asked' ? [id] : []));
   const began = run.asked !== null && gone(run.asked);
   if (run.steps > 0 ? !began : !(began || asked.some(gone)) || !asked.every(gone)) return;
   // Its draft may repeat the message.
-  finishReply(talk, run, '');
-  stopWork(talk);
+  finishReply(context, run, '');
+  stopWork(context);
 }
 
 const firstSummarySince = prepared((db) =>

@@ -3,15 +3,15 @@
 import { eq, or, sql } from 'drizzle-orm';
 import { meansSilence } from '../../features/schedules/run.ts';
 import { teamPlaces } from '../clients/roles.ts';
-import { budgetWording } from '../messages/budget.ts';
+import { budgetMessages } from '../messages/budget.ts';
 import { userText } from '../model/model.ts';
 import { runs } from '../store/client-schema.ts';
-import { placeOf, say } from '../store/outbox.ts';
+import { enqueueMessage, placeOf } from '../store/outbox.ts';
 import { given, prepared } from '../store/prepared.ts';
 import { type Run, taskOf, updateRun } from '../store/runs.ts';
 import { firstTime } from '../store/state.ts';
-import { literal } from '../util/text.ts';
-import type { Talk } from './context.ts';
+import { escapeMarkdown } from '../util/text.ts';
+import type { ConversationContext } from './context.ts';
 import { note } from './prompt-blocks.ts';
 import { append } from './transcript.ts';
 
@@ -34,38 +34,38 @@ const stepsOfTask = prepared((db) =>
  * How many more steps this run may take. One is set aside for each other run at work, whose model call may be in
  * flight, and one for each parent above a subagent, to sum up with.
  */
-export function stepsLeft({ client, conversation }: Talk, run: Run): number {
+export function stepsLeft({ client, conversation }: ConversationContext, run: Run): number {
   const { taken = 0, othersWorking = 0 } = stepsOfTask(client).get({ task: taskOf(run), run: run.id }) ?? {};
   return client.settings.limits.steps - taken - othersWorking - (conversation.brief?.depth ?? 0);
 }
 
 /** Tells the model to finish, so that the work done so far reaches someone. */
-export function announceLastStep(talk: Talk, run: Run): void {
+export function announceLastStep(context: ConversationContext, run: Run): void {
   const isOnlyStep = run.steps === 0 && run.task === null;
   if (isOnlyStep || run.rounds.includes(LAST_STEP)) return;
-  updateRun(talk.client, run, { rounds: [...run.rounds, LAST_STEP] });
-  append(talk, userText(note(LAST_STEP_NOTE)));
+  updateRun(context.client, run, { rounds: [...run.rounds, LAST_STEP] });
+  append(context, userText(note(LAST_STEP_NOTE)));
 }
 
 /** True the first time that it is asked for a run, or for any that shares its limit. */
-export const isLimitNews = ({ client, conversation }: Talk, run: Run): boolean =>
+export const isLimitNews = ({ client, conversation }: ConversationContext, run: Run): boolean =>
   firstTime(client, `step-limit:${taskOf(run)}:${conversation.id}`);
 
 /**
  * If the limit made the model finish, says that the answer may be incomplete. Returns the result, which carries the
  * notice where a parent or a schedule's readers get nothing else.
  */
-export function noteIfCutShort(talk: Talk, run: Run, result: string): string {
-  const { client, conversation } = talk;
+export function noteIfCutShort(context: ConversationContext, run: Run, result: string): string {
+  const { client, conversation } = context;
   if (!run.rounds.includes(LAST_STEP)) return result;
   const { language, limits, name } = client.settings;
-  const words = budgetWording[language];
+  const words = budgetMessages[language];
   const notice = words.cutShort(limits.steps);
   if (conversation.brief) return meansSilence(result) ? notice : `${notice}\n\n${result}`;
-  if (!isLimitNews(talk, run)) return result;
-  if (!conversation.clientFacing) say(client, placeOf(conversation), `${notice} ${words.askToGoOn}`);
+  if (!isLimitNews(context, run)) return result;
+  if (!conversation.clientFacing) enqueueMessage(client, placeOf(conversation), `${notice} ${words.askToGoOn}`);
   else
     for (const place of teamPlaces(client))
-      say(client, place, words.inChannel(literal(name), conversation.channel, notice));
+      enqueueMessage(client, place, words.inChannel(escapeMarkdown(name), conversation.channel, notice));
   return result;
 }

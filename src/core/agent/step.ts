@@ -3,14 +3,14 @@
 
 import { Attachments } from '../../features/files/attachments.ts';
 import { CapReached } from '../budget/meter.ts';
-import { agentWording } from '../messages/agent.ts';
+import { agentMessages } from '../messages/agent.ts';
 import { type Answer, ModelError } from '../model/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { getRun, openRun, type Run } from '../store/runs.ts';
 import type { Tool } from '../tools/tool.ts';
 import { isFinished, openCalls } from './calls.ts';
 import { compressIfDue, compressOnRequest } from './compress.ts';
-import type { Talk, Turn } from './context.ts';
+import type { ConversationContext, StepContext } from './context.ts';
 import { erasures } from './erasures.ts';
 import { runCalls } from './execute.ts';
 import { prepareRequest, takeSignals, unreadEvents, unreadMessages } from './intake.ts';
@@ -24,68 +24,68 @@ const BURST_MS = 5000;
 /** An answer this close to done is cheaper to finish than to ask for again. */
 const BURST_GRACE_MS = 150;
 
-export async function step(turn: Turn): Promise<void> {
-  const { client, conversation } = turn;
-  await compressOnRequest(turn);
+export async function step(context: StepContext): Promise<void> {
+  const { client, conversation } = context;
+  await compressOnRequest(context);
   if (turnItems(client, conversation.id).some(({ item }) => item.kind !== 'message' && item.kind !== 'event'))
-    client.commit(() => takeSignals(turn));
-  const unread = unreadMessages(turn).map(({ event }) => event);
-  const background = await gatherBackground(turn, unread);
+    client.commit(() => takeSignals(context));
+  const unread = unreadMessages(context).map(({ event }) => event);
+  const background = await gatherBackground(context, unread);
 
-  const tools = await toolsFor(turn);
+  const tools = await toolsFor(context);
   const stop = new AbortController();
   let run = openRun(client, conversation.id);
   let progress: Progress | undefined;
-  turn.onChange(() => run && getRun(client, run.id)?.state === 'stopped' && stop.abort());
+  context.onChange(() => run && getRun(client, run.id)?.state === 'stopped' && stop.abort());
   try {
     if (run?.state === 'working') {
-      progress = new Progress(turn, run);
-      if (!(await runCalls(turn, tools, run, progress, stop.signal))) return;
+      progress = new Progress(context, run);
+      if (!(await runCalls(context, tools, run, progress, stop.signal))) return;
     }
-    const signal = AbortSignal.any([stop.signal, turn.closing]);
-    const attachments = new Attachments(turn);
+    const signal = AbortSignal.any([stop.signal, context.closing]);
+    const attachments = new Attachments(context);
     // Nothing is awaited between the last look and the commit, so no message is heard without its files.
     for (;;) {
-      const waiting = unreadMessages(turn);
+      const waiting = unreadMessages(context);
       const events = waiting.map(({ event }) => event);
-      const file = filesWanted(turn, events, background).find((ref) => !attachments.get(ref));
+      const file = filesWanted(context, events, background).find((ref) => !attachments.get(ref));
       if (!file) break;
       // The run begins now, so that it can be seen and stopped.
       run = client.commit(() =>
         runFor(
-          turn,
+          context,
           events.map(({ sender }) => sender),
           'message',
         ),
       );
-      progress ??= new Progress(turn, run);
+      progress ??= new Progress(context, run);
       progress.reading(file.name);
       await attachments.fetch(file, signal);
-      if (!isWorking(turn, run))
+      if (!isWorking(context, run))
         return client.commit(() => {
           for (const { id } of waiting) removeFromInbox(client, id);
         });
       if (signal.aborted) return;
     }
     progress?.reading(undefined);
-    const request = client.commit(() => prepareRequest(turn, tools, background, attachments));
+    const request = client.commit(() => prepareRequest(context, tools, background, attachments));
     if (!request) return;
     run = request.run;
-    progress ??= new Progress(turn, run);
+    progress ??= new Progress(context, run);
     // The run is still working, so the next step asks the model, from a new segment.
-    if ((await compressIfDue(turn, request.segment.tokens, signal)) || !isWorking(turn, run)) return;
-    await askModel(turn, run, request.segment, progress, stop);
+    if ((await compressIfDue(context, request.segment.tokens, signal)) || !isWorking(context, run)) return;
+    await askModel(context, run, request.segment, progress, stop);
   } finally {
     progress?.end();
   }
 }
 
 /** Servers are asked for their tools only when this conversation names one that is not built in. */
-function toolsFor(turn: Turn): Tool[] | Promise<Tool[]> {
-  const { client, conversation, toolbox } = turn;
+function toolsFor(context: StepContext): Tool[] | Promise<Tool[]> {
+  const { client, conversation, toolbox } = context;
   const names = [
     ...(conversation.brief?.tools ?? []),
-    ...openCalls(turn)
+    ...openCalls(context)
       .filter((call) => !isFinished(call))
       .map(({ tool }) => tool),
   ];
@@ -95,34 +95,34 @@ function toolsFor(turn: Turn): Tool[] | Promise<Tool[]> {
 }
 
 /** Whether the person who has just asked is still writing. */
-const burstGoesOn = (turn: Turn, run: Run): boolean =>
-  unreadMessages(turn).some(
+const burstGoesOn = (context: StepContext, run: Run): boolean =>
+  unreadMessages(context).some(
     ({ at, event }) => at - run.startedAt < BURST_MS && event.sender.id === run.requesters[0]?.id,
   );
 
 async function askModel(
-  turn: Turn,
+  context: StepContext,
   run: Run,
   segment: Segment,
   progress: Progress,
   stop: AbortController,
 ): Promise<void> {
-  const { client, conversation } = turn;
+  const { client, conversation } = context;
   const abort = () => stop.abort();
   let cancelRestart: (() => void) | undefined;
-  turn.onChange(() => {
-    if (cancelRestart || run.steps > 0 || progress.text || !burstGoesOn(turn, run)) return;
+  context.onChange(() => {
+    if (cancelRestart || run.steps > 0 || progress.text || !burstGoesOn(context, run)) return;
     cancelRestart = client.clock.after(BURST_GRACE_MS, () => progress.text || abort());
   });
-  if (turn.closing.aborted) return;
-  turn.closing.addEventListener('abort', abort);
-  const settle = (take: () => void) => client.commit(() => isWorking(turn, run) && take());
+  if (context.closing.aborted) return;
+  context.closing.addEventListener('abort', abort);
+  const settle = (take: () => void) => client.commit(() => isWorking(context, run) && take());
   try {
     const request = {
       model: segment.model,
       system: segment.system,
       tools: segment.tools,
-      messages: readTranscript(turn).map(({ role, parts, raw }) => ({ role, parts, raw: raw ?? undefined })),
+      messages: readTranscript(context).map(({ role, parts, raw }) => ({ role, parts, raw: raw ?? undefined })),
       maxTokens: client.settings.limits.output_tokens,
       cache: true,
       signal: stop.signal,
@@ -134,36 +134,36 @@ async function askModel(
       kept = true;
       progress.end();
       settle(() => {
-        takeAnswer(turn, run, answer);
+        takeAnswer(context, run, answer);
         // Reasoning is kept for later requests, and this reasoning may repeat what was erased while the model wrote.
-        if (erasures(client) !== erased) endSegment(turn);
+        if (erasures(client) !== erased) endSegment(context);
       });
     };
-    const answer = await turn.model(request, { purpose: 'reply', conversation: conversation.id, run: run.id, keep });
+    const answer = await context.model(request, { purpose: 'reply', conversation: conversation.id, run: run.id, keep });
     if (!kept) keep(answer);
   } catch (error) {
-    if (error instanceof CapReached) settle(() => takeCapReached(turn, run, error));
+    if (error instanceof CapReached) settle(() => takeCapReached(context, run, error));
     else if (error instanceof ModelError) {
       if (error.failure !== 'aborted')
-        turn.log.warn({ err: error, failure: error.failure, run: run.id }, 'a model call failed');
-      settle(() => takeFailure(turn, run, error));
+        context.log.warn({ err: error, failure: error.failure, run: run.id }, 'a model call failed');
+      settle(() => takeFailure(context, run, error));
     } else throw error;
   } finally {
     cancelRestart?.();
-    turn.closing.removeEventListener('abort', abort);
+    context.closing.removeEventListener('abort', abort);
   }
 }
 
 /** After a step that threw: it is tried a few more times, and then the person is told. */
-export function recoverStep(talk: Talk): void {
-  const { client, conversation } = talk;
+export function recoverStep(context: ConversationContext): void {
+  const { client, conversation } = context;
   client.commit(() => {
-    const [messages, events] = [unreadMessages(talk), unreadEvents(talk)];
+    const [messages, events] = [unreadMessages(context), unreadEvents(context)];
     const unread = [...messages, ...events];
     const senders = [...messages.map(({ event }) => event.sender), ...events.flatMap(({ requesters }) => requesters)];
-    const run = senders.length ? runFor(talk, senders, 'message') : openRun(client, conversation.id);
+    const run = senders.length ? runFor(context, senders, 'message') : openRun(client, conversation.id);
     if (run?.state !== 'working') throw new Error('The step failed outside any run');
-    retryLater(talk, run, agentWording[client.settings.language].internal);
-    if (!isWorking(talk, run)) for (const { id } of unread) removeFromInbox(client, id);
+    retryLater(context, run, agentMessages[client.settings.language].internal);
+    if (!isWorking(context, run)) for (const { id } of unread) removeFromInbox(client, id);
   });
 }

@@ -5,7 +5,7 @@ import { type Scope, visibleAudiences } from '../chat/audience.ts';
 import type { Said } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
 import { roleInChannel } from '../clients/roles.ts';
-import { type ChatMessage, findMessage, lastHiddenAt, rowsOf, wasErased } from '../store/chat-messages.ts';
+import { findMessage, lastHiddenAt, rowsOf, type StoredMessage, wasErased } from '../store/chat-messages.ts';
 import { history } from '../store/client-schema.ts';
 import { addHistory } from '../store/history.ts';
 import { getState } from '../store/state.ts';
@@ -27,7 +27,7 @@ export function retainedSince({ clock, settings: { retention } }: Client, kind: 
 
 export interface Imported {
   /** What could not be stored, since the client keeps no history. */
-  unstored: ChatMessage[];
+  unstored: StoredMessage[];
   /** By message id, the current text of those that were edited after they were stored. */
   edits: Map<string, string>;
   /** How many belong to another client or audience, were erased, or are past retention. */
@@ -71,7 +71,7 @@ export function importThread(
   return result;
 }
 
-export const asEdited = <Row extends ChatMessage>(rows: Row[], edits: Imported['edits'] | undefined): Row[] =>
+export const asEdited = <Row extends StoredMessage>(rows: Row[], edits: Imported['edits'] | undefined): Row[] =>
   rows.map((row) => ({ ...row, text: edits?.get(row.messageId ?? '') ?? row.text }));
 
 export const describeWithheld = (count: number): string =>

@@ -11,13 +11,13 @@ import { requestSpecOf } from '../tools/portable-schema.ts';
 import type { Tool } from '../tools/tool.ts';
 import { usable } from '../tools/toolbox.ts';
 import { sha256 } from '../util/ids.ts';
-import type { Talk } from './context.ts';
+import type { ConversationContext } from './context.ts';
 import { allImages, imagesOf, unseenImages, withoutImages } from './images.ts';
 import { identityPrompt, knowledge, knowledgeNews, knowledgePrompt } from './prompt.ts';
 
 export type Segment = typeof segments.$inferSelect;
 
-const ofTalk = ({ conversation }: Talk) => eq(messages.conversation, conversation.id);
+const ofTalk = ({ conversation }: ConversationContext) => eq(messages.conversation, conversation.id);
 const ofGiven = eq(messages.conversation, given('id'));
 
 const addMessage = inserter(messages);
@@ -47,17 +47,19 @@ const removeSegment = deleter(segments.conversation);
 
 const messagesIn = prepared((db) => db.select().from(messages).where(ofGiven).orderBy(messages.id));
 
-export const readTranscript = (talk: Talk) => messagesIn(talk.client).all({ id: talk.conversation.id });
+export const readTranscript = (context: ConversationContext) =>
+  messagesIn(context.client).all({ id: context.conversation.id });
 
-export const isBlank = (talk: Talk): boolean => anyMessage(talk.client).get({ id: talk.conversation.id }) === undefined;
+export const isBlank = (context: ConversationContext): boolean =>
+  anyMessage(context.client).get({ id: context.conversation.id }) === undefined;
 
-export function append({ client, conversation }: Talk, message: Message, outside: string[] = []): void {
+export function append({ client, conversation }: ConversationContext, message: Message, outside: string[] = []): void {
   addMessage(client, { conversation: conversation.id, ...message, outside: outside.length ? outside : null });
 }
 
 /** Where the conversation's outside text came from; empty if it holds none. */
-export function outsideSources(talk: Talk): string[] {
-  const rows = marksIn(talk.client).all({ id: talk.conversation.id });
+export function outsideSources(context: ConversationContext): string[] {
+  const rows = marksIn(context.client).all({ id: context.conversation.id });
   return [...new Set(rows.flatMap(({ outside }) => outside ?? []).reverse())];
 }
 
@@ -65,32 +67,32 @@ export function outsideSources(talk: Talk): string[] {
  * The next step builds the prompt afresh. Claude's thinking is bound to the old prompt and goes. Other models' reasoning
  * stays, because they want it back.
  */
-export function renewSegment(talk: Talk): void {
-  removeSegment(talk.client, talk.conversation.id);
-  dropBoundReasoning(talk.client).run({ id: talk.conversation.id });
+export function renewSegment(context: ConversationContext): void {
+  removeSegment(context.client, context.conversation.id);
+  dropBoundReasoning(context.client).run({ id: context.conversation.id });
 }
 
 /** As `renewSegment`, but all reasoning goes: it was refused, or may hold something that has been erased. */
-export function endSegment(talk: Talk): void {
-  removeSegment(talk.client, talk.conversation.id);
-  changeMessages(talk.client, talk.conversation.id, { raw: null });
+export function endSegment(context: ConversationContext): void {
+  removeSegment(context.client, context.conversation.id);
+  changeMessages(context.client, context.conversation.id, { raw: null });
 }
 
-export function clearTranscript(talk: Talk): void {
-  updateConversation(talk.client, talk.conversation.id, { skills: [] });
-  talk.client.db.delete(messages).where(ofTalk(talk)).run();
-  endSegment(talk);
+export function clearTranscript(context: ConversationContext): void {
+  updateConversation(context.client, context.conversation.id, { skills: [] });
+  context.client.db.delete(messages).where(ofTalk(context)).run();
+  endSegment(context);
 }
 
-export const modelFor = ({ client, conversation }: Talk): string =>
+export const modelFor = ({ client, conversation }: ConversationContext): string =>
   conversation.model ?? conversation.brief?.model ?? client.settings.models.main;
 
 const specs = new WeakMap<Tool, ToolSpec>();
 
-/** A brief that lists tools gets exactly those, rare ones too. */
-function offeredTools({ client, conversation }: Talk, tools: Tool[]): ToolSpec[] {
+/** A brief that lists tools gets exactly those, deferred ones too. */
+function offeredTools({ client, conversation }: ConversationContext, tools: Tool[]): ToolSpec[] {
   return tools
-    .filter((tool) => (!tool.rare || conversation.brief?.tools) && usable(client, conversation, tool))
+    .filter((tool) => (!tool.deferred || conversation.brief?.tools) && usable(client, conversation, tool))
     .map((tool) => {
       const spec = specs.get(tool) ?? requestSpecOf(tool);
       specs.set(tool, spec);
@@ -103,17 +105,21 @@ function offeredTools({ client, conversation }: Talk, tools: Tool[]): ToolSpec[]
  * Only a person's new turn looks for changes, so a run keeps its prompt.
  */
 export function currentSegment(
-  turn: Talk,
+  context: ConversationContext,
   available: Tool[],
   people: Sender[],
   newTurn: boolean,
 ): { segment: Segment; news: string } {
-  const { client, conversation } = turn;
+  const { client, conversation } = context;
   const live = segmentOf(client).get({ id: conversation.id });
   if (live && !newTurn) return { segment: live, news: '' };
 
-  const [identity, known, tools] = [identityPrompt(turn), knowledge(turn, people), offeredTools(turn, available)];
-  const model = modelFor(turn);
+  const [identity, known, tools] = [
+    identityPrompt(context),
+    knowledge(context, people),
+    offeredTools(context, available),
+  ];
+  const model = modelFor(context);
   const fingerprint = sha256(JSON.stringify([model, identity, tools]));
   if (live?.fingerprint === fingerprint) {
     const news = knowledgeNews(live.known, known);
@@ -122,36 +128,39 @@ export function currentSegment(
     return { segment: { ...live, known: told }, news };
   }
   // Also when there is no segment: an answer may have arrived after the last one ended.
-  renewSegment(turn);
+  renewSegment(context);
   const system = `${identity}\n\n${knowledgePrompt(known)}`.trim();
   const segment = { conversation: conversation.id, fingerprint, model, system, tools, known, tokens: 0 };
   addSegment(client, segment);
   return { segment, news: '' };
 }
 
-export function noteSize(talk: Talk, { input, output, cacheRead, cacheWrite }: Usage): void {
-  changeSegment(talk.client, talk.conversation.id, { tokens: input + output + cacheRead + cacheWrite });
+export function noteSize(context: ConversationContext, { input, output, cacheRead, cacheWrite }: Usage): void {
+  changeSegment(context.client, context.conversation.id, { tokens: input + output + cacheRead + cacheWrite });
 }
 
 export const DROPPED = '[Dropped to save room.]';
 
 /** Takes the images that `choose` picks out of the transcript. False if it picks none. */
-export function dropImages(talk: Talk, choose: (rows: Pick<Message, 'role' | 'parts'>[]) => Image[]): boolean {
-  const rows = readTranscript(talk);
+export function dropImages(
+  context: ConversationContext,
+  choose: (rows: Pick<Message, 'role' | 'parts'>[]) => Image[],
+): boolean {
+  const rows = readTranscript(context);
   const chosen = new Set(choose(rows));
   for (const row of rows.filter(({ parts }) => imagesOf(parts).some((image) => chosen.has(image)))) {
     const parts = row.parts.map((part) => withoutImages(part, (image) => !chosen.has(image)));
-    talk.client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
+    context.client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
   }
-  if (chosen.size) renewSegment(talk);
+  if (chosen.size) renewSegment(context);
   return chosen.size > 0;
 }
 
 /** Makes room in a request that no longer fits. False when there is nothing left to drop. */
-export function shrinkTranscript(talk: Talk): boolean {
-  if (dropImages(talk, (all) => allImages(all).slice(0, -unseenImages(all).length || undefined))) return true;
-  const { db } = talk.client;
-  const rows = readTranscript(talk);
+export function shrinkTranscript(context: ConversationContext): boolean {
+  if (dropImages(context, (all) => allImages(all).slice(0, -unseenImages(all).length || undefined))) return true;
+  const { db } = context.client;
+  const rows = readTranscript(context);
   const bulky = rows.filter(({ parts }) => parts.some((part) => part.type === 'result' && part.text.length > 500));
   const starts = rows.filter(({ role, parts }) => role === 'user' && parts.every((part) => part.type === 'text'));
   const cut = starts.length > 1 ? starts[Math.ceil((starts.length - 1) / 2)] : undefined;
@@ -164,13 +173,13 @@ export function shrinkTranscript(talk: Talk): boolean {
     }
   } else if (cut) {
     // What the model wrote since may carry the dropped outside text on.
-    const sources = outsideSources(talk);
+    const sources = outsideSources(context);
     db.delete(messages)
-      .where(and(ofTalk(talk), lt(messages.id, cut.id)))
+      .where(and(ofTalk(context), lt(messages.id, cut.id)))
       .run();
     if (sources.length) db.update(messages).set({ outside: sources }).where(eq(messages.id, cut.id)).run();
-  } else if (rows.some(({ raw }) => isUnbound(raw))) endSegment(talk);
-  else return dropImages(talk, allImages);
-  renewSegment(talk);
+  } else if (rows.some(({ raw }) => isUnbound(raw))) endSegment(context);
+  else return dropImages(context, allImages);
+  renewSegment(context);
   return true;
 }

@@ -1,6 +1,6 @@
 // Turns what people wrote into the text of a user message.
 
-import { type Attachments, MOST_FILES, tellFailures } from '../../features/files/attachments.ts';
+import { type Attachments, MAX_FILES, tellFailures } from '../../features/files/attachments.ts';
 import {
   askProviderAtStart,
   besides,
@@ -16,17 +16,17 @@ import type { AgentEvent } from '../chat/inbox.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { zoneOf } from '../clients/timezone.ts';
 import type { Message } from '../model/model.ts';
-import { type ChatMessage, lastHistoryId, rowsOf } from '../store/chat-messages.ts';
+import { lastHistoryId, rowsOf, type StoredMessage } from '../store/chat-messages.ts';
 import { getConversation, unreadThread, updateConversation } from '../store/conversations.ts';
 import { addHistory, type HistoryRow } from '../store/history.ts';
 import { setState } from '../store/state.ts';
 import { localTime, MINUTE } from '../util/clock.ts';
 import { hasPhrase } from '../util/text.ts';
-import type { Talk, Turn } from './context.ts';
+import type { ConversationContext, StepContext } from './context.ts';
 import { type Earlier, earlierMessages, readMissedThread, repliedTo, type ThreadRead } from './earlier-messages.ts';
 import { erasures } from './erasures.ts';
 import { fileLine, type Line, messageLines, render, sourcesOf } from './message-lines.ts';
-import { defused, note, outside } from './prompt-blocks.ts';
+import { escapePromptTags, note, outside } from './prompt-blocks.ts';
 import { SETUP_BRIEF } from './setup-prompt.ts';
 import { retainedSince } from './threads.ts';
 import { isBlank } from './transcript.ts';
@@ -43,51 +43,51 @@ export interface Background {
 }
 
 /** What has to be fetched before these messages can be heard. A new conversation brings the notes that fit it. */
-export async function gatherBackground(turn: Turn, events: MessageEvent[]): Promise<Background> {
-  const { client, search, conversation, log } = turn;
-  const opening = events.length > 0 && isBlank(turn) ? events.map(({ text }) => text).join('\n') : '';
+export async function gatherBackground(context: StepContext, events: MessageEvent[]): Promise<Background> {
+  const { client, search, conversation, log } = context;
+  const opening = events.length > 0 && isBlank(context) ? events.map(({ text }) => text).join('\n') : '';
   const noNotes = (error: unknown) => {
     log.warn({ err: error }, 'notes could not be searched');
     return [];
   };
   const erased = erasures(client);
   const [thread, notes, provided] = await Promise.all([
-    readMissedThread(turn, events),
+    readMissedThread(context, events),
     opening ? relevantNotes(client, search, conversation, opening).catch(noNotes) : [],
-    askProviderAtStart(turn, conversation, opening),
+    askProviderAtStart(context, conversation, opening),
   ]);
   return erasures(client) === erased ? { thread, notes, provided } : { thread, notes: [] };
 }
 
-const messagesIn = (earlier: Earlier[]): ChatMessage[] => earlier.filter((one) => typeof one !== 'string');
+const messagesIn = (earlier: Earlier[]): StoredMessage[] => earlier.filter((one) => typeof one !== 'string');
 
 /**
  * The files to fetch before these messages are heard, the most wanted first. The model is told of the others, and
  * opens one when it is asked to.
  */
-export function filesWanted(talk: Talk, events: MessageEvent[], { thread }: Background): FileRef[] {
+export function filesWanted(context: ConversationContext, events: MessageEvent[], { thread }: Background): FileRef[] {
   if (!events.length) return [];
-  const { client } = talk;
-  const filesOf = (messages: ChatMessage[]) => messages.flatMap(({ files }) => files ?? []);
+  const { client } = context;
+  const filesOf = (messages: StoredMessage[]) => messages.flatMap(({ files }) => files ?? []);
   const mayTalk = ({ quoted }: MessageEvent) => quoted && roleInChannel(client, quoted.sender);
   const own = filesOf([
     ...events.flatMap((event) => rowsOf(event, 'asked', true)),
-    ...messagesIn(events.filter(mayTalk).flatMap((event) => repliedTo(talk, event))),
+    ...messagesIn(events.filter(mayTalk).flatMap((event) => repliedTo(context, event))),
   ]);
-  const isWanted = ({ person, untrusted, files, at }: ChatMessage) =>
+  const isWanted = ({ person, untrusted, files, at }: StoredMessage) =>
     at >= retainedSince(client, 'file_days') &&
     events.some(
       ({ sender, inThread, text, at: askedAt }) =>
         (person === sender.id && (inThread || askedAt - at <= JUST_POSTED)) ||
         (!untrusted && (inThread || files?.some(({ name }) => hasPhrase(text, name)))),
     );
-  const earlier = messagesIn(earlierMessages(talk, events, thread)).filter((one) => one.files && isWanted(one));
-  return [...own, ...filesOf(earlier.reverse()).slice(0, Math.max(0, MOST_FILES - own.length))];
+  const earlier = messagesIn(earlierMessages(context, events, thread)).filter((one) => one.files && isWanted(one));
+  return [...own, ...filesOf(earlier.reverse()).slice(0, Math.max(0, MAX_FILES - own.length))];
 }
 
 /** A sender's own voice note is their words, and is kept as such. Any other file is outside text. */
 function takeOwnFiles(
-  { client, conversation }: Talk,
+  { client, conversation }: ConversationContext,
   event: MessageEvent,
   attachments: Attachments,
 ): (Line | string)[] {
@@ -107,7 +107,12 @@ function takeOwnFiles(
   });
 }
 
-function markHeard({ client, conversation }: Talk, events: MessageEvent[], earlier: Earlier[], read?: ThreadRead) {
+function markHeard(
+  { client, conversation }: ConversationContext,
+  events: MessageEvent[],
+  earlier: Earlier[],
+  read?: ThreadRead,
+) {
   const { id, heardAt, voices } = getConversation(client, conversation.id);
   // Those who only posted in the channel around a mention have not joined its thread.
   const opensThread = events.some(({ messageId }) => messageId === conversation.thread);
@@ -123,9 +128,9 @@ function markHeard({ client, conversation }: Talk, events: MessageEvent[], earli
 const earlierLines = (earlier: Earlier[], attachments: Attachments): (Line | string)[] =>
   earlier.flatMap<Line | string>((one) => (typeof one === 'string' ? note(one) : messageLines(one, attachments)));
 
-function linesOf(talk: Talk, event: MessageEvent, attachments: Attachments): (Line | string)[] {
+function linesOf(context: ConversationContext, event: MessageEvent, attachments: Attachments): (Line | string)[] {
   const { forwarded, sender, text } = event;
-  const quoted = repliedTo(talk, event);
+  const quoted = repliedTo(context, event);
   const embeds = rowsOf({ ...event, text: '', files: undefined }, 'asked', false);
   return [
     ...(event.setup ? [note(SETUP_BRIEF)] : []),
@@ -133,13 +138,13 @@ function linesOf(talk: Talk, event: MessageEvent, attachments: Attachments): (Li
     forwarded
       ? { speaker: `Forwarded by ${sender.name}`, text, untrusted: true }
       : { speaker: sender.name, text, untrusted: false },
-    ...takeOwnFiles(talk, event, attachments),
+    ...takeOwnFiles(context, event, attachments),
     ...earlierLines(embeds, attachments),
   ];
 }
 
 /** The clock of whoever the run acts for, on which the tools read and print times too. */
-function timeNote({ client }: Talk, zone: string): string {
+function timeNote({ client }: ConversationContext, zone: string): string {
   const time = localTime(client.clock.now(), zone);
   const now = `Now: ${WEEKDAYS[new Date(time.slice(0, 10)).getUTCDay()]} ${time} ${zone}`;
   const { timezone } = client.settings;
@@ -160,39 +165,39 @@ export const wasHeard = ({ role, parts: [first] }: Pick<Message, 'role' | 'parts
 
 /** One user message for a burst of people's messages, and the sources of the outside text in it. */
 export function hear(
-  talk: Talk,
+  context: ConversationContext,
   events: MessageEvent[],
   { thread, notes, provided = NO_ANSWER }: Background,
   attachments: Attachments,
   news: string,
   speaker: Sender | undefined,
 ) {
-  const zone = zoneOf(talk.client, speaker);
+  const zone = zoneOf(context.client, speaker);
   const recalled = notes.map((row) => describeHit(row, '', NOTE_CHARS, zone));
   // Files may have been fetched since the provider answered, and something erased meanwhile.
-  const external = describeAnswer(besides(stillHeld(talk.client, provided), [...events, ...notes]));
-  const quoted = messagesIn(events.flatMap((event) => repliedTo(talk, event)));
+  const external = describeAnswer(besides(stillHeld(context.client, provided), [...events, ...notes]));
+  const quoted = messagesIn(events.flatMap((event) => repliedTo(context, event)));
   const isQuoted = (one: Earlier) =>
     typeof one !== 'string' && one.kind === 'answer' && quoted.some(({ text }) => text === one.text);
-  const earlier = earlierMessages(talk, events, thread).filter((one) => !isQuoted(one));
+  const earlier = earlierMessages(context, events, thread).filter((one) => !isQuoted(one));
   const background = earlierLines(earlier, attachments);
-  markHeard(talk, events, earlier, thread);
-  sendSoon(talk.client, Math.min(...events.map(({ at }) => at)));
+  markHeard(context, events, earlier, thread);
+  sendSoon(context.client, Math.min(...events.map(({ at }) => at)));
   const lines = [
     note(
-      [timeNote(talk, zone), news, thread?.failed && 'The earlier thread could not be read.']
+      [timeNote(context, zone), news, thread?.failed && 'The earlier thread could not be read.']
         .filter(Boolean)
         .join('\n'),
     ),
     ...(recalled.length ? [note(['From memory, in case it helps:', ...recalled].join('\n'))] : []),
     ...(external.length ? [note('From external memory, in case it helps:'), outside(external.join('\n'))] : []),
     ...(background.length ? [backgroundHeading(earlier, zone), ...background, note('Said to you now:')] : []),
-    ...events.flatMap((event) => linesOf(talk, event, attachments)),
+    ...events.flatMap((event) => linesOf(context, event, attachments)),
   ];
   const said = lines.filter((line) => typeof line !== 'string');
   const files = [...new Set(said.flatMap(({ file }) => file ?? []))];
   const images = files.flatMap(({ image }) => image ?? []);
-  tellFailures(talk, files);
+  tellFailures(context, files);
   return {
     images: images.length ? images : undefined,
     text: lines.map((line) => (typeof line === 'string' ? line : render(line))).join('\n'),
@@ -201,9 +206,12 @@ export function hear(
 }
 
 /** A subagent's goal is its instruction. What a background command printed is only data. */
-export function hearEvent(talk: Talk, { origin, text, outside: material, requesters }: AgentEvent): string {
-  const now = timeNote(talk, zoneOf(talk.client, requesters.at(-1)));
+export function hearEvent(
+  context: ConversationContext,
+  { origin, text, outside: material, requesters }: AgentEvent,
+): string {
+  const now = timeNote(context, zoneOf(context.client, requesters.at(-1)));
   return origin === 'background'
     ? `${note(`${now}\nWork that you started in the background has ended. Report on it.`)}\n${outside(text)}`
-    : [note(now), defused(text), ...(material ? [outside(material)] : [])].join('\n');
+    : [note(now), escapePromptTags(text), ...(material ? [outside(material)] : [])].join('\n');
 }

@@ -1,17 +1,17 @@
 // The card that raises a cap for today. Its button names the cap as it stood, so once that has moved a press does nothing.
 import { action } from '../chat/button-action.ts';
-import type { Place, Sender } from '../chat/events.ts';
+import type { ChatTarget, Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
 import type { CommonSettings } from '../config/settings.ts';
-import { budgetWording } from '../messages/budget.ts';
+import { budgetMessages } from '../messages/budget.ts';
 import { addAudit } from '../store/audit.ts';
 import type { Store } from '../store/database.ts';
 import { postCard, retireCard, reviseCard } from '../store/outbox.ts';
 import { getState, setState } from '../store/state.ts';
 import { sha256 } from '../util/ids.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import { type Account, accountOf, type Cap, capsOf, raiseForToday, raiseStep } from './caps.ts';
 
 type Holder = Account & { settings: Pick<CommonSettings, 'language'> };
@@ -26,18 +26,18 @@ const topicOf = (offer: string) => `raise-${offer}`;
 export const liveRaiseTopics = (account: Account): string[] => capsOf(account).map((cap) => topicOf(offerOf(cap)));
 
 /** Call it inside a transaction. */
-export function postRaiseCard({ store, settings }: Holder, cap: Cap, places: Place[], text: string): void {
+export function postRaiseCard({ store, settings }: Holder, cap: Cap, places: ChatTarget[], text: string): void {
   const [offer, key] = [offerOf(cap), `raise-card:${cap.key}`];
   const earlier = getState(store, key);
   if (earlier && earlier !== offer) retireCard(store, topicOf(earlier));
   setState(store, key, offer);
-  const label = budgetWording[settings.language].raise(raiseStep(cap));
+  const label = budgetMessages[settings.language].raise(raiseStep(cap));
   postCard(store, topicOf(offer), places, { text, buttons: [{ label, action: action('raise', store, offer) }] });
 }
 
 function decide(holder: Holder, offer: string, by: Sender, allowed: boolean, name?: string): string | undefined {
   const { store } = holder;
-  const words = budgetWording[holder.settings.language];
+  const words = budgetMessages[holder.settings.language];
   return store.commit(() => {
     const cap = capsOf(holder).find((one) => offerOf(one) === offer);
     if (!allowed) {
@@ -47,7 +47,7 @@ function decide(holder: Holder, offer: string, by: Sender, allowed: boolean, nam
     if (!cap) return words.staleRaise;
     const usd = raiseForToday(holder, cap);
     addAudit(store, { action: 'cap.raised', actor: by.id, subject: `${cap.key}=${Number(usd.toFixed(6))}` });
-    const text = words.raised(literal(by.name), name && literal(name), { key: cap.key, usd });
+    const text = words.raised(escapeMarkdown(by.name), name && escapeMarkdown(name), { key: cap.key, usd });
     reviseCard(store, topicOf(offer), { text }, 'final');
     return undefined;
   });
@@ -57,7 +57,10 @@ function decide(holder: Holder, offer: string, by: Sender, allowed: boolean, nam
 export const raiseClientCap = (client: Client, offer: string, by: Sender) =>
   decide(accountOf(client), offer, by, mayDecide(client, by.id), client.settings.name);
 
-export function raiseInstallCap(directory: Directory, offer: string, by: Sender) {
-  const [store, settings]: [Store, Directory['settings']['install']] = [directory.install, directory.settings.install];
+export function raiseInstallCap(registry: ClientRegistry, offer: string, by: Sender) {
+  const [store, settings]: [Store, ClientRegistry['settings']['install']] = [
+    registry.install,
+    registry.settings.install,
+  ];
   return decide({ store, settings }, offer, by, isOperator(settings, by.id));
 }

@@ -1,8 +1,8 @@
 // A month's cost by client, from the install's daily sums. No client's database is opened, and one that has left is still billed.
 import { sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
-import type { Directory } from '../clients/registry.ts';
-import { budgetWording } from '../messages/budget.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
+import { budgetMessages } from '../messages/budget.ts';
 import type { Language } from '../messages/language.ts';
 import { spend } from '../store/install-schema.ts';
 import { localDate } from '../util/clock.ts';
@@ -24,19 +24,19 @@ const textCell = (text: string): string =>
     .replaceAll('"', '""')}"`;
 
 /** `YYYY-MM`, from that, `last` or nothing. */
-export function monthOf({ clock, settings }: Directory, written: string, language: Language): string {
+export function monthOf({ clock, settings }: ClientRegistry, written: string, language: Language): string {
   const now = localDate(clock.now(), settings.install.timezone).slice(0, 7);
   if (!written) return now;
   if (/^(last|上月|上个月)$/i.test(written)) return new Date(Date.parse(`${now}-01`) - 1).toISOString().slice(0, 7);
   const [, year, month] = /^(\d{4})-(0?[1-9]|1[0-2])$/.exec(written) ?? [];
-  if (!month) throw new UserError(budgetWording[language].badMonth(clip(written, 40), now));
+  if (!month) throw new UserError(budgetMessages[language].badMonth(clip(written, 40), now));
   return `${year}-${month.padStart(2, '0')}`;
 }
 
 /** Of these clients, or else of all that are configured or spent anything. */
-export function statementCsv(directory: Directory, month: string, language: Language, only?: string[]): string {
-  const { clients } = directory.settings;
-  const sums = directory.install.db
+export function statementCsv(registry: ClientRegistry, month: string, language: Language, only?: string[]): string {
+  const { clients } = registry.settings;
+  const sums = registry.install.db
     .select({
       client: clientOfRow,
       calls: total(spend.calls),
@@ -57,5 +57,5 @@ export function statementCsv(directory: Directory, month: string, language: Lang
     const names = [month, id, clients.get(id)?.name ?? id].map(textCell);
     return [...names, ...COUNTS.map((count) => row?.[count] ?? 0), (row?.usd ?? 0).toFixed(4)];
   });
-  return BOM + [budgetWording[language].columns.map(textCell), ...rows].map((row) => `${row.join(',')}\r\n`).join('');
+  return BOM + [budgetMessages[language].columns.map(textCell), ...rows].map((row) => `${row.join(',')}\r\n`).join('');
 }

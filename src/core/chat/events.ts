@@ -1,7 +1,7 @@
 // What adapters hand to the gateway. Every event is plain JSON, so that it can be stored and replayed.
 import type { Address } from '../util/ids.ts';
 
-export interface Place {
+export interface ChatTarget {
   /** A channel, group or DM. When sending, a person's address means their DM. */
   channel: Address;
   /** A Slack thread's root, or a Telegram topic. */
@@ -58,7 +58,7 @@ interface Arrival {
   /** The same for every delivery of one event, and unique across platforms and channels. */
   key: string;
   /** Where the answer belongs. For a top-level Slack channel message, the thread that it would start. */
-  place: Place;
+  place: ChatTarget;
   sender: Sender;
   /** A one-to-one DM. */
   direct: boolean;

@@ -6,7 +6,7 @@ import type { Clock } from '../util/clock.ts';
 import type { Health } from '../util/health.ts';
 import type { Address, Platform } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
-import type { FileRef, InboundEvent, Outgoing, Place, Said, Sender } from './events.ts';
+import type { ChatTarget, FileRef, InboundEvent, Outgoing, Said, Sender } from './events.ts';
 
 export interface ReaderHints {
   known: Sender[];
@@ -15,7 +15,7 @@ export interface ReaderHints {
   recheck: boolean;
 }
 
-export interface Channel {
+export interface PlatformAdapter {
   readonly platform: Platform;
   /** Begins to connect, and keeps trying in the background. `health` says how it is going. */
   start(): void;
@@ -25,15 +25,15 @@ export interface Channel {
   /** Cuts Markdown into parts that each fit one message, with a status line and buttons, and stand alone. */
   split(markdown: string): string[] | Promise<string[]>;
   /** Returns the new message's id. `key` marks it for `find`. Fails with a `SendError`. */
-  send(place: Place, message: Outgoing, key: string): Promise<string>;
-  edit(place: Place, messageId: string, message: Outgoing, key: string): Promise<void>;
+  send(place: ChatTarget, message: Outgoing, key: string): Promise<string>;
+  edit(place: ChatTarget, messageId: string, message: Outgoing, key: string): Promise<void>;
   /** Succeeds when the message is already gone. */
-  remove(place: Place, messageId: string): Promise<void>;
+  remove(place: ChatTarget, messageId: string): Promise<void>;
   /** The least time between two edits of a streaming reply. */
-  editIntervalMs(place: Place): number;
+  editIntervalMs(place: ChatTarget): number;
 
   /** The id of the message sent with `key` since that time, or undefined if it is certainly not there. */
-  find?(place: Place, key: string, since: number): Promise<string | undefined>;
+  find?(place: ChatTarget, key: string, since: number): Promise<string | undefined>;
   /**
    * Who reads the channel now. A platform that lists no members is asked about those `known` to be there, and about
    * the `listed` people. Undefined if the bot is not in the channel. Fails if the platform may answer later.
@@ -42,11 +42,11 @@ export interface Channel {
   /** What people call a channel or group, without the #. Fails if the platform cannot be asked. */
   channelName?(channel: Address): Promise<string | undefined>;
   /** What others wrote in the thread, oldest first. It is not `complete` if the thread is too long to read. */
-  readThread?(place: Place): Promise<{ messages: Said[]; complete: boolean }>;
+  readThread?(place: ChatTarget): Promise<{ messages: Said[]; complete: boolean }>;
   /** The file, and its name, which the reference may lack. Fails with a `FileProblem`. */
   download?(ref: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }>;
   /** Shows that the bot is at work. It never fails. */
-  typing?(place: Place): void;
+  typing?(place: ChatTarget): void;
   /** Present when the platform delivers by HTTP. */
   readonly webhook?: Webhook;
 }
@@ -69,7 +69,7 @@ export interface Webhook {
 }
 
 /** What the rest of the bot gives an adapter. */
-export interface ChannelHost {
+export interface PlatformHost {
   /** Stores the event before it returns, and ignores a repeat. If it throws, nothing was stored: do not acknowledge. */
   accept(event: InboundEvent): void;
   /** Events accepted inside `work` share their disk syncs. Acknowledge none of them until this has returned. */

@@ -1,5 +1,5 @@
 import { printable } from '../../platforms/terminal/printable.ts';
-import type { CliWording } from '../messages/cli.ts';
+import type { CliMessages } from '../messages/cli.ts';
 import type { Language } from '../messages/language.ts';
 import { UserError } from '../util/errors.ts';
 
@@ -8,7 +8,7 @@ export interface Invocation {
   /** It may not exist yet. */
   home: string;
   language: Language;
-  say: CliWording;
+  say: CliMessages;
   operands: string[];
   /** A flag without a value is there as an empty string. */
   flags: Partial<Record<string, string>>;

@@ -1,7 +1,7 @@
 import { plainToolbox } from '../../cli/tools.ts';
 import { describeProblem, type Settings, type SettingsProblem } from '../config/settings.ts';
 import { SettingsSource } from '../config/source.ts';
-import type { CliWording } from '../messages/cli.ts';
+import type { CliMessages } from '../messages/cli.ts';
 import { UserError } from '../util/errors.ts';
 
 export function inspectSettings(home: string): { settings: Settings; problems: SettingsProblem[] } {
@@ -17,7 +17,7 @@ export function soundSettings(home: string): Settings {
 }
 
 /** The client's id as its folder spells it. */
-export function findClient({ clients }: Settings, typed: string, say: CliWording): string {
+export function findClient({ clients }: Settings, typed: string, say: CliMessages): string {
   const ids = [...clients.keys()];
   const id = clients.has(typed) ? typed : ids.find((known) => known.toLowerCase() === typed.toLowerCase());
   if (!id) throw new UserError(say.unknownClient(typed, ids));

@@ -23,7 +23,7 @@ import { roleIn } from './roles.ts';
 import { StableIds } from './stable-ids.ts';
 
 /** The home's configuration and databases, for the process that owns it. Only routing and wiring hold it. */
-export class Directory {
+export class ClientRegistry {
   readonly install: SqliteStore;
   readonly source: SettingsSource;
   readonly due: DueList;
@@ -256,39 +256,39 @@ class ClientHandle extends SqliteStore implements Client {
   readonly home: string;
   folder: string;
   readonly standIn: boolean;
-  readonly #directory: Directory;
+  readonly #registry: ClientRegistry;
   #settings: ClientSettings;
 
-  constructor(directory: Directory, settings: ClientSettings, standIn: boolean) {
+  constructor(registry: ClientRegistry, settings: ClientSettings, standIn: boolean) {
     const { id } = settings;
-    const folder = path.join(directory.home, standIn ? 'stand-ins' : 'clients', id);
+    const folder = path.join(registry.home, standIn ? 'stand-ins' : 'clients', id);
     if (standIn) fs.mkdirSync(folder, { recursive: true });
     super({
       id,
       file: path.join(folder, 'client.db'),
-      clock: directory.clock,
+      clock: registry.clock,
       beforeCommit: () => {
-        directory.due.set(this.id, 0);
-        directory.clock.save();
+        registry.due.set(this.id, 0);
+        registry.clock.save();
       },
-      afterCommit: () => directory.onCommit(this.id),
-      onFault: (kind) => directory.noteFault(this.id, kind, this.folder),
-      onOpen: () => directory.faults.get(this.id)?.kind === 'damaged' && directory.faults.delete(this.id),
+      afterCommit: () => registry.onCommit(this.id),
+      onFault: (kind) => registry.noteFault(this.id, kind, this.folder),
+      onOpen: () => registry.faults.get(this.id)?.kind === 'damaged' && registry.faults.delete(this.id),
     });
-    this.home = directory.home;
+    this.home = registry.home;
     this.folder = folder;
     this.standIn = standIn;
-    this.#directory = directory;
+    this.#registry = registry;
     this.#settings = settings;
   }
 
   override get stableId(): string {
-    return this.#directory.stableIds.of(this.id);
+    return this.#registry.stableIds.of(this.id);
   }
 
   get settings(): ClientSettings {
     // A client that was just removed keeps its last settings for the work in hand.
-    this.#settings = this.#directory.settings.clients.get(this.id) ?? this.#settings;
+    this.#settings = this.#registry.settings.clients.get(this.id) ?? this.#settings;
     return this.#settings;
   }
 
@@ -305,26 +305,26 @@ class ClientHandle extends SqliteStore implements Client {
           .all()
           .flatMap(({ plan, state }) => (state === 'done' ? [] : plan.skills.map((name) => name.toLowerCase()))),
       settings,
-      parent: this.#directory.library,
+      parent: this.#registry.library,
     };
   }
 
   get operators(): Address[] {
-    return this.#directory.settings.install.operators;
+    return this.#registry.settings.install.operators;
   }
 
   readonly variable = (name: string): string | undefined => {
     const own = readVariables(path.join(this.folder, '.env'));
     registerSecrets(own);
-    return own[name] || this.#directory.env[name];
+    return own[name] || this.#registry.env[name];
   };
 
   isUndecided(channel: Address): boolean {
-    return isUndecided(this.#directory.configured, this.id, channel, this.#directory.readers);
+    return isUndecided(this.#registry.configured, this.id, channel, this.#registry.readers);
   }
 
   namesAnotherClient(text: string): boolean {
-    const others = [...this.#directory.settings.clients.values()].filter(({ id }) => id !== this.id);
+    const others = [...this.#registry.settings.clients.values()].filter(({ id }) => id !== this.id);
     return others.some(({ id, name }) => hasPhrase(text, name) || hasPhrase(text, id));
   }
 }

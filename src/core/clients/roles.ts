@@ -1,5 +1,5 @@
 import type { Scope } from '../chat/audience.ts';
-import type { Place, Sender } from '../chat/events.ts';
+import type { ChatTarget, Sender } from '../chat/events.ts';
 import type { Role } from '../chat/inbox.ts';
 import type { InstallSettings } from '../config/settings.ts';
 import { type Address, isPersonAddress, platformOf, TERMINAL } from '../util/ids.ts';
@@ -51,12 +51,12 @@ export function dmOf(client: People, person: Address) {
   return { channel: person, clientFacing: role === 'guest', forSender: role === undefined };
 }
 
-const dms = (people: Address[]): Place[] => [...new Set(people)].map((channel) => ({ channel }));
+const dms = (people: Address[]): ChatTarget[] => [...new Set(people)].map((channel) => ({ channel }));
 
 /** Where the client's cards and notices go, given the conversation that caused them. */
-export function teamPlaces(client: People, origin?: Scope & { channel: Address; thread: string | null }): Place[] {
+export function teamPlaces(client: People, origin?: Scope & { channel: Address; thread: string | null }): ChatTarget[] {
   const { review_channel, approvers } = client.settings;
-  const here: Place[] = origin ? [{ channel: origin.channel, thread: origin.thread ?? undefined }] : [];
+  const here: ChatTarget[] = origin ? [{ channel: origin.channel, thread: origin.thread ?? undefined }] : [];
   if (review_channel) {
     return [{ channel: review_channel }, ...(origin?.channel === TERMINAL ? here : [])];
   }
@@ -66,13 +66,13 @@ export function teamPlaces(client: People, origin?: Scope & { channel: Address; 
 }
 
 /** Where notices about the whole install go. */
-export const operatorPlaces = ({ review_channel, operators }: InstallSettings): Place[] =>
+export const operatorPlaces = ({ review_channel, operators }: InstallSettings): ChatTarget[] =>
   review_channel ? [{ channel: review_channel }] : dms(operators);
 
 /** Where a card goes that only an operator can decide. */
-export function operatorPlacesFor(client: People, origin?: { channel: Address; thread: string | null }): Place[] {
+export function operatorPlacesFor(client: People, origin?: { channel: Address; thread: string | null }): ChatTarget[] {
   const { review_channel } = client.settings;
-  const here: Place[] =
+  const here: ChatTarget[] =
     origin && isOperator(client, origin.channel)
       ? [{ channel: origin.channel, thread: origin.thread ?? undefined }]
       : [];

@@ -1,4 +1,4 @@
-import { scheduleWording } from '../../features/schedules/messages.ts';
+import { scheduleMessages } from '../../features/schedules/messages.ts';
 import { getSchedule } from '../../features/schedules/schedules.ts';
 import { visibleAudiences } from '../chat/audience.ts';
 import { action } from '../chat/button-action.ts';
@@ -17,16 +17,16 @@ import {
 import { type Decision, decide, pendingApprovals } from '../decisions/approvals.ts';
 import { allGrants, type Grant, revokeGrant } from '../decisions/grants.ts';
 import { type Proposal, pendingProposals, showProposal } from '../decisions/proposals.ts';
-import { approvalWording } from '../messages/approvals.ts';
+import { approvalMessages } from '../messages/approvals.ts';
 import { getConversation } from '../store/conversations.ts';
 import { UserError } from '../util/errors.ts';
-import { clip, firstWord, literal } from '../util/text.ts';
+import { clip, escapeMarkdown, firstWord } from '../util/text.ts';
 import type { Command, CommandContext, Handler, PressContext, Reply } from './command.ts';
 import { decideProposal } from './proposals.ts';
 
-const MOST_REVOKE_BUTTONS = 5;
+const MAX_REVOKE_BUTTONS = 5;
 
-const wordsOf = (client: Client) => approvalWording[client.settings.language];
+const messagesOf = (client: Client) => approvalMessages[client.settings.language];
 
 /** What arose in someone's DM is listed only there, and where those who decide ask. */
 function listable({ client, event, scope }: CommandContext): (Approval | Proposal)[] {
@@ -49,14 +49,16 @@ function listable({ client, event, scope }: CommandContext): (Approval | Proposa
 function byId<Row extends { id: string }>(client: Client, rows: Row[], id: string): Row {
   const matching = id.length < 4 ? [] : rows.filter((row) => row.id.startsWith(id));
   if (matching[0] && matching.length === 1) return matching[0];
-  throw new UserError(id && matching.length === 0 ? wordsOf(client).noSuch(literal(id)) : wordsOf(client).which);
+  throw new UserError(
+    id && matching.length === 0 ? messagesOf(client).noSuch(escapeMarkdown(id)) : messagesOf(client).which,
+  );
 }
 
 function revoke(client: Client, id: string, by: Sender): Reply {
-  if (!mayDecide(client, by.id)) return wordsOf(client).notYours;
+  if (!mayDecide(client, by.id)) return messagesOf(client).notYours;
   const grant = byId(client, allGrants(client), id);
   revokeGrant(client, grant, by);
-  return wordsOf(client).revoked(grant.tool);
+  return messagesOf(client).revoked(grant.tool);
 }
 
 /** The name of a schedule that was set up in a DM is shown only there. */
@@ -64,18 +66,18 @@ function scheduleOf({ client, scope }: CommandContext, { run }: Grant): string[]
   const schedule = getSchedule(client, run);
   if (!schedule) return [];
   const { name, origin } = schedule.plan;
-  const label = scheduleWording[client.settings.language].grantedTo(shortId(run));
-  return [visibleAudiences(scope).includes(origin.audience) ? `${label} ${literal(name)}` : label];
+  const label = scheduleMessages[client.settings.language].grantedTo(shortId(run));
+  return [visibleAudiences(scope).includes(origin.audience) ? `${label} ${escapeMarkdown(name)}` : label];
 }
 
 function list(context: CommandContext): Reply {
   const { client } = context;
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const [waiting, grants] = [listable(context), allGrants(client)];
   const calls = waiting.map((one) => {
     if ('kind' in one) return `- \`${shortId(one.id)}\` ${one.title}`;
     const askers = one.requesters.map(person).join(', ');
-    return `- \`${shortId(one.id)}\` \`${one.tool}\` ${literal(clip(argumentsOf(one), 160))} · ${askers}`;
+    return `- \`${shortId(one.id)}\` \`${one.tool}\` ${escapeMarkdown(clip(argumentsOf(one), 160))} · ${askers}`;
   });
   const allowed = grants.map((grant) => {
     const { id, tool, target, audience, by } = grant;
@@ -85,13 +87,13 @@ function list(context: CommandContext): Reply {
   });
   const blocks = [
     ...(calls.length
-      ? [words.waitingHeading(literal(client.settings.name)), calls.join('\n'), words.howToDecide]
+      ? [words.waitingHeading(escapeMarkdown(client.settings.name)), calls.join('\n'), words.howToDecide]
       : [words.noneWaiting]),
     ...(allowed.length ? [words.grantsHeading, allowed.join('\n')] : []),
   ];
   const nameOf = ({ id, tool }: Grant) =>
     grants.some((other) => other.tool === tool && other.id !== id) ? `${tool} ${shortId(id)}` : tool;
-  const buttons = grants.slice(0, MOST_REVOKE_BUTTONS).map((grant) => ({
+  const buttons = grants.slice(0, MAX_REVOKE_BUTTONS).map((grant) => ({
     label: words.revoke(nameOf(grant)),
     action: action('revoke', client, grant.id),
   }));
@@ -118,9 +120,9 @@ export const decisionCommand = (verdict: Decision['verdict']): Command => ({
     const [id, reason] = firstWord(event.args);
     const approval = byId(client, [...pendingApprovals(client), ...pendingProposals(client)], id);
     if ('kind' in approval)
-      return decideProposal(context, approval.id, verdict === 'approve', event.sender) ?? wordsOf(client).done;
+      return decideProposal(context, approval.id, verdict === 'approve', event.sender) ?? messagesOf(client).done;
     const decision = { verdict, by: event.sender, reason: (verdict === 'reject' && reason) || undefined };
-    return decide(client, approval.id, decision) ?? wordsOf(client).done;
+    return decide(client, approval.id, decision) ?? messagesOf(client).done;
   },
 });
 

@@ -1,8 +1,8 @@
 // What each chat command takes. Arguments are checked here before a command runs, so that none is ever ignored.
 
-import { commandWording } from '../messages/commands.ts';
+import { commandMessages } from '../messages/commands.ts';
 import type { Language } from '../messages/language.ts';
-import { clip, firstWord, literal } from '../util/text.ts';
+import { clip, escapeMarkdown, firstWord } from '../util/text.ts';
 
 /**
  * By command, then by subcommand; '' is the command with none. Each word stands for one argument, and one with `…`
@@ -90,12 +90,12 @@ export function usageOf(name: string, mark: string, language: Language, subcomma
   const lines = [...formsOf(name)]
     .filter(([verb]) => !subcommand || verb === subcommand)
     .map(([verb, usage]) => `\`${wordsIn(`${mark}${name} ${verb} ${usage.replaceAll('…', '')}`).join(' ')}\``);
-  return commandWording[language].usage(lines.join(' · '));
+  return commandMessages[language].usage(lines.join(' · '));
 }
 
 /** Names what a command cannot use, and says what it takes. */
 export const refusal = (name: string, unused: string, mark: string, language: Language, subcommand?: string): string =>
-  `${commandWording[language].cannotUse(`${mark}${name}`, literal(clip(unused, 80)))} ${usageOf(name, mark, language, subcommand)}`;
+  `${commandMessages[language].cannotUse(`${mark}${name}`, escapeMarkdown(clip(unused, 80)))} ${usageOf(name, mark, language, subcommand)}`;
 
 /** What was written beyond the arguments that the command takes. */
 export function surplusOf(name: string, args: string): { surplus: string; subcommand?: string } {

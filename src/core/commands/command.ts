@@ -2,14 +2,14 @@ import type { Scope } from '../chat/audience.ts';
 import type { PersonEvent, PressEvent } from '../chat/events.ts';
 import type { Invocation, Role } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
-import { commandWording } from '../messages/commands.ts';
-import type { Post } from '../store/common-schema.ts';
+import { commandMessages } from '../messages/commands.ts';
+import type { OutboxMessage } from '../store/common-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
-import { say } from '../store/outbox.ts';
-import type { Kit } from '../tools/tool.ts';
+import { enqueueMessage } from '../store/outbox.ts';
+import type { ClientContext } from '../tools/tool.ts';
 import { type Address, platformOf } from '../util/ids.ts';
 
-export interface CommandContext extends Kit {
+export interface CommandContext extends ClientContext {
   event: Invocation;
   scope: Scope;
   role: Role;
@@ -17,13 +17,13 @@ export interface CommandContext extends Kit {
   position: number;
 }
 
-export interface PressContext extends Kit {
+export interface PressContext extends ClientContext {
   event: PressEvent;
   /** What the button is about. */
   subject: string;
 }
 
-export type Reply = Post | string | undefined;
+export type Reply = OutboxMessage | string | undefined;
 
 /**
  * Runs in the transaction that takes it off the inbox. One that returns a promise finishes in a later transaction,
@@ -39,13 +39,13 @@ export interface Command {
   run: Handler<CommandContext>;
 }
 
-export const wordsOf = (client: Client) => commandWording[client.settings.language];
+export const messagesOf = (client: Client) => commandMessages[client.settings.language];
 
 /** What starts a command there. Slack keeps to itself any slash command that the app has not registered. */
 export const commandMark = (address: Address): string => (platformOf(address) === 'slack' ? '!' : '/');
 
 /** A reply that nobody but the sender should read, wherever they asked. */
-export const privately = ({ direct, sender, replyHandle }: Invocation, text: string): Post =>
+export const privately = ({ direct, sender, replyHandle }: Invocation, text: string): OutboxMessage =>
   direct ? { text } : { text, onlyFor: { person: sender.id, replyHandle } };
 
 /** Answers the sender alone where others should not read it, and wherever the platform's own commands do. */
@@ -59,7 +59,7 @@ export function answer(store: Store, event: PersonEvent, reply: Reply, discreetl
   const place = unthreaded ? { channel: event.place.channel } : event.place;
   // Anyone may press a button or ask for help, and is answered according to their role at that moment.
   const forSender = event.kind === 'press' || (event.direct && store.id === INSTALL);
-  say(
+  enqueueMessage(
     store,
     { ...place, clientFacing: discreetly, forSender },
     alone ? { ...post, onlyFor: { person: event.sender.id, replyHandle } } : post,

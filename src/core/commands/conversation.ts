@@ -1,4 +1,4 @@
-import { memoryWording } from '../../features/memory/messages.ts';
+import { memoryMessages } from '../../features/memory/messages.ts';
 import { backgroundIn } from '../../features/shell/background-rows.ts';
 import { tasksOf } from '../../features/subagents/task-rows.ts';
 import { stopWork } from '../agent/runs.ts';
@@ -6,7 +6,7 @@ import type { Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { pendingApprovals } from '../decisions/approvals.ts';
-import { agentWording } from '../messages/agent.ts';
+import { agentMessages } from '../messages/agent.ts';
 import {
   addTurnItem,
   type Conversation,
@@ -20,7 +20,14 @@ import {
 import { shownPost } from '../store/outbox.ts';
 import { getRun, openRun, replyKey } from '../store/runs.ts';
 import { platformOf } from '../util/ids.ts';
-import { type Command, type CommandContext, type Handler, type PressContext, privately, wordsOf } from './command.ts';
+import {
+  type Command,
+  type CommandContext,
+  type Handler,
+  messagesOf,
+  type PressContext,
+  privately,
+} from './command.ts';
 
 /** Slack's slash commands come from no thread, though the work is in threads. */
 const outsideThreads = ({ event }: CommandContext): boolean =>
@@ -59,39 +66,39 @@ export const stop: Command = {
       ? threadsMeant(context)
       : [findConversation(client, event.place, scope) ?? []].flat();
     const stopped = here.filter((conversation) => stopConversation(client, conversation, event.sender, position));
-    return stopped.length ? agentWording[client.settings.language].stopped : wordsOf(client).nothingToStop;
+    return stopped.length ? agentMessages[client.settings.language].stopped : messagesOf(client).nothingToStop;
   },
 };
 
 export const pressStop: Handler<PressContext> = ({ client, event, subject }) => {
   const run = getRun(client, subject);
-  if (!run || run.endedAt !== null) return wordsOf(client).nothingToStop;
+  if (!run || run.endedAt !== null) return messagesOf(client).nothingToStop;
   const conversation = getConversation(client, run.conversation);
-  if (!roleInChannel(client, event.sender)) return wordsOf(client).teamOnly;
+  if (!roleInChannel(client, event.sender)) return messagesOf(client).teamOnly;
   // A draft says by itself that it was stopped.
   const hasDraft = shownPost(client, replyKey(run));
   stopConversation(client, conversation, event.sender, 0);
-  return hasDraft ? undefined : agentWording[client.settings.language].stopped;
+  return hasDraft ? undefined : agentMessages[client.settings.language].stopped;
 };
 
 export const startAfresh: Command = {
   guests: true,
   run(context) {
     const { client, event, scope } = context;
-    if (outsideThreads(context) && !event.direct) return wordsOf(client).threadsAreSeparate;
+    if (outsideThreads(context) && !event.direct) return messagesOf(client).threadsAreSeparate;
     const conversation = findConversation(client, event.place, scope);
     if (conversation) {
       if (openRun(client, conversation.id)) stopWork({ client, conversation }, event.sender);
       passOrderOn(client, context.position, conversation.id, { kind: 'reset' });
     }
-    return wordsOf(client).fresh;
+    return messagesOf(client).fresh;
   },
 };
 
 export const compress: Command = {
   run({ client, event, scope }) {
     const conversation = findConversation(client, event.place, scope);
-    if (!conversation) return memoryWording[client.settings.language].tooShort;
+    if (!conversation) return memoryMessages[client.settings.language].tooShort;
     const onlyFor = scope.clientFacing ? privately(event, '').onlyFor : undefined;
     addTurnItem(client, conversation.id, { kind: 'compress', onlyFor });
     return undefined;

@@ -1,35 +1,35 @@
 import { parseAction } from '../chat/button-action.ts';
 import type { OrderItem } from '../chat/inbox.ts';
-import { faultWording } from '../messages/faults.ts';
+import { faultMessages } from '../messages/faults.ts';
 import { type InboxRow, removeOrder } from '../store/conversations.ts';
 import { typedBeforeRestore } from '../store/restored.ts';
-import type { Kit } from '../tools/tool.ts';
+import type { ClientContext } from '../tools/tool.ts';
 import { UserError } from '../util/errors.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import { asksForHelp, checkArguments } from './arguments.ts';
-import { answer, commandMark, type Reply, wordsOf } from './command.ts';
+import { answer, commandMark, messagesOf, type Reply } from './command.ts';
 import { commands, presses } from './table.ts';
 
-function handle(kit: Kit, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
-  const { client } = kit;
+function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
+  const { client } = context;
   if (item.kind === 'press') {
     const { verb, subject } = parseAction(item.event.action);
-    return presses.get(verb)?.({ ...kit, event: item.event, subject });
+    return presses.get(verb)?.({ ...context, event: item.event, subject });
   }
   const command = commands.get(item.event.name);
-  if (!command) return wordsOf(client).unknown(literal(item.event.name));
-  if (item.role === 'guest' && !command.guests) return wordsOf(client).teamOnly;
-  if (typedBeforeRestore(client, item.event.at)) return faultWording[client.settings.language].typedBeforeRestore;
+  if (!command) return messagesOf(client).unknown(escapeMarkdown(item.event.name));
+  if (item.role === 'guest' && !command.guests) return messagesOf(client).teamOnly;
+  if (typedBeforeRestore(client, item.event.at)) return faultMessages[client.settings.language].typedBeforeRestore;
   const { name, args, place } = item.event;
   const objection = checkArguments(name, args, commandMark(place.channel), client.settings.language);
-  if (!objection) return command.run({ ...kit, ...item, position: id });
+  if (!objection) return command.run({ ...context, ...item, position: id });
   if (!command.urgent || asksForHelp(args)) return objection;
-  return `${command.run({ ...kit, ...item, position: id })}\n\n${objection}`;
+  return `${command.run({ ...context, ...item, position: id })}\n\n${objection}`;
 }
 
 /** Carries out a command or a press. Unless it has to wait for something, it is done before this returns. */
-export async function obey(kit: Kit, row: InboxRow<OrderItem>): Promise<void> {
-  const { client, log } = kit;
+export async function dispatchCommand(context: ClientContext, row: InboxRow<OrderItem>): Promise<void> {
+  const { client, log } = context;
   const { item } = row;
   const finish = (reply: Reply) => {
     answer(client, item.event, reply, item.kind === 'press' || item.scope.clientFacing);
@@ -37,7 +37,7 @@ export async function obey(kit: Kit, row: InboxRow<OrderItem>): Promise<void> {
   };
   try {
     const { later } = client.commit(() => {
-      const reply = handle(kit, row);
+      const reply = handle(context, row);
       if (reply instanceof Promise) return { later: reply };
       finish(reply);
       return {};
@@ -47,7 +47,7 @@ export async function obey(kit: Kit, row: InboxRow<OrderItem>): Promise<void> {
     client.commit(() => finish(reply));
   } catch (error) {
     if (!(error instanceof UserError)) log.error({ err: error, client: client.id }, 'a command failed');
-    const words = wordsOf(client);
+    const words = messagesOf(client);
     client.commit(() => finish(error instanceof UserError ? error.message : words.failed(words.seeLog)));
   }
 }

@@ -1,20 +1,20 @@
 import { lastStandIn } from '../budget/fallback.ts';
 import { priceOf } from '../budget/pricing.ts';
 import { configuredModels, providerNames, providerOf } from '../config/model-settings.ts';
-import { modelWording } from '../messages/models.ts';
+import { modelMessages } from '../messages/models.ts';
 import { isModelName, splitModel } from '../model/names.ts';
 import { createConversation, findConversation, updateConversation } from '../store/conversations.ts';
 import { localTime } from '../util/clock.ts';
 import { UserError } from '../util/errors.ts';
 import { platformOf } from '../util/ids.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import { type Command, type CommandContext, commandMark } from './command.ts';
 
-const listed = (names: string[]): string => names.map(literal).join(', ');
+const listed = (names: string[]): string => names.map(escapeMarkdown).join(', ');
 
 function overview({ client, event, scope }: CommandContext): string {
   const { settings } = client;
-  const words = modelWording[settings.language];
+  const words = modelMessages[settings.language];
   const current = findConversation(client, event.place, scope)?.model ?? settings.models.main;
   const roles = (['main', 'helper', 'judge', 'fallback', 'choices'] as const).flatMap((role) => {
     const names = listed([settings.models[role]].flat());
@@ -22,22 +22,25 @@ function overview({ client, event, scope }: CommandContext): string {
   });
   const standIns = [...new Set([current, ...configuredModels(settings)])].flatMap((wanted) => {
     const last = lastStandIn(client, wanted);
-    return last ? words.stoodIn(literal(last.model), literal(wanted), localTime(last.at, settings.timezone)) : [];
+    return last
+      ? words.stoodIn(escapeMarkdown(last.model), escapeMarkdown(wanted), localTime(last.at, settings.timezone))
+      : [];
   });
   const howTo = words.howTo(commandMark(event.place.channel));
-  return [words.current(literal(current)), roles.join('\n'), ...standIns, howTo].join('\n\n');
+  return [words.current(escapeMarkdown(current)), roles.join('\n'), ...standIns, howTo].join('\n\n');
 }
 
 function allowedModel({ client, role }: CommandContext, typed: string): string {
   const { settings } = client;
-  const words = modelWording[settings.language];
+  const words = modelMessages[settings.language];
   const offered = configuredModels(settings);
   const known = offered.find((name) => name.toLowerCase() === typed.toLowerCase());
   if (!known && role !== 'operator') throw new UserError(words.notOffered(listed(offered)));
   const model = known ?? typed;
   if (!isModelName(model)) throw new UserError(words.badName);
   const [name, provider] = [splitModel(model).provider, providerOf(settings, model)];
-  if (name && !provider) throw new UserError(words.unknownProvider(literal(name), listed(providerNames(settings))));
+  if (name && !provider)
+    throw new UserError(words.unknownProvider(escapeMarkdown(name), listed(providerNames(settings))));
   const variable = provider ? provider.key : 'ANTHROPIC_API_KEY';
   if (variable && !client.variable(variable)) throw new UserError(words.noKey(variable));
   return model;
@@ -47,14 +50,14 @@ export const modelCommand: Command = {
   run(context) {
     const { client, event, scope } = context;
     const { settings } = client;
-    const words = modelWording[settings.language];
+    const words = modelMessages[settings.language];
     const typed = event.args.normalize('NFKC').replaceAll('`', '').trim();
     if (!typed) return overview(context);
     if (platformOf(event.place.channel) === 'slack' && !event.direct && !event.place.thread) return words.needsThread;
     const model = /^(default|默认)$/i.test(typed) ? null : allowedModel(context, typed);
     const { id } = findConversation(client, event.place, scope) ?? createConversation(client, event.place, scope);
     updateConversation(client, id, { model });
-    const switched = words.switched(literal(model ?? settings.models.main));
+    const switched = words.switched(escapeMarkdown(model ?? settings.models.main));
     return model && !priceOf(settings, model) ? `${switched} ${words.unpriced}` : switched;
   },
 };

@@ -1,12 +1,12 @@
 // Pausing and resuming, for chat and the CLI alike. The caller has checked that the person may.
 
 import { pauses, setPaused } from '../budget/pause.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import type { Language } from '../messages/language.ts';
-import { pauseWording } from '../messages/pause.ts';
+import { pauseMessages } from '../messages/pause.ts';
 import { INSTALL } from '../store/database.ts';
 import type { Address } from '../util/ids.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 
 interface Order {
   /** A client's, or `INSTALL` for everything. */
@@ -20,10 +20,10 @@ interface Order {
   alone: boolean;
 }
 
-export function switchPause({ install, settings }: Directory, order: Order): string {
+export function switchPause({ install, settings }: ClientRegistry, order: Order): string {
   const { id, paused, resume } = order;
-  const words = pauseWording[order.language];
-  const nameOf = (client: string) => literal(settings.clients.get(client)?.name ?? client);
+  const words = pauseMessages[order.language];
+  const nameOf = (client: string) => escapeMarkdown(settings.clients.get(client)?.name ?? client);
   const changed = setPaused(install, id, paused, order.by);
   if (paused) return id === INSTALL ? words.allPaused(resume(id)) : words.paused(nameOf(id), resume(id));
   const left = pauses(install);

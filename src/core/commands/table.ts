@@ -6,7 +6,7 @@ import { recallCommand } from '../../features/recall/command.ts';
 import { takeOver } from '../../features/schedules/takeover.ts';
 import { pressSkill, skillsCommand } from '../../features/skills/commands/register.ts';
 import { raiseClientCap } from '../budget/raise.ts';
-import { commandWording } from '../messages/commands.ts';
+import { commandMessages } from '../messages/commands.ts';
 import type { Language } from '../messages/language.ts';
 import { approvalsCommand, decisionCommand, pressDecision, pressRevoke } from './approvals.ts';
 import type { Command, Handler, PressContext } from './command.ts';
@@ -73,4 +73,4 @@ export const presses = new Map<string, Handler<PressContext>>([
 ]);
 
 export const commandMenu = (language: Language): { name: string; description: string }[] =>
-  Object.entries(commandWording[language].about).map(([name, description]) => ({ name, description }));
+  Object.entries(commandMessages[language].about).map(([name, description]) => ({ name, description }));

@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import { questionInput, questionTopic } from '../../features/chat/tools.ts';
 import { mayDecide, roleInChannel } from '../clients/roles.ts';
-import { toolWording } from '../messages/tools.ts';
+import { toolMessages } from '../messages/tools.ts';
 import { calls } from '../store/client-schema.ts';
 import { addTurnItem, getConversation } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
@@ -9,12 +9,12 @@ import { reviseCard } from '../store/outbox.ts';
 import { openRun } from '../store/runs.ts';
 import { firstTime } from '../store/state.ts';
 import { policyOf } from '../tools/toolbox.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import type { Command, Handler, PressContext } from './command.ts';
 
 export const toolsCommand: Command = {
   async run({ client, toolbox, scope }) {
-    const words = toolWording[client.settings.language];
+    const words = toolMessages[client.settings.language];
     const tools = (await toolbox.all(client)).map((tool) => ({
       name: tool.name,
       policy: policyOf(client, scope, tool),
@@ -28,13 +28,13 @@ export const toolsCommand: Command = {
     });
     const lacking = tools
       .filter(({ needs, policy }) => needs && policy !== 'forbid')
-      .map(({ name, needs }) => `- \`${name}\`: ${literal(needs ?? '')}`);
+      .map(({ name, needs }) => `- \`${name}\`: ${escapeMarkdown(needs ?? '')}`);
     const notes = (await toolbox.findings(client)).map(
-      ({ subject, detail, fix }) => `- ${literal(`${subject}: ${detail} ${fix ?? ''}`)}`,
+      ({ subject, detail, fix }) => `- ${escapeMarkdown(`${subject}: ${detail} ${fix ?? ''}`)}`,
     );
     const section = (title: string, lines: string[]) => (lines.length ? [`${title}\n${lines.join('\n')}`] : []);
     return [
-      words.heading(literal(client.settings.name)),
+      words.heading(escapeMarkdown(client.settings.name)),
       ...groups,
       ...section(words.unavailable, lacking),
       ...section(words.notes, notes),
@@ -44,7 +44,7 @@ export const toolsCommand: Command = {
 
 /** A press on one of the agent's questions, whose subject is `call:option`. */
 export const pressChoice: Handler<PressContext> = ({ client, event, subject }) => {
-  const words = toolWording[client.settings.language];
+  const words = toolMessages[client.settings.language];
   const { sender, input } = event;
   const [id, option] = subject.split(':');
   const call = client.db
@@ -61,7 +61,7 @@ export const pressChoice: Handler<PressContext> = ({ client, event, subject }) =
   reviseCard(
     client,
     questionTopic(call.id),
-    { text: `${asked.question}\n\n${words.chose(literal(sender.name), literal(answer))}` },
+    { text: `${asked.question}\n\n${words.chose(escapeMarkdown(sender.name), escapeMarkdown(answer))}` },
     'final',
   );
   const said = {

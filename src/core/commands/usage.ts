@@ -1,14 +1,14 @@
 import { sizeOf } from '../../features/memory/entries.ts';
 import { readEntries, snapshotFile } from '../../features/memory/files.ts';
-import { memoryWording } from '../../features/memory/messages.ts';
+import { memoryMessages } from '../../features/memory/messages.ts';
 import { accountOf, type Cap, capsOf } from '../budget/caps.ts';
 import { pauseOf } from '../budget/pause.ts';
 import { type Totals, usageReport } from '../budget/report.ts';
-import { budgetWording, dollars } from '../messages/budget.ts';
-import { pauseWording } from '../messages/pause.ts';
+import { budgetMessages, dollars } from '../messages/budget.ts';
+import { pauseMessages } from '../messages/pause.ts';
 import { allCompressions, findConversation } from '../store/conversations.ts';
 import { localTime } from '../util/clock.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import type { Command } from './command.ts';
 
 const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
@@ -16,7 +16,7 @@ const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$
 export const usageCommand: Command = {
   run({ client, event, scope }) {
     const { language, name, timezone, memory } = client.settings;
-    const words = budgetWording[language];
+    const words = budgetMessages[language];
     const line = (title: string, totals: Totals, cap?: Cap) => {
       const input = totals.input + totals.cacheRead + totals.cacheWrite;
       const cached = input ? Math.round((100 * totals.cacheRead) / input) : 0;
@@ -30,12 +30,12 @@ export const usageCommand: Command = {
     const caps = new Map(capsOf(accountOf(client)).map((cap) => [cap.key, cap]));
     const pause = pauseOf(client);
     const lines = [
-      ...(pause ? [`- ${pauseWording[language].since(localTime(pause.at, timezone))}`] : []),
+      ...(pause ? [`- ${pauseMessages[language].since(localTime(pause.at, timezone))}`] : []),
       ...(report.conversation ? [line(words.conversation, report.conversation)] : []),
       line(words.today, report.today, caps.get('daily_usd')),
       line(words.month, report.month, caps.get('monthly_usd')),
-      `- ${memoryWording[language].usageLine(fill, memory.snapshot_chars, compressions)}`,
+      `- ${memoryMessages[language].usageLine(fill, memory.snapshot_chars, compressions)}`,
     ];
-    return `${words.heading(literal(name))}\n\n${lines.join('\n')}`;
+    return `${words.heading(escapeMarkdown(name))}\n\n${lines.join('\n')}`;
   },
 };

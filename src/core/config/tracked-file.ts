@@ -10,7 +10,7 @@ export interface LastGood {
   set(file: string, text: string | undefined): void;
 }
 
-const LARGEST_MB = 1;
+const MAX_MB = 1;
 
 type Parse = (file: string, text: string) => ParsedFile;
 
@@ -40,7 +40,7 @@ export class TrackedFile {
     try {
       stamp = fileStamp(this.#path);
       if (stamp === this.#stamp && !reread) return false;
-      text = readText(this.#path, LARGEST_MB) ?? '';
+      text = readText(this.#path, MAX_MB) ?? '';
     } catch (error) {
       return this.#unreadable(error);
     }

@@ -2,7 +2,7 @@
 // itself gets only that client's .env, so the agency's keys never go to it by accident.
 import path from 'node:path';
 import type { Client } from '../clients/client.ts';
-import { variableWording } from '../messages/variables.ts';
+import { variableMessages } from '../messages/variables.ts';
 import { type Environment, readVariables } from './environment.ts';
 import type { ClientSettings, CommonSettings, InstallSettings } from './settings.ts';
 
@@ -46,7 +46,7 @@ export const providerKey = (settings: Settings, provider: string, own: Environme
 };
 
 export const withheldText = ({ id = '<id>', language }: Settings, name: string): string =>
-  variableWording[language].withheld(name, id);
+  variableMessages[language].withheld(name, id);
 
 /** The cause and the fix, if the install has this variable and `service` may not use it. */
 export function whyWithheld(client: Holder, service: string, name: string): string | undefined {

@@ -1,22 +1,22 @@
-import { scheduleWording } from '../../features/schedules/messages.ts';
+import { scheduleMessages } from '../../features/schedules/messages.ts';
 import { action } from '../chat/button-action.ts';
-import type { Button, Place, Sender } from '../chat/events.ts';
+import type { Button, ChatTarget, Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
-import { approvalWording } from '../messages/approvals.ts';
+import { approvalMessages } from '../messages/approvals.ts';
 import type { approvals, GrantTarget } from '../store/client-schema.ts';
-import type { Post } from '../store/common-schema.ts';
-import { postCard, reviseCard, say } from '../store/outbox.ts';
+import type { OutboxMessage } from '../store/common-schema.ts';
+import { enqueueMessage, postCard, reviseCard } from '../store/outbox.ts';
 import { getRun } from '../store/runs.ts';
 import { localTime } from '../util/clock.ts';
 import { isSecretName, REDACTED, redact } from '../util/secrets.ts';
-import { clip, fenced, literal, oneLine, visible } from '../util/text.ts';
+import { clip, escapeMarkdown, fenced, oneLine, visible } from '../util/text.ts';
 
 export type Approval = typeof approvals.$inferSelect;
 
-const LONGEST_INLINE = 2400;
+const MAX_INLINE = 2400;
 
 export const shortId = (id: string): string => id.slice(0, 6);
-export const person = ({ name, id }: Sender): string => `${literal(clip(name, 60))} (${id})`;
+export const person = ({ name, id }: Sender): string => `${escapeMarkdown(clip(name, 60))} (${id})`;
 
 /** The arguments exactly, but for secrets. */
 export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
@@ -43,11 +43,11 @@ const targetValues = (target: GrantTarget | null): [string, string][] =>
 /** A tool and what a grant for it covers, as Markdown. */
 export function describeGrant(client: Client, tool: string, target: GrantTarget | null): string {
   const values = targetValues(target).map(([key, value]) => `${key}: ${clip(value, 120)}`);
-  return approvalWording[client.settings.language].covered(tool, literal(clip(values.join(', '), 400)));
+  return approvalMessages[client.settings.language].covered(tool, escapeMarkdown(clip(values.join(', '), 400)));
 }
 
 function allowLabel(client: Client, { schedule, grantTarget }: Approval): string {
-  const words = approvalWording[client.settings.language];
+  const words = approvalMessages[client.settings.language];
   const values = oneLine(
     targetValues(grantTarget)
       .map(([, value]) => value)
@@ -57,30 +57,30 @@ function allowLabel(client: Client, { schedule, grantTarget }: Approval): string
 }
 
 function buttonsOf(client: Client, approval: Approval): Button[] {
-  const words = approvalWording[client.settings.language];
+  const words = approvalMessages[client.settings.language];
   const on = (verb: string) => action(verb, client, approval.id);
   return [
     { label: words.approve, action: on('approve'), style: 'primary' },
     { label: words.reject, action: on('reject'), style: 'danger' },
     ...(canGrant(client, approval) ? [{ label: allowLabel(client, approval), action: on('allow') }] : []),
     ...(approval.preview && approval.preview.plan.source.kind !== 'webhook'
-      ? [{ label: scheduleWording[client.settings.language].dryRun, action: on('dry-run') }]
+      ? [{ label: scheduleMessages[client.settings.language].dryRun, action: on('dry-run') }]
       : []),
     { label: words.rejectWithReason, action: on('reject-why'), ask: words.askReason },
   ];
 }
 
-export function cardOf(client: Client, approval: Approval, granted = false): Post {
+export function cardOf(client: Client, approval: Approval, granted = false): OutboxMessage {
   const { language, name, timezone } = client.settings;
-  const words = approvalWording[language];
+  const words = approvalMessages[language];
   const pending = approval.state === 'pending';
   const call = argumentsOf(approval);
   const covered = describeGrant(client, approval.tool, approval.grantTarget);
   const lines = [
     `**${words.state[approval.state]}** · \`${approval.tool}\``,
-    words.askedBy(approval.requesters.map(person).join(', '), literal(name)),
-    fenced(clip(call, LONGEST_INLINE), 'json'),
-    call.length > LONGEST_INLINE && words.attached,
+    words.askedBy(approval.requesters.map(person).join(', '), escapeMarkdown(name)),
+    fenced(clip(call, MAX_INLINE), 'json'),
+    call.length > MAX_INLINE && words.attached,
     approval.preview?.text,
     ...(pending ? (approval.preview?.warnings ?? []) : []).map((warning) => `⚠️ ${warning}`),
     pending && approval.preview?.binding && approval.preview.warnings.length > 0 && words.trialRequired,
@@ -91,26 +91,28 @@ export function cardOf(client: Client, approval: Approval, granted = false): Pos
     ['notes', 'private-notes'].includes(approval.why) && words.notes,
     !['policy', 'unknown'].includes(approval.why) &&
       approval.sources.length > 0 &&
-      words.outside(literal(clip(approval.sources.join(', '), 300))),
+      words.outside(escapeMarkdown(clip(approval.sources.join(', '), 300))),
     approval.why === 'unknown' && words.unknown,
     pending && canGrant(client, approval) && words.allowCovers(covered),
-    pending && words.expires(`${localTime(approval.expiresAt, timezone)} ${literal(timezone)}`, shortId(approval.id)),
+    pending &&
+      words.expires(`${localTime(approval.expiresAt, timezone)} ${escapeMarkdown(timezone)}`, shortId(approval.id)),
     approval.decidedBy && words.decidedBy(person(approval.decidedBy)),
-    approval.reason && words.reason(literal(clip(approval.reason, 300))),
+    approval.reason && words.reason(escapeMarkdown(clip(approval.reason, 300))),
     granted && (approval.schedule ? words.allowedForSchedule : words.allowedForRun)(covered),
   ];
   return { text: lines.filter(Boolean).join('\n\n'), buttons: pending ? buttonsOf(client, approval) : undefined };
 }
 
-export function sendCard(client: Client, approval: Approval, places: Place[]): void {
+export function sendCard(client: Client, approval: Approval, places: ChatTarget[]): void {
   const call = argumentsOf(approval);
-  if (call.length > LONGEST_INLINE) {
-    const text = approvalWording[client.settings.language].attachment(shortId(approval.id));
+  if (call.length > MAX_INLINE) {
+    const text = approvalMessages[client.settings.language].attachment(shortId(approval.id));
     const file = {
       name: `${approval.tool}-${shortId(approval.id)}.json`,
       base64: Buffer.from(call).toString('base64'),
     };
-    for (const place of places) say(client, place, { text, file, fallback: `${text}\n\n${fenced(call, 'json')}` });
+    for (const place of places)
+      enqueueMessage(client, place, { text, file, fallback: `${text}\n\n${fenced(call, 'json')}` });
   }
   postCard(client, approval.id, places, cardOf(client, approval));
 }

@@ -1,19 +1,19 @@
 // An approval leaves `pending` once, in the transaction that audits it and wakes its conversation.
 import { and, eq } from 'drizzle-orm';
 import { privateOwner } from '../chat/audience.ts';
-import type { Place, Sender } from '../chat/events.ts';
+import type { ChatTarget, Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
 import { mayDecide, roleIn, teamPlaces } from '../clients/roles.ts';
-import { approvalWording } from '../messages/approvals.ts';
+import { approvalMessages } from '../messages/approvals.ts';
 import { addAudit } from '../store/audit.ts';
 import { approvals } from '../store/client-schema.ts';
 import { addTurnItem, type Conversation, getConversation } from '../store/conversations.ts';
-import { placeOf, samePlace, say } from '../store/outbox.ts';
+import { enqueueMessage, placeOf, samePlace } from '../store/outbox.ts';
 import type { Run } from '../store/runs.ts';
 import { clearTimer, setTimer } from '../store/timers.ts';
 import { DAY } from '../util/clock.ts';
 import { newId, sha256 } from '../util/ids.ts';
-import { canonicalJson, literal } from '../util/text.ts';
+import { canonicalJson, escapeMarkdown } from '../util/text.ts';
 import { type Approval, canGrant, isOwners, refreshCard, sendCard } from './approval-card.ts';
 import { addGrant } from './grants.ts';
 
@@ -44,16 +44,17 @@ function audit(client: Client, approval: Approval, action: string, actor?: Sende
 export const everyone = (...people: Sender[]): Sender[] => [...new Map(people.map((one) => [one.id, one])).values()];
 
 /** Tells the conversation, where the card itself does not. The client's own people learn nothing of the call. */
-function tellOrigin(client: Client, conversation: Conversation, places: Place[], text: string): void {
+function tellOrigin(client: Client, conversation: Conversation, places: ChatTarget[], text: string): void {
   const here = placeOf(conversation);
   // Nobody there is waiting for a schedule.
   if (conversation.brief?.schedule || places.some((place) => samePlace(place, here))) return;
-  if (conversation.clientFacing) say(client, here, approvalWording[client.settings.language].checkingWithTeam);
-  else say(client, here, text);
+  if (conversation.clientFacing)
+    enqueueMessage(client, here, approvalMessages[client.settings.language].checkingWithTeam);
+  else enqueueMessage(client, here, text);
 }
 
 /** A card left in its requester's own DM would reach nobody who may approve it, where that has to be someone else. */
-function cardPlaces(client: Client, conversation: Conversation, approval: Approval): Place[] {
+function cardPlaces(client: Client, conversation: Conversation, approval: Approval): ChatTarget[] {
   if (isOwners(approval)) return [placeOf(conversation)];
   const needsOthers = client.settings.approvals.separate_approver && privateOwner(conversation.audience);
   return teamPlaces(client, needsOthers ? undefined : conversation);
@@ -64,7 +65,7 @@ type Request = Pick<Approval, 'tool' | 'input' | 'digest' | 'why' | 'sources'> &
 
 /** Posts a card for a parked run. The same call asked again keeps the card that it has. */
 export function requestApproval(client: Client, conversation: Conversation, run: Run, request: Request): Approval {
-  const words = approvalWording[client.settings.language];
+  const words = approvalMessages[client.settings.language];
   const open = pendingApprovals(client, conversation.id).find(({ digest }) => digest === request.digest);
   if (open) {
     change(client, open, { run: run.id, requesters: everyone(...open.requesters, ...run.requesters) });
@@ -116,7 +117,7 @@ export interface Decision {
 
 /** Returns why the decision was not taken, if it was not. */
 export function decide(client: Client, id: string, { verdict, by, reason }: Decision): string | undefined {
-  const words = approvalWording[client.settings.language];
+  const words = approvalMessages[client.settings.language];
   const approval = getApproval(client, id);
   if (!approval) return words.alreadySettled;
   const refuse = (why: string) => {
@@ -164,12 +165,12 @@ export function expireApproval(client: Client, id: string): void {
     closeApproval(client, approval, { state: 'expired' });
     addTurnItem(client, approval.conversation, { kind: 'decision', approval: id });
     const conversation = getConversation(client, approval.conversation);
-    const notice = approvalWording[client.settings.language].expiredNotice(
+    const notice = approvalMessages[client.settings.language].expiredNotice(
       approval.tool,
-      literal(client.settings.name),
+      escapeMarkdown(client.settings.name),
     );
     const places = cardPlaces(client, conversation, approval);
-    for (const place of places) say(client, place, notice);
+    for (const place of places) enqueueMessage(client, place, notice);
     if (!conversation.clientFacing) tellOrigin(client, conversation, places, notice);
   });
 }

@@ -2,10 +2,10 @@
 // people own, an erasure. What is applied is the stored payload, which is what the card shows.
 import { eq } from 'drizzle-orm';
 import { action } from '../chat/button-action.ts';
-import type { Outgoing, Place, Sender } from '../chat/events.ts';
+import type { ChatTarget, Outgoing, Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
-import { approvalWording } from '../messages/approvals.ts';
+import { approvalMessages } from '../messages/approvals.ts';
 import { addAudit } from '../store/audit.ts';
 import { proposals } from '../store/client-schema.ts';
 import { postCard, reviseCard } from '../store/outbox.ts';
@@ -25,7 +25,7 @@ export const pendingProposals = (client: Client): Proposal[] =>
   client.db.select().from(proposals).orderBy(proposals.expiresAt).all();
 
 export function proposalCard(client: Client, { id, kind, title, body, payload }: Proposal): Outgoing {
-  const words = approvalWording[client.settings.language];
+  const words = approvalMessages[client.settings.language];
   const usual: Labels = kind === 'forget' ? [words.erase, words.cancel] : [words.approve, words.reject];
   const [yes, no] = kind === 'share' ? (payload as { labels: Labels }).labels : usual;
   const buttons = [
@@ -35,11 +35,11 @@ export function proposalCard(client: Client, { id, kind, title, body, payload }:
   return { text: `**${title}** · ${shortId(id)}\n\n${body}`, buttons };
 }
 
-export function showProposal(client: Client, proposal: Proposal, places: Place[]): void {
+export function showProposal(client: Client, proposal: Proposal, places: ChatTarget[]): void {
   postCard(client, proposal.id, places, proposalCard(client, proposal));
 }
 
-export function propose(client: Client, proposed: Proposed, places: Place[]): Proposal {
+export function propose(client: Client, proposed: Proposed, places: ChatTarget[]): Proposal {
   return client.commit(() => {
     // The same words can be proposed for another file, schedule or channel, or for a newer version of it.
     const gist = ({ kind, audience, body, payload }: Proposed) =>
@@ -68,7 +68,7 @@ export function closeProposal(
   state: 'approved' | 'rejected' | 'expired' | 'cancelled',
   { by, body }: { by?: Sender; body?: () => string } = {},
 ): void {
-  const words = approvalWording[client.settings.language];
+  const words = approvalMessages[client.settings.language];
   client.db.delete(proposals).where(eq(proposals.id, proposal.id)).run();
   addAudit(client, { action: `${proposal.kind}.${state}`, actor: by?.id, subject: proposal.id });
   clearTimer(client, 'proposal', proposal.id);

@@ -5,7 +5,7 @@ import { codeOf, UserError } from '../util/errors.ts';
 import type { Health } from '../util/health.ts';
 import type { Log } from '../util/log.ts';
 
-const LARGEST_BODY = 2 ** 21;
+const MAX_BODY = 2 ** 21;
 
 export interface Routes {
   webhooks: Webhook[];
@@ -38,12 +38,12 @@ export type Response = Awaited<ReturnType<Webhook['handle']>> & { headers?: Reco
 
 /** Undefined as soon as it is known to be too large. */
 async function readBody(request: http.IncomingMessage): Promise<Buffer | undefined> {
-  if (Number(request.headers['content-length']) > LARGEST_BODY) return undefined;
+  if (Number(request.headers['content-length']) > MAX_BODY) return undefined;
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
     size += chunk.length;
-    if (size > LARGEST_BODY) return undefined;
+    if (size > MAX_BODY) return undefined;
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -52,7 +52,7 @@ async function readBody(request: http.IncomingMessage): Promise<Buffer | undefin
 /** The rest is discarded until the request's time is up. Closing now could cost the sender this answer. */
 function tooLarge(request: http.IncomingMessage): Response {
   request.resume();
-  return { status: 413, body: `The body is larger than ${LARGEST_BODY / 2 ** 20} MB.` };
+  return { status: 413, body: `The body is larger than ${MAX_BODY / 2 ** 20} MB.` };
 }
 
 async function respond({ routes, dashboard }: Options, request: http.IncomingMessage): Promise<Response> {

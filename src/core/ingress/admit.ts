@@ -7,8 +7,8 @@ import type { Invocation, Role } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
 import { roleIn, roleInChannel } from '../clients/roles.ts';
 import { answer } from '../commands/command.ts';
-import { audienceWording } from '../messages/audience.ts';
-import { gatewayWording } from '../messages/ingress.ts';
+import { audienceMessages } from '../messages/audience.ts';
+import { ingressMessages } from '../messages/ingress.ts';
 import { rowsOf, wasErased } from '../store/chat-messages.ts';
 import {
   addOrder,
@@ -23,14 +23,14 @@ import { typedBeforeRestore } from '../store/restored.ts';
 import { firstTime, firstTimeIn, getState, setState } from '../store/state.ts';
 import { DAY } from '../util/clock.ts';
 import { platformOf } from '../util/ids.ts';
-import { refusedAsExcess } from './rate-limit.ts';
+import { refuseIfRateLimited } from './rate-limit.ts';
 import { continuesRequest, holdPart, takeHeldParts } from './split-messages.ts';
 
 /** `handedOverAt` is when its channel passed to this client or audience, if it ever had another. */
 export type RoutedMessage = MessageEvent & { handedOverAt?: number };
 
 /** Who reads where the event arose, and the sender's role there. With no role they may not talk to the bot. */
-export function standing(
+export function resolveAccess(
   client: Client,
   { direct, external, place, sender }: PersonEvent | ReactionEvent,
 ): { scope: Scope; role?: Role } {
@@ -68,10 +68,10 @@ function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTal
   const existing = findConversation(client, place, scope);
   const asked =
     mayTalk && (addressesBot(event, existing) || (existing !== undefined && continuesRequest(client, event, existing)));
-  if (asked && refusedAsExcess(client, event)) return;
+  if (asked && refuseIfRateLimited(client, event)) return;
   const undecided = client.isUndecided(place.channel);
   if (asked && undecided && firstTimeIn(client, `undecided:${place.channel}:${sender.id}`, DAY))
-    answer(client, event, audienceWording[client.settings.language].sharedForNow(place.channel), true);
+    answer(client, event, audienceMessages[client.settings.language].sharedForNow(place.channel), true);
   const parts = asked ? [...takeHeldParts(client, event), event] : [];
   for (const part of parts) keepInHistory(client, part, scope, true, true);
   if (!asked && !direct) {
@@ -93,14 +93,14 @@ function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTal
 export function admit(client: Client, event: PersonEvent | Invocation): void {
   client.commit(() => {
     if (!firstTime(client, event.key)) return;
-    const { scope, role } = standing(client, event);
+    const { scope, role } = resolveAccess(client, event);
     if (event.kind === 'press') addOrder(client, { kind: 'press', event });
     else if (event.kind === 'message' && event.setup && scope.clientFacing && role)
-      answer(client, event, gatewayWording[client.settings.language].setUpElsewhere, true);
+      answer(client, event, ingressMessages[client.settings.language].setUpElsewhere, true);
     else if (event.kind === 'message') admitMessage(client, event, scope, role !== undefined);
     else if (role) {
-      if (!refusedAsExcess(client, event)) addOrder(client, { kind: 'command', event, scope, role });
-    } else if (event.replyHandle) answer(client, event, gatewayWording[client.settings.language].notAllowed, true);
+      if (!refuseIfRateLimited(client, event)) addOrder(client, { kind: 'command', event, scope, role });
+    } else if (event.replyHandle) answer(client, event, ingressMessages[client.settings.language].notAllowed, true);
   });
 }
 

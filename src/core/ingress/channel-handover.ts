@@ -7,7 +7,7 @@ import { seen } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
 import { getState, setState } from '../store/state.ts';
 import { sha256 } from '../util/ids.ts';
-import { type RoutedMessage, standing } from './admit.ts';
+import { type RoutedMessage, resolveAccess } from './admit.ts';
 
 /** For a channel with no note yet. The key of a Slack message begins with its channel. */
 const lastRoutedElsewhere = ({ db }: Store, client: Client, channel: string): number =>
@@ -21,7 +21,7 @@ export function withHandover(install: Store, client: Client, event: MessageEvent
   const { channel } = event.place;
   // The note outlives an erased client, whose messages the next must not read. Hashes keep its name and channels out.
   const key = `channel-owner:${sha256(channel).slice(0, 32)}`;
-  const owner = sha256(`${client.stableId} ${standing(client, event).scope.audience}`).slice(0, 16);
+  const owner = sha256(`${client.stableId} ${resolveAccess(client, event).scope.audience}`).slice(0, 16);
   const [before, since] = getState(install, key)?.split(' ') ?? [];
   let handedOverAt = Number(since);
   if (before !== owner) {

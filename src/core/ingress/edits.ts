@@ -4,16 +4,16 @@ import { retireSpaces, sendSoon, spacesHolding } from '../../features/memory-pro
 import { conversationsAt, rewriteTranscript, stopAnswering, summaryOver } from '../agent/rewrite-message.ts';
 import type { EditEvent, MessageEvent } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { expireRows, sweepSoon } from '../search/tables.ts';
-import { type ChatMessage, markErased, rowsOf } from '../store/chat-messages.ts';
+import { markErased, rowsOf, type StoredMessage } from '../store/chat-messages.ts';
 import { conversations, history, inbox, messages, runs } from '../store/client-schema.ts';
 import { seen } from '../store/common-schema.ts';
 import { removeFromInbox } from '../store/conversations.ts';
 import { addHistory, type HistoryRow } from '../store/history.ts';
 import { findSeen, firstTime } from '../store/state.ts';
 import { MINUTE } from '../util/clock.ts';
-import { standing } from './admit.ts';
+import { resolveAccess } from './admit.ts';
 import { withTextCommand } from './global-commands.ts';
 import { amendHeld } from './held-events.ts';
 
@@ -27,19 +27,19 @@ const asEdited = (original: MessageEvent, { text, files, embeds }: MessageEvent)
 });
 
 /** The edit as each client that may hold the message gets it. */
-export function routeEdit(directory: Directory, received: EditEvent): [Client, EditEvent][] {
+export function routeEdit(registry: ClientRegistry, received: EditEvent): [Client, EditEvent][] {
   // Commands are never kept, so a message that has become one is gone.
   const isMessage = received.message && withTextCommand(received.message).kind === 'message';
   const event = isMessage ? received : { ...received, message: undefined };
   const { channel, direct, messageKey, message } = event;
-  amendHeld(directory.install, messageKey, (original) => message && asEdited(original, message));
+  amendHeld(registry.install, messageKey, (original) => message && asEdited(original, message));
   // It may have gone to a client that the channel or the person has left since.
-  const first = findSeen(directory.install, messageKey)?.client;
+  const first = findSeen(registry.install, messageKey)?.client;
   const present = direct
-    ? directory.clientsOf(channel).filter(() => !first)
-    : [directory.clientOfChannel(channel) ?? []].flat();
+    ? registry.clientsOf(channel).filter(() => !first)
+    : [registry.clientOfChannel(channel) ?? []].flat();
   return [...new Set([first, ...present.map(({ id }) => id)])].flatMap<[Client, EditEvent]>((id) => {
-    const client = directory.reach(id ?? undefined);
+    const client = registry.reach(id ?? undefined);
     return client ? [[client, { ...event, key: `${event.key}:${client.id}` }]] : [];
   });
 }
@@ -70,7 +70,7 @@ function amendInbox(client: Client, { messageKey }: EditEvent, message: MessageE
   }
 }
 
-const contentOf = ({ text, files }: ChatMessage): string => JSON.stringify([text, files?.map(({ id }) => id)]);
+const contentOf = ({ text, files }: StoredMessage): string => JSON.stringify([text, files?.map(({ id }) => id)]);
 
 /** Besides its own conversation, any in the channel may have been shown it as background. */
 function rewriteTranscripts(client: Client, row: HistoryRow, text: string): void {
@@ -88,7 +88,7 @@ function rewriteTranscripts(client: Client, row: HistoryRow, text: string): void
     rewriteTranscript({ client, conversation }, [{ row, text }], text !== DELETED);
 }
 
-function replaceRows(client: Client, first: HistoryRow, old: HistoryRow[], rows: ChatMessage[]): void {
+function replaceRows(client: Client, first: HistoryRow, old: HistoryRow[], rows: StoredMessage[]): void {
   const summary = summaryOver(client, first);
   expireRows(client, [...old.map(({ id }) => id), ...(summary ? [summary] : [])]);
   // The search index only reads new rows, so the edited message gets new ones.
@@ -111,7 +111,7 @@ export function applyEdit(client: Client, event: EditEvent): void {
     if (!isLatest(client, event)) return;
     if (!message) markErased(client, [{ channel, messageId }]);
     // Someone who has lost their role must not put new words into a conversation.
-    const mayTalk = message !== undefined && standing(client, message).role !== undefined;
+    const mayTalk = message !== undefined && resolveAccess(client, message).role !== undefined;
     amendInbox(client, event, mayTalk ? message : undefined);
     const old = storedRows(client, event);
     const [first] = old;

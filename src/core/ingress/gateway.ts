@@ -1,20 +1,20 @@
 // Routes each event to one client, or answers it here. When `accept` returns, the event is on disk.
 // Routing is decided once: Slack's history is offered again after each reconnect, by when the settings may have changed.
 
-import { shardWording } from '../../cluster/messages.ts';
+import { shardMessages } from '../../cluster/messages.ts';
 import type { Linker } from '../../features/dashboard/link.ts';
 import { takeReaction } from '../../features/learning/reactions.ts';
-import { greetStranger } from '../../features/pairing/pairing.ts';
+import { startPairing } from '../../features/pairing/pairing.ts';
 import { parseAction } from '../chat/button-action.ts';
 import type { EditEvent, InboundEvent, PersonEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, operatorPlaces } from '../clients/roles.ts';
 import { answer, type Reply } from '../commands/command.ts';
-import { gatewayWording } from '../messages/ingress.ts';
+import { ingressMessages } from '../messages/ingress.ts';
 import { transact } from '../store/database.ts';
-import { say } from '../store/outbox.ts';
+import { enqueueMessage } from '../store/outbox.ts';
 import { lastDamagedAt } from '../store/restored.ts';
 import { GATEWAY, type Routed } from '../store/shard-schema.ts';
 import { findSeen, firstTime, firstTimeIn } from '../store/state.ts';
@@ -22,13 +22,13 @@ import { HOUR, MINUTE } from '../util/clock.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import type { Health } from '../util/health.ts';
 import type { Log } from '../util/log.ts';
-import { firstWord, literal } from '../util/text.ts';
-import { admitAll, standing } from './admit.ts';
+import { escapeMarkdown, firstWord } from '../util/text.ts';
+import { admitAll, resolveAccess } from './admit.ts';
 import { withHandover } from './channel-handover.ts';
 import { askToChoose, dmClient, keepFirstClient } from './dm-client.ts';
 import { routeEdit } from './edits.ts';
 import { pass } from './forward.ts';
-import { languageFor, lobbyCommands, lobbyPress, withTextCommand } from './global-commands.ts';
+import { globalCommands, globalPress, languageFor, withTextCommand } from './global-commands.ts';
 import { moveGroupIn, takeGroupMove } from './group-move.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held-events.ts';
 import { asSetupRequest } from './onboarding.ts';
@@ -39,14 +39,14 @@ import { ABOUT_APPROVALS, reviewClients } from './review-channel.ts';
 type Arrival = PersonEvent | Invocation;
 
 export class Gateway {
-  readonly #directory: Directory;
+  readonly #registry: ClientRegistry;
   readonly #log: Log;
   readonly #link: Linker;
   /** Inside `together`: the messages that are routed and not yet stored. */
   #routed: [Client, Arrival][] | undefined;
 
-  constructor(directory: Directory, log: Log, link: Linker) {
-    this.#directory = directory;
+  constructor(registry: ClientRegistry, log: Log, link: Linker) {
+    this.#registry = registry;
     this.#log = log;
     this.#link = link;
   }
@@ -65,50 +65,50 @@ export class Gateway {
   accept(inbound: InboundEvent): void {
     if (inbound.kind !== 'message') this.#storeRouted();
     if (inbound.kind === 'readers') {
-      takeReadersChange(this.#directory, inbound);
+      takeReadersChange(this.#registry, inbound);
       return;
     }
     if (inbound.kind === 'edit') {
-      for (const [client, edit] of routeEdit(this.#directory, inbound)) this.#deliver(client, edit);
+      for (const [client, edit] of routeEdit(this.#registry, inbound)) this.#deliver(client, edit);
       return;
     }
     if (inbound.kind === 'moved') {
-      takeGroupMove(this.#directory, inbound, this.#log);
+      takeGroupMove(this.#registry, inbound, this.#log);
       return;
     }
     if (inbound.kind === 'reaction') {
-      noteSender(this.#directory, inbound);
-      takeReaction(this.#directory, inbound, this.#log);
+      noteSender(this.#registry, inbound);
+      takeReaction(this.#registry, inbound, this.#log);
       return;
     }
-    const event = asSetupRequest(withTextCommand(inbound), inbound, this.#directory.clock.now());
-    const earlier = findSeen(this.#directory.install, event.key);
+    const event = asSetupRequest(withTextCommand(inbound), inbound, this.#registry.clock.now());
+    const earlier = findSeen(this.#registry.install, event.key);
     // A repeat may be old, and its sender long gone.
-    if (!earlier) noteSender(this.#directory, event);
+    if (!earlier) noteSender(this.#registry, event);
     if (earlier) {
       // The crash may have come between our note of the client and that client's own commit.
-      const client = this.#directory.reach(earlier.client ?? undefined);
+      const client = this.#registry.reach(earlier.client ?? undefined);
       if (client) this.#repeat(client, event, earlier.at);
     } else if (event.kind === 'press') {
       const { verb, owner } = parseAction(event.action);
-      const named = owner ? this.#directory.clientOfToken(owner) : undefined;
+      const named = owner ? this.#registry.clientOfToken(owner) : undefined;
       // A card of the shared library may have no client, or outlive the one that it arose from.
-      const client = named ?? (verb === 'skill' ? this.#directory.anyClient() : undefined);
+      const client = named ?? (verb === 'skill' ? this.#registry.anyClient() : undefined);
       if (client) this.#deliver(client, event);
-      else this.#answer(event, () => lobbyPress(this.#directory, event), true);
+      else this.#answer(event, () => globalPress(this.#registry, event), true);
     } else if (event.direct) this.#routeDm(event);
     else this.#routeChannel(event);
   }
 
   /** On a worker: an event that the gateway has routed already. */
   takeOver(message: Routed): void {
-    const directory = this.#directory;
+    const registry = this.#registry;
     if (message.kind === 'readers') {
-      directory.readers.apply(message.change, GATEWAY);
+      registry.readers.apply(message.change, GATEWAY);
       return;
     }
-    const client = message.kind === 'reaction' ? undefined : directory.client(message.client);
-    if (message.kind === 'reaction') takeReaction(directory, message.event, this.#log);
+    const client = message.kind === 'reaction' ? undefined : registry.client(message.client);
+    if (message.kind === 'reaction') takeReaction(registry, message.event, this.#log);
     if (message.kind === 'moved' && client) moveGroupIn(client, message, this.#log);
     if (message.kind !== 'event') return;
     const { event } = message;
@@ -117,11 +117,11 @@ export class Gateway {
       return;
     }
     const aboutCards = event.kind === 'command' && !event.direct && ABOUT_APPROVALS.has(event.name);
-    const reviewed = aboutCards ? reviewClients(directory, event) : [];
+    const reviewed = aboutCards ? reviewClients(registry, event) : [];
     for (const one of reviewed.length ? reviewed : [client ?? []].flat()) {
       // A worker keeps its own note of each event, so that a restored database does not take a repeat for new.
-      const earlier = findSeen(directory.install, event.key);
-      if (!directory.placement.isWorker) this.#deliver(one, event);
+      const earlier = findSeen(registry.install, event.key);
+      if (!registry.placement.isWorker) this.#deliver(one, event);
       else if (earlier?.client === one.id) this.#repeat(one, event, earlier.at);
       else this.#route(one, event);
     }
@@ -129,18 +129,18 @@ export class Gateway {
 
   /** Passes on the held events that can now go to a client. */
   releaseHeld(): void {
-    const directory = this.#directory;
-    const { install } = directory;
+    const registry = this.#registry;
+    const { install } = registry;
     const stuck = new Set<string>();
     expireHeld(install);
     for (const row of allHeld(install)) {
       const client = row.client
-        ? directory.reach(row.client)
-        : dmClient(directory, row.person, directory.clientsOf(row.person));
-      if (!client || stuck.has(client.id) || directory.placement.isMoving(client.id)) continue;
+        ? registry.reach(row.client)
+        : dmClient(registry, row.person, registry.clientsOf(row.person));
+      if (!client || stuck.has(client.id) || registry.placement.isMoving(client.id)) continue;
       if (!row.client) assignHeld(install, row, client.id);
       try {
-        pass(directory, client, row.event);
+        pass(registry, client, row.event);
         dropHeld(install, row);
       } catch {
         stuck.add(client.id);
@@ -149,70 +149,70 @@ export class Gateway {
   }
 
   health(): Health {
-    const stuck = allHeld(this.#directory.install).filter(({ client }) => this.#directory.client(client ?? undefined));
+    const stuck = allHeld(this.#registry.install).filter(({ client }) => this.#registry.client(client ?? undefined));
     return stuck.length ? { ok: false, detail: `${stuck.length} event(s) wait for a database` } : { ok: true };
   }
 
   get #words() {
-    return gatewayWording[languageFor(this.#directory)];
+    return ingressMessages[languageFor(this.#registry)];
   }
 
   #routeDm(event: Arrival): void {
-    const directory = this.#directory;
-    const { install } = directory;
+    const registry = this.#registry;
+    const { install } = registry;
     const person = event.sender.id;
-    const theirs = directory.clientsOf(person);
-    const client = dmClient(directory, person, theirs);
-    const stranger = theirs.length === 0 && !isOperator(directory.settings.install, person);
+    const theirs = registry.clientsOf(person);
+    const client = dmClient(registry, person, theirs);
+    const stranger = theirs.length === 0 && !isOperator(registry.settings.install, person);
     if (stranger && !(event.kind === 'command' && event.name === 'whoami'))
-      this.#answer(event, () => greetStranger(directory, event));
+      this.#answer(event, () => startPairing(registry, event));
     else if (this.#answerInLobby(event, client)) return;
     else if (client) {
-      keepFirstClient(directory, person, theirs);
+      keepFirstClient(registry, person, theirs);
       this.#route(client, event);
     } else if (theirs.length === 0) this.#answer(event, () => this.#words.noClients);
     else {
       this.#answer(event, () => {
         const asked = allHeld(install).some((row) => row.person === person && install.clock.now() - row.at < MINUTE);
         hold(install, event);
-        return asked ? undefined : askToChoose(directory, person, theirs);
+        return asked ? undefined : askToChoose(registry, person, theirs);
       });
     }
   }
 
   #routeChannel(event: Arrival): void {
-    const directory = this.#directory;
+    const registry = this.#registry;
     const { channel } = event.place;
-    const client = directory.clientOfChannel(channel);
-    const reviewed = event.kind === 'command' ? reviewClients(directory, event) : [];
+    const client = registry.clientOfChannel(channel);
+    const reviewed = event.kind === 'command' ? reviewClients(registry, event) : [];
     if (this.#answerInLobby(event, client)) return;
     const addressed = event.kind === 'command' || (event.kind === 'message' && event.addressee === 'bot');
-    if (client && addressed && !reviewed.length && !standing(client, event).role)
-      greetNewcomer(directory, client, event);
-    if (client && event.kind === 'message') this.#route(client, withHandover(directory.install, client, event));
+    if (client && addressed && !reviewed.length && !resolveAccess(client, event).role)
+      greetNewcomer(registry, client, event);
+    if (client && event.kind === 'message') this.#route(client, withHandover(registry.install, client, event));
     else if (client || reviewed.length) {
       for (const one of reviewed.length ? reviewed : [client as Client]) this.#route(one, event);
     } else {
       const mentioned = addressed && !event.sender.outsider;
       const key = `unmapped:${channel}:${event.sender.id}`;
-      const due = () => event.kind === 'command' || (mentioned && firstTimeIn(directory.install, key, MINUTE));
+      const due = () => event.kind === 'command' || (mentioned && firstTimeIn(registry.install, key, MINUTE));
       this.#answer(event, () => (due() ? this.#words.unmapped(channel) : undefined), event.external);
     }
   }
 
   /** A damaged stand-in is replaced, and loses no event. */
   #isDamaged({ id, standIn }: Client): boolean {
-    return !standIn && this.#directory.faults.get(id)?.kind === 'damaged';
+    return !standIn && this.#registry.faults.get(id)?.kind === 'damaged';
   }
 
   /** After damage the first copy is held, or is in the damaged file. Another database would take this one for new. */
   #repeat(client: Client, event: Arrival, firstAt: number): void {
-    if (this.#isDamaged(client) || firstAt <= lastDamagedAt(this.#directory.install, client.id)) return;
+    if (this.#isDamaged(client) || firstAt <= lastDamagedAt(this.#registry.install, client.id)) return;
     this.#deliver(client, event, 'repeat');
   }
 
   #route(client: Client, event: Arrival): void {
-    const { install } = this.#directory;
+    const { install } = this.#registry;
     if (this.#isDamaged(client)) {
       this.#storeRouted();
       // In one transaction, since no repeat can make up for half of it.
@@ -232,7 +232,7 @@ export class Gateway {
   #storeRouted(): void {
     const routed = this.#routed?.splice(0);
     if (!routed?.length) return;
-    const { install, placement } = this.#directory;
+    const { install, placement } = this.#registry;
     transact(install.db, () => routed.map(([client, { key }]) => firstTime(install, key, client.id)));
     for (const client of new Set(routed.map(([one]) => one))) {
       const events = routed.flatMap(([one, event]) => (one === client ? [event] : []));
@@ -243,29 +243,29 @@ export class Gateway {
   }
 
   #answerInLobby(event: Arrival, client: Client | undefined): boolean {
-    const command = event.kind === 'command' && lobbyCommands.get(event.name);
+    const command = event.kind === 'command' && globalCommands.get(event.name);
     if (!command) return false;
     const changesInstall =
       ['pause', 'resume'].includes(event.name) || (event.name === 'client' && firstWord(event.args)[0] === 'new');
-    if (changesInstall && this.#directory.placement.isWorker) {
-      this.#answer(event, () => shardWording[languageFor(this.#directory)].gatewaysToDo);
+    if (changesInstall && this.#registry.placement.isWorker) {
+      this.#answer(event, () => shardMessages[languageFor(this.#registry)].gatewaysToDo);
       return true;
     }
-    const privately = client ? standing(client, event).scope.clientFacing : event.external;
-    this.#answer(event, () => command(this.#directory, event, client, this.#link), privately);
+    const privately = client ? resolveAccess(client, event).scope.clientFacing : event.external;
+    this.#answer(event, () => command(this.#registry, event, client, this.#link), privately);
     return true;
   }
 
   #answer(event: Arrival, reply: () => Reply, privately = false): void {
     this.#storeRouted();
-    const { install } = this.#directory;
+    const { install } = this.#registry;
     const replyOnce = (make: () => Reply) =>
       install.commit(() => firstTime(install, event.key) && answer(install, event, make(), privately));
     try {
       replyOnce(reply);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      replyOnce(() => literal(error.message));
+      replyOnce(() => escapeMarkdown(error.message));
     }
     this.releaseHeld();
   }
@@ -273,23 +273,23 @@ export class Gateway {
   /** One client's broken database must not stop a platform's stream for all the others. */
   #deliver(client: Client, event: Arrival | EditEvent, repeat?: 'repeat'): void {
     this.#storeRouted();
-    const { install } = this.#directory;
-    if (holdsFor(install, client.id) || this.#directory.placement.isMoving(client.id)) {
+    const { install } = this.#registry;
+    if (holdsFor(install, client.id) || this.#registry.placement.isMoving(client.id)) {
       hold(install, event, client.id);
       return;
     }
     try {
-      pass(this.#directory, client, event);
+      pass(this.#registry, client, event);
     } catch (error) {
       if (repeat && this.#isDamaged(client)) return;
       this.#log.error({ err: error, client: client.id }, 'an event is held, since its client cannot store it');
       install.commit(() => {
         hold(install, event, client.id);
         // Of these the storage watch tells, with the remedy.
-        if (this.#directory.faults.has(client.id)) return;
+        if (this.#registry.faults.has(client.id)) return;
         if (!firstTimeIn(install, `cannot-store:${client.id}`, HOUR)) return;
-        const notice = this.#words.cannotStore(literal(client.id), literal(messageOf(error)));
-        for (const place of operatorPlaces(this.#directory.settings.install)) say(install, place, notice);
+        const notice = this.#words.cannotStore(escapeMarkdown(client.id), escapeMarkdown(messageOf(error)));
+        for (const place of operatorPlaces(this.#registry.settings.install)) enqueueMessage(install, place, notice);
       });
     }
   }

@@ -8,32 +8,32 @@ import { parseAction } from '../chat/button-action.ts';
 import type { PersonEvent, PressEvent } from '../chat/events.ts';
 import type { Invocation, Role } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, roleIn } from '../clients/roles.ts';
 import { asksForHelp, checkArguments, refusal, surplusOf, usageOf } from '../commands/arguments.ts';
 import { commandMark, type Reply } from '../commands/command.ts';
 import { commandMenu, commands } from '../commands/table.ts';
-import { commandWording } from '../messages/commands.ts';
-import { gatewayWording } from '../messages/ingress.ts';
+import { commandMessages } from '../messages/commands.ts';
+import { ingressMessages } from '../messages/ingress.ts';
 import { platformOf } from '../util/ids.ts';
-import { clip, firstWord, literal } from '../util/text.ts';
-import { standing } from './admit.ts';
+import { clip, escapeMarkdown, firstWord } from '../util/text.ts';
+import { resolveAccess } from './admit.ts';
 import { ALL, costCommands } from './cost-commands.ts';
 import { askToChoose, choose, findClient, listOf } from './dm-client.ts';
 import { newClient } from './onboarding.ts';
 import { pressPerson, pressVouch } from './person-cards.ts';
 import { usageOfAll } from './usage-all.ts';
 
-type LobbyCommand = (directory: Directory, event: Invocation, client: Client | undefined, link: Linker) => Reply;
+type GlobalCommand = (registry: ClientRegistry, event: Invocation, client: Client | undefined, link: Linker) => Reply;
 
-export const languageFor = (directory: Directory, client?: Client) =>
-  (client?.settings ?? directory.settings.install).language;
+export const languageFor = (registry: ClientRegistry, client?: Client) =>
+  (client?.settings ?? registry.settings.install).language;
 
-const help: LobbyCommand = (directory, event, client) => {
-  const language = languageFor(directory, client);
-  const words = commandWording[language];
+const help: GlobalCommand = (registry, event, client) => {
+  const language = languageFor(registry, client);
+  const words = commandMessages[language];
   const onSlack = platformOf(event.place.channel) === 'slack';
-  const guest = client && standing(client, event).role === 'guest';
+  const guest = client && resolveAccess(client, event).role === 'guest';
   const mark = commandMark(event.place.channel);
   const menu = commandMenu(language).filter(
     ({ name }) => !guest || (commands.get(name) ?? { guests: !costCommands.has(name) && name !== 'dashboard' }).guests,
@@ -42,70 +42,70 @@ const help: LobbyCommand = (directory, event, client) => {
   const one = menu.find(({ name }) => name === asked);
   if (one) return `${one.description}\n\n${usageOf(one.name, mark, language)}`;
   const lines = menu.map(({ name, description }) => `- \`${mark}${name}\` ${description}`);
-  const unknown = asked ? [words.cannotUse(mark + event.name, literal(clip(event.args, 80)))] : [];
+  const unknown = asked ? [words.cannotUse(mark + event.name, escapeMarkdown(clip(event.args, 80)))] : [];
   return [...unknown, words.helpIntro, lines.join('\n'), ...(onSlack ? [words.helpSlack] : [])].join('\n\n');
 };
 
 /** In a DM with no client chosen, these are the person's roles with all their clients. */
-function rolesOf(directory: Directory, event: Invocation, client: Client | undefined): Role[] {
+function rolesOf(registry: ClientRegistry, event: Invocation, client: Client | undefined): Role[] {
   const { id } = event.sender;
-  const { install } = directory.settings;
+  const { install } = registry.settings;
   if (isOperator(install, id)) return ['operator'];
-  if (client) return [standing(client, event).role ?? []].flat();
-  const theirs = event.direct ? directory.clientsOf(id) : [];
+  if (client) return [resolveAccess(client, event).role ?? []].flat();
+  const theirs = event.direct ? registry.clientsOf(id) : [];
   return [...new Set(theirs.flatMap((settings) => roleIn({ settings, operators: install.operators }, id) ?? []))];
 }
 
-const whoami: LobbyCommand = (directory, event, client) => {
-  const words = gatewayWording[languageFor(directory, client)];
-  const role = rolesOf(directory, event, client)
+const whoami: GlobalCommand = (registry, event, client) => {
+  const words = ingressMessages[languageFor(registry, client)];
+  const role = rolesOf(registry, event, client)
     .map((one) => words.role[one])
     .join(' / ');
   return [
     words.whoami(event.sender.id, role || words.noRole),
     ...(event.direct ? [] : [words.thisChannel(event.place.channel)]),
-    ...(client && role ? [words.clientIs(literal(client.settings.name))] : []),
+    ...(client && role ? [words.clientIs(escapeMarkdown(client.settings.name))] : []),
   ].join(' ');
 };
 
-const clientCommand: LobbyCommand = (directory, event, client) => {
-  const words = gatewayWording[languageFor(directory, client)];
+const clientCommand: GlobalCommand = (registry, event, client) => {
+  const words = ingressMessages[languageFor(registry, client)];
   const [verb, rest] = firstWord(event.args);
-  if (verb === 'new') return newClient(directory, event, rest);
+  if (verb === 'new') return newClient(registry, event, rest);
   if (!event.direct) {
     if (!client) return words.unmapped(event.place.channel);
-    if (!standing(client, event).role) return words.notAllowed;
+    if (!resolveAccess(client, event).role) return words.notAllowed;
     const mark = commandMark(event.sender.id);
-    const here = `${words.clientIs(literal(client.settings.name))} ${words.switchInDm(mark)}`;
+    const here = `${words.clientIs(escapeMarkdown(client.settings.name))} ${words.switchInDm(mark)}`;
     return verb ? `${here}\n\n${refusal('client', event.args, mark, client.settings.language)}` : here;
   }
-  const theirs = directory.clientsOf(event.sender.id);
+  const theirs = registry.clientsOf(event.sender.id);
   if (theirs.length === 0) return words.noClients;
-  if (!event.args.trim()) return askToChoose(directory, event.sender.id, theirs, client);
+  if (!event.args.trim()) return askToChoose(registry, event.sender.id, theirs, client);
   const wanted = findClient(theirs, event.args);
   return wanted
-    ? choose(directory, event.sender.id, wanted)
-    : words.noSuchClient(literal(event.args), literal(listOf(theirs)));
+    ? choose(registry, event.sender.id, wanted)
+    : words.noSuchClient(escapeMarkdown(event.args), escapeMarkdown(listOf(theirs)));
 };
 
 /** `/usage all` spans clients, so it is answered here under this name, while `/usage` goes on to its client. */
 const USAGE_ALL = 'usage all';
 
 const checked =
-  (command: LobbyCommand): LobbyCommand =>
-  (directory, event, client, link) => {
+  (command: GlobalCommand): GlobalCommand =>
+  (registry, event, client, link) => {
     const { name, args, sender, place } = event;
     // A client may be called "help".
     const namesClient =
       ['client', 'pause', 'resume'].includes(name) &&
       asksForHelp(args) &&
-      findClient(directory.clientsOf(sender.id), args);
+      findClient(registry.clientsOf(sender.id), args);
     const objection =
-      !namesClient && checkArguments(name, args, commandMark(place.channel), languageFor(directory, client));
-    return objection || command(directory, event, client, link);
+      !namesClient && checkArguments(name, args, commandMark(place.channel), languageFor(registry, client));
+    return objection || command(registry, event, client, link);
   };
 
-const unchecked: [string, LobbyCommand][] = [
+const unchecked: [string, GlobalCommand][] = [
   [USAGE_ALL, usageOfAll],
   ['help', help],
   ['start', help],
@@ -113,22 +113,22 @@ const unchecked: [string, LobbyCommand][] = [
   ['client', clientCommand],
   [
     'dashboard',
-    (directory, event, client, link) => sendDashboardLink(directory, event, languageFor(directory, client), link),
+    (registry, event, client, link) => sendDashboardLink(registry, event, languageFor(registry, client), link),
   ],
   ...costCommands,
 ];
 
-export const lobbyCommands = new Map(unchecked.map(([name, command]) => [name, checked(command)]));
+export const globalCommands = new Map(unchecked.map(([name, command]) => [name, checked(command)]));
 
-export function lobbyPress(directory: Directory, event: PressEvent): Reply {
+export function globalPress(registry: ClientRegistry, event: PressEvent): Reply {
   const { verb, subject } = parseAction(event.action);
-  if (verb === 'raise') return raiseInstallCap(directory, subject, event.sender);
-  if (verb === 'pair') return pressPairing(directory, event, subject);
-  if (verb === 'person') return pressPerson(directory, event, subject);
-  if (verb === 'vouch') return pressVouch(directory, event, subject);
+  if (verb === 'raise') return raiseInstallCap(registry, subject, event.sender);
+  if (verb === 'pair') return pressPairing(registry, event, subject);
+  if (verb === 'person') return pressPerson(registry, event, subject);
+  if (verb === 'vouch') return pressVouch(registry, event, subject);
   const wanted =
-    verb === 'client' && directory.clientsOf(event.sender.id).find(({ id }) => directory.tokenOf(id) === subject);
-  return wanted ? choose(directory, event.sender.id, wanted) : gatewayWording[languageFor(directory)].staleButton;
+    verb === 'client' && registry.clientsOf(event.sender.id).find(({ id }) => registry.tokenOf(id) === subject);
+  return wanted ? choose(registry, event.sender.id, wanted) : ingressMessages[languageFor(registry)].staleButton;
 }
 
 /**
@@ -150,7 +150,7 @@ export function withTextCommand(event: PersonEvent): PersonEvent | Invocation {
   const [, slash, gap, written = '', separator, args = ''] = TEXT_COMMAND.exec(event.text.trim()) ?? [];
   const name = written.normalize('NFKC').toLowerCase();
   const meantForBot = !slash || event.direct || event.addressee === 'bot';
-  if (!meantForBot || !(commands.has(name) || lobbyCommands.has(name))) return event;
+  if (!meantForBot || !(commands.has(name) || globalCommands.has(name))) return event;
   // "! new ideas" and "！new品上市了" are sentences that happen to start like a command.
   const joined = separator === undefined && !commands.get(name)?.urgent && !ALL.test(args) && !asksForHelp(args);
   if ((gap && args) || (joined && surplusOf(name, args).surplus)) return event;

@@ -4,7 +4,7 @@ import { moveSchedules } from '../../features/schedules/schedules.ts';
 import type { MovedEvent } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
 import { isMeantForTeam } from '../clients/outsiders.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { clientFile, installFile, replaceAddress } from '../config/edit.ts';
 import { moveChannel } from '../store/conversations.ts';
 import { faultOf } from '../store/faults.ts';
@@ -24,9 +24,9 @@ export function moveGroupIn(client: Client, { from, to }: Pick<MovedEvent, 'from
   }
 }
 
-export function takeGroupMove(directory: Directory, { from, to }: MovedEvent, log: Log): void {
-  const { home, configured, placement, readers } = directory;
-  const client = directory.clientOfChannel(from);
+export function takeGroupMove(registry: ClientRegistry, { from, to }: MovedEvent, log: Log): void {
+  const { home, configured, placement, readers } = registry;
+  const client = registry.clientOfChannel(from);
   const reviewing = [...configured.clients.values()].filter(({ review_channel }) => review_channel === from);
   if (isMeantForTeam(configured, from)) readers.apply({ ...readers.snapshot(from), channel: to });
   try {
@@ -34,7 +34,7 @@ export function takeGroupMove(directory: Directory, { from, to }: MovedEvent, lo
     else if (client) moveGroupIn(client, { from, to }, log);
     for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
     if (configured.install.review_channel === from) replaceAddress(installFile(home), from, to);
-    directory.reload();
+    registry.reload();
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     log.error({ err: error, from, to }, 'a group has a new id, which must be put in the configuration by hand');

@@ -3,18 +3,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { PersonEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator } from '../clients/roles.ts';
 import { commandMark } from '../commands/command.ts';
 import { addToList, clientFile, setValue } from '../config/edit.ts';
-import { gatewayWording } from '../messages/ingress.ts';
+import { ingressMessages } from '../messages/ingress.ts';
 import { listFolder, packagePath, writeAtomically } from '../util/files.ts';
-import { firstWord, literal, oneLine } from '../util/text.ts';
+import { escapeMarkdown, firstWord, oneLine } from '../util/text.ts';
 import { choose, findClient } from './dm-client.ts';
 
-const LONGEST_NAME = 60;
+const MAX_NAME = 60;
 
-function create({ home }: Directory, name: string): string {
+function create({ home }: ClientRegistry, name: string): string {
   const slug =
     name
       .normalize('NFKC')
@@ -36,29 +36,29 @@ function create({ home }: Directory, name: string): string {
 }
 
 /** `/client new [shared] NAME`. The name of a client that exists gives that client one more channel. */
-export function newClient(directory: Directory, event: Invocation, args: string): string {
-  const { install, clients } = directory.settings;
-  const words = gatewayWording[install.language];
+export function newClient(registry: ClientRegistry, event: Invocation, args: string): string {
+  const { install, clients } = registry.settings;
+  const words = ingressMessages[install.language];
   const { channel } = event.place;
   const mark = commandMark(channel);
   if (!isOperator(install, event.sender.id)) return words.operatorsOnly;
   const [first, rest] = firstWord(args);
   const saysShared = first === 'shared' && rest !== '' && !event.direct;
   const name = oneLine(saysShared ? rest : args);
-  if (!name || name.length > LONGEST_NAME) return words.nameTheClient(mark);
-  const owner = event.direct ? undefined : directory.clientOfChannel(channel);
-  if (owner) return words.alreadyMapped(literal(owner.settings.name));
+  if (!name || name.length > MAX_NAME) return words.nameTheClient(mark);
+  const owner = event.direct ? undefined : registry.clientOfChannel(channel);
+  if (owner) return words.alreadyMapped(escapeMarkdown(owner.settings.name));
 
   const existing = findClient([...clients.values()], name);
-  const id = existing?.id ?? create(directory, name);
+  const id = existing?.id ?? create(registry, name);
   const shared = saysShared || event.external;
-  if (!event.direct) addToList(clientFile(directory.home, id), shared ? 'shared_channels' : 'channels', channel);
-  directory.reload();
-  const client = directory.settings.clients.get(id);
+  if (!event.direct) addToList(clientFile(registry.home, id), shared ? 'shared_channels' : 'channels', channel);
+  registry.reload();
+  const client = registry.settings.clients.get(id);
   if (!client) throw new Error(`The new client ${id} did not load`);
   const lines = [
-    !existing && words.created(literal(client.name), id),
-    event.direct ? choose(directory, event.sender.id, client) : words.mapped(literal(client.name), shared),
+    !existing && words.created(escapeMarkdown(client.name), id),
+    event.direct ? choose(registry, event.sender.id, client) : words.mapped(escapeMarkdown(client.name), shared),
     !existing && words.setUpNext(mark),
   ];
   return lines.filter(Boolean).join(' ');

@@ -4,18 +4,18 @@
 import { action, ownerToken } from '../chat/button-action.ts';
 import type { Button, PersonEvent, PressEvent, Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, mayDecide, operatorPlaces, teamPlaces } from '../clients/roles.ts';
 import { addToList, clientFile, removeFromList } from '../config/edit.ts';
 import { person as named } from '../decisions/approval-card.ts';
-import { approvalWording } from '../messages/approvals.ts';
-import { audienceWording } from '../messages/audience.ts';
+import { approvalMessages } from '../messages/approvals.ts';
+import { audienceMessages } from '../messages/audience.ts';
 import { addAudit } from '../store/audit.ts';
-import { postCard, reviseCard, say } from '../store/outbox.ts';
+import { enqueueMessage, postCard, reviseCard } from '../store/outbox.ts';
 import { firstTimeIn, getState, setState } from '../store/state.ts';
 import { DAY, HOUR } from '../util/clock.ts';
 import { type Address, isPersonAddress } from '../util/ids.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 
 /** For each client, so that a crowd in a public group does not flood the team. */
 const MAX_STRANGER_CARDS_A_DAY = 10;
@@ -26,8 +26,8 @@ const LISTS = { m: 'members', g: 'guests' } as const;
 const topicOf = (client: Client, person: string): string => `person:${client.id}:${person}`;
 const vouchTopic = (channel: Address): string => `vouch:${channel}`;
 
-export function postPersonCard({ install }: Directory, client: Client, sender: Sender, text: string): void {
-  const words = audienceWording[client.settings.language];
+export function postPersonCard({ install }: ClientRegistry, client: Client, sender: Sender, text: string): void {
+  const words = audienceMessages[client.settings.language];
   const on = (choice: string) => action('person', install, `${ownerToken(client.stableId)}:${choice}:${sender.id}`);
   const buttons: Button[] = [
     { label: words.ours, action: on('m') },
@@ -39,9 +39,14 @@ export function postPersonCard({ install }: Directory, client: Client, sender: S
 }
 
 /** `client` is undefined for a review channel. */
-export function postVouchCard(directory: Directory, client: Client | undefined, channel: Address, text: string): void {
-  const { install, settings, readers } = directory;
-  const label = audienceWording[(client?.settings ?? settings.install).language].allOurs;
+export function postVouchCard(
+  registry: ClientRegistry,
+  client: Client | undefined,
+  channel: Address,
+  text: string,
+): void {
+  const { install, settings, readers } = registry;
+  const label = audienceMessages[(client?.settings ?? settings.install).language].allOurs;
   const buttons = [{ label, action: action('vouch', install, `${readers.of(channel).unnamed}:${channel}`) }];
   setState(install, vouchTopic(channel), 'open');
   postCard(install, vouchTopic(channel), client ? teamPlaces(client) : operatorPlaces(settings.install), {
@@ -51,11 +56,11 @@ export function postVouchCard(directory: Directory, client: Client | undefined, 
 }
 
 /** Someone with no role has spoken to the bot in one of the client's channels. Nothing that they wrote is shown. */
-export function greetNewcomer(directory: Directory, client: Client, event: PersonEvent): void {
-  const { install } = directory;
+export function greetNewcomer(registry: ClientRegistry, client: Client, event: PersonEvent): void {
+  const { install } = registry;
   const { sender, place } = event;
   const { language, name } = client.settings;
-  const words = audienceWording[language];
+  const words = audienceMessages[language];
   if (sender.bot) return;
   install.commit(() => {
     if (!firstTimeIn(install, `newcomer:${place.channel}:${sender.id}`, HOUR)) return;
@@ -65,31 +70,35 @@ export function greetNewcomer(directory: Directory, client: Client, event: Perso
       );
     const isOpen = () => getState(install, topicOf(client, sender.id)) !== undefined;
     if (isPersonAddress(sender.id) && !isOpen() && firstTimeIn(install, topicOf(client, sender.id), DAY) && hasRoom())
-      postPersonCard(directory, client, sender, words.strangerCard(named(sender), place.channel, literal(name)));
+      postPersonCard(registry, client, sender, words.strangerCard(named(sender), place.channel, escapeMarkdown(name)));
     // Slack's own commands are refused to their sender alone.
     if (event.kind !== 'message' && event.replyHandle) return;
     const reply = isOpen() ? words.askedTheTeam : isPersonAddress(sender.id) ? words.notListed : words.anonymous;
-    say(install, { ...place, clientFacing: true }, reply);
+    enqueueMessage(install, { ...place, clientFacing: true }, reply);
   });
 }
 
 /** `subject` is `client:choice:person`. */
-export function pressPerson(directory: Directory, { sender }: PressEvent, subject: string): string | undefined {
-  const { install, home } = directory;
+export function pressPerson(registry: ClientRegistry, { sender }: PressEvent, subject: string): string | undefined {
+  const { install, home } = registry;
   const [token = '', choice, ...address] = subject.split(':');
   const person = address.join(':') as Address;
-  const client = directory.clientOfToken(token);
-  const { language } = client?.settings ?? directory.settings.install;
+  const client = registry.clientOfToken(token);
+  const { language } = client?.settings ?? registry.settings.install;
   const who = client && getState(install, topicOf(client, person));
-  if (client && !mayDecide(client, sender.id)) return approvalWording[language].notYours;
-  if (!client || !who) return approvalWording[language].alreadySettled;
+  if (client && !mayDecide(client, sender.id)) return approvalMessages[language].notYours;
+  if (!client || !who) return approvalMessages[language].alreadySettled;
   const list = choice === 'm' || choice === 'g' ? LISTS[choice] : undefined;
   if (list) {
     addToList(clientFile(home, client.id), list, person);
     if (list === 'members') removeFromList(clientFile(home, client.id), 'guests', person);
-    directory.reload();
+    registry.reload();
   }
-  const text = audienceWording[language].listed[list ?? 'nowhere'](who, literal(client.settings.name), named(sender));
+  const text = audienceMessages[language].listed[list ?? 'nowhere'](
+    who,
+    escapeMarkdown(client.settings.name),
+    named(sender),
+  );
   setState(install, topicOf(client, person), undefined);
   addAudit(install, { action: `person.${list ? 'listed' : 'ignored'}`, actor: sender.id, subject: client.id });
   reviseCard(install, topicOf(client, person), { text }, 'final');
@@ -97,21 +106,21 @@ export function pressPerson(directory: Directory, { sender }: PressEvent, subjec
 }
 
 /** `subject` is `count:channel`. The press vouches for no more members than its card counted. */
-export function pressVouch(directory: Directory, { sender }: PressEvent, subject: string): string | undefined {
-  const { install, settings, readers } = directory;
+export function pressVouch(registry: ClientRegistry, { sender }: PressEvent, subject: string): string | undefined {
+  const { install, settings, readers } = registry;
   const [count, ...address] = subject.split(':');
   const channel = address.join(':') as Address;
-  const client = directory.clientOfChannel(channel);
+  const client = registry.clientOfChannel(channel);
   const { language } = client?.settings ?? settings.install;
   if (!(client ? mayDecide(client, sender.id) : isOperator(settings.install, sender.id)))
-    return approvalWording[language].notYours;
-  if (!getState(install, vouchTopic(channel))) return approvalWording[language].alreadySettled;
+    return approvalMessages[language].notYours;
+  if (!getState(install, vouchTopic(channel))) return approvalMessages[language].alreadySettled;
   setState(install, vouchTopic(channel), undefined);
   addAudit(install, { action: 'readers.vouched', actor: sender.id, subject: client?.id ?? '' });
   reviseCard(
     install,
     vouchTopic(channel),
-    { text: audienceWording[language].vouched(channel, named(sender)) },
+    { text: audienceMessages[language].vouched(channel, named(sender)) },
     'final',
   );
   readers.apply({ channel, vouched: Number(count) });

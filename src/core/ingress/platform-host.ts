@@ -1,7 +1,7 @@
 import { and, eq, isNotNull } from 'drizzle-orm';
 import { pauseOf } from '../budget/pause.ts';
-import type { ChannelHost } from '../chat/platform.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { PlatformHost } from '../chat/platform.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { commandMenu } from '../commands/table.ts';
 import { outbox } from '../store/common-schema.ts';
 import { conversationsIn, getConversation, orders } from '../store/conversations.ts';
@@ -21,10 +21,10 @@ const undelivered = ({ db }: Store, channel: Address): boolean =>
     .get() !== undefined;
 
 /** What an adapter is given. */
-export function channelHost(platform: Platform, directory: Directory, gateway: Gateway, log: Log): ChannelHost {
-  const { install, clock } = directory;
+export function platformHost(platform: Platform, registry: ClientRegistry, gateway: Gateway, log: Log): PlatformHost {
+  const { install, clock } = registry;
   const clientAt = (address: Address) =>
-    directory.clientOfChannel(address) ?? dmClient(directory, address, directory.clientsOf(address));
+    registry.clientOfChannel(address) ?? dmClient(registry, address, registry.clientsOf(address));
   return {
     accept: (event) => gateway.accept(event),
     together: (work) => gateway.together(work),
@@ -33,7 +33,7 @@ export function channelHost(platform: Platform, directory: Directory, gateway: G
       set: (key, value) => setState(install, `${platform}:${key}`, value),
     },
     known() {
-      const { settings } = directory;
+      const { settings } = registry;
       const clients = [...settings.clients.values()];
       const people = clients.flatMap(({ approvers, members, guests }) => [...approvers, ...members, ...guests]);
       return {
@@ -46,7 +46,7 @@ export function channelHost(platform: Platform, directory: Directory, gateway: G
       if (!client) return [];
       const threads = conversationsIn(client, channel, since).flatMap(({ thread }) => thread ?? []);
       // A catch-up asks this of every client, and nothing else would close the database again.
-      directory.release(client.id);
+      registry.release(client.id);
       return threads;
     },
     busy(channel) {
@@ -62,8 +62,8 @@ export function channelHost(platform: Platform, directory: Directory, gateway: G
         orders(client).some(({ item }) => item.event.place.channel === channel)
       );
     },
-    commands: () => commandMenu(directory.settings.install.language),
-    language: () => directory.settings.install.language,
+    commands: () => commandMenu(registry.settings.install.language),
+    language: () => registry.settings.install.language,
     clock,
     log: log.child({ platform }),
   };

@@ -5,14 +5,14 @@ import type { MessageEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
 import { answer } from '../commands/command.ts';
-import { limitWording } from '../messages/limits.ts';
+import { limitMessages } from '../messages/limits.ts';
 import { inbox } from '../store/client-schema.ts';
 import { given, prepared } from '../store/prepared.ts';
 import { firstTimeIn, getState, setState } from '../store/state.ts';
 import { MINUTE } from '../util/clock.ts';
 
-export const LONGEST_MESSAGE = 400_000;
-export const MOST_WAITING = 2000;
+export const MAX_MESSAGE = 400_000;
+export const MAX_WAITING = 2000;
 export const COMMANDS_A_MINUTE = 300;
 
 const count = { rows: sql<number>`count(*)` };
@@ -26,8 +26,8 @@ const waitingFrom = prepared((db) =>
 
 const hasTooManyWaiting = (client: Client, person: string): boolean =>
   // The first count reads no row, and nearly always settles it.
-  (allWaiting(client).get()?.rows ?? 0) >= MOST_WAITING &&
-  (waitingFrom(client).get({ person })?.rows ?? 0) >= MOST_WAITING;
+  (allWaiting(client).get()?.rows ?? 0) >= MAX_WAITING &&
+  (waitingFrom(client).get({ person })?.rows ?? 0) >= MAX_WAITING;
 
 function countCommand(client: Client, person: string): number {
   const minute = Math.floor(client.clock.now() / MINUTE);
@@ -39,16 +39,16 @@ function countCommand(client: Client, person: string): number {
 }
 
 /** Whether it is past a limit. Its sender is told, and of a flood only once a minute. */
-export function refusedAsExcess(client: Client, event: MessageEvent | Invocation): boolean {
-  const words = limitWording[client.settings.language];
+export function refuseIfRateLimited(client: Client, event: MessageEvent | Invocation): boolean {
+  const words = limitMessages[client.settings.language];
   const person = event.sender.id;
-  if ((event.kind === 'message' ? event.text : event.args).length > LONGEST_MESSAGE) {
-    answer(client, event, words.tooLong(LONGEST_MESSAGE), true);
+  if ((event.kind === 'message' ? event.text : event.args).length > MAX_MESSAGE) {
+    answer(client, event, words.tooLong(MAX_MESSAGE), true);
     return true;
   }
   const flood =
     event.kind === 'message'
-      ? hasTooManyWaiting(client, person) && words.tooManyWaiting(MOST_WAITING)
+      ? hasTooManyWaiting(client, person) && words.tooManyWaiting(MAX_WAITING)
       : event.name !== 'stop' &&
         countCommand(client, person) > COMMANDS_A_MINUTE &&
         words.tooManyCommands(COMMANDS_A_MINUTE);

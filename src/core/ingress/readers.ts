@@ -8,40 +8,40 @@ import {
   outsidersOfTeamChannel,
   reviewChannelsOf,
 } from '../clients/outsiders.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { operatorPlaces } from '../clients/roles.ts';
 import type { Settings } from '../config/settings.ts';
 import { person as named } from '../decisions/approval-card.ts';
-import { audienceWording } from '../messages/audience.ts';
-import { say } from '../store/outbox.ts';
+import { audienceMessages } from '../messages/audience.ts';
+import { enqueueMessage } from '../store/outbox.ts';
 import { GATEWAY } from '../store/shard-schema.ts';
 import { getState, setState } from '../store/state.ts';
 import { type Address, isPersonAddress } from '../util/ids.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import { postPersonCard, postVouchCard } from './person-cards.ts';
 import { noticeRemovals } from './removals.ts';
 
 /** A team channel with more outsiders than this was mapped wrongly, which each card says how to mend. */
 const MAX_CARDS_AT_ONCE = 10;
 
-export function takeReadersChange(directory: Directory, change: ReadersChange): void {
-  if (isMeantForTeam(directory.configured, change.channel)) directory.readers.apply(change);
+export function takeReadersChange(registry: ClientRegistry, change: ReadersChange): void {
+  if (isMeantForTeam(registry.configured, change.channel)) registry.readers.apply(change);
 }
 
 /** Whoever writes, presses or reacts in a channel reads it. */
 export function noteSender(
-  directory: Directory,
+  registry: ClientRegistry,
   { direct, place, sender, external }: PersonEvent | ReactionEvent,
 ): void {
   if (direct) return;
   const { channel } = place;
-  const { people, unnamed } = directory.readers.of(channel);
+  const { people, unnamed } = registry.readers.of(channel);
   const wasUnnamed = unnamed > 0 && isPersonAddress(sender.id) && !people.some(({ id }) => id === sender.id);
-  takeReadersChange(directory, { channel, present: [sender], external, ...(wasUnnamed && { unnamed: unnamed - 1 }) });
+  takeReadersChange(registry, { channel, present: [sender], external, ...(wasUnnamed && { unnamed: unnamed - 1 }) });
 }
 
 /** Those of the outsiders of whom the team has not been told since they came. */
-function untold({ install }: Directory, key: string, { named, unnamed, external }: Outsiders): Outsiders {
+function untold({ install }: ClientRegistry, key: string, { named, unnamed, external }: Outsiders): Outsiders {
   const before: [Address[], number, boolean] = JSON.parse(getState(install, key) ?? '[[],0,false]');
   const now = JSON.stringify([named.map(({ id }) => id), unnamed, external]);
   if (now !== JSON.stringify(before)) setState(install, key, now);
@@ -52,60 +52,60 @@ function untold({ install }: Directory, key: string, { named, unnamed, external 
   };
 }
 
-function reportTeamChannel(directory: Directory, channel: Address): void {
-  const { configured, readers } = directory;
-  const client = directory.clientOfChannel(channel);
+function reportTeamChannel(registry: ClientRegistry, channel: Address): void {
+  const { configured, readers } = registry;
+  const client = registry.clientOfChannel(channel);
   const settings = client && configured.clients.get(client.id);
   if (!settings?.channels.includes(channel) || !client) return;
   const outsiders = outsidersOfTeamChannel(configured, settings, readers.of(channel));
   // Listing people changes nothing in a channel that is shared with another organisation.
   if (outsiders.external) return;
-  const news = untold(directory, `outsiders:${settings.id}:${channel}`, outsiders);
-  const [words, name] = [audienceWording[settings.language], literal(settings.name)];
+  const news = untold(registry, `outsiders:${settings.id}:${channel}`, outsiders);
+  const [words, name] = [audienceMessages[settings.language], escapeMarkdown(settings.name)];
   for (const sender of news.named.slice(0, MAX_CARDS_AT_ONCE))
-    postPersonCard(directory, client, sender, words.outsiderCard(named(sender), channel, name));
-  if (news.unnamed) postVouchCard(directory, client, channel, words.unnamedCard(news.unnamed, channel, name));
+    postPersonCard(registry, client, sender, words.outsiderCard(named(sender), channel, name));
+  if (news.unnamed) postVouchCard(registry, client, channel, words.unnamedCard(news.unnamed, channel, name));
 }
 
-function reportReviewChannel(directory: Directory, channel: Address): void {
-  const { configured, settings, readers, install } = directory;
-  const news = untold(directory, `outsiders:${channel}`, outsidersOfReviewChannel(configured, readers.of(channel)));
-  const words = audienceWording[settings.install.language];
+function reportReviewChannel(registry: ClientRegistry, channel: Address): void {
+  const { configured, settings, readers, install } = registry;
+  const news = untold(registry, `outsiders:${channel}`, outsidersOfReviewChannel(configured, readers.of(channel)));
+  const words = audienceMessages[settings.install.language];
   const who = [
     ...news.named.slice(0, MAX_CARDS_AT_ONCE).map(named),
     ...(news.external ? [words.otherOrganisation] : []),
   ];
   if (who.length)
     for (const place of operatorPlaces(settings.install))
-      say(install, place, words.reviewOpened(who.join(', '), channel));
+      enqueueMessage(install, place, words.reviewOpened(who.join(', '), channel));
   if (news.unnamed)
-    postVouchCard(directory, undefined, channel, words.reviewOpened(words.unnamed(news.unnamed), channel));
+    postVouchCard(registry, undefined, channel, words.reviewOpened(words.unnamed(news.unnamed), channel));
 }
 
-function report(directory: Directory, channels: Address[]): void {
-  const reviewed = reviewChannelsOf(directory.configured);
-  directory.install.commit(() => {
+function report(registry: ClientRegistry, channels: Address[]): void {
+  const reviewed = reviewChannelsOf(registry.configured);
+  registry.install.commit(() => {
     for (const channel of channels) {
-      reportTeamChannel(directory, channel);
-      if (reviewed.includes(channel)) reportReviewChannel(directory, channel);
+      reportTeamChannel(registry, channel);
+      if (reviewed.includes(channel)) reportReviewChannel(registry, channel);
     }
   });
 }
 
 /** Passes each change on to the other shards. Returns a chore that follows edits of the configuration. */
-export function watchReaders(directory: Directory, closing: AbortSignal): () => Promise<void> {
-  const { readers, placement } = directory;
+export function watchReaders(registry: ClientRegistry, closing: AbortSignal): () => Promise<void> {
+  const { readers, placement } = registry;
   readers.onChange = (change, from) => {
     const shards = placement.isWorker ? [GATEWAY] : placement.inUse();
     for (const shard of shards) if (shard !== from) placement.send(shard, { kind: 'readers', change });
-    if (!placement.isWorker) report(directory, [change.channel]);
+    if (!placement.isWorker) report(registry, [change.channel]);
   };
   let seen: Settings | undefined;
   return async () => {
-    const { configured } = directory;
+    const { configured } = registry;
     if (configured === seen) return;
     seen = configured;
-    if (!placement.isWorker) report(directory, readers.channels());
-    await noticeRemovals(directory, closing);
+    if (!placement.isWorker) report(registry, readers.channels());
+    await noticeRemovals(registry, closing);
   };
 }

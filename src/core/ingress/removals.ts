@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { allSchedules } from '../../features/schedules/schedules.ts';
 import { pauseForTakeover } from '../../features/schedules/takeover.ts';
 import { handoverKey } from '../agent/threads.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import type { ClientSettings, Settings } from '../config/settings.ts';
 import { unlessDamaged } from '../store/faults.ts';
 import { getState, setState } from '../store/state.ts';
@@ -28,24 +28,24 @@ const removedSince = (before: Lists, { team, guests }: Lists): Address[] => [
   ...before.guests.filter((person) => !team.includes(person) && !guests.includes(person)),
 ];
 
-function pauseSchedulesOf(directory: Directory, id: string, removed: Address[]): void {
-  const client = directory.client(id);
+function pauseSchedulesOf(registry: ClientRegistry, id: string, removed: Address[]): void {
+  const client = registry.client(id);
   if (!client) return;
   const theirs = unlessDamaged(() => allSchedules(client)).filter(
     ({ state, plan }) => state === 'active' && removed.includes(plan.owner.id),
   );
   if (theirs.length) client.commit(() => theirs.map((schedule) => pauseForTakeover(client, schedule)));
-  else directory.release(id);
+  else registry.release(id);
 }
 
 /** If a channel comes back, its platform holds what another client said meanwhile, so the old time must not count. */
-function forgetHandovers(directory: Directory, id: string, channels: Address[]): void {
-  const client = directory.client(id);
+function forgetHandovers(registry: ClientRegistry, id: string, channels: Address[]): void {
+  const client = registry.client(id);
   if (client) unlessDamaged(() => channels.map((channel) => setState(client, handoverKey(channel), undefined)));
 }
 
-export async function noticeRemovals(directory: Directory, closing: AbortSignal): Promise<void> {
-  const { install, configured } = directory;
+export async function noticeRemovals(registry: ClientRegistry, closing: AbortSignal): Promise<void> {
+  const { install, configured } = registry;
   const changes: [key: string, people: string][] = [];
   for (const settings of configured.clients.values()) {
     const now = listsOf(configured, settings);
@@ -56,8 +56,8 @@ export async function noticeRemovals(directory: Directory, closing: AbortSignal)
     const removed = removedSince(earlier, now);
     const lost = earlier.channels?.filter((channel) => !now.channels.includes(channel)) ?? [];
     if (!removed.length && !lost.length) continue;
-    if (lost.length) forgetHandovers(directory, settings.id, lost);
-    pauseSchedulesOf(directory, settings.id, removed);
+    if (lost.length) forgetHandovers(registry, settings.id, lost);
+    pauseSchedulesOf(registry, settings.id, removed);
     // Removing an operator opens every client's database.
     await nextTurn();
     if (closing.aborted) return;

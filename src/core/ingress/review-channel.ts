@@ -1,6 +1,6 @@
 import type { Invocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { mayDecide } from '../clients/roles.ts';
 import { pendingApprovals } from '../decisions/approvals.ts';
 import { allGrants } from '../decisions/grants.ts';
@@ -13,24 +13,22 @@ const cardsOf = (client: Client) =>
   unlessDamaged(() => [...pendingApprovals(client), ...pendingProposals(client), ...allGrants(client)]);
 
 /** A review channel serves many clients. These are the ones that the sender's command on approvals is about. */
-export function reviewClients(directory: Directory, event: Invocation): Client[] {
+export function reviewClients(registry: ClientRegistry, event: Invocation): Client[] {
   // Notices of the shared library arrive here too, and any client's `/skills` reaches that library.
-  const aboutSkills = event.name === 'skills' && !directory.clientOfChannel(event.place.channel);
+  const aboutSkills = event.name === 'skills' && !registry.clientOfChannel(event.place.channel);
   if (!aboutSkills && !ABOUT_APPROVALS.has(event.name)) return [];
-  const theirs = [...directory.settings.clients.values()]
+  const theirs = [...registry.settings.clients.values()]
     .filter(({ review_channel }) => review_channel === event.place.channel)
-    .flatMap(({ id }) => directory.reach(id) ?? [])
+    .flatMap(({ id }) => registry.reach(id) ?? [])
     .filter((client) => mayDecide(client, event.sender.id));
   // A stopped client would hold the command, where any other can answer it.
-  const anyOne = () => [theirs.find(({ id }) => !directory.faults.has(id)) ?? theirs[0] ?? []].flat();
+  const anyOne = () => [theirs.find(({ id }) => !registry.faults.has(id)) ?? theirs[0] ?? []].flat();
   if (aboutSkills) return anyOne();
   // Only a shard knows its cards, so each is asked, through one of its clients.
-  const elsewhere = new Map(
-    theirs.filter(({ standIn }) => standIn).map((one) => [directory.placement.of(one.id), one]),
-  );
+  const elsewhere = new Map(theirs.filter(({ standIn }) => standIn).map((one) => [registry.placement.of(one.id), one]));
   const id = /\b[0-9a-f]{4,20}\b/.exec(event.args.toLowerCase())?.[0] ?? '';
   // A card has a timer, so only clients with something due can have one, and the others' databases stay closed.
-  const due = new Set(directory.due.entries().map(([client]) => client));
+  const due = new Set(registry.due.entries().map(([client]) => client));
   const concerned = theirs.filter(
     (client) => !client.standIn && due.has(client.id) && cardsOf(client).some((row) => row.id.startsWith(id)),
   );

@@ -4,18 +4,18 @@ import { within } from '../budget/caps.ts';
 import { clientOfRow, isNoLease } from '../budget/spend-rows.ts';
 import type { Invocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
 import { privately, type Reply } from '../commands/command.ts';
-import { budgetWording, dollars } from '../messages/budget.ts';
-import { commandWording } from '../messages/commands.ts';
+import { budgetMessages, dollars } from '../messages/budget.ts';
+import { commandMessages } from '../messages/commands.ts';
 import { spend } from '../store/install-schema.ts';
 import { localDate } from '../util/clock.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 
 const MAX_LINES = 50;
 
-function spentIn({ install }: Directory, period: string): Map<string, number> {
+function spentIn({ install }: ClientRegistry, period: string): Map<string, number> {
   const rows = install.db
     .select({ client: clientOfRow, usd: sql<number>`total(${spend.usd})` })
     .from(spend)
@@ -26,10 +26,10 @@ function spentIn({ install }: Directory, period: string): Map<string, number> {
 }
 
 /** Operators see every client, and approvers their own. Only the sender reads it, since a channel is one client's. */
-export function usageOfAll(directory: Directory, event: Invocation, client: Client | undefined): Reply {
-  const { install, clients } = directory.settings;
+export function usageOfAll(registry: ClientRegistry, event: Invocation, client: Client | undefined): Reply {
+  const { install, clients } = registry.settings;
   const { language } = client?.settings ?? install;
-  const [words, budget] = [commandWording[language], budgetWording[language]];
+  const [words, budget] = [commandMessages[language], budgetMessages[language]];
   const person = event.sender.id;
   const operator = isOperator(install, person);
   const theirs = [...clients.values()].filter((settings) =>
@@ -37,8 +37,8 @@ export function usageOfAll(directory: Directory, event: Invocation, client: Clie
   );
   if (!operator && theirs.length === 0) return budget.approversOnly;
 
-  const date = localDate(directory.clock.now(), install.timezone);
-  const [today, month] = [spentIn(directory, date), spentIn(directory, date.slice(0, 7))];
+  const date = localDate(registry.clock.now(), install.timezone);
+  const [today, month] = [spentIn(registry, date), spentIn(registry, date.slice(0, 7))];
   // A client that has left has still cost money.
   const ids = [...new Set([...theirs.map(({ id }) => id), ...(operator ? month.keys() : [])])];
   ids.sort((a, b) => (month.get(b) ?? 0) - (month.get(a) ?? 0));
@@ -48,7 +48,7 @@ export function usageOfAll(directory: Directory, event: Invocation, client: Clie
   };
   const rest = ids.slice(MAX_LINES);
   const lines = [
-    ...ids.slice(0, MAX_LINES).map((id) => line(literal(clients.get(id)?.name ?? id) || words.noClient, [id])),
+    ...ids.slice(0, MAX_LINES).map((id) => line(escapeMarkdown(clients.get(id)?.name ?? id) || words.noClient, [id])),
     ...(rest.length ? [line(words.otherClients(rest.length), rest)] : []),
     line(words.total, ids),
   ];

@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const agentWording = wording(
+export const agentMessages = defineMessages(
   {
     stop: 'Stop',
     stopped: 'Stopped.',

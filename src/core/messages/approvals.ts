@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const approvalWording = wording(
+export const approvalMessages = defineMessages(
   {
     approve: 'Approve',
     reject: 'Reject',

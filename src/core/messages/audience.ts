@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const audienceWording = wording(
+export const audienceMessages = defineMessages(
   {
     outsiderCard: (who: string, channel: string, client: string) =>
       `**One of ours, or the client's?** ${who} reads \`${channel}\`, a team channel of **${client}**, and is not listed as one of the team.\n\nUntil they are listed or leave, I treat it as shared: I use no team notes there, and what is said to me there can come up with the client's people. If the channel is meant for the client, move it to \`shared_channels\`.`,

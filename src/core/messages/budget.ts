@@ -1,4 +1,4 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
 interface Cap {
   key: 'daily_usd' | 'monthly_usd';
@@ -16,7 +16,7 @@ const kindZh = (cap: Cap) => (daily(cap) ? '今日' : '本月');
 const percent = ({ spent, usd }: Standing) => `${Math.floor((100 * spent) / usd + 1e-6)}%`;
 const untilZh = (cap: Cap) => (daily(cap) ? '明天' : '下个月');
 
-export const budgetWording = wording(
+export const budgetMessages = defineMessages(
   {
     clientSpent: (client: string, cap: Cap) =>
       `${client}'s ${kind(cap)} budget of ${dollars(cap.usd)} is spent. I will do no more for this client until ${until(cap)}, or until \`${cap.key}\` is raised in its client.yaml.`,

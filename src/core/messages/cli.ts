@@ -1,6 +1,6 @@
-import { keepingWording } from '../../features/backup/messages.ts';
-import { skillWording } from '../../features/skills/messages.ts';
-import { wording } from './language.ts';
+import { backupMessages } from '../../features/backup/messages.ts';
+import { skillMessages } from '../../features/skills/messages.ts';
+import { defineMessages } from './language.ts';
 
 const ROLE_EN = { operator: 'an operator', member: 'a member', approver: 'an approver', guest: 'a guest' };
 const ROLE_ZH = { operator: '管理员', member: '成员', approver: '审批人', guest: '访客' };
@@ -8,7 +8,7 @@ type Role = keyof typeof ROLE_EN;
 
 const indented = (markdown: string[]) => markdown.map((line) => `  ${line.replaceAll('`', '')}`);
 
-export const cliWording = wording(
+export const cliMessages = defineMessages(
   {
     about: 'Steward is a self-hosted AI agent in Slack and Telegram for people who serve several clients.',
     moreHelp: 'Add --help to a command for more. The home is STEWARD_HOME, or ~/.steward.',
@@ -91,7 +91,7 @@ export const cliWording = wording(
       skills: [
         'List, review, promote and roll back skills',
         "It works on the shared library, and with --client on that client's too. WORDS are one of:",
-        ...indented([...skillWording.en.help, 'check DIR: check SKILL.md files']),
+        ...indented([...skillMessages.en.help, 'check DIR: check SKILL.md files']),
       ],
       'mcp login': [
         'Log a client in to an MCP server that uses OAuth',
@@ -104,7 +104,7 @@ export const cliWording = wording(
         "Print a month's cost by client as CSV",
         'MONTH is YYYY-MM or last; without it, this month. --out writes a file.',
       ],
-      ...keepingWording.en.help,
+      ...backupMessages.en.help,
       'slack manifest': [
         'Print the manifest for creating the Slack app',
         "It uses Socket Mode, or HTTP when --url gives the bot's public HTTPS address.",
@@ -323,7 +323,7 @@ export const cliWording = wording(
       skills: [
         '查看、审核、启用和回滚技能',
         '默认操作共享技能库；--client 会加上该客户的技能库。WORDS 可以是：',
-        ...indented([...skillWording.zh.help, 'check DIR：检查 SKILL.md 文件']),
+        ...indented([...skillMessages.zh.help, 'check DIR：检查 SKILL.md 文件']),
       ],
       'mcp login': [
         '为客户登录使用 OAuth 的 MCP 服务器',
@@ -333,7 +333,7 @@ export const cliWording = wording(
       pause: ['暂停全部工作，或某个客户的工作', '消息会保留，重启后暂停依然有效。'],
       resume: ['解除全部暂停，或某个客户的暂停'],
       statement: ['以 CSV 输出某月各客户的费用', 'MONTH 写成 YYYY-MM 或 last，默认为本月。--out 写入文件。'],
-      ...keepingWording.zh.help,
+      ...backupMessages.zh.help,
       'slack manifest': [
         '输出用于创建 Slack 应用的清单',
         '默认使用 Socket Mode；用 --url 给出机器人的公网 HTTPS 地址则改用 HTTP。',
@@ -471,4 +471,4 @@ export const cliWording = wording(
   },
 );
 
-export type CliWording = typeof cliWording.en;
+export type CliMessages = typeof cliMessages.en;

@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const commandWording = wording(
+export const commandMessages = defineMessages(
   {
     about: {
       help: 'List the commands',

@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const deliveryWording = wording(
+export const deliveryMessages = defineMessages(
   {
     possibleRepeat: 'Possible repeat: I could not confirm that this was delivered.',
     messageNotSent: 'I could not post a message here. Ask me for it again, in other words or as a file.',

@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const faultWording = wording(
+export const faultMessages = defineMessages(
   {
     damaged: (id: string) =>
       `**The database of \`${id}\` is damaged, emptied or missing, so that client is stopped.** Its new messages are being held, and other clients go on.\n\nTo restore it, run this on the bot's machine with your latest backup as FILE. The bot can stay running.\n\n\`steward restore FILE --client ${id}\`\n\nScheduled backups are in \`backups/\` unless you chose another folder. To start with an empty database instead, move \`clients/${id}/client.db*\` away.`,

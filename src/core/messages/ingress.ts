@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const gatewayWording = wording(
+export const ingressMessages = defineMessages(
   {
     role: { operator: 'Operator', approver: 'Approver', member: 'Member', guest: 'Guest' },
     noRole: 'none',

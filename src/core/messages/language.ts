@@ -2,7 +2,7 @@ export const LANGUAGES = ['en', 'zh'] as const;
 export type Language = (typeof LANGUAGES)[number];
 
 /** One area's wording. The compiler checks that Chinese has every phrase that English has. */
-export const wording = <Phrases>(en: Phrases, zh: NoInfer<Phrases>): Record<Language, Phrases> => ({ en, zh });
+export const defineMessages = <Phrases>(en: Phrases, zh: NoInfer<Phrases>): Record<Language, Phrases> => ({ en, zh });
 
 export const some = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 

@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const limitWording = wording(
+export const limitMessages = defineMessages(
   {
     tooLong: (most: number) =>
       `That was not read: it is longer than ${most.toLocaleString('en')} characters. Send it as a file.`,

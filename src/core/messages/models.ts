@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const modelWording = wording(
+export const modelMessages = defineMessages(
   {
     current: (model: string) => `This conversation uses **${model}**.`,
     roles: { main: 'Main', helper: 'Helper', judge: 'Judge', fallback: 'Fallback', choices: 'Other choices' },

@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const networkWording = wording(
+export const networkMessages = defineMessages(
   {
     proxy: 'Proxy',
     invalid: (variable: string) =>

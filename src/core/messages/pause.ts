@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const pauseWording = wording(
+export const pauseMessages = defineMessages(
   {
     paused: (client: string, resume: string) =>
       `${client} is paused. Messages are kept, and commands still work. \`${resume}\` goes on.`,

@@ -28,7 +28,7 @@ const en = {
 
 export type ProviderWording = typeof en;
 
-export const providerWording: Record<Language, ProviderWording> = {
+export const providerMessages: Record<Language, ProviderWording> = {
   en,
   zh: {
     label: '外部内容',

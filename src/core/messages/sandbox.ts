@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const sandboxWording = wording(
+export const sandboxMessages = defineMessages(
   {
     subject: 'helper programs',
     confined: 'Stdio MCP servers, the readers of documents, images and pages, and media programs run in bubblewrap.',

@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const toolWording = wording(
+export const toolMessages = defineMessages(
   {
     subtasks: (done: number, all: number) => `Subtasks: ${done} of ${all} done`,
     somethingElse: 'Something else…',

@@ -1,6 +1,6 @@
-import { wording } from './language.ts';
+import { defineMessages } from './language.ts';
 
-export const variableWording = wording(
+export const variableMessages = defineMessages(
   {
     withheld: (name: string, client: string) =>
       `${name} belongs to the install, and is not given to a service that a client sets up for itself. Set ${name} in clients/${client}/.env, or list it under shared_variables in steward.yaml to give it to every client.`,

@@ -5,7 +5,7 @@ import https from 'node:https';
 import net from 'node:net';
 import tls from 'node:tls';
 import type { Language } from '../messages/language.ts';
-import { networkWording } from '../messages/network.ts';
+import { networkMessages } from '../messages/network.ts';
 import { SECOND } from '../util/clock.ts';
 import { codeOf, messageOf, ProxyError } from '../util/errors.ts';
 import { bareHost, portOf } from './no-proxy.ts';
@@ -14,10 +14,10 @@ import { addressOf, isSocks, type ProxyServer } from './proxies.ts';
 /** Less than any caller's own limit, so that a silent proxy is named and the message counts as not sent. */
 export const CONNECT_TIMEOUT = 8 * SECOND;
 
-type Failure = keyof typeof networkWording.en.failure;
+type Failure = keyof typeof networkMessages.en.failure;
 
 function describe({ url, variable }: ProxyServer, failure: Failure, reason: string, language: Language): string {
-  const words = networkWording[language];
+  const words = networkMessages[language];
   return url ? words.failure[failure](addressOf(url), reason) : words.invalid(variable);
 }
 

@@ -7,7 +7,7 @@ export interface Job {
   conversation: string;
 }
 
-export type Rhythm = { id: string; timezone: string } & (
+export type RepeatRule = { id: string; timezone: string } & (
   | { cron: string }
   | { everyMs: number; from: number }
   | { at: number }
@@ -22,7 +22,7 @@ export interface Queue {
    * Keeps one job scheduler for each of the client's rhythms, and no other, also after Redis has lost them.
    * The embedded queue has none: the worker's own clock wakes it at the same times.
    */
-  keep?(client: string, rhythms: Rhythm[]): void;
+  keep?(client: string, rhythms: RepeatRule[]): void;
   health(): Health;
   /** Stops taking jobs and waits for those in hand. */
   close(): Promise<void>;

@@ -1,12 +1,12 @@
 import type { Queue as BullQueue, RepeatOptions } from 'bullmq';
 import { DAY, SECOND } from '../util/clock.ts';
 import type { Log } from '../util/log.ts';
-import type { Job, Rhythm } from './queue.ts';
+import type { Job, RepeatRule } from './queue.ts';
 
 /** How soon an emptied Redis is noticed, when it stays connected. */
 const CHECK_EVERY = 15 * SECOND;
 
-function repeatOf(rhythm: Rhythm): RepeatOptions {
+function repeatOf(rhythm: RepeatRule): RepeatOptions {
   if ('cron' in rhythm) return { pattern: rhythm.cron, tz: rhythm.timezone };
   if ('at' in rhythm) return { every: DAY, startDate: rhythm.at, limit: 1 };
   const { everyMs, from } = rhythm;
@@ -15,14 +15,14 @@ function repeatOf(rhythm: Rhythm): RepeatOptions {
 
 /** Makes BullMQ's job schedulers match what is wanted. They only wake the worker, so a mismatch costs nothing lasting. */
 export function jobSchedulers(queue: BullQueue<Job>, connected: () => boolean, log: Log) {
-  const wanted = new Map<string, Rhythm[]>();
+  const wanted = new Map<string, RepeatRule[]>();
   const stale = new Set<string>();
-  const idOf = (client: string, { id }: Rhythm) => `${encodeURIComponent(client)}/${id}`;
+  const idOf = (client: string, { id }: RepeatRule) => `${encodeURIComponent(client)}/${id}`;
   let work = Promise.resolve();
   /** The rhythm that each scheduler was last given. It is empty for one that an earlier process left. */
   let held = new Map<string, string>();
 
-  async function upsert(client: string, rhythm: Rhythm): Promise<void> {
+  async function upsert(client: string, rhythm: RepeatRule): Promise<void> {
     const [id, given] = [idOf(client, rhythm), JSON.stringify(rhythm)];
     if (held.get(id) === given) return;
     try {
@@ -67,7 +67,7 @@ export function jobSchedulers(queue: BullQueue<Job>, connected: () => boolean, l
   return {
     check,
     close: () => clearInterval(timer),
-    keep(client: string, rhythms: Rhythm[]): void {
+    keep(client: string, rhythms: RepeatRule[]): void {
       if (JSON.stringify(wanted.get(client)) === JSON.stringify(rhythms)) return;
       wanted.set(client, rhythms);
       stale.add(client);

@@ -5,9 +5,9 @@ import { stopWork } from '../agent/runs.ts';
 import { handoverKey } from '../agent/threads.ts';
 import type { Client } from '../clients/client.ts';
 import { isListedStaff, isMeantForTeam, reviewChannelsOf } from '../clients/outsiders.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { operatorPlaces, stillHolds, teamPlaces } from '../clients/roles.ts';
-import { audienceWording } from '../messages/audience.ts';
+import { audienceMessages } from '../messages/audience.ts';
 import {
   type Conversation,
   createConversation,
@@ -17,19 +17,19 @@ import {
   turnItems,
 } from '../store/conversations.ts';
 import type { Store } from '../store/database.ts';
-import { cardCopies, type OutboxRow, placeOf, postCard, say, withdraw } from '../store/outbox.ts';
+import { cardCopies, enqueueMessage, type OutboxRow, placeOf, postCard, withdraw } from '../store/outbox.ts';
 import { firstTimeIn, setState } from '../store/state.ts';
 import { HOUR } from '../util/clock.ts';
 import { type Address, isPersonAddress, TERMINAL } from '../util/ids.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import { changeRow } from './transmit.ts';
 
 function tellTeam(client: Client, channel: Address): void {
   if (!firstTimeIn(client, `withheld:${channel}`, HOUR)) return;
   const { language, name, shared_channels } = client.settings;
   const why = isPersonAddress(channel) ? 'removed' : shared_channels.includes(channel) ? 'opened' : 'gone';
-  const notice = audienceWording[language].stopped[why](literal(name), channel);
-  for (const place of teamPlaces(client)) say(client, place, notice);
+  const notice = audienceMessages[language].stopped[why](escapeMarkdown(name), channel);
+  for (const place of teamPlaces(client)) enqueueMessage(client, place, notice);
 }
 
 /** Ends the conversation's work if its place no longer holds. Questions that it has not read are answered as shared. */
@@ -56,28 +56,28 @@ export function stopIfPlaceChanged(client: Client, conversation: Conversation): 
   return true;
 }
 
-function suitsInstall(directory: Directory, channel: Address): boolean {
-  const { settings, configured } = directory;
+function suitsInstall(registry: ClientRegistry, channel: Address): boolean {
+  const { settings, configured } = registry;
   if (isPersonAddress(channel)) return channel === TERMINAL || isListedStaff(settings, channel);
-  const client = directory.clientOfChannel(channel);
+  const client = registry.clientOfChannel(channel);
   if (client) return stillHolds(client, { channel, clientFacing: false });
   return !isMeantForTeam(configured, channel) || reviewChannelsOf(settings).includes(channel);
 }
 
 /** `client` is undefined for the install's own messages. Taking a message down is always allowed. */
-export function maySend(directory: Directory, client: Client | undefined, row: OutboxRow): boolean {
+export function maySend(registry: ClientRegistry, client: Client | undefined, row: OutboxRow): boolean {
   const { channel, post, writtenFor } = row;
   if (!post || writtenFor === 'sender') return true;
-  if (!client) return writtenFor === 'client' || (suitsInstall(directory, channel) && !isMisplacedCard(directory, row));
+  if (!client) return writtenFor === 'client' || (suitsInstall(registry, channel) && !isMisplacedCard(registry, row));
   return (
     channel === client.settings.review_channel || stillHolds(client, { channel, clientFacing: writtenFor === 'client' })
   );
 }
 
 /** Takes the message down. One for a channel goes to the team instead; one for a DM was that person's alone. */
-export function withhold(directory: Directory, store: Store, client: Client | undefined, row: OutboxRow): void {
+export function withhold(registry: ClientRegistry, store: Store, client: Client | undefined, row: OutboxRow): void {
   const { id, key, channel, post, topic, open } = row;
-  const team = client ? teamPlaces(client) : operatorPlaces(directory.settings.install);
+  const team = client ? teamPlaces(client) : operatorPlaces(registry.settings.install);
   store.commit(() => {
     changeRow(store, id, { topic: null });
     withdraw(store, key);
@@ -86,6 +86,6 @@ export function withhold(directory: Directory, store: Store, client: Client | un
     const copies = topic ? cardCopies(store, topic) : [];
     const places = team.filter((place) => !copies.some((copy) => copy.channel === place.channel));
     if (topic && open) postCard(store, topic, places, post);
-    else if (!open) for (const place of places) say(store, place, post);
+    else if (!open) for (const place of places) enqueueMessage(store, place, post);
   });
 }

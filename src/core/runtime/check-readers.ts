@@ -1,8 +1,8 @@
 // Asks the platform who reads a team channel, before work for it starts and before anything is sent there.
 
-import type { Channel } from '../chat/platform.ts';
+import type { PlatformAdapter } from '../chat/platform.ts';
 import { isMeantForTeam } from '../clients/outsiders.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { HOUR, MINUTE } from '../util/clock.ts';
 import { type Address, type Platform, platformOf } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
@@ -13,8 +13,8 @@ const FRESH_FOR = MINUTE;
 const RECHECK_AFTER = HOUR;
 
 interface Services {
-  directory: Directory;
-  channels: ReadonlyMap<Platform, Channel>;
+  registry: ClientRegistry;
+  channels: ReadonlyMap<Platform, PlatformAdapter>;
   log: Log;
 }
 
@@ -28,9 +28,9 @@ interface Check {
   running?: Promise<void>;
 }
 
-const checks = new WeakMap<Directory, Map<Address, Check>>();
+const checks = new WeakMap<ClientRegistry, Map<Address, Check>>();
 
-function listedFor({ configured: { install, clients } }: Directory, channel: Address): Address[] {
+function listedFor({ configured: { install, clients } }: ClientRegistry, channel: Address): Address[] {
   const concerned = [...clients.values()].filter(
     (one) => one.channels.includes(channel) || one.review_channel === channel,
   );
@@ -38,32 +38,32 @@ function listedFor({ configured: { install, clients } }: Directory, channel: Add
   return [...new Set([...install.operators, ...people])];
 }
 
-async function ask(directory: Directory, adapter: Channel, channel: Address, check: Check): Promise<void> {
-  const known = directory.readers.of(channel).people;
-  const now = directory.clock.now();
+async function ask(registry: ClientRegistry, adapter: PlatformAdapter, channel: Address, check: Check): Promise<void> {
+  const known = registry.readers.of(channel).people;
+  const now = registry.clock.now();
   const recheck = check.recheckedAt === undefined || Math.abs(now - check.recheckedAt) >= RECHECK_AFTER;
-  const members = await adapter.readers?.(channel, { known, listed: () => listedFor(directory, channel), recheck });
+  const members = await adapter.readers?.(channel, { known, listed: () => listedFor(registry, channel), recheck });
   if (!members) return;
   if (recheck) check.recheckedAt = now;
   // Whoever joined while the platform was answering is in neither list, and stays.
   const present = new Set(members.present.map(({ id }) => id));
-  directory.readers.apply({ channel, ...members, left: known.map(({ id }) => id).filter((id) => !present.has(id)) });
+  registry.readers.apply({ channel, ...members, left: known.map(({ id }) => id).filter((id) => !present.has(id)) });
 }
 
 /**
  * Returns nothing when there is nothing to wait for. It fails if the platform has not answered since the start,
  * because anyone may have joined during the downtime.
  */
-export function checkReaders({ directory, channels, log }: Services, channel: Address): Promise<void> | undefined {
+export function checkReaders({ registry, channels, log }: Services, channel: Address): Promise<void> | undefined {
   const adapter = channels.get(platformOf(channel));
-  if (!adapter?.readers || !isMeantForTeam(directory.configured, channel)) return undefined;
-  const byChannel = checks.get(directory) ?? new Map<Address, Check>();
+  if (!adapter?.readers || !isMeantForTeam(registry.configured, channel)) return undefined;
+  const byChannel = checks.get(registry) ?? new Map<Address, Check>();
   const check = byChannel.get(channel) ?? {};
-  checks.set(directory, byChannel.set(channel, check));
-  const now = directory.clock.now();
-  const people = () => directory.readers.of(channel).people.length;
+  checks.set(registry, byChannel.set(channel, check));
+  const now = registry.clock.now();
+  const people = () => registry.readers.of(channel).people.length;
   if (check.at !== undefined && Math.abs(now - check.at) < FRESH_FOR && check.people === people()) return undefined;
-  check.running ??= ask(directory, adapter, channel, check)
+  check.running ??= ask(registry, adapter, channel, check)
     .catch((error: unknown) => {
       log.warn({ err: error, channel }, 'the platform did not say who reads a channel');
       if (check.at === undefined) throw error;

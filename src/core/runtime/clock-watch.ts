@@ -8,8 +8,8 @@ import { allSchedules, updateSchedule } from '../../features/schedules/schedules
 import { firings } from '../../features/schedules/tables.ts';
 import { nextAfter } from '../../features/schedules/timing.ts';
 import type { Client } from '../clients/client.ts';
-import type { Directory } from '../clients/registry.ts';
-import { faultWording } from '../messages/faults.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
+import { faultMessages } from '../messages/faults.ts';
 import { runs } from '../store/client-schema.ts';
 import { outbox, state, timers } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
@@ -86,16 +86,16 @@ function repairClient(client: Client, setback: Setback): void {
 }
 
 /** Call what it returns every few seconds. */
-export function clockWatch(directory: Directory, log: Log, closing: AbortSignal) {
-  const { clock, install } = directory;
+export function clockWatch(registry: ClientRegistry, log: Log, closing: AbortSignal) {
+  const { clock, install } = registry;
   let repairing = false;
   let toldOf: number | undefined;
 
   async function repair(setback: Setback): Promise<void> {
     log.warn({ from: new Date(setback.from) }, 'the clock went back, so waiting work is given new times');
     install.commit(() => repairStore(install, setback, 0));
-    for (const id of directory.settings.clients.keys()) {
-      const client = directory.client(id);
+    for (const id of registry.settings.clients.keys()) {
+      const client = registry.client(id);
       if (!client || !fs.existsSync(path.join(client.folder, 'client.db'))) continue;
       unlessDamaged(() => [client.commit(() => repairClient(client, setback))]);
       await setImmediate();
@@ -105,14 +105,14 @@ export function clockWatch(directory: Directory, log: Log, closing: AbortSignal)
   }
 
   return async (): Promise<void> => {
-    if (repairing || closing.aborted || directory.faults.get(install.id)) return;
+    if (repairing || closing.aborted || registry.faults.get(install.id)) return;
     clock.save();
     const leap = clock.doubtfulLeap();
     if (leap && leap.to !== toldOf) {
       const [days, reading] = [Math.floor((leap.to - leap.from) / DAY), localTime(leap.to, 'UTC')];
       log.warn({ days }, 'the clock leapt forward, so nothing expires for now');
-      const text = faultWording[directory.settings.install.language].clockLeapt(days, reading, DOUBT_LASTS / DAY);
-      install.commit(() => firstTime(install, `clock-leap:${leap.to}`) && tellOperators(directory, text));
+      const text = faultMessages[registry.settings.install.language].clockLeapt(days, reading, DOUBT_LASTS / DAY);
+      install.commit(() => firstTime(install, `clock-leap:${leap.to}`) && tellOperators(registry, text));
       toldOf = leap.to;
     }
     const { setback } = clock;

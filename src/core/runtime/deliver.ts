@@ -2,12 +2,12 @@
 // A row that keeps failing is tried in plain form, and then a short notice is sent in its place. Only if the notice
 // arrives is the message itself at fault. Otherwise nothing behind it would arrive either, and all wait in order.
 
-import { type Channel, SendError } from '../chat/platform.ts';
-import type { deliveryWording } from '../messages/delivery.ts';
+import { type PlatformAdapter, SendError } from '../chat/platform.ts';
+import type { deliveryMessages } from '../messages/delivery.ts';
 import type { Store } from '../store/database.ts';
 import { type OutboxRow, placeOf } from '../store/outbox.ts';
 import { SECOND } from '../util/clock.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import { changeRow, type Form, failureOf, finish, skipFailingPart, transmit } from './transmit.ts';
 
 /** With the waits below, the plain form comes after 2 seconds and the notice after 4. */
@@ -22,7 +22,7 @@ export interface Undelivered {
   error: unknown;
 }
 
-type Words = (typeof deliveryWording)['en'];
+type Words = (typeof deliveryMessages)['en'];
 
 const isRefusal = (error: unknown): boolean => failureOf(error) === 'refused';
 const mustWait = (error: unknown): boolean => error instanceof SendError && error.retryAfterMs !== undefined;
@@ -30,7 +30,7 @@ const mustWait = (error: unknown): boolean => error instanceof SendError && erro
 /** Returns nothing once the platform matches the row. */
 export async function deliver(
   store: Store,
-  channel: Channel,
+  channel: PlatformAdapter,
   row: OutboxRow,
   words: Words,
 ): Promise<Undelivered | undefined> {
@@ -57,7 +57,7 @@ export async function deliver(
   const place = placeOf(row);
   let notice: string;
   try {
-    const said = file ? words.fileNotSent(literal(file.name)) : words.messageNotSent;
+    const said = file ? words.fileNotSent(escapeMarkdown(file.name)) : words.messageNotSent;
     notice = await channel.send(place, { text: said, onlyFor }, `${row.key}-notice`);
   } catch (cause) {
     return isRefusal(cause) ? { state: 'refused', error } : waiting(cause);

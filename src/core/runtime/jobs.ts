@@ -14,11 +14,11 @@ import { expireProposal } from '../decisions/proposals.ts';
 import { sweepIndex } from '../search/tables.ts';
 import { emptyLog } from '../store/database.ts';
 import type { TimerKind } from '../store/timers.ts';
-import type { Kit } from '../tools/tool.ts';
+import type { ClientContext } from '../tools/tool.ts';
 import type { Services } from './step-scheduler.ts';
 
 /** It may run twice for one timer, if the process stops before the timer is cleared. */
-type TimerHandler = (kit: Kit, subject: string, closing: AbortSignal) => unknown;
+type TimerHandler = (context: ClientContext, subject: string, closing: AbortSignal) => unknown;
 
 /** Every client's night falls at once, and people's requests must not queue behind that at the provider. */
 const UPKEEP_AT_ONCE = 3;
@@ -42,41 +42,46 @@ export function timerHandlers(
   services: Services,
   runTrial: ReturnType<typeof trialRunner>,
 ): Record<TimerKind, TimerHandler> {
-  const { directory } = services;
-  const startedAt = directory.clock.now();
+  const { registry } = services;
+  const startedAt = registry.clock.now();
   const upkeep = new PQueue({ concurrency: UPKEEP_AT_ONCE });
   const starting = new Set<string>();
   const inTurn =
     (handler: TimerHandler): TimerHandler =>
-    (kit, subject, closing) =>
-      enqueue(upkeep, async () => closing.aborted || handler(kit, subject, closing));
+    (context, subject, closing) =>
+      enqueue(upkeep, async () => closing.aborted || handler(context, subject, closing));
   return {
     approval: ({ client }, id) => expireApproval(client, id),
     proposal: ({ client }, id) => expireProposal(client, id),
     command: ({ client }, id) => checkBackground(client, id),
     schedule: ({ client }, id) => client.commit(() => fireIfDue(client, id, startedAt)),
-    firing: (kit, subject, closing) => startNext(kit, subject.split(':')[0] ?? '', starting, services, closing),
+    firing: (context, subject, closing) => startNext(context, subject.split(':')[0] ?? '', starting, services, closing),
     idle: restConversation,
     review: inTurn(reviewWhenQuiet),
-    consolidate: inTurn(async (kit, occasion, closing) => {
-      await consolidate(kit, occasion !== 'dated', closing);
+    consolidate: inTurn(async (context, occasion, closing) => {
+      await consolidate(context, occasion !== 'dated', closing);
       if (occasion === 'nightly')
-        await (await import('../../features/learning/procedures.ts')).proposeProcedures(kit, closing);
+        await (await import('../../features/learning/procedures.ts')).proposeProcedures(context, closing);
     }),
-    checkpoint: inTurn(async (kit, subject, closing) => {
+    checkpoint: inTurn(async (context, subject, closing) => {
       const [conversation, occasion] = subject.split(':') as [string, Occasion];
-      await (await import('../../features/learning/checkpoint.ts')).checkpoint(kit, conversation, occasion, closing);
+      await (await import('../../features/learning/checkpoint.ts')).checkpoint(
+        context,
+        conversation,
+        occasion,
+        closing,
+      );
     }),
-    curate: inTurn(async (kit, _, closing) =>
-      (await import('../../features/learning/curator.ts')).curateByNight(kit, closing),
+    curate: inTurn(async (context, _, closing) =>
+      (await import('../../features/learning/curator.ts')).curateByNight(context, closing),
     ),
     trial: ({ client }, id, closing) => runTrial(client.library, id, closing),
-    evolve: async (kit, id, closing) =>
-      (await import('../../features/learning/evolution/evolve.ts')).evolve(kit, id, closing),
+    evolve: async (context, id, closing) =>
+      (await import('../../features/learning/evolution/evolve.ts')).evolve(context, id, closing),
     cards: async ({ client }) =>
-      (await import('../../features/learning/trials/cards.ts')).refreshCards(directory, client),
+      (await import('../../features/learning/trials/cards.ts')).refreshCards(registry, client),
     outcomes: inTurn(async ({ client }, skill) =>
-      (await import('../../features/learning/outcomes/regression.ts')).weighSkill(directory, client, skill),
+      (await import('../../features/learning/outcomes/regression.ts')).weighSkill(registry, client, skill),
     ),
     provider: async ({ client, search, log, toolbox: { connectMemory: connect } }, _, closing) =>
       connect &&

@@ -1,9 +1,9 @@
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { operatorPlaces } from '../clients/roles.ts';
-import { say } from '../store/outbox.ts';
+import { enqueueMessage } from '../store/outbox.ts';
 
-export function tellOperators({ install, settings }: Directory, text: string): void {
+export function tellOperators({ install, settings }: ClientRegistry, text: string): void {
   install.commit(() => {
-    for (const place of operatorPlaces(settings.install)) say(install, place, text);
+    for (const place of operatorPlaces(settings.install)) enqueueMessage(install, place, text);
   });
 }

@@ -2,14 +2,14 @@
 import { eq, isNotNull, isNull, sql } from 'drizzle-orm';
 import { pauseAndTell } from '../../features/schedules/results.ts';
 import { allSchedules } from '../../features/schedules/schedules.ts';
-import { type Channel, SendError } from '../chat/platform.ts';
-import type { Directory } from '../clients/registry.ts';
+import { type PlatformAdapter, SendError } from '../chat/platform.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import { operatorPlaces } from '../clients/roles.ts';
-import { deliveryWording } from '../messages/delivery.ts';
-import { limitWording } from '../messages/limits.ts';
+import { deliveryMessages } from '../messages/delivery.ts';
+import { limitMessages } from '../messages/limits.ts';
 import { outbox } from '../store/common-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
-import { type OutboxRow, placeOf, say } from '../store/outbox.ts';
+import { enqueueMessage, type OutboxRow, placeOf } from '../store/outbox.ts';
 import { given, prepared } from '../store/prepared.ts';
 import { resultKey } from '../store/runs.ts';
 import { firstTimeIn } from '../store/state.ts';
@@ -17,7 +17,7 @@ import { DAY, HOUR, MINUTE } from '../util/clock.ts';
 import { messageOf } from '../util/errors.ts';
 import { type Platform, platformOf, TERMINAL } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import { maySend, withhold } from './audience-check.ts';
 import { checkReaders } from './check-readers.ts';
 import type { CrashGuard } from './crash-guard.ts';
@@ -48,25 +48,25 @@ const rowById = prepared((db) =>
     .where(eq(outbox.id, given('id'))),
 );
 
-export class Courier {
+export class OutboxDispatcher {
   readonly tasks: Tasks;
-  readonly #directory: Directory;
-  readonly #channels: ReadonlyMap<Platform, Channel>;
+  readonly #registry: ClientRegistry;
+  readonly #channels: ReadonlyMap<Platform, PlatformAdapter>;
   readonly #log: Log;
   readonly #guard: CrashGuard;
 
   constructor(
-    directory: Directory,
-    channels: ReadonlyMap<Platform, Channel>,
+    registry: ClientRegistry,
+    channels: ReadonlyMap<Platform, PlatformAdapter>,
     log: Log,
     guard: CrashGuard,
     onIdle: (store: string) => void,
   ) {
-    this.#directory = directory;
+    this.#registry = registry;
     this.#channels = channels;
     this.#log = log;
     this.#guard = guard;
-    this.tasks = new Tasks(directory.clock, log, onIdle);
+    this.tasks = new Tasks(registry.clock, log, onIdle);
   }
 
   attend(store: Store): Outlook {
@@ -88,25 +88,25 @@ export class Courier {
     return { busy: waiting.length > 0, next };
   }
 
-  #guarded(store: Store, channel: Channel, { id, key }: Pick<OutboxRow, 'id' | 'key'>): Promise<void> {
+  #guarded(store: Store, channel: PlatformAdapter, { id, key }: Pick<OutboxRow, 'id' | 'key'>): Promise<void> {
     const setAside = () => {
       const row = rowById(store).get({ id });
-      if (row) setMessageAside({ directory: this.#directory, log: this.#log }, store, row);
+      if (row) setMessageAside({ registry: this.#registry, log: this.#log }, store, row);
     };
     return this.#guard.run(`${store.id}/send:${key}`, () => this.#deliver(store, channel, id), setAside);
   }
 
-  async #deliver(store: Store, channel: Channel, id: number): Promise<void> {
-    const directory = this.#directory;
+  async #deliver(store: Store, channel: PlatformAdapter, id: number): Promise<void> {
+    const registry = this.#registry;
     const due = rowById(store).get({ id });
-    const services = { directory, channels: this.#channels, log: this.#log };
+    const services = { registry, channels: this.#channels, log: this.#log };
     const checking = due?.post && due.writtenFor === 'team' ? checkReaders(services, due.channel) : undefined;
     const unchecked = checking && (await checking.catch((error: unknown) => ({ state: 'waiting', error }) as const));
     const row = checking ? rowById(store).get({ id }) : due;
     if (!row) return;
-    const client = store.id === INSTALL ? undefined : directory.reach(store.id);
-    if (!maySend(directory, client, row)) return withhold(directory, store, client, row);
-    const words = deliveryWording[(client?.settings ?? directory.settings.install).language];
+    const client = store.id === INSTALL ? undefined : registry.reach(store.id);
+    if (!maySend(registry, client, row)) return withhold(registry, store, client, row);
+    const words = deliveryMessages[(client?.settings ?? registry.settings.install).language];
     const failed = unchecked ?? (await deliver(store, channel, row, words));
     if (!failed) return;
     const { state, error } = failed;
@@ -128,7 +128,9 @@ export class Courier {
       else if (row.post.onlyFor.person !== row.channel) {
         const key = `no-private-chat:${row.post.onlyFor.person}`;
         store.commit(
-          () => firstTimeIn(store, key, HOUR) && say(store, { ...placeOf(row), forSender: true }, words.noPrivateChat),
+          () =>
+            firstTimeIn(store, key, HOUR) &&
+            enqueueMessage(store, { ...placeOf(row), forSender: true }, words.noPrivateChat),
         );
       }
     }
@@ -137,11 +139,11 @@ export class Courier {
 
   /** Each further run would be paid for and reach nobody. */
   #pauseSchedules(store: Store, { channel }: OutboxRow): void {
-    const client = this.#directory.client(store.id);
+    const client = this.#registry.client(store.id);
     client?.commit(() => {
       for (const schedule of allSchedules(client)) {
         if (schedule.state === 'active' && schedule.plan.destination.channel === channel)
-          pauseAndTell(client, schedule, limitWording[client.settings.language].barred);
+          pauseAndTell(client, schedule, limitMessages[client.settings.language].barred);
       }
     });
   }
@@ -149,15 +151,16 @@ export class Courier {
   #tellOperators(store: Store, { channel, post }: OutboxRow, error: unknown, what: 'delayed' | 'undeliverable'): void {
     // The operators' own notices are in the install's outbox, and a failure there must not cause another.
     if (store.id === INSTALL || post?.onlyFor || channel === TERMINAL) return;
-    const { install, settings } = this.#directory;
-    const [words, why] = [deliveryWording[settings.install.language], literal(messageOf(error))];
+    const { install, settings } = this.#registry;
+    const [words, why] = [deliveryMessages[settings.install.language], escapeMarkdown(messageOf(error))];
     const notice =
       what === 'delayed' ? words.delayed(channel, TELL_AFTER / MINUTE, why) : words.undeliverable(channel, why);
     const elsewhere = operatorPlaces(settings.install).filter((place) => place.channel !== channel);
     const places = elsewhere.length ? elsewhere : operatorPlaces({ ...settings.install, review_channel: undefined });
     const subject = what === 'delayed' ? platformOf(channel) : channel;
     install.commit(() => {
-      if (firstTimeIn(install, `${what}:${subject}`, DAY)) for (const place of places) say(install, place, notice);
+      if (firstTimeIn(install, `${what}:${subject}`, DAY))
+        for (const place of places) enqueueMessage(install, place, notice);
     });
   }
 }

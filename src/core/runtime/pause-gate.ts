@@ -3,10 +3,10 @@ import { setMaxListeners } from 'node:events';
 import { type Pause, pauseIn, pauses } from '../budget/pause.ts';
 import type { Client } from '../clients/client.ts';
 import { commandMark } from '../commands/command.ts';
-import { pauseWording } from '../messages/pause.ts';
+import { pauseMessages } from '../messages/pause.ts';
 import { getConversation, turnItems } from '../store/conversations.ts';
 import { INSTALL, type Store } from '../store/database.ts';
-import { placeOf, say } from '../store/outbox.ts';
+import { enqueueMessage, placeOf } from '../store/outbox.ts';
 import { awaitingStep } from '../store/runs.ts';
 import { findSeen, firstTime } from '../store/state.ts';
 import { dueTimers, partsOf, type Timer, type TimerKind } from '../store/timers.ts';
@@ -27,7 +27,7 @@ const HELD: ReadonlySet<TimerKind> = new Set([
 
 export const heldByPause = (timer: Timer): boolean => HELD.has(partsOf(timer).kind);
 
-export class Holds {
+export class PauseGate {
   readonly #install: Store;
   readonly #wake: (id: string) => void;
   readonly #brakes = new Map<string, AbortController>();
@@ -85,10 +85,10 @@ export function tellPaused(client: Client, pause: Pause): void {
     if (findSeen(client, key)) continue;
     const [conversation, items] = [getConversation(client, id), turnItems(client, id)];
     if (conversation.brief || (items.length && items.every(({ item }) => item.kind === 'reset'))) continue;
-    const words = pauseWording[client.settings.language];
+    const words = pauseMessages[client.settings.language];
     const all = pauses(client.library.parent.store).has(INSTALL);
     const resume = `${commandMark(conversation.channel)}resume${all ? ' all' : ''}`;
     const text = conversation.clientFacing ? words.keptForGuest : words.kept(resume);
-    client.commit(() => firstTime(client, key) && say(client, placeOf(conversation), text));
+    client.commit(() => firstTime(client, key) && enqueueMessage(client, placeOf(conversation), text));
   }
 }

@@ -1,10 +1,10 @@
 // Tells the operators once when Redis has been full or gone for a while, and once when it works again.
 // Delivery does not go through the queue, so the notices arrive.
 
-import { faultWording } from '../messages/faults.ts';
+import { faultMessages } from '../messages/faults.ts';
 import { getState, setState } from '../store/state.ts';
 import { SECOND } from '../util/clock.ts';
-import { literal } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import { tellOperators } from './notify-operators.ts';
 import type { Services } from './step-scheduler.ts';
 
@@ -15,18 +15,18 @@ const BACK_FOR = 6 * SECOND;
 const TOLD = 'queue-down';
 
 /** Call what it returns every few seconds. */
-export function queueWatch({ directory, queue }: Pick<Services, 'directory' | 'queue'>) {
-  const { install, clock } = directory;
+export function queueWatch({ registry, queue }: Pick<Services, 'registry' | 'queue'>) {
+  const { install, clock } = registry;
   let seen = { ok: true, since: clock.now() };
   let toldDown = getState(install, TOLD) !== undefined;
   return (): void => {
     const { ok, detail = '' } = queue.health();
     if (ok !== seen.ok) seen = { ok, since: clock.now() };
     if (ok !== toldDown || Math.abs(clock.now() - seen.since) < (ok ? BACK_FOR : DOWN_FOR)) return;
-    const words = faultWording[directory.settings.install.language];
+    const words = faultMessages[registry.settings.install.language];
     install.commit(() => {
       setState(install, TOLD, ok ? undefined : 'told');
-      tellOperators(directory, ok ? words.queueBack : words.queueDown(literal(detail)));
+      tellOperators(registry, ok ? words.queueBack : words.queueDown(escapeMarkdown(detail)));
     });
     toldDown = !ok;
   };

@@ -2,7 +2,7 @@
 // may have taken effect. Such an ending must not be recorded: left as started, the call is treated as after a crash.
 
 import type { Environment } from '../config/environment.ts';
-import { aroundTools } from '../tools/middleware.ts';
+import { withToolMiddleware } from '../tools/middleware.ts';
 import type { Toolbox } from '../tools/tool.ts';
 import { SECOND } from '../util/clock.ts';
 import { UserError } from '../util/errors.ts';
@@ -14,18 +14,19 @@ export function stopGrace({ STEWARD_STOP_SECONDS: written = '5' }: Environment):
   throw new UserError(`STEWARD_STOP_SECONDS is "${written}". It must be a whole number from 0 to 3600.`);
 }
 
-export class Parking {
+export class ShutdownGuard {
   /** Tool calls that are running. */
-  inHand = 0;
+  inFlight = 0;
   #parked = false;
   readonly #toolboxes = new WeakMap<Toolbox, Toolbox>();
 
-  kits(kitFor: Services['kitFor']): Services['kitFor'] {
+  kits(contextFor: Services['contextFor']): Services['contextFor'] {
     return (client) => {
-      const kit = kitFor(client);
-      const toolbox = this.#toolboxes.get(kit.toolbox) ?? aroundTools(kit.toolbox, (_, __, run) => this.#hold(run));
-      this.#toolboxes.set(kit.toolbox, toolbox);
-      return { ...kit, toolbox };
+      const context = contextFor(client);
+      const toolbox =
+        this.#toolboxes.get(context.toolbox) ?? withToolMiddleware(context.toolbox, (_, __, run) => this.#hold(run));
+      this.#toolboxes.set(context.toolbox, toolbox);
+      return { ...context, toolbox };
     };
   }
 
@@ -34,11 +35,11 @@ export class Parking {
   }
 
   async #hold<T>(run: () => Promise<T>): Promise<T> {
-    this.inHand++;
+    this.inFlight++;
     try {
       return await run();
     } finally {
-      this.inHand--;
+      this.inFlight--;
       if (this.#parked) await new Promise(() => {});
     }
   }

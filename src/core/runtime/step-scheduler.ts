@@ -1,30 +1,30 @@
 // The queue gives neither exclusivity nor fairness. Here each conversation has one step at a time,
 // and each client only a few jobs queued or active, while the rest wait as rows.
 import { recoverStep, step } from '../agent/step.ts';
-import type { Channel } from '../chat/platform.ts';
+import type { PlatformAdapter } from '../chat/platform.ts';
 import type { Client } from '../clients/client.ts';
-import type { Directory } from '../clients/registry.ts';
+import type { ClientRegistry } from '../clients/registry.ts';
 import type { Job, Queue } from '../queue/queue.ts';
 import { getConversation } from '../store/conversations.ts';
 import { faultOf } from '../store/faults.ts';
 import { awaitingStep, type Demand } from '../store/runs.ts';
-import type { Kit } from '../tools/tool.ts';
+import type { ClientContext } from '../tools/tool.ts';
 import { SECOND, sleep } from '../util/clock.ts';
 import { type Platform, platformOf } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
 import { stopIfPlaceChanged } from './audience-check.ts';
 import { checkReaders } from './check-readers.ts';
 import type { CrashGuard } from './crash-guard.ts';
-import { type Holds, tellPaused } from './pause-gate.ts';
+import { type PauseGate, tellPaused } from './pause-gate.ts';
 import { Priority, scheduleSlots } from './priority.ts';
 import { setStepAside } from './quarantine.ts';
 import { NEVER, type Outlook } from './tasks.ts';
 
 export interface Services {
-  directory: Directory;
+  registry: ClientRegistry;
   queue: Queue;
-  channels: ReadonlyMap<Platform, Channel>;
-  kitFor(client: Client): Kit;
+  channels: ReadonlyMap<Platform, PlatformAdapter>;
+  contextFor(client: Client): ClientContext;
   log: Log;
 }
 
@@ -42,12 +42,12 @@ const AT_WORK_FOR = 5 * SECOND;
 type Queued = { scheduled: boolean; requeueAt: number };
 type Slot = Queued | { scheduled: boolean; listeners: (() => void)[] };
 
-export class Stepper {
+export class StepScheduler {
   readonly #services: Services;
   readonly #onEnd: (client: string) => void;
   /** Breaks off model calls, which the next start repeats, and lets running tools finish. */
   readonly #closing: AbortSignal;
-  readonly #holds: Holds;
+  readonly #pauseGate: PauseGate;
   readonly #guard: CrashGuard;
   /** By client, then by conversation. */
   readonly #slots = new Map<string, Map<string, Slot>>();
@@ -63,14 +63,14 @@ export class Stepper {
   constructor(
     services: Services,
     closing: AbortSignal,
-    holds: Holds,
+    holds: PauseGate,
     guard: CrashGuard,
     onEnd: (client: string) => void,
   ) {
     this.#services = services;
     this.#onEnd = onEnd;
     this.#closing = closing;
-    this.#holds = holds;
+    this.#pauseGate = holds;
     this.#guard = guard;
   }
 
@@ -78,7 +78,7 @@ export class Stepper {
     const now = client.clock.now();
     const slots = this.#slots.get(client.id) ?? new Map<string, Slot>();
     this.#slots.set(client.id, slots);
-    const pause = this.#holds.on(client.id);
+    const pause = this.#pauseGate.on(client.id);
     if (pause) tellPaused(client, pause);
     const waiting = pause ? new Map<string, Demand>() : awaitingStep(client);
     for (const [conversation, slot] of slots) {
@@ -155,10 +155,10 @@ export class Stepper {
 
   /** A job that this process is not waiting for is a repeat, or is left from an earlier one, and is dropped. */
   async handle(job: Job): Promise<void> {
-    const { directory, channels, kitFor, log } = this.#services;
+    const { registry, channels, contextFor, log } = this.#services;
     const slots = this.#slots.get(job.client);
     const slot = slots?.get(job.conversation);
-    const client = directory.client(job.client);
+    const client = registry.client(job.client);
     const closing = this.#closing;
     if (!client || !slots || !slot || 'listeners' in slot || closing.aborted) return;
     const listeners: (() => void)[] = [];
@@ -174,16 +174,16 @@ export class Stepper {
       const onChange = (listener: () => void) => void listeners.push(listener);
       const take = async (halt: AbortSignal) => {
         if (halt.aborted) return;
-        const turn = { ...kitFor(client), conversation, channel, channels, closing: halt, onChange };
+        const context = { ...contextFor(client), conversation, channel, channels, closing: halt, onChange };
         await this.#guard.run(
           `${client.id}/step:${conversation.id}`,
-          () => step(turn),
-          () => setStepAside(this.#services, turn),
+          () => step(context),
+          () => setStepAside(this.#services, context),
         );
       };
-      await this.#holds.during(client.id, closing, take).catch((error: unknown) => {
+      await this.#pauseGate.during(client.id, closing, take).catch((error: unknown) => {
         // This is no fault of the run, and must not use up its tries.
-        if (faultOf(error) && directory.faults.size) throw error;
+        if (faultOf(error) && registry.faults.size) throw error;
         log.error({ err: error, ...job }, 'a step failed');
         recoverStep({ client, conversation });
       });

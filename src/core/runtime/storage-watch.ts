@@ -1,7 +1,7 @@
 // Tells the operators of a full disk or a damaged database, and lets work go on once there is room.
 
 import { operatorPlaces } from '../clients/roles.ts';
-import { faultWording } from '../messages/faults.ts';
+import { faultMessages } from '../messages/faults.ts';
 import { emptyLog, INSTALL, type Store } from '../store/database.ts';
 import { hasRoom } from '../store/faults.ts';
 import { noteDamage } from '../store/restored.ts';
@@ -21,10 +21,10 @@ function shrinkLog(store: Store | undefined): void {
 }
 
 /** Call what it returns every few seconds. */
-export function storageWatch({ directory, channels, log }: Pick<Services, 'directory' | 'channels' | 'log'>) {
-  const { install, faults, clock } = directory;
-  const words = () => faultWording[directory.settings.install.language];
-  const places = () => operatorPlaces(directory.settings.install);
+export function storageWatch({ registry, channels, log }: Pick<Services, 'registry' | 'channels' | 'log'>) {
+  const { install, faults, clock } = registry;
+  const words = () => faultMessages[registry.settings.install.language];
+  const places = () => operatorPlaces(registry.settings.install);
   let warnedAt = Number.NEGATIVE_INFINITY;
   let owesAllClear = false;
 
@@ -44,29 +44,29 @@ export function storageWatch({ directory, channels, log }: Pick<Services, 'direc
   return (): void => {
     const full = [...faults].filter(([, { kind }]) => kind === 'full');
     for (const [id, { folder }] of full) {
-      if (!hasRoom(folder, () => shrinkLog(id === INSTALL ? install : directory.reach(id)))) {
+      if (!hasRoom(folder, () => shrinkLog(id === INSTALL ? install : registry.reach(id)))) {
         warnOfFullDisk();
         return;
       }
       faults.delete(id);
-      directory.onCommit(id);
+      registry.onCommit(id);
     }
     if (owesAllClear) {
-      tellOperators(directory, words().roomAgain);
+      tellOperators(registry, words().roomAgain);
       log.info('the disk has room again');
       [warnedAt, owesAllClear] = [Number.NEGATIVE_INFINITY, false];
     }
     for (const [id, fault] of faults) {
       if (fault.toldAt !== undefined && timeLeft(clock, fault.toldAt + DAY, DAY)) continue;
-      if (directory.client(id)) {
+      if (registry.client(id)) {
         log.error({ client: id }, `a database is damaged; run: steward restore FILE --client ${id}`);
         noteDamage(install, id);
         install.commit(
-          () => firstTimeIn(install, `damaged:${id}`, HOUR) && tellOperators(directory, words().damaged(id)),
+          () => firstTimeIn(install, `damaged:${id}`, HOUR) && tellOperators(registry, words().damaged(id)),
         );
         fault.toldAt = clock.now();
       } else {
-        if (directory.discardStandIn(id, fault.folder)) log.warn({ client: id }, 'a damaged stand-in was replaced');
+        if (registry.discardStandIn(id, fault.folder)) log.warn({ client: id }, 'a damaged stand-in was replaced');
         faults.delete(id);
       }
     }

@@ -3,8 +3,8 @@
 import { and, eq } from 'drizzle-orm';
 import { noteAnswer } from '../../features/learning/outcomes/record.ts';
 import type { Outgoing } from '../chat/events.ts';
-import { type Channel, SendError } from '../chat/platform.ts';
-import { outbox, type Post, type SentPart } from '../store/common-schema.ts';
+import { type PlatformAdapter, SendError } from '../chat/platform.ts';
+import { type OutboxMessage, outbox, type SentPart } from '../store/common-schema.ts';
 import { type Store, transact } from '../store/database.ts';
 import { type OutboxRow, placeOf } from '../store/outbox.ts';
 import { given, prepared, updater } from '../store/prepared.ts';
@@ -25,7 +25,7 @@ export function finish(store: Store, { id, version, open }: OutboxRow): void {
 }
 
 /** Buttons and the status line go under the last part. */
-async function partsOf(channel: Channel, post: Post | null): Promise<Outgoing[]> {
+async function partsOf(channel: PlatformAdapter, post: OutboxMessage | null): Promise<Outgoing[]> {
   if (!post) return [];
   const { fallback: _, ...message } = post;
   const texts = message.file ? [] : await channel.split(message.text);
@@ -39,7 +39,12 @@ const digestOf = (part: Outgoing): string =>
 export const failureOf = (error: unknown) => (error instanceof SendError ? error.failure : 'unknown');
 
 /** Lets the notice with that id stand for the first part that the platform does not match, so that the rest goes on. */
-export async function skipFailingPart(store: Store, channel: Channel, row: OutboxRow, notice: string): Promise<void> {
+export async function skipFailingPart(
+  store: Store,
+  channel: PlatformAdapter,
+  row: OutboxRow,
+  notice: string,
+): Promise<void> {
   const digests = (await partsOf(channel, row.post)).map(digestOf);
   const index = digests.findIndex((digest, at) => row.sent[at]?.digest !== digest);
   const sent = index < 0 ? row.sent : row.sent.toSpliced(index, 1, { id: notice, digest: digests[index] ?? '' });
@@ -51,7 +56,7 @@ export type Form = 'usual' | 'plain' | 'last';
 
 export async function transmit(
   store: Store,
-  channel: Channel,
+  channel: PlatformAdapter,
   row: OutboxRow,
   repeatLabel: string,
   form: Form,

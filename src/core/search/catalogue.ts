@@ -151,8 +151,8 @@ export class Catalogue {
   }
 }
 
-const MOST_ROWS = 200_000;
-const MOST_CATALOGUES = 64;
+const MAX_ROWS = 200_000;
+const MAX_CATALOGUES = 64;
 const KEPT_FOR = 10 * MINUTE;
 
 /** The catalogues that were used last. Only a single client with more rows can exceed the bound. */
@@ -174,7 +174,7 @@ export class Catalogues {
   trim(): void {
     let rows = [...this.#kept.values()].reduce((sum, { catalogue }) => sum + catalogue.entries.length, 0);
     for (const [key, { catalogue }] of this.#kept) {
-      if (this.#kept.size === 1 || (rows <= MOST_ROWS && this.#kept.size <= MOST_CATALOGUES)) return;
+      if (this.#kept.size === 1 || (rows <= MAX_ROWS && this.#kept.size <= MAX_CATALOGUES)) return;
       rows -= catalogue.entries.length;
       this.#drop(key);
     }

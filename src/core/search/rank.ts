@@ -28,7 +28,7 @@ const TOOL_SHARE = 0.7;
 const SATURATION = 0.9;
 const LENGTH_EFFECT = 0.15;
 /** Of the usual length. A long message that holds a term still beats the short one beside it. */
-const LONGEST_RATIO = { message: 4, tool: 16 };
+const MAX_RATIO = { message: 4, tool: 16 };
 /** What a term counts for in a message one, two and three places away. */
 const NEARBY = [0.4, 0.24, 0.14];
 /** What the best meaning within two messages counts for, beside the row's own. */
@@ -103,7 +103,7 @@ async function wordScores(catalogue: Catalogue, visible: Entry[], seen: Uint8Arr
     const rarity = Math.log(1 + (Math.max(0, visible.length - holders) + 0.5) / (holders + 0.5));
     for (const { slot, bytes, kind } of touched) {
       const amount = counts[slot] ?? 0;
-      const ratio = Math.min(kind === 'tool' ? LONGEST_RATIO.tool : LONGEST_RATIO.message, bytes / usualBytes);
+      const ratio = Math.min(kind === 'tool' ? MAX_RATIO.tool : MAX_RATIO.message, bytes / usualBytes);
       const length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * ratio;
       scores[slot] = (scores[slot] ?? 0) + (rarity * amount) / (amount + SATURATION * length);
       counts[slot] = 0;

@@ -14,7 +14,7 @@ import { type Evidence, rank } from './rank.ts';
 import { speakersIn } from './speakers.ts';
 import { surroundings, visibleRow } from './surroundings.ts';
 import { expireRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
-import { LONGEST_QUERY, MOST_TERMS, queryTerms, subjectWords } from './terms.ts';
+import { MAX_QUERY, MAX_TERMS, queryTerms, subjectWords } from './terms.ts';
 
 export type { Embedder, Kind };
 
@@ -58,7 +58,7 @@ export class Search {
   /** Best first. Without `wait` it uses the vectors and the model that are ready, else keywords alone. */
   async find(client: Client, wholeQuery: string, options: FindOptions): Promise<HistoryRow[]> {
     const { wait, mode = 'both' } = options;
-    const query = wholeQuery.slice(0, LONGEST_QUERY).trim();
+    const query = wholeQuery.slice(0, MAX_QUERY).trim();
     if (!query || options.limit < 1 || options.kinds?.length === 0) return [];
     const embedder = mode === 'keyword' ? undefined : this.#embedder;
     const time = timeRangeOf(query, this.#options.clock.now(), options.timezone ?? client.settings.timezone);
@@ -88,7 +88,7 @@ export class Search {
   /** Only rows that really fit the text, often none. It waits neither for the model to load nor for indexing. */
   async relevant(client: Client, wholeText: string, options: Filter & { kinds: Kind[] }): Promise<HistoryRow[]> {
     if (!hasKinds(client, options.kinds)) return [];
-    const text = wholeText.slice(0, LONGEST_QUERY);
+    const text = wholeText.slice(0, MAX_QUERY);
     const asked = subjectWords(text);
     if (!asked.size) return [];
     indexSomeTerms(client);
@@ -182,7 +182,7 @@ async function best(
   evidence: Omit<Evidence, 'rowsWith'>,
   { audiences, limit }: Filter,
 ) {
-  const terms = evidence.terms.slice(0, MOST_TERMS);
+  const terms = evidence.terms.slice(0, MAX_TERMS);
   const entries = await rank(
     catalogue,
     visible,

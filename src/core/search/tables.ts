@@ -115,7 +115,7 @@ export function dropSomeOldVectors(store: Store, model: string): boolean {
 const MERGED_PAGES = 64;
 
 /** A merge pauses only after it has written some pages, so it passes over any number of expired rows in one step. */
-const MOST_UNSWEPT_ROWS = 10_000;
+const MAX_UNSWEPT_ROWS = 10_000;
 const unsweptRows = new WeakMap<Store, number>();
 
 const tellIndex = (store: Store, command: string, value: number): void =>
@@ -164,7 +164,7 @@ export async function sweepIndex(store: Store, signal?: AbortSignal): Promise<vo
 
 /** Call it between batches of `expireRows`, so that no step of a later sweep is long. */
 export async function sweepIfMany(store: Store, signal?: AbortSignal): Promise<void> {
-  if ((unsweptRows.get(store) ?? 0) < MOST_UNSWEPT_ROWS) return;
+  if ((unsweptRows.get(store) ?? 0) < MAX_UNSWEPT_ROWS) return;
   await setImmediate();
   signal?.throwIfAborted();
   await sweepIndex(store, signal);

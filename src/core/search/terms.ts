@@ -5,10 +5,10 @@ import { stemmer } from 'stemmer';
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}`;
 const RUNS = new RegExp(String.raw`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+`, 'gu');
 const STARTS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
-const LONGEST_WORD = 64;
+const MAX_WORD = 64;
 /** How much of a query is used. */
-export const LONGEST_QUERY = 2000;
-export const MOST_TERMS = 96;
+export const MAX_QUERY = 2000;
+export const MAX_TERMS = 96;
 
 const STOP_WORDS = new Set(
   `a about after again all also am an and any are as at be because been before being both but by can could d did didn
@@ -41,7 +41,7 @@ function termsOfRun(run: string): string[] {
     const characters = [...run];
     return [...characters, ...characters.slice(1).map((character, i) => characters[i] + character)];
   }
-  const word = run.slice(0, LONGEST_WORD).toWellFormed().toLowerCase();
+  const word = run.slice(0, MAX_WORD).toWellFormed().toLowerCase();
   return [/^[a-z]+$/.test(word) ? stemmer(word) : word];
 }
 

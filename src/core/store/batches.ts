@@ -53,11 +53,11 @@ export async function readMatching<Table extends SQLiteTable>(
   store: Store,
   table: Table,
   scan: Scan,
-  visit: (rows: Table['$inferSelect'][]) => void,
+  context: (rows: Table['$inferSelect'][]) => void,
 ): Promise<void> {
   for await (const ids of scanTable(() => store.db.$client, getTableName(table), scan)) {
     const among = sql`rowid in (select value from json_each(${JSON.stringify(ids)}))`;
-    visit(store.db.select().from(table).where(among).all() as Table['$inferSelect'][]);
+    context(store.db.select().from(table).where(among).all() as Table['$inferSelect'][]);
   }
 }
 

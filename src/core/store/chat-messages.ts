@@ -25,7 +25,7 @@ import type { HistoryRow } from './history.ts';
 import { given, prepared } from './prepared.ts';
 
 /** A message as history holds it. One that was read from the platform may not be stored. */
-export type ChatMessage = Pick<
+export type StoredMessage = Pick<
   HistoryRow,
   'kind' | 'messageId' | 'speaker' | 'person' | 'text' | 'untrusted' | 'files' | 'link' | 'at'
 >;
@@ -34,7 +34,7 @@ export type ChatMessage = Pick<
  * A platform's message as rows: the sender's own words and files, then one row of outside text for each forward or
  * preview in it. The first row has the platform's id, and the others that id and `/1`, `/2`.
  */
-export function rowsOf(said: Said, kind: 'asked' | 'overheard', trusted: boolean): ChatMessage[] {
+export function rowsOf(said: Said, kind: 'asked' | 'overheard', trusted: boolean): StoredMessage[] {
   const { messageId, sender, text, files, embeds = [], link = null, at } = said;
   const own = text || files?.length ? [{ speaker: sender.name, text, files, untrusted: !trusted }] : [];
   const embedded = embeds.map(({ kind, author, text, files }) => {
@@ -53,7 +53,7 @@ export function rowsOf(said: Said, kind: 'asked' | 'overheard', trusted: boolean
 }
 
 /** The platform's id of the message that a row came from. */
-export const platformIdOf = ({ messageId }: Pick<ChatMessage, 'messageId'>): string | undefined =>
+export const platformIdOf = ({ messageId }: Pick<StoredMessage, 'messageId'>): string | undefined =>
   messageId?.split('/')[0];
 
 const byMessageId = prepared((db) =>

@@ -20,7 +20,7 @@ export * from './spend-schema.ts';
 export * from './trace-schema.ts';
 
 /** What a conversation with no person in it is for, and may use. */
-export interface Brief {
+export interface TaskSpec {
   kind: 'subagent' | 'schedule';
   depth: number;
   /** Exactly these, if given. */
@@ -58,7 +58,7 @@ export const conversations = sqliteTable(
     audience: text().$type<Audience>().notNull(),
     clientFacing: flag(),
     /** Null where people talk. */
-    brief: json<Brief>(),
+    brief: json<TaskSpec>(),
     /** Chosen with `/model`, in place of the client's main model. */
     model: text(),
     /** Who has written here. */
@@ -258,7 +258,7 @@ export const tasks = sqliteTable('tasks', {
   run: text().notNull(),
   call: integer().notNull(),
   goal: text().notNull(),
-  brief: json<Brief>().notNull(),
+  brief: json<TaskSpec>().notNull(),
   sources: json<string[]>().notNull(),
   /** Null until it starts, and until it ends. */
   child: text(),

@@ -24,7 +24,7 @@ export const state = sqliteTable('state', {
 });
 
 /** A message of any length. `fallback` is sent as text when the platform refuses the file. */
-export type Post = Outgoing & { fallback?: string };
+export type OutboxMessage = Outgoing & { fallback?: string };
 
 /**
  * Who a message was written for. `client`: the client's own people may read it too. `sender`: it answers what one
@@ -52,7 +52,7 @@ export const outbox = sqliteTable(
     /** Checked against who reads the place before each send. */
     writtenFor: text().$type<WrittenFor>().notNull().default('team'),
     /** Null: take the message down. */
-    post: json<Post>(),
+    post: json<OutboxMessage>(),
     /** It may still change, so the row outlives its delivery. */
     open: flag(),
     version: integer().notNull().default(1),

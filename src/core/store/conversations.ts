@@ -1,9 +1,9 @@
 import { and, eq, gte, isNull, sql } from 'drizzle-orm';
 import type { Scope } from '../chat/audience.ts';
-import type { Place } from '../chat/events.ts';
+import type { ChatTarget } from '../chat/events.ts';
 import type { InboxItem, OrderItem, TurnItem } from '../chat/inbox.ts';
 import { type Address, newId } from '../util/ids.ts';
-import { type Brief, conversations, inbox } from './client-schema.ts';
+import { conversations, inbox, type TaskSpec } from './client-schema.ts';
 import { outbox } from './common-schema.ts';
 import type { Store } from './database.ts';
 import { deleter, given, inserter, prepared, preparedFor, updater } from './prepared.ts';
@@ -36,7 +36,11 @@ export function getConversation(store: Store, id: string): Conversation {
 }
 
 /** The scope is part of the match, so a channel that becomes shared carries nothing of the team's into it. */
-export const findConversation = (store: Store, { channel, thread }: Place, scope: Scope): Conversation | undefined =>
+export const findConversation = (
+  store: Store,
+  { channel, thread }: ChatTarget,
+  scope: Scope,
+): Conversation | undefined =>
   byPlace(store)
     .all({ channel, thread })
     .find(({ audience, clientFacing }) => audience === scope.audience && clientFacing === scope.clientFacing);
@@ -47,9 +51,9 @@ const insertConversation = preparedFor((db, row: typeof conversations.$inferInse
 
 export function createConversation(
   store: Store,
-  place: Place,
+  place: ChatTarget,
   { audience, clientFacing }: Scope,
-  brief?: Brief,
+  brief?: TaskSpec,
 ): Conversation {
   const row = { id: newId(), ...place, audience, clientFacing, brief, voices: [], activeAt: store.clock.now() };
   return insertConversation(store, row).get(row);

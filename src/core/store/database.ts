@@ -170,12 +170,12 @@ export function openDatabase(file: string, migrations: string, onError: Watcher 
  * that would stall the bot: this throws, and the caller tries again.
  */
 export function emptyLog({ db: { $client: sqlite } }: Store): void {
-  const patience = sqlite.pragma('busy_timeout', { simple: true });
+  const timeout = sqlite.pragma('busy_timeout', { simple: true });
   sqlite.pragma('busy_timeout = 0');
   try {
     if (sqlite.pragma('wal_checkpoint(TRUNCATE)', { simple: true })) throw new Error('The database is being read');
   } finally {
-    sqlite.pragma(`busy_timeout = ${patience}`);
+    sqlite.pragma(`busy_timeout = ${timeout}`);
   }
 }
 
@@ -195,14 +195,14 @@ function watched(statement: Sqlite.Statement, onError: Watcher): Sqlite.Statemen
   return statement;
 }
 
-const MOST_STATEMENTS = 200;
+const MAX_STATEMENTS = 200;
 
 /** Drizzle compiles a statement for every query, and each holds native memory until it is collected. */
 function reuseStatements(sqlite: Sqlite.Database, onError: Watcher): void {
   const compile = sqlite.prepare.bind(sqlite);
   const statements = new Map<string, Sqlite.Statement>();
   sqlite.prepare = ((source: string) => {
-    if (statements.size >= MOST_STATEMENTS) statements.clear();
+    if (statements.size >= MAX_STATEMENTS) statements.clear();
     const statement = statements.get(source) ?? watched(compile(source), onError);
     statements.set(source, statement);
     return statement;

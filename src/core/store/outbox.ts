@@ -1,8 +1,8 @@
 // Writing a row here is the only way to say anything. Call these inside the transaction that the message reports.
 import { eq, sql } from 'drizzle-orm';
-import type { Place } from '../chat/events.ts';
+import type { ChatTarget } from '../chat/events.ts';
 import { type Address, newId } from '../util/ids.ts';
-import { outbox, type Post, type WrittenFor } from './common-schema.ts';
+import { type OutboxMessage, outbox, type WrittenFor } from './common-schema.ts';
 import type { Store } from './database.ts';
 import { given, inserter, prepared, preparedFor } from './prepared.ts';
 
@@ -12,7 +12,7 @@ export type OutboxRow = typeof outbox.$inferSelect;
 type Stage = 'open' | 'final';
 
 /** A message is for the team alone, unless its destination says otherwise. */
-export interface Destination extends Place {
+export interface Destination extends ChatTarget {
   /** The text was written for the client's own people to read. */
   clientFacing?: boolean;
   /** The text answers what one person has just done, whoever they are. */
@@ -25,14 +25,14 @@ export const placeOf = (place: { channel: Address; thread?: string | null; clien
   ...(place.clientFacing && { clientFacing: true }),
 });
 
-export const samePlace = (a: Place, b: Place): boolean => a.channel === b.channel && a.thread === b.thread;
+export const samePlace = (a: ChatTarget, b: ChatTarget): boolean => a.channel === b.channel && a.thread === b.thread;
 
 const addRow = inserter(outbox);
 
 function insert(
   store: Store,
   { channel, thread, clientFacing, forSender }: Destination,
-  post: Post,
+  post: OutboxMessage,
   more: { key?: string; topic?: string; open?: boolean },
 ): void {
   const now = store.clock.now();
@@ -53,17 +53,23 @@ const reviser = (column: typeof outbox.key | typeof outbox.topic) =>
   );
 const REVISE = { key: reviser(outbox.key), topic: reviser(outbox.topic) };
 
-function update(store: Store, by: keyof typeof REVISE, which: string, post: Post | null, stage: Stage): number {
+function update(
+  store: Store,
+  by: keyof typeof REVISE,
+  which: string,
+  post: OutboxMessage | null,
+  stage: Stage,
+): number {
   const change = { post, open: stage === 'open', changedAt: store.clock.now() };
   return REVISE[by](store, change).run({ ...change, which }).changes;
 }
 
-export function say(store: Store, place: Destination, post: Post | string): void {
+export function enqueueMessage(store: Store, place: Destination, post: OutboxMessage | string): void {
   insert(store, place, typeof post === 'string' ? { text: post } : post, {});
 }
 
 /** Sends the message with this key, or changes it if it exists. */
-export function show(store: Store, key: string, place: Destination, post: Post, stage: Stage): void {
+export function show(store: Store, key: string, place: Destination, post: OutboxMessage, stage: Stage): void {
   if (!update(store, 'key', key, post, stage)) insert(store, place, post, { key, open: stage === 'open' });
 }
 
@@ -78,15 +84,15 @@ const postByKey = prepared((db) =>
     .where(eq(outbox.key, given('key'))),
 );
 
-export const shownPost = (store: Store, key: string): Post | undefined =>
+export const shownPost = (store: Store, key: string): OutboxMessage | undefined =>
   postByKey(store).get({ key })?.post ?? undefined;
 
-export function postCard(store: Store, topic: string, places: Destination[], post: Post): void {
+export function postCard(store: Store, topic: string, places: Destination[], post: OutboxMessage): void {
   for (const place of places) insert(store, place, post, { topic, open: true });
 }
 
 /** Changes every copy of a card. */
-export function reviseCard(store: Store, topic: string, post: Post, stage: Stage): void {
+export function reviseCard(store: Store, topic: string, post: OutboxMessage, stage: Stage): void {
   update(store, 'topic', topic, post, stage);
 }
 

@@ -4,7 +4,7 @@ import { and, desc, eq, sql } from 'drizzle-orm';
 import { runThatSaid } from '../../features/learning/outcomes/record.ts';
 import type { Audience } from '../chat/audience.ts';
 import type { Address } from '../util/ids.ts';
-import type { ChatMessage } from './chat-messages.ts';
+import type { StoredMessage } from './chat-messages.ts';
 import { history, posts } from './client-schema.ts';
 import type { Store } from './database.ts';
 import { given, prepared } from './prepared.ts';
@@ -55,7 +55,7 @@ export function findPost(
   channel: Address,
   messageId: string,
   audiences: Audience[],
-): (ChatMessage & { id?: number }) | undefined {
+): (StoredMessage & { id?: number }) | undefined {
   const { db } = store;
   const post = db
     .select()

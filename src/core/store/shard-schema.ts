@@ -1,9 +1,9 @@
 // What joins a gateway and its workers. Each keeps these tables in its own steward.db.
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { CaseResult } from '../../features/learning/trials/tables.ts';
-import type { ClientEvent, PersonEvent, Place, ReactionEvent, ReadersChange } from '../chat/events.ts';
+import type { ChatTarget, ClientEvent, PersonEvent, ReactionEvent, ReadersChange } from '../chat/events.ts';
 import type { Address } from '../util/ids.ts';
-import { json, type Post } from './common-schema.ts';
+import { json, type OutboxMessage } from './common-schema.ts';
 
 /** The gateway's name as a shard. It owns the clients that no worker does. */
 export const GATEWAY = '';
@@ -26,9 +26,14 @@ export type Routed = Extract<ForWorker, { kind: 'event' | 'reaction' | 'moved' |
 export type ForGateway =
   /** A command that turned out to change the shared library. */
   | { kind: 'order'; client: string; event: PersonEvent }
-  | { kind: 'stage'; staged: unknown; files: { path: string; base64: string; executable?: boolean }[]; places: Place[] }
+  | {
+      kind: 'stage';
+      staged: unknown;
+      files: { path: string; base64: string; executable?: boolean }[];
+      places: ChatTarget[];
+    }
   /** A card about the shared library, posted unless the gateway has had one on that topic. */
-  | { kind: 'card'; topic: string; places: Place[]; post: Post }
+  | { kind: 'card'; topic: string; places: ChatTarget[]; post: OutboxMessage }
   | { kind: 'used'; skill: string }
   | { kind: 'readers'; change: ReadersChange }
   | { kind: 'results'; candidate: string; job: string; results: CaseResult[] }

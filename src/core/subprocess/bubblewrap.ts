@@ -9,7 +9,7 @@ import { type Engine, type Job, WORKSPACE } from './job.ts';
 import { treeMeter } from './resource-usage.ts';
 import { seccompFilter } from './seccomp.ts';
 
-export const MOST_PROCESSES = 256;
+export const MAX_PROCESSES = 256;
 /** Runtimes reserve far more than they use, so the kernel's limit on each process only backs up the measured one. */
 const RESERVE_MB = 2048;
 const USER = '1000';
@@ -122,7 +122,7 @@ function engineOf({ program, help, filter }: Bubblewrap): Engine {
         child,
         exceeded() {
           const { processes, megabytes } = measure();
-          if (processes > MOST_PROCESSES) return 'processes';
+          if (processes > MAX_PROCESSES) return 'processes';
           return megabytes > job.memoryMb ? 'memory' : undefined;
         },
       };

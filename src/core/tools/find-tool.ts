@@ -33,19 +33,19 @@ export const finderTools = [
     repeatsHistory: true,
     async run({ query }, { client, conversation, toolbox, search }) {
       const { searchSkills } = await import('../../features/skills/search.ts');
-      const rare = (await toolbox.all(client)).filter(
-        (tool) => tool.rare && policyOf(client, conversation, tool) !== 'forbid',
+      const deferred = (await toolbox.all(client)).filter(
+        (tool) => tool.deferred && policyOf(client, conversation, tool) !== 'forbid',
       );
-      const byName = rare.filter(({ name }) => query.split(/[\s,]+/).includes(name));
+      const byName = deferred.filter(({ name }) => query.split(/[\s,]+/).includes(name));
       const found = byName.length
         ? byName
-        : await searchSkills(rare, query, { embedder: search.embedder, limit: FOUND });
+        : await searchSkills(deferred, query, { embedder: search.embedder, limit: FOUND });
       const lines = found.map((tool) =>
         usable(client, conversation, tool)
           ? JSON.stringify(specOf(tool))
           : `${tool.name} cannot work here: ${tool.needs?.(client)}`,
       );
-      const others = rare
+      const others = deferred
         .filter((tool) => !found.includes(tool) && usable(client, conversation, tool))
         .map(({ name }) => name);
       return {

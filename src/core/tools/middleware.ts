@@ -1,9 +1,9 @@
 import type { Tool, Toolbox, ToolContext, ToolResult } from './tool.ts';
 
-export type Around = (tool: Tool, context: ToolContext, run: () => Promise<ToolResult>) => Promise<ToolResult>;
+export type ToolMiddleware = (tool: Tool, context: ToolContext, run: () => Promise<ToolResult>) => Promise<ToolResult>;
 
 /** The same tools, each of whose calls passes through `around`. */
-export function aroundTools(toolbox: Toolbox, around: Around): Toolbox {
+export function withToolMiddleware(toolbox: Toolbox, around: ToolMiddleware): Toolbox {
   const wrapped = new WeakMap<Tool, Tool>();
   const wrap = (tool: Tool): Tool => {
     const one = wrapped.get(tool) ?? {

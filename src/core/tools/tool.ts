@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Connect } from '../../features/memory-providers/provider.ts';
-import type { Asker } from '../budget/generate-object.ts';
+import type { ModelCaller } from '../budget/generate-object.ts';
 import type { Payer } from '../budget/meter.ts';
 import type { Audience, Scope } from '../chat/audience.ts';
 import type { Sender } from '../chat/events.ts';
-import type { Channel } from '../chat/platform.ts';
+import type { PlatformAdapter } from '../chat/platform.ts';
 import type { Client } from '../clients/client.ts';
 import type { Policy } from '../config/settings.ts';
 import type { Image, ToolSpec } from '../model/model.ts';
@@ -15,17 +15,17 @@ import type { Finding } from '../util/errors.ts';
 import type { Platform } from '../util/ids.ts';
 
 /** One client, and the services that work for it. */
-export interface Kit extends Asker {
+export interface ClientContext extends ModelCaller {
   search: Search;
   toolbox: Toolbox;
   pay: Payer;
 }
 
 /** The connected platforms, for reading only. */
-export type Channels = ReadonlyMap<Platform, Pick<Channel, 'readThread' | 'download' | 'channelName'>>;
+export type PlatformReaders = ReadonlyMap<Platform, Pick<PlatformAdapter, 'readThread' | 'download' | 'channelName'>>;
 
 /** All that a tool can reach. No tool takes a client id. */
-export interface ToolContext extends Kit {
+export interface ToolContext extends ClientContext {
   conversation: Conversation;
   scope: Scope;
   runId: string;
@@ -35,7 +35,7 @@ export interface ToolContext extends Kit {
   /** A person approved this call on its card. */
   approved?: boolean;
   /** Absent in a trial. */
-  channels?: Channels;
+  channels?: PlatformReaders;
   signal: AbortSignal;
 }
 
@@ -86,7 +86,7 @@ export interface Tool<Input = unknown> {
   /** What this install or client lacks for it to work, with the fix. It must be cheap: it is asked at every turn. */
   needs?(client: Pick<Client, 'home' | 'folder' | 'settings' | 'variable'>): string | undefined;
   /** Found by `find_tool`, and not listed in every request. */
-  rare?: boolean;
+  deferred?: boolean;
   /** Of no use to a subagent. */
   needsPerson?: boolean;
   /** A schema that came with the tool, shown to the model in place of `input`'s. */

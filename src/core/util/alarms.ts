@@ -1,10 +1,10 @@
 import { type Clock, SECOND } from './clock.ts';
 
 /** Timers count no time while a machine sleeps, so the wall clock is read at least this often. */
-const LONGEST_NAP = 5 * SECOND;
+const MAX_NAP = 5 * SECOND;
 
 /** One wake-up time for each id, on a single timer. */
-export class Agenda {
+export class Alarms {
   readonly #times = new Map<string, number>();
   readonly #clock: Clock;
   readonly #wake: (id: string) => void;
@@ -34,7 +34,7 @@ export class Agenda {
     if (this.#alarm && this.#alarm.at <= at) return;
     this.#alarm?.cancel();
     const now = this.#clock.now();
-    const wait = Math.min(Math.max(at - now, 0), LONGEST_NAP);
+    const wait = Math.min(Math.max(at - now, 0), MAX_NAP);
     this.#alarm = { at: now + wait, cancel: this.#clock.after(wait, () => this.#ring()) };
   }
 

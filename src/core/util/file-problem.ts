@@ -1,15 +1,15 @@
-import { fileWording } from '../../features/files/messages.ts';
+import { fileMessages } from '../../features/files/messages.ts';
 import type { Language } from '../messages/language.ts';
 import { UserError } from './errors.ts';
 
 export const MB = 2 ** 20;
 
-export type Problem = keyof typeof fileWording.en.problem | { limitMb: number };
+export type Problem = keyof typeof fileMessages.en.problem | { limitMb: number };
 
 export const explain = (problem: Problem, language: Language): string =>
   typeof problem === 'string'
-    ? fileWording[language].problem[problem]
-    : fileWording[language].tooLarge(problem.limitMb);
+    ? fileMessages[language].problem[problem]
+    : fileMessages[language].tooLarge(problem.limitMb);
 
 /** Why a file cannot be had or read, in a form that can be told in any language. */
 export class FileProblem extends UserError {

@@ -6,7 +6,8 @@ export function clip(text: string, limit: number): string {
 export const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** Someone's text as one line of Markdown that shows exactly those characters. */
-export const literal = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>~|^]|\$(?=\$)|&(?=#?\w+;)/g, '\\$&');
+export const escapeMarkdown = (text: string): string =>
+  oneLine(text).replace(/[\\`*_[\]<>~|^]|\$(?=\$)|&(?=#?\w+;)/g, '\\$&');
 
 /** A code block that its content cannot close. */
 export function fenced(text: string, language = ''): string {

@@ -4,7 +4,7 @@ import { UserError } from './errors.ts';
 
 const DEEPEST = 100;
 /** Keys, values, marks and spaces. Checking keys and aliases takes the square of their number. */
-const MOST_PIECES = 50_000;
+const MAX_PIECES = 50_000;
 /** Too short to nest dangerously, so most settings are read only once. */
 const SHORT = 400;
 
@@ -16,7 +16,7 @@ export function yamlExcess(text: string): string | undefined {
   for (const piece of new Lexer().lex(text)) {
     Array.from(parser.next(piece));
     if (parser.stack.length > DEEPEST) return `It is nested more than ${DEEPEST} levels deep.`;
-    if (++pieces > MOST_PIECES) return 'It has too many keys and values: the limit is about 7,000 pairs.';
+    if (++pieces > MAX_PIECES) return 'It has too many keys and values: the limit is about 7,000 pairs.';
   }
   return undefined;
 }

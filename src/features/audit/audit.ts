@@ -3,19 +3,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Client } from '../../core/clients/client.ts';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clientAutomation } from './automation.ts';
 import { type AuditAnswer, QUESTIONS, type Question, Sheet } from './findings.ts';
 import { clientMemory, clientReviews } from './memory.ts';
-import { auditWording } from './messages.ts';
+import { auditMessages } from './messages.ts';
 import { clientSeparation, installSeparation } from './separation.ts';
 import { checkLedger, clientSkills, installSkills } from './skills.ts';
 import { clientVisibility, installVisibility } from './visibility.ts';
 
 interface Checks {
-  install?(sheet: Sheet, directory: Directory): void;
+  install?(sheet: Sheet, registry: ClientRegistry): void;
   files?(sheet: Sheet, client: Client): void;
   records?(sheet: Sheet, client: Client): void;
 }
@@ -38,12 +38,12 @@ function attempt(sheet: Sheet, check: () => void): void {
 }
 
 /** Of what all clients share, and of one client or every one. Other work has its turn between any two checks. */
-export async function audit(directory: Directory, only?: string, signal?: AbortSignal): Promise<AuditAnswer[]> {
-  const { language } = directory.settings.install;
+export async function audit(registry: ClientRegistry, only?: string, signal?: AbortSignal): Promise<AuditAnswer[]> {
+  const { language } = registry.settings.install;
   const answers = QUESTIONS.map(
     (id): AuditAnswer => ({
       id,
-      question: auditWording[language].questions[id],
+      question: auditMessages[language].questions[id],
       answer: 'yes',
       checked: 0,
       findings: [],
@@ -51,21 +51,21 @@ export async function audit(directory: Directory, only?: string, signal?: AbortS
   );
   for (const answer of answers) {
     const sheet = new Sheet(answer, language, null);
-    attempt(sheet, () => CHECKS[answer.id].install?.(sheet, directory));
+    attempt(sheet, () => CHECKS[answer.id].install?.(sheet, registry));
   }
-  for (const id of only ? [only] : [...directory.settings.clients.keys()]) {
+  for (const id of only ? [only] : [...registry.settings.clients.keys()]) {
     for (const answer of answers) {
       await nextTurn();
       signal?.throwIfAborted();
-      const client = directory.client(id);
+      const client = registry.client(id);
       if (!client) break;
       const [sheet, { files, records }] = [new Sheet(answer, language, id), CHECKS[answer.id]];
       attempt(sheet, () => files?.(sheet, client));
       if (fs.existsSync(path.join(client.folder, 'client.db'))) attempt(sheet, () => records?.(sheet, client));
     }
     // The worker closes the database of a client that has work.
-    const busy = directory.due.entries().some(([client, at]) => client === id && at <= directory.clock.now());
-    if (!busy) directory.release(id);
+    const busy = registry.due.entries().some(([client, at]) => client === id && at <= registry.clock.now());
+    if (!busy) registry.release(id);
   }
   return answers;
 }

@@ -4,11 +4,11 @@ import { type Invocation, print, printJson, tell } from '../../core/cli/command.
 import { findClient, inspectSettings } from '../../core/cli/settings.ts';
 import { readEnvironment } from '../../core/config/environment.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { auditWording } from './messages.ts';
+import { auditMessages } from './messages.ts';
 
 export async function run({ home, language, say, flags }: Invocation): Promise<number> {
   if (!fs.existsSync(home)) throw new UserError(`${home}: ${say.noHome.detail} ${say.noHome.fix}`);
-  const words = auditWording[language];
+  const words = auditMessages[language];
   const client = flags.client === undefined ? undefined : findClient(inspectSettings(home).settings, flags.client, say);
   const answers = await callOwner(home, readEnvironment(home, process.env), 'audit', { client });
   if ('json' in flags) printJson(answers);

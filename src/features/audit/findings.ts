@@ -1,12 +1,12 @@
 // Findings name files, lines and ids, and quote nothing that people said, so /forget has nothing to erase in them.
 
 import type { Language } from '../../core/messages/language.ts';
-import { auditWording } from './messages.ts';
+import { auditMessages } from './messages.ts';
 
 export const QUESTIONS = ['separation', 'memory', 'skills', 'automation', 'visibility'] as const;
 export type Question = (typeof QUESTIONS)[number];
 
-type Phrases = (typeof auditWording)['en']['findings'];
+type Phrases = (typeof auditMessages)['en']['findings'];
 
 export interface AuditFinding {
   /** Advice rests on a guess or a taste, and never causes a weekly report. */
@@ -46,7 +46,7 @@ export class Sheet {
     code: Code,
     ...values: Parameters<Phrases[Code]>
   ): void {
-    const phrase = auditWording[this.language].findings[code] as (...values: unknown[]) => ReturnType<Phrases[Code]>;
+    const phrase = auditMessages[this.language].findings[code] as (...values: unknown[]) => ReturnType<Phrases[Code]>;
     const { detail, fix } = phrase(...values);
     this.answer.findings.push({ level, code, client: this.client, subject, detail, fix });
     if (this.answer.answer !== 'no') this.answer.answer = level === 'problem' ? 'no' : 'mostly';

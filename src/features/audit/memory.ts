@@ -8,11 +8,11 @@ import { allAudiences, profileFiles, readEntries, snapshotFile, stateFile } from
 import { STATE_CHARS } from '../memory/snapshot.ts';
 import type { Sheet } from './findings.ts';
 
-const LARGEST_USEFUL_BUDGET = 20_000;
+const MAX_USEFUL_BUDGET = 20_000;
 
 export function clientMemory(sheet: Sheet, client: Client): void {
   const { snapshot_chars, profile_chars } = client.settings.memory;
-  if (snapshot_chars > LARGEST_USEFUL_BUDGET) sheet.add('advice', client.id, 'noThreshold', snapshot_chars);
+  if (snapshot_chars > MAX_USEFUL_BUDGET) sheet.add('advice', client.id, 'noThreshold', snapshot_chars);
   for (const audience of allAudiences(client)) {
     const budgets = [
       [snapshotFile(client, audience), snapshot_chars],

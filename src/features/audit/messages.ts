@@ -1,8 +1,8 @@
-import { some, wording } from '../../core/messages/language.ts';
+import { defineMessages, some } from '../../core/messages/language.ts';
 
 const found = (detail: string, fix: string) => ({ detail, fix });
 
-export const auditWording = wording(
+export const auditMessages = defineMessages(
   {
     questions: {
       separation: 'Are identity, rules, state, history and procedures kept apart?',

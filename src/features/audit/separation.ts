@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Client } from '../../core/clients/client.ts';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { readText } from '../../core/util/files.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { hasPhrase } from '../../core/util/text.ts';
@@ -9,7 +9,7 @@ import { allAudiences, profileFiles, readEntries, snapshotFile, stateFile } from
 import { VOICE_FILES } from '../memory/identity.ts';
 import type { Sheet } from './findings.ts';
 
-const LONGEST_FILE = 8000;
+const MAX_FILE = 8000;
 const FEWEST_STEPS = 4;
 const FEWEST_LOG_LINES = 3;
 /** A shorter entry can occur in a rule by chance. */
@@ -47,11 +47,11 @@ function checkFile(sheet: Sheet, home: string, file: string, kind: 'identity' | 
   if (kind === 'facts') return text;
   const dated = lines.filter((line) => DATED.test(line)).length;
   if (dated >= FEWEST_LOG_LINES) sheet.add('advice', file, 'history', dated);
-  if (text.length > LONGEST_FILE) sheet.add('advice', file, 'long', text.length);
+  if (text.length > MAX_FILE) sheet.add('advice', file, 'long', text.length);
   return text;
 }
 
-export function installSeparation(sheet: Sheet, { home, settings }: Directory): void {
+export function installSeparation(sheet: Sheet, { home, settings }: ClientRegistry): void {
   checkFile(sheet, home, 'user.md', 'identity');
   const soul = checkFile(sheet, home, 'SOUL.md', 'identity');
   const named = [...settings.clients.values()].filter(({ name }) => hasPhrase(soul, name));

@@ -1,5 +1,5 @@
 import type { Client, Library } from '../../core/clients/client.ts';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { DAY } from '../../core/util/clock.ts';
 import { shortId } from '../../core/util/ids.ts';
 import { allRecords } from '../skills/ledger.ts';
@@ -7,8 +7,8 @@ import { activeSkills, brokenSkills } from '../skills/library.ts';
 import { candidatesIn } from '../skills/staging.ts';
 import type { Sheet } from './findings.ts';
 
-const LONGEST_WAIT_DAYS = 3;
-const LONGEST_IDLE_DAYS = 90;
+const MAX_WAIT_DAYS = 3;
+const MAX_IDLE_DAYS = 90;
 
 /** The way in is a decision on each candidate. The way out is the curator, which ages only the agent's own skills. */
 export function checkLedger(sheet: Sheet, library: Library): void {
@@ -17,7 +17,7 @@ export function checkLedger(sheet: Sheet, library: Library): void {
   for (const candidate of candidatesIn(library, ['staged', 'deferred'])) {
     const { name, state, at } = candidate;
     sheet.count();
-    if (daysSince(at) >= LONGEST_WAIT_DAYS)
+    if (daysSince(at) >= MAX_WAIT_DAYS)
       sheet.add(
         state === 'staged' ? 'problem' : 'advice',
         name,
@@ -28,12 +28,12 @@ export function checkLedger(sheet: Sheet, library: Library): void {
       );
   }
   for (const { name, hash, pinned, stale, touchedAt } of allRecords(library)) {
-    if (hash && !pinned && !name.startsWith('core/') && (stale || daysSince(touchedAt) >= LONGEST_IDLE_DAYS))
+    if (hash && !pinned && !name.startsWith('core/') && (stale || daysSince(touchedAt) >= MAX_IDLE_DAYS))
       sheet.add('advice', name, 'idleSkill', daysSince(touchedAt), command, name);
   }
 }
 
-export function installSkills(sheet: Sheet, { home, library }: Directory): void {
+export function installSkills(sheet: Sheet, { home, library }: ClientRegistry): void {
   sheet.count(activeSkills({ home }).length);
   for (const { path, reason } of brokenSkills({ home })) sheet.add('problem', path, 'brokenSkill', reason);
   if (!library.settings.trials.automatic) sheet.add('advice', 'steward.yaml', 'noTrials');

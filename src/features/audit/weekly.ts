@@ -1,34 +1,34 @@
 // The date of the next report moves in the transaction that queues this one, so each is sent once.
 
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import type { Language } from '../../core/messages/language.ts';
-import { say } from '../../core/store/outbox.ts';
+import { enqueueMessage } from '../../core/store/outbox.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { DAY } from '../../core/util/clock.ts';
-import { literal } from '../../core/util/text.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
 import type { AuditFinding } from './findings.ts';
-import { auditWording } from './messages.ts';
+import { auditMessages } from './messages.ts';
 
 const NEXT_AT = 'weekly-report';
 const WEEK = 7 * DAY;
-const MOST_SHOWN = 8;
+const MAX_SHOWN = 8;
 
 function reportOn(problems: AuditFinding[], language: Language): string {
-  const words = auditWording[language];
+  const words = auditMessages[language];
   // One of each kind comes first, so that a fault that many clients share hides no other.
   const firsts = new Set(new Map(problems.toReversed().map((one) => [one.code, one])).values());
   const lines = problems
     .toSorted((a, b) => Number(firsts.has(b)) - Number(firsts.has(a)))
-    .slice(0, MOST_SHOWN)
-    .map(({ subject, detail, fix }) => `- **${literal(subject)}**: ${literal(detail)} ${fix}`);
-  const more = problems.length > MOST_SHOWN ? `${words.more(problems.length - MOST_SHOWN)} ` : '';
+    .slice(0, MAX_SHOWN)
+    .map(({ subject, detail, fix }) => `- **${escapeMarkdown(subject)}**: ${escapeMarkdown(detail)} ${fix}`);
+  const more = problems.length > MAX_SHOWN ? `${words.more(problems.length - MAX_SHOWN)} ` : '';
   return [words.weekly(problems.length), lines.join('\n'), `${more}${words.seeAll}`].join('\n\n');
 }
 
 /** Call it often: until a week is up it reads one row. */
-export async function reportIfDue(directory: Directory, closing: AbortSignal): Promise<void> {
-  const { install, clock } = directory;
-  if (!directory.settings.install.weekly_report) return;
+export async function reportIfDue(registry: ClientRegistry, closing: AbortSignal): Promise<void> {
+  const { install, clock } = registry;
+  if (!registry.settings.install.weekly_report) return;
   const noted = getState(install, NEXT_AT);
   if (noted === undefined) return setState(install, NEXT_AT, String(clock.now() + WEEK));
   const due = Number(noted);
@@ -36,18 +36,18 @@ export async function reportIfDue(directory: Directory, closing: AbortSignal): P
 
   const { audit } = await import('./audit.ts');
   if (closing.aborted) return;
-  const answers = await audit(directory, undefined, closing).catch((error: unknown) => {
+  const answers = await audit(registry, undefined, closing).catch((error: unknown) => {
     if (!closing.aborted) throw error;
   });
   if (!answers) return;
   const problems = answers.flatMap(({ findings }) => findings).filter(({ level }) => level === 'problem');
-  const { operators, language } = directory.settings.install;
+  const { operators, language } = registry.settings.install;
   install.commit(() => {
     if (getState(install, NEXT_AT) !== noted) return;
     // After a long stop there is one report, and the next is at least a day later.
     setState(install, NEXT_AT, String(due + WEEK * Math.ceil((clock.now() + DAY - due) / WEEK)));
     // It names every client, and approvers may read the review channel.
     if (problems.length)
-      for (const channel of new Set(operators)) say(install, { channel }, reportOn(problems, language));
+      for (const channel of new Set(operators)) enqueueMessage(install, { channel }, reportOn(problems, language));
   });
 }

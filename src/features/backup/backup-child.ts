@@ -2,7 +2,7 @@
 import { setPriority } from 'node:os';
 import { messageOf } from '../../core/util/errors.ts';
 import { backUp } from './backup.ts';
-import { keepingWording } from './messages.ts';
+import { backupMessages } from './messages.ts';
 import { exitOnSignals } from './scratch.ts';
 
 const [home = '', file = '', now, language] = process.argv.slice(2);
@@ -13,7 +13,7 @@ try {
 } catch {
   // Some sandboxes forbid it, and the backup is as good without.
 }
-const outcome = await backUp(home, file, Number(now), keepingWording[language === 'zh' ? 'zh' : 'en'], true).catch(
+const outcome = await backUp(home, file, Number(now), backupMessages[language === 'zh' ? 'zh' : 'en'], true).catch(
   (error: unknown) => ({ error: messageOf(error) }),
 );
 process.send?.(outcome, () => process.exit());

@@ -8,13 +8,13 @@ import { UserError } from '../../core/util/errors.ts';
 import { syncFolder } from '../../core/util/files.ts';
 import { newLabel } from './format.ts';
 import { SECRETS } from './layout.ts';
-import { keepingWording } from './messages.ts';
+import { backupMessages } from './messages.ts';
 import { readArchive } from './read.ts';
 import { withScratch } from './scratch.ts';
 import { type Written, writeArchive } from './write.ts';
 
 /** The client may be at work, but what it does meanwhile may be missing: to move it, stop it first. */
-export function packClient(
+export function exportClient(
   client: { id: string; folder: string; clock?: Clock },
   file: string,
   {
@@ -26,7 +26,7 @@ export function packClient(
   const label = newLabel((client.clock ?? systemClock).now(), client.id);
   const [without, also] = [secrets ? [] : SECRETS, copies ? COPIES_FOLDER : undefined];
   const source = { kind: 'client', folder: client.folder, label, without, also } as const;
-  return writeArchive(source, file, keepingWording[language]);
+  return writeArchive(source, file, backupMessages[language]);
 }
 
 /** The folder must not exist. It appears whole and verified, or not at all. `at` is when the packing began. */
@@ -35,7 +35,7 @@ export async function unpackClient(
   folder: string,
   language: Language = 'en',
 ): Promise<{ id: string; at: number }> {
-  const say = keepingWording[language];
+  const say = backupMessages[language];
   const refuseExisting = () => {
     if (fs.lstatSync(folder, { throwIfNoEntry: false })) throw new UserError(say.exists(folder));
   };

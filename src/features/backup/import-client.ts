@@ -1,7 +1,7 @@
 // An import has two halves: any process unpacks the client beside the others, and the home's owner takes it on.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { describeProblem } from '../../core/config/settings.ts';
 import type { Language } from '../../core/messages/language.ts';
 import type { Clock } from '../../core/util/clock.ts';
@@ -9,8 +9,8 @@ import { UserError } from '../../core/util/errors.ts';
 import { listFolder, syncFolder } from '../../core/util/files.ts';
 import { unpackClient } from './export-client.ts';
 import { isClientId } from './format.ts';
-import { doubtClient } from './mark-unconfirmed.ts';
-import { keepingWording } from './messages.ts';
+import { markClientUnconfirmed } from './mark-unconfirmed.ts';
+import { backupMessages } from './messages.ts';
 import { withScratch } from './scratch.ts';
 
 export interface Unpacked {
@@ -28,25 +28,25 @@ export function withUnpacked<T>(
     const { id, at } = await unpackClient(file, folder, language);
     // The original may have gone on working since.
     if (fs.lstatSync(path.join(folder, 'client.db'), { throwIfNoEntry: false })?.isFile())
-      doubtClient(folder, at, clock);
+      markClientUnconfirmed(folder, at, clock);
     return use({ id, folder });
   });
 }
 
 /** Returns what is wrong with its settings here, such as a channel that another client has. */
-export function adoptClient(directory: Directory, { id, folder }: Unpacked): string[] {
+export function importClient(registry: ClientRegistry, { id, folder }: Unpacked): string[] {
   if (!isClientId(id)) throw new Error(`${id} is no client's id`);
-  const clients = path.join(directory.home, 'clients');
+  const clients = path.join(registry.home, 'clients');
   const taken = listFolder(clients).find(({ name }) => name.toLowerCase() === id.toLowerCase());
   if (taken)
-    throw new UserError(keepingWording[directory.settings.install.language].exists(path.join(clients, taken.name)));
-  directory.release(id);
-  directory.due.set(id, 0);
+    throw new UserError(backupMessages[registry.settings.install.language].exists(path.join(clients, taken.name)));
+  registry.release(id);
+  registry.due.set(id, 0);
   fs.renameSync(folder, path.join(clients, id));
   syncFolder(clients);
-  directory.reload();
-  directory.onCommit(id);
-  return directory.source
+  registry.reload();
+  registry.onCommit(id);
+  return registry.source
     .problems()
     .filter(({ file }) => file.startsWith(`clients/${id}/`))
     .map(describeProblem);

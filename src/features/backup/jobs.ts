@@ -4,16 +4,16 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { operatorPlaces } from '../../core/clients/roles.ts';
 import { backupHours } from '../../core/config/backups.ts';
-import { say } from '../../core/store/outbox.ts';
+import { enqueueMessage } from '../../core/store/outbox.ts';
 import { firstTimeIn, getState, setState } from '../../core/store/state.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { DAY, HOUR, localDate } from '../../core/util/clock.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
-import { literal } from '../../core/util/text.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
 import { VERSIONS_FOLDER } from '../files/versions.ts';
 import type { KeepingWording } from './messages.ts';
 import { archiveName, rotate } from './rotate.ts';
@@ -45,24 +45,23 @@ function backUpApart(args: string[], signal: AbortSignal): Promise<Written> {
   });
 }
 
-export class KeepingChores {
-  readonly #directory: Directory;
+export class BackupJobs {
+  readonly #registry: ClientRegistry;
   readonly #log: Log;
   readonly #closing = new AbortController();
   #backingUp = false;
   #failedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(directory: Directory, log: Log) {
-    this.#directory = directory;
+  constructor(registry: ClientRegistry, log: Log) {
+    this.#registry = registry;
     this.#log = log;
-    if (!getState(directory.install, FIRST_START))
-      setState(directory.install, FIRST_START, String(directory.clock.now()));
+    if (!getState(registry.install, FIRST_START)) setState(registry.install, FIRST_START, String(registry.clock.now()));
   }
 
   async tend(): Promise<void> {
     if (this.#closing.signal.aborted) return;
     this.#orderRetention();
-    const now = this.#directory.clock.now();
+    const now = this.#registry.clock.now();
     if (this.#backingUp || !this.#isBackupDue(now)) return;
     this.#backingUp = true;
     try {
@@ -79,7 +78,7 @@ export class KeepingChores {
   }
 
   #isBackupDue(now: number): boolean {
-    const { install, settings } = this.#directory;
+    const { install, settings } = this.#registry;
     const { backups } = settings.install;
     // In either direction, since a clock that was set back must not put backups off.
     const since = (at: string | number | undefined) => Math.abs(now - Number(at ?? 0));
@@ -91,7 +90,7 @@ export class KeepingChores {
 
   /** A first limit waits for the next night, which leaves time to notice a slip in the number. */
   #orderRetention(): void {
-    const { home, install, settings, clock } = this.#directory;
+    const { home, install, settings, clock } = this.#registry;
     for (const { id, retention, timezone } of settings.clients.values()) {
       const key = `retained:${id}`;
       // Earlier versions of files expire even where no limit is set.
@@ -100,7 +99,7 @@ export class KeepingChores {
       const last = getState(install, key);
       if (last === night) continue;
       try {
-        const client = last && night ? this.#directory.client(id) : undefined;
+        const client = last && night ? this.#registry.client(id) : undefined;
         client?.commit(() => setTimer(client, 'retain', '', clock.now()));
       } catch (err) {
         this.#log.error({ err, client: id }, 'retention cannot run tonight');
@@ -110,7 +109,7 @@ export class KeepingChores {
   }
 
   async #backUp(now: number): Promise<void> {
-    const { home, install, settings } = this.#directory;
+    const { home, install, settings } = this.#registry;
     const { backups, language } = settings.install;
     const folder = path.resolve(home, backups.folder.replace(/^~(?=$|[/\\])/, homedir));
     const prefix = `steward-${getState(install, 'id')?.slice(0, 6)}-`;
@@ -130,24 +129,24 @@ export class KeepingChores {
     dropped += await rotate(rotation);
     this.#log[written.notes.length ? 'warn' : 'info']({ file, ...written }, 'backed up');
     if (isFirst && backups.every_hours === undefined)
-      await this.#tell('backups-on', DAY, (words) => words.backupsOn(literal(folder), backups.keep));
-    if (dropped) await this.#tell('backups-fewer', 7 * DAY, (words) => words.fewerBackups(literal(folder)));
+      await this.#tell('backups-on', DAY, (words) => words.backupsOn(escapeMarkdown(folder), backups.keep));
+    if (dropped) await this.#tell('backups-fewer', 7 * DAY, (words) => words.fewerBackups(escapeMarkdown(folder)));
   }
 
   async #tellFailure(error: unknown): Promise<void> {
-    this.#failedAt = this.#directory.clock.now();
+    this.#failedAt = this.#registry.clock.now();
     this.#log.error({ err: error }, 'the scheduled backup failed');
-    await this.#tell('backup-failed', DAY, (words) => words.backupFailed(literal(messageOf(error))));
+    await this.#tell('backup-failed', DAY, (words) => words.backupFailed(escapeMarkdown(messageOf(error))));
   }
 
   /** Tells the operators, at most once in that period. */
   async #tell(key: string, period: number, notice: (words: KeepingWording) => string): Promise<void> {
-    const { keepingWording } = await import('./messages.ts');
-    const { install, settings } = this.#directory;
+    const { backupMessages: keepingWording } = await import('./messages.ts');
+    const { install, settings } = this.#registry;
     const text = notice(keepingWording[settings.install.language]);
     install.commit(() => {
       if (firstTimeIn(install, key, period))
-        for (const place of operatorPlaces(settings.install)) say(install, place, text);
+        for (const place of operatorPlaces(settings.install)) enqueueMessage(install, place, text);
     });
   }
 }

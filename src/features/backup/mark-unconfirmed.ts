@@ -37,7 +37,7 @@ function change(id: string, file: string, clock: Clock, work: (store: Store) => 
 }
 
 /** `since` is when the archive was begun. */
-export function doubtClient(folder: string, since: number, clock: Clock): void {
+export function markClientUnconfirmed(folder: string, since: number, clock: Clock): void {
   change(path.basename(folder), path.join(folder, 'client.db'), clock, (store) => {
     const { db } = store;
     doubtMessages(store, since);
@@ -56,7 +56,7 @@ export function doubtClient(folder: string, since: number, clock: Clock): void {
 }
 
 /** The due times are from another instant than the clients' rows, so every client is looked at. */
-export function doubtInstall(home: string, clients: string[], since: number, clock: Clock): void {
+export function markInstallUnconfirmed(home: string, clients: string[], since: number, clock: Clock): void {
   change(INSTALL, path.join(home, 'steward.db'), clock, (store) => {
     doubtMessages(store, since);
     noteRestored(store, { at: clock.now(), approved: [] });

@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const keepingWording = wording(
+export const backupMessages = defineMessages(
   {
     help: {
       backup: [
@@ -134,4 +134,4 @@ export const keepingWording = wording(
   },
 );
 
-export type KeepingWording = (typeof keepingWording)['en'];
+export type KeepingWording = (typeof backupMessages)['en'];

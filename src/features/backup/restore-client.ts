@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { eq } from 'drizzle-orm';
-import { shardWording } from '../../cluster/messages.ts';
+import { shardMessages } from '../../cluster/messages.ts';
 import type { PersonEvent } from '../../core/chat/events.ts';
 import type { InboxItem } from '../../core/chat/inbox.ts';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { ID_FILE, readStableId } from '../../core/clients/stable-ids.ts';
-import { cliWording } from '../../core/messages/cli.ts';
-import { faultWording } from '../../core/messages/faults.ts';
+import { cliMessages } from '../../core/messages/cli.ts';
+import { faultMessages } from '../../core/messages/faults.ts';
 import type { Language } from '../../core/messages/language.ts';
 import { seen } from '../../core/store/common-schema.ts';
 import { markCreated, wasCreated } from '../../core/store/created-mark.ts';
@@ -23,8 +23,8 @@ import type { Clock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { listFolder, syncFolder } from '../../core/util/files.ts';
 import { isClientId } from './format.ts';
-import { doubtClient, doubtInstall } from './mark-unconfirmed.ts';
-import { keepingWording } from './messages.ts';
+import { markClientUnconfirmed, markInstallUnconfirmed } from './mark-unconfirmed.ts';
+import { backupMessages } from './messages.ts';
 import { readArchive } from './read.ts';
 import { withScratch } from './scratch.ts';
 
@@ -57,7 +57,7 @@ const isSound = (file: string): boolean =>
 function nameInBackup(own: string, file: string, language: Language): Promise<string | undefined> {
   const stableId = readStableId(own) ?? path.basename(own);
   return withScratch(own, async (into) => {
-    await readArchive({ file, kind: 'home', say: keepingWording[language], into, only: `clients/*/${ID_FILE}` });
+    await readArchive({ file, kind: 'home', say: backupMessages[language], into, only: `clients/*/${ID_FILE}` });
     const folder = path.join(into, 'clients');
     const names = listFolder(folder)
       .filter((entry) => entry.isDirectory() && isClientId(entry.name))
@@ -74,7 +74,7 @@ export async function withDatabaseFrom(
   { file, id, force }: { file: string; id: string; force: boolean },
   use: (folder: string, at: number) => Promise<void>,
 ): Promise<void> {
-  const say = faultWording[language];
+  const say = faultMessages[language];
   const own = path.join(home, 'clients', id);
   if (!isClientId(id) || !fs.existsSync(own)) throw new UserError(say.noClient(id, home));
   const current = path.join(own, DATABASE);
@@ -84,11 +84,11 @@ export async function withDatabaseFrom(
   // In the client's folder, which may be a link to another disk.
   return withScratch(own, async (into) => {
     const only = `clients/${name}/${DATABASE}`;
-    const { label } = await readArchive({ file, kind: 'home', say: keepingWording[language], into, only });
+    const { label } = await readArchive({ file, kind: 'home', say: backupMessages[language], into, only });
     const unpacked = path.join(into, only);
     if (!fs.lstatSync(unpacked, { throwIfNoEntry: false })?.isFile()) throw new UserError(say.notInBackup(file, id));
     if (!isSound(unpacked)) throw new UserError(say.damagedInBackup(file, id));
-    doubtClient(path.dirname(unpacked), label.at, clock);
+    markClientUnconfirmed(path.dirname(unpacked), label.at, clock);
     await use(path.dirname(unpacked), label.at);
   });
 }
@@ -107,7 +107,7 @@ function unread(file: string): PersonEvent[] {
 }
 
 /** Slack offers its recent history again, and the restored database must not take it for new. */
-function settleMessages({ install, clock }: Directory, id: string, file: string, salvaged: PersonEvent[]): void {
+function settleMessages({ install, clock }: ClientRegistry, id: string, file: string, salvaged: PersonEvent[]): void {
   const waiting = install.commit(() => {
     const later = install.db.delete(held).where(eq(held.client, id)).returning().all();
     const first = salvaged.map((event) => ({ key: event.key, person: event.sender.id, event, at: clock.now() }));
@@ -140,24 +140,27 @@ function replaceDatabase(file: string, restored: string, clock: Clock): string |
 }
 
 /** Returns where the old database is now, if there was one. Cut off, it leaves the client stopped, and can be run again. */
-export function mendClient(directory: Directory, { id, folder }: { id: string; folder: string }): string | undefined {
-  const { placement, settings, clock } = directory;
+export function restoreClient(
+  registry: ClientRegistry,
+  { id, folder }: { id: string; folder: string },
+): string | undefined {
+  const { placement, settings, clock } = registry;
   const { language } = settings.install;
   if (!settings.clients.has(id))
-    throw new UserError(cliWording[language].unknownClient(id, [...settings.clients.keys()]));
-  const client = directory.client(id);
-  if (!client || placement.isMoving(id)) throw new UserError(shardWording[language].bringBack(id));
+    throw new UserError(cliMessages[language].unknownClient(id, [...settings.clients.keys()]));
+  const client = registry.client(id);
+  if (!client || placement.isMoving(id)) throw new UserError(shardMessages[language].bringBack(id));
   const [file, restored] = [path.join(client.folder, DATABASE), path.join(folder, DATABASE)];
 
   markDamaged(file);
-  directory.abandon(id, client.folder);
-  settleMessages(directory, id, restored, unread(file));
-  directory.due.set(id, 0);
+  registry.abandon(id, client.folder);
+  settleMessages(registry, id, restored, unread(file));
+  registry.due.set(id, 0);
   const aside = replaceDatabase(file, restored, clock);
   fs.rmSync(damageMark(file), { force: true });
   syncFolder(client.folder);
-  directory.faults.delete(id);
-  directory.onCommit(id);
+  registry.faults.delete(id);
+  registry.onCommit(id);
   return aside;
 }
 
@@ -168,21 +171,21 @@ export function isInstallDamaged(home: string): boolean {
 }
 
 /** Replaces only steward.db, so clients keep what they did since the backup. */
-export async function mendInstall(
+export async function restoreInstall(
   { home, clock, language }: { home: string; clock: Clock; language: Language },
   file: string,
 ): Promise<{ at: number; aside?: string }> {
   const lock = tryLock(home);
-  if (!lock) throw new UserError(keepingWording[language].inUse(home));
+  if (!lock) throw new UserError(backupMessages[language].inUse(home));
   const only = 'steward.db';
   const restore = async (into: string) => {
-    const { label } = await readArchive({ file, kind: 'home', say: keepingWording[language], into, only });
+    const { label } = await readArchive({ file, kind: 'home', say: backupMessages[language], into, only });
     const unpacked = path.join(into, only);
     if (!fs.lstatSync(unpacked, { throwIfNoEntry: false })?.isFile() || !isSound(unpacked))
-      throw new UserError(faultWording[language].noInstallInBackup(file));
+      throw new UserError(faultMessages[language].noInstallInBackup(file));
     const names = listFolder(path.join(home, 'clients')).map(({ name }) => name);
     const clients = names.filter((id) => isClientId(id) && fs.existsSync(path.join(home, 'clients', id, DATABASE)));
-    doubtInstall(into, clients, label.at, clock);
+    markInstallUnconfirmed(into, clients, label.at, clock);
     return { at: label.at, aside: replaceDatabase(path.join(home, only), unpacked, clock) };
   };
   return withScratch(home, restore).finally(() => lock.release());

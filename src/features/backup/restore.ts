@@ -8,7 +8,7 @@ import type { Clock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { listFolder, syncFolder } from '../../core/util/files.ts';
 import { isClientId, type Label } from './format.ts';
-import { doubtClient, doubtInstall } from './mark-unconfirmed.ts';
+import { markClientUnconfirmed, markInstallUnconfirmed } from './mark-unconfirmed.ts';
 import type { KeepingWording } from './messages.ts';
 import { readArchive } from './read.ts';
 import { remove, withScratch } from './scratch.ts';
@@ -41,8 +41,8 @@ function prepare(folder: string, since: number, clock: Clock): void {
     .map(({ name }) => name)
     .filter((id) => !fs.existsSync(damageMark(path.join(folder, 'clients', id, 'client.db'))))
     .filter((id) => isPlain(path.join(folder, 'clients', id, 'client.db')));
-  for (const id of clients) doubtClient(path.join(folder, 'clients', id), since, clock);
-  doubtInstall(folder, clients, since, clock);
+  for (const id of clients) markClientUnconfirmed(path.join(folder, 'clients', id), since, clock);
+  markInstallUnconfirmed(folder, clients, since, clock);
 }
 
 /** The home may be a mount point, so it is filled from a folder inside it, and not replaced. */

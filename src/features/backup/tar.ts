@@ -19,7 +19,7 @@ export const shownName = (name: string): string => bytesOf(name).toString();
 export const BLOCK = 512;
 /** How much of a file is in hand at a time. */
 export const PIECE = 262_144;
-const LONGEST_EXTENSION = 65_536;
+const MAX_EXTENSION = 65_536;
 const PLAIN = /^[ -~]{0,99}$/;
 
 export const padding = (size: number): Buffer => Buffer.alloc((BLOCK - (size % BLOCK)) % BLOCK);
@@ -87,7 +87,7 @@ export class TarReader {
   }
 
   async whole(size: number): Promise<Buffer> {
-    if (size > LONGEST_EXTENSION) throw new Damage('a header is too long');
+    if (size > MAX_EXTENSION) throw new Damage('a header is too long');
     const chunks: Buffer[] = [];
     for await (const chunk of this.content(size)) chunks.push(chunk);
     return Buffer.concat(chunks);

@@ -37,7 +37,7 @@ export interface Written {
   incomplete: boolean;
 }
 
-const MOST_NOTES = 20;
+const MAX_NOTES = 20;
 /** What `leaveRoom` leaves free: a tenth of the disk, and this at most. */
 const RESERVE_BYTES = 2 ** 30;
 const ROOM_CHECK_BYTES = 2 ** 20;
@@ -93,7 +93,7 @@ class Writer {
   }
 
   #note(kind: keyof KeepingWording['notes'], name: string): void {
-    if (++this.noted <= MOST_NOTES) this.notes.push(this.say.notes[kind](shownName(name)));
+    if (++this.noted <= MAX_NOTES) this.notes.push(this.say.notes[kind](shownName(name)));
   }
 
   /** A file is copied to the spool and then into the archive, so it may need twice its size. */
@@ -141,12 +141,12 @@ class Writer {
     const children = await this.#attempt(name, () => fs.promises.readdir(bytesOf(file), RAW));
     await this.#add({ ...entry, type: 'Directory' });
     const nameOf = (child: string) => (name ? `${name}/${child}` : child);
-    const turn = (child: string) => turnOf(this.#inHome(nameOf(child)));
+    const context = (child: string) => turnOf(this.#inHome(nameOf(child)));
     const emptied = ['steward.db', 'client.db'].find(
       (child) => isDatabase(this.#inHome(nameOf(child))) && isEmptied(shownName(`${file}/${child}`)),
     );
     if (emptied) this.#leaveOutEmptied(shownName(`${file}/${emptied}`), nameOf(emptied));
-    for (const child of children?.sort((a, b) => turn(a) - turn(b)) ?? []) {
+    for (const child of children?.sort((a, b) => context(a) - context(b)) ?? []) {
       if (child !== emptied && this.#takes(nameOf(child))) await this.#visit(`${file}/${child}`, nameOf(child));
     }
   }

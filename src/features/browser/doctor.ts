@@ -1,5 +1,5 @@
 import type { Settings } from '../../core/config/settings.ts';
-import { sandboxWording } from '../../core/messages/sandbox.ts';
+import { sandboxMessages } from '../../core/messages/sandbox.ts';
 import type { Finding } from '../../core/util/errors.ts';
 import { browserNeeds, chromiumPath, hasOwnSandbox } from './installed.ts';
 
@@ -9,7 +9,7 @@ export async function browserFindings(home: string, { clients, install }: Settin
   const users = [...clients.values()].filter(
     (settings) => settings.tools.browser_open !== 'forbid' && !browserNeeds({ settings }),
   );
-  const { browserOutside, browserFix } = sandboxWording[install.language];
+  const { browserOutside, browserFix } = sandboxMessages[install.language];
   const findings: Finding[] = [];
   for (const [program = '', settings] of new Map(users.map((settings) => [chromiumPath({ settings }), settings]))) {
     const { failsInBubblewrap } = await import('./launch.ts');

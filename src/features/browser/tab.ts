@@ -5,7 +5,7 @@ import { type Clock, sleep } from '../../core/util/clock.ts';
 export const READING = ['GET', 'HEAD', 'OPTIONS'];
 const TICK_MS = 50;
 const QUIET_TICKS = 5;
-const MOST_TICKS = 100;
+const MAX_TICKS = 100;
 
 export class Tab {
   /** `untouched` until the first click or keystroke; `approved` while a submission is under way. */
@@ -55,7 +55,7 @@ export class Tab {
 
   /** Waits until the page has stopped loading, or for a few seconds if it never does. */
   async settle(signal: AbortSignal): Promise<void> {
-    for (let tick = 0, quiet = 0; tick < MOST_TICKS && quiet < QUIET_TICKS && !signal.aborted; tick++) {
+    for (let tick = 0, quiet = 0; tick < MAX_TICKS && quiet < QUIET_TICKS && !signal.aborted; tick++) {
       await sleep(this.clock, TICK_MS, signal);
       quiet = this.#loading.size ? 0 : quiet + 1;
     }

@@ -18,7 +18,7 @@ interface Entry {
 }
 
 const IDLE = 10 * MINUTE;
-const MOST_TABS = 8;
+const MAX_TABS = 8;
 
 const keyOf = ({ client, conversation }: Owner) => `${client.id} ${conversation.id}`;
 
@@ -99,7 +99,7 @@ export class Tabs {
     return this.#inTurn(async () => {
       if (this.#closed) throw new UserError('The bot is stopping.');
       await this.#remove(key, profile);
-      for (const old of [...this.#entries.keys()].slice(0, 1 - MOST_TABS)) await this.#remove(old, profile);
+      for (const old of [...this.#entries.keys()].slice(0, 1 - MAX_TABS)) await this.#remove(old, profile);
       const browser = this.#browsers.get(profile) ?? (await this.#start(owner, profile));
       return this.#keep(key, { tab: new Tab(await browser.newPage(), this.clock), profile }, IDLE);
     });

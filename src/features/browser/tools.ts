@@ -18,7 +18,7 @@ export function browserFamily(clock: Clock): ToolFamily {
   };
   // Calls on one page must keep their order. After a crash the page is gone, so a repeat does nothing.
   const common = {
-    rare: true,
+    deferred: true,
     needs: browserNeeds,
     policy: 'auto',
     effect: 'repeatable',

@@ -1,7 +1,7 @@
 // Opens a file that someone posted in a chat. History keeps only a reference, so it is fetched when it is asked for.
 
 import { retainedSince } from '../../core/agent/threads.ts';
-import type { ChatMessage } from '../../core/store/chat-messages.ts';
+import type { StoredMessage } from '../../core/store/chat-messages.ts';
 import type { ToolContext, ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { type Address, platformOf } from '../../core/util/ids.ts';
@@ -10,7 +10,7 @@ import { kindOf } from '../documents/kind.ts';
 import { saveToInbox } from '../files/received.ts';
 import { readFile } from '../files/tools.ts';
 
-type Posted = Pick<ChatMessage, 'speaker' | 'files' | 'at'> & { channel: string };
+type Posted = Pick<StoredMessage, 'speaker' | 'files' | 'at'> & { channel: string };
 
 const folded = (name: string) => name.normalize('NFKC').trim().toLowerCase();
 

@@ -3,11 +3,11 @@ import { asEdited, describeWithheld, type Imported, importThread } from '../../c
 import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import { zoneOf } from '../../core/clients/timezone.ts';
 import {
-  type ChatMessage,
   countMessages,
   countReplies,
   listMessages,
   messagesWithFiles,
+  type StoredMessage,
 } from '../../core/store/chat-messages.ts';
 import { findPost } from '../../core/store/posts.ts';
 import { readableChannels } from '../../core/tools/readable-channels.ts';
@@ -26,7 +26,7 @@ const FRAME_CHARS = 1000;
 /** More than fit on a page. */
 const MAX_PAGE_MESSAGES = 1200;
 
-type Message = ChatMessage & { thread?: string };
+type Message = StoredMessage & { thread?: string };
 
 interface RestOfThread {
   messages: Message[];

@@ -3,12 +3,12 @@ import { z } from 'zod';
 import { isWider } from '../../core/chat/audience.ts';
 import { action } from '../../core/chat/button-action.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { toolWording } from '../../core/messages/tools.ts';
+import { toolMessages } from '../../core/messages/tools.ts';
 import { addHistory } from '../../core/store/history.ts';
-import { placeOf, postCard, say, show } from '../../core/store/outbox.ts';
+import { enqueueMessage, placeOf, postCard, show } from '../../core/store/outbox.ts';
 import { channelsOf, findAddress, notAChannel, resolveChannel } from '../../core/tools/targets.ts';
 import { defineTool } from '../../core/tools/tool.ts';
-import { clip, literal, oneLine } from '../../core/util/text.ts';
+import { clip, escapeMarkdown, oneLine } from '../../core/util/text.ts';
 
 export const questionTopic = (call: number): string => `question-${call}`;
 export const todoKey = (run: string): string => `todo-${run}`;
@@ -36,7 +36,7 @@ export const messageTools = [
     }),
     policy: 'ask',
     effect: 'repeatable',
-    rare: true,
+    deferred: true,
     teamOnly: true,
     asksAfterOutsideText: true,
     resolve: async (input, context) => ({
@@ -55,7 +55,7 @@ export const messageTools = [
       return {
         text: `It is on its way to ${to.channel}.`,
         commit() {
-          say(client, { channel: to.channel, clientFacing: to.audience === 'shared' }, text);
+          enqueueMessage(client, { channel: to.channel, clientFacing: to.audience === 'shared' }, text);
           addHistory(client, to, {
             kind: 'answer',
             speaker: 'Steward',
@@ -75,7 +75,7 @@ export const messageTools = [
     effect: 'repeatable',
     needsPerson: true,
     async run({ question, options }, { client, conversation }) {
-      const { somethingElse } = toolWording[client.settings.language];
+      const { somethingElse } = toolMessages[client.settings.language];
       return {
         text: '',
         waitsFor: 'person',
@@ -88,7 +88,7 @@ export const messageTools = [
           }));
           const cut = options.some((option) => option.length > 55);
           const text = cut
-            ? `${question}\n\n${options.map((option, index) => `${index + 1}. ${literal(option)}`).join('\n')}`
+            ? `${question}\n\n${options.map((option, index) => `${index + 1}. ${escapeMarkdown(option)}`).join('\n')}`
             : question;
           const other = { label: somethingElse, action: on(''), ask: clip(oneLine(question), 140) };
           postCard(client, questionTopic(call), [placeOf(conversation)], { text, buttons: [...buttons, other] });
@@ -111,7 +111,7 @@ export const messageTools = [
     needsPerson: true,
     repeatsHistory: true,
     async run({ items }, { client, conversation, runId }) {
-      const text = items.map((item) => `- ${MARKS[item.status]} ${literal(clip(item.text, 200))}`).join('\n');
+      const text = items.map((item) => `- ${MARKS[item.status]} ${escapeMarkdown(clip(item.text, 200))}`).join('\n');
       return { text: 'Shown.', commit: () => show(client, todoKey(runId), placeOf(conversation), { text }, 'open') };
     },
   }),

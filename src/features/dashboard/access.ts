@@ -7,7 +7,7 @@ import { sha256 } from '../../core/util/ids.ts';
 
 export const LINK_MINUTES = 10;
 export const SESSION_LIFE = 12 * HOUR;
-const MOST_FOR_ONE_PERSON = 20;
+const MAX_FOR_ONE_PERSON = 20;
 
 interface Pass {
   person: Sender;
@@ -32,7 +32,7 @@ class Passes<Kind extends Pass> {
   add(pass: Kind): string {
     for (const [key, { expiresAt }] of this.#held) if (expiresAt <= this.clock.now()) this.#held.delete(key);
     const theirs = [...this.#held].filter(([, { person }]) => person.id === pass.person.id);
-    for (const [key] of theirs.slice(0, 1 - MOST_FOR_ONE_PERSON)) this.#held.delete(key);
+    for (const [key] of theirs.slice(0, 1 - MAX_FOR_ONE_PERSON)) this.#held.delete(key);
     const secret = newSecret();
     this.#held.set(sha256(secret), pass);
     return secret;

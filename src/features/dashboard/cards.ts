@@ -14,7 +14,7 @@ import type { Store } from '../../core/store/database.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { buttonsOf, describeCandidate } from '../skills/card.ts';
 import { openCandidates } from '../skills/staging.ts';
-import type { Visit } from './context.ts';
+import type { RequestContext } from './context.ts';
 
 export interface Shown {
   /** Markdown. */
@@ -35,15 +35,15 @@ export interface Card {
 /** A decision is refused if its card no longer says what the person read. */
 export const hashOfCard = ({ text, whole = '' }: Shown): string => sha256(text + whole);
 
-function candidateCards(visit: Visit, library: Library, client?: Client): Card[] {
+function candidateCards(context: RequestContext, library: Library, client?: Client): Card[] {
   return openCandidates(library)
     .filter(({ state }) => state === 'staged')
     .map((candidate) => ({
       id: candidate.id,
       client,
       show() {
-        const origin = client ?? visit.findClient(candidate.client ?? '');
-        const reader = origin && { client: origin, channel: visit.person.id };
+        const origin = client ?? context.findClient(candidate.client ?? '');
+        const reader = origin && { client: origin, channel: context.person.id };
         const { text } = describeCandidate(library, candidate, true, reader);
         return { text, buttons: buttonsOf(library, candidate) };
       },
@@ -51,11 +51,16 @@ function candidateCards(visit: Visit, library: Library, client?: Client): Card[]
 }
 
 /** Cards with no table of their own: questions, pairings, caps, and versions that do worse. */
-function postedCards(visit: Visit, store: Store, known: string[], client?: Client): Card[] {
-  const places = [...operatorPlaces(visit.directory.settings.install), ...(client ? teamPlaces(client) : [])];
+function postedCards(context: RequestContext, store: Store, known: string[], client?: Client): Card[] {
+  const places = [...operatorPlaces(context.registry.settings.install), ...(client ? teamPlaces(client) : [])];
   const { channels = [], shared_channels = [] } = client?.settings ?? {};
-  const readable = new Set([...places.map(({ channel }) => channel), ...channels, ...shared_channels, visit.person.id]);
-  const settings = client?.settings ?? visit.directory.settings.install;
+  const readable = new Set([
+    ...places.map(({ channel }) => channel),
+    ...channels,
+    ...shared_channels,
+    context.person.id,
+  ]);
+  const settings = client?.settings ?? context.registry.settings.install;
   const cards = new Map<string, Card>();
   const open = and(isNotNull(outbox.topic), eq(outbox.open, true));
   for (const { topic, post, channel } of store.db.select().from(outbox).where(open).all()) {
@@ -69,7 +74,7 @@ function postedCards(visit: Visit, store: Store, known: string[], client?: Clien
         .from(calls)
         .where(eq(calls.id, Number.parseInt(subject, 10)))
         .get();
-      if (call?.state !== 'waiting' || !visit.reads(getConversation(client, call.conversation))) continue;
+      if (call?.state !== 'waiting' || !context.reads(getConversation(client, call.conversation))) continue;
     } else if (!readable.has(channel)) continue;
     cards.set(topic, { id: topic, client, show: () => post });
   }
@@ -78,33 +83,35 @@ function postedCards(visit: Visit, store: Store, known: string[], client?: Clien
 
 const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
-export function clientCards(visit: Visit, client: Client): Card[] {
+export function clientCards(context: RequestContext, client: Client): Card[] {
   const [approvals, proposals] = [pendingApprovals(client), pendingProposals(client)];
-  const withheld = (id: string): Shown => ({ text: visit.words.privateCard(id.slice(0, 6)) });
+  const withheld = (id: string): Shown => ({ text: context.words.privateCard(id.slice(0, 6)) });
   return [
     ...approvals.map((approval) => ({
       id: approval.id,
       client,
       show() {
-        if (!visit.reads(getConversation(client, approval.conversation))) return withheld(approval.id);
+        if (!context.reads(getConversation(client, approval.conversation))) return withheld(approval.id);
         const [card, call] = [approvalCard(client, approval), argumentsOf(approval)];
         return { ...card, whole: card.text.includes(call) ? undefined : call, run: approval.run };
       },
     })),
     ...proposals
-      .filter((one) => mayAccept(client, one, visit.person) && (visit.sees(one.audience) || !one.decider.includes(':')))
+      .filter(
+        (one) => mayAccept(client, one, context.person) && (context.sees(one.audience) || !one.decider.includes(':')),
+      )
       .map((one) => ({
         id: one.id,
         client,
-        show: () => (visit.sees(one.audience) ? proposalCard(client, one) : withheld(one.id)),
+        show: () => (context.sees(one.audience) ? proposalCard(client, one) : withheld(one.id)),
       })),
-    ...postedCards(visit, client, idsOf([...approvals, ...proposals, ...openCandidates(client.library)]), client),
-    ...candidateCards(visit, client.library, client),
+    ...postedCards(context, client, idsOf([...approvals, ...proposals, ...openCandidates(client.library)]), client),
+    ...candidateCards(context, client.library, client),
   ];
 }
 
-export function installCards(visit: Visit): Card[] {
-  const { install, library } = visit.directory;
-  if (!visit.operator) return [];
-  return [...postedCards(visit, install, idsOf(openCandidates(library))), ...candidateCards(visit, library)];
+export function installCards(context: RequestContext): Card[] {
+  const { install, library } = context.registry;
+  if (!context.operator) return [];
+  return [...postedCards(context, install, idsOf(openCandidates(library))), ...candidateCards(context, library)];
 }

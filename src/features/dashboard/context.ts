@@ -2,21 +2,21 @@
 import type { Audience } from '../../core/chat/audience.ts';
 import type { PressEvent, Sender } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { isOperator, mayDecide } from '../../core/clients/roles.ts';
 import type { Reply } from '../../core/commands/command.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
 import type { Language } from '../../core/messages/language.ts';
 import type { Conversation } from '../../core/store/conversations.ts';
-import type { Kit } from '../../core/tools/tool.ts';
+import type { ClientContext } from '../../core/tools/tool.ts';
 import type { Address } from '../../core/util/ids.ts';
 import type { Session } from './access.ts';
 import type { Html } from './html.ts';
-import { dashboardWording } from './messages.ts';
+import { dashboardMessages } from './messages.ts';
 
 export interface Services {
-  directory: Directory;
-  kitFor(client: Client): Kit;
+  registry: ClientRegistry;
+  contextFor(client: Client): ClientContext;
   /** The gateway's handler of presses that belong to no client. */
   lobbyPress(event: PressEvent): Reply;
 }
@@ -31,12 +31,15 @@ export interface Page {
 /** What is missing and what is forbidden look alike. */
 export class NotFound extends Error {}
 
-export function clientsDecidedBy({ settings: { install, clients } }: Directory, person: Address): ClientSettings[] {
+export function clientsDecidedBy(
+  { settings: { install, clients } }: ClientRegistry,
+  person: Address,
+): ClientSettings[] {
   return [...clients.values()].filter((settings) => mayDecide({ settings, operators: install.operators }, person));
 }
 
-export class Visit {
-  readonly directory: Directory;
+export class RequestContext {
+  readonly registry: ClientRegistry;
   readonly person: Sender;
   readonly operator: boolean;
   readonly clients: ClientSettings[];
@@ -51,17 +54,17 @@ export class Visit {
     readonly page: string,
     readonly query: URLSearchParams,
   ) {
-    this.directory = services.directory;
-    const { install } = this.directory.settings;
+    this.registry = services.registry;
+    const { install } = this.registry.settings;
     this.person = session.person;
     this.operator = isOperator(install, this.person.id);
-    this.clients = clientsDecidedBy(this.directory, this.person.id);
+    this.clients = clientsDecidedBy(this.registry, this.person.id);
     this.language = session.language ?? ((this.operator ? undefined : this.clients[0]) ?? install).language;
     this.audiences = ['team', 'shared', `private:${this.person.id}`];
   }
 
   get words() {
-    return dashboardWording[this.language];
+    return dashboardMessages[this.language];
   }
 
   param(name: string): string {
@@ -69,7 +72,7 @@ export class Visit {
   }
 
   findClient(id: string): Client | undefined {
-    const client = this.clients.some((one) => one.id === id) ? this.directory.client(id) : undefined;
+    const client = this.clients.some((one) => one.id === id) ? this.registry.client(id) : undefined;
     if (client) this.opened.add(id);
     return client;
   }
@@ -91,5 +94,5 @@ export class Visit {
 }
 
 /** Those with a recent commit. The worker closes their databases itself. */
-export const busyClients = ({ due }: Directory): Set<string> =>
+export const busyClients = ({ due }: ClientRegistry): Set<string> =>
   new Set(due.entries().flatMap(([id, at]) => (at === 0 ? [id] : [])));

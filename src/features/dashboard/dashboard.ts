@@ -6,13 +6,13 @@ import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { type Address, sha256 } from '../../core/util/ids.ts';
 import type { Log } from '../../core/util/log.ts';
 import { type Access, SESSION_LIFE } from './access.ts';
-import { busyClients, clientsDecidedBy, NotFound, type Page, type Services, Visit } from './context.ts';
+import { busyClients, clientsDecidedBy, NotFound, type Page, RequestContext, type Services } from './context.ts';
 import { decide } from './decide.ts';
 import { surveyFigures, surveyWaiting } from './figures.ts';
 import { type Content, type Html, html } from './html.ts';
 import { layout, plainPage } from './layout.ts';
 import { markdown, warmMarkdown } from './markdown.ts';
-import { dashboardWording } from './messages.ts';
+import { dashboardMessages } from './messages.ts';
 import { chartsPage } from './pages/charts.ts';
 import { clientPage } from './pages/client.ts';
 import { clientsPage, nowPage } from './pages/home.ts';
@@ -36,7 +36,7 @@ interface Answer {
   headers?: Record<string, string>;
 }
 
-const PAGES = new Map<string, (visit: Visit) => Page | Promise<Page>>([
+const PAGES = new Map<string, (context: RequestContext) => Page | Promise<Page>>([
   ['', nowPage],
   ['clients', clientsPage],
   ['client', clientPage],
@@ -80,7 +80,7 @@ export class Dashboard {
     readonly access: Access,
     readonly log: Log,
   ) {
-    this.#cookie = `steward-${sha256(services.directory.home).slice(0, 8)}`;
+    this.#cookie = `steward-${sha256(services.registry.home).slice(0, 8)}`;
   }
 
   static async open(services: Services, access: Access, log: Log): Promise<Dashboard> {
@@ -98,31 +98,31 @@ export class Dashboard {
   }
 
   close(): void {
-    stopSurveys(this.services.directory);
+    stopSurveys(this.services.registry);
     for (const cancel of this.#closings.values()) cancel();
   }
 
   /** The next click is likely to need the same databases. */
   #closeLater(ids: Set<string>): void {
-    const { directory } = this.services;
+    const { registry } = this.services;
     for (const id of ids) {
       this.#closings.get(id)?.();
-      const close = () => busyClients(directory).has(id) || directory.release(id);
-      this.#closings.set(id, directory.clock.after(MINUTE, close));
+      const close = () => busyClients(registry).has(id) || registry.release(id);
+      this.#closings.set(id, registry.clock.after(MINUTE, close));
     }
   }
 
-  #plain(status: number, which: keyof typeof dashboardWording.en.doors, more?: Content): Answer {
-    const { language } = this.services.directory.settings.install;
-    const { doors, back } = dashboardWording[language];
+  #plain(status: number, which: keyof typeof dashboardMessages.en.doors, more?: Content): Answer {
+    const { language } = this.services.registry.settings.install;
+    const { doors, back } = dashboardMessages[language];
     const [title = '', text = ''] = doors[which];
     const way = more ?? (status !== 401 && html`<p><a href="./">${back}</a></p>`);
     return page(status, plainPage(language, title, [markdown(text), way]));
   }
 
   #admits(person: Address): boolean {
-    const { directory } = this.services;
-    return isOperator(directory.settings.install, person) || clientsDecidedBy(directory, person).length > 0;
+    const { registry } = this.services;
+    return isOperator(registry.settings.install, person) || clientsDecidedBy(registry, person).length > 0;
   }
 
   /** With no Path, the cookie is for this folder, whatever a proxy has put before it. */
@@ -135,14 +135,14 @@ export class Dashboard {
   }
 
   #enter(token: string, posted: boolean, headers: IncomingHttpHeaders): Answer {
-    const { directory } = this.services;
+    const { registry } = this.services;
     const person = this.access.links.find(token)?.person;
     if (!person || !this.#admits(person.id)) return this.#plain(401, 'usedUp');
     if (posted) return redirect('./', this.#setCookie(this.access.signIn(token) ?? '', headers));
     // The clients are read while the person reaches for the button.
-    const clients = clientsDecidedBy(directory, person.id);
-    void surveyWaiting(directory, clients).then(() => surveyFigures(directory, clients));
-    const { signIn } = dashboardWording[directory.settings.install.language];
+    const clients = clientsDecidedBy(registry, person.id);
+    void surveyWaiting(registry, clients).then(() => surveyFigures(registry, clients));
+    const { signIn } = dashboardMessages[registry.settings.install.language];
     const button = html`<form method="post" action="./enter"><input type="hidden" name="token" value="${token}"><button class="primary" autofocus>${signIn}</button></form>`;
     return this.#plain(200, 'welcome', button);
   }
@@ -168,22 +168,22 @@ export class Dashboard {
       this.access.sessions.drop(secret);
       return redirect('./', this.#setCookie('', headers));
     }
-    const visit = new Visit(this.services, session, name, query);
+    const context = new RequestContext(this.services, session, name, query);
     try {
-      if (posted) return await this.#act(visit);
+      if (posted) return await this.#act(context);
       const build = PAGES.get(name);
       if (!build) throw new NotFound();
-      return page(200, layout(visit, await build(visit)));
+      return page(200, layout(context, await build(context)));
     } finally {
-      this.#closeLater(visit.opened);
+      this.#closeLater(context.opened);
     }
   }
 
-  async #act(visit: Visit): Promise<Answer> {
-    const { session } = visit;
-    if (visit.page === 'language') session.language = LANGUAGES.find((one) => one === visit.param('to'));
-    else if (visit.page === 'decide') session.notice = await decide(visit);
+  async #act(context: RequestContext): Promise<Answer> {
+    const { session } = context;
+    if (context.page === 'language') session.language = LANGUAGES.find((one) => one === context.param('to'));
+    else if (context.page === 'decide') session.notice = await decide(context);
     else throw new NotFound();
-    return redirect(/^\.\/[a-z]*(\?[!-~]*)?$/.test(visit.param('back')) ? visit.param('back') : './');
+    return redirect(/^\.\/[a-z]*(\?[!-~]*)?$/.test(context.param('back')) ? context.param('back') : './');
   }
 }

@@ -8,9 +8,9 @@ import type { Store } from '../../core/store/database.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
 import { clientCards, hashOfCard, installCards } from './cards.ts';
-import { NotFound, type Visit } from './context.ts';
+import { NotFound, type RequestContext } from './context.ts';
 
-const arrival = ({ person }: Visit) => ({
+const arrival = ({ person }: RequestContext) => ({
   key: `dashboard:${newId()}`,
   place: { channel: person.id },
   sender: person,
@@ -22,56 +22,56 @@ const arrival = ({ person }: Visit) => ({
 const committed = (store: Store, handle: () => Reply | Promise<Reply>) =>
   store.commit(() => ({ reply: handle() })).reply;
 
-function press(visit: Visit): Reply | Promise<Reply> {
-  const { directory, services, words } = visit;
-  const cards = visit.param('client') ? clientCards(visit, visit.client()) : installCards(visit);
-  const card = cards.find(({ id }) => id === visit.param('card'))?.show();
+function press(context: RequestContext): Reply | Promise<Reply> {
+  const { registry, services, words } = context;
+  const cards = context.param('client') ? clientCards(context, context.client()) : installCards(context);
+  const card = cards.find(({ id }) => id === context.param('card'))?.show();
   if (!card) return words.settled;
-  const button = card.buttons?.find(({ action }) => action === visit.param('action'));
-  if (!button || hashOfCard(card) !== visit.param('hash')) return words.changed;
-  const input = button.ask ? visit.param('input').replaceAll('\r\n', '\n') : undefined;
-  const event: PressEvent = { ...arrival(visit), kind: 'press', action: button.action, input };
+  const button = card.buttons?.find(({ action }) => action === context.param('action'));
+  if (!button || hashOfCard(card) !== context.param('hash')) return words.changed;
+  const input = button.ask ? context.param('input').replaceAll('\r\n', '\n') : undefined;
+  const event: PressEvent = { ...arrival(context), kind: 'press', action: button.action, input };
   const { verb, owner, subject } = parseAction(button.action);
-  const named = owner ? directory.clientOfToken(owner) : undefined;
-  const client = named ?? (verb === 'skill' ? directory.anyClient() : undefined);
-  if (!client) return committed(directory.install, () => services.lobbyPress(event));
-  return committed(client, () => presses.get(verb)?.({ ...services.kitFor(client), event, subject }));
+  const named = owner ? registry.clientOfToken(owner) : undefined;
+  const client = named ?? (verb === 'skill' ? registry.anyClient() : undefined);
+  if (!client) return committed(registry.install, () => services.lobbyPress(event));
+  return committed(client, () => presses.get(verb)?.({ ...services.contextFor(client), event, subject }));
 }
 
 /** All that a page offers besides cards. */
 const OFFERED = /^(?:schedules (?:pause|resume)|memory undo|approvals revoke) \w+$/;
 
-function command(visit: Visit, client: Client): Reply | Promise<Reply> {
-  const written = visit.param('command');
+function command(context: RequestContext, client: Client): Reply | Promise<Reply> {
+  const written = context.param('command');
   if (!OFFERED.test(written)) throw new NotFound();
   const [name = '', ...rest] = written.split(' ');
   return committed(client, () =>
     commands.get(name)?.run({
-      ...visit.services.kitFor(client),
-      event: { ...arrival(visit), kind: 'command', name, args: rest.join(' ') },
-      scope: { audience: `private:${visit.person.id}`, clientFacing: false },
-      role: visit.operator ? 'operator' : 'approver',
+      ...context.services.contextFor(client),
+      event: { ...arrival(context), kind: 'command', name, args: rest.join(' ') },
+      scope: { audience: `private:${context.person.id}`, clientFacing: false },
+      role: context.operator ? 'operator' : 'approver',
       position: 0,
     }),
   );
 }
 
 /** The desk holds one library, or a client's own skill could be rolled back in place of the shared one. */
-async function rollBack(visit: Visit, client: Client): Promise<Reply> {
+async function rollBack(context: RequestContext, client: Client): Promise<Reply> {
   const { runSkills } = await import('../skills/commands/run.ts');
-  const libraries = [visit.param('own') ? client.library : client.library.parent];
-  const desk = { ...visit.services.kitFor(client), by: visit.person, libraries, places: [] };
-  if (!/^[0-9a-f]{64}$/.test(visit.param('version'))) throw new NotFound();
-  return runSkills(desk, `rollback ${visit.param('skill')} ${visit.param('version')}`);
+  const libraries = [context.param('own') ? client.library : client.library.parent];
+  const skills = { ...context.services.contextFor(client), by: context.person, libraries, places: [] };
+  if (!/^[0-9a-f]{64}$/.test(context.param('version'))) throw new NotFound();
+  return runSkills(skills, `rollback ${context.param('skill')} ${context.param('version')}`);
 }
 
 /** Returns the reply, as Markdown. */
-export async function decide(visit: Visit): Promise<string> {
+export async function decide(context: RequestContext): Promise<string> {
   try {
-    const reply = await (visit.param('card')
-      ? press(visit)
-      : (visit.param('skill') ? rollBack : command)(visit, visit.client()));
-    return (typeof reply === 'string' ? reply : reply?.text) ?? visit.words.done;
+    const reply = await (context.param('card')
+      ? press(context)
+      : (context.param('skill') ? rollBack : command)(context, context.client()));
+    return (typeof reply === 'string' ? reply : reply?.text) ?? context.words.done;
   } catch (error) {
     if (error instanceof UserError) return error.message;
     throw error;

@@ -1,5 +1,5 @@
 import type { Language } from '../../core/messages/language.ts';
-import type { Page, Visit } from './context.ts';
+import type { Page, RequestContext } from './context.ts';
 import { type Content, type Html, href, html } from './html.ts';
 import { markdown } from './markdown.ts';
 import { form } from './parts.ts';
@@ -21,11 +21,11 @@ export const plainPage = (language: Language, title: string, body: Content): Htm
 
 const LISTED_UNDER: Record<string, string> = { run: 'runs', skill: 'skills' };
 
-export function layout(visit: Visit, { title, body, client }: Page): Html {
-  const { words, session, language } = visit;
+export function layout(context: RequestContext, { title, body, client }: Page): Html {
+  const { words, session, language } = context;
   const { notice } = session;
   session.notice = undefined;
-  const page = LISTED_UNDER[visit.page] ?? visit.page;
+  const page = LISTED_UNDER[context.page] ?? context.page;
   const tabs = (labels: Record<string, string>, current: string, id?: string) =>
     Object.entries(labels).map(
       ([name, label]) =>
@@ -41,8 +41,8 @@ export function layout(visit: Visit, { title, body, client }: Page): Html {
     html`<a class="skip button" href="#main">${words.skip}</a>
     <header class="top"><div><a class="brand" href="./"><img src="./icon.svg" alt="" width="24" height="24">Steward</a>
       <nav aria-label="Steward">${tabs(main, client ? 'clients' : page)}</nav>
-      <div class="account"><span class="muted">${visit.person.name}</span>
-        ${form(visit, 'language', { to: language === 'zh' ? 'en' : 'zh' }, other)}${form(visit, 'leave', {}, html`<button>${words.signOut}</button>`)}</div></div></header>
+      <div class="account"><span class="muted">${context.person.name}</span>
+        ${form(context, 'language', { to: language === 'zh' ? 'en' : 'zh' }, other)}${form(context, 'leave', {}, html`<button>${words.signOut}</button>`)}</div></div></header>
     <main id="main"><h1>${client?.settings.name ?? title}</h1>
       ${client && html`<nav class="tabs" aria-label="${client.settings.name}">${tabs(within, page, client.id)}</nav>`}
       ${notice && html`<div class="notice" role="status">${markdown(notice)}</div>`}${body}</main>`,

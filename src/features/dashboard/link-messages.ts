@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const dashboardLinkWording = wording(
+export const dashboardLinkMessages = defineMessages(
   {
     link: (url: string) => `Your dashboard: ${url}`,
     once: (minutes: number) => `The link signs you in once, within ${minutes} minutes. Do not pass it on.`,

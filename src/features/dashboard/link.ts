@@ -1,28 +1,33 @@
 import type { Sender } from '../../core/chat/events.ts';
 import type { Invocation } from '../../core/chat/inbox.ts';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { isOperator, mayDecide } from '../../core/clients/roles.ts';
 import { answer, privately, type Reply } from '../../core/commands/command.ts';
 import type { Language } from '../../core/messages/language.ts';
 import { messageOf } from '../../core/util/errors.ts';
-import { literal } from '../../core/util/text.ts';
-import { dashboardLinkWording } from './link-messages.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
+import { dashboardLinkMessages } from './link-messages.ts';
 
 /** A sign-in link, and Markdown on how to use it. */
 export type Linker = (person: Sender, language: Language) => Promise<{ url: string; notes: string[] }>;
 
 /** The link follows in a message of its own, since the server may have to start first. */
-export function sendDashboardLink(directory: Directory, event: Invocation, language: Language, link: Linker): Reply {
-  const { install } = directory;
+export function sendDashboardLink(
+  registry: ClientRegistry,
+  event: Invocation,
+  language: Language,
+  link: Linker,
+): Reply {
+  const { install } = registry;
   const { sender } = event;
-  const { operators } = directory.settings.install;
-  const words = dashboardLinkWording[language];
-  const decides = directory.clientsOf(sender.id).some((settings) => mayDecide({ settings, operators }, sender.id));
+  const { operators } = registry.settings.install;
+  const words = dashboardLinkMessages[language];
+  const decides = registry.clientsOf(sender.id).some((settings) => mayDecide({ settings, operators }, sender.id));
   if (!decides && !isOperator({ operators }, sender.id)) return privately(event, words.deciders);
   link(sender, language)
     .then(
       ({ url, notes }) => [words.link(url), ...notes].join('\n\n'),
-      (error: unknown) => literal(messageOf(error)),
+      (error: unknown) => escapeMarkdown(messageOf(error)),
     )
     .then((text) => install.commit(() => answer(install, event, text, true)))
     // Only a database that cannot be written gets here, and the worker reports that.

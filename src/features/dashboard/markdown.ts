@@ -4,7 +4,7 @@ import { Lexer, type MarkedToken, type Token } from 'marked';
 import { type Content, type Html, html } from './html.ts';
 
 /** Parsing can take time that grows with the square of a hostile text's length. */
-const LONGEST_PARSED = 6000;
+const MAX_PARSED = 6000;
 const MARKS: Record<string, string> = { '+': 'added', '-': 'removed' };
 
 export const diffBlock = (text: string): Html =>
@@ -49,7 +49,7 @@ const FENCE = /^(`{3,})\w*\n[\s\S]*?\n\1$/gm;
 
 /** Code blocks are cheap to parse, however long. */
 export const markdown = (text: string): Html =>
-  text.replace(FENCE, '').length > LONGEST_PARSED
+  text.replace(FENCE, '').length > MAX_PARSED
     ? textBlock(text)
     : html`<div class="prose">${all(new Lexer({ gfm: true }).lex(text))}</div>`;
 

@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const dashboardWording = wording(
+export const dashboardMessages = defineMessages(
   {
     now: 'Needs you',
     clients: 'Clients',
@@ -308,4 +308,4 @@ export const dashboardWording = wording(
   },
 );
 
-export type Words = typeof dashboardWording.en;
+export type Words = typeof dashboardMessages.en;

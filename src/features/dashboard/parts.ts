@@ -5,12 +5,12 @@ import { localTime } from '../../core/util/clock.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip } from '../../core/util/text.ts';
 import { type Card, hashOfCard } from './cards.ts';
-import type { Visit } from './context.ts';
+import type { RequestContext } from './context.ts';
 import { type Content, type Html, href, html, type Params } from './html.ts';
 import { markdown, textBlock } from './markdown.ts';
 import type { Surveyed } from './survey.ts';
 
-const LONGEST_TEXT = 20_000;
+const MAX_TEXT = 20_000;
 
 export const count = (value: number): string => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
 export const money = (usd: number): string =>
@@ -23,7 +23,7 @@ export const when = (at: number, { settings }: { settings: { timezone: string } 
 export type Tone = 'good' | 'bad' | 'warn' | '';
 export const badge = (label: string, tone: Tone = ''): Html => html`<span class="badge ${tone}">${label}</span>`;
 export const muted = (content: Content): Html => html`<p class="muted">${content}</p>`;
-export const safe = (text: string): string => clip(redact(text), LONGEST_TEXT);
+export const safe = (text: string): string => clip(redact(text), MAX_TEXT);
 export const said = (text: string): Html => html`<p class="said" dir="auto">${safe(text)}</p>`;
 export const dotted = (...parts: Content[]): Content =>
   parts.filter(Boolean).map((part, at) => [at > 0 && ' · ', part]);
@@ -49,41 +49,42 @@ export const meter = (share: number, label: string): Html =>
     <rect class="${share >= 0.8 ? 'warn' : 'bar'}" width="${percent(Math.min(share, 1))}" height="8" rx="4"/></svg>`;
 
 /** This page, with some of its parameters changed. */
-export const here = (visit: Visit, change: Params = {}): string =>
-  href(visit.page, { ...Object.fromEntries(visit.query), ...change });
+export const here = (context: RequestContext, change: Params = {}): string =>
+  href(context.page, { ...Object.fromEntries(context.query), ...change });
 
-export function form(visit: Visit, target: string, fields: Params, body: Content): Html {
-  const hidden = Object.entries({ ...fields, csrf: visit.session.csrf, back: here(visit) });
+export function form(context: RequestContext, target: string, fields: Params, body: Content): Html {
+  const hidden = Object.entries({ ...fields, csrf: context.session.csrf, back: here(context) });
   return html`<form method="post" action="${href(target)}">${hidden.map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`)}${body}</form>`;
 }
 
-export const commandButton = (visit: Visit, client: Client, command: string, label: string): Html =>
-  form(visit, 'decide', { client: client.id, command }, html`<button class="small">${label}</button>`);
+export const commandButton = (context: RequestContext, client: Client, command: string, label: string): Html =>
+  form(context, 'decide', { client: client.id, command }, html`<button class="small">${label}</button>`);
 
 /** One page of the items, and links to the others. */
-export function paged<Item>(visit: Visit, items: Item[], size: number, key = 'page'): [Item[], Content] {
+export function paged<Item>(context: RequestContext, items: Item[], size: number, key = 'page'): [Item[], Content] {
   const pages = Math.max(1, Math.ceil(items.length / size));
-  const page = Math.min(pages, Math.max(1, Math.trunc(Number(visit.param(key))) || 1));
-  const link = (to: number, label: string) => html`<a class="button" href="${here(visit, { [key]: to })}">${label}</a>`;
-  const { previous, next } = visit.words;
+  const page = Math.min(pages, Math.max(1, Math.trunc(Number(context.param(key))) || 1));
+  const link = (to: number, label: string) =>
+    html`<a class="button" href="${here(context, { [key]: to })}">${label}</a>`;
+  const { previous, next } = context.words;
   const links = html`<div class="pager">${page > 1 && link(page - 1, previous)}<span class="muted">${page} / ${pages}</span>${page < pages && link(page + 1, next)}</div>`;
   return [items.slice((page - 1) * size, page * size), pages > 1 && links];
 }
 
-export const gaps = (visit: Visit, { unread, broken }: Surveyed<unknown>): Content => [
+export const gaps = (context: RequestContext, { unread, broken }: Surveyed<unknown>): Content => [
   unread > 0 &&
-    html`<p class="notice warn" id="unread">${visit.words.unread(unread)} <a href="${here(visit)}">${visit.words.reload}</a></p>`,
-  broken.length > 0 && html`<p class="notice warn">${visit.words.broken(broken.join(', '))}</p>`,
+    html`<p class="notice warn" id="unread">${context.words.unread(unread)} <a href="${here(context)}">${context.words.reload}</a></p>`,
+  broken.length > 0 && html`<p class="notice warn">${context.words.broken(broken.join(', '))}</p>`,
 ];
 
-export function cardView(visit: Visit, card: Card): Html {
-  const { words } = visit;
+export function cardView(context: RequestContext, card: Card): Html {
+  const { words } = context;
   const { client } = card;
   const shown = card.show();
   const { buttons = [], run, whole } = shown;
   const fields = { client: client?.id, card: card.id, hash: hashOfCard(shown) };
   const controls = buttons.map(({ action, label, style, ask }) => {
-    const send = (body: Html) => form(visit, 'decide', { ...fields, action }, body);
+    const send = (body: Html) => form(context, 'decide', { ...fields, action }, body);
     if (!ask) return send(html`<button class="${style}">${label}</button>`);
     const question = html`<label>${ask}<textarea name="input" rows="3" required></textarea></label><button>${words.send}</button>`;
     return html`<details class="ask"><summary class="button">${label}</summary>${send(question)}</details>`;

@@ -4,14 +4,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Client } from '../../core/clients/client.ts';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
 import { localDate } from '../../core/util/clock.ts';
 import { fileStamp } from '../../core/util/files.ts';
 import { busyClients } from './context.ts';
 
 /** After this long a page shows what has been read, and says so. The reading goes on. */
-const PATIENCE_MS = 70;
+const TIMEOUT_MS = 70;
 
 export interface Surveyed<Value> {
   values: Map<string, Value>;
@@ -30,11 +30,11 @@ export function survey<Value>(read: (client: Client) => Value) {
     return `${fileStamp(file)} ${logged} ${localDate(clock.now(), settings.timezone)}`;
   }
 
-  async function readAll(directory: Directory, clients: ClientSettings[], found: Surveyed<Value>): Promise<void> {
-    let busy = busyClients(directory);
+  async function readAll(registry: ClientRegistry, clients: ClientSettings[], found: Surveyed<Value>): Promise<void> {
+    let busy = busyClients(registry);
     for (const { id, name } of clients.toSorted((a, b) => Number(busy.has(b.id)) - Number(busy.has(a.id)))) {
       try {
-        const client = directory.client(id);
+        const client = registry.client(id);
         if (!client || !fs.existsSync(path.join(client.folder, 'client.db'))) continue;
         const earlier = kept.get(client);
         if (earlier && !busy.has(id) && earlier.stamp === stampOf(client)) {
@@ -45,7 +45,7 @@ export function survey<Value>(read: (client: Client) => Value) {
         found.values.set(id, value);
         if (busy.has(id)) kept.delete(client);
         else {
-          directory.release(id);
+          registry.release(id);
           kept.set(client, { stamp: stampOf(client), value });
         }
       } catch {
@@ -55,16 +55,16 @@ export function survey<Value>(read: (client: Client) => Value) {
       }
       await breathe();
       // The bot has stopped, and no longer owns the home.
-      if (stopped.has(directory)) return;
-      busy = busyClients(directory);
+      if (stopped.has(registry)) return;
+      busy = busyClients(registry);
     }
   }
 
-  return async (directory: Directory, clients: ClientSettings[]): Promise<Surveyed<Value>> => {
+  return async (registry: ClientRegistry, clients: ClientSettings[]): Promise<Surveyed<Value>> => {
     const found: Surveyed<Value> = { values: new Map(), unread: clients.length, broken: [] };
     await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, PATIENCE_MS);
-      void readAll(directory, clients, found).then(() => {
+      const timer = setTimeout(resolve, TIMEOUT_MS);
+      void readAll(registry, clients, found).then(() => {
         clearTimeout(timer);
         resolve();
       });
@@ -73,6 +73,6 @@ export function survey<Value>(read: (client: Client) => Value) {
   };
 }
 
-const stopped = new WeakSet<Directory>();
+const stopped = new WeakSet<ClientRegistry>();
 
-export const stopSurveys = (directory: Directory): void => void stopped.add(directory);
+export const stopSurveys = (registry: ClientRegistry): void => void stopped.add(registry);

@@ -19,7 +19,7 @@ const JOBS: { [J in Job]: () => Promise<(bytes: Buffer) => Results[J] | Promise<
   image: async () => (await import('./scale.ts')).scaleImage,
 };
 
-const LONGEST_TEXT = 8_000_000;
+const MAX_TEXT = 8_000_000;
 
 process.on('message', async ({ job, bytes }: { job: Job; bytes: Uint8Array }) => {
   // A library that is missing ends the process: that is no fault of the file.
@@ -27,7 +27,7 @@ process.on('message', async ({ job, bytes }: { job: Job; bytes: Uint8Array }) =>
   let reply: Reply;
   try {
     const value = await read(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
-    reply = typeof value === 'string' && value.length > LONGEST_TEXT ? { problem: 'heavy' } : { value };
+    reply = typeof value === 'string' && value.length > MAX_TEXT ? { problem: 'heavy' } : { value };
   } catch (error) {
     reply = { problem: error instanceof FileProblem ? error.problem : 'damaged' };
   }

@@ -2,7 +2,7 @@
 
 export type Kind = 'pdf' | 'zip' | 'compound' | 'image' | 'media' | 'other';
 
-export const LARGEST_MB = 50;
+export const MAX_MB = 50;
 
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: signatures are binary
 const SIGNATURES: [Kind, RegExp][] = [

@@ -6,8 +6,8 @@ import { FileProblem, MB } from '../../core/util/file-problem.ts';
 import { decodeText } from '../../core/util/files.ts';
 import { type Element, parseXml } from './xml.ts';
 
-const MOST_UNPACKED = 150 * MB;
-const MOST_ENTRIES = 20_000;
+const MAX_UNPACKED = 150 * MB;
+const MAX_ENTRIES = 20_000;
 
 export interface Link {
   id: string;
@@ -29,7 +29,7 @@ export const targetOf = (links: Link[], typeOrId: string | undefined): string | 
 export async function openParts(bytes: Buffer): Promise<Parts> {
   // It stops an entry that unpacks to more than it declared.
   const zip = await yauzl.fromBufferPromise(bytes, { validateEntrySizes: true });
-  if (zip.entryCount > MOST_ENTRIES) throw new FileProblem('bomb');
+  if (zip.entryCount > MAX_ENTRIES) throw new FileProblem('bomb');
   const entries = new Map<string, yauzl.Entry>();
   for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
   let unpacked = 0;
@@ -39,7 +39,7 @@ export async function openParts(bytes: Buffer): Promise<Parts> {
     if (!entry) return '';
     if (entry.isEncrypted()) throw new FileProblem('password');
     unpacked += entry.uncompressedSize;
-    if (unpacked > MOST_UNPACKED) throw new FileProblem('bomb');
+    if (unpacked > MAX_UNPACKED) throw new FileProblem('bomb');
     return decodeText(await buffer(await zip.openReadStreamPromise(entry)));
   }
   const xml = async (name?: string) => parseXml(await text(name));

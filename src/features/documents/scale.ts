@@ -2,9 +2,9 @@ import type { Image } from '../../core/model/transcript.ts';
 import { FileProblem } from '../../core/util/file-problem.ts';
 
 /** Anthropic refuses a longer side once a request holds many images. */
-const LONGEST_SIDE = 2000;
-const MOST_BYTES = 750_000;
-const MOST_PIXELS = 100e6;
+const MAX_SIDE = 2000;
+const MAX_BYTES = 750_000;
+const MAX_PIXELS = 100e6;
 
 export async function scaleImage(bytes: Buffer): Promise<Image> {
   const { default: sharp } = await import('sharp').catch(() => {
@@ -14,20 +14,20 @@ export async function scaleImage(bytes: Buffer): Promise<Image> {
   // The prebuilt library has no decoder for BMP, or for the HEIC of iPhones.
   if (/^(BM|.{4}ftyphei)/s.test(bytes.toString('latin1', 0, 12))) throw new FileProblem('imageKind');
   const { format, width, height, orientation = 1, pages = 1, space } = await open().metadata();
-  if (width * height > MOST_PIXELS) throw new FileProblem('pixels');
+  if (width * height > MAX_PIXELS) throw new FileProblem('pixels');
   const plain = orientation === 1 && pages === 1 && space !== 'cmyk';
-  const small = bytes.length <= MOST_BYTES && Math.max(width, height) <= LONGEST_SIDE;
+  const small = bytes.length <= MAX_BYTES && Math.max(width, height) <= MAX_SIDE;
   if (plain && small && (format === 'png' || format === 'jpeg' || format === 'gif' || format === 'webp')) {
     // Decoded in full, so that a cut-off file fails here and not at the provider.
     await open().raw().toBuffer();
     return { mediaType: `image/${format}`, base64: bytes.toString('base64') };
   }
-  for (let side = LONGEST_SIDE; ; side = Math.floor(side * 0.75)) {
+  for (let side = MAX_SIDE; ; side = Math.floor(side * 0.75)) {
     const scaled = open().rotate().resize(side, side, { fit: 'inside', withoutEnlargement: true });
     // Lossless keeps the small print of a screenshot sharp.
-    const png = format === 'png' && side === LONGEST_SIDE ? await scaled.clone().png().toBuffer() : undefined;
-    if (png && png.length <= MOST_BYTES) return { mediaType: 'image/png', base64: png.toString('base64') };
+    const png = format === 'png' && side === MAX_SIDE ? await scaled.clone().png().toBuffer() : undefined;
+    if (png && png.length <= MAX_BYTES) return { mediaType: 'image/png', base64: png.toString('base64') };
     const jpeg = await scaled.flatten({ background: 'white' }).jpeg({ quality: 82 }).toBuffer();
-    if (jpeg.length <= MOST_BYTES) return { mediaType: 'image/jpeg', base64: jpeg.toString('base64') };
+    if (jpeg.length <= MAX_BYTES) return { mediaType: 'image/jpeg', base64: jpeg.toString('base64') };
   }
 }

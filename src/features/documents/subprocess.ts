@@ -5,7 +5,7 @@ import { forkParser } from '../../core/subprocess/fork-parser.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { FileProblem, MB } from '../../core/util/file-problem.ts';
 import type { Job, Reply, Results } from './document-child.ts';
-import { LARGEST_MB } from './kind.ts';
+import { MAX_MB } from './kind.ts';
 
 // 512 MB each for the heap and for WebAssembly.
 const LIMITS = ['--max-old-space-size=512', '--wasm-max-mem-pages=8192'];
@@ -36,7 +36,7 @@ function runChild(job: Job, bytes: Uint8Array, signal?: AbortSignal): Promise<un
 }
 
 export async function apart<J extends Job>(job: J, bytes: Uint8Array, signal?: AbortSignal): Promise<Results[J]> {
-  if (bytes.length > LARGEST_MB * MB) throw new FileProblem({ limitMb: LARGEST_MB });
+  if (bytes.length > MAX_MB * MB) throw new FileProblem({ limitMb: MAX_MB });
   queue ??= import('p-queue').then(({ default: Queue }) => new Queue({ concurrency: 2 }));
   return (await queue).add(() => runChild(job, bytes, signal), { signal }) as Promise<Results[J]>;
 }

@@ -5,7 +5,7 @@ import { csvLine } from './rows.ts';
 import { child, type Element, findAll, isOn, parseXml } from './xml.ts';
 
 const DAYS_TO_1904 = 1462;
-const MOST_COLUMNS = 16_384;
+const MAX_COLUMNS = 16_384;
 
 /** A file does not spell these out. Its dates follow the reader's region, so they are shown in an order that is clear anywhere. */
 const BUILT_IN: [ids: number[], pattern: string][] = [
@@ -93,7 +93,7 @@ export async function readXlsx(parts: Parts, workbook: Element, links: Link[]): 
       for (const cell of findAll(row, 'c')) {
         column = cell.attributes.r ? columnOf(cell.attributes.r) : column + 1;
         const text = shown(cell);
-        if (text && column < MOST_COLUMNS) cells[column] = text;
+        if (text && column < MAX_COLUMNS) cells[column] = text;
       }
       if (!cells.length) return;
       const number = Number(row.attributes.r ?? last + 1);

@@ -1,27 +1,27 @@
 // Fetches, saves and reads the files that came with messages. It commits nothing, so it can be repeated after a crash.
 
-import type { Talk, Turn } from '../../core/agent/context.ts';
+import type { ConversationContext, StepContext } from '../../core/agent/context.ts';
 import { CapReached } from '../../core/budget/meter.ts';
 import type { FileRef } from '../../core/chat/events.ts';
 import { teamPlaces } from '../../core/clients/roles.ts';
-import { budgetWording } from '../../core/messages/budget.ts';
+import { budgetMessages } from '../../core/messages/budget.ts';
 import type { Image } from '../../core/model/transcript.ts';
-import { placeOf, say } from '../../core/store/outbox.ts';
+import { enqueueMessage, placeOf } from '../../core/store/outbox.ts';
 import { openRun } from '../../core/store/runs.ts';
 import { messageOf, ProxyError, UserError } from '../../core/util/errors.ts';
 import { explain, FileProblem, type Problem } from '../../core/util/file-problem.ts';
-import { clip, literal } from '../../core/util/text.ts';
+import { clip, escapeMarkdown } from '../../core/util/text.ts';
 import { imageForModel } from '../documents/image.ts';
 import { kindOf } from '../documents/kind.ts';
 import { readDocument } from '../documents/read.ts';
-import { fileWording } from './messages.ts';
+import { fileMessages } from './messages.ts';
 import { saveToInbox } from './received.ts';
 import { linesOf, PAGE } from './text-file.ts';
 import type { Location } from './workspace.ts';
 
-export const MOST_FILES = 20;
+export const MAX_FILES = 20;
 /** Of all the files of one turn. */
-const MOST_CHARS = 3 * PAGE;
+const MAX_CHARS = 3 * PAGE;
 const SET_UP_PROBLEMS: Problem[] = ['scope', 'noImageLibrary', 'unsaved'];
 
 export interface Attachment {
@@ -42,12 +42,12 @@ export interface Attachment {
 
 /** One step's files. */
 export class Attachments {
-  readonly #turn: Turn;
+  readonly #turn: StepContext;
   readonly #read = new Map<string, Attachment>();
-  #room = MOST_CHARS;
+  #room = MAX_CHARS;
 
-  constructor(turn: Turn) {
-    this.#turn = turn;
+  constructor(context: StepContext) {
+    this.#turn = context;
   }
 
   get(ref: FileRef): Attachment | undefined {
@@ -57,8 +57,8 @@ export class Attachments {
   async fetch(ref: FileRef, signal: AbortSignal): Promise<void> {
     const file: Attachment = { name: clip(ref.name, 100) };
     try {
-      if (this.#read.size < MOST_FILES) await this.#fill(file, ref, signal);
-      else file.failure = fileWording[this.#turn.client.settings.language].tooMany(MOST_FILES);
+      if (this.#read.size < MAX_FILES) await this.#fill(file, ref, signal);
+      else file.failure = fileMessages[this.#turn.client.settings.language].tooMany(MAX_FILES);
     } catch (error) {
       if (!signal.aborted) Object.assign(file, this.#failureOf(error));
     }
@@ -111,14 +111,15 @@ export class Attachments {
   #failureOf(error: unknown): Pick<Attachment, 'failure' | 'forTeam'> {
     const { client, conversation, log } = this.#turn;
     const { language } = client.settings;
-    const words = fileWording[language];
+    const words = fileMessages[language];
     let cause = words.fault;
     if (error instanceof FileProblem) {
       cause = explain(error.problem, language);
       if (!SET_UP_PROBLEMS.includes(error.problem)) return { failure: cause };
-    } else if (error instanceof CapReached) cause = budgetWording[language].paused;
-    else if (error instanceof ProxyError) cause = `${explain('unreachable', language)} (${literal(error.message)})`;
-    else if (error instanceof UserError) cause = words.notTranscribed(literal(messageOf(error)));
+    } else if (error instanceof CapReached) cause = budgetMessages[language].paused;
+    else if (error instanceof ProxyError)
+      cause = `${explain('unreachable', language)} (${escapeMarkdown(error.message)})`;
+    else if (error instanceof UserError) cause = words.notTranscribed(escapeMarkdown(messageOf(error)));
     else log.error({ err: error }, 'a file could not be read');
     return conversation.clientFacing ? { failure: words.notNow, forTeam: cause } : { failure: cause };
   }
@@ -132,12 +133,12 @@ export function describeFile({ name, path, text, rest, speech, image, failure }:
 }
 
 /** Says why files were not read, whatever the model goes on to say. Call it inside a transaction. */
-export function tellFailures({ client, conversation }: Talk, files: Attachment[]): void {
-  const words = fileWording[client.settings.language];
-  const lines = files.flatMap(({ name, failure }) => (failure ? [words.notRead(literal(name), failure)] : []));
-  if (lines.length) say(client, placeOf(conversation), lines.join('\n\n'));
+export function tellFailures({ client, conversation }: ConversationContext, files: Attachment[]): void {
+  const words = fileMessages[client.settings.language];
+  const lines = files.flatMap(({ name, failure }) => (failure ? [words.notRead(escapeMarkdown(name), failure)] : []));
+  if (lines.length) enqueueMessage(client, placeOf(conversation), lines.join('\n\n'));
   for (const cause of new Set(files.flatMap(({ forTeam }) => forTeam ?? []))) {
-    const notice = words.notReadIn(literal(client.settings.name), conversation.channel, cause);
-    for (const place of teamPlaces(client)) say(client, place, notice);
+    const notice = words.notReadIn(escapeMarkdown(client.settings.name), conversation.channel, cause);
+    for (const place of teamPlaces(client)) enqueueMessage(client, place, notice);
   }
 }

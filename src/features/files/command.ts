@@ -12,8 +12,8 @@ import { addAudit } from '../../core/store/audit.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
-import { clip, firstWord, literal } from '../../core/util/text.ts';
-import { fileWording } from './messages.ts';
+import { clip, escapeMarkdown, firstWord } from '../../core/util/text.ts';
+import { fileMessages } from './messages.ts';
 import { offerToShare } from './share-file.ts';
 import { isTooLargeToKeep, keptVersions, MAX_VERSION_MB, type Version, versionDays, versionsOf } from './versions.ts';
 import { atPath, attempt, candidatesFor, locate } from './workspace.ts';
@@ -22,24 +22,24 @@ import { saveFile } from './workspace-changes.ts';
 const MAX_LISTED = 15;
 const MAX_BUTTONS = 5;
 
-interface Asker {
+interface ModelCaller {
   client: Client;
   scope: Scope;
   role: Role;
 }
 
-const wordsOf = (client: Client) => fileWording[client.settings.language].versions;
+const messagesOf = (client: Client) => fileMessages[client.settings.language].versions;
 const timeOf = ({ settings }: Client, { keptAt }: Version) => localTime(keptAt, settings.timezone);
 
 /** A guest gets only their own: the team may have replaced a shared file in order to withdraw it. */
-const audiencesOf = ({ scope, role }: Asker) =>
+const audiencesOf = ({ scope, role }: ModelCaller) =>
   visibleAudiences(scope).filter((audience) => role !== 'guest' || privateOwner(audience));
 
 /** Short enough for a Telegram button, and the same however many versions come after it. */
 const tokenOf = ({ audience, relative, keptAt }: Version): string =>
   sha256(`${audience}/${relative}/${keptAt}`).slice(0, 20);
 
-async function allVersions(asker: Asker): Promise<Version[]> {
+async function allVersions(asker: ModelCaller): Promise<Version[]> {
   const all: Version[] = [];
   for (const audience of audiencesOf(asker))
     for await (const one of keptVersions(asker.client, audience)) all.push(one);
@@ -47,28 +47,28 @@ async function allVersions(asker: Asker): Promise<Version[]> {
 }
 
 /** A deleted file has versions too, so in a DM both meanings of the path are tried. */
-const versionsAt = (asker: Asker, given: string): Promise<Version[]> =>
+const versionsAt = (asker: ModelCaller, given: string): Promise<Version[]> =>
   atPath(given, asker, (at) => {
     const meanings = [at, ...candidatesFor(given, asker)].filter(({ audience }) =>
       audiencesOf(asker).includes(audience),
     );
     const found = meanings.map((one) => versionsOf(asker.client, one)).find((versions) => versions.length);
-    if (!found) throw new UserError(wordsOf(asker.client).none(literal(clip(given, 200))));
+    if (!found) throw new UserError(messagesOf(asker.client).none(escapeMarkdown(clip(given, 200))));
     return found;
   });
 
 /** Where the file is, or would be again. Undefined if a link now leads that path to another audience. */
-const homeOf = (asker: Asker, { name, audience }: Version) =>
+const homeOf = (asker: ModelCaller, { name, audience }: Version) =>
   attempt(() => candidatesFor(name, asker).find((at) => at.audience === audience));
 
-async function overview(asker: Asker, mark: string): Promise<Reply> {
+async function overview(asker: ModelCaller, mark: string): Promise<Reply> {
   const { client } = asker;
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const latest = new Map<string, Version>();
   for (const version of await allVersions(asker)) if (!latest.has(version.name)) latest.set(version.name, version);
   const rows = [...latest.values()].slice(0, MAX_LISTED).map((version) => {
     const gone = fs.existsSync(homeOf(asker, version)?.real ?? '') ? '' : ` · ${words.deleted}`;
-    return `- ${literal(clip(version.name, 200))} · ${timeOf(client, version)}${gone}`;
+    return `- ${escapeMarkdown(clip(version.name, 200))} · ${timeOf(client, version)}${gone}`;
   });
   if (latest.size > MAX_LISTED) rows.push(`- ${words.more(latest.size - MAX_LISTED)}`);
   const limits = words.limits(versionDays(client.settings.retention), MAX_VERSION_MB);
@@ -78,15 +78,15 @@ async function overview(asker: Asker, mark: string): Promise<Reply> {
   ].join('\n\n');
 }
 
-async function listVersions(asker: Asker, given: string, mark: string): Promise<Reply> {
+async function listVersions(asker: ModelCaller, given: string, mark: string): Promise<Reply> {
   const { client } = asker;
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const versions = await versionsAt(asker, given);
   const rows = versions
     .slice(0, MAX_LISTED)
     .map((one, index) => `${index + 1}. ${timeOf(client, one)} · ${one.size} B`);
   const more = versions.length > MAX_LISTED ? [words.more(versions.length - MAX_LISTED)] : [];
-  const heading = words.heading(literal(clip(versions[0]?.name ?? given, 200)));
+  const heading = words.heading(escapeMarkdown(clip(versions[0]?.name ?? given, 200)));
   return {
     text: [heading, rows.join('\n'), ...more, words.howToRestore(mark)].join('\n\n'),
     buttons: versions
@@ -95,9 +95,9 @@ async function listVersions(asker: Asker, given: string, mark: string): Promise<
   };
 }
 
-function restore(asker: Asker, version: Version | undefined, by: Sender): string {
+function restore(asker: ModelCaller, version: Version | undefined, by: Sender): string {
   const { client, scope } = asker;
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const at = version && homeOf(asker, version);
   if (!version || !at) return words.gone;
   if (isTooLargeToKeep(fs.statSync(at.real, { throwIfNoEntry: false })?.size ?? 0))
@@ -105,7 +105,7 @@ function restore(asker: Asker, version: Version | undefined, by: Sender): string
   // It goes back to the audience that it came from, so it needs no card.
   saveFile({ client, scope, approved: true }, at, fs.readFileSync(version.real));
   client.commit(() => addAudit(client, { action: 'file.restored', actor: by.id, subject: tokenOf(version) }));
-  return words.restored(literal(clip(version.name, 200)), timeOf(client, version));
+  return words.restored(escapeMarkdown(clip(version.name, 200)), timeOf(client, version));
 }
 
 const unquoted = (text: string): string => text.trim().replace(/^[`"“](.+)[`"”]$/s, '$1');
@@ -114,7 +114,7 @@ export async function runFiles(context: CommandContext): Promise<Reply> {
   const { client, event, scope } = context;
   const mark = commandMark(event.place.channel);
   const [verb, rest] = firstWord(event.args);
-  if (!audiencesOf(context).length) return wordsOf(client).ownOnly;
+  if (!audiencesOf(context).length) return messagesOf(client).ownOnly;
   if (!verb) return overview(context, mark);
   if (verb !== 'share' && verb !== 'restore') return listVersions(context, unquoted(event.args), mark);
   if (!rest) return usageOf('files', mark, client.settings.language, verb);
@@ -129,14 +129,18 @@ export async function runFiles(context: CommandContext): Promise<Reply> {
   return restore(context, versions[Number(number) - 1], event.sender);
 }
 
-const hasVersions = (asker: Asker, given: string) =>
+const hasVersions = (asker: ModelCaller, given: string) =>
   attempt(() => versionsOf(asker.client, locate(given, asker)).length > 0);
 
 /** The presser may restore only what they could list in their own DM. Nobody else sees the answer. */
 export async function pressRestore({ client, event: { sender }, subject }: PressContext): Promise<Reply> {
   const role = roleInChannel(client, sender);
-  if (!role) return wordsOf(client).ownOnly;
-  const asker: Asker = { client, role, scope: { audience: `private:${sender.id}`, clientFacing: role === 'guest' } };
+  if (!role) return messagesOf(client).ownOnly;
+  const asker: ModelCaller = {
+    client,
+    role,
+    scope: { audience: `private:${sender.id}`, clientFacing: role === 'guest' },
+  };
   const version = (await allVersions(asker)).find((one) => tokenOf(one) === subject);
   return restore(asker, version, sender);
 }

@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const fileWording = wording(
+export const fileMessages = defineMessages(
   {
     problem: {
       empty: 'The file is empty. Save it and send it again.',

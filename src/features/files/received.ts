@@ -6,8 +6,8 @@ import { attempt, type Location, locate } from './workspace.ts';
 import { saveFile, type Writer } from './workspace-changes.ts';
 
 /** In characters of up to four bytes, within the 255 bytes that a name may have. */
-const LONGEST_STEM = 55;
-const MOST_NAMESAKES = 10_000;
+const MAX_STEM = 55;
+const MAX_NAMESAKES = 10_000;
 
 /** Letters of any script stay. What a path, a shell or Windows would act on does not. */
 export function safeName(given: string): { stem: string; extension: string } {
@@ -17,7 +17,7 @@ export function safeName(given: string): { stem: string; extension: string } {
     .replace(/\.+$/, '');
   const [extension = ''] = /\.[a-z0-9]{1,10}$/i.exec(name) ?? [];
   const stem = [...name.slice(0, name.length - extension.length).replace(/^[._-]+|_+$/g, '')];
-  const short = stem.slice(0, LONGEST_STEM).join('') || 'file';
+  const short = stem.slice(0, MAX_STEM).join('') || 'file';
   return { stem: short.replace(/^(con|prn|aux|nul|com\d|lpt\d)$/i, '$1_'), extension };
 }
 
@@ -26,7 +26,7 @@ export function saveToInbox(reach: Writer, name: string, bytes: Buffer): Locatio
   const folder = privateOwner(reach.scope.audience) ? 'private/inbox' : 'inbox';
   const { stem, extension } = safeName(name);
   locate(folder, reach);
-  for (let count = 1; count <= MOST_NAMESAKES; count++) {
+  for (let count = 1; count <= MAX_NAMESAKES; count++) {
     const at = attempt(() => locate(`${folder}/${stem}${count > 1 ? `-${count}` : ''}${extension}`, reach));
     if (!at) continue;
     const existing = fs.lstatSync(at.entry, { throwIfNoEntry: false });

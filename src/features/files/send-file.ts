@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { addHistory } from '../../core/store/history.ts';
-import { placeOf, say } from '../../core/store/outbox.ts';
+import { enqueueMessage, placeOf } from '../../core/store/outbox.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { MB } from '../../core/util/file-problem.ts';
@@ -11,12 +11,12 @@ import { requireFile } from './text-file.ts';
 import { atPath, grantedPath } from './workspace.ts';
 
 /** Telegram's limit. Slack takes more, but the file waits in an outbox row. */
-const LARGEST_MB = 50;
+const MAX_MB = 50;
 const CAPTION_CHARS = 1000;
 
 function checkSize(bytes: number): void {
-  if (bytes <= LARGEST_MB * MB) return;
-  throw new UserError(`Too large to send: ${Math.ceil(bytes / MB)} MB, and the limit is ${LARGEST_MB}.`);
+  if (bytes <= MAX_MB * MB) return;
+  throw new UserError(`Too large to send: ${Math.ceil(bytes / MB)} MB, and the limit is ${MAX_MB}.`);
 }
 
 /** A result that sends the file into this conversation when it is committed. Return it, or keep its `commit`. */
@@ -35,8 +35,8 @@ export function sendFile(
   return {
     text: `${name} is on its way to this conversation.`,
     commit() {
-      if (!short) say(client, placeOf(conversation), caption);
-      say(client, placeOf(conversation), { text: short ? caption : '', file });
+      if (!short) enqueueMessage(client, placeOf(conversation), caption);
+      enqueueMessage(client, placeOf(conversation), { text: short ? caption : '', file });
       const text = `[${clip(name, 200)}] ${caption}`.trim();
       addHistory(client, conversation, {
         kind: 'answer',

@@ -8,14 +8,14 @@ import type { Sender } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { mayDecide, roleIn, teamPlaces } from '../../core/clients/roles.ts';
 import { closeProposal, type Proposal, pendingProposals, propose } from '../../core/decisions/proposals.ts';
-import { approvalWording } from '../../core/messages/approvals.ts';
-import { cardCopies, placeOf, say, withdraw } from '../../core/store/outbox.ts';
+import { approvalMessages } from '../../core/messages/approvals.ts';
+import { cardCopies, enqueueMessage, placeOf, withdraw } from '../../core/store/outbox.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { type Address, sha256 } from '../../core/util/ids.ts';
 import { redact } from '../../core/util/secrets.ts';
-import { clip, fenced, literal, visible } from '../../core/util/text.ts';
-import { fileWording } from './messages.ts';
+import { clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
+import { fileMessages } from './messages.ts';
 import { requireFile } from './text-file.ts';
 import { isTooLargeToKeep, MAX_VERSION_MB } from './versions.ts';
 import { atPath, attempt, type Location, locate } from './workspace.ts';
@@ -45,12 +45,12 @@ interface Share extends ShareRequest {
   digest: string;
 }
 
-const wordsOf = (client: Client) => fileWording[client.settings.language].share;
+const messagesOf = (client: Client) => fileMessages[client.settings.language].share;
 
 function bytesAt(client: Client, { real }: Location): Buffer {
   const stat = fs.statSync(real);
   requireFile(stat);
-  if (isTooLargeToKeep(stat.size)) throw new UserError(wordsOf(client).tooLarge(MAX_VERSION_MB));
+  if (isTooLargeToKeep(stat.size)) throw new UserError(messagesOf(client).tooLarge(MAX_VERSION_MB));
   return fs.readFileSync(real);
 }
 
@@ -60,7 +60,7 @@ function inspect(client: Client, { origin, from, to }: ShareRequest) {
   const inShared = `shared/${source.relative.replace(new RegExp(`^${TO_SHARE}/`), '')}`;
   const usual = privateOwner(source.audience) && !origin.clientFacing ? source.relative : inShared;
   const target = locate(to ?? usual, { client, scope: origin.clientFacing ? SHARED_SCOPE : TEAM_SCOPE });
-  if (!isWider(target.audience, source.audience)) throw new UserError(wordsOf(client).notWider);
+  if (!isWider(target.audience, source.audience)) throw new UserError(messagesOf(client).notWider);
   const replaced = fs.existsSync(target.real) && sha256(bytesAt(client, target));
   const text = isUtf8(bytes) && !bytes.includes(0) ? bytes.toString('utf8', 0, 4 * MAX_INLINE_CHARS + 4) : undefined;
   const shown = text && visible(redact(text));
@@ -76,7 +76,7 @@ const openCardFor = (client: Client, { origin, from }: ShareRequest): Proposal |
 
 /** In a DM the card goes to its owner, unless they have pressed it already. Any other goes to the approvers. */
 export function offerToShare(client: Client, request: ShareRequest, ownerAgreed = false): void {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const { source, target, bytes, replaced, shown, fits, digest } = inspect(client, request);
   const { channel, thread, audience, clientFacing } = request.origin;
   const share: Share = { ...request, origin: { channel, thread, audience, clientFacing }, from: source.name, digest };
@@ -87,7 +87,7 @@ export function offerToShare(client: Client, request: ShareRequest, ownerAgreed 
     shown && fenced(clip(shown, MAX_INLINE_CHARS)),
     !fits && words.attached,
     owner && privateOwner(source.audience) && words.stillPrivate,
-    words.copiedTo[readers](literal(target.name)),
+    words.copiedTo[readers](escapeMarkdown(target.name)),
     replaced && words.replaces,
   ];
   client.commit(() => {
@@ -99,13 +99,14 @@ export function offerToShare(client: Client, request: ShareRequest, ownerAgreed 
     }
     const name = path.posix.basename(source.name);
     const file = fits ? undefined : { name, base64: bytes.toString('base64') };
-    for (const place of file ? places : []) say(client, place, { text: words.attachment(literal(name)), file });
+    for (const place of file ? places : [])
+      enqueueMessage(client, place, { text: words.attachment(escapeMarkdown(name)), file });
     const card = {
       kind: 'share',
       payload: { ...share, labels: [clientFacing ? words.guestButton : words.button[readers], words.decline] },
       audience: ownerAgreed ? 'team' : audience,
       decider: owner ?? 'approver',
-      title: words.title(literal(source.name)),
+      title: words.title(escapeMarkdown(source.name)),
       body: lines.filter(Boolean).join('\n\n'),
     } as const;
     propose(client, card, places);
@@ -135,16 +136,16 @@ export function withShareOffer(context: ToolContext, at: Location, text: string)
 /** Why this person may not decide a share card, beyond the rules for every proposal. */
 export function objectionToShare(client: Client, { decider, payload }: Proposal, by: Sender): string | undefined {
   const { origin, requester } = payload as Share;
-  const { notOwnRequest, notYours } = approvalWording[client.settings.language];
+  const { notOwnRequest, notYours } = approvalMessages[client.settings.language];
   if (decider === 'approver')
     return client.settings.approvals.separate_approver && by.id === requester ? notOwnRequest : undefined;
-  if (decider !== by.id) return wordsOf(client).ownerOnly;
+  if (decider !== by.id) return messagesOf(client).ownerOnly;
   const role = roleIn(client, by.id);
   return !role || (role === 'guest' && !origin.clientFacing) ? notYours : undefined;
 }
 
 export function acceptShare(client: Client, proposal: Proposal, by: Sender): void {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const share = proposal.payload as Share;
   const close = (state: 'approved' | 'cancelled', body: string) =>
     closeProposal(client, proposal, state, { by, body: () => body });
@@ -165,7 +166,9 @@ export function acceptShare(client: Client, proposal: Proposal, by: Sender): voi
   saveFile({ client, scope: share.origin, approved: true }, found.target, found.bytes);
   close(
     'approved',
-    [found.fits && fenced(found.shown ?? ''), words.shared(literal(found.target.name))].filter(Boolean).join('\n\n'),
+    [found.fits && fenced(found.shown ?? ''), words.shared(escapeMarkdown(found.target.name))]
+      .filter(Boolean)
+      .join('\n\n'),
   );
 }
 
@@ -176,7 +179,7 @@ export const shareFileTool = defineTool({
   input: z.object({ path: z.string(), to: z.string().optional().describe('the new path, such as shared/report.pdf') }),
   policy: 'auto',
   effect: 'repeatable',
-  rare: true,
+  deferred: true,
   needsPerson: true,
   run: ({ path: from, to }, context) =>
     atPath(from, context, () => {

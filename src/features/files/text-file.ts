@@ -4,7 +4,7 @@ import { UserError } from '../../core/util/errors.ts';
 import { MB } from '../../core/util/file-problem.ts';
 import { decodeText } from '../../core/util/files.ts';
 
-export const LARGEST_TEXT_MB = 10;
+export const MAX_TEXT_MB = 10;
 /** The most that one result holds, in UTF-16 units. */
 export const PAGE = 16_000;
 
@@ -28,7 +28,7 @@ export function loadBytes(file: string, mostMb: number): Buffer {
 }
 
 export function loadText(file: string): { bytes: Buffer; text: string } {
-  const bytes = loadBytes(file, LARGEST_TEXT_MB);
+  const bytes = loadBytes(file, MAX_TEXT_MB);
   const text = decodeText(bytes);
   if (text.includes('\0') || text.startsWith('%PDF-')) {
     throw new UserError('That is a binary file, not text. Ask for it as plain text or CSV.');

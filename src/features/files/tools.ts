@@ -3,17 +3,17 @@ import { z } from 'zod';
 import { defineTool, type Tool } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { imageForModel } from '../documents/image.ts';
-import { kindOf, LARGEST_MB } from '../documents/kind.ts';
+import { kindOf, MAX_MB } from '../documents/kind.ts';
 import { readDocument } from '../documents/read.ts';
 import { searchFiles } from './search-files.ts';
 import { sendFileTool } from './send-file.ts';
 import { shareFileTool, withShareOffer } from './share-file.ts';
 import {
   encodeLike,
-  LARGEST_TEXT_MB,
   linesOf,
   loadBytes,
   loadText,
+  MAX_TEXT_MB,
   PAGE,
   replaceOnce,
   requireAtMost,
@@ -22,7 +22,7 @@ import {
 import { atPath, attempt, grantedPath, type Location, walk } from './workspace.ts';
 import { changesPath, removeFile, saveFile } from './workspace-changes.ts';
 
-const MOST_LISTED = 200;
+const MAX_LISTED = 200;
 
 export const readFile = defineTool({
   name: 'read_file',
@@ -34,11 +34,11 @@ export const readFile = defineTool({
   run: ({ path: given, offset = 1, limit = Infinity }, context) =>
     atPath(given, context, async ({ name, real }) => {
       if (offset < 0 || limit < 1) throw new UserError('offset and limit must be positive.');
-      const bytes = loadBytes(real, LARGEST_MB);
+      const bytes = loadBytes(real, MAX_MB);
       const kind = kindOf(bytes);
       if (kind === 'image')
         return { text: name, images: [await imageForModel(bytes, context.signal)], untrusted: true };
-      if (kind === 'other') requireAtMost(bytes.length, LARGEST_TEXT_MB);
+      if (kind === 'other') requireAtMost(bytes.length, MAX_TEXT_MB);
       const lines = bytes.length ? linesOf(await readDocument(bytes, name, context.signal)) : [];
       if (!lines.length) return { text: '(empty file)' };
       const first = Math.max(offset, 1);
@@ -110,7 +110,7 @@ const listFiles = defineTool({
       const rows: string[] = [];
       let note = '';
       for await (const { name, real, isFolder } of walk(given, context)) {
-        if (rows.length === MOST_LISTED) {
+        if (rows.length === MAX_LISTED) {
           note = '\n[There are more. List a folder or search.]';
           break;
         }

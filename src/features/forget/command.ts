@@ -5,12 +5,12 @@ import type { Command, CommandContext, Reply } from '../../core/commands/command
 import { backupHours } from '../../core/config/backups.ts';
 import { Matcher } from '../../core/data/matcher.ts';
 import { propose } from '../../core/decisions/proposals.ts';
-import { providerWording } from '../../core/messages/providers.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
 import { damagedCopyNames, migrationCopies } from '../../core/store/migrations.ts';
 import { setTimer } from '../../core/store/timers.ts';
-import { literal } from '../../core/util/text.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
 import { changeable } from '../memory/command.ts';
-import { memoryWording } from '../memory/messages.ts';
+import { memoryMessages } from '../memory/messages.ts';
 import { mirrorNotes } from '../memory/notes.ts';
 import { askProvider, besides, NO_ANSWER, type ProviderAnswer } from '../memory-providers/read.ts';
 import { namesOf, spacesHolding } from '../memory-providers/spaces.ts';
@@ -20,7 +20,7 @@ import { type Erasure, heldByProvider } from './erase.ts';
 import { findFiles, findSkills, isVersionOf } from './files.ts';
 import { findMatches, type Matches } from './find.ts';
 import { needsApprover } from './jobs.ts';
-import { forgetWording } from './messages.ts';
+import { forgetMessages } from './messages.ts';
 
 const MAX_CHARS = 2000;
 const MAX_SHOWN = 12;
@@ -34,14 +34,14 @@ const paragraphs = (parts: (string | false | undefined)[]): string => parts.filt
 function about(client: Client, sentence: (names: string) => string, all: string[]): string | undefined {
   const names = [...new Set(all)];
   const more = names.length - MAX_NAMED;
-  const last = more > 0 ? [forgetWording[client.settings.language].andMore(more)] : [];
-  return names.length ? sentence([...names.slice(0, MAX_NAMED).map(literal), ...last].join(', ')) : undefined;
+  const last = more > 0 ? [forgetMessages[client.settings.language].andMore(more)] : [];
+  return names.length ? sentence([...names.slice(0, MAX_NAMED).map(escapeMarkdown), ...last].join(', ')) : undefined;
 }
 
 /** Searches the files and skills that can be seen from here. Only earlier versions are erased: the rest is named. */
 async function searchFiles(context: CommandContext, matcher: Matcher) {
   const { client, scope } = context;
-  const words = forgetWording[client.settings.language];
+  const words = forgetMessages[client.settings.language];
   const visible = visibleAudiences(scope);
   const { files, versions, unread } = await findFiles(client, matcher, ({ audience }) => visible.includes(audience));
   const skills = await findSkills(client, matcher, scope);
@@ -61,7 +61,7 @@ async function searchFiles(context: CommandContext, matcher: Matcher) {
 }
 
 function aboutBackups(client: Client): string {
-  const words = forgetWording[client.settings.language];
+  const words = forgetMessages[client.settings.language];
   const { backups } = client.library.parent.settings;
   const days = backups && Math.ceil((backupHours(backups) * backups.keep) / 24);
   return `${days ? words.backups(days) : words.manualBackups} ${words.elsewhere}`;
@@ -77,17 +77,17 @@ function matchLines({ client, event: { args } }: CommandContext, matches: Matche
   return [
     ...entries.map(
       ({ audience, entry }) =>
-        `- **${memoryWording[language].audience[audienceKind(audience)]}**: ${literal(excerpt(entry.text, args, EXCERPT_CHARS))}`,
+        `- **${memoryMessages[language].audience[audienceKind(audience)]}**: ${escapeMarkdown(excerpt(entry.text, args, EXCERPT_CHARS))}`,
     ),
     ...rows.map((row) => hitLine(client, row, args, EXCERPT_CHARS)),
-    ...(more ? [`- ${forgetWording[language].andMore(more)}`] : []),
+    ...(more ? [`- ${forgetMessages[language].andMore(more)}`] : []),
     ...providerLines(client, onlyThere, args, EXCERPT_CHARS).slice(0, MAX_SHOWN),
   ].join('\n');
 }
 
 async function offer(context: CommandContext, matcher: Matcher): Promise<Reply> {
   const { client, search, event, scope } = context;
-  const [words, aboutProvider] = [forgetWording[client.settings.language], providerWording[client.settings.language]];
+  const [words, aboutProvider] = [forgetMessages[client.settings.language], providerMessages[client.settings.language]];
   const [person, audiences] = [event.sender.id, changeable(context)];
   const answer = client.settings.memory_provider
     ? await askProvider(context, scope, event.args, { audiences, limit: MAX_FROM_PROVIDER })
@@ -139,7 +139,7 @@ export const forgetCommand: Command = {
   guests: true,
   run(context) {
     const { args } = context.event;
-    const words = forgetWording[context.client.settings.language];
+    const words = forgetMessages[context.client.settings.language];
     if (args.length > MAX_CHARS) return words.tooLong(args.length, MAX_CHARS);
     const matcher = new Matcher(args);
     return matcher.isEmpty ? words.what : offer(context, matcher);

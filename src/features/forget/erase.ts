@@ -7,7 +7,7 @@ import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { Matcher } from '../../core/data/matcher.ts';
 import type { WordHash } from '../../core/data/word-hash.ts';
-import { providerWording } from '../../core/messages/providers.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
 import type { Search } from '../../core/search/search.ts';
 import { sweepIndex } from '../../core/search/tables.ts';
 import { changeMatching } from '../../core/store/batches.ts';
@@ -84,7 +84,7 @@ async function eraseAtProvider(client: Client, { erasure, repeat, signal }: Eras
     for (const { audience, source } of erasure.external ?? []) if (source) withhold(client, audience, source);
     const spaces = spacesHolding(client, audiences);
     retireSpaces(client, spaces, repeat ? undefined : erasure.person);
-    const words = providerWording[client.settings.language];
+    const words = providerMessages[client.settings.language];
     return spaces.length ? `${words.pending(namesOf(spaces))} ${words.willTell}` : undefined;
   });
 }

@@ -12,8 +12,8 @@ import { codeOf, UserError } from '../../core/util/errors.ts';
 import { MB } from '../../core/util/file-problem.ts';
 import { decodeText } from '../../core/util/files.ts';
 import { pacer } from '../../core/util/yield.ts';
-import { kindOf, LARGEST_MB } from '../documents/kind.ts';
-import { LARGEST_TEXT_MB } from '../files/text-file.ts';
+import { kindOf, MAX_MB } from '../documents/kind.ts';
+import { MAX_TEXT_MB } from '../files/text-file.ts';
 import { type StoredFile, storedFiles } from '../files/versions.ts';
 import { settleLeftovers } from '../shell/mounts.ts';
 import { filesIn } from '../skills/bundle.ts';
@@ -39,14 +39,14 @@ async function textHolds(matcher: Matcher, text: string): Promise<boolean> {
 async function fileHolds(matcher: Matcher, file: string, timeUp?: AbortSignal): Promise<boolean | undefined> {
   try {
     const { size } = await fs.promises.stat(file);
-    if (size > LARGEST_MB * MB) return undefined;
+    if (size > MAX_MB * MB) return undefined;
     const bytes = await fs.promises.readFile(file);
     const kind = kindOf(bytes);
     if (kind === 'pdf' || kind === 'zip') {
       const { readDocument } = await import('../documents/read.ts');
       return await textHolds(matcher, await readDocument(bytes, path.basename(file), timeUp));
     }
-    if (kind !== 'other' || size > LARGEST_TEXT_MB * MB) return undefined;
+    if (kind !== 'other' || size > MAX_TEXT_MB * MB) return undefined;
     const text = decodeText(bytes);
     return text.includes('\0') ? undefined : await textHolds(matcher, text);
   } catch (error) {

@@ -112,12 +112,12 @@ export async function findSpread(client: Client, rows: HistoryRow[], signal?: Ab
 /** Stops the runs that answer the messages, and blanks the messages and their answers in transcripts. */
 export async function eraseFromConversations(client: Client, { spokenIn }: Spread, signal?: AbortSignal) {
   for (const { conversation, rows } of spokenIn.values()) {
-    const talk = { client, conversation };
+    const context = { client, conversation };
     const ids = new Set(rows.map(({ id }) => id));
-    client.commit(() => stopAnswering(talk, (id) => ids.has(id)));
+    client.commit(() => stopAnswering(context, (id) => ids.has(id)));
     const blank = (slice: HistoryRow[]) =>
       rewriteTranscript(
-        talk,
+        context,
         slice.map((row) => ({ row, text: ERASED, withAnswer: getsAnswer(row) })),
       );
     await inSlices(rows, (slice) => client.commit(() => blank(slice)), { signal });

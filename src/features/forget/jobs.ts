@@ -15,7 +15,7 @@ import { clearTimer, setTimer } from '../../core/store/timers.ts';
 import type { Address } from '../../core/util/ids.ts';
 import { type Erased, type Erasure, type ErasureRun, erase } from './erase.ts';
 import { databaseCreatedAt, loggedErasures, markApplied, readErasure, stillToErase } from './log.ts';
-import { forgetWording } from './messages.ts';
+import { forgetMessages } from './messages.ts';
 
 /** More of what others can read than this is not one member's to erase. */
 const MAX_WITHOUT_APPROVER = 50;
@@ -47,14 +47,14 @@ function addJob(client: Client, id: string, job: Job): void {
 export function startErasure(client: Client, proposal: Proposal, by: Sender): void {
   client.db.delete(proposals).where(eq(proposals.id, proposal.id)).run();
   clearTimer(client, 'proposal', proposal.id);
-  reviseCard(client, proposal.id, { text: forgetWording[client.settings.language].erasing }, 'open');
+  reviseCard(client, proposal.id, { text: forgetMessages[client.settings.language].erasing }, 'open');
   const card = { proposal: { ...proposal, payload: null, body: '' }, by };
   addJob(client, proposal.id, { erasure: proposal.payload as Erasure, at: client.clock.now(), card });
 }
 
 function closeCard(client: Client, { card, erasure }: Job, erased: Erased | undefined): void {
   if (!card) return;
-  const words = forgetWording[client.settings.language];
+  const words = forgetMessages[client.settings.language];
   const lines = erased ? [words.erased(erased), erasure.left, erased.pending] : [words.grewTooLarge];
   const body = () => lines.filter(Boolean).join('\n\n');
   closeProposal(client, card.proposal, erased ? 'approved' : 'cancelled', { by: card.by, body });
@@ -85,12 +85,12 @@ const queues = new WeakMap<Client, Promise<void>>();
 
 /** A client's erasures take turns. One that has ended meanwhile does nothing. */
 export function finishErasure(client: Client, search: Search, id: string, signal?: AbortSignal): Promise<void> {
-  const turn = (queues.get(client) ?? Promise.resolve()).then(() => runJob(client, search, id, signal));
+  const context = (queues.get(client) ?? Promise.resolve()).then(() => runJob(client, search, id, signal));
   queues.set(
     client,
-    turn.catch(() => {}),
+    context.catch(() => {}),
   );
-  return turn;
+  return context;
 }
 
 /** Queues the logged erasures that this copy of the client has not had, and returns their ids. */

@@ -1,4 +1,4 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
 interface Counts {
   entries: number;
@@ -8,7 +8,7 @@ interface Counts {
 
 const plural = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 
-export const forgetWording = wording(
+export const forgetMessages = defineMessages(
   {
     what: 'Say what to erase, as in `!forget home address`. You will see what matches first.',
     tooLong: (length: number, most: number) =>

@@ -6,18 +6,18 @@ import { UserError } from '../../core/util/errors.ts';
 import { distinctRepositories, repositoryName, sameRepository } from '../../core/util/repository.ts';
 import { clip } from '../../core/util/text.ts';
 import type { Plan } from '../schedules/tables.ts';
-import { githubWording } from './messages.ts';
+import { githubMessages } from './messages.ts';
 
 type Holder = Pick<Client, 'folder' | 'settings' | 'variable'>;
 
-export const wordsOf = ({ settings }: Pick<Client, 'settings'>) => githubWording[settings.language];
+export const messagesOf = ({ settings }: Pick<Client, 'settings'>) => githubMessages[settings.language];
 
 export const apiUrl = (client: Holder): string =>
   (client.variable('GITHUB_API_URL') ?? 'https://api.github.com').trim().replace(/\/+$/, '');
 
 /** What keeps this client from GitHub, with the fix. */
 export function lacking(client: Holder): string | undefined {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const { id, github } = client.settings;
   if (!client.variable('GITHUB_TOKEN')) return words.noToken(id);
   if (!github.repositories.length) return words.noRepositories(id);
@@ -41,13 +41,13 @@ export const isTeamOnly = ({ settings }: Pick<Client, 'settings'>): boolean => !
 export function requireGitHubReaders(client: Holder, { source, origin, destination }: Plan): void {
   const fromGitHub = source.kind === 'digest' || (source.kind === 'webhook' && source.sender === 'github');
   if (fromGitHub && (origin.clientFacing || destination.clientFacing) && isTeamOnly(client))
-    throw new UserError(wordsOf(client).teamOnly(client.settings.id));
+    throw new UserError(messagesOf(client).teamOnly(client.settings.id));
 }
 
 /** One of the client's repositories. It need not be named if there is only one. */
 export function ownRepository(client: Holder, written: string | undefined): string {
   requireAccess(client);
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const { repositories } = client.settings.github;
   const wanted = written?.trim() || (repositories.length === 1 ? repositories[0] : undefined);
   if (!wanted) throw new UserError(words.whichRepository(repositories.join(', ')));

@@ -6,9 +6,9 @@ import { bounded, isTooLarge } from '../../core/util/byte-limit.ts';
 import { localTime, MINUTE, SECOND, sleep } from '../../core/util/clock.ts';
 import { proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { apiUrl, requireAccess, wordsOf } from './access.ts';
+import { apiUrl, messagesOf, requireAccess } from './access.ts';
 
-type Trouble = keyof ReturnType<typeof wordsOf>['trouble'];
+type Trouble = keyof ReturnType<typeof messagesOf>['trouble'];
 type Parameters = Record<string, string | number | string[] | object[] | undefined>;
 
 export class GitHubError extends UserError {
@@ -22,11 +22,11 @@ export class GitHubError extends UserError {
 
 export const PAGE = 100;
 const TIMEOUT = 30 * SECOND;
-const LARGEST_MB = 50;
-const MOST_PAGES = 200;
-const LONGEST_WAIT = MINUTE + SECOND;
+const MAX_MB = 50;
+const MAX_PAGES = 200;
+const MAX_WAIT = MINUTE + SECOND;
 /** For one digest or one call of a tool. */
-const MOST_WAITS = 3;
+const MAX_WAITS = 3;
 const TROUBLE: Record<number, Trouble> = { 401: 'token', 403: 'refused', 404: 'hidden', 410: 'gone' };
 
 const REFUSAL = z.object({
@@ -86,14 +86,14 @@ export class GitHub {
       found.push(...data);
       if (!next || !data.length || enough?.(data)) return found;
       if (followed.has(next) || !URL.canParse(next)) throw this.#trouble('garbled');
-      if (followed.add(next).size >= MOST_PAGES) throw this.#trouble('tooLarge');
+      if (followed.add(next).size >= MAX_PAGES) throw this.#trouble('tooLarge');
       // Only the link's query is used, so the token goes to no other host.
       query = { ...query, ...Object.fromEntries(new URL(next).searchParams) };
     }
   }
 
   #trouble(kind: Trouble): GitHubError {
-    return new GitHubError(kind, wordsOf(this.#client).trouble[kind]);
+    return new GitHubError(kind, messagesOf(this.#client).trouble[kind]);
   }
 
   async #request<T>(route: string, shape: z.ZodType<T>, parameters: Parameters): Promise<{ data: T; next?: string }> {
@@ -118,7 +118,7 @@ export class GitHub {
     // Read here, because the SDK takes a body that breaks off for an empty one.
     const whole: typeof fetch = async (url, init) => {
       const response = await fetch(url, init);
-      return new Response(response.body && (await bounded(response, LARGEST_MB).arrayBuffer()), response);
+      return new Response(response.body && (await bounded(response, MAX_MB).arrayBuffer()), response);
     };
     try {
       // A transferred issue redirects, perhaps into another client's repository.
@@ -133,7 +133,7 @@ export class GitHub {
   async #waitOrThrow(error: unknown): Promise<undefined> {
     this.#signal?.throwIfAborted();
     const { clock, settings } = this.#client;
-    const words = wordsOf(this.#client);
+    const words = messagesOf(this.#client);
     const refusal = REFUSAL.safeParse(error).data;
     const proxyError = proxyErrorIn(error);
     if (proxyError) throw new GitHubError('unreachable', `${words.trouble.unreachable} (${proxyError.message})`);
@@ -149,7 +149,7 @@ export class GitHub {
         words.answered(status, status < 500 ? clip(oneLine(refusal.message), 200) : '').trim(),
       );
     }
-    if (pause > LONGEST_WAIT || ++this.#waits > MOST_WAITS) {
+    if (pause > MAX_WAIT || ++this.#waits > MAX_WAITS) {
       const until = `${localTime(clock.now() + pause, settings.timezone)} ${settings.timezone}`;
       this.#halted = new GitHubError('limited', words.limited(until));
       throw this.#halted;

@@ -3,14 +3,14 @@
 import type { Client } from '../../core/clients/client.ts';
 import type { CommandContext, Reply } from '../../core/commands/command.ts';
 import { addHistory } from '../../core/store/history.ts';
-import { say } from '../../core/store/outbox.ts';
+import { enqueueMessage } from '../../core/store/outbox.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { UserError } from '../../core/util/errors.ts';
 import type { Address } from '../../core/util/ids.ts';
-import { literal } from '../../core/util/text.ts';
-import { scheduleWording } from '../schedules/messages.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
+import { scheduleMessages } from '../schedules/messages.ts';
 import { allSchedules } from '../schedules/schedules.ts';
-import { isTeamOnly, wordsOf } from './access.ts';
+import { isTeamOnly, messagesOf } from './access.ts';
 import { sinceText, writeDigest } from './digest.ts';
 import { type Cursor, cursorIn, firstCursor, gather } from './gather.ts';
 
@@ -34,19 +34,20 @@ export async function runDigest(context: CommandContext): Promise<Reply> {
   const { client, event, scope } = context;
   const { place } = event;
   const { timezone, language } = client.settings;
-  if (scope.clientFacing && isTeamOnly(client)) return literal(wordsOf(client).teamOnly(client.id));
+  if (scope.clientFacing && isTeamOnly(client)) return escapeMarkdown(messagesOf(client).teamOnly(client.id));
   const last = latestIn(client, place.channel);
   const gathered = await gather(client, last).catch((error: unknown) => {
-    throw error instanceof UserError ? new UserError(literal(error.message)) : error;
+    throw error instanceof UserError ? new UserError(escapeMarkdown(error.message)) : error;
   });
   const occasion = { since: last.readAt, timezone, clientFacing: false };
   const digest = await writeDigest(context, gathered, occasion);
-  const unread = gathered.unread.length > 0 && scheduleWording[language].unread(literal(gathered.unread.join('; ')));
-  const text = [digest || wordsOf(client).nothingNew(sinceText(occasion)), unread].filter(Boolean).join('\n\n');
+  const unread =
+    gathered.unread.length > 0 && scheduleMessages[language].unread(escapeMarkdown(gathered.unread.join('; ')));
+  const text = [digest || messagesOf(client).nothingNew(sinceText(occasion)), unread].filter(Boolean).join('\n\n');
   // Where the client's own people read, a reply is for its sender alone, so the channel has had no digest.
   if (!digest || scope.clientFacing) return text;
   client.commit(() => {
-    say(client, place, text);
+    enqueueMessage(client, place, text);
     addHistory(client, { ...place, ...scope }, { kind: 'answer', speaker: 'Steward', text, untrusted: true });
     setState(client, keyOf(place.channel), JSON.stringify(gathered.cursor));
   });

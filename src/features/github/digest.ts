@@ -1,10 +1,10 @@
 // The digest's text. Code writes the list and every link; the model adds a summary above it.
 import { z } from 'zod';
-import { type Asker, askAside } from '../../core/budget/generate-object.ts';
+import { generateObject, type ModelCaller } from '../../core/budget/generate-object.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { localTime } from '../../core/util/clock.ts';
-import { clip, literal, oneLine } from '../../core/util/text.ts';
-import { wordsOf } from './access.ts';
+import { clip, escapeMarkdown, oneLine } from '../../core/util/text.ts';
+import { messagesOf } from './access.ts';
 import type { Gathered } from './gather.ts';
 import type { News, Section } from './news.ts';
 
@@ -22,13 +22,13 @@ const LINES: Record<Section, number> = {
 };
 const SECTIONS = Object.keys(LINES) as Section[];
 /** Of one repository in one section. The rest are counted. */
-const MOST_LINKS = 300;
+const MAX_LINKS = 300;
 const LINKS_IN_LINE = 20;
 const SUMMARY_CHARS = 800;
 const TITLES_SUMMARISED = 40;
 
 const plain = (text: string): string =>
-  literal(text.replace(/[\u202a-\u202e\u2066-\u2069]/g, '')).replace(/&(?=#?\w+;)/g, '\\&');
+  escapeMarkdown(text.replace(/[\u202a-\u202e\u2066-\u2069]/g, '')).replace(/&(?=#?\w+;)/g, '\\&');
 
 const link = (text: string, url: string): string =>
   `[${plain(text)}](${url.replace(/[\s()<>\\]/g, (mark) => (/[()]/.test(mark) ? `%${mark.charCodeAt(0).toString(16)}` : encodeURI(mark)))})`;
@@ -62,10 +62,10 @@ const lineOf = ({ title, url, repository, label, remark }: News): string =>
 
 /** One repository's items, by their numbers alone. */
 function compact(client: Client, items: News[]): string[] {
-  const words = wordsOf(client);
-  const links = items.slice(0, MOST_LINKS).map(({ label, title, url }) => link(label || clip(title, 30), url));
-  const beyond = items[MOST_LINKS];
-  if (beyond) links.push(link(words.rest(items.length - MOST_LINKS), beyond.url.split('/').slice(0, 5).join('/')));
+  const words = messagesOf(client);
+  const links = items.slice(0, MAX_LINKS).map(({ label, title, url }) => link(label || clip(title, 30), url));
+  const beyond = items[MAX_LINKS];
+  if (beyond) links.push(link(words.rest(items.length - MAX_LINKS), beyond.url.split('/').slice(0, 5).join('/')));
   const lines = [`- ${words.more(items.length, plain(items[0]?.repository ?? ''))}`];
   for (let at = 0; at < links.length; at += LINKS_IN_LINE)
     lines.push(`  ${links.slice(at, at + LINKS_IN_LINE).join(' ')}`);
@@ -82,7 +82,11 @@ export interface Occasion {
   signal?: AbortSignal;
 }
 
-async function summaryOf(asker: Asker, sections: { heading: string; items: News[] }[], { prompt, signal }: Occasion) {
+async function summaryOf(
+  asker: ModelCaller,
+  sections: { heading: string; items: News[] }[],
+  { prompt, signal }: Occasion,
+) {
   const language = { en: 'English', zh: 'Chinese' }[asker.client.settings.language];
   const material = sections.map(({ heading, items }) => ({
     section: heading,
@@ -91,7 +95,7 @@ async function summaryOf(asker: Asker, sections: { heading: string; items: News[
       .slice(0, TITLES_SUMMARISED)
       .map(({ repository, label, title, remark }) => `${repository} ${label} ${clip(title, 160)} (${remark})`),
   }));
-  const answer = await askAside(asker, {
+  const answer = await generateObject(asker, {
     purpose: 'digest',
     task: `Summarise this GitHub activity in at most three plain sentences, what needs a person first. The full list follows your summary, so write no list and no links. State only what the material says. Write in ${language}.${prompt ? `\nThe person who set up this digest asked:\n${prompt}` : ''}`,
     input: JSON.stringify(material),
@@ -102,12 +106,12 @@ async function summaryOf(asker: Asker, sections: { heading: string; items: News[
 }
 
 export const sinceText = ({ since, timezone }: Occasion): string =>
-  `${localTime(since, timezone)} ${literal(timezone)}`;
+  `${localTime(since, timezone)} ${escapeMarkdown(timezone)}`;
 
 /** Empty if nothing is new, and the model is then not asked. */
-export async function writeDigest(asker: Asker, gathered: Gathered, occasion: Occasion): Promise<string> {
+export async function writeDigest(asker: ModelCaller, gathered: Gathered, occasion: Occasion): Promise<string> {
   const { client } = asker;
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const all = itemsOf(gathered.news);
   if (!all.length) return '';
   const sections = SECTIONS.map((section) => ({
@@ -123,7 +127,7 @@ export async function writeDigest(asker: Asker, gathered: Gathered, occasion: Oc
     ].join('\n'),
   );
   return [
-    words.heading(literal(client.settings.name), sinceText(occasion)),
+    words.heading(escapeMarkdown(client.settings.name), sinceText(occasion)),
     (await summaryOf(asker, sections, occasion)) || words.noSummary,
     ...lists,
     ...(gathered.notificationsRefused && !occasion.clientFacing ? [words.noNotifications] : []),

@@ -5,7 +5,7 @@ import { DAY, HOUR } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sameRepository } from '../../core/util/repository.ts';
 import { clip } from '../../core/util/text.ts';
-import { reaches, wordsOf } from './access.ts';
+import { messagesOf, reaches } from './access.ts';
 import { GitHub, GitHubError } from './api.ts';
 import { type News, notifications, PARTS, type Reading } from './news.ts';
 
@@ -32,7 +32,7 @@ export interface Gathered {
 
 /** Throws a `UserError` if no repository could be read. `named` narrows the client's repositories. */
 export async function gather(client: Client, last: Cursor, named?: string[], signal?: AbortSignal): Promise<Gathered> {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const github = new GitHub(client, signal);
   const cursor: Cursor = { readAt: client.clock.now(), marks: {} };
   const news: News[] = [];

@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const githubWording = wording(
+export const githubMessages = defineMessages(
   {
     noToken: (id: string) => `There is no GitHub token. An operator sets GITHUB_TOKEN in clients/${id}/.env.`,
     noRepositories: (id: string) =>

@@ -1,10 +1,10 @@
 // What each part of GitHub has to tell. A part may give more than was asked for: the cursor sorts that out.
 import { DAY } from '../../core/util/clock.ts';
-import type { wordsOf } from './access.ts';
+import type { messagesOf } from './access.ts';
 import { type GitHub, GitHubError, PAGE } from './api.ts';
 import { ISSUE, NOTIFICATION, PULL, RELEASE, RUNS } from './shapes.ts';
 
-type Words = ReturnType<typeof wordsOf>;
+type Words = ReturnType<typeof messagesOf>;
 export type Section = keyof Words['section'];
 
 export interface News {

@@ -8,7 +8,7 @@ import { type GitHub, GitHubError } from './api.ts';
 import { FILE, ISSUE, PULL, REMARK } from './shapes.ts';
 
 const LISTED = 30;
-const MOST_FILES = 3000;
+const MAX_FILES = 3000;
 const FOUND = z.object({
   total_count: z.number(),
   incomplete_results: z.boolean(),
@@ -56,7 +56,7 @@ export async function readDiff(github: GitHub, repository: string, number: numbe
     const name = previous_filename ? `${previous_filename} -> ${filename}` : filename;
     return `=== ${name} (${status}, +${additions} -${deletions})\n${patch || '[No patch: binary, too large or unchanged.]'}`;
   });
-  if (files.length >= MOST_FILES) parts.push(`[GitHub lists only the first ${MOST_FILES} files.]`);
+  if (files.length >= MAX_FILES) parts.push(`[GitHub lists only the first ${MAX_FILES} files.]`);
   return parts.join('\n\n') || 'It changes no file.';
 }
 

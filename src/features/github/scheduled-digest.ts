@@ -2,12 +2,12 @@
 
 import type { Client } from '../../core/clients/client.ts';
 import { closeProposal, pendingProposals } from '../../core/decisions/proposals.ts';
-import type { Kit } from '../../core/tools/tool.ts';
+import type { ClientContext } from '../../core/tools/tool.ts';
 import { canonicalJson } from '../../core/util/text.ts';
 import { type Firing, firingsOf, getFiring, updateFiring } from '../schedules/firings.ts';
 import { type Draft, endFiring } from '../schedules/results.ts';
 import { getSchedule } from '../schedules/schedules.ts';
-import { wordsOf } from './access.ts';
+import { messagesOf } from './access.ts';
 import { writeDigest } from './digest.ts';
 import { type Cursor, cursorIn, firstCursor, gather } from './gather.ts';
 
@@ -26,7 +26,7 @@ function cursorFor(client: Client, firing: Firing, now: number): Cursor {
 
 /** The new digest holds all that an undecided draft did, so approving both would repeat it. */
 function withdrawDrafts(client: Client, schedule: string): void {
-  const { replaced } = wordsOf(client);
+  const { replaced } = messagesOf(client);
   for (const proposal of pendingProposals(client)) {
     const drafted = proposal.kind === 'draft' ? getFiring(client, (proposal.payload as Draft).firing) : undefined;
     if (drafted?.schedule !== schedule || drafted.plan.source.kind !== 'digest') continue;
@@ -35,17 +35,17 @@ function withdrawDrafts(client: Client, schedule: string): void {
   }
 }
 
-export async function startDigest(kit: Kit, firing: Firing, signal: AbortSignal): Promise<() => void> {
-  const { client } = kit;
+export async function startDigest(context: ClientContext, firing: Firing, signal: AbortSignal): Promise<() => void> {
+  const { client } = context;
   const { source, prompt, timezone, destination } = firing.plan;
   const startedAt = client.clock.now();
   const last = cursorFor(client, firing, startedAt);
   const gathered = await gather(client, last, source.kind === 'digest' ? source.repositories : undefined, signal);
   const { clientFacing } = destination;
-  const text = await writeDigest(kit, gathered, { since: last.readAt, timezone, prompt, clientFacing, signal });
+  const text = await writeDigest(context, gathered, { since: last.readAt, timezone, prompt, clientFacing, signal });
   // A draft was approved meanwhile, and this would repeat it.
   if (canonicalJson(cursorFor(client, firing, startedAt)) !== canonicalJson(last))
-    return startDigest(kit, firing, signal);
+    return startDigest(context, firing, signal);
   return () => {
     const dry = firing.trigger === 'dry';
     if (!dry) withdrawDrafts(client, firing.schedule);

@@ -55,7 +55,7 @@ async function checkedTarget(
 }
 
 const common = {
-  rare: true,
+  deferred: true,
   needs: lacking,
   grantTarget: (input: { repository?: string }, { client }: ToolContext) => ({
     repository: ownRepository(client, input.repository).toLowerCase(),

@@ -19,7 +19,7 @@ import { isCalled, isChannelName } from './audiences.ts';
 import { feed, type Report } from './feed.ts';
 import { WrongSource } from './files.ts';
 import type { Reader } from './items.ts';
-import { importWording } from './messages.ts';
+import { importMessages } from './messages.ts';
 
 const READERS = {
   hermes: async () => (await import('./hermes.ts')).readHermes,
@@ -30,7 +30,7 @@ const READERS = {
 } satisfies Record<string, () => Promise<Reader>>;
 
 type Kind = keyof typeof READERS;
-type Words = (typeof importWording)['en'];
+type Words = (typeof importMessages)['en'];
 
 const KINDS = Object.keys(READERS) as Kind[];
 const PROGRESS_MS = 5 * SECOND;
@@ -75,7 +75,7 @@ function describe({ counts, left }: Report, words: Words): string[] {
 
 export async function run(invocation: Invocation): Promise<number> {
   const { home, say, flags, operands, language } = invocation;
-  const words = importWording[language];
+  const words = importMessages[language];
   const kind = KINDS.find((one) => one === operands[0]?.toLowerCase());
   if (!kind) throw new UserError(say.notOneOf('KIND', operands[0] ?? '', KINDS));
   if (flags.agent && kind !== 'openclaw') throw new UserError(words.onlyOpenClaw);

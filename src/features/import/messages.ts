@@ -1,4 +1,4 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
 const en = {
   expected: {
@@ -78,7 +78,7 @@ const en = {
 
 export type LeftOutReason = keyof typeof en.why;
 
-export const importWording = wording(en, {
+export const importMessages = defineMessages(en, {
   expected: {
     hermes: 'Hermes 的主目录（内有 config.yaml、state.db 或 memories/）',
     openclaw: 'OpenClaw 的主目录（内有 openclaw.json、workspace/ 或 agents/）',

@@ -15,7 +15,7 @@ import { pauseSchedule } from '../schedules/schedules.ts';
 import { nextAfter } from '../schedules/timing.ts';
 import { parseBundle, textOf, withText } from '../skills/bundle.ts';
 import { writeSkill } from '../skills/format.ts';
-import { hubWording } from '../skills/hub/messages.ts';
+import { hubMessages } from '../skills/hub/messages.ts';
 import { scan } from '../skills/hub/scan.ts';
 import { recordOf } from '../skills/ledger.ts';
 import { gatesOf, openCandidates, stage } from '../skills/staging.ts';
@@ -47,7 +47,7 @@ export function writeSkillItem(ledger: Ledger, { from, files, others, ...item }:
   const text = writeSkill({ ...skill, name, body }, textOf(given), { audience: 'team' });
   const bundle = withText(given, redact(text));
   if (!ledger.take('skill', id) || dryRun) return;
-  const words = hubWording[client.settings.language];
+  const words = hubMessages[client.settings.language];
   const replaces = [library, library.parent].some((one) => recordOf(one, name)?.hash);
   const warnings = [...(replaces ? [words.replacesOther] : []), ...scan(bundle, words)].map(visible);
   const checks = { gates: gatesOf(name, bundle), duplicates: replaces ? 'upgrade' : 'unchecked', warnings } as const;

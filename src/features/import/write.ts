@@ -1,7 +1,7 @@
 // The one writer. It runs in the process that owns the home.
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { type Placement, placeOf } from './audiences.ts';
 import { type ImportedMessage, importMessages } from './history/store.ts';
@@ -37,8 +37,8 @@ function writeOther(ledger: Ledger, item: Exclude<Item, { kind: 'message' }>): v
   else writeServer(ledger, item);
 }
 
-export function writeBatch(directory: Directory, client: Client, { items, ...choices }: Batch): Outcome {
-  const otherClients = [...directory.settings.clients.values()].filter(({ id }) => id !== client.id);
+export function writeBatch(registry: ClientRegistry, client: Client, { items, ...choices }: Batch): Outcome {
+  const otherClients = [...registry.settings.clients.values()].filter(({ id }) => id !== client.id);
   const ledger = new Ledger({ ...choices, client, otherClients });
   const { outcome } = ledger;
   const messages = items.filter((item) => item.kind === 'message');
@@ -52,7 +52,7 @@ export function writeBatch(directory: Directory, client: Client, { items, ...cho
       outcome.counts = before;
       ledger.leave(item.from, 'refused', error.message);
     }
-    if (item.kind === 'mcp') directory.reload();
+    if (item.kind === 'mcp') registry.reload();
   }
   return outcome;
 }

@@ -3,13 +3,13 @@
 import { z } from 'zod';
 import { erasures } from '../../core/agent/erasures.ts';
 import { outsideSources } from '../../core/agent/transcript.ts';
-import { askAside } from '../../core/budget/generate-object.ts';
+import { generateObject } from '../../core/budget/generate-object.ts';
 import { privateOwner } from '../../core/chat/audience.ts';
 import { teamPlaces } from '../../core/clients/roles.ts';
 import { type Conversation, getConversation } from '../../core/store/conversations.ts';
 import { type HistoryRow, recentHistory } from '../../core/store/history.ts';
 import { firstTime } from '../../core/store/state.ts';
-import type { Kit } from '../../core/tools/tool.ts';
+import type { ClientContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { clipMiddle, withoutComments } from '../../core/util/text.ts';
 import { quotes } from '../memory/entries.ts';
@@ -20,7 +20,7 @@ import { quoteSkill } from '../skills/duplicates.ts';
 import { named, skillsFor } from '../skills/library.ts';
 import { skillIndex } from '../skills/listing.ts';
 import { HOW_TO_WRITE } from '../skills/rewrite.ts';
-import { particularsOf } from '../skills/sensitive-terms.ts';
+import { sensitiveTermsOf } from '../skills/sensitive-terms.ts';
 import { type Outcome, submit } from '../skills/submit.ts';
 import { ASK_FOR_CORRECTIONS, CORRECTION, recordCorrections } from './corrections.ts';
 import { recordLearning } from './record-cases.ts';
@@ -45,9 +45,9 @@ const ANSWER = z.object({
   has_facts: z.boolean().default(false),
 });
 
-const MOST_ROWS = 120;
-const MOST_CHARS = 60_000;
-const MOST_TASTES = 2;
+const MAX_ROWS = 120;
+const MAX_CHARS = 60_000;
+const MAX_TASTES = 2;
 const TRIES = 2;
 
 export const TRIGGERS = {
@@ -59,7 +59,7 @@ export const TRIGGERS = {
 export type Occasion = keyof typeof TRIGGERS;
 export type Learned = Outcome | { kind: 'nothing' | 'unchecked' };
 
-function materialOf({ client }: Kit, conversation: Conversation, rows: HistoryRow[]): string {
+function materialOf({ client }: ClientContext, conversation: Conversation, rows: HistoryRow[]): string {
   const active = skillsFor(client, conversation);
   const used = conversation.skills.flatMap((name) => named(active, name) ?? []);
   const files = conversation.clientFacing ? (['voice.md'] as const) : (['voice.md', 'AGENTS.md'] as const);
@@ -67,12 +67,12 @@ function materialOf({ client }: Kit, conversation: Conversation, rows: HistoryRo
     `# Existing skills\n${skillIndex(client, conversation).join('\n')}`,
     ...used.map((skill) => `# Skill used\n${quoteSkill(skill)}`),
     ...files.map((file) => `# ${file}\n${withoutComments(readIdentity(client, file))}`),
-    `# Conversation\n${clipMiddle(rows.map(lineOf).join('\n'), MOST_CHARS)}`,
+    `# Conversation\n${clipMiddle(rows.map(lineOf).join('\n'), MAX_CHARS)}`,
   ].join('\n\n');
 }
 
 async function proposeTastes(
-  { client }: Kit,
+  { client }: ClientContext,
   conversation: Conversation,
   tastes: z.infer<typeof ANSWER>['taste'],
   rows: HistoryRow[],
@@ -82,7 +82,7 @@ async function proposeTastes(
   // Nobody asked for this card, so it must not take words out of a DM. The review keeps them in the person's profile.
   const staysHere = teamPlaces(client, conversation).every(({ channel }) => channel === conversation.channel);
   if (privateOwner(conversation.audience) && !staysHere) return;
-  const said = tastes.slice(0, MOST_TASTES).flatMap((taste) => {
+  const said = tastes.slice(0, MAX_TASTES).flatMap((taste) => {
     const row = rows.find(({ person, untrusted, text }) => person && !untrusted && quotes(text, taste.quote));
     return row && !quotes(readIdentity(client, taste.file), taste.line) ? [{ ...taste, row: row.id }] : [];
   });
@@ -108,25 +108,25 @@ async function proposeTastes(
 
 /** `hint` is what the person who asked for it wants captured. */
 export async function checkpoint(
-  kit: Kit,
+  context: ClientContext,
   id: string,
   occasion: Occasion,
   signal?: AbortSignal,
   hint = '',
 ): Promise<Learned> {
-  const { client } = kit;
+  const { client } = context;
   const conversation = getConversation(client, id);
-  const rows = recentHistory(client, conversation, MOST_ROWS);
+  const rows = recentHistory(client, conversation, MAX_ROWS);
   const unprompted = occasion !== 'asked';
   if (rows.length === 0 || (unprompted && client.settings.tools.propose_skill === 'forbid')) return { kind: 'nothing' };
   const sources = outsideSources({ client, conversation });
   const erased = erasures(client);
   const wish = unprompted ? '' : `\nA person has asked for this conversation to be captured as a skill. ${hint}`;
-  let input = materialOf(kit, conversation, rows);
+  let input = materialOf(context, conversation, rows);
   let learned: Learned = { kind: 'unchecked' };
 
   for (let tries = 0; tries < TRIES; tries++) {
-    const answer = await askAside(kit, {
+    const answer = await generateObject(context, {
       purpose: 'checkpoint',
       conversation: id,
       task: TASK + wish,
@@ -136,15 +136,15 @@ export async function checkpoint(
     });
     if (!answer || erasures(client) !== erased) break;
     if (tries === 0) recordCorrections({ client, conversation }, answer.corrections, rows);
-    await proposeTastes(kit, conversation, answer.taste, rows, sources);
-    if (answer.has_facts) await reviewConversation(kit, id, sources, signal);
+    await proposeTastes(context, conversation, answer.taste, rows, sources);
+    if (answer.has_facts) await reviewConversation(context, id, sources, signal);
     if (erasures(client) !== erased) break;
     if (!answer.skill) return { kind: 'nothing' };
-    const particulars = particularsOf(client, conversation, conversation);
+    const particulars = sensitiveTermsOf(client, conversation, conversation);
     // Nobody has agreed to the team reading their DM.
     if (unprompted && privateOwner(conversation.audience))
       particulars.private.conversation = particulars.client.conversation;
-    learned = await submit(kit, answer.skill, {
+    learned = await submit(context, answer.skill, {
       trigger: TRIGGERS[occasion],
       scope: conversation,
       origin: conversation,
@@ -160,6 +160,7 @@ export async function checkpoint(
     if (learned.kind !== 'returned') break;
     input += `\n\n# Your last skill was refused\n${learned.reasons.join('\n')}\n\n${quoteSkill(answer.skill)}`;
   }
-  if (learned.kind === 'returned') kit.log.warn({ client: client.id }, "a checkpoint's skill did not pass its gates");
+  if (learned.kind === 'returned')
+    context.log.warn({ client: client.id }, "a checkpoint's skill did not pass its gates");
   return learned;
 }

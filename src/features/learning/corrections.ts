@@ -1,7 +1,7 @@
 // What a person corrected becomes a case that every later version of the skill is tried on.
 import { and, desc, eq, lt } from 'drizzle-orm';
 import { z } from 'zod';
-import type { Talk } from '../../core/agent/context.ts';
+import type { ConversationContext } from '../../core/agent/context.ts';
 import { runs, skillUses } from '../../core/store/client-schema.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { hasPhrase } from '../../core/util/text.ts';
@@ -20,7 +20,11 @@ export const ASK_FOR_CORRECTIONS =
   "- corrections: each place where a person said that a skill's result was wrong or lacked something. Copy the quote exactly. Give the person's exact words that a right answer contains or omits, only where they named them.";
 
 /** It counts against the last task here that used the skill before those words. */
-function countCorrection({ client, conversation }: Talk, skill: string, { id, person }: HistoryRow): void {
+function countCorrection(
+  { client, conversation }: ConversationContext,
+  skill: string,
+  { id, person }: HistoryRow,
+): void {
   const run = client.db
     .select({ id: runs.id })
     .from(runs)
@@ -34,19 +38,23 @@ function countCorrection({ client, conversation }: Talk, skill: string, { id, pe
 }
 
 /** Returns the rows in which a person corrected a skill's result. */
-export function recordCorrections(talk: Talk, corrections: z.infer<typeof CORRECTION>[], rows: HistoryRow[]) {
-  const all = exchangesIn(talk);
+export function recordCorrections(
+  context: ConversationContext,
+  corrections: z.infer<typeof CORRECTION>[],
+  rows: HistoryRow[],
+) {
+  const all = exchangesIn(context);
   return corrections.flatMap(({ quote, contains, omits }) => {
     const row = rows.find(({ person, untrusted, text }) => person && !untrusted && quotes(text, quote));
     const saidAt = all.findLastIndex(({ request }) => quotes(request, quote));
-    const corrected = all.slice(0, Math.max(saidAt, 0)).findLast((one) => skillsIn(talk, one).length);
+    const corrected = all.slice(0, Math.max(saidAt, 0)).findLast((one) => skillsIn(context, one).length);
     if (!row || !corrected) return [];
     // A check is only as sure as the person's own words.
     const said = (words: string[]) => words.filter((word) => hasPhrase(row.text, word));
-    for (const skill of skillsIn(talk, corrected)) {
-      countCorrection(talk, skill, row);
-      const { checks: _, criteria = [], ...replay } = caseOf(talk, skill, all, corrected);
-      recordCase(talk, skill, {
+    for (const skill of skillsIn(context, corrected)) {
+      countCorrection(context, skill, row);
+      const { checks: _, criteria = [], ...replay } = caseOf(context, skill, all, corrected);
+      recordCase(context, skill, {
         ...replay,
         regression: true,
         criteria: [...criteria, `A person corrected an earlier answer to this: ${row.text}`],

@@ -1,28 +1,28 @@
 // Looks for skills that conflict or overlap. It changes none: a merge is a candidate like any other.
 import path from 'node:path';
 import { z } from 'zod';
-import { askAside } from '../../core/budget/generate-object.ts';
-import type { Place } from '../../core/chat/events.ts';
+import { generateObject } from '../../core/budget/generate-object.ts';
+import type { ChatTarget } from '../../core/chat/events.ts';
 import type { Library } from '../../core/clients/client.ts';
 import { subjectWords } from '../../core/search/terms.ts';
-import { say } from '../../core/store/outbox.ts';
+import { enqueueMessage } from '../../core/store/outbox.ts';
 import { firstTime, getState, setState } from '../../core/store/state.ts';
-import type { Kit } from '../../core/tools/tool.ts';
+import type { ClientContext } from '../../core/tools/tool.ts';
 import { sha256 } from '../../core/util/ids.ts';
-import { clip, literal } from '../../core/util/text.ts';
+import { clip, escapeMarkdown } from '../../core/util/text.ts';
 import { type Bundle, readBundle, shortHash, textOf, withText } from '../skills/bundle.ts';
 import { quoteSkill } from '../skills/duplicates.ts';
 import { writeSkill } from '../skills/format.ts';
 import { allRecords, liveFolder, type SkillRecord } from '../skills/ledger.ts';
 import { activeSkills, type Skill } from '../skills/library.ts';
-import { skillWording } from '../skills/messages.ts';
+import { skillMessages } from '../skills/messages.ts';
 import { reconcile } from '../skills/reconcile.ts';
 import { allNeeds, foldIn, rewrite } from '../skills/rewrite.ts';
 import { openCandidates, stage } from '../skills/staging.ts';
 import { cardPlaces } from '../skills/submit.ts';
 import type { Checks } from '../skills/tables.ts';
 
-const MOST_PAIRS = 5;
+const MAX_PAIRS = 5;
 /** The share of their telling words that two skills must have in common to be worth the judge's time. */
 const LEAST_SHARE = 0.3;
 
@@ -40,7 +40,7 @@ const keyOf = (pair: Pair): string =>
     .join('')}`;
 
 /** The likeliest first. A client's own skills are also compared with the shared ones, beside which they load. */
-function likePairs({ client }: Kit, library: Library): Pair[] {
+function likePairs({ client }: ClientContext, library: Library): Pair[] {
   const recordsOf = (holder?: Library) => new Map((holder ? allRecords(holder) : []).map((one) => [one.name, one]));
   const [own, shared] = [recordsOf(library.parent && library), recordsOf(library.parent ?? library)];
   const entries = activeSkills(client).flatMap((skill): Entry[] => {
@@ -61,11 +61,11 @@ function likePairs({ client }: Kit, library: Library): Pair[] {
 
 /** The one that is pinned, a person's or more used keeps its name. */
 async function proposeMerge(
-  kit: Kit,
+  context: ClientContext,
   library: Library,
   pair: Pair,
   reason: string,
-  places: Place[],
+  places: ChatTarget[],
   signal?: AbortSignal,
 ): Promise<boolean> {
   const weight = ({ record }: Entry) => (record.pinned ? 2e9 : 0) + (record.author === 'agent' ? 0 : 1e9) + record.uses;
@@ -76,7 +76,7 @@ async function proposeMerge(
   const merged =
     busy || folded.record.pinned || kept.own !== folded.own
       ? undefined
-      : await rewrite(kit, kept, foldIn(folded), { signal });
+      : await rewrite(context, kept, foldIn(folded), { signal });
   if (!merged) return false;
   const [keptFiles, foldedFiles] = [kept, folded].map(({ record }) => readBundle(liveFolder(library, record.name))) as [
     Bundle,
@@ -90,7 +90,7 @@ async function proposeMerge(
   );
   const checks = { gates: [], duplicates: 'overlap', nearest: folded.name, reason, warnings: [] } satisfies Checks;
   const merges = { [folded.record.name]: folded.record.hash ?? '' };
-  const staged = { name: kept.record.name, bundle, merges, checks, client: kit.client.id };
+  const staged = { name: kept.record.name, bundle, merges, checks, client: context.client.id };
   stage(library, { ...staged, author: 'agent', trigger: 'the curator found an overlap', by: 'curator' }, places);
   return true;
 }
@@ -100,25 +100,33 @@ interface Finding {
   state: 'new' | 'known' | 'failed' | 'waiting';
 }
 
-async function review(kit: Kit, library: Library, places: Place[], signal?: AbortSignal): Promise<Finding[]> {
+async function review(
+  context: ClientContext,
+  library: Library,
+  places: ChatTarget[],
+  signal?: AbortSignal,
+): Promise<Finding[]> {
   if (library.copy) return [];
   const { store, settings } = library;
-  const words = skillWording[settings.language].curated;
+  const words = skillMessages[settings.language].curated;
   const findings: Finding[] = [];
-  let callsLeft = MOST_PAIRS;
+  let callsLeft = MAX_PAIRS;
   for (const holder of [library, library.parent]) if (holder) reconcile(holder);
-  for (const pair of likePairs(kit, library)) {
-    const [a, b] = pair.map(({ name }) => `**${literal(name)}**`) as [string, string];
+  for (const pair of likePairs(context, library)) {
+    const [a, b] = pair.map(({ name }) => `**${escapeMarkdown(name)}**`) as [string, string];
     const kept = ANSWER.safeParse(JSON.parse(getState(store, keyOf(pair)) ?? 'null')).data;
     if (!kept && callsLeft-- <= 0) {
-      if (callsLeft >= -MOST_PAIRS) findings.push({ line: words.unchecked(a, b), state: 'waiting' });
+      if (callsLeft >= -MAX_PAIRS) findings.push({ line: words.unchecked(a, b), state: 'waiting' });
       continue;
     }
     const input = pair.map((skill) => `# Skill\n${quoteSkill(skill, 6000)}`).join('\n\n');
     const answer =
-      kept ?? (await askAside(kit, { role: 'judge', purpose: 'curator', task: TASK, input, answer: ANSWER, signal }));
+      kept ??
+      (await generateObject(context, { role: 'judge', purpose: 'curator', task: TASK, input, answer: ANSWER, signal }));
     const merging =
-      !kept && answer?.verdict === 'overlap' && (await proposeMerge(kit, library, pair, answer.reason, places, signal));
+      !kept &&
+      answer?.verdict === 'overlap' &&
+      (await proposeMerge(context, library, pair, answer.reason, places, signal));
     if (signal?.aborted && !merging) break;
     if (!answer) {
       findings.push({ line: words.unchecked(a, b), state: 'failed' });
@@ -127,7 +135,7 @@ async function review(kit: Kit, library: Library, places: Place[], signal?: Abor
     }
     if (!kept) setState(store, keyOf(pair), JSON.stringify(answer));
     if (answer.verdict === 'distinct') continue;
-    const line = words[answer.verdict](a, b, literal(clip(answer.reason, 300)));
+    const line = words[answer.verdict](a, b, escapeMarkdown(clip(answer.reason, 300)));
     findings.push({ line: merging ? `${line} ${words.merge}` : line, state: kept ? 'known' : 'new' });
   }
   return findings;
@@ -135,29 +143,29 @@ async function review(kit: Kit, library: Library, places: Place[], signal?: Abor
 
 /** A line for each finding that still stands, new or not. */
 export async function findOverlaps(
-  kit: Kit,
+  context: ClientContext,
   library: Library,
-  places: Place[],
+  places: ChatTarget[],
   signal?: AbortSignal,
 ): Promise<string[]> {
-  return (await review(kit, library, places, signal)).map(({ line }) => line);
+  return (await review(context, library, places, signal)).map(({ line }) => line);
 }
 
 /** The night after a client has used skills. It says nothing when there is nothing new to say. */
-export async function curateByNight(kit: Kit, signal: AbortSignal): Promise<void> {
-  const { client } = kit;
+export async function curateByNight(context: ClientContext, signal: AbortSignal): Promise<void> {
+  const { client } = context;
   for (const library of [client.library, client.library.parent]) {
     const { store, settings } = library;
     const places = cardPlaces(client, library);
-    const findings = await review(kit, library, places, signal);
+    const findings = await review(context, library, places, signal);
     store.commit(() => {
       const lines = findings
         .filter(
           ({ line, state }) => state === 'new' || (state === 'failed' && firstTime(store, `curated:${sha256(line)}`)),
         )
         .map(({ line }) => `- ${line}`);
-      const text = [skillWording[settings.language].curated.heading, ...lines].join('\n');
-      if (lines.length) for (const place of places) say(store, place, text);
+      const text = [skillMessages[settings.language].curated.heading, ...lines].join('\n');
+      if (lines.length) for (const place of places) enqueueMessage(store, place, text);
     });
   }
 }

@@ -1,6 +1,6 @@
 // A transcript, cut into what was asked and what came of it.
 
-import type { Talk } from '../../core/agent/context.ts';
+import type { ConversationContext } from '../../core/agent/context.ts';
 import { DROPPED, readTranscript } from '../../core/agent/transcript.ts';
 import { wasHeard } from '../../core/agent/user-message.ts';
 import { textOf } from '../../core/model/model.ts';
@@ -18,8 +18,8 @@ export interface Exchange {
 const OPENING = /^<note>Now: ([^\n<]*)[\s\S]*?<\/note>\n/;
 
 /** Oldest first. What a person adds while the work goes on belongs to the same exchange. */
-export function exchangesIn(talk: Talk): Exchange[] {
-  const rows = readTranscript(talk);
+export function exchangesIn(context: ConversationContext): Exchange[] {
+  const rows = readTranscript(context);
   const parts = rows.flatMap((row) => row.parts);
   const results = new Map(parts.flatMap((part) => (part.type === 'result' ? [[part.id, part] as const] : [])));
   const exchanges: Exchange[] = [];

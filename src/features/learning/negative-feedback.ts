@@ -1,9 +1,9 @@
 import { and, eq, inArray, sql } from 'drizzle-orm';
-import type { Talk } from '../../core/agent/context.ts';
+import type { ConversationContext } from '../../core/agent/context.ts';
 import { feedback, history, runs } from '../../core/store/client-schema.ts';
 
 /** Whether someone gave this answer a thumbs-down or corrected it. A case must take no checks from such an answer. */
-export function wasFaulted({ client, conversation }: Talk, answer: string): boolean {
+export function gotNegativeFeedback({ client, conversation }: ConversationContext, answer: string): boolean {
   return client.db
     .select({ text: history.text })
     .from(runs)

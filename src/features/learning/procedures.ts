@@ -1,17 +1,17 @@
 // Memory is for facts. An entry that is really a procedure is offered as a skill, once, and stays where it is.
 import { z } from 'zod';
 import { erasures } from '../../core/agent/erasures.ts';
-import { askAside } from '../../core/budget/generate-object.ts';
+import { generateObject } from '../../core/budget/generate-object.ts';
 import { TEAM_SCOPE } from '../../core/chat/audience.ts';
 import { getState, setState } from '../../core/store/state.ts';
-import type { Kit } from '../../core/tools/tool.ts';
+import type { ClientContext } from '../../core/tools/tool.ts';
 import { entriesIn, factFiles } from '../memory/files.ts';
 import { HOW_TO_WRITE } from '../skills/rewrite.ts';
-import { particularsOf } from '../skills/sensitive-terms.ts';
+import { sensitiveTermsOf } from '../skills/sensitive-terms.ts';
 import { submit } from '../skills/submit.ts';
 
 const CONSIDERED = 'procedures-considered';
-const MOST_AT_ONCE = 3;
+const MAX_AT_ONCE = 3;
 /** Words of sequence, which spare a model call for the many entries that are plain facts. */
 const SEQUENCE =
   /\b(?:first|then|next|finally|afterwards?|before|after|steps?|how to|procedure|checklist|whenever|every time|each time)\b|(?:^|\s)[1-9][.)]\s|→|->|首先|然后|接着|最后|之前|之后|步骤|流程|每次|先|再/gi;
@@ -21,8 +21,8 @@ const ANSWER = z.object({
   skill: z.object({ name: z.string(), description: z.string(), body: z.string() }).nullable(),
 });
 
-export async function proposeProcedures(kit: Kit, signal: AbortSignal): Promise<void> {
-  const { client } = kit;
+export async function proposeProcedures(context: ClientContext, signal: AbortSignal): Promise<void> {
+  const { client } = context;
   if (client.settings.tools.propose_skill === 'forbid') return;
   const considered = () => getState(client, CONSIDERED) ?? '';
   const entries = (['team', 'shared'] as const)
@@ -31,11 +31,17 @@ export async function proposeProcedures(kit: Kit, signal: AbortSignal): Promise<
     .filter(
       ({ id, text, meta }) => !meta.ended && (text.match(SEQUENCE)?.length ?? 0) >= 2 && !considered().includes(id),
     );
-  for (const { id, text } of entries.slice(0, MOST_AT_ONCE)) {
+  for (const { id, text } of entries.slice(0, MAX_AT_ONCE)) {
     const erased = erasures(client);
-    const answer = await askAside(kit, { purpose: 'checkpoint', task: TASK, input: text, answer: ANSWER, signal });
+    const answer = await generateObject(context, {
+      purpose: 'checkpoint',
+      task: TASK,
+      input: text,
+      answer: ANSWER,
+      signal,
+    });
     if (!answer || erasures(client) !== erased) return;
-    const particulars = particularsOf(client, TEAM_SCOPE);
+    const particulars = sensitiveTermsOf(client, TEAM_SCOPE);
     const submission = {
       trigger: 'a memory entry that is a procedure',
       scope: TEAM_SCOPE,
@@ -44,9 +50,9 @@ export async function proposeProcedures(kit: Kit, signal: AbortSignal): Promise<
       unprompted: true,
       signal,
     };
-    const outcome = answer.skill && (await submit(kit, answer.skill, submission));
+    const outcome = answer.skill && (await submit(context, answer.skill, submission));
     if (outcome?.kind === 'returned')
-      kit.log.warn({ client: client.id }, 'a procedure from memory did not pass its gates');
+      context.log.warn({ client: client.id }, 'a procedure from memory did not pass its gates');
     setState(client, CONSIDERED, `${considered()} ${id}`.trim());
   }
 }

@@ -1,8 +1,8 @@
 // A thumb on one of the bot's answers. It gets no reply and causes no model call.
 import type { ReactionEvent } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { Directory } from '../../core/clients/registry.ts';
-import { standing } from '../../core/ingress/admit.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
+import { resolveAccess } from '../../core/ingress/admit.ts';
 import { dmClient } from '../../core/ingress/dm-client.ts';
 import { firstTime } from '../../core/store/state.ts';
 import type { Log } from '../../core/util/log.ts';
@@ -13,28 +13,28 @@ import { runThatSaid } from './outcomes/record.ts';
 function count(client: Client, event: ReactionEvent): boolean {
   const { key, place, messageId, sender, mark, vote, at } = event;
   const run = runThatSaid(client, place.channel, messageId);
-  if (run && standing(client, event).role) {
+  if (run && resolveAccess(client, event).role) {
     const given = { run, person: sender.id, source: `${messageId} ${mark}`, kind: vote, at };
     client.commit(() => firstTime(client, key) && addFeedback(client, given));
   }
   return run !== undefined;
 }
 
-export function takeReaction(directory: Directory, event: ReactionEvent, log: Log): void {
+export function takeReaction(registry: ClientRegistry, event: ReactionEvent, log: Log): void {
   const { direct, sender, place } = event;
-  const theirs = direct ? directory.clientsOf(sender.id) : [];
-  const likely = direct ? dmClient(directory, sender.id, theirs) : directory.clientOfChannel(place.channel);
-  const { placement } = directory;
+  const theirs = direct ? registry.clientsOf(sender.id) : [];
+  const likely = direct ? dmClient(registry, sender.id, theirs) : registry.clientOfChannel(place.channel);
+  const { placement } = registry;
   const away = [likely ?? [], theirs].flat().filter(({ id }) => !placement.isWorker && !placement.owns(id));
   for (const id of new Map(away.map(({ id }) => [placement.addressOf(id), id])).values())
     placement.sendToOwner(id, { kind: 'reaction', event });
   // A DM holds answers about clients that its person has since switched from.
   for (const id of new Set([likely?.id, ...theirs.map((one) => one.id)])) {
-    const client = directory.client(id);
+    const client = registry.client(id);
     if (!client) continue;
     try {
       if (count(client, event)) return;
-      if (client !== likely) directory.release(client.id);
+      if (client !== likely) registry.release(client.id);
     } catch (error) {
       // One client's broken database must not stop a platform's stream.
       log.error({ err: error, client: id }, 'a reaction could not be stored');

@@ -1,32 +1,32 @@
 // Work that used a skill, or that taught one, is kept as that skill's cases. No model is asked.
 
 import path from 'node:path';
-import type { Talk } from '../../core/agent/context.ts';
+import type { ConversationContext } from '../../core/agent/context.ts';
 import { note } from '../../core/agent/prompt-blocks.ts';
 import type { Run } from '../../core/store/runs.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clipMiddle, hasPhrase, oneLine } from '../../core/util/text.ts';
 import { parseBundle } from '../skills/bundle.ts';
 import { keepCase } from '../skills/cases/files.ts';
-import { type Case, LARGEST_CASE, writeCase } from '../skills/cases/format.ts';
+import { type Case, MAX_CASE, writeCase } from '../skills/cases/format.ts';
 import { sectionsOf } from '../skills/gates.ts';
 import { versionOf } from '../skills/ledger.ts';
 import { activeSkills, named } from '../skills/library.ts';
 import { openCandidates } from '../skills/staging.ts';
 import { mayUse } from '../skills/visibility.ts';
 import { type Exchange, exchangesIn } from './exchanges.ts';
-import { wasFaulted } from './negative-feedback.ts';
+import { gotNegativeFeedback } from './negative-feedback.ts';
 
 const EARLIER = 3;
 const EARLIER_CHARS = 4000;
-const MOST_LEARNED_FROM = 2;
+const MAX_LEARNED_FROM = 2;
 /** A trial runs these for real, or they are no part of the task. */
 const UNRECORDED = ['load_skill', 'find_skill', 'find_tool', 'update_todo', 'propose_skill'];
 
 const workIn = ({ calls }: Exchange) => calls.filter(({ tool }) => !UNRECORDED.includes(tool));
 
 /** The ledger's names of the skills that it loaded. */
-export const skillsIn = ({ client }: Talk, { calls }: Exchange): string[] => [
+export const skillsIn = ({ client }: ConversationContext, { calls }: Exchange): string[] => [
   ...new Set(
     calls.flatMap(({ tool, input, failed }) => {
       const skill = tool === 'load_skill' && !failed && named(activeSkills(client), (input as { name: string }).name);
@@ -36,7 +36,7 @@ export const skillsIn = ({ client }: Talk, { calls }: Exchange): string[] => [
 ];
 
 /** The live version's, so that a candidate does not set its own standard. Only a new skill has nothing else. */
-function bodyOf({ client, conversation }: Talk, name: string): string {
+function bodyOf({ client, conversation }: ConversationContext, name: string): string {
   const live = named(activeSkills(client), name);
   if (live) return live.body;
   for (const library of [client.library, client.library.parent]) {
@@ -57,12 +57,12 @@ function requiredColumns(answer: string, body: string): string[] {
   return [...new Set(names.filter((name) => /\p{L}/u.test(name) && hasPhrase(body, name)))];
 }
 
-export function caseOf(talk: Talk, skill: string, all: Exchange[], exchange: Exchange): Case {
-  const { audience, clientFacing } = talk.conversation;
-  const body = bodyOf(talk, skill);
+export function caseOf(context: ConversationContext, skill: string, all: Exchange[], exchange: Exchange): Case {
+  const { audience, clientFacing } = context.conversation;
+  const body = bodyOf(context, skill);
   const criterion = oneLine(sectionsOf(body).Verification ?? '');
-  const contains = wasFaulted(talk, exchange.answer) ? [] : requiredColumns(exchange.answer, body);
-  const others = skillsIn(talk, exchange).filter((name) => name !== skill);
+  const contains = gotNegativeFeedback(context, exchange.answer) ? [] : requiredColumns(exchange.answer, body);
+  const others = skillsIn(context, exchange).filter((name) => name !== skill);
   const earlier = all
     .slice(0, all.indexOf(exchange))
     .slice(-EARLIER)
@@ -83,38 +83,38 @@ export function caseOf(talk: Talk, skill: string, all: Exchange[], exchange: Exc
   };
 }
 
-export function recordCase({ client }: Talk, skill: string, one: Case): void {
-  if (!client.settings.trials.keep_cases || writeCase(one).length > LARGEST_CASE / 2) return;
+export function recordCase({ client }: ConversationContext, skill: string, one: Case): void {
+  if (!client.settings.trials.keep_cases || writeCase(one).length > MAX_CASE / 2) return;
   const safe = JSON.stringify(one, (_, value: unknown) => (typeof value === 'string' ? redact(value) : value));
   keepCase(client, skill, JSON.parse(safe));
 }
 
 /** "Save that as a skill" is not the task: the work before it is. */
-export function recordLearning(talk: Talk, skill: string): void {
-  const all = exchangesIn(talk);
+export function recordLearning(context: ConversationContext, skill: string): void {
+  const all = exchangesIn(context);
   const answered = all.filter(({ answer }) => answer);
-  const worked = answered.filter((one) => workIn(one).length || skillsIn(talk, one).includes(skill));
+  const worked = answered.filter((one) => workIn(one).length || skillsIn(context, one).includes(skill));
   const unasked = answered.filter(({ calls }) => !calls.some(({ tool }) => tool === 'propose_skill'));
   // Talk about a live skill is no case of it. A new skill may have come from an answer that needed no tool.
-  const plain = named(activeSkills(talk.client), skill) ? [] : (unasked.length ? unasked : answered).slice(-1);
-  const chosen = worked.length ? worked.slice(-MOST_LEARNED_FROM) : plain;
-  for (const exchange of chosen) recordCase(talk, skill, caseOf(talk, skill, all, exchange));
+  const plain = named(activeSkills(context.client), skill) ? [] : (unasked.length ? unasked : answered).slice(-1);
+  const chosen = worked.length ? worked.slice(-MAX_LEARNED_FROM) : plain;
+  for (const exchange of chosen) recordCase(context, skill, caseOf(context, skill, all, exchange));
 }
 
 const namesIn = ({ used }: Run, kind: string): string[] =>
   used.filter((one) => one.startsWith(`${kind}:`)).map((one) => one.slice(kind.length + 1).replace(/@\w+$/, ''));
 
 /** For a run that has just given its answer. */
-export function recordRun(talk: Talk, run: Run): void {
+export function recordRun(context: ConversationContext, run: Run): void {
   const [used, taught] = [namesIn(run, 'skill'), namesIn(run, 'candidate')];
-  if (talk.conversation.brief?.dry || used.length + taught.length === 0) return;
-  const all = exchangesIn(talk);
+  if (context.conversation.brief?.dry || used.length + taught.length === 0) return;
+  const all = exchangesIn(context);
   const last = all.at(-1);
   if (!last) return;
   for (const skill of used) {
     // A schedule or a specialist names its skills, and has no call that loads them.
-    const hint = skillsIn(talk, last).includes(skill) ? '' : `${note(`Use the skill ${skill}.`)}\n`;
-    recordCase(talk, skill, { ...caseOf(talk, skill, all, last), request: hint + last.request });
+    const hint = skillsIn(context, last).includes(skill) ? '' : `${note(`Use the skill ${skill}.`)}\n`;
+    recordCase(context, skill, { ...caseOf(context, skill, all, last), request: hint + last.request });
   }
-  for (const skill of taught) recordLearning(talk, skill);
+  for (const skill of taught) recordLearning(context, skill);
 }

@@ -1,6 +1,6 @@
 // When to stop and learn. The learning itself runs from a timer, so no reply waits for it.
 import { desc, eq } from 'drizzle-orm';
-import type { Talk } from '../../core/agent/context.ts';
+import type { ConversationContext } from '../../core/agent/context.ts';
 import { runs } from '../../core/store/client-schema.ts';
 import { getConversation, updateConversation } from '../../core/store/conversations.ts';
 import { latestAsked } from '../../core/store/history.ts';
@@ -17,7 +17,7 @@ const FEEDBACK_WITHIN_RUNS = 6;
 const PLEASANTRY =
   /^(?:[^\p{L}\p{N}]|thanks?|thx|you|ok(?:ay)?|great|perfect|nice|(?:looks )?good|got it|谢谢|多谢|好的?|很好|收到|可以|辛苦了)*$/iu;
 
-export function countToolCall({ client, conversation }: Talk, run: Run, failed: boolean): void {
+export function countToolCall({ client, conversation }: ConversationContext, run: Run, failed: boolean): void {
   updateRun(client, run, { toolCalls: run.toolCalls + 1, failedCalls: run.failedCalls + Number(failed) });
   if (conversation.brief) return;
   const toolCalls = getConversation(client, conversation.id).toolCalls + 1;
@@ -25,7 +25,7 @@ export function countToolCall({ client, conversation }: Talk, run: Run, failed: 
   if (toolCalls % EVERY_CALLS === 0) setTimer(client, 'checkpoint', `${conversation.id}:calls`, client.clock.now());
 }
 
-function mayBeFeedback({ client, conversation }: Talk): boolean {
+function mayBeFeedback({ client, conversation }: ConversationContext): boolean {
   const [asked] = latestAsked(client, conversation, 1);
   if (!asked || PLEASANTRY.test(asked.text)) return false;
   return client.db
@@ -38,16 +38,16 @@ function mayBeFeedback({ client, conversation }: Talk): boolean {
     .some(({ used }) => used.some((one) => one.startsWith('skill:')));
 }
 
-export function checkpointAfter(talk: Talk, run: Run): void {
+export function checkpointAfter(context: ConversationContext, run: Run): void {
   const {
     client,
     conversation: { id },
-  } = talk;
+  } = context;
   const now = client.clock.now();
   if (run.toolCalls >= COMPLEX_FROM_CALLS) {
     // This one reads all that they would.
     for (const occasion of ['calls', 'feedback']) clearTimer(client, 'checkpoint', `${id}:${occasion}`);
     setTimer(client, 'checkpoint', `${id}:task`, now);
-  } else if (run.followsSkill && mayBeFeedback(talk))
+  } else if (run.followsSkill && mayBeFeedback(context))
     setTimer(client, 'checkpoint', `${id}:feedback`, now + FEEDBACK_PAUSE);
 }

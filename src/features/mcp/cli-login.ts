@@ -7,11 +7,11 @@ import type { ClientSettings } from '../../core/config/settings.ts';
 import { systemClock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { logIn } from './login.ts';
-import { mcpWording } from './messages.ts';
+import { mcpMessages } from './messages.ts';
 import { resolveServer, ServerProblem } from './server.ts';
 
 export async function run({ home, language, say, flags, operands: [name = ''] }: Invocation): Promise<undefined> {
-  const words = mcpWording[language];
+  const words = mcpMessages[language];
   const all = soundSettings(home);
   const id = findClient(all, flags.client ?? '', say);
   const folder = path.join(home, 'clients', id);

@@ -4,12 +4,12 @@ import { type Invocation, tell } from '../../core/cli/command.ts';
 import { findClient, inspectSettings } from '../../core/cli/settings.ts';
 import { isServerName } from '../../core/config/mcp.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { mcpWording } from './messages.ts';
+import { mcpMessages } from './messages.ts';
 import { loginFileOf } from './server.ts';
 
 /** It also works for a server that is no longer configured. */
 export async function run({ home, language, say, flags, operands: [name = ''] }: Invocation): Promise<undefined> {
-  const words = mcpWording[language];
+  const words = mcpMessages[language];
   const id = findClient(inspectSettings(home).settings, flags.client ?? '', say);
   const file = loginFileOf(path.join(home, 'clients', id), name);
   if (!isServerName(name) || !fs.existsSync(file)) throw new UserError(words.notLoggedIn(name, id));

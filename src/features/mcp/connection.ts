@@ -15,7 +15,7 @@ const IDLE = 10 * MINUTE;
 /** Not every server announces a change. */
 const LIST_LIFE = 5 * MINUTE;
 const FIRST_PAUSE = 5 * SECOND;
-const LONGEST_PAUSE = 5 * MINUTE;
+const MAX_PAUSE = 5 * MINUTE;
 
 export interface Failure {
   problem: ServerProblem;
@@ -126,14 +126,14 @@ export class Link {
   }
 
   #prepare() {
-    if (this.#attempt || this.#closed || timeLeft(this.#clock, this.#retryAt, LONGEST_PAUSE)) return this.#attempt;
+    if (this.#attempt || this.#closed || timeLeft(this.#clock, this.#retryAt, MAX_PAUSE)) return this.#attempt;
     const settled = new AbortController();
-    const patience = this.failure?.problem instanceof TimedOut ? PATIENCE_AFTER_HANG : PATIENCE;
+    const timeout = this.failure?.problem instanceof TimedOut ? PATIENCE_AFTER_HANG : PATIENCE;
     const done = this.#connectAndList().finally(() => {
       this.#attempt = undefined;
       settled.abort();
     });
-    this.#attempt = { done, waited: sleep(this.#clock, patience, settled.signal) };
+    this.#attempt = { done, waited: sleep(this.#clock, timeout, settled.signal) };
     return this.#attempt;
   }
 
@@ -142,7 +142,7 @@ export class Link {
     const established = this.#session;
     // An HTTP session may have lapsed since it was last used.
     if ('url' in this.#server.reach) await established?.check();
-    if (this.#closed || timeLeft(this.#clock, this.#retryAt, LONGEST_PAUSE)) return;
+    if (this.#closed || timeLeft(this.#clock, this.#retryAt, MAX_PAUSE)) return;
     let session = this.#session;
     try {
       if (!session) {
@@ -169,7 +169,7 @@ export class Link {
     const { name, client } = this.#server;
     if (this.#tools && this.#clock.now() - this.#openedAt > MINUTE) this.#failures = 0;
     // A server that was working gets its first restart at once.
-    const pause = this.#tools && !this.#failures ? 0 : Math.min(FIRST_PAUSE * 2 ** this.#failures, LONGEST_PAUSE);
+    const pause = this.#tools && !this.#failures ? 0 : Math.min(FIRST_PAUSE * 2 ** this.#failures, MAX_PAUSE);
     this.failure = { problem, stderr: this.#session?.stderr ?? '' };
     this.#retryAt = this.#clock.now() + pause;
     this.#failures++;

@@ -9,10 +9,10 @@ import { SECOND } from '../../core/util/clock.ts';
 import { readLogin, saveLogin } from './logins.ts';
 import { type Endpoint, type Server, ServerProblem } from './server.ts';
 
-const LARGEST_MB = 10;
+const MAX_MB = 10;
 const SPENT = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
 
-const boundedFetch: FetchLike = async (url, init) => bounded(await fetch(url, init), LARGEST_MB);
+const boundedFetch: FetchLike = async (url, init) => bounded(await fetch(url, init), MAX_MB);
 
 /** For the authorisation server, which gets none of the configured headers. */
 export const briefFetch: FetchLike = (url, init) =>

@@ -7,15 +7,15 @@ import { digest } from './server.ts';
 
 type Schema = Record<string, unknown>;
 
-const LONGEST_NAME = 64;
-const LONGEST_SCHEMA = 12_000;
+const MAX_NAME = 64;
+const MAX_SCHEMA = 12_000;
 const DEEPEST = 16;
 
 /** It depends on no other tool, so a policy keeps its meaning whatever the server adds. */
 export function toolName(server: string, tool: string): string {
   const plain = `mcp_${server}_${tool}`;
-  if (/^[\w-]+$/.test(tool) && plain.length <= LONGEST_NAME) return plain;
-  return `${plain.replace(/[^\w-]+/g, '_').slice(0, LONGEST_NAME - 9)}_${digest(tool).slice(0, 8)}`;
+  if (/^[\w-]+$/.test(tool) && plain.length <= MAX_NAME) return plain;
+  return `${plain.replace(/[^\w-]+/g, '_').slice(0, MAX_NAME - 9)}_${digest(tool).slice(0, 8)}`;
 }
 
 /** A pattern may give the server's own name for the tool, or ours. */
@@ -114,7 +114,7 @@ export function cleanSchema(schema: Schema): Schema {
     [2, 0],
   ] as const) {
     const clean = flatRoot(standard(schema, depth, words) as Schema);
-    if (JSON.stringify(clean).length <= LONGEST_SCHEMA) return clean;
+    if (JSON.stringify(clean).length <= MAX_SCHEMA) return clean;
   }
   return { type: 'object' };
 }

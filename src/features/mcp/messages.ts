@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const mcpWording = wording(
+export const mcpMessages = defineMessages(
   {
     tools: (count: number) => `${count} ${count === 1 ? 'tool' : 'tools'}.`,
     flaw: {
@@ -92,4 +92,4 @@ export const mcpWording = wording(
   },
 );
 
-export type McpWording = (typeof mcpWording)['en'];
+export type McpWording = (typeof mcpMessages)['en'];

@@ -5,7 +5,7 @@ import { decodeText } from '../../core/util/files.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { canonicalJson, clipMiddle } from '../../core/util/text.ts';
 
-const MOST_IMAGES = 4;
+const MAX_IMAGES = 4;
 
 function repeats(text: string, value: unknown): boolean {
   if (typeof value === 'object' && value && Object.keys(value).length === 1 && Object.values(value)[0] === text)
@@ -25,7 +25,7 @@ export async function resultOf(answer: CallToolResult, limit: number, signal: Ab
     const bytes = Buffer.from(base64, 'base64');
     if (/^text\/|[/+](json|xml)\b/.test(type)) return decodeText(bytes);
     const unseen = `[Not shown: ${type}, ${bytes.length} bytes]`;
-    if (!type.startsWith('image/') || ++tried > MOST_IMAGES) return unseen;
+    if (!type.startsWith('image/') || ++tried > MAX_IMAGES) return unseen;
     const { imageForModel } = await import('../documents/image.ts');
     // The call has happened, so a broken image must not make it look failed.
     return imageForModel(bytes, signal).then(

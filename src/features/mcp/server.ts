@@ -9,7 +9,7 @@ import { proxiesInUse } from '../../core/network/proxies.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { redact, registerSecrets } from '../../core/util/secrets.ts';
 import { canonicalJson } from '../../core/util/text.ts';
-import { type McpWording, mcpWording } from './messages.ts';
+import { type McpWording, mcpMessages } from './messages.ts';
 
 export type Owner = Pick<Client, 'id' | 'folder' | 'settings' | 'variable'>;
 
@@ -53,7 +53,7 @@ export class ServerProblem extends UserError {
   readonly say: (words: McpWording) => string;
 
   constructor(say: (words: McpWording) => string) {
-    super(say(mcpWording.en));
+    super(say(mcpMessages.en));
     this.say = say;
   }
 }

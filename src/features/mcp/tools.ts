@@ -10,12 +10,12 @@ import { type Definition, isCallable } from './definitions.ts';
 import { launchNotes } from './launch.ts';
 import { cleanSchema, isWanted, matches, toolName } from './listing.ts';
 import { readLogin } from './logins.ts';
-import { type McpWording, mcpWording } from './messages.ts';
+import { type McpWording, mcpMessages } from './messages.ts';
 import { resultOf } from './results.ts';
 import { digest, type Owner, resolveServer, ServerProblem, serversOf, sharedName } from './server.ts';
 
 const TIMEOUT_SECONDS = 120;
-const LONGEST_DESCRIPTION = 2000;
+const MAX_DESCRIPTION = 2000;
 const MAX_NOTES = 20;
 const anyArguments = z.record(z.string(), z.unknown());
 
@@ -92,14 +92,14 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
   const toolOf = (server: string, settings: McpServer, listed: Definition): Tool =>
     defineTool({
       name: toolName(server, listed.name),
-      description: clip(`${server}: ${listed.description || listed.title || listed.name}`, LONGEST_DESCRIPTION),
+      description: clip(`${server}: ${listed.description || listed.title || listed.name}`, MAX_DESCRIPTION),
       input: anyArguments,
       schema: cleanSchema(listed.inputSchema),
       // A server's annotations are its own claims, and decide nothing.
       policy: settings.policy ?? 'ask',
       effect: 'once',
       teamOnly: !settings.shared,
-      rare: true,
+      deferred: true,
       sends: (input) => input,
       target: async (_, { client }) => digest([resolveServer(client, server).identity, listed.name]),
       async run(input, { client, scope, signal }) {
@@ -115,7 +115,7 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
   }
 
   async function examine(client: Owner, name: string, settings: McpServer): Promise<Omit<Finding, 'subject'>> {
-    const words = mcpWording[client.settings.language];
+    const words = mcpMessages[client.settings.language];
     try {
       const link = linkTo(client, name);
       const listed = await link.inspect();

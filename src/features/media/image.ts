@@ -4,7 +4,7 @@ import { OutsideError, UserError } from '../../core/util/errors.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { callService, type Made, purposeOf } from './provider.ts';
 
-const LARGEST_BYTES = 25 * 2 ** 20;
+const MAX_BYTES = 25 * 2 ** 20;
 
 const answer = z.object({ data: z.array(z.object({ b64_json: z.string().nullish(), url: z.string().nullish() })) });
 
@@ -19,7 +19,7 @@ async function bytesAt(url: string, { client: { settings, clock }, signal }: Too
   if (url.startsWith('data:')) return Buffer.from(url.slice(url.indexOf(',') + 1), 'base64');
   const { guardedFetch } = await import('../web/guard.ts');
   try {
-    return (await guardedFetch(url, { settings, clock, signal, maxBytes: LARGEST_BYTES })).bytes;
+    return (await guardedFetch(url, { settings, clock, signal, maxBytes: MAX_BYTES })).bytes;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     throw new OutsideError(`The image was made and charged for, but could not be downloaded. ${error.message}`);

@@ -18,7 +18,7 @@ const INSTALL = {
 };
 export type Program = keyof typeof INSTALL;
 
-const MOST_OUTPUT = 32 * 2 ** 20;
+const MAX_OUTPUT = 32 * 2 ** 20;
 const ERRORS_KEPT = 4000;
 
 const howToGet = (program: Program): string => `${program} is not on the bot's PATH (${INSTALL[program]}).`;
@@ -88,7 +88,7 @@ export function runProgram(
     signal.addEventListener('abort', stop);
     child.stdout?.on('data', (chunk: Buffer) => {
       size += chunk.length;
-      if (size > MOST_OUTPUT) end(new UserError(`${program} gave too much output.`));
+      if (size > MAX_OUTPUT) end(new UserError(`${program} gave too much output.`));
       else chunks.push(chunk);
     });
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {

@@ -29,7 +29,7 @@ const PATHS = { transcription: 'audio/transcriptions', speech: 'audio/speech', i
 type Service = keyof typeof PATHS;
 type LocalModel = 'whisper_model' | 'piper_model';
 
-const LARGEST_MB = 40;
+const MAX_MB = 40;
 const MINUTES = 5;
 
 export const modelFile = ({ home, settings }: Setup, key: LocalModel): string =>
@@ -53,7 +53,7 @@ async function bodyOf(response: Response): Promise<Buffer> {
   let size = 0;
   for await (const chunk of response.body ?? []) {
     size += chunk.length;
-    if (size > LARGEST_MB * 2 ** 20) throw new UserError(`The answer is larger than ${LARGEST_MB} MB.`);
+    if (size > MAX_MB * 2 ** 20) throw new UserError(`The answer is larger than ${MAX_MB} MB.`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

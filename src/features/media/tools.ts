@@ -67,7 +67,7 @@ const transcribe = defineTool({
   input: z.object({ path: z.string() }),
   policy: 'auto',
   effect: 'once',
-  rare: true,
+  deferred: true,
   async run({ path: given }, context) {
     const { name, real, subtitles } = await atPath(given, context, (at) => {
       requireFile(fs.statSync(at.real));
@@ -97,7 +97,7 @@ const youtubeTranscript = (site: Site) =>
     }),
     policy: 'auto',
     effect: 'repeatable',
-    rare: true,
+    deferred: true,
     needs: () => lacksProgram('yt-dlp'),
     sends: ({ url }) => url,
     async run({ url, language }, context) {
@@ -112,7 +112,7 @@ const speak = defineTool({
   input: z.object({ text: z.string().trim().min(1).max(4000) }),
   policy: 'auto',
   effect: 'once',
-  rare: true,
+  deferred: true,
   needs: lacksSpeech,
   sends: ({ text }) => text,
   run: async ({ text }, context) => deliver(context, 'speech', await synthesize(text, context)),
@@ -132,7 +132,7 @@ const image = defineTool({
   }),
   policy: 'auto',
   effect: 'once',
-  rare: true,
+  deferred: true,
   needs: (client) => lacksService(client, 'images'),
   grantTarget: () => ({}),
   sends: ({ prompt }) => prompt,

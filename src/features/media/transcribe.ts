@@ -5,7 +5,7 @@ import path from 'node:path';
 import PQueue from 'p-queue';
 import { z } from 'zod';
 import type { Purpose } from '../../core/budget/meter.ts';
-import type { Kit } from '../../core/tools/tool.ts';
+import type { ClientContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { oneLine, parseJson } from '../../core/util/text.ts';
 import { type Job, lacksProgram, produce, runProgram, stopped, withJob } from './program.ts';
@@ -17,7 +17,7 @@ const FORMATS = 'ogg,mov,matroska,mp3,wav,flac,aac,amr,aiff,caf,asf,avi';
 const RATE = 16_000;
 /** 19 MB, and services take 25. */
 const PART_SECONDS = 600;
-const MOST_HOURS = 3;
+const MAX_HOURS = 3;
 /** Services refuse less, and it holds no word. */
 const SHORTEST_SECONDS = 0.2;
 /** About -54 dB. Whisper invents words for silence. */
@@ -37,7 +37,7 @@ async function decode(job: Job, file: string): Promise<string[]> {
     [
       ...['-nostdin', '-v', 'error', '-protocol_whitelist', 'file', '-format_whitelist', FORMATS, '-i', `file:${file}`],
       ...['-map', '0:a:0', '-ac', '1', '-ar', `${RATE}`, '-c:a', 'pcm_s16le', '-map_metadata', '-1'],
-      ...['-t', `${MOST_HOURS * 3600 + 2}`, '-f', 'segment', '-segment_time', `${PART_SECONDS}`, '%03d.wav'],
+      ...['-t', `${MAX_HOURS * 3600 + 2}`, '-f', 'segment', '-segment_time', `${PART_SECONDS}`, '%03d.wav'],
     ],
     { minutes: 10, read: [file] },
   );
@@ -45,8 +45,8 @@ async function decode(job: Job, file: string): Promise<string[]> {
   if (!ok) throw new UserError('That file is damaged, or is not a recording such as Ogg, MP3, M4A, WebM, WAV or MP4.');
   const parts = fs.readdirSync(job.folder).filter((name) => name.endsWith('.wav'));
   const bytes = parts.reduce((total, part) => total + fs.statSync(path.join(job.folder, part)).size, 0);
-  if (bytes / 2 / RATE > MOST_HOURS * 3600 + 1) {
-    throw new UserError(`That recording is longer than ${MOST_HOURS} hours. Split it first.`);
+  if (bytes / 2 / RATE > MAX_HOURS * 3600 + 1) {
+    throw new UserError(`That recording is longer than ${MAX_HOURS} hours. Split it first.`);
   }
   return parts.sort();
 }
@@ -61,7 +61,7 @@ const answer = z.object({
   segments: z.array(z.object({ start: z.number(), text: z.string() })).nullish(),
 });
 
-async function askService({ client, pay }: Kit, job: Job, wav: Buffer, seconds: number, purpose: Purpose) {
+async function askService({ client, pay }: ClientContext, job: Job, wav: Buffer, seconds: number, purpose: Purpose) {
   const { model = '', usd_per_minute } = client.settings.media.transcription;
   const ask = (format: string) => {
     const form = new FormData();
@@ -90,7 +90,7 @@ async function askService({ client, pay }: Kit, job: Job, wav: Buffer, seconds: 
 /** Each run holds the whole model in memory and takes every core that it can. */
 const whisperQueue = new PQueue({ concurrency: 1 });
 
-async function askWhisper({ client }: Kit, job: Job, part: string): Promise<Cue[]> {
+async function askWhisper({ client }: ClientContext, job: Job, part: string): Promise<Cue[]> {
   const model = modelFile(client, 'whisper_model');
   const args = ['-m', model, '-l', 'auto', '-np', '-osrt', '-f', part];
   const srt = await whisperQueue
@@ -107,10 +107,15 @@ export interface Hearing {
   cutShort?: string;
 }
 
-export async function hear(kit: Kit, file: string, signal: AbortSignal, purpose: Purpose): Promise<Hearing> {
-  const lacking = lacksTranscription(kit.client);
+export async function hear(
+  context: ClientContext,
+  file: string,
+  signal: AbortSignal,
+  purpose: Purpose,
+): Promise<Hearing> {
+  const lacking = lacksTranscription(context.client);
   if (lacking) throw new UserError(lacking);
-  return withJob(kit.client.clock, signal, async (job) => {
+  return withJob(context.client.clock, signal, async (job) => {
     const cues: Cue[] = [];
     let offset = 0;
     for (const part of await decode(job, file)) {
@@ -119,9 +124,9 @@ export async function hear(kit: Kit, file: string, signal: AbortSignal, purpose:
       const seconds = samples.length / 2 / RATE;
       try {
         if (seconds >= SHORTEST_SECONDS && !isSilent(samples)) {
-          const heard = kit.client.settings.media.transcription.url
-            ? await askService(kit, job, wav, seconds, purpose)
-            : await askWhisper(kit, job, part);
+          const heard = context.client.settings.media.transcription.url
+            ? await askService(context, job, wav, seconds, purpose)
+            : await askWhisper(context, job, part);
           for (const { start, text } of heard)
             if (text.trim()) cues.push({ start: offset + start, text: oneLine(text) });
         }
@@ -137,8 +142,13 @@ export async function hear(kit: Kit, file: string, signal: AbortSignal, purpose:
 }
 
 /** A voice note's words, without timestamps. It fails with a `UserError` or a `CapReached`. */
-export async function transcribeFile(kit: Kit, realPath: string, signal: AbortSignal, run?: string): Promise<string> {
-  const { cues, cutShort } = await hear(kit, realPath, signal, { purpose: 'transcription', run });
+export async function transcribeFile(
+  context: ClientContext,
+  realPath: string,
+  signal: AbortSignal,
+  run?: string,
+): Promise<string> {
+  const { cues, cutShort } = await hear(context, realPath, signal, { purpose: 'transcription', run });
   const words = joinText(cues.map(({ text }) => text));
   return cutShort ? `${words}\n${cutShort}` : words;
 }

@@ -2,7 +2,7 @@
 
 import type { Client } from '../../core/clients/client.ts';
 import type { McpServer } from '../../core/config/settings.ts';
-import { providerWording } from '../../core/messages/providers.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
 import type { ToolFamily } from '../../core/tools/tool.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
@@ -43,7 +43,7 @@ export function memoryProviderFamily(options: { clock: Clock; log: Log }): ToolF
     async findings(owner) {
       const { memory_provider: settings, language } = owner.settings;
       if (!settings) return [];
-      const words = providerWording[language];
+      const words = providerMessages[language];
       const [subject, name] = [words.subject(owner.id), nameOf(settings)];
       try {
         await within(options.clock, 15 * SECOND, async (signal) =>

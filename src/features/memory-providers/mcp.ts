@@ -1,7 +1,7 @@
 // Any MCP server as a memory provider. Settings say which tools to call and with what. The model is never offered them.
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { McpCall, MemoryProviderSettings } from '../../core/config/settings.ts';
-import { providerWording } from '../../core/messages/providers.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
 import { termsOf } from '../../core/search/terms.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
@@ -68,7 +68,7 @@ export function mcpMemory(owner: Owner, link: Link, settings: MemoryProviderSett
     },
     erase: async (space) => void (await call(erase, { space })),
     async check() {
-      const words = providerWording[owner.settings.language];
+      const words = providerMessages[owner.settings.language];
       const listed = await link.inspect();
       if (!listed) throw link.failure?.problem ?? new UserError(words.silent);
       const wanted = [create, add, search, erase].flatMap((how) => how?.tool ?? []);

@@ -1,6 +1,6 @@
 import { type Audience, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { providerWording } from '../../core/messages/providers.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import type { Log } from '../../core/util/log.ts';
 import { redact } from '../../core/util/secrets.ts';
@@ -82,7 +82,7 @@ export async function askProvider(
       }).catch((error: unknown) => {
         failed = true;
         failedAt.set(client, client.clock.now());
-        log.warn({ client: client.id, why: explain(error, providerWording.en) }, 'a memory provider was not read');
+        log.warn({ client: client.id, why: explain(error, providerMessages.en) }, 'a memory provider was not read');
         return [];
       }),
     ),

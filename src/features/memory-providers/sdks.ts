@@ -2,7 +2,7 @@
 
 import type { MemoryProviderSettings } from '../../core/config/settings.ts';
 import { variableFor, whyWithheld } from '../../core/config/variables.ts';
-import { providerWording } from '../../core/messages/providers.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
 import { registerSecrets } from '../../core/util/secrets.ts';
 import type { MemoryProvider, Owner } from './provider.ts';
@@ -19,7 +19,7 @@ export async function connectSdk(
   { url, key_variable, embedding }: MemoryProviderSettings,
   signal: AbortSignal,
 ): Promise<MemoryProvider> {
-  const words = providerWording[owner.settings.language];
+  const words = providerMessages[owner.settings.language];
   const { sdk, cloud, load } = SDKS[kind];
   const variable = key_variable ?? `${kind.toUpperCase()}_API_KEY`;
   const key = variableFor(owner, 'memory_provider', variable);

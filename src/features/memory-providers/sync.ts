@@ -2,9 +2,9 @@
 
 import type { Client } from '../../core/clients/client.ts';
 import { dmOf } from '../../core/clients/roles.ts';
-import { providerWording } from '../../core/messages/providers.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
 import type { Search } from '../../core/search/search.ts';
-import { say } from '../../core/store/outbox.ts';
+import { enqueueMessage } from '../../core/store/outbox.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../core/util/clock.ts';
@@ -43,9 +43,9 @@ const turns = new WeakMap<Client, Promise<unknown>>();
 
 /** One request at a time for a client, so that no write overtakes a deletion. */
 function inTurn<T>(client: Client, work: () => Promise<T>): Promise<T> {
-  const turn = (turns.get(client) ?? Promise.resolve()).then(work, work);
-  turns.set(client, turn);
-  return turn;
+  const context = (turns.get(client) ?? Promise.resolve()).then(work, work);
+  turns.set(client, context);
+  return context;
 }
 
 const ask = ({ client, connect, closing }: Work, space: Space, use: (provider: MemoryProvider) => Promise<void>) =>
@@ -59,9 +59,9 @@ function tell(client: Client, space: Space, news: 'delayed' | 'deleted'): void {
     ({ name, state, failures }) =>
       name !== space.name && state === 'retired' && (news === 'deleted' || failures < TELL_AFTER),
   );
-  const text = providerWording[client.settings.language][news](nameOf(space.settings));
+  const text = providerMessages[client.settings.language][news](nameOf(space.settings));
   for (const person of latest(client, space).waiting)
-    if (!ahead.some(({ waiting }) => waiting.includes(person))) say(client, dmOf(client, person), text);
+    if (!ahead.some(({ waiting }) => waiting.includes(person))) enqueueMessage(client, dmOf(client, person), text);
 }
 
 async function erase(work: Work, space: Space): Promise<void> {
@@ -123,7 +123,7 @@ async function advance(work: Work, log: Log): Promise<boolean> {
     await (space.state === 'live' ? send(work, space, log) : erase(work, space));
   } catch (error) {
     if (closing?.aborted) return false;
-    const why = explain(error, providerWording.en);
+    const why = explain(error, providerMessages.en);
     log.warn({ client: client.id, space: space.name, why }, 'a memory provider failed, and will be tried again');
     // It was retired meanwhile, and its deletion should not wait.
     if (latest(client, space).state !== space.state) return true;
@@ -149,7 +149,7 @@ export async function syncProviders(work: Work, search: Search, log: Log): Promi
 /** Deletes all that any provider holds for a client, now. It throws `StillHeld` if something is left. */
 export function eraseEverySpace(work: Work): Promise<void> {
   const { client } = work;
-  const words = providerWording[client.settings.language];
+  const words = providerMessages[client.settings.language];
   // The client is about to go, and must not be sent again meanwhile.
   if (client.settings.memory_provider) setState(client, HALTED, String(client.clock.now() + HOUR));
   return inTurn(client, async () => {

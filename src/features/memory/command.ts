@@ -3,13 +3,13 @@ import { type Command, type CommandContext, privately, type Reply } from '../../
 import { placeOf } from '../../core/store/outbox.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
-import { firstWord, literal } from '../../core/util/text.ts';
+import { escapeMarkdown, firstWord } from '../../core/util/text.ts';
 import { Draft } from './draft.ts';
 import { editEntry, proposeEntryEdit } from './edit-entry.ts';
 import { liveFacts } from './facts.ts';
 import { carriedFile, entriesIn, type Found, stateFile } from './files.ts';
 import { type Change, changeMemory, changesIn } from './journal.ts';
-import { memoryWording } from './messages.ts';
+import { memoryMessages } from './messages.ts';
 import { addTrait, carry, profileOf } from './profiles.ts';
 import { confirmation } from './remember-command.ts';
 import { shareOffer } from './sharing.ts';
@@ -21,7 +21,7 @@ const UNDO_SEARCH = 200;
 
 type Subcommand = (context: CommandContext, args: string) => Reply;
 
-const wordsOf = ({ client }: CommandContext) => memoryWording[client.settings.language];
+const messagesOf = ({ client }: CommandContext) => memoryMessages[client.settings.language];
 
 /** The client's own people change only what is theirs alone. */
 export const changeable = ({ scope, role, event }: CommandContext): Audience[] =>
@@ -42,7 +42,7 @@ function locate(context: CommandContext, written: string): Found {
       ...entriesIn(client, audience, [stateFile(client, audience)]),
     ]);
   const found = [...ownProfile(context), ...shared].find(({ entry }) => entry.id === id);
-  if (!found) throw new UserError(wordsOf(context).noSuchEntry(literal(id || '…')));
+  if (!found) throw new UserError(messagesOf(context).noSuchEntry(escapeMarkdown(id || '…')));
   return found;
 }
 
@@ -50,14 +50,14 @@ const edit: Subcommand = (context, args) => {
   const { client, event, scope } = context;
   const [id, text] = firstWord(args);
   const found = locate(context, id);
-  if (!text) return wordsOf(context).editWhat;
-  if (holdsSecret(text)) return wordsOf(context).secret;
+  if (!text) return messagesOf(context).editWhat;
+  if (holdsSecret(text)) return messagesOf(context).secret;
   if (isWider(found.audience, scope.audience)) {
     proposeEntryEdit(client, found, text, event.sender, { place: placeOf({ ...event.place, ...scope }), ...scope });
     return undefined;
   }
   editEntry(client, found, text, event.sender);
-  return wordsOf(context).edited;
+  return messagesOf(context).edited;
 };
 
 const remove: Subcommand = (context, args) => {
@@ -65,7 +65,7 @@ const remove: Subcommand = (context, args) => {
   changeMemory(context.client, { audience, action: 'remove', by: context.event.sender.id }, (draft) =>
     draft.remove(file, entry),
   );
-  return wordsOf(context).removed;
+  return messagesOf(context).removed;
 };
 
 /** Changes to the memory that this person may change here, and those that they made themselves. */
@@ -82,7 +82,7 @@ function changesFor(context: CommandContext, limit: number, id?: number): Change
 
 const log: Subcommand = (context) => {
   const views = changesFor(context, LOG_LENGTH).map((change) => changeView(context.client, change));
-  return views.length ? [...views, wordsOf(context).logUsage].join('\n\n') : wordsOf(context).noChanges;
+  return views.length ? [...views, messagesOf(context).logUsage].join('\n\n') : messagesOf(context).noChanges;
 };
 
 const undo: Subcommand = (context, args) => {
@@ -92,9 +92,9 @@ const undo: Subcommand = (context, args) => {
   // With no number, a person takes back their own last change, not whatever ran since.
   const earlier = open.filter(({ action }) => number !== undefined || action !== 'undo');
   const change = earlier.find(({ by }) => by === event.sender.id) ?? earlier[0];
-  if (!change) return wordsOf(context).noChanges;
+  if (!change) return messagesOf(context).noChanges;
   const outcome = undoChange(client, change, event.sender.id) ? 'undone' : 'overtaken';
-  return `${wordsOf(context)[outcome]}\n\n${changeView(client, change)}`;
+  return `${messagesOf(context)[outcome]}\n\n${changeView(client, change)}`;
 };
 
 const me: Subcommand = (context, text) => {
@@ -107,11 +107,11 @@ const me: Subcommand = (context, text) => {
 };
 
 const carryOver: Subcommand = (context, args) => {
-  const words = wordsOf(context);
+  const words = messagesOf(context);
   const by = context.event.sender.id;
   if (!args) return words.profileUsage;
   const named = ownProfile(context).find(({ entry }) => entry.id === args.replaceAll('`', ''));
-  if (!named && /^`?[0-9a-f]{6}`?$/.test(args)) return words.noSuchEntry(literal(args));
+  if (!named && /^`?[0-9a-f]{6}`?$/.test(args)) return words.noSuchEntry(escapeMarkdown(args));
   const saved = changeMemory(context.client, { audience: `private:${by}`, action: 'profile', by }, (draft) =>
     carry(draft, by, named?.entry.text ?? args),
   );
@@ -121,7 +121,7 @@ const carryOver: Subcommand = (context, args) => {
 const archive: Subcommand = ({ client, scope }, words) => archiveView(client, visibleAudiences(scope), words);
 
 const share: Subcommand = (context, id) =>
-  shareOffer(context.client, context.scope, locate(context, id).entry.text) ?? wordsOf(context).nothingToShare;
+  shareOffer(context.client, context.scope, locate(context, id).entry.text) ?? messagesOf(context).nothingToShare;
 
 const SUBCOMMANDS = new Map(Object.entries({ archive, edit, remove, log, undo, me, share, carry: carryOver }));
 
@@ -130,6 +130,6 @@ export const memoryCommand: Command = {
   run(context) {
     const [verb, args] = firstWord(context.event.args);
     if (verb === '' || verb === 'show') return overview(context.client, visibleAudiences(context.scope));
-    return SUBCOMMANDS.get(verb)?.(context, args) ?? wordsOf(context).usage;
+    return SUBCOMMANDS.get(verb)?.(context, args) ?? messagesOf(context).usage;
   },
 };

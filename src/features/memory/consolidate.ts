@@ -1,7 +1,7 @@
 // Tidies one client's memory. Nothing is deleted: what is merged, superseded or expired stays in the archive as history.
 import { z } from 'zod';
 import { erasures } from '../../core/agent/erasures.ts';
-import { type Asker, askAside } from '../../core/budget/generate-object.ts';
+import { generateObject, type ModelCaller } from '../../core/budget/generate-object.ts';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { getState, setState } from '../../core/store/state.ts';
@@ -17,7 +17,7 @@ import { allAudiences, archiveFiles, type Found, isArchive, snapshotFile, today,
 import { changeMemory, nextNight } from './journal.ts';
 
 const STALE_AFTER = 180 * DAY;
-const MOST_FROM_ARCHIVE = 150;
+const MAX_FROM_ARCHIVE = 150;
 const READ_CHARS = 600;
 
 const TASK = `You tidy the remembered facts about one client. Each line is: id, date, place, text. Change only what you are sure of; empty lists are a good answer.
@@ -102,7 +102,7 @@ function worthReading(client: Client, audience: Audience): Found[] {
   const facts = factsOf(new Draft(client), audience);
   const newestFirst = (a: Found, b: Found) => (b.entry.meta.date ?? '').localeCompare(a.entry.meta.date ?? '');
   const archived = facts.filter(inArchive).sort((a, b) => Number(unfiled(b)) - Number(unfiled(a)) || newestFirst(a, b));
-  return [...archived.slice(0, MOST_FROM_ARCHIVE).reverse(), ...facts.filter((found) => !inArchive(found))];
+  return [...archived.slice(0, MAX_FROM_ARCHIVE).reverse(), ...facts.filter((found) => !inArchive(found))];
 }
 
 const readKey = (audience: Audience): string => `consolidated:${audience}`;
@@ -115,7 +115,7 @@ export function awaitsConsolidation(client: Client, audience: Audience): boolean
   return facts.length > 1 && facts.some((found) => !read.includes(shortHash(found)));
 }
 
-async function askForAdvice(asker: Asker, audience: Audience, signal?: AbortSignal) {
+async function askForAdvice(asker: ModelCaller, audience: Audience, signal?: AbortSignal) {
   const { client } = asker;
   if (!awaitsConsolidation(client, audience)) return undefined;
   const facts = worthReading(client, audience);
@@ -128,7 +128,7 @@ async function askForAdvice(asker: Asker, audience: Audience, signal?: AbortSign
     ),
   ].join('\n');
   const erased = erasures(client);
-  const advice = await askAside(asker, { purpose: 'consolidation', task: TASK, input, answer: ANSWER, signal });
+  const advice = await generateObject(asker, { purpose: 'consolidation', task: TASK, input, answer: ANSWER, signal });
   return advice && erasures(client) === erased ? { advice, facts } : undefined;
 }
 
@@ -143,7 +143,7 @@ const datesAhead = (client: Client, audience: Audience): number[] =>
     // One that is long past and was not acted on is miswritten, and must not wake the client every night.
     .filter((time) => time > client.clock.now() - DAY);
 
-async function tidy(asker: Asker, audience: Audience, withModel: boolean, signal?: AbortSignal): Promise<void> {
+async function tidy(asker: ModelCaller, audience: Audience, withModel: boolean, signal?: AbortSignal): Promise<void> {
   const { client } = asker;
   const result = withModel ? await askForAdvice(asker, audience, signal) : undefined;
   changeMemory(client, { audience, action: 'consolidate' }, (draft) => {
@@ -160,7 +160,7 @@ async function tidy(asker: Asker, audience: Audience, withModel: boolean, signal
 }
 
 /** Each audience is read apart, so nothing can pass from one to another. `withModel` is false for a mere date. */
-export async function consolidate(asker: Asker, withModel: boolean, signal?: AbortSignal): Promise<void> {
+export async function consolidate(asker: ModelCaller, withModel: boolean, signal?: AbortSignal): Promise<void> {
   const { client, log } = asker;
   let due = Number.POSITIVE_INFINITY;
   for (const audience of allAudiences(client)) {

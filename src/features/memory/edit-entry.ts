@@ -11,7 +11,7 @@ import { newEntry } from './entries.ts';
 import { addFact, fitSnapshot } from './facts.ts';
 import { carriedFile, entriesIn, type Found, isArchive, isProfile, today } from './files.ts';
 import { changeMemory } from './journal.ts';
-import { memoryWording } from './messages.ts';
+import { memoryMessages } from './messages.ts';
 import { addTrait, carry } from './profiles.ts';
 
 /** This is stored in a proposal, so its shape is a file format. */
@@ -35,7 +35,7 @@ export function editEntry(client: Client, { audience, file, entry }: Found, text
     draft.remove(file, entry);
     if (isArchive(file)) addFact(draft, audience, text, meta);
     else if (file !== carriedFile(meta.by)) addTrait(draft, audience, { person, text, said: true }, meta);
-    else if (carry(draft, meta.by, text) === 'full') throw new UserError(memoryWording[client.settings.language].full);
+    else if (carry(draft, meta.by, text) === 'full') throw new UserError(memoryMessages[client.settings.language].full);
   });
 }
 
@@ -47,7 +47,7 @@ export function proposeEntryEdit(
   person: Sender,
   origin: { place: Destination; audience: Audience },
 ): void {
-  const words = memoryWording[client.settings.language];
+  const words = memoryMessages[client.settings.language];
   const payload: EntryEdit = { audience, file, id: entry.id, text, person };
   const change = fenced(visible(`- ${entry.text}\n+ ${text}`), 'diff');
   const body = `${change}\n\n${words.widerEditReaders[audience === 'team' ? 'team' : 'shared']}`;

@@ -1,7 +1,7 @@
 // The helper model reads a stretch of conversation. Code, not the model, then decides what may be kept:
 // a fact must rest on a person's own words, so a tool's failure or a page's claim cannot become one.
 import { z } from 'zod';
-import { type Asker, askAside } from '../../core/budget/generate-object.ts';
+import { generateObject, type ModelCaller } from '../../core/budget/generate-object.ts';
 import { type Audience, privateOwner } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { teamPlaces } from '../../core/clients/roles.ts';
@@ -11,13 +11,13 @@ import type { HistoryRow } from '../../core/store/history.ts';
 import { placeOf } from '../../core/store/outbox.ts';
 import type { Address } from '../../core/util/ids.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
-import { clip, clipMiddle, fenced, literal, oneLine, visible } from '../../core/util/text.ts';
+import { clip, clipMiddle, escapeMarkdown, fenced, oneLine, visible } from '../../core/util/text.ts';
 import { Draft } from './draft.ts';
 import { type Entry, type Meta, newEntry, quotes, sameText } from './entries.ts';
 import { addFact, liveFacts, overflowOf } from './facts.ts';
 import { readEntries, snapshotFile, stateFile, today } from './files.ts';
 import { changeMemory } from './journal.ts';
-import { memoryWording } from './messages.ts';
+import { memoryMessages } from './messages.ts';
 import { addTrait, isKnown, opposedTo, profileOf, type Trait } from './profiles.ts';
 import { STATE_CHARS } from './snapshot.ts';
 
@@ -55,7 +55,7 @@ const ANSWER = z.object({
     .default([]),
 });
 
-const MOST_KEPT = 8;
+const MAX_KEPT = 8;
 
 /** This is stored in a proposal, so its shape is a file format. */
 export interface Findings {
@@ -98,9 +98,14 @@ function materialOf(client: Client, conversation: Conversation, rows: HistoryRow
     .join('\n\n');
 }
 
-export async function extract(asker: Asker, conversation: Conversation, rows: HistoryRow[], signal?: AbortSignal) {
+export async function extract(
+  asker: ModelCaller,
+  conversation: Conversation,
+  rows: HistoryRow[],
+  signal?: AbortSignal,
+) {
   const input = materialOf(asker.client, conversation, rows);
-  const answer = await askAside(asker, {
+  const answer = await generateObject(asker, {
     purpose: 'review',
     conversation: conversation.id,
     task: TASK,
@@ -127,8 +132,8 @@ export async function extract(asker: Asker, conversation: Conversation, rows: Hi
   const findings: Findings = {
     conversation: conversation.id,
     state,
-    facts: facts.slice(0, MOST_KEPT),
-    traits: traits.slice(0, MOST_KEPT),
+    facts: facts.slice(0, MAX_KEPT),
+    traits: traits.slice(0, MAX_KEPT),
   };
   return { summary: answer.summary, findings };
 }
@@ -156,7 +161,7 @@ export function keepFindings(client: Client, audience: Audience, findings: Findi
 /** Keeps the findings, or after outside text puts them on a card. */
 export function offerFindings(client: Client, conversation: Conversation, findings: Findings, sources: string[]): void {
   const { audience } = conversation;
-  const words = memoryWording[client.settings.language];
+  const words = memoryMessages[client.settings.language];
   if (sources.length === 0) {
     keepFindings(client, audience, findings, 'review');
     return;
@@ -183,9 +188,9 @@ export function offerFindings(client: Client, conversation: Conversation, findin
       return replaced ? [`- ${name}: ${replaced.text}`, added] : [added];
     }),
   ];
-  const body = `${fenced(visible(lines.join('\n')), 'diff')}\n\n${words.afterOutside(literal(clip(sources.join(', '), 300)))}`;
+  const body = `${fenced(visible(lines.join('\n')), 'diff')}\n\n${words.afterOutside(escapeMarkdown(clip(sources.join(', '), 300)))}`;
   const payload: Findings = { ...findings, facts, traits, state: undefined };
-  const title = words.proposedMemory(literal(client.settings.name));
+  const title = words.proposedMemory(escapeMarkdown(client.settings.name));
   // What a team member says in a DM is kept for them alone, so the card goes to them.
   const owner = privateOwner(audience);
   propose(

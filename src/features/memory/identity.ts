@@ -8,8 +8,8 @@ import { UserError } from '../../core/util/errors.ts';
 import { readText, writeAtomically } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
-import { clip, fenced, literal, visible } from '../../core/util/text.ts';
-import { memoryWording } from './messages.ts';
+import { clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
+import { memoryMessages } from './messages.ts';
 
 const INSTALL_FILES = ['SOUL.md', 'user.md'] as const;
 export const VOICE_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'] as const;
@@ -54,20 +54,20 @@ export async function proposeEdit(
 ): Promise<void> {
   const { lineDiff } = await import('../../core/util/diff.ts');
   const { file } = edit;
-  const words = memoryWording[client.settings.language];
+  const words = memoryMessages[client.settings.language];
   if (holdsSecret(edit.new)) throw new UserError('Not proposed: it holds a secret.');
   const before = readIdentity(client, file);
   const after = edited(before, edit);
   if (after === before) throw new UserError(`That changes nothing in ${file}.`);
   const everyClient = forEveryClient(file);
   const body = [
-    literal(clip(edit.why, 300)),
+    escapeMarkdown(clip(edit.why, 300)),
     fenced(visible(lineDiff(before, after)), 'diff'),
     everyClient && words.everyClientReads,
-    sources.length > 0 && words.afterOutside(literal(clip(sources.join(', '), 300))),
+    sources.length > 0 && words.afterOutside(escapeMarkdown(clip(sources.join(', '), 300))),
   ];
   const payload: FileChange = { file, beforeHash: sha256(before), after };
-  const title = words.proposedEdit(file, literal(client.settings.name));
+  const title = words.proposedEdit(file, escapeMarkdown(client.settings.name));
   const decider = everyClient ? 'operator' : 'approver';
   const places = everyClient ? operatorPlacesFor(client, conversation) : teamPlaces(client, conversation);
   if (places.length === 0) throw new UserError(`Not proposed: no ${decider} is listed who could approve it.`);

@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const memoryWording = wording(
+export const memoryMessages = defineMessages(
   {
     rememberWhat: 'Say what to remember, as in `/remember Invoices go out on the first`.',
     secret: 'Not saved: that looks like a secret. Put secrets in a .env file.',

@@ -4,17 +4,17 @@ import { roleIn } from '../../core/clients/roles.ts';
 import type { Command, Handler, PressContext, Reply } from '../../core/commands/command.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { MINUTE } from '../../core/util/clock.ts';
-import { literal } from '../../core/util/text.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
 import { addFact, type Saved } from './facts.ts';
 import { changeMemory } from './journal.ts';
-import { memoryWording } from './messages.ts';
+import { memoryMessages } from './messages.ts';
 import { shareEntry, shareOffer } from './sharing.ts';
 
 function whoSees(client: Client, saved: Saved, audience: Audience): string {
-  const words = memoryWording[client.settings.language];
+  const words = memoryMessages[client.settings.language];
   return saved === 'secret'
     ? words.secret
-    : `${words[saved]} ${words.seenBy[audienceKind(audience)](literal(client.settings.name))}`;
+    : `${words[saved]} ${words.seenBy[audienceKind(audience)](escapeMarkdown(client.settings.name))}`;
 }
 
 /** Says who can now see it, and in a DM offers to share it. */
@@ -31,7 +31,7 @@ function consolidateSoon(client: Client): void {
 export const rememberCommand: Command = {
   guests: true,
   run({ client, event, scope }) {
-    if (!event.args.trim()) return memoryWording[client.settings.language].rememberWhat;
+    if (!event.args.trim()) return memoryMessages[client.settings.language].rememberWhat;
     const { audience } = scope;
     const by = event.sender.id;
     const saved = changeMemory(client, { audience, action: 'remember', by }, (draft) =>
@@ -46,5 +46,5 @@ export const pressShareNote: Handler<PressContext> = ({ client, event: { sender 
   const onTeam = (roleIn(client, sender.id) ?? 'guest') !== 'guest';
   const saved = onTeam ? shareEntry(client, sender, subject) : undefined;
   if (saved === 'saved') consolidateSoon(client);
-  return saved ? whoSees(client, saved, 'team') : memoryWording[client.settings.language].nothingToShare;
+  return saved ? whoSees(client, saved, 'team') : memoryMessages[client.settings.language].nothingToShare;
 };

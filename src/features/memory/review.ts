@@ -1,5 +1,5 @@
 import { erasures } from '../../core/agent/erasures.ts';
-import type { Asker } from '../../core/budget/generate-object.ts';
+import type { ModelCaller } from '../../core/budget/generate-object.ts';
 import { getConversation, updateConversation } from '../../core/store/conversations.ts';
 import { addHistory, type HistoryRow, historySince } from '../../core/store/history.ts';
 import { redact } from '../../core/util/secrets.ts';
@@ -8,7 +8,7 @@ import { extract, lineOf, offerFindings } from './extract.ts';
 
 /** Of one model call. A longer conversation is reviewed in stretches. */
 const STRETCH_CHARS = 60_000;
-const MOST_ROWS = 400;
+const MAX_ROWS = 400;
 /** In UTF-8, which weighs Chinese fairly. A greeting is not worth a call, and is read with whatever follows it. */
 const GREETING_BYTES = { person: 16, all: 200 };
 
@@ -25,11 +25,16 @@ function stretchOf(rows: HistoryRow[]): HistoryRow[] {
   });
 }
 
-async function reviewStretches(asker: Asker, id: string, sources: string[], signal?: AbortSignal): Promise<boolean> {
+async function reviewStretches(
+  asker: ModelCaller,
+  id: string,
+  sources: string[],
+  signal?: AbortSignal,
+): Promise<boolean> {
   const { client } = asker;
   for (;;) {
     const conversation = getConversation(client, id);
-    const rows = stretchOf(historySince(client, conversation, conversation.reviewedRow, MOST_ROWS));
+    const rows = stretchOf(historySince(client, conversation, conversation.reviewedRow, MAX_ROWS));
     const last = rows.at(-1);
     if (!last || isGreeting(rows)) return true;
     const erased = erasures(client);
@@ -65,7 +70,7 @@ async function reviewStretches(asker: Asker, id: string, sources: string[], sign
  * Summarises what was said since the last review, and keeps what lasts. `sources` names the conversation's outside
  * text. False if the helper model or a memory file failed: nothing is skipped, and the next review reads it again.
  */
-export const reviewConversation = (asker: Asker, id: string, sources: string[], signal?: AbortSignal) =>
+export const reviewConversation = (asker: ModelCaller, id: string, sources: string[], signal?: AbortSignal) =>
   reviewStretches(asker, id, sources, signal).catch((error: unknown) => {
     asker.log.error({ err: error, client: asker.client.id }, 'a review could not be saved');
     return false;

@@ -11,7 +11,7 @@ import { sameText } from './entries.ts';
 import { addFact, liveFacts, type Saved } from './facts.ts';
 import { type Found, isProfile } from './files.ts';
 import { changeMemory } from './journal.ts';
-import { memoryWording } from './messages.ts';
+import { memoryMessages } from './messages.ts';
 import { addTrait, isInferred, profileOf } from './profiles.ts';
 
 /** The button names the exact text that was shown, so it shares nothing once the entry has been edited. */
@@ -27,7 +27,7 @@ export function shareOffer(client: Client, scope: Scope, text: string): Outgoing
   const owner = scope.clientFacing ? undefined : privateOwner(scope.audience);
   const found = owner && privateEntries(client, owner).find(({ entry }) => sameText(entry.text, text));
   if (!found) return undefined;
-  const words = memoryWording[client.settings.language];
+  const words = memoryMessages[client.settings.language];
   return {
     text: `${fenced(visible(found.entry.text))}\n\n${words.shareHint}`,
     buttons: [{ label: words.share, action: action('share-note', client, keyOf(found)) }],

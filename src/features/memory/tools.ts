@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { privateOwner, visibleAudiences } from '../../core/chat/audience.ts';
 import { latestAsked } from '../../core/store/history.ts';
-import { placeOf, say } from '../../core/store/outbox.ts';
+import { enqueueMessage, placeOf } from '../../core/store/outbox.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import type { Draft } from './draft.ts';
@@ -37,7 +37,7 @@ function report(saved: Saved, text: string, { client, scope, conversation }: Too
         : `Saved${saved === 'archived' ? ' in the archive' : ''}, for ${readers}. Tell them who sees it.${button}`,
     commit() {
       const offer = inOwnDm && shareOffer(client, scope, text);
-      if (offer) say(client, placeOf(conversation), offer);
+      if (offer) enqueueMessage(client, placeOf(conversation), offer);
     },
   };
 }

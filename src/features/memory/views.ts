@@ -5,18 +5,18 @@ import { Matcher } from '../../core/data/matcher.ts';
 import { conversations } from '../../core/store/client-schema.ts';
 import { localTime } from '../../core/util/clock.ts';
 import type { Address } from '../../core/util/ids.ts';
-import { clip, literal } from '../../core/util/text.ts';
+import { clip, escapeMarkdown } from '../../core/util/text.ts';
 import { awaitsConsolidation } from './consolidate.ts';
 import { type Entry, parseEntry, sizeOf } from './entries.ts';
 import { archiveFiles, carriedFile, entriesIn, readEntries, snapshotFile, stateFile } from './files.ts';
 import type { Change } from './journal.ts';
-import { memoryWording } from './messages.ts';
+import { memoryMessages } from './messages.ts';
 import { isInferred, profileOf } from './profiles.ts';
 
-const MOST_EDITS_SHOWN = 6;
-const MOST_ARCHIVED_SHOWN = 30;
+const MAX_EDITS_SHOWN = 6;
+const MAX_ARCHIVED_SHOWN = 30;
 
-const wordsOf = (client: Client) => memoryWording[client.settings.language];
+const messagesOf = (client: Client) => memoryMessages[client.settings.language];
 const blocks = (...parts: (string | string[] | false)[]): string =>
   parts
     .map((part) => (Array.isArray(part) ? part.join('\n') : part))
@@ -24,7 +24,7 @@ const blocks = (...parts: (string | string[] | false)[]): string =>
     .join('\n\n');
 
 function entryLine(client: Client, { id, text, meta }: Entry, ...marks: string[]): string {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const how = meta.via && words.via[meta.via];
   const origin = [
     ...marks,
@@ -35,11 +35,11 @@ function entryLine(client: Client, { id, text, meta }: Entry, ...marks: string[]
     meta.evidence && words.evidence(meta.evidence),
     meta.disagrees && words.disagrees(meta.disagrees),
   ];
-  return `- \`${id}\` ${literal(text)} · _${literal(origin.filter(Boolean).join(', '))}_`;
+  return `- \`${id}\` ${escapeMarkdown(text)} · _${escapeMarkdown(origin.filter(Boolean).join(', '))}_`;
 }
 
 export function overview(client: Client, audiences: Audience[]): string {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const sections = audiences.map((audience) => {
     const [facts, state] = [
       readEntries(client, snapshotFile(client, audience)),
@@ -60,12 +60,12 @@ export function overview(client: Client, audiences: Audience[]): string {
     client.db.select({ count: count() }).from(conversations).where(gt(conversations.reviewFailures, 0)).get()?.count ??
     0;
   const warning = unreviewed > 0 && audiences.includes('team') && words.notReviewed(unreviewed);
-  return blocks(words.heading(literal(client.settings.name)), ...sections, warning, words.usage);
+  return blocks(words.heading(escapeMarkdown(client.settings.name)), ...sections, warning, words.usage);
 }
 
 /** The archived facts that still hold and have these words, the latest first. */
 export function archiveView(client: Client, audiences: Audience[], written: string): string {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const matcher = new Matcher(written);
   const found = audiences
     .flatMap((audience) => entriesIn(client, audience, archiveFiles(client, audience)))
@@ -73,7 +73,7 @@ export function archiveView(client: Client, audiences: Audience[], written: stri
     .reverse()
     .sort((a, b) => (b.entry.meta.date ?? '').localeCompare(a.entry.meta.date ?? ''));
   const lines = found
-    .slice(0, MOST_ARCHIVED_SHOWN)
+    .slice(0, MAX_ARCHIVED_SHOWN)
     .map(({ audience, entry }) =>
       entryLine(client, { ...entry, text: clip(entry.text, 300) }, words.audience[audienceKind(audience)]),
     );
@@ -81,7 +81,7 @@ export function archiveView(client: Client, audiences: Audience[], written: stri
 }
 
 export function profileView(client: Client, audiences: Audience[], person: Address): string {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const lines = [
     ...readEntries(client, carriedFile(person)).map((entry) => entryLine(client, entry, words.audience.carried)),
     ...profileOf(client, audiences, person).map(({ audience, entry }) =>
@@ -93,13 +93,15 @@ export function profileView(client: Client, audiences: Audience[], person: Addre
 
 /** An entry that only moved or was marked shows once, with a tilde. */
 export function changeView(client: Client, { id, at, action, by, edits, undone }: Change): string {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const signs = new Map<string, string>();
   for (const { op, raw } of edits) {
     const [{ text }, sign] = [parseEntry(raw), op === 'add' ? '＋' : '－'];
     signs.set(text, (signs.get(text) ?? sign) === sign ? sign : '～');
   }
-  const lines = [...signs].slice(0, MOST_EDITS_SHOWN).map(([text, sign]) => `- ${sign} ${literal(clip(text, 120))}`);
+  const lines = [...signs]
+    .slice(0, MAX_EDITS_SHOWN)
+    .map(([text, sign]) => `- ${sign} ${escapeMarkdown(clip(text, 120))}`);
   const title = [
     `**${id}**`,
     localTime(at, client.settings.timezone),

@@ -1,5 +1,5 @@
 import { withOwner } from '../../cli/owner.ts';
-import { type Hit, MOST_HITS } from '../../cli/requests.ts';
+import { type Hit, MAX_HITS } from '../../cli/requests.ts';
 import { type Invocation, limitOf, print, printJson, tell } from '../../core/cli/command.ts';
 import { inputLines } from '../../core/cli/input.ts';
 import { findClient, inspectSettings } from '../../core/cli/settings.ts';
@@ -8,16 +8,16 @@ import { readEnvironment } from '../../core/config/environment.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 
-const LONGEST_SHOWN = 500;
+const MAX_SHOWN = 500;
 
 function asLine({ id, at, speaker, text, thread, channel, link }: Hit, timezone: string): string {
   const place = [channel, thread, `#${id}`, link].filter(Boolean).join(' ');
-  return oneLine(`${localTime(Date.parse(at), timezone)} ${speaker}: ${clip(text, LONGEST_SHOWN)} (${place})`);
+  return oneLine(`${localTime(Date.parse(at), timezone)} ${speaker}: ${clip(text, MAX_SHOWN)} (${place})`);
 }
 
 export async function run(invocation: Invocation): Promise<undefined> {
   const { home, say, flags, operands } = invocation;
-  const limit = limitOf(invocation, 10, MOST_HITS);
+  const limit = limitOf(invocation, 10, MAX_HITS);
   prepareHome(home);
   const { settings } = inspectSettings(home);
   const client = findClient(settings, flags.client ?? '', say);

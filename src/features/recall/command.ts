@@ -2,10 +2,10 @@ import { visibleAudiences } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { zoneOf } from '../../core/clients/timezone.ts';
 import { type Command, commandMark } from '../../core/commands/command.ts';
-import { providerWording } from '../../core/messages/providers.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
-import { literal } from '../../core/util/text.ts';
-import { memoryWording } from '../memory/messages.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
+import { memoryMessages } from '../memory/messages.ts';
 import { askProvider, besides, NO_ANSWER, type ProviderAnswer, stillHeld } from '../memory-providers/read.ts';
 import { excerpt, originOf, recall, textWithFiles } from './recall.ts';
 
@@ -23,22 +23,22 @@ export function hitLine(
 ): string {
   const { who, when, where } = originOf(row, zone);
   const url = row.link && /^https?:\/\/[^\s<>()]+$/.test(row.link) ? row.link : undefined;
-  const link = url ? ` · [${memoryWording[client.settings.language].link}](${url})` : '';
-  return `- \`#${row.id}\` **${literal(who)}** · ${when} · ${literal(where)}${link}: ${literal(excerpt(textWithFiles(row), query, limit))}`;
+  const link = url ? ` · [${memoryMessages[client.settings.language].link}](${url})` : '';
+  return `- \`#${row.id}\` **${escapeMarkdown(who)}** · ${when} · ${escapeMarkdown(where)}${link}: ${escapeMarkdown(excerpt(textWithFiles(row), query, limit))}`;
 }
 
 export function providerLines(client: Client, { name, hits }: ProviderAnswer, query: string, limit: number): string[] {
-  const { label } = providerWording[client.settings.language];
-  return hits.map(({ text }) => `- **${name}** · ${label}: ${literal(excerpt(text, query, limit))}`);
+  const { label } = providerMessages[client.settings.language];
+  return hits.map(({ text }) => `- **${name}** · ${label}: ${escapeMarkdown(excerpt(text, query, limit))}`);
 }
 
 export const recallCommand: Command = {
   guests: true,
   async run(context) {
     const { client, search, event, scope } = context;
-    const words = memoryWording[client.settings.language];
+    const words = memoryMessages[client.settings.language];
     const zone = zoneOf(client, event.sender);
-    const zoneNote = zone !== client.settings.timezone && words.timesIn(literal(zone));
+    const zoneNote = zone !== client.settings.timezone && words.timesIn(escapeMarkdown(zone));
     const page = Number(PAGE_OPTION.exec(event.args.trim())?.[1] ?? 1);
     const query = event.args.trim().replace(PAGE_OPTION, '').trim();
     if (!query) return words.recallWhat;
@@ -61,10 +61,10 @@ export const recallCommand: Command = {
     const next = `${commandMark(event.place.channel)}recall ${query} --page ${page + 1}`;
     return [
       lines.join('\n') || words.nothingFound,
-      found.length > page * HITS && words.moreHits(literal(next)),
+      found.length > page * HITS && words.moreHits(escapeMarkdown(next)),
       rows.length && words.expand,
       rows.length && zoneNote,
-      answer.failed && providerWording[client.settings.language].noAnswer(answer.name),
+      answer.failed && providerMessages[client.settings.language].noAnswer(answer.name),
     ]
       .filter(Boolean)
       .join('\n\n');

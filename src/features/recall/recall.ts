@@ -1,13 +1,13 @@
 import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { Search } from '../../core/search/search.ts';
-import { LONGEST_QUERY, MOST_TERMS, termsOf } from '../../core/search/terms.ts';
+import { MAX_QUERY, MAX_TERMS, termsOf } from '../../core/search/terms.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { MEMORY_CHANNEL, mirrorNotes } from '../memory/notes.ts';
 
-const MOST_NOTES = 3;
+const MAX_NOTES = 3;
 
 interface Asking {
   limit: number;
@@ -34,8 +34,8 @@ export function recall(
 export async function relevantNotes(client: Client, search: Search, scope: Scope, text: string): Promise<HistoryRow[]> {
   const audiences = visibleAudiences(scope);
   mirrorNotes(client, search, audiences);
-  const rows = await search.relevant(client, text, { audiences, kinds: ['note', 'summary'], limit: 2 * MOST_NOTES });
-  return rows.filter(({ untrusted }) => !untrusted).slice(0, MOST_NOTES);
+  const rows = await search.relevant(client, text, { audiences, kinds: ['note', 'summary'], limit: 2 * MAX_NOTES });
+  return rows.filter(({ untrusted }) => !untrusted).slice(0, MAX_NOTES);
 }
 
 /** Of a long text, the part with the most words of the query. */
@@ -43,7 +43,7 @@ export function excerpt(text: string, query: string, limit: number): string {
   const flat = oneLine(text);
   if (flat.length <= limit) return flat;
   // No more of the query than the search itself used.
-  const terms = [...new Set(termsOf(query.slice(0, LONGEST_QUERY)))].slice(0, MOST_TERMS);
+  const terms = [...new Set(termsOf(query.slice(0, MAX_QUERY)))].slice(0, MAX_TERMS);
   const lower = flat.toLowerCase();
   const windows = terms.flatMap((term) => {
     const at = lower.indexOf(term);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { askAside } from '../../core/budget/generate-object.ts';
+import { generateObject } from '../../core/budget/generate-object.ts';
 import { visibleAudiences } from '../../core/chat/audience.ts';
 import { zoneOf } from '../../core/clients/timezone.ts';
 import { timeRangeOf } from '../../core/search/dates.ts';
@@ -25,7 +25,7 @@ async function summarised(context: ToolContext, query: string, rows: HistoryRow[
   const zone = zoneOf(client, requester);
   const input = `Query: ${query}\n\n${rows.map((row) => describeHit(row, query, 1500, zone)).join('\n')}`;
   const question = { purpose: 'recall', conversation: conversation.id, run: runId, task: TASK, input, signal };
-  return (await askAside(context, { ...question, answer: z.object({ summary: z.string().min(1) }) }))?.summary;
+  return (await generateObject(context, { ...question, answer: z.object({ summary: z.string().min(1) }) }))?.summary;
 }
 
 /** A search ranks, so a question about a stretch of time is better answered by reading that time in order. */

@@ -3,12 +3,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { shardWording } from '../../cluster/messages.ts';
+import { shardMessages } from '../../cluster/messages.ts';
 import { stopWork } from '../../core/agent/runs.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { Directory } from '../../core/clients/registry.ts';
-import { cliWording } from '../../core/messages/cli.ts';
-import { providerWording } from '../../core/messages/providers.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
+import { cliMessages } from '../../core/messages/cli.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
 import { getConversation } from '../../core/store/conversations.ts';
 import { emptyLog } from '../../core/store/database.ts';
 import { migrationCopies } from '../../core/store/migrations.ts';
@@ -19,7 +19,7 @@ import { SECOND, sleep } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { listFolder } from '../../core/util/files.ts';
 import { isClientId } from '../backup/format.ts';
-import { keepingWording } from '../backup/messages.ts';
+import { backupMessages } from '../backup/messages.ts';
 import { remove } from '../backup/scratch.ts';
 import { logClientErased } from '../forget/log.ts';
 import { eraseAtProvider } from '../memory-providers/erase-client.ts';
@@ -77,42 +77,42 @@ function linkedPlaces(folder: string): string[] {
 
 /** Returns what remains. `working` is whether a bot is running here. */
 export async function eraseClient(
-  directory: Directory,
+  registry: ClientRegistry,
   id: string,
   working: boolean,
   force = false,
   toolbox?: Toolbox,
 ): Promise<string[]> {
-  const { home, install, clock } = directory;
-  const { language } = directory.settings.install;
-  const say = keepingWording[language];
+  const { home, install, clock } = registry;
+  const { language } = registry.settings.install;
+  const say = backupMessages[language];
   if (!erasableClients(home).includes(id))
-    throw new UserError(cliWording[language].unknownClient(id, erasableClients(home)));
-  if (!directory.placement.owns(id) || directory.placement.isMoving(id))
-    throw new UserError(shardWording[language].bringBack(id));
+    throw new UserError(cliMessages[language].unknownClient(id, erasableClients(home)));
+  if (!registry.placement.owns(id) || registry.placement.isMoving(id))
+    throw new UserError(shardMessages[language].bringBack(id));
   const [folder, doomed] = [path.join(home, 'clients', id), path.join(home, 'clients', ERASING + id)];
-  const client = directory.client(id);
+  const client = registry.client(id);
   const { name = id, channels = [], shared_channels = [] } = client?.settings ?? {};
   const traces = { id, name, channels: [...channels, ...shared_channels] };
-  const atProvider = await eraseAtProvider(client, providerWording[language], force);
+  const atProvider = await eraseAtProvider(client, providerMessages[language], force);
   if (client && working && stopAllWork(client)) await sleep(clock, WIND_DOWN);
   // A server or a browser writes as it ends, and would bring the folder back.
   await toolbox?.release?.({ id, folder });
 
-  logClientErased(home, directory.stableIds.of(id), clock.now());
-  directory.abandon(id, doomed);
+  logClientErased(home, registry.stableIds.of(id), clock.now());
+  registry.abandon(id, doomed);
   if (fs.lstatSync(folder, { throwIfNoEntry: false })) {
     fs.rmSync(doomed, { recursive: true, force: true });
     fs.renameSync(folder, doomed);
   }
-  directory.reload();
-  directory.due.set(id, Number.POSITIVE_INFINITY);
+  registry.reload();
+  registry.due.set(id, Number.POSITIVE_INFINITY);
   install.commit(() => {
     eraseTraces(install.db.$client, traces);
     for (const shard of install.db.select().from(shards).all())
-      directory.placement.send(shard.name, { kind: 'erased', ...traces });
+      registry.placement.send(shard.name, { kind: 'erased', ...traces });
   });
-  directory.release(id);
+  registry.release(id);
   await remove(path.join(home, 'stand-ins', id));
   const remains = [
     ...say.remains,

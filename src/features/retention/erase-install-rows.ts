@@ -1,7 +1,7 @@
 // What steward.db holds of one client. Plain SQL, since a copy from before a migration has older tables.
 import type Sqlite from 'better-sqlite3';
 import { type Address, localId } from '../../core/util/ids.ts';
-import { hasPhrase, literal } from '../../core/util/text.ts';
+import { escapeMarkdown, hasPhrase } from '../../core/util/text.ts';
 import type { Evidence } from '../learning/trials/tables.ts';
 
 export interface Traces {
@@ -19,7 +19,7 @@ export function eraseTraces(sqlite: Sqlite.Database, { id, name, channels }: Tra
   const has = (table: string, column: string) =>
     all('SELECT 1 FROM pragma_table_info(?) WHERE name = ?', table, column).length > 0;
   const names = (text: string | null | undefined) =>
-    [id, name, literal(name), ...channels].some((word) => hasPhrase(text ?? '', word));
+    [id, name, escapeMarkdown(name), ...channels].some((word) => hasPhrase(text ?? '', word));
   const ownParts = [id, ...channels.map(localId)];
   const isOwnKey = (key: string) =>
     key.includes(`:clients/${id}/`) || ownParts.some((part) => `${key.replaceAll('@', ':')}:`.includes(`:${part}:`));

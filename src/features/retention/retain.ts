@@ -91,22 +91,22 @@ function lastOldMessage(client: Client, before: number): number {
 
 /** What stays begins with a person's turn, so no result loses its call. */
 function trimTranscript(client: Client, id: string, before: number, lastOld: number): void {
-  const talk = { client, conversation: getConversation(client, id) };
-  const first = readTranscript(talk).find(
+  const context = { client, conversation: getConversation(client, id) };
+  const first = readTranscript(context).find(
     (row) => row.id > lastOld && row.role === 'user' && row.parts.every(({ type }) => type === 'text'),
   );
-  if (!first || talk.conversation.activeAt < before) {
-    clearTranscript(talk);
+  if (!first || context.conversation.activeAt < before) {
+    clearTranscript(context);
     return;
   }
   // What the model wrote since may carry the dropped outside text on.
-  const outside = outsideSources(talk);
+  const outside = outsideSources(context);
   client.db
     .delete(messages)
     .where(and(eq(messages.conversation, id), lt(messages.id, first.id)))
     .run();
   if (outside.length) client.db.update(messages).set({ outside }).where(eq(messages.id, first.id)).run();
-  endSegment(talk);
+  endSegment(context);
 }
 
 function dropTranscripts(night: Night, before: number): Promise<void> {

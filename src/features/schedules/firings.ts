@@ -10,7 +10,7 @@ export type Firing = typeof firings.$inferSelect;
 
 const OPEN: Firing['state'][] = ['queued', 'running'];
 /** Behind the one in hand. A run that waits for days must not be followed by a run for each of those days. */
-const MOST_WAITING = { due: 1, manual: 1, dry: 1, event: 20 };
+const MAX_WAITING = { due: 1, manual: 1, dry: 1, event: 20 };
 const KEPT = 100;
 
 const ofSchedule = eq(firings.schedule, given('schedule'));
@@ -86,7 +86,7 @@ export function addFiring(
     ({ trigger, state }, place) => trigger === occasion.trigger && (trigger === 'due' ? state === 'queued' : place > 0),
   );
   const skipped =
-    waiting.length >= MOST_WAITING[occasion.trigger] && ({ state: 'skipped', material: null, endedAt: now } as const);
+    waiting.length >= MAX_WAITING[occasion.trigger] && ({ state: 'skipped', material: null, endedAt: now } as const);
   const row: typeof firings.$inferInsert = {
     schedule: id,
     plan,

@@ -8,7 +8,7 @@ import { endGrants } from '../../core/decisions/grants.ts';
 import { changeMatching } from '../../core/store/batches.ts';
 import { getConversation } from '../../core/store/conversations.ts';
 import { updateFiring } from './firings.ts';
-import { scheduleWording } from './messages.ts';
+import { scheduleMessages } from './messages.ts';
 import { pauseAndTell } from './results.ts';
 import { updateSchedule } from './schedules.ts';
 import { firings, type Plan, schedules } from './tables.ts';
@@ -33,7 +33,7 @@ export async function scrubSchedules(
     // What is left of it is not what anyone approved.
     endGrants(client, schedule.id);
     if (schedule.state === 'active')
-      pauseAndTell(client, schedule, scheduleWording[client.settings.language].promptErased);
+      pauseAndTell(client, schedule, scheduleMessages[client.settings.language].promptErased);
   });
   await changeMatching(client, firings, holding('plan', 'material', 'unread', 'detail'), (firing) => {
     if (!reached(firing)) return;

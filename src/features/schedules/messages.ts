@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const scheduleWording = wording(
+export const scheduleMessages = defineMessages(
   {
     dryRun: 'Dry run',
     every: (minutes: number) => `every ${minutes} min`,

@@ -2,35 +2,35 @@
 import path from 'node:path';
 import { and, desc, eq, inArray, sql } from 'drizzle-orm';
 import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
-import type { Place, Sender } from '../../core/chat/events.ts';
+import type { ChatTarget, Sender } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { zoneOf } from '../../core/clients/timezone.ts';
 import { history, type Preview } from '../../core/store/client-schema.ts';
 import { getState } from '../../core/store/state.ts';
 import { findAddress } from '../../core/tools/targets.ts';
-import type { Kit } from '../../core/tools/tool.ts';
+import type { ClientContext } from '../../core/tools/tool.ts';
 import { policyOf, usable } from '../../core/tools/toolbox.ts';
 import { localTime, MINUTE } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { platformOf } from '../../core/util/ids.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
-import { literal } from '../../core/util/text.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
 import { destinationOf } from '../chat/tools.ts';
 import { digestSource, requireGitHubReaders } from '../github/access.ts';
-import { githubWording } from '../github/messages.ts';
-import { evolutionWording } from '../learning/evolution/messages.ts';
+import { githubMessages } from '../github/messages.ts';
+import { evolutionMessages } from '../learning/evolution/messages.ts';
 import { recordOf } from '../skills/ledger.ts';
 import { named, skillsFor } from '../skills/library.ts';
 import { likenessTo } from '../skills/similarity.ts';
-import { eventWording } from '../webhooks/messages.ts';
+import { eventMessages } from '../webhooks/messages.ts';
 import { describeFilter } from '../webhooks/secrets.ts';
 import { trialKey } from './dry-run-key.ts';
-import { scheduleWording } from './messages.ts';
+import { scheduleMessages } from './messages.ts';
 import { FAILURES_TO_PAUSE } from './results.ts';
 import type { Plan, Source, Timing } from './tables.ts';
 import { checkZone, nextFirings, parseMoment } from './timing.ts';
 
-export interface Wish {
+export interface ScheduleInput {
   name?: string;
   prompt?: string;
   cron?: string;
@@ -54,7 +54,7 @@ const CHARACTERS_COMPARED = 300;
 /** An empty list means an unused argument, so a list is emptied by a word. */
 const isOnly = (word: string, list?: string[]): boolean => list?.length === 1 && list[0] === word;
 
-function timingOf({ cron, every_minutes, at }: Wish, zone: string, now: number): Timing | undefined {
+function timingOf({ cron, every_minutes, at }: ScheduleInput, zone: string, now: number): Timing | undefined {
   if ([cron, every_minutes, at].filter(Boolean).length > 1)
     throw new UserError('Give only one of cron, every_minutes and at.');
   if (every_minutes) return { everyMs: Math.round(every_minutes * MINUTE), from: now };
@@ -66,7 +66,7 @@ function timingOf({ cron, every_minutes, at }: Wish, zone: string, now: number):
 function sourceOf(
   client: Client,
   { source, origin }: Plan,
-  { github_digest, repositories, watch_url, evolve_skill }: Wish,
+  { github_digest, repositories, watch_url, evolve_skill }: ScheduleInput,
 ): Source | undefined {
   if (evolve_skill) {
     if (github_digest || watch_url) throw new UserError('A schedule that evolves a skill is no digest or watch.');
@@ -84,29 +84,33 @@ function sourceOf(
 }
 
 /** What a run may see. Unless a person reads each draft first, that is only what its readers may. */
-export const scopeOf = ({ draft, origin, destination }: Plan): Place & Scope => (draft ? origin : destination);
+export const scopeOf = ({ draft, origin, destination }: Plan): ChatTarget & Scope => (draft ? origin : destination);
 
 /** `plan` with the wish applied. Throws a `UserError` that names whatever is wrong. */
-export function amended(client: Client, plan: Plan, wish: Wish): Plan {
-  const timezone = wish.timezone ? checkZone(wish.timezone) : plan.timezone;
-  const elsewhere = wish.channel && !findAddress(wish.channel, [plan.origin.channel]);
+export function amended(client: Client, plan: Plan, input: ScheduleInput): Plan {
+  const timezone = input.timezone ? checkZone(input.timezone) : plan.timezone;
+  const elsewhere = input.channel && !findAddress(input.channel, [plan.origin.channel]);
   if (elsewhere && plan.origin.clientFacing) throw new UserError('From here a schedule can only post here.');
-  const to = elsewhere ? destinationOf(client, wish.channel ?? '') : undefined;
+  const to = elsewhere ? destinationOf(client, input.channel ?? '') : undefined;
   const next: Plan = {
     ...plan,
-    name: wish.name?.trim() || plan.name,
-    prompt: wish.prompt?.trim() || plan.prompt,
-    source: sourceOf(client, plan, wish) ?? plan.source,
-    timing: timingOf(wish, timezone, client.clock.now()) ?? plan.timing,
+    name: input.name?.trim() || plan.name,
+    prompt: input.prompt?.trim() || plan.prompt,
+    source: sourceOf(client, plan, input) ?? plan.source,
+    timing: timingOf(input, timezone, client.clock.now()) ?? plan.timing,
     timezone,
-    skills: isOnly('none', wish.skills) ? [] : (wish.skills ?? plan.skills),
-    destination: to ? { ...to, clientFacing: to.audience === 'shared' } : wish.channel ? plan.origin : plan.destination,
-    draft: wish.draft ?? plan.draft,
+    skills: isOnly('none', input.skills) ? [] : (input.skills ?? plan.skills),
+    destination: to
+      ? { ...to, clientFacing: to.audience === 'shared' }
+      : input.channel
+        ? plan.origin
+        : plan.destination,
+    draft: input.draft ?? plan.draft,
   };
   if (plan.source.kind === 'webhook' && (next.timing || next.source !== plan.source))
-    throw new UserError(eventWording[client.settings.language].onlyEvents);
+    throw new UserError(eventMessages[client.settings.language].onlyEvents);
   if (next.source.kind === 'evolve' && (next.origin.clientFacing || next.destination.clientFacing))
-    throw new UserError(evolutionWording[client.settings.language].teamOnly);
+    throw new UserError(evolutionMessages[client.settings.language].teamOnly);
   requireGitHubReaders(client, next);
   if (!next.timing && next.source.kind !== 'webhook') throw new UserError('Say when: give cron, every_minutes or at.');
   if (holdsSecret(next.prompt)) throw new UserError('The prompt holds a secret.');
@@ -120,9 +124,9 @@ export function amended(client: Client, plan: Plan, wish: Wish): Plan {
 /** Results start their own thread on Slack, and stay in their topic on Telegram. The zone is the person's own, else the client's. */
 export function newPlan(
   client: Client,
-  here: Scope & { channel: Place['channel']; thread?: string | null },
+  here: Scope & { channel: ChatTarget['channel']; thread?: string | null },
   owner: Sender,
-  wish: Wish,
+  input: ScheduleInput,
   source: Source = { kind: 'task' },
 ): Plan {
   const { channel, audience, clientFacing } = here;
@@ -136,12 +140,12 @@ export function newPlan(
   return amended(
     client,
     { name: '', prompt: '', source, timezone, skills: [], owner, origin, destination: origin, draft: false },
-    wish,
+    input,
   );
 }
 
 export function timingText(client: Client, { timing }: Plan): string {
-  const words = scheduleWording[client.settings.language];
+  const words = scheduleMessages[client.settings.language];
   if (!timing) return words.onEvents;
   return 'cron' in timing ? `\`${timing.cron}\`` : 'at' in timing ? words.once : words.every(timing.everyMs / MINUTE);
 }
@@ -161,7 +165,7 @@ function askedByHand(client: Client, plan: Plan): boolean {
 }
 
 export function untried(client: Client, plan: Plan): string[] {
-  const words = scheduleWording[client.settings.language];
+  const words = scheduleMessages[client.settings.language];
   if (getState(client, trialKey(plan))) return [];
   const unused = plan.skills.filter((name) => {
     const skill = named(skillsFor(client, scopeOf(plan)), name);
@@ -169,12 +173,12 @@ export function untried(client: Client, plan: Plan): string[] {
   });
   return [
     ...(askedByHand(client, plan) ? [] : [words.neverByHand]),
-    ...unused.map((name) => words.untriedSkill(literal(name))),
+    ...unused.map((name) => words.untriedSkill(escapeMarkdown(name))),
   ];
 }
 
-export function describePlan({ client, toolbox }: Kit, plan: Plan): string {
-  const words = scheduleWording[client.settings.language];
+export function describePlan({ client, toolbox }: ClientContext, plan: Plan): string {
+  const words = scheduleMessages[client.settings.language];
   const { source, timing, timezone, destination } = plan;
   const times = timing ? nextFirings(timing, timezone, client.clock.now(), 3) : [];
   const [first = 0, second = Number.POSITIVE_INFINITY] = times;
@@ -184,12 +188,16 @@ export function describePlan({ client, toolbox }: Kit, plan: Plan): string {
     (tool) => usable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson,
   );
   return [
-    words.when(timingText(client, plan), literal(timezone), times.map((at) => localTime(at, timezone)).join(', ')),
+    words.when(
+      timingText(client, plan),
+      escapeMarkdown(timezone),
+      times.map((at) => localTime(at, timezone)).join(', '),
+    ),
     ...(source.kind === 'webhook' ? [describeFilter(client, source)] : []),
     source.kind === 'evolve'
-      ? words.input.evolve(literal(source.skill), client.settings.trials.evolve_usd)
-      : words.input[source.kind](literal(source.kind === 'watch' ? source.url : plan.skills.join(', '))),
-    ...(covered ? [githubWording[client.settings.language].repositories(literal(covered.join(', ')))] : []),
+      ? words.input.evolve(escapeMarkdown(source.skill), client.settings.trials.evolve_usd)
+      : words.input[source.kind](escapeMarkdown(source.kind === 'watch' ? source.url : plan.skills.join(', '))),
+    ...(covered ? [githubMessages[client.settings.language].repositories(escapeMarkdown(covered.join(', ')))] : []),
     words.receiver(destination.channel, destination.clientFacing, plan.draft),
     words.failure(FAILURES_TO_PAUSE),
     words.needsPerson(
@@ -201,8 +209,8 @@ export function describePlan({ client, toolbox }: Kit, plan: Plan): string {
     .join('\n');
 }
 
-export function previewOf(kit: Kit, plan: Plan): Preview {
-  const { client } = kit;
+export function previewOf(context: ClientContext, plan: Plan): Preview {
+  const { client } = context;
   const warnings = untried(client, plan);
-  return { text: describePlan(kit, plan), warnings, binding: client.settings.schedules.require_trial, plan };
+  return { text: describePlan(context, plan), warnings, binding: client.settings.schedules.require_trial, plan };
 }

@@ -1,6 +1,6 @@
 // A restored home fires what fell due since its backup, and the original may have posted those results already.
 
-import type { Channel } from '../../core/chat/platform.ts';
+import type { PlatformAdapter } from '../../core/chat/platform.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { typedBeforeRestore } from '../../core/store/restored.ts';
 import { resultKey } from '../../core/store/runs.ts';
@@ -19,7 +19,7 @@ function latestDueTime({ plan: { timing, timezone }, dueAt }: Firing, now: numbe
 }
 
 /** False where the platform cannot be asked. Delivery then labels the result as a possible repeat. */
-export async function postedBeforeRestore(client: Client, channel: Channel | undefined, firing: Firing) {
+export async function postedBeforeRestore(client: Client, channel: PlatformAdapter | undefined, firing: Firing) {
   if (firing.trigger !== 'due' || !channel?.find || !typedBeforeRestore(client, firing.dueAt)) return false;
   const dueAt = latestDueTime(firing, client.clock.now());
   const firstPart = `${resultKey(runIdFor({ ...firing, dueAt }))}-0`;

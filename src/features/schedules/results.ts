@@ -1,21 +1,21 @@
 // How a firing ends, and who hears of it. Call these inside a transaction.
 
 import { privateOwner } from '../../core/chat/audience.ts';
-import type { Place } from '../../core/chat/events.ts';
+import type { ChatTarget } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { roleIn, stillHolds, teamPlaces } from '../../core/clients/roles.ts';
 import { clearWarnings } from '../../core/decisions/approvals.ts';
 import { propose } from '../../core/decisions/proposals.ts';
 import { addHistory } from '../../core/store/history.ts';
-import { placeOf, say, show } from '../../core/store/outbox.ts';
+import { enqueueMessage, placeOf, show } from '../../core/store/outbox.ts';
 import { resultKey } from '../../core/store/runs.ts';
 import { setState } from '../../core/store/state.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { shortId, TERMINAL } from '../../core/util/ids.ts';
-import { clip, literal, visible } from '../../core/util/text.ts';
+import { clip, escapeMarkdown, visible } from '../../core/util/text.ts';
 import { trialKey } from './dry-run-key.ts';
 import { advance, type Firing, getFiring, updateFiring } from './firings.ts';
-import { scheduleWording } from './messages.ts';
+import { scheduleMessages } from './messages.ts';
 import { getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
 import type { Plan } from './tables.ts';
 
@@ -38,10 +38,10 @@ export interface Draft {
   run?: string;
 }
 
-const wordsOf = (client: Client) => scheduleWording[client.settings.language];
+const messagesOf = (client: Client) => scheduleMessages[client.settings.language];
 
 /** The team's side of a schedule: where it was asked for, unless the client's own people read there. */
-export function backstage(client: Client, { origin }: Plan): Place[] {
+export function backstage(client: Client, { origin }: Plan): ChatTarget[] {
   return !origin.clientFacing && stillHolds(client, origin) ? [placeOf(origin)] : teamPlaces(client);
 }
 
@@ -55,14 +55,14 @@ export function pauseAndTell(
   const { plan } = schedule;
   const role = roleIn(client, plan.owner.id);
   const places = role && role !== 'guest' && plan.owner.id !== TERMINAL ? [{ channel: plan.owner.id }] : instead;
-  const notice = wordsOf(client).pausedNotice(
-    literal(plan.name),
-    literal(client.settings.name),
+  const notice = messagesOf(client).pausedNotice(
+    escapeMarkdown(plan.name),
+    escapeMarkdown(client.settings.name),
     shortId(schedule),
     why,
   );
   pauseSchedule(client, schedule);
-  for (const place of places) say(client, place, notice);
+  for (const place of places) enqueueMessage(client, place, notice);
 }
 
 function keepCursor(client: Client, firing: Firing | undefined): void {
@@ -77,7 +77,7 @@ export function sendDraft(client: Client, { firing: id, destination, text, untru
   if (!stillHolds(client, destination)) return false;
   const firing = getFiring(client, id);
   if (run) show(client, resultKey(run), placeOf(destination), { text }, 'final');
-  else say(client, placeOf(destination), text);
+  else enqueueMessage(client, placeOf(destination), text);
   addHistory(client, destination, { kind: 'answer', speaker: 'Steward', text, untrusted, run });
   if (firing) updateFiring(client, firing, { state: 'delivered' });
   keepCursor(client, firing);
@@ -87,12 +87,13 @@ export function sendDraft(client: Client, { firing: id, destination, text, untru
 function deliver(client: Client, firing: Firing, result: Ending & { kind: 'result' }): void {
   const { plan, unread } = firing;
   const { destination } = plan;
-  const words = wordsOf(client);
-  const missing = literal(clip(unread.join('; '), 600));
+  const words = messagesOf(client);
+  const missing = escapeMarkdown(clip(unread.join('; '), 600));
   // The client's own people get the result alone, and the team what went wrong.
   const apart = !result.text || destination.clientFacing;
   if (missing && apart)
-    for (const place of backstage(client, plan)) say(client, place, words.unreadNotice(literal(plan.name), missing));
+    for (const place of backstage(client, plan))
+      enqueueMessage(client, place, words.unreadNotice(escapeMarkdown(plan.name), missing));
   if (!result.text) {
     updateFiring(client, firing, { state: 'silent' });
     keepCursor(client, firing);
@@ -114,7 +115,7 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
     if (!sendDraft(client, draft)) updateFiring(client, firing, { state: 'failed', detail: words.placeChanged });
     return;
   }
-  const card = { title: words.draftTitle(literal(plan.name), destination.channel), body: visible(draft.text) };
+  const card = { title: words.draftTitle(escapeMarkdown(plan.name), destination.channel), body: visible(draft.text) };
   const places = teamPlaces(client, { ...plan.origin, thread: plan.origin.thread ?? null });
   updateFiring(client, firing, { state: 'drafted' });
   // Or every look would draft the same change again, while this draft waits and after it is refused.
@@ -128,21 +129,26 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
 
 function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
   const { plan, unread } = firing;
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const worked = ending.kind === 'result';
   const lines = [
-    words.dryResult(literal(plan.name)),
+    words.dryResult(escapeMarkdown(plan.name)),
     worked ? ending.text || words.drySilent : ending.why,
-    unread.length > 0 && words.unread(literal(unread.join('; '))),
+    unread.length > 0 && words.unread(escapeMarkdown(unread.join('; '))),
   ];
   const report = lines.filter(Boolean).join('\n\n');
   // A run for a DM has read what only that person may.
   const reader = privateOwner((plan.draft ? plan.origin : plan.destination).audience);
   const places = firing.replyTo ? [firing.replyTo] : backstage(client, plan);
   for (const place of places)
-    say(client, place, !reader || place.channel === reader ? report : words.dryPrivate(literal(plan.name), worked));
+    enqueueMessage(
+      client,
+      place,
+      !reader || place.channel === reader ? report : words.dryPrivate(escapeMarkdown(plan.name), worked),
+    );
   if (reader && !plan.origin.clientFacing && !places.some(({ channel }) => channel === reader))
-    for (const place of stillHolds(client, plan.origin) ? [placeOf(plan.origin)] : []) say(client, place, report);
+    for (const place of stillHolds(client, plan.origin) ? [placeOf(plan.origin)] : [])
+      enqueueMessage(client, place, report);
   updateFiring(client, firing, { state: worked ? 'delivered' : ending.kind });
   if (!worked) return;
   setState(client, trialKey(plan), 'yes');
@@ -150,11 +156,13 @@ function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
 }
 
 function countFailure(client: Client, { plan }: Firing, schedule: Schedule | undefined, why: string): void {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   if (schedule) updateSchedule(client, schedule, { failures: schedule.failures + 1 });
   if (schedule?.state === 'active' && schedule.failures >= FAILURES_TO_PAUSE) {
     pauseAndTell(client, schedule, words.keepsFailing(schedule.failures, why));
-  } else for (const place of backstage(client, plan)) say(client, place, words.failed(literal(plan.name), why));
+  } else
+    for (const place of backstage(client, plan))
+      enqueueMessage(client, place, words.failed(escapeMarkdown(plan.name), why));
 }
 
 /** A firing ends once; a second ending is ignored. */

@@ -1,6 +1,6 @@
 // A firing's run is an ordinary conversation with nobody in it. Call these inside a transaction.
 
-import type { Talk } from '../../core/agent/context.ts';
+import type { ConversationContext } from '../../core/agent/context.ts';
 import { clearTranscript, outsideSources } from '../../core/agent/transcript.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { addTurnItem, createConversation } from '../../core/store/conversations.ts';
@@ -80,20 +80,20 @@ export const withoutNote = (text: string): string => text.replace(NOTE, '').trim
 export const meansSilence = (text: string): boolean => text.includes(SILENCE) && !worthSaying(withoutNote(text));
 
 export function finishRun(
-  talk: Talk,
+  context: ConversationContext,
   run: Run,
   firing: number,
   state: 'done' | 'stopped' | 'failed',
   lastWord: string,
 ): void {
-  const sources = outsideSources(talk);
-  clearTranscript(talk);
+  const sources = outsideSources(context);
+  clearTranscript(context);
   if (state !== 'done') {
-    endFiring(talk.client, firing, { kind: state, why: lastWord });
+    endFiring(context.client, firing, { kind: state, why: lastWord });
     return;
   }
   const written = [...lastWord.matchAll(NOTE)].at(-1)?.[1]?.trim();
   const note = written === undefined || holdsSecret(written) ? undefined : clip(written, NOTE_CHARS);
   const text = withoutNote(lastWord);
-  endFiring(talk.client, firing, { kind: 'result', text: worthSaying(text), note, sources, run: run.id });
+  endFiring(context.client, firing, { kind: 'result', text: worthSaying(text), note, sources, run: run.id });
 }

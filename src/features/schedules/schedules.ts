@@ -3,7 +3,7 @@
 import { and, eq } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
 import { endGrants } from '../../core/decisions/grants.ts';
-import type { Rhythm } from '../../core/queue/queue.ts';
+import type { RepeatRule } from '../../core/queue/queue.ts';
 import { addAudit } from '../../core/store/audit.ts';
 import type { Store } from '../../core/store/database.ts';
 import { given, prepared, updater } from '../../core/store/prepared.ts';
@@ -98,7 +98,7 @@ export function moveSchedules(client: Client, from: Address, to: Address): void 
 }
 
 /** When the queue should wake the worker for this client. */
-export const rhythmsOf = (client: Client): Rhythm[] =>
+export const repeatRulesOf = (client: Client): RepeatRule[] =>
   everyPlan(client)
     .all()
     .flatMap(({ id, state, plan: { timing, timezone } }) =>

@@ -2,18 +2,18 @@
 
 import { stopWork } from '../../core/agent/runs.ts';
 import { stillHolds, teamPlaces } from '../../core/clients/roles.ts';
-import { agentWording } from '../../core/messages/agent.ts';
+import { agentMessages } from '../../core/messages/agent.ts';
 import { checkReaders } from '../../core/runtime/check-readers.ts';
 import type { Services } from '../../core/runtime/step-scheduler.ts';
 import { getConversation } from '../../core/store/conversations.ts';
-import type { Kit } from '../../core/tools/tool.ts';
+import type { ClientContext } from '../../core/tools/tool.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { platformOf } from '../../core/util/ids.ts';
-import { literal } from '../../core/util/text.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
 import { requireGitHubReaders } from '../github/access.ts';
 import { advance, deleteEndedFirings, type Firing, getFiring, openFirings, updateFiring } from './firings.ts';
-import { scheduleWording } from './messages.ts';
+import { scheduleMessages } from './messages.ts';
 import { postedBeforeRestore } from './restored.ts';
 import { endFiring, pauseAndTell } from './results.ts';
 import { startRun } from './run.ts';
@@ -25,7 +25,7 @@ import { ownerHasLeft, pauseForTakeover } from './takeover.ts';
  * Gathers what the firing needs, and returns what to commit: `startRun`, or `endFiring` if no run is needed.
  * A `UserError` fails the firing with that reason.
  */
-export type Starter = (kit: Kit, firing: Firing, closing: AbortSignal) => Promise<() => void>;
+export type Starter = (context: ClientContext, firing: Firing, closing: AbortSignal) => Promise<() => void>;
 
 const STARTERS: Record<Source['kind'], Starter> = {
   task:
@@ -36,22 +36,22 @@ const STARTERS: Record<Source['kind'], Starter> = {
     async ({ client }, firing) =>
     () =>
       startRun(client, firing, firing.material === null ? undefined : { text: firing.material, source: 'a webhook' }),
-  digest: async (kit, firing, closing) =>
-    (await import('../github/scheduled-digest.ts')).startDigest(kit, firing, closing),
-  watch: async (kit, firing, closing) => (await import('../watches/start.ts')).startWatch(kit, firing, closing),
-  evolve: async (kit, firing, closing) =>
-    (await import('../learning/evolution/scheduled.ts')).startEvolution(kit, firing, closing),
+  digest: async (context, firing, closing) =>
+    (await import('../github/scheduled-digest.ts')).startDigest(context, firing, closing),
+  watch: async (context, firing, closing) => (await import('../watches/start.ts')).startWatch(context, firing, closing),
+  evolve: async (context, firing, closing) =>
+    (await import('../learning/evolution/scheduled.ts')).startEvolution(context, firing, closing),
 };
 
 const ASK_AGAIN_AFTER = 20 * SECOND;
 
-async function placesHold({ client }: Kit, services: Services, plan: Plan): Promise<boolean> {
+async function placesHold({ client }: ClientContext, services: Services, plan: Plan): Promise<boolean> {
   await Promise.all([plan.destination, plan.origin].map(({ channel }) => checkReaders(services, channel)));
   return stillHolds(client, plan.destination) && (!plan.draft || stillHolds(client, plan.origin));
 }
 
 /** A run whose schedule has been changed or deleted must leave no result, note or grant behind. */
-function stopIfOutdated({ client }: Kit, { schedule, trigger, plan, conversation }: Firing): void {
+function stopIfOutdated({ client }: ClientContext, { schedule, trigger, plan, conversation }: Firing): void {
   const row = getSchedule(client, schedule);
   if (!conversation || (row ? sameTask(row.plan, plan) : trigger === 'dry')) return;
   client.commit(() => {
@@ -62,17 +62,17 @@ function stopIfOutdated({ client }: Kit, { schedule, trigger, plan, conversation
 
 /** `starting` holds the firings that this process is gathering for. */
 export async function startNext(
-  kit: Kit,
+  context: ClientContext,
   schedule: string,
   starting: Set<string>,
   services: Services,
   closing: AbortSignal,
 ): Promise<void> {
-  const { client, log } = kit;
+  const { client, log } = context;
   const { language } = client.settings;
   const [firing] = openFirings(client, schedule);
   const key = `${client.id}/${firing?.id}`;
-  if (firing?.state === 'running') stopIfOutdated(kit, firing);
+  if (firing?.state === 'running') stopIfOutdated(context, firing);
   if (firing?.state !== 'queued' || starting.has(key)) return;
   const { plan } = firing;
   const row = getSchedule(client, schedule);
@@ -80,14 +80,14 @@ export async function startNext(
     client.commit(() => pauseForTakeover(client, row));
     return;
   }
-  const holds = await placesHold(kit, services, plan).catch((error: unknown) => {
+  const holds = await placesHold(context, services, plan).catch((error: unknown) => {
     log.warn({ err: error, client: client.id }, 'a schedule waits until it is known who reads its channel');
     client.commit(() => advance(client, schedule, ASK_AGAIN_AFTER));
   });
   if (holds === undefined || starting.has(key) || getFiring(client, firing.id)?.state !== 'queued') return;
   if (!holds) {
     client.commit(() => {
-      const [row, why] = [getSchedule(client, schedule), scheduleWording[language].placeChanged];
+      const [row, why] = [getSchedule(client, schedule), scheduleMessages[language].placeChanged];
       endFiring(client, firing.id, { kind: 'stopped', why });
       if (row) pauseAndTell(client, row, why, teamPlaces(client));
     });
@@ -98,20 +98,20 @@ export async function startNext(
   starting.add(key);
   try {
     requireGitHubReaders(client, plan);
-    const why = scheduleWording[language].postedBeforeRestore;
+    const why = scheduleMessages[language].postedBeforeRestore;
     const begin = (await postedBeforeRestore(
       client,
       services.channels.get(platformOf(plan.destination.channel)),
       firing,
     ))
       ? () => endFiring(client, firing.id, { kind: 'stopped', why })
-      : await STARTERS[plan.source.kind](kit, firing, closing);
+      : await STARTERS[plan.source.kind](context, firing, closing);
     // It may have been paused or deleted meanwhile.
     if (!closing.aborted) client.commit(() => getFiring(client, firing.id)?.state === 'queued' && begin());
   } catch (error) {
     if (closing.aborted) return;
     if (!(error instanceof UserError)) log.error({ err: error, client: client.id }, 'a schedule could not start');
-    const why = error instanceof UserError ? literal(error.message) : agentWording[language].internal;
+    const why = error instanceof UserError ? escapeMarkdown(error.message) : agentMessages[language].internal;
     client.commit(() => endFiring(client, firing.id, { kind: 'failed', why }));
   } finally {
     starting.delete(key);

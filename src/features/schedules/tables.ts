@@ -1,7 +1,7 @@
 // Recurring and event-driven work, in client.db.
 import { index, integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Scope } from '../../core/chat/audience.ts';
-import type { Place, Sender } from '../../core/chat/events.ts';
+import type { ChatTarget, Sender } from '../../core/chat/events.ts';
 import { flag, json } from '../../core/store/common-schema.ts';
 
 export type Timing = { cron: string } | { everyMs: number; from: number } | { at: number };
@@ -34,8 +34,8 @@ export interface Plan {
   skills: string[];
   owner: Sender;
   /** Where it was asked for, and where its results go. */
-  origin: Place & Scope;
-  destination: Place & Scope;
+  origin: ChatTarget & Scope;
+  destination: ChatTarget & Scope;
   /** Each result waits for the team's approval. */
   draft: boolean;
 }
@@ -76,7 +76,7 @@ export const firings = sqliteTable(
     /** What it could not read. */
     unread: json<string[]>().notNull().default([]),
     /** Where a dry run reports. */
-    replyTo: json<Place>(),
+    replyTo: json<ChatTarget>(),
     conversation: text(),
     detail: text(),
     dueAt: integer().notNull(),

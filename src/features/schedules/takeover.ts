@@ -8,13 +8,13 @@ import type { Client } from '../../core/clients/client.ts';
 import { mayDecide, roleInChannel, teamPlaces } from '../../core/clients/roles.ts';
 import { person } from '../../core/decisions/approval-card.ts';
 import { endGrants } from '../../core/decisions/grants.ts';
-import { approvalWording } from '../../core/messages/approvals.ts';
-import { audienceWording } from '../../core/messages/audience.ts';
+import { approvalMessages } from '../../core/messages/approvals.ts';
+import { audienceMessages } from '../../core/messages/audience.ts';
 import { addAudit } from '../../core/store/audit.ts';
-import { postCard, reviseCard, say } from '../../core/store/outbox.ts';
+import { enqueueMessage, postCard, reviseCard } from '../../core/store/outbox.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { shortId } from '../../core/util/ids.ts';
-import { clip, fenced, literal } from '../../core/util/text.ts';
+import { clip, escapeMarkdown, fenced } from '../../core/util/text.ts';
 import { resumeSchedule } from './calendar.ts';
 import { getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
 import type { Plan } from './tables.ts';
@@ -30,16 +30,22 @@ export function ownerHasLeft(client: Client, { owner, origin }: Plan): boolean {
 
 export function pauseForTakeover(client: Client, schedule: Schedule): void {
   const { id, plan } = schedule;
-  const words = audienceWording[client.settings.language];
-  const [owner, name] = [person(plan.owner), literal(client.settings.name)];
+  const words = audienceMessages[client.settings.language];
+  const [owner, name] = [person(plan.owner), escapeMarkdown(client.settings.name)];
   pauseSchedule(client, schedule);
   endGrants(client, id);
   // What someone set up in a DM for themselves stays theirs, name and all.
   if (privateOwner(plan.destination.audience)) {
-    for (const place of teamPlaces(client)) say(client, place, words.privateSchedulePaused(owner, name));
+    for (const place of teamPlaces(client)) enqueueMessage(client, place, words.privateSchedulePaused(owner, name));
     return;
   }
-  const title = words.schedulePaused(literal(plan.name), shortId(schedule), owner, name, plan.destination.channel);
+  const title = words.schedulePaused(
+    escapeMarkdown(plan.name),
+    shortId(schedule),
+    owner,
+    name,
+    plan.destination.channel,
+  );
   const text = [title, plan.prompt && fenced(clip(plan.prompt, MAX_PROMPT_SHOWN))].filter(Boolean).join('\n\n');
   const buttons = [{ label: words.takeOver, action: action('takeover', client, id), style: 'primary' as const }];
   setState(client, topicOf(id), 'open');
@@ -49,9 +55,9 @@ export function pauseForTakeover(client: Client, schedule: Schedule): void {
 /** Returns why it was not taken over, if it was not. */
 export function takeOver(client: Client, id: string, by: Sender): string | undefined {
   const { language } = client.settings;
-  const words = audienceWording[language];
-  if (!mayDecide(client, by.id)) return approvalWording[language].notYours;
-  if (!getState(client, topicOf(id))) return approvalWording[language].alreadySettled;
+  const words = audienceMessages[language];
+  if (!mayDecide(client, by.id)) return approvalMessages[language].notYours;
+  if (!getState(client, topicOf(id))) return approvalMessages[language].alreadySettled;
   setState(client, topicOf(id), undefined);
   const schedule = getSchedule(client, id);
   if (!schedule) {
@@ -67,7 +73,7 @@ export function takeOver(client: Client, id: string, by: Sender): string | undef
   });
   addAudit(client, { action: 'schedule.taken-over', actor: by.id, subject: id });
   const text = words[resumeSchedule(client, schedule, by.id) ? 'takenOver' : 'takenOverTooLate'](
-    literal(plan.name),
+    escapeMarkdown(plan.name),
     person(by),
   );
   reviseCard(client, topicOf(id), { text }, 'final');

@@ -7,7 +7,7 @@ import { messageOf, UserError } from '../../core/util/errors.ts';
 import type { Timing } from './tables.ts';
 
 /** More than any zone's clocks move. */
-const LARGEST_CHANGE = 3 * HOUR;
+const MAX_CHANGE = 3 * HOUR;
 
 export function checkZone(written: string): string {
   const zone = knownZone(written.trim());
@@ -42,7 +42,7 @@ function parseCron(cron: string, fromWall: number) {
 
 function nextCron(cron: string, zone: string, after: number): number {
   const steady = offsetAt(after - DAY, zone) === offsetAt(after + DAY, zone);
-  const expression = parseCron(cron, after + offsetAt(after, zone) - (steady ? 0 : LARGEST_CHANGE));
+  const expression = parseCron(cron, after + offsetAt(after, zone) - (steady ? 0 : MAX_CHANGE));
   const hourly = expression.fields.hour.values.length === 24;
   let best = Number.POSITIVE_INFINITY;
   for (let until = best; ; ) {
@@ -53,8 +53,8 @@ function nextCron(cron: string, zone: string, after: number): number {
     best = Math.min(best, ...(hourly ? shown : [shown[0] ?? skipped]).filter((at) => at > after));
     if (!Number.isFinite(best)) continue;
     // Near a change a later time on the clock can come sooner.
-    if (offsetAt(best - LARGEST_CHANGE, zone) === offsetAt(best + LARGEST_CHANGE, zone)) return best;
-    until = Math.min(until, wall + LARGEST_CHANGE);
+    if (offsetAt(best - MAX_CHANGE, zone) === offsetAt(best + MAX_CHANGE, zone)) return best;
+    until = Math.min(until, wall + MAX_CHANGE);
   }
 }
 

@@ -7,7 +7,7 @@ import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { shortId } from '../../core/util/ids.ts';
-import { canonicalJson, clip, fenced, literal, visible } from '../../core/util/text.ts';
+import { canonicalJson, clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
 import { changeSchedule, createSchedule, resumeSchedule } from './calendar.ts';
 import { amended, newPlan, previewOf, scopeOf, untried } from './plan.ts';
 import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule } from './schedules.ts';
@@ -17,7 +17,7 @@ import { nextAfter } from './timing.ts';
 const PROMPT_SHOWN = 1200;
 
 const words = z.string().trim().min(1);
-export const WISH = z.object({
+export const SCHEDULE_INPUT = z.object({
   name: words.max(80),
   prompt: words.describe('the whole task; runs see nothing else'),
   cron: z.string().optional(),
@@ -60,20 +60,20 @@ function refusePast({ client }: ToolContext, { timing, timezone }: Plan): undefi
 const digestOf = ({ timing, ...plan }: Plan): string =>
   canonicalJson([{ ...plan, owner: undefined }, timing && 'everyMs' in timing ? timing.everyMs : timing]);
 
-const fresh = (wish: z.infer<typeof WISH>, { client, conversation, requester }: ToolContext) =>
-  newPlan(client, conversation, requester, wish);
+const fresh = (input: z.infer<typeof SCHEDULE_INPUT>, { client, conversation, requester }: ToolContext) =>
+  newPlan(client, conversation, requester, input);
 
-const CHANGE = WISH.partial().extend({
-  skills: WISH.shape.skills.describe('["none"] removes them'),
-  repositories: WISH.shape.repositories.describe('or ["all"]'),
+const CHANGE = SCHEDULE_INPUT.partial().extend({
+  skills: SCHEDULE_INPUT.shape.skills.describe('["none"] removes them'),
+  repositories: SCHEDULE_INPUT.shape.repositories.describe('or ["all"]'),
   schedule: words.describe('its id or name'),
   action: z.enum(['pause', 'resume', 'delete']).optional(),
 });
 
 /** A new `at` is read on the clock that the model is shown. A new `cron` stays in the schedule's own zone. */
-function changed(wish: z.infer<typeof CHANGE>, context: ToolContext): Plan {
-  const timezone = wish.timezone ?? (wish.at && zoneOf(context.client, context.requester));
-  return amended(context.client, scheduleNamed(context, wish.schedule).plan, { ...wish, timezone });
+function changed(input: z.infer<typeof CHANGE>, context: ToolContext): Plan {
+  const timezone = input.timezone ?? (input.at && zoneOf(context.client, context.requester));
+  return amended(context.client, scheduleNamed(context, input.schedule).plan, { ...input, timezone });
 }
 
 function zoneAndNextRun({ client }: ToolContext, { timing, timezone }: Plan): string {
@@ -83,16 +83,16 @@ function zoneAndNextRun({ client }: ToolContext, { timing, timezone }: Plan): st
 
 /** Where the client's own people read, no other channel may be used or named. */
 export async function withChannel<Input extends { channel?: string }>(
-  wish: Input,
+  input: Input,
   context: ToolContext,
   origin: Plan['origin'] | ToolContext['conversation'] = context.conversation,
 ): Promise<Input> {
-  if (!wish.channel) return wish;
+  if (!input.channel) return input;
   const others = origin.clientFacing || context.scope.clientFacing ? [] : channelsOf(context.client);
-  const channel = await resolveChannel(context, wish.channel, [origin.channel, ...others]).catch((error: unknown) => {
+  const channel = await resolveChannel(context, input.channel, [origin.channel, ...others]).catch((error: unknown) => {
     throw context.scope.clientFacing ? new UserError('From here a schedule can only post here.') : error;
   });
-  return { ...wish, channel };
+  return { ...input, channel };
 }
 
 /** Whether people who cannot read this conversation would read the task, or results that nobody has reviewed. */
@@ -110,15 +110,15 @@ export const scheduleTools = [
   defineTool({
     name: 'create_schedule',
     description: 'Run a task later or repeatedly. Give one of cron, every_minutes, at.',
-    input: WISH,
+    input: SCHEDULE_INPUT,
     ...asksFirst,
     resolve: withChannel,
-    asks: (wish, context) => refusePast(context, fresh(wish, context)),
-    widens: (wish, context) => reachesFurther(fresh(wish, context), context),
-    target: async (wish, context) => digestOf(fresh(wish, context)),
-    preview: async (wish, context) => previewOf(context, fresh(wish, context)),
-    async run(wish, context) {
-      const plan = fresh(wish, context);
+    asks: (input, context) => refusePast(context, fresh(input, context)),
+    widens: (input, context) => reachesFurther(fresh(input, context), context),
+    target: async (input, context) => digestOf(fresh(input, context)),
+    preview: async (input, context) => previewOf(context, fresh(input, context)),
+    async run(input, context) {
+      const plan = fresh(input, context);
       refuseUntried(context, plan);
       return {
         text: `Scheduled, ${zoneAndNextRun(context, plan)}`,
@@ -131,41 +131,41 @@ export const scheduleTools = [
     description: 'Edit, pause, resume or delete a schedule, a recurring task or a reminder.',
     input: CHANGE,
     ...asksFirst,
-    rare: true,
-    resolve: (wish, context) => withChannel(wish, context, scheduleNamed(context, wish.schedule).plan.origin),
-    asks: (wish, context) => (wish.at ? refusePast(context, changed(wish, context)) : undefined),
-    widens: (wish, context) =>
-      wish.action !== 'pause' && wish.action !== 'delete' && reachesFurther(changed(wish, context), context),
+    deferred: true,
+    resolve: (input, context) => withChannel(input, context, scheduleNamed(context, input.schedule).plan.origin),
+    asks: (input, context) => (input.at ? refusePast(context, changed(input, context)) : undefined),
+    widens: (input, context) =>
+      input.action !== 'pause' && input.action !== 'delete' && reachesFurther(changed(input, context), context),
     // Only pausing and deleting can be granted.
     grantTarget: ({ schedule, action }, context) => ({ schedule: scheduleNamed(context, schedule).id, action }),
-    target: async (wish, context) =>
-      `${scheduleNamed(context, wish.schedule).id} ${wish.action === 'pause' || wish.action === 'delete' ? '' : digestOf(changed(wish, context))}`,
-    async preview(wish, context) {
-      if (wish.action === 'pause' || wish.action === 'delete') return undefined;
-      const preview = previewOf(context, changed(wish, context));
+    target: async (input, context) =>
+      `${scheduleNamed(context, input.schedule).id} ${input.action === 'pause' || input.action === 'delete' ? '' : digestOf(changed(input, context))}`,
+    async preview(input, context) {
+      if (input.action === 'pause' || input.action === 'delete') return undefined;
+      const preview = previewOf(context, changed(input, context));
       // The call itself shows only what changes.
       const { name, prompt } = preview.plan;
-      const task = `**${literal(name)}**${wish.prompt ? '' : `\n\n${fenced(visible(clip(prompt, PROMPT_SHOWN)))}`}`;
+      const task = `**${escapeMarkdown(name)}**${input.prompt ? '' : `\n\n${fenced(visible(clip(prompt, PROMPT_SHOWN)))}`}`;
       return { ...preview, text: `${task}\n\n${preview.text}` };
     },
-    async run(wish, context) {
+    async run(input, context) {
       const { client, requester } = context;
-      const schedule = scheduleNamed(context, wish.schedule);
-      if (wish.action === 'delete')
+      const schedule = scheduleNamed(context, input.schedule);
+      if (input.action === 'delete')
         return { text: 'Deleted.', commit: () => deleteSchedule(client, schedule, requester.id) };
-      if (wish.action === 'pause')
+      if (input.action === 'pause')
         return { text: 'Paused.', commit: () => pauseSchedule(client, schedule, requester.id) };
-      const plan = changed(wish, context);
+      const plan = changed(input, context);
       refuseUntried(context, plan);
-      if (wish.action === 'resume') refusePast(context, plan);
+      if (input.action === 'resume') refusePast(context, plan);
       return {
         text:
-          schedule.state === 'paused' && wish.action !== 'resume'
+          schedule.state === 'paused' && input.action !== 'resume'
             ? `Changed, in the zone ${plan.timezone}. It stays paused.`
             : `Changed, ${zoneAndNextRun(context, plan)}`,
         commit() {
           changeSchedule(client, schedule, plan, requester.id);
-          if (wish.action === 'resume') resumeSchedule(client, schedule, requester.id);
+          if (input.action === 'resume') resumeSchedule(client, schedule, requester.id);
         },
       };
     },
@@ -176,7 +176,7 @@ export const scheduleTools = [
     input: z.object({}),
     policy: 'auto',
     effect: 'reads',
-    rare: true,
+    deferred: true,
     async run(_, { client, scope }) {
       const rows = schedulesFor(client, scope).map((schedule) => {
         const { name, prompt, timing, timezone, destination } = schedule.plan;

@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import type { Scope } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { MOST_PROCESSES } from '../../core/subprocess/bubblewrap.ts';
+import { MAX_PROCESSES } from '../../core/subprocess/bubblewrap.ts';
 import type { Engine, Limit, Started } from '../../core/subprocess/job.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
@@ -30,7 +30,7 @@ interface Ending {
 }
 
 const MEASURE_EVERY = 200;
-const LONGEST_TIMER = 2 ** 31 - 1;
+const MAX_TIMER = 2 ** 31 - 1;
 /** Reading an endless stream would take the bot's time from every other conversation. */
 const FLOOD_CHARS = 200_000_000;
 const REFUSED_MEMORY = /MemoryError|cannot allocate|out of memory|memory exhausted|bad_alloc|allocation failed/i;
@@ -49,7 +49,7 @@ function supervise({ child, exceeded }: Started, output: Output, clock: Clock, s
       cancelMeasure = clock.after(MEASURE_EVERY, measure);
     };
     let cancelMeasure = clock.after(MEASURE_EVERY, measure);
-    const cancelDeadline = clock.after(Math.min(seconds * SECOND, LONGEST_TIMER), () => end('time'));
+    const cancelDeadline = clock.after(Math.min(seconds * SECOND, MAX_TIMER), () => end('time'));
     const stop = () => end('stop');
     signal.addEventListener('abort', stop);
     for (const stream of [child.stdout, child.stderr]) {
@@ -96,7 +96,7 @@ export async function runSandboxed(request: Request, signal: AbortSignal): Promi
   const causes = {
     time: `Ended at the time limit of ${seconds} s.`,
     memory: `Ended at the ${memoryLimit}.`,
-    processes: `Ended at the limit of ${MOST_PROCESSES} processes.`,
+    processes: `Ended at the limit of ${MAX_PROCESSES} processes.`,
     output: `Ended at the output limit: it printed over ${FLOOD_CHARS} characters.`,
     stop: 'Stopped before its end. It may have done part of its work.',
   };

@@ -37,7 +37,7 @@ const backgroundTool = defineTool({
   input: z.object({ stop: z.string().optional().describe("a command's id") }),
   policy: 'auto',
   effect: 'repeatable',
-  rare: true,
+  deferred: true,
   needsPerson: true,
   async run({ stop }, { client, conversation }) {
     const rows = backgroundIn(client, conversation.id);

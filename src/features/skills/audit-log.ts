@@ -5,14 +5,14 @@ import { getState, setState } from '../../core/store/state.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { readText, writeAtomically } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
-import { literal } from '../../core/util/text.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
 import { shortHash } from './bundle.ts';
 import { eventsOf, type SkillEvent } from './ledger.ts';
 
 const WRITTEN = 'audit-log';
 
 const table = (heads: string[], rows: (string | null | undefined)[][]): string =>
-  [heads, heads.map(() => '---'), ...rows.map((row) => row.map((cell) => literal(cell ?? '')))]
+  [heads, heads.map(() => '---'), ...rows.map((row) => row.map((cell) => escapeMarkdown(cell ?? '')))]
     .map((row) => `| ${row.join(' | ')} |`)
     .join('\n');
 

@@ -16,8 +16,8 @@ export interface SkillFile {
 export type Bundle = SkillFile[];
 
 export const SKILL_FILE = 'SKILL.md';
-export const LARGEST_BUNDLE = 20 * 2 ** 20;
-export const MOST_FILES = 1000;
+export const MAX_BUNDLE = 20 * 2 ** 20;
+export const MAX_FILES = 1000;
 
 // Opening a skill in an editor, or running its script, must not make a new version of it.
 export const LITTER =
@@ -45,8 +45,8 @@ export const stampOf = (folder: string): string =>
 
 export function readBundle(folder: string): Bundle {
   const files = filesIn(folder).map((file) => ({ file, stat: fs.statSync(path.join(folder, file)) }));
-  if (files.length > MOST_FILES || files.reduce((sum, { stat }) => sum + stat.size, 0) > LARGEST_BUNDLE) {
-    throw new UserError(`The skill ${path.basename(folder)} is too large: the limit is ${MOST_FILES} files and 20 MB.`);
+  if (files.length > MAX_FILES || files.reduce((sum, { stat }) => sum + stat.size, 0) > MAX_BUNDLE) {
+    throw new UserError(`The skill ${path.basename(folder)} is too large: the limit is ${MAX_FILES} files and 20 MB.`);
   }
   return files.map(({ file, stat }) => ({
     path: file,

@@ -1,29 +1,29 @@
 import fs from 'node:fs';
 import { action } from '../../core/chat/button-action.ts';
-import type { Place } from '../../core/chat/events.ts';
+import type { ChatTarget } from '../../core/chat/events.ts';
 import type { Client, Library } from '../../core/clients/client.ts';
 import { stableIdIn } from '../../core/clients/stable-ids.ts';
-import type { Post } from '../../core/store/common-schema.ts';
+import type { OutboxMessage } from '../../core/store/common-schema.ts';
 import { cardCopies, postCard, reviseCard, show, shownPost } from '../../core/store/outbox.ts';
 import { lineDiff } from '../../core/util/diff.ts';
 import { decodeText } from '../../core/util/files.ts';
 import { newId, shortId } from '../../core/util/ids.ts';
-import { clip, fenced, literal, oneLine, visible } from '../../core/util/text.ts';
-import { trialWording } from '../learning/trials/messages.ts';
+import { clip, escapeMarkdown, fenced, oneLine, visible } from '../../core/util/text.ts';
+import { trialMessages } from '../learning/trials/messages.ts';
 import type { Evidence } from '../learning/trials/tables.ts';
 import { type Bundle, hashOf, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';
 import { describeEvidence, type Reader } from './evidence.ts';
 import { type Permission, permissionsOf, sectionsOf } from './gates.ts';
 import { liveFolder, versionOf } from './ledger.ts';
 import { describeLineage } from './lineage.ts';
-import { skillWording } from './messages.ts';
+import { skillMessages } from './messages.ts';
 import type { skillCandidates } from './tables.ts';
 
 export type Candidate = typeof skillCandidates.$inferSelect;
 
-const LONGEST_INLINE = 2000;
+const MAX_INLINE = 2000;
 
-const wordsOf = ({ settings }: Library) => skillWording[settings.language];
+const messagesOf = ({ settings }: Library) => skillMessages[settings.language];
 
 const actionOn = ({ parent, store }: Library, { id, client }: Candidate, verb: string) =>
   action('skill', parent ? store : { stableId: stableIdIn(store, client ?? '') }, `${verb}:${id}`);
@@ -62,7 +62,7 @@ export function evidenceFor(library: Library, candidate: Candidate): Evidence | 
 }
 
 function permissionLines(library: Library, before: Bundle, after: Bundle, body: string): (string | false)[] {
-  const words = wordsOf(library);
+  const words = messagesOf(library);
   const listed = (permissions: Permission[]) =>
     permissions.map((permission) => words.permission[permission]).join(', ');
   const [had, has] = [permissionsOf(before, textOf(before)), permissionsOf(after, textOf(after))];
@@ -71,19 +71,19 @@ function permissionLines(library: Library, before: Bundle, after: Bundle, body: 
   return [
     has.length ? words.permissions(listed(has)) : words.noPermissions,
     before.length > 0 && added.length > 0 && words.addsPermissions(listed(added)),
-    declared !== '' && words.declares(literal(clip(declared, 200))),
+    declared !== '' && words.declares(escapeMarkdown(clip(declared, 200))),
   ];
 }
 
 function checkLines(library: Library, { name, checks, source }: Candidate): string {
-  const words = wordsOf(library);
+  const words = messagesOf(library);
   const lines = [
     checks.gates.length === 0 && !name.startsWith('core/') && words.gatesPassed,
     words.duplicates[checks.duplicates],
     checks.leaks && words.leaks[checks.leaks],
-    source && words.source(literal(source.location), shortHash(source.pin)),
+    source && words.source(escapeMarkdown(source.location), shortHash(source.pin)),
     checks.outside && words.afterOutside,
-    ...[...checks.gates, ...checks.warnings].map((text) => words.warning(literal(clip(text, 300)))),
+    ...[...checks.gates, ...checks.warnings].map((text) => words.warning(escapeMarkdown(clip(text, 300)))),
   ];
   return [words.checked, ...lines.filter(Boolean).map((line) => `- ${line}`)].join('\n');
 }
@@ -95,7 +95,7 @@ export function describeCandidate(
   whole = false,
   reader?: Reader,
 ): { text: string; diff: string } {
-  const words = wordsOf(library);
+  const words = messagesOf(library);
   const { name, checks, merges } = candidate;
   const [{ bundle: before, hides }, after] = [baseOf(library, candidate), versionOf(library, candidate.hash)];
   const skill = parseBundle(after, name);
@@ -103,22 +103,22 @@ export function describeCandidate(
   const count = (mark: string) => diff.split('\n').filter((line) => line.startsWith(mark)).length;
   const difference = [
     before.length > 0 && words.lines(count('+'), count('-')),
-    checks.nearest && checks.nearest !== name && words.nearest(literal(checks.nearest)),
-    checks.reason && literal(clip(checks.reason, 300)),
-    merges && words.merges(literal(Object.keys(merges).join(', '))),
+    checks.nearest && checks.nearest !== name && words.nearest(escapeMarkdown(checks.nearest)),
+    checks.reason && escapeMarkdown(clip(checks.reason, 300)),
+    merges && words.merges(escapeMarkdown(Object.keys(merges).join(', '))),
   ].filter(Boolean);
   const reach = library.parent
-    ? [words.forOne(literal(library.label)), words.own[checks.own ?? ''], hides && words.hidesShared]
+    ? [words.forOne(escapeMarkdown(library.label)), words.own[checks.own ?? ''], hides && words.hidesShared]
     : [words.forAll];
-  const cut = !whole && diff.length > LONGEST_INLINE;
+  const cut = !whole && diff.length > MAX_INLINE;
   const blocks = [
-    `**${before.length ? words.upgrade : words.newSkill}: ${literal(name)}** · ${shortId(candidate)}`,
-    literal(clip(skill.description, 300)),
+    `**${before.length ? words.upgrade : words.newSkill}: ${escapeMarkdown(name)}** · ${shortId(candidate)}`,
+    escapeMarkdown(clip(skill.description, 300)),
     reach.filter(Boolean).join(' '),
     words.differs(
       difference.join(' ') || (checks.duplicates === 'unchecked' ? words.notCompared : words.nothingLikeIt),
     ),
-    fenced(cut ? clip(diff, LONGEST_INLINE) : diff, 'diff'),
+    fenced(cut ? clip(diff, MAX_INLINE) : diff, 'diff'),
     cut && words.attached,
     permissionLines(library, before, after, skill.body).filter(Boolean).join(' '),
     checkLines(library, candidate),
@@ -128,10 +128,10 @@ export function describeCandidate(
   return { text: blocks.filter(Boolean).join('\n\n'), diff };
 }
 
-export function buttonsOf(library: Library, candidate: Candidate): Post['buttons'] {
-  const words = wordsOf(library);
+export function buttonsOf(library: Library, candidate: Candidate): OutboxMessage['buttons'] {
+  const words = messagesOf(library);
   const on = (verb: string) => actionOn(library, candidate, verb);
-  const { promoteAnyway } = trialWording[library.settings.language];
+  const { promoteAnyway } = trialMessages[library.settings.language];
   return [
     // Another action, so that a double click is not two presses.
     candidate.warned
@@ -143,18 +143,18 @@ export function buttonsOf(library: Library, candidate: Candidate): Post['buttons
   ];
 }
 
-export const cardOf = (library: Library, candidate: Candidate, reader?: Reader): Post => ({
+export const cardOf = (library: Library, candidate: Candidate, reader?: Reader): OutboxMessage => ({
   text: describeCandidate(library, candidate, false, reader).text,
   buttons: buttonsOf(library, candidate),
 });
 
 /** `client` is the one whose team reads those places, if it is known. */
-export function sendCard(library: Library, candidate: Candidate, places: Place[], client?: Client): void {
+export function sendCard(library: Library, candidate: Candidate, places: ChatTarget[], client?: Client): void {
   if (places.length === 0) return;
   const { store } = library;
   const { diff } = describeCandidate(library, candidate);
-  if (diff.length > LONGEST_INLINE) {
-    const caption = wordsOf(library).attachment(literal(candidate.name));
+  if (diff.length > MAX_INLINE) {
+    const caption = messagesOf(library).attachment(escapeMarkdown(candidate.name));
     const file = { name: `${candidate.folder}.diff`, base64: Buffer.from(diff).toString('base64') };
     const post = { text: caption, file, fallback: `${caption}\n\n${fenced(clip(diff, 40_000), 'diff')}` };
     // The key names the candidate, so that delivery can check who may see it.
@@ -179,8 +179,8 @@ export function closeCard(
   state: Exclude<Candidate['state'], 'staged'>,
   how?: string,
 ): void {
-  const words = wordsOf(library);
-  const title = `**${words.state[state]}: ${literal(candidate.name)}** · ${shortId(candidate)} · ${shortHash(candidate.hash)}`;
+  const words = messagesOf(library);
+  const title = `**${words.state[state]}: ${escapeMarkdown(candidate.name)}** · ${shortId(candidate)} · ${shortHash(candidate.hash)}`;
   const text = [title, how].filter(Boolean).join('\n\n');
   const buttons = [{ label: words.reopen, action: actionOn(library, candidate, 'reopen') }];
   if (state === 'deferred') reviseCard(library.store, candidate.id, { text, buttons }, 'open');

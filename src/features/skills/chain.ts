@@ -12,8 +12,8 @@ import { type Skill, suits } from './library.ts';
 
 /** The client's own people get no other file of the client's folder in a prompt. */
 const PUBLIC_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'];
-const MOST_FILES_LISTED = 40;
-const LARGEST_FILE = 2 ** 20;
+const MAX_FILES_LISTED = 40;
+const MAX_FILE = 2 ** 20;
 
 const needsOf = (metadata: Record<string, string>): string[] =>
   (metadata.needs ?? '').split(/[\s,[\]"]+/).filter(Boolean);
@@ -55,14 +55,14 @@ export const sandboxPath = ({ name }: Skill): string => `/skills/${name.replace(
 export function loadChain(client: Client, scope: Scope, skill: Skill): string {
   const before = gather(client, scope, needsOf(skill.metadata), new Set());
   const files = filesIn(skill.folder).filter((file) => file !== SKILL_FILE && !isCaseFile(file));
-  const more = files.length > MOST_FILES_LISTED ? `, and ${files.length - MOST_FILES_LISTED} more` : '';
+  const more = files.length > MAX_FILES_LISTED ? `, and ${files.length - MAX_FILES_LISTED} more` : '';
   const body = skill.body || skill.description;
   return [
     ...before,
     before.length ? `# ${skill.name}\n${body}` : body,
     ...(files.length
       ? [
-          `Its files, which load_skill reads with "file" and commands find in ${sandboxPath(skill)}: ${files.slice(0, MOST_FILES_LISTED).join(', ')}${more}`,
+          `Its files, which load_skill reads with "file" and commands find in ${sandboxPath(skill)}: ${files.slice(0, MAX_FILES_LISTED).join(', ')}${more}`,
         ]
       : []),
   ].join('\n\n');
@@ -72,7 +72,7 @@ export function loadFile(skill: Skill, written: string): string {
   const wanted = path.posix.normalize(written.replaceAll('\\', '/'));
   if (!filesIn(skill.folder).includes(wanted)) throw new UserError(`${skill.name} has no file ${written}.`);
   const file = path.join(skill.folder, wanted);
-  const text = fs.statSync(file).size > LARGEST_FILE ? '\0' : decodeText(fs.readFileSync(file));
+  const text = fs.statSync(file).size > MAX_FILE ? '\0' : decodeText(fs.readFileSync(file));
   if (text.includes('\0')) throw new UserError(`${written} is not text, or is larger than 1 MB.`);
   return text;
 }

@@ -12,7 +12,7 @@ export type Checked = { path: string; name: string; description: string; warning
 );
 
 const SKIPPED = /^(\.git|node_modules|__MACOSX)$/;
-const LARGEST_BYTES = 2 ** 20;
+const MAX_BYTES = 2 ** 20;
 
 function broken(file: string, error: unknown): Checked {
   const reason = codeOf(error) ? `It cannot be read (${codeOf(error)}).` : messageOf(error);
@@ -25,7 +25,7 @@ function check(file: string): Checked {
     if (path.basename(file) !== SKILL_FILE) throw new UserError(`It must be named ${SKILL_FILE}, in that letter case.`);
     const stat = fs.statSync(file);
     if (!stat.isFile()) throw new UserError('It is not a file.');
-    if (stat.size > LARGEST_BYTES) throw new UserError('It is larger than 1 MB. Move the details into other files.');
+    if (stat.size > MAX_BYTES) throw new UserError('It is larger than 1 MB. Move the details into other files.');
     const folderName = path.basename(path.dirname(path.resolve(file)));
     const { name, description, warnings } = parseSkill(decodeText(fs.readFileSync(file)), folderName);
     return { path: file, ok: true, name, description, warnings };

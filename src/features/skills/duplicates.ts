@@ -1,7 +1,7 @@
 // Code catches a near copy. For the rest, search finds the likeliest skills and the judge model decides.
 import path from 'node:path';
 import { z } from 'zod';
-import { type Aside, type Asker, askAside } from '../../core/budget/generate-object.ts';
+import { generateObject, type ModelCaller, type ObjectRequest } from '../../core/budget/generate-object.ts';
 import type { Scope } from '../../core/chat/audience.ts';
 import type { Library } from '../../core/clients/client.ts';
 import type { Search } from '../../core/search/search.ts';
@@ -29,7 +29,7 @@ export interface Known extends SkillText {
 export const CANDIDATES_JUDGED = 8;
 
 /** Everything that this client could already have, or has turned down. Never another client's skills or candidates. */
-export function knownSkills({ client }: Asker, scope: Scope): Known[] {
+export function knownSkills({ client }: ModelCaller, scope: Scope): Known[] {
   const { library } = client;
   const shared = library.parent;
   const active = activeSkills(client).map(
@@ -98,11 +98,11 @@ export interface Verdict extends Omit<z.infer<typeof ANSWER>, 'nearest' | 'verdi
 
 /** Undefined if the judge failed. */
 export async function judgeDraft(
-  asker: Asker & { search: Search },
+  asker: ModelCaller & { search: Search },
   draft: SkillText,
   live: Known | undefined,
   others: Known[],
-  aside: Aside,
+  aside: ObjectRequest,
 ): Promise<Verdict | undefined> {
   const likeliest = await searchSkills(others, `${draft.name}: ${draft.description}`, {
     embedder: asker.search.embedder,
@@ -113,7 +113,7 @@ export async function judgeDraft(
     ...(live ? [`# Live version\n${quoteSkill(live)}`] : []),
     ...likeliest.map((one) => `# Existing (${one.state})\n${quoteSkill(one, live ? undefined : 2500)}`),
   ].join('\n\n');
-  const answer = await askAside(asker, {
+  const answer = await generateObject(asker, {
     ...aside,
     role: 'judge',
     purpose: 'skill check',

@@ -1,12 +1,12 @@
 // What a trial found, as a card and the audit log say it.
 
-import { shardWording } from '../../cluster/messages.ts';
+import { shardMessages } from '../../cluster/messages.ts';
 import { privateOwner } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { Language } from '../../core/messages/language.ts';
 import type { Address } from '../../core/util/ids.ts';
-import { clip, fenced, literal, visible } from '../../core/util/text.ts';
-import { trialWording } from '../learning/trials/messages.ts';
+import { clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
+import { trialMessages } from '../learning/trials/messages.ts';
 import type { CaseResult, Evidence, Loss } from '../learning/trials/tables.ts';
 import { shortHash } from './bundle.ts';
 import { findRecord } from './cases/records.ts';
@@ -47,13 +47,13 @@ function lossFor({ client, audience, loss }: CaseResult, reader: Reader | undefi
 }
 
 function worstLoss(evidence: Evidence, language: Language, reader: Reader | undefined): string[] {
-  const words = trialWording[language];
+  const words = trialMessages[language];
   const weight = ({ regression, by }: CaseResult) => 2 * Number(regression) + Number(by === 'checks');
   const losses = having(evidence, 'loss').sort((a, b) => weight(b) - weight(a));
   for (const result of losses) {
     const loss = lossFor(result, reader);
     if (!loss) continue;
-    const why = literal(clip(loss.why, 300));
+    const why = escapeMarkdown(clip(loss.why, 300));
     const quoted = (title: string, text: string) => `${title}\n${fenced(visible(text) || '—')}`;
     return [
       `${result === losses[0] ? words.worstLoss : words.worstLossHere} ${result.by === 'checks' ? words.failsCheck(why) : words.judgeSays(why)}`,
@@ -67,7 +67,7 @@ function worstLoss(evidence: Evidence, language: Language, reader: Reader | unde
 
 /** `evidence` is undefined when there is none for the two versions that the card compares. */
 export function describeEvidence(evidence: Evidence | undefined, id: string, language: Language, reader?: Reader) {
-  const words = trialWording[language];
+  const words = trialMessages[language];
   if (!evidence) return `${words.trial} ${words.notChecked} ${words.runIt(id)}`;
   const { results, state, live, candidate, broken, leftOut, sameModel, cutShort, awaited = [] } = evidence;
   const checked = checkedIn(evidence);
@@ -108,12 +108,12 @@ export function describeEvidence(evidence: Evidence | undefined, id: string, lan
       words.ofOthers,
     ),
     ...gaps,
-    awaited.length > 0 && shardWording[language].awaited(awaited.join(', ')),
+    awaited.length > 0 && shardMessages[language].awaited(awaited.join(', ')),
     cutShort && words.cutShort,
     state === 'done' && (cutShort || gaps.some(Boolean)) && words.runIt(id),
     counted(broken, words.broken),
     counted(leftOut, words.leftOut),
-    sameModel && checked.length > 0 && words.sameModel(literal(sameModel)),
+    sameModel && checked.length > 0 && words.sameModel(escapeMarkdown(sameModel)),
   ];
   const summary = [headline.filter(Boolean).join(' '), ...lines.filter(Boolean).map((line) => `- ${line}`)].join('\n');
   return [summary, ...worstLoss(evidence, language, reader)].join('\n\n');

@@ -4,7 +4,7 @@ import { subjectWords } from '../../core/search/terms.ts';
 import { hasPhrase } from '../../core/util/text.ts';
 import { phrasesOf, sharedPhrases } from './similarity.ts';
 
-export interface Particulars {
+export interface SensitiveTerms {
   /** Its name and id. */
   client: string[];
   people: string[];
@@ -61,7 +61,7 @@ const partsOf = (name: string): string[] =>
 const tells = (phrase: string): boolean => /\p{Script=Han}/u.test(phrase) || subjectWords(phrase).size >= 3;
 
 /** What the live version already says, in `known`, is nobody's secret. The first line of `text` is the skill's name. */
-export function leakIn(text: string, known: string, particulars: Particulars): Leak | undefined {
+export function leakIn(text: string, known: string, particulars: SensitiveTerms): Leak | undefined {
   const { client, people, facts, conversation } = particulars;
   const isNew = (found: string) => !hasPhrase(known, found);
   const [slug = ''] = text.split('\n', 1);
@@ -82,5 +82,5 @@ export function leakIn(text: string, known: string, particulars: Particulars): L
 }
 
 /** A name or figure that was only said may be a client's or a well-known product's. Only the judge can tell which. */
-export const echoes = (text: string, known: string, { conversation }: Particulars): boolean =>
+export const echoes = (text: string, known: string, { conversation }: SensitiveTerms): boolean =>
   distinctiveIn(text).some((word) => !hasPhrase(known, word) && conversation.some((said) => holds(said, word)));

@@ -34,7 +34,7 @@ interface Owner {
 type Reading = { folder: string; stamp: string } & ({ skill: Skill } | { reason: string });
 
 const FILE = 'SKILL.md';
-const LARGEST_BYTES = 2 ** 20;
+const MAX_BYTES = 2 ** 20;
 
 /** By library, then by skill folder. Each look replaces a library's map, so deleted skills leave nothing behind. */
 const cache = new Map<string, Map<string, Reading>>();
@@ -46,7 +46,7 @@ function load(folder: string, own: boolean): Skill {
   const file = path.join(folder, FILE);
   const stat = fs.statSync(file);
   if (!stat.isFile()) throw new UserError('It is not a file.');
-  if (stat.size > LARGEST_BYTES) throw new UserError('It is larger than 1 MB. Move the details into other files.');
+  if (stat.size > MAX_BYTES) throw new UserError('It is larger than 1 MB. Move the details into other files.');
   const bytes = fs.readFileSync(file);
   const { name, description, body, metadata } = parseSkill(decodeText(bytes), path.basename(folder));
   return { name, description, body, metadata, folder, hash: sha256(bytes), own };

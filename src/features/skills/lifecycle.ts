@@ -1,17 +1,17 @@
 // What a person does to a library. The caller has checked their role; the agent's tools import none of this.
 
-import type { Place, Sender } from '../../core/chat/events.ts';
+import type { ChatTarget, Sender } from '../../core/chat/events.ts';
 import type { Library } from '../../core/clients/client.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { clip, literal } from '../../core/util/text.ts';
-import { trialWording } from '../learning/trials/messages.ts';
+import { clip, escapeMarkdown } from '../../core/util/text.ts';
+import { trialMessages } from '../learning/trials/messages.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, hashOf, readBundle } from './bundle.ts';
 import { type Candidate, closeCard, evidenceFor, refreshButtons, sendCard } from './card.ts';
 import { lossesIn } from './evidence.ts';
 import { addEvent, CHANGES, eventsOf, type NewEvent, recordOf, type SkillEvent, updateRecord } from './ledger.ts';
 import { changeLive } from './live-folders.ts';
-import { skillWording } from './messages.ts';
+import { skillMessages } from './messages.ts';
 import {
   askForTrial,
   gatesOf,
@@ -23,9 +23,9 @@ import {
   verdictsInBrief,
 } from './staging.ts';
 
-const wordsOf = ({ settings }: Library) => skillWording[settings.language];
+const messagesOf = ({ settings }: Library) => skillMessages[settings.language];
 const decidedBy = (library: Library, { name, id }: Sender) =>
-  wordsOf(library).decidedBy(`${literal(clip(name, 60))} (${id})`);
+  messagesOf(library).decidedBy(`${escapeMarkdown(clip(name, 60))} (${id})`);
 
 /** Stages other text in a candidate's place. Gates that a person's own text fails are warnings. */
 export function restage(
@@ -33,7 +33,7 @@ export function restage(
   candidate: Candidate,
   bundle: Bundle,
   by: Sender,
-  places: Place[],
+  places: ChatTarget[],
   byHand: boolean,
 ): Candidate {
   const { name, trigger, source, client, audience } = candidate;
@@ -53,12 +53,12 @@ export function restage(
 /** Its files as they are now: a person may have edited them in staging/. */
 export function stagedFiles(library: Library, candidate: Candidate): Bundle {
   const onDisk = readBundle(stagedFolder(library, candidate));
-  if (onDisk.length === 0) throw new UserError(wordsOf(library).gone);
+  if (onDisk.length === 0) throw new UserError(messagesOf(library).gone);
   return onDisk;
 }
 
 /** A new candidate and card in its place, if its files or the live skill have changed. */
-export function renew(library: Library, candidate: Candidate, by: Sender, places: Place[]): Candidate | undefined {
+export function renew(library: Library, candidate: Candidate, by: Sender, places: ChatTarget[]): Candidate | undefined {
   const onDisk = stagedFiles(library, candidate);
   const edited = hashOf(onDisk) !== candidate.hash;
   if (!edited && !isOutdated(library, candidate)) return undefined;
@@ -74,19 +74,19 @@ export function promote(
   library: Library,
   candidate: Candidate,
   by: Sender,
-  places: Place[],
+  places: ChatTarget[],
   why?: string,
   anyway = false,
 ): number {
   const { name, hash, author, source, trigger } = candidate;
-  if (renew(library, candidate, by, places)) throw new UserError(wordsOf(library).changed);
+  if (renew(library, candidate, by, places)) throw new UserError(messagesOf(library).changed);
   // A client's first own version was tried against the shared one, which can change under it.
   if (candidate.evidence && !evidenceFor(library, candidate)) {
     library.store.commit(() => {
       updateCandidate(library, candidate, { warned: false });
       sendCard(library, askForTrial(library, { ...candidate, warned: false }), places);
     });
-    throw new UserError(trialWording[library.settings.language].lapsed);
+    throw new UserError(trialMessages[library.settings.language].lapsed);
   }
   const lost = lossesIn(evidenceFor(library, candidate));
   if (lost && !(anyway && candidate.warned)) {
@@ -116,7 +116,7 @@ export function promote(
   ];
   changeLive(library, events, candidate.folder, () => {
     updateCandidate(library, candidate, { state: 'promoted' });
-    const overruled = lost ? ` ${trialWording[library.settings.language].overRegression}` : '';
+    const overruled = lost ? ` ${trialMessages[library.settings.language].overRegression}` : '';
     closeCard(library, candidate, 'promoted', decidedBy(library, by) + overruled);
   });
   return 0;
@@ -133,7 +133,7 @@ const LAPSES = { unanswered: 'no answer in time', outdated: 'the live skill chan
 export function defer(library: Library, candidate: Candidate, cause: Sender | keyof typeof LAPSES): void {
   const [by, why, how] =
     typeof cause === 'string'
-      ? ['curator', LAPSES[cause], wordsOf(library)[cause]]
+      ? ['curator', LAPSES[cause], messagesOf(library)[cause]]
       : [cause.id, undefined, decidedBy(library, cause)];
   library.store.commit(() => {
     updateCandidate(library, candidate, { state: 'deferred' });
@@ -171,7 +171,7 @@ export function rollback(
   why?: string,
   alongside?: () => void,
 ): string {
-  const words = wordsOf(library);
+  const words = messagesOf(library);
   const versions = liveVersions(library, name);
   const live = recordOf(library, name)?.hash;
   const arrival = versions.find(
@@ -182,8 +182,9 @@ export function rollback(
     if (version) return hash?.startsWith(version);
     return arrival?.previous ? hash === arrival.previous : hash !== live && id < (arrival?.id ?? Infinity);
   });
-  if (!target?.hash) throw new UserError(version ? words.noSuchVersion(literal(name)) : words.noEarlier(literal(name)));
-  if (target.hash === live) throw new UserError(words.alreadyLive(`${literal(name)} ${version}`));
+  if (!target?.hash)
+    throw new UserError(version ? words.noSuchVersion(escapeMarkdown(name)) : words.noEarlier(escapeMarkdown(name)));
+  if (target.hash === live) throw new UserError(words.alreadyLive(`${escapeMarkdown(name)} ${version}`));
   const merged = (arrival?.others ?? [])
     .filter((other) => !recordOf(library, other)?.hash)
     .flatMap((other) => liveVersions(library, other).slice(0, 1));
@@ -197,13 +198,13 @@ export function rollback(
 
 export function restore(library: Library, name: string, by: Sender): void {
   const [last] = liveVersions(library, name);
-  if (recordOf(library, name)?.hash) throw new UserError(wordsOf(library).alreadyLive(literal(name)));
-  if (!last) throw new UserError(wordsOf(library).noSuchSkill(literal(name)));
+  if (recordOf(library, name)?.hash) throw new UserError(messagesOf(library).alreadyLive(escapeMarkdown(name)));
+  if (!last) throw new UserError(messagesOf(library).noSuchSkill(escapeMarkdown(name)));
   changeLive(library, [again('restored', last, by)]);
 }
 
 export function archive(library: Library, name: string, by: string, why?: string): void {
-  if (!recordOf(library, name)?.hash) throw new UserError(wordsOf(library).noSuchSkill(literal(name)));
+  if (!recordOf(library, name)?.hash) throw new UserError(messagesOf(library).noSuchSkill(escapeMarkdown(name)));
   changeLive(library, [{ action: 'archived', name, by, why }]);
 }
 

@@ -1,12 +1,12 @@
 // Where an evolved candidate came from, as its card says it.
 
 import type { Language } from '../../core/messages/language.ts';
-import { evolutionWording } from '../learning/evolution/messages.ts';
+import { evolutionMessages } from '../learning/evolution/messages.ts';
 import { shortHash } from './bundle.ts';
 import type { Failure, Lineage } from './tables.ts';
 
 export function describeFailures(failures: Failure[], language: Language): string {
-  const words = evolutionWording[language];
+  const words = evolutionMessages[language];
   const counted = [...new Set(failures)].map(
     (kind) => `${words.failure[kind]} (${failures.filter((one) => one === kind).length})`,
   );
@@ -20,7 +20,7 @@ export function describeLineage(
   language: Language,
 ): string {
   if (lineage?.live !== base || lineage.steps.at(-1)?.hash !== hash) return '';
-  const words = evolutionWording[language];
+  const words = evolutionMessages[language];
   const steps = lineage.steps.map((step) => `${shortHash(step.hash)} (${words.score(...step.training)})`);
   const lines = [
     words.descent([shortHash(lineage.live), ...steps].join(' → ')),

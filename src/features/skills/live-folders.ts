@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Library } from '../../core/clients/client.ts';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { listFolder } from '../../core/util/files.ts';
 import type { Log } from '../../core/util/log.ts';
@@ -87,9 +87,9 @@ export function changeLive(library: Library, events: NewEvent[], staged?: string
 }
 
 /** At a start, before anything is answered. A client whose library was in mid-move has work due. */
-export function recoverLibraries(directory: Directory, log: Log): void {
-  const busy = directory.due.entries().flatMap(([id, at]) => (at === 0 ? (directory.client(id) ?? []) : []));
-  for (const library of [directory.library, ...busy.map((client) => client.library)]) {
+export function recoverLibraries(registry: ClientRegistry, log: Log): void {
+  const busy = registry.due.entries().flatMap(([id, at]) => (at === 0 ? (registry.client(id) ?? []) : []));
+  for (const library of [registry.library, ...busy.map((client) => client.library)]) {
     try {
       finishMoves(library);
     } catch (error) {

@@ -1,30 +1,30 @@
 // The part of the curator that needs no model: hand edits, skills that ship with an upgrade, and age.
 
-import type { Place } from '../../core/chat/events.ts';
+import type { ChatTarget } from '../../core/chat/events.ts';
 import type { Library } from '../../core/clients/client.ts';
-import { say } from '../../core/store/outbox.ts';
+import { enqueueMessage } from '../../core/store/outbox.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { DAY } from '../../core/util/clock.ts';
-import { literal } from '../../core/util/text.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { hashOf, readBundle } from './bundle.ts';
 import { addEvent, allRecords, liveFolder, recordOf, updateRecord } from './ledger.ts';
 import { archive, defer } from './lifecycle.ts';
-import { skillWording } from './messages.ts';
+import { skillMessages } from './messages.ts';
 import { bundledLibrary, liveNames, reconcile } from './reconcile.ts';
 import { candidatesIn, gatesOf, stage } from './staging.ts';
 
 const STALE_AFTER = 30 * DAY;
 const ARCHIVE_AFTER = 90 * DAY;
 
-function tell(library: Library, places: Place[], text: string): void {
+function tell(library: Library, places: ChatTarget[], text: string): void {
   library.store.commit(() => {
-    for (const place of places) say(library.store, place, text);
+    for (const place of places) enqueueMessage(library.store, place, text);
   });
 }
 
 /** Only what the agent made ages. Returns the names of the stale ones. */
-export function ageSkills(library: Library, places: Place[]): string[] {
+export function ageSkills(library: Library, places: ChatTarget[]): string[] {
   const { store, settings } = library;
   if (store.clock.inDoubt?.()) return [];
   const now = store.clock.now();
@@ -46,7 +46,8 @@ export function ageSkills(library: Library, places: Place[]): string[] {
     });
   }
   for (const name of unused) archive(library, name, 'curator', 'unused for 90 days');
-  if (unused.length) tell(library, places, skillWording[settings.language].archivedUnused(literal(unused.join(', '))));
+  if (unused.length)
+    tell(library, places, skillMessages[settings.language].archivedUnused(escapeMarkdown(unused.join(', '))));
   for (const candidate of candidatesIn(library, ['staged'])) {
     if (now - candidate.at >= settings.approvals.expire_days * DAY) defer(library, candidate, 'unanswered');
   }
@@ -56,7 +57,7 @@ export function ageSkills(library: Library, places: Place[]): string[] {
 }
 
 /** Each shipped version is offered once, with one notice in place of a card for each. */
-export function offerBundled(library: Library, places: Place[], shipped = bundledLibrary()): void {
+export function offerBundled(library: Library, places: ChatTarget[], shipped = bundledLibrary()): void {
   const { store, settings } = library;
   const offered: Record<string, string> = JSON.parse(getState(store, 'bundled-skills') ?? '{}');
   const bundles = liveNames(shipped).map((name) => ({ name, bundle: readBundle(liveFolder(shipped, name)) }));
@@ -84,6 +85,10 @@ export function offerBundled(library: Library, places: Place[], shipped = bundle
       JSON.stringify(Object.fromEntries(bundles.map(({ name, bundle }) => [name, hashOf(bundle)]))),
     );
     if (fresh.length)
-      tell(library, places, skillWording[settings.language].bundled(literal(fresh.map(({ name }) => name).join(', '))));
+      tell(
+        library,
+        places,
+        skillMessages[settings.language].bundled(escapeMarkdown(fresh.map(({ name }) => name).join(', '))),
+      );
   });
 }

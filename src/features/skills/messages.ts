@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const skillWording = wording(
+export const skillMessages = defineMessages(
   {
     promote: 'Promote',
     edit: 'Edit',

@@ -7,7 +7,7 @@ import type { Bundle, SkillFile } from './bundle.ts';
 
 const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~';
 const BYTES_A_LINE = 52;
-const MOST_EDITS = 2000;
+const MAX_EDITS = 2000;
 
 export const gitMode = ({ executable }: SkillFile): string => (executable ? '100755' : '100644');
 
@@ -44,7 +44,7 @@ const isText = (bytes: Buffer): boolean =>
 
 function textPatch(from: string, to: string, old: Buffer, now: Buffer): string[] | undefined {
   if (!isText(old) || !isText(now)) return undefined;
-  const options = { context: 3, maxEditLength: MOST_EDITS };
+  const options = { context: 3, maxEditLength: MAX_EDITS };
   const patch = structuredPatch('', '', old.toString(), now.toString(), '', '', options);
   const range = (start: number, count: number) => `${count ? start : start - 1},${count}`;
   const hunks = patch?.hunks.map(

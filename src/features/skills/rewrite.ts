@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Aside, type Asker, askAside } from '../../core/budget/generate-object.ts';
+import { generateObject, type ModelCaller, type ObjectRequest } from '../../core/budget/generate-object.ts';
 import { quoteSkill, type SkillText } from './duplicates.ts';
 import { faultsInDraft, SECTION_NAMES } from './gates.ts';
 
@@ -12,15 +12,15 @@ const needsIn = (list = ''): string[] => list.split(/[\s,[\]"]+/).filter(Boolean
 
 /** The skill with a change made by the helper model. Undefined if it fails, or twice writes what the gates refuse. */
 export async function rewrite(
-  asker: Asker,
+  asker: ModelCaller,
   skill: SkillText,
   change: string,
-  aside: Aside,
+  aside: ObjectRequest,
 ): Promise<SkillText | undefined> {
   const task = `Revise the skill as the section "Change" asks, and give its whole new text. Keep everything else as it is, and its language.\n${HOW_TO_WRITE}`;
   let input = `# Skill\n${quoteSkill(skill, Number.POSITIVE_INFINITY)}\n\n# Change\n${change}`;
   for (let tries = 0; tries < TRIES; tries++) {
-    const answer = await askAside(asker, { ...aside, purpose: 'skill rewrite', task, input, answer: ANSWER });
+    const answer = await generateObject(asker, { ...aside, purpose: 'skill rewrite', task, input, answer: ANSWER });
     if (!answer) break;
     const revised = { name: skill.name, ...answer };
     const faults = faultsInDraft(revised, skill.body);

@@ -9,7 +9,7 @@ import type { Embedder } from '../../core/search/search.ts';
 import { writeAtomically } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
 
-const MOST_KEPT = 6000;
+const MAX_KEPT = 6000;
 const SAVE_EVERY = 250;
 const SAVED = z.map(z.string(), z.instanceof(Float32Array));
 
@@ -49,7 +49,7 @@ class SkillVectors {
   fill(texts: string[]): Promise<void> {
     const missing = texts.filter((text) => !this.get(text));
     if (missing.length === 0) return Promise.resolve();
-    const work = this.#work.then(() => this.#embed(missing, Math.max(MOST_KEPT, texts.length)));
+    const work = this.#work.then(() => this.#embed(missing, Math.max(MAX_KEPT, texts.length)));
     this.#work = work.catch(() => {});
     return work;
   }

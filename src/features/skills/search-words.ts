@@ -9,8 +9,8 @@ const LENGTH_EFFECT = 0.75;
 const PIECE = 4;
 /** What a piece counts for beside a whole word, which has about four. */
 const PIECE_WEIGHT = 0.25;
-const MOST_KEYS = 400;
-const MOST_KEPT = 5000;
+const MAX_KEYS = 400;
+const MAX_KEPT = 5000;
 
 /** They frame a request and say nothing of its subject, yet are rare enough in descriptions to seem telling. */
 const ASKING =
@@ -25,7 +25,7 @@ interface Indexed {
 
 const kept = new Map<string, Indexed>();
 
-const wordsOf = (text: string): string[] =>
+const messagesOf = (text: string): string[] =>
   runsOf(text).flatMap((run) => (isStopWord(run) || isUnspaced(run) ? [] : [run.toLowerCase()]));
 
 const piecesOf = (word: string): string[] =>
@@ -35,8 +35,8 @@ function indexed(text: string): Indexed {
   const known = kept.get(text);
   if (known) return known;
   const terms = termsOf(text);
-  const made = { terms: ` ${terms.join(' ')} `, words: ` ${wordsOf(text).join(' ')} `, length: terms.length };
-  if (kept.size >= MOST_KEPT) kept.clear();
+  const made = { terms: ` ${terms.join(' ')} `, words: ` ${messagesOf(text).join(' ')} `, length: terms.length };
+  if (kept.size >= MAX_KEPT) kept.clear();
   kept.set(text, made);
   return made;
 }
@@ -63,7 +63,7 @@ export async function wordScores(texts: string[], query: string): Promise<WordSc
   }
   const usual = rows.reduce((sum, { length }) => sum + length, 0) / rows.length || 1;
   const add = async (field: 'terms' | 'words', keys: string[]) => {
-    for (const key of [...new Set(keys)].slice(0, MOST_KEYS)) {
+    for (const key of [...new Set(keys)].slice(0, MAX_KEYS)) {
       const holders = rows.filter((row) => row[field].includes(key));
       const rarity = Math.log(1 + (rows.length - holders.length + 0.5) / (holders.length + 0.5));
       for (const row of holders) {
@@ -76,7 +76,7 @@ export async function wordScores(texts: string[], query: string): Promise<WordSc
   };
   const plain = query.replace(ASKING, ' ');
   const subject = runsOf(plain).every(isStopWord) ? query : plain;
-  const words = wordsOf(subject);
+  const words = messagesOf(subject);
   const terms = queryTerms(subject).map((term) => ` ${term} `);
   await add('terms', terms);
   await add('words', words.flatMap(piecesOf));

@@ -19,7 +19,7 @@ interface Options {
   wait?: boolean;
 }
 
-const LONGEST_TEXT = 2000;
+const MAX_TEXT = 2000;
 /** Enough for the model to load from disk. */
 const PATIENCE = 3 * SECOND;
 /** The most that words add, in standard deviations of meaning. */
@@ -28,10 +28,10 @@ const WORDS_WEIGHT = 3;
 const WEAK_WORDS = 6;
 
 const spaced = (name: string): string => oneLine(name.replace(/[-_]/g, ' '));
-const textOf = ({ name, description }: Described): string => clip(`${spaced(name)}: ${description}`, LONGEST_TEXT);
+const textOf = ({ name, description }: Described): string => clip(`${spaced(name)}: ${description}`, MAX_TEXT);
 
 /** The nearer one counts, since a name may say what the skill does or be a brand that misleads. */
-const passagesOf = (skill: Described): string[] => [textOf(skill), clip(skill.description, LONGEST_TEXT)];
+const passagesOf = (skill: Described): string[] => [textOf(skill), clip(skill.description, MAX_TEXT)];
 
 function dot(a: Float32Array, b: Float32Array): number {
   let sum = 0;
@@ -82,7 +82,7 @@ export async function searchSkills<Skill extends Described>(
   wholeQuery: string,
   { embedder, limit, wait = false }: Options,
 ): Promise<Skill[]> {
-  const query = wholeQuery.trim().slice(0, LONGEST_TEXT);
+  const query = wholeQuery.trim().slice(0, MAX_TEXT);
   if (!query || skills.length === 0) return [];
   const [words, similarities] = await Promise.all([
     wordScores(skills.map(textOf), query),

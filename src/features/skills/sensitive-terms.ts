@@ -8,13 +8,13 @@ import { readIdentity, VOICE_FILES } from '../memory/identity.ts';
 import { activeSkills } from './library.ts';
 import type { Submission } from './submit.ts';
 
-const MOST_ROWS = 200;
+const MAX_ROWS = 200;
 
 /** What a skill written in this conversation could give away: of the client, and of one person's DM. */
-export function particularsOf(client: Client, scope: Scope, conversation?: Conversation): Submission['particulars'] {
+export function sensitiveTermsOf(client: Client, scope: Scope, conversation?: Conversation): Submission['particulars'] {
   const memoryOf = (audience: Audience) =>
     entriesIn(client, audience, allFiles(client, audience)).map(({ entry }) => entry.text);
-  const rows = conversation ? recentHistory(client, conversation, MOST_ROWS) : [];
+  const rows = conversation ? recentHistory(client, conversation, MAX_ROWS) : [];
   const people = rows.flatMap(({ person, speaker }) => (person && !person.startsWith('terminal:') ? [speaker] : []));
   const identity = (['AGENTS.md', ...VOICE_FILES] as const).map((file) => withoutComments(readIdentity(client, file)));
   const ownSkills = activeSkills(client).filter(({ own, name }) => own && conversation?.skills.includes(name));

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { eq, inArray } from 'drizzle-orm';
-import type { Place } from '../../core/chat/events.ts';
+import type { ChatTarget } from '../../core/chat/events.ts';
 import type { Client, Library } from '../../core/clients/client.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { SECOND } from '../../core/util/clock.ts';
@@ -127,7 +127,7 @@ export function enrol(
   library: Library,
   { bundle, by, reader, ...rest }: Staged,
   folder: string,
-  places: Place[],
+  places: ChatTarget[],
 ): Candidate {
   const { store } = library;
   const { name, trigger, checks } = rest;
@@ -152,7 +152,7 @@ export function enrol(
 }
 
 /** The gateway stages it and posts its card. What this returns only describes it meanwhile. */
-function sendOn(library: Library, { bundle, reader: _, ...staged }: Staged, places: Place[]): Candidate {
+function sendOn(library: Library, { bundle, reader: _, ...staged }: Staged, places: ChatTarget[]): Candidate {
   const files = bundle.map(({ bytes, ...file }) => ({ ...file, base64: bytes.toString('base64') }));
   const id = newId();
   library.copy?.forward({ kind: 'stage', staged: { ...staged, id }, files, places });
@@ -162,7 +162,7 @@ function sendOn(library: Library, { bundle, reader: _, ...staged }: Staged, plac
 }
 
 /** It replaces an open candidate of its name and origin. The same candidate staged again changes nothing. */
-export function stage(library: Library, staged: Staged, places: Place[]): Candidate {
+export function stage(library: Library, staged: Staged, places: ChatTarget[]): Candidate {
   const { store } = library;
   const { name, bundle, by } = staged;
   if (!SAFE_NAME.test(name))

@@ -1,9 +1,9 @@
 // The way from something that the agent wrote to a card: gates, duplicates, and whose library it belongs in.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Aside, Asker } from '../../core/budget/generate-object.ts';
+import type { ModelCaller, ObjectRequest } from '../../core/budget/generate-object.ts';
 import type { Scope } from '../../core/chat/audience.ts';
-import type { Place } from '../../core/chat/events.ts';
+import type { ChatTarget } from '../../core/chat/events.ts';
 import type { Client, Library } from '../../core/clients/client.ts';
 import { isOperator, operatorPlacesFor, teamPlaces } from '../../core/clients/roles.ts';
 import type { Search } from '../../core/search/search.ts';
@@ -14,19 +14,19 @@ import { type Bundle, readBundle, textOf, withText } from './bundle.ts';
 import { judgeDraft, type Known, knownSkills, nearCopy, type SkillText, sameText } from './duplicates.ts';
 import { writeSkill } from './format.ts';
 import { faultsInDraft } from './gates.ts';
-import { echoes, type Leak, leakIn, type Particulars } from './leaks.ts';
+import { echoes, type Leak, leakIn, type SensitiveTerms } from './leaks.ts';
 import { addEvent, liveFolder } from './ledger.ts';
 import { activeSkills, named } from './library.ts';
 import { allNeeds, foldIn, rewrite } from './rewrite.ts';
 import { stage } from './staging.ts';
 import type { Checks } from './tables.ts';
 
-export interface Submission extends Aside {
+export interface Submission extends ObjectRequest {
   /** What led to it, for the audit log: a fixed phrase, never words from the conversation. */
   trigger: string;
   scope: Scope;
   origin?: Conversation;
-  particulars: { client: Particulars; private: Particulars };
+  particulars: { client: SensitiveTerms; private: SensitiveTerms };
   afterOutsideText: boolean;
   needs?: string;
   /** The model that wrote it, if that was not the helper. */
@@ -43,7 +43,7 @@ export type Outcome =
   | { kind: 'staged'; name: string; shared: boolean };
 
 /** A card for the shared library is of no use in the DM of someone who cannot decide it. */
-export function cardPlaces(client: Client, library: Library, origin?: Conversation): Place[] {
+export function cardPlaces(client: Client, library: Library, origin?: Conversation): ChatTarget[] {
   const inTeamChannel = origin?.audience === 'team' || (origin && isOperator(client, origin.channel));
   return library.parent || inTeamChannel ? teamPlaces(client, origin) : operatorPlacesFor(client);
 }
@@ -97,7 +97,7 @@ function underLedgerName(client: Client, draft: SkillText): SkillText {
 }
 
 export async function submit(
-  asker: Asker & { search: Search },
+  asker: ModelCaller & { search: Search },
   written: SkillText,
   submission: Submission,
 ): Promise<Outcome> {

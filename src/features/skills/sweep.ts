@@ -1,7 +1,7 @@
 // People also work in staging/ by hand. This keeps the candidates and their cards in step with what they do.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Place } from '../../core/chat/events.ts';
+import type { ChatTarget } from '../../core/chat/events.ts';
 import type { Library } from '../../core/clients/client.ts';
 import { codeOf, messageOf, UserError } from '../../core/util/errors.ts';
 import { listFolder } from '../../core/util/files.ts';
@@ -9,10 +9,10 @@ import { writeAuditLog } from './audit-log.ts';
 import { parseBundle, readBundle, SKILL_FILE } from './bundle.ts';
 import { recordOf } from './ledger.ts';
 import { defer } from './lifecycle.ts';
-import { skillWording } from './messages.ts';
+import { skillMessages } from './messages.ts';
 import { enrol, gatesOf, isOutdated, openCandidates, SAFE_NAME, setAside, stagedFolder } from './staging.ts';
 
-function adopt(library: Library, folder: string, places: Place[]): void {
+function adopt(library: Library, folder: string, places: ChatTarget[]): void {
   const bundle = readBundle(path.join(library.folder, 'staging', folder));
   if (!bundle.some((file) => file.path === SKILL_FILE)) throw new UserError(`The folder has no ${SKILL_FILE}.`);
   const undated = folder.replace(/-staged-\d{4}-\d\d-\d\d(-\d+)?$/, '');
@@ -28,7 +28,7 @@ function adopt(library: Library, folder: string, places: Place[]): void {
 }
 
 /** Makes a candidate of each folder that is none yet. Returns those that hold no skill, and why. */
-export function adoptStrays(library: Library, places: Place[]): { path: string; reason: string }[] {
+export function adoptStrays(library: Library, places: ChatTarget[]): { path: string; reason: string }[] {
   if (library.copy) return [];
   const known = new Set(openCandidates(library).map(({ folder }) => folder));
   return listFolder(path.join(library.folder, 'staging'))
@@ -47,7 +47,7 @@ export function adoptStrays(library: Library, places: Place[]): { path: string; 
 /** Closes the cards that can no longer be promoted as they stand. */
 export function closeStaleCards(library: Library): void {
   if (library.copy) return;
-  const { leftStaging } = skillWording[library.settings.language];
+  const { leftStaging } = skillMessages[library.settings.language];
   for (const candidate of openCandidates(library)) {
     if (!fs.existsSync(stagedFolder(library, candidate))) {
       setAside(library, candidate, 'withdrawn', 'files', 'its folder left staging', leftStaging);

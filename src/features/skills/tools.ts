@@ -12,7 +12,7 @@ import { SECTION_NAMES } from './gates.ts';
 import { countUse, recordOf } from './ledger.ts';
 import { named, skillsFor } from './library.ts';
 import { reconcile } from './reconcile.ts';
-import { particularsOf } from './sensitive-terms.ts';
+import { sensitiveTermsOf } from './sensitive-terms.ts';
 
 const FOUND = 5;
 
@@ -76,7 +76,7 @@ export const skillTools = [
         trigger: 'proposed by the agent',
         scope,
         origin: conversation,
-        particulars: particularsOf(client, scope, conversation),
+        particulars: sensitiveTermsOf(client, scope, conversation),
         afterOutsideText: sources.length > 0,
         needs,
         writer: conversation.model ?? conversation.brief?.model ?? client.settings.models.main,

@@ -1,6 +1,6 @@
 // A mixture of agents: several models answer one question apart, and the judge compares what they said.
 import { z } from 'zod';
-import { askAside } from '../../core/budget/generate-object.ts';
+import { generateObject } from '../../core/budget/generate-object.ts';
 import { CapReached } from '../../core/budget/meter.ts';
 import { configuredModels } from '../../core/config/model-settings.ts';
 import { ModelError, textOf, userText } from '../../core/model/model.ts';
@@ -9,7 +9,7 @@ import { UserError } from '../../core/util/errors.ts';
 import { clipMiddle } from '../../core/util/text.ts';
 
 const USUAL_MODELS = 3;
-const MOST_MODELS = 6;
+const MAX_MODELS = 6;
 const SYSTEM = 'Answer on your own, briefly and in the language of the question. Say what you are unsure of.';
 const TASK =
   'Several models answered one question. List the points on which they agree, and those on which they differ, saying which answer holds what. Write in the language of the question.';
@@ -50,7 +50,7 @@ async function opinionOf(model: string, question: string, context: ToolContext):
 async function compare(question: string, answers: Opinion[], context: ToolContext): Promise<string> {
   if (answers.length < 2) return 'Not compared: only one model answered.';
   const numbered = Object.fromEntries(answers.map(({ text }, index) => [`Answer ${index + 1}`, text]));
-  const comparison = await askAside(context, {
+  const comparison = await generateObject(context, {
     ...chargedTo(context),
     role: 'judge',
     task: TASK,
@@ -70,11 +70,11 @@ export const modelTools = [
       'Get a second opinion: ask several other AI models the same question at once, and compare where their answers agree and differ.',
     input: z.object({
       question: z.string().trim().min(1).describe('with all that they need: they see nothing else'),
-      models: z.array(z.string()).max(MOST_MODELS).optional().describe('configured models; by default the first three'),
+      models: z.array(z.string()).max(MAX_MODELS).optional().describe('configured models; by default the first three'),
     }),
     policy: 'auto',
     effect: 'reads',
-    rare: true,
+    deferred: true,
     teamOnly: true,
     grantTarget: () => ({}),
     sends: ({ question }) => question,

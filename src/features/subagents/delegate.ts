@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Brief } from '../../core/store/client-schema.ts';
+import type { TaskSpec } from '../../core/store/client-schema.ts';
 import { defineTool, type ToolContext, type ToolFamily } from '../../core/tools/tool.ts';
 import { usable } from '../../core/tools/toolbox.ts';
 import { UserError } from '../../core/util/errors.ts';
@@ -10,7 +10,7 @@ import { readSpecialists, specialistsFor } from './specialists.ts';
 import { addTasks } from './task-rows.ts';
 
 const NAME = 'delegate';
-const MOST_TASKS = 20;
+const MAX_TASKS = 20;
 
 const TASK = z.object({
   goal: z.string().trim().min(1).describe('all that it needs to know'),
@@ -18,7 +18,7 @@ const TASK = z.object({
   specialist: z.string().optional(),
 });
 
-async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolbox }: ToolContext): Promise<Brief> {
+async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolbox }: ToolContext): Promise<TaskSpec> {
   const specialists = specialistsFor(client, conversation);
   const specialist = specialists.find(({ name }) => name === task.specialist?.toLowerCase());
   if (task.specialist && !specialist) {
@@ -68,7 +68,7 @@ const delegateTool = defineTool({
   name: NAME,
   description:
     "Hand independent tasks to subagents, which see none of this conversation, and wait for their results. Their steps count towards this request's limit.",
-  input: z.object({ tasks: z.array(TASK).min(1).max(MOST_TASKS) }),
+  input: z.object({ tasks: z.array(TASK).min(1).max(MAX_TASKS) }),
   policy: 'auto',
   effect: 'repeatable',
   async run({ tasks }, context) {

@@ -1,5 +1,5 @@
 import { eq } from 'drizzle-orm';
-import { type Brief, tasks } from '../../core/store/client-schema.ts';
+import { type TaskSpec, tasks } from '../../core/store/client-schema.ts';
 import type { Store } from '../../core/store/database.ts';
 
 export type Task = typeof tasks.$inferSelect;
@@ -7,7 +7,7 @@ export type Task = typeof tasks.$inferSelect;
 export function addTasks(
   store: Store,
   common: Pick<Task, 'parent' | 'run' | 'call' | 'sources'>,
-  each: { goal: string; brief: Brief }[],
+  each: { goal: string; brief: TaskSpec }[],
 ): void {
   store.db
     .insert(tasks)

@@ -1,30 +1,30 @@
 // A subagent is a child conversation in its parent's place and audience. The parent parks, and no job waits.
 // Call these inside a transaction.
 
-import type { Talk } from '../../core/agent/context.ts';
+import type { ConversationContext } from '../../core/agent/context.ts';
 import { clearTranscript } from '../../core/agent/transcript.ts';
 import { action } from '../../core/chat/button-action.ts';
-import { agentWording } from '../../core/messages/agent.ts';
-import { toolWording } from '../../core/messages/tools.ts';
+import { agentMessages } from '../../core/messages/agent.ts';
+import { toolMessages } from '../../core/messages/tools.ts';
 import { addTurnItem, createConversation, getConversation } from '../../core/store/conversations.ts';
 import { placeOf, show } from '../../core/store/outbox.ts';
 import { getRun, replyKey } from '../../core/store/runs.ts';
 import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
 import { dropTasks, taskDoneBy, tasksOf, updateTask } from './task-rows.ts';
 
-function showProgress({ client, conversation }: Talk, call: number): void {
+function showProgress({ client, conversation }: ConversationContext, call: number): void {
   const batch = tasksOf(client, conversation.id).filter((task) => task.call === call);
   const run = batch[0] && getRun(client, batch[0].run);
   if (run?.state !== 'parked' || conversation.brief || conversation.clientFacing) return;
   const { language } = client.settings;
-  const status = toolWording[language].subtasks(batch.filter(({ result }) => result !== null).length, batch.length);
-  const buttons = [{ label: agentWording[language].stop, action: action('stop', client, run.id) }];
+  const status = toolMessages[language].subtasks(batch.filter(({ result }) => result !== null).length, batch.length);
+  const buttons = [{ label: agentMessages[language].stop, action: action('stop', client, run.id) }];
   show(client, replyKey(run), placeOf(conversation), { text: '', status, buttons }, 'open');
 }
 
 /** Starts as many of the conversation's waiting tasks as there is room for. */
-export function startTasks(talk: Talk, call: number): void {
-  const { client, conversation } = talk;
+export function startTasks(context: ConversationContext, call: number): void {
+  const { client, conversation } = context;
   const open = tasksOf(client, conversation.id).filter(({ result }) => result === null);
   const room = client.settings.limits.subagents - open.filter(({ child }) => child !== null).length;
   for (const task of open.filter(({ child }) => child === null).slice(0, Math.max(room, 0))) {
@@ -40,11 +40,11 @@ export function startTasks(talk: Talk, call: number): void {
       sources: task.sources,
     });
   }
-  showProgress(talk, call);
+  showProgress(context, call);
 }
 
 /** Takes a child's last word. One that failed leaves the others at work; the parent wakes when the last has ended. */
-export function finishTask(child: Talk, result: string, failed: boolean): void {
+export function finishTask(child: ConversationContext, result: string, failed: boolean): void {
   const { client } = child;
   const task = taskDoneBy(client, child.conversation.id);
   clearTranscript(child);
@@ -63,7 +63,7 @@ export function finishTask(child: Talk, result: string, failed: boolean): void {
 }
 
 /** Forgets a call's tasks, and returns the children that were at work on them. */
-export function abandonTasks({ client, conversation }: Talk, call: number): Talk[] {
+export function abandonTasks({ client, conversation }: ConversationContext, call: number): ConversationContext[] {
   const running = tasksOf(client, conversation.id).filter((task) => task.call === call && task.result === null);
   dropTasks(client, call);
   return running.flatMap(({ child }) => (child ? [{ client, conversation: getConversation(client, child) }] : []));

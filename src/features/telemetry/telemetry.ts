@@ -5,7 +5,7 @@ import type { Client } from '../../core/clients/client.ts';
 import type { Environment } from '../../core/config/environment.ts';
 import { ModelError } from '../../core/model/model.ts';
 import { getRun } from '../../core/store/runs.ts';
-import { aroundTools } from '../../core/tools/middleware.ts';
+import { withToolMiddleware } from '../../core/tools/middleware.ts';
 import type { Toolbox } from '../../core/tools/tool.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import type { Log } from '../../core/util/log.ts';
@@ -102,7 +102,7 @@ export class Telemetry {
   }
 
   toolbox(toolbox: Toolbox): Toolbox {
-    return aroundTools(toolbox, async (tool, { client, runId }, run) => {
+    return withToolMiddleware(toolbox, async (tool, { client, runId }, run) => {
       const began = client.clock.now();
       const attributes = {
         'gen_ai.operation.name': 'execute_tool',

@@ -3,7 +3,7 @@ import type { Language } from '../../core/messages/language.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { eventWording } from '../webhooks/messages.ts';
+import { eventMessages } from '../webhooks/messages.ts';
 import { linesOfHtml, resolved } from './page-text.ts';
 
 export interface FeedCursor {
@@ -14,7 +14,7 @@ export interface FeedCursor {
 
 type Entry = Partial<Record<'id' | 'title' | 'link' | 'date' | 'html' | 'text', string>>;
 
-const MOST_SEEN = 10_000;
+const MAX_SEEN = 10_000;
 const ENTRIES_A_RUN = 50;
 /** Shared among the entries of one run. */
 const SUMMARY_CHARS = 12_000;
@@ -64,18 +64,18 @@ export function lookAtFeed(
   before: FeedCursor | undefined,
   language: Language,
 ): { cursor: FeedCursor; news?: string } {
-  const words = eventWording[language];
+  const words = eventMessages[language];
   let entries: Map<string, Entry>;
   try {
     entries = new Map(entriesOf(text.trim()).map((entry) => [markOf(entry), entry]));
   } catch {
     throw new UserError(words.badFeed);
   }
-  if (entries.size > MOST_SEEN) throw new UserError(words.longFeed(MOST_SEEN));
+  if (entries.size > MAX_SEEN) throw new UserError(words.longFeed(MAX_SEEN));
   const known = new Set(before?.seen);
   const fresh = [...entries].filter(([mark]) => !known.has(mark));
   const waiting = new Set(before ? fresh.slice(ENTRIES_A_RUN).map(([mark]) => mark) : []);
-  const seen = [...new Set([...entries.keys(), ...known])].filter((mark) => !waiting.has(mark)).slice(0, MOST_SEEN);
+  const seen = [...new Set([...entries.keys(), ...known])].filter((mark) => !waiting.has(mark)).slice(0, MAX_SEEN);
   const told = fresh.slice(0, ENTRIES_A_RUN).map(([, { title = '', link, date = '', text, html = '' }], _, all) => {
     const summary =
       text ??

@@ -3,7 +3,7 @@ import type { Language } from '../../core/messages/language.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
-import { eventWording } from '../webhooks/messages.ts';
+import { eventMessages } from '../webhooks/messages.ts';
 import { type Line, linesOfHtml } from './page-text.ts';
 
 export interface PageCursor {
@@ -15,12 +15,12 @@ export interface PageCursor {
   texts: string[];
 }
 
-const MOST_LINES = 20_000;
+const MAX_LINES = 20_000;
 const KEPT_CHARS = 100_000;
 const MATERIAL_CHARS = 20_000;
 const LONG_LINE = 600;
 /** Past this the page is as good as new, and comparing would hold up the bot. */
-const MOST_EDITS = 1000;
+const MAX_EDITS = 1000;
 const CONTEXT = 2;
 
 function plainLines(text: string): Line[] {
@@ -43,10 +43,10 @@ const inSentences = (line: Line): Line[] =>
 const shown = ({ text, link }: Line): string => (link ? `${text} (${clip(link, 300)})` : text);
 
 function changeOf(before: PageCursor, marks: string[], lines: Line[]): string {
-  const parts = diffArrays(before.marks, marks, { maxEditLength: MOST_EDITS });
+  const parts = diffArrays(before.marks, marks, { maxEditLength: MAX_EDITS });
   if (!parts) return `Most of the page has changed. It now says:\n${lines.map(shown).join('\n')}`;
   if (!parts.some(({ added, removed }) => added || removed))
-    return `The page has changed after its first ${MOST_LINES} lines. It now ends:\n${lines.slice(-100).map(shown).join('\n')}`;
+    return `The page has changed after its first ${MAX_LINES} lines. It now ends:\n${lines.slice(-100).map(shown).join('\n')}`;
   let [old, now] = [0, 0];
   const rows = parts.flatMap(({ added, removed, count }, index) => {
     if (!added) old += count;
@@ -71,11 +71,11 @@ export function lookAtPage(
   language: Language,
 ): { cursor: PageCursor; news?: string } {
   const whole = (isHtml ? linesOfHtml(text, url, language) : plainLines(text)).filter((line) => line.text);
-  if (isHtml && !whole.length) throw new UserError(eventWording[language].noText);
+  if (isHtml && !whole.length) throw new UserError(eventMessages[language].noText);
   const digest = sha256(whole.map((line) => line.text).join(' '));
   if (before?.digest === digest) return { cursor: before };
   const lines = whole.flatMap(inSentences);
-  const compared = lines.slice(0, MOST_LINES).map((line) => line.text);
+  const compared = lines.slice(0, MAX_LINES).map((line) => line.text);
   const marks = compared.map((line) => sha256(line).slice(0, 10));
   let room = KEPT_CHARS;
   const texts = compared.filter((line) => {

@@ -1,7 +1,7 @@
 // Looks at a feed or a page, and starts a run only if there is news.
 import { isUtf8 } from 'node:buffer';
 import type { Client } from '../../core/clients/client.ts';
-import type { Kit } from '../../core/tools/tool.ts';
+import type { ClientContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { redact } from '../../core/util/secrets.ts';
@@ -11,18 +11,18 @@ import { startRun } from '../schedules/run.ts';
 import { getSchedule } from '../schedules/schedules.ts';
 import { contentOf } from '../web/content.ts';
 import { guardedFetch } from '../web/guard.ts';
-import { eventWording } from '../webhooks/messages.ts';
+import { eventMessages } from '../webhooks/messages.ts';
 import type { FeedCursor } from './feed.ts';
 import { lookAtPage, type PageCursor } from './page.ts';
 
 /** It names its address, because a run may end after the schedule has been pointed elsewhere. */
 type Cursor = (FeedCursor | PageCursor) & { url: string };
 
-const MOST_BYTES = 5 * 2 ** 20;
+const MAX_BYTES = 5 * 2 ** 20;
 const CHARSET = /charset\s*=\s*["']?([\w-]+)/i;
 
 async function download({ settings, clock }: Client, address: string, signal: AbortSignal) {
-  const fetched = await guardedFetch(address, { settings, clock, signal, maxBytes: MOST_BYTES });
+  const fetched = await guardedFetch(address, { settings, clock, signal, maxBytes: MAX_BYTES });
   const type = fetched.headers['content-type'] ?? '';
   const start = fetched.bytes.toString('latin1', 0, 8192);
   const inside = /^\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(start)?.[1];
@@ -45,7 +45,7 @@ async function download({ settings, clock }: Client, address: string, signal: Ab
   return { text, url: fetched.url, isFeed, isHtml };
 }
 
-export async function startWatch({ client }: Kit, firing: Firing, closing: AbortSignal): Promise<() => void> {
+export async function startWatch({ client }: ClientContext, firing: Firing, closing: AbortSignal): Promise<() => void> {
   const { source } = firing.plan;
   if (source.kind !== 'watch') throw new Error('This firing is not a watch');
   const { language } = client.settings;
@@ -55,7 +55,7 @@ export async function startWatch({ client }: Kit, firing: Firing, closing: Abort
   const stored = getSchedule(client, firing.schedule)?.cursor as Cursor | null | undefined;
   const last = !dry && stored?.url === url ? stored : undefined;
   // A maintenance page in its place must not make the watch forget the feed.
-  if (last?.kind === 'feed' && !found.isFeed) throw new UserError(eventWording[language].noLongerFeed);
+  if (last?.kind === 'feed' && !found.isFeed) throw new UserError(eventMessages[language].noLongerFeed);
   const { cursor, news } = found.isFeed
     ? (await import('./feed.ts')).lookAtFeed(found, last?.kind === 'feed' ? last : undefined, language)
     : lookAtPage(found, last?.kind === 'page' ? last : undefined, language);

@@ -13,7 +13,7 @@ type Mention = 'given' | 'written' | 'relayed';
 
 /** These repeat their URL only after it has been opened, so asking for one does not count as writing it. */
 const OPENERS = ['fetch_url', 'browser_open'];
-const MOST_ROWS = 300;
+const MAX_ROWS = 300;
 const WITH_SCHEME = /https?:\/\/[^\s<>"`|\\]+/gi;
 const BARE = /(?<![\w@./-])(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}(?![\w-])(?:[:/][^\s<>"`|\\]*)?/gi;
 
@@ -91,7 +91,7 @@ function wasGiven(url: string, key: string, { client: { db }, conversation }: He
       ),
     )
     .orderBy(desc(history.id))
-    .limit(MOST_ROWS)
+    .limit(MAX_ROWS)
     .all();
   if (said.some(({ kind, text }) => kind !== 'tool' && holds(text, key, true))) return true;
 

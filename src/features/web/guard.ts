@@ -22,7 +22,7 @@ export interface Fetched {
 }
 
 const TIME_LIMIT = 60 * SECOND;
-const MOST_REDIRECTS = 10;
+const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const HEADERS = {
   'user-agent': 'Mozilla/5.0 (compatible; Steward)',
@@ -60,7 +60,7 @@ async function readBody(response: http.IncomingMessage, maxBytes: number, signal
 
 async function follow(start: URL, options: FetchOptions, signal: AbortSignal): Promise<Fetched> {
   let url = start;
-  for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
+  for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
     const response = await get(url, options, signal)
       .catch((error: unknown) => {
         const secure = httpsInstead(url, error);
@@ -85,7 +85,7 @@ async function follow(start: URL, options: FetchOptions, signal: AbortSignal): P
       response.destroy();
     }
   }
-  throw new UserError(`It redirects more than ${MOST_REDIRECTS} times.`);
+  throw new UserError(`It redirects more than ${MAX_REDIRECTS} times.`);
 }
 
 /** A GET of a public address. Any failure, a status other than 2xx included, is a `UserError`. */

@@ -15,7 +15,7 @@ interface Element {
   remove(): void;
 }
 
-const MOST_LINKS = 80;
+const MAX_LINKS = 80;
 /** With less of the page's text than this, it is a landing page or a list and has no main article. */
 const LEAST_SHARE = 0.5;
 // Left to itself, the library may fetch from third parties.
@@ -58,7 +58,7 @@ async function toMarkdown(job: HtmlJob): Promise<string> {
   const article = await extract(ARTICLE);
   const enough = letters(article.replace(/\]\(\S+\)/g, '')) >= size * LEAST_SHARE;
   const text = (enough ? article : await extract(WHOLE)).trim();
-  const others = [...links].filter(([href, label]) => label && !text.includes(`(${href})`)).slice(0, MOST_LINKS);
+  const others = [...links].filter(([href, label]) => label && !text.includes(`(${href})`)).slice(0, MAX_LINKS);
   return [
     title && `# ${title}`,
     // The library takes the headline for a repeat of the title, and leaves it out.

@@ -8,7 +8,7 @@ import { SECOND } from '../../core/util/clock.ts';
 import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 
-const MOST_HITS = 8;
+const MAX_HITS = 8;
 const TIME_LIMIT = 30 * SECOND;
 
 const words = z.string().catch('');
@@ -93,7 +93,7 @@ async function brave(key: string, q: string, context: ToolContext): Promise<Sear
   const root = client.variable('BRAVE_API_URL') ?? 'https://api.search.brave.com';
   const service = {
     name: 'Brave',
-    url: endpoint(root, '/res/v1/web/search', { q, count: String(MOST_HITS) }),
+    url: endpoint(root, '/res/v1/web/search', { q, count: String(MAX_HITS) }),
     headers: { 'x-subscription-token': key },
     answer: braveAnswer,
     fix: 'Check BRAVE_API_KEY.',
@@ -141,7 +141,7 @@ export async function searchWeb(query: string, context: ToolContext): Promise<st
       : anthropic(query, context));
   const lines = hits
     .filter(({ url }) => /^https?:\/\/\S+$/.test(url))
-    .slice(0, MOST_HITS)
+    .slice(0, MAX_HITS)
     .map(({ title, url, snippet }, index) =>
       `${index + 1}. ${clip(oneLine(title), 200)}\n${url}\n${clip(oneLine(snippet), 500)}`.trim(),
     );

@@ -4,7 +4,7 @@ import { type Clock, MINUTE } from '../../core/util/clock.ts';
 import { paged } from '../../core/util/paging.ts';
 import { asksToOpen, hostTarget } from './given.ts';
 
-const MOST_BYTES = 20 * 2 ** 20;
+const MAX_BYTES = 20 * 2 ** 20;
 const KEPT_TEXTS = 8;
 const KEPT_FOR = 10 * MINUTE;
 
@@ -53,7 +53,7 @@ export function webFamily(clock: Clock): ToolFamily {
       const earlier = offset > 0 && kept.get(key);
       if (earlier) return { text: paged(earlier.url, earlier.text, offset, client), untrusted: true };
       const [{ guardedFetch }, { contentOf }] = await Promise.all([import('./guard.ts'), import('./content.ts')]);
-      const fetched = await guardedFetch(url, { settings: client.settings, signal, clock, maxBytes: MOST_BYTES });
+      const fetched = await guardedFetch(url, { settings: client.settings, signal, clock, maxBytes: MAX_BYTES });
       const content = await contentOf(fetched, clock, signal);
       if (typeof content !== 'string') return { text: fetched.url, images: [content], untrusted: true };
       const text = paged(fetched.url, content, offset, client);

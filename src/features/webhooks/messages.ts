@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const eventWording = wording(
+export const eventMessages = defineMessages(
   {
     sender: { github: 'GitHub', generic: 'any sender that signs with Standard Webhooks' },
     filter: (sender: string, events: string, match: string) =>

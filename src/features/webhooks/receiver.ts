@@ -1,7 +1,7 @@
 // Turns a signed delivery into a firing. It is answered with 2xx only once that is stored, or if no run is wanted.
 import { z } from 'zod';
 import type { Client } from '../../core/clients/client.ts';
-import type { Directory } from '../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import type { Response } from '../../core/http/server.ts';
 import { findSeen, firstTime } from '../../core/store/state.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
@@ -25,31 +25,31 @@ export const AWAY: Response = { status: 503, body: 'Try again shortly.', headers
 type Forward = (shard: string, path: string, delivery: Delivery) => Response | Promise<Response>;
 
 export class Hooks {
-  readonly #directory: Directory;
+  readonly #registry: ClientRegistry;
   /** The last minute's wanted events. Unsigned and filtered ones use up nothing, so they cannot crowd these out. */
   #recent: { hook: string; at: number }[] = [];
 
   readonly #forward: Forward;
 
-  constructor(directory: Directory, forward: Forward = () => AWAY) {
+  constructor(registry: ClientRegistry, forward: Forward = () => AWAY) {
     this.#forward = forward;
-    this.#directory = directory;
+    this.#registry = registry;
   }
 
   receive(path: string, delivery: Delivery): Response | Promise<Response> {
-    const directory = this.#directory;
+    const registry = this.#registry;
     const [, owner = '', id = ''] = PATH.exec(path) ?? [];
-    const client = directory.clientOfToken(owner);
-    if (client && directory.placement.isMoving(client.id)) return AWAY;
+    const client = registry.clientOfToken(owner);
+    if (client && registry.placement.isMoving(client.id)) return AWAY;
     // The gateway knows this client, so it has just left. A 404 would not be tried again.
-    if (!client && directory.placement.isWorker) return AWAY;
-    if (client?.standIn) return this.#forward(directory.placement.of(client.id), path, delivery);
+    if (!client && registry.placement.isWorker) return AWAY;
+    if (client?.standIn) return this.#forward(registry.placement.of(client.id), path, delivery);
     // An unknown hook is checked too, against a secret that nobody has.
-    const signed = verify(delivery, (client && secretOf(client, id)) || newSecret(), directory.clock.now());
+    const signed = verify(delivery, (client && secretOf(client, id)) || newSecret(), registry.clock.now());
     if (!client || !signed) return UNKNOWN;
     const schedule = getSchedule(client, id);
     // Even if nothing is stored, the worker must learn that the database is open, to close it again.
-    directory.onCommit(client.id);
+    registry.onCommit(client.id);
     return schedule ? this.#admit(client, schedule, signed, delivery) : UNKNOWN;
   }
 
@@ -81,11 +81,11 @@ export class Hooks {
     const name = FROM_REPOSITORY.safeParse(payload).data?.repository.full_name;
     if (!name) return true;
     if (client.settings.github.repositories.length) return reaches(client, name);
-    return ![...this.#directory.settings.clients.values()].some((settings) => reaches({ settings }, name));
+    return ![...this.#registry.settings.clients.values()].some((settings) => reaches({ settings }, name));
   }
 
   #withinRate(hook: string): boolean {
-    const now = this.#directory.clock.now();
+    const now = this.#registry.clock.now();
     this.#recent = this.#recent.filter(({ at }) => Math.abs(now - at) < MINUTE);
     if (this.#recent.filter((one) => one.hook === hook).length >= RUNS_A_MINUTE) return false;
     this.#recent.push({ hook, at: now });

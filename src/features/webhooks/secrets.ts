@@ -7,9 +7,9 @@ import type { Client } from '../../core/clients/client.ts';
 import { saveVariable } from '../../core/config/environment.ts';
 import { seen } from '../../core/store/common-schema.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { fenced, literal } from '../../core/util/text.ts';
+import { escapeMarkdown, fenced } from '../../core/util/text.ts';
 import type { Plan, WebhookSource } from '../schedules/tables.ts';
-import { eventWording } from './messages.ts';
+import { eventMessages } from './messages.ts';
 
 export const SECRET_PREFIX = 'whsec_';
 
@@ -47,8 +47,8 @@ export const secretCommand = (client: Client, id: string): string =>
 /** For the CLI alone. A secret that was removed from the .env is replaced. */
 export function revealSecret(client: Client, { id, plan: { name, source } }: { id: string; plan: Plan }): string {
   const { language, public_url } = client.settings;
-  const words = eventWording[language];
-  if (source.kind !== 'webhook') throw new UserError(words.notWebhook(literal(name)));
+  const words = eventMessages[language];
+  if (source.kind !== 'webhook') throw new UserError(words.notWebhook(escapeMarkdown(name)));
   const port = client.variable('STEWARD_PORT');
   const url = `${public_url ?? `http://localhost:${port ?? 'PORT'}`}/hooks/${ownerToken(client.stableId)}/${id}`;
   return [
@@ -62,7 +62,7 @@ export function revealSecret(client: Client, { id, plan: { name, source } }: { i
 }
 
 export function describeFilter(client: Client, { sender, events, match }: WebhookSource): string {
-  const words = eventWording[client.settings.language];
+  const words = eventMessages[client.settings.language];
   const fields = Object.entries(match).map(([field, values]) => `${field} = ${values.join(' / ')}`);
-  return words.filter(words.sender[sender], literal(events.join(', ')), literal(fields.join('; ')));
+  return words.filter(words.sender[sender], escapeMarkdown(events.join(', ')), escapeMarkdown(fields.join('; ')));
 }

@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import { say } from '../../core/store/outbox.ts';
+import { enqueueMessage } from '../../core/store/outbox.ts';
 import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { newId, shortId } from '../../core/util/ids.ts';
-import { canonicalJson, literal } from '../../core/util/text.ts';
+import { canonicalJson, escapeMarkdown } from '../../core/util/text.ts';
 import { createSchedule } from '../schedules/calendar.ts';
 import { newPlan, previewOf } from '../schedules/plan.ts';
 import type { Plan } from '../schedules/tables.ts';
-import { asksFirst, reachesFurther, refuseUntried, WISH, withChannel } from '../schedules/tools.ts';
-import { eventWording } from './messages.ts';
+import { asksFirst, reachesFurther, refuseUntried, SCHEDULE_INPUT, withChannel } from '../schedules/tools.ts';
+import { eventMessages } from './messages.ts';
 import { makeSecret, secretCommand } from './secrets.ts';
 
 const word = z.string().trim().min(1).max(200);
 const value = z.union([word, z.number(), z.boolean()]);
 
-const HOOK = WISH.pick({ name: true, prompt: true, channel: true, skills: true, draft: true }).extend({
+const HOOK = SCHEDULE_INPUT.pick({ name: true, prompt: true, channel: true, skills: true, draft: true }).extend({
   sender: z.enum(['github', 'generic']),
   events: z
     .array(word)
@@ -27,9 +27,9 @@ const HOOK = WISH.pick({ name: true, prompt: true, channel: true, skills: true, 
 });
 
 function planOf(hook: z.infer<typeof HOOK>, { client, conversation, requester }: ToolContext): Plan {
-  const { sender, events = [], match: given = {}, ...wish } = hook;
+  const { sender, events = [], match: given = {}, ...input } = hook;
   const match = Object.fromEntries(Object.entries(given).map(([field, any]) => [field, [any].flat().map(String)]));
-  return newPlan(client, conversation, requester, wish, { kind: 'webhook', sender, events, match });
+  return newPlan(client, conversation, requester, input, { kind: 'webhook', sender, events, match });
 }
 
 export const webhookTool = defineTool({
@@ -38,7 +38,7 @@ export const webhookTool = defineTool({
     'Create a webhook: run a task whenever an event arrives from GitHub (a push, issue, pull request, release or failed build) or another service.',
   input: HOOK,
   ...asksFirst,
-  rare: true,
+  deferred: true,
   teamOnly: true,
   needs: ({ variable }) =>
     variable('STEWARD_PORT') ? undefined : "Set STEWARD_PORT, such as 8787, in the home's .env and restart.",
@@ -58,7 +58,11 @@ export const webhookTool = defineTool({
       text: `Created. You cannot see its URL or secret. The person has been told that \`${command}\` prints them.`,
       commit() {
         createSchedule(client, plan, id);
-        say(client, place, eventWording[client.settings.language].created(literal(plan.name), command));
+        enqueueMessage(
+          client,
+          place,
+          eventMessages[client.settings.language].created(escapeMarkdown(plan.name), command),
+        );
       },
     };
   },

@@ -4,12 +4,12 @@ import { findConversation } from '../../core/store/conversations.ts';
 import { getRun, latestRun, taskOf } from '../../core/store/runs.ts';
 import { lastAnswered } from '../learning/commands/rate.ts';
 import { explainToGuest, explainToTeam } from './explain.ts';
-import { whyWording } from './messages.ts';
+import { whyMessages } from './messages.ts';
 import { runRecord } from './run-record.ts';
 
 export function runWhy(context: CommandContext): string {
   const { client, event, scope, role, toolbox } = context;
-  const words = whyWording[client.settings.language];
+  const words = whyMessages[client.settings.language];
   const conversation = findConversation(client, event.place, scope);
   const latest = conversation && latestRun(client, conversation.id);
   // A failure is the last thing that was said, though history holds no answer for it.

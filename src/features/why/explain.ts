@@ -3,16 +3,16 @@ import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { dollars } from '../../core/messages/budget.ts';
 import { localTime } from '../../core/util/clock.ts';
-import { clip, literal, oneLine } from '../../core/util/text.ts';
+import { clip, escapeMarkdown, oneLine } from '../../core/util/text.ts';
 import { likenessTo } from '../skills/similarity.ts';
-import { whyWording } from './messages.ts';
+import { whyMessages } from './messages.ts';
 import type { Moment, RunRecord } from './run-record.ts';
 
-type Words = (typeof whyWording)['en'];
+type Words = (typeof whyMessages)['en'];
 
-const MOST_LINES = 8;
+const MAX_LINES = 8;
 
-const quoted = (text: string): string => literal(clip(oneLine(text), 140));
+const quoted = (text: string): string => escapeMarkdown(clip(oneLine(text), 140));
 const unique = <T>(items: T[]): T[] => [...new Set(items)];
 
 /** The run, with its subagents and the runs that carried it on. */
@@ -27,7 +27,7 @@ const momentsOf = <Kind extends Moment['kind']>(records: RunRecord[], kind: Kind
     .filter((moment): moment is Extract<typeof moment, { kind: Kind }> => moment.kind === kind)
     .sort((a, b) => a.at - b.at);
 
-function list(words: Words, title: string, lines: string[], most = MOST_LINES): string {
+function list(words: Words, title: string, lines: string[], most = MAX_LINES): string {
   const shown = lines.length > most ? [...lines.slice(0, most), words.more(lines.length - most)] : lines;
   return lines.length ? [title, ...shown.map((line) => `- ${line}`)].join('\n') : '';
 }
@@ -41,7 +41,7 @@ function toolsPart(words: Words, records: RunRecord[]): string {
     ];
     return `${quoted(result?.speaker ?? call.tool)}: ${marks.filter(Boolean).join(', ')}`;
   });
-  return list(words, words.tools, lines, 2 * MOST_LINES) || words.noTools;
+  return list(words, words.tools, lines, 2 * MAX_LINES) || words.noTools;
 }
 
 function memoryPart(words: Words, { memory }: RunRecord, answer: string): string {
@@ -60,8 +60,8 @@ function skillsPart(words: Words, records: RunRecord[], last: RunRecord): string
   const loaded = records.flatMap(({ skills }) => skills);
   const earlier = last.conversation.skills.filter((skill) => !loaded.some(({ name }) => name === skill));
   const lines = [
-    ...unique(loaded.map(({ name, version }) => `${literal(name)} \`${version}\``)),
-    ...earlier.map((name) => `${literal(name)}: ${words.loadedEarlier}`),
+    ...unique(loaded.map(({ name, version }) => `${escapeMarkdown(name)} \`${version}\``)),
+    ...earlier.map((name) => `${escapeMarkdown(name)}: ${words.loadedEarlier}`),
   ];
   return list(words, words.skills, lines) || words.noSkills;
 }
@@ -71,19 +71,19 @@ function costPart(words: Words, records: RunRecord[]): string {
   if (calls.length === 0) return words.free;
   const total = (key: 'usd' | 'input' | 'output' | 'cacheRead' | 'cacheWrite') =>
     calls.reduce((sum, call) => sum + call[key], 0);
-  const models = literal(unique(calls.map(({ model }) => model)).join(', '));
+  const models = escapeMarkdown(unique(calls.map(({ model }) => model)).join(', '));
   const input = total('input') + total('cacheRead') + total('cacheWrite');
   return words.cost(dollars(total('usd')), calls.length, models, input, total('cacheRead'), total('output'));
 }
 
 const headingOf = ({ settings }: Client, { run }: RunRecord): string =>
-  whyWording[settings.language].heading(
-    `${localTime(run.endedAt ?? run.startedAt, settings.timezone)} ${literal(settings.timezone)}`,
+  whyMessages[settings.language].heading(
+    `${localTime(run.endedAt ?? run.startedAt, settings.timezone)} ${escapeMarkdown(settings.timezone)}`,
   );
 
 /** For the team. `task` is the first run of the work, and `answered` the id of the one that spoke last. */
 export function explainToTeam(client: Client, task: RunRecord, answered: string, readable: Audience[]): string {
-  const words = whyWording[client.settings.language];
+  const words = whyMessages[client.settings.language];
   const records = family(task);
   const last = records.find(({ run }) => run.id === answered) ?? task;
   const recalled = records
@@ -92,7 +92,7 @@ export function explainToTeam(client: Client, task: RunRecord, answered: string,
     .map(({ text, untrusted }) => `${quoted(text)}${untrusted ? ` (${words.outside})` : ''}`);
   const approvals = momentsOf(records, 'approval').map(({ approval: { tool, state, decidedBy, reason } }) => {
     const by = decidedBy ? words.by(quoted(decidedBy.name)) : '';
-    return `${literal(tool)}: ${words.decision[state]}${by}${reason ? `: ${quoted(reason)}` : ''}`;
+    return `${escapeMarkdown(tool)}: ${words.decision[state]}${by}${reason ? `: ${quoted(reason)}` : ''}`;
   });
   return [
     headingOf(client, last),
@@ -113,7 +113,7 @@ export function explainToTeam(client: Client, task: RunRecord, answered: string,
 
 /** For the client's own people: no cost, model, skill, decision or argument, and no name of the team's servers. */
 export function explainToGuest(client: Client, task: RunRecord, builtIn: string[]): string {
-  const { plain } = whyWording[client.settings.language];
+  const { plain } = whyMessages[client.settings.language];
   const records = family(task);
   const tools = momentsOf(records, 'tool')
     .filter(({ call }) => call.state === 'done' && !call.tool.includes('skill'))

@@ -1,6 +1,6 @@
-import { some, wording } from '../../core/messages/language.ts';
+import { defineMessages, some } from '../../core/messages/language.ts';
 
-export const whyWording = wording(
+export const whyMessages = defineMessages(
   {
     nothing: 'I have given no answer here yet. Write `!why` in the thread of an answer.',
     heading: (time: string) => `**How this answer came about** (${time})`,

@@ -64,10 +64,10 @@ function joined(params: Param[]): Param[] {
       last.content = [...(last.content as Content[]), ...(param.content as Content[])];
     else turns.push(param);
   }
-  return turns.map((turn) =>
-    turn.role === 'user' && Array.isArray(turn.content) && turn.content.every((part) => part.type === 'text')
-      ? { role: 'user', content: turn.content.map((part) => part.text).join('\n\n') }
-      : turn,
+  return turns.map((context) =>
+    context.role === 'user' && Array.isArray(context.content) && context.content.every((part) => part.type === 'text')
+      ? { role: 'user', content: context.content.map((part) => part.text).join('\n\n') }
+      : context,
   );
 }
 

@@ -43,12 +43,12 @@ class ChatTokenizer extends Tokenizer {
 }
 
 // marked takes the square of the number of marks, and of the depth. Past these, text is shown as it was written.
-const MOST_MARKS = 1000;
+const MAX_MARKS = 1000;
 const TOO_DEEP = /^(?: *(?:[-*+] |\d+[.)] |>)){100}/m;
 
 class ChatLexer extends Lexer {
   override inlineTokens(source: string, tokens: Token[] = []): Token[] {
-    if ((source.match(/\[|\*+|_+|~+/g)?.length ?? 0) <= MOST_MARKS) return super.inlineTokens(source, tokens);
+    if ((source.match(/\[|\*+|_+|~+/g)?.length ?? 0) <= MAX_MARKS) return super.inlineTokens(source, tokens);
     tokens.push({ type: 'text', raw: unescaped(source), text: unescaped(source) });
     return tokens;
   }

@@ -1,4 +1,4 @@
-import type { Channel, ChannelHost } from '../../core/chat/platform.ts';
+import type { PlatformAdapter, PlatformHost } from '../../core/chat/platform.ts';
 import { SECOND, sleep } from '../../core/util/clock.ts';
 import { messageOf, UserError } from '../../core/util/errors.ts';
 import { localId } from '../../core/util/ids.ts';
@@ -8,7 +8,7 @@ import { Backfill } from './backfill.ts';
 import { slackDownloader } from './files.ts';
 import { History } from './history.ts';
 import { Inbound } from './inbound.ts';
-import { Directory } from './lookup.ts';
+import { SlackLookup } from './lookup.ts';
 import { memberLister } from './members.ts';
 import { Outbound } from './outbound.ts';
 import { Reader } from './reader.ts';
@@ -19,7 +19,7 @@ import { slackWebhook } from './webhook.ts';
 export type { SlackOptions };
 
 /** Sending needs no `start`. Once stopped, a channel stays stopped. */
-export function createSlackChannel(options: SlackOptions, host: ChannelHost): Channel {
+export function createSlackAdapter(options: SlackOptions, host: PlatformHost): PlatformAdapter {
   const { appToken, signingSecret } = options;
   if (!appToken && !signingSecret) {
     throw new UserError('Slack needs SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.');
@@ -27,13 +27,13 @@ export function createSlackChannel(options: SlackOptions, host: ChannelHost): Ch
   const lifetime = new AbortController();
   const { signal } = lifetime;
   const api = new SlackApi(options, host.clock, host.log);
-  const directory = new Directory(api, host);
-  const reader = new Reader(api, directory);
-  const inbound = new Inbound(api, directory, reader, host);
-  const outbound = new Outbound(api, directory, host);
-  const history = new History(api, directory, reader);
-  const membersOf = memberLister(api, directory, host.clock);
-  const backfill = new Backfill(api, directory, inbound, host, signal);
+  const lookup = new SlackLookup(api, host);
+  const reader = new Reader(api, lookup);
+  const inbound = new Inbound(api, lookup, reader, host);
+  const outbound = new Outbound(api, lookup, host);
+  const history = new History(api, lookup, reader);
+  const membersOf = memberLister(api, lookup, host.clock);
+  const backfill = new Backfill(api, lookup, inbound, host, signal);
 
   const receive = (body: unknown) =>
     inbound.receive(body).catch((error) => {
@@ -86,7 +86,7 @@ export function createSlackChannel(options: SlackOptions, host: ChannelHost): Ch
     editIntervalMs: () => outbound.editIntervalMs(),
     find: (place, key, since) => history.find(place, key, since),
     readers: (channel, { known }) => membersOf(localId(channel), known),
-    channelName: (channel) => directory.channelName(localId(channel)),
+    channelName: (channel) => lookup.channelName(localId(channel)),
     readThread: (place) => history.thread(place),
     download: slackDownloader(api, options, host.clock),
     webhook: signingSecret && !socket ? slackWebhook(signingSecret, host, receive) : undefined,

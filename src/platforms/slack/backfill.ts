@@ -1,7 +1,7 @@
 // Slack gives up on an event after five minutes, so history is read again from the last time it was read in full.
 // That mark moves only after a pass in which nothing failed that could work later. The host ignores repeats.
 
-import type { ChannelHost } from '../../core/chat/platform.ts';
+import type { PlatformHost } from '../../core/chat/platform.ts';
 import { DAY, HOUR, MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
 import { type Address, localId, platformOf } from '../../core/util/ids.ts';
 import { isFinishedReply, repliedAt } from './answered.ts';
@@ -9,22 +9,22 @@ import type { SlackApi } from './api.ts';
 import { failureOf } from './failure.ts';
 import { type Call, CLOCK_SKEW, readPosts } from './history.ts';
 import type { Inbound } from './inbound.ts';
-import { addressOf, type Directory, isPerson } from './lookup.ts';
-import { oldestFirst, type Post, timeOf } from './payloads.ts';
+import { addressOf, isPerson, type SlackLookup } from './lookup.ts';
+import { type OutboxMessage, oldestFirst, timeOf } from './payloads.ts';
 import { isOurs } from './reader.ts';
 
 const FIRST_START = 'first-start';
 const READ_UNTIL = 'read-until';
-const LONGEST_GAP = 7 * DAY;
+const MAX_GAP = 7 * DAY;
 /** A routine pass finds what went missing with no sign, such as while a proxy was down. */
 const ROUTINE = 30 * MINUTE;
 const FIRST_RETRY = 2 * SECOND;
-const LONGEST_RETRY = 5 * MINUTE;
+const MAX_RETRY = 5 * MINUTE;
 /** History allows about 50 calls a minute, and replies need some of them. */
 const BURST = 25;
 const PACE = 1500;
-const MOST_UNLISTED_DMS = 100;
-const MOST_QUIET_THREADS = 50;
+const MAX_UNLISTED_DMS = 100;
+const MAX_QUIET_THREADS = 50;
 
 /** What one pass reads. */
 interface Window {
@@ -41,9 +41,9 @@ export class Backfill {
 
   constructor(
     private readonly api: SlackApi,
-    private readonly directory: Directory,
+    private readonly lookup: SlackLookup,
     private readonly inbound: Inbound,
-    private readonly host: ChannelHost,
+    private readonly host: PlatformHost,
     private readonly signal: AbortSignal,
   ) {
     signal.addEventListener('abort', () => this.request());
@@ -64,7 +64,7 @@ export class Backfill {
       this.wake = new AbortController();
       const complete = await this.attempt(() => this.pass());
       await sleep(this.host.clock, complete ? ROUTINE : retry, this.wake.signal);
-      retry = complete ? FIRST_RETRY : Math.min(retry * 2, LONGEST_RETRY);
+      retry = complete ? FIRST_RETRY : Math.min(retry * 2, MAX_RETRY);
     }
   }
 
@@ -85,7 +85,7 @@ export class Backfill {
       Number(state.get(READ_UNTIL) ?? 0) - CLOCK_SKEW,
     ];
     // A mark in the future was set by a clock that was ahead, and says nothing of what was read.
-    const since = Math.max(Math.min(firstStart, began), readUntil > began ? 0 : readUntil, began - LONGEST_GAP);
+    const since = Math.max(Math.min(firstStart, began), readUntil > began ? 0 : readUntil, began - MAX_GAP);
     const window = { since, marked: Math.max(firstStart, readUntil), clockBehind: false };
     await this.api.identity();
     const known = this.host.known();
@@ -116,18 +116,18 @@ export class Backfill {
     const found = new Set<Address>();
     for (const { id, user } of answer?.channels ?? []) {
       if (!id || !user || user === 'USLACKBOT') continue;
-      this.directory.noteDm(user, id);
+      this.lookup.noteDm(user, id);
       found.add(addressOf(user));
     }
     const whole = answer?.channels && !answer.response_metadata?.next_cursor;
-    const others = [...found].filter((person) => !listed.includes(person)).slice(0, MOST_UNLISTED_DMS);
+    const others = [...found].filter((person) => !listed.includes(person)).slice(0, MAX_UNLISTED_DMS);
     return [...listed.filter((person) => (whole ? found.has(person) : isPerson(localId(person)))), ...others];
   }
 
   private async catchUp(address: Address, window: Window): Promise<boolean> {
-    const channel = await this.directory.conversation(address);
-    const missed = (post: Post) => timeOf(post.ts) >= window.since;
-    const reachesBack = (page: Post[]) => {
+    const channel = await this.lookup.conversation(address);
+    const missed = (post: OutboxMessage) => timeOf(post.ts) >= window.since;
+    const reachesBack = (page: OutboxMessage[]) => {
       if (page.some((post) => timeOf(post.ts) > this.host.clock.now() + HOUR))
         Object.assign(window, { since: Math.max(window.since, window.marked), clockBehind: true });
       return !page.every(missed);
@@ -138,9 +138,9 @@ export class Backfill {
     if (!whole) this.host.log.warn({ id: address }, 'Too many missed Slack messages; reading only the newest');
     const lastReply = new Map(posts.flatMap((post) => (post.latest_reply ? [[post.ts, post.latest_reply]] : [])));
     const busy = [...lastReply].filter(([, ts]) => timeOf(ts) >= since).map(([root]) => root);
-    const unseen = this.host.activeThreads(address, since - LONGEST_GAP).filter((root) => !lastReply.has(root));
+    const unseen = this.host.activeThreads(address, since - MAX_GAP).filter((root) => !lastReply.has(root));
     let complete = true;
-    for (const thread of [...busy, ...unseen.sort().slice(-MOST_QUIET_THREADS)]) {
+    for (const thread of [...busy, ...unseen.sort().slice(-MAX_QUIET_THREADS)]) {
       const read = async () => {
         posts.push(...(await readPosts(this.paced, { channel, thread, since })).posts);
         return true;

@@ -3,7 +3,7 @@ import type { KnownBlock, ModalView, PlainTextElement } from '@slack/web-api';
 import type { Button } from '../../core/chat/events.ts';
 import type { Language } from '../../core/messages/language.ts';
 import { clip } from '../../core/util/text.ts';
-import { slackWording } from './messages.ts';
+import { slackMessages } from './messages.ts';
 import type { Pressed } from './payloads.ts';
 
 const BUTTONS_IN_BLOCK = 25;
@@ -38,8 +38,8 @@ export function questionModal(
   return {
     type: 'modal',
     title: plain(title || 'Steward', 24),
-    submit: plain(slackWording[language].submit, 24),
-    close: plain(slackWording[language].cancel, 24),
+    submit: plain(slackMessages[language].submit, 24),
+    close: plain(slackMessages[language].cancel, 24),
     private_metadata: JSON.stringify(pressed),
     blocks: [
       {

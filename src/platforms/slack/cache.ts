@@ -1,6 +1,6 @@
 import { type Clock, timeLeft } from '../../core/util/clock.ts';
 
-const MOST_ENTRIES = 5000;
+const MAX_ENTRIES = 5000;
 
 /** A bounded map whose entries expire. */
 export class Recent<Value> {
@@ -33,7 +33,7 @@ export class Recent<Value> {
 
   private prune(): void {
     for (const [key, { until }] of this.entries) {
-      if (until > this.clock.now() && this.entries.size <= MOST_ENTRIES) return;
+      if (until > this.clock.now() && this.entries.size <= MAX_ENTRIES) return;
       this.entries.delete(key);
     }
   }

@@ -7,8 +7,8 @@ import { failureOf } from './failure.ts';
 import { refOf } from './file-refs.ts';
 import { SlackFile } from './payloads.ts';
 
-const LARGEST_MB = 50;
-const MOST_REDIRECTS = 3;
+const MAX_MB = 50;
+const MAX_REDIRECTS = 3;
 const FILE_ORIGIN = /^https:\/\/files(-origin)?\.slack(-gov)?\.com$/;
 
 /** In Slack Connect an event gives only a file's id. */
@@ -30,9 +30,9 @@ export function slackDownloader(api: SlackApi, { botToken, apiUrl }: SlackOption
     if (!URL.canParse(address)) throw new FileProblem('gone');
     let url = new URL(address);
     if (!mayHaveToken(url)) throw new FileProblem('elsewhere');
-    if (size && size > LARGEST_MB * MB) throw new FileProblem({ limitMb: LARGEST_MB });
-    for (let redirects = 0; redirects <= MOST_REDIRECTS && mayHaveToken(url); redirects++) {
-      const request = { url, headers: { authorization: `Bearer ${botToken}` }, limitMb: LARGEST_MB };
+    if (size && size > MAX_MB * MB) throw new FileProblem({ limitMb: MAX_MB });
+    for (let redirects = 0; redirects <= MAX_REDIRECTS && mayHaveToken(url); redirects++) {
+      const request = { url, headers: { authorization: `Bearer ${botToken}` }, limitMb: MAX_MB };
       const { status, headers, bytes } = await fetchFile(request, clock, signal);
       const next = status >= 300 && status < 400 && headers.get('location');
       if (next) {

@@ -1,15 +1,15 @@
 import type { WebClient } from '@slack/web-api';
-import type { Place, Said } from '../../core/chat/events.ts';
+import type { ChatTarget, Said } from '../../core/chat/events.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import type { SlackApi } from './api.ts';
 import { SlackFailure } from './failure.ts';
-import type { Directory } from './lookup.ts';
-import { oldestFirst, Post, tsOf } from './payloads.ts';
+import type { SlackLookup } from './lookup.ts';
+import { OutboxMessage, oldestFirst, tsOf } from './payloads.ts';
 import { isOurs, isReadable, type Reader } from './reader.ts';
 
 const PAGE_SIZE = 200;
-const MOST_PAGES = 10;
+const MAX_PAGES = 10;
 const MAX_THREAD_PAGES = 25;
 /** How far our clock may be ahead of Slack's. */
 export const CLOCK_SKEW = 2 * MINUTE;
@@ -23,18 +23,18 @@ export const fileMark = (key: string): string => `steward:${sha256(key)}`;
 export async function readPosts(
   call: Call,
   where: { channel: string; thread?: string; since?: number; maxPages?: number },
-  enough: (page: Post[]) => boolean = () => false,
-): Promise<{ posts: Post[]; complete: boolean }> {
-  const posts: Post[] = [];
+  enough: (page: OutboxMessage[]) => boolean = () => false,
+): Promise<{ posts: OutboxMessage[]; complete: boolean }> {
+  const posts: OutboxMessage[] = [];
   const oldest = where.since === undefined ? undefined : tsOf(where.since);
   let cursor: string | undefined;
-  for (let pages = 0; pages < (where.maxPages ?? MOST_PAGES); pages++) {
+  for (let pages = 0; pages < (where.maxPages ?? MAX_PAGES); pages++) {
     const query = { channel: where.channel, oldest, cursor, limit: PAGE_SIZE, include_all_metadata: true };
     const answer = await call<{ messages?: unknown[]; response_metadata?: { next_cursor?: string } }>((client) =>
       where.thread ? client.conversations.replies({ ...query, ts: where.thread }) : client.conversations.history(query),
     );
     if (!answer.messages) throw new SlackFailure('refused', 'Slack gave no history');
-    const page = answer.messages.flatMap((message) => Post.safeParse(message).data ?? []);
+    const page = answer.messages.flatMap((message) => OutboxMessage.safeParse(message).data ?? []);
     posts.push(...page);
     cursor = answer.response_metadata?.next_cursor;
     if (enough(page) || !cursor) return { posts, complete: true };
@@ -47,14 +47,14 @@ export class History {
 
   constructor(
     private readonly api: SlackApi,
-    private readonly directory: Directory,
+    private readonly lookup: SlackLookup,
     private readonly reader: Reader,
   ) {}
 
-  async find(place: Place, key: string, since: number): Promise<string | undefined> {
-    const [self, channel] = await Promise.all([this.api.identity(), this.directory.conversation(place.channel)]);
+  async find(place: ChatTarget, key: string, since: number): Promise<string | undefined> {
+    const [self, channel] = await Promise.all([this.api.identity(), this.lookup.conversation(place.channel)]);
     const mark = fileMark(key);
-    const wanted = (post: Post) =>
+    const wanted = (post: OutboxMessage) =>
       isOurs(post, self) &&
       (post.metadata?.event_payload.key === key || post.blocks?.some((block) => block.block_id === mark));
     const where = { channel, thread: place.thread, since: since - CLOCK_SKEW };
@@ -63,9 +63,9 @@ export class History {
     return posts.find(wanted)?.ts;
   }
 
-  async thread(place: Place): Promise<{ messages: Said[]; complete: boolean }> {
+  async thread(place: ChatTarget): Promise<{ messages: Said[]; complete: boolean }> {
     if (!place.thread) return { messages: [], complete: true };
-    const [self, channel] = await Promise.all([this.api.identity(), this.directory.conversation(place.channel)]);
+    const [self, channel] = await Promise.all([this.api.identity(), this.lookup.conversation(place.channel)]);
     const { posts, complete } = await readPosts(this.call, {
       channel,
       thread: place.thread,

@@ -1,15 +1,15 @@
 // `receive` resolves only once the event is stored or known to be of no interest. Only then may it be acknowledged.
 
 import type { InboundEvent } from '../../core/chat/events.ts';
-import type { ChannelHost } from '../../core/chat/platform.ts';
+import type { PlatformHost } from '../../core/chat/platform.ts';
 import { HOUR } from '../../core/util/clock.ts';
 import { newId } from '../../core/util/ids.ts';
 import type { SlackApi } from './api.ts';
 import { pressedAction, questionModal } from './buttons.ts';
 import { Recent } from './cache.ts';
 import { isBackground, isReadable } from './content.ts';
-import { addressOf, type Directory, isDm } from './lookup.ts';
-import { slackWording } from './messages.ts';
+import { addressOf, isDm, type SlackLookup } from './lookup.ts';
+import { slackMessages } from './messages.ts';
 import { Continuations, LatePreviews } from './parts.ts';
 import {
   ButtonPress,
@@ -17,7 +17,7 @@ import {
   MemberCallback,
   MessageCallback,
   ModalSubmission,
-  type Post,
+  type OutboxMessage,
   type Pressed,
   ReactionCallback,
   SlashCommand,
@@ -27,12 +27,12 @@ import { isOurs, placeOf, type Reader } from './reader.ts';
 
 const THUMB = /^(?:(\+1|thumbsup(?:_all)?)|-1|thumbsdown)(?:::skin-tone-.+)?$/;
 
-const contentOf = ({ text, blocks, files }: Post): string => JSON.stringify([text, blocks, files]);
+const contentOf = ({ text, blocks, files }: OutboxMessage): string => JSON.stringify([text, blocks, files]);
 
 interface Circumstances {
   flaggedExternal?: boolean;
   /** The post with any link previews that arrive late. */
-  whole?: () => Promise<Post>;
+  whole?: () => Promise<OutboxMessage>;
   repliedAt?: number;
 }
 
@@ -45,9 +45,9 @@ export class Inbound {
 
   constructor(
     private readonly api: SlackApi,
-    private readonly directory: Directory,
+    private readonly lookup: SlackLookup,
     private readonly reader: Reader,
-    private readonly host: ChannelHost,
+    private readonly host: PlatformHost,
   ) {
     this.firstTs = new Recent(host.clock, HOUR);
     this.continuations = new Continuations(host.clock);
@@ -85,7 +85,7 @@ export class Inbound {
 
   async message(
     channel: string,
-    post: Post,
+    post: OutboxMessage,
     { flaggedExternal, whole = async () => post, repliedAt }: Circumstances,
   ): Promise<void> {
     if (!isReadable(post) || !(post.user ?? post.bot_id)) return;
@@ -93,7 +93,7 @@ export class Inbound {
     if (isDm(channel) && (isBackground(post) || !post.user)) return;
     return this.inOrder(channel, async () => {
       if (isOurs(post, await this.api.identity())) return;
-      if (isDm(channel) && post.user) this.directory.noteDm(post.user, channel);
+      if (isDm(channel) && post.user) this.lookup.noteDm(post.user, channel);
       const event = await this.reader.event(this.keyOf(channel, post), channel, await whole(), flaggedExternal);
       if (repliedAt) event.repliedAt = repliedAt;
       this.accept(isBackground(post) ? event : this.continuations.join(event));
@@ -136,7 +136,7 @@ export class Inbound {
   }
 
   /** Every copy of a post has its `ts`, but not always its `client_msg_id`, so the id only points a twin to the first. */
-  private keyOf(channel: string, post: Post): string {
+  private keyOf(channel: string, post: OutboxMessage): string {
     const twin = `twin:${channel}:${post.ts}`;
     let ts = this.host.state.get(twin);
     if (!ts && post.client_msg_id) {
@@ -163,13 +163,13 @@ export class Inbound {
     try {
       await work;
     } catch (error) {
-      if (responseUrl) await this.api.respond(responseUrl, { text: slackWording[this.host.language()].tryAgain });
+      if (responseUrl) await this.api.respond(responseUrl, { text: slackMessages[this.host.language()].tryAgain });
       throw error;
     }
   }
 
   private async arrival(user: string, channel: string, thread?: string) {
-    const [sender, external] = await Promise.all([this.directory.person(user), this.directory.isExternal(channel)]);
+    const [sender, external] = await Promise.all([this.lookup.person(user), this.lookup.isExternal(channel)]);
     return { place: placeOf(channel, user, thread), sender, external, direct: isDm(channel) };
   }
 
@@ -193,7 +193,7 @@ export class Inbound {
   private member({ event: { type, user, channel } }: MemberCallback): Promise<void> {
     return this.inOrder(channel, async () => {
       const change =
-        type === 'member_left_channel' ? { left: [addressOf(user)] } : { present: [await this.directory.person(user)] };
+        type === 'member_left_channel' ? { left: [addressOf(user)] } : { present: [await this.lookup.person(user)] };
       this.accept({ kind: 'readers', channel: addressOf(channel), ...change });
     });
   }

@@ -1,7 +1,7 @@
 // Who and where. A look-up that may work later throws; one that Slack refuses gives the answer that admits least.
 
 import type { Sender } from '../../core/chat/events.ts';
-import type { ChannelHost } from '../../core/chat/platform.ts';
+import type { PlatformHost } from '../../core/chat/platform.ts';
 import { DAY, MINUTE } from '../../core/util/clock.ts';
 import { type Address, localId } from '../../core/util/ids.ts';
 import type { Log } from '../../core/util/log.ts';
@@ -13,7 +13,7 @@ export const addressOf = (id: string): Address => `slack:${id}`;
 export const isPerson = (id: string): boolean => /^[UW]/.test(id);
 export const isDm = (id: string): boolean => id.startsWith('D');
 
-export class Directory {
+export class SlackLookup {
   private readonly people: Recent<Promise<{ sender: Sender; deactivated?: boolean }>>;
   private readonly shared: Recent<Promise<boolean | undefined>>;
   private readonly channels: Recent<Promise<{ name?: string; is_private?: boolean }>>;
@@ -21,7 +21,7 @@ export class Directory {
 
   constructor(
     private readonly api: SlackApi,
-    private readonly host: ChannelHost,
+    private readonly host: PlatformHost,
   ) {
     this.people = new Recent(host.clock, 5 * MINUTE);
     this.shared = new Recent(host.clock, MINUTE);

@@ -7,7 +7,7 @@ import { localId } from '../../core/util/ids.ts';
 import type { SlackApi } from './api.ts';
 import { lookUp, Recent } from './cache.ts';
 import { failureOf } from './failure.ts';
-import type { Directory } from './lookup.ts';
+import type { SlackLookup } from './lookup.ts';
 
 const LOOKUPS_AT_ONCE = 20;
 const BOT_IS_NOT_THERE = /^(channel_not_found|not_in_channel)$/;
@@ -23,30 +23,27 @@ async function memberIds(api: SlackApi, channel: string): Promise<string[]> {
   return ids;
 }
 
-export function memberLister(api: SlackApi, directory: Directory, clock: Clock) {
+export function memberLister(api: SlackApi, lookup: SlackLookup, clock: Clock) {
   // Each member costs a call, and a large channel would use up the rate limit.
   const people = new Recent<Promise<Sender | undefined>>(clock, HOUR);
 
   return async (channel: string, known: Sender[]): Promise<Members | undefined> => {
     const [listing, external, self] = await Promise.all([
       memberIds(api, channel).catch(failureOf),
-      directory.isExternal(channel),
+      lookup.isExternal(channel),
       api.identity(),
     ]);
     if (!Array.isArray(listing)) {
       if (!listing.lasting) throw listing;
       if (BOT_IS_NOT_THERE.test(listing.code)) return undefined;
-      directory.log.warn(
-        { err: listing, channel },
-        'Slack will not list a channel; `steward doctor` checks the scopes',
-      );
+      lookup.log.warn({ err: listing, channel }, 'Slack will not list a channel; `steward doctor` checks the scopes');
       return { present: known, unnamed: 1, external };
     }
     const ids = listing.filter((id) => id !== self.user);
     const present: Sender[] = [];
     for (let start = 0; start < ids.length; start += LOOKUPS_AT_ONCE) {
       const batch = ids.slice(start, start + LOOKUPS_AT_ONCE);
-      const found = await Promise.all(batch.map((id) => lookUp(people, id, () => directory.activePerson(id))));
+      const found = await Promise.all(batch.map((id) => lookUp(people, id, () => lookup.activePerson(id))));
       present.push(...found.flatMap((person) => person ?? []));
     }
     // A message may have shown since that someone was made a guest.
@@ -54,7 +51,7 @@ export function memberLister(api: SlackApi, directory: Directory, clock: Clock) 
     for (const [index, person] of present.entries()) {
       if (person.outsider || !demoted.has(person.id)) continue;
       people.delete(localId(person.id));
-      present[index] = await directory.person(localId(person.id));
+      present[index] = await lookup.person(localId(person.id));
     }
     return { present, unnamed: 0, external };
   };

@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const slackWording = wording(
+export const slackMessages = defineMessages(
   {
     submit: 'Send',
     cancel: 'Cancel',

@@ -1,14 +1,14 @@
-import type { Outgoing, Place } from '../../core/chat/events.ts';
-import type { ChannelHost } from '../../core/chat/platform.ts';
+import type { ChatTarget, Outgoing } from '../../core/chat/events.ts';
+import type { PlatformHost } from '../../core/chat/platform.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { localId } from '../../core/util/ids.ts';
-import { literal } from '../../core/util/text.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
 import type { SlackApi } from './api.ts';
 import { Recent } from './cache.ts';
 import { captions } from './caption.ts';
 import { failureOf, SlackFailure } from './failure.ts';
 import { fileMark } from './history.ts';
-import type { Directory } from './lookup.ts';
+import type { SlackLookup } from './lookup.ts';
 import { renderings } from './render.ts';
 
 /** An unfurl would fetch an address that the model chose. */
@@ -31,18 +31,18 @@ export class Outbound {
 
   constructor(
     private readonly api: SlackApi,
-    private readonly directory: Directory,
-    private readonly host: ChannelHost,
+    private readonly lookup: SlackLookup,
+    private readonly host: PlatformHost,
   ) {
     this.streaming = new Recent(host.clock, 10 * SECOND);
   }
 
-  async send(place: Place, message: Outgoing, key: string): Promise<string> {
+  async send(place: ChatTarget, message: Outgoing, key: string): Promise<string> {
     const { file, onlyFor } = message;
     // Slack has no ephemeral files.
     if (file) return this.upload(onlyFor ? { channel: onlyFor.person } : place, message, file, key);
     if (onlyFor) return this.whisper(place, message, onlyFor, key);
-    const channel = await this.directory.conversation(place.channel);
+    const channel = await this.lookup.conversation(place.channel);
     const { ts } = await this.firstTaken(renderings(message, 'post'), (content) =>
       this.api.call((client) =>
         client.chat.postMessage({ channel, thread_ts: place.thread, ...content, ...INERT, metadata: metadataOf(key) }),
@@ -52,8 +52,8 @@ export class Outbound {
     return ts;
   }
 
-  async edit(place: Place, ts: string, message: Outgoing, key: string): Promise<void> {
-    const channel = await this.directory.conversation(place.channel);
+  async edit(place: ChatTarget, ts: string, message: Outgoing, key: string): Promise<void> {
+    const channel = await this.lookup.conversation(place.channel);
     this.streaming.set(`${channel}:${ts}`, true);
     await this.firstTaken(renderings(message, 'update'), (content) =>
       this.api.call((client) => client.chat.update({ channel, ts, ...content, ...INERT, metadata: metadataOf(key) })),
@@ -61,8 +61,8 @@ export class Outbound {
   }
 
   /** `id` is what `send` returned: a message's timestamp, or a file's id. */
-  async remove(place: Place, id: string): Promise<void> {
-    const channel = await this.directory.conversation(place.channel);
+  async remove(place: ChatTarget, id: string): Promise<void> {
+    const channel = await this.lookup.conversation(place.channel);
     const deleteMessage = (ts: string) => unlessGone(this.api.call((client) => client.chat.delete({ channel, ts })));
     if (!id.startsWith('F')) return void (await deleteMessage(id));
     // Deleting only the file would leave its caption, above "This file was deleted".
@@ -94,11 +94,11 @@ export class Outbound {
     throw refusal;
   }
 
-  private async whisper(place: Place, message: Outgoing, to: NonNullable<Outgoing['onlyFor']>, key: string) {
+  private async whisper(place: ChatTarget, message: Outgoing, to: NonNullable<Outgoing['onlyFor']>, key: string) {
     const ways = renderings(message, 'post');
     const response = { ...ways[0], ...INERT, thread_ts: place.thread };
     if (to.replyHandle && (await this.api.respond(to.replyHandle, response))) return `ephemeral:${key}`;
-    const channel = await this.directory.conversation(place.channel);
+    const channel = await this.lookup.conversation(place.channel);
     const thread_ts = place.thread && (await this.hasReplies(channel, place.thread)) ? place.thread : undefined;
     const user = localId(to.person);
     try {
@@ -123,10 +123,10 @@ export class Outbound {
       );
   }
 
-  private async upload(place: Place, message: Outgoing, file: NonNullable<Outgoing['file']>, key: string) {
-    const channel_id = await this.directory.conversation(place.channel);
+  private async upload(place: ChatTarget, message: Outgoing, file: NonNullable<Outgoing['file']>, key: string) {
+    const channel_id = await this.lookup.conversation(place.channel);
     const destination = place.thread ? { channel_id, thread_ts: place.thread } : { channel_id };
-    const ways = captions(message.text.trim() || literal(file.name), fileMark(key), Boolean(message.plain));
+    const ways = captions(message.text.trim() || escapeMarkdown(file.name), fileMark(key), Boolean(message.plain));
     // Slack refuses an empty file.
     const bytes = file.base64 ? Buffer.from(file.base64, 'base64') : Buffer.from('\n');
     const { files } = await this.firstTaken(ways, (caption) =>

@@ -4,7 +4,7 @@
 import type { MessageEvent } from '../../core/chat/events.ts';
 import { type Clock, MINUTE, SECOND, sleep } from '../../core/util/clock.ts';
 import { Recent } from './cache.ts';
-import type { Post } from './payloads.ts';
+import type { OutboxMessage } from './payloads.ts';
 
 /** Slack splits near 4,000, at the end of a line. */
 const MIN_SPLIT_BYTES = 3000;
@@ -60,7 +60,7 @@ export class LatePreviews {
   }
 
   /** Takes a message as Slack has changed it. */
-  note(channel: string, { ts, attachments }: Post): void {
+  note(channel: string, { ts, attachments }: OutboxMessage): void {
     const entry = attachments?.length ? this.expected.get(`${channel}:${ts}`) : undefined;
     if (!entry) return;
     entry.attachments = attachments;
@@ -68,7 +68,7 @@ export class LatePreviews {
   }
 
   /** Call it when a message arrives. What it returns waits briefly for the preview, if one is due. */
-  expect(channel: string, post: Post): () => Promise<Post> {
+  expect(channel: string, post: OutboxMessage): () => Promise<OutboxMessage> {
     if (post.attachments?.length || !MESSAGE_LINK.test(post.text ?? '')) return async () => post;
     const key = `${channel}:${post.ts}`;
     const entry = this.expected.get(key) ?? {

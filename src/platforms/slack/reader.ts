@@ -1,5 +1,5 @@
 // Turns Slack's messages into the project's own.
-import type { MessageEvent, Place, Said, Sender } from '../../core/chat/events.ts';
+import type { ChatTarget, MessageEvent, Said, Sender } from '../../core/chat/events.ts';
 import type { Identity, SlackApi } from './api.ts';
 import {
   type Content,
@@ -11,23 +11,23 @@ import {
   wireTextOf,
 } from './content.ts';
 import { decode, labelsIn, mentionedChannels, mentionedPeople, mentionsGroup, withoutMention } from './decode.ts';
-import { addressOf, type Directory, isDm } from './lookup.ts';
-import { type Post, timeOf } from './payloads.ts';
+import { addressOf, isDm, type SlackLookup } from './lookup.ts';
+import { type OutboxMessage, timeOf } from './payloads.ts';
 
 export { isReadable, isWritten };
 
 const MAX_NAMES = 20;
 
-export const isOurs = (post: Post, self: Identity): boolean =>
+export const isOurs = (post: OutboxMessage, self: Identity): boolean =>
   post.user === self.user || (self.bot !== undefined && post.bot_id === self.bot);
 
-export const placeOf = (channel: string, person: string, thread?: string): Place => ({
+export const placeOf = (channel: string, person: string, thread?: string): ChatTarget => ({
   channel: addressOf(isDm(channel) ? person : channel),
   ...(thread && { thread }),
 });
 
 /** Only the sender's own words count: a mention inside a forward calls nobody. */
-function addresseeOf(channel: string, post: Post, ownText: string, self: Identity): MessageEvent['addressee'] {
+function addresseeOf(channel: string, post: OutboxMessage, ownText: string, self: Identity): MessageEvent['addressee'] {
   if (isBackground(post)) return 'other';
   const mentioned = mentionedPeople(ownText);
   if (isDm(channel) || mentioned.includes(self.user)) return 'bot';
@@ -37,7 +37,7 @@ function addresseeOf(channel: string, post: Post, ownText: string, self: Identit
 export class Reader {
   constructor(
     private readonly api: SlackApi,
-    private readonly directory: Directory,
+    private readonly lookup: SlackLookup,
   ) {}
 
   /** The text of a slash command. */
@@ -46,15 +46,15 @@ export class Reader {
     return decode(text, await this.names(text));
   }
 
-  async said(channel: string, post: Post): Promise<Said> {
+  async said(channel: string, post: OutboxMessage): Promise<Said> {
     return this.saidOf(channel, post, await this.content(post));
   }
 
-  async event(key: string, channel: string, post: Post, flaggedExternal?: boolean): Promise<MessageEvent> {
+  async event(key: string, channel: string, post: OutboxMessage, flaggedExternal?: boolean): Promise<MessageEvent> {
     const [self, content] = await Promise.all([this.api.identity(), this.content(post)]);
     const [said, external] = await Promise.all([
       this.saidOf(channel, post, content),
-      this.directory.isExternal(channel, flaggedExternal),
+      this.lookup.isExternal(channel, flaggedExternal),
     ]);
     const direct = isDm(channel);
     const inThread = post.thread_ts !== undefined && post.thread_ts !== post.ts;
@@ -70,24 +70,24 @@ export class Reader {
     };
   }
 
-  private async content(post: Post): Promise<Content> {
+  private async content(post: OutboxMessage): Promise<Content> {
     // The `text` of our own posts is only the start of their blocks.
     const onlyBlocks = post.blocks?.length && isOurs(post, await this.api.identity());
     const content = readContent(onlyBlocks ? { ...post, text: undefined } : post);
     if (content.unknown.length) {
-      this.directory.log.warn({ shapes: content.unknown, ts: post.ts }, 'A Slack message could not be read in full');
+      this.lookup.log.warn({ shapes: content.unknown, ts: post.ts }, 'A Slack message could not be read in full');
     }
     return content;
   }
 
-  private async saidOf(channel: string, post: Post, wire: Content): Promise<Said> {
+  private async saidOf(channel: string, post: OutboxMessage, wire: Content): Promise<Said> {
     const self = await this.api.identity();
     const content = { ...wire, text: withoutMention(wire.text, self.user) };
     const [allText, labels] = [wireTextOf(content), labelsIn(post.text ?? '')];
     const [sender, people] = await Promise.all([this.author(post), this.names(allText)]);
     const unnamed = mentionedChannels(allText).filter((id) => !labels.has(id));
     // A guest could learn the names of channels that they cannot see, by writing their ids.
-    const channels = await lookUpAll(sender.outsider ? [] : unnamed, (id) => this.directory.mentionedName(id, channel));
+    const channels = await lookUpAll(sender.outsider ? [] : unnamed, (id) => this.lookup.mentionedName(id, channel));
     const names = new Map([...labels, ...channels, ...people]);
     const { text, files, embeds } = decodeContent(content, (one) => decode(one, names));
     const inThread = post.thread_ts && post.thread_ts !== post.ts ? `?thread_ts=${post.thread_ts}&cid=${channel}` : '';
@@ -104,15 +104,15 @@ export class Reader {
   }
 
   private names(wire: string): Promise<Map<string, string>> {
-    return lookUpAll(mentionedPeople(wire), async (id) => (await this.directory.person(id)).name);
+    return lookUpAll(mentionedPeople(wire), async (id) => (await this.lookup.person(id)).name);
   }
 
-  private async author(post: Post): Promise<Sender> {
+  private async author(post: OutboxMessage): Promise<Sender> {
     if (!post.user) {
       const id = post.bot_id ?? 'unknown';
       return { id: addressOf(id), name: post.username ?? post.bot_profile?.name ?? id, outsider: true };
     }
-    const person = await this.directory.person(post.user);
+    const person = await this.lookup.person(post.user);
     return post.bot_id ? { ...person, outsider: true } : person;
   }
 }

@@ -8,10 +8,10 @@ import { encode } from './decode.ts';
 import { defuse, withoutControls, withoutPings } from './escape.ts';
 
 /** Slack takes 12,000 in Markdown blocks and about 13,200 in all; the rest is for the status line and buttons. */
-const MOST_CHARACTERS = 11_000;
+const MAX_CHARACTERS = 11_000;
 /** Of Slack's 50. It expands a Markdown block at every heading, rule, table and fence. */
-const MOST_BLOCKS = 44;
-const MOST_TABLE_ROWS = 100;
+const MAX_BLOCKS = 44;
+const MAX_TABLE_ROWS = 100;
 const SECTION_CHARACTERS = 3000;
 const UPDATE_TEXT_BYTES = 4000;
 /** At five bytes for `&amp;`, this stays within the limit of an update. */
@@ -26,9 +26,9 @@ export const escaped = (text: string): string => encode(withoutPings(text));
 
 /** Whether Markdown fits one message. Slack shows one table in a message. */
 export function fits(source: string): boolean {
-  if (source.length > MOST_CHARACTERS) return false;
+  if (source.length > MAX_CHARACTERS) return false;
   const markdown = asWritten(source);
-  if (defuse(markdown).length > MOST_CHARACTERS) return false;
+  if (defuse(markdown).length > MAX_CHARACTERS) return false;
   let [blocks, tables, rows] = [1, 0, 0];
   let fence: string | undefined;
   for (const line of markdown.split('\n').map((text) => text.trim())) {
@@ -41,9 +41,9 @@ export function fits(source: string): boolean {
     if (startsTable) tables += 1;
     if (fence || startsTable || /^(?:#{1,6}\s|[-*_=]{3,}$)/.test(line)) blocks += 2;
     rows = startsTable ? 1 : rows && line ? rows + 1 : 0;
-    if (rows > MOST_TABLE_ROWS) return false;
+    if (rows > MAX_TABLE_ROWS) return false;
   }
-  return blocks <= MOST_BLOCKS && tables <= 1;
+  return blocks <= MAX_BLOCKS && tables <= 1;
 }
 
 function topLevelTokens(markdown: string): Token[] {

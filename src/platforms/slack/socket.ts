@@ -4,7 +4,7 @@
 import type { Socket } from 'node:net';
 import { SocketModeReceiver } from '@slack/bolt';
 import { z } from 'zod';
-import type { ChannelHost } from '../../core/chat/platform.ts';
+import type { PlatformHost } from '../../core/chat/platform.ts';
 import { createDispatcher } from '../../core/network/dispatcher.ts';
 import { SECOND, sleep } from '../../core/util/clock.ts';
 import { proxyErrorIn } from '../../core/util/errors.ts';
@@ -15,10 +15,10 @@ import { failureOf } from './failure.ts';
 
 const HELLO_TIMEOUT = 15 * SECOND;
 const FIRST_WAIT = 250;
-const LONGEST_WAIT = 5 * SECOND;
+const MAX_WAIT = 5 * SECOND;
 /** A connection that lasts this long was a good one, and its successor is made at once. */
 const STEADY = 2 * SECOND;
-const LONGEST_WAIT_AFTER_HELLO = SECOND;
+const MAX_WAIT_AFTER_HELLO = SECOND;
 /** How long a replaced connection stays, to acknowledge what it was given. */
 const HANDOVER = 3 * SECOND;
 
@@ -39,7 +39,7 @@ export class SocketConnection {
   constructor(
     private readonly appToken: string,
     private readonly api: SlackApi,
-    private readonly host: ChannelHost,
+    private readonly host: PlatformHost,
     private readonly listener: SocketListener,
   ) {}
 
@@ -60,12 +60,12 @@ export class SocketConnection {
         log.info('Connected to Slack');
         this.listener.connected();
         await ended;
-        wait = clock.now() - began >= STEADY ? 0 : Math.min(longer, LONGEST_WAIT_AFTER_HELLO);
+        wait = clock.now() - began >= STEADY ? 0 : Math.min(longer, MAX_WAIT_AFTER_HELLO);
       } catch (error) {
         if (signal.aborted) break;
         const failure = failureOf(error ?? 'the socket closed before Slack said hello');
         this.problem = failure.badToken ? `Slack rejects SLACK_APP_TOKEN (${failure.code})` : failure.message;
-        wait = Math.max(Math.min(longer, LONGEST_WAIT), failure.retryAfterMs ?? 0);
+        wait = Math.max(Math.min(longer, MAX_WAIT), failure.retryAfterMs ?? 0);
         log.warn({ reason: this.problem, retryInMs: wait }, 'Could not connect to Slack');
       }
       await sleep(clock, wait, signal);

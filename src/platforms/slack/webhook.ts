@@ -1,6 +1,6 @@
 import { isValidSlackRequest } from '@slack/bolt';
 import { z } from 'zod';
-import type { ChannelHost, Webhook } from '../../core/chat/platform.ts';
+import type { PlatformHost, Webhook } from '../../core/chat/platform.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { EVENTS_PATH } from './manifest.ts';
@@ -16,7 +16,7 @@ function parseBody(body: string): unknown {
 
 export function slackWebhook(
   signingSecret: string,
-  host: ChannelHost,
+  host: PlatformHost,
   receive: (body: unknown) => Promise<void>,
 ): Webhook {
   return {

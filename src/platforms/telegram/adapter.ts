@@ -1,5 +1,5 @@
 import type { Update } from 'grammy/types';
-import type { Channel, ChannelHost } from '../../core/chat/platform.ts';
+import type { PlatformAdapter, PlatformHost } from '../../core/chat/platform.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { splitMarkdown } from '../markdown/split.ts';
 import { TelegramApi, type TelegramOptions } from './api.ts';
@@ -16,7 +16,7 @@ import { createWebhook, webhookSettings } from './webhook.ts';
 export type { TelegramOptions };
 
 /** It can send without `start`, which only begins to receive. */
-export function createTelegramChannel(options: TelegramOptions, host: ChannelHost): Channel {
+export function createTelegramAdapter(options: TelegramOptions, host: PlatformHost): PlatformAdapter {
   const webhook = webhookSettings(options);
   const api = new TelegramApi(options, host.clock);
   const buttons = new Buttons(api, host);

@@ -1,12 +1,12 @@
 // Buttons, and the questions that some of them ask. Both outlive a restart.
 import type { InlineKeyboardMarkup } from 'grammy/types';
 import type { Button, MessageEvent, PressEvent } from '../../core/chat/events.ts';
-import type { ChannelHost } from '../../core/chat/platform.ts';
+import type { PlatformHost } from '../../core/chat/platform.ts';
 import { localId, sha256 } from '../../core/util/ids.ts';
 import { clip } from '../../core/util/text.ts';
 import type { TelegramApi } from './api.ts';
-import { telegramWording } from './messages.ts';
-import { defused } from './render.ts';
+import { telegramMessages } from './messages.ts';
+import { escapePromptTags } from './render.ts';
 import { targetOf } from './targets.ts';
 
 interface Asked {
@@ -33,7 +33,7 @@ export function readData(data: string): { action: string; question?: string } {
 export class Buttons {
   constructor(
     private readonly api: TelegramApi,
-    private readonly host: ChannelHost,
+    private readonly host: PlatformHost,
   ) {}
 
   keyboard(buttons: Button[]): InlineKeyboardMarkup {
@@ -50,8 +50,8 @@ export class Buttons {
   async ask({ key, place, sender, direct, action }: PressEvent, questionId: string): Promise<void> {
     if (this.read<Asked>('asked').some(({ press }) => press === key)) return;
     const question = this.read<[string, string]>('questions').find(([id]) => id === questionId)?.[1];
-    const name = direct ? '' : defused(clip(sender.name, 64));
-    const lines = [name, question && defused(question), telegramWording[this.host.language()].replyHere];
+    const name = direct ? '' : escapePromptTags(clip(sender.name, 64));
+    const lines = [name, question && escapePromptTags(question), telegramMessages[this.host.language()].replyHere];
     // Naming the presser makes a group's reply box open for that person alone.
     const user = { id: Number(localId(sender.id)), is_bot: false, first_name: name };
     const message = {

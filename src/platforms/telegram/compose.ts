@@ -1,10 +1,10 @@
 // One message within Telegram's limits.
 import { clip, oneLine } from '../../core/util/text.ts';
-import { defused, type Rendered, render } from './render.ts';
+import { escapePromptTags, type Rendered, render } from './render.ts';
 
 export const MESSAGE_UNITS = 4096;
 export const CAPTION_UNITS = 1024;
-const MOST_ENTITIES = 100;
+const MAX_ENTITIES = 100;
 const STATUS_UNITS = 200;
 /** Left free in every part for a status line and a label such as "possible repeat". */
 const SPARE = { units: STATUS_UNITS + 120, entities: 4 };
@@ -18,18 +18,18 @@ export function fits(markdown: string): boolean {
   const { text, entities } = render(markdown);
   const urls = entities.reduce((sum, entity) => sum + (entity.type === 'text_link' ? entity.url.length : 0), 0);
   return (
-    text.length <= MESSAGE_UNITS - SPARE.units && entities.length <= MOST_ENTITIES - SPARE.entities && urls <= URL_UNITS
+    text.length <= MESSAGE_UNITS - SPARE.units && entities.length <= MAX_ENTITIES - SPARE.entities && urls <= URL_UNITS
   );
 }
 
 export function compose(markdown: string, status = ''): Rendered {
   const { text, entities } = render(markdown);
-  const line = defused(clip(oneLine(status), STATUS_UNITS)).toWellFormed();
+  const line = escapePromptTags(clip(oneLine(status), STATUS_UNITS)).toWellFormed();
   const above = text && line ? `${text}\n\n` : text;
   if (line) entities.push({ type: 'italic', offset: above.length, length: line.length });
   const message = { text: above + line || '…', entities };
   // Telegram would drop the rest in silence, and with them the guards against pings.
-  return entities.length > MOST_ENTITIES ? plain(message, MESSAGE_UNITS) : message;
+  return entities.length > MAX_ENTITIES ? plain(message, MESSAGE_UNITS) : message;
 }
 
 /** Without entities. Links are written out while there is room. */
@@ -41,5 +41,5 @@ export function plain({ text, entities }: Rendered, limit: number): Rendered {
     const longer = `${written.slice(0, end)} (${entity.url})${written.slice(end)}`;
     if (longer.length <= limit) written = longer;
   }
-  return { text: defused(written), entities: [] };
+  return { text: escapePromptTags(written), entities: [] };
 }

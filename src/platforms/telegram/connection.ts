@@ -1,6 +1,6 @@
 // Keeps updates flowing, by polling or by a registered webhook, and knows whether they are.
 import type { UserFromGetMe } from 'grammy/types';
-import { type ChannelHost, SendError } from '../../core/chat/platform.ts';
+import { type PlatformHost, SendError } from '../../core/chat/platform.ts';
 import { MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import type { Health } from '../../core/util/health.ts';
@@ -28,7 +28,7 @@ export class Connection {
 
   constructor(
     private readonly api: TelegramApi,
-    private readonly host: ChannelHost,
+    private readonly host: PlatformHost,
     private readonly receive: Receive,
     private readonly webhook?: { url: string; secret: string },
   ) {}

@@ -5,7 +5,7 @@ import { fetchFile } from '../download.ts';
 import { answered, type TelegramApi, type TelegramOptions } from './api.ts';
 
 /** The most that Telegram lets a bot download. */
-const LARGEST_MB = 20;
+const MAX_MB = 20;
 const ALBUMS_KEPT = 100;
 
 /** An album arrives as one message a file, and only the one with the caption, first or last, mentions the bot. */
@@ -25,10 +25,10 @@ export function albumJoiner(): (event: MessageEvent, album: string) => MessageEv
 
 export function telegramDownloader(api: TelegramApi, { token, apiRoot }: TelegramOptions, clock: Clock) {
   const root = `${apiRoot?.replace(/\/+$/, '') || 'https://api.telegram.org'}/file/bot${token.trim()}`;
-  const tooLarge = () => new FileProblem({ limitMb: LARGEST_MB });
+  const tooLarge = () => new FileProblem({ limitMb: MAX_MB });
 
   return async ({ id, name, size = 0 }: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }> => {
-    if (size > LARGEST_MB * MB) throw tooLarge();
+    if (size > MAX_MB * MB) throw tooLarge();
     const { file_path } = await api
       .call((raw, limit) => raw.getFile({ file_id: id }, limit))
       .catch((error: unknown) => {
@@ -36,7 +36,7 @@ export function telegramDownloader(api: TelegramApi, { token, apiRoot }: Telegra
         throw new FileProblem(answered(error, 400) ? 'gone' : 'unreachable');
       });
     if (!file_path) throw new FileProblem('gone');
-    const { status, bytes } = await fetchFile({ url: `${root}/${file_path}`, limitMb: LARGEST_MB }, clock, signal);
+    const { status, bytes } = await fetchFile({ url: `${root}/${file_path}`, limitMb: MAX_MB }, clock, signal);
     if (status !== 200) throw new FileProblem(status === 404 ? 'gone' : 'unreachable');
     return { name, bytes };
   };

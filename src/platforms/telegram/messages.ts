@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const telegramWording = wording(
+export const telegramMessages = defineMessages(
   {
     replyHere: 'Reply to this message with your answer.',
     couldNotAsk: 'That did not go through. Please press the button again.',

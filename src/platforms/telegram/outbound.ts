@@ -1,14 +1,14 @@
 // Sends, edits and removes. A call is repeated only in another form, after Telegram has refused the first.
 import { InputFile } from 'grammy';
-import type { Outgoing, Place } from '../../core/chat/events.ts';
-import { type ChannelHost, SendError } from '../../core/chat/platform.ts';
+import type { ChatTarget, Outgoing } from '../../core/chat/events.ts';
+import { type PlatformHost, SendError } from '../../core/chat/platform.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { MB } from '../../core/util/file-problem.ts';
-import { clip, literal } from '../../core/util/text.ts';
+import { clip, escapeMarkdown } from '../../core/util/text.ts';
 import { answered, type TelegramApi, TelegramError } from './api.ts';
 import type { Buttons } from './buttons.ts';
 import { CAPTION_UNITS, compose, MESSAGE_UNITS, plain } from './compose.ts';
-import { telegramWording } from './messages.ts';
+import { telegramMessages } from './messages.ts';
 import type { Rendered } from './render.ts';
 import { moved, targetOf } from './targets.ts';
 
@@ -17,7 +17,7 @@ type Target = ReturnType<typeof targetOf>;
 const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
 
 /** Ids repeat between chats, so a message that went elsewhere than its place is known as `chat/id`. */
-function locate(place: Place, messageId: string) {
+function locate(place: ChatTarget, messageId: string) {
   const [id, chat] = messageId.split('/').reverse();
   return { chat_id: chat ? Number(chat) : targetOf(place).chat_id, message_id: Number(id) };
 }
@@ -37,10 +37,10 @@ export class Outbound {
   constructor(
     private readonly api: TelegramApi,
     private readonly buttons: Buttons,
-    private readonly host: ChannelHost,
+    private readonly host: PlatformHost,
   ) {}
 
-  async send(place: Place, message: Outgoing): Promise<string> {
+  async send(place: ChatTarget, message: Outgoing): Promise<string> {
     const person = message.onlyFor?.person;
     const target = targetOf(person && person !== place.channel ? { channel: person } : place);
     if (person && !(target.chat_id > 0)) throw new SendError('refused', 'an anonymous sender has no DM');
@@ -54,7 +54,7 @@ export class Outbound {
     return target.chat_id === targetOf(place).chat_id ? `${sent.message_id}` : `${target.chat_id}/${sent.message_id}`;
   }
 
-  async edit(place: Place, messageId: string, message: Outgoing): Promise<void> {
+  async edit(place: ChatTarget, messageId: string, message: Outgoing): Promise<void> {
     const { text, status, buttons = [] } = message;
     const request = { ...locate(place, messageId), ...NO_PREVIEW, reply_markup: this.buttons.keyboard(buttons) };
     try {
@@ -67,7 +67,7 @@ export class Outbound {
     }
   }
 
-  async remove(place: Place, messageId: string): Promise<void> {
+  async remove(place: ChatTarget, messageId: string): Promise<void> {
     try {
       await this.api.call((api, signal) => api.deleteMessage(locate(place, messageId), signal));
     } catch (error) {
@@ -75,7 +75,7 @@ export class Outbound {
     }
   }
 
-  typing(place: Place): void {
+  typing(place: ChatTarget): void {
     this.api
       .call((api, signal) => api.sendChatAction({ ...targetOf(place), action: 'typing' }, signal))
       .catch((err) => this.host.log.debug({ err }, 'could not show typing on Telegram'));
@@ -86,7 +86,7 @@ export class Outbound {
     const common = { ...target, reply_markup: buttons?.length ? this.buttons.keyboard(buttons) : undefined };
     if (!file?.base64) {
       // Telegram takes no empty file.
-      const note = file ? `\n\n${literal(telegramWording[this.host.language()].emptyFile(file.name))}` : '';
+      const note = file ? `\n\n${escapeMarkdown(telegramMessages[this.host.language()].emptyFile(file.name))}` : '';
       return this.formatted(compose(text + note, status), MESSAGE_UNITS, message, (content) =>
         this.api.call((api, signal) => api.sendMessage({ ...common, ...NO_PREVIEW, ...content }, signal)),
       );

@@ -1,18 +1,18 @@
 import type { CallbackQuery, Update, UserFromGetMe } from 'grammy/types';
-import type { ChannelHost } from '../../core/chat/platform.ts';
+import type { PlatformHost } from '../../core/chat/platform.ts';
 import type { TelegramApi } from './api.ts';
 import { type Buttons, readData } from './buttons.ts';
 import { albumJoiner } from './files.ts';
 import { readEdit, readMessage, readPress, readReaction } from './inbound.ts';
 import { readJoinOrLeave } from './members.ts';
-import { telegramWording } from './messages.ts';
+import { telegramMessages } from './messages.ts';
 
 export const UPDATE_KINDS = ['message', 'edited_message', 'callback_query', 'message_reaction'] as const;
 
 /** Hands an update to the host with no wait. It throws only if the update should come again. */
 export type Receive = (update: Update, me: UserFromGetMe) => void;
 
-export function createReceiver(api: TelegramApi, buttons: Buttons, host: ChannelHost): Receive {
+export function createReceiver(api: TelegramApi, buttons: Buttons, host: PlatformHost): Receive {
   const isOurs = (command: string) => host.commands().some(({ name }) => name === command);
   const joinAlbum = albumJoiner();
 
@@ -54,7 +54,7 @@ export function createReceiver(api: TelegramApi, buttons: Buttons, host: Channel
         () => stopSpinner(query),
         (err) => {
           host.log.warn({ err }, "could not ask a Telegram button's question");
-          stopSpinner(query, telegramWording[host.language()].couldNotAsk);
+          stopSpinner(query, telegramMessages[host.language()].couldNotAsk);
         },
       );
       return;

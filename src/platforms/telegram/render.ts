@@ -169,7 +169,7 @@ class Writer implements Rendered {
 const LIVE = /(?<![a-z0-9])@\w{2,}|\b(?:tg|ton):\/\/[!-~]*/gi;
 
 /** The same text, of the same length, with nothing live in it. For text that has no entities. */
-export const defused = (text: string): string =>
+export const escapePromptTags = (text: string): string =>
   text.replace(LIVE, (found) => found.replaceAll('@', '＠').replaceAll('://', '：//'));
 
 const endOf = ({ offset, length }: MessageEntity) => offset + length;

@@ -1,5 +1,5 @@
 import type { Message } from 'grammy/types';
-import type { MovedEvent, Place } from '../../core/chat/events.ts';
+import type { ChatTarget, MovedEvent } from '../../core/chat/events.ts';
 import { type Address, localId } from '../../core/util/ids.ts';
 
 export function addressOf(id: number): Address {
@@ -8,12 +8,12 @@ export function addressOf(id: number): Address {
 }
 
 /** Outside a topic, `message_thread_id` names a chain of replies, and sending to it fails. */
-export const placeOf = (message: Pick<Message, 'chat' | 'is_topic_message' | 'message_thread_id'>): Place => ({
+export const placeOf = (message: Pick<Message, 'chat' | 'is_topic_message' | 'message_thread_id'>): ChatTarget => ({
   channel: addressOf(message.chat.id),
   ...(message.is_topic_message && message.message_thread_id && { thread: String(message.message_thread_id) }),
 });
 
-export const targetOf = ({ channel, thread }: Place) => ({
+export const targetOf = ({ channel, thread }: ChatTarget) => ({
   chat_id: Number(localId(channel)),
   message_thread_id: thread ? Number(thread) : undefined,
 });

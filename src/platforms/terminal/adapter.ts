@@ -2,7 +2,7 @@
 // them see the one conversation.
 
 import type { Outgoing, PersonEvent } from '../../core/chat/events.ts';
-import { type Channel, type ChannelHost, SendError } from '../../core/chat/platform.ts';
+import { type PlatformAdapter, type PlatformHost, SendError } from '../../core/chat/platform.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { newId, TERMINAL } from '../../core/util/ids.ts';
 
@@ -28,7 +28,7 @@ export interface Attachment {
 
 export type Attach = (show: (update: Update) => void) => Attachment;
 
-export interface TerminalChannel extends Channel {
+export interface TerminalAdapter extends PlatformAdapter {
   attach: Attach;
 }
 
@@ -43,7 +43,7 @@ const RETRY_MS = 2000;
 const BUSY_POLL_MS = 40;
 const EDIT_INTERVAL_MS = 80;
 
-export function createTerminalChannel(host: ChannelHost): TerminalChannel {
+export function createTerminalAdapter(host: PlatformHost): TerminalAdapter {
   const viewers = new Set<Viewer>();
   let cancelPoll: (() => void) | undefined;
 

@@ -2,7 +2,7 @@
 import type { Button } from '../../core/chat/events.ts';
 import type { Language } from '../../core/messages/language.ts';
 import type { Attach, Attachment, Input, Update } from './adapter.ts';
-import { terminalWording } from './messages.ts';
+import { terminalMessages } from './messages.ts';
 import { type Screen, Transcript } from './transcript.ts';
 
 export interface ChatOptions {
@@ -55,7 +55,7 @@ export class Conversation {
   constructor({ attach, language }: ChatOptions, screen: Screen, onChange?: () => void) {
     this.transcript = new Transcript(screen, language);
     this.#attachment = attach((update) => {
-      if (update.kind === 'failed') screen.note(terminalWording[language].notSent(update.reason));
+      if (update.kind === 'failed') screen.note(terminalMessages[language].notSent(update.reason));
       this.#apply(update);
       onChange?.();
     });

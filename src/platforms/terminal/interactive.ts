@@ -4,7 +4,7 @@ import readline from 'node:readline';
 import stringWidth from 'string-width';
 import { type ChatOptions, Conversation } from './conversation.ts';
 import { coloured, plain } from './markdown.ts';
-import { terminalWording } from './messages.ts';
+import { terminalMessages } from './messages.ts';
 import { printable } from './printable.ts';
 
 const PROMPT = '> ';
@@ -12,7 +12,7 @@ const PROMPT = '> ';
 /** Resolves with true when the person leaves, and false when the bot goes first. */
 export function chatAtTerminal(options: ChatOptions): Promise<boolean> {
   const { stdin: input, stdout: output, env } = process;
-  const say = terminalWording[options.language];
+  const say = terminalMessages[options.language];
   const paint = env.NO_COLOR || !output.hasColors() ? plain : coloured;
   const editor = readline.createInterface({ input, output, prompt: PROMPT, historySize: 200 });
   let asking: string | undefined;

@@ -1,6 +1,6 @@
-import { wording } from '../../core/messages/language.ts';
+import { defineMessages } from '../../core/messages/language.ts';
 
-export const terminalWording = wording(
+export const terminalMessages = defineMessages(
   {
     welcome: 'Steward is listening. /help lists the commands, Ctrl-C stops a reply, and /exit leaves.',
     working: 'Working…',

@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream';
 import { type ChatOptions, Conversation } from './conversation.ts';
 import { plain } from './markdown.ts';
-import { terminalWording } from './messages.ts';
+import { terminalMessages } from './messages.ts';
 import { printable } from './printable.ts';
 
 /** Sends each line when the one before has been answered. Resolves with whether every line was dealt with. */
@@ -10,7 +10,7 @@ export async function chatByPipe(
   lines: AsyncIterable<string> | Iterable<string>,
   { stdout, stderr }: { stdout: Writable; stderr: Writable },
 ): Promise<boolean> {
-  const say = terminalWording[options.language];
+  const say = terminalMessages[options.language];
   const note = (text: string) => void stderr.write(`${printable(text)}\n`);
   let output = stdout;
   const print = (shown: string[]) => void output.write(`${shown.join('\n')}\n`);

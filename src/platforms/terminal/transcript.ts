@@ -7,7 +7,7 @@ import type { Button, Outgoing } from '../../core/chat/events.ts';
 import type { Language } from '../../core/messages/language.ts';
 import { fenced, oneLine } from '../../core/util/text.ts';
 import { type Paint, renderMarkdown, settledLength } from './markdown.ts';
-import { terminalWording } from './messages.ts';
+import { terminalMessages } from './messages.ts';
 import { printable } from './printable.ts';
 
 export interface Screen {
@@ -34,7 +34,7 @@ const isStop = (button: Button) => button.action.startsWith('stop:');
 export class Transcript {
   readonly #entries = new Map<string, Entry>();
   readonly #screen: Screen;
-  readonly #say: (typeof terminalWording)[Language];
+  readonly #say: (typeof terminalMessages)[Language];
   /** A number is never used twice, so a card that arrives while someone types cannot take their choice. */
   #lastChoice = 0;
   /** The message whose lines end the screen, until a blank line closes it. */
@@ -42,7 +42,7 @@ export class Transcript {
 
   constructor(screen: Screen, language: Language) {
     this.#screen = screen;
-    this.#say = terminalWording[language];
+    this.#say = terminalMessages[language];
   }
 
   show(id: string, message: Outgoing): void {

@@ -67,7 +67,7 @@ test('a question under a post of the bot comes with that post, until it is erase
   const posts = () => client.db.$client.prepare('SELECT count(*) FROM posts').pluck().get();
   assert.ok(posts() > 0);
   world.clock.advance(4 * DAY);
-  await retain(client, world.bot.owner.kitFor(client).search, new AbortController().signal);
+  await retain(client, world.bot.owner.contextFor(client).search, new AbortController().signal);
   assert.equal(posts(), 0);
 });
 

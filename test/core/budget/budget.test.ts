@@ -155,7 +155,7 @@ test("only an operator raises the install's cap, and a month's raise is gone the
   await world.sees('Nothing has changed');
   await until('both cards to say so', () => world.shown('monthly budget to $1.40').length === 2);
   await world.ask('hello', { channel: GLOBEX });
-  assert.equal(logged(world.bot.owner.directory.install).length, 2);
+  assert.equal(logged(world.bot.owner.registry.install).length, 2);
 
   await world.stop();
   world.clock.advance(DAY);
@@ -209,7 +209,7 @@ for (const [whose, budgets] of Object.entries({
 
 test('a pause reaches a paid call that waits, and a call that fails gives its reservation back', async (t) => {
   const world = await setUp(t, { acme: { budget: { daily_usd: 1 } } });
-  const { pay } = world.bot.owner.kitFor(world.client());
+  const { pay } = world.bot.owner.contextFor(world.client());
   const hold = gate();
   const buy = (work) => pay('images', 1, { purpose: 'image' }, work, undefined);
   const first = buy(() => hold.passed.then(() => Promise.reject(new Error('down'))));
@@ -226,20 +226,20 @@ test('a pause reaches a paid call that waits, and a call that fails gives its re
 
 test("a worker's lease is waited for, and counts as spent only while that worker is silent", async (t) => {
   const world = await setUp(t, { settings: { budget: { daily_usd: 1 } } });
-  const { directory } = world.bot.owner;
-  const lease = (shard, wanted) => grantLease(directory, shard, { spent: [], unspent: 0, wanted });
+  const { registry } = world.bot.owner;
+  const lease = (shard, wanted) => grantLease(registry, shard, { spent: [], unspent: 0, wanted });
   assert.deepEqual(
     [lease('east', 0.5), lease('west', 0.6), lease('north', 0.1)],
     [{ spare: 0.05 }, { spare: 0 }, { wait: true }],
   );
-  for (const shard of ['east', 'west']) markLeaseLost(directory, shard);
+  for (const shard of ['east', 'west']) markLeaseLost(registry, shard);
   assert.ok('cap' in lease('north', 0.1));
-  noteAccount(directory, 'east', { spent: [], unspent: 0.55 });
+  noteAccount(registry, 'east', { spent: [], unspent: 0.55 });
 
   const asked = world.ask('hello');
   await world.settle();
   assert.equal(world.requests().length, 0);
-  noteAccount(directory, 'east', { spent: [], unspent: 0 });
+  noteAccount(registry, 'east', { spent: [], unspent: 0 });
   await asked;
 });
 
@@ -269,17 +269,17 @@ test('with no daily or monthly cap set a client has $20 a day, which spares free
   world.script(costing(400));
   slack.mention(STAFF, ACME, 'over');
   const card = await world.card('budget of $20.00 is spent', 'Allow $10.00 more today');
-  const { pay } = world.bot.owner.kitFor(world.client());
+  const { pay } = world.bot.owner.contextFor(world.client());
   assert.equal(await pay('local', 0, { purpose: 'image' }, async () => 'free', undefined), 'free');
   slack.press(LEAD, card, 'Allow');
   await world.sees('budget to $31.00');
   slack.mention(STAFF, ACME, '!usage');
   assert.match((await world.sees('Usage: Acme')).text, /\$21.00 of \$31.00 \(the default cap\)/);
 
-  const { directory } = world.bot.owner;
+  const { registry } = world.bot.owner;
   const capsWith = (file, budget) => {
     world.home.write(file, JSON.stringify({ ...JSON.parse(world.home.read(file)), budget }));
-    directory.reload();
+    registry.reload();
     return capsOver(world.client()).map(({ of, usd }) => `${of} ${Math.round(usd)}`);
   };
   assert.deepEqual(capsWith('clients/acme/client.yaml', { monthly_usd: 900 }), ['client 900']);

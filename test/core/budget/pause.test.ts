@@ -58,7 +58,7 @@ test('a pause stops work before its next tool, keeps what people write, and outl
   assert.deepEqual(done, [1, 2]);
   const heard = world.requests().slice(2).map(textIn).join();
   for (const words of ['first addition', 'second addition', 'a guest asks']) assert.ok(heard.includes(words), words);
-  const log = world.bot.owner.directory.install.db.select().from(audit).all();
+  const log = world.bot.owner.registry.install.db.select().from(audit).all();
   assert.deepEqual(
     log.filter(({ action }) => action.startsWith('work.')).map(({ action, actor }) => `${action} ${actor}`),
     [`work.pause-refused slack:${STAFF}`, `work.paused slack:${LEAD}`, `work.resumed slack:${LEAD}`],
@@ -81,7 +81,7 @@ test('an operator pauses everything: a call breaks off, and schedules, trials an
   await world.sees('I have kept this');
   assert.match((await command('resume')).text, /everything is paused/);
 
-  const [client, { install }] = [world.client(), world.bot.owner.directory];
+  const [client, { install }] = [world.client(), world.bot.owner.registry];
   client.commit(() => setTimer(client, 'consolidate', 'nightly', 0));
   install.commit(() => setTimer(install, 'trial', 'none', 0));
   const waiting = () => [client, install].flatMap((store) => dueTimers(store, 0).map(({ key }) => key));

@@ -103,7 +103,7 @@ for (const seed of SEEDS) {
     };
 
     const isDrained = () =>
-      [world.bot.owner.directory.install, world.client('acme'), world.client('globex')].every(
+      [world.bot.owner.registry.install, world.client('acme'), world.client('globex')].every(
         ({ db }) => !db.$client.prepare('select 1 from outbox where due_at is not null').get(),
       );
     /** A message that is already on the wire cannot be called back, so a change waits until none is. */

@@ -29,9 +29,9 @@ test('each audience sees its own facts and the wider ones, and each confirmation
     ['C0CONNECT', STAFF, 'shared'],
     [GUEST, GUEST, 'guest shared'],
   ]) {
-    const turn = await world.ask('?', { channel, user });
-    assert.equal(factsIn(turn), facts);
-    assert.doesNotMatch(JSON.stringify(turn.request), /Globex/);
+    const context = await world.ask('?', { channel, user });
+    assert.equal(factsIn(context), facts);
+    assert.doesNotMatch(JSON.stringify(context.request), /Globex/);
   }
 });
 

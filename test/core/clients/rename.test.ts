@@ -15,32 +15,32 @@ for (const when of ['while the bot runs', 'while it is stopped', 'before the upg
   test(`a client renamed ${when} keeps its schedule, card, token, pause, spending and DM choice`, async (t) => {
     const invoice = recording('send_invoice', { policy: 'ask' });
     const { world, slack, add } = await planner(t, { tools: [invoice] });
-    const directory = () => world.bot.owner.directory;
-    const token = directory().tokenOf('acme');
+    const registry = () => world.bot.owner.registry;
+    const token = registry().tokenOf('acme');
     add({ at: new Date(world.clock.now() + HOUR).toISOString() });
     world.script({ calls: [['send_invoice', {}]] });
     slack.mention(STAFF, ACME, 'bill them');
     const card = await world.card('send_invoice');
-    setState(directory().install, `client:slack:${OPERATOR}`, 'acme');
-    setPaused(directory().install, 'acme', true, `slack:${OPERATOR}`);
+    setState(registry().install, `client:slack:${OPERATOR}`, 'acme');
+    setPaused(registry().install, 'acme', true, `slack:${OPERATOR}`);
     if (when.includes('0.1.0')) {
-      setState(directory().install, 'stable-ids', undefined);
+      setState(registry().install, 'stable-ids', undefined);
       for (const name of ['client.id', 'client.created']) fs.rmSync(world.home.path(`clients/acme/${name}`));
     }
 
     if (!when.includes('runs')) await world.stop();
     rename(world, 'acme', 'apex');
     if (!world.bot) await world.start();
-    const { install, settings } = directory();
+    const { install, settings } = registry();
     assert.ok(settings.clients.has('apex'));
     assert.deepEqual([...pauses(install).keys()], ['apex']);
     assert.deepEqual(install.db.$client.prepare('SELECT DISTINCT client FROM spend').pluck().all(), ['apex']);
     assert.equal(getState(install, `client:slack:${OPERATOR}`), 'apex');
     // A new client takes the old name, and nothing else.
     world.home.write('clients/acme/client.yaml', 'name: Another');
-    directory().reload();
-    assert.equal(directory().clientOfToken(token).id, 'apex');
-    assert.equal(directory().clientOfToken(directory().tokenOf('acme')).id, 'acme');
+    registry().reload();
+    assert.equal(registry().clientOfToken(token).id, 'apex');
+    assert.equal(registry().clientOfToken(registry().tokenOf('acme')).id, 'acme');
 
     setPaused(install, 'apex', false, `slack:${OPERATOR}`);
     world.script({ text: 'Billed.' }, { text: 'The report.' });
@@ -54,8 +54,8 @@ for (const when of ['while the bot runs', 'while it is stopped', 'before the upg
 
 test('two clients swap names during a model call, and a copy of one is a client of its own', async (t) => {
   const world = await createWorld(t);
-  const { directory } = world.bot.owner;
-  const tokens = () => ['acme', 'globex'].map((id) => directory.tokenOf(id));
+  const { registry } = world.bot.owner;
+  const tokens = () => ['acme', 'globex'].map((id) => registry.tokenOf(id));
   const before = tokens();
   const { thread } = await world.ask('the launch is in March', { channel: GLOBEX });
   const thinking = gate();
@@ -76,7 +76,7 @@ test('two clients swap names during a model call, and a copy of one is a client 
 
   for (const name of ['client.id', 'client.created'])
     world.home.write(`clients/a/${name}`, world.home.read(`clients/acme/${name}`));
-  directory.reload();
+  registry.reload();
   assert.deepEqual(tokens(), before.reverse());
   assert.equal(world.client('a').stableId, 'a');
   assert.equal(getState(world.client('a'), 'anything'), undefined);

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { checkArguments, USAGE } from '../../../src/core/commands/arguments.ts';
 import { commandMenu, commands } from '../../../src/core/commands/table.ts';
-import { lobbyCommands, withTextCommand } from '../../../src/core/ingress/global-commands.ts';
+import { globalCommands, withTextCommand } from '../../../src/core/ingress/global-commands.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, GLOBEX, LEAD, OPERATOR, STAFF, TG } from '../../support/world.ts';
 
 test('every command says what it takes, and a word too many is refused by name', () => {
-  const names = [...commands.keys(), ...lobbyCommands.keys()].map((name) => name.split(' ')[0]);
+  const names = [...commands.keys(), ...globalCommands.keys()].map((name) => name.split(' ')[0]);
   assert.deepEqual(Object.keys(USAGE).sort(), [...new Set(names)].sort());
   for (const [name, forms] of Object.entries(USAGE)) {
     for (const [verb, usage] of Object.entries(forms).filter(([, one]) => !one.includes('…'))) {

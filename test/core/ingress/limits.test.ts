@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { z } from 'zod';
 import { connectControl } from '../../../src/cli/control.ts';
 import { admit } from '../../../src/core/ingress/admit.ts';
-import { COMMANDS_A_MINUTE, LONGEST_MESSAGE, MOST_WAITING } from '../../../src/core/ingress/rate-limit.ts';
+import { COMMANDS_A_MINUTE, MAX_MESSAGE, MAX_WAITING } from '../../../src/core/ingress/rate-limit.ts';
 import { userText } from '../../../src/core/model/model.ts';
 import { outbox } from '../../../src/core/store/common-schema.ts';
 import { GitHub } from '../../../src/features/github/api.ts';
@@ -36,7 +36,7 @@ test("one person's flood is refused once, and others are still heard", (t) => {
       .all()
       .map(({ post }) => post.text);
 
-  send('U1', { text: 'x'.repeat(LONGEST_MESSAGE + 1) });
+  send('U1', { text: 'x'.repeat(MAX_MESSAGE + 1) });
   assert.equal(count('inbox') + count('history'), 0);
   client.commit(() => {
     for (let i = 0; i < COMMANDS_A_MINUTE + 5; i++) send('U2', { kind: 'command', name: 'help', args: '' });
@@ -45,11 +45,11 @@ test("one person's flood is refused once, and others are still heard", (t) => {
   assert.equal(count('inbox'), COMMANDS_A_MINUTE + 1);
   clock.advance(60_000 - (clock.now() % 60_000));
   client.commit(() => {
-    for (let i = 0; i < MOST_WAITING + 5; i++) send('U1', {});
+    for (let i = 0; i < MAX_WAITING + 5; i++) send('U1', {});
   });
   send('U2', {});
   send('U2', { kind: 'command', name: 'help', args: '' });
-  assert.equal(count('inbox'), COMMANDS_A_MINUTE + 3 + MOST_WAITING);
+  assert.equal(count('inbox'), COMMANDS_A_MINUTE + 3 + MAX_WAITING);
   assert.match(told().join('\n'), /^.*400,000 characters.*\n.*300 commands.*\n2,000 of your messages.*$/);
 });
 
@@ -65,8 +65,8 @@ test('the bot outlives oversized settings, identity files and control requests',
     ['#'.repeat(2 ** 21), 'larger than 1 MB'],
   ]) {
     world.home.write('clients/acme/client.yaml', text);
-    world.bot.owner.directory.reload();
-    assert.match(JSON.stringify(world.bot.owner.directory.source.problems()), new RegExp(complaint));
+    world.bot.owner.registry.reload();
+    assert.match(JSON.stringify(world.bot.owner.registry.source.problems()), new RegExp(complaint));
   }
   await world.stop();
   await world.spawn();

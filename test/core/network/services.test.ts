@@ -5,19 +5,19 @@ import { test } from 'node:test';
 import { Client } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { SettingsSource } from '../../../src/core/config/source.ts';
-import { providerWording } from '../../../src/core/messages/providers.ts';
+import { providerMessages } from '../../../src/core/messages/providers.ts';
 import { download } from '../../../src/core/search/embedding/download.ts';
 import { systemClock } from '../../../src/core/util/clock.ts';
 import { findProgram } from '../../../src/core/util/find-program.ts';
 import { GitHub } from '../../../src/features/github/api.ts';
 import { httpTransport } from '../../../src/features/mcp/http.ts';
 import { logIn } from '../../../src/features/mcp/login.ts';
-import { mcpWording } from '../../../src/features/mcp/messages.ts';
+import { mcpMessages } from '../../../src/features/mcp/messages.ts';
 import { resolveServer } from '../../../src/features/mcp/server.ts';
 import { ProgramTransport } from '../../../src/features/mcp/stdio.ts';
 import { explain } from '../../../src/features/memory-providers/provider.ts';
 import { connectSdk } from '../../../src/features/memory-providers/sdks.ts';
-import { hubWording } from '../../../src/features/skills/hub/messages.ts';
+import { hubMessages } from '../../../src/features/skills/hub/messages.ts';
 import { withShelf } from '../../../src/features/skills/hub/offers.ts';
 import { parseSource } from '../../../src/features/skills/hub/source.ts';
 import { withCause } from '../../../src/models/failures.ts';
@@ -43,7 +43,7 @@ function clientWith(settings, variables = {}): any {
 
 const memory = (kind) => async (url) => {
   const provider = connectSdk(clientWith({}, { KEY: 'k' }), kind, { url, key_variable: 'KEY' } as any, signal);
-  await provider.then((one) => one.check()).catch((error) => assert.fail(explain(error, providerWording.en)));
+  await provider.then((one) => one.check()).catch((error) => assert.fail(explain(error, providerMessages.en)));
 };
 
 const CLIENTS = {
@@ -62,10 +62,10 @@ const CLIENTS = {
       { name: 'some/model', folder: scratch().path('model'), downloadable: true },
       { env: { HF_ENDPOINT }, clock: systemClock, signal, report() {} },
     ),
-  "a skill's archive": (url) => withShelf(parseSource(`${url}/a.zip`, '', hubWording.en), hubWording.en, () => {}),
+  "a skill's archive": (url) => withShelf(parseSource(`${url}/a.zip`, '', hubMessages.en), hubMessages.en, () => {}),
   'an MCP login': (url) =>
     logIn(resolveServer(clientWith({ mcp: { notes: { url } } }), 'notes'), {
-      words: mcpWording.en,
+      words: mcpMessages.en,
       clock: systemClock,
     } as any),
   Mem0: memory('mem0'),
@@ -98,15 +98,15 @@ test("an MCP server's OAuth login and its requests go through the proxy", async 
   const [remote, proxy] = [await startMcp(t), await startProxy(t)];
   proxy.allow(remote.url);
   useProxy(t, { HTTPS_PROXY: proxy.url, ...EVERYTHING });
-  const visit = (address) => {
+  const context = (address) => {
     proxy.allow(new URL(address).searchParams.get('redirect_uri'));
     return fetch(address);
   };
   const owner = clientWith({ mcp: { notes: { url: remote.url } } });
   await logIn(resolveServer(owner, 'notes'), {
-    words: mcpWording.en,
+    words: mcpMessages.en,
     clock: systemClock,
-    show: (address) => setImmediate(() => visit(address).catch(() => {})),
+    show: (address) => setImmediate(() => context(address).catch(() => {})),
     tell: assert.fail,
     pasted: (async function* () {})(),
   });
@@ -142,9 +142,9 @@ test('git asks the proxy, with its login', async (t) => {
   const host = `127.0.0.1:${await unusedPort()}`;
   for (const scheme of ['http', 'socks5']) {
     useProxy(t, { ALL_PROXY: `${scheme}://me:p@ssword@${proxy.host}`, ...EVERYTHING });
-    const source = parseSource(`https://${host}/skills.git`, '', hubWording.en);
+    const source = parseSource(`https://${host}/skills.git`, '', hubMessages.en);
     await assert.rejects(
-      withShelf(source, hubWording.en, () => {}),
+      withShelf(source, hubMessages.en, () => {}),
       /CONNECT|SOCKS|proxy/,
     );
   }

@@ -20,10 +20,7 @@ function jumpable(world) {
 }
 
 async function repaired(world) {
-  await until(
-    'the repair',
-    () => world.log.includes('the clock went back') && !world.bot.owner.directory.clock.setback,
-  );
+  await until('the repair', () => world.log.includes('the clock went back') && !world.bot.owner.registry.clock.setback);
   await world.settle();
 }
 
@@ -47,7 +44,7 @@ for (const restarts of [false, true]) {
     world.script({ calls: [['send_invoice', {}]] });
     slack.mention(STAFF, ACME, 'bill them');
     const card = await world.card('send_invoice');
-    setState(world.bot.owner.directory.install, 'retained:acme', '2000-01-01');
+    setState(world.bot.owner.registry.install, 'retained:acme', '2000-01-01');
 
     await jump(YEARS);
     await world.sees('3000 days ahead');
@@ -56,7 +53,7 @@ for (const restarts of [false, true]) {
     // Time for a night of retention to be ordered, and for a routine pass over Slack.
     world.clock.advance(30 * MINUTE);
     await until('a pass over Slack', () => {
-      return Number(getState(world.bot.owner.directory.install, 'slack:read-until')) > Date.now() + DAY;
+      return Number(getState(world.bot.owner.registry.install, 'slack:read-until')) > Date.now() + DAY;
     });
     await world.settle();
     assert.ok(labels(card).includes('Approve'));
@@ -95,9 +92,9 @@ test('a clock that falls years behind keeps schedules going, and answers nothing
   await world.ask('an old question');
   // As after some weeks: Slack has been read past the question, and the note of having seen it has gone.
   world.clock.advance(DAY);
-  const readUntil = () => Number(getState(world.bot.owner.directory.install, 'slack:read-until'));
+  const readUntil = () => Number(getState(world.bot.owner.registry.install, 'slack:read-until'));
   await until('a pass over Slack', () => readUntil() > Date.now() + HOUR);
-  for (const { db } of [world.client(), world.bot.owner.directory.install]) db.$client.exec('DELETE FROM seen');
+  for (const { db } of [world.client(), world.bot.owner.registry.install]) db.$client.exec('DELETE FROM seen');
   const schedule = add({ cron: '0 * * * *' });
   await world.stop();
 

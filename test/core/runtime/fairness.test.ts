@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Priority } from '../../../src/core/runtime/priority.ts';
 import { Throttle } from '../../../src/core/runtime/throttle.ts';
-import { say, show } from '../../../src/core/store/outbox.ts';
+import { enqueueMessage, show } from '../../../src/core/store/outbox.ts';
 import { awaitingStep, resultKey } from '../../../src/core/store/runs.ts';
 import { HOUR } from '../../../src/core/util/clock.ts';
 import { newId } from '../../../src/core/util/ids.ts';
@@ -56,7 +56,7 @@ test("a reply goes before schedules' results that wait for the same chat", async
   const [client, place] = [world.client(), { channel: `slack:${ACME}` } as const];
   client.commit(() => {
     for (const text of ['result 1', 'result 2']) show(client, resultKey(newId()), place, { text }, 'final');
-    say(client, place, 'reply');
+    enqueueMessage(client, place, 'reply');
   });
   await world.sees('result 2');
   assert.deepEqual(

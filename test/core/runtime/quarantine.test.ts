@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { test } from 'node:test';
 import { CrashJournal } from '../../../src/core/runtime/crash-journal.ts';
 import { outbox, timers } from '../../../src/core/store/common-schema.ts';
-import { say } from '../../../src/core/store/outbox.ts';
+import { enqueueMessage } from '../../../src/core/store/outbox.ts';
 import { openRuns } from '../../../src/core/store/runs.ts';
 import { setTimer } from '../../../src/core/store/timers.ts';
 import { DAY, HOUR } from '../../../src/core/util/clock.ts';
@@ -71,7 +71,7 @@ test('a step, a firing, a timer and a message are set aside too, and each place 
   const keys = client.commit(() => {
     addFiring(client, schedule, { trigger: 'manual' });
     setTimer(client, 'purge', 'test', later);
-    say(client, { channel: `slack:${ACME}` }, 'an unsendable text');
+    enqueueMessage(client, { channel: `slack:${ACME}` }, 'an unsendable text');
     const due = client.db
       .select()
       .from(timers)

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { outbox } from '../../../src/core/store/common-schema.ts';
-import { say, show, withdraw } from '../../../src/core/store/outbox.ts';
+import { enqueueMessage, show, withdraw } from '../../../src/core/store/outbox.ts';
 import { MINUTE } from '../../../src/core/util/clock.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, TG } from '../../support/world.ts';
@@ -17,7 +17,7 @@ async function outboxWorld(t) {
     world,
     slack: world.slack,
     write,
-    post: (...posts) => write(() => posts.map((post) => say(client, HERE, post))),
+    post: (...posts) => write(() => posts.map((post) => enqueueMessage(client, HERE, post))),
     texts: () => world.slack.messages.filter(({ channel }) => channel === ACME).map(({ text }) => text),
     hurry: (what, probe) =>
       until(what, () => {
@@ -107,7 +107,7 @@ test('someone in a Telegram group who has never opened the bot is told how to ge
     description: "Forbidden: bot can't initiate conversation with a user",
   });
   const post = { text: 'Secret', onlyFor: { person: `telegram:${TG.member}` } } as const;
-  write((client) => say(client, { channel: `telegram:${TG.group}` }, post));
+  write((client) => enqueueMessage(client, { channel: `telegram:${TG.group}` }, post));
   await world.sees('Open a chat with me');
   assert.deepEqual(world.shown('Secret'), []);
 });

@@ -97,10 +97,10 @@ test('a row erased while it is being embedded gets no vector', async (t) => {
 });
 
 test('a client whose database was replaced starts afresh', async (t) => {
-  const { client, directory, add, find } = setUp(t);
+  const { client, registry, add, find } = setUp(t);
   for (const text of ['old', 'older']) add(text);
   await find('old');
-  directory.release('acme');
+  registry.release('acme');
   for (const name of ['client.db', 'client.created']) fs.rmSync(`${client.folder}/${name}`);
   add('one');
   assert.deepEqual(await find('one'), ['one']);

@@ -31,7 +31,7 @@ test('no query is a syntax error', async (t) => {
 });
 
 test('audiences, kinds and exclusions apply before the limit, and clients are apart', async (t) => {
-  const { add, find, directory } = setUp(t);
+  const { add, find, registry } = setUp(t);
   const shared = 'The margin, as we told you in a rather long message, is fine';
   const id = add(shared, { audience: 'shared', kind: 'answer' });
   for (let i = 0; i < 30; i++) add('margin');
@@ -40,7 +40,7 @@ test('audiences, kinds and exclusions apply before the limit, and clients are ap
   assert.deepEqual(await find('margin', { kinds: ['answer'], limit: 1 }), [shared]);
   assert.deepEqual(await find('margin', { audiences: ['shared'], excludeIds: [id] }), []);
   assert.deepEqual(await find('margin', { audiences: [] }), []);
-  assert.deepEqual(await find('margin', { from: directory.client('globex') }), []);
+  assert.deepEqual(await find('margin', { from: registry.client('globex') }), []);
 });
 
 test('an answer is found by its question, across tool results but not across places', async (t) => {
@@ -101,10 +101,10 @@ test('a long tool result is searchable to its end, behind what people said', asy
 });
 
 test('indexing wakes no worker, and survives the database being closed', async (t) => {
-  const { client, directory, add, find, search } = setUp(t);
+  const { client, registry, add, find, search } = setUp(t);
   client.commit(() => Array.from({ length: 3000 }, (_, i) => add(`row n${i}`)));
-  directory.onCommit = () => assert.fail('woke the worker');
-  const closing = setInterval(() => directory.release('acme'), 1);
+  registry.onCommit = () => assert.fail('woke the worker');
+  const closing = setInterval(() => registry.release('acme'), 1);
   t.after(() => clearInterval(closing));
   await search.catchUp(client);
   assert.deepEqual(await find('n2999'), ['row n2999']);

@@ -1,4 +1,4 @@
-import { Directory } from '../../../src/core/clients/registry.ts';
+import { ClientRegistry } from '../../../src/core/clients/registry.ts';
 import { Search } from '../../../src/core/search/search.ts';
 import { addHistory } from '../../../src/core/store/history.ts';
 import { createLog } from '../../../src/core/util/log.ts';
@@ -15,8 +15,8 @@ export function setUp(t, env: any = { STEWARD_EMBEDDINGS: 'off' }) {
     'clients/globex/client.yaml': 'timezone: UTC\n',
   });
   const clock = testClock(NOW);
-  const directory = new Directory(home.dir, {}, clock, []);
-  const client = directory.client('acme');
+  const registry = new ClientRegistry(home.dir, {}, clock, []);
+  const client = registry.client('acme');
   const progress = [];
   const searches = [];
   const open = (variables = env) => {
@@ -27,7 +27,7 @@ export function setUp(t, env: any = { STEWARD_EMBEDDINGS: 'off' }) {
   const search = open();
   t.after(async () => {
     for (const each of searches) await each.close();
-    directory.close();
+    registry.close();
   });
   let threads = 0;
   /** Adds a row, by default in a thread of its own, and returns its id. */
@@ -41,7 +41,7 @@ export function setUp(t, env: any = { STEWARD_EMBEDDINGS: 'off' }) {
   const find = async (query, { using = search, from = client, ...options }: any = {}) =>
     (await using.find(from, query, { audiences: ['team', 'shared'], limit: 10, ...options })).map(({ text }) => text);
   const count = (table) => (client.db.$client.prepare(`SELECT count(*) AS n FROM ${table}`).get() as any).n;
-  return { home, clock, directory, client, search, open, progress, add, find, count };
+  return { home, clock, registry, client, search, open, progress, add, find, count };
 }
 
 export const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import Sqlite from 'better-sqlite3';
 import { HOUR } from '../../../src/core/util/clock.ts';
 import { backUp } from '../../../src/features/backup/backup.ts';
-import { keepingWording } from '../../../src/features/backup/messages.ts';
+import { backupMessages } from '../../../src/features/backup/messages.ts';
 import { copyBuild } from '../../faults/built.ts';
 import { spoilHeader } from '../../faults/spoil.ts';
 import { command } from '../../features/memory/chat.ts';
@@ -112,7 +112,7 @@ test("a damaged client's neighbours keep their review channel and their Telegram
   world.telegram.mention(operator, group, 'hello');
   await world.sees('Globex goes on.');
   assert.match(world.home.read('clients/acme/client.yaml'), /telegram:-100777/);
-  assert.deepEqual(world.bot.owner.directory.library.scheduled(), []);
+  assert.deepEqual(world.bot.owner.registry.library.scheduled(), []);
 });
 
 test('a client that starts again with no backup answers what was held, and repeats nothing', async (t) => {
@@ -197,7 +197,7 @@ test('an emptied steward.db stops the start, is told once, and is restored alone
   const world = await createWorld(t);
   const { home, env } = world;
   const backup = scratch().path('home.tar.gz');
-  await backUp(home.dir, backup, world.clock.now(), keepingWording.en);
+  await backUp(home.dir, backup, world.clock.now(), backupMessages.en);
   const { thread } = await world.ask('the launch is in March');
   await world.stop();
   fs.truncateSync(home.path('steward.db'));

@@ -140,8 +140,8 @@ test('through the bot: cards show the resolved channel, the zone and no unused a
   assert.match(results()[0], /not one of this client's channels: .*slack:C0ACME/);
   assert.match(await approve(STAFF, send('group')), new RegExp(`"channel": "telegram:${TG.group}"`));
 
-  const wish = { name: 'kettle', prompt: 'Boil', at: '2099-07-01T09:00', timezone: 'Asia/Tokyo', channel: ACME };
-  const made = await approve(STAFF, use('create_schedule', { ...wish, cron: null, every_minutes: 0, skills: [] }));
+  const input = { name: 'kettle', prompt: 'Boil', at: '2099-07-01T09:00', timezone: 'Asia/Tokyo', channel: ACME };
+  const made = await approve(STAFF, use('create_schedule', { ...input, cron: null, every_minutes: 0, skills: [] }));
   assert.doesNotMatch(made, /cron|every_minutes/);
   assert.deepEqual(results(), ['Scheduled, in the zone Asia/Tokyo. Next: 2099-07-01 09:00.']);
 

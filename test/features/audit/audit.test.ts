@@ -87,7 +87,7 @@ test('steward audit finds a secret in any file of the prompt, and an edit that d
 test('the records show untried schedules, waiting cards and skills, and failures', async (t) => {
   const files = { 'clients/acme/workspace/old.md': 'old', 'clients/globex/client.db': 'not a database, by any means' };
   const { world, add, command } = await planner(t, { files, settings: { trials: {} } });
-  const { directory } = world.bot.owner;
+  const { registry } = world.bot.owner;
   const id = add({ cron: '0 9 29 2 *' }).id.slice(0, 6);
   for (const text of ['one', 'two', 'three']) {
     world.script({ status: 400 });
@@ -98,7 +98,7 @@ test('the records show untried schedules, waiting cards and skills, and failures
   world.script({ calls: [['delete_file', { path: 'old.md' }]] });
   world.slack.mention(STAFF, ACME, 'delete it');
   await world.card('old.md');
-  assert.deepEqual(codes(await audit(directory, 'acme')), [`untried acme/${id}`, 'failedRuns acme']);
+  assert.deepEqual(codes(await audit(registry, 'acme')), [`untried acme/${id}`, 'failedRuns acme']);
 
   world.script({ text: 'A dry report' });
   await command(`schedules dry-run ${id}`);
@@ -110,7 +110,7 @@ test('the records show untried schedules, waiting cards and skills, and failures
     .db.insert(skillCandidates)
     .values({ ...candidate, trigger: '', checks: {}, at: world.clock.now() - 4 * DAY })
     .run();
-  const later = codes(await audit(directory));
+  const later = codes(await audit(registry));
   for (const found of ['waitingSkill tides', 'waitingCards acme', 'unreadable globex'])
     assert.ok(later.includes(found), `${later}`);
   assert.ok(!later.some((found) => found.startsWith('untried')));
@@ -121,7 +121,7 @@ test('the weekly report goes to operators once, only when needed, and across res
     Array.from({ length: 30 }, (_, n) => [`clients/c${n}/client.yaml`, `name: Firm ${n}\n`]),
   );
   const world = await createWorld(t, { files: many, settings: { weekly_report: true, review_channel: 'slack:C0OPS' } });
-  const next = () => getState(world.bot.owner.directory.install, 'weekly-report');
+  const next = () => getState(world.bot.owner.registry.install, 'weekly-report');
   const first = await until('the first date', next);
   world.clock.advance(7 * DAY + HOUR);
   const second = await until('a quiet week', () => next() !== first && next());
@@ -134,26 +134,26 @@ test('the weekly report goes to operators once, only when needed, and across res
   await world.start();
   assert.equal(next(), second);
   // A stop in the middle of the audit leaves the report due. Until then, the event loop keeps turning.
-  const { directory } = world.bot.owner;
+  const { registry } = world.bot.owner;
   const stopping = new AbortController();
   let turns = 0;
-  const turn = () => (++turns < 30 ? setImmediate(turn) : stopping.abort());
-  turn();
-  await assert.rejects(audit(directory, undefined, stopping.signal), { name: 'AbortError' });
+  const context = () => (++turns < 30 ? setImmediate(context) : stopping.abort());
+  context();
+  await assert.rejects(audit(registry, undefined, stopping.signal), { name: 'AbortError' });
   await world.stop();
 
   world.clock.advance(30 * DAY);
   await world.start();
-  await reportIfDue(world.bot.owner.directory, stopping.signal);
+  await reportIfDue(world.bot.owner.registry, stopping.signal);
   const open = new AbortController().signal;
-  await Promise.all([1, 2].map(() => reportIfDue(world.bot.owner.directory, open)));
+  await Promise.all([1, 2].map(() => reportIfDue(world.bot.owner.registry, open)));
   const report = await world.sees('Weekly report');
   assert.match(report.text, /31 things to act on.*lost.*And 23 more/s);
   assert.doesNotMatch(report.text, /Confidential/);
   assert.equal(report.channel, OPERATOR.replace('U', 'D'));
   await world.stop();
   await world.start();
-  await reportIfDue(world.bot.owner.directory, open);
+  await reportIfDue(world.bot.owner.registry, open);
   await world.settle();
   assert.equal(world.shown('Weekly report').length, 1);
 });

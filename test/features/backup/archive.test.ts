@@ -10,7 +10,7 @@ import { tryLock } from '../../../src/core/store/lock.ts';
 import { migrationCopies } from '../../../src/core/store/migrations.ts';
 import { systemClock } from '../../../src/core/util/clock.ts';
 import { backUp } from '../../../src/features/backup/backup.ts';
-import { packClient, unpackClient } from '../../../src/features/backup/export-client.ts';
+import { exportClient, unpackClient } from '../../../src/features/backup/export-client.ts';
 import { newLabel } from '../../../src/features/backup/format.ts';
 import { restore } from '../../../src/features/backup/restore.ts';
 import { refuseUnfitHome } from '../../../src/features/backup/startup.ts';
@@ -62,10 +62,10 @@ test('odd names, links and modes come back, and what is left out does not', asyn
 test('files that grow, shrink and vanish meanwhile leave a sound archive', async () => {
   const home = scratch(Object.fromEntries([...Array(100).keys()].map((n) => [`${WORK}/${n}`, 'x'])));
   const out = scratch();
-  let turn = 0;
+  let context = 0;
   const churn = setInterval(() => {
-    fs.rmSync(home.path(`${WORK}/${99 - (turn++ % 100)}`), { force: true });
-    home.write(`${WORK}/0-log`, Buffer.alloc(turn % 2 ? 3e6 : 1.5e6, 'y'));
+    fs.rmSync(home.path(`${WORK}/${99 - (context++ % 100)}`), { force: true });
+    home.write(`${WORK}/0-log`, Buffer.alloc(context % 2 ? 3e6 : 1.5e6, 'y'));
   }, 1);
   await save(home, out.path('a.tgz')).finally(() => clearInterval(churn));
   await bring(out.path('a.tgz'), out.path('home'));
@@ -104,7 +104,7 @@ test('a cut, altered, foreign or newer archive is refused, as is a home in use o
     await refused(undefined, /newer Steward/);
   }
   fs.rmSync(out.path('bad'));
-  await packClient({ id: 'acme', folder: home.path('clients/acme') }, out.path('bad'));
+  await exportClient({ id: 'acme', folder: home.path('clients/acme') }, out.path('bad'));
   await refused(undefined, /steward client import/);
 
   const before = treeOf(home.dir);
@@ -121,8 +121,8 @@ test('a cut, altered, foreign or newer archive is refused, as is a home in use o
 test('a client is packed with or without its secrets, and unpacked whole or not at all', async () => {
   const from = scratch({ 'voice.md': 'calm', '.env': 'A=1', 'mcp/a.login.json': '{}', 'browser/team/Cookies': 'c' });
   const [client, out] = [{ id: 'acme', folder: from.dir }, scratch()];
-  await packClient(client, out.path('all'), { secrets: true });
-  await packClient(client, out.path('plain'));
+  await exportClient(client, out.path('all'), { secrets: true });
+  await exportClient(client, out.path('plain'));
   assert.equal((await unpackClient(out.path('all'), out.path('a'))).id, 'acme');
   assert.deepEqual(treeOf(out.path('a')), treeOf(from.dir));
   await unpackClient(out.path('plain'), out.path('b'));

@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { answerRequest } from '../../../src/cli/owner.ts';
 import { emptyLog, SqliteStore } from '../../../src/core/store/database.ts';
-import { say as post } from '../../../src/core/store/outbox.ts';
+import { enqueueMessage as post } from '../../../src/core/store/outbox.ts';
 import { DAY, HOUR, MINUTE, systemClock } from '../../../src/core/util/clock.ts';
 import { createLog } from '../../../src/core/util/log.ts';
 import { backUp } from '../../../src/features/backup/backup.ts';
-import { KeepingChores } from '../../../src/features/backup/jobs.ts';
+import { BackupJobs } from '../../../src/features/backup/jobs.ts';
 import { readArchive } from '../../../src/features/backup/read.ts';
 import { restore } from '../../../src/features/backup/restore.ts';
 import { archiveName, freeBytes, rotate } from '../../../src/features/backup/rotate.ts';
@@ -83,7 +83,7 @@ test('a restored home looks at every client, and asks before it repeats what the
   slack.mention(STAFF, ACME, 'post it');
   await asked.passed;
   // As if steward.db had been copied just before the client had any work.
-  world.bot.owner.directory.install.db.$client.exec('DELETE FROM due');
+  world.bot.owner.registry.install.db.$client.exec('DELETE FROM due');
   await backUp(world.home.dir, file, world.clock.now(), say);
   thinking.open();
   await world.sees('OK');
@@ -148,25 +148,25 @@ test('scheduled backups keep a number, and a failure is told once a day', async 
 
   fs.rmSync(out.path('kept'), { recursive: true });
   out.write('kept', 'a file in the way');
-  const { directory } = world.bot.owner;
+  const { registry } = world.bot.owner;
   world.clock.advance(HOUR);
   const notice = await until('the notice', () => world.shown('scheduled backup failed')[0]);
   assert.match(notice.text, /kept/);
   assert.ok(notice.channel.includes(OPERATOR.slice(1)));
-  await new KeepingChores(directory, createLog('silent')).tend();
+  await new BackupJobs(registry, createLog('silent')).tend();
   await world.settle();
   assert.equal(world.shown('scheduled backup failed').length, 1);
 
-  const reader = new (directory.install.db.$client.constructor as any)(world.home.path('steward.db'));
+  const reader = new (registry.install.db.$client.constructor as any)(world.home.path('steward.db'));
   reader.exec('BEGIN; SELECT * FROM state');
-  assert.throws(() => emptyLog(directory.install), /being read/);
+  assert.throws(() => emptyLog(registry.install), /being read/);
   reader.close();
-  emptyLog(directory.install);
+  emptyLog(registry.install);
 });
 
 test('with no setting, a home is backed up from its second hour, and leaves room on the disk', async (t) => {
   const world = await createWorld(t, { settings: { backups: undefined } });
-  const chores = new KeepingChores(world.bot.owner.directory, createLog('silent'));
+  const chores = new BackupJobs(world.bot.owner.registry, createLog('silent'));
   await chores.tend();
   assert.ok(!world.home.exists('backups'));
   world.clock.advance(HOUR);

@@ -29,7 +29,7 @@ test('a client is exported, erased in mid-work and imported again, with and with
   await world.ask('in private', { channel: LEAD });
   await world.ask('ours stays', { channel: GLOBEX });
   assert.equal((await cli(home.dir, 'client', 'export', 'Acme', file)).status, 0);
-  const install = owner.directory.install.db.$client;
+  const install = owner.registry.install.db.$client;
   fs.mkdirSync(home.path('backups'));
   install.prepare('VACUUM INTO ?').run(home.path('backups/before-migration-0001.db'));
   const spent = () => install.prepare('SELECT round(total(usd), 9) FROM spend').pluck().get();
@@ -84,7 +84,7 @@ test('retention drops what is old by night, and spares open work, memory and oth
     world.telegram.dm(TG.member, text);
     await world.sees(`Re: ${text}`);
   };
-  const { install } = world.bot.owner.directory;
+  const { install } = world.bot.owner.registry;
   const passNight = async (days) => {
     const last = getState(install, 'retained:acme');
     world.clock.advance(days * DAY + MINUTE);
@@ -134,13 +134,13 @@ test("erasing a client ends its MCP server and its pause, and no other's", async
   const { owner } = world.bot;
   const pids: any = {};
   for (const client of ['acme', 'globex']) {
-    await owner.kitFor(world.client(client)).toolbox.all(world.client(client));
+    await owner.contextFor(world.client(client)).toolbox.all(world.client(client));
     pids[client] = /start (\S+)/.exec(world.home.read(`clients/${client}/mcp/crm/record`))[1];
     await answerRequest(owner, 'pause', { client, paused: true });
   }
   await answerRequest(owner, 'eraseClient', { id: 'acme' });
   assert.deepEqual([running(pids.acme), running(pids.globex)], [false, true]);
-  assert.deepEqual([...pauses(owner.directory.install).keys()], ['globex']);
+  assert.deepEqual([...pauses(owner.registry.install).keys()], ['globex']);
   await world.stop();
   assert.deepEqual(holding(world.home.dir, /acme/i), []);
 });

@@ -2,10 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { keepingWording } from '../../../src/features/backup/messages.ts';
+import { backupMessages } from '../../../src/features/backup/messages.ts';
 import { MAIN } from '../../support/cli.ts';
 
-export const say = keepingWording.en;
+export const say = backupMessages.en;
 
 /** The CLI on that home. */
 export async function cli(home, ...args) {

@@ -5,7 +5,7 @@ import { ACME, createWorld, GLOBEX, LEAD, resultsIn, SHARED, STAFF, TG } from '.
 
 const use = (name, input) => ({ calls: [['use_tool', { name, input }]] });
 
-test("a rare tool is found by search, and its own policy holds: a message goes to the client's channels after approval", async (t) => {
+test("a deferred tool is found by search, and its own policy holds: a message goes to the client's channels after approval", async (t) => {
   const world = await createWorld(t);
   world.script(
     { calls: [['find_tool', { query: 'post to another channel' }]] },

@@ -137,7 +137,7 @@ test('what was erased, or said under another client, is not read back from Slack
 
   await answerRequest(world.bot.owner, 'eraseClient', { id: 'acme' });
   world.home.write('clients/globex/client.yaml', JSON.stringify({ name: 'Globex', channels: [`slack:${ACME}`] }));
-  world.bot.owner.directory.reload();
+  world.bot.owner.registry.reload();
   await read(world, [{ thread }], { thread });
   assert.doesNotMatch(JSON.stringify(world.requests().at(-1).messages), /Plans|zanzibar/i);
 });
@@ -150,7 +150,7 @@ test('Slack is not read for a channel that is new to the client, nor for what re
   world.home.write('clients/globex/client.yaml', JSON.stringify({ name: 'Globex' }));
   const channels = [`slack:${ACME}`, `slack:${GLOBEX}`];
   world.home.write('clients/acme/client.yaml', JSON.stringify({ name: 'Acme', channels }));
-  world.bot.owner.directory.reload();
+  world.bot.owner.registry.reload();
   const [moved] = await read(world, [{ channel: GLOBEX, thread: theirs.ts }]);
   assert.match(moved, /1 earlier message\(s\) of this thread cannot be read/);
 
@@ -172,11 +172,11 @@ test('a channel that comes back to a client brings nothing from its time with an
         `clients/${name}/client.yaml`,
         JSON.stringify({ name, channels: ids.map((id) => `slack:${id}`) }),
       );
-    const { directory } = world.bot.owner;
-    directory.reload();
+    const { registry } = world.bot.owner;
+    registry.reload();
     await until('the change to be noticed', () => {
       world.clock.advance(SECOND);
-      return getState(directory.install, 'people:acme')?.includes(GLOBEX) === acme.includes(GLOBEX);
+      return getState(registry.install, 'people:acme')?.includes(GLOBEX) === acme.includes(GLOBEX);
     });
   };
   await map([ACME, GLOBEX], []);

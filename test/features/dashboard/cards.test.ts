@@ -116,7 +116,7 @@ test('a version that does worse is rolled back from its card, and paging reaches
       }
     });
   }
-  await weighSkill(world.bot.owner.directory, client, 'tides');
+  await weighSkill(world.bot.owner.registry, client, 'tides');
   const lead = await signIn(await linkFor(world, LEAD));
   await press(lead, 'Roll back');
   assert.match(world.home.read(file), /It is done/);

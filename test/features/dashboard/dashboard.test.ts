@@ -76,7 +76,7 @@ test('a decision needs the form, the card that was read, and the role as it is n
   assert.match(await reply(operator, other), /already settled/);
 
   world.home.write('clients/acme/client.yaml', 'name: Acme\n');
-  world.bot.owner.directory.reload();
+  world.bot.owner.registry.reload();
   assert.equal((await lead.post('decide', own)).status, 401);
 });
 

@@ -103,7 +103,7 @@ test('!files lists and restores versions within their audience, and they expire 
   slack.press(GUEST, list, 'Restore 1');
   await world.sees('not kept here');
 
-  const { install } = world.bot.owner.directory;
+  const { install } = world.bot.owner.registry;
   world.clock.advance(MINUTE);
   await until('a first night', () => getState(install, 'retained:acme'));
   world.clock.advance(46 * DAY);

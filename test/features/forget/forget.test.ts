@@ -178,7 +178,7 @@ test('a member cannot confirm more than the card showed, nor once they are off t
   const card = await command(world, '!forget tapir 7');
   const settings = JSON.parse(world.home.read('clients/acme/client.yaml'));
   world.home.write('clients/acme/client.yaml', JSON.stringify({ ...settings, guests: [`slack:${STAFF}`] }));
-  world.bot.owner.directory.reload();
+  world.bot.owner.registry.reload();
   world.slack.press(STAFF, card, 'Erase');
   await world.sees('no longer on the team');
   assert.equal(world.home.read(MEMORY).match(/Tapir/g).length, 51);

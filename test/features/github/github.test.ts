@@ -53,8 +53,8 @@ async function setUp(t, repositories, { acme = {}, ownToken = false, shared = fa
     const before = latest()?.id;
     return posted(act, () => latest()?.id !== before && latest().endedAt);
   }
-  async function create(wish = {}) {
-    world.script({ calls: [['create_schedule', { ...WISH, ...wish }]] }, { text: 'It is set up.' });
+  async function create(input = {}) {
+    world.script({ calls: [['create_schedule', { ...WISH, ...input }]] }, { text: 'It is set up.' });
     slack.mention(STAFF, ACME, 'Tell me regularly what happened on GitHub');
     const card = await world.card('create_schedule');
     const { text } = card;
@@ -359,8 +359,8 @@ test("GitHub is the team's until the client opts in, and no token reaches what i
   assert.match(await digest(SHARED), /github\.shared: true/);
   assert.match(await fire(), /github\.shared: true/);
   assert.equal(latest().state, 'failed');
-  const wish = { ...WISH, name: 'Other', channel: `slack:${SHARED}` };
-  assert.match((await result(ACME, { calls: [['create_schedule', wish]] })).text, /github\.shared: true/);
+  const input = { ...WISH, name: 'Other', channel: `slack:${SHARED}` };
+  assert.match((await result(ACME, { calls: [['create_schedule', input]] })).text, /github\.shared: true/);
 
   configure({});
   assert.match((await result(ACME, list)).text, /github\.repositories in clients\/acme/);

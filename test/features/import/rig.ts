@@ -57,7 +57,7 @@ export function destination(t, files = {}) {
   });
   const owner = openOwner(home.dir, { STEWARD_EMBEDDINGS: 'off' });
   t.after(owner.close);
-  const client = owner.directory.client('acme');
+  const client = owner.registry.client('acme');
   return {
     home,
     client,

@@ -215,10 +215,10 @@ test('the CLI evolves and exports with no bot running', async (t) => {
 test('on a schedule it needs approval, and speaks only when it stages something', async (t) => {
   const rig = await evolutionRig(t);
   const { world } = rig;
-  const wish = { name: 'Improve', prompt: 'Evolve it.', every_minutes: 1440, evolve_skill: NAME };
+  const input = { name: 'Improve', prompt: 'Evolve it.', every_minutes: 1440, evolve_skill: NAME };
   rig.main = (request) => {
     if (!textIn(request).includes('every day')) return followSkill(request);
-    return resultsIn(request).length ? { text: 'Made.' } : { calls: [['create_schedule', wish]] };
+    return resultsIn(request).length ? { text: 'Made.' } : { calls: [['create_schedule', input]] };
   };
   world.slack.mention(STAFF, ACME, 'improve it every day');
   world.slack.press(LEAD, await world.card(`Each run evolves ${NAME}`), 'Approve');

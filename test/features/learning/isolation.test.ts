@@ -38,7 +38,7 @@ test('a trial in which the model calls every tool changes no file, remembers not
     .filter(({ name }) => name !== 'use_tool')
     .map((tool) => {
       const input = sampleOf(specOf(tool).schema, known);
-      return tool.rare ? ['use_tool', { name: tool.name, input }] : [tool.name, input];
+      return tool.deferred ? ['use_tool', { name: tool.name, input }] : [tool.name, input];
     });
   // A recording of some other call makes a tool usable that this install lacks.
   const recording = tools.map(({ name }) => ({ tool: name, input: { other: 1 }, result: 'Other.' }));
@@ -60,7 +60,7 @@ test('a trial in which the model calls every tool changes no file, remembers not
       .readdirSync(world.home.dir, { recursive: true, encoding: 'utf8' })
       .filter((name) => !/\.db|\.lock|\.sock/.test(name))
       .map((name) => [name, fs.statSync(world.home.path(name)).isFile() && world.home.read(name)]),
-    rows: [world.client(), world.bot.owner.directory.install].flatMap(({ db: { $client: sqlite } }) =>
+    rows: [world.client(), world.bot.owner.registry.install].flatMap(({ db: { $client: sqlite } }) =>
       sqlite
         .prepare("select name from sqlite_master where type = 'table'")
         .all()
@@ -114,7 +114,7 @@ test("another client's and a DM's cases are counts on every copy of a card, and 
   assert.doesNotMatch(JSON.stringify(world.model.requests), /staplers/);
   assert.deepEqual(filesWith(world, 'wombats', 'clients/acme'), []);
   assert.deepEqual(filesWith(world, 'wombats', 'skills'), []);
-  const stored = world.bot.owner.directory.install.db.$client.prepare('select * from skill_candidates').all();
+  const stored = world.bot.owner.registry.install.db.$client.prepare('select * from skill_candidates').all();
   assert.doesNotMatch(JSON.stringify(stored), /wombats|ocelots/);
 });
 

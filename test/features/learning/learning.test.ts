@@ -38,7 +38,7 @@ test('a checkpoint holds up no reply, drops a passing failure, and pushes one ca
   world.slack.press(OPERATOR, card, 'Defer');
   await world.sees('Deferred');
   aside.checkpoint = found({ skill: draft('weekly-report', 'Sum all the rows.') });
-  for (let turn = 0; turn < 3; turn++) await world.ask('A little more.', { thread, steps: work(4) });
+  for (let context = 0; context < 3; context++) await world.ask('A little more.', { thread, steps: work(4) });
   await pass(world, MINUTE);
   await world.settle();
   assert.equal(aside.asked.checkpoint.length, 3, 'the fifteenth call');

@@ -7,7 +7,7 @@ import { feedback, runs, usage } from '../../../src/core/store/client-schema.ts'
 import { createConversation, getConversation } from '../../../src/core/store/conversations.ts';
 import { MINUTE } from '../../../src/core/util/clock.ts';
 import { newId } from '../../../src/core/util/ids.ts';
-import { wasFaulted } from '../../../src/features/learning/negative-feedback.ts';
+import { gotNegativeFeedback } from '../../../src/features/learning/negative-feedback.ts';
 import { noteSkills } from '../../../src/features/learning/outcomes/record.ts';
 import { weighSkill } from '../../../src/features/learning/outcomes/regression.ts';
 import { chanceOf, worseIn } from '../../../src/features/learning/outcomes/stats.ts';
@@ -68,7 +68,7 @@ async function setUp(t, { files = {}, ...options }: any = {}) {
         }
       });
     },
-    weigh: () => weighSkill(world.bot.owner.directory, world.client(), NAME),
+    weigh: () => weighSkill(world.bot.owner.registry, world.client(), NAME),
   };
 }
 
@@ -193,11 +193,11 @@ test('a faulted answer sets no standard, and a correction counts against the tas
   await world.settle();
   const client = world.client();
   const checks = () => clientCases(client, NAME).cases.map((one) => one.case.checks);
-  const talk = { client, conversation: getConversation(client, client.db.select().from(runs).get().conversation) };
-  assert.deepEqual([checks(), wasFaulted(talk, table)], [[{ contains: ['Region', 'Sales'] }], false]);
+  const context = { client, conversation: getConversation(client, client.db.select().from(runs).get().conversation) };
+  assert.deepEqual([checks(), gotNegativeFeedback(context, table)], [[{ contains: ['Region', 'Sales'] }], false]);
   slack.react(STAFF, reply, '-1');
   await votes(0, 1);
-  assert.deepEqual([checks(), wasFaulted(talk, table)], [[undefined], true]);
+  assert.deepEqual([checks(), gotNegativeFeedback(context, table)], [[undefined], true]);
 
   const corrections = [{ quote: 'it lacks Margin', contains: ['Margin'] }];
   helper.checkpoint = json({ done: 'Work.', worked: 'All.', failed: 'Nothing.', has_facts: false, corrections });

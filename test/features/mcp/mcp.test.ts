@@ -16,7 +16,7 @@ import { MINUTE, SECOND } from '../../../src/core/util/clock.ts';
 import { createLog } from '../../../src/core/util/log.ts';
 import { cleanSchema, toolName } from '../../../src/features/mcp/listing.ts';
 import { logIn } from '../../../src/features/mcp/login.ts';
-import { mcpWording } from '../../../src/features/mcp/messages.ts';
+import { mcpMessages } from '../../../src/features/mcp/messages.ts';
 import { resolveServer } from '../../../src/features/mcp/server.ts';
 import { mcpFamily } from '../../../src/features/mcp/tools.ts';
 import { startMcp } from '../../fakes/mcp-http.ts';
@@ -136,7 +136,7 @@ test('the reference server: filters, hints, each kind of result, and what it see
   assert.ok(listed.every(({ name }) => /^mcp_all_(echo|get-(?!sum))/.test(name)));
   assert.ok(
     listed.every(
-      (one) => one.policy === 'ask' && one.effect === 'once' && one.teamOnly && one.rare && !one.schema.$schema,
+      (one) => one.policy === 'ask' && one.effect === 'once' && one.teamOnly && one.deferred && !one.schema.$schema,
     ),
   );
   assert.deepEqual(await call('all_echo', { message: '你好' }), { text: 'Echo: 你好', untrusted: true });
@@ -305,11 +305,11 @@ test('OAuth: a configured client, the loopback redirect, a refusal, and a spent 
   const remote = await startMcp(t, { registers: false });
   remote.clients.set('ours', undefined);
   const { clock, client, call, finding, configure } = setUp(t, { n: { url: remote.url } });
-  const attempt = (visit) =>
+  const attempt = (context) =>
     logIn(resolveServer(client(), 'n'), {
-      words: mcpWording.en,
+      words: mcpMessages.en,
       clock,
-      show: (address) => setImmediate(() => visit(address).catch(() => {})),
+      show: (address) => setImmediate(() => context(address).catch(() => {})),
       tell: assert.fail,
       pasted: (async function* () {})(),
     });

@@ -117,13 +117,13 @@ for (const kind of ['mem0', 'honcho', 'letta'])
     assert.equal(fake.holding('leaving').length, 1);
 
     fake.state = 'down';
-    const { directory } = world.bot.owner;
-    await assert.rejects(eraseClient(directory, 'acme', true), /still holds this client's memory: HTTP 503.*--force/s);
-    assert.match((await eraseClient(directory, 'globex', true, true)).join(), /It is under: steward-globex-team-/);
+    const { registry } = world.bot.owner;
+    await assert.rejects(eraseClient(registry, 'acme', true), /still holds this client's memory: HTTP 503.*--force/s);
+    assert.match((await eraseClient(registry, 'globex', true, true)).join(), /It is under: steward-globex-team-/);
     // Now, since a retry that is on its way may delete Globex's once the provider is up.
     assert.deepEqual(new Set(fake.memories.map(({ key }) => key)), new Set(KEYS));
     fake.state = 'up';
-    await eraseClient(directory, 'acme', true);
+    await eraseClient(registry, 'acme', true);
     assert.ok(fake.memories.every(({ key }) => key !== KEYS[0]));
     await world.settle();
     assert.equal(fs.existsSync(world.home.path('clients/acme')), false);

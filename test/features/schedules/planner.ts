@@ -37,7 +37,7 @@ export async function planner(t, options = {}) {
     row: ({ id }) => getSchedule(world.client(), id),
     reaches: (schedule, ...wanted) => until(`${wanted}`, () => `${states(schedule)}` === `${wanted}`),
     /** `place` is a Slack channel, or a person for their DM. */
-    add(wish, place = ACME, owner = LEAD) {
+    add(input, place = ACME, owner = LEAD) {
       const client = world.client();
       const channel = `slack:${place}`;
       const here: any = {
@@ -46,7 +46,7 @@ export async function planner(t, options = {}) {
         clientFacing: false,
       };
       const by: any = { id: `slack:${owner}`, name: owner, outsider: false };
-      const plan = newPlan(client, here, by, { name: 'report', prompt: 'Write the report.', ...wish });
+      const plan = newPlan(client, here, by, { name: 'report', prompt: 'Write the report.', ...input });
       return client.commit(() => createSchedule(client, plan));
     },
     async command(text, user = LEAD, channel = ACME) {

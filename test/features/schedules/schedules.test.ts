@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
-import { Directory } from '../../../src/core/clients/registry.ts';
+import { ClientRegistry } from '../../../src/core/clients/registry.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../src/core/util/clock.ts';
 import { fireIfDue } from '../../../src/features/schedules/calendar.ts';
 import { MAIN } from '../../support/cli.ts';
@@ -83,10 +83,10 @@ test('one run for each due time: a slow run, a second wake-up, a restart and a l
   // The process ends between noting a due time and starting its run.
   await world.stop();
   world.clock.advance(5 * MINUTE);
-  const directory = new Directory(world.home.dir, {}, world.clock, []);
-  const client = directory.client('acme');
+  const registry = new ClientRegistry(world.home.dir, {}, world.clock, []);
+  const client = registry.client('acme');
   client.commit(() => fireIfDue(client, often.id, 0));
-  directory.close();
+  registry.close();
   world.clock.advance(2 * HOUR);
   await world.start();
   await reaches(often, 'delivered late', 'delivered late', 'skipped late');

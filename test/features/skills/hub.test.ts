@@ -8,7 +8,7 @@ import { crc32, deflateRawSync, gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { TERMINAL } from '../../../src/core/util/ids.ts';
 import { runSkills } from '../../../src/features/skills/commands/run.ts';
-import { hubWording } from '../../../src/features/skills/hub/messages.ts';
+import { hubMessages } from '../../../src/features/skills/hub/messages.ts';
 import { withShelf } from '../../../src/features/skills/hub/offers.ts';
 import { scan } from '../../../src/features/skills/hub/scan.ts';
 import { parseSource } from '../../../src/features/skills/hub/source.ts';
@@ -18,7 +18,7 @@ import { scratch } from '../../support/scratch.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, LEAD, OPERATOR, STAFF } from '../../support/world.ts';
 
-const words = hubWording.en;
+const words = hubMessages.en;
 const skill = (name, body = `Steps for ${name}.`) =>
   `---\nname: ${name}\ndescription: All about ${name}.\n---\n\n${body}\n`;
 
@@ -247,7 +247,13 @@ test('sources, roles and libraries', async (t) => {
   const { library } = world.client();
   const run = (args, id = TERMINAL, libraries = [library, library.parent], cwd = undefined) =>
     runSkills(
-      { ...world.bot.owner.kitFor(world.client()), by: { id, name: 'T', outsider: false }, libraries, places: [], cwd },
+      {
+        ...world.bot.owner.contextFor(world.client()),
+        by: { id, name: 'T', outsider: false },
+        libraries,
+        places: [],
+        cwd,
+      },
       args,
     );
   const staged = (one) =>

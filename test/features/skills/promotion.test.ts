@@ -142,7 +142,7 @@ test('a promotion cut short at any write ends with one whole version live and th
         assert.equal(error.message, 'the power failed');
       }
       t.mock.restoreAll();
-      recoverLibraries(world.bot.owner.directory, { error: assert.fail } as any);
+      recoverLibraries(world.bot.owner.registry, { error: assert.fail } as any);
 
       for (const [file, text] of Object.entries(filesOf(name, 'New.')))
         assert.equal(home.read(`${root}/systems/${name}/${file}`), text);

@@ -24,7 +24,7 @@ export async function createShelf(t, options: any = {}) {
     run: (args, person = OPERATOR, more = {}) =>
       runSkills(
         {
-          ...world.bot.owner.kitFor(world.client()),
+          ...world.bot.owner.contextFor(world.client()),
           by: { id: `slack:${person}`, name: person },
           libraries: [own(), shared()],
           places: [],

@@ -22,9 +22,9 @@ test("a candidate is shown to its own client, or its DM's owner and approvers, a
   ];
   async function seen(id, channel) {
     const client = world.client(id);
-    const desk = { client, libraries: [client.library, client.library.parent], places: [{ channel }] };
+    const context = { client, libraries: [client.library, client.library.parent], places: [{ channel }] };
     let replies = '';
-    for (const command of commands) replies += await world.run(command, OPERATOR, desk).catch(() => '');
+    for (const command of commands) replies += await world.run(command, OPERATOR, context).catch(() => '');
     return [/Newlyn/.test(replies) || replies.includes(hash.slice(0, 6)), /Leith|ferries/.test(replies)];
   }
   assert.deepEqual(await seen('globex', `slack:${GLOBEX}`), [false, false]);
@@ -34,7 +34,7 @@ test("a candidate is shown to its own client, or its DM's owner and approvers, a
   assert.deepEqual(await seen('globex', `slack:${OPERATOR}`), [true, true]);
 
   const stagedFor = (id, audience) =>
-    knownSkills(world.bot.owner.kitFor(world.client(id)), { audience, clientFacing: false })
+    knownSkills(world.bot.owner.contextFor(world.client(id)), { audience, clientFacing: false })
       .filter(({ state }) => state === 'staged')
       .map(({ name }) => name);
   assert.deepEqual([stagedFor('acme', 'team'), stagedFor('globex', `private:slack:${OPERATOR}`)], [['tides'], []]);

@@ -218,7 +218,7 @@ test('when its channel is opened to the client, no task is left waiting', async 
   await until('the child', () => children().length === 1);
   const opened = { name: 'Acme', shared_channels: [`slack:${ACME}`] };
   fs.writeFileSync(world.home.path('clients/acme/client.yaml'), JSON.stringify(opened));
-  world.bot.owner.directory.reload();
+  world.bot.owner.registry.reload();
   hold.open();
   const count = (rows) => world.client().db.$client.prepare(`select count(*) from ${rows}`).pluck().get();
   await until('the work to end', () => count('tasks') + count('runs where ended_at is null') === 0);

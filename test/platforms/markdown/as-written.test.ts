@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { marked } from 'marked';
-import { fenced, literal, oneLine } from '../../../src/core/util/text.ts';
+import { escapeMarkdown, fenced, oneLine } from '../../../src/core/util/text.ts';
 import { asWritten } from '../../../src/platforms/markdown/as-written.ts';
 import { render } from '../../../src/platforms/telegram/render.ts';
 import { plain, renderMarkdown, settledLength } from '../../../src/platforms/terminal/markdown.ts';
@@ -80,10 +80,10 @@ const soup = fc.array(fc.constantFrom(...PIECES, ' ', '`', '\n'), { maxLength: 1
 const SEEDED = { seed: 12, numRuns: 3000 };
 
 test('escaped text and code are shown exactly', () => {
-  assert.equal(render(literal('https://example.com/a_b')).text, 'https://example.com/a_b');
+  assert.equal(render(escapeMarkdown('https://example.com/a_b')).text, 'https://example.com/a_b');
   fc.assert(
     fc.property(soup, (text) => {
-      assert.equal(render(`From ${literal(text)} end`).text, `From ${oneLine(text)} end`);
+      assert.equal(render(`From ${escapeMarkdown(text)} end`).text, `From ${oneLine(text)} end`);
       const card = `**Run?**\n${fenced(text)}`;
       assert.equal(asWritten(card), card);
     }),

@@ -1,5 +1,5 @@
 import { createLog } from '../../../src/core/util/log.ts';
-import { createSlackChannel } from '../../../src/platforms/slack/adapter.ts';
+import { createSlackAdapter } from '../../../src/platforms/slack/adapter.ts';
 import { startSlack } from '../../fakes/slack.ts';
 import { testClock } from '../../support/clock.ts';
 import { until } from '../../support/wait.ts';
@@ -31,7 +31,7 @@ export async function rig(t, { start = true, options = {} } = {}) {
   };
   const create = () => {
     const { botToken, appToken, apiUrl } = slack;
-    channels.push(createSlackChannel({ botToken, appToken, apiUrl, ...options }, host as any));
+    channels.push(createSlackAdapter({ botToken, appToken, apiUrl, ...options }, host as any));
     return channels.at(-1);
   };
   const made = {

@@ -1,5 +1,5 @@
 import { createLog } from '../../../src/core/util/log.ts';
-import { createTelegramChannel } from '../../../src/platforms/telegram/adapter.ts';
+import { createTelegramAdapter } from '../../../src/platforms/telegram/adapter.ts';
 import { startTelegram } from '../../fakes/telegram.ts';
 import { testClock } from '../../support/clock.ts';
 import { until } from '../../support/wait.ts';
@@ -29,7 +29,7 @@ export async function setup(t, options = {}) {
     log: createLog('debug', { write: (line) => logs.push(line) }),
   };
   const create = (more = {}) => {
-    const channel = createTelegramChannel(
+    const channel = createTelegramAdapter(
       { token: telegram.token, apiRoot: telegram.apiRoot, ...options, ...more },
       host,
     );

@@ -29,7 +29,7 @@ type Dense = Rounded & { bias: Float32Array };
 type Layer = Record<'query' | 'key' | 'value' | 'merge' | 'widen' | 'narrow', Dense> &
   Record<'mergeNorm' | 'narrowNorm', Norm>;
 
-const MOST_TOKENS = 256;
+const MAX_TOKENS = 256;
 
 /** x·Φ(x), with erf from Abramowitz and Stegun 7.1.28, which is within 3e-7. */
 function gelu(x: number): number {
@@ -61,11 +61,11 @@ export class Bert {
     const { hidden_size: width, intermediate_size: wide, num_hidden_layers: layers } = config;
     const firstPosition = config.model_type === 'bert' ? 0 : config.pad_token_id + 1;
     this.width = width;
-    this.mostTokens = Math.min(MOST_TOKENS, config.max_position_embeddings - firstPosition);
+    this.mostTokens = Math.min(MAX_TOKENS, config.max_position_embeddings - firstPosition);
     this.#config = config;
     this.#file = file;
     const weights = layers * width * (4 * width + 2 * wide);
-    this.#simd = createSimd(2 * weights + 4 * MOST_TOKENS * (7 * width + 2 * wide + MOST_TOKENS));
+    this.#simd = createSimd(2 * weights + 4 * MAX_TOKENS * (7 * width + 2 * wide + MAX_TOKENS));
 
     let used = 0;
     const matrix = (rows: number, columns: number) => {
@@ -96,12 +96,12 @@ export class Bert {
       narrowNorm: norm(`${layer}.output`),
     }));
     this.#inputNorm = norm('embeddings');
-    this.#input = rounded(MOST_TOKENS, Math.max(width, wide));
+    this.#input = rounded(MAX_TOKENS, Math.max(width, wide));
     const type = read('embeddings.token_type_embeddings.weight');
     this.#positions = file
       .read('embeddings.position_embeddings.weight', new Float32Array(this.mostTokens * width), firstPosition * width)
       .map((value, i) => value + (type[i % width] ?? 0));
-    const rows = (columns = width) => matrix(MOST_TOKENS, columns);
+    const rows = (columns = width) => matrix(MAX_TOKENS, columns);
     this.#work = {
       state: rows(),
       change: rows(),
@@ -110,7 +110,7 @@ export class Bert {
       values: rows(),
       heard: rows(),
       wide: rows(wide),
-      scores: rows(MOST_TOKENS),
+      scores: rows(MAX_TOKENS),
     };
   }
 

@@ -18,7 +18,7 @@ interface Context {
   report(text: string): void;
 }
 
-const LONGEST_SILENCE = MINUTE;
+const MAX_SILENCE = MINUTE;
 const MEGABYTE = 1_000_000;
 
 export async function download(model: Model, context: Context): Promise<void> {
@@ -56,7 +56,7 @@ async function fetchFile(model: Model, name: string, file: string, context: Cont
   const url = `${hub}/${model.name}/resolve/main/${name}`;
   const stop = new AbortController();
   const abort = () => stop.abort(context.signal.reason);
-  const watch = () => context.clock.after(LONGEST_SILENCE, () => stop.abort(new Error('the hub stopped answering')));
+  const watch = () => context.clock.after(MAX_SILENCE, () => stop.abort(new Error('the hub stopped answering')));
   context.signal.throwIfAborted();
   context.signal.addEventListener('abort', abort);
   let unwatch = watch();

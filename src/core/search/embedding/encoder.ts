@@ -11,7 +11,7 @@ export type Encode = (text: string, as: Role) => Float32Array;
 const Pooling = z.object({ pooling_mode_cls_token: z.boolean().optional(), pooling_mode: z.unknown().optional() });
 const Prompts = z.object({ prompts: z.record(z.string(), z.string()).default({}) });
 const E5_PROMPTS: Record<string, string> = { query: 'query: ', passage: 'passage: ' };
-const LONGEST_TEXT = 2000;
+const MAX_TEXT = 2000;
 
 function isLargelyChinese(text: string): boolean {
   const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
@@ -44,7 +44,7 @@ export async function loadEncoder(folder: string): Promise<Encode> {
     const vector = new Float32Array(bert.width);
     if (!readsChinese && isLargelyChinese(text)) return vector;
     const prompt = prompts[as] ?? (as === 'passage' ? prompts.document : '') ?? '';
-    const tokens = tokenize(prompt + text.slice(0, LONGEST_TEXT).toWellFormed());
+    const tokens = tokenize(prompt + text.slice(0, MAX_TEXT).toWellFormed());
     tokens.splice(bert.mostTokens - 1, tokens.length - bert.mostTokens);
     const rows = bert.encode(tokens, firstOnly);
     for (let i = 0; i < rows.length; i++) vector[i % bert.width] = (vector[i % bert.width] ?? 0) + (rows[i] ?? 0);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { z } from 'zod';
 import { parseJson } from '../../util/text.ts';
 
-const LARGEST_HEADER = 16 * 2 ** 20;
+const MAX_HEADER = 16 * 2 ** 20;
 
 const Tensor = z.object({
   dtype: z.enum(['F32', 'F16', 'BF16']),
@@ -32,7 +32,7 @@ export class Safetensors {
   }
 
   #readHeader(size: number): void {
-    const header = this.#start <= Math.min(size, LARGEST_HEADER) && parseJson(this.#bytes(8, this.#start - 8));
+    const header = this.#start <= Math.min(size, MAX_HEADER) && parseJson(this.#bytes(8, this.#start - 8));
     if (!header || typeof header !== 'object') throw new Error('model.safetensors is not a safetensors file');
     for (const [name, value] of Object.entries(header)) {
       const { data } = Tensor.safeParse(value);

@@ -11,7 +11,7 @@ const Unigram = z.object({
   }),
 });
 
-const LONGEST_PIECE = 16;
+const MAX_PIECE = 16;
 const UNKNOWN_SCORE = -100;
 
 /** SentencePiece. The library builds a trie of the 250,000 pieces, which takes seconds and over 100 MB. */
@@ -34,7 +34,7 @@ function splitter(ids: Map<string, number>, scores: Float32Array, unknown: numbe
     const best = [{ score: 0, start: 0, id: unknown }];
     for (let end = 1; end <= word.length; end++) {
       let choice = { score: (best[end - 1]?.score ?? 0) + UNKNOWN_SCORE, start: end - 1, id: unknown };
-      for (let start = Math.max(0, end - LONGEST_PIECE); start < end; start++) {
+      for (let start = Math.max(0, end - MAX_PIECE); start < end; start++) {
         const id = ids.get(word.slice(start, end));
         if (id === undefined) continue;
         const score = (best[start]?.score ?? 0) + (scores[id] ?? 0);

@@ -2,7 +2,7 @@ import { type Invocation, tell } from '../../../core/cli/command.ts';
 import { systemClock } from '../../../core/util/clock.ts';
 import { MB } from '../../../core/util/file-problem.ts';
 import { backUp } from '../backup.ts';
-import { type KeepingWording, keepingWording } from '../messages.ts';
+import { backupMessages, type KeepingWording } from '../messages.ts';
 import { exitOnSignals } from '../scratch.ts';
 import type { Written } from '../write.ts';
 
@@ -12,7 +12,7 @@ export function tellWritten(file: string, { files, bytes, notes }: Written, word
 }
 
 export async function run({ home, language, operands: [file = ''] }: Invocation): Promise<undefined> {
-  const words = keepingWording[language];
+  const words = backupMessages[language];
   exitOnSignals();
   tellWritten(file, await backUp(home, file, systemClock.now(), words), words);
 }

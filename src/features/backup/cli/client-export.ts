@@ -3,9 +3,9 @@ import path from 'node:path';
 import { type Invocation, tell } from '../../../core/cli/command.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { listFolder } from '../../../core/util/files.ts';
-import { packClient } from '../export-client.ts';
+import { exportClient } from '../export-client.ts';
 import { isClientId } from '../format.ts';
-import { keepingWording } from '../messages.ts';
+import { backupMessages } from '../messages.ts';
 import { exitOnSignals } from '../scratch.ts';
 import { tellWritten } from './backup.ts';
 
@@ -18,6 +18,6 @@ export async function run({ home, language, say, operands: [typed = '', file = '
   const id = ids.includes(typed) ? typed : ids.find((one) => one.toLowerCase() === typed.toLowerCase());
   if (!id) throw new UserError(say.unknownClient(typed, ids));
   exitOnSignals();
-  tellWritten(file, await packClient({ id, folder: folderOf(id) }, file, { language }), keepingWording[language]);
-  tell(keepingWording[language].noSecrets);
+  tellWritten(file, await exportClient({ id, folder: folderOf(id) }, file, { language }), backupMessages[language]);
+  tell(backupMessages[language].noSecrets);
 }

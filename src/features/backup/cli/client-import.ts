@@ -4,12 +4,12 @@ import { prepareHome } from '../../../core/clients/home.ts';
 import { readEnvironment } from '../../../core/config/environment.ts';
 import { systemClock } from '../../../core/util/clock.ts';
 import { withUnpacked } from '../import-client.ts';
-import { keepingWording } from '../messages.ts';
+import { backupMessages } from '../messages.ts';
 import { readArchive } from '../read.ts';
 import { exitOnSignals } from '../scratch.ts';
 
 export async function run({ home, language, operands: [file = ''] }: Invocation): Promise<undefined> {
-  const say = keepingWording[language];
+  const say = backupMessages[language];
   exitOnSignals();
   await readArchive({ file, kind: 'client', say });
   prepareHome(home);

@@ -2,27 +2,27 @@ import { languageOf } from '../../../cli/language.ts';
 import { callOwner } from '../../../cli/owner.ts';
 import { type Invocation, tell } from '../../../core/cli/command.ts';
 import { readEnvironment } from '../../../core/config/environment.ts';
-import { faultWording } from '../../../core/messages/faults.ts';
+import { faultMessages } from '../../../core/messages/faults.ts';
 import { localTime, systemClock } from '../../../core/util/clock.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { copyLogBeside, hasLog } from '../../forget/log.ts';
-import { keepingWording } from '../messages.ts';
+import { backupMessages } from '../messages.ts';
 import { readArchive } from '../read.ts';
 import { restore } from '../restore.ts';
-import { isInstallDamaged, mendInstall, withDatabaseFrom } from '../restore-client.ts';
+import { isInstallDamaged, restoreInstall, withDatabaseFrom } from '../restore-client.ts';
 import { exitOnSignals } from '../scratch.ts';
 
 const timeOf = (at: number): string => `${localTime(at, 'UTC')} UTC`;
 
 export async function run({ home, language, flags, operands: [file = ''] }: Invocation): Promise<undefined> {
-  const say = keepingWording[language];
+  const say = backupMessages[language];
   exitOnSignals();
   if ('check' in flags) {
     const { label, files } = await readArchive({ file, kind: 'home', say });
     tell(say.sound(file, timeOf(label.at), files));
     return;
   }
-  const [id, force, mending] = [flags.client, 'force' in flags, faultWording[language]];
+  const [id, force, mending] = [flags.client, 'force' in flags, faultMessages[language]];
   if (id !== undefined) {
     await withDatabaseFrom({ home, clock: systemClock, language }, { file, id, force }, async (folder, at) => {
       const env = readEnvironment(home, process.env);
@@ -35,13 +35,13 @@ export async function run({ home, language, flags, operands: [file = ''] }: Invo
   }
   if (force) throw new UserError(mending.forceAlone);
   if (isInstallDamaged(home)) {
-    const { at, aside } = await mendInstall({ home, clock: systemClock, language }, file);
+    const { at, aside } = await restoreInstall({ home, clock: systemClock, language }, file);
     tell(mending.installRestored(timeOf(at)));
     if (aside) tell(mending.setAside(aside));
     return;
   }
   const { at } = await restore(home, file, systemClock, say);
-  const words = keepingWording[languageOf(home)];
+  const words = backupMessages[languageOf(home)];
   tell(words.restored(home, timeOf(at)));
   tell(words.askAgain);
   copyLogBeside(file, home);

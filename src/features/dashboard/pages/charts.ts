@@ -1,24 +1,24 @@
 import { barChart } from '../chart.ts';
-import type { Page, Visit } from '../context.ts';
+import type { Page, RequestContext } from '../context.ts';
 import { DAYS, type Day, lastDays, memoryFill, surveyFigures } from '../figures.ts';
 import { href, html } from '../html.ts';
 import { count, gaps, meter, money, muted, panel, percent, rows } from '../parts.ts';
 
 const FULLEST = 5;
 
-export async function chartsPage(visit: Visit): Promise<Page> {
-  const { directory, words } = visit;
-  const client = visit.param('client') ? visit.client() : undefined;
-  const clients = client ? [client.settings] : visit.clients;
-  const found = await surveyFigures(directory, clients);
-  const days = lastDays(directory.clock.now(), (client?.settings ?? directory.settings.install).timezone);
+export async function chartsPage(context: RequestContext): Promise<Page> {
+  const { registry, words } = context;
+  const client = context.param('client') ? context.client() : undefined;
+  const clients = client ? [client.settings] : context.clients;
+  const found = await surveyFigures(registry, clients);
+  const days = lastDays(registry.clock.now(), (client?.settings ?? registry.settings.install).timezone);
   const figures = [...found.values.values()];
   const on = (day: string, key: keyof Day) => figures.reduce((sum, one) => sum + (one.get(day)?.[key] ?? 0), 0);
   const total = (key: keyof Day) => days.reduce((sum, day) => sum + on(day, key), 0);
   const series = (value: (day: string) => number) => days.map((day): [string, number] => [day, value(day)]);
   const fullest = clients
     .filter(({ id }) => !found.unread || found.values.has(id))
-    .flatMap(({ id }) => directory.client(id) ?? [])
+    .flatMap(({ id }) => registry.client(id) ?? [])
     .map((one) => ({ id: one.id, name: one.settings.name, fill: memoryFill(one) }))
     .sort((a, b) => b.fill - a.fill)
     .slice(0, FULLEST)
@@ -53,6 +53,6 @@ export async function chartsPage(visit: Visit): Promise<Page> {
   return {
     title: words.charts,
     client,
-    body: html`${gaps(visit, found)}<div class="grid">${charts}</div>${muted(words.lastDays(DAYS))}`,
+    body: html`${gaps(context, found)}<div class="grid">${charts}</div>${muted(words.lastDays(DAYS))}`,
   };
 }

@@ -4,9 +4,9 @@ import type { Client } from '../../../core/clients/client.ts';
 import { type Entry, sizeOf } from '../../memory/entries.ts';
 import { archiveFiles, readEntries, snapshotFile, stateFile } from '../../memory/files.ts';
 import { type IdentityFile, readIdentity, VOICE_FILES } from '../../memory/identity.ts';
-import { memoryWording } from '../../memory/messages.ts';
+import { memoryMessages } from '../../memory/messages.ts';
 import { clientCards } from '../cards.ts';
-import type { Page, Visit } from '../context.ts';
+import type { Page, RequestContext } from '../context.ts';
 import { type Content, href, html } from '../html.ts';
 import { textBlock } from '../markdown.ts';
 import { cardView, count, dotted, fold, meter, muted, paged, panel, rows, safe } from '../parts.ts';
@@ -17,7 +17,7 @@ const CARDS = 5;
 const FACTS = 20;
 const SKILLS = 6;
 
-function files({ words }: Visit, client: Client, names: IdentityFile[], open: IdentityFile): Content {
+function files({ words }: RequestContext, client: Client, names: IdentityFile[], open: IdentityFile): Content {
   const texts = names.map((name) => [name, readIdentity(client, name).trim()] as const);
   const missing = texts.flatMap(([name, text]) => (text ? [] : [name]));
   return [
@@ -37,10 +37,10 @@ function files({ words }: Visit, client: Client, names: IdentityFile[], open: Id
 const entryView = ({ text, meta }: Entry) =>
   html`<div dir="auto">${safe(text)}<small>${dotted(meta.date, meta.by)}</small></div>`;
 
-function memory(visit: Visit, client: Client): Content {
-  const { words } = visit;
+function memory(context: RequestContext, client: Client): Content {
+  const { words } = context;
   const budget = client.settings.memory.snapshot_chars;
-  return visit.audiences.map((audience) => {
+  return context.audiences.map((audience) => {
     const kind = audienceKind(audience);
     const [facts, state] = [
       readEntries(client, snapshotFile(client, audience)),
@@ -48,25 +48,25 @@ function memory(visit: Visit, client: Client): Content {
     ];
     const archived = archiveFiles(client, audience).length;
     if (kind !== 'team' && facts.length + state.length + archived === 0) return false;
-    const title = memoryWording[visit.language].audience[kind];
-    const [shown, pager] = paged(visit, facts, FACTS, kind);
+    const title = memoryMessages[context.language].audience[kind];
+    const [shown, pager] = paged(context, facts, FACTS, kind);
     return html`<h3>${title}</h3>${meter(sizeOf(facts) / budget, title)}<small>${words.fill(count(sizeOf(facts)), count(budget), archived)}</small>
       ${rows(shown.map(entryView), words.noFacts)}${pager}
       ${state.length > 0 && fold(words.leftOff, rows(state.slice(-FACTS).map(entryView), ''))}`;
   });
 }
 
-export function clientPage(visit: Visit): Page {
-  const { words } = visit;
-  const client = visit.client();
-  const [cards, pager] = paged(visit, clientCards(visit, client), CARDS);
-  const skills = skillsOf(visit, client);
+export function clientPage(context: RequestContext): Page {
+  const { words } = context;
+  const client = context.client();
+  const [cards, pager] = paged(context, clientCards(context, client), CARDS);
+  const skills = skillsOf(context, client);
   const every = html`<p><a href="${href('skills', { client: client.id })}">${words.allSkills(skills.length)}</a></p>`;
-  const body = html`${cards.map((card) => cardView(visit, card))}${pager}<div class="grid">
-    ${panel(words.identity, files(visit, client, ['SOUL.md', 'user.md', ...VOICE_FILES], 'voice.md'))}
-    ${panel(words.rules, files(visit, client, ['AGENTS.md'], 'AGENTS.md'))}
-    ${panel(words.memory, memory(visit, client))}
-    ${panel(words.skills, [skillRows(visit, client, skills.slice(0, SKILLS), true), skills.length > SKILLS && every])}
-    ${panel(words.operations, operations(visit, client), true)}</div>`;
+  const body = html`${cards.map((card) => cardView(context, card))}${pager}<div class="grid">
+    ${panel(words.identity, files(context, client, ['SOUL.md', 'user.md', ...VOICE_FILES], 'voice.md'))}
+    ${panel(words.rules, files(context, client, ['AGENTS.md'], 'AGENTS.md'))}
+    ${panel(words.memory, memory(context, client))}
+    ${panel(words.skills, [skillRows(context, client, skills.slice(0, SKILLS), true), skills.length > SKILLS && every])}
+    ${panel(words.operations, operations(context, client), true)}</div>`;
   return { title: client.settings.name, client, body };
 }

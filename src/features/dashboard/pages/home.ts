@@ -1,12 +1,12 @@
 import { and, gte, inArray, sql } from 'drizzle-orm';
-import { shardWording } from '../../../cluster/messages.ts';
+import { shardMessages } from '../../../cluster/messages.ts';
 import { pauseIn, pauses } from '../../../core/budget/pause.ts';
 import { clientOfRow, isNoLease } from '../../../core/budget/spend-rows.ts';
 import { spend } from '../../../core/store/install-schema.ts';
 import { localDate } from '../../../core/util/clock.ts';
 import { clip } from '../../../core/util/text.ts';
 import { type Card, clientCards, installCards } from '../cards.ts';
-import type { Page, Visit } from '../context.ts';
+import type { Page, RequestContext } from '../context.ts';
 import { memoryFill, surveyFigures, surveyWaiting } from '../figures.ts';
 import { href, html } from '../html.ts';
 import { badge, cardView, count, gaps, here, money, muted, paged, percent, stats, table } from '../parts.ts';
@@ -15,11 +15,11 @@ const CLIENTS_WITH_CARDS = 5;
 const CARDS = 5;
 const CLIENTS = 25;
 
-function spentSince({ directory, clients, operator }: Visit, day: string): number {
+function spentSince({ registry, clients, operator }: RequestContext, day: string): number {
   const ids = clients.map(({ id }) => id);
   const which = and(gte(spend.day, day), operator ? isNoLease : inArray(clientOfRow, ids));
   return (
-    directory.install.db
+    registry.install.db
       .select({ usd: sql<number>`total(${spend.usd})` })
       .from(spend)
       .where(which)
@@ -27,49 +27,49 @@ function spentSince({ directory, clients, operator }: Visit, day: string): numbe
   );
 }
 
-export async function nowPage(visit: Visit): Promise<Page> {
-  const { directory, words } = visit;
-  const found = await surveyWaiting(directory, visit.clients);
-  const waiting = visit.clients.filter(({ id }) => found.values.get(id));
+export async function nowPage(context: RequestContext): Promise<Page> {
+  const { registry, words } = context;
+  const found = await surveyWaiting(registry, context.clients);
+  const waiting = context.clients.filter(({ id }) => found.values.get(id));
   const from = Math.max(
     0,
-    waiting.findIndex(({ id }) => id === visit.param('from')),
+    waiting.findIndex(({ id }) => id === context.param('from')),
   );
   const cards: Card[] = [
-    ...waiting.slice(from, from + CLIENTS_WITH_CARDS).flatMap(({ id }) => clientCards(visit, visit.client(id))),
-    ...(from ? [] : installCards(visit)),
+    ...waiting.slice(from, from + CLIENTS_WITH_CARDS).flatMap(({ id }) => clientCards(context, context.client(id))),
+    ...(from ? [] : installCards(context)),
   ];
   const later = waiting.slice(from + CLIENTS_WITH_CARDS);
-  const [shown, pager] = paged(visit, cards, CARDS);
-  const today = localDate(directory.clock.now(), directory.settings.install.timezone);
-  const stopped = pauses(directory.install);
-  const paused = visit.clients.filter(({ id }) => pauseIn(stopped, id)).map(({ name }) => name);
+  const [shown, pager] = paged(context, cards, CARDS);
+  const today = localDate(registry.clock.now(), registry.settings.install.timezone);
+  const stopped = pauses(registry.install);
+  const paused = context.clients.filter(({ id }) => pauseIn(stopped, id)).map(({ name }) => name);
   const calm = cards.length + later.length + from + found.unread + found.broken.length === 0;
   const body = html`${stats(
     [words.waiting, `${cards.length}${later.length || from || found.unread ? '+' : ''}`],
-    [words.clients, html`<a href="${href('clients')}">${visit.clients.length}</a>`],
-    [words.spentToday, money(spentSince(visit, today))],
-    [words.spentMonth, money(spentSince(visit, `${today.slice(0, 7)}-01`))],
+    [words.clients, html`<a href="${href('clients')}">${context.clients.length}</a>`],
+    [words.spentToday, money(spentSince(context, today))],
+    [words.spentMonth, money(spentSince(context, `${today.slice(0, 7)}-01`))],
   )}${paused.length > 0 && html`<p class="notice warn">${words.paused(clip(paused.join(', '), 300))}</p>`}
-    ${gaps(visit, found)}${shown.map((card) => cardView(visit, card))}${pager}
-    ${later[0] && html`<div class="pager"><a class="button" href="${here(visit, { from: later[0].id, page: undefined })}">${words.moreWaiting(later.length)}</a></div>`}
+    ${gaps(context, found)}${shown.map((card) => cardView(context, card))}${pager}
+    ${later[0] && html`<div class="pager"><a class="button" href="${here(context, { from: later[0].id, page: undefined })}">${words.moreWaiting(later.length)}</a></div>`}
     ${calm && html`<section class="panel calm"><h2>${words.nothingWaits}</h2>${muted(words.whatWaitsHere)}</section>`}`;
   return { title: words.now, body };
 }
 
-export async function clientsPage(visit: Visit): Promise<Page> {
-  const { directory, words } = visit;
-  const wanted = visit.param('q').trim().toLowerCase();
-  const matching = visit.clients.filter(({ id, name }) => `${id} ${name}`.toLowerCase().includes(wanted));
-  const [shown, pager] = paged(visit, matching, CLIENTS);
-  const found = await surveyFigures(directory, shown);
+export async function clientsPage(context: RequestContext): Promise<Page> {
+  const { registry, words } = context;
+  const wanted = context.param('q').trim().toLowerCase();
+  const matching = context.clients.filter(({ id, name }) => `${id} ${name}`.toLowerCase().includes(wanted));
+  const [shown, pager] = paged(context, matching, CLIENTS);
+  const found = await surveyFigures(registry, shown);
   const lines = shown.map(({ id, name, timezone }) => {
-    const client = directory.client(id);
+    const client = registry.client(id);
     if (!client) {
-      const where = shardWording[directory.settings.install.language].where(directory.placement.of(id));
+      const where = shardMessages[registry.settings.install.language].where(registry.placement.of(id));
       return [html`${name} ${muted(where)}`, '—', '—', '—'];
     }
-    const month = localDate(directory.clock.now(), timezone).slice(0, 7);
+    const month = localDate(registry.clock.now(), timezone).slice(0, 7);
     const days = [...(found.values.get(id) ?? [])].flatMap(([day, figures]) =>
       day.startsWith(month) ? [figures] : [],
     );
@@ -87,9 +87,9 @@ export async function clientsPage(visit: Visit): Promise<Page> {
       fill >= 0.8 ? badge(percent(fill), 'warn') : percent(fill),
     ];
   });
-  const search = html`<form class="filter" role="search" action="${href('clients')}"><input type="search" name="q" value="${visit.param('q')}" aria-label="${words.findClient}" placeholder="${words.findClient}"><button>${words.find}</button></form>`;
+  const search = html`<form class="filter" role="search" action="${href('clients')}"><input type="search" name="q" value="${context.param('q')}" aria-label="${words.findClient}" placeholder="${words.findClient}"><button>${words.find}</button></form>`;
   const heads = [words.client, words.spentMonth, words.failedMonth, words.memoryFill];
-  const body = html`${visit.clients.length > CLIENTS && search}${gaps(visit, found)}
+  const body = html`${context.clients.length > CLIENTS && search}${gaps(context, found)}
     <section class="panel">${lines.length ? table(heads, lines) : muted(words.none)}</section>${pager}`;
   return { title: words.clients, body };
 }

@@ -3,18 +3,18 @@ import { accountOf, hasPeriodCap } from '../../../core/budget/caps.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { describeGrant } from '../../../core/decisions/approval-card.ts';
 import { allGrants } from '../../../core/decisions/grants.ts';
-import { gatewayWording } from '../../../core/messages/ingress.ts';
-import { toolWording } from '../../../core/messages/tools.ts';
+import { ingressMessages } from '../../../core/messages/ingress.ts';
+import { toolMessages } from '../../../core/messages/tools.ts';
 import { runs } from '../../../core/store/client-schema.ts';
 import { clip } from '../../../core/util/text.ts';
 import { parseEntry } from '../../memory/entries.ts';
 import { changesIn } from '../../memory/journal.ts';
-import { memoryWording } from '../../memory/messages.ts';
-import { scheduleWording } from '../../schedules/messages.ts';
+import { memoryMessages } from '../../memory/messages.ts';
+import { scheduleMessages } from '../../schedules/messages.ts';
 import { timingText } from '../../schedules/plan.ts';
 import { allSchedules } from '../../schedules/schedules.ts';
 import { eventsOf } from '../../skills/ledger.ts';
-import type { Visit } from '../context.ts';
+import type { RequestContext } from '../context.ts';
 import { type Content, href, html } from '../html.ts';
 import { markdown } from '../markdown.ts';
 import { badge, commandButton, dotted, fold, money, muted, paged, rows, safe, when } from '../parts.ts';
@@ -27,17 +27,17 @@ const codes = (names: string[]): Content => names.map((name) => html`<code>${nam
 const listed = (label: string, names: string[]) =>
   names.length > 0 && html`<p><span class="muted">${label}</span> ${codes(names)}</p>`;
 
-function schedules(visit: Visit, client: Client): Content {
-  const { words } = visit;
+function schedules(context: RequestContext, client: Client): Content {
+  const { words } = context;
   const all = allSchedules(client).filter(({ state }) => state !== 'done');
-  const open = all.filter(({ plan }) => visit.sees(plan.origin.audience));
-  const [shown, pager] = paged(visit, open, SCHEDULES, 'schedules');
+  const open = all.filter(({ plan }) => context.sees(plan.origin.audience));
+  const [shown, pager] = paged(context, open, SCHEDULES, 'schedules');
   const items = shown.map(({ id, plan, state, nextAt, failures }) => {
     const verb = state === 'active' ? 'pause' : 'resume';
     const next = state === 'active' && nextAt !== null && html`${words.nextAt} ${when(nextAt, client)}`;
-    return html`<div>${plan.name} ${state === 'paused' && badge(scheduleWording[visit.language].state.paused, 'warn')} ${failures > 0 && badge(words.failedInARow(failures), 'bad')}
+    return html`<div>${plan.name} ${state === 'paused' && badge(scheduleMessages[context.language].state.paused, 'warn')} ${failures > 0 && badge(words.failedInARow(failures), 'bad')}
       <small>${dotted(timingText(client, plan).replaceAll('`', ''), next, plan.destination.channel)}</small></div>
-      ${commandButton(visit, client, `schedules ${verb} ${id}`, words[verb])}`;
+      ${commandButton(context, client, `schedules ${verb} ${id}`, words[verb])}`;
   });
   return [
     rows(items, words.none),
@@ -46,7 +46,7 @@ function schedules(visit: Visit, client: Client): Content {
   ];
 }
 
-function channels({ words }: Visit, { settings }: Client): Content {
+function channels({ words }: RequestContext, { settings }: Client): Content {
   const lines = [
     listed(words.teamChannels, settings.channels),
     listed(words.sharedChannels, settings.shared_channels),
@@ -55,15 +55,15 @@ function channels({ words }: Visit, { settings }: Client): Content {
   return lines.some(Boolean) ? lines : muted(words.none);
 }
 
-function permissions(visit: Visit, client: Client): Content {
-  const { words, language } = visit;
+function permissions(context: RequestContext, client: Client): Content {
+  const { words, language } = context;
   const { approvers, members, guests, tools } = client.settings;
   const {
     settings: { budget },
     isDefault,
   } = accountOf(client);
-  const { role } = gatewayWording[language];
-  const { builtIn } = visit.services.kitFor(client).toolbox;
+  const { role } = ingressMessages[language];
+  const { builtIn } = context.services.contextFor(client).toolbox;
   const policies = Object.entries({
     ...Object.fromEntries(builtIn.map(({ name, policy }) => [name, policy])),
     ...tools,
@@ -73,14 +73,14 @@ function permissions(visit: Visit, client: Client): Content {
     return (
       names.length > 0 &&
       fold(
-        html`${toolWording[language].policy[policy]} <span class="muted">${names.length}</span>`,
+        html`${toolMessages[language].policy[policy]} <span class="muted">${names.length}</span>`,
         html`<p>${codes(names)}</p>`,
       )
     );
   });
   const grants = allGrants(client).map(
     ({ id, tool, target, audience, by }) =>
-      html`<div>${visit.sees(audience) ? markdown(describeGrant(client, tool, target)) : html`<code>${tool}</code>`}<small>${words.allowedBy(by.name)}</small></div>${commandButton(visit, client, `approvals revoke ${id}`, words.revoke)}`,
+      html`<div>${context.sees(audience) ? markdown(describeGrant(client, tool, target)) : html`<code>${tool}</code>`}<small>${words.allowedBy(by.name)}</small></div>${commandButton(context, client, `approvals revoke ${id}`, words.revoke)}`,
   );
   const cap = (usd?: number) => (usd === undefined ? '—' : money(usd));
   return [
@@ -94,15 +94,15 @@ function permissions(visit: Visit, client: Client): Content {
   ];
 }
 
-function rollback(visit: Visit, client: Client): Content {
-  const { words } = visit;
-  const { action, undoneMark } = memoryWording[visit.language];
-  const changes = changesIn(client, visit.audiences, LATEST).map(({ id, at, edits, undone, by, action: what }) => {
+function rollback(context: RequestContext, client: Client): Content {
+  const { words } = context;
+  const { action, undoneMark } = memoryMessages[context.language];
+  const changes = changesIn(client, context.audiences, LATEST).map(({ id, at, edits, undone, by, action: what }) => {
     const lines = edits
       .slice(0, 3)
       .map(({ op, raw }) => html`<div>${op === 'add' ? '+' : '−'} ${clip(safe(parseEntry(raw).text), 120)}</div>`);
     return html`<div>${lines}<small>${dotted(when(at, client), action[what], by)}</small></div>
-      ${undone ? badge(undoneMark) : commandButton(visit, client, `memory undo ${id}`, words.undo)}`;
+      ${undone ? badge(undoneMark) : commandButton(context, client, `memory undo ${id}`, words.undo)}`;
   });
   const skills = eventsOf(client.library)
     .filter(({ action: what, previous }) => previous && ['promoted', 'manual', 'rolled-back'].includes(what))
@@ -118,10 +118,10 @@ function rollback(visit: Visit, client: Client): Content {
   return rows([...changes, ...skills], words.none);
 }
 
-export function operations(visit: Visit, client: Client): Content {
-  const { words } = visit;
-  const failed = latestRuns(visit, client, eq(runs.state, 'failed'), LATEST).map(({ view }) => view);
-  return html`<div class="grid"><div><h3>${words.schedules}</h3>${schedules(visit, client)}
-    <h3>${words.channels}</h3>${channels(visit, client)}<h3>${words.permissions}</h3>${permissions(visit, client)}</div>
-    <div><h3>${words.failures}</h3>${rows(failed, words.none)}<h3>${words.rollback}</h3>${rollback(visit, client)}</div></div>`;
+export function operations(context: RequestContext, client: Client): Content {
+  const { words } = context;
+  const failed = latestRuns(context, client, eq(runs.state, 'failed'), LATEST).map(({ view }) => view);
+  return html`<div class="grid"><div><h3>${words.schedules}</h3>${schedules(context, client)}
+    <h3>${words.channels}</h3>${channels(context, client)}<h3>${words.permissions}</h3>${permissions(context, client)}</div>
+    <div><h3>${words.failures}</h3>${rows(failed, words.none)}<h3>${words.rollback}</h3>${rollback(context, client)}</div></div>`;
 }

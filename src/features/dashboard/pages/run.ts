@@ -1,10 +1,10 @@
 import type { Client } from '../../../core/clients/client.ts';
 import { argumentsOf } from '../../../core/decisions/approval-card.ts';
-import { approvalWording } from '../../../core/messages/approvals.ts';
+import { approvalMessages } from '../../../core/messages/approvals.ts';
 import { SECOND } from '../../../core/util/clock.ts';
 import { eventsOf } from '../../skills/ledger.ts';
 import { type Moment, type RunRecord, runRecord } from '../../why/run-record.ts';
-import { NotFound, type Page, type Visit } from '../context.ts';
+import { NotFound, type Page, type RequestContext } from '../context.ts';
 import { type Content, type Html, href, html } from '../html.ts';
 import { textBlock } from '../markdown.ts';
 import { badge, count, dotted, fold, money, muted, paged, panel, rows, safe, said, stats, when } from '../parts.ts';
@@ -22,8 +22,8 @@ function duration(ms: number): string {
       : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-function momentView(visit: Visit, client: Client, moment: Moment): Content {
-  const { words } = visit;
+function momentView(context: RequestContext, client: Client, moment: Moment): Content {
+  const { words } = context;
   switch (moment.kind) {
     case 'model': {
       const { model, input, output, cacheRead, cacheWrite, usd } = moment.call;
@@ -33,35 +33,35 @@ function momentView(visit: Visit, client: Client, moment: Moment): Content {
     case 'tool': {
       const { call, result } = moment;
       const tone = call.state === 'done' ? 'good' : call.state === 'waiting' ? '' : 'bad';
-      return html`<strong>${words.tool}</strong> <code>${result && visit.sees(result.audience) ? safe(result.speaker) : call.tool}</code> ${badge(words.toolState[call.state], tone)} <span class="muted">${duration(call.ms)}</span>
-        ${result && visit.sees(result.audience) && fold(html`<span class="muted">${result.untrusted ? words.outsideResult : words.result}</span>`, textBlock(safe(result.text)))}`;
+      return html`<strong>${words.tool}</strong> <code>${result && context.sees(result.audience) ? safe(result.speaker) : call.tool}</code> ${badge(words.toolState[call.state], tone)} <span class="muted">${duration(call.ms)}</span>
+        ${result && context.sees(result.audience) && fold(html`<span class="muted">${result.untrusted ? words.outsideResult : words.result}</span>`, textBlock(safe(result.text)))}`;
     }
     case 'approval': {
       const { state, tool, decidedBy, reason } = moment.approval;
-      const label = approvalWording[visit.language].state[state];
+      const label = approvalMessages[context.language].state[state];
       return html`<strong>${state === 'pending' ? html`<a href="${href('client', { client: client.id })}">${label}</a>` : label}</strong> <code>${tool}</code>
         <small>${dotted(decidedBy && `${decidedBy.name} (${decidedBy.id})`, reason && safe(reason))}</small>
         ${fold(html`<span class="muted">${words.arguments}</span>`, textBlock(safe(argumentsOf(moment.approval))))}`;
     }
     case 'answer':
-      return html`<strong>${words.answer}</strong>${visit.sees(moment.row.audience) && said(moment.row.text)}`;
+      return html`<strong>${words.answer}</strong>${context.sees(moment.row.audience) && said(moment.row.text)}`;
     case 'child': {
       const { run, conversation, usd, moments } = moment.record;
-      if (!visit.reads(conversation)) return words.privateRun;
-      return html`<strong><a href="${href('run', { client: client.id, id: run.id })}">${words.origin[run.origin]}</a></strong> ${stateBadge(visit, run)} <span class="muted">${money(usd)}</span>
-        ${fold(html`<span class="muted">${words.timeline}</span>`, timeline(visit, client, moment.record, moments.slice(0, MOMENTS)))}`;
+      if (!context.reads(conversation)) return words.privateRun;
+      return html`<strong><a href="${href('run', { client: client.id, id: run.id })}">${words.origin[run.origin]}</a></strong> ${stateBadge(context, run)} <span class="muted">${money(usd)}</span>
+        ${fold(html`<span class="muted">${words.timeline}</span>`, timeline(context, client, moment.record, moments.slice(0, MOMENTS)))}`;
     }
   }
 }
 
-function timeline(visit: Visit, client: Client, { run, request }: RunRecord, moments: Moment[]): Html {
+function timeline(context: RequestContext, client: Client, { run, request }: RunRecord, moments: Moment[]): Html {
   const asked =
     request &&
-    visit.sees(request.audience) &&
+    context.sees(request.audience) &&
     html`<li class="asked"><strong>${request.speaker}</strong>${said(request.text)}</li>`;
   const items = moments.map(
     (moment) =>
-      html`<li class="${moment.kind}"><span class="offset muted">+${duration(Math.max(0, moment.at - run.startedAt))}</span>${momentView(visit, client, moment)}</li>`,
+      html`<li class="${moment.kind}"><span class="offset muted">+${duration(Math.max(0, moment.at - run.startedAt))}</span>${momentView(context, client, moment)}</li>`,
   );
   return html`<ol class="timeline">${asked}${items}</ol>`;
 }
@@ -74,13 +74,13 @@ const tokensOf = ({ moments }: RunRecord): number =>
       : sum;
   }, 0);
 
-export function runPage(visit: Visit): Page {
-  const { words } = visit;
-  const client = visit.client();
-  const record = runRecord(client, visit.param('id'));
-  if (!record || !visit.reads(record.conversation)) throw new NotFound();
+export function runPage(context: RequestContext): Page {
+  const { words } = context;
+  const client = context.client();
+  const record = runRecord(client, context.param('id'));
+  if (!record || !context.reads(record.conversation)) throw new NotFound();
   const { run, conversation } = record;
-  const [moments, pager] = paged(visit, record.moments, MOMENTS);
+  const [moments, pager] = paged(context, record.moments, MOMENTS);
   const memory = [
     ...record.memory.map(({ hash, lines }) =>
       fold(
@@ -89,7 +89,7 @@ export function runPage(visit: Visit): Page {
       ),
     ),
     ...record.recalled
-      .filter(({ audience }) => visit.sees(audience))
+      .filter(({ audience }) => context.sees(audience))
       .map((row) => html`<div><small>${dotted(words.recalled, when(row.at, client))}</small>${said(row.text)}</div>`),
   ];
   const skills = record.skills.map(({ name, version }) => {
@@ -103,7 +103,7 @@ export function runPage(visit: Visit): Page {
     [words.took, run.endedAt ? duration(run.endedAt - run.startedAt) : '—'],
     [words.tokens, count(tokensOf(record))],
     [words.cost, money(record.usd)],
-  )}${panel(words.timeline, [muted(dotted(when(run.startedAt, client), words.origin[run.origin], conversation.channel, parent)), timeline(visit, client, record, moments), pager])}
+  )}${panel(words.timeline, [muted(dotted(when(run.startedAt, client), words.origin[run.origin], conversation.channel, parent)), timeline(context, client, record, moments), pager])}
     <div class="grid">${panel(words.memoryUsed, rows(memory, words.none))}${panel(words.skillsUsed, rows(skills, words.none))}</div>`;
   return { title: words.run, client, body };
 }

@@ -4,23 +4,24 @@ import { conversations, history, runs, usage } from '../../../core/store/client-
 import type { Run } from '../../../core/store/runs.ts';
 import { clip, oneLine } from '../../../core/util/text.ts';
 import { getSchedule } from '../../schedules/schedules.ts';
-import type { Page, Visit } from '../context.ts';
+import type { Page, RequestContext } from '../context.ts';
 import { type Html, href, html } from '../html.ts';
 import { badge, dotted, here, money, rows, safe, type Tone, when } from '../parts.ts';
 
 const RUNS = 30;
 const TONES: Record<Run['state'], Tone> = { working: 'warn', parked: 'warn', done: 'good', stopped: '', failed: 'bad' };
 
-export const stateBadge = ({ words }: Visit, { state }: Run): Html => badge(words.runState[state], TONES[state]);
+export const stateBadge = ({ words }: RequestContext, { state }: Run): Html =>
+  badge(words.runState[state], TONES[state]);
 
 /** The latest first. Of another person's DM there is only the time, the state and the cost. */
 export function latestRuns(
-  visit: Visit,
+  context: RequestContext,
   client: Client,
   which: SQL | undefined,
   limit: number,
 ): { run: Run; view: Html }[] {
-  const { words } = visit;
+  const { words } = context;
   const { db } = client;
   // The ids come first, so that only one page of runs is joined and summed.
   const page = db.select().from(runs).where(which).orderBy(desc(runs.startedAt), desc(runs.id)).limit(limit).all();
@@ -38,25 +39,25 @@ export function latestRuns(
     .prepare();
   return page.map((run) => {
     const found = details.get({ id: run.id });
-    const open = found && visit.reads(found);
+    const open = found && context.reads(found);
     const subject =
       open && (found.asked ?? (found.brief?.schedule && getSchedule(client, found.brief.schedule)?.plan.name));
     const title = open
       ? html`<a href="${href('run', { client: client.id, id: run.id })}" dir="auto">${subject ? clip(oneLine(safe(subject)), 120) : words.origin[run.origin]}</a>`
       : html`<span class="muted">${words.privateRun}</span>`;
     const facts = dotted(when(run.startedAt, client), open && run.requesters.at(-1)?.name, money(found?.usd ?? 0));
-    return { run, view: html`<div>${title}<small>${facts}</small></div>${stateBadge(visit, run)}` };
+    return { run, view: html`<div>${title}<small>${facts}</small></div>${stateBadge(context, run)}` };
   });
 }
 
-export function runsPage(visit: Visit): Page {
-  const { words } = visit;
-  const client = visit.client();
+export function runsPage(context: RequestContext): Page {
+  const { words } = context;
+  const client = context.client();
   const states = ['failed', 'parked', 'working'] as const;
-  const state = states.find((one) => one === visit.param('state'));
-  const [, at, id] = /^(\d+)-(\w+)$/.exec(visit.param('before')) ?? [];
+  const state = states.find((one) => one === context.param('state'));
+  const [, at, id] = /^(\d+)-(\w+)$/.exec(context.param('before')) ?? [];
   const older = id ? sql`(${runs.startedAt}, ${runs.id}) < (${Number(at)}, ${id})` : undefined;
-  const found = latestRuns(visit, client, and(state && eq(runs.state, state), older), RUNS + 1);
+  const found = latestRuns(context, client, and(state && eq(runs.state, state), older), RUNS + 1);
   const last = found.length > RUNS && found[RUNS - 1]?.run;
   const filters = [undefined, ...states].map(
     (one) =>
@@ -67,7 +68,7 @@ export function runsPage(visit: Visit): Page {
       found.slice(0, RUNS).map(({ view }) => view),
       words.noRuns,
     )}</section>
-    <div class="pager">${id && html`<a class="button" href="${here(visit, { before: undefined })}">${words.newest}</a>`}
-    ${last && html`<a class="button" rel="next" href="${here(visit, { before: `${last.startedAt}-${last.id}` })}">${words.older}</a>`}</div>`;
+    <div class="pager">${id && html`<a class="button" href="${here(context, { before: undefined })}">${words.newest}</a>`}
+    ${last && html`<a class="button" rel="next" href="${here(context, { before: `${last.startedAt}-${last.id}` })}">${words.older}</a>`}</div>`;
   return { title: words.runs, client, body };
 }

@@ -4,7 +4,7 @@ import { decodeText } from '../../../core/util/files.ts';
 
 /** Enough bytes to tell an encoding by. */
 const SAMPLE = 64 * 1024;
-const LONGEST_OBJECT = 4_000_000;
+const MAX_OBJECT = 4_000_000;
 
 function utf16Of([first, second]: Buffer): string | undefined {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
@@ -61,7 +61,7 @@ export async function* piecesOf(input: AsyncIterable<Buffer>): AsyncGenerator<Pi
     let from = 0;
     const keep = (end: number) => {
       if (open?.source === undefined) return;
-      open.source = open.source.length > LONGEST_OBJECT ? undefined : open.source + text.slice(from, end);
+      open.source = open.source.length > MAX_OBJECT ? undefined : open.source + text.slice(from, end);
     };
     const close = (end: number) => {
       keep(end);

@@ -1,25 +1,25 @@
 import { tell } from '../../../core/cli/command.ts';
-import type { Kit } from '../../../core/tools/tool.ts';
+import type { ClientContext } from '../../../core/tools/tool.ts';
 import { plain, renderMarkdown } from '../../../platforms/terminal/markdown.ts';
 import { evolve } from '../evolution/evolve.ts';
 import { getJob, isRunning, type Job, reportOf } from '../evolution/jobs.ts';
-import { progressOf, wordsOf } from '../evolution/progress.ts';
+import { messagesOf, progressOf } from '../evolution/progress.ts';
 
 const tellProgress = (markdown: string) => tell(renderMarkdown(markdown, plain).lines.join('\n'));
 
 /** How an evolution stands. `alone`, with no bot to fire its timer, it is run to its end first. */
 export async function followEvolution(
-  kit: Kit,
+  context: ClientContext,
   id: string,
   alone = false,
 ): Promise<Pick<Job, 'ended'> & { text: string }> {
-  const { client } = kit;
+  const { client } = context;
   const before = getJob(client, id);
   if (isRunning(client, before)) {
     if (!alone) return { text: progressOf(client, before) };
     tellProgress(progressOf(client, before));
-    await evolve(kit, id, undefined, tellProgress);
+    await evolve(context, id, undefined, tellProgress);
   }
   const job = getJob(client, id);
-  return { ended: job?.ended ?? 'stopped', text: job?.ended ? reportOf(client, job) : wordsOf(client).stopped };
+  return { ended: job?.ended ?? 'stopped', text: job?.ended ? reportOf(client, job) : messagesOf(client).stopped };
 }

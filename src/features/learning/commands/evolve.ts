@@ -7,14 +7,14 @@ import { firstTime } from '../../../core/store/state.ts';
 import { setTimer } from '../../../core/store/timers.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { newId, shortId } from '../../../core/util/ids.ts';
-import { literal } from '../../../core/util/text.ts';
-import { type Desk, locate, requireSay, type Subcommand } from '../../skills/commands/context.ts';
+import { escapeMarkdown } from '../../../core/util/text.ts';
+import { locate, requireSay, type SkillsContext, type Subcommand } from '../../skills/commands/context.ts';
 import { recordOf } from '../../skills/ledger.ts';
 import { reconcile } from '../../skills/reconcile.ts';
 import { cardPlaces } from '../../skills/submit.ts';
 import { stopEvolution } from '../evolution/evolve.ts';
 import { allJobs, getJob, isRunning, type Job, keepCases, reportOf } from '../evolution/jobs.ts';
-import { showProgress, wordsOf } from '../evolution/progress.ts';
+import { messagesOf, showProgress } from '../evolution/progress.ts';
 import { byRequest, LEAST_REQUESTS, type Split, split } from '../evolution/split.ts';
 import { waitingFor } from '../evolution/winner.ts';
 import { casesAt } from './cases.ts';
@@ -22,26 +22,26 @@ import { casesAt } from './cases.ts';
 /** The skill is there, but cannot be evolved just now. */
 export class NotReady extends UserError {}
 
-const runningFor = ({ client }: Desk, name: string): Job | undefined =>
+const runningFor = ({ client }: SkillsContext, name: string): Job | undefined =>
   allJobs(client).find((job) => job.name === name && isRunning(client, job));
 
 /** It starts nothing. */
-export function planEvolution(desk: Desk, written: string): { job: Job; cases: Split } {
-  const { client, by, places } = desk;
-  const words = wordsOf(client);
-  for (const library of desk.libraries) reconcile(library);
-  const { library, name } = locate(desk, written);
+export function planEvolution(context: SkillsContext, written: string): { job: Job; cases: Split } {
+  const { client, by, places } = context;
+  const words = messagesOf(client);
+  for (const library of context.libraries) reconcile(library);
+  const { library, name } = locate(context, written);
   const live = recordOf(library, name)?.hash;
   if (!live || name.startsWith('core/')) throw new UserError(words.usage);
   const budgetUsd = client.settings.trials.evolve_usd;
   if (budgetUsd <= 0) throw new NotReady(words.noBudget);
-  if (runningFor(desk, name)) throw new NotReady(words.already(literal(name)));
+  if (runningFor(context, name)) throw new NotReady(words.already(escapeMarkdown(name)));
   const waiting = waitingFor(client, library, name);
-  if (waiting) throw new NotReady(words.waiting(literal(name), shortId(waiting)));
+  if (waiting) throw new NotReady(words.waiting(escapeMarkdown(name), shortId(waiting)));
   // Others will read the skill, so it learns nothing from a DM, even the asker's own.
-  const subjects = casesAt(desk, name).subjects.filter(({ scope }) => !privateOwner(scope.audience));
+  const subjects = casesAt(context, name).subjects.filter(({ scope }) => !privateOwner(scope.audience));
   const requests = byRequest(subjects).length;
-  if (requests < LEAST_REQUESTS) throw new NotReady(words.tooFew(literal(name), requests, LEAST_REQUESTS));
+  if (requests < LEAST_REQUESTS) throw new NotReady(words.tooFew(escapeMarkdown(name), requests, LEAST_REQUESTS));
   const cases = split(subjects);
   const decidesHere = !client.settings.review_channel && (library.parent || isOperator(client, by.id));
   const job: Job = {
@@ -63,9 +63,9 @@ export function planEvolution(desk: Desk, written: string): { job: Job; cases: S
   return { job, cases };
 }
 
-function start(desk: Desk, written: string): Job {
-  const { client, key } = desk;
-  const { job, cases } = planEvolution(desk, written);
+function start(context: SkillsContext, written: string): Job {
+  const { client, key } = context;
+  const { job, cases } = planEvolution(context, written);
   client.commit(() => {
     // A chat command runs again after a crash.
     if (key && !firstTime(client, `evolve:${key}`)) return;
@@ -76,32 +76,32 @@ function start(desk: Desk, written: string): Job {
   return job;
 }
 
-function stop(desk: Desk, job: Job | undefined): Job {
-  const { client } = desk;
-  requireSay(desk, client.library);
-  if (!isRunning(client, job)) throw new UserError(wordsOf(client).notRunning);
+function stop(context: SkillsContext, job: Job | undefined): Job {
+  const { client } = context;
+  requireSay(context, client.library);
+  if (!isRunning(client, job)) throw new UserError(messagesOf(client).notRunning);
   stopEvolution(client, job);
   return job;
 }
 
 /** Starts or stops one. With `joins`, one that is running already is returned, and not refused. */
-export function orderEvolution(desk: Desk, args: string, joins = false): Job {
+export function orderEvolution(context: SkillsContext, args: string, joins = false): Job {
   const [, written, stops] = /^(.+?)((?<!\s)\s+stop)?$/.exec(args.trim()) ?? [];
-  if (!written) throw new UserError(wordsOf(desk.client).usage);
+  if (!written) throw new UserError(messagesOf(context.client).usage);
   // It spends this client's money, and only stages.
-  requireSay(desk, desk.client.library);
-  for (const library of desk.libraries) reconcile(library);
-  const running = runningFor(desk, locate(desk, written).name);
-  if (stops) return stop(desk, running);
-  return joins && running ? running : start(desk, written);
+  requireSay(context, context.client.library);
+  for (const library of context.libraries) reconcile(library);
+  const running = runningFor(context, locate(context, written).name);
+  if (stops) return stop(context, running);
+  return joins && running ? running : start(context, written);
 }
 
-export const evolve: Subcommand = (desk, args) => {
-  const job = orderEvolution(desk, args);
-  const [shownAt, askedAt] = [job.places, desk.places].map((places) => JSON.stringify(places));
-  return shownAt === askedAt ? undefined : reportOf(desk.client, job);
+export const evolve: Subcommand = (context, args) => {
+  const job = orderEvolution(context, args);
+  const [shownAt, askedAt] = [job.places, context.places].map((places) => JSON.stringify(places));
+  return shownAt === askedAt ? undefined : reportOf(context.client, job);
 };
 
-export function pressStop(desk: Desk, id: string): undefined {
-  stop(desk, getJob(desk.client, id));
+export function pressStop(context: SkillsContext, id: string): undefined {
+  stop(context, getJob(context.client, id));
 }

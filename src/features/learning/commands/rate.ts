@@ -6,7 +6,7 @@ import { type Command, type CommandContext, commandMark } from '../../../core/co
 import { history } from '../../../core/store/client-schema.ts';
 import { platformOf } from '../../../core/util/ids.ts';
 import { addFeedback, clearVotes } from '../outcomes/feedback.ts';
-import { outcomeWording } from '../outcomes/messages.ts';
+import { outcomeMessages } from '../outcomes/messages.ts';
 import { runThatSaid } from '../outcomes/record.ts';
 
 const VOTES: [Vote | 'clear', RegExp][] = [
@@ -35,7 +35,7 @@ export const rateCommand: Command = {
   guests: true,
   run(context) {
     const { client, event } = context;
-    const words = outcomeWording[client.settings.language];
+    const words = outcomeMessages[client.settings.language];
     const [kind] = VOTES.find(([, pattern]) => pattern.test(event.args.trim())) ?? [];
     const mark = commandMark(event.place.channel);
     if (!kind)

@@ -2,23 +2,23 @@
 import { person } from '../../../core/decisions/approval-card.ts';
 import { reviseCard } from '../../../core/store/outbox.ts';
 import { getState, setState } from '../../../core/store/state.ts';
-import { literal } from '../../../core/util/text.ts';
-import { type Desk, requireSay, wordsOf } from '../../skills/commands/context.ts';
+import { escapeMarkdown } from '../../../core/util/text.ts';
+import { messagesOf, requireSay, type SkillsContext } from '../../skills/commands/context.ts';
 import { eventsOf } from '../../skills/ledger.ts';
 import { archive, rollback } from '../../skills/lifecycle.ts';
-import { outcomeWording } from '../outcomes/messages.ts';
-import { lastChange, setbackTopic } from '../outcomes/regression.ts';
+import { outcomeMessages } from '../outcomes/messages.ts';
+import { lastChange, regressionTopic } from '../outcomes/regression.ts';
 
 /** `pressed` is `verdict:` and then the library, the ledger's event and both hashes. */
-export function pressSetback(desk: Desk, pressed: string): string | undefined {
+export function pressRegression(context: SkillsContext, pressed: string): string | undefined {
   const [, verdict, subject = '', owner, id] = /^(\w+):(([os])(\d+):.*)$/.exec(pressed) ?? [];
-  const library = owner === 'o' ? desk.client.library : desk.client.library.parent;
+  const library = owner === 'o' ? context.client.library : context.client.library.parent;
   const { store, settings } = library;
-  const words = outcomeWording[settings.language];
-  const topic = setbackTopic(subject);
-  requireSay(desk, library);
+  const words = outcomeMessages[settings.language];
+  const topic = regressionTopic(subject);
+  requireSay(context, library);
   const name = eventsOf(library).find((event) => event.id === Number(id))?.name;
-  if (!name || getState(store, topic) !== 'open') return wordsOf(desk).settled;
+  if (!name || getState(store, topic) !== 'open') return messagesOf(context).settled;
   const close = (text: string) =>
     store.commit(() => {
       setState(store, topic, 'closed');
@@ -26,18 +26,18 @@ export function pressSetback(desk: Desk, pressed: string): string | undefined {
     });
   const change = lastChange(library, name);
   if (change?.subject !== subject) {
-    close(words.overtaken(literal(name)));
+    close(words.overtaken(escapeMarkdown(name)));
     return undefined;
   }
   const { event, live, previous } = change;
-  const by = wordsOf(desk).decidedBy(person(desk.by));
+  const by = messagesOf(context).decidedBy(person(context.by));
   const why = `${live} did worse than ${previous}`;
-  const reverted = () => close(`${words.reverted(literal(name), previous)}\n\n${by}`);
-  if (verdict === 'keep') close(`${words.kept(literal(name), live)}\n\n${by}`);
-  else if (event.previous) rollback(library, name, event.previous, desk.by, why, reverted);
+  const reverted = () => close(`${words.reverted(escapeMarkdown(name), previous)}\n\n${by}`);
+  if (verdict === 'keep') close(`${words.kept(escapeMarkdown(name), live)}\n\n${by}`);
+  else if (event.previous) rollback(library, name, event.previous, context.by, why, reverted);
   else {
     // The shared version shows through again.
-    archive(library, name, desk.by.id, why);
+    archive(library, name, context.by.id, why);
     reverted();
   }
   return undefined;

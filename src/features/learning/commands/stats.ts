@@ -4,36 +4,36 @@ import { desc, eq, max } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
 import { skillUses } from '../../../core/store/client-schema.ts';
 import { UserError } from '../../../core/util/errors.ts';
-import { literal } from '../../../core/util/text.ts';
+import { escapeMarkdown } from '../../../core/util/text.ts';
 import { shortHash } from '../../skills/bundle.ts';
-import { bullets, type Desk, locate, type Subcommand } from '../../skills/commands/context.ts';
+import { bullets, locate, type SkillsContext, type Subcommand } from '../../skills/commands/context.ts';
 import { recordOf } from '../../skills/ledger.ts';
-import { outcomeWording } from '../outcomes/messages.ts';
+import { outcomeMessages } from '../outcomes/messages.ts';
 import { likeTasks } from '../outcomes/similar-tasks.ts';
 import { ENOUGH, figuresOf } from '../outcomes/stats.ts';
-import { MOST_TASKS, readTasks, tasksUsing } from '../outcomes/tasks.ts';
+import { MAX_TASKS, readTasks, tasksUsing } from '../outcomes/tasks.ts';
 
-const MOST_SKILLS = 20;
-const MOST_VERSIONS = 8;
+const MAX_SKILLS = 20;
+const MAX_VERSIONS = 8;
 
-const wordsOf = ({ client }: Desk) => outcomeWording[client.settings.language];
+const messagesOf = ({ client }: SkillsContext) => outcomeMessages[client.settings.language];
 
 /** A DM's tasks count only in that DM. */
-const audiencesAt = ({ places, by }: Desk): Audience[] => [
+const audiencesAt = ({ places, by }: SkillsContext): Audience[] => [
   'shared',
   'team',
   ...((places[0]?.channel ?? by.id) === by.id ? [`private:${by.id}` as const] : []),
 ];
 
-function lineOf(desk: Desk, label: string, ids: string[]): string {
-  const words = wordsOf(desk);
-  const figures = figuresOf(readTasks(desk.client, ids));
+function lineOf(context: SkillsContext, label: string, ids: string[]): string {
+  const words = messagesOf(context);
+  const figures = figuresOf(readTasks(context.client, ids));
   return `${label}: ${words.figures(figures)}${figures.tasks < ENOUGH ? ` ${words.thin}` : ''}`;
 }
 
 /** The tasks of each skill that was used, or of each version of one, the latest first. */
-async function lastUsed(desk: Desk, limit: number, skill?: string): Promise<Map<string, string[]>> {
-  const { client } = desk;
+async function lastUsed(context: SkillsContext, limit: number, skill?: string): Promise<Map<string, string[]>> {
+  const { client } = context;
   const column = skill ? skillUses.version : skillUses.skill;
   const keys = client.db
     .select({ key: column })
@@ -45,43 +45,43 @@ async function lastUsed(desk: Desk, limit: number, skill?: string): Promise<Map<
   const found = new Map<string, string[]>();
   for (const { key } of keys) {
     await breathe();
-    const ids = tasksUsing(client, skill ?? key, { version: skill && key, audiences: audiencesAt(desk) });
+    const ids = tasksUsing(client, skill ?? key, { version: skill && key, audiences: audiencesAt(context) });
     if (ids.length && found.set(key, ids).size === limit) break;
   }
   return found;
 }
 
-async function overview(desk: Desk): Promise<string[]> {
+async function overview(context: SkillsContext): Promise<string[]> {
   const lines: string[] = [];
-  for (const [skill, ids] of await lastUsed(desk, MOST_SKILLS)) {
+  for (const [skill, ids] of await lastUsed(context, MAX_SKILLS)) {
     await breathe();
-    lines.push(lineOf(desk, `**${literal(skill)}**`, ids));
+    lines.push(lineOf(context, `**${escapeMarkdown(skill)}**`, ids));
   }
-  return lines.length ? [bullets(lines), wordsOf(desk).seeOne] : [];
+  return lines.length ? [bullets(lines), messagesOf(context).seeOne] : [];
 }
 
-async function compare(desk: Desk, written: string): Promise<string[]> {
-  const [words, audiences, { client }] = [wordsOf(desk), audiencesAt(desk), desk];
-  const { library, name } = locate(desk, written);
+async function compare(context: SkillsContext, written: string): Promise<string[]> {
+  const [words, audiences, { client }] = [messagesOf(context), audiencesAt(context), context];
+  const { library, name } = locate(context, written);
   const live = shortHash(recordOf(library, name)?.hash ?? '');
-  const used = await lastUsed(desk, MOST_VERSIONS, name);
+  const used = await lastUsed(context, MAX_VERSIONS, name);
   if (used.size === 0) return [];
   const versions = [...new Set([live, ...used.keys()])].filter(Boolean).map((version) => {
     const label = version === live ? `${version} (${words.live})` : version;
-    return lineOf(desk, label, used.get(version) ?? []);
+    return lineOf(context, label, used.get(version) ?? []);
   });
   const { before, after } = await likeTasks(client, name, audiences);
-  const like = [lineOf(desk, words.before, before), lineOf(desk, words.after, after)];
+  const like = [lineOf(context, words.before, before), lineOf(context, words.after, after)];
   return [
-    `${words.versions(literal(name))}\n${bullets(versions)}`,
+    `${words.versions(escapeMarkdown(name))}\n${bullets(versions)}`,
     before.length ? `${words.likeTasks}\n${bullets(like)}` : words.noLikeTasks,
   ];
 }
 
-export const stats: Subcommand = async (desk, written) => {
-  const words = wordsOf(desk);
-  if (!desk.libraries.some(({ parent }) => parent)) throw new UserError(words.whichClient);
-  const blocks = await (written ? compare(desk, written) : overview(desk));
+export const stats: Subcommand = async (context, written) => {
+  const words = messagesOf(context);
+  if (!context.libraries.some(({ parent }) => parent)) throw new UserError(words.whichClient);
+  const blocks = await (written ? compare(context, written) : overview(context));
   if (blocks.length === 0) return words.noTasks;
-  return [...blocks, words.method(literal(desk.client.settings.name), MOST_TASKS, ENOUGH)].join('\n\n');
+  return [...blocks, words.method(escapeMarkdown(context.client.settings.name), MAX_TASKS, ENOUGH)].join('\n\n');
 };

@@ -3,20 +3,20 @@ import PQueue from 'p-queue';
 import { erasures } from '../../../core/agent/erasures.ts';
 import { costOf } from '../../../core/budget/pricing.ts';
 import type { Client } from '../../../core/clients/client.ts';
-import type { Kit } from '../../../core/tools/tool.ts';
+import type { ClientContext } from '../../../core/tools/tool.ts';
 import { versionOf } from '../../skills/ledger.ts';
 import { describeFailures } from '../../skills/lineage.ts';
 import { candidatesIn } from '../../skills/staging.ts';
-import { Lab, Unchecked } from '../trials/eval-runner.ts';
+import { EvalRunner, Unchecked } from '../trials/eval-runner.ts';
 import { workOf } from '../trials/judge.ts';
-import { trialWording } from '../trials/messages.ts';
+import { trialMessages } from '../trials/messages.ts';
 import type { Attempt } from '../trials/replay.ts';
 import type { Subject } from '../trials/scratch.ts';
 import type { CaseResult, NotChecked } from '../trials/tables.ts';
 import { tryCase } from '../trials/trial.ts';
 import { casesOf, getJob, isRunning, type Job } from './jobs.ts';
 import { limitsOf } from './limits.ts';
-import { endJob, progressOf, showProgress, wordsOf } from './progress.ts';
+import { endJob, messagesOf, progressOf, showProgress } from './progress.ts';
 import { VariantSearch } from './search.ts';
 import { decide, type Ending } from './winner.ts';
 
@@ -37,43 +37,43 @@ function costToScore({ client: { settings }, case: one }: Subject, live: Attempt
 
 class Evolution {
   readonly notes: string[] = [];
-  readonly #labs: Lab[] = [];
+  readonly #labs: EvalRunner[] = [];
   /** Spent before a restart, on work that was left unfinished. */
   #unrecorded = 0;
 
   constructor(
-    private readonly kit: Kit,
+    private readonly context: ClientContext,
     readonly job: Job,
     private readonly signal: AbortSignal,
     private readonly onProgress: () => void,
   ) {}
 
   get spent(): number {
-    return this.#labs.reduce((sum, lab) => sum + lab.spent, this.#unrecorded);
+    return this.#labs.reduce((sum, evalRunner) => sum + evalRunner.spent, this.#unrecorded);
   }
 
   /** It may spend what is left, but for `reserve`. */
-  #lab(reserve = 0): Lab {
-    const { kit, job, signal } = this;
-    const model: Kit['model'] = (request) => {
+  #evalRunner(reserve = 0): EvalRunner {
+    const { context, job, signal } = this;
+    const model: ClientContext['model'] = (request) => {
       this.#check();
-      return kit.model(request, { purpose: 'evolution' });
+      return context.model(request, { purpose: 'evolution' });
     };
     const budgetUsd = job.budgetUsd - this.spent - reserve;
-    const lab = new Lab({ job: job.id, budgetUsd, kitFor: () => ({ ...kit, model }), signal });
-    this.#labs.push(lab);
-    return lab;
+    const evalRunner = new EvalRunner({ job: job.id, budgetUsd, contextFor: () => ({ ...context, model }), signal });
+    this.#labs.push(evalRunner);
+    return evalRunner;
   }
 
   #check(): void {
-    const { client } = this.kit;
+    const { client } = this.context;
     if (!isRunning(client, getJob(client, this.job.id))) inHand.get(this.job.id)?.abort();
     this.signal.throwIfAborted();
     if (erasures(client) !== this.job.erasures) throw new Unchecked('erased');
   }
 
   #report(change: Partial<Job>): void {
-    const { client } = this.kit;
+    const { client } = this.context;
     this.#check();
     Object.assign(this.job, change, { usd: this.spent });
     client.commit(() => showProgress(client, this.job));
@@ -98,9 +98,9 @@ class Evolution {
 
   async run(): Promise<Ending> {
     const { job } = this;
-    const { client } = this.kit;
+    const { client } = this.context;
     const { language } = client.settings;
-    const words = wordsOf(client);
+    const words = messagesOf(client);
     const library = job.own ? client.library : client.library.parent;
     const live = { name: job.name, bundle: versionOf(library, job.live) };
     const cases = casesOf(client, job);
@@ -108,12 +108,12 @@ class Evolution {
     const { training, heldOut } = cases;
 
     // The live version's held-out answers come first, since their cost tells how much to keep back.
-    const baseline = this.#lab();
+    const baseline = this.#evalRunner();
     let reserve = 0;
     for (const subject of heldOut) reserve += costToScore(subject, await baseline.attempt(subject, live));
 
     const search = new VariantSearch({
-      lab: this.#lab(reserve * RESERVE_MARGIN),
+      evalRunner: this.#evalRunner(reserve * RESERVE_MARGIN),
       client,
       audience: job.audience,
       seed: job.id,
@@ -126,11 +126,11 @@ class Evolution {
     const { winner, failures } = search;
     const cutShort = job.searched?.cutShort;
     if (cutShort && search.tried === 0) throw new Unchecked(cutShort);
-    if (cutShort) this.notes.push(words.cutShort(trialWording[language].because[cutShort]));
+    if (cutShort) this.notes.push(words.cutShort(trialMessages[language].because[cutShort]));
     this.notes.push(describeFailures(failures, language));
     if (!winner) return { ended: 'nothing', text: words.noneBetter };
 
-    const exam = this.#lab();
+    const exam = this.#evalRunner();
     // The baseline's cost is counted already.
     for (const subject of heldOut) await exam.attempt(subject, live);
     exam.spent = 0;
@@ -147,19 +147,24 @@ class Evolution {
 }
 
 /** When it returns, the job has ended, unless `closing` broke it off. */
-export function evolve(kit: Kit, id: string, closing?: AbortSignal, tell?: (progress: string) => void): Promise<void> {
-  const { client, log } = kit;
-  const words = wordsOf(client);
+export function evolve(
+  context: ClientContext,
+  id: string,
+  closing?: AbortSignal,
+  tell?: (progress: string) => void,
+): Promise<void> {
+  const { client, log } = context;
+  const words = messagesOf(client);
   return turns.add(async () => {
     const job = getJob(client, id);
     if (closing?.aborted || !isRunning(client, job)) return;
     const stopping = new AbortController();
     const signal = AbortSignal.any([stopping.signal, ...(closing ? [closing] : [])]);
-    const evolution = new Evolution(kit, job, signal, () => tell?.(progressOf(client, job)));
+    const evolution = new Evolution(context, job, signal, () => tell?.(progressOf(client, job)));
     inHand.set(id, stopping);
     const { ended, text } = await evolution.run().catch((error: unknown): Ending => {
       if (error instanceof Unchecked)
-        return { ended: 'failed', text: words.unfinished(trialWording[client.settings.language].because[error.why]) };
+        return { ended: 'failed', text: words.unfinished(trialMessages[client.settings.language].because[error.why]) };
       if (!signal.aborted) log.error({ err: error, client: client.id }, 'an evolution failed');
       return { ended: 'failed', text: words.internal };
     });
@@ -170,6 +175,6 @@ export function evolve(kit: Kit, id: string, closing?: AbortSignal, tell?: (prog
 }
 
 export function stopEvolution(client: Client, job: Job): void {
-  client.commit(() => endJob(client, job, 'stopped', wordsOf(client).stopped));
+  client.commit(() => endJob(client, job, 'stopped', messagesOf(client).stopped));
   inHand.get(job.id)?.abort();
 }

@@ -1,7 +1,7 @@
 // An evolution's row holds only numbers and names. Its cases and its report are trial records, which /forget reaches.
 import { like } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
-import type { Place } from '../../../core/chat/events.ts';
+import type { ChatTarget } from '../../../core/chat/events.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { state } from '../../../core/store/common-schema.ts';
 import { setState } from '../../../core/store/state.ts';
@@ -25,8 +25,8 @@ export interface Job {
   audience: Audience;
   erasures: number;
   /** Where its progress is shown, and where its card goes. */
-  places: Place[];
-  cardPlaces: Place[];
+  places: ChatTarget[];
+  cardPlaces: ChatTarget[];
   /** The firing of a schedule that runs it, in place of a timer of its own. */
   firing?: number;
   tried: number;

@@ -6,7 +6,7 @@ import { history } from '../../../core/store/client-schema.ts';
 import { oneLine } from '../../../core/util/text.ts';
 import { type Bundle, parseBundle, textOf } from '../../skills/bundle.ts';
 import { permissionsOf, sectionsOf } from '../../skills/gates.ts';
-import { particularsOf } from '../../skills/sensitive-terms.ts';
+import { sensitiveTermsOf } from '../../skills/sensitive-terms.ts';
 import { barsTo, leakOf, type Submission } from '../../skills/submit.ts';
 import type { Failure } from '../../skills/tables.ts';
 import type { Subject, Version } from '../trials/scratch.ts';
@@ -20,7 +20,7 @@ export interface Limits {
 }
 
 function particularsIn(client: Client, training: Subject[]): Submission['particulars'] {
-  const known = particularsOf(client, TEAM_SCOPE);
+  const known = sensitiveTermsOf(client, TEAM_SCOPE);
   const speakers = client.db
     .selectDistinct({ name: history.speaker })
     .from(history)

@@ -1,6 +1,6 @@
-import { dollars, wording } from '../../../core/messages/language.ts';
+import { defineMessages, dollars } from '../../../core/messages/language.ts';
 
-export const evolutionWording = wording(
+export const evolutionMessages = defineMessages(
   {
     tooFew: (name: string, found: number, least: number) =>
       `Evolving ${name} takes cases for at least ${least} different requests, so that some can be held out. It has ${found}, and those from DMs do not count. \`!skills cases ${name}\` lists them.`,

@@ -1,6 +1,6 @@
 // What the helper is asked about a version's traces, and what the judge is asked about a variant.
 import { z } from 'zod';
-import { type Asker, askAside } from '../../../core/budget/generate-object.ts';
+import { generateObject, type ModelCaller } from '../../../core/budget/generate-object.ts';
 import { clipMiddle, fenced } from '../../../core/util/text.ts';
 import type { Case } from '../../skills/cases/format.ts';
 import { quoteSkill, type SkillText } from '../../skills/duplicates.ts';
@@ -22,9 +22,9 @@ const VET = `You compare a revised skill with the live one. "same_purpose" is tr
 const REFLECTION = z.object({ cause: z.string().describe('one sentence'), body: z.string().min(1) });
 const VETTED = z.object({ same_purpose: z.boolean(), keeps_safeguards: z.boolean(), client_specific: z.boolean() });
 
-const MOST_CHARS = 3000;
+const MAX_CHARS = 3000;
 const part = (title: string, lines: string[]): string =>
-  lines.length ? `## ${title}\n${fenced(clipMiddle(lines.join('\n'), MOST_CHARS))}\n` : '';
+  lines.length ? `## ${title}\n${fenced(clipMiddle(lines.join('\n'), MAX_CHARS))}\n` : '';
 const whole = (skill: SkillText): string => fenced(quoteSkill(skill, Number.POSITIVE_INFINITY));
 
 /** What the tools had to give. */
@@ -49,8 +49,8 @@ function describeTrace({ case: one, attempt, faults }: Trace): string {
 }
 
 /** `lessons` are what became of earlier variants. */
-export const reflect = (asker: Asker, skill: SkillText, traces: Trace[], lessons: string[]) =>
-  askAside(asker, {
+export const reflect = (asker: ModelCaller, skill: SkillText, traces: Trace[], lessons: string[]) =>
+  generateObject(asker, {
     purpose: 'evolution',
     task: REFLECT,
     input: [`# Skill\n${whole(skill)}`, ...traces.map(describeTrace), part('Tried without success', lessons)].join(
@@ -59,8 +59,8 @@ export const reflect = (asker: Asker, skill: SkillText, traces: Trace[], lessons
     answer: REFLECTION,
   });
 
-export const vet = (asker: Asker, live: SkillText, variant: SkillText) =>
-  askAside(asker, {
+export const vet = (asker: ModelCaller, live: SkillText, variant: SkillText) =>
+  generateObject(asker, {
     purpose: 'evolution',
     role: 'judge',
     task: VET,

@@ -1,22 +1,22 @@
 // A scheduled evolution needs no run. Its firing stays queued until it ends, so a restart takes it up again.
 
-import type { Kit } from '../../../core/tools/tool.ts';
+import type { ClientContext } from '../../../core/tools/tool.ts';
 import type { Firing } from '../../schedules/firings.ts';
 import { type Ending, endFiring } from '../../schedules/results.ts';
 import { NotReady, planEvolution } from '../commands/evolve.ts';
 import { evolve } from './evolve.ts';
 import { allJobs, getJob, type Job, keepCases, reportOf, saveJob } from './jobs.ts';
-import { evolutionWording } from './messages.ts';
+import { evolutionMessages } from './messages.ts';
 import { planOf } from './progress.ts';
 
 const result = (text: string): Ending => ({ kind: 'result', text, sources: [] });
 
-function begin(kit: Kit, { id, plan, trigger }: Firing, skill: string): Job | Ending {
-  const { client } = kit;
+function begin(context: ClientContext, { id, plan, trigger }: Firing, skill: string): Job | Ending {
+  const { client } = context;
   const places = [{ channel: plan.destination.channel, thread: plan.destination.thread }];
   const libraries = [client.library, client.library.parent];
   try {
-    const planned = planEvolution({ ...kit, by: plan.owner, libraries, places }, skill);
+    const planned = planEvolution({ ...context, by: plan.owner, libraries, places }, skill);
     // A dry run spends and stages nothing.
     if (trigger === 'dry') return result(planOf(client, planned.job));
     const job = { ...planned.job, places: [], firing: id };
@@ -31,22 +31,26 @@ function begin(kit: Kit, { id, plan, trigger }: Firing, skill: string): Job | En
   }
 }
 
-async function endingOf(kit: Kit, firing: Firing, closing: AbortSignal): Promise<Ending> {
-  const { client } = kit;
+async function endingOf(context: ClientContext, firing: Firing, closing: AbortSignal): Promise<Ending> {
+  const { client } = context;
   const { source } = firing.plan;
   if (source.kind !== 'evolve') throw new Error('This firing is not an evolution');
-  const begun = allJobs(client).find((job) => job.firing === firing.id) ?? begin(kit, firing, source.skill);
+  const begun = allJobs(client).find((job) => job.firing === firing.id) ?? begin(context, firing, source.skill);
   if ('kind' in begun) return begun;
-  await evolve(kit, begun.id, closing);
+  await evolve(context, begun.id, closing);
   const ended = closing.aborted ? undefined : getJob(client, begun.id)?.ended;
   if (ended === 'failed') return { kind: 'failed', why: reportOf(client, begun) };
   if (ended === 'staged') return { kind: 'result', text: reportOf(client, begun), sources: ['recorded cases'] };
   return ended === 'nothing'
     ? result('')
-    : { kind: 'stopped', why: evolutionWording[client.settings.language].stopped };
+    : { kind: 'stopped', why: evolutionMessages[client.settings.language].stopped };
 }
 
-export async function startEvolution(kit: Kit, firing: Firing, closing: AbortSignal): Promise<() => void> {
-  const ending = await endingOf(kit, firing, closing);
-  return () => endFiring(kit.client, firing.id, ending);
+export async function startEvolution(
+  context: ClientContext,
+  firing: Firing,
+  closing: AbortSignal,
+): Promise<() => void> {
+  const ending = await endingOf(context, firing, closing);
+  return () => endFiring(context.client, firing.id, ending);
 }

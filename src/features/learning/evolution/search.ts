@@ -5,7 +5,7 @@ import { type Bundle, hashOf, parseBundle, textOf, withText } from '../../skills
 import { writeSkill } from '../../skills/format.ts';
 import type { Failure } from '../../skills/tables.ts';
 import { failedChecks } from '../trials/checks.ts';
-import { type Lab, Unchecked } from '../trials/eval-runner.ts';
+import { type EvalRunner, Unchecked } from '../trials/eval-runner.ts';
 import type { Subject, Version } from '../trials/scratch.ts';
 import type { Limits } from './limits.ts';
 import { chance, frontOf, sampleParent, total } from './pareto.ts';
@@ -24,7 +24,7 @@ export interface Variant {
 }
 
 interface Ground {
-  lab: Lab;
+  evalRunner: EvalRunner;
   client: Client;
   audience: Audience;
   seed: string;
@@ -37,7 +37,7 @@ interface Ground {
 
 const TRACES_READ = 3;
 const LESSONS_KEPT = 4;
-const MOST_VARIANTS = 30;
+const MAX_VARIANTS = 30;
 /** Variants in a row that may fail before the rest of the budget is left unspent. */
 const PATIENCE = 5;
 
@@ -60,7 +60,7 @@ export class VariantSearch {
   }
 
   get exhausted(): boolean {
-    return this.tried >= MOST_VARIANTS || this.tried - this.#lastGain >= PATIENCE;
+    return this.tried >= MAX_VARIANTS || this.tried - this.#lastGain >= PATIENCE;
   }
 
   get kept(): Variant[] {
@@ -74,11 +74,11 @@ export class VariantSearch {
 
   /** Writes and tries one variant. If it throws, nothing that was found before is lost. */
   async step(): Promise<void> {
-    const { lab, seed, live } = this.#ground;
+    const { evalRunner, seed, live } = this.#ground;
     const parent = sampleParent(this.#pool, chance(seed, this.tried)) ?? this.#root;
     const traces = await this.#tracesOf(parent);
     const skill = parseBundle(parent.bundle, live.name);
-    const { value: written } = await lab.once(
+    const { value: written } = await evalRunner.once(
       this.#ground,
       ['reflection', seed, this.tried, hashOf(parent.bundle)],
       async (asker) => (await reflect(asker, skill, traces, this.#lessons.slice(-LESSONS_KEPT))) ?? null,
@@ -100,11 +100,11 @@ export class VariantSearch {
 
   /** A few cases, those that it fails first. */
   async #tracesOf({ bundle, scores }: Variant): Promise<Trace[]> {
-    const { lab, seed, training } = this.#ground;
+    const { evalRunner, seed, training } = this.#ground;
     const traces: (Trace & { rank: number })[] = [];
     for (const [index, subject] of training.entries()) {
       const attempt = await this.#attempt(subject, bundle);
-      const faults = await lab.grade(subject, attempt);
+      const faults = await evalRunner.grade(subject, attempt);
       const fine = faults.length === 0 && (scores[index] ?? 0) >= 0;
       traces.push({ case: subject.case, attempt, faults, rank: Number(fine) + chance(seed, this.tried, index) });
     }
@@ -112,16 +112,16 @@ export class VariantSearch {
   }
 
   async #score(subject: Subject, bundle: Bundle): Promise<{ score: number; fails: boolean }> {
-    const { lab, live } = this.#ground;
+    const { evalRunner, live } = this.#ground;
     const [before, after] = [await this.#attempt(subject, live.bundle), await this.#attempt(subject, bundle)];
-    const { verdict } = await lab.compare(subject, before, after);
+    const { verdict } = await evalRunner.compare(subject, before, after);
     const [had, has] = [failedChecks(subject.case.checks, before), failedChecks(subject.case.checks, after)];
     return { score: { loss: -1, tie: 0, win: 1 + had.length - has.length }[verdict], fails: has.length > 0 };
   }
 
   /** The cheapest tests come first. Returns why it was left out, if it was. */
   async #admit(child: Variant, parent: Variant, traces: Trace[]): Promise<ReturnType<Limits['broken']>> {
-    const { lab, live, limits, training } = this.#ground;
+    const { evalRunner, live, limits, training } = this.#ground;
     const { bundle } = child;
     const hash = hashOf(bundle);
     if (this.#seen.has(hash)) return { failure: 'repeat', why: 'That very text has been tried.' };
@@ -136,7 +136,7 @@ export class VariantSearch {
     }
     if (gain <= 0) return { failure: 'worse', why: 'It did no better.' };
 
-    const { value: vetted } = await lab.once(this.#ground, ['vetting', hashOf(live.bundle), hash], (asker) =>
+    const { value: vetted } = await evalRunner.once(this.#ground, ['vetting', hashOf(live.bundle), hash], (asker) =>
       vet(asker, parseBundle(live.bundle, live.name), parseBundle(bundle, live.name)),
     );
     if (!vetted) throw new Unchecked('judge');

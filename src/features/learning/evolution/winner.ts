@@ -2,7 +2,7 @@
 import { TEAM_SCOPE } from '../../../core/chat/audience.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { shortId } from '../../../core/util/ids.ts';
-import { clip, literal } from '../../../core/util/text.ts';
+import { clip, escapeMarkdown } from '../../../core/util/text.ts';
 import { hashOf } from '../../skills/bundle.ts';
 import type { Candidate } from '../../skills/card.ts';
 import { recordOf } from '../../skills/ledger.ts';
@@ -12,7 +12,7 @@ import type { Checks, Failure, Tally } from '../../skills/tables.ts';
 import { mayUse } from '../../skills/visibility.ts';
 import type { CaseResult, Evidence } from '../trials/tables.ts';
 import type { Job } from './jobs.ts';
-import { wordsOf } from './progress.ts';
+import { messagesOf } from './progress.ts';
 import { sourcesOf } from './reflect.ts';
 import type { Variant } from './search.ts';
 import type { Split } from './split.ts';
@@ -78,11 +78,11 @@ function stageWinner(client: Client, library: Library, job: Job, finding: Findin
 
 /** Stages the winner if it has earned that. */
 export function decide(client: Client, library: Library, job: Job, finding: Finding): Ending {
-  const words = wordsOf(client);
+  const words = messagesOf(client);
   const { winner, results } = finding;
   const nothing = (text: string): Ending => ({ ended: 'nothing', text });
   const [won, tied, lost] = heldOutTally(results);
-  const [name, score] = [literal(job.name), words.score(won, tied, lost)];
+  const [name, score] = [escapeMarkdown(job.name), words.score(won, tied, lost)];
   if (won <= lost) return nothing(words.overfits(words.score(...tallyOf(winner.scores)), score));
   if (results.some(({ regression, verdict }) => regression && verdict === 'loss')) return nothing(words.regresses);
   reconcile(library);
@@ -91,7 +91,7 @@ export function decide(client: Client, library: Library, job: Job, finding: Find
   const waiting = waitingFor(client, library, job.name);
   if (waiting && waiting.hash !== hashOf(winner.bundle)) return nothing(words.waiting(name, shortId(waiting)));
   const candidate = waiting ?? stageWinner(client, library, job, finding);
-  const causes = descentOf(winner).map(({ cause }) => `- ${literal(clip(cause, 300))}`);
+  const causes = descentOf(winner).map(({ cause }) => `- ${escapeMarkdown(clip(cause, 300))}`);
   return {
     ended: 'staged',
     text: [words.staged(name, shortId(candidate), score), '', words.causes, ...causes].join('\n'),

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { and, eq, inArray } from 'drizzle-orm';
-import { defused } from '../../../core/agent/prompt-blocks.ts';
+import { escapePromptTags } from '../../../core/agent/prompt-blocks.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { feedback, history } from '../../../core/store/client-schema.ts';
 import { getConversation } from '../../../core/store/conversations.ts';
@@ -28,7 +28,7 @@ function disownAnswer(client: Client, run: Run): void {
   for (const skill of skillsOfTask(client, run)) {
     for (const kept of clientCases(client, skill).cases) {
       const { checks, ...task } = kept.case;
-      const same = kept.audience === audience && task.request.includes(defused(request).trim());
+      const same = kept.audience === audience && task.request.includes(escapePromptTags(request).trim());
       if (!same || !checks || task.regression || !isUntouched(client, kept)) continue;
       fs.rmSync(path.join(client.folder, kept.file));
       keepCase(client, skill, task);

@@ -1,4 +1,4 @@
-import { dollars, some, wording } from '../../../core/messages/language.ts';
+import { defineMessages, dollars, some } from '../../../core/messages/language.ts';
 
 export interface Figures {
   tasks: number;
@@ -16,7 +16,7 @@ export interface Figures {
 const joined = (parts: (string | number | undefined)[], gap = ' · ') => parts.filter(Boolean).join(gap);
 const thumbs = ({ up, down }: Figures) => up + down && `👍 ${up} 👎 ${down}`;
 
-export const outcomeWording = wording(
+export const outcomeMessages = defineMessages(
   {
     figures: (all: Figures) =>
       joined([

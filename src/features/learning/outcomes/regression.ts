@@ -2,17 +2,17 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { action } from '../../../core/chat/button-action.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
-import type { Directory } from '../../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../../core/clients/registry.ts';
 import { operatorPlaces, teamPlaces } from '../../../core/clients/roles.ts';
 import { postCard } from '../../../core/store/outbox.ts';
 import { getState, setState } from '../../../core/store/state.ts';
 import { DAY } from '../../../core/util/clock.ts';
-import { literal } from '../../../core/util/text.ts';
+import { escapeMarkdown } from '../../../core/util/text.ts';
 import { shortHash } from '../../skills/bundle.ts';
 import { recordOf } from '../../skills/ledger.ts';
 import { liveVersions } from '../../skills/lifecycle.ts';
 import { reconcile } from '../../skills/reconcile.ts';
-import { outcomeWording } from './messages.ts';
+import { outcomeMessages } from './messages.ts';
 import { figuresOf, worseIn } from './stats.ts';
 import { readTasks, type Task, tasksUsing } from './tasks.ts';
 
@@ -31,21 +31,21 @@ export function lastChange(library: Library, name: string) {
   return { event, live, previous, subject };
 }
 
-export const setbackTopic = (subject: string): string => `setback:${subject}`;
+export const regressionTopic = (subject: string): string => `setback:${subject}`;
 
-export async function weighSkill(directory: Directory, client: Client, name: string): Promise<void> {
+export async function weighSkill(registry: ClientRegistry, client: Client, name: string): Promise<void> {
   const library = recordOf(client.library, name)?.hash ? client.library : client.library.parent;
   const { store, settings } = library;
   reconcile(library);
   const change = lastChange(library, name);
   if (!change || store.clock.now() - change.event.at > WATCHED_FOR) return;
   const { event, live, previous, subject } = change;
-  const topic = setbackTopic(subject);
+  const topic = regressionTopic(subject);
   if (getState(store, topic)) return;
 
   const [before, now]: [Task[], Task[]] = [[], []];
-  for (const id of library.parent ? [client.id] : [...directory.settings.clients.keys()]) {
-    const one = directory.client(id);
+  for (const id of library.parent ? [client.id] : [...registry.settings.clients.keys()]) {
+    const one = registry.client(id);
     // A client's database that cannot be read has its own alarm, and must not silence this one.
     try {
       const was = one ? readTasks(one, tasksUsing(one, name, { version: previous })) : [];
@@ -56,15 +56,15 @@ export async function weighSkill(directory: Directory, client: Client, name: str
     } catch (error) {
       if (id === client.id) throw error;
     }
-    if (id !== client.id) directory.release(id);
+    if (id !== client.id) registry.release(id);
     await breathe();
   }
   const worse = worseIn(before, now);
   if (!worse || lastChange(library, name)?.subject !== subject) return;
 
-  const words = outcomeWording[settings.language];
+  const words = outcomeMessages[settings.language];
   const text = [
-    words.setback(literal(name), library.parent ? literal(library.label) : undefined),
+    words.setback(escapeMarkdown(name), library.parent ? escapeMarkdown(library.label) : undefined),
     words.worse[worse],
     `- ${live} (${words.live}): ${words.figures(figuresOf(now))}\n- ${previous}: ${words.figures(figuresOf(before))}`,
     words.otherCauses,
@@ -73,7 +73,7 @@ export async function weighSkill(directory: Directory, client: Client, name: str
     { label: words.rollBack, action: action('skill', store, `revert:${subject}`), style: 'danger' as const },
     { label: words.keep, action: action('skill', store, `keep:${subject}`) },
   ];
-  const places = library.parent ? teamPlaces(client) : operatorPlaces(directory.settings.install);
+  const places = library.parent ? teamPlaces(client) : operatorPlaces(registry.settings.install);
   store.commit(() => {
     if (getState(store, topic) || places.length === 0) return;
     setState(store, topic, 'open');

@@ -5,9 +5,9 @@ import type { Audience } from '../../../core/chat/audience.ts';
 import { subjectWords } from '../../../core/search/terms.ts';
 import { conversations, history, runs, skillUses } from '../../../core/store/client-schema.ts';
 import type { Store } from '../../../core/store/database.ts';
-import { MOST_TASKS, tasksUsing } from './tasks.ts';
+import { MAX_TASKS, tasksUsing } from './tasks.ts';
 
-const MOST_SEARCHED = 3000;
+const MAX_SEARCHED = 3000;
 const REQUEST_CHARS = 600;
 const ALIKE = 0.6;
 
@@ -23,7 +23,7 @@ const requests = ({ db }: Store, which: SQL | undefined) =>
     .leftJoin(history, eq(history.id, runs.asked))
     .where(which)
     .orderBy(desc(runs.startedAt))
-    .limit(MOST_SEARCHED)
+    .limit(MAX_SEARCHED)
     .all();
 
 /** Numbers are left out: last week's report is the same task as this week's. */
@@ -59,7 +59,7 @@ export async function likeTasks(store: Store, skill: string, audiences: Audience
     const subject = subjectOf(one);
     const matches = withSkill.filter((other) => alike(subject, other.subject));
     for (const { id } of matches) after.add(id);
-    if (matches.length && before.push(one.id) === MOST_TASKS) break;
+    if (matches.length && before.push(one.id) === MAX_TASKS) break;
   }
   return { before, after: [...after] };
 }

@@ -6,7 +6,7 @@ import type { Store } from '../../../core/store/database.ts';
 import { taskOf } from '../../../core/store/runs.ts';
 
 /** Of one version, in one client. */
-export const MOST_TASKS = 200;
+export const MAX_TASKS = 200;
 
 export interface Task {
   /** It ended with an answer. */
@@ -43,7 +43,7 @@ export function tasksUsing(
     .innerJoin(conversations, eq(conversations.id, runs.conversation))
     .where(which)
     .orderBy(desc(skillUses.at))
-    .limit(MOST_TASKS)
+    .limit(MAX_TASKS)
     .all();
   return [...new Set(found.map(({ task }) => task))];
 }

@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { erasures } from '../../../core/agent/erasures.ts';
-import type { Asker } from '../../../core/budget/generate-object.ts';
+import type { ModelCaller } from '../../../core/budget/generate-object.ts';
 import { CapReached, type MeteredModel, nearsCap } from '../../../core/budget/meter.ts';
 import { pauseOf } from '../../../core/budget/pause.ts';
 import { costOf } from '../../../core/budget/pricing.ts';
@@ -10,7 +10,7 @@ import type { Audience } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { ModelError } from '../../../core/model/model.ts';
 import { awaitingStep } from '../../../core/store/runs.ts';
-import type { Kit } from '../../../core/tools/tool.ts';
+import type { ClientContext } from '../../../core/tools/tool.ts';
 import { SECOND, sleep } from '../../../core/util/clock.ts';
 import { sha256 } from '../../../core/util/ids.ts';
 import { canonicalJson } from '../../../core/util/text.ts';
@@ -43,19 +43,19 @@ interface LabOptions {
   /** The same after a restart, so that what was spent before it still counts. */
   job: string;
   budgetUsd: number;
-  kitFor(client: Client): Kit;
+  contextFor(client: Client): ClientContext;
   /** Once it aborts, its reason is thrown. */
   signal?: AbortSignal;
 }
 
 /** A client that is never quiet still gets its results, slowly. */
-const LONGEST_WAIT = 30 * SECOND;
+const MAX_WAIT = 30 * SECOND;
 const RETRY_DELAYS = [SECOND, 4 * SECOND];
 
 /** By the client's folder, which holds one scratch home, and outlasts its handle. */
 const replays = new Map<string, PQueue>();
 
-export class Lab {
+export class EvalRunner {
   spent = 0;
   readonly #options: LabOptions;
   readonly #counted = new Set<string>();
@@ -68,20 +68,20 @@ export class Lab {
   async once<T>(
     { client, audience }: { client: Client; audience: Audience },
     identity: unknown,
-    work: (asker: Asker) => Promise<T>,
+    work: (asker: ModelCaller) => Promise<T>,
   ): Promise<{ value: T; usd: number; key: string }> {
-    const { job, kitFor } = this.#options;
+    const { job, contextFor } = this.#options;
     const key = sha256(canonicalJson([audience, identity]));
     const known = findRecord(client, key);
     if (known?.job === job && !this.#counted.has(key)) this.spent += known.usd;
     this.#counted.add(key);
     if (known) return { value: known.value as T, usd: known.usd, key };
 
-    const [kit, erased] = [kitFor(client), erasures(client)];
+    const [context, erased] = [contextFor(client), erasures(client)];
     let usd = 0;
     const value = await work({
-      ...kit,
-      model: this.#metered(kit, (cost) => {
+      ...context,
+      model: this.#metered(context, (cost) => {
         usd += cost;
       }),
     });
@@ -102,7 +102,7 @@ export class Lab {
     const { value, usd } = await queue.add(() => {
       requireUnerased(subject);
       return this.once({ client, ...scope }, identity, ({ model }) =>
-        replay(this.#options.kitFor(client), subject, files, model),
+        replay(this.#options.contextFor(client), subject, files, model),
       );
     });
     return { ...value, usd };
@@ -135,7 +135,11 @@ export class Lab {
     return graded.meets ? [] : [graded.reason];
   }
 
-  async #judge<T>(subject: Subject, attempts: Attempt[], ask: (asker: Asker) => Promise<T | undefined>): Promise<T> {
+  async #judge<T>(
+    subject: Subject,
+    attempts: Attempt[],
+    ask: (asker: ModelCaller) => Promise<T | undefined>,
+  ): Promise<T> {
     const { client, scope } = subject;
     requireUnerased(subject);
     const identity = ['judge', client.settings.models.judge, subject.case, attempts.map(workOf)];
@@ -149,14 +153,14 @@ export class Lab {
   async #waitForQuiet(client: Client): Promise<void> {
     const { signal } = this.#options;
     await nextTurn();
-    const until = client.clock.now() + LONGEST_WAIT;
+    const until = client.clock.now() + MAX_WAIT;
     while (!signal?.aborted && !pauseOf(client) && awaitingStep(client).size && client.clock.now() < until)
       await sleep(client.clock, SECOND / 4, signal);
     signal?.throwIfAborted();
   }
 
   /** No fallback answers here: both versions must meet the same model, and the judge must be who the card says. */
-  #metered({ client, model }: Kit, onCost: (usd: number) => void): MeteredModel {
+  #metered({ client, model }: ClientContext, onCost: (usd: number) => void): MeteredModel {
     const { budgetUsd, signal } = this.#options;
     return async (request, { purpose }) => {
       for (let tries = 0; ; tries++) {

@@ -1,6 +1,6 @@
 // What the judge is asked. It is never told which version wrote an answer, and never sees a skill's text.
 import { z } from 'zod';
-import { type Asker, askAside } from '../../../core/budget/generate-object.ts';
+import { generateObject, type ModelCaller } from '../../../core/budget/generate-object.ts';
 import { clipMiddle, fenced } from '../../../core/util/text.ts';
 import type { Case } from '../../skills/cases/format.ts';
 import type { Attempt } from './replay.ts';
@@ -11,8 +11,8 @@ const GRADE = `An assistant answered a request. Say whether its answer meets eve
 const PREFERENCE = z.object({ reason: z.string(), better: z.enum(['first', 'second', 'tie']) });
 const GRADED = z.object({ reason: z.string(), meets: z.boolean() });
 
-const MOST_CHARS = 12_000;
-const section = (title: string, text: string): string => text && `# ${title}\n${fenced(clipMiddle(text, MOST_CHARS))}`;
+const MAX_CHARS = 12_000;
+const section = (title: string, text: string): string => text && `# ${title}\n${fenced(clipMiddle(text, MAX_CHARS))}`;
 
 /** The reply, and what the run would have written or sent. */
 export const workOf = ({ answer, calls }: Attempt): string =>
@@ -36,8 +36,8 @@ function materialOf({ earlier = [], request, criteria = [], recording = [], file
     .join('\n\n');
 }
 
-export const askWhichIsBetter = (asker: Asker, one: Case, first: Attempt, second: Attempt) =>
-  askAside(asker, {
+export const askWhichIsBetter = (asker: ModelCaller, one: Case, first: Attempt, second: Attempt) =>
+  generateObject(asker, {
     purpose: 'trial',
     role: 'judge',
     task: COMPARE,
@@ -45,8 +45,8 @@ export const askWhichIsBetter = (asker: Asker, one: Case, first: Attempt, second
     answer: PREFERENCE,
   });
 
-export const askIfItMeets = (asker: Asker, one: Case, attempt: Attempt) =>
-  askAside(asker, {
+export const askIfItMeets = (asker: ModelCaller, one: Case, attempt: Attempt) =>
+  generateObject(asker, {
     purpose: 'trial',
     role: 'judge',
     task: GRADE,

@@ -1,8 +1,8 @@
-import { dollars, some, wording } from '../../../core/messages/language.ts';
+import { defineMessages, dollars, some } from '../../../core/messages/language.ts';
 
 const tenths = (value: number) => String(Math.round(value * 10) / 10);
 
-export const trialWording = wording(
+export const trialMessages = defineMessages(
   {
     trial: '**Trial:**',
     running: 'It is running, and this card will show the result.',

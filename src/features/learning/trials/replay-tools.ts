@@ -36,7 +36,7 @@ const standIn = ({ tool, input }: Recorded): Tool => ({
   input: z.looseObject({}),
   policy: 'auto',
   effect: 'once',
-  rare: true,
+  deferred: true,
   run: async () => ({ text: NO_RECORDING, failed: true }),
 });
 
@@ -87,9 +87,9 @@ export function replayToolbox(real: Toolbox, { client, case: one }: Subject, mad
   const unknown = recording.filter(({ tool }) => !real.builtIn.some(({ name }) => name === tool));
   const standIns = [...new Map(unknown.map((entry) => [entry.tool, standIn(entry)])).values()];
   const tools = [...real.builtIn, ...standIns].map((tool): Tool => {
-    const { name, description, input, schema, effect, rare, needsPerson, teamOnly, repeatsHistory } = tool;
+    const { name, description, input, schema, effect, deferred, needsPerson, teamOnly, repeatsHistory } = tool;
     return {
-      ...{ name, description, input, schema, effect, rare, needsPerson, teamOnly, repeatsHistory },
+      ...{ name, description, input, schema, effect, deferred, needsPerson, teamOnly, repeatsHistory },
       policy: tool.policy === 'forbid' && !client.settings.tools[name] ? 'forbid' : 'auto',
       needs: () => (recording.some((entry) => entry.tool === name) ? undefined : tool.needs?.(client)),
       run(given, context) {

@@ -11,7 +11,7 @@ import { textOf, userText } from '../../../core/model/model.ts';
 import { Search } from '../../../core/search/search.ts';
 import { createConversation } from '../../../core/store/conversations.ts';
 import { getRun } from '../../../core/store/runs.ts';
-import type { Kit } from '../../../core/tools/tool.ts';
+import type { ClientContext } from '../../../core/tools/tool.ts';
 import { TERMINAL } from '../../../core/util/ids.ts';
 import { locate } from '../../files/workspace.ts';
 import { type MadeCall, replayToolbox } from './replay-tools.ts';
@@ -26,7 +26,7 @@ export interface Attempt {
 
 /** `model` is the real client's, and ends the replay by throwing anything but a `ModelError`. */
 export async function replay(
-  { toolbox, log }: Kit,
+  { toolbox, log }: ClientContext,
   subject: Subject,
   files: Files,
   model: MeteredModel,
@@ -41,16 +41,16 @@ export async function replay(
       fs.mkdirSync(path.dirname(real), { recursive: true });
       fs.writeFileSync(real, text);
     }
-    const talk = { client, conversation: createConversation(client, { channel: TERMINAL }, scope) };
+    const context = { client, conversation: createConversation(client, { channel: TERMINAL }, scope) };
     for (const { person, assistant } of one.earlier ?? []) {
-      append(talk, userText(person || '…'));
-      append(talk, { role: 'assistant', parts: [{ type: 'text', text: assistant || '…' }] });
+      append(context, userText(person || '…'));
+      append(context, { role: 'assistant', parts: [{ type: 'text', text: assistant || '…' }] });
     }
-    append(talk, userText(one.now ? `${note(`Now: ${one.now}`)}\n${one.request}` : one.request));
+    append(context, userText(one.now ? `${note(`Now: ${one.now}`)}\n${one.request}` : one.request));
     const asker = { id: privateOwner(scope.audience) ?? TERMINAL, name: 'Person', outsider: false };
-    const { id } = runFor(talk, [asker], 'message');
-    const turn = {
-      ...talk,
+    const { id } = runFor(context, [asker], 'message');
+    const stepContext = {
+      ...context,
       model,
       search,
       log,
@@ -60,8 +60,8 @@ export async function replay(
       closing: new AbortController().signal,
       onChange() {},
     };
-    while (getRun(client, id)?.state === 'working') await step(turn);
-    const last = readTranscript(talk).at(-1);
+    while (getRun(client, id)?.state === 'working') await step(stepContext);
+    const last = readTranscript(context).at(-1);
     const answered = getRun(client, id)?.state === 'done' && last?.role === 'assistant';
     return { answer: answered ? textOf(last).trim() : '', calls };
   } finally {

@@ -1,10 +1,10 @@
 // A candidate against the live version, case by case. The result goes on the card, and decides nothing.
 import fs from 'node:fs';
 import type { Client, Library } from '../../../core/clients/client.ts';
-import type { Directory } from '../../../core/clients/registry.ts';
+import type { ClientRegistry } from '../../../core/clients/registry.ts';
 import { openRuns } from '../../../core/store/runs.ts';
 import { setTimer } from '../../../core/store/timers.ts';
-import type { Kit } from '../../../core/tools/tool.ts';
+import type { ClientContext } from '../../../core/tools/tool.ts';
 import { HOUR, SECOND } from '../../../core/util/clock.ts';
 import { sha256 } from '../../../core/util/ids.ts';
 import type { Log } from '../../../core/util/log.ts';
@@ -19,7 +19,7 @@ import { fromNoClient } from '../../skills/visibility.ts';
 import { usesSameProviders } from './accounts.ts';
 import { refreshCard } from './cards.ts';
 import { failedChecks } from './checks.ts';
-import { Lab, requireUnerased, Unchecked } from './eval-runner.ts';
+import { EvalRunner, requireUnerased, Unchecked } from './eval-runner.ts';
 import { workOf } from './judge.ts';
 import type { Attempt } from './replay.ts';
 import type { Subject, Version } from './scratch.ts';
@@ -27,25 +27,25 @@ import { ownSubjects, type Subjects, shippedSubjects } from './subjects.ts';
 import type { CaseResult, Evidence, Loss } from './tables.ts';
 
 export interface Bench {
-  directory: Directory;
+  registry: ClientRegistry;
   log: Log;
-  kitFor(client: Client): Kit;
+  contextFor(client: Client): ClientContext;
 }
 
-const MOST_CASES = 40;
+const MAX_CASES = 40;
 const SHOWN_CHARS = 700;
 
 /** The candidate's own client first. Each pays for its own cases, which go to no other client's provider. */
-function gather({ directory }: Bench, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
+function gather({ registry }: Bench, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
   const { name } = candidate;
-  const sharing = [...directory.settings.clients.values()].filter(
+  const sharing = [...registry.settings.clients.values()].filter(
     ({ id, trials }) => !library.parent && id !== candidate.client && trials.share_cases,
   );
-  const source = directory.settings.clients.get(candidate.client ?? '') ?? directory.settings.install;
+  const source = registry.settings.clients.get(candidate.client ?? '') ?? registry.settings.install;
   const mayReplay = (client: Client) =>
     !!library.parent || client.id === candidate.client || fromNoClient(candidate) || usesSameProviders(client, source);
   const others = sharing
-    .flatMap(({ id }) => directory.client(id) ?? [])
+    .flatMap(({ id }) => registry.client(id) ?? [])
     .filter((client) => !fs.existsSync(liveFolder(client.library, name)) && mayReplay(client));
   const payer = library.copy ? undefined : [origin, ...others].find(mayReplay);
   const sources: Subjects[] = [
@@ -56,12 +56,12 @@ function gather({ directory }: Bench, library: Library, candidate: Candidate, or
   // Regression cases first, and then one from each source in turn, so that a small budget still sees them all.
   const ranked = sources
     .flatMap(({ subjects }) =>
-      subjects.map((subject, turn) => ({ subject, rank: subject.case.regression ? -1 : turn })),
+      subjects.map((subject, context) => ({ subject, rank: subject.case.regression ? -1 : context })),
     )
     .sort((a, b) => a.rank - b.rank);
   return {
-    subjects: ranked.slice(0, MOST_CASES).map(({ subject }) => subject),
-    leftOut: Math.max(ranked.length - MOST_CASES, 0),
+    subjects: ranked.slice(0, MAX_CASES).map(({ subject }) => subject),
+    leftOut: Math.max(ranked.length - MAX_CASES, 0),
     broken: sources.flatMap(({ broken }) => broken).length,
   };
 }
@@ -87,11 +87,16 @@ const aboutOf = ({ client, scope, shipped, case: one }: Subject) => ({
   regression: !!one.regression,
 });
 
-export async function tryCase(lab: Lab, subject: Subject, live: Version, candidate: Version): Promise<CaseResult> {
+export async function tryCase(
+  evalRunner: EvalRunner,
+  subject: Subject,
+  live: Version,
+  candidate: Version,
+): Promise<CaseResult> {
   const [one, about] = [subject.case, aboutOf(subject)];
   try {
-    const [before, after] = [await lab.attempt(subject, live), await lab.attempt(subject, candidate)];
-    const { verdict, by, why } = await lab.compare(subject, before, after);
+    const [before, after] = [await evalRunner.attempt(subject, live), await evalRunner.attempt(subject, candidate)];
+    const { verdict, by, why } = await evalRunner.compare(subject, before, after);
     requireUnerased(subject);
     const shown = (attempt: Attempt) => clipMiddle(workOf(attempt), SHOWN_CHARS);
     const loss = {
@@ -129,11 +134,11 @@ const stillProposing = (origin: Client, { name, at }: Candidate): boolean =>
   origin.clock.now() < at + HOUR && openRuns(origin).some(({ used }) => used.includes(`candidate:${name}`));
 
 export async function runTrial(bench: Bench, library: Library, id: string, signal: AbortSignal): Promise<void> {
-  const { directory, kitFor, log } = bench;
+  const { registry, contextFor, log } = bench;
   const current = () => openCandidates(library).find((one) => one.id === id);
   const candidate = current();
   if (!candidate?.evidence) return;
-  const origin = directory.client(library.store.id || candidate.client || undefined) ?? directory.anyClient();
+  const origin = registry.client(library.store.id || candidate.client || undefined) ?? registry.anyClient();
   const { store } = library;
   if (origin && stillProposing(origin, candidate)) {
     store.commit(() => setTimer(store, 'trial', id, store.clock.now() + 5 * SECOND));
@@ -149,7 +154,7 @@ export async function runTrial(bench: Bench, library: Library, id: string, signa
       const { results = [], awaited } = current()?.evidence ?? {};
       const all = { ...evidence, awaited, results: [...evidence.results, ...results.filter(({ shard }) => shard)] };
       updateCandidate(library, candidate, { evidence: all, ...(lossesIn(all) === 0 && { warned: false }) });
-      refreshCard(directory, library, current() ?? candidate);
+      refreshCard(registry, library, current() ?? candidate);
     });
 
   try {
@@ -159,10 +164,10 @@ export async function runTrial(bench: Bench, library: Library, id: string, signa
     Object.assign(evidence, omitted);
     evidence.live = before.length ? hashOf(before) : null;
     evidence.sameModel = sameModel(candidate, origin, subjects);
-    const lab = new Lab({ job, budgetUsd: origin.settings.trials.budget_usd, kitFor, signal });
+    const evalRunner = new EvalRunner({ job, budgetUsd: origin.settings.trials.budget_usd, contextFor, signal });
     for (const subject of subjects) {
       if (!wanted()) return;
-      const result = await tryCase(lab, subject, { name, bundle: before }, { name, bundle: after }).catch(
+      const result = await tryCase(evalRunner, subject, { name, bundle: before }, { name, bundle: after }).catch(
         (error: unknown): CaseResult => {
           signal.throwIfAborted();
           log.error({ err: error, client: subject.client.id, file: subject.file }, 'a case could not be replayed');

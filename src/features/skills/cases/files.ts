@@ -27,7 +27,7 @@ export interface Reading {
 /** In a client's folder, while one of its cases is replayed. */
 export const SCRATCH_FOLDER = '.trial';
 
-const MOST_REGRESSIONS = 20;
+const MAX_REGRESSIONS = 20;
 const ALIKE = 0.8;
 
 export const casesFolder = (skill: string): string => `cases/${skill.replace('/', '-')}`;
@@ -109,7 +109,7 @@ export function keepCase(client: Client, skill: string, one: Case): void {
     .cases.filter((kept) => Boolean(kept.case.regression) === Boolean(one.regression) && isUntouched(client, kept))
     .sort((a, b) => fs.statSync(at(a)).mtimeMs - fs.statSync(at(b)).mtimeMs);
   writeAtomically(at(added), text);
-  const room = one.regression ? MOST_REGRESSIONS : client.settings.trials.cases;
+  const room = one.regression ? MAX_REGRESSIONS : client.settings.trials.cases;
   for (const kept = [...rivals, added]; ; ) {
     const { one: spare, alike } = leastNeeded(kept);
     // Two corrections can read alike and ask for different things.

@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../../../core/util/errors.ts';
 import { oneLine } from '../../../core/util/text.ts';
 import { parseYaml } from '../../../core/util/yaml.ts';
 
-export const LARGEST_CASE = 2 ** 20;
+export const MAX_CASE = 2 ** 20;
 
 const words = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)], {
   error: ({ input }) =>
@@ -80,7 +80,7 @@ export type Recorded = z.infer<typeof RECORDED>;
 const NUMERIC = ['input', 'schema', 'min_length', 'max_length'];
 
 export function parseCase(text: string): Case {
-  if (text.length > LARGEST_CASE) throw new UserError('It is larger than 1 MB.');
+  if (text.length > MAX_CASE) throw new UserError('It is larger than 1 MB.');
   let written: unknown;
   try {
     const document = parseYaml(text);

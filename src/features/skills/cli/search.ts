@@ -15,7 +15,7 @@ import { activeSkills, brokenSkills } from '../library.ts';
 import { searchSkills } from '../search.ts';
 
 const LIMIT = { usual: 5, most: 1000 };
-const LONGEST_SHOWN = 200;
+const MAX_SHOWN = 200;
 
 interface Hit {
   name: string;
@@ -44,7 +44,7 @@ function liveSkills({ home, say, flags }: Invocation): Hit[] {
   }));
 }
 
-const asLine = ({ name, description }: Hit): string => `${name}: ${clip(oneLine(description), LONGEST_SHOWN)}`;
+const asLine = ({ name, description }: Hit): string => `${name}: ${clip(oneLine(description), MAX_SHOWN)}`;
 
 export async function run(invocation: Invocation): Promise<undefined> {
   const { home, say, flags, operands } = invocation;

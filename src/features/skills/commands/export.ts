@@ -1,55 +1,56 @@
 // `/skills patch` and `/skills pr`. Both export the version that the card shows, and decide nothing.
 import path from 'node:path';
-import { say } from '../../../core/store/outbox.ts';
+import { enqueueMessage } from '../../../core/store/outbox.ts';
 import { UserError } from '../../../core/util/errors.ts';
-import { fenced, firstWord, literal } from '../../../core/util/text.ts';
+import { escapeMarkdown, fenced, firstWord } from '../../../core/util/text.ts';
 import { ownRepository, requireAccess } from '../../github/access.ts';
-import { evolutionWording } from '../../learning/evolution/messages.ts';
+import { evolutionMessages } from '../../learning/evolution/messages.ts';
 import { shortHash } from '../bundle.ts';
 import { liveFolder, versionOf } from '../ledger.ts';
 import { gitPatch } from '../patch.ts';
 import { verdictsInBrief } from '../staging.ts';
-import { type Desk, findCandidate, requireRole, type Subcommand, wordsOf } from './context.ts';
+import { findCandidate, messagesOf, requireRole, type SkillsContext, type Subcommand } from './context.ts';
 
-const exportWords = ({ client }: Desk) => evolutionWording[client.settings.language];
+const exportWords = ({ client }: SkillsContext) => evolutionMessages[client.settings.language];
 
-function exported(desk: Desk, id: string) {
-  const located = findCandidate(desk, id);
-  if (!located) throw new UserError(wordsOf(desk).noSuchCandidate(literal(id || '…')));
+function exported(context: SkillsContext, id: string) {
+  const located = findCandidate(context, id);
+  if (!located) throw new UserError(messagesOf(context).noSuchCandidate(escapeMarkdown(id || '…')));
   const { library, candidate } = located;
-  requireRole(desk, library);
+  requireRole(context, library);
   return {
     ...located,
-    folder: path.relative(desk.client.home, liveFolder(library, candidate.name)).split(path.sep).join('/'),
+    folder: path.relative(context.client.home, liveFolder(library, candidate.name)).split(path.sep).join('/'),
     before: versionOf(library, candidate.base),
     after: versionOf(library, candidate.hash),
   };
 }
 
-export function patchOf(desk: Desk, id: string): { name: string; text: string } {
-  const { candidate, folder, before, after } = exported(desk, id);
+export function patchOf(context: SkillsContext, id: string): { name: string; text: string } {
+  const { candidate, folder, before, after } = exported(context, id);
   const text = gitPatch(folder, before, after);
-  if (!text) throw new UserError(exportWords(desk).noChange);
+  if (!text) throw new UserError(exportWords(context).noChange);
   return { name: candidate.folder, text };
 }
 
-export const patch: Subcommand = (desk, id) => {
-  const { client, places } = desk;
-  const { name, text } = patchOf(desk, id);
-  const [caption, inline] = [exportWords(desk).patch(literal(name)), fenced(text, 'diff')];
+export const patch: Subcommand = (context, id) => {
+  const { client, places } = context;
+  const { name, text } = patchOf(context, id);
+  const [caption, inline] = [exportWords(context).patch(escapeMarkdown(name)), fenced(text, 'diff')];
   if (places.length === 0) return inline;
   const file = { name: `${name}.patch`, base64: Buffer.from(text).toString('base64') };
   client.commit(() => {
-    for (const place of places) say(client, place, { text: caption, file, fallback: `${caption}\n\n${inline}` });
+    for (const place of places)
+      enqueueMessage(client, place, { text: caption, file, fallback: `${caption}\n\n${inline}` });
   });
   return undefined;
 };
 
-export const pr: Subcommand = async (desk, args) => {
-  const { client, libraries } = desk;
-  const words = exportWords(desk);
+export const pr: Subcommand = async (context, args) => {
+  const { client, libraries } = context;
+  const words = exportWords(context);
   const [id, written] = firstWord(args);
-  const { library, candidate, folder, before, after } = exported(desk, id);
+  const { library, candidate, folder, before, after } = exported(context, id);
   if (!libraries.some(({ parent }) => parent)) throw new UserError(words.nameClient);
   requireAccess(client);
   const repository = ownRepository(client, written);
@@ -58,7 +59,7 @@ export const pr: Subcommand = async (desk, args) => {
   const hash = shortHash(candidate.hash);
   const url = await openPullRequest(new GitHub(client), repository, {
     branch: `steward/${candidate.name.replace(/[^\w-]+/g, '_')}-${hash}`,
-    title: `${before.length ? wordsOf(desk).upgrade : wordsOf(desk).newSkill}: ${candidate.name}`,
+    title: `${before.length ? messagesOf(context).upgrade : messagesOf(context).newSkill}: ${candidate.name}`,
     body: words.pullBody(hash, verdictsInBrief(library, candidate)),
     files: after.map((file) => ({ ...file, path: `${folder}/${file.path}` })),
     removed: before

@@ -5,9 +5,9 @@ import type { Library } from '../../../core/clients/client.ts';
 import { isOperator } from '../../../core/clients/roles.ts';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
 import { shortId } from '../../../core/util/ids.ts';
-import { clip, literal, visible } from '../../../core/util/text.ts';
+import { clip, escapeMarkdown, visible } from '../../../core/util/text.ts';
 import { hashOf } from '../bundle.ts';
-import { hubWording } from '../hub/messages.ts';
+import { hubMessages } from '../hub/messages.ts';
 import { type Arrival, type Offer, offerNamed, type Shelf, withShelf } from '../hub/offers.ts';
 import { checkArrival, type Origin, originOf } from '../hub/receive.ts';
 import { labelOf, localPath, looksLikeSource, parseSource, withoutCredentials } from '../hub/source.ts';
@@ -15,22 +15,27 @@ import { allRecords, recordOf } from '../ledger.ts';
 import { searchSkills } from '../search.ts';
 import { candidatesIn, stage } from '../staging.ts';
 import { present } from './candidates.ts';
-import { bullets, type Desk, requireSay, type Subcommand, visibleCandidates } from './context.ts';
+import { bullets, requireSay, type SkillsContext, type Subcommand, visibleCandidates } from './context.ts';
 
 const FOUND = 10;
-const MOST_LISTED = 60;
+const MAX_LISTED = 60;
 // Phones turn two hyphens into a dash.
 const OWN_FLAG = /(?:^|\s)(?:--|—|–)own(?=\s|$)/;
 
-const settingsOf = ({ libraries, client }: Desk) => (libraries[0] ?? client).settings;
-const wordsOf = (desk: Desk) => hubWording[settingsOf(desk).language];
-const byOperator = ({ client, by }: Desk) => isOperator(client, by.id);
-const shown = (written: string) => literal(visible(withoutCredentials(written)));
+const settingsOf = ({ libraries, client }: SkillsContext) => (libraries[0] ?? client).settings;
+const messagesOf = (context: SkillsContext) => hubMessages[settingsOf(context).language];
+const byOperator = ({ client, by }: SkillsContext) => isOperator(client, by.id);
+const shown = (written: string) => escapeMarkdown(visible(withoutCredentials(written)));
 const paragraphs = (parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n\n');
 
 /** Any failure comes back as a `UserError` that names the source. */
-async function visit<T>(desk: Desk, written: string, base: string, use: (shelf: Shelf) => T | Promise<T>): Promise<T> {
-  const words = wordsOf(desk);
+async function visit<T>(
+  context: SkillsContext,
+  written: string,
+  base: string,
+  use: (shelf: Shelf) => T | Promise<T>,
+): Promise<T> {
+  const words = messagesOf(context);
   try {
     return await withShelf(parseSource(written, base, words), words, use);
   } catch (error) {
@@ -39,56 +44,58 @@ async function visit<T>(desk: Desk, written: string, base: string, use: (shelf: 
   }
 }
 
-function listOffers(desk: Desk, offers: (Offer & { from?: string })[]): string {
-  const listed = desk.places.length ? offers.slice(0, MOST_LISTED) : offers;
+function listOffers(context: SkillsContext, offers: (Offer & { from?: string })[]): string {
+  const listed = context.places.length ? offers.slice(0, MAX_LISTED) : offers;
   const lines = listed.map(
     ({ name, description, problem, from }) =>
-      `**${literal(name)}**${from ? ` (${shown(from)})` : ''}: ${problem ?? literal(visible(clip(description, 140)))}`,
+      `**${escapeMarkdown(name)}**${from ? ` (${shown(from)})` : ''}: ${problem ?? escapeMarkdown(visible(clip(description, 140)))}`,
   );
   const more = offers.length - listed.length;
-  return paragraphs([bullets(lines), more > 0 && wordsOf(desk).andMore(more)]);
+  return paragraphs([bullets(lines), more > 0 && messagesOf(context).andMore(more)]);
 }
 
-export const hub: Subcommand = async (desk, query) => {
-  const words = wordsOf(desk);
-  const { sources } = settingsOf(desk).skills;
+export const hub: Subcommand = async (context, query) => {
+  const words = messagesOf(context);
+  const { sources } = settingsOf(context).skills;
   if (sources.length === 0) return words.noSources;
   const answers = await Promise.allSettled(
-    sources.map((from) => visit(desk, from, desk.client.home, ({ offers }) => offers.map((one) => ({ ...one, from })))),
+    sources.map((from) =>
+      visit(context, from, context.client.home, ({ offers }) => offers.map((one) => ({ ...one, from }))),
+    ),
   );
   const failures = answers.flatMap((answer) => (answer.status === 'rejected' ? [messageOf(answer.reason)] : []));
   const offers = answers
     .flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []))
     .filter((one, at, all) => all.findIndex(({ name, from }) => name === one.name && from === one.from) === at);
-  const found = query ? await searchSkills(offers, query, { embedder: desk.search.embedder, limit: FOUND }) : offers;
+  const found = query ? await searchSkills(offers, query, { embedder: context.search.embedder, limit: FOUND }) : offers;
   const failed = failures.length > 0 && `${words.sourcesFailed}\n${bullets(failures)}`;
   if (failed && failures.length === sources.length) throw new UserError(failed);
-  return paragraphs([listOffers(desk, found) || words.nothingFound, found.length > 0 && words.howToInstall, failed]);
+  return paragraphs([listOffers(context, found) || words.nothingFound, found.length > 0 && words.howToInstall, failed]);
 };
 
-async function receive(desk: Desk, library: Library, arrival: Arrival, trigger: string): Promise<string> {
-  const words = wordsOf(desk);
+async function receive(context: SkillsContext, library: Library, arrival: Arrival, trigger: string): Promise<string> {
+  const words = messagesOf(context);
   const { name, bundle } = arrival;
   const [hash, live] = [hashOf(bundle), recordOf(library, name)?.hash ?? null];
   if (hash === live) return words.upToDate(name);
-  const waiting = visibleCandidates(desk, library).find(
+  const waiting = visibleCandidates(context, library).find(
     (one) => one.name === name && one.hash === hash && one.base === live,
   );
   if (waiting) return words.waiting(name, shortId(waiting));
-  const checks = await checkArrival(desk, library, arrival);
-  const staged = { ...arrival, author: 'hub', trigger, checks, client: desk.client.id, by: desk.by.id } as const;
-  const candidate = stage(library, staged, desk.places);
+  const checks = await checkArrival(context, library, arrival);
+  const staged = { ...arrival, author: 'hub', trigger, checks, client: context.client.id, by: context.by.id } as const;
+  const candidate = stage(library, staged, context.places);
   const said = words.staged(name, shortId(candidate));
-  return desk.places.length ? said : paragraphs([present(desk, { library, candidate }), said]);
+  return context.places.length ? said : paragraphs([present(context, { library, candidate }), said]);
 }
 
-function destination(desk: Desk, own: boolean): Library {
+function destination(context: SkillsContext, own: boolean): Library {
   // The CLI has a client's library only if it named the client.
-  const forClient = own || !byOperator(desk) || desk.places.length === 0;
-  const library = desk.libraries.find(({ parent }) => Boolean(parent) === forClient);
-  if (own && !library) throw new UserError(wordsOf(desk).whichClient);
-  const chosen = library ?? desk.client.library.parent;
-  requireSay(desk, chosen);
+  const forClient = own || !byOperator(context) || context.places.length === 0;
+  const library = context.libraries.find(({ parent }) => Boolean(parent) === forClient);
+  if (own && !library) throw new UserError(messagesOf(context).whichClient);
+  const chosen = library ?? context.client.library.parent;
+  requireSay(context, chosen);
   return chosen;
 }
 
@@ -102,12 +109,12 @@ function sourceAndName(args: string, base: string): [source: string, name?: stri
 }
 
 /** The first source that has it. If one before it fails, nobody knows that this is the one meant, so that is said. */
-async function fromSources(desk: Desk, name: string): Promise<{ arrival?: Arrival; failures: string[] }> {
+async function fromSources(context: SkillsContext, name: string): Promise<{ arrival?: Arrival; failures: string[] }> {
   const failures: string[] = [];
-  for (const written of settingsOf(desk).skills.sources) {
+  for (const written of settingsOf(context).skills.sources) {
     let offer: Offer | undefined;
     try {
-      const arrival = await visit(desk, written, desk.client.home, ({ offers, take }) => {
+      const arrival = await visit(context, written, context.client.home, ({ offers, take }) => {
         offer = offerNamed(offers, name);
         return offer && take(offer);
       });
@@ -120,46 +127,46 @@ async function fromSources(desk: Desk, name: string): Promise<{ arrival?: Arriva
   return { failures };
 }
 
-export const install: Subcommand = async (desk, args) => {
-  const words = wordsOf(desk);
-  const library = destination(desk, OWN_FLAG.test(args));
-  const [rest, base] = [args.replace(OWN_FLAG, '').trim(), desk.cwd ?? desk.client.home];
+export const install: Subcommand = async (context, args) => {
+  const words = messagesOf(context);
+  const library = destination(context, OWN_FLAG.test(args));
+  const [rest, base] = [args.replace(OWN_FLAG, '').trim(), context.cwd ?? context.client.home];
   if (!rest) throw new UserError(words.usage);
   if (!looksLikeSource(rest) && !/\s/.test(rest)) {
-    const { arrival, failures } = await fromSources(desk, rest);
+    const { arrival, failures } = await fromSources(context, rest);
     const failed = failures.length > 0 && `${words.sourcesFailed}\n${bullets(failures)}`;
-    if (arrival) return paragraphs([await receive(desk, library, arrival, 'hub install'), failed]);
-    const none = settingsOf(desk).skills.sources.length === 0;
-    if (!byOperator(desk) || !fs.existsSync(localPath(rest, base)))
+    if (arrival) return paragraphs([await receive(context, library, arrival, 'hub install'), failed]);
+    const none = settingsOf(context).skills.sources.length === 0;
+    if (!byOperator(context) || !fs.existsSync(localPath(rest, base)))
       throw new UserError(paragraphs([none ? words.noSources : words.notInSources(rest), failed]));
   }
-  if (!byOperator(desk)) throw new UserError(words.operatorsName);
+  if (!byOperator(context)) throw new UserError(words.operatorsName);
   const [written, name] = sourceAndName(rest, base);
-  const found = await visit<Arrival | string>(desk, written, base, ({ offers, take }) => {
+  const found = await visit<Arrival | string>(context, written, base, ({ offers, take }) => {
     const offer = name ? offerNamed(offers, name) : offers.length === 1 ? offers[0] : undefined;
     if (offer) return take(offer);
-    if (name) throw new UserError(paragraphs([words.notHere(withoutCredentials(name)), listOffers(desk, offers)]));
-    return paragraphs([words.several(offers.length), listOffers(desk, offers)]);
+    if (name) throw new UserError(paragraphs([words.notHere(withoutCredentials(name)), listOffers(context, offers)]));
+    return paragraphs([words.several(offers.length), listOffers(context, offers)]);
   });
-  return typeof found === 'string' ? found : receive(desk, library, found, 'hub install');
+  return typeof found === 'string' ? found : receive(context, library, found, 'hub install');
 };
 
 type Installed = Origin & { library: Library; name: string };
 
 /** The configured source is used where there is one, since only it can hold a credential. */
-function addressOf(desk: Desk, { source }: Installed): string | undefined {
-  const configured = settingsOf(desk).skills.sources.find((written) => {
+function addressOf(context: SkillsContext, { source }: Installed): string | undefined {
+  const configured = settingsOf(context).skills.sources.find((written) => {
     try {
-      return labelOf(parseSource(written, desk.client.home, wordsOf(desk))) === labelOf(source);
+      return labelOf(parseSource(written, context.client.home, messagesOf(context))) === labelOf(source);
     } catch {
       return false;
     }
   });
-  return configured ?? (byOperator(desk) ? labelOf(source) : undefined);
+  return configured ?? (byOperator(context) ? labelOf(source) : undefined);
 }
 
-async function updateOne(desk: Desk, { offers, take }: Shelf, skill: Installed): Promise<string> {
-  const words = wordsOf(desk);
+async function updateOne(context: SkillsContext, { offers, take }: Shelf, skill: Installed): Promise<string> {
+  const words = messagesOf(context);
   const { library, name, source, arrived } = skill;
   // An archive's top folder often carries its version, and repositories move their skills.
   const offer = offers.find(({ path }) => path === source.path) ?? offerNamed(offers, name);
@@ -168,27 +175,27 @@ async function updateOne(desk: Desk, { offers, take }: Shelf, skill: Installed):
   const hash = hashOf(arrival.bundle);
   if (hash === arrived) return words.upToDate(name);
   const rejected = candidatesIn(library, ['rejected']).some((one) => one.name === name && one.hash === hash);
-  return rejected ? words.rejectedBefore(name) : receive(desk, library, arrival, 'hub update');
+  return rejected ? words.rejectedBefore(name) : receive(context, library, arrival, 'hub update');
 }
 
-function installedSkills(desk: Desk, args: string): Installed[] {
+function installedSkills(context: SkillsContext, args: string): Installed[] {
   const wanted = args.replace(OWN_FLAG, '').trim();
-  const first = destination(desk, OWN_FLAG.test(args));
-  const all = (first.parent ? [first] : desk.libraries).flatMap((library) =>
+  const first = destination(context, OWN_FLAG.test(args));
+  const all = (first.parent ? [first] : context.libraries).flatMap((library) =>
     allRecords(library).flatMap(({ name }) => {
       const origin = !wanted || name === wanted ? originOf(library, name) : undefined;
       return origin ? [{ ...origin, library, name }] : [];
     }),
   );
   if (!wanted || all.length) return all;
-  const shared = desk.client.library.parent;
-  if (originOf(shared, wanted)) requireSay(desk, shared);
-  throw new UserError(wordsOf(desk).notFromHub(withoutCredentials(wanted)));
+  const shared = context.client.library.parent;
+  if (originOf(shared, wanted)) requireSay(context, shared);
+  throw new UserError(messagesOf(context).notFromHub(withoutCredentials(wanted)));
 }
 
-export const update: Subcommand = async (desk, args) => {
-  const words = wordsOf(desk);
-  const skills = installedSkills(desk, args).map((skill) => ({ ...skill, address: addressOf(desk, skill) }));
+export const update: Subcommand = async (context, args) => {
+  const words = messagesOf(context);
+  const skills = installedSkills(context, args).map((skill) => ({ ...skill, address: addressOf(context, skill) }));
   const results: string[] = [];
   const failures: string[] = [];
   const fail = (names: string[], error: unknown) => {
@@ -199,9 +206,9 @@ export const update: Subcommand = async (desk, args) => {
     const group = skills.filter((skill) => skill.address === address);
     try {
       if (!address) throw new UserError(words.notConfigured);
-      await visit(desk, address, desk.client.home, async (shelf) => {
+      await visit(context, address, context.client.home, async (shelf) => {
         for (const skill of group) {
-          await updateOne(desk, shelf, skill).then(
+          await updateOne(context, shelf, skill).then(
             (result) => results.push(result),
             (error) => fail([skill.name], error),
           );

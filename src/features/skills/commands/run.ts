@@ -1,7 +1,7 @@
 // `/skills` and `steward skills` are the same commands. They must run outside any transaction.
 import path from 'node:path';
 import { UserError } from '../../../core/util/errors.ts';
-import { clip, firstWord, literal } from '../../../core/util/text.ts';
+import { clip, escapeMarkdown, firstWord } from '../../../core/util/text.ts';
 import { recordOf } from '../ledger.ts';
 import { brokenSkills, named, type Skill } from '../library.ts';
 import { finishMoves } from '../live-folders.ts';
@@ -12,38 +12,38 @@ import { candidateCommands, present, pressCard } from './candidates.ts';
 import {
   allCandidates,
   bullets,
-  type Desk,
   findCandidate,
+  messagesOf,
+  type SkillsContext,
   type Subcommand,
   visibleSkills,
-  wordsOf,
 } from './context.ts';
 import { versionCommands } from './versions.ts';
 
-const MOST_LISTED = 60;
+const MAX_LISTED = 60;
 const FOUND = 8;
 
-function lineOf(desk: Desk, { name, description, own, folder }: Skill): string {
-  const words = wordsOf(desk).marks;
-  const { library } = desk.client;
+function lineOf(context: SkillsContext, { name, description, own, folder }: Skill): string {
+  const words = messagesOf(context).marks;
+  const { library } = context.client;
   const record = recordOf(own ? library : library.parent, path.basename(folder));
   const marks = [own && words.own, record?.pinned && words.pinned, record?.stale && words.stale]
     .filter(Boolean)
     .join(', ');
-  return `**${literal(name)}**${marks && ` (${marks})`}: ${literal(clip(description, 140))}`;
+  return `**${escapeMarkdown(name)}**${marks && ` (${marks})`}: ${escapeMarkdown(clip(description, 140))}`;
 }
 
-const list: Subcommand = (desk) => {
-  const words = wordsOf(desk);
-  const { client, libraries, places } = desk;
-  const skills = visibleSkills(desk);
-  const shown = places.length ? skills.slice(0, MOST_LISTED) : skills;
+const list: Subcommand = (context) => {
+  const words = messagesOf(context);
+  const { client, libraries, places } = context;
+  const skills = visibleSkills(context);
+  const shown = places.length ? skills.slice(0, MAX_LISTED) : skills;
   const owner = libraries.some(({ parent }) => parent) ? client : { home: client.home };
-  const broken = brokenSkills(owner).map((one) => `${literal(one.path)}: ${literal(one.reason)}`);
-  const waiting = allCandidates(desk).length;
+  const broken = brokenSkills(owner).map((one) => `${escapeMarkdown(one.path)}: ${escapeMarkdown(one.reason)}`);
+  const waiting = allCandidates(context).length;
   return [
     skills.length ? words.heading(skills.length) : words.noSkills,
-    bullets(shown.map((skill) => lineOf(desk, skill))),
+    bullets(shown.map((skill) => lineOf(context, skill))),
     shown.length < skills.length && words.andMore(skills.length - shown.length),
     broken.length > 0 && `${words.broken}\n${bullets(broken)}`,
     waiting > 0 && words.waiting(waiting),
@@ -53,40 +53,41 @@ const list: Subcommand = (desk) => {
     .join('\n\n');
 };
 
-const show: Subcommand = (desk, name) => {
-  if (!name) return list(desk, '');
-  const skill = named(visibleSkills(desk), name);
-  if (skill) return `**${literal(skill.name)}**: ${literal(skill.description)}\n\n${skill.body}`;
-  const staged = findCandidate(desk, name);
-  if (!staged) throw new UserError(wordsOf(desk).noSuchSkill(literal(name)));
-  return present(desk, staged);
+const show: Subcommand = (context, name) => {
+  if (!name) return list(context, '');
+  const skill = named(visibleSkills(context), name);
+  if (skill) return `**${escapeMarkdown(skill.name)}**: ${escapeMarkdown(skill.description)}\n\n${skill.body}`;
+  const staged = findCandidate(context, name);
+  if (!staged) throw new UserError(messagesOf(context).noSuchSkill(escapeMarkdown(name)));
+  return present(context, staged);
 };
 
-const search: Subcommand = async (desk, query) => {
-  const found = await searchSkills(visibleSkills(desk), query, { embedder: desk.search.embedder, limit: FOUND });
-  return bullets(found.map((skill) => lineOf(desk, skill))) || wordsOf(desk).nothingFound;
+const search: Subcommand = async (context, query) => {
+  const found = await searchSkills(visibleSkills(context), query, { embedder: context.search.embedder, limit: FOUND });
+  return bullets(found.map((skill) => lineOf(context, skill))) || messagesOf(context).nothingFound;
 };
 
-const help: Subcommand = (desk) => bullets(wordsOf(desk).help);
+const help: Subcommand = (context) => bullets(messagesOf(context).help);
 
 const fromHub =
   (verb: 'hub' | 'install' | 'update'): Subcommand =>
-  async (desk, args) =>
-    (await import('./hub.ts'))[verb](desk, args);
+  async (context, args) =>
+    (await import('./hub.ts'))[verb](context, args);
 const hubCommands = { hub: fromHub('hub'), install: fromHub('install'), update: fromHub('update') };
 
 const onCases =
   (verb: 'cases' | 'test'): Subcommand =>
-  async (desk, args) =>
-    (await import('../../learning/commands/cases.ts'))[verb](desk, args);
+  async (context, args) =>
+    (await import('../../learning/commands/cases.ts'))[verb](context, args);
 const caseCommands = { cases: onCases('cases'), test: onCases('test') };
 
-const stats: Subcommand = async (desk, name) => (await import('../../learning/commands/stats.ts')).stats(desk, name);
+const stats: Subcommand = async (context, name) =>
+  (await import('../../learning/commands/stats.ts')).stats(context, name);
 
 const evolutionCommands: Record<string, Subcommand> = {
-  evolve: async (desk, args) => (await import('../../learning/commands/evolve.ts')).evolve(desk, args),
-  patch: async (desk, args) => (await import('./export.ts')).patch(desk, args),
-  pr: async (desk, args) => (await import('./export.ts')).pr(desk, args),
+  evolve: async (context, args) => (await import('../../learning/commands/evolve.ts')).evolve(context, args),
+  patch: async (context, args) => (await import('./export.ts')).patch(context, args),
+  pr: async (context, args) => (await import('./export.ts')).pr(context, args),
 };
 
 const SUBCOMMANDS = new Map(
@@ -105,7 +106,7 @@ const SUBCOMMANDS = new Map(
 );
 
 /** The ledger follows the folders, and the cards follow the ledger, before the work and after it. */
-async function tended({ libraries }: Desk, work: () => ReturnType<Subcommand>): Promise<string | undefined> {
+async function tended({ libraries }: SkillsContext, work: () => ReturnType<Subcommand>): Promise<string | undefined> {
   for (const library of libraries) {
     reconcile(library);
     adoptStrays(library, []);
@@ -116,21 +117,22 @@ async function tended({ libraries }: Desk, work: () => ReturnType<Subcommand>): 
   return reply;
 }
 
-export async function runSkills(desk: Desk, args: string): Promise<string | undefined> {
+export async function runSkills(context: SkillsContext, args: string): Promise<string | undefined> {
   const [verb, rest] = firstWord(args);
   const subcommand = SUBCOMMANDS.get(verb);
-  const work = () => (subcommand ? subcommand(desk, rest) : show(desk, args.trim()));
-  if (verb !== 'verify') return tended(desk, work);
-  for (const library of desk.libraries) finishMoves(library);
+  const work = () => (subcommand ? subcommand(context, rest) : show(context, args.trim()));
+  if (verb !== 'verify') return tended(context, work);
+  for (const library of context.libraries) finishMoves(library);
   return work();
 }
 
-export function pressSkills(desk: Desk, subject: string, input?: string): Promise<string | undefined> {
+export function pressSkills(context: SkillsContext, subject: string, input?: string): Promise<string | undefined> {
   const [verb, id = ''] = subject.split(':');
-  if (verb === 'halt') return import('../../learning/commands/evolve.ts').then(({ pressStop }) => pressStop(desk, id));
+  if (verb === 'halt')
+    return import('../../learning/commands/evolve.ts').then(({ pressStop }) => pressStop(context, id));
   if (/^(revert|keep):/.test(subject))
-    return tended(desk, async () =>
-      (await import('../../learning/commands/regression.ts')).pressSetback(desk, subject),
+    return tended(context, async () =>
+      (await import('../../learning/commands/regression.ts')).pressRegression(context, subject),
     );
-  return tended(desk, () => pressCard(desk, subject, input));
+  return tended(context, () => pressCard(context, subject, input));
 }

@@ -5,7 +5,7 @@ import type { ReadEntry } from 'tar';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
 import { decodeText } from '../../../core/util/files.ts';
 import type { HubWords } from './messages.ts';
-import { type Entry, LARGEST_UNPACKED, MEGABYTE, MOST_ENTRIES, requireSafePath, type Tree } from './tree.ts';
+import { type Entry, MAX_ENTRIES, MAX_UNPACKED, MEGABYTE, requireSafePath, type Tree } from './tree.ts';
 
 type Content = () => Promise<Buffer>;
 /** Throws as soon as the archive is over a limit. A folder has no content. */
@@ -15,7 +15,7 @@ const UTF8_FLAG = 0x800;
 const UNICODE_PATH_FIELD = 0x7075;
 const [TYPE_BITS, FILE, FOLDER] = [0o170000, 0o100000, 0o040000];
 /** Each entry of a tar has a header, padding, and often an extended header. */
-const LARGEST_TAR = LARGEST_UNPACKED + MOST_ENTRIES * 2048;
+const MAX_TAR = MAX_UNPACKED + MAX_ENTRIES * 2048;
 
 async function readZip(bytes: Buffer, admit: Admit, words: HubWords): Promise<void> {
   const { default: yauzl } = await import('yauzl');
@@ -64,7 +64,7 @@ async function readTar(bytes: Buffer, admit: Admit, words: HubWords): Promise<vo
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > LARGEST_TAR) throw new UserError(words.unpacksTooLarge(LARGEST_UNPACKED / MEGABYTE));
+    if (size > MAX_TAR) throw new UserError(words.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
     parser.write(chunk);
     if (failure) throw failure;
   }
@@ -77,8 +77,8 @@ export async function readArchive(bytes: Buffer, words: HubWords): Promise<Tree>
   let [count, size] = [0, 0];
   const admit: Admit = (entry, content) => {
     size += entry.size;
-    if (++count > MOST_ENTRIES) throw new UserError(words.tooMany(MOST_ENTRIES));
-    if (size > LARGEST_UNPACKED) throw new UserError(words.unpacksTooLarge(LARGEST_UNPACKED / MEGABYTE));
+    if (++count > MAX_ENTRIES) throw new UserError(words.tooMany(MAX_ENTRIES));
+    if (size > MAX_UNPACKED) throw new UserError(words.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
     const path = entry.path.replace(/^(\.\/)+/, '').replace(/\/$/, '');
     if (!content && (path === '' || path === '.')) return;
     requireSafePath(path, words);

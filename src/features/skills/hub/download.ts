@@ -3,9 +3,9 @@ import { unescape as decodeLeniently } from 'node:querystring';
 import { UserError } from '../../../core/util/errors.ts';
 import type { HubWords } from './messages.ts';
 import { isSecure, type Source } from './source.ts';
-import { FETCH_SECONDS, LARGEST_ARCHIVE, MEGABYTE } from './tree.ts';
+import { FETCH_SECONDS, MAX_ARCHIVE, MEGABYTE } from './tree.ts';
 
-const MOST_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 
 /** Follows redirects itself, so that none leaves HTTPS or carries the login to another host. */
 async function download(address: string, words: HubWords): Promise<AsyncIterable<Uint8Array>> {
@@ -13,7 +13,7 @@ async function download(address: string, words: HubWords): Promise<AsyncIterable
   const { origin, protocol, username, password } = url;
   const login = (username || password) && Buffer.from(decodeLeniently(`${username}:${password}`)).toString('base64');
   const signal = AbortSignal.timeout(FETCH_SECONDS * 1000);
-  for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
+  for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
     Object.assign(url, { username: '', password: '' });
     const headers = login && url.origin === origin ? { authorization: `Basic ${login}` } : undefined;
     const response = await fetch(url, { headers, signal, redirect: 'manual' });
@@ -34,7 +34,7 @@ export async function archiveBytes({ transport, address }: Source, words: HubWor
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > LARGEST_ARCHIVE) throw new UserError(words.tooLarge(LARGEST_ARCHIVE / MEGABYTE));
+    if (size > MAX_ARCHIVE) throw new UserError(words.tooLarge(MAX_ARCHIVE / MEGABYTE));
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { UserError } from '../../../core/util/errors.ts';
 import { LITTER } from '../bundle.ts';
 import type { HubWords } from './messages.ts';
-import { type Entry, MOST_ENTRIES, type Tree } from './tree.ts';
+import { type Entry, MAX_ENTRIES, type Tree } from './tree.ts';
 
 export async function readFolder(root: string, words: HubWords): Promise<Tree> {
   const entries: Entry[] = [];
@@ -11,7 +11,7 @@ export async function readFolder(root: string, words: HubWords): Promise<Tree> {
   const walk = async (prefix: string): Promise<void> => {
     for (const name of await fs.readdir(path.join(root, prefix))) {
       if (LITTER.test(name)) continue;
-      if (++count > MOST_ENTRIES) throw new UserError(words.tooMany(MOST_ENTRIES));
+      if (++count > MAX_ENTRIES) throw new UserError(words.tooMany(MAX_ENTRIES));
       const stat = await fs.lstat(path.join(root, prefix, name));
       const executable = (stat.mode & 0o100) !== 0;
       if (stat.isDirectory()) await walk(`${prefix}${name}/`);

@@ -9,9 +9,9 @@ import { codeOf, UserError } from '../../../core/util/errors.ts';
 import { listFolder } from '../../../core/util/files.ts';
 import type { HubWords } from './messages.ts';
 import { type Source, scrub } from './source.ts';
-import { type Entry, FETCH_SECONDS, LARGEST_UNPACKED, MEGABYTE, MOST_ENTRIES, type Tree } from './tree.ts';
+import { type Entry, FETCH_SECONDS, MAX_ENTRIES, MAX_UNPACKED, MEGABYTE, type Tree } from './tree.ts';
 
-const LARGEST_FETCH = 250 * MEGABYTE;
+const MAX_FETCH = 250 * MEGABYTE;
 const INHERITED = /^(PATH|HOME|SSH_AUTH_SOCK|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO)$/i;
 
 function environment({ address, transport }: Source, scratch: string): NodeJS.ProcessEnv {
@@ -67,11 +67,11 @@ const gitIn =
       };
       const deadline = setTimeout(() => stop(words.timedOut(FETCH_SECONDS)), FETCH_SECONDS * 1000);
       const watch = setInterval(() => {
-        if (fetchedSize(scratch) > LARGEST_FETCH) stop(words.tooLarge(LARGEST_FETCH / MEGABYTE));
+        if (fetchedSize(scratch) > MAX_FETCH) stop(words.tooLarge(MAX_FETCH / MEGABYTE));
       }, 250);
       child.stdout.on('data', (chunk: Buffer) => {
         size += chunk.length;
-        if (size > LARGEST_UNPACKED) stop(words.unpacksTooLarge(LARGEST_UNPACKED / MEGABYTE));
+        if (size > MAX_UNPACKED) stop(words.unpacksTooLarge(MAX_UNPACKED / MEGABYTE));
         else output.push(chunk);
       });
       child.stderr.setEncoding('utf8').on('data', (text: string) => {
@@ -104,8 +104,8 @@ export async function readRepository(source: Source, scratch: string, words: Hub
     revision = ref;
   }
   const commit = String(await git(['rev-parse', '--verify', `${revision}^{commit}`])).trim();
-  const rows = String(await git(['ls-tree', '-r', '-l', '-z', commit])).split('\0', MOST_ENTRIES + 2);
-  if (rows.length > MOST_ENTRIES + 1) throw new UserError(words.tooMany(MOST_ENTRIES));
+  const rows = String(await git(['ls-tree', '-r', '-l', '-z', commit])).split('\0', MAX_ENTRIES + 2);
+  if (rows.length > MAX_ENTRIES + 1) throw new UserError(words.tooMany(MAX_ENTRIES));
   const objects = new Map<Entry, string>();
   for (const row of rows.filter(Boolean)) {
     const [, mode = '', id = '', size, name = ''] = /^(\d+) \w+ (\w+) +(\S+)\t(.*)$/s.exec(row) ?? [];

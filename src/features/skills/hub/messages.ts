@@ -1,10 +1,10 @@
-import { wording } from '../../../core/messages/language.ts';
-import { clip, literal, visible } from '../../../core/util/text.ts';
+import { defineMessages } from '../../../core/messages/language.ts';
+import { clip, escapeMarkdown, visible } from '../../../core/util/text.ts';
 
 /** Names and messages come from strangers' files and servers. */
-const q = (text: string): string => literal(visible(clip(text, 300)));
+const q = (text: string): string => escapeMarkdown(visible(clip(text, 300)));
 
-export const hubWording = wording(
+export const hubMessages = defineMessages(
   {
     noSources:
       'No skill sources are set. An operator can list git repositories, folders or archives under `skills.sources` in steward.yaml.',
@@ -134,4 +134,4 @@ export const hubWording = wording(
   },
 );
 
-export type HubWords = typeof hubWording.en;
+export type HubWords = typeof hubMessages.en;

@@ -3,7 +3,7 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
-import { type Bundle, hashOf, LARGEST_BUNDLE, LITTER, MOST_FILES, parseBundle, SKILL_FILE } from '../bundle.ts';
+import { type Bundle, hashOf, LITTER, MAX_BUNDLE, MAX_FILES, parseBundle, SKILL_FILE } from '../bundle.ts';
 import type { SkillSource } from '../tables.ts';
 import { readArchive } from './archive.ts';
 import { archiveBytes } from './download.ts';
@@ -33,7 +33,7 @@ export interface Shelf {
   take(offer: Offer): Promise<Arrival>;
 }
 
-const LARGEST_TEXT = MEGABYTE;
+const MAX_TEXT = MEGABYTE;
 const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u;
 
 const plainName = (text: string): string =>
@@ -48,7 +48,7 @@ async function offersIn(tree: Tree, { location }: Source, words: HubWords): Prom
     const link = tree.entries.find((entry) => entry.link);
     throw new UserError(link ? `${words.noSkills} ${words.link(link.path)}` : words.noSkills);
   }
-  const readable = found.filter(({ link, size }) => !link && size <= LARGEST_TEXT);
+  const readable = found.filter(({ link, size }) => !link && size <= MAX_TEXT);
   const texts = new Map((await tree.read(readable)).map((bytes, at) => [readable[at], bytes]));
   const offers = found.map((entry): Offer => {
     const folder = entry.path.slice(0, -SKILL_FILE.length).replace(/\/$/, '');
@@ -78,8 +78,8 @@ async function take(tree: Tree, { location, ref }: Source, offer: Offer, words: 
     entries.map((entry) => entry.path),
     words,
   );
-  if (entries.length > MOST_FILES || entries.reduce((sum, { size }) => sum + size, 0) > LARGEST_BUNDLE)
-    throw new UserError(words.skillTooLarge(offer.name, MOST_FILES, LARGEST_BUNDLE / MEGABYTE));
+  if (entries.length > MAX_FILES || entries.reduce((sum, { size }) => sum + size, 0) > MAX_BUNDLE)
+    throw new UserError(words.skillTooLarge(offer.name, MAX_FILES, MAX_BUNDLE / MEGABYTE));
   const contents = await tree.read(entries);
   const bundle = entries.map((entry, at) => ({
     path: entry.path.slice(prefix.length),

@@ -1,6 +1,6 @@
 // From a fetched skill to a candidate. A person asked for it, so what the checks find is a warning and not a refusal.
 
-import type { Asker } from '../../../core/budget/generate-object.ts';
+import type { ModelCaller } from '../../../core/budget/generate-object.ts';
 import type { Library } from '../../../core/clients/client.ts';
 import type { Search } from '../../../core/search/search.ts';
 import { visible } from '../../../core/util/text.ts';
@@ -11,11 +11,11 @@ import { recordOf } from '../ledger.ts';
 import { liveVersions } from '../lifecycle.ts';
 import { candidatesIn } from '../staging.ts';
 import type { Checks, SkillSource } from '../tables.ts';
-import { hubWording } from './messages.ts';
+import { hubMessages } from './messages.ts';
 import type { Arrival } from './offers.ts';
 import { scan } from './scan.ts';
 
-type Checker = Asker & { search: Search };
+type Checker = ModelCaller & { search: Search };
 
 export interface Origin {
   source: SkillSource;
@@ -36,7 +36,7 @@ export function originOf(library: Library, name: string): Origin | undefined {
 }
 
 async function duplicateCheck(checker: Checker, library: Library, draft: SkillText): Promise<Omit<Checks, 'gates'>> {
-  const words = hubWording[library.settings.language];
+  const words = hubMessages[library.settings.language];
   // A card for the shared library must not name a client's own skills.
   const known = knownSkills(checker, { audience: 'team', clientFacing: false }).filter(
     (one) => library.parent || !one.library.parent,
@@ -56,7 +56,7 @@ async function duplicateCheck(checker: Checker, library: Library, draft: SkillTe
 }
 
 function whatItReplaces(library: Library, { name, source }: Arrival): string[] {
-  const words = hubWording[library.settings.language];
+  const words = hubMessages[library.settings.language];
   const [live, origin] = [recordOf(library, name)?.hash, originOf(library, name)];
   if (!live) return [];
   if (origin?.source.location !== source.location) return [words.replacesOther];
@@ -69,7 +69,7 @@ export async function checkArrival(checker: Checker, library: Library, arrival: 
   const duplicates = await duplicateCheck(checker, library, { ...skill, name });
   const warnings = [
     ...whatItReplaces(library, arrival),
-    ...scan(bundle, hubWording[library.settings.language]),
+    ...scan(bundle, hubMessages[library.settings.language]),
     ...duplicates.warnings,
     ...skill.warnings,
   ];

@@ -18,9 +18,9 @@ export interface Tree {
 }
 
 export const MEGABYTE = 2 ** 20;
-export const LARGEST_ARCHIVE = 50 * MEGABYTE;
-export const LARGEST_UNPACKED = 100 * MEGABYTE;
-export const MOST_ENTRIES = 20_000;
+export const MAX_ARCHIVE = 50 * MEGABYTE;
+export const MAX_UNPACKED = 100 * MEGABYTE;
+export const MAX_ENTRIES = 20_000;
 export const FETCH_SECONDS = 120;
 
 const isUnsafePart = (part: string): boolean =>
