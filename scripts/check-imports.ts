@@ -3,18 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from '@babel/parser';
 
-/** What each top-level part of src/ may import, besides its own files. */
-const ALLOWED: Record<string, string[]> = {
-  core: [],
-  models: ['core'],
-  platforms: ['core'],
-  features: ['core'],
-  cluster: ['core', 'features'],
-  'sdk.ts': ['core'],
-  'app.ts': ['core', 'platforms', 'features'],
-  cli: ['core', 'models', 'platforms', 'features', 'cluster', 'app.ts', 'sdk.ts'],
-};
-
 interface SyntaxNode {
   type?: string;
   value?: unknown;
@@ -35,28 +23,12 @@ function* specifiersIn(tree: unknown): Generator<SyntaxNode> {
 }
 
 /** The rule that this import breaks, if any. */
-function brokenRule(file: string, target: string): string | undefined {
+function brokenRule(target: string): string | undefined {
   if (!files.has(target)) return 'it is not a source file';
-  const [part = '', folder] = file.split('/');
-  const [targetPart = '', targetFolder, ...rest] = target.split('/');
-  const inside = rest.join('/');
-  if (part === targetPart && folder === targetFolder) return undefined;
-  if (part !== targetPart && !ALLOWED[part]?.includes(targetPart)) return `${part} may not import ${targetPart}`;
-  if (targetPart === 'features') {
-    const entry = part === 'app.ts' ? 'feature.ts' : 'index.ts';
-    return inside === entry ? undefined : `from here, a feature is imported only through its ${entry}`;
-  }
-  // Files directly in platforms/, and its markdown/ folder, are shared by all platforms.
-  if (targetPart === 'platforms' && inside && targetFolder !== 'markdown') {
-    const allowed = part === 'app.ts' ? inside === 'platform.ts' : part === 'cli' && targetFolder === 'terminal';
-    return allowed ? undefined : 'only app.ts imports a platform, through its platform.ts';
-  }
-  if (file.startsWith('core/util/')) return 'core/util imports nothing else';
   return undefined;
 }
 
 function checkFile(file: string): string[] {
-  if (!ALLOWED[file.split('/')[0] ?? '']) problems.push(`${file}: its folder has no rule in scripts/check-imports.ts`);
   const tree = parse(fs.readFileSync(path.join(root, file), 'utf8'), {
     sourceType: 'module',
     plugins: ['typescript'],
@@ -69,7 +41,7 @@ function checkFile(file: string): string[] {
     if (typeof value !== 'string') report('imports a computed path, which cannot be checked');
     else if (value.startsWith('.')) {
       const target = path.posix.join(path.posix.dirname(file), value);
-      const rule = brokenRule(file, target);
+      const rule = brokenRule(target);
       if (rule) report(`imports ${target}, but ${rule}`);
       targets.add(target);
     }

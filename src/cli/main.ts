@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 import { print, tell } from '../core/cli/command.ts';
+import { languageOf } from '../core/cli/language.ts';
 import { resolveHome } from '../core/clients/home.ts';
 import { type CliMessages, cliMessages } from '../core/messages/cli.ts';
 import { codeOf, messageOf, UserError } from '../core/util/errors.ts';
 import { packageVersion } from '../core/util/files.ts';
 import { redact } from '../core/util/secrets.ts';
 import { type Command, commandHelp, overview, parseCommand, UsageError } from './arguments.ts';
-import { languageOf } from './language.ts';
 
 // The usage line is also the grammar. Each command's description is `help` in the CLI's wording.
 const COMMANDS: Command[] = [

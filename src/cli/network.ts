@@ -1,11 +1,11 @@
 import net from 'node:net';
+import { languageOf } from '../core/cli/language.ts';
 import { type Environment, readEnvironment } from '../core/config/environment.ts';
 import { networkMessages } from '../core/messages/network.ts';
 import { addressOf, proxiesInUse, setProxies } from '../core/network/proxies.ts';
 import { SECOND } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
 import type { Log } from '../core/util/log.ts';
-import { languageOf } from './language.ts';
 
 /** Node gives each of a host's addresses 250 ms, which is less than one round trip on a slow link. */
 const ADDRESS_CONNECT_TIMEOUT = 2 * SECOND;

@@ -6,11 +6,11 @@ import type { CommonSettings } from '../core/config/settings.ts';
 import { providerKey, withheldText } from '../core/config/variables.ts';
 import { type Model, ModelError } from '../core/model/model.ts';
 import { splitModel } from '../core/model/names.ts';
+import { portable } from '../core/model/portable-history.ts';
 import type { Clock } from '../core/util/clock.ts';
 import { messageOf } from '../core/util/errors.ts';
 import { registerSecrets } from '../core/util/secrets.ts';
 import { anthropicModel } from './anthropic/index.ts';
-import { portable } from './portable-history.ts';
 
 /** A client, or the install. Both are read at each request. */
 interface KeyHolder {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { parseCommand } from '../../src/cli/arguments.ts';
-import { languageOf } from '../../src/cli/language.ts';
+import { languageOf } from '../../src/core/cli/language.ts';
 import { cliMessages } from '../../src/core/messages/cli.ts';
 import { steward } from '../support/cli.ts';
 import { scratch } from '../support/scratch.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { callsOf, textOf, userText } from '../../src/core/model/model.ts';
+import { portable } from '../../src/core/model/portable-history.ts';
 import { openAiModel, STALL_MS } from '../../src/models/openai/index.ts';
-import { portable } from '../../src/models/portable-history.ts';
 import { startOpenAi } from '../fakes/openai.ts';
 import { testClock } from '../support/clock.ts';
 import { until } from '../support/wait.ts';

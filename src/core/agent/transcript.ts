@@ -1,9 +1,9 @@
 // Within a segment the request only grows. That keeps the prompt cache warm and replayed thinking blocks valid.
 
 import { and, eq, isNotNull, lt, sql } from 'drizzle-orm';
-import { isUnbound } from '../../models/portable-history.ts';
 import type { Sender } from '../chat/events.ts';
 import type { Image, Message, ToolSpec, Usage } from '../model/model.ts';
+import { isUnbound } from '../model/portable-history.ts';
 import { messages, segments } from '../store/client-schema.ts';
 import { updateConversation } from '../store/conversations.ts';
 import { deleter, given, inserter, prepared, updater } from '../store/prepared.ts';

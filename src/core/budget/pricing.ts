@@ -1,12 +1,12 @@
 // What a model call has cost, and the most that one can cost.
 
 import { SEARCH_TOOL } from '../../models/anthropic/web-search.ts';
-import { presetAt } from '../../models/presets.ts';
 import { providerOf } from '../config/model-settings.ts';
 import { KNOWN_PRICES } from '../config/prices.ts';
 import type { CommonSettings, Price } from '../config/settings.ts';
 import { imagesIn, type Message, type ModelRequest, type Usage } from '../model/model.ts';
 import { splitModel } from '../model/names.ts';
+import { presetAt } from '../model/presets.ts';
 
 const FREE: Price = { input: 0, output: 0, cache_read: 0, cache_write: 0, tiers: [] };
 

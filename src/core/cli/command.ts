@@ -1,7 +1,7 @@
-import { printable } from '../../platforms/terminal/printable.ts';
 import type { CliMessages } from '../messages/cli.ts';
 import type { Language } from '../messages/language.ts';
 import { UserError } from '../util/errors.ts';
+import { printable } from '../util/printable.ts';
 
 /** What a module in `commands/` is given. Its `run` resolves with the exit status, or nothing for 0. */
 export interface Invocation {

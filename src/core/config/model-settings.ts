@@ -1,8 +1,8 @@
 // What a client's settings say about models.
 
-import { PRESETS, presetAt } from '../../models/presets.ts';
 import { contextTokens } from '../model/context-size.ts';
 import { splitModel } from '../model/names.ts';
+import { PRESETS, presetAt } from '../model/presets.ts';
 import type { Environment } from './environment.ts';
 import type { CommonSettings, Provider } from './settings.ts';
 

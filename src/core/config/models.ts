@@ -1,6 +1,6 @@
 import { isMap, isScalar, isSeq } from 'yaml';
-import { PRESETS } from '../../models/presets.ts';
 import { isModelName, splitModel } from '../model/names.ts';
+import { PRESETS } from '../model/presets.ts';
 import type { Node, SettingsDocument } from './document.ts';
 import { field, flag, keyed, optional, quote, type Reader, scalar, section, suggest } from './fields.ts';
 import { providerNames } from './model-settings.ts';

@@ -1,5 +1,5 @@
-import { presetAt } from '../../models/presets.ts';
 import { splitModel } from './names.ts';
+import { presetAt } from './presets.ts';
 
 const HOSTED = ['openrouter', 'deepseek'];
 /** Their makers give these a million tokens. A lower figure compresses before the dearer price tiers start. */

@@ -1,6 +1,6 @@
 // How backups and retention join a starting bot.
 
-import { languageOf } from '../../cli/language.ts';
+import { languageOf } from '../../core/cli/language.ts';
 import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { refuseNewerClients } from '../../core/store/migrations.ts';
 import { RESTORING_PREFIX } from '../../core/store/restored.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { otherRegion, presetAt } from '../../core/model/presets.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import type { Finding } from '../../core/util/errors.ts';
-import { otherRegion, presetAt } from '../presets.ts';
 import { connect, type Endpoint } from './client.ts';
 import { toModelError } from './errors.ts';
 

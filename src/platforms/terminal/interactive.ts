@@ -2,10 +2,10 @@
 // apart from what the person is typing. Finished lines scroll away above.
 import readline from 'node:readline';
 import stringWidth from 'string-width';
+import { printable } from '../../core/util/printable.ts';
 import { type ChatOptions, Conversation } from './conversation.ts';
 import { coloured, plain } from './markdown.ts';
 import { terminalMessages } from './messages.ts';
-import { printable } from './printable.ts';
 
 const PROMPT = '> ';
 

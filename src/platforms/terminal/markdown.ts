@@ -2,11 +2,11 @@
 // streaming reply must never change how an earlier line looks. Only a table or a formula waits for its end.
 import type { MarkedToken, Token } from 'marked';
 import stringWidth from 'string-width';
+import { printable } from '../../core/util/printable.ts';
 import { displayFormula, openFormulaAt } from '../markdown/as-written.ts';
 import { COMPARISON } from '../markdown/containers.ts';
 import { inlineAsWritten } from '../markdown/inline.ts';
 import { lexInline } from '../markdown/lex.ts';
-import { printable } from './printable.ts';
 
 const CODES = { bold: [1, 22], dim: [2, 22], italic: [3, 23], code: [36, 39] } as const;
 export type Paint = (style: keyof typeof CODES, text: string) => string;

@@ -1,8 +1,8 @@
 import type { Writable } from 'node:stream';
+import { printable } from '../../core/util/printable.ts';
 import { type ChatOptions, Conversation } from './conversation.ts';
 import { plain } from './markdown.ts';
 import { terminalMessages } from './messages.ts';
-import { printable } from './printable.ts';
 
 /** Sends each line when the one before has been answered. Resolves with whether every line was dealt with. */
 export async function chatByPipe(

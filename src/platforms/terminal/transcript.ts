@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Button, Outgoing } from '../../core/chat/events.ts';
 import type { Language } from '../../core/messages/language.ts';
+import { printable } from '../../core/util/printable.ts';
 import { fenced, oneLine } from '../../core/util/text.ts';
 import { type Paint, renderMarkdown, settledLength } from './markdown.ts';
 import { terminalMessages } from './messages.ts';
-import { printable } from './printable.ts';
 
 export interface Screen {
   /** Whether an unfinished reply is shown as it grows. A pipe gets finished messages only. */

@@ -1,6 +1,6 @@
-import { languageOf } from '../../../cli/language.ts';
 import { callOwner } from '../../../cli/owner.ts';
 import { type Invocation, tell } from '../../../core/cli/command.ts';
+import { languageOf } from '../../../core/cli/language.ts';
 import { readEnvironment } from '../../../core/config/environment.ts';
 import { faultMessages } from '../../../core/messages/faults.ts';
 import { localTime, systemClock } from '../../../core/util/clock.ts';

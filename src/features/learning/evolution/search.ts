@@ -95,7 +95,7 @@ export class VariantSearch {
   }
 
   #attempt(subject: Subject, bundle: Bundle) {
-    return this.#ground.lab.attempt(subject, { name: this.#ground.live.name, bundle });
+    return this.#ground.evalRunner.attempt(subject, { name: this.#ground.live.name, bundle });
   }
 
   /** A few cases, those that it fails first. */

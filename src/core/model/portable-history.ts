@@ -1,6 +1,6 @@
 // Lets one transcript pass between models. Each sees its own `raw` and only the neutral parts of the others',
 // the same at every request, so what a model has signed is unchanged when the conversation comes back to it.
-import { type Message, type Model, type Part, userText } from '../core/model/model.ts';
+import { type Message, type Model, type Part, userText } from './model.ts';
 
 interface Owned {
   owner: string;

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Language } from '../core/messages/language.ts';
-import { readText } from '../core/util/files.ts';
+import type { Language } from '../messages/language.ts';
+import { readText } from '../util/files.ts';
 
 const CHINESE = /^(?:[^#\n]*[{,])?[^\S\n]*["']?language["']?\s*[:：]\s*["']?zh/im;
 
