@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { createSchema } from '../../src/core/config/schema.ts';
 import { createLog } from '../../src/core/util/log.ts';
 import { fileTools } from '../../src/features/files/tools.ts';
-import { mediaFamily } from '../../src/features/media/tools.ts';
+import { mediaTools } from '../../src/features/media/tools.ts';
 import { testClock } from './clock.ts';
 import { scratch } from './scratch.ts';
 
@@ -24,7 +24,7 @@ export function mediaBench({ media = {}, variables = {}, site = undefined }: any
     log: createLog('silent'),
     pay: (_service, usd, _purpose, work) => work().finally(() => paid.push(usd)),
   };
-  const tools = [...mediaFamily(site).tools, ...fileTools];
+  const tools = [...mediaTools(site).tools, ...fileTools];
   const call = async (name, input) => {
     const tool = tools.find((one) => one.name === name);
     return tool.run(tool.input.parse(input), context);

@@ -101,15 +101,17 @@ export interface Tool<Input = unknown> {
   run(input: Input, context: ToolContext): Promise<ToolResult>;
 }
 
-export interface ToolFamily {
+export interface ToolProvider {
   tools: Tool[];
   /** Tools that are known only after asking a server. It never fails: a dead server has none. */
-  discover?(client: Client): Promise<Tool[]>;
+  discoverTools?(client: Client): Promise<Tool[]>;
   /** What `/tools` and `steward doctor` should say, beyond each tool's `needs`. */
-  findings?(client: Pick<Client, 'id' | 'home' | 'folder' | 'settings' | 'variable'>): Finding[] | Promise<Finding[]>;
+  toolFindings?(
+    client: Pick<Client, 'id' | 'home' | 'folder' | 'settings' | 'variable'>,
+  ): Finding[] | Promise<Finding[]>;
   connectMemory?: Connect;
   /** Ends what it has started for one client, whose folder is about to go. */
-  release?(client: Pick<Client, 'id' | 'folder'>): Promise<void>;
+  releaseClient?(client: Pick<Client, 'id' | 'folder'>): Promise<void>;
   /** Ends whatever it has started. */
   close?(): void | Promise<void>;
 }
@@ -117,10 +119,10 @@ export interface ToolFamily {
 export interface Toolbox {
   builtIn: Tool[];
   all(client: Client): Promise<Tool[]>;
-  findings(client: Parameters<NonNullable<ToolFamily['findings']>>[0]): Promise<Finding[]>;
+  findings(client: Parameters<NonNullable<ToolProvider['toolFindings']>>[0]): Promise<Finding[]>;
   /** Reaches a client's external memory provider. */
   connectMemory?: Connect;
-  release?: ToolFamily['release'];
+  release?: ToolProvider['releaseClient'];
   close(): Promise<void>;
 }
 

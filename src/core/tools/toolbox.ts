@@ -1,19 +1,21 @@
 import type { Client } from '../clients/client.ts';
 import type { Policy } from '../config/settings.ts';
 import type { Conversation } from '../store/conversations.ts';
-import type { Tool, Toolbox, ToolFamily } from './tool.ts';
+import type { Tool, Toolbox, ToolProvider } from './tool.ts';
 
-export function toolboxOf(families: ToolFamily[]): Toolbox {
+export function toolboxOf(families: ToolProvider[]): Toolbox {
   const builtIn = families.flatMap(({ tools }) => tools);
   return {
     builtIn,
     all: async (client) => [
       ...builtIn,
-      ...(await Promise.all(families.map((family) => family.discover?.(client) ?? []))).flat(),
+      ...(await Promise.all(families.map((family) => family.discoverTools?.(client) ?? []))).flat(),
     ],
-    findings: async (client) => (await Promise.all(families.map((family) => family.findings?.(client) ?? []))).flat(),
+    findings: async (client) =>
+      (await Promise.all(families.map((family) => family.toolFindings?.(client) ?? []))).flat(),
     connectMemory: families.find((family) => family.connectMemory)?.connectMemory,
-    release: async (client) => void (await Promise.allSettled(families.map((family) => family.release?.(client)))),
+    release: async (client) =>
+      void (await Promise.allSettled(families.map((family) => family.releaseClient?.(client)))),
     close: async () => void (await Promise.allSettled(families.map((family) => family.close?.()))),
   };
 }

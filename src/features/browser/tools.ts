@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineTool, type ToolContext, type ToolFamily } from '../../core/tools/tool.ts';
+import { defineTool, type ToolContext, type ToolProvider } from '../../core/tools/tool.ts';
 import type { Clock } from '../../core/util/clock.ts';
 import { asksToOpen, hostTarget } from '../web/given.ts';
 import type { browserActions } from './actions.ts';
@@ -10,7 +10,7 @@ const ref = z
   .regex(/^(f\d+)?e\d+$/)
   .describe("from the page's outline, such as e12");
 
-export function browserFamily(clock: Clock): ToolFamily {
+export function browserTools(clock: Clock): ToolProvider {
   let loaded: Promise<ReturnType<typeof browserActions>> | undefined;
   const actions = () => {
     loaded ??= import('./actions.ts').then(({ browserActions }) => browserActions(clock));
@@ -86,7 +86,7 @@ export function browserFamily(clock: Clock): ToolFamily {
   ];
   return {
     tools,
-    release: async ({ folder }) => (await loaded)?.release(folder),
+    releaseClient: async ({ folder }) => (await loaded)?.release(folder),
     close: async () => (await loaded)?.close(),
   };
 }

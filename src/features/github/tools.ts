@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineTool, type ToolContext, type ToolFamily, type ToolResult } from '../../core/tools/tool.ts';
+import { defineTool, type ToolContext, type ToolProvider, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { paged } from '../../core/util/paging.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
@@ -70,7 +70,7 @@ const writes = {
   sends: ({ title, body, labels }: { title?: string; body?: string; labels?: string[] }) => [title, body, labels],
 } as const;
 
-export const githubFamily: ToolFamily = {
+export const githubTools: ToolProvider = {
   tools: [
     defineTool({
       name: 'github_read',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { McpServer } from '../../core/config/settings.ts';
-import { defineTool, type Tool, type ToolFamily } from '../../core/tools/tool.ts';
+import { defineTool, type Tool, type ToolProvider } from '../../core/tools/tool.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { type Finding, messageOf, UserError } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
@@ -52,7 +52,7 @@ function unmatched(client: Owner, server: string, { include = [], exclude = [] }
   ];
 }
 
-export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
+export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
   const current = new Map<string, { link: Link; stamp: string }>();
   /** Also those that were replaced and are finishing a call. Each with its client's id. */
   const open = new Map<Link, string>();
@@ -139,21 +139,21 @@ export function mcpFamily(options: { clock: Clock; log: Log }): ToolFamily {
 
   return {
     tools: [],
-    async discover(client) {
+    async discoverTools(client) {
       const servers = serversOf(client);
       const wanted = servers.flatMap(([name]) => [name, sharedName(name)]).map((name) => keyOf(client, name));
       for (const key of current.keys()) if (key.startsWith(keyOf(client, '')) && !wanted.includes(key)) drop(key);
       // What is wrong with a server's settings is told by `findings`.
       return (await Promise.all(servers.map((server) => toolsOf(client, ...server).catch(() => [])))).flat();
     },
-    findings: (client) =>
+    toolFindings: (client) =>
       Promise.all(
         serversOf(client).map(async ([name, settings]) => ({
           subject: `MCP ${name} (${client.id})`,
           ...(await examine(client, name, settings)),
         })),
       ),
-    async release({ id }) {
+    async releaseClient({ id }) {
       await Promise.all([...open].map(([link, owner]) => owner === id && link.close()));
     },
     async close() {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { privateFolder } from '../../core/chat/audience.ts';
-import { defineTool, type ToolContext, type ToolFamily, type ToolResult } from '../../core/tools/tool.ts';
+import { defineTool, type ToolContext, type ToolProvider, type ToolResult } from '../../core/tools/tool.ts';
 import { localDate } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sendFile } from '../files/send-file.ts';
@@ -139,10 +139,10 @@ const image = defineTool({
   run: async ({ prompt, size }, context) => deliver(context, 'image', await generateImage(prompt, size, context)),
 });
 
-export const mediaFamily = (site: Site = YOUTUBE): ToolFamily => ({
+export const mediaTools = (site: Site = YOUTUBE): ToolProvider => ({
   tools: [transcribe, youtubeTranscript(site), speak, image],
   // `transcribe` has no `needs`, because it reads subtitles on any install.
-  findings(client) {
+  toolFindings(client) {
     const fix = lacksTranscription(client);
     return fix ? [{ level: 'warning', subject: 'transcribe', detail: 'Voice notes cannot be transcribed.', fix }] : [];
   },

@@ -3,7 +3,7 @@
 import type { Client } from '../../core/clients/client.ts';
 import type { McpServer } from '../../core/config/settings.ts';
 import { providerMessages } from '../../core/messages/providers.ts';
-import type { ToolFamily } from '../../core/tools/tool.ts';
+import type { ToolProvider } from '../../core/tools/tool.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
@@ -14,7 +14,7 @@ import { type Connect, explain, nameOf, type Owner, within } from './provider.ts
 /** No server under `mcp` can have this name, so none shares its folder. */
 const SERVER = 'memory_provider';
 
-export function memoryProviderFamily(options: { clock: Clock; log: Log }): ToolFamily & { connectMemory: Connect } {
+export function providerConnections(options: { clock: Clock; log: Log }): ToolProvider & { connectMemory: Connect } {
   const links = new Map<string, Link>();
   let closed = false;
 
@@ -40,7 +40,7 @@ export function memoryProviderFamily(options: { clock: Clock; log: Log }): ToolF
   return {
     tools: [],
     connectMemory,
-    async findings(owner) {
+    async toolFindings(owner) {
       const { memory_provider: settings, language } = owner.settings;
       if (!settings) return [];
       const words = providerMessages[language];
@@ -54,7 +54,7 @@ export function memoryProviderFamily(options: { clock: Clock; log: Log }): ToolF
         return [{ level: 'problem', subject, detail: words.failed(name, explain(error, words)) }];
       }
     },
-    async release({ id }) {
+    async releaseClient({ id }) {
       await Promise.all([...links].map(([key, link]) => key.startsWith(`${id}/`) && link.close()));
     },
     async close() {
@@ -70,7 +70,7 @@ export function memoryProviderFamily(options: { clock: Clock; log: Log }): ToolF
  */
 export async function eraseProviderMemory(client: Client, log: Log): Promise<void> {
   const { eraseEverySpace } = await import('./sync.ts');
-  const family = memoryProviderFamily({ clock: client.clock, log });
+  const family = providerConnections({ clock: client.clock, log });
   try {
     await eraseEverySpace({ client, connect: family.connectMemory });
   } finally {

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Client } from '../../core/clients/client.ts';
 import { probeBubblewrap } from '../../core/subprocess/bubblewrap.ts';
 import type { Engine } from '../../core/subprocess/job.ts';
-import { defineTool, type ToolContext, type ToolFamily } from '../../core/tools/tool.ts';
+import { defineTool, type ToolContext, type ToolProvider } from '../../core/tools/tool.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
@@ -50,7 +50,7 @@ const backgroundTool = defineTool({
   },
 });
 
-export function commandFamily(): ToolFamily {
+export function shellTools(): ToolProvider {
   const [bubblewrap, fallback] = [once(probeBubblewrap), once(probeFallback)];
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
@@ -128,7 +128,7 @@ export function commandFamily(): ToolFamily {
 
   return {
     tools: [runCommand, { ...backgroundTool, needs }],
-    findings(client) {
+    toolFindings(client) {
       const { tools, sandbox } = client.settings;
       const engine = tools.run_command === 'forbid' ? '' : engineFor(client);
       if (typeof engine === 'string') return [];

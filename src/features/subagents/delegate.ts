@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { TaskSpec } from '../../core/store/client-schema.ts';
-import { defineTool, type ToolContext, type ToolFamily } from '../../core/tools/tool.ts';
+import { defineTool, type ToolContext, type ToolProvider } from '../../core/tools/tool.ts';
 import { usable } from '../../core/tools/toolbox.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { loadChain } from '../skills/chain.ts';
@@ -84,9 +84,9 @@ const delegateTool = defineTool({
   },
 });
 
-export const delegateFamily: ToolFamily = {
+export const delegateTools: ToolProvider = {
   tools: [delegateTool],
-  findings: (client) =>
+  toolFindings: (client) =>
     readSpecialists(client).flatMap((reading) =>
       'problem' in reading
         ? [

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineTool, type ToolFamily } from '../../core/tools/tool.ts';
+import { defineTool, type ToolProvider } from '../../core/tools/tool.ts';
 import { type Clock, MINUTE } from '../../core/util/clock.ts';
 import { paged } from '../../core/util/paging.ts';
 import { asksToOpen, hostTarget } from './given.ts';
@@ -28,7 +28,7 @@ const searchTool = defineTool({
   },
 });
 
-export function webFamily(clock: Clock): ToolFamily {
+export function webTools(clock: Clock): ToolProvider {
   // Reading on must not download again, nor meet a page that has changed since.
   const kept = new Map<string, { url: string; text: string; cancel(): void }>();
   function drop(key: string): void {

@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import tls from 'node:tls';
 import { browserNeeds } from '../../../src/features/browser/installed.ts';
 import { startProxy as startGuardProxy } from '../../../src/features/browser/proxy.ts';
-import { browserFamily } from '../../../src/features/browser/tools.ts';
+import { browserTools } from '../../../src/features/browser/tools.ts';
 import { guardedFetch } from '../../../src/features/web/guard.ts';
 import { startProxy } from '../../fakes/proxy.ts';
 import { testClock } from '../../support/clock.ts';
@@ -105,7 +105,7 @@ const skip = !process.env.CI && browserNeeds({ settings: { browser: {} } } as an
 test('Chromium browses through the proxy, and a dead one is named', { skip }, async (t) => {
   const { proxy, plain, secure } = await rig(t);
   proxy.routes['site.test:80'] = plain.port;
-  const family = browserFamily(testClock());
+  const family = browserTools(testClock());
   t.after(family.close);
   const settings = { browser: {}, web: { allow_private: ['site.test'] }, limits: { tool_result_chars: 30_000 } };
   const conversation = { id: 'team', audience: 'team' };

@@ -14,7 +14,7 @@ import { browserNeeds } from '../../../src/features/browser/installed.ts';
 import { failsInBubblewrap } from '../../../src/features/browser/launch.ts';
 import { lacking } from '../../../src/features/github/access.ts';
 import { resolveServer } from '../../../src/features/mcp/server.ts';
-import { mcpFamily } from '../../../src/features/mcp/tools.ts';
+import { mcpTools } from '../../../src/features/mcp/tools.ts';
 import { runProgram, withJob } from '../../../src/features/media/program.ts';
 import { lacksService } from '../../../src/features/media/provider.ts';
 import { connectSdk } from '../../../src/features/memory-providers/sdks.ts';
@@ -64,9 +64,9 @@ test('a stdio server sees what its settings name, and never the home or another 
   const server = { command: 'node', args, cwd: 'workspace', shared: true };
   root.write(`${acme}/client.yaml`, JSON.stringify({ mcp: { s: server } }));
   const client = acmeIn(root.path('home'));
-  const family = mcpFamily({ clock: systemClock, log: createLog('silent') });
+  const family = mcpTools({ clock: systemClock, log: createLog('silent') });
   t.after(() => family.close());
-  const tool = await until('its tool', async () => (await family.discover(client))[0]);
+  const tool = await until('its tool', async () => (await family.discoverTools(client))[0]);
   const run = async (code, clientFacing = false) =>
     (await tool.run({ code }, { client, scope: { clientFacing }, signal } as any)).text;
   const visible = async (clientFacing) => {
@@ -83,7 +83,7 @@ test('a stdio server sees what its settings name, and never the home or another 
   assert.equal(await run("fs.copyFileSync('plan.md', 'shared/plan.md')"), 'EROFS');
   assert.equal(await run("fs.writeFileSync('shared/reply.md', '')", true), 'undefined');
   assert.equal(await run(`fs.existsSync('/proc/${process.pid}/environ')`), 'false');
-  const [{ level, detail }] = await family.findings(client);
+  const [{ level, detail }] = await family.toolFindings(client);
   assert.equal(level, 'warning');
   assert.ok(detail.includes(root.path('home/.env')), detail);
   await family.close();

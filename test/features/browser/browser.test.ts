@@ -5,7 +5,7 @@ import { mock, test } from 'node:test';
 import { WebSocketServer } from 'ws';
 import { MINUTE } from '../../../src/core/util/clock.ts';
 import { browserNeeds } from '../../../src/features/browser/installed.ts';
-import { browserFamily } from '../../../src/features/browser/tools.ts';
+import { browserTools } from '../../../src/features/browser/tools.ts';
 import { testClock } from '../../support/clock.ts';
 import { listen } from '../../support/http.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -43,7 +43,7 @@ async function site(t, pages) {
 
 function rig(t, host) {
   const [clock, home] = [testClock(), scratch()];
-  const family = browserFamily(clock);
+  const family = browserTools(clock);
   t.after(family.close);
   const settings = { browser: {}, web: { allow_private: [host] }, limits: { tool_result_chars: 30_000 } };
   const tool = (name) => family.tools.find((one) => one.name === `browser_${name}`);
@@ -167,9 +167,9 @@ test("releasing a client closes its browser, and leaves another's", { skip }, as
   const { home, family, run } = rig(t, host);
   await run('open', { url });
   const isOpen = () => fs.lstatSync(home.path('browser/team/SingletonLock'), { throwIfNoEntry: false });
-  await family.release({ id: 'globex', folder: `${home.dir}-other` });
+  await family.releaseClient({ id: 'globex', folder: `${home.dir}-other` });
   assert.ok(isOpen());
-  await family.release({ id: 'acme', folder: home.dir });
+  await family.releaseClient({ id: 'acme', folder: home.dir });
   assert.ok(!isOpen());
   await assert.rejects(run('screenshot', {}), /No page is open/);
 });

@@ -18,7 +18,7 @@ import { cleanSchema, toolName } from '../../../src/features/mcp/listing.ts';
 import { logIn } from '../../../src/features/mcp/login.ts';
 import { mcpMessages } from '../../../src/features/mcp/messages.ts';
 import { resolveServer } from '../../../src/features/mcp/server.ts';
-import { mcpFamily } from '../../../src/features/mcp/tools.ts';
+import { mcpTools } from '../../../src/features/mcp/tools.ts';
 import { startMcp } from '../../fakes/mcp-http.ts';
 import { startModernMcp } from '../../fakes/mcp-modern.ts';
 import { testClock } from '../../support/clock.ts';
@@ -36,7 +36,7 @@ function setUp(t, mcp, files = {}) {
   const configure = (servers, more = {}) => home.write('steward.yaml', JSON.stringify({ mcp: servers, ...more }));
   configure(mcp);
   const clock = testClock();
-  const family = mcpFamily({ clock, log: createLog('silent') });
+  const family = mcpTools({ clock, log: createLog('silent') });
   t.after(() => family.close());
   const source = new SettingsSource(home.dir, { toolNames: [] });
   const client = (id = 'acme'): any => ({
@@ -45,12 +45,14 @@ function setUp(t, mcp, files = {}) {
     settings: source.reload().clients.get(id),
     variable: (name) => readVariables(home.path(`clients/${id}/.env`))[name],
   });
-  const tools = (id?) => family.discover(client(id));
+  const tools = (id?) => family.discoverTools(client(id));
   const tool = async (name, id?) => (await tools(id)).find((one) => one.name === `mcp_${name}`);
   const call = async (name, input = {}, { id = 'acme', signal = new AbortController().signal } = {}) =>
     (await tool(name, id)).run(input, { client: client(id), scope: TEAM_SCOPE, signal } as any);
   const finding = async (id?) =>
-    (await family.findings(client(id))).map(({ level, detail, fix = '' }) => `${level} ${detail} ${fix}`).join('\n');
+    (await family.toolFindings(client(id)))
+      .map(({ level, detail, fix = '' }) => `${level} ${detail} ${fix}`)
+      .join('\n');
   const record = (name) => {
     const file = `clients/acme/mcp/${name}/record`;
     return home.exists(file) ? home.read(file).trim().split('\n') : [];

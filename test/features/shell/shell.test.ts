@@ -12,7 +12,7 @@ import { versionsOf } from '../../../src/features/files/versions.ts';
 import { locate } from '../../../src/features/files/workspace.ts';
 import { allBackground } from '../../../src/features/shell/background-rows.ts';
 import { Output } from '../../../src/features/shell/output.ts';
-import { commandFamily } from '../../../src/features/shell/tools.ts';
+import { shellTools } from '../../../src/features/shell/tools.ts';
 import { testClock } from '../../support/clock.ts';
 import { scratch } from '../../support/scratch.ts';
 import { until } from '../../support/wait.ts';
@@ -43,7 +43,7 @@ function setUp(t, sandbox = {}) {
     settings: { timezone: 'UTC', tools: {}, sandbox: { engine: 'bubblewrap', ...limits, ...sandbox } },
     namesAnotherClient: () => false,
   };
-  const family = commandFamily();
+  const family = shellTools();
   t.after(() => family.close());
   const run = async (command, { scope = TEAM_SCOPE, signal = new AbortController().signal, ...input }: any = {}) =>
     (
@@ -217,7 +217,7 @@ test('where bubblewrap fails, the fallback says why, or the tool is not offered'
   fs.chmodSync(disk.path('bin/bwrap'), 0o755);
   const { PATH } = process.env;
   process.env.PATH = disk.path('bin');
-  const findings = family.findings(client);
+  const findings = family.toolFindings(client);
   process.env.PATH = PATH;
   assert.match(findings[0].detail, /just-bash.*no user namespaces.*no python/);
   assert.equal(family.tools[0].needs(client), undefined);
