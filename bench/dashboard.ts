@@ -1,4 +1,5 @@
 // Usage: npm run bench:dashboard -- [--skewed]. The method is in docs/benchmarks.md.
+
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -6,6 +7,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { plainFeatures } from '../src/cli/tools.ts';
 import { ClientRegistry } from '../src/core/clients/registry.ts';
 import { requestApproval } from '../src/core/decisions/approvals.ts';
 import { createConversation } from '../src/core/store/conversations.ts';
@@ -94,7 +96,7 @@ for (let index = 0; index < CLIENTS; index++) {
   home.write(`clients/c${index}/client.yaml`, `name: Client ${index}\nchannels: [slack:C0N${index}]\n`);
   home.write(`clients/c${index}/memory/MEMORY.md`, facts);
 }
-const registry = new ClientRegistry(home.dir, {}, systemClock, []);
+const registry = new ClientRegistry(home.dir, {}, systemClock, plainFeatures());
 for (let index = 0; index < CLIENTS; index++) {
   const client = registry.client(`c${index}`);
   client.commit(() => seed(client, index));

@@ -1,9 +1,11 @@
 // Usage: npm run bench:recall -- DATA_FOLDER [quality|scale]. The method is in docs/benchmarks.md.
+
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { plainFeatures } from '../src/cli/tools.ts';
 import { ClientRegistry } from '../src/core/clients/registry.ts';
 import { Search } from '../src/core/search/search.ts';
 import { passagesAfter, saveVectors } from '../src/core/search/tables.ts';
@@ -38,7 +40,7 @@ async function timed(work) {
 function clientWith(id, messages) {
   fs.mkdirSync(path.join(home, 'clients', id), { recursive: true });
   fs.writeFileSync(path.join(home, 'clients', id, 'client.yaml'), 'timezone: UTC\n');
-  const client = new ClientRegistry(home, {}, systemClock, []).client(id);
+  const client = new ClientRegistry(home, {}, systemClock, plainFeatures()).client(id);
   client.commit(() => {
     for (const { id: messageId, thread, at, speaker, text } of messages) {
       const entry = { kind: 'imported' as const, messageId, speaker, text, at: Date.parse(at) };

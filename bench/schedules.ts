@@ -1,10 +1,12 @@
 // Usage: npm run bench:schedules -- [embedded|redis] [--over=SECONDS]. The method is in docs/benchmarks.md. Linux only.
+
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
+import { plainFeatures } from '../src/cli/tools.ts';
 import { ClientRegistry } from '../src/core/clients/registry.ts';
 import { SECOND, systemClock } from '../src/core/util/clock.ts';
 import { packagePath } from '../src/core/util/files.ts';
@@ -27,7 +29,7 @@ const chosen = ['embedded', 'redis'].filter((queue) => args.includes(queue));
 
 /** Daily schedules, each at a second of its own share of the spread. Returns when each is due. */
 function seed(home) {
-  const registry = new ClientRegistry(home, {}, systemClock, []);
+  const registry = new ClientRegistry(home, {}, systemClock, plainFeatures());
   const clients = Array.from({ length: CLIENTS }, (_, index) => registry.client(`c${index}`));
   for (const client of clients) client.commit(() => {});
   const first = Math.ceil((Date.now() + SETTLING + IDLE) / SECOND) * SECOND;

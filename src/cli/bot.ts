@@ -1,9 +1,11 @@
 // The one place where the bot's parts are wired together.
 
+import { builtInFeatures } from '../app.ts';
 import { Cluster } from '../cluster/cluster.ts';
 import { ClientRegistry } from '../core/clients/registry.ts';
 import type { Environment } from '../core/config/environment.ts';
 import { describeProblem } from '../core/config/settings.ts';
+import { Features } from '../core/feature.ts';
 import type { Routes } from '../core/http/server.ts';
 import { Gateway } from '../core/ingress/gateway.ts';
 import { platformHost } from '../core/ingress/platform-host.ts';
@@ -22,15 +24,11 @@ import { type Clock, HOUR, SECOND } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
 import type { Platform } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
-import { reportIfDue } from '../features/audit/weekly.ts';
 import { queueAllUndoneErasures } from '../features/backup/repeat-erasures.ts';
-import { keeping, refuseUnfitHome } from '../features/backup/startup.ts';
-import { waitingPairings } from '../features/pairing/pairing.ts';
-import { recoverLibraries } from '../features/skills/live-folders.ts';
+import { refuseUnfitHome } from '../features/backup/startup.ts';
 import { Telemetry } from '../features/telemetry/telemetry.ts';
 import type { Hooks } from '../features/webhooks/receiver.ts';
 import { createTerminalAdapter, type TerminalAdapter } from '../platforms/terminal/adapter.ts';
-import { toolFamilies } from './catalogue.ts';
 import { clientContexts } from './client-context.ts';
 import { announceProxies } from './network.ts';
 import { nodeFindings } from './network-checks.ts';
@@ -72,17 +70,13 @@ function every(ms: number, { clock, log }: BotOptions, chore: () => unknown, fir
 export async function startBot(options: BotOptions): Promise<Bot> {
   const { home, env, clock, log, platforms, tools = [] } = options;
   const own = ({ name }: Tool) => !tools.some((tool) => tool.name === name);
-  const families = toolFamilies({ clock, log }).map((family) => ({ ...family, tools: family.tools.filter(own) }));
-  const toolbox = toolboxOf([...families, { tools }]);
+  const builtIn = builtInFeatures({ clock, log }).map((feature) => ({ ...feature, tools: feature.tools?.filter(own) }));
+  const features = new Features([...builtIn, { name: 'added', tools }]);
+  const toolbox = toolboxOf(features.all);
   refuseUnfitHome(home);
   announceProxies(home, log);
   for (const { detail, fix } of nodeFindings('en')) log.warn({ fix }, detail);
-  const registry = new ClientRegistry(
-    home,
-    env,
-    clock,
-    toolbox.builtIn.map(({ name }) => name),
-  );
+  const registry = new ClientRegistry(home, env, clock, features);
   const closers: (() => unknown)[] = [() => registry.close()];
   const stop = async () => {
     for (const close of closers.splice(0).reverse()) await close();
@@ -122,7 +116,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       () => worker.stop(),
     );
 
-    const web = createWeb({ registry, contextFor }, log);
+    const web = createWeb({ app: registry, contextFor }, log);
     closers.push(web.close);
     // Only the gateway receives. A worker's adapters just send.
     const receiving = isWorker ? [] : connected;
@@ -136,7 +130,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       });
       const metrics = async (authorization?: string) =>
         (await import('../features/telemetry/metrics.ts')).metricsResponse(
-          { registry, telemetry, health: health() },
+          { app: registry, telemetry, health: health() },
           authorization,
         );
       let hooks: Promise<Hooks> | undefined;
@@ -149,7 +143,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       await web.serve({ webhooks, hook, health, metrics });
     }
 
-    recoverLibraries(registry, log);
+    for (const feature of features.all) await feature.start?.(worker.host);
     // A bot that runs only for `steward chat` cannot send to a platform, so it takes on no shard's work.
     if (platforms) {
       await cluster.tick();
@@ -159,7 +153,6 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     worker.start();
     queueAllUndoneErasures(registry, log);
     for (const channel of [terminal, ...receiving]) channel.start();
-    let tendLibraries: (() => void) | undefined;
     closers.push(
       every(2 * SECOND, options, storageWatch({ registry, channels, log })),
       every(reportingPause(registry), options, () => isWorker || reportSettings(registry, log, !connected.length)),
@@ -167,23 +160,11 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       every(2 * SECOND, options, clockWatch(registry, log, worker.closing)),
       every(2 * SECOND, options, queueWatch({ registry, queue })),
       every(2 * SECOND, options, () => gateway.releaseHeld()),
-      every(
-        30 * SECOND,
-        options,
-        async () => {
-          tendLibraries ??= (await import('../features/learning/library-jobs.ts')).libraryJobs(registry, log);
-          if (closers.length) tendLibraries();
-        },
-        SECOND,
-      ),
-      every(HOUR, options, () => reportIfDue(registry, worker.closing), SECOND),
-      every(HOUR, options, () => {
-        pruneSeen(registry.install);
-        waitingPairings(registry);
-      }),
+      every(HOUR, options, () => pruneSeen(registry.install)),
+      ...features
+        .collect('periodic')
+        .map((task) => every(task.everyMs, options, () => task.run(worker.host), task.firstAfterMs)),
     );
-    const keeper = keeping(registry, log);
-    closers.push(keeper.stop, every(30 * SECOND, options, keeper.tend, 10 * SECOND));
     log.info({ platforms: [...channels.keys()], clients: registry.settings.clients.size }, 'started');
     return { terminal, owner: { registry, search, contextFor, dashboardLink: web.link }, stop };
   } catch (error) {

@@ -3,8 +3,8 @@ import { interruptible } from '../core/agent/interrupt.ts';
 import { withFallback } from '../core/budget/fallback.ts';
 import { meter } from '../core/budget/meter.ts';
 import { tellOfCap } from '../core/budget/notice.ts';
+import type { App } from '../core/clients/app.ts';
 import type { Client } from '../core/clients/client.ts';
-import type { ClientRegistry } from '../core/clients/registry.ts';
 import { readVariables } from '../core/config/environment.ts';
 import type { Search } from '../core/search/search.ts';
 import type { ClientContext, Toolbox } from '../core/tools/tool.ts';
@@ -23,20 +23,20 @@ const keyHolder = (client: Client) => ({
 
 /** Each client reaches a model with its own key if it has one, and always through the meter. */
 export function clientContexts(
-  registry: ClientRegistry,
+  app: App,
   search: Search,
   toolbox: Toolbox,
   log: Log,
   telemetry?: Telemetry,
   lease?: Parameters<typeof meter>[0]['lease'],
 ): (client: Client) => ClientContext {
-  const { clock, env } = registry;
+  const { clock, env } = app;
 
   const install: Parameters<typeof meter>[0] = {
-    store: registry.install,
+    store: app.install,
     lease,
-    settings: () => registry.settings.install,
-    onCap: (client, cap, purpose) => tellOfCap(registry, client, cap, purpose),
+    settings: () => app.settings.install,
+    onCap: (client, cap, purpose) => tellOfCap(app, client, cap, purpose),
   };
   return (client) => {
     const { model, pay } = meter(install, client, routeModel(keyHolder(client), env, clock));

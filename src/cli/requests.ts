@@ -16,6 +16,7 @@ import { Search } from '../core/search/search.ts';
 import { INSTALL } from '../core/store/database.ts';
 import type { HistoryRow } from '../core/store/history.ts';
 import type { ClientContext } from '../core/tools/tool.ts';
+import { toolboxOf } from '../core/tools/toolbox.ts';
 import { systemClock } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
 import { TERMINAL } from '../core/util/ids.ts';
@@ -27,7 +28,7 @@ import { invite, pair, waitingPairings } from '../features/pairing/pairing.ts';
 import { recall } from '../features/recall/recall.ts';
 import type { SkillsContext } from '../features/skills/commands/context.ts';
 import { clientContexts } from './client-context.ts';
-import { plainToolbox } from './tools.ts';
+import { plainFeatures } from './tools.ts';
 
 export interface Owner {
   registry: ClientRegistry;
@@ -41,13 +42,9 @@ export interface Owner {
 
 export function openOwner(home: string, env: Environment): Owner & { close(): Promise<void> } {
   const log = createLog('warn');
-  const toolbox = plainToolbox();
-  const registry = new ClientRegistry(
-    home,
-    env,
-    systemClock,
-    toolbox.builtIn.map(({ name }) => name),
-  );
+  const features = plainFeatures();
+  const toolbox = toolboxOf(features.all);
+  const registry = new ClientRegistry(home, env, systemClock, features);
   const search = new Search({ env, clock: systemClock, log, onProgress: tell });
   return {
     registry,

@@ -1,5 +1,6 @@
 // Wires the dashboard to HTTP. Its pages load with the first link, and where no server runs, a link starts one.
 
+import type { ClientRegistry } from '../core/clients/registry.ts';
 import type { Environment } from '../core/config/environment.ts';
 import { type Listener, type Routes, serveHttp } from '../core/http/server.ts';
 import { globalPress } from '../core/ingress/global-commands.ts';
@@ -24,11 +25,11 @@ function portOf({ STEWARD_PORT: written }: Environment): number {
 const urlHost = (bound: string): string =>
   bound === '0.0.0.0' || bound === '::' ? LOOPBACK : bound.includes(':') ? `[${bound}]` : bound;
 
-export function createWeb({ registry, contextFor }: Omit<Services, 'lobbyPress'>, log: Log) {
-  const { env, clock } = registry;
+export function createWeb({ app, contextFor }: Pick<Services, 'contextFor'> & { app: ClientRegistry }, log: Log) {
+  const { env, clock } = app;
   const host = env.STEWARD_HOST ?? LOOPBACK;
   const access = new Access(clock);
-  const services: Services = { registry, contextFor, lobbyPress: (event) => globalPress(registry, event) };
+  const services: Services = { app, contextFor, lobbyPress: (event) => globalPress(app, event) };
   let pages: Promise<Dashboard> | undefined;
   let listener: Promise<Listener> | undefined;
   let closed = false;
@@ -49,7 +50,7 @@ export function createWeb({ registry, contextFor }: Omit<Services, 'lobbyPress'>
       return await listen(portOf(env));
     } catch (error) {
       // Where nobody relies on the port, any will do.
-      if (env.STEWARD_PORT || registry.settings.install.public_url) throw error;
+      if (env.STEWARD_PORT || app.settings.install.public_url) throw error;
       return listen(ANY_FREE_PORT);
     }
   }
@@ -63,7 +64,7 @@ export function createWeb({ registry, contextFor }: Omit<Services, 'lobbyPress'>
     });
     await loadPages();
     const words = dashboardLinkMessages[language];
-    const { public_url } = registry.settings.install;
+    const { public_url } = app.settings.install;
     return {
       url: `${public_url ?? `http://${urlHost(host)}:${port}`}/dashboard/enter?token=${access.invite(person)}`,
       notes: [words.once(LINK_MINUTES), ...(public_url ? [] : [words.local(port)])],

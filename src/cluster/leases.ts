@@ -5,7 +5,7 @@ import { type Cap, capsOf, hasPeriodCap, isSpent, NEAR } from '../core/budget/ca
 import type { LeaseAnswer } from '../core/budget/meter.ts';
 import { reservationsOf } from '../core/budget/reservations.ts';
 import { LOST } from '../core/budget/spend-rows.ts';
-import type { ClientRegistry } from '../core/clients/registry.ts';
+import type { App } from '../core/clients/app.ts';
 import { ModelError } from '../core/model/model.ts';
 import { spend } from '../core/store/install-schema.ts';
 import { DAY, localDate, MINUTE } from '../core/util/clock.ts';
@@ -33,17 +33,17 @@ const MIN_LEASE_USD = 1e-6;
 const RETURN_AFTER = MINUTE;
 const REPORTED_FOR = 93 * DAY;
 
-const dayOf = ({ clock, settings }: ClientRegistry, ago = 0) => localDate(clock.now() - ago, settings.install.timezone);
+const dayOf = ({ clock, settings }: App, ago = 0) => localDate(clock.now() - ago, settings.install.timezone);
 
 /** On the gateway. */
-export function noteAccount(registry: ClientRegistry, shard: string, { spent, unspent }: Account): void {
-  const { install } = registry;
+export function noteAccount(app: App, shard: string, { spent, unspent }: Account): void {
+  const { install } = app;
   const { db } = install;
   const leased = inArray(spend.client, [`/${shard}`, `/${shard}${LOST}`]);
   const [known] = db.select().from(spend).where(leased).all();
-  const day = dayOf(registry);
+  const day = dayOf(app);
   // An erased client's spending is counted already, with no name.
-  const news = spent.filter(({ client }) => registry.settings.clients.has(client));
+  const news = spent.filter(({ client }) => app.settings.clients.has(client));
   const unchanged = known ? known.usd === unspent && known.day === day && known.client === `/${shard}` : unspent === 0;
   if (news.length === 0 && unchanged) return;
   install.commit(() => {
@@ -59,7 +59,7 @@ export function noteAccount(registry: ClientRegistry, shard: string, { spent, un
 }
 
 /** On the gateway. Other homes then stop waiting for the lease of a worker that has gone silent. */
-export function markLeaseLost({ install }: ClientRegistry, shard: string): void {
+export function markLeaseLost({ install }: App, shard: string): void {
   const lease = `/${shard}`;
   install.db
     .update(spend)
@@ -69,45 +69,45 @@ export function markLeaseLost({ install }: ClientRegistry, shard: string): void 
 }
 
 /** On the gateway. Only the last grant can pass a cap, and by one call. */
-export function grantLease(registry: ClientRegistry, shard: string, request: LeaseRequest): Grant {
-  noteAccount(registry, shard, request);
-  const caps = capsOf(registry.library);
+export function grantLease(app: App, shard: string, request: LeaseRequest): Grant {
+  noteAccount(app, shard, request);
+  const caps = capsOf(app.library);
   const cap = caps.find((one) => isSpent(one));
   if (cap) return { cap };
-  const reservedHere = reservationsOf(registry.install).total('install');
+  const reservedHere = reservationsOf(app.install).total('install');
   const committed = caps.map(({ usd, spent, leased }) => ({ usd, spent: spent + leased + reservedHere }));
   if (committed.some((one) => isSpent(one))) return { wait: true };
   // The end of a cap is leased one call at a time, so that none of it lies idle while another home waits.
   const spares = committed.map(({ usd, spent }) => Math.min(usd * SLICE, usd * NEAR - spent - request.wanted));
   const spare = caps.length ? Math.max(0, Math.min(...spares)) : 0;
-  noteAccount(registry, shard, { spent: [], unspent: request.unspent + request.wanted + spare });
+  noteAccount(app, shard, { spent: [], unspent: request.unspent + request.wanted + spare });
   return { spare };
 }
 
 /** On a worker. A lease is not stored: a worker that restarts has none, and so gives it back. */
 export class Lease {
-  readonly #registry: ClientRegistry;
+  readonly #app: App;
   readonly #told = new Map<string, string>();
   /** It holds for one day, and for the caps under which it was given. */
   #held: { terms: string; upTo: number; spare: number } | undefined;
   #usedAt = 0;
 
-  constructor(registry: ClientRegistry) {
-    this.#registry = registry;
+  constructor(app: App) {
+    this.#app = app;
   }
 
   get #terms(): string {
-    return JSON.stringify([dayOf(this.#registry), this.#registry.settings.install.budget]);
+    return JSON.stringify([dayOf(this.#app), this.#app.settings.install.budget]);
   }
 
   #spentToday(): number {
-    const today = eq(spend.day, dayOf(this.#registry));
+    const today = eq(spend.day, dayOf(this.#app));
     const usd = sql<number>`total(${spend.usd})`;
-    return this.#registry.install.db.select({ usd }).from(spend).where(today).get()?.usd ?? 0;
+    return this.#app.install.db.select({ usd }).from(spend).where(today).get()?.usd ?? 0;
   }
 
   #reserved(): number {
-    const { install, settings } = this.#registry;
+    const { install, settings } = this.#app;
     return hasPeriodCap(settings.install.budget) ? reservationsOf(install).total('install') : 0;
   }
 
@@ -119,25 +119,25 @@ export class Lease {
 
   /** Whether a call of that greatest cost may be made without asking the gateway. */
   covers(usd: number): boolean {
-    if (!hasPeriodCap(this.#registry.settings.install.budget)) return true;
-    this.#usedAt = this.#registry.clock.now();
+    if (!hasPeriodCap(this.#app.settings.install.budget)) return true;
+    this.#usedAt = this.#app.clock.now();
     return this.#free() >= Math.max(usd, MIN_LEASE_USD) - 1e-9;
   }
 
   /** Deletes a client's rows, and keeps what is left of the lease as it was. */
   forget(client: string): void {
     const before = this.#spentToday();
-    this.#registry.install.db.delete(spend).where(eq(spend.client, client)).run();
+    this.#app.install.db.delete(spend).where(eq(spend.client, client)).run();
     if (this.#held) this.#held.upTo -= before - this.#spentToday();
   }
 
   /** Gives the gateway the account. `mayReturn` lets go of a lease that has lain unused. One call at a time. */
   async report<T>(tell: (account: Account) => Promise<T>, mayReturn = false): Promise<T> {
-    const { install, clock } = this.#registry;
+    const { install, clock } = this.#app;
     if (mayReturn && clock.now() - this.#usedAt > RETURN_AFTER) this.#held = undefined;
     // What finished calls reserved and did not spend goes back.
     if (this.#held) this.#held.upTo -= Math.max(0, this.#free() - this.#held.spare);
-    const from = dayOf(this.#registry, this.#told.has('') ? DAY : REPORTED_FOR);
+    const from = dayOf(this.#app, this.#told.has('') ? DAY : REPORTED_FOR);
     const rows = install.db.select().from(spend).where(gte(spend.day, from)).all();
     const keyOf = ({ day, client }: Spent) => `${day} ${client}`;
     const spent = rows.filter((row) => this.#told.get(keyOf(row)) !== JSON.stringify(row));

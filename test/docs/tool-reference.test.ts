@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { toolReference } from '../../scripts/tool-reference.ts';
-import { toolFamilies } from '../../src/cli/catalogue.ts';
+import { plainToolbox } from '../../src/cli/tools.ts';
 import { createWorld } from '../support/world.ts';
 
 test('docs/tools.md is what `npm run docs:tools` writes', () => {
@@ -16,9 +16,7 @@ test('with every direct tool, the bundled skills and an example client, the firs
   fs.cpSync('clients/acmecorp', world.home.path('clients/acme'), { recursive: true, filter });
   await world.start();
   const { request } = await world.ask('hello');
-  const direct = toolFamilies({ clock: world.clock } as any).flatMap(({ tools }) =>
-    tools.filter(({ deferred }) => !deferred),
-  );
+  const direct = plainToolbox().builtIn.filter(({ deferred }) => !deferred);
   assert.equal(request.tools.length, direct.length);
   const bytes = Buffer.byteLength(JSON.stringify(request));
   assert.ok(bytes < 16_000, `${bytes} bytes`);

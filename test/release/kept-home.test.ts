@@ -1,9 +1,11 @@
 // Every later version must open these homes whole. If this fails, write a migration: do not write the home again.
+
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { extract } from 'tar';
+import { plainFeatures } from '../../src/cli/tools.ts';
 import { statementCsv } from '../../src/core/budget/statement.ts';
 import { ClientRegistry } from '../../src/core/clients/registry.ts';
 import { HOUR, MINUTE } from '../../src/core/util/clock.ts';
@@ -21,7 +23,7 @@ const UNPACK = {
 
 /** Opening a database migrates it. */
 function assertWhole({ home, clock }, contents) {
-  const registry = new ClientRegistry(home.dir, {}, clock, []);
+  const registry = new ClientRegistry(home.dir, {}, clock, plainFeatures());
   assert.deepEqual(registry.source.problems(), []);
   for (const { db } of [registry.install, registry.client('acme'), registry.client('globex')])
     assert.equal(db.$client.pragma('integrity_check', { simple: true }), 'ok');

@@ -1,5 +1,5 @@
+import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import type { ClientRegistry } from '../clients/registry.ts';
 import { operatorPlaces, teamPlaces } from '../clients/roles.ts';
 import { budgetMessages } from '../messages/budget.ts';
 import { getConversation } from '../store/conversations.ts';
@@ -21,15 +21,15 @@ const keyOf = (cap: Cap): string =>
     ? `cap:${cap.of}:${cap.period}:${cap.usd}:${cap.raises}`
     : `near-cap:${cap.of}:${cap.period}:${cap.configured}`;
 
-export function tellOperators(registry: ClientRegistry, cap: Cap): void {
-  const install = { store: registry.install, settings: registry.settings.install };
+export function tellOperators(app: App, cap: Cap): void {
+  const install = { store: app.install, settings: app.settings.install };
   const { installSpent, installNear } = budgetMessages[install.settings.language];
   const text = (isSpent(cap) ? installSpent : installNear)(cap);
   once(install.store, keyOf(cap), () => postRaiseCard(install, cap, operatorPlaces(install.settings), text));
 }
 
 /** That a cap is near, or spent: each once a period. A cap that is raised and reached again is news. */
-export function tellOfCap(registry: ClientRegistry, client: Client, cap: Cap, { conversation }: Purpose): void {
+export function tellOfCap(app: App, client: Client, cap: Cap, { conversation }: Purpose): void {
   const spent = isSpent(cap);
   const key = keyOf(cap);
   const { settings } = client;
@@ -41,9 +41,9 @@ export function tellOfCap(registry: ClientRegistry, client: Client, cap: Cap, { 
     once(client, key, () => postRaiseCard({ store: client, settings }, cap, team(), text));
     return;
   }
-  const operators = operatorPlaces(registry.settings.install);
+  const operators = operatorPlaces(app.settings.install);
   // A worker knows only its own part of the sum.
-  if (!registry.placement.isWorker) tellOperators(registry, cap);
+  if (!app.placement.isWorker) tellOperators(app, cap);
   if (!spent) return;
   // What the whole install spends is no business of one client's team.
   once(client, key, () => {

@@ -1,8 +1,8 @@
 // The card that raises a cap for today. Its button names the cap as it stood, so once that has moved a press does nothing.
 import { action } from '../chat/button-action.ts';
 import type { ChatTarget, Sender } from '../chat/events.ts';
+import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
 import type { CommonSettings } from '../config/settings.ts';
 import { budgetMessages } from '../messages/budget.ts';
@@ -57,10 +57,7 @@ function decide(holder: Holder, offer: string, by: Sender, allowed: boolean, nam
 export const raiseClientCap = (client: Client, offer: string, by: Sender) =>
   decide(accountOf(client), offer, by, mayDecide(client, by.id), client.settings.name);
 
-export function raiseInstallCap(registry: ClientRegistry, offer: string, by: Sender) {
-  const [store, settings]: [Store, ClientRegistry['settings']['install']] = [
-    registry.install,
-    registry.settings.install,
-  ];
+export function raiseInstallCap(app: App, offer: string, by: Sender) {
+  const [store, settings]: [Store, App['settings']['install']] = [app.install, app.settings.install];
   return decide({ store, settings }, offer, by, isOperator(settings, by.id));
 }

@@ -1,7 +1,7 @@
 // A month's cost by client, from the install's daily sums. No client's database is opened, and one that has left is still billed.
 import { sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
-import type { ClientRegistry } from '../clients/registry.ts';
+import type { App } from '../clients/app.ts';
 import { budgetMessages } from '../messages/budget.ts';
 import type { Language } from '../messages/language.ts';
 import { spend } from '../store/install-schema.ts';
@@ -24,7 +24,7 @@ const textCell = (text: string): string =>
     .replaceAll('"', '""')}"`;
 
 /** `YYYY-MM`, from that, `last` or nothing. */
-export function monthOf({ clock, settings }: ClientRegistry, written: string, language: Language): string {
+export function monthOf({ clock, settings }: App, written: string, language: Language): string {
   const now = localDate(clock.now(), settings.install.timezone).slice(0, 7);
   if (!written) return now;
   if (/^(last|上月|上个月)$/i.test(written)) return new Date(Date.parse(`${now}-01`) - 1).toISOString().slice(0, 7);
@@ -34,9 +34,9 @@ export function monthOf({ clock, settings }: ClientRegistry, written: string, la
 }
 
 /** Of these clients, or else of all that are configured or spent anything. */
-export function statementCsv(registry: ClientRegistry, month: string, language: Language, only?: string[]): string {
-  const { clients } = registry.settings;
-  const sums = registry.install.db
+export function statementCsv(app: App, month: string, language: Language, only?: string[]): string {
+  const { clients } = app.settings;
+  const sums = app.install.db
     .select({
       client: clientOfRow,
       calls: total(spend.calls),

@@ -15,6 +15,7 @@ import type { Clock } from '../util/clock.ts';
 import type { Address } from '../util/ids.ts';
 import { registerSecrets } from '../util/secrets.ts';
 import { hasPhrase } from '../util/text.ts';
+import type { AdminApp } from './app.ts';
 import type { Client, Library } from './client.ts';
 import { isUndecided, withReaders } from './outsiders.ts';
 import { Placement } from './placement.ts';
@@ -23,7 +24,7 @@ import { roleIn } from './roles.ts';
 import { StableIds } from './stable-ids.ts';
 
 /** The home's configuration and databases, for the process that owns it. Only routing and wiring hold it. */
-export class ClientRegistry {
+export class ClientRegistry implements AdminApp {
   readonly install: SqliteStore;
   readonly source: SettingsSource;
   readonly due: DueList;
@@ -47,8 +48,9 @@ export class ClientRegistry {
     readonly home: string,
     readonly env: Environment,
     machineClock: Clock,
-    toolNames: readonly string[],
+    readonly features: Client['features'],
   ) {
+    const toolNames = features.collect('tools').map(({ name }) => name);
     const clock = new GuardedClock(machineClock);
     const file = path.join(home, 'steward.db');
     const onFault = (kind: FaultKind) => this.noteFault(INSTALL, kind, home);
@@ -77,7 +79,6 @@ export class ClientRegistry {
     });
   }
 
-  /** The settings in force, given who reads each channel. */
   get settings(): Settings {
     const { configured, readers } = this;
     if (this.#inForce?.configured !== configured || this.#inForce.readers !== readers.version)
@@ -129,7 +130,6 @@ export class ClientRegistry {
     if (this.faults.get(id)?.kind !== kind) this.faults.set(id, { kind, folder });
   }
 
-  /** After this process has edited a configuration file. */
   reload(): void {
     this.source.reload();
     this.#current = undefined;
@@ -163,12 +163,10 @@ export class ClientRegistry {
     };
   }
 
-  /** Undefined also for a client whose data is in another home. */
   client(id: string | undefined): Client | undefined {
     return id !== undefined && this.placement.owns(id) ? this.#handle(id, false) : undefined;
   }
 
-  /** For routing. The gateway has a stand-in for each client that is elsewhere. */
   reach(id: string | undefined): Client | undefined {
     return this.client(id) ?? (id === undefined || this.placement.isWorker ? undefined : this.#handle(id, true));
   }
@@ -199,7 +197,6 @@ export class ClientRegistry {
     return this.reach(owners.get(channel));
   }
 
-  /** What names the client in its buttons and webhook addresses. */
   tokenOf(id: string): string {
     return ownerToken(this.stableIds.of(id));
   }
@@ -208,13 +205,11 @@ export class ClientRegistry {
     return this.reach([...this.settings.clients.keys()].find((id) => this.tokenOf(id) === token));
   }
 
-  /** Work that belongs to no client, such as a rewrite of a shipped skill, goes through this one's meter. */
   anyClient(): Client | undefined {
     const ids = [...this.settings.clients.keys()];
     return this.reach(ids.find((id) => this.placement.owns(id)) ?? ids[0]);
   }
 
-  /** The clients that this person may talk about in a DM. */
   clientsOf(person: Address): ClientSettings[] {
     const { install, clients } = this.settings;
     const served = ({ id }: ClientSettings) => !this.placement.isWorker || this.placement.owns(id);
@@ -223,7 +218,6 @@ export class ClientRegistry {
     );
   }
 
-  /** Frees the client's database until it is next used. */
   release(id: string): void {
     for (const handles of [this.#clients, this.#standIns]) handles.get(id)?.close();
   }
@@ -307,6 +301,10 @@ class ClientHandle extends SqliteStore implements Client {
       settings,
       parent: this.#registry.library,
     };
+  }
+
+  get features(): Client['features'] {
+    return this.#registry.features;
   }
 
   get operators(): Address[] {

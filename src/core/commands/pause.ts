@@ -1,7 +1,7 @@
 // Pausing and resuming, for chat and the CLI alike. The caller has checked that the person may.
 
 import { pauses, setPaused } from '../budget/pause.ts';
-import type { ClientRegistry } from '../clients/registry.ts';
+import type { App } from '../clients/app.ts';
 import type { Language } from '../messages/language.ts';
 import { pauseMessages } from '../messages/pause.ts';
 import { INSTALL } from '../store/database.ts';
@@ -20,7 +20,7 @@ interface Order {
   alone: boolean;
 }
 
-export function switchPause({ install, settings }: ClientRegistry, order: Order): string {
+export function switchPause({ install, settings }: App, order: Order): string {
   const { id, paused, resume } = order;
   const words = pauseMessages[order.language];
   const nameOf = (client: string) => escapeMarkdown(settings.clients.get(client)?.name ?? client);

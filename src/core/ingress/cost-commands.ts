@@ -2,8 +2,8 @@
 
 import { monthOf, statementCsv } from '../budget/statement.ts';
 import type { Invocation } from '../chat/inbox.ts';
+import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
 import { commandMark, type Reply } from '../commands/command.ts';
 import { switchPause } from '../commands/pause.ts';
@@ -19,17 +19,17 @@ import { findClient } from './dm-client.ts';
 
 export const ALL = /^(all|everything|全部|所有)$/i;
 
-function decidedBy({ settings: { install, clients } }: ClientRegistry, { sender }: Invocation) {
+function decidedBy({ settings: { install, clients } }: App, { sender }: Invocation) {
   return [...clients.values()].filter((settings) => mayDecide({ settings, operators: install.operators }, sender.id));
 }
 
 const pauseCommand =
   (paused: boolean) =>
-  (registry: ClientRegistry, event: Invocation, client: Client | undefined): Reply => {
-    const { install } = registry.settings;
+  (app: App, event: Invocation, client: Client | undefined): Reply => {
+    const { install } = app.settings;
     const { language } = client?.settings ?? install;
     const [by, written, mark] = [event.sender.id, event.args.trim(), commandMark(event.place.channel)];
-    const theirs = decidedBy(registry, event);
+    const theirs = decidedBy(app, event);
     const named = written ? findClient(theirs, written) : client?.settings;
     const id = ALL.test(written) ? INSTALL : named?.id;
     if (id === undefined && (theirs.length || isOperator(install, by))) {
@@ -37,7 +37,7 @@ const pauseCommand =
       return written ? words.noSuchClient(escapeMarkdown(clip(written, 60))) : words.which(mark + event.name);
     }
     if (id === undefined || !(id === INSTALL ? isOperator(install, by) : theirs.some((one) => one.id === id))) {
-      addAudit(registry.install, {
+      addAudit(app.install, {
         action: `work.${event.name}-refused`,
         actor: by,
         subject: id === INSTALL ? '*' : (id ?? ''),
@@ -45,25 +45,25 @@ const pauseCommand =
       return budgetMessages[language][id === INSTALL ? 'operatorsOnly' : 'approversOnly'];
     }
     const resume = (what: string) => `${mark}resume${what === client?.id ? '' : ` ${what || 'all'}`}`;
-    return switchPause(registry, { id, paused, by, language, resume, alone: event.direct });
+    return switchPause(app, { id, paused, by, language, resume, alone: event.direct });
   };
 
 /** A team channel gets its own client's. Anywhere else it covers all the sender's clients, and goes to them alone. */
-function statement(registry: ClientRegistry, event: Invocation, client: Client | undefined): Reply {
-  const { language } = client?.settings ?? registry.settings.install;
+function statement(app: App, event: Invocation, client: Client | undefined): Reply {
+  const { language } = client?.settings ?? app.settings.install;
   const words = budgetMessages[language];
-  const operator = isOperator(registry.settings.install, event.sender.id);
+  const operator = isOperator(app.settings.install, event.sender.id);
   const here = client && !event.direct && !resolveAccess(client, event).scope.clientFacing ? client.id : undefined;
-  const ids = decidedBy(registry, event).flatMap(({ id }) => (here === undefined || id === here ? [id] : []));
+  const ids = decidedBy(app, event).flatMap(({ id }) => (here === undefined || id === here ? [id] : []));
   if (!operator && ids.length === 0) return words.approversOnly;
-  const month = monthOf(registry, event.args.trim(), language);
-  const csv = statementCsv(registry, month, language, operator && !here ? undefined : ids);
+  const month = monthOf(app, event.args.trim(), language);
+  const csv = statementCsv(app, month, language, operator && !here ? undefined : ids);
   const text = words.statement(month);
   const fallback = `${text}\n\n${fenced(csv.trim().replaceAll('\r', ''), 'csv')}`;
   if (event.place.channel === TERMINAL) return fallback;
   const file = { name: `statement-${here ? `${here}-` : ''}${month}.csv`, base64: Buffer.from(csv).toString('base64') };
   const inPlace = here !== undefined || event.direct;
-  enqueueMessage(registry.install, inPlace ? event.place : { channel: event.sender.id }, { text, file, fallback });
+  enqueueMessage(app.install, inPlace ? event.place : { channel: event.sender.id }, { text, file, fallback });
   return inPlace ? undefined : words.sentByDm;
 }
 

@@ -1,7 +1,7 @@
 // Which client a person's DM is about.
 import { action } from '../chat/button-action.ts';
+import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import type { ClientRegistry } from '../clients/registry.ts';
 import { commandMark } from '../commands/command.ts';
 import type { ClientSettings } from '../config/settings.ts';
 import { ingressMessages } from '../messages/ingress.ts';
@@ -24,15 +24,15 @@ export const listOf = (clients: ClientSettings[]): string =>
   [...clients.slice(0, MAX_LISTED).map(({ id }) => id), ...(clients.length > MAX_LISTED ? ['…'] : [])].join(', ');
 
 /** The person's only client, or the one that they chose. A newcomer at the terminal gets the first. */
-export function dmClient(registry: ClientRegistry, person: Address, theirs: ClientSettings[]): Client | undefined {
-  if (theirs.length === 1) return registry.reach(theirs[0]?.id);
-  const chosen = getState(registry.install, `client:${person}`);
+export function dmClient(app: AdminApp, person: Address, theirs: ClientSettings[]): Client | undefined {
+  if (theirs.length === 1) return app.reach(theirs[0]?.id);
+  const chosen = getState(app.install, `client:${person}`);
   const fallback = person === TERMINAL && chosen === undefined ? theirs[0] : undefined;
-  return registry.reach((theirs.find(({ id }) => id === chosen) ?? fallback)?.id);
+  return app.reach((theirs.find(({ id }) => id === chosen) ?? fallback)?.id);
 }
 
 /** Tells a newcomer at the terminal which client they got, and keeps it when others are added. */
-export function keepFirstClient({ install }: ClientRegistry, person: Address, theirs: ClientSettings[]): void {
+export function keepFirstClient({ install }: AdminApp, person: Address, theirs: ClientSettings[]): void {
   const [first, second] = theirs;
   if (person !== TERMINAL || !first || !second || getState(install, `client:${person}`) !== undefined) return;
   const words = ingressMessages[first.language];
@@ -43,24 +43,19 @@ export function keepFirstClient({ install }: ClientRegistry, person: Address, th
   });
 }
 
-export function choose(registry: ClientRegistry, person: Address, client: ClientSettings): string {
-  setState(registry.install, `client:${person}`, client.id);
+export function choose(app: AdminApp, person: Address, client: ClientSettings): string {
+  setState(app.install, `client:${person}`, client.id);
   return ingressMessages[client.language].nowClient(escapeMarkdown(client.name));
 }
 
-export function askToChoose(
-  registry: ClientRegistry,
-  person: Address,
-  theirs: ClientSettings[],
-  current?: Client,
-): OutboxMessage {
-  const words = ingressMessages[current?.settings.language ?? registry.settings.install.language];
+export function askToChoose(app: AdminApp, person: Address, theirs: ClientSettings[], current?: Client): OutboxMessage {
+  const words = ingressMessages[current?.settings.language ?? app.settings.install.language];
   const mark = commandMark(person);
   const lines = [current ? words.clientIs(escapeMarkdown(current.settings.name)) : words.chooseClient];
   if (theirs.length < 2) return { text: lines.join('\n\n') };
   const buttons = theirs.slice(0, MAX_CLIENT_BUTTONS).map(({ id, name }) => ({
     label: clip(name, 40),
-    action: action('client', registry.install, registry.tokenOf(id)),
+    action: action('client', app.install, app.tokenOf(id)),
   }));
   return { text: [...lines, words.others(mark, escapeMarkdown(listOf(theirs)))].join('\n\n'), buttons };
 }

@@ -3,8 +3,8 @@ import { sql } from 'drizzle-orm';
 import { within } from '../budget/caps.ts';
 import { clientOfRow, isNoLease } from '../budget/spend-rows.ts';
 import type { Invocation } from '../chat/inbox.ts';
+import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
 import { privately, type Reply } from '../commands/command.ts';
 import { budgetMessages, dollars } from '../messages/budget.ts';
@@ -15,7 +15,7 @@ import { escapeMarkdown } from '../util/text.ts';
 
 const MAX_LINES = 50;
 
-function spentIn({ install }: ClientRegistry, period: string): Map<string, number> {
+function spentIn({ install }: App, period: string): Map<string, number> {
   const rows = install.db
     .select({ client: clientOfRow, usd: sql<number>`total(${spend.usd})` })
     .from(spend)
@@ -26,8 +26,8 @@ function spentIn({ install }: ClientRegistry, period: string): Map<string, numbe
 }
 
 /** Operators see every client, and approvers their own. Only the sender reads it, since a channel is one client's. */
-export function usageOfAll(registry: ClientRegistry, event: Invocation, client: Client | undefined): Reply {
-  const { install, clients } = registry.settings;
+export function usageOfAll(app: App, event: Invocation, client: Client | undefined): Reply {
+  const { install, clients } = app.settings;
   const { language } = client?.settings ?? install;
   const [words, budget] = [commandMessages[language], budgetMessages[language]];
   const person = event.sender.id;
@@ -37,8 +37,8 @@ export function usageOfAll(registry: ClientRegistry, event: Invocation, client: 
   );
   if (!operator && theirs.length === 0) return budget.approversOnly;
 
-  const date = localDate(registry.clock.now(), install.timezone);
-  const [today, month] = [spentIn(registry, date), spentIn(registry, date.slice(0, 7))];
+  const date = localDate(app.clock.now(), install.timezone);
+  const [today, month] = [spentIn(app, date), spentIn(app, date.slice(0, 7))];
   // A client that has left has still cost money.
   const ids = [...new Set([...theirs.map(({ id }) => id), ...(operator ? month.keys() : [])])];
   ids.sort((a, b) => (month.get(b) ?? 0) - (month.get(a) ?? 0));

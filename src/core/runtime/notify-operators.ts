@@ -1,8 +1,8 @@
-import type { ClientRegistry } from '../clients/registry.ts';
+import type { App } from '../clients/app.ts';
 import { operatorPlaces } from '../clients/roles.ts';
 import { enqueueMessage } from '../store/outbox.ts';
 
-export function tellOperators({ install, settings }: ClientRegistry, text: string): void {
+export function tellOperators({ install, settings }: App, text: string): void {
   install.commit(() => {
     for (const place of operatorPlaces(settings.install)) enqueueMessage(install, place, text);
   });

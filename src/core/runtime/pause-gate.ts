@@ -9,23 +9,6 @@ import { INSTALL, type Store } from '../store/database.ts';
 import { enqueueMessage, placeOf } from '../store/outbox.ts';
 import { awaitingStep } from '../store/runs.ts';
 import { findSeen, firstTime } from '../store/state.ts';
-import { dueTimers, partsOf, type Timer, type TimerKind } from '../store/timers.ts';
-
-/** The other timers go on: they expire cards, erase, keep data safe and watch commands that are running. */
-const HELD: ReadonlySet<TimerKind> = new Set([
-  'schedule',
-  'firing',
-  'idle',
-  'review',
-  'consolidate',
-  'checkpoint',
-  'curate',
-  'trial',
-  'evolve',
-  'outcomes',
-]);
-
-export const heldByPause = (timer: Timer): boolean => HELD.has(partsOf(timer).kind);
 
 export class PauseGate {
   readonly #install: Store;
@@ -44,11 +27,6 @@ export class PauseGate {
     const pause = pauseIn(pauses(this.#install), id);
     if (pause) this.#held.add(id);
     return pause;
-  }
-
-  dueTimers(store: Store, now: number): Timer[] {
-    const due = dueTimers(store, now);
-    return this.on(store.id) ? due.filter((timer) => !heldByPause(timer)) : due;
   }
 
   /** Runs the work with a signal that aborts when `closing` does, or when the store is paused. */

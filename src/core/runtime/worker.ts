@@ -2,20 +2,23 @@
 // It keeps nothing that the rows do not also say, so a crash or an emptied queue costs only time.
 
 import { setMaxListeners } from 'node:events';
+import PQueue from 'p-queue';
 import { repeatRulesOf } from '../../features/schedules/schedules.ts';
 import type { Telemetry } from '../../features/telemetry/telemetry.ts';
 import { dispatchCommand } from '../commands/dispatch.ts';
 import { orders } from '../store/conversations.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { pruneSeen } from '../store/state.ts';
-import { finishTimer, isStillSet, nextTimerAfter, partsOf, type Timer, type TimerKind } from '../store/timers.ts';
+import { dueTimers, finishTimer, isStillSet, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
 import { Alarms } from '../util/alarms.ts';
-import { HOUR, MINUTE, SECOND, sleep } from '../util/clock.ts';
+import { DAY, HOUR, MINUTE, SECOND, sleep } from '../util/clock.ts';
 import type { Health } from '../util/health.ts';
+import { checkReaders } from './check-readers.ts';
 import { CrashGuard } from './crash-guard.ts';
-import { timerHandlers, trialRunner } from './jobs.ts';
+import type { FeatureHost, Job } from './job.ts';
+import { runQueued } from './jobs.ts';
 import { OutboxDispatcher } from './outbox-dispatcher.ts';
-import { heldByPause, PauseGate } from './pause-gate.ts';
+import { PauseGate } from './pause-gate.ts';
 import { setOrderAside, setTimerAside } from './quarantine.ts';
 import { ShutdownGuard, stopGrace } from './shutdown-guard.ts';
 import { CONCURRENT_STEPS, type Services, StepScheduler } from './step-scheduler.ts';
@@ -26,12 +29,12 @@ import { Throttle } from './throttle.ts';
 const REST_AFTER = MINUTE;
 const RETRY_AFTER_FAULT = 5 * SECOND;
 const RESTORE_PACE = 20;
-/** These timers expire or delete things for their age, so they wait while the clock is in doubt. */
-const BY_AGE: ReadonlySet<TimerKind> = new Set(['approval', 'proposal', 'retain', 'curate', 'consolidate']);
+const LOW_PRIORITY_AT_ONCE = 3;
 
-type Handler = (timer: ReturnType<typeof partsOf>, closing: AbortSignal) => unknown;
+type RunJob = (job: Job, subject: string, signal: AbortSignal) => unknown;
 
 export class Worker {
+  readonly host: FeatureHost;
   readonly #services: Services;
   readonly #alarms: Alarms;
   readonly #outbox: OutboxDispatcher;
@@ -43,8 +46,8 @@ export class Worker {
   /** When each client whose database is open last had work. */
   readonly #workedAt = new Map<string, number>();
   readonly #faulty = new Set<string>();
-  readonly #onTimer: ReturnType<typeof timerHandlers>;
-  readonly #runTrial: ReturnType<typeof trialRunner>;
+  readonly #jobs: Map<string, Job>;
+  readonly #lowPriority = new PQueue({ concurrency: LOW_PRIORITY_AT_ONCE });
   readonly #closing = new AbortController();
   readonly #shutdownGuard = new ShutdownGuard();
   readonly #throttle = new Throttle();
@@ -58,8 +61,15 @@ export class Worker {
     this.#services = services;
     this.#telemetry = telemetry;
     this.#grace = stopGrace(registry.env);
-    this.#runTrial = trialRunner(services);
-    this.#onTimer = timerHandlers(services, this.#runTrial);
+    this.#jobs = new Map(registry.features.collect('jobs').map((job) => [job.kind, job]));
+    this.host = {
+      app: registry,
+      channels,
+      log,
+      contextFor: services.contextFor,
+      checkReaders: async (channel) => checkReaders(services, channel),
+      closing: this.#closing.signal,
+    };
     this.#alarms = new Alarms(registry.clock, (id) => this.#throttle.run(id, () => this.#attend(id)));
     this.#guard = new CrashGuard(registry.home, log);
     this.#outbox = new OutboxDispatcher(registry, channels, log, this.#guard, notice);
@@ -163,12 +173,11 @@ export class Worker {
     }
   }
 
-  /** The install's only timers are trials for the shared library. */
   #attendInstall(): number {
-    const { install, library, clock } = this.#services.registry;
+    const { install, clock } = this.#services.registry;
     const now = clock.now();
-    this.#fireAll(install, this.#pauseGate.dueTimers(install, now), ({ subject }, closing) =>
-      this.#runTrial(library, subject, closing),
+    this.#fireAll(install, this.#dueTimers(install, now), (job, subject, signal) =>
+      job.runForInstall?.(subject, signal, this.host),
     );
     return Math.min(this.#outbox.attend(install).next, nextTimerAfter(install, now));
   }
@@ -190,12 +199,12 @@ export class Worker {
     if (former !== undefined && this.busyWith(former)) return now + SECOND;
     registry.formerIds.delete(id);
 
-    const [timers, commands] = [this.#pauseGate.dueTimers(client, now), orders(client)];
+    const [timers, commands] = [this.#dueTimers(client, now), orders(client)];
     const context = contextFor(client);
     context.search.notice(client);
     this.#telemetry?.attend(client);
     this.#services.queue.keep?.(id, repeatRulesOf(client));
-    this.#fireAll(client, timers, ({ kind, subject }, closing) => this.#onTimer[kind](context, subject, closing));
+    this.#fireAll(client, timers, (job, subject, signal) => job.run(context, subject, signal, this.host));
     for (const row of commands) {
       const [key, setAside] = [`order:${row.id}`, () => setOrderAside(this.#services, client, row)];
       this.#tasks.start(id, key, () => this.#guard.run(`${id}/${key}`, () => dispatchCommand(context, row), setAside));
@@ -215,7 +224,16 @@ export class Worker {
     return nextTimer;
   }
 
-  #fireAll(store: Store, timers: Timer[], handle: Handler): void {
+  #heldByPause(timer: Timer): boolean {
+    return this.#jobs.get(partsOf(timer).kind)?.heldByPause ?? false;
+  }
+
+  #dueTimers(store: Store, now: number): Timer[] {
+    const due = dueTimers(store, now);
+    return this.#pauseGate.on(store.id) ? due.filter((timer) => !this.#heldByPause(timer)) : due;
+  }
+
+  #fireAll(store: Store, timers: Timer[], handle: RunJob): void {
     if (this.#closing.signal.aborted) return;
     const closing = this.#closing.signal;
     for (const timer of timers) {
@@ -225,7 +243,8 @@ export class Worker {
         if (signal.aborted || !isStillSet(store, timer)) return;
         await this.#guard.run(`${store.id}/${timer.key}`, () => this.#fire(store, timer, handle, signal), setAside);
       };
-      const begin = async () => (heldByPause(timer) ? this.#pauseGate.during(store.id, closing, fire) : fire(closing));
+      const begin = async () =>
+        this.#heldByPause(timer) ? this.#pauseGate.during(store.id, closing, fire) : fire(closing);
       this.#tasks.start(
         store.id,
         timer.key,
@@ -234,14 +253,18 @@ export class Worker {
     }
   }
 
-  async #fire(store: Store, timer: Timer, handle: Handler, signal: AbortSignal): Promise<void> {
-    const parts = partsOf(timer);
+  async #fire(store: Store, timer: Timer, handle: RunJob, signal: AbortSignal): Promise<void> {
+    const { kind, subject } = partsOf(timer);
+    const job = this.#jobs.get(kind);
     let retryAt: number | undefined;
     try {
-      if (BY_AGE.has(parts.kind) && store.clock.inDoubt?.()) retryAt = store.clock.now() + HOUR;
-      else await handle(parts, signal);
+      // The timer is kept, since its extension may be missing only for now.
+      if (!job) retryAt = store.clock.now() + DAY;
+      else if (job.dependsOnAge && store.clock.inDoubt?.()) retryAt = store.clock.now() + HOUR;
+      else if (job.lowPriority) await runQueued(this.#lowPriority, signal, () => handle(job, subject, signal));
+      else await handle(job, subject, signal);
     } catch (error) {
-      const about = { err: error, client: store.id, kind: parts.kind };
+      const about = { err: error, client: store.id, kind };
       if (!signal.aborted) this.#services.log.error(about, 'a timer failed, and will be tried again');
       retryAt = store.clock.now() + 10 * MINUTE;
     }

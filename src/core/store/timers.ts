@@ -3,27 +3,6 @@ import { timers } from './common-schema.ts';
 import type { Store } from './database.ts';
 import { deleter, given, prepared } from './prepared.ts';
 
-export type TimerKind =
-  | 'approval'
-  | 'proposal'
-  | 'idle'
-  | 'review'
-  | 'consolidate'
-  | 'retain'
-  | 'restored'
-  | 'purge'
-  | 'erase'
-  | 'sweep'
-  | 'schedule'
-  | 'firing'
-  | 'checkpoint'
-  | 'curate'
-  | 'trial'
-  | 'evolve'
-  | 'cards'
-  | 'outcomes'
-  | 'provider'
-  | 'command';
 export type Timer = typeof timers.$inferSelect;
 
 const upsert = prepared((db) =>
@@ -34,19 +13,19 @@ const upsert = prepared((db) =>
 );
 
 /** There is one timer for each kind and subject: setting it again moves it. */
-export function setTimer(store: Store, kind: TimerKind, subject: string, at: number): void {
+export function setTimer(store: Store, kind: string, subject: string, at: number): void {
   upsert(store).run({ key: `${kind}:${subject}`, at: Math.round(at) });
 }
 
 const removeTimer = deleter(timers.key);
 
-export function clearTimer(store: Store, kind: TimerKind, subject: string): void {
+export function clearTimer(store: Store, kind: string, subject: string): void {
   removeTimer(store, `${kind}:${subject}`);
 }
 
-export function partsOf({ key }: Timer): { kind: TimerKind; subject: string } {
+export function partsOf({ key }: Timer): { kind: string; subject: string } {
   const colon = key.indexOf(':');
-  return { kind: key.slice(0, colon) as TimerKind, subject: key.slice(colon + 1) };
+  return { kind: key.slice(0, colon), subject: key.slice(colon + 1) };
 }
 
 const dueBy = prepared((db) =>

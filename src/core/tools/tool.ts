@@ -22,7 +22,10 @@ export interface ClientContext extends ModelCaller {
 }
 
 /** The connected platforms, for reading only. */
-export type PlatformReaders = ReadonlyMap<Platform, Pick<PlatformAdapter, 'readThread' | 'download' | 'channelName'>>;
+export type PlatformReaders = ReadonlyMap<
+  Platform,
+  Pick<PlatformAdapter, 'readThread' | 'download' | 'channelName' | 'find'>
+>;
 
 /** All that a tool can reach. No tool takes a client id. */
 export interface ToolContext extends ClientContext {
@@ -102,7 +105,7 @@ export interface Tool<Input = unknown> {
 }
 
 export interface ToolProvider {
-  tools: Tool[];
+  tools?: Tool[];
   /** Tools that are known only after asking a server. It never fails: a dead server has none. */
   discoverTools?(client: Client): Promise<Tool[]>;
   /** What `/tools` and `steward doctor` should say, beyond each tool's `needs`. */

@@ -3,20 +3,20 @@ import type { Policy } from '../config/settings.ts';
 import type { Conversation } from '../store/conversations.ts';
 import type { Tool, Toolbox, ToolProvider } from './tool.ts';
 
-export function toolboxOf(families: ToolProvider[]): Toolbox {
-  const builtIn = families.flatMap(({ tools }) => tools);
+export function toolboxOf(providers: readonly ToolProvider[]): Toolbox {
+  const builtIn = providers.flatMap(({ tools }) => tools ?? []);
   return {
     builtIn,
     all: async (client) => [
       ...builtIn,
-      ...(await Promise.all(families.map((family) => family.discoverTools?.(client) ?? []))).flat(),
+      ...(await Promise.all(providers.map((provider) => provider.discoverTools?.(client) ?? []))).flat(),
     ],
     findings: async (client) =>
-      (await Promise.all(families.map((family) => family.toolFindings?.(client) ?? []))).flat(),
-    connectMemory: families.find((family) => family.connectMemory)?.connectMemory,
+      (await Promise.all(providers.map((provider) => provider.toolFindings?.(client) ?? []))).flat(),
+    connectMemory: providers.find((provider) => provider.connectMemory)?.connectMemory,
     release: async (client) =>
-      void (await Promise.allSettled(families.map((family) => family.releaseClient?.(client)))),
-    close: async () => void (await Promise.allSettled(families.map((family) => family.close?.()))),
+      void (await Promise.allSettled(providers.map((provider) => provider.releaseClient?.(client)))),
+    close: async () => void (await Promise.allSettled(providers.map((provider) => provider.close?.()))),
   };
 }
 

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clientAutomation } from './automation.ts';
@@ -15,7 +15,7 @@ import { checkLedger, clientSkills, installSkills } from './skills.ts';
 import { clientVisibility, installVisibility } from './visibility.ts';
 
 interface Checks {
-  install?(sheet: Sheet, registry: ClientRegistry): void;
+  install?(sheet: Sheet, app: AdminApp): void;
   files?(sheet: Sheet, client: Client): void;
   records?(sheet: Sheet, client: Client): void;
 }
@@ -38,8 +38,8 @@ function attempt(sheet: Sheet, check: () => void): void {
 }
 
 /** Of what all clients share, and of one client or every one. Other work has its turn between any two checks. */
-export async function audit(registry: ClientRegistry, only?: string, signal?: AbortSignal): Promise<AuditAnswer[]> {
-  const { language } = registry.settings.install;
+export async function audit(app: AdminApp, only?: string, signal?: AbortSignal): Promise<AuditAnswer[]> {
+  const { language } = app.settings.install;
   const answers = QUESTIONS.map(
     (id): AuditAnswer => ({
       id,
@@ -51,21 +51,21 @@ export async function audit(registry: ClientRegistry, only?: string, signal?: Ab
   );
   for (const answer of answers) {
     const sheet = new Sheet(answer, language, null);
-    attempt(sheet, () => CHECKS[answer.id].install?.(sheet, registry));
+    attempt(sheet, () => CHECKS[answer.id].install?.(sheet, app));
   }
-  for (const id of only ? [only] : [...registry.settings.clients.keys()]) {
+  for (const id of only ? [only] : [...app.settings.clients.keys()]) {
     for (const answer of answers) {
       await nextTurn();
       signal?.throwIfAborted();
-      const client = registry.client(id);
+      const client = app.client(id);
       if (!client) break;
       const [sheet, { files, records }] = [new Sheet(answer, language, id), CHECKS[answer.id]];
       attempt(sheet, () => files?.(sheet, client));
       if (fs.existsSync(path.join(client.folder, 'client.db'))) attempt(sheet, () => records?.(sheet, client));
     }
     // The worker closes the database of a client that has work.
-    const busy = registry.due.entries().some(([client, at]) => client === id && at <= registry.clock.now());
-    if (!busy) registry.release(id);
+    const busy = app.due.entries().some(([client, at]) => client === id && at <= app.clock.now());
+    if (!busy) app.release(id);
   }
   return answers;
 }

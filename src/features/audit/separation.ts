@@ -1,6 +1,6 @@
 import path from 'node:path';
+import type { App } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { readText } from '../../core/util/files.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { hasPhrase } from '../../core/util/text.ts';
@@ -51,7 +51,7 @@ function checkFile(sheet: Sheet, home: string, file: string, kind: 'identity' | 
   return text;
 }
 
-export function installSeparation(sheet: Sheet, { home, settings }: ClientRegistry): void {
+export function installSeparation(sheet: Sheet, { home, settings }: App): void {
   checkFile(sheet, home, 'user.md', 'identity');
   const soul = checkFile(sheet, home, 'SOUL.md', 'identity');
   const named = [...settings.clients.values()].filter(({ name }) => hasPhrase(soul, name));

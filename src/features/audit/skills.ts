@@ -1,5 +1,5 @@
+import type { App } from '../../core/clients/app.ts';
 import type { Client, Library } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { DAY } from '../../core/util/clock.ts';
 import { shortId } from '../../core/util/ids.ts';
 import { allRecords } from '../skills/ledger.ts';
@@ -33,7 +33,7 @@ export function checkLedger(sheet: Sheet, library: Library): void {
   }
 }
 
-export function installSkills(sheet: Sheet, { home, library }: ClientRegistry): void {
+export function installSkills(sheet: Sheet, { home, library }: App): void {
   sheet.count(activeSkills({ home }).length);
   for (const { path, reason } of brokenSkills({ home })) sheet.add('problem', path, 'brokenSkill', reason);
   if (!library.settings.trials.automatic) sheet.add('advice', 'steward.yaml', 'noTrials');

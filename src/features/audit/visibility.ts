@@ -1,7 +1,7 @@
 import { and, count, eq, gt, isNotNull, lt, ne, type SQL } from 'drizzle-orm';
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+import type { App } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { approvals, outbox, runs } from '../../core/store/client-schema.ts';
 import type { Store } from '../../core/store/database.ts';
 import { DAY, HOUR } from '../../core/util/clock.ts';
@@ -24,7 +24,7 @@ function checkOutbox(sheet: Sheet, store: Store, subject: string): void {
   if (stuck) sheet.add('problem', subject, 'undelivered', stuck);
 }
 
-export function installVisibility(sheet: Sheet, { settings, env, install, source }: ClientRegistry): void {
+export function installVisibility(sheet: Sheet, { settings, env, install, source }: App): void {
   // The terminal's user is an operator, so none is needed until a platform is connected.
   const connected = env.SLACK_BOT_TOKEN || env.TELEGRAM_BOT_TOKEN;
   if (settings.install.operators.length === 0)

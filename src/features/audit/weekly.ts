@@ -1,6 +1,6 @@
 // The date of the next report moves in the transaction that queues this one, so each is sent once.
 
-import type { ClientRegistry } from '../../core/clients/registry.ts';
+import type { AdminApp } from '../../core/clients/app.ts';
 import type { Language } from '../../core/messages/language.ts';
 import { enqueueMessage } from '../../core/store/outbox.ts';
 import { getState, setState } from '../../core/store/state.ts';
@@ -26,9 +26,9 @@ function reportOn(problems: AuditFinding[], language: Language): string {
 }
 
 /** Call it often: until a week is up it reads one row. */
-export async function reportIfDue(registry: ClientRegistry, closing: AbortSignal): Promise<void> {
-  const { install, clock } = registry;
-  if (!registry.settings.install.weekly_report) return;
+export async function reportIfDue(app: AdminApp, closing: AbortSignal): Promise<void> {
+  const { install, clock } = app;
+  if (!app.settings.install.weekly_report) return;
   const noted = getState(install, NEXT_AT);
   if (noted === undefined) return setState(install, NEXT_AT, String(clock.now() + WEEK));
   const due = Number(noted);
@@ -36,12 +36,12 @@ export async function reportIfDue(registry: ClientRegistry, closing: AbortSignal
 
   const { audit } = await import('./audit.ts');
   if (closing.aborted) return;
-  const answers = await audit(registry, undefined, closing).catch((error: unknown) => {
+  const answers = await audit(app, undefined, closing).catch((error: unknown) => {
     if (!closing.aborted) throw error;
   });
   if (!answers) return;
   const problems = answers.flatMap(({ findings }) => findings).filter(({ level }) => level === 'problem');
-  const { operators, language } = registry.settings.install;
+  const { operators, language } = app.settings.install;
   install.commit(() => {
     if (getState(install, NEXT_AT) !== noted) return;
     // After a long stop there is one report, and the next is at least a day later.

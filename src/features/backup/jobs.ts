@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
+import type { AdminApp } from '../../core/clients/app.ts';
 import { operatorPlaces } from '../../core/clients/roles.ts';
 import { backupHours } from '../../core/config/backups.ts';
 import { enqueueMessage } from '../../core/store/outbox.ts';
@@ -46,22 +46,22 @@ function backUpApart(args: string[], signal: AbortSignal): Promise<Written> {
 }
 
 export class BackupJobs {
-  readonly #registry: ClientRegistry;
+  readonly #app: AdminApp;
   readonly #log: Log;
   readonly #closing = new AbortController();
   #backingUp = false;
   #failedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(registry: ClientRegistry, log: Log) {
-    this.#registry = registry;
+  constructor(app: AdminApp, log: Log) {
+    this.#app = app;
     this.#log = log;
-    if (!getState(registry.install, FIRST_START)) setState(registry.install, FIRST_START, String(registry.clock.now()));
+    if (!getState(app.install, FIRST_START)) setState(app.install, FIRST_START, String(app.clock.now()));
   }
 
   async tend(): Promise<void> {
     if (this.#closing.signal.aborted) return;
     this.#orderRetention();
-    const now = this.#registry.clock.now();
+    const now = this.#app.clock.now();
     if (this.#backingUp || !this.#isBackupDue(now)) return;
     this.#backingUp = true;
     try {
@@ -78,7 +78,7 @@ export class BackupJobs {
   }
 
   #isBackupDue(now: number): boolean {
-    const { install, settings } = this.#registry;
+    const { install, settings } = this.#app;
     const { backups } = settings.install;
     // In either direction, since a clock that was set back must not put backups off.
     const since = (at: string | number | undefined) => Math.abs(now - Number(at ?? 0));
@@ -90,7 +90,7 @@ export class BackupJobs {
 
   /** A first limit waits for the next night, which leaves time to notice a slip in the number. */
   #orderRetention(): void {
-    const { home, install, settings, clock } = this.#registry;
+    const { home, install, settings, clock } = this.#app;
     for (const { id, retention, timezone } of settings.clients.values()) {
       const key = `retained:${id}`;
       // Earlier versions of files expire even where no limit is set.
@@ -99,7 +99,7 @@ export class BackupJobs {
       const last = getState(install, key);
       if (last === night) continue;
       try {
-        const client = last && night ? this.#registry.client(id) : undefined;
+        const client = last && night ? this.#app.client(id) : undefined;
         client?.commit(() => setTimer(client, 'retain', '', clock.now()));
       } catch (err) {
         this.#log.error({ err, client: id }, 'retention cannot run tonight');
@@ -109,7 +109,7 @@ export class BackupJobs {
   }
 
   async #backUp(now: number): Promise<void> {
-    const { home, install, settings } = this.#registry;
+    const { home, install, settings } = this.#app;
     const { backups, language } = settings.install;
     const folder = path.resolve(home, backups.folder.replace(/^~(?=$|[/\\])/, homedir));
     const prefix = `steward-${getState(install, 'id')?.slice(0, 6)}-`;
@@ -134,7 +134,7 @@ export class BackupJobs {
   }
 
   async #tellFailure(error: unknown): Promise<void> {
-    this.#failedAt = this.#registry.clock.now();
+    this.#failedAt = this.#app.clock.now();
     this.#log.error({ err: error }, 'the scheduled backup failed');
     await this.#tell('backup-failed', DAY, (words) => words.backupFailed(escapeMarkdown(messageOf(error))));
   }
@@ -142,7 +142,7 @@ export class BackupJobs {
   /** Tells the operators, at most once in that period. */
   async #tell(key: string, period: number, notice: (words: KeepingWording) => string): Promise<void> {
     const { backupMessages: keepingWording } = await import('./messages.ts');
-    const { install, settings } = this.#registry;
+    const { install, settings } = this.#app;
     const text = notice(keepingWording[settings.install.language]);
     install.commit(() => {
       if (firstTimeIn(install, key, period))

@@ -52,7 +52,7 @@ function candidateCards(context: RequestContext, library: Library, client?: Clie
 
 /** Cards with no table of their own: questions, pairings, caps, and versions that do worse. */
 function postedCards(context: RequestContext, store: Store, known: string[], client?: Client): Card[] {
-  const places = [...operatorPlaces(context.registry.settings.install), ...(client ? teamPlaces(client) : [])];
+  const places = [...operatorPlaces(context.app.settings.install), ...(client ? teamPlaces(client) : [])];
   const { channels = [], shared_channels = [] } = client?.settings ?? {};
   const readable = new Set([
     ...places.map(({ channel }) => channel),
@@ -60,7 +60,7 @@ function postedCards(context: RequestContext, store: Store, known: string[], cli
     ...shared_channels,
     context.person.id,
   ]);
-  const settings = client?.settings ?? context.registry.settings.install;
+  const settings = client?.settings ?? context.app.settings.install;
   const cards = new Map<string, Card>();
   const open = and(isNotNull(outbox.topic), eq(outbox.open, true));
   for (const { topic, post, channel } of store.db.select().from(outbox).where(open).all()) {
@@ -111,7 +111,7 @@ export function clientCards(context: RequestContext, client: Client): Card[] {
 }
 
 export function installCards(context: RequestContext): Card[] {
-  const { install, library } = context.registry;
+  const { install, library } = context.app;
   if (!context.operator) return [];
   return [...postedCards(context, install, idsOf(openCandidates(library))), ...candidateCards(context, library)];
 }

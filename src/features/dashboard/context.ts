@@ -1,8 +1,8 @@
 // One request by one person, with their roles as they are now. Pages reach clients only through it.
 import type { Audience } from '../../core/chat/audience.ts';
 import type { PressEvent, Sender } from '../../core/chat/events.ts';
+import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { isOperator, mayDecide } from '../../core/clients/roles.ts';
 import type { Reply } from '../../core/commands/command.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
@@ -15,7 +15,7 @@ import type { Html } from './html.ts';
 import { dashboardMessages } from './messages.ts';
 
 export interface Services {
-  registry: ClientRegistry;
+  app: AdminApp;
   contextFor(client: Client): ClientContext;
   /** The gateway's handler of presses that belong to no client. */
   lobbyPress(event: PressEvent): Reply;
@@ -31,15 +31,12 @@ export interface Page {
 /** What is missing and what is forbidden look alike. */
 export class NotFound extends Error {}
 
-export function clientsDecidedBy(
-  { settings: { install, clients } }: ClientRegistry,
-  person: Address,
-): ClientSettings[] {
+export function clientsDecidedBy({ settings: { install, clients } }: AdminApp, person: Address): ClientSettings[] {
   return [...clients.values()].filter((settings) => mayDecide({ settings, operators: install.operators }, person));
 }
 
 export class RequestContext {
-  readonly registry: ClientRegistry;
+  readonly app: AdminApp;
   readonly person: Sender;
   readonly operator: boolean;
   readonly clients: ClientSettings[];
@@ -54,11 +51,11 @@ export class RequestContext {
     readonly page: string,
     readonly query: URLSearchParams,
   ) {
-    this.registry = services.registry;
-    const { install } = this.registry.settings;
+    this.app = services.app;
+    const { install } = this.app.settings;
     this.person = session.person;
     this.operator = isOperator(install, this.person.id);
-    this.clients = clientsDecidedBy(this.registry, this.person.id);
+    this.clients = clientsDecidedBy(this.app, this.person.id);
     this.language = session.language ?? ((this.operator ? undefined : this.clients[0]) ?? install).language;
     this.audiences = ['team', 'shared', `private:${this.person.id}`];
   }
@@ -72,7 +69,7 @@ export class RequestContext {
   }
 
   findClient(id: string): Client | undefined {
-    const client = this.clients.some((one) => one.id === id) ? this.registry.client(id) : undefined;
+    const client = this.clients.some((one) => one.id === id) ? this.app.client(id) : undefined;
     if (client) this.opened.add(id);
     return client;
   }
@@ -94,5 +91,5 @@ export class RequestContext {
 }
 
 /** Those with a recent commit. The worker closes their databases itself. */
-export const busyClients = ({ due }: ClientRegistry): Set<string> =>
+export const busyClients = ({ due }: AdminApp): Set<string> =>
   new Set(due.entries().flatMap(([id, at]) => (at === 0 ? [id] : [])));

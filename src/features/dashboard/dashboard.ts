@@ -80,7 +80,7 @@ export class Dashboard {
     readonly access: Access,
     readonly log: Log,
   ) {
-    this.#cookie = `steward-${sha256(services.registry.home).slice(0, 8)}`;
+    this.#cookie = `steward-${sha256(services.app.home).slice(0, 8)}`;
   }
 
   static async open(services: Services, access: Access, log: Log): Promise<Dashboard> {
@@ -98,22 +98,22 @@ export class Dashboard {
   }
 
   close(): void {
-    stopSurveys(this.services.registry);
+    stopSurveys(this.services.app);
     for (const cancel of this.#closings.values()) cancel();
   }
 
   /** The next click is likely to need the same databases. */
   #closeLater(ids: Set<string>): void {
-    const { registry } = this.services;
+    const { app } = this.services;
     for (const id of ids) {
       this.#closings.get(id)?.();
-      const close = () => busyClients(registry).has(id) || registry.release(id);
-      this.#closings.set(id, registry.clock.after(MINUTE, close));
+      const close = () => busyClients(app).has(id) || app.release(id);
+      this.#closings.set(id, app.clock.after(MINUTE, close));
     }
   }
 
   #plain(status: number, which: keyof typeof dashboardMessages.en.doors, more?: Content): Answer {
-    const { language } = this.services.registry.settings.install;
+    const { language } = this.services.app.settings.install;
     const { doors, back } = dashboardMessages[language];
     const [title = '', text = ''] = doors[which];
     const way = more ?? (status !== 401 && html`<p><a href="./">${back}</a></p>`);
@@ -121,8 +121,8 @@ export class Dashboard {
   }
 
   #admits(person: Address): boolean {
-    const { registry } = this.services;
-    return isOperator(registry.settings.install, person) || clientsDecidedBy(registry, person).length > 0;
+    const { app } = this.services;
+    return isOperator(app.settings.install, person) || clientsDecidedBy(app, person).length > 0;
   }
 
   /** With no Path, the cookie is for this folder, whatever a proxy has put before it. */
@@ -135,14 +135,14 @@ export class Dashboard {
   }
 
   #enter(token: string, posted: boolean, headers: IncomingHttpHeaders): Answer {
-    const { registry } = this.services;
+    const { app } = this.services;
     const person = this.access.links.find(token)?.person;
     if (!person || !this.#admits(person.id)) return this.#plain(401, 'usedUp');
     if (posted) return redirect('./', this.#setCookie(this.access.signIn(token) ?? '', headers));
     // The clients are read while the person reaches for the button.
-    const clients = clientsDecidedBy(registry, person.id);
-    void surveyWaiting(registry, clients).then(() => surveyFigures(registry, clients));
-    const { signIn } = dashboardMessages[registry.settings.install.language];
+    const clients = clientsDecidedBy(app, person.id);
+    void surveyWaiting(app, clients).then(() => surveyFigures(app, clients));
+    const { signIn } = dashboardMessages[app.settings.install.language];
     const button = html`<form method="post" action="./enter"><input type="hidden" name="token" value="${token}"><button class="primary" autofocus>${signIn}</button></form>`;
     return this.#plain(200, 'welcome', button);
   }

@@ -23,7 +23,7 @@ const committed = (store: Store, handle: () => Reply | Promise<Reply>) =>
   store.commit(() => ({ reply: handle() })).reply;
 
 function press(context: RequestContext): Reply | Promise<Reply> {
-  const { registry, services, words } = context;
+  const { app, services, words } = context;
   const cards = context.param('client') ? clientCards(context, context.client()) : installCards(context);
   const card = cards.find(({ id }) => id === context.param('card'))?.show();
   if (!card) return words.settled;
@@ -32,9 +32,9 @@ function press(context: RequestContext): Reply | Promise<Reply> {
   const input = button.ask ? context.param('input').replaceAll('\r\n', '\n') : undefined;
   const event: PressEvent = { ...arrival(context), kind: 'press', action: button.action, input };
   const { verb, owner, subject } = parseAction(button.action);
-  const named = owner ? registry.clientOfToken(owner) : undefined;
-  const client = named ?? (verb === 'skill' ? registry.anyClient() : undefined);
-  if (!client) return committed(registry.install, () => services.lobbyPress(event));
+  const named = owner ? app.clientOfToken(owner) : undefined;
+  const client = named ?? (verb === 'skill' ? app.anyClient() : undefined);
+  if (!client) return committed(app.install, () => services.lobbyPress(event));
   return committed(client, () => presses.get(verb)?.({ ...services.contextFor(client), event, subject }));
 }
 

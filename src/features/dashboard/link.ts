@@ -1,6 +1,6 @@
 import type { Sender } from '../../core/chat/events.ts';
 import type { Invocation } from '../../core/chat/inbox.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
+import type { App } from '../../core/clients/app.ts';
 import { isOperator, mayDecide } from '../../core/clients/roles.ts';
 import { answer, privately, type Reply } from '../../core/commands/command.ts';
 import type { Language } from '../../core/messages/language.ts';
@@ -12,17 +12,12 @@ import { dashboardLinkMessages } from './link-messages.ts';
 export type Linker = (person: Sender, language: Language) => Promise<{ url: string; notes: string[] }>;
 
 /** The link follows in a message of its own, since the server may have to start first. */
-export function sendDashboardLink(
-  registry: ClientRegistry,
-  event: Invocation,
-  language: Language,
-  link: Linker,
-): Reply {
-  const { install } = registry;
+export function sendDashboardLink(app: App, event: Invocation, language: Language, link: Linker): Reply {
+  const { install } = app;
   const { sender } = event;
-  const { operators } = registry.settings.install;
+  const { operators } = app.settings.install;
   const words = dashboardLinkMessages[language];
-  const decides = registry.clientsOf(sender.id).some((settings) => mayDecide({ settings, operators }, sender.id));
+  const decides = app.clientsOf(sender.id).some((settings) => mayDecide({ settings, operators }, sender.id));
   if (!decides && !isOperator({ operators }, sender.id)) return privately(event, words.deciders);
   link(sender, language)
     .then(

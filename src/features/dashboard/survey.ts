@@ -3,8 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
+import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
 import { localDate } from '../../core/util/clock.ts';
 import { fileStamp } from '../../core/util/files.ts';
@@ -30,11 +30,11 @@ export function survey<Value>(read: (client: Client) => Value) {
     return `${fileStamp(file)} ${logged} ${localDate(clock.now(), settings.timezone)}`;
   }
 
-  async function readAll(registry: ClientRegistry, clients: ClientSettings[], found: Surveyed<Value>): Promise<void> {
-    let busy = busyClients(registry);
+  async function readAll(app: AdminApp, clients: ClientSettings[], found: Surveyed<Value>): Promise<void> {
+    let busy = busyClients(app);
     for (const { id, name } of clients.toSorted((a, b) => Number(busy.has(b.id)) - Number(busy.has(a.id)))) {
       try {
-        const client = registry.client(id);
+        const client = app.client(id);
         if (!client || !fs.existsSync(path.join(client.folder, 'client.db'))) continue;
         const earlier = kept.get(client);
         if (earlier && !busy.has(id) && earlier.stamp === stampOf(client)) {
@@ -45,7 +45,7 @@ export function survey<Value>(read: (client: Client) => Value) {
         found.values.set(id, value);
         if (busy.has(id)) kept.delete(client);
         else {
-          registry.release(id);
+          app.release(id);
           kept.set(client, { stamp: stampOf(client), value });
         }
       } catch {
@@ -55,16 +55,16 @@ export function survey<Value>(read: (client: Client) => Value) {
       }
       await breathe();
       // The bot has stopped, and no longer owns the home.
-      if (stopped.has(registry)) return;
-      busy = busyClients(registry);
+      if (stopped.has(app)) return;
+      busy = busyClients(app);
     }
   }
 
-  return async (registry: ClientRegistry, clients: ClientSettings[]): Promise<Surveyed<Value>> => {
+  return async (app: AdminApp, clients: ClientSettings[]): Promise<Surveyed<Value>> => {
     const found: Surveyed<Value> = { values: new Map(), unread: clients.length, broken: [] };
     await new Promise<void>((resolve) => {
       const timer = setTimeout(resolve, TIMEOUT_MS);
-      void readAll(registry, clients, found).then(() => {
+      void readAll(app, clients, found).then(() => {
         clearTimeout(timer);
         resolve();
       });
@@ -73,6 +73,6 @@ export function survey<Value>(read: (client: Client) => Value) {
   };
 }
 
-const stopped = new WeakSet<ClientRegistry>();
+const stopped = new WeakSet<AdminApp>();
 
-export const stopSurveys = (registry: ClientRegistry): void => void stopped.add(registry);
+export const stopSurveys = (app: AdminApp): void => void stopped.add(app);

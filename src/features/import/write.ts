@@ -1,7 +1,7 @@
 // The one writer. It runs in the process that owns the home.
 import type { Audience } from '../../core/chat/audience.ts';
+import type { App } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { type Placement, placeOf } from './audiences.ts';
 import { type ImportedMessage, importMessages } from './history/store.ts';
@@ -37,8 +37,8 @@ function writeOther(ledger: Ledger, item: Exclude<Item, { kind: 'message' }>): v
   else writeServer(ledger, item);
 }
 
-export function writeBatch(registry: ClientRegistry, client: Client, { items, ...choices }: Batch): Outcome {
-  const otherClients = [...registry.settings.clients.values()].filter(({ id }) => id !== client.id);
+export function writeBatch(app: App, client: Client, { items, ...choices }: Batch): Outcome {
+  const otherClients = [...app.settings.clients.values()].filter(({ id }) => id !== client.id);
   const ledger = new Ledger({ ...choices, client, otherClients });
   const { outcome } = ledger;
   const messages = items.filter((item) => item.kind === 'message');
@@ -52,7 +52,7 @@ export function writeBatch(registry: ClientRegistry, client: Client, { items, ..
       outcome.counts = before;
       ledger.leave(item.from, 'refused', error.message);
     }
-    if (item.kind === 'mcp') registry.reload();
+    if (item.kind === 'mcp') app.reload();
   }
   return outcome;
 }

@@ -1,7 +1,7 @@
 // A thumb on one of the bot's answers. It gets no reply and causes no model call.
 import type { ReactionEvent } from '../../core/chat/events.ts';
+import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { resolveAccess } from '../../core/ingress/admit.ts';
 import { dmClient } from '../../core/ingress/dm-client.ts';
 import { firstTime } from '../../core/store/state.ts';
@@ -20,21 +20,21 @@ function count(client: Client, event: ReactionEvent): boolean {
   return run !== undefined;
 }
 
-export function takeReaction(registry: ClientRegistry, event: ReactionEvent, log: Log): void {
+export function takeReaction(app: AdminApp, event: ReactionEvent, log: Log): void {
   const { direct, sender, place } = event;
-  const theirs = direct ? registry.clientsOf(sender.id) : [];
-  const likely = direct ? dmClient(registry, sender.id, theirs) : registry.clientOfChannel(place.channel);
-  const { placement } = registry;
+  const theirs = direct ? app.clientsOf(sender.id) : [];
+  const likely = direct ? dmClient(app, sender.id, theirs) : app.clientOfChannel(place.channel);
+  const { placement } = app;
   const away = [likely ?? [], theirs].flat().filter(({ id }) => !placement.isWorker && !placement.owns(id));
   for (const id of new Map(away.map(({ id }) => [placement.addressOf(id), id])).values())
     placement.sendToOwner(id, { kind: 'reaction', event });
   // A DM holds answers about clients that its person has since switched from.
   for (const id of new Set([likely?.id, ...theirs.map((one) => one.id)])) {
-    const client = registry.client(id);
+    const client = app.client(id);
     if (!client) continue;
     try {
       if (count(client, event)) return;
-      if (client !== likely) registry.release(client.id);
+      if (client !== likely) app.release(client.id);
     } catch (error) {
       // One client's broken database must not stop a platform's stream.
       log.error({ err: error, client: id }, 'a reaction could not be stored');

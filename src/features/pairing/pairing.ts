@@ -1,10 +1,11 @@
 // Nothing that a stranger writes is stored, shown or sent to a model.
+
 import { randomInt } from 'node:crypto';
 import { count, eq, lte } from 'drizzle-orm';
 import { action } from '../../core/chat/button-action.ts';
 import type { Button, PersonEvent, PressEvent } from '../../core/chat/events.ts';
 import { ROLES, type Role } from '../../core/chat/inbox.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
+import type { AdminApp } from '../../core/clients/app.ts';
 import { isOperator, operatorPlaces } from '../../core/clients/roles.ts';
 import { addToList, clientFile, installFile } from '../../core/config/edit.ts';
 import { findClient, listOf, MAX_CLIENT_BUTTONS } from '../../core/ingress/dm-client.ts';
@@ -31,53 +32,53 @@ const normal = (code: string): string =>
     .normalize('NFKC')
     .replace(/[\s*`-]/g, '')
     .toUpperCase();
-const messagesOf = (registry: ClientRegistry) => ingressMessages[registry.settings.install.language];
+const messagesOf = (app: AdminApp) => ingressMessages[app.settings.install.language];
 const who = ({ name, person }: Pick<Pairing, 'name' | 'person'>): string =>
   `${escapeMarkdown(clip(name, 60))} (${person})`;
 
-function close({ install }: ClientRegistry, pairing: Pairing, text: string): void {
+function close({ install }: AdminApp, pairing: Pairing, text: string): void {
   install.db.delete(pairings).where(eq(pairings.code, pairing.code)).run();
   reviseCard(install, pairing.code, { text }, 'final');
 }
 
-export function waitingPairings(registry: ClientRegistry): Pairing[] {
-  const { db, clock } = registry.install;
+export function waitingPairings(app: AdminApp): Pairing[] {
+  const { db, clock } = app.install;
   const expired = db
     .select()
     .from(pairings)
     .where(lte(pairings.at, clock.now() - DAY))
     .all();
   for (const pairing of expired) {
-    registry.install.commit(() => close(registry, pairing, messagesOf(registry).pairingClosed(who(pairing))));
+    app.install.commit(() => close(app, pairing, messagesOf(app).pairingClosed(who(pairing))));
   }
   return db.select().from(pairings).orderBy(pairings.at).all();
 }
 
 /** Whoever first sends this code by DM within the hour becomes an operator. */
-export function invite({ install }: ClientRegistry): string {
+export function invite({ install }: AdminApp): string {
   const code = newCode();
   setState(install, 'invite', `${code} ${install.clock.now() + HOUR}`);
   return code;
 }
 
-function takeInvite(registry: ClientRegistry, event: PersonEvent): boolean {
-  const { install } = registry;
+function takeInvite(app: AdminApp, event: PersonEvent): boolean {
+  const { install } = app;
   const [code, expiresAt] = getState(install, 'invite')?.split(' ') ?? [];
   const written = event.kind === 'message' ? event.text : event.kind === 'command' ? event.args : '';
   if (normal(written) !== code || Number(expiresAt) < install.clock.now()) return false;
-  addToList(installFile(registry.home), 'operators', event.sender.id);
-  registry.reload();
+  addToList(installFile(app.home), 'operators', event.sender.id);
+  app.reload();
   setState(install, 'invite', undefined);
   return true;
 }
 
-function openPairing(registry: ClientRegistry, person: Address, name: string): Pairing | undefined {
-  const { install, settings } = registry;
+function openPairing(app: AdminApp, person: Address, name: string): Pairing | undefined {
+  const { install, settings } = app;
   const waiting = install.db.select({ count: count() }).from(pairings).get()?.count ?? 0;
   if (waiting >= MAX_WAITING) return undefined;
   const pairing = { code: newCode(), person, name, at: install.clock.now() };
   install.db.insert(pairings).values(pairing).run();
-  const words = messagesOf(registry);
+  const words = messagesOf(app);
   const buttons = [
     ...ROLES.toReversed().map((role) => ({
       label: words.role[role],
@@ -91,66 +92,55 @@ function openPairing(registry: ClientRegistry, person: Address, name: string): P
 }
 
 /** What to answer a stranger's DM, if anything. */
-export function startPairing(registry: ClientRegistry, event: PersonEvent): string | undefined {
+export function startPairing(app: AdminApp, event: PersonEvent): string | undefined {
   const { id, name } = event.sender;
-  const known = waitingPairings(registry).find(({ person }) => person === id);
-  if (takeInvite(registry, event)) {
-    if (known)
-      close(
-        registry,
-        known,
-        messagesOf(registry).paired(who(known), messagesOf(registry).role.operator, 'steward init'),
-      );
-    return messagesOf(registry).welcome;
+  const known = waitingPairings(app).find(({ person }) => person === id);
+  if (takeInvite(app, event)) {
+    if (known) close(app, known, messagesOf(app).paired(who(known), messagesOf(app).role.operator, 'steward init'));
+    return messagesOf(app).welcome;
   }
-  const pairing = known ?? openPairing(registry, id, name);
-  const due = pairing && firstTimeIn(registry.install, `code:${pairing.code}`, 10 * MINUTE);
-  return due ? messagesOf(registry).pairingCode(pairing.code) : undefined;
+  const pairing = known ?? openPairing(app, id, name);
+  const due = pairing && firstTimeIn(app.install, `code:${pairing.code}`, 10 * MINUTE);
+  return due ? messagesOf(app).pairingCode(pairing.code) : undefined;
 }
 
-function pairingOf(registry: ClientRegistry, code: string): Pairing {
-  const pairing = waitingPairings(registry).find((one) => one.code === normal(code));
-  if (!pairing) throw new UserError(messagesOf(registry).noSuchCode(code));
+function pairingOf(app: AdminApp, code: string): Pairing {
+  const pairing = waitingPairings(app).find((one) => one.code === normal(code));
+  if (!pairing) throw new UserError(messagesOf(app).noSuchCode(code));
   return pairing;
 }
 
 /** Lists the person in the configuration, where people can see and undo it. */
-export function pair(
-  registry: ClientRegistry,
-  code: string,
-  role: Role,
-  clientName: string | undefined,
-  by: string,
-): Pairing {
-  const { home, install } = registry;
-  const words = messagesOf(registry);
-  const pairing = pairingOf(registry, code);
+export function pair(app: AdminApp, code: string, role: Role, clientName: string | undefined, by: string): Pairing {
+  const { home, install } = app;
+  const words = messagesOf(app);
+  const pairing = pairingOf(app, code);
   let title: string = words.role[role];
   if (role === 'operator') addToList(installFile(home), 'operators', pairing.person);
   else {
-    const clients = [...registry.settings.clients.values()];
+    const clients = [...app.settings.clients.values()];
     const client = findClient(clients, clientName ?? '');
     if (!client) throw new UserError(words.whichClient(listOf(clients)));
     addToList(clientFile(home, client.id), `${role}s`, pairing.person);
     title += ` · ${escapeMarkdown(client.name)}`;
   }
-  registry.reload();
+  app.reload();
   install.commit(() => {
-    close(registry, pairing, words.paired(who(pairing), title, by));
+    close(app, pairing, words.paired(who(pairing), title, by));
     enqueueMessage(install, { channel: pairing.person, clientFacing: true }, words.welcome);
   });
   return pairing;
 }
 
-function askForClient(registry: ClientRegistry, pairing: Pairing, role: Role): void {
-  const { install, settings } = registry;
-  const words = messagesOf(registry);
+function askForClient(app: AdminApp, pairing: Pairing, role: Role): void {
+  const { install, settings } = app;
+  const words = messagesOf(app);
   const on = (token: string) => action('pair', install, `${pairing.code}:${role}:${token}`);
   const clients = [...settings.clients.values()];
   const buttons: Button[] = [
     ...clients
       .slice(0, MAX_CLIENT_BUTTONS)
-      .map(({ id, name }) => ({ label: clip(name, 40), action: on(registry.tokenOf(id)) })),
+      .map(({ id, name }) => ({ label: clip(name, 40), action: on(app.tokenOf(id)) })),
     ...(clients.length > MAX_CLIENT_BUTTONS
       ? [{ label: words.anotherClient, action: on('typed'), ask: words.askClient }]
       : []),
@@ -160,17 +150,17 @@ function askForClient(registry: ClientRegistry, pairing: Pairing, role: Role): v
 }
 
 /** A press on a pairing card, whose subject is `code`, `code:role` or `code:role:client`. */
-export function pressPairing(registry: ClientRegistry, event: PressEvent, subject: string): string | undefined {
-  const words = messagesOf(registry);
-  if (!isOperator(registry.settings.install, event.sender.id)) return words.operatorsOnly;
+export function pressPairing(app: AdminApp, event: PressEvent, subject: string): string | undefined {
+  const words = messagesOf(app);
+  if (!isOperator(app.settings.install, event.sender.id)) return words.operatorsOnly;
   const [code = '', roleName, token] = subject.split(':');
-  const pairing = pairingOf(registry, code);
+  const pairing = pairingOf(app, code);
   const role = ROLES.find((one) => one === roleName);
-  if (!role) close(registry, pairing, words.pairingClosed(who(pairing)));
-  else if (role !== 'operator' && !token) askForClient(registry, pairing, role);
+  if (!role) close(app, pairing, words.pairingClosed(who(pairing)));
+  else if (role !== 'operator' && !token) askForClient(app, pairing, role);
   else {
-    const client = event.input ?? registry.clientOfToken(token ?? '')?.id;
-    pair(registry, code, role, client, who({ name: event.sender.name, person: event.sender.id }));
+    const client = event.input ?? app.clientOfToken(token ?? '')?.id;
+    pair(app, code, role, client, who({ name: event.sender.name, person: event.sender.id }));
   }
   return undefined;
 }

@@ -19,7 +19,11 @@ function latestDueTime({ plan: { timing, timezone }, dueAt }: Firing, now: numbe
 }
 
 /** False where the platform cannot be asked. Delivery then labels the result as a possible repeat. */
-export async function postedBeforeRestore(client: Client, channel: PlatformAdapter | undefined, firing: Firing) {
+export async function postedBeforeRestore(
+  client: Client,
+  channel: Pick<PlatformAdapter, 'find'> | undefined,
+  firing: Firing,
+) {
   if (firing.trigger !== 'due' || !channel?.find || !typedBeforeRestore(client, firing.dueAt)) return false;
   const dueAt = latestDueTime(firing, client.clock.now());
   const firstPart = `${resultKey(runIdFor({ ...firing, dueAt }))}-0`;

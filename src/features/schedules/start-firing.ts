@@ -3,8 +3,7 @@
 import { stopWork } from '../../core/agent/runs.ts';
 import { stillHolds, teamPlaces } from '../../core/clients/roles.ts';
 import { agentMessages } from '../../core/messages/agent.ts';
-import { checkReaders } from '../../core/runtime/check-readers.ts';
-import type { Services } from '../../core/runtime/step-scheduler.ts';
+import type { FeatureHost } from '../../core/runtime/job.ts';
 import { getConversation } from '../../core/store/conversations.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
@@ -45,8 +44,8 @@ const STARTERS: Record<Source['kind'], Starter> = {
 
 const ASK_AGAIN_AFTER = 20 * SECOND;
 
-async function placesHold({ client }: ClientContext, services: Services, plan: Plan): Promise<boolean> {
-  await Promise.all([plan.destination, plan.origin].map(({ channel }) => checkReaders(services, channel)));
+async function placesHold({ client }: ClientContext, host: FeatureHost, plan: Plan): Promise<boolean> {
+  await Promise.all([plan.destination, plan.origin].map(({ channel }) => host.checkReaders(channel)));
   return stillHolds(client, plan.destination) && (!plan.draft || stillHolds(client, plan.origin));
 }
 
@@ -65,7 +64,7 @@ export async function startNext(
   context: ClientContext,
   schedule: string,
   starting: Set<string>,
-  services: Services,
+  host: FeatureHost,
   closing: AbortSignal,
 ): Promise<void> {
   const { client, log } = context;
@@ -80,7 +79,7 @@ export async function startNext(
     client.commit(() => pauseForTakeover(client, row));
     return;
   }
-  const holds = await placesHold(context, services, plan).catch((error: unknown) => {
+  const holds = await placesHold(context, host, plan).catch((error: unknown) => {
     log.warn({ err: error, client: client.id }, 'a schedule waits until it is known who reads its channel');
     client.commit(() => advance(client, schedule, ASK_AGAIN_AFTER));
   });
@@ -99,11 +98,7 @@ export async function startNext(
   try {
     requireGitHubReaders(client, plan);
     const why = scheduleMessages[language].postedBeforeRestore;
-    const begin = (await postedBeforeRestore(
-      client,
-      services.channels.get(platformOf(plan.destination.channel)),
-      firing,
-    ))
+    const begin = (await postedBeforeRestore(client, host.channels.get(platformOf(plan.destination.channel)), firing))
       ? () => endFiring(client, firing.id, { kind: 'stopped', why })
       : await STARTERS[plan.source.kind](context, firing, closing);
     // It may have been paused or deleted meanwhile.

@@ -1,14 +1,14 @@
 // The shared library's cards wait in the install's outbox, where no client's own check of a place applies.
 import { eq } from 'drizzle-orm';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
+import type { App } from '../../core/clients/app.ts';
 import { isOperator, roleIn } from '../../core/clients/roles.ts';
 import type { OutboxRow } from '../../core/store/outbox.ts';
 import { skillCandidates } from './tables.ts';
 import { mayShow } from './visibility.ts';
 
 /** Whether a row of the install's outbox is a candidate's card or attachment, in a place that may no longer see it. */
-export function isMisplacedCard(registry: ClientRegistry, { key, topic, channel }: OutboxRow): boolean {
-  const { install, library, settings } = registry;
+export function isMisplacedCard(app: App, { key, topic, channel }: OutboxRow): boolean {
+  const { install, library, settings } = app;
   const id = topic ?? key.split(':')[0] ?? '';
   const candidate = install.db.select().from(skillCandidates).where(eq(skillCandidates.id, id)).get();
   const { operators, review_channel } = settings.install;

@@ -3,8 +3,8 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import type { AdminApp } from '../../core/clients/app.ts';
 import type { Library } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { listFolder } from '../../core/util/files.ts';
 import type { Log } from '../../core/util/log.ts';
@@ -87,9 +87,9 @@ export function changeLive(library: Library, events: NewEvent[], staged?: string
 }
 
 /** At a start, before anything is answered. A client whose library was in mid-move has work due. */
-export function recoverLibraries(registry: ClientRegistry, log: Log): void {
-  const busy = registry.due.entries().flatMap(([id, at]) => (at === 0 ? (registry.client(id) ?? []) : []));
-  for (const library of [registry.library, ...busy.map((client) => client.library)]) {
+export function recoverLibraries(app: AdminApp, log: Log): void {
+  const busy = app.due.entries().flatMap(([id, at]) => (at === 0 ? (app.client(id) ?? []) : []));
+  for (const library of [app.library, ...busy.map((client) => client.library)]) {
     try {
       finishMoves(library);
     } catch (error) {

@@ -2,7 +2,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import { and, eq, sql } from 'drizzle-orm';
 import { clientOfRow, isNoLease } from '../../core/budget/spend-rows.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
+import type { App } from '../../core/clients/app.ts';
 import { spend } from '../../core/store/install-schema.ts';
 import { localDate, SECOND } from '../../core/util/clock.ts';
 import type { Health } from '../../core/util/health.ts';
@@ -11,7 +11,7 @@ import { exposition, type Family, type Sample, type Tally } from './tally.ts';
 import type { Telemetry } from './telemetry.ts';
 
 interface Sources {
-  registry: ClientRegistry;
+  app: App;
   telemetry: Telemetry;
   health: Record<string, Health>;
 }
@@ -23,7 +23,7 @@ function gauge(name: string, help: string, value: number | Sample[]): Family {
   return { name, type: 'gauge', help, samples: typeof value === 'number' ? [[{}, value]] : value };
 }
 
-function spendToday({ install, settings, clock }: ClientRegistry): Family {
+function spendToday({ install, settings, clock }: App): Family {
   const day = localDate(clock.now(), settings.install.timezone);
   const rows = install.db
     .select({ client: clientOfRow, usd: sql<number>`total(${spend.usd})` })
@@ -35,7 +35,7 @@ function spendToday({ install, settings, clock }: ClientRegistry): Family {
   return gauge('steward_spend_today_usd', "US dollars spent today, in the install's time zone.", samples);
 }
 
-function families({ registry, telemetry, health }: Sources, named: boolean): Family[] {
+function families({ app, telemetry, health }: Sources, named: boolean): Family[] {
   const tallied = (type: Family['type']) => (name: string, help: string, tally: Tally) => ({
     name: `steward_${name}`,
     type,
@@ -47,7 +47,7 @@ function families({ registry, telemetry, health }: Sources, named: boolean): Fam
   const { user, system } = process.cpuUsage();
   return [
     gauge('steward_healthy', 'Whether each part of /healthz works.', parts),
-    gauge('steward_clients', 'Configured clients.', registry.settings.clients.size),
+    gauge('steward_clients', 'Configured clients.', app.settings.clients.size),
     gauge('steward_runs_working', 'Runs at work now.', telemetry.runsAtWork),
     counter('runs_total', 'Runs that ended or parked.', telemetry.runs),
     histogram('run_duration_seconds', 'Time at work until a run ended or parked.', telemetry.runSeconds),
@@ -56,7 +56,7 @@ function families({ registry, telemetry, health }: Sources, named: boolean): Fam
     counter('model_tokens_total', 'Tokens of the model calls that answered.', telemetry.tokens),
     counter('tool_calls_total', 'Tool calls that ran.', telemetry.toolCalls),
     histogram('tool_call_duration_seconds', 'Time of tool calls.', telemetry.toolSeconds),
-    ...(named ? [spendToday(registry)] : []),
+    ...(named ? [spendToday(app)] : []),
     gauge('process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()),
     gauge('process_start_time_seconds', 'When the process started.', Math.round(performance.timeOrigin / SECOND)),
     { ...gauge('process_cpu_seconds_total', 'User and system CPU time.', (user + system) / 1e6), type: 'counter' },
@@ -65,7 +65,7 @@ function families({ registry, telemetry, health }: Sources, named: boolean): Fam
 
 /** With no token set, anyone gets totals that name nobody. With one, only its holder gets anything. */
 export function metricsResponse(sources: Sources, authorization = '') {
-  const token = sources.registry.env.STEWARD_METRICS_TOKEN?.trim();
+  const token = sources.app.env.STEWARD_METRICS_TOKEN?.trim();
   const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '';
   if (token && !timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token))))
     return { status: 401, headers: { 'www-authenticate': 'Bearer' } };

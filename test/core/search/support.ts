@@ -1,3 +1,4 @@
+import { plainFeatures } from '../../../src/cli/tools.ts';
 import { ClientRegistry } from '../../../src/core/clients/registry.ts';
 import { Search } from '../../../src/core/search/search.ts';
 import { addHistory } from '../../../src/core/store/history.ts';
@@ -15,7 +16,7 @@ export function setUp(t, env: any = { STEWARD_EMBEDDINGS: 'off' }) {
     'clients/globex/client.yaml': 'timezone: UTC\n',
   });
   const clock = testClock(NOW);
-  const registry = new ClientRegistry(home.dir, {}, clock, []);
+  const registry = new ClientRegistry(home.dir, {}, clock, plainFeatures());
   const client = registry.client('acme');
   const progress = [];
   const searches = [];

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { toolFamilies } from '../../../src/cli/catalogue.ts';
+import { plainToolbox } from '../../../src/cli/tools.ts';
 import { specOf } from '../../../src/core/tools/tool.ts';
 import { listen } from '../../support/http.ts';
 import { until } from '../../support/wait.ts';
@@ -25,7 +25,7 @@ test('a trial in which the model calls every tool changes no file, remembers not
   let visits = 0;
   const site = await listen((_, response) => response.end(String(++visits)));
   t.after(site.close);
-  const tools = toolFamilies({} as any).flatMap((family) => family.tools);
+  const tools = plainToolbox().builtIn;
   const known = {
     path: 'sales.csv',
     url: site.url,

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
+import { plainFeatures } from '../../../src/cli/tools.ts';
 import { ClientRegistry } from '../../../src/core/clients/registry.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../src/core/util/clock.ts';
 import { fireIfDue } from '../../../src/features/schedules/calendar.ts';
@@ -83,7 +84,7 @@ test('one run for each due time: a slow run, a second wake-up, a restart and a l
   // The process ends between noting a due time and starting its run.
   await world.stop();
   world.clock.advance(5 * MINUTE);
-  const registry = new ClientRegistry(world.home.dir, {}, world.clock, []);
+  const registry = new ClientRegistry(world.home.dir, {}, world.clock, plainFeatures());
   const client = registry.client('acme');
   client.commit(() => fireIfDue(client, often.id, 0));
   registry.close();

@@ -7,18 +7,18 @@ import { count, gaps, meter, money, muted, panel, percent, rows } from '../parts
 const FULLEST = 5;
 
 export async function chartsPage(context: RequestContext): Promise<Page> {
-  const { registry, words } = context;
+  const { app, words } = context;
   const client = context.param('client') ? context.client() : undefined;
   const clients = client ? [client.settings] : context.clients;
-  const found = await surveyFigures(registry, clients);
-  const days = lastDays(registry.clock.now(), (client?.settings ?? registry.settings.install).timezone);
+  const found = await surveyFigures(app, clients);
+  const days = lastDays(app.clock.now(), (client?.settings ?? app.settings.install).timezone);
   const figures = [...found.values.values()];
   const on = (day: string, key: keyof Day) => figures.reduce((sum, one) => sum + (one.get(day)?.[key] ?? 0), 0);
   const total = (key: keyof Day) => days.reduce((sum, day) => sum + on(day, key), 0);
   const series = (value: (day: string) => number) => days.map((day): [string, number] => [day, value(day)]);
   const fullest = clients
     .filter(({ id }) => !found.unread || found.values.has(id))
-    .flatMap(({ id }) => registry.client(id) ?? [])
+    .flatMap(({ id }) => app.client(id) ?? [])
     .map((one) => ({ id: one.id, name: one.settings.name, fill: memoryFill(one) }))
     .sort((a, b) => b.fill - a.fill)
     .slice(0, FULLEST)

@@ -15,11 +15,11 @@ const CLIENTS_WITH_CARDS = 5;
 const CARDS = 5;
 const CLIENTS = 25;
 
-function spentSince({ registry, clients, operator }: RequestContext, day: string): number {
+function spentSince({ app, clients, operator }: RequestContext, day: string): number {
   const ids = clients.map(({ id }) => id);
   const which = and(gte(spend.day, day), operator ? isNoLease : inArray(clientOfRow, ids));
   return (
-    registry.install.db
+    app.install.db
       .select({ usd: sql<number>`total(${spend.usd})` })
       .from(spend)
       .where(which)
@@ -28,8 +28,8 @@ function spentSince({ registry, clients, operator }: RequestContext, day: string
 }
 
 export async function nowPage(context: RequestContext): Promise<Page> {
-  const { registry, words } = context;
-  const found = await surveyWaiting(registry, context.clients);
+  const { app, words } = context;
+  const found = await surveyWaiting(app, context.clients);
   const waiting = context.clients.filter(({ id }) => found.values.get(id));
   const from = Math.max(
     0,
@@ -41,8 +41,8 @@ export async function nowPage(context: RequestContext): Promise<Page> {
   ];
   const later = waiting.slice(from + CLIENTS_WITH_CARDS);
   const [shown, pager] = paged(context, cards, CARDS);
-  const today = localDate(registry.clock.now(), registry.settings.install.timezone);
-  const stopped = pauses(registry.install);
+  const today = localDate(app.clock.now(), app.settings.install.timezone);
+  const stopped = pauses(app.install);
   const paused = context.clients.filter(({ id }) => pauseIn(stopped, id)).map(({ name }) => name);
   const calm = cards.length + later.length + from + found.unread + found.broken.length === 0;
   const body = html`${stats(
@@ -58,18 +58,18 @@ export async function nowPage(context: RequestContext): Promise<Page> {
 }
 
 export async function clientsPage(context: RequestContext): Promise<Page> {
-  const { registry, words } = context;
+  const { app, words } = context;
   const wanted = context.param('q').trim().toLowerCase();
   const matching = context.clients.filter(({ id, name }) => `${id} ${name}`.toLowerCase().includes(wanted));
   const [shown, pager] = paged(context, matching, CLIENTS);
-  const found = await surveyFigures(registry, shown);
+  const found = await surveyFigures(app, shown);
   const lines = shown.map(({ id, name, timezone }) => {
-    const client = registry.client(id);
+    const client = app.client(id);
     if (!client) {
-      const where = shardMessages[registry.settings.install.language].where(registry.placement.of(id));
+      const where = shardMessages[app.settings.install.language].where(app.placement.of(id));
       return [html`${name} ${muted(where)}`, '—', '—', '—'];
     }
-    const month = localDate(registry.clock.now(), timezone).slice(0, 7);
+    const month = localDate(app.clock.now(), timezone).slice(0, 7);
     const days = [...(found.values.get(id) ?? [])].flatMap(([day, figures]) =>
       day.startsWith(month) ? [figures] : [],
     );

@@ -34,7 +34,7 @@ export function skillsOf(context: RequestContext, client?: Client): Listed[] {
   const usesOf = ({ name, uses }: SkillRecord) =>
     counted ? (counted.find(({ skill }) => skill === name)?.uses ?? 0) : context.operator ? uses : undefined;
   const rank = ({ library, record }: Listed) => 2 * Number(Boolean(record.hash)) + Number(Boolean(library.parent));
-  return [...(client ? [client.library] : []), context.registry.library]
+  return [...(client ? [client.library] : []), context.app.library]
     .flatMap((library) => allRecords(library).map((record) => ({ library, record, uses: usesOf(record) })))
     .sort((a, b) => rank(b) - rank(a) || (b.uses ?? 0) - (a.uses ?? 0));
 }
@@ -128,7 +128,7 @@ export function skillPage(context: RequestContext): Page {
   const { words } = context;
   const client = context.param('client') ? context.client() : undefined;
   const own = client && context.param('own') ? 1 : undefined;
-  const library = client && own ? client.library : context.registry.library;
+  const library = client && own ? client.library : context.app.library;
   const name = context.param('name');
   const record = recordOf(library, name);
   if (!record) throw new NotFound();

@@ -1,8 +1,8 @@
 // A version that does worse than the one before it brings one card. Nothing rolls itself back.
 import { setImmediate as breathe } from 'node:timers/promises';
 import { action } from '../../../core/chat/button-action.ts';
+import type { AdminApp } from '../../../core/clients/app.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
-import type { ClientRegistry } from '../../../core/clients/registry.ts';
 import { operatorPlaces, teamPlaces } from '../../../core/clients/roles.ts';
 import { postCard } from '../../../core/store/outbox.ts';
 import { getState, setState } from '../../../core/store/state.ts';
@@ -33,7 +33,7 @@ export function lastChange(library: Library, name: string) {
 
 export const regressionTopic = (subject: string): string => `setback:${subject}`;
 
-export async function weighSkill(registry: ClientRegistry, client: Client, name: string): Promise<void> {
+export async function weighSkill(app: AdminApp, client: Client, name: string): Promise<void> {
   const library = recordOf(client.library, name)?.hash ? client.library : client.library.parent;
   const { store, settings } = library;
   reconcile(library);
@@ -44,8 +44,8 @@ export async function weighSkill(registry: ClientRegistry, client: Client, name:
   if (getState(store, topic)) return;
 
   const [before, now]: [Task[], Task[]] = [[], []];
-  for (const id of library.parent ? [client.id] : [...registry.settings.clients.keys()]) {
-    const one = registry.client(id);
+  for (const id of library.parent ? [client.id] : [...app.settings.clients.keys()]) {
+    const one = app.client(id);
     // A client's database that cannot be read has its own alarm, and must not silence this one.
     try {
       const was = one ? readTasks(one, tasksUsing(one, name, { version: previous })) : [];
@@ -56,7 +56,7 @@ export async function weighSkill(registry: ClientRegistry, client: Client, name:
     } catch (error) {
       if (id === client.id) throw error;
     }
-    if (id !== client.id) registry.release(id);
+    if (id !== client.id) app.release(id);
     await breathe();
   }
   const worse = worseIn(before, now);
@@ -73,7 +73,7 @@ export async function weighSkill(registry: ClientRegistry, client: Client, name:
     { label: words.rollBack, action: action('skill', store, `revert:${subject}`), style: 'danger' as const },
     { label: words.keep, action: action('skill', store, `keep:${subject}`) },
   ];
-  const places = library.parent ? teamPlaces(client) : operatorPlaces(registry.settings.install);
+  const places = library.parent ? teamPlaces(client) : operatorPlaces(app.settings.install);
   store.commit(() => {
     if (getState(store, topic) || places.length === 0) return;
     setState(store, topic, 'open');

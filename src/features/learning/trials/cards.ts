@@ -1,15 +1,15 @@
 // Each copy of a card shows the cases of the one client whose team reads it there, and counts for the rest.
 
+import type { AdminApp } from '../../../core/clients/app.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
-import type { ClientRegistry } from '../../../core/clients/registry.ts';
 import { roleIn } from '../../../core/clients/roles.ts';
 import { cardCopies, show } from '../../../core/store/outbox.ts';
 import type { Address } from '../../../core/util/ids.ts';
 import { type Candidate, cardOf } from '../../skills/card.ts';
 import { openCandidates } from '../../skills/staging.ts';
 
-function readerAt(registry: ClientRegistry, origin: Client | undefined, channel: Address): Client | undefined {
-  const owner = registry.clientOfChannel(channel);
+function readerAt(app: AdminApp, origin: Client | undefined, channel: Address): Client | undefined {
+  const owner = app.clientOfChannel(channel);
   if (owner) return owner.settings.shared_channels.includes(channel) ? undefined : owner;
   if (!origin) return undefined;
   const onTeam = (roleIn(origin, channel) ?? 'guest') !== 'guest';
@@ -17,23 +17,23 @@ function readerAt(registry: ClientRegistry, origin: Client | undefined, channel:
 }
 
 /** Call it inside a transaction. */
-export function refreshCard(registry: ClientRegistry, library: Library, candidate: Candidate): void {
+export function refreshCard(app: AdminApp, library: Library, candidate: Candidate): void {
   if (candidate.state !== 'staged') return;
-  const origin = registry.reach(library.store.id || candidate.client || undefined);
+  const origin = app.reach(library.store.id || candidate.client || undefined);
   for (const { key, channel } of cardCopies(library.store, candidate.id)) {
-    const client = readerAt(registry, origin, channel);
+    const client = readerAt(app, origin, channel);
     show(library.store, key, { channel }, cardOf(library, candidate, client && { client, channel }), 'open');
   }
 }
 
 /** After an erasure, since a card may quote what is gone. */
-export function refreshCards(registry: ClientRegistry, client: Client): void {
+export function refreshCards(app: AdminApp, client: Client): void {
   for (const library of [client.library, client.library.parent]) {
     const quoting = openCandidates(library).filter(
       ({ evidence }) =>
         evidence?.state === 'waiting' || evidence?.results.some((result) => result.client === client.id && result.loss),
     );
-    for (const candidate of quoting) library.store.commit(() => refreshCard(registry, library, candidate));
+    for (const candidate of quoting) library.store.commit(() => refreshCard(app, library, candidate));
     // What a card said before stays in the write-ahead log until it is emptied.
     library.store.db.$client.pragma('wal_checkpoint(TRUNCATE)');
   }

@@ -1,5 +1,5 @@
 // Cases stay on their client's shard, so each worker tries a shared candidate itself and sends the gateway its counts.
-import type { ClientRegistry } from '../../../core/clients/registry.ts';
+import type { AdminApp } from '../../../core/clients/app.ts';
 import type { ForGateway } from '../../../core/store/shard-schema.ts';
 import { firstTime } from '../../../core/store/state.ts';
 import { setTimer } from '../../../core/store/timers.ts';
@@ -7,7 +7,7 @@ import { openCandidates, updateCandidate } from '../../skills/staging.ts';
 import { refreshCard } from './cards.ts';
 
 /** On a worker, after its copy of the library has changed. */
-export function joinTrials({ install, library, clock }: ClientRegistry): void {
+export function joinTrials({ install, library, clock }: AdminApp): void {
   install.commit(() => {
     for (const { id, evidence } of openCandidates(library)) {
       const wanted = evidence?.awaited?.includes(library.copy?.shard ?? '');
@@ -17,8 +17,8 @@ export function joinTrials({ install, library, clock }: ClientRegistry): void {
 }
 
 /** On the gateway. */
-export function takeResults(registry: ClientRegistry, shard: string, report: ForGateway & { kind: 'results' }): void {
-  const { install, library } = registry;
+export function takeResults(app: AdminApp, shard: string, report: ForGateway & { kind: 'results' }): void {
+  const { install, library } = app;
   const candidate = openCandidates(library).find(({ id }) => id === report.candidate);
   const before = candidate?.evidence;
   if (!candidate || before?.job !== report.job) return;
@@ -29,6 +29,6 @@ export function takeResults(registry: ClientRegistry, shard: string, report: For
   const evidence = { ...before, results, awaited: before.awaited?.filter((one) => one !== shard) };
   install.commit(() => {
     updateCandidate(library, candidate, { evidence });
-    refreshCard(registry, library, { ...candidate, evidence });
+    refreshCard(app, library, { ...candidate, evidence });
   });
 }

@@ -95,6 +95,7 @@ export function openScratch({ client: real, scope, shipped }: Subject, files: Fi
     settings,
     library: { ...library(folder, store), parent: library(home, install) },
     operators: [],
+    features: real.features,
     variable: () => undefined,
     isUndecided: () => false,
     namesAnotherClient: (text: string) => real.namesAnotherClient(text),

@@ -1,7 +1,7 @@
 // A candidate against the live version, case by case. The result goes on the card, and decides nothing.
 import fs from 'node:fs';
+import type { AdminApp } from '../../../core/clients/app.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
-import type { ClientRegistry } from '../../../core/clients/registry.ts';
 import { openRuns } from '../../../core/store/runs.ts';
 import { setTimer } from '../../../core/store/timers.ts';
 import type { ClientContext } from '../../../core/tools/tool.ts';
@@ -27,7 +27,7 @@ import { ownSubjects, type Subjects, shippedSubjects } from './subjects.ts';
 import type { CaseResult, Evidence, Loss } from './tables.ts';
 
 export interface Bench {
-  registry: ClientRegistry;
+  app: AdminApp;
   log: Log;
   contextFor(client: Client): ClientContext;
 }
@@ -36,16 +36,16 @@ const MAX_CASES = 40;
 const SHOWN_CHARS = 700;
 
 /** The candidate's own client first. Each pays for its own cases, which go to no other client's provider. */
-function gather({ registry }: Bench, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
+function gather({ app }: Bench, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
   const { name } = candidate;
-  const sharing = [...registry.settings.clients.values()].filter(
+  const sharing = [...app.settings.clients.values()].filter(
     ({ id, trials }) => !library.parent && id !== candidate.client && trials.share_cases,
   );
-  const source = registry.settings.clients.get(candidate.client ?? '') ?? registry.settings.install;
+  const source = app.settings.clients.get(candidate.client ?? '') ?? app.settings.install;
   const mayReplay = (client: Client) =>
     !!library.parent || client.id === candidate.client || fromNoClient(candidate) || usesSameProviders(client, source);
   const others = sharing
-    .flatMap(({ id }) => registry.client(id) ?? [])
+    .flatMap(({ id }) => app.client(id) ?? [])
     .filter((client) => !fs.existsSync(liveFolder(client.library, name)) && mayReplay(client));
   const payer = library.copy ? undefined : [origin, ...others].find(mayReplay);
   const sources: Subjects[] = [
@@ -134,11 +134,11 @@ const stillProposing = (origin: Client, { name, at }: Candidate): boolean =>
   origin.clock.now() < at + HOUR && openRuns(origin).some(({ used }) => used.includes(`candidate:${name}`));
 
 export async function runTrial(bench: Bench, library: Library, id: string, signal: AbortSignal): Promise<void> {
-  const { registry, contextFor, log } = bench;
+  const { app, contextFor, log } = bench;
   const current = () => openCandidates(library).find((one) => one.id === id);
   const candidate = current();
   if (!candidate?.evidence) return;
-  const origin = registry.client(library.store.id || candidate.client || undefined) ?? registry.anyClient();
+  const origin = app.client(library.store.id || candidate.client || undefined) ?? app.anyClient();
   const { store } = library;
   if (origin && stillProposing(origin, candidate)) {
     store.commit(() => setTimer(store, 'trial', id, store.clock.now() + 5 * SECOND));
@@ -154,7 +154,7 @@ export async function runTrial(bench: Bench, library: Library, id: string, signa
       const { results = [], awaited } = current()?.evidence ?? {};
       const all = { ...evidence, awaited, results: [...evidence.results, ...results.filter(({ shard }) => shard)] };
       updateCandidate(library, candidate, { evidence: all, ...(lossesIn(all) === 0 && { warned: false }) });
-      refreshCard(registry, library, current() ?? candidate);
+      refreshCard(app, library, current() ?? candidate);
     });
 
   try {

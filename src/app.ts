@@ -1,0 +1,65 @@
+// Every platform and feature that ships with Steward. To add one, add its folder and a line here.
+
+import { coreFeature } from './core/core-feature.ts';
+import type { Feature, FeatureOptions } from './core/feature.ts';
+import { auditFeature } from './features/audit/feature.ts';
+import { backupFeature } from './features/backup/feature.ts';
+import { browserFeature } from './features/browser/feature.ts';
+import { chatFeature } from './features/chat/feature.ts';
+import { dashboardFeature } from './features/dashboard/feature.ts';
+import { documentsFeature } from './features/documents/feature.ts';
+import { filesFeature } from './features/files/feature.ts';
+import { forgetFeature } from './features/forget/feature.ts';
+import { githubFeature } from './features/github/feature.ts';
+import { importFeature } from './features/import/feature.ts';
+import { learningFeature } from './features/learning/feature.ts';
+import { mcpFeature } from './features/mcp/feature.ts';
+import { mediaFeature } from './features/media/feature.ts';
+import { memoryFeature } from './features/memory/feature.ts';
+import { memoryProvidersFeature } from './features/memory-providers/feature.ts';
+import { noteLeaksFeature } from './features/note-leaks/feature.ts';
+import { pairingFeature } from './features/pairing/feature.ts';
+import { recallFeature } from './features/recall/feature.ts';
+import { retentionFeature } from './features/retention/feature.ts';
+import { schedulesFeature } from './features/schedules/feature.ts';
+import { shellFeature } from './features/shell/feature.ts';
+import { skillsFeature } from './features/skills/feature.ts';
+import { subagentsFeature } from './features/subagents/feature.ts';
+import { telemetryFeature } from './features/telemetry/feature.ts';
+import { watchesFeature } from './features/watches/feature.ts';
+import { webFeature } from './features/web/feature.ts';
+import { webhooksFeature } from './features/webhooks/feature.ts';
+import { whyFeature } from './features/why/feature.ts';
+
+/** The model sees tools in this order, so changing it restarts every conversation's prompt cache. */
+export const builtInFeatures = (options: FeatureOptions): Feature[] => [
+  filesFeature,
+  shellFeature(),
+  memoryFeature,
+  recallFeature,
+  webFeature(options),
+  browserFeature(options),
+  skillsFeature,
+  learningFeature(),
+  chatFeature,
+  schedulesFeature(),
+  webhooksFeature,
+  watchesFeature,
+  githubFeature,
+  mediaFeature,
+  subagentsFeature,
+  mcpFeature(options),
+  memoryProvidersFeature(options),
+  documentsFeature,
+  noteLeaksFeature,
+  forgetFeature,
+  retentionFeature,
+  backupFeature(),
+  pairingFeature,
+  importFeature,
+  whyFeature,
+  auditFeature,
+  telemetryFeature,
+  dashboardFeature,
+  coreFeature,
+];

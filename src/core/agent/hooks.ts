@@ -1,0 +1,2 @@
+/** What the agent loop tells features. */
+export type AgentHooks = Record<never, never>;

@@ -1,0 +1,49 @@
+// Two narrow views of the ClientRegistry. Only routing and wiring hold the registry itself.
+
+import type { Environment } from '../config/environment.ts';
+import type { ClientSettings, Settings, SettingsProblem } from '../config/settings.ts';
+import type { SqliteStore } from '../store/database.ts';
+import type { DueList } from '../store/due-list.ts';
+import type { GuardedClock } from '../store/guarded-clock.ts';
+import type { Address } from '../util/ids.ts';
+import type { Client, Library } from './client.ts';
+import type { Placement } from './placement.ts';
+
+/** What belongs to the whole install. It cannot open a client's database. */
+export interface App {
+  readonly home: string;
+  readonly env: Environment;
+  readonly clock: GuardedClock;
+  /** steward.db. */
+  readonly install: SqliteStore;
+  /** The settings in force, given who reads each channel. */
+  readonly settings: Settings;
+  /** The shared skill library. */
+  readonly library: Library;
+  readonly placement: Placement;
+  readonly features: Client['features'];
+  /** Mistakes in the configuration files. A file that has one stays at its last good version. */
+  readonly source: { problems(): SettingsProblem[] };
+  /** Call it after this process has edited a configuration file. */
+  reload(): void;
+  /** The clients that this person may talk about in a DM. */
+  clientsOf(person: Address): ClientSettings[];
+  /** What names the client in its buttons and webhook addresses. */
+  tokenOf(id: string): string;
+}
+
+/** For work that spans clients, such as a backup or the dashboard. */
+export interface AdminApp extends App {
+  /** Undefined also for a client whose data is on another shard. */
+  client(id: string | undefined): Client | undefined;
+  /** A client on another shard is returned as a stand-in, which has its settings and none of its data. */
+  reach(id: string | undefined): Client | undefined;
+  clientOfChannel(channel: Address): Client | undefined;
+  clientOfToken(token: string): Client | undefined;
+  /** When each client next has work. 0 means now. */
+  readonly due: Pick<DueList, 'entries'>;
+  /** Closes the client's database until it is next used. */
+  release(id: string): void;
+  /** Work that belongs to no client, such as a rewrite of a shipped skill, goes through this one's meter. */
+  anyClient(): Client | undefined;
+}

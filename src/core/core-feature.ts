@@ -1,0 +1,10 @@
+import type { Feature } from './feature.ts';
+import { coreJobs } from './runtime/jobs.ts';
+import { finderTools } from './tools/find-tool.ts';
+
+/** The core's own tools, commands and jobs, which register like any feature's. */
+export const coreFeature: Feature = {
+  name: 'core',
+  tools: finderTools,
+  jobs: coreJobs,
+};

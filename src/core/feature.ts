@@ -1,0 +1,63 @@
+// A feature is all that the core knows of memory, skills, schedules and the rest. app.ts lists them.
+
+import type { AgentHooks } from './agent/hooks.ts';
+import type { IngressHooks } from './ingress/hooks.ts';
+import type { RuntimeHooks } from './runtime/hooks.ts';
+import type { FeatureHost, Job, PeriodicTask } from './runtime/job.ts';
+import type { ToolProvider } from './tools/tool.ts';
+import type { Clock } from './util/clock.ts';
+import type { Log } from './util/log.ts';
+
+export type Hooks = AgentHooks & RuntimeHooks & IngressHooks;
+
+/**
+ * Making one must be cheap, since every start does it: load what is heavy with `import()` on first use.
+ * A feature that others plug into adds a list of its own to this interface, with `declare module`.
+ */
+export interface Feature extends ToolProvider {
+  name: string;
+  jobs?: Job[];
+  periodic?: PeriodicTask[];
+  on?: Partial<Hooks>;
+  /** Runs once at the start, before any work is taken up. */
+  start?(host: FeatureHost): void | Promise<void>;
+}
+
+export interface FeatureOptions {
+  clock: Clock;
+  log: Log;
+}
+
+type ListName = {
+  [Name in keyof Feature]-?: NonNullable<Feature[Name]> extends unknown[] ? Name : never;
+}[keyof Feature];
+type Hook<Name extends keyof Hooks> = Extract<Hooks[Name], (...args: never[]) => unknown>;
+
+/** The features of one running bot, in the order in which they were listed. */
+export class Features {
+  readonly #lists = new Map<string, unknown[]>();
+
+  constructor(readonly all: readonly Feature[]) {}
+
+  /** Every feature's entries in one list, such as `collect('jobs')`. */
+  collect<Name extends ListName>(name: Name): NonNullable<Feature[Name]> {
+    const list = this.#lists.get(name) ?? this.all.flatMap((feature): unknown[] => feature[name] ?? []);
+    this.#lists.set(name, list);
+    return list as NonNullable<Feature[Name]>;
+  }
+
+  /** Calls each feature's handler, in order, and returns their results. */
+  emit<Name extends keyof Hooks>(name: Name, ...args: Parameters<Hook<Name>>): ReturnType<Hook<Name>>[] {
+    return this.all.flatMap(({ on }) => {
+      const handler = on?.[name] as ((...given: typeof args) => ReturnType<Hook<Name>>) | undefined;
+      return handler ? [handler(...args)] : [];
+    });
+  }
+}
+
+// Declared here and not in client.ts, which nearly every type above imports.
+declare module './clients/client.ts' {
+  interface Client {
+    readonly features: Features;
+  }
+}

@@ -1,0 +1,2 @@
+/** What routing tells features. */
+export type IngressHooks = Record<never, never>;

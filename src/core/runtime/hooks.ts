@@ -1,0 +1,2 @@
+/** What the worker and the outbox tell features. */
+export type RuntimeHooks = Record<never, never>;

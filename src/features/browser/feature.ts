@@ -1,0 +1,7 @@
+import type { Feature, FeatureOptions } from '../../core/feature.ts';
+import { browserTools } from './tools.ts';
+
+export const browserFeature = ({ clock }: FeatureOptions): Feature => ({
+  name: 'browser',
+  ...browserTools(clock),
+});

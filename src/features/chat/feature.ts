@@ -1,0 +1,7 @@
+import type { Feature } from '../../core/feature.ts';
+import { messageTools } from './tools.ts';
+
+export const chatFeature: Feature = {
+  name: 'chat',
+  tools: messageTools,
+};

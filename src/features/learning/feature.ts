@@ -1,0 +1,68 @@
+import PQueue from 'p-queue';
+import type { Library } from '../../core/clients/client.ts';
+import type { Feature } from '../../core/feature.ts';
+import type { FeatureHost } from '../../core/runtime/job.ts';
+import { runQueued } from '../../core/runtime/jobs.ts';
+import { SECOND } from '../../core/util/clock.ts';
+import type { Occasion } from './checkpoint.ts';
+
+export function learningFeature(): Feature {
+  // Trials have a queue of their own, so that other background work does not wait minutes behind one.
+  const trials = new PQueue({ concurrency: 1 });
+  const runTrial = (host: FeatureHost, library: Library, id: string, signal: AbortSignal) =>
+    runQueued(trials, signal, async () => (await import('./trials/trial.ts')).runTrial(host, library, id, signal));
+  let tendLibraries: (() => void) | undefined;
+  return {
+    name: 'learning',
+    jobs: [
+      {
+        kind: 'checkpoint',
+        heldByPause: true,
+        lowPriority: true,
+        async run(context, subject, signal) {
+          const [conversation, occasion] = subject.split(':') as [string, Occasion];
+          await (await import('./checkpoint.ts')).checkpoint(context, conversation, occasion, signal);
+        },
+      },
+      {
+        kind: 'curate',
+        heldByPause: true,
+        dependsOnAge: true,
+        lowPriority: true,
+        run: async (context, _, signal) => (await import('./curator.ts')).curateByNight(context, signal),
+      },
+      {
+        kind: 'trial',
+        heldByPause: true,
+        run: ({ client }, id, signal, host) => runTrial(host, client.library, id, signal),
+        runForInstall: (id, signal, host) => runTrial(host, host.app.library, id, signal),
+      },
+      {
+        kind: 'evolve',
+        heldByPause: true,
+        run: async (context, id, signal) => (await import('./evolution/evolve.ts')).evolve(context, id, signal),
+      },
+      {
+        kind: 'cards',
+        run: async ({ client }, _, __, { app }) => (await import('./trials/cards.ts')).refreshCards(app, client),
+      },
+      {
+        kind: 'outcomes',
+        heldByPause: true,
+        lowPriority: true,
+        run: async ({ client }, skill, _, { app }) =>
+          (await import('./outcomes/regression.ts')).weighSkill(app, client, skill),
+      },
+    ],
+    periodic: [
+      {
+        everyMs: 30 * SECOND,
+        firstAfterMs: SECOND,
+        async run({ app, log, closing }) {
+          tendLibraries ??= (await import('./library-jobs.ts')).libraryJobs(app, log);
+          if (!closing.aborted) tendLibraries();
+        },
+      },
+    ],
+  };
+}

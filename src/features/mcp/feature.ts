@@ -1,0 +1,7 @@
+import type { Feature, FeatureOptions } from '../../core/feature.ts';
+import { mcpTools } from './tools.ts';
+
+export const mcpFeature = (options: FeatureOptions): Feature => ({
+  name: 'mcp',
+  ...mcpTools(options),
+});

@@ -1,0 +1,7 @@
+import type { Feature } from '../../core/feature.ts';
+import { mediaTools } from './tools.ts';
+
+export const mediaFeature: Feature = {
+  name: 'media',
+  ...mediaTools(),
+};

@@ -1,0 +1,23 @@
+import { reviewWhenQuiet } from '../../core/agent/idle.ts';
+import type { Feature } from '../../core/feature.ts';
+import { consolidate } from './consolidate.ts';
+import { memoryTools } from './tools.ts';
+
+export const memoryFeature: Feature = {
+  name: 'memory',
+  tools: memoryTools,
+  jobs: [
+    { kind: 'review', heldByPause: true, lowPriority: true, run: reviewWhenQuiet },
+    {
+      kind: 'consolidate',
+      heldByPause: true,
+      dependsOnAge: true,
+      lowPriority: true,
+      async run(context, occasion, signal) {
+        await consolidate(context, occasion !== 'dated', signal);
+        if (occasion === 'nightly')
+          await (await import('../learning/procedures.ts')).proposeProcedures(context, signal);
+      },
+    },
+  ],
+};

@@ -1,0 +1,5 @@
+import type { Feature } from '../../core/feature.ts';
+
+export const noteLeaksFeature: Feature = {
+  name: 'note-leaks',
+};

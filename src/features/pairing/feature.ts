@@ -1,0 +1,9 @@
+import type { Feature } from '../../core/feature.ts';
+import { HOUR } from '../../core/util/clock.ts';
+import { waitingPairings } from './pairing.ts';
+
+export const pairingFeature: Feature = {
+  name: 'pairing',
+  // Listing the codes also drops those that have expired.
+  periodic: [{ everyMs: HOUR, run: ({ app }) => waitingPairings(app) }],
+};

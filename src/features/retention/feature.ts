@@ -1,0 +1,13 @@
+import type { Feature } from '../../core/feature.ts';
+
+export const retentionFeature: Feature = {
+  name: 'retention',
+  jobs: [
+    {
+      kind: 'retain',
+      dependsOnAge: true,
+      lowPriority: true,
+      run: async ({ client, search }, _, signal) => (await import('./retain.ts')).retain(client, search, signal),
+    },
+  ],
+};

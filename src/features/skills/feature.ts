@@ -1,0 +1,9 @@
+import type { Feature } from '../../core/feature.ts';
+import { recoverLibraries } from './live-folders.ts';
+import { skillTools } from './tools.ts';
+
+export const skillsFeature: Feature = {
+  name: 'skills',
+  tools: skillTools,
+  start: ({ app, log }) => recoverLibraries(app, log),
+};

@@ -1,0 +1,7 @@
+import type { Feature, FeatureOptions } from '../../core/feature.ts';
+import { webTools } from './tools.ts';
+
+export const webFeature = ({ clock }: FeatureOptions): Feature => ({
+  name: 'web',
+  ...webTools(clock),
+});

@@ -1,0 +1,7 @@
+import type { Feature } from '../../core/feature.ts';
+import { webhookTool } from './tool.ts';
+
+export const webhooksFeature: Feature = {
+  name: 'webhooks',
+  tools: [webhookTool],
+};
