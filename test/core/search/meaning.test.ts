@@ -7,7 +7,7 @@ import { setUp } from './support.ts';
 const env = { ...process.env, STEWARD_EMBEDDINGS: undefined };
 
 test('the default model', async (t) => {
-  const { search, client, add, find, progress } = setUp(t, env);
+  const { search, client, clock, add, find, progress } = setUp(t, env);
   const messages = {
     'automobile trouble': 'My car broke down on the motorway',
     feline: 'We adopted a kitten from the shelter',
@@ -37,7 +37,7 @@ test('the default model', async (t) => {
   });
 
   await t.test('brings a note by meaning, and none when nothing fits', async (t) => {
-    t.mock.method(client.clock, 'after', () => () => {});
+    t.mock.method(clock, 'after', () => () => {});
     const relevant = async (text) =>
       (await search.relevant(client, text, { audiences: ['team'], kinds: ['note'], limit: 3 })).map((row) => row.text);
     assert.deepEqual(await relevant('How much can we spend on ads?'), [notes[1]]);
