@@ -1,9 +1,9 @@
 // Only the process that holds a home's lock writes to it. Any other asks that process through the control socket.
 
-import { shardMessages } from '../cluster/messages.ts';
 import { languageOf } from '../core/cli/language.ts';
 import type { Environment } from '../core/config/environment.ts';
 import { cliMessages } from '../core/messages/cli.ts';
+import { shardMessages } from '../core/messages/shards.ts';
 import { type Lock, tryLock } from '../core/store/lock.ts';
 import { SECOND, sleep, systemClock } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';

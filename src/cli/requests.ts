@@ -1,7 +1,6 @@
 // What the CLI asks of the process that owns the home. Inputs and results are JSON.
 
 import { z } from 'zod';
-import { shardMessages } from '../cluster/messages.ts';
 import { monthOf, statementCsv } from '../core/budget/statement.ts';
 import { TEAM_SCOPE } from '../core/chat/audience.ts';
 import { ROLES } from '../core/chat/inbox.ts';
@@ -12,6 +11,7 @@ import { switchPause } from '../core/commands/pause.ts';
 import type { Environment } from '../core/config/environment.ts';
 import { cliMessages } from '../core/messages/cli.ts';
 import { ingressMessages } from '../core/messages/ingress.ts';
+import { shardMessages } from '../core/messages/shards.ts';
 import { Search } from '../core/search/search.ts';
 import { INSTALL } from '../core/store/database.ts';
 import type { HistoryRow } from '../core/store/history.ts';

@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { SHARD_FILE, SHARD_NAME, shardOfHome } from '../core/clients/placement.ts';
 import type { Language } from '../core/messages/language.ts';
+import { shardMessages } from '../core/messages/shards.ts';
 import { UserError } from '../core/util/errors.ts';
 import { listFolder, packageVersion, writeAtomically } from '../core/util/files.ts';
 import type { Health } from '../core/util/health.ts';
 import type { GatewaySide } from './gateway-side.ts';
-import { shardMessages } from './messages.ts';
 import type { SideOptions } from './side.ts';
 import type { WorkerSide } from './worker-side.ts';
 

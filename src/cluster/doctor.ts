@@ -4,9 +4,9 @@ import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { shardOfHome } from '../core/clients/placement.ts';
 import type { Settings } from '../core/config/settings.ts';
+import { shardMessages } from '../core/messages/shards.ts';
 import { GATEWAY } from '../core/store/shard-schema.ts';
 import type { Finding } from '../core/util/errors.ts';
-import { shardMessages } from './messages.ts';
 
 function placesIn(home: string): Map<string, string> {
   const file = path.join(home, 'steward.db');

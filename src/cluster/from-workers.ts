@@ -3,6 +3,7 @@
 import type { ClientRegistry } from '../core/clients/registry.ts';
 import { operatorPlaces } from '../core/clients/roles.ts';
 import { admit } from '../core/ingress/admit.ts';
+import { shardMessages } from '../core/messages/shards.ts';
 import { enqueueMessage, postCard } from '../core/store/outbox.ts';
 import type { ForGateway } from '../core/store/shard-schema.ts';
 import { findSeen, firstTime, getState, setState } from '../core/store/state.ts';
@@ -13,7 +14,6 @@ import { takeResults } from '../features/learning/trials/remote.ts';
 import { countUse } from '../features/skills/ledger.ts';
 import { type Staged, stage } from '../features/skills/staging.ts';
 import { takeEdit } from './config-copy.ts';
-import { shardMessages } from './messages.ts';
 import type { Spooled } from './relay.ts';
 
 function act(registry: ClientRegistry, shard: string, message: ForGateway): void {

@@ -5,6 +5,7 @@ import { capsOf, isSpent, NEAR } from '../core/budget/caps.ts';
 import { tellOperators } from '../core/budget/notice.ts';
 import { operatorPlaces } from '../core/clients/roles.ts';
 import type { Response } from '../core/http/server.ts';
+import { shardMessages } from '../core/messages/shards.ts';
 import { type Link, openLink } from '../core/queue/link.ts';
 import { enqueueMessage } from '../core/store/outbox.ts';
 import { GATEWAY, shards } from '../core/store/shard-schema.ts';
@@ -20,7 +21,6 @@ import { type ConfigCopy, configCopy, switchesOf } from './config-copy.ts';
 import { takeFromWorker } from './from-workers.ts';
 import { grantLease, markLeaseLost, noteAccount } from './leases.ts';
 import { blobsOf, ledgerCopy, ledgerStamp } from './library-copy.ts';
-import { shardMessages } from './messages.ts';
 import {
   answering,
   asking,

@@ -3,6 +3,7 @@
 
 import type { ClientRegistry } from '../core/clients/registry.ts';
 import { operatorPlaces } from '../core/clients/roles.ts';
+import { shardMessages } from '../core/messages/shards.ts';
 import { enqueueMessage } from '../core/store/outbox.ts';
 import { GATEWAY } from '../core/store/shard-schema.ts';
 import { firstTimeIn } from '../core/store/state.ts';
@@ -12,7 +13,6 @@ import { newId } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
 import { escapeMarkdown } from '../core/util/text.ts';
 import { type ClientTransfer, claimCopy, discardArchive, retireCopy } from './client-transfer.ts';
-import { shardMessages } from './messages.ts';
 
 /** A home as the mover reaches it. */
 export type Reached = {

@@ -1,12 +1,12 @@
 // Hands an event to its client, here or on another shard. Either way it is on disk when this returns.
 
-import { shardMessages } from '../../cluster/messages.ts';
 import { openCandidates } from '../../features/skills/staging.ts';
 import { parseAction } from '../chat/button-action.ts';
 import type { ClientEvent, PersonEvent } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { answer } from '../commands/command.ts';
+import { shardMessages } from '../messages/shards.ts';
 import { createConversation, findConversation, updateConversation } from '../store/conversations.ts';
 import { platformOf } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';

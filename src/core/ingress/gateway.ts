@@ -1,7 +1,6 @@
 // Routes each event to one client, or answers it here. When `accept` returns, the event is on disk.
 // Routing is decided once: Slack's history is offered again after each reconnect, by when the settings may have changed.
 
-import { shardMessages } from '../../cluster/messages.ts';
 import type { Linker } from '../../features/dashboard/link.ts';
 import { takeReaction } from '../../features/learning/reactions.ts';
 import { startPairing } from '../../features/pairing/pairing.ts';
@@ -13,6 +12,7 @@ import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, operatorPlaces } from '../clients/roles.ts';
 import { answer, type Reply } from '../commands/command.ts';
 import { ingressMessages } from '../messages/ingress.ts';
+import { shardMessages } from '../messages/shards.ts';
 import { transact } from '../store/database.ts';
 import { enqueueMessage } from '../store/outbox.ts';
 import { lastDamagedAt } from '../store/restored.ts';

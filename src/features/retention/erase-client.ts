@@ -3,12 +3,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { shardMessages } from '../../cluster/messages.ts';
 import { stopWork } from '../../core/agent/runs.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { ClientRegistry } from '../../core/clients/registry.ts';
 import { cliMessages } from '../../core/messages/cli.ts';
 import { providerMessages } from '../../core/messages/providers.ts';
+import { shardMessages } from '../../core/messages/shards.ts';
 import { getConversation } from '../../core/store/conversations.ts';
 import { emptyLog } from '../../core/store/database.ts';
 import { migrationCopies } from '../../core/store/migrations.ts';

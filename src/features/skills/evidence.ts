@@ -1,9 +1,9 @@
 // What a trial found, as a card and the audit log say it.
 
-import { shardMessages } from '../../cluster/messages.ts';
 import { privateOwner } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { Language } from '../../core/messages/language.ts';
+import { shardMessages } from '../../core/messages/shards.ts';
 import type { Address } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
 import { trialMessages } from '../learning/trials/messages.ts';

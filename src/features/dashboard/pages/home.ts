@@ -1,7 +1,7 @@
 import { and, gte, inArray, sql } from 'drizzle-orm';
-import { shardMessages } from '../../../cluster/messages.ts';
 import { pauseIn, pauses } from '../../../core/budget/pause.ts';
 import { clientOfRow, isNoLease } from '../../../core/budget/spend-rows.ts';
+import { shardMessages } from '../../../core/messages/shards.ts';
 import { spend } from '../../../core/store/install-schema.ts';
 import { localDate } from '../../../core/util/clock.ts';
 import { clip } from '../../../core/util/text.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { shardMessages } from '../../../cluster/messages.ts';
 import type { ChatTarget, Sender } from '../../../core/chat/events.ts';
 import type { Library } from '../../../core/clients/client.ts';
 import { isOperator, mayDecide } from '../../../core/clients/roles.ts';
+import { shardMessages } from '../../../core/messages/shards.ts';
 import type { Conversation } from '../../../core/store/conversations.ts';
 import type { ClientContext } from '../../../core/tools/tool.ts';
 import { UserError } from '../../../core/util/errors.ts';

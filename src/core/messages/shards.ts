@@ -1,4 +1,4 @@
-import { defineMessages } from '../core/messages/language.ts';
+import { defineMessages } from './language.ts';
 
 export const shardMessages = defineMessages(
   {
