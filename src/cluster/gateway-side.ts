@@ -14,13 +14,13 @@ import { DAY, MINUTE, SECOND, sleep } from '../core/util/clock.ts';
 import type { Health } from '../core/util/health.ts';
 import { sha256 } from '../core/util/ids.ts';
 import { reconcile } from '../features/skills/reconcile.ts';
+import { blobsOf, ledgerCopy, ledgerStamp } from '../features/skills/replica.ts';
 import { AWAY } from '../features/webhooks/receiver.ts';
 import type { Delivery } from '../features/webhooks/signature.ts';
 import { type ClientTransfer, clientTransfer, settleCopies } from './client-transfer.ts';
 import { type ConfigCopy, configCopy, switchesOf } from './config-copy.ts';
 import { takeFromWorker } from './from-workers.ts';
 import { grantLease, markLeaseLost, noteAccount } from './leases.ts';
-import { blobsOf, ledgerCopy, ledgerStamp } from './library-copy.ts';
 import {
   answering,
   asking,

@@ -3,11 +3,11 @@
 import type { Response } from '../core/http/server.ts';
 import type { Link } from '../core/queue/link.ts';
 import type { Platform } from '../core/util/ids.ts';
+import type { LedgerCopy } from '../features/skills/replica.ts';
 import type { Delivery } from '../features/webhooks/signature.ts';
 import type { ClientTransfer } from './client-transfer.ts';
 import type { ConfigCopy } from './config-copy.ts';
 import type { Account, Grant, LeaseRequest } from './leases.ts';
-import type { LedgerCopy } from './library-copy.ts';
 import type { Spooled } from './relay.ts';
 
 export const GATEWAY_ADDRESS = 'gateway';

@@ -9,11 +9,11 @@ import { messageOf } from '../core/util/errors.ts';
 import type { Health } from '../core/util/health.ts';
 import { joinTrials } from '../features/learning/trials/remote.ts';
 import { eraseTraces } from '../features/retention/erase-install-rows.ts';
+import { applyLedger } from '../features/skills/replica.ts';
 import { Hooks } from '../features/webhooks/receiver.ts';
 import { claimCopy, clientTransfer, discardArchive, retireCopy } from './client-transfer.ts';
 import { applyConfig, sendEdits } from './config-copy.ts';
 import { Lease } from './leases.ts';
-import { applyLedger } from './library-copy.ts';
 import {
   answering,
   asking,

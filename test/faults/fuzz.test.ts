@@ -12,10 +12,10 @@ import { Damage, headerOf, padding, rawName, TarReader } from '../../src/feature
 import { findAll, parseXml } from '../../src/features/documents/xml.ts';
 import { readMessages } from '../../src/features/import/history/read-file.ts';
 import { readTime } from '../../src/features/import/history/time.ts';
+import { parseCase, writeCase } from '../../src/features/learning/cases/format.ts';
 import { cleanSchema } from '../../src/features/mcp/listing.ts';
 import { readSubtitles } from '../../src/features/media/subtitles.ts';
 import { newEntry, parseBlocks, renderBlocks } from '../../src/features/memory/entries.ts';
-import { parseCase, writeCase } from '../../src/features/skills/cases/format.ts';
 import { parseSkill, writeSkill } from '../../src/features/skills/format.ts';
 import { splitMarkdown } from '../../src/platforms/markdown/split.ts';
 import { decode } from '../../src/platforms/slack/decode.ts';

@@ -32,7 +32,7 @@ export const finderTools = [
     effect: 'reads',
     repeatsHistory: true,
     async run({ query }, { client, conversation, toolbox, search }) {
-      const { searchSkills } = await import('../../features/skills/search.ts');
+      const { searchSkills } = await import('../search/catalog/search.ts');
       const deferred = (await toolbox.all(client)).filter(
         (tool) => tool.deferred && policyOf(client, conversation, tool) !== 'forbid',
       );

@@ -5,7 +5,7 @@ import { DROPPED, readTranscript } from '../../core/agent/transcript.ts';
 import { wasHeard } from '../../core/agent/user-message.ts';
 import { textOf } from '../../core/model/model.ts';
 import { unwrapped } from '../../core/tools/find-tool.ts';
-import type { Recorded } from '../skills/cases/format.ts';
+import type { Recorded } from './cases/format.ts';
 
 export interface Exchange {
   now: string;

@@ -59,7 +59,7 @@ export function learningFeature(): Feature {
         everyMs: 30 * SECOND,
         firstAfterMs: SECOND,
         async run({ app, log, closing }) {
-          tendLibraries ??= (await import('./library-jobs.ts')).libraryJobs(app, log);
+          tendLibraries ??= (await import('../skills/tend.ts')).libraryJobs(app, log);
           if (!closing.aborted) tendLibraries();
         },
       },

@@ -8,7 +8,7 @@ import type { Matcher } from '../../core/data/matcher.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { writeAtomically } from '../../core/util/files.ts';
 import { yamlExcess } from '../../core/util/yaml.ts';
-import { allCaseFiles, isUntouched, readCases, SCRATCH_FOLDER, textAt } from '../skills/cases/files.ts';
+import { allCaseFiles, isUntouched, readCases, SCRATCH_FOLDER, textAt } from './cases/files.ts';
 import { trialRecords } from './trials/tables.ts';
 
 /** A person's file without the matching lines of its values and comments. Undefined if it has none. */

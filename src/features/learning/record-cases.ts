@@ -7,13 +7,13 @@ import type { Run } from '../../core/store/runs.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clipMiddle, hasPhrase, oneLine } from '../../core/util/text.ts';
 import { parseBundle } from '../skills/bundle.ts';
-import { keepCase } from '../skills/cases/files.ts';
-import { type Case, MAX_CASE, writeCase } from '../skills/cases/format.ts';
 import { sectionsOf } from '../skills/gates.ts';
 import { versionOf } from '../skills/ledger.ts';
 import { activeSkills, named } from '../skills/library.ts';
 import { openCandidates } from '../skills/staging.ts';
 import { mayUse } from '../skills/visibility.ts';
+import { keepCase } from './cases/files.ts';
+import { type Case, MAX_CASE, writeCase } from './cases/format.ts';
 import { type Exchange, exchangesIn } from './exchanges.ts';
 import { gotNegativeFeedback } from './negative-feedback.ts';
 

@@ -6,8 +6,8 @@ import type { Client } from '../../core/clients/client.ts';
 import { migrationCopies } from '../../core/store/migrations.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { listFolder } from '../../core/util/files.ts';
+import { allCaseFiles, isUntouched, readCases } from '../learning/cases/files.ts';
 import { trialRecords } from '../learning/trials/tables.ts';
-import { allCaseFiles, isUntouched, readCases } from '../skills/cases/files.ts';
 
 const statOf = (file: string) => fs.promises.lstat(file).catch(() => undefined);
 

@@ -9,13 +9,13 @@ import { lineDiff } from '../../core/util/diff.ts';
 import { decodeText } from '../../core/util/files.ts';
 import { newId, shortId } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, fenced, oneLine, visible } from '../../core/util/text.ts';
+import { describeLineage } from '../learning/evolution/lineage.ts';
+import { describeEvidence, type Reader } from '../learning/trials/describe.ts';
 import { trialMessages } from '../learning/trials/messages.ts';
 import type { Evidence } from '../learning/trials/tables.ts';
 import { type Bundle, hashOf, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';
-import { describeEvidence, type Reader } from './evidence.ts';
 import { type Permission, permissionsOf, sectionsOf } from './gates.ts';
 import { liveFolder, versionOf } from './ledger.ts';
-import { describeLineage } from './lineage.ts';
 import { skillMessages } from './messages.ts';
 import type { skillCandidates } from './tables.ts';
 

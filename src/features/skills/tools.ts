@@ -48,7 +48,7 @@ export const skillTools = [
     effect: 'reads',
     repeatsHistory: true,
     async run({ query }, { client, scope, search }) {
-      const { searchSkills } = await import('./search.ts');
+      const { searchSkills } = await import('../../core/search/catalog/search.ts');
       const found = await searchSkills(skillsFor(client, scope), query, { embedder: search.embedder, limit: FOUND });
       return {
         text:

@@ -7,7 +7,7 @@ import { COMMANDS_A_MINUTE, MAX_MESSAGE, MAX_WAITING } from '../../../src/core/i
 import { userText } from '../../../src/core/model/model.ts';
 import { outbox } from '../../../src/core/store/common-schema.ts';
 import { GitHub } from '../../../src/features/github/api.ts';
-import { parseCase } from '../../../src/features/skills/cases/format.ts';
+import { parseCase } from '../../../src/features/learning/cases/format.ts';
 import { parseSkill } from '../../../src/features/skills/format.ts';
 import { anthropicModel } from '../../../src/models/anthropic/index.ts';
 import { planner } from '../../features/schedules/planner.ts';

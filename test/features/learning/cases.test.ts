@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { clientCases, keepCase } from '../../../src/features/learning/cases/files.ts';
+import { parseCase } from '../../../src/features/learning/cases/format.ts';
 import { failedChecks } from '../../../src/features/learning/trials/checks.ts';
-import { clientCases, keepCase } from '../../../src/features/skills/cases/files.ts';
-import { parseCase } from '../../../src/features/skills/cases/format.ts';
 import { steward } from '../../support/cli.ts';
 import { scratch } from '../../support/scratch.ts';
 import { COLUMNS, followSkill, NAME, skillWith } from './rig.ts';

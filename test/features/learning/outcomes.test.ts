@@ -7,12 +7,12 @@ import { feedback, runs, usage } from '../../../src/core/store/client-schema.ts'
 import { createConversation, getConversation } from '../../../src/core/store/conversations.ts';
 import { MINUTE } from '../../../src/core/util/clock.ts';
 import { newId } from '../../../src/core/util/ids.ts';
+import { clientCases } from '../../../src/features/learning/cases/files.ts';
 import { gotNegativeFeedback } from '../../../src/features/learning/negative-feedback.ts';
 import { noteSkills } from '../../../src/features/learning/outcomes/record.ts';
 import { weighSkill } from '../../../src/features/learning/outcomes/regression.ts';
 import { chanceOf, worseIn } from '../../../src/features/learning/outcomes/stats.ts';
 import { readTasks, tasksUsing } from '../../../src/features/learning/outcomes/tasks.ts';
-import { clientCases } from '../../../src/features/skills/cases/files.ts';
 import { eventsOf, recordOf } from '../../../src/features/skills/ledger.ts';
 import { reconcile } from '../../../src/features/skills/reconcile.ts';
 import { until } from '../../support/wait.ts';

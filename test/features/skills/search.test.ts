@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { beforeEach, test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
-import { searchSkills } from '../../../src/features/skills/search.ts';
+import { searchSkills } from '../../../src/core/search/catalog/search.ts';
 import { scratch } from '../../support/scratch.ts';
 import { until } from '../../support/wait.ts';
 

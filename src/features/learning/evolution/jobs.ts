@@ -6,7 +6,7 @@ import type { Client } from '../../../core/clients/client.ts';
 import { state } from '../../../core/store/common-schema.ts';
 import { setState } from '../../../core/store/state.ts';
 import { getFiring } from '../../schedules/firings.ts';
-import { addRecord, findRecord } from '../../skills/cases/records.ts';
+import { addRecord, findRecord } from '../trials/records.ts';
 import type { Subject } from '../trials/scratch.ts';
 import type { NotChecked } from '../trials/tables.ts';
 import type { Split } from './split.ts';

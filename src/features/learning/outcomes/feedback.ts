@@ -9,7 +9,7 @@ import { getConversation } from '../../../core/store/conversations.ts';
 import { getRun, type Run, taskOf } from '../../../core/store/runs.ts';
 import type { Address } from '../../../core/util/ids.ts';
 import { getSchedule } from '../../schedules/schedules.ts';
-import { clientCases, isUntouched, keepCase } from '../../skills/cases/files.ts';
+import { clientCases, isUntouched, keepCase } from '../cases/files.ts';
 import { skillsOfTask, weighLater } from './record.ts';
 
 type Feedback = Pick<typeof feedback.$inferSelect, 'run' | 'person' | 'source' | 'kind'> & { at?: number };

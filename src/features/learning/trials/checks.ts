@@ -2,7 +2,7 @@
 import vm from 'node:vm';
 import { z } from 'zod';
 import { hasPhrase } from '../../../core/util/text.ts';
-import { type CaseChecks, patternOf } from '../../skills/cases/format.ts';
+import { type CaseChecks, patternOf } from '../cases/format.ts';
 import type { Attempt } from './replay.ts';
 
 const PATTERN_MS = 500;

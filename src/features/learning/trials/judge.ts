@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { generateObject, type ModelCaller } from '../../../core/budget/generate-object.ts';
 import { clipMiddle, fenced } from '../../../core/util/text.ts';
-import type { Case } from '../../skills/cases/format.ts';
+import type { Case } from '../cases/format.ts';
 import type { Attempt } from './replay.ts';
 
 const COMPARE = `Two assistants answered the same request. Say which answer serves the person better, by the criteria first, and then by truth to what the tools returned. Length and order count for nothing. If neither is clearly better, it is a tie.`;

@@ -4,7 +4,7 @@ import { withoutUnused } from '../../../core/tools/arguments.ts';
 import type { Tool, Toolbox, ToolContext, ToolResult } from '../../../core/tools/tool.ts';
 import { toolboxOf } from '../../../core/tools/toolbox.ts';
 import { canonicalJson, clip } from '../../../core/util/text.ts';
-import type { Recorded } from '../../skills/cases/format.ts';
+import type { Recorded } from '../cases/format.ts';
 import type { Subject } from './scratch.ts';
 
 export interface MadeCall {

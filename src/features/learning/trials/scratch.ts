@@ -7,10 +7,10 @@ import { INSTALL, SqliteStore } from '../../../core/store/database.ts';
 import { listFolder } from '../../../core/util/files.ts';
 import { snapshotFile } from '../../memory/files.ts';
 import { type Bundle, isCaseFile, readBundle } from '../../skills/bundle.ts';
-import { SCRATCH_FOLDER } from '../../skills/cases/files.ts';
-import type { Case } from '../../skills/cases/format.ts';
 import { liveFolder } from '../../skills/ledger.ts';
 import { activeSkills, named } from '../../skills/library.ts';
+import { SCRATCH_FOLDER } from '../cases/files.ts';
+import type { Case } from '../cases/format.ts';
 
 /** A case, and the client whose model answers it. */
 export interface Subject {

@@ -1,7 +1,7 @@
 import { erasures } from '../../../core/agent/erasures.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import type { Bundle } from '../../skills/bundle.ts';
-import { clientCases, type Reading, shippedCases } from '../../skills/cases/files.ts';
+import { clientCases, type Reading, shippedCases } from '../cases/files.ts';
 import type { Subject } from './scratch.ts';
 
 export interface Subjects {

@@ -4,6 +4,7 @@ import { inputLines } from '../../../core/cli/input.ts';
 import { findClient, inspectSettings } from '../../../core/cli/settings.ts';
 import { prepareHome } from '../../../core/clients/home.ts';
 import { readEnvironment } from '../../../core/config/environment.ts';
+import { searchSkills } from '../../../core/search/catalog/search.ts';
 import { Search } from '../../../core/search/search.ts';
 import { systemClock } from '../../../core/util/clock.ts';
 import { UserError } from '../../../core/util/errors.ts';
@@ -12,7 +13,6 @@ import { clip, oneLine } from '../../../core/util/text.ts';
 import { SKILL_FILE } from '../bundle.ts';
 import { checkFolder, isFolder } from '../check-folder.ts';
 import { activeSkills, brokenSkills } from '../library.ts';
-import { searchSkills } from '../search.ts';
 
 const LIMIT = { usual: 5, most: 1000 };
 const MAX_SHOWN = 200;

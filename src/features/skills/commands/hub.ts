@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import type { Library } from '../../../core/clients/client.ts';
 import { isOperator } from '../../../core/clients/roles.ts';
+import { searchSkills } from '../../../core/search/catalog/search.ts';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
 import { shortId } from '../../../core/util/ids.ts';
 import { clip, escapeMarkdown, visible } from '../../../core/util/text.ts';
@@ -12,7 +13,6 @@ import { type Arrival, type Offer, offerNamed, type Shelf, withShelf } from '../
 import { checkArrival, type Origin, originOf } from '../hub/receive.ts';
 import { labelOf, localPath, looksLikeSource, parseSource, withoutCredentials } from '../hub/source.ts';
 import { allRecords, recordOf } from '../ledger.ts';
-import { searchSkills } from '../search.ts';
 import { candidatesIn, stage } from '../staging.ts';
 import { present } from './candidates.ts';
 import { bullets, requireSay, type SkillsContext, type Subcommand, visibleCandidates } from './context.ts';

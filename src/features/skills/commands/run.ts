@@ -1,12 +1,12 @@
 // `/skills` and `steward skills` are the same commands. They must run outside any transaction.
 import path from 'node:path';
+import { searchSkills } from '../../../core/search/catalog/search.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { clip, escapeMarkdown, firstWord } from '../../../core/util/text.ts';
 import { recordOf } from '../ledger.ts';
 import { brokenSkills, named, type Skill } from '../library.ts';
 import { finishMoves } from '../live-folders.ts';
 import { reconcile } from '../reconcile.ts';
-import { searchSkills } from '../search.ts';
 import { adoptStrays, closeStaleCards } from '../sweep.ts';
 import { candidateCommands, present, pressCard } from './candidates.ts';
 import {

@@ -1,9 +1,9 @@
 // Where an evolved candidate came from, as its card says it.
 
-import type { Language } from '../../core/messages/language.ts';
-import { evolutionMessages } from '../learning/evolution/messages.ts';
-import { shortHash } from './bundle.ts';
-import type { Failure, Lineage } from './tables.ts';
+import type { Language } from '../../../core/messages/language.ts';
+import { shortHash } from '../../skills/bundle.ts';
+import type { Failure, Lineage } from '../../skills/tables.ts';
+import { evolutionMessages } from './messages.ts';
 
 export function describeFailures(failures: Failure[], language: Language): string {
   const words = evolutionMessages[language];

@@ -5,9 +5,9 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import v8 from 'node:v8';
 import { z } from 'zod';
-import type { Embedder } from '../../core/search/search.ts';
-import { writeAtomically } from '../../core/util/files.ts';
-import { sha256 } from '../../core/util/ids.ts';
+import { writeAtomically } from '../../util/files.ts';
+import { sha256 } from '../../util/ids.ts';
+import type { Embedder } from '../search.ts';
 
 const MAX_KEPT = 6000;
 const SAVE_EVERY = 250;

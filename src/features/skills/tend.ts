@@ -7,9 +7,9 @@ import type { Library } from '../../core/clients/client.ts';
 import { operatorPlaces, teamPlaces } from '../../core/clients/roles.ts';
 import { DAY } from '../../core/util/clock.ts';
 import type { Log } from '../../core/util/log.ts';
-import { ageSkills, offerBundled } from '../skills/maintenance.ts';
-import { reconcile } from '../skills/reconcile.ts';
-import { adoptStrays, closeStaleCards } from '../skills/sweep.ts';
+import { ageSkills, offerBundled } from './maintenance.ts';
+import { reconcile } from './reconcile.ts';
+import { adoptStrays, closeStaleCards } from './sweep.ts';
 
 /** Keeps every library's ledger up with its folders and the calendar. It calls no model. */
 export function libraryJobs(app: AdminApp, log: Log): () => void {

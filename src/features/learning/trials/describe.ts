@@ -1,15 +1,15 @@
 // What a trial found, as a card and the audit log say it.
 
-import { privateOwner } from '../../core/chat/audience.ts';
-import type { Client } from '../../core/clients/client.ts';
-import type { Language } from '../../core/messages/language.ts';
-import { shardMessages } from '../../core/messages/shards.ts';
-import type { Address } from '../../core/util/ids.ts';
-import { clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
-import { trialMessages } from '../learning/trials/messages.ts';
-import type { CaseResult, Evidence, Loss } from '../learning/trials/tables.ts';
-import { shortHash } from './bundle.ts';
-import { findRecord } from './cases/records.ts';
+import { privateOwner } from '../../../core/chat/audience.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import type { Language } from '../../../core/messages/language.ts';
+import { shardMessages } from '../../../core/messages/shards.ts';
+import type { Address } from '../../../core/util/ids.ts';
+import { clip, escapeMarkdown, fenced, visible } from '../../../core/util/text.ts';
+import { shortHash } from '../../skills/bundle.ts';
+import { trialMessages } from './messages.ts';
+import { findRecord } from './records.ts';
+import type { CaseResult, Evidence, Loss } from './tables.ts';
 
 /** The client whose team reads a card, and where. */
 export interface Reader {

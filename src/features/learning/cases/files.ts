@@ -6,8 +6,8 @@ import type { Client } from '../../../core/clients/client.ts';
 import { messageOf } from '../../../core/util/errors.ts';
 import { decodeText, listFolder, readText, writeAtomically } from '../../../core/util/files.ts';
 import { sha256 } from '../../../core/util/ids.ts';
-import { type Bundle, isCaseFile } from '../bundle.ts';
-import { likeness } from '../similarity.ts';
+import { type Bundle, isCaseFile } from '../../skills/bundle.ts';
+import { likeness } from '../../skills/similarity.ts';
 import { type Case, parseCase, writeCase } from './format.ts';
 
 type Owner = Pick<Client, 'folder'>;

@@ -1,7 +1,7 @@
 import { eq, lt } from 'drizzle-orm';
 import type { Store } from '../../../core/store/database.ts';
 import { DAY } from '../../../core/util/clock.ts';
-import { trialRecords } from '../../learning/trials/tables.ts';
+import { trialRecords } from './tables.ts';
 
 export type TrialRecord = typeof trialRecords.$inferSelect;
 

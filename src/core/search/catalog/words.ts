@@ -1,7 +1,7 @@
 // BM25 over stemmed words, and over pieces of words, which survive a typo or a name that is run together.
 
-import { isStopWord, isUnspaced, queryTerms, runsOf, termsOf } from '../../core/search/terms.ts';
-import { pacer } from '../../core/util/yield.ts';
+import { pacer } from '../../util/yield.ts';
+import { isStopWord, isUnspaced, queryTerms, runsOf, termsOf } from '../terms.ts';
 
 /** BM25's k1 and b. */
 const SATURATION = 1.2;

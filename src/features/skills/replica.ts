@@ -2,14 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { eq, max, sql } from 'drizzle-orm';
-import type { Library } from '../core/clients/client.ts';
-import { listFolder } from '../core/util/files.ts';
-import { sha256 } from '../core/util/ids.ts';
-import { hashOf, readBundle, writeAside } from '../features/skills/bundle.ts';
-import { allRecords, liveFolder, versionOf } from '../features/skills/ledger.ts';
-import { liveNames } from '../features/skills/reconcile.ts';
-import { openCandidates, stagedFolder } from '../features/skills/staging.ts';
-import { skillBlobs, skillCandidates, skillEvents, skillRecords, skillVersions } from '../features/skills/tables.ts';
+import type { Library } from '../../core/clients/client.ts';
+import { listFolder } from '../../core/util/files.ts';
+import { sha256 } from '../../core/util/ids.ts';
+import { hashOf, readBundle, writeAside } from './bundle.ts';
+import { allRecords, liveFolder, versionOf } from './ledger.ts';
+import { liveNames } from './reconcile.ts';
+import { openCandidates, stagedFolder } from './staging.ts';
+import { skillBlobs, skillCandidates, skillEvents, skillRecords, skillVersions } from './tables.ts';
 
 const TABLES = { records: skillRecords, events: skillEvents, candidates: skillCandidates, versions: skillVersions };
 

@@ -1,11 +1,11 @@
 // A skill's score is how far its meaning stands out from the library's, plus how well its words fit.
 // Check any change with `npm run bench:skills`.
 
-import type { Embedder } from '../../core/search/search.ts';
-import { SECOND, systemClock } from '../../core/util/clock.ts';
-import { clip, oneLine } from '../../core/util/text.ts';
-import { vectorsOf } from './search-vectors.ts';
-import { wordScores } from './search-words.ts';
+import { SECOND, systemClock } from '../../util/clock.ts';
+import { clip, oneLine } from '../../util/text.ts';
+import type { Embedder } from '../search.ts';
+import { vectorsOf } from './vectors.ts';
+import { wordScores } from './words.ts';
 
 interface Described {
   name: string;
