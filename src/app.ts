@@ -59,7 +59,7 @@ export const builtInFeatures = (options: FeatureOptions): Feature[] => [
   importFeature,
   whyFeature,
   auditFeature,
-  telemetryFeature,
+  telemetryFeature(),
   dashboardFeature,
   coreFeature,
 ];

@@ -26,7 +26,6 @@ import type { Platform } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
 import { queueAllUndoneErasures } from '../features/backup/repeat-erasures.ts';
 import { refuseUnfitHome } from '../features/backup/startup.ts';
-import { Telemetry } from '../features/telemetry/telemetry.ts';
 import type { Hooks } from '../features/webhooks/receiver.ts';
 import { createTerminalAdapter, type TerminalAdapter } from '../platforms/terminal/adapter.ts';
 import { clientContexts } from './client-context.ts';
@@ -93,8 +92,6 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     closers.push(() => Promise.all([...channels.values()].map((channel) => channel.stop())));
 
     const queue = await openQueue({ redisUrl: env.REDIS_URL, name: `steward-${homeId(registry.install)}`, log });
-    const telemetry = await Telemetry.open(env, log);
-    closers.push(() => telemetry.close());
     const search = new Search({ env, clock, log });
     closers.push(
       () => search.close(),
@@ -102,8 +99,8 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     );
     const { isWorker } = registry.placement;
     const lease = (usd: number) => cluster.worker?.lease(usd);
-    const contextFor = clientContexts(registry, search, telemetry.toolbox(toolbox), log, telemetry, lease);
-    const worker = new Worker({ registry, queue, channels, contextFor, log }, telemetry);
+    const contextFor = clientContexts(registry, search, toolbox, log, lease);
+    const worker = new Worker({ registry, queue, channels, contextFor, log });
     const cluster = new Cluster({
       registry,
       gateway,
@@ -129,10 +126,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
         storage: worker.health().ok ? gateway.health() : worker.health(),
       });
       const metrics = async (authorization?: string) =>
-        (await import('../features/telemetry/metrics.ts')).metricsResponse(
-          { app: registry, telemetry, health: health() },
-          authorization,
-        );
+        features.all.find((one) => one.metrics)?.metrics?.(registry, health(), authorization) ?? { status: 404 };
       let hooks: Promise<Hooks> | undefined;
       const hook: Routes['hook'] = async (path, delivery) => {
         hooks ??= import('../features/webhooks/receiver.ts').then(

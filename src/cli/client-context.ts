@@ -9,7 +9,6 @@ import { readVariables } from '../core/config/environment.ts';
 import type { Search } from '../core/search/search.ts';
 import type { ClientContext, Toolbox } from '../core/tools/tool.ts';
 import type { Log } from '../core/util/log.ts';
-import type { Telemetry } from '../features/telemetry/telemetry.ts';
 import { routeModel } from '../models/router.ts';
 
 const keyHolder = (client: Client) => ({
@@ -27,10 +26,10 @@ export function clientContexts(
   search: Search,
   toolbox: Toolbox,
   log: Log,
-  telemetry?: Telemetry,
   lease?: Parameters<typeof meter>[0]['lease'],
 ): (client: Client) => ClientContext {
-  const { clock, env } = app;
+  const { clock, env, features } = app;
+  const wrappedTools = features.all.reduce((inner, { on }) => on?.wrapToolbox?.(inner) ?? inner, toolbox);
 
   const install: Parameters<typeof meter>[0] = {
     store: app.install,
@@ -40,13 +39,14 @@ export function clientContexts(
   };
   return (client) => {
     const { model, pay } = meter(install, client, routeModel(keyHolder(client), env, clock));
+    const wrapped = features.all.reduce((inner, { on }) => on?.wrapModel?.(client, inner) ?? inner, model);
     return {
       client,
       search,
       log,
-      toolbox,
+      toolbox: wrappedTools,
       pay,
-      model: interruptible(client, withFallback(client, log, telemetry?.model(client, model) ?? model)),
+      model: interruptible(client, withFallback(client, log, wrapped)),
     };
   };
 }

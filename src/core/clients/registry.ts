@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { schedules } from '../../features/schedules/tables.ts';
 import { ownerToken } from '../chat/button-action.ts';
 import { type Environment, readVariables } from '../config/environment.ts';
 import type { ClientSettings, Settings } from '../config/settings.ts';
@@ -293,11 +292,10 @@ class ClientHandle extends SqliteStore implements Client {
       store: this,
       label: settings.name,
       scheduled: () =>
-        this.db
-          .select()
-          .from(schedules)
-          .all()
-          .flatMap(({ plan, state }) => (state === 'done' ? [] : plan.skills.map((name) => name.toLowerCase()))),
+        this.features
+          .emit('skillsInUse', this)
+          .flat()
+          .map((name) => name.toLowerCase()),
       settings,
       parent: this.#registry.library,
     };

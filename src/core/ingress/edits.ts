@@ -1,6 +1,5 @@
 // A message that was edited or deleted on the platform. It gets no reply, starts no run and is never a command.
 import { and, eq, gt, gte, lt, sql } from 'drizzle-orm';
-import { retireSpaces, sendSoon, spacesHolding } from '../../features/memory-providers/spaces.ts';
 import { conversationsAt, rewriteTranscript, stopAnswering, summaryOver } from '../agent/rewrite-message.ts';
 import type { EditEvent, MessageEvent } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
@@ -100,9 +99,7 @@ function replaceRows(client: Client, first: HistoryRow, old: HistoryRow[], rows:
       .where(and(eq(runs.conversation, id), eq(runs.asked, first.id)))
       .run();
   sweepSoon(client);
-  if (first.kind !== 'asked' || first.untrusted) return;
-  retireSpaces(client, spacesHolding(client, [first.audience]));
-  sendSoon(client);
+  client.features.emit('messageEdited', client, first);
 }
 
 export function applyEdit(client: Client, event: EditEvent): void {

@@ -3,7 +3,6 @@
 
 import type { Linker } from '../../features/dashboard/link.ts';
 import { takeReaction } from '../../features/learning/reactions.ts';
-import { startPairing } from '../../features/pairing/pairing.ts';
 import { parseAction } from '../chat/button-action.ts';
 import type { EditEvent, InboundEvent, PersonEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
@@ -165,7 +164,7 @@ export class Gateway {
     const client = dmClient(registry, person, theirs);
     const stranger = theirs.length === 0 && !isOperator(registry.settings.install, person);
     if (stranger && !(event.kind === 'command' && event.name === 'whoami'))
-      this.#answer(event, () => startPairing(registry, event));
+      this.#answer(event, () => registry.features.emit('strangerWrote', registry, event).find(Boolean));
     else if (this.#answerInLobby(event, client)) return;
     else if (client) {
       keepFirstClient(registry, person, theirs);

@@ -1,6 +1,5 @@
 // Follows a Telegram group to its new id, in its client's database and in the configuration.
 
-import { moveSchedules } from '../../features/schedules/schedules.ts';
 import type { MovedEvent } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
 import { isMeantForTeam } from '../clients/outsiders.ts';
@@ -15,7 +14,7 @@ export function moveGroupIn(client: Client, { from, to }: Pick<MovedEvent, 'from
   try {
     client.commit(() => {
       moveChannel(client, from, to);
-      moveSchedules(client, from, to);
+      client.features.emit('channelMoved', client, from, to);
     });
   } catch (error) {
     // Other clients' events wait behind this one.

@@ -1,2 +1,17 @@
+import type { PersonEvent } from '../chat/events.ts';
+import type { AdminApp } from '../clients/app.ts';
+import type { Client } from '../clients/client.ts';
+import type { HistoryRow } from '../store/history.ts';
+import type { Address } from '../util/ids.ts';
+
 /** What routing tells features. */
-export type IngressHooks = Record<never, never>;
+export interface IngressHooks {
+  /** Someone who is listed nowhere sent a DM. Returns the reply, if there is to be one. */
+  strangerWrote(app: AdminApp, event: PersonEvent): string | undefined;
+  /** A chat has a new id, as when a Telegram group becomes a supergroup. Runs inside a transaction. */
+  channelMoved(client: Client, from: Address, to: Address): void;
+  /** These people were taken off the client's lists, perhaps while the bot was off. */
+  peopleRemoved(client: Client, people: Address[]): void;
+  /** A stored message was edited or deleted on its platform. `before` is its old row. Runs inside a transaction. */
+  messageEdited(client: Client, before: HistoryRow): void;
+}

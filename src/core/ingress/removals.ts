@@ -1,8 +1,8 @@
 // Notices the people and channels that have been taken off a client's lists, also while the bot was off.
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { allSchedules } from '../../features/schedules/schedules.ts';
-import { pauseForTakeover } from '../../features/schedules/takeover.ts';
 import { handoverKey } from '../agent/threads.ts';
+import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import type { ClientSettings, Settings } from '../config/settings.ts';
 import { unlessDamaged } from '../store/faults.ts';
@@ -28,20 +28,9 @@ const removedSince = (before: Lists, { team, guests }: Lists): Address[] => [
   ...before.guests.filter((person) => !team.includes(person) && !guests.includes(person)),
 ];
 
-function pauseSchedulesOf(registry: ClientRegistry, id: string, removed: Address[]): void {
-  const client = registry.client(id);
-  if (!client) return;
-  const theirs = unlessDamaged(() => allSchedules(client)).filter(
-    ({ state, plan }) => state === 'active' && removed.includes(plan.owner.id),
-  );
-  if (theirs.length) client.commit(() => theirs.map((schedule) => pauseForTakeover(client, schedule)));
-  else registry.release(id);
-}
-
 /** If a channel comes back, its platform holds what another client said meanwhile, so the old time must not count. */
-function forgetHandovers(registry: ClientRegistry, id: string, channels: Address[]): void {
-  const client = registry.client(id);
-  if (client) unlessDamaged(() => channels.map((channel) => setState(client, handoverKey(channel), undefined)));
+function forgetHandovers(client: Client, channels: Address[]): void {
+  unlessDamaged(() => channels.map((channel) => setState(client, handoverKey(channel), undefined)));
 }
 
 export async function noticeRemovals(registry: ClientRegistry, closing: AbortSignal): Promise<void> {
@@ -56,9 +45,12 @@ export async function noticeRemovals(registry: ClientRegistry, closing: AbortSig
     const removed = removedSince(earlier, now);
     const lost = earlier.channels?.filter((channel) => !now.channels.includes(channel)) ?? [];
     if (!removed.length && !lost.length) continue;
-    if (lost.length) forgetHandovers(registry, settings.id, lost);
-    pauseSchedulesOf(registry, settings.id, removed);
+    const client = registry.client(settings.id);
+    if (!client) continue;
+    forgetHandovers(client, lost);
+    if (removed.length) unlessDamaged(() => client.features.emit('peopleRemoved', client, removed));
     // Removing an operator opens every client's database.
+    registry.release(client.id);
     await nextTurn();
     if (closing.aborted) return;
   }

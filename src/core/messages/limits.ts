@@ -8,7 +8,6 @@ export const limitMessages = defineMessages(
       `${most.toLocaleString('en')} of your messages are waiting, so I am not taking more. Send the rest again once I have answered.`,
     tooManyCommands: (most: number) =>
       `That is more than ${most} commands in a minute, so I am not taking more. Send the rest again in a minute.`,
-    barred: 'the bot is blocked in its chat, or was removed from it.',
     setAside: {
       toSender:
         'I have set this aside, because I crashed or hung twice while working on it. Part of it may have been done. The operators have been told. Try it in a smaller or different form.',
@@ -20,7 +19,6 @@ export const limitMessages = defineMessages(
         `the command ${name}, from \`${person}\` in \`${channel}\``,
       press: (person: string, channel: string) => `a button press by \`${person}\` in \`${channel}\``,
       step: (channel: string) => `a run in \`${channel}\``,
-      firing: 'the start of a scheduled run',
       timer: (kind: string) => `the background job \`${kind}\`, which will be tried again in a day`,
       message: (channel: string) => `a message to \`${channel}\``,
     },
@@ -29,7 +27,6 @@ export const limitMessages = defineMessages(
     tooLong: (most) => `内容超过 ${most} 个字符，没有读取。请改用文件发送。`,
     tooManyWaiting: (most) => `你已有 ${most} 条消息在排队，暂不接收更多。请等我答复后再重新发送其余的。`,
     tooManyCommands: (most) => `一分钟内的命令超过 ${most} 条，暂不接收更多。请一分钟后重新发送其余的。`,
-    barred: '机器人在目标聊天中已被屏蔽或移出。',
     setAside: {
       toSender:
         '处理这项请求时我两次崩溃或卡死，因此已将它搁置，其中一部分可能已经完成。已通知管理员。请缩小内容或换一种方式再试。',
@@ -40,7 +37,6 @@ export const limitMessages = defineMessages(
       command: (name, person, channel) => `\`${person}\` 在 \`${channel}\` 发出的命令 ${name}`,
       press: (person, channel) => `\`${person}\` 在 \`${channel}\` 按下的按钮`,
       step: (channel) => `\`${channel}\` 中的一次运行`,
-      firing: '一次定时任务的启动',
       timer: (kind) => `后台任务 \`${kind}\`，一天后会重试`,
       message: (channel) => `发往 \`${channel}\` 的一条消息`,
     },

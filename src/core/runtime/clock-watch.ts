@@ -1,12 +1,9 @@
 // After the clock goes back, times that were stored under it lie too far ahead, and their work would never be due.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { and, eq, gt, like, or, sql } from 'drizzle-orm';
-import { providerSpaces } from '../../features/memory-providers/tables.ts';
-import { allSchedules, updateSchedule } from '../../features/schedules/schedules.ts';
-import { firings } from '../../features/schedules/tables.ts';
-import { nextAfter } from '../../features/schedules/timing.ts';
+import { and, gt, like, or, sql } from 'drizzle-orm';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { faultMessages } from '../messages/faults.ts';
@@ -19,8 +16,8 @@ import { moveRestoreBack } from '../store/restored.ts';
 import { firstTime } from '../store/state.ts';
 import { partsOf, setTimer } from '../store/timers.ts';
 import { DAY, localTime } from '../util/clock.ts';
-import { newId } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
+import type { Job } from './job.ts';
 import { tellOperators } from './notify-operators.ts';
 
 /** State whose value is the end of a wait. */
@@ -37,14 +34,15 @@ function moveStateBack({ db, clock }: Store, patterns: string[], by: number): vo
 }
 
 /** Each wait keeps the length that it had left. An expiry is never brought forward, unless the clock was ahead. */
-function repairStore(store: Store, { from, undoes }: Setback, expiryMs: number): void {
+function repairStore(store: Store, { from, undoes }: Setback, expiryMs: number, jobs: Job[]): void {
   const { db } = store;
   const now = store.clock.now();
   for (const timer of db.select().from(timers).where(gt(timers.at, now)).all()) {
     const { kind, subject } = partsOf(timer);
     if (kind === 'approval' || kind === 'proposal') {
       if (undoes) setTimer(store, kind, subject, Math.min(timer.at, now + expiryMs));
-    } else if (kind !== 'schedule') setTimer(store, kind, subject, Math.max(now, timer.at - (from - now)));
+    } else if (!jobs.some((job) => job.kind === kind && job.fixedTime))
+      setTimer(store, kind, subject, Math.max(now, timer.at - (from - now)));
   }
   db.update(outbox).set({ dueAt: now }).where(gt(outbox.dueAt, now)).run();
   moveStateBack(store, undoes ? [...WAITS, ...TIMES] : WAITS, from - now);
@@ -54,35 +52,11 @@ function repairStore(store: Store, { from, undoes }: Setback, expiryMs: number):
   moveRestoreBack(store);
 }
 
-function repairSchedules(client: Client, { undoes }: Setback): void {
-  const now = client.clock.now();
-  if (undoes) {
-    // These fired early, and must fire again at their real time. A firing's occasion would forbid that.
-    client.db
-      .update(firings)
-      .set({ occasion: sql`${firings.occasion} || ${`:${newId()}`}` })
-      .where(and(eq(firings.trigger, 'due'), gt(firings.dueAt, now)))
-      .run();
-  }
-  for (const schedule of allSchedules(client)) {
-    let { timing } = schedule.plan;
-    if (undoes && timing && 'everyMs' in timing && timing.from > now && schedule.createdAt > now) {
-      timing = { ...timing, from: now };
-      updateSchedule(client, schedule, { plan: { ...schedule.plan, timing } });
-    }
-    const nextAt = timing && nextAfter(timing, schedule.plan.timezone, now);
-    const waits = schedule.state === 'active' || (schedule.state === 'done' && undoes);
-    if (nextAt !== undefined && waits && nextAt < (schedule.nextAt ?? Number.POSITIVE_INFINITY))
-      updateSchedule(client, schedule, { state: 'active', nextAt });
-  }
-}
-
 function repairClient(client: Client, setback: Setback): void {
   const now = client.clock.now();
-  repairStore(client, setback, client.settings.approvals.expire_days * DAY);
-  repairSchedules(client, setback);
+  repairStore(client, setback, client.settings.approvals.expire_days * DAY, client.features.collect('jobs'));
   client.db.update(runs).set({ retryAt: now }).where(gt(runs.retryAt, now)).run();
-  client.db.update(providerSpaces).set({ dueAt: now }).where(gt(providerSpaces.dueAt, now)).run();
+  client.features.emit('clockWentBack', client, setback);
 }
 
 /** Call what it returns every few seconds. */
@@ -93,7 +67,7 @@ export function clockWatch(registry: ClientRegistry, log: Log, closing: AbortSig
 
   async function repair(setback: Setback): Promise<void> {
     log.warn({ from: new Date(setback.from) }, 'the clock went back, so waiting work is given new times');
-    install.commit(() => repairStore(install, setback, 0));
+    install.commit(() => repairStore(install, setback, 0, registry.features.collect('jobs')));
     for (const id of registry.settings.clients.keys()) {
       const client = registry.client(id);
       if (!client || !fs.existsSync(path.join(client.folder, 'client.db'))) continue;

@@ -1,2 +1,21 @@
+import type { MeteredModel } from '../budget/meter.ts';
+import type { Client } from '../clients/client.ts';
+import type { Setback } from '../store/guarded-clock.ts';
+import type { Toolbox } from '../tools/tool.ts';
+import type { Address } from '../util/ids.ts';
+
 /** What the worker and the outbox tell features. */
-export type RuntimeHooks = Record<never, never>;
+export interface RuntimeHooks {
+  /** The worker is reading this client's rows, as it does after each commit. Keep the handler cheap. */
+  clientChecked(client: Client): void;
+  /** The bot is blocked in this chat, or was removed from it. Runs inside a transaction. */
+  channelBarred(client: Client, channel: Address): void;
+  /** The system clock went back, so stored times may lie too far ahead. Runs inside a transaction. */
+  clockWentBack(client: Client, setback: Setback): void;
+  /** The names of the skills that stored work relies on, which must not be archived for lack of use. */
+  skillsInUse(client: Client): string[];
+  /** Returns the model that the client's calls go through. It sees every try, those on a fallback model too. */
+  wrapModel(client: Client, model: MeteredModel): MeteredModel;
+  /** Returns the tools that runs use. See `withToolMiddleware`. */
+  wrapToolbox(toolbox: Toolbox): Toolbox;
+}

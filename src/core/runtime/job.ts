@@ -1,5 +1,7 @@
 import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
+import type { Language } from '../messages/language.ts';
+import type { RepeatRule } from '../queue/queue.ts';
 import type { ClientContext, PlatformReaders } from '../tools/tool.ts';
 import type { Address } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
@@ -30,6 +32,15 @@ export interface Job {
   dependsOnAge?: boolean;
   /** Only a few such jobs run at once, so that every client's nightly work does not slow people's requests. */
   lowPriority?: boolean;
+  /** Its timers hold a time on the calendar, not the end of a wait, so they stay as they are when the clock goes back. */
+  fixedTime?: boolean;
+  /** When its timers recur. A queue with schedulers of its own then wakes the worker at those times too. */
+  repeatRules?(client: Client): RepeatRule[];
+  /**
+   * For a timer that has crashed or hung the bot twice, which is otherwise tried again in a day.
+   * `giveUp` runs in the transaction that drops the timer, and `what` names the work to the operators.
+   */
+  quarantine?: { giveUp(client: Client, subject: string): void; what(language: Language): string };
   run(context: ClientContext, subject: string, signal: AbortSignal, host: FeatureHost): unknown;
   /** For a timer in the install's database. */
   runForInstall?(subject: string, signal: AbortSignal, host: FeatureHost): unknown;

@@ -1,12 +1,9 @@
 // Delivers outbox rows: in order within a place, but for schedules' results, and side by side across places.
 import { eq, isNotNull, isNull, sql } from 'drizzle-orm';
-import { pauseAndTell } from '../../features/schedules/results.ts';
-import { allSchedules } from '../../features/schedules/schedules.ts';
 import { type PlatformAdapter, SendError } from '../chat/platform.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { operatorPlaces } from '../clients/roles.ts';
 import { deliveryMessages } from '../messages/delivery.ts';
-import { limitMessages } from '../messages/limits.ts';
 import { outbox } from '../store/common-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { enqueueMessage, type OutboxRow, placeOf } from '../store/outbox.ts';
@@ -124,8 +121,10 @@ export class OutboxDispatcher {
     }
     if (state !== 'given up') finish(store, row);
     if (error instanceof SendError && error.barred) {
-      if (!row.post?.onlyFor) this.#pauseSchedules(store, row);
-      else if (row.post.onlyFor.person !== row.channel) {
+      if (!row.post?.onlyFor) {
+        const owner = registry.client(store.id);
+        owner?.commit(() => owner.features.emit('channelBarred', owner, row.channel));
+      } else if (row.post.onlyFor.person !== row.channel) {
         const key = `no-private-chat:${row.post.onlyFor.person}`;
         store.commit(
           () =>
@@ -135,17 +134,6 @@ export class OutboxDispatcher {
       }
     }
     this.#tellOperators(store, row, error, 'undeliverable');
-  }
-
-  /** Each further run would be paid for and reach nobody. */
-  #pauseSchedules(store: Store, { channel }: OutboxRow): void {
-    const client = this.#registry.client(store.id);
-    client?.commit(() => {
-      for (const schedule of allSchedules(client)) {
-        if (schedule.state === 'active' && schedule.plan.destination.channel === channel)
-          pauseAndTell(client, schedule, limitMessages[client.settings.language].barred);
-      }
-    });
   }
 
   #tellOperators(store: Store, { channel, post }: OutboxRow, error: unknown, what: 'delayed' | 'undeliverable'): void {

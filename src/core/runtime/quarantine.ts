@@ -1,7 +1,5 @@
 // What becomes of each kind of work once it has crashed or hung the bot twice.
 
-import { openFirings } from '../../features/schedules/firings.ts';
-import { endFiring } from '../../features/schedules/results.ts';
 import type { ConversationContext } from '../agent/context.ts';
 import { failRun, runFor, stopWork } from '../agent/runs.ts';
 import type { OrderItem } from '../chat/inbox.ts';
@@ -10,6 +8,7 @@ import type { ClientRegistry } from '../clients/registry.ts';
 import { operatorPlaces } from '../clients/roles.ts';
 import { answer } from '../commands/command.ts';
 import { deliveryMessages } from '../messages/delivery.ts';
+import type { Language } from '../messages/language.ts';
 import { limitMessages } from '../messages/limits.ts';
 import { addTurnItem, type InboxRow, removeFromInbox, removeOrder, turnItems } from '../store/conversations.ts';
 import type { Store } from '../store/database.ts';
@@ -19,6 +18,7 @@ import { finishTimer, partsOf, type Timer } from '../store/timers.ts';
 import { DAY } from '../util/clock.ts';
 import type { Log } from '../util/log.ts';
 import { escapeMarkdown } from '../util/text.ts';
+import type { Job } from './job.ts';
 import { changeRow } from './transmit.ts';
 
 interface Context {
@@ -31,11 +31,15 @@ type Words = (typeof limitMessages)['en']['setAside'];
 const messagesOf = (client: Client): Words => limitMessages[client.settings.language].setAside;
 
 /** The notice says where the work was, and holds none of its text. */
-function tellOperators({ registry, log }: Context, store: Store, describe: (words: Words) => string): void {
+function tellOperators(
+  { registry, log }: Context,
+  store: Store,
+  describe: (words: Words, language: Language) => string,
+): void {
   const { install, settings } = registry;
-  log.error({ client: store.id, work: describe(limitMessages.en.setAside) }, 'work was set aside');
+  log.error({ client: store.id, work: describe(limitMessages.en.setAside, 'en') }, 'work was set aside');
   const words = limitMessages[settings.install.language].setAside;
-  const notice = words.notice(escapeMarkdown(store.id || 'Steward'), describe(words));
+  const notice = words.notice(escapeMarkdown(store.id || 'Steward'), describe(words, settings.install.language));
   install.commit(() => {
     for (const place of operatorPlaces(settings.install)) enqueueMessage(install, place, notice);
   });
@@ -72,17 +76,15 @@ export function setStepAside(context: Context, talk: ConversationContext): void 
   tellOperators(context, client, (words) => words.step(conversation.channel));
 }
 
-/** A firing fails like any other. Other timers do upkeep that is still needed, and are tried again tomorrow. */
-export function setTimerAside(context: Context, store: Store, timer: Timer): void {
+/** Most timers do upkeep that is still needed, so they are tried again tomorrow. */
+export function setTimerAside(context: Context, store: Store, timer: Timer, { quarantine }: Partial<Job> = {}): void {
   const { kind, subject } = partsOf(timer);
-  const client = kind === 'firing' ? context.registry.client(store.id) : undefined;
+  const client = quarantine && context.registry.client(store.id);
   store.commit(() => {
     finishTimer(store, timer, client ? undefined : store.clock.now() + DAY);
-    const [firing] = client ? openFirings(client, subject.split(':')[0] ?? '') : [];
-    if (client && firing?.state === 'queued')
-      endFiring(client, firing.id, { kind: 'failed', why: messagesOf(client).why });
+    if (client) quarantine.giveUp(client, subject);
   });
-  tellOperators(context, store, (words) => (client ? words.firing : words.timer(kind)));
+  tellOperators(context, store, (words, language) => (client ? quarantine.what(language) : words.timer(kind)));
 }
 
 /** A short notice takes the message's place. */

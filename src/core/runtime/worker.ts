@@ -3,8 +3,6 @@
 
 import { setMaxListeners } from 'node:events';
 import PQueue from 'p-queue';
-import { repeatRulesOf } from '../../features/schedules/schedules.ts';
-import type { Telemetry } from '../../features/telemetry/telemetry.ts';
 import { dispatchCommand } from '../commands/dispatch.ts';
 import { orders } from '../store/conversations.ts';
 import { INSTALL, type Store } from '../store/database.ts';
@@ -51,15 +49,13 @@ export class Worker {
   readonly #closing = new AbortController();
   readonly #shutdownGuard = new ShutdownGuard();
   readonly #throttle = new Throttle();
-  readonly #telemetry: Telemetry | undefined;
   readonly #grace: number;
   #stopped = false;
 
-  constructor(services: Services, telemetry?: Telemetry) {
+  constructor(services: Services) {
     const { registry, channels, log } = services;
     const notice = (id: string) => this.#notice(id);
     this.#services = services;
-    this.#telemetry = telemetry;
     this.#grace = stopGrace(registry.env);
     this.#jobs = new Map(registry.features.collect('jobs').map((job) => [job.kind, job]));
     this.host = {
@@ -202,8 +198,11 @@ export class Worker {
     const [timers, commands] = [this.#dueTimers(client, now), orders(client)];
     const context = contextFor(client);
     context.search.notice(client);
-    this.#telemetry?.attend(client);
-    this.#services.queue.keep?.(id, repeatRulesOf(client));
+    registry.features.emit('clientChecked', client);
+    this.#services.queue.keep?.(
+      id,
+      [...this.#jobs.values()].flatMap((job) => job.repeatRules?.(client) ?? []),
+    );
     this.#fireAll(client, timers, (job, subject, signal) => job.run(context, subject, signal, this.host));
     for (const row of commands) {
       const [key, setAside] = [`order:${row.id}`, () => setOrderAside(this.#services, client, row)];
@@ -237,7 +236,7 @@ export class Worker {
     if (this.#closing.signal.aborted) return;
     const closing = this.#closing.signal;
     for (const timer of timers) {
-      const setAside = () => setTimerAside(this.#services, store, timer);
+      const setAside = () => setTimerAside(this.#services, store, timer, this.#jobs.get(partsOf(timer).kind));
       const fire = async (signal: AbortSignal) => {
         // Much can happen while it waits for its turn.
         if (signal.aborted || !isStillSet(store, timer)) return;

@@ -1,10 +1,23 @@
+import { gt } from 'drizzle-orm';
 import type { Feature, FeatureOptions } from '../../core/feature.ts';
 import { providerConnections } from './connections.ts';
+import { retireSpaces, sendSoon, spacesHolding } from './spaces.ts';
+import { providerSpaces } from './tables.ts';
 
 export function memoryProvidersFeature(options: FeatureOptions): Feature {
   const connections = providerConnections(options);
   return {
     name: 'memory-providers',
+    on: {
+      messageEdited(client, { kind, untrusted, audience }) {
+        if (kind !== 'asked' || untrusted) return;
+        retireSpaces(client, spacesHolding(client, [audience]));
+        sendSoon(client);
+      },
+      clockWentBack({ db, clock }) {
+        db.update(providerSpaces).set({ dueAt: clock.now() }).where(gt(providerSpaces.dueAt, clock.now())).run();
+      },
+    },
     ...connections,
     jobs: [
       {

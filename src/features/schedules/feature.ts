@@ -1,13 +1,28 @@
 import type { Feature } from '../../core/feature.ts';
 import { fireIfDue } from './calendar.ts';
-import { startNext } from './start-firing.ts';
+import { repairSchedules } from './clock-repair.ts';
+import { scheduleMessages } from './messages.ts';
+import { pausePostingTo } from './results.ts';
+import { allSchedules, moveSchedules, repeatRulesOf } from './schedules.ts';
+import { failNext, startNext } from './start-firing.ts';
+import { pauseOwnedBy } from './takeover.ts';
 import { scheduleTools } from './tools.ts';
+
+/** The subject of a `firing` timer is `schedule:unique`. */
+const scheduleOf = (subject: string): string => subject.split(':')[0] ?? '';
 
 export function schedulesFeature(): Feature {
   let startedAt = 0;
   const starting = new Set<string>();
   return {
     name: 'schedules',
+    on: {
+      channelBarred: pausePostingTo,
+      channelMoved: moveSchedules,
+      clockWentBack: repairSchedules,
+      peopleRemoved: pauseOwnedBy,
+      skillsInUse: (client) => allSchedules(client).flatMap(({ plan, state }) => (state === 'done' ? [] : plan.skills)),
+    },
     tools: scheduleTools,
     start({ app }) {
       startedAt = app.clock.now();
@@ -15,14 +30,19 @@ export function schedulesFeature(): Feature {
     jobs: [
       {
         kind: 'schedule',
+        fixedTime: true,
+        repeatRules: repeatRulesOf,
         heldByPause: true,
         run: ({ client }, id) => client.commit(() => fireIfDue(client, id, startedAt)),
       },
       {
         kind: 'firing',
         heldByPause: true,
-        run: (context, subject, signal, host) =>
-          startNext(context, subject.split(':')[0] ?? '', starting, host, signal),
+        run: (context, subject, signal, host) => startNext(context, scheduleOf(subject), starting, host, signal),
+        quarantine: {
+          giveUp: (client, subject) => failNext(client, scheduleOf(subject)),
+          what: (language) => scheduleMessages[language].startOfRun,
+        },
       },
     ],
   };

@@ -3,6 +3,8 @@ import { defineMessages } from '../../core/messages/language.ts';
 export const scheduleMessages = defineMessages(
   {
     dryRun: 'Dry run',
+    barred: 'the bot is blocked in its chat, or was removed from it.',
+    startOfRun: 'the start of a scheduled run',
     every: (minutes: number) => `every ${minutes} min`,
     once: 'once',
     onEvents: 'on events',
@@ -73,6 +75,8 @@ export const scheduleMessages = defineMessages(
   },
   {
     dryRun: '试运行',
+    barred: '机器人在目标聊天中已被屏蔽或移出。',
+    startOfRun: '一次定时任务的启动',
     every: (minutes) => `每 ${minutes} 分钟`,
     once: '一次',
     onEvents: '由事件触发',

@@ -11,12 +11,12 @@ import { enqueueMessage, placeOf, show } from '../../core/store/outbox.ts';
 import { resultKey } from '../../core/store/runs.ts';
 import { setState } from '../../core/store/state.ts';
 import { localTime } from '../../core/util/clock.ts';
-import { shortId, TERMINAL } from '../../core/util/ids.ts';
+import { type Address, shortId, TERMINAL } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, visible } from '../../core/util/text.ts';
 import { trialKey } from './dry-run-key.ts';
 import { advance, type Firing, getFiring, updateFiring } from './firings.ts';
 import { scheduleMessages } from './messages.ts';
-import { getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
+import { allSchedules, getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
 import type { Plan } from './tables.ts';
 
 export const FAILURES_TO_PAUSE = 3;
@@ -63,6 +63,14 @@ export function pauseAndTell(
   );
   pauseSchedule(client, schedule);
   for (const place of places) enqueueMessage(client, place, notice);
+}
+
+/** The bot can no longer post there, so each further run would be paid for and reach nobody. */
+export function pausePostingTo(client: Client, channel: Address): void {
+  for (const schedule of allSchedules(client)) {
+    if (schedule.state === 'active' && schedule.plan.destination.channel === channel)
+      pauseAndTell(client, schedule, messagesOf(client).barred);
+  }
 }
 
 function keepCursor(client: Client, firing: Firing | undefined): void {

@@ -1,8 +1,10 @@
 // Starts the firing at the head of a schedule's queue. Until it has started it stays queued, so a crash repeats only this.
 
 import { stopWork } from '../../core/agent/runs.ts';
+import type { Client } from '../../core/clients/client.ts';
 import { stillHolds, teamPlaces } from '../../core/clients/roles.ts';
 import { agentMessages } from '../../core/messages/agent.ts';
+import { limitMessages } from '../../core/messages/limits.ts';
 import type { FeatureHost } from '../../core/runtime/job.ts';
 import { getConversation } from '../../core/store/conversations.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
@@ -57,6 +59,13 @@ function stopIfOutdated({ client }: ClientContext, { schedule, trigger, plan, co
     stopWork({ client, conversation: getConversation(client, conversation) });
     if (!row) deleteEndedFirings(client, schedule);
   });
+}
+
+/** Starting the next firing has crashed or hung the bot twice. */
+export function failNext(client: Client, schedule: string): void {
+  const [firing] = openFirings(client, schedule);
+  const { why } = limitMessages[client.settings.language].setAside;
+  if (firing?.state === 'queued') endFiring(client, firing.id, { kind: 'failed', why });
 }
 
 /** `starting` holds the firings that this process is gathering for. */

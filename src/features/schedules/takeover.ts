@@ -13,10 +13,10 @@ import { audienceMessages } from '../../core/messages/audience.ts';
 import { addAudit } from '../../core/store/audit.ts';
 import { enqueueMessage, postCard, reviseCard } from '../../core/store/outbox.ts';
 import { getState, setState } from '../../core/store/state.ts';
-import { shortId } from '../../core/util/ids.ts';
+import { type Address, shortId } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, fenced } from '../../core/util/text.ts';
 import { resumeSchedule } from './calendar.ts';
-import { getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
+import { allSchedules, getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
 import type { Plan } from './tables.ts';
 
 const MAX_PROMPT_SHOWN = 1500;
@@ -50,6 +50,12 @@ export function pauseForTakeover(client: Client, schedule: Schedule): void {
   const buttons = [{ label: words.takeOver, action: action('takeover', client, id), style: 'primary' as const }];
   setState(client, topicOf(id), 'open');
   postCard(client, topicOf(id), teamPlaces(client), { text, buttons });
+}
+
+/** This makes its own transaction, and only if it has something to pause. */
+export function pauseOwnedBy(client: Client, people: Address[]): void {
+  const theirs = allSchedules(client).filter(({ state, plan }) => state === 'active' && people.includes(plan.owner.id));
+  if (theirs.length) client.commit(() => theirs.map((schedule) => pauseForTakeover(client, schedule)));
 }
 
 /** Returns why it was not taken over, if it was not. */

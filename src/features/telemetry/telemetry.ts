@@ -33,10 +33,8 @@ export class Telemetry {
   readonly #working = new Map<string, Map<string, { since: number; span?: Span }>>();
   #traces: Traces | undefined;
 
-  static async open(env: Environment, log: Log): Promise<Telemetry> {
-    const telemetry = new Telemetry();
-    if (wantsTraces(env)) telemetry.#traces = await (await import('./traces.ts')).openTraces(env, log);
-    return telemetry;
+  async openTraces(env: Environment, log: Log): Promise<void> {
+    if (wantsTraces(env)) this.#traces = await (await import('./traces.ts')).openTraces(env, log);
   }
 
   get runsAtWork(): number {
@@ -56,7 +54,7 @@ export class Telemetry {
   }
 
   /** Call it after the client's commits: a run ends or parks in one of them. */
-  attend(client: Client): void {
+  countEndedRuns(client: Client): void {
     const runs = this.#working.get(client.id);
     for (const [id, { since, span }] of runs ?? []) {
       const { state = 'stopped', origin = 'message' } = getRun(client, id) ?? {};
