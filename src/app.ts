@@ -1,5 +1,6 @@
 // Every platform and feature that ships with Steward. To add one, add its folder and a line here.
 
+import type { PlatformDefinition } from './core/chat/platform-definition.ts';
 import { coreFeature } from './core/core-feature.ts';
 import type { Feature, FeatureOptions } from './core/feature.ts';
 import { auditFeature } from './features/audit/feature.ts';
@@ -30,6 +31,11 @@ import { watchesFeature } from './features/watches/feature.ts';
 import { webFeature } from './features/web/feature.ts';
 import { webhooksFeature } from './features/webhooks/feature.ts';
 import { whyFeature } from './features/why/feature.ts';
+import { slackPlatform } from './platforms/slack/platform.ts';
+import { telegramPlatform } from './platforms/telegram/platform.ts';
+import { terminalPlatform } from './platforms/terminal/platform.ts';
+
+export const builtInPlatforms: PlatformDefinition[] = [slackPlatform, telegramPlatform, terminalPlatform];
 
 /** The model sees tools in this order, so changing it restarts every conversation's prompt cache. */
 export const builtInFeatures = (options: FeatureOptions): Feature[] => [
@@ -61,5 +67,5 @@ export const builtInFeatures = (options: FeatureOptions): Feature[] => [
   auditFeature,
   telemetryFeature(),
   dashboardFeature,
-  coreFeature,
+  { ...coreFeature, platforms: builtInPlatforms },
 ];

@@ -1,6 +1,7 @@
 // A feature is all that the core knows of memory, skills, schedules and the rest. app.ts lists them.
 
 import type { AgentHooks } from './agent/hooks.ts';
+import type { PlatformDefinition } from './chat/platform-definition.ts';
 import type { IngressHooks } from './ingress/hooks.ts';
 import type { RuntimeHooks } from './runtime/hooks.ts';
 import type { FeatureHost, Job, PeriodicTask } from './runtime/job.ts';
@@ -16,6 +17,7 @@ export type Hooks = AgentHooks & RuntimeHooks & IngressHooks;
  */
 export interface Feature extends ToolProvider {
   name: string;
+  platforms?: PlatformDefinition[];
   jobs?: Job[];
   periodic?: PeriodicTask[];
   on?: Partial<Hooks>;

@@ -1,0 +1,88 @@
+// All that the rest of the bot knows of a chat platform. Each platform's folder exports one from its platform.ts.
+
+import type { Environment } from '../config/environment.ts';
+import type { Language } from '../messages/language.ts';
+import type { Finding } from '../util/errors.ts';
+import type { Address } from '../util/ids.ts';
+import type { PlatformAdapter, PlatformHost } from './platform.ts';
+
+/** Every start imports it, so load the SDK with `import()` inside `create` and `doctor`. */
+export interface PlatformDefinition {
+  /** The first half of its addresses: lower-case letters and digits. It is stored, so it never changes. */
+  id: string;
+  /** As people write it. */
+  name: string;
+  env: PlatformEnv;
+  capabilities: Capabilities;
+
+  /** The second half of an address, in its usual spelling, or what to write instead. */
+  parseId(text: string): string | { fix: string };
+  /** Ids that configuration files may write without the platform. */
+  bareId?: RegExp;
+  /** Whether the id is a person's, and so also their DM's, and not a channel's, a group's or an app's. */
+  isPerson(id: string): boolean;
+
+  /** Called only when `env.isSetUp`. The adapter can send at once, and receives only after `start`. */
+  create(env: Environment, host: PlatformHost): Promise<PlatformAdapter>;
+  /** Called only when `env.isSetUp`, with its channels that are configured. It only reads, since the bot may be running. */
+  doctor(env: Environment, channels: Address[]): Promise<Finding[]>;
+  /** What `steward doctor --live` advises when a send to the operator fails. Without it, the advice is general. */
+  sendFixes?(operator: Address, language: Language): SendFix[];
+  /** A last paragraph for the `help` command. */
+  helpNote?(language: Language): string;
+  /**
+   * A key of `host.state` that sending writes and receiving reads, which holds a JSON list of [id, value] pairs.
+   * Workers send and only the gateway receives, so workers pass their pairs on to it.
+   */
+  sharedStateKey?: string;
+}
+
+export interface Capabilities {
+  /**
+   * `replies`: any message can start a thread, and each thread is a conversation about that message.
+   * `topics`: a group has standing topics, each like a channel of its own.
+   */
+  threads: 'replies' | 'topics' | 'none';
+  /**
+   * `flagged`: the platform has a workspace, and whoever it does not flag as `Sender.outsider` is staff.
+   * `unlisted`: everyone whom the configuration does not list is an outsider.
+   */
+  outsiders: 'flagged' | 'unlisted';
+  /** Where a message with `onlyFor` appears: in the channel for that person alone, or in their DM. */
+  privateReplies: 'ephemeral' | 'dm';
+  /** Whether the adapter reads missed messages from the platform's history, and so may offer an old one again. */
+  backfill: boolean;
+  /** What the bot tells people to type before a command. */
+  commandPrefix: '/' | '!';
+}
+
+export interface PlatformEnv {
+  /** What `steward init` saves in `.env`. Each gives it a flag: `--flag PLACEHOLDER`. */
+  credentials: { variable: string; flag: string; placeholder: string }[];
+  /** What `steward init` says before it asks for them. */
+  whereToGet?(language: Language): string;
+  /** For when asking for each credential in turn will not do. Resolves with the variables that were given. */
+  ask?(prompt: CredentialPrompt): Promise<Record<string, string>>;
+  isSetUp(env: Environment): boolean;
+  /** What is lacking, if the platform is half set up. */
+  missing?(env: Environment, language: Language): { detail: string; fix: string } | undefined;
+  /** The service's address, by which `steward doctor` tests the proxy. */
+  serviceUrl?(env: Environment): string;
+}
+
+/** Both questions hide what is typed, and resolve with an empty string for Enter. */
+export interface CredentialPrompt {
+  language: Language;
+  /** Whether some credential is already saved. */
+  isSet: boolean;
+  askVariable(variable: string): Promise<string>;
+  askSecret(question: string): Promise<string>;
+}
+
+export interface SendFix {
+  /** Matches the error's message. */
+  pattern: RegExp;
+  fix: string;
+  /** Nothing else would get through to the operator either. */
+  blocksAll?: boolean;
+}
