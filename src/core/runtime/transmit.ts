@@ -1,12 +1,12 @@
 // Makes the platform match one outbox row. Before each new message the row notes that a send has begun,
 // so that after a crash or a lost answer it is looked for, or labelled, and never doubled in silence.
 import { and, eq } from 'drizzle-orm';
-import { noteAnswer } from '../../features/learning/outcomes/record.ts';
 import type { Outgoing } from '../chat/events.ts';
 import { type PlatformAdapter, SendError } from '../chat/platform.ts';
 import { type OutboxMessage, outbox, type SentPart } from '../store/common-schema.ts';
 import { type Store, transact } from '../store/database.ts';
 import { type OutboxRow, placeOf } from '../store/outbox.ts';
+import { noteAnswer } from '../store/posts.ts';
 import { given, prepared, updater } from '../store/prepared.ts';
 import { resultInDoubtSince } from '../store/restored.ts';
 import { runOfKey } from '../store/runs.ts';

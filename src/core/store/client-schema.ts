@@ -147,6 +147,17 @@ export const posts = sqliteTable(
   (table) => [primaryKey({ columns: [table.channel, table.messageId] })],
 );
 
+/** The platforms' messages that hold a run's answer. */
+export const answers = sqliteTable(
+  'answers',
+  {
+    channel: text().$type<Address>().notNull(),
+    messageId: text().notNull(),
+    run: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.channel, table.messageId] })],
+);
+
 /** Ids of messages that `/forget` erased, so that they are not read from the platform again. */
 export const erasedMessages = sqliteTable(
   'erased_messages',

@@ -1,11 +1,10 @@
 // The bot's own messages, by the platform's id. A reply to one is given this client's record of it and never the
 // platform's copy, which in a DM may be about another client, and may hold words that were erased.
 import { and, desc, eq, sql } from 'drizzle-orm';
-import { runThatSaid } from '../../features/learning/outcomes/record.ts';
 import type { Audience } from '../chat/audience.ts';
 import type { Address } from '../util/ids.ts';
 import type { StoredMessage } from './chat-messages.ts';
-import { history, posts } from './client-schema.ts';
+import { answers, history, posts } from './client-schema.ts';
 import type { Store } from './database.ts';
 import { given, prepared } from './prepared.ts';
 
@@ -27,6 +26,25 @@ const upsert = prepared((db) =>
 );
 
 export const savePost = (store: Store, post: typeof posts.$inferSelect): void => void upsert(store).run(post);
+
+const putAnswer = prepared((db) =>
+  db
+    .insert(answers)
+    .values({ channel: given('channel'), messageId: given('messageId'), run: given('run') })
+    .onConflictDoUpdate({ target: [answers.channel, answers.messageId], set: { run: sql`excluded.run` } }),
+);
+
+/** Records which run wrote a sent message. Call it inside a transaction. */
+export function noteAnswer(store: Store, channel: Address, messageId: string, run: string): void {
+  putAnswer(store).run({ channel, messageId, run });
+}
+
+export const runThatSaid = ({ db }: Store, channel: Address, messageId: string): string | undefined =>
+  db
+    .select()
+    .from(answers)
+    .where(and(eq(answers.channel, channel), eq(answers.messageId, messageId)))
+    .get()?.run;
 
 const latestAnswers = prepared((db) =>
   db

@@ -4,10 +4,10 @@ import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { resolveAccess } from '../../core/ingress/admit.ts';
 import { dmClient } from '../../core/ingress/dm-client.ts';
+import { runThatSaid } from '../../core/store/posts.ts';
 import { firstTime } from '../../core/store/state.ts';
 import type { Log } from '../../core/util/log.ts';
 import { addFeedback } from './outcomes/feedback.ts';
-import { runThatSaid } from './outcomes/record.ts';
 
 /** False if the message is no answer of this client's. */
 function count(client: Client, event: ReactionEvent): boolean {

@@ -1,8 +1,8 @@
 import { type Audience, audienceKind, visibleAudiences } from '../../core/chat/audience.ts';
 import type { CommandContext } from '../../core/commands/command.ts';
+import { lastAnswered } from '../../core/commands/last-answered.ts';
 import { findConversation } from '../../core/store/conversations.ts';
 import { getRun, latestRun, taskOf } from '../../core/store/runs.ts';
-import { lastAnswered } from '../learning/commands/rate.ts';
 import { explainToGuest, explainToTeam } from './explain.ts';
 import { whyMessages } from './messages.ts';
 import { runRecord } from './run-record.ts';

@@ -1,35 +1,16 @@
 // A thumb for the last answer, where there are no reactions.
-import { and, desc, eq, sql } from 'drizzle-orm';
 import type { Vote } from '../../../core/chat/events.ts';
 import { refusal } from '../../../core/commands/arguments.ts';
-import { type Command, type CommandContext, commandMark } from '../../../core/commands/command.ts';
-import { history } from '../../../core/store/client-schema.ts';
-import { platformOf } from '../../../core/util/ids.ts';
+import { type Command, commandMark } from '../../../core/commands/command.ts';
+import { lastAnswered } from '../../../core/commands/last-answered.ts';
 import { addFeedback, clearVotes } from '../outcomes/feedback.ts';
 import { outcomeMessages } from '../outcomes/messages.ts';
-import { runThatSaid } from '../outcomes/record.ts';
 
 const VOTES: [Vote | 'clear', RegExp][] = [
   ['up', /^(up|good|\+1|:\+1:|👍\p{Emoji_Modifier}?|好|赞)$/iu],
   ['down', /^(down|bad|-1|:-1:|👎\p{Emoji_Modifier}?|差|不好)$/iu],
   ['clear', /^(clear|撤销)$/i],
 ];
-
-export function lastAnswered({ client, event, scope }: CommandContext): string | undefined {
-  const { channel, thread = '' } = event.place;
-  const onSlack = platformOf(channel) === 'slack';
-  if (onSlack && !event.direct && !event.inThread) return undefined;
-  const here = and(eq(history.channel, channel), eq(history.thread, thread), eq(history.audience, scope.audience));
-  const last = client.db
-    .select({ run: history.run })
-    .from(history)
-    .where(and(here, eq(sql`+${history.kind}`, 'answer')))
-    .orderBy(desc(history.id))
-    .limit(1)
-    .get();
-  // A thread can hang from a schedule's result.
-  return last || !onSlack ? (last?.run ?? undefined) : runThatSaid(client, channel, thread);
-}
 
 export const rateCommand: Command = {
   guests: true,

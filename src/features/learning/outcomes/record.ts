@@ -1,12 +1,11 @@
 // Call the functions that write inside a transaction.
-import { and, eq, sql } from 'drizzle-orm';
+import { eq } from 'drizzle-orm';
 import type { Store } from '../../../core/store/database.ts';
 import { given, prepared } from '../../../core/store/prepared.ts';
 import { type Run, taskOf } from '../../../core/store/runs.ts';
 import { setTimer } from '../../../core/store/timers.ts';
 import { MINUTE } from '../../../core/util/clock.ts';
-import type { Address } from '../../../core/util/ids.ts';
-import { answers, skillUses } from './tables.ts';
+import { skillUses } from './tables.ts';
 
 const WEIGH_EVERY = 10 * MINUTE;
 
@@ -36,21 +35,3 @@ export function weighLater(store: Store, run: Run): void {
   const at = Math.ceil(store.clock.now() / WEIGH_EVERY) * WEIGH_EVERY;
   for (const skill of skillsOfTask(store, run)) setTimer(store, 'outcomes', skill, at);
 }
-
-const putAnswer = prepared((db) =>
-  db
-    .insert(answers)
-    .values({ channel: given('channel'), messageId: given('messageId'), run: given('run') })
-    .onConflictDoUpdate({ target: [answers.channel, answers.messageId], set: { run: sql`excluded.run` } }),
-);
-
-export function noteAnswer(store: Store, channel: Address, messageId: string, run: string): void {
-  putAnswer(store).run({ channel, messageId, run });
-}
-
-export const runThatSaid = ({ db }: Store, channel: Address, messageId: string): string | undefined =>
-  db
-    .select()
-    .from(answers)
-    .where(and(eq(answers.channel, channel), eq(answers.messageId, messageId)))
-    .get()?.run;

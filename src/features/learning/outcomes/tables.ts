@@ -20,17 +20,6 @@ export const skillUses = sqliteTable(
   ],
 );
 
-/** The platforms' messages that hold a run's answer. */
-export const answers = sqliteTable(
-  'answers',
-  {
-    channel: text().$type<Address>().notNull(),
-    messageId: text().notNull(),
-    run: text().notNull(),
-  },
-  (table) => [primaryKey({ columns: [table.channel, table.messageId] })],
-);
-
 /** Of a person's thumbs on a task the latest row counts. Rejected calls are in `approvals`. */
 export const feedback = sqliteTable(
   'feedback',
