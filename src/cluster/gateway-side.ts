@@ -1,7 +1,7 @@
 // The gateway's end of the link: it knows its workers, carries the spool to them, and moves clients.
 
 import { eq } from 'drizzle-orm';
-import { capsOf, isSpent, NEAR } from '../core/budget/caps.ts';
+import { capsOf, installAccount, isSpent, NEAR } from '../core/budget/caps.ts';
 import { tellOperators } from '../core/budget/notice.ts';
 import { operatorPlaces } from '../core/clients/roles.ts';
 import type { Response } from '../core/http/server.ts';
@@ -223,7 +223,7 @@ export class GatewaySide implements Side {
         this.#leaseHolders.add(shard);
         if (archiving) this.#archivingAt.set(shard, clock.now());
         noteAccount(registry, shard, { spent, unspent });
-        for (const cap of spent.length ? capsOf(registry.library) : [])
+        for (const cap of spent.length ? capsOf(installAccount(registry)) : [])
           if (isSpent(cap, NEAR) && !isSpent(cap)) tellOperators(registry, cap);
         if (scheduled) install.db.update(shards).set({ scheduled }).where(eq(shards.name, shard)).run();
         // A button that asks is sent by a worker, and pressed here.

@@ -1,7 +1,7 @@
 // The install's budget, across homes. A worker reserves its calls out of a lease from the gateway, so no two homes
 // reserve the same dollar. The gateway keeps leases in its `spend` table: see budget/spend-rows.ts.
 import { eq, gte, inArray, sql } from 'drizzle-orm';
-import { type Cap, capsOf, hasPeriodCap, isSpent, NEAR } from '../core/budget/caps.ts';
+import { type Cap, capsOf, hasPeriodCap, installAccount, isSpent, NEAR } from '../core/budget/caps.ts';
 import type { LeaseAnswer } from '../core/budget/meter.ts';
 import { reservationsOf } from '../core/budget/reservations.ts';
 import { LOST } from '../core/budget/spend-rows.ts';
@@ -71,7 +71,7 @@ export function markLeaseLost({ install }: App, shard: string): void {
 /** On the gateway. Only the last grant can pass a cap, and by one call. */
 export function grantLease(app: App, shard: string, request: LeaseRequest): Grant {
   noteAccount(app, shard, request);
-  const caps = capsOf(app.library);
+  const caps = capsOf(installAccount(app));
   const cap = caps.find((one) => isSpent(one));
   if (cap) return { cap };
   const reservedHere = reservationsOf(app.install).total('install');

@@ -1,6 +1,7 @@
 // Where each cap stands now. This runs before every paid call, so it reads daily sums and never a month of calls.
 import { between, eq, inArray, or, type SQL, sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
+import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import type { Budget } from '../config/settings.ts';
 import { runs, usage, usageDays } from '../store/client-schema.ts';
@@ -82,11 +83,12 @@ export const hasPeriodCap = (budget: Budget): boolean => (budget.daily_usd ?? bu
 /** The default cap applies unless a daily or monthly one covers the client. `run_usd` does not bound the total. */
 export function accountOf(client: Client): Account & { settings: Client['settings'] } {
   const { settings } = client;
-  if (hasPeriodCap(settings.budget) || hasPeriodCap(client.library.parent.settings.budget))
-    return { store: client, settings };
+  if (hasPeriodCap(settings.budget) || hasPeriodCap(client.installSettings.budget)) return { store: client, settings };
   const budget = { ...settings.budget, daily_usd: DEFAULT_DAILY_USD };
   return { store: client, settings: { ...settings, budget }, isDefault: true };
 }
+
+export const installAccount = ({ install, settings }: App): Account => ({ store: install, settings: settings.install });
 
 /** The month's first: raising the day's would not help while that is spent. */
 export function capsOf(account: Account): Cap[] {
@@ -107,7 +109,10 @@ export function capsOf(account: Account): Cap[] {
 }
 
 /** The caps that a client's calls count against. */
-export const capsOver = (client: Client): Cap[] => [...capsOf(accountOf(client)), ...capsOf(client.library.parent)];
+export const capsOver = (client: Client): Cap[] => [
+  ...capsOf(accountOf(client)),
+  ...capsOf({ store: client.install, settings: client.installSettings }),
+];
 
 /** Sums of cents are not exact in binary. */
 export const isSpent = ({ spent, usd }: Pick<Cap, 'spent' | 'usd'>, share = 1): boolean => spent >= usd * share - 1e-9;
@@ -127,7 +132,7 @@ export function raiseForToday(account: Account, cap: Cap): number {
 
 /** A run's subagents, and whatever else carries it on, share its cap. */
 export function runCapOf(client: Client, id: string | undefined): RunCap | undefined {
-  const usd = client.settings.budget.run_usd ?? client.library.parent.settings.budget.run_usd;
+  const usd = client.settings.budget.run_usd ?? client.installSettings.budget.run_usd;
   const run = usd === undefined || id === undefined ? undefined : getRun(client, id);
   if (usd === undefined || !run) return undefined;
   const task = taskOf(run);

@@ -20,7 +20,7 @@ export const pauses = (install: Store): Map<string, Pause> => new Map(JSON.parse
 export const pauseIn = (all: Map<string, Pause>, id: string): Pause | undefined =>
   [...all].find(([paused]) => paused === id || paused === INSTALL)?.[1];
 
-export const pauseOf = (client: Client): Pause | undefined => pauseIn(pauses(client.library.parent.store), client.id);
+export const pauseOf = (client: Client): Pause | undefined => pauseIn(pauses(client.install), client.id);
 
 /** False if it was so already. The caller has checked that `by` may. */
 export function setPaused(install: Store, id: string, paused: boolean, by: Address): boolean {

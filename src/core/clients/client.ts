@@ -3,13 +3,16 @@ import type { Store } from '../store/database.ts';
 import type { ForGateway } from '../store/shard-schema.ts';
 import type { Address } from '../util/ids.ts';
 
+/** The part of steward.yaml that work for one client may read. */
+type InstallSettings = CommonSettings & { budget: Budget; backups?: Backups };
+
 /** A folder of skills, and the database that holds its ledger. */
 export interface Library {
   readonly folder: string;
   readonly store: Store;
   /** The client's name; empty for the shared library. */
   readonly label: string;
-  readonly settings: CommonSettings & { budget: Budget; backups?: Backups };
+  readonly settings: CommonSettings;
   /** The names, in lower case, of the skills that a schedule relies on. It may open every client's database. */
   scheduled(): string[];
   /** On a worker the shared library is a copy, and changes to it go to the gateway. */
@@ -27,6 +30,9 @@ export interface Client extends Store {
   readonly folder: string;
   /** As configured now. */
   readonly settings: ClientSettings;
+  /** steward.db, which all clients share. */
+  readonly install: Store;
+  readonly installSettings: InstallSettings;
   readonly library: Library & { parent: Library };
   readonly operators: Address[];
   /** The gateway's handle on a client whose data is elsewhere: its settings, and none of its files. */

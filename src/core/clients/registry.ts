@@ -285,6 +285,14 @@ class ClientHandle extends SqliteStore implements Client {
     return this.#settings;
   }
 
+  get install(): SqliteStore {
+    return this.#registry.install;
+  }
+
+  get installSettings(): Client['installSettings'] {
+    return this.#registry.settings.install;
+  }
+
   get library(): Client['library'] {
     const { settings } = this;
     return {

@@ -86,7 +86,7 @@ function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTal
   const voices = [...new Set([...conversation.voices, sender.id])].slice(0, 2);
   updateConversation(client, conversation.id, { voices, activeAt: client.clock.now() });
   // The original home answered it, so it only joins the history.
-  if ([client, client.library.parent.store].some((store) => typedBeforeRestore(store, event.repliedAt))) return;
+  if ([client, client.install].some((store) => typedBeforeRestore(store, event.repliedAt))) return;
   for (const part of parts) addTurnItem(client, conversation.id, { kind: 'message', event: part });
 }
 

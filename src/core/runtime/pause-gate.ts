@@ -64,7 +64,7 @@ export function tellPaused(client: Client, pause: Pause): void {
     const [conversation, items] = [getConversation(client, id), turnItems(client, id)];
     if (conversation.brief || (items.length && items.every(({ item }) => item.kind === 'reset'))) continue;
     const words = pauseMessages[client.settings.language];
-    const all = pauses(client.library.parent.store).has(INSTALL);
+    const all = pauses(client.install).has(INSTALL);
     const resume = `${commandMark(conversation.channel)}resume${all ? ' all' : ''}`;
     const text = conversation.clientFacing ? words.keptForGuest : words.kept(resume);
     client.commit(() => firstTime(client, key) && enqueueMessage(client, placeOf(conversation), text));

@@ -44,6 +44,6 @@ export function clientSkills(sheet: Sheet, client: Client): void {
   sheet.count(activeSkills(client).filter(({ own }) => own).length);
   for (const { path, reason } of brokenSkills(client))
     if (path.startsWith('clients')) sheet.add('problem', path, 'brokenSkill', reason);
-  if (!client.settings.trials.automatic && client.library.parent.settings.trials.automatic)
+  if (!client.settings.trials.automatic && client.installSettings.trials.automatic)
     sheet.add('advice', `clients/${client.id}/client.yaml`, 'noTrials');
 }

@@ -62,7 +62,7 @@ async function searchFiles(context: CommandContext, matcher: Matcher) {
 
 function aboutBackups(client: Client): string {
   const words = forgetMessages[client.settings.language];
-  const { backups } = client.library.parent.settings;
+  const { backups } = client.installSettings;
   const days = backups && Math.ceil((backupHours(backups) * backups.keep) / 24);
   return `${days ? words.backups(days) : words.manualBackups} ${words.elsewhere}`;
 }

@@ -93,6 +93,8 @@ export function openScratch({ client: real, scope, shipped }: Subject, files: Fi
     home,
     folder,
     settings,
+    install,
+    installSettings: settings,
     library: { ...library(folder, store), parent: library(home, install) },
     operators: [],
     features: real.features,
