@@ -1,11 +1,11 @@
 // Replaces the middle of a long transcript with a summary. History keeps every word, so `recall` can bring it back.
+
 import { and, between, eq, ne } from 'drizzle-orm';
 import { z } from 'zod';
-import { memoryMessages } from '../../features/memory/messages.ts';
-import { reviewConversation } from '../../features/memory/review.ts';
 import { generateObject } from '../budget/generate-object.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { contextOf } from '../config/model-settings.ts';
+import { agentMessages } from '../messages/agent.ts';
 import type { Part } from '../model/model.ts';
 import { messages } from '../store/client-schema.ts';
 import { getConversation, removeFromInbox, turnItems, updateConversation } from '../store/conversations.ts';
@@ -160,16 +160,16 @@ function replaceMiddle(
 
 /** Returns what the helper model left undone, in words for people, or undefined if nothing was changed. */
 async function compress(context: StepContext, cut: Cut, signal: AbortSignal): Promise<string | undefined> {
-  const { client, conversation } = context;
-  const words = memoryMessages[client.settings.language];
+  const { client } = context;
+  const words = agentMessages[client.settings.language];
   const erased = erasures(client);
-  const reviewed = await reviewConversation(context, conversation.id, outsideSources(context), signal);
+  const saved = await Promise.all(client.features.emit('beforeCompression', context, signal));
   const summary = await summarise(context, cut.middle, signal);
   if (signal.aborted || erasures(client) !== erased) return undefined;
   const room = Math.max(400, Math.min(12_000, tokensOf(cut.middle)));
   client.commit(() => replaceMiddle(context, cut, summary ?? digest(cut.middle, room), summary !== undefined));
   if (summary === undefined) return words.notSummarised;
-  return reviewed ? '' : words.factsNotSaved;
+  return saved.every(Boolean) ? '' : words.factsNotSaved;
 }
 
 /** Carries out a `/compress`, and says how it went. */
@@ -178,7 +178,7 @@ export async function compressOnRequest(context: StepContext): Promise<void> {
   const request = turnItems(client, conversation.id).find(({ item }) => item.kind === 'compress');
   if (request?.item.kind !== 'compress') return;
   const { onlyFor } = request.item;
-  const words = memoryMessages[client.settings.language];
+  const words = agentMessages[client.settings.language];
   const rows = readTranscript(context);
   const cut = cutOf(rows, 2, Number.POSITIVE_INFINITY);
   let text = words.tooShort;
@@ -209,7 +209,7 @@ export async function compressIfDue(context: StepContext, counted: number, signa
   if (fresh.length < 2 || tokensOf(fresh) < size / 4) return false;
   const undone = await compress(context, cut, signal);
   if (undone) {
-    const { compressedIn } = memoryMessages[client.settings.language];
+    const { compressedIn } = agentMessages[client.settings.language];
     const text = `${compressedIn(escapeMarkdown(client.settings.name), conversation.channel)} ${undone}`;
     const places = conversation.clientFacing ? teamPlaces(client) : [placeOf(conversation)];
     client.commit(() => places.map((place) => enqueueMessage(client, place, text)));

@@ -1,7 +1,6 @@
 // Models often write the result, call one more tool, and end with "Done" or with nothing.
 // In a chat that earlier text has been posted. A schedule or a subagent hands over one text, which must hold it.
 
-import { withoutNote } from '../../features/schedules/run.ts';
 import { textOf } from '../model/model.ts';
 import type { ConversationContext } from './context.ts';
 import { readTranscript } from './transcript.ts';
@@ -20,9 +19,13 @@ export function textBeforeCalls(context: ConversationContext): string[] {
     .filter(Boolean);
 }
 
+/** A result as its readers would get it. */
+export const parseResult = ({ client }: ConversationContext, text: string) =>
+  client.features.emit('parseResult', text)[0] ?? { text, silent: false };
+
 /** The last message, after any earlier draft that it is too short to have repeated. */
-export function withDrafts(earlier: string[], last: string): string {
-  const size = (text: string) => Buffer.byteLength(withoutNote(text));
+export function withDrafts(context: ConversationContext, earlier: string[], last: string): string {
+  const size = (text: string) => Buffer.byteLength(parseResult(context, text).text);
   const drafts = earlier.filter((text) => size(text) >= MIN_DRAFT_BYTES && size(text) > 2 * size(last));
   return [...drafts, last].filter(Boolean).join('\n\n') || (earlier.at(-1) ?? '');
 }

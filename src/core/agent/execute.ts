@@ -1,10 +1,6 @@
 // Reads run side by side. Calls with side effects run in order, and everything waits behind a call that asks.
 
 import { z } from 'zod';
-import { noteSkills } from '../../features/learning/outcomes/record.ts';
-import { countToolCall } from '../../features/learning/triggers.ts';
-import { noteUnread } from '../../features/schedules/firings.ts';
-import { startTasks } from '../../features/subagents/tasks.ts';
 import { CapReached } from '../budget/meter.ts';
 import { privateOwner } from '../chat/audience.ts';
 import type { Sender } from '../chat/events.ts';
@@ -37,6 +33,7 @@ import {
   updateCall,
 } from './calls.ts';
 import type { StepContext } from './context.ts';
+import type { CallOutcome } from './hooks.ts';
 import type { Progress } from './progress.ts';
 import { isWorking, parkRun } from './runs.ts';
 import { outsideSources } from './transcript.ts';
@@ -98,7 +95,7 @@ async function reasonToAsk(
   if (tool.asksAfterOutsideText && afterOutsideText) return isPrivate ? 'private' : 'outside';
   if (own === 'outside') return own;
   const outgoing = afterOutsideText && tool.sends?.(input, context);
-  if (outgoing && (await (await import('../../features/note-leaks/check.ts')).carriesNotes(outgoing, context)))
+  if (outgoing && (await Promise.all(turn.client.features.emit('holdsPrivateText', outgoing, context))).includes(true))
     return inDm && !byPolicy ? 'private-notes' : 'notes';
   if (tool.effect === 'once' && askedBeforeRestore(turn.client, run)) return 'unknown';
   // A subagent acts under the run that it works for.
@@ -167,7 +164,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
 function finish(
   { turn: context, run, tools }: Round,
   call: Call,
-  state: 'done' | 'failed' | 'refused',
+  state: CallOutcome['state'],
   result: ToolResult,
   ms = 0,
 ): void {
@@ -191,19 +188,19 @@ function finish(
       images: result.images,
     });
     if (wanted) result.commit?.(call.id);
-    if (waitsFor) parkRun(context, run);
-    if (waitsFor === 'tasks') startTasks(context, call.id);
+    if (waitsFor) parkRun(context, run, call);
+    const tool = tools.find(({ name }) => name === call.tool);
     const happened = !waitsFor && state !== 'refused' && !conversation.brief?.dry;
-    const kept = happened && !tools.find(({ name }) => name === call.tool)?.repeatsHistory;
+    const kept = happened && !tool?.repeatsHistory;
     const entry = { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id } as const;
     const history = kept ? addHistory(client, conversation, entry) : undefined;
     traceTool(client, { run: run.id, tool: call.tool, state: waitsFor ? 'waiting' : state, history, ms });
-    const firing = conversation.brief?.firing;
-    if (firing && tools.find(({ name }) => name === call.tool)?.effect === 'reads')
-      noteUnread(client, firing, labelOf(call), state === 'done');
-    countToolCall(context, run, state === 'failed');
-    if (!conversation.brief?.dry) noteSkills(client, run, result.used ?? []);
-    updateRun(client, run, { used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])] });
+    updateRun(client, run, {
+      toolCalls: run.toolCalls + 1,
+      failedCalls: run.failedCalls + Number(state === 'failed'),
+      used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])],
+    });
+    client.features.emit('callFinished', context, run, call, { state, result, tool });
   });
 }
 
@@ -237,7 +234,7 @@ function park(
   const { client, conversation } = context;
   client.commit(() => {
     if (call.approval) retireCard(client, call.approval);
-    parkRun(context, run);
+    parkRun(context, run, call);
     const approval = requestApproval(client, conversation, run, {
       tool: call.tool,
       input,

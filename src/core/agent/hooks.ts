@@ -1,2 +1,52 @@
-/** What the agent loop tells features. */
-export type AgentHooks = Record<never, never>;
+import type { Sender } from '../chat/events.ts';
+import type { Run } from '../store/runs.ts';
+import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
+import type { Call } from './calls.ts';
+import type { ConversationContext, StepContext } from './context.ts';
+
+export interface RunEnding {
+  state: 'done' | 'stopped' | 'failed';
+  /** Its answer, or why it has none. */
+  lastWord: string;
+}
+
+export interface CallOutcome {
+  state: 'done' | 'failed' | 'refused';
+  result: ToolResult;
+  /** Undefined if the model named a tool that does not exist. */
+  tool: Tool | undefined;
+}
+
+/**
+ * What the agent loop tells and asks features. A hook that returns no promise runs inside the transaction that
+ * records the event, so what it writes is written exactly once.
+ */
+export interface AgentHooks {
+  /** The id that the conversation's next run should have, in place of a random one. */
+  chooseRunId(context: ConversationContext): string | undefined;
+  /** A new run has been stored. */
+  runStarted(context: ConversationContext, run: Run): void;
+  /** The run waits, perhaps for days, for an approval of this call or for what `call.waitsFor` names. */
+  runParked(context: ConversationContext, run: Run, call: Call): void;
+  /** The model has given its last answer. The run is still open and its transcript is whole. */
+  runAnswered(context: StepContext, run: Run): void;
+  /** The run is over. There is no `ending` if it was parked and a newer run has taken its place. */
+  runEnded(context: ConversationContext, run: Run, ending?: RunEnding): void;
+
+  /** The conversation's work is about to be stopped. */
+  beforeStop(context: ConversationContext): void;
+  /** A stop has cancelled the open calls, and ends the run next, if there is one. Return true if you stopped work. */
+  stopping(context: ConversationContext, run: Run | undefined): boolean;
+
+  /** Whether what a tool is about to send to an outside service holds private text. The call then needs approval. */
+  holdsPrivateText(outgoing: unknown, context: ToolContext): Promise<boolean>;
+  /** A tool call's result has been stored. */
+  callFinished(context: ConversationContext, run: Run, call: Call, outcome: CallOutcome): void;
+  /** The call no longer waits for what `call.waitsFor` names. `by` is whoever stopped it. */
+  waitCancelled(context: ConversationContext, call: Call, by?: Sender): void;
+
+  /** A result without its control words, and whether those say that there is nothing to report. */
+  parseResult(text: string): { text: string; silent: boolean };
+  /** Older messages are about to give way to a summary. Return false if something in them could not be saved. */
+  beforeCompression(context: StepContext, signal: AbortSignal): Promise<boolean>;
+}

@@ -1,7 +1,6 @@
 // Reads a conversation's inbox. Call these inside a transaction.
 
 import type { Attachments } from '../../features/files/attachments.ts';
-import { scheduleMessages } from '../../features/schedules/messages.ts';
 import type { MessageEvent } from '../chat/events.ts';
 import type { AgentEvent, TurnItem } from '../chat/inbox.ts';
 import { getApproval } from '../decisions/approvals.ts';
@@ -40,7 +39,7 @@ function applyDecision(context: ConversationContext, id: string): void {
     updateCall(context, call, { state: 'refused', result: `${notRun(context, call)}: nobody approved it in time.` });
     if (!parkedOnIt) return;
     closeCalls(context);
-    const { notApproved } = scheduleMessages[client.settings.language];
+    const { notApproved } = agentMessages[client.settings.language];
     endRun(context, run, conversation.brief ? 'failed' : 'stopped', notApproved);
     return;
   }

@@ -1,9 +1,5 @@
 // What follows each way in which a model call can end. Call these inside a transaction.
 
-import { fileMessages } from '../../features/files/messages.ts';
-import { recordRun } from '../../features/learning/record-cases.ts';
-import { checkpointAfter } from '../../features/learning/triggers.ts';
-import { meansSilence } from '../../features/schedules/run.ts';
 import type { CapReached } from '../budget/meter.ts';
 import { action } from '../chat/button-action.ts';
 import { agentMessages } from '../messages/agent.ts';
@@ -16,7 +12,7 @@ import { MINUTE } from '../util/clock.ts';
 import { clip, escapeMarkdown, oneLine } from '../util/text.ts';
 import { addCalls } from './calls.ts';
 import type { ConversationContext, StepContext } from './context.ts';
-import { textBeforeCalls, withDrafts } from './drafts.ts';
+import { parseResult, textBeforeCalls, withDrafts } from './drafts.ts';
 import { allImages, unseenImages } from './images.ts';
 import { countRound } from './intake.ts';
 import { note } from './prompt-blocks.ts';
@@ -63,8 +59,7 @@ function makeRoom(context: ConversationContext, run: Run, reason?: string): void
 function goOnWithoutImages(context: ConversationContext): boolean {
   const { client, conversation } = context;
   if (!dropImages(context, unseenImages) && !dropImages(context, allImages)) return false;
-  if (!conversation.brief)
-    enqueueMessage(client, placeOf(conversation), fileMessages[client.settings.language].imagesRefused);
+  if (!conversation.brief) enqueueMessage(client, placeOf(conversation), wordsFor(context).imagesRefused);
   return true;
 }
 
@@ -102,15 +97,6 @@ function deliver(context: ConversationContext, run: Run, text: string): void {
   });
 }
 
-function keepAsCase(context: StepContext, run: Run): void {
-  try {
-    recordRun(context, run);
-  } catch (error) {
-    // The answer matters more.
-    context.log.warn({ err: error, run: run.id }, 'a run could not be kept as a case');
-  }
-}
-
 function finishWith(context: StepContext, run: Run, text: string): void {
   const { brief } = context.conversation;
   const { done } = wordsFor(context);
@@ -123,10 +109,9 @@ function finishWith(context: StepContext, run: Run, text: string): void {
     return;
   }
   if (!text) finishReply(context, run, saidNothing ? done : '');
-  keepAsCase(context, run);
-  const result = brief?.firing && meansSilence(text) ? text : withDrafts(earlier, text);
+  context.client.features.emit('runAnswered', context, run);
+  const result = brief?.firing && parseResult(context, text).silent ? text : withDrafts(context, earlier, text);
   endRun(context, run, 'done', noteIfCutShort(context, run, result || (brief?.firing ? '' : done)));
-  if (!brief) checkpointAfter(context, run);
 }
 
 function keepAnswer(context: StepContext, run: Run, { message, stop, usage }: Answer): void {

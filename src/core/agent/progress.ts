@@ -1,4 +1,3 @@
-import { fileMessages } from '../../features/files/messages.ts';
 import { action } from '../chat/button-action.ts';
 import { agentMessages } from '../messages/agent.ts';
 import { placeOf, show } from '../store/outbox.ts';
@@ -76,7 +75,7 @@ export class Progress {
     const { text } = this;
     if (conversation.brief || (conversation.clientFacing && !text.trim())) return;
     const words = agentMessages[client.settings.language];
-    const reading = this.#file && fileMessages[client.settings.language].reading(clip(this.#file, 60));
+    const reading = this.#file && words.reading(clip(this.#file, 60));
     const doing = reading || (this.#tools.length ? words.using(this.#tools.join(', ')) : words.working);
     const buttons = [{ label: words.stop, action: action('stop', client, this.#run.id) }];
     const post = conversation.clientFacing ? { text } : { text, status: text.trim() ? undefined : doing, buttons };

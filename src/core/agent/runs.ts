@@ -1,12 +1,5 @@
 // A run's beginning and its ends. Call these inside a transaction.
 
-import { questionInput, questionTopic, todoKey } from '../../features/chat/tools.ts';
-import { noteSkills, weighLater } from '../../features/learning/outcomes/record.ts';
-import { getFiring, runIdFor } from '../../features/schedules/firings.ts';
-import { endFiring } from '../../features/schedules/results.ts';
-import { finishRun } from '../../features/schedules/run.ts';
-import { backgroundIn, removeBackground } from '../../features/shell/background-rows.ts';
-import { abandonTasks, finishTask } from '../../features/subagents/tasks.ts';
 import type { Sender } from '../chat/events.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { refreshCard } from '../decisions/approval-card.ts';
@@ -14,26 +7,16 @@ import { closeApproval, everyone, getApproval, pendingApprovals } from '../decis
 import { endGrants } from '../decisions/grants.ts';
 import { agentMessages } from '../messages/agent.ts';
 import { userText } from '../model/model.ts';
-import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { latestAsked } from '../store/history.ts';
-import {
-  enqueueMessage,
-  finalise,
-  placeOf,
-  retireCard,
-  reviseCard,
-  show,
-  shownPost,
-  withdraw,
-} from '../store/outbox.ts';
+import { enqueueMessage, placeOf, retireCard, show, shownPost, withdraw } from '../store/outbox.ts';
 import { addRun, getRun, openRun, type Run, replyKey, taskOf, updateRun } from '../store/runs.ts';
-import { firstTime } from '../store/state.ts';
 import { setTimer } from '../store/timers.ts';
-import { HOUR, MINUTE } from '../util/clock.ts';
+import { HOUR } from '../util/clock.ts';
 import { newId } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { type Call, closeCalls, isFinished, isPending, notRun, openCalls, updateCall } from './calls.ts';
 import type { ConversationContext } from './context.ts';
+import type { RunEnding } from './hooks.ts';
 import { note } from './prompt-blocks.ts';
 import { append } from './transcript.ts';
 
@@ -47,54 +30,33 @@ export function finishReply({ client, conversation }: ConversationContext, run: 
   updateRun(client, run, { replies: run.replies + 1 });
 }
 
-function newRunId({ client, conversation: { brief } }: ConversationContext): string {
-  const firing = brief?.firing === undefined ? undefined : getFiring(client, brief.firing);
-  const id = firing?.trigger === 'due' ? runIdFor(firing) : undefined;
-  return id && !getRun(client, id) ? id : newId();
+function newRunId(context: ConversationContext): string {
+  const id = context.client.features.emit('chooseRunId', context).find(Boolean);
+  return id && !getRun(context.client, id) ? id : newId();
 }
 
-function reviewLater({ client, conversation }: ConversationContext): void {
-  if (conversation.brief) return;
-  setTimer(client, 'review', conversation.id, client.clock.now() + client.settings.memory.review_minutes * MINUTE);
-}
-
-export function parkRun(context: ConversationContext, run: Run): void {
+export function parkRun(context: ConversationContext, run: Run, call: Call): void {
   finishReply(context, run, '');
   updateRun(context.client, run, { state: 'parked' });
-  // It can wait for days.
-  reviewLater(context);
+  context.client.features.emit('runParked', context, run, call);
 }
 
-function closeRun(context: ConversationContext, run: Run, state: 'done' | 'stopped' | 'failed'): void {
+function closeRun(context: ConversationContext, run: Run, ending?: RunEnding): void {
   const { client, conversation } = context;
   const now = client.clock.now();
-  updateRun(client, run, { state, endedAt: now });
+  updateRun(client, run, { state: ending?.state ?? 'done', endedAt: now });
   endGrants(client, run.id);
-  weighLater(client, run);
-  if (conversation.brief) return;
-  if (run.used.includes('update_todo')) finalise(client, todoKey(run.id));
-  reviewLater(context);
-  setTimer(client, 'idle', conversation.id, now + client.settings.limits.idle_hours * HOUR);
+  if (!conversation.brief) setTimer(client, 'idle', conversation.id, now + client.settings.limits.idle_hours * HOUR);
+  client.features.emit('runEnded', context, run, ending);
 }
 
 /** `lastWord` is its answer, or why it has none. */
-export function endRun(
-  context: ConversationContext,
-  run: Run,
-  state: 'done' | 'stopped' | 'failed',
-  lastWord: string,
-): void {
-  closeRun(context, run, state);
-  const { brief } = context.conversation;
-  if (brief?.firing) finishRun(context, run, brief.firing, state, lastWord);
-  else if (brief) finishTask(context, lastWord, state !== 'done');
+export function endRun(context: ConversationContext, run: Run, state: RunEnding['state'], lastWord: string): void {
+  closeRun(context, run, { state, lastWord });
 }
 
 function closeQuestion(context: ConversationContext, call: Call, result: string): void {
-  const { question } = questionInput.parse(call.input);
-  // One that was just answered has its answer on the card.
-  if (firstTime(context.client, questionTopic(call.id)))
-    reviseCard(context.client, questionTopic(call.id), { text: question }, 'final');
+  context.client.features.emit('waitCancelled', context, call);
   updateCall(context, call, { state: 'done', result });
 }
 
@@ -116,7 +78,7 @@ export function runFor(context: ConversationContext, people: Sender[], origin: R
     }
     closeCalls(context);
     withdraw(client, replyKey(open));
-    closeRun(context, open, 'done');
+    closeRun(context, open);
     // They can no longer offer a grant for that run.
     for (const approval of pendingApprovals(client, conversation.id)) refreshCard(client, approval);
   }
@@ -132,7 +94,7 @@ export function runFor(context: ConversationContext, people: Sender[], origin: R
     used: conversation.brief?.used ?? [],
     rounds: [],
   });
-  if (!conversation.brief?.dry) noteSkills(client, run, run.used);
+  client.features.emit('runStarted', context, run);
   return run;
 }
 
@@ -148,10 +110,7 @@ function abandonCalls(context: ConversationContext, why: string, keepCards: bool
       closeQuestion(context, call, why);
       continue;
     }
-    for (const child of call.waitsFor ? abandonTasks(context, call.id) : []) {
-      for (const { id } of turnItems(context.client, child.conversation.id)) removeFromInbox(context.client, id);
-      stopWork(child, by);
-    }
+    if (call.waitsFor) context.client.features.emit('waitCancelled', context, call, by);
     updateCall(context, call, { state: 'refused', result: `${why} ${notRun(context, call)}.` });
   }
   closeCalls(context);
@@ -171,22 +130,14 @@ export function failRun(context: ConversationContext, run: Run, why: string, tel
   for (const place of teamPlaces(client)) enqueueMessage(client, place, notice);
 }
 
-/** Ends the conversation's run and background commands, and cancels its cards. False if there was nothing to stop. */
+/** Ends the conversation's run and background work, and cancels its cards. False if there was nothing to stop. */
 export function stopWork(context: ConversationContext, by?: Sender): boolean {
   const { client, conversation } = context;
   const run = openRun(client, conversation.id);
-  if (conversation.brief?.firing) {
-    // Its run may not have begun, and the firing must end all the same.
-    for (const { id } of turnItems(client, conversation.id)) removeFromInbox(client, id);
-    endFiring(client, conversation.brief.firing, { kind: 'stopped', why: '' });
-  }
+  client.features.emit('beforeStop', context);
   const hadCalls = abandonCalls(context, 'A person stopped the work.', false, by);
-  const commands = backgroundIn(client, conversation.id);
-  for (const { id } of commands) removeBackground(client, id);
-  if (commands.length) append(context, userText(note('Your background commands were stopped, and will not report.')));
-  // A subagent that has not begun has no run, and its parent waits for it all the same.
-  if (!run && conversation.brief) finishTask(context, 'It was stopped before it began.', true);
-  if (!run) return hadCalls || commands.length > 0;
+  const hadOtherWork = client.features.emit('stopping', context, run).includes(true);
+  if (!run) return hadCalls || hadOtherWork;
   // An unanswered request would otherwise be taken up again with the next message.
   append(context, userText(note('A person stopped the work on the request above. Do not resume it unless asked.')));
   const draft = shownPost(client, replyKey(run));

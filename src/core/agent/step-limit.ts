@@ -1,7 +1,7 @@
 // `limits.steps` covers a run together with every run that carries it on: its subagents, and the runs that follow a
 // background command or an approval. Call these inside a transaction.
+
 import { eq, or, sql } from 'drizzle-orm';
-import { meansSilence } from '../../features/schedules/run.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { budgetMessages } from '../messages/budget.ts';
 import { userText } from '../model/model.ts';
@@ -12,6 +12,7 @@ import { type Run, taskOf, updateRun } from '../store/runs.ts';
 import { firstTime } from '../store/state.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import type { ConversationContext } from './context.ts';
+import { parseResult } from './drafts.ts';
 import { note } from './prompt-blocks.ts';
 import { append } from './transcript.ts';
 
@@ -61,7 +62,7 @@ export function noteIfCutShort(context: ConversationContext, run: Run, result: s
   const { language, limits, name } = client.settings;
   const words = budgetMessages[language];
   const notice = words.cutShort(limits.steps);
-  if (conversation.brief) return meansSilence(result) ? notice : `${notice}\n\n${result}`;
+  if (conversation.brief) return parseResult(context, result).silent ? notice : `${notice}\n\n${result}`;
   if (!isLimitNews(context, run)) return result;
   if (!conversation.clientFacing) enqueueMessage(client, placeOf(conversation), `${notice} ${words.askToGoOn}`);
   else

@@ -1,4 +1,3 @@
-import { memoryMessages } from '../../features/memory/messages.ts';
 import { backgroundIn } from '../../features/shell/background-rows.ts';
 import { tasksOf } from '../../features/subagents/task-rows.ts';
 import { stopWork } from '../agent/runs.ts';
@@ -98,7 +97,7 @@ export const startAfresh: Command = {
 export const compress: Command = {
   run({ client, event, scope }) {
     const conversation = findConversation(client, event.place, scope);
-    if (!conversation) return memoryMessages[client.settings.language].tooShort;
+    if (!conversation) return agentMessages[client.settings.language].tooShort;
     const onlyFor = scope.clientFacing ? privately(event, '').onlyFor : undefined;
     addTurnItem(client, conversation.id, { kind: 'compress', onlyFor });
     return undefined;

@@ -19,6 +19,16 @@ export const agentMessages = defineMessages(
     cutOff: 'The answer kept reaching its length limit, so I stopped. Ask for it in smaller pieces.',
     refusal: 'The model declined this request. Reword it, or start afresh with `!new`.',
     internal: 'Something went wrong on my side, and I could not finish. The log has the details.',
+    reading: (name: string) => `Reading ${name}…`,
+    imagesRefused: 'The model refused a request with pictures in it, so I am trying without them.',
+    notApproved: 'Nobody approved its call in time.',
+    compressed: (before: number, after: number) =>
+      `Compressed from about ${before} tokens to ${after}. Every word is still in history.`,
+    compressedIn: (client: string, channel: string) =>
+      `A long conversation for ${client} in ${channel} was compressed.`,
+    factsNotSaved: 'Not checked: the helper model could not review it for lasting facts. It will try again later.',
+    notSummarised: 'Not checked: the helper model gave no summary, so excerpts were kept instead.',
+    tooShort: 'There is nothing to compress here yet.',
     failure: {
       passing:
         'The model is overloaded or out of reach, and several tries failed. Your message is kept: ask me to try again.',
@@ -44,6 +54,14 @@ export const agentMessages = defineMessages(
     cutOff: '回答多次达到长度上限，我先停下了。请分成几部分来问。',
     refusal: '模型拒绝了这个请求。可以换个说法，或用 `!new` 重新开始。',
     internal: '我这边出了问题，没能完成。详情见日志。',
+    reading: (name) => `正在读取 ${name}…`,
+    imagesRefused: '模型拒绝了带图片的请求，我将去掉图片再试。',
+    notApproved: '没有人及时批准它的操作。',
+    compressed: (before, after) => `已从约 ${before} token 压缩到 ${after}。原文仍在历史记录里。`,
+    compressedIn: (client, channel) => `${client} 在 ${channel} 的一段长对话已压缩。`,
+    factsNotSaved: '未检查：辅助模型未能从中整理出需要长期记住的内容，稍后会再试。',
+    notSummarised: '未检查：辅助模型没有给出摘要，改为保留了节选。',
+    tooShort: '这里还没有可压缩的内容。',
     failure: {
       passing: '模型过载或无法连接，重试几次都没有成功。你的消息还在，可以让我再试一次。',
       key: '模型服务商拒绝了 API 密钥。管理员可以用 `steward doctor` 检查。',

@@ -1,7 +1,8 @@
 import type { Feature } from '../../core/feature.ts';
-import { messageTools } from './tools.ts';
+import { messageHooks, messageTools } from './tools.ts';
 
 export const chatFeature: Feature = {
   name: 'chat',
   tools: messageTools,
+  on: messageHooks,
 };

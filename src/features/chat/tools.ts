@@ -1,17 +1,20 @@
 // Each of these writes its message in the transaction that records its result, so none is ever sent twice.
+
 import { z } from 'zod';
+import type { AgentHooks } from '../../core/agent/hooks.ts';
 import { isWider } from '../../core/chat/audience.ts';
 import { action } from '../../core/chat/button-action.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { toolMessages } from '../../core/messages/tools.ts';
 import { addHistory } from '../../core/store/history.ts';
-import { enqueueMessage, placeOf, postCard, show } from '../../core/store/outbox.ts';
+import { enqueueMessage, finalise, placeOf, postCard, reviseCard, show } from '../../core/store/outbox.ts';
+import { firstTime } from '../../core/store/state.ts';
 import { channelsOf, findAddress, notAChannel, resolveChannel } from '../../core/tools/targets.ts';
 import { defineTool } from '../../core/tools/tool.ts';
 import { clip, escapeMarkdown, oneLine } from '../../core/util/text.ts';
 
 export const questionTopic = (call: number): string => `question-${call}`;
-export const todoKey = (run: string): string => `todo-${run}`;
+const todoKey = (run: string): string => `todo-${run}`;
 
 export const questionInput = z.object({
   question: z.string().trim().min(1),
@@ -116,3 +119,17 @@ export const messageTools = [
     },
   }),
 ];
+
+/** Closes the questions and to-do lists that these tools leave open. */
+export const messageHooks: Partial<AgentHooks> = {
+  waitCancelled({ client }, call) {
+    if (call.waitsFor !== 'person') return;
+    const { question } = questionInput.parse(call.input);
+    // One that was just answered has its answer on the card.
+    if (firstTime(client, questionTopic(call.id)))
+      reviseCard(client, questionTopic(call.id), { text: question }, 'final');
+  },
+  runEnded({ client, conversation }, run) {
+    if (!conversation.brief && run.used.includes('update_todo')) finalise(client, todoKey(run.id));
+  },
+};

@@ -29,8 +29,6 @@ export const fileMessages = defineMessages(
     notTranscribed: (why: string) => `It was not transcribed. ${why}`,
     notNow: 'I cannot open it at the moment, and have told the team. You can write it out instead.',
     fault: 'Something went wrong on my side. The log has the details.',
-    reading: (name: string) => `Reading ${name}…`,
-    imagesRefused: 'The model refused a request with pictures in it, so I am trying without them.',
     share: {
       button: { team: 'Share with the team', shared: 'Share with the client' },
       guestButton: 'Share with everyone',
@@ -97,8 +95,6 @@ export const fileMessages = defineMessages(
     notTranscribed: (why) => `未能转写成文字：${why}`,
     notNow: '我暂时无法打开它，已告知团队。你也可以改用文字发送。',
     fault: '我这边出了问题，详情见日志。',
-    reading: (name) => `正在读取 ${name}…`,
-    imagesRefused: '模型拒绝了带图片的请求，我将去掉图片再试。',
     share: {
       button: { team: '分享给团队', shared: '分享给客户' },
       guestButton: '分享给所有人',

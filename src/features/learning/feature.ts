@@ -5,6 +5,7 @@ import type { FeatureHost } from '../../core/runtime/job.ts';
 import { runQueued } from '../../core/runtime/jobs.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import type { Occasion } from './checkpoint.ts';
+import { runHooks } from './run-hooks.ts';
 
 export function learningFeature(): Feature {
   // Trials have a queue of their own, so that other background work does not wait minutes behind one.
@@ -64,5 +65,6 @@ export function learningFeature(): Feature {
         },
       },
     ],
+    on: runHooks,
   };
 }

@@ -4,7 +4,7 @@ import type { ConversationContext } from '../../core/agent/context.ts';
 import { runs } from '../../core/store/client-schema.ts';
 import { getConversation, updateConversation } from '../../core/store/conversations.ts';
 import { latestAsked } from '../../core/store/history.ts';
-import { type Run, updateRun } from '../../core/store/runs.ts';
+import type { Run } from '../../core/store/runs.ts';
 import { clearTimer, setTimer } from '../../core/store/timers.ts';
 import { SECOND } from '../../core/util/clock.ts';
 
@@ -17,8 +17,7 @@ const FEEDBACK_WITHIN_RUNS = 6;
 const PLEASANTRY =
   /^(?:[^\p{L}\p{N}]|thanks?|thx|you|ok(?:ay)?|great|perfect|nice|(?:looks )?good|got it|谢谢|多谢|好的?|很好|收到|可以|辛苦了)*$/iu;
 
-export function countToolCall({ client, conversation }: ConversationContext, run: Run, failed: boolean): void {
-  updateRun(client, run, { toolCalls: run.toolCalls + 1, failedCalls: run.failedCalls + Number(failed) });
+export function countToolCall({ client, conversation }: ConversationContext): void {
   if (conversation.brief) return;
   const toolCalls = getConversation(client, conversation.id).toolCalls + 1;
   updateConversation(client, conversation.id, { toolCalls });

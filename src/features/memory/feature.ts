@@ -1,6 +1,8 @@
-import { reviewWhenQuiet } from '../../core/agent/idle.ts';
+import { outsideSources } from '../../core/agent/transcript.ts';
 import type { Feature } from '../../core/feature.ts';
 import { consolidate } from './consolidate.ts';
+import { reviewConversation } from './review.ts';
+import { reviewLater, reviewWhenQuiet } from './review-job.ts';
 import { memoryTools } from './tools.ts';
 
 export const memoryFeature: Feature = {
@@ -20,4 +22,10 @@ export const memoryFeature: Feature = {
       },
     },
   ],
+  on: {
+    runParked: reviewLater,
+    runEnded: reviewLater,
+    beforeCompression: (context, signal) =>
+      reviewConversation(context, context.conversation.id, outsideSources(context), signal),
+  },
 };

@@ -83,13 +83,6 @@ export const memoryMessages = defineMessages(
     afterOutside: (sources: string) => `This follows outside text, from: ${sources}`,
     fileChanged: 'The file has changed since this was proposed, so nothing was written.',
     openWork: (channel: string) => `Work is open in ${channel}; recall finds its summary.`,
-    compressed: (before: number, after: number) =>
-      `Compressed from about ${before} tokens to ${after}. Every word is still in history.`,
-    compressedIn: (client: string, channel: string) =>
-      `A long conversation for ${client} in ${channel} was compressed.`,
-    factsNotSaved: 'Not checked: the helper model could not review it for lasting facts. It will try again later.',
-    notSummarised: 'Not checked: the helper model gave no summary, so excerpts were kept instead.',
-    tooShort: 'There is nothing to compress here yet.',
     usageLine: (used: number, budget: number, compressions: number) =>
       `Memory: ${used} of ${budget} characters (${Math.round((100 * used) / budget)}%) · compressions: ${compressions}`,
   },
@@ -170,11 +163,6 @@ export const memoryMessages = defineMessages(
     afterOutside: (sources) => `此前读取过外部内容，来源：${sources}`,
     fileChanged: '提出之后文件已有改动，因此没有写入。',
     openWork: (channel) => `${channel} 里有未完成的工作，可用 recall 查看摘要。`,
-    compressed: (before, after) => `已从约 ${before} token 压缩到 ${after}。原文仍在历史记录里。`,
-    compressedIn: (client, channel) => `${client} 在 ${channel} 的一段长对话已压缩。`,
-    factsNotSaved: '未检查：辅助模型未能从中整理出需要长期记住的内容，稍后会再试。',
-    notSummarised: '未检查：辅助模型没有给出摘要，改为保留了节选。',
-    tooShort: '这里还没有可压缩的内容。',
     usageLine: (used, budget, compressions) =>
       `记忆：已用 ${used} / ${budget} 字符（${Math.round((100 * used) / budget)}%）· 压缩 ${compressions} 次`,
   },

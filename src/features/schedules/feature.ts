@@ -3,6 +3,7 @@ import { fireIfDue } from './calendar.ts';
 import { repairSchedules } from './clock-repair.ts';
 import { scheduleMessages } from './messages.ts';
 import { pausePostingTo } from './results.ts';
+import { runHooks } from './run.ts';
 import { allSchedules, moveSchedules, repeatRulesOf } from './schedules.ts';
 import { failNext, startNext } from './start-firing.ts';
 import { pauseOwnedBy } from './takeover.ts';
@@ -17,6 +18,7 @@ export function schedulesFeature(): Feature {
   return {
     name: 'schedules',
     on: {
+      ...runHooks,
       channelBarred: pausePostingTo,
       channelMoved: moveSchedules,
       clockWentBack: repairSchedules,

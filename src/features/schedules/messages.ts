@@ -29,7 +29,6 @@ export const scheduleMessages = defineMessages(
     dryStarted: 'The dry run has started. It reads but changes nothing, and reports in chat.',
     dryPrivate: (name: string, worked: boolean) =>
       `The dry run of **${name}** ${worked ? 'worked' : 'did not finish'}. Its result is for a DM, so it is not shown here.`,
-    notApproved: 'Nobody approved its call in time.',
     dryResult: (name: string) => `**Dry run of ${name}.** Nothing was changed or delivered.`,
     drySilent: 'It had nothing to report.',
     late: (time: string) => `_Late: this was due at ${time}._`,
@@ -99,7 +98,6 @@ export const scheduleMessages = defineMessages(
     frequent: '运行间隔不到五分钟，每次运行都会产生费用。',
     dryStarted: '试运行已开始：只读取，不做改动，结果会发到聊天中。',
     dryPrivate: (name, worked) => `**${name}** 的试运行${worked ? '已成功' : '未完成'}。结果属于私聊，不在这里显示。`,
-    notApproved: '没有人及时批准它的操作。',
     dryResult: (name) => `**${name} 的试运行。** 没有改动或发送任何内容。`,
     drySilent: '没有需要报告的内容。',
     late: (time) => `_延迟：原定 ${time} 运行。_`,

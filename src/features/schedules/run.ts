@@ -1,9 +1,11 @@
 // A firing's run is an ordinary conversation with nobody in it. Call these inside a transaction.
 
+import { labelOf } from '../../core/agent/calls.ts';
 import type { ConversationContext } from '../../core/agent/context.ts';
+import type { AgentHooks, RunEnding } from '../../core/agent/hooks.ts';
 import { clearTranscript, outsideSources } from '../../core/agent/transcript.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { addTurnItem, createConversation } from '../../core/store/conversations.ts';
+import { addTurnItem, createConversation, removeFromInbox, turnItems } from '../../core/store/conversations.ts';
 import type { Run } from '../../core/store/runs.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
@@ -11,7 +13,7 @@ import { clip } from '../../core/util/text.ts';
 import { loadChain } from '../skills/chain.ts';
 import { named, skillsFor } from '../skills/library.ts';
 import { versionUsed } from '../skills/usage.ts';
-import { type Firing, updateFiring } from './firings.ts';
+import { type Firing, getFiring, noteUnread, runIdFor, updateFiring } from './firings.ts';
 import { endFiring } from './results.ts';
 import { getSchedule } from './schedules.ts';
 
@@ -74,18 +76,9 @@ function worthSaying(text: string): string {
 }
 
 /** The text without the model's note to its next run. */
-export const withoutNote = (text: string): string => text.replace(NOTE, '').trim();
+const withoutNote = (text: string): string => text.replace(NOTE, '').trim();
 
-/** Whether the model has said that there is nothing to report. */
-export const meansSilence = (text: string): boolean => text.includes(SILENCE) && !worthSaying(withoutNote(text));
-
-export function finishRun(
-  context: ConversationContext,
-  run: Run,
-  firing: number,
-  state: 'done' | 'stopped' | 'failed',
-  lastWord: string,
-): void {
+function finishRun(context: ConversationContext, run: Run, firing: number, { state, lastWord }: RunEnding): void {
   const sources = outsideSources(context);
   clearTranscript(context);
   if (state !== 'done') {
@@ -97,3 +90,27 @@ export function finishRun(
   const text = withoutNote(lastWord);
   endFiring(context.client, firing, { kind: 'result', text: worthSaying(text), note, sources, run: run.id });
 }
+
+export const runHooks: Partial<AgentHooks> = {
+  chooseRunId({ client, conversation: { brief } }) {
+    const firing = brief?.firing === undefined ? undefined : getFiring(client, brief.firing);
+    return firing?.trigger === 'due' ? runIdFor(firing) : undefined;
+  },
+  callFinished({ client, conversation: { brief } }, _run, call, { tool, state }) {
+    if (brief?.firing && tool?.effect === 'reads') noteUnread(client, brief.firing, labelOf(call), state === 'done');
+  },
+  parseResult: (text) => ({
+    text: withoutNote(text),
+    silent: text.includes(SILENCE) && !worthSaying(withoutNote(text)),
+  }),
+  runEnded(context, run, ending) {
+    const firing = context.conversation.brief?.firing;
+    if (firing && ending) finishRun(context, run, firing, ending);
+  },
+  beforeStop({ client, conversation }) {
+    if (!conversation.brief?.firing) return;
+    // Its run may not have begun, and the firing must end all the same.
+    for (const { id } of turnItems(client, conversation.id)) removeFromInbox(client, id);
+    endFiring(client, conversation.brief.firing, { kind: 'stopped', why: '' });
+  },
+};

@@ -1,7 +1,11 @@
 // A background command runs for as long as its row exists. Whoever removes the row settles what is reported,
 // so its end is told at most once. Its timer outlives the process, and finds a row that nothing is running.
 
+import type { ConversationContext } from '../../core/agent/context.ts';
+import { note } from '../../core/agent/prompt-blocks.ts';
+import { append } from '../../core/agent/transcript.ts';
 import type { Client } from '../../core/clients/client.ts';
+import { userText } from '../../core/model/model.ts';
 import { addTurnItem, getConversation } from '../../core/store/conversations.ts';
 import { addHistory } from '../../core/store/history.ts';
 import { setTimer } from '../../core/store/timers.ts';
@@ -10,7 +14,7 @@ import { messageOf } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
-import { type BackgroundCommand, getBackground, removeBackground } from './background-rows.ts';
+import { type BackgroundCommand, backgroundIn, getBackground, removeBackground } from './background-rows.ts';
 
 const LOOK_EVERY = 250;
 const CHECK_EVERY = 15 * SECOND;
@@ -83,4 +87,12 @@ export async function runInBackground(client: Client, id: string, { run, closing
     closing.removeEventListener('abort', stop);
     running.delete(id);
   }
+}
+
+/** Stops the conversation's background commands. False if it had none. */
+export function stopBackground(context: ConversationContext): boolean {
+  const commands = backgroundIn(context.client, context.conversation.id);
+  for (const { id } of commands) removeBackground(context.client, id);
+  if (commands.length) append(context, userText(note('Your background commands were stopped, and will not report.')));
+  return commands.length > 0;
 }

@@ -2,11 +2,19 @@
 // Call these inside a transaction.
 
 import type { ConversationContext } from '../../core/agent/context.ts';
+import type { AgentHooks } from '../../core/agent/hooks.ts';
+import { stopWork } from '../../core/agent/runs.ts';
 import { clearTranscript } from '../../core/agent/transcript.ts';
 import { action } from '../../core/chat/button-action.ts';
 import { agentMessages } from '../../core/messages/agent.ts';
 import { toolMessages } from '../../core/messages/tools.ts';
-import { addTurnItem, createConversation, getConversation } from '../../core/store/conversations.ts';
+import {
+  addTurnItem,
+  createConversation,
+  getConversation,
+  removeFromInbox,
+  turnItems,
+} from '../../core/store/conversations.ts';
 import { placeOf, show } from '../../core/store/outbox.ts';
 import { getRun, replyKey } from '../../core/store/runs.ts';
 import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
@@ -23,7 +31,7 @@ function showProgress({ client, conversation }: ConversationContext, call: numbe
 }
 
 /** Starts as many of the conversation's waiting tasks as there is room for. */
-export function startTasks(context: ConversationContext, call: number): void {
+function startTasks(context: ConversationContext, call: number): void {
   const { client, conversation } = context;
   const open = tasksOf(client, conversation.id).filter(({ result }) => result === null);
   const room = client.settings.limits.subagents - open.filter(({ child }) => child !== null).length;
@@ -44,7 +52,7 @@ export function startTasks(context: ConversationContext, call: number): void {
 }
 
 /** Takes a child's last word. One that failed leaves the others at work; the parent wakes when the last has ended. */
-export function finishTask(child: ConversationContext, result: string, failed: boolean): void {
+function finishTask(child: ConversationContext, result: string, failed: boolean): void {
   const { client } = child;
   const task = taskDoneBy(client, child.conversation.id);
   clearTranscript(child);
@@ -62,9 +70,26 @@ export function finishTask(child: ConversationContext, result: string, failed: b
   addTurnItem(client, task.parent, { kind: 'outcome', call: task.call, text, untrusted: true, run: task.run });
 }
 
-/** Forgets a call's tasks, and returns the children that were at work on them. */
-export function abandonTasks({ client, conversation }: ConversationContext, call: number): ConversationContext[] {
-  const running = tasksOf(client, conversation.id).filter((task) => task.call === call && task.result === null);
-  dropTasks(client, call);
-  return running.flatMap(({ child }) => (child ? [{ client, conversation: getConversation(client, child) }] : []));
-}
+export const taskHooks: Partial<AgentHooks> = {
+  runParked(context, _run, call) {
+    if (call.waitsFor === 'tasks') startTasks(context, call.id);
+  },
+  runEnded(context, _run, ending) {
+    const { brief } = context.conversation;
+    if (ending && brief && !brief.firing) finishTask(context, ending.lastWord, ending.state !== 'done');
+  },
+  stopping(context, run) {
+    // A subagent that has not begun has no run, and its parent waits for it all the same.
+    if (!run && context.conversation.brief) finishTask(context, 'It was stopped before it began.', true);
+    return false;
+  },
+  waitCancelled({ client, conversation }, call, by) {
+    if (call.waitsFor !== 'tasks') return;
+    const running = tasksOf(client, conversation.id).filter((task) => task.call === call.id && task.result === null);
+    dropTasks(client, call.id);
+    for (const child of running.flatMap((task) => task.child ?? [])) {
+      for (const { id } of turnItems(client, child)) removeFromInbox(client, id);
+      stopWork({ client, conversation: getConversation(client, child) }, by);
+    }
+  },
+};
