@@ -66,6 +66,6 @@ export const builtInFeatures = (options: FeatureOptions): Feature[] => [
   whyFeature,
   auditFeature,
   telemetryFeature(),
-  dashboardFeature,
+  dashboardFeature(),
   { ...coreFeature, platforms: builtInPlatforms },
 ];

@@ -6,7 +6,7 @@ import { ClientRegistry } from '../core/clients/registry.ts';
 import type { Environment } from '../core/config/environment.ts';
 import { describeProblem } from '../core/config/settings.ts';
 import { Features } from '../core/feature.ts';
-import type { Routes } from '../core/http/server.ts';
+import { type HttpHost, healthRoute, type Route } from '../core/http/route.ts';
 import { Gateway } from '../core/ingress/gateway.ts';
 import { platformHost } from '../core/ingress/platform-host.ts';
 import { watchReaders } from '../core/ingress/readers.ts';
@@ -26,14 +26,12 @@ import type { Platform } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
 import { queueAllUndoneErasures } from '../features/backup/repeat-erasures.ts';
 import { refuseUnfitHome } from '../features/backup/startup.ts';
-import type { Hooks } from '../features/webhooks/receiver.ts';
 import { createTerminalAdapter, type TerminalAdapter } from '../platforms/terminal/adapter.ts';
 import { clientContexts } from './client-context.ts';
 import { announceProxies } from './network.ts';
 import { nodeFindings } from './network-checks.ts';
 import { platformAdapters } from './platforms.ts';
 import type { Owner } from './requests.ts';
-import { createWeb } from './web.ts';
 
 export interface BotOptions {
   home: string;
@@ -84,7 +82,8 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     const fatal = registry.source.unusable().filter(({ file }) => file === 'steward.yaml');
     if (fatal.length) throw new UserError(fatal.map(describeProblem).join('\n'));
 
-    const gateway = new Gateway(registry, log, (person, language) => web.link(person, language));
+    const dashboardLink = features.all.find((one) => one.dashboardLink)?.dashboardLink ?? (() => Promise.reject());
+    const gateway = new Gateway(registry, log, dashboardLink);
     const hostFor = (platform: Platform) => platformHost(platform, registry, gateway, log);
     const terminal = createTerminalAdapter(hostFor('terminal'));
     const connected = platforms ? await platformAdapters(env, hostFor) : [];
@@ -113,31 +112,27 @@ export async function startBot(options: BotOptions): Promise<Bot> {
       () => worker.stop(),
     );
 
-    const web = createWeb({ app: registry, contextFor }, log);
-    closers.push(web.close);
     // Only the gateway receives. A worker's adapters just send.
     const receiving = isWorker ? [] : connected;
-    const webhooks = receiving.flatMap(({ webhook }) => webhook ?? []);
-    if (platforms && (env.STEWARD_PORT || webhooks.length)) {
-      const health = () => ({
+    const host: HttpHost = {
+      ...worker.host,
+      health: () => ({
         ...Object.fromEntries(receiving.map((channel) => [channel.platform, channel.health()])),
         ...cluster.health(),
         queue: queue.health(),
         storage: worker.health().ok ? gateway.health() : worker.health(),
-      });
-      const metrics = async (authorization?: string) =>
-        features.all.find((one) => one.metrics)?.metrics?.(registry, health(), authorization) ?? { status: 404 };
-      let hooks: Promise<Hooks> | undefined;
-      const hook: Routes['hook'] = async (path, delivery) => {
-        hooks ??= import('../features/webhooks/receiver.ts').then(
-          ({ Hooks, AWAY }) => new Hooks(registry, (...to) => cluster.gateway?.hook(...to) ?? AWAY),
-        );
-        return (await hooks).receive(path, delivery);
-      };
-      await web.serve({ webhooks, hook, health, metrics });
+      }),
+      forward: async (shard, request) => cluster.gateway?.hook(shard, request),
+    };
+    const webhooks = receiving.flatMap(({ webhook }): Route[] => (webhook ? [{ ...webhook, method: 'POST' }] : []));
+    if (platforms && (env.STEWARD_PORT || webhooks.length)) {
+      const { serveHttp } = await import('../core/http/server.ts');
+      const server = await serveHttp([healthRoute, ...webhooks, ...features.collect('routes')], host);
+      host.port = server.port;
+      closers.push(server.close);
     }
 
-    for (const feature of features.all) await feature.start?.(worker.host);
+    for (const feature of features.all) await feature.start?.(host);
     // A bot that runs only for `steward chat` cannot send to a platform, so it takes on no shard's work.
     if (platforms) {
       await cluster.tick();
@@ -160,7 +155,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
         .map((task) => every(task.everyMs, options, () => task.run(worker.host), task.firstAfterMs)),
     );
     log.info({ platforms: [...channels.keys()], clients: registry.settings.clients.size }, 'started');
-    return { terminal, owner: { registry, search, contextFor, dashboardLink: web.link }, stop };
+    return { terminal, owner: { registry, search, contextFor, dashboardLink }, stop };
   } catch (error) {
     await stop();
     throw error;

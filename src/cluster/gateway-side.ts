@@ -4,7 +4,6 @@ import { eq } from 'drizzle-orm';
 import { capsOf, installAccount, isSpent, NEAR } from '../core/budget/caps.ts';
 import { tellOperators } from '../core/budget/notice.ts';
 import { operatorPlaces } from '../core/clients/roles.ts';
-import type { Response } from '../core/http/server.ts';
 import { shardMessages } from '../core/messages/shards.ts';
 import { type Link, openLink } from '../core/queue/link.ts';
 import { enqueueMessage } from '../core/store/outbox.ts';
@@ -15,8 +14,6 @@ import type { Health } from '../core/util/health.ts';
 import { sha256 } from '../core/util/ids.ts';
 import { reconcile } from '../features/skills/reconcile.ts';
 import { blobsOf, ledgerCopy, ledgerStamp } from '../features/skills/replica.ts';
-import { AWAY } from '../features/webhooks/receiver.ts';
-import type { Delivery } from '../features/webhooks/signature.ts';
 import { type ClientTransfer, clientTransfer, settleCopies } from './client-transfer.ts';
 import { type ConfigCopy, configCopy, switchesOf } from './config-copy.ts';
 import { takeFromWorker } from './from-workers.ts';
@@ -27,6 +24,7 @@ import {
   GATEWAY_ADDRESS,
   type OfGateway,
   type OfWorker,
+  packHttp,
   type Sender,
   type Stamps,
 } from './protocol.ts';
@@ -133,10 +131,13 @@ export class GatewaySide implements Side {
   }
 
   /** The sender is answered only once the owner has stored it, or told to try again. */
-  hook(shard: string, path: string, { headers, body }: Delivery): Promise<Response> {
-    if (!this.#isUp(shard)) return Promise.resolve(AWAY);
-    const input = { stamps: this.#stamps(), path, headers, base64: body.toString('base64') };
-    return this.#ask(shard)('hook', input).catch(() => AWAY);
+  async hook(shard: string, request: Request): Promise<Response | undefined> {
+    if (!this.#isUp(shard)) return undefined;
+    const input = { stamps: this.#stamps(), url: request.url, ...(await packHttp(request)) };
+    return this.#ask(shard)('hook', input).then(
+      ({ base64, ...init }) => new Response(Buffer.from(base64, 'base64'), init),
+      () => undefined,
+    );
   }
 
   async close(): Promise<void> {

@@ -1,10 +1,8 @@
 // What a gateway and its workers ask of each other. Every question is safe to ask twice.
 
-import type { Response } from '../core/http/server.ts';
 import type { Link } from '../core/queue/link.ts';
 import type { Platform } from '../core/util/ids.ts';
 import type { LedgerCopy } from '../features/skills/replica.ts';
-import type { Delivery } from '../features/webhooks/signature.ts';
 import type { ClientTransfer } from './client-transfer.ts';
 import type { ConfigCopy } from './config-copy.ts';
 import type { Account, Grant, LeaseRequest } from './leases.ts';
@@ -34,6 +32,17 @@ export interface Hello extends Sender, Account {
   questions?: string;
 }
 
+/** The headers and body of a request or a response, as JSON. */
+interface HttpMessage {
+  headers: [string, string][];
+  base64: string;
+}
+
+export const packHttp = async (message: Request | Response): Promise<HttpMessage> => ({
+  headers: [...message.headers],
+  base64: Buffer.from(await message.arrayBuffer()).toString('base64'),
+});
+
 export interface OfGateway {
   hello(input: Hello): Stamps;
   config(input: Sender): { stamp: string; copy: ConfigCopy };
@@ -46,7 +55,7 @@ export interface OfGateway {
 export interface OfWorker extends ClientTransfer {
   post(input: { stamps: Stamps; batch: Spooled[] }): Promise<void>;
   sync(input: Stamps): Promise<void>;
-  hook(input: { stamps: Stamps; path: string; headers: Delivery['headers']; base64: string }): Promise<Response>;
+  hook(input: { stamps: Stamps; url: string } & HttpMessage): Promise<{ status: number } & HttpMessage>;
 }
 
 type Answers<Api> = { [Name in keyof Api]: (input: never) => unknown };

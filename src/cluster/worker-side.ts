@@ -20,6 +20,7 @@ import {
   GATEWAY_ADDRESS,
   type OfGateway,
   type OfWorker,
+  packHttp,
   type Sender,
   type Stamps,
 } from './protocol.ts';
@@ -162,9 +163,11 @@ export class WorkerSide implements Side {
         await this.#sync(stamps);
         for (const { message } of batch) this.#take(message as ForWorker);
       },
-      hook: async ({ stamps, path, headers, base64 }) => {
+      hook: async ({ stamps, url, headers, base64 }) => {
         await this.#sync(stamps);
-        return hooks.receive(path, { headers, body: Buffer.from(base64, 'base64') });
+        const body = Buffer.from(base64, 'base64');
+        const response = await hooks.receive(new Request(url, { method: 'POST', headers, body }));
+        return { status: response.status, ...(await packHttp(response)) };
       },
     };
   }

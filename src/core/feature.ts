@@ -2,9 +2,10 @@
 
 import type { AgentHooks } from './agent/hooks.ts';
 import type { PlatformDefinition } from './chat/platform-definition.ts';
+import type { HttpHost, Route } from './http/route.ts';
 import type { IngressHooks } from './ingress/hooks.ts';
 import type { RuntimeHooks } from './runtime/hooks.ts';
-import type { FeatureHost, Job, PeriodicTask } from './runtime/job.ts';
+import type { Job, PeriodicTask } from './runtime/job.ts';
 import type { ToolProvider } from './tools/tool.ts';
 import type { Clock } from './util/clock.ts';
 import type { Log } from './util/log.ts';
@@ -20,9 +21,11 @@ export interface Feature extends ToolProvider {
   platforms?: PlatformDefinition[];
   jobs?: Job[];
   periodic?: PeriodicTask[];
+  /** Served when the bot runs an HTTP server. The first route that matches answers. */
+  routes?: Route[];
   on?: Partial<Hooks>;
   /** Runs once at the start, before any work is taken up. */
-  start?(host: FeatureHost): void | Promise<void>;
+  start?(host: HttpHost): void | Promise<void>;
 }
 
 export interface FeatureOptions {

@@ -59,13 +59,10 @@ export interface Members {
   external: boolean;
 }
 
+/** The route at which a platform posts its events. */
 export interface Webhook {
   path: string;
-  handle(request: { headers: Record<string, string | string[] | undefined>; body: Buffer }): Promise<{
-    status: number;
-    body?: string;
-    contentType?: string;
-  }>;
+  handle(request: Request): Promise<Response>;
 }
 
 /** What the rest of the bot gives an adapter. */

@@ -42,6 +42,8 @@ export interface AdminApp extends App {
   clientOfToken(token: string): Client | undefined;
   /** When each client next has work. 0 means now. */
   readonly due: Pick<DueList, 'entries'>;
+  /** Tells the worker to look at this client, as each commit does. */
+  onCommit(id: string): void;
   /** Closes the client's database until it is next used. */
   release(id: string): void;
   /** Work that belongs to no client, such as a rewrite of a shipped skill, goes through this one's meter. */

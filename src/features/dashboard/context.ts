@@ -1,10 +1,9 @@
 // One request by one person, with their roles as they are now. Pages reach clients only through it.
 import type { Audience } from '../../core/chat/audience.ts';
-import type { PressEvent, Sender } from '../../core/chat/events.ts';
+import type { Sender } from '../../core/chat/events.ts';
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { isOperator, mayDecide } from '../../core/clients/roles.ts';
-import type { Reply } from '../../core/commands/command.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
 import type { Language } from '../../core/messages/language.ts';
 import type { Conversation } from '../../core/store/conversations.ts';
@@ -17,8 +16,6 @@ import { dashboardMessages } from './messages.ts';
 export interface Services {
   app: AdminApp;
   contextFor(client: Client): ClientContext;
-  /** The gateway's handler of presses that belong to no client. */
-  lobbyPress(event: PressEvent): Reply;
 }
 
 export interface Page {

@@ -1,11 +1,13 @@
 // Answers everything under /dashboard. A GET changes nothing, so a link preview uses nothing up.
-import type { IncomingHttpHeaders } from 'node:http';
+import { type Context, Hono } from 'hono';
+import { getCookie, setCookie } from 'hono/cookie';
 import { isOperator } from '../../core/clients/roles.ts';
+import { textResponse } from '../../core/http/route.ts';
 import { LANGUAGES } from '../../core/messages/language.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { type Address, sha256 } from '../../core/util/ids.ts';
 import type { Log } from '../../core/util/log.ts';
-import { type Access, SESSION_LIFE } from './access.ts';
+import { type Access, SESSION_LIFE, type Session } from './access.ts';
 import { busyClients, clientsDecidedBy, NotFound, type Page, RequestContext, type Services } from './context.ts';
 import { decide } from './decide.ts';
 import { surveyFigures, surveyWaiting } from './figures.ts';
@@ -19,33 +21,23 @@ import { clientsPage, nowPage } from './pages/home.ts';
 import { runPage } from './pages/run.ts';
 import { runsPage } from './pages/runs.ts';
 import { skillPage, skillsPage } from './pages/skills.ts';
+import type { PAGE_NAMES } from './paths.ts';
 import { ICON, STYLE, STYLE_FILE } from './style.ts';
 import { stopSurveys } from './survey.ts';
 
-export interface WebRequest {
-  method: string;
-  url: string;
-  headers: IncomingHttpHeaders;
-  body: Buffer;
-}
+/** `params` is the form of a POST, or else the query. `session` is set once the person is known to be signed in. */
+type Env = { Variables: { params: URLSearchParams; session: Session } };
 
-interface Answer {
-  status: number;
-  body?: string;
-  contentType?: string;
-  headers?: Record<string, string>;
-}
-
-const PAGES = new Map<string, (context: RequestContext) => Page | Promise<Page>>([
-  ['', nowPage],
-  ['clients', clientsPage],
-  ['client', clientPage],
-  ['runs', runsPage],
-  ['run', runPage],
-  ['skills', skillsPage],
-  ['skill', skillPage],
-  ['charts', chartsPage],
-]);
+const PAGES: Record<(typeof PAGE_NAMES)[number], (context: RequestContext) => Page | Promise<Page>> = {
+  '': nowPage,
+  clients: clientsPage,
+  client: clientPage,
+  runs: runsPage,
+  run: runPage,
+  skills: skillsPage,
+  skill: skillPage,
+  charts: chartsPage,
+};
 
 const GUARDS = {
   'content-security-policy':
@@ -57,22 +49,15 @@ const GUARDS = {
   'x-robots-tag': 'noindex',
 };
 
-const page = (status: number, body: Html): Answer => ({
-  status,
-  body: String(body),
-  contentType: 'text/html; charset=utf-8',
-});
-const redirect = (location: string, headers = {}): Answer => ({ status: 303, headers: { location, ...headers } });
-const asset = (body: string, contentType: string): Answer => ({
-  status: 200,
-  body,
-  contentType,
-  headers: { 'cache-control': 'max-age=604800' },
-});
+const page = (status: number, body: Html) =>
+  textResponse(status, String(body), { 'content-type': 'text/html; charset=utf-8' });
+const asset = (body: string, type: string) =>
+  textResponse(200, body, { 'content-type': type, 'cache-control': 'max-age=604800' });
 
 export class Dashboard {
   /** Cookies ignore ports, and two installs may share a host. */
   readonly #cookie: string;
+  readonly #router = this.#createRouter();
   readonly #closings = new Map<string, () => void>();
 
   constructor(
@@ -88,13 +73,10 @@ export class Dashboard {
     return new Dashboard(services, access, log);
   }
 
-  async respond(request: WebRequest): Promise<Answer> {
-    const answer = await this.#route(request).catch((error: unknown) => {
-      if (error instanceof NotFound) return this.#plain(404, 'notFound');
-      this.log.error({ err: error }, 'a dashboard page failed');
-      return this.#plain(500, 'fault');
-    });
-    return { ...answer, headers: { ...GUARDS, ...answer.headers } };
+  async respond(request: Request): Promise<Response> {
+    const response = await this.#router.fetch(request);
+    for (const [name, value] of Object.entries(GUARDS)) response.headers.set(name, value);
+    return response;
   }
 
   close(): void {
@@ -112,7 +94,7 @@ export class Dashboard {
     }
   }
 
-  #plain(status: number, which: keyof typeof dashboardMessages.en.doors, more?: Content): Answer {
+  #plain(status: number, which: keyof typeof dashboardMessages.en.doors, more?: Content): Response {
     const { language } = this.services.app.settings.install;
     const { doors, back } = dashboardMessages[language];
     const [title = '', text = ''] = doors[which];
@@ -125,20 +107,29 @@ export class Dashboard {
     return isOperator(app.settings.install, person) || clientsDecidedBy(app, person).length > 0;
   }
 
-  /** With no Path, the cookie is for this folder, whatever a proxy has put before it. */
-  #setCookie(secret: string, headers: IncomingHttpHeaders) {
-    const secure = headers.origin?.startsWith('https:') || headers['x-forwarded-proto'] === 'https';
-    const life = secret ? SESSION_LIFE / SECOND : 0;
-    return {
-      'set-cookie': `${this.#cookie}=${secret}; Max-Age=${life}; HttpOnly; SameSite=Lax${secure ? '; Secure' : ''}`,
-    };
+  /** With no Path, the cookie is for this folder, whatever a proxy has put before it. An empty secret removes it. */
+  #setSession(c: Context<Env>, secret: string): Response {
+    setCookie(c, this.#cookie, secret, {
+      path: undefined,
+      maxAge: secret ? SESSION_LIFE / SECOND : 0,
+      httpOnly: true,
+      sameSite: 'Lax',
+      secure: c.req.header('origin')?.startsWith('https:') || c.req.header('x-forwarded-proto') === 'https',
+    });
+    return c.redirect('./', 303);
   }
 
-  #enter(token: string, posted: boolean, headers: IncomingHttpHeaders): Answer {
+  #secret(c: Context<Env>): string {
+    return getCookie(c, this.#cookie) ?? '';
+  }
+
+  #enter(c: Context<Env>): Response {
     const { app } = this.services;
+    const token = c.var.params.get('token') ?? '';
     const person = this.access.links.find(token)?.person;
+    if (!person && this.access.sessions.find(this.#secret(c))) return c.redirect('./', 303);
     if (!person || !this.#admits(person.id)) return this.#plain(401, 'usedUp');
-    if (posted) return redirect('./', this.#setCookie(this.access.signIn(token) ?? '', headers));
+    if (c.req.method === 'POST') return this.#setSession(c, this.access.signIn(token) ?? '');
     // The clients are read while the person reaches for the button.
     const clients = clientsDecidedBy(app, person.id);
     void surveyWaiting(app, clients).then(() => surveyFigures(app, clients));
@@ -147,43 +138,63 @@ export class Dashboard {
     return this.#plain(200, 'welcome', button);
   }
 
-  async #route({ method, url, headers, body }: WebRequest): Promise<Answer> {
-    const [, name, search] = /^\/dashboard(?:\/([^?]*))?(?:\?(.*))?$/s.exec(url) ?? [];
-    const posted = method === 'POST';
-    if (!posted && method !== 'GET' && method !== 'HEAD') return { status: 405, headers: { allow: 'GET, HEAD, POST' } };
-    if (name === undefined) return redirect('./dashboard/');
-    if (name === STYLE_FILE) return asset(STYLE, 'text/css; charset=utf-8');
-    if (name === 'icon.svg') return asset(ICON, 'image/svg+xml');
-    if (posted && (headers['sec-fetch-site'] ?? 'same-origin') !== 'same-origin') return this.#plain(403, 'staleForm');
-
-    const query = new URLSearchParams(posted ? body.toString() : search);
-    const token = query.get('token') ?? '';
-    const secret = new RegExp(`(?:^|; *)${this.#cookie}=(\\w+)`).exec(headers.cookie ?? '')?.[1] ?? '';
-    const session = this.access.sessions.find(secret);
-    if (name === 'enter')
-      return session && !this.access.links.find(token) ? redirect('./') : this.#enter(token, posted, headers);
-    if (!session || !this.#admits(session.person.id)) return this.#plain(401, 'signedOut');
-    if (posted && sha256(query.get('csrf') ?? '') !== sha256(session.csrf)) return this.#plain(403, 'staleForm');
-    if (posted && name === 'leave') {
-      this.access.sessions.drop(secret);
-      return redirect('./', this.#setCookie('', headers));
-    }
-    const context = new RequestContext(this.services, session, name, query);
-    try {
-      if (posted) return await this.#act(context);
-      const build = PAGES.get(name);
-      if (!build) throw new NotFound();
-      return page(200, layout(context, await build(context)));
-    } finally {
-      this.#closeLater(context.opened);
-    }
+  async #withContext<T>(c: Context<Env>, name: string, use: (context: RequestContext) => Promise<T>): Promise<T> {
+    const context = new RequestContext(this.services, c.var.session, name, c.var.params);
+    return use(context).finally(() => this.#closeLater(context.opened));
   }
 
-  async #act(context: RequestContext): Promise<Answer> {
-    const { session } = context;
-    if (context.page === 'language') session.language = LANGUAGES.find((one) => one === context.param('to'));
-    else if (context.page === 'decide') session.notice = await decide(context);
-    else throw new NotFound();
-    return redirect(/^\.\/[a-z]*(\?[!-~]*)?$/.test(context.param('back')) ? context.param('back') : './');
+  /** Handlers run in this order, so each check guards all that follows it. */
+  #createRouter(): Hono<Env> {
+    const router = new Hono<Env>();
+    const goBack = (c: Context<Env>) => {
+      const back = c.var.params.get('back') ?? '';
+      return c.redirect(/^\.\/[a-z]*(\?[!-~]*)?$/.test(back) ? back : './', 303);
+    };
+    router
+      .use(async (c, next) =>
+        ['GET', 'HEAD', 'POST'].includes(c.req.method) ? next() : textResponse(405, '', { allow: 'GET, HEAD, POST' }),
+      )
+      .all('/dashboard', (c) => c.redirect('./dashboard/', 303))
+      .all(`/dashboard/${STYLE_FILE}`, () => asset(STYLE, 'text/css; charset=utf-8'))
+      .all('/dashboard/icon.svg', () => asset(ICON, 'image/svg+xml'))
+      .use('*', async (c, next) => {
+        const posted = c.req.method === 'POST';
+        const site = c.req.header('sec-fetch-site') ?? 'same-origin';
+        if (posted && site !== 'same-origin') return this.#plain(403, 'staleForm');
+        c.set('params', posted ? new URLSearchParams(await c.req.text()) : new URL(c.req.url).searchParams);
+        return next();
+      })
+      .all('/dashboard/enter', (c) => this.#enter(c))
+      .use('*', async (c, next) => {
+        const session = this.access.sessions.find(this.#secret(c));
+        if (!session || !this.#admits(session.person.id)) return this.#plain(401, 'signedOut');
+        const csrf = c.var.params.get('csrf') ?? '';
+        if (c.req.method === 'POST' && sha256(csrf) !== sha256(session.csrf)) return this.#plain(403, 'staleForm');
+        c.set('session', session);
+        return next();
+      })
+      .post('/dashboard/leave', (c) => {
+        this.access.sessions.drop(this.#secret(c));
+        return this.#setSession(c, '');
+      })
+      .post('/dashboard/language', (c) => {
+        c.var.session.language = LANGUAGES.find((one) => one === c.var.params.get('to'));
+        return goBack(c);
+      })
+      .post('/dashboard/decide', async (c) => {
+        c.var.session.notice = await this.#withContext(c, 'decide', decide);
+        return goBack(c);
+      });
+    for (const [name, build] of Object.entries(PAGES))
+      router.get(`/dashboard/${name}`, (c) =>
+        this.#withContext(c, name, async (context) => page(200, layout(context, await build(context)))),
+      );
+    return router
+      .notFound(() => this.#plain(404, 'notFound'))
+      .onError((error) => {
+        if (error instanceof NotFound) return this.#plain(404, 'notFound');
+        this.log.error({ err: error }, 'a dashboard page failed');
+        return this.#plain(500, 'fault');
+      });
   }
 }

@@ -2,8 +2,10 @@
 import { parseAction } from '../../core/chat/button-action.ts';
 import type { PressEvent } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
+import type { ClientRegistry } from '../../core/clients/registry.ts';
 import type { Reply } from '../../core/commands/command.ts';
 import { commands, presses } from '../../core/commands/table.ts';
+import { globalPress } from '../../core/ingress/global-commands.ts';
 import type { Store } from '../../core/store/database.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
@@ -34,7 +36,7 @@ function press(context: RequestContext): Reply | Promise<Reply> {
   const { verb, owner, subject } = parseAction(button.action);
   const named = owner ? app.clientOfToken(owner) : undefined;
   const client = named ?? (verb === 'skill' ? app.anyClient() : undefined);
-  if (!client) return committed(app.install, () => services.lobbyPress(event));
+  if (!client) return committed(app.install, () => globalPress(app as ClientRegistry, event));
   return committed(client, () => presses.get(verb)?.({ ...services.contextFor(client), event, subject }));
 }
 

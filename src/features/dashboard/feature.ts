@@ -1,5 +1,19 @@
 import type { Feature } from '../../core/feature.ts';
+import type { Linker } from './link.ts';
+import { DashboardServer } from './server.ts';
 
-export const dashboardFeature: Feature = {
-  name: 'dashboard',
-};
+export function dashboardFeature(): Feature {
+  const server = new DashboardServer();
+  return {
+    name: 'dashboard',
+    routes: server.routes,
+    start: (host) => server.start(host),
+    dashboardLink: server.link,
+  };
+}
+
+declare module '../../core/feature.ts' {
+  interface Feature {
+    dashboardLink?: Linker;
+  }
+}

@@ -1,7 +1,4 @@
-import type { App } from '../../core/clients/app.ts';
 import type { Feature } from '../../core/feature.ts';
-import type { Response } from '../../core/http/server.ts';
-import type { Health } from '../../core/util/health.ts';
 import { Telemetry } from './telemetry.ts';
 
 export function telemetryFeature(): Feature {
@@ -15,13 +12,14 @@ export function telemetryFeature(): Feature {
       wrapModel: (client, model) => telemetry.model(client, model),
       wrapToolbox: (toolbox) => telemetry.toolbox(toolbox),
     },
-    metrics: async (app, health, authorization) =>
-      (await import('./metrics.ts')).metricsResponse({ app, telemetry, health }, authorization),
+    routes: [
+      {
+        path: '/metrics',
+        async handle({ headers }, { app, health }) {
+          const { metricsResponse } = await import('./metrics.ts');
+          return metricsResponse({ app, telemetry, health: health() }, headers.get('authorization') ?? '');
+        },
+      },
+    ],
   };
-}
-
-declare module '../../core/feature.ts' {
-  interface Feature {
-    metrics?(app: App, health: Record<string, Health>, authorization?: string): Promise<Response>;
-  }
 }

@@ -3,6 +3,7 @@ import { timingSafeEqual } from 'node:crypto';
 import { and, eq, sql } from 'drizzle-orm';
 import { clientOfRow, isNoLease } from '../../core/budget/spend-rows.ts';
 import type { App } from '../../core/clients/app.ts';
+import { textResponse } from '../../core/http/route.ts';
 import { spend } from '../../core/store/install-schema.ts';
 import { localDate, SECOND } from '../../core/util/clock.ts';
 import type { Health } from '../../core/util/health.ts';
@@ -64,11 +65,11 @@ function families({ app, telemetry, health }: Sources, named: boolean): Family[]
 }
 
 /** With no token set, anyone gets totals that name nobody. With one, only its holder gets anything. */
-export function metricsResponse(sources: Sources, authorization = '') {
+export function metricsResponse(sources: Sources, authorization: string): Response {
   const token = sources.app.env.STEWARD_METRICS_TOKEN?.trim();
   const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '';
   if (token && !timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token))))
-    return { status: 401, headers: { 'www-authenticate': 'Bearer' } };
+    return textResponse(401, undefined, { 'www-authenticate': 'Bearer' });
   const body = exposition(families(sources, Boolean(token)));
-  return { status: 200, contentType: 'text/plain; version=0.0.4; charset=utf-8', body };
+  return textResponse(200, body, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' });
 }

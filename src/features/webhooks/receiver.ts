@@ -1,8 +1,8 @@
 // Turns a signed delivery into a firing. It is answered with 2xx only once that is stored, or if no run is wanted.
 import { z } from 'zod';
+import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
-import type { Response } from '../../core/http/server.ts';
+import { type HttpHost, textResponse } from '../../core/http/route.ts';
 import { findSeen, firstTime } from '../../core/store/state.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { reaches } from '../github/access.ts';
@@ -16,55 +16,55 @@ const PATH = /^\/hooks\/([\da-f]+)\/([\da-f]+)\/?$/;
 const FROM_REPOSITORY = z.object({ repository: z.object({ full_name: z.string() }) });
 const RUNS_A_MINUTE = 30;
 
-const UNKNOWN: Response = { status: 404, body: 'No such webhook, or a wrong or stale signature.' };
-const later = (body: string): Response => ({ status: 429, body, headers: { 'retry-after': String(MINUTE / SECOND) } });
-
-export const AWAY: Response = { status: 503, body: 'Try again shortly.', headers: { 'retry-after': '30' } };
-
-/** To the shard that has the client's secret and database. */
-type Forward = (shard: string, path: string, delivery: Delivery) => Response | Promise<Response>;
+const unknown = () => textResponse(404, 'No such webhook, or a wrong or stale signature.');
+const later = (body: string) => textResponse(429, body, { 'retry-after': String(MINUTE / SECOND) });
+const away = () => textResponse(503, 'Try again shortly.', { 'retry-after': '30' });
 
 export class Hooks {
-  readonly #registry: ClientRegistry;
+  readonly #app: AdminApp;
   /** The last minute's wanted events. Unsigned and filtered ones use up nothing, so they cannot crowd these out. */
   #recent: { hook: string; at: number }[] = [];
 
-  readonly #forward: Forward;
+  readonly #forward: HttpHost['forward'];
 
-  constructor(registry: ClientRegistry, forward: Forward = () => AWAY) {
+  constructor(app: AdminApp, forward: HttpHost['forward'] = async () => undefined) {
     this.#forward = forward;
-    this.#registry = registry;
+    this.#app = app;
   }
 
-  receive(path: string, delivery: Delivery): Response | Promise<Response> {
-    const registry = this.#registry;
-    const [, owner = '', id = ''] = PATH.exec(path) ?? [];
-    const client = registry.clientOfToken(owner);
-    if (client && registry.placement.isMoving(client.id)) return AWAY;
+  async receive(request: Request): Promise<Response> {
+    const delivery = { headers: request.headers, body: Buffer.from(await request.arrayBuffer()) };
+    const app = this.#app;
+    const [, owner = '', id = ''] = PATH.exec(new URL(request.url).pathname) ?? [];
+    const client = app.clientOfToken(owner);
+    if (client && app.placement.isMoving(client.id)) return away();
     // The gateway knows this client, so it has just left. A 404 would not be tried again.
-    if (!client && registry.placement.isWorker) return AWAY;
-    if (client?.standIn) return this.#forward(registry.placement.of(client.id), path, delivery);
+    if (!client && app.placement.isWorker) return away();
+    if (client?.standIn) {
+      const copy = new Request(request.url, { method: 'POST', ...delivery });
+      return (await this.#forward(app.placement.of(client.id), copy)) ?? away();
+    }
     // An unknown hook is checked too, against a secret that nobody has.
-    const signed = verify(delivery, (client && secretOf(client, id)) || newSecret(), registry.clock.now());
-    if (!client || !signed) return UNKNOWN;
+    const signed = verify(delivery, (client && secretOf(client, id)) || newSecret(), app.clock.now());
+    if (!client || !signed) return unknown();
     const schedule = getSchedule(client, id);
     // Even if nothing is stored, the worker must learn that the database is open, to close it again.
-    registry.onCommit(client.id);
-    return schedule ? this.#admit(client, schedule, signed, delivery) : UNKNOWN;
+    app.onCommit(client.id);
+    return schedule ? this.#admit(client, schedule, signed, delivery) : unknown();
   }
 
   #admit(client: Client, schedule: Schedule, { sender, marks }: Signed, delivery: Delivery): Response {
     const { source } = schedule.plan;
-    if (source.kind !== 'webhook' || source.sender !== sender) return UNKNOWN;
-    if (schedule.state !== 'active') return { status: 409, body: 'This webhook is paused.' };
+    if (source.kind !== 'webhook' || source.sender !== sender) return unknown();
+    if (schedule.state !== 'active') return textResponse(409, 'This webhook is paused.');
     const event = readEvent(delivery, sender);
-    if (!event) return { status: 400, body: 'This needs an X-GitHub-Event header and a JSON payload.' };
-    if (sender === 'github' && event.name === 'ping') return { status: 200, body: 'Pong.' };
+    if (!event) return textResponse(400, 'This needs an X-GitHub-Event header and a JSON payload.');
+    if (sender === 'github' && event.name === 'ping') return textResponse(200, 'Pong.');
     if (sender === 'github' && !this.#mayHear(client, event.payload))
-      return { status: 200, body: "Ignored: the repository is not under this client's github.repositories." };
-    if (!isWanted(source, event)) return { status: 200, body: 'Ignored: the filter leaves it out.' };
+      return textResponse(200, "Ignored: the repository is not under this client's github.repositories.");
+    if (!isWanted(source, event)) return textResponse(200, 'Ignored: the filter leaves it out.');
     const keys = marks.map((mark) => deliveryKey(schedule.id, mark));
-    if (keys.some((key) => findSeen(client, key))) return { status: 200, body: 'Already received.' };
+    if (keys.some((key) => findSeen(client, key))) return textResponse(200, 'Already received.');
     if (!this.#withinRate(schedule.id)) return later(`More than ${RUNS_A_MINUTE} events in a minute.`);
     const material = materialOf(source, event);
     return client.commit(() => {
@@ -72,7 +72,7 @@ export class Hooks {
       if (addFiring(client, schedule, { trigger: 'event', material })?.state !== 'queued')
         return later('Too many events are waiting.');
       for (const key of keys) firstTime(client, key);
-      return { status: 202, body: 'Accepted.' };
+      return textResponse(202, 'Accepted.');
     });
   }
 
@@ -81,11 +81,11 @@ export class Hooks {
     const name = FROM_REPOSITORY.safeParse(payload).data?.repository.full_name;
     if (!name) return true;
     if (client.settings.github.repositories.length) return reaches(client, name);
-    return ![...this.#registry.settings.clients.values()].some((settings) => reaches({ settings }, name));
+    return ![...this.#app.settings.clients.values()].some((settings) => reaches({ settings }, name));
   }
 
   #withinRate(hook: string): boolean {
-    const now = this.#registry.clock.now();
+    const now = this.#app.clock.now();
     this.#recent = this.#recent.filter(({ at }) => Math.abs(now - at) < MINUTE);
     if (this.#recent.filter((one) => one.hook === hook).length >= RUNS_A_MINUTE) return false;
     this.#recent.push({ hook, at: now });

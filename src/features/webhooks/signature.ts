@@ -1,11 +1,14 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import type { Webhook } from '../../core/chat/platform.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import type { WebhookSource } from '../schedules/tables.ts';
 import { SECRET_PREFIX } from './secrets.ts';
 
-export type Delivery = Parameters<Webhook['handle']>[0];
+/** A request whose body has been read. */
+export interface Delivery {
+  headers: Headers;
+  body: Buffer;
+}
 
 export interface Signed {
   sender: WebhookSource['sender'];
@@ -15,7 +18,7 @@ export interface Signed {
 
 const TOLERANCE = 5 * MINUTE;
 
-export const headerOf = ({ headers }: Delivery, name: string): string => String(headers[name] ?? '');
+export const headerOf = ({ headers }: Delivery, name: string): string => headers.get(name) ?? '';
 
 function same(given: string, expected: string): boolean {
   const [a, b] = [Buffer.from(given), Buffer.from(expected)];

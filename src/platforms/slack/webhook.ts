@@ -1,6 +1,7 @@
 import { isValidSlackRequest } from '@slack/bolt';
 import { z } from 'zod';
 import type { PlatformHost, Webhook } from '../../core/chat/platform.ts';
+import { textResponse } from '../../core/http/route.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { EVENTS_PATH } from './manifest.ts';
@@ -22,28 +23,28 @@ export function slackWebhook(
   return {
     path: EVENTS_PATH,
     async handle(request) {
-      const body = request.body.toString('utf8');
-      const timestamp = Number(request.headers['x-slack-request-timestamp']);
+      const body = await request.text();
+      const timestamp = Number(request.headers.get('x-slack-request-timestamp'));
       const headers = {
-        'x-slack-signature': String(request.headers['x-slack-signature']),
+        'x-slack-signature': String(request.headers.get('x-slack-signature')),
         'x-slack-request-timestamp': timestamp,
       };
       const nowMilliseconds = host.clock.now();
       const fresh = Math.abs(nowMilliseconds - timestamp * 1000) <= 5 * MINUTE;
       if (!fresh || !isValidSlackRequest({ signingSecret, body, headers, nowMilliseconds })) {
         host.log.warn({ fresh }, 'Refused a Slack request; check SLACK_SIGNING_SECRET and the system clock');
-        return { status: 401 };
+        return textResponse(401);
       }
       const payload = parseBody(body);
-      if (payload === undefined) return { status: 400 };
+      if (payload === undefined) return textResponse(400);
       const challenge = Challenge.safeParse(payload).data?.challenge;
-      if (challenge !== undefined) return { status: 200, body: challenge, contentType: 'text/plain' };
+      if (challenge !== undefined) return textResponse(200, challenge, { 'content-type': 'text/plain' });
       try {
         await receive(payload);
-        return { status: 200 };
+        return textResponse(200);
       } catch (err) {
         host.log.warn({ err }, 'A Slack event was left unacknowledged');
-        return { status: 503 };
+        return textResponse(503);
       }
     },
   };

@@ -1,9 +1,11 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import type { Update } from 'grammy/types';
 import type { Webhook } from '../../core/chat/platform.ts';
+import { textResponse } from '../../core/http/route.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import type { Log } from '../../core/util/log.ts';
+import { parseJson } from '../../core/util/text.ts';
 import type { TelegramOptions } from './api.ts';
 
 export const WEBHOOK_PATH = '/telegram/webhook';
@@ -25,25 +27,17 @@ export function createWebhook(secret: string, deliver: (update: Update) => boole
   const digest = (value: unknown) => Buffer.from(sha256(String(value ?? '')));
   return {
     path: WEBHOOK_PATH,
-    async handle({ headers, body }) {
-      if (!timingSafeEqual(digest(headers['x-telegram-bot-api-secret-token']), digest(secret))) return { status: 401 };
-      const update = parse(body);
-      if (!update) return { status: 400 };
+    async handle(request) {
+      if (!timingSafeEqual(digest(request.headers.get('x-telegram-bot-api-secret-token')), digest(secret)))
+        return textResponse(401);
+      const update = parseJson(await request.text()) as Update | null | undefined;
+      if (!update || !Number.isSafeInteger(update.update_id)) return textResponse(400);
       try {
-        return { status: deliver(update) ? 200 : 503 };
+        return textResponse(deliver(update) ? 200 : 503);
       } catch (err) {
         log.error({ err }, 'a Telegram update could not be stored');
-        return { status: 500 };
+        return textResponse(500);
       }
     },
   };
-}
-
-function parse(body: Buffer): Update | undefined {
-  try {
-    const update = JSON.parse(body.toString());
-    return Number.isSafeInteger(update?.update_id) ? update : undefined;
-  } catch {
-    return undefined;
-  }
 }

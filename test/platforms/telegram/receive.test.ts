@@ -186,7 +186,7 @@ test('a webhook is registered with a secret, and acknowledges only what was stor
   const update = JSON.stringify(telegram.dm(7, 'hi').update);
   const post = async (secret, body = update) => {
     const headers = { 'x-telegram-bot-api-secret-token': secret };
-    return (await channel.webhook.handle({ headers, body: Buffer.from(body) })).status;
+    return (await channel.webhook.handle(new Request(url, { method: 'POST', headers, body }))).status;
   };
   const { secret } = telegram.webhook;
   assert.deepEqual([await post(undefined), await post('wrong'), await post(secret, '{')], [401, 401, 400]);

@@ -1,0 +1,75 @@
+// Connects the dashboard to HTTP. Its pages load with the first link, and where no server runs, a link starts one.
+
+import type { HttpHost, Route } from '../../core/http/route.ts';
+import type { Listener } from '../../core/http/server.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { Access, LINK_MINUTES } from './access.ts';
+import type { Dashboard } from './dashboard.ts';
+import type { Linker } from './link.ts';
+import { dashboardLinkMessages } from './link-messages.ts';
+import { FORM_NAMES, PAGE_NAMES } from './paths.ts';
+
+const ANY_FREE_PORT = 0;
+
+const urlHost = (bound?: string): string =>
+  !bound || bound === '0.0.0.0' || bound === '::' ? '127.0.0.1' : bound.includes(':') ? `[${bound}]` : bound;
+
+export class DashboardServer {
+  #host: HttpHost | undefined;
+  #dashboard: Promise<Dashboard> | undefined;
+  #listener: Promise<Listener> | undefined;
+
+  /** The last path takes the stylesheet and the icon, and shows the dashboard's own page for an unknown one. */
+  readonly routes: Route[] = ['', ...[...PAGE_NAMES, ...FORM_NAMES, '*'].map((name) => `/${name}`)].map((path) => ({
+    path: `/dashboard${path}`,
+    handle: async (request, host) => (await this.#load(host)).respond(request),
+  }));
+
+  readonly link: Linker = async (person, language) => {
+    const host = this.#host;
+    const words = dashboardLinkMessages[language];
+    if (!host || host.closing.aborted) throw new UserError(words.needsBot);
+    const port = host.port ?? (await this.#listen(host)).port;
+    const { access } = await this.#load(host);
+    const { public_url } = host.app.settings.install;
+    const origin = public_url ?? `http://${urlHost(host.app.env.STEWARD_HOST)}:${port}`;
+    return {
+      url: `${origin}/dashboard/enter?token=${access.invite(person)}`,
+      notes: [words.once(LINK_MINUTES), ...(public_url ? [] : [words.local(port)])],
+    };
+  };
+
+  start(host: HttpHost): void {
+    this.#host = host;
+    host.closing.addEventListener('abort', () => this.#close().catch(() => {}));
+  }
+
+  async #close(): Promise<void> {
+    (await this.#listener?.catch(() => undefined))?.close();
+    (await this.#dashboard)?.close();
+  }
+
+  #load(host: HttpHost): Promise<Dashboard> {
+    this.#dashboard ??= import('./dashboard.ts').then(({ Dashboard }) =>
+      Dashboard.open(host, new Access(host.app.clock), host.log),
+    );
+    return this.#dashboard;
+  }
+
+  #listen(host: HttpHost): Promise<Listener> {
+    const { env, settings } = host.app;
+    this.#listener ??= import('../../core/http/server.ts')
+      .then(({ serveHttp }) =>
+        serveHttp(this.routes, host).catch((error: unknown) => {
+          // Where nobody relies on the port, any will do.
+          if (env.STEWARD_PORT || settings.install.public_url) throw error;
+          return serveHttp(this.routes, host, ANY_FREE_PORT);
+        }),
+      )
+      .catch((error: unknown) => {
+        this.#listener = undefined;
+        throw error;
+      });
+    return this.#listener;
+  }
+}
