@@ -34,7 +34,6 @@ import type { Side, SideOptions } from './side.ts';
 
 const SILENT_AFTER = 10 * SECOND;
 const ARCHIVE_PATIENCE = 30 * MINUTE;
-const QUESTIONS = 'telegram:questions';
 
 export class GatewaySide implements Side {
   readonly #options: SideOptions;
@@ -218,7 +217,7 @@ export class GatewaySide implements Side {
         return answer(input);
       };
     return {
-      hello: from(({ shard, spent, unspent, scheduled, questions, archiving }) => {
+      hello: from(({ shard, spent, unspent, scheduled, sharedState = {}, archiving }) => {
         const back = !this.#isUp(shard);
         this.#heardAt.set(shard, clock.now());
         this.#leaseHolders.add(shard);
@@ -227,10 +226,9 @@ export class GatewaySide implements Side {
         for (const cap of spent.length ? capsOf(installAccount(registry)) : [])
           if (isSpent(cap, NEAR) && !isSpent(cap)) tellOperators(registry, cap);
         if (scheduled) install.db.update(shards).set({ scheduled }).where(eq(shards.name, shard)).run();
-        // A button that asks is sent by a worker, and pressed here.
-        if (questions) {
-          const all = new Map([...JSON.parse(getState(install, QUESTIONS) ?? '[]'), ...JSON.parse(questions)]);
-          setState(install, QUESTIONS, JSON.stringify([...all]));
+        for (const [key, pairs] of Object.entries(sharedState)) {
+          const all = new Map([...JSON.parse(getState(install, key) ?? '[]'), ...JSON.parse(pairs)]);
+          setState(install, key, JSON.stringify([...all]));
         }
         if (back) setImmediate(() => this.#goOn());
         return this.#stamps();

@@ -29,7 +29,8 @@ export interface Hello extends Sender, Account {
   archiving: boolean;
   /** Sent only when they have changed. */
   scheduled?: string[];
-  questions?: string;
+  /** By key. See `PlatformDefinition.sharedStateKey`. */
+  sharedState?: Record<string, string>;
 }
 
 /** The headers and body of a request or a response, as JSON. */

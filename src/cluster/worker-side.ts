@@ -1,6 +1,8 @@
 // A worker's end of the link. Without the gateway it goes on with the work and the configuration that it has.
+import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
 import type { LeaseAnswer } from '../core/budget/meter.ts';
+import { platformsOf } from '../core/chat/platforms.ts';
 import { type Link, openLink } from '../core/queue/link.ts';
 import { type ForWorker, GATEWAY } from '../core/store/shard-schema.ts';
 import { getState, homeId } from '../core/store/state.ts';
@@ -38,7 +40,7 @@ export class WorkerSide implements Side {
   /** A report that crossed a new lease would give that lease away. */
   readonly #accounting = new PQueue({ concurrency: 1 });
   readonly #have: Stamps = { config: '', library: '' };
-  readonly #told = { questions: '', scheduledAt: Number.NEGATIVE_INFINITY };
+  readonly #told = { sharedState: {}, scheduledAt: Number.NEGATIVE_INFINITY };
   #problem: string | undefined = 'connecting to the gateway';
   #greeting = false;
   #archives = 0;
@@ -95,17 +97,24 @@ export class WorkerSide implements Side {
   async #greet(): Promise<void> {
     const { registry } = this.#options;
     const now = registry.clock.now();
-    const questions = getState(registry.install, 'telegram:questions') ?? '';
+    const sharedState = Object.fromEntries(
+      platformsOf(registry)
+        .flatMap(({ id, sharedStateKey }) => (sharedStateKey ? `${id}:${sharedStateKey}` : []))
+        .flatMap((key) => {
+          const pairs = getState(registry.install, key);
+          return pairs ? [[key, pairs]] : [];
+        }),
+    );
     const listSkills = !this.#problem && now - this.#told.scheduledAt > 12 * HOUR;
     const news = {
       archiving: this.#archives > 0,
-      questions: questions === this.#told.questions ? undefined : questions,
+      sharedState: isDeepStrictEqual(sharedState, this.#told.sharedState) ? undefined : sharedState,
       scheduled: listSkills ? registry.library.scheduled() : undefined,
     };
     const stamps = await this.#accounting.add(() =>
       this.#lease.report((account) => this.#ask('hello', { ...this.#me, ...news, ...account }), !this.#problem),
     );
-    Object.assign(this.#told, { questions }, listSkills && { scheduledAt: now });
+    Object.assign(this.#told, { sharedState }, listSkills && { scheduledAt: now });
     sendEdits(registry);
     await this.#relay.flush(GATEWAY);
     await this.#sync(stamps);

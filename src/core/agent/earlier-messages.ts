@@ -1,7 +1,9 @@
 // Chooses what the model is shown of a place before the messages that it must answer, and says what is left out.
+
 import { and, desc, eq, gt, inArray, lt, min } from 'drizzle-orm';
 import { privateOwner, visibleAudiences } from '../chat/audience.ts';
 import type { MessageEvent, Said } from '../chat/events.ts';
+import { hasReplyThreads } from '../chat/platforms.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { contextOf } from '../config/model-settings.ts';
 import {
@@ -19,7 +21,6 @@ import { placeOf } from '../store/outbox.ts';
 import { findPost } from '../store/posts.ts';
 import { getState } from '../store/state.ts';
 import { DAY, HOUR } from '../util/clock.ts';
-import { platformOf } from '../util/ids.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { asEdited, describeWithheld, type Imported, importThread } from './threads.ts';
 import { modelFor } from './transcript.ts';
@@ -181,13 +182,13 @@ export function earlierMessages(
   const { client } = context;
   const conversation = getConversation(client, context.conversation.id);
   const { channel, thread, heardAt } = conversation;
-  const inSlackThread = thread !== null && platformOf(channel) === 'slack';
+  const inReplyThread = thread !== null && hasReplyThreads(client, channel);
   // A byte for each token of the model's context leaves it about two thirds free.
   const bytes = Math.min(thread ? MAX_THREAD_BYTES : MAX_GROUP_BYTES, contextOf(client.settings, modelFor(context)));
   const { rows, skipped } = unheardMessages(client, conversation, {
     audiences: visibleAudiences(conversation),
     // A DM or a group may hold weeks of daily results that nobody asked about.
-    postsSince: inSlackThread ? 0 : client.clock.now() - DAY,
+    postsSince: inReplyThread ? 0 : client.clock.now() - DAY,
     limit: Math.ceil(bytes / LINE_BYTES) + 1,
   });
   const asked = new Set(events.map(({ messageId }) => messageId));
@@ -195,9 +196,9 @@ export function earlierMessages(
     .filter((message) => !asked.has(platformIdOf(message) ?? ''))
     .sort((a, b) => a.at - b.at);
   // A thread's start says what it is about. A group's says nothing.
-  const limits = { bytes, startBytes: inSlackThread ? bytes / 4 : 0, skipped };
+  const limits = { bytes, startBytes: inReplyThread ? bytes / 4 : 0, skipped };
   return [
-    ...(inSlackThread && !heardAt ? opening(context, thread, events, read) : []),
+    ...(inReplyThread && !heardAt ? opening(context, thread, events, read) : []),
     ...(read?.withheld ? [describeWithheld(read.withheld)] : []),
     ...fit(messages, limits, { channel, thread: thread ?? undefined }),
     ...(read?.incomplete

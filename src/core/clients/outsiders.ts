@@ -3,8 +3,15 @@
 import type { Sender } from '../chat/events.ts';
 import type { ClientSettings, Settings } from '../config/settings.ts';
 import type { Address } from '../util/ids.ts';
+import type { Client } from './client.ts';
 import type { Readers, Roster } from './readers.ts';
 import { isWorkspaceMember, roleInChannel } from './roles.ts';
+
+/** The part of the ClientRegistry that says who reads where. */
+interface Readership extends Pick<Client, 'features'> {
+  configured: Settings;
+  readers: Readers;
+}
 
 export interface Outsiders {
   named: Sender[];
@@ -19,10 +26,15 @@ function outsidersAmong(
   return { named: people.filter((person) => !person.bot && !isTeam(person)), unnamed: unnamed - vouched, external };
 }
 
-export const outsidersOfTeamChannel = ({ install }: Settings, settings: ClientSettings, roster: Roster): Outsiders =>
+export const outsidersOfTeamChannel = (
+  { configured, readers, features }: Readership,
+  settings: ClientSettings,
+  channel: Address,
+): Outsiders =>
   outsidersAmong(
-    roster,
-    (person) => (roleInChannel({ settings, operators: install.operators }, person) ?? 'guest') !== 'guest',
+    readers.of(channel),
+    (person) =>
+      (roleInChannel({ settings, operators: configured.install.operators, features }, person) ?? 'guest') !== 'guest',
   );
 
 /** Whether the person is on the team of any client. */
@@ -31,11 +43,12 @@ export const isListedStaff = ({ install, clients }: Settings, person: Address): 
   [...clients.values()].some(({ approvers, members }) => approvers.includes(person) || members.includes(person));
 
 /** A review channel serves several clients, so the team of any of them belongs there. */
-export function outsidersOfReviewChannel(settings: Settings, roster: Roster): Outsiders {
+export function outsidersOfReviewChannel(app: Readership, channel: Address): Outsiders {
+  const settings = app.configured;
   const isGuest = (person: Address) => [...settings.clients.values()].some(({ guests }) => guests.includes(person));
   return outsidersAmong(
-    roster,
-    (person) => isListedStaff(settings, person.id) || (isWorkspaceMember(person) && !isGuest(person.id)),
+    app.readers.of(channel),
+    (person) => isListedStaff(settings, person.id) || (isWorkspaceMember(app, person) && !isGuest(person.id)),
   );
 }
 
@@ -45,9 +58,9 @@ export const reviewChannelsOf = ({ install, clients }: Settings): Address[] => [
   ...new Set([install, ...clients.values()].flatMap(({ review_channel }) => review_channel ?? [])),
 ];
 
-function withOpenedChannels(configured: Settings, client: ClientSettings, readers: Readers): ClientSettings {
+function withOpenedChannels(app: Readership, client: ClientSettings): ClientSettings {
   const opened = client.channels
-    .map((channel) => ({ channel, ...outsidersOfTeamChannel(configured, client, readers.of(channel)) }))
+    .map((channel) => ({ channel, ...outsidersOfTeamChannel(app, client, channel) }))
     .filter(hasAny);
   if (!opened.length) return client;
   return {
@@ -58,11 +71,12 @@ function withOpenedChannels(configured: Settings, client: ClientSettings, reader
 }
 
 /** With no outsider anywhere it returns `configured` itself, so that what is cached on it stays valid. */
-export function withReaders(configured: Settings, readers: Readers): Settings {
-  const clients = [...configured.clients.values()].map((client) => withOpenedChannels(configured, client, readers));
+export function withReaders(app: Readership): Settings {
+  const { configured } = app;
+  const clients = [...configured.clients.values()].map((client) => withOpenedChannels(app, client));
   const unsafe = reviewChannelsOf(configured).filter(
     (channel) =>
-      hasAny(outsidersOfReviewChannel(configured, readers.of(channel))) ||
+      hasAny(outsidersOfReviewChannel(app, channel)) ||
       clients.some(({ shared_channels }) => shared_channels.includes(channel)),
   );
   if (!unsafe.length && clients.every((client) => client === configured.clients.get(client.id))) return configured;
@@ -72,10 +86,10 @@ export function withReaders(configured: Settings, readers: Readers): Settings {
 }
 
 /** Whether a team channel is shared only until someone says whose its outsiders are. */
-export function isUndecided(configured: Settings, id: string, channel: Address, readers: Readers): boolean {
-  const client = configured.clients.get(id);
+export function isUndecided(app: Readership, id: string, channel: Address): boolean {
+  const client = app.configured.clients.get(id);
   if (!client?.channels.includes(channel)) return false;
-  const outsiders = outsidersOfTeamChannel(configured, client, readers.of(channel));
+  const outsiders = outsidersOfTeamChannel(app, client, channel);
   return hasAny(outsiders) && !outsiders.external && !outsiders.named.some((one) => client.guests.includes(one.id));
 }
 

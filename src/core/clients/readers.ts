@@ -1,10 +1,12 @@
 // Who is known to read each team channel and review channel. It is kept in steward.db, since a channel can change client.
+
 import { like } from 'drizzle-orm';
 import type { ReadersChange, Sender } from '../chat/events.ts';
+import { type HasPlatforms, isPersonAddress } from '../chat/platforms.ts';
 import { state } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
 import { setState } from '../store/state.ts';
-import { type Address, isPersonAddress } from '../util/ids.ts';
+import type { Address } from '../util/ids.ts';
 
 export interface Roster {
   people: Sender[];
@@ -18,11 +20,11 @@ export interface Roster {
 const PREFIX = 'readers:';
 const NOBODY: Roster = { people: [], unnamed: 0, vouched: 0, external: false };
 
-function changed(roster: Roster, { present = [], left = [], ...change }: ReadersChange): Roster {
+function changed(app: HasPlatforms, roster: Roster, { present = [], left = [], ...change }: ReadersChange): Roster {
   const people = new Map(roster.people.map((person) => [person.id, person]));
   for (const id of left) people.delete(id);
   for (const { id, name, outsider, bot } of present)
-    if (isPersonAddress(id)) people.set(id, { id, name, outsider, ...(bot && { bot }) });
+    if (isPersonAddress(app, id)) people.set(id, { id, name, outsider, ...(bot && { bot }) });
   const { unnamed = roster.unnamed, vouched = roster.vouched, external = roster.external } = change;
   // When a vouched member is named or leaves, the next unnamed one must not inherit the trust.
   return { people: [...people.values()], unnamed, vouched: Math.min(vouched, unnamed), external };
@@ -34,9 +36,11 @@ export class Readers {
   /** `from` is the shard that reported the change, if it was not seen here. */
   onChange: (change: ReadersChange, from?: string) => void = () => {};
   readonly #install: Store;
+  readonly #app: HasPlatforms;
   readonly #rosters: Map<Address, Roster>;
 
-  constructor(install: Store) {
+  constructor(install: Store, app: HasPlatforms) {
+    this.#app = app;
     this.#install = install;
     const rows = install.db
       .select()
@@ -62,7 +66,7 @@ export class Readers {
 
   apply(change: ReadersChange, from?: string): void {
     const before = this.of(change.channel);
-    const after = changed(before, change);
+    const after = changed(this.#app, before, change);
     const json = JSON.stringify(after);
     if (json === JSON.stringify(before)) return;
     setState(this.#install, PREFIX + change.channel, json);

@@ -64,7 +64,7 @@ export class ClientRegistry implements AdminApp {
     this.stableIds = new StableIds(home, install);
     this.due = new DueList(install);
     this.placement = new Placement(home, install);
-    this.readers = new Readers(install);
+    this.readers = new Readers(install, this);
     // One transaction, or a first start would sync the disk once for each client.
     this.source = install.commit(() => {
       const source = new SettingsSource(home, {
@@ -81,7 +81,7 @@ export class ClientRegistry implements AdminApp {
   get settings(): Settings {
     const { configured, readers } = this;
     if (this.#inForce?.configured !== configured || this.#inForce.readers !== readers.version)
-      this.#inForce = { configured, readers: readers.version, settings: withReaders(configured, readers) };
+      this.#inForce = { configured, readers: readers.version, settings: withReaders(this) };
     return this.#inForce.settings;
   }
 
@@ -324,7 +324,7 @@ class ClientHandle extends SqliteStore implements Client {
   };
 
   isUndecided(channel: Address): boolean {
-    return isUndecided(this.#registry.configured, this.id, channel, this.#registry.readers);
+    return isUndecided(this.#registry, this.id, channel);
   }
 
   namesAnotherClient(text: string): boolean {

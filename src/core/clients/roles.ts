@@ -1,8 +1,9 @@
 import type { Scope } from '../chat/audience.ts';
 import type { ChatTarget, Sender } from '../chat/events.ts';
 import type { Role } from '../chat/inbox.ts';
+import { capabilitiesOf, type HasPlatforms, isPersonAddress } from '../chat/platforms.ts';
 import type { InstallSettings } from '../config/settings.ts';
-import { type Address, isPersonAddress, platformOf, TERMINAL } from '../util/ids.ts';
+import { type Address, TERMINAL } from '../util/ids.ts';
 import type { Client } from './client.ts';
 
 type People = Pick<Client, 'settings' | 'operators'>;
@@ -24,23 +25,24 @@ export function mayDecide(client: People, person: Address): boolean {
   return role === 'operator' || role === 'approver';
 }
 
-/** Telegram has no workspace to vouch for anyone. */
-export const isWorkspaceMember = ({ id, outsider }: Sender): boolean => !outsider && platformOf(id) === 'slack';
+export const isWorkspaceMember = (app: HasPlatforms, { id, outsider }: Sender): boolean =>
+  !outsider && capabilitiesOf(app, id).outsiders === 'flagged';
 
 /** The sender's role in one of the client's channels, or undefined if they may not talk to the bot. */
-export const roleInChannel = (client: People, sender: Sender): Role | undefined =>
-  roleIn(client, sender.id) ?? (isWorkspaceMember(sender) ? 'member' : undefined);
+export const roleInChannel = (client: People & HasPlatforms, sender: Sender): Role | undefined =>
+  roleIn(client, sender.id) ?? (isWorkspaceMember(client, sender) ? 'member' : undefined);
 
 /**
  * Whether the place is still this client's, and read only by those for whom its work was meant. It is asked before
  * each step and each send.
  */
 export function stillHolds(
-  client: People,
+  client: People & HasPlatforms,
   { channel, clientFacing }: { channel: Address; clientFacing: boolean },
 ): boolean {
   const { channels, shared_channels } = client.settings;
-  if (!isPersonAddress(channel)) return shared_channels.includes(channel) ? clientFacing : channels.includes(channel);
+  if (!isPersonAddress(client, channel))
+    return shared_channels.includes(channel) ? clientFacing : channels.includes(channel);
   const role = roleIn(client, channel);
   return role !== undefined && (clientFacing || role !== 'guest');
 }
@@ -54,7 +56,10 @@ export function dmOf(client: People, person: Address) {
 const dms = (people: Address[]): ChatTarget[] => [...new Set(people)].map((channel) => ({ channel }));
 
 /** Where the client's cards and notices go, given the conversation that caused them. */
-export function teamPlaces(client: People, origin?: Scope & { channel: Address; thread: string | null }): ChatTarget[] {
+export function teamPlaces(
+  client: People & HasPlatforms,
+  origin?: Scope & { channel: Address; thread: string | null },
+): ChatTarget[] {
   const { review_channel, approvers } = client.settings;
   const here: ChatTarget[] = origin ? [{ channel: origin.channel, thread: origin.thread ?? undefined }] : [];
   if (review_channel) {

@@ -54,8 +54,8 @@ export function answer(store: Store, event: PersonEvent, reply: Reply, discreetl
   const post = typeof reply === 'string' ? { text: reply } : reply;
   const replyHandle = event.kind === 'message' ? undefined : event.replyHandle;
   const alone = !event.direct && (discreetly || replyHandle !== undefined);
-  // Slack shows a private message in a thread only once that thread has replies.
-  const unthreaded = alone && 'inThread' in event && !event.inThread && event.place.channel.startsWith('slack:');
+  // A private reply cannot start a thread: it would not be shown until the thread had other replies.
+  const unthreaded = alone && 'inThread' in event && !event.inThread;
   const place = unthreaded ? { channel: event.place.channel } : event.place;
   // Anyone may press a button or ask for help, and is answered according to their role at that moment.
   const forSender = event.kind === 'press' || (event.direct && store.id === INSTALL);

@@ -2,6 +2,7 @@ import { backgroundIn } from '../../features/shell/background-rows.ts';
 import { tasksOf } from '../../features/subagents/task-rows.ts';
 import { stopWork } from '../agent/runs.ts';
 import type { Sender } from '../chat/events.ts';
+import { hasReplyThreads } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { pendingApprovals } from '../decisions/approvals.ts';
@@ -18,7 +19,6 @@ import {
 } from '../store/conversations.ts';
 import { shownPost } from '../store/outbox.ts';
 import { getRun, openRun, replyKey } from '../store/runs.ts';
-import { platformOf } from '../util/ids.ts';
 import {
   type Command,
   type CommandContext,
@@ -28,9 +28,9 @@ import {
   privately,
 } from './command.ts';
 
-/** Slack's slash commands come from no thread, though the work is in threads. */
-const outsideThreads = ({ event }: CommandContext): boolean =>
-  platformOf(event.place.channel) === 'slack' && !event.inThread;
+/** Where the work is in reply threads, a command may still come from outside them. */
+const outsideThreads = ({ client, event }: CommandContext): boolean =>
+  hasReplyThreads(client, event.place.channel) && !event.inThread;
 
 /** Also drops the messages that were waiting before `position`. */
 function stopConversation(client: Client, conversation: Conversation, by: Sender, position: number): boolean {

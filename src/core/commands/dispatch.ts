@@ -1,5 +1,6 @@
 import { parseAction } from '../chat/button-action.ts';
 import type { OrderItem } from '../chat/inbox.ts';
+import { commandPrefix } from '../chat/platforms.ts';
 import { faultMessages } from '../messages/faults.ts';
 import { type InboxRow, removeOrder } from '../store/conversations.ts';
 import { typedBeforeRestore } from '../store/restored.ts';
@@ -7,7 +8,7 @@ import type { ClientContext } from '../tools/tool.ts';
 import { UserError } from '../util/errors.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { asksForHelp, checkArguments } from './arguments.ts';
-import { answer, commandMark, messagesOf, type Reply } from './command.ts';
+import { answer, messagesOf, type Reply } from './command.ts';
 import { commands, presses } from './table.ts';
 
 function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
@@ -21,7 +22,7 @@ function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Repl
   if (item.role === 'guest' && !command.guests) return messagesOf(client).teamOnly;
   if (typedBeforeRestore(client, item.event.at)) return faultMessages[client.settings.language].typedBeforeRestore;
   const { name, args, place } = item.event;
-  const objection = checkArguments(name, args, commandMark(place.channel), client.settings.language);
+  const objection = checkArguments(name, args, commandPrefix(client, place.channel), client.settings.language);
   if (!objection) return command.run({ ...context, ...item, position: id });
   if (!command.urgent || asksForHelp(args)) return objection;
   return `${command.run({ ...context, ...item, position: id })}\n\n${objection}`;

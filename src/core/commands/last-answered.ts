@@ -1,14 +1,14 @@
 import { and, desc, eq, sql } from 'drizzle-orm';
+import { hasReplyThreads } from '../chat/platforms.ts';
 import { history } from '../store/client-schema.ts';
 import { runThatSaid } from '../store/posts.ts';
-import { platformOf } from '../util/ids.ts';
 import type { CommandContext } from './command.ts';
 
 /** The run that wrote the last answer in the place where the command was given. */
 export function lastAnswered({ client, event, scope }: CommandContext): string | undefined {
   const { channel, thread = '' } = event.place;
-  const onSlack = platformOf(channel) === 'slack';
-  if (onSlack && !event.direct && !event.inThread) return undefined;
+  const threaded = hasReplyThreads(client, channel);
+  if (threaded && !event.direct && !event.inThread) return undefined;
   const here = and(eq(history.channel, channel), eq(history.thread, thread), eq(history.audience, scope.audience));
   const last = client.db
     .select({ run: history.run })
@@ -18,5 +18,5 @@ export function lastAnswered({ client, event, scope }: CommandContext): string |
     .limit(1)
     .get();
   // A thread can hang from a schedule's result.
-  return last || !onSlack ? (last?.run ?? undefined) : runThatSaid(client, channel, thread);
+  return last || !threaded ? (last?.run ?? undefined) : runThatSaid(client, channel, thread);
 }

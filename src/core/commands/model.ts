@@ -1,14 +1,14 @@
 import { lastStandIn } from '../budget/fallback.ts';
 import { priceOf } from '../budget/pricing.ts';
+import { commandPrefix, hasReplyThreads } from '../chat/platforms.ts';
 import { configuredModels, providerNames, providerOf } from '../config/model-settings.ts';
 import { modelMessages } from '../messages/models.ts';
 import { isModelName, splitModel } from '../model/names.ts';
 import { createConversation, findConversation, updateConversation } from '../store/conversations.ts';
 import { localTime } from '../util/clock.ts';
 import { UserError } from '../util/errors.ts';
-import { platformOf } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
-import { type Command, type CommandContext, commandMark } from './command.ts';
+import type { Command, CommandContext } from './command.ts';
 
 const listed = (names: string[]): string => names.map(escapeMarkdown).join(', ');
 
@@ -26,7 +26,7 @@ function overview({ client, event, scope }: CommandContext): string {
       ? words.stoodIn(escapeMarkdown(last.model), escapeMarkdown(wanted), localTime(last.at, settings.timezone))
       : [];
   });
-  const howTo = words.howTo(commandMark(event.place.channel));
+  const howTo = words.howTo(commandPrefix(client, event.place.channel));
   return [words.current(escapeMarkdown(current)), roles.join('\n'), ...standIns, howTo].join('\n\n');
 }
 
@@ -53,7 +53,7 @@ export const modelCommand: Command = {
     const words = modelMessages[settings.language];
     const typed = event.args.normalize('NFKC').replaceAll('`', '').trim();
     if (!typed) return overview(context);
-    if (platformOf(event.place.channel) === 'slack' && !event.direct && !event.place.thread) return words.needsThread;
+    if (hasReplyThreads(client, event.place.channel) && !event.direct && !event.place.thread) return words.needsThread;
     const model = /^(default|默认)$/i.test(typed) ? null : allowedModel(context, typed);
     const { id } = findConversation(client, event.place, scope) ?? createConversation(client, event.place, scope);
     updateConversation(client, id, { model });

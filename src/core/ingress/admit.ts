@@ -4,6 +4,7 @@ import { handoverKey } from '../agent/threads.ts';
 import { type Scope, TEAM_SCOPE } from '../chat/audience.ts';
 import type { MessageEvent, PersonEvent, ReactionEvent } from '../chat/events.ts';
 import type { Invocation, Role } from '../chat/inbox.ts';
+import { capabilitiesOf, hasReplyThreads } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import { roleIn, roleInChannel } from '../clients/roles.ts';
 import { answer } from '../commands/command.ts';
@@ -22,7 +23,6 @@ import { addHistory } from '../store/history.ts';
 import { typedBeforeRestore } from '../store/restored.ts';
 import { firstTime, firstTimeIn, getState, setState } from '../store/state.ts';
 import { DAY } from '../util/clock.ts';
-import { platformOf } from '../util/ids.ts';
 import { refuseIfRateLimited } from './rate-limit.ts';
 import { continuesRequest, holdPart, takeHeldParts } from './split-messages.ts';
 
@@ -43,10 +43,10 @@ export function resolveAccess(
   return { scope, role: roleInChannel(client, sender) };
 }
 
-/** In a Slack thread, someone who is alone with the bot need not mention it again. */
-function addressesBot(event: MessageEvent, conversation: Conversation | undefined): boolean {
+/** In a reply thread, someone who is alone with the bot need not mention it again. */
+function addressesBot(client: Client, event: MessageEvent, conversation: Conversation | undefined): boolean {
   if (event.direct || event.addressee === 'bot') return true;
-  if (event.addressee === 'other' || platformOf(event.place.channel) !== 'slack') return false;
+  if (event.addressee === 'other' || !hasReplyThreads(client, event.place.channel)) return false;
   return conversation?.voices.every((voice) => voice === event.sender.id) ?? false;
 }
 
@@ -61,13 +61,14 @@ function keepInHistory(client: Client, event: MessageEvent, scope: Scope, asked:
 
 function admitMessage(client: Client, event: RoutedMessage, scope: Scope, mayTalk: boolean): void {
   const { place, sender, direct, handedOverAt = 0 } = event;
-  // Slack offers its history to a restored home again. Telegram does not, and its ids can be reused.
-  if (platformOf(place.channel) === 'slack' && wasErased(client, place.channel, event.messageId)) return;
+  // Backfill offers erased messages to a restored home again. Other platforms do not, and may reuse ids.
+  if (capabilitiesOf(client, place.channel).backfill && wasErased(client, place.channel, event.messageId)) return;
   if (!direct && handedOverAt > Number(getState(client, handoverKey(place.channel)) ?? -1))
     setState(client, handoverKey(place.channel), String(handedOverAt));
   const existing = findConversation(client, place, scope);
   const asked =
-    mayTalk && (addressesBot(event, existing) || (existing !== undefined && continuesRequest(client, event, existing)));
+    mayTalk &&
+    (addressesBot(client, event, existing) || (existing !== undefined && continuesRequest(client, event, existing)));
   if (asked && refuseIfRateLimited(client, event)) return;
   const undecided = client.isUndecided(place.channel);
   if (asked && undecided && firstTimeIn(client, `undecided:${place.channel}:${sender.id}`, DAY))

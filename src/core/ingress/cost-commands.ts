@@ -2,10 +2,11 @@
 
 import { monthOf, statementCsv } from '../budget/statement.ts';
 import type { Invocation } from '../chat/inbox.ts';
+import { commandPrefix } from '../chat/platforms.ts';
 import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
-import { commandMark, type Reply } from '../commands/command.ts';
+import type { Reply } from '../commands/command.ts';
 import { switchPause } from '../commands/pause.ts';
 import { budgetMessages } from '../messages/budget.ts';
 import { pauseMessages } from '../messages/pause.ts';
@@ -28,7 +29,7 @@ const pauseCommand =
   (app: App, event: Invocation, client: Client | undefined): Reply => {
     const { install } = app.settings;
     const { language } = client?.settings ?? install;
-    const [by, written, mark] = [event.sender.id, event.args.trim(), commandMark(event.place.channel)];
+    const [by, written, mark] = [event.sender.id, event.args.trim(), commandPrefix(app, event.place.channel)];
     const theirs = decidedBy(app, event);
     const named = written ? findClient(theirs, written) : client?.settings;
     const id = ALL.test(written) ? INSTALL : named?.id;

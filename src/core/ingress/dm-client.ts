@@ -1,8 +1,9 @@
 // Which client a person's DM is about.
+
 import { action } from '../chat/button-action.ts';
+import { commandPrefix } from '../chat/platforms.ts';
 import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import { commandMark } from '../commands/command.ts';
 import type { ClientSettings } from '../config/settings.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import type { OutboxMessage } from '../store/common-schema.ts';
@@ -50,7 +51,7 @@ export function choose(app: AdminApp, person: Address, client: ClientSettings): 
 
 export function askToChoose(app: AdminApp, person: Address, theirs: ClientSettings[], current?: Client): OutboxMessage {
   const words = ingressMessages[current?.settings.language ?? app.settings.install.language];
-  const mark = commandMark(person);
+  const mark = commandPrefix(app, person);
   const lines = [current ? words.clientIs(escapeMarkdown(current.settings.name)) : words.chooseClient];
   if (theirs.length < 2) return { text: lines.join('\n\n') };
   const buttons = theirs.slice(0, MAX_CLIENT_BUTTONS).map(({ id, name }) => ({

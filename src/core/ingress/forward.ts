@@ -3,12 +3,13 @@
 import { openCandidates } from '../../features/skills/staging.ts';
 import { parseAction } from '../chat/button-action.ts';
 import type { ClientEvent, PersonEvent } from '../chat/events.ts';
+import { capabilitiesOf } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { answer } from '../commands/command.ts';
 import { shardMessages } from '../messages/shards.ts';
 import { createConversation, findConversation, updateConversation } from '../store/conversations.ts';
-import { platformOf } from '../util/ids.ts';
+import { TERMINAL } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { admit, resolveAccess } from './admit.ts';
 import { applyEdit } from './edits.ts';
@@ -19,9 +20,9 @@ function concernsSharedLibrary({ library }: ClientRegistry, event: PersonEvent):
   return verb === 'skill' && (!owner || openCandidates(library).some(({ id }) => subject.endsWith(`:${id}`)));
 }
 
-/** After downtime the gateway reads the Slack threads in which the bot was addressed, so it notes which they are. */
+/** After downtime the gateway backfills the threads in which the bot was addressed, so it notes which they are. */
 function noteThread(standIn: Client, event: PersonEvent): void {
-  if (event.kind !== 'message' || platformOf(event.place.channel) !== 'slack' || !event.place.thread) return;
+  if (event.kind !== 'message' || !event.place.thread || !capabilitiesOf(standIn, event.place.channel).backfill) return;
   const { scope } = resolveAccess(standIn, event);
   const known = findConversation(standIn, event.place, scope);
   if (known) updateConversation(standIn, known.id, { activeAt: standIn.clock.now() });
@@ -36,7 +37,7 @@ export function pass(registry: ClientRegistry, client: Client, event: ClientEven
     if (client.standIn) placement.send(shard, { kind: 'event', client: client.id, event });
     else applyEdit(client, event);
   } else if (!client.standIn || concernsSharedLibrary(registry, event)) admit(client, event);
-  else if (platformOf(event.place.channel) === 'terminal') {
+  else if (event.place.channel === TERMINAL) {
     const text = shardMessages[client.settings.language].elsewhere(escapeMarkdown(client.id), shard);
     install.commit(() => answer(install, event, text, false));
   } else {

@@ -7,15 +7,15 @@ import { raiseInstallCap } from '../budget/raise.ts';
 import { parseAction } from '../chat/button-action.ts';
 import type { PersonEvent, PressEvent } from '../chat/events.ts';
 import type { Invocation, Role } from '../chat/inbox.ts';
+import { commandPrefix, platformFor } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, roleIn } from '../clients/roles.ts';
 import { asksForHelp, checkArguments, refusal, surplusOf, usageOf } from '../commands/arguments.ts';
-import { commandMark, type Reply } from '../commands/command.ts';
+import type { Reply } from '../commands/command.ts';
 import { commandMenu, commands } from '../commands/table.ts';
 import { commandMessages } from '../messages/commands.ts';
 import { ingressMessages } from '../messages/ingress.ts';
-import { platformOf } from '../util/ids.ts';
 import { clip, escapeMarkdown, firstWord } from '../util/text.ts';
 import { resolveAccess } from './admit.ts';
 import { ALL, costCommands } from './cost-commands.ts';
@@ -32,9 +32,9 @@ export const languageFor = (registry: ClientRegistry, client?: Client) =>
 const help: GlobalCommand = (registry, event, client) => {
   const language = languageFor(registry, client);
   const words = commandMessages[language];
-  const onSlack = platformOf(event.place.channel) === 'slack';
+  const note = platformFor(registry, event.place.channel)?.helpNote?.(language);
   const guest = client && resolveAccess(client, event).role === 'guest';
-  const mark = commandMark(event.place.channel);
+  const mark = commandPrefix(registry, event.place.channel);
   const menu = commandMenu(language).filter(
     ({ name }) => !guest || (commands.get(name) ?? { guests: !costCommands.has(name) && name !== 'dashboard' }).guests,
   );
@@ -43,7 +43,7 @@ const help: GlobalCommand = (registry, event, client) => {
   if (one) return `${one.description}\n\n${usageOf(one.name, mark, language)}`;
   const lines = menu.map(({ name, description }) => `- \`${mark}${name}\` ${description}`);
   const unknown = asked ? [words.cannotUse(mark + event.name, escapeMarkdown(clip(event.args, 80)))] : [];
-  return [...unknown, words.helpIntro, lines.join('\n'), ...(onSlack ? [words.helpSlack] : [])].join('\n\n');
+  return [...unknown, words.helpIntro, lines.join('\n'), ...(note ? [note] : [])].join('\n\n');
 };
 
 /** In a DM with no client chosen, these are the person's roles with all their clients. */
@@ -75,7 +75,7 @@ const clientCommand: GlobalCommand = (registry, event, client) => {
   if (!event.direct) {
     if (!client) return words.unmapped(event.place.channel);
     if (!resolveAccess(client, event).role) return words.notAllowed;
-    const mark = commandMark(event.sender.id);
+    const mark = commandPrefix(registry, event.sender.id);
     const here = `${words.clientIs(escapeMarkdown(client.settings.name))} ${words.switchInDm(mark)}`;
     return verb ? `${here}\n\n${refusal('client', event.args, mark, client.settings.language)}` : here;
   }
@@ -101,7 +101,7 @@ const checked =
       asksForHelp(args) &&
       findClient(registry.clientsOf(sender.id), args);
     const objection =
-      !namesClient && checkArguments(name, args, commandMark(place.channel), languageFor(registry, client));
+      !namesClient && checkArguments(name, args, commandPrefix(registry, place.channel), languageFor(registry, client));
     return objection || command(registry, event, client, link);
   };
 

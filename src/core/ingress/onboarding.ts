@@ -1,11 +1,12 @@
 // Taking on a client from chat.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { PersonEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
+import { commandPrefix } from '../chat/platforms.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator } from '../clients/roles.ts';
-import { commandMark } from '../commands/command.ts';
 import { addToList, clientFile, setValue } from '../config/edit.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import { listFolder, packagePath, writeAtomically } from '../util/files.ts';
@@ -40,7 +41,7 @@ export function newClient(registry: ClientRegistry, event: Invocation, args: str
   const { install, clients } = registry.settings;
   const words = ingressMessages[install.language];
   const { channel } = event.place;
-  const mark = commandMark(channel);
+  const mark = commandPrefix(registry, channel);
   if (!isOperator(install, event.sender.id)) return words.operatorsOnly;
   const [first, rest] = firstWord(args);
   const saysShared = first === 'shared' && rest !== '' && !event.direct;

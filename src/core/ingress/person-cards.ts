@@ -3,6 +3,7 @@
 
 import { action, ownerToken } from '../chat/button-action.ts';
 import type { Button, PersonEvent, PressEvent, Sender } from '../chat/events.ts';
+import { isPersonAddress } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, mayDecide, operatorPlaces, teamPlaces } from '../clients/roles.ts';
@@ -14,7 +15,7 @@ import { addAudit } from '../store/audit.ts';
 import { enqueueMessage, postCard, reviseCard } from '../store/outbox.ts';
 import { firstTimeIn, getState, setState } from '../store/state.ts';
 import { DAY, HOUR } from '../util/clock.ts';
-import { type Address, isPersonAddress } from '../util/ids.ts';
+import type { Address } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
 
 /** For each client, so that a crowd in a public group does not flood the team. */
@@ -69,11 +70,20 @@ export function greetNewcomer(registry: ClientRegistry, client: Client, event: P
         firstTimeIn(install, `newcomers:${client.id}:${n}`, DAY),
       );
     const isOpen = () => getState(install, topicOf(client, sender.id)) !== undefined;
-    if (isPersonAddress(sender.id) && !isOpen() && firstTimeIn(install, topicOf(client, sender.id), DAY) && hasRoom())
+    if (
+      isPersonAddress(registry, sender.id) &&
+      !isOpen() &&
+      firstTimeIn(install, topicOf(client, sender.id), DAY) &&
+      hasRoom()
+    )
       postPersonCard(registry, client, sender, words.strangerCard(named(sender), place.channel, escapeMarkdown(name)));
     // Slack's own commands are refused to their sender alone.
     if (event.kind !== 'message' && event.replyHandle) return;
-    const reply = isOpen() ? words.askedTheTeam : isPersonAddress(sender.id) ? words.notListed : words.anonymous;
+    const reply = isOpen()
+      ? words.askedTheTeam
+      : isPersonAddress(registry, sender.id)
+        ? words.notListed
+        : words.anonymous;
     enqueueMessage(install, { ...place, clientFacing: true }, reply);
   });
 }

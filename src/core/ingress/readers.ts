@@ -1,6 +1,7 @@
 // Keeps track of who reads the team's channels, and tells the team when an outsider does.
 
 import type { PersonEvent, ReactionEvent, ReadersChange } from '../chat/events.ts';
+import { isPersonAddress } from '../chat/platforms.ts';
 import {
   isMeantForTeam,
   type Outsiders,
@@ -16,7 +17,7 @@ import { audienceMessages } from '../messages/audience.ts';
 import { enqueueMessage } from '../store/outbox.ts';
 import { GATEWAY } from '../store/shard-schema.ts';
 import { getState, setState } from '../store/state.ts';
-import { type Address, isPersonAddress } from '../util/ids.ts';
+import type { Address } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { postPersonCard, postVouchCard } from './person-cards.ts';
 import { noticeRemovals } from './removals.ts';
@@ -36,7 +37,7 @@ export function noteSender(
   if (direct) return;
   const { channel } = place;
   const { people, unnamed } = registry.readers.of(channel);
-  const wasUnnamed = unnamed > 0 && isPersonAddress(sender.id) && !people.some(({ id }) => id === sender.id);
+  const wasUnnamed = unnamed > 0 && isPersonAddress(registry, sender.id) && !people.some(({ id }) => id === sender.id);
   takeReadersChange(registry, { channel, present: [sender], external, ...(wasUnnamed && { unnamed: unnamed - 1 }) });
 }
 
@@ -53,11 +54,11 @@ function untold({ install }: ClientRegistry, key: string, { named, unnamed, exte
 }
 
 function reportTeamChannel(registry: ClientRegistry, channel: Address): void {
-  const { configured, readers } = registry;
+  const { configured } = registry;
   const client = registry.clientOfChannel(channel);
   const settings = client && configured.clients.get(client.id);
   if (!settings?.channels.includes(channel) || !client) return;
-  const outsiders = outsidersOfTeamChannel(configured, settings, readers.of(channel));
+  const outsiders = outsidersOfTeamChannel(registry, settings, channel);
   // Listing people changes nothing in a channel that is shared with another organisation.
   if (outsiders.external) return;
   const news = untold(registry, `outsiders:${settings.id}:${channel}`, outsiders);
@@ -68,8 +69,8 @@ function reportTeamChannel(registry: ClientRegistry, channel: Address): void {
 }
 
 function reportReviewChannel(registry: ClientRegistry, channel: Address): void {
-  const { configured, settings, readers, install } = registry;
-  const news = untold(registry, `outsiders:${channel}`, outsidersOfReviewChannel(configured, readers.of(channel)));
+  const { settings, install } = registry;
+  const news = untold(registry, `outsiders:${channel}`, outsidersOfReviewChannel(registry, channel));
   const words = audienceMessages[settings.install.language];
   const who = [
     ...news.named.slice(0, MAX_CARDS_AT_ONCE).map(named),

@@ -31,8 +31,6 @@ export const commandMessages = defineMessages(
       whoami: 'Show your id and role',
     },
     helpIntro: 'Mention me, or write to me directly. These commands cost nothing:',
-    helpSlack:
-      'Slack allows no slash commands in threads, so `!command` works everywhere. Outside threads, `/steward command` works too.',
     unknown: (name: string) => `There is no command ${name}. \`!help\` lists them.`,
     usage: (forms: string) => `Usage: ${forms}`,
     cannotUse: (command: string, written: string) => `\`${command}\` cannot use "${written}".`,
@@ -78,7 +76,6 @@ export const commandMessages = defineMessages(
       whoami: '查看你的 ID 和角色',
     },
     helpIntro: '@ 我或私聊我即可。以下命令不产生费用：',
-    helpSlack: 'Slack 的消息列里不能用斜杠命令，`!命令` 在哪里都能用。消息列以外也可以用 `/steward 命令`。',
     unknown: (name) => `没有 ${name} 这个命令。\`!help\` 可以列出全部。`,
     usage: (forms) => `用法：${forms}`,
     cannotUse: (command, written) => `\`${command}\` 不接受“${written}”。`,

@@ -3,6 +3,7 @@
 import { isMisplacedCard } from '../../features/skills/card-delivery.ts';
 import { stopWork } from '../agent/runs.ts';
 import { handoverKey } from '../agent/threads.ts';
+import { isPersonAddress } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import { isListedStaff, isMeantForTeam, reviewChannelsOf } from '../clients/outsiders.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
@@ -20,14 +21,14 @@ import type { Store } from '../store/database.ts';
 import { cardCopies, enqueueMessage, type OutboxRow, placeOf, postCard, withdraw } from '../store/outbox.ts';
 import { firstTimeIn, setState } from '../store/state.ts';
 import { HOUR } from '../util/clock.ts';
-import { type Address, isPersonAddress, TERMINAL } from '../util/ids.ts';
+import { type Address, TERMINAL } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { changeRow } from './transmit.ts';
 
 function tellTeam(client: Client, channel: Address): void {
   if (!firstTimeIn(client, `withheld:${channel}`, HOUR)) return;
   const { language, name, shared_channels } = client.settings;
-  const why = isPersonAddress(channel) ? 'removed' : shared_channels.includes(channel) ? 'opened' : 'gone';
+  const why = isPersonAddress(client, channel) ? 'removed' : shared_channels.includes(channel) ? 'opened' : 'gone';
   const notice = audienceMessages[language].stopped[why](escapeMarkdown(name), channel);
   for (const place of teamPlaces(client)) enqueueMessage(client, place, notice);
 }
@@ -36,7 +37,7 @@ function tellTeam(client: Client, channel: Address): void {
 export function stopIfPlaceChanged(client: Client, conversation: Conversation): boolean {
   if (stillHolds(client, conversation)) return false;
   const { channel, audience } = conversation;
-  const direct = isPersonAddress(channel);
+  const direct = isPersonAddress(client, channel);
   const scope = { audience: direct ? audience : 'shared', clientFacing: true } as const;
   const goesOn = !conversation.brief && stillHolds(client, { channel, ...scope });
   client.commit(() => {
@@ -58,7 +59,7 @@ export function stopIfPlaceChanged(client: Client, conversation: Conversation): 
 
 function suitsInstall(registry: ClientRegistry, channel: Address): boolean {
   const { settings, configured } = registry;
-  if (isPersonAddress(channel)) return channel === TERMINAL || isListedStaff(settings, channel);
+  if (isPersonAddress(registry, channel)) return channel === TERMINAL || isListedStaff(settings, channel);
   const client = registry.clientOfChannel(channel);
   if (client) return stillHolds(client, { channel, clientFacing: false });
   return !isMeantForTeam(configured, channel) || reviewChannelsOf(settings).includes(channel);
@@ -82,7 +83,7 @@ export function withhold(registry: ClientRegistry, store: Store, client: Client 
     changeRow(store, id, { topic: null });
     withdraw(store, key);
     if (client) tellTeam(client, channel);
-    if (!post || isPersonAddress(channel)) return;
+    if (!post || isPersonAddress(registry, channel)) return;
     const copies = topic ? cardCopies(store, topic) : [];
     const places = team.filter((place) => !copies.some((copy) => copy.channel === place.channel));
     if (topic && open) postCard(store, topic, places, post);

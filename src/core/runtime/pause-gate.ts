@@ -1,8 +1,9 @@
 // To work in hand a pause looks like the process closing: it breaks off, leaves its rows, and is taken up from them.
+
 import { setMaxListeners } from 'node:events';
 import { type Pause, pauseIn, pauses } from '../budget/pause.ts';
+import { commandPrefix } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
-import { commandMark } from '../commands/command.ts';
 import { pauseMessages } from '../messages/pause.ts';
 import { getConversation, turnItems } from '../store/conversations.ts';
 import { INSTALL, type Store } from '../store/database.ts';
@@ -65,7 +66,7 @@ export function tellPaused(client: Client, pause: Pause): void {
     if (conversation.brief || (items.length && items.every(({ item }) => item.kind === 'reset'))) continue;
     const words = pauseMessages[client.settings.language];
     const all = pauses(client.install).has(INSTALL);
-    const resume = `${commandMark(conversation.channel)}resume${all ? ' all' : ''}`;
+    const resume = `${commandPrefix(client, conversation.channel)}resume${all ? ' all' : ''}`;
     const text = conversation.clientFacing ? words.keptForGuest : words.kept(resume);
     client.commit(() => firstTime(client, key) && enqueueMessage(client, placeOf(conversation), text));
   }

@@ -1,15 +1,16 @@
 // Channels and people as a model or a person writes them. Only those that the caller allows can be found.
 
+import { platformsOf } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import { UserError } from '../util/errors.ts';
-import { type Address, localId, PLATFORMS, platformOf } from '../util/ids.ts';
+import { type Address, localId, platformOf } from '../util/ids.ts';
 import { clip, oneLine } from '../util/text.ts';
 import type { ToolContext } from './tool.ts';
 
 /** `<#C0123|name>` and `<@U0123>`. */
-const SLACK_MARKUP = /^<[#@](\w+)(?:\|.*)?>$/s;
+const MENTION_MARKUP = /^<[#@](\w+)(?:\|.*)?>$/s;
 /** `#name (slack:C0123)`, as the model is shown it. The last brackets count, since a name can hold anything. */
-const SHOWN = new RegExp(`\\(((?:${PLATFORMS.join('|')}):[^()\\s]+)\\)$`);
+const SHOWN = /\((\w+:[^()\s]+)\)$/;
 
 const plain = (written: string): string =>
   written
@@ -20,7 +21,7 @@ const plain = (written: string): string =>
 /** The one of `allowed` whose id is written there, with or without its platform. */
 export function findAddress(written: string, allowed: Address[]): Address | undefined {
   const text = plain(written);
-  const id = SLACK_MARKUP.exec(text)?.[1] ?? SHOWN.exec(text)?.[1] ?? text.replace(/^[#@]/, '');
+  const id = MENTION_MARKUP.exec(text)?.[1] ?? SHOWN.exec(text)?.[1] ?? text.replace(/^[#@]/, '');
   return allowed.find((one) => one.toLowerCase() === id || localId(one).toLowerCase() === id);
 }
 
@@ -61,7 +62,9 @@ export async function resolveChannel(
       if (name) names.set(one, name);
     }),
   );
-  const wanted = plain(written).replace(/^(?:slack:|telegram:)?#?/, '');
+  const text = plain(written);
+  const prefix = platformsOf(client).find(({ id }) => text.startsWith(`${id}:`));
+  const wanted = text.slice(prefix ? prefix.id.length + 1 : 0).replace(/^#/, '');
   const named = unique.filter((one) => names.has(one) && plain(names.get(one) ?? '') === wanted);
   if (named.length > 1) throw notAChannel(client, named, names, 'Several channels have that name. Give an id');
   if (!named[0]) throw notAChannel(client, unique, names);

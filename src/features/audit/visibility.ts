@@ -1,5 +1,6 @@
 import { and, count, eq, gt, isNotNull, lt, ne, type SQL } from 'drizzle-orm';
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+import { connectedPlatforms } from '../../core/chat/platforms.ts';
 import type { App } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { approvals, outbox, runs } from '../../core/store/client-schema.ts';
@@ -24,9 +25,9 @@ function checkOutbox(sheet: Sheet, store: Store, subject: string): void {
   if (stuck) sheet.add('problem', subject, 'undelivered', stuck);
 }
 
-export function installVisibility(sheet: Sheet, { settings, env, install, source }: App): void {
+export function installVisibility(sheet: Sheet, { settings, env, features, install, source }: App): void {
   // The terminal's user is an operator, so none is needed until a platform is connected.
-  const connected = env.SLACK_BOT_TOKEN || env.TELEGRAM_BOT_TOKEN;
+  const connected = connectedPlatforms({ features }, env).length > 0;
   if (settings.install.operators.length === 0)
     sheet.add(connected ? 'problem' : 'advice', 'steward.yaml', 'noOperator');
   // An edit with a mistake leaves the last good version in force, so someone who was removed may still have access.

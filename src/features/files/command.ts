@@ -1,13 +1,15 @@
 // Lists the earlier versions of workspace files, brings one back, and offers a file for sharing.
+
 import fs from 'node:fs';
 import { privateOwner, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import { action } from '../../core/chat/button-action.ts';
 import type { Sender } from '../../core/chat/events.ts';
 import type { Role } from '../../core/chat/inbox.ts';
+import { commandPrefix } from '../../core/chat/platforms.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { roleInChannel } from '../../core/clients/roles.ts';
 import { usageOf } from '../../core/commands/arguments.ts';
-import { type CommandContext, commandMark, type PressContext, type Reply } from '../../core/commands/command.ts';
+import type { CommandContext, PressContext, Reply } from '../../core/commands/command.ts';
 import { addAudit } from '../../core/store/audit.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
@@ -112,7 +114,7 @@ const unquoted = (text: string): string => text.trim().replace(/^[`"â€œ](.+)[`"â
 
 export async function runFiles(context: CommandContext): Promise<Reply> {
   const { client, event, scope } = context;
-  const mark = commandMark(event.place.channel);
+  const mark = commandPrefix(client, event.place.channel);
   const [verb, rest] = firstWord(event.args);
   if (!audiencesOf(context).length) return messagesOf(client).ownOnly;
   if (!verb) return overview(context, mark);

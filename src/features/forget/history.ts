@@ -1,6 +1,8 @@
 // Erases messages from history, together with the bot's answers to them.
+
 import { and, eq, gt, inArray, isNotNull, or, sql } from 'drizzle-orm';
 import { conversationsAt, rewriteTranscript, stopAnswering } from '../../core/agent/rewrite-message.ts';
+import { hasReplyThreads } from '../../core/chat/platforms.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { ERASED } from '../../core/data/matcher.ts';
 import type { Search } from '../../core/search/search.ts';
@@ -13,10 +15,11 @@ import type { Conversation } from '../../core/store/conversations.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { withdraw } from '../../core/store/outbox.ts';
 import { given, prepared } from '../../core/store/prepared.ts';
+import type { Address } from '../../core/util/ids.ts';
 
-/** A mention in a Slack thread is about that thread. What a group said before a mention is mostly about other things. */
-const getsAnswer = ({ kind, channel, thread }: HistoryRow): boolean =>
-  kind === 'asked' || (kind === 'overheard' && thread !== '' && channel.startsWith('slack:'));
+/** A mention in a reply thread is about that thread. What a group said before a mention is mostly about other things. */
+const getsAnswer = (client: Client, { kind, channel, thread }: HistoryRow): boolean =>
+  kind === 'asked' || (kind === 'overheard' && thread !== '' && hasReplyThreads(client, channel as Address));
 
 const placeKey = ({ channel, thread, audience }: HistoryRow): string => `${channel} ${thread} ${audience}`;
 
@@ -99,7 +102,7 @@ export async function findSpread(client: Client, rows: HistoryRow[], signal?: Ab
     if (id) spread.messageIds[row.channel]?.push(id);
     const there = byPlace.get(placeKey(row)) ?? conversationsAt(client, row);
     byPlace.set(placeKey(row), there);
-    if (there.length && getsAnswer(row)) answered.push(row);
+    if (there.length && getsAnswer(client, row)) answered.push(row);
     for (const conversation of there)
       spread.spokenIn.get(conversation.id)?.rows.push(row) ??
         spread.spokenIn.set(conversation.id, { conversation, rows: [row] });
@@ -118,7 +121,7 @@ export async function eraseFromConversations(client: Client, { spokenIn }: Sprea
     const blank = (slice: HistoryRow[]) =>
       rewriteTranscript(
         context,
-        slice.map((row) => ({ row, text: ERASED, withAnswer: getsAnswer(row) })),
+        slice.map((row) => ({ row, text: ERASED, withAnswer: getsAnswer(client, row) })),
       );
     await inSlices(rows, (slice) => client.commit(() => blank(slice)), { signal });
   }

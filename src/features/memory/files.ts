@@ -1,10 +1,12 @@
 // Where each kind of memory lives. Paths are relative to the home.
+
 import path from 'node:path';
 import { type Audience, privateFolder } from '../../core/chat/audience.ts';
+import { platformsOf } from '../../core/chat/platforms.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { localDate } from '../../core/util/clock.ts';
 import { listFolder, readText } from '../../core/util/files.ts';
-import { type Address, fileNameOf, PLATFORMS } from '../../core/util/ids.ts';
+import { type Address, fileNameOf } from '../../core/util/ids.ts';
 import { type Block, type Entry, isEntry, parseBlocks } from './entries.ts';
 
 /** An entry, and where it is. */
@@ -65,7 +67,7 @@ export const allFiles = (client: Client, audience: Audience): string[] => [
 
 export function allAudiences(client: Client): Audience[] {
   const people = listFolder(path.join(client.home, root(client), 'private')).map(({ name }) => name.replace('-', ':'));
-  const known = people.filter((address) => PLATFORMS.some((platform) => address.startsWith(`${platform}:`)));
+  const known = people.filter((address) => platformsOf(client).some(({ id }) => address.startsWith(`${id}:`)));
   return ['shared', 'team', ...known.map((address) => `private:${address}` as Audience)];
 }
 

@@ -1,7 +1,8 @@
 import { visibleAudiences } from '../../core/chat/audience.ts';
+import { commandPrefix } from '../../core/chat/platforms.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { zoneOf } from '../../core/clients/timezone.ts';
-import { type Command, commandMark } from '../../core/commands/command.ts';
+import type { Command } from '../../core/commands/command.ts';
 import { providerMessages } from '../../core/messages/providers.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
@@ -58,7 +59,7 @@ export const recallCommand: Command = {
       ...rows.map((row) => hitLine(client, row, query, 240, zone)),
       ...providerLines(client, besides(stillHeld(client, answer), rows), query, 240),
     ];
-    const next = `${commandMark(event.place.channel)}recall ${query} --page ${page + 1}`;
+    const next = `${commandPrefix(client, event.place.channel)}recall ${query} --page ${page + 1}`;
     return [
       lines.join('\n') || words.nothingFound,
       found.length > page * HITS && words.moreHits(escapeMarkdown(next)),

@@ -1,7 +1,9 @@
 // A thumb for the last answer, where there are no reactions.
+
 import type { Vote } from '../../../core/chat/events.ts';
+import { commandPrefix } from '../../../core/chat/platforms.ts';
 import { refusal } from '../../../core/commands/arguments.ts';
-import { type Command, commandMark } from '../../../core/commands/command.ts';
+import type { Command } from '../../../core/commands/command.ts';
 import { lastAnswered } from '../../../core/commands/last-answered.ts';
 import { addFeedback, clearVotes } from '../outcomes/feedback.ts';
 import { outcomeMessages } from '../outcomes/messages.ts';
@@ -18,7 +20,7 @@ export const rateCommand: Command = {
     const { client, event } = context;
     const words = outcomeMessages[client.settings.language];
     const [kind] = VOTES.find(([, pattern]) => pattern.test(event.args.trim())) ?? [];
-    const mark = commandMark(event.place.channel);
+    const mark = commandPrefix(client, event.place.channel);
     if (!kind)
       return event.args.trim() ? refusal('rate', event.args, mark, client.settings.language) : words.howToRate(mark);
     const run = lastAnswered(context);
