@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Client } from '../../core/clients/client.ts';
 import { whyWithheldFrom } from '../../core/config/variables.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { distinctRepositories, repositoryName, sameRepository } from '../../core/util/repository.ts';
+import { repositoryName, sameRepository } from '../../core/util/repository.ts';
 import { clip } from '../../core/util/text.ts';
 import type { Plan } from '../schedules/tables.ts';
 import { githubMessages } from './messages.ts';
@@ -38,9 +38,8 @@ export const reaches = ({ settings }: Pick<Client, 'settings'>, repository: stri
 export const isTeamOnly = ({ settings }: Pick<Client, 'settings'>): boolean => !settings.github.shared;
 
 /** Refuses a digest or a GitHub webhook that the client's own people would read, unless the client has opted in. */
-export function requireGitHubReaders(client: Holder, { source, origin, destination }: Plan): void {
-  const fromGitHub = source.kind === 'digest' || (source.kind === 'webhook' && source.sender === 'github');
-  if (fromGitHub && (origin.clientFacing || destination.clientFacing) && isTeamOnly(client))
+export function requireGitHubReaders(client: Holder, { origin, destination }: Plan): void {
+  if ((origin.clientFacing || destination.clientFacing) && isTeamOnly(client))
     throw new UserError(messagesOf(client).teamOnly(client.settings.id));
 }
 
@@ -56,11 +55,4 @@ export function ownRepository(client: Holder, written: string | undefined): stri
   if (!name) throw new UserError(words.notAName(clip(wanted, 100)));
   if (!reaches(client, name)) throw new UserError(words.notListed(name, repositories.join(', ')));
   return name;
-}
-
-/** The source of a digest that can work. With none named, it follows the client's settings. */
-export function digestSource(client: Holder, named: string[] = []): { kind: 'digest'; repositories?: string[] } {
-  requireAccess(client);
-  const repositories = distinctRepositories(named.map((written) => ownRepository(client, written)));
-  return repositories.length ? { kind: 'digest', repositories } : { kind: 'digest' };
 }

@@ -1,7 +1,9 @@
 import type { Feature } from '../../core/feature.ts';
+import { digestSource } from './digest-source.ts';
 import { githubTools } from './tools.ts';
 
 export const githubFeature: Feature = {
   name: 'github',
+  scheduleSources: [digestSource],
   ...githubTools,
 };

@@ -34,6 +34,7 @@ export const githubMessages = defineMessages(
       releases: 'releases',
       notifications: 'notifications',
     },
+    digestInput: '**Is the input stable?** Yes: code gathers the facts from GitHub, and the model only summarises.',
     repositories: (names: string) => `**Repositories:** ${names || 'none listed'}`,
     heading: (client: string, since: string) => `**GitHub digest: ${client}** · since ${since}`,
     section: {
@@ -102,6 +103,7 @@ export const githubMessages = defineMessages(
       releases: '版本发布',
       notifications: '通知',
     },
+    digestInput: '**输入稳定吗？** 稳定：事实由程序从 GitHub 收集，模型只做摘要。',
     repositories: (names) => `**仓库：** ${names || '尚未列出'}`,
     heading: (client, since) => `**GitHub 简报：${client}** · 自 ${since} 起`,
     section: {

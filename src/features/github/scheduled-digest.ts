@@ -35,17 +35,22 @@ function withdrawDrafts(client: Client, schedule: string): void {
   }
 }
 
-export async function startDigest(context: ClientContext, firing: Firing, signal: AbortSignal): Promise<() => void> {
+export async function startDigest(
+  context: ClientContext,
+  repositories: string[] | undefined,
+  firing: Firing,
+  signal: AbortSignal,
+): Promise<() => void> {
   const { client } = context;
-  const { source, prompt, timezone, destination } = firing.plan;
+  const { prompt, timezone, destination } = firing.plan;
   const startedAt = client.clock.now();
   const last = cursorFor(client, firing, startedAt);
-  const gathered = await gather(client, last, source.kind === 'digest' ? source.repositories : undefined, signal);
+  const gathered = await gather(client, last, repositories, signal);
   const { clientFacing } = destination;
   const text = await writeDigest(context, gathered, { since: last.readAt, timezone, prompt, clientFacing, signal });
   // A draft was approved meanwhile, and this would repeat it.
   if (canonicalJson(cursorFor(client, firing, startedAt)) !== canonicalJson(last))
-    return startDigest(context, firing, signal);
+    return startDigest(context, repositories, firing, signal);
   return () => {
     const dry = firing.trigger === 'dry';
     if (!dry) withdrawDrafts(client, firing.schedule);

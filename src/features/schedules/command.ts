@@ -18,14 +18,14 @@ import { lineDiff } from '../../core/util/diff.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256, shortId } from '../../core/util/ids.ts';
 import { canonicalJson, escapeMarkdown, fenced, firstWord, visible } from '../../core/util/text.ts';
-import { eventMessages } from '../webhooks/messages.ts';
-import { revealSecret, secretCommand } from '../webhooks/secrets.ts';
 import { changeSchedule, resumeSchedule } from './calendar.ts';
 import { addFiring, firingsOf, openFirings } from './firings.ts';
+import { SCHEDULE_INPUT, type ScheduleInput } from './input.ts';
 import { scheduleMessages } from './messages.ts';
-import { amended, describePlan, type ScheduleInput, timingText, untried } from './plan.ts';
+import { amended, describePlan, timingText, untried } from './plan.ts';
 import { allSchedules, deleteSchedule, dropQueued, pauseSchedule, pick, type Schedule } from './schedules.ts';
-import { SCHEDULE_INPUT, schedulesFor } from './tools.ts';
+import { secretCommand, sourceOf } from './source.ts';
+import { schedulesFor } from './tools.ts';
 
 export interface Asking extends ClientContext {
   by: Sender;
@@ -75,7 +75,7 @@ const history: Action = (asking, { id, plan }) => {
   return lines.join('\n') || words.neverRan;
 };
 
-function wishOf(asking: Asking, written: string): ScheduleInput {
+function parseEdit(asking: Asking, written: string): ScheduleInput {
   const [field, value] = firstWord(written);
   const flag = /^(true|yes|on)$/i.test(value) || (/^(false|no|off)$/i.test(value) ? false : value);
   const typed =
@@ -92,7 +92,7 @@ function wishOf(asking: Asking, written: string): ScheduleInput {
 const edit: Action = (asking, schedule, rest) => {
   const { client, by, place, scope } = asking;
   const words = messagesOf(asking);
-  const input = wishOf(asking, rest);
+  const input = parseEdit(asking, rest);
   const plan = amended(client, schedule.plan, input);
   if (input.at && plan.timing && 'at' in plan.timing && plan.timing.at <= client.clock.now()) return words.isOver;
   if (!place) {
@@ -161,10 +161,13 @@ const OWNED: Record<string, Action> = {
 
 function secret(asking: Asking, written: string): string {
   const { client, place } = asking;
-  if (place) return eventMessages[client.settings.language].onlyAtCli(secretCommand(client, 'ID'));
+  if (place) return messagesOf(asking).onlyAtCli(secretCommand(client, 'ID'));
   const schedule = pick(allSchedules(client), written);
   if (!schedule) throw new UserError(messagesOf(asking).noSuch(escapeMarkdown(written || '…')));
-  return revealSecret(client, schedule);
+  const { id, plan } = schedule;
+  const text = sourceOf(client, plan).secret?.(client, plan.source, id);
+  if (!text) throw new UserError(messagesOf(asking).noSecret(escapeMarkdown(plan.name)));
+  return text;
 }
 
 /** A name may hold spaces, so it ends at the first field that follows a schedule's name. */

@@ -1,16 +1,29 @@
 import type { Feature } from '../../core/feature.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
 import { fireIfDue } from './calendar.ts';
 import { repairSchedules } from './clock-repair.ts';
 import { scheduleMessages } from './messages.ts';
 import { pausePostingTo } from './results.ts';
-import { runHooks } from './run.ts';
+import { runHooks, startRun } from './run.ts';
 import { allSchedules, moveSchedules, repeatRulesOf } from './schedules.ts';
+import type { ScheduleSource } from './source.ts';
 import { failNext, startNext } from './start-firing.ts';
 import { pauseOwnedBy } from './takeover.ts';
 import { scheduleTools } from './tools.ts';
 
 /** The subject of a `firing` timer is `schedule:unique`. */
 const scheduleOf = (subject: string): string => subject.split(':')[0] ?? '';
+
+const taskSource: ScheduleSource = {
+  kind: 'task',
+  describe: ({ settings }, _, { skills }) => [
+    scheduleMessages[settings.language].input(escapeMarkdown(skills.join(', '))),
+  ],
+  start:
+    async ({ client }, _, firing) =>
+    () =>
+      startRun(client, firing),
+};
 
 export function schedulesFeature(): Feature {
   let startedAt = 0;
@@ -26,6 +39,7 @@ export function schedulesFeature(): Feature {
       skillsInUse: (client) => allSchedules(client).flatMap(({ plan, state }) => (state === 'done' ? [] : plan.skills)),
     },
     tools: scheduleTools,
+    scheduleSources: [taskSource],
     start({ app }) {
       startedAt = app.clock.now();
     },

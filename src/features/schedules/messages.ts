@@ -8,16 +8,12 @@ export const scheduleMessages = defineMessages(
     every: (minutes: number) => `every ${minutes} min`,
     once: 'once',
     onEvents: 'on events',
+    onlyEvents: 'Only events start a webhook, so it takes no time, digest or watch. Make another schedule for that.',
+    onlyAtCli: (command: string) => `A secret is never shown in a chat. Run \`${command}\` on the server.`,
+    noSecret: (name: string) => `${name} is not a webhook, so it has no secret.`,
     when: (timing: string, zone: string, next: string) => `**When:** ${timing}, ${zone}${next && `. Next: ${next}`}`,
-    input: {
-      task: (skills: string) =>
-        `**Is the input stable?** Each run starts afresh from this prompt${skills && `, the skills ${skills}`} and its last note. What it reads may change.`,
-      digest: () => '**Is the input stable?** Yes: code gathers the facts from GitHub, and the model only summarises.',
-      watch: (url: string) => `**Is the input stable?** It is whatever changed at ${url}, which is outside text.`,
-      evolve: (skill: string, usd: number) =>
-        `**Is the input stable?** Each run evolves ${skill} on its cases, within $${usd}. It can only stage a candidate, and is silent otherwise.`,
-      webhook: () => '**Is the input stable?** It is whatever the sender posts, which is outside text.',
-    },
+    input: (skills: string) =>
+      `**Is the input stable?** Each run starts afresh from this prompt${skills && `, the skills ${skills}`} and its last note. What it reads may change.`,
     receiver: (channel: string, clientFacing: boolean, draft: boolean) =>
       `**Who receives it?** ${channel}, ${clientFacing ? "which the client's own people read" : 'within the team'}${draft ? ', once the team approves each draft' : ''}.`,
     failure: (times: number) =>
@@ -79,16 +75,12 @@ export const scheduleMessages = defineMessages(
     every: (minutes) => `每 ${minutes} 分钟`,
     once: '一次',
     onEvents: '由事件触发',
+    onlyEvents: 'Webhook 只由事件触发，不能设置时间、摘要或监测。如有需要，请另建一个定时任务。',
+    onlyAtCli: (command) => `密钥不会在聊天中显示。请在服务器上运行 \`${command}\`。`,
+    noSecret: (name) => `${name} 不是 Webhook，没有密钥。`,
     when: (timing, zone, next) => `**时间：** ${timing}，${zone}${next && `。接下来：${next}`}`,
-    input: {
-      task: (skills) =>
-        `**输入稳定吗？** 每次都从这段提示${skills && `、技能 ${skills} `}和上次的备注重新开始，读取的内容可能变化。`,
-      digest: () => '**输入稳定吗？** 稳定：事实由程序从 GitHub 收集，模型只做摘要。',
-      watch: (url) => `**输入稳定吗？** 输入是 ${url} 的变化，属于外部内容。`,
-      evolve: (skill, usd) =>
-        `**输入稳定吗？** 每次用现有用例进化 ${skill}，预算 $${usd}。它只能提交候选，没有候选时不发消息。`,
-      webhook: () => '**输入稳定吗？** 输入是发送方提交的内容，属于外部内容。',
-    },
+    input: (skills) =>
+      `**输入稳定吗？** 每次都从这段提示${skills && `、技能 ${skills} `}和上次的备注重新开始，读取的内容可能变化。`,
     receiver: (channel, clientFacing, draft) =>
       `**谁会收到？** ${channel}，${clientFacing ? '客户方人员也能看到' : '仅限团队'}${draft ? '；每份草稿须经团队批准' : ''}。`,
     failure: (times) => `**失败如何体现？** 会通知团队；连续失败 ${times} 次后停止并通知负责人。`,

@@ -1,4 +1,5 @@
 // From what was asked for to a plan, and the card's account of it.
+
 import path from 'node:path';
 import { and, desc, eq, inArray, sql } from 'drizzle-orm';
 import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
@@ -16,43 +17,21 @@ import { platformOf } from '../../core/util/ids.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { destinationOf } from '../chat/tools.ts';
-import { digestSource, requireGitHubReaders } from '../github/access.ts';
-import { githubMessages } from '../github/messages.ts';
-import { evolutionMessages } from '../learning/evolution/messages.ts';
 import { recordOf } from '../skills/ledger.ts';
 import { named, skillsFor } from '../skills/library.ts';
 import { likenessTo } from '../skills/similarity.ts';
-import { eventMessages } from '../webhooks/messages.ts';
-import { describeFilter } from '../webhooks/secrets.ts';
 import { trialKey } from './dry-run-key.ts';
+import { isOnly, type ScheduleInput } from './input.ts';
 import { scheduleMessages } from './messages.ts';
 import { FAILURES_TO_PAUSE } from './results.ts';
+import { sourceOf } from './source.ts';
 import type { Plan, Source, Timing } from './tables.ts';
 import { checkZone, nextFirings, parseMoment } from './timing.ts';
-
-export interface ScheduleInput {
-  name?: string;
-  prompt?: string;
-  cron?: string;
-  every_minutes?: number;
-  at?: string;
-  timezone?: string;
-  channel?: string;
-  skills?: string[];
-  draft?: boolean;
-  github_digest?: boolean;
-  repositories?: string[];
-  watch_url?: string;
-  evolve_skill?: string;
-}
 
 const SAME_TASK = 0.5;
 const REQUESTS_COMPARED = 300;
 /** A request says at its start what it wants. Pasted material may follow. */
 const CHARACTERS_COMPARED = 300;
-
-/** An empty list means an unused argument, so a list is emptied by a word. */
-const isOnly = (word: string, list?: string[]): boolean => list?.length === 1 && list[0] === word;
 
 function timingOf({ cron, every_minutes, at }: ScheduleInput, zone: string, now: number): Timing | undefined {
   if ([cron, every_minutes, at].filter(Boolean).length > 1)
@@ -63,30 +42,22 @@ function timingOf({ cron, every_minutes, at }: ScheduleInput, zone: string, now:
   return cron ? { cron: cron.trim() } : undefined;
 }
 
-function sourceOf(
-  client: Client,
-  { source, origin }: Plan,
-  { github_digest, repositories, watch_url, evolve_skill }: ScheduleInput,
-): Source | undefined {
-  if (evolve_skill) {
-    if (github_digest || watch_url) throw new UserError('A schedule that evolves a skill is no digest or watch.');
-    const skill = named(skillsFor(client, origin), evolve_skill);
-    if (!skill) throw new UserError(`No skill is named ${evolve_skill}.`);
-    return { kind: 'evolve', skill: path.basename(skill.folder) };
-  }
+function sourceAskedFor(client: Client, plan: Plan, input: ScheduleInput): Source | undefined {
+  const { github_digest, watch_url, evolve_skill } = input;
+  if (evolve_skill && (github_digest || watch_url))
+    throw new UserError('A schedule that evolves a skill is no digest or watch.');
   if (github_digest && watch_url) throw new UserError('A schedule is a digest or a watch, not both.');
-  if (watch_url && !(/^https?:\/\//i.test(watch_url) && URL.canParse(watch_url)))
-    throw new UserError(`"${watch_url}" is not a web address.`);
-  if (watch_url) return { kind: 'watch', url: watch_url };
-  const listed = isOnly('all', repositories) ? [] : repositories;
-  if (source.kind === 'digest') return listed && digestSource(client, listed);
-  return (github_digest ?? repositories?.length) ? digestSource(client, listed) : undefined;
+  for (const kind of client.features.collect('scheduleSources')) {
+    const source = kind.fromInput?.(client, input, plan);
+    if (source) return source;
+  }
+  return undefined;
 }
 
 /** What a run may see. Unless a person reads each draft first, that is only what its readers may. */
 export const scopeOf = ({ draft, origin, destination }: Plan): ChatTarget & Scope => (draft ? origin : destination);
 
-/** `plan` with the wish applied. Throws a `UserError` that names whatever is wrong. */
+/** `plan` with the input applied. Throws a `UserError` that names whatever is wrong. */
 export function amended(client: Client, plan: Plan, input: ScheduleInput): Plan {
   const timezone = input.timezone ? checkZone(input.timezone) : plan.timezone;
   const elsewhere = input.channel && !findAddress(input.channel, [plan.origin.channel]);
@@ -96,7 +67,7 @@ export function amended(client: Client, plan: Plan, input: ScheduleInput): Plan 
     ...plan,
     name: input.name?.trim() || plan.name,
     prompt: input.prompt?.trim() || plan.prompt,
-    source: sourceOf(client, plan, input) ?? plan.source,
+    source: sourceAskedFor(client, plan, input) ?? plan.source,
     timing: timingOf(input, timezone, client.clock.now()) ?? plan.timing,
     timezone,
     skills: isOnly('none', input.skills) ? [] : (input.skills ?? plan.skills),
@@ -107,12 +78,11 @@ export function amended(client: Client, plan: Plan, input: ScheduleInput): Plan 
         : plan.destination,
     draft: input.draft ?? plan.draft,
   };
-  if (plan.source.kind === 'webhook' && (next.timing || next.source !== plan.source))
-    throw new UserError(eventMessages[client.settings.language].onlyEvents);
-  if (next.source.kind === 'evolve' && (next.origin.clientFacing || next.destination.clientFacing))
-    throw new UserError(evolutionMessages[client.settings.language].teamOnly);
-  requireGitHubReaders(client, next);
-  if (!next.timing && next.source.kind !== 'webhook') throw new UserError('Say when: give cron, every_minutes or at.');
+  const { onEvents } = sourceOf(client, plan);
+  if (onEvents && (next.timing || next.source !== plan.source))
+    throw new UserError(scheduleMessages[client.settings.language].onlyEvents);
+  sourceOf(client, next).check?.(client, next.source, next);
+  if (!next.timing && !onEvents) throw new UserError('Say when: give cron, every_minutes or at.');
   if (holdsSecret(next.prompt)) throw new UserError('The prompt holds a secret.');
   const missing = next.skills.filter((name) => !named(skillsFor(client, scopeOf(next)), name));
   if (missing.length) throw new UserError(`No skill that it could use is named ${missing.join(', ')}.`);
@@ -183,7 +153,7 @@ export function describePlan({ client, toolbox }: ClientContext, plan: Plan): st
   const times = timing ? nextFirings(timing, timezone, client.clock.now(), 3) : [];
   const [first = 0, second = Number.POSITIVE_INFINITY] = times;
   const scope = scopeOf(plan);
-  const covered = source.kind === 'digest' && (source.repositories ?? client.settings.github.repositories);
+  const kind = sourceOf(client, plan);
   const asking = toolbox.builtIn.filter(
     (tool) => usable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson,
   );
@@ -193,16 +163,10 @@ export function describePlan({ client, toolbox }: ClientContext, plan: Plan): st
       escapeMarkdown(timezone),
       times.map((at) => localTime(at, timezone)).join(', '),
     ),
-    ...(source.kind === 'webhook' ? [describeFilter(client, source)] : []),
-    source.kind === 'evolve'
-      ? words.input.evolve(escapeMarkdown(source.skill), client.settings.trials.evolve_usd)
-      : words.input[source.kind](escapeMarkdown(source.kind === 'watch' ? source.url : plan.skills.join(', '))),
-    ...(covered ? [githubMessages[client.settings.language].repositories(escapeMarkdown(covered.join(', ')))] : []),
+    ...kind.describe(client, source, plan),
     words.receiver(destination.channel, destination.clientFacing, plan.draft),
     words.failure(FAILURES_TO_PAUSE),
-    words.needsPerson(
-      ['digest', 'evolve'].includes(source.kind) ? '' : asking.map(({ name }) => `\`${name}\``).join(', '),
-    ),
+    words.needsPerson(kind.withoutRun ? '' : asking.map(({ name }) => `\`${name}\``).join(', ')),
     ...(second - first < 5 * MINUTE ? [words.frequent] : []),
   ]
     .map((line) => `- ${line}`)

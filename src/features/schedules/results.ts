@@ -17,6 +17,7 @@ import { trialKey } from './dry-run-key.ts';
 import { advance, type Firing, getFiring, updateFiring } from './firings.ts';
 import { scheduleMessages } from './messages.ts';
 import { allSchedules, getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
+import { sourceOf } from './source.ts';
 import type { Plan } from './tables.ts';
 
 export const FAILURES_TO_PAUSE = 3;
@@ -126,8 +127,7 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
   const card = { title: words.draftTitle(escapeMarkdown(plan.name), destination.channel), body: visible(draft.text) };
   const places = teamPlaces(client, { ...plan.origin, thread: plan.origin.thread ?? null });
   updateFiring(client, firing, { state: 'drafted' });
-  // Or every look would draft the same change again, while this draft waits and after it is refused.
-  if (plan.source.kind === 'watch') keepCursor(client, firing);
+  if (sourceOf(client, plan).draftMovesCursor) keepCursor(client, firing);
   propose(
     client,
     { kind: 'draft', payload: draft, audience: plan.origin.audience, decider: 'approver', ...card },

@@ -1,4 +1,4 @@
-// A schedule's row is the record, and its timer only lights the fuse. Call these inside a transaction.
+// A schedule's row is the record, and its timer only wakes the worker. Call these inside a transaction.
 
 import { and, eq } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
@@ -10,8 +10,8 @@ import { given, prepared, updater } from '../../core/store/prepared.ts';
 import { clearTimer, setTimer } from '../../core/store/timers.ts';
 import type { Address } from '../../core/util/ids.ts';
 import { canonicalJson } from '../../core/util/text.ts';
-import { forgetSecret } from '../webhooks/secrets.ts';
 import { advance, deleteEndedFirings } from './firings.ts';
+import { sourceOf } from './source.ts';
 import { firings, type Plan, schedules } from './tables.ts';
 
 export type Schedule = typeof schedules.$inferSelect;
@@ -75,7 +75,7 @@ export function pauseSchedule(client: Client, schedule: Schedule, by?: Address):
 }
 
 export function deleteSchedule(client: Client, { id, plan }: Schedule, by: Address): void {
-  if (plan.source.kind === 'webhook') forgetSecret(client, id);
+  sourceOf(client, plan).cleanUp?.(client, id);
   client.db.delete(schedules).where(eq(schedules.id, id)).run();
   deleteEndedFirings(client, id);
   // The worker stops a run in hand.

@@ -12,37 +12,14 @@ import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { platformOf } from '../../core/util/ids.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import { requireGitHubReaders } from '../github/access.ts';
 import { advance, deleteEndedFirings, type Firing, getFiring, openFirings, updateFiring } from './firings.ts';
 import { scheduleMessages } from './messages.ts';
 import { postedBeforeRestore } from './restored.ts';
 import { endFiring, pauseAndTell } from './results.ts';
-import { startRun } from './run.ts';
 import { getSchedule, sameTask } from './schedules.ts';
-import type { Plan, Source } from './tables.ts';
+import { sourceOf } from './source.ts';
+import type { Plan } from './tables.ts';
 import { ownerHasLeft, pauseForTakeover } from './takeover.ts';
-
-/**
- * Gathers what the firing needs, and returns what to commit: `startRun`, or `endFiring` if no run is needed.
- * A `UserError` fails the firing with that reason.
- */
-export type Starter = (context: ClientContext, firing: Firing, closing: AbortSignal) => Promise<() => void>;
-
-const STARTERS: Record<Source['kind'], Starter> = {
-  task:
-    async ({ client }, firing) =>
-    () =>
-      startRun(client, firing),
-  webhook:
-    async ({ client }, firing) =>
-    () =>
-      startRun(client, firing, firing.material === null ? undefined : { text: firing.material, source: 'a webhook' }),
-  digest: async (context, firing, closing) =>
-    (await import('../github/scheduled-digest.ts')).startDigest(context, firing, closing),
-  watch: async (context, firing, closing) => (await import('../watches/start.ts')).startWatch(context, firing, closing),
-  evolve: async (context, firing, closing) =>
-    (await import('../learning/evolution/scheduled.ts')).startEvolution(context, firing, closing),
-};
 
 const ASK_AGAIN_AFTER = 20 * SECOND;
 
@@ -105,11 +82,12 @@ export async function startNext(
     client.commit(() => updateFiring(client, firing, { late: true }));
   starting.add(key);
   try {
-    requireGitHubReaders(client, plan);
+    const kind = sourceOf(client, plan);
+    kind.check?.(client, plan.source, plan);
     const why = scheduleMessages[language].postedBeforeRestore;
     const begin = (await postedBeforeRestore(client, host.channels.get(platformOf(plan.destination.channel)), firing))
       ? () => endFiring(client, firing.id, { kind: 'stopped', why })
-      : await STARTERS[plan.source.kind](context, firing, closing);
+      : await kind.start(context, plan.source, firing, closing);
     // It may have been paused or deleted meanwhile.
     if (!closing.aborted) client.commit(() => getFiring(client, firing.id)?.state === 'queued' && begin());
   } catch (error) {

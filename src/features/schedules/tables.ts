@@ -6,22 +6,12 @@ import { flag, json } from '../../core/store/common-schema.ts';
 
 export type Timing = { cron: string } | { everyMs: number; from: number } | { at: number };
 
-export interface WebhookSource {
-  kind: 'webhook';
-  sender: 'github' | 'generic';
-  /** Empty for every event. */
-  events: string[];
-  /** Each dotted field of the payload must have one of its values. */
-  match: Record<string, string[]>;
+/** What each source stores in a plan. A feature that registers a source adds its own with `declare module`. */
+export interface Sources {
+  task: { kind: 'task' };
 }
 
-/** What gives a run its material. */
-export type Source =
-  | { kind: 'task' }
-  | { kind: 'digest'; repositories?: string[] }
-  | { kind: 'watch'; url: string }
-  | { kind: 'evolve'; skill: string }
-  | WebhookSource;
+export type Source = Sources[keyof Sources];
 
 /** Everything that a person approved. */
 export interface Plan {

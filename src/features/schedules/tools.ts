@@ -9,29 +9,13 @@ import { UserError } from '../../core/util/errors.ts';
 import { shortId } from '../../core/util/ids.ts';
 import { canonicalJson, clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
 import { changeSchedule, createSchedule, resumeSchedule } from './calendar.ts';
+import { SCHEDULE_INPUT } from './input.ts';
 import { amended, newPlan, previewOf, scopeOf, untried } from './plan.ts';
 import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule } from './schedules.ts';
 import type { Plan } from './tables.ts';
 import { nextAfter } from './timing.ts';
 
 const PROMPT_SHOWN = 1200;
-
-const words = z.string().trim().min(1);
-export const SCHEDULE_INPUT = z.object({
-  name: words.max(80),
-  prompt: words.describe('the whole task; runs see nothing else'),
-  cron: z.string().optional(),
-  every_minutes: z.number().min(1).optional(),
-  at: z.string().optional().describe('ISO, to run once'),
-  timezone: z.string().optional().describe('only if they name one'),
-  channel: z.string().optional().describe('default: here'),
-  skills: z.array(z.string()).optional(),
-  draft: z.boolean().optional().describe('the team approves each result'),
-  github_digest: z.boolean().optional(),
-  repositories: z.array(z.string()).optional().describe('default: all'),
-  watch_url: z.string().optional().describe('run only when this page or feed changes'),
-  evolve_skill: z.string().optional().describe('each run evolves this skill'),
-});
 
 /** A schedule is seen by those who could read where it was asked for. */
 export const schedulesFor = (client: Client, scope: Scope): Schedule[] =>
@@ -66,7 +50,7 @@ const fresh = (input: z.infer<typeof SCHEDULE_INPUT>, { client, conversation, re
 const CHANGE = SCHEDULE_INPUT.partial().extend({
   skills: SCHEDULE_INPUT.shape.skills.describe('["none"] removes them'),
   repositories: SCHEDULE_INPUT.shape.repositories.describe('or ["all"]'),
-  schedule: words.describe('its id or name'),
+  schedule: z.string().trim().min(1).describe('its id or name'),
   action: z.enum(['pause', 'resume', 'delete']).optional(),
 });
 

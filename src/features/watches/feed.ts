@@ -3,7 +3,7 @@ import type { Language } from '../../core/messages/language.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { eventMessages } from '../webhooks/messages.ts';
+import { watchMessages } from './messages.ts';
 import { linesOfHtml, resolved } from './page-text.ts';
 
 export interface FeedCursor {
@@ -64,7 +64,7 @@ export function lookAtFeed(
   before: FeedCursor | undefined,
   language: Language,
 ): { cursor: FeedCursor; news?: string } {
-  const words = eventMessages[language];
+  const words = watchMessages[language];
   let entries: Map<string, Entry>;
   try {
     entries = new Map(entriesOf(text.trim()).map((entry) => [markOf(entry), entry]));

@@ -3,7 +3,7 @@ import { Parser } from 'htmlparser2';
 import type { Language } from '../../core/messages/language.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { oneLine } from '../../core/util/text.ts';
-import { eventMessages } from '../webhooks/messages.ts';
+import { watchMessages } from './messages.ts';
 
 export interface Line {
   text: string;
@@ -37,7 +37,7 @@ export function linesOfHtml(html: string, url: string, language: Language): Line
     onopentag(name, attributes) {
       const unseen =
         hidden.at(-1) || UNSEEN.test(name) || 'hidden' in attributes || HIDING.test(attributes.style ?? '');
-      if (hidden.push(unseen) > DEEPEST) throw new UserError(eventMessages[language].tooDeep);
+      if (hidden.push(unseen) > DEEPEST) throw new UserError(watchMessages[language].tooDeep);
       boundary(name);
       if (name === 'a' && !unseen) line.link ??= resolved(attributes.href, url);
     },

@@ -3,7 +3,7 @@ import type { Language } from '../../core/messages/language.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
-import { eventMessages } from '../webhooks/messages.ts';
+import { watchMessages } from './messages.ts';
 import { type Line, linesOfHtml } from './page-text.ts';
 
 export interface PageCursor {
@@ -71,7 +71,7 @@ export function lookAtPage(
   language: Language,
 ): { cursor: PageCursor; news?: string } {
   const whole = (isHtml ? linesOfHtml(text, url, language) : plainLines(text)).filter((line) => line.text);
-  if (isHtml && !whole.length) throw new UserError(eventMessages[language].noText);
+  if (isHtml && !whole.length) throw new UserError(watchMessages[language].noText);
   const digest = sha256(whole.map((line) => line.text).join(' '));
   if (before?.digest === digest) return { cursor: before };
   const lines = whole.flatMap(inSentences);

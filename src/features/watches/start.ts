@@ -1,7 +1,6 @@
 // Looks at a feed or a page, and starts a run only if there is news.
 import { isUtf8 } from 'node:buffer';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { redact } from '../../core/util/secrets.ts';
@@ -11,8 +10,8 @@ import { startRun } from '../schedules/run.ts';
 import { getSchedule } from '../schedules/schedules.ts';
 import { contentOf } from '../web/content.ts';
 import { guardedFetch } from '../web/guard.ts';
-import { eventMessages } from '../webhooks/messages.ts';
 import type { FeedCursor } from './feed.ts';
+import { watchMessages } from './messages.ts';
 import { lookAtPage, type PageCursor } from './page.ts';
 
 /** It names its address, because a run may end after the schedule has been pointed elsewhere. */
@@ -45,17 +44,19 @@ async function download({ settings, clock }: Client, address: string, signal: Ab
   return { text, url: fetched.url, isFeed, isHtml };
 }
 
-export async function startWatch({ client }: ClientContext, firing: Firing, closing: AbortSignal): Promise<() => void> {
-  const { source } = firing.plan;
-  if (source.kind !== 'watch') throw new Error('This firing is not a watch');
+export async function startWatch(
+  client: Client,
+  url: string,
+  firing: Firing,
+  closing: AbortSignal,
+): Promise<() => void> {
   const { language } = client.settings;
-  const { url } = source;
   const dry = firing.trigger === 'dry';
   const found = await download(client, url, closing);
   const stored = getSchedule(client, firing.schedule)?.cursor as Cursor | null | undefined;
   const last = !dry && stored?.url === url ? stored : undefined;
   // A maintenance page in its place must not make the watch forget the feed.
-  if (last?.kind === 'feed' && !found.isFeed) throw new UserError(eventMessages[language].noLongerFeed);
+  if (last?.kind === 'feed' && !found.isFeed) throw new UserError(watchMessages[language].noLongerFeed);
   const { cursor, news } = found.isFeed
     ? (await import('./feed.ts')).lookAtFeed(found, last?.kind === 'feed' ? last : undefined, language)
     : lookAtPage(found, last?.kind === 'page' ? last : undefined, language);

@@ -3,7 +3,7 @@
 import { decodeText } from '../../core/util/files.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, clipMiddle } from '../../core/util/text.ts';
-import type { WebhookSource } from '../schedules/tables.ts';
+import type { Sources } from '../schedules/tables.ts';
 import { type Delivery, headerOf } from './signature.ts';
 
 export interface HookEvent {
@@ -44,7 +44,7 @@ function formOf(text: string): Record<string, unknown> {
 }
 
 /** Undefined if it is not what GitHub sends. Any other sender may post JSON, a form or plain text. */
-export function readEvent(delivery: Delivery, sender: WebhookSource['sender']): HookEvent | undefined {
+export function readEvent(delivery: Delivery, sender: Sources['webhook']['sender']): HookEvent | undefined {
   const text = decodeText(delivery.body);
   if (sender === 'github') {
     const payload = parseJson(text) ?? parseJson(new URLSearchParams(text).get('payload') ?? '');
@@ -67,7 +67,7 @@ const valuesAt = (payload: unknown, field: string): unknown[] =>
       [payload].flat(),
     );
 
-export function isWanted({ events, match }: WebhookSource, { name, payload }: HookEvent): boolean {
+export function isWanted({ events, match }: Sources['webhook'], { name, payload }: HookEvent): boolean {
   const named = (event: string) => `${name}.`.toLowerCase().startsWith(`${event}.`.toLowerCase());
   const holds = ([field, wanted]: [string, string[]]) =>
     valuesAt(payload, field).some(
@@ -93,7 +93,7 @@ function trimmed(value: unknown, cut: (typeof CUTS)[number] & { github: boolean 
   return Object.fromEntries(kept.map(([key, item]) => [key, trimmed(item, cut, depth + 1)]));
 }
 
-export function materialOf({ sender }: WebhookSource, { name, payload }: HookEvent): string {
+export function materialOf({ sender }: Sources['webhook'], { name, payload }: HookEvent): string {
   let text = typeof payload === 'string' ? redact(payload) : '';
   for (const cut of typeof payload === 'string' ? [] : CUTS) {
     text = JSON.stringify(trimmed(payload, { ...cut, github: sender === 'github' }));

@@ -6,10 +6,9 @@ import { ownerToken } from '../../core/chat/button-action.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { saveVariable } from '../../core/config/environment.ts';
 import { seen } from '../../core/store/common-schema.ts';
-import { UserError } from '../../core/util/errors.ts';
-import { escapeMarkdown, fenced } from '../../core/util/text.ts';
-import type { Plan, WebhookSource } from '../schedules/tables.ts';
-import { eventMessages } from './messages.ts';
+import { fenced } from '../../core/util/text.ts';
+import type { Sources } from '../schedules/tables.ts';
+import { webhookMessages } from './messages.ts';
 
 export const SECRET_PREFIX = 'whsec_';
 
@@ -41,14 +40,10 @@ export function forgetSecret(client: Client, id: string): void {
   }
 }
 
-export const secretCommand = (client: Client, id: string): string =>
-  `steward schedules secret ${id} --client ${client.id}`;
-
 /** For the CLI alone. A secret that was removed from the .env is replaced. */
-export function revealSecret(client: Client, { id, plan: { name, source } }: { id: string; plan: Plan }): string {
+export function revealSecret(client: Client, source: Sources['webhook'], id: string): string {
   const { language, public_url } = client.settings;
-  const words = eventMessages[language];
-  if (source.kind !== 'webhook') throw new UserError(words.notWebhook(escapeMarkdown(name)));
+  const words = webhookMessages[language];
   const port = client.variable('STEWARD_PORT');
   const url = `${public_url ?? `http://localhost:${port ?? 'PORT'}`}/hooks/${ownerToken(client.stableId)}/${id}`;
   return [
@@ -59,10 +54,4 @@ export function revealSecret(client: Client, { id, plan: { name, source } }: { i
   ]
     .filter(Boolean)
     .join('\n\n');
-}
-
-export function describeFilter(client: Client, { sender, events, match }: WebhookSource): string {
-  const words = eventMessages[client.settings.language];
-  const fields = Object.entries(match).map(([field, values]) => `${field} = ${values.join(' / ')}`);
-  return words.filter(words.sender[sender], escapeMarkdown(events.join(', ')), escapeMarkdown(fields.join('; ')));
 }

@@ -1,7 +1,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { sha256 } from '../../core/util/ids.ts';
-import type { WebhookSource } from '../schedules/tables.ts';
+import type { Sources } from '../schedules/tables.ts';
 import { SECRET_PREFIX } from './secrets.ts';
 
 /** A request whose body has been read. */
@@ -11,7 +11,7 @@ export interface Delivery {
 }
 
 export interface Signed {
-  sender: WebhookSource['sender'];
+  sender: Sources['webhook']['sender'];
   /** A later delivery with any of these is a repeat. */
   marks: string[];
 }

@@ -4,11 +4,13 @@ import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { newId, shortId } from '../../core/util/ids.ts';
 import { canonicalJson, escapeMarkdown } from '../../core/util/text.ts';
 import { createSchedule } from '../schedules/calendar.ts';
+import { SCHEDULE_INPUT } from '../schedules/input.ts';
 import { newPlan, previewOf } from '../schedules/plan.ts';
+import { secretCommand } from '../schedules/source.ts';
 import type { Plan } from '../schedules/tables.ts';
-import { asksFirst, reachesFurther, refuseUntried, SCHEDULE_INPUT, withChannel } from '../schedules/tools.ts';
-import { eventMessages } from './messages.ts';
-import { makeSecret, secretCommand } from './secrets.ts';
+import { asksFirst, reachesFurther, refuseUntried, withChannel } from '../schedules/tools.ts';
+import { webhookMessages } from './messages.ts';
+import { makeSecret } from './secrets.ts';
 
 const word = z.string().trim().min(1).max(200);
 const value = z.union([word, z.number(), z.boolean()]);
@@ -61,7 +63,7 @@ export const webhookTool = defineTool({
         enqueueMessage(
           client,
           place,
-          eventMessages[client.settings.language].created(escapeMarkdown(plan.name), command),
+          webhookMessages[client.settings.language].created(escapeMarkdown(plan.name), command),
         );
       },
     };

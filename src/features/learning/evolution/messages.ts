@@ -46,6 +46,8 @@ export const evolutionMessages = defineMessages(
       worse: 'no better than its parent',
       regression: 'lost a regression case',
     },
+    scheduleInput: (skill: string, usd: number) =>
+      `**Is the input stable?** Each run evolves ${skill} on its cases, within $${usd}. It can only stage a candidate, and is silent otherwise.`,
     teamOnly:
       "Evolution reports to the team, so it cannot be scheduled from or to a place that the client's people read.",
     patch: (name: string) => `${name} as a patch. Run \`git apply\` on it in a folder laid out like the home.`,
@@ -98,6 +100,8 @@ export const evolutionMessages = defineMessages(
       worse: '不比上一代更好',
       regression: '输掉了回归用例',
     },
+    scheduleInput: (skill, usd) =>
+      `**输入稳定吗？** 每次用现有用例进化 ${skill}，预算 $${usd}。它只能提交候选，没有候选时不发消息。`,
     teamOnly: '进化的结果只向团队汇报，不能在客户方人员可见的地方创建，也不能发到那里。',
     patch: (name) => `${name} 的补丁。请在结构与主目录相同的文件夹中用 \`git apply\` 应用。`,
     noChange: '它没有改动那里的任何文件。',

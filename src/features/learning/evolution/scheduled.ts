@@ -2,7 +2,7 @@
 
 import type { ClientContext } from '../../../core/tools/tool.ts';
 import type { Firing } from '../../schedules/firings.ts';
-import { type Ending, endFiring } from '../../schedules/results.ts';
+import type { Ending } from '../../schedules/results.ts';
 import { NotReady, planEvolution } from '../commands/evolve.ts';
 import { evolve } from './evolve.ts';
 import { allJobs, getJob, type Job, keepCases, reportOf, saveJob } from './jobs.ts';
@@ -31,11 +31,14 @@ function begin(context: ClientContext, { id, plan, trigger }: Firing, skill: str
   }
 }
 
-async function endingOf(context: ClientContext, firing: Firing, closing: AbortSignal): Promise<Ending> {
+export async function runEvolution(
+  context: ClientContext,
+  skill: string,
+  firing: Firing,
+  closing: AbortSignal,
+): Promise<Ending> {
   const { client } = context;
-  const { source } = firing.plan;
-  if (source.kind !== 'evolve') throw new Error('This firing is not an evolution');
-  const begun = allJobs(client).find((job) => job.firing === firing.id) ?? begin(context, firing, source.skill);
+  const begun = allJobs(client).find((job) => job.firing === firing.id) ?? begin(context, firing, skill);
   if ('kind' in begun) return begun;
   await evolve(context, begun.id, closing);
   const ended = closing.aborted ? undefined : getJob(client, begun.id)?.ended;
@@ -44,13 +47,4 @@ async function endingOf(context: ClientContext, firing: Firing, closing: AbortSi
   return ended === 'nothing'
     ? result('')
     : { kind: 'stopped', why: evolutionMessages[client.settings.language].stopped };
-}
-
-export async function startEvolution(
-  context: ClientContext,
-  firing: Firing,
-  closing: AbortSignal,
-): Promise<() => void> {
-  const ending = await endingOf(context, firing, closing);
-  return () => endFiring(context.client, firing.id, ending);
 }

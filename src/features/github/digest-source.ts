@@ -1,0 +1,33 @@
+import { distinctRepositories } from '../../core/util/repository.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
+import { isOnly } from '../schedules/input.ts';
+import type { ScheduleSource } from '../schedules/source.ts';
+import type { Sources } from '../schedules/tables.ts';
+import { messagesOf, ownRepository, requireAccess, requireGitHubReaders } from './access.ts';
+
+declare module '../schedules/tables.ts' {
+  interface Sources {
+    /** With no repositories named, it follows the client's settings. */
+    digest: { kind: 'digest'; repositories?: string[] };
+  }
+}
+
+export const digestSource: ScheduleSource<Sources['digest']> = {
+  kind: 'digest',
+  withoutRun: true,
+  fromInput(client, { github_digest, repositories: named }, current) {
+    const asked = current.source.kind === 'digest' ? named : (github_digest ?? named?.length);
+    if (!asked) return undefined;
+    requireAccess(client);
+    const listed = !named || isOnly('all', named) ? [] : named;
+    const repositories = distinctRepositories(listed.map((written) => ownRepository(client, written)));
+    return repositories.length ? { kind: 'digest', repositories } : { kind: 'digest' };
+  },
+  check: (client, _, plan) => requireGitHubReaders(client, plan),
+  describe(client, { repositories = client.settings.github.repositories }) {
+    const words = messagesOf(client);
+    return [words.digestInput, words.repositories(escapeMarkdown(repositories.join(', ')))];
+  },
+  start: async (context, { repositories }, firing, closing) =>
+    (await import('./scheduled-digest.ts')).startDigest(context, repositories, firing, closing),
+};

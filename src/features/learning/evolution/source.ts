@@ -1,0 +1,36 @@
+import path from 'node:path';
+import { UserError } from '../../../core/util/errors.ts';
+import { escapeMarkdown } from '../../../core/util/text.ts';
+import { endFiring } from '../../schedules/results.ts';
+import type { ScheduleSource } from '../../schedules/source.ts';
+import type { Sources } from '../../schedules/tables.ts';
+import { named, skillsFor } from '../../skills/library.ts';
+import { evolutionMessages } from './messages.ts';
+
+declare module '../../schedules/tables.ts' {
+  interface Sources {
+    evolve: { kind: 'evolve'; skill: string };
+  }
+}
+
+export const evolutionSource: ScheduleSource<Sources['evolve']> = {
+  kind: 'evolve',
+  withoutRun: true,
+  fromInput(client, { evolve_skill: name }, { origin }) {
+    if (!name) return undefined;
+    const skill = named(skillsFor(client, origin), name);
+    if (!skill) throw new UserError(`No skill is named ${name}.`);
+    return { kind: 'evolve', skill: path.basename(skill.folder) };
+  },
+  check({ settings }, _, { origin, destination }) {
+    if (origin.clientFacing || destination.clientFacing)
+      throw new UserError(evolutionMessages[settings.language].teamOnly);
+  },
+  describe: ({ settings }, { skill }) => [
+    evolutionMessages[settings.language].scheduleInput(escapeMarkdown(skill), settings.trials.evolve_usd),
+  ],
+  async start(context, { skill }, firing, closing) {
+    const ending = await (await import('./scheduled.ts')).runEvolution(context, skill, firing, closing);
+    return () => endFiring(context.client, firing.id, ending);
+  },
+};

@@ -1,0 +1,25 @@
+import { z } from 'zod';
+
+const words = z.string().trim().min(1);
+
+/** The last four fields ask for a source other than a plain task. Each is read by that source's `fromInput`. */
+export const SCHEDULE_INPUT = z.object({
+  name: words.max(80),
+  prompt: words.describe('the whole task; runs see nothing else'),
+  cron: z.string().optional(),
+  every_minutes: z.number().min(1).optional(),
+  at: z.string().optional().describe('ISO, to run once'),
+  timezone: z.string().optional().describe('only if they name one'),
+  channel: z.string().optional().describe('default: here'),
+  skills: z.array(z.string()).optional(),
+  draft: z.boolean().optional().describe('the team approves each result'),
+  github_digest: z.boolean().optional(),
+  repositories: z.array(z.string()).optional().describe('default: all'),
+  watch_url: z.string().optional().describe('run only when this page or feed changes'),
+  evolve_skill: z.string().optional().describe('each run evolves this skill'),
+});
+
+export type ScheduleInput = Partial<z.infer<typeof SCHEDULE_INPUT>>;
+
+/** An empty list means an unused argument, so a list is emptied by a word. */
+export const isOnly = (word: string, list?: string[]): boolean => list?.length === 1 && list[0] === word;

@@ -1,0 +1,48 @@
+// A source is what a schedule's runs work from: a prompt alone, a webhook's event, a page that changed, and so on.
+
+import type { Client } from '../../core/clients/client.ts';
+import type { ClientContext } from '../../core/tools/tool.ts';
+import { UserError } from '../../core/util/errors.ts';
+import type { Firing } from './firings.ts';
+import type { ScheduleInput } from './input.ts';
+import type { Plan, Source } from './tables.ts';
+
+export interface ScheduleSource<Stored extends Source = Source> {
+  kind: Stored['kind'];
+  /** Only events start it, so it has no timing and cannot become another source. */
+  onEvents?: boolean;
+  /** Code does the work, so there is no run and no tool call to approve. */
+  withoutRun?: boolean;
+  /** Its cursor moves when a result is drafted. Otherwise it moves only when the result is delivered. */
+  draftMovesCursor?: boolean;
+  /** The source that a tool call or an edit asks for, if it is this kind. The first to answer is used. */
+  fromInput?(client: Client, input: ScheduleInput, current: Plan): Stored | undefined;
+  /** Throws a `UserError` if the plan is not allowed. Called when it is made or changed, and before each firing. */
+  check?(client: Client, source: Stored, plan: Plan): void;
+  /** Its lines on the schedule's card. */
+  describe(client: Client, source: Stored, plan: Plan): string[];
+  /**
+   * Gathers what the firing needs, and returns what to commit: `startRun`, or `endFiring` if no run is needed.
+   * A `UserError` fails the firing with that reason.
+   */
+  start(context: ClientContext, source: Stored, firing: Firing, closing: AbortSignal): Promise<() => void>;
+  /** What `steward schedules secret` prints. */
+  secret?(client: Client, source: Stored, schedule: string): string;
+  /** Runs in the transaction that deletes the schedule. */
+  cleanUp?(client: Client, schedule: string): void;
+}
+
+declare module '../../core/feature.ts' {
+  interface Feature {
+    scheduleSources?: ScheduleSource[];
+  }
+}
+
+export function sourceOf({ features }: Client, { source }: Plan): ScheduleSource {
+  const found = features.collect('scheduleSources').find(({ kind }) => kind === source.kind);
+  if (!found) throw new UserError(`No feature provides schedules of the kind "${source.kind}".`);
+  return found;
+}
+
+export const secretCommand = (client: Client, id: string): string =>
+  `steward schedules secret ${id} --client ${client.id}`;
