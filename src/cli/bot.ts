@@ -68,7 +68,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
   const { home, env, clock, log, platforms, tools = [] } = options;
   const own = ({ name }: Tool) => !tools.some((tool) => tool.name === name);
   const builtIn = builtInFeatures({ clock, log }).map((feature) => ({ ...feature, tools: feature.tools?.filter(own) }));
-  const features = new Features([...builtIn, { name: 'added', tools }]);
+  const features = new Features([...builtIn, { name: 'added', data: 'none', tools }]);
   const toolbox = toolboxOf(features.all);
   refuseUnfitHome(home);
   announceProxies(home, log);

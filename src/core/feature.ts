@@ -2,6 +2,7 @@
 
 import type { AgentHooks } from './agent/hooks.ts';
 import type { PlatformDefinition } from './chat/platform-definition.ts';
+import type { FeatureData } from './data/feature-data.ts';
 import type { HttpHost, Route } from './http/route.ts';
 import type { IngressHooks } from './ingress/hooks.ts';
 import type { RuntimeHooks } from './runtime/hooks.ts';
@@ -18,6 +19,8 @@ export type Hooks = AgentHooks & RuntimeHooks & IngressHooks;
  */
 export interface Feature extends ToolProvider {
   name: string;
+  /** What `/forget`, retention and erasing a client do with its data. 'none' if it stores nothing itself. */
+  data: FeatureData | 'none';
   platforms?: PlatformDefinition[];
   jobs?: Job[];
   periodic?: PeriodicTask[];

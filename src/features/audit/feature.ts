@@ -4,5 +4,6 @@ import { reportIfDue } from './weekly.ts';
 
 export const auditFeature: Feature = {
   name: 'audit',
+  data: 'none',
   periodic: [{ everyMs: HOUR, firstAfterMs: SECOND, run: ({ app, closing }) => reportIfDue(app, closing) }],
 };

@@ -6,6 +6,7 @@ export function backupFeature(): Feature {
   let jobs: BackupJobs | undefined;
   return {
     name: 'backup',
+    data: 'none',
     start({ app, log, closing }) {
       jobs = new BackupJobs(app, log);
       closing.addEventListener('abort', () => jobs?.stop());

@@ -3,5 +3,6 @@ import { browserTools } from './tools.ts';
 
 export const browserFeature = ({ clock }: FeatureOptions): Feature => ({
   name: 'browser',
+  data: 'none',
   ...browserTools(clock),
 });

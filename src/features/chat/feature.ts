@@ -3,6 +3,7 @@ import { messageHooks, messageTools } from './tools.ts';
 
 export const chatFeature: Feature = {
   name: 'chat',
+  data: 'none',
   tools: messageTools,
   on: messageHooks,
 };

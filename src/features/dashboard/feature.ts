@@ -6,6 +6,7 @@ export function dashboardFeature(): Feature {
   const server = new DashboardServer();
   return {
     name: 'dashboard',
+    data: 'none',
     routes: server.routes,
     start: (host) => server.start(host),
     dashboardLink: server.link,

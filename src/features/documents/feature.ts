@@ -2,4 +2,5 @@ import type { Feature } from '../../core/feature.ts';
 
 export const documentsFeature: Feature = {
   name: 'documents',
+  data: 'none',
 };

@@ -1,7 +1,9 @@
 import type { Feature } from '../../core/feature.ts';
+import { forgetData } from './data.ts';
 import { finishErasure } from './jobs.ts';
 
 export const forgetFeature: Feature = {
   name: 'forget',
+  data: forgetData,
   jobs: [{ kind: 'erase', run: ({ client, search }, id, signal) => finishErasure(client, search, id, signal) }],
 };

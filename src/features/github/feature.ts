@@ -4,6 +4,7 @@ import { githubTools } from './tools.ts';
 
 export const githubFeature: Feature = {
   name: 'github',
+  data: 'none',
   scheduleSources: [digestSource],
   ...githubTools,
 };

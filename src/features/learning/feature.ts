@@ -5,6 +5,7 @@ import type { FeatureHost } from '../../core/runtime/job.ts';
 import { runQueued } from '../../core/runtime/jobs.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import type { Occasion } from './checkpoint.ts';
+import { learningData } from './data.ts';
 import { evolutionSource } from './evolution/source.ts';
 import { runHooks } from './run-hooks.ts';
 
@@ -16,6 +17,7 @@ export function learningFeature(): Feature {
   let tendLibraries: (() => void) | undefined;
   return {
     name: 'learning',
+    data: learningData,
     scheduleSources: [evolutionSource],
     jobs: [
       {

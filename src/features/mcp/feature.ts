@@ -3,5 +3,6 @@ import { mcpTools } from './tools.ts';
 
 export const mcpFeature = (options: FeatureOptions): Feature => ({
   name: 'mcp',
+  data: 'none',
   ...mcpTools(options),
 });

@@ -3,5 +3,6 @@ import { mediaTools } from './tools.ts';
 
 export const mediaFeature: Feature = {
   name: 'media',
+  data: 'none',
   ...mediaTools(),
 };

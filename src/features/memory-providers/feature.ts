@@ -1,6 +1,7 @@
 import { gt } from 'drizzle-orm';
 import type { Feature, FeatureOptions } from '../../core/feature.ts';
 import { providerConnections } from './connections.ts';
+import { memoryProvidersData } from './data.ts';
 import { retireSpaces, sendSoon, spacesHolding } from './spaces.ts';
 import { providerSpaces } from './tables.ts';
 
@@ -8,6 +9,7 @@ export function memoryProvidersFeature(options: FeatureOptions): Feature {
   const connections = providerConnections(options);
   return {
     name: 'memory-providers',
+    data: memoryProvidersData,
     on: {
       messageEdited(client, { kind, untrusted, audience }) {
         if (kind !== 'asked' || untrusted) return;

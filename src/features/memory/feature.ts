@@ -1,12 +1,14 @@
 import { outsideSources } from '../../core/agent/transcript.ts';
 import type { Feature } from '../../core/feature.ts';
 import { consolidate } from './consolidate.ts';
+import { memoryData } from './data.ts';
 import { reviewConversation } from './review.ts';
 import { reviewLater, reviewWhenQuiet } from './review-job.ts';
 import { memoryTools } from './tools.ts';
 
 export const memoryFeature: Feature = {
   name: 'memory',
+  data: memoryData,
   tools: memoryTools,
   jobs: [
     { kind: 'review', heldByPause: true, lowPriority: true, run: reviewWhenQuiet },

@@ -2,6 +2,7 @@ import type { Feature } from '../../core/feature.ts';
 
 export const noteLeaksFeature: Feature = {
   name: 'note-leaks',
+  data: 'none',
   on: {
     holdsPrivateText: async (outgoing, context) => (await import('./check.ts')).carriesNotes(outgoing, context),
   },

@@ -4,6 +4,8 @@ import { startPairing, waitingPairings } from './pairing.ts';
 
 export const pairingFeature: Feature = {
   name: 'pairing',
+  // A code belongs to no client, and expires by itself.
+  data: { forget: 'none', retain: 'none', eraseClient: 'none' },
   on: { strangerWrote: startPairing },
   // Listing the codes also drops those that have expired.
   periodic: [{ everyMs: HOUR, run: ({ app }) => waitingPairings(app) }],

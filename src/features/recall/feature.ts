@@ -4,5 +4,6 @@ import { recallTool } from './tool.ts';
 
 export const recallFeature: Feature = {
   name: 'recall',
+  data: 'none',
   tools: [recallTool, readChannelTool],
 };

@@ -2,6 +2,7 @@ import type { Feature } from '../../core/feature.ts';
 
 export const retentionFeature: Feature = {
   name: 'retention',
+  data: 'none',
   jobs: [
     {
       kind: 'retain',

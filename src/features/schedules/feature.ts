@@ -2,6 +2,7 @@ import type { Feature } from '../../core/feature.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { fireIfDue } from './calendar.ts';
 import { repairSchedules } from './clock-repair.ts';
+import { schedulesData } from './data.ts';
 import { scheduleMessages } from './messages.ts';
 import { pausePostingTo } from './results.ts';
 import { runHooks, startRun } from './run.ts';
@@ -30,6 +31,7 @@ export function schedulesFeature(): Feature {
   const starting = new Set<string>();
   return {
     name: 'schedules',
+    data: schedulesData,
     on: {
       ...runHooks,
       channelBarred: pausePostingTo,

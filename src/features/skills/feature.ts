@@ -1,9 +1,11 @@
 import type { Feature } from '../../core/feature.ts';
+import { skillsData } from './data.ts';
 import { recoverLibraries } from './live-folders.ts';
 import { skillTools } from './tools.ts';
 
 export const skillsFeature: Feature = {
   name: 'skills',
+  data: skillsData,
   tools: skillTools,
   start: ({ app, log }) => recoverLibraries(app, log),
 };

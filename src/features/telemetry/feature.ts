@@ -5,6 +5,7 @@ export function telemetryFeature(): Feature {
   const telemetry = new Telemetry();
   return {
     name: 'telemetry',
+    data: 'none',
     start: ({ app, log }) => telemetry.openTraces(app.env, log),
     close: () => telemetry.close(),
     on: {

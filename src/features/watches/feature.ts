@@ -27,5 +27,6 @@ const watchSource: ScheduleSource<Sources['watch']> = {
 
 export const watchesFeature: Feature = {
   name: 'watches',
+  data: 'none',
   scheduleSources: [watchSource],
 };

@@ -3,5 +3,6 @@ import { webTools } from './tools.ts';
 
 export const webFeature = ({ clock }: FeatureOptions): Feature => ({
   name: 'web',
+  data: 'none',
   ...webTools(clock),
 });

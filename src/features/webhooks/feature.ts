@@ -5,6 +5,7 @@ import { webhookTool } from './tool.ts';
 
 export const webhooksFeature: Feature = {
   name: 'webhooks',
+  data: 'none',
   tools: [webhookTool],
   scheduleSources: [webhookSource],
   routes: [hooksRoute],

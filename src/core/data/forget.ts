@@ -1,0 +1,147 @@
+// A feature's part in `/forget`. features/forget calls the parts, shows the card and keeps the job.
+import { type Audience, privateOwner } from '../chat/audience.ts';
+import type { Client } from '../clients/client.ts';
+import type { CommandContext } from '../commands/command.ts';
+import type { Search } from '../search/search.ts';
+import type { Scan } from '../store/batches.ts';
+import type { HistoryRow } from '../store/history.ts';
+import type { Address } from '../util/ids.ts';
+import type { Matcher } from './matcher.ts';
+
+export interface ForgetQuery {
+  client: Client;
+  matcher: Matcher;
+  /** Those that the person who asked may change. */
+  audiences: Audience[];
+  person: Address;
+  /** Set when the erasure is repeated after a restore. What was written after this time stays. */
+  until?: number;
+  signal?: AbortSignal;
+}
+
+/** A line on the card. `label` is Markdown, and `text` is shortened and escaped. */
+export interface CardLine {
+  label: string;
+  text: string;
+}
+
+/** What the features found, in the query's audiences only. */
+export interface Findings {
+  /** Things that were stored on purpose, such as memory entries. The card lists them. */
+  entries: (CardLine & { audience: Audience })[];
+  /** The audience of each copy that is kept for undoing a change. */
+  undoCopies: Audience[];
+  /** The audience of each transcript, prompt or result that quotes the words, by any unique id. */
+  quotes: Map<string, Audience>;
+}
+
+export interface Matches extends Findings {
+  rows: HistoryRow[];
+  /** What the bot itself wrote or read for other audiences. */
+  copies: HistoryRow[];
+  /** The audiences of the entries, undo copies and rows. */
+  owners: Audience[];
+  /** The audiences of everything that was found. */
+  holders: Audience[];
+}
+
+/** What only another service holds in those words, or may hold if it could not be searched. It is stored. */
+export interface ExternalMatch {
+  audience: Audience;
+  source?: string;
+}
+
+type Sentences = (string | false | undefined)[];
+
+/** What a feature adds to the card, in the order in which the card shows it. */
+export interface ForgetPreview {
+  /** Earlier versions of files that will be erased. */
+  versions?: { audience: Audience }[];
+  external?: ExternalMatch[];
+  lines?: CardLine[];
+  /** What else will be erased here. */
+  erased?: Sentences;
+  /** What will happen at another service. */
+  elsewhere?: Sentences;
+  /** What holds the words and will not be erased. */
+  left?: Sentences;
+  unsearched?: Sentences;
+  /** Shown only when there is nothing to erase. */
+  ifNothing?: Sentences;
+}
+
+export interface Erasing extends ForgetQuery {
+  search: Search;
+  /** Whether this audience's copies must go. */
+  reaches(audience: Audience): boolean;
+  /** The conversations in which a matching message was written. */
+  spokenIn: string[];
+  /** False after a restore that brought back only the database. */
+  withFiles: boolean;
+  /** Whether people's unanswered messages go too. */
+  withUnread: boolean;
+  external: { matches: ExternalMatch[]; audiences: Audience[] };
+  /** Erases other words from open work, transcripts and recordings. */
+  eraseQuotes(matcher: Matcher, reaches: Erasing['reaches']): Promise<void>;
+  /** What the card reports at the end. */
+  result: { versions: number; pending: string[] };
+}
+
+/**
+ * The steps of an erasure, in the order in which they run. Each must be safe to repeat, since a crash restarts the job,
+ * and must do long work in slices, as `changeMatching` does.
+ */
+export interface ForgetSteps {
+  /** Stops runs whose tool calls hold the words. This and the next three steps run again once history is erased. */
+  calls?(erasing: Erasing): unknown;
+  /** Work that goes on outside a run. */
+  background?(erasing: Erasing): unknown;
+  /** What waits to be read or decided. */
+  pending?(erasing: Erasing): unknown;
+  /** Records of what a prompt held. */
+  snapshots?(erasing: Erasing): unknown;
+  /** Prompts and notes for future work. */
+  instructions?(erasing: Erasing): unknown;
+  /** What was stored on purpose. Most features need only this step. */
+  entries?(erasing: Erasing): unknown;
+  /** Copies of past conversations. History is erased after this step. */
+  recordings?(erasing: Erasing): unknown;
+  transcripts?(erasing: Erasing): unknown;
+  /** Copies at other services. Model calls that hold the words are blocked until this step ends. */
+  external?(erasing: Erasing): unknown;
+  databaseCopies?(erasing: Erasing): unknown;
+  files?(erasing: Erasing): unknown;
+}
+
+export interface ForgetPart extends ForgetSteps {
+  /** Adds to `found` and changes nothing. It runs for the card, and again before erasing. */
+  find?(query: ForgetQuery, found: Findings): unknown;
+  /** Does any slow search that only the card needs. The function that it returns runs in the card's transaction. */
+  preview?(query: ForgetQuery, context: CommandContext): Promise<(matches: Matches) => ForgetPreview>;
+}
+
+/** Scans for the rows in which these columns may hold the words. */
+export const holding = ({ matcher, signal }: ForgetQuery, ...columns: string[]): Scan => ({
+  columns,
+  test: matcher.mayMatch,
+  signal,
+});
+
+/** Notes a quote, if `value` holds the words and the person may change that audience's data. */
+export function noteQuote(query: ForgetQuery, { quotes }: Findings, id: string, audience: Audience, value: unknown) {
+  if (!quotes.has(id) && query.audiences.includes(audience) && query.matcher.touches(value)) quotes.set(id, audience);
+}
+
+/** Whether an audience could read what the holders have, and so may hold the bot's own copies of it. */
+export const reachOf =
+  (holders: Audience[]) =>
+  (audience: Audience): boolean =>
+    holders.includes(audience) ||
+    holders.includes('shared') ||
+    (holders.includes('team') && privateOwner(audience) !== undefined);
+
+/** The audiences whose copy at another service must go. */
+export function externalAudiences({ owners, holders }: Matches, external: ExternalMatch[] = []): Audience[] {
+  const known = [...new Set([...owners, ...external.map(({ audience }) => audience)])];
+  return known.length ? known : holders;
+}
