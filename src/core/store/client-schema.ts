@@ -1,7 +1,6 @@
-// client.db: everything about one client.
+// The core's tables in client.db. A feature keeps its own in a `tables.ts`, where `npm run migrations` finds them.
 
 import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
-import type { Plan } from '../../features/schedules/tables.ts';
 import type { Audience } from '../chat/audience.ts';
 import type { FileRef, Sender } from '../chat/events.ts';
 import type { AgentEvent, InboxItem } from '../chat/inbox.ts';
@@ -9,12 +8,6 @@ import type { Image, Message, ToolSpec } from '../model/transcript.ts';
 import type { Address } from '../util/ids.ts';
 import { flag, json } from './common-schema.ts';
 
-export * from '../../features/import/tables.ts';
-export * from '../../features/learning/outcomes/tables.ts';
-export { trialRecords } from '../../features/learning/trials/tables.ts';
-export * from '../../features/memory-providers/tables.ts';
-export * from '../../features/schedules/tables.ts';
-export * from '../../features/skills/tables.ts';
 export { outbox, seen, state, timers } from './common-schema.ts';
 export * from './spend-schema.ts';
 export * from './trace-schema.ts';
@@ -46,7 +39,6 @@ export interface Preview {
   warnings: string[];
   /** It cannot be approved while it has warnings. */
   binding: boolean;
-  plan: Plan;
 }
 
 export const conversations = sqliteTable(
@@ -261,31 +253,6 @@ export const calls = sqliteTable(
   (table) => [index('calls_conversation').on(table.conversation)],
 );
 
-/** Subagents' work, until the last of a call's has ended. */
-export const tasks = sqliteTable('tasks', {
-  id: integer().primaryKey({ autoIncrement: true }),
-  /** The conversation, run and call that wait for it. */
-  parent: text().notNull(),
-  run: text().notNull(),
-  call: integer().notNull(),
-  goal: text().notNull(),
-  brief: json<TaskSpec>().notNull(),
-  sources: json<string[]>().notNull(),
-  /** Null until it starts, and until it ends. */
-  child: text(),
-  result: text(),
-});
-
-/** Commands that are running in the background. */
-export const backgroundCommands = sqliteTable('background_commands', {
-  id: text().primaryKey(),
-  conversation: text().notNull(),
-  run: text().notNull(),
-  requesters: json<Sender[]>().notNull(),
-  command: text().notNull(),
-  at: integer().notNull(),
-});
-
 /** The values that a later call must share with the approved one for a grant to cover it. */
 export type GrantTarget = Record<string, unknown>;
 
@@ -344,31 +311,6 @@ export const proposals = sqliteTable('proposals', {
   title: text().notNull(),
   body: text().notNull(),
   expiresAt: integer().notNull(),
-});
-
-export interface MemoryEdit {
-  op: 'add' | 'remove';
-  /** Relative to the home. */
-  file: string;
-  section: string;
-  raw: string;
-}
-
-export const memoryChanges = sqliteTable('memory_changes', {
-  id: integer().primaryKey({ autoIncrement: true }),
-  at: integer().notNull(),
-  audience: text().$type<Audience>().notNull(),
-  action: text().$type<'remember' | 'edit' | 'remove' | 'profile' | 'review' | 'consolidate' | 'undo'>().notNull(),
-  by: text(),
-  edits: json<MemoryEdit[]>().notNull(),
-  undone: flag(),
-});
-
-/** The version of each memory file that history mirrors. */
-export const mirrors = sqliteTable('mirrors', {
-  file: text().primaryKey(),
-  audience: text().$type<Audience>().notNull(),
-  stamp: text().notNull(),
 });
 
 /** Ids and salted hashes only. */

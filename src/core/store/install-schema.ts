@@ -1,10 +1,9 @@
-// steward.db: what belongs to no client.
+// The core's tables in steward.db, which holds what belongs to no client. A feature's are in its `install-tables.ts`.
 import { integer, primaryKey, real, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { ClientEvent } from '../chat/events.ts';
 import type { Address } from '../util/ids.ts';
 import { json } from './common-schema.ts';
 
-export * from '../../features/skills/tables.ts';
 export { audit } from './client-schema.ts';
 export { outbox, seen, state, timers } from './common-schema.ts';
 export { placements, shards, spool } from './shard-schema.ts';
@@ -12,13 +11,6 @@ export { placements, shards, spool } from './shard-schema.ts';
 /** No client has work before this time, so a start opens only the databases that need it. */
 export const due = sqliteTable('due', {
   client: text().primaryKey(),
-  at: integer().notNull(),
-});
-
-export const pairings = sqliteTable('pairings', {
-  code: text().primaryKey(),
-  person: text().$type<Address>().notNull().unique(),
-  name: text().notNull(),
   at: integer().notNull(),
 });
 

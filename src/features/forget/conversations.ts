@@ -18,11 +18,11 @@ import {
   memoryVersions,
   messages,
   segments,
-  tasks,
 } from '../../core/store/client-schema.ts';
 import { getConversation, removeFromInbox, updateConversation } from '../../core/store/conversations.ts';
 import { openRun } from '../../core/store/runs.ts';
 import { allBackground } from '../shell/background-rows.ts';
+import { tasks } from '../subagents/tables.ts';
 import { updateTask } from '../subagents/task-rows.ts';
 
 function scrubPart(matcher: Matcher, part: Part): Part {

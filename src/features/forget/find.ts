@@ -4,7 +4,7 @@ import { type Audience, privateOwner } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { Matcher } from '../../core/data/matcher.ts';
 import { readMatching } from '../../core/store/batches.ts';
-import { history, memoryChanges, messages, posts, segments, tasks } from '../../core/store/client-schema.ts';
+import { history, messages, posts, segments } from '../../core/store/client-schema.ts';
 import { getConversation } from '../../core/store/conversations.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import type { Address } from '../../core/util/ids.ts';
@@ -13,7 +13,9 @@ import { parseEntry } from '../memory/entries.ts';
 import type { Found } from '../memory/files.ts';
 import { entryMatches, findEntries } from '../memory/forget.ts';
 import { MEMORY_CHANNEL } from '../memory/notes.ts';
+import { memoryChanges } from '../memory/tables.ts';
 import { schedules } from '../schedules/tables.ts';
+import { tasks } from '../subagents/tables.ts';
 
 export interface Query {
   matcher: Matcher;

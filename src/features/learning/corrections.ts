@@ -2,12 +2,13 @@
 import { and, desc, eq, lt } from 'drizzle-orm';
 import { z } from 'zod';
 import type { ConversationContext } from '../../core/agent/context.ts';
-import { runs, skillUses } from '../../core/store/client-schema.ts';
+import { runs } from '../../core/store/client-schema.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { hasPhrase } from '../../core/util/text.ts';
 import { quotes } from '../memory/entries.ts';
 import { exchangesIn } from './exchanges.ts';
 import { addFeedback } from './outcomes/feedback.ts';
+import { skillUses } from './outcomes/tables.ts';
 import { caseOf, recordCase, skillsIn } from './record-cases.ts';
 
 export const CORRECTION = z.object({

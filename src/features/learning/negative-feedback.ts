@@ -1,6 +1,7 @@
 import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { ConversationContext } from '../../core/agent/context.ts';
-import { feedback, history, runs } from '../../core/store/client-schema.ts';
+import { history, runs } from '../../core/store/client-schema.ts';
+import { feedback } from './outcomes/tables.ts';
 
 /** Whether someone gave this answer a thumbs-down or corrected it. A case must take no checks from such an answer. */
 export function gotNegativeFeedback({ client, conversation }: ConversationContext, answer: string): boolean {

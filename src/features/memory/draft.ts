@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Client } from '../../core/clients/client.ts';
-import type { MemoryEdit } from '../../core/store/client-schema.ts';
 import { writeAtomically } from '../../core/util/files.ts';
 import { type Block, type Entry, headingOf, isEntry, renderBlocks } from './entries.ts';
 import { isArchive, readBlocks } from './files.ts';
+import type { MemoryEdit } from './tables.ts';
 
 /** After the file's title, and above the headings that people wrote, which would say what a new entry is about. */
 function endOfOpening(blocks: Block[]): number {

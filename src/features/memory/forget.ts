@@ -4,7 +4,6 @@ import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { Matcher } from '../../core/data/matcher.ts';
 import { changeMatching } from '../../core/store/batches.ts';
-import { memoryChanges } from '../../core/store/client-schema.ts';
 import type { Address } from '../../core/util/ids.ts';
 import { pacer } from '../../core/util/yield.ts';
 import { Draft } from './draft.ts';
@@ -23,6 +22,7 @@ import {
   topicOf,
   UNFILED,
 } from './files.ts';
+import { memoryChanges } from './tables.ts';
 
 export const entryMatches = (matcher: Matcher, { text, meta, raw }: Entry): boolean =>
   [`${meta.about ?? ''} ${text}`, meta.evidence, meta.disagrees, ...remarksIn(raw)].some(

@@ -2,11 +2,11 @@
 import { and, desc, eq, inArray } from 'drizzle-orm';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { memoryChanges } from '../../core/store/client-schema.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { HOUR, localTime, MINUTE } from '../../core/util/clock.ts';
 import { sendSoon } from '../memory-providers/spaces.ts';
 import { Draft } from './draft.ts';
+import { memoryChanges } from './tables.ts';
 
 export type Change = typeof memoryChanges.$inferSelect;
 export type Cause = Pick<Change, 'audience' | 'action'> & { by?: string };

@@ -7,7 +7,7 @@ import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { Search } from '../../core/search/search.ts';
 import { sweepSoon } from '../../core/search/tables.ts';
-import { history, mirrors } from '../../core/store/client-schema.ts';
+import { history } from '../../core/store/client-schema.ts';
 import { addHistory } from '../../core/store/history.ts';
 import { given, prepared } from '../../core/store/prepared.ts';
 import { HOUR } from '../../core/util/clock.ts';
@@ -16,6 +16,7 @@ import { sha256 } from '../../core/util/ids.ts';
 import type { Entry } from './entries.ts';
 import { allFiles, isArchive, isProfile, readEntries } from './files.ts';
 import { isInferred } from './profiles.ts';
+import { mirrors } from './tables.ts';
 
 export const MEMORY_CHANNEL = 'memory';
 

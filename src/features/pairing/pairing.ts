@@ -10,13 +10,13 @@ import { isOperator, operatorPlaces } from '../../core/clients/roles.ts';
 import { addToList, clientFile, installFile } from '../../core/config/edit.ts';
 import { findClient, listOf, MAX_CLIENT_BUTTONS } from '../../core/ingress/dm-client.ts';
 import { ingressMessages } from '../../core/messages/ingress.ts';
-import { pairings } from '../../core/store/install-schema.ts';
 import { enqueueMessage, postCard, reviseCard } from '../../core/store/outbox.ts';
 import { firstTimeIn, getState, setState } from '../../core/store/state.ts';
 import { DAY, HOUR, MINUTE } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import type { Address } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown } from '../../core/util/text.ts';
+import { pairings } from './install-tables.ts';
 
 type Pairing = typeof pairings.$inferSelect;
 

@@ -78,3 +78,9 @@ export const firings = sqliteTable(
     index('firings_state').on(table.state, table.schedule),
   ],
 );
+
+declare module '../../core/store/client-schema.ts' {
+  interface Preview {
+    plan: Plan;
+  }
+}

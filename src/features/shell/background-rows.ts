@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
-import { backgroundCommands } from '../../core/store/client-schema.ts';
 import type { Store } from '../../core/store/database.ts';
 import { clearTimer } from '../../core/store/timers.ts';
+import { backgroundCommands } from './tables.ts';
 
 export type BackgroundCommand = typeof backgroundCommands.$inferSelect;
 

@@ -1,6 +1,7 @@
 import { eq } from 'drizzle-orm';
-import { type TaskSpec, tasks } from '../../core/store/client-schema.ts';
+import type { TaskSpec } from '../../core/store/client-schema.ts';
 import type { Store } from '../../core/store/database.ts';
+import { tasks } from './tables.ts';
 
 export type Task = typeof tasks.$inferSelect;
 

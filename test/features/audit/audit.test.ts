@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { skillCandidates } from '../../../src/core/store/client-schema.ts';
 import { getState } from '../../../src/core/store/state.ts';
 import { DAY, HOUR } from '../../../src/core/util/clock.ts';
 import { audit } from '../../../src/features/audit/audit.ts';
 import { reportIfDue } from '../../../src/features/audit/weekly.ts';
+import { skillCandidates } from '../../../src/features/skills/tables.ts';
 import { steward } from '../../support/cli.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, OPERATOR, STAFF } from '../../support/world.ts';

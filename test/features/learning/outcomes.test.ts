@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { requests } from '../../../src/cli/requests.ts';
-import { feedback, runs, usage } from '../../../src/core/store/client-schema.ts';
+import { runs, usage } from '../../../src/core/store/client-schema.ts';
 import { createConversation, getConversation } from '../../../src/core/store/conversations.ts';
 import { MINUTE } from '../../../src/core/util/clock.ts';
 import { newId } from '../../../src/core/util/ids.ts';
@@ -12,6 +12,7 @@ import { gotNegativeFeedback } from '../../../src/features/learning/negative-fee
 import { noteSkills } from '../../../src/features/learning/outcomes/record.ts';
 import { weighSkill } from '../../../src/features/learning/outcomes/regression.ts';
 import { chanceOf, worseIn } from '../../../src/features/learning/outcomes/stats.ts';
+import { feedback } from '../../../src/features/learning/outcomes/tables.ts';
 import { readTasks, tasksUsing } from '../../../src/features/learning/outcomes/tasks.ts';
 import { eventsOf, recordOf } from '../../../src/features/skills/ledger.ts';
 import { reconcile } from '../../../src/features/skills/reconcile.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { backgroundCommands } from '../../../src/core/store/client-schema.ts';
+import { backgroundCommands } from '../../../src/features/shell/tables.ts';
 import { gate } from '../../support/tools.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, LEAD, resultsIn, SHARED, STAFF, textIn } from '../../support/world.ts';

@@ -2,7 +2,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { desc, eq, max } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
-import { skillUses } from '../../../core/store/client-schema.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { escapeMarkdown } from '../../../core/util/text.ts';
 import { shortHash } from '../../skills/bundle.ts';
@@ -11,6 +10,7 @@ import { recordOf } from '../../skills/ledger.ts';
 import { outcomeMessages } from '../outcomes/messages.ts';
 import { likeTasks } from '../outcomes/similar-tasks.ts';
 import { ENOUGH, figuresOf } from '../outcomes/stats.ts';
+import { skillUses } from '../outcomes/tables.ts';
 import { MAX_TASKS, readTasks, tasksUsing } from '../outcomes/tasks.ts';
 
 const MAX_SKILLS = 20;

@@ -4,13 +4,14 @@ import path from 'node:path';
 import { and, eq, inArray } from 'drizzle-orm';
 import { escapePromptTags } from '../../../core/agent/prompt-blocks.ts';
 import type { Client } from '../../../core/clients/client.ts';
-import { feedback, history } from '../../../core/store/client-schema.ts';
+import { history } from '../../../core/store/client-schema.ts';
 import { getConversation } from '../../../core/store/conversations.ts';
 import { getRun, type Run, taskOf } from '../../../core/store/runs.ts';
 import type { Address } from '../../../core/util/ids.ts';
 import { getSchedule } from '../../schedules/schedules.ts';
 import { clientCases, isUntouched, keepCase } from '../cases/files.ts';
 import { skillsOfTask, weighLater } from './record.ts';
+import { feedback } from './tables.ts';
 
 type Feedback = Pick<typeof feedback.$inferSelect, 'run' | 'person' | 'source' | 'kind'> & { at?: number };
 

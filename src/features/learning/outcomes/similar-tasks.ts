@@ -3,8 +3,9 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { and, desc, eq, inArray, isNull, lt, min, type SQL, sql } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
 import { subjectWords } from '../../../core/search/terms.ts';
-import { conversations, history, runs, skillUses } from '../../../core/store/client-schema.ts';
+import { conversations, history, runs } from '../../../core/store/client-schema.ts';
 import type { Store } from '../../../core/store/database.ts';
+import { skillUses } from './tables.ts';
 import { MAX_TASKS, tasksUsing } from './tasks.ts';
 
 const MAX_SEARCHED = 3000;

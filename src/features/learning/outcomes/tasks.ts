@@ -1,9 +1,10 @@
 // A task is a run together with those that it caused: its subagents, and its going on after a card.
 import { and, desc, eq, gte, inArray, or, type SQL, sql } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
-import { approvals, conversations, feedback, runs, skillUses, usage } from '../../../core/store/client-schema.ts';
+import { approvals, conversations, runs, usage } from '../../../core/store/client-schema.ts';
 import type { Store } from '../../../core/store/database.ts';
 import { taskOf } from '../../../core/store/runs.ts';
+import { feedback, skillUses } from './tables.ts';
 
 /** Of one version, in one client. */
 export const MAX_TASKS = 200;

@@ -1,0 +1,18 @@
+import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { TaskSpec } from '../../core/store/client-schema.ts';
+import { json } from '../../core/store/common-schema.ts';
+
+/** Subagents' work, until the last of a call's has ended. */
+export const tasks = sqliteTable('tasks', {
+  id: integer().primaryKey({ autoIncrement: true }),
+  /** The conversation, run and call that wait for it. */
+  parent: text().notNull(),
+  run: text().notNull(),
+  call: integer().notNull(),
+  goal: text().notNull(),
+  brief: json<TaskSpec>().notNull(),
+  sources: json<string[]>().notNull(),
+  /** Null until it starts, and until it ends. */
+  child: text(),
+  result: text(),
+});
