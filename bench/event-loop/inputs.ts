@@ -1,6 +1,6 @@
 // Every kind of input. Each is sent once for every shape of text, at `size` characters.
 import { createHmac, randomUUID } from 'node:crypto';
-import { USAGE } from '../../src/core/commands/arguments.ts';
+import { chatCommands } from '../../test/support/features.ts';
 import { ACME, OPERATOR, TG } from '../../test/support/world.ts';
 
 const fill = (unit) => (size) => {
@@ -52,7 +52,7 @@ const group = (name, size, cases, shapes: object = TEXT) =>
   Object.entries(cases).map(([input, send]) => ({ group: name, input, size, shapes, send: send as any }));
 
 /** The text goes where each command's usage has room for it. */
-const commands = Object.entries(USAGE).flatMap(([name, verbs]) =>
+const commands = chatCommands().flatMap(({ name, usage: verbs = { '': '' } }) =>
   Object.entries(verbs)
     .filter(([verb, usage]) => (!verb || usage.includes('…')) && name !== 'pause' && `${name} ${verb}` !== 'client new')
     .map(([verb, usage]) => {

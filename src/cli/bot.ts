@@ -83,7 +83,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     if (fatal.length) throw new UserError(fatal.map(describeProblem).join('\n'));
 
     const dashboardLink = features.all.find((one) => one.dashboardLink)?.dashboardLink ?? (() => Promise.reject());
-    const gateway = new Gateway(registry, log, dashboardLink);
+    const gateway = new Gateway(registry, log);
     const hostFor = (platform: Platform) => platformHost(platform, registry, gateway, log);
     const terminal = createTerminalAdapter(hostFor('terminal'));
     const connected = platforms ? await platformAdapters(env, hostFor) : [];

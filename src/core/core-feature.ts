@@ -1,5 +1,13 @@
+import { approvalsCommand, approveCommand, rejectCommand } from './commands/approvals.ts';
+import { compress, startAfresh, stop } from './commands/conversation.ts';
+import { modelCommand } from './commands/model.ts';
+import { toolsCommand } from './commands/tools.ts';
+import { usageCommand } from './commands/usage.ts';
 import { coreData } from './data/core-data.ts';
 import type { Feature } from './feature.ts';
+import { costCommands } from './ingress/cost-commands.ts';
+import { globalCommands } from './ingress/global-commands.ts';
+import { usageAllCommand } from './ingress/usage-all.ts';
 import { coreJobs } from './runtime/jobs.ts';
 import { finderTools } from './tools/find-tool.ts';
 
@@ -8,5 +16,19 @@ export const coreFeature: Feature = {
   name: 'core',
   data: coreData,
   tools: finderTools,
+  commands: [
+    compress,
+    modelCommand,
+    toolsCommand,
+    approvalsCommand,
+    approveCommand,
+    rejectCommand,
+    startAfresh,
+    stop,
+    usageCommand,
+    usageAllCommand,
+    ...costCommands,
+    ...globalCommands,
+  ],
   jobs: coreJobs,
 };

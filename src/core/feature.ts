@@ -2,6 +2,9 @@
 
 import type { AgentHooks } from './agent/hooks.ts';
 import type { PlatformDefinition } from './chat/platform-definition.ts';
+import type { CliCommand, DoctorContext } from './cli/command.ts';
+import type { ControlRequest } from './cli/request.ts';
+import type { Command } from './commands/command.ts';
 import type { FeatureData } from './data/feature-data.ts';
 import type { HttpHost, Route } from './http/route.ts';
 import type { IngressHooks } from './ingress/hooks.ts';
@@ -9,6 +12,7 @@ import type { RuntimeHooks } from './runtime/hooks.ts';
 import type { Job, PeriodicTask } from './runtime/job.ts';
 import type { ToolProvider } from './tools/tool.ts';
 import type { Clock } from './util/clock.ts';
+import type { Finding } from './util/errors.ts';
 import type { Log } from './util/log.ts';
 
 export type Hooks = AgentHooks & RuntimeHooks & IngressHooks;
@@ -19,6 +23,14 @@ export type Hooks = AgentHooks & RuntimeHooks & IngressHooks;
  */
 export interface Feature extends ToolProvider {
   name: string;
+  /** Chat commands. */
+  commands?: Command[];
+  /** Subcommands of `steward`. */
+  cli?: CliCommand[];
+  /** What its CLI commands ask of the process that owns the home. */
+  requests?: ControlRequest[];
+  /** Its checks for `steward doctor`. */
+  doctor?(context: DoctorContext): Finding[] | Promise<Finding[]>;
   /** What `/forget`, retention and erasing a client do with its data. 'none' if it stores nothing itself. */
   data: FeatureData | 'none';
   platforms?: PlatformDefinition[];

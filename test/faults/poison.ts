@@ -1,7 +1,7 @@
 // Loaded into a bot before it starts, so that `/tools` crashes it from a callback.
-import { commands } from '../../src/core/commands/table.ts';
+import { toolsCommand } from '../../src/core/commands/tools.ts';
 
-commands.get('tools').run = () =>
+(toolsCommand as any).run = () =>
   new Promise(() =>
     setTimeout(() => {
       throw new Error('poison');

@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { plainToolbox } from '../../src/cli/tools.ts';
-import { commands, presses } from '../../src/core/commands/table.ts';
+import { presses } from '../../src/core/commands/table.ts';
 import { createSchema } from '../../src/core/config/schema.ts';
-import { globalCommands } from '../../src/core/ingress/global-commands.ts';
 import { specOf } from '../../src/core/tools/tool.ts';
 import { EVENTS_PATH } from '../../src/platforms/slack/manifest.ts';
 import { WEBHOOK_PATH } from '../../src/platforms/telegram/webhook.ts';
+import { chatCommands } from '../support/features.ts';
 
 const RECORD = 'test/release/surface.txt';
 
@@ -58,7 +58,10 @@ export function surface(): string[] {
   );
   const lines = [
     ...cli(),
-    ...each('chat', [...commands.keys(), ...globalCommands.keys()]),
+    ...each(
+      'chat',
+      chatCommands().map(({ name }) => name),
+    ),
     ...each('button', presses.keys()),
     ...each('steward.yaml', keys(schema.parseInstall)),
     ...each('client.yaml', keys(schema.parseClient)),

@@ -1,3 +1,5 @@
+import type { Environment } from '../config/environment.ts';
+import type { Settings } from '../config/settings.ts';
 import type { CliMessages } from '../messages/cli.ts';
 import type { Language } from '../messages/language.ts';
 import { UserError } from '../util/errors.ts';
@@ -16,6 +18,28 @@ export interface Invocation {
 
 export interface CommandModule {
   run(invocation: Invocation): Promise<number | undefined>;
+}
+
+export interface CliCommand {
+  /** One or two words, such as `mcp login`. The longest name that matches is run. */
+  name: string;
+  /**
+   * Also the grammar, such as `FILE [CODE] --client ID [--json]`.
+   * What is not in brackets is required, and `WORD…` takes all the rest.
+   */
+  usage: string;
+  /** The first line is the summary. */
+  help: Record<Language, string[]>;
+  load(): Promise<CommandModule>;
+}
+
+export interface DoctorContext {
+  home: string;
+  language: Language;
+  env: Environment;
+  settings: Settings;
+  /** The home and each client's folder, also of a client whose settings are broken. */
+  folders: string[];
 }
 
 /** Data, on stdout. */

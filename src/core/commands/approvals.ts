@@ -101,6 +101,9 @@ function list(context: CommandContext): Reply {
 }
 
 export const approvalsCommand: Command = {
+  name: 'approvals',
+  usage: { '': '[ID]', list: '', show: 'ID', revoke: 'ID' },
+  description: { en: 'List what waits for approval, and what is allowed', zh: '列出等待审批和已允许的事项' },
   run(context) {
     const { client, event, scope } = context;
     const [verb, id] = firstWord(event.args);
@@ -114,8 +117,9 @@ export const approvalsCommand: Command = {
   },
 };
 
-export const decisionCommand = (verdict: Decision['verdict']): Command => ({
-  run(context) {
+const decideById =
+  (verdict: Decision['verdict']): Handler<CommandContext> =>
+  (context) => {
     const { client, event } = context;
     const [id, reason] = firstWord(event.args);
     const approval = byId(client, [...pendingApprovals(client), ...pendingProposals(client)], id);
@@ -123,8 +127,21 @@ export const decisionCommand = (verdict: Decision['verdict']): Command => ({
       return decideProposal(context, approval.id, verdict === 'approve', event.sender) ?? messagesOf(client).done;
     const decision = { verdict, by: event.sender, reason: (verdict === 'reject' && reason) || undefined };
     return decide(client, approval.id, decision) ?? messagesOf(client).done;
-  },
-});
+  };
+
+export const approveCommand: Command = {
+  name: 'approve',
+  usage: { '': 'ID' },
+  description: { en: 'Approve a waiting call by its id', zh: '按编号批准' },
+  run: decideById('approve'),
+};
+
+export const rejectCommand: Command = {
+  name: 'reject',
+  usage: { '': 'ID [WHY…]' },
+  description: { en: 'Reject a waiting call by its id, with a reason if you like', zh: '按编号拒绝，可附理由' },
+  run: decideById('reject'),
+};
 
 export const pressDecision =
   (verdict: Decision['verdict']): Handler<PressContext> =>

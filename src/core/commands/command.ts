@@ -1,8 +1,10 @@
 import type { Scope } from '../chat/audience.ts';
 import type { PersonEvent, PressEvent } from '../chat/events.ts';
 import type { Invocation, Role } from '../chat/inbox.ts';
+import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import { commandMessages } from '../messages/commands.ts';
+import type { Language } from '../messages/language.ts';
 import type { OutboxMessage } from '../store/common-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { enqueueMessage } from '../store/outbox.ts';
@@ -10,6 +12,7 @@ import type { ClientContext } from '../tools/tool.ts';
 import { type Address, platformOf } from '../util/ids.ts';
 
 export interface CommandContext extends ClientContext {
+  command: Command;
   event: Invocation;
   scope: Scope;
   role: Role;
@@ -31,13 +34,50 @@ export type Reply = OutboxMessage | string | undefined;
  */
 export type Handler<Context> = (context: Context) => Reply | Promise<Reply>;
 
-export interface Command {
+/**
+ * By subcommand; '' is the command with none. Each word stands for one argument, and one with `…` for all the rest,
+ * which the command must then use or refuse itself. For example `{ '': '[NAME]', edit: 'ID TEXT…' }`.
+ */
+export type Usage = Record<string, string>;
+
+/** `client` is the one that the channel or DM is about, if any. */
+export type GlobalHandler = (app: AdminApp, event: Invocation, client: Client | undefined) => Reply;
+
+interface CommandBase {
+  /** Lower-case letters, as typed after `!` or `/`. */
+  name: string;
+  /** Left out, the command takes no arguments. */
+  usage?: Usage;
+  /** The usage of subcommands that other features add. */
+  moreUsage?(features: Client['features']): Usage;
+  /** One line for `!help` and the platforms' menus. A command without one is not listed. */
+  description?: Record<Language, string>;
   /** The client's own people may use it too. */
   guests?: boolean;
+  /** "help" is an argument like any other, and does not ask for the usage. */
+  takesHelpAsText?: boolean;
+}
+
+/** Acts within the one client that routing picked. */
+export interface ClientCommand extends CommandBase {
   /** It runs even with arguments that it cannot use, and names them afterwards. It must answer at once, in text. */
   urgent?: boolean;
   run: Handler<CommandContext>;
 }
+
+/**
+ * Is answered before routing, so it needs no client and waits behind nothing.
+ * The handler must check the sender's role itself: `guests` only decides whether `!help` shows it to them.
+ */
+export interface GlobalCommand extends CommandBase {
+  /** Its argument may be a client's name, and a client may be called "help". */
+  takesClientName?: boolean;
+  /** True if it would change the install's settings, of which a worker has only a copy. */
+  gatewayOnly?(args: string): boolean;
+  runGlobally: GlobalHandler;
+}
+
+export type Command = ClientCommand | GlobalCommand;
 
 export const messagesOf = (client: Client) => commandMessages[client.settings.language];
 

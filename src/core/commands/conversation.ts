@@ -1,5 +1,3 @@
-import { backgroundIn } from '../../features/shell/background-rows.ts';
-import { tasksOf } from '../../features/subagents/task-rows.ts';
 import { stopWork } from '../agent/runs.ts';
 import type { Sender } from '../chat/events.ts';
 import { hasReplyThreads } from '../chat/platforms.ts';
@@ -46,10 +44,12 @@ function threadsMeant({ client, event }: CommandContext): Conversation[] {
     const waiting = turnItems(client, conversation.id).flatMap(({ item }) =>
       item.kind === 'message' ? [item.event.sender] : [],
     );
-    const commands = backgroundIn(client, conversation.id);
-    const asking = [...pendingApprovals(client, conversation.id), ...commands].flatMap(({ requesters }) => requesters);
+    const background = client.features.emit('backgroundWork', client, conversation.id).flat();
+    const asking = [...pendingApprovals(client, conversation.id), ...background].flatMap(
+      ({ requesters }) => requesters,
+    );
     const own = [...(run?.requesters ?? []), ...waiting, ...asking].some(({ id }) => id === event.sender.id);
-    const atWork = run?.state === 'working' || tasksOf(client, conversation.id).length + commands.length > 0;
+    const atWork = run?.state === 'working' || background.length > 0;
     return { conversation, own, atWork };
   });
   const ownOnly = threads.some(({ own }) => own);
@@ -57,6 +57,8 @@ function threadsMeant({ client, event }: CommandContext): Conversation[] {
 }
 
 export const stop: Command = {
+  name: 'stop',
+  description: { en: 'Stop the work in hand', zh: '停止正在进行的工作' },
   guests: true,
   urgent: true,
   run(context) {
@@ -81,6 +83,8 @@ export const pressStop: Handler<PressContext> = ({ client, event, subject }) => 
 };
 
 export const startAfresh: Command = {
+  name: 'new',
+  description: { en: 'Start this conversation afresh', zh: '重新开始这段对话' },
   guests: true,
   run(context) {
     const { client, event, scope } = context;
@@ -95,6 +99,8 @@ export const startAfresh: Command = {
 };
 
 export const compress: Command = {
+  name: 'compress',
+  description: { en: 'Summarise the older part of this conversation', zh: '把这段对话较早的部分压缩成摘要' },
   run({ client, event, scope }) {
     const conversation = findConversation(client, event.place, scope);
     if (!conversation) return agentMessages[client.settings.language].tooShort;

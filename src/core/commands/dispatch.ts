@@ -9,7 +9,8 @@ import { UserError } from '../util/errors.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { asksForHelp, checkArguments } from './arguments.ts';
 import { answer, messagesOf, type Reply } from './command.ts';
-import { commands, presses } from './table.ts';
+import { findClientCommand } from './registry.ts';
+import { presses } from './table.ts';
 
 function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
   const { client } = context;
@@ -17,15 +18,15 @@ function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Repl
     const { verb, subject } = parseAction(item.event.action);
     return presses.get(verb)?.({ ...context, event: item.event, subject });
   }
-  const command = commands.get(item.event.name);
+  const command = findClientCommand(client.features, item.event.name);
   if (!command) return messagesOf(client).unknown(escapeMarkdown(item.event.name));
   if (item.role === 'guest' && !command.guests) return messagesOf(client).teamOnly;
   if (typedBeforeRestore(client, item.event.at)) return faultMessages[client.settings.language].typedBeforeRestore;
-  const { name, args, place } = item.event;
-  const objection = checkArguments(name, args, commandPrefix(client, place.channel), client.settings.language);
-  if (!objection) return command.run({ ...context, ...item, position: id });
+  const { args, place } = item.event;
+  const objection = checkArguments(command, args, commandPrefix(client, place.channel), client.settings.language);
+  if (!objection) return command.run({ ...context, ...item, command, position: id });
   if (!command.urgent || asksForHelp(args)) return objection;
-  return `${command.run({ ...context, ...item, position: id })}\n\n${objection}`;
+  return `${command.run({ ...context, ...item, command, position: id })}\n\n${objection}`;
 }
 
 /** Carries out a command or a press. Unless it has to wait for something, it is done before this returns. */

@@ -47,6 +47,9 @@ function allowedModel({ client, role }: CommandContext, typed: string): string {
 }
 
 export const modelCommand: Command = {
+  name: 'model',
+  usage: { '': '[default|MODEL…]' },
+  description: { en: 'Show the models, or switch this conversation to another', zh: '查看模型，或切换这段对话的模型' },
   run(context) {
     const { client, event, scope } = context;
     const { settings } = client;

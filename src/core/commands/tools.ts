@@ -13,6 +13,8 @@ import { escapeMarkdown } from '../util/text.ts';
 import type { Command, Handler, PressContext } from './command.ts';
 
 export const toolsCommand: Command = {
+  name: 'tools',
+  description: { en: 'List the tools, their policy and what any of them lacks', zh: '列出工具、权限和缺少的条件' },
   async run({ client, toolbox, scope }) {
     const words = toolMessages[client.settings.language];
     const tools = (await toolbox.all(client)).map((tool) => ({

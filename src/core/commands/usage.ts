@@ -1,12 +1,9 @@
-import { sizeOf } from '../../features/memory/entries.ts';
-import { readEntries, snapshotFile } from '../../features/memory/files.ts';
-import { memoryMessages } from '../../features/memory/messages.ts';
 import { accountOf, type Cap, capsOf } from '../budget/caps.ts';
 import { pauseOf } from '../budget/pause.ts';
 import { type Totals, usageReport } from '../budget/report.ts';
 import { budgetMessages, dollars } from '../messages/budget.ts';
 import { pauseMessages } from '../messages/pause.ts';
-import { allCompressions, findConversation } from '../store/conversations.ts';
+import { findConversation } from '../store/conversations.ts';
 import { localTime } from '../util/clock.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import type { Command } from './command.ts';
@@ -14,8 +11,14 @@ import type { Command } from './command.ts';
 const grouped = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 
 export const usageCommand: Command = {
+  name: 'usage',
+  usage: { '': '', all: '' },
+  description: {
+    en: 'Show tokens, cache hits, cost and memory fill; add all for every client',
+    zh: '查看 token、缓存命中、费用和记忆用量；加 all 查看全部客户',
+  },
   run({ client, event, scope }) {
-    const { language, name, timezone, memory } = client.settings;
+    const { language, name, timezone } = client.settings;
     const words = budgetMessages[language];
     const line = (title: string, totals: Totals, cap?: Cap) => {
       const input = totals.input + totals.cacheRead + totals.cacheWrite;
@@ -25,8 +28,6 @@ export const usageCommand: Command = {
     };
     const conversation = findConversation(client, event.place, scope);
     const report = usageReport(client, conversation?.id);
-    const fill = sizeOf(readEntries(client, snapshotFile(client, scope.clientFacing ? 'shared' : 'team')));
-    const compressions = conversation?.compressions ?? allCompressions(client);
     const caps = new Map(capsOf(accountOf(client)).map((cap) => [cap.key, cap]));
     const pause = pauseOf(client);
     const lines = [
@@ -34,7 +35,7 @@ export const usageCommand: Command = {
       ...(report.conversation ? [line(words.conversation, report.conversation)] : []),
       line(words.today, report.today, caps.get('daily_usd')),
       line(words.month, report.month, caps.get('monthly_usd')),
-      `- ${memoryMessages[language].usageLine(fill, memory.snapshot_chars, compressions)}`,
+      ...client.features.emit('describeUsage', client, scope, conversation).map((text) => `- ${text}`),
     ];
     return `${words.heading(escapeMarkdown(name))}\n\n${lines.join('\n')}`;
   },

@@ -1,4 +1,4 @@
-// `/pause`, `/resume` and `/statement`. The lobby answers them: they may span clients, and must wait behind nothing.
+// `/pause`, `/resume` and `/statement`. They come before routing: they may span clients, and must wait behind nothing.
 
 import { monthOf, statementCsv } from '../budget/statement.ts';
 import type { Invocation } from '../chat/inbox.ts';
@@ -6,7 +6,7 @@ import { commandPrefix } from '../chat/platforms.ts';
 import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
-import type { Reply } from '../commands/command.ts';
+import type { GlobalCommand, Reply } from '../commands/command.ts';
 import { switchPause } from '../commands/pause.ts';
 import { budgetMessages } from '../messages/budget.ts';
 import { pauseMessages } from '../messages/pause.ts';
@@ -68,8 +68,30 @@ function statement(app: App, event: Invocation, client: Client | undefined): Rep
   return inPlace ? undefined : words.sentByDm;
 }
 
-export const costCommands = new Map([
-  ['pause', pauseCommand(true)],
-  ['resume', pauseCommand(false)],
-  ['statement', statement],
-]);
+export const costCommands: GlobalCommand[] = [
+  {
+    name: 'statement',
+    usage: { '': '[YYYY-MM|last]' },
+    description: { en: "Send a month's cost by client as a CSV file", zh: '以 CSV 文件发送某月各客户的费用' },
+    runGlobally: statement,
+  },
+  {
+    name: 'pause',
+    usage: { '': '[all|CLIENT…]' },
+    description: {
+      en: 'Pause all work for this client; add all for every client',
+      zh: '暂停该客户的所有工作；加 all 暂停全部客户',
+    },
+    takesClientName: true,
+    gatewayOnly: () => true,
+    runGlobally: pauseCommand(true),
+  },
+  {
+    name: 'resume',
+    usage: { '': '[all|CLIENT…]' },
+    description: { en: 'Go on after a pause', zh: '解除暂停' },
+    takesClientName: true,
+    gatewayOnly: () => true,
+    runGlobally: pauseCommand(false),
+  },
+];

@@ -13,8 +13,8 @@ import { addHistory, type HistoryRow } from '../store/history.ts';
 import { findSeen, firstTime } from '../store/state.ts';
 import { MINUTE } from '../util/clock.ts';
 import { resolveAccess } from './admit.ts';
-import { withTextCommand } from './global-commands.ts';
 import { amendHeld } from './held-events.ts';
+import { withTextCommand } from './text-command.ts';
 
 const DELETED = '[deleted]';
 
@@ -28,7 +28,7 @@ const asEdited = (original: MessageEvent, { text, files, embeds }: MessageEvent)
 /** The edit as each client that may hold the message gets it. */
 export function routeEdit(registry: ClientRegistry, received: EditEvent): [Client, EditEvent][] {
   // Commands are never kept, so a message that has become one is gone.
-  const isMessage = received.message && withTextCommand(received.message).kind === 'message';
+  const isMessage = received.message && withTextCommand(registry.features, received.message).kind === 'message';
   const event = isMessage ? received : { ...received, message: undefined };
   const { channel, direct, messageKey, message } = event;
   amendHeld(registry.install, messageKey, (original) => message && asEdited(original, message));

@@ -1,7 +1,6 @@
 // Routes each event to one client, or answers it here. When `accept` returns, the event is on disk.
 // Routing is decided once: Slack's history is offered again after each reconnect, by when the settings may have changed.
 
-import type { Linker } from '../../features/dashboard/link.ts';
 import { takeReaction } from '../../features/learning/reactions.ts';
 import { parseAction } from '../chat/button-action.ts';
 import type { EditEvent, InboundEvent, PersonEvent } from '../chat/events.ts';
@@ -10,6 +9,7 @@ import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, operatorPlaces } from '../clients/roles.ts';
 import { answer, type Reply } from '../commands/command.ts';
+import { findCommand } from '../commands/registry.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import { shardMessages } from '../messages/shards.ts';
 import { transact } from '../store/database.ts';
@@ -21,33 +21,32 @@ import { HOUR, MINUTE } from '../util/clock.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import type { Health } from '../util/health.ts';
 import type { Log } from '../util/log.ts';
-import { escapeMarkdown, firstWord } from '../util/text.ts';
+import { escapeMarkdown } from '../util/text.ts';
 import { admitAll, resolveAccess } from './admit.ts';
 import { withHandover } from './channel-handover.ts';
 import { askToChoose, dmClient, keepFirstClient } from './dm-client.ts';
 import { routeEdit } from './edits.ts';
 import { pass } from './forward.ts';
-import { globalCommands, globalPress, languageFor, withTextCommand } from './global-commands.ts';
+import { globalPress, languageFor, runGlobalCommand } from './global-commands.ts';
 import { moveGroupIn, takeGroupMove } from './group-move.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held-events.ts';
 import { asSetupRequest } from './onboarding.ts';
 import { greetNewcomer } from './person-cards.ts';
 import { noteSender, takeReadersChange } from './readers.ts';
 import { ABOUT_APPROVALS, reviewClients } from './review-channel.ts';
+import { withTextCommand } from './text-command.ts';
 
 type Arrival = PersonEvent | Invocation;
 
 export class Gateway {
   readonly #registry: ClientRegistry;
   readonly #log: Log;
-  readonly #link: Linker;
   /** Inside `together`: the messages that are routed and not yet stored. */
   #routed: [Client, Arrival][] | undefined;
 
-  constructor(registry: ClientRegistry, log: Log, link: Linker) {
+  constructor(registry: ClientRegistry, log: Log) {
     this.#registry = registry;
     this.#log = log;
-    this.#link = link;
   }
 
   /** Messages that are accepted inside `work` share their disk syncs, and are on disk only when this returns. */
@@ -80,7 +79,11 @@ export class Gateway {
       takeReaction(this.#registry, inbound, this.#log);
       return;
     }
-    const event = asSetupRequest(withTextCommand(inbound), inbound, this.#registry.clock.now());
+    const event = asSetupRequest(
+      withTextCommand(this.#registry.features, inbound),
+      inbound,
+      this.#registry.clock.now(),
+    );
     const earlier = findSeen(this.#registry.install, event.key);
     // A repeat may be old, and its sender long gone.
     if (!earlier) noteSender(this.#registry, event);
@@ -165,7 +168,7 @@ export class Gateway {
     const stranger = theirs.length === 0 && !isOperator(registry.settings.install, person);
     if (stranger && !(event.kind === 'command' && event.name === 'whoami'))
       this.#answer(event, () => registry.features.emit('strangerWrote', registry, event).find(Boolean));
-    else if (this.#answerInLobby(event, client)) return;
+    else if (this.#answerGlobally(event, client)) return;
     else if (client) {
       keepFirstClient(registry, person, theirs);
       this.#route(client, event);
@@ -184,7 +187,7 @@ export class Gateway {
     const { channel } = event.place;
     const client = registry.clientOfChannel(channel);
     const reviewed = event.kind === 'command' ? reviewClients(registry, event) : [];
-    if (this.#answerInLobby(event, client)) return;
+    if (this.#answerGlobally(event, client)) return;
     const addressed = event.kind === 'command' || (event.kind === 'message' && event.addressee === 'bot');
     if (client && addressed && !reviewed.length && !resolveAccess(client, event).role)
       greetNewcomer(registry, client, event);
@@ -241,17 +244,16 @@ export class Gateway {
     }
   }
 
-  #answerInLobby(event: Arrival, client: Client | undefined): boolean {
-    const command = event.kind === 'command' && globalCommands.get(event.name);
-    if (!command) return false;
-    const changesInstall =
-      ['pause', 'resume'].includes(event.name) || (event.name === 'client' && firstWord(event.args)[0] === 'new');
-    if (changesInstall && this.#registry.placement.isWorker) {
+  #answerGlobally(event: Arrival, client: Client | undefined): boolean {
+    if (event.kind !== 'command') return false;
+    const command = findCommand(this.#registry.features, event.name);
+    if (!command || 'run' in command) return false;
+    if (command.gatewayOnly?.(event.args) && this.#registry.placement.isWorker) {
       this.#answer(event, () => shardMessages[languageFor(this.#registry)].gatewaysToDo);
       return true;
     }
     const privately = client ? resolveAccess(client, event).scope.clientFacing : event.external;
-    this.#answer(event, () => command(this.#registry, event, client, this.#link), privately);
+    this.#answer(event, () => runGlobalCommand(command, this.#registry, event, client), privately);
     return true;
   }
 

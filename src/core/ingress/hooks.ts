@@ -1,6 +1,8 @@
-import type { PersonEvent } from '../chat/events.ts';
+import type { Scope } from '../chat/audience.ts';
+import type { PersonEvent, Sender } from '../chat/events.ts';
 import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
+import type { Conversation } from '../store/conversations.ts';
 import type { HistoryRow } from '../store/history.ts';
 import type { Address } from '../util/ids.ts';
 
@@ -14,4 +16,8 @@ export interface IngressHooks {
   peopleRemoved(client: Client, people: Address[]): void;
   /** A stored message was edited or deleted on its platform. `before` is its old row. Runs inside a transaction. */
   messageEdited(client: Client, before: HistoryRow): void;
+  /** What still works for this conversation outside its own steps, and who asked for it. `!stop` asks. */
+  backgroundWork(client: Client, conversation: string): { requesters: Sender[] }[];
+  /** A line of the feature's own for `!usage`. */
+  describeUsage(client: Client, scope: Scope, conversation: Conversation | undefined): string;
 }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { PersonEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
 import { commandPrefix } from '../chat/platforms.ts';
-import type { ClientRegistry } from '../clients/registry.ts';
+import type { AdminApp } from '../clients/app.ts';
 import { isOperator } from '../clients/roles.ts';
 import { addToList, clientFile, setValue } from '../config/edit.ts';
 import { ingressMessages } from '../messages/ingress.ts';
@@ -15,7 +15,7 @@ import { choose, findClient } from './dm-client.ts';
 
 const MAX_NAME = 60;
 
-function create({ home }: ClientRegistry, name: string): string {
+function create({ home }: AdminApp, name: string): string {
   const slug =
     name
       .normalize('NFKC')
@@ -37,29 +37,29 @@ function create({ home }: ClientRegistry, name: string): string {
 }
 
 /** `/client new [shared] NAME`. The name of a client that exists gives that client one more channel. */
-export function newClient(registry: ClientRegistry, event: Invocation, args: string): string {
-  const { install, clients } = registry.settings;
+export function newClient(app: AdminApp, event: Invocation, args: string): string {
+  const { install, clients } = app.settings;
   const words = ingressMessages[install.language];
   const { channel } = event.place;
-  const mark = commandPrefix(registry, channel);
+  const mark = commandPrefix(app, channel);
   if (!isOperator(install, event.sender.id)) return words.operatorsOnly;
   const [first, rest] = firstWord(args);
   const saysShared = first === 'shared' && rest !== '' && !event.direct;
   const name = oneLine(saysShared ? rest : args);
   if (!name || name.length > MAX_NAME) return words.nameTheClient(mark);
-  const owner = event.direct ? undefined : registry.clientOfChannel(channel);
+  const owner = event.direct ? undefined : app.clientOfChannel(channel);
   if (owner) return words.alreadyMapped(escapeMarkdown(owner.settings.name));
 
   const existing = findClient([...clients.values()], name);
-  const id = existing?.id ?? create(registry, name);
+  const id = existing?.id ?? create(app, name);
   const shared = saysShared || event.external;
-  if (!event.direct) addToList(clientFile(registry.home, id), shared ? 'shared_channels' : 'channels', channel);
-  registry.reload();
-  const client = registry.settings.clients.get(id);
+  if (!event.direct) addToList(clientFile(app.home, id), shared ? 'shared_channels' : 'channels', channel);
+  app.reload();
+  const client = app.settings.clients.get(id);
   if (!client) throw new Error(`The new client ${id} did not load`);
   const lines = [
     !existing && words.created(escapeMarkdown(client.name), id),
-    event.direct ? choose(registry, event.sender.id, client) : words.mapped(escapeMarkdown(client.name), shared),
+    event.direct ? choose(app, event.sender.id, client) : words.mapped(escapeMarkdown(client.name), shared),
     !existing && words.setUpNext(mark),
   ];
   return lines.filter(Boolean).join(' ');

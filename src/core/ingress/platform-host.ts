@@ -2,7 +2,7 @@ import { and, eq, isNotNull } from 'drizzle-orm';
 import { pauseOf } from '../budget/pause.ts';
 import type { PlatformHost } from '../chat/platform.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
-import { commandMenu } from '../commands/table.ts';
+import { commandMenu } from '../commands/registry.ts';
 import { outbox } from '../store/common-schema.ts';
 import { conversationsIn, getConversation, orders } from '../store/conversations.ts';
 import type { Store } from '../store/database.ts';
@@ -62,7 +62,7 @@ export function platformHost(platform: Platform, registry: ClientRegistry, gatew
         orders(client).some(({ item }) => item.event.place.channel === channel)
       );
     },
-    commands: () => commandMenu(registry.settings.install.language),
+    commands: () => commandMenu(registry.features, registry.settings.install.language),
     language: () => registry.settings.install.language,
     clock,
     log: log.child({ platform }),

@@ -6,7 +6,7 @@ import type { Invocation } from '../chat/inbox.ts';
 import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
-import { privately, type Reply } from '../commands/command.ts';
+import { type GlobalCommand, privately, type Reply } from '../commands/command.ts';
 import { budgetMessages, dollars } from '../messages/budget.ts';
 import { commandMessages } from '../messages/commands.ts';
 import { spend } from '../store/install-schema.ts';
@@ -26,7 +26,7 @@ function spentIn({ install }: App, period: string): Map<string, number> {
 }
 
 /** Operators see every client, and approvers their own. Only the sender reads it, since a channel is one client's. */
-export function usageOfAll(app: App, event: Invocation, client: Client | undefined): Reply {
+function usageOfAll(app: App, event: Invocation, client: Client | undefined): Reply {
   const { install, clients } = app.settings;
   const { language } = client?.settings ?? install;
   const [words, budget] = [commandMessages[language], budgetMessages[language]];
@@ -54,3 +54,6 @@ export function usageOfAll(app: App, event: Invocation, client: Client | undefin
   ];
   return privately(event, `${words.costByClient}\n\n${lines.join('\n')}`);
 }
+
+/** It spans clients, so it is answered before routing, while `/usage` goes on to its client. */
+export const usageAllCommand: GlobalCommand = { name: 'usage all', runGlobally: usageOfAll };

@@ -4,7 +4,8 @@ import type { PressEvent } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { ClientRegistry } from '../../core/clients/registry.ts';
 import type { Reply } from '../../core/commands/command.ts';
-import { commands, presses } from '../../core/commands/table.ts';
+import { findClientCommand } from '../../core/commands/registry.ts';
+import { presses } from '../../core/commands/table.ts';
 import { globalPress } from '../../core/ingress/global-commands.ts';
 import type { Store } from '../../core/store/database.ts';
 import { UserError } from '../../core/util/errors.ts';
@@ -47,9 +48,11 @@ function command(context: RequestContext, client: Client): Reply | Promise<Reply
   const written = context.param('command');
   if (!OFFERED.test(written)) throw new NotFound();
   const [name = '', ...rest] = written.split(' ');
+  const found = findClientCommand(client.features, name);
   return committed(client, () =>
-    commands.get(name)?.run({
+    found?.run({
       ...context.services.contextFor(client),
+      command: found,
       event: { ...arrival(context), kind: 'command', name, args: rest.join(' ') },
       scope: { audience: `private:${context.person.id}`, clientFacing: false },
       role: context.operator ? 'operator' : 'approver',

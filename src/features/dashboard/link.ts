@@ -2,7 +2,7 @@ import type { Sender } from '../../core/chat/events.ts';
 import type { Invocation } from '../../core/chat/inbox.ts';
 import type { App } from '../../core/clients/app.ts';
 import { isOperator, mayDecide } from '../../core/clients/roles.ts';
-import { answer, privately, type Reply } from '../../core/commands/command.ts';
+import { answer, type Command, privately, type Reply } from '../../core/commands/command.ts';
 import type { Language } from '../../core/messages/language.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
@@ -12,7 +12,7 @@ import { dashboardLinkMessages } from './link-messages.ts';
 export type Linker = (person: Sender, language: Language) => Promise<{ url: string; notes: string[] }>;
 
 /** The link follows in a message of its own, since the server may have to start first. */
-export function sendDashboardLink(app: App, event: Invocation, language: Language, link: Linker): Reply {
+function sendDashboardLink(app: App, event: Invocation, language: Language, link: Linker): Reply {
   const { install } = app;
   const { sender } = event;
   const { operators } = app.settings.install;
@@ -29,3 +29,10 @@ export function sendDashboardLink(app: App, event: Invocation, language: Languag
     .catch(() => {});
   return undefined;
 }
+
+export const dashboardCommand = (link: Linker): Command => ({
+  name: 'dashboard',
+  description: { en: 'Get a private link to the dashboard', zh: '获取控制台的私人链接' },
+  runGlobally: (app, event, client) =>
+    sendDashboardLink(app, event, (client?.settings ?? app.settings.install).language, link),
+});

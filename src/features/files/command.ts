@@ -119,7 +119,7 @@ export async function runFiles(context: CommandContext): Promise<Reply> {
   if (!audiencesOf(context).length) return messagesOf(client).ownOnly;
   if (!verb) return overview(context, mark);
   if (verb !== 'share' && verb !== 'restore') return listVersions(context, unquoted(event.args), mark);
-  if (!rest) return usageOf('files', mark, client.settings.language, verb);
+  if (!rest) return usageOf(context.command, mark, client.settings.language, verb);
   if (verb === 'share') {
     const origin = { ...scope, channel: event.place.channel, thread: event.place.thread ?? null };
     const request = { origin, from: unquoted(rest), requester: event.sender.id };

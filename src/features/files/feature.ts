@@ -4,6 +4,18 @@ import { fileTools } from './tools.ts';
 
 export const filesFeature: Feature = {
   name: 'files',
+  commands: [
+    {
+      name: 'files',
+      usage: { '': '[PATH…]', restore: 'PATH… [NUMBER]', share: 'PATH…' },
+      description: {
+        en: "List a file's earlier versions, bring one back, or share a file",
+        zh: '查看或恢复文件的旧版本，或分享文件',
+      },
+      guests: true,
+      run: async (context) => (await import('./command.ts')).runFiles(context),
+    },
+  ],
   data: filesData,
   tools: fileTools,
 };

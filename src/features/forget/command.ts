@@ -136,6 +136,10 @@ async function offer(context: CommandContext, matcher: Matcher): Promise<Reply> 
 }
 
 export const forgetCommand: Command = {
+  name: 'forget',
+  usage: { '': 'WORDS…' },
+  description: { en: 'Erase something from memory and history', zh: '从记忆和历史记录中抹除内容' },
+  takesHelpAsText: true,
   guests: true,
   run(context) {
     const { args } = context.event;

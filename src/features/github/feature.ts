@@ -4,6 +4,13 @@ import { githubTools } from './tools.ts';
 
 export const githubFeature: Feature = {
   name: 'github',
+  commands: [
+    {
+      name: 'digest',
+      description: { en: 'Give the GitHub digest now', zh: '立即生成 GitHub 简报' },
+      run: async (context) => (await import('./digest-command.ts')).runDigest(context),
+    },
+  ],
   data: 'none',
   scheduleSources: [digestSource],
   ...githubTools,

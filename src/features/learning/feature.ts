@@ -5,6 +5,7 @@ import type { FeatureHost } from '../../core/runtime/job.ts';
 import { runQueued } from '../../core/runtime/jobs.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import type { Occasion } from './checkpoint.ts';
+import { rateCommand } from './commands/rate.ts';
 import { learningData } from './data.ts';
 import { evolutionSource } from './evolution/source.ts';
 import { runHooks } from './run-hooks.ts';
@@ -17,6 +18,7 @@ export function learningFeature(): Feature {
   let tendLibraries: (() => void) | undefined;
   return {
     name: 'learning',
+    commands: [rateCommand],
     data: learningData,
     scheduleSources: [evolutionSource],
     jobs: [

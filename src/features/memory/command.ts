@@ -126,6 +126,23 @@ const share: Subcommand = (context, id) =>
 const SUBCOMMANDS = new Map(Object.entries({ archive, edit, remove, log, undo, me, share, carry: carryOver }));
 
 export const memoryCommand: Command = {
+  name: 'memory',
+  usage: {
+    '': '',
+    show: '',
+    edit: 'ID TEXT…',
+    remove: 'ID',
+    archive: '[WORDS…]',
+    log: '',
+    undo: '[NUMBER]',
+    me: '[TEXT…]',
+    share: 'ID',
+    carry: 'ID|TEXT…',
+  },
+  description: {
+    en: 'Show, edit or undo what is remembered; add me for your profile',
+    zh: '查看、修改或撤销记忆；加 me 查看个人档案',
+  },
   guests: true,
   run(context) {
     const [verb, args] = firstWord(context.event.args);

@@ -1,13 +1,17 @@
 import { outsideSources } from '../../core/agent/transcript.ts';
 import type { Feature } from '../../core/feature.ts';
+import { memoryCommand } from './command.ts';
 import { consolidate } from './consolidate.ts';
 import { memoryData } from './data.ts';
+import { rememberCommand } from './remember-command.ts';
 import { reviewConversation } from './review.ts';
 import { reviewLater, reviewWhenQuiet } from './review-job.ts';
 import { memoryTools } from './tools.ts';
+import { describeUsage } from './usage-line.ts';
 
 export const memoryFeature: Feature = {
   name: 'memory',
+  commands: [rememberCommand, memoryCommand],
   data: memoryData,
   tools: memoryTools,
   jobs: [
@@ -25,6 +29,7 @@ export const memoryFeature: Feature = {
     },
   ],
   on: {
+    describeUsage,
     runParked: reviewLater,
     runEnded: reviewLater,
     beforeCompression: (context, signal) =>

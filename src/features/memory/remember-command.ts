@@ -29,6 +29,10 @@ function consolidateSoon(client: Client): void {
 }
 
 export const rememberCommand: Command = {
+  name: 'remember',
+  usage: { '': 'TEXT…' },
+  description: { en: 'Save a fact for this client', zh: '为当前客户记住一件事' },
+  takesHelpAsText: true,
   guests: true,
   run({ client, event, scope }) {
     if (!event.args.trim()) return memoryMessages[client.settings.language].rememberWhat;

@@ -34,6 +34,10 @@ export function providerLines(client: Client, { name, hits }: ProviderAnswer, qu
 }
 
 export const recallCommand: Command = {
+  name: 'recall',
+  usage: { '': 'WORDS…' },
+  description: { en: 'Search past conversations and notes', zh: '搜索过去的对话和笔记' },
+  takesHelpAsText: true,
   guests: true,
   async run(context) {
     const { client, search, event, scope } = context;

@@ -1,9 +1,11 @@
 import type { Feature } from '../../core/feature.ts';
+import { recallCommand } from './command.ts';
 import { readChannelTool } from './read-channel.ts';
 import { recallTool } from './tool.ts';
 
 export const recallFeature: Feature = {
   name: 'recall',
+  commands: [recallCommand],
   data: 'none',
   tools: [recallTool, readChannelTool],
 };

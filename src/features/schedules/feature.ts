@@ -1,3 +1,4 @@
+import { sameUsage } from '../../core/commands/arguments.ts';
 import type { Feature } from '../../core/feature.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { fireIfDue } from './calendar.ts';
@@ -31,6 +32,23 @@ export function schedulesFeature(): Feature {
   const starting = new Set<string>();
   return {
     name: 'schedules',
+    commands: [
+      {
+        name: 'schedules',
+        usage: {
+          '': '',
+          list: '',
+          ...sameUsage('show history pause resume run dry-run stop delete secret', 'ID…'),
+          edit: 'ID FIELD VALUE…',
+        },
+        description: { en: 'List, pause, edit or run schedules', zh: '列出、暂停、修改或运行定时任务' },
+        run: async (context) =>
+          (await import('./command.ts')).runSchedules(
+            { ...context, by: context.event.sender, place: context.event.place },
+            context.event.args,
+          ),
+      },
+    ],
     data: schedulesData,
     on: {
       ...runHooks,

@@ -1,5 +1,6 @@
 import type { Feature } from '../../core/feature.ts';
 import { checkBackground, stopBackground } from './background.ts';
+import { backgroundIn } from './background-rows.ts';
 import { shellData } from './data.ts';
 import { shellTools } from './tools.ts';
 
@@ -8,5 +9,8 @@ export const shellFeature = (): Feature => ({
   data: shellData,
   ...shellTools(),
   jobs: [{ kind: 'command', run: ({ client }, id) => checkBackground(client, id) }],
-  on: { stopping: stopBackground },
+  on: {
+    backgroundWork: backgroundIn,
+    stopping: stopBackground,
+  },
 });

@@ -1,10 +1,12 @@
 import type { Feature } from '../../core/feature.ts';
+import { skillsCommand } from './commands/register.ts';
 import { skillsData } from './data.ts';
 import { recoverLibraries } from './live-folders.ts';
 import { skillTools } from './tools.ts';
 
 export const skillsFeature: Feature = {
   name: 'skills',
+  commands: [skillsCommand],
   data: skillsData,
   tools: skillTools,
   start: ({ app, log }) => recoverLibraries(app, log),

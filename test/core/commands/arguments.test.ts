@@ -1,27 +1,31 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { checkArguments, USAGE } from '../../../src/core/commands/arguments.ts';
-import { commandMenu, commands } from '../../../src/core/commands/table.ts';
-import { globalCommands, withTextCommand } from '../../../src/core/ingress/global-commands.ts';
+import { plainFeatures } from '../../../src/cli/tools.ts';
+import { checkArguments } from '../../../src/core/commands/arguments.ts';
+import { commandMenu } from '../../../src/core/commands/registry.ts';
+import { withTextCommand } from '../../../src/core/ingress/text-command.ts';
+import { chatCommands } from '../../support/features.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, GLOBEX, LEAD, OPERATOR, STAFF, TG } from '../../support/world.ts';
 
 test('every command says what it takes, and a word too many is refused by name', () => {
-  const names = [...commands.keys(), ...globalCommands.keys()].map((name) => name.split(' ')[0]);
-  assert.deepEqual(Object.keys(USAGE).sort(), [...new Set(names)].sort());
-  for (const [name, forms] of Object.entries(USAGE)) {
+  const names = chatCommands().map(({ name }) => name);
+  assert.deepEqual(names, [...new Set(names)]);
+  for (const command of chatCommands()) {
+    const { name, usage: forms = { '': '' } } = command;
     for (const [verb, usage] of Object.entries(forms).filter(([, one]) => !one.includes('…'))) {
       const args = `${verb} ${usage.replace(/\S+/g, 'x')}`;
-      assert.equal(checkArguments(name, args, '!', 'en'), undefined);
-      assert.match(checkArguments(name, `${args} stray`, '!', 'en'), new RegExp(`"stray". Usage: \`!${name}`));
+      assert.equal(checkArguments(command, args, '!', 'en'), undefined);
+      assert.match(checkArguments(command, `${args} stray`, '!', 'en'), new RegExp(`"stray". Usage: \`!${name}`));
     }
   }
 });
 
 test('the marks of a Chinese keyboard start every command, and no ordinary sentence', () => {
-  const read = (text, direct = true): any => withTextCommand({ kind: 'message', text, direct } as any);
+  const features = plainFeatures();
+  const read = (text, direct = true): any => withTextCommand(features, { kind: 'message', text, direct } as any);
   const wide = (text) => text.replace(/[a-z]/g, (letter) => String.fromCharCode(letter.charCodeAt(0) + 0xfee0));
-  for (const { name } of commandMenu('zh'))
+  for (const { name } of commandMenu(features, 'zh'))
     for (const text of [`！${name}`, `／${name}`, `、${name}`, `　！　${name}　`, `！${wide(name)}`])
       assert.equal(read(text).name, name, text);
   assert.equal(read('！remember　每月一号，寄发票').args, '每月一号，寄发票');

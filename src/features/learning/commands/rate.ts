@@ -15,6 +15,9 @@ const VOTES: [Vote | 'clear', RegExp][] = [
 ];
 
 export const rateCommand: Command = {
+  name: 'rate',
+  usage: { '': 'up|down|clear' },
+  description: { en: 'Rate the last answer: up, down or clear', zh: '评价上一条回答：好、差或撤销' },
   guests: true,
   run(context) {
     const { client, event } = context;
@@ -22,7 +25,9 @@ export const rateCommand: Command = {
     const [kind] = VOTES.find(([, pattern]) => pattern.test(event.args.trim())) ?? [];
     const mark = commandPrefix(client, event.place.channel);
     if (!kind)
-      return event.args.trim() ? refusal('rate', event.args, mark, client.settings.language) : words.howToRate(mark);
+      return event.args.trim()
+        ? refusal(context.command, event.args, mark, client.settings.language)
+        : words.howToRate(mark);
     const run = lastAnswered(context);
     if (!run) return words.nothingToRate;
     if (kind === 'clear') clearVotes(client, run, event.sender.id);

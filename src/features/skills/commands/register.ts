@@ -2,6 +2,7 @@
 import type { PersonEvent } from '../../../core/chat/events.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { dmOf } from '../../../core/clients/roles.ts';
+import { sameUsage } from '../../../core/commands/arguments.ts';
 import type { Command, Handler, PressContext } from '../../../core/commands/command.ts';
 import { findConversation } from '../../../core/store/conversations.ts';
 import { TERMINAL } from '../../../core/util/ids.ts';
@@ -15,6 +16,29 @@ const orAtGateway = (client: Client, event: PersonEvent) => async (error: unknow
 };
 
 export const skillsCommand: Command = {
+  name: 'skills',
+  usage: {
+    '': '[NAME…]',
+    ...sameUsage('list help staged verify curate', ''),
+    ...sameUsage('show cases test', 'NAME…'),
+    ...sameUsage('stats history update', '[NAME…]'),
+    ...sameUsage('search hub', 'WORDS…'),
+    ...sameUsage('pin unpin restore', 'NAME'),
+    ...sameUsage('trial defer', 'ID'),
+    ...sameUsage('promote reject', 'ID [WHY…]'),
+    learn: '[HINT…]',
+    edit: 'ID TEXT…',
+    patch: 'ID…',
+    pr: 'ID [REPOSITORY]',
+    evolve: 'NAME… [stop]',
+    diff: 'NAME [VERSION] [VERSION]',
+    rollback: 'NAME [VERSION] [WHY…]',
+    archive: 'NAME [WHY…]',
+    at: 'DATE [NAME]',
+    install: 'NAME|SOURCE… [NAME]',
+  },
+  description: { en: 'List, show, learn and manage skills', zh: '查看、学习和管理技能' },
+  takesHelpAsText: true,
   async run(context) {
     const { runSkills } = await import('./run.ts');
     const { client, event, scope } = context;

@@ -1,0 +1,45 @@
+// Only the process that holds a home's lock writes to it. A CLI command sends its work to that process as a request,
+// through the control socket. When no bot runs, the command takes the lock and runs the same handler itself.
+
+import type { z } from 'zod';
+import type { AdminApp } from '../clients/app.ts';
+import type { Client } from '../clients/client.ts';
+import { cliMessages } from '../messages/cli.ts';
+import { shardMessages } from '../messages/shards.ts';
+import type { Search } from '../search/search.ts';
+import type { ClientContext } from '../tools/tool.ts';
+import { UserError } from '../util/errors.ts';
+
+/** The process that holds the lock. */
+export interface Owner {
+  app: AdminApp;
+  search: Search;
+  contextFor(client: Client): ClientContext;
+  /** Present when no bot is running, so that no timer fires and the person is at this process's terminal. */
+  alone?: { showProgress(markdown: string): void };
+}
+
+/** Its input and result travel as JSON. */
+export interface ControlRequest<Input = unknown, Result = unknown> {
+  name: string;
+  input: z.ZodType<Input>;
+  /** It changes configuration, of which a worker has only a copy. */
+  gatewayOnly?: boolean;
+  run(owner: Owner, input: Input): Result;
+}
+
+/** Infers the types of the input and the result. */
+export const defineRequest = <Input, Result>(request: ControlRequest<Input, Result>) => request;
+
+export type Call = <Input, Result>(request: ControlRequest<Input, Result>, input: Input) => Promise<Awaited<Result>>;
+
+/** Fails with the reason if the client is unknown, or its data is on another shard. */
+export function requireClient(app: AdminApp, id: string): Client {
+  const client = app.client(id);
+  if (client) return client;
+  const { install, clients } = app.settings;
+  if (!clients.has(id)) throw new UserError(cliMessages[install.language].unknownClient(id, [...clients.keys()]));
+  const [words, shard] = [shardMessages[install.language], app.placement.of(id)];
+  if (app.placement.isMoving(id)) throw new UserError(words.moving(id));
+  throw new UserError(shard ? words.elsewhere(id, shard) : words.notHere(id));
+}
