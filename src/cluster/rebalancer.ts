@@ -7,6 +7,7 @@ import { shardMessages } from '../core/messages/shards.ts';
 import { enqueueMessage } from '../core/store/outbox.ts';
 import { GATEWAY } from '../core/store/shard-schema.ts';
 import { firstTimeIn } from '../core/store/state.ts';
+import { nextDelay } from '../core/util/backoff.ts';
 import { HOUR, MINUTE, SECOND, sleep, timeLeft } from '../core/util/clock.ts';
 import { messageOf } from '../core/util/errors.ts';
 import { newId } from '../core/util/ids.ts';
@@ -36,7 +37,7 @@ interface Options {
 
 const MAX_WAIT_FOR_WORK = 2 * MINUTE;
 /** It doubles, up to an hour: the client's messages wait during each try. */
-const RETRY_AFTER = MINUTE;
+const BACKOFF = { first: MINUTE, max: HOUR };
 
 export class Rebalancer {
   readonly #options: Options;
@@ -101,7 +102,7 @@ export class Rebalancer {
       });
       log.info({ client, from, to }, 'a client was moved');
     } catch (error) {
-      const wait = Math.min(HOUR, 2 * (this.#failed.get(client)?.wait ?? RETRY_AFTER / 2));
+      const wait = nextDelay(BACKOFF, this.#failed.get(client)?.wait);
       this.#failed.set(client, { to, at: clock.now(), wait });
       if (!closing.aborted) this.#tell(client, to, error);
     } finally {

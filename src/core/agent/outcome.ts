@@ -8,6 +8,7 @@ import { type Answer, callsOf, type ModelError, textOf, userText } from '../mode
 import { addHistory } from '../store/history.ts';
 import { enqueueMessage, placeOf, show, shownPost } from '../store/outbox.ts';
 import { type Run, replyKey, updateRun } from '../store/runs.ts';
+import { backoffDelay } from '../util/backoff.ts';
 import { MINUTE } from '../util/clock.ts';
 import { clip, escapeMarkdown, oneLine } from '../util/text.ts';
 import { addCalls } from './calls.ts';
@@ -20,7 +21,8 @@ import { endRun, failRun, finishReply } from './runs.ts';
 import { noteIfCutShort } from './step-limit.ts';
 import { append, dropImages, endSegment, noteSize, outsideSources, shrinkTranscript } from './transcript.ts';
 
-const RETRY_DELAYS_MS = [500, 1000, 2000, 4000, 8000];
+const BACKOFF = { first: 500 };
+const MAX_RETRIES = 5;
 const MAX_WAIT = 2 * MINUTE;
 const MAX_CUT_OFFS = 3;
 const REASON_CHARS = 500;
@@ -34,12 +36,11 @@ const withReason = (what: string, reason: string | undefined): string =>
 /** Leaves the run to be stepped again later, and takes back its broken draft. Fails it once its tries are used up. */
 export function retryLater(context: ConversationContext, run: Run, lastingFailure: string, atLeastMs = 0): void {
   const { client, conversation } = context;
-  const delay = RETRY_DELAYS_MS[run.attempts];
-  if (delay === undefined || atLeastMs > MAX_WAIT) {
+  if (run.attempts >= MAX_RETRIES || atLeastMs > MAX_WAIT) {
     failRun(context, run, lastingFailure);
     return;
   }
-  const wait = Math.max(delay, Math.ceil(atLeastMs));
+  const wait = Math.max(backoffDelay(BACKOFF, run.attempts), Math.ceil(atLeastMs));
   updateRun(client, run, { attempts: run.attempts + 1, retryAt: client.clock.now() + wait });
   if (conversation.clientFacing || conversation.brief) finishReply(context, run, '');
   else if (wait > 2000 || shownPost(client, replyKey(run))) {

@@ -1,4 +1,5 @@
 import { Redis } from 'ioredis';
+import { backoffDelay } from '../util/backoff.ts';
 import { SECOND } from '../util/clock.ts';
 import type { Log } from '../util/log.ts';
 import { redisReason } from './redis-url.ts';
@@ -7,7 +8,7 @@ export const CONNECTION = {
   protocol: 2,
   connectTimeout: 3 * SECOND,
   disconnectTimeout: 100,
-  retryStrategy: (attempt: number) => Math.min(attempt * 50, SECOND),
+  retryStrategy: (attempt: number) => backoffDelay({ first: 50, step: 50, max: SECOND }, attempt - 1),
   // After a failover the old primary stays connected but takes no writes.
   reconnectOnError: (error: Error) => error.message.startsWith('READONLY'),
 } as const;

@@ -10,11 +10,11 @@ import { SECOND } from '../util/clock.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { changeRow, type Form, failureOf, finish, skipFailingPart, transmit } from './transmit.ts';
 
-/** With the waits below, the plain form comes after 2 seconds and the notice after 4. */
+/** With `SEND_BACKOFF`, the plain form comes after 2 seconds and the notice after 4. */
 export const PLAIN_AFTER_FAILURES = 3;
 const NOTICE_AFTER_FAILURES = 4;
 
-export const retryDelay = (failures: number): number => Math.min(250 * 2 ** failures, 30 * SECOND);
+export const SEND_BACKOFF = { first: 250, max: 30 * SECOND };
 
 export interface Undelivered {
   /** `waiting`: worth another try. `given up`: people there were told. `refused`: nothing reaches that place. */

@@ -1,4 +1,5 @@
 // Delivers outbox rows: in order within a place, but for schedules' results, and side by side across places.
+
 import { eq, isNotNull, isNull, sql } from 'drizzle-orm';
 import { type PlatformAdapter, SendError } from '../chat/platform.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
@@ -10,6 +11,7 @@ import { enqueueMessage, type OutboxRow, placeOf } from '../store/outbox.ts';
 import { given, prepared } from '../store/prepared.ts';
 import { resultKey } from '../store/runs.ts';
 import { firstTimeIn } from '../store/state.ts';
+import { backoffDelay } from '../util/backoff.ts';
 import { DAY, HOUR, MINUTE } from '../util/clock.ts';
 import { messageOf } from '../util/errors.ts';
 import { type Platform, platformOf, TERMINAL } from '../util/ids.ts';
@@ -18,7 +20,7 @@ import { escapeMarkdown } from '../util/text.ts';
 import { maySend, withhold } from './audience-check.ts';
 import { checkReaders } from './check-readers.ts';
 import type { CrashGuard } from './crash-guard.ts';
-import { deliver, PLAIN_AFTER_FAILURES, retryDelay } from './deliver.ts';
+import { deliver, PLAIN_AFTER_FAILURES, SEND_BACKOFF } from './deliver.ts';
 import { setMessageAside } from './quarantine.ts';
 import { NEVER, type Outlook, Tasks } from './tasks.ts';
 import { changeRow, finish } from './transmit.ts';
@@ -112,7 +114,8 @@ export class OutboxDispatcher {
       this.#log.warn({ err: error, state, channel: row.channel }, 'a message was not delivered');
 
     if (state === 'waiting' && (waited < GIVE_UP_AFTER || store.clock.inDoubt?.())) {
-      const wait = (error instanceof SendError ? error.retryAfterMs : undefined) ?? retryDelay(row.failures);
+      const wait =
+        (error instanceof SendError ? error.retryAfterMs : undefined) ?? backoffDelay(SEND_BACKOFF, row.failures);
       changeRow(store, row.id, { dueAt: store.clock.now() + Math.ceil(wait), failures: row.failures + 1 });
       // A platform that is down altogether shows in the health check, and could carry no notice.
       if (waited > TELL_AFTER && row.failures > TELL_AFTER_FAILURES && channel.health().ok)

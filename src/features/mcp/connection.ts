@@ -1,5 +1,7 @@
 // One client's hold on one server. It connects when asked, and after a failure only once a pause has passed.
+
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import { backoffDelay } from '../../core/util/backoff.ts';
 import { type Clock, MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
 import { messageOf, UserError } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
@@ -14,8 +16,7 @@ const PATIENCE_AFTER_HANG = 2 * SECOND;
 const IDLE = 10 * MINUTE;
 /** Not every server announces a change. */
 const LIST_LIFE = 5 * MINUTE;
-const FIRST_PAUSE = 5 * SECOND;
-const MAX_PAUSE = 5 * MINUTE;
+const BACKOFF = { first: 5 * SECOND, max: 5 * MINUTE };
 
 export interface Failure {
   problem: ServerProblem;
@@ -126,7 +127,7 @@ export class Link {
   }
 
   #prepare() {
-    if (this.#attempt || this.#closed || timeLeft(this.#clock, this.#retryAt, MAX_PAUSE)) return this.#attempt;
+    if (this.#attempt || this.#closed || timeLeft(this.#clock, this.#retryAt, BACKOFF.max)) return this.#attempt;
     const settled = new AbortController();
     const timeout = this.failure?.problem instanceof TimedOut ? PATIENCE_AFTER_HANG : PATIENCE;
     const done = this.#connectAndList().finally(() => {
@@ -142,7 +143,7 @@ export class Link {
     const established = this.#session;
     // An HTTP session may have lapsed since it was last used.
     if ('url' in this.#server.reach) await established?.check();
-    if (this.#closed || timeLeft(this.#clock, this.#retryAt, MAX_PAUSE)) return;
+    if (this.#closed || timeLeft(this.#clock, this.#retryAt, BACKOFF.max)) return;
     let session = this.#session;
     try {
       if (!session) {
@@ -169,7 +170,7 @@ export class Link {
     const { name, client } = this.#server;
     if (this.#tools && this.#clock.now() - this.#openedAt > MINUTE) this.#failures = 0;
     // A server that was working gets its first restart at once.
-    const pause = this.#tools && !this.#failures ? 0 : Math.min(FIRST_PAUSE * 2 ** this.#failures, MAX_PAUSE);
+    const pause = this.#tools && !this.#failures ? 0 : backoffDelay(BACKOFF, this.#failures);
     this.failure = { problem, stderr: this.#session?.stderr ?? '' };
     this.#retryAt = this.#clock.now() + pause;
     this.#failures++;

@@ -7,6 +7,7 @@ import type { Search } from '../../core/search/search.ts';
 import { enqueueMessage } from '../../core/store/outbox.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { setTimer } from '../../core/store/timers.ts';
+import { backoffDelay } from '../../core/util/backoff.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../core/util/clock.ts';
 import type { Log } from '../../core/util/log.ts';
 import { mirrorNotes } from '../memory/notes.ts';
@@ -26,7 +27,7 @@ import {
 } from './spaces.ts';
 
 const PATIENCE = 2 * MINUTE;
-const FIRST_PAUSE = 30 * SECOND;
+const BACKOFF = { first: 30 * SECOND, max: HOUR };
 /** The failure after which a person who waits is told of the delay, and after which a refused batch is left out. */
 const [TELL_AFTER, SKIP_AFTER] = [3, 8];
 /** A space that holds messages which have since expired here is rebuilt, but no more often than this. */
@@ -128,7 +129,7 @@ async function advance(work: Work, log: Log): Promise<boolean> {
     // It was retired meanwhile, and its deletion should not wait.
     if (latest(client, space).state !== space.state) return true;
     const failures = space.failures + 1;
-    const dueAt = client.clock.now() + Math.min(FIRST_PAUSE * 2 ** space.failures, HOUR);
+    const dueAt = client.clock.now() + backoffDelay(BACKOFF, space.failures);
     client.commit(() => {
       if (failures === TELL_AFTER) tell(client, space, 'delayed');
       updateSpace(client, space, { failures, dueAt });

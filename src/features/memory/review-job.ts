@@ -1,4 +1,5 @@
 // A conversation is reviewed for lasting facts once it has gone quiet.
+
 import { between } from 'drizzle-orm';
 import type { ConversationContext } from '../../core/agent/context.ts';
 import { outsideSources } from '../../core/agent/transcript.ts';
@@ -8,9 +9,11 @@ import { getConversation, updateConversation } from '../../core/store/conversati
 import { openRun } from '../../core/store/runs.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
+import { backoffDelay } from '../../core/util/backoff.ts';
 import { HOUR, MINUTE } from '../../core/util/clock.ts';
 import { reviewConversation } from './review.ts';
 
+const BACKOFF = { first: 4 * HOUR, factor: 4 };
 const TIMED_TRIES = 3;
 const MAX_TRIES = 6;
 
@@ -37,7 +40,7 @@ export async function reviewWhenQuiet(context: ClientContext, id: string, closin
     const reviewFailures = reviewed ? 0 : before.reviewFailures + 1;
     updateConversation(client, id, { reviewFailures });
     if (!reviewed && reviewFailures < TIMED_TRIES)
-      setTimer(client, 'review', id, client.clock.now() + 4 ** reviewFailures * HOUR);
+      setTimer(client, 'review', id, client.clock.now() + backoffDelay(BACKOFF, before.reviewFailures));
     if (!before.reviewFailures && getConversation(client, id).reviewedRow > before.reviewedRow) retryGivenUp(client);
   });
 }

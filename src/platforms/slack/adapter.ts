@@ -1,4 +1,5 @@
 import type { PlatformAdapter, PlatformHost } from '../../core/chat/platform.ts';
+import { nextDelay } from '../../core/util/backoff.ts';
 import { SECOND, sleep } from '../../core/util/clock.ts';
 import { messageOf, UserError } from '../../core/util/errors.ts';
 import { localId } from '../../core/util/ids.ts';
@@ -48,7 +49,8 @@ export function createSlackAdapter(options: SlackOptions, host: PlatformHost): P
   let signInProblem: string | undefined = 'connecting to Slack';
 
   async function signIn(): Promise<void> {
-    for (let wait = 250; !signal.aborted; wait = Math.min(wait * 2, api.tokenProblem ? 60 * SECOND : 5 * SECOND)) {
+    const backoff = () => ({ first: 250, max: api.tokenProblem ? 60 * SECOND : 5 * SECOND });
+    for (let wait = backoff().first; !signal.aborted; wait = nextDelay(backoff(), wait)) {
       try {
         await api.identity();
         signInProblem = undefined;

@@ -2,6 +2,7 @@
 // That mark moves only after a pass in which nothing failed that could work later. The host ignores repeats.
 
 import type { PlatformHost } from '../../core/chat/platform.ts';
+import { backoffDelay } from '../../core/util/backoff.ts';
 import { DAY, HOUR, MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
 import { type Address, localId, platformOf } from '../../core/util/ids.ts';
 import { isFinishedReply, repliedAt } from './answered.ts';
@@ -18,8 +19,7 @@ const READ_UNTIL = 'read-until';
 const MAX_GAP = 7 * DAY;
 /** A routine pass finds what went missing with no sign, such as while a proxy was down. */
 const ROUTINE = 30 * MINUTE;
-const FIRST_RETRY = 2 * SECOND;
-const MAX_RETRY = 5 * MINUTE;
+const BACKOFF = { first: 2 * SECOND, max: 5 * MINUTE };
 /** History allows about 50 calls a minute, and replies need some of them. */
 const BURST = 25;
 const PACE = 1500;
@@ -60,11 +60,11 @@ export class Backfill {
 
   async run(): Promise<void> {
     await sleep(this.host.clock, ROUTINE, this.wake.signal);
-    for (let retry = FIRST_RETRY; !this.signal.aborted; ) {
+    for (let failures = 0; !this.signal.aborted; ) {
       this.wake = new AbortController();
       const complete = await this.attempt(() => this.pass());
-      await sleep(this.host.clock, complete ? ROUTINE : retry, this.wake.signal);
-      retry = complete ? FIRST_RETRY : Math.min(retry * 2, MAX_RETRY);
+      await sleep(this.host.clock, complete ? ROUTINE : backoffDelay(BACKOFF, failures), this.wake.signal);
+      failures = complete ? 0 : failures + 1;
     }
   }
 

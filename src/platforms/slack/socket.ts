@@ -6,6 +6,7 @@ import { SocketModeReceiver } from '@slack/bolt';
 import { z } from 'zod';
 import type { PlatformHost } from '../../core/chat/platform.ts';
 import { createDispatcher } from '../../core/network/dispatcher.ts';
+import { nextDelay } from '../../core/util/backoff.ts';
 import { SECOND, sleep } from '../../core/util/clock.ts';
 import { proxyErrorIn } from '../../core/util/errors.ts';
 import type { Health } from '../../core/util/health.ts';
@@ -14,11 +15,10 @@ import type { SlackApi } from './api.ts';
 import { failureOf } from './failure.ts';
 
 const HELLO_TIMEOUT = 15 * SECOND;
-const FIRST_WAIT = 250;
-const MAX_WAIT = 5 * SECOND;
+const BACKOFF = { first: 250, max: 5 * SECOND };
 /** A connection that lasts this long was a good one, and its successor is made at once. */
 const STEADY = 2 * SECOND;
-const MAX_WAIT_AFTER_HELLO = SECOND;
+const BACKOFF_AFTER_HELLO = { ...BACKOFF, max: SECOND };
 /** How long a replaced connection stays, to acknowledge what it was given. */
 const HANDOVER = 3 * SECOND;
 
@@ -52,7 +52,6 @@ export class SocketConnection {
     const { clock, log } = this.host;
     signal.addEventListener('abort', () => void this.closeAll());
     for (let wait = 0; !signal.aborted; ) {
-      const longer = Math.max(FIRST_WAIT, wait * 2);
       try {
         const { ended } = await this.connect(signal);
         const began = clock.now();
@@ -60,12 +59,12 @@ export class SocketConnection {
         log.info('Connected to Slack');
         this.listener.connected();
         await ended;
-        wait = clock.now() - began >= STEADY ? 0 : Math.min(longer, MAX_WAIT_AFTER_HELLO);
+        wait = clock.now() - began >= STEADY ? 0 : nextDelay(BACKOFF_AFTER_HELLO, wait);
       } catch (error) {
         if (signal.aborted) break;
         const failure = failureOf(error ?? 'the socket closed before Slack said hello');
         this.problem = failure.badToken ? `Slack rejects SLACK_APP_TOKEN (${failure.code})` : failure.message;
-        wait = Math.max(Math.min(longer, MAX_WAIT), failure.retryAfterMs ?? 0);
+        wait = Math.max(nextDelay(BACKOFF, wait), failure.retryAfterMs ?? 0);
         log.warn({ reason: this.problem, retryInMs: wait }, 'Could not connect to Slack');
       }
       await sleep(clock, wait, signal);

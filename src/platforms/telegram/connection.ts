@@ -1,6 +1,8 @@
 // Keeps updates flowing, by polling or by a registered webhook, and knows whether they are.
+
 import type { UserFromGetMe } from 'grammy/types';
 import { type PlatformHost, SendError } from '../../core/chat/platform.ts';
+import { backoffDelay } from '../../core/util/backoff.ts';
 import { MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import type { Health } from '../../core/util/health.ts';
@@ -11,7 +13,7 @@ import { type Receive, UPDATE_KINDS } from './receiver.ts';
 /** Short, because a connection that has gone silent shows only when a poll is overdue. */
 const POLL_SECONDS = 10;
 const OVERDUE = 5 * SECOND;
-const BACKOFF = { first: 250, longest: 2 * SECOND };
+const BACKOFF = { first: 250, max: 2 * SECOND };
 /** Two pollers take turns to win, so one good poll does not end a conflict. */
 const CONFLICT_LINGERS = 4 * SECOND;
 /** Telegram refuses a longer menu whole. */
@@ -57,7 +59,7 @@ export class Connection {
       } catch (error) {
         if (this.stopped) return;
         this.report(this.describe(error), error);
-        const backoff = Math.min(BACKOFF.first * 2 ** failures++, BACKOFF.longest);
+        const backoff = backoffDelay(BACKOFF, failures++);
         await this.pause((error instanceof SendError && error.retryAfterMs) || backoff);
       }
     }

@@ -1,5 +1,6 @@
 import PQueue from 'p-queue';
 import type { Environment } from '../../config/environment.ts';
+import { nextDelay } from '../../util/backoff.ts';
 import { type Clock, HOUR, MINUTE, timeLeft } from '../../util/clock.ts';
 import { messageOf, UserError } from '../../util/errors.ts';
 import type { Log } from '../../util/log.ts';
@@ -23,6 +24,7 @@ export interface EmbedderOptions {
   onProgress?(text: string): void;
 }
 
+const BACKOFF = { first: MINUTE, max: HOUR };
 const IDLE_FOR = 5 * MINUTE;
 
 export class LocalEmbedder implements Embedder {
@@ -54,7 +56,7 @@ export class LocalEmbedder implements Embedder {
 
   /** How long until the model is tried again after a failure. */
   get pause(): number {
-    return timeLeft(this.#options.clock, this.#failure?.until ?? 0, HOUR);
+    return timeLeft(this.#options.clock, this.#failure?.until ?? 0, BACKOFF.max);
   }
 
   embed(texts: string[], as: Role): Promise<Float32Array[]> {
@@ -101,7 +103,7 @@ export class LocalEmbedder implements Embedder {
         : new UserError(
             `Cannot use the embedding model${this.#found ? ` in ${this.#found.folder}` : ''}: ${messageOf(cause)}.`,
           );
-    const pause = Math.min(HOUR, this.#failure ? 2 * this.#failure.pause : MINUTE);
+    const pause = nextDelay(BACKOFF, this.#failure?.pause);
     this.#failure = { error, pause, until: this.#options.clock.now() + pause };
     this.#found = undefined;
     this.#report(`${error.message} Search uses keywords alone for now.`, 'warn');

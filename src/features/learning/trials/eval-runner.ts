@@ -1,4 +1,5 @@
 // Replays and verdicts within one budget. Each is recorded once it is paid for, so work that is begun again goes on.
+
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { erasures } from '../../../core/agent/erasures.ts';
@@ -11,6 +12,7 @@ import type { Client } from '../../../core/clients/client.ts';
 import { ModelError } from '../../../core/model/model.ts';
 import { awaitingStep } from '../../../core/store/runs.ts';
 import type { ClientContext } from '../../../core/tools/tool.ts';
+import { backoffDelay } from '../../../core/util/backoff.ts';
 import { SECOND, sleep } from '../../../core/util/clock.ts';
 import { sha256 } from '../../../core/util/ids.ts';
 import { canonicalJson } from '../../../core/util/text.ts';
@@ -50,7 +52,8 @@ interface LabOptions {
 
 /** A client that is never quiet still gets its results, slowly. */
 const MAX_WAIT = 30 * SECOND;
-const RETRY_DELAYS = [SECOND, 4 * SECOND];
+const BACKOFF = { first: SECOND, factor: 4 };
+const MAX_RETRIES = 2;
 
 /** By the client's folder, which holds one scratch home, and outlasts its handle. */
 const replays = new Map<string, PQueue>();
@@ -180,9 +183,8 @@ export class EvalRunner {
           if (error instanceof CapReached) throw new Unchecked('cap');
           // The step has its own ways round these.
           if (!(error instanceof ModelError) || ['too_long', 'stale_thinking'].includes(error.failure)) throw error;
-          const delay = error.failure === 'passing' ? RETRY_DELAYS[tries] : undefined;
-          if (delay === undefined) throw new Unchecked('model');
-          await sleep(client.clock, delay, signal);
+          if (error.failure !== 'passing' || tries >= MAX_RETRIES) throw new Unchecked('model');
+          await sleep(client.clock, backoffDelay(BACKOFF, tries), signal);
         }
       }
     };
