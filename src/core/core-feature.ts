@@ -1,12 +1,17 @@
+import { clientCapDecision, installCapDecision } from './budget/raise.ts';
 import { approvalsCommand, approveCommand, rejectCommand } from './commands/approvals.ts';
-import { compress, startAfresh, stop } from './commands/conversation.ts';
+import { compress, startAfresh, stop, stopDecision } from './commands/conversation.ts';
 import { modelCommand } from './commands/model.ts';
 import { toolsCommand } from './commands/tools.ts';
 import { usageCommand } from './commands/usage.ts';
 import { coreData } from './data/core-data.ts';
+import { approvalDecision, revokeDecision } from './decisions/approval-decision.ts';
+import { proposalDecision } from './decisions/proposal-decision.ts';
 import type { Feature } from './feature.ts';
 import { costCommands } from './ingress/cost-commands.ts';
+import { clientChoice } from './ingress/dm-client.ts';
 import { globalCommands } from './ingress/global-commands.ts';
+import { personDecision, vouchDecision } from './ingress/person-cards.ts';
 import { usageAllCommand } from './ingress/usage-all.ts';
 import { coreJobs } from './runtime/jobs.ts';
 import { finderTools } from './tools/find-tool.ts';
@@ -14,6 +19,8 @@ import { finderTools } from './tools/find-tool.ts';
 /** The core's own tools, commands and jobs, which register like any feature's. */
 export const coreFeature: Feature = {
   name: 'core',
+  decisions: [approvalDecision, revokeDecision, proposalDecision, clientCapDecision, stopDecision],
+  installDecisions: [installCapDecision, personDecision, vouchDecision, clientChoice],
   data: coreData,
   tools: finderTools,
   commands: [

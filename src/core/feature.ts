@@ -6,6 +6,9 @@ import type { CliCommand, DoctorContext } from './cli/command.ts';
 import type { ControlRequest } from './cli/request.ts';
 import type { Command } from './commands/command.ts';
 import type { FeatureData } from './data/feature-data.ts';
+import type { DecisionHooks } from './decisions/hooks.ts';
+import type { DecisionKind, InstallDecisionKind } from './decisions/kind.ts';
+import type { ProposalKind } from './decisions/proposals.ts';
 import type { HttpHost, Route } from './http/route.ts';
 import type { IngressHooks } from './ingress/hooks.ts';
 import type { RuntimeHooks } from './runtime/hooks.ts';
@@ -15,7 +18,7 @@ import type { Clock } from './util/clock.ts';
 import type { Finding } from './util/errors.ts';
 import type { Log } from './util/log.ts';
 
-export type Hooks = AgentHooks & RuntimeHooks & IngressHooks;
+export type Hooks = DecisionHooks & AgentHooks & RuntimeHooks & IngressHooks;
 
 /**
  * Making one must be cheap, since every start does it: load what is heavy with `import()` on first use.
@@ -34,6 +37,9 @@ export interface Feature extends ToolProvider {
   /** What `/forget`, retention and erasing a client do with its data. 'none' if it stores nothing itself. */
   data: FeatureData | 'none';
   platforms?: PlatformDefinition[];
+  decisions?: DecisionKind[];
+  installDecisions?: InstallDecisionKind[];
+  proposals?: ProposalKind[];
   jobs?: Job[];
   periodic?: PeriodicTask[];
   /** Served when the bot runs an HTTP server. The first route that matches answers. */

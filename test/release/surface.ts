@@ -1,8 +1,8 @@
 // Reads the public surface from the code. Run as a script, it records what is new, and never forgets a line.
+
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { plainToolbox } from '../../src/cli/tools.ts';
-import { presses } from '../../src/core/commands/table.ts';
+import { plainFeatures, plainToolbox } from '../../src/cli/tools.ts';
 import { createSchema } from '../../src/core/config/schema.ts';
 import { specOf } from '../../src/core/tools/tool.ts';
 import { EVENTS_PATH } from '../../src/platforms/slack/manifest.ts';
@@ -51,6 +51,7 @@ function routes() {
 const VARIABLE = /\benv\??\.([A-Z][A-Z_]+)\b|\b(STEWARD_[A-Z_]+)\b|'([A-Z_]+_(?:KEY|TOKEN|URL|PROXY|SECRET))'/g;
 
 export function surface(): string[] {
+  const features = plainFeatures();
   const schema = createSchema(undefined);
   const each = (kind, names) => [...names].map((name) => `${kind} ${name}`);
   const tools = plainToolbox().builtIn.map(
@@ -62,7 +63,10 @@ export function surface(): string[] {
       'chat',
       chatCommands().map(({ name }) => name),
     ),
-    ...each('button', presses.keys()),
+    ...each(
+      'button',
+      [...features.collect('decisions'), ...features.collect('installDecisions')].flatMap(({ verbs }) => verbs),
+    ),
     ...each('steward.yaml', keys(schema.parseInstall)),
     ...each('client.yaml', keys(schema.parseClient)),
     ...each('variable', found(sourceOf('src'), VARIABLE)),

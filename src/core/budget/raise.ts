@@ -1,13 +1,14 @@
 // The card that raises a cap for today. Its button names the cap as it stood, so once that has moved a press does nothing.
+
 import { action } from '../chat/button-action.ts';
-import type { ChatTarget, Sender } from '../chat/events.ts';
+import type { ChatTarget } from '../chat/events.ts';
 import type { App } from '../clients/app.ts';
-import type { Client } from '../clients/client.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
 import type { CommonSettings } from '../config/settings.ts';
+import { postedCards } from '../decisions/cards.ts';
+import type { DecisionKind, InstallDecisionKind, Press, Refusal } from '../decisions/kind.ts';
 import { budgetMessages } from '../messages/budget.ts';
 import { addAudit } from '../store/audit.ts';
-import type { Store } from '../store/database.ts';
 import { postCard, retireCard, reviseCard } from '../store/outbox.ts';
 import { getState, setState } from '../store/state.ts';
 import { sha256 } from '../util/ids.ts';
@@ -22,9 +23,6 @@ export const offerOf = ({ key, period, configured, raises }: Cap): string =>
 
 const topicOf = (offer: string) => `raise-${offer}`;
 
-/** The topics of the cards whose button would still raise a cap. Yesterday's would not. */
-export const liveRaiseTopics = (account: Account): string[] => capsOf(account).map((cap) => topicOf(offerOf(cap)));
-
 /** Call it inside a transaction. */
 export function postRaiseCard({ store, settings }: Holder, cap: Cap, places: ChatTarget[], text: string): void {
   const [offer, key] = [offerOf(cap), `raise-card:${cap.key}`];
@@ -35,29 +33,47 @@ export function postRaiseCard({ store, settings }: Holder, cap: Cap, places: Cha
   postCard(store, topicOf(offer), places, { text, buttons: [{ label, action: action('raise', store, offer) }] });
 }
 
-function decide(holder: Holder, offer: string, by: Sender, allowed: boolean, name?: string): string | undefined {
-  const { store } = holder;
+const capOn = (account: Account, offer: string): Cap | undefined =>
+  capsOf(account).find((cap) => offerOf(cap) === offer);
+
+/** Yesterday's card is still posted, but its button would raise nothing. */
+const isLive = (topic: string, account: Account): boolean =>
+  topic.startsWith(topicOf('')) && capsOf(account).some((cap) => topicOf(offerOf(cap)) === topic);
+
+const refusal = (text: string, { subject }: Press, cap: Cap | undefined): Refusal => ({
+  text,
+  audit: { action: 'cap.press-refused', subject: cap?.key ?? subject },
+});
+
+function raise(holder: Holder, { subject, by }: Press, cap: Cap | undefined, name?: string): string | undefined {
   const words = budgetMessages[holder.settings.language];
-  return store.commit(() => {
-    const cap = capsOf(holder).find((one) => offerOf(one) === offer);
-    if (!allowed) {
-      addAudit(store, { action: 'cap.press-refused', actor: by.id, subject: cap?.key ?? offer });
-      return name === undefined ? words.operatorsOnly : words.approversOnly;
-    }
-    if (!cap) return words.staleRaise;
-    const usd = raiseForToday(holder, cap);
-    addAudit(store, { action: 'cap.raised', actor: by.id, subject: `${cap.key}=${Number(usd.toFixed(6))}` });
-    const text = words.raised(escapeMarkdown(by.name), name && escapeMarkdown(name), { key: cap.key, usd });
-    reviseCard(store, topicOf(offer), { text }, 'final');
-    return undefined;
-  });
+  if (!cap) return words.staleRaise;
+  const usd = raiseForToday(holder, cap);
+  addAudit(holder.store, { action: 'cap.raised', actor: by.id, subject: `${cap.key}=${Number(usd.toFixed(6))}` });
+  const text = words.raised(escapeMarkdown(by.name), name && escapeMarkdown(name), { key: cap.key, usd });
+  reviseCard(holder.store, topicOf(subject), { text }, 'final');
+  return undefined;
 }
 
-/** Returns why not, if it was not raised. */
-export const raiseClientCap = (client: Client, offer: string, by: Sender) =>
-  decide(accountOf(client), offer, by, mayDecide(client, by.id), client.settings.name);
+export const clientCapDecision: DecisionKind<Cap | undefined> = {
+  verbs: ['raise'],
+  cards: postedCards((topic, { client }) => isLive(topic, accountOf(client))),
+  load: ({ client, subject }) => capOn(accountOf(client), subject),
+  mayDecide: (press, cap) =>
+    mayDecide(press.client, press.by.id) ||
+    refusal(budgetMessages[press.client.settings.language].approversOnly, press, cap),
+  resolve: (press, cap) => raise(accountOf(press.client), press, cap, press.client.settings.name),
+};
 
-export function raiseInstallCap(app: App, offer: string, by: Sender) {
-  const [store, settings]: [Store, App['settings']['install']] = [app.install, app.settings.install];
-  return decide({ store, settings }, offer, by, isOperator(settings, by.id));
-}
+const installAccount = ({ install, settings }: App): Holder => ({ store: install, settings: settings.install });
+
+export const installCapDecision: InstallDecisionKind<Cap | undefined> = {
+  verbs: ['raise'],
+  cards: postedCards((topic, { app }) => isLive(topic, installAccount(app))),
+  load: ({ app, subject }) => capOn(installAccount(app), subject),
+  mayDecide(press, cap) {
+    const { install } = press.app.settings;
+    return isOperator(install, press.by.id) || refusal(budgetMessages[install.language].operatorsOnly, press, cap);
+  },
+  resolve: (press, cap) => raise(installAccount(press.app), press, cap),
+};

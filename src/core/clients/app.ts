@@ -8,6 +8,7 @@ import type { GuardedClock } from '../store/guarded-clock.ts';
 import type { Address } from '../util/ids.ts';
 import type { Client, Library } from './client.ts';
 import type { Placement } from './placement.ts';
+import type { Readers } from './readers.ts';
 
 /** What belongs to the whole install. It cannot open a client's database. */
 export interface App {
@@ -40,6 +41,8 @@ export interface AdminApp extends App {
   reach(id: string | undefined): Client | undefined;
   clientOfChannel(channel: Address): Client | undefined;
   clientOfToken(token: string): Client | undefined;
+  /** Who reads each channel. */
+  readonly readers: Readers;
   /** When each client next has work. 0 means now. */
   readonly due: Pick<DueList, 'entries'>;
   /** Tells the worker to look at this client, as each commit does. */

@@ -1,39 +1,38 @@
-import { scheduleMessages } from '../../features/schedules/messages.ts';
-import { getSchedule } from '../../features/schedules/schedules.ts';
 import { visibleAudiences } from '../chat/audience.ts';
 import { action } from '../chat/button-action.ts';
-import type { Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
 import { dmOf, mayDecide } from '../clients/roles.ts';
 import {
   type Approval,
   argumentsOf,
+  byShortId,
   describeGrant,
   isOwners,
   person,
   sendCard,
   shortId,
 } from '../decisions/approval-card.ts';
-import { type Decision, decide, pendingApprovals } from '../decisions/approvals.ts';
-import { allGrants, type Grant, revokeGrant } from '../decisions/grants.ts';
-import { type Proposal, pendingProposals, showProposal } from '../decisions/proposals.ts';
+import { pendingApprovals } from '../decisions/approvals.ts';
+import { allGrants, type Grant } from '../decisions/grants.ts';
+import { pressByCommand } from '../decisions/press.ts';
+import { isOnePersons, type Proposal, pendingProposals, proposalKind, showProposal } from '../decisions/proposals.ts';
 import { approvalMessages } from '../messages/approvals.ts';
 import { getConversation } from '../store/conversations.ts';
-import { UserError } from '../util/errors.ts';
 import { clip, escapeMarkdown, firstWord } from '../util/text.ts';
-import type { Command, CommandContext, Handler, PressContext, Reply } from './command.ts';
-import { decideProposal } from './proposals.ts';
+import type { Command, CommandContext, Handler, Reply } from './command.ts';
 
 const MAX_REVOKE_BUTTONS = 5;
+const PROPOSAL_VERBS = { approve: 'accept', reject: 'decline' };
 
 const messagesOf = (client: Client) => approvalMessages[client.settings.language];
 
 /** What arose in someone's DM is listed only there, and where those who decide ask. */
 function listable({ client, event, scope }: CommandContext): (Approval | Proposal)[] {
-  // One that is a single person's to decide may show what only they can read.
-  const proposed = pendingProposals(client).filter(
-    ({ kind, decider, audience }) => (kind !== 'forget' && !decider.includes(':')) || audience === scope.audience,
-  );
+  const isConfidential = (one: Proposal) => {
+    const kind = proposalKind(client, one.kind);
+    return !kind || kind.confidential || isOnePersons(one);
+  };
+  const proposed = pendingProposals(client).filter((one) => !isConfidential(one) || one.audience === scope.audience);
   const asked = pendingApprovals(client).filter(
     (one) => !isOwners(one) || getConversation(client, one.conversation).audience === scope.audience,
   );
@@ -44,30 +43,6 @@ function listable({ client, event, scope }: CommandContext): (Approval | Proposa
   return all.filter((one) =>
     audiences.includes('kind' in one ? one.audience : getConversation(client, one.conversation).audience),
   );
-}
-
-function byId<Row extends { id: string }>(client: Client, rows: Row[], id: string): Row {
-  const matching = id.length < 4 ? [] : rows.filter((row) => row.id.startsWith(id));
-  if (matching[0] && matching.length === 1) return matching[0];
-  throw new UserError(
-    id && matching.length === 0 ? messagesOf(client).noSuch(escapeMarkdown(id)) : messagesOf(client).which,
-  );
-}
-
-function revoke(client: Client, id: string, by: Sender): Reply {
-  if (!mayDecide(client, by.id)) return messagesOf(client).notYours;
-  const grant = byId(client, allGrants(client), id);
-  revokeGrant(client, grant, by);
-  return messagesOf(client).revoked(grant.tool);
-}
-
-/** The name of a schedule that was set up in a DM is shown only there. */
-function scheduleOf({ client, scope }: CommandContext, { run }: Grant): string[] {
-  const schedule = getSchedule(client, run);
-  if (!schedule) return [];
-  const { name, origin } = schedule.plan;
-  const label = scheduleMessages[client.settings.language].grantedTo(shortId(run));
-  return [visibleAudiences(scope).includes(origin.audience) ? `${label} ${escapeMarkdown(name)}` : label];
 }
 
 function list(context: CommandContext): Reply {
@@ -83,7 +58,8 @@ function list(context: CommandContext): Reply {
     const { id, tool, target, audience, by } = grant;
     const readable = visibleAudiences({ ...context.scope, clientFacing: false }).includes(audience);
     const covered = readable ? describeGrant(client, tool, target) : `\`${tool}\``;
-    return [`- \`${shortId(id)}\` ${covered}`, person(by), ...scheduleOf(context, grant)].join(' · ');
+    const holder = client.features.emit('describeGrantHolder', client, grant, context.scope);
+    return [`- \`${shortId(id)}\` ${covered}`, person(by), ...holder].filter(Boolean).join(' · ');
   });
   const blocks = [
     ...(calls.length
@@ -107,9 +83,9 @@ export const approvalsCommand: Command = {
   run(context) {
     const { client, event, scope } = context;
     const [verb, id] = firstWord(event.args);
-    if (verb === 'revoke') return revoke(client, id, event.sender);
+    if (verb === 'revoke') return pressByCommand(context, 'revoke', id);
     if (verb === '' || verb === 'list') return list(context);
-    const approval = byId(client, listable(context), verb === 'show' ? id : verb);
+    const approval = byShortId(client, listable(context), verb === 'show' ? id : verb);
     const places = [scope.clientFacing ? dmOf(client, event.sender.id) : event.place];
     if ('kind' in approval) showProposal(client, approval, places);
     else sendCard(client, approval, places);
@@ -118,15 +94,15 @@ export const approvalsCommand: Command = {
 };
 
 const decideById =
-  (verdict: Decision['verdict']): Handler<CommandContext> =>
+  (verdict: 'approve' | 'reject'): Handler<CommandContext> =>
   (context) => {
     const { client, event } = context;
     const [id, reason] = firstWord(event.args);
-    const approval = byId(client, [...pendingApprovals(client), ...pendingProposals(client)], id);
-    if ('kind' in approval)
-      return decideProposal(context, approval.id, verdict === 'approve', event.sender) ?? messagesOf(client).done;
-    const decision = { verdict, by: event.sender, reason: (verdict === 'reject' && reason) || undefined };
-    return decide(client, approval.id, decision) ?? messagesOf(client).done;
+    const approval = byShortId(client, [...pendingApprovals(client), ...pendingProposals(client)], id);
+    const verb = 'kind' in approval ? PROPOSAL_VERBS[verdict] : verdict;
+    const reply = pressByCommand(context, verb, approval.id, verdict === 'reject' ? reason : undefined);
+    const { done } = messagesOf(client);
+    return reply instanceof Promise ? reply.then((later) => later ?? done) : (reply ?? done);
   };
 
 export const approveCommand: Command = {
@@ -142,10 +118,3 @@ export const rejectCommand: Command = {
   description: { en: 'Reject a waiting call by its id, with a reason if you like', zh: '按编号拒绝，可附理由' },
   run: decideById('reject'),
 };
-
-export const pressDecision =
-  (verdict: Decision['verdict']): Handler<PressContext> =>
-  ({ client, event, subject }) =>
-    decide(client, subject, { verdict, by: event.sender, reason: event.input?.trim() || undefined });
-
-export const pressRevoke: Handler<PressContext> = ({ client, event, subject }) => revoke(client, subject, event.sender);

@@ -1,5 +1,5 @@
 import type { Scope } from '../chat/audience.ts';
-import type { PersonEvent, PressEvent } from '../chat/events.ts';
+import type { PersonEvent } from '../chat/events.ts';
 import type { Invocation, Role } from '../chat/inbox.ts';
 import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
@@ -18,12 +18,6 @@ export interface CommandContext extends ClientContext {
   role: Role;
   /** Its inbox row, which orders it among the messages around it. */
   position: number;
-}
-
-export interface PressContext extends ClientContext {
-  event: PressEvent;
-  /** What the button is about. */
-  subject: string;
 }
 
 export type Reply = OutboxMessage | string | undefined;

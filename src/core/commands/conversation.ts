@@ -4,6 +4,7 @@ import { hasReplyThreads } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { pendingApprovals } from '../decisions/approvals.ts';
+import type { DecisionKind } from '../decisions/kind.ts';
 import { agentMessages } from '../messages/agent.ts';
 import {
   addTurnItem,
@@ -16,15 +17,8 @@ import {
   turnItems,
 } from '../store/conversations.ts';
 import { shownPost } from '../store/outbox.ts';
-import { getRun, openRun, replyKey } from '../store/runs.ts';
-import {
-  type Command,
-  type CommandContext,
-  type Handler,
-  messagesOf,
-  type PressContext,
-  privately,
-} from './command.ts';
+import { getRun, openRun, type Run, replyKey } from '../store/runs.ts';
+import { type Command, type CommandContext, messagesOf, privately } from './command.ts';
 
 /** Where the work is in reply threads, a command may still come from outside them. */
 const outsideThreads = ({ client, event }: CommandContext): boolean =>
@@ -71,15 +65,19 @@ export const stop: Command = {
   },
 };
 
-export const pressStop: Handler<PressContext> = ({ client, event, subject }) => {
-  const run = getRun(client, subject);
-  if (!run || run.endedAt !== null) return messagesOf(client).nothingToStop;
-  const conversation = getConversation(client, run.conversation);
-  if (!roleInChannel(client, event.sender)) return messagesOf(client).teamOnly;
-  // A draft says by itself that it was stopped.
-  const hasDraft = shownPost(client, replyKey(run));
-  stopConversation(client, conversation, event.sender, 0);
-  return hasDraft ? undefined : agentMessages[client.settings.language].stopped;
+export const stopDecision: DecisionKind<Run> = {
+  verbs: ['stop'],
+  load({ client, subject }) {
+    const run = getRun(client, subject);
+    return run?.endedAt === null ? run : messagesOf(client).nothingToStop;
+  },
+  mayDecide: ({ client, by }) => roleInChannel(client, by) !== undefined || messagesOf(client).teamOnly,
+  resolve({ client, by }, run) {
+    // A draft says by itself that it was stopped.
+    const hasDraft = shownPost(client, replyKey(run));
+    stopConversation(client, getConversation(client, run.conversation), by, 0);
+    return hasDraft ? undefined : agentMessages[client.settings.language].stopped;
+  },
 };
 
 export const startAfresh: Command = {

@@ -1,6 +1,6 @@
-import { parseAction } from '../chat/button-action.ts';
 import type { OrderItem } from '../chat/inbox.ts';
 import { commandPrefix } from '../chat/platforms.ts';
+import { pressInClient } from '../decisions/press.ts';
 import { faultMessages } from '../messages/faults.ts';
 import { type InboxRow, removeOrder } from '../store/conversations.ts';
 import { typedBeforeRestore } from '../store/restored.ts';
@@ -10,14 +10,10 @@ import { escapeMarkdown } from '../util/text.ts';
 import { asksForHelp, checkArguments } from './arguments.ts';
 import { answer, messagesOf, type Reply } from './command.ts';
 import { findClientCommand } from './registry.ts';
-import { presses } from './table.ts';
 
 function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Reply | Promise<Reply> {
   const { client } = context;
-  if (item.kind === 'press') {
-    const { verb, subject } = parseAction(item.event.action);
-    return presses.get(verb)?.({ ...context, event: item.event, subject });
-  }
+  if (item.kind === 'press') return pressInClient(context, item.event);
   const command = findClientCommand(client.features, item.event.name);
   if (!command) return messagesOf(client).unknown(escapeMarkdown(item.event.name));
   if (item.role === 'guest' && !command.guests) return messagesOf(client).teamOnly;

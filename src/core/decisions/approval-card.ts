@@ -1,4 +1,3 @@
-import { scheduleMessages } from '../../features/schedules/messages.ts';
 import { action } from '../chat/button-action.ts';
 import type { Button, ChatTarget, Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
@@ -8,6 +7,7 @@ import type { OutboxMessage } from '../store/common-schema.ts';
 import { enqueueMessage, postCard, reviseCard } from '../store/outbox.ts';
 import { getRun } from '../store/runs.ts';
 import { localTime } from '../util/clock.ts';
+import { UserError } from '../util/errors.ts';
 import { isSecretName, REDACTED, redact } from '../util/secrets.ts';
 import { clip, escapeMarkdown, fenced, oneLine, visible } from '../util/text.ts';
 
@@ -63,9 +63,7 @@ function buttonsOf(client: Client, approval: Approval): Button[] {
     { label: words.approve, action: on('approve'), style: 'primary' },
     { label: words.reject, action: on('reject'), style: 'danger' },
     ...(canGrant(client, approval) ? [{ label: allowLabel(client, approval), action: on('allow') }] : []),
-    ...(approval.preview && approval.preview.plan.source.kind !== 'webhook'
-      ? [{ label: scheduleMessages[client.settings.language].dryRun, action: on('dry-run') }]
-      : []),
+    ...client.features.emit('approvalButtons', client, approval).flat(),
     { label: words.rejectWithReason, action: on('reject-why'), ask: words.askReason },
   ];
 }
@@ -121,4 +119,12 @@ export function refreshCard(client: Client, approval: Approval, granted = false)
   // An approved call can still turn out void, so its card stays open.
   const stage = approval.state === 'pending' || approval.state === 'approved' ? 'open' : 'final';
   reviseCard(client, approval.id, cardOf(client, approval, granted), stage);
+}
+
+/** The one row whose id starts with what a person typed. */
+export function byShortId<Row extends { id: string }>(client: Client, rows: Row[], id: string): Row {
+  const words = approvalMessages[client.settings.language];
+  const matching = id.length < 4 ? [] : rows.filter((row) => row.id.startsWith(id));
+  if (matching[0] && matching.length === 1) return matching[0];
+  throw new UserError(id && matching.length === 0 ? words.noSuch(escapeMarkdown(id)) : words.which);
 }

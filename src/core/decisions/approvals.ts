@@ -3,7 +3,7 @@ import { and, eq } from 'drizzle-orm';
 import { privateOwner } from '../chat/audience.ts';
 import type { ChatTarget, Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
-import { mayDecide, roleIn, teamPlaces } from '../clients/roles.ts';
+import { teamPlaces } from '../clients/roles.ts';
 import { approvalMessages } from '../messages/approvals.ts';
 import { addAudit } from '../store/audit.ts';
 import { approvals } from '../store/client-schema.ts';
@@ -14,8 +14,7 @@ import { clearTimer, setTimer } from '../store/timers.ts';
 import { DAY } from '../util/clock.ts';
 import { newId, sha256 } from '../util/ids.ts';
 import { canonicalJson, escapeMarkdown } from '../util/text.ts';
-import { type Approval, canGrant, isOwners, refreshCard, sendCard } from './approval-card.ts';
-import { addGrant } from './grants.ts';
+import { type Approval, isOwners, refreshCard, sendCard } from './approval-card.ts';
 
 export const callDigest = (tool: string, input: unknown, target: string | undefined): string =>
   sha256(canonicalJson([tool, input, target]));
@@ -36,9 +35,14 @@ function change(client: Client, approval: Approval, values: Partial<Approval>): 
   Object.assign(approval, values);
 }
 
+export const auditEntry = (approval: Approval, action: string) => ({
+  action: `approval.${action}`,
+  subject: approval.id,
+  hash: sha256(approval.salt + approval.digest),
+});
+
 function audit(client: Client, approval: Approval, action: string, actor?: Sender): void {
-  const hash = sha256(approval.salt + approval.digest);
-  addAudit(client, { action: `approval.${action}`, actor: actor?.id, subject: approval.id, hash });
+  addAudit(client, { ...auditEntry(approval, action), actor: actor?.id });
 }
 
 export const everyone = (...people: Sender[]): Sender[] => [...new Map(people.map((one) => [one.id, one])).values()];
@@ -107,48 +111,6 @@ export function closeApproval(
   audit(client, approval, approval.state, outcome.decidedBy);
   clearTimer(client, 'approval', approval.id);
   refreshCard(client, approval, granted);
-}
-
-export interface Decision {
-  verdict: 'approve' | 'allow' | 'reject';
-  by: Sender;
-  reason?: string;
-}
-
-/** Returns why the decision was not taken, if it was not. */
-export function decide(client: Client, id: string, { verdict, by, reason }: Decision): string | undefined {
-  const words = approvalMessages[client.settings.language];
-  const approval = getApproval(client, id);
-  if (!approval) return words.alreadySettled;
-  const refuse = (why: string) => {
-    audit(client, approval, 'press-refused', by);
-    return why;
-  };
-  const { audience, clientFacing } = getConversation(client, approval.conversation);
-  const role = roleIn(client, by.id);
-  const owns = isOwners(approval) && privateOwner(audience) === by.id && role && (clientFacing || role !== 'guest');
-  if (!owns && !mayDecide(client, by.id)) return refuse(words.notYours);
-  if (approval.expiresAt <= client.clock.now()) expireApproval(client, id);
-  if (getApproval(client, id)?.state !== 'pending') return words.alreadySettled;
-  const ownRequest = !owns && approval.requesters.some((requester) => requester.id === by.id);
-  if (verdict !== 'reject' && ownRequest && client.settings.approvals.separate_approver)
-    return refuse(words.notOwnRequest);
-
-  if (verdict !== 'reject' && approval.preview?.binding && approval.preview.warnings.length) return words.trialRequired;
-  const granted = verdict === 'allow' && canGrant(client, approval);
-  if (granted) {
-    const { tool, grantTarget: target, schedule, run } = approval;
-    const { brief } = getConversation(client, approval.conversation);
-    addGrant(client, { id, run: schedule ?? run, tool, target, audience: brief?.setIn ?? audience, by });
-  }
-  closeApproval(
-    client,
-    approval,
-    { state: verdict === 'reject' ? 'rejected' : 'approved', decidedBy: by, reason },
-    granted,
-  );
-  addTurnItem(client, approval.conversation, { kind: 'decision', approval: id });
-  return undefined;
 }
 
 export function clearWarnings(client: Client, id: string): void {

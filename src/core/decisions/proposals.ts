@@ -1,22 +1,53 @@
-// A change that waits for a person with no run parked on it: memory after outside text, an edit to a file that
-// people own, an erasure. What is applied is the stored payload, which is what the card shows.
+// A change that waits for a person with no run parked on it, such as an edit to a file that people own.
+// What is applied is the stored payload, which is what the card shows.
+
 import { eq } from 'drizzle-orm';
 import { action } from '../chat/button-action.ts';
 import type { ChatTarget, Outgoing, Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
-import { isOperator, mayDecide } from '../clients/roles.ts';
+import { teamPlaces } from '../clients/roles.ts';
+import type { Reply } from '../commands/command.ts';
 import { approvalMessages } from '../messages/approvals.ts';
 import { addAudit } from '../store/audit.ts';
 import { proposals } from '../store/client-schema.ts';
 import { postCard, reviseCard } from '../store/outbox.ts';
 import { clearTimer, setTimer } from '../store/timers.ts';
+import type { ToolContext } from '../tools/tool.ts';
 import { DAY } from '../util/clock.ts';
 import { newId } from '../util/ids.ts';
 import { person, shortId } from './approval-card.ts';
+import type { ClientPress } from './kind.ts';
 
-export type Proposal = typeof proposals.$inferSelect;
-type Labels = [yes: string, no: string];
+export type Proposal<Payload = unknown> = Omit<typeof proposals.$inferSelect, 'payload'> & { payload: Payload };
 type Proposed = Pick<Proposal, 'kind' | 'payload' | 'audience' | 'decider' | 'title' | 'body'>;
+
+/** Listed in `Feature.proposals`. The core stores, shows, expires, authorises and audits its proposals. */
+export interface ProposalKind<Payload = unknown> {
+  /** Stored in each proposal and in audit rows, so it must never change. */
+  name: string;
+  /** The default is Approve and Reject. */
+  labels?(client: Client, payload: Payload): { accept: string; decline: string; danger?: boolean };
+  /** A proposal is not posted while one with the same audience and the same of this is open. The default is `payload`. */
+  duplicateBy?: 'payload' | 'body' | 'nothing';
+  /** `/approvals` lists it only for the audience that it arose in. */
+  confidential?: boolean;
+  /** Why this person may not accept it, though they are one of its deciders. */
+  refuseAccept?(client: Client, proposal: Proposal<Payload>, by: Sender): string | undefined;
+  /**
+   * Applies it, in the transaction that closes it. A string cancels it instead, and is shown on the card as the reason.
+   * To end the card in another way, close or delete the proposal here.
+   */
+  accept?(client: Client, proposal: Proposal<Payload>, by: Sender): string | undefined;
+  /** For work that has to wait. It runs once the decision is on disk, and at most once. The presser gets its reply. */
+  afterDecision?(press: ClientPress, proposal: Proposal<Payload>, accepted: boolean): Reply | Promise<Reply>;
+}
+
+/** Undefined for a stored proposal whose extension is no longer loaded. */
+export const proposalKind = (client: Client, name: string): ProposalKind | undefined =>
+  client.features.collect('proposals').find((kind) => kind.name === name);
+
+/** Its decider is one person, so it may show what only they can read. */
+export const isOnePersons = ({ decider }: Proposal): boolean => decider.includes(':');
 
 export const getProposal = (client: Client, id: string): Proposal | undefined =>
   client.db.select().from(proposals).where(eq(proposals.id, id)).get();
@@ -26,11 +57,14 @@ export const pendingProposals = (client: Client): Proposal[] =>
 
 export function proposalCard(client: Client, { id, kind, title, body, payload }: Proposal): Outgoing {
   const words = approvalMessages[client.settings.language];
-  const usual: Labels = kind === 'forget' ? [words.erase, words.cancel] : [words.approve, words.reject];
-  const [yes, no] = kind === 'share' ? (payload as { labels: Labels }).labels : usual;
+  const {
+    accept = words.approve,
+    decline = words.reject,
+    danger,
+  } = proposalKind(client, kind)?.labels?.(client, payload) ?? {};
   const buttons = [
-    { label: yes, action: action('accept', client, id), style: kind === 'forget' ? 'danger' : 'primary' } as const,
-    { label: no, action: action('decline', client, id) },
+    { label: accept, action: action('accept', client, id), style: danger ? 'danger' : 'primary' } as const,
+    { label: decline, action: action('decline', client, id) },
   ];
   return { text: `**${title}** · ${shortId(id)}\n\n${body}`, buttons };
 }
@@ -40,12 +74,15 @@ export function showProposal(client: Client, proposal: Proposal, places: ChatTar
 }
 
 export function propose(client: Client, proposed: Proposed, places: ChatTarget[]): Proposal {
+  const kind = proposalKind(client, proposed.kind);
+  if (!kind) throw new Error(`The proposal kind "${proposed.kind}" is unknown. List it in its feature's "proposals".`);
+  const { duplicateBy = 'payload' } = kind;
   return client.commit(() => {
-    // The same words can be proposed for another file, schedule or channel, or for a newer version of it.
-    const gist = ({ kind, audience, body, payload }: Proposed) =>
-      JSON.stringify([audience, ['file', 'schedule', 'draft', 'share'].includes(kind) ? payload : body]);
-    const twin = pendingProposals(client).find((one) => gist(one) === gist(proposed));
-    if (twin && proposed.kind !== 'forget') return twin;
+    const keyOf = (one: Proposed) =>
+      duplicateBy !== 'nothing' && JSON.stringify([one.kind, one.audience, one[duplicateBy]]);
+    const key = keyOf(proposed);
+    const duplicate = key && pendingProposals(client).find((one) => keyOf(one) === key);
+    if (duplicate) return duplicate;
     const expiresAt = Math.round(client.clock.now() + client.settings.approvals.expire_days * DAY);
     const proposal = { id: newId(), expiresAt, ...proposed };
     client.db.insert(proposals).values(proposal).run();
@@ -56,23 +93,30 @@ export function propose(client: Client, proposed: Proposed, places: ChatTarget[]
   });
 }
 
-export function mayAccept(client: Client, { decider }: Proposal, { id }: Sender): boolean {
-  if (decider === 'operator') return isOperator(client, id);
-  return decider === id || mayDecide(client, id);
+/** From a tool: asks the client's approvers, where its approval cards go. Call it in the result's `commit`. */
+export function proposeToApprovers(
+  { client, conversation }: Pick<ToolContext, 'client' | 'conversation'>,
+  card: Pick<Proposal, 'kind' | 'payload' | 'title' | 'body'>,
+): Proposal {
+  return propose(
+    client,
+    { ...card, audience: conversation.audience, decider: 'approver' },
+    teamPlaces(client, conversation),
+  );
 }
 
-/** Ends a proposal, of which only audit rows remain. `body` is called once it is gone, and gives the card's text. */
+/** Ends a proposal, of which only audit rows remain. `body` is what its card goes on saying. */
 export function closeProposal(
   client: Client,
   proposal: Proposal,
   state: 'approved' | 'rejected' | 'expired' | 'cancelled',
-  { by, body }: { by?: Sender; body?: () => string } = {},
+  { by, body }: { by?: Sender; body?: string } = {},
 ): void {
   const words = approvalMessages[client.settings.language];
   client.db.delete(proposals).where(eq(proposals.id, proposal.id)).run();
   addAudit(client, { action: `${proposal.kind}.${state}`, actor: by?.id, subject: proposal.id });
   clearTimer(client, 'proposal', proposal.id);
-  const lines = [`**${words.proposalState[state]}** · ${proposal.title}`, body?.(), by && words.decidedBy(person(by))];
+  const lines = [`**${words.proposalState[state]}** · ${proposal.title}`, body, by && words.decidedBy(person(by))];
   reviseCard(client, proposal.id, { text: lines.filter(Boolean).join('\n\n') }, 'final');
 }
 

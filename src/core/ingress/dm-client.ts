@@ -5,6 +5,7 @@ import { commandPrefix } from '../chat/platforms.ts';
 import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientSettings } from '../config/settings.ts';
+import type { InstallDecisionKind } from '../decisions/kind.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import type { OutboxMessage } from '../store/common-schema.ts';
 import { enqueueMessage } from '../store/outbox.ts';
@@ -60,3 +61,14 @@ export function askToChoose(app: AdminApp, person: Address, theirs: ClientSettin
   }));
   return { text: [...lines, words.others(mark, escapeMarkdown(listOf(theirs)))].join('\n\n'), buttons };
 }
+
+export const clientChoice: InstallDecisionKind<ClientSettings> = {
+  verbs: ['client'],
+  load: ({ app, subject }) =>
+    app.clientOfToken(subject)?.settings ?? ingressMessages[app.settings.install.language].staleButton,
+  // The same words as for a client that is gone, so that the answer does not tell who is served.
+  mayDecide: ({ app, by }, wanted) =>
+    app.clientsOf(by.id).some(({ id }) => id === wanted.id) ||
+    ingressMessages[app.settings.install.language].staleButton,
+  resolve: ({ app, by }, wanted) => choose(app, by.id, wanted),
+};

@@ -2,7 +2,6 @@
 // Routing is decided once: Slack's history is offered again after each reconnect, by when the settings may have changed.
 
 import { takeReaction } from '../../features/learning/reactions.ts';
-import { parseAction } from '../chat/button-action.ts';
 import type { EditEvent, InboundEvent, PersonEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
@@ -10,6 +9,7 @@ import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, operatorPlaces } from '../clients/roles.ts';
 import { answer, type Reply } from '../commands/command.ts';
 import { findCommand } from '../commands/registry.ts';
+import { clientForPress, pressInInstall } from '../decisions/press.ts';
 import { ingressMessages } from '../messages/ingress.ts';
 import { shardMessages } from '../messages/shards.ts';
 import { transact } from '../store/database.ts';
@@ -27,7 +27,7 @@ import { withHandover } from './channel-handover.ts';
 import { askToChoose, dmClient, keepFirstClient } from './dm-client.ts';
 import { routeEdit } from './edits.ts';
 import { pass } from './forward.ts';
-import { globalPress, languageFor, runGlobalCommand } from './global-commands.ts';
+import { languageFor, runGlobalCommand } from './global-commands.ts';
 import { moveGroupIn, takeGroupMove } from './group-move.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held-events.ts';
 import { asSetupRequest } from './onboarding.ts';
@@ -92,12 +92,9 @@ export class Gateway {
       const client = this.#registry.reach(earlier.client ?? undefined);
       if (client) this.#repeat(client, event, earlier.at);
     } else if (event.kind === 'press') {
-      const { verb, owner } = parseAction(event.action);
-      const named = owner ? this.#registry.clientOfToken(owner) : undefined;
-      // A card of the shared library may have no client, or outlive the one that it arose from.
-      const client = named ?? (verb === 'skill' ? this.#registry.anyClient() : undefined);
+      const client = clientForPress(this.#registry, event);
       if (client) this.#deliver(client, event);
-      else this.#answer(event, () => globalPress(this.#registry, event), true);
+      else this.#answer(event, () => pressInInstall(this.#registry, event), true);
     } else if (event.direct) this.#routeDm(event);
     else this.#routeChannel(event);
   }

@@ -1,15 +1,10 @@
-// Commands and presses that belong to no client. They are answered before the next event is routed,
+// Commands that belong to no client. They are answered before the next event is routed,
 // so a message that follows `/client` cannot reach the client chosen before it.
 
-import { pressPairing } from '../../features/pairing/pairing.ts';
-import { raiseInstallCap } from '../budget/raise.ts';
-import { parseAction } from '../chat/button-action.ts';
-import type { PressEvent } from '../chat/events.ts';
 import type { Invocation, Role } from '../chat/inbox.ts';
 import { commandPrefix, platformFor } from '../chat/platforms.ts';
 import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, roleIn } from '../clients/roles.ts';
 import { asksForHelp, checkArguments, refusal, usageOf } from '../commands/arguments.ts';
 import type { GlobalCommand, GlobalHandler, Reply } from '../commands/command.ts';
@@ -20,7 +15,6 @@ import { clip, escapeMarkdown, firstWord } from '../util/text.ts';
 import { resolveAccess } from './admit.ts';
 import { askToChoose, choose, findClient, listOf } from './dm-client.ts';
 import { newClient } from './onboarding.ts';
-import { pressPerson, pressVouch } from './person-cards.ts';
 
 export const languageFor = (app: AdminApp, client?: Client) => (client?.settings ?? app.settings.install).language;
 
@@ -124,15 +118,4 @@ export function runGlobalCommand(command: GlobalCommand, app: AdminApp, event: I
   const objection =
     !namesClient && checkArguments(command, args, commandPrefix(app, place.channel), languageFor(app, client));
   return objection || command.runGlobally(app, event, client);
-}
-
-export function globalPress(registry: ClientRegistry, event: PressEvent): Reply {
-  const { verb, subject } = parseAction(event.action);
-  if (verb === 'raise') return raiseInstallCap(registry, subject, event.sender);
-  if (verb === 'pair') return pressPairing(registry, event, subject);
-  if (verb === 'person') return pressPerson(registry, event, subject);
-  if (verb === 'vouch') return pressVouch(registry, event, subject);
-  const wanted =
-    verb === 'client' && registry.clientsOf(event.sender.id).find(({ id }) => registry.tokenOf(id) === subject);
-  return wanted ? choose(registry, event.sender.id, wanted) : ingressMessages[languageFor(registry)].staleButton;
 }

@@ -2,15 +2,18 @@
 // They are the gateway's, since the configuration is.
 
 import { action, ownerToken } from '../chat/button-action.ts';
-import type { Button, PersonEvent, PressEvent, Sender } from '../chat/events.ts';
+import type { Button, PersonEvent, Sender } from '../chat/events.ts';
 import { isPersonAddress } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { isOperator, mayDecide, operatorPlaces, teamPlaces } from '../clients/roles.ts';
 import { addToList, clientFile, removeFromList } from '../config/edit.ts';
 import { person as named } from '../decisions/approval-card.ts';
+import { postedCards } from '../decisions/cards.ts';
+import type { InstallDecisionKind } from '../decisions/kind.ts';
 import { approvalMessages } from '../messages/approvals.ts';
 import { audienceMessages } from '../messages/audience.ts';
+import type { Language } from '../messages/language.ts';
 import { addAudit } from '../store/audit.ts';
 import { enqueueMessage, postCard, reviseCard } from '../store/outbox.ts';
 import { firstTimeIn, getState, setState } from '../store/state.ts';
@@ -88,51 +91,62 @@ export function greetNewcomer(registry: ClientRegistry, client: Client, event: P
   });
 }
 
-/** `subject` is `client:choice:person`. */
-export function pressPerson(registry: ClientRegistry, { sender }: PressEvent, subject: string): string | undefined {
-  const { install, home } = registry;
-  const [token = '', choice, ...address] = subject.split(':');
-  const person = address.join(':') as Address;
-  const client = registry.clientOfToken(token);
-  const { language } = client?.settings ?? registry.settings.install;
-  const who = client && getState(install, topicOf(client, person));
-  if (client && !mayDecide(client, sender.id)) return approvalMessages[language].notYours;
-  if (!client || !who) return approvalMessages[language].alreadySettled;
-  const list = choice === 'm' || choice === 'g' ? LISTS[choice] : undefined;
-  if (list) {
-    addToList(clientFile(home, client.id), list, person);
-    if (list === 'members') removeFromList(clientFile(home, client.id), 'guests', person);
-    registry.reload();
-  }
-  const text = audienceMessages[language].listed[list ?? 'nowhere'](
-    who,
-    escapeMarkdown(client.settings.name),
-    named(sender),
-  );
-  setState(install, topicOf(client, person), undefined);
-  addAudit(install, { action: `person.${list ? 'listed' : 'ignored'}`, actor: sender.id, subject: client.id });
-  reviseCard(install, topicOf(client, person), { text }, 'final');
-  return undefined;
-}
+/** A button's subject is `client:choice:person`. */
+export const personDecision: InstallDecisionKind<{ client: Client; choice?: string; person: Address }> = {
+  verbs: ['person'],
+  cards: postedCards((topic) => topic.startsWith('person:')),
+  load({ app, subject }) {
+    const [token = '', choice, ...address] = subject.split(':');
+    const client = app.clientOfToken(token);
+    if (!client) return approvalMessages[app.settings.install.language].alreadySettled;
+    return { client, choice, person: address.join(':') as Address };
+  },
+  mayDecide: ({ by }, { client }) => mayDecide(client, by.id) || approvalMessages[client.settings.language].notYours,
+  resolve({ app, by }, { client, choice, person }) {
+    const { install, home } = app;
+    const { language, name } = client.settings;
+    const topic = topicOf(client, person);
+    const who = getState(install, topic);
+    if (!who) return approvalMessages[language].alreadySettled;
+    const list = choice === 'm' || choice === 'g' ? LISTS[choice] : undefined;
+    if (list) {
+      addToList(clientFile(home, client.id), list, person);
+      if (list === 'members') removeFromList(clientFile(home, client.id), 'guests', person);
+      app.reload();
+    }
+    const text = audienceMessages[language].listed[list ?? 'nowhere'](who, escapeMarkdown(name), named(by));
+    setState(install, topic, undefined);
+    addAudit(install, { action: `person.${list ? 'listed' : 'ignored'}`, actor: by.id, subject: client.id });
+    reviseCard(install, topic, { text }, 'final');
+    return undefined;
+  },
+};
 
-/** `subject` is `count:channel`. The press vouches for no more members than its card counted. */
-export function pressVouch(registry: ClientRegistry, { sender }: PressEvent, subject: string): string | undefined {
-  const { install, settings, readers } = registry;
-  const [count, ...address] = subject.split(':');
-  const channel = address.join(':') as Address;
-  const client = registry.clientOfChannel(channel);
-  const { language } = client?.settings ?? settings.install;
-  if (!(client ? mayDecide(client, sender.id) : isOperator(settings.install, sender.id)))
-    return approvalMessages[language].notYours;
-  if (!getState(install, vouchTopic(channel))) return approvalMessages[language].alreadySettled;
-  setState(install, vouchTopic(channel), undefined);
-  addAudit(install, { action: 'readers.vouched', actor: sender.id, subject: client?.id ?? '' });
-  reviseCard(
-    install,
-    vouchTopic(channel),
-    { text: audienceMessages[language].vouched(channel, named(sender)) },
-    'final',
-  );
-  readers.apply({ channel, vouched: Number(count) });
-  return undefined;
-}
+/** A button's subject is `count:channel`. The press vouches for no more members than its card counted. */
+export const vouchDecision: InstallDecisionKind<{
+  channel: Address;
+  count: number;
+  client?: Client;
+  language: Language;
+}> = {
+  verbs: ['vouch'],
+  cards: postedCards((topic) => topic.startsWith('vouch:')),
+  load({ app, subject }) {
+    const [count, ...address] = subject.split(':');
+    const channel = address.join(':') as Address;
+    const client = app.clientOfChannel(channel);
+    return { channel, count: Number(count), client, language: (client?.settings ?? app.settings.install).language };
+  },
+  mayDecide: ({ app, by }, { client, language }) =>
+    (client ? mayDecide(client, by.id) : isOperator(app.settings.install, by.id)) ||
+    approvalMessages[language].notYours,
+  resolve({ app: { install, readers }, by }, { channel, count, client, language }) {
+    const topic = vouchTopic(channel);
+    if (!getState(install, topic)) return approvalMessages[language].alreadySettled;
+    setState(install, topic, undefined);
+    addAudit(install, { action: 'readers.vouched', actor: by.id, subject: client?.id ?? '' });
+    reviseCard(install, topic, { text: audienceMessages[language].vouched(channel, named(by)) }, 'final');
+    readers.apply({ channel, vouched: count });
+    return undefined;
+  },
+};

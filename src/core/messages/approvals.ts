@@ -4,8 +4,6 @@ export const approvalMessages = defineMessages(
   {
     approve: 'Approve',
     reject: 'Reject',
-    erase: 'Erase',
-    cancel: 'Cancel',
     proposalState: { approved: 'Approved', rejected: 'Rejected', expired: 'Expired', cancelled: 'Cancelled' },
     allowSchedule: 'Allow for this schedule',
     forSchedule: (id: string) => `In a run of the schedule ${id}.`,
@@ -50,6 +48,8 @@ export const approvalMessages = defineMessages(
     notYours: 'Only an approver of this client or an operator can decide this.',
     notOwnRequest: 'This client requires that someone other than the requester approves.',
     alreadySettled: 'This request is no longer open.',
+    unknownKind: (kind: string) =>
+      `This request cannot be decided: the extension that handles "${kind}" is not loaded. An operator can load it again, or the request will expire.`,
     noneWaiting: 'Nothing is waiting for approval.',
     waitingHeading: (client: string) => `**Waiting for approval: ${client}**`,
     grantsHeading: '**Allowed for a run or a schedule**',
@@ -62,8 +62,6 @@ export const approvalMessages = defineMessages(
   {
     approve: '批准',
     reject: '拒绝',
-    erase: '抹除',
-    cancel: '取消',
     proposalState: { approved: '已批准', rejected: '已拒绝', expired: '已过期', cancelled: '已取消' },
     allowSchedule: '该定时任务都允许',
     forSchedule: (id) => `来自定时任务 ${id} 的一次运行。`,
@@ -105,6 +103,7 @@ export const approvalMessages = defineMessages(
     notYours: '只有该客户的审批人或管理员才能处理。',
     notOwnRequest: '该客户要求由申请人以外的人批准。',
     alreadySettled: '这项申请已经处理完毕。',
+    unknownKind: (kind) => `无法处理这项申请：负责“${kind}”的扩展没有加载。管理员可以重新加载它，否则申请会自行过期。`,
     noneWaiting: '没有等待审批的事项。',
     waitingHeading: (client) => `**等待审批：${client}**`,
     grantsHeading: '**已对某次任务或定时任务允许**',

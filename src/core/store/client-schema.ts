@@ -303,7 +303,8 @@ export const grants = sqliteTable('grants', {
 /** Open proposals only: a decided one is deleted. */
 export const proposals = sqliteTable('proposals', {
   id: text().primaryKey(),
-  kind: text().$type<'memory' | 'file' | 'forget' | 'draft' | 'schedule' | 'share' | 'entry'>().notNull(),
+  /** The name of its ProposalKind. */
+  kind: text().notNull(),
   payload: json<unknown>(),
   audience: text().$type<Audience>().notNull(),
   /** The least role that may accept it, or one person besides the approvers. */

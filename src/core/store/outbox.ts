@@ -1,5 +1,5 @@
 // Writing a row here is the only way to say anything. Call these inside the transaction that the message reports.
-import { eq, sql } from 'drizzle-orm';
+import { and, eq, isNotNull, sql } from 'drizzle-orm';
 import type { ChatTarget } from '../chat/events.ts';
 import { type Address, newId } from '../util/ids.ts';
 import { type OutboxMessage, outbox, type WrittenFor } from './common-schema.ts';
@@ -98,6 +98,31 @@ export function reviseCard(store: Store, topic: string, post: OutboxMessage, sta
 
 export const cardCopies = (store: Store, topic: string): Pick<OutboxRow, 'key' | 'channel'>[] =>
   store.db.select({ key: outbox.key, channel: outbox.channel }).from(outbox).where(eq(outbox.topic, topic)).all();
+
+export interface OpenCard {
+  /** Its topic. */
+  id: string;
+  post: OutboxMessage;
+  /** Where its copies are. */
+  channels: Address[];
+}
+
+const openCardRows = prepared((db) =>
+  db
+    .select({ topic: outbox.topic, post: outbox.post, channel: outbox.channel })
+    .from(outbox)
+    .where(and(isNotNull(outbox.topic), eq(outbox.open, true))),
+);
+
+/** The cards that still have buttons. */
+export function openCards(store: Store): OpenCard[] {
+  const cards = new Map<string, OpenCard>();
+  for (const { topic, post, channel } of openCardRows(store).all()) {
+    if (!topic || !post?.buttons?.length) continue;
+    cards.set(topic, { id: topic, post, channels: [...(cards.get(topic)?.channels ?? []), channel] });
+  }
+  return [...cards.values()];
+}
 
 /** The card will not change again. */
 export function retireCard(store: Store, topic: string): void {

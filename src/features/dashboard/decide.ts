@@ -1,16 +1,14 @@
 // A form becomes the press or command that it would be in the person's DM, and goes to the same handler.
-import { parseAction } from '../../core/chat/button-action.ts';
+
 import type { PressEvent } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
 import type { Reply } from '../../core/commands/command.ts';
 import { findClientCommand } from '../../core/commands/registry.ts';
-import { presses } from '../../core/commands/table.ts';
-import { globalPress } from '../../core/ingress/global-commands.ts';
+import { clientForPress, pressInClient, pressInInstall } from '../../core/decisions/press.ts';
 import type { Store } from '../../core/store/database.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
-import { clientCards, hashOfCard, installCards } from './cards.ts';
+import { clientCards, hashOfCard, installCards, viewOf } from './cards.ts';
 import { NotFound, type RequestContext } from './context.ts';
 
 const arrival = ({ person }: RequestContext) => ({
@@ -28,17 +26,16 @@ const committed = (store: Store, handle: () => Reply | Promise<Reply>) =>
 function press(context: RequestContext): Reply | Promise<Reply> {
   const { app, services, words } = context;
   const cards = context.param('client') ? clientCards(context, context.client()) : installCards(context);
-  const card = cards.find(({ id }) => id === context.param('card'))?.show();
-  if (!card) return words.settled;
+  const waiting = cards.find(({ id }) => id === context.param('card'));
+  if (!waiting) return words.settled;
+  const card = viewOf(context, waiting);
   const button = card.buttons?.find(({ action }) => action === context.param('action'));
   if (!button || hashOfCard(card) !== context.param('hash')) return words.changed;
   const input = button.ask ? context.param('input').replaceAll('\r\n', '\n') : undefined;
   const event: PressEvent = { ...arrival(context), kind: 'press', action: button.action, input };
-  const { verb, owner, subject } = parseAction(button.action);
-  const named = owner ? app.clientOfToken(owner) : undefined;
-  const client = named ?? (verb === 'skill' ? app.anyClient() : undefined);
-  if (!client) return committed(app.install, () => globalPress(app as ClientRegistry, event));
-  return committed(client, () => presses.get(verb)?.({ ...services.contextFor(client), event, subject }));
+  const client = clientForPress(app, event);
+  if (!client) return committed(app.install, () => pressInInstall(app, event));
+  return committed(client, () => pressInClient(services.contextFor(client), event));
 }
 
 /** All that a page offers besides cards. */

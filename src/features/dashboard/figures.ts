@@ -1,8 +1,8 @@
 // Counts and sums, which hold nobody's words. They are plain SQL because they run once for every client.
+
 import path from 'node:path';
-import { accountOf } from '../../core/budget/caps.ts';
-import { liveRaiseTopics } from '../../core/budget/raise.ts';
 import type { Client } from '../../core/clients/client.ts';
+import { hasWaitingCards } from '../../core/decisions/cards.ts';
 import { DAY, HOUR, localDate } from '../../core/util/clock.ts';
 import { fileStamp } from '../../core/util/files.ts';
 import { sizeOf } from '../memory/entries.ts';
@@ -59,16 +59,7 @@ export const surveyFigures = survey((client) => {
   return dailyFigures(client);
 });
 
-export const surveyWaiting = survey((client) => {
-  const topics = client.db.$client
-    .prepare<[], { topic: string }>(
-      `select '' topic where exists(select 1 from approvals where state = 'pending') or exists(select 1 from proposals)
-         or exists(select 1 from skill_candidates where state = 'staged')
-       union all select topic from outbox where topic is not null and open and post ->> 'buttons' is not null`,
-    )
-    .all();
-  return topics.some(({ topic }) => !topic.startsWith('raise-') || liveRaiseTopics(accountOf(client)).includes(topic));
-});
+export const surveyWaiting = survey((client, app) => hasWaitingCards(app, client));
 
 const sizes = new WeakMap<Client, { stamp: string; size: number }>();
 

@@ -1,10 +1,11 @@
 // The pieces that pages share.
 
 import type { Client } from '../../core/clients/client.ts';
+import type { WaitingCard } from '../../core/decisions/cards.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip } from '../../core/util/text.ts';
-import { type Card, hashOfCard } from './cards.ts';
+import { hashOfCard, viewOf } from './cards.ts';
 import type { RequestContext } from './context.ts';
 import { type Content, type Html, href, html, type Params } from './html.ts';
 import { markdown, textBlock } from './markdown.ts';
@@ -77,10 +78,10 @@ export const gaps = (context: RequestContext, { unread, broken }: Surveyed<unkno
   broken.length > 0 && html`<p class="notice warn">${context.words.broken(broken.join(', '))}</p>`,
 ];
 
-export function cardView(context: RequestContext, card: Card): Html {
+export function cardView(context: RequestContext, card: WaitingCard): Html {
   const { words } = context;
   const { client } = card;
-  const shown = card.show();
+  const shown = viewOf(context, card);
   const { buttons = [], run, whole } = shown;
   const fields = { client: client?.id, card: card.id, hash: hashOfCard(shown) };
   const controls = buttons.map(({ action, label, style, ask }) => {

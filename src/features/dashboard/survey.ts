@@ -20,7 +20,7 @@ export interface Surveyed<Value> {
   broken: string[];
 }
 
-export function survey<Value>(read: (client: Client) => Value) {
+export function survey<Value>(read: (client: Client, app: AdminApp) => Value) {
   const kept = new WeakMap<Client, { stamp: string; value: Value }>();
 
   function stampOf({ folder, clock, settings }: Client): string {
@@ -41,7 +41,7 @@ export function survey<Value>(read: (client: Client) => Value) {
           found.values.set(id, earlier.value);
           continue;
         }
-        const value = read(client);
+        const value = read(client, app);
         found.values.set(id, value);
         if (busy.has(id)) kept.delete(client);
         else {

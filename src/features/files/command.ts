@@ -7,9 +7,9 @@ import type { Sender } from '../../core/chat/events.ts';
 import type { Role } from '../../core/chat/inbox.ts';
 import { commandPrefix } from '../../core/chat/platforms.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { roleInChannel } from '../../core/clients/roles.ts';
 import { usageOf } from '../../core/commands/arguments.ts';
-import type { CommandContext, PressContext, Reply } from '../../core/commands/command.ts';
+import type { CommandContext, Reply } from '../../core/commands/command.ts';
+import type { ClientPress } from '../../core/decisions/kind.ts';
 import { addAudit } from '../../core/store/audit.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
@@ -135,14 +135,8 @@ const hasVersions = (asker: ModelCaller, given: string) =>
   attempt(() => versionsOf(asker.client, locate(given, asker)).length > 0);
 
 /** The presser may restore only what they could list in their own DM. Nobody else sees the answer. */
-export async function pressRestore({ client, event: { sender }, subject }: PressContext): Promise<Reply> {
-  const role = roleInChannel(client, sender);
-  if (!role) return messagesOf(client).ownOnly;
-  const asker: ModelCaller = {
-    client,
-    role,
-    scope: { audience: `private:${sender.id}`, clientFacing: role === 'guest' },
-  };
+export async function pressRestore({ client, by, subject }: ClientPress, role: Role): Promise<Reply> {
+  const asker = { client, role, scope: { audience: `private:${by.id}`, clientFacing: role === 'guest' } } as const;
   const version = (await allVersions(asker)).find((one) => tokenOf(one) === subject);
-  return restore(asker, version, sender);
+  return restore(asker, version, by);
 }

@@ -1,9 +1,13 @@
 import type { Feature } from '../../core/feature.ts';
 import { filesData } from './data.ts';
+import { restoreDecision } from './restore-decision.ts';
+import { shareProposal } from './share-file.ts';
 import { fileTools } from './tools.ts';
 
 export const filesFeature: Feature = {
   name: 'files',
+  decisions: [restoreDecision],
+  proposals: [shareProposal],
   commands: [
     {
       name: 'files',

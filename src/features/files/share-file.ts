@@ -1,4 +1,5 @@
 // Copies a file to a wider audience, by a card that shows it. A press shares those bytes or nothing.
+
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,7 +8,13 @@ import { isWider, privateOwner, type Scope, TEAM_SCOPE } from '../../core/chat/a
 import type { Sender } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { mayDecide, roleIn, teamPlaces } from '../../core/clients/roles.ts';
-import { closeProposal, type Proposal, pendingProposals, propose } from '../../core/decisions/proposals.ts';
+import {
+  closeProposal,
+  type Proposal,
+  type ProposalKind,
+  pendingProposals,
+  propose,
+} from '../../core/decisions/proposals.ts';
 import { approvalMessages } from '../../core/messages/approvals.ts';
 import { cardCopies, enqueueMessage, placeOf, withdraw } from '../../core/store/outbox.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
@@ -134,8 +141,8 @@ export function withShareOffer(context: ToolContext, at: Location, text: string)
 }
 
 /** Why this person may not decide a share card, beyond the rules for every proposal. */
-export function objectionToShare(client: Client, { decider, payload }: Proposal, by: Sender): string | undefined {
-  const { origin, requester } = payload as Share;
+function objectionToShare(client: Client, { decider, payload }: Proposal<Share>, by: Sender): string | undefined {
+  const { origin, requester } = payload;
   const { notOwnRequest, notYours } = approvalMessages[client.settings.language];
   if (decider === 'approver')
     return client.settings.approvals.separate_approver && by.id === requester ? notOwnRequest : undefined;
@@ -144,11 +151,10 @@ export function objectionToShare(client: Client, { decider, payload }: Proposal,
   return !role || (role === 'guest' && !origin.clientFacing) ? notYours : undefined;
 }
 
-export function acceptShare(client: Client, proposal: Proposal, by: Sender): void {
+function acceptShare(client: Client, proposal: Proposal<Share>, by: Sender): undefined {
   const words = messagesOf(client);
-  const share = proposal.payload as Share;
-  const close = (state: 'approved' | 'cancelled', body: string) =>
-    closeProposal(client, proposal, state, { by, body: () => body });
+  const share = proposal.payload;
+  const close = (state: 'approved' | 'cancelled', body: string) => closeProposal(client, proposal, state, { by, body });
   const found = attempt(() => inspect(client, share));
   if (found?.digest !== share.digest) {
     close('cancelled', words.changed);
@@ -171,6 +177,13 @@ export function acceptShare(client: Client, proposal: Proposal, by: Sender): voi
       .join('\n\n'),
   );
 }
+
+export const shareProposal: ProposalKind<Share & { labels: [string, string] }> = {
+  name: 'share',
+  labels: (_, { labels: [accept, decline] }) => ({ accept, decline }),
+  refuseAccept: objectionToShare,
+  accept: acceptShare,
+};
 
 export const shareFileTool = defineTool({
   name: 'share_file',

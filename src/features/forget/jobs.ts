@@ -1,11 +1,12 @@
 // Erasures as stored jobs: one for each confirmed card, and one for each logged erasure that a restore has undone.
+
 import { eq } from 'drizzle-orm';
 import { noteErasure } from '../../core/agent/erasures.ts';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Sender } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { mayDecide, roleInChannel } from '../../core/clients/roles.ts';
-import { closeProposal, type Proposal } from '../../core/decisions/proposals.ts';
+import { closeProposal, type Proposal, type ProposalKind } from '../../core/decisions/proposals.ts';
 import type { Search } from '../../core/search/search.ts';
 import { markErased } from '../../core/store/chat-messages.ts';
 import { proposals } from '../../core/store/client-schema.ts';
@@ -25,8 +26,8 @@ export const needsApprover = (client: Client, person: Address, ...lists: { audie
   lists.flat().filter(({ audience }) => audience !== `private:${person}`).length > MAX_WITHOUT_APPROVER;
 
 /** A member may have left the team while the card waited. A guest's card is only ever about their own DM. */
-export function mayStillErase(client: Client, { payload }: Proposal, by: Sender): boolean {
-  const { audiences } = payload as Erasure;
+function mayStillErase(client: Client, { payload }: Proposal<Erasure>, by: Sender): boolean {
+  const { audiences } = payload;
   const role = roleInChannel(client, by);
   return (role !== undefined && role !== 'guest') || audiences.every((audience) => audience === `private:${by.id}`);
 }
@@ -43,20 +44,30 @@ function addJob(client: Client, id: string, job: Job): void {
   setTimer(client, 'erase', id, client.clock.now());
 }
 
-/** Call it inside a transaction. The proposal can no longer be decided, and its card is closed when the job ends. */
-export function startErasure(client: Client, proposal: Proposal, by: Sender): void {
+/** The proposal can no longer be decided, and its card is closed when the job ends. */
+function startErasure(client: Client, proposal: Proposal<Erasure>, by: Sender): undefined {
   client.db.delete(proposals).where(eq(proposals.id, proposal.id)).run();
   clearTimer(client, 'proposal', proposal.id);
   reviseCard(client, proposal.id, { text: forgetMessages[client.settings.language].erasing }, 'open');
   const card = { proposal: { ...proposal, payload: null, body: '' }, by };
-  addJob(client, proposal.id, { erasure: proposal.payload as Erasure, at: client.clock.now(), card });
+  addJob(client, proposal.id, { erasure: proposal.payload, at: client.clock.now(), card });
 }
+
+export const erasureProposal: ProposalKind<Erasure> = {
+  name: 'forget',
+  labels: ({ settings }) => ({ ...forgetMessages[settings.language].buttons, danger: true }),
+  duplicateBy: 'nothing',
+  confidential: true,
+  refuseAccept: (client, proposal, by) =>
+    mayStillErase(client, proposal, by) ? undefined : forgetMessages[client.settings.language].noLongerAllowed,
+  accept: startErasure,
+};
 
 function closeCard(client: Client, { card, erasure }: Job, erased: Erased | undefined): void {
   if (!card) return;
   const words = forgetMessages[client.settings.language];
   const lines = erased ? [words.erased(erased), erasure.left, erased.pending] : [words.grewTooLarge];
-  const body = () => lines.filter(Boolean).join('\n\n');
+  const body = lines.filter(Boolean).join('\n\n');
   closeProposal(client, card.proposal, erased ? 'approved' : 'cancelled', { by: card.by, body });
 }
 

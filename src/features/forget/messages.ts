@@ -16,6 +16,7 @@ export const forgetMessages = defineMessages(
     nothing: 'Nothing that you can erase from here holds all of those words in one line.',
     inDm: 'What matches is in your DM with me, to confirm there.',
     title: 'Erase for good?',
+    buttons: { accept: 'Erase', decline: 'Cancel' },
     counts: (entries: number, messages: number, copies: number, conversations: number) =>
       `Memory entries: ${entries} · messages: ${messages} · undo copies: ${copies} · running conversations: ${conversations}. My answers to those messages and summaries of them go too. This cannot be undone.`,
     versions: (names: string) => `Earlier versions of these files will be erased: ${names}.`,
@@ -54,6 +55,7 @@ export const forgetMessages = defineMessages(
     nothing: '在你能抹除的内容里，没有哪一行同时包含这些词。',
     inDm: '匹配项已私聊发给你，请在那里确认。',
     title: '永久抹除？',
+    buttons: { accept: '抹除', decline: '取消' },
     counts: (entries, messages, copies, conversations) =>
       `匹配到 ${entries} 条记忆、${messages} 条消息、${copies} 份撤销副本和 ${conversations} 段进行中的对话，我对这些消息的回答和相关摘要也会一并抹除。此操作无法撤销。`,
     versions: (names) => `这些文件的历史版本将被抹除：${names}。`,

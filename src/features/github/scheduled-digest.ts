@@ -30,7 +30,7 @@ function withdrawDrafts(client: Client, schedule: string): void {
   for (const proposal of pendingProposals(client)) {
     const drafted = proposal.kind === 'draft' ? getFiring(client, (proposal.payload as Draft).firing) : undefined;
     if (drafted?.schedule !== schedule || drafted.plan.source.kind !== 'digest') continue;
-    closeProposal(client, proposal, 'cancelled', { body: () => replaced });
+    closeProposal(client, proposal, 'cancelled', { body: replaced });
     updateFiring(client, drafted, { detail: replaced });
   }
 }

@@ -7,6 +7,7 @@ import { SECOND } from '../../core/util/clock.ts';
 import type { Occasion } from './checkpoint.ts';
 import { rateCommand } from './commands/rate.ts';
 import { learningData } from './data.ts';
+import { countDeclinedDraft, regressionDecision, stopEvolutionDecision } from './decisions.ts';
 import { evolutionSource } from './evolution/source.ts';
 import { runHooks } from './run-hooks.ts';
 
@@ -18,6 +19,7 @@ export function learningFeature(): Feature {
   let tendLibraries: (() => void) | undefined;
   return {
     name: 'learning',
+    decisions: [regressionDecision, stopEvolutionDecision],
     commands: [rateCommand],
     data: learningData,
     scheduleSources: [evolutionSource],
@@ -71,6 +73,6 @@ export function learningFeature(): Feature {
         },
       },
     ],
-    on: runHooks,
+    on: { ...runHooks, proposalDeclined: countDeclinedDraft },
   };
 }

@@ -3,7 +3,8 @@ import type { Feature } from '../../core/feature.ts';
 import { memoryCommand } from './command.ts';
 import { consolidate } from './consolidate.ts';
 import { memoryData } from './data.ts';
-import { rememberCommand } from './remember-command.ts';
+import { memoryProposals } from './proposals.ts';
+import { rememberCommand, shareNoteDecision } from './remember-command.ts';
 import { reviewConversation } from './review.ts';
 import { reviewLater, reviewWhenQuiet } from './review-job.ts';
 import { memoryTools } from './tools.ts';
@@ -11,6 +12,8 @@ import { describeUsage } from './usage-line.ts';
 
 export const memoryFeature: Feature = {
   name: 'memory',
+  decisions: [shareNoteDecision],
+  proposals: memoryProposals,
   commands: [rememberCommand, memoryCommand],
   data: memoryData,
   tools: memoryTools,

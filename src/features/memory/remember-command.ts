@@ -1,14 +1,16 @@
 import { type Audience, audienceKind, type Scope } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { roleIn } from '../../core/clients/roles.ts';
-import type { Command, Handler, PressContext, Reply } from '../../core/commands/command.ts';
+import type { Command, Reply } from '../../core/commands/command.ts';
+import type { DecisionKind } from '../../core/decisions/kind.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { addFact, type Saved } from './facts.ts';
+import type { Found } from './files.ts';
 import { changeMemory } from './journal.ts';
 import { memoryMessages } from './messages.ts';
-import { shareEntry, shareOffer } from './sharing.ts';
+import { offeredEntry, shareEntry, shareOffer } from './sharing.ts';
 
 function whoSees(client: Client, saved: Saved, audience: Audience): string {
   const words = memoryMessages[client.settings.language];
@@ -46,9 +48,15 @@ export const rememberCommand: Command = {
   },
 };
 
-export const pressShareNote: Handler<PressContext> = ({ client, event: { sender }, subject }) => {
-  const onTeam = (roleIn(client, sender.id) ?? 'guest') !== 'guest';
-  const saved = onTeam ? shareEntry(client, sender, subject) : undefined;
-  if (saved === 'saved') consolidateSoon(client);
-  return saved ? whoSees(client, saved, 'team') : memoryMessages[client.settings.language].nothingToShare;
+export const shareNoteDecision: DecisionKind<Found> = {
+  verbs: ['share-note'],
+  load: ({ client, by, subject }) =>
+    offeredEntry(client, by.id, subject) ?? memoryMessages[client.settings.language].nothingToShare,
+  mayDecide: ({ client, by }) =>
+    (roleIn(client, by.id) ?? 'guest') !== 'guest' || memoryMessages[client.settings.language].nothingToShare,
+  resolve({ client, by }, found) {
+    const saved = shareEntry(client, by, found);
+    if (saved === 'saved') consolidateSoon(client);
+    return whoSees(client, saved, 'team');
+  },
 };

@@ -34,11 +34,11 @@ export function shareOffer(client: Client, scope: Scope, text: string): Outgoing
   };
 }
 
-/** Undefined if this person has no such entry. */
-export function shareEntry(client: Client, person: Sender, key: string): Saved | undefined {
-  const found = privateEntries(client, person.id).find((one) => keyOf(one) === key);
-  if (!found) return undefined;
-  const { audience, file, entry } = found;
+/** The person's own entry that a button names. */
+export const offeredEntry = (client: Client, person: Address, key: string): Found | undefined =>
+  privateEntries(client, person).find((one) => keyOf(one) === key);
+
+export function shareEntry(client: Client, person: Sender, { audience, file, entry }: Found): Saved {
   const by = person.id;
   // Only the text was shown, so the entry's evidence and link stay behind.
   const meta = { by, via: 'approved', until: entry.meta.until } as const;

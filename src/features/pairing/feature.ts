@@ -1,9 +1,10 @@
 import type { Feature } from '../../core/feature.ts';
 import { HOUR } from '../../core/util/clock.ts';
-import { startPairing, waitingPairings } from './pairing.ts';
+import { pairingDecision, startPairing, waitingPairings } from './pairing.ts';
 
 export const pairingFeature: Feature = {
   name: 'pairing',
+  installDecisions: [pairingDecision],
   // A code belongs to no client, and expires by itself.
   data: { forget: 'none', retain: 'none', eraseClient: 'none' },
   on: { strangerWrote: startPairing },

@@ -3,11 +3,13 @@
 import { randomInt } from 'node:crypto';
 import { count, eq, lte } from 'drizzle-orm';
 import { action } from '../../core/chat/button-action.ts';
-import type { Button, PersonEvent, PressEvent } from '../../core/chat/events.ts';
+import type { Button, PersonEvent } from '../../core/chat/events.ts';
 import { ROLES, type Role } from '../../core/chat/inbox.ts';
 import type { AdminApp } from '../../core/clients/app.ts';
 import { isOperator, operatorPlaces } from '../../core/clients/roles.ts';
 import { addToList, clientFile, installFile } from '../../core/config/edit.ts';
+import { postedCards } from '../../core/decisions/cards.ts';
+import type { InstallDecisionKind } from '../../core/decisions/kind.ts';
 import { findClient, listOf, MAX_CLIENT_BUTTONS } from '../../core/ingress/dm-client.ts';
 import { ingressMessages } from '../../core/messages/ingress.ts';
 import { enqueueMessage, postCard, reviseCard } from '../../core/store/outbox.ts';
@@ -149,18 +151,23 @@ function askForClient(app: AdminApp, pairing: Pairing, role: Role): void {
   reviseCard(install, pairing.code, { text: words.pairingClient(who(pairing), words.role[role]), buttons }, 'open');
 }
 
-/** A press on a pairing card, whose subject is `code`, `code:role` or `code:role:client`. */
-export function pressPairing(app: AdminApp, event: PressEvent, subject: string): string | undefined {
-  const words = messagesOf(app);
-  if (!isOperator(app.settings.install, event.sender.id)) return words.operatorsOnly;
-  const [code = '', roleName, token] = subject.split(':');
-  const pairing = pairingOf(app, code);
-  const role = ROLES.find((one) => one === roleName);
-  if (!role) close(app, pairing, words.pairingClosed(who(pairing)));
-  else if (role !== 'operator' && !token) askForClient(app, pairing, role);
-  else {
-    const client = event.input ?? app.clientOfToken(token ?? '')?.id;
-    pair(app, code, role, client, who({ name: event.sender.name, person: event.sender.id }));
-  }
-  return undefined;
-}
+/** A button's subject is `code`, `code:role` or `code:role:client`. The code is looked up only for an operator. */
+export const pairingDecision: InstallDecisionKind<{ code: string; role?: Role; token?: string }> = {
+  verbs: ['pair'],
+  cards: postedCards(
+    (topic, { store }) => store.db.select().from(pairings).where(eq(pairings.code, topic)).get() !== undefined,
+  ),
+  load({ subject }) {
+    const [code = '', role, token] = subject.split(':');
+    return { code, role: ROLES.find((one) => one === role), token };
+  },
+  mayDecide: ({ app, by }) => isOperator(app.settings.install, by.id) || messagesOf(app).operatorsOnly,
+  resolve({ app, by, event }, { code, role, token }) {
+    const pairing = pairingOf(app, code);
+    if (!role) close(app, pairing, messagesOf(app).pairingClosed(who(pairing)));
+    else if (role !== 'operator' && !token) askForClient(app, pairing, role);
+    else
+      pair(app, code, role, event.input ?? app.clientOfToken(token ?? '')?.id, who({ name: by.name, person: by.id }));
+    return undefined;
+  },
+};

@@ -4,10 +4,7 @@ import { stopWork } from '../../core/agent/runs.ts';
 import type { Scope } from '../../core/chat/audience.ts';
 import type { ChatTarget, Sender } from '../../core/chat/events.ts';
 import { dmOf, mayDecide, teamPlaces } from '../../core/clients/roles.ts';
-import type { PressContext } from '../../core/commands/command.ts';
-import type { ScheduleChange } from '../../core/commands/proposals.ts';
 import { describeGrant } from '../../core/decisions/approval-card.ts';
-import { getApproval } from '../../core/decisions/approvals.ts';
 import { allGrants } from '../../core/decisions/grants.ts';
 import { propose } from '../../core/decisions/proposals.ts';
 import { approvalMessages } from '../../core/messages/approvals.ts';
@@ -19,6 +16,7 @@ import { UserError } from '../../core/util/errors.ts';
 import { sha256, shortId } from '../../core/util/ids.ts';
 import { canonicalJson, escapeMarkdown, fenced, firstWord, visible } from '../../core/util/text.ts';
 import { changeSchedule, resumeSchedule } from './calendar.ts';
+import type { ScheduleChange } from './decisions.ts';
 import { addFiring, firingsOf, openFirings } from './firings.ts';
 import { SCHEDULE_INPUT, type ScheduleInput } from './input.ts';
 import { scheduleMessages } from './messages.ts';
@@ -200,21 +198,4 @@ export function runSchedules(asking: Asking, args: string): string | undefined {
   if (verb in OWNED && schedule.plan.owner.id !== by.id && !mayDecide(client, by.id))
     throw new UserError(words.notYours);
   return client.commit(() => action(asking, schedule, rest));
-}
-
-/** The dry run that a schedule's card offers. It reports beside that card. */
-export function dryRunOfCard(context: PressContext): string {
-  const { client, event, subject } = context;
-  const words = approvalMessages[client.settings.language];
-  const approval = getApproval(client, subject);
-  if (approval?.state !== 'pending' || !approval.preview) return words.alreadySettled;
-  if (!mayDecide(client, event.sender.id) && !approval.requesters.some(({ id }) => id === event.sender.id))
-    return words.notYours;
-  const { id, preview } = approval;
-  const firing = client.commit(
-    () =>
-      openFirings(client, id).length === 0 &&
-      addFiring(client, { id, plan: preview.plan }, { trigger: 'dry', replyTo: event.place }),
-  );
-  return firing ? messagesOf(context).dryStarted : messagesOf(context).busy;
 }

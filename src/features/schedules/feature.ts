@@ -4,13 +4,14 @@ import { escapeMarkdown } from '../../core/util/text.ts';
 import { fireIfDue } from './calendar.ts';
 import { repairSchedules } from './clock-repair.ts';
 import { schedulesData } from './data.ts';
+import { changeProposal, draftProposal, dryRunButton, dryRunDecision, scheduleOfGrant } from './decisions.ts';
 import { scheduleMessages } from './messages.ts';
 import { pausePostingTo } from './results.ts';
 import { runHooks, startRun } from './run.ts';
 import { allSchedules, moveSchedules, repeatRulesOf } from './schedules.ts';
 import type { ScheduleSource } from './source.ts';
 import { failNext, startNext } from './start-firing.ts';
-import { pauseOwnedBy } from './takeover.ts';
+import { pauseOwnedBy, takeoverDecision } from './takeover.ts';
 import { scheduleTools } from './tools.ts';
 
 /** The subject of a `firing` timer is `schedule:unique`. */
@@ -32,6 +33,8 @@ export function schedulesFeature(): Feature {
   const starting = new Set<string>();
   return {
     name: 'schedules',
+    decisions: [dryRunDecision, takeoverDecision],
+    proposals: [changeProposal, draftProposal],
     commands: [
       {
         name: 'schedules',
@@ -51,6 +54,8 @@ export function schedulesFeature(): Feature {
     ],
     data: schedulesData,
     on: {
+      approvalButtons: dryRunButton,
+      describeGrantHolder: scheduleOfGrant,
       ...runHooks,
       channelBarred: pausePostingTo,
       channelMoved: moveSchedules,

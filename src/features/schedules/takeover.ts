@@ -3,11 +3,12 @@
 
 import { privateOwner } from '../../core/chat/audience.ts';
 import { action } from '../../core/chat/button-action.ts';
-import type { Sender } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { mayDecide, roleInChannel, teamPlaces } from '../../core/clients/roles.ts';
 import { person } from '../../core/decisions/approval-card.ts';
+import { postedCards } from '../../core/decisions/cards.ts';
 import { endGrants } from '../../core/decisions/grants.ts';
+import type { ClientPress, DecisionKind } from '../../core/decisions/kind.ts';
 import { approvalMessages } from '../../core/messages/approvals.ts';
 import { audienceMessages } from '../../core/messages/audience.ts';
 import { addAudit } from '../../core/store/audit.ts';
@@ -58,14 +59,19 @@ export function pauseOwnedBy(client: Client, people: Address[]): void {
   if (theirs.length) client.commit(() => theirs.map((schedule) => pauseForTakeover(client, schedule)));
 }
 
-/** Returns why it was not taken over, if it was not. */
-export function takeOver(client: Client, id: string, by: Sender): string | undefined {
+export const takeoverDecision: DecisionKind<Schedule | undefined> = {
+  verbs: ['takeover'],
+  cards: postedCards((topic) => topic.startsWith(topicOf(''))),
+  load: ({ client, subject }) => getSchedule(client, subject),
+  mayDecide: ({ client, by }) => mayDecide(client, by.id) || approvalMessages[client.settings.language].notYours,
+  resolve: takeOver,
+};
+
+function takeOver({ client, subject: id, by }: ClientPress, schedule: Schedule | undefined): string | undefined {
   const { language } = client.settings;
   const words = audienceMessages[language];
-  if (!mayDecide(client, by.id)) return approvalMessages[language].notYours;
   if (!getState(client, topicOf(id))) return approvalMessages[language].alreadySettled;
   setState(client, topicOf(id), undefined);
-  const schedule = getSchedule(client, id);
   if (!schedule) {
     reviseCard(client, topicOf(id), { text: words.scheduleGone }, 'final');
     return undefined;

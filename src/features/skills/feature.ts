@@ -1,4 +1,5 @@
 import type { Feature } from '../../core/feature.ts';
+import { candidateDecision } from './candidate-decision.ts';
 import { skillsCommand } from './commands/register.ts';
 import { skillsData } from './data.ts';
 import { recoverLibraries } from './live-folders.ts';
@@ -6,6 +7,7 @@ import { skillTools } from './tools.ts';
 
 export const skillsFeature: Feature = {
   name: 'skills',
+  decisions: [candidateDecision],
   commands: [skillsCommand],
   data: skillsData,
   tools: skillTools,

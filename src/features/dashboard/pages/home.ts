@@ -5,7 +5,7 @@ import { shardMessages } from '../../../core/messages/shards.ts';
 import { spend } from '../../../core/store/install-schema.ts';
 import { localDate } from '../../../core/util/clock.ts';
 import { clip } from '../../../core/util/text.ts';
-import { type Card, clientCards, installCards } from '../cards.ts';
+import { clientCards, installCards } from '../cards.ts';
 import type { Page, RequestContext } from '../context.ts';
 import { memoryFill, surveyFigures, surveyWaiting } from '../figures.ts';
 import { href, html } from '../html.ts';
@@ -35,7 +35,7 @@ export async function nowPage(context: RequestContext): Promise<Page> {
     0,
     waiting.findIndex(({ id }) => id === context.param('from')),
   );
-  const cards: Card[] = [
+  const cards = [
     ...waiting.slice(from, from + CLIENTS_WITH_CARDS).flatMap(({ id }) => clientCards(context, context.client(id))),
     ...(from ? [] : installCards(context)),
   ];

@@ -1,18 +1,22 @@
 // A press on the card of a version that does worse.
+import type { Library } from '../../../core/clients/client.ts';
 import { person } from '../../../core/decisions/approval-card.ts';
 import { reviseCard } from '../../../core/store/outbox.ts';
 import { getState, setState } from '../../../core/store/state.ts';
 import { escapeMarkdown } from '../../../core/util/text.ts';
 import { messagesOf, requireSay, type SkillsContext } from '../../skills/commands/context.ts';
+import { tended } from '../../skills/commands/run.ts';
 import { eventsOf } from '../../skills/ledger.ts';
 import { archive, rollback } from '../../skills/lifecycle.ts';
 import { outcomeMessages } from '../outcomes/messages.ts';
 import { lastChange, regressionTopic } from '../outcomes/regression.ts';
 
+export const pressRegression = (context: SkillsContext, library: Library, pressed: string) =>
+  tended(context, () => keepOrRevert(context, library, pressed));
+
 /** `pressed` is `verdict:` and then the library, the ledger's event and both hashes. */
-export function pressRegression(context: SkillsContext, pressed: string): string | undefined {
-  const [, verdict, subject = '', owner, id] = /^(\w+):(([os])(\d+):.*)$/.exec(pressed) ?? [];
-  const library = owner === 'o' ? context.client.library : context.client.library.parent;
+function keepOrRevert(context: SkillsContext, library: Library, pressed: string): string | undefined {
+  const [, verdict, subject = '', id] = /^(\w+):([os](\d+):.*)$/.exec(pressed) ?? [];
   const { store, settings } = library;
   const words = outcomeMessages[settings.language];
   const topic = regressionTopic(subject);

@@ -14,6 +14,7 @@ import type { Candidate } from '../card.ts';
 import { eventsOf, recordOf, type SkillEvent } from '../ledger.ts';
 import { activeSkills, named } from '../library.ts';
 import { skillMessages } from '../messages.ts';
+import { mayChange } from '../permissions.ts';
 import { everyCandidate, openCandidates } from '../staging.ts';
 import { mayShow, type Viewer } from '../visibility.ts';
 
@@ -52,9 +53,9 @@ export function requireSay(context: SkillsContext, library: Library): void {
 
 /** Roles are read as they are now. */
 export function requireRole(context: SkillsContext, library: Library): void {
-  const { client, by } = context;
-  if (library.parent ? mayDecide(client, by.id) : isOperator(client, by.id)) return;
-  throw new UserError(library.parent ? messagesOf(context).deciders : messagesOf(context).operatorsOnly);
+  const { client, by, libraries } = context;
+  const verdict = mayChange(client, by.id, library, (libraries[0] ?? client).settings.language);
+  if (verdict !== true) throw new UserError(verdict);
 }
 
 export const leaksInto = ({ client }: SkillsContext, library: Library, text: string): boolean =>

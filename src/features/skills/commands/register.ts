@@ -1,11 +1,14 @@
 // Loaded on first use, which also takes the work out of the transaction that a command starts in.
+
 import type { PersonEvent } from '../../../core/chat/events.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { dmOf } from '../../../core/clients/roles.ts';
 import { sameUsage } from '../../../core/commands/arguments.ts';
-import type { Command, Handler, PressContext } from '../../../core/commands/command.ts';
+import type { Command, Reply } from '../../../core/commands/command.ts';
+import type { ClientPress } from '../../../core/decisions/kind.ts';
 import { findConversation } from '../../../core/store/conversations.ts';
 import { TERMINAL } from '../../../core/util/ids.ts';
+import type { SkillsContext } from './context.ts';
 
 const orAtGateway = (client: Client, event: PersonEvent) => async (error: unknown) => {
   const { GatewaysToDo } = await import('./context.ts');
@@ -52,14 +55,13 @@ export const skillsCommand: Command = {
   },
 };
 
-export const pressSkill: Handler<PressContext> = async (context) => {
-  const { pressSkills } = await import('./run.ts');
-  const { client, event, subject } = context;
-  const libraries = [client.library, client.library.parent];
+/** Carries out a press on a card about skills. */
+export function withSkills(press: ClientPress, work: (context: SkillsContext) => Promise<Reply>): Promise<Reply> {
+  const { client, event, by } = press;
   // The card's channel may have been opened to the client's own people since.
   const open = event.external || client.settings.shared_channels.includes(event.place.channel);
-  const places = [open ? dmOf(client, event.sender.id) : event.place];
-  return pressSkills({ ...context, by: event.sender, libraries, places }, subject, event.input).catch(
+  const places = [open ? dmOf(client, by.id) : event.place];
+  return work({ ...press, libraries: [client.library, client.library.parent], places }).catch(
     orAtGateway(client, event),
   );
-};
+}

@@ -106,7 +106,10 @@ const SUBCOMMANDS = new Map(
 );
 
 /** The ledger follows the folders, and the cards follow the ledger, before the work and after it. */
-async function tended({ libraries }: SkillsContext, work: () => ReturnType<Subcommand>): Promise<string | undefined> {
+export async function tended(
+  { libraries }: SkillsContext,
+  work: () => ReturnType<Subcommand>,
+): Promise<string | undefined> {
   for (const library of libraries) {
     reconcile(library);
     adoptStrays(library, []);
@@ -126,13 +129,5 @@ export async function runSkills(context: SkillsContext, args: string): Promise<s
   return work();
 }
 
-export function pressSkills(context: SkillsContext, subject: string, input?: string): Promise<string | undefined> {
-  const [verb, id = ''] = subject.split(':');
-  if (verb === 'halt')
-    return import('../../learning/commands/evolve.ts').then(({ pressStop }) => pressStop(context, id));
-  if (/^(revert|keep):/.test(subject))
-    return tended(context, async () =>
-      (await import('../../learning/commands/regression.ts')).pressRegression(context, subject),
-    );
-  return tended(context, () => pressCard(context, subject, input));
-}
+export const pressCandidate = (context: SkillsContext, subject: string, input?: string): Promise<string | undefined> =>
+  tended(context, () => pressCard(context, subject, input));

@@ -1,0 +1,76 @@
+// The one path of a button press, from a chat, the dashboard or a command such as `/approve`.
+import { action, parseAction } from '../chat/button-action.ts';
+import type { PressEvent } from '../chat/events.ts';
+import type { Invocation } from '../chat/inbox.ts';
+import type { AdminApp, App } from '../clients/app.ts';
+import type { Client } from '../clients/client.ts';
+import type { Reply } from '../commands/command.ts';
+import { ingressMessages } from '../messages/ingress.ts';
+import { addAudit } from '../store/audit.ts';
+import type { Store } from '../store/database.ts';
+import type { ClientContext } from '../tools/tool.ts';
+import type { Press, PressHandler } from './kind.ts';
+
+function kindFor<Kind extends { verbs: string[]; subjects?: RegExp }>(kinds: Kind[], event: PressEvent) {
+  const { verb, subject } = parseAction(event.action);
+  return kinds.find(({ verbs, subjects }) => verbs.includes(verb) && (subjects?.test(subject) ?? true));
+}
+
+function pressOf(event: PressEvent): Press {
+  const { verb, subject } = parseAction(event.action);
+  return { event, verb, subject, by: event.sender };
+}
+
+function decide<Context extends Press, Result>(
+  kind: PressHandler<unknown, Context, Result>,
+  press: Context,
+  store: Store,
+) {
+  const item = kind.load(press);
+  if (typeof item === 'string') return item;
+  const verdict = kind.mayDecide(press, item);
+  if (verdict === true) return kind.resolve(press, item);
+  if (typeof verdict === 'string') return verdict;
+  addAudit(store, { ...verdict.audit, actor: press.by.id });
+  return verdict.text;
+}
+
+/** The client that handles the press. With none, it is for `pressInInstall`. */
+export function clientForPress(app: AdminApp, event: PressEvent): Client | undefined {
+  const { owner } = parseAction(event.action);
+  const named = owner ? app.clientOfToken(owner) : undefined;
+  return named ?? (kindFor(app.features.collect('decisions'), event)?.shared && app.anyClient());
+}
+
+/** Whether the press is about something in the install's database, whichever client it was routed to. */
+export function isSharedPress(app: App, event: PressEvent): boolean {
+  const { owner, subject } = parseAction(event.action);
+  const shared = kindFor(app.features.collect('decisions'), event)?.shared;
+  return shared !== undefined && (!owner || shared.has?.(app, subject) === true);
+}
+
+/** Call it inside a transaction of the client's. */
+export function pressInClient(context: ClientContext, event: PressEvent): Reply | Promise<Reply> {
+  const { client } = context;
+  const kind = kindFor(client.features.collect('decisions'), event);
+  if (!kind) return ingressMessages[client.settings.language].staleButton;
+  return decide(kind, { ...context, ...pressOf(event) }, client);
+}
+
+/** Call it inside a transaction of the install's. */
+export function pressInInstall(app: AdminApp, event: PressEvent): Reply {
+  const kind = kindFor(app.features.collect('installDecisions'), event);
+  if (!kind) return ingressMessages[app.settings.install.language].staleButton;
+  return decide(kind, { app, ...pressOf(event) }, app.install);
+}
+
+/** For a command that stands for a button, so that both are checked alike. */
+export function pressByCommand(
+  context: ClientContext & { event: Invocation },
+  verb: string,
+  subject: string,
+  input?: string,
+): Reply | Promise<Reply> {
+  const { client, event } = context;
+  return pressInClient(context, { ...event, kind: 'press', action: action(verb, client, subject), input });
+}

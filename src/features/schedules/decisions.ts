@@ -1,0 +1,76 @@
+// What schedules add to approvals, and their own proposals.
+import { visibleAudiences } from '../../core/chat/audience.ts';
+import { action } from '../../core/chat/button-action.ts';
+import { mayDecide } from '../../core/clients/roles.ts';
+import { type Approval, shortId } from '../../core/decisions/approval-card.ts';
+import { getApproval } from '../../core/decisions/approvals.ts';
+import type { DecisionHooks } from '../../core/decisions/hooks.ts';
+import type { DecisionKind } from '../../core/decisions/kind.ts';
+import type { ProposalKind } from '../../core/decisions/proposals.ts';
+import { approvalMessages } from '../../core/messages/approvals.ts';
+import { sha256 } from '../../core/util/ids.ts';
+import { canonicalJson, escapeMarkdown } from '../../core/util/text.ts';
+import { changeSchedule } from './calendar.ts';
+import { addFiring, openFirings } from './firings.ts';
+import { scheduleMessages } from './messages.ts';
+import { type Draft, sendDraft } from './results.ts';
+import { getSchedule } from './schedules.ts';
+import type { Plan } from './tables.ts';
+
+/** This is stored in a proposal, so its shape is a file format. */
+export interface ScheduleChange {
+  schedule: string;
+  beforeHash: string;
+  plan: Plan;
+}
+
+export const changeProposal: ProposalKind<ScheduleChange> = {
+  name: 'schedule',
+  accept(client, { payload: { schedule: id, beforeHash, plan } }, by) {
+    const schedule = getSchedule(client, id);
+    if (!schedule || sha256(canonicalJson(schedule.plan)) !== beforeHash)
+      return scheduleMessages[client.settings.language].gone;
+    changeSchedule(client, schedule, plan, by.id);
+    return undefined;
+  },
+};
+
+export const draftProposal: ProposalKind<Draft> = {
+  name: 'draft',
+  accept: (client, { payload }) =>
+    sendDraft(client, payload) ? undefined : scheduleMessages[client.settings.language].placeChanged,
+};
+
+export const dryRunButton: DecisionHooks['approvalButtons'] = (client, { id, preview }) =>
+  preview && preview.plan.source.kind !== 'webhook'
+    ? [{ label: scheduleMessages[client.settings.language].dryRun, action: action('dry-run', client, id) }]
+    : [];
+
+/** The dry run that a schedule's approval card offers. It reports beside that card. */
+export const dryRunDecision: DecisionKind<Approval & { plan: Plan }> = {
+  verbs: ['dry-run'],
+  load({ client, subject }) {
+    const approval = getApproval(client, subject);
+    if (approval?.state !== 'pending' || !approval.preview)
+      return approvalMessages[client.settings.language].alreadySettled;
+    return { ...approval, plan: approval.preview.plan };
+  },
+  mayDecide: ({ client, by }, { requesters }) =>
+    mayDecide(client, by.id) ||
+    requesters.some(({ id }) => id === by.id) ||
+    approvalMessages[client.settings.language].notYours,
+  resolve({ client, event }, { id, plan }) {
+    const words = scheduleMessages[client.settings.language];
+    if (openFirings(client, id).length > 0) return words.busy;
+    return addFiring(client, { id, plan }, { trigger: 'dry', replyTo: event.place }) ? words.dryStarted : words.busy;
+  },
+};
+
+/** The name of a schedule that was set up in a DM is shown only there. */
+export const scheduleOfGrant: DecisionHooks['describeGrantHolder'] = (client, { run }, scope) => {
+  const schedule = getSchedule(client, run);
+  if (!schedule) return undefined;
+  const { name, origin } = schedule.plan;
+  const label = scheduleMessages[client.settings.language].grantedTo(shortId(run));
+  return visibleAudiences(scope).includes(origin.audience) ? `${label} ${escapeMarkdown(name)}` : label;
+};
