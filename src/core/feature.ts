@@ -1,6 +1,7 @@
 // A feature is all that the core knows of memory, skills, schedules and the rest. app.ts lists them.
 
 import type { AgentHooks } from './agent/hooks.ts';
+import type { PromptSection } from './agent/prompt.ts';
 import type { PlatformDefinition } from './chat/platform-definition.ts';
 import type { CliCommand, DoctorContext } from './cli/command.ts';
 import type { ControlRequest } from './cli/request.ts';
@@ -18,7 +19,8 @@ import type { Clock } from './util/clock.ts';
 import type { Finding } from './util/errors.ts';
 import type { Log } from './util/log.ts';
 
-export type Hooks = DecisionHooks & AgentHooks & RuntimeHooks & IngressHooks;
+/** A feature that others listen to adds hooks of its own, with `declare module`. */
+export interface Hooks extends DecisionHooks, AgentHooks, RuntimeHooks, IngressHooks {}
 
 /**
  * Making one must be cheap, since every start does it: load what is heavy with `import()` on first use.
@@ -40,6 +42,7 @@ export interface Feature extends ToolProvider {
   decisions?: DecisionKind[];
   installDecisions?: InstallDecisionKind[];
   proposals?: ProposalKind[];
+  promptSections?: PromptSection[];
   jobs?: Job[];
   periodic?: PeriodicTask[];
   /** Served when the bot runs an HTTP server. The first route that matches answers. */

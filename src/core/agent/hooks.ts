@@ -1,8 +1,17 @@
-import type { Sender } from '../chat/events.ts';
+import type { FileRef, MessageEvent, Sender } from '../chat/events.ts';
 import type { Run } from '../store/runs.ts';
 import type { Tool, ToolContext, ToolResult } from '../tools/tool.ts';
+import type { Attachment } from './attachments.ts';
 import type { Call } from './calls.ts';
 import type { ConversationContext, StepContext } from './context.ts';
+
+/** What a feature found for the first messages of a conversation. */
+export interface OpeningNotes {
+  /** Entries for the run's `used`. */
+  used: string[];
+  /** Runs in the transaction that stores the messages. `sources` names any outside text among the blocks. */
+  render(events: MessageEvent[], zone: string): { blocks: string[]; sources: string[] };
+}
 
 export interface RunEnding {
   state: 'done' | 'stopped' | 'failed';
@@ -22,6 +31,13 @@ export interface CallOutcome {
  * records the event, so what it writes is written exactly once.
  */
 export interface AgentHooks {
+  /** Looks up what may help with `text`, with which people begin a conversation. It must not throw. */
+  conversationOpening(context: StepContext, text: string): Promise<OpeningNotes>;
+  /** Fetches and reads a message's file, after the `earlier` ones of this step. It may be repeated after a crash. */
+  readAttachment(context: StepContext, ref: FileRef, earlier: Attachment[], signal: AbortSignal): Promise<Attachment>;
+  /** People's messages, with these files, are being added to the transcript. */
+  messagesRead(context: ConversationContext, events: MessageEvent[], files: Attachment[]): void;
+
   /** The id that the conversation's next run should have, in place of a random one. */
   chooseRunId(context: ConversationContext): string | undefined;
   /** A new run has been stored. */

@@ -1,6 +1,5 @@
 // Reads a conversation's inbox. Call these inside a transaction.
 
-import type { Attachments } from '../../features/files/attachments.ts';
 import type { MessageEvent } from '../chat/events.ts';
 import type { AgentEvent, TurnItem } from '../chat/inbox.ts';
 import { getApproval } from '../decisions/approvals.ts';
@@ -9,8 +8,9 @@ import { userText } from '../model/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
 import { latestRun, openRun, type Run, updateRun } from '../store/runs.ts';
-import { keepMemoryVersion, recalled } from '../store/tool-trace.ts';
+import { keepMemoryVersion } from '../store/tool-trace.ts';
 import type { Tool } from '../tools/tool.ts';
+import type { Attachments } from './attachments.ts';
 import { awaitApproval, closeCalls, discardCalls, notRun, openCalls, twinOf, updateCall } from './calls.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { surplusImages } from './images.ts';
@@ -169,7 +169,9 @@ export function prepareRequest(
   }
   if (events.length || happenings.length) {
     const memory = keepMemoryVersion(client, conversation.audience, segment.known.Memory);
-    updateRun(client, run, { used: [...new Set([...run.used, memory, ...background.notes.map(recalled)])] });
+    updateRun(client, run, {
+      used: [...new Set([...run.used, memory, ...background.notes.flatMap(({ used }) => used)])],
+    });
   }
   if (left === 1) announceLastStep(context, run);
   if (!dropImages(context, surplusImages)) return { run, segment };

@@ -1,9 +1,9 @@
 // Chat messages and their files as lines for the model, each marked with whether it is outside text.
 
-import { type Attachment, type Attachments, describeFile } from '../../features/files/attachments.ts';
 import type { FileRef } from '../chat/events.ts';
 import type { StoredMessage } from '../store/chat-messages.ts';
 import { clip, oneLine } from '../util/text.ts';
+import { type Attachment, type Attachments, describeFile } from './attachments.ts';
 import { escapePromptTags, outside } from './prompt-blocks.ts';
 
 export interface Line {
@@ -19,7 +19,7 @@ export function render({ speaker, text, untrusted }: Line): string {
 }
 
 export function fileLine(speaker: string, ref: FileRef, attachments: Attachments): Line {
-  const file = attachments.get(ref);
+  const file = attachments.get(ref.id);
   const unopened = `${clip(ref.name, 100)} [Not fetched. If you are asked about it: read_channel ${JSON.stringify({ file: ref.id })}]`;
   return { speaker: `${speaker} (file)`, text: file ? describeFile(file) : unopened, untrusted: true, file };
 }

@@ -1,13 +1,13 @@
 // One step: run the open calls, tell the model what is new, ask it once, and commit its answer.
 // It starts from rows alone, so a step that is cut off anywhere can simply be taken again.
 
-import { Attachments } from '../../features/files/attachments.ts';
 import { CapReached } from '../budget/meter.ts';
 import { agentMessages } from '../messages/agent.ts';
 import { type Answer, ModelError } from '../model/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { getRun, openRun, type Run } from '../store/runs.ts';
 import type { Tool } from '../tools/tool.ts';
+import type { Attachment } from './attachments.ts';
 import { isFinished, openCalls } from './calls.ts';
 import { compressIfDue, compressOnRequest } from './compress.ts';
 import type { ConversationContext, StepContext } from './context.ts';
@@ -43,12 +43,12 @@ export async function step(context: StepContext): Promise<void> {
       if (!(await runCalls(context, tools, run, progress, stop.signal))) return;
     }
     const signal = AbortSignal.any([stop.signal, context.closing]);
-    const attachments = new Attachments(context);
+    const attachments = new Map<string, Attachment>();
     // Nothing is awaited between the last look and the commit, so no message is heard without its files.
     for (;;) {
       const waiting = unreadMessages(context);
       const events = waiting.map(({ event }) => event);
-      const file = filesWanted(context, events, background).find((ref) => !attachments.get(ref));
+      const file = filesWanted(context, events, background).find((ref) => !attachments.has(ref.id));
       if (!file) break;
       // The run begins now, so that it can be seen and stopped.
       run = client.commit(() =>
@@ -60,7 +60,8 @@ export async function step(context: StepContext): Promise<void> {
       );
       progress ??= new Progress(context, run);
       progress.reading(file.name);
-      await attachments.fetch(file, signal);
+      const [reading] = client.features.emit('readAttachment', context, file, [...attachments.values()], signal);
+      attachments.set(file.id, (await reading) ?? { name: file.name });
       if (!isWorking(context, run))
         return client.commit(() => {
           for (const { id } of waiting) removeFromInbox(client, id);

@@ -13,7 +13,7 @@ import { usable } from '../tools/toolbox.ts';
 import { sha256 } from '../util/ids.ts';
 import type { ConversationContext } from './context.ts';
 import { allImages, imagesOf, unseenImages, withoutImages } from './images.ts';
-import { identityPrompt, knowledge, knowledgeNews, knowledgePrompt } from './prompt.ts';
+import { identityPrompt, knowledgeNews, renderLayer, sectionsText } from './prompt.ts';
 
 export type Segment = typeof segments.$inferSelect;
 
@@ -115,8 +115,8 @@ export function currentSegment(
   if (live && !newTurn) return { segment: live, news: '' };
 
   const [identity, known, tools] = [
-    identityPrompt(context),
-    knowledge(context, people),
+    identityPrompt(context, people),
+    renderLayer(context, 'knowledge', people),
     offeredTools(context, available),
   ];
   const model = modelFor(context);
@@ -129,7 +129,7 @@ export function currentSegment(
   }
   // Also when there is no segment: an answer may have arrived after the last one ended.
   renewSegment(context);
-  const system = `${identity}\n\n${knowledgePrompt(known)}`.trim();
+  const system = `${identity}\n\n${sectionsText(known)}`.trim();
   const segment = { conversation: conversation.id, fingerprint, model, system, tools, known, tokens: 0 };
   addSegment(client, segment);
   return { segment, news: '' };

@@ -1,16 +1,5 @@
 // Turns what people wrote into the text of a user message.
 
-import { type Attachments, MAX_FILES, tellFailures } from '../../features/files/attachments.ts';
-import {
-  askProviderAtStart,
-  besides,
-  describeAnswer,
-  NO_ANSWER,
-  type ProviderAnswer,
-  stillHeld,
-} from '../../features/memory-providers/read.ts';
-import { sendSoon } from '../../features/memory-providers/spaces.ts';
-import { describeHit, relevantNotes } from '../../features/recall/recall.ts';
 import type { FileRef, MessageEvent, Sender } from '../chat/events.ts';
 import type { AgentEvent } from '../chat/inbox.ts';
 import { roleInChannel } from '../clients/roles.ts';
@@ -18,45 +7,40 @@ import { zoneOf } from '../clients/timezone.ts';
 import type { Message } from '../model/model.ts';
 import { lastHistoryId, rowsOf, type StoredMessage } from '../store/chat-messages.ts';
 import { getConversation, unreadThread, updateConversation } from '../store/conversations.ts';
-import { addHistory, type HistoryRow } from '../store/history.ts';
+import { addHistory } from '../store/history.ts';
 import { setState } from '../store/state.ts';
 import { localTime, MINUTE } from '../util/clock.ts';
 import { hasPhrase } from '../util/text.ts';
+import { type Attachments, MAX_FILES } from './attachments.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { type Earlier, earlierMessages, readMissedThread, repliedTo, type ThreadRead } from './earlier-messages.ts';
 import { erasures } from './erasures.ts';
+import type { OpeningNotes } from './hooks.ts';
 import { fileLine, type Line, messageLines, render, sourcesOf } from './message-lines.ts';
 import { escapePromptTags, note, outside } from './prompt-blocks.ts';
 import { SETUP_BRIEF } from './setup-prompt.ts';
 import { retainedSince } from './threads.ts';
 import { isBlank } from './transcript.ts';
 
-const NOTE_CHARS = 400;
 /** A file that someone posts this shortly before their question is part of it. */
 const JUST_POSTED = 2 * MINUTE;
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
 export interface Background {
   thread?: ThreadRead;
-  notes: HistoryRow[];
-  provided?: ProviderAnswer;
+  notes: OpeningNotes[];
 }
 
 /** What has to be fetched before these messages can be heard. A new conversation brings the notes that fit it. */
 export async function gatherBackground(context: StepContext, events: MessageEvent[]): Promise<Background> {
-  const { client, search, conversation, log } = context;
+  const { client } = context;
   const opening = events.length > 0 && isBlank(context) ? events.map(({ text }) => text).join('\n') : '';
-  const noNotes = (error: unknown) => {
-    log.warn({ err: error }, 'notes could not be searched');
-    return [];
-  };
   const erased = erasures(client);
-  const [thread, notes, provided] = await Promise.all([
+  const [thread, notes] = await Promise.all([
     readMissedThread(context, events),
-    opening ? relevantNotes(client, search, conversation, opening).catch(noNotes) : [],
-    askProviderAtStart(context, conversation, opening),
+    Promise.all(opening ? client.features.emit('conversationOpening', context, opening) : []),
   ]);
-  return erasures(client) === erased ? { thread, notes, provided } : { thread, notes: [] };
+  return { thread, notes: erasures(client) === erased ? notes : [] };
 }
 
 const messagesIn = (earlier: Earlier[]): StoredMessage[] => earlier.filter((one) => typeof one !== 'string');
@@ -93,7 +77,7 @@ function takeOwnFiles(
 ): (Line | string)[] {
   const { sender, forwarded, files = [], link, at } = event;
   return files.flatMap<Line | string>((ref) => {
-    const file = attachments.get(ref);
+    const file = attachments.get(ref.id);
     if (!ref.voice || forwarded || !file?.speech) return [fileLine(sender.name, ref, attachments)];
     // A caption has the message's id already.
     const messageId = event.text || files.length > 1 ? undefined : event.messageId;
@@ -167,41 +151,37 @@ export const wasHeard = ({ role, parts: [first] }: Pick<Message, 'role' | 'parts
 export function hear(
   context: ConversationContext,
   events: MessageEvent[],
-  { thread, notes, provided = NO_ANSWER }: Background,
+  { thread, notes }: Background,
   attachments: Attachments,
   news: string,
   speaker: Sender | undefined,
 ) {
   const zone = zoneOf(context.client, speaker);
-  const recalled = notes.map((row) => describeHit(row, '', NOTE_CHARS, zone));
-  // Files may have been fetched since the provider answered, and something erased meanwhile.
-  const external = describeAnswer(besides(stillHeld(context.client, provided), [...events, ...notes]));
+  const recalled = notes.map((found) => found.render(events, zone));
   const quoted = messagesIn(events.flatMap((event) => repliedTo(context, event)));
   const isQuoted = (one: Earlier) =>
     typeof one !== 'string' && one.kind === 'answer' && quoted.some(({ text }) => text === one.text);
   const earlier = earlierMessages(context, events, thread).filter((one) => !isQuoted(one));
   const background = earlierLines(earlier, attachments);
   markHeard(context, events, earlier, thread);
-  sendSoon(context.client, Math.min(...events.map(({ at }) => at)));
   const lines = [
     note(
       [timeNote(context, zone), news, thread?.failed && 'The earlier thread could not be read.']
         .filter(Boolean)
         .join('\n'),
     ),
-    ...(recalled.length ? [note(['From memory, in case it helps:', ...recalled].join('\n'))] : []),
-    ...(external.length ? [note('From external memory, in case it helps:'), outside(external.join('\n'))] : []),
+    ...recalled.flatMap(({ blocks }) => blocks),
     ...(background.length ? [backgroundHeading(earlier, zone), ...background, note('Said to you now:')] : []),
     ...events.flatMap((event) => linesOf(context, event, attachments)),
   ];
   const said = lines.filter((line) => typeof line !== 'string');
   const files = [...new Set(said.flatMap(({ file }) => file ?? []))];
   const images = files.flatMap(({ image }) => image ?? []);
-  tellFailures(context, files);
+  context.client.features.emit('messagesRead', context, events, files);
   return {
     images: images.length ? images : undefined,
     text: lines.map((line) => (typeof line === 'string' ? line : render(line))).join('\n'),
-    sources: sourcesOf(said).concat(external.length ? [`external memory: ${provided.name}`] : []),
+    sources: [...sourcesOf(said), ...recalled.flatMap(({ sources }) => sources)],
   };
 }
 

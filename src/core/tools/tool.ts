@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Connect } from '../../features/memory-providers/provider.ts';
 import type { ModelCaller } from '../budget/generate-object.ts';
 import type { Payer } from '../budget/meter.ts';
 import type { Audience, Scope } from '../chat/audience.ts';
@@ -112,7 +111,6 @@ export interface ToolProvider {
   toolFindings?(
     client: Pick<Client, 'id' | 'home' | 'folder' | 'settings' | 'variable'>,
   ): Finding[] | Promise<Finding[]>;
-  connectMemory?: Connect;
   /** Ends what it has started for one client, whose folder is about to go. */
   releaseClient?(client: Pick<Client, 'id' | 'folder'>): Promise<void>;
   /** Ends whatever it has started. */
@@ -123,8 +121,6 @@ export interface Toolbox {
   builtIn: Tool[];
   all(client: Client): Promise<Tool[]>;
   findings(client: Parameters<NonNullable<ToolProvider['toolFindings']>>[0]): Promise<Finding[]>;
-  /** Reaches a client's external memory provider. */
-  connectMemory?: Connect;
   release?: ToolProvider['releaseClient'];
   close(): Promise<void>;
 }

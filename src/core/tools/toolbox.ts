@@ -13,7 +13,6 @@ export function toolboxOf(providers: readonly ToolProvider[]): Toolbox {
     ],
     findings: async (client) =>
       (await Promise.all(providers.map((provider) => provider.toolFindings?.(client) ?? []))).flat(),
-    connectMemory: providers.find((provider) => provider.connectMemory)?.connectMemory,
     release: async (client) =>
       void (await Promise.allSettled(providers.map((provider) => provider.releaseClient?.(client)))),
     close: async () => void (await Promise.allSettled(providers.map((provider) => provider.close?.()))),

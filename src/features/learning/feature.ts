@@ -73,6 +73,11 @@ export function learningFeature(): Feature {
         },
       },
     ],
-    on: { ...runHooks, proposalDeclined: countDeclinedDraft },
+    on: {
+      memoryConsolidated: async (context, signal) =>
+        (await import('./procedures.ts')).proposeProcedures(context, signal),
+      ...runHooks,
+      proposalDeclined: countDeclinedDraft,
+    },
   };
 }

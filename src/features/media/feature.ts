@@ -5,4 +5,5 @@ export const mediaFeature: Feature = {
   name: 'media',
   data: 'none',
   ...mediaTools(),
+  on: { transcribe: async (...args) => (await import('./transcribe.ts')).transcribeFile(...args) },
 };

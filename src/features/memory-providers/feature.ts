@@ -11,6 +11,8 @@ export function memoryProvidersFeature(options: FeatureOptions): Feature {
     name: 'memory-providers',
     data: memoryProvidersData,
     on: {
+      messagesRead: ({ client }, events) => sendSoon(client, Math.min(...events.map(({ at }) => at))),
+      memoryChanged: sendSoon,
       messageEdited(client, { kind, untrusted, audience }) {
         if (kind !== 'asked' || untrusted) return;
         retireSpaces(client, spacesHolding(client, [audience]));

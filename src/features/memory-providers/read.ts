@@ -8,6 +8,13 @@ import { clip, oneLine } from '../../core/util/text.ts';
 import { type Connect, explain, nameOf, type Recalled, within } from './provider.ts';
 import { type Space, serves, spacesInUse } from './spaces.ts';
 
+declare module '../../core/feature.ts' {
+  interface Feature {
+    /** Reaches a client's external memory provider, over connections that last as long as the bot. */
+    connectMemory?: Connect;
+  }
+}
+
 const WAIT_SECONDS = 1;
 const HITS = 5;
 const QUERY_CHARS = 1000;
@@ -33,7 +40,6 @@ export interface ProviderAnswer {
 interface Reader {
   client: Client;
   log: Log;
-  toolbox: { connectMemory?: Connect };
 }
 
 interface Asking {
@@ -63,12 +69,13 @@ export function stillHeld(client: Client, answer: ProviderAnswer): ProviderAnswe
 
 /** Gives what has come by the deadline, and never fails. */
 export async function askProvider(
-  { client, log, toolbox: { connectMemory } }: Reader,
+  { client, log }: Reader,
   scope: Scope,
   query: string,
   { audiences = visibleAudiences(scope), limit = HITS }: Asking = {},
 ): Promise<ProviderAnswer> {
   const settings = client.settings.memory_provider;
+  const connectMemory = client.features.all.find((feature) => feature.connectMemory)?.connectMemory;
   if (!settings || !connectMemory || !query.trim() || !serves(settings, scope.audience)) return NO_ANSWER;
   const spaces = spacesInUse(client).filter(({ audience, sentRow }) => sentRow > 0 && audiences.includes(audience));
   const wait = (settings.wait_seconds ?? WAIT_SECONDS) * SECOND;

@@ -4,7 +4,6 @@ import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { HOUR, localTime, MINUTE } from '../../core/util/clock.ts';
-import { sendSoon } from '../memory-providers/spaces.ts';
 import { Draft } from './draft.ts';
 import { memoryChanges } from './tables.ts';
 
@@ -30,7 +29,7 @@ export function changeMemory<T>(client: Client, cause: Cause, work: (draft: Draf
       .values({ ...cause, at: client.clock.now(), edits: draft.edits })
       .run();
     if (cause.action !== 'consolidate') setTimer(client, 'consolidate', 'nightly', nextNight(client));
-    sendSoon(client);
+    client.features.emit('memoryChanged', client);
     draft.save();
     return result;
   });

@@ -1,5 +1,6 @@
 import type { Feature } from '../../core/feature.ts';
 import { recallCommand } from './command.ts';
+import { openingNotes } from './opening-notes.ts';
 import { readChannelTool } from './read-channel.ts';
 import { recallTool } from './tool.ts';
 
@@ -8,4 +9,5 @@ export const recallFeature: Feature = {
   commands: [recallCommand],
   data: 'none',
   tools: [recallTool, readChannelTool],
+  on: { conversationOpening: openingNotes },
 };

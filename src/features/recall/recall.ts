@@ -7,8 +7,6 @@ import { localTime } from '../../core/util/clock.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { MEMORY_CHANNEL, mirrorNotes } from '../memory/notes.ts';
 
-const MAX_NOTES = 3;
-
 interface Asking {
   limit: number;
   excludeIds?: number[];
@@ -28,14 +26,6 @@ export function recall(
   const audiences = visibleAudiences(scope);
   mirrorNotes(client, search, audiences);
   return search.find(client, query, { audiences, ...asking });
-}
-
-/** What a new conversation brings with it. Outside text never comes unasked. */
-export async function relevantNotes(client: Client, search: Search, scope: Scope, text: string): Promise<HistoryRow[]> {
-  const audiences = visibleAudiences(scope);
-  mirrorNotes(client, search, audiences);
-  const rows = await search.relevant(client, text, { audiences, kinds: ['note', 'summary'], limit: 2 * MAX_NOTES });
-  return rows.filter(({ untrusted }) => !untrusted).slice(0, MAX_NOTES);
 }
 
 /** Of a long text, the part with the most words of the query. */

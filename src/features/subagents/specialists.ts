@@ -1,10 +1,12 @@
 // A specialist is a Markdown file in agents/, in the home or a client's folder: a header, then its prompt.
+
 import path from 'node:path';
 import { z } from 'zod';
+import type { PromptSection } from '../../core/agent/prompt.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { listFolder, readText } from '../../core/util/files.ts';
-import { oneLine, withoutComments } from '../../core/util/text.ts';
+import { clip, oneLine, withoutComments } from '../../core/util/text.ts';
 import { parseYaml } from '../../core/util/yaml.ts';
 
 const names = z
@@ -73,3 +75,13 @@ export function readSpecialists({ home, folder }: Pick<Client, 'home' | 'folder'
 /** Their prompts are the team's own, so the client's people get none. */
 export const specialistsFor = (client: Client, { clientFacing }: { clientFacing: boolean }): Specialist[] =>
   clientFacing ? [] : readSpecialists(client).filter((reading) => 'prompt' in reading);
+
+export const specialistsSection: PromptSection = {
+  layer: 'knowledge',
+  order: 30,
+  render: ({ client, conversation }) => ({
+    'Specialists (for delegate)': (conversation.brief ? [] : specialistsFor(client, conversation)).map(
+      ({ name, description }) => `- ${name}: ${clip(oneLine(description), 200)}`,
+    ),
+  }),
+};
