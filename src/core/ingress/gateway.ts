@@ -1,7 +1,6 @@
 // Routes each event to one client, or answers it here. When `accept` returns, the event is on disk.
 // Routing is decided once: Slack's history is offered again after each reconnect, by when the settings may have changed.
 
-import { takeReaction } from '../../features/learning/reactions.ts';
 import type { EditEvent, InboundEvent, PersonEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
@@ -32,6 +31,7 @@ import { moveGroupIn, takeGroupMove } from './group-move.ts';
 import { allHeld, assignHeld, dropHeld, expireHeld, hold, holdsFor } from './held-events.ts';
 import { asSetupRequest } from './onboarding.ts';
 import { greetNewcomer } from './person-cards.ts';
+import { takeReaction } from './reactions.ts';
 import { noteSender, takeReadersChange } from './readers.ts';
 import { ABOUT_APPROVALS, reviewClients } from './review-channel.ts';
 import { withTextCommand } from './text-command.ts';

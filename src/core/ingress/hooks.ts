@@ -1,5 +1,5 @@
 import type { Scope } from '../chat/audience.ts';
-import type { PersonEvent, Sender } from '../chat/events.ts';
+import type { PersonEvent, ReactionEvent, Sender } from '../chat/events.ts';
 import type { AdminApp } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import type { Conversation } from '../store/conversations.ts';
@@ -20,4 +20,6 @@ export interface IngressHooks {
   backgroundWork(client: Client, conversation: string): { requesters: Sender[] }[];
   /** A line of the feature's own for `!usage`. */
   describeUsage(client: Client, scope: Scope, conversation: Conversation | undefined): string;
+  /** One of the client's people reacted to an answer of that run, or took a reaction back. Called in a transaction. */
+  reactionReceived(client: Client, event: ReactionEvent, run: string): void;
 }

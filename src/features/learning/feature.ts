@@ -9,6 +9,7 @@ import { rateCommand } from './commands/rate.ts';
 import { learningData } from './data.ts';
 import { countDeclinedDraft, regressionDecision, stopEvolutionDecision } from './decisions.ts';
 import { evolutionSource } from './evolution/source.ts';
+import { addFeedback } from './outcomes/feedback.ts';
 import { runHooks } from './run-hooks.ts';
 
 export function learningFeature(): Feature {
@@ -74,6 +75,8 @@ export function learningFeature(): Feature {
       },
     ],
     on: {
+      reactionReceived: (client, { sender, messageId, mark, vote, at }, run) =>
+        addFeedback(client, { run, person: sender.id, source: `${messageId} ${mark}`, kind: vote, at }),
       memoryConsolidated: async (context, signal) =>
         (await import('./procedures.ts')).proposeProcedures(context, signal),
       ...runHooks,

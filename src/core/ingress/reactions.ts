@@ -1,22 +1,19 @@
-// A thumb on one of the bot's answers. It gets no reply and causes no model call.
-import type { ReactionEvent } from '../../core/chat/events.ts';
-import type { AdminApp } from '../../core/clients/app.ts';
-import type { Client } from '../../core/clients/client.ts';
-import { resolveAccess } from '../../core/ingress/admit.ts';
-import { dmClient } from '../../core/ingress/dm-client.ts';
-import { runThatSaid } from '../../core/store/posts.ts';
-import { firstTime } from '../../core/store/state.ts';
-import type { Log } from '../../core/util/log.ts';
-import { addFeedback } from './outcomes/feedback.ts';
+// Finds the client and the run whose answer someone reacted to. A reaction gets no reply and causes no model call.
+import type { ReactionEvent } from '../chat/events.ts';
+import type { AdminApp } from '../clients/app.ts';
+import type { Client } from '../clients/client.ts';
+import { runThatSaid } from '../store/posts.ts';
+import { firstTime } from '../store/state.ts';
+import type { Log } from '../util/log.ts';
+import { resolveAccess } from './admit.ts';
+import { dmClient } from './dm-client.ts';
 
 /** False if the message is no answer of this client's. */
-function count(client: Client, event: ReactionEvent): boolean {
-  const { key, place, messageId, sender, mark, vote, at } = event;
+function deliver(client: Client, event: ReactionEvent): boolean {
+  const { key, place, messageId } = event;
   const run = runThatSaid(client, place.channel, messageId);
-  if (run && resolveAccess(client, event).role) {
-    const given = { run, person: sender.id, source: `${messageId} ${mark}`, kind: vote, at };
-    client.commit(() => firstTime(client, key) && addFeedback(client, given));
-  }
+  if (run && resolveAccess(client, event).role)
+    client.commit(() => firstTime(client, key) && client.features.emit('reactionReceived', client, event, run));
   return run !== undefined;
 }
 
@@ -33,7 +30,7 @@ export function takeReaction(app: AdminApp, event: ReactionEvent, log: Log): voi
     const client = app.client(id);
     if (!client) continue;
     try {
-      if (count(client, event)) return;
+      if (deliver(client, event)) return;
       if (client !== likely) app.release(client.id);
     } catch (error) {
       // One client's broken database must not stop a platform's stream.
