@@ -1,6 +1,5 @@
 // The one place where the bot's parts are wired together.
 
-import { builtInFeatures } from '../app.ts';
 import { Cluster } from '../cluster/cluster.ts';
 import { ClientRegistry } from '../core/clients/registry.ts';
 import type { Environment } from '../core/config/environment.ts';
@@ -28,6 +27,7 @@ import { queueAllUndoneErasures } from '../features/backup/repeat-erasures.ts';
 import { refuseUnfitHome } from '../features/backup/startup.ts';
 import { createTerminalAdapter, type TerminalAdapter } from '../platforms/terminal/adapter.ts';
 import { clientContexts } from './client-context.ts';
+import { loadFeatures } from './features.ts';
 import { announceProxies } from './network.ts';
 import { nodeFindings } from './network-checks.ts';
 import { platformAdapters } from './platforms.ts';
@@ -67,7 +67,10 @@ function every(ms: number, { clock, log }: BotOptions, chore: () => unknown, fir
 export async function startBot(options: BotOptions): Promise<Bot> {
   const { home, env, clock, log, platforms, tools = [] } = options;
   const own = ({ name }: Tool) => !tools.some((tool) => tool.name === name);
-  const builtIn = builtInFeatures({ clock, log }).map((feature) => ({ ...feature, tools: feature.tools?.filter(own) }));
+  const builtIn = (await loadFeatures(home, { clock, log })).map((feature) => ({
+    ...feature,
+    tools: feature.tools?.filter(own),
+  }));
   const features = new Features([...builtIn, { name: 'added', data: 'none', tools }]);
   const toolbox = toolboxOf(features.all);
   refuseUnfitHome(home);

@@ -1,7 +1,7 @@
 // Runs a chat command for the CLI, and prints its Markdown reply.
 
 import type { Invocation } from '../core/cli/command.ts';
-import { findClient, inspectSettings } from '../core/cli/settings.ts';
+import { flaggedClient } from '../core/cli/settings.ts';
 import { prepareHome } from '../core/clients/home.ts';
 import { readEnvironment } from '../core/config/environment.ts';
 import { UserError } from '../core/util/errors.ts';
@@ -19,11 +19,12 @@ export function forTerminal(markdown: string, client: string | undefined, paint:
 
 /** For a `skills` command that prints for itself. */
 export function onSkills<T>(
-  { home, say, flags, operands }: Invocation,
+  invocation: Invocation,
   use: (call: Call, request: { client?: string; args: string }) => Promise<T>,
 ): Promise<T> {
+  const { home, operands } = invocation;
   prepareHome(home);
-  const client = flags.client && findClient(inspectSettings(home).settings, flags.client, say);
+  const client = flaggedClient(invocation);
   const request = { client, args: operands.join(' ') };
   return withOwner(home, readEnvironment(home, process.env), (call) => use(call, request)).catch((error) => {
     throw error instanceof UserError ? new UserError(forTerminal(error.message, client, plain)) : error;
@@ -32,10 +33,11 @@ export function onSkills<T>(
 
 export async function runChatCommand(
   name: 'skills' | 'testSkill' | 'schedules',
-  { home, say, flags, operands }: Invocation,
+  invocation: Invocation,
 ): Promise<number | undefined> {
+  const { home, operands } = invocation;
   prepareHome(home);
-  const client = flags.client && findClient(inspectSettings(home).settings, flags.client, say);
+  const client = flaggedClient(invocation);
   const request = { client, args: operands.join(' '), cwd: process.cwd() };
   const result = await callOwner(home, readEnvironment(home, process.env), name, request).catch((error) => {
     throw error instanceof UserError ? new UserError(forTerminal(error.message, client, plain)) : error;

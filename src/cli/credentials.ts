@@ -9,7 +9,7 @@ import { type Check, describeFinding, hasProblem, modelFindings, slackFindings, 
 import { providerSetupMessages } from './messages/provider-setup.ts';
 
 type Values = Record<string, string>;
-type Context = Pick<Invocation, 'home' | 'say' | 'language'>;
+type Context = Pick<Invocation, 'home' | 'say' | 'language' | 'features'>;
 
 export interface Service {
   name: keyof CliMessages['whereToGet'];
@@ -59,10 +59,10 @@ const TELEGRAM: Service = {
 export const SERVICES = [MODEL, SLACK, TELEGRAM];
 
 /** Checks the service as it would be with these values, and shows what was found. */
-async function check({ home, say }: Context, service: Service, values: Values): Promise<Finding[]> {
+async function check({ home, say, features }: Context, service: Service, values: Values): Promise<Finding[]> {
   registerSecrets(values);
   const env = { ...readEnvironment(home, process.env), ...values };
-  const findings = await service.check(env, inspectSettings(home).settings, say, home);
+  const findings = await service.check(env, inspectSettings({ home, features }).settings, say, home);
   for (const finding of findings) tell(describeFinding(finding, say));
   return findings;
 }

@@ -20,7 +20,7 @@ export async function environmentWithKey(invocation: Invocation): Promise<Enviro
     import('./models.ts'),
     import('../core/cli/settings.ts'),
   ]);
-  const { settings, problems } = inspectSettings(home);
+  const { settings, problems } = inspectSettings(invocation);
   // A file with a mistake reads as the defaults here. Starting the bot reports it, or runs on its last good version.
   if (problems.some(({ file }) => file === 'steward.yaml') || !needsAnthropicKey(home, settings)) return found;
   if (canAsk()) {

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { PlatformHost } from '../core/chat/platform.ts';
+import type { Invocation } from '../core/cli/command.ts';
 import { inspectSettings } from '../core/cli/settings.ts';
 import { operatorPlaces } from '../core/clients/roles.ts';
 import type { Environment } from '../core/config/environment.ts';
@@ -14,10 +15,10 @@ import type { Log } from '../core/util/log.ts';
 import { platformAdapters } from './platforms.ts';
 
 /** Returns the error to exit with. A supervisor restarts the bot again and again, so the mark records the notice. */
-export async function reportLostInstall(home: string, env: Environment, log: Log): Promise<UserError> {
-  const { install } = inspectSettings(home).settings;
+export async function reportLostInstall(invocation: Invocation, env: Environment, log: Log): Promise<UserError> {
+  const { install } = inspectSettings(invocation).settings;
   const text = faultMessages[install.language].installDamaged;
-  const mark = lostMark(path.join(home, 'steward.db'));
+  const mark = lostMark(path.join(invocation.home, 'steward.db'));
   if (fs.statSync(mark).size > 0) return new UserError(text);
   const sendOnly: PlatformHost = {
     accept() {

@@ -107,7 +107,14 @@ async function main(args: string[]): Promise<number | undefined> {
   const { help, operands, flags } = parseCommand(command, words.slice(command.name.split(' ').length), say);
   if (help) return void print(commandHelp(command, say));
   await (await import('./network.ts')).setUpNetwork(home);
-  return (await command.load()).run({ home, language, say, operands, flags });
+  const [{ loadFeatures }, { Features }, { systemClock }, { createLog }] = await Promise.all([
+    import('./features.ts'),
+    import('../core/feature.ts'),
+    import('../core/util/clock.ts'),
+    import('../core/util/log.ts'),
+  ]);
+  const features = new Features(await loadFeatures(home, { clock: systemClock, log: createLog('error') }));
+  return (await command.load()).run({ home, language, say, features, operands, flags });
 }
 
 function report(error: unknown): number {

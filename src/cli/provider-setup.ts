@@ -25,8 +25,9 @@ async function askProvider({ say, language }: Invocation): Promise<string> {
 }
 
 /** A role that already has one of this provider's models keeps it. */
-function setRoles({ home, language }: Invocation, name: string): void {
-  const current = soundSettings(home).install.models;
+function setRoles(invocation: Invocation, name: string): void {
+  const { home, language } = invocation;
+  const current = soundSettings(invocation).install.models;
   for (const role of ROLES) {
     if ((splitModel(current[role]).provider ?? 'anthropic') === name) continue;
     const model = name === 'anthropic' ? models.initial[role] : `${name}/${PRESETS[name]?.roles?.[role]}`;
@@ -42,7 +43,7 @@ export async function chooseProvider(invocation: Invocation): Promise<void> {
   const env = readEnvironment(home, process.env);
   let name = flags.provider?.trim().toLowerCase();
   if (name !== undefined && !NAMES.includes(name)) throw new UserError(say.notOneOf('provider', name, NAMES));
-  const settings = soundSettings(home);
+  const settings = soundSettings(invocation);
   const undecided = !env.ANTHROPIC_API_KEY && !flags['anthropic-key'] && needsAnthropicKey(home, settings);
   if (!name && undecided && canAsk()) name = await askProvider(invocation);
   const variable = name === 'anthropic' ? 'ANTHROPIC_API_KEY' : name && settings.install.providers[name]?.key;

@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { planModelTests, testModels } from '../../src/cli/live/model.ts';
 import { testPlatforms } from '../../src/cli/live/platform.ts';
 import { liveMessages } from '../../src/cli/messages/live.ts';
+import { plainFeatures } from '../../src/cli/tools.ts';
 import { inspectSettings } from '../../src/core/cli/settings.ts';
 import { startAnthropic } from '../fakes/anthropic.ts';
 import { startSlack } from '../fakes/slack.ts';
@@ -97,7 +98,10 @@ test('a model that never finishes is stopped at the time limit', async (t) => {
   model.respond = () => ({ text: ['Let me', new Promise(() => {})] });
   const { context, expire } = contextOf({ ANTHROPIC_API_KEY: model.apiKey, ANTHROPIC_BASE_URL: model.url });
   const { dir } = scratch();
-  const findings = testModels(context, planModelTests(dir, context.env, inspectSettings(dir).settings, context.say));
+  const findings = testModels(
+    context,
+    planModelTests(dir, context.env, inspectSettings({ home: dir, features: plainFeatures() }).settings, context.say),
+  );
   await until('each model to be asked', () => model.requests.length === 3);
   expire(55_000);
   assert.equal(lines(await findings).match(/^problem .* tool call: No answer within 55 seconds/gm).length, 3);

@@ -7,10 +7,11 @@ import { claimHome } from '../owner.ts';
 const SIGNAL_STATUS = { SIGINT: 130, SIGTERM: 143 };
 
 /** Checked here, because after a refused switch the messages would go to whichever client was chosen before. */
-async function chosenClient({ home, say, flags }: Invocation): Promise<string | undefined> {
+async function chosenClient(invocation: Invocation): Promise<string | undefined> {
+  const { say, flags } = invocation;
   if (flags.client === undefined) return undefined;
   const { findClient, inspectSettings } = await import('../../core/cli/settings.ts');
-  return findClient(inspectSettings(home).settings, flags.client, say);
+  return findClient(inspectSettings(invocation).settings, flags.client, say);
 }
 
 export async function run(invocation: Invocation): Promise<number> {

@@ -53,7 +53,7 @@ function confinementFinding({ language }: Invocation): Finding {
 async function examine(invocation: Invocation): Promise<Finding[]> {
   const { home, say } = invocation;
   const env = readEnvironment(home, process.env);
-  const { settings, problems } = inspectSettings(home);
+  const { settings, problems } = inspectSettings(invocation);
   const findings: Finding[] = problems.map(({ file, line, message }) => ({
     level: 'problem',
     subject: `${file}:${line}`,

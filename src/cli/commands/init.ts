@@ -70,7 +70,7 @@ async function setUp(invocation: Invocation, service: Service): Promise<boolean>
 async function pairFirstOperator(invocation: Invocation): Promise<void> {
   const { home, say } = invocation;
   const env = readEnvironment(home, process.env);
-  const operators = () => soundSettings(home).install.operators;
+  const operators = () => soundSettings(invocation).install.operators;
   if (operators().length === 0 && hasPlatform(env)) {
     const typed = await askUntilValid(say.askOperator, readers(invocation).operators);
     for (const person of typed ?? []) addToList(installFile(home), 'operators', person);
@@ -88,7 +88,7 @@ async function offerLiveTest(invocation: Invocation): Promise<boolean> {
   const { home, language, say } = invocation;
   const words = liveMessages[language];
   const awaitsOperator =
-    hasPlatform(readEnvironment(home, process.env)) && soundSettings(home).install.operators.length === 0;
+    hasPlatform(readEnvironment(home, process.env)) && soundSettings(invocation).install.operators.length === 0;
   if (awaitsOperator || !canAsk() || !(await confirm(words.offer))) {
     tell(awaitsOperator ? words.hintAfterPairing : words.hint);
     return true;
@@ -113,7 +113,7 @@ export async function run(given: Invocation): Promise<number> {
   tell(cliMessages[flagged.language ?? given.language].home(home));
   prepareHome(home);
   const file = installFile(home);
-  const { install } = soundSettings(home);
+  const { install } = soundSettings(given);
   const machineZone = readAs('timezone', Intl.DateTimeFormat().resolvedOptions().timeZone);
   const suggestedZone = canAsk() && !fs.existsSync(file) ? machineZone : undefined;
 
@@ -131,7 +131,7 @@ export async function run(given: Invocation): Promise<number> {
 
   await chooseProvider(invocation);
   let ready = true;
-  const settings = soundSettings(home);
+  const settings = soundSettings(invocation);
   const wantsAnthropic = needsAnthropicKey(home, settings) || Boolean(flags['anthropic-key']);
   for (const service of SERVICES.filter((one) => one !== MODEL || wantsAnthropic))
     ready = (await setUp(invocation, service)) && ready;

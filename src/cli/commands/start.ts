@@ -48,7 +48,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const bot = await onceThereIsRoom(invocation, stopped, () => serve({ home, env, log, platforms: true })).catch(
     async (error: unknown) => {
       if (faultOf(error) !== 'damaged' || !isLost(path.join(home, 'steward.db'))) throw error;
-      throw await (await import('../lost-install.ts')).reportLostInstall(home, env, log);
+      throw await (await import('../lost-install.ts')).reportLostInstall(invocation, env, log);
     },
   );
   if (!bot) return 0;

@@ -24,7 +24,7 @@ export async function* liveFindings(
   const { home, language } = invocation;
   const say = liveMessages[language];
   const env = readEnvironment(home, process.env);
-  const { settings } = inspectSettings(home);
+  const { settings } = inspectSettings(invocation);
   const tests = planModelTests(home, env, settings, say);
   const maxUsd = maxCostOf(tests);
   tell(say.plan);

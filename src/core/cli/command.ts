@@ -1,3 +1,4 @@
+import type { Client } from '../clients/client.ts';
 import type { Environment } from '../config/environment.ts';
 import type { Settings } from '../config/settings.ts';
 import type { CliMessages } from '../messages/cli.ts';
@@ -11,6 +12,7 @@ export interface Invocation {
   home: string;
   language: Language;
   say: CliMessages;
+  features: Client['features'];
   operands: string[];
   /** A flag without a value is there as an empty string. */
   flags: Partial<Record<string, string>>;

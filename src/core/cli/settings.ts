@@ -1,17 +1,20 @@
-import { plainToolbox } from '../../cli/tools.ts';
 import { describeProblem, type Settings, type SettingsProblem } from '../config/settings.ts';
 import { SettingsSource } from '../config/source.ts';
 import type { CliMessages } from '../messages/cli.ts';
+import { toolboxOf } from '../tools/toolbox.ts';
 import { UserError } from '../util/errors.ts';
+import type { Invocation } from './command.ts';
 
-export function inspectSettings(home: string): { settings: Settings; problems: SettingsProblem[] } {
-  const source = new SettingsSource(home, { toolNames: plainToolbox().builtIn.map(({ name }) => name) });
+type Source = Pick<Invocation, 'home' | 'features'>;
+
+export function inspectSettings({ home, features }: Source): { settings: Settings; problems: SettingsProblem[] } {
+  const source = new SettingsSource(home, { toolNames: toolboxOf(features.all).builtIn.map(({ name }) => name) });
   return { settings: source.current(), problems: source.problems() };
 }
 
 /** For a command that would do the wrong thing on part of the configuration. */
-export function soundSettings(home: string): Settings {
-  const { settings, problems } = inspectSettings(home);
+export function soundSettings(source: Source): Settings {
+  const { settings, problems } = inspectSettings(source);
   if (problems.length > 0) throw new UserError(problems.map(describeProblem).join('\n'));
   return settings;
 }
@@ -22,4 +25,10 @@ export function findClient({ clients }: Settings, typed: string, say: CliMessage
   const id = clients.has(typed) ? typed : ids.find((known) => known.toLowerCase() === typed.toLowerCase());
   if (!id) throw new UserError(say.unknownClient(typed, ids));
   return id;
+}
+
+/** The client that `--client` names, if it was given. */
+export function flaggedClient(invocation: Invocation): string | undefined {
+  const { flags, say } = invocation;
+  return flags.client && findClient(inspectSettings(invocation).settings, flags.client, say);
 }

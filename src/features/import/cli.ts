@@ -82,7 +82,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const source = sourceOf(kind, invocation, words);
   prepareHome(home);
   // With a broken file, one client's channel could pass for nobody's.
-  const all = soundSettings(home);
+  const all = soundSettings(invocation);
   const client = findClient(all, flags.client ?? '', say);
   const settings = all.clients.get(client);
   if (!settings) throw new UserError(say.unknownClient(client, [...all.clients.keys()]));

@@ -10,9 +10,16 @@ import { logIn } from './login.ts';
 import { mcpMessages } from './messages.ts';
 import { resolveServer, ServerProblem } from './server.ts';
 
-export async function run({ home, language, say, flags, operands: [name = ''] }: Invocation): Promise<undefined> {
+export async function run(invocation: Invocation): Promise<undefined> {
+  const {
+    home,
+    language,
+    say,
+    flags,
+    operands: [name = ''],
+  } = invocation;
   const words = mcpMessages[language];
-  const all = soundSettings(home);
+  const all = soundSettings(invocation);
   const id = findClient(all, flags.client ?? '', say);
   const folder = path.join(home, 'clients', id);
   const variables = { ...readEnvironment(home, process.env), ...readVariables(path.join(folder, '.env')) };

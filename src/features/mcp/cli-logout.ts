@@ -8,9 +8,16 @@ import { mcpMessages } from './messages.ts';
 import { loginFileOf } from './server.ts';
 
 /** It also works for a server that is no longer configured. */
-export async function run({ home, language, say, flags, operands: [name = ''] }: Invocation): Promise<undefined> {
+export async function run(invocation: Invocation): Promise<undefined> {
+  const {
+    home,
+    language,
+    say,
+    flags,
+    operands: [name = ''],
+  } = invocation;
   const words = mcpMessages[language];
-  const id = findClient(inspectSettings(home).settings, flags.client ?? '', say);
+  const id = findClient(inspectSettings(invocation).settings, flags.client ?? '', say);
   const file = loginFileOf(path.join(home, 'clients', id), name);
   if (!isServerName(name) || !fs.existsSync(file)) throw new UserError(words.notLoggedIn(name, id));
   fs.rmSync(file);

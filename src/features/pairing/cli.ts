@@ -42,7 +42,7 @@ export async function run(invocation: Invocation): Promise<undefined> {
   prepareHome(home);
   const env = readEnvironment(home, process.env);
   // A broken file could hide the operators, and make a stranger look like the first one.
-  const settings = soundSettings(home);
+  const settings = soundSettings(invocation);
 
   if (!code) {
     const waiting = await callOwner(home, env, 'pairings', {});

@@ -19,7 +19,7 @@ export async function run(invocation: Invocation): Promise<undefined> {
   const { home, say, flags, operands } = invocation;
   const limit = limitOf(invocation, 10, MAX_HITS);
   prepareHome(home);
-  const { settings } = inspectSettings(home);
+  const { settings } = inspectSettings(invocation);
   const client = findClient(settings, flags.client ?? '', say);
   const timezone = settings.clients.get(client)?.timezone ?? 'UTC';
   if (operands.length === 0 && process.stdin.isTTY) tell(say.typeQueries);

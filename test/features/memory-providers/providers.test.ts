@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { toolFindings } from '../../../src/cli/tools.ts';
+import { plainFeatures, toolFindings } from '../../../src/cli/tools.ts';
 import { inspectSettings } from '../../../src/core/cli/settings.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../src/core/util/clock.ts';
 import { createLog } from '../../../src/core/util/log.ts';
@@ -249,7 +249,7 @@ test('doctor names a missing key, a refused key and a mistake in the settings', 
     ...chosen('g', 'kind: mcp, erase: { tool: delete_all }'),
     ...chosen('h', 'kind: mem0, key_variable: m0-secret'),
   });
-  const { settings, problems } = inspectSettings(home.dir);
+  const { settings, problems } = inspectSettings({ home: home.dir, features: plainFeatures() });
   assert.match(
     problems.map(({ message }) => message).join('\n'),
     /needs add, search, erase.*erase needs a tool, and arguments that hold "\{space\}".*not the key itself/s,

@@ -48,7 +48,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const input = open(invocation);
   prepareHome(home);
   // With a broken file the client's zone may be misread, and the times would stay wrong.
-  const settings = soundSettings(home);
+  const settings = soundSettings(invocation);
   const client = findClient(settings, flags.client ?? '', say);
   const timezone = flags.timezone
     ? zoneOf(flags.timezone, invocation)

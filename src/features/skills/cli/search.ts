@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Invocation, limitOf, print, printJson, tell } from '../../../core/cli/command.ts';
 import { inputLines } from '../../../core/cli/input.ts';
-import { findClient, inspectSettings } from '../../../core/cli/settings.ts';
+import { flaggedClient } from '../../../core/cli/settings.ts';
 import { prepareHome } from '../../../core/clients/home.ts';
 import { readEnvironment } from '../../../core/config/environment.ts';
 import { searchSkills } from '../../../core/search/catalog/search.ts';
@@ -32,9 +32,10 @@ function skillsUnder(folder: string, { say, flags }: Invocation): Hit[] {
   return report.filter(({ ok }) => ok).map(({ name, description, path }) => ({ name, description, path }));
 }
 
-function liveSkills({ home, say, flags }: Invocation): Hit[] {
+function liveSkills(invocation: Invocation): Hit[] {
+  const { home, say } = invocation;
   prepareHome(home);
-  const id = flags.client && findClient(inspectSettings(home).settings, flags.client, say);
+  const id = flaggedClient(invocation);
   const owner = { home, folder: id && path.join(home, 'clients', id) };
   for (const broken of brokenSkills(owner)) tell(say.skippedSkill(broken.path, broken.reason));
   return activeSkills(owner).map(({ name, description, folder }) => ({
