@@ -1,4 +1,5 @@
 import type { Scope } from '../chat/audience.ts';
+import { type Audience, visibleAudiences } from '../chat/audience.ts';
 import type { PersonEvent } from '../chat/events.ts';
 import type { Invocation, Role } from '../chat/inbox.ts';
 import type { AdminApp } from '../clients/app.ts';
@@ -99,3 +100,7 @@ export function answer(store: Store, event: PersonEvent, reply: Reply, discreetl
     alone ? { ...post, onlyFor: { person: event.sender.id, replyHandle } } : post,
   );
 }
+
+/** The client's own people change only what is theirs alone. */
+export const changeable = ({ scope, role, event }: CommandContext): Audience[] =>
+  visibleAudiences(scope).filter((audience) => role !== 'guest' || audience === `private:${event.sender.id}`);

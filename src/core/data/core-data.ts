@@ -1,3 +1,7 @@
 import type { FeatureData } from './feature-data.ts';
 
-export const coreData: FeatureData = { forget: 'none', retain: 'none', eraseClient: 'none' };
+export const coreData: FeatureData = {
+  forget: async () => (await import('./core-forget.ts')).forget,
+  retain: 'none',
+  eraseClient: 'none',
+};

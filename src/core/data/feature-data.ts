@@ -15,6 +15,8 @@ export interface FeatureData {
   retain: RetainPart | 'none';
   /** The client's folder and database are always deleted, so this is only for what the feature keeps elsewhere. */
   eraseClient: EraseClientPart | 'none';
+  /** Stores what a crash left half stored, before `/forget` or retention looks at the client's files. */
+  settle?(client: Client): Promise<void>;
   /** Updates steward.db, inside a transaction. Columns named `client` are updated without it. */
   renameClient?(install: Store, rename: { from: string; to: string }): void;
   /** When the work of a conversation that it started fell due. After a restore, earlier work may be a repeat. */

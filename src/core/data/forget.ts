@@ -1,9 +1,11 @@
 // A feature's part in `/forget`. features/forget calls the parts, shows the card and keeps the job.
+
 import { type Audience, privateOwner } from '../chat/audience.ts';
 import type { Client } from '../clients/client.ts';
 import type { CommandContext } from '../commands/command.ts';
 import type { Search } from '../search/search.ts';
 import type { Scan } from '../store/batches.ts';
+import { getConversation } from '../store/conversations.ts';
 import type { HistoryRow } from '../store/history.ts';
 import type { Address } from '../util/ids.ts';
 import type { Matcher } from './matcher.ts';
@@ -127,10 +129,21 @@ export const holding = ({ matcher, signal }: ForgetQuery, ...columns: string[]):
   signal,
 });
 
-/** Notes a quote, if `value` holds the words and the person may change that audience's data. */
-export function noteQuote(query: ForgetQuery, { quotes }: Findings, id: string, audience: Audience, value: unknown) {
-  if (!quotes.has(id) && query.audiences.includes(audience) && query.matcher.touches(value)) quotes.set(id, audience);
+/** Notes a quote if `value` holds the words. Without an `audience`, `id` is a conversation's. */
+export function noteQuote(
+  query: ForgetQuery,
+  { quotes }: Findings,
+  id: string,
+  value: unknown,
+  audience?: Audience,
+): void {
+  if (quotes.has(id)) return;
+  const holder = audience ?? getConversation(query.client, id).audience;
+  if (query.audiences.includes(holder) && query.matcher.touches(value)) quotes.set(id, holder);
 }
+
+export const reachesConversation = ({ client, reaches }: Erasing, id: string): boolean =>
+  reaches(getConversation(client, id).audience);
 
 /** Whether an audience could read what the holders have, and so may hold the bot's own copies of it. */
 export const reachOf =

@@ -4,6 +4,9 @@ import type { Conversation } from './conversations.ts';
 import type { Store } from './database.ts';
 import { given, prepared, preparedFor } from './prepared.ts';
 
+/** The `channel` of the rows that mirror memory files. */
+export const MEMORY_CHANNEL = 'memory';
+
 export type HistoryRow = typeof history.$inferSelect;
 type Entry = Omit<typeof history.$inferInsert, 'channel' | 'thread' | 'audience' | 'at'> & { at?: number };
 type Where = Pick<HistoryRow, 'channel' | 'audience'> & { thread?: string | null };

@@ -66,7 +66,7 @@ export const erasureProposal: ProposalKind<Erasure> = {
 function closeCard(client: Client, { card, erasure }: Job, erased: Erased | undefined): void {
   if (!card) return;
   const words = forgetMessages[client.settings.language];
-  const lines = erased ? [words.erased(erased), erasure.left, erased.pending] : [words.grewTooLarge];
+  const lines = erased ? [words.erased(erased), erasure.left, ...erased.pending] : [words.grewTooLarge];
   const body = lines.filter(Boolean).join('\n\n');
   closeProposal(client, card.proposal, erased ? 'approved' : 'cancelled', { by: card.by, body });
 }

@@ -19,20 +19,7 @@ export const forgetMessages = defineMessages(
     buttons: { accept: 'Erase', decline: 'Cancel' },
     counts: (entries: number, messages: number, copies: number, conversations: number) =>
       `Memory entries: ${entries} · messages: ${messages} · undo copies: ${copies} · running conversations: ${conversations}. My answers to those messages and summaries of them go too. This cannot be undone.`,
-    versions: (names: string) => `Earlier versions of these files will be erased: ${names}.`,
-    databaseCopy: 'A copy of the database from before an upgrade is deleted if it holds the words.',
     needsApprover: 'That is a lot, so an approver or an operator must confirm it.',
-    andMore: (count: number) => `…and ${count} more`,
-    filesLeft: (names: string) =>
-      `Not erased, because they are working files: ${names}. Have them edited or deleted, then use \`!forget\` again for the earlier versions that this keeps.`,
-    versionsLeft: (names: string) => `Not erased, because only the team may: earlier versions of ${names}.`,
-    skillsLeft: (names: string) => `Not erased, because they are skills: ${names}. Have them edited or archived.`,
-    candidatesLeft: (names: string) => `Not erased, because they are candidate skills: ${names}. Have them rejected.`,
-    pastSkillsLeft: (names: string) => `Not erased, because the record of skills keeps them: old versions of ${names}.`,
-    damagedLeft: (names: string) =>
-      `Not searched, because they are databases that a restore replaced: ${names}. An operator can delete them from this client's backups folder.`,
-    unread: (count: number) =>
-      `${plural(count, 'file')} could not be searched: pictures, recordings, and documents that are locked, too large or too slow to read.`,
     backups: (days: number) =>
       `Automatic backups hold the words for about ${plural(days, 'more day')}, and other backups and exports until someone deletes them.`,
     manualBackups: 'Backups and exports hold the words until someone deletes them.',
@@ -58,19 +45,7 @@ export const forgetMessages = defineMessages(
     buttons: { accept: '抹除', decline: '取消' },
     counts: (entries, messages, copies, conversations) =>
       `匹配到 ${entries} 条记忆、${messages} 条消息、${copies} 份撤销副本和 ${conversations} 段进行中的对话，我对这些消息的回答和相关摘要也会一并抹除。此操作无法撤销。`,
-    versions: (names) => `这些文件的历史版本将被抹除：${names}。`,
-    databaseCopy: '升级前留下的数据库副本如果含有这些词，也会被删除。',
     needsApprover: '数量较多，需要审批人或管理员确认。',
-    andMore: (count) => `……另有 ${count} 条`,
-    filesLeft: (names) =>
-      `这些是工作文件，不会抹除：${names}。请先修改或删除它们，再用一次 \`!forget\` 抹除由此留下的历史版本。`,
-    versionsLeft: (names) => `这些文件的历史版本只有团队才能抹除：${names}。`,
-    skillsLeft: (names) => `这些是技能，不会抹除：${names}。请修改或归档它们。`,
-    candidatesLeft: (names) => `这些是候选技能，不会抹除：${names}。请拒绝它们。`,
-    pastSkillsLeft: (names) => `技能记录保留着这些技能的旧版本，不会抹除：${names}。`,
-    damagedLeft: (names) =>
-      `这些是恢复备份时被替换下来的数据库，没有搜索：${names}。管理员可以从该客户的 backups 文件夹中删除它们。`,
-    unread: (count) => `有 ${count} 个文件无法搜索：图片、录音，以及加密、过大或读取太慢的文档。`,
     backups: (days) => `自动备份还会保留这些词约 ${days} 天，其他备份和导出则保留到有人删除为止。`,
     manualBackups: '备份和导出会保留这些词，直到有人删除它们。',
     elsewhere: '在本安装中恢复备份时会再次抹除。聊天平台自己的副本，以及别人在你看不到的地方写的内容仍然存在。',

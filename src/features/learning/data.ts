@@ -1,3 +1,7 @@
 import type { FeatureData } from '../../core/data/feature-data.ts';
 
-export const learningData: FeatureData = { forget: 'none', retain: 'none', eraseClient: 'none' };
+export const learningData: FeatureData = {
+  forget: async () => (await import('./forget-cases.ts')).forget,
+  retain: 'none',
+  eraseClient: 'none',
+};

@@ -1,9 +1,12 @@
+// `/forget` in cases and the answers to them, which can outlive the conversation that they came from.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { eq } from 'drizzle-orm';
 import { isPair, isScalar, parseDocument, visit } from 'yaml';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
+import { type Erasing, type ForgetPart, noteQuote } from '../../core/data/forget.ts';
 import type { Matcher } from '../../core/data/matcher.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { writeAtomically } from '../../core/util/files.ts';
@@ -57,14 +60,8 @@ function filesHolding(client: Client, matcher: Matcher): { file: string; audienc
 
 const recordsOf = ({ db }: Client) => db.select().from(trialRecords).all();
 
-/** A case, or an answer to one, can outlive the conversation that it came from. */
-export const casesHolding = (client: Client, matcher: Matcher): { file: string; audience: Audience }[] => [
-  ...filesHolding(client, matcher),
-  ...recordsOf(client).flatMap(({ key, audience, value }) => (matcher.touches(value) ? [{ file: key, audience }] : [])),
-];
-
 /** Call it inside a transaction. */
-export function scrubCases(client: Client, matcher: Matcher, reaches: (audience: Audience) => boolean): void {
+function scrubCases({ client, matcher, reaches }: Erasing): void {
   const holders = filesHolding(client, matcher).filter(({ audience }) => reaches(audience));
   for (const { file, left } of holders) {
     if (left === undefined) fs.rmSync(path.join(client.folder, file));
@@ -79,3 +76,15 @@ export function scrubCases(client: Client, matcher: Matcher, reaches: (audience:
   for (const { key } of stale) client.db.delete(trialRecords).where(eq(trialRecords.key, key)).run();
   if (stale.length) setTimer(client, 'cards', '', client.clock.now());
 }
+
+export const forget: ForgetPart = {
+  find(query, found) {
+    const { client, matcher, audiences } = query;
+    for (const { file, audience } of filesHolding(client, matcher))
+      if (audiences.includes(audience)) found.quotes.set(file, audience);
+    for (const { key, audience, value } of recordsOf(client)) noteQuote(query, found, key, value, audience);
+  },
+  recordings(erasing) {
+    if (erasing.withFiles) erasing.client.commit(() => scrubCases(erasing));
+  },
+};

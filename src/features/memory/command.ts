@@ -1,5 +1,5 @@
 import { type Audience, isWider, visibleAudiences } from '../../core/chat/audience.ts';
-import { type Command, type CommandContext, privately, type Reply } from '../../core/commands/command.ts';
+import { type Command, type CommandContext, changeable, privately, type Reply } from '../../core/commands/command.ts';
 import { placeOf } from '../../core/store/outbox.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
@@ -22,10 +22,6 @@ const UNDO_SEARCH = 200;
 type Subcommand = (context: CommandContext, args: string) => Reply;
 
 const messagesOf = ({ client }: CommandContext) => memoryMessages[client.settings.language];
-
-/** The client's own people change only what is theirs alone. */
-export const changeable = ({ scope, role, event }: CommandContext): Audience[] =>
-  visibleAudiences(scope).filter((audience) => role !== 'guest' || audience === `private:${event.sender.id}`);
 
 function ownProfile({ client, scope, event }: CommandContext): Found[] {
   const { id } = event.sender;

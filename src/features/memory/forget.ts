@@ -1,15 +1,19 @@
-// Finds and erases words in memory files and the undo journal.
+// `/forget` in memory files, the undo journal and the record of what prompts held.
+
 import { eq } from 'drizzle-orm';
 import type { Audience } from '../../core/chat/audience.ts';
+import { audienceKind } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
+import { type Erasing, type ForgetPart, type ForgetQuery, holding } from '../../core/data/forget.ts';
 import type { Matcher } from '../../core/data/matcher.ts';
-import { changeMatching } from '../../core/store/batches.ts';
-import type { Address } from '../../core/util/ids.ts';
+import { changeMatching, readMatching } from '../../core/store/batches.ts';
+import { memoryVersions } from '../../core/store/trace-schema.ts';
 import { pacer } from '../../core/util/yield.ts';
 import { Draft } from './draft.ts';
 import { type Entry, headingOf, isEntry, itemsOf, parseEntry, remarksIn } from './entries.ts';
 import { archive } from './facts.ts';
 import {
+  allAudiences,
   allFiles,
   archiveFile,
   archiveFiles,
@@ -22,9 +26,11 @@ import {
   topicOf,
   UNFILED,
 } from './files.ts';
+import { memoryMessages } from './messages.ts';
+import { mirrorNotes } from './notes.ts';
 import { memoryChanges } from './tables.ts';
 
-export const entryMatches = (matcher: Matcher, { text, meta, raw }: Entry): boolean =>
+const entryMatches = (matcher: Matcher, { text, meta, raw }: Entry): boolean =>
   [`${meta.about ?? ''} ${text}`, meta.evidence, meta.disagrees, ...remarksIn(raw)].some(
     (part) => part && matcher.matches(part),
   );
@@ -46,12 +52,7 @@ function remainder(matcher: Matcher, entry: Entry): Entry | undefined {
   return items.length > 0 && !entryMatches(matcher, rest) ? rest : undefined;
 }
 
-export async function findEntries(
-  client: Client,
-  matcher: Matcher,
-  audiences: Audience[],
-  person: Address,
-): Promise<Found[]> {
+async function findEntries({ client, matcher, audiences, person }: ForgetQuery): Promise<Found[]> {
   const breathe = pacer();
   const found: Found[] = [];
   for (const audience of audiences) {
@@ -66,7 +67,7 @@ export async function findEntries(
   return found;
 }
 
-export interface MemoryErasure {
+interface MemoryErasure {
   matcher: Matcher;
   /** Those that may hold a copy. */
   audiences: Audience[];
@@ -82,7 +83,7 @@ const namedAfter = (matcher: Matcher, file: string): boolean =>
   isArchive(file) && topicOf(file) !== UNFILED && matcher.matches(topicOf(file));
 
 /** Call it inside a transaction. */
-export function eraseEntries(client: Client, found: Found[], { matcher, audiences, spokenIn }: MemoryErasure): void {
+function eraseEntries(client: Client, found: Found[], { matcher, audiences, spokenIn }: MemoryErasure): void {
   const states = audiences.flatMap((audience) => entriesIn(client, audience, [stateFile(client, audience)]));
   const draft = new Draft(client);
   for (const { file, entry } of [
@@ -101,12 +102,7 @@ export function eraseEntries(client: Client, found: Found[], { matcher, audience
   draft.save();
 }
 
-export function eraseUndoCopies(
-  client: Client,
-  { matcher, spokenIn }: MemoryErasure,
-  reaches: (audience: Audience) => boolean,
-  signal?: AbortSignal,
-): Promise<void> {
+function eraseUndoCopies({ client, matcher, spokenIn, reaches, signal }: Erasing): Promise<void> {
   const test = (text: string) => matcher.mayMatch(text) || spokenIn.some((id) => text.includes(id));
   return changeMatching(client, memoryChanges, { columns: ['edits'], test, signal }, ({ id, audience, edits }) => {
     if (!reaches(audience)) return;
@@ -124,3 +120,43 @@ export function eraseUndoCopies(
       client.db.update(memoryChanges).set({ edits: kept }).where(eq(memoryChanges.id, id)).run();
   });
 }
+
+export const forget: ForgetPart = {
+  async find(query, found) {
+    const { client, matcher, audiences } = query;
+    const labels = memoryMessages[client.settings.language].audience;
+    for (const { audience, entry } of await findEntries(query))
+      found.entries.push({ audience, label: `**${labels[audienceKind(audience)]}**`, text: entry.text });
+    await readMatching(client, memoryChanges, holding(query, 'edits'), (changes) => {
+      for (const { audience, edits } of changes)
+        if (audiences.includes(audience) && edits.some(({ raw }) => entryMatches(matcher, parseEntry(raw))))
+          found.undoCopies.push(audience);
+    });
+  },
+  preview:
+    async ({ client, audiences }, { search }) =>
+    () => {
+      // The index may still hold a line that was deleted from its file by hand.
+      mirrorNotes(client, search, audiences);
+      return {};
+    },
+  // An older version may hold an erased fact in other words. Only which version a run had is kept.
+  snapshots({ client, matcher, reaches, signal }) {
+    const test = (text: string) => reaches(text.slice(0, text.indexOf('\n')) as Audience) || matcher.mayMatch(text);
+    return changeMatching(client, memoryVersions, { columns: ['audience', 'lines'], test, signal }, (version) => {
+      if (reaches(version.audience) || matcher.touches(version.lines))
+        client.db.delete(memoryVersions).where(eq(memoryVersions.hash, version.hash)).run();
+    });
+  },
+  async entries(erasing) {
+    const { client, search, matcher, reaches, spokenIn, withFiles } = erasing;
+    const audiences = allAudiences(client).filter(reaches);
+    const entries = withFiles ? await findEntries(erasing) : [];
+    client.commit(() => {
+      if (withFiles) eraseEntries(client, entries, { matcher, audiences, spokenIn });
+      // The index is swept afterwards, in pieces.
+      mirrorNotes(client, search, audiences);
+    });
+    await eraseUndoCopies(erasing);
+  },
+};

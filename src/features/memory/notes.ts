@@ -8,7 +8,7 @@ import type { Client } from '../../core/clients/client.ts';
 import type { Search } from '../../core/search/search.ts';
 import { sweepSoon } from '../../core/search/tables.ts';
 import { history } from '../../core/store/client-schema.ts';
-import { addHistory } from '../../core/store/history.ts';
+import { addHistory, MEMORY_CHANNEL } from '../../core/store/history.ts';
 import { given, prepared } from '../../core/store/prepared.ts';
 import { HOUR } from '../../core/util/clock.ts';
 import { fileStamp } from '../../core/util/files.ts';
@@ -17,8 +17,6 @@ import type { Entry } from './entries.ts';
 import { allFiles, isArchive, isProfile, readEntries } from './files.ts';
 import { isInferred } from './profiles.ts';
 import { mirrors } from './tables.ts';
-
-export const MEMORY_CHANNEL = 'memory';
 
 function rowOf(client: Client, file: string, entry: Entry) {
   const { date, by, ended, on, about, link, via, until } = entry.meta;

@@ -4,31 +4,18 @@ import type { Client } from '../../core/clients/client.ts';
 import { zoneOf } from '../../core/clients/timezone.ts';
 import type { Command } from '../../core/commands/command.ts';
 import { providerMessages } from '../../core/messages/providers.ts';
-import type { HistoryRow } from '../../core/store/history.ts';
+import { excerpt, hitLine } from '../../core/search/hit-text.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { memoryMessages } from '../memory/messages.ts';
 import { askProvider, besides, NO_ANSWER, type ProviderAnswer, stillHeld } from '../memory-providers/read.ts';
-import { excerpt, originOf, recall, textWithFiles } from './recall.ts';
+import { recall } from './recall.ts';
 
 const HITS = 8;
 const AROUND = 3;
 /** Phones turn two hyphens into a dash. */
 const PAGE_OPTION = /\s(?:--|[—–])page[ =]([1-9]\d{0,2})$/i;
 
-export function hitLine(
-  client: Client,
-  row: HistoryRow,
-  query: string,
-  limit: number,
-  zone = client.settings.timezone,
-): string {
-  const { who, when, where } = originOf(row, zone);
-  const url = row.link && /^https?:\/\/[^\s<>()]+$/.test(row.link) ? row.link : undefined;
-  const link = url ? ` · [${memoryMessages[client.settings.language].link}](${url})` : '';
-  return `- \`#${row.id}\` **${escapeMarkdown(who)}** · ${when} · ${escapeMarkdown(where)}${link}: ${escapeMarkdown(excerpt(textWithFiles(row), query, limit))}`;
-}
-
-export function providerLines(client: Client, { name, hits }: ProviderAnswer, query: string, limit: number): string[] {
+function providerLines(client: Client, { name, hits }: ProviderAnswer, query: string, limit: number): string[] {
   const { label } = providerMessages[client.settings.language];
   return hits.map(({ text }) => `- **${name}** · ${label}: ${escapeMarkdown(excerpt(text, query, limit))}`);
 }

@@ -1,11 +1,9 @@
 // Erases from what schedules hold: their notes and prompts, and the copies in their firings.
 
 import { stopWork } from '../../core/agent/runs.ts';
-import type { Audience } from '../../core/chat/audience.ts';
-import type { Client } from '../../core/clients/client.ts';
-import type { Matcher } from '../../core/data/matcher.ts';
+import { type Erasing, type ForgetPart, holding, noteQuote } from '../../core/data/forget.ts';
 import { endGrants } from '../../core/decisions/grants.ts';
-import { changeMatching } from '../../core/store/batches.ts';
+import { changeMatching, readMatching } from '../../core/store/batches.ts';
 import { getConversation } from '../../core/store/conversations.ts';
 import { updateFiring } from './firings.ts';
 import { scheduleMessages } from './messages.ts';
@@ -13,17 +11,12 @@ import { pauseAndTell } from './results.ts';
 import { updateSchedule } from './schedules.ts';
 import { firings, type Plan, schedules } from './tables.ts';
 
-export async function scrubSchedules(
-  client: Client,
-  matcher: Matcher,
-  reaches: (audience: Audience) => boolean,
-  signal?: AbortSignal,
-): Promise<void> {
-  const holding = (...columns: string[]) => ({ columns, test: matcher.mayMatch, signal });
+async function scrubSchedules(erasing: Erasing): Promise<void> {
+  const { client, matcher, reaches } = erasing;
   const reached = ({ plan }: { plan: Plan }) => reaches(plan.origin.audience) || reaches(plan.destination.audience);
   const scrubbed = (plan: Plan): Plan => ({ ...plan, ...matcher.scrub({ name: plan.name, prompt: plan.prompt }) });
 
-  await changeMatching(client, schedules, holding('plan', 'note', 'note_sources'), (schedule) => {
+  await changeMatching(client, schedules, holding(erasing, 'plan', 'note', 'note_sources'), (schedule) => {
     if (!reached(schedule)) return;
     const { plan, note, noteSources } = schedule;
     // The rest of a note may say the same in other words.
@@ -35,7 +28,7 @@ export async function scrubSchedules(
     if (schedule.state === 'active')
       pauseAndTell(client, schedule, scheduleMessages[client.settings.language].promptErased);
   });
-  await changeMatching(client, firings, holding('plan', 'material', 'unread', 'detail'), (firing) => {
+  await changeMatching(client, firings, holding(erasing, 'plan', 'material', 'unread', 'detail'), (firing) => {
     if (!reached(firing)) return;
     const { plan, material, unread, detail } = firing;
     if (!matcher.touches([plan.name, plan.prompt, material, unread, detail])) return;
@@ -44,3 +37,14 @@ export async function scrubSchedules(
     updateFiring(client, firing, { plan: scrubbed(plan), ...matcher.scrub({ material, unread, detail }) });
   });
 }
+
+export const forget: ForgetPart = {
+  find: (query, found) =>
+    readMatching(query.client, schedules, holding(query, 'plan', 'note'), (rows) => {
+      for (const { id, plan, note } of rows) {
+        noteQuote(query, found, id, [plan.name, plan.prompt], plan.origin.audience);
+        noteQuote(query, found, id, note, (plan.draft ? plan.origin : plan.destination).audience);
+      }
+    }),
+  instructions: scrubSchedules,
+};

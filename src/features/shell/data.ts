@@ -1,3 +1,8 @@
 import type { FeatureData } from '../../core/data/feature-data.ts';
 
-export const shellData: FeatureData = { forget: 'none', retain: 'none', eraseClient: 'none' };
+export const shellData: FeatureData = {
+  forget: async () => (await import('./forget.ts')).forget,
+  retain: 'none',
+  eraseClient: 'none',
+  settle: async (client) => (await import('./mounts.ts')).settleLeftovers(client),
+};

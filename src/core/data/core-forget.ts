@@ -1,0 +1,164 @@
+// The core's part in `/forget`: transcripts, frozen prompts, open calls, the inbox and cards.
+
+import { and, eq } from 'drizzle-orm';
+import { finishReply, stopWork } from '../agent/runs.ts';
+import { endSegment } from '../agent/transcript.ts';
+import type { Client } from '../clients/client.ts';
+import { refreshCard } from '../decisions/approval-card.ts';
+import { closeProposal, pendingProposals } from '../decisions/proposals.ts';
+import type { Part } from '../model/model.ts';
+import { changeMatching, inSlices, readMatching } from '../store/batches.ts';
+import { approvals, calls, conversations, grants, inbox, messages, segments } from '../store/client-schema.ts';
+import { getConversation, removeFromInbox, updateConversation } from '../store/conversations.ts';
+import { damagedCopyNames, migrationCopies } from '../store/migrations.ts';
+import { openRun } from '../store/runs.ts';
+import {
+  type Erasing,
+  type Findings,
+  type ForgetPart,
+  type ForgetPreview,
+  type ForgetQuery,
+  holding,
+  noteQuote,
+  reachesConversation,
+} from './forget.ts';
+import { deleteDatabaseCopies } from './forget-copies.ts';
+import type { Matcher } from './matcher.ts';
+import { aboutNames, dataMessages } from './messages.ts';
+
+function scrubPart(matcher: Matcher, part: Part): Part {
+  if (part.type === 'call') return { ...part, input: matcher.scrub(part.input) };
+  // A note must still close, or what follows it would speak for the system.
+  const text = part.text
+    .split(/(^<note>|<\/note>$)/m)
+    .map((piece, index) => (index % 2 ? piece : matcher.scrub(piece)))
+    .join('');
+  // An erased line may have opened a block of outside text, which the rest must not slip out of.
+  const unbalanced = text.split('<outside>').length !== part.text.split('<outside>').length;
+  // A picture may show what its text said.
+  return text === part.text ? part : { ...part, text: unbalanced ? '[erased]' : text, images: undefined };
+}
+
+/** Stops a conversation's work and drops its draft, which may hold the words. Call it inside a transaction. */
+export function stopConversation(client: Client, id: string): void {
+  const context = { client, conversation: getConversation(client, id) };
+  const run = openRun(client, id);
+  if (run) finishReply(context, run, '');
+  stopWork(context);
+}
+
+async function find(query: ForgetQuery, found: Findings): Promise<void> {
+  const { client } = query;
+  await readMatching(client, messages, holding(query, 'parts'), (rows) => {
+    for (const { conversation, parts } of rows)
+      noteQuote(
+        query,
+        found,
+        conversation,
+        parts.map((part) => (part.type === 'call' ? part.input : part.text)),
+      );
+  });
+  await readMatching(client, segments, holding(query, 'system'), (rows) => {
+    for (const { conversation, system } of rows) noteQuote(query, found, conversation, system);
+  });
+}
+
+function preview(client: Client): ForgetPreview {
+  const words = dataMessages[client.settings.language];
+  return {
+    // Whether a copy does hold the words would tell this person what other audiences wrote.
+    erased: [migrationCopies(client.folder).length > 0 && words.databaseCopy],
+    left: [aboutNames(client, words.damagedLeft, damagedCopyNames(client.folder))],
+  };
+}
+
+function stopCalls(erasing: Erasing): Promise<void> {
+  const { client, matcher } = erasing;
+  return changeMatching(client, calls, holding(erasing, 'input', 'result'), ({ conversation, input, result }) => {
+    if (reachesConversation(erasing, conversation) && matcher.touches([input, result]))
+      stopConversation(client, conversation);
+  });
+}
+
+async function scrubPending(erasing: Erasing): Promise<void> {
+  const { client, matcher, reaches } = erasing;
+  const { db } = client;
+  await changeMatching(client, inbox, holding(erasing, 'item'), ({ id, conversation, item }) => {
+    if (!conversation || !reachesConversation(erasing, conversation)) return;
+    if (item.kind === 'message') {
+      const { text, files = [], embeds = [], at } = item.event;
+      const meant =
+        erasing.withUnread &&
+        erasing.audiences.includes(getConversation(client, conversation).audience) &&
+        at <= (erasing.until ?? at);
+      if (meant && matcher.touches([text, files.map(({ name }) => name), embeds.map((one) => one.text)]))
+        removeFromInbox(client, id);
+    } else if (item.kind === 'event' || item.kind === 'outcome') {
+      const erased = { ...item, text: matcher.scrub(item.text) };
+      if (erased.kind === 'event')
+        Object.assign(erased, matcher.scrub({ sources: erased.sources, outside: erased.outside }));
+      db.update(inbox).set({ item: erased }).where(eq(inbox.id, id)).run();
+    }
+  });
+  await changeMatching(client, conversations, holding(erasing, 'brief'), ({ id, audience, brief }) => {
+    if (brief && reaches(audience))
+      updateConversation(client, id, { brief: { ...brief, prompt: matcher.scrub(brief.prompt) } });
+  });
+  await changeMatching(client, approvals, holding(erasing, 'input', 'reason', 'sources', 'preview'), (approval) => {
+    const { input, reason, sources, preview } = approval;
+    if (!reachesConversation(erasing, approval.conversation) || !matcher.touches([input, reason, sources, preview]))
+      return;
+    const erased = { ...matcher.scrub({ input, reason, sources, preview }), grantTarget: null, digest: '', salt: '' };
+    db.update(approvals).set(erased).where(eq(approvals.id, approval.id)).run();
+    refreshCard(client, { ...approval, ...erased });
+  });
+  await changeMatching(client, grants, holding(erasing, 'target'), ({ id, audience, target }) => {
+    if (reaches(audience) && matcher.touches(target)) db.delete(grants).where(eq(grants.id, id)).run();
+  });
+  for (const proposal of pendingProposals(client)) {
+    if (reaches(proposal.audience) && matcher.touches([proposal.payload, proposal.body]))
+      client.commit(() => closeProposal(client, proposal, 'cancelled'));
+  }
+}
+
+async function scrubTranscripts(erasing: Erasing): Promise<void> {
+  const { client, matcher, spokenIn, signal } = erasing;
+  const { db } = client;
+  await changeMatching(client, messages, holding(erasing, 'parts'), (row) => {
+    if (!reachesConversation(erasing, row.conversation)) return;
+    const [parts, outside] = [row.parts.map((part) => scrubPart(matcher, part)), matcher.scrub(row.outside)];
+    db.update(messages).set({ parts, outside }).where(eq(messages.id, row.id)).run();
+  });
+  // A summary may say it in other words.
+  const eraseSummary = (id: string) =>
+    db
+      .update(messages)
+      .set({ parts: [{ type: 'text', text: '[erased]' }] })
+      .where(and(eq(messages.conversation, id), eq(messages.summary, true)))
+      .run();
+  await inSlices(spokenIn, (ids) => client.commit(() => ids.forEach(eraseSummary)), { signal });
+
+  // Any frozen prompt may hold an erased entry in other words. So may a model's reasoning, which outlasts its segment.
+  const stale = new Set<string>();
+  const note = (rows: { conversation: string }[]) => {
+    for (const { conversation } of rows) stale.add(conversation);
+  };
+  await readMatching(client, segments, { columns: ['system'], test: () => true, signal }, note);
+  await readMatching(client, messages, { columns: ['raw'], test: Boolean, signal }, note);
+  const end = (conversation: string) =>
+    reachesConversation(erasing, conversation) &&
+    endSegment({ client, conversation: getConversation(client, conversation) });
+  await inSlices([...stale], (ids) => client.commit(() => ids.forEach(end)), { size: 10, signal });
+}
+
+export const forget: ForgetPart = {
+  find,
+  preview:
+    async ({ client }) =>
+    () =>
+      preview(client),
+  calls: stopCalls,
+  pending: scrubPending,
+  transcripts: scrubTranscripts,
+  databaseCopies: deleteDatabaseCopies,
+};

@@ -1,0 +1,138 @@
+// `/forget` erases earlier versions of files. A working file that holds the words is only named.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Audience, visibleAudiences } from '../../core/chat/audience.ts';
+import type { Client } from '../../core/clients/client.ts';
+import { dataParts } from '../../core/data/feature-data.ts';
+import type { ForgetPart } from '../../core/data/forget.ts';
+import type { Matcher } from '../../core/data/matcher.ts';
+import { aboutNames } from '../../core/data/messages.ts';
+import { defineMessages } from '../../core/messages/language.ts';
+import { SECOND } from '../../core/util/clock.ts';
+import { codeOf, UserError } from '../../core/util/errors.ts';
+import { MB } from '../../core/util/file-problem.ts';
+import { decodeText } from '../../core/util/files.ts';
+import { pacer } from '../../core/util/yield.ts';
+import { kindOf, MAX_MB } from '../documents/kind.ts';
+import { MAX_TEXT_MB } from './text-file.ts';
+import { dropVersion, type StoredFile, storedFiles } from './versions.ts';
+
+const messages = defineMessages(
+  {
+    versions: (names: string) => `Earlier versions of these files will be erased: ${names}.`,
+    filesLeft: (names: string) =>
+      `Not erased, because they are working files: ${names}. Have them edited or deleted, then use \`!forget\` again for the earlier versions that this keeps.`,
+    versionsLeft: (names: string) => `Not erased, because only the team may: earlier versions of ${names}.`,
+    unread: (count: number) =>
+      `${count} ${count === 1 ? 'file' : 'files'} could not be searched: pictures, recordings, and documents that are locked, too large or too slow to read.`,
+  },
+  {
+    versions: (names) => `这些文件的历史版本将被抹除：${names}。`,
+    filesLeft: (names) =>
+      `这些是工作文件，不会抹除：${names}。请先修改或删除它们，再用一次 \`!forget\` 抹除由此留下的历史版本。`,
+    versionsLeft: (names) => `这些文件的历史版本只有团队才能抹除：${names}。`,
+    unread: (count) => `有 ${count} 个文件无法搜索：图片、录音，以及加密、过大或读取太慢的文档。`,
+  },
+);
+
+const SLICE_CHARS = 50_000;
+/** Each document takes a process to read, and a person is waiting for the card. */
+const DOCUMENTS_TIMEOUT = 20 * SECOND;
+
+export async function textHolds(matcher: Matcher, text: string): Promise<boolean> {
+  const breathe = pacer();
+  for (let start = 0; start < text.length; await breathe()) {
+    const end = text.indexOf('\n', start + SLICE_CHARS) + 1 || text.length;
+    if (matcher.matches(text.slice(start, end))) return true;
+    start = end;
+  }
+  return false;
+}
+
+/** Undefined if the file cannot be read as text, or if it is a document and the time for those is up. */
+export async function fileHolds(matcher: Matcher, file: string, timeUp?: AbortSignal): Promise<boolean | undefined> {
+  try {
+    const { size } = await fs.promises.stat(file);
+    if (size > MAX_MB * MB) return undefined;
+    const bytes = await fs.promises.readFile(file);
+    const kind = kindOf(bytes);
+    if (kind === 'pdf' || kind === 'zip') {
+      const { readDocument } = await import('../documents/read.ts');
+      return await textHolds(matcher, await readDocument(bytes, path.basename(file), timeUp));
+    }
+    if (kind !== 'other' || size > MAX_TEXT_MB * MB) return undefined;
+    const text = decodeText(bytes);
+    return text.includes('\0') ? undefined : await textHolds(matcher, text);
+  } catch (error) {
+    if (timeUp?.aborted || error instanceof UserError || codeOf(error)) return undefined;
+    throw error;
+  }
+}
+
+interface FileMatches {
+  /** Both hold the words in their text or their name. */
+  files: StoredFile[];
+  versions: StoredFile[];
+  /** How many could not be searched, such as pictures. */
+  unread: number;
+}
+
+async function findFiles(
+  client: Client,
+  matcher: Matcher,
+  wanted: (file: StoredFile) => boolean,
+  timeUp: AbortSignal = AbortSignal.timeout(DOCUMENTS_TIMEOUT),
+): Promise<FileMatches> {
+  const found: FileMatches = { files: [], versions: [], unread: 0 };
+  for (const settle of dataParts(client.features, 'settle')) await settle(client);
+  for await (const file of storedFiles(client)) {
+    if (!wanted(file)) continue;
+    const holds = matcher.matches(file.relative) || (await fileHolds(matcher, file.real, timeUp));
+    if (holds) (file.keptAt ? found.versions : found.files).push(file);
+    else if (holds === undefined) found.unread++;
+  }
+  return found;
+}
+
+const isVersionOf =
+  (audiences: Audience[], until = Number.POSITIVE_INFINITY) =>
+  ({ audience, keptAt }: StoredFile): boolean =>
+    keptAt !== undefined && keptAt <= until && audiences.includes(audience);
+
+const namesIn = (files: StoredFile[]): string[] => files.map(({ name }) => name);
+
+export const forget: ForgetPart = {
+  async preview({ client, matcher, audiences }, { scope }) {
+    const words = messages[client.settings.language];
+    const visible = visibleAudiences(scope);
+    const { files, versions, unread } = await findFiles(client, matcher, ({ audience }) => visible.includes(audience));
+    const mayErase = isVersionOf(audiences);
+    const erasable = versions.filter(mayErase);
+    return () => ({
+      versions: erasable,
+      erased: [aboutNames(client, words.versions, namesIn(erasable))],
+      left: [
+        aboutNames(client, words.filesLeft, namesIn(files)),
+        aboutNames(client, words.versionsLeft, namesIn(versions.filter((version) => !mayErase(version)))),
+      ],
+      unsearched: [unread > 0 && words.unread(unread)],
+    });
+  },
+  async files({ client, matcher, audiences, until, withFiles, signal, result }) {
+    if (!withFiles) return;
+    // Nobody waits here, so every document is read.
+    const { versions } = await findFiles(
+      client,
+      matcher,
+      isVersionOf(audiences, until),
+      signal ?? new AbortController().signal,
+    );
+    signal?.throwIfAborted();
+    for (const version of versions) {
+      await fs.promises.rm(version.real, { force: true });
+      dropVersion(client, version);
+    }
+    result.versions += versions.length;
+  },
+};

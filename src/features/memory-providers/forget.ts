@@ -1,0 +1,46 @@
+// `/forget` at a memory provider: the spaces that may hold the words are retired, and filled again without them.
+import { externalAudiences, type ForgetPart, reachOf } from '../../core/data/forget.ts';
+import { Matcher } from '../../core/data/matcher.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
+import { askProvider, besides, PROVIDER_MARK } from './read.ts';
+import { allSpaces, namesOf, retireSpaces, spacesHolding, withhold } from './spaces.ts';
+
+const MAX_HITS = 30;
+
+export const forget: ForgetPart = {
+  async preview({ client, matcher, audiences }, context) {
+    const words = providerMessages[client.settings.language];
+    const answer = await askProvider(context, context.scope, context.event.args, { audiences, limit: MAX_HITS });
+    const hits = answer.hits.filter(({ text }) => matcher.matches(text));
+    return (matches) => {
+      const { owners, rows, entries } = matches;
+      // Where the words are found here too, erasing them here is what keeps them out of the provider's new copy.
+      const external =
+        answer.failed && owners.length + hits.length === 0
+          ? audiences.map((audience) => ({ audience }))
+          : hits.map(({ audience, source }) => (owners.includes(audience) ? { audience } : { audience, source }));
+      const onlyThere = besides({ ...answer, hits }, [...rows, ...entries]).hits;
+      const rebuilt = namesOf(spacesHolding(client, externalAudiences(matches, external)));
+      const retired = spacesHolding(client, audiences).filter(({ state }) => state === 'retired');
+      return {
+        external,
+        lines: onlyThere.map(({ text }) => ({ label: `**${answer.name}** · ${words.label}`, text })),
+        elsewhere: [answer.failed && words.notSearched(answer.name), rebuilt && words.willRebuild(rebuilt)],
+        ifNothing: [retired.length > 0 && words.pending(namesOf(retired))],
+      };
+    };
+  },
+  async external({ client, person, until, external, eraseQuotes, result }) {
+    if (allSpaces(client).length === 0) return;
+    // What a provider told a conversation may be in other words.
+    await eraseQuotes(new Matcher(PROVIDER_MARK), reachOf(external.audiences));
+    client.commit(() => {
+      for (const { audience, source } of external.matches) if (source) withhold(client, audience, source);
+      const spaces = spacesHolding(client, external.audiences);
+      // Nobody waits to hear about an erasure that is repeated.
+      retireSpaces(client, spaces, until === undefined ? person : undefined);
+      const words = providerMessages[client.settings.language];
+      if (spaces.length) result.pending.push(`${words.pending(namesOf(spaces))} ${words.willTell}`);
+    });
+  },
+};
