@@ -45,7 +45,7 @@ export const builtInFeatures = (options: FeatureOptions): Feature[] => [
   recallFeature,
   webFeature(options),
   browserFeature(options),
-  skillsFeature,
+  skillsFeature(),
   learningFeature(),
   chatFeature,
   schedulesFeature(),

@@ -1,6 +1,5 @@
 // A place can change hands, or gain a reader, after work for it began. This is checked before each step and each send.
 
-import { isMisplacedCard } from '../../features/skills/card-delivery.ts';
 import { stopWork } from '../agent/runs.ts';
 import { handoverKey } from '../agent/threads.ts';
 import { isPersonAddress } from '../chat/platforms.ts';
@@ -69,7 +68,11 @@ function suitsInstall(registry: ClientRegistry, channel: Address): boolean {
 export function maySend(registry: ClientRegistry, client: Client | undefined, row: OutboxRow): boolean {
   const { channel, post, writtenFor } = row;
   if (!post || writtenFor === 'sender') return true;
-  if (!client) return writtenFor === 'client' || (suitsInstall(registry, channel) && !isMisplacedCard(registry, row));
+  if (!client)
+    return (
+      writtenFor === 'client' ||
+      (suitsInstall(registry, channel) && registry.features.emit('maySendFromInstall', registry, row).every(Boolean))
+    );
   return (
     channel === client.settings.review_channel || stillHolds(client, { channel, clientFacing: writtenFor === 'client' })
   );

@@ -1,6 +1,8 @@
 import type { MeteredModel } from '../budget/meter.ts';
+import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
 import type { Setback } from '../store/guarded-clock.ts';
+import type { OutboxRow } from '../store/outbox.ts';
 import type { Toolbox } from '../tools/tool.ts';
 import type { Address } from '../util/ids.ts';
 
@@ -18,4 +20,6 @@ export interface RuntimeHooks {
   wrapModel(client: Client, model: MeteredModel): MeteredModel;
   /** Returns the tools that runs use. See `withToolMiddleware`. */
   wrapToolbox(toolbox: Toolbox): Toolbox;
+  /** Asked before each message in the install's outbox is sent. If any feature says no, it is withheld. */
+  maySendFromInstall(app: App, row: OutboxRow): boolean;
 }

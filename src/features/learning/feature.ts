@@ -3,7 +3,6 @@ import type { Library } from '../../core/clients/client.ts';
 import type { Feature } from '../../core/feature.ts';
 import type { FeatureHost } from '../../core/runtime/job.ts';
 import { runQueued } from '../../core/runtime/jobs.ts';
-import { SECOND } from '../../core/util/clock.ts';
 import type { Occasion } from './checkpoint.ts';
 import { rateCommand } from './commands/rate.ts';
 import { learningData } from './data.ts';
@@ -17,7 +16,6 @@ export function learningFeature(): Feature {
   const trials = new PQueue({ concurrency: 1 });
   const runTrial = (host: FeatureHost, library: Library, id: string, signal: AbortSignal) =>
     runQueued(trials, signal, async () => (await import('./trials/trial.ts')).runTrial(host, library, id, signal));
-  let tendLibraries: (() => void) | undefined;
   return {
     name: 'learning',
     decisions: [regressionDecision, stopEvolutionDecision],
@@ -62,16 +60,6 @@ export function learningFeature(): Feature {
         lowPriority: true,
         run: async ({ client }, skill, _, { app }) =>
           (await import('./outcomes/regression.ts')).weighSkill(app, client, skill),
-      },
-    ],
-    periodic: [
-      {
-        everyMs: 30 * SECOND,
-        firstAfterMs: SECOND,
-        async run({ app, log, closing }) {
-          tendLibraries ??= (await import('../skills/tend.ts')).libraryJobs(app, log);
-          if (!closing.aborted) tendLibraries();
-        },
       },
     ],
     on: {

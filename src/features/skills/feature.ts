@@ -1,25 +1,43 @@
 import type { Feature } from '../../core/feature.ts';
+import { SECOND } from '../../core/util/clock.ts';
 import { candidateDecision } from './candidate-decision.ts';
+import { isMisplacedCard } from './card-delivery.ts';
 import { skillsCommand } from './commands/register.ts';
 import { skillsData } from './data.ts';
 import { skillIndex } from './listing.ts';
 import { recoverLibraries } from './live-folders.ts';
 import { skillTools } from './tools.ts';
 
-export const skillsFeature: Feature = {
-  name: 'skills',
-  decisions: [candidateDecision],
-  commands: [skillsCommand],
-  data: skillsData,
-  tools: skillTools,
-  start: ({ app, log }) => recoverLibraries(app, log),
-  promptSections: [
-    {
-      layer: 'knowledge',
-      order: 20,
-      render: ({ client, conversation }) => ({
-        'Skills (call load_skill before using one)': skillIndex(client, conversation),
-      }),
+export function skillsFeature(): Feature {
+  let tendLibraries: (() => void) | undefined;
+  return {
+    name: 'skills',
+    on: {
+      maySendFromInstall: (app, row) => !isMisplacedCard(app, row),
     },
-  ],
-};
+    decisions: [candidateDecision],
+    commands: [skillsCommand],
+    data: skillsData,
+    tools: skillTools,
+    start: ({ app, log }) => recoverLibraries(app, log),
+    promptSections: [
+      {
+        layer: 'knowledge',
+        order: 20,
+        render: ({ client, conversation }) => ({
+          'Skills (call load_skill before using one)': skillIndex(client, conversation),
+        }),
+      },
+    ],
+    periodic: [
+      {
+        everyMs: 30 * SECOND,
+        firstAfterMs: SECOND,
+        async run({ app, log, closing }) {
+          tendLibraries ??= (await import('./tend.ts')).libraryTender(app, log);
+          if (!closing.aborted) tendLibraries();
+        },
+      },
+    ],
+  };
+}

@@ -12,7 +12,7 @@ import { reconcile } from './reconcile.ts';
 import { adoptStrays, closeStaleCards } from './sweep.ts';
 
 /** Keeps every library's ledger up with its folders and the calendar. It calls no model. */
-export function libraryJobs(app: AdminApp, log: Log): () => void {
+export function libraryTender(app: AdminApp, log: Log): () => void {
   let agedOn: number | undefined;
   return () => {
     if (pauses(app.install).has(app.install.id)) return;
