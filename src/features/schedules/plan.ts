@@ -4,6 +4,7 @@ import path from 'node:path';
 import { and, desc, eq, inArray, sql } from 'drizzle-orm';
 import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import type { ChatTarget, Sender } from '../../core/chat/events.ts';
+import { capabilitiesOf } from '../../core/chat/platforms.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { zoneOf } from '../../core/clients/timezone.ts';
 import { history, type Preview } from '../../core/store/client-schema.ts';
@@ -13,7 +14,6 @@ import type { ClientContext } from '../../core/tools/tool.ts';
 import { policyOf, usable } from '../../core/tools/toolbox.ts';
 import { localTime, MINUTE } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { platformOf } from '../../core/util/ids.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { destinationOf } from '../chat/tools.ts';
@@ -91,7 +91,7 @@ export function amended(client: Client, plan: Plan, input: ScheduleInput): Plan 
   return { ...next, skills: next.skills.map(folderOf) };
 }
 
-/** Results start their own thread on Slack, and stay in their topic on Telegram. The zone is the person's own, else the client's. */
+/** Results stay in their topic, but never in a reply thread. The zone is the person's own, else the client's. */
 export function newPlan(
   client: Client,
   here: Scope & { channel: ChatTarget['channel']; thread?: string | null },
@@ -102,7 +102,7 @@ export function newPlan(
   const { channel, audience, clientFacing } = here;
   const origin = {
     channel,
-    thread: (platformOf(channel) === 'telegram' && here.thread) || undefined,
+    thread: (capabilitiesOf(client, channel).threads === 'topics' && here.thread) || undefined,
     audience,
     clientFacing,
   };
