@@ -89,4 +89,7 @@ declare module './clients/client.ts' {
   interface Client {
     readonly features: Features;
   }
+  interface Library {
+    readonly features: Features;
+  }
 }

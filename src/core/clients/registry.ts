@@ -140,6 +140,7 @@ export class ClientRegistry implements AdminApp {
       folder: path.join(this.home, 'skills'),
       store: install,
       label: '',
+      features: this.features,
       scheduled: () => [
         ...[...this.settings.clients.keys()].flatMap((id) => {
           const names = unlessDamaged(() => this.client(id)?.library.scheduled() ?? []);
@@ -299,6 +300,7 @@ class ClientHandle extends SqliteStore implements Client {
       folder: path.join(this.folder, 'skills'),
       store: this,
       label: settings.name,
+      features: this.features,
       scheduled: () =>
         this.features
           .emit('skillsInUse', this)

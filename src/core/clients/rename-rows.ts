@@ -1,6 +1,6 @@
 // Moves what steward.db holds under a client's id to its new id. Call it inside a transaction.
 
-import type { Evidence } from '../../features/learning/trials/tables.ts';
+import type { Evidence } from '../../features/skills/evidence.ts';
 import type { Store } from '../store/database.ts';
 import { getState, setState } from '../store/state.ts';
 import { newId } from '../util/ids.ts';

@@ -1,6 +1,6 @@
 // What joins a gateway and its workers. Each keeps these tables in its own steward.db.
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { CaseResult } from '../../features/learning/trials/tables.ts';
+import type { CaseResult } from '../../features/skills/evidence.ts';
 import type { ChatTarget, ClientEvent, PersonEvent, ReactionEvent, ReadersChange } from '../chat/events.ts';
 import type { Address } from '../util/ids.ts';
 import { json, type OutboxMessage } from './common-schema.ts';

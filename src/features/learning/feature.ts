@@ -3,13 +3,17 @@ import type { Library } from '../../core/clients/client.ts';
 import type { Feature } from '../../core/feature.ts';
 import type { FeatureHost } from '../../core/runtime/job.ts';
 import { runQueued } from '../../core/runtime/jobs.ts';
+import { shortId } from '../../core/util/ids.ts';
+import { evidenceFor } from '../skills/card.ts';
 import type { Occasion } from './checkpoint.ts';
 import { rateCommand } from './commands/rate.ts';
 import { learningData } from './data.ts';
 import { countDeclinedDraft, regressionDecision, stopEvolutionDecision } from './decisions.ts';
+import { describeLineage } from './evolution/lineage.ts';
 import { evolutionSource } from './evolution/source.ts';
 import { addFeedback } from './outcomes/feedback.ts';
 import { runHooks } from './run-hooks.ts';
+import { describeEvidence } from './trials/describe.ts';
 
 export function learningFeature(): Feature {
   // Trials have a queue of their own, so that other background work does not wait minutes behind one.
@@ -18,6 +22,11 @@ export function learningFeature(): Feature {
     runQueued(trials, signal, async () => (await import('./trials/trial.ts')).runTrial(host, library, id, signal));
   return {
     name: 'learning',
+    candidateSections: [
+      ({ settings }, candidate) => describeLineage(candidate.checks.lineage, candidate, settings.language),
+      (library, candidate, reader) =>
+        describeEvidence(evidenceFor(library, candidate), shortId(candidate), library.settings.language, reader),
+    ],
     decisions: [regressionDecision, stopEvolutionDecision],
     commands: [rateCommand],
     data: learningData,

@@ -2,7 +2,7 @@
 import type Sqlite from 'better-sqlite3';
 import { type Address, localId } from '../../core/util/ids.ts';
 import { escapeMarkdown, hasPhrase } from '../../core/util/text.ts';
-import type { Evidence } from '../learning/trials/tables.ts';
+import type { Evidence } from '../skills/evidence.ts';
 
 export interface Traces {
   id: string;

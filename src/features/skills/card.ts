@@ -7,19 +7,29 @@ import type { OutboxMessage } from '../../core/store/common-schema.ts';
 import { cardCopies, postCard, reviseCard, show, shownPost } from '../../core/store/outbox.ts';
 import { lineDiff } from '../../core/util/diff.ts';
 import { decodeText } from '../../core/util/files.ts';
-import { newId, shortId } from '../../core/util/ids.ts';
+import { type Address, newId, shortId } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, fenced, oneLine, visible } from '../../core/util/text.ts';
-import { describeLineage } from '../learning/evolution/lineage.ts';
-import { describeEvidence, type Reader } from '../learning/trials/describe.ts';
-import { trialMessages } from '../learning/trials/messages.ts';
-import type { Evidence } from '../learning/trials/tables.ts';
 import { type Bundle, hashOf, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';
+import type { Evidence } from './evidence.ts';
 import { type Permission, permissionsOf, sectionsOf } from './gates.ts';
 import { liveFolder, versionOf } from './ledger.ts';
 import { skillMessages } from './messages.ts';
 import type { skillCandidates } from './tables.ts';
 
 export type Candidate = typeof skillCandidates.$inferSelect;
+
+/** The client whose team reads a card, and where. */
+export interface Reader {
+  client: Client;
+  channel: Address;
+}
+
+declare module '../../core/feature.ts' {
+  interface Feature {
+    /** Each returns Markdown for the end of a candidate's card, or '' for nothing. */
+    candidateSections?: ((library: Library, candidate: Candidate, reader?: Reader) => string)[];
+  }
+}
 
 const MAX_INLINE = 2000;
 
@@ -122,8 +132,7 @@ export function describeCandidate(
     cut && words.attached,
     permissionLines(library, before, after, skill.body).filter(Boolean).join(' '),
     checkLines(library, candidate),
-    describeLineage(checks.lineage, candidate, library.settings.language),
-    describeEvidence(evidenceFor(library, candidate), shortId(candidate), library.settings.language, reader),
+    ...library.features.collect('candidateSections').map((section) => section(library, candidate, reader)),
   ];
   return { text: blocks.filter(Boolean).join('\n\n'), diff };
 }
@@ -131,11 +140,10 @@ export function describeCandidate(
 export function buttonsOf(library: Library, candidate: Candidate): OutboxMessage['buttons'] {
   const words = messagesOf(library);
   const on = (verb: string) => actionOn(library, candidate, verb);
-  const { promoteAnyway } = trialMessages[library.settings.language];
   return [
     // Another action, so that a double click is not two presses.
     candidate.warned
-      ? { label: promoteAnyway, action: on('overrule'), style: 'danger' }
+      ? { label: words.trial.promoteAnyway, action: on('overrule'), style: 'danger' }
       : { label: words.promote, action: on('promote'), style: 'primary' },
     { label: words.edit, action: on('edit'), ask: words.askEdit },
     { label: words.reject, action: on('reject'), style: 'danger' },

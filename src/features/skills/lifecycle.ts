@@ -4,11 +4,10 @@ import type { ChatTarget, Sender } from '../../core/chat/events.ts';
 import type { Library } from '../../core/clients/client.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { clip, escapeMarkdown } from '../../core/util/text.ts';
-import { lossesIn } from '../learning/trials/describe.ts';
-import { trialMessages } from '../learning/trials/messages.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, hashOf, readBundle } from './bundle.ts';
 import { type Candidate, closeCard, evidenceFor, refreshButtons, sendCard } from './card.ts';
+import { lossesIn } from './evidence.ts';
 import { addEvent, CHANGES, eventsOf, type NewEvent, recordOf, type SkillEvent, updateRecord } from './ledger.ts';
 import { changeLive } from './live-folders.ts';
 import { skillMessages } from './messages.ts';
@@ -86,7 +85,7 @@ export function promote(
       updateCandidate(library, candidate, { warned: false });
       sendCard(library, askForTrial(library, { ...candidate, warned: false }), places);
     });
-    throw new UserError(trialMessages[library.settings.language].lapsed);
+    throw new UserError(messagesOf(library).trial.lapsed);
   }
   const lost = lossesIn(evidenceFor(library, candidate));
   if (lost && !(anyway && candidate.warned)) {
@@ -116,7 +115,7 @@ export function promote(
   ];
   changeLive(library, events, candidate.folder, () => {
     updateCandidate(library, candidate, { state: 'promoted' });
-    const overruled = lost ? ` ${trialMessages[library.settings.language].overRegression}` : '';
+    const overruled = lost ? ` ${messagesOf(library).trial.overRegression}` : '';
     closeCard(library, candidate, 'promoted', decidedBy(library, by) + overruled);
   });
   return 0;

@@ -1,4 +1,4 @@
-import { defineMessages } from '../../core/messages/language.ts';
+import { defineMessages, some } from '../../core/messages/language.ts';
 
 export const skillMessages = defineMessages(
   {
@@ -128,6 +128,25 @@ export const skillMessages = defineMessages(
       returned: (why: string) => `The draft did not pass its gates: ${why}`,
       unchecked: 'Not checked: the helper model gave no usable answer.',
     },
+    trial: {
+      needsBot: 'Trials run only while the bot does. If it is stopped, this one waits for `steward start`.',
+      lapsed: 'The live version has changed since the trial, so its result no longer holds. Read the new card first.',
+      promoteAnyway: 'Promote anyway',
+      secondPress: (count: number) =>
+        `It lost ${some(count, 'case')}, so it is not promoted yet. **Promote anyway** on its card promotes it, and that is logged.`,
+      secondCommand: (count: number, id: string) =>
+        `It lost ${some(count, 'case')}, so it is not promoted yet. \`!skills promote ${id} anyway\` promotes it, and that is logged.`,
+      overRegression: 'It was promoted over a regression.',
+      queued: (id: string) => `The trial is queued, behind people's work. \`!skills show ${id}\` will have the result.`,
+    },
+    export: {
+      patch: (name: string) => `${name} as a patch. Run \`git apply\` on it in a folder laid out like the home.`,
+      noChange: 'It changes no file there.',
+      nameClient: 'Add --client ID, to say whose repository and token to use.',
+      pull: (url: string) => `The pull request is at ${url}. The candidate stays in staging.`,
+      pullBody: (hash: string, verdicts: string) =>
+        `Candidate ${hash}, exported from Steward's staging.\n\nChecks: ${verdicts}.`,
+    },
     curated: {
       clean: 'No conflicts or overlaps were found.',
       heading: '**Skill review**',
@@ -251,6 +270,24 @@ export const skillMessages = defineMessages(
       nothing: '这段对话里没有发现可复用的流程。',
       returned: (why) => `草稿没有通过检查：${why}`,
       unchecked: '未检查：辅助模型没有给出可用的回答。',
+    },
+    trial: {
+      needsBot: '试跑只在机器人运行时进行。如果它没有运行，这次试跑会等到 `steward start` 之后。',
+      lapsed: '试跑之后现行版本已有变动，原结果不再有效。请先看新的卡片。',
+      promoteAnyway: '仍然启用',
+      secondPress: (count) =>
+        `它在 ${count} 个用例上落败，所以尚未启用。按卡片上的 **仍然启用** 即可启用，此事会记入日志。`,
+      secondCommand: (count, id) =>
+        `它在 ${count} 个用例上落败，所以尚未启用。\`!skills promote ${id} anyway\` 可以启用，此事会记入日志。`,
+      overRegression: '它是在出现退步的情况下启用的。',
+      queued: (id) => `试跑已排队，会在空闲时进行。\`!skills show ${id}\` 可以查看结果。`,
+    },
+    export: {
+      patch: (name) => `${name} 的补丁。请在结构与主目录相同的文件夹中用 \`git apply\` 应用。`,
+      noChange: '它没有改动那里的任何文件。',
+      nameClient: '请加上 --client ID，指明使用哪个客户的仓库和令牌。',
+      pull: (url) => `拉取请求在 ${url} 。候选仍在等待审核。`,
+      pullBody: (hash, verdicts) => `候选 ${hash}，从 Steward 的待审区导出。\n\n检查结果：${verdicts}。`,
     },
     curated: {
       clean: '没有发现冲突或重叠。',

@@ -3,7 +3,7 @@
 import { blob, index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Audience } from '../../core/chat/audience.ts';
 import { flag, json } from '../../core/store/common-schema.ts';
-import type { Evidence } from '../learning/trials/tables.ts';
+import type { Evidence } from './evidence.ts';
 
 export type Author = 'agent' | 'person' | 'hub' | 'bundled';
 

@@ -6,9 +6,9 @@ import type { Client } from '../../../core/clients/client.ts';
 import { state } from '../../../core/store/common-schema.ts';
 import { setState } from '../../../core/store/state.ts';
 import { getFiring } from '../../schedules/firings.ts';
+import type { NotChecked } from '../../skills/evidence.ts';
 import { addRecord, findRecord } from '../trials/records.ts';
 import type { Subject } from '../trials/scratch.ts';
-import type { NotChecked } from '../trials/tables.ts';
 import type { Split } from './split.ts';
 
 /** This is stored, so its shape is a file format. Each skill has its latest. */

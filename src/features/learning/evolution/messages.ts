@@ -50,12 +50,6 @@ export const evolutionMessages = defineMessages(
       `**Is the input stable?** Each run evolves ${skill} on its cases, within $${usd}. It can only stage a candidate, and is silent otherwise.`,
     teamOnly:
       "Evolution reports to the team, so it cannot be scheduled from or to a place that the client's people read.",
-    patch: (name: string) => `${name} as a patch. Run \`git apply\` on it in a folder laid out like the home.`,
-    noChange: 'It changes no file there.',
-    nameClient: 'Add --client ID, to say whose repository and token to use.',
-    pull: (url: string) => `The pull request is at ${url}. The candidate stays in staging.`,
-    pullBody: (hash: string, verdicts: string) =>
-      `Candidate ${hash}, exported from Steward's staging.\n\nChecks: ${verdicts}.`,
   },
   {
     tooFew: (name, found, least) =>
@@ -103,10 +97,5 @@ export const evolutionMessages = defineMessages(
     scheduleInput: (skill, usd) =>
       `**输入稳定吗？** 每次用现有用例进化 ${skill}，预算 $${usd}。它只能提交候选，没有候选时不发消息。`,
     teamOnly: '进化的结果只向团队汇报，不能在客户方人员可见的地方创建，也不能发到那里。',
-    patch: (name) => `${name} 的补丁。请在结构与主目录相同的文件夹中用 \`git apply\` 应用。`,
-    noChange: '它没有改动那里的任何文件。',
-    nameClient: '请加上 --client ID，指明使用哪个客户的仓库和令牌。',
-    pull: (url) => `拉取请求在 ${url} 。候选仍在等待审核。`,
-    pullBody: (hash, verdicts) => `候选 ${hash}，从 Steward 的待审区导出。\n\n检查结果：${verdicts}。`,
   },
 );

@@ -1,43 +1,24 @@
-// What a trial found, as a card and the audit log say it.
+// What a trial found, as a candidate's card says it.
 
 import { privateOwner } from '../../../core/chat/audience.ts';
-import type { Client } from '../../../core/clients/client.ts';
 import type { Language } from '../../../core/messages/language.ts';
 import { shardMessages } from '../../../core/messages/shards.ts';
-import type { Address } from '../../../core/util/ids.ts';
 import { clip, escapeMarkdown, fenced, visible } from '../../../core/util/text.ts';
 import { shortHash } from '../../skills/bundle.ts';
+import type { Reader } from '../../skills/card.ts';
+import {
+  type CaseResult,
+  checkedResults,
+  type Evidence,
+  type Loss,
+  resultsWith,
+  scoreOf,
+} from '../../skills/evidence.ts';
 import { trialMessages } from './messages.ts';
 import { findRecord } from './records.ts';
-import type { CaseResult, Evidence, Loss } from './tables.ts';
-
-/** The client whose team reads a card, and where. */
-export interface Reader {
-  client: Client;
-  channel: Address;
-}
 
 /** With fewer, a clean sweep happens by chance more than once in twenty times. */
 const ENOUGH_CASES = 5;
-
-const having = ({ results }: Evidence, ...verdicts: CaseResult['verdict'][]) =>
-  results.filter(({ verdict }) => verdicts.includes(verdict));
-const checkedIn = (evidence: Evidence) => having(evidence, 'win', 'tie', 'loss');
-const scoreOf = (evidence: Evidence) =>
-  [having(evidence, 'win').length, having(evidence, 'tie').length, having(evidence, 'loss').length] as const;
-
-export const lossesIn = (evidence: Evidence | undefined): number => (evidence ? having(evidence, 'loss').length : 0);
-
-export function evidenceInBrief(evidence: Evidence | undefined): string {
-  if (!evidence || checkedIn(evidence).length === 0) return 'trial: not checked';
-  const [won, tied, lost] = scoreOf(evidence);
-  const whole =
-    evidence.state === 'done' &&
-    !evidence.awaited?.length &&
-    !evidence.cutShort &&
-    won + tied + lost === evidence.results.length;
-  return `trial: ${won} won, ${tied} tied, ${lost} lost${whole ? '' : ', unfinished'}`;
-}
 
 function lossFor({ client, audience, loss }: CaseResult, reader: Reader | undefined): Loss | undefined {
   if (typeof loss !== 'string') return loss;
@@ -49,7 +30,7 @@ function lossFor({ client, audience, loss }: CaseResult, reader: Reader | undefi
 function worstLoss(evidence: Evidence, language: Language, reader: Reader | undefined): string[] {
   const words = trialMessages[language];
   const weight = ({ regression, by }: CaseResult) => 2 * Number(regression) + Number(by === 'checks');
-  const losses = having(evidence, 'loss').sort((a, b) => weight(b) - weight(a));
+  const losses = resultsWith(evidence, 'loss').sort((a, b) => weight(b) - weight(a));
   for (const result of losses) {
     const loss = lossFor(result, reader);
     if (!loss) continue;
@@ -70,13 +51,13 @@ export function describeEvidence(evidence: Evidence | undefined, id: string, lan
   const words = trialMessages[language];
   if (!evidence) return `${words.trial} ${words.notChecked} ${words.runIt(id)}`;
   const { results, state, live, candidate, broken, leftOut, sameModel, cutShort, awaited = [] } = evidence;
-  const checked = checkedIn(evidence);
+  const checked = checkedResults(evidence);
   const count = (holds: (result: CaseResult) => unknown) => results.filter(holds).length;
   const mean = (key: 'calls' | 'usd', side: 0 | 1) =>
     checked.reduce((sum, result) => sum + (result[key]?.[side] ?? 0), 0) / checked.length;
   const counted = (amount: number, phrase: (amount: number) => string) => amount > 0 && phrase(amount);
   const gaps = (['budget', 'cap', 'paused', 'model', 'judge', 'erased', 'fault'] as const).map((why) =>
-    counted(having(evidence, why).length, (amount) => words.unchecked(amount, words.because[why])),
+    counted(resultsWith(evidence, why).length, (amount) => words.unchecked(amount, words.because[why])),
   );
   const headline = [
     words.trial,

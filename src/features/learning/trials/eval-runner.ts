@@ -16,12 +16,12 @@ import { backoffDelay } from '../../../core/util/backoff.ts';
 import { SECOND, sleep } from '../../../core/util/clock.ts';
 import { sha256 } from '../../../core/util/ids.ts';
 import { canonicalJson } from '../../../core/util/text.ts';
+import type { NotChecked } from '../../skills/evidence.ts';
 import { failedChecks } from './checks.ts';
 import { askIfItMeets, askWhichIsBetter, workOf } from './judge.ts';
 import { addRecord, findRecord } from './records.ts';
 import { type Attempt, replay } from './replay.ts';
 import { type Subject, surroundingsOf, type Version } from './scratch.ts';
-import type { NotChecked } from './tables.ts';
 
 /** The work could not be finished. That says nothing about the skill. */
 export class Unchecked extends Error {

@@ -86,6 +86,7 @@ export function openScratch({ client: real, scope, shipped }: Subject, files: Fi
     folder: path.join(base, 'skills'),
     store: owner,
     label: '',
+    features: real.features,
     settings,
     scheduled: () => [],
   });

@@ -11,20 +11,19 @@ import type { Log } from '../../../core/util/log.ts';
 import { clipMiddle } from '../../../core/util/text.ts';
 import { type Bundle, hashOf, parseBundle } from '../../skills/bundle.ts';
 import { baseOf, type Candidate } from '../../skills/card.ts';
+import { type CaseResult, type Evidence, type Loss, lossesIn } from '../../skills/evidence.ts';
 import { liveFolder, versionOf } from '../../skills/ledger.ts';
 import { openCandidates, updateCandidate } from '../../skills/staging.ts';
 import { fromNoClient } from '../../skills/visibility.ts';
 import { usesSameProviders } from './accounts.ts';
 import { refreshCard } from './cards.ts';
 import { failedChecks } from './checks.ts';
-import { lossesIn } from './describe.ts';
 import { EvalRunner, requireUnerased, Unchecked } from './eval-runner.ts';
 import { workOf } from './judge.ts';
 import { addRecord } from './records.ts';
 import type { Attempt } from './replay.ts';
 import type { Subject, Version } from './scratch.ts';
 import { ownSubjects, type Subjects, shippedSubjects } from './subjects.ts';
-import type { CaseResult, Evidence, Loss } from './tables.ts';
 
 export interface Bench {
   app: AdminApp;

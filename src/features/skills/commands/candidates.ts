@@ -5,7 +5,6 @@ import { shortId, TERMINAL } from '../../../core/util/ids.ts';
 import { holdsSecret } from '../../../core/util/secrets.ts';
 import { clip, escapeMarkdown, firstWord } from '../../../core/util/text.ts';
 import { checkpoint } from '../../learning/checkpoint.ts';
-import { trialMessages } from '../../learning/trials/messages.ts';
 import { nextNight } from '../../memory/journal.ts';
 import { memoryMessages } from '../../memory/messages.ts';
 import { type Bundle, parseBundle, textOf, withText } from '../bundle.ts';
@@ -14,6 +13,7 @@ import { parseSkill, writeSkill } from '../format.ts';
 import { sectionsOf } from '../gates.ts';
 import { versionOf } from '../ledger.ts';
 import { defer, promote, reject, renew, restage, stagedFiles } from '../lifecycle.ts';
+import { skillMessages } from '../messages.ts';
 import { rewrite } from '../rewrite.ts';
 import { askForTrial, openCandidates } from '../staging.ts';
 import { adoptStrays } from '../sweep.ts';
@@ -41,7 +41,7 @@ export function present(
   if (places.length === 0) {
     const { text } = describeCandidate(library, renewed ?? candidate, true, reader);
     const waiting = evidenceFor(library, renewed ?? candidate)?.state === 'waiting';
-    return waiting ? `${text}\n\n${trialMessages[library.settings.language].needsBot}` : text;
+    return waiting ? `${text}\n\n${skillMessages[library.settings.language].trial.needsBot}` : text;
   }
   if (!renewed) library.store.commit(() => sendCard(library, candidate, places, client));
   return undefined;
@@ -92,7 +92,7 @@ async function edit(context: SkillsContext, located: Located, written: string): 
   return places.length ? undefined : present(context, { library, candidate: next });
 }
 
-const trialWords = ({ library }: Located) => trialMessages[library.settings.language];
+const trialWords = ({ library }: Located) => skillMessages[library.settings.language].trial;
 
 /** Returns the losses that stand in its way. */
 function tryToPromote(context: SkillsContext, { library, candidate }: Located, why: string, anyway: boolean): number {

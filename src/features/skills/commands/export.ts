@@ -4,14 +4,14 @@ import { enqueueMessage } from '../../../core/store/outbox.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { escapeMarkdown, fenced, firstWord } from '../../../core/util/text.ts';
 import { ownRepository, requireAccess } from '../../github/access.ts';
-import { evolutionMessages } from '../../learning/evolution/messages.ts';
 import { shortHash } from '../bundle.ts';
 import { liveFolder, versionOf } from '../ledger.ts';
+import { skillMessages } from '../messages.ts';
 import { gitPatch } from '../patch.ts';
 import { verdictsInBrief } from '../staging.ts';
 import { findCandidate, messagesOf, requireRole, type SkillsContext, type Subcommand } from './context.ts';
 
-const exportWords = ({ client }: SkillsContext) => evolutionMessages[client.settings.language];
+const exportWords = ({ client }: SkillsContext) => skillMessages[client.settings.language].export;
 
 function exported(context: SkillsContext, id: string) {
   const located = findCandidate(context, id);
