@@ -1,10 +1,9 @@
 // What a model call has cost, and the most that one can cost.
 
-import { SEARCH_TOOL } from '../../models/anthropic/web-search.ts';
 import { providerOf } from '../config/model-settings.ts';
 import { KNOWN_PRICES } from '../config/prices.ts';
 import type { CommonSettings, Price } from '../config/settings.ts';
-import { imagesIn, type Message, type ModelRequest, type Usage } from '../model/model.ts';
+import { imagesIn, MAX_WEB_SEARCHES, type Message, type ModelRequest, type Usage } from '../model/model.ts';
 import { splitModel } from '../model/names.ts';
 import { presetAt } from '../model/presets.ts';
 
@@ -53,7 +52,7 @@ function messageBytes({ parts, raw }: Message): number {
 export function maxCostOf(settings: CommonSettings, request: ModelRequest): number {
   const { model, system, tools, messages, maxTokens, cache, webSearch } = request;
   const bytes = messages.reduce((sum, one) => sum + messageBytes(one), Buffer.byteLength(system) + jsonBytes(tools));
-  const searches = webSearch ? SEARCH_TOOL.max_uses : 0;
+  const searches = webSearch ? MAX_WEB_SEARCHES : 0;
   const prompt =
     Math.ceil(bytes / BYTES_PER_TOKEN) + imagesIn(messages).length * TOKENS_PER_IMAGE + searches * TOKENS_PER_SEARCH;
   const rest = { input: 0, cacheRead: 0, cacheWrite: 0, output: maxTokens, searches };

@@ -86,3 +86,6 @@ export const imagesIn = (messages: Message[]): Image[] =>
   messages.flatMap(({ parts }) => parts.flatMap((part) => (part.type === 'call' ? [] : (part.images ?? []))));
 
 export const userText = (text: string): Message => ({ role: 'user', parts: [{ type: 'text', text }] });
+
+/** Of one request with `webSearch`. */
+export const MAX_WEB_SEARCHES = 2;

@@ -4,9 +4,8 @@ import { type ChildProcess, type IOType, type SpawnOptions, spawn } from 'node:c
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Writable } from 'node:stream';
-import { attempt } from '../../features/files/workspace.ts';
 import { resolveHome } from '../clients/home.ts';
-import { packagePath } from '../util/files.ts';
+import { attempt, packagePath } from '../util/files.ts';
 import { type Bubblewrap, findBubblewrap, NAMESPACES, NETWORK, SYSTEM } from './bubblewrap.ts';
 import { isWithin, linksOnPath, realPath } from './host-paths.ts';
 

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
-import { attempt } from '../../features/files/workspace.ts';
 import { resolveHome } from '../clients/home.ts';
+import { attempt } from '../util/files.ts';
 import { findProgram } from '../util/find-program.ts';
 
 const MAX_LINKS = 40;

@@ -1,6 +1,6 @@
 // Control groups need privileges that the bot lacks, so a command's processes are measured through /proc.
 import fs from 'node:fs';
-import { attempt } from '../../features/files/workspace.ts';
+import { attempt } from '../util/files.ts';
 
 function statusOf(pid: number): { parent: number; kilobytes: number } {
   const status = attempt(() => fs.readFileSync(`/proc/${pid}/status`, 'latin1')) ?? '';

@@ -104,3 +104,13 @@ export function writeAtomically(file: string, data: string | Uint8Array, newFile
   }
   syncFolder(folder);
 }
+
+/** The result, or undefined when the file is out of reach, unreadable or gone. */
+export function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof UserError || codeOf(error)) return undefined;
+    throw error;
+  }
+}

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Locator } from 'playwright-core';
+import { paged } from '../../core/tools/paging.ts';
 import type { ToolContext, ToolResult } from '../../core/tools/tool.ts';
 import { type Clock, HOUR, MINUTE } from '../../core/util/clock.ts';
 import { messageOf, OutsideError, UserError } from '../../core/util/errors.ts';
 import { newId, sha256 } from '../../core/util/ids.ts';
-import { paged } from '../../core/util/paging.ts';
 import { isSecretName, redact } from '../../core/util/secrets.ts';
 import { canonicalJson, clip, oneLine } from '../../core/util/text.ts';
 import { imageForModel } from '../documents/image.ts';

@@ -13,12 +13,13 @@ import type { ClientPress } from '../../core/decisions/kind.ts';
 import { addAudit } from '../../core/store/audit.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
+import { attempt } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, firstWord } from '../../core/util/text.ts';
 import { fileMessages } from './messages.ts';
 import { offerToShare } from './share-file.ts';
 import { isTooLargeToKeep, keptVersions, MAX_VERSION_MB, type Version, versionDays, versionsOf } from './versions.ts';
-import { atPath, attempt, candidatesFor, locate } from './workspace.ts';
+import { atPath, candidatesFor, locate } from './workspace.ts';
 import { saveFile } from './workspace-changes.ts';
 
 const MAX_LISTED = 15;

@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { privateOwner } from '../../core/chat/audience.ts';
-import { attempt, type Location, locate } from './workspace.ts';
+import { attempt } from '../../core/util/files.ts';
+import { type Location, locate } from './workspace.ts';
 import { saveFile, type Writer } from './workspace-changes.ts';
 
 /** In characters of up to four bytes, within the 255 bytes that a name may have. */

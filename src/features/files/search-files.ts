@@ -4,9 +4,10 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
 import { defineTool } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
+import { attempt } from '../../core/util/files.ts';
 import { clip } from '../../core/util/text.ts';
 import { linesOf, loadText } from './text-file.ts';
-import { atPath, attempt, type Entry, walk } from './workspace.ts';
+import { atPath, type Entry, walk } from './workspace.ts';
 
 const MAX_MATCHES = 50;
 /** Names are always searched in full. These limit the search of what the files hold. */

@@ -19,13 +19,14 @@ import { approvalMessages } from '../../core/messages/approvals.ts';
 import { cardCopies, enqueueMessage, placeOf, withdraw } from '../../core/store/outbox.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
+import { attempt } from '../../core/util/files.ts';
 import { type Address, sha256 } from '../../core/util/ids.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
 import { fileMessages } from './messages.ts';
 import { requireFile } from './text-file.ts';
 import { isTooLargeToKeep, MAX_VERSION_MB } from './versions.ts';
-import { atPath, attempt, type Location, locate } from './workspace.ts';
+import { atPath, type Location, locate } from './workspace.ts';
 import { saveFile } from './workspace-changes.ts';
 
 const MAX_INLINE_CHARS = 2400;

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
+import { attempt } from '../../core/util/files.ts';
 import { imageForModel } from '../documents/image.ts';
 import { kindOf, MAX_MB } from '../documents/kind.ts';
 import { readDocument } from '../documents/read.ts';
@@ -19,7 +20,7 @@ import {
   requireAtMost,
   requireFile,
 } from './text-file.ts';
-import { atPath, attempt, grantedPath, type Location, walk } from './workspace.ts';
+import { atPath, grantedPath, type Location, walk } from './workspace.ts';
 import { changesPath, removeFile, saveFile } from './workspace-changes.ts';
 
 const MAX_LISTED = 200;

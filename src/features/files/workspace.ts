@@ -1,11 +1,12 @@
 // The one way from a path that the model gave to a file. It decides on real paths, so no link leads out.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Audience, privateFolder, visibleAudiences } from '../../core/chat/audience.ts';
 import type { ToolContext } from '../../core/tools/tool.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
-import { isMissing, listFolder } from '../../core/util/files.ts';
+import { attempt, isMissing, listFolder } from '../../core/util/files.ts';
 import { entriesIn, type FileKey } from './versions.ts';
 
 export type Reach = Pick<ToolContext, 'scope'> & { client: { folder: string } };
@@ -151,16 +152,6 @@ export async function* walk(given: string, reach: Reach): AsyncGenerator<Entry> 
       if (found.isFolder && found.real === found.entry && !UNWALKED.has(path.basename(found.real))) folders.push(found);
       yield found;
     }
-  }
-}
-
-/** The result, or undefined when the file is out of reach, unreadable or gone. */
-export function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch (error) {
-    if (error instanceof UserError || codeOf(error)) return undefined;
-    throw error;
   }
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { paged } from '../../core/tools/paging.ts';
 import { defineTool, type ToolContext, type ToolProvider, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { paged } from '../../core/util/paging.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { isTeamOnly, lacking, ownRepository } from './access.ts';
 import type { GitHub } from './api.ts';

@@ -17,7 +17,7 @@ import { DAY, localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { type Address, platformOf } from '../../core/util/ids.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { parseMoment } from '../schedules/timing.ts';
+import { parseMoment } from '../../core/util/zoned-time.ts';
 import { openPostedFile } from './posted-file.ts';
 
 const MAX_PAGE_CHARS = 24_000;

@@ -1,7 +1,8 @@
 import { type Invocation, print } from '../../core/cli/command.ts';
 import { systemClock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { checkZone, nextFirings, parseMoment } from './timing.ts';
+import { parseMoment } from '../../core/util/zoned-time.ts';
+import { checkZone, nextFirings } from './timing.ts';
 
 const MOST = 10_000;
 

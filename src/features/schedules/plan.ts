@@ -16,6 +16,7 @@ import { localTime, MINUTE } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
+import { parseMoment } from '../../core/util/zoned-time.ts';
 import { destinationOf } from '../chat/tools.ts';
 import { recordOf } from '../skills/ledger.ts';
 import { named, skillsFor } from '../skills/library.ts';
@@ -26,7 +27,7 @@ import { scheduleMessages } from './messages.ts';
 import { FAILURES_TO_PAUSE } from './results.ts';
 import { sourceOf } from './source.ts';
 import type { Plan, Source, Timing } from './tables.ts';
-import { checkZone, nextFirings, parseMoment } from './timing.ts';
+import { checkZone, nextFirings } from './timing.ts';
 
 const SAME_TASK = 0.5;
 const REQUESTS_COMPARED = 300;

@@ -1,9 +1,11 @@
 // Cron is matched against the wall clock, and each match is then placed in time here, so that the rule at a clock
 // change is ours: a time that is skipped runs once, just after the gap, and a time that comes twice runs the first
 // time. An expression for every hour simply follows the clock through both.
+
 import { createRequire } from 'node:module';
-import { DAY, HOUR, knownZone, localTime, MINUTE } from '../../core/util/clock.ts';
+import { DAY, HOUR, knownZone } from '../../core/util/clock.ts';
 import { messageOf, UserError } from '../../core/util/errors.ts';
+import { instantsOf, offsetAt } from '../../core/util/zoned-time.ts';
 import type { Timing } from './tables.ts';
 
 /** More than any zone's clocks move. */
@@ -14,16 +16,6 @@ export function checkZone(written: string): string {
   if (!zone)
     throw new UserError(`Unknown time zone "${written}". Use a name such as Europe/London, Asia/Shanghai or UTC.`);
   return zone;
-}
-
-const offsetAt = (at: number, zone: string): number =>
-  Date.parse(`${localTime(at, zone).replace(' ', 'T')}Z`) - Math.floor(at / MINUTE) * MINUTE;
-
-/** The moments at which the clock shows this time, in order; and where it never does, when it would have. */
-function instantsOf(wall: number, zone: string): { shown: number[]; skipped: number } {
-  const [before, after] = [offsetAt(wall - DAY, zone), offsetAt(wall + DAY, zone)];
-  const shown = [...new Set([wall - before, wall - after])].filter((at) => at + offsetAt(at, zone) === wall);
-  return { shown: shown.sort((a, b) => a - b), skipped: wall - before };
 }
 
 function parseCron(cron: string, fromWall: number) {
@@ -73,18 +65,4 @@ export function nextFirings(timing: Timing, zone: string, after: number, count: 
     times.push(next);
   }
   return times;
-}
-
-/** An ISO time. With no offset it is on that zone's clock. */
-export function parseMoment(written: string, zone: string): number {
-  const [, day, time = '00:00', offset] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(written.trim()) ?? [];
-  const wall = Date.parse(`${day}T${time}Z`);
-  const at = offset ? Date.parse(`${day}T${time}${offset.toUpperCase()}`) : wall;
-  if (Number.isNaN(at) || !new Date(wall).toISOString().startsWith(`${day}`)) {
-    throw new UserError(`"${written}" is not a time. Write it as 2027-03-01T09:00, with an offset if you like.`);
-  }
-  if (offset) return at;
-  const { shown, skipped } = instantsOf(wall, zone);
-  return shown[0] ?? skipped;
 }

@@ -6,8 +6,7 @@ import { MAX_PROCESSES } from '../../core/subprocess/bubblewrap.ts';
 import type { Engine, Limit, Started } from '../../core/subprocess/job.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
-import { packagePath } from '../../core/util/files.ts';
-import { attempt } from '../files/workspace.ts';
+import { attempt, packagePath } from '../../core/util/files.ts';
 import { type Changes, type Held, holdMounts } from './mounts.ts';
 import { Output } from './output.ts';
 

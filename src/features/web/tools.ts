@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { paged } from '../../core/tools/paging.ts';
 import { defineTool, type ToolProvider } from '../../core/tools/tool.ts';
 import { type Clock, MINUTE } from '../../core/util/clock.ts';
-import { paged } from '../../core/util/paging.ts';
 import { asksToOpen, hostTarget } from './given.ts';
 
 const MAX_BYTES = 20 * 2 ** 20;

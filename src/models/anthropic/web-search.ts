@@ -1,8 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Answer } from '../../core/model/model.ts';
+import { type Answer, MAX_WEB_SEARCHES } from '../../core/model/model.ts';
 
 /** The basic version: the later ones filter results by running code, which not every model can. */
-export const SEARCH_TOOL = { type: 'web_search_20250305', name: 'web_search', max_uses: 2 } as const;
+export const SEARCH_TOOL = { type: 'web_search_20250305', name: 'web_search', max_uses: MAX_WEB_SEARCHES } as const;
 
 /** A result's text is encrypted, so its snippet is what the answer cites of it. Cited results come first. */
 export function foundIn({ content }: Anthropic.Message): Answer['found'] {

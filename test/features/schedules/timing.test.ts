@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { DAY, HOUR, MINUTE } from '../../../src/core/util/clock.ts';
-import { checkZone, nextAfter, nextFirings, parseMoment } from '../../../src/features/schedules/timing.ts';
+import { parseMoment } from '../../../src/core/util/zoned-time.ts';
+import { checkZone, nextAfter, nextFirings } from '../../../src/features/schedules/timing.ts';
 
 const ZONES = [
   'Australia/Lord_Howe',

@@ -1,5 +1,5 @@
 import type { Client } from '../clients/client.ts';
-import { UserError } from './errors.ts';
+import { UserError } from '../util/errors.ts';
 
 const PAGE_CHARS = 20_000;
 const NOTICE_CHARS = 150;
