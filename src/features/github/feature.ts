@@ -4,6 +4,7 @@ import { githubTools } from './tools.ts';
 
 export const githubFeature: Feature = {
   name: 'github',
+  skillCommands: [{ name: 'pr', usage: 'ID [REPOSITORY]', load: async () => (await import('./skill-command.ts')).pr }],
   commands: [
     {
       name: 'digest',

@@ -15,12 +15,12 @@ import { quoteSkill } from '../skills/duplicates.ts';
 import { writeSkill } from '../skills/format.ts';
 import { allRecords, liveFolder, type SkillRecord } from '../skills/ledger.ts';
 import { activeSkills, type Skill } from '../skills/library.ts';
-import { skillMessages } from '../skills/messages.ts';
 import { reconcile } from '../skills/reconcile.ts';
 import { allNeeds, foldIn, rewrite } from '../skills/rewrite.ts';
 import { openCandidates, stage } from '../skills/staging.ts';
 import { cardPlaces } from '../skills/submit.ts';
 import type { Checks } from '../skills/tables.ts';
+import { learningMessages } from './messages.ts';
 
 const MAX_PAIRS = 5;
 /** The share of their telling words that two skills must have in common to be worth the judge's time. */
@@ -108,7 +108,7 @@ async function review(
 ): Promise<Finding[]> {
   if (library.copy) return [];
   const { store, settings } = library;
-  const words = skillMessages[settings.language].curated;
+  const words = learningMessages[settings.language].curated;
   const findings: Finding[] = [];
   let callsLeft = MAX_PAIRS;
   for (const holder of [library, library.parent]) if (holder) reconcile(holder);
@@ -164,7 +164,7 @@ export async function curateByNight(context: ClientContext, signal: AbortSignal)
           ({ line, state }) => state === 'new' || (state === 'failed' && firstTime(store, `curated:${sha256(line)}`)),
         )
         .map(({ line }) => `- ${line}`);
-      const text = [skillMessages[settings.language].curated.heading, ...lines].join('\n');
+      const text = [learningMessages[settings.language].curated.heading, ...lines].join('\n');
       if (lines.length) for (const place of places) enqueueMessage(store, place, text);
     });
   }

@@ -22,6 +22,14 @@ export function learningFeature(): Feature {
     runQueued(trials, signal, async () => (await import('./trials/trial.ts')).runTrial(host, library, id, signal));
   return {
     name: 'learning',
+    skillCommands: [
+      { name: 'learn', usage: '[HINT…]', load: async () => (await import('./commands/learn.ts')).learn },
+      { name: 'curate', usage: '', load: async () => (await import('./commands/learn.ts')).curate },
+      { name: 'cases', usage: 'NAME…', load: async () => (await import('./commands/cases.ts')).cases },
+      { name: 'test', usage: 'NAME…', load: async () => (await import('./commands/cases.ts')).test },
+      { name: 'stats', usage: '[NAME…]', load: async () => (await import('./commands/stats.ts')).stats },
+      { name: 'evolve', usage: 'NAME… [stop]', load: async () => (await import('./commands/evolve.ts')).evolve },
+    ],
     candidateSections: [
       ({ settings }, candidate) => describeLineage(candidate.checks.lineage, candidate, settings.language),
       (library, candidate, reader) =>

@@ -120,14 +120,6 @@ export const skillMessages = defineMessages(
     verified: (count: number) => `All ${count} skills match the ledger.`,
     drift: { edited: 'differs from the approved version', added: 'is not in the ledger', removed: 'is missing' },
     driftNote: 'Such a change counts as manual: it is live, and is logged with the old version kept.',
-    nothingHere: 'There is no conversation here to learn from. Use `!skills learn` in its thread.',
-    learned: {
-      staged: (name: string) => `${name} is in staging, and its card is posted.`,
-      covered: (name: string) => `That is covered by ${name}, so nothing was staged.`,
-      nothing: 'I found no reusable procedure in this conversation.',
-      returned: (why: string) => `The draft did not pass its gates: ${why}`,
-      unchecked: 'Not checked: the helper model gave no usable answer.',
-    },
     trial: {
       needsBot: 'Trials run only while the bot does. If it is stopped, this one waits for `steward start`.',
       lapsed: 'The live version has changed since the trial, so its result no longer holds. Read the new card first.',
@@ -146,15 +138,6 @@ export const skillMessages = defineMessages(
       pull: (url: string) => `The pull request is at ${url}. The candidate stays in staging.`,
       pullBody: (hash: string, verdicts: string) =>
         `Candidate ${hash}, exported from Steward's staging.\n\nChecks: ${verdicts}.`,
-    },
-    curated: {
-      clean: 'No conflicts or overlaps were found.',
-      heading: '**Skill review**',
-      conflict: (a: string, b: string, why: string) => `${a} and ${b} conflict: ${why}`,
-      overlap: (a: string, b: string, why: string) => `${a} and ${b} overlap: ${why}`,
-      unchecked: (a: string, b: string) => `${a} and ${b} look alike; not checked by the judge.`,
-      merge: 'A merge is in staging.',
-      stale: (names: string) => `Unused for 30 days: ${names}.`,
     },
   },
   {
@@ -263,14 +246,6 @@ export const skillMessages = defineMessages(
     verified: (count) => `全部 ${count} 个技能与台账一致。`,
     drift: { edited: '与已批准的版本不同', added: '不在台账中', removed: '已不存在' },
     driftNote: '这类改动算作手动修改：立即生效，会记入日志，并保留旧版本。',
-    nothingHere: '这里没有可供学习的对话。请在对应的消息列里发送 `!skills learn`。',
-    learned: {
-      staged: (name) => `${name} 已进入待审，卡片已发出。`,
-      covered: (name) => `${name} 已经涵盖了这些内容，没有新增候选。`,
-      nothing: '这段对话里没有发现可复用的流程。',
-      returned: (why) => `草稿没有通过检查：${why}`,
-      unchecked: '未检查：辅助模型没有给出可用的回答。',
-    },
     trial: {
       needsBot: '试跑只在机器人运行时进行。如果它没有运行，这次试跑会等到 `steward start` 之后。',
       lapsed: '试跑之后现行版本已有变动，原结果不再有效。请先看新的卡片。',
@@ -288,15 +263,6 @@ export const skillMessages = defineMessages(
       nameClient: '请加上 --client ID，指明使用哪个客户的仓库和令牌。',
       pull: (url) => `拉取请求在 ${url} 。候选仍在等待审核。`,
       pullBody: (hash, verdicts) => `候选 ${hash}，从 Steward 的待审区导出。\n\n检查结果：${verdicts}。`,
-    },
-    curated: {
-      clean: '没有发现冲突或重叠。',
-      heading: '**技能巡检**',
-      conflict: (a, b, why) => `${a} 与 ${b} 冲突：${why}`,
-      overlap: (a, b, why) => `${a} 与 ${b} 重叠：${why}`,
-      unchecked: (a, b) => `${a} 与 ${b} 看起来相似，评审模型未检查。`,
-      merge: '合并方案已进入待审。',
-      stale: (names) => `30 天未使用：${names}。`,
     },
   },
 );

@@ -4,7 +4,6 @@ import { UserError } from '../../../core/util/errors.ts';
 import { shortId, TERMINAL } from '../../../core/util/ids.ts';
 import { holdsSecret } from '../../../core/util/secrets.ts';
 import { clip, escapeMarkdown, firstWord } from '../../../core/util/text.ts';
-import { checkpoint } from '../../learning/checkpoint.ts';
 import { nextNight } from '../../memory/journal.ts';
 import { memoryMessages } from '../../memory/messages.ts';
 import { type Bundle, parseBundle, textOf, withText } from '../bundle.ts';
@@ -175,20 +174,8 @@ const staged: Subcommand = (context) => {
   return broken.length ? `${waiting}\n\n${words.broken}\n${bullets(broken)}` : waiting;
 };
 
-const learn: Subcommand = async (context, hint) => {
-  const words = messagesOf(context);
-  if (!context.conversation) return words.nothingHere;
-  const learned = await checkpoint(context, context.conversation.id, 'asked', undefined, hint);
-  if (learned.kind === 'staged') return words.learned.staged(escapeMarkdown(learned.name));
-  if (learned.kind === 'covered') return words.learned.covered(escapeMarkdown(learned.by.name));
-  return learned.kind === 'returned'
-    ? words.learned.returned(escapeMarkdown(learned.reasons.join(' ')))
-    : words.learned[learned.kind];
-};
-
 export const candidateCommands: Record<string, Subcommand> = {
   staged,
-  learn,
   edit: onCandidate(edit),
   trial: onCandidate(trial),
   promote: onCandidate(VERDICTS.promote),

@@ -37,6 +37,13 @@ export interface SkillsContext extends ClientContext {
 /** Returns Markdown, or nothing if a card says it all. A `UserError` becomes the reply. */
 export type Subcommand = (context: SkillsContext, args: string) => string | undefined | Promise<string | undefined>;
 
+declare module '../../../core/feature.ts' {
+  interface Feature {
+    /** More subcommands of `!skills`. Each is loaded when it is first used. */
+    skillCommands?: { name: string; usage: string; load(): Promise<Subcommand> }[];
+  }
+}
+
 export const messagesOf = ({ libraries, client }: SkillsContext) =>
   skillMessages[(libraries[0] ?? client).settings.language];
 

@@ -75,20 +75,7 @@ const fromHub =
     (await import('./hub.ts'))[verb](context, args);
 const hubCommands = { hub: fromHub('hub'), install: fromHub('install'), update: fromHub('update') };
 
-const onCases =
-  (verb: 'cases' | 'test'): Subcommand =>
-  async (context, args) =>
-    (await import('../../learning/commands/cases.ts'))[verb](context, args);
-const caseCommands = { cases: onCases('cases'), test: onCases('test') };
-
-const stats: Subcommand = async (context, name) =>
-  (await import('../../learning/commands/stats.ts')).stats(context, name);
-
-const evolutionCommands: Record<string, Subcommand> = {
-  evolve: async (context, args) => (await import('../../learning/commands/evolve.ts')).evolve(context, args),
-  patch: async (context, args) => (await import('./export.ts')).patch(context, args),
-  pr: async (context, args) => (await import('./export.ts')).pr(context, args),
-};
+const patch: Subcommand = async (context, args) => (await import('./export.ts')).patch(context, args);
 
 const SUBCOMMANDS = new Map(
   Object.entries({
@@ -96,12 +83,10 @@ const SUBCOMMANDS = new Map(
     show,
     search,
     help,
-    stats,
+    patch,
     ...candidateCommands,
     ...versionCommands,
     ...hubCommands,
-    ...caseCommands,
-    ...evolutionCommands,
   }),
 );
 
@@ -122,7 +107,8 @@ export async function tended(
 
 export async function runSkills(context: SkillsContext, args: string): Promise<string | undefined> {
   const [verb, rest] = firstWord(args);
-  const subcommand = SUBCOMMANDS.get(verb);
+  const added = context.client.features.collect('skillCommands').find(({ name }) => name === verb);
+  const subcommand = SUBCOMMANDS.get(verb) ?? (await added?.load());
   const work = () => (subcommand ? subcommand(context, rest) : show(context, args.trim()));
   if (verb !== 'verify') return tended(context, work);
   for (const library of context.libraries) finishMoves(library);

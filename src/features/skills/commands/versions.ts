@@ -4,13 +4,11 @@ import { findSeen, firstTime } from '../../../core/store/state.ts';
 import { DAY, localTime, MINUTE } from '../../../core/util/clock.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { clip, escapeMarkdown, fenced, firstWord } from '../../../core/util/text.ts';
-import { findOverlaps } from '../../learning/curator.ts';
 import { versionsOf } from '../audit-log.ts';
 import { hashOf, shortHash, textOf } from '../bundle.ts';
 import { bundleDiff, describeCandidate } from '../card.ts';
 import { allRecords, liveAt, versionOf } from '../ledger.ts';
 import { archive, liveVersions, pin, restore, rollback } from '../lifecycle.ts';
-import { ageSkills } from '../maintenance.ts';
 import { drift } from '../reconcile.ts';
 import {
   bullets,
@@ -115,25 +113,11 @@ const changing =
     return typeof reply === 'string' ? reply : messagesOf(context).done;
   };
 
-const curate: Subcommand = async (context) => {
-  const words = messagesOf(context).curated;
-  const findings: string[] = [];
-  for (const library of context.libraries.filter(({ copy }) => !copy)) {
-    const stale = ageSkills(library, context.places);
-    findings.push(
-      ...(stale.length ? [words.stale(escapeMarkdown(stale.join(', ')))] : []),
-      ...(await findOverlaps(context, library, context.places)),
-    );
-  }
-  return findings.length ? `${words.heading}\n${bullets(findings)}` : words.clean;
-};
-
 export const versionCommands: Record<string, Subcommand> = {
   history,
   diff,
   at,
   verify,
-  curate,
   rollback: changing((context, library, name, rest) => {
     const [first, after] = firstWord(rest);
     const [version, why] = /^[0-9a-f]{4,64}$/.test(first) ? [first, after] : [undefined, rest];

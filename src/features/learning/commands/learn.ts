@@ -1,0 +1,34 @@
+// `!skills learn` and `!skills curate` do now what otherwise happens by itself.
+import { escapeMarkdown } from '../../../core/util/text.ts';
+import { bullets, type SkillsContext, type Subcommand } from '../../skills/commands/context.ts';
+import { ageSkills } from '../../skills/maintenance.ts';
+import { checkpoint } from '../checkpoint.ts';
+import { findOverlaps } from '../curator.ts';
+import { learningMessages } from '../messages.ts';
+
+const messagesOf = ({ libraries, client }: SkillsContext) =>
+  learningMessages[(libraries[0] ?? client).settings.language];
+
+export const learn: Subcommand = async (context, hint) => {
+  const words = messagesOf(context);
+  if (!context.conversation) return words.nothingHere;
+  const learned = await checkpoint(context, context.conversation.id, 'asked', undefined, hint);
+  if (learned.kind === 'staged') return words.learned.staged(escapeMarkdown(learned.name));
+  if (learned.kind === 'covered') return words.learned.covered(escapeMarkdown(learned.by.name));
+  return learned.kind === 'returned'
+    ? words.learned.returned(escapeMarkdown(learned.reasons.join(' ')))
+    : words.learned[learned.kind];
+};
+
+export const curate: Subcommand = async (context) => {
+  const words = messagesOf(context).curated;
+  const findings: string[] = [];
+  for (const library of context.libraries.filter(({ copy }) => !copy)) {
+    const stale = ageSkills(library, context.places);
+    findings.push(
+      ...(stale.length ? [words.stale(escapeMarkdown(stale.join(', ')))] : []),
+      ...(await findOverlaps(context, library, context.places)),
+    );
+  }
+  return findings.length ? `${words.heading}\n${bullets(findings)}` : words.clean;
+};
