@@ -37,15 +37,6 @@ export const audienceMessages = defineMessages(
       removed: (client: string, place: string) =>
         `I sent nothing more about **${client}** to \`${place}\`, who is no longer listed in that role.`,
     },
-    schedulePaused: (name: string, id: string, owner: string, client: string, channel: string) =>
-      `**${name}** (${id}) is paused: its owner, ${owner}, is no longer listed for **${client}**. It posts to \`${channel}\`. Take it over to run it in your name, or delete it with \`!schedules delete ${id}\`.`,
-    privateSchedulePaused: (owner: string, client: string) =>
-      `I paused a private schedule of ${owner}, who is no longer listed for **${client}**.`,
-    takeOver: 'Take it over',
-    takenOver: (name: string, by: string) => `${by} took over **${name}**, and it runs again.`,
-    takenOverTooLate: (name: string, by: string) =>
-      `${by} took over **${name}**. Its time has passed, so it needs a new one.`,
-    scheduleGone: 'That schedule has been deleted.',
   },
   {
     outsiderCard: (who, channel, client) =>
@@ -80,13 +71,5 @@ export const audienceMessages = defineMessages(
         `\`${place}\` 已不属于 **${client}**，我已停止在那里的工作。原本要发的内容会改发到这里。`,
       removed: (client, place) => `\`${place}\` 已不再担任原来的角色，我不再向此人发送有关 **${client}** 的内容。`,
     },
-    schedulePaused: (name, id, owner, client, channel) =>
-      `定时任务 **${name}**（${id}）已暂停：负责人 ${owner} 已不在 **${client}** 的名单上。它的结果发往 \`${channel}\`。可以接手后以你的名义继续运行，也可以用 \`!schedules delete ${id}\` 删除。`,
-    privateSchedulePaused: (owner, client) =>
-      `${owner} 已不在 **${client}** 的名单上，我暂停了此人的一个私人定时任务。`,
-    takeOver: '由我接手',
-    takenOver: (name, by) => `${by} 已接手 **${name}**，它会继续运行。`,
-    takenOverTooLate: (name, by) => `${by} 已接手 **${name}**。原定时间已过，需要重新设定时间。`,
-    scheduleGone: '这个定时任务已被删除。',
   },
 );

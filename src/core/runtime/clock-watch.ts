@@ -21,7 +21,7 @@ import type { Job } from './job.ts';
 import { tellOperators } from './notify-operators.ts';
 
 /** State whose value is the end of a wait. */
-const WAITS = ['resting:%', 'provider:halted-until'];
+const WAITS = ['resting:%'];
 /** State whose value is a time. It is moved only when the later clock is known to have been wrong. */
 const TIMES = ['weekly-report', 'damaged-at:%'];
 

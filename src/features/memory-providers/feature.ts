@@ -1,9 +1,7 @@
-import { gt } from 'drizzle-orm';
 import type { Feature, FeatureOptions } from '../../core/feature.ts';
 import { providerConnections } from './connections.ts';
 import { memoryProvidersData } from './data.ts';
-import { retireSpaces, sendSoon, spacesHolding } from './spaces.ts';
-import { providerSpaces } from './tables.ts';
+import { repairWaits, retireSpaces, sendSoon, spacesHolding } from './spaces.ts';
 
 export function memoryProvidersFeature(options: FeatureOptions): Feature {
   const connections = providerConnections(options);
@@ -18,9 +16,7 @@ export function memoryProvidersFeature(options: FeatureOptions): Feature {
         retireSpaces(client, spacesHolding(client, [audience]));
         sendSoon(client);
       },
-      clockWentBack({ db, clock }) {
-        db.update(providerSpaces).set({ dueAt: clock.now() }).where(gt(providerSpaces.dueAt, clock.now())).run();
-      },
+      clockWentBack: repairWaits,
     },
     ...connections,
     jobs: [

@@ -1,10 +1,12 @@
 // A provider holds only a copy, in one space for each audience. It may reword and merge what it is sent, so nothing
 // is deleted piece by piece: the whole space is retired, and a new one is filled from the rows that remain.
+
 import path from 'node:path';
-import { eq } from 'drizzle-orm';
+import { eq, gt } from 'drizzle-orm';
 import { type Audience, audienceKind } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { MemoryProviderSettings } from '../../core/config/settings.ts';
+import type { Setback } from '../../core/store/guarded-clock.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { SECOND } from '../../core/util/clock.ts';
@@ -109,4 +111,15 @@ export function withhold(client: Client, audience: Audience, source: string): vo
     withheldKey(audience),
     JSON.stringify([...withheld(client, audience), source.split('-').map(Number)]),
   );
+}
+
+/** The state key of the time until which nothing is sent. */
+export const HALTED = 'provider:halted-until';
+
+/** After the clock goes back, retries are due at once, and a halt keeps the length that it had left. */
+export function repairWaits(client: Client, { from }: Setback): void {
+  const now = client.clock.now();
+  client.db.update(providerSpaces).set({ dueAt: now }).where(gt(providerSpaces.dueAt, now)).run();
+  const halted = Number(getState(client, HALTED) ?? 0);
+  if (halted > now) setState(client, HALTED, String(Math.max(now, halted - (from - now))));
 }

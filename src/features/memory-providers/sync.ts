@@ -16,6 +16,7 @@ import { type Connect, explain, type MemoryProvider, nameOf, StillHeld, statusOf
 import {
   addSpace,
   allSpaces,
+  HALTED,
   removeSpace,
   retireSpaces,
   type Space,
@@ -32,7 +33,6 @@ const BACKOFF = { first: 30 * SECOND, max: HOUR };
 const [TELL_AFTER, SKIP_AFTER] = [3, 8];
 /** A space that holds messages which have since expired here is rebuilt, but no more often than this. */
 const REBUILD_AFTER = 30 * DAY;
-const HALTED = 'provider:halted-until';
 
 interface Work {
   client: Client;

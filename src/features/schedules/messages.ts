@@ -67,6 +67,15 @@ export const scheduleMessages = defineMessages(
     busy: 'A run of it is waiting already.',
     started: 'It is starting.',
     done: 'Done.',
+    schedulePaused: (name: string, id: string, owner: string, client: string, channel: string) =>
+      `**${name}** (${id}) is paused: its owner, ${owner}, is no longer listed for **${client}**. It posts to \`${channel}\`. Take it over to run it in your name, or delete it with \`!schedules delete ${id}\`.`,
+    privateSchedulePaused: (owner: string, client: string) =>
+      `I paused a private schedule of ${owner}, who is no longer listed for **${client}**.`,
+    takeOver: 'Take it over',
+    takenOver: (name: string, by: string) => `${by} took over **${name}**, and it runs again.`,
+    takenOverTooLate: (name: string, by: string) =>
+      `${by} took over **${name}**. Its time has passed, so it needs a new one.`,
+    scheduleGone: 'That schedule has been deleted.',
   },
   {
     dryRun: '试运行',
@@ -132,5 +141,13 @@ export const scheduleMessages = defineMessages(
     busy: '已经有一次运行在等待了。',
     started: '即将开始。',
     done: '好了。',
+    schedulePaused: (name, id, owner, client, channel) =>
+      `定时任务 **${name}**（${id}）已暂停：负责人 ${owner} 已不在 **${client}** 的名单上。它的结果发往 \`${channel}\`。可以接手后以你的名义继续运行，也可以用 \`!schedules delete ${id}\` 删除。`,
+    privateSchedulePaused: (owner, client) =>
+      `${owner} 已不在 **${client}** 的名单上，我暂停了此人的一个私人定时任务。`,
+    takeOver: '由我接手',
+    takenOver: (name, by) => `${by} 已接手 **${name}**，它会继续运行。`,
+    takenOverTooLate: (name, by) => `${by} 已接手 **${name}**。原定时间已过，需要重新设定时间。`,
+    scheduleGone: '这个定时任务已被删除。',
   },
 );

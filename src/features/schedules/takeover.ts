@@ -10,13 +10,13 @@ import { postedCards } from '../../core/decisions/cards.ts';
 import { endGrants } from '../../core/decisions/grants.ts';
 import type { ClientPress, DecisionKind } from '../../core/decisions/kind.ts';
 import { approvalMessages } from '../../core/messages/approvals.ts';
-import { audienceMessages } from '../../core/messages/audience.ts';
 import { addAudit } from '../../core/store/audit.ts';
 import { enqueueMessage, postCard, reviseCard } from '../../core/store/outbox.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { type Address, shortId } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, fenced } from '../../core/util/text.ts';
 import { resumeSchedule } from './calendar.ts';
+import { scheduleMessages } from './messages.ts';
 import { allSchedules, getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
 import type { Plan } from './tables.ts';
 
@@ -31,7 +31,7 @@ export function ownerHasLeft(client: Client, { owner, origin }: Plan): boolean {
 
 export function pauseForTakeover(client: Client, schedule: Schedule): void {
   const { id, plan } = schedule;
-  const words = audienceMessages[client.settings.language];
+  const words = scheduleMessages[client.settings.language];
   const [owner, name] = [person(plan.owner), escapeMarkdown(client.settings.name)];
   pauseSchedule(client, schedule);
   endGrants(client, id);
@@ -69,7 +69,7 @@ export const takeoverDecision: DecisionKind<Schedule | undefined> = {
 
 function takeOver({ client, subject: id, by }: ClientPress, schedule: Schedule | undefined): string | undefined {
   const { language } = client.settings;
-  const words = audienceMessages[language];
+  const words = scheduleMessages[language];
   if (!getState(client, topicOf(id))) return approvalMessages[language].alreadySettled;
   setState(client, topicOf(id), undefined);
   if (!schedule) {
