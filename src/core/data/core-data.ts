@@ -2,6 +2,14 @@ import type { FeatureData } from './feature-data.ts';
 
 export const coreData: FeatureData = {
   forget: async () => (await import('./core-forget.ts')).forget,
-  retain: 'none',
+  retain: {
+    busy: `SELECT conversation FROM runs WHERE state IN ('working', 'parked')
+      UNION SELECT conversation FROM inbox WHERE conversation IS NOT NULL
+      UNION SELECT conversation FROM calls
+      UNION SELECT conversation FROM approvals WHERE state = 'pending'`,
+    history: async (night, before) => (await import('./core-retain.ts')).dropHistory(night, before),
+    transcripts: async (night, before) => (await import('./core-retain.ts')).dropTranscripts(night, before),
+    runs: async (night, before) => (await import('./core-retain.ts')).dropRuns(night, before),
+  },
   eraseClient: 'none',
 };

@@ -1,4 +1,5 @@
 // A feature's part in retention. features/retention calls the parts each night.
+import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import type { Client } from '../clients/client.ts';
 import type { Search } from '../search/search.ts';
@@ -73,3 +74,9 @@ export const expireRows = (night: Night, table: string, where: string, before: n
   inBatches(night, `SELECT rowid FROM ${table} WHERE rowid > ? AND ${where}`, [before], (rowids) =>
     deleteRows(night.client, table, 'rowid', rowids),
   );
+
+/** A file is as old as its last change. */
+export async function isOldFile(file: string, before: number): Promise<boolean> {
+  const stat = await fs.promises.lstat(file).catch(() => undefined);
+  return stat?.isFile() === true && stat.mtimeMs < before;
+}

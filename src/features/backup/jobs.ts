@@ -1,4 +1,4 @@
-// What the configuration asks for regularly: backups, and each client's night of retention.
+// The scheduled backups.
 import { fork } from 'node:child_process';
 import fs from 'node:fs';
 import { homedir } from 'node:os';
@@ -9,17 +9,14 @@ import { operatorPlaces } from '../../core/clients/roles.ts';
 import { backupHours } from '../../core/config/backups.ts';
 import { enqueueMessage } from '../../core/store/outbox.ts';
 import { firstTimeIn, getState, setState } from '../../core/store/state.ts';
-import { setTimer } from '../../core/store/timers.ts';
-import { DAY, HOUR, localDate } from '../../core/util/clock.ts';
+import { DAY, HOUR } from '../../core/util/clock.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import { VERSIONS_FOLDER } from '../files/versions.ts';
 import type { KeepingWording } from './messages.ts';
 import { archiveName, rotate } from './rotate.ts';
 import type { Written } from './write.ts';
 
-const NIGHT = 3 * HOUR;
 const RETRY_AFTER = HOUR;
 const LAST_BACKUP = 'backups:last';
 const FIRST_START = 'backups:first-start';
@@ -60,7 +57,6 @@ export class BackupJobs {
 
   async tend(): Promise<void> {
     if (this.#closing.signal.aborted) return;
-    this.#orderRetention();
     const now = this.#app.clock.now();
     if (this.#backingUp || !this.#isBackupDue(now)) return;
     this.#backingUp = true;
@@ -86,26 +82,6 @@ export class BackupJobs {
     if (backups.every_hours === undefined && since(getState(install, FIRST_START)) < FIRST_DEFAULT_BACKUP_AFTER)
       return false;
     return since(getState(install, LAST_BACKUP)) >= backupHours(backups) * HOUR;
-  }
-
-  /** A first limit waits for the next night, which leaves time to notice a slip in the number. */
-  #orderRetention(): void {
-    const { home, install, settings, clock } = this.#app;
-    for (const { id, retention, timezone } of settings.clients.values()) {
-      const key = `retained:${id}`;
-      // Earlier versions of files expire even where no limit is set.
-      const expires = Object.keys(retention).length || fs.existsSync(path.join(home, 'clients', id, VERSIONS_FOLDER));
-      const night = expires ? localDate(clock.now() - NIGHT, timezone) : undefined;
-      const last = getState(install, key);
-      if (last === night) continue;
-      try {
-        const client = last && night ? this.#app.client(id) : undefined;
-        client?.commit(() => setTimer(client, 'retain', '', clock.now()));
-      } catch (err) {
-        this.#log.error({ err, client: id }, 'retention cannot run tonight');
-      }
-      setState(install, key, night);
-    }
   }
 
   async #backUp(now: number): Promise<void> {

@@ -1,0 +1,101 @@
+// The core's part in retention: history, transcripts and runs.
+import { setImmediate } from 'node:timers/promises';
+import { and, eq, lt } from 'drizzle-orm';
+import { clearTranscript, endSegment, outsideSources, readTranscript } from '../agent/transcript.ts';
+import type { Client } from '../clients/client.ts';
+import { statement, sweep } from '../search/tables.ts';
+import { messages } from '../store/client-schema.ts';
+import { getConversation } from '../store/conversations.ts';
+import { getState, setState } from '../store/state.ts';
+import { deleteRows, expireRows, inBatches, type Night } from './retain.ts';
+
+const UNSWEPT = 'retention:unswept';
+const MARKS = 'retention:marks';
+
+export async function dropHistory(night: Night, before: number): Promise<void> {
+  const { client, search, closing } = night;
+  await inBatches(
+    night,
+    `SELECT rowid FROM history WHERE rowid > ? AND at < ? AND kind NOT IN ('fact', 'note', 'past')
+       AND (channel, thread) NOT IN
+         (SELECT channel, coalesce(thread, '') FROM conversations WHERE brief IS NULL AND id IN (${night.busy}))
+       AND coalesce(run, '') NOT IN (SELECT id FROM runs WHERE conversation IN (${night.busy}))`,
+    [before],
+    (ids) => {
+      search.expire(client, ids);
+      setState(client, UNSWEPT, 'yes');
+      for (const part of night.parts) part.historyExpired?.(client);
+    },
+  );
+  await expireRows(night, 'posts', 'at < ?', before);
+  if (!getState(client, UNSWEPT)) return;
+  for (const _ of sweep(client)) {
+    await setImmediate();
+    if (closing.aborted) return;
+  }
+  setState(client, UNSWEPT, undefined);
+}
+
+/** A transcript's rows have no time, so each night notes how far their ids have got. Returns the last that is too old. */
+function lastOldMessage(client: Client, before: number): number {
+  const marks: [at: number, id: number][] = JSON.parse(getState(client, MARKS) ?? '[]');
+  const latest = statement<number | null>(client, 'SELECT max(id) FROM messages').pluck().get() ?? 0;
+  if (latest !== marks.at(-1)?.[1]) marks.push([client.clock.now(), latest]);
+  const passed = marks.findLastIndex(([at]) => at < before);
+  setState(client, MARKS, JSON.stringify(marks.slice(Math.max(0, passed))));
+  return marks[passed]?.[1] ?? 0;
+}
+
+/** What stays begins with a person's turn, so no result loses its call. */
+function trimTranscript(client: Client, id: string, before: number, lastOld: number): void {
+  const context = { client, conversation: getConversation(client, id) };
+  const first = readTranscript(context).find(
+    (row) => row.id > lastOld && row.role === 'user' && row.parts.every(({ type }) => type === 'text'),
+  );
+  if (!first || context.conversation.activeAt < before) {
+    clearTranscript(context);
+    return;
+  }
+  // What the model wrote since may carry the dropped outside text on.
+  const outside = outsideSources(context);
+  client.db
+    .delete(messages)
+    .where(and(eq(messages.conversation, id), lt(messages.id, first.id)))
+    .run();
+  if (outside.length) client.db.update(messages).set({ outside }).where(eq(messages.id, first.id)).run();
+  endSegment(context);
+}
+
+export function dropTranscripts(night: Night, before: number): Promise<void> {
+  const { client } = night;
+  const lastOld = lastOldMessage(client, before);
+  const idOf = (rowid: number) =>
+    statement<string>(client, 'SELECT id FROM conversations WHERE rowid = ?').pluck().get(rowid);
+  return inBatches(
+    night,
+    `SELECT rowid FROM conversations WHERE rowid > ? AND id NOT IN (${night.busy}) AND EXISTS
+       (SELECT 1 FROM messages WHERE conversation = conversations.id AND (active_at < ? OR messages.id <= ?))`,
+    [before, lastOld],
+    (rowids) => {
+      for (const rowid of rowids) trimTranscript(client, idOf(rowid) ?? '', before, lastOld);
+    },
+    20,
+  );
+}
+
+export function dropRuns(night: Night, before: number): Promise<void> {
+  const { client, parts, busy } = night;
+  return inBatches(
+    night,
+    `SELECT rowid FROM runs WHERE rowid > ? AND ended_at < ? AND conversation NOT IN (${busy})`,
+    [before],
+    (rowids) => {
+      const ids = statement<string>(client, 'SELECT id FROM runs WHERE rowid IN (SELECT value FROM json_each(?))')
+        .pluck()
+        .all(JSON.stringify(rowids));
+      for (const table of ['tool_trace', 'answers', 'approvals']) deleteRows(client, table, 'run', ids);
+      for (const part of parts) part.runsExpired?.(client, ids);
+      deleteRows(client, 'runs', 'id', ids);
+    },
+  );
+}
