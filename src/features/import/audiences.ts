@@ -4,9 +4,9 @@ import type { Client } from '../../core/clients/client.ts';
 import { roleIn } from '../../core/clients/roles.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
 import { type Address, localId } from '../../core/util/ids.ts';
+import { slugOf } from '../../core/util/loose-json.ts';
 import { hasPhrase } from '../../core/util/text.ts';
 import type { Batch, Room } from './items.ts';
-import { slugOf } from './loose.ts';
 import type { LeftOutReason } from './messages.ts';
 
 export interface Setting extends Omit<Batch, 'client' | 'items'> {

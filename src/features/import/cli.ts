@@ -24,8 +24,8 @@ import { importMessages } from './messages.ts';
 const READERS = {
   hermes: async () => (await import('./hermes.ts')).readHermes,
   openclaw: async () => (await import('./openclaw.ts')).readOpenClaw,
-  slack: async () => (await import('./slack.ts')).readSlack,
-  telegram: async () => (await import('./telegram.ts')).readTelegram,
+  slack: async () => (await import('../../platforms/slack/export.ts')).readSlack,
+  telegram: async () => (await import('../../platforms/telegram/export.ts')).readTelegram,
   markdown: async () => (await import('./markdown.ts')).readMarkdown,
 } satisfies Record<string, () => Promise<Reader>>;
 

@@ -4,8 +4,8 @@ import path from 'node:path';
 import Database from 'better-sqlite3';
 import { messageOf } from '../../core/util/errors.ts';
 import { fileStamp } from '../../core/util/files.ts';
+import type { Fields } from '../../core/util/loose-json.ts';
 import { type Found, leftOut } from './items.ts';
-import type { Fields } from './loose.ts';
 
 const ATTEMPTS = 5;
 

@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readVariables } from '../../core/config/environment.ts';
 import { readText } from '../../core/util/files.ts';
+import { dig, type Fields, fieldsOf, fromSeconds, listOf, spokenText, stringOf } from '../../core/util/loose-json.ts';
 import { oneLine, parseJson } from '../../core/util/text.ts';
 import { parseYaml } from '../../core/util/yaml.ts';
 import { type Copy, fromDatabase } from './database.ts';
 import { attempt, foldersIn, fromFile, skillsIn, WrongSource } from './files.ts';
 import { digestOf } from './history/store.ts';
 import { addressOf, type Found, leftOut, OPEN, OWN, type Room, type Source } from './items.ts';
-import { dig, type Fields, fieldsOf, fromSeconds, listOf, spokenText, stringOf } from './loose.ts';
 import { serversIn } from './mcp.ts';
 
 const PARTS = '\0json:';

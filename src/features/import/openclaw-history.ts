@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { decompress } from 'fzstd';
 import { messageOf } from '../../core/util/errors.ts';
+import { dig, fieldsOf, spokenText, stringOf } from '../../core/util/loose-json.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { type Copy, fromDatabase } from './database.ts';
 import { namesIn } from './files.ts';
@@ -9,7 +10,6 @@ import { piecesOf } from './history/json.ts';
 import { digestOf } from './history/store.ts';
 import { addressOf, type Found, leftOut, OWN, type Room } from './items.ts';
 import { valuesAt } from './json-stream.ts';
-import { dig, fieldsOf, spokenText, stringOf } from './loose.ts';
 
 /** From a key such as `agent:main:telegram:group:-100123`. Undefined for a session with nobody in it. */
 export function roomOfKey(key: string): Room | undefined {

@@ -5,11 +5,11 @@ import JSON5 from 'json5';
 import { readVariables } from '../../core/config/environment.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { readText } from '../../core/util/files.ts';
+import { dig, type Fields, fieldsOf, listOf, stringOf } from '../../core/util/loose-json.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { fromDatabase } from './database.ts';
 import { attempt, filedAs, foldersIn, fromFile, isFolder, namesIn, skillsIn, WrongSource } from './files.ts';
 import { addressOf, type Found, leftOut, OWN, type Room, type Source } from './items.ts';
-import { dig, type Fields, fieldsOf, listOf, stringOf } from './loose.ts';
 import { serversIn } from './mcp.ts';
 import { openClawHistory, roomOfKey } from './openclaw-history.ts';
 

@@ -7,6 +7,7 @@ import { readVariables, saveVariable } from '../../core/config/environment.ts';
 import { isServerName } from '../../core/config/mcp.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { platformOf } from '../../core/util/ids.ts';
+import { slugOf } from '../../core/util/loose-json.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { visible } from '../../core/util/text.ts';
 import { createSchedule } from '../schedules/calendar.ts';
@@ -22,7 +23,6 @@ import { gatesOf, openCandidates, stage } from '../skills/staging.ts';
 import { namesOther, placeOf } from './audiences.ts';
 import type { ItemOf } from './items.ts';
 import type { Ledger } from './ledger.ts';
-import { slugOf } from './loose.ts';
 
 /** Steward reads a skill's files by their paths inside it. */
 const OWN_FOLDER = /(?:\{baseDir\}|\$\{HERMES_SKILL_DIR\})(\/?)/g;

@@ -4,9 +4,9 @@ import { test } from 'node:test';
 import zlib from 'node:zlib';
 import { WrongSource } from '../../../src/features/import/files.ts';
 import { readMarkdown } from '../../../src/features/import/markdown.ts';
-import { readSlack } from '../../../src/features/import/slack.ts';
-import { readTelegram } from '../../../src/features/import/telegram.ts';
 import { openCandidates } from '../../../src/features/skills/staging.ts';
+import { readSlack } from '../../../src/platforms/slack/export.ts';
+import { readTelegram } from '../../../src/platforms/telegram/export.ts';
 import { scratch } from '../../support/scratch.ts';
 import { destination, holding, includesAll } from './rig.ts';
 

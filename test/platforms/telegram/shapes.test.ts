@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { exportedText } from '../../../src/features/import/telegram-message.ts';
+import { exportedText } from '../../../src/platforms/telegram/export-message.ts';
 import { isService, readContent } from '../../../src/platforms/telegram/read/content.ts';
 import { METADATA } from '../../../src/platforms/telegram/read/fields.ts';
 import { GROUP, setup } from './setup.ts';

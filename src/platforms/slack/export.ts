@@ -5,13 +5,13 @@ import yauzl from 'yauzl';
 import type { Embed, FileRef } from '../../core/chat/events.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { decodeText } from '../../core/util/files.ts';
-import { decodeContent, isReadable, readContent } from '../../platforms/slack/content.ts';
-import { decode, labelsIn } from '../../platforms/slack/decode.ts';
-import { Body } from '../../platforms/slack/payloads.ts';
-import { foldersIn, isFolder, namesIn, WrongSource } from './files.ts';
-import { addressOf, type Found, leftOut, type Room, type Source } from './items.ts';
-import { valuesAt } from './json-stream.ts';
-import { dig, type Fields, fieldsOf, fromSeconds, listOf, stringOf } from './loose.ts';
+import { dig, type Fields, fieldsOf, fromSeconds, listOf, stringOf } from '../../core/util/loose-json.ts';
+import { foldersIn, isFolder, namesIn, WrongSource } from '../../features/import/files.ts';
+import { addressOf, type Found, leftOut, type Room, type Source } from '../../features/import/items.ts';
+import { valuesAt } from '../../features/import/json-stream.ts';
+import { decodeContent, isReadable, readContent } from './content.ts';
+import { decode, labelsIn } from './decode.ts';
+import { Body } from './payloads.ts';
 
 interface File {
   name: string;

@@ -1,7 +1,8 @@
 // Telegram Desktop's export has its own names for the shapes that bots are sent. This renames them, so that an
 // imported message is read by the same code as a live one. A shape with no counterpart keeps its name.
-import { type Content, readContent } from '../../platforms/telegram/read/content.ts';
-import { dig, type Fields, fieldsOf, listOf, stringOf } from './loose.ts';
+
+import { dig, type Fields, fieldsOf, listOf, stringOf } from '../../core/util/loose-json.ts';
+import { type Content, readContent } from './read/content.ts';
 
 const PLAIN = /^(?:plain|concat|empty|link|email|phone|bank_card|ton_address|custom_emoji|unknown)$/;
 const RENAMED: Record<string, string> = { code: 'pre', cover: 'collage' };

@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../core/util/errors.ts';
-import { isFolder, WrongSource } from './files.ts';
-import { readTime } from './history/time.ts';
-import { addressOf, type Found, leftOut, type Room, type Source } from './items.ts';
-import { valuesAt } from './json-stream.ts';
-import { type Fields, fieldsOf, fromSeconds, stringOf } from './loose.ts';
-import { exportedText } from './telegram-message.ts';
+import { type Fields, fieldsOf, fromSeconds, stringOf } from '../../core/util/loose-json.ts';
+import { isFolder, WrongSource } from '../../features/import/files.ts';
+import { readTime } from '../../features/import/history/time.ts';
+import { addressOf, type Found, leftOut, type Room, type Source } from '../../features/import/items.ts';
+import { valuesAt } from '../../features/import/json-stream.ts';
+import { exportedText } from './export-message.ts';
 
 const PATHS = ['$', '$.chats.list.*', '$.left_chats.list.*'].flatMap((chat) =>
   ['name', 'type', 'id', 'messages.*'].map((field) => `${chat}.${field}`),
