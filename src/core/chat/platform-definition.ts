@@ -1,9 +1,11 @@
 // All that the rest of the bot knows of a chat platform. Each platform's folder exports one from its platform.ts.
 
+import type { CliCommand } from '../cli/command.ts';
 import type { Environment } from '../config/environment.ts';
 import type { Language } from '../messages/language.ts';
 import type { Finding } from '../util/errors.ts';
 import type { Address } from '../util/ids.ts';
+import type { ChatExport } from './chat-export.ts';
 import type { PlatformAdapter, PlatformHost } from './platform.ts';
 
 /** Every start imports it, so load the SDK with `import()` inside `create` and `doctor`. */
@@ -21,6 +23,8 @@ export interface PlatformDefinition {
   bareId?: RegExp;
   /** Whether the id is a person's, and so also their DM's, and not a channel's, a group's or an app's. */
   isPerson(id: string): boolean;
+  /** Only for a platform that gives each DM an id besides its person's. */
+  isDmChannel?(id: string): boolean;
 
   /** Called only when `env.isSetUp`. The adapter can send at once, and receives only after `start`. */
   create(env: Environment, host: PlatformHost): Promise<PlatformAdapter>;
@@ -28,6 +32,10 @@ export interface PlatformDefinition {
   doctor(env: Environment, channels: Address[]): Promise<Finding[]>;
   /** What `steward doctor --live` advises when a send to the operator fails. Without it, the advice is general. */
   sendFixes?(operator: Address, language: Language): SendFix[];
+  /** Makes the platform's id a KIND of `steward import`. */
+  chatExport?: ChatExport;
+  /** Its own commands of `steward`. */
+  cli?: CliCommand[];
   /** A last paragraph for the `help` command. */
   helpNote?(language: Language): string;
   /**

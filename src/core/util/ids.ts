@@ -1,7 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 
 export const PLATFORMS = ['slack', 'telegram', 'terminal'] as const;
-export type Platform = (typeof PLATFORMS)[number];
+/** A `PlatformDefinition`'s id. */
+export type Platform = string;
 
 /** A person or a channel, written `platform:id`. */
 export type Address = `${Platform}:${string}`;
@@ -9,7 +10,7 @@ export type Address = `${Platform}:${string}`;
 /** Whoever can open the home's socket owns the home, so the terminal has one user and one channel. */
 export const TERMINAL: Address = 'terminal:local';
 
-export const platformOf = (address: Address): Platform => address.slice(0, address.indexOf(':')) as Platform;
+export const platformOf = (address: Address): Platform => address.slice(0, address.indexOf(':'));
 export const localId = (address: Address): string => address.slice(address.indexOf(':') + 1);
 
 /** A person's address, which is also their DM, and not a channel's, a group's or an app's. */

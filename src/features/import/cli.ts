@@ -4,6 +4,8 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { withOwner } from '../../cli/owner.ts';
 import { type Audience, privateOwner } from '../../core/chat/audience.ts';
+import { WrongSource } from '../../core/chat/chat-export.ts';
+import { platformsOf } from '../../core/chat/platforms.ts';
 import { type Invocation, print, tell } from '../../core/cli/command.ts';
 import { findClient, soundSettings } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
@@ -17,32 +19,17 @@ import { redact } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { isCalled, isChannelName } from './audiences.ts';
 import { feed, type Report } from './feed.ts';
-import { WrongSource } from './files.ts';
-import type { Reader } from './items.ts';
+import { type SourceKind, sourceKinds } from './kinds.ts';
 import { importMessages } from './messages.ts';
 
-const READERS = {
-  hermes: async () => (await import('./hermes.ts')).readHermes,
-  openclaw: async () => (await import('./openclaw.ts')).readOpenClaw,
-  slack: async () => (await import('../../platforms/slack/export.ts')).readSlack,
-  telegram: async () => (await import('../../platforms/telegram/export.ts')).readTelegram,
-  markdown: async () => (await import('./markdown.ts')).readMarkdown,
-} satisfies Record<string, () => Promise<Reader>>;
-
-type Kind = keyof typeof READERS;
 type Words = (typeof importMessages)['en'];
 
-const KINDS = Object.keys(READERS) as Kind[];
 const PROGRESS_MS = 5 * SECOND;
 const STOCK_SHOWN = 5;
 
-function sourceOf(kind: Kind, { operands: [, typed], home, say }: Invocation, words: Words): string {
-  const usual: Partial<Record<Kind, string>> = {
-    hermes: process.env.HERMES_HOME || '~/.hermes',
-    openclaw: process.env.OPENCLAW_STATE_DIR || '~/.openclaw',
-  };
-  const written = typed ?? usual[kind];
-  if (!written) throw new UserError(words.needsSource(words.expected[kind]));
+function sourceOf(kind: SourceKind, { operands: [, typed], home, say }: Invocation, words: Words): string {
+  const written = typed ?? kind.usualPath;
+  if (!written) throw new UserError(words.needsSource(kind.expected));
   const source = path.resolve(written.replace(/^~(?=\/|$)/, homedir()));
   if (!fs.existsSync(source)) throw new UserError(say.noSuchFile(source));
   if (fs.existsSync(home) && fs.realpathSync(source) === fs.realpathSync(home))
@@ -76,9 +63,18 @@ function describe({ counts, left }: Report, words: Words): string[] {
 export async function run(invocation: Invocation): Promise<number> {
   const { home, say, flags, operands, language } = invocation;
   const words = importMessages[language];
-  const kind = KINDS.find((one) => one === operands[0]?.toLowerCase());
-  if (!kind) throw new UserError(say.notOneOf('KIND', operands[0] ?? '', KINDS));
-  if (flags.agent && kind !== 'openclaw') throw new UserError(words.onlyOpenClaw);
+  const platforms = platformsOf(invocation);
+  const kinds = sourceKinds(platforms, language);
+  const kind = kinds.find(({ name }) => name === operands[0]?.toLowerCase());
+  if (!kind)
+    throw new UserError(
+      say.notOneOf(
+        'KIND',
+        operands[0] ?? '',
+        kinds.map(({ name }) => name),
+      ),
+    );
+  if (flags.agent && kind.name !== 'openclaw') throw new UserError(words.onlyOpenClaw);
   const source = sourceOf(kind, invocation, words);
   prepareHome(home);
   // With a broken file, one client's channel could pass for nobody's.
@@ -90,8 +86,8 @@ export async function run(invocation: Invocation): Promise<number> {
   const owner = flags.owner ? toAddress(flags.owner) : (operators.length === 1 && operators[0]) || TERMINAL;
   if ((roleIn({ settings, operators }, owner) ?? 'guest') === 'guest') throw new UserError(words.notOfTeam(owner));
   const channels = (flags.channels?.split(/[,，]/) ?? []).map((name) => name.trim()).filter(Boolean);
-  const choices = { client, source: kind, dryRun: 'dry-run' in flags, owner, channels };
-  const stream = (await READERS[kind]())({ path: source, client: settings, agent: flags.agent });
+  const choices = { client, source: kind.name, dryRun: 'dry-run' in flags, owner, channels };
+  const stream = (await kind.load())({ path: source, client: settings, agent: flags.agent, platforms });
   // An exit, unlike a signal, removes the copies of databases.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 
@@ -111,9 +107,7 @@ export async function run(invocation: Invocation): Promise<number> {
     }).catch((error) => {
       if (!(error instanceof WrongSource)) throw error;
       throw new UserError(
-        error.message
-          ? words.unknownAgent(flags.agent ?? '', error.message)
-          : words.wrongSource(source, words.expected[kind]),
+        error.message ? words.unknownAgent(flags.agent ?? '', error.message) : words.wrongSource(source, kind.expected),
       );
     });
     if (report.counts.length > 0 || choices.dryRun) print(words.heading(client, choices.dryRun));

@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import Database from 'better-sqlite3';
+import { leftOut } from '../../core/chat/chat-export.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { fileStamp } from '../../core/util/files.ts';
 import type { Fields } from '../../core/util/loose-json.ts';
-import { type Found, leftOut } from './items.ts';
+import type { Found } from './items.ts';
 
 const ATTEMPTS = 5;
 

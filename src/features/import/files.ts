@@ -1,23 +1,13 @@
 // What the readers of folders share.
+
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf, UserError } from '../../core/util/errors.ts';
-import { listFolder, readText } from '../../core/util/files.ts';
+import { leftOut } from '../../core/chat/chat-export.ts';
+import { messageOf } from '../../core/util/errors.ts';
+import { readText } from '../../core/util/files.ts';
+import { isFolder, namesIn } from '../../core/util/folders.ts';
 import { type Bundle, readBundle, SKILL_FILE } from '../skills/bundle.ts';
-import { type Found, type ItemOf, leftOut } from './items.ts';
-
-/** It is not the kind of source that was named. The command says what it expected. */
-export class WrongSource extends UserError {}
-
-export const isFolder = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isDirectory();
-
-export const namesIn = (folder: string): string[] =>
-  listFolder(folder)
-    .map(({ name }) => name)
-    .filter((name) => !name.startsWith('.'));
-
-export const foldersIn = (folder: string): string[] =>
-  namesIn(folder).filter((name) => isFolder(path.join(folder, name)));
+import type { Found, ItemOf } from './items.ts';
 
 /** One part that cannot be read costs only itself. */
 export function* attempt(what: string, read: () => Iterable<Found>): Generator<Found> {

@@ -1,14 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { leftOut, WrongSource } from '../../core/chat/chat-export.ts';
+import type { PlatformDefinition } from '../../core/chat/platform-definition.ts';
 import { readVariables } from '../../core/config/environment.ts';
 import { readText } from '../../core/util/files.ts';
+import { foldersIn } from '../../core/util/folders.ts';
 import { dig, type Fields, fieldsOf, fromSeconds, listOf, spokenText, stringOf } from '../../core/util/loose-json.ts';
 import { oneLine, parseJson } from '../../core/util/text.ts';
 import { parseYaml } from '../../core/util/yaml.ts';
 import { type Copy, fromDatabase } from './database.ts';
-import { attempt, foldersIn, fromFile, skillsIn, WrongSource } from './files.ts';
+import { attempt, fromFile, skillsIn } from './files.ts';
 import { digestOf } from './history/store.ts';
-import { addressOf, type Found, leftOut, OPEN, OWN, type Room, type Source } from './items.ts';
+import { addressOf, type Found, OPEN, OWN, type Room, type Source } from './items.ts';
 import { serversIn } from './mcp.ts';
 
 const PARTS = '\0json:';
@@ -21,23 +24,24 @@ const asList = (text: string): string =>
     .map((entry) => `- ${oneLine(entry)}`)
     .join('\n');
 
-function roomOf(platform: string, chat: string, direct: boolean, user = ''): Room {
-  // Slack gives a DM an id of its own, and Steward knows it by its person.
-  const id = direct && platform === 'slack' ? user || (/^[UW]/.test(chat) ? chat : '') : chat || user;
+function roomOf(platforms: PlatformDefinition[], name: string, chat: string, direct: boolean, user = ''): Room {
+  const platform = platforms.find(({ id }) => id === name);
+  // Steward knows a DM by its person, also where the platform gives it an id of its own.
+  const id = direct && platform?.isDmChannel ? user || (platform.isPerson(chat) ? chat : '') : chat || user;
   return {
     kind: direct ? 'bot' : 'closed',
-    name: [platform, id || chat].filter(Boolean).join(':'),
+    name: [name, id || chat].filter(Boolean).join(':'),
     address: addressOf(platform, id),
   };
 }
 
-function sessionRoom({ source, chat_id, chat_type, user_id }: Fields): Room {
+function sessionRoom(platforms: PlatformDefinition[], { source, chat_id, chat_type, user_id }: Fields): Room {
   if (LOCAL.includes(stringOf(source))) return OWN;
   // Older versions do not say which chat it was. It is kept for the person who spoke.
-  return roomOf(stringOf(source), stringOf(chat_id), !chat_id || chat_type === 'dm', stringOf(user_id));
+  return roomOf(platforms, stringOf(source), stringOf(chat_id), !chat_id || chat_type === 'dm', stringOf(user_id));
 }
 
-function* history(copy: Copy): Generator<Found> {
+function* history(platforms: PlatformDefinition[], copy: Copy): Generator<Found> {
   const [has, sessionHas] = [copy.columns('messages'), copy.columns('sessions')];
   const about = ['source', 'user_id', 'chat_id', 'chat_type', 'display_name']
     .map((name) => (sessionHas.includes(name) ? `s.${name}` : `null as ${name}`))
@@ -65,12 +69,12 @@ function* history(copy: Copy): Generator<Found> {
       const person = (row.chat_type === 'dm' && stringOf(row.display_name)) || 'user';
       const speaker = row.role === 'user' ? person : 'Hermes';
       const id = digestOf(thread, stringOf(row.role), String(at), content);
-      yield { kind: 'message', room: sessionRoom(row), id, thread, at, speaker, text };
+      yield { kind: 'message', room: sessionRoom(platforms, row), id, thread, at, speaker, text };
     }
   }
 }
 
-function* scheduleOf(job: Fields, timezone: string | undefined): Generator<Found> {
+function* scheduleOf(platforms: PlatformDefinition[], job: Fields, timezone: string | undefined): Generator<Found> {
   const name = stringOf(job.name ?? job.id);
   const from = `cron ${name}`;
   if (job.script || job.no_agent) return yield leftOut(from, 'script');
@@ -87,8 +91,10 @@ function* scheduleOf(job: Fields, timezone: string | undefined): Generator<Found
   const origin = fieldsOf(job.origin);
   const [platform = '', chat = '', thread] =
     first === 'origin' ? [origin.platform, origin.chat_id, origin.thread_id].map(stringOf) : first.trim().split(':');
-  const direct = platform === 'slack' ? /^[DUW]/.test(chat) : platform === 'telegram' && !chat.startsWith('-');
-  const room = chat ? roomOf(platform, chat, direct, first === 'origin' ? stringOf(origin.user_id) : '') : OWN;
+  const direct = platforms.some((one) => one.id === platform && (one.isPerson(chat) || one.isDmChannel?.(chat)));
+  const room = chat
+    ? roomOf(platforms, platform, chat, direct, first === 'origin' ? stringOf(origin.user_id) : '')
+    : OWN;
   const skills = listOf(job.skills ?? [job.skill])
     .map(stringOf)
     .filter(Boolean);
@@ -99,7 +105,7 @@ function* scheduleOf(job: Fields, timezone: string | undefined): Generator<Found
   if (times && kind !== 'once') yield leftOut(from, 'repeatLimit', stringOf(times));
 }
 
-export async function* readHermes({ path: root }: Source): AsyncGenerator<Found> {
+export async function* readHermes({ path: root, platforms }: Source): AsyncGenerator<Found> {
   const text = (name: string) => readText(path.join(root, name));
   if (!['config.yaml', 'state.db', 'memories'].some((name) => fs.existsSync(path.join(root, name))))
     throw new WrongSource();
@@ -132,8 +138,8 @@ export async function* readHermes({ path: root }: Source): AsyncGenerator<Found>
   yield* attempt('cron/jobs.json', function* () {
     const jobs: unknown = JSON.parse(text('cron/jobs.json')?.trim() || '[]');
     for (const job of listOf(dig(jobs, 'jobs') ?? jobs))
-      yield* scheduleOf(fieldsOf(job), stringOf(config.timezone) || undefined);
+      yield* scheduleOf(platforms, fieldsOf(job), stringOf(config.timezone) || undefined);
   });
-  yield* fromDatabase(root, 'state.db', history);
+  yield* fromDatabase(root, 'state.db', (copy) => history(platforms, copy));
   for (const name of foldersIn(path.join(root, 'profiles'))) yield leftOut(`profiles/${name}`, 'profile');
 }

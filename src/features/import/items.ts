@@ -1,11 +1,11 @@
 // The stream between the readers and the writer. It is JSON, since the writer may be in another process.
+
 import { z } from 'zod';
-import { type Address, PLATFORMS } from '../../core/util/ids.ts';
+import type { PlatformDefinition } from '../../core/chat/platform-definition.ts';
+import type { Address } from '../../core/util/ids.ts';
 import type { LeftOutReason } from './messages.ts';
 
-const address = z.custom<Address>(
-  (value) => typeof value === 'string' && new RegExp(`^(${PLATFORMS.join('|')}):[\\w-]+$`).test(value),
-);
+const address = z.custom<Address>((value) => typeof value === 'string' && /^\w+:\S+$/.test(value));
 
 /** Where something was said at the source. The writer alone decides who may read it here. */
 const room = z.object({
@@ -115,18 +115,12 @@ export interface LeftOut {
   detail?: string;
 }
 
-export const leftOut = (what: string, why: LeftOutReason, detail?: string): LeftOut => ({
-  kind: 'left',
-  what,
-  why,
-  detail,
-});
-
 export interface Source {
   path: string;
   client: { id: string; name: string; timezone: string };
   /** Which of OpenClaw's agents. */
   agent?: string;
+  platforms: PlatformDefinition[];
 }
 
 export type Found = Item | LeftOut;
@@ -136,7 +130,10 @@ export const OWN: Room = { kind: 'own', name: 'private' };
 export const OPEN: Room = { kind: 'open', name: 'team' };
 
 /** Undefined on a platform that Steward does not serve, and for a name in place of an id. */
-export function addressOf(platform: unknown, id: unknown): Address | undefined {
-  if (platform === 'telegram' && /^-?\d+$/.test(String(id))) return `telegram:${id}`;
-  return platform === 'slack' && /^[a-z]\w+$/i.test(String(id)) ? `slack:${String(id).toUpperCase()}` : undefined;
+export function addressOf(platform: PlatformDefinition | undefined, written = ''): Address | undefined {
+  // OpenClaw writes every id in lower case.
+  const id = [written, written.toUpperCase()]
+    .map((one) => platform?.parseId(one))
+    .find((one) => typeof one === 'string');
+  return platform && id ? `${platform.id}:${id}` : undefined;
 }

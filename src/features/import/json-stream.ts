@@ -1,16 +1,11 @@
 import { JSONParser } from '@streamparser/json';
+import type { JsonValue } from '../../core/chat/chat-export.ts';
 import { textOf } from './history/json.ts';
 
-export interface Value {
-  key: string | number | undefined;
-  value: unknown;
-  depth: number;
-}
-
 /** The values at `paths`, such as `$.messages.*`, in order. It holds none of them. Throws where the JSON breaks. */
-export async function* valuesAt(input: AsyncIterable<Buffer>, paths: string[]): AsyncGenerator<Value> {
+export async function* valuesAt(input: AsyncIterable<Buffer>, paths: string[]): AsyncGenerator<JsonValue> {
   const parser = new JSONParser({ paths, keepStack: false, stringBufferSize: 4096 });
-  const ready: Value[] = [];
+  const ready: JsonValue[] = [];
   parser.onValue = ({ key, value, parent, stack }) => {
     ready.push({ key, value, depth: stack.length });
     // The parser would keep a slot for each item.

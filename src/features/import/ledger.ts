@@ -1,11 +1,13 @@
 // What one batch did, and what earlier imports already brought.
+
 import { eq } from 'drizzle-orm';
+import { leftOut } from '../../core/chat/chat-export.ts';
 import { given, prepared } from '../../core/store/prepared.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { newId } from '../../core/util/ids.ts';
 import type { Setting } from './audiences.ts';
 import { digestOf } from './history/store.ts';
-import { type Item, type LeftOut, leftOut } from './items.ts';
+import type { Item, LeftOut } from './items.ts';
 import type { LeftOutReason } from './messages.ts';
 import { imported } from './tables.ts';
 

@@ -1,10 +1,13 @@
 // A folder of Markdown that someone kept for an agent, perhaps for several clients at once.
+
 import path from 'node:path';
+import { leftOut, WrongSource } from '../../core/chat/chat-export.ts';
+import { isFolder, namesIn } from '../../core/util/folders.ts';
 import { slugOf } from '../../core/util/loose-json.ts';
 import { hasPhrase } from '../../core/util/text.ts';
 import { VOICE_FILES } from '../memory/identity.ts';
-import { filedAs, fromFile, isFolder, namesIn, skillsIn, WrongSource } from './files.ts';
-import { type Found, leftOut, OPEN, OWN, type Source } from './items.ts';
+import { filedAs, fromFile, skillsIn } from './files.ts';
+import { type Found, OPEN, OWN, type Source } from './items.ts';
 
 const DEEPEST = 5;
 const bare = (name: string): string => slugOf(name.replace(/\.md$/i, '')).replaceAll('-', '');

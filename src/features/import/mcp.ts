@@ -1,8 +1,9 @@
 // A server as Hermes or OpenClaw has it. Whatever could be a secret becomes a variable.
 
+import { leftOut } from '../../core/chat/chat-export.ts';
 import { dig, type Fields, fieldsOf, listOf, stringOf } from '../../core/util/loose-json.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
-import { type Found, leftOut } from './items.ts';
+import type { Found } from './items.ts';
 
 const SECRET_FLAG = /^-.*(token|secret|pass|pwd|key|auth|credential|header|cookie)|^-[Hpkt]$/i;
 const PLAIN_ARGUMENT = /^[\p{L}\p{N}@/.~_ -]*$/u;

@@ -4,8 +4,6 @@ const en = {
   expected: {
     hermes: 'a Hermes home, with config.yaml, state.db or memories/',
     openclaw: 'an OpenClaw home, with openclaw.json, workspace/ or agents/',
-    slack: 'a Slack export: a whole ZIP, or a folder, with channels.json',
-    telegram: "Telegram Desktop's result.json. Export with the format set to JSON",
     markdown: 'a folder with Markdown files, clients/, memory/ or skills/',
   },
   wrongSource: (source: string, expected: string) => `${source} is not ${expected}.`,
@@ -82,8 +80,6 @@ export const importMessages = defineMessages(en, {
   expected: {
     hermes: 'Hermes 的主目录（内有 config.yaml、state.db 或 memories/）',
     openclaw: 'OpenClaw 的主目录（内有 openclaw.json、workspace/ 或 agents/）',
-    slack: 'Slack 的导出（完整的 ZIP 或文件夹，内有 channels.json）',
-    telegram: 'Telegram Desktop 的 result.json（导出时格式请选 JSON）',
     markdown: '含有 Markdown 文件、clients/、memory/ 或 skills/ 的文件夹',
   },
   wrongSource: (source, expected) => `${source} 不是${expected}。`,

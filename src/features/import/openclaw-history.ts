@@ -1,18 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { decompress } from 'fzstd';
+import { leftOut } from '../../core/chat/chat-export.ts';
+import type { PlatformDefinition } from '../../core/chat/platform-definition.ts';
 import { messageOf } from '../../core/util/errors.ts';
+import { namesIn } from '../../core/util/folders.ts';
 import { dig, fieldsOf, spokenText, stringOf } from '../../core/util/loose-json.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { type Copy, fromDatabase } from './database.ts';
-import { namesIn } from './files.ts';
 import { piecesOf } from './history/json.ts';
 import { digestOf } from './history/store.ts';
-import { addressOf, type Found, leftOut, OWN, type Room } from './items.ts';
+import { addressOf, type Found, OWN, type Room } from './items.ts';
 import { valuesAt } from './json-stream.ts';
 
 /** From a key such as `agent:main:telegram:group:-100123`. Undefined for a session with nobody in it. */
-export function roomOfKey(key: string): Room | undefined {
+export function roomOfKey(platforms: PlatformDefinition[], key: string): Room | undefined {
   const parts = key.split(':').slice(2);
   const [platform = ''] = parts;
   if (['cron', 'subagent', 'hook'].includes(platform) || /^dreaming|(^|:)heartbeat$/.test(parts.join(':')))
@@ -21,17 +23,23 @@ export function roomOfKey(key: string): Room | undefined {
   if (at < 0) return OWN;
   const id = parts[at + 1];
   const kind = parts[at] === 'group' || parts[at] === 'channel' ? 'closed' : 'bot';
-  return { kind, name: `${platform}:${id}`, address: addressOf(platform, id) };
+  return {
+    kind,
+    name: `${platform}:${id}`,
+    address: addressOf(
+      platforms.find((one) => one.id === platform),
+      id,
+    ),
+  };
 }
 
-function* messageIn(from: string, session: string, key: string, json: string): Generator<Found> {
+function* messageIn(from: string, session: string, room: Room | undefined, json: string): Generator<Found> {
   const event = fieldsOf(parseJson(json));
   if (!event.type) return yield leftOut(from, 'badRecord');
   const { role, content, timestamp, __openclaw: sender } = fieldsOf(event.message);
   const text = spokenText(content);
   if (event.type !== 'message' || (role !== 'user' && role !== 'assistant')) return;
   if (!text.trim() || /^(NO_REPLY|HEARTBEAT_OK)$/.test(text.trim())) return;
-  const room = roomOfKey(key);
   const at = Date.parse(stringOf(event.timestamp)) || Math.round(Number(timestamp));
   if (!room) return yield leftOut(from, 'automatic');
   if (!Number.isSafeInteger(at) || at <= 0) return yield leftOut(from, 'badRecord');
@@ -48,7 +56,7 @@ function unpacked(bytes: unknown): string {
   }
 }
 
-function* stored(from: string, copy: Copy, sessions: Set<string>): Generator<Found> {
+function* stored(platforms: PlatformDefinition[], from: string, copy: Copy, sessions: Set<string>): Generator<Found> {
   if (copy.columns('transcript_events').length === 0) return;
   const keys = ['session_windows', 'sessions'].find((table) => copy.columns(table).includes('session_key'));
   const key = keys ? `(select session_key from ${keys} k where k.session_id = e.session_id)` : 'null';
@@ -56,7 +64,12 @@ function* stored(from: string, copy: Copy, sessions: Set<string>): Generator<Fou
     const session = stringOf(row.session_id);
     // Only sessions that may also be in a file are worth remembering.
     sessions.delete(session);
-    yield* messageIn(from, session, stringOf(row.session_key), stringOf(row.event_json) || unpacked(row.event_zstd));
+    yield* messageIn(
+      from,
+      session,
+      roomOfKey(platforms, stringOf(row.session_key)),
+      stringOf(row.event_json) || unpacked(row.event_zstd),
+    );
   }
   for (const table of ['session_transcript_archives', 'session_transcript_cold_archives'])
     if (copy.columns(table).length > 0)
@@ -64,12 +77,16 @@ function* stored(from: string, copy: Copy, sessions: Set<string>): Generator<Fou
 }
 
 /** Recent versions keep transcripts in a database, and older ones in a file for each session. */
-export async function* openClawHistory(root: string, agent: string): AsyncGenerator<Found> {
+export async function* openClawHistory(
+  platforms: PlatformDefinition[],
+  root: string,
+  agent: string,
+): AsyncGenerator<Found> {
   const [folder, database] = [`agents/${agent}/sessions`, `agents/${agent}/agent/openclaw-agent.sqlite`];
   const files = namesIn(path.join(root, folder)).filter((name) => /\.jsonl(?!\.lock)/.test(name));
   const sessionOf = (name: string) => name.replace(/(-topic-\w+)?\.jsonl.*/, '');
   const onlyInFiles = new Set(files.map(sessionOf));
-  yield* fromDatabase(root, database, (copy) => stored(database, copy, onlyInFiles));
+  yield* fromDatabase(root, database, (copy) => stored(platforms, database, copy, onlyInFiles));
 
   const keys = new Map<string, string>();
   const open = (name: string) => fs.createReadStream(path.join(root, folder, name));
@@ -89,7 +106,7 @@ export async function* openClawHistory(root: string, agent: string): AsyncGenera
     }
     try {
       for await (const { source = '' } of piecesOf(open(name)))
-        yield* messageIn(folder, session, keys.get(session) ?? '', source);
+        yield* messageIn(folder, session, roomOfKey(platforms, keys.get(session) ?? ''), source);
     } catch (error) {
       yield leftOut(from, 'unreadable', messageOf(error));
     }

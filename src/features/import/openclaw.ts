@@ -2,29 +2,37 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import JSON5 from 'json5';
+import { leftOut, WrongSource } from '../../core/chat/chat-export.ts';
+import type { PlatformDefinition } from '../../core/chat/platform-definition.ts';
 import { readVariables } from '../../core/config/environment.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { readText } from '../../core/util/files.ts';
+import { foldersIn, isFolder, namesIn } from '../../core/util/folders.ts';
+import { localId } from '../../core/util/ids.ts';
 import { dig, type Fields, fieldsOf, listOf, stringOf } from '../../core/util/loose-json.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { fromDatabase } from './database.ts';
-import { attempt, filedAs, foldersIn, fromFile, isFolder, namesIn, skillsIn, WrongSource } from './files.ts';
-import { addressOf, type Found, leftOut, OWN, type Room, type Source } from './items.ts';
+import { attempt, filedAs, fromFile, skillsIn } from './files.ts';
+import { addressOf, type Found, OWN, type Room, type Source } from './items.ts';
 import { serversIn } from './mcp.ts';
 import { openClawHistory, roomOfKey } from './openclaw-history.ts';
 
-function destinationOf(job: Fields): { room: Room; thread?: string } {
+function destinationOf(platforms: PlatformDefinition[], job: Fields): { room: Room; thread?: string } {
   const { mode, channel, to, threadId } = fieldsOf(job.delivery ?? job.payload);
-  if (!to || mode === 'none' || mode === 'webhook') return { room: roomOfKey(stringOf(job.sessionKey)) ?? OWN };
-  const [, prefix, id = '', topic] =
-    /^(?:(telegram|slack):)?(?:(?:channel|group|user):)?(.*?)(?::(?:topic:)?(\d+))?$/s.exec(stringOf(to)) ?? [];
-  const platform = prefix ?? stringOf(channel);
-  const direct = platform === 'slack' ? /^[UW]/i.test(id) : platform === 'telegram' && /^\d/.test(id);
-  const room: Room = { kind: direct ? 'bot' : 'closed', name: `${platform}:${id}`, address: addressOf(platform, id) };
+  if (!to || mode === 'none' || mode === 'webhook')
+    return { room: roomOfKey(platforms, stringOf(job.sessionKey)) ?? OWN };
+  const named = platforms.find(({ id }) => stringOf(to).startsWith(`${id}:`));
+  const target = stringOf(to).slice(named ? named.id.length + 1 : 0);
+  const [, id = '', topic] = /^(?:(?:channel|group|user):)?(.*?)(?::(?:topic:)?(\d+))?$/s.exec(target) ?? [];
+  const name = named?.id ?? stringOf(channel);
+  const platform = platforms.find((one) => one.id === name);
+  const address = addressOf(platform, id);
+  const direct = address && platform?.isPerson(localId(address));
+  const room: Room = { kind: direct ? 'bot' : 'closed', name: `${name}:${id}`, address };
   return { room, thread: topic ?? stringOf(threadId) };
 }
 
-function scheduleOf(job: Fields, usualZone: string): Found {
+function scheduleOf(platforms: PlatformDefinition[], job: Fields, usualZone: string): Found {
   const name = stringOf(job.name ?? job.id);
   const from = `cron ${name}`;
   const { kind, expr, tz, everyMs, at, atMs } = fieldsOf(job.schedule);
@@ -40,7 +48,7 @@ function scheduleOf(job: Fields, usualZone: string): Found {
   // A single time with no offset is in UTC there.
   const when = { ...timing, timezone: kind === 'at' ? 'UTC' : stringOf(tz) || usualZone || undefined };
   const id = stringOf(job.id ?? job.jobId) || name;
-  return { kind: 'schedule', from, id, ...destinationOf(job), name, prompt, when, skills: [] };
+  return { kind: 'schedule', from, id, ...destinationOf(platforms, job), name, prompt, when, skills: [] };
 }
 
 /** Of the form that OpenClaw hands out, only the answers. */
@@ -93,7 +101,7 @@ function workspaceOf(root: string, written: string, usual: string): string {
   return path.resolve(root, written.replace(/^~(?=\/|$)/, homedir()));
 }
 
-export async function* readOpenClaw({ path: root, agent: wanted }: Source): AsyncGenerator<Found> {
+export async function* readOpenClaw({ path: root, agent: wanted, platforms }: Source): AsyncGenerator<Found> {
   const text = (name: string) => readText(path.join(root, name));
   if (!['openclaw.json', 'workspace', 'agents'].some((name) => fs.existsSync(path.join(root, name))))
     throw new WrongSource();
@@ -131,7 +139,7 @@ export async function* readOpenClaw({ path: root, agent: wanted }: Source): Asyn
   function* schedules(job: Fields): Generator<Found> {
     if (job.id && seen.has(job.id)) return;
     seen.add(job.id);
-    if ((job.agentId ?? usual) === agent) yield scheduleOf(job, zone);
+    if ((job.agentId ?? usual) === agent) yield scheduleOf(platforms, job, zone);
     else yield leftOut(`cron ${stringOf(job.name)}`, 'agent', stringOf(job.agentId ?? usual));
   }
   yield* fromDatabase(root, 'state/openclaw.sqlite', function* (copy) {
@@ -143,5 +151,5 @@ export async function* readOpenClaw({ path: root, agent: wanted }: Source): Asyn
     const { jobs } = fieldsOf(JSON5.parse(text('cron/jobs.json') ?? '{}'));
     for (const job of listOf(jobs)) yield* schedules(fieldsOf(job));
   });
-  yield* openClawHistory(root, agent);
+  yield* openClawHistory(platforms, root, agent);
 }

@@ -1,12 +1,13 @@
 // Skills, schedules and MCP servers. None of them does anything until a person lets it.
+
 import path from 'node:path';
 import { privateOwner } from '../../core/chat/audience.ts';
+import { capabilitiesOf } from '../../core/chat/platforms.ts';
 import { roleIn, teamPlaces } from '../../core/clients/roles.ts';
 import { clientFile, setInSection } from '../../core/config/edit.ts';
 import { readVariables, saveVariable } from '../../core/config/environment.ts';
 import { isServerName } from '../../core/config/mcp.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { platformOf } from '../../core/util/ids.ts';
 import { slugOf } from '../../core/util/loose-json.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { visible } from '../../core/util/text.ts';
@@ -70,7 +71,7 @@ export function writeSchedule(ledger: Ledger, item: ItemOf<'schedule'>): void {
   const channel = role ? person : [...channels, ...shared_channels].find((one) => one === room.address);
   if (!audience || !channel) return void ledger.leave(from, 'destination', room.address ?? room.name);
 
-  const thread = platformOf(channel) === 'telegram' ? item.thread : undefined;
+  const thread = capabilitiesOf(client, channel).threads === 'topics' ? item.thread : undefined;
   const here = { channel, thread, audience, clientFacing: audience === 'shared' || role === 'guest' };
   const by = { id: owner, name: 'Operator', outsider: false };
   const skills = item.skills.map((skill) => skillName(path.basename(skill)));

@@ -1,14 +1,21 @@
 // A workspace export: lists of people and channels, and a folder for each channel with a file for each day.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import yauzl from 'yauzl';
+import {
+  type ExportEntry,
+  type ExportedRoom,
+  type ExportSource,
+  leftOut,
+  WrongSource,
+} from '../../core/chat/chat-export.ts';
 import type { Embed, FileRef } from '../../core/chat/events.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { decodeText } from '../../core/util/files.ts';
+import { foldersIn, isFolder, namesIn } from '../../core/util/folders.ts';
+import type { Address } from '../../core/util/ids.ts';
 import { dig, type Fields, fieldsOf, fromSeconds, listOf, stringOf } from '../../core/util/loose-json.ts';
-import { foldersIn, isFolder, namesIn, WrongSource } from '../../features/import/files.ts';
-import { addressOf, type Found, leftOut, type Room, type Source } from '../../features/import/items.ts';
-import { valuesAt } from '../../features/import/json-stream.ts';
 import { decodeContent, isReadable, readContent } from './content.ts';
 import { decode, labelsIn } from './decode.ts';
 import { Body } from './payloads.ts';
@@ -18,7 +25,7 @@ interface File {
   open(): Promise<AsyncIterable<Buffer>>;
 }
 
-const LISTS: Record<string, Room['kind'] | undefined> = {
+const LISTS: Record<string, ExportedRoom['kind'] | undefined> = {
   'channels.json': 'public',
   'groups.json': 'closed',
   'mpims.json': 'direct',
@@ -49,13 +56,20 @@ async function* inZip(file: string): AsyncGenerator<File> {
   }
 }
 
-async function* records(file: File, read: (record: Fields) => Iterable<Found>): AsyncGenerator<Found> {
+async function* records(
+  valuesAt: ExportSource['valuesAt'],
+  file: File,
+  read: (record: Fields) => Iterable<ExportEntry>,
+): AsyncGenerator<ExportEntry> {
   try {
     for await (const { value } of valuesAt(await file.open(), ['$.*'])) yield* read(fieldsOf(value));
   } catch (error) {
     yield leftOut(file.name, 'unreadable', messageOf(error));
   }
 }
+
+const addressOf = (id: unknown): Address | undefined =>
+  /^[a-z]\w+$/i.test(stringOf(id)) ? `slack:${stringOf(id).toUpperCase()}` : undefined;
 
 const nameOf = (person: unknown): string =>
   stringOf(dig(person, 'real_name') || dig(person, 'profile', 'real_name') || dig(person, 'name'));
@@ -76,29 +90,29 @@ function plainText(body: Body, names: Map<string, string>): { text: string; unkn
   return { text: lines.filter(Boolean).join('\n'), unknown };
 }
 
-export async function* readSlack({ path: source }: Source): AsyncGenerator<Found> {
+export async function* readExport({ path: source, valuesAt }: ExportSource): AsyncGenerator<ExportEntry> {
   const files = () => (isFolder(source) ? inFolder(source) : inZip(source));
   const names = new Map<string, string>();
   /** By folder. */
-  const rooms = new Map<string, Room>();
+  const rooms = new Map<string, ExportedRoom>();
   let isExport = false;
   for await (const file of files()) {
     const base = path.posix.basename(file.name);
     const kind = LISTS[base];
     if (!kind && !PEOPLE.includes(base)) continue;
     isExport ||= Boolean(kind);
-    yield* records(file, (record) => {
+    yield* records(valuesAt, file, (record) => {
       const id = stringOf(record.id);
       if (!kind) names.set(id, nameOf(record));
       else {
         const name = stringOf(record.name) || id;
-        const members = listOf(record.members).flatMap((member) => addressOf('slack', member) ?? []);
+        const members = listOf(record.members).flatMap((member) => addressOf(member) ?? []);
         const closed = kind === 'public' && record.is_private;
         if (kind === 'public' && !closed) names.set(id, name);
         rooms.set(path.posix.join(path.posix.dirname(file.name), name).normalize(), {
           kind: closed ? 'closed' : kind,
           name,
-          address: addressOf('slack', id),
+          address: addressOf(id),
           members: kind === 'direct' ? members : undefined,
         });
       }
@@ -115,7 +129,7 @@ export async function* readSlack({ path: source }: Source): AsyncGenerator<Found
       yield leftOut(folder, 'unknownFile');
       continue;
     }
-    yield* records(file, function* (message) {
+    yield* records(valuesAt, file, function* (message) {
       const [body, user, at] = [Body.parse(message), stringOf(message.user), fromSeconds(message.ts)];
       if (!isReadable(body)) return;
       if (!at) return yield leftOut(file.name, 'badRecord');

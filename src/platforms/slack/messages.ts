@@ -18,6 +18,11 @@ export const slackMessages = defineMessages(
       detail: `${set} is set, but Slack stays off without SLACK_BOT_TOKEN.`,
       fix: "Copy it (xoxb-…) from the app's OAuth & Permissions page.",
     }),
+    expectedExport: 'a Slack export: a whole ZIP, or a folder, with channels.json',
+    manifestHelp: [
+      'Print the manifest for creating the Slack app',
+      "It uses Socket Mode, or HTTP when --url gives the bot's public HTTPS address.",
+    ],
     fixes: {
       token: "Correct SLACK_BOT_TOKEN in the home's .env, or run `steward init`.",
       scope: 'Paste the output of `steward slack manifest` under App Manifest, then reinstall the app.',
@@ -43,6 +48,11 @@ export const slackMessages = defineMessages(
       detail: `已设置 ${set}，但缺少 SLACK_BOT_TOKEN，Slack 不会启用。`,
       fix: '请从应用的 OAuth & Permissions 页面复制（xoxb-…）。',
     }),
+    expectedExport: 'Slack 的导出（完整的 ZIP 或文件夹，内有 channels.json）',
+    manifestHelp: [
+      '输出用于创建 Slack 应用的清单',
+      '默认使用 Socket Mode；用 --url 给出机器人的公网 HTTPS 地址则改用 HTTP。',
+    ],
     fixes: {
       token: '请更正主目录 .env 中的 SLACK_BOT_TOKEN，或运行 `steward init`。',
       scope: '把 `steward slack manifest` 的输出粘贴到 App Manifest 页面，然后重新安装应用。',

@@ -54,6 +54,7 @@ export const slackPlatform: PlatformDefinition = {
       ? text.toUpperCase()
       : { fix: 'Slack needs an id such as C0123ABC or U0123ABC, not a name. Send !whoami there to see it.' },
   isPerson: (id) => /^[UW]/.test(id),
+  isDmChannel: (id) => id.startsWith('D'),
 
   create: async (env, host) => (await import('./adapter.ts')).createSlackAdapter(optionsOf(env), host),
   doctor: async (env, channels) => (await import('./doctor.ts')).checkSlack(optionsOf(env), channels),
@@ -76,4 +77,16 @@ export const slackPlatform: PlatformDefinition = {
     ];
   },
   helpNote: (language) => slackMessages[language].helpNote,
+  chatExport: {
+    expected: (language) => slackMessages[language].expectedExport,
+    load: async () => (await import('./export.ts')).readExport,
+  },
+  cli: [
+    {
+      name: 'slack manifest',
+      usage: '[--name NAME] [--url URL]',
+      help: { en: slackMessages.en.manifestHelp, zh: slackMessages.zh.manifestHelp },
+      load: () => import('./cli-manifest.ts'),
+    },
+  ],
 };

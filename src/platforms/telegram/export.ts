@@ -1,12 +1,17 @@
 // Telegram Desktop's result.json, for one chat or a whole account. It gives a chat's name, type and id before its messages.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import {
+  type ExportEntry,
+  type ExportedRoom,
+  type ExportSource,
+  leftOut,
+  WrongSource,
+} from '../../core/chat/chat-export.ts';
 import { messageOf } from '../../core/util/errors.ts';
+import { isFolder } from '../../core/util/folders.ts';
 import { type Fields, fieldsOf, fromSeconds, stringOf } from '../../core/util/loose-json.ts';
-import { isFolder, WrongSource } from '../../features/import/files.ts';
-import { readTime } from '../../features/import/history/time.ts';
-import { addressOf, type Found, leftOut, type Room, type Source } from '../../features/import/items.ts';
-import { valuesAt } from '../../features/import/json-stream.ts';
 import { exportedText } from './export-message.ts';
 
 const PATHS = ['$', '$.chats.list.*', '$.left_chats.list.*'].flatMap((chat) =>
@@ -14,7 +19,7 @@ const PATHS = ['$', '$.chats.list.*', '$.left_chats.list.*'].flatMap((chat) =>
 );
 
 /** The export has a group's bare number, where bots see it with a prefix. */
-function roomOf({ name, type, id }: Fields, alone: boolean): Room {
+function roomOf({ name, type, id }: Fields, alone: boolean): ExportedRoom {
   const [kind, number] = [stringOf(type), stringOf(id)];
   const large = /supergroup|channel/.test(kind);
   const group = large || kind.endsWith('group');
@@ -22,16 +27,16 @@ function roomOf({ name, type, id }: Fields, alone: boolean): Room {
   return {
     kind: !group ? 'direct' : kind.startsWith('public') ? 'public' : 'closed',
     name: stringOf(name) || (kind === 'saved_messages' ? 'Saved Messages' : number),
-    address: addressOf('telegram', forBots),
+    address: /^-?\d+$/.test(forBots) ? `telegram:${forBots}` : undefined,
     alone,
   };
 }
 
-export async function* readTelegram({ path: source, client: { timezone } }: Source): AsyncGenerator<Found> {
+export async function* readExport({ path: source, valuesAt, readTime }: ExportSource): AsyncGenerator<ExportEntry> {
   const file = isFolder(source) ? path.join(source, 'result.json') : source;
   if (!fs.existsSync(file)) throw new WrongSource();
   let chat: Fields = {};
-  let room: Room | undefined;
+  let room: ExportedRoom | undefined;
   let isExport = false;
   try {
     for await (const { key, value, depth } of valuesAt(fs.createReadStream(file), PATHS)) {
@@ -46,7 +51,7 @@ export async function* readTelegram({ path: source, client: { timezone } }: Sour
       const message = fieldsOf(value);
       if (message.type === 'service') continue;
       const text = exportedText(message);
-      const at = fromSeconds(message.date_unixtime) ?? readTime(stringOf(message.date), { timezone });
+      const at = fromSeconds(message.date_unixtime) ?? readTime(stringOf(message.date));
       if (typeof at === 'string' || message.id === undefined) yield leftOut(room.name, 'badRecord');
       else if (!text.trim()) yield leftOut(room.name, 'media');
       else {

@@ -6,6 +6,7 @@ export const telegramMessages = defineMessages(
     couldNotAsk: 'That did not go through. Please press the button again.',
     emptyFile: (name: string) => `(${name} is empty)`,
     whereToGet: 'Telegram: send /newbot to @BotFather to get a token.',
+    expectedExport: "Telegram Desktop's result.json. Export with the format set to JSON",
     fixes: {
       token: "Correct TELEGRAM_BOT_TOKEN in the home's .env, or run `steward init`.",
       startBot: (operator: string) =>
@@ -17,6 +18,7 @@ export const telegramMessages = defineMessages(
     couldNotAsk: '刚才没有成功，请再按一次。',
     emptyFile: (name: string) => `（${name} 是空文件）`,
     whereToGet: 'Telegram：向 @BotFather 发送 /newbot 获取令牌。',
+    expectedExport: 'Telegram Desktop 的 result.json（导出时格式请选 JSON）',
     fixes: {
       token: '请更正主目录 .env 中的 TELEGRAM_BOT_TOKEN，或运行 `steward init`。',
       startBot: (operator) =>

@@ -41,4 +41,8 @@ export const telegramPlatform: PlatformDefinition = {
   },
   // The questions that buttons ask.
   sharedStateKey: 'questions',
+  chatExport: {
+    expected: (language) => telegramMessages[language].expectedExport,
+    load: async () => (await import('./export.ts')).readExport,
+  },
 };

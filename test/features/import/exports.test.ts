@@ -2,13 +2,17 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import zlib from 'node:zlib';
-import { WrongSource } from '../../../src/features/import/files.ts';
+import { WrongSource } from '../../../src/core/chat/chat-export.ts';
+import { exportReader } from '../../../src/features/import/kinds.ts';
 import { readMarkdown } from '../../../src/features/import/markdown.ts';
 import { openCandidates } from '../../../src/features/skills/staging.ts';
-import { readSlack } from '../../../src/platforms/slack/export.ts';
-import { readTelegram } from '../../../src/platforms/telegram/export.ts';
+import { slackPlatform } from '../../../src/platforms/slack/platform.ts';
+import { telegramPlatform } from '../../../src/platforms/telegram/platform.ts';
 import { scratch } from '../../support/scratch.ts';
 import { destination, holding, includesAll } from './rig.ts';
+
+const readSlack = await exportReader(slackPlatform.chatExport);
+const readTelegram = await exportReader(telegramPlatform.chatExport);
 
 /** Deflated, and with names in UTF-8 that it does not declare. */
 function zipOf(files: Record<string, string>) {

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
+import { builtInPlatforms } from '../../../src/app.ts';
 import { openOwner, requests } from '../../../src/cli/requests.ts';
 import { history } from '../../../src/core/store/client-schema.ts';
 import { feed } from '../../../src/features/import/feed.ts';
@@ -63,8 +64,9 @@ export function destination(t, files = {}) {
     client,
     async bring(reader, source, { agent = undefined, ...choices } = {} as any) {
       const usual = { client: 'acme', source: reader.name, dryRun: false, owner: 'slack:U0BOSS', channels: [] };
-      const { counts, left } = await feed(reader({ path: source, client: client.settings, agent }), (items) =>
-        requests.moveIn(owner, JSON.parse(JSON.stringify({ ...usual, ...choices, items }))),
+      const { counts, left } = await feed(
+        reader({ path: source, client: client.settings, agent, platforms: builtInPlatforms }),
+        (items) => requests.moveIn(owner, JSON.parse(JSON.stringify({ ...usual, ...choices, items }))),
       );
       const added = counts.reduce((sum, count) => sum + count.added, 0);
       return { counts, added, left: left.map(({ what, why }) => `${what}: ${why}`) };

@@ -3,9 +3,10 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { Matcher } from '../../../src/core/data/matcher.ts';
 import { SECOND } from '../../../src/core/util/clock.ts';
+import { valuesAt } from '../../../src/features/import/json-stream.ts';
 import { decodeContent, readContent } from '../../../src/platforms/slack/content.ts';
 import { decode } from '../../../src/platforms/slack/decode.ts';
-import { readSlack } from '../../../src/platforms/slack/export.ts';
+import { readExport } from '../../../src/platforms/slack/export.ts';
 import { Body } from '../../../src/platforms/slack/payloads.ts';
 import { BOT } from '../../fakes/slack.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -279,7 +280,7 @@ test('backfill and an export read a message as it is read live', async (t) => {
     'work/2026-01-01.json': JSON.stringify([message]),
   });
   const found = [];
-  for await (const item of readSlack({ path: dir } as any)) found.push(item);
+  for await (const item of readExport({ path: dir, valuesAt } as any)) found.push(item);
   assert.deepEqual(
     found.map((item) => item.text),
     [`${text}\n[Forwarded from Ops]\n[a.pdf]`],

@@ -1,0 +1,14 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { listFolder } from './files.ts';
+
+export const isFolder = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isDirectory();
+
+/** Without hidden ones. */
+export const namesIn = (folder: string): string[] =>
+  listFolder(folder)
+    .map(({ name }) => name)
+    .filter((name) => !name.startsWith('.'));
+
+export const foldersIn = (folder: string): string[] =>
+  namesIn(folder).filter((name) => isFolder(path.join(folder, name)));
