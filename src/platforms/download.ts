@@ -1,6 +1,7 @@
+import { FileProblem } from '../core/chat/file-problem.ts';
 import { type Clock, MINUTE } from '../core/util/clock.ts';
 import { proxyErrorIn } from '../core/util/errors.ts';
-import { FileProblem, MB } from '../core/util/file-problem.ts';
+import { MB } from '../core/util/files.ts';
 
 export interface Download {
   url: string | URL;

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { codeOf, UserError } from './errors.ts';
 import { newId } from './ids.ts';
 
+export const MB = 2 ** 20;
+
 const PACKAGE_ROOT = path.dirname(createRequire(import.meta.url).resolve('steward-agent/package.json'));
 
 /** A file or folder that ships with the package, such as `migrations`. */

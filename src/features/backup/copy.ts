@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { messageOf, UserError } from '../../core/util/errors.ts';
-import { MB } from '../../core/util/file-problem.ts';
+import { MB } from '../../core/util/files.ts';
 import { kindOf, START_BYTES } from './format.ts';
 import { PIECE } from './tar.ts';
 

@@ -1,6 +1,6 @@
 // Values stay as written: only the reader can tell whether 01/02 is in January, or 1.234 is over a thousand.
 import { parse } from 'csv-parse/sync';
-import { FileProblem } from '../../core/util/file-problem.ts';
+import { FileProblem } from '../../core/chat/file-problem.ts';
 import { decodeText } from '../../core/util/files.ts';
 import { csvLine } from './rows.ts';
 

@@ -1,7 +1,7 @@
 // The process that parses one file. Only the library for that kind of file is loaded.
 
+import { FileProblem, type Problem } from '../../core/chat/file-problem.ts';
 import type { Image } from '../../core/model/transcript.ts';
-import { FileProblem, type Problem } from '../../core/util/file-problem.ts';
 
 export interface Results {
   pdf: string;

@@ -1,5 +1,5 @@
+import { FileProblem } from '../../core/chat/file-problem.ts';
 import type { Image } from '../../core/model/transcript.ts';
-import { FileProblem } from '../../core/util/file-problem.ts';
 import { kindOf } from './kind.ts';
 import { apart } from './subprocess.ts';
 

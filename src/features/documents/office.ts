@@ -1,4 +1,4 @@
-import { FileProblem } from '../../core/util/file-problem.ts';
+import { FileProblem } from '../../core/chat/file-problem.ts';
 import { readDocx } from './docx.ts';
 import { openParts, targetOf } from './parts.ts';
 import { readPptx } from './pptx.ts';

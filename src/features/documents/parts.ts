@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import yauzl from 'yauzl';
-import { FileProblem, MB } from '../../core/util/file-problem.ts';
-import { decodeText } from '../../core/util/files.ts';
+import { FileProblem } from '../../core/chat/file-problem.ts';
+import { decodeText, MB } from '../../core/util/files.ts';
 import { type Element, parseXml } from './xml.ts';
 
 const MAX_UNPACKED = 150 * MB;

@@ -1,6 +1,6 @@
 import { PDFiumLibrary } from '@hyzyla/pdfium';
+import { FileProblem } from '../../core/chat/file-problem.ts';
 import { messageOf } from '../../core/util/errors.ts';
-import { FileProblem } from '../../core/util/file-problem.ts';
 
 // Some fonts map a common character to the radical that looks the same, which no search would find.
 const LOOKALIKES = /[\u2f00-\u2fd5\ufb00-\ufb06]/g;

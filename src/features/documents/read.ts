@@ -1,4 +1,4 @@
-import { FileProblem } from '../../core/util/file-problem.ts';
+import { FileProblem } from '../../core/chat/file-problem.ts';
 import { decodeText } from '../../core/util/files.ts';
 import { isTableName, kindOf } from './kind.ts';
 import { apart } from './subprocess.ts';

@@ -1,5 +1,5 @@
+import { FileProblem } from '../../core/chat/file-problem.ts';
 import type { Image } from '../../core/model/transcript.ts';
-import { FileProblem } from '../../core/util/file-problem.ts';
 
 /** Anthropic refuses a longer side once a request holds many images. */
 const MAX_SIDE = 2000;

@@ -1,9 +1,10 @@
 // Each file is parsed in a process of its own, which sees no other file, is limited in time and memory, and then ends.
 import type PQueue from 'p-queue';
+import { FileProblem } from '../../core/chat/file-problem.ts';
 import { killGroup } from '../../core/subprocess/confine.ts';
 import { forkParser } from '../../core/subprocess/fork-parser.ts';
 import { MINUTE } from '../../core/util/clock.ts';
-import { FileProblem, MB } from '../../core/util/file-problem.ts';
+import { MB } from '../../core/util/files.ts';
 import type { Job, Reply, Results } from './document-child.ts';
 import { MAX_MB } from './kind.ts';
 

@@ -1,5 +1,5 @@
 import { format, isDateFormat } from 'numfmt';
-import { FileProblem } from '../../core/util/file-problem.ts';
+import { FileProblem } from '../../core/chat/file-problem.ts';
 import { type Link, type Parts, targetOf } from './parts.ts';
 import { csvLine } from './rows.ts';
 import { child, type Element, findAll, isOn, parseXml } from './xml.ts';

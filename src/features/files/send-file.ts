@@ -5,7 +5,7 @@ import { addHistory } from '../../core/store/history.ts';
 import { enqueueMessage, placeOf } from '../../core/store/outbox.ts';
 import { defineTool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { MB } from '../../core/util/file-problem.ts';
+import { MB } from '../../core/util/files.ts';
 import { clip } from '../../core/util/text.ts';
 import { requireFile } from './text-file.ts';
 import { atPath, grantedPath } from './workspace.ts';

@@ -1,8 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { UserError } from '../../core/util/errors.ts';
-import { MB } from '../../core/util/file-problem.ts';
-import { decodeText } from '../../core/util/files.ts';
+import { decodeText, MB } from '../../core/util/files.ts';
 
 export const MAX_TEXT_MB = 10;
 /** The most that one result holds, in UTF-16 units. */

@@ -5,8 +5,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Audience, privateFolder } from '../../core/chat/audience.ts';
 import { DAY } from '../../core/util/clock.ts';
 import { codeOf } from '../../core/util/errors.ts';
-import { MB } from '../../core/util/file-problem.ts';
-import { isMissing, listFolder, writeAtomically } from '../../core/util/files.ts';
+import { isMissing, listFolder, MB, writeAtomically } from '../../core/util/files.ts';
 import type { Address } from '../../core/util/ids.ts';
 
 export const VERSIONS_FOLDER = 'versions';

@@ -4,8 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { MB } from '../../core/util/file-problem.ts';
-import { attempt, fileStamp, readText } from '../../core/util/files.ts';
+import { attempt, fileStamp, MB, readText } from '../../core/util/files.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { keepVersion, sameBytes, type TreeEntry, treeOf } from '../files/versions.ts';
 

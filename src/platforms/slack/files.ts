@@ -1,6 +1,7 @@
 import type { FileRef } from '../../core/chat/events.ts';
+import { FileProblem } from '../../core/chat/file-problem.ts';
 import type { Clock } from '../../core/util/clock.ts';
-import { FileProblem, MB } from '../../core/util/file-problem.ts';
+import { MB } from '../../core/util/files.ts';
 import { fetchFile } from '../download.ts';
 import type { SlackApi, SlackOptions } from './api.ts';
 import { failureOf } from './failure.ts';

@@ -3,7 +3,7 @@ import { InputFile } from 'grammy';
 import type { ChatTarget, Outgoing } from '../../core/chat/events.ts';
 import { type PlatformHost, SendError } from '../../core/chat/platform.ts';
 import { MINUTE } from '../../core/util/clock.ts';
-import { MB } from '../../core/util/file-problem.ts';
+import { MB } from '../../core/util/files.ts';
 import { clip, escapeMarkdown } from '../../core/util/text.ts';
 import { answered, type TelegramApi, TelegramError } from './api.ts';
 import type { Buttons } from './buttons.ts';

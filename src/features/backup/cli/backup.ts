@@ -1,6 +1,6 @@
 import { type Invocation, tell } from '../../../core/cli/command.ts';
 import { systemClock } from '../../../core/util/clock.ts';
-import { MB } from '../../../core/util/file-problem.ts';
+import { MB } from '../../../core/util/files.ts';
 import { backUp } from '../backup.ts';
 import { backupMessages, type KeepingWording } from '../messages.ts';
 import { exitOnSignals } from '../scratch.ts';

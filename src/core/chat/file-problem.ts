@@ -1,15 +1,13 @@
-import { fileMessages } from '../../features/files/messages.ts';
+import { fileProblemMessages } from '../messages/file-problems.ts';
 import type { Language } from '../messages/language.ts';
-import { UserError } from './errors.ts';
+import { UserError } from '../util/errors.ts';
 
-export const MB = 2 ** 20;
-
-export type Problem = keyof typeof fileMessages.en.problem | { limitMb: number };
+export type Problem = keyof typeof fileProblemMessages.en.problem | { limitMb: number };
 
 export const explain = (problem: Problem, language: Language): string =>
   typeof problem === 'string'
-    ? fileMessages[language].problem[problem]
-    : fileMessages[language].tooLarge(problem.limitMb);
+    ? fileProblemMessages[language].problem[problem]
+    : fileProblemMessages[language].tooLarge(problem.limitMb);
 
 /** Why a file cannot be had or read, in a form that can be told in any language. */
 export class FileProblem extends UserError {
