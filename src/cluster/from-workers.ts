@@ -11,8 +11,7 @@ import { UserError } from '../core/util/errors.ts';
 import type { Log } from '../core/util/log.ts';
 import { clip, escapeMarkdown, fenced } from '../core/util/text.ts';
 import { takeResults } from '../features/learning/trials/remote.ts';
-import { countUse } from '../features/skills/ledger.ts';
-import { type Staged, stage } from '../features/skills/staging.ts';
+import { takeLibraryChange } from '../features/skills/replica.ts';
 import { takeEdit } from './config-copy.ts';
 import type { Spooled } from './relay.ts';
 
@@ -21,17 +20,14 @@ function act(registry: ClientRegistry, shard: string, message: ForGateway): void
   if (message.kind === 'order') {
     const client = registry.reach(message.client);
     if (client) admit(client, message.event);
-  } else if (message.kind === 'stage') {
-    const bundle = message.files.map(({ base64, ...file }) => ({ ...file, bytes: Buffer.from(base64, 'base64') }));
-    stage(library, { ...(message.staged as Staged), bundle }, message.places);
-  } else if (message.kind === 'card') {
+  } else if (message.kind === 'stage' || message.kind === 'used') takeLibraryChange(library, message);
+  else if (message.kind === 'card') {
     install.commit(() => {
       if (getState(install, message.topic)) return;
       setState(install, message.topic, 'open');
       postCard(install, message.topic, message.places, message.post);
     });
-  } else if (message.kind === 'used') countUse(library, message.skill);
-  else if (message.kind === 'readers') registry.readers.apply(message.change, shard);
+  } else if (message.kind === 'readers') registry.readers.apply(message.change, shard);
   else if (message.kind === 'results') takeResults(registry, shard, message);
   else if (!takeEdit(registry.home, message)) {
     const title = shardMessages[settings.install.language].editClashes(

@@ -1,6 +1,5 @@
 // What joins a gateway and its workers. Each keeps these tables in its own steward.db.
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { CaseResult } from '../../features/skills/evidence.ts';
 import type { ChatTarget, ClientEvent, PersonEvent, ReactionEvent, ReadersChange } from '../chat/events.ts';
 import type { Address } from '../util/ids.ts';
 import { json, type OutboxMessage } from './common-schema.ts';
@@ -23,22 +22,20 @@ export type ForWorker =
 /** What the gateway routes to a client's home. */
 export type Routed = Extract<ForWorker, { kind: 'event' | 'reaction' | 'moved' | 'readers' }>;
 
-export type ForGateway =
-  /** A command that turned out to change the shared library. */
-  | { kind: 'order'; client: string; event: PersonEvent }
-  | {
-      kind: 'stage';
-      staged: unknown;
-      files: { path: string; base64: string; executable?: boolean }[];
-      places: ChatTarget[];
-    }
-  /** A card about the shared library, posted unless the gateway has had one on that topic. */
-  | { kind: 'card'; topic: string; places: ChatTarget[]; post: OutboxMessage }
-  | { kind: 'used'; skill: string }
-  | { kind: 'readers'; change: ReadersChange }
-  | { kind: 'results'; candidate: string; job: string; results: CaseResult[] }
+/** What a worker sends to the gateway, by kind. A feature adds its own kinds with `declare module`. */
+export interface GatewayMessages {
+  /** A command that only the gateway can carry out. */
+  order: { client: string; event: PersonEvent };
+  /** A card for the install's outbox, posted unless the gateway has had one on that topic. */
+  card: { topic: string; places: ChatTarget[]; post: OutboxMessage };
+  readers: { change: ReadersChange };
   /** An approved edit of a file that every shard has a copy of. Null is no file. */
-  | { kind: 'file'; path: string; before: string | null; after: string | null };
+  file: { path: string; before: string | null; after: string | null };
+}
+
+export type ForGateway = {
+  [Kind in keyof GatewayMessages]: { kind: Kind } & GatewayMessages[Kind];
+}[keyof GatewayMessages];
 
 /** Messages for another home, kept until that home confirms its commit. */
 export const spool = sqliteTable(

@@ -2,14 +2,36 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { eq, max, sql } from 'drizzle-orm';
+import type { ChatTarget } from '../../core/chat/events.ts';
 import type { Library } from '../../core/clients/client.ts';
+import type { ForGateway } from '../../core/store/shard-schema.ts';
 import { listFolder } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { hashOf, readBundle, writeAside } from './bundle.ts';
-import { allRecords, liveFolder, versionOf } from './ledger.ts';
+import { allRecords, countUse, liveFolder, versionOf } from './ledger.ts';
 import { liveNames } from './reconcile.ts';
-import { openCandidates, stagedFolder } from './staging.ts';
+import { openCandidates, type Staged, stage, stagedFolder } from './staging.ts';
 import { skillBlobs, skillCandidates, skillEvents, skillRecords, skillVersions } from './tables.ts';
+
+declare module '../../core/store/shard-schema.ts' {
+  interface GatewayMessages {
+    stage: {
+      staged: Omit<Staged, 'bundle' | 'reader'>;
+      files: { path: string; base64: string; executable?: boolean }[];
+      places: ChatTarget[];
+    };
+    used: { skill: string };
+  }
+}
+
+/** On the gateway: makes a change that a worker could not make to its copy. */
+export function takeLibraryChange(library: Library, message: Extract<ForGateway, { kind: 'stage' | 'used' }>): void {
+  if (message.kind === 'used') countUse(library, message.skill);
+  else {
+    const bundle = message.files.map(({ base64, ...file }) => ({ ...file, bytes: Buffer.from(base64, 'base64') }));
+    stage(library, { ...message.staged, bundle }, message.places);
+  }
+}
 
 const TABLES = { records: skillRecords, events: skillEvents, candidates: skillCandidates, versions: skillVersions };
 

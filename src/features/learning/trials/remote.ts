@@ -3,8 +3,15 @@ import type { AdminApp } from '../../../core/clients/app.ts';
 import type { ForGateway } from '../../../core/store/shard-schema.ts';
 import { firstTime } from '../../../core/store/state.ts';
 import { setTimer } from '../../../core/store/timers.ts';
+import type { CaseResult } from '../../skills/evidence.ts';
 import { openCandidates, updateCandidate } from '../../skills/staging.ts';
 import { refreshCard } from './cards.ts';
+
+declare module '../../../core/store/shard-schema.ts' {
+  interface GatewayMessages {
+    results: { candidate: string; job: string; results: CaseResult[] };
+  }
+}
 
 /** On a worker, after its copy of the library has changed. */
 export function joinTrials({ install, library, clock }: AdminApp): void {
