@@ -1,6 +1,7 @@
 // The one place where the bot's parts are wired together.
 
 import { Cluster } from '../cluster/cluster.ts';
+import { refuseUnfitHome } from '../core/cli/unfit-home.ts';
 import { ClientRegistry } from '../core/clients/registry.ts';
 import type { Environment } from '../core/config/environment.ts';
 import { describeProblem } from '../core/config/settings.ts';
@@ -23,8 +24,6 @@ import { type Clock, HOUR, SECOND } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
 import type { Platform } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
-import { queueAllUndoneErasures } from '../features/backup/repeat-erasures.ts';
-import { refuseUnfitHome } from '../features/backup/startup.ts';
 import { createTerminalAdapter, type TerminalAdapter } from '../platforms/terminal/adapter.ts';
 import { clientContexts } from './client-context.ts';
 import { loadFeatures } from './features.ts';
@@ -143,7 +142,6 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     }
     const followSettings = watchReaders(registry, worker.closing);
     worker.start();
-    queueAllUndoneErasures(registry, log);
     for (const channel of [terminal, ...receiving]) channel.start();
     closers.push(
       every(2 * SECOND, options, storageWatch({ registry, channels, log })),

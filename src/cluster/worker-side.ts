@@ -1,8 +1,10 @@
 // A worker's end of the link. Without the gateway it goes on with the work and the configuration that it has.
+
 import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
 import type { LeaseAnswer } from '../core/budget/meter.ts';
 import { platformsOf } from '../core/chat/platforms.ts';
+import { eraseInstallRows } from '../core/data/erase-install-rows.ts';
 import { type Link, openLink } from '../core/queue/link.ts';
 import { type ForWorker, GATEWAY } from '../core/store/shard-schema.ts';
 import { getState, homeId } from '../core/store/state.ts';
@@ -10,7 +12,6 @@ import { HOUR } from '../core/util/clock.ts';
 import { messageOf } from '../core/util/errors.ts';
 import type { Health } from '../core/util/health.ts';
 import { joinTrials } from '../features/learning/trials/remote.ts';
-import { eraseTraces } from '../features/retention/erase-install-rows.ts';
 import { applyLedger } from '../features/skills/replica.ts';
 import { Hooks } from '../features/webhooks/receiver.ts';
 import { claimCopy, clientTransfer, discardArchive, retireCopy } from './client-transfer.ts';
@@ -151,7 +152,7 @@ export class WorkerSide implements Side {
     else if (message.kind === 'erased') {
       // The gateway goes on counting what the client spent.
       this.#lease.forget(message.id);
-      registry.install.commit(() => eraseTraces(registry.install.db.$client, message));
+      registry.install.commit(() => eraseInstallRows(registry, registry.install.db.$client, message));
     } else gateway.takeOver(message);
   }
 

@@ -47,6 +47,14 @@ export interface AdminApp extends App {
   readonly due: Pick<DueList, 'entries'>;
   /** Tells the worker to look at this client, as each commit does. */
   onCommit(id: string): void;
+  /** The id that the client had first, which a rename does not change. */
+  stableIdOf(id: string): string;
+  /** Moves a folder into `clients/`, and takes up the work in its database. */
+  attachClient(id: string, folder: string): void;
+  /** Moves the client's folder to `folder`. Nothing that its unfinished work writes afterwards is kept. */
+  detachClient(id: string, folder: string): void;
+  /** Runs `replace` while nothing holds the client's database, and then takes up the work in the new one. */
+  replaceDatabase<T>(id: string, replace: () => T): T;
   /** Closes the client's database until it is next used. */
   release(id: string): void;
   /** Work that belongs to no client, such as a rewrite of a shipped skill, goes through this one's meter. */

@@ -66,3 +66,6 @@ function copyDurably(from: string, to: string): void {
     else writeAtomically(copy, fs.readFileSync(source), fs.statSync(source).mode | 0o200);
   }
 }
+
+/** Whether a folder in `clients/` with this name is a client's. */
+export const isClientId = (id: string): boolean => /^[^./\\\0][^/\\\0]*$/.test(id) && id !== '_template';

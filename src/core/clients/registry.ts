@@ -11,6 +11,7 @@ import { GuardedClock } from '../store/guarded-clock.ts';
 import { GATEWAY, shards } from '../store/shard-schema.ts';
 import { getState, setState } from '../store/state.ts';
 import type { Clock } from '../util/clock.ts';
+import { syncFolder } from '../util/files.ts';
 import type { Address } from '../util/ids.ts';
 import { registerSecrets } from '../util/secrets.ts';
 import { hasPhrase } from '../util/text.ts';
@@ -61,7 +62,7 @@ export class ClientRegistry implements AdminApp {
     clock.load(install);
     this.clock = clock;
     this.install = install;
-    this.stableIds = new StableIds(home, install);
+    this.stableIds = new StableIds(home, install, features);
     this.due = new DueList(install);
     this.placement = new Placement(home, install);
     this.readers = new Readers(install, this);
@@ -238,6 +239,40 @@ export class ClientRegistry implements AdminApp {
     client?.abandon();
     if (client) client.folder = folder;
     this.#clients.delete(id);
+  }
+
+  stableIdOf(id: string): string {
+    return this.stableIds.of(id);
+  }
+
+  attachClient(id: string, folder: string): void {
+    const clients = path.join(this.home, 'clients');
+    this.release(id);
+    this.due.set(id, 0);
+    fs.renameSync(folder, path.join(clients, id));
+    syncFolder(clients);
+    this.reload();
+    this.onCommit(id);
+  }
+
+  detachClient(id: string, folder: string): void {
+    const own = path.join(this.home, 'clients', id);
+    this.abandon(id, folder);
+    if (fs.lstatSync(own, { throwIfNoEntry: false })) {
+      fs.rmSync(folder, { recursive: true, force: true });
+      fs.renameSync(own, folder);
+    }
+    this.reload();
+    this.due.set(id, Number.POSITIVE_INFINITY);
+  }
+
+  replaceDatabase<T>(id: string, replace: () => T): T {
+    this.abandon(id, path.join(this.home, 'clients', id));
+    this.due.set(id, 0);
+    const result = replace();
+    this.faults.delete(id);
+    this.onCommit(id);
+    return result;
   }
 
   close(): void {

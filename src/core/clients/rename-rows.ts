@@ -1,9 +1,10 @@
 // Moves what steward.db holds under a client's id to its new id. Call it inside a transaction.
 
-import type { Evidence } from '../../features/skills/evidence.ts';
+import { dataParts } from '../data/feature-data.ts';
 import type { Store } from '../store/database.ts';
 import { getState, setState } from '../store/state.ts';
 import { newId } from '../util/ids.ts';
+import type { Client } from './client.ts';
 
 export interface Rename {
   from: string;
@@ -35,14 +36,6 @@ function moveRows(install: Store, { from, to }: Rename): void {
   run("UPDATE spool SET message = json_set(message, '$.client', :to) WHERE message ->> '$.client' = :from");
   run("UPDATE spool SET shard = '>' || :to WHERE shard = '>' || :from");
 
-  const trials = 'SELECT id, evidence FROM skill_candidates WHERE instr(evidence, ?)';
-  for (const row of sqlite.prepare<[string], { id: string; evidence: string }>(trials).all(JSON.stringify(from))) {
-    const evidence: Evidence = JSON.parse(row.evidence);
-    const results = evidence.results.map((one) => (one.client === from ? { ...one, client: to } : one));
-    const changed = JSON.stringify({ ...evidence, results });
-    run('UPDATE skill_candidates SET evidence = :changed WHERE id = :id', { changed, id: row.id });
-  }
-
   // Which client each person's DM is about.
   run("UPDATE state SET value = :to WHERE key LIKE 'client:%' AND value = :from");
   const prefixes = KINDS.map((kind) => ({ from: `${kind}:${from}`, to: `${kind}:${to}` }));
@@ -61,8 +54,12 @@ function moveRows(install: Store, { from, to }: Rename): void {
 }
 
 /** By way of temporary names, since two clients may have swapped theirs. */
-export function renameRows(install: Store, renames: Rename[]): void {
+export function renameRows(install: Store, features: Client['features'], renames: Rename[]): void {
+  const move = (rename: Rename) => {
+    moveRows(install, rename);
+    for (const renameClient of dataParts(features, 'renameClient')) renameClient(install, rename);
+  };
   const steps = renames.map((rename) => ({ ...rename, temporary: `.${newId()}` }));
-  for (const { from, temporary } of steps) moveRows(install, { from, to: temporary });
-  for (const { to, temporary } of steps) moveRows(install, { from: temporary, to });
+  for (const { from, temporary } of steps) move({ from, to: temporary });
+  for (const { to, temporary } of steps) move({ from: temporary, to });
 }

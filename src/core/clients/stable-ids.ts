@@ -1,5 +1,6 @@
 // A client's id is its folder's name, which people change. Its stable id is the first name that it had, kept in
 // `client.id` in the folder. Buttons and webhook addresses are made from it, and it shows when a folder was renamed.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { eq } from 'drizzle-orm';
@@ -10,6 +11,7 @@ import { getState, setState } from '../store/state.ts';
 import { readText } from '../util/files.ts';
 import { newId } from '../util/ids.ts';
 import { hasPhrase } from '../util/text.ts';
+import type { Client } from './client.ts';
 import { type Rename, renameRows } from './rename-rows.ts';
 
 export const ID_FILE = 'client.id';
@@ -41,10 +43,12 @@ export const stableIdIn = (install: Store, id: string): string => savedIds(insta
 export class StableIds {
   readonly #home: string;
   readonly #install: Store;
+  readonly #features: Client['features'];
   /** By id, for the clients whose stable id is another. */
   #differing: Map<string, string>;
 
-  constructor(home: string, install: Store) {
+  constructor(home: string, install: Store, features: Client['features']) {
+    this.#features = features;
     this.#home = home;
     this.#install = install;
     this.#differing = savedIds(install);
@@ -85,7 +89,7 @@ export class StableIds {
     const record = JSON.stringify([...differing]);
     if (arrived.length || record !== getState(install, KEY)) {
       install.commit(() => {
-        renameRows(install, renames);
+        renameRows(install, this.#features, renames);
         setState(install, KEY, record);
         for (const client of arrived)
           install.db

@@ -1,3 +1,5 @@
+import { openRuns } from '../store/runs.ts';
+import { eraseCoreRows } from './erase-install-rows.ts';
 import type { FeatureData } from './feature-data.ts';
 
 export const coreData: FeatureData = {
@@ -11,5 +13,8 @@ export const coreData: FeatureData = {
     transcripts: async (night, before) => (await import('./core-retain.ts')).dropTranscripts(night, before),
     runs: async (night, before) => (await import('./core-retain.ts')).dropRuns(night, before),
   },
-  eraseClient: 'none',
+  eraseClient: {
+    busy: (client) => openRuns(client).map(({ conversation }) => conversation),
+    installRows: eraseCoreRows,
+  },
 };

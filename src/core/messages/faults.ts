@@ -6,6 +6,8 @@ export const faultMessages = defineMessages(
       `**The database of \`${id}\` is damaged, emptied or missing, so that client is stopped.** Its new messages are being held, and other clients go on.\n\nTo restore it, run this on the bot's machine with your latest backup as FILE. The bot can stay running.\n\n\`steward restore FILE --client ${id}\`\n\nScheduled backups are in \`backups/\` unless you chose another folder. To start with an empty database instead, move \`clients/${id}/client.db*\` away.`,
     installDamaged:
       'Steward cannot start: steward.db is damaged, emptied or missing. It holds pauses, spending totals and the record of shared skills.\n\nRun `steward restore FILE` with your latest backup, which is in `backups/` unless you chose another folder. That replaces only steward.db. Then start Steward again.\n\nTo start with an empty one instead, move `steward.db*` away. Clients keep their own data either way.',
+    halfRestored: (home: string) =>
+      `A restore into ${home} has not finished. If it was cut off, empty it and restore again.`,
     installRestored: (time: string) => `Restored steward.db as it was at ${time}. Clients' data is unchanged.`,
     noInstallInBackup: (file: string) => `${file} holds no sound steward.db. Try another backup. Nothing was changed.`,
     queueDown: (why: string) =>
@@ -34,6 +36,7 @@ export const faultMessages = defineMessages(
       `**\`${id}\` 的数据库已损坏、被清空或丢失，该客户已停止服务。** 它的新消息已暂存，其他客户不受影响。\n\n请在机器人所在的机器上运行下面的命令来恢复，FILE 是最近的备份。机器人可以保持运行。\n\n\`steward restore FILE --client ${id}\`\n\n除非另选了文件夹，定时备份在 \`backups/\` 里。如果想改用空数据库，请把 \`clients/${id}/client.db*\` 移走。`,
     installDamaged:
       'Steward 无法启动：steward.db 已损坏、被清空或丢失。它保存着暂停状态、花费总额和共享技能的记录。\n\n请用最近的备份运行 `steward restore FILE`；除非另选了文件夹，备份在 `backups/` 里。这只会替换 steward.db。然后重新启动 Steward。\n\n如果想改用空数据库，请把 `steward.db*` 移走。两种做法都不影响各客户自己的数据。',
+    halfRestored: (home) => `向 ${home} 的恢复尚未完成。如果它被中断了，请清空该目录后重新恢复。`,
     installRestored: (time) => `已把 steward.db 恢复到 ${time} 的状态。客户的数据没有改动。`,
     noInstallInBackup: (file) => `${file} 中没有完好的 steward.db，请换一个备份。没有做任何改动。`,
     queueDown: (why) =>

@@ -1,6 +1,7 @@
 // A restored database does not know what was done between its backup and the restore.
-import { eq } from 'drizzle-orm';
-import { firings } from '../../features/schedules/tables.ts';
+
+import type { Client } from '../clients/client.ts';
+import { dataParts } from '../data/feature-data.ts';
 import { getConversation } from './conversations.ts';
 import type { Store } from './database.ts';
 import { latestAsked } from './history.ts';
@@ -42,15 +43,13 @@ export const lastDamagedAt = (install: Store, client: string): number =>
   Number(getState(install, `damaged-at:${client}`) ?? Number.NEGATIVE_INFINITY);
 
 /** Whether the run works on a request or a due time that the original home may have dealt with. */
-export function askedBeforeRestore(store: Store, run: Run): boolean {
-  const restored = restoredOf(store);
+export function askedBeforeRestore(client: Client, run: Run): boolean {
+  const restored = restoredOf(client);
   if (!restored) return false;
-  const first = getRun(store, taskOf(run)) ?? run;
-  const conversation = getConversation(store, first.conversation);
-  const firing = conversation.brief?.firing;
-  const causedAt = firing
-    ? store.db.select().from(firings).where(eq(firings.id, firing)).get()?.dueAt
-    : latestAsked(store, conversation, 1)[0]?.at;
+  const first = getRun(client, taskOf(run)) ?? run;
+  const conversation = getConversation(client, first.conversation);
+  const [dueAt] = dataParts(client.features, 'dueAt').flatMap((dueAtOf) => dueAtOf(client, conversation) ?? []);
+  const causedAt = dueAt ?? latestAsked(client, conversation, 1)[0]?.at;
   return Math.min(first.startedAt, causedAt ?? first.startedAt) <= restored.at;
 }
 
@@ -58,5 +57,6 @@ export function askedBeforeRestore(store: Store, run: Run): boolean {
 export function resultInDoubtSince(store: Store, key: string): number | undefined {
   const id = runOfKey(key);
   const run = id && key === resultKey(id) ? getRun(store, id) : undefined;
-  return run && askedBeforeRestore(store, run) ? run.startedAt : undefined;
+  // Only a client has runs.
+  return run && askedBeforeRestore(store as Client, run) ? run.startedAt : undefined;
 }

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import zlib from 'node:zlib';
 import { z } from 'zod';
+import { isClientId } from '../../core/clients/home.ts';
 import { knownVersion } from '../../core/store/migrations.ts';
 import { packageVersion } from '../../core/util/files.ts';
 import { type Entry, shownName } from './tar.ts';
@@ -13,8 +14,6 @@ export const DATA = 'data';
 export const MANIFEST = 'manifest.jsonl';
 
 export type Kind = keyof typeof LABELS;
-
-export const isClientId = (id: string): boolean => /^[^./\\\0][^/\\\0]*$/.test(id) && id !== '_template';
 
 export const labelSchema = z.object({
   format: z.int(),

@@ -1,14 +1,15 @@
 // An import has two halves: any process unpacks the client beside the others, and the home's owner takes it on.
+
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
+import type { AdminApp } from '../../core/clients/app.ts';
+import { isClientId } from '../../core/clients/home.ts';
 import { describeProblem } from '../../core/config/settings.ts';
 import type { Language } from '../../core/messages/language.ts';
 import type { Clock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { listFolder, syncFolder } from '../../core/util/files.ts';
+import { listFolder } from '../../core/util/files.ts';
 import { unpackClient } from './export-client.ts';
-import { isClientId } from './format.ts';
 import { markClientUnconfirmed } from './mark-unconfirmed.ts';
 import { backupMessages } from './messages.ts';
 import { withScratch } from './scratch.ts';
@@ -34,19 +35,13 @@ export function withUnpacked<T>(
 }
 
 /** Returns what is wrong with its settings here, such as a channel that another client has. */
-export function importClient(registry: ClientRegistry, { id, folder }: Unpacked): string[] {
+export function importClient(app: AdminApp, { id, folder }: Unpacked): string[] {
   if (!isClientId(id)) throw new Error(`${id} is no client's id`);
-  const clients = path.join(registry.home, 'clients');
+  const clients = path.join(app.home, 'clients');
   const taken = listFolder(clients).find(({ name }) => name.toLowerCase() === id.toLowerCase());
-  if (taken)
-    throw new UserError(backupMessages[registry.settings.install.language].exists(path.join(clients, taken.name)));
-  registry.release(id);
-  registry.due.set(id, 0);
-  fs.renameSync(folder, path.join(clients, id));
-  syncFolder(clients);
-  registry.reload();
-  registry.onCommit(id);
-  return registry.source
+  if (taken) throw new UserError(backupMessages[app.settings.install.language].exists(path.join(clients, taken.name)));
+  app.attachClient(id, folder);
+  return app.source
     .problems()
     .filter(({ file }) => file.startsWith(`clients/${id}/`))
     .map(describeProblem);

@@ -32,8 +32,6 @@ export const backupMessages = defineMessages(
     inUse: (home: string) => `${home} is in use by a running Steward. Stop it, and restore into an empty home.`,
     notEmpty: (home: string, names: string) =>
       `${home} is not empty: it holds ${names}. Move it aside, or set STEWARD_HOME to an empty folder.`,
-    halfRestored: (home: string) =>
-      `A restore into ${home} has not finished. If it was cut off, empty it and restore again.`,
     exists: (folder: string) => `${folder} exists already, and is never replaced. Erase or move that client first.`,
     written: (file: string, files: number, mb: string) => `Wrote ${file}: ${files} files, ${mb} MB.`,
     notes: {
@@ -50,19 +48,6 @@ export const backupMessages = defineMessages(
     noSecrets:
       'Its .env, MCP logins and browser profiles are not in an export. Set them up again where it is imported.',
     imported: (id: string) => `Imported the client ${id}.`,
-    confirmErase: (id: string) =>
-      `This erases the memory, history, files, skills and schedules of ${id} for good. Type ${id} to go on:`,
-    needsYes: (id: string) => `Erasing ${id} cannot be undone. Run it at a terminal, or add --yes.`,
-    notErased: 'Nothing was erased.',
-    erased: (id: string) => `Erased the client ${id}. What remains:`,
-    remains: [
-      'backups and exports made before now, wherever they are kept',
-      "messages in Slack and Telegram, what model providers and MCP servers hold, and memory providers' logs",
-      "logs, the shared skills with their audit log, and people's own preferences in people/",
-      "its spending, as part of the install's daily totals",
-    ],
-    remainsAt: (place: string) => `what a link led to: ${place}`,
-    remainsIn: (file: string) => `${file}, which could not be cleaned. Delete it if you no longer need it`,
     backupFailed: (why: string) =>
       `The scheduled backup failed: ${why}\n\nIt is tried again every hour. Earlier backups are untouched.`,
     noRoom: 'it would leave too little room on the disk. Free some space, or set backups.folder to another disk.',
@@ -97,7 +82,6 @@ export const backupMessages = defineMessages(
     },
     inUse: (home) => `${home} 正被运行中的 Steward 使用。请先停止它，再恢复到空的主目录。`,
     notEmpty: (home, names) => `${home} 不是空的，其中有 ${names}。请把它移走，或把 STEWARD_HOME 设为空文件夹。`,
-    halfRestored: (home) => `向 ${home} 的恢复尚未完成。如果它被中断了，请清空该目录后重新恢复。`,
     exists: (folder) => `${folder} 已存在，不会覆盖。请先抹除或移走那个客户。`,
     written: (file, files, mb) => `已写入 ${file}：${files} 个文件，${mb} MB。`,
     notes: {
@@ -113,18 +97,6 @@ export const backupMessages = defineMessages(
     askAgain: '此前的工作可能已经做过，因此不能安全重复的操作会先请求审批。',
     noSecrets: '导出文件不含它的 .env、MCP 登录信息和浏览器资料，导入后需要重新设置。',
     imported: (id) => `已导入客户 ${id}。`,
-    confirmErase: (id) => `这会永久抹除 ${id} 的记忆、历史、文件、技能和定时任务。输入 ${id} 继续：`,
-    needsYes: (id) => `抹除 ${id} 后无法撤销。请在终端中运行，或加上 --yes。`,
-    notErased: '没有抹除任何内容。',
-    erased: (id) => `已抹除客户 ${id}。仍然留存的有：`,
-    remains: [
-      '此前生成的备份和导出文件，无论存放在哪里',
-      'Slack 和 Telegram 中的消息，模型服务和 MCP 服务器保存的内容，以及记忆服务的日志',
-      '日志、共享技能及其审计记录，以及 people/ 中个人自己的偏好',
-      '它的花费，已并入整个安装的每日总额',
-    ],
-    remainsAt: (place) => `链接指向的内容：${place}`,
-    remainsIn: (file) => `${file}：未能清理，如不再需要请删除`,
     backupFailed: (why) => `定时备份失败：${why}\n\n之后每小时重试一次。之前的备份不受影响。`,
     noRoom: '备份后磁盘剩余空间会太少。请清理空间，或把 backups.folder 设到另一块磁盘。',
     backupsOn: (folder, keep) =>

@@ -1,11 +1,13 @@
 // One database from the backup of a whole home. Any process unpacks a client's, and the home's owner puts it in place.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { eq } from 'drizzle-orm';
 import type { PersonEvent } from '../../core/chat/events.ts';
 import type { InboxItem } from '../../core/chat/inbox.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
+import type { AdminApp } from '../../core/clients/app.ts';
+import { isClientId } from '../../core/clients/home.ts';
 import { ID_FILE, readStableId } from '../../core/clients/stable-ids.ts';
 import { cliMessages } from '../../core/messages/cli.ts';
 import { faultMessages } from '../../core/messages/faults.ts';
@@ -22,7 +24,6 @@ import { firstTime } from '../../core/store/state.ts';
 import type { Clock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { listFolder, syncFolder } from '../../core/util/files.ts';
-import { isClientId } from './format.ts';
 import { markClientUnconfirmed, markInstallUnconfirmed } from './mark-unconfirmed.ts';
 import { backupMessages } from './messages.ts';
 import { readArchive } from './read.ts';
@@ -107,7 +108,7 @@ function unread(file: string): PersonEvent[] {
 }
 
 /** Slack offers its recent history again, and the restored database must not take it for new. */
-function settleMessages({ install, clock }: ClientRegistry, id: string, file: string, salvaged: PersonEvent[]): void {
+function settleMessages({ install, clock }: AdminApp, id: string, file: string, salvaged: PersonEvent[]): void {
   const waiting = install.commit(() => {
     const later = install.db.delete(held).where(eq(held.client, id)).returning().all();
     const first = salvaged.map((event) => ({ key: event.key, person: event.sender.id, event, at: clock.now() }));
@@ -140,28 +141,23 @@ function replaceDatabase(file: string, restored: string, clock: Clock): string |
 }
 
 /** Returns where the old database is now, if there was one. Cut off, it leaves the client stopped, and can be run again. */
-export function restoreClient(
-  registry: ClientRegistry,
-  { id, folder }: { id: string; folder: string },
-): string | undefined {
-  const { placement, settings, clock } = registry;
+export function restoreClient(app: AdminApp, { id, folder }: { id: string; folder: string }): string | undefined {
+  const { placement, settings, clock } = app;
   const { language } = settings.install;
   if (!settings.clients.has(id))
     throw new UserError(cliMessages[language].unknownClient(id, [...settings.clients.keys()]));
-  const client = registry.client(id);
+  const client = app.client(id);
   if (!client || placement.isMoving(id)) throw new UserError(shardMessages[language].bringBack(id));
   const [file, restored] = [path.join(client.folder, DATABASE), path.join(folder, DATABASE)];
 
   markDamaged(file);
-  registry.abandon(id, client.folder);
-  settleMessages(registry, id, restored, unread(file));
-  registry.due.set(id, 0);
-  const aside = replaceDatabase(file, restored, clock);
-  fs.rmSync(damageMark(file), { force: true });
-  syncFolder(client.folder);
-  registry.faults.delete(id);
-  registry.onCommit(id);
-  return aside;
+  return app.replaceDatabase(id, () => {
+    settleMessages(app, id, restored, unread(file));
+    const aside = replaceDatabase(file, restored, clock);
+    fs.rmSync(damageMark(file), { force: true });
+    syncFolder(client.folder);
+    return aside;
+  });
 }
 
 /** Whether the home has had a steward.db, and it cannot be used now. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isClientId } from '../../core/clients/home.ts';
 import { damageMark } from '../../core/store/faults.ts';
 import { LOCK_FILE, type Lock, tryLock } from '../../core/store/lock.ts';
 import { COPIES_FOLDER } from '../../core/store/migrations.ts';
@@ -7,7 +8,7 @@ import { RESTORING_PREFIX } from '../../core/store/restored.ts';
 import type { Clock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { listFolder, syncFolder } from '../../core/util/files.ts';
-import { isClientId, type Label } from './format.ts';
+import type { Label } from './format.ts';
 import { markClientUnconfirmed, markInstallUnconfirmed } from './mark-unconfirmed.ts';
 import type { KeepingWording } from './messages.ts';
 import { readArchive } from './read.ts';

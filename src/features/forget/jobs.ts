@@ -4,6 +4,7 @@ import { eq } from 'drizzle-orm';
 import { noteErasure } from '../../core/agent/erasures.ts';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Sender } from '../../core/chat/events.ts';
+import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { mayDecide, roleInChannel } from '../../core/clients/roles.ts';
 import { closeProposal, type Proposal, type ProposalKind } from '../../core/decisions/proposals.ts';
@@ -14,6 +15,7 @@ import { reviseCard } from '../../core/store/outbox.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { clearTimer, setTimer } from '../../core/store/timers.ts';
 import type { Address } from '../../core/util/ids.ts';
+import type { Log } from '../../core/util/log.ts';
 import { type Erased, type Erasure, type ErasureRun, erase } from './erase.ts';
 import { databaseCreatedAt, loggedErasures, markApplied, readErasure, stillToErase } from './log.ts';
 import { forgetMessages } from './messages.ts';
@@ -128,4 +130,16 @@ export function queueUndoneErasures(client: Client | undefined, backedUpAt = Num
     });
     return true;
   });
+}
+
+/** For a database that was put back by hand while the bot was stopped. The worker then carries them out. */
+export function queueAllUndoneErasures(app: AdminApp, log: Log): void {
+  for (const id of app.settings.clients.keys()) {
+    try {
+      queueUndoneErasures(app.client(id));
+    } catch (error) {
+      log.error({ err: error, client: id }, 'could not check whether erased words have come back');
+    }
+    app.release(id);
+  }
 }

@@ -4,5 +4,7 @@ import { sendSoon } from './spaces.ts';
 export const memoryProvidersData: FeatureData = {
   forget: async () => (await import('./forget.ts')).forget,
   retain: { historyExpired: sendSoon },
-  eraseClient: 'none',
+  eraseClient: {
+    external: async (app, client, force) => (await import('./erase-client.ts')).eraseAtProvider(app, client, force),
+  },
 };

@@ -1,16 +1,14 @@
+import type { App } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ProviderWording } from '../../core/messages/providers.ts';
+import { providerMessages } from '../../core/messages/providers.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { createLog } from '../../core/util/log.ts';
 import { eraseProviderMemory } from './connections.ts';
 import { StillHeld } from './provider.ts';
 
 /** Returns what remains. Unless forced it stops the erasure, since only this client's folder can reach the provider. */
-export async function eraseAtProvider(
-  client: Client | undefined,
-  words: ProviderWording,
-  force: boolean,
-): Promise<string[]> {
+export async function eraseAtProvider(app: App, client: Client | undefined, force: boolean): Promise<string[]> {
+  const words = providerMessages[app.settings.install.language];
   if (!client) return [words.unknown];
   try {
     await eraseProviderMemory(client, createLog('error'));

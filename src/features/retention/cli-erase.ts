@@ -3,11 +3,11 @@ import { canAsk, type Invocation, tell } from '../../core/cli/command.ts';
 import { ask } from '../../core/cli/prompt.ts';
 import { readEnvironment } from '../../core/config/environment.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { backupMessages } from '../backup/messages.ts';
 import { erasableClients } from './erase-client.ts';
+import { retentionMessages } from './messages.ts';
 
 export async function run({ home, language, say, flags, operands: [id = ''] }: Invocation): Promise<undefined> {
-  const words = backupMessages[language];
+  const words = retentionMessages[language];
   const ids = erasableClients(home);
   if (!ids.includes(id)) throw new UserError(say.unknownClient(id, ids));
   if (!('yes' in flags)) {

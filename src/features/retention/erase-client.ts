@@ -4,31 +4,28 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { stopWork } from '../../core/agent/runs.ts';
+import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { ClientRegistry } from '../../core/clients/registry.ts';
+import { isClientId } from '../../core/clients/home.ts';
+import { eraseInstallRows } from '../../core/data/erase-install-rows.ts';
+import { dataParts, type EraseClientPart, type ErasedClient } from '../../core/data/feature-data.ts';
 import { cliMessages } from '../../core/messages/cli.ts';
-import { providerMessages } from '../../core/messages/providers.ts';
 import { shardMessages } from '../../core/messages/shards.ts';
 import { getConversation } from '../../core/store/conversations.ts';
 import { emptyLog } from '../../core/store/database.ts';
 import { migrationCopies } from '../../core/store/migrations.ts';
-import { openRuns } from '../../core/store/runs.ts';
 import { shards } from '../../core/store/shard-schema.ts';
 import type { Toolbox } from '../../core/tools/tool.ts';
 import { SECOND, sleep } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { listFolder } from '../../core/util/files.ts';
-import { isClientId } from '../backup/format.ts';
-import { backupMessages } from '../backup/messages.ts';
-import { remove } from '../backup/scratch.ts';
-import { logClientErased } from '../forget/log.ts';
-import { eraseAtProvider } from '../memory-providers/erase-client.ts';
-import { allBackground } from '../shell/background-rows.ts';
-import { eraseTraces, type Traces } from './erase-install-rows.ts';
+import { retentionMessages } from './messages.ts';
 
 const ERASING = '.erasing-';
 /** Longer than a stopped tool is waited for, and enough to close the cards. */
 const WIND_DOWN = 4 * SECOND;
+
+const remove = (file: string) => fs.promises.rm(file, { recursive: true, force: true });
 
 /** With those whose erasure was cut off, and those whose settings cannot be read. */
 export const erasableClients = (home: string): string[] => [
@@ -41,10 +38,10 @@ export const erasableClients = (home: string): string[] => [
 ];
 
 /** False if there was none. */
-function stopAllWork(client: Client): boolean {
+function stopAllWork(client: Client, parts: EraseClientPart[]): boolean {
   try {
     return client.commit(() => {
-      const busy = new Set([...openRuns(client), ...allBackground(client)].map(({ conversation }) => conversation));
+      const busy = new Set(parts.flatMap((part) => part.busy?.(client) ?? []));
       for (const id of busy) stopWork({ client, conversation: getConversation(client, id) });
       return busy.size > 0;
     });
@@ -55,11 +52,11 @@ function stopAllWork(client: Client): boolean {
   }
 }
 
-function cleanCopy(file: string, traces: Traces): void {
+function cleanCopy(app: AdminApp, file: string, erased: ErasedClient): void {
   const sqlite = new Sqlite(file, { fileMustExist: true });
   try {
     sqlite.pragma('secure_delete = ON');
-    sqlite.transaction(() => eraseTraces(sqlite, traces))();
+    sqlite.transaction(() => eraseInstallRows(app, sqlite, erased))();
     sqlite.exec('VACUUM');
   } finally {
     sqlite.close();
@@ -77,51 +74,42 @@ function linkedPlaces(folder: string): string[] {
 
 /** Returns what remains. `working` is whether a bot is running here. */
 export async function eraseClient(
-  registry: ClientRegistry,
+  app: AdminApp,
   id: string,
   working: boolean,
   force = false,
   toolbox?: Toolbox,
 ): Promise<string[]> {
-  const { home, install, clock } = registry;
-  const { language } = registry.settings.install;
-  const say = backupMessages[language];
+  const { home, install, clock } = app;
+  const { language } = app.settings.install;
+  const say = retentionMessages[language];
   if (!erasableClients(home).includes(id))
     throw new UserError(cliMessages[language].unknownClient(id, erasableClients(home)));
-  if (!registry.placement.owns(id) || registry.placement.isMoving(id))
-    throw new UserError(shardMessages[language].bringBack(id));
+  if (!app.placement.owns(id) || app.placement.isMoving(id)) throw new UserError(shardMessages[language].bringBack(id));
   const [folder, doomed] = [path.join(home, 'clients', id), path.join(home, 'clients', ERASING + id)];
-  const client = registry.client(id);
+  const parts = dataParts(app.features, 'eraseClient');
+  const client = app.client(id);
   const { name = id, channels = [], shared_channels = [] } = client?.settings ?? {};
-  const traces = { id, name, channels: [...channels, ...shared_channels] };
-  const atProvider = await eraseAtProvider(client, providerMessages[language], force);
-  if (client && working && stopAllWork(client)) await sleep(clock, WIND_DOWN);
+  const erased = { id, name, channels: [...channels, ...shared_channels] };
+  const remains = [...say.remains];
+  for (const part of parts) remains.push(...((await part.external?.(app, client, force)) ?? []));
+  if (client && working && stopAllWork(client, parts)) await sleep(clock, WIND_DOWN);
   // A server or a browser writes as it ends, and would bring the folder back.
   await toolbox?.release?.({ id, folder });
 
-  logClientErased(home, registry.stableIds.of(id), clock.now());
-  registry.abandon(id, doomed);
-  if (fs.lstatSync(folder, { throwIfNoEntry: false })) {
-    fs.rmSync(doomed, { recursive: true, force: true });
-    fs.renameSync(folder, doomed);
-  }
-  registry.reload();
-  registry.due.set(id, Number.POSITIVE_INFINITY);
+  for (const part of parts) part.beforeRemoval?.(app, id);
+  app.detachClient(id, doomed);
   install.commit(() => {
-    eraseTraces(install.db.$client, traces);
+    eraseInstallRows(app, install.db.$client, erased);
     for (const shard of install.db.select().from(shards).all())
-      registry.placement.send(shard.name, { kind: 'erased', ...traces });
+      app.placement.send(shard.name, { kind: 'erased', ...erased });
   });
-  registry.release(id);
+  app.release(id);
   await remove(path.join(home, 'stand-ins', id));
-  const remains = [
-    ...say.remains,
-    ...atProvider,
-    ...(fs.existsSync(doomed) ? linkedPlaces(doomed).map(say.remainsAt) : []),
-  ];
+  if (fs.existsSync(doomed)) remains.push(...linkedPlaces(doomed).map(say.remainsAt));
   for (const copy of migrationCopies(home)) {
     try {
-      cleanCopy(copy, traces);
+      cleanCopy(app, copy, erased);
     } catch {
       remains.push(say.remainsIn(copy));
     }

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Invocation, tell } from '../../../core/cli/command.ts';
+import { isClientId } from '../../../core/clients/home.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { listFolder } from '../../../core/util/files.ts';
 import { exportClient } from '../export-client.ts';
-import { isClientId } from '../format.ts';
 import { backupMessages } from '../messages.ts';
 import { exitOnSignals } from '../scratch.ts';
 import { tellWritten } from './backup.ts';
