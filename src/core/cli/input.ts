@@ -1,22 +1,15 @@
-import { decodeText } from '../util/files.ts';
+import { decodeStream } from '../util/encoding.ts';
 
-const isUtf16 = (bytes: Buffer) => ['fffe', 'feff'].includes(bytes.toString('hex', 0, 2));
+const linesOf = (text: string): string[] => text.replace(/\r?\n$/, '').split(/\r\n?|\n/);
 
-function linesOf(bytes: Buffer): string[] {
-  return decodeText(bytes)
-    .replace(/\r?\n$/, '')
-    .split(/\r\n?|\n/);
-}
-
-/** Each line as soon as it has arrived, in any encoding that `decodeText` knows. */
+/** Each line as soon as it has arrived, in any encoding. */
 export async function* inputLines(input: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  let held = Buffer.alloc(0);
-  for await (const chunk of input) {
-    held = Buffer.concat([held, chunk]);
-    // In UTF-16 that byte is also half of other characters, so it is decoded whole.
-    const end = isUtf16(held) ? 0 : held.lastIndexOf('\n') + 1;
-    if (end > 0) yield* linesOf(held.subarray(0, end));
-    held = held.subarray(end);
+  let held = '';
+  for await (const text of decodeStream(input)) {
+    held += text;
+    const end = held.lastIndexOf('\n') + 1;
+    if (end > 0) yield* linesOf(held.slice(0, end));
+    held = held.slice(end);
   }
-  if (held.length > 0) yield* linesOf(held);
+  if (held) yield* linesOf(held);
 }

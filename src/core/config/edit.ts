@@ -2,8 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isMap, isSeq, stringify, visit } from 'yaml';
+import { decodeText } from '../util/encoding.ts';
 import { UserError } from '../util/errors.ts';
-import { decodeText, writeAtomically } from '../util/files.ts';
+import { writeAtomically } from '../util/files.ts';
 import type { Address } from '../util/ids.ts';
 import { addressList, toAddress } from './addresses.ts';
 import { type Node, SettingsDocument } from './document.ts';

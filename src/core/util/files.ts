@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { decodeText } from './encoding.ts';
 import { codeOf, UserError } from './errors.ts';
 import { newId } from './ids.ts';
 
@@ -14,36 +15,6 @@ export const packagePath = (name: string): string => path.join(PACKAGE_ROOT, nam
 export const packageVersion = (): string => JSON.parse(fs.readFileSync(packagePath('package.json'), 'utf8')).version;
 
 export const isMissing = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
-
-/** Text as editors save it: UTF-8 or UTF-16, else GB18030 or Windows-1252. Line ends are left as they are. */
-export function decodeText(bytes: Uint8Array): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  const strictly = (encoding: string) => {
-    try {
-      return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    } catch {
-      return undefined;
-    }
-  };
-  const utf8 = strictly('utf-8');
-  if (utf8 !== undefined) return utf8;
-  // An accented letter and its ASCII neighbour also read as one Chinese character; real Chinese has both bytes high.
-  const high = (index: number) => (bytes[index] ?? 0) > 0x7f;
-  let [paired, alone] = [0, 0];
-  for (let index = 0; index < bytes.length; index++) {
-    if (high(index) && (high(index - 1) || high(index + 1))) paired++;
-    else if (high(index)) alone++;
-  }
-  return (paired > 2 * alone ? strictly('gb18030') : undefined) ?? decodeWindows1252(bytes);
-}
-
-// Some Node 20 releases decode this label as Latin-1, which loses curly quotes, dashes and the euro sign.
-const WINDOWS_1252_HIGH = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
-const decodeWindows1252 = (bytes: Uint8Array): string =>
-  Buffer.from(bytes)
-    .toString('latin1')
-    .replace(/[\x80-\x9f]/g, (character) => WINDOWS_1252_HIGH.charAt(character.charCodeAt(0) - 0x80));
 
 /** The file's text with `\n` line ends, or undefined when there is no such file. */
 export function readText(file: string, limitMb = 20): string | undefined {

@@ -1,7 +1,7 @@
 // Values stay as written: only the reader can tell whether 01/02 is in January, or 1.234 is over a thousand.
 import { parse } from 'csv-parse/sync';
 import { FileProblem } from '../../core/chat/file-problem.ts';
-import { decodeText } from '../../core/util/files.ts';
+import { decodeText } from '../../core/util/encoding.ts';
 import { csvLine } from './rows.ts';
 
 /** On a tie the earlier wins: commas occur inside values more often than the others do. */
@@ -30,12 +30,8 @@ function decode(bytes: Buffer): string {
   // Database exports leave a stray NUL here and there.
   const stripped = text.replaceAll('\0', '');
   const stray = text.length - stripped.length < text.length / 50 && !/[^\P{Cc}\s]/u.test(stripped);
-  if (stray || stripped === text) return stripped;
-  // UTF-16 with no mark gives itself away by how its line ends are written.
-  const little = bytes.length % 2 === 0 && bytes.toString('utf16le').includes('\n');
-  const wide = new TextDecoder(little ? 'utf-16le' : 'utf-16be').decode(bytes);
-  if (!wide.includes('\n') || /[^\P{Cc}\s]|\ufffd/u.test(wide)) throw new FileProblem('unknown');
-  return wide;
+  if (!stray && stripped !== text) throw new FileProblem('unknown');
+  return stripped;
 }
 
 export function readCsv(bytes: Buffer): string {

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import yauzl from 'yauzl';
 import { FileProblem } from '../../core/chat/file-problem.ts';
-import { decodeText, MB } from '../../core/util/files.ts';
+import { decodeText } from '../../core/util/encoding.ts';
+import { MB } from '../../core/util/files.ts';
 import { type Element, parseXml } from './xml.ts';
 
 const MAX_UNPACKED = 150 * MB;

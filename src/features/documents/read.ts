@@ -1,5 +1,5 @@
 import { FileProblem } from '../../core/chat/file-problem.ts';
-import { decodeText } from '../../core/util/files.ts';
+import { decodeText } from '../../core/util/encoding.ts';
 import { isTableName, kindOf } from './kind.ts';
 import { apart } from './subprocess.ts';
 

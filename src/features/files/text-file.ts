@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
+import { decodeText, markedEncoding } from '../../core/util/encoding.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { decodeText, MB } from '../../core/util/files.ts';
+import { MB } from '../../core/util/files.ts';
 
 export const MAX_TEXT_MB = 10;
 /** The most that one result holds, in UTF-16 units. */
@@ -11,8 +12,6 @@ export function requireFile(stat: fs.Stats): void {
   if (stat.isDirectory()) throw new UserError('That is a folder, not a file.');
   if (!stat.isFile()) throw new UserError('That is not an ordinary file.');
 }
-
-const startsWith = (bytes: Buffer, hex: string): boolean => bytes.toString('hex', 0, hex.length / 2) === hex;
 
 export function requireAtMost(bytes: number, mb: number): void {
   if (bytes > mb * MB)
@@ -35,13 +34,14 @@ export function loadText(file: string): { bytes: Buffer; text: string } {
   return { bytes, text };
 }
 
-/** Text in the encoding of `original`. Node writes no legacy code page, so those become UTF-8, marked for Excel. */
+/** Text in the encoding of `original`. A legacy code page cannot hold every character, so it becomes UTF-8, marked for Excel. */
 export function encodeLike(original: Buffer, text: string): { bytes: Buffer; converted: boolean } {
   const marked = `\uFEFF${text}`;
-  if (startsWith(original, 'fffe')) return { bytes: Buffer.from(marked, 'utf16le'), converted: false };
-  if (startsWith(original, 'feff')) return { bytes: Buffer.from(marked, 'utf16le').swap16(), converted: false };
-  const converted = !isUtf8(original);
-  return { bytes: Buffer.from(converted || startsWith(original, 'efbbbf') ? marked : text), converted };
+  const mark = markedEncoding(original);
+  if (mark === 'utf-16le') return { bytes: Buffer.from(marked, 'utf16le'), converted: false };
+  if (mark === 'utf-16be') return { bytes: Buffer.from(marked, 'utf16le').swap16(), converted: false };
+  const converted = !isUtf8(original) || original.includes(0);
+  return { bytes: Buffer.from(converted || mark ? marked : text), converted };
 }
 
 export const unixLines = (text: string): string => text.replace(/\r\n?/g, '\n');

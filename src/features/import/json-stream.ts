@@ -11,11 +11,9 @@ export async function* valuesAt(input: AsyncIterable<Buffer>, paths: string[]): 
     // The parser would keep a slot for each item.
     if (Array.isArray(parent)) parent.length = 0;
   };
-  let first = true;
   try {
     for await (const text of textOf(input)) {
-      parser.write(first ? text.replace(/^\ufeff/, '') : text);
-      first = false;
+      parser.write(text);
       yield* ready.splice(0);
     }
     if (!parser.isEnded) parser.end();

@@ -1,7 +1,7 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import type { Image } from '../../core/model/model.ts';
 import type { ToolResult } from '../../core/tools/tool.ts';
-import { decodeText } from '../../core/util/files.ts';
+import { decodeText } from '../../core/util/encoding.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { canonicalJson, clipMiddle } from '../../core/util/text.ts';
 

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { proxyVariables } from '../../core/network/proxies.ts';
 import { programFiles } from '../../core/subprocess/host-paths.ts';
 import type { ToolContext } from '../../core/tools/tool.ts';
+import { decodeText } from '../../core/util/encoding.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { oneLine, parseJson } from '../../core/util/text.ts';
 import { runProgram, withJob } from './program.ts';
@@ -135,7 +136,7 @@ export function readVideo(site: Site, id: string, wanted: string | undefined, { 
     );
     const file = path.join(job.folder, `video.chosen.${track.format.ext}`);
     if (!download.ok || !fs.existsSync(file)) throw failure(download.errors);
-    const cues = readSubtitles(await fs.promises.readFile(file, 'utf8'));
+    const cues = readSubtitles(decodeText(await fs.promises.readFile(file)));
     if (!cues.length) throw new UserError('YouTube gave empty captions for that video.');
 
     const missed = wanted && !closeness(track.language, wanted) ? ` There are none in ${wanted}.` : '';

@@ -1,8 +1,9 @@
 // A skill's folder as plain data. Its hash covers every file, so a changed script is a new version.
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '../../core/util/encoding.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { decodeText, fileStamp, listFolder, syncFolder } from '../../core/util/files.ts';
+import { fileStamp, listFolder, syncFolder } from '../../core/util/files.ts';
 import { newId, sha256 } from '../../core/util/ids.ts';
 import { type ParsedSkill, parseSkill } from './format.ts';
 

@@ -6,7 +6,7 @@ import { stableIdIn } from '../../core/clients/stable-ids.ts';
 import type { OutboxMessage } from '../../core/store/common-schema.ts';
 import { cardCopies, postCard, reviseCard, show, shownPost } from '../../core/store/outbox.ts';
 import { lineDiff } from '../../core/util/diff.ts';
-import { decodeText } from '../../core/util/files.ts';
+import { decodeText } from '../../core/util/encoding.ts';
 import { type Address, newId, shortId } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, fenced, oneLine, visible } from '../../core/util/text.ts';
 import { type Bundle, hashOf, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';

@@ -1,8 +1,9 @@
 // Skills in any folder, such as a checkout or another tool's library. It needs no home.
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '../../core/util/encoding.ts';
 import { codeOf, messageOf, UserError } from '../../core/util/errors.ts';
-import { decodeText, listFolder } from '../../core/util/files.ts';
+import { listFolder } from '../../core/util/files.ts';
 import { SKILL_FILE } from './bundle.ts';
 import { parseSkill } from './format.ts';
 

@@ -7,7 +7,7 @@ import type { ForgetPart } from '../../core/data/forget.ts';
 import type { Matcher } from '../../core/data/matcher.ts';
 import { aboutNames } from '../../core/data/messages.ts';
 import { defineMessages } from '../../core/messages/language.ts';
-import { decodeText } from '../../core/util/files.ts';
+import { decodeText } from '../../core/util/encoding.ts';
 import { kindOf } from '../documents/kind.ts';
 import { fileHolds, textHolds } from '../files/forget.ts';
 import { filesIn } from './bundle.ts';

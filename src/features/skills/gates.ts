@@ -1,6 +1,6 @@
 // What a skill must say of itself before a person is asked to trust it, and what it would have the agent do.
 
-import { decodeText } from '../../core/util/files.ts';
+import { decodeText } from '../../core/util/encoding.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { oneLine } from '../../core/util/text.ts';
 import { type Bundle, SKILL_FILE } from './bundle.ts';

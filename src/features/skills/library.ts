@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Scope } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
+import { decodeText } from '../../core/util/encoding.ts';
 import { codeOf, messageOf, UserError } from '../../core/util/errors.ts';
-import { decodeText, fileStamp, listFolder } from '../../core/util/files.ts';
+import { fileStamp, listFolder } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { type ParsedSkill, parseSkill } from './format.ts';
 

@@ -1,5 +1,4 @@
 // Looks at a feed or a page, and starts a run only if there is news.
-import { isUtf8 } from 'node:buffer';
 import type { Client } from '../../core/clients/client.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
@@ -18,22 +17,12 @@ import { lookAtPage, type PageCursor } from './page.ts';
 type Cursor = (FeedCursor | PageCursor) & { url: string };
 
 const MAX_BYTES = 5 * 2 ** 20;
-const CHARSET = /charset\s*=\s*["']?([\w-]+)/i;
 
 async function download({ settings, clock }: Client, address: string, signal: AbortSignal) {
   const fetched = await guardedFetch(address, { settings, clock, signal, maxBytes: MAX_BYTES });
   const type = fetched.headers['content-type'] ?? '';
-  const start = fetched.bytes.toString('latin1', 0, 8192);
-  const inside = /^\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)/.exec(start)?.[1];
-  const meta = start.match(/<meta\b[^>]*>/gi)?.map((tag) => CHARSET.exec(tag)?.[1]) ?? [];
-  const labels = [CHARSET.exec(type)?.[1], inside, ...meta];
-  // Servers and templates give these two labels to anything, so any other is believed first.
-  const declared = labels.find((label) => label && !/^(utf-?8|iso-8859-1)$/i.test(label));
-  const charset =
-    declared && (!isUtf8(fetched.bytes) || /^(iso-2022|utf-16[bl]e)/i.test(declared)) ? declared : 'utf-8';
-  // As plain text it is only decoded. An article's Markdown would leave some changes out and count markup as others.
-  const headers = { 'content-type': `text/plain; charset=${charset}` };
-  const content = await contentOf({ ...fetched, headers }, clock, signal);
+  // An article's Markdown would leave some changes out and count markup as others.
+  const content = await contentOf(fetched, clock, signal, { raw: true });
   const text = typeof content === 'string' ? content : `An image with the checksum ${sha256(fetched.bytes)}`;
   const root = /<([a-z][\w:.-]*)/i.exec(text.slice(0, 20_000).replace(/<!--[\s\S]*?-->/g, ''))?.[1] ?? '';
   const isJson = /^\s*(\{|\[\s*[{"])/.test(text);

@@ -1,6 +1,6 @@
 // What a verified delivery says, whether it is wanted, and the part of it that a model can use.
 
-import { decodeText } from '../../core/util/files.ts';
+import { decodeText } from '../../core/util/encoding.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, clipMiddle } from '../../core/util/text.ts';
 import type { Sources } from '../schedules/tables.ts';

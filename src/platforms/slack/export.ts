@@ -11,8 +11,8 @@ import {
   WrongSource,
 } from '../../core/chat/chat-export.ts';
 import type { Embed, FileRef } from '../../core/chat/events.ts';
+import { decodeText } from '../../core/util/encoding.ts';
 import { messageOf } from '../../core/util/errors.ts';
-import { decodeText } from '../../core/util/files.ts';
 import { foldersIn, isFolder, namesIn } from '../../core/util/folders.ts';
 import type { Address } from '../../core/util/ids.ts';
 import { dig, type Fields, fieldsOf, fromSeconds, listOf, stringOf } from '../../core/util/loose-json.ts';

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { createSchema } from '../../../src/core/config/schema.ts';
 import { MINUTE } from '../../../src/core/util/clock.ts';
-import { decodeText } from '../../../src/core/util/files.ts';
+import { decodeText } from '../../../src/core/util/encoding.ts';
 import { lacksProgram, runProgram, withJob } from '../../../src/features/media/program.ts';
 import { readSubtitles, timestamped } from '../../../src/features/media/subtitles.ts';
 import { transcribeFile } from '../../../src/features/media/transcribe.ts';

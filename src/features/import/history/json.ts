@@ -1,45 +1,13 @@
 // Cuts a stream into its JSON objects, whether it is JSON Lines or one array, so that a broken one costs only itself.
-import { isAscii, isUtf8 } from 'node:buffer';
-import { decodeText } from '../../../core/util/files.ts';
+import { decodeStream } from '../../../core/util/encoding.ts';
 
 /** Enough bytes to tell an encoding by. */
 const SAMPLE = 64 * 1024;
 const MAX_OBJECT = 4_000_000;
 
-function utf16Of([first, second]: Buffer): string | undefined {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || (first === 0 && second) ? 'utf-16be' : undefined;
-}
-
-function decode(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString();
-  const lines = bytes
-    .toString('latin1')
-    .split(/(?<=[\n}])/)
-    .map((line) => Buffer.from(line, 'latin1'));
-  const telling = lines.filter((line) => !isAscii(line));
-  // One damaged line must not make the UTF-8 around it look like another encoding.
-  const mostlyUtf8 = 2 * telling.filter((line) => isUtf8(line)).length >= telling.length;
-  return mostlyUtf8 ? lines.map(decodeText).join('') : decodeText(bytes);
-}
-
 export async function* textOf(input: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  let held = Buffer.alloc(0);
-  let wide: InstanceType<typeof TextDecoder> | undefined;
-  let known = false;
-  for await (const chunk of input) {
-    held = Buffer.concat([held, chunk]);
-    if (held.length < 2) continue;
-    const encoding = known ? undefined : utf16Of(held);
-    known = true;
-    if (encoding) wide = new TextDecoder(encoding);
-    if (!wide && held.length < 2 * SAMPLE) continue;
-    // A quotation mark is never part of another character in UTF-8 or GBK.
-    const end = wide ? held.length : held.lastIndexOf('"', -SAMPLE) + 1 || held.length - SAMPLE;
-    yield wide ? wide.decode(held.subarray(0, end), { stream: true }) : decode(held.subarray(0, end));
-    held = held.subarray(end);
-  }
-  yield `${decode(held)}\n`;
+  yield* decodeStream(input, SAMPLE);
+  yield '\n';
 }
 
 /** `source` is what should be one JSON object, or undefined when that is too long to hold. */

@@ -2,8 +2,8 @@
 import { buffer } from 'node:stream/consumers';
 import { crc32, createGunzip } from 'node:zlib';
 import type { ReadEntry } from 'tar';
+import { decodeText } from '../../../core/util/encoding.ts';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
-import { decodeText } from '../../../core/util/files.ts';
 import type { HubWords } from './messages.ts';
 import { type Entry, MAX_ENTRIES, MAX_UNPACKED, MEGABYTE, requireSafePath, type Tree } from './tree.ts';
 

@@ -1,6 +1,6 @@
 // Patterns that tell a reviewer where to look. Finding nothing proves nothing.
 
-import { decodeText } from '../../../core/util/files.ts';
+import { decodeText } from '../../../core/util/encoding.ts';
 import { redact } from '../../../core/util/secrets.ts';
 import type { Bundle, SkillFile } from '../bundle.ts';
 import type { HubWords } from './messages.ts';

@@ -1,0 +1,83 @@
+// The one place where bytes become text. jschardet names the encoding, and iconv-lite decodes it.
+
+import { isAscii, isUtf8 } from 'node:buffer';
+import { createRequire } from 'node:module';
+
+// Both load on first use: nearly every file is valid UTF-8, which needs neither.
+const load = createRequire(import.meta.url);
+const iconv = (): typeof import('iconv-lite') => load('iconv-lite');
+const detector = (): typeof import('jschardet') => load('jschardet');
+
+/** With every encoding allowed, a short file is often taken for a rare one. */
+const CANDIDATES = ['utf-8', 'utf-16-le', 'utf-16-be', 'gb18030', 'big5', 'cp932', 'cp1251', 'cp1252'];
+const BYTE_ORDER_MARKS = { 'utf-8': 'efbbbf', 'utf-16le': 'fffe', 'utf-16be': 'feff' };
+
+/** The encoding that a byte order mark names, if the bytes start with one. */
+export function markedEncoding(bytes: Uint8Array): string | undefined {
+  const start = Buffer.from(bytes.subarray(0, 3)).toString('hex');
+  return Object.entries(BYTE_ORDER_MARKS).find(([, mark]) => start.startsWith(mark))?.[0];
+}
+
+/** Detectors rule UTF-8 out at the first invalid byte, so one stray byte would garble all the rest. */
+function isDamagedUtf8(bytes: Uint8Array): boolean {
+  const characters = new TextDecoder().decode(bytes).replace(/\p{ASCII}+/gu, '');
+  const valid = characters.replaceAll('\ufffd', '').length;
+  const invalid = characters.length - valid;
+  return valid > 0 && valid > 3 * (invalid - 1);
+}
+
+/** Among many ASCII lines, the detector overlooks the few that tell the encoding. */
+function linesBeyondAscii(bytes: Uint8Array): Buffer {
+  const lines = Buffer.from(bytes).toString('latin1').split('\n');
+  return Buffer.from(lines.filter((line) => /[\x80-\xff]/.test(line)).join('\n'), 'latin1');
+}
+
+function detect(bytes: Uint8Array): string {
+  const sample = bytes.includes(0) ? bytes : linesBeyondAscii(bytes);
+  // Binary data has no encoding. As UTF-8 it keeps its NULs, by which callers know it.
+  const encoding = detector().detect(sample, { detectEncodings: CANDIDATES }).encoding ?? 'utf-8';
+  if (!/^utf-16/i.test(encoding)) return encoding;
+  // A few NULs are enough for the detector to say UTF-16, and iconv-lite tells the byte order better.
+  return iconv().decode(sample, 'utf-16').includes('\n') ? 'utf-16' : 'utf-8';
+}
+
+function encodingOf(bytes: Uint8Array, declared?: string): string {
+  const marked = markedEncoding(bytes);
+  if (marked) return marked;
+  // Bytes that are all ASCII may still be UTF-16 or ISO-2022.
+  const ascii = isAscii(bytes);
+  if (!ascii && isUtf8(bytes)) return 'utf-8';
+  if (declared && iconv().encodingExists(declared)) return declared;
+  return (ascii ? !bytes.includes(0) : isDamagedUtf8(bytes)) ? 'utf-8' : detect(bytes);
+}
+
+const decode = (bytes: Uint8Array, encoding: string): string =>
+  encoding === 'utf-8' ? new TextDecoder().decode(bytes) : iconv().decode(bytes, encoding);
+
+/** `declared` is the charset that came with the bytes. A byte order mark is dropped, and line ends are kept. */
+export const decodeText = (bytes: Uint8Array, declared?: string): string => decode(bytes, encodingOf(bytes, declared));
+
+/** Bytes below the digits are never part of a longer character, except in UTF-16. */
+const endsCharacter = (byte: number): boolean => byte < 0x30;
+const MAX_HELD = 2 ** 20;
+
+/** Decodes as the bytes arrive. Blocks of at least `blockSize` bytes give the detector more to go by. */
+export async function* decodeStream(input: AsyncIterable<Buffer>, blockSize = 0): AsyncGenerator<string> {
+  let held = Buffer.alloc(0);
+  let utf16: { write(bytes: Buffer): string } | undefined;
+  const decodeBlock = (block: Buffer): string => {
+    const encoding = utf16 ? 'utf-16' : encodingOf(block);
+    if (!encoding.startsWith('utf-16')) return decode(block, encoding);
+    utf16 ??= iconv().getDecoder(encoding);
+    return utf16.write(block);
+  };
+  for await (const chunk of input) {
+    held = Buffer.concat([held, chunk]);
+    const ready = held.subarray(0, Math.max(0, held.length - blockSize));
+    const end = ready.findLastIndex(endsCharacter) + 1 || (ready.length > MAX_HELD ? ready.length : 0);
+    if (end <= blockSize) continue;
+    yield decodeBlock(held.subarray(0, end));
+    held = held.subarray(end);
+  }
+  yield decodeBlock(held);
+}
