@@ -5,7 +5,7 @@ import { refuseUnfitHome } from '../core/cli/unfit-home.ts';
 import { ClientRegistry } from '../core/clients/registry.ts';
 import type { Environment } from '../core/config/environment.ts';
 import { describeProblem } from '../core/config/settings.ts';
-import { Features } from '../core/feature.ts';
+import { type Feature, Features } from '../core/feature.ts';
 import { type HttpHost, healthRoute, type Route } from '../core/http/route.ts';
 import { Gateway } from '../core/ingress/gateway.ts';
 import { platformHost } from '../core/ingress/platform-host.ts';
@@ -24,7 +24,8 @@ import { type Clock, HOUR, SECOND } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
 import type { Platform } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
-import { createTerminalAdapter, type TerminalAdapter } from '../platforms/terminal/adapter.ts';
+import type { TerminalAdapter } from '../platforms/terminal/adapter.ts';
+import { terminalPlatform } from '../platforms/terminal/platform.ts';
 import { clientContexts } from './client-context.ts';
 import { loadFeatures } from './features.ts';
 import { announceProxies } from './network.ts';
@@ -37,10 +38,12 @@ export interface BotOptions {
   env: Environment;
   clock: Clock;
   log: Log;
-  /** Whether to connect to Slack and Telegram, and serve HTTP. */
+  /** Whether to connect to the platforms, and serve HTTP. */
   platforms: boolean;
   /** Added to the built-in ones, or in place of those of the same name. */
   tools?: Tool[];
+  /** Added after the home's own. */
+  features?: Feature[];
 }
 
 export interface Bot {
@@ -70,7 +73,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     ...feature,
     tools: feature.tools?.filter(own),
   }));
-  const features = new Features([...builtIn, { name: 'added', data: 'none', tools }]);
+  const features = new Features([...builtIn, ...(options.features ?? []), { name: 'added', data: 'none', tools }]);
   const toolbox = toolboxOf(features.all);
   refuseUnfitHome(home);
   announceProxies(home, log);
@@ -87,8 +90,8 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     const dashboardLink = features.all.find((one) => one.dashboardLink)?.dashboardLink ?? (() => Promise.reject());
     const gateway = new Gateway(registry, log);
     const hostFor = (platform: Platform) => platformHost(platform, registry, gateway, log);
-    const terminal = createTerminalAdapter(hostFor('terminal'));
-    const connected = platforms ? await platformAdapters(env, hostFor) : [];
+    const terminal = await terminalPlatform.create(env, hostFor(terminalPlatform.id));
+    const connected = platforms ? await platformAdapters(registry, env, hostFor) : [];
     const channels = new Map([terminal, ...connected].map((channel) => [channel.platform, channel]));
     closers.push(() => Promise.all([...channels.values()].map((channel) => channel.stop())));
 

@@ -1,13 +1,14 @@
 // The checks that `doctor`, `init` and a first `start` share. Each loads its SDK only when it has something to check.
 
+import type { PlatformDefinition } from '../core/chat/platform-definition.ts';
 import type { Environment } from '../core/config/environment.ts';
 import type { Settings } from '../core/config/settings.ts';
 import type { CliMessages } from '../core/messages/cli.ts';
+import type { Language } from '../core/messages/language.ts';
 import { type Finding, messageOf } from '../core/util/errors.ts';
 import { platformOf } from '../core/util/ids.ts';
 import { redact } from '../core/util/secrets.ts';
 import { checkAnthropic, checkProviders } from './models.ts';
-import { halfSetSlack } from './variables.ts';
 
 export type Check = (env: Environment, settings: Settings, say: CliMessages, home: string) => Promise<Finding[]>;
 
@@ -23,34 +24,23 @@ export const modelFindings = guarded('Anthropic', checkAnthropic);
 
 export const providerFindings = guarded('Providers', checkProviders);
 
-export const slackFindings = guarded('Slack', async (env, { install, clients }, say) => {
-  const lacking = halfSetSlack(env, say);
-  if (lacking) return [{ level: 'problem', subject: 'Slack', ...lacking }];
-  if (!env.SLACK_BOT_TOKEN) return [];
-  const { checkSlack } = await import('../platforms/slack/doctor.ts');
-  const mapped = [...clients.values()].flatMap((one) => [...one.channels, ...one.shared_channels, one.review_channel]);
-  const channels = [...new Set([install.review_channel, ...mapped])].filter((channel) => channel !== undefined);
-  return checkSlack(
-    {
-      botToken: env.SLACK_BOT_TOKEN,
-      appToken: env.SLACK_APP_TOKEN,
-      signingSecret: env.SLACK_SIGNING_SECRET,
-      apiUrl: env.SLACK_API_URL,
-    },
-    channels.filter((channel) => platformOf(channel) === 'slack'),
-  );
-});
-
-export const telegramFindings = guarded('Telegram', async (env) => {
-  if (!env.TELEGRAM_BOT_TOKEN) return [];
-  const { checkTelegram } = await import('../platforms/telegram/doctor.ts');
-  return checkTelegram({
-    token: env.TELEGRAM_BOT_TOKEN,
-    apiRoot: env.TELEGRAM_API_ROOT,
-    webhookUrl: env.TELEGRAM_WEBHOOK_URL,
-    webhookSecret: env.TELEGRAM_WEBHOOK_SECRET,
+/** Nothing for a platform that has none of its variables set. */
+export const platformFindings = (platform: PlatformDefinition, language: Language): Check =>
+  guarded(platform.name, async (env, { install, clients }) => {
+    const missing = platform.env.missing?.(env, language);
+    if (missing) return [{ level: 'problem', subject: platform.name, ...missing }];
+    if (!platform.env.isSetUp(env)) return [];
+    const mapped = [...clients.values()].flatMap((one) => [
+      ...one.channels,
+      ...one.shared_channels,
+      one.review_channel,
+    ]);
+    const channels = [...new Set([install.review_channel, ...mapped])].filter((channel) => channel !== undefined);
+    return platform.doctor(
+      env,
+      channels.filter((channel) => platformOf(channel) === platform.id),
+    );
   });
-});
 
 export const queueFindings = guarded('Redis', async (env, _settings, say) => {
   if (!env.REDIS_URL) return [{ level: 'ok', subject: 'Redis', detail: say.embeddedQueue }];

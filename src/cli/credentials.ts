@@ -1,62 +1,45 @@
+import type { PlatformEnv } from '../core/chat/platform-definition.ts';
+import { remotePlatforms } from '../core/chat/platforms.ts';
 import { type Invocation, tell } from '../core/cli/command.ts';
 import { ask, askSecret, confirm } from '../core/cli/prompt.ts';
 import { inspectSettings } from '../core/cli/settings.ts';
 import { readEnvironment, saveVariable } from '../core/config/environment.ts';
-import type { CliMessages } from '../core/messages/cli.ts';
+import { cliMessages } from '../core/messages/cli.ts';
 import type { Finding } from '../core/util/errors.ts';
 import { registerSecrets } from '../core/util/secrets.ts';
-import { type Check, describeFinding, hasProblem, modelFindings, slackFindings, telegramFindings } from './checks.ts';
+import { type Check, describeFinding, hasProblem, modelFindings, platformFindings } from './checks.ts';
 import { providerSetupMessages } from './messages/provider-setup.ts';
 
 type Values = Record<string, string>;
 type Context = Pick<Invocation, 'home' | 'say' | 'language' | 'features'>;
 
-export interface Service {
-  name: keyof CliMessages['whereToGet'];
-  /** Each variable, by the flag of `steward init` that sets it. */
-  variables: Record<string, string>;
-  /** Undefined when the person skips the service. */
-  ask(say: CliMessages, isSet: boolean): Promise<Values | undefined>;
+export interface Service extends Pick<PlatformEnv, 'credentials' | 'whereToGet' | 'ask'> {
   check: Check;
 }
 
-const askOne = (variable: string) => async (say: CliMessages, isSet: boolean) => {
-  const value = await askSecret(say.askSecret(variable, isSet));
-  return value ? { [variable]: value } : undefined;
-};
-
 export const MODEL: Service = {
-  name: 'Anthropic',
-  variables: { 'anthropic-key': 'ANTHROPIC_API_KEY' },
-  ask: askOne('ANTHROPIC_API_KEY'),
+  credentials: [{ variable: 'ANTHROPIC_API_KEY', flag: 'anthropic-key', placeholder: 'KEY' }],
+  whereToGet: (language) => cliMessages[language].whereToGetModelKey,
   check: modelFindings,
 };
 
-const SLACK: Service = {
-  name: 'Slack',
-  variables: {
-    'slack-bot-token': 'SLACK_BOT_TOKEN',
-    'slack-app-token': 'SLACK_APP_TOKEN',
-    'slack-signing-secret': 'SLACK_SIGNING_SECRET',
-  },
-  async ask(say, isSet) {
-    const bot = await askOne('SLACK_BOT_TOKEN')(say, isSet);
-    if (!bot && !isSet) return undefined;
-    const receiver = await askSecret(say.askSlackReceiver(isSet));
-    if (!receiver) return bot;
-    return { ...bot, [receiver.startsWith('x') ? 'SLACK_APP_TOKEN' : 'SLACK_SIGNING_SECRET']: receiver };
-  },
-  check: slackFindings,
-};
+export const platformServices = (context: Context): Service[] =>
+  remotePlatforms(context).map((platform) => ({
+    ...platform.env,
+    check: platformFindings(platform, context.language),
+  }));
 
-const TELEGRAM: Service = {
-  name: 'Telegram',
-  variables: { 'telegram-token': 'TELEGRAM_BOT_TOKEN' },
-  ask: askOne('TELEGRAM_BOT_TOKEN'),
-  check: telegramFindings,
-};
-
-export const SERVICES = [MODEL, SLACK, TELEGRAM];
+/** The values that were typed. Undefined when the person skips the service. */
+async function askOnce({ say, language }: Context, service: Service, isSet: boolean): Promise<Values | undefined> {
+  const askVariable = (variable: string) => askSecret(say.askSecret(variable, isSet));
+  const values = (await service.ask?.({ language, isSet, askVariable, askSecret })) ?? {};
+  for (const { variable } of service.ask ? [] : service.credentials) {
+    values[variable] = await askVariable(variable);
+    if (!isSet && !Object.values(values).some(Boolean)) break;
+  }
+  const given = Object.entries(values).filter(([, value]) => value);
+  return given.length > 0 ? Object.fromEntries(given) : undefined;
+}
 
 /** Checks the service as it would be with these values, and shows what was found. */
 async function check({ home, say, features }: Context, service: Service, values: Values): Promise<Finding[]> {
@@ -91,10 +74,10 @@ export function save({ home, say }: Context, values: Values): void {
 export async function askFor(context: Context, service: Service): Promise<boolean> {
   const { home, say } = context;
   const env = readEnvironment(home, process.env);
-  const isSet = Object.values(service.variables).some((variable) => env[variable]);
-  tell(`\n${say.whereToGet[service.name]}`);
+  const isSet = service.credentials.some(({ variable }) => env[variable]);
+  if (service.whereToGet) tell(`\n${service.whereToGet(context.language)}`);
   for (;;) {
-    const values = await service.ask(say, isSet);
+    const values = await askOnce(context, service, isSet);
     if (!values) return !isSet || passes(context, service, {});
     const good = await passesWithWorkspace(context, service, values);
     if (good || (await confirm(say.saveAnyway))) {

@@ -1,7 +1,6 @@
 // Without steward.db the bot knows no pauses, spending or placements, so it does not start. It still tells the operators.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { PlatformHost } from '../core/chat/platform.ts';
 import type { Invocation } from '../core/cli/command.ts';
 import { inspectSettings } from '../core/cli/settings.ts';
 import { operatorPlaces } from '../core/clients/roles.ts';
@@ -12,7 +11,7 @@ import { systemClock } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
 import { newId, platformOf } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
-import { platformAdapters } from './platforms.ts';
+import { platformAdapters, sendOnlyHost } from './platforms.ts';
 
 /** Returns the error to exit with. A supervisor restarts the bot again and again, so the mark records the notice. */
 export async function reportLostInstall(invocation: Invocation, env: Environment, log: Log): Promise<UserError> {
@@ -20,20 +19,7 @@ export async function reportLostInstall(invocation: Invocation, env: Environment
   const text = faultMessages[install.language].installDamaged;
   const mark = lostMark(path.join(invocation.home, 'steward.db'));
   if (fs.statSync(mark).size > 0) return new UserError(text);
-  const sendOnly: PlatformHost = {
-    accept() {
-      throw new Error('Nothing can be stored');
-    },
-    state: { get: () => undefined, set() {} },
-    known: () => ({ channels: [], people: [] }),
-    activeThreads: () => [],
-    busy: () => false,
-    commands: () => [],
-    language: () => install.language,
-    clock: systemClock,
-    log,
-  };
-  const channels = await platformAdapters(env, () => sendOnly);
+  const channels = await platformAdapters(invocation, env, () => sendOnlyHost(install.language, systemClock, log));
   for (const place of operatorPlaces(install)) {
     const channel = channels.find(({ platform }) => platform === platformOf(place.channel));
     try {

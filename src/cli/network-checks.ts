@@ -1,5 +1,6 @@
 // What `steward doctor` says of the proxy and of Node.
 
+import { connectedPlatforms, type HasPlatforms } from '../core/chat/platforms.ts';
 import type { Environment } from '../core/config/environment.ts';
 import type { Language } from '../core/messages/language.ts';
 import { networkMessages } from '../core/messages/network.ts';
@@ -9,20 +10,18 @@ import { openTunnel, TunnelError } from '../core/network/tunnel.ts';
 import type { Finding } from '../core/util/errors.ts';
 
 /** A tunnel to a service that is in use also proves the login. */
-function serviceBehind(proxy: ProxyServer, env: Environment): URL | undefined {
+function serviceBehind(app: HasPlatforms, proxy: ProxyServer, env: Environment): URL | undefined {
   const service = [
-    env.SLACK_BOT_TOKEN && (env.SLACK_API_URL ?? 'https://slack.com'),
-    env.TELEGRAM_BOT_TOKEN && (env.TELEGRAM_API_ROOT ?? 'https://api.telegram.org'),
+    ...connectedPlatforms(app, env).map((platform) => platform.env.serviceUrl?.(env)),
     env.ANTHROPIC_API_KEY && (env.ANTHROPIC_BASE_URL ?? 'https://api.anthropic.com'),
   ].find((address) => address && proxyFor(address) === proxy);
   return service ? new URL(service) : undefined;
 }
 
-async function checkProxy(proxy: ProxyServer, env: Environment, language: Language): Promise<Finding> {
+async function checkProxy(proxy: ProxyServer, service: URL | undefined, language: Language): Promise<Finding> {
   const words = networkMessages[language];
   const { url, variable } = proxy;
   if (!url) return { level: 'problem', subject: words.proxy, detail: words.invalid(variable) };
-  const service = serviceBehind(proxy, env);
   try {
     (await openTunnel(proxy, service && { host: bareHost(service.hostname), port: portOf(service) })).destroy();
   } catch (error) {
@@ -35,9 +34,11 @@ async function checkProxy(proxy: ProxyServer, env: Environment, language: Langua
   return { level: 'ok', subject: words.proxy, detail };
 }
 
-export async function proxyFindings(env: Environment, language: Language): Promise<Finding[]> {
+export async function proxyFindings(app: HasPlatforms, env: Environment, language: Language): Promise<Finding[]> {
   const words = networkMessages[language];
-  const findings = await Promise.all(proxiesInUse().map((proxy) => checkProxy(proxy, env, language)));
+  const findings = await Promise.all(
+    proxiesInUse().map((proxy) => checkProxy(proxy, serviceBehind(app, proxy, env), language)),
+  );
   if (proxyFor('http://localhost') || proxyFor('http://127.0.0.1'))
     findings.push({ level: 'warning', subject: words.proxy, ...words.loopback });
   return findings;

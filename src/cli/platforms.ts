@@ -1,30 +1,45 @@
 import type { PlatformAdapter, PlatformHost } from '../core/chat/platform.ts';
+import { connectedPlatforms, type HasPlatforms, remotePlatforms } from '../core/chat/platforms.ts';
+import type { Invocation } from '../core/cli/command.ts';
 import type { Environment } from '../core/config/environment.ts';
+import type { Language } from '../core/messages/language.ts';
+import type { Clock } from '../core/util/clock.ts';
+import type { Finding } from '../core/util/errors.ts';
 import type { Platform } from '../core/util/ids.ts';
-import { hasSlack } from './variables.ts';
+import type { Log } from '../core/util/log.ts';
 
-/** An adapter for each platform that is set up. Each can send at once, and receives only after `start`. */
-export async function platformAdapters(
+export const hasPlatform = (app: HasPlatforms, env: Environment): boolean => connectedPlatforms(app, env).length > 0;
+
+export const noPlatformFinding = (invocation: Invocation): Finding => ({
+  level: 'warning',
+  subject: remotePlatforms(invocation)
+    .map(({ name }) => name)
+    .join(', '),
+  ...invocation.say.noPlatform,
+});
+
+/** An adapter for each platform that is set up, apart from the terminal. */
+export const platformAdapters = (
+  app: HasPlatforms,
   env: Environment,
   hostFor: (platform: Platform) => PlatformHost,
-): Promise<PlatformAdapter[]> {
-  const channels: PlatformAdapter[] = [];
-  if (env.TELEGRAM_BOT_TOKEN) {
-    const { createTelegramAdapter: createTelegramChannel } = await import('../platforms/telegram/adapter.ts');
-    const webhook = { webhookUrl: env.TELEGRAM_WEBHOOK_URL, webhookSecret: env.TELEGRAM_WEBHOOK_SECRET };
-    channels.push(
-      createTelegramChannel(
-        { token: env.TELEGRAM_BOT_TOKEN, apiRoot: env.TELEGRAM_API_ROOT, ...webhook },
-        hostFor('telegram'),
-      ),
-    );
-  }
-  if (env.SLACK_BOT_TOKEN && hasSlack(env)) {
-    const { createSlackAdapter: createSlackChannel } = await import('../platforms/slack/adapter.ts');
-    const receiver = { appToken: env.SLACK_APP_TOKEN, signingSecret: env.SLACK_SIGNING_SECRET };
-    channels.push(
-      createSlackChannel({ botToken: env.SLACK_BOT_TOKEN, apiUrl: env.SLACK_API_URL, ...receiver }, hostFor('slack')),
-    );
-  }
-  return channels;
+): Promise<PlatformAdapter[]> =>
+  Promise.all(connectedPlatforms(app, env).map((platform) => platform.create(env, hostFor(platform.id))));
+
+/** For an adapter that is never started. It needs no database. */
+export function sendOnlyHost(language: Language, clock: Clock, log: Log): PlatformHost {
+  const state = new Map<string, string | undefined>();
+  return {
+    accept() {
+      throw new Error('Nothing can be stored');
+    },
+    state: { get: (key) => state.get(key), set: (key, value) => void state.set(key, value) },
+    known: () => ({ channels: [], people: [] }),
+    activeThreads: () => [],
+    busy: () => false,
+    commands: () => [],
+    language: () => language,
+    clock,
+    log,
+  };
 }

@@ -46,7 +46,7 @@ const lines = (findings) => findings.map(({ level, subject, detail }) => `${leve
 test('a post that arrives but is never confirmed is found and deleted', async (t) => {
   const { slack, context, expire } = await slackContext(t);
   slack.stall = ({ method }) => method === 'chat.postMessage' && slack.messages.length === 1;
-  const findings = testPlatforms(context, ['slack:U01OWNER']);
+  const findings = testPlatforms({ features: plainFeatures() }, context, ['slack:U01OWNER']);
   await until('the post', () => slack.messages.length);
   expire(10_000);
   assert.match(
@@ -61,7 +61,7 @@ test('a hung upload leaves time to clean up, and says that it may remain', async
   t.after(telegram.close);
   const { context, expire } = contextOf({ TELEGRAM_API_ROOT: telegram.apiRoot, TELEGRAM_BOT_TOKEN: telegram.token });
   telegram.stall = ({ method }) => method === 'sendDocument';
-  const findings = testPlatforms(context, ['telegram:7001']);
+  const findings = testPlatforms({ features: plainFeatures() }, context, ['telegram:7001']);
   await until('the upload', () => telegram.messages.length === 2);
   expire(43_000);
   assert.match(
@@ -86,7 +86,7 @@ test('a rate limit is waited out, and a fall back to plain text or a failed dele
     faults.delete(method);
     return fault;
   };
-  const report = lines(await testPlatforms(context, ['slack:U01OWNER']));
+  const report = lines(await testPlatforms({ features: plainFeatures() }, context, ['slack:U01OWNER']));
   assert.match(report, /^warning Slack post: .*plain text.*invalid_blocks.*\nok Slack stream/);
   assert.match(report, /problem Slack clean-up: 1 test message could not be deleted: .*cant_delete_message/);
   assert.equal(slack.messages.length, 1);

@@ -44,7 +44,16 @@ function markBundledAsOffered({ install }) {
 /** Starts the bot, unless `start` is false. `upgraded` lets it offer the bundled skills. Everything ends with the test. */
 export async function createWorld(
   t,
-  { settings = {}, acme = {}, files = {}, env = {}, tools = [], start = true, upgraded = false }: any = {},
+  {
+    settings = {},
+    acme = {},
+    files = {},
+    env = {},
+    tools = [],
+    features = [],
+    start = true,
+    upgraded = false,
+  }: any = {},
 ) {
   const clock = testClock();
   const [slack, telegram, model] = await Promise.all([
@@ -123,6 +132,7 @@ export async function createWorld(
         log,
         platforms: true,
         tools,
+        features,
       });
       if (!upgraded) markBundledAsOffered(world.bot.owner.registry);
       await connected();

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { remotePlatforms } from '../../core/chat/platforms.ts';
 import { type Invocation, print, tell } from '../../core/cli/command.ts';
 import { inspectSettings } from '../../core/cli/settings.ts';
 import { readEnvironment } from '../../core/config/environment.ts';
@@ -15,15 +16,14 @@ import {
   describeFinding,
   hasProblem,
   modelFindings,
+  platformFindings,
   providerFindings,
   queueFindings,
   shardFindings,
-  slackFindings,
-  telegramFindings,
 } from '../checks.ts';
 import { nodeFindings, proxyFindings } from '../network-checks.ts';
+import { hasPlatform, noPlatformFinding } from '../platforms.ts';
 import { toolFindings } from '../tools.ts';
-import { hasPlatform } from '../variables.ts';
 
 /** The home and each client's folder, also of a client whose settings are broken. */
 function foldersOf(home: string): string[] {
@@ -65,7 +65,11 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
     findings.push({ level: 'ok', subject: say.configuration, detail: say.clientCount(settings.clients.size) });
     if (settings.install.operators.length === 0) {
       // The terminal's user is an operator, so none is needed until a platform is connected.
-      findings.push({ level: hasPlatform(env) ? 'problem' : 'warning', subject: 'operators', ...say.noOperator });
+      findings.push({
+        level: hasPlatform(invocation, env) ? 'problem' : 'warning',
+        subject: 'operators',
+        ...say.noOperator,
+      });
     }
   }
   findings.push(
@@ -76,9 +80,10 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
     ...(await browserFindings(home, settings)),
   );
   findings.push(checkEmbeddings(env));
-  findings.push(...nodeFindings(invocation.language), ...(await proxyFindings(env, invocation.language)));
-  if (!hasPlatform(env)) findings.push({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform });
-  const checks = [modelFindings, providerFindings, slackFindings, telegramFindings, queueFindings, shardFindings];
+  findings.push(...nodeFindings(invocation.language), ...(await proxyFindings(invocation, env, invocation.language)));
+  if (!hasPlatform(invocation, env)) findings.push(noPlatformFinding(invocation));
+  const platforms = remotePlatforms(invocation).map((platform) => platformFindings(platform, invocation.language));
+  const checks = [modelFindings, providerFindings, ...platforms, queueFindings, shardFindings];
   return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say, home)))).flat()];
 }
 

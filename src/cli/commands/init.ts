@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { isPersonAddress, remotePlatforms } from '../../core/chat/platforms.ts';
 import { canAsk, type Invocation, print, tell } from '../../core/cli/command.ts';
 import { ask, confirm } from '../../core/cli/prompt.ts';
 import { soundSettings } from '../../core/cli/settings.ts';
@@ -9,16 +10,14 @@ import { createSchema } from '../../core/config/schema.ts';
 import type { InstallSettings } from '../../core/config/settings.ts';
 import { cliMessages } from '../../core/messages/cli.ts';
 import { UserError } from '../../core/util/errors.ts';
+import { type Address, TERMINAL } from '../../core/util/ids.ts';
 import { describeFinding, hasProblem, providerFindings } from '../checks.ts';
-import { askFor, MODEL, passes, SERVICES, type Service, save } from '../credentials.ts';
+import { askFor, MODEL, passes, platformServices, type Service, save } from '../credentials.ts';
 import { liveMessages } from '../messages/live.ts';
 import { needsAnthropicKey } from '../models.ts';
 import { callOwner } from '../owner.ts';
+import { hasPlatform, noPlatformFinding } from '../platforms.ts';
 import { chooseProvider } from '../provider-setup.ts';
-import { hasPlatform } from '../variables.ts';
-
-/** A Telegram group's id is negative, and a Slack channel's or DM's starts with C, G or D. */
-const PERSON = /^(slack:[UW]|telegram:\d)/;
 
 /** Reads the value as steward.yaml would be read, so that nothing is saved that the bot would then refuse. */
 function readAs<Key extends keyof InstallSettings>(key: Key, typed: string): InstallSettings[Key] | undefined {
@@ -27,7 +26,8 @@ function readAs<Key extends keyof InstallSettings>(key: Key, typed: string): Ins
   return parsed.problems.length > 0 ? undefined : schema.installSettings(parsed)[key];
 }
 
-function readers({ say }: Invocation) {
+function readers(invocation: Invocation) {
+  const { say } = invocation;
   const refuse = (message: string): never => {
     throw new UserError(message);
   };
@@ -37,8 +37,11 @@ function readers({ say }: Invocation) {
       refuse(say.notOneOf('language', typed, ['en', 'zh'])),
     timezone: (typed: string) => readAs('timezone', typed) ?? refuse(say.badZone(typed)),
     operators(typed: string) {
-      const people = readAs('operators', typed.replace(/^(?=[UW][A-Z\d]+$)/, 'slack:'));
-      return people?.length && people.every((one) => PERSON.test(one)) ? people : refuse(say.badOperator(typed));
+      // A person's id, as it is copied from their profile, needs no platform before it.
+      const platform = remotePlatforms(invocation).find((one) => one.parseId(typed) === typed && one.isPerson(typed));
+      const people = readAs('operators', platform ? `${platform.id}:${typed}` : typed);
+      const isPerson = (one: Address) => one !== TERMINAL && isPersonAddress(invocation, one);
+      return people?.length && people.every(isPerson) ? people : refuse(say.badOperator(typed));
     },
   };
 }
@@ -58,7 +61,7 @@ async function askUntilValid<T>(question: string, read: (typed: string) => T): P
 }
 
 async function setUp(invocation: Invocation, service: Service): Promise<boolean> {
-  const given = Object.entries(service.variables).flatMap(([flag, variable]) => {
+  const given = service.credentials.flatMap(({ flag, variable }) => {
     const value = invocation.flags[flag]?.trim();
     return value ? [[variable, value] as const] : [];
   });
@@ -71,7 +74,7 @@ async function pairFirstOperator(invocation: Invocation): Promise<void> {
   const { home, say } = invocation;
   const env = readEnvironment(home, process.env);
   const operators = () => soundSettings(invocation).install.operators;
-  if (operators().length === 0 && hasPlatform(env)) {
+  if (operators().length === 0 && hasPlatform(invocation, env)) {
     const typed = await askUntilValid(say.askOperator, readers(invocation).operators);
     for (const person of typed ?? []) addToList(installFile(home), 'operators', person);
     if (!typed) {
@@ -88,7 +91,8 @@ async function offerLiveTest(invocation: Invocation): Promise<boolean> {
   const { home, language, say } = invocation;
   const words = liveMessages[language];
   const awaitsOperator =
-    hasPlatform(readEnvironment(home, process.env)) && soundSettings(invocation).install.operators.length === 0;
+    hasPlatform(invocation, readEnvironment(home, process.env)) &&
+    soundSettings(invocation).install.operators.length === 0;
   if (awaitsOperator || !canAsk() || !(await confirm(words.offer))) {
     tell(awaitsOperator ? words.hintAfterPairing : words.hint);
     return true;
@@ -133,7 +137,7 @@ export async function run(given: Invocation): Promise<number> {
   let ready = true;
   const settings = soundSettings(invocation);
   const wantsAnthropic = needsAnthropicKey(home, settings) || Boolean(flags['anthropic-key']);
-  for (const service of SERVICES.filter((one) => one !== MODEL || wantsAnthropic))
+  for (const service of [...(wantsAnthropic ? [MODEL] : []), ...platformServices(invocation)])
     ready = (await setUp(invocation, service)) && ready;
   tell('');
   const env = readEnvironment(home, process.env);
@@ -142,8 +146,8 @@ export async function run(given: Invocation): Promise<number> {
   const providers = await providerFindings(env, settings, say, home);
   for (const finding of providers) tell(describeFinding(finding, say));
   if (hasProblem(providers)) ready = false;
-  if (!hasPlatform(env)) {
-    tell(describeFinding({ level: 'warning', subject: 'Slack, Telegram', ...say.noPlatform }, say));
+  if (!hasPlatform(invocation, env)) {
+    tell(describeFinding(noPlatformFinding(invocation), say));
   }
   await pairFirstOperator(invocation);
   if (ready) ready = await offerLiveTest(invocation);

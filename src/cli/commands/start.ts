@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { claimShard } from '../../cluster/cluster.ts';
+import { remotePlatforms } from '../../core/chat/platforms.ts';
 import { type Invocation, tell } from '../../core/cli/command.ts';
 import { prepareHome } from '../../core/clients/home.ts';
 import { faultMessages } from '../../core/messages/faults.ts';
@@ -10,8 +11,8 @@ import { messageOf, UserError } from '../../core/util/errors.ts';
 import { createLog } from '../../core/util/log.ts';
 import { canChat, chatLog, environmentWithKey, logLevel, openChat } from '../host.ts';
 import { claimHome } from '../owner.ts';
+import { hasPlatform } from '../platforms.ts';
 import { serve, stopSignal } from '../serve.ts';
-import { halfSetSlack, hasPlatform } from '../variables.ts';
 
 /** To exit would only make a supervisor start the bot again and again. Undefined if it is stopped meanwhile. */
 async function onceThereIsRoom<T>({ home, language }: Invocation, stopped: Promise<unknown>, start: () => Promise<T>) {
@@ -37,10 +38,12 @@ export async function run(invocation: Invocation): Promise<number> {
   if ('bot' in claim) throw new UserError(say.alreadyRunning);
 
   const env = await environmentWithKey(invocation);
-  const lacking = halfSetSlack(env, say);
-  if (lacking) tell(`${lacking.detail} ${lacking.fix}`);
-  const chats = !hasPlatform(env) && canChat();
-  if (!hasPlatform(env)) tell(chats ? say.chatInstead : say.howToConnect);
+  for (const platform of remotePlatforms(invocation)) {
+    const missing = platform.env.missing?.(env, language);
+    if (missing) tell(`${missing.detail} ${missing.fix}`);
+  }
+  const chats = !hasPlatform(invocation, env) && canChat();
+  if (!hasPlatform(invocation, env)) tell(chats ? say.chatInstead : say.howToConnect);
 
   const level = logLevel(env, say);
   const log = chats ? chatLog(home, level) : createLog(level);

@@ -46,7 +46,7 @@ export async function* liveFindings(
       { subject: say.otherChecks, ...failed(messageOf(error), say.fixes.otherChecks) },
     ]),
     // An adapter refuses to be built from variables that are wrong.
-    testPlatforms(context, settings.install.operators).catch((error: unknown) => [
+    testPlatforms(invocation, context, settings.install.operators).catch((error: unknown) => [
       { level: 'problem', subject: say.platforms, ...invocation.say.checkFailed(messageOf(error)) },
     ]),
     mayCall ? testModels(context, tests) : Promise.resolve([{ subject: say.models, ...skipped(say.notRun.declined) }]),

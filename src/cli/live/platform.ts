@@ -1,13 +1,16 @@
 // Posts, streams, uploads, shows a card and cleans up in the operator's DM, through the bot's own adapters.
 // An adapter is never started, so it receives nothing and takes no event from a running bot.
+
 import { action } from '../../core/chat/button-action.ts';
 import type { ChatTarget, Outgoing } from '../../core/chat/events.ts';
-import { type PlatformAdapter, type PlatformHost, SendError } from '../../core/chat/platform.ts';
+import { type PlatformAdapter, SendError } from '../../core/chat/platform.ts';
+import type { SendFix } from '../../core/chat/platform-definition.ts';
+import { connectedPlatforms, type HasPlatforms } from '../../core/chat/platforms.ts';
 import { SECOND, sleep } from '../../core/util/clock.ts';
 import { type Finding, messageOf } from '../../core/util/errors.ts';
-import { type Address, newId, type Platform, platformOf } from '../../core/util/ids.ts';
-import { createLog } from '../../core/util/log.ts';
-import { platformAdapters } from '../platforms.ts';
+import { type Address, newId, platformOf } from '../../core/util/ids.ts';
+import { createLog, type Log } from '../../core/util/log.ts';
+import { sendOnlyHost } from '../platforms.ts';
 import { diagnose } from './platform-fixes.ts';
 import { failed, type LiveContext, type Outcome, passed, skipped, within } from './step.ts';
 
@@ -21,25 +24,14 @@ const MAX_RATE_LIMIT_WAIT = 5 * SECOND;
 /** The bot has no such verb, so it answers a press by saying that the button does nothing. */
 const NO_ACTION = action('doctor', { stableId: '' }, '');
 
-/** Stores nothing. An adapter that falls back to a plainer form only logs it, so its warnings are collected. */
-function sendOnlyHost({ clock, language }: LiveContext, warnings: string[]): PlatformHost {
-  const state = new Map<string, string | undefined>();
+/** An adapter that falls back to a plainer form only logs it, so its warnings are collected. */
+function warningLog(warnings: string[]): Log {
   const write = (line: string) => {
     // A line with `from` is an SDK's own chatter.
     const { msg, err, from } = JSON.parse(line);
     if (!from) warnings.push(err ? `${msg} (${err.message})` : msg);
   };
-  return {
-    accept() {},
-    state: { get: (key) => state.get(key), set: (key, value) => void state.set(key, value) },
-    known: () => ({ channels: [], people: [] }),
-    activeThreads: () => [],
-    busy: () => false,
-    commands: () => [],
-    language: () => language,
-    clock,
-    log: createLog('warn', { write }),
-  };
+  return createLog('warn', { write });
 }
 
 class DmTest {
@@ -56,6 +48,7 @@ class DmTest {
     private readonly channel: PlatformAdapter,
     private readonly operator: Address,
     private readonly warnings: string[],
+    private readonly sendFixes: SendFix[],
   ) {
     this.place = { channel: operator };
     this.started = context.clock.now();
@@ -101,7 +94,7 @@ class DmTest {
       const detail = say.degraded([...new Set(this.warnings)].join('; '));
       return [name, { level: 'warning', detail, fix: say.fixes.degraded }];
     } catch (error) {
-      const { fix, blocksAll } = diagnose(error, this.operator, say);
+      const { fix, blocksAll } = diagnose(error, this.sendFixes, say);
       if (blocksAll) this.blocked = say.notRun.after(name);
       return [name, failed(messageOf(error), fix)];
     }
@@ -162,7 +155,7 @@ class DmTest {
     const errors = (await Promise.allSettled(removals)).flatMap((one) => (one.status === 'rejected' ? one.reason : []));
     const found = await Promise.all(searches);
     if (errors.length > 0) {
-      const { fix } = diagnose(errors[0], this.operator, say);
+      const { fix } = diagnose(errors[0], this.sendFixes, say);
       return failed(say.notRemoved(errors.length, messageOf(errors[0])), `${say.deleteByHand} ${fix}`);
     }
     if (found.includes(false)) return { level: 'warning', detail: say.mayRemain, fix: say.deleteByHand };
@@ -172,19 +165,16 @@ class DmTest {
 }
 
 /** Tests each platform that is set up, with the first operator that it has. */
-export async function testPlatforms(context: LiveContext, operators: Address[]): Promise<Finding[]> {
-  const { env, say } = context;
-  const warnings: Partial<Record<Platform, string[]>> = {};
-  const warningsOf = (platform: Platform) => (warnings[platform] ??= []);
-  const channels = await platformAdapters(env, (platform) => sendOnlyHost(context, warningsOf(platform)));
-  const tests = channels.map(async (channel): Promise<Finding[]> => {
-    const { platform } = channel;
-    const name = platform.charAt(0).toUpperCase() + platform.slice(1);
-    const operator = operators.find((person) => platformOf(person) === platform);
-    if (!operator) {
-      return [{ subject: say.liveTest(name), ...failed(say.notRun.noOperator, say.fixes.noOperator(platform)) }];
-    }
-    const outcomes = await new DmTest(context, channel, operator, warningsOf(platform)).run();
+export async function testPlatforms(app: HasPlatforms, context: LiveContext, operators: Address[]): Promise<Finding[]> {
+  const { env, say, language, clock } = context;
+  const tests = connectedPlatforms(app, env).map(async (platform): Promise<Finding[]> => {
+    const { id, name } = platform;
+    const warnings: string[] = [];
+    const channel = await platform.create(env, sendOnlyHost(language, clock, warningLog(warnings)));
+    const operator = operators.find((person) => platformOf(person) === id);
+    if (!operator) return [{ subject: say.liveTest(name), ...failed(say.notRun.noOperator, say.fixes.noOperator(id)) }];
+    const sendFixes = platform.sendFixes?.(operator, language) ?? [];
+    const outcomes = await new DmTest(context, channel, operator, warnings, sendFixes).run();
     await channel.stop();
     return outcomes.map(([step, outcome]) => ({ subject: `${name} ${step}`, ...outcome }));
   });

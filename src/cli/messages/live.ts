@@ -76,14 +76,6 @@ export const liveMessages = defineMessages(
       busy: 'The service is busy or failing. Run it again in a minute, and check its status page and any relay on the way.',
       refused: 'Check that the bot may send DMs to the operator. If it may, report this line as a bug in Steward.',
       degraded: 'Report this line as a bug in Steward.',
-      token: (variable: string) => `Correct ${variable} in the home's .env, or run \`steward init\`.`,
-      scope: 'Paste the output of `steward slack manifest` under App Manifest, then reinstall the app.',
-      messagesTab: "In the Slack app's settings, open App Home and turn on the Messages Tab.",
-      uploadsOff: "Ask the workspace's admin to allow file uploads, or to free some storage.",
-      operatorId: (operator: string) =>
-        `Check that ${operator}, under operators in steward.yaml, is an active member's id.`,
-      startBot: (operator: string) =>
-        `As ${operator}, open the bot in Telegram and press Start, or unblock it: a bot cannot write first. Check that id too.`,
       key: (variable: string, file: string) => `Set ${variable} in ${file} to a valid key that may use this model.`,
       workspace: (variable: string, file: string) =>
         `Set ${variable} in ${file} to the id of the workspace that should pay. \`steward doctor\` lists those that it can see.`,
@@ -169,13 +161,6 @@ export const liveMessages = defineMessages(
       busy: '该服务繁忙或出了故障。请过一分钟再运行，并检查它的状态页和途经的中转服务。',
       refused: '请确认机器人有权给管理员发私信。如果有，请把这一行作为 Steward 的缺陷反馈。',
       degraded: '请把这一行作为 Steward 的缺陷反馈。',
-      token: (variable) => `请更正主目录 .env 中的 ${variable}，或运行 \`steward init\`。`,
-      scope: '把 `steward slack manifest` 的输出粘贴到 App Manifest 页面，然后重新安装应用。',
-      messagesTab: '在 Slack 应用的设置里打开 App Home，启用 Messages Tab。',
-      uploadsOff: '请工作区管理员允许上传文件，或腾出存储空间。',
-      operatorId: (operator) => `请确认 steward.yaml 的 operators 中的 ${operator} 是一位有效成员的 ID。`,
-      startBot: (operator) =>
-        `请用 ${operator} 这个账号在 Telegram 里打开机器人并点击“开始”，或解除屏蔽：机器人不能主动发起对话。也请核对这个 ID。`,
       key: (variable, file) => `请在 ${file} 中把 ${variable} 设为有权使用该模型的有效密钥。`,
       workspace: (variable, file) =>
         `请在 ${file} 中把 ${variable} 设为承担费用的工作区 ID。\`steward doctor\` 会列出它能看到的工作区。`,

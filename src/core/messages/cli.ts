@@ -134,15 +134,9 @@ export const cliMessages = defineMessages(
       'Slack and Telegram are not connected. Talk to the bot with `steward chat`. To connect, run `steward init`, ' +
       'or set TELEGRAM_BOT_TOKEN, or SLACK_BOT_TOKEN and SLACK_APP_TOKEN, and restart.',
 
-    whereToGet: {
-      Anthropic: 'Steward needs an Anthropic API key, from https://console.anthropic.com/settings/keys',
-      Slack: 'Slack: create an app at https://api.slack.com/apps from `steward slack manifest`, and install it.',
-      Telegram: 'Telegram: send /newbot to @BotFather to get a token.',
-    },
+    whereToGetModelKey: 'Steward needs an Anthropic API key, from https://console.anthropic.com/settings/keys',
     askSecret: (name: string, isSet: boolean) =>
       `${name} (hidden; Enter ${isSet ? 'keeps the current one' : 'skips'}):`,
-    askSlackReceiver: (isSet: boolean) =>
-      `SLACK_APP_TOKEN (xapp-…), or the signing secret for HTTP (hidden; Enter ${isSet ? 'keeps it' : 'skips'}):`,
     saveAnyway: 'Save it anyway?',
     saved: (name: string) => `Saved ${name} in .env.`,
     overridden: (name: string) => `Saved ${name} in .env, but the ${name} in your environment overrides it.`,
@@ -234,14 +228,6 @@ export const cliMessages = defineMessages(
       detail: 'Neither is connected, so only the terminal chat works.',
       fix: 'Give `steward init` a --telegram-token, or a --slack-bot-token and a --slack-app-token.',
     },
-    noSlackReceiver: {
-      detail: 'SLACK_BOT_TOKEN is set, but Slack stays off without a way to receive messages.',
-      fix: 'Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.',
-    },
-    noSlackBotToken: (set: string) => ({
-      detail: `${set} is set, but Slack stays off without SLACK_BOT_TOKEN.`,
-      fix: "Copy it (xoxb-…) from the app's OAuth & Permissions page.",
-    }),
     noOperator: {
       detail: 'There is no operator in Slack or Telegram.',
       fix: 'Run `steward init`, or DM the bot and run `steward pair CODE` with the code it gives you.',
@@ -361,14 +347,8 @@ export const cliMessages = defineMessages(
       '尚未连接 Slack 和 Telegram，可以先用 `steward chat` 对话。如需连接，请运行 `steward init`，' +
       '或设置 TELEGRAM_BOT_TOKEN，或设置 SLACK_BOT_TOKEN 和 SLACK_APP_TOKEN，然后重启。',
 
-    whereToGet: {
-      Anthropic: 'Steward 需要 Anthropic API 密钥，可在 https://console.anthropic.com/settings/keys 获取',
-      Slack: 'Slack：在 https://api.slack.com/apps 用 `steward slack manifest` 的输出创建应用并安装。',
-      Telegram: 'Telegram：向 @BotFather 发送 /newbot 获取令牌。',
-    },
+    whereToGetModelKey: 'Steward 需要 Anthropic API 密钥，可在 https://console.anthropic.com/settings/keys 获取',
     askSecret: (name, isSet) => `${name}（输入不显示，回车${isSet ? '保留现有的' : '跳过'}）：`,
-    askSlackReceiver: (isSet) =>
-      `SLACK_APP_TOKEN（xapp-…），或 HTTP 模式的签名密钥（输入不显示，回车${isSet ? '保留现有的' : '跳过'}）：`,
     saveAnyway: '仍要保存吗？',
     saved: (name) => `已将 ${name} 保存到 .env。`,
     overridden: (name) => `已将 ${name} 保存到 .env，但环境变量里的 ${name} 会覆盖它。`,
@@ -452,14 +432,6 @@ export const cliMessages = defineMessages(
       detail: '两者都未连接，目前只能在终端对话。',
       fix: '运行 `steward init` 并提供 --telegram-token，或提供 --slack-bot-token 和 --slack-app-token。',
     },
-    noSlackReceiver: {
-      detail: '已设置 SLACK_BOT_TOKEN，但还无法接收消息，Slack 不会启用。',
-      fix: '请设置 SLACK_APP_TOKEN（Socket Mode）或 SLACK_SIGNING_SECRET（HTTP）。',
-    },
-    noSlackBotToken: (set) => ({
-      detail: `已设置 ${set}，但缺少 SLACK_BOT_TOKEN，Slack 不会启用。`,
-      fix: '请从应用的 OAuth & Permissions 页面复制（xoxb-…）。',
-    }),
     noOperator: {
       detail: 'Slack 和 Telegram 上还没有管理员。',
       fix: '运行 `steward init`，或私信机器人，再用收到的配对码运行 `steward pair CODE`。',
