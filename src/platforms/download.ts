@@ -2,6 +2,7 @@ import { FileProblem } from '../core/chat/file-problem.ts';
 import { type Clock, MINUTE } from '../core/util/clock.ts';
 import { proxyErrorIn } from '../core/util/errors.ts';
 import { MB } from '../core/util/files.ts';
+import { deadline } from '../core/util/timeout.ts';
 
 export interface Download {
   url: string | URL;
@@ -11,10 +12,9 @@ export interface Download {
 
 /** One request, with no redirect followed. Its errors say nothing of the URL, which may hold a token. */
 export async function fetchFile({ url, headers, limitMb }: Download, clock: Clock, signal: AbortSignal) {
-  const ended = new AbortController();
-  const cancel = clock.after(5 * MINUTE, () => ended.abort());
+  const limit = deadline(clock, 5 * MINUTE, signal);
   try {
-    const response = await fetch(url, { headers, redirect: 'manual', signal: AbortSignal.any([signal, ended.signal]) });
+    const response = await fetch(url, { headers, redirect: 'manual', signal: limit.signal });
     const chunks: Uint8Array[] = [];
     let size = 0;
     for await (const chunk of response.body ?? []) {
@@ -26,7 +26,6 @@ export async function fetchFile({ url, headers, limitMb }: Download, clock: Cloc
   } catch (error) {
     throw error instanceof FileProblem ? error : (proxyErrorIn(error) ?? new FileProblem('unreachable'));
   } finally {
-    cancel();
-    ended.abort();
+    limit.cancel();
   }
 }

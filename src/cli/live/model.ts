@@ -19,6 +19,7 @@ import { splitModel } from '../../core/model/names.ts';
 import { SECOND, sleep } from '../../core/util/clock.ts';
 import { type Finding, messageOf } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
+import { deadline } from '../../core/util/timeout.ts';
 import { isWorkspaceError, WORKSPACE_VARIABLE } from '../../models/anthropic/workspace.ts';
 import { routeModel } from '../../models/router.ts';
 import type { LiveWording } from '../messages/live.ts';
@@ -113,13 +114,10 @@ function fixFor(error: unknown, { key, model }: ModelTest, { fixes }: LiveWordin
 }
 
 async function testModel(context: LiveContext, test: ModelTest, charge: (usage: Usage) => void): Promise<Outcome[]> {
-  const { env, clock, say, deadline } = context;
+  const { env, clock, say } = context;
   const model = routeModel(test, env, clock);
-  const stop = new AbortController();
-  const { signal } = stop;
-  const timeout = deadline - clock.now();
-  const cancel = clock.after(timeout, () => stop.abort());
-  context.signal.addEventListener('abort', () => stop.abort());
+  const timeout = context.deadline - clock.now();
+  const { signal, cancel } = deadline(clock, timeout, context.signal);
 
   async function ask(messages: Message[], mayRetry = true): Promise<Answer> {
     const maxTokens = Math.min(MAX_OUTPUT_TOKENS, test.settings.limits.output_tokens);

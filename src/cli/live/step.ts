@@ -4,6 +4,7 @@ import type { Environment } from '../../core/config/environment.ts';
 import type { Language } from '../../core/messages/language.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import type { Finding } from '../../core/util/errors.ts';
+import { TimeoutError, withTimeout } from '../../core/util/timeout.ts';
 import type { LiveWording } from '../messages/live.ts';
 
 export interface LiveContext {
@@ -28,15 +29,11 @@ export class Timeout extends Error {}
 
 /** Fails with a `Timeout` after `ms`, or once `signal` aborts. */
 export function within<T>({ clock, say }: LiveContext, ms: number, work: Promise<T>, signal?: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const interrupt = () => reject(new Timeout(say.notRun.interrupted));
-    const cancel = clock.after(ms, () => reject(new Timeout(say.timedOut(Math.max(1, Math.round(ms / SECOND))))));
-    if (signal?.aborted) interrupt();
-    signal?.addEventListener('abort', interrupt);
-    work.then(resolve, reject).finally(() => {
-      cancel();
-      signal?.removeEventListener('abort', interrupt);
-    });
+  // After an interrupt nobody waits for the work, which may still fail.
+  work.catch(() => {});
+  return withTimeout(clock, ms, () => work, signal).catch((error: unknown) => {
+    if (signal?.aborted) throw new Timeout(say.notRun.interrupted);
+    throw error instanceof TimeoutError ? new Timeout(say.timedOut(Math.max(1, Math.round(ms / SECOND)))) : error;
   });
 }
 

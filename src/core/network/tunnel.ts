@@ -1,4 +1,5 @@
 // One connection through a proxy. Nothing is sent until it is made, so a failure here is never in doubt.
+
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
@@ -6,8 +7,9 @@ import net from 'node:net';
 import tls from 'node:tls';
 import type { Language } from '../messages/language.ts';
 import { networkMessages } from '../messages/network.ts';
-import { SECOND } from '../util/clock.ts';
+import { SECOND, systemClock } from '../util/clock.ts';
 import { codeOf, messageOf, ProxyError } from '../util/errors.ts';
+import { withTimeout } from '../util/timeout.ts';
 import { bareHost, portOf } from './no-proxy.ts';
 import { addressOf, isSocks, type ProxyServer } from './proxies.ts';
 
@@ -43,21 +45,21 @@ export async function openTunnel(proxy: ProxyServer, target?: Target): Promise<n
   const socket = net.connect({ host: bareHost(url.hostname), port: portOf(url), noDelay: true, keepAlive: true });
   // Also hears an error that comes before the caller has its own listener.
   const failed = new Promise<never>((_, reject) => socket.on('error', reject));
-  const timer = setTimeout(() => socket.destroy(new Error('timed out')), CONNECT_TIMEOUT);
   let failure: Failure = 'unreachable';
-  try {
-    await Promise.race([failed, once(socket, 'connect')]);
+  const connect = async () => {
+    await once(socket, 'connect');
     if (!target) return socket;
     failure = 'refused';
-    return await Promise.race([failed, (isSocks(url) ? socksConnect : httpConnect)(socket, proxy, url, target)]);
+    return (isSocks(url) ? socksConnect : httpConnect)(socket, proxy, url, target);
+  };
+  try {
+    return await withTimeout(systemClock, CONNECT_TIMEOUT, () => Promise.race([failed, connect()]));
   } catch (error) {
     socket.destroy();
     if (error instanceof TunnelError) throw error;
     const code = codeOf(error) ?? '';
     if (code.includes('SOCKS5_AUTH')) throw new TunnelError(proxy, 'login');
     throw new TunnelError(proxy, failure, code && !code.includes('SOCKS5') ? code : messageOf(error));
-  } finally {
-    clearTimeout(timer);
   }
 }
 
@@ -102,18 +104,14 @@ export async function connectThrough(
   const host = bareHost(url.hostname);
   const socket = await openTunnel(proxy, { host: address ?? host, port: portOf(url) });
   if (url.protocol !== 'https:') return socket;
-  let timer: NodeJS.Timeout | undefined;
   try {
     const secure = startTls(socket, host, certificates).on('error', () => {});
-    timer = setTimeout(() => secure.destroy(new Error('timed out')), CONNECT_TIMEOUT);
-    await once(secure, 'secureConnect');
+    await withTimeout(systemClock, CONNECT_TIMEOUT, () => once(secure, 'secureConnect'));
     return secure;
   } catch (error) {
     socket.destroy();
     // Many proxies accept every tunnel, and hang up if they then cannot reach the host.
     throw new TunnelError(proxy, 'refused', `TLS, ${codeOf(error) ?? messageOf(error)}`);
-  } finally {
-    clearTimeout(timer);
   }
 }
 

@@ -1,9 +1,11 @@
 // Questions and answers between processes, as BullMQ jobs. Either may be lost, or arrive twice or late.
+
 import { Queue as BullQueue, Worker } from 'bullmq';
 import { type Clock, SECOND } from '../util/clock.ts';
 import { messageOf } from '../util/errors.ts';
 import { newId } from '../util/ids.ts';
 import type { Log } from '../util/log.ts';
+import { TimeoutError, withTimeout } from '../util/timeout.ts';
 import { COMMON, CONNECTION, openProducer } from './redis.ts';
 import { checkRedisUrl } from './redis-url.ts';
 
@@ -75,27 +77,26 @@ export function openLink({ url, cluster, address, answer, clock, log }: Options)
   }).on('error', () => {});
 
   return {
-    ask: (to, name, input, patienceMs = PATIENCE) =>
-      new Promise((resolve, reject) => {
-        const id = newId();
-        const cancel = clock.after(patienceMs, () => {
-          settle({ error: 'It did not answer.' });
-          // Otherwise every try would wait in Redis for a process that is down.
-          queueTo(to)
-            .remove(`job-${id}`)
-            .catch(() => {});
+    async ask(to, name, input, timeout = PATIENCE) {
+      const id = newId();
+      const exchange = () =>
+        new Promise((resolve, reject) => {
+          waiting.set(id, ({ result, error }) => (error === undefined ? resolve(result) : reject(new Error(error))));
+          post(to, { kind: 'question', id, from: address, name, input }).catch(reject);
         });
-        function settle({ result, error }: { result?: unknown; error?: string }): void {
-          cancel();
-          waiting.delete(id);
-          if (error === undefined) resolve(result);
-          else reject(new Error(error));
-        }
-        waiting.set(id, settle);
-        post(to, { kind: 'question', id, from: address, name, input }).catch((error: unknown) =>
-          settle({ error: messageOf(error) }),
-        );
-      }),
+      try {
+        return await withTimeout(clock, timeout, exchange);
+      } catch (error) {
+        if (!(error instanceof TimeoutError)) throw error;
+        // Otherwise every try would wait in Redis for a process that is down.
+        queueTo(to)
+          .remove(`job-${id}`)
+          .catch(() => {});
+        throw new Error('It did not answer.');
+      } finally {
+        waiting.delete(id);
+      }
+    },
     async close() {
       closed = true;
       for (const settle of [...waiting.values()]) settle({ error: 'The link is closed.' });

@@ -9,8 +9,9 @@ import { INSTALL, type Store } from '../store/database.ts';
 import { pruneSeen } from '../store/state.ts';
 import { dueTimers, finishTimer, isStillSet, nextTimerAfter, partsOf, type Timer } from '../store/timers.ts';
 import { Alarms } from '../util/alarms.ts';
-import { DAY, HOUR, MINUTE, SECOND, sleep } from '../util/clock.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../util/clock.ts';
 import type { Health } from '../util/health.ts';
+import { waitAtMost } from '../util/timeout.ts';
 import { checkReaders } from './check-readers.ts';
 import { CrashGuard } from './crash-guard.ts';
 import type { FeatureHost, Job } from './job.ts';
@@ -126,9 +127,7 @@ export class Worker {
       .then(() => this.#tasks.idle())
       .then(() => this.#outbox.tasks.idle())
       .then(() => true);
-    const timeout = new AbortController();
-    const inTime = await Promise.race([finished, sleep(registry.clock, this.#grace, timeout.signal)]);
-    timeout.abort();
+    const inTime = await waitAtMost(registry.clock, this.#grace, finished);
     this.#shutdownGuard.park();
     if (!inTime) {
       const left = { tools: this.#shutdownGuard.inFlight, sends: this.#outbox.tasks.size, chores: this.#tasks.size };

@@ -3,6 +3,7 @@ import type { Client } from '../clients/client.ts';
 import type { HistoryRow } from '../store/history.ts';
 import { SECOND } from '../util/clock.ts';
 import { hasPhrase } from '../util/text.ts';
+import { waitAtMost } from '../util/timeout.ts';
 import { pacer } from '../util/yield.ts';
 import { type Catalogue, Catalogues, type Entry } from './catalogue.ts';
 import { timeRangeOf } from './dates.ts';
@@ -158,12 +159,8 @@ export class Search {
   }
 
   /** Undefined when the model is too slow or fails. The embedder reports its own failures. */
-  #within<T>(work: Promise<T> | undefined, ms: number | undefined): Promise<T | undefined> {
-    return new Promise((resolve) => {
-      if (!work) return resolve(undefined);
-      const cancel = ms === undefined ? undefined : this.#options.clock.after(ms, () => resolve(undefined));
-      work.then(resolve, () => resolve(undefined)).finally(cancel);
-    });
+  async #within<T>(work: Promise<T> | undefined, ms: number | undefined): Promise<T | undefined> {
+    return work && ms !== undefined ? waitAtMost(this.#options.clock, ms, work) : work?.catch(() => undefined);
   }
 }
 

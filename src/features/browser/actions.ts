@@ -7,6 +7,7 @@ import { messageOf, OutsideError, UserError } from '../../core/util/errors.ts';
 import { newId, sha256 } from '../../core/util/ids.ts';
 import { isSecretName, redact } from '../../core/util/secrets.ts';
 import { canonicalJson, clip, oneLine } from '../../core/util/text.ts';
+import { deadline } from '../../core/util/timeout.ts';
 import { imageForModel } from '../documents/image.ts';
 import { atPath } from '../files/workspace.ts';
 import { saveFile } from '../files/workspace-changes.ts';
@@ -40,18 +41,16 @@ function explain(error: unknown): UserError {
 }
 
 /** Closing the tab is what ends a call into a page that hangs. */
-async function within<T>(tab: Tab, { signal }: ToolContext, work: () => Promise<T>): Promise<T> {
+async function inTab<T>(tab: Tab, { signal }: ToolContext, work: () => Promise<T>): Promise<T> {
   if (signal.aborted) throw new UserError('It was stopped.');
-  const close = () => void tab.close();
-  const cancel = tab.clock.after(MINUTE, close);
-  signal.addEventListener('abort', close);
+  const limit = deadline(tab.clock, MINUTE, signal);
+  limit.signal.addEventListener('abort', () => void tab.close());
   try {
     return await work();
   } catch (error) {
     throw signal.aborted ? new UserError('It was stopped.') : explain(error);
   } finally {
-    cancel();
-    signal.removeEventListener('abort', close);
+    limit.cancel();
   }
 }
 
@@ -101,7 +100,7 @@ export function browserActions(clock: Clock) {
   /** Does something to the page, and shows it once it has settled. */
   function act(context: ToolContext, state: Tab['state'], action: (tab: Tab) => Promise<string>) {
     const tab = tabs.current(context);
-    return within(tab, context, async () => {
+    return inTab(tab, context, async () => {
       Object.assign(tab, { state, blocked: 0 });
       const notice = await action(tab).finally(() => Object.assign(tab, { state: 'touched' }));
       return view(tab, context, notice);
@@ -114,7 +113,7 @@ export function browserActions(clock: Clock) {
       // The proxy would refuse it too, but could not say why.
       await checkReachable(url, context.client);
       const tab = await tabs.fresh(context);
-      return within(tab, context, async () => {
+      return inTab(tab, context, async () => {
         const response = await tab.page.goto(url.href, { waitUntil: 'domcontentloaded', timeout: 30_000 });
         await tab.settle(context.signal);
         return view(tab, context, response && !response.ok() ? `The status was ${response.status()}.` : '');
@@ -123,7 +122,7 @@ export function browserActions(clock: Clock) {
 
     read({ offset }: { offset?: number }, context: ToolContext) {
       const tab = tabs.current(context);
-      return within(tab, context, () => view(tab, context, '', offset));
+      return inTab(tab, context, () => view(tab, context, '', offset));
     },
 
     click: ({ ref }: { ref: string }, context: ToolContext) =>
@@ -153,7 +152,7 @@ export function browserActions(clock: Clock) {
 
     target(given: Submission, context: ToolContext) {
       const tab = tabs.current(context, AWAITING_APPROVAL);
-      return within(tab, context, async () => (await verified(tab, given)).digest);
+      return inTab(tab, context, async () => (await verified(tab, given)).digest);
     },
 
     submit: (given: Submission, context: ToolContext) =>
@@ -171,7 +170,7 @@ export function browserActions(clock: Clock) {
 
     screenshot({ full_page }: { full_page?: boolean }, context: ToolContext): Promise<ToolResult> {
       const tab = tabs.current(context);
-      return within(tab, context, async () => {
+      return inTab(tab, context, async () => {
         // Models take no image over 8,000 pixels high.
         const area = { x: 0, y: 0, width: 1280, height: 7500 };
         const bytes = await tab.page.screenshot({ type: 'jpeg', quality: 80, fullPage: full_page, clip: area });

@@ -1,13 +1,15 @@
 // Reads something from many clients' databases, one between each turn of the event loop, so that replies go on.
 // An answer is kept until that database's files change.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
-import { localDate } from '../../core/util/clock.ts';
+import { localDate, systemClock } from '../../core/util/clock.ts';
 import { fileStamp } from '../../core/util/files.ts';
+import { waitAtMost } from '../../core/util/timeout.ts';
 import { busyClients } from './context.ts';
 
 /** After this long a page shows what has been read, and says so. The reading goes on. */
@@ -62,13 +64,7 @@ export function survey<Value>(read: (client: Client, app: AdminApp) => Value) {
 
   return async (app: AdminApp, clients: ClientSettings[]): Promise<Surveyed<Value>> => {
     const found: Surveyed<Value> = { values: new Map(), unread: clients.length, broken: [] };
-    await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, TIMEOUT_MS);
-      void readAll(app, clients, found).then(() => {
-        clearTimeout(timer);
-        resolve();
-      });
-    });
+    await waitAtMost(systemClock, TIMEOUT_MS, readAll(app, clients, found));
     return { ...found, values: new Map(found.values) };
   };
 }

@@ -1,11 +1,13 @@
 // One client's requests to GitHub, made one at a time as GitHub asks.
+
 import { request as octokit } from '@octokit/request';
 import { z } from 'zod';
 import type { Client } from '../../core/clients/client.ts';
 import { bounded, isTooLarge } from '../../core/util/byte-limit.ts';
-import { localTime, MINUTE, SECOND, sleep } from '../../core/util/clock.ts';
+import { localTime, MINUTE, SECOND, sleep, systemClock } from '../../core/util/clock.ts';
 import { proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
+import { withTimeout } from '../../core/util/timeout.ts';
 import { apiUrl, messagesOf, requireAccess } from './access.ts';
 
 type Trouble = keyof ReturnType<typeof messagesOf>['trouble'];
@@ -110,24 +112,15 @@ export class GitHub {
   }
 
   async #send(route: string, parameters: Parameters) {
-    // Not AbortSignal.any with a timeout, which on Node 20 is lost to the garbage collector.
-    const call = new AbortController();
-    const abort = () => call.abort();
-    const timer = setTimeout(abort, TIMEOUT);
-    this.#signal?.addEventListener('abort', abort);
     // Read here, because the SDK takes a body that breaks off for an empty one.
     const whole: typeof fetch = async (url, init) => {
       const response = await fetch(url, init);
       return new Response(response.body && (await bounded(response, MAX_MB).arrayBuffer()), response);
     };
-    try {
-      // A transferred issue redirects, perhaps into another client's repository.
-      const request = { signal: call.signal, redirect: 'manual', fetch: whole } as const;
-      return await this.#octokit(route, { ...parameters, request });
-    } finally {
-      clearTimeout(timer);
-      this.#signal?.removeEventListener('abort', abort);
-    }
+    // A transferred issue redirects, perhaps into another client's repository.
+    const send = (signal: AbortSignal) =>
+      this.#octokit(route, { ...parameters, request: { signal, redirect: 'manual', fetch: whole } });
+    return withTimeout(systemClock, TIMEOUT, send, this.#signal);
   }
 
   async #waitOrThrow(error: unknown): Promise<undefined> {

@@ -2,9 +2,10 @@
 
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { backoffDelay } from '../../core/util/backoff.ts';
-import { type Clock, MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
+import { type Clock, MINUTE, SECOND, timeLeft } from '../../core/util/clock.ts';
 import { messageOf, UserError } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
+import { waitAtMost } from '../../core/util/timeout.ts';
 import type { Definition } from './definitions.ts';
 import { type Server, ServerProblem, TimedOut } from './server.ts';
 import type { Session } from './session.ts';
@@ -128,13 +129,11 @@ export class Link {
 
   #prepare() {
     if (this.#attempt || this.#closed || timeLeft(this.#clock, this.#retryAt, BACKOFF.max)) return this.#attempt;
-    const settled = new AbortController();
     const timeout = this.failure?.problem instanceof TimedOut ? PATIENCE_AFTER_HANG : PATIENCE;
     const done = this.#connectAndList().finally(() => {
       this.#attempt = undefined;
-      settled.abort();
     });
-    this.#attempt = { done, waited: sleep(this.#clock, timeout, settled.signal) };
+    this.#attempt = { done, waited: waitAtMost(this.#clock, timeout, done) };
     return this.#attempt;
   }
 

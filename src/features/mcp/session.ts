@@ -13,10 +13,11 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { type Clock, DAY, SECOND, sleep } from '../../core/util/clock.ts';
+import { type Clock, DAY, SECOND } from '../../core/util/clock.ts';
 import { codeOf, messageOf } from '../../core/util/errors.ts';
 import { packageVersion } from '../../core/util/files.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
+import { TimeoutError, waitAtMost, withTimeout } from '../../core/util/timeout.ts';
 import { type Definition, isCallable, readDefinitions } from './definitions.ts';
 import { httpTransport, loginProblem } from './http.ts';
 import { type Server, ServerProblem, TimedOut } from './server.ts';
@@ -110,7 +111,7 @@ export class Session {
   }
 
   async open(ms: number): Promise<void> {
-    await this.#within(ms, (options) => this.#connect(options));
+    await this.#request(ms, (options) => this.#connect(options));
     if (this.#client.transport) moveToolsAside(this.#client.transport);
     this.#client.onclose = () => this.fail(new Error('it was closed'));
     // Over HTTP a broken stream is the only sign that the server has gone.
@@ -119,7 +120,7 @@ export class Session {
 
   async list(ms: number): Promise<Definition[]> {
     if (!this.#client.getServerCapabilities()?.tools) return [];
-    this.#definitions = readDefinitions(await this.#within(ms, (options) => this.#listPages(options)));
+    this.#definitions = readDefinitions(await this.#request(ms, (options) => this.#listPages(options)));
     return this.#definitions;
   }
 
@@ -140,7 +141,7 @@ export class Session {
     // From the definition the SDK learns which arguments the server also wants as HTTP headers.
     const toolDefinition = this.#definitions.find((tool) => tool.name === name && isCallable(tool));
     try {
-      return await this.#within(
+      return await this.#request(
         ms,
         (options) => this.#client.callTool({ name, arguments: input }, { ...options, toolDefinition }),
         signal,
@@ -155,7 +156,7 @@ export class Session {
   check(): Promise<void> {
     // The 2026 protocol has no ping.
     const ask = this.#client.getProtocolEra() === 'modern' ? 'discover' : 'ping';
-    this.#checking ??= this.#within<unknown>(PING_WAIT, (options) => this.#client[ask](options))
+    this.#checking ??= this.#request<unknown>(PING_WAIT, (options) => this.#client[ask](options))
       .then(
         () => {},
         (error: unknown) => (error instanceof ProtocolError ? undefined : this.fail(error)),
@@ -197,31 +198,16 @@ export class Session {
   }
 
   async #leave(): Promise<void> {
-    if (!(this.#transport instanceof ProgramTransport)) {
-      const told = new AbortController();
-      void Promise.allSettled([this.#transport.terminateSession()]).then(() => told.abort());
-      await sleep(this.#clock, SECOND, told.signal);
-    }
+    if (!(this.#transport instanceof ProgramTransport))
+      await waitAtMost(this.#clock, SECOND, this.#transport.terminateSession());
     await this.#transport.close();
   }
 
-  async #within<T>(ms: number, work: (options: RequestOptions) => Promise<T>, stop?: AbortSignal): Promise<T> {
-    const limit = new AbortController();
-    const done = new AbortController();
-    for (const signal of stop ? [stop, this.#ended.signal] : [this.#ended.signal]) {
-      signal.throwIfAborted();
-      signal.addEventListener('abort', () => limit.abort(signal.reason), { signal: done.signal });
-    }
-    const aborted = new Promise<never>((_, reject) =>
-      limit.signal.addEventListener('abort', () => reject(limit.signal.reason)),
-    );
-    const cancel = this.#clock.after(ms, () => limit.abort(new TimedOut()));
-    try {
-      // The SDK's own timer does not follow our clock, so it is set out of the way.
-      return await Promise.race([aborted, work({ signal: limit.signal, timeout: 2 * DAY })]);
-    } finally {
-      cancel();
-      done.abort();
-    }
+  async #request<T>(ms: number, work: (options: RequestOptions) => Promise<T>, stop?: AbortSignal): Promise<T> {
+    // The SDK's own timer does not follow our clock, so it is set out of the way.
+    const call = (signal: AbortSignal) => work({ signal, timeout: 2 * DAY });
+    return withTimeout(this.#clock, ms, call, stop, this.#ended.signal).catch((error: unknown) => {
+      throw error instanceof TimeoutError ? new TimedOut() : error;
+    });
   }
 }

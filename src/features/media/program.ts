@@ -1,4 +1,5 @@
 // The one way to a media program: no shell, none of the bot's variables, a sandbox with a folder of its own, and limits.
+
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -8,6 +9,7 @@ import { type Clock, MINUTE } from '../../core/util/clock.ts';
 import { codeOf, OutsideError, UserError } from '../../core/util/errors.ts';
 import { findProgram } from '../../core/util/find-program.ts';
 import { clip } from '../../core/util/text.ts';
+import { deadline } from '../../core/util/timeout.ts';
 
 const INSTALL = {
   ffmpeg: 'apt install ffmpeg',
@@ -83,9 +85,10 @@ export function runProgram(
       failure ??= why;
       killGroup(child);
     };
-    const stop = () => end(stopped());
-    const cancel = clock.after(minutes * MINUTE, () => end(new UserError(`${program} took over ${minutes} minutes.`)));
-    signal.addEventListener('abort', stop);
+    const limit = deadline(clock, minutes * MINUTE, signal);
+    limit.signal.addEventListener('abort', () =>
+      end(signal.aborted ? stopped() : new UserError(`${program} took over ${minutes} minutes.`)),
+    );
     child.stdout?.on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size > MAX_OUTPUT) end(new UserError(`${program} gave too much output.`));
@@ -98,8 +101,7 @@ export function runProgram(
     child.stdin?.on('error', () => {}).end(input);
     child.on('error', (error) => end(new UserError(`${program} could not be started (${codeOf(error)}).`)));
     child.on('close', (code) => {
-      cancel();
-      signal.removeEventListener('abort', stop);
+      limit.cancel();
       if (failure) reject(failure);
       else resolve({ ok: code === 0, output: Buffer.concat(chunks), errors: errors.replaceAll(folder, '.') });
     });

@@ -10,6 +10,7 @@ import type { ToolContext } from '../../core/tools/tool.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
+import { deadline } from '../../core/util/timeout.ts';
 import { stopped } from './program.ts';
 
 export type Setup = Pick<Client, 'home' | 'folder' | 'settings' | 'variable'>;
@@ -75,8 +76,7 @@ export async function callService(
   address.pathname = base.endsWith(PATHS[service]) ? base : `${base}/${PATHS[service]}`;
   const key = key_variable && variableFor(client, `media.${service}`, key_variable);
   const isForm = body instanceof FormData;
-  const late = new AbortController();
-  const cancel = client.clock.after(MINUTES * MINUTE, () => late.abort());
+  const limit = deadline(client.clock, MINUTES * MINUTE, signal);
   try {
     const response = await fetch(address, {
       method: 'POST',
@@ -87,7 +87,7 @@ export async function callService(
       body: isForm ? body : JSON.stringify(body),
       // A client's words and recordings go only where the operator said.
       redirect: 'manual',
-      signal: AbortSignal.any([signal, late.signal]),
+      signal: limit.signal,
     });
     const bytes = await bodyOf(response);
     if (response.ok) return bytes;
@@ -98,10 +98,10 @@ export async function callService(
   } catch (error) {
     if (error instanceof UserError) throw error;
     if (signal.aborted) throw stopped();
-    if (late.signal.aborted) throw new UserError(`The ${service} service did not answer in ${MINUTES} minutes.`);
+    if (limit.signal.aborted) throw new UserError(`The ${service} service did not answer in ${MINUTES} minutes.`);
     const code = proxyErrorIn(error)?.message || (error instanceof Error && codeOf(error.cause)) || 'no answer';
     throw new UserError(`The ${service} service could not be reached (${code}). Check media.${service}.url.`);
   } finally {
-    cancel();
+    limit.cancel();
   }
 }

@@ -7,9 +7,10 @@ import type { ToolProvider } from '../../core/tools/tool.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
+import { withTimeout } from '../../core/util/timeout.ts';
 import { Link } from '../mcp/connection.ts';
 import { digest, resolveServer } from '../mcp/server.ts';
-import { type Connect, explain, nameOf, type Owner, within } from './provider.ts';
+import { type Connect, explain, nameOf, type Owner } from './provider.ts';
 
 /** No server under `mcp` can have this name, so none shares its folder. */
 const SERVER = 'memory_provider';
@@ -46,7 +47,7 @@ export function providerConnections(options: { clock: Clock; log: Log }): ToolPr
       const words = providerMessages[language];
       const [subject, name] = [words.subject(owner.id), nameOf(settings)];
       try {
-        await within(options.clock, 15 * SECOND, async (signal) =>
+        await withTimeout(options.clock, 15 * SECOND, async (signal) =>
           (await connectMemory(owner, settings, signal)).check(),
         );
         return [{ level: 'ok', subject, detail: words.reached(name) }];

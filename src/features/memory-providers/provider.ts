@@ -1,10 +1,10 @@
 import type { Client } from '../../core/clients/client.ts';
 import type { MemoryProviderSettings } from '../../core/config/settings.ts';
 import type { ProviderWording } from '../../core/messages/providers.ts';
-import type { Clock } from '../../core/util/clock.ts';
 import { codeOf, messageOf, proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
+import { TimeoutError } from '../../core/util/timeout.ts';
 
 export interface Batch {
   /** The history rows that it came from, as `first-last`. */
@@ -45,33 +45,8 @@ export interface Access {
 const NAMES = { mem0: 'Mem0', honcho: 'Honcho', letta: 'Letta', mcp: 'MCP' };
 export const nameOf = ({ kind }: MemoryProviderSettings): string => NAMES[kind];
 
-export class NoAnswer extends Error {}
-
 /** A provider did not delete all that it holds for a client. */
 export class StillHeld extends UserError {}
-
-/** Ends on time even if the work takes no notice of its signal. */
-export async function within<T>(
-  clock: Clock,
-  ms: number,
-  work: (signal: AbortSignal) => Promise<T>,
-  closing?: AbortSignal,
-): Promise<T> {
-  closing?.throwIfAborted();
-  const limit = new AbortController();
-  const end = () => limit.abort(new NoAnswer());
-  const ended = new Promise<never>((_, reject) =>
-    limit.signal.addEventListener('abort', () => reject(limit.signal.reason)),
-  );
-  const cancel = clock.after(ms, end);
-  closing?.addEventListener('abort', end);
-  try {
-    return await Promise.race([ended, work(limit.signal)]);
-  } finally {
-    cancel();
-    closing?.removeEventListener('abort', end);
-  }
-}
 
 /** Each SDK has its own place for the HTTP status. */
 export function statusOf(error: unknown): number | undefined {
@@ -88,7 +63,7 @@ export function explain(error: unknown, words: ProviderWording): string {
   if (error instanceof UserError) return error.message;
   const proxyError = proxyErrorIn(error);
   if (proxyError) return `${proxyError.message}.`;
-  if (error instanceof NoAnswer) return words.silent;
+  if (error instanceof TimeoutError) return words.silent;
   const status = statusOf(error);
   if (status) return status === 401 || status === 403 ? words.refusedKey : `HTTP ${status}.`;
   const cause = error instanceof Error ? codeOf(error.cause) : undefined;

@@ -5,7 +5,8 @@ import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import type { Log } from '../../core/util/log.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { type Connect, explain, nameOf, type Recalled, within } from './provider.ts';
+import { withTimeout } from '../../core/util/timeout.ts';
+import { type Connect, explain, nameOf, type Recalled } from './provider.ts';
 import { type Space, serves, spacesInUse } from './spaces.ts';
 
 declare module '../../core/feature.ts' {
@@ -83,7 +84,7 @@ export async function askProvider(
   let failed = false;
   const found = await Promise.all(
     spaces.map((space) =>
-      within(client.clock, wait, async (signal) => {
+      withTimeout(client.clock, wait, async (signal) => {
         const provider = await connectMemory(client, settings, signal);
         return hitsIn(space, await provider.search(space.name, asked, limit));
       }).catch((error: unknown) => {

@@ -10,9 +10,10 @@ import { setTimer } from '../../core/store/timers.ts';
 import { backoffDelay } from '../../core/util/backoff.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../core/util/clock.ts';
 import type { Log } from '../../core/util/log.ts';
+import { withTimeout } from '../../core/util/timeout.ts';
 import { mirrorNotes } from '../memory/notes.ts';
 import { audiencesOf, batchOf, isKept, unsentRows } from './batches.ts';
-import { type Connect, explain, type MemoryProvider, nameOf, StillHeld, statusOf, within } from './provider.ts';
+import { type Connect, explain, type MemoryProvider, nameOf, StillHeld, statusOf } from './provider.ts';
 import {
   addSpace,
   allSpaces,
@@ -50,7 +51,12 @@ function inTurn<T>(client: Client, work: () => Promise<T>): Promise<T> {
 }
 
 const ask = ({ client, connect, closing }: Work, space: Space, use: (provider: MemoryProvider) => Promise<void>) =>
-  within(client.clock, PATIENCE, (signal) => connect(client, settingsFor(client, space), signal).then(use), closing);
+  withTimeout(
+    client.clock,
+    PATIENCE,
+    (signal) => connect(client, settingsFor(client, space), signal).then(use),
+    closing,
+  );
 
 const latest = (client: Client, space: Space) => allSpaces(client).find(({ name }) => name === space.name) ?? space;
 

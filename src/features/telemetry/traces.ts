@@ -1,6 +1,6 @@
 // The OpenTelemetry SDK, which reads its own variables. Only a start that asks for traces loads this file.
+
 import fs from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Attributes, type Context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from '@opentelemetry/sdk-trace-base';
@@ -8,9 +8,10 @@ import type { Environment } from '../../core/config/environment.ts';
 import { proxyFor } from '../../core/network/proxies.ts';
 import { agentThrough } from '../../core/network/tunnel.ts';
 import { type Run, taskOf } from '../../core/store/runs.ts';
-import { SECOND } from '../../core/util/clock.ts';
+import { SECOND, systemClock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
+import { waitAtMost } from '../../core/util/timeout.ts';
 
 export interface Span {
   context: Context;
@@ -121,7 +122,7 @@ export async function openTraces(env: Environment, log: Log): Promise<Traces | u
       return span;
     },
     async close() {
-      await Promise.race([provider.shutdown().catch(() => {}), sleep(FLUSH_WITHIN, undefined, { ref: false })]);
+      await waitAtMost(systemClock, FLUSH_WITHIN, provider.shutdown());
     },
   };
 }

@@ -1,10 +1,12 @@
 // The one way to download a URL that a person, a page or the model gave. Every redirect is checked like the first URL.
+
 import http from 'node:http';
 import https from 'node:https';
 import { addAbortSignal, pipeline, type Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import { type Clock, SECOND, systemClock } from '../../core/util/clock.ts';
 import { codeOf, messageOf, OutsideError, UserError } from '../../core/util/errors.ts';
+import { TimeoutError, withTimeout } from '../../core/util/timeout.ts';
 import { checkedRoute, type Guard, httpsInstead, requestOptions, webUrl } from './addresses.ts';
 
 export interface FetchOptions extends Guard {
@@ -92,24 +94,12 @@ async function follow(start: URL, options: FetchOptions, signal: AbortSignal): P
 export async function guardedFetch(written: string | URL, options: FetchOptions): Promise<Fetched> {
   const url = webUrl(String(written).trim());
   const { signal, clock = systemClock } = options;
-  const work = new AbortController();
-  // A name lookup cannot be aborted, so it is raced.
-  const ended = new Promise<never>((_, reject) =>
-    work.signal.addEventListener('abort', () => reject(work.signal.reason)),
-  );
-  const stop = () => work.abort(new UserError('It was stopped.'));
-  const cancel = clock.after(TIME_LIMIT, () =>
-    work.abort(new UserError(`It took over ${TIME_LIMIT / SECOND} seconds.`)),
-  );
-  signal?.addEventListener('abort', stop);
-  if (signal?.aborted) stop();
   try {
-    return await Promise.race([ended, follow(url, options, work.signal)]);
+    return await withTimeout(clock, TIME_LIMIT, (limit) => follow(url, options, limit), signal);
   } catch (error) {
+    if (signal?.aborted) throw new UserError('It was stopped.');
+    if (error instanceof TimeoutError) throw new UserError(`It took over ${TIME_LIMIT / SECOND} seconds.`);
     if (error instanceof UserError) throw error;
     throw new UserError(`${url.host} could not be read (${codeOf(error) ?? messageOf(error)}).`);
-  } finally {
-    cancel();
-    signal?.removeEventListener('abort', stop);
   }
 }

@@ -7,6 +7,7 @@ import type { ToolContext } from '../../core/tools/tool.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
+import { deadline } from '../../core/util/timeout.ts';
 
 const MAX_HITS = 8;
 const TIME_LIMIT = 30 * SECOND;
@@ -31,15 +32,12 @@ interface Service<T> {
 }
 
 async function ask<T>({ name, url, headers, answer, fix }: Service<T>, { client, signal }: ToolContext): Promise<T> {
-  const work = new AbortController();
-  const abort = () => work.abort();
-  const cancel = client.clock.after(TIME_LIMIT, abort);
-  signal.addEventListener('abort', abort);
+  const limit = deadline(client.clock, TIME_LIMIT, signal);
   try {
     const response = await fetch(url, {
       headers: { accept: 'application/json', ...headers },
       redirect: 'manual',
-      signal: work.signal,
+      signal: limit.signal,
     });
     const body = await response.text();
     if (response.status === 429) throw new UserError(`${name} is limiting searches. Try again shortly.`);
@@ -47,7 +45,7 @@ async function ask<T>({ name, url, headers, answer, fix }: Service<T>, { client,
     return answer.parse(JSON.parse(body));
   } catch (error) {
     if (error instanceof UserError) throw error;
-    if (work.signal.aborted)
+    if (limit.signal.aborted)
       throw new UserError(signal.aborted ? 'It was stopped.' : `${name} did not answer in time.`);
     if (error instanceof TypeError)
       throw new UserError(
@@ -55,8 +53,7 @@ async function ask<T>({ name, url, headers, answer, fix }: Service<T>, { client,
       );
     throw new UserError(`${name} did not answer with search results. ${fix}`);
   } finally {
-    cancel();
-    signal.removeEventListener('abort', abort);
+    limit.cancel();
   }
 }
 

@@ -1,9 +1,11 @@
 // The SDK's defaults retry a post that may have landed and never time out. Here every call is made once and ends.
+
 import { type Logger, LogLevel, WebClient, type WebClientOptions } from '@slack/web-api';
 import { type Clock, MINUTE, SECOND } from '../../core/util/clock.ts';
 import { proxyErrorIn } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
 import { REDACTED, redact } from '../../core/util/secrets.ts';
+import { deadline } from '../../core/util/timeout.ts';
 import { failureOf, SlackFailure } from './failure.ts';
 
 export interface SlackOptions {
@@ -48,9 +50,8 @@ export class SlackApi {
   /** Set while Slack rejects the bot token. */
   tokenProblem: string | undefined;
   private readonly client: WebClient;
-  private readonly requests = new Set<AbortController>();
+  private readonly closing = new AbortController();
   private self: Promise<Identity> | undefined;
-  private closed = false;
 
   constructor(
     private readonly options: SlackOptions,
@@ -110,18 +111,15 @@ export class SlackApi {
   }
 
   close(): void {
-    this.closed = true;
-    for (const request of this.requests) request.abort(new Error('stopping'));
+    this.closing.abort(new Error('stopping'));
   }
 
   private async fetch(url: string | URL, init: RequestInit): Promise<Response> {
-    if (this.closed) throw new SlackFailure('later', 'The Slack connection is stopped');
-    const request = new AbortController();
+    if (this.closing.signal.aborted) throw new SlackFailure('later', 'The Slack connection is stopped');
     const timeout = init.body instanceof FormData ? UPLOAD_TIMEOUT : CALL_TIMEOUT;
-    const cancel = this.clock.after(timeout, () => request.abort(new Error('timed out')));
-    this.requests.add(request);
+    const { signal, cancel } = deadline(this.clock, timeout, this.closing.signal);
     try {
-      const response = await fetch(url, { ...init, signal: request.signal });
+      const response = await fetch(url, { ...init, signal });
       // Read here, so that the time limit covers the body too.
       const body = await response.text();
       const headers = new Headers(response.headers);
@@ -132,7 +130,6 @@ export class SlackApi {
       throw proxyError ? new SlackFailure('later', `Slack could not be reached (${proxyError.message})`) : error;
     } finally {
       cancel();
-      this.requests.delete(request);
     }
   }
 }

@@ -11,6 +11,7 @@ import { SECOND, sleep } from '../../core/util/clock.ts';
 import { proxyErrorIn } from '../../core/util/errors.ts';
 import type { Health } from '../../core/util/health.ts';
 import { parseJson } from '../../core/util/text.ts';
+import { withTimeout } from '../../core/util/timeout.ts';
 import type { SlackApi } from './api.ts';
 import { failureOf } from './failure.ts';
 
@@ -100,14 +101,11 @@ export class SocketConnection {
         resolve();
       });
     });
-    const cancel = this.host.clock.after(HELLO_TIMEOUT, () => void this.close(client));
     try {
-      await client.start();
+      await withTimeout(this.host.clock, HELLO_TIMEOUT, () => client.start());
     } catch (error) {
       await this.close(client);
       throw proxyErrorIn(attempt.error) ?? error;
-    } finally {
-      cancel();
     }
     for (const old of this.open) {
       if (old !== client) void sleep(this.host.clock, HANDOVER, signal).then(() => this.close(old));

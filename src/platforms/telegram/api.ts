@@ -1,9 +1,11 @@
 // Every call to Telegram has a deadline, ends when the adapter stops, and fails without naming the token.
+
 import { Api, type ApiClientOptions, GrammyError, HttpError, type RawApi } from 'grammy';
 import { SendError, type SendFailure } from '../../core/chat/platform.ts';
 import { proxyFor } from '../../core/network/proxies.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { codeOf, messageOf, proxyErrorIn } from '../../core/util/errors.ts';
+import { deadline } from '../../core/util/timeout.ts';
 
 export interface TelegramOptions {
   token: string;
@@ -45,9 +47,8 @@ function proxiedFetch(url: string, init: RequestInit): Promise<Response> {
 
 export class TelegramApi {
   private readonly raw: RawApi;
-  private readonly running = new Set<AbortController>();
-  /** While closed, no call begins. */
-  private closed = false;
+  /** Once it has aborted, no call begins. */
+  private closing = new AbortController();
 
   constructor(
     { token, apiRoot }: TelegramOptions,
@@ -61,27 +62,23 @@ export class TelegramApi {
   }
 
   async call<Result>(request: (api: RawApi, signal: Signal) => Promise<Result>, withinMs = 15 * SECOND) {
-    if (this.closed) throw new TelegramError('later', 'the Telegram adapter has stopped');
-    const controller = new AbortController();
-    const cancel = this.clock.after(withinMs, () => controller.abort());
-    this.running.add(controller);
+    if (this.closing.signal.aborted) throw new TelegramError('later', 'the Telegram adapter has stopped');
+    const { signal, cancel } = deadline(this.clock, withinMs, this.closing.signal);
     try {
-      return await request(this.raw, controller.signal as Signal);
+      return await request(this.raw, signal as Signal);
     } catch (error) {
-      throw controller.signal.aborted ? new TelegramError('unknown', 'Telegram did not answer') : classify(error);
+      throw signal.aborted ? new TelegramError('unknown', 'Telegram did not answer') : classify(error);
     } finally {
       cancel();
-      this.running.delete(controller);
     }
   }
 
   open(): void {
-    this.closed = false;
+    if (this.closing.signal.aborted) this.closing = new AbortController();
   }
 
   close(): void {
-    this.closed = true;
-    for (const controller of this.running) controller.abort();
+    this.closing.abort();
   }
 }
 

@@ -3,6 +3,7 @@
 
 import { SECOND, systemClock } from '../../util/clock.ts';
 import { clip, oneLine } from '../../util/text.ts';
+import { waitAtMost } from '../../util/timeout.ts';
 import type { Embedder } from '../search.ts';
 import { vectorsOf } from './vectors.ts';
 import { wordScores } from './words.ts';
@@ -52,12 +53,7 @@ export async function byMeaning(
     [asked] = await embedder.embed([query], 'query');
     await vectorsOf(embedder).fill(passages.flat());
   };
-  await new Promise<void>((resolve) => {
-    const cancel = wait ? undefined : systemClock.after(PATIENCE, resolve);
-    embed()
-      .then(resolve, () => resolve())
-      .finally(cancel);
-  });
+  await (wait ? embed().catch(() => {}) : waitAtMost(systemClock, PATIENCE, embed()));
   const vector = asked;
   if (!vector) return [];
   const vectors = vectorsOf(embedder);
