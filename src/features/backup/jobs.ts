@@ -1,14 +1,13 @@
 // The scheduled backups.
-import { fork } from 'node:child_process';
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { AdminApp } from '../../core/clients/app.ts';
 import { operatorPlaces } from '../../core/clients/roles.ts';
 import { backupHours } from '../../core/config/backups.ts';
 import { enqueueMessage } from '../../core/store/outbox.ts';
 import { firstTimeIn, getState, setState } from '../../core/store/state.ts';
+import { askChild, forkScript } from '../../core/subprocess/fork.ts';
 import { DAY, HOUR } from '../../core/util/clock.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
@@ -23,23 +22,11 @@ const FIRST_START = 'backups:first-start';
 /** A new home has nothing to lose yet. */
 const FIRST_DEFAULT_BACKUP_AFTER = HOUR;
 
-function backUpApart(args: string[], signal: AbortSignal): Promise<Written> {
-  const here = fileURLToPath(import.meta.url);
-  const extension = path.extname(here);
-  const child = fork(path.join(path.dirname(here), `backup-child${extension}`), args, {
-    // Source files need the loader that this process was started with.
-    execArgv: extension === '.ts' ? process.execArgv : [],
-    env: {},
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-    signal,
-  });
-  return new Promise((resolve, reject) => {
-    child.once('message', (told: Written | { error: string }) =>
-      'error' in told ? reject(new Error(told.error)) : resolve(told),
-    );
-    child.on('error', reject);
-    child.once('close', (status, killed) => reject(new Error(`its process ended with ${killed ?? status}`)));
-  });
+async function backUpApart(args: string[], signal: AbortSignal): Promise<Written> {
+  const child = forkScript(import.meta.url, 'backup-child', { args, signal });
+  const reply = await askChild<Written | { error: string }>(child);
+  if ('error' in reply) throw new Error(reply.error);
+  return reply;
 }
 
 export class BackupJobs {

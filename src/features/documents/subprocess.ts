@@ -2,9 +2,10 @@
 import type PQueue from 'p-queue';
 import { FileProblem } from '../../core/chat/file-problem.ts';
 import { killGroup } from '../../core/subprocess/confine.ts';
-import { forkParser } from '../../core/subprocess/fork-parser.ts';
-import { MINUTE } from '../../core/util/clock.ts';
+import { askChild, ChildEnded, forkScript } from '../../core/subprocess/fork.ts';
+import { MINUTE, systemClock } from '../../core/util/clock.ts';
 import { MB } from '../../core/util/files.ts';
+import { TimeoutError, withTimeout } from '../../core/util/timeout.ts';
 import type { Job, Reply, Results } from './document-child.ts';
 import { MAX_MB } from './kind.ts';
 
@@ -12,28 +13,18 @@ import { MAX_MB } from './kind.ts';
 const LIMITS = ['--max-old-space-size=512', '--wasm-max-mem-pages=8192'];
 let queue: Promise<PQueue> | undefined;
 
-function runChild(job: Job, bytes: Uint8Array, signal?: AbortSignal): Promise<unknown> {
-  const child = forkParser(import.meta.url, 'document-child', LIMITS);
-  const kill = () => killGroup(child);
-  const deadline = setTimeout(kill, MINUTE);
-  signal?.addEventListener('abort', kill);
-  return new Promise((resolve, reject) => {
-    child.on('message', (reply: Reply) => {
-      if ('problem' in reply) reject(new FileProblem(reply.problem));
-      else resolve(reply.value);
-      kill();
-    });
-    child.on('error', reject);
-    child.on('close', (code) => {
-      // Bubblewrap reports a signal as 128 plus its number.
-      const killed = code === null || code > 128;
-      reject(killed ? new FileProblem('heavy') : new Error(`The document reader ended with status ${code}`));
-    });
-    child.send({ job, bytes }, () => {});
-  }).finally(() => {
-    clearTimeout(deadline);
-    signal?.removeEventListener('abort', kill);
-  });
+async function runChild(job: Job, bytes: Uint8Array, signal?: AbortSignal): Promise<unknown> {
+  const child = forkScript(import.meta.url, 'document-child', { nodeOptions: LIMITS, confined: true });
+  try {
+    const reply = await withTimeout(systemClock, MINUTE, () => askChild<Reply>(child, { job, bytes }), signal);
+    if ('problem' in reply) throw new FileProblem(reply.problem);
+    return reply.value;
+  } catch (error) {
+    const heavy = error instanceof TimeoutError || (error instanceof ChildEnded && error.killed);
+    throw heavy ? new FileProblem('heavy') : error;
+  } finally {
+    killGroup(child);
+  }
 }
 
 export async function apart<J extends Job>(job: J, bytes: Uint8Array, signal?: AbortSignal): Promise<Results[J]> {
