@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { requests } from '../src/cli/requests.ts';
+import { answerRequest } from '../src/cli/owner.ts';
 import { addHistory } from '../src/core/store/history.ts';
 import { addFiring } from '../src/features/schedules/firings.ts';
 import { allSchedules } from '../src/features/schedules/schedules.ts';
@@ -48,7 +48,10 @@ async function createWebhook() {
   slack.press(LEAD, await world.card('create_webhook'), 'Approve');
   await world.sees('Made.');
   const [{ id }] = allSchedules(world.client());
-  const printed = await requests.schedules(world.bot.owner, { client: 'acme', args: `secret ${id.slice(0, 6)}` });
+  const printed = await answerRequest(world.bot.owner, 'schedules', {
+    client: 'acme',
+    args: `secret ${id.slice(0, 6)}`,
+  });
   return { url: `http://127.0.0.1:${port}${/\/hooks\/\S+/.exec(printed)[0]}`, secret: /whsec_\S+/.exec(printed)[0] };
 }
 

@@ -1,14 +1,8 @@
 import { parseArgs } from 'node:util';
-import type { CommandModule, Invocation } from '../core/cli/command.ts';
-import type { CliMessages } from '../core/messages/cli.ts';
+import type { CliCommand, Invocation } from '../core/cli/command.ts';
+import { type CliMessages, cliMessages } from '../core/messages/cli.ts';
+import type { Language } from '../core/messages/language.ts';
 import { UserError } from '../core/util/errors.ts';
-
-export interface Command {
-  name: keyof CliMessages['help'];
-  /** Such as `FILE [CODE] --client ID [--json]`. What is not in brackets is required, and `WORD…` takes all the rest. */
-  usage: string;
-  load(): Promise<CommandModule>;
-}
 
 export class UsageError extends UserError {}
 
@@ -19,7 +13,7 @@ const partsOf = (usage: string) =>
   [...usage.matchAll(PART)].map(([text, bracket, flag, value]) => ({ text, optional: !!bracket, flag, value }));
 
 export function parseCommand(
-  { name, usage }: Command,
+  { name, usage }: CliCommand,
   args: string[],
   say: CliMessages,
 ): Pick<Invocation, 'operands' | 'flags'> & { help: boolean } {
@@ -51,7 +45,7 @@ export function parseCommand(
   return { help: false, operands, flags };
 }
 
-export function commandHelp({ name, usage }: Command, say: CliMessages): string {
+export function commandHelp({ name, usage, help }: CliCommand, language: Language): string {
   const lines: string[] = [];
   let line = `steward ${name}`;
   for (const { text } of partsOf(usage)) {
@@ -61,11 +55,12 @@ export function commandHelp({ name, usage }: Command, say: CliMessages): string 
     }
     line += ` ${text}`;
   }
-  return [...lines, line, '', ...say.help[name]].join('\n');
+  return [...lines, line, '', ...help[language]].join('\n');
 }
 
-export function overview(commands: Command[], say: CliMessages): string {
+export function overview(commands: CliCommand[], language: Language): string {
+  const say = cliMessages[language];
   const width = Math.max(...commands.map(({ name }) => name.length));
-  const rows = commands.map(({ name }) => `  steward ${name.padEnd(width)}  ${say.help[name][0]}`);
+  const rows = commands.map(({ name, help }) => `  steward ${name.padEnd(width)}  ${help[language][0]}`);
   return [say.about, '', ...rows, '', say.moreHelp].join('\n');
 }

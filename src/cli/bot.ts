@@ -1,6 +1,7 @@
 // The one place where the bot's parts are wired together.
 
 import { Cluster } from '../cluster/cluster.ts';
+import type { Owner } from '../core/cli/request.ts';
 import { refuseUnfitHome } from '../core/cli/unfit-home.ts';
 import { ClientRegistry } from '../core/clients/registry.ts';
 import type { Environment } from '../core/config/environment.ts';
@@ -31,7 +32,6 @@ import { loadFeatures } from './features.ts';
 import { announceProxies } from './network.ts';
 import { nodeFindings } from './network-checks.ts';
 import { platformAdapters } from './platforms.ts';
-import type { Owner } from './requests.ts';
 
 export interface BotOptions {
   home: string;
@@ -48,7 +48,7 @@ export interface BotOptions {
 
 export interface Bot {
   terminal: TerminalAdapter;
-  owner: Owner;
+  owner: Owner & { registry: ClientRegistry };
   stop(): Promise<void>;
 }
 
@@ -87,7 +87,6 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     const fatal = registry.source.unusable().filter(({ file }) => file === 'steward.yaml');
     if (fatal.length) throw new UserError(fatal.map(describeProblem).join('\n'));
 
-    const dashboardLink = features.all.find((one) => one.dashboardLink)?.dashboardLink ?? (() => Promise.reject());
     const gateway = new Gateway(registry, log);
     const hostFor = (platform: Platform) => platformHost(platform, registry, gateway, log);
     const terminal = await terminalPlatform.create(env, hostFor(terminalPlatform.id));
@@ -159,7 +158,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
         .map((task) => every(task.everyMs, options, () => task.run(worker.host), task.firstAfterMs)),
     );
     log.info({ platforms: [...channels.keys()], clients: registry.settings.clients.size }, 'started');
-    return { terminal, owner: { registry, search, contextFor, dashboardLink }, stop };
+    return { terminal, owner: { app: registry, registry, search, contextFor }, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -1,16 +1,15 @@
 // Only the process that holds a home's lock writes to it. Any other asks that process through the control socket.
 
 import { languageOf } from '../core/cli/language.ts';
-import type { Environment } from '../core/config/environment.ts';
+import type { Call, ControlRequest, Owner } from '../core/cli/request.ts';
+import { readEnvironment } from '../core/config/environment.ts';
 import { cliMessages } from '../core/messages/cli.ts';
 import { shardMessages } from '../core/messages/shards.ts';
 import { type Lock, tryLock } from '../core/store/lock.ts';
 import { SECOND, sleep, systemClock } from '../core/util/clock.ts';
 import { UserError } from '../core/util/errors.ts';
 import { type Connection, connectControl } from './control.ts';
-import type { Owner, openOwner, requests } from './requests.ts';
-
-type Requests = typeof requests;
+import type { openOwner } from './open-owner.ts';
 
 /** How long an owner may go without a socket: a bot that is starting or stopping, or a command that writes. */
 const TIMEOUT_MS = 15 * SECOND;
@@ -28,29 +27,28 @@ export async function claimHome(home: string): Promise<{ lock: Lock } | { bot: C
   }
 }
 
-/** They change configuration, of which a worker has only a copy. */
-const GATEWAYS_OWN: (keyof Requests)[] = ['pair', 'invite', 'pause', 'adoptClient', 'eraseClient', 'moveIn'];
-
-export async function answerRequest(owner: Owner, name: string, input: unknown): Promise<unknown> {
-  const { requests } = await import('./requests.ts');
-  if (!Object.hasOwn(requests, name)) {
-    throw new UserError(`The running bot does not know the request "${name}". Restart it after an upgrade.`);
-  }
-  const { placement, settings } = owner.registry;
-  if (placement.isWorker && (GATEWAYS_OWN as string[]).includes(name))
-    throw new UserError(shardMessages[settings.install.language].gatewaysToDo);
-  return (requests[name as keyof Requests] as (owner: Owner, input: unknown) => unknown)(owner, input);
+export async function botIsRunning(home: string): Promise<boolean> {
+  const bot = await connectControl(home);
+  bot?.close();
+  return bot !== undefined;
 }
 
-type Input<Name extends keyof Requests> = Parameters<Requests[Name]>[1];
-type Result<Name extends keyof Requests> = Awaited<ReturnType<Requests[Name]>>;
-export type Call = <Name extends keyof Requests>(name: Name, input: Input<Name>) => Promise<Result<Name>>;
+export async function answerRequest(owner: Owner, name: string, input: unknown): Promise<unknown> {
+  const { features, placement, settings } = owner.app;
+  const request = features.collect('requests').find((one) => one.name === name);
+  if (!request)
+    throw new UserError(`The running bot does not know the request "${name}". Restart it after an upgrade.`);
+  if (request.gatewayOnly && placement.isWorker)
+    throw new UserError(shardMessages[settings.install.language].gatewaysToDo);
+  return request.run(owner, request.input.parse(input));
+}
 
-/** Runs `requests`, one at a time, in the running bot. Once none runs, it keeps the lock and runs the rest here. */
-export async function withOwner<T>(home: string, env: Environment, use: (call: Call) => Promise<T>): Promise<T> {
+/** Runs requests, one at a time, in the running bot. Once none runs, it keeps the lock and runs the rest here. */
+export async function withOwner<T>(home: string, use: (call: Call) => Promise<T>): Promise<T> {
+  const env = readEnvironment(home, process.env);
   let lock: Lock | undefined;
-  let owner: ReturnType<typeof openOwner> | undefined;
-  const call = async (name: string, input: unknown): Promise<unknown> => {
+  let owner: Awaited<ReturnType<typeof openOwner>> | undefined;
+  const call = async ({ name }: ControlRequest, input: unknown): Promise<unknown> => {
     const claim = lock ? { lock } : await claimHome(home);
     if ('bot' in claim) {
       const answer = await claim.bot.request(name, input);
@@ -58,7 +56,7 @@ export async function withOwner<T>(home: string, env: Environment, use: (call: C
       return answer.result;
     }
     lock = claim.lock;
-    owner ??= (await import('./requests.ts')).openOwner(home, env);
+    owner ??= await (await import('./open-owner.ts')).openOwner(home, env);
     return answerRequest(owner, name, input);
   };
   try {
@@ -71,10 +69,3 @@ export async function withOwner<T>(home: string, env: Environment, use: (call: C
     }
   }
 }
-
-export const callOwner = <Name extends keyof Requests>(
-  home: string,
-  env: Environment,
-  name: Name,
-  input: Input<Name>,
-): Promise<Result<Name>> => withOwner(home, env, (call) => call(name, input));

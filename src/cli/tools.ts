@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { builtInFeatures } from '../app.ts';
+import type { Invocation } from '../core/cli/command.ts';
 import { type Environment, readVariables } from '../core/config/environment.ts';
 import type { Settings } from '../core/config/settings.ts';
 import { Features } from '../core/feature.ts';
@@ -16,8 +17,12 @@ export const plainFeatures = (): Features =>
 export const plainToolbox = (): Toolbox => toolboxOf(plainFeatures().all);
 
 /** What keeps tools from working. Tools and clients that lack the same thing share one line. */
-export async function toolFindings(home: string, env: Environment, { clients }: Settings): Promise<Finding[]> {
-  const toolbox = plainToolbox();
+export async function toolFindings(
+  { home, features }: Invocation,
+  env: Environment,
+  { clients }: Settings,
+): Promise<Finding[]> {
+  const toolbox = toolboxOf(features.all);
   const lacks = new Map<string, Set<string>>();
   const findings = new Map<string, Finding>();
   for (const settings of clients.values()) {

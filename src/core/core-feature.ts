@@ -1,4 +1,5 @@
 import { clientCapDecision, installCapDecision } from './budget/raise.ts';
+import { inviteRequest, pauseRequest, statementRequest } from './cli/core-requests.ts';
 import { approvalsCommand, approveCommand, rejectCommand } from './commands/approvals.ts';
 import { compress, startAfresh, stop, stopDecision } from './commands/conversation.ts';
 import { modelCommand } from './commands/model.ts';
@@ -37,5 +38,6 @@ export const coreFeature: Feature = {
     ...costCommands,
     ...globalCommands,
   ],
+  requests: [pauseRequest, statementRequest, inviteRequest],
   jobs: coreJobs,
 };

@@ -3,7 +3,7 @@ import { createHmac } from 'node:crypto';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import Sqlite from 'better-sqlite3';
-import { requests } from '../../src/cli/requests.ts';
+import { answerRequest } from '../../src/cli/owner.ts';
 import { checkShards } from '../../src/cluster/doctor.ts';
 import { setState } from '../../src/core/store/state.ts';
 import { MINUTE } from '../../src/core/util/clock.ts';
@@ -47,7 +47,7 @@ test('webhooks, schedules, reactions, edits and a Telegram question reach a work
   const input = { name: 'Triage', prompt: 'Triage the event.', sender: 'github', events: ['push'] };
   await approved(world, ['use_tool', { name: 'create_webhook', input }], 'create_webhook');
   const [id] = rowsIn(world.home.path('clients/acme/client.db'), 'SELECT id FROM schedules');
-  const printed: any = await requests.schedules(world.bot.owner, { client: 'acme', args: `secret ${id}` });
+  const printed: any = await answerRequest(world.bot.owner, 'schedules', { client: 'acme', args: `secret ${id}` });
   const deliver = async (body) => {
     const signature = createHmac('sha256', /whsec_\S+/.exec(printed)[0])
       .update(body)

@@ -10,8 +10,6 @@ import { whyUnconfined } from '../../core/subprocess/confine.ts';
 import type { Finding } from '../../core/util/errors.ts';
 import { listFolder } from '../../core/util/files.ts';
 import { redact } from '../../core/util/secrets.ts';
-import { browserFindings } from '../../features/browser/doctor.ts';
-import { brokenSkills } from '../../features/skills/library.ts';
 import {
   describeFinding,
   hasProblem,
@@ -36,12 +34,6 @@ function exposedSecrets({ home, say }: Invocation): Finding[] {
     .map((folder) => path.join(folder, '.env'))
     .filter((file) => (fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o077)
     .map((file) => ({ level: 'problem', subject: path.relative(home, file), ...say.exposed(file) }));
-}
-
-function skillFindings({ home, say }: Invocation): Finding[] {
-  const broken = foldersOf(home).flatMap((folder) => brokenSkills({ home, folder }));
-  const reasons = new Map(broken.map((skill) => [skill.path, skill.reason]));
-  return [...reasons].map(([subject, detail]) => ({ level: 'problem', subject, detail, fix: say.repairSkill }));
 }
 
 function confinementFinding({ language }: Invocation): Finding {
@@ -74,11 +66,11 @@ async function examine(invocation: Invocation): Promise<Finding[]> {
   }
   findings.push(
     ...exposedSecrets(invocation),
-    ...skillFindings(invocation),
-    ...(await toolFindings(home, env, settings)),
+    ...(await toolFindings(invocation, env, settings)),
     confinementFinding(invocation),
-    ...(await browserFindings(home, settings)),
   );
+  const context = { home, language: invocation.language, env, settings, folders: foldersOf(home) };
+  for (const feature of invocation.features.all) findings.push(...((await feature.doctor?.(context)) ?? []));
   findings.push(checkEmbeddings(env));
   findings.push(...nodeFindings(invocation.language), ...(await proxyFindings(invocation, env, invocation.language)));
   if (!hasPlatform(invocation, env)) findings.push(noPlatformFinding(invocation));

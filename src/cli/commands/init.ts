@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { isPersonAddress, remotePlatforms } from '../../core/chat/platforms.ts';
 import { canAsk, type Invocation, print, tell } from '../../core/cli/command.ts';
+import { inviteRequest } from '../../core/cli/core-requests.ts';
 import { ask, confirm } from '../../core/cli/prompt.ts';
 import { soundSettings } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
@@ -15,7 +16,6 @@ import { describeFinding, hasProblem, providerFindings } from '../checks.ts';
 import { askFor, MODEL, passes, platformServices, type Service, save } from '../credentials.ts';
 import { liveMessages } from '../messages/live.ts';
 import { needsAnthropicKey } from '../models.ts';
-import { callOwner } from '../owner.ts';
 import { hasPlatform, noPlatformFinding } from '../platforms.ts';
 import { chooseProvider } from '../provider-setup.ts';
 
@@ -78,7 +78,7 @@ async function pairFirstOperator(invocation: Invocation): Promise<void> {
     const typed = await askUntilValid(say.askOperator, readers(invocation).operators);
     for (const person of typed ?? []) addToList(installFile(home), 'operators', person);
     if (!typed) {
-      const { code } = await callOwner(home, env, 'invite', {});
+      const code = await invocation.call(inviteRequest, {});
       tell(say.invite);
       print(code);
     }

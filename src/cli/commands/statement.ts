@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import type { Invocation } from '../../core/cli/command.ts';
+import { statementRequest } from '../../core/cli/core-requests.ts';
 import { flaggedClient } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
-import { readEnvironment } from '../../core/config/environment.ts';
-import { callOwner } from '../owner.ts';
 
 export async function run(invocation: Invocation): Promise<undefined> {
   const {
@@ -13,7 +12,7 @@ export async function run(invocation: Invocation): Promise<undefined> {
   } = invocation;
   prepareHome(home);
   const client = flaggedClient(invocation);
-  const csv = await callOwner(home, readEnvironment(home, process.env), 'statement', { client, month });
+  const csv = await invocation.call(statementRequest, { client, month });
   if (flags.out) fs.writeFileSync(flags.out, csv);
   // Not `print`, which would change the line ends.
   else process.stdout.write(csv);

@@ -1,6 +1,5 @@
 // All that the rest of the bot knows of a chat platform. Each platform's folder exports one from its platform.ts.
 
-import type { CliCommand } from '../cli/command.ts';
 import type { Environment } from '../config/environment.ts';
 import type { Language } from '../messages/language.ts';
 import type { Finding } from '../util/errors.ts';
@@ -34,8 +33,6 @@ export interface PlatformDefinition {
   sendFixes?(operator: Address, language: Language): SendFix[];
   /** Makes the platform's id a KIND of `steward import`. */
   chatExport?: ChatExport;
-  /** Its own commands of `steward`. */
-  cli?: CliCommand[];
   /** A last paragraph for the `help` command. */
   helpNote?(language: Language): string;
   /**

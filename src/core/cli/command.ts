@@ -5,8 +5,9 @@ import type { CliMessages } from '../messages/cli.ts';
 import type { Language } from '../messages/language.ts';
 import { UserError } from '../util/errors.ts';
 import { printable } from '../util/printable.ts';
+import type { Call } from './request.ts';
 
-/** What a module in `commands/` is given. Its `run` resolves with the exit status, or nothing for 0. */
+/** What a CLI command is given. */
 export interface Invocation {
   /** It may not exist yet. */
   home: string;
@@ -16,9 +17,17 @@ export interface Invocation {
   operands: string[];
   /** A flag without a value is there as an empty string. */
   flags: Partial<Record<string, string>>;
+  /** Runs one request in the running bot, or here if none runs. The home must exist. */
+  call: Call;
+  /** For several requests in a row: if no bot runs, the lock and the databases are kept until `use` is done. */
+  withOwner<T>(use: (call: Call) => Promise<T>): Promise<T>;
+  botIsRunning(): Promise<boolean>;
+  /** A chat reply as terminal text. Its hints name CLI commands, with `--client` if a client is given. */
+  render(markdown: string, options?: { client?: string; colour?: boolean }): string;
 }
 
 export interface CommandModule {
+  /** Resolves with the exit status, or nothing for 0. */
   run(invocation: Invocation): Promise<number | undefined>;
 }
 
@@ -30,9 +39,19 @@ export interface CliCommand {
    * What is not in brackets is required, and `WORD…` takes all the rest.
    */
   usage: string;
+  /** It takes the same words as the chat command of this name, so a hint to that one can name this one. */
+  mirrorsChat?: boolean;
   /** The first line is the summary. */
   help: Record<Language, string[]>;
   load(): Promise<CommandModule>;
+}
+
+// Declared here because the types above import the platform's.
+declare module '../chat/platform-definition.ts' {
+  interface PlatformDefinition {
+    /** Its own commands of `steward`. */
+    cli?: CliCommand[];
+  }
 }
 
 export interface DoctorContext {

@@ -9,6 +9,7 @@ import { shardMessages } from '../messages/shards.ts';
 import type { Search } from '../search/search.ts';
 import type { ClientContext } from '../tools/tool.ts';
 import { UserError } from '../util/errors.ts';
+import { TERMINAL } from '../util/ids.ts';
 
 /** The process that holds the lock. */
 export interface Owner {
@@ -18,6 +19,9 @@ export interface Owner {
   /** Present when no bot is running, so that no timer fires and the person is at this process's terminal. */
   alone?: { showProgress(markdown: string): void };
 }
+
+/** Whoever runs a CLI command acts as an operator. */
+export const TERMINAL_OPERATOR = { id: TERMINAL, name: 'Operator', outsider: false };
 
 /** Its input and result travel as JSON. */
 export interface ControlRequest<Input = unknown, Result = unknown> {

@@ -22,4 +22,6 @@ export interface IngressHooks {
   describeUsage(client: Client, scope: Scope, conversation: Conversation | undefined): string;
   /** One of the client's people reacted to an answer of that run, or took a reaction back. Called in a transaction. */
   reactionReceived(client: Client, event: ReactionEvent, run: string): void;
+  /** A code that makes whoever sends it by DM an operator. `steward init` asks. */
+  inviteOperator(app: AdminApp): string;
 }

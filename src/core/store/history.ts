@@ -59,3 +59,11 @@ export const historySince = (store: Store, conversation: Conversation, row: numb
 /** The latest of what was said and done here, oldest first. */
 export const recentHistory = (store: Store, conversation: Conversation, limit: number): HistoryRow[] =>
   latest(store, conversation, limit).reverse();
+
+const MESSAGES: HistoryRow['kind'][] = ['asked', 'overheard', 'answer', 'imported'];
+/** Message ids are unique in a channel, so one that is taken is stored with more after this. No id contains it. */
+export const ID_SUFFIX = '\x1f';
+
+/** The id that the platform or the imported file gave a message, else the row's own. */
+export const publicId = ({ id, kind, messageId }: HistoryRow): string =>
+  (MESSAGES.includes(kind) && messageId?.split(ID_SUFFIX)[0]) || String(id);

@@ -1,17 +1,16 @@
 import fs from 'node:fs';
-import { callOwner } from '../../cli/owner.ts';
 import { type Invocation, print, printJson, tell } from '../../core/cli/command.ts';
 import { flaggedClient } from '../../core/cli/settings.ts';
-import { readEnvironment } from '../../core/config/environment.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { auditMessages } from './messages.ts';
+import { auditRequest } from './requests.ts';
 
 export async function run(invocation: Invocation): Promise<number> {
   const { home, language, say, flags } = invocation;
   if (!fs.existsSync(home)) throw new UserError(`${home}: ${say.noHome.detail} ${say.noHome.fix}`);
   const words = auditMessages[language];
   const client = flaggedClient(invocation);
-  const answers = await callOwner(home, readEnvironment(home, process.env), 'audit', { client });
+  const answers = await invocation.call(auditRequest, { client });
   if ('json' in flags) printJson(answers);
   else {
     for (const [index, { id, question, answer, checked, findings }] of answers.entries()) {

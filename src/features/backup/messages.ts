@@ -2,22 +2,6 @@ import { defineMessages } from '../../core/messages/language.ts';
 
 export const backupMessages = defineMessages(
   {
-    help: {
-      backup: [
-        'Write the whole home to one archive',
-        'The bot may be running. The archive holds your secrets, so only you can read it.',
-      ],
-      restore: [
-        'Restore a backup into an empty home',
-        "It verifies the whole archive first. --check only verifies, and needs no empty home. --client replaces only that client's damaged database, while the bot runs; --force also a sound one.",
-      ],
-      'client export': ['Write one client to an archive', 'Its .env, mcp and browser folders are left out.'],
-      'client import': ['Add a client from an export', 'It verifies the archive first, and never replaces a client.'],
-      'client erase': [
-        'Erase a client for good, and say what remains elsewhere',
-        'It asks you to type the id. Without a terminal, give --yes. --force goes on if its memory provider is down.',
-      ],
-    },
     noHome: (home: string) => `There is no Steward home at ${home}. Set STEWARD_HOME to the one that you mean.`,
     noFile: (file: string) => `There is no file ${file}.`,
     wontReplace: (file: string) => `${file} exists and is not such an archive, so it stays. Choose another file name.`,
@@ -57,19 +41,6 @@ export const backupMessages = defineMessages(
       `The disk of ${folder} is short of room, so fewer backups are kept than \`backups.keep\` asks for. Free some space, or set \`backups.folder\` to another disk.`,
   },
   {
-    help: {
-      backup: ['把整个主目录写入一个归档文件', '机器人可以保持运行。归档中含有密钥，因此只有你能读取。'],
-      restore: [
-        '把备份恢复到空的主目录',
-        '会先校验整个归档。--check 只做校验，不要求主目录为空。--client 只替换该客户已损坏的数据库，机器人可以保持运行；加 --force 则未损坏也替换。',
-      ],
-      'client export': ['把一个客户写入归档文件', '不含它的 .env、mcp 和 browser 文件夹。'],
-      'client import': ['从导出文件添加客户', '会先校验归档，且绝不覆盖已有客户。'],
-      'client erase': [
-        '永久抹除一个客户，并说明别处还留有什么',
-        '需要输入客户编号确认。没有终端时请加 --yes。记忆服务不可用时，加 --force 可继续。',
-      ],
-    },
     noHome: (home) => `${home} 不是 Steward 的主目录。请把 STEWARD_HOME 设为正确的位置。`,
     noFile: (file) => `文件 ${file} 不存在。`,
     wontReplace: (file) => `${file} 已存在且不是同类归档，因此不会覆盖。请换一个文件名。`,

@@ -1,5 +1,6 @@
 import type { Feature } from '../../core/feature.ts';
-import { dashboardCommand, type Linker } from './link.ts';
+import { dashboardCli } from './cli.ts';
+import { dashboardCommand } from './link.ts';
 import { DashboardServer } from './server.ts';
 
 export function dashboardFeature(): Feature {
@@ -10,12 +11,6 @@ export function dashboardFeature(): Feature {
     data: 'none',
     routes: server.routes,
     start: (host) => server.start(host),
-    dashboardLink: server.link,
+    ...dashboardCli(server.link),
   };
-}
-
-declare module '../../core/feature.ts' {
-  interface Feature {
-    dashboardLink?: Linker;
-  }
 }

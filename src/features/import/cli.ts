@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { withOwner } from '../../cli/owner.ts';
 import { type Audience, privateOwner } from '../../core/chat/audience.ts';
 import { WrongSource } from '../../core/chat/chat-export.ts';
 import { platformsOf } from '../../core/chat/platforms.ts';
@@ -11,27 +10,29 @@ import { findClient, soundSettings } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
 import { roleIn } from '../../core/clients/roles.ts';
 import { toAddress } from '../../core/config/addresses.ts';
-import { readEnvironment } from '../../core/config/environment.ts';
 import { SECOND, systemClock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { TERMINAL } from '../../core/util/ids.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { isCalled, isChannelName } from './audiences.ts';
+import { importCliMessages } from './cli-messages.ts';
 import { feed, type Report } from './feed.ts';
 import { type SourceKind, sourceKinds } from './kinds.ts';
 import { importMessages } from './messages.ts';
+import { importBatchRequest, indexRequest } from './requests.ts';
 
 type Words = (typeof importMessages)['en'];
 
 const PROGRESS_MS = 5 * SECOND;
 const STOCK_SHOWN = 5;
 
-function sourceOf(kind: SourceKind, { operands: [, typed], home, say }: Invocation, words: Words): string {
+function sourceOf(kind: SourceKind, { operands: [, typed], home, language }: Invocation, words: Words): string {
+  const cliWords = importCliMessages[language];
   const written = typed ?? kind.usualPath;
   if (!written) throw new UserError(words.needsSource(kind.expected));
   const source = path.resolve(written.replace(/^~(?=\/|$)/, homedir()));
-  if (!fs.existsSync(source)) throw new UserError(say.noSuchFile(source));
+  if (!fs.existsSync(source)) throw new UserError(cliWords.noSuchFile(source));
   if (fs.existsSync(home) && fs.realpathSync(source) === fs.realpathSync(home))
     throw new UserError(words.isHome(source));
   return source;
@@ -62,6 +63,7 @@ function describe({ counts, left }: Report, words: Words): string[] {
 
 export async function run(invocation: Invocation): Promise<number> {
   const { home, say, flags, operands, language } = invocation;
+  const cliWords = importCliMessages[language];
   const words = importMessages[language];
   const platforms = platformsOf(invocation);
   const kinds = sourceKinds(platforms, language);
@@ -91,7 +93,7 @@ export async function run(invocation: Invocation): Promise<number> {
   // An exit, unlike a signal, removes the copies of databases.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 
-  return withOwner(home, readEnvironment(home, process.env), async (call) => {
+  return invocation.withOwner(async (call) => {
     let unmatched = channels.filter(isChannelName);
     let [read, toldAt] = [0, systemClock.now()];
     const report = await feed(stream, async (items) => {
@@ -101,9 +103,9 @@ export async function run(invocation: Invocation): Promise<number> {
       read += items.length;
       if (systemClock.now() - toldAt >= PROGRESS_MS) {
         toldAt = systemClock.now();
-        tell(say.importProgress(read));
+        tell(cliWords.importProgress(read));
       }
-      return call('moveIn', { ...choices, items });
+      return call(importBatchRequest, { ...choices, items });
     }).catch((error) => {
       if (!(error instanceof WrongSource)) throw error;
       throw new UserError(
@@ -117,8 +119,8 @@ export async function run(invocation: Invocation): Promise<number> {
       const added = new Set<string>(report.counts.filter(({ added }) => added > 0).map(({ kind }) => kind));
       for (const [kind, next] of Object.entries(words.next)) if (added.has(kind)) tell(next(client));
       if (report.counts.some(({ kind }) => kind === 'message')) {
-        tell(say.indexing);
-        await call('catchUp', { client });
+        tell(cliWords.indexing);
+        await call(indexRequest, { client });
       }
     }
     const damaged = report.left.some(({ why }) => why === 'unreadable' || why === 'busy');

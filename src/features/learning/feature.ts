@@ -6,12 +6,14 @@ import { runQueued } from '../../core/runtime/jobs.ts';
 import { shortId } from '../../core/util/ids.ts';
 import { evidenceFor } from '../skills/card.ts';
 import type { Occasion } from './checkpoint.ts';
+import { learningCli } from './cli-commands.ts';
 import { rateCommand } from './commands/rate.ts';
 import { learningData } from './data.ts';
 import { countDeclinedDraft, regressionDecision, stopEvolutionDecision } from './decisions.ts';
 import { describeLineage } from './evolution/lineage.ts';
 import { evolutionSource } from './evolution/source.ts';
 import { addFeedback } from './outcomes/feedback.ts';
+import { evolveSkillRequest, followEvolutionRequest, testSkillRequest } from './requests.ts';
 import { runHooks } from './run-hooks.ts';
 import { describeEvidence } from './trials/describe.ts';
 
@@ -22,6 +24,8 @@ export function learningFeature(): Feature {
     runQueued(trials, signal, async () => (await import('./trials/trial.ts')).runTrial(host, library, id, signal));
   return {
     name: 'learning',
+    cli: learningCli,
+    requests: [testSkillRequest, evolveSkillRequest, followEvolutionRequest],
     skillCommands: [
       { name: 'learn', usage: '[HINT…]', load: async () => (await import('./commands/learn.ts')).learn },
       { name: 'curate', usage: '', load: async () => (await import('./commands/learn.ts')).curate },

@@ -1,59 +1,65 @@
-import { callOwner } from '../../cli/owner.ts';
 import { canAsk, type Invocation, print, tell } from '../../core/cli/command.ts';
 import { choose } from '../../core/cli/prompt.ts';
 import { findClient, soundSettings } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
-import { readEnvironment } from '../../core/config/environment.ts';
 import type { Settings } from '../../core/config/settings.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { oneLine } from '../../core/util/text.ts';
+import { pairCliMessages } from './cli-messages.ts';
+import { pairingsRequest, pairRequest } from './requests.ts';
 
 const ROLES = ['operator', 'member', 'approver', 'guest'] as const;
 type Role = (typeof ROLES)[number];
 
-async function pickRole({ flags, say }: Invocation, settings: Settings): Promise<Role> {
+async function pickRole({ flags, language, say }: Invocation, settings: Settings): Promise<Role> {
+  const words = pairCliMessages[language];
   if (flags.role !== undefined) {
     const role = ROLES.find((known) => known === flags.role?.toLowerCase());
     if (!role) throw new UserError(say.notOneOf('--role', flags.role, ROLES));
     return role;
   }
   if (flags.client !== undefined) return 'member';
-  if (canAsk()) return choose(say.askRole, ROLES, (role) => say.roles[role]);
-  if (settings.install.operators.length > 0) throw new UserError(say.roleNeeded);
+  if (canAsk()) return choose(words.askRole, ROLES, (role) => words.roles[role]);
+  if (settings.install.operators.length > 0) throw new UserError(words.roleNeeded);
   return 'operator';
 }
 
-async function pickClient({ flags, say }: Invocation, settings: Settings, role: Role): Promise<string | undefined> {
+async function pickClient(
+  { flags, language, say }: Invocation,
+  settings: Settings,
+  role: Role,
+): Promise<string | undefined> {
+  const words = pairCliMessages[language];
   if (role === 'operator') {
-    if (flags.client !== undefined) throw new UserError(say.operatorHasNoClient);
+    if (flags.client !== undefined) throw new UserError(words.operatorHasNoClient);
     return undefined;
   }
   if (flags.client !== undefined) return findClient(settings, flags.client, say);
   const ids = [...settings.clients.keys()];
-  if (!canAsk() || ids.length === 0) throw new UserError(say.clientNeeded(role, ids));
-  return choose(say.askClient, ids, (id) => settings.clients.get(id)?.name ?? '');
+  if (!canAsk() || ids.length === 0) throw new UserError(words.clientNeeded(role, ids));
+  return choose(words.askClient, ids, (id) => settings.clients.get(id)?.name ?? '');
 }
 
 export async function run(invocation: Invocation): Promise<undefined> {
   const { home, say, operands, flags } = invocation;
+  const words = pairCliMessages[invocation.language];
   const [code] = operands;
   if (!code && Object.keys(flags).length > 0) throw new UserError(say.missingArgument('CODE', 'steward pair'));
   prepareHome(home);
-  const env = readEnvironment(home, process.env);
   // A broken file could hide the operators, and make a stranger look like the first one.
   const settings = soundSettings(invocation);
 
   if (!code) {
-    const waiting = await callOwner(home, env, 'pairings', {});
+    const waiting = await invocation.call(pairingsRequest, {});
     for (const one of waiting) {
       print([one.code, one.person, localTime(one.at, settings.install.timezone), oneLine(one.name)].join('\t'));
     }
-    tell(waiting.length > 0 ? say.howToPair : say.nobodyWaits);
+    tell(waiting.length > 0 ? words.howToPair : words.nobodyWaits);
     return;
   }
   const role = await pickRole(invocation, settings);
   const client = await pickClient(invocation, settings, role);
-  const { person, name } = await callOwner(home, env, 'pair', { code, role, client });
-  tell(say.paired(`${oneLine(name)} (${person})`, role, client));
+  const { person, name } = await invocation.call(pairRequest, { code, role, client });
+  tell(words.paired(`${oneLine(name)} (${person})`, role, client));
 }

@@ -1,12 +1,10 @@
-import { withOwner } from '../../cli/owner.ts';
-import { type Hit, MAX_HITS } from '../../cli/requests.ts';
 import { type Invocation, limitOf, print, printJson, tell } from '../../core/cli/command.ts';
 import { inputLines } from '../../core/cli/input.ts';
 import { findClient, inspectSettings } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
-import { readEnvironment } from '../../core/config/environment.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
+import { type Hit, MAX_HITS, recallRequest } from './requests.ts';
 
 const MAX_SHOWN = 500;
 
@@ -24,9 +22,9 @@ export async function run(invocation: Invocation): Promise<undefined> {
   const timezone = settings.clients.get(client)?.timezone ?? 'UTC';
   if (operands.length === 0 && process.stdin.isTTY) tell(say.typeQueries);
 
-  await withOwner(home, readEnvironment(home, process.env), async (call) => {
+  await invocation.withOwner(async (call) => {
     for await (const query of operands.length > 0 ? [operands.join(' ')] : inputLines(process.stdin)) {
-      const hits = query.trim() ? await call('recall', { client, query, limit }) : [];
+      const hits = query.trim() ? await call(recallRequest, { client, query, limit }) : [];
       if ('json' in flags) printJson(hits);
       else if (hits.length === 0) tell(say.nothingFound(oneLine(query)));
       else print(hits.map((hit) => asLine(hit, timezone)).join('\n') + (operands.length > 0 ? '' : '\n'));

@@ -1,12 +1,11 @@
-import { callOwner } from '../../cli/owner.ts';
 import { canAsk, type Invocation, tell } from '../../core/cli/command.ts';
 import { ask } from '../../core/cli/prompt.ts';
-import { readEnvironment } from '../../core/config/environment.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { erasableClients } from './erase-client.ts';
 import { retentionMessages } from './messages.ts';
+import { eraseClientRequest } from './requests.ts';
 
-export async function run({ home, language, say, flags, operands: [id = ''] }: Invocation): Promise<undefined> {
+export async function run({ home, language, call, say, flags, operands: [id = ''] }: Invocation): Promise<undefined> {
   const words = retentionMessages[language];
   const ids = erasableClients(home);
   if (!ids.includes(id)) throw new UserError(say.unknownClient(id, ids));
@@ -14,7 +13,7 @@ export async function run({ home, language, say, flags, operands: [id = ''] }: I
     if (!canAsk()) throw new UserError(words.needsYes(id));
     if ((await ask(words.confirmErase(id))) !== id) throw new UserError(words.notErased);
   }
-  const remains = await callOwner(home, readEnvironment(home, process.env), 'eraseClient', {
+  const remains = await call(eraseClientRequest, {
     id,
     force: 'force' in flags,
   });

@@ -1,9 +1,13 @@
 import type { Feature } from '../../core/feature.ts';
 import { SECOND } from '../../core/util/clock.ts';
+import { retentionCli } from './cli-commands.ts';
 import { scheduleRetention } from './nightly.ts';
+import { eraseClientRequest } from './requests.ts';
 
 export const retentionFeature: Feature = {
   name: 'retention',
+  cli: retentionCli,
+  requests: [eraseClientRequest],
   data: 'none',
   periodic: [
     {

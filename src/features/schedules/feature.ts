@@ -2,10 +2,12 @@ import { sameUsage } from '../../core/commands/arguments.ts';
 import type { Feature } from '../../core/feature.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { fireIfDue } from './calendar.ts';
+import { schedulesCli } from './cli-commands.ts';
 import { repairSchedules } from './clock-repair.ts';
 import { schedulesData } from './data.ts';
 import { changeProposal, draftProposal, dryRunButton, dryRunDecision, scheduleOfGrant } from './decisions.ts';
 import { scheduleMessages } from './messages.ts';
+import { schedulesRequest } from './requests.ts';
 import { pausePostingTo } from './results.ts';
 import { runHooks, startRun } from './run.ts';
 import { allSchedules, moveSchedules, repeatRulesOf } from './schedules.ts';
@@ -33,6 +35,8 @@ export function schedulesFeature(): Feature {
   const starting = new Set<string>();
   return {
     name: 'schedules',
+    cli: schedulesCli,
+    requests: [schedulesRequest],
     decisions: [dryRunDecision, takeoverDecision],
     proposals: [changeProposal, draftProposal],
     commands: [

@@ -2,16 +2,21 @@ import type { Feature } from '../../core/feature.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { candidateDecision } from './candidate-decision.ts';
 import { isMisplacedCard } from './card-delivery.ts';
+import { skillsCli } from './cli-commands.ts';
 import { skillsCommand } from './commands/register.ts';
 import { skillsData } from './data.ts';
 import { skillIndex } from './listing.ts';
 import { recoverLibraries } from './live-folders.ts';
+import { patchSkillRequest, skillsRequest } from './requests.ts';
 import { skillTools } from './tools.ts';
 
 export function skillsFeature(): Feature {
   let tendLibraries: (() => void) | undefined;
   return {
     name: 'skills',
+    doctor: async (context) => (await import('./doctor.ts')).skillFindings(context),
+    cli: skillsCli,
+    requests: [skillsRequest, patchSkillRequest],
     on: {
       maySendFromInstall: (app, row) => !isMisplacedCard(app, row),
     },

@@ -48,7 +48,7 @@ test('a client is exported, erased in mid-work and imported again, with and with
   assert.ok(holding(home.dir, /ours stays/).length);
 
   await world.start();
-  const adopt = (unpacked) => answerRequest(world.bot.owner, 'adoptClient', unpacked);
+  const adopt = (unpacked) => answerRequest(world.bot.owner, 'importClient', unpacked);
   const here = { home: home.dir, clock: world.clock, language: 'en' } as const;
   assert.deepEqual(await withUnpacked(here, file, adopt), []);
   await assert.rejects(withUnpacked(here, file, adopt), /exists already/);

@@ -67,7 +67,7 @@ const SLACK = Object.fromEntries(
 
 test('a Slack export gives a client its own channels, and others only when asked', async (t) => {
   const [folder, zip] = [scratch(SLACK).dir, scratch({ 'export.zip': zipOf(SLACK) }).path('export.zip')];
-  const { bring, messages } = destination(t);
+  const { bring, messages } = await destination(t);
   const { left } = await bring(readSlack, zip);
   const own = [
     'shared Ann Lee: With the client.',
@@ -107,7 +107,7 @@ test('a Telegram account keeps its chats apart', async (t) => {
   ];
   const left_chats = { list: [chat('Old', 'private_supergroup', 77, said(1, 'Theirs.'))] };
   const source = scratch({ 'result.json': `\ufeff${JSON.stringify({ about: '', chats: { list }, left_chats })}` });
-  const { bring, messages } = destination(t);
+  const { bring, messages } = await destination(t);
   const { left } = await bring(readTelegram, source.dir, { channels: ['all', 'Mum'] });
   assert.deepEqual(messages(), ['private:slack:U0BOSS 小李: Dinner?', 'team 小李: Read this (https://a.example).']);
   includesAll(left, ['Saved Messages: direct', 'Family: closed', 'Old: otherClient', 'Work: media']);
@@ -122,7 +122,7 @@ test('one Telegram chat is read in any encoding, and up to where it was cut', as
     'dm.json': JSON.stringify(chat('Mum', 'personal_chat', 5, { id: 1, date: '2020-01-01T10:00:00', text: 'Hi.' })),
     'messages.html': '<html></html>',
   });
-  const { bring, messages } = destination(t);
+  const { bring, messages } = await destination(t);
   const cut = await bring(readTelegram, source.path('cut.json'));
   assert.deepEqual([cut.added, cut.left], [2000, ['cut.json: unreadable']]);
   assert.equal((await bring(readTelegram, source.path('wide.json'))).added, 500);
@@ -148,7 +148,7 @@ test("a Markdown folder brings nothing of another client's, and displaces nothin
     'skills/systems/pitch.md': '# Pitch\n\nAs for Initech, FOREIGN.\n',
     'logo.png': 'x',
   });
-  const { home, client, bring } = destination(t, { 'clients/acme/memory/MEMORY.md': 'Written by hand.\n' });
+  const { home, client, bring } = await destination(t, { 'clients/acme/memory/MEMORY.md': 'Written by hand.\n' });
   const { left } = await bring(readMarkdown, source.dir);
   includesAll(left, [
     'clients/initech: otherClient',

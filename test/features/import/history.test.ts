@@ -4,9 +4,10 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { history } from '../../../src/core/store/client-schema.ts';
 import { SqliteStore } from '../../../src/core/store/database.ts';
+import { publicId } from '../../../src/core/store/history.ts';
 import { systemClock } from '../../../src/core/util/clock.ts';
 import { readMessages } from '../../../src/features/import/history/read-file.ts';
-import { importMessages, publicId } from '../../../src/features/import/history/store.ts';
+import { importMessages } from '../../../src/features/import/history/store.ts';
 import { readTime } from '../../../src/features/import/history/time.ts';
 
 const timezone = 'Asia/Shanghai';

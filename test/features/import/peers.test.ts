@@ -32,7 +32,7 @@ test('a Hermes home arrives dormant, keeps its audiences, and arrives once', asy
   say('cli', '\0json:[{"type":"text","text":"Use notes-env-secret"},{"type":"image_url"}]', 1_700_000_002);
   say('theirs', 'From a guest of the other client.', 1_700_000_003);
   say('unknown', 'From some group.', 1_700_000_004);
-  const { home, client, bring, messages } = destination(t, { 'clients/acme/AGENTS.md': 'Our own rule.' });
+  const { home, client, bring, messages } = await destination(t, { 'clients/acme/AGENTS.md': 'Our own rule.' });
   const before = fingerprint(source.dir);
 
   const written = () => fingerprint(home.dir).filter((line) => !/\.(db(-wal|-shm)?|created) /.test(line));
@@ -99,7 +99,7 @@ test('an OpenClaw home keeps its memory private, and its compressed events are r
     'workspace/IDENTITY.md': '# Form\n\n- **Name:** Pip\n  _(a hint)_\n- **Vibe:**\n  _(a hint)_\n',
     'workspace/skills/weekly-report/.env': 'KEY=kept-out',
   });
-  const { home, client, bring, messages } = destination(t);
+  const { home, client, bring, messages } = await destination(t);
   const before = fingerprint(source.dir);
   const { left } = await bring(readOpenClaw, source.dir);
   assert.deepEqual(fingerprint(source.dir), before);
@@ -159,7 +159,7 @@ test('an older OpenClaw home is read from its files, and a bad part costs only i
       ],
     }),
   });
-  const { home, client, bring, messages } = destination(t, {
+  const { home, client, bring, messages } = await destination(t, {
     'steward.yaml': 'operators: [slack:U0BOSS]\nmcp: { mine: { command: ours } }\n',
   });
   const { left } = await bring(readOpenClaw, source.dir);

@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import { builtInPlatforms } from '../../../src/app.ts';
-import { openOwner, requests } from '../../../src/cli/requests.ts';
+import { openOwner } from '../../../src/cli/open-owner.ts';
+import { answerRequest } from '../../../src/cli/owner.ts';
 import { history } from '../../../src/core/store/client-schema.ts';
 import { feed } from '../../../src/features/import/feed.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -48,7 +49,7 @@ export const holding = (dir, text) =>
   filesUnder(dir).filter((file) => fs.readFileSync(path.join(dir, file)).includes(text));
 
 /** A home with two clients and no bot. */
-export function destination(t, files = {}) {
+export async function destination(t, files = {}) {
   const home = scratch({
     'steward.yaml': 'operators: [slack:U0BOSS]\n',
     'clients/acme/client.yaml':
@@ -56,9 +57,9 @@ export function destination(t, files = {}) {
     'clients/globex/client.yaml': 'channels: [slack:C0GLOBEX, telegram:-1000000000077]\nguests: [telegram:8001]\n',
     ...files,
   });
-  const owner = openOwner(home.dir, { STEWARD_EMBEDDINGS: 'off' });
+  const owner = await openOwner(home.dir, { STEWARD_EMBEDDINGS: 'off' });
   t.after(owner.close);
-  const client = owner.registry.client('acme');
+  const client = owner.app.client('acme');
   return {
     home,
     client,
@@ -66,7 +67,7 @@ export function destination(t, files = {}) {
       const usual = { client: 'acme', source: reader.name, dryRun: false, owner: 'slack:U0BOSS', channels: [] };
       const { counts, left } = await feed(
         reader({ path: source, client: client.settings, agent, platforms: builtInPlatforms }),
-        (items) => requests.moveIn(owner, JSON.parse(JSON.stringify({ ...usual, ...choices, items }))),
+        (items) => answerRequest(owner, 'importBatch', JSON.parse(JSON.stringify({ ...usual, ...choices, items }))),
       );
       const added = counts.reduce((sum, count) => sum + count.added, 0);
       return { counts, added, left: left.map(({ what, why }) => `${what}: ${why}`) };

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { requests } from '../../../src/cli/requests.ts';
+import { answerRequest } from '../../../src/cli/owner.ts';
 import { runs, usage } from '../../../src/core/store/client-schema.ts';
 import { createConversation, getConversation } from '../../../src/core/store/conversations.ts';
 import { MINUTE } from '../../../src/core/util/clock.ts';
@@ -234,7 +234,7 @@ test('stats compare versions and like tasks, and keep clients and DMs apart', as
   assert.match(await command('!skills stats', LEAD), /: 2 tasks/);
   assert.match(await command('!skills stats', GLOBEX), /: 1 task /);
   assert.match(await command('!skills stats nothing'), /No skill is named/);
-  const cli = async (client) => (requests.skills as any)(world.bot.owner, { client, args: 'stats', cwd: '/' });
+  const cli = async (client) => answerRequest(world.bot.owner, 'skills', { client, args: 'stats', cwd: '/' });
   assert.match(await cli('acme'), /: 2 tasks/);
   await assert.rejects(cli(undefined), /--client/);
   assert.equal(world.model.requests.length, modelCalls);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { requests } from '../../../src/cli/requests.ts';
+import { answerRequest } from '../../../src/cli/owner.ts';
+import { pairRequest } from '../../../src/features/pairing/requests.ts';
 import { until } from '../../support/wait.ts';
 import { createWorld, LEAD, OPERATOR, TG, textIn } from '../../support/world.ts';
 
@@ -42,7 +43,7 @@ test('a code works once and for a day, and access ends when the person is unlist
     telegram.dm(user, 'hello');
     return codeIn(await world.sees('do not know you'));
   };
-  const pair = (code) => requests.pair(world.bot.owner, { code, role: 'member', client: 'globex' });
+  const pair = (code) => pairRequest.run(world.bot.owner, { code, role: 'member', client: 'globex' });
   telegram.dm(TG.member, '/whoami');
   await world.sees('Role: Member / Approver');
   const code = await codeFor(TG.stranger);
@@ -60,7 +61,7 @@ test('a code works once and for a day, and access ends when the person is unlist
 
 test('the invitation of `steward init` makes its first sender an operator, and nobody else', async (t) => {
   const world = await createWorld(t, { settings: { operators: [], language: 'zh' } });
-  const { code } = requests.invite(world.bot.owner, {});
+  const code = await answerRequest(world.bot.owner, 'invite', {});
   world.telegram.dm(8001, `/start ${code}`);
   world.telegram.dm(8002, code);
   assert.equal((await world.sees('配对成功')).chat, 8001);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { requests } from '../../../src/cli/requests.ts';
+import { answerRequest } from '../../../src/cli/owner.ts';
 import { HOUR } from '../../../src/core/util/clock.ts';
 import { firingsOf, openFirings } from '../../../src/features/schedules/firings.ts';
 import { allSchedules } from '../../../src/features/schedules/schedules.ts';
@@ -31,7 +31,7 @@ async function setUp(t, wish = {}, allowed = true) {
     served = { body, type, status };
     const [calls, earlier] = [world.requests().length, firings().length];
     if (verb === 'wait') world.clock.advance(HOUR);
-    else await requests.schedules(world.bot.owner, { client: 'acme', args: `${verb} News` });
+    else await answerRequest(world.bot.owner, 'schedules', { client: 'acme', args: `${verb} News` });
     await until('the look', () => firings().length > earlier && !openFirings(world.client(), schedule().id).length);
     assert.ok(firings().every(({ cursor }) => cursor === null));
     const { state, detail } = firings()[0];

@@ -6,7 +6,7 @@ import http from 'node:http';
 import { test } from 'node:test';
 import { Webhook } from 'standardwebhooks';
 import { parse } from 'yaml';
-import { requests } from '../../../src/cli/requests.ts';
+import { answerRequest } from '../../../src/cli/owner.ts';
 import { seen } from '../../../src/core/store/common-schema.ts';
 import { pruneSeen } from '../../../src/core/store/state.ts';
 import { DAY, MINUTE } from '../../../src/core/util/clock.ts';
@@ -31,7 +31,7 @@ async function setUp(t, input, { settings = {}, inDm = false } = {}) {
   world.slack.press(LEAD, card, 'Approve');
   await world.sees('Made.');
   const [{ id }] = allSchedules(world.client());
-  const cli = (args) => requests.schedules(world.bot.owner, { client: 'acme', args });
+  const cli = (args) => answerRequest(world.bot.owner, 'schedules', { client: 'acme', args });
   const printed = await cli(`secret ${id.slice(0, 6)}`);
   const url = `http://127.0.0.1:${port}${/\/hooks\/\S+/.exec(printed)[0]}`;
   const secret = /whsec_\S+/.exec(printed)[0];

@@ -1,20 +1,19 @@
-import { callOwner } from '../../../cli/owner.ts';
 import { type Invocation, tell } from '../../../core/cli/command.ts';
 import { languageOf } from '../../../core/cli/language.ts';
-import { readEnvironment } from '../../../core/config/environment.ts';
 import { faultMessages } from '../../../core/messages/faults.ts';
 import { localTime, systemClock } from '../../../core/util/clock.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { copyLogBeside, hasLog } from '../../forget/log.ts';
 import { backupMessages } from '../messages.ts';
 import { readArchive } from '../read.ts';
+import { repeatErasuresRequest, restoreClientRequest } from '../requests.ts';
 import { restore } from '../restore.ts';
 import { isInstallDamaged, restoreInstall, withDatabaseFrom } from '../restore-client.ts';
 import { exitOnSignals } from '../scratch.ts';
 
 const timeOf = (at: number): string => `${localTime(at, 'UTC')} UTC`;
 
-export async function run({ home, language, flags, operands: [file = ''] }: Invocation): Promise<undefined> {
+export async function run({ home, language, call, flags, operands: [file = ''] }: Invocation): Promise<undefined> {
   const say = backupMessages[language];
   exitOnSignals();
   if ('check' in flags) {
@@ -25,11 +24,10 @@ export async function run({ home, language, flags, operands: [file = ''] }: Invo
   const [id, force, mending] = [flags.client, 'force' in flags, faultMessages[language]];
   if (id !== undefined) {
     await withDatabaseFrom({ home, clock: systemClock, language }, { file, id, force }, async (folder, at) => {
-      const env = readEnvironment(home, process.env);
-      const aside = await callOwner(home, env, 'mendClient', { id, folder });
+      const aside = await call(restoreClientRequest, { id, folder });
       for (const line of [mending.restored(id, timeOf(at)), say.askAgain]) tell(line);
       if (aside) tell(mending.setAside(aside));
-      for (const line of await callOwner(home, env, 'repeatErasures', { client: id })) tell(line);
+      for (const line of await call(repeatErasuresRequest, { client: id })) tell(line);
     });
     return;
   }
@@ -46,6 +44,6 @@ export async function run({ home, language, flags, operands: [file = ''] }: Invo
   tell(words.askAgain);
   copyLogBeside(file, home);
   if (!hasLog(home)) return;
-  const repeated = await callOwner(home, readEnvironment(home, process.env), 'repeatErasures', { backedUpAt: at });
+  const repeated = await call(repeatErasuresRequest, { backedUpAt: at });
   for (const line of repeated) tell(line);
 }

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
-import { withOwner } from '../../../cli/owner.ts';
 import { type Invocation, print, tell } from '../../../core/cli/command.ts';
 import { findClient, soundSettings } from '../../../core/cli/settings.ts';
 import { prepareHome } from '../../../core/clients/home.ts';
-import { readEnvironment } from '../../../core/config/environment.ts';
 import { createSchema } from '../../../core/config/schema.ts';
 import { SECOND, systemClock } from '../../../core/util/clock.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { isMissing } from '../../../core/util/files.ts';
+import { importCliMessages } from '../cli-messages.ts';
+import { importHistoryRequest, indexRequest } from '../requests.ts';
 import { readMessages } from './read-file.ts';
 import { IMPORT_AUDIENCES, type ImportCounts, type ImportedMessage } from './store.ts';
 import { DATE_ORDERS } from './time.ts';
@@ -31,18 +31,20 @@ function zoneOf(typed: string, { say }: Invocation): string {
   return schema.installSettings(parsed).timezone;
 }
 
-function open({ operands: [file = ''], say }: Invocation): AsyncIterable<Buffer> {
+function open({ operands: [file = ''], language }: Invocation): AsyncIterable<Buffer> {
+  const words = importCliMessages[language];
   if (file === '-') return process.stdin;
   try {
-    if (fs.statSync(file).isDirectory()) throw new UserError(say.notAFile(file));
+    if (fs.statSync(file).isDirectory()) throw new UserError(words.notAFile(file));
     return fs.createReadStream(file, { fd: fs.openSync(file, 'r') });
   } catch (error) {
-    throw isMissing(error) ? new UserError(say.noSuchFile(file)) : error;
+    throw isMissing(error) ? new UserError(words.noSuchFile(file)) : error;
   }
 }
 
 export async function run(invocation: Invocation): Promise<number> {
   const { home, say, flags } = invocation;
+  const words = importCliMessages[invocation.language];
   const audience = choice(invocation, 'audience', IMPORT_AUDIENCES) ?? 'team';
   const dateOrder = choice(invocation, 'date-order', DATE_ORDERS);
   const input = open(invocation);
@@ -54,22 +56,22 @@ export async function run(invocation: Invocation): Promise<number> {
     ? zoneOf(flags.timezone, invocation)
     : (settings.clients.get(client) ?? settings.install).timezone;
 
-  return withOwner(home, readEnvironment(home, process.env), async (call) => {
+  return invocation.withOwner(async (call) => {
     const total: ImportCounts = { added: 0, known: 0, reusedIds: 0, otherAudience: 0 };
     const batch: ImportedMessage[] = [];
     let [characters, skipped, toldAt] = [0, 0, systemClock.now()];
     const save = async () => {
-      const counts = await call('importHistory', { client, audience, messages: batch.splice(0) });
+      const counts = await call(importHistoryRequest, { client, audience, messages: batch.splice(0) });
       for (const name of Object.keys(total) as (keyof ImportCounts)[]) total[name] += counts[name];
       characters = 0;
       if (systemClock.now() - toldAt < PROGRESS_MS) return;
       toldAt = systemClock.now();
-      tell(say.importProgress(total.added + total.known));
+      tell(words.importProgress(total.added + total.known));
     };
     for await (const read of readMessages(input, { timezone, dateOrder })) {
       if ('fault' in read) {
         skipped++;
-        tell(say.skippedLine(read.line, say.importFaults[read.fault](read.detail)));
+        tell(words.skippedLine(read.line, words.importFaults[read.fault](read.detail)));
         continue;
       }
       characters += read.text.length;
@@ -77,12 +79,12 @@ export async function run(invocation: Invocation): Promise<number> {
     }
     if (batch.length > 0) await save();
 
-    if (total.reusedIds > 0) tell(say.reusedIds(total.reusedIds));
-    if (total.otherAudience > 0) tell(say.otherAudience(total.otherAudience, audience));
-    print(say.imported(total.added, total.known, skipped));
-    if (total.added + total.known === 0) throw new UserError(say.nothingImported);
-    tell(say.indexing);
-    await call('catchUp', { client });
+    if (total.reusedIds > 0) tell(words.reusedIds(total.reusedIds));
+    if (total.otherAudience > 0) tell(words.otherAudience(total.otherAudience, audience));
+    print(words.imported(total.added, total.known, skipped));
+    if (total.added + total.known === 0) throw new UserError(words.nothingImported);
+    tell(words.indexing);
+    await call(indexRequest, { client });
     return 0;
   });
 }

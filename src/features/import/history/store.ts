@@ -4,6 +4,7 @@ import type { Audience } from '../../../core/chat/audience.ts';
 import { history } from '../../../core/store/client-schema.ts';
 import type { Store } from '../../../core/store/database.ts';
 import type { HistoryRow } from '../../../core/store/history.ts';
+import { ID_SUFFIX } from '../../../core/store/history.ts';
 import { given, prepared } from '../../../core/store/prepared.ts';
 import { HOUR, MINUTE } from '../../../core/util/clock.ts';
 
@@ -21,16 +22,9 @@ export interface ImportCounts {
 }
 
 const CHANNEL = 'import';
-const MESSAGES: HistoryRow['kind'][] = ['asked', 'overheard', 'answer', 'imported'];
-/** Message ids are unique in a channel, so one that is taken is stored with more after this. No id contains it. */
-const SUFFIX = '\x1f';
 
 export const digestOf = (...parts: string[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
-
-/** The id that the platform or the imported file gave a message, else the row's own. */
-export const publicId = ({ id, kind, messageId }: HistoryRow): string =>
-  (MESSAGES.includes(kind) && messageId?.split(SUFFIX)[0]) || String(id);
 
 const withIds = prepared((db) =>
   db
@@ -67,7 +61,7 @@ export function importMessages(store: Store, audience: Audience, messages: Impor
     const counts = { added: 0, known: 0, reusedIds: 0, otherAudience: 0 };
     for (const message of messages) {
       const { id, thread, speaker, text, at } = message;
-      const longId = `${id}${SUFFIX}${digestOf(thread, speaker, text)}`;
+      const longId = `${id}${ID_SUFFIX}${digestOf(thread, speaker, text)}`;
       const holders = withIds(store).all({ from: id, to: id });
       const namesakes = withIds(store).all({ from: longId, to: `${longId}~` });
       const known = [...holders, ...namesakes].find((row) => isSame(row, message));

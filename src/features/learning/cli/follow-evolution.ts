@@ -1,24 +1,21 @@
-import { tell } from '../../../core/cli/command.ts';
+import type { Owner } from '../../../core/cli/request.ts';
 import type { ClientContext } from '../../../core/tools/tool.ts';
-import { plain, renderMarkdown } from '../../../platforms/terminal/markdown.ts';
 import { evolve } from '../evolution/evolve.ts';
 import { getJob, isRunning, type Job, reportOf } from '../evolution/jobs.ts';
 import { messagesOf, progressOf } from '../evolution/progress.ts';
-
-const tellProgress = (markdown: string) => tell(renderMarkdown(markdown, plain).lines.join('\n'));
 
 /** How an evolution stands. `alone`, with no bot to fire its timer, it is run to its end first. */
 export async function followEvolution(
   context: ClientContext,
   id: string,
-  alone = false,
+  alone: Owner['alone'],
 ): Promise<Pick<Job, 'ended'> & { text: string }> {
   const { client } = context;
   const before = getJob(client, id);
   if (isRunning(client, before)) {
     if (!alone) return { text: progressOf(client, before) };
-    tellProgress(progressOf(client, before));
-    await evolve(context, id, undefined, tellProgress);
+    alone.showProgress(progressOf(client, before));
+    await evolve(context, id, undefined, alone.showProgress);
   }
   const job = getJob(client, id);
   return { ended: job?.ended ?? 'stopped', text: job?.ended ? reportOf(client, job) : messagesOf(client).stopped };

@@ -12,6 +12,7 @@ import { createLog } from '../../../core/util/log.ts';
 import { clip, oneLine } from '../../../core/util/text.ts';
 import { SKILL_FILE } from '../bundle.ts';
 import { checkFolder, isFolder } from '../check-folder.ts';
+import { skillCliMessages } from '../cli-messages.ts';
 import { activeSkills, brokenSkills } from '../library.ts';
 
 const LIMIT = { usual: 5, most: 1000 };
@@ -23,21 +24,23 @@ interface Hit {
   path: string;
 }
 
-function skillsUnder(folder: string, { say, flags }: Invocation): Hit[] {
-  if (flags.client) throw new UserError(say.dirOrClient);
-  if (!isFolder(folder)) throw new UserError(say.noSuchFolder(folder));
+function skillsUnder(folder: string, { language, flags }: Invocation): Hit[] {
+  const words = skillCliMessages[language];
+  if (flags.client) throw new UserError(words.dirOrClient);
+  if (!isFolder(folder)) throw new UserError(words.noSuchFolder(folder));
   const report = checkFolder(folder);
-  if (report.length === 0) tell(say.noSkillFiles(folder));
-  for (const row of report) if (!row.ok) tell(say.skippedSkill(row.path, row.reason));
+  if (report.length === 0) tell(words.noSkillFiles(folder));
+  for (const row of report) if (!row.ok) tell(words.skippedSkill(row.path, row.reason));
   return report.filter(({ ok }) => ok).map(({ name, description, path }) => ({ name, description, path }));
 }
 
 function liveSkills(invocation: Invocation): Hit[] {
-  const { home, say } = invocation;
+  const { home } = invocation;
+  const words = skillCliMessages[invocation.language];
   prepareHome(home);
   const id = flaggedClient(invocation);
   const owner = { home, folder: id && path.join(home, 'clients', id) };
-  for (const broken of brokenSkills(owner)) tell(say.skippedSkill(broken.path, broken.reason));
+  for (const broken of brokenSkills(owner)) tell(words.skippedSkill(broken.path, broken.reason));
   return activeSkills(owner).map(({ name, description, folder }) => ({
     name,
     description,

@@ -1,0 +1,32 @@
+import { tell } from '../core/cli/command.ts';
+import type { Owner } from '../core/cli/request.ts';
+import { ClientRegistry } from '../core/clients/registry.ts';
+import type { Environment } from '../core/config/environment.ts';
+import { Features } from '../core/feature.ts';
+import { Search } from '../core/search/search.ts';
+import { toolboxOf } from '../core/tools/toolbox.ts';
+import { systemClock } from '../core/util/clock.ts';
+import { createLog } from '../core/util/log.ts';
+import { plain, renderMarkdown } from '../platforms/terminal/markdown.ts';
+import { clientContexts } from './client-context.ts';
+import { loadFeatures } from './features.ts';
+
+/** Opens the home for requests when no bot runs. The caller holds its lock. */
+export async function openOwner(home: string, env: Environment): Promise<Owner & { close(): Promise<void> }> {
+  const log = createLog('warn');
+  // Its own, since closing the toolbox ends them for good.
+  const features = new Features(await loadFeatures(home, { clock: systemClock, log: createLog('error') }));
+  const toolbox = toolboxOf(features.all);
+  const registry = new ClientRegistry(home, env, systemClock, features);
+  const search = new Search({ env, clock: systemClock, log, onProgress: tell });
+  return {
+    app: registry,
+    search,
+    alone: { showProgress: (markdown) => tell(renderMarkdown(markdown, plain).lines.join('\n')) },
+    contextFor: clientContexts(registry, search, toolbox, log),
+    close: () =>
+      Promise.all([search.close(), toolbox.close()])
+        .then(() => {})
+        .finally(() => registry.close()),
+  };
+}

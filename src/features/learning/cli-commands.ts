@@ -1,0 +1,36 @@
+import { runChatCommand } from '../../core/cli/chat-command.ts';
+import type { CliCommand } from '../../core/cli/command.ts';
+import { testSkillRequest } from './requests.ts';
+
+export const learningCli: CliCommand[] = [
+  {
+    name: 'skills test',
+    usage: 'NAME [--client ID]',
+    help: {
+      en: [
+        "Replay a skill's cases, and exit with 1 unless all pass",
+        "NAME is a live skill, or a candidate's id. --client adds that client's cases to the skill's own. It calls the model.",
+      ],
+      zh: [
+        '重放技能的用例；只要有一个没通过，退出码就是 1',
+        'NAME 是现行技能的名称或候选编号。--client 会在技能自带的用例之外加上该客户的用例。此命令会调用模型。',
+      ],
+    },
+    load: async () => ({ run: (invocation) => runChatCommand(invocation, testSkillRequest) }),
+  },
+  {
+    name: 'skills evolve',
+    usage: 'NAME… [--client ID]',
+    help: {
+      en: [
+        'Search for a better version of a skill, and stage it if it wins on held-out cases',
+        "--client adds that client's cases. Run it again to resume, or add stop after NAME to end it. It calls the model.",
+      ],
+      zh: [
+        '为技能搜索更好的版本；在留出用例上胜出才提交审核',
+        '--client 会加上该客户的用例。再次运行可以继续，在 NAME 后加 stop 可以结束。此命令会调用模型。',
+      ],
+    },
+    load: () => import('./cli/evolve.ts'),
+  },
+];
