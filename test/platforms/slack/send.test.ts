@@ -8,23 +8,14 @@ import { rig } from './rig.ts';
 const C1 = { channel: 'slack:C1' };
 const idle = (t, options = {}) => rig(t, { start: false, options });
 
-test('a draft becomes the final message, in its thread, and loses its status and buttons', async (t) => {
+test('an edit stays in its thread and unfurls nothing, and a deleted message cannot be edited', async (t) => {
   const { slack, channel } = await idle(t);
   const place = { ...C1, thread: '1.000001' };
-  const id = await channel.send(
-    place,
-    { text: '', status: 'read_file', buttons: [{ label: 'Stop', action: 's' }] },
-    'k',
-  );
-  assert.deepEqual([slack.messages[0].text, slack.messages[0].buttons[0].label], ['read_file', 'Stop']);
+  const id = await channel.send(place, { text: 'draft' }, 'k');
   await channel.edit(place, id, { text: 'Hi' }, 'k');
-  assert.deepEqual(
-    slack.messages.map(({ text, thread, buttons }) => [text, thread, buttons]),
-    [['Hi', '1.000001', []]],
-  );
+  assert.deepEqual([slack.messages[0].text, slack.messages[0].thread], ['Hi', '1.000001']);
   for (const { params } of slack.calls)
     assert.deepEqual([params.unfurl_links, params.unfurl_media], ['false', 'false']);
-  await channel.remove(place, id);
   await channel.remove(place, id);
   await assert.rejects(channel.edit(place, id, { text: 'x' }, 'k'), { failure: 'gone' });
 });

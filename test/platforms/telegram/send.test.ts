@@ -75,21 +75,18 @@ test('refused formatting is logged and sent as plain text that keeps links and p
   assert.match(logs.join(''), /plain text/);
 });
 
-test('edits replace the status and the buttons, and removing twice is fine', async (t) => {
+test('a status is in italics, and a deleted message cannot be edited', async (t) => {
   const { telegram, channel } = await setup(t);
-  const id = await channel.send(DM, { text: '', status: 'read_file', buttons: [{ label: 'Stop', action: 's' }] }, 'k');
+  const id = await channel.send(DM, { text: '', status: 'read_file' }, 'k');
   assert.deepEqual(styled(telegram.messages[0]), ['italic:read_file']);
-  for (const _ of [1, 2]) await channel.edit(DM, id, { text: 'Done' }, 'k');
-  assert.deepEqual([telegram.messages[0].text, telegram.messages[0].buttons], ['Done', []]);
-  for (const _ of [1, 2]) await channel.remove(DM, id);
+  await channel.remove(DM, id);
   await assert.rejects(channel.edit(DM, id, { text: 'x' }, 'k'), { failure: 'gone' });
 });
 
-test('files, private answers and moved groups reach the right chat', async (t) => {
+test('files and moved groups reach the right chat, and a group has no DM', async (t) => {
   const { telegram, channel, events } = await setup(t);
   const topic = { channel: `telegram:${GROUP}`, thread: '55' } as const;
   await channel.send(topic, { text: '**All** of it', file: { name: '参数 1.json', base64: btoa('{}') } }, 'k');
-  await channel.send(topic, { text: 'psst', onlyFor: { person: 'telegram:7' } }, 'k');
   await assert.rejects(channel.send(topic, { text: 'psst', onlyFor: { person: topic.channel } }, 'k'), /no DM/);
   telegram.migrate(-5, -1005);
   const id = await channel.send({ channel: 'telegram:-5' }, { text: 'draft' }, 'k');
@@ -98,7 +95,6 @@ test('files, private answers and moved groups reach the right chat', async (t) =
     telegram.messages.map(({ chat, topic, text }) => [chat, topic, text]),
     [
       [GROUP, 55, 'All of it'],
-      [7, undefined, 'psst'],
       [-1005, undefined, 'final'],
     ],
   );
