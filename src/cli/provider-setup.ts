@@ -26,12 +26,12 @@ async function askProvider({ say, language }: Invocation): Promise<string> {
 
 /** A role that already has one of this provider's models keeps it. */
 function setRoles(invocation: Invocation, name: string): void {
-  const { home, language } = invocation;
+  const { language } = invocation;
   const current = soundSettings(invocation).install.models;
   for (const role of ROLES) {
     if ((splitModel(current[role]).provider ?? 'anthropic') === name) continue;
     const model = name === 'anthropic' ? models.initial[role] : `${name}/${PRESETS[name]?.roles?.[role]}`;
-    setInSection(installFile(home), 'models', role, model);
+    setInSection(installFile(invocation), 'models', role, model);
     tell(providerSetupMessages[language].roleSet(role, model));
   }
 }

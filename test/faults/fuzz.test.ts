@@ -1,8 +1,10 @@
 // FUZZ_ROUNDS=20000 FUZZ_SEED=7 runs these for longer, on other inputs.
+
 import assert from 'node:assert/strict';
 import { Readable } from 'node:stream';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { builtInPlatforms } from '../../src/app.ts';
 import { addToList, removeFromList } from '../../src/core/config/edit.ts';
 import { createSchema } from '../../src/core/config/schema.ts';
 import { timeRangeOf } from '../../src/core/search/dates.ts';
@@ -161,7 +163,7 @@ holds(
 );
 
 const home = scratch();
-const schema = createSchema([]);
+const schema = createSchema([], builtInPlatforms);
 const settingLines = fc.array(
   fc.oneof(
     {

@@ -1,5 +1,7 @@
 // Run by heavy.test.ts, under caps. Each parser gets the largest input that can reach it, in its worst shapes.
+
 import { Readable } from 'node:stream';
+import { builtInPlatforms } from '../../src/app.ts';
 import { escapePromptTags } from '../../src/core/agent/prompt-blocks.ts';
 import { createSchema } from '../../src/core/config/schema.ts';
 import { Matcher } from '../../src/core/data/matcher.ts';
@@ -43,7 +45,7 @@ const parsers: [name: string, size: number, units: string[], parse: (text: strin
   ['dates', 2000, ['1', 'last ', '十'], (text) => timeRangeOf(text, 0, 'UTC')],
   ['skills', 100_000, YAML, (text) => parseSkill(`---\n${text}\n---\n${text}`, 'x')],
   ['cases', 100_000, YAML, parseCase],
-  ['settings', 100_000, YAML, (text) => createSchema([]).parseClient('client.yaml', text)],
+  ['settings', 100_000, YAML, (text) => createSchema([], builtInPlatforms).parseClient('client.yaml', text)],
   [
     'imports',
     5_000_000,

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { builtInPlatforms } from '../../src/app.ts';
 import { costOf, priceOf } from '../../src/core/budget/pricing.ts';
 import { contextOf } from '../../src/core/config/model-settings.ts';
 import { describeProblem } from '../../src/core/config/settings.ts';
@@ -11,7 +12,9 @@ import { steward } from '../support/cli.ts';
 import { scratch } from '../support/scratch.ts';
 
 function read(install, acme = '') {
-  const source = new SettingsSource(scratch({ 'steward.yaml': install, 'clients/acme/client.yaml': acme }).dir);
+  const source = new SettingsSource(scratch({ 'steward.yaml': install, 'clients/acme/client.yaml': acme }).dir, {
+    platforms: builtInPlatforms,
+  });
   return { acme: source.current().clients.get('acme'), problems: source.problems().map(describeProblem).join('\n') };
 }
 

@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { builtInPlatforms } from '../../src/app.ts';
 import { plainFeatures, plainToolbox } from '../../src/cli/tools.ts';
 import { createSchema } from '../../src/core/config/schema.ts';
 import { specOf } from '../../src/core/tools/tool.ts';
@@ -52,7 +53,7 @@ const VARIABLE = /\benv\??\.([A-Z][A-Z_]+)\b|\b(STEWARD_[A-Z_]+)\b|'([A-Z_]+_(?:
 
 export function surface(): string[] {
   const features = plainFeatures();
-  const schema = createSchema(undefined);
+  const schema = createSchema(undefined, builtInPlatforms);
   const each = (kind, names) => [...names].map((name) => `${kind} ${name}`);
   const tools = plainToolbox().builtIn.map(
     (tool) => `${tool.name}(${((specOf(tool).schema as any).required ?? []).toSorted().join(', ')})`,

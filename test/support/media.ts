@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import { builtInPlatforms } from '../../src/app.ts';
 import { createSchema } from '../../src/core/config/schema.ts';
 import { createLog } from '../../src/core/util/log.ts';
 import { fileTools } from '../../src/features/files/tools.ts';
@@ -13,7 +14,7 @@ export const ffmpeg = (...args) => execFileSync('ffmpeg', ['-v', 'error', '-y', 
 export function mediaBench({ media = {}, variables = {}, site = undefined }: any = {}) {
   const [home, workspace] = [scratch(), scratch()];
   fs.symlinkSync(workspace.dir, home.path('workspace'));
-  const schema = createSchema(undefined);
+  const schema = createSchema(undefined, builtInPlatforms);
   const settings = schema.installSettings(schema.parseInstall('steward.yaml', JSON.stringify({ media })));
   const paid = [];
   const context: any = {

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { isPersonAddress, remotePlatforms } from '../../core/chat/platforms.ts';
+import { isPersonAddress, platformsOf, remotePlatforms } from '../../core/chat/platforms.ts';
 import { canAsk, type Invocation, print, tell } from '../../core/cli/command.ts';
 import { inviteRequest } from '../../core/cli/core-requests.ts';
 import { ask, confirm } from '../../core/cli/prompt.ts';
@@ -20,8 +20,12 @@ import { hasPlatform, noPlatformFinding } from '../platforms.ts';
 import { chooseProvider } from '../provider-setup.ts';
 
 /** Reads the value as steward.yaml would be read, so that nothing is saved that the bot would then refuse. */
-function readAs<Key extends keyof InstallSettings>(key: Key, typed: string): InstallSettings[Key] | undefined {
-  const schema = createSchema(undefined);
+function readAs<Key extends keyof InstallSettings>(
+  invocation: Invocation,
+  key: Key,
+  typed: string,
+): InstallSettings[Key] | undefined {
+  const schema = createSchema(undefined, platformsOf(invocation));
   const parsed = schema.parseInstall('steward.yaml', JSON.stringify({ [key]: typed }));
   return parsed.problems.length > 0 ? undefined : schema.installSettings(parsed)[key];
 }
@@ -33,13 +37,13 @@ function readers(invocation: Invocation) {
   };
   return {
     language: (typed: string) =>
-      readAs('language', typed.replace('中文', 'zh').replace(/english/i, 'en')) ??
+      readAs(invocation, 'language', typed.replace('中文', 'zh').replace(/english/i, 'en')) ??
       refuse(say.notOneOf('language', typed, ['en', 'zh'])),
-    timezone: (typed: string) => readAs('timezone', typed) ?? refuse(say.badZone(typed)),
+    timezone: (typed: string) => readAs(invocation, 'timezone', typed) ?? refuse(say.badZone(typed)),
     operators(typed: string) {
       // A person's id, as it is copied from their profile, needs no platform before it.
       const platform = remotePlatforms(invocation).find((one) => one.parseId(typed) === typed && one.isPerson(typed));
-      const people = readAs('operators', platform ? `${platform.id}:${typed}` : typed);
+      const people = readAs(invocation, 'operators', platform ? `${platform.id}:${typed}` : typed);
       const isPerson = (one: Address) => one !== TERMINAL && isPersonAddress(invocation, one);
       return people?.length && people.every(isPerson) ? people : refuse(say.badOperator(typed));
     },
@@ -76,7 +80,7 @@ async function pairFirstOperator(invocation: Invocation): Promise<void> {
   const operators = () => soundSettings(invocation).install.operators;
   if (operators().length === 0 && hasPlatform(invocation, env)) {
     const typed = await askUntilValid(say.askOperator, readers(invocation).operators);
-    for (const person of typed ?? []) addToList(installFile(home), 'operators', person);
+    for (const person of typed ?? []) addToList(installFile(invocation), 'operators', person);
     if (!typed) {
       const code = await invocation.call(inviteRequest, {});
       tell(say.invite);
@@ -116,10 +120,10 @@ export async function run(given: Invocation): Promise<number> {
   };
   tell(cliMessages[flagged.language ?? given.language].home(home));
   prepareHome(home);
-  const file = installFile(home);
+  const file = installFile(given);
   const { install } = soundSettings(given);
-  const machineZone = readAs('timezone', Intl.DateTimeFormat().resolvedOptions().timeZone);
-  const suggestedZone = canAsk() && !fs.existsSync(file) ? machineZone : undefined;
+  const machineZone = readAs(given, 'timezone', Intl.DateTimeFormat().resolvedOptions().timeZone);
+  const suggestedZone = canAsk() && !fs.existsSync(file.path) ? machineZone : undefined;
 
   const language =
     flagged.language ?? (await askUntilValid(given.say.askLanguage(install.language), read.language)) ?? given.language;

@@ -8,7 +8,10 @@ import type { Invocation } from './command.ts';
 type Source = Pick<Invocation, 'home' | 'features'>;
 
 export function inspectSettings({ home, features }: Source): { settings: Settings; problems: SettingsProblem[] } {
-  const source = new SettingsSource(home, { toolNames: toolboxOf(features.all).builtIn.map(({ name }) => name) });
+  const source = new SettingsSource(home, {
+    platforms: features.collect('platforms'),
+    toolNames: toolboxOf(features.all).builtIn.map(({ name }) => name),
+  });
   return { settings: source.current(), problems: source.problems() };
 }
 

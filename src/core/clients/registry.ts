@@ -72,6 +72,7 @@ export class ClientRegistry implements AdminApp {
         lastGood,
         clock,
         toolNames,
+        platforms: features.collect('platforms'),
         onFolders: (ids) => this.#followFolders(ids),
       });
       source.current();

@@ -10,7 +10,6 @@ import type { OutboxMessage } from '../store/common-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { enqueueMessage } from '../store/outbox.ts';
 import type { ClientContext } from '../tools/tool.ts';
-import { type Address, platformOf } from '../util/ids.ts';
 
 export interface CommandContext extends ClientContext {
   command: Command;
@@ -75,9 +74,6 @@ export interface GlobalCommand extends CommandBase {
 export type Command = ClientCommand | GlobalCommand;
 
 export const messagesOf = (client: Client) => commandMessages[client.settings.language];
-
-/** What starts a command there. Slack keeps to itself any slash command that the app has not registered. */
-export const commandMark = (address: Address): string => (platformOf(address) === 'slack' ? '!' : '/');
 
 /** A reply that nobody but the sender should read, wherever they asked. */
 export const privately = ({ direct, sender, replyHandle }: Invocation, text: string): OutboxMessage =>

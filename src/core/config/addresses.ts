@@ -1,6 +1,7 @@
 import { isMap, isScalar, isSeq } from 'yaml';
+import type { PlatformDefinition } from '../chat/platform-definition.ts';
 import { UserError } from '../util/errors.ts';
-import { type Address, PLATFORMS, TERMINAL } from '../util/ids.ts';
+import type { Address } from '../util/ids.ts';
 import type { Node } from './document.ts';
 import { quote, type Reader, type Reading, reject, suggest } from './fields.ts';
 
@@ -11,30 +12,27 @@ export interface PlacedAddress {
 
 const EXAMPLE = 'platform:id, such as slack:C0123ABC or telegram:-100123';
 
-function parseAddress(written: string): Address | { fix: string } {
+function parseAddress(written: string, platforms: PlatformDefinition[]): Address | { fix: string } {
   // NFKC turns the full-width colon, digits and letters of a Chinese keyboard into ASCII.
   const text = written.normalize('NFKC').replace(/^[\s“‘]+|[\s”’]+$/g, '');
-  if (/^-?\d+$/.test(text)) return `telegram:${text}`;
-  const [, name, id] = /^(\w+)\s*:\s*(.*)$/s.exec(text) ?? [];
+  const implied = platforms.find(({ bareId }) => bareId?.test(text));
+  const [, name, id] = /^(\w+)\s*:\s*(.*)$/s.exec(implied ? `${implied.id}:${text}` : text) ?? [];
   if (name === undefined || id === undefined) return { fix: `Write ${EXAMPLE}.` };
-  switch (PLATFORMS.find((platform) => platform === name.toLowerCase())) {
-    case 'slack':
-      // In lower case, only the digit tells an id from a name such as "general".
-      if (/^([A-Z][A-Z\d_]+|[a-zA-Z]\d[a-zA-Z\d]*)$/.test(id)) return `slack:${id.toUpperCase()}`;
-      return { fix: 'Slack needs an id such as C0123ABC or U0123ABC, not a name. Send !whoami there to see it.' };
-    case 'telegram':
-      if (/^-?\d+$/.test(id)) return `telegram:${id}`;
-      return { fix: 'Telegram needs a number such as 7001 or -100123, not a name. Send /whoami there to see it.' };
-    case 'terminal':
-      return id.toLowerCase() === 'local' ? TERMINAL : { fix: `The terminal's only address is ${TERMINAL}.` };
-    default:
-      return { fix: `${quote(name)} is no platform. ${suggest(name, PLATFORMS)}` };
-  }
+  const platform = platforms.find((one) => one.id === name.toLowerCase());
+  if (!platform)
+    return {
+      fix: `${quote(name)} is no platform. ${suggest(
+        name,
+        platforms.map((one) => one.id),
+      )}`,
+    };
+  const parsed = platform.parseId(id);
+  return typeof parsed === 'string' ? `${platform.id}:${parsed}` : parsed;
 }
 
 /** The address in its usual spelling. Throws for one that a file could not hold. */
-export function toAddress(written: string): Address {
-  const address = parseAddress(written);
+export function toAddress(written: string, platforms: PlatformDefinition[]): Address {
+  const address = parseAddress(written, platforms);
   if (typeof address === 'string') return address;
   throw new UserError(`${quote(written)} is not an address. ${address.fix}`);
 }
@@ -56,7 +54,7 @@ export function findAddresses(given: Node | null | undefined, reading: Reading, 
     .split(/[,，、]/)
     .filter((part) => part.trim())
     .flatMap((part) => {
-      const address = parseAddress(prefix + part);
+      const address = parseAddress(prefix + part, document.platforms);
       if (typeof address === 'string') return [{ address, node }];
       document.report(node, `${quote(prefix + part.trim())} under ${key} is not an address. ${address.fix}`);
       return [];

@@ -1,27 +1,30 @@
 // YAML as people type it. Every scalar stays text until a field reads it, so `name: 007` and long ids lose nothing.
+
 import { type Document, type ErrorCode, isAlias, isScalar, type ParsedNode, parseDocument, visit } from 'yaml';
-import { PLATFORMS } from '../util/ids.ts';
+import type { PlatformDefinition } from '../chat/platform-definition.ts';
 import { redact } from '../util/secrets.ts';
 import { yamlExcess } from '../util/yaml.ts';
 import type { SettingsProblem } from './settings.ts';
 
 export type Node = ParsedNode;
 
-const PLATFORM = `(?:${PLATFORMS.join('|')})`;
-const TIGHT_KEY = new RegExp(`^( *(?!${PLATFORM}\\b)[a-z_][\\w.-]*) *(?:： *|:(?=[^\\s/]))`, 'i');
-const ADDRESS_AFTER_KEY = new RegExp(`^(?!name:) *\\w+ *:\\s+${PLATFORM} *:\\s`, 'i');
-const SPACED_ADDRESS = new RegExp(`\\b(${PLATFORM}) *:\\s+(?=[\\w-])`, 'gi');
-
-/** Mends what has one clear meaning but is not YAML: `key：value`, `key:value` and `key: slack: C123`. */
-function mendLine(line: string): string {
-  const mended = line
-    .replace(/^[ \u00a0\u3000]+/, (indent) => indent.replaceAll('\u00a0', ' ').replaceAll('\u3000', '  '))
-    .replace(/^( *(?:-|[\w.-]+:))[\u00a0\u3000]/, '$1 ')
-    .replace(TIGHT_KEY, '$1: ');
-  return ADDRESS_AFTER_KEY.test(mended) ? mended.replace(SPACED_ADDRESS, '$1:') : mended;
+/** Mends what has one clear meaning but is not YAML: `key：value`, `key:value` and `key: platform: id`. */
+function lineMender(platforms: PlatformDefinition[]): (line: string) => string {
+  // Without platforms, this matches nothing.
+  const platform = `(?:${platforms.map(({ id }) => id).join('|') || '(?!)'})`;
+  const tightKey = new RegExp(`^( *(?!${platform}\\b)[a-z_][\\w.-]*) *(?:： *|:(?=[^\\s/]))`, 'i');
+  const addressAfterKey = new RegExp(`^(?!name:) *\\w+ *:\\s+${platform} *:\\s`, 'i');
+  const spacedAddress = new RegExp(`\\b(${platform}) *:\\s+(?=[\\w-])`, 'gi');
+  return (line) => {
+    const mended = line
+      .replace(/^[ \u00a0\u3000]+/, (indent) => indent.replaceAll('\u00a0', ' ').replaceAll('\u3000', '  '))
+      .replace(/^( *(?:-|[\w.-]+:))[\u00a0\u3000]/, '$1 ')
+      .replace(tightKey, '$1: ');
+    return addressAfterKey.test(mended) ? mended.replace(spacedAddress, '$1:') : mended;
+  };
 }
 
-function mend(text: string): string {
+function mend(text: string, platforms: PlatformDefinition[]): string {
   // Tabs leave no doubt about the levels unless other lines are indented with spaces.
   const onlyTabs = !/^\t* +[^\s#]/m.test(text);
   const spaced = onlyTabs ? text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length)) : text;
@@ -29,7 +32,7 @@ function mend(text: string): string {
   return spaced
     .replace(/^```\w* *$/gm, '# $&')
     .split('\n')
-    .map(mendLine)
+    .map(lineMender(platforms))
     .join('\n');
 }
 
@@ -50,9 +53,13 @@ export class SettingsDocument {
   readonly #file: string;
   readonly #document: Document.Parsed;
 
-  constructor(file: string, text: string) {
+  constructor(
+    file: string,
+    text: string,
+    readonly platforms: PlatformDefinition[],
+  ) {
     this.#file = file;
-    this.text = mend(text);
+    this.text = mend(text, platforms);
     const excess = yamlExcess(this.text);
     if (excess) this.#reportAt(0, excess);
     this.#document = parseDocument(excess ? '' : this.text, {

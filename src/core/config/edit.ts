@@ -1,7 +1,10 @@
 // The bot's own changes to files that people also edit. Comments and layout stay, and a broken file is left alone.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { isMap, isSeq, stringify, visit } from 'yaml';
+import type { PlatformDefinition } from '../chat/platform-definition.ts';
+import { type HasPlatforms, platformsOf } from '../chat/platforms.ts';
 import { decodeText } from '../util/encoding.ts';
 import { UserError } from '../util/errors.ts';
 import { writeAtomically } from '../util/files.ts';
@@ -13,15 +16,30 @@ import { ADDRESS_KEYS } from './schema.ts';
 import { describeProblem } from './settings.ts';
 import { appendItem, pairOf, removeItem, replaceNode, setPath, type Value } from './splice.ts';
 
-export const installFile = (home: string): string => path.join(home, 'steward.yaml');
-export const clientFile = (home: string, id: string): string => path.join(home, 'clients', id, 'client.yaml');
+export interface ConfigFile {
+  path: string;
+  /** Those whose addresses it may hold. */
+  platforms: PlatformDefinition[];
+}
+
+type Install = HasPlatforms & { home: string };
+
+export const installFile = (app: Install): ConfigFile => ({
+  path: path.join(app.home, 'steward.yaml'),
+  platforms: platformsOf(app),
+});
+
+export const clientFile = (app: Install, id: string): ConfigFile => ({
+  path: path.join(app.home, 'clients', id, 'client.yaml'),
+  platforms: platformsOf(app),
+});
 
 function refuseProblems({ problems: [problem] }: SettingsDocument): void {
   if (problem) throw new UserError(`${describeProblem(problem)} The file was not changed.`);
 }
 
-function open(file: string, text: string): SettingsDocument {
-  const document = new SettingsDocument(file, text);
+function open(file: ConfigFile, text: string): SettingsDocument {
+  const document = new SettingsDocument(file.path, text, file.platforms);
   const { root } = document;
   if (root && !isMap(root)) reject(root, { document, key: '' }, 'one "key: value" a line');
   refuseProblems(document);
@@ -29,13 +47,13 @@ function open(file: string, text: string): SettingsDocument {
 }
 
 /** Applies `step` until it has nothing left to change, then saves once. Returns whether the file changed. */
-function edit(file: string, step: (document: SettingsDocument) => string | undefined): boolean {
-  const original = fs.existsSync(file) ? decodeText(fs.readFileSync(file)) : '';
+function edit(file: ConfigFile, step: (document: SettingsDocument) => string | undefined): boolean {
+  const original = fs.existsSync(file.path) ? decodeText(fs.readFileSync(file.path)) : '';
   const first = open(file, original.replace(/\r\n?/g, '\n'));
   let document = first;
   for (let text = step(document); text !== undefined; text = step(document)) document = open(file, text);
   if (document.text === first.text) return false;
-  writeAtomically(file, original.includes('\r\n') ? document.text.replaceAll('\n', '\r\n') : document.text);
+  writeAtomically(file.path, original.includes('\r\n') ? document.text.replaceAll('\n', '\r\n') : document.text);
   return true;
 }
 
@@ -67,7 +85,7 @@ function swapOnce(document: SettingsDocument, key: string, from: Address, to?: A
   return rest ? replaceNode(document, holder, rest) : removeItem(document, value, holder);
 }
 
-function editOnce(file: string, change: (document: SettingsDocument) => string | undefined): void {
+function editOnce(file: ConfigFile, change: (document: SettingsDocument) => string | undefined): void {
   let done = false;
   edit(file, (document) => {
     if (done) return undefined;
@@ -76,8 +94,8 @@ function editOnce(file: string, change: (document: SettingsDocument) => string |
   });
 }
 
-export function addToList(file: string, key: string, address: Address): void {
-  const added = toAddress(address);
+export function addToList(file: ConfigFile, key: string, address: Address): void {
+  const added = toAddress(address, file.platforms);
   editOnce(file, (document) => {
     const value = pairOf(document.root, key)?.value;
     const present = addressesIn(document, key, value);
@@ -87,22 +105,22 @@ export function addToList(file: string, key: string, address: Address): void {
   });
 }
 
-export function removeFromList(file: string, key: string, address: Address): void {
+export function removeFromList(file: ConfigFile, key: string, address: Address): void {
   edit(file, (document) => swapOnce(document, key, address));
 }
 
 /** Under every key that holds addresses. Returns whether the file had `from`. */
-export function replaceAddress(file: string, from: Address, to: Address): boolean {
-  if (from === toAddress(to)) return false;
+export function replaceAddress(file: ConfigFile, from: Address, to: Address): boolean {
+  if (from === toAddress(to, file.platforms)) return false;
   return edit(file, (document) => ADDRESS_KEYS.map((key) => swapOnce(document, key, from, to)).find(Boolean));
 }
 
-export function setValue(file: string, path: string[], value: Value): void {
+export function setValue(file: ConfigFile, path: string[], value: Value): void {
   editOnce(file, (document) => setPath(document, path, value));
 }
 
 /** As `setValue`, but a new section is laid out over lines, for a person to edit. */
-export function setInSection(file: string, key: string, name: string, value: Value): void {
+export function setInSection(file: ConfigFile, key: string, name: string, value: Value): void {
   editOnce(file, (document) => {
     const { root, text } = document;
     const endsPlainly = isMap(root) && !root.flow && /^\w/m.test(text) && !/^\.\.\./m.test(text);

@@ -1,6 +1,7 @@
 // Every key, with how it is read and its default. The compiler keeps these tables in step with settings.ts.
 
 import { isMap } from 'yaml';
+import type { PlatformDefinition } from '../chat/platform-definition.ts';
 import { SHARD_NAME } from '../clients/placement.ts';
 import { LANGUAGES, type Language } from '../messages/language.ts';
 import { knownZone } from '../util/clock.ts';
@@ -176,8 +177,8 @@ export interface ParsedFile {
   problems: SettingsProblem[];
 }
 
-function parse<T>(file: string, text: string, { read }: Field<T>): ParsedFile {
-  const document = new SettingsDocument(file, text);
+function parse<T>(file: string, text: string, { read }: Field<T>, platforms: PlatformDefinition[]): ParsedFile {
+  const document = new SettingsDocument(file, text, platforms);
   const root = document.problems.length ? undefined : document.root;
   const overrides: Overrides<T> | undefined = root && read(root, { document, key: '' });
   const claimed = (isMap(root) && !document.problems.length ? root.items : [])
@@ -191,7 +192,7 @@ function parse<T>(file: string, text: string, { read }: Field<T>): ParsedFile {
 const belongIn = (fields: object, place: string) =>
   new Map(Object.keys(fields).map((key) => [key, `${key} cannot be set in this file. Move it to ${place}.`]));
 
-export function createSchema(toolNames: readonly string[] | undefined) {
+export function createSchema(toolNames: readonly string[] | undefined, platforms: PlatformDefinition[]) {
   const common = commonFields(toolNames && [...new Set([...STANDARD_TOOLS, ...toolNames])]);
   const install = section<InstallSettings>(
     { ...common, ...INSTALL_FIELDS, mcp: installMcp },
@@ -203,11 +204,11 @@ export function createSchema(toolNames: readonly string[] | undefined) {
   );
   return {
     parseInstall(file: string, text: string): ParsedFile {
-      const parsed = parse(file, text, install);
+      const parsed = parse(file, text, install, platforms);
       const unknown = unknownProviders(file, parsed.models, override(install.initial, parsed.overrides));
       return { ...parsed, problems: [...parsed.problems, ...unknown] };
     },
-    parseClient: (file: string, text: string) => parse(file, text, client),
+    parseClient: (file: string, text: string) => parse(file, text, client, platforms),
     installSettings: (parsed: ParsedFile | undefined): InstallSettings => override(install.initial, parsed?.overrides),
     clientSettings(id: string, parsed: ParsedFile, from: InstallSettings): ClientSettings {
       const inherited = Object.fromEntries(Object.entries(from).filter(([key]) => key in common));

@@ -1,6 +1,8 @@
 // The configuration as it is on disk now. A bad edit never takes effect, and never disturbs another file's settings.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import type { PlatformDefinition } from '../chat/platform-definition.ts';
 import { type Clock, systemClock } from '../util/clock.ts';
 import { fileStamp, listFolder, readText } from '../util/files.ts';
 import { unknownProviders } from './models.ts';
@@ -41,6 +43,7 @@ function clientIds(home: string, entries: fs.Dirent[]): string[] {
 }
 
 interface Options {
+  platforms: PlatformDefinition[];
   lastGood?: LastGood;
   clock?: Clock;
   toolNames?: readonly string[];
@@ -63,13 +66,13 @@ export class SettingsSource {
   #settings: Settings | undefined;
   #scannedAt = 0;
 
-  constructor(home: string, options: Options = {}) {
+  constructor(home: string, options: Options) {
     this.#onFolders = options.onFolders;
     this.#home = home;
     this.#list = lister(path.join(home, 'clients'));
     this.#clock = options.clock ?? systemClock;
     this.#lastGood = options.lastGood;
-    this.#schema = createSchema(options.toolNames);
+    this.#schema = createSchema(options.toolNames, options.platforms);
     this.#install = new TrackedFile(home, 'steward.yaml', this.#schema.parseInstall, this.#lastGood);
   }
 

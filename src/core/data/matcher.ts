@@ -8,7 +8,7 @@ const folded = (text: string): string => text.normalize('NFKC').toLowerCase();
 function wordsIn(written: string): string[] {
   // A mention comes with its id, which older text about the same person or channel does not hold.
   const words = folded(written)
-    .replace(/ \(slack:\w+\)/g, '')
+    .replace(/([@#][^@#]*?) \([a-z\d]+:\w+\)/g, '$1')
     .split(/[\s"`“”「」]+/)
     .map((word) => word.replace(/^['‘(]+|(?<!['’).,;:!?。])['’).,;:!?。]+$/g, ''));
   // The longest is the likeliest to rule a text out.

@@ -24,15 +24,16 @@ export function moveGroupIn(client: Client, { from, to }: Pick<MovedEvent, 'from
 }
 
 export function takeGroupMove(registry: ClientRegistry, { from, to }: MovedEvent, log: Log): void {
-  const { home, configured, placement, readers } = registry;
+  const { configured, placement, readers } = registry;
   const client = registry.clientOfChannel(from);
   const reviewing = [...configured.clients.values()].filter(({ review_channel }) => review_channel === from);
   if (isMeantForTeam(configured, from)) readers.apply({ ...readers.snapshot(from), channel: to });
   try {
     if (client?.standIn) placement.sendToOwner(client.id, { kind: 'moved', client: client.id, from, to });
     else if (client) moveGroupIn(client, { from, to }, log);
-    for (const { id } of [...reviewing, ...(client ? [client] : [])]) replaceAddress(clientFile(home, id), from, to);
-    if (configured.install.review_channel === from) replaceAddress(installFile(home), from, to);
+    for (const { id } of [...reviewing, ...(client ? [client] : [])])
+      replaceAddress(clientFile(registry, id), from, to);
+    if (configured.install.review_channel === from) replaceAddress(installFile(registry), from, to);
     registry.reload();
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

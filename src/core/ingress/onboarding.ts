@@ -15,7 +15,8 @@ import { choose, findClient } from './dm-client.ts';
 
 const MAX_NAME = 60;
 
-function create({ home }: AdminApp, name: string): string {
+function create(app: AdminApp, name: string): string {
+  const { home } = app;
   const slug =
     name
       .normalize('NFKC')
@@ -31,8 +32,8 @@ function create({ home }: AdminApp, name: string): string {
   for (const { name: file } of listFolder(template).filter((entry) => entry.isFile() && entry.name.endsWith('.md'))) {
     writeAtomically(path.join(partial, file), fs.readFileSync(path.join(template, file)));
   }
-  setValue(path.join(partial, 'client.yaml'), ['name'], name);
-  fs.renameSync(partial, path.dirname(clientFile(home, id)));
+  setValue(clientFile(app, path.basename(partial)), ['name'], name);
+  fs.renameSync(partial, path.join(home, 'clients', id));
   return id;
 }
 
@@ -53,7 +54,7 @@ export function newClient(app: AdminApp, event: Invocation, args: string): strin
   const existing = findClient([...clients.values()], name);
   const id = existing?.id ?? create(app, name);
   const shared = saysShared || event.external;
-  if (!event.direct) addToList(clientFile(app.home, id), shared ? 'shared_channels' : 'channels', channel);
+  if (!event.direct) addToList(clientFile(app, id), shared ? 'shared_channels' : 'channels', channel);
   app.reload();
   const client = app.settings.clients.get(id);
   if (!client) throw new Error(`The new client ${id} did not load`);

@@ -103,15 +103,15 @@ export const personDecision: InstallDecisionKind<{ client: Client; choice?: stri
   },
   mayDecide: ({ by }, { client }) => mayDecide(client, by.id) || approvalMessages[client.settings.language].notYours,
   resolve({ app, by }, { client, choice, person }) {
-    const { install, home } = app;
+    const { install } = app;
     const { language, name } = client.settings;
     const topic = topicOf(client, person);
     const who = getState(install, topic);
     if (!who) return approvalMessages[language].alreadySettled;
     const list = choice === 'm' || choice === 'g' ? LISTS[choice] : undefined;
     if (list) {
-      addToList(clientFile(home, client.id), list, person);
-      if (list === 'members') removeFromList(clientFile(home, client.id), 'guests', person);
+      addToList(clientFile(client, client.id), list, person);
+      if (list === 'members') removeFromList(clientFile(client, client.id), 'guests', person);
       app.reload();
     }
     const text = audienceMessages[language].listed[list ?? 'nowhere'](who, escapeMarkdown(name), named(by));

@@ -1,6 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
 
-export const PLATFORMS = ['slack', 'telegram', 'terminal'] as const;
 /** A `PlatformDefinition`'s id. */
 export type Platform = string;
 
@@ -13,13 +12,10 @@ export const TERMINAL: Address = 'terminal:local';
 export const platformOf = (address: Address): Platform => address.slice(0, address.indexOf(':'));
 export const localId = (address: Address): string => address.slice(address.indexOf(':') + 1);
 
-/** A person's address, which is also their DM, and not a channel's, a group's or an app's. */
-export const isPersonAddress = (address: Address): boolean => /^(?:slack:[UW]|telegram:\d|terminal:)/.test(address);
-
 /** The address as a file or folder name. */
 export const fileNameOf = (address: Address): string => address.replace(':', '-');
 
-/** Unguessable, and short enough for a Telegram button. */
+/** Unguessable, and short enough for a button's action. */
 export const newId = (): string => randomBytes(10).toString('hex');
 
 export const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');

@@ -85,7 +85,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const settings = all.clients.get(client);
   if (!settings) throw new UserError(say.unknownClient(client, [...all.clients.keys()]));
   const { operators } = all.install;
-  const owner = flags.owner ? toAddress(flags.owner) : (operators.length === 1 && operators[0]) || TERMINAL;
+  const owner = flags.owner ? toAddress(flags.owner, platforms) : (operators.length === 1 && operators[0]) || TERMINAL;
   if ((roleIn({ settings, operators }, owner) ?? 'guest') === 'guest') throw new UserError(words.notOfTeam(owner));
   const channels = (flags.channels?.split(/[,，]/) ?? []).map((name) => name.trim()).filter(Boolean);
   const choices = { client, source: kind.name, dryRun: 'dry-run' in flags, owner, channels };

@@ -94,5 +94,5 @@ export function writeServer(ledger: Ledger, { from, name, server, variables }: I
   if (!ledger.take('mcp', id) || dryRun) return;
   for (const [key, value] of Object.entries(variables)) saveVariable(client.folder, key, value);
   const given = Object.entries(server).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]]));
-  setInSection(clientFile(client.home, client.id), 'mcp', name, { enabled: false, ...Object.fromEntries(given) });
+  setInSection(clientFile(client, client.id), 'mcp', name, { enabled: false, ...Object.fromEntries(given) });
 }

@@ -68,7 +68,7 @@ function takeInvite(app: AdminApp, event: PersonEvent): boolean {
   const [code, expiresAt] = getState(install, 'invite')?.split(' ') ?? [];
   const written = event.kind === 'message' ? event.text : event.kind === 'command' ? event.args : '';
   if (normal(written) !== code || Number(expiresAt) < install.clock.now()) return false;
-  addToList(installFile(app.home), 'operators', event.sender.id);
+  addToList(installFile(app), 'operators', event.sender.id);
   app.reload();
   setState(install, 'invite', undefined);
   return true;
@@ -114,16 +114,16 @@ function pairingOf(app: AdminApp, code: string): Pairing {
 
 /** Lists the person in the configuration, where people can see and undo it. */
 export function pair(app: AdminApp, code: string, role: Role, clientName: string | undefined, by: string): Pairing {
-  const { home, install } = app;
+  const { install } = app;
   const words = messagesOf(app);
   const pairing = pairingOf(app, code);
   let title: string = words.role[role];
-  if (role === 'operator') addToList(installFile(home), 'operators', pairing.person);
+  if (role === 'operator') addToList(installFile(app), 'operators', pairing.person);
   else {
     const clients = [...app.settings.clients.values()];
     const client = findClient(clients, clientName ?? '');
     if (!client) throw new UserError(words.whichClient(listOf(clients)));
-    addToList(clientFile(home, client.id), `${role}s`, pairing.person);
+    addToList(clientFile(app, client.id), `${role}s`, pairing.person);
     title += ` · ${escapeMarkdown(client.name)}`;
   }
   app.reload();

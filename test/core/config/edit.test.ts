@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { builtInPlatforms } from '../../../src/app.ts';
+import { plainFeatures } from '../../../src/cli/tools.ts';
 import {
   addToList,
   clientFile,
@@ -13,10 +15,12 @@ import { SettingsSource } from '../../../src/core/config/source.ts';
 import { scratch } from '../../support/scratch.ts';
 
 const FILE = 'clients/acme/client.yaml';
+const features = plainFeatures();
+const acmeFile = (home) => clientFile({ home: home.dir, features }, 'acme');
 
 function after(text, change) {
   const home = scratch({ [FILE]: text });
-  change(clientFile(home.dir, 'acme'));
+  change(acmeFile(home));
   return home.read(FILE);
 }
 const examples = (name, change, pairs) =>
@@ -70,8 +74,10 @@ test('an address is replaced under every key, and not in comments or names', () 
 
 test('an absent file is created', () => {
   const home = scratch();
-  addToList(installFile(home.dir), 'operators', 'telegram:7001');
-  assert.deepEqual(new SettingsSource(home.dir).current().install.operators, ['telegram:7001']);
+  addToList(installFile({ home: home.dir, features }), 'operators', 'telegram:7001');
+  assert.deepEqual(new SettingsSource(home.dir, { platforms: builtInPlatforms }).current().install.operators, [
+    'telegram:7001',
+  ]);
 });
 
 test('a file that cannot be changed safely is refused and left alone', () => {
@@ -105,12 +111,12 @@ test('any series of edits reads back as made', () => {
     fc.property(fc.constantFrom(...starts), steps, names, (start, edits, name) => {
       const home = scratch({ [FILE]: start });
       const expected = new Set(start.includes('U0') ? ['slack:U0'] : []);
-      setValue(home.path(FILE), ['name'], name);
+      setValue(acmeFile(home), ['name'], name);
       for (const [add, address] of edits) {
-        (add ? addToList : removeFromList)(home.path(FILE), 'members', address);
+        (add ? addToList : removeFromList)(acmeFile(home), 'members', address);
         expected[add ? 'add' : 'delete'](address);
       }
-      const acme = new SettingsSource(home.dir).current().clients.get('acme');
+      const acme = new SettingsSource(home.dir, { platforms: builtInPlatforms }).current().clients.get('acme');
       assert.deepEqual([acme.name, acme.members], [name, [...expected]]);
     }),
     { seed: 1, numRuns: 80 },

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { builtInPlatforms } from '../../../src/app.ts';
 import { prepareHome, resolveHome } from '../../../src/core/clients/home.ts';
 import { readEnvironment, readVariables, saveVariable } from '../../../src/core/config/environment.ts';
 import { SettingsSource } from '../../../src/core/config/source.ts';
@@ -22,7 +23,7 @@ test('a new home is private and gets the examples, even after an interrupted cop
   assert.equal(modeOf(home), 0o700);
   assert.ok(!fs.readdirSync(home).some((name) => name.startsWith('.')));
   fs.cpSync(path.join(home, 'clients/_template'), path.join(home, 'clients/new'), { recursive: true });
-  const source = new SettingsSource(home);
+  const source = new SettingsSource(home, { platforms: builtInPlatforms });
   assert.deepEqual([[...source.current().clients.keys()], source.problems()], [['acmecorp', 'new', 'techfounder'], []]);
   for (const { id, channels, shared_channels } of source.current().clients.values()) {
     assert.deepEqual([...channels, ...shared_channels], []);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { builtInPlatforms } from '../../../src/app.ts';
 import { describeProblem } from '../../../src/core/config/settings.ts';
 import { SettingsSource } from '../../../src/core/config/source.ts';
 import { scratch } from '../../support/scratch.ts';
@@ -11,7 +12,7 @@ const BETA = 'clients/beta/client.yaml';
 function setUp(files, options = {}) {
   const home = scratch(files);
   const lastGood = new Map();
-  const restart = () => new SettingsSource(home.dir, { lastGood, ...options });
+  const restart = () => new SettingsSource(home.dir, { platforms: builtInPlatforms, lastGood, ...options });
   return { home, restart, source: restart() };
 }
 const described = (source) => source.problems().map(describeProblem).join('\n');

@@ -1,9 +1,11 @@
 // Each of the other clients and programs, behind a proxy that leads only to the fakes.
+
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { Client } from '@modelcontextprotocol/client';
 import { z } from 'zod';
+import { builtInPlatforms } from '../../../src/app.ts';
 import { SettingsSource } from '../../../src/core/config/source.ts';
 import { providerMessages } from '../../../src/core/messages/providers.ts';
 import { download } from '../../../src/core/search/embedding/download.ts';
@@ -36,7 +38,7 @@ function clientWith(settings, variables = {}): any {
     'steward.yaml': JSON.stringify({ shared_variables: Object.keys(variables) }),
     'clients/acme/client.yaml': JSON.stringify(settings),
   });
-  const { clients } = new SettingsSource(home.dir, { toolNames: [] }).reload();
+  const { clients } = new SettingsSource(home.dir, { platforms: builtInPlatforms, toolNames: [] }).reload();
   const folder = home.path('clients/acme');
   return { id: 'acme', folder, clock: systemClock, settings: clients.get('acme'), variable: (name) => variables[name] };
 }

@@ -1,8 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the configuration writes variables this way
+
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { builtInPlatforms } from '../../../src/app.ts';
 import { readVariables } from '../../../src/core/config/environment.ts';
 import { SettingsSource } from '../../../src/core/config/source.ts';
 import { providerKey } from '../../../src/core/config/variables.ts';
@@ -26,7 +28,7 @@ const { signal } = new AbortController();
 
 function acmeIn(home: string, install = {}): any {
   const folder = path.join(home, 'clients/acme');
-  const source = new SettingsSource(home, { toolNames: [] });
+  const source = new SettingsSource(home, { platforms: builtInPlatforms, toolNames: [] });
   assert.deepEqual(source.problems(), []);
   const variable = (name) => readVariables(path.join(folder, '.env'))[name] ?? install[name];
   return { id: 'acme', home, folder, settings: source.current().clients.get('acme'), variable };
@@ -158,6 +160,9 @@ test('doctor names a Chromium that does not start in bubblewrap', { skip }, asyn
 
   home.write('steward.yaml', 'browser: { executable: /bin/false }');
   t.mock.method(process, 'getuid', () => 1000);
-  const findings = await browserFindings(home.dir, new SettingsSource(home.dir, { toolNames: [] }).current());
+  const findings = await browserFindings(
+    home.dir,
+    new SettingsSource(home.dir, { platforms: builtInPlatforms, toolNames: [] }).current(),
+  );
   assert.match(findings.map(({ level, detail }) => `${level} ${detail}`).join(), /^warning .*false did not start in/);
 });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parse } from 'yaml';
+import { builtInPlatforms } from '../../../src/app.ts';
 import { createSchema } from '../../../src/core/config/schema.ts';
 import { DAY, HOUR, MINUTE } from '../../../src/core/util/clock.ts';
 import { repositoryName } from '../../../src/core/util/repository.ts';
@@ -381,7 +382,8 @@ test('repositories are read however they are written', () => {
     assert.equal(repositoryName(written), 'acme/web.site', written);
   for (const written of ['acme', 'acme/..', 'acme/web/../other', 'https://github.com/acme'])
     assert.equal(repositoryName(written), undefined, written);
-  const parse = (value) => createSchema(undefined).parseClient('client.yaml', `github:\n  repositories: ${value}\n`);
+  const parse = (value) =>
+    createSchema(undefined, builtInPlatforms).parseClient('client.yaml', `github:\n  repositories: ${value}\n`);
   assert.deepEqual(parse('a/b，A/B, c/d').overrides, { github: { repositories: ['a/b', 'c/d'] } });
   assert.match(parse('[website]').problems[0].message, /cannot be "website". Write owner\/name/);
 });

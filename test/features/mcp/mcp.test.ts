@@ -7,6 +7,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { builtInPlatforms } from '../../../src/app.ts';
 import { TEAM_SCOPE } from '../../../src/core/chat/audience.ts';
 import { readVariables } from '../../../src/core/config/environment.ts';
 import { isMcpToolName } from '../../../src/core/config/mcp.ts';
@@ -38,7 +39,7 @@ function setUp(t, mcp, files = {}) {
   const clock = testClock();
   const family = mcpTools({ clock, log: createLog('silent') });
   t.after(() => family.close());
-  const source = new SettingsSource(home.dir, { toolNames: [] });
+  const source = new SettingsSource(home.dir, { platforms: builtInPlatforms, toolNames: [] });
   const client = (id = 'acme'): any => ({
     id,
     folder: home.path(`clients/${id}`),
@@ -71,7 +72,9 @@ test('bad settings are named by file and line', () => {
   lines.push('  c: {url: "https://u:hunter22@c.example"}', '  d: {comand: x}', '  e: {command: x, args: ["${A"]}');
   lines.push('tools: {mcp_a_echo: auto, mcp_a: auto}');
   const home = scratch({ 'steward.yaml': lines.join('\n') });
-  const problems = new SettingsSource(home.dir, { toolNames: [] }).problems().map(describeProblem);
+  const problems = new SettingsSource(home.dir, { platforms: builtInPlatforms, toolNames: [] })
+    .problems()
+    .map(describeProblem);
   const expected = [/:2: .*cannot name/, /:3: .*needs a command/, /:4: .*cannot have command/, /:5: .*no password/];
   expected.push(/:6: .*mean "command"/, /:7: .*broken variable/, /:8: Unknown tool "mcp_a"/);
   assert.equal(problems.length, expected.length);

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { builtInPlatforms } from '../../../src/app.ts';
 import { createSchema } from '../../../src/core/config/schema.ts';
 import { MINUTE } from '../../../src/core/util/clock.ts';
 import { decodeText } from '../../../src/core/util/encoding.ts';
@@ -324,7 +325,7 @@ test("an image's URL goes through the guard, without the key, and a wrong key or
 });
 
 test('a mistake in the media settings is named', () => {
-  const { problems } = createSchema(undefined).parseInstall(
+  const { problems } = createSchema(undefined, builtInPlatforms).parseInstall(
     'steward.yaml',
     'media:\n  images:\n    url: example.test\n    key_variable: a-key\n',
   );

@@ -1,7 +1,9 @@
 // Nothing here reaches beyond loopback: names go to an injected resolver, and other ranges only to `isPublic`.
+
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
+import { builtInPlatforms } from '../../../src/app.ts';
 import { createSchema } from '../../../src/core/config/schema.ts';
 import { usage } from '../../../src/core/store/client-schema.ts';
 import { MINUTE, systemClock } from '../../../src/core/util/clock.ts';
@@ -83,7 +85,7 @@ test('size, time, redirects and Stop end a download', async (t) => {
 });
 
 test('allow_private is normalised, and a URL in it is explained', () => {
-  const schema = createSchema(undefined);
+  const schema = createSchema(undefined, builtInPlatforms);
   const parse = (list) => schema.parseInstall('steward.yaml', `web: { allow_private: ${JSON.stringify(list)} }`);
   const { web } = schema.installSettings(parse(['Wiki.Internal.', 'nas:80', '::1', '10.1.0.0/16']));
   assert.deepEqual(web.allow_private, ['wiki.internal', 'nas:80', '[::1]', '10.1.0.0/16']);

@@ -25,7 +25,7 @@ function choice<Known extends string>({ flags, say }: Invocation, flag: string, 
 
 /** By the rules of the configuration, which refuse an abbreviation such as CST. */
 function zoneOf(typed: string, { say }: Invocation): string {
-  const schema = createSchema(undefined);
+  const schema = createSchema(undefined, []);
   const parsed = schema.parseInstall('steward.yaml', JSON.stringify({ timezone: typed }));
   if (parsed.problems.length > 0) throw new UserError(say.badZone(typed));
   return schema.installSettings(parsed).timezone;
