@@ -22,8 +22,8 @@ import { skillIndex } from '../skills/listing.ts';
 import { HOW_TO_WRITE } from '../skills/rewrite.ts';
 import { sensitiveTermsOf } from '../skills/sensitive-terms.ts';
 import { type Outcome, submit } from '../skills/submit.ts';
+import { recordLearning } from './cases/record.ts';
 import { ASK_FOR_CORRECTIONS, CORRECTION, recordCorrections } from './corrections.ts';
-import { recordLearning } from './record-cases.ts';
 
 const TASK = `You help an assistant learn from its work. Say what was done, what worked and what failed. Then:
 - skill: only if there is a procedure worth repeating on a similar task. If a person's feedback shows how a skill that was used should work for everyone, give that skill's own name and its whole revised text, changing no more than the feedback asks. If an existing skill has the same job, revise it rather than name a new one. A one-off task gives no skill.

@@ -6,10 +6,10 @@ import { runs } from '../../core/store/client-schema.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { hasPhrase } from '../../core/util/text.ts';
 import { quotes } from '../memory/entries.ts';
+import { caseOf, recordCase, skillsIn } from './cases/record.ts';
 import { exchangesIn } from './exchanges.ts';
 import { addFeedback } from './outcomes/feedback.ts';
 import { skillUses } from './outcomes/tables.ts';
-import { caseOf, recordCase, skillsIn } from './record-cases.ts';
 
 export const CORRECTION = z.object({
   quote: z.string().min(1),

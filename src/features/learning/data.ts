@@ -2,7 +2,7 @@ import type { FeatureData } from '../../core/data/feature-data.ts';
 import { deleteRows } from '../../core/data/retain.ts';
 
 export const learningData: FeatureData = {
-  forget: async () => (await import('./forget-cases.ts')).forget,
+  forget: async () => (await import('./cases/forget.ts')).forget,
   retain: {
     runsExpired(client, runs) {
       deleteRows(client, 'feedback', 'run', runs);

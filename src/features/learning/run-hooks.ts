@@ -1,7 +1,7 @@
 // What learning takes from each run: the skills that it used, a case to replay, and when to look back on it.
 import type { AgentHooks } from '../../core/agent/hooks.ts';
+import { recordRun } from './cases/record.ts';
 import { noteSkills, weighLater } from './outcomes/record.ts';
-import { recordRun } from './record-cases.ts';
 import { checkpointAfter, countToolCall } from './triggers.ts';
 
 export const runHooks: Partial<AgentHooks> = {

@@ -6,11 +6,11 @@ import type { Scope } from '../../core/chat/audience.ts';
 import type { Library } from '../../core/clients/client.ts';
 import { searchSkills } from '../../core/search/catalog/search.ts';
 import type { Search } from '../../core/search/search.ts';
+import { likenessTo, NEAR_COPY } from '../../core/util/similarity.ts';
 import { clip } from '../../core/util/text.ts';
 import { parseBundle } from './bundle.ts';
 import { versionOf } from './ledger.ts';
 import { activeSkills } from './library.ts';
-import { likenessTo, NEAR_COPY } from './similarity.ts';
 import { candidatesIn } from './staging.ts';
 import { mayUse } from './visibility.ts';
 

@@ -1,8 +1,8 @@
 // Finds a client's own details in a skill. A false alarm only keeps a skill with one client, so it errs that way.
 
 import { subjectWords } from '../../core/search/terms.ts';
+import { phrasesOf, sharedPhrases } from '../../core/util/similarity.ts';
 import { hasPhrase } from '../../core/util/text.ts';
-import { phrasesOf, sharedPhrases } from './similarity.ts';
 
 export interface SensitiveTerms {
   /** Its name and id. */

@@ -3,8 +3,8 @@ import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { dollars } from '../../core/messages/budget.ts';
 import { localTime } from '../../core/util/clock.ts';
+import { likenessTo } from '../../core/util/similarity.ts';
 import { clip, escapeMarkdown, oneLine } from '../../core/util/text.ts';
-import { likenessTo } from '../skills/similarity.ts';
 import { whyMessages } from './messages.ts';
 import type { Moment, RunRecord } from './run-record.ts';
 

@@ -4,15 +4,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { eq } from 'drizzle-orm';
 import { isPair, isScalar, parseDocument, visit } from 'yaml';
-import type { Audience } from '../../core/chat/audience.ts';
-import type { Client } from '../../core/clients/client.ts';
-import { type Erasing, type ForgetPart, noteQuote } from '../../core/data/forget.ts';
-import type { Matcher } from '../../core/data/matcher.ts';
-import { setTimer } from '../../core/store/timers.ts';
-import { writeAtomically } from '../../core/util/files.ts';
-import { yamlExcess } from '../../core/util/yaml.ts';
-import { allCaseFiles, isUntouched, readCases, SCRATCH_FOLDER, textAt } from './cases/files.ts';
-import { trialRecords } from './trials/tables.ts';
+import type { Audience } from '../../../core/chat/audience.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import { type Erasing, type ForgetPart, noteQuote } from '../../../core/data/forget.ts';
+import type { Matcher } from '../../../core/data/matcher.ts';
+import { setTimer } from '../../../core/store/timers.ts';
+import { writeAtomically } from '../../../core/util/files.ts';
+import { yamlExcess } from '../../../core/util/yaml.ts';
+import { trialRecords } from '../trials/tables.ts';
+import { allCaseFiles, isUntouched, readCases, SCRATCH_FOLDER, textAt } from './files.ts';
 
 /** A person's file without the matching lines of its values and comments. Undefined if it has none. */
 function scrubbedYaml(text: string, matcher: Matcher): string | undefined {

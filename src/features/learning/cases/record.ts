@@ -1,21 +1,21 @@
 // Work that used a skill, or that taught one, is kept as that skill's cases. No model is asked.
 
 import path from 'node:path';
-import type { ConversationContext } from '../../core/agent/context.ts';
-import { note } from '../../core/agent/prompt-blocks.ts';
-import type { Run } from '../../core/store/runs.ts';
-import { redact } from '../../core/util/secrets.ts';
-import { clipMiddle, hasPhrase, oneLine } from '../../core/util/text.ts';
-import { parseBundle } from '../skills/bundle.ts';
-import { sectionsOf } from '../skills/gates.ts';
-import { versionOf } from '../skills/ledger.ts';
-import { activeSkills, named } from '../skills/library.ts';
-import { openCandidates } from '../skills/staging.ts';
-import { mayUse } from '../skills/visibility.ts';
-import { keepCase } from './cases/files.ts';
-import { type Case, MAX_CASE, writeCase } from './cases/format.ts';
-import { type Exchange, exchangesIn } from './exchanges.ts';
-import { gotNegativeFeedback } from './negative-feedback.ts';
+import type { ConversationContext } from '../../../core/agent/context.ts';
+import { note } from '../../../core/agent/prompt-blocks.ts';
+import type { Run } from '../../../core/store/runs.ts';
+import { redact } from '../../../core/util/secrets.ts';
+import { clipMiddle, hasPhrase, oneLine } from '../../../core/util/text.ts';
+import { parseBundle } from '../../skills/bundle.ts';
+import { sectionsOf } from '../../skills/gates.ts';
+import { versionOf } from '../../skills/ledger.ts';
+import { activeSkills, named } from '../../skills/library.ts';
+import { openCandidates } from '../../skills/staging.ts';
+import { mayUse } from '../../skills/visibility.ts';
+import { type Exchange, exchangesIn } from '../exchanges.ts';
+import { gotNegativeFeedback } from '../negative-feedback.ts';
+import { keepCase } from './files.ts';
+import { type Case, MAX_CASE, writeCase } from './format.ts';
 
 const EARLIER = 3;
 const EARLIER_CHARS = 4000;
