@@ -50,7 +50,7 @@ const MAX_CHARS = 60_000;
 const MAX_TASTES = 2;
 const TRIES = 2;
 
-export const TRIGGERS = {
+const TRIGGERS = {
   calls: 'checkpoint after 15 tool calls',
   task: 'checkpoint after a complex task',
   feedback: 'feedback on a skill',

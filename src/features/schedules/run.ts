@@ -10,9 +10,7 @@ import type { Run } from '../../core/store/runs.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { clip } from '../../core/util/text.ts';
-import { loadChain } from '../skills/chain.ts';
-import { named, skillsFor } from '../skills/library.ts';
-import { versionUsed } from '../skills/usage.ts';
+import { preloadSkill } from '../skills/chain.ts';
 import { type Firing, getFiring, noteUnread, runIdFor, updateFiring } from './firings.ts';
 import { endFiring } from './results.ts';
 import { getSchedule } from './schedules.ts';
@@ -31,14 +29,14 @@ export function startRun(client: Client, firing: Firing, material?: { text: stri
   const schedule = getSchedule(client, firing.schedule);
   const dry = firing.trigger === 'dry';
   const where = plan.draft ? plan.origin : plan.destination;
-  const skills = plan.skills.map((name) => ({ name, skill: named(skillsFor(client, where), name) }));
-  const loaded = skills.flatMap(({ skill }) => (skill ? [loadChain(client, where, skill)] : []));
+  const skills = plan.skills.map((name) => ({ name, skill: preloadSkill(client, where, name) }));
+  const loaded = skills.flatMap(({ skill }) => skill?.text ?? []);
   const brief = {
     kind: 'schedule' as const,
     depth: 0,
     withheld: [],
     prompt: [ROLE, ...loaded].join('\n\n'),
-    used: skills.flatMap(({ skill }) => (skill ? [versionUsed(skill)] : [])),
+    used: skills.flatMap(({ skill }) => skill?.used ?? []),
     schedule: firing.schedule,
     firing: firing.id,
     setIn: plan.origin.audience,

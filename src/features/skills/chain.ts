@@ -7,9 +7,9 @@ import { decodeText } from '../../core/util/encoding.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { readText } from '../../core/util/files.ts';
 import { withoutComments } from '../../core/util/text.ts';
-import { filesIn, isCaseFile, SKILL_FILE } from './bundle.ts';
+import { filesIn, hashOf, isCaseFile, readBundle, SKILL_FILE, shortHash } from './bundle.ts';
 import { parseSkill } from './format.ts';
-import { type Skill, suits } from './library.ts';
+import { named, type Skill, skillsFor, suits } from './library.ts';
 
 /** The client's own people get no other file of the client's folder in a prompt. */
 const PUBLIC_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'];
@@ -76,4 +76,21 @@ export function loadFile(skill: Skill, written: string): string {
   const text = fs.statSync(file).size > MAX_FILE ? '\0' : decodeText(fs.readFileSync(file));
   if (text.includes('\0')) throw new UserError(`${written} is not text, or is larger than 1 MB.`);
   return text;
+}
+
+/** For a run's `used`. It is read from the folder, since the ledger cannot catch up inside a transaction. */
+function versionUsed(skill: Skill): string {
+  const mark = (hash: string) => `skill:${path.basename(skill.folder)}@${shortHash(hash)}`;
+  try {
+    return mark(hashOf(readBundle(skill.folder)));
+  } catch {
+    // A folder that cannot be read whole is in no ledger, and its skill still works.
+    return mark(skill.hash);
+  }
+}
+
+/** For work that is given a skill up front: the text for its prompt, and the entry for its run's `used`. */
+export function preloadSkill(client: Client, scope: Scope, name: string): { text: string; used: string } | undefined {
+  const skill = named(skillsFor(client, scope), name);
+  return skill && { text: loadChain(client, scope, skill), used: versionUsed(skill) };
 }

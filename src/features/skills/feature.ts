@@ -1,7 +1,6 @@
 import type { Feature } from '../../core/feature.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { candidateDecision } from './candidate-decision.ts';
-import { isMisplacedCard } from './card-delivery.ts';
 import { skillsCli } from './cli-commands.ts';
 import { skillsCommand } from './commands/register.ts';
 import { skillsData } from './data.ts';
@@ -9,6 +8,7 @@ import { skillIndex } from './listing.ts';
 import { recoverLibraries } from './live-folders.ts';
 import { patchSkillRequest, skillsRequest } from './requests.ts';
 import { skillTools } from './tools.ts';
+import { isMisplacedCard } from './visibility.ts';
 
 export function skillsFeature(): Feature {
   let tendLibraries: (() => void) | undefined;

@@ -56,7 +56,7 @@ export const gatesOf = (name: string, bundle: Bundle): string[] =>
 export const isOutdated = (library: Library, { name, base, merges }: Candidate): boolean =>
   Object.entries({ ...merges, [name]: base }).some(([one, hash]) => (recordOf(library, one)?.hash ?? null) !== hash);
 
-export const checksInBrief = ({ gates, duplicates, leaks, warnings }: Checks): string =>
+const checksInBrief = ({ gates, duplicates, leaks, warnings }: Checks): string =>
   [
     gates.length ? `${gates.length} gate(s) failed` : 'gates passed',
     `duplicates: ${duplicates === 'unchecked' ? 'not checked' : duplicates}`,

@@ -1,9 +1,14 @@
 // Until it is promoted, a candidate holds one client's words, even if it is meant for the shared library.
+
+import { eq } from 'drizzle-orm';
 import { privateOwner, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
+import type { App } from '../../core/clients/app.ts';
 import type { Client, Library } from '../../core/clients/client.ts';
-import { isOperator, mayDecide } from '../../core/clients/roles.ts';
+import { isOperator, mayDecide, roleIn } from '../../core/clients/roles.ts';
+import type { OutboxRow } from '../../core/store/outbox.ts';
 import type { Address } from '../../core/util/ids.ts';
 import type { Candidate } from './card.ts';
+import { skillCandidates } from './tables.ts';
 
 type Origin = Pick<Candidate, 'client' | 'audience' | 'author'>;
 
@@ -42,4 +47,25 @@ export function replaces(library: Library, added: Origin, earlier: Origin): bool
   const [from, earlierFrom] = [added.audience ?? 'team', earlier.audience ?? 'team'];
   const sameReaders = from === earlierFrom || (from === 'team' && earlierFrom === 'shared');
   return sameReaders && (library.parent !== undefined || added.client === earlier.client);
+}
+
+/**
+ * Whether a row of the install's outbox is a candidate's card or attachment, in a place that may no longer see it.
+ * No client's own check of a place covers that outbox.
+ */
+export function isMisplacedCard(app: App, { key, topic, channel }: OutboxRow): boolean {
+  const { install, library, settings } = app;
+  const id = topic ?? key.split(':')[0] ?? '';
+  const candidate = install.db.select().from(skillCandidates).where(eq(skillCandidates.id, id)).get();
+  const { operators, review_channel } = settings.install;
+  if (!candidate || isOperator({ operators }, channel)) return false;
+  if (channel === review_channel) return false;
+  return ![...settings.clients.values()].some((one) => {
+    const client = { id: one.id, settings: one, operators };
+    const isTeams =
+      one.channels.includes(channel) ||
+      one.review_channel === channel ||
+      (roleIn(client, channel) ?? 'guest') !== 'guest';
+    return isTeams && mayShow({ client, channel, byOperator: true }, library, candidate);
+  });
 }

@@ -3,9 +3,7 @@ import type { TaskSpec } from '../../core/store/client-schema.ts';
 import { defineTool, type ToolContext, type ToolProvider } from '../../core/tools/tool.ts';
 import { usable } from '../../core/tools/toolbox.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { loadChain } from '../skills/chain.ts';
-import { named, skillsFor } from '../skills/library.ts';
-import { versionUsed } from '../skills/usage.ts';
+import { preloadSkill } from '../skills/chain.ts';
 import { readSpecialists, specialistsFor } from './specialists.ts';
 import { addTasks } from './task-rows.ts';
 
@@ -45,9 +43,9 @@ async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolb
 
   const used: string[] = [];
   const skills = (specialist?.skills ?? []).map((name) => {
-    const skill = named(skillsFor(client, conversation), name);
-    if (skill) used.push(versionUsed(skill));
-    return skill ? loadChain(client, conversation, skill) : `(The skill ${name} is not available.)`;
+    const skill = preloadSkill(client, conversation, name);
+    if (skill) used.push(skill.used);
+    return skill?.text ?? `(The skill ${name} is not available.)`;
   });
   const prompt = [specialist?.prompt, ...skills].filter(Boolean).join('\n\n');
   const tools = (asked ?? conversation.brief?.tools)?.filter(mayHave);

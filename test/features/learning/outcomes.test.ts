@@ -8,7 +8,7 @@ import { createConversation, getConversation } from '../../../src/core/store/con
 import { MINUTE } from '../../../src/core/util/clock.ts';
 import { newId } from '../../../src/core/util/ids.ts';
 import { clientCases } from '../../../src/features/learning/cases/files.ts';
-import { gotNegativeFeedback } from '../../../src/features/learning/negative-feedback.ts';
+import { gotNegativeFeedback } from '../../../src/features/learning/cases/record.ts';
 import { noteSkills } from '../../../src/features/learning/outcomes/record.ts';
 import { weighSkill } from '../../../src/features/learning/outcomes/regression.ts';
 import { chanceOf, worseIn } from '../../../src/features/learning/outcomes/stats.ts';

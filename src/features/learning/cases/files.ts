@@ -31,7 +31,7 @@ export const SCRATCH_FOLDER = '.trial';
 const MAX_REGRESSIONS = 20;
 const ALIKE = 0.8;
 
-export const casesFolder = (skill: string): string => `cases/${skill.replace('/', '-')}`;
+const casesFolder = (skill: string): string => `cases/${skill.replace('/', '-')}`;
 
 function readAll(files: { file: string; read(): string }[], audience: Audience): Reading {
   const reading: Reading = { cases: [], broken: [] };

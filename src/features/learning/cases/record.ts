@@ -1,8 +1,10 @@
 // Work that used a skill, or that taught one, is kept as that skill's cases. No model is asked.
 
 import path from 'node:path';
+import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { ConversationContext } from '../../../core/agent/context.ts';
 import { note } from '../../../core/agent/prompt-blocks.ts';
+import { history, runs } from '../../../core/store/client-schema.ts';
 import type { Run } from '../../../core/store/runs.ts';
 import { redact } from '../../../core/util/secrets.ts';
 import { clipMiddle, hasPhrase, oneLine } from '../../../core/util/text.ts';
@@ -13,7 +15,7 @@ import { activeSkills, named } from '../../skills/library.ts';
 import { openCandidates } from '../../skills/staging.ts';
 import { mayUse } from '../../skills/visibility.ts';
 import { type Exchange, exchangesIn } from '../exchanges.ts';
-import { gotNegativeFeedback } from '../negative-feedback.ts';
+import { feedback } from '../outcomes/tables.ts';
 import { keepCase } from './files.ts';
 import { type Case, MAX_CASE, writeCase } from './format.ts';
 
@@ -117,4 +119,16 @@ export function recordRun(context: ConversationContext, run: Run): void {
     recordCase(context, skill, { ...caseOf(context, skill, all, last), request: hint + last.request });
   }
   for (const skill of taught) recordLearning(context, skill);
+}
+
+/** Whether someone gave this answer a thumbs-down or corrected it. A case must take no checks from such an answer. */
+export function gotNegativeFeedback({ client, conversation }: ConversationContext, answer: string): boolean {
+  return client.db
+    .select({ text: history.text })
+    .from(runs)
+    .innerJoin(feedback, and(eq(feedback.run, runs.id), inArray(feedback.kind, ['down', 'correction'])))
+    .innerJoin(history, and(eq(history.run, runs.id), eq(sql`+${history.kind}`, 'answer')))
+    .where(eq(runs.conversation, conversation.id))
+    .all()
+    .some(({ text }) => text === answer.trim());
 }
