@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { byMeaning, searchSkills } from '../src/core/search/catalog/search.ts';
+import { byMeaning, searchCatalog } from '../src/core/search/catalog/search.ts';
 import { Search } from '../src/core/search/search.ts';
 import { systemClock } from '../src/core/util/clock.ts';
 import { packagePath } from '../src/core/util/files.ts';
@@ -45,7 +45,7 @@ async function quality() {
   };
   const embedder = { id: model.id, ready: true, embed };
   const modes = {
-    keyword: (skills, query, limit) => searchSkills(skills, query, { embedder: undefined, limit }),
+    keyword: (skills, query, limit) => searchCatalog(skills, query, { embedder: undefined, limit }),
     async embedding(skills, query, limit) {
       const cosines = await byMeaning(skills, query, embedder, true);
       return [...skills.keys()]
@@ -53,7 +53,7 @@ async function quality() {
         .slice(0, limit)
         .map((i) => skills[i]);
     },
-    both: (skills, query, limit) => searchSkills(skills, query, { embedder, limit, wait: true }),
+    both: (skills, query, limit) => searchCatalog(skills, query, { embedder, limit, wait: true }),
   };
   const matches = pairs
     .filter(({ label }) => label === 'same')

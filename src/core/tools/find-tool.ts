@@ -32,14 +32,14 @@ export const finderTools = [
     effect: 'reads',
     repeatsHistory: true,
     async run({ query }, { client, conversation, toolbox, search }) {
-      const { searchSkills } = await import('../search/catalog/search.ts');
+      const { searchCatalog } = await import('../search/catalog/search.ts');
       const deferred = (await toolbox.all(client)).filter(
         (tool) => tool.deferred && policyOf(client, conversation, tool) !== 'forbid',
       );
       const byName = deferred.filter(({ name }) => query.split(/[\s,]+/).includes(name));
       const found = byName.length
         ? byName
-        : await searchSkills(deferred, query, { embedder: search.embedder, limit: FOUND });
+        : await searchCatalog(deferred, query, { embedder: search.embedder, limit: FOUND });
       const lines = found.map((tool) =>
         usable(client, conversation, tool)
           ? JSON.stringify(specOf(tool))

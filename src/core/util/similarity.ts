@@ -1,6 +1,6 @@
 // Comparisons of wording that need no model. A Chinese character counts as a word.
 
-const messagesOf = (text: string): string[] =>
+const wordsOf = (text: string): string[] =>
   text
     .normalize('NFKC')
     .toLowerCase()
@@ -20,16 +20,16 @@ function phrasesIn(words: string[], length: number): Set<string> {
   return phrases;
 }
 
-export const phrasesOf = (text: string, length: number): Set<string> => phrasesIn(messagesOf(text), length);
+export const phrasesOf = (text: string, length: number): Set<string> => phrasesIn(wordsOf(text), length);
 
 /** Returns a function that lists the phrases of `text` that are in a source too. It skips what cannot be one. */
 export function sharedPhrases(text: string, length: number): (source: string) => string[] {
-  const words = messagesOf(text);
+  const words = wordsOf(text);
   const vocabulary = new Set(words);
   let own: Set<string> | undefined;
   return (source) => {
     const stretches: string[][] = [[]];
-    for (const word of messagesOf(source)) {
+    for (const word of wordsOf(source)) {
       if (vocabulary.has(word)) stretches.at(-1)?.push(word);
       else if (stretches.at(-1)?.length) stretches.push([]);
     }

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { generateObject, type ModelCaller, type ObjectRequest } from '../../core/budget/generate-object.ts';
 import type { Scope } from '../../core/chat/audience.ts';
 import type { Library } from '../../core/clients/client.ts';
-import { searchSkills } from '../../core/search/catalog/search.ts';
+import { searchCatalog } from '../../core/search/catalog/search.ts';
 import type { Search } from '../../core/search/search.ts';
 import { likenessTo, NEAR_COPY } from '../../core/util/similarity.ts';
 import { clip } from '../../core/util/text.ts';
@@ -104,7 +104,7 @@ export async function judgeDraft(
   others: Known[],
   aside: ObjectRequest,
 ): Promise<Verdict | undefined> {
-  const likeliest = await searchSkills(others, `${draft.name}: ${draft.description}`, {
+  const likeliest = await searchCatalog(others, `${draft.name}: ${draft.description}`, {
     embedder: asker.search.embedder,
     limit: CANDIDATES_JUDGED,
   });

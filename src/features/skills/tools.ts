@@ -48,8 +48,8 @@ export const skillTools = [
     effect: 'reads',
     repeatsHistory: true,
     async run({ query }, { client, scope, search }) {
-      const { searchSkills } = await import('../../core/search/catalog/search.ts');
-      const found = await searchSkills(skillsFor(client, scope), query, { embedder: search.embedder, limit: FOUND });
+      const { searchCatalog } = await import('../../core/search/catalog/search.ts');
+      const found = await searchCatalog(skillsFor(client, scope), query, { embedder: search.embedder, limit: FOUND });
       return {
         text:
           found.map(({ name, description }) => `- ${name}: ${clip(oneLine(description), 400)}`).join('\n') ||

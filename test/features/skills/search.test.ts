@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { beforeEach, test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
-import { searchSkills } from '../../../src/core/search/catalog/search.ts';
+import { searchCatalog } from '../../../src/core/search/catalog/search.ts';
 import { scratch } from '../../support/scratch.ts';
 import { until } from '../../support/wait.ts';
 
@@ -25,7 +25,7 @@ function model(id = 'one', gate: Promise<unknown> | undefined = undefined) {
 }
 
 const find = async (query, options = {}, skills = SKILLS) =>
-  (await searchSkills(skills, query, { embedder: undefined, limit: 4, ...options })).map(({ name }) => name);
+  (await searchCatalog(skills, query, { embedder: undefined, limit: 4, ...options })).map(({ name }) => name);
 
 let cache;
 beforeEach(() => {

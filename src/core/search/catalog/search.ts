@@ -1,4 +1,5 @@
-// A skill's score is how far its meaning stands out from the library's, plus how well its words fit.
+// Searches entries that have a name and a description, such as skills and tools.
+// An entry's score is how far its meaning stands out from the others', plus how well its words fit.
 // Check any change with `npm run bench:skills`.
 
 import { SECOND, systemClock } from '../../util/clock.ts';
@@ -16,13 +17,13 @@ interface Described {
 interface Options {
   embedder: Embedder | undefined;
   limit: number;
-  /** Download the model and embed every skill first. */
+  /** Download the model and embed every entry first. */
   wait?: boolean;
 }
 
 const MAX_TEXT = 2000;
 /** Enough for the model to load from disk. */
-const PATIENCE = 3 * SECOND;
+const MODEL_WAIT = 3 * SECOND;
 /** The most that words add, in standard deviations of meaning. */
 const WORDS_WEIGHT = 3;
 /** When the best word score is as low as this, words count for half: they may be shared by chance. */
@@ -31,8 +32,8 @@ const WEAK_WORDS = 6;
 const spaced = (name: string): string => oneLine(name.replace(/[-_]/g, ' '));
 const textOf = ({ name, description }: Described): string => clip(`${spaced(name)}: ${description}`, MAX_TEXT);
 
-/** The nearer one counts, since a name may say what the skill does or be a brand that misleads. */
-const passagesOf = (skill: Described): string[] => [textOf(skill), clip(skill.description, MAX_TEXT)];
+/** The nearer one counts, since a name may say what the entry does or be a brand that misleads. */
+const passagesOf = (entry: Described): string[] => [textOf(entry), clip(entry.description, MAX_TEXT)];
 
 function dot(a: Float32Array, b: Float32Array): number {
   let sum = 0;
@@ -40,20 +41,20 @@ function dot(a: Float32Array, b: Float32Array): number {
   return sum;
 }
 
-/** Each skill's cosine with the query, and 0 where there is none yet. The embedder reports its own failures. */
+/** Each entry's cosine with the query, and 0 where there is none yet. The embedder reports its own failures. */
 export async function byMeaning(
-  skills: Described[],
+  entries: Described[],
   query: string,
   embedder: Embedder,
   wait: boolean,
 ): Promise<number[]> {
-  const passages = skills.map(passagesOf);
+  const passages = entries.map(passagesOf);
   let asked: Float32Array | undefined;
   const embed = async () => {
     [asked] = await embedder.embed([query], 'query');
     await vectorsOf(embedder).fill(passages.flat());
   };
-  await (wait ? embed().catch(() => {}) : waitAtMost(systemClock, PATIENCE, embed()));
+  await (wait ? embed().catch(() => {}) : waitAtMost(systemClock, MODEL_WAIT, embed()));
   const vector = asked;
   if (!vector) return [];
   const vectors = vectorsOf(embedder);
@@ -73,32 +74,32 @@ function standings(all: number[]): (number | undefined)[] {
 }
 
 /** Best first. Without `wait` it uses the model and the vectors that are ready soon, else keywords alone. */
-export async function searchSkills<Skill extends Described>(
-  skills: Skill[],
+export async function searchCatalog<Entry extends Described>(
+  entries: Entry[],
   wholeQuery: string,
   { embedder, limit, wait = false }: Options,
-): Promise<Skill[]> {
+): Promise<Entry[]> {
   const query = wholeQuery.trim().slice(0, MAX_TEXT);
-  if (!query || skills.length === 0) return [];
+  if (!query || entries.length === 0) return [];
   const [words, similarities] = await Promise.all([
-    wordScores(skills.map(textOf), query),
-    embedder && (wait || embedder.ready) ? byMeaning(skills, query, embedder, wait) : [],
+    wordScores(entries.map(textOf), query),
+    embedder && (wait || embedder.ready) ? byMeaning(entries, query, embedder, wait) : [],
   ]);
   const meanings = standings(similarities);
   // Pieces help to confirm a meaning, and mislead without one.
   const fits = words.map(({ whole, pieces }) => whole + (similarities.some(Boolean) ? pieces : 0));
   const best = fits.reduce((most, fit) => Math.max(most, fit), 0);
   const asName = spaced(query).toLowerCase();
-  return skills
-    .flatMap((skill, i) => {
-      if (spaced(skill.name).toLowerCase() === asName) return [{ skill, score: Number.MAX_VALUE }];
+  return entries
+    .flatMap((entry, i) => {
+      if (spaced(entry.name).toLowerCase() === asName) return [{ entry, score: Number.MAX_VALUE }];
       if (!words[i]?.matches && meanings[i] === undefined) return [];
       const fit = fits[i] ?? 0;
-      // A skill that is not embedded yet is taken to mean what it says.
+      // An entry that is not embedded yet is taken to mean what it says.
       const meaning = meanings[i] ?? (WORDS_WEIGHT * fit) / (best || 1);
-      return [{ skill, score: meaning + (WORDS_WEIGHT * fit) / (best + WEAK_WORDS) }];
+      return [{ entry, score: meaning + (WORDS_WEIGHT * fit) / (best + WEAK_WORDS) }];
     })
     .sort((a, b) => b.score - a.score)
     .slice(0, limit)
-    .map(({ skill }) => skill);
+    .map(({ entry }) => entry);
 }

@@ -1,4 +1,4 @@
-// The vectors of skills' descriptions, by model and text. A large library takes minutes to embed, so they are kept
+// The vectors of the entries' descriptions, by model and text. A large catalog takes minutes to embed, so they are kept
 // beside the models, under hashes and without the text. Losing the file costs only that time.
 import fs from 'node:fs';
 import { homedir } from 'node:os';
@@ -23,7 +23,7 @@ function readSaved(file: string): Map<string, Float32Array> {
   }
 }
 
-class SkillVectors {
+class CatalogVectors {
   readonly #file: string;
   /** The least recently used come first. */
   readonly #vectors: Map<string, Float32Array>;
@@ -82,12 +82,12 @@ class SkillVectors {
   }
 }
 
-const stores = new WeakMap<Embedder, SkillVectors>();
+const stores = new WeakMap<Embedder, CatalogVectors>();
 
 /** Call it after an `embed`, when the model's id is final. */
-export function vectorsOf(embedder: Embedder): SkillVectors {
+export function vectorsOf(embedder: Embedder): CatalogVectors {
   const known = stores.get(embedder);
-  const store = known?.model === embedder.id ? known : new SkillVectors(embedder, embedder.id);
+  const store = known?.model === embedder.id ? known : new CatalogVectors(embedder, embedder.id);
   stores.set(embedder, store);
   return store;
 }

@@ -25,7 +25,7 @@ interface Indexed {
 
 const kept = new Map<string, Indexed>();
 
-const messagesOf = (text: string): string[] =>
+const wordsOf = (text: string): string[] =>
   runsOf(text).flatMap((run) => (isStopWord(run) || isUnspaced(run) ? [] : [run.toLowerCase()]));
 
 const piecesOf = (word: string): string[] =>
@@ -35,7 +35,7 @@ function indexed(text: string): Indexed {
   const known = kept.get(text);
   if (known) return known;
   const terms = termsOf(text);
-  const made = { terms: ` ${terms.join(' ')} `, words: ` ${messagesOf(text).join(' ')} `, length: terms.length };
+  const made = { terms: ` ${terms.join(' ')} `, words: ` ${wordsOf(text).join(' ')} `, length: terms.length };
   if (kept.size >= MAX_KEPT) kept.clear();
   kept.set(text, made);
   return made;
@@ -50,7 +50,7 @@ function occurrences(text: string, key: string): number {
 export interface WordScore {
   whole: number;
   pieces: number;
-  /** False where only stray pieces are shared, which is no reason to show a skill. */
+  /** False where only stray pieces are shared, which is no reason to show an entry. */
   matches: boolean;
 }
 
@@ -76,7 +76,7 @@ export async function wordScores(texts: string[], query: string): Promise<WordSc
   };
   const plain = query.replace(ASKING, ' ');
   const subject = runsOf(plain).every(isStopWord) ? query : plain;
-  const words = messagesOf(subject);
+  const words = wordsOf(subject);
   const terms = queryTerms(subject).map((term) => ` ${term} `);
   await add('terms', terms);
   await add('words', words.flatMap(piecesOf));

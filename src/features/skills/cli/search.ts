@@ -4,7 +4,7 @@ import { inputLines } from '../../../core/cli/input.ts';
 import { flaggedClient } from '../../../core/cli/settings.ts';
 import { prepareHome } from '../../../core/clients/home.ts';
 import { readEnvironment } from '../../../core/config/environment.ts';
-import { searchSkills } from '../../../core/search/catalog/search.ts';
+import { searchCatalog } from '../../../core/search/catalog/search.ts';
 import { Search } from '../../../core/search/search.ts';
 import { systemClock } from '../../../core/util/clock.ts';
 import { UserError } from '../../../core/util/errors.ts';
@@ -60,7 +60,7 @@ export async function run(invocation: Invocation): Promise<undefined> {
   const search = new Search({ env, clock: systemClock, log: createLog('warn'), onProgress: tell });
   try {
     for await (const query of operands.length > 0 ? [operands.join(' ')] : inputLines(process.stdin)) {
-      const hits = await searchSkills(skills, query, { embedder: search.embedder, limit, wait: true });
+      const hits = await searchCatalog(skills, query, { embedder: search.embedder, limit, wait: true });
       if ('json' in flags) printJson(hits);
       else if (hits.length === 0) tell(say.nothingFound(oneLine(query)));
       else print(hits.map(asLine).join('\n') + (operands.length > 0 ? '' : '\n'));

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import type { Library } from '../../../core/clients/client.ts';
 import { isOperator } from '../../../core/clients/roles.ts';
-import { searchSkills } from '../../../core/search/catalog/search.ts';
+import { searchCatalog } from '../../../core/search/catalog/search.ts';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
 import { shortId } from '../../../core/util/ids.ts';
 import { clip, escapeMarkdown, visible } from '../../../core/util/text.ts';
@@ -67,7 +67,9 @@ export const hub: Subcommand = async (context, query) => {
   const offers = answers
     .flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []))
     .filter((one, at, all) => all.findIndex(({ name, from }) => name === one.name && from === one.from) === at);
-  const found = query ? await searchSkills(offers, query, { embedder: context.search.embedder, limit: FOUND }) : offers;
+  const found = query
+    ? await searchCatalog(offers, query, { embedder: context.search.embedder, limit: FOUND })
+    : offers;
   const failed = failures.length > 0 && `${words.sourcesFailed}\n${bullets(failures)}`;
   if (failed && failures.length === sources.length) throw new UserError(failed);
   return paragraphs([listOffers(context, found) || words.nothingFound, found.length > 0 && words.howToInstall, failed]);

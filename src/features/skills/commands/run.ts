@@ -1,6 +1,6 @@
 // `/skills` and `steward skills` are the same commands. They must run outside any transaction.
 import path from 'node:path';
-import { searchSkills } from '../../../core/search/catalog/search.ts';
+import { searchCatalog } from '../../../core/search/catalog/search.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { clip, escapeMarkdown, firstWord } from '../../../core/util/text.ts';
 import { recordOf } from '../ledger.ts';
@@ -63,7 +63,7 @@ const show: Subcommand = (context, name) => {
 };
 
 const search: Subcommand = async (context, query) => {
-  const found = await searchSkills(visibleSkills(context), query, { embedder: context.search.embedder, limit: FOUND });
+  const found = await searchCatalog(visibleSkills(context), query, { embedder: context.search.embedder, limit: FOUND });
   return bullets(found.map((skill) => lineOf(context, skill))) || messagesOf(context).nothingFound;
 };
 
