@@ -1,4 +1,5 @@
 // What schedules add to approvals, and their own proposals.
+
 import { visibleAudiences } from '../../core/chat/audience.ts';
 import { action } from '../../core/chat/button-action.ts';
 import { mayDecide } from '../../core/clients/roles.ts';
@@ -15,6 +16,7 @@ import { addFiring, openFirings } from './firings.ts';
 import { scheduleMessages } from './messages.ts';
 import { type Draft, sendDraft } from './results.ts';
 import { getSchedule } from './schedules.ts';
+import { sourceOf } from './source.ts';
 import type { Plan } from './tables.ts';
 
 /** This is stored in a proposal, so its shape is a file format. */
@@ -42,7 +44,7 @@ export const draftProposal: ProposalKind<Draft> = {
 };
 
 export const dryRunButton: DecisionHooks['approvalButtons'] = (client, { id, preview }) =>
-  preview && preview.plan.source.kind !== 'webhook'
+  preview && !sourceOf(client, preview.plan).onEvents
     ? [{ label: scheduleMessages[client.settings.language].dryRun, action: action('dry-run', client, id) }]
     : [];
 
