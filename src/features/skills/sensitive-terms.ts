@@ -2,6 +2,7 @@ import { type Audience, privateOwner, type Scope, visibleAudiences } from '../..
 import type { Client } from '../../core/clients/client.ts';
 import type { Conversation } from '../../core/store/conversations.ts';
 import { recentHistory } from '../../core/store/history.ts';
+import { TERMINAL } from '../../core/util/ids.ts';
 import { withoutComments } from '../../core/util/text.ts';
 import { allFiles, entriesIn } from '../memory/files.ts';
 import { readIdentity, VOICE_FILES } from '../memory/identity.ts';
@@ -15,7 +16,7 @@ export function sensitiveTermsOf(client: Client, scope: Scope, conversation?: Co
   const memoryOf = (audience: Audience) =>
     entriesIn(client, audience, allFiles(client, audience)).map(({ entry }) => entry.text);
   const rows = conversation ? recentHistory(client, conversation, MAX_ROWS) : [];
-  const people = rows.flatMap(({ person, speaker }) => (person && !person.startsWith('terminal:') ? [speaker] : []));
+  const people = rows.flatMap(({ person, speaker }) => (person && person !== TERMINAL ? [speaker] : []));
   const identity = (['AGENTS.md', ...VOICE_FILES] as const).map((file) => withoutComments(readIdentity(client, file)));
   const ownSkills = activeSkills(client).filter(({ own, name }) => own && conversation?.skills.includes(name));
   const isPrivate = (audience: Audience) => privateOwner(audience) !== undefined;

@@ -1,8 +1,10 @@
 // What a variant may not do, as far as code can tell. Only its body is new, so its description, needs and files stay.
-import { and, isNotNull, notLike } from 'drizzle-orm';
+
+import { and, isNotNull, ne } from 'drizzle-orm';
 import { TEAM_SCOPE } from '../../../core/chat/audience.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { history } from '../../../core/store/client-schema.ts';
+import { TERMINAL } from '../../../core/util/ids.ts';
 import { oneLine } from '../../../core/util/text.ts';
 import { type Bundle, parseBundle, textOf } from '../../skills/bundle.ts';
 import { permissionsOf, sectionsOf } from '../../skills/gates.ts';
@@ -24,7 +26,7 @@ function particularsIn(client: Client, training: Subject[]): Submission['particu
   const speakers = client.db
     .selectDistinct({ name: history.speaker })
     .from(history)
-    .where(and(isNotNull(history.person), notLike(history.person, 'terminal:%')))
+    .where(and(isNotNull(history.person), ne(history.person, TERMINAL)))
     .all();
   const conversation = training
     .filter(({ shipped }) => !shipped)
