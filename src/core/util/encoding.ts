@@ -26,19 +26,21 @@ function isDamagedUtf8(bytes: Uint8Array): boolean {
   return valid > 0 && valid > 3 * (invalid - 1);
 }
 
-/** Among many ASCII lines, the detector overlooks the few that tell the encoding. */
-function linesBeyondAscii(bytes: Uint8Array): Buffer {
+/** The detector is misled by many ASCII lines, and by a few words that recur, as in a yes/no column. */
+function distinctLines(bytes: Uint8Array): Buffer {
   const lines = Buffer.from(bytes).toString('latin1').split('\n');
-  return Buffer.from(lines.filter((line) => /[\x80-\xff]/.test(line)).join('\n'), 'latin1');
+  const byNonAscii = new Map(lines.map((line) => [line.replace(/[^\x80-\xff]+/g, ''), line]));
+  byNonAscii.delete('');
+  return Buffer.from([...byNonAscii.values()].join('\n'), 'latin1');
 }
 
 function detect(bytes: Uint8Array): string {
-  const sample = bytes.includes(0) ? bytes : linesBeyondAscii(bytes);
+  const sample = bytes.includes(0) ? bytes : distinctLines(bytes);
   // Binary data has no encoding. As UTF-8 it keeps its NULs, by which callers know it.
   const encoding = detector().detect(sample, { detectEncodings: CANDIDATES }).encoding ?? 'utf-8';
   if (!/^utf-16/i.test(encoding)) return encoding;
-  // A few NULs are enough for the detector to say UTF-16, and iconv-lite tells the byte order better.
-  return iconv().decode(sample, 'utf-16').includes('\n') ? 'utf-16' : 'utf-8';
+  // A few NULs are enough for the detector to say UTF-16. A line end confirms that, and gives the byte order.
+  return ['utf-16le', 'utf-16be'].find((order) => iconv().decode(sample, order).includes('\n')) ?? 'utf-8';
 }
 
 function encodingOf(bytes: Uint8Array, declared?: string): string {
@@ -66,9 +68,10 @@ export async function* decodeStream(input: AsyncIterable<Buffer>, blockSize = 0)
   let held = Buffer.alloc(0);
   let utf16: { write(bytes: Buffer): string } | undefined;
   const decodeBlock = (block: Buffer): string => {
-    const encoding = utf16 ? 'utf-16' : encodingOf(block);
+    if (utf16) return utf16.write(block);
+    const encoding = encodingOf(block);
     if (!encoding.startsWith('utf-16')) return decode(block, encoding);
-    utf16 ??= iconv().getDecoder(encoding);
+    utf16 = iconv().getDecoder(encoding);
     return utf16.write(block);
   };
   for await (const chunk of input) {

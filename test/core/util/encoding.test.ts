@@ -7,6 +7,7 @@ import { decodeStream, decodeText } from '../../../src/core/util/encoding.ts';
 const SAMPLES = {
   'utf-8': ['', 'a', 'é', '👍', '客户', 'a\0b', '客户\0 x'],
   gbk: [
+    `id,paid\n${Array.from({ length: 200 }, (_, id) => `${id},${id % 3 ? '是' : '否'}\n`).join('')}`,
     '姓名,金额\r\n张三,100\r\n李四,200\r\n',
     'date,campaign,clicks\r\n2024-05-01,春季促销,310\r\n2024-05-02,品牌词,120\r\n',
     `${'a,b\n'.repeat(200_000)}客户,城市\n王小明,杭州\n`,

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { Readable } from 'node:stream';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import iconv from 'iconv-lite';
 import { history } from '../../../src/core/store/client-schema.ts';
 import { SqliteStore } from '../../../src/core/store/database.ts';
 import { publicId } from '../../../src/core/store/history.ts';
@@ -96,14 +97,15 @@ test('a file reads the same however it was saved', async () => {
 });
 
 test('a long file is streamed, and no character is cut in two', async () => {
-  const row = Buffer.from(`${lines(message({ text: '\xc4\xe3\xba\xc3'.repeat(40) }))},`, 'latin1');
+  const said = '你好，发票已寄出。'.repeat(9);
+  const row = iconv.encode(`${lines(message({ text: said }))},`, 'gbk');
   let served = 0;
   async function* endless() {
     for (; ; served++) yield row;
   }
   let count = 0;
   for await (const { text } of readMessages(endless(), { timezone })) {
-    assert.equal(text, '你好'.repeat(40));
+    assert.equal(text, said);
     if (++count === 1500) break;
   }
   assert.ok(served < 2500);
