@@ -1,12 +1,12 @@
 // Usage: npm run bench:learning -- [CAP_USD]. The method is in docs/benchmarks.md.
 
 import { startBot } from '../src/cli/bot.ts';
-import { plainToolbox } from '../src/cli/tools.ts';
 import { prepareHome } from '../src/core/clients/home.ts';
 import { runs, usage } from '../src/core/store/client-schema.ts';
 import { systemClock } from '../src/core/util/clock.ts';
 import { createLog } from '../src/core/util/log.ts';
 import { openCandidates } from '../src/features/skills/staging.ts';
+import { plainToolbox } from '../test/support/features.ts';
 import { scratch } from '../test/support/scratch.ts';
 
 const [written = '3', ...extra] = process.argv.slice(2);

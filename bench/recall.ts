@@ -5,7 +5,6 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { plainFeatures } from '../src/cli/tools.ts';
 import { ClientRegistry } from '../src/core/clients/registry.ts';
 import { Search } from '../src/core/search/search.ts';
 import { passagesAfter, saveVectors } from '../src/core/search/tables.ts';
@@ -13,6 +12,7 @@ import { pack } from '../src/core/search/vectors.ts';
 import { addHistory } from '../src/core/store/history.ts';
 import { systemClock } from '../src/core/util/clock.ts';
 import { createLog } from '../src/core/util/log.ts';
+import { plainFeatures } from '../test/support/features.ts';
 
 const [folder, part] = process.argv.slice(2);
 if (!folder || ![undefined, 'quality', 'scale'].includes(part)) {

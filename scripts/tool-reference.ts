@@ -1,8 +1,8 @@
 // Writes docs/tools.md from the tools' own definitions. A test fails when the page is out of date.
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { plainToolbox } from '../src/cli/tools.ts';
 import { specOf, type Tool } from '../src/core/tools/tool.ts';
+import { plainToolbox } from '../test/support/features.ts';
 
 const AFTER_A_CRASH = { reads: 'runs again', repeatable: 'runs again', once: 'asks before it runs again' };
 

@@ -1,20 +1,9 @@
 import path from 'node:path';
-import { builtInFeatures } from '../app.ts';
 import type { Invocation } from '../core/cli/command.ts';
 import { type Environment, readVariables } from '../core/config/environment.ts';
 import type { Settings } from '../core/config/settings.ts';
-import { Features } from '../core/feature.ts';
-import type { Toolbox } from '../core/tools/tool.ts';
 import { toolboxOf } from '../core/tools/toolbox.ts';
-import { systemClock } from '../core/util/clock.ts';
 import { type Finding, messageOf } from '../core/util/errors.ts';
-import { createLog } from '../core/util/log.ts';
-
-/** For a command that runs no bot. */
-export const plainFeatures = (): Features =>
-  new Features(builtInFeatures({ clock: systemClock, log: createLog('error') }));
-
-export const plainToolbox = (): Toolbox => toolboxOf(plainFeatures().all);
 
 /** What keeps tools from working. Tools and clients that lack the same thing share one line. */
 export async function toolFindings(

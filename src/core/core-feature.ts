@@ -14,6 +14,7 @@ import { clientChoice } from './ingress/dm-client.ts';
 import { globalCommands } from './ingress/global-commands.ts';
 import { personDecision, vouchDecision } from './ingress/person-cards.ts';
 import { usageAllCommand } from './ingress/usage-all.ts';
+import { PRESETS } from './model/presets.ts';
 import { coreJobs } from './runtime/jobs.ts';
 import { finderTools } from './tools/find-tool.ts';
 
@@ -39,5 +40,12 @@ export const coreFeature: Feature = {
     ...globalCommands,
   ],
   requests: [pauseRequest, statementRequest, inviteRequest],
+  variables: [
+    ...['STEWARD_HOME', 'STEWARD_LOG', 'STEWARD_HOST', 'STEWARD_PORT', 'STEWARD_STOP_SECONDS'],
+    ...['REDIS_URL', 'STEWARD_CLUSTER', 'STEWARD_SHARD', 'STEWARD_EMBEDDINGS', 'HF_ENDPOINT'],
+    ...['ANTHROPIC_API_KEY', 'ANTHROPIC_BASE_URL', 'ANTHROPIC_WORKSPACE_ID'],
+    ...Object.values(PRESETS).flatMap(({ key }) => key ?? []),
+    ...['HTTPS_PROXY', 'HTTP_PROXY', 'ALL_PROXY', 'NO_PROXY', 'HOME', 'PATH', 'XDG_CACHE_HOME', 'NO_COLOR'],
+  ],
   jobs: coreJobs,
 };

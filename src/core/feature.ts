@@ -34,6 +34,8 @@ export interface Feature extends ToolProvider {
   cli?: CliCommand[];
   /** What its CLI commands ask of the process that owns the home. */
   requests?: ControlRequest[];
+  /** The environment variables that it reads. They are public, so the surface test records them. */
+  variables?: string[];
   /** Its checks for `steward doctor`. */
   doctor?(context: DoctorContext): Finding[] | Promise<Finding[]>;
   /** What `/forget`, retention and erasing a client do with its data. 'none' if it stores nothing itself. */

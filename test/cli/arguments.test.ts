@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { parseCommand } from '../../src/cli/arguments.ts';
+import { cliCommands } from '../../src/cli/commands/list.ts';
 import { languageOf } from '../../src/core/cli/language.ts';
 import { cliMessages } from '../../src/core/messages/cli.ts';
 import { steward } from '../support/cli.ts';
+import { plainFeatures } from '../support/features.ts';
 import { scratch } from '../support/scratch.ts';
 
 const parse = (line) =>
@@ -27,6 +29,18 @@ test('the usage line is the grammar', () => {
     ['a', /--client ID is missing/],
   ] as const) {
     assert.throws(() => parse(line), message);
+  }
+});
+
+test('every command loads and has help in both languages, and no command or request shares a name', async () => {
+  const features = plainFeatures();
+  for (const { name, help, load } of cliCommands(features)) {
+    assert.equal(typeof (await load()).run, 'function', name);
+    assert.ok(help.en[0] && /\p{Script=Han}/u.test(help.zh[0]), name);
+  }
+  for (const list of [cliCommands(features), features.collect('requests')]) {
+    const names = list.map(({ name }) => name);
+    assert.deepEqual(names, [...new Set(names)]);
   }
 });
 

@@ -3,11 +3,11 @@ import { test } from 'node:test';
 import { planModelTests, testModels } from '../../src/cli/live/model.ts';
 import { testPlatforms } from '../../src/cli/live/platform.ts';
 import { liveMessages } from '../../src/cli/messages/live.ts';
-import { plainFeatures } from '../../src/cli/tools.ts';
 import { inspectSettings } from '../../src/core/cli/settings.ts';
 import { startAnthropic } from '../fakes/anthropic.ts';
 import { startSlack } from '../fakes/slack.ts';
 import { startTelegram } from '../fakes/telegram.ts';
+import { plainFeatures } from '../support/features.ts';
 import { scratch } from '../support/scratch.ts';
 import { until } from '../support/wait.ts';
 

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { parse } from 'yaml';
-import { plainToolbox } from '../../src/cli/tools.ts';
 import { startSlack } from '../fakes/slack.ts';
 import { startTelegram } from '../fakes/telegram.ts';
 import { steward } from '../support/cli.ts';
+import { plainToolbox } from '../support/features.ts';
 
 test('init by flags gives a home that doctor passes, and a second run changes nothing', async (t) => {
   const { run, env, home, model } = await steward(t, { 'steward.yaml': '# ours\n' });

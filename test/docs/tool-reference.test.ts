@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { toolReference } from '../../scripts/tool-reference.ts';
-import { plainToolbox } from '../../src/cli/tools.ts';
+import { plainToolbox } from '../support/features.ts';
 import { createWorld } from '../support/world.ts';
 
 test('docs/tools.md is what `npm run docs:tools` writes', () => {

@@ -1,35 +1,26 @@
-// Reads the public surface from the code. Run as a script, it records what is new, and never forgets a line.
+// Reads the public surface from the registries. Run as a script, it records what is new, and never forgets a line.
 
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { builtInPlatforms } from '../../src/app.ts';
-import { plainFeatures, plainToolbox } from '../../src/cli/tools.ts';
+import { cliCommands } from '../../src/cli/commands/list.ts';
 import { createSchema } from '../../src/core/config/schema.ts';
+import { healthRoute } from '../../src/core/http/route.ts';
 import { specOf } from '../../src/core/tools/tool.ts';
 import { EVENTS_PATH } from '../../src/platforms/slack/manifest.ts';
 import { WEBHOOK_PATH } from '../../src/platforms/telegram/webhook.ts';
-import { chatCommands } from '../support/features.ts';
+import { chatCommands, plainFeatures, plainToolbox } from '../support/features.ts';
 
 const RECORD = 'test/release/surface.txt';
 
-const sourceOf = (folder) =>
-  fs
-    .readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.ts'))
-    .map((name) => fs.readFileSync(`${folder}/${name}`, 'utf8'))
-    .join('\n');
-const found = (text, pattern) => [...text.matchAll(pattern)].map((match) => match.slice(1).find(Boolean) ?? '');
+const features = plainFeatures();
+const platforms = features.collect('platforms');
 
-/** The table cannot be imported, since its file runs the CLI. */
-function cli() {
-  const entries = [...sourceOf('src/cli').matchAll(/name: '([a-z ]+)',\s+usage:((?:\s*'[^']*'\s*\+?)+)/g)];
-  return entries.flatMap(([, name, quoted]) => {
-    const usage = found(quoted, /'([^']*)'/g).join('');
+const cli = () =>
+  cliCommands(features).flatMap(({ name, usage }) => {
     const required = usage.replace(/\[[^\]]*\]/g, '').match(/\S+/g) ?? [];
-    const flags = found(usage, /(--[a-z-]+)/g).map((flag) => `flag steward ${name} ${flag}`);
+    const flags = (usage.match(/--[a-z-]+/g) ?? []).map((flag) => `flag steward ${name} ${flag}`);
     return [['command steward', name, ...required].join(' '), ...flags];
   });
-}
 
 /** The schema lists the keys of a section when it meets one that it does not know. */
 function keys(parse, path = []) {
@@ -42,18 +33,23 @@ function keys(parse, path = []) {
   return (listedAt(under) ?? []).flatMap((key) => [[...under, key].join('.'), ...keys(parse, [...under, key])]);
 }
 
-function routes() {
-  const [gateway, dashboard] = [sourceOf('src/gateway'), sourceOf('src/dashboard')];
-  const pages = found(dashboard, /\['([a-z]*)', \w+Page\]|\b(?:name|visit\.page) === '([a-z]+)'/g);
-  const paths = found(gateway, /\bpath(?: === |\.startsWith\()'(\/[^']*)'/g);
-  return [...paths, WEBHOOK_PATH, EVENTS_PATH, ...pages.map((page) => `/dashboard/${page}`)];
-}
+/** A platform's webhook exists only on a running adapter, so its path is imported. */
+const routes = () => [
+  ...[healthRoute, ...features.collect('routes')].map(({ path }) => path.replace(/\*$/, '')),
+  WEBHOOK_PATH,
+  EVENTS_PATH,
+];
 
-const VARIABLE = /\benv\??\.([A-Z][A-Z_]+)\b|\b(STEWARD_[A-Z_]+)\b|'([A-Z_]+_(?:KEY|TOKEN|URL|PROXY|SECRET))'/g;
+export const declaredVariables = () => [
+  ...features.collect('variables'),
+  ...platforms.flatMap(({ env }) => [...env.credentials.map(({ variable }) => variable), ...(env.optional ?? [])]),
+];
+
+/** The record has this one variable under the end of its name. */
+const asRecorded = (variable) => (variable === 'OTEL_EXPORTER_OTLP_CLIENT_KEY' ? 'CLIENT_KEY' : variable);
 
 export function surface(): string[] {
-  const features = plainFeatures();
-  const schema = createSchema(undefined, builtInPlatforms);
+  const schema = createSchema(undefined, platforms);
   const each = (kind, names) => [...names].map((name) => `${kind} ${name}`);
   const tools = plainToolbox().builtIn.map(
     (tool) => `${tool.name}(${((specOf(tool).schema as any).required ?? []).toSorted().join(', ')})`,
@@ -70,7 +66,7 @@ export function surface(): string[] {
     ),
     ...each('steward.yaml', keys(schema.parseInstall)),
     ...each('client.yaml', keys(schema.parseClient)),
-    ...each('variable', found(sourceOf('src'), VARIABLE)),
+    ...each('variable', declaredVariables().map(asRecorded)),
     ...each('tool', tools),
     ...each('route', routes()),
   ];

@@ -64,6 +64,8 @@ export interface Capabilities {
 export interface PlatformEnv {
   /** What `steward init` saves in `.env`. Each gives it a flag: `--flag PLACEHOLDER`. */
   credentials: { variable: string; flag: string; placeholder: string }[];
+  /** The other variables that it reads. */
+  optional?: string[];
   /** What `steward init` says before it asks for them. */
   whereToGet?(language: Language): string;
   /** For when asking for each credential in turn will not do. Resolves with the variables that were given. */

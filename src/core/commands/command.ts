@@ -56,6 +56,8 @@ interface CommandBase {
 export interface ClientCommand extends CommandBase {
   /** It runs even with arguments that it cannot use, and names them afterwards. It must answer at once, in text. */
   urgent?: boolean;
+  /** It also acts on what all clients share, so in a review channel any of the sender's clients may run it. */
+  anyClient?: boolean;
   run: Handler<CommandContext>;
 }
 

@@ -2,6 +2,7 @@ import type { Invocation } from '../chat/inbox.ts';
 import type { Client } from '../clients/client.ts';
 import type { ClientRegistry } from '../clients/registry.ts';
 import { mayDecide } from '../clients/roles.ts';
+import { findClientCommand } from '../commands/registry.ts';
 import { pendingApprovals } from '../decisions/approvals.ts';
 import { allGrants } from '../decisions/grants.ts';
 import { pendingProposals } from '../decisions/proposals.ts';
@@ -14,16 +15,16 @@ const cardsOf = (client: Client) =>
 
 /** A review channel serves many clients. These are the ones that the sender's command on approvals is about. */
 export function reviewClients(registry: ClientRegistry, event: Invocation): Client[] {
-  // Notices of the shared library arrive here too, and any client's `/skills` reaches that library.
-  const aboutSkills = event.name === 'skills' && !registry.clientOfChannel(event.place.channel);
-  if (!aboutSkills && !ABOUT_APPROVALS.has(event.name)) return [];
+  const anyWillDo =
+    findClientCommand(registry.features, event.name)?.anyClient && !registry.clientOfChannel(event.place.channel);
+  if (!anyWillDo && !ABOUT_APPROVALS.has(event.name)) return [];
   const theirs = [...registry.settings.clients.values()]
     .filter(({ review_channel }) => review_channel === event.place.channel)
     .flatMap(({ id }) => registry.reach(id) ?? [])
     .filter((client) => mayDecide(client, event.sender.id));
   // A stopped client would hold the command, where any other can answer it.
   const anyOne = () => [theirs.find(({ id }) => !registry.faults.has(id)) ?? theirs[0] ?? []].flat();
-  if (aboutSkills) return anyOne();
+  if (anyWillDo) return anyOne();
   // Only a shard knows its cards, so each is asked, through one of its clients.
   const elsewhere = new Map(theirs.filter(({ standIn }) => standIn).map((one) => [registry.placement.of(one.id), one]));
   const id = /\b[0-9a-f]{4,20}\b/.exec(event.args.toLowerCase())?.[0] ?? '';

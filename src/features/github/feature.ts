@@ -4,6 +4,7 @@ import { githubTools } from './tools.ts';
 
 export const githubFeature: Feature = {
   name: 'github',
+  variables: ['GITHUB_TOKEN', 'GITHUB_API_URL'],
   skillCommands: [{ name: 'pr', usage: 'ID [REPOSITORY]', load: async () => (await import('./skill-command.ts')).pr }],
   commands: [
     {

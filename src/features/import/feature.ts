@@ -4,6 +4,7 @@ import { importBatchRequest, importHistoryRequest, indexRequest } from './reques
 
 export const importFeature: Feature = {
   name: 'import',
+  variables: ['HERMES_HOME', 'OPENCLAW_STATE_DIR'],
   cli: importCli,
   requests: [importHistoryRequest, importBatchRequest, indexRequest],
   // Its table holds only hashes. What it imports belongs to history, memory and skills.

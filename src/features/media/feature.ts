@@ -3,6 +3,7 @@ import { mediaTools } from './tools.ts';
 
 export const mediaFeature: Feature = {
   name: 'media',
+  variables: ['YOUTUBE_PROXY'],
   data: 'none',
   ...mediaTools(),
   on: { transcribe: async (...args) => (await import('./transcribe.ts')).transcribeFile(...args) },

@@ -21,6 +21,7 @@ export const slackPlatform: PlatformDefinition = {
       { variable: 'SLACK_APP_TOKEN', flag: 'slack-app-token', placeholder: 'TOKEN' },
       { variable: 'SLACK_SIGNING_SECRET', flag: 'slack-signing-secret', placeholder: 'SECRET' },
     ],
+    optional: ['SLACK_API_URL'],
     whereToGet: (language) => slackMessages[language].whereToGet,
     async ask({ language, isSet, askVariable, askSecret }): Promise<Record<string, string>> {
       const token = await askVariable('SLACK_BOT_TOKEN');

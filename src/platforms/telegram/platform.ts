@@ -16,6 +16,7 @@ export const telegramPlatform: PlatformDefinition = {
   name: 'Telegram',
   env: {
     credentials: [{ variable: 'TELEGRAM_BOT_TOKEN', flag: 'telegram-token', placeholder: 'TOKEN' }],
+    optional: ['TELEGRAM_API_ROOT', 'TELEGRAM_WEBHOOK_URL', 'TELEGRAM_WEBHOOK_SECRET'],
     whereToGet: (language) => telegramMessages[language].whereToGet,
     isSetUp: (env) => Boolean(env.TELEGRAM_BOT_TOKEN),
     serviceUrl: (env) => env.TELEGRAM_API_ROOT ?? 'https://api.telegram.org',

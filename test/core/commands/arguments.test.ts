@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { plainFeatures } from '../../../src/cli/tools.ts';
 import { checkArguments } from '../../../src/core/commands/arguments.ts';
 import { commandMenu } from '../../../src/core/commands/registry.ts';
 import { withTextCommand } from '../../../src/core/ingress/text-command.ts';
-import { chatCommands } from '../../support/features.ts';
+import { chatCommands, plainFeatures } from '../../support/features.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, GLOBEX, LEAD, OPERATOR, STAFF, TG } from '../../support/world.ts';
 
@@ -47,6 +46,8 @@ test('through the bot: arguments are used or refused, and usage all shows only w
   await world.settle();
   for (const [text, expected] of [
     ['！help', /These commands cost nothing/],
+    ['!help', /cost nothing:\W+!help.*!files.*!dashboard.*!whoami/s],
+    ['!help skills', /!skills promote ID.*!skills evolve NAME/],
     ['!help usage', /Usage: `!usage` · `!usage all`/],
     ['!help nonsense', /cannot use "nonsense"/],
     ['!client help', /Usage: .*!client new/],

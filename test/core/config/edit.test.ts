@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { builtInPlatforms } from '../../../src/app.ts';
-import { plainFeatures } from '../../../src/cli/tools.ts';
 import {
   addToList,
   clientFile,
@@ -12,6 +11,7 @@ import {
   setValue,
 } from '../../../src/core/config/edit.ts';
 import { SettingsSource } from '../../../src/core/config/source.ts';
+import { plainFeatures } from '../../support/features.ts';
 import { scratch } from '../../support/scratch.ts';
 
 const FILE = 'clients/acme/client.yaml';

@@ -1,9 +1,9 @@
-import { plainFeatures } from '../../../src/cli/tools.ts';
 import { ClientRegistry } from '../../../src/core/clients/registry.ts';
 import { Search } from '../../../src/core/search/search.ts';
 import { addHistory } from '../../../src/core/store/history.ts';
 import { createLog } from '../../../src/core/util/log.ts';
 import { testClock } from '../../support/clock.ts';
+import { plainFeatures } from '../../support/features.ts';
 import { scratch } from '../../support/scratch.ts';
 
 /** A Wednesday. */

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { z } from 'zod';
-import { plainToolbox } from '../../../src/cli/tools.ts';
 import { callDigest } from '../../../src/core/decisions/approvals.ts';
 import { approvals } from '../../../src/core/store/client-schema.ts';
 import { withoutUnused } from '../../../src/core/tools/arguments.ts';
@@ -10,6 +9,7 @@ import { findAddress, resolveChannel } from '../../../src/core/tools/targets.ts'
 import { specOf } from '../../../src/core/tools/tool.ts';
 import { replayToolbox } from '../../../src/features/learning/trials/replay-tools.ts';
 import { cleanSchema } from '../../../src/features/mcp/listing.ts';
+import { plainToolbox } from '../../support/features.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, GLOBEX, LEAD, resultsIn, SHARED, STAFF, TG } from '../../support/world.ts';
 

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { plainToolbox } from '../../../src/cli/tools.ts';
 import { shippedCases } from '../../../src/features/learning/cases/files.ts';
 import { failedChecks } from '../../../src/features/learning/trials/checks.ts';
 import { parseBundle, readBundle } from '../../../src/features/skills/bundle.ts';
 import { steward } from '../../support/cli.ts';
+import { plainToolbox } from '../../support/features.ts';
 import { resultsIn, textIn } from '../../support/world.ts';
 import { json } from '../memory/aside.ts';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { plainToolbox } from '../../../src/cli/tools.ts';
 import { specOf } from '../../../src/core/tools/tool.ts';
+import { plainToolbox } from '../../support/features.ts';
 import { listen } from '../../support/http.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, GLOBEX, LEAD, OPERATOR, resultsIn, STAFF, textIn } from '../../support/world.ts';

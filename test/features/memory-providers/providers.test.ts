@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { plainFeatures, toolFindings } from '../../../src/cli/tools.ts';
+import { toolFindings } from '../../../src/cli/tools.ts';
 import { inspectSettings } from '../../../src/core/cli/settings.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../src/core/util/clock.ts';
 import { createLog } from '../../../src/core/util/log.ts';
@@ -10,6 +10,7 @@ import { eraseProviderMemory } from '../../../src/features/memory-providers/conn
 import { allSpaces, spacesInUse } from '../../../src/features/memory-providers/spaces.ts';
 import { eraseClient } from '../../../src/features/retention/erase-client.ts';
 import { startMemoryProvider } from '../../fakes/memory-providers.ts';
+import { plainFeatures } from '../../support/features.ts';
 import { scratch } from '../../support/scratch.ts';
 import { until } from '../../support/wait.ts';
 import { createWorld, GLOBEX, LEAD, resultsIn, SHARED, STAFF, textIn } from '../../support/world.ts';
@@ -254,7 +255,11 @@ test('doctor names a missing key, a refused key and a mistake in the settings', 
     problems.map(({ message }) => message).join('\n'),
     /needs add, search, erase.*erase needs a tool, and arguments that hold "\{space\}".*not the key itself/s,
   );
-  const findings = await toolFindings(home.dir, { GOOD: KEYS[0], BAD: 'wrong-key' }, settings);
+  const findings = await toolFindings(
+    { home: home.dir, features: plainFeatures() } as any,
+    { GOOD: KEYS[0], BAD: 'wrong-key' },
+    settings,
+  );
   assert.deepEqual(
     findings.filter(({ subject }) => subject.startsWith('Memory provider')).map(({ detail }) => detail),
     [

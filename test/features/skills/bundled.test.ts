@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { plainToolbox } from '../../../src/cli/tools.ts';
 import { prepareHome } from '../../../src/core/clients/home.ts';
 import { isCaseFile, parseBundle, readBundle, textOf } from '../../../src/features/skills/bundle.ts';
 import { faultsInDraft, permissionsOf, SECTION_NAMES, sectionsOf } from '../../../src/features/skills/gates.ts';
+import { plainToolbox } from '../../support/features.ts';
 import { createWorld, resultsIn } from '../../support/world.ts';
 
 const toolNames = plainToolbox().builtIn.map(({ name }) => name);

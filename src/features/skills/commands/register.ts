@@ -41,6 +41,7 @@ export const skillsCommand: Command = {
     Object.fromEntries(features.collect('skillCommands').map(({ name, usage }) => [name, usage])),
   description: { en: 'List, show, learn and manage skills', zh: '查看、学习和管理技能' },
   takesHelpAsText: true,
+  anyClient: true,
   async run(context) {
     const { runSkills } = await import('./run.ts');
     const { client, event, scope } = context;
