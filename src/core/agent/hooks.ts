@@ -37,6 +37,8 @@ export interface AgentHooks {
   readAttachment(context: StepContext, ref: FileRef, earlier: Attachment[], signal: AbortSignal): Promise<Attachment>;
   /** People's messages, with these files, are being added to the transcript. */
   messagesRead(context: ConversationContext, events: MessageEvent[], files: Attachment[]): void;
+  /** A run begins a turn with these lines in its prompt, by section. Returns an entry for the run's `used`. */
+  promptUsed(context: ConversationContext, known: Record<string, string[]>): string;
 
   /** The id that the conversation's next run should have, in place of a random one. */
   chooseRunId(context: ConversationContext): string | undefined;

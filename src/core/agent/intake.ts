@@ -8,7 +8,6 @@ import { userText } from '../model/model.ts';
 import { removeFromInbox, turnItems } from '../store/conversations.ts';
 import { addHistory } from '../store/history.ts';
 import { latestRun, openRun, type Run, updateRun } from '../store/runs.ts';
-import { keepMemoryVersion } from '../store/tool-trace.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Attachments } from './attachments.ts';
 import { awaitApproval, closeCalls, discardCalls, notRun, openCalls, twinOf, updateCall } from './calls.ts';
@@ -168,9 +167,9 @@ export function prepareRequest(
     for (const { id } of unread) removeFromInbox(client, id);
   }
   if (events.length || happenings.length) {
-    const memory = keepMemoryVersion(client, conversation.audience, segment.known.Memory);
+    const versions = client.features.emit('promptUsed', context, segment.known);
     updateRun(client, run, {
-      used: [...new Set([...run.used, memory, ...background.notes.flatMap(({ used }) => used)])],
+      used: [...new Set([...run.used, ...versions, ...background.notes.flatMap(({ used }) => used)])],
     });
   }
   if (left === 1) announceLastStep(context, run);

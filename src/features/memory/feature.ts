@@ -12,6 +12,7 @@ import { reviewConversation } from './review.ts';
 import { reviewLater, reviewWhenQuiet } from './review-job.ts';
 import { memoryTools } from './tools.ts';
 import { describeUsage } from './usage-line.ts';
+import { keepMemoryVersion } from './versions.ts';
 
 declare module '../../core/feature.ts' {
   interface Hooks {
@@ -45,6 +46,7 @@ export const memoryFeature: Feature = {
   ],
   on: {
     describeUsage,
+    promptUsed: ({ client, conversation }, known) => keepMemoryVersion(client, conversation.audience, known.Memory),
     runParked: reviewLater,
     runEnded: reviewLater,
     beforeCompression: (context, signal) =>

@@ -7,7 +7,6 @@ import type { Client } from '../../core/clients/client.ts';
 import { type Erasing, type ForgetPart, type ForgetQuery, holding } from '../../core/data/forget.ts';
 import type { Matcher } from '../../core/data/matcher.ts';
 import { changeMatching, readMatching } from '../../core/store/batches.ts';
-import { memoryVersions } from '../../core/store/trace-schema.ts';
 import { pacer } from '../../core/util/yield.ts';
 import { Draft } from './draft.ts';
 import { type Entry, headingOf, isEntry, itemsOf, parseEntry, remarksIn } from './entries.ts';
@@ -28,7 +27,7 @@ import {
 } from './files.ts';
 import { memoryMessages } from './messages.ts';
 import { mirrorNotes } from './notes.ts';
-import { memoryChanges } from './tables.ts';
+import { memoryChanges, memoryVersions } from './tables.ts';
 
 const entryMatches = (matcher: Matcher, { text, meta, raw }: Entry): boolean =>
   [`${meta.about ?? ''} ${text}`, meta.evidence, meta.disagrees, ...remarksIn(raw)].some(

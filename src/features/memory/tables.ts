@@ -26,3 +26,12 @@ export const mirrors = sqliteTable('mirrors', {
   audience: text().$type<Audience>().notNull(),
   stamp: text().notNull(),
 });
+
+/** The snapshots that prompts have held, by the hash in a run's `memory@hash`. */
+export const memoryVersions = sqliteTable('memory_versions', {
+  hash: text().primaryKey(),
+  /** Of the first conversation that had it. */
+  audience: text().$type<Audience>().notNull(),
+  lines: json<string[]>().notNull(),
+  at: integer().notNull(),
+});

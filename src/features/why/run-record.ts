@@ -1,11 +1,13 @@
 // One run as it was recorded. The caller checks that its reader may see the conversation's audience.
+
 import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
 import type { Approval } from '../../core/decisions/approval-card.ts';
-import { approvals, history, memoryVersions, runs, toolTrace, usage } from '../../core/store/client-schema.ts';
+import { approvals, history, runs, toolTrace, usage } from '../../core/store/client-schema.ts';
 import { type Conversation, getConversation } from '../../core/store/conversations.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { getRun, type Run } from '../../core/store/runs.ts';
+import { memoryVersions } from '../memory/tables.ts';
 
 export type Moment = { at: number } & (
   | { kind: 'model'; call: typeof usage.$inferSelect }
