@@ -22,7 +22,8 @@ function publish(fresh) {
     if (!HASHED.test(name) || Date.now() - fs.statSync(file).mtimeMs >= KEEP_CHUNKS_MS) remove(file);
   }
   // Another build may be at work in a hidden folder.
-  for (const name of fs.readdirSync('dist')) if (name !== 'cli' && name[0] !== '.') remove(path.join('dist', name));
+  for (const name of fs.readdirSync('dist'))
+    if (!['cli', 'types'].includes(name) && name[0] !== '.') remove(path.join('dist', name));
 }
 
 // For `npm install -g <git URL>`, npm prepares a clone in global mode too, and the two installs overwrite each other.

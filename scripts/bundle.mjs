@@ -33,6 +33,8 @@ const libraries = {
       if (kind === 'entry-point' || isBuiltin(specifier)) return;
       if (Object.hasOwn(BUILT_IN, specifier)) return { path: specifier, namespace: 'built-in' };
       const name = packageOf(specifier);
+      // The SDK exports all of Zod. Bundled, all of it would load at every start.
+      if (importer === path.resolve('src/sdk.ts')) return { external: true };
       if (inLibrary(importer) ? NEVER_BUNDLED.includes(name) : !BUNDLED.includes(name)) return { external: true };
     });
     build.onLoad({ filter: /./, namespace: 'built-in' }, ({ path: name }) => ({
@@ -65,7 +67,7 @@ export async function bundle(folder) {
   const { build } = await import('esbuild');
   const children = fs.readdirSync('src', { recursive: true }).filter((file) => file.endsWith('child.ts'));
   const { metafile } = await build({
-    entryPoints: ['cli/main.ts', ...children].map((file) => path.join('src', file)),
+    entryPoints: ['cli/main.ts', 'sdk.ts', ...children].map((file) => path.join('src', file)),
     outdir: folder,
     entryNames: '[name]',
     chunkNames: '[name]-[hash]',

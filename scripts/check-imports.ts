@@ -3,6 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from '@babel/parser';
 
+const EXTENSION_LOADER = 'features/extensions/load.ts';
+
 interface SyntaxNode {
   type?: string;
   value?: unknown;
@@ -38,8 +40,9 @@ function checkFile(file: string): string[] {
   const targets = new Set<string>();
   for (const { value, loc } of specifiersIn(tree.program)) {
     const report = (problem: string) => problems.push(`${file}:${loc?.start.line}: ${problem}`);
-    if (typeof value !== 'string') report('imports a computed path, which cannot be checked');
-    else if (value.startsWith('.')) {
+    if (typeof value !== 'string') {
+      if (file !== EXTENSION_LOADER) report('imports a computed path, which cannot be checked');
+    } else if (value.startsWith('.')) {
       const target = path.posix.join(path.posix.dirname(file), value);
       const rule = brokenRule(target);
       if (rule) report(`imports ${target}, but ${rule}`);

@@ -9,6 +9,7 @@ import { browserFeature } from './features/browser/feature.ts';
 import { chatFeature } from './features/chat/feature.ts';
 import { dashboardFeature } from './features/dashboard/feature.ts';
 import { documentsFeature } from './features/documents/feature.ts';
+import { extensionsFeature } from './features/extensions/feature.ts';
 import { filesFeature } from './features/files/feature.ts';
 import { forgetFeature } from './features/forget/feature.ts';
 import { githubFeature } from './features/github/feature.ts';
@@ -67,5 +68,6 @@ export const builtInFeatures = (options: FeatureOptions): Feature[] => [
   auditFeature,
   telemetryFeature(),
   dashboardFeature(),
+  extensionsFeature,
   { ...coreFeature, platforms: builtInPlatforms },
 ];

@@ -50,6 +50,8 @@ export interface Feature extends ToolProvider {
   /** Served when the bot runs an HTTP server. The first route that matches answers. */
   routes?: Route[];
   on?: Partial<Hooks>;
+  /** It stands in for an extension that did not load. */
+  failedToLoad?: boolean;
   /** Runs once at the start, before any work is taken up. */
   start?(host: HttpHost): void | Promise<void>;
 }
@@ -75,6 +77,13 @@ export class Features {
     const list = this.#lists.get(name) ?? this.all.flatMap((feature): unknown[] => feature[name] ?? []);
     this.#lists.set(name, list);
     return list as NonNullable<Feature[Name]>;
+  }
+
+  /** The names that settings may use. Those of an extension that did not load are unknown, so then any is accepted. */
+  settingsNames() {
+    const incomplete = this.all.some(({ failedToLoad }) => failedToLoad);
+    const toolNames = incomplete ? undefined : this.collect('tools').map(({ name }) => name);
+    return { toolNames, platforms: this.collect('platforms'), anyPlatform: incomplete };
   }
 
   /** Calls each feature's handler, in order, and returns their results. */

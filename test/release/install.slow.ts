@@ -10,7 +10,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { scratch } from '../support/scratch.ts';
 import { until } from '../support/wait.ts';
-import { createWorld, resultsIn } from '../support/world.ts';
+import { ACME, createWorld, resultsIn, STAFF } from '../support/world.ts';
 
 // The variables of `npm run` would point each npm below at this checkout.
 const outside = Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(nodedir|registry|cache)$)/.test(name));
@@ -47,7 +47,11 @@ for (const [name, install] of Object.entries(SOURCES)) {
     const documents = ['brief.docx', 'brief.pdf'];
     const world = await createWorld(t, {
       start: false,
-      settings: { sandbox: { engine: 'fallback' }, tools: { run_command: 'auto' } },
+      settings: {
+        extensions: [path.join(path.dirname(fs.realpathSync(command)), '../../examples/reminders.mjs')],
+        sandbox: { engine: 'fallback' },
+        tools: { run_command: 'auto' },
+      },
       files: Object.fromEntries(
         documents.map((file) => [
           `clients/acme/workspace/${file}`,
@@ -78,6 +82,8 @@ for (const [name, install] of Object.entries(SOURCES)) {
       assert.equal(world.home.read('clients/acme/workspace/answer.txt'), '42\n');
       assert.match(results[1].text, /品牌简报/);
       assert.match(results[2].text, /Launch is on 3 March/);
+      world.slack.mention(STAFF, ACME, '!reminders');
+      await world.sees('0 set.');
       assert.ok(fs.readdirSync(world.home.path('skills/systems')).length > 0);
     } finally {
       bot.kill();

@@ -50,6 +50,7 @@ test('a build runs, spares the chunks of a running bot until pruned, and leaves 
     'src/cli/main.ts': "await import('../tools/late.ts');",
     'src/tools/late.ts': "console.log('one' as string);",
     'src/tools/html-child.ts': 'process.exit();',
+    'src/sdk.ts': 'export const one = 1;',
     'dist/cli/old.js': '',
     'dist/tools/old.js': '',
   });
@@ -62,14 +63,14 @@ test('a build runs, spares the chunks of a running bot until pruned, and leaves 
       .map((file) => file.replace(/-[A-Z\d]{8}/, ''))
       .sort();
   assert.equal(build(), 0);
-  assert.deepEqual(built(), ['cli/html-child.js', 'cli/late.js', 'cli/main.js']);
+  assert.deepEqual(built(), ['cli/html-child.js', 'cli/late.js', 'cli/main.js', 'cli/sdk.js']);
   fs.accessSync(project.path('dist/cli/main.js'), fs.constants.X_OK);
 
   project.write('src/tools/late.ts', "\n\nthrow new Error('two');");
   assert.equal(build(), 0);
-  assert.deepEqual(built(), ['cli/html-child.js', 'cli/late.js', 'cli/late.js', 'cli/main.js']);
+  assert.deepEqual(built(), ['cli/html-child.js', 'cli/late.js', 'cli/late.js', 'cli/main.js', 'cli/sdk.js']);
   assert.equal(build('--prune'), 0);
-  assert.deepEqual(built(), ['cli/html-child.js', 'cli/late.js', 'cli/main.js']);
+  assert.deepEqual(built(), ['cli/html-child.js', 'cli/late.js', 'cli/main.js', 'cli/sdk.js']);
 
   project.write('src/cli/main.ts', "import './missing.ts';");
   assert.notEqual(build(), 0);

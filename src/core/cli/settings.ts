@@ -1,17 +1,13 @@
 import { describeProblem, type Settings, type SettingsProblem } from '../config/settings.ts';
 import { SettingsSource } from '../config/source.ts';
 import type { CliMessages } from '../messages/cli.ts';
-import { toolboxOf } from '../tools/toolbox.ts';
 import { UserError } from '../util/errors.ts';
 import type { Invocation } from './command.ts';
 
 type Source = Pick<Invocation, 'home' | 'features'>;
 
 export function inspectSettings({ home, features }: Source): { settings: Settings; problems: SettingsProblem[] } {
-  const source = new SettingsSource(home, {
-    platforms: features.collect('platforms'),
-    toolNames: toolboxOf(features.all).builtIn.map(({ name }) => name),
-  });
+  const source = new SettingsSource(home, features.settingsNames());
   return { settings: source.current(), problems: source.problems() };
 }
 

@@ -50,7 +50,6 @@ export class ClientRegistry implements AdminApp {
     machineClock: Clock,
     readonly features: Client['features'],
   ) {
-    const toolNames = features.collect('tools').map(({ name }) => name);
     const clock = new GuardedClock(machineClock);
     const file = path.join(home, 'steward.db');
     const onFault = (kind: FaultKind) => this.noteFault(INSTALL, kind, home);
@@ -71,8 +70,7 @@ export class ClientRegistry implements AdminApp {
       const source = new SettingsSource(home, {
         lastGood,
         clock,
-        toolNames,
-        platforms: features.collect('platforms'),
+        ...features.settingsNames(),
         onFolders: (ids) => this.#followFolders(ids),
       });
       source.current();

@@ -12,20 +12,23 @@ export interface PlacedAddress {
 
 const EXAMPLE = 'platform:id, such as slack:C0123ABC or telegram:-100123';
 
-function parseAddress(written: string, platforms: PlatformDefinition[]): Address | { fix: string } {
+function parseAddress(
+  written: string,
+  platforms: PlatformDefinition[],
+  anyPlatform = false,
+): Address | { fix: string } {
   // NFKC turns the full-width colon, digits and letters of a Chinese keyboard into ASCII.
   const text = written.normalize('NFKC').replace(/^[\s“‘]+|[\s”’]+$/g, '');
   const implied = platforms.find(({ bareId }) => bareId?.test(text));
   const [, name, id] = /^(\w+)\s*:\s*(.*)$/s.exec(implied ? `${implied.id}:${text}` : text) ?? [];
   if (name === undefined || id === undefined) return { fix: `Write ${EXAMPLE}.` };
   const platform = platforms.find((one) => one.id === name.toLowerCase());
-  if (!platform)
-    return {
-      fix: `${quote(name)} is no platform. ${suggest(
-        name,
-        platforms.map((one) => one.id),
-      )}`,
-    };
+  if (!platform) {
+    const known = platforms.map((one) => one.id);
+    return anyPlatform
+      ? `${name.toLowerCase()}:${id}`
+      : { fix: `${quote(name)} is no platform. ${suggest(name, known)}` };
+  }
   const parsed = platform.parseId(id);
   return typeof parsed === 'string' ? `${platform.id}:${parsed}` : parsed;
 }
@@ -54,7 +57,7 @@ export function findAddresses(given: Node | null | undefined, reading: Reading, 
     .split(/[,，、]/)
     .filter((part) => part.trim())
     .flatMap((part) => {
-      const address = parseAddress(prefix + part, document.platforms);
+      const address = parseAddress(prefix + part, document.platforms, document.anyPlatform);
       if (typeof address === 'string') return [{ address, node }];
       document.report(node, `${quote(prefix + part.trim())} under ${key} is not an address. ${address.fix}`);
       return [];

@@ -57,6 +57,7 @@ export class SettingsDocument {
     file: string,
     text: string,
     readonly platforms: PlatformDefinition[],
+    readonly anyPlatform = false,
   ) {
     this.#file = file;
     this.text = mend(text, platforms);

@@ -147,6 +147,7 @@ const INSTALL_FIELDS: Fields<Omit<InstallSettings, keyof CommonSettings>> = {
   operators: addresses,
   backups,
   weekly_report: field(flag, true),
+  extensions: field<string[]>(textList, []),
   shared_variables: field<string[]>(textList, []),
   budget,
 };
@@ -177,8 +178,14 @@ export interface ParsedFile {
   problems: SettingsProblem[];
 }
 
-function parse<T>(file: string, text: string, { read }: Field<T>, platforms: PlatformDefinition[]): ParsedFile {
-  const document = new SettingsDocument(file, text, platforms);
+function parse<T>(
+  file: string,
+  text: string,
+  { read }: Field<T>,
+  platforms: PlatformDefinition[],
+  anyPlatform: boolean,
+): ParsedFile {
+  const document = new SettingsDocument(file, text, platforms, anyPlatform);
   const root = document.problems.length ? undefined : document.root;
   const overrides: Overrides<T> | undefined = root && read(root, { document, key: '' });
   const claimed = (isMap(root) && !document.problems.length ? root.items : [])
@@ -192,7 +199,11 @@ function parse<T>(file: string, text: string, { read }: Field<T>, platforms: Pla
 const belongIn = (fields: object, place: string) =>
   new Map(Object.keys(fields).map((key) => [key, `${key} cannot be set in this file. Move it to ${place}.`]));
 
-export function createSchema(toolNames: readonly string[] | undefined, platforms: PlatformDefinition[]) {
+export function createSchema(
+  toolNames: readonly string[] | undefined,
+  platforms: PlatformDefinition[],
+  anyPlatform = false,
+) {
   const common = commonFields(toolNames && [...new Set([...STANDARD_TOOLS, ...toolNames])]);
   const install = section<InstallSettings>(
     { ...common, ...INSTALL_FIELDS, mcp: installMcp },
@@ -204,11 +215,11 @@ export function createSchema(toolNames: readonly string[] | undefined, platforms
   );
   return {
     parseInstall(file: string, text: string): ParsedFile {
-      const parsed = parse(file, text, install, platforms);
+      const parsed = parse(file, text, install, platforms, anyPlatform);
       const unknown = unknownProviders(file, parsed.models, override(install.initial, parsed.overrides));
       return { ...parsed, problems: [...parsed.problems, ...unknown] };
     },
-    parseClient: (file: string, text: string) => parse(file, text, client, platforms),
+    parseClient: (file: string, text: string) => parse(file, text, client, platforms, anyPlatform),
     installSettings: (parsed: ParsedFile | undefined): InstallSettings => override(install.initial, parsed?.overrides),
     clientSettings(id: string, parsed: ParsedFile, from: InstallSettings): ClientSettings {
       const inherited = Object.fromEntries(Object.entries(from).filter(([key]) => key in common));

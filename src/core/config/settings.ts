@@ -198,6 +198,8 @@ export interface InstallSettings extends CommonSettings {
   operators: Address[];
   backups: Backups;
   weekly_report: boolean;
+  /** Paths of modules, from the home. They are loaded once, at the start. */
+  extensions: string[];
   /** The install's variables that a client's own servers and services may use too. */
   shared_variables: string[];
   /** Caps on all clients together. */

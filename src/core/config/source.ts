@@ -47,6 +47,8 @@ interface Options {
   lastGood?: LastGood;
   clock?: Clock;
   toolNames?: readonly string[];
+  /** Accept addresses on platforms that are not listed. */
+  anyPlatform?: boolean;
   /** Called when the clients' folders have changed, before they are read. True if one of them was renamed. */
   onFolders?(ids: string[]): boolean;
 }
@@ -72,7 +74,7 @@ export class SettingsSource {
     this.#list = lister(path.join(home, 'clients'));
     this.#clock = options.clock ?? systemClock;
     this.#lastGood = options.lastGood;
-    this.#schema = createSchema(options.toolNames, options.platforms);
+    this.#schema = createSchema(options.toolNames, options.platforms, options.anyPlatform);
     this.#install = new TrackedFile(home, 'steward.yaml', this.#schema.parseInstall, this.#lastGood);
   }
 

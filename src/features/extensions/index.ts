@@ -1,0 +1,1 @@
+export { loadExtensions } from './load.ts';
