@@ -3,6 +3,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from '@babel/parser';
 
+/** What each top-level part of src/ may import, besides its own files. */
+const ALLOWED: Record<string, string[]> = {
+  core: [],
+  models: ['core'],
+  platforms: ['core'],
+  features: ['core'],
+  cluster: ['core', 'features'],
+  'sdk.ts': ['core', 'platforms'],
+  'app.ts': ['core', 'platforms', 'features'],
+  cli: ['core', 'models', 'platforms', 'features', 'cluster', 'app.ts', 'sdk.ts'],
+};
+
+const HOLDS_REGISTRY = /^(core\/(ingress|runtime)|cluster|cli)\//;
 const EXTENSION_LOADER = 'features/extensions/load.ts';
 
 interface SyntaxNode {
@@ -25,12 +38,30 @@ function* specifiersIn(tree: unknown): Generator<SyntaxNode> {
 }
 
 /** The rule that this import breaks, if any. */
-function brokenRule(target: string): string | undefined {
+function brokenRule(file: string, target: string): string | undefined {
   if (!files.has(target)) return 'it is not a source file';
+  if (target === 'core/clients/registry.ts' && !HOLDS_REGISTRY.test(file))
+    return 'only routing and wiring hold the registry';
+  const [part = '', folder] = file.split('/');
+  const [targetPart = '', targetFolder, ...rest] = target.split('/');
+  const inside = rest.join('/');
+  if (part === targetPart && folder === targetFolder) return undefined;
+  if (part !== targetPart && !ALLOWED[part]?.includes(targetPart)) return `${part} may not import ${targetPart}`;
+  if (targetPart === 'features') {
+    const entry = part === 'app.ts' ? 'feature.ts' : 'index.ts';
+    return inside === entry ? undefined : `from here, a feature is imported only through its ${entry}`;
+  }
+  // Files directly in platforms/, and its markdown/ folder, are shared by all platforms.
+  if (targetPart === 'platforms' && inside && targetFolder !== 'markdown') {
+    const allowed = part === 'app.ts' ? inside === 'platform.ts' : part === 'cli' && targetFolder === 'terminal';
+    return allowed ? undefined : 'only app.ts imports a platform, through its platform.ts';
+  }
+  if (file.startsWith('core/util/')) return 'core/util imports nothing else';
   return undefined;
 }
 
 function checkFile(file: string): string[] {
+  if (!ALLOWED[file.split('/')[0] ?? '']) problems.push(`${file}: its folder has no rule in scripts/check-imports.ts`);
   const tree = parse(fs.readFileSync(path.join(root, file), 'utf8'), {
     sourceType: 'module',
     plugins: ['typescript'],
@@ -44,12 +75,24 @@ function checkFile(file: string): string[] {
       if (file !== EXTENSION_LOADER) report('imports a computed path, which cannot be checked');
     } else if (value.startsWith('.')) {
       const target = path.posix.join(path.posix.dirname(file), value);
-      const rule = brokenRule(target);
+      const rule = brokenRule(file, target);
       if (rule) report(`imports ${target}, but ${rule}`);
       targets.add(target);
     }
   }
   return [...targets];
+}
+
+/** Which features each feature imports. */
+function featureGraph(imports: Map<string, string[]>): Map<string, string[]> {
+  const featureOf = (file: string) => /^features\/[^/]+/.exec(file)?.[0];
+  const graph = new Map<string, string[]>();
+  for (const [file, targets] of imports) {
+    const feature = featureOf(file);
+    const others = targets.flatMap((target) => featureOf(target) ?? []).filter((other) => other !== feature);
+    if (feature) graph.set(feature, [...new Set([...(graph.get(feature) ?? []), ...others])]);
+  }
+  return graph;
 }
 
 function findCycles(graph: Map<string, string[]>): void {
@@ -70,7 +113,9 @@ const files = new Set(
     .map((file) => file.replaceAll(path.sep, '/'))
     .sort(),
 );
-findCycles(new Map([...files].map((file) => [file, checkFile(file)])));
+const imports = new Map([...files].map((file) => [file, checkFile(file)]));
+findCycles(imports);
+findCycles(featureGraph(imports));
 
 if (problems.length) {
   console.error(problems.join('\n'));

@@ -6,7 +6,7 @@ import { ID_FILE } from '../core/clients/stable-ids.ts';
 import { holdsFor } from '../core/ingress/held-events.ts';
 import { getState, setState } from '../core/store/state.ts';
 import { listFolder, syncFolder } from '../core/util/files.ts';
-import { exportClient, unpackClient } from '../features/backup/export-client.ts';
+import { exportClient, unpackClient } from '../features/backup/index.ts';
 import { statesUnder } from './config-copy.ts';
 
 interface Step {

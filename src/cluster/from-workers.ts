@@ -10,8 +10,8 @@ import { findSeen, firstTime, getState, setState } from '../core/store/state.ts'
 import { UserError } from '../core/util/errors.ts';
 import type { Log } from '../core/util/log.ts';
 import { clip, escapeMarkdown, fenced } from '../core/util/text.ts';
-import { takeResults } from '../features/learning/trials/remote.ts';
-import { takeLibraryChange } from '../features/skills/replica.ts';
+import { takeResults } from '../features/learning/index.ts';
+import { takeLibraryChange } from '../features/skills/index.ts';
 import { takeEdit } from './config-copy.ts';
 import type { Spooled } from './relay.ts';
 

@@ -2,7 +2,7 @@
 
 import type { Link } from '../core/queue/link.ts';
 import type { Platform } from '../core/util/ids.ts';
-import type { LedgerCopy } from '../features/skills/replica.ts';
+import type { LedgerCopy } from '../features/skills/index.ts';
 import type { ClientTransfer } from './client-transfer.ts';
 import type { ConfigCopy } from './config-copy.ts';
 import type { Account, Grant, LeaseRequest } from './leases.ts';

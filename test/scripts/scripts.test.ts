@@ -10,37 +10,55 @@ const checkImports = (files) =>
     encoding: 'utf8',
   });
 
-test('imports that point down pass, whatever comments and strings say', () => {
+test('imports that follow the rules pass, whatever comments and strings say', () => {
   const { status, stderr } = checkImports({
-    'cli/main.ts': "import 'zod'; import '../channels/slack/a.ts'; await import('./b.ts');",
-    'cli/b.ts': '',
-    'channels/slack/a.ts': "export * from '../../base/a.ts';",
-    'base/a.ts': "// import '../cli/b.ts'\nexport const text = `import('../cli/b.ts')`;",
+    'app.ts': "import './features/a/feature.ts'; import './platforms/slack/platform.ts';",
+    'cli/main.ts': "import 'zod'; import '../app.ts'; await import('../core/clients/registry.ts');",
+    'features/a/feature.ts': "import '../b/index.ts';",
+    'features/b/index.ts': "export * from '../../core/util/a.ts';",
+    'platforms/slack/platform.ts': "import '../markdown/split.ts';",
+    'platforms/markdown/split.ts': '',
+    'core/clients/registry.ts': '',
+    'core/util/a.ts': "// import '../../app.ts'\nexport const text = `import('../../app.ts')`;",
   });
   assert.deepEqual([status, stderr], [0, '']);
 });
 
 test('every kind of wrong import is named with its place', () => {
   const { status, stderr } = checkImports({
-    'cli/a.ts': '',
-    'base/up.ts': [
-      "import type { A } from '../cli/a.ts';",
-      "export { b } from '../cli/a.ts';",
-      "const load = () => import('../cli/a.ts');",
-      "type B = import('../cli/a.ts').B;",
+    'cli/a.ts': "import '../platforms/slack/api.ts';",
+    'core/agent/up.ts': [
+      "import type { A } from '../../features/a/index.ts';",
+      "export { b } from '../../features/a/index.ts';",
+      "const load = () => import('../../features/a/index.ts');",
+      "type B = import('../../features/a/index.ts').B;",
       'await import(name);',
-      "import '../../test/fake.ts';",
+      "import '../../../test/fake.ts';",
     ].join('\n'),
+    'core/clients/registry.ts': '',
+    'core/store/a.ts': "import type { B } from './b.ts';",
+    'core/store/b.ts': "await import('./a.ts');",
+    'core/util/a.ts': "import '../store/a.ts';",
+    'features/a/index.ts': '',
+    'features/a/tool.ts': "import '../b/tool.ts';\nimport '../../core/clients/registry.ts';",
+    'features/b/tool.ts': "import '../a/index.ts';",
     'misc/a.ts': '',
-    'queue/a.ts': "import '../store/a.ts';",
-    'store/a.ts': "import type { B } from './b.ts';",
-    'store/b.ts': "await import('./a.ts');",
+    'platforms/slack/api.ts': '',
   });
   assert.equal(status, 1);
   assert.deepEqual(stderr.trim().split('\n'), [
-    'base/up.ts:5: imports a computed path, which cannot be checked',
-    'base/up.ts:6: imports ../test/fake.ts, but it is not a source file',
-    'cycle: store/a.ts -> store/b.ts -> store/a.ts',
+    'cli/a.ts:1: imports platforms/slack/api.ts, but only app.ts imports a platform, through its platform.ts',
+    ...[1, 2, 3, 4].map(
+      (line) => `core/agent/up.ts:${line}: imports features/a/index.ts, but core may not import features`,
+    ),
+    'core/agent/up.ts:5: imports a computed path, which cannot be checked',
+    'core/agent/up.ts:6: imports ../test/fake.ts, but it is not a source file',
+    'core/util/a.ts:1: imports core/store/a.ts, but core/util imports nothing else',
+    'features/a/tool.ts:1: imports features/b/tool.ts, but from here, a feature is imported only through its index.ts',
+    'features/a/tool.ts:2: imports core/clients/registry.ts, but only routing and wiring hold the registry',
+    'misc/a.ts: its folder has no rule in scripts/check-imports.ts',
+    'cycle: core/store/a.ts -> core/store/b.ts -> core/store/a.ts',
+    'cycle: features/a -> features/b -> features/a',
   ]);
 });
 

@@ -2,10 +2,8 @@ import { and, eq, inArray, isNotNull } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
 import { approvals, grants } from '../../core/store/client-schema.ts';
 import { shortId } from '../../core/util/ids.ts';
-import { untried } from '../schedules/plan.ts';
-import { allSchedules, type Schedule, sameTask } from '../schedules/schedules.ts';
-import { firings } from '../schedules/tables.ts';
-import { activeSkills, named } from '../skills/library.ts';
+import { allSchedules, firings, type Schedule, sameTask, untried } from '../schedules/index.ts';
+import { activeSkills, named } from '../skills/index.ts';
 import type { Sheet } from './findings.ts';
 
 const startedByHand = ({ db }: Client, { id }: Schedule): boolean =>

@@ -2,10 +2,16 @@ import { and, count, gt } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
 import { conversations } from '../../core/store/client-schema.ts';
 import { DAY } from '../../core/util/clock.ts';
-import { sizeOf } from '../memory/entries.ts';
-import { overflowOf } from '../memory/facts.ts';
-import { allAudiences, profileFiles, readEntries, snapshotFile, stateFile } from '../memory/files.ts';
-import { STATE_CHARS } from '../memory/snapshot.ts';
+import {
+  allAudiences,
+  overflowOf,
+  profileFiles,
+  readEntries,
+  STATE_CHARS,
+  sizeOf,
+  snapshotFile,
+  stateFile,
+} from '../memory/index.ts';
 import type { Sheet } from './findings.ts';
 
 const MAX_USEFUL_BUDGET = 20_000;

@@ -4,9 +4,15 @@ import type { Client } from '../../core/clients/client.ts';
 import { readText } from '../../core/util/files.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { hasPhrase } from '../../core/util/text.ts';
-import { quotes } from '../memory/entries.ts';
-import { allAudiences, profileFiles, readEntries, snapshotFile, stateFile } from '../memory/files.ts';
-import { VOICE_FILES } from '../memory/identity.ts';
+import {
+  allAudiences,
+  profileFiles,
+  quotes,
+  readEntries,
+  snapshotFile,
+  stateFile,
+  VOICE_FILES,
+} from '../memory/index.ts';
 import type { Sheet } from './findings.ts';
 
 const MAX_FILE = 8000;

@@ -2,9 +2,7 @@ import type { App } from '../../core/clients/app.ts';
 import type { Client, Library } from '../../core/clients/client.ts';
 import { DAY } from '../../core/util/clock.ts';
 import { shortId } from '../../core/util/ids.ts';
-import { allRecords } from '../skills/ledger.ts';
-import { activeSkills, brokenSkills } from '../skills/library.ts';
-import { candidatesIn } from '../skills/staging.ts';
+import { activeSkills, allRecords, brokenSkills, candidatesIn } from '../skills/index.ts';
 import type { Sheet } from './findings.ts';
 
 const MAX_WAIT_DAYS = 3;

@@ -3,10 +3,14 @@
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Search } from '../../core/search/search.ts';
 import { unlessDamaged } from '../../core/store/faults.ts';
-import { finishErasure, queueUndoneErasures } from '../forget/jobs.ts';
-import { clientErasedAt, logClientErased } from '../forget/log.ts';
-import { forgetMessages } from '../forget/messages.ts';
-import { erasableClients, eraseClient } from '../retention/erase-client.ts';
+import {
+  clientErasedAt,
+  finishErasure,
+  forgetMessages,
+  logClientErased,
+  queueUndoneErasures,
+} from '../forget/index.ts';
+import { erasableClients, eraseClient } from '../retention/index.ts';
 
 /** For one client, or with `backedUpAt` for a whole restored home. Returns what to tell the operator. */
 export async function repeatErasures(

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineRequest } from '../../core/cli/request.ts';
-import { queueUndoneErasures } from '../forget/jobs.ts';
+import { queueUndoneErasures } from '../forget/index.ts';
 
 const unpacked = z.object({ id: z.string(), folder: z.string() });
 

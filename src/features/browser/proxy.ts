@@ -6,15 +6,7 @@ import { type Duplex, pipeline } from 'node:stream';
 import { portOf } from '../../core/network/no-proxy.ts';
 import { openTunnel } from '../../core/network/tunnel.ts';
 import { UserError } from '../../core/util/errors.ts';
-import {
-  checkedRoute,
-  type Guard,
-  hostOf,
-  httpsInstead,
-  type Route,
-  requestOptions,
-  webUrl,
-} from '../web/addresses.ts';
+import { checkedRoute, type Guard, hostOf, httpsInstead, type Route, requestOptions, webUrl } from '../web/index.ts';
 
 export interface GuardProxy {
   port: number;

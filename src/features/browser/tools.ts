@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defineTool, type ToolContext, type ToolProvider } from '../../core/tools/tool.ts';
 import type { Clock } from '../../core/util/clock.ts';
-import { asksToOpen, hostTarget } from '../web/given.ts';
+import { asksToOpen, hostTarget } from '../web/index.ts';
 import type { browserActions } from './actions.ts';
 import { browserNeeds } from './installed.ts';
 

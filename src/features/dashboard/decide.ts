@@ -8,6 +8,7 @@ import { clientForPress, pressInClient, pressInInstall } from '../../core/decisi
 import type { Store } from '../../core/store/database.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
+import { runSkills } from '../skills/index.ts';
 import { clientCards, hashOfCard, installCards, viewOf } from './cards.ts';
 import { NotFound, type RequestContext } from './context.ts';
 
@@ -60,7 +61,6 @@ function command(context: RequestContext, client: Client): Reply | Promise<Reply
 
 /** The desk holds one library, or a client's own skill could be rolled back in place of the shared one. */
 async function rollBack(context: RequestContext, client: Client): Promise<Reply> {
-  const { runSkills } = await import('../skills/commands/run.ts');
   const libraries = [context.param('own') ? client.library : client.library.parent];
   const skills = { ...context.services.contextFor(client), by: context.person, libraries, places: [] };
   if (!/^[0-9a-f]{64}$/.test(context.param('version'))) throw new NotFound();

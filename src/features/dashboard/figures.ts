@@ -5,8 +5,7 @@ import type { Client } from '../../core/clients/client.ts';
 import { hasWaitingCards } from '../../core/decisions/cards.ts';
 import { DAY, HOUR, localDate } from '../../core/util/clock.ts';
 import { fileStamp } from '../../core/util/files.ts';
-import { sizeOf } from '../memory/entries.ts';
-import { readEntries, snapshotFile } from '../memory/files.ts';
+import { readEntries, sizeOf, snapshotFile } from '../memory/index.ts';
 import { survey } from './survey.ts';
 
 export const DAYS = 30;

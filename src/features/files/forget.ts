@@ -14,7 +14,7 @@ import { decodeText } from '../../core/util/encoding.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
 import { MB } from '../../core/util/files.ts';
 import { pacer } from '../../core/util/yield.ts';
-import { kindOf, MAX_MB } from '../documents/kind.ts';
+import { kindOf, MAX_MB, readDocument } from '../documents/index.ts';
 import { MAX_TEXT_MB } from './text-file.ts';
 import { dropVersion, type StoredFile, storedFiles } from './versions.ts';
 
@@ -58,7 +58,6 @@ export async function fileHolds(matcher: Matcher, file: string, timeUp?: AbortSi
     const bytes = await fs.promises.readFile(file);
     const kind = kindOf(bytes);
     if (kind === 'pdf' || kind === 'zip') {
-      const { readDocument } = await import('../documents/read.ts');
       return await textHolds(matcher, await readDocument(bytes, path.basename(file), timeUp));
     }
     if (kind !== 'other' || size > MAX_TEXT_MB * MB) return undefined;

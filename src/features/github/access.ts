@@ -5,7 +5,7 @@ import { whyWithheldFrom } from '../../core/config/variables.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { repositoryName, sameRepository } from '../../core/util/repository.ts';
 import { clip } from '../../core/util/text.ts';
-import type { Plan } from '../schedules/tables.ts';
+import type { Plan } from '../schedules/index.ts';
 import { githubMessages } from './messages.ts';
 
 type Holder = Pick<Client, 'folder' | 'settings' | 'variable'>;

@@ -1,8 +1,6 @@
 import { distinctRepositories } from '../../core/util/repository.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import { isOnly } from '../schedules/input.ts';
-import type { ScheduleSource } from '../schedules/source.ts';
-import type { Sources } from '../schedules/tables.ts';
+import { isOnly, type ScheduleSource, type Sources } from '../schedules/index.ts';
 import { messagesOf, ownRepository, requireAccess, requireGitHubReaders } from './access.ts';
 
 declare module '../schedules/tables.ts' {

@@ -1,7 +1,6 @@
 // One commit on a branch of its own, and a pull request for it. Done again after a crash, it opens no second one.
 import { z } from 'zod';
-import type { Bundle } from '../skills/bundle.ts';
-import { gitHash, gitMode } from '../skills/patch.ts';
+import { type Bundle, gitHash, gitMode } from '../skills/index.ts';
 import { type GitHub, GitHubError } from './api.ts';
 
 export interface Change {

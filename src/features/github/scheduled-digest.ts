@@ -4,9 +4,15 @@ import type { Client } from '../../core/clients/client.ts';
 import { closeProposal, pendingProposals } from '../../core/decisions/proposals.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
 import { canonicalJson } from '../../core/util/text.ts';
-import { type Firing, firingsOf, getFiring, updateFiring } from '../schedules/firings.ts';
-import { type Draft, endFiring } from '../schedules/results.ts';
-import { getSchedule } from '../schedules/schedules.ts';
+import {
+  type Draft,
+  endFiring,
+  type Firing,
+  firingsOf,
+  getFiring,
+  getSchedule,
+  updateFiring,
+} from '../schedules/index.ts';
 import { messagesOf } from './access.ts';
 import { writeDigest } from './digest.ts';
 import { type Cursor, cursorIn, firstCursor, gather } from './gather.ts';

@@ -1,11 +1,14 @@
 // `!skills pr` opens a pull request with a candidate's files.
 import { UserError } from '../../core/util/errors.ts';
 import { firstWord } from '../../core/util/text.ts';
-import { shortHash } from '../skills/bundle.ts';
-import { messagesOf, type Subcommand } from '../skills/commands/context.ts';
-import { exportedCandidate } from '../skills/commands/export.ts';
-import { skillMessages } from '../skills/messages.ts';
-import { verdictsInBrief } from '../skills/staging.ts';
+import {
+  exportedCandidate,
+  messagesOf,
+  type Subcommand,
+  shortHash,
+  skillMessages,
+  verdictsInBrief,
+} from '../skills/index.ts';
 import { ownRepository, requireAccess } from './access.ts';
 import { GitHub } from './api.ts';
 import { openPullRequest } from './pull-request.ts';

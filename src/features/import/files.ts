@@ -6,7 +6,7 @@ import { leftOut } from '../../core/chat/chat-export.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { readText } from '../../core/util/files.ts';
 import { isFolder, namesIn } from '../../core/util/folders.ts';
-import { type Bundle, readBundle, SKILL_FILE } from '../skills/bundle.ts';
+import { type Bundle, readBundle, SKILL_FILE } from '../skills/index.ts';
 import type { Found, ItemOf } from './items.ts';
 
 /** One part that cannot be read costs only itself. */

@@ -5,7 +5,7 @@ import { leftOut, WrongSource } from '../../core/chat/chat-export.ts';
 import { isFolder, namesIn } from '../../core/util/folders.ts';
 import { slugOf } from '../../core/util/loose-json.ts';
 import { hasPhrase } from '../../core/util/text.ts';
-import { VOICE_FILES } from '../memory/identity.ts';
+import { VOICE_FILES } from '../memory/index.ts';
 import { filedAs, fromFile, skillsIn } from './files.ts';
 import { type Found, OPEN, OWN, type Source } from './items.ts';
 

@@ -11,16 +11,19 @@ import { UserError } from '../../core/util/errors.ts';
 import { slugOf } from '../../core/util/loose-json.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { visible } from '../../core/util/text.ts';
-import { createSchedule } from '../schedules/calendar.ts';
-import { newPlan } from '../schedules/plan.ts';
-import { pauseSchedule } from '../schedules/schedules.ts';
-import { nextAfter } from '../schedules/timing.ts';
-import { parseBundle, textOf, withText } from '../skills/bundle.ts';
-import { writeSkill } from '../skills/format.ts';
-import { hubMessages } from '../skills/hub/messages.ts';
-import { scan } from '../skills/hub/scan.ts';
-import { recordOf } from '../skills/ledger.ts';
-import { gatesOf, openCandidates, stage } from '../skills/staging.ts';
+import { createSchedule, newPlan, nextAfter, pauseSchedule } from '../schedules/index.ts';
+import {
+  gatesOf,
+  hubMessages,
+  openCandidates,
+  parseBundle,
+  recordOf,
+  scan,
+  stage,
+  textOf,
+  withText,
+  writeSkill,
+} from '../skills/index.ts';
 import { namesOther, placeOf } from './audiences.ts';
 import type { ItemOf } from './items.ts';
 import type { Ledger } from './ledger.ts';

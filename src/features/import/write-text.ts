@@ -3,21 +3,25 @@ import path from 'node:path';
 import { writeAtomically } from '../../core/util/files.ts';
 import { holdsSecret, REDACTED } from '../../core/util/secrets.ts';
 import { withoutComments } from '../../core/util/text.ts';
-import { Draft } from '../memory/draft.ts';
 import {
+  archiveFile,
   type Block,
+  changeMemory,
+  Draft,
   headingOf,
   isEntry,
   newEntry,
   parseBlocks,
+  profileFile,
+  readIdentity,
   renderBlocks,
+  STATE_CHARS,
   sameText,
   sizeOf,
-} from '../memory/entries.ts';
-import { archiveFile, profileFile, snapshotFile, stateFile, UNFILED } from '../memory/files.ts';
-import { readIdentity } from '../memory/identity.ts';
-import { changeMemory } from '../memory/journal.ts';
-import { STATE_CHARS } from '../memory/snapshot.ts';
+  snapshotFile,
+  stateFile,
+  UNFILED,
+} from '../memory/index.ts';
 import { namesOther, placeOf } from './audiences.ts';
 import type { ItemOf } from './items.ts';
 import type { Ledger } from './ledger.ts';

@@ -12,16 +12,17 @@ import { firstTime } from '../../core/store/state.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { clipMiddle, withoutComments } from '../../core/util/text.ts';
-import { quotes } from '../memory/entries.ts';
-import { lineOf } from '../memory/extract.ts';
-import { proposeEdit, readIdentity } from '../memory/identity.ts';
-import { reviewConversation } from '../memory/review.ts';
-import { quoteSkill } from '../skills/duplicates.ts';
-import { named, skillsFor } from '../skills/library.ts';
-import { skillIndex } from '../skills/listing.ts';
-import { HOW_TO_WRITE } from '../skills/rewrite.ts';
-import { sensitiveTermsOf } from '../skills/sensitive-terms.ts';
-import { type Outcome, submit } from '../skills/submit.ts';
+import { lineOf, proposeEdit, quotes, readIdentity, reviewConversation } from '../memory/index.ts';
+import {
+  HOW_TO_WRITE,
+  named,
+  type Outcome,
+  quoteSkill,
+  sensitiveTermsOf,
+  skillIndex,
+  skillsFor,
+  submit,
+} from '../skills/index.ts';
 import { recordLearning } from './cases/record.ts';
 import { ASK_FOR_CORRECTIONS, CORRECTION, recordCorrections } from './corrections.ts';
 

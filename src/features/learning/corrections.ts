@@ -5,7 +5,7 @@ import type { ConversationContext } from '../../core/agent/context.ts';
 import { runs } from '../../core/store/client-schema.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { hasPhrase } from '../../core/util/text.ts';
-import { quotes } from '../memory/entries.ts';
+import { quotes } from '../memory/index.ts';
 import { caseOf, recordCase, skillsIn } from './cases/record.ts';
 import { exchangesIn } from './exchanges.ts';
 import { addFeedback } from './outcomes/feedback.ts';

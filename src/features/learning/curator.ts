@@ -10,16 +10,28 @@ import { firstTime, getState, setState } from '../../core/store/state.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown } from '../../core/util/text.ts';
-import { type Bundle, readBundle, shortHash, textOf, withText } from '../skills/bundle.ts';
-import { quoteSkill } from '../skills/duplicates.ts';
-import { writeSkill } from '../skills/format.ts';
-import { allRecords, liveFolder, type SkillRecord } from '../skills/ledger.ts';
-import { activeSkills, type Skill } from '../skills/library.ts';
-import { reconcile } from '../skills/reconcile.ts';
-import { allNeeds, foldIn, rewrite } from '../skills/rewrite.ts';
-import { openCandidates, stage } from '../skills/staging.ts';
-import { cardPlaces } from '../skills/submit.ts';
-import type { Checks } from '../skills/tables.ts';
+import {
+  activeSkills,
+  allNeeds,
+  allRecords,
+  type Bundle,
+  type Checks,
+  cardPlaces,
+  foldIn,
+  liveFolder,
+  openCandidates,
+  quoteSkill,
+  readBundle,
+  reconcile,
+  rewrite,
+  type Skill,
+  type SkillRecord,
+  shortHash,
+  stage,
+  textOf,
+  withText,
+  writeSkill,
+} from '../skills/index.ts';
 import { learningMessages } from './messages.ts';
 
 const MAX_PAIRS = 5;

@@ -2,9 +2,8 @@ import type { Library } from '../../core/clients/client.ts';
 import { postedCards } from '../../core/decisions/cards.ts';
 import type { DecisionHooks } from '../../core/decisions/hooks.ts';
 import type { DecisionKind } from '../../core/decisions/kind.ts';
-import type { Draft } from '../schedules/results.ts';
-import { withSkills } from '../skills/commands/register.ts';
-import { mayChange } from '../skills/permissions.ts';
+import type { Draft } from '../schedules/index.ts';
+import { mayChange, withSkills } from '../skills/index.ts';
 import { addFeedback } from './outcomes/feedback.ts';
 
 const regressionCards = postedCards((topic) => topic.startsWith('setback:'));

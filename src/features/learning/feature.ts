@@ -4,7 +4,7 @@ import type { Feature } from '../../core/feature.ts';
 import type { FeatureHost } from '../../core/runtime/job.ts';
 import { runQueued } from '../../core/runtime/jobs.ts';
 import { shortId } from '../../core/util/ids.ts';
-import { evidenceFor } from '../skills/card.ts';
+import { evidenceFor } from '../skills/index.ts';
 import type { Occasion } from './checkpoint.ts';
 import { learningCli } from './cli-commands.ts';
 import { rateCommand } from './commands/rate.ts';

@@ -5,10 +5,8 @@ import { generateObject } from '../../core/budget/generate-object.ts';
 import { TEAM_SCOPE } from '../../core/chat/audience.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
-import { entriesIn, factFiles } from '../memory/files.ts';
-import { HOW_TO_WRITE } from '../skills/rewrite.ts';
-import { sensitiveTermsOf } from '../skills/sensitive-terms.ts';
-import { submit } from '../skills/submit.ts';
+import { entriesIn, factFiles } from '../memory/index.ts';
+import { HOW_TO_WRITE, sensitiveTermsOf, submit } from '../skills/index.ts';
 
 const CONSIDERED = 'procedures-considered';
 const MAX_AT_ONCE = 3;

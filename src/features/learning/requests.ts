@@ -1,6 +1,6 @@
 import { chatInput } from '../../core/cli/chat-command.ts';
 import { defineRequest } from '../../core/cli/request.ts';
-import { skillsContextOf } from '../skills/requests.ts';
+import { skillsContextOf } from '../skills/index.ts';
 
 export const testSkillRequest = defineRequest({
   name: 'testSkill',

@@ -6,7 +6,7 @@ import { COPIES_FOLDER } from '../../core/store/migrations.ts';
 import type { Confinement } from '../../core/subprocess/confine.ts';
 import { isGeneralFolder, isWithin, programFiles, realPath, scriptFiles } from '../../core/subprocess/host-paths.ts';
 import { attempt } from '../../core/util/files.ts';
-import { locate } from '../files/workspace.ts';
+import { locate } from '../files/index.ts';
 import type { Program } from './server.ts';
 
 /** What Steward keeps in the home or a client's folder. An operator may put a server's own files beside these. */

@@ -4,6 +4,7 @@ import type { ToolResult } from '../../core/tools/tool.ts';
 import { decodeText } from '../../core/util/encoding.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { canonicalJson, clipMiddle } from '../../core/util/text.ts';
+import { imageForModel } from '../documents/index.ts';
 
 const MAX_IMAGES = 4;
 
@@ -26,7 +27,6 @@ export async function resultOf(answer: CallToolResult, limit: number, signal: Ab
     if (/^text\/|[/+](json|xml)\b/.test(type)) return decodeText(bytes);
     const unseen = `[Not shown: ${type}, ${bytes.length} bytes]`;
     if (!type.startsWith('image/') || ++tried > MAX_IMAGES) return unseen;
-    const { imageForModel } = await import('../documents/image.ts');
     // The call has happened, so a broken image must not make it look failed.
     return imageForModel(bytes, signal).then(
       (image) => `[Image ${images.push(image)}]`,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ToolContext } from '../../core/tools/tool.ts';
 import { OutsideError, UserError } from '../../core/util/errors.ts';
 import { parseJson } from '../../core/util/text.ts';
+import { guardedFetch } from '../web/index.ts';
 import { callService, type Made, purposeOf } from './provider.ts';
 
 const MAX_BYTES = 25 * 2 ** 20;
@@ -17,7 +18,6 @@ function imageExtension(bytes: Buffer): string | undefined {
 
 async function bytesAt(url: string, { client: { settings, clock }, signal }: ToolContext): Promise<Buffer> {
   if (url.startsWith('data:')) return Buffer.from(url.slice(url.indexOf(',') + 1), 'base64');
-  const { guardedFetch } = await import('../web/guard.ts');
   try {
     return (await guardedFetch(url, { settings, clock, signal, maxBytes: MAX_BYTES })).bytes;
   } catch (error) {

@@ -1,6 +1,6 @@
 // SRT, WebVTT and ASS, read into timed lines of plain text.
 import { oneLine } from '../../core/util/text.ts';
-import { unixLines } from '../files/text-file.ts';
+import { unixLines } from '../files/index.ts';
 
 export interface Cue {
   /** In seconds. */

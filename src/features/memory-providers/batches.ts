@@ -7,7 +7,7 @@ import type { HistoryRow } from '../../core/store/history.ts';
 import { localDate } from '../../core/util/clock.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { allAudiences } from '../memory/files.ts';
+import { allAudiences } from '../memory/index.ts';
 import type { Batch } from './provider.ts';
 import { withheld } from './spaces.ts';
 

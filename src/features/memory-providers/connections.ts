@@ -8,8 +8,7 @@ import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
 import { withTimeout } from '../../core/util/timeout.ts';
-import { Link } from '../mcp/connection.ts';
-import { digest, resolveServer } from '../mcp/server.ts';
+import { digest, Link, resolveServer } from '../mcp/index.ts';
 import { type Connect, explain, nameOf, type Owner } from './provider.ts';
 
 /** No server under `mcp` can have this name, so none shares its folder. */

@@ -5,7 +5,7 @@ import { providerMessages } from '../../core/messages/providers.ts';
 import { termsOf } from '../../core/search/terms.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import type { Link } from '../mcp/connection.ts';
+import type { Link } from '../mcp/index.ts';
 import type { MemoryProvider, Owner, Recalled } from './provider.ts';
 
 const TEXT_FIELDS = ['memory', 'text', 'content', 'fact'];

@@ -11,7 +11,7 @@ import { backoffDelay } from '../../core/util/backoff.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../core/util/clock.ts';
 import type { Log } from '../../core/util/log.ts';
 import { withTimeout } from '../../core/util/timeout.ts';
-import { mirrorNotes } from '../memory/notes.ts';
+import { mirrorNotes } from '../memory/index.ts';
 import { audiencesOf, batchOf, isKept, unsentRows } from './batches.ts';
 import { type Connect, explain, type MemoryProvider, nameOf, StillHeld, statusOf } from './provider.ts';
 import {

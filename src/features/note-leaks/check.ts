@@ -7,9 +7,8 @@ import { recentHistory } from '../../core/store/history.ts';
 import type { ToolContext } from '../../core/tools/tool.ts';
 import { fileStamp, readText } from '../../core/util/files.ts';
 import { hasPhrase, withoutComments } from '../../core/util/text.ts';
-import { allFiles } from '../memory/files.ts';
-import { VOICE_FILES } from '../memory/identity.ts';
-import { getSchedule } from '../schedules/schedules.ts';
+import { allFiles, VOICE_FILES } from '../memory/index.ts';
+import { getSchedule } from '../schedules/index.ts';
 import { keysOfNote, type Term, termsOfOutgoing, valuesIn } from './terms.ts';
 
 type Context = Pick<ToolContext, 'client' | 'conversation' | 'scope'>;

@@ -2,7 +2,7 @@
 // Matching ignores letter case, spacing and the way that a number is written.
 import { stemmer } from 'stemmer';
 import { isStopWord } from '../../core/search/terms.ts';
-import { chineseNames } from '../skills/leaks.ts';
+import { chineseNames } from '../skills/index.ts';
 import { familiarityOf, isRareHan } from './vocabulary.ts';
 
 interface Token {

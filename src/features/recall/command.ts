@@ -6,8 +6,8 @@ import type { Command } from '../../core/commands/command.ts';
 import { providerMessages } from '../../core/messages/providers.ts';
 import { excerpt, hitLine } from '../../core/search/hit-text.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import { memoryMessages } from '../memory/messages.ts';
-import { askProvider, besides, NO_ANSWER, type ProviderAnswer, stillHeld } from '../memory-providers/read.ts';
+import { memoryMessages } from '../memory/index.ts';
+import { askProvider, besides, NO_ANSWER, type ProviderAnswer, stillHeld } from '../memory-providers/index.ts';
 import { recall } from './recall.ts';
 
 const HITS = 8;

@@ -5,8 +5,8 @@ import { note, outside } from '../../core/agent/prompt-blocks.ts';
 import { visibleAudiences } from '../../core/chat/audience.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { recalled } from '../../core/store/tool-trace.ts';
-import { mirrorNotes } from '../memory/notes.ts';
-import { askProviderAtStart, besides, describeAnswer, stillHeld } from '../memory-providers/read.ts';
+import { mirrorNotes } from '../memory/index.ts';
+import { askProviderAtStart, besides, describeAnswer, stillHeld } from '../memory-providers/index.ts';
 import { describeHit } from './recall.ts';
 
 const MAX_NOTES = 3;

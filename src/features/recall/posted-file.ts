@@ -6,9 +6,8 @@ import type { ToolContext, ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { type Address, platformOf } from '../../core/util/ids.ts';
 import { clip } from '../../core/util/text.ts';
-import { kindOf } from '../documents/kind.ts';
-import { saveToInbox } from '../files/received.ts';
-import { readFile } from '../files/tools.ts';
+import { kindOf } from '../documents/index.ts';
+import { readFile, saveToInbox } from '../files/index.ts';
 
 type Posted = Pick<StoredMessage, 'speaker' | 'files' | 'at'> & { channel: string };
 

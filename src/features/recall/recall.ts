@@ -3,7 +3,7 @@ import type { Client } from '../../core/clients/client.ts';
 import { excerpt, originOf, textWithFiles } from '../../core/search/hit-text.ts';
 import type { Search } from '../../core/search/search.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
-import { mirrorNotes } from '../memory/notes.ts';
+import { mirrorNotes } from '../memory/index.ts';
 
 interface Asking {
   limit: number;

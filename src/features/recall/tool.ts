@@ -9,7 +9,7 @@ import { recalled } from '../../core/store/tool-trace.ts';
 import { readableChannels } from '../../core/tools/readable-channels.ts';
 import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { askProvider, besides, describeAnswer, NO_ANSWER, stillHeld } from '../memory-providers/read.ts';
+import { askProvider, besides, describeAnswer, NO_ANSWER, stillHeld } from '../memory-providers/index.ts';
 import { describeHit, recall } from './recall.ts';
 
 const HITS = 10;

@@ -10,7 +10,7 @@ import type { Run } from '../../core/store/runs.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { clip } from '../../core/util/text.ts';
-import { preloadSkill } from '../skills/chain.ts';
+import { preloadSkill } from '../skills/index.ts';
 import { type Firing, getFiring, noteUnread, runIdFor, updateFiring } from './firings.ts';
 import { endFiring } from './results.ts';
 import { getSchedule } from './schedules.ts';

@@ -6,7 +6,7 @@ import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { attempt, fileStamp, MB, readText } from '../../core/util/files.ts';
 import { parseJson } from '../../core/util/text.ts';
-import { keepVersion, sameBytes, type TreeEntry, treeOf } from '../files/versions.ts';
+import { keepVersion, sameBytes, type TreeEntry, treeOf } from '../files/index.ts';
 
 export const MAX_BACKUP = { fileMb: 5, totalMb: 100, files: 2000 };
 export const MAX_STAND_IN = { totalMb: 200, entries: 5000 };

@@ -9,11 +9,8 @@ import { codeOf, UserError } from '../../core/util/errors.ts';
 import { attempt, listFolder } from '../../core/util/files.ts';
 import { newId } from '../../core/util/ids.ts';
 import { clip } from '../../core/util/text.ts';
-import { TO_SHARE } from '../files/share-file.ts';
-import { type Location, locate } from '../files/workspace.ts';
-import { prepareChange, removeFile, type Writer } from '../files/workspace-changes.ts';
-import { sandboxPath } from '../skills/chain.ts';
-import { skillsFor } from '../skills/library.ts';
+import { type Location, locate, prepareChange, removeFile, TO_SHARE, type Writer } from '../files/index.ts';
+import { sandboxPath, skillsFor } from '../skills/index.ts';
 import {
   backUp,
   changesIn,

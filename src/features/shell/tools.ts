@@ -8,7 +8,7 @@ import { defineTool, type ToolContext, type ToolProvider } from '../../core/tool
 import { SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
-import { offerUnasked } from '../files/share-file.ts';
+import { offerUnasked } from '../files/index.ts';
 import { checkLater, runInBackground, titleOf } from './background.ts';
 import { addBackground, allBackground, backgroundIn, removeBackground } from './background-rows.ts';
 import { FALLBACK_LACKS, probeFallback } from './fallback.ts';

@@ -4,8 +4,7 @@ import type { Conversation } from '../../core/store/conversations.ts';
 import { recentHistory } from '../../core/store/history.ts';
 import { TERMINAL } from '../../core/util/ids.ts';
 import { withoutComments } from '../../core/util/text.ts';
-import { allFiles, entriesIn } from '../memory/files.ts';
-import { readIdentity, VOICE_FILES } from '../memory/identity.ts';
+import { allFiles, entriesIn, readIdentity, VOICE_FILES } from '../memory/index.ts';
 import { activeSkills } from './library.ts';
 import type { Submission } from './submit.ts';
 

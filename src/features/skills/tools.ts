@@ -5,7 +5,7 @@ import { setTimer } from '../../core/store/timers.ts';
 import { defineTool } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { nextNight } from '../memory/journal.ts';
+import { nextNight } from '../memory/index.ts';
 import { shortHash } from './bundle.ts';
 import { loadChain, loadFile } from './chain.ts';
 import { SECTION_NAMES } from './gates.ts';

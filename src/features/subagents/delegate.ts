@@ -3,7 +3,7 @@ import type { TaskSpec } from '../../core/store/client-schema.ts';
 import { defineTool, type ToolContext, type ToolProvider } from '../../core/tools/tool.ts';
 import { usable } from '../../core/tools/toolbox.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { preloadSkill } from '../skills/chain.ts';
+import { preloadSkill } from '../skills/index.ts';
 import { readSpecialists, specialistsFor } from './specialists.ts';
 import { addTasks } from './task-rows.ts';
 

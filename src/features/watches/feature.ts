@@ -1,8 +1,7 @@
 import type { Feature } from '../../core/feature.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import type { ScheduleSource } from '../schedules/source.ts';
-import type { Sources } from '../schedules/tables.ts';
+import type { ScheduleSource, Sources } from '../schedules/index.ts';
 import { watchMessages } from './messages.ts';
 
 declare module '../schedules/tables.ts' {

@@ -5,9 +5,7 @@ import type { Image } from '../../core/model/transcript.ts';
 import type { Clock } from '../../core/util/clock.ts';
 import { decodeText } from '../../core/util/encoding.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { imageForModel } from '../documents/image.ts';
-import { kindOf } from '../documents/kind.ts';
-import { readDocument } from '../documents/read.ts';
+import { imageForModel, kindOf, readDocument } from '../documents/index.ts';
 import type { Fetched } from './guard.ts';
 import { readableHtml } from './html.ts';
 

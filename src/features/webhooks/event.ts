@@ -3,7 +3,7 @@
 import { decodeText } from '../../core/util/encoding.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, clipMiddle } from '../../core/util/text.ts';
-import type { Sources } from '../schedules/tables.ts';
+import type { Sources } from '../schedules/index.ts';
 import { type Delivery, headerOf } from './signature.ts';
 
 export interface HookEvent {

@@ -7,7 +7,7 @@ import type { Client } from '../../core/clients/client.ts';
 import { saveVariable } from '../../core/config/environment.ts';
 import { seen } from '../../core/store/common-schema.ts';
 import { fenced } from '../../core/util/text.ts';
-import type { Sources } from '../schedules/tables.ts';
+import type { Sources } from '../schedules/index.ts';
 import { webhookMessages } from './messages.ts';
 
 export const SECRET_PREFIX = 'whsec_';

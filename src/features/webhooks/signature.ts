@@ -1,7 +1,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { sha256 } from '../../core/util/ids.ts';
-import type { Sources } from '../schedules/tables.ts';
+import type { Sources } from '../schedules/index.ts';
 import { SECRET_PREFIX } from './secrets.ts';
 
 /** A request whose body has been read. */

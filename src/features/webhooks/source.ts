@@ -1,8 +1,6 @@
 import { escapeMarkdown } from '../../core/util/text.ts';
-import { requireGitHubReaders } from '../github/access.ts';
-import { startRun } from '../schedules/run.ts';
-import type { ScheduleSource } from '../schedules/source.ts';
-import type { Sources } from '../schedules/tables.ts';
+import { requireGitHubReaders } from '../github/index.ts';
+import { type ScheduleSource, type Sources, startRun } from '../schedules/index.ts';
 import { webhookMessages } from './messages.ts';
 import { forgetSecret, revealSecret } from './secrets.ts';
 

@@ -3,12 +3,18 @@ import { enqueueMessage } from '../../core/store/outbox.ts';
 import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { newId, shortId } from '../../core/util/ids.ts';
 import { canonicalJson, escapeMarkdown } from '../../core/util/text.ts';
-import { createSchedule } from '../schedules/calendar.ts';
-import { SCHEDULE_INPUT } from '../schedules/input.ts';
-import { newPlan, previewOf } from '../schedules/plan.ts';
-import { secretCommand } from '../schedules/source.ts';
-import type { Plan } from '../schedules/tables.ts';
-import { asksFirst, reachesFurther, refuseUntried, withChannel } from '../schedules/tools.ts';
+import {
+  asksFirst,
+  createSchedule,
+  newPlan,
+  type Plan,
+  previewOf,
+  reachesFurther,
+  refuseUntried,
+  SCHEDULE_INPUT,
+  secretCommand,
+  withChannel,
+} from '../schedules/index.ts';
 import { webhookMessages } from './messages.ts';
 import { makeSecret } from './secrets.ts';
 

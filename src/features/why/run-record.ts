@@ -7,7 +7,7 @@ import { approvals, history, runs, toolTrace, usage } from '../../core/store/cli
 import { type Conversation, getConversation } from '../../core/store/conversations.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { getRun, type Run } from '../../core/store/runs.ts';
-import { memoryVersions } from '../memory/tables.ts';
+import { memoryVersions } from '../memory/index.ts';
 
 export type Moment = { at: number } & (
   | { kind: 'model'; call: typeof usage.$inferSelect }

@@ -3,7 +3,7 @@ import { languageOf } from '../../../core/cli/language.ts';
 import { faultMessages } from '../../../core/messages/faults.ts';
 import { localTime, systemClock } from '../../../core/util/clock.ts';
 import { UserError } from '../../../core/util/errors.ts';
-import { copyLogBeside, hasLog } from '../../forget/log.ts';
+import { copyLogBeside, hasLog } from '../../forget/index.ts';
 import { backupMessages } from '../messages.ts';
 import { readArchive } from '../read.ts';
 import { repeatErasuresRequest, restoreClientRequest } from '../requests.ts';

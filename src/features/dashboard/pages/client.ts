@@ -1,10 +1,18 @@
 // A client as five cards: identity, project rules, memory, skills and operations.
 import { audienceKind } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
-import { type Entry, sizeOf } from '../../memory/entries.ts';
-import { archiveFiles, readEntries, snapshotFile, stateFile } from '../../memory/files.ts';
-import { type IdentityFile, readIdentity, VOICE_FILES } from '../../memory/identity.ts';
-import { memoryMessages } from '../../memory/messages.ts';
+import {
+  archiveFiles,
+  type Entry,
+  type IdentityFile,
+  memoryMessages,
+  readEntries,
+  readIdentity,
+  sizeOf,
+  snapshotFile,
+  stateFile,
+  VOICE_FILES,
+} from '../../memory/index.ts';
 import { clientCards } from '../cards.ts';
 import type { Page, RequestContext } from '../context.ts';
 import { type Content, href, html } from '../html.ts';

@@ -3,7 +3,7 @@ import type { Client } from '../../../core/clients/client.ts';
 import { conversations, history, runs, usage } from '../../../core/store/client-schema.ts';
 import type { Run } from '../../../core/store/runs.ts';
 import { clip, oneLine } from '../../../core/util/text.ts';
-import { getSchedule } from '../../schedules/schedules.ts';
+import { getSchedule } from '../../schedules/index.ts';
 import type { Page, RequestContext } from '../context.ts';
 import { type Html, href, html } from '../html.ts';
 import { badge, dotted, here, money, rows, safe, type Tone, when } from '../parts.ts';

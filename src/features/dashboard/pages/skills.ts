@@ -1,15 +1,28 @@
 import { and, count as countOf, desc, eq } from 'drizzle-orm';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { clip } from '../../../core/util/text.ts';
-import { outcomeMessages } from '../../learning/outcomes/messages.ts';
-import { figuresOf } from '../../learning/outcomes/stats.ts';
-import { skillUses } from '../../learning/outcomes/tables.ts';
-import { MAX_TASKS, readTasks, tasksUsing } from '../../learning/outcomes/tasks.ts';
-import { describeEvidence } from '../../learning/trials/describe.ts';
-import { parseBundle, shortHash, textOf } from '../../skills/bundle.ts';
-import { bundleDiff } from '../../skills/card.ts';
-import { allRecords, CHANGES, eventsOf, recordOf, type SkillRecord, versionOf } from '../../skills/ledger.ts';
-import { skillCandidates } from '../../skills/tables.ts';
+import {
+  describeEvidence,
+  figuresOf,
+  MAX_TASKS,
+  outcomeMessages,
+  readTasks,
+  skillUses,
+  tasksUsing,
+} from '../../learning/index.ts';
+import {
+  allRecords,
+  bundleDiff,
+  CHANGES,
+  eventsOf,
+  parseBundle,
+  recordOf,
+  type SkillRecord,
+  shortHash,
+  skillCandidates,
+  textOf,
+  versionOf,
+} from '../../skills/index.ts';
 import { NotFound, type Page, type RequestContext } from '../context.ts';
 import { type Content, href, html } from '../html.ts';
 import { diffBlock, markdown, textBlock } from '../markdown.ts';

@@ -8,7 +8,7 @@ import { messageOf } from '../../../core/util/errors.ts';
 import { listFolder, readText, writeAtomically } from '../../../core/util/files.ts';
 import { sha256 } from '../../../core/util/ids.ts';
 import { likeness } from '../../../core/util/similarity.ts';
-import { type Bundle, isCaseFile } from '../../skills/bundle.ts';
+import { type Bundle, isCaseFile } from '../../skills/index.ts';
 import { type Case, parseCase, writeCase } from './format.ts';
 
 type Owner = Pick<Client, 'folder'>;

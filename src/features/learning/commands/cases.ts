@@ -3,20 +3,22 @@ import { privateOwner } from '../../../core/chat/audience.ts';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
 import { newId } from '../../../core/util/ids.ts';
 import { clip, escapeMarkdown } from '../../../core/util/text.ts';
-import { readBundle } from '../../skills/bundle.ts';
-import { baseOf } from '../../skills/card.ts';
 import {
+  baseOf,
   bullets,
   findCandidate,
+  liveFolder,
   locate,
+  named,
+  readBundle,
+  reconcile,
+  recordOf,
   requireSay,
   type SkillsContext,
   type Subcommand,
+  versionOf,
   visibleSkills,
-} from '../../skills/commands/context.ts';
-import { liveFolder, recordOf, versionOf } from '../../skills/ledger.ts';
-import { named } from '../../skills/library.ts';
-import { reconcile } from '../../skills/reconcile.ts';
+} from '../../skills/index.ts';
 import { EvalRunner, Unchecked } from '../trials/eval-runner.ts';
 import { trialMessages } from '../trials/messages.ts';
 import type { Version } from '../trials/scratch.ts';

@@ -8,10 +8,15 @@ import { setTimer } from '../../../core/store/timers.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { newId, shortId } from '../../../core/util/ids.ts';
 import { escapeMarkdown } from '../../../core/util/text.ts';
-import { locate, requireSay, type SkillsContext, type Subcommand } from '../../skills/commands/context.ts';
-import { recordOf } from '../../skills/ledger.ts';
-import { reconcile } from '../../skills/reconcile.ts';
-import { cardPlaces } from '../../skills/submit.ts';
+import {
+  cardPlaces,
+  locate,
+  reconcile,
+  recordOf,
+  requireSay,
+  type SkillsContext,
+  type Subcommand,
+} from '../../skills/index.ts';
 import { stopEvolution } from '../evolution/evolve.ts';
 import { allJobs, getJob, isRunning, type Job, keepCases, reportOf } from '../evolution/jobs.ts';
 import { messagesOf, showProgress } from '../evolution/progress.ts';

@@ -1,7 +1,6 @@
 // `!skills learn` and `!skills curate` do now what otherwise happens by itself.
 import { escapeMarkdown } from '../../../core/util/text.ts';
-import { bullets, type SkillsContext, type Subcommand } from '../../skills/commands/context.ts';
-import { ageSkills } from '../../skills/maintenance.ts';
+import { ageSkills, bullets, type SkillsContext, type Subcommand } from '../../skills/index.ts';
 import { checkpoint } from '../checkpoint.ts';
 import { findOverlaps } from '../curator.ts';
 import { learningMessages } from '../messages.ts';

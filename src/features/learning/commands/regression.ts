@@ -4,10 +4,7 @@ import { person } from '../../../core/decisions/approval-card.ts';
 import { reviseCard } from '../../../core/store/outbox.ts';
 import { getState, setState } from '../../../core/store/state.ts';
 import { escapeMarkdown } from '../../../core/util/text.ts';
-import { messagesOf, requireSay, type SkillsContext } from '../../skills/commands/context.ts';
-import { tended } from '../../skills/commands/run.ts';
-import { eventsOf } from '../../skills/ledger.ts';
-import { archive, rollback } from '../../skills/lifecycle.ts';
+import { archive, eventsOf, messagesOf, requireSay, rollback, type SkillsContext, tended } from '../../skills/index.ts';
 import { outcomeMessages } from '../outcomes/messages.ts';
 import { lastChange, regressionTopic } from '../outcomes/regression.ts';
 

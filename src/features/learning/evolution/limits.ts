@@ -6,11 +6,18 @@ import type { Client, Library } from '../../../core/clients/client.ts';
 import { history } from '../../../core/store/client-schema.ts';
 import { TERMINAL } from '../../../core/util/ids.ts';
 import { oneLine } from '../../../core/util/text.ts';
-import { type Bundle, parseBundle, textOf } from '../../skills/bundle.ts';
-import { permissionsOf, sectionsOf } from '../../skills/gates.ts';
-import { sensitiveTermsOf } from '../../skills/sensitive-terms.ts';
-import { barsTo, leakOf, type Submission } from '../../skills/submit.ts';
-import type { Failure } from '../../skills/tables.ts';
+import {
+  type Bundle,
+  barsTo,
+  type Failure,
+  leakOf,
+  parseBundle,
+  permissionsOf,
+  type Submission,
+  sectionsOf,
+  sensitiveTermsOf,
+  textOf,
+} from '../../skills/index.ts';
 import type { Subject, Version } from '../trials/scratch.ts';
 import { sourcesOf } from './reflect.ts';
 

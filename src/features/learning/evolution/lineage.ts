@@ -1,8 +1,7 @@
 // Where an evolved candidate came from, as its card says it.
 
 import type { Language } from '../../../core/messages/language.ts';
-import { shortHash } from '../../skills/bundle.ts';
-import type { Failure, Lineage } from '../../skills/tables.ts';
+import { type Failure, type Lineage, shortHash } from '../../skills/index.ts';
 import { evolutionMessages } from './messages.ts';
 
 export function describeFailures(failures: Failure[], language: Language): string {

@@ -2,8 +2,7 @@
 import { z } from 'zod';
 import { generateObject, type ModelCaller } from '../../../core/budget/generate-object.ts';
 import { clipMiddle, fenced } from '../../../core/util/text.ts';
-import { quoteSkill, type SkillText } from '../../skills/duplicates.ts';
-import { HOW_TO_WRITE } from '../../skills/rewrite.ts';
+import { HOW_TO_WRITE, quoteSkill, type SkillText } from '../../skills/index.ts';
 import type { Case } from '../cases/format.ts';
 import type { Attempt } from '../trials/replay.ts';
 

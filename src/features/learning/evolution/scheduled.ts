@@ -1,8 +1,7 @@
 // A scheduled evolution needs no run. Its firing stays queued until it ends, so a restart takes it up again.
 
 import type { ClientContext } from '../../../core/tools/tool.ts';
-import type { Firing } from '../../schedules/firings.ts';
-import type { Ending } from '../../schedules/results.ts';
+import type { Ending, Firing } from '../../schedules/index.ts';
 import { NotReady, planEvolution } from '../commands/evolve.ts';
 import { evolve } from './evolve.ts';
 import { allJobs, getJob, type Job, keepCases, reportOf, saveJob } from './jobs.ts';

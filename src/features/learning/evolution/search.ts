@@ -1,9 +1,7 @@
 // The search, after GEPA (Agrawal et al., 2025). It is given the training cases and no others.
 import type { Audience } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
-import { type Bundle, hashOf, parseBundle, textOf, withText } from '../../skills/bundle.ts';
-import { writeSkill } from '../../skills/format.ts';
-import type { Failure } from '../../skills/tables.ts';
+import { type Bundle, type Failure, hashOf, parseBundle, textOf, withText, writeSkill } from '../../skills/index.ts';
 import { failedChecks } from '../trials/checks.ts';
 import { type EvalRunner, Unchecked } from '../trials/eval-runner.ts';
 import type { Subject, Version } from '../trials/scratch.ts';

@@ -1,10 +1,8 @@
 import path from 'node:path';
 import { UserError } from '../../../core/util/errors.ts';
 import { escapeMarkdown } from '../../../core/util/text.ts';
-import { endFiring } from '../../schedules/results.ts';
-import type { ScheduleSource } from '../../schedules/source.ts';
-import type { Sources } from '../../schedules/tables.ts';
-import { named, skillsFor } from '../../skills/library.ts';
+import { endFiring, type ScheduleSource, type Sources } from '../../schedules/index.ts';
+import { named, skillsFor } from '../../skills/index.ts';
 import { evolutionMessages } from './messages.ts';
 
 declare module '../../schedules/tables.ts' {

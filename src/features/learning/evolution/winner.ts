@@ -3,14 +3,20 @@ import { TEAM_SCOPE } from '../../../core/chat/audience.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { shortId } from '../../../core/util/ids.ts';
 import { clip, escapeMarkdown } from '../../../core/util/text.ts';
-import { hashOf } from '../../skills/bundle.ts';
-import type { Candidate } from '../../skills/card.ts';
-import type { CaseResult, Evidence } from '../../skills/evidence.ts';
-import { recordOf } from '../../skills/ledger.ts';
-import { reconcile } from '../../skills/reconcile.ts';
-import { openCandidates, stage } from '../../skills/staging.ts';
-import type { Checks, Failure, Tally } from '../../skills/tables.ts';
-import { mayUse } from '../../skills/visibility.ts';
+import {
+  type Candidate,
+  type CaseResult,
+  type Checks,
+  type Evidence,
+  type Failure,
+  hashOf,
+  mayUse,
+  openCandidates,
+  reconcile,
+  recordOf,
+  stage,
+  type Tally,
+} from '../../skills/index.ts';
 import type { Job } from './jobs.ts';
 import { messagesOf } from './progress.ts';
 import { sourcesOf } from './reflect.ts';

@@ -8,7 +8,7 @@ import { history } from '../../../core/store/client-schema.ts';
 import { getConversation } from '../../../core/store/conversations.ts';
 import { getRun, type Run, taskOf } from '../../../core/store/runs.ts';
 import type { Address } from '../../../core/util/ids.ts';
-import { getSchedule } from '../../schedules/schedules.ts';
+import { getSchedule } from '../../schedules/index.ts';
 import { clientCases, isUntouched, keepCase } from '../cases/files.ts';
 import { skillsOfTask, weighLater } from './record.ts';
 import { feedback } from './tables.ts';

@@ -5,8 +5,7 @@ import type { Client, Library } from '../../../core/clients/client.ts';
 import { roleIn } from '../../../core/clients/roles.ts';
 import { cardCopies, show } from '../../../core/store/outbox.ts';
 import type { Address } from '../../../core/util/ids.ts';
-import { type Candidate, cardOf } from '../../skills/card.ts';
-import { openCandidates } from '../../skills/staging.ts';
+import { type Candidate, cardOf, openCandidates } from '../../skills/index.ts';
 
 function readerAt(app: AdminApp, origin: Client | undefined, channel: Address): Client | undefined {
   const owner = app.clientOfChannel(channel);

@@ -4,16 +4,16 @@ import { privateOwner } from '../../../core/chat/audience.ts';
 import type { Language } from '../../../core/messages/language.ts';
 import { shardMessages } from '../../../core/messages/shards.ts';
 import { clip, escapeMarkdown, fenced, visible } from '../../../core/util/text.ts';
-import { shortHash } from '../../skills/bundle.ts';
-import type { Reader } from '../../skills/card.ts';
 import {
   type CaseResult,
   checkedResults,
   type Evidence,
   type Loss,
+  type Reader,
   resultsWith,
   scoreOf,
-} from '../../skills/evidence.ts';
+  shortHash,
+} from '../../skills/index.ts';
 import { trialMessages } from './messages.ts';
 import { findRecord } from './records.ts';
 

@@ -16,7 +16,7 @@ import { backoffDelay } from '../../../core/util/backoff.ts';
 import { SECOND, sleep } from '../../../core/util/clock.ts';
 import { sha256 } from '../../../core/util/ids.ts';
 import { canonicalJson } from '../../../core/util/text.ts';
-import type { NotChecked } from '../../skills/evidence.ts';
+import type { NotChecked } from '../../skills/index.ts';
 import { failedChecks } from './checks.ts';
 import { askIfItMeets, askWhichIsBetter, workOf } from './judge.ts';
 import { addRecord, findRecord } from './records.ts';

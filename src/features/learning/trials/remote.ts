@@ -3,8 +3,7 @@ import type { AdminApp } from '../../../core/clients/app.ts';
 import type { ForGateway } from '../../../core/store/shard-schema.ts';
 import { firstTime } from '../../../core/store/state.ts';
 import { setTimer } from '../../../core/store/timers.ts';
-import type { CaseResult } from '../../skills/evidence.ts';
-import { openCandidates, updateCandidate } from '../../skills/staging.ts';
+import { type CaseResult, openCandidates, updateCandidate } from '../../skills/index.ts';
 import { refreshCard } from './cards.ts';
 
 declare module '../../../core/store/shard-schema.ts' {

@@ -13,7 +13,7 @@ import { createConversation } from '../../../core/store/conversations.ts';
 import { getRun } from '../../../core/store/runs.ts';
 import type { ClientContext } from '../../../core/tools/tool.ts';
 import { TERMINAL } from '../../../core/util/ids.ts';
-import { locate } from '../../files/workspace.ts';
+import { locate } from '../../files/index.ts';
 import { type MadeCall, replayToolbox } from './replay-tools.ts';
 import { type Files, openScratch, type Subject } from './scratch.ts';
 

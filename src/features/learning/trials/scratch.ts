@@ -5,10 +5,8 @@ import { type Scope, visibleAudiences } from '../../../core/chat/audience.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { INSTALL, SqliteStore } from '../../../core/store/database.ts';
 import { listFolder } from '../../../core/util/files.ts';
-import { snapshotFile } from '../../memory/files.ts';
-import { type Bundle, isCaseFile, readBundle } from '../../skills/bundle.ts';
-import { liveFolder } from '../../skills/ledger.ts';
-import { activeSkills, named } from '../../skills/library.ts';
+import { snapshotFile } from '../../memory/index.ts';
+import { activeSkills, type Bundle, isCaseFile, liveFolder, named, readBundle } from '../../skills/index.ts';
 import { SCRATCH_FOLDER } from '../cases/files.ts';
 import type { Case } from '../cases/format.ts';
 

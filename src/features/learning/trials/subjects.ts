@@ -1,6 +1,6 @@
 import { erasures } from '../../../core/agent/erasures.ts';
 import type { Client } from '../../../core/clients/client.ts';
-import type { Bundle } from '../../skills/bundle.ts';
+import type { Bundle } from '../../skills/index.ts';
 import { clientCases, type Reading, shippedCases } from '../cases/files.ts';
 import type { Subject } from './scratch.ts';
 

@@ -9,12 +9,22 @@ import { HOUR, SECOND } from '../../../core/util/clock.ts';
 import { sha256 } from '../../../core/util/ids.ts';
 import type { Log } from '../../../core/util/log.ts';
 import { clipMiddle } from '../../../core/util/text.ts';
-import { type Bundle, hashOf, parseBundle } from '../../skills/bundle.ts';
-import { baseOf, type Candidate } from '../../skills/card.ts';
-import { type CaseResult, type Evidence, type Loss, lossesIn } from '../../skills/evidence.ts';
-import { liveFolder, versionOf } from '../../skills/ledger.ts';
-import { openCandidates, updateCandidate } from '../../skills/staging.ts';
-import { fromNoClient } from '../../skills/visibility.ts';
+import {
+  type Bundle,
+  baseOf,
+  type Candidate,
+  type CaseResult,
+  type Evidence,
+  fromNoClient,
+  hashOf,
+  type Loss,
+  liveFolder,
+  lossesIn,
+  openCandidates,
+  parseBundle,
+  updateCandidate,
+  versionOf,
+} from '../../skills/index.ts';
 import { usesSameProviders } from './accounts.ts';
 import { refreshCard } from './cards.ts';
 import { failedChecks } from './checks.ts';

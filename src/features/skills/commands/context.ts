@@ -9,7 +9,7 @@ import { UserError } from '../../../core/util/errors.ts';
 import { shortId } from '../../../core/util/ids.ts';
 import { holdsSecret } from '../../../core/util/secrets.ts';
 import { escapeMarkdown, hasPhrase } from '../../../core/util/text.ts';
-import { memoryMessages } from '../../memory/messages.ts';
+import { memoryMessages } from '../../memory/index.ts';
 import type { Candidate } from '../card.ts';
 import { eventsOf, recordOf, type SkillEvent } from '../ledger.ts';
 import { activeSkills, named } from '../library.ts';

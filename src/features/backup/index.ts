@@ -1,0 +1,1 @@
+export { exportClient, unpackClient } from './export-client.ts';

@@ -1,0 +1,1 @@
+export { destinationOf } from './tools.ts';

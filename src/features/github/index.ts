@@ -1,0 +1,1 @@
+export { reaches, requireGitHubReaders } from './access.ts';

@@ -1,0 +1,6 @@
+export { outcomeMessages } from './outcomes/messages.ts';
+export { figuresOf } from './outcomes/stats.ts';
+export { skillUses } from './outcomes/tables.ts';
+export { MAX_TASKS, readTasks, tasksUsing } from './outcomes/tasks.ts';
+export { describeEvidence } from './trials/describe.ts';
+export { joinTrials, takeResults } from './trials/remote.ts';

@@ -1,0 +1,2 @@
+export { Link } from './connection.ts';
+export { digest, resolveServer } from './server.ts';

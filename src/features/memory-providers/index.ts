@@ -1,0 +1,9 @@
+export {
+  askProvider,
+  askProviderAtStart,
+  besides,
+  describeAnswer,
+  NO_ANSWER,
+  type ProviderAnswer,
+  stillHeld,
+} from './read.ts';

@@ -1,0 +1,1 @@
+export { erasableClients, eraseClient } from './erase-client.ts';

@@ -1,0 +1,12 @@
+export { createSchedule } from './calendar.ts';
+export { addFiring, type Firing, firingsOf, getFiring, updateFiring } from './firings.ts';
+export { isOnly, SCHEDULE_INPUT } from './input.ts';
+export { scheduleMessages } from './messages.ts';
+export { newPlan, previewOf, timingText, untried } from './plan.ts';
+export { type Draft, type Ending, endFiring } from './results.ts';
+export { startRun } from './run.ts';
+export { allSchedules, getSchedule, pauseSchedule, type Schedule, sameTask } from './schedules.ts';
+export { type ScheduleSource, secretCommand } from './source.ts';
+export { firings, type Plan, type Sources } from './tables.ts';
+export { nextAfter } from './timing.ts';
+export { asksFirst, reachesFurther, refuseUntried, withChannel } from './tools.ts';

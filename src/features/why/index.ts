@@ -1,0 +1,1 @@
+export { type Moment, type RunRecord, runRecord } from './run-record.ts';
