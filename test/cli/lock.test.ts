@@ -15,7 +15,7 @@ test('a home has one owner until it lets go', () => {
 
 test('the lock outlives garbage collection, and dies with its process', async (t) => {
   const { dir } = scratch();
-  const script = `import('./src/store/lock.ts').then(({ tryLock }) => {
+  const script = `import('./src/core/store/lock.ts').then(({ tryLock }) => {
     tryLock(process.argv[1]);
     setTimeout(() => { gc(); setTimeout(() => console.log('held')); });
     process.stdin.resume();

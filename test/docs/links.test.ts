@@ -62,3 +62,14 @@ test('every page that the code names exists', () => {
     [],
   );
 });
+
+test('every source or test path that the docs name exists', () => {
+  const named = pages.flatMap(
+    (page) => fs.readFileSync(page, 'utf8').match(/(?<=`)(?:src|test)\/[\w./-]+(?=`)/g) ?? [],
+  );
+  assert.ok(named.includes('src/app.ts'));
+  assert.deepEqual(
+    named.filter((file) => !fs.existsSync(file)),
+    [],
+  );
+});
