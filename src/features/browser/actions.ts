@@ -1,3 +1,4 @@
+// What the browser tools do. This file loads Playwright, so tools.ts imports it on first use.
 import path from 'node:path';
 import type { Locator } from 'playwright-core';
 import { paged } from '../../core/tools/paging.ts';
@@ -16,7 +17,7 @@ import { checkReachable } from './proxy.ts';
 import type { Tab } from './tab.ts';
 import { Tabs } from './tabs.ts';
 
-/** What an approver is shown. It must be true of the page. */
+/** The form as shown on the approval card. It is checked against the page before it is submitted. */
 export interface Submission {
   ref: string;
   page?: string;
@@ -25,7 +26,7 @@ export interface Submission {
   fields?: string[];
 }
 
-/** How long a page waits for the decision on its form. */
+/** How long a tab stays open while its form waits for approval. */
 const AWAITING_APPROVAL = 2 * HOUR;
 
 function explain(error: unknown): UserError {
@@ -39,7 +40,7 @@ function explain(error: unknown): UserError {
   );
 }
 
-/** Closing the tab is what ends a call into a page that hangs. */
+/** Runs `work` with a time limit. The tab is closed on timeout or stop, which ends a call that hangs. */
 async function inTab<T>(tab: Tab, { signal }: ToolContext, work: () => Promise<T>): Promise<T> {
   if (signal.aborted) throw new UserError('It was stopped.');
   const limit = deadline(tab.clock, MINUTE, signal);
@@ -96,7 +97,7 @@ async function verified(tab: Tab, given: Submission) {
 export function browserActions(clock: Clock) {
   const tabs = new Tabs(clock);
 
-  /** Does something to the page, and shows it once it has settled. */
+  /** Runs an action on the current tab, and returns the page's outline afterwards. */
   function act(context: ToolContext, state: Tab['state'], action: (tab: Tab) => Promise<string>) {
     const tab = tabs.current(context);
     return inTab(tab, context, async () => {
@@ -109,7 +110,7 @@ export function browserActions(clock: Clock) {
   return {
     async open({ url: written }: { url: string }, context: ToolContext) {
       const url = webUrl(written);
-      // The proxy would refuse it too, but could not say why.
+      // The proxy would refuse the URL too, but Chromium would not report the reason.
       await checkReachable(url, context.client);
       const tab = await tabs.fresh(context);
       return inTab(tab, context, async () => {

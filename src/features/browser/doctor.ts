@@ -3,7 +3,7 @@ import { sandboxMessages } from '../../core/messages/sandbox.ts';
 import type { Finding } from '../../core/util/errors.ts';
 import { browserNeeds, chromiumPath, hasOwnSandbox } from './installed.ts';
 
-/** Names each Chromium that would run outside bubblewrap although bubblewrap works. As root none ever does. */
+/** Warns of each Chromium that cannot start in bubblewrap and so runs outside it. As root that never happens. */
 export async function browserFindings(home: string, { clients, install }: Settings): Promise<Finding[]> {
   if (!hasOwnSandbox()) return [];
   const users = [...clients.values()].filter(

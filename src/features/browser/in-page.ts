@@ -51,7 +51,7 @@ export function inspect(element: Element) {
   };
 }
 
-/** Cancels any form's submission until it is released, as when a click on a label lands on a submit button. */
+/** Blocks form submissions until `releaseForms`. A click on a label, for example, can trigger a submit button. */
 export function holdForms(element: Element) {
   const hold = {
     caught: false,

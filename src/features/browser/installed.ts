@@ -1,3 +1,4 @@
+// Checks that Playwright and Chromium are installed.
 import type { Client } from '../../core/clients/client.ts';
 import { findProgram } from '../../core/util/find-program.ts';
 

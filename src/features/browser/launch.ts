@@ -22,12 +22,12 @@ const FLAGS = [
   // Chromium would otherwise reach loopback and link-local addresses directly.
   '--proxy-bypass-list=<-loopback>',
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-  // Builds differ in which of the two they read.
+  // Chromium builds differ in which of these two flags they read.
   '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
   '--webrtc-ip-handling-policy=disable_non_proxied_udp',
 ];
 
-/** Ways of sending that request routing does not see. */
+/** Web APIs that can send data without passing through Playwright's request routing. */
 const REMOVED = ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport', 'SharedWorker', 'fetchLater'];
 
 /** Chromium's launcher scripts and the administrator's policies. */
@@ -35,12 +35,12 @@ const SETTINGS = ['/etc/chromium', '/etc/chromium.d', '/etc/opt/chrome'];
 
 const shellQuoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
-/** Playwright starts the browser itself, so it is given a script that starts it in bubblewrap. */
+/** Returns the executable to give Playwright: a script that starts Chromium in bubblewrap, if that is available. */
 function confinedLauncher(client: Pick<Client, 'home'>, chromium: string, profile: string): string {
   const read = [...programFiles(chromium), ...SETTINGS];
   const prefix = confinedPrefix({ read, write: [profile], hidden: [client.home], network: true });
   if (!prefix.length) return chromium;
-  // Beside the profile, where the browser cannot change it.
+  // The script is outside the profile folder, so the browser cannot change it.
   const script = `${profile}.sh`;
   writeAtomically(script, `#!/bin/sh\nexec ${[...prefix, chromium].map(shellQuoted).join(' ')} "$@"\n`, 0o700);
   return script;
@@ -51,7 +51,7 @@ const startChromium = (executablePath: string, profile: string, proxyPort: numbe
     executablePath,
     args: [...FLAGS, `--proxy-server=http://127.0.0.1:${proxyPort}`],
     chromiumSandbox: hasOwnSandbox(),
-    // The bot's secrets stay out of a process that runs strangers' code.
+    // Chromium runs untrusted code, so it does not get the bot's environment variables.
     env: { PATH: process.env.PATH, HOME: profile, LANG: 'C.UTF-8' },
     acceptDownloads: false,
     serviceWorkers: 'block',
@@ -62,13 +62,13 @@ const startChromium = (executablePath: string, profile: string, proxyPort: numbe
     timeout,
   });
 
-/** Tries it on an empty profile. False too where there is no bubblewrap to try. */
+/** Starts Chromium in bubblewrap with an empty profile. Returns false if it starts or bubblewrap is unavailable. */
 export async function failsInBubblewrap(client: Pick<Client, 'home' | 'settings'>): Promise<boolean> {
   const program = chromiumPath(client) ?? '';
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'steward-browser-'));
   const profile = path.join(folder, 'profile');
   fs.mkdirSync(profile);
-  // It opens no page, and whatever it asks for by itself is refused.
+  // This proxy refuses any request that Chromium makes on its own.
   const proxy = net.createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
   try {
     await once(proxy, 'listening');
@@ -92,8 +92,8 @@ export async function launch(client: Client, profile: string): Promise<BrowserCo
   try {
     const launcher = confinedLauncher(client, program, profile);
     const browser = await start(launcher).catch((error: unknown) => {
-      // A snap cannot start in bubblewrap, and AppArmor may forbid one sandbox inside another.
-      // Chromium's own then keeps pages from the disk. It never runs with neither.
+      // A snap cannot start in bubblewrap, and AppArmor may forbid nested sandboxes. Chromium then relies on its own
+      // sandbox. It is never retried without one.
       if (launcher === program || !hasOwnSandbox()) throw error;
       return start(program);
     });

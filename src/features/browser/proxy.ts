@@ -1,4 +1,4 @@
-// Chromium's only way out. Every connection, for a page, a subresource, a redirect or a WebSocket, meets the guard here.
+// A local proxy that checks the address of every Chromium connection: pages, subresources, redirects and WebSockets.
 import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
@@ -22,7 +22,7 @@ async function connect(url: URL, route: Route): Promise<net.Socket> {
   return socket.on('error', () => {});
 }
 
-/** Throws the reason why the guard, or the operator's proxy, would not let Chromium open the URL. */
+/** Throws if the address check or the operator's proxy would refuse the URL. */
 export async function checkReachable(url: URL, guard: Guard): Promise<void> {
   try {
     const route = await checkedRoute(url, guard);
@@ -57,7 +57,7 @@ export async function startProxy(guard: Guard): Promise<GuardProxy> {
     await once(browser, 'readable');
     const first: Buffer | null = browser.read();
     if (!first) return void browser.destroy();
-    // A ws:// socket also asks for a tunnel. With no certificate to check, it is held to the rule for plain HTTP.
+    // A ws:// connection also uses CONNECT. It has no certificate check, so the rule for plain HTTP applies.
     const plain = first[0] !== TLS_HANDSHAKE && webUrl(`http://${request.url}`);
     const upstream = await connect(url, plain ? await checkedRoute(plain, guard) : route);
     upstream.write(first);

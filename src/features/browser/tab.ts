@@ -10,7 +10,7 @@ const MAX_TICKS = 100;
 export class Tab {
   /** `untouched` until the first click or keystroke; `approved` while a submission is under way. */
   state: 'untouched' | 'touched' | 'approved' = 'untouched';
-  /** Requests that were held back since the last action began. */
+  /** How many requests were blocked since the last action began. */
   blocked = 0;
   readonly #pages: Page[] = [];
   readonly #loading = new Set<Request>();
@@ -22,7 +22,7 @@ export class Tab {
     this.#adopt(page);
   }
 
-  /** The newest window that it has opened, else the first. */
+  /** The newest open popup, or else the original page. */
   get page(): Page {
     return this.#pages.findLast((page) => !page.isClosed()) ?? (this.#pages[0] as Page);
   }
@@ -44,7 +44,7 @@ export class Tab {
     return this.#pages.includes(page);
   }
 
-  /** Whether a request other than a read may go. Many pages load their own content by POST. */
+  /** Whether to allow a request such as POST. Many pages load their own content that way before any click. */
   admits(request: Request): boolean {
     const scripted = ['fetch', 'xhr'].includes(request.resourceType());
     const own = new URL(request.url()).origin === new URL(this.page.url()).origin;

@@ -1,4 +1,4 @@
-// A Chromium runs for each profile in use, and ends with its last tab. Audiences never share a profile.
+// Manages open tabs. One Chromium runs per profile and exits with its last tab. Each audience has its own profile.
 import path from 'node:path';
 import type { BrowserContext, Page, Request, Route } from 'playwright-core';
 import { privateOwner } from '../../core/chat/audience.ts';
@@ -63,7 +63,7 @@ export class Tabs {
     const admitted =
       READING.includes(request.method()) ||
       (page ? tabs.find((tab) => tab.owns(page))?.admits(request) : tabs.some(({ state }) => state === 'approved'));
-    // This kind of abort leaves the page as it is, with no error page.
+    // The `aborted` code leaves the page as it is, without an error page.
     return admitted ? route.continue() : route.abort('aborted');
   }
 
@@ -93,7 +93,7 @@ export class Tabs {
     return entry.tab;
   }
 
-  /** A blank tab, in place of the conversation's last. */
+  /** Opens a blank tab, replacing the conversation's previous one. */
   fresh(owner: Owner): Promise<Tab> {
     const [key, profile] = [keyOf(owner), profileOf(owner)];
     return this.#inTurn(async () => {

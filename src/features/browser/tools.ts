@@ -16,7 +16,7 @@ export function browserTools(clock: Clock): ToolProvider {
     loaded ??= import('./actions.ts').then(({ browserActions }) => browserActions(clock));
     return loaded;
   };
-  // Calls on one page must keep their order. After a crash the page is gone, so a repeat does nothing.
+  // Not `reads`, because calls on a page must run in order. After a crash the page is gone, so a repeat is harmless.
   const common = {
     deferred: true,
     needs: browserNeeds,

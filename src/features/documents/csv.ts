@@ -1,10 +1,10 @@
-// Values stay as written: only the reader can tell whether 01/02 is in January, or 1.234 is over a thousand.
+// Reads CSV. Values are not interpreted, because 01/02 and 1.234 mean different things in different locales.
 import { parse } from 'csv-parse/sync';
 import { FileProblem } from '../../core/chat/file-problem.ts';
 import { decodeText } from '../../core/util/encoding.ts';
 import { csvLine } from './rows.ts';
 
-/** On a tie the earlier wins: commas occur inside values more often than the others do. */
+/** On a tie the earlier one wins. The comma is last because it often occurs inside values. */
 const SEPARATORS = ['\t', ';', '|', ','];
 const LENIENT = { relax_quotes: true, relax_column_count: true, record_delimiter: '\n' };
 
@@ -16,7 +16,7 @@ function rowsOf(text: string, delimiter: string, to?: number): string[][] | unde
   }
 }
 
-/** How many of the first rows agree on a number of columns. Title rows and totals do not vote. */
+/** Scores a separator by how many of the first rows share a column count. Rows of one column are ignored. */
 function agreement(text: string, separator: string): number {
   const counts = new Map<number, number>();
   for (const { length } of rowsOf(text, separator, 100) ?? []) {
@@ -41,7 +41,7 @@ export function readCsv(bytes: Buffer): string {
   const scores = SEPARATORS.map((separator) => agreement(text, separator));
   const best = Math.max(...scores);
   const separator = declared ?? (best ? SEPARATORS[scores.indexOf(best)] : undefined) ?? ',';
-  // Left as it is, a passage can be copied from here for edit_file.
+  // Comma-separated text is returned unchanged, so that the model can copy a passage for edit_file.
   const rows = separator === ',' || text.trimStart().startsWith('<') ? undefined : rowsOf(text, separator);
   if (!rows) return text;
   return `[The file separates its columns with ${JSON.stringify(separator)}; commas are shown here.]\n${rows.map(csvLine).join('\n')}\n`;

@@ -22,7 +22,7 @@ const JOBS: { [J in Job]: () => Promise<(bytes: Buffer) => Results[J] | Promise<
 const MAX_TEXT = 8_000_000;
 
 process.on('message', async ({ job, bytes }: { job: Job; bytes: Uint8Array }) => {
-  // A library that is missing ends the process: that is no fault of the file.
+  // Outside the `try`, so that a missing library crashes the process and is not reported as a damaged file.
   const read = await JOBS[job]();
   let reply: Reply;
   try {

@@ -7,7 +7,7 @@ const CHARACTERS = new Map(Object.entries({ tab: '\t', br: '\n', cr: '\n', noBre
 const ROMAN = ['', 'i', 'ii', 'iii', 'iv', 'v', 'vi', 'vii', 'viii', 'ix'];
 const CHINESE = ['', ...'一二三四五六七八九'];
 
-/** People cite clauses by these, so they are written as Word shows them. */
+/** Formats a list number as Word shows it, because people cite clauses by these numbers. */
 function numeral(count: number, format = ''): string {
   const [tens, ones] = [Math.floor(count / 10), count % 10];
   const cased = (text: string) => (format.startsWith('upper') ? text.toUpperCase() : text);
@@ -20,7 +20,7 @@ function numeral(count: number, format = ''): string {
 const having = (elements: Element[], attribute: string, value: string | undefined) =>
   value === undefined ? undefined : elements.find(({ attributes }) => attributes[attribute] === value);
 
-/** Gives the marker of each list item in turn. */
+/** Returns a function that gives each list item's marker. Call it in document order, since it counts the items. */
 function listMarkers(numbering: Element): (list: string | undefined, depth: number) => string {
   const [lists, definitions] = [findAll(numbering, 'num'), findAll(numbering, 'abstractNum')];
   const counters = new Map<Element, number[]>();

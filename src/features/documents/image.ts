@@ -3,7 +3,7 @@ import type { Image } from '../../core/model/transcript.ts';
 import { kindOf } from './kind.ts';
 import { apart } from './subprocess.ts';
 
-/** The picture upright and within the models' limits, whatever its name says. Fails with a `UserError`. */
+/** Rotates and scales an image to fit the models' limits. Throws a `UserError`. */
 export async function imageForModel(bytes: Uint8Array, signal?: AbortSignal): Promise<Image> {
   if (kindOf(bytes) !== 'image') throw new FileProblem('imageKind');
   return apart('image', bytes, signal);

@@ -1,4 +1,4 @@
-// What a file is, by its first bytes. Names mislead: exports call HTML ".xls", and chat apps drop extensions.
+// Detects a file's type from its first bytes, since exports name HTML ".xls" and chat apps drop extensions.
 
 export type Kind = 'pdf' | 'zip' | 'compound' | 'image' | 'media' | 'other';
 

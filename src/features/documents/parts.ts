@@ -18,7 +18,7 @@ export interface Link {
 }
 
 export interface Parts {
-  /** Empty for a part that is not there. */
+  /** Returns '' for a missing part. */
   text(name: string | undefined): Promise<string>;
   xml(name: string | undefined): Promise<Element>;
   links(name: string): Promise<Link[]>;
@@ -28,7 +28,7 @@ export const targetOf = (links: Link[], typeOrId: string | undefined): string | 
   links.find(({ id, type }) => type === typeOrId || id === typeOrId)?.target;
 
 export async function openParts(bytes: Buffer): Promise<Parts> {
-  // It stops an entry that unpacks to more than it declared.
+  // `validateEntrySizes` fails an entry that unpacks to more than its declared size.
   const zip = await yauzl.fromBufferPromise(bytes, { validateEntrySizes: true });
   if (zip.entryCount > MAX_ENTRIES) throw new FileProblem('bomb');
   const entries = new Map<string, yauzl.Entry>();

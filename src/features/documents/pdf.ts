@@ -2,7 +2,7 @@ import { PDFiumLibrary } from '@hyzyla/pdfium';
 import { FileProblem } from '../../core/chat/file-problem.ts';
 import { messageOf } from '../../core/util/errors.ts';
 
-// Some fonts map a common character to the radical that looks the same, which no search would find.
+// Some fonts map common characters to look-alike CJK radicals or ligatures, which a search would miss.
 const LOOKALIKES = /[\u2f00-\u2fd5\ufb00-\ufb06]/g;
 
 const tidy = (text: string): string =>

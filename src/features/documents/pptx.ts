@@ -35,7 +35,7 @@ function shapes(slide: Element): string[] {
   });
 }
 
-/** The order is the presentation's own: the parts keep their names when slides are moved. */
+/** Slides are ordered by the presentation's slide list, because a part keeps its name when its slide is moved. */
 export async function readPptx(parts: Parts, presentation: Element, links: Link[]): Promise<string> {
   const slides: string[] = [];
   for (const { attributes } of findAll(child(presentation, 'sldIdLst'), 'sldId')) {

@@ -24,7 +24,7 @@ export async function scaleImage(bytes: Buffer): Promise<Image> {
   }
   for (let side = MAX_SIDE; ; side = Math.floor(side * 0.75)) {
     const scaled = open().rotate().resize(side, side, { fit: 'inside', withoutEnlargement: true });
-    // Lossless keeps the small print of a screenshot sharp.
+    // PNG is tried first, to keep the small text of a screenshot sharp.
     const png = format === 'png' && side === MAX_SIDE ? await scaled.clone().png().toBuffer() : undefined;
     if (png && png.length <= MAX_BYTES) return { mediaType: 'image/png', base64: png.toString('base64') };
     const jpeg = await scaled.flatten({ background: 'white' }).jpeg({ quality: 82 }).toBuffer();

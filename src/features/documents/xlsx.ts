@@ -7,7 +7,7 @@ import { child, type Element, findAll, isOn, parseXml } from './xml.ts';
 const DAYS_TO_1904 = 1462;
 const MAX_COLUMNS = 16_384;
 
-/** A file does not spell these out. Its dates follow the reader's region, so they are shown in an order that is clear anywhere. */
+/** Excel's built-in number formats, which files refer to only by id. Locale-dependent dates become yyyy-mm-dd. */
 const BUILT_IN: [ids: number[], pattern: string][] = [
   [[1], '0'],
   [[2], '0.00'],
@@ -76,7 +76,7 @@ export async function readXlsx(parts: Parts, workbook: Element, links: Link[]): 
     const { t: type = 'n', s: style = 0 } = cell.attributes;
     const [value, formula] = [child(cell, 'v')?.text, child(cell, 'f')];
     if (type === 'inlineStr') return stringOf(cell);
-    // A file that a program wrote may hold formulas that nothing has worked out yet.
+    // A generated file may hold formulas that were never calculated.
     if (!value) return formula && type !== 'str' ? `=${formula.text} (not calculated)` : '';
     if (type === 's') return strings[Number(value)] ?? '';
     if (type === 'b') return isOn(value) ? 'TRUE' : 'FALSE';

@@ -1,6 +1,6 @@
 import { SaxesParser } from 'saxes';
 
-/** Names have lost their prefixes, which differ between writers. A prefixed `id` is kept apart as `:id`. */
+/** Namespace prefixes are removed, since they differ between writers. A prefixed `id` attribute becomes `:id`. */
 export interface Element {
   name: string;
   attributes: Record<string, string | undefined>;
@@ -10,7 +10,7 @@ export interface Element {
 
 const local = (name: string): string => name.slice(name.indexOf(':') + 1);
 
-/** Elements named `each.name` are handed over as they end and not kept, so a long sheet needs little memory. */
+/** Elements named `each.name` are passed to `each.take` and then dropped, so a long sheet needs little memory. */
 export function parseXml(xml: string, each?: { name: string; take(element: Element): void }): Element {
   const root: Element = { name: '', attributes: {}, children: [], text: '' };
   const open = [root];
@@ -31,7 +31,7 @@ export function parseXml(xml: string, each?: { name: string; take(element: Eleme
   parser.on('closetag', () => {
     const element = open.pop() ?? root;
     if (element.name === each?.name) each.take(element);
-    // A fallback repeats its sibling for older programs.
+    // A Fallback element duplicates its sibling for older programs.
     else if (element.name !== 'Fallback') top().children.push(element);
   });
   if (xml) parser.write(xml).close();

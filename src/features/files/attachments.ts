@@ -1,4 +1,4 @@
-// Fetches, saves and reads the files that came with messages. It commits nothing, so it can be repeated after a crash.
+// Downloads, saves and reads message attachments. Reading commits no rows, so it is safe to repeat after a crash.
 
 import { type Attachment, MAX_FILES } from '../../core/agent/attachments.ts';
 import type { ConversationContext, StepContext } from '../../core/agent/context.ts';
@@ -17,13 +17,13 @@ import { saveToInbox } from './received.ts';
 import { linesOf, PAGE } from './text-file.ts';
 import type { Location } from './workspace.ts';
 
-/** Of all the files of one turn. */
+/** The limit on the text of all attachments in one turn. */
 const MAX_CHARS = 3 * PAGE;
 const SET_UP_PROBLEMS: Problem[] = ['scope', 'noImageLibrary', 'unsaved'];
 
 declare module '../../core/feature.ts' {
   interface Hooks {
-    /** The words of the recording at this path. */
+    /** Returns the transcript of the recording at this path. */
     transcribe(context: StepContext, file: string, signal: AbortSignal, run?: string): Promise<string>;
   }
 }
@@ -73,7 +73,7 @@ function save({ client, conversation, log }: StepContext, name: string, bytes: B
   }
 }
 
-/** Whole lines as `read_file` counts them, so that it can go on from there. */
+/** Cuts the text at a line end, numbering lines as `read_file` does, so that the model can read on from there. */
 function excerpt(file: Attachment, text: string, room: number, pathOfWhole: () => string): void {
   const lines = linesOf(text);
   let [shown, count] = ['', 0];
@@ -105,7 +105,7 @@ function failureOf(
   return conversation.clientFacing ? { failure: words.notNow, forTeam: cause } : { failure: cause };
 }
 
-/** Says why files were not read, whatever the model goes on to say. Call it inside a transaction. */
+/** Posts the reason for each unread file, without relying on the model to do so. Call it inside a transaction. */
 export function tellFailures({ client, conversation }: ConversationContext, files: Attachment[]): void {
   const words = fileMessages[client.settings.language];
   const lines = files.flatMap(({ name, failure }) => (failure ? [words.notRead(escapeMarkdown(name), failure)] : []));

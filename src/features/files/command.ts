@@ -1,4 +1,4 @@
-// Lists the earlier versions of workspace files, brings one back, and offers a file for sharing.
+// The `files` command: lists earlier versions of workspace files, restores one, or offers a file for sharing.
 
 import fs from 'node:fs';
 import { privateOwner, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
@@ -34,11 +34,11 @@ interface ModelCaller {
 const messagesOf = (client: Client) => fileMessages[client.settings.language].versions;
 const timeOf = ({ settings }: Client, { keptAt }: Version) => localTime(keptAt, settings.timezone);
 
-/** A guest gets only their own: the team may have replaced a shared file in order to withdraw it. */
+/** Guests see only their private files' versions: the team may have replaced a shared file to withdraw it. */
 const audiencesOf = ({ scope, role }: ModelCaller) =>
   visibleAudiences(scope).filter((audience) => role !== 'guest' || privateOwner(audience));
 
-/** Short enough for a Telegram button, and the same however many versions come after it. */
+/** A version's id. It fits in a Telegram button, and does not change when newer versions are added. */
 const tokenOf = ({ audience, relative, keptAt }: Version): string =>
   sha256(`${audience}/${relative}/${keptAt}`).slice(0, 20);
 
@@ -49,7 +49,7 @@ async function allVersions(asker: ModelCaller): Promise<Version[]> {
   return all.sort((a, b) => b.keptAt - a.keptAt);
 }
 
-/** A deleted file has versions too, so in a DM both meanings of the path are tried. */
+/** In a DM a path can mean a workspace file or a private one. Both are tried, since the file may be deleted. */
 const versionsAt = (asker: ModelCaller, given: string): Promise<Version[]> =>
   atPath(given, asker, (at) => {
     const meanings = [at, ...candidatesFor(given, asker)].filter(({ audience }) =>
@@ -60,7 +60,7 @@ const versionsAt = (asker: ModelCaller, given: string): Promise<Version[]> =>
     return found;
   });
 
-/** Where the file is, or would be again. Undefined if a link now leads that path to another audience. */
+/** Where a version is restored to. Undefined if a symlink now points that path at another audience's folder. */
 const homeOf = (asker: ModelCaller, { name, audience }: Version) =>
   attempt(() => candidatesFor(name, asker).find((at) => at.audience === audience));
 
@@ -105,7 +105,7 @@ function restore(asker: ModelCaller, version: Version | undefined, by: Sender): 
   if (!version || !at) return words.gone;
   if (isTooLargeToKeep(fs.statSync(at.real, { throwIfNoEntry: false })?.size ?? 0))
     return words.tooLarge(MAX_VERSION_MB);
-  // It goes back to the audience that it came from, so it needs no card.
+  // No approval is needed, because the file returns to the audience that it came from.
   saveFile({ client, scope, approved: true }, at, fs.readFileSync(version.real));
   client.commit(() => addAudit(client, { action: 'file.restored', actor: by.id, subject: tokenOf(version) }));
   return words.restored(escapeMarkdown(clip(version.name, 200)), timeOf(client, version));
@@ -126,7 +126,7 @@ export async function runFiles(context: CommandContext): Promise<Reply> {
     const request = { origin, from: unquoted(rest), requester: event.sender.id };
     return atPath(request.from, context, () => void offerToShare(client, request));
   }
-  // A name may itself end in a number.
+  // A trailing number is the version number, unless it is part of the file's name.
   const [, name = rest, number = '1'] = (!hasVersions(context, unquoted(rest)) && /^(.*\S)\s+(\d+)$/s.exec(rest)) || [];
   const versions = await versionsAt(context, unquoted(name));
   return restore(context, versions[Number(number) - 1], event.sender);
@@ -135,7 +135,7 @@ export async function runFiles(context: CommandContext): Promise<Reply> {
 const hasVersions = (asker: ModelCaller, given: string) =>
   attempt(() => versionsOf(asker.client, locate(given, asker)).length > 0);
 
-/** The presser may restore only what they could list in their own DM. Nobody else sees the answer. */
+/** The presser can restore only the versions that they could list in their own DM. The reply is private. */
 export async function pressRestore({ client, by, subject }: ClientPress, role: Role): Promise<Reply> {
   const asker = { client, role, scope: { audience: `private:${by.id}`, clientFacing: role === 'guest' } } as const;
   const version = (await allVersions(asker)).find((one) => tokenOf(one) === subject);

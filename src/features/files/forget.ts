@@ -1,4 +1,4 @@
-// `/forget` erases earlier versions of files. A working file that holds the words is only named.
+// `/forget` erases earlier versions of files. Current files that match are reported but not erased.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -37,7 +37,7 @@ const messages = defineMessages(
 );
 
 const SLICE_CHARS = 50_000;
-/** Each document takes a process to read, and a person is waiting for the card. */
+/** Each document is parsed in a child process, and a person is waiting for the preview. */
 const DOCUMENTS_TIMEOUT = 20 * SECOND;
 
 export async function textHolds(matcher: Matcher, text: string): Promise<boolean> {
@@ -50,7 +50,7 @@ export async function textHolds(matcher: Matcher, text: string): Promise<boolean
   return false;
 }
 
-/** Undefined if the file cannot be read as text, or if it is a document and the time for those is up. */
+/** Undefined if the file cannot be read as text, or if it is a document and the signal has aborted. */
 export async function fileHolds(matcher: Matcher, file: string, timeUp?: AbortSignal): Promise<boolean | undefined> {
   try {
     const { size } = await fs.promises.stat(file);
@@ -70,7 +70,7 @@ export async function fileHolds(matcher: Matcher, file: string, timeUp?: AbortSi
 }
 
 interface FileMatches {
-  /** Both hold the words in their text or their name. */
+  /** Current files and earlier versions that match by content or name. */
   files: StoredFile[];
   versions: StoredFile[];
   /** How many could not be searched, such as pictures. */
@@ -120,7 +120,7 @@ export const forget: ForgetPart = {
   },
   async files({ client, matcher, audiences, until, withFiles, signal, result }) {
     if (!withFiles) return;
-    // Nobody waits here, so every document is read.
+    // No time limit: this runs in the background, and must read every document.
     const { versions } = await findFiles(
       client,
       matcher,

@@ -1,4 +1,4 @@
-// Where the files that people send are kept.
+// Saves the files that people send in the workspace's inbox folder.
 import fs from 'node:fs';
 import path from 'node:path';
 import { privateOwner } from '../../core/chat/audience.ts';
@@ -6,11 +6,11 @@ import { attempt } from '../../core/util/files.ts';
 import { type Location, locate } from './workspace.ts';
 import { saveFile, type Writer } from './workspace-changes.ts';
 
-/** In characters of up to four bytes, within the 255 bytes that a name may have. */
+/** A character takes up to four bytes, and a file name is limited to 255 bytes. */
 const MAX_STEM = 55;
 const MAX_NAMESAKES = 10_000;
 
-/** Letters of any script stay. What a path, a shell or Windows would act on does not. */
+/** Keeps letters of any script, and replaces whatever is special in a path, in a shell or on Windows. */
 export function safeName(given: string): { stem: string; extension: string } {
   const name = path.win32
     .basename(given.normalize('NFC'))
@@ -22,7 +22,7 @@ export function safeName(given: string): { stem: string; extension: string } {
   return { stem: short.replace(/^(con|prn|aux|nul|com\d|lpt\d)$/i, '$1_'), extension };
 }
 
-/** Overwrites nothing. The same bytes under the same name are the same file, so it is safe to repeat. */
+/** Never overwrites a file. Reuses a file with the same name and bytes, so a retry makes no duplicate. */
 export function saveToInbox(reach: Writer, name: string, bytes: Buffer): Location {
   const folder = privateOwner(reach.scope.audience) ? 'private/inbox' : 'inbox';
   const { stem, extension } = safeName(name);

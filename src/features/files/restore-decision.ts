@@ -3,7 +3,7 @@ import { roleInChannel } from '../../core/clients/roles.ts';
 import type { DecisionKind } from '../../core/decisions/kind.ts';
 import { fileMessages } from './messages.ts';
 
-/** The button under a file's earlier version. The presser's role sets whose files are searched for it. */
+/** The Restore button. The presser's role decides which audiences' versions are searched. */
 export const restoreDecision: DecisionKind<{ role?: Role }> = {
   verbs: ['restore-file'],
   load: ({ client, by }) => ({ role: roleInChannel(client, by) }),

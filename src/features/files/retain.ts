@@ -4,7 +4,7 @@ import { isOldFile, type Night } from '../../core/data/retain.ts';
 import { statement } from '../../core/search/tables.ts';
 import { listFolder } from '../../core/util/files.ts';
 
-/** A command can make any of these folders a link, and what that leads to is not ours to delete. */
+/** False if any segment is a symlink. A shell command can create one, and its target must not be deleted. */
 async function isReal(root: string, parts: string[]): Promise<boolean> {
   for (let depth = 1; depth <= parts.length; depth++)
     if (!(await fs.promises.lstat(path.join(root, ...parts.slice(0, depth))).catch(() => undefined))?.isDirectory())

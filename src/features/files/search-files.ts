@@ -10,7 +10,7 @@ import { linesOf, loadText } from './text-file.ts';
 import { atPath, type Entry, walk } from './workspace.ts';
 
 const MAX_MATCHES = 50;
-/** Names are always searched in full. These limit the search of what the files hold. */
+/** Limits on searching file contents. File names are always searched in full. */
 const MAX_READ = { files: 5000, bytes: 100 * 2 ** 20 };
 const MORE = '[There are more matches. Narrow the search.]';
 
@@ -18,7 +18,7 @@ function* matchesIn(name: string, text: string, pattern: RegExp, length: number)
   if (!pattern.test(text)) return;
   const lines = linesOf(text);
   for (const [index, piece] of lines.entries()) {
-    // A match may straddle two pieces of one very long line.
+    // `linesOf` splits a very long line into pieces, and a match may span two of them.
     const line = piece.endsWith('\n') ? piece : piece + (lines[index + 1] ?? '').slice(0, length - 1);
     const at = line.search(pattern);
     if (at >= 0) yield `${name}:${index + 1}: ${clip(line.slice(Math.max(0, at - 80)).trim(), 240).toWellFormed()}`;

@@ -10,7 +10,7 @@ import { clip } from '../../core/util/text.ts';
 import { requireFile } from './text-file.ts';
 import { atPath, grantedPath } from './workspace.ts';
 
-/** Telegram's limit. Slack takes more, but the file waits in an outbox row. */
+/** Telegram's limit. Slack allows more, but the file is stored in an outbox row until it is sent. */
 const MAX_MB = 50;
 const CAPTION_CHARS = 1000;
 
@@ -19,7 +19,7 @@ function checkSize(bytes: number): void {
   throw new UserError(`Too large to send: ${Math.ceil(bytes / MB)} MB, and the limit is ${MAX_MB}.`);
 }
 
-/** A result that sends the file into this conversation when it is committed. Return it, or keep its `commit`. */
+/** Returns a tool result whose `commit` sends the file to this conversation. */
 export function sendFile(
   context: ToolContext,
   name: string,

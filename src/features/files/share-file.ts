@@ -1,4 +1,4 @@
-// Copies a file to a wider audience, by a card that shows it. A press shares those bytes or nothing.
+// Copies a file to a wider audience after approval on a card. Only the exact bytes on the card are shared.
 
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
@@ -32,7 +32,7 @@ import { saveFile } from './workspace-changes.ts';
 const MAX_INLINE_CHARS = 2400;
 const SHARED_SCOPE: Scope = { audience: 'shared', clientFacing: true };
 
-/** In the team's files: where a command's changes to the shared folder wait. */
+/** The team folder that receives what a shell command wrote to shared/, until someone shares it. */
 export const TO_SHARE = 'to-share';
 
 /** The conversation in which sharing was asked for. */
@@ -40,16 +40,16 @@ export type Origin = Scope & { channel: Address; thread: string | null };
 
 export interface ShareRequest {
   origin: Origin;
-  /** As that conversation writes it. */
+  /** The source path, as written in that conversation. */
   from: string;
   /** By default a private file keeps its path, and a team file goes to the same path in shared/. */
   to?: string;
   requester: Address;
 }
 
-/** This is stored in a proposal, so its shape is a file format. */
+/** Stored as a proposal's payload: do not rename its fields. */
 interface Share extends ShareRequest {
-  /** Of the bytes on the card, the destination's audience, and the bytes that they replace. */
+  /** Identifies the bytes on the card, the destination's audience, and the bytes that would be replaced. */
   digest: string;
 }
 
@@ -82,7 +82,7 @@ const openCardFor = (client: Client, { origin, from }: ShareRequest): Proposal |
       kind === 'share' && audience === origin.audience && (payload as Share).from === from,
   );
 
-/** In a DM the card goes to its owner, unless they have pressed it already. Any other goes to the approvers. */
+/** Posts a share card: to the owner of a DM, or else (and once the owner has agreed) to the approvers. */
 export function offerToShare(client: Client, request: ShareRequest, ownerAgreed = false): void {
   const words = messagesOf(client);
   const { source, target, bytes, replaced, shown, fits, digest } = inspect(client, request);
@@ -121,11 +121,11 @@ export function offerToShare(client: Client, request: ShareRequest, ownerAgreed 
   });
 }
 
-/** For a file that the agent has just made. One that cannot be offered is still there to ask for. */
+/** Offers to share a file that the agent has just written. Does nothing if the file cannot be offered. */
 export function offerUnasked({ client, conversation, requester }: ToolContext, from: string): void {
   const request = { origin: conversation, from, requester: requester.id };
   attempt(() => {
-    // Or each edit of a long file would attach it again. Pressing the outdated card brings a fresh one.
+    // Avoids attaching a long file again after each edit. Pressing the outdated card posts a fresh one.
     if (openCardFor(client, request) && !inspect(client, request).fits) return;
     offerToShare(client, request);
   });

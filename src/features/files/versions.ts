@@ -11,7 +11,7 @@ import type { Address } from '../../core/util/ids.ts';
 export const VERSIONS_FOLDER = 'versions';
 export const MAX_VERSION_MB = 50;
 const VERSION_DAYS = 90;
-/** For each audience, so that a guest's edits cannot push out the team's versions. */
+/** The limit is per audience, so that a guest's edits cannot evict the team's versions. */
 export const VERSIONS_TOTAL_MB = 1000;
 
 interface Owner {
@@ -20,14 +20,14 @@ interface Owner {
 
 export interface FileKey {
   audience: Audience;
-  /** Its path within that audience's folder. */
+  /** The path within the audience's folder. */
   relative: string;
 }
 
 export interface StoredFile extends FileKey {
   /** The path as a team member writes it. */
   name: string;
-  /** Where it is on the host. */
+  /** The absolute path on the host. */
   real: string;
   size: number;
   /** For an earlier version, when it was replaced. */
@@ -36,7 +36,7 @@ export interface StoredFile extends FileKey {
 
 export type Version = StoredFile & { keptAt: number };
 
-/** A client's retention can only shorten it. */
+/** How long versions are kept. A client's retention settings can shorten this but not extend it. */
 export const versionDays = (retention: { days?: number; file_days?: number }): number =>
   Math.min(retention.file_days ?? retention.days ?? VERSION_DAYS, VERSION_DAYS);
 
@@ -71,11 +71,11 @@ export const sameBytes = (one: string, other: string): boolean =>
 
 export const isTooLargeToKeep = (size: number): boolean => size > MAX_VERSION_MB * MB;
 
-/** Keeps the bytes at `source` as the latest earlier version of `file`. False if they are too large. */
+/** Stores the file at `source` as the newest earlier version of `file`. Returns false if it is too large. */
 export function keepVersion(client: Owner, file: FileKey, source: string, now: number): boolean {
   if (isTooLargeToKeep(fs.statSync(source).size)) return false;
   const [latest] = versionsOf(client, file);
-  // Later than the latest even within one millisecond, or after the clock was set back.
+  // The name must sort last, even within one millisecond or after the clock was set back.
   const name = stampOf(Math.max(now, (latest?.keptAt ?? 0) + 1)) + path.extname(file.relative).slice(0, 16);
   const target = path.join(versionsRoot(client, file.audience), file.relative, name);
   if (latest && sameBytes(latest.real, source)) fs.renameSync(latest.real, target);
@@ -83,7 +83,7 @@ export function keepVersion(client: Owner, file: FileKey, source: string, now: n
   return true;
 }
 
-/** The entries of a folder, read in batches. One that is gone or unreadable has none. */
+/** Streams a folder's entries. Yields nothing for a missing or unreadable folder. */
 export async function* entriesIn(folder: string): AsyncGenerator<fs.Dirent> {
   try {
     yield* await fs.promises.opendir(folder, { bufferSize: 256 });
@@ -98,7 +98,7 @@ export interface TreeEntry {
   stat: fs.Stats;
 }
 
-/** Everything under a folder, nearest first. No link is followed. */
+/** Walks a folder breadth first, without following symlinks. */
 export async function* treeOf(root: string, skip = (_relative: string) => false): AsyncGenerator<TreeEntry> {
   const folders = [''];
   for (const folder of folders) {
@@ -142,7 +142,7 @@ export async function* storedFiles(client: Owner): AsyncGenerator<StoredFile> {
   for (const audience of audiencesIn(path.join(client.folder, VERSIONS_FOLDER))) yield* keptVersions(client, audience);
 }
 
-/** Also removes the folders that this leaves empty, since their names are the file's. */
+/** Deletes a version, and the folders that this leaves empty, because their names reveal the file's path. */
 export function dropVersion(client: Owner, { audience, real }: Pick<StoredFile, 'audience' | 'real'>): void {
   fs.rmSync(real, { force: true });
   const root = versionsRoot(client, audience);

@@ -1,5 +1,5 @@
-// Every change to a workspace file passes through here, which enforces two rules: a change that more people can read
-// than can read the conversation needs a card, and what a change replaces is kept.
+// All changes to workspace files go through this file. A change that is visible to a wider audience than the
+// conversation's needs approval, and the content that a change replaces is kept as an earlier version.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -13,11 +13,11 @@ import { atPath, grantedPath, type Location, type Reach } from './workspace.ts';
 
 export interface Writer extends Reach {
   client: { folder: string; clock: Clock };
-  /** A person pressed a card that showed this change. */
+  /** A person approved this change on a card. */
   approved?: boolean;
 }
 
-/** Checks that a change is allowed, and keeps what it will replace. Returns what to tell the model about that. */
+/** Checks that the change is allowed and keeps the current version. Returns a note about that for the model. */
 export function prepareChange({ client, scope, approved }: Writer, at: Location): string {
   if (isWider(at.audience, scope.audience) && !approved) {
     throw new UserError(`More people can read ${at.name} than this conversation. Use write_file or share_file.`);
@@ -43,7 +43,7 @@ export function removeFile(writer: Writer, at: Location): string {
   return kept;
 }
 
-/** What the file holds, or where it would be made, so that a card is void once that changes. */
+/** A hash of the file, or its location if it does not exist. An approval is void once this changes. */
 async function digestOf({ audience, relative, real }: Location): Promise<string> {
   const hash = createHash('sha256');
   const existing = fs.statSync(real, { throwIfNoEntry: false });

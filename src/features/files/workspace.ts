@@ -1,4 +1,4 @@
-// The one way from a path that the model gave to a file. It decides on real paths, so no link leads out.
+// Resolves a path from the model to a file. Checks use real paths, so a symlink cannot escape the workspace.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -11,13 +11,13 @@ import { entriesIn, type FileKey } from './versions.ts';
 
 export type Reach = Pick<ToolContext, 'scope'> & { client: { folder: string } };
 
-/** Its audience is that of the folder that really holds it, whatever links its name passes through. */
+/** A resolved path. The audience is that of the folder that holds the file, after following symlinks. */
 export interface Location extends FileKey {
   /** The path as the model writes it; `.` for the root. */
   name: string;
-  /** Where it is on the host, with every link followed. Never shown. */
+  /** The absolute path on the host, with all symlinks followed. Never shown to the model or a user. */
   real: string;
-  /** The same, but a link at the very end is not followed. */
+  /** Like `real`, but a symlink in the last segment is not followed. */
   entry: string;
 }
 
@@ -56,7 +56,7 @@ function descend(root: string, audience: Audience, segments: string[], name: str
     if (!isWithin(real, root)) throw new UserError(OUTSIDE);
     return real;
   };
-  // Each step is checked before the next, so that not even an error tells what lies outside.
+  // Each segment is checked before the next is resolved, so that errors reveal nothing about outside files.
   let entry = root;
   let real = inside(follow(root));
   fs.mkdirSync(root, { recursive: true });
@@ -73,22 +73,22 @@ const keyOf = (audience: Audience, segments: string[]): FileKey =>
     ? { audience: 'shared', relative: segments.slice(1).join('/') }
     : { audience, relative: segments.join('/') };
 
-/** Where only the shared folder is in reach, it is the root, and `shared/` is an optional prefix. */
+/** For a conversation that sees only the shared folder, that folder is the root and `shared/` is optional. */
 const withoutPrefix = (segments: string[], reach: Reach): string[] =>
   !seesTeam(reach) && segments[0] === SHARED ? segments.slice(1) : segments;
 
-// An operator may link the workspace to another disk. Its shared folder and a private folder are never links.
+// The workspace itself may be a symlink to another disk. The shared and private folders may not be symlinks.
 function inWorkspace(segments: string[], reach: Reach): Location {
   const workspace = follow(path.join(reach.client.folder, 'workspace'));
   const root = seesTeam(reach) ? workspace : path.join(workspace, SHARED);
-  // A file written there would look private and be nothing of the kind. An empty one is a command's mount point.
+  // A file here would look private without being so. An empty `private` folder is only a sandbox mount point.
   if (segments[0] === PRIVATE && !listFolder(path.join(root, PRIVATE)).length) {
     throw new UserError(`${PRIVATE}/ exists only in a direct message.`);
   }
   return descend(root, seesTeam(reach) ? 'team' : 'shared', withoutPrefix(segments, reach), segments.join('/'));
 }
 
-/** Every place that a path can mean. In a DM, a plain path means the workspace's file and also the person's own. */
+/** The locations that a path can refer to. In a DM these are the workspace's file and the person's private file. */
 export function candidatesFor(given: string, reach: Reach): [Location] | [common: Location, own: Location] {
   const segments = segmentsOf(given);
   const { audience } = reach.scope;
@@ -100,7 +100,7 @@ export function candidatesFor(given: string, reach: Reach): [Location] | [common
   return [inWorkspace(segments, reach), inOwn(withoutPrefix(segments, reach))];
 }
 
-/** In a DM, a path that names nothing in the workspace is the person's own, so every new file there is private. */
+/** In a DM, a path that is not in the workspace resolves to the private folder, so new files are private. */
 export function locate(given: string, reach: Reach): Location {
   const [common, own] = candidatesFor(given, reach);
   return own && !fs.existsSync(common.real) ? own : common;
@@ -111,7 +111,7 @@ export interface Entry extends Location {
 }
 
 const UNWALKED = new Set(['.git', 'node_modules']);
-/** Sorting more names than this would hold up the event loop. */
+/** Sorting more names than this would block the event loop. */
 const MAX_SORTED = 10_000;
 
 async function* childrenOf(folder: Location, reach: Reach): AsyncGenerator<Entry> {
@@ -141,7 +141,7 @@ async function* childrenOf(folder: Location, reach: Reach): AsyncGenerator<Entry
   if (own) yield own;
 }
 
-/** What a path names, or what is under it, nearest first. Links to folders are not entered. */
+/** Yields the file at a path, or a folder's contents breadth first. Symlinks to folders are not entered. */
 export async function* walk(given: string, reach: Reach): AsyncGenerator<Entry> {
   const start = locate(given, reach);
   if (!fs.statSync(start.real).isDirectory()) return yield { ...start, isFolder: false };
@@ -167,7 +167,7 @@ const CAUSES: Record<string, string> = {
   ENAMETOOLONG: 'That name is too long.',
 };
 
-/** Runs `action` on a path. A system error, which would name the host's folders, comes out in plain words. */
+/** Runs `action` on a resolved path. System errors are reworded, because their messages contain host paths. */
 export async function atPath<T>(given: string, reach: Reach, action: (at: Location) => T | Promise<T>): Promise<T> {
   try {
     return await action(locate(given, reach));
@@ -178,6 +178,6 @@ export async function atPath<T>(given: string, reach: Reach, action: (at: Locati
   }
 }
 
-/** What a grant for a call on one file covers. */
+/** The `grantTarget` of a tool that acts on one file. */
 export const grantedPath = ({ path: given }: { path: string }, reach: Reach): Promise<{ path: string }> =>
   atPath(given, reach, ({ name }) => ({ path: name }));

@@ -7,7 +7,7 @@ import { UserError } from '../../core/util/errors.ts';
 import { mcpMessages } from './messages.ts';
 import { loginFileOf } from './server.ts';
 
-/** It also works for a server that is no longer configured. */
+/** Also works for a server that is no longer configured. */
 export async function run(invocation: Invocation): Promise<undefined> {
   const {
     home,

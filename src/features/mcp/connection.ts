@@ -1,4 +1,4 @@
-// One client's hold on one server. It connects when asked, and after a failure only once a pause has passed.
+// One client's connection to one MCP server. It connects on demand, and backs off after a failure.
 
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { backoffDelay } from '../../core/util/backoff.ts';
@@ -10,12 +10,12 @@ import type { Definition } from './definitions.ts';
 import { type Server, ServerProblem, TimedOut } from './server.ts';
 import type { Session } from './session.ts';
 
-/** A start may take this long, as when npx downloads, but a conversation waits for only the first part of it. */
+/** Starting can be slow, as when npx downloads a package. A conversation waits only for the shorter times below. */
 const START = 2 * MINUTE;
 const PATIENCE = 10 * SECOND;
 const PATIENCE_AFTER_HANG = 2 * SECOND;
 const IDLE = 10 * MINUTE;
-/** Not every server announces a change. */
+/** The tool list is refreshed after this time, because not every server announces changes. */
 const LIST_LIFE = 5 * MINUTE;
 const BACKOFF = { first: 5 * SECOND, max: 5 * MINUTE };
 
@@ -25,7 +25,7 @@ export interface Failure {
 }
 
 export class Link {
-  /** Why it has no tools now. */
+  /** Why the server is unavailable. */
   failure: Failure | undefined;
   readonly #server: Server;
   readonly #clock: Clock;
@@ -54,13 +54,13 @@ export class Link {
   /** Undefined while the server is down or starting. */
   async tools(): Promise<Definition[] | undefined> {
     this.#touch();
-    // A server that is busy with a call may answer nothing else.
+    // The list is not refreshed during a call, because a busy server may not answer.
     if (!this.#tools || (!this.#calls && !timeLeft(this.#clock, this.#freshUntil, LIST_LIFE)))
       await this.#prepare()?.waited;
     return this.#tools;
   }
 
-  /** Like `tools`, but it asks the server, and does not leave one running that was not. */
+  /** Like `tools`, but always contacts the server, and stops it again if it was not running before. */
   async inspect(): Promise<Definition[] | undefined> {
     const running = this.#session;
     if (running && !this.#attempt && !this.#calls) await running.check();
@@ -70,12 +70,12 @@ export class Link {
     return tools;
   }
 
-  /** Sends the call at most once. What it throws holds none of the server's text. */
+  /** Sends the call at most once. Thrown errors never quote the server. */
   async call(tool: string, input: Record<string, unknown>, ms: number, signal: AbortSignal): Promise<CallToolResult> {
     const { name, reach } = this.#server;
     this.#calls++;
     try {
-      // A restarted HTTP server has forgotten the session. Learning that first spares the call.
+      // A restarted HTTP server has lost the session. Checking first lets us reconnect before the call is sent.
       if ('url' in reach && !this.#attempt) await this.#session?.check();
       if (!this.#session || this.#attempt) await this.#prepare()?.done;
       const session = this.#session;
@@ -97,7 +97,7 @@ export class Link {
     }
   }
 
-  /** Closes once its calls have ended. */
+  /** Closes the connection once the calls in flight have ended. */
   retire(): void {
     this.#retired = true;
     if (!this.#calls) void this.close();

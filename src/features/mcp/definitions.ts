@@ -1,4 +1,4 @@
-// Each entry of a server's tool list is read by itself, so that a broken one costs only that tool.
+// Parses a server's tool list entry by entry, so that one broken entry does not lose the other tools.
 import type { Tool as Listed } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { parseJson } from '../../core/util/text.ts';
@@ -13,7 +13,7 @@ export interface Definition extends Listed {
 const text = z.string().optional().catch(undefined);
 const jsonObject = z.record(z.string(), z.unknown());
 
-/** The output schema is not read: nothing here depends on it. */
+/** The output schema is ignored, since nothing uses it. */
 const Entry = z.object({
   name: z.string().regex(/\S/),
   title: text,

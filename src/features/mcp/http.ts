@@ -1,3 +1,4 @@
+// The HTTP transport for MCP servers, with OAuth token refresh.
 import {
   type FetchLike,
   OAuthError,
@@ -14,7 +15,7 @@ const SPENT = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
 
 const boundedFetch: FetchLike = async (url, init) => bounded(await fetch(url, init), MAX_MB);
 
-/** For the authorisation server, which gets none of the configured headers. */
+/** A fetch with a time limit, for OAuth requests. It adds none of the configured headers. */
 export const briefFetch: FetchLike = (url, init) =>
   boundedFetch(url, { ...init, signal: AbortSignal.timeout(20 * SECOND) });
 
@@ -40,7 +41,7 @@ async function refresh(server: Server, endpoint: Endpoint, refused: string | und
 
 export function httpTransport(server: Server, endpoint: Endpoint): StreamableHTTPClientTransport {
   let sent: string | undefined;
-  // A refresh token may be good for one use only.
+  // Concurrent requests share one refresh, because a refresh token may be single-use.
   let refreshing: Promise<void> | undefined;
   return new StreamableHTTPClientTransport(new URL(endpoint.url), {
     requestInit: { headers: endpoint.headers },

@@ -7,7 +7,7 @@ import type { McpWording } from './messages.ts';
 import { viewOf } from './mounts.ts';
 import { type Program, ServerProblem } from './server.ts';
 
-/** The file to run, its variables, and what it sees if it is confined. */
+/** Resolves a stdio server's executable, its environment and, if it is sandboxed, its mounts. */
 export async function launchOf(program: Program) {
   const { command, cwd, home, withheldProxy } = program;
   fs.mkdirSync(home, { recursive: true, mode: 0o700 });
@@ -25,7 +25,7 @@ export async function launchOf(program: Program) {
   return { file, env, view };
 }
 
-/** What an operator should know of how a program is run. `failed` adds the likely fix. */
+/** Notes for the operator on how a stdio server is run. With `failed`, adds the likely fix. */
 export async function launchNotes(words: McpWording, program: Program, failed: boolean): Promise<string[]> {
   const view = (await launchOf(program).catch(() => undefined))?.view;
   return [

@@ -1,4 +1,4 @@
-// What a server lists, made fit for a model and for the configuration.
+// Names and filters a server's tools, and reduces their schemas to what models accept.
 
 import type { McpServer } from '../../core/config/settings.ts';
 import { followRef } from '../../core/tools/arguments.ts';
@@ -11,7 +11,7 @@ const MAX_NAME = 64;
 const MAX_SCHEMA = 12_000;
 const DEEPEST = 16;
 
-/** It depends on no other tool, so a policy keeps its meaning whatever the server adds. */
+/** Our name for a server's tool. It does not depend on other tools, so a policy stays valid when the list changes. */
 export function toolName(server: string, tool: string): string {
   const plain = `mcp_${server}_${tool}`;
   if (/^[\w-]+$/.test(tool) && plain.length <= MAX_NAME) return plain;
@@ -72,11 +72,11 @@ function standard(schema: unknown, depth: number, words: number): unknown {
     return ANY_VALUE.has(key) || PLAIN[typeof value]?.includes(key) ? [[key, value]] : [];
   });
   const clean = Object.fromEntries(entries);
-  // Beside a reference or a choice there is no type to add null to.
+  // A schema with $ref or anyOf has no `type` to add null to, so it is wrapped.
   return schema.nullable === true && !clean.type && depth < DEEPEST ? { anyOf: [clean, { type: 'null' }] } : clean;
 }
 
-/** Models refuse a choice or a reference at the root, so the properties of its branches are offered together. */
+/** Models refuse anyOf, oneOf or $ref at the root, so the branches' properties are merged into one object. */
 function flatRoot(schema: Schema): Schema {
   const seen = new Set<Schema>();
   const properties = new Map<string, unknown[]>();
@@ -91,7 +91,7 @@ function flatRoot(schema: Schema): Schema {
     for (const choice of [one.anyOf, one.oneOf].flat()) gather(choice, false);
   }
   gather(schema, true);
-  // Branches often differ in one property, such as the name of an action. Every form of it must stay on offer.
+  // Branches often define one property differently, such as an action's name. Every definition is kept.
   const merged = [...properties].map(([name, all]) => {
     const forms = [...new Map(all.map((form) => [JSON.stringify(form), form])).values()];
     return [name, forms.length === 1 ? forms[0] : { anyOf: forms }];
@@ -105,7 +105,7 @@ function flatRoot(schema: Schema): Schema {
   };
 }
 
-/** Standard keywords only. A huge schema loses its descriptions and then its depth; the server still checks calls. */
+/** Keeps only standard keywords. A huge schema loses descriptions, then depth. The server still validates calls. */
 export function cleanSchema(schema: Schema): Schema {
   for (const [depth, words] of [
     [DEEPEST, 1000],

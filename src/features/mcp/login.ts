@@ -1,4 +1,4 @@
-// A person's side of OAuth. Nothing is saved until it has succeeded, so a failed login leaves the earlier one working.
+// The interactive OAuth login. Nothing is saved until it succeeds, so a failed login keeps the earlier one.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
@@ -27,7 +27,7 @@ export interface Person {
   pasted: AsyncIterable<string>;
 }
 
-/** The server's refusal says where its authorisation is described, and which scope it wants. */
+/** Sends a request without a token. The 401 response names the OAuth metadata URL and the required scope. */
 async function challengeOf({ url, headers }: Endpoint) {
   const response = await briefFetch(url, {
     method: 'POST',
@@ -39,7 +39,7 @@ async function challengeOf({ url, headers }: Endpoint) {
   return extractWWWAuthenticateParams(response);
 }
 
-/** Whichever comes first with our state: the browser, or a pasted address. */
+/** Waits for the OAuth redirect with our `state`, either from the browser or as a pasted URL. */
 function redirected(listener: http.Server, state: string, person: Person): Promise<URLSearchParams> {
   const { words, clock, tell, pasted } = person;
   return new Promise((resolve, reject) => {

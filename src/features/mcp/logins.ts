@@ -1,4 +1,4 @@
-// The file is read at every request, so a login or logout at the command line reaches a running bot.
+// Stores OAuth tokens. The file is read on every request, so a CLI login or logout affects a running bot at once.
 import fs from 'node:fs';
 import type { AuthorizationServerMetadata } from '@modelcontextprotocol/client';
 import { z } from 'zod';
@@ -7,9 +7,9 @@ import { registerSecrets } from '../../core/util/secrets.ts';
 import { digest, type Endpoint } from './server.ts';
 
 const stored = z.object({
-  /** The same through refreshes. */
+  /** Identifies the login. It does not change when tokens are refreshed. */
   id: z.string(),
-  /** A digest of the URL that the tokens are for. They are never sent to another. */
+  /** A hash of the server URL that the tokens belong to. They are never sent to another URL. */
   server: z.string(),
   issuer: z.string(),
   metadata: z.custom<AuthorizationServerMetadata>().optional(),

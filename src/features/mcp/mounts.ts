@@ -1,4 +1,4 @@
-// What a stdio server sees: its program, its own HOME, and the paths that its settings name.
+// Decides what a sandboxed stdio server can see: its program, its own HOME, and the paths in its settings.
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Scope, TEAM_SCOPE } from '../../core/chat/audience.ts';
@@ -35,7 +35,7 @@ function namedPaths({ args, env: { PATH: _, ...env }, cwd, paths }: Program): st
   return [cwd, ...paths, ...absolute, ...relative.filter((file) => fs.existsSync(file))];
 }
 
-/** The real places of the home's and the clients' data, since an operator may link any of it to another disk. */
+/** The real paths of the home's and the clients' data. An operator may symlink any of it to another disk. */
 async function dataFolders(home: string, backups: string): Promise<string[]> {
   const list = (folder: string) => fs.promises.readdir(folder, { withFileTypes: true }).catch(() => []);
   const clients = (await list(path.join(home, 'clients'))).map(({ name }) => path.join(home, 'clients', name));
@@ -48,7 +48,7 @@ async function dataFolders(home: string, backups: string): Promise<string[]> {
 }
 
 export interface ServerView extends Confinement {
-  /** Named in its settings, and not shown to it. */
+  /** Paths in the server's settings that it is not allowed to see. */
   refused: string[];
 }
 
@@ -60,7 +60,7 @@ export async function viewOf(program: Program, file: string, searchPath: string)
   const workspace = path.join(clientFolder, 'workspace');
   const open = [stewardHome, clientFolder].map(realPath);
   const view = { read: [] as string[], write: [home], refused: [] as string[] };
-  /** Read-only even inside a folder that it may write. */
+  /** Paths that are read-only even inside a writable folder. */
   const locked: string[] = [];
 
   const mayShow = (target: string): boolean => {
@@ -91,7 +91,7 @@ export async function viewOf(program: Program, file: string, searchPath: string)
     if (!real) return void view.refused.push(target);
     const isFolder = fs.statSync(real, { throwIfNoEntry: false })?.isDirectory();
     const folder = isFolder ? wanted : path.dirname(wanted);
-    // The team's text reaches the client's people only by a button, so the team's process cannot write in shared/.
+    // Sharing with the client needs approval, so the team's server process cannot write in shared/.
     const shared = clientFacing ? undefined : inWorkspace('.', SHARED_SCOPE);
     const sharedOnly = shared && isWithin(real, shared);
     (sharedOnly ? locked : view.write).push(path.join(workspace, folder));
@@ -100,7 +100,7 @@ export async function viewOf(program: Program, file: string, searchPath: string)
 
   function showFile(target: string): void {
     const folder = path.dirname(target);
-    // A database keeps its journal beside it, and many programs save by renaming a new file over the old.
+    // Mounts the whole folder if possible: databases write a journal beside the file, and programs save by renaming.
     if (!isGeneralFolder(folder) && mayShow(folder)) return void view.write.push(folder);
     // Only a file that exists can be mounted. In `/`, a missing one is more likely the path of a URL.
     if (folder !== '/' && path.extname(target)) attempt(() => fs.writeFileSync(target, '', { flag: 'wx' }));
@@ -108,7 +108,7 @@ export async function viewOf(program: Program, file: string, searchPath: string)
   }
 
   for (const target of [...new Set(namedPaths(program))].sort((a, b) => a.length - b.length)) {
-    // The server may have put a link there, which must not be followed for it.
+    // The server may have created a symlink in a writable folder, so such a path is never mounted separately.
     if (isWritable(target)) {
       if (SCRIPT.test(target) && realPath(target) === target) view.read.push(...scriptFiles(target));
       continue;
@@ -127,7 +127,7 @@ export async function viewOf(program: Program, file: string, searchPath: string)
   const read = [...view.read, ...onPath, ...programFiles(file, searchPath)].filter(
     (one) => mayShow(one) && !isWritable(one),
   );
-  // A working folder that is not shown is there all the same, empty.
+  // A working folder that the server may not see is replaced by an empty one.
   const isShown = isWritable(program.cwd) || mayShow(program.cwd);
   return {
     ...view,

@@ -1,3 +1,4 @@
+// Converts an MCP tool's answer to a tool result.
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import type { Image } from '../../core/model/model.ts';
 import type { ToolResult } from '../../core/tools/tool.ts';
@@ -46,7 +47,7 @@ export async function resultOf(answer: CallToolResult, limit: number, signal: Ab
   for (const block of answer.content ?? []) parts.push(await textOf(block));
   const { structuredContent: data } = answer;
   if (data !== undefined && !parts.some((text) => repeats(text, data))) parts.push(JSON.stringify(data));
-  // Redacted before it is cut, since half a secret would not be recognised. The margin is for the line that marks the cut.
+  // Redacts before clipping, since half a secret would not be recognised. 100 characters are left for the cut marker.
   const text = redact(parts.join('\n'));
   const bounded = text.length > limit ? clipMiddle(text, Math.max(limit - 100, 100)) : text;
   return {

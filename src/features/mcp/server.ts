@@ -1,4 +1,4 @@
-// One client's view of one configured server, with its variables filled in.
+// Resolves a configured MCP server for one client, filling in its variables.
 
 import { createHash } from 'node:crypto';
 import path from 'node:path';
@@ -20,13 +20,13 @@ export interface Program {
   cwd: string;
   home: string;
   sandbox: boolean;
-  /** More that it may read and write. */
+  /** Extra paths that the server may read and write. */
   paths: string[];
   clientFolder: string;
   backupsFolder: string;
-  /** This process serves the places where the client's own people read, and sees none of the team's files. */
+  /** This process serves client-facing conversations, and sees none of the team's files. */
   clientFacing: boolean;
-  /** The variable of a proxy whose login it is not given. */
+  /** The proxy variable whose credentials the server is not given, if any. */
   withheldProxy?: string;
 }
 
@@ -34,7 +34,7 @@ export interface Endpoint {
   url: string;
   headers: Record<string, string>;
   oauth: NonNullable<McpServer['oauth']>;
-  /** Absent when a header authorises. */
+  /** Absent when an Authorization header is configured. */
   loginFile?: string;
 }
 
@@ -42,7 +42,7 @@ export interface Server {
   name: string;
   client: string;
   reach: Program | Endpoint;
-  /** What a call acts on. A new value for a variable in `env` or `headers`, such as a rotated token, leaves it alone. */
+  /** A hash that approvals are tied to. It ignores the values of variables in `env` and `headers`, such as tokens. */
   identity: string;
   /** Removes secrets, and the values of this server's variables, from a diagnostic. */
   conceal(text: string): string;
@@ -71,7 +71,7 @@ export const serversOf = ({ settings }: Owner): [string, McpServer][] =>
 
 export const loginFileOf = (folder: string, name: string): string => path.join(folder, 'mcp', `${name}.login.json`);
 
-/** Names the process and the HOME that serve the client's own people. */
+/** The name of the separate process and HOME that serve client-facing conversations. */
 export const sharedName = (name: string): string => `${name}.shared`;
 
 const SHORTEST_CONCEALED = 4;
@@ -89,7 +89,7 @@ export function resolveServer(client: Owner, name: string, clientFacing = false)
       if (!variable) return '${';
       const value = variableFor(client, service, variable);
       values.set(variable, value);
-      // The place where a value goes may show that it is a secret when its own name does not.
+      // The header or key name may show that a value is secret even when the variable's name does not.
       registerSecrets({ [/authorization|cookie/i.test(key) ? 'token' : key.replaceAll('-', '_')]: value });
       return value ?? '';
     });

@@ -1,4 +1,4 @@
-// One connection, from its handshake to its end. The SDK loads with this file.
+// One MCP session, from handshake to close. This file loads the MCP SDK, so it is imported on first use.
 
 import {
   type CallToolResult,
@@ -30,7 +30,7 @@ const MAX_PAGES = 64;
 
 const ToolPage = z.object({ entries: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
-/** The SDK refuses a whole list for one odd tool. So it is shown an empty list, with the real one beside it. */
+/** The SDK rejects a whole tool list if one entry is invalid, so the list is moved from `tools` to `entries`. */
 function moveToolsAside(transport: Transport): void {
   const deliver = transport.onmessage;
   transport.onmessage = (message, extra) => {
@@ -41,11 +41,11 @@ function moveToolsAside(transport: Transport): void {
 
 type RequestOptions = { signal: AbortSignal; timeout: number };
 
-/** The server is there and knows who we are, but will not take this handshake. */
+/** Whether the server is reachable and accepted our credentials, but rejected this handshake. */
 const refusesHandshake = (error: unknown): boolean =>
   error instanceof ProtocolError || (error instanceof SdkHttpError && [400, 404, 405, 422].includes(error.status));
 
-/** A transport that the SDK may start and close at will, while the program behind it goes on running. */
+/** Wraps a running program in a transport that the SDK can start and close without restarting the program. */
 function attachTo(program: ProgramTransport, started: Promise<void>): Transport {
   const view: Transport = { start: () => started, send: (message) => program.send(message), close: async () => {} };
   program.onmessage = (message) => view.onmessage?.(message);
@@ -85,8 +85,8 @@ export class Session {
   }
 
   /**
-   * The older handshake goes first, since some old servers exit or fall silent at a method that they do not know.
-   * A server that speaks only the 2026 protocol refuses it, and is then asked in that one. A program starts once.
+   * Tries the older handshake first, because some old servers exit or hang on an unknown method. If the server refuses
+   * it, tries the 2026 protocol. A stdio program is started only once for both attempts.
    */
   async #connect(options: RequestOptions): Promise<void> {
     const { reach } = this.#server;
@@ -104,7 +104,7 @@ export class Session {
         listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => this.#listener.listChanged() } },
       });
       await this.#client.connect(transport(), options).catch((error: unknown) => {
-        // An old server that refused for a reason of its own has already said why.
+        // A timeout here means that the server is an old one, so its first refusal is the useful error.
         throw error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout ? refusal : error;
       });
     }
@@ -136,9 +136,9 @@ export class Session {
     throw new Error(`its list of tools has more than ${MAX_PAGES} pages`);
   }
 
-  /** An error that the server sends is a result. The output schema is not enforced: the action has happened by then. */
+  /** A protocol error is returned as a result. The output schema is not enforced, since the action has happened. */
   async call(name: string, input: Record<string, unknown>, ms: number, signal: AbortSignal): Promise<CallToolResult> {
-    // From the definition the SDK learns which arguments the server also wants as HTTP headers.
+    // The SDK reads the definition to find the arguments that must also be sent as HTTP headers.
     const toolDefinition = this.#definitions.find((tool) => tool.name === name && isCallable(tool));
     try {
       return await this.#request(
@@ -187,7 +187,7 @@ export class Session {
 
   get stderr(): string {
     if (!(this.#transport instanceof ProgramTransport)) return '';
-    // The frames of a stack would push out the line that names the cause.
+    // Stack frames are removed, so that the line with the cause fits.
     return oneLine(this.#server.conceal(this.#transport.stderr).replace(/^[ \t]+at .*$/gm, '')).slice(-SHOWN);
   }
 
@@ -204,7 +204,7 @@ export class Session {
   }
 
   async #request<T>(ms: number, work: (options: RequestOptions) => Promise<T>, stop?: AbortSignal): Promise<T> {
-    // The SDK's own timer does not follow our clock, so it is set out of the way.
+    // The SDK's timeout does not use our clock, so it is set too long to ever fire.
     const call = (signal: AbortSignal) => work({ signal, timeout: 2 * DAY });
     return withTimeout(this.#clock, ms, call, stop, this.#ended.signal).catch((error: unknown) => {
       throw error instanceof TimeoutError ? new TimedOut() : error;

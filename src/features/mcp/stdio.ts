@@ -1,5 +1,5 @@
-// The SDK's own transport passes on the bot's variables, drops the exit status, and ends only the first process,
-// which under npx or a shell is not the server.
+// The stdio transport. The SDK's own passes on the bot's variables, drops the exit status, and kills only the first
+// process, which under npx or a shell is not the server.
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
@@ -14,7 +14,7 @@ export class ProgramTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
   stderr = '';
-  /** Why it ended. */
+  /** Why the program ended. */
   ending: unknown;
   readonly #program: Program;
   readonly #clock: Clock;
@@ -39,7 +39,7 @@ export class ProgramTransport implements Transport {
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       this.stderr = (this.stderr + text).slice(-KEPT_STDERR);
     });
-    // A broken pipe is followed by the exit, which says more.
+    // A broken pipe is ignored, because the exit that follows gives a better error.
     child.stdin?.on('error', () => {});
     child.on('exit', (code, signal) => {
       this.ending ??= new ServerProblem((words) => words.exited(String(signal ?? code)));

@@ -27,7 +27,7 @@ function offered(server: string, settings: McpServer, listed: Definition[]): Def
   return [...new Map(usable.map((tool) => [toolName(server, tool.name), tool])).values()];
 }
 
-/** Each wanted tool that is left out, or offered in another form than the server's. */
+/** Notes on the included tools that are unusable, renamed or given a simpler schema. */
 function oddities(words: McpWording, server: string, settings: McpServer, listed: Definition[]) {
   const notes = listed
     .filter(({ name }) => isWanted(settings, server, name))
@@ -43,7 +43,7 @@ function oddities(words: McpWording, server: string, settings: McpServer, listed
   return { notes: [...notes.slice(0, MAX_NOTES).map(({ text }) => text), ...more], lost: notes[0]?.lost };
 }
 
-/** A misspelt `exclude` or `forbid` would leave a tool open in silence. */
+/** Settings that match no tool. A misspelt `exclude` or `forbid` would otherwise silently leave a tool enabled. */
 function unmatched(client: Owner, server: string, { include = [], exclude = [] }: McpServer, listed: Definition[]) {
   const names = listed.map(({ name }) => toolName(server, name));
   return [
@@ -54,7 +54,7 @@ function unmatched(client: Owner, server: string, { include = [], exclude = [] }
 
 export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
   const current = new Map<string, { link: Link; stamp: string }>();
-  /** Also those that were replaced and are finishing a call. Each with its client's id. */
+  /** Every open connection and its client's id, including replaced connections that are finishing a call. */
   const open = new Map<Link, string>();
   let closed = false;
 
@@ -66,7 +66,7 @@ export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
   }
 
   function linkTo(client: Owner, name: string, clientFacing = false): Link {
-    // A program keeps state and sees files, so the client's own people get a process apart from the team's.
+    // A stdio server keeps state and sees files, so client-facing conversations get their own process.
     const apart = clientFacing && Boolean(client.settings.mcp[name]?.command);
     const key = keyOf(client, apart ? sharedName(name) : name);
     try {
@@ -95,7 +95,7 @@ export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
       description: clip(`${server}: ${listed.description || listed.title || listed.name}`, MAX_DESCRIPTION),
       input: anyArguments,
       schema: cleanSchema(listed.inputSchema),
-      // A server's annotations are its own claims, and decide nothing.
+      // A server's annotations are not trusted, so they do not affect the policy.
       policy: settings.policy ?? 'ask',
       effect: 'once',
       teamOnly: !settings.shared,
@@ -143,7 +143,7 @@ export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
       const servers = serversOf(client);
       const wanted = servers.flatMap(([name]) => [name, sharedName(name)]).map((name) => keyOf(client, name));
       for (const key of current.keys()) if (key.startsWith(keyOf(client, '')) && !wanted.includes(key)) drop(key);
-      // What is wrong with a server's settings is told by `findings`.
+      // Errors in a server's settings are ignored here, and reported by `toolFindings`.
       return (await Promise.all(servers.map((server) => toolsOf(client, ...server).catch(() => [])))).flat();
     },
     toolFindings: (client) =>

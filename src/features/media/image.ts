@@ -29,7 +29,7 @@ async function bytesAt(url: string, { client: { settings, clock }, signal }: Too
 export async function generateImage(prompt: string, size: string | undefined, context: ToolContext): Promise<Made> {
   const { client, pay, signal } = context;
   const { model = '', usd_per_image } = client.settings.media.images;
-  // No response_format: some models refuse it, so both kinds of answer are read.
+  // Some models refuse response_format, so it is omitted and both base64 and URL answers are accepted.
   const reply = await pay(
     model,
     usd_per_image,

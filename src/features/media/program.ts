@@ -1,4 +1,4 @@
-// The one way to a media program: no shell, none of the bot's variables, a sandbox with a folder of its own, and limits.
+// Runs media programs such as ffmpeg: sandboxed in a temporary folder, with limits, and without the bot's variables.
 
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -29,7 +29,7 @@ export const lacksProgram = (program: Program): string | undefined =>
   findProgram(program) ? undefined : howToGet(program);
 
 export interface Job {
-  /** The programs' working folder and home. It goes when the job ends. */
+  /** The programs' working folder and HOME. Deleted when the job ends. */
   folder: string;
   clock: Clock;
   signal: AbortSignal;
@@ -49,7 +49,7 @@ export const stopped = (): UserError => new UserError('It was stopped.');
 export interface Outcome {
   ok: boolean;
   output: Buffer;
-  /** The end of what it wrote to stderr. */
+  /** The end of the program's stderr. */
   errors: string;
 }
 
@@ -57,7 +57,7 @@ interface Options {
   minutes: number;
   input?: string;
   variables?: NodeJS.ProcessEnv;
-  /** The files that it needs from outside the job's folder. */
+  /** Files outside the job's folder that the program may read. */
   read?: string[];
   network?: boolean;
 }
@@ -97,7 +97,7 @@ export function runProgram(
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       errors = (errors + text).slice(-ERRORS_KEPT);
     });
-    // A program that exits without reading its input says why in its exit code.
+    // A broken pipe is ignored, because the exit code reports the failure.
     child.stdin?.on('error', () => {}).end(input);
     child.on('error', (error) => end(new UserError(`${program} could not be started (${codeOf(error)}).`)));
     child.on('close', (code) => {
@@ -108,7 +108,7 @@ export function runProgram(
   });
 }
 
-/** The bytes of `file`, which the program is to write in the job's folder. */
+/** Runs a program and returns the contents of `file`, which the program must write in the job's folder. */
 export async function produce(file: string, ...call: Parameters<typeof runProgram>): Promise<Buffer> {
   const [{ folder }, program] = call;
   const { ok, errors } = await runProgram(...call);

@@ -1,4 +1,4 @@
-// What the settings name: an OpenAI-compatible service, or a local model's file.
+// Media providers from the settings: OpenAI-compatible services and local model files.
 
 import fs from 'node:fs';
 import { homedir } from 'node:os';
@@ -60,10 +60,10 @@ async function bodyOf(response: Response): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** The service answered, and the answer was no. */
+/** The service answered with an HTTP error. */
 export class Refusal extends OutsideError {}
 
-/** One request, never repeated, since each may be charged. */
+/** Makes one request and never retries, because each request may be charged. */
 export async function callService(
   client: Client,
   service: Service,
@@ -85,13 +85,13 @@ export async function callService(
         ...(!isForm && { 'content-type': 'application/json' }),
       },
       body: isForm ? body : JSON.stringify(body),
-      // A client's words and recordings go only where the operator said.
+      // Redirects are not followed, so a client's data goes only to the configured URL.
       redirect: 'manual',
       signal: limit.signal,
     });
     const bytes = await bodyOf(response);
     if (response.ok) return bytes;
-    // What a service says of a wrong key may quote part of it.
+    // The body of a 401 may quote part of the key, so it is not shown.
     const reason =
       response.status === 401 ? `Check media.${service}.key_variable and its key.` : oneLine(bytes.toString());
     throw new Refusal(`The ${service} service refused (HTTP ${response.status}). ${clip(reason, 300)}`);

@@ -40,7 +40,7 @@ export function synthesize(text: string, context: ToolContext): Promise<Made> {
   if (client.settings.media.speech.url) return askService(text, context);
   return withJob(client.clock, signal, async (job) => {
     const [wav, limits] = ['speech.wav', { minutes: 5, input: text }];
-    // The other Mandarin voice reads Chinese characters as English words and digits.
+    // eSpeak's default Mandarin voice reads Chinese characters as English words and digits.
     const voice = /\p{sc=Han}/u.test(text) ? 'cmn-latn-pinyin' : 'en';
     const model = modelFile(client, 'piper_model');
     const bytes = client.settings.media.piper_model

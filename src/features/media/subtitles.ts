@@ -11,7 +11,7 @@ export interface Cue {
 const TIME = String.raw`(?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,3})?`;
 const TIMING = new RegExp(String.raw`^\s*(${TIME})\s*-->\s*(${TIME})`);
 const WORD_TIME = /<\d{1,3}:[\d:.]{6,9}>/;
-// Only known tags, because "a < b" and "<name>" are somebody's words.
+// Only known tags are removed, because "a < b" and "<name>" can be part of the spoken text.
 const TAG = /<\/?(?:[biusv]|c|font|lang|ruby|span)(?:[.\s][^<>]*)?>|<\d{1,3}:[\d:.]{6,9}>|\{\\[^{}]*\}/gi;
 const ENTITIES: Record<string, string> = {
   amp: '&',
@@ -43,7 +43,7 @@ const plain = (line: string): string =>
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3000-\u303f\uff00-\uffef]/u;
 const PUNCTUATED = /[\u3000-\u303f\uff00-\uffef]/u;
 
-/** Chinese needs no space after its punctuation. Without any, the space marks where a phrase ended. */
+/** Joins with spaces, except between Chinese punctuation and the Chinese or Japanese text that follows it. */
 export const joinText = (parts: string[]): string =>
   parts
     .map((part, index) => {
@@ -69,7 +69,7 @@ function timedBlocks(text: string) {
   return blocks;
 }
 
-/** Automatic captions scroll: each cue shows again the line that the last one ended with. */
+/** Reads SRT or WebVTT. Automatic captions repeat the previous cue's last line, and such repeats are dropped. */
 function readTimed(text: string): Cue[] {
   const blocks = timedBlocks(text).map((block) => ({ ...block, said: block.lines.map(plain).filter(Boolean) }));
   const rolls = blocks.some(({ start, end, said }, index) => {
@@ -99,7 +99,7 @@ function readAss(text: string): Cue[] {
       const words = values
         .slice(fields.indexOf('text'))
         .join(',')
-        // From \p1 to \p0 it is a drawing.
+        // The text between \p1 and \p0 is drawing commands.
         .replace(/\{[^{}]*\}[^{]*/g, (run) => (/\\p[1-9]/.test(run) ? '' : run.slice(run.indexOf('}') + 1)))
         .replace(/\\[Nnh]/g, ' ');
       const speaker = values[fields.indexOf('name')]?.trim();
@@ -122,7 +122,7 @@ function stamp(seconds: number): string {
   return `${seconds >= 3600 ? `${Math.floor(seconds / 3600)}:` : ''}${two((seconds / 60) % 60)}:${two(seconds % 60)}`;
 }
 
-/** A stamp on every cue would cost as many tokens as the words. */
+/** Cues are grouped into lines, because a timestamp on every cue would double the tokens. */
 const SECONDS_A_LINE = 10;
 
 export function timestamped(cues: Cue[]): string {

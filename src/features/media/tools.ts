@@ -14,7 +14,7 @@ import { readSubtitles, timestamped } from './subtitles.ts';
 import { hear, lacksTranscription } from './transcribe.ts';
 import { readVideo, type Site, videoId, YOUTUBE } from './youtube.ts';
 
-/** Gives the file's name in the workspace. It replaces nothing, and what a direct message makes stays private. */
+/** Saves under an unused name, in the private folder in a DM. Returns the file's path in the workspace. */
 async function save(context: ToolContext, stem: string, { bytes, extension }: Made): Promise<string> {
   const root = privateFolder(context.scope.audience) ? 'private/' : '';
   for (let copy = 1; ; copy++) {
@@ -32,7 +32,7 @@ async function save(context: ToolContext, stem: string, { bytes, extension }: Ma
 async function firstPage(context: ToolContext, stem: string, transcript: string): Promise<ToolResult> {
   const name = await save(context, `transcripts/${stem}`, { bytes: Buffer.from(transcript), extension: 'txt' });
   const lines = linesOf(transcript);
-  // The note must fit too, or the middle of the page would be cut out.
+  // Leaves room for the closing note. A result over the limit would have its middle cut out.
   let room = Math.min(PAGE, context.client.settings.limits.tool_result_chars - name.length - 100);
   const shown = lines.findIndex((line) => {
     room -= line.length;

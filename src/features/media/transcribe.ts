@@ -1,4 +1,4 @@
-// Speech to text. ffmpeg makes plain WAV parts of any recording, and a service or whisper.cpp hears each.
+// Speech to text. ffmpeg splits a recording into WAV parts, and a service or whisper.cpp transcribes each part.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -12,13 +12,13 @@ import { type Job, lacksProgram, produce, runProgram, stopped, withJob } from '.
 import { callService, lacksModel, lacksService, modelFile, Refusal, type Setup } from './provider.ts';
 import { type Cue, joinText, readSubtitles } from './subtitles.ts';
 
-/** No playlist format is among them, so a file cannot name other files. */
+/** Playlist formats are excluded, so that a file cannot make ffmpeg read other files. */
 const FORMATS = 'ogg,mov,matroska,mp3,wav,flac,aac,amr,aiff,caf,asf,avi';
 const RATE = 16_000;
-/** 19 MB, and services take 25. */
+/** A part of this length is 19 MB. Services accept up to 25 MB. */
 const PART_SECONDS = 600;
 const MAX_HOURS = 3;
-/** Services refuse less, and it holds no word. */
+/** Services refuse shorter audio, which is too short for a word anyway. */
 const SHORTEST_SECONDS = 0.2;
 /** About -54 dB. Whisper invents words for silence. */
 const SILENT = 64;
@@ -87,7 +87,7 @@ async function askService({ client, pay }: ClientContext, job: Job, wav: Buffer,
   return data.segments?.length ? data.segments : [{ start: 0, text: data.text }];
 }
 
-/** Each run holds the whole model in memory and takes every core that it can. */
+/** One at a time, because each run loads the whole model and uses all CPU cores. */
 const whisperQueue = new PQueue({ concurrency: 1 });
 
 async function askWhisper({ client }: ClientContext, job: Job, part: string): Promise<Cue[]> {
@@ -103,7 +103,7 @@ async function askWhisper({ client }: ClientContext, job: Job, part: string): Pr
 
 export interface Hearing {
   cues: Cue[];
-  /** Why it ends early. What was heard, and paid for, before a failure is kept. */
+  /** Set if a later part failed. The parts that were already transcribed and paid for are kept. */
   cutShort?: string;
 }
 
@@ -141,7 +141,7 @@ export async function hear(
   });
 }
 
-/** A voice note's words, without timestamps. It fails with a `UserError` or a `CapReached`. */
+/** Returns a voice note's text, without timestamps. Throws a `UserError` or a `CapReached`. */
 export async function transcribeFile(
   context: ClientContext,
   realPath: string,

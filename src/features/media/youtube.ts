@@ -1,4 +1,4 @@
-// Captions by yt-dlp. Of what the model gave, only a video's id reaches the program.
+// Fetches YouTube captions with yt-dlp. Only the video id from the model's input is passed to the program.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -14,7 +14,7 @@ import { readSubtitles, timestamped } from './subtitles.ts';
 
 export interface Site {
   urlOf(id: string): string;
-  /** The only ones that yt-dlp may use. */
+  /** The only extractors that yt-dlp may use. */
   extractors: string;
 }
 
@@ -76,7 +76,7 @@ export function chooseTrack(video: z.infer<typeof videoInfo>, wanted: string | u
   return track && { ...track, available: [...new Set(all.map(({ language }) => language))] };
 }
 
-// These errors are not marked as outside text, so none repeats what the site said.
+// These errors are not marked as outside text, so they must not quote the site.
 const CAUSES: [RegExp, string][] = [
   [
     /not a bot|HTTP Error (403|429)|captcha|rate.limit|IP is likely|try again later|subtitles.*PO Token/i,

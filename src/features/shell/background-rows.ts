@@ -17,7 +17,7 @@ export const allBackground = (store: Store): BackgroundCommand[] => store.db.sel
 export const backgroundIn = (store: Store, conversation: string): BackgroundCommand[] =>
   allBackground(store).filter((row) => row.conversation === conversation);
 
-/** The process ends when its runner finds the row gone. */
+/** `runInBackground` polls the row, and kills the process once the row is gone. */
 export function removeBackground(store: Store, id: string): BackgroundCommand | undefined {
   clearTimer(store, 'command', id);
   return store.db.delete(backgroundCommands).where(eq(backgroundCommands.id, id)).returning().get();

@@ -1,5 +1,5 @@
-// A background command runs for as long as its row exists. Whoever removes the row settles what is reported,
-// so its end is told at most once. Its timer outlives the process, and finds a row that nothing is running.
+// A background command runs as long as its row exists. Only the caller that deletes the row reports the outcome, so it
+// is reported at most once. A stored timer detects a row whose process was lost in a restart.
 
 import type { ConversationContext } from '../../core/agent/context.ts';
 import { note } from '../../core/agent/prompt-blocks.ts';
@@ -57,7 +57,7 @@ interface Work {
   log: Log;
 }
 
-/** Call it in the transaction that adds the row. It never fails. */
+/** Call this in the transaction that adds the row. It never rejects. */
 export async function runInBackground(client: Client, id: string, { run, closing, log }: Work): Promise<void> {
   const unwanted = new AbortController();
   const stop = () => unwanted.abort();
@@ -75,7 +75,7 @@ export async function runInBackground(client: Client, id: string, { run, closing
   running.add(id);
   closing.addEventListener('abort', stop);
   try {
-    // Nothing starts unless that transaction commits.
+    // Waits for that transaction to end, so that the command starts only if its row was committed.
     await Promise.resolve();
     look();
     const outcome = await run(unwanted.signal).catch((error: unknown) => `[It could not run: ${messageOf(error)}]`);

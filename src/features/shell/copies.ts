@@ -1,5 +1,5 @@
-// Copies made before a command runs, and what is done with them afterwards. A backup of the folder that it may change
-// gives the earlier versions. A stand-in for a folder that more people read keeps its writes away from them.
+// Copies made before a command runs. A backup of the writable folder provides earlier versions of changed files. A
+// staging copy replaces a folder with a wider audience, so that the command's writes are not visible to that audience.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Audience } from '../../core/chat/audience.ts';
@@ -10,7 +10,7 @@ import { keepVersion, sameBytes, type TreeEntry, treeOf } from '../files/index.t
 
 export const MAX_BACKUP = { fileMb: 5, totalMb: 100, files: 2000 };
 export const MAX_STAND_IN = { totalMb: 200, entries: 5000 };
-/** Beyond this many files, a change is not even noticed. */
+/** Changes to files beyond this count are not detected. */
 const MAX_WATCHED = 20_000;
 const MANIFEST = 'backup.json';
 const NOT_WORTH_KEEPING = /(^|\/)(\.git|node_modules|__pycache__)$/;
@@ -37,7 +37,7 @@ interface Manifest {
   incomplete: boolean;
 }
 
-/** The manifest is on disk, so that the versions can still be kept after a crash. */
+/** Backs up a folder. The manifest is written to disk, so that versions can still be kept after a crash. */
 export async function backUp(scratch: string, audience: Audience, root: string): Promise<void> {
   const manifest: Manifest = { audience, root, files: [], incomplete: false };
   let [bytes, copied] = [0, 0];
@@ -57,7 +57,7 @@ export async function backUp(scratch: string, audience: Audience, root: string):
   await fs.promises.writeFile(path.join(scratch, MANIFEST), JSON.stringify(manifest));
 }
 
-/** Keeps the earlier version of each file that has changed since its backup. `lost` had no backup. */
+/** Keeps the earlier version of each file that changed since the backup. `lost` lists those that had no backup. */
 export async function keepChanged(client: Pick<Client, 'folder' | 'clock'>, scratch: string) {
   const manifest = parseJson(readText(path.join(scratch, MANIFEST)) ?? '') as Manifest | undefined;
   const result = { kept: [] as string[], lost: [] as string[], incomplete: false };
@@ -77,11 +77,11 @@ export async function keepChanged(client: Pick<Client, 'folder' | 'clock'>, scra
 
 export interface StandIn {
   folder: string;
-  /** By path: the file that was copied there, and the copy's stamp before the command. */
+  /** By relative path: the original file, and the stamp of its copy before the command ran. */
   originals: Map<string, { real: string; stamp: string }>;
 }
 
-/** One folder that shows all of `roots`, the first on top. Undefined if they hold too much to copy. */
+/** Merges `roots` into one copy, in which earlier roots win. Undefined if they are too large to copy. */
 export async function makeStandIn(folder: string, roots: string[], hidden?: string): Promise<StandIn | undefined> {
   const entries = new Map<string, TreeEntry>();
   let bytes = 0;
@@ -106,7 +106,7 @@ export async function makeStandIn(folder: string, roots: string[], hidden?: stri
   return { folder, originals };
 }
 
-/** The files that the command made or changed in a stand-in, and the paths of those that it removed. */
+/** The files that the command wrote or removed in a staging copy. */
 export async function changesIn({ folder, originals }: StandIn): Promise<{ written: TreeEntry[]; removed: string[] }> {
   const written: TreeEntry[] = [];
   const removed = new Set(originals.keys());

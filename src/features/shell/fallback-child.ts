@@ -7,7 +7,7 @@ import { Bash, InMemoryFs, MountableFs, OverlayFs, ReadWriteFs } from 'just-bash
 import { type Job, type Mount, WORKSPACE } from '../../core/subprocess/job.ts';
 import { messageOf } from '../../core/util/errors.ts';
 
-// A thread, so that it also sees the bot die or memory run out while the interpreter is busy.
+// Kills this process if the bot exits or memory runs out. It is a thread, so it runs while the interpreter is busy.
 const WATCHDOG = `
 const { parent, mostBytes } = require('node:worker_threads').workerData;
 setInterval(() => {
@@ -51,7 +51,7 @@ function withoutAliases<Folder extends object>(folder: Folder, { source }: Mount
 const base = new InMemoryFs();
 await base.mkdir('/tmp');
 const disk = new MountableFs({ base });
-// One mount cannot lie inside another, so the workspace has a table of its own.
+// just-bash cannot nest mounts, so the workspace gets its own MountableFs.
 let workspace: MountableFs | undefined;
 for (const mount of job.mounts) {
   if (mount.target === WORKSPACE) {

@@ -1,3 +1,4 @@
+// The sandbox engine for hosts without bubblewrap: just-bash, a shell simulated in JavaScript.
 import { forkScript } from '../../core/subprocess/fork.ts';
 import type { Engine } from '../../core/subprocess/job.ts';
 
@@ -7,7 +8,7 @@ export const FALLBACK_LACKS =
 const engine: Engine = {
   label: `just-bash, a simulated shell. ${FALLBACK_LACKS}`,
   start(job) {
-    // The heap may outgrow the limit, so that the watchdog is what ends it and can say why.
+    // The heap limit is above the memory limit, so that the watchdog triggers first and reports the cause.
     const child = forkScript(import.meta.url, 'fallback-child', {
       nodeOptions: [`--max-old-space-size=${job.memoryMb * 2 + 512}`],
       detached: true,
@@ -22,7 +23,7 @@ const engine: Engine = {
   },
 };
 
-/** The engine, or else why not. */
+/** Returns the engine, or the reason why it is unavailable. */
 export function probeFallback(): Engine | string {
   try {
     import.meta.resolve('just-bash');

@@ -1,5 +1,5 @@
-// A command sees the folders that the conversation's file tools see, and its skills. It changes only the folder of
-// its own audience: of one that more people read it gets a copy, and what it writes there is moved to its own.
+// A command sees the same folders as the file tools, plus skills. It can change only its own audience's folder. A
+// folder with a wider audience is mounted as a staging copy, and files written there are saved to the own folder.
 import fs from 'node:fs';
 import path from 'node:path';
 import { privateOwner, type Scope } from '../../core/chat/audience.ts';
@@ -27,7 +27,7 @@ export const SANDBOX_FOLDER = '.sandbox';
 const MAX_OFFERS = 3;
 
 export interface Changes {
-  /** For the model. */
+  /** Notes for the model. */
   notes: string[];
   /** Files to offer to a wider audience. */
   offers: string[];
@@ -35,7 +35,7 @@ export interface Changes {
 
 export interface Held {
   mounts: Mount[];
-  /** Call it once the command has ended. */
+  /** Call this after the command has ended. */
   release(): Promise<Changes>;
 }
 
@@ -50,7 +50,7 @@ const list = (names: string[]): string =>
     .join(', ') + (names.length > 10 ? ` and ${names.length - 10} more` : '');
 
 async function removeScratch(folder: string): Promise<void> {
-  // A command may have left a folder that cannot be entered. That must not fail its result.
+  // A command may have left an unreadable folder. Failing to remove it must not fail the command.
   await fs.promises.rm(folder, { recursive: true, force: true }).catch(() => {});
   scratchInUse.delete(folder);
 }
@@ -75,7 +75,7 @@ function makeMountPoint(root: string, name: string): string {
   return point;
 }
 
-/** Moves what the command wrote in a stand-in to `landing`, a folder of the conversation's own audience. */
+/** Saves what the command wrote in a staging copy to `landing`, a folder of the conversation's own audience. */
 async function collect(writer: Writer, standIn: StandIn, landing: Location): Promise<Changes> {
   const { written, removed } = await changesIn(standIn);
   const landed = (relative: string) => locate(`${landing.name}/${relative}`, writer);
@@ -116,7 +116,7 @@ async function versionNotes(client: Client, scratch: string): Promise<string[]> 
   ].filter((note) => typeof note === 'string');
 }
 
-/** The copies and mounts for one command. `wider` is the folder in sight that more people read. */
+/** Makes the copies and mounts for one command. `wider` describes the visible folder with a wider audience. */
 async function prepare(writer: Writer, scratch: string, root: Location, point: string) {
   if (privateOwner(writer.scope.audience)) {
     const own = locate('private', writer);
@@ -132,7 +132,7 @@ async function prepare(writer: Writer, scratch: string, root: Location, point: s
   await backUp(scratch, root.audience, root.real);
   const mounts = [
     { source: root.real, target: WORKSPACE, writable: root.audience === writer.scope.audience },
-    // Outside a DM it is covered too, so that no command can remove it or put files there that only look private.
+    // private/ is mounted outside DMs too, so a command cannot remove it or add files that only look private.
     { source: point, target: `${WORKSPACE}/private`, writable: listFolder(point).length > 0 },
   ];
   if (root.audience !== 'team') return { mounts };
@@ -158,7 +158,7 @@ export async function holdMounts(client: Client, scope: Scope): Promise<Held> {
     const left = (users.get(point) ?? 1) - 1;
     if (left) users.set(point, left);
     else users.delete(point);
-    // This fails, as it should, on a folder that holds someone's files.
+    // rmdir removes the mount point only if it is empty.
     if (!left) attempt(() => fs.rmdirSync(point));
     return removeScratch(scratch);
   };

@@ -1,4 +1,4 @@
-/** The start and the end of a stream of text, in bounded memory. */
+/** Keeps the start and the end of a stream of text, in bounded memory. */
 export class Output {
   length = 0;
   #head = '';

@@ -1,4 +1,4 @@
-// Runs one command to its end, or to a limit, and says which.
+// Runs one command until it exits or hits a limit, and describes the result for the model.
 import { homedir } from 'node:os';
 import type { Scope } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
@@ -68,7 +68,7 @@ function supervise({ child, exceeded }: Started, output: Output, clock: Clock, s
   });
 }
 
-/** When it returns, no process of the command is left. */
+/** All of the command's processes have ended when this returns. */
 export async function runSandboxed(request: Request, signal: AbortSignal): Promise<Outcome> {
   const { engine, client, scope, command, seconds } = request;
   if (signal.aborted) throw new UserError('It was stopped before it began.');

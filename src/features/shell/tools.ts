@@ -60,7 +60,7 @@ export function shellTools(): ToolProvider {
     return work.finally(() => inHand.delete(work));
   };
 
-  /** Or else why there is none, with the fix. */
+  /** Returns the sandbox engine, or a message that says why there is none and how to fix that. */
   function engineFor({ settings }: Configured): Engine | string {
     const { engine } = settings.sandbox;
     const first = engine === 'fallback' ? 'sandbox.engine is fallback' : bubblewrap();
@@ -72,7 +72,7 @@ export function shellTools(): ToolProvider {
   }
 
   function needs(client: Configured): string | undefined {
-    // While the fallback is there, the probe can wait for the first command.
+    // The bubblewrap probe is slow. If the fallback is available, it can wait until the first command.
     if (client.settings.sandbox.engine === 'auto' && typeof fallback() !== 'string') return undefined;
     const engine = engineFor(client);
     return typeof engine === 'string' ? engine : undefined;
@@ -89,9 +89,9 @@ export function shellTools(): ToolProvider {
     policy: 'ask',
     effect: 'once',
     needs,
-    // Nobody is asked to approve what would then be refused.
+    // Throws before approval is requested if the command would be refused anyway.
     asks: ({ background }, context) => void (background && requireBackgroundRoom(context)),
-    // Offline, a command reaches only the workspace. Not so with a network, and nobody watches a schedule's commands.
+    // A grant covers all commands only if they are offline and attended. With a network or a schedule it covers one.
     grantTarget: ({ command }, { client, conversation }) =>
       client.settings.sandbox.network || conversation.brief?.schedule ? { command } : {},
     sends: ({ command }, { client }) => client.settings.sandbox.network && command,

@@ -1,4 +1,4 @@
-// Which addresses may be reached. A name is resolved once, and the socket gets the very answer that was checked.
+// Blocks requests to private addresses (SSRF). A host name is resolved once, and the socket uses that checked result.
 import dns from 'node:dns/promises';
 import type http from 'node:http';
 import net from 'node:net';
@@ -21,7 +21,7 @@ const systemResolver: Resolver = async (host) => (await dns.lookup(host, { all: 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 /** Azure's host agent, which has an address from a public range. */
 const WIRE_SERVER = '168.63.129.16';
-/** Answers that say nothing of where a name leads: the fake-IP ranges of proxy programs, and what poisoned DNS gives. */
+/** DNS answers that are not real addresses: the fake-IP ranges of proxy programs, and results of poisoned DNS. */
 const STAND_INS = [
   '198.18.0.0/15',
   'fc00::/18',
@@ -61,8 +61,8 @@ const refusal = (url: URL) =>
 class UncheckedName extends UserError {}
 
 /**
- * The https:// address to try after plain HTTP failed behind a proxy: our DNS had no address or a wrong one, or the
- * proxy allows only port 443. HTTPS needs no address from us.
+ * The https:// URL to retry after plain HTTP failed behind a proxy. Our DNS may have had no usable address, or the
+ * proxy may allow only port 443. For HTTPS the proxy resolves the name itself.
  */
 export function httpsInstead(url: URL, error: unknown): URL | undefined {
   if (url.protocol !== 'http:' || url.port || net.isIP(hostOf(url)) || !proxyFor(url)) return undefined;
@@ -71,9 +71,9 @@ export function httpsInstead(url: URL, error: unknown): URL | undefined {
 }
 
 export type Route =
-  /** The socket's `lookup`, which a literal address would skip. */
+  /** A direct connection. `lookup` returns the addresses that were checked. */
   | { proxy?: undefined; lookup: net.LookupFunction }
-  /** What the proxy is asked for: the address that was checked, or the name. */
+  /** Through a proxy. `address` is the IP address that was checked, or the host name. */
   | { proxy: ProxyServer; address: string };
 
 /** How to reach the URL. Throws for a refused address. */
@@ -89,10 +89,10 @@ export async function checkedRoute(url: URL, { settings, resolver }: Guard): Pro
   if (proxy && !net.isIP(host)) {
     const real = found.filter((address) => !STAND_INS.some((range) => inRange(address, range)));
     if (!real.every(mayReach) || (real.length === 0 && LOCAL_NAME.test(name))) throw refusal(url);
-    // Our DNS may be poisoned, so the proxy resolves the name. If a stranger's name then leads to a private host,
-    // that host has no certificate for it, and TLS fails before the request is sent.
+    // Our DNS may be poisoned, so the proxy resolves the name. If an attacker's name resolves to a private host there,
+    // that host has no certificate for the name, and TLS fails before the request is sent.
     if (url.protocol === 'https:') return { proxy, address: host };
-    // Plain HTTP has no such proof, so the proxy gets only an address that was checked.
+    // Plain HTTP has no certificate check, so the proxy is given only an address that was checked.
     const checked = [...real, ...found.filter(mayReach)];
     const address = checked.find((one) => net.isIPv4(one)) ?? checked[0];
     if (address) return { proxy, address };
@@ -112,7 +112,7 @@ export async function checkedRoute(url: URL, { settings, resolver }: Guard): Pro
   };
 }
 
-/** For one request. No pool: a socket that was opened under one client's settings must not serve another's request. */
+/** Options for one request. Sockets are not pooled, because each was checked against one client's settings. */
 export const requestOptions = (url: URL, route: Route): http.RequestOptions =>
   route.proxy
     ? { agent: agentThrough(route.proxy, url, { address: route.address }) }

@@ -1,5 +1,5 @@
-// Outside text can tell the model to put a secret into a URL. One that was here verbatim, before the model wrote it,
-// can hold none.
+// Decides whether opening a URL needs approval. Untrusted text can tell the model to put a secret in a URL, so a URL is
+// safe only if it appeared verbatim in the conversation before the model wrote it.
 import { and, desc, eq, inArray, sql } from 'drizzle-orm';
 import type { Part } from '../../core/model/transcript.ts';
 import { conversations, history, messages } from '../../core/store/client-schema.ts';
@@ -8,10 +8,10 @@ import type { ToolContext } from '../../core/tools/tool.ts';
 
 type Here = Pick<ToolContext, 'client' | 'conversation' | 'sources'>;
 type Row = typeof messages.$inferSelect;
-/** `relayed`: by a goal, a summary or a subagent's report, which are a model's words and prove nothing. */
+/** `given` by a person or tool, `written` by the model, or `relayed` in model-written text such as a summary. */
 type Mention = 'given' | 'written' | 'relayed';
 
-/** These repeat their URL only after it has been opened, so asking for one does not count as writing it. */
+/** Calling these tools does not count as writing the URL: they echo it only after it has been opened. */
 const OPENERS = ['fetch_url', 'browser_open'];
 const MAX_ROWS = 300;
 const WITH_SCHEME = /https?:\/\/[^\s<>"`|\\]+/gi;
@@ -20,7 +20,7 @@ const BARE = /(?<![\w@./-])(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}(?![\w-])(?:[:/][
 const keyOf = (url: string): string | undefined =>
   URL.canParse(url) ? new URL(url).href.replace(/^https?:/, '') : undefined;
 
-/** Where a URL in prose may end: before a closing bracket, punctuation or Chinese that follows with no space. */
+/** The ways to read a URL in prose: it may end before a closing bracket, punctuation, Chinese text or a #. */
 function readings(run: string): string[] {
   let depth = 0;
   const unopened = run.split('').findIndex((character) => {
@@ -39,7 +39,7 @@ function readings(run: string): string[] {
     .flatMap((url) => [url, url.replace(/[.,;:!?'*_~]{1,4}$/, '')]);
 }
 
-/** People also write a site without its scheme. */
+/** Whether the text contains the URL. In a person's text, a URL without a scheme also counts. */
 function holds(text: string, key: string, byPerson = false): boolean {
   const spaced = text.replace(/\]\(|[，。、；](?=https?:)/g, ' ');
   const bare = byPerson ? (spaced.match(BARE) ?? []).map((site) => `https://${site}`) : [];
@@ -62,7 +62,7 @@ function firstMention(rows: Row[], isSubagent: boolean, url: string, key: string
       return !part.failed && holds(part.text, key) && (tools.get(part.id) === 'delegate' ? 'relayed' : 'given');
     }
     if (role === 'assistant') return holds(part.text, key) && 'written';
-    // A late outcome may be a subagent's report. What a tool gave is in the history too.
+    // A tool result that arrives late may be a subagent's report. Other tools' results are also found in history.
     const relayed = isSubagent || summary || !part.text.startsWith('<note>Now: ');
     return holds(part.text, key) && (relayed ? 'relayed' : 'given');
   };
@@ -95,7 +95,7 @@ function wasGiven(url: string, key: string, { client: { db }, conversation }: He
     .all();
   if (said.some(({ kind, text }) => kind !== 'tool' && holds(text, key, true))) return true;
 
-  // Subagents share their parent's place, and what one of them wrote may come back in another's result.
+  // Subagents run in their parent's thread, and a URL that one wrote may come back in another's result.
   const mentions = db
     .select({ id: conversations.id, brief: conversations.brief })
     .from(conversations)
@@ -117,7 +117,7 @@ function wasGiven(url: string, key: string, { client: { db }, conversation }: He
   );
 }
 
-/** The `asks` of a tool that opens a URL. One that is no URL at all is left for the tool to refuse. */
+/** The `asks` of a tool that opens a URL. An invalid URL needs no approval, because the tool refuses it. */
 export function asksToOpen(url: string, here: Here): 'outside' | undefined {
   const key = here.sources.length ? keyOf(url) : undefined;
   return key === undefined || wasGiven(url, key, here) ? undefined : 'outside';

@@ -1,4 +1,4 @@
-// The one way to download a URL that a person, a page or the model gave. Every redirect is checked like the first URL.
+// Downloads an untrusted URL, from a person, a page or the model. Every redirect is checked like the first URL.
 
 import http from 'node:http';
 import https from 'node:https';
@@ -17,7 +17,7 @@ export interface FetchOptions extends Guard {
 }
 
 export interface Fetched {
-  /** Where the redirects ended. */
+  /** The final URL, after redirects. */
   url: string;
   headers: http.IncomingHttpHeaders;
   bytes: Buffer;
@@ -71,7 +71,7 @@ async function follow(start: URL, options: FetchOptions, signal: AbortSignal): P
         return get(url, options, signal);
       })
       .catch((error: unknown) => {
-        // After a redirect, the host that it names was a server's choice.
+        // After a redirect the error names a host that a server chose, so it counts as outside text.
         throw hop > 0 && error instanceof UserError ? new OutsideError(error.message) : error;
       });
     const { statusCode = 0, headers } = response;
@@ -80,7 +80,7 @@ async function follow(start: URL, options: FetchOptions, signal: AbortSignal): P
         // Node reads headers as Latin-1, and servers send UTF-8.
         url = webUrl(Buffer.from(headers.location, 'latin1').toString(), url);
       } else if (statusCode < 200 || statusCode >= 300) {
-        // This error is not marked as outside text, so it repeats none of the server's words.
+        // This error is not marked as outside text, so it must not quote the server.
         throw new UserError(`${start.host} answered ${statusCode} ${http.STATUS_CODES[statusCode] ?? ''}`.trim());
       } else return { url: url.href, headers, bytes: await readBody(response, options.maxBytes, signal) };
     } finally {

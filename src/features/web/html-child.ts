@@ -16,9 +16,9 @@ interface Element {
 }
 
 const MAX_LINKS = 80;
-/** With less of the page's text than this, it is a landing page or a list and has no main article. */
+/** If the extracted article has less than this share of the page's text, the whole page is used instead. */
 const LEAST_SHARE = 0.5;
-// Left to itself, the library may fetch from third parties.
+// Without `useAsync: false`, Defuddle may fetch from third parties.
 const ARTICLE = { markdown: true, useAsync: false, removeImages: true };
 const WHOLE = {
   ...ARTICLE,
@@ -32,7 +32,7 @@ const WHOLE = {
 const letters = (text: string): number => text.replace(/[^\p{L}\p{N}]+/gu, '').length;
 
 function parse({ html, url }: HtmlJob) {
-  // This parser does not supply the tags that HTML lets a page leave out.
+  // linkedom does not add the <html> and <body> tags that a page may omit.
   const whole = /<body[\s>]/i.test(html)
     ? html
     : `<body>${html.replace(/<\/?(!doctype|html|head)\b[^>]*>/gi, '')}</body>`;
@@ -61,7 +61,7 @@ async function toMarkdown(job: HtmlJob): Promise<string> {
   const others = [...links].filter(([href, label]) => label && !text.includes(`(${href})`)).slice(0, MAX_LINKS);
   return [
     title && `# ${title}`,
-    // The library takes the headline for a repeat of the title, and leaves it out.
+    // Defuddle drops the headline as a repeat of the title.
     headline && headline !== title && !text.includes(`# ${headline}`) && `# ${headline}`,
     text || 'The page has no text. It may need JavaScript: try the browser.',
     others.length && `Other links:\n${others.map(([href, label]) => `- [${label}](${href})`).join('\n')}`,

@@ -1,7 +1,7 @@
 export { checkedRoute, type Guard, hostOf, httpsInstead, type Route, requestOptions, webUrl } from './addresses.ts';
 export { asksToOpen, hostTarget } from './given.ts';
 
-// Their libraries are slow to load, so they load on first use.
+// These two depend on libraries that are slow to load, so they are imported on first use.
 export const contentOf: typeof import('./content.ts').contentOf = async (...args) =>
   (await import('./content.ts')).contentOf(...args);
 export const guardedFetch: typeof import('./guard.ts').guardedFetch = async (...args) =>

@@ -1,4 +1,4 @@
-// The services here are the operator's choice, so they may be private and are not behind the guard.
+// Web search by SearXNG, Brave or Anthropic. The operator configures these, so private addresses are allowed.
 
 import { z } from 'zod';
 import { whyWithheldFrom } from '../../core/config/variables.ts';
@@ -27,7 +27,7 @@ interface Service<T> {
   url: URL;
   headers?: Record<string, string>;
   answer: z.ZodType<T>;
-  /** What to check when it refuses. */
+  /** What the operator should check when the service refuses a request. */
   fix: string;
 }
 

@@ -14,7 +14,7 @@ const searchTool = defineTool({
   input: z.object({ query: z.string().trim().min(1) }),
   policy: 'auto',
   effect: 'reads',
-  // Its target is the one search service.
+  // A grant covers every query, since all go to the same search service.
   grantTarget: () => ({}),
   sends: ({ query }) => query,
   needs({ settings, variable }) {
@@ -29,7 +29,7 @@ const searchTool = defineTool({
 });
 
 export function webTools(clock: Clock): ToolProvider {
-  // Reading on must not download again, nor meet a page that has changed since.
+  // Long pages are cached, so that a call with an offset continues the same text without a second download.
   const kept = new Map<string, { url: string; text: string; cancel(): void }>();
   function drop(key: string): void {
     kept.get(key)?.cancel();
