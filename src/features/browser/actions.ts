@@ -12,7 +12,7 @@ import { deadline } from '../../core/util/timeout.ts';
 import { imageForModel } from '../documents/index.ts';
 import { atPath, saveFile } from '../files/index.ts';
 import { webUrl } from '../web/index.ts';
-import { holdForms, inspect, releaseForms } from './in-page.ts';
+import { blockForms, inspect, unblockForms } from './in-page.ts';
 import { checkReachable } from './proxy.ts';
 import type { Tab } from './tab.ts';
 import { Tabs } from './tabs.ts';
@@ -27,9 +27,9 @@ export interface Submission {
 }
 
 /** How long a tab stays open while its form waits for approval. */
-const AWAITING_APPROVAL = 2 * HOUR;
+const APPROVAL_IDLE_TIMEOUT = 2 * HOUR;
 
-function explain(error: unknown): UserError {
+function toUserError(error: unknown): UserError {
   if (error instanceof UserError) return error;
   const message = messageOf(error);
   if (message.includes('Download is starting')) return new UserError('That is a download. Read it with fetch_url.');
@@ -48,13 +48,13 @@ async function inTab<T>(tab: Tab, { signal }: ToolContext, work: () => Promise<T
   try {
     return await work();
   } catch (error) {
-    throw signal.aborted ? new UserError('It was stopped.') : explain(error);
+    throw signal.aborted ? new UserError('It was stopped.') : toUserError(error);
   } finally {
     limit.cancel();
   }
 }
 
-async function view({ page }: Tab, { client }: ToolContext, notice = '', offset = 0): Promise<ToolResult> {
+async function pageOutline({ page }: Tab, { client }: ToolContext, notice = '', offset = 0): Promise<ToolResult> {
   if (!/^(https?:|about:blank)/.test(page.url())) throw new UserError('That page could not be opened.');
   const outline = (await page.ariaSnapshot({ mode: 'ai' }))
     .replace(/ \[cursor=pointer\]/g, '')
@@ -64,14 +64,14 @@ async function view({ page }: Tab, { client }: ToolContext, notice = '', offset 
   return { text: paged(heading, outline, offset, client), untrusted: true };
 }
 
-async function element({ page }: Tab, ref: string): Promise<Locator> {
+async function findElement({ page }: Tab, ref: string): Promise<Locator> {
   const locator = page.locator(`aria-ref=${ref}`);
   if (await locator.count().catch(() => 0)) return locator;
   throw new UserError(`There is no ${ref} on the page now. Get fresh refs with browser_read.`);
 }
 
-async function describe(tab: Tab, ref: string) {
-  const locator = await element(tab, ref);
+async function describeControl(tab: Tab, ref: string) {
+  const locator = await findElement(tab, ref);
   const found = await locator.evaluate(inspect);
   const fields = found.fields
     .filter(({ type, value }) => type !== 'hidden' && value)
@@ -86,12 +86,12 @@ async function describe(tab: Tab, ref: string) {
   return { ...found, locator, shown, digest: sha256(canonicalJson([tab.page.url(), found])) };
 }
 
-const howToAsk = (shown: Submission) => `To ask for approval, call browser_submit with ${JSON.stringify(shown)}`;
+const submitHint = (shown: Submission) => `To ask for approval, call browser_submit with ${JSON.stringify(shown)}`;
 
-async function verified(tab: Tab, given: Submission) {
-  const found = await describe(tab, given.ref);
+async function verifySubmission(tab: Tab, given: Submission) {
+  const found = await describeControl(tab, given.ref);
   if (canonicalJson(given) === canonicalJson(found.shown)) return found;
-  throw new OutsideError(`Not sent: the arguments must say what the page holds now. ${howToAsk(found.shown)}`);
+  throw new OutsideError(`Not sent: the arguments must say what the page holds now. ${submitHint(found.shown)}`);
 }
 
 export function browserActions(clock: Clock) {
@@ -103,7 +103,7 @@ export function browserActions(clock: Clock) {
     return inTab(tab, context, async () => {
       Object.assign(tab, { state, blocked: 0 });
       const notice = await action(tab).finally(() => Object.assign(tab, { state: 'touched' }));
-      return view(tab, context, notice);
+      return pageOutline(tab, context, notice);
     });
   }
 
@@ -112,59 +112,61 @@ export function browserActions(clock: Clock) {
       const url = webUrl(written);
       // The proxy would refuse the URL too, but Chromium would not report the reason.
       await checkReachable(url, context.client);
-      const tab = await tabs.fresh(context);
+      const tab = await tabs.open(context);
       return inTab(tab, context, async () => {
         const response = await tab.page.goto(url.href, { waitUntil: 'domcontentloaded', timeout: 30_000 });
-        await tab.settle(context.signal);
-        return view(tab, context, response && !response.ok() ? `The status was ${response.status()}.` : '');
+        await tab.waitUntilLoaded(context.signal);
+        return pageOutline(tab, context, response && !response.ok() ? `The status was ${response.status()}.` : '');
       });
     },
 
     read({ offset }: { offset?: number }, context: ToolContext) {
       const tab = tabs.current(context);
-      return inTab(tab, context, () => view(tab, context, '', offset));
+      return inTab(tab, context, () => pageOutline(tab, context, '', offset));
     },
 
     click: ({ ref }: { ref: string }, context: ToolContext) =>
       act(context, 'touched', async (tab) => {
-        const { locator, submits, shown } = await describe(tab, ref);
-        if (submits) return `Not clicked: it submits a form. ${howToAsk(shown)}`;
-        const hold = await locator.evaluateHandle(holdForms);
+        const { locator, submits, shown } = await describeControl(tab, ref);
+        if (submits) return `Not clicked: it submits a form. ${submitHint(shown)}`;
+        const hold = await locator.evaluateHandle(blockForms);
         let caught: boolean;
         try {
           await locator.click();
-          await tab.settle(context.signal);
+          await tab.waitUntilLoaded(context.signal);
         } finally {
-          caught = await hold.evaluate(releaseForms).catch(() => false);
+          caught = await hold.evaluate(unblockForms).catch(() => false);
         }
-        return caught || tab.blocked ? `The page tried to send data, which was blocked. ${howToAsk(shown)}` : '';
+        return caught || tab.blocked ? `The page tried to send data, which was blocked. ${submitHint(shown)}` : '';
       }),
 
     type: ({ ref, text }: { ref: string; text: string }, context: ToolContext) =>
       act(context, 'touched', async (tab) => {
-        const { locator, tag } = await describe(tab, ref);
+        const { locator, tag } = await describeControl(tab, ref);
         await (tag === 'SELECT' ? locator.selectOption(text) : locator.fill(text));
-        await tab.settle(context.signal);
+        await tab.waitUntilLoaded(context.signal);
         return tab.blocked ? 'The page tried to send data, which was blocked. Sending takes browser_submit.' : '';
       }),
 
-    url: (context: ToolContext) => tabs.current(context, AWAITING_APPROVAL).page.url(),
+    url: (context: ToolContext) => tabs.current(context, APPROVAL_IDLE_TIMEOUT).page.url(),
 
     target(given: Submission, context: ToolContext) {
-      const tab = tabs.current(context, AWAITING_APPROVAL);
-      return inTab(tab, context, async () => (await verified(tab, given)).digest);
+      const tab = tabs.current(context, APPROVAL_IDLE_TIMEOUT);
+      return inTab(tab, context, async () => (await verifySubmission(tab, given)).digest);
     },
 
     submit: (given: Submission, context: ToolContext) =>
       act(context, 'touched', async (tab) => {
-        const { locator, takesText } = await verified(tab, given);
+        const { locator, takesText } = await verifySubmission(tab, given);
         tab.state = 'approved';
         try {
           await (takesText ? locator.press('Enter', { timeout: 30_000 }) : locator.click({ timeout: 30_000 }));
         } catch (error) {
-          throw new OutsideError(`${explain(error).message} It may have been sent all the same: read the page first.`);
+          throw new OutsideError(
+            `${toUserError(error).message} It may have been sent all the same: read the page first.`,
+          );
         }
-        await tab.settle(context.signal);
+        await tab.waitUntilLoaded(context.signal);
         return takesText ? 'Enter was pressed.' : 'It was clicked.';
       }),
 

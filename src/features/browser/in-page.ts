@@ -51,8 +51,8 @@ export function inspect(element: Element) {
   };
 }
 
-/** Blocks form submissions until `releaseForms`. A click on a label, for example, can trigger a submit button. */
-export function holdForms(element: Element) {
+/** Blocks form submissions until `unblockForms`. A click on a label, for example, can trigger a submit button. */
+export function blockForms(element: Element) {
   const hold = {
     caught: false,
     release: new AbortController(),
@@ -66,7 +66,7 @@ export function holdForms(element: Element) {
   return hold;
 }
 
-export function releaseForms(hold: ReturnType<typeof holdForms>): boolean {
+export function unblockForms(hold: ReturnType<typeof blockForms>): boolean {
   hold.release.abort();
   return hold.caught;
 }

@@ -28,7 +28,7 @@ const FLAGS = [
 ];
 
 /** Web APIs that can send data without passing through Playwright's request routing. */
-const REMOVED = ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport', 'SharedWorker', 'fetchLater'];
+const DISABLED_APIS = ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport', 'SharedWorker', 'fetchLater'];
 
 /** Chromium's launcher scripts and the administrator's policies. */
 const SETTINGS = ['/etc/chromium', '/etc/chromium.d', '/etc/opt/chrome'];
@@ -99,7 +99,7 @@ export async function launch(client: Client, profile: string): Promise<BrowserCo
     });
     browser.on('close', () => proxy.close());
     browser.setDefaultTimeout(10_000);
-    await browser.addInitScript(REMOVED.map((name) => `delete globalThis.${name};`).join(''));
+    await browser.addInitScript(DISABLED_APIS.map((name) => `delete globalThis.${name};`).join(''));
     return browser;
   } catch (error) {
     proxy.close();

@@ -6,7 +6,7 @@ import { type Duplex, pipeline } from 'node:stream';
 import { portOf } from '../../core/network/no-proxy.ts';
 import { openTunnel } from '../../core/network/tunnel.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { checkedRoute, type Guard, hostOf, httpsInstead, type Route, requestOptions, webUrl } from '../web/index.ts';
+import { checkedRoute, type Guard, hostOf, httpsFallback, type Route, requestOptions, webUrl } from '../web/index.ts';
 
 export interface GuardProxy {
   port: number;
@@ -28,7 +28,7 @@ export async function checkReachable(url: URL, guard: Guard): Promise<void> {
     const route = await checkedRoute(url, guard);
     if (route.proxy) (await connect(url, route)).destroy();
   } catch (error) {
-    const secure = httpsInstead(url, error);
+    const secure = httpsFallback(url, error);
     if (!secure) throw error;
     await checkReachable(secure, guard);
   }
@@ -68,7 +68,7 @@ export async function startProxy(guard: Guard): Promise<GuardProxy> {
   const server = http.createServer({ maxHeaderSize: 128 * 1024 }, (request, response) => {
     forward(request, response).catch((error: unknown) => {
       const mayRedirect = request.method === 'GET' && URL.canParse(request.url ?? '');
-      const secure = mayRedirect && httpsInstead(new URL(request.url ?? ''), error);
+      const secure = mayRedirect && httpsFallback(new URL(request.url ?? ''), error);
       if (response.headersSent) response.destroy();
       else if (secure) response.writeHead(307, { location: secure.href }).end();
       else if (error instanceof UserError) response.writeHead(403, { 'content-type': 'text/plain' }).end(error.message);

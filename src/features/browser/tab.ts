@@ -2,7 +2,7 @@
 import type { Page, Request } from 'playwright-core';
 import { type Clock, sleep } from '../../core/util/clock.ts';
 
-export const READING = ['GET', 'HEAD', 'OPTIONS'];
+export const READ_METHODS = ['GET', 'HEAD', 'OPTIONS'];
 const TICK_MS = 50;
 const QUIET_TICKS = 5;
 const MAX_TICKS = 100;
@@ -19,7 +19,7 @@ export class Tab {
     page: Page,
     readonly clock: Clock,
   ) {
-    this.#adopt(page);
+    this.#track(page);
   }
 
   /** The newest open popup, or else the original page. */
@@ -27,9 +27,9 @@ export class Tab {
     return this.#pages.findLast((page) => !page.isClosed()) ?? (this.#pages[0] as Page);
   }
 
-  #adopt(page: Page): void {
+  #track(page: Page): void {
     this.#pages.push(page);
-    page.on('popup', (popup) => this.#adopt(popup));
+    page.on('popup', (popup) => this.#track(popup));
     page.on('dialog', (dialog) => {
       const agreed = this.state === 'approved' || dialog.type() === 'beforeunload';
       if (!agreed && dialog.type() === 'confirm') this.blocked++;
@@ -45,7 +45,7 @@ export class Tab {
   }
 
   /** Whether to allow a request such as POST. Many pages load their own content that way before any click. */
-  admits(request: Request): boolean {
+  allows(request: Request): boolean {
     const scripted = ['fetch', 'xhr'].includes(request.resourceType());
     const own = new URL(request.url()).origin === new URL(this.page.url()).origin;
     if (this.state === 'approved' || (this.state === 'untouched' && scripted && own)) return true;
@@ -54,7 +54,7 @@ export class Tab {
   }
 
   /** Waits until the page has stopped loading, or for a few seconds if it never does. */
-  async settle(signal: AbortSignal): Promise<void> {
+  async waitUntilLoaded(signal: AbortSignal): Promise<void> {
     for (let tick = 0, quiet = 0; tick < MAX_TICKS && quiet < QUIET_TICKS && !signal.aborted; tick++) {
       await sleep(this.clock, TICK_MS, signal);
       quiet = this.#loading.size ? 0 : quiet + 1;

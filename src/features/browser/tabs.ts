@@ -7,7 +7,7 @@ import { type Clock, MINUTE } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { fileNameOf } from '../../core/util/ids.ts';
 import { launch } from './launch.ts';
-import { READING, Tab } from './tab.ts';
+import { READ_METHODS, Tab } from './tab.ts';
 
 type Owner = Pick<ToolContext, 'client' | 'conversation'>;
 
@@ -17,7 +17,7 @@ interface Entry {
   cancel(): void;
 }
 
-const IDLE = 10 * MINUTE;
+const IDLE_TIMEOUT = 10 * MINUTE;
 const MAX_TABS = 8;
 
 const keyOf = ({ client, conversation }: Owner) => `${client.id} ${conversation.id}`;
@@ -60,11 +60,11 @@ export class Tabs {
     const request = route.request();
     const page = pageOf(request);
     const tabs = this.#tabsOf(profile);
-    const admitted =
-      READING.includes(request.method()) ||
-      (page ? tabs.find((tab) => tab.owns(page))?.admits(request) : tabs.some(({ state }) => state === 'approved'));
+    const allowed =
+      READ_METHODS.includes(request.method()) ||
+      (page ? tabs.find((tab) => tab.owns(page))?.allows(request) : tabs.some(({ state }) => state === 'approved'));
     // The `aborted` code leaves the page as it is, without an error page.
-    return admitted ? route.continue() : route.abort('aborted');
+    return allowed ? route.continue() : route.abort('aborted');
   }
 
   async #start(owner: Owner, profile: string): Promise<BrowserContext> {
@@ -85,7 +85,7 @@ export class Tabs {
     await this.#browsers.get(entry.profile)?.close();
   }
 
-  #keep(key: string, entry: Omit<Entry, 'cancel'>, idle: number): Tab {
+  #touch(key: string, entry: Omit<Entry, 'cancel'>, idle: number): Tab {
     this.#entries.get(key)?.cancel();
     this.#entries.delete(key);
     const cancel = this.clock.after(idle, () => void this.#inTurn(() => this.#remove(key)).catch(() => {}));
@@ -94,20 +94,20 @@ export class Tabs {
   }
 
   /** Opens a blank tab, replacing the conversation's previous one. */
-  fresh(owner: Owner): Promise<Tab> {
+  open(owner: Owner): Promise<Tab> {
     const [key, profile] = [keyOf(owner), profileOf(owner)];
     return this.#inTurn(async () => {
       if (this.#closed) throw new UserError('The bot is stopping.');
       await this.#remove(key, profile);
       for (const old of [...this.#entries.keys()].slice(0, 1 - MAX_TABS)) await this.#remove(old, profile);
       const browser = this.#browsers.get(profile) ?? (await this.#start(owner, profile));
-      return this.#keep(key, { tab: new Tab(await browser.newPage(), this.clock), profile }, IDLE);
+      return this.#touch(key, { tab: new Tab(await browser.newPage(), this.clock), profile }, IDLE_TIMEOUT);
     });
   }
 
-  current(owner: Owner, idle = IDLE): Tab {
+  current(owner: Owner, idle = IDLE_TIMEOUT): Tab {
     const entry = this.#entries.get(keyOf(owner));
-    if (entry && !entry.tab.page.isClosed()) return this.#keep(keyOf(owner), entry, idle);
+    if (entry && !entry.tab.page.isClosed()) return this.#touch(keyOf(owner), entry, idle);
     throw new UserError('No page is open here, or it was closed. Start again with browser_open.');
   }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defineTool, type ToolContext, type ToolProvider } from '../../core/tools/tool.ts';
 import type { Clock } from '../../core/util/clock.ts';
-import { asksToOpen, hostTarget } from '../web/index.ts';
+import { approvalToOpen, hostTarget } from '../web/index.ts';
 import type { browserActions } from './actions.ts';
 import { browserNeeds } from './installed.ts';
 
@@ -31,7 +31,7 @@ export function browserTools(clock: Clock): ToolProvider {
       description:
         'Open a web page in a real browser, for a website that needs JavaScript, a login or a form. Gives an outline with refs for browser_click, browser_type and browser_submit.',
       input: z.object({ url: z.string().trim() }),
-      asks: ({ url }, context) => asksToOpen(url, context),
+      asks: ({ url }, context) => approvalToOpen(url, context),
       grantTarget: ({ url }) => hostTarget(url),
       run: async (input, context) => (await actions()).open(input, context),
     }),

@@ -8,7 +8,7 @@ import { csvLine } from './rows.ts';
 const SEPARATORS = ['\t', ';', '|', ','];
 const LENIENT = { relax_quotes: true, relax_column_count: true, record_delimiter: '\n' };
 
-function rowsOf(text: string, delimiter: string, to?: number): string[][] | undefined {
+function parseRows(text: string, delimiter: string, to?: number): string[][] | undefined {
   try {
     return parse(text, { ...LENIENT, delimiter, to });
   } catch {
@@ -17,9 +17,9 @@ function rowsOf(text: string, delimiter: string, to?: number): string[][] | unde
 }
 
 /** Scores a separator by how many of the first rows share a column count. Rows of one column are ignored. */
-function agreement(text: string, separator: string): number {
+function separatorScore(text: string, separator: string): number {
   const counts = new Map<number, number>();
-  for (const { length } of rowsOf(text, separator, 100) ?? []) {
+  for (const { length } of parseRows(text, separator, 100) ?? []) {
     if (length > 1) counts.set(length, (counts.get(length) ?? 0) + 1);
   }
   return Math.max(0, ...counts.values());
@@ -38,11 +38,11 @@ export function readCsv(bytes: Buffer): string {
   const whole = decode(bytes).replace(/\r\n?/g, '\n');
   const [hint = '', declared] = /^"?sep=(.)"?[,;\t]*\n/i.exec(whole) ?? [];
   const text = whole.slice(hint.length);
-  const scores = SEPARATORS.map((separator) => agreement(text, separator));
+  const scores = SEPARATORS.map((separator) => separatorScore(text, separator));
   const best = Math.max(...scores);
   const separator = declared ?? (best ? SEPARATORS[scores.indexOf(best)] : undefined) ?? ',';
   // Comma-separated text is returned unchanged, so that the model can copy a passage for edit_file.
-  const rows = separator === ',' || text.trimStart().startsWith('<') ? undefined : rowsOf(text, separator);
+  const rows = separator === ',' || text.trimStart().startsWith('<') ? undefined : parseRows(text, separator);
   if (!rows) return text;
   return `[The file separates its columns with ${JSON.stringify(separator)}; commas are shown here.]\n${rows.map(csvLine).join('\n')}\n`;
 }

@@ -2,13 +2,13 @@ import { type Link, type Parts, targetOf } from './parts.ts';
 import { markdownTable } from './rows.ts';
 import { child, type Element, findAll, val } from './xml.ts';
 
-const UNSEEN = new Set(['del', 'moveFrom', 'pPr', 'rPr', 'rt']);
+const SKIPPED_ELEMENTS = new Set(['del', 'moveFrom', 'pPr', 'rPr', 'rt']);
 const CHARACTERS = new Map(Object.entries({ tab: '\t', br: '\n', cr: '\n', noBreakHyphen: '-' }));
 const ROMAN = ['', 'i', 'ii', 'iii', 'iv', 'v', 'vi', 'vii', 'viii', 'ix'];
 const CHINESE = ['', ...'一二三四五六七八九'];
 
 /** Formats a list number as Word shows it, because people cite clauses by these numbers. */
-function numeral(count: number, format = ''): string {
+function formatNumeral(count: number, format = ''): string {
   const [tens, ones] = [Math.floor(count / 10), count % 10];
   const cased = (text: string) => (format.startsWith('upper') ? text.toUpperCase() : text);
   if (format.endsWith('Letter') && count <= 26) return cased(String.fromCharCode(96 + count));
@@ -17,29 +17,31 @@ function numeral(count: number, format = ''): string {
   return `${tens > 1 ? CHINESE[tens] : ''}${tens ? '十' : ''}${CHINESE[ones]}`;
 }
 
-const having = (elements: Element[], attribute: string, value: string | undefined) =>
+const findByAttribute = (elements: Element[], attribute: string, value: string | undefined) =>
   value === undefined ? undefined : elements.find(({ attributes }) => attributes[attribute] === value);
 
 /** Returns a function that gives each list item's marker. Call it in document order, since it counts the items. */
 function listMarkers(numbering: Element): (list: string | undefined, depth: number) => string {
   const [lists, definitions] = [findAll(numbering, 'num'), findAll(numbering, 'abstractNum')];
   const counters = new Map<Element, number[]>();
-  const begun = new Set<Element>();
+  const started = new Set<Element>();
   return (id, depth) => {
-    const list = having(lists, 'numId', id);
-    const definition = having(definitions, 'abstractNumId', val(list, 'abstractNumId'));
+    const list = findByAttribute(lists, 'numId', id);
+    const definition = findByAttribute(definitions, 'abstractNumId', val(list, 'abstractNumId'));
     if (!list || !definition) return '';
-    const level = (at: number) => having(definition.children, 'ilvl', String(at));
+    const level = (at: number) => findByAttribute(definition.children, 'ilvl', String(at));
     const start = (at: number) => Number(val(level(at), 'start') ?? 1);
     const before = counters.get(definition) ?? [];
-    const restart = begun.has(list) ? undefined : val(having(list.children, 'ilvl', String(depth)), 'startOverride');
+    const restart = started.has(list)
+      ? undefined
+      : val(findByAttribute(list.children, 'ilvl', String(depth)), 'startOverride');
     const counts = Array.from({ length: depth }, (_, at) => before[at] ?? start(at));
     counts.push(restart ? Number(restart) : (before[depth] ?? start(depth) - 1) + 1);
     counters.set(definition, counts);
-    begun.add(list);
+    started.add(list);
     if (val(level(depth), 'numFmt') === 'bullet') return '- ';
     const marker = (val(level(depth), 'lvlText') ?? '').replace(/%(\d)/g, (_, at: string) =>
-      numeral(counts[Number(at) - 1] ?? 1, val(level(Number(at) - 1), 'numFmt')),
+      formatNumeral(counts[Number(at) - 1] ?? 1, val(level(Number(at) - 1), 'numFmt')),
     );
     return marker && `${marker} `;
   };
@@ -51,7 +53,7 @@ export async function readDocx(parts: Parts, document: Element, links: Link[]): 
 
   function inline(element: Element): string {
     const { name, attributes, children, text } = element;
-    if (UNSEEN.has(name)) return '';
+    if (SKIPPED_ELEMENTS.has(name)) return '';
     if (name === 't') return text;
     if (name === 'txbxContent') return `\n${blocks(element)}\n`;
     if (name === 'docPr') return attributes.descr ? `[Picture: ${attributes.descr}]` : '';
@@ -64,8 +66,9 @@ export async function readDocx(parts: Parts, document: Element, links: Link[]): 
   function paragraph(element: Element): string {
     const text = inline(element).trim();
     const chain = [element];
-    let style = having(styles, 'styleId', val(element, 'pPr', 'pStyle'));
-    for (; style && !chain.includes(style); style = having(styles, 'styleId', val(style, 'basedOn'))) chain.push(style);
+    let style = findByAttribute(styles, 'styleId', val(element, 'pPr', 'pStyle'));
+    for (; style && !chain.includes(style); style = findByAttribute(styles, 'styleId', val(style, 'basedOn')))
+      chain.push(style);
     const setting = (...path: string[]) => chain.map((one) => val(one, ...path)).find((value) => value !== undefined);
     const depth = Math.min(8, Number(setting('pPr', 'numPr', 'ilvl') ?? 0));
     const marker = markerOf(setting('pPr', 'numPr', 'numId'), depth);

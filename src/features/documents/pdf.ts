@@ -5,7 +5,7 @@ import { messageOf } from '../../core/util/errors.ts';
 // Some fonts map common characters to look-alike CJK radicals or ligatures, which a search would miss.
 const LOOKALIKES = /[\u2f00-\u2fd5\ufb00-\ufb06]/g;
 
-const tidy = (text: string): string =>
+const cleanText = (text: string): string =>
   text
     .replace(/\r\n?/g, '\n')
     // PDFium's mark for a hyphen at the end of a line.
@@ -19,7 +19,7 @@ export async function readPdf(bytes: Buffer): Promise<string> {
   const document = await library.loadDocument(bytes).catch((error: unknown) => {
     throw new FileProblem(/password|security/i.test(messageOf(error)) ? 'password' : 'damaged');
   });
-  const pages = Array.from(document.pages(), (page) => tidy(page.getText()));
+  const pages = Array.from(document.pages(), (page) => cleanText(page.getText()));
   if (!pages.some(Boolean)) throw new FileProblem('scan');
   return pages
     .map((text, index) => `## Page ${index + 1}\n${text || '[No text on this page. It may be a scan or a picture.]'}`)

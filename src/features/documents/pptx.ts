@@ -2,7 +2,7 @@ import { type Link, type Parts, targetOf } from './parts.ts';
 import { csvLine, markdownTable } from './rows.ts';
 import { child, type Element, findAll } from './xml.ts';
 
-const FURNITURE = /^(sldNum|sldImg|dt|hdr|ftr)$/;
+const SKIPPED_PLACEHOLDERS = /^(sldNum|sldImg|dt|hdr|ftr)$/;
 
 function paragraphs(parent: Element): string {
   return findAll(parent, 'p')
@@ -30,7 +30,7 @@ function shapes(slide: Element): string[] {
     if (shape.name === 'tbl')
       return markdownTable(findAll(shape, 'tr').map((row) => findAll(row, 'tc').map(paragraphs)));
     const role = findAll(shape, 'ph')[0]?.attributes.type ?? '';
-    const text = FURNITURE.test(role) ? '' : paragraphs(shape);
+    const text = SKIPPED_PLACEHOLDERS.test(role) ? '' : paragraphs(shape);
     return text && /^(title|ctrTitle)$/.test(role) ? `### ${text}` : text;
   });
 }

@@ -27,7 +27,11 @@ async function runChild(job: Job, bytes: Uint8Array, signal?: AbortSignal): Prom
   }
 }
 
-export async function apart<J extends Job>(job: J, bytes: Uint8Array, signal?: AbortSignal): Promise<Results[J]> {
+export async function parseInChild<J extends Job>(
+  job: J,
+  bytes: Uint8Array,
+  signal?: AbortSignal,
+): Promise<Results[J]> {
   if (bytes.length > MAX_MB * MB) throw new FileProblem({ limitMb: MAX_MB });
   queue ??= import('p-queue').then(({ default: Queue }) => new Queue({ concurrency: 2 }));
   return (await queue).add(() => runChild(job, bytes, signal), { signal }) as Promise<Results[J]>;

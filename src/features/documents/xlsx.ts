@@ -8,7 +8,7 @@ const DAYS_TO_1904 = 1462;
 const MAX_COLUMNS = 16_384;
 
 /** Excel's built-in number formats, which files refer to only by id. Locale-dependent dates become yyyy-mm-dd. */
-const BUILT_IN: [ids: number[], pattern: string][] = [
+const BUILT_IN_FORMATS: [ids: number[], pattern: string][] = [
   [[1], '0'],
   [[2], '0.00'],
   [[3], '#,##0'],
@@ -37,11 +37,11 @@ function patternsOf(styles: Element): (string | undefined)[] {
   return findAll(child(styles, 'cellXfs'), 'xf').map(
     ({ attributes: { numFmtId } }) =>
       own.find((one) => one.numFmtId === numFmtId)?.formatCode ??
-      BUILT_IN.find(([ids]) => ids.includes(Number(numFmtId)))?.[1],
+      BUILT_IN_FORMATS.find(([ids]) => ids.includes(Number(numFmtId)))?.[1],
   );
 }
 
-function shownNumber(value: number, pattern: string | undefined, from1904: boolean): string {
+function formatNumber(value: number, pattern: string | undefined, from1904: boolean): string {
   // Excel's own General would shorten a long account number to 1.23457E+11.
   const plain = String(Number(value.toPrecision(15)));
   if (!pattern || /^(general|@)$/i.test(pattern)) return plain;
@@ -72,7 +72,7 @@ export async function readXlsx(parts: Parts, workbook: Element, links: Link[]): 
     take: (item) => strings.push(stringOf(item)),
   });
 
-  function shown(cell: Element): string {
+  function cellText(cell: Element): string {
     const { t: type = 'n', s: style = 0 } = cell.attributes;
     const [value, formula] = [child(cell, 'v')?.text, child(cell, 'f')];
     if (type === 'inlineStr') return stringOf(cell);
@@ -80,7 +80,7 @@ export async function readXlsx(parts: Parts, workbook: Element, links: Link[]): 
     if (!value) return formula && type !== 'str' ? `=${formula.text} (not calculated)` : '';
     if (type === 's') return strings[Number(value)] ?? '';
     if (type === 'b') return isOn(value) ? 'TRUE' : 'FALSE';
-    return type === 'n' ? shownNumber(Number(value), patterns[Number(style)], from1904) : value;
+    return type === 'n' ? formatNumber(Number(value), patterns[Number(style)], from1904) : value;
   }
 
   const sheets: string[] = [];
@@ -92,7 +92,7 @@ export async function readXlsx(parts: Parts, workbook: Element, links: Link[]): 
       let column = -1;
       for (const cell of findAll(row, 'c')) {
         column = cell.attributes.r ? columnOf(cell.attributes.r) : column + 1;
-        const text = shown(cell);
+        const text = cellText(cell);
         if (text && column < MAX_COLUMNS) cells[column] = text;
       }
       if (!cells.length) return;

@@ -19,7 +19,7 @@ import type { Location } from './workspace.ts';
 
 /** The limit on the text of all attachments in one turn. */
 const MAX_CHARS = 3 * PAGE;
-const SET_UP_PROBLEMS: Problem[] = ['scope', 'noImageLibrary', 'unsaved'];
+const SETUP_PROBLEMS: Problem[] = ['scope', 'noImageLibrary', 'unsaved'];
 
 declare module '../../core/feature.ts' {
   interface Hooks {
@@ -35,9 +35,9 @@ export async function readAttachment(
   signal: AbortSignal,
 ): Promise<Attachment> {
   const file: Attachment = { name: clip(ref.name, 100) };
-  const room = earlier.reduce((left, { text = '' }) => left - text.length, MAX_CHARS);
+  const charsLeft = earlier.reduce((left, { text = '' }) => left - text.length, MAX_CHARS);
   try {
-    if (earlier.length < MAX_FILES) await fill(context, file, ref, room, signal);
+    if (earlier.length < MAX_FILES) await downloadAndRead(context, file, ref, charsLeft, signal);
     else file.failure = fileMessages[context.client.settings.language].tooMany(MAX_FILES);
   } catch (error) {
     if (!signal.aborted) Object.assign(file, failureOf(context, error));
@@ -45,7 +45,13 @@ export async function readAttachment(
   return file;
 }
 
-async function fill(context: StepContext, file: Attachment, ref: FileRef, room: number, signal: AbortSignal) {
+async function downloadAndRead(
+  context: StepContext,
+  file: Attachment,
+  ref: FileRef,
+  charsLeft: number,
+  signal: AbortSignal,
+) {
   const { channel, client, conversation } = context;
   if (!channel?.download) throw new FileProblem('unreachable');
   const { name, bytes } = await channel.download(ref, signal);
@@ -60,8 +66,8 @@ async function fill(context: StepContext, file: Attachment, ref: FileRef, room: 
     if (!transcribing) throw new FileProblem('unknown');
     const speech = await transcribing;
     file.speech = speech;
-    excerpt(file, speech, room, () => save(context, `${saved.name}.txt`, Buffer.from(speech)).name);
-  } else excerpt(file, await readDocument(bytes, saved.name, signal), room, () => saved.name);
+    setExcerpt(file, speech, charsLeft, () => save(context, `${saved.name}.txt`, Buffer.from(speech)).name);
+  } else setExcerpt(file, await readDocument(bytes, saved.name, signal), charsLeft, () => saved.name);
 }
 
 function save({ client, conversation, log }: StepContext, name: string, bytes: Buffer): Location {
@@ -74,17 +80,17 @@ function save({ client, conversation, log }: StepContext, name: string, bytes: B
 }
 
 /** Cuts the text at a line end, numbering lines as `read_file` does, so that the model can read on from there. */
-function excerpt(file: Attachment, text: string, room: number, pathOfWhole: () => string): void {
+function setExcerpt(file: Attachment, text: string, charsLeft: number, fullTextPath: () => string): void {
   const lines = linesOf(text);
   let [shown, count] = ['', 0];
   for (const line of lines) {
-    if (shown.length + line.length > Math.min(PAGE, room)) break;
+    if (shown.length + line.length > Math.min(PAGE, charsLeft)) break;
     shown += line;
     count++;
   }
   file.text = shown;
   if (count < lines.length)
-    file.rest = `[${count} of ${lines.length} lines. For the rest: read_file ${pathOfWhole()}, offset ${count + 1}]`;
+    file.rest = `[${count} of ${lines.length} lines. For the rest: read_file ${fullTextPath()}, offset ${count + 1}]`;
 }
 
 function failureOf(
@@ -92,26 +98,28 @@ function failureOf(
   error: unknown,
 ): Pick<Attachment, 'failure' | 'forTeam'> {
   const { language } = client.settings;
-  const words = fileMessages[language];
-  let cause = words.fault;
+  const messages = fileMessages[language];
+  let cause = messages.fault;
   if (error instanceof FileProblem) {
     cause = explain(error.problem, language);
-    if (!SET_UP_PROBLEMS.includes(error.problem)) return { failure: cause };
+    if (!SETUP_PROBLEMS.includes(error.problem)) return { failure: cause };
   } else if (error instanceof CapReached) cause = budgetMessages[language].paused;
   else if (error instanceof ProxyError)
     cause = `${explain('unreachable', language)} (${escapeMarkdown(error.message)})`;
-  else if (error instanceof UserError) cause = words.notTranscribed(escapeMarkdown(messageOf(error)));
+  else if (error instanceof UserError) cause = messages.notTranscribed(escapeMarkdown(messageOf(error)));
   else log.error({ err: error }, 'a file could not be read');
-  return conversation.clientFacing ? { failure: words.notNow, forTeam: cause } : { failure: cause };
+  return conversation.clientFacing ? { failure: messages.notNow, forTeam: cause } : { failure: cause };
 }
 
 /** Posts the reason for each unread file, without relying on the model to do so. Call it inside a transaction. */
-export function tellFailures({ client, conversation }: ConversationContext, files: Attachment[]): void {
-  const words = fileMessages[client.settings.language];
-  const lines = files.flatMap(({ name, failure }) => (failure ? [words.notRead(escapeMarkdown(name), failure)] : []));
+export function postReadFailures({ client, conversation }: ConversationContext, files: Attachment[]): void {
+  const messages = fileMessages[client.settings.language];
+  const lines = files.flatMap(({ name, failure }) =>
+    failure ? [messages.notRead(escapeMarkdown(name), failure)] : [],
+  );
   if (lines.length) enqueueMessage(client, placeOf(conversation), lines.join('\n\n'));
   for (const cause of new Set(files.flatMap(({ forTeam }) => forTeam ?? []))) {
-    const notice = words.notReadIn(escapeMarkdown(client.settings.name), conversation.channel, cause);
+    const notice = messages.notReadIn(escapeMarkdown(client.settings.name), conversation.channel, cause);
     for (const place of teamPlaces(client)) enqueueMessage(client, place, notice);
   }
 }

@@ -10,7 +10,7 @@ export const filesData: FeatureData = {
       hasData: (folder) => fs.existsSync(path.join(folder, VERSIONS_FOLDER)),
       expire: (client) => pruneVersions(client, client.clock.now(), versionDays(client.settings.retention)),
     },
-    files: async (night, before) => (await import('./retain.ts')).dropReceived(night, before),
+    files: async (night, before) => (await import('./retain.ts')).deleteOldInboxFiles(night, before),
   },
   eraseClient: 'none',
 };

@@ -1,5 +1,5 @@
 import type { Feature } from '../../core/feature.ts';
-import { readAttachment, tellFailures } from './attachments.ts';
+import { postReadFailures, readAttachment } from './attachments.ts';
 import { filesData } from './data.ts';
 import { restoreDecision } from './restore-decision.ts';
 import { shareProposal } from './share-file.ts';
@@ -23,5 +23,5 @@ export const filesFeature: Feature = {
   ],
   data: filesData,
   tools: fileTools,
-  on: { readAttachment, messagesRead: (context, _events, files) => tellFailures(context, files) },
+  on: { readAttachment, messagesRead: (context, _events, files) => postReadFailures(context, files) },
 };

@@ -16,9 +16,9 @@ import { MB } from '../../core/util/files.ts';
 import { pacer } from '../../core/util/yield.ts';
 import { kindOf, MAX_MB, readDocument } from '../documents/index.ts';
 import { MAX_TEXT_MB } from './text-file.ts';
-import { dropVersion, type StoredFile, storedFiles } from './versions.ts';
+import { deleteVersion, type StoredFile, storedFiles } from './versions.ts';
 
-const messages = defineMessages(
+const forgetMessages = defineMessages(
   {
     versions: (names: string) => `Earlier versions of these files will be erased: ${names}.`,
     filesLeft: (names: string) =>
@@ -41,8 +41,8 @@ const SLICE_CHARS = 50_000;
 const DOCUMENTS_TIMEOUT = 20 * SECOND;
 
 export async function textHolds(matcher: Matcher, text: string): Promise<boolean> {
-  const breathe = pacer();
-  for (let start = 0; start < text.length; await breathe()) {
+  const yieldIfDue = pacer();
+  for (let start = 0; start < text.length; await yieldIfDue()) {
     const end = text.indexOf('\n', start + SLICE_CHARS) + 1 || text.length;
     if (matcher.matches(text.slice(start, end))) return true;
     start = end;
@@ -51,20 +51,20 @@ export async function textHolds(matcher: Matcher, text: string): Promise<boolean
 }
 
 /** Undefined if the file cannot be read as text, or if it is a document and the signal has aborted. */
-export async function fileHolds(matcher: Matcher, file: string, timeUp?: AbortSignal): Promise<boolean | undefined> {
+export async function fileHolds(matcher: Matcher, file: string, signal?: AbortSignal): Promise<boolean | undefined> {
   try {
     const { size } = await fs.promises.stat(file);
     if (size > MAX_MB * MB) return undefined;
     const bytes = await fs.promises.readFile(file);
     const kind = kindOf(bytes);
     if (kind === 'pdf' || kind === 'zip') {
-      return await textHolds(matcher, await readDocument(bytes, path.basename(file), timeUp));
+      return await textHolds(matcher, await readDocument(bytes, path.basename(file), signal));
     }
     if (kind !== 'other' || size > MAX_TEXT_MB * MB) return undefined;
     const text = decodeText(bytes);
     return text.includes('\0') ? undefined : await textHolds(matcher, text);
   } catch (error) {
-    if (timeUp?.aborted || error instanceof UserError || codeOf(error)) return undefined;
+    if (signal?.aborted || error instanceof UserError || codeOf(error)) return undefined;
     throw error;
   }
 }
@@ -81,13 +81,13 @@ async function findFiles(
   client: Client,
   matcher: Matcher,
   wanted: (file: StoredFile) => boolean,
-  timeUp: AbortSignal = AbortSignal.timeout(DOCUMENTS_TIMEOUT),
+  signal: AbortSignal = AbortSignal.timeout(DOCUMENTS_TIMEOUT),
 ): Promise<FileMatches> {
   const found: FileMatches = { files: [], versions: [], unread: 0 };
   for (const settle of dataParts(client.features, 'settle')) await settle(client);
   for await (const file of storedFiles(client)) {
     if (!wanted(file)) continue;
-    const holds = matcher.matches(file.relative) || (await fileHolds(matcher, file.real, timeUp));
+    const holds = matcher.matches(file.relative) || (await fileHolds(matcher, file.real, signal));
     if (holds) (file.keptAt ? found.versions : found.files).push(file);
     else if (holds === undefined) found.unread++;
   }
@@ -103,19 +103,19 @@ const namesIn = (files: StoredFile[]): string[] => files.map(({ name }) => name)
 
 export const forget: ForgetPart = {
   async preview({ client, matcher, audiences }, { scope }) {
-    const words = messages[client.settings.language];
+    const messages = forgetMessages[client.settings.language];
     const visible = visibleAudiences(scope);
     const { files, versions, unread } = await findFiles(client, matcher, ({ audience }) => visible.includes(audience));
     const mayErase = isVersionOf(audiences);
     const erasable = versions.filter(mayErase);
     return () => ({
       versions: erasable,
-      erased: [aboutNames(client, words.versions, namesIn(erasable))],
+      erased: [aboutNames(client, messages.versions, namesIn(erasable))],
       left: [
-        aboutNames(client, words.filesLeft, namesIn(files)),
-        aboutNames(client, words.versionsLeft, namesIn(versions.filter((version) => !mayErase(version)))),
+        aboutNames(client, messages.filesLeft, namesIn(files)),
+        aboutNames(client, messages.versionsLeft, namesIn(versions.filter((version) => !mayErase(version)))),
       ],
-      unsearched: [unread > 0 && words.unread(unread)],
+      unsearched: [unread > 0 && messages.unread(unread)],
     });
   },
   async files({ client, matcher, audiences, until, withFiles, signal, result }) {
@@ -130,7 +130,7 @@ export const forget: ForgetPart = {
     signal?.throwIfAborted();
     for (const version of versions) {
       await fs.promises.rm(version.real, { force: true });
-      dropVersion(client, version);
+      deleteVersion(client, version);
     }
     result.versions += versions.length;
   },

@@ -2,7 +2,7 @@ import { defineMessages } from '../../core/messages/language.ts';
 
 export const fileMessages = defineMessages(
   {
-    tooMany: (most: number) => `Only ${most} files are read at a time. Send it again.`,
+    tooMany: (max: number) => `Only ${max} files are read at a time. Send it again.`,
     notRead: (name: string, why: string) => `I could not read **${name}**. ${why}`,
     notReadIn: (client: string, channel: string, why: string) =>
       `I could not read a file for ${client} in ${channel}. ${why}`,
@@ -37,9 +37,9 @@ export const fileMessages = defineMessages(
       heading: (name: string) => `**Earlier versions of ${name}**, by when each was replaced`,
       deleted: 'deleted',
       restore: (number: number) => `Restore ${number}`,
-      howToList: (mark: string) =>
-        `\`${mark}files PATH\` lists a file's versions, and \`${mark}files share PATH\` offers a file for sharing.`,
-      howToRestore: (mark: string) => `\`${mark}files restore PATH NUMBER\` brings one back.`,
+      howToList: (prefix: string) =>
+        `\`${prefix}files PATH\` lists a file's versions, and \`${prefix}files share PATH\` offers a file for sharing.`,
+      howToRestore: (prefix: string) => `\`${prefix}files restore PATH NUMBER\` brings one back.`,
       limits: (days: number, mb: number) => `Versions of up to ${mb} MB are kept for ${days} days.`,
       restored: (name: string, time: string) =>
         `**${name}** is back as it was until ${time}. Whatever this replaced is kept too.`,
@@ -49,7 +49,7 @@ export const fileMessages = defineMessages(
     },
   },
   {
-    tooMany: (most) => `一次最多读取 ${most} 个文件。请重新发送这一个。`,
+    tooMany: (max) => `一次最多读取 ${max} 个文件。请重新发送这一个。`,
     notRead: (name, why) => `无法读取 **${name}**。${why}`,
     notReadIn: (client, channel, why) => `无法读取 ${client} 在 ${channel} 的一个文件。${why}`,
     notTranscribed: (why) => `未能转写成文字：${why}`,
@@ -83,8 +83,8 @@ export const fileMessages = defineMessages(
       heading: (name) => `**${name} 的旧版本**（按被替换的时间）`,
       deleted: '已删除',
       restore: (number) => `恢复第 ${number} 个`,
-      howToList: (mark) => `\`${mark}files 路径\` 列出文件的旧版本，\`${mark}files share 路径\` 可以分享文件。`,
-      howToRestore: (mark) => `\`${mark}files restore 路径 序号\` 可以恢复其中一个。`,
+      howToList: (prefix) => `\`${prefix}files 路径\` 列出文件的旧版本，\`${prefix}files share 路径\` 可以分享文件。`,
+      howToRestore: (prefix) => `\`${prefix}files restore 路径 序号\` 可以恢复其中一个。`,
       limits: (days, mb) => `不超过 ${mb} MB 的旧版本保留 ${days} 天。`,
       restored: (name, time) => `**${name}** 已恢复为 ${time} 被替换前的内容。这次被替换的内容也已保留。`,
       gone: '这里没有这个版本。请重新列出旧版本。',

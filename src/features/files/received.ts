@@ -8,7 +8,7 @@ import { saveFile, type Writer } from './workspace-changes.ts';
 
 /** A character takes up to four bytes, and a file name is limited to 255 bytes. */
 const MAX_STEM = 55;
-const MAX_NAMESAKES = 10_000;
+const MAX_NAME_SUFFIX = 10_000;
 
 /** Keeps letters of any script, and replaces whatever is special in a path, in a shell or on Windows. */
 export function safeName(given: string): { stem: string; extension: string } {
@@ -23,15 +23,15 @@ export function safeName(given: string): { stem: string; extension: string } {
 }
 
 /** Never overwrites a file. Reuses a file with the same name and bytes, so a retry makes no duplicate. */
-export function saveToInbox(reach: Writer, name: string, bytes: Buffer): Location {
-  const folder = privateOwner(reach.scope.audience) ? 'private/inbox' : 'inbox';
+export function saveToInbox(access: Writer, name: string, bytes: Buffer): Location {
+  const folder = privateOwner(access.scope.audience) ? 'private/inbox' : 'inbox';
   const { stem, extension } = safeName(name);
-  locate(folder, reach);
-  for (let count = 1; count <= MAX_NAMESAKES; count++) {
-    const at = attempt(() => locate(`${folder}/${stem}${count > 1 ? `-${count}` : ''}${extension}`, reach));
+  locate(folder, access);
+  for (let count = 1; count <= MAX_NAME_SUFFIX; count++) {
+    const at = attempt(() => locate(`${folder}/${stem}${count > 1 ? `-${count}` : ''}${extension}`, access));
     if (!at) continue;
     const existing = fs.lstatSync(at.entry, { throwIfNoEntry: false });
-    if (!existing) saveFile({ client: reach.client, scope: reach.scope }, at, bytes);
+    if (!existing) saveFile({ client: access.client, scope: access.scope }, at, bytes);
     if (!existing || (existing.isFile() && existing.size === bytes.length && fs.readFileSync(at.real).equals(bytes)))
       return at;
   }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { defineTool } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
@@ -28,28 +28,28 @@ function* matchesIn(name: string, text: string, pattern: RegExp, length: number)
 async function search(entries: AsyncIterable<Entry>, query: string, signal: AbortSignal): Promise<string> {
   const escaped = query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   const [pattern, exact] = [new RegExp(escaped, 'iu'), new RegExp(`(^|/)${escaped}$`, 'iu')];
-  const checkStop = () => {
+  const throwIfStopped = () => {
     if (signal.aborted) throw new UserError('The search was stopped.');
   };
   const rows: string[] = [];
-  const partlyNamed: string[] = [];
+  const partialNameMatches: string[] = [];
   const files: Entry[] = [];
   for await (const entry of entries) {
-    checkStop();
+    throwIfStopped();
     if (entry.isFolder) continue;
     if (files.length <= MAX_READ.files) files.push(entry);
-    const list = exact.test(entry.name) ? rows : pattern.test(path.posix.basename(entry.name)) && partlyNamed;
+    const list = exact.test(entry.name) ? rows : pattern.test(path.posix.basename(entry.name)) && partialNameMatches;
     if (list && list.length <= MAX_MATCHES) list.push(entry.name);
   }
   // Exact names come first, so that other matches cannot crowd them out.
-  rows.push(...partlyNamed);
+  rows.push(...partialNameMatches);
   const report = (note: string) => [rows.slice(0, MAX_MATCHES).join('\n') || 'No matches.', note].join('\n').trim();
 
   let [bytes, skipped] = [0, 0];
   for (const [index, { name, real }] of files.entries()) {
     if (rows.length > MAX_MATCHES) break;
-    await nextTurn();
-    checkStop();
+    await setImmediate();
+    throwIfStopped();
     if (index === MAX_READ.files || bytes > MAX_READ.bytes) {
       return report(`[All names were searched, but the text of only ${index} files. Give a narrower path.]`);
     }

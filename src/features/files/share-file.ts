@@ -55,28 +55,28 @@ interface Share extends ShareRequest {
 
 const messagesOf = (client: Client) => fileMessages[client.settings.language].share;
 
-function bytesAt(client: Client, { real }: Location): Buffer {
+function readShareable(client: Client, { real }: Location): Buffer {
   const stat = fs.statSync(real);
   requireFile(stat);
   if (isTooLargeToKeep(stat.size)) throw new UserError(messagesOf(client).tooLarge(MAX_VERSION_MB));
   return fs.readFileSync(real);
 }
 
-function inspect(client: Client, { origin, from, to }: ShareRequest) {
+function planShare(client: Client, { origin, from, to }: ShareRequest) {
   const source = locate(from, { client, scope: origin });
-  const bytes = bytesAt(client, source);
+  const bytes = readShareable(client, source);
   const inShared = `shared/${source.relative.replace(new RegExp(`^${TO_SHARE}/`), '')}`;
-  const usual = privateOwner(source.audience) && !origin.clientFacing ? source.relative : inShared;
-  const target = locate(to ?? usual, { client, scope: origin.clientFacing ? SHARED_SCOPE : TEAM_SCOPE });
+  const defaultTarget = privateOwner(source.audience) && !origin.clientFacing ? source.relative : inShared;
+  const target = locate(to ?? defaultTarget, { client, scope: origin.clientFacing ? SHARED_SCOPE : TEAM_SCOPE });
   if (!isWider(target.audience, source.audience)) throw new UserError(messagesOf(client).notWider);
-  const replaced = fs.existsSync(target.real) && sha256(bytesAt(client, target));
+  const replaced = fs.existsSync(target.real) && sha256(readShareable(client, target));
   const text = isUtf8(bytes) && !bytes.includes(0) ? bytes.toString('utf8', 0, 4 * MAX_INLINE_CHARS + 4) : undefined;
   const shown = text && visible(redact(text));
   const fits = shown !== undefined && shown.length <= MAX_INLINE_CHARS;
   return { source, target, bytes, replaced, shown, fits, digest: `${sha256(bytes)} ${target.audience} ${replaced}` };
 }
 
-const openCardFor = (client: Client, { origin, from }: ShareRequest): Proposal | undefined =>
+const pendingShareFor = (client: Client, { origin, from }: ShareRequest): Proposal | undefined =>
   pendingProposals(client).find(
     ({ kind, audience, payload }) =>
       kind === 'share' && audience === origin.audience && (payload as Share).from === from,
@@ -84,8 +84,8 @@ const openCardFor = (client: Client, { origin, from }: ShareRequest): Proposal |
 
 /** Posts a share card: to the owner of a DM, or else (and once the owner has agreed) to the approvers. */
 export function offerToShare(client: Client, request: ShareRequest, ownerAgreed = false): void {
-  const words = messagesOf(client);
-  const { source, target, bytes, replaced, shown, fits, digest } = inspect(client, request);
+  const messages = messagesOf(client);
+  const { source, target, bytes, replaced, shown, fits, digest } = planShare(client, request);
   const { channel, thread, audience, clientFacing } = request.origin;
   const share: Share = { ...request, origin: { channel, thread, audience, clientFacing }, from: source.name, digest };
   const owner = ownerAgreed ? undefined : privateOwner(audience);
@@ -93,13 +93,13 @@ export function offerToShare(client: Client, request: ShareRequest, ownerAgreed 
   const readers = target.audience === 'team' ? 'team' : 'shared';
   const lines = [
     shown && fenced(clip(shown, MAX_INLINE_CHARS)),
-    !fits && words.attached,
-    owner && privateOwner(source.audience) && words.stillPrivate,
-    words.copiedTo[readers](escapeMarkdown(target.name)),
-    replaced && words.replaces,
+    !fits && messages.attached,
+    owner && privateOwner(source.audience) && messages.stillPrivate,
+    messages.copiedTo[readers](escapeMarkdown(target.name)),
+    replaced && messages.replaces,
   ];
   client.commit(() => {
-    const earlier = openCardFor(client, share);
+    const earlier = pendingShareFor(client, share);
     if (earlier) {
       const copies = cardCopies(client, earlier.id);
       closeProposal(client, earlier, 'cancelled');
@@ -108,13 +108,13 @@ export function offerToShare(client: Client, request: ShareRequest, ownerAgreed 
     const name = path.posix.basename(source.name);
     const file = fits ? undefined : { name, base64: bytes.toString('base64') };
     for (const place of file ? places : [])
-      enqueueMessage(client, place, { text: words.attachment(escapeMarkdown(name)), file });
+      enqueueMessage(client, place, { text: messages.attachment(escapeMarkdown(name)), file });
     const card = {
       kind: 'share',
-      payload: { ...share, labels: [clientFacing ? words.guestButton : words.button[readers], words.decline] },
+      payload: { ...share, labels: [clientFacing ? messages.guestButton : messages.button[readers], messages.decline] },
       audience: ownerAgreed ? 'team' : audience,
       decider: owner ?? 'approver',
-      title: words.title(escapeMarkdown(source.name)),
+      title: messages.title(escapeMarkdown(source.name)),
       body: lines.filter(Boolean).join('\n\n'),
     } as const;
     propose(client, card, places);
@@ -122,11 +122,11 @@ export function offerToShare(client: Client, request: ShareRequest, ownerAgreed 
 }
 
 /** Offers to share a file that the agent has just written. Does nothing if the file cannot be offered. */
-export function offerUnasked({ client, conversation, requester }: ToolContext, from: string): void {
+export function autoOfferShare({ client, conversation, requester }: ToolContext, from: string): void {
   const request = { origin: conversation, from, requester: requester.id };
   attempt(() => {
     // Avoids attaching a long file again after each edit. Pressing the outdated card posts a fresh one.
-    if (openCardFor(client, request) && !inspect(client, request).fits) return;
+    if (pendingShareFor(client, request) && !planShare(client, request).fits) return;
     offerToShare(client, request);
   });
 }
@@ -137,12 +137,12 @@ export function withShareOffer(context: ToolContext, at: Location, text: string)
   if (context.conversation.brief) return { text: `${text} Only this person can read it.` };
   return {
     text: `${text} Only this person can read it, until they press the Share button that they get with it.`,
-    commit: () => offerUnasked(context, at.name),
+    commit: () => autoOfferShare(context, at.name),
   };
 }
 
 /** Why this person may not decide a share card, beyond the rules for every proposal. */
-function objectionToShare(client: Client, { decider, payload }: Proposal<Share>, by: Sender): string | undefined {
+function whyNotAllowed(client: Client, { decider, payload }: Proposal<Share>, by: Sender): string | undefined {
   const { origin, requester } = payload;
   const { notOwnRequest, notYours } = approvalMessages[client.settings.language];
   if (decider === 'approver')
@@ -153,12 +153,12 @@ function objectionToShare(client: Client, { decider, payload }: Proposal<Share>,
 }
 
 function acceptShare(client: Client, proposal: Proposal<Share>, by: Sender): undefined {
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   const share = proposal.payload;
   const close = (state: 'approved' | 'cancelled', body: string) => closeProposal(client, proposal, state, { by, body });
-  const found = attempt(() => inspect(client, share));
+  const found = attempt(() => planShare(client, share));
   if (found?.digest !== share.digest) {
-    close('cancelled', words.changed);
+    close('cancelled', messages.changed);
     // Newer private text is shown to its owner first, even if this card was with the approvers.
     if (found) offerToShare(client, share);
     return;
@@ -166,14 +166,14 @@ function acceptShare(client: Client, proposal: Proposal<Share>, by: Sender): und
   // Text from the team's side reaches the client only through an approver.
   const approves = mayDecide(client, by.id) && !client.settings.approvals.separate_approver;
   if (found.target.audience === 'shared' && !share.origin.clientFacing && proposal.decider === by.id && !approves) {
-    close('approved', words.forwarded);
+    close('approved', messages.forwarded);
     offerToShare(client, share, true);
     return;
   }
   saveFile({ client, scope: share.origin, approved: true }, found.target, found.bytes);
   close(
     'approved',
-    [found.fits && fenced(found.shown ?? ''), words.shared(escapeMarkdown(found.target.name))]
+    [found.fits && fenced(found.shown ?? ''), messages.shared(escapeMarkdown(found.target.name))]
       .filter(Boolean)
       .join('\n\n'),
   );
@@ -182,7 +182,7 @@ function acceptShare(client: Client, proposal: Proposal<Share>, by: Sender): und
 export const shareProposal: ProposalKind<Share & { labels: [string, string] }> = {
   name: 'share',
   labels: (_, { labels: [accept, decline] }) => ({ accept, decline }),
-  refuseAccept: objectionToShare,
+  refuseAccept: whyNotAllowed,
   accept: acceptShare,
 };
 
@@ -199,7 +199,7 @@ export const shareFileTool = defineTool({
     atPath(from, context, () => {
       const { client, conversation, requester } = context;
       const request = { origin: conversation, from, to, requester: requester.id };
-      const { target } = inspect(client, request);
+      const { target } = planShare(client, request);
       return {
         text: `Not shared yet. A card is posted, and the file is copied to ${target.name} when a person presses it. Do not wait.`,
         commit: () => void attempt(() => offerToShare(client, request)),

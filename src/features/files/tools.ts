@@ -70,7 +70,7 @@ const writeFile = defineTool<{ path: string; content: string }>({
     }),
 });
 
-function edited({ real }: Location, input: { old: string; new: string }) {
+function applyEdit({ real }: Location, input: { old: string; new: string }) {
   if (!input.old) throw new UserError('"old" is empty. To write a whole file, use write_file.');
   const original = loadText(real);
   return encodeLike(original.bytes, replaceOnce(original.text, input.old, input.new));
@@ -86,12 +86,12 @@ const editFile = defineTool<{ path: string; old: string; new: string }>({
   ...changesPath,
   async target(input, context) {
     // Nobody is asked to approve an edit that cannot be made.
-    await atPath(input.path, context, (at) => edited(at, input));
+    await atPath(input.path, context, (at) => applyEdit(at, input));
     return changesPath.target(input, context);
   },
   run: (input, context) =>
     atPath(input.path, context, (at) => {
-      const { bytes, converted } = edited(at, input);
+      const { bytes, converted } = applyEdit(at, input);
       const kept = saveFile(context, at, bytes);
       const encoding = converted ? ' It was in a legacy encoding and is now UTF-8.' : '';
       return withShareOffer(context, at, `Edited ${at.name}.${encoding}${kept}`);

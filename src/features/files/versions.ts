@@ -1,7 +1,7 @@
 // Earlier versions of workspace files, as plain files: versions/<audience>/<the file's path>/<time><extension>.
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { type Audience, privateFolder } from '../../core/chat/audience.ts';
 import { DAY } from '../../core/util/clock.ts';
 import { codeOf } from '../../core/util/errors.ts';
@@ -14,7 +14,7 @@ const VERSION_DAYS = 90;
 /** The limit is per audience, so that a guest's edits cannot evict the team's versions. */
 export const VERSIONS_TOTAL_MB = 1000;
 
-interface Owner {
+interface ClientFolder {
   folder: string;
 }
 
@@ -43,24 +43,24 @@ export const versionDays = (retention: { days?: number; file_days?: number }): n
 export const nameOf = ({ audience, relative }: FileKey): string =>
   audience === 'team' ? relative : `${audience === 'shared' ? 'shared' : 'private'}/${relative}`;
 
-const versionsRoot = ({ folder }: Owner, audience: Audience): string =>
+const versionsRoot = ({ folder }: ClientFolder, audience: Audience): string =>
   path.join(folder, VERSIONS_FOLDER, privateFolder(audience) ?? audience);
 
-const stampOf = (at: number): string => new Date(at).toISOString().replace(/[-:.]/g, '');
+const formatTimestamp = (at: number): string => new Date(at).toISOString().replace(/[-:.]/g, '');
 
-function timeOf(fileName: string): number | undefined {
+function parseTimestamp(fileName: string): number | undefined {
   const iso = fileName.replace(/^(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\d)(\d{3})Z.*$/s, '$1-$2-$3:$4:$5.$6Z');
   return (iso !== fileName && Date.parse(iso)) || undefined;
 }
 
 /** One file's earlier versions, newest first. */
-export function versionsOf(client: Owner, file: FileKey): Version[] {
+export function versionsOf(client: ClientFolder, file: FileKey): Version[] {
   const folder = path.join(versionsRoot(client, file.audience), file.relative);
   const { audience, relative } = file;
   return listFolder(folder)
     .reverse()
     .flatMap((entry) => {
-      const [real, keptAt] = [path.join(folder, entry.name), timeOf(entry.name)];
+      const [real, keptAt] = [path.join(folder, entry.name), parseTimestamp(entry.name)];
       if (!entry.isFile() || !keptAt) return [];
       return [{ audience, relative, name: nameOf(file), real, size: fs.statSync(real).size, keptAt }];
     });
@@ -72,11 +72,11 @@ export const sameBytes = (one: string, other: string): boolean =>
 export const isTooLargeToKeep = (size: number): boolean => size > MAX_VERSION_MB * MB;
 
 /** Stores the file at `source` as the newest earlier version of `file`. Returns false if it is too large. */
-export function keepVersion(client: Owner, file: FileKey, source: string, now: number): boolean {
+export function keepVersion(client: ClientFolder, file: FileKey, source: string, now: number): boolean {
   if (isTooLargeToKeep(fs.statSync(source).size)) return false;
   const [latest] = versionsOf(client, file);
   // The name must sort last, even within one millisecond or after the clock was set back.
-  const name = stampOf(Math.max(now, (latest?.keptAt ?? 0) + 1)) + path.extname(file.relative).slice(0, 16);
+  const name = formatTimestamp(Math.max(now, (latest?.keptAt ?? 0) + 1)) + path.extname(file.relative).slice(0, 16);
   const target = path.join(versionsRoot(client, file.audience), file.relative, name);
   if (latest && sameBytes(latest.real, source)) fs.renameSync(latest.real, target);
   else writeAtomically(target, fs.readFileSync(source), 0o600);
@@ -84,7 +84,7 @@ export function keepVersion(client: Owner, file: FileKey, source: string, now: n
 }
 
 /** Streams a folder's entries. Yields nothing for a missing or unreadable folder. */
-export async function* entriesIn(folder: string): AsyncGenerator<fs.Dirent> {
+export async function* readEntries(folder: string): AsyncGenerator<fs.Dirent> {
   try {
     yield* await fs.promises.opendir(folder, { bufferSize: 256 });
   } catch (error) {
@@ -99,10 +99,10 @@ export interface TreeEntry {
 }
 
 /** Walks a folder breadth first, without following symlinks. */
-export async function* treeOf(root: string, skip = (_relative: string) => false): AsyncGenerator<TreeEntry> {
+export async function* walkTree(root: string, skip = (_relative: string) => false): AsyncGenerator<TreeEntry> {
   const folders = [''];
   for (const folder of folders) {
-    for await (const { name } of entriesIn(path.join(root, folder))) {
+    for await (const { name } of readEntries(path.join(root, folder))) {
       const relative = path.posix.join(folder, name);
       const real = path.join(root, relative);
       const stat = skip(relative) ? undefined : await fs.promises.lstat(real).catch(() => undefined);
@@ -121,21 +121,21 @@ const audiencesIn = (parent: string): Audience[] => [
   ),
 ];
 
-export async function* keptVersions(client: Owner, audience: Audience): AsyncGenerator<Version> {
-  for await (const { relative, real, stat } of treeOf(versionsRoot(client, audience))) {
-    const keptAt = timeOf(path.basename(real));
+export async function* keptVersions(client: ClientFolder, audience: Audience): AsyncGenerator<Version> {
+  for await (const { relative, real, stat } of walkTree(versionsRoot(client, audience))) {
+    const keptAt = parseTimestamp(path.basename(real));
     const file = { audience, relative: path.posix.dirname(relative) };
     if (stat.isFile() && keptAt) yield { ...file, name: nameOf(file), real, size: stat.size, keptAt };
   }
 }
 
 /** Every workspace file, private file and earlier version of a client. */
-export async function* storedFiles(client: Owner): AsyncGenerator<StoredFile> {
+export async function* storedFiles(client: ClientFolder): AsyncGenerator<StoredFile> {
   for (const audience of audiencesIn(client.folder)) {
     const folder = privateFolder(audience) ?? (audience === 'team' ? 'workspace' : 'workspace/shared');
     const root = path.join(client.folder, folder);
     if (audience !== 'team' && fs.lstatSync(root, { throwIfNoEntry: false })?.isSymbolicLink()) continue;
-    for await (const { relative, real, stat } of treeOf(root, (one) => audience === 'team' && one === 'shared')) {
+    for await (const { relative, real, stat } of walkTree(root, (one) => audience === 'team' && one === 'shared')) {
       if (stat.isFile()) yield { audience, relative, name: nameOf({ audience, relative }), real, size: stat.size };
     }
   }
@@ -143,7 +143,7 @@ export async function* storedFiles(client: Owner): AsyncGenerator<StoredFile> {
 }
 
 /** Deletes a version, and the folders that this leaves empty, because their names reveal the file's path. */
-export function dropVersion(client: Owner, { audience, real }: Pick<StoredFile, 'audience' | 'real'>): void {
+export function deleteVersion(client: ClientFolder, { audience, real }: Pick<StoredFile, 'audience' | 'real'>): void {
   fs.rmSync(real, { force: true });
   const root = versionsRoot(client, audience);
   for (let folder = path.dirname(real); folder.startsWith(root + path.sep); folder = path.dirname(folder)) {
@@ -153,17 +153,17 @@ export function dropVersion(client: Owner, { audience, real }: Pick<StoredFile, 
 }
 
 /** Drops versions older than `days`, and then each audience's oldest until the rest fit. */
-export async function pruneVersions(client: Owner, now: number, days: number): Promise<void> {
+export async function pruneVersions(client: ClientFolder, now: number, days: number): Promise<void> {
   const before = now - days * DAY;
   for (const audience of audiencesIn(path.join(client.folder, VERSIONS_FOLDER))) {
     const versions: Version[] = [];
     for await (const version of keptVersions(client, audience)) versions.push(version);
-    let room = VERSIONS_TOTAL_MB * MB;
+    let bytesLeft = VERSIONS_TOTAL_MB * MB;
     for (const version of versions.sort((a, b) => b.keptAt - a.keptAt)) {
-      room -= version.size;
-      if (room >= 0 && version.keptAt >= before) continue;
-      dropVersion(client, version);
-      await nextTurn();
+      bytesLeft -= version.size;
+      if (bytesLeft >= 0 && version.keptAt >= before) continue;
+      deleteVersion(client, version);
+      await setImmediate();
     }
   }
 }

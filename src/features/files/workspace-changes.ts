@@ -9,9 +9,9 @@ import { UserError } from '../../core/util/errors.ts';
 import { syncFolder, writeAtomically } from '../../core/util/files.ts';
 import { requireFile } from './text-file.ts';
 import { isTooLargeToKeep, keepVersion, MAX_VERSION_MB } from './versions.ts';
-import { atPath, grantedPath, type Location, type Reach } from './workspace.ts';
+import { atPath, type FileAccess, grantedPath, type Location } from './workspace.ts';
 
-export interface Writer extends Reach {
+export interface Writer extends FileAccess {
   client: { folder: string; clock: Clock };
   /** A person approved this change on a card. */
   approved?: boolean;
@@ -57,14 +57,14 @@ type Input = { path: string };
 
 /** The approval rules of a tool that changes the file at its `path` argument. */
 export const changesPath = {
-  widens: ({ path: given }: Input, reach: Reach): Promise<Audience | false> =>
-    atPath(given, reach, ({ audience }) => isWider(audience, reach.scope.audience) && audience),
-  asks: ({ path: given }: Input, reach: Reach) =>
-    atPath(given, reach, ({ real }) =>
+  widens: ({ path: given }: Input, access: FileAccess): Promise<Audience | false> =>
+    atPath(given, access, ({ audience }) => isWider(audience, access.scope.audience) && audience),
+  asks: ({ path: given }: Input, access: FileAccess) =>
+    atPath(given, access, ({ real }) =>
       isTooLargeToKeep(fs.statSync(real, { throwIfNoEntry: false })?.size ?? 0) ? ('policy' as const) : undefined,
     ),
-  staysHere: ({ path: given }: Input, reach: Reach): Promise<boolean> =>
-    atPath(given, reach, ({ audience }) => audience === reach.scope.audience),
+  staysHere: ({ path: given }: Input, access: FileAccess): Promise<boolean> =>
+    atPath(given, access, ({ audience }) => audience === access.scope.audience),
   grantTarget: grantedPath,
-  target: ({ path: given }: Input, reach: Reach): Promise<string> => atPath(given, reach, digestOf),
+  target: ({ path: given }: Input, access: FileAccess): Promise<string> => atPath(given, access, digestOf),
 };

@@ -2,14 +2,14 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { type Audience, privateFolder, visibleAudiences } from '../../core/chat/audience.ts';
 import type { ToolContext } from '../../core/tools/tool.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
 import { attempt, isMissing, listFolder } from '../../core/util/files.ts';
-import { entriesIn, type FileKey } from './versions.ts';
+import { type FileKey, readEntries } from './versions.ts';
 
-export type Reach = Pick<ToolContext, 'scope'> & { client: { folder: string } };
+export type FileAccess = Pick<ToolContext, 'scope'> & { client: { folder: string } };
 
 /** A resolved path. The audience is that of the folder that holds the file, after following symlinks. */
 export interface Location extends FileKey {
@@ -26,20 +26,20 @@ const SHARED = 'shared';
 const OUTSIDE = 'That path is outside the workspace. Use a path relative to it.';
 
 /** The real path of something that may not exist yet. */
-function follow(file: string): string {
+function resolveLinks(file: string): string {
   try {
     return fs.realpathSync.native(file);
   } catch (error) {
     if (!isMissing(error)) throw error;
   }
-  const entry = path.join(follow(path.dirname(file)), path.basename(file));
+  const entry = path.join(resolveLinks(path.dirname(file)), path.basename(file));
   if (fs.lstatSync(entry, { throwIfNoEntry: false })) throw new UserError('That path leads through a broken link.');
   return entry;
 }
 
 const isWithin = (real: string, root: string): boolean => real === root || real.startsWith(root + path.sep);
 
-const seesTeam = ({ scope }: Reach): boolean => visibleAudiences(scope).includes('team');
+const seesTeam = ({ scope }: FileAccess): boolean => visibleAudiences(scope).includes('team');
 
 function segmentsOf(given: string): string[] {
   if (given.includes('\0')) throw new UserError('A path cannot hold a NUL character.');
@@ -51,18 +51,18 @@ function segmentsOf(given: string): string[] {
   return segments;
 }
 
-function descend(root: string, audience: Audience, segments: string[], name: string): Location {
+function resolveUnder(root: string, audience: Audience, segments: string[], name: string): Location {
   const inside = (real: string) => {
     if (!isWithin(real, root)) throw new UserError(OUTSIDE);
     return real;
   };
   // Each segment is checked before the next is resolved, so that errors reveal nothing about outside files.
   let entry = root;
-  let real = inside(follow(root));
+  let real = inside(resolveLinks(root));
   fs.mkdirSync(root, { recursive: true });
   for (const segment of segments) {
     entry = path.join(real, segment);
-    real = inside(follow(entry));
+    real = inside(resolveLinks(entry));
   }
   return { name: name || '.', real, entry, ...keyOf(audience, path.relative(root, real).split(path.sep)) };
 }
@@ -74,35 +74,35 @@ const keyOf = (audience: Audience, segments: string[]): FileKey =>
     : { audience, relative: segments.join('/') };
 
 /** For a conversation that sees only the shared folder, that folder is the root and `shared/` is optional. */
-const withoutPrefix = (segments: string[], reach: Reach): string[] =>
-  !seesTeam(reach) && segments[0] === SHARED ? segments.slice(1) : segments;
+const withoutPrefix = (segments: string[], access: FileAccess): string[] =>
+  !seesTeam(access) && segments[0] === SHARED ? segments.slice(1) : segments;
 
 // The workspace itself may be a symlink to another disk. The shared and private folders may not be symlinks.
-function inWorkspace(segments: string[], reach: Reach): Location {
-  const workspace = follow(path.join(reach.client.folder, 'workspace'));
-  const root = seesTeam(reach) ? workspace : path.join(workspace, SHARED);
+function inWorkspace(segments: string[], access: FileAccess): Location {
+  const workspace = resolveLinks(path.join(access.client.folder, 'workspace'));
+  const root = seesTeam(access) ? workspace : path.join(workspace, SHARED);
   // A file here would look private without being so. An empty `private` folder is only a sandbox mount point.
   if (segments[0] === PRIVATE && !listFolder(path.join(root, PRIVATE)).length) {
     throw new UserError(`${PRIVATE}/ exists only in a direct message.`);
   }
-  return descend(root, seesTeam(reach) ? 'team' : 'shared', withoutPrefix(segments, reach), segments.join('/'));
+  return resolveUnder(root, seesTeam(access) ? 'team' : 'shared', withoutPrefix(segments, access), segments.join('/'));
 }
 
 /** The locations that a path can refer to. In a DM these are the workspace's file and the person's private file. */
-export function candidatesFor(given: string, reach: Reach): [Location] | [common: Location, own: Location] {
+export function possibleLocations(given: string, access: FileAccess): [Location] | [common: Location, own: Location] {
   const segments = segmentsOf(given);
-  const { audience } = reach.scope;
+  const { audience } = access.scope;
   const own = privateFolder(audience);
-  if (!own || !segments.length) return [inWorkspace(segments, reach)];
+  if (!own || !segments.length) return [inWorkspace(segments, access)];
   const inOwn = (rest: string[]) =>
-    descend(path.join(follow(reach.client.folder), own), audience, rest, [PRIVATE, ...rest].join('/'));
+    resolveUnder(path.join(resolveLinks(access.client.folder), own), audience, rest, [PRIVATE, ...rest].join('/'));
   if (segments[0] === PRIVATE) return [inOwn(segments.slice(1))];
-  return [inWorkspace(segments, reach), inOwn(withoutPrefix(segments, reach))];
+  return [inWorkspace(segments, access), inOwn(withoutPrefix(segments, access))];
 }
 
 /** In a DM, a path that is not in the workspace resolves to the private folder, so new files are private. */
-export function locate(given: string, reach: Reach): Location {
-  const [common, own] = candidatesFor(given, reach);
+export function locate(given: string, access: FileAccess): Location {
+  const [common, own] = possibleLocations(given, access);
   return own && !fs.existsSync(common.real) ? own : common;
 }
 
@@ -110,25 +110,25 @@ export interface Entry extends Location {
   isFolder: boolean;
 }
 
-const UNWALKED = new Set(['.git', 'node_modules']);
+const SKIPPED_FOLDERS = new Set(['.git', 'node_modules']);
 /** Sorting more names than this would block the event loop. */
 const MAX_SORTED = 10_000;
 
-async function* childrenOf(folder: Location, reach: Reach): AsyncGenerator<Entry> {
+async function* childrenOf(folder: Location, access: FileAccess): AsyncGenerator<Entry> {
   const children: fs.Dirent[] = [];
-  for await (const child of entriesIn(folder.real)) children.push(child);
+  for await (const child of readEntries(folder.real)) children.push(child);
   if (children.length <= MAX_SORTED) children.sort((a, b) => (a.name < b.name ? -1 : 1));
   const resolved = (name: string) =>
     attempt(() => {
-      const at = locate(name, reach);
+      const at = locate(name, access);
       return { ...at, isFolder: fs.statSync(at.real).isDirectory() };
     });
   const atRoot = folder.name === '.';
   for (const [index, child] of children.entries()) {
-    if (index % 500 === 499) await nextTurn();
+    if (index % 500 === 499) await setImmediate();
     if (atRoot && child.name === PRIVATE) continue;
     // In the shared root, a folder that is itself called shared needs the optional prefix.
-    const prefixed = atRoot && child.name === SHARED && !seesTeam(reach);
+    const prefixed = atRoot && child.name === SHARED && !seesTeam(access);
     const name = prefixed ? `${SHARED}/${SHARED}` : path.posix.join(folder.name, child.name);
     const real = path.join(folder.real, child.name);
     const key = keyOf(folder.audience, path.posix.join(folder.relative, child.name).split('/'));
@@ -142,20 +142,21 @@ async function* childrenOf(folder: Location, reach: Reach): AsyncGenerator<Entry
 }
 
 /** Yields the file at a path, or a folder's contents breadth first. Symlinks to folders are not entered. */
-export async function* walk(given: string, reach: Reach): AsyncGenerator<Entry> {
-  const start = locate(given, reach);
+export async function* walk(given: string, access: FileAccess): AsyncGenerator<Entry> {
+  const start = locate(given, access);
   if (!fs.statSync(start.real).isDirectory()) return yield { ...start, isFolder: false };
   const isFolder = ({ real }: Location) => attempt(() => fs.statSync(real).isDirectory());
-  const folders = candidatesFor(given, reach).filter(isFolder);
+  const folders = possibleLocations(given, access).filter(isFolder);
   for (const folder of folders) {
-    for await (const found of childrenOf(folder, reach)) {
-      if (found.isFolder && found.real === found.entry && !UNWALKED.has(path.basename(found.real))) folders.push(found);
+    for await (const found of childrenOf(folder, access)) {
+      if (found.isFolder && found.real === found.entry && !SKIPPED_FOLDERS.has(path.basename(found.real)))
+        folders.push(found);
       yield found;
     }
   }
 }
 
-const CAUSES: Record<string, string> = {
+const ERROR_MESSAGES: Record<string, string> = {
   ENOENT: 'There is no such file or folder.',
   ENOTDIR: 'Part of that path is a file, not a folder.',
   EISDIR: 'That is a folder, not a file.',
@@ -168,16 +169,20 @@ const CAUSES: Record<string, string> = {
 };
 
 /** Runs `action` on a resolved path. System errors are reworded, because their messages contain host paths. */
-export async function atPath<T>(given: string, reach: Reach, action: (at: Location) => T | Promise<T>): Promise<T> {
+export async function atPath<T>(
+  given: string,
+  access: FileAccess,
+  action: (at: Location) => T | Promise<T>,
+): Promise<T> {
   try {
-    return await action(locate(given, reach));
+    return await action(locate(given, access));
   } catch (error) {
     const code = codeOf(error);
     if (!code) throw error;
-    throw new UserError(CAUSES[code] ?? `The file system refused (${code}).`);
+    throw new UserError(ERROR_MESSAGES[code] ?? `The file system refused (${code}).`);
   }
 }
 
 /** The `grantTarget` of a tool that acts on one file. */
-export const grantedPath = ({ path: given }: { path: string }, reach: Reach): Promise<{ path: string }> =>
-  atPath(given, reach, ({ name }) => ({ path: name }));
+export const grantedPath = ({ path: given }: { path: string }, access: FileAccess): Promise<{ path: string }> =>
+  atPath(given, access, ({ name }) => ({ path: name }));

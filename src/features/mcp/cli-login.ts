@@ -18,21 +18,21 @@ export async function run(invocation: Invocation): Promise<undefined> {
     flags,
     operands: [name = ''],
   } = invocation;
-  const words = mcpMessages[language];
+  const messages = mcpMessages[language];
   const all = soundSettings(invocation);
   const id = findClient(all, flags.client ?? '', say);
   const folder = path.join(home, 'clients', id);
   const variables = { ...readEnvironment(home, process.env), ...readVariables(path.join(folder, '.env')) };
   const settings = all.clients.get(id) as ClientSettings;
   const show = (address: string) => {
-    tell(words.open);
+    tell(messages.open);
     print(address);
   };
   try {
     const server = resolveServer({ id, folder, settings, variable: (variable) => variables[variable] }, name);
-    await logIn(server, { words, clock: systemClock, show, tell, pasted: inputLines(process.stdin) });
+    await logIn(server, { words: messages, clock: systemClock, show, tell, pasted: inputLines(process.stdin) });
   } catch (error) {
-    throw error instanceof ServerProblem ? new UserError(error.say(words)) : error;
+    throw error instanceof ServerProblem ? new UserError(error.localize(messages)) : error;
   }
-  tell(words.loggedIn(name, id));
+  tell(messages.loggedIn(name, id));
 }

@@ -16,10 +16,10 @@ export async function run(invocation: Invocation): Promise<undefined> {
     flags,
     operands: [name = ''],
   } = invocation;
-  const words = mcpMessages[language];
+  const messages = mcpMessages[language];
   const id = findClient(inspectSettings(invocation).settings, flags.client ?? '', say);
   const file = loginFileOf(path.join(home, 'clients', id), name);
-  if (!isServerName(name) || !fs.existsSync(file)) throw new UserError(words.notLoggedIn(name, id));
+  if (!isServerName(name) || !fs.existsSync(file)) throw new UserError(messages.notLoggedIn(name, id));
   fs.rmSync(file);
-  tell(words.loggedOut(name, id));
+  tell(messages.loggedOut(name, id));
 }

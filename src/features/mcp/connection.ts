@@ -11,12 +11,12 @@ import { type Server, ServerProblem, TimedOut } from './server.ts';
 import type { Session } from './session.ts';
 
 /** Starting can be slow, as when npx downloads a package. A conversation waits only for the shorter times below. */
-const START = 2 * MINUTE;
-const PATIENCE = 10 * SECOND;
-const PATIENCE_AFTER_HANG = 2 * SECOND;
-const IDLE = 10 * MINUTE;
+const START_TIMEOUT = 2 * MINUTE;
+const START_WAIT = 10 * SECOND;
+const START_WAIT_AFTER_TIMEOUT = 2 * SECOND;
+const IDLE_TIMEOUT = 10 * MINUTE;
 /** The tool list is refreshed after this time, because not every server announces changes. */
-const LIST_LIFE = 5 * MINUTE;
+const TOOL_LIST_TTL = 5 * MINUTE;
 const BACKOFF = { first: 5 * SECOND, max: 5 * MINUTE };
 
 export interface Failure {
@@ -31,7 +31,7 @@ export class Link {
   readonly #clock: Clock;
   readonly #log: Log;
   readonly #onClosed: () => void;
-  readonly #leaving = new Set<Promise<void>>();
+  readonly #closing = new Set<Promise<void>>();
   #session: Session | undefined;
   #tools: Definition[] | undefined;
   #freshUntil = 0;
@@ -55,7 +55,7 @@ export class Link {
   async tools(): Promise<Definition[] | undefined> {
     this.#touch();
     // The list is not refreshed during a call, because a busy server may not answer.
-    if (!this.#tools || (!this.#calls && !timeLeft(this.#clock, this.#freshUntil, LIST_LIFE)))
+    if (!this.#tools || (!this.#calls && !timeLeft(this.#clock, this.#freshUntil, TOOL_LIST_TTL)))
       await this.#prepare()?.waited;
     return this.#tools;
   }
@@ -116,20 +116,20 @@ export class Link {
 
   #touch(): void {
     this.#cancelIdle();
-    if (!this.#closed) this.#cancelIdle = this.#clock.after(IDLE, () => void (this.#calls || this.close()));
+    if (!this.#closed) this.#cancelIdle = this.#clock.after(IDLE_TIMEOUT, () => void (this.#calls || this.close()));
   }
 
   async #disconnect(): Promise<void> {
-    const leaving = this.#session?.close();
+    const closing = this.#session?.close();
     this.#session = undefined;
-    if (leaving) this.#leaving.add(leaving);
-    await Promise.all(this.#leaving);
-    if (leaving) this.#leaving.delete(leaving);
+    if (closing) this.#closing.add(closing);
+    await Promise.all(this.#closing);
+    if (closing) this.#closing.delete(closing);
   }
 
   #prepare() {
     if (this.#attempt || this.#closed || timeLeft(this.#clock, this.#retryAt, BACKOFF.max)) return this.#attempt;
-    const timeout = this.failure?.problem instanceof TimedOut ? PATIENCE_AFTER_HANG : PATIENCE;
+    const timeout = this.failure?.problem instanceof TimedOut ? START_WAIT_AFTER_TIMEOUT : START_WAIT;
     const done = this.#connectAndList().finally(() => {
       this.#attempt = undefined;
     });
@@ -153,15 +153,15 @@ export class Link {
           lost: (problem) => this.#fail(problem),
         });
         this.#session = session;
-        await session.open(START);
+        await session.open(START_TIMEOUT);
         this.#openedAt = this.#clock.now();
       }
-      this.#freshUntil = this.#clock.now() + LIST_LIFE;
-      this.#tools = await session.list(START);
+      this.#freshUntil = this.#clock.now() + TOOL_LIST_TTL;
+      this.#tools = await session.list(START_TIMEOUT);
       this.failure = undefined;
     } catch (error) {
       if (session) session.fail(error);
-      else this.#fail(new ServerProblem((words) => words.failed(this.#server.conceal(messageOf(error)))));
+      else this.#fail(new ServerProblem((messages) => messages.failed(this.#server.redactSecrets(messageOf(error)))));
     }
   }
 

@@ -11,16 +11,18 @@ import { readLogin, saveLogin } from './logins.ts';
 import { type Endpoint, type Server, ServerProblem } from './server.ts';
 
 const MAX_MB = 10;
-const SPENT = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
+const LOGIN_EXPIRED_CODES = ['invalid_grant', 'invalid_client', 'unauthorized_client'];
 
 const boundedFetch: FetchLike = async (url, init) => bounded(await fetch(url, init), MAX_MB);
 
 /** A fetch with a time limit, for OAuth requests. It adds none of the configured headers. */
-export const briefFetch: FetchLike = (url, init) =>
+export const oauthFetch: FetchLike = (url, init) =>
   boundedFetch(url, { ...init, signal: AbortSignal.timeout(20 * SECOND) });
 
 export const loginProblem = ({ name, client, reach }: Server): ServerProblem =>
-  new ServerProblem((words) => ('url' in reach && reach.loginFile ? words.logIn(name, client) : words.refusedHeader));
+  new ServerProblem((messages) =>
+    'url' in reach && reach.loginFile ? messages.logIn(name, client) : messages.refusedHeader,
+  );
 
 async function refresh(server: Server, endpoint: Endpoint, refused: string | undefined): Promise<void> {
   const login = readLogin(endpoint);
@@ -32,9 +34,9 @@ async function refresh(server: Server, endpoint: Endpoint, refused: string | und
     clientInformation: login.client,
     refreshToken: login.tokens.refresh_token,
     resource: login.resource,
-    fetchFn: briefFetch,
+    fetchFn: oauthFetch,
   }).catch((error: unknown) => {
-    throw error instanceof OAuthError && SPENT.includes(error.code) ? loginProblem(server) : error;
+    throw error instanceof OAuthError && LOGIN_EXPIRED_CODES.includes(error.code) ? loginProblem(server) : error;
   });
   if (readLogin(endpoint)?.id === login.id) saveLogin(endpoint.loginFile, { ...login, tokens });
 }

@@ -9,7 +9,7 @@ type Schema = Record<string, unknown>;
 
 const MAX_NAME = 64;
 const MAX_SCHEMA = 12_000;
-const DEEPEST = 16;
+const MAX_DEPTH = 16;
 
 /** Our name for a server's tool. It does not depend on other tools, so a policy stays valid when the list changes. */
 export function toolName(server: string, tool: string): string {
@@ -47,13 +47,14 @@ const ROOT_KEYWORDS = new Set(['description', 'additionalProperties', ...NAMED])
 
 const isSchema = (value: unknown): value is Schema => typeof value === 'object' && !!value && !Array.isArray(value);
 
-function standard(schema: unknown, depth: number, words: number): unknown {
+function keepStandardKeywords(schema: unknown, depth: number, descriptionChars: number): unknown {
   if (typeof schema === 'boolean') return schema;
   if (depth === 0) return {};
-  const inner = (value: unknown) => standard(value, depth - 1, words);
+  const inner = (value: unknown) => keepStandardKeywords(value, depth - 1, descriptionChars);
   if (!isSchema(schema)) return {};
   const entries = Object.entries(schema).flatMap(([key, value]): [string, unknown][] => {
-    if (key === 'description') return typeof value === 'string' && words ? [[key, clip(value, words)]] : [];
+    if (key === 'description')
+      return typeof value === 'string' && descriptionChars ? [[key, clip(value, descriptionChars)]] : [];
     if (key === 'type') {
       const types = [...new Set([value].flat().map((type) => String(type).toLowerCase()))];
       if (!types.length || !types.every((type) => TYPES.has(type))) return [];
@@ -73,11 +74,11 @@ function standard(schema: unknown, depth: number, words: number): unknown {
   });
   const clean = Object.fromEntries(entries);
   // A schema with $ref or anyOf has no `type` to add null to, so it is wrapped.
-  return schema.nullable === true && !clean.type && depth < DEEPEST ? { anyOf: [clean, { type: 'null' }] } : clean;
+  return schema.nullable === true && !clean.type && depth < MAX_DEPTH ? { anyOf: [clean, { type: 'null' }] } : clean;
 }
 
 /** Models refuse anyOf, oneOf or $ref at the root, so the branches' properties are merged into one object. */
-function flatRoot(schema: Schema): Schema {
+function flattenRoot(schema: Schema): Schema {
   const seen = new Set<Schema>();
   const properties = new Map<string, unknown[]>();
   const required = new Set<string>();
@@ -107,13 +108,13 @@ function flatRoot(schema: Schema): Schema {
 
 /** Keeps only standard keywords. A huge schema loses descriptions, then depth. The server still validates calls. */
 export function cleanSchema(schema: Schema): Schema {
-  for (const [depth, words] of [
-    [DEEPEST, 1000],
-    [DEEPEST, 100],
+  for (const [depth, descriptionChars] of [
+    [MAX_DEPTH, 1000],
+    [MAX_DEPTH, 100],
     [4, 0],
     [2, 0],
   ] as const) {
-    const clean = flatRoot(standard(schema, depth, words) as Schema);
+    const clean = flattenRoot(keepStandardKeywords(schema, depth, descriptionChars) as Schema);
     if (JSON.stringify(clean).length <= MAX_SCHEMA) return clean;
   }
   return { type: 'object' };

@@ -14,13 +14,13 @@ import { type Clock, MINUTE } from '../../core/util/clock.ts';
 import { codeOf, messageOf, proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
 import { clip } from '../../core/util/text.ts';
-import { briefFetch } from './http.ts';
+import { oauthFetch } from './http.ts';
 import { saveLogin } from './logins.ts';
-import type { McpWording } from './messages.ts';
+import type { McpMessages } from './messages.ts';
 import { digest, type Endpoint, type Server } from './server.ts';
 
-export interface Person {
-  words: McpWording;
+export interface LoginPrompt {
+  words: McpMessages;
   clock: Clock;
   show(address: string): void;
   tell(text: string): void;
@@ -28,8 +28,8 @@ export interface Person {
 }
 
 /** Sends a request without a token. The 401 response names the OAuth metadata URL and the required scope. */
-async function challengeOf({ url, headers }: Endpoint) {
-  const response = await briefFetch(url, {
+async function fetchChallenge({ url, headers }: Endpoint) {
+  const response = await oauthFetch(url, {
     method: 'POST',
     redirect: 'manual',
     headers: { ...headers, 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
@@ -40,8 +40,8 @@ async function challengeOf({ url, headers }: Endpoint) {
 }
 
 /** Waits for the OAuth redirect with our `state`, either from the browser or as a pasted URL. */
-function redirected(listener: http.Server, state: string, person: Person): Promise<URLSearchParams> {
-  const { words, clock, tell, pasted } = person;
+function waitForRedirect(listener: http.Server, state: string, prompt: LoginPrompt): Promise<URLSearchParams> {
+  const { words, clock, tell, pasted } = prompt;
   return new Promise((resolve, reject) => {
     const cancel = clock.after(10 * MINUTE, () => reject(new UserError(words.loginExpired)));
     listener.on('close', cancel);
@@ -63,7 +63,7 @@ function redirected(listener: http.Server, state: string, person: Person): Promi
   });
 }
 
-async function authorise(endpoint: Endpoint, file: string, listener: http.Server, person: Person): Promise<void> {
+async function authorise(endpoint: Endpoint, file: string, listener: http.Server, prompt: LoginPrompt): Promise<void> {
   const { client_id, client_secret, scope: wanted, port = 0 } = endpoint.oauth;
   await once(listener.listen(port, '127.0.0.1'), 'listening');
   const redirectUrl = `http://127.0.0.1:${(listener.address() as AddressInfo).port}/callback`;
@@ -84,7 +84,7 @@ async function authorise(endpoint: Endpoint, file: string, listener: http.Server
     state: () => state,
     clientInformation() {
       const metadata = discovery?.authorizationServerMetadata;
-      if (!client && metadata && !metadata.registration_endpoint) throw new UserError(person.words.needsClientId);
+      if (!client && metadata && !metadata.registration_endpoint) throw new UserError(prompt.words.needsClientId);
       return client;
     },
     saveClientInformation(given) {
@@ -101,7 +101,7 @@ async function authorise(endpoint: Endpoint, file: string, listener: http.Server
     saveCodeVerifier(given) {
       verifier = given;
     },
-    redirectToAuthorization: ({ href }) => person.show(href),
+    redirectToAuthorization: ({ href }) => prompt.show(href),
     tokens: () => undefined,
     saveTokens(tokens) {
       if (!client || !discovery) throw new Error('tokens arrived before the client was known');
@@ -110,24 +110,24 @@ async function authorise(endpoint: Endpoint, file: string, listener: http.Server
     },
     sdkLogger: { warn() {} },
   };
-  const { resourceMetadataUrl, scope } = await challengeOf(endpoint);
-  const options = { serverUrl: endpoint.url, resourceMetadataUrl, scope: wanted ?? scope, fetchFn: briefFetch };
+  const { resourceMetadataUrl, scope } = await fetchChallenge(endpoint);
+  const options = { serverUrl: endpoint.url, resourceMetadataUrl, scope: wanted ?? scope, fetchFn: oauthFetch };
   await auth(provider, options);
-  const query = await redirected(listener, state, person);
+  const query = await waitForRedirect(listener, state, prompt);
   const authorizationCode = query.get('code');
   if (!authorizationCode) throw new Error(query.get('error_description') ?? query.get('error') ?? 'no code');
   await auth(provider, { ...options, authorizationCode, iss: query.get('iss') ?? undefined });
 }
 
-export async function logIn({ reach, conceal }: Server, person: Person): Promise<void> {
-  if (!('url' in reach) || !reach.loginFile) throw new UserError(person.words.noLogin);
+export async function logIn({ reach, redactSecrets }: Server, prompt: LoginPrompt): Promise<void> {
+  if (!('url' in reach) || !reach.loginFile) throw new UserError(prompt.words.noLogin);
   const listener = http.createServer();
   try {
-    await authorise(reach, reach.loginFile, listener, person);
+    await authorise(reach, reach.loginFile, listener, prompt);
   } catch (error) {
     if (error instanceof UserError) throw error;
     const cause = proxyErrorIn(error)?.message || (error instanceof Error && codeOf(error.cause)) || messageOf(error);
-    throw new UserError(person.words.loginFailed(clip(conceal(cause), 400)));
+    throw new UserError(prompt.words.loginFailed(clip(redactSecrets(cause), 400)));
   } finally {
     listener.close().closeAllConnections();
   }

@@ -20,7 +20,7 @@ const stored = z.object({
 
 export type Login = z.infer<typeof stored>;
 
-const hide = ({ tokens, client }: Login) => registerSecrets({ ...tokens, secret: client.client_secret });
+const registerTokens = ({ tokens, client }: Login) => registerSecrets({ ...tokens, secret: client.client_secret });
 
 /** A damaged file counts as no login, and the next login replaces it. */
 export function readLogin({ loginFile, url }: Endpoint): Login | undefined {
@@ -32,13 +32,13 @@ export function readLogin({ loginFile, url }: Endpoint): Login | undefined {
   } catch {
     return undefined;
   }
-  hide(login);
+  registerTokens(login);
   return login.server === digest(url) ? login : undefined;
 }
 
 export function saveLogin(file: string, given: Login): void {
   const login = stored.parse(given);
-  hide(login);
+  registerTokens(login);
   if (fs.existsSync(file)) fs.chmodSync(file, 0o600);
   writeAtomically(file, JSON.stringify(login), 0o600);
 }

@@ -92,4 +92,4 @@ export const mcpMessages = defineMessages(
   },
 );
 
-export type McpWording = (typeof mcpMessages)['en'];
+export type McpMessages = (typeof mcpMessages)['en'];

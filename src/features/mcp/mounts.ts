@@ -14,7 +14,7 @@ const DATA_FOLDERS = [
   ...['clients', 'stand-ins', 'backups', 'skills', 'workspace', 'private', 'versions', 'memory', 'people'],
   ...['cases', 'mcp', 'browser', COPIES_FOLDER],
 ];
-const isStewards = (name: string): boolean =>
+const isStewardData = (name: string): boolean =>
   DATA_FOLDERS.includes(name) || /^\.|^(steward|client|chat|shard)\b|\.md$/.test(name);
 
 const SHARED_SCOPE: Scope = { audience: 'shared', clientFacing: true };
@@ -41,19 +41,19 @@ async function dataFolders(home: string, backups: string): Promise<string[]> {
   const clients = (await list(path.join(home, 'clients'))).map(({ name }) => path.join(home, 'clients', name));
   const found = [path.resolve(home, backups)];
   for (const folder of [home, ...clients]) {
-    const links = (await list(folder)).filter((entry) => entry.isSymbolicLink() && isStewards(entry.name));
+    const links = (await list(folder)).filter((entry) => entry.isSymbolicLink() && isStewardData(entry.name));
     found.push(folder, ...links.map(({ name }) => path.join(folder, name)));
   }
   return (await Promise.all(found.map((file) => fs.promises.realpath(file).catch(() => [])))).flat();
 }
 
-export interface ServerView extends Confinement {
+export interface ServerMounts extends Confinement {
   /** Paths in the server's settings that it is not allowed to see. */
   refused: string[];
 }
 
 /** `file` is the server's program. */
-export async function viewOf(program: Program, file: string, searchPath: string): Promise<ServerView> {
+export async function serverMounts(program: Program, file: string, searchPath: string): Promise<ServerMounts> {
   const { clientFolder, clientFacing, home } = program;
   const stewardHome = path.resolve(clientFolder, '../..');
   const hidden = await dataFolders(stewardHome, program.backupsFolder);
@@ -68,7 +68,7 @@ export async function viewOf(program: Program, file: string, searchPath: string)
     const [holder] = hidden.filter((folder) => isWithin(real, folder)).sort((a, b) => b.length - a.length);
     if (!holder) return !KERNEL.test(real);
     const [entry] = path.relative(holder, real).split(path.sep);
-    return open.includes(holder) && Boolean(entry) && !isStewards(entry ?? '');
+    return open.includes(holder) && Boolean(entry) && !isStewardData(entry ?? '');
   };
 
   const isWritable = (target: string): boolean =>

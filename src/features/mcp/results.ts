@@ -9,7 +9,7 @@ import { imageForModel } from '../documents/index.ts';
 
 const MAX_IMAGES = 4;
 
-function repeats(text: string, value: unknown): boolean {
+function isSameData(text: string, value: unknown): boolean {
   if (typeof value === 'object' && value && Object.keys(value).length === 1 && Object.values(value)[0] === text)
     return true;
   try {
@@ -19,7 +19,7 @@ function repeats(text: string, value: unknown): boolean {
   }
 }
 
-export async function resultOf(answer: CallToolResult, limit: number, signal: AbortSignal): Promise<ToolResult> {
+export async function toToolResult(answer: CallToolResult, limit: number, signal: AbortSignal): Promise<ToolResult> {
   const images: Image[] = [];
   let tried = 0;
 
@@ -46,7 +46,7 @@ export async function resultOf(answer: CallToolResult, limit: number, signal: Ab
   const parts = answer.isError ? ['The tool reported an error:'] : [];
   for (const block of answer.content ?? []) parts.push(await textOf(block));
   const { structuredContent: data } = answer;
-  if (data !== undefined && !parts.some((text) => repeats(text, data))) parts.push(JSON.stringify(data));
+  if (data !== undefined && !parts.some((text) => isSameData(text, data))) parts.push(JSON.stringify(data));
   // Redacts before clipping, since half a secret would not be recognised. 100 characters are left for the cut marker.
   const text = redact(parts.join('\n'));
   const bounded = text.length > limit ? clipMiddle(text, Math.max(limit - 100, 100)) : text;

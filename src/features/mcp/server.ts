@@ -9,7 +9,7 @@ import { proxiesInUse } from '../../core/network/proxies.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { redact, registerSecrets } from '../../core/util/secrets.ts';
 import { canonicalJson } from '../../core/util/text.ts';
-import { type McpWording, mcpMessages } from './messages.ts';
+import { type McpMessages, mcpMessages } from './messages.ts';
 
 export type Owner = Pick<Client, 'id' | 'folder' | 'settings' | 'variable'>;
 
@@ -45,22 +45,22 @@ export interface Server {
   /** A hash that approvals are tied to. It ignores the values of variables in `env` and `headers`, such as tokens. */
   identity: string;
   /** Removes secrets, and the values of this server's variables, from a diagnostic. */
-  conceal(text: string): string;
+  redactSecrets(text: string): string;
 }
 
 /** Why a server cannot be used, in either language. */
 export class ServerProblem extends UserError {
-  readonly say: (words: McpWording) => string;
+  readonly localize: (messages: McpMessages) => string;
 
-  constructor(say: (words: McpWording) => string) {
-    super(say(mcpMessages.en));
-    this.say = say;
+  constructor(localize: (messages: McpMessages) => string) {
+    super(localize(mcpMessages.en));
+    this.localize = localize;
   }
 }
 
 export class TimedOut extends ServerProblem {
   constructor() {
-    super((words) => words.silent);
+    super((messages) => messages.silent);
   }
 }
 
@@ -74,13 +74,13 @@ export const loginFileOf = (folder: string, name: string): string => path.join(f
 /** The name of the separate process and HOME that serve client-facing conversations. */
 export const sharedName = (name: string): string => `${name}.shared`;
 
-const SHORTEST_CONCEALED = 4;
+const MIN_REDACTED_LENGTH = 4;
 
 export function resolveServer(client: Owner, name: string, clientFacing = false): Server {
   const written = serversOf(client).find(([known]) => known === name)?.[1];
   if (!written) {
     const known = serversOf(client).map(([other]) => other);
-    throw new ServerProblem((words) => words.unknownServer(name, known));
+    throw new ServerProblem((messages) => messages.unknownServer(name, known));
   }
   const service = `mcp.${name}`;
   const values = new Map<string, string | undefined>();
@@ -133,24 +133,24 @@ export function resolveServer(client: Owner, name: string, clientFacing = false)
       },
       loginFile: authorised ? undefined : loginFileOf(client.folder, name),
     };
-  } else throw new ServerProblem((words) => words.incomplete);
+  } else throw new ServerProblem((messages) => messages.incomplete);
 
   const missing = [...values].filter(([, value]) => !value).map(([variable]) => variable);
   const withheld = missing.flatMap((variable) => whyWithheld(client, service, variable) ?? []);
   if (withheld.length) throw new ServerProblem(() => withheld.join(' '));
   const given = missing.every((variable) => isGiven(client.settings, service, variable));
-  if (missing.length) throw new ServerProblem((words) => words.missing(missing, client.id, given));
+  if (missing.length) throw new ServerProblem((messages) => messages.missing(missing, client.id, given));
   if ('url' in reach && !(/^https?:\/\/[^/@]+(\/|$)/i.test(reach.url) && URL.canParse(reach.url)))
-    throw new ServerProblem((words) => words.badUrl);
+    throw new ServerProblem((messages) => messages.badUrl);
   return {
     name,
     client: client.id,
     reach,
     identity: digest('url' in reach ? [reach.url, headers] : [command, reach.args, reach.cwd, env]),
-    conceal: (text) =>
+    redactSecrets: (text) =>
       [...values].reduce(
         (rest, [variable, value = '']) =>
-          value.length < SHORTEST_CONCEALED ? rest : rest.replaceAll(value, () => `\${${variable}}`),
+          value.length < MIN_REDACTED_LENGTH ? rest : rest.replaceAll(value, () => `\${${variable}}`),
         redact(text),
       ),
   };

@@ -23,15 +23,15 @@ import { httpTransport, loginProblem } from './http.ts';
 import { type Server, ServerProblem, TimedOut } from './server.ts';
 import { ProgramTransport } from './stdio.ts';
 
-const PING_WAIT = 5 * SECOND;
+const PING_TIMEOUT = 5 * SECOND;
 const PROBE_TIMEOUT = 30 * SECOND;
-const SHOWN = 400;
+const MAX_SHOWN_CHARS = 400;
 const MAX_PAGES = 64;
 
 const ToolPage = z.object({ entries: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
 /** The SDK rejects a whole tool list if one entry is invalid, so the list is moved from `tools` to `entries`. */
-function moveToolsAside(transport: Transport): void {
+function bypassToolValidation(transport: Transport): void {
   const deliver = transport.onmessage;
   transport.onmessage = (message, extra) => {
     if (!('result' in message) || !Array.isArray(message.result.tools)) return deliver?.(message, extra);
@@ -112,7 +112,7 @@ export class Session {
 
   async open(ms: number): Promise<void> {
     await this.#request(ms, (options) => this.#connect(options));
-    if (this.#client.transport) moveToolsAside(this.#client.transport);
+    if (this.#client.transport) bypassToolValidation(this.#client.transport);
     this.#client.onclose = () => this.fail(new Error('it was closed'));
     // Over HTTP a broken stream is the only sign that the server has gone.
     this.#client.onerror = () => void this.check();
@@ -148,7 +148,7 @@ export class Session {
       );
     } catch (error) {
       if (signal.aborted || !(error instanceof ProtocolError)) throw error;
-      return { isError: true, content: [{ type: 'text', text: this.#server.conceal(error.message) }] };
+      return { isError: true, content: [{ type: 'text', text: this.#server.redactSecrets(error.message) }] };
     }
   }
 
@@ -156,7 +156,7 @@ export class Session {
   check(): Promise<void> {
     // The 2026 protocol has no ping.
     const ask = this.#client.getProtocolEra() === 'modern' ? 'discover' : 'ping';
-    this.#checking ??= this.#request<unknown>(PING_WAIT, (options) => this.#client[ask](options))
+    this.#checking ??= this.#request<unknown>(PING_TIMEOUT, (options) => this.#client[ask](options))
       .then(
         () => {},
         (error: unknown) => (error instanceof ProtocolError ? undefined : this.fail(error)),
@@ -175,29 +175,31 @@ export class Session {
   }
 
   explain(error: unknown): ServerProblem {
-    const cause = (this.#transport instanceof ProgramTransport && this.#transport.ending) || error;
+    const cause = (this.#transport instanceof ProgramTransport && this.#transport.exitReason) || error;
     if (cause instanceof ServerProblem) return cause;
     const status = cause instanceof SdkHttpError ? cause.status : undefined;
     if (status === 401 || cause instanceof InsufficientScopeError) return loginProblem(this.#server);
     const inner = cause instanceof Error && cause.cause ? (codeOf(cause.cause) ?? messageOf(cause.cause)) : undefined;
     const text = [status && `HTTP ${status}`, messageOf(cause), inner].filter(Boolean).join(', ');
-    const shown = clip(oneLine(this.#server.conceal(text)), SHOWN);
-    return new ServerProblem((words) => words.failed(shown));
+    const shown = clip(oneLine(this.#server.redactSecrets(text)), MAX_SHOWN_CHARS);
+    return new ServerProblem((messages) => messages.failed(shown));
   }
 
   get stderr(): string {
     if (!(this.#transport instanceof ProgramTransport)) return '';
     // Stack frames are removed, so that the line with the cause fits.
-    return oneLine(this.#server.conceal(this.#transport.stderr).replace(/^[ \t]+at .*$/gm, '')).slice(-SHOWN);
+    return oneLine(this.#server.redactSecrets(this.#transport.stderr).replace(/^[ \t]+at .*$/gm, '')).slice(
+      -MAX_SHOWN_CHARS,
+    );
   }
 
   close(): Promise<void> {
     this.#ended.abort(new Error('it was closed'));
-    this.#closing ??= this.#leave().catch(() => {});
+    this.#closing ??= this.#terminate().catch(() => {});
     return this.#closing;
   }
 
-  async #leave(): Promise<void> {
+  async #terminate(): Promise<void> {
     if (!(this.#transport instanceof ProgramTransport))
       await waitAtMost(this.#clock, SECOND, this.#transport.terminateSession());
     await this.#transport.close();

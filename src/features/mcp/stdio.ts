@@ -5,20 +5,20 @@ import { once } from 'node:events';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { killGroup, spawnConfined } from '../../core/subprocess/confine.ts';
 import { type Clock, SECOND, sleep } from '../../core/util/clock.ts';
-import { launchOf } from './launch.ts';
+import { resolveLaunch } from './launch.ts';
 import { type Program, ServerProblem } from './server.ts';
 
-const KEPT_STDERR = 16_000;
+const MAX_STDERR = 16_000;
 
 export class ProgramTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
   stderr = '';
   /** Why the program ended. */
-  ending: unknown;
+  exitReason: unknown;
   readonly #program: Program;
   readonly #clock: Clock;
-  readonly #gone = new AbortController();
+  readonly #exited = new AbortController();
   #child: ChildProcess | undefined;
   #closed = false;
 
@@ -29,7 +29,7 @@ export class ProgramTransport implements Transport {
 
   async start(): Promise<void> {
     const { args, cwd } = this.#program;
-    const { file, env, view } = await launchOf(this.#program);
+    const { file, env, view } = await resolveLaunch(this.#program);
     if (this.#closed) throw new Error('it was closed');
     const child = spawnConfined(file, args, view, { cwd, env, stdio: ['pipe', 'pipe', 'pipe'] });
     this.#child = child;
@@ -37,21 +37,21 @@ export class ProgramTransport implements Transport {
     const buffer = new ReadBuffer();
     child.stdout?.on('data', (chunk: Buffer) => this.#read(buffer, chunk));
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      this.stderr = (this.stderr + text).slice(-KEPT_STDERR);
+      this.stderr = (this.stderr + text).slice(-MAX_STDERR);
     });
     // A broken pipe is ignored, because the exit that follows gives a better error.
     child.stdin?.on('error', () => {});
     child.on('exit', (code, signal) => {
-      this.ending ??= new ServerProblem((words) => words.exited(String(signal ?? code)));
+      this.exitReason ??= new ServerProblem((messages) => messages.exited(String(signal ?? code)));
       this.#signal('SIGKILL');
       // A process that has left the group may hold the pipes open.
-      void sleep(this.#clock, SECOND, this.#gone.signal).then(() => {
+      void sleep(this.#clock, SECOND, this.#exited.signal).then(() => {
         child.stdout?.destroy();
         child.stderr?.destroy();
       });
     });
     child.on('close', () => {
-      this.#gone.abort();
+      this.#exited.abort();
       this.onclose?.();
     });
   }
@@ -65,8 +65,8 @@ export class ProgramTransport implements Transport {
     if (!this.#child?.pid) return;
     this.#child.stdin?.end();
     for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-      await sleep(this.#clock, SECOND / 2, this.#gone.signal);
-      if (!this.#gone.signal.aborted) this.#signal(signal);
+      await sleep(this.#clock, SECOND / 2, this.#exited.signal);
+      if (!this.#exited.signal.aborted) this.#signal(signal);
     }
   }
 
@@ -74,7 +74,7 @@ export class ProgramTransport implements Transport {
     try {
       buffer.append(chunk);
     } catch (tooLong) {
-      this.ending ??= tooLong;
+      this.exitReason ??= tooLong;
       this.#signal('SIGKILL');
       return;
     }

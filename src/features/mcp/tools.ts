@@ -10,8 +10,8 @@ import { type Definition, isCallable } from './definitions.ts';
 import { launchNotes } from './launch.ts';
 import { cleanSchema, isWanted, matches, toolName } from './listing.ts';
 import { readLogin } from './logins.ts';
-import { type McpWording, mcpMessages } from './messages.ts';
-import { resultOf } from './results.ts';
+import { type McpMessages, mcpMessages } from './messages.ts';
+import { toToolResult } from './results.ts';
 import { digest, type Owner, resolveServer, ServerProblem, serversOf, sharedName } from './server.ts';
 
 const TIMEOUT_SECONDS = 120;
@@ -19,7 +19,7 @@ const MAX_DESCRIPTION = 2000;
 const MAX_NOTES = 20;
 const anyArguments = z.record(z.string(), z.unknown());
 
-function offered(server: string, settings: McpServer, listed: Definition[]): Definition[] {
+function usableTools(server: string, settings: McpServer, listed: Definition[]): Definition[] {
   // A tool that runs only as an MCP task would refuse every call.
   const usable = listed
     .filter(isCallable)
@@ -28,18 +28,18 @@ function offered(server: string, settings: McpServer, listed: Definition[]): Def
 }
 
 /** Notes on the included tools that are unusable, renamed or given a simpler schema. */
-function oddities(words: McpWording, server: string, settings: McpServer, listed: Definition[]) {
+function toolNotes(messages: McpMessages, server: string, settings: McpServer, listed: Definition[]) {
   const notes = listed
     .filter(({ name }) => isWanted(settings, server, name))
     .flatMap((tool) => {
       const [shown, ours] = [clip(oneLine(tool.name), 60), toolName(server, tool.name)];
       const renamed = isCallable(tool) && ours !== `mcp_${server}_${tool.name}`;
-      return [tool.flaw && words.flaw[tool.flaw](shown), renamed && words.renamed(shown, ours)]
+      return [tool.flaw && messages.flaw[tool.flaw](shown), renamed && messages.renamed(shown, ours)]
         .filter(Boolean)
         .map((text) => ({ text, lost: !isCallable(tool) }));
     })
     .sort((a, b) => Number(b.lost) - Number(a.lost));
-  const more = notes.length > MAX_NOTES ? [words.moreNotes(notes.length - MAX_NOTES)] : [];
+  const more = notes.length > MAX_NOTES ? [messages.moreNotes(notes.length - MAX_NOTES)] : [];
   return { notes: [...notes.slice(0, MAX_NOTES).map(({ text }) => text), ...more], lost: notes[0]?.lost };
 }
 
@@ -67,11 +67,11 @@ export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
 
   function linkTo(client: Owner, name: string, clientFacing = false): Link {
     // A stdio server keeps state and sees files, so client-facing conversations get their own process.
-    const apart = clientFacing && Boolean(client.settings.mcp[name]?.command);
-    const key = keyOf(client, apart ? sharedName(name) : name);
+    const separate = clientFacing && Boolean(client.settings.mcp[name]?.command);
+    const key = keyOf(client, separate ? sharedName(name) : name);
     try {
       if (closed) throw new UserError('The bot is stopping.');
-      const server = resolveServer(client, name, apart);
+      const server = resolveServer(client, name, separate);
       const stamp = digest([server.reach, 'url' in server.reach && readLogin(server.reach)?.id]);
       const held = current.get(key);
       if (held?.stamp === stamp && !held.link.closed) return held.link;
@@ -105,35 +105,35 @@ export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
       async run(input, { client, scope, signal }) {
         const ms = (settings.timeout_seconds ?? TIMEOUT_SECONDS) * SECOND;
         const answer = await linkTo(client, server, scope.clientFacing).call(listed.name, input, ms, signal);
-        return resultOf(answer, client.settings.limits.tool_result_chars, signal);
+        return toToolResult(answer, client.settings.limits.tool_result_chars, signal);
       },
     });
 
   async function toolsOf(client: Owner, name: string, settings: McpServer): Promise<Tool[]> {
     const listed = await linkTo(client, name).tools();
-    return offered(name, settings, listed ?? []).map((tool) => toolOf(name, settings, tool));
+    return usableTools(name, settings, listed ?? []).map((tool) => toolOf(name, settings, tool));
   }
 
-  async function examine(client: Owner, name: string, settings: McpServer): Promise<Omit<Finding, 'subject'>> {
-    const words = mcpMessages[client.settings.language];
+  async function checkServer(client: Owner, name: string, settings: McpServer): Promise<Omit<Finding, 'subject'>> {
+    const messages = mcpMessages[client.settings.language];
     try {
       const link = linkTo(client, name);
       const listed = await link.inspect();
       const { reach } = resolveServer(client, name);
-      const cautions = 'url' in reach ? [] : await launchNotes(words, reach, !listed);
+      const cautions = 'url' in reach ? [] : await launchNotes(messages, reach, !listed);
       if (listed) {
-        const { notes, lost } = oddities(words, name, settings, listed);
-        const detail = [words.tools(offered(name, settings, listed).length), ...notes, ...cautions].join(' ');
-        const strays = unmatched(client, name, settings, listed);
-        if (strays.length) return { level: 'warning', detail, fix: words.unmatched(strays) };
+        const { notes, lost } = toolNotes(messages, name, settings, listed);
+        const detail = [messages.tools(usableTools(name, settings, listed).length), ...notes, ...cautions].join(' ');
+        const unknown = unmatched(client, name, settings, listed);
+        if (unknown.length) return { level: 'warning', detail, fix: messages.unmatched(unknown) };
         return { level: lost || cautions.length ? 'warning' : 'ok', detail };
       }
-      if (!link.failure) return { level: 'warning', detail: words.starting };
+      if (!link.failure) return { level: 'warning', detail: messages.starting };
       const { problem, stderr } = link.failure;
-      const detail = problem.say(words) + (stderr && ` ${words.stderr(stderr)}`);
+      const detail = problem.localize(messages) + (stderr && ` ${messages.stderr(stderr)}`);
       return { level: 'problem', detail, fix: cautions.join(' ') || undefined };
     } catch (error) {
-      return { level: 'problem', detail: error instanceof ServerProblem ? error.say(words) : messageOf(error) };
+      return { level: 'problem', detail: error instanceof ServerProblem ? error.localize(messages) : messageOf(error) };
     }
   }
 
@@ -150,7 +150,7 @@ export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
       Promise.all(
         serversOf(client).map(async ([name, settings]) => ({
           subject: `MCP ${name} (${client.id})`,
-          ...(await examine(client, name, settings)),
+          ...(await checkServer(client, name, settings)),
         })),
       ),
     async releaseClient({ id }) {

@@ -3,7 +3,7 @@ import type { ToolContext } from '../../core/tools/tool.ts';
 import { OutsideError, UserError } from '../../core/util/errors.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { guardedFetch } from '../web/index.ts';
-import { callService, type Made, purposeOf } from './provider.ts';
+import { callService, type MediaFile, purposeOf } from './provider.ts';
 
 const MAX_BYTES = 25 * 2 ** 20;
 
@@ -16,7 +16,7 @@ function imageExtension(bytes: Buffer): string | undefined {
   return start.startsWith('RIFF') && start.endsWith('WEBP') ? 'webp' : undefined;
 }
 
-async function bytesAt(url: string, { client: { settings, clock }, signal }: ToolContext): Promise<Buffer> {
+async function downloadImage(url: string, { client: { settings, clock }, signal }: ToolContext): Promise<Buffer> {
   if (url.startsWith('data:')) return Buffer.from(url.slice(url.indexOf(',') + 1), 'base64');
   try {
     return (await guardedFetch(url, { settings, clock, signal, maxBytes: MAX_BYTES })).bytes;
@@ -26,7 +26,11 @@ async function bytesAt(url: string, { client: { settings, clock }, signal }: Too
   }
 }
 
-export async function generateImage(prompt: string, size: string | undefined, context: ToolContext): Promise<Made> {
+export async function generateImage(
+  prompt: string,
+  size: string | undefined,
+  context: ToolContext,
+): Promise<MediaFile> {
   const { client, pay, signal } = context;
   const { model = '', usd_per_image } = client.settings.media.images;
   // Some models refuse response_format, so it is omitted and both base64 and URL answers are accepted.
@@ -41,7 +45,7 @@ export async function generateImage(prompt: string, size: string | undefined, co
   const bytes = b64_json
     ? Buffer.from(b64_json.replace(/^data:[^,]*,/, ''), 'base64')
     : url
-      ? await bytesAt(url, context)
+      ? await downloadImage(url, context)
       : undefined;
   const extension = bytes && imageExtension(bytes);
   if (!bytes || !extension) throw new UserError('The images service did not answer with a PNG, JPEG or WebP image.');

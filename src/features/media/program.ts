@@ -21,12 +21,12 @@ const INSTALL = {
 export type Program = keyof typeof INSTALL;
 
 const MAX_OUTPUT = 32 * 2 ** 20;
-const ERRORS_KEPT = 4000;
+const MAX_STDERR = 4000;
 
-const howToGet = (program: Program): string => `${program} is not on the bot's PATH (${INSTALL[program]}).`;
+const installHint = (program: Program): string => `${program} is not on the bot's PATH (${INSTALL[program]}).`;
 
-export const lacksProgram = (program: Program): string | undefined =>
-  findProgram(program) ? undefined : howToGet(program);
+export const programNeeds = (program: Program): string | undefined =>
+  findProgram(program) ? undefined : installHint(program);
 
 export interface Job {
   /** The programs' working folder and HOME. Deleted when the job ends. */
@@ -44,7 +44,7 @@ export async function withJob<T>(clock: Clock, signal: AbortSignal, work: (job: 
   }
 }
 
-export const stopped = (): UserError => new UserError('It was stopped.');
+export const stoppedError = (): UserError => new UserError('It was stopped.');
 
 export interface Outcome {
   ok: boolean;
@@ -71,9 +71,9 @@ export function runProgram(
   { minutes, input, variables, read = [], network }: Options,
 ): Promise<Outcome> {
   return new Promise((resolve, reject) => {
-    if (signal.aborted) throw stopped();
+    if (signal.aborted) throw stoppedError();
     const file = findProgram(program);
-    if (!file) throw new UserError(howToGet(program));
+    if (!file) throw new UserError(installHint(program));
     const { PATH, SYSTEMROOT } = process.env;
     const env = { PATH, SYSTEMROOT, HOME: folder, TMPDIR: folder, LANG: 'C.UTF-8', PYTHONUTF8: '1', ...variables };
     const confinement = { read: [...programFiles(file), ...read], write: [folder], network };
@@ -87,7 +87,7 @@ export function runProgram(
     };
     const limit = deadline(clock, minutes * MINUTE, signal);
     limit.signal.addEventListener('abort', () =>
-      end(signal.aborted ? stopped() : new UserError(`${program} took over ${minutes} minutes.`)),
+      end(signal.aborted ? stoppedError() : new UserError(`${program} took over ${minutes} minutes.`)),
     );
     child.stdout?.on('data', (chunk: Buffer) => {
       size += chunk.length;
@@ -95,7 +95,7 @@ export function runProgram(
       else chunks.push(chunk);
     });
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      errors = (errors + text).slice(-ERRORS_KEPT);
+      errors = (errors + text).slice(-MAX_STDERR);
     });
     // A broken pipe is ignored, because the exit code reports the failure.
     child.stdin?.on('error', () => {}).end(input);
@@ -109,10 +109,10 @@ export function runProgram(
 }
 
 /** Runs a program and returns the contents of `file`, which the program must write in the job's folder. */
-export async function produce(file: string, ...call: Parameters<typeof runProgram>): Promise<Buffer> {
+export async function runForFile(file: string, ...call: Parameters<typeof runProgram>): Promise<Buffer> {
   const [{ folder }, program] = call;
   const { ok, errors } = await runProgram(...call);
-  const made = path.join(folder, file);
-  if (!ok || !fs.existsSync(made)) throw new OutsideError(`${program} failed: ${lastLine(errors)}`);
-  return fs.promises.readFile(made);
+  const media = path.join(folder, file);
+  if (!ok || !fs.existsSync(media)) throw new OutsideError(`${program} failed: ${lastLine(errors)}`);
+  return fs.promises.readFile(media);
 }

@@ -11,11 +11,11 @@ import { MINUTE } from '../../core/util/clock.ts';
 import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { deadline } from '../../core/util/timeout.ts';
-import { stopped } from './program.ts';
+import { stoppedError } from './program.ts';
 
 export type Setup = Pick<Client, 'home' | 'folder' | 'settings' | 'variable'>;
 
-export interface Made {
+export interface MediaFile {
   bytes: Buffer;
   extension: string;
 }
@@ -39,7 +39,7 @@ export const modelFile = ({ home, settings }: Setup, key: LocalModel): string =>
     (settings.media[key] ?? '').replace(/^~(?=[/\\])/, () => homedir()),
   );
 
-export const lacksModel = (client: Setup, key: LocalModel): string | undefined =>
+export const modelNeeds = (client: Setup, key: LocalModel): string | undefined =>
   fs.existsSync(modelFile(client, key)) ? undefined : `The file that media.${key} names does not exist.`;
 
 export function lacksService(client: Setup, service: Service): string | undefined {
@@ -61,7 +61,7 @@ async function bodyOf(response: Response): Promise<Buffer> {
 }
 
 /** The service answered with an HTTP error. */
-export class Refusal extends OutsideError {}
+export class ServiceError extends OutsideError {}
 
 /** Makes one request and never retries, because each request may be charged. */
 export async function callService(
@@ -94,10 +94,10 @@ export async function callService(
     // The body of a 401 may quote part of the key, so it is not shown.
     const reason =
       response.status === 401 ? `Check media.${service}.key_variable and its key.` : oneLine(bytes.toString());
-    throw new Refusal(`The ${service} service refused (HTTP ${response.status}). ${clip(reason, 300)}`);
+    throw new ServiceError(`The ${service} service refused (HTTP ${response.status}). ${clip(reason, 300)}`);
   } catch (error) {
     if (error instanceof UserError) throw error;
-    if (signal.aborted) throw stopped();
+    if (signal.aborted) throw stoppedError();
     if (limit.signal.aborted) throw new UserError(`The ${service} service did not answer in ${MINUTES} minutes.`);
     const code = proxyErrorIn(error)?.message || (error instanceof Error && codeOf(error.cause)) || 'no answer';
     throw new UserError(`The ${service} service could not be reached (${code}). Check media.${service}.url.`);

@@ -27,7 +27,7 @@ const ENTITIES: Record<string, string> = {
 const secondsOf = (time: string): number =>
   time.split(':').reduce((total, part) => total * 60 + Number(part.replace(',', '.')), 0);
 
-const plain = (line: string): string =>
+const stripMarkup = (line: string): string =>
   oneLine(
     line
       .replace(/<v(?:\.[^\s<>]+)? ([^<>]+)>/g, '$1: ')
@@ -71,16 +71,16 @@ function timedBlocks(text: string) {
 
 /** Reads SRT or WebVTT. Automatic captions repeat the previous cue's last line, and such repeats are dropped. */
 function readTimed(text: string): Cue[] {
-  const blocks = timedBlocks(text).map((block) => ({ ...block, said: block.lines.map(plain).filter(Boolean) }));
-  const rolls = blocks.some(({ start, end, said }, index) => {
+  const blocks = timedBlocks(text).map((block) => ({ ...block, texts: block.lines.map(stripMarkup).filter(Boolean) }));
+  const isScrolling = blocks.some(({ start, end, texts }, index) => {
     const isHold = end - start < 0.02;
-    return isHold && said.length > 0 && said[0] === blocks[index - 1]?.said.at(-1);
+    return isHold && texts.length > 0 && texts[0] === blocks[index - 1]?.texts.at(-1);
   });
-  return blocks.flatMap(({ start, lines, said }, index) => {
+  return blocks.flatMap(({ start, lines, texts }, index) => {
     const timed = lines.findIndex((line) => WORD_TIME.test(line));
-    const isNew = timed === 0 && said.length === 1;
-    const carried = (rolls || timed > 0) && !isNew && said[0] === blocks[index - 1]?.said.at(-1);
-    const fresh = carried ? said.slice(1) : said;
+    const isNew = timed === 0 && texts.length === 1;
+    const carried = (isScrolling || timed > 0) && !isNew && texts[0] === blocks[index - 1]?.texts.at(-1);
+    const fresh = carried ? texts.slice(1) : texts;
     return fresh.length ? [{ start, text: joinText(fresh) }] : [];
   });
 }
@@ -117,20 +117,20 @@ export function readSubtitles(source: string): Cue[] {
   return cues.sort((a, b) => a.start - b.start);
 }
 
-function stamp(seconds: number): string {
+function formatTime(seconds: number): string {
   const two = (value: number) => String(Math.floor(value)).padStart(2, '0');
   return `${seconds >= 3600 ? `${Math.floor(seconds / 3600)}:` : ''}${two((seconds / 60) % 60)}:${two(seconds % 60)}`;
 }
 
 /** Cues are grouped into lines, because a timestamp on every cue would double the tokens. */
-const SECONDS_A_LINE = 10;
+const SECONDS_PER_LINE = 10;
 
 export function timestamped(cues: Cue[]): string {
   const lines: { start: number; parts: string[] }[] = [];
   for (const { start, text } of cues) {
     const line = lines.at(-1);
-    if (line && start - line.start < SECONDS_A_LINE) line.parts.push(text);
+    if (line && start - line.start < SECONDS_PER_LINE) line.parts.push(text);
     else lines.push({ start, parts: [text] });
   }
-  return lines.map(({ start, parts }) => `[${stamp(start)}] ${joinText(parts)}\n`).join('');
+  return lines.map(({ start, parts }) => `[${formatTime(start)}] ${joinText(parts)}\n`).join('');
 }

@@ -7,15 +7,15 @@ import { localDate } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { atPath, linesOf, loadText, PAGE, requireFile, saveFile, sendFile } from '../files/index.ts';
 import { generateImage } from './image.ts';
-import { lacksProgram } from './program.ts';
-import { lacksService, type Made, purposeOf } from './provider.ts';
-import { lacksSpeech, synthesize } from './speech.ts';
+import { programNeeds } from './program.ts';
+import { lacksService, type MediaFile, purposeOf } from './provider.ts';
+import { speechNeeds, synthesize } from './speech.ts';
 import { readSubtitles, timestamped } from './subtitles.ts';
-import { hear, lacksTranscription } from './transcribe.ts';
+import { transcribeAudio, transcriptionNeeds } from './transcribe.ts';
 import { readVideo, type Site, videoId, YOUTUBE } from './youtube.ts';
 
 /** Saves under an unused name, in the private folder in a DM. Returns the file's path in the workspace. */
-async function save(context: ToolContext, stem: string, { bytes, extension }: Made): Promise<string> {
+async function save(context: ToolContext, stem: string, { bytes, extension }: MediaFile): Promise<string> {
   const root = privateFolder(context.scope.audience) ? 'private/' : '';
   for (let copy = 1; ; copy++) {
     const saved = await atPath(`${root}${stem}${copy > 1 ? `-${copy}` : ''}.${extension}`, context, (at) => {
@@ -45,12 +45,12 @@ async function firstPage(context: ToolContext, stem: string, transcript: string)
   return { text, untrusted: true };
 }
 
-async function deliver(context: ToolContext, kind: 'speech' | 'image', made: Made): Promise<ToolResult> {
+async function deliver(context: ToolContext, kind: 'speech' | 'image', media: MediaFile): Promise<ToolResult> {
   const { clock, settings } = context.client;
-  const name = await save(context, `media/${kind}-${localDate(clock.now(), settings.timezone)}`, made);
+  const name = await save(context, `media/${kind}-${localDate(clock.now(), settings.timezone)}`, media);
   if (context.conversation.brief) return { text: `Saved as ${name}. Give that path in your answer.` };
   const sent = await atPath(name, context, ({ real }) =>
-    sendFile(context, path.posix.basename(name), made.bytes, '', real),
+    sendFile(context, path.posix.basename(name), media.bytes, '', real),
   );
   return { ...sent, text: `Saved as ${name}. ${sent.text}` };
 }
@@ -72,7 +72,7 @@ const transcribe = defineTool({
     });
     const { cues, cutShort } =
       subtitles === undefined
-        ? await hear(context, real, context.signal, purposeOf('transcription', context))
+        ? await transcribeAudio(context, real, context.signal, purposeOf('transcription', context))
         : { cues: readSubtitles(subtitles), cutShort: undefined };
     if (!cues.length) throw new UserError('That file holds no SRT, VTT or ASS subtitles. Try read_file.');
     const stem = [...path.posix.parse(name).name].slice(0, 50).join('');
@@ -95,7 +95,7 @@ const youtubeTranscript = (site: Site) =>
     policy: 'auto',
     effect: 'repeatable',
     deferred: true,
-    needs: () => lacksProgram('yt-dlp'),
+    needs: () => programNeeds('yt-dlp'),
     sends: ({ url }) => url,
     async run({ url, language }, context) {
       const id = videoId(url);
@@ -110,7 +110,7 @@ const speak = defineTool({
   policy: 'auto',
   effect: 'once',
   deferred: true,
-  needs: lacksSpeech,
+  needs: speechNeeds,
   sends: ({ text }) => text,
   run: async ({ text }, context) => deliver(context, 'speech', await synthesize(text, context)),
 });
@@ -140,7 +140,7 @@ export const mediaTools = (site: Site = YOUTUBE): ToolProvider => ({
   tools: [transcribe, youtubeTranscript(site), speak, image],
   // `transcribe` has no `needs`, because it reads subtitles on any install.
   toolFindings(client) {
-    const fix = lacksTranscription(client);
+    const fix = transcriptionNeeds(client);
     return fix ? [{ level: 'warning', subject: 'transcribe', detail: 'Voice notes cannot be transcribed.', fix }] : [];
   },
 });

@@ -8,8 +8,8 @@ import type { Purpose } from '../../core/budget/meter.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { oneLine, parseJson } from '../../core/util/text.ts';
-import { type Job, lacksProgram, produce, runProgram, stopped, withJob } from './program.ts';
-import { callService, lacksModel, lacksService, modelFile, Refusal, type Setup } from './provider.ts';
+import { type Job, programNeeds, runForFile, runProgram, stoppedError, withJob } from './program.ts';
+import { callService, lacksService, modelFile, modelNeeds, ServiceError, type Setup } from './provider.ts';
 import { type Cue, joinText, readSubtitles } from './subtitles.ts';
 
 /** Playlist formats are excluded, so that a file cannot make ffmpeg read other files. */
@@ -19,15 +19,15 @@ const RATE = 16_000;
 const PART_SECONDS = 600;
 const MAX_HOURS = 3;
 /** Services refuse shorter audio, which is too short for a word anyway. */
-const SHORTEST_SECONDS = 0.2;
+const MIN_SECONDS = 0.2;
 /** About -54 dB. Whisper invents words for silence. */
-const SILENT = 64;
+const SILENCE_THRESHOLD = 64;
 
-export function lacksTranscription(client: Setup): string | undefined {
+export function transcriptionNeeds(client: Setup): string | undefined {
   const { transcription, whisper_model } = client.settings.media;
-  if (transcription.url) return lacksService(client, 'transcription') ?? lacksProgram('ffmpeg');
+  if (transcription.url) return lacksService(client, 'transcription') ?? programNeeds('ffmpeg');
   if (!whisper_model) return 'To transcribe speech, set media.transcription or media.whisper_model in steward.yaml.';
-  return lacksModel(client, 'whisper_model') ?? lacksProgram('whisper-cli') ?? lacksProgram('ffmpeg');
+  return modelNeeds(client, 'whisper_model') ?? programNeeds('whisper-cli') ?? programNeeds('ffmpeg');
 }
 
 async function decode(job: Job, file: string): Promise<string[]> {
@@ -52,7 +52,8 @@ async function decode(job: Job, file: string): Promise<string[]> {
 }
 
 function isSilent(samples: Buffer): boolean {
-  for (let at = 0; at + 1 < samples.length; at += 2) if (Math.abs(samples.readInt16LE(at)) > SILENT) return false;
+  for (let at = 0; at + 1 < samples.length; at += 2)
+    if (Math.abs(samples.readInt16LE(at)) > SILENCE_THRESHOLD) return false;
   return true;
 }
 
@@ -61,7 +62,13 @@ const answer = z.object({
   segments: z.array(z.object({ start: z.number(), text: z.string() })).nullish(),
 });
 
-async function askService({ client, pay }: ClientContext, job: Job, wav: Buffer, seconds: number, purpose: Purpose) {
+async function transcribeByService(
+  { client, pay }: ClientContext,
+  job: Job,
+  wav: Buffer,
+  seconds: number,
+  purpose: Purpose,
+) {
   const { model = '', usd_per_minute } = client.settings.media.transcription;
   const ask = (format: string) => {
     const form = new FormData();
@@ -77,7 +84,7 @@ async function askService({ client, pay }: ClientContext, job: Job, wav: Buffer,
     () =>
       ask('verbose_json').catch((error: unknown) => {
         // Some models give no timestamps, and refuse to be asked for them.
-        if (error instanceof Refusal && /response_format|verbose_json/.test(error.message)) return ask('json');
+        if (error instanceof ServiceError && /response_format|verbose_json/.test(error.message)) return ask('json');
         throw error;
       }),
     job.signal,
@@ -90,31 +97,33 @@ async function askService({ client, pay }: ClientContext, job: Job, wav: Buffer,
 /** One at a time, because each run loads the whole model and uses all CPU cores. */
 const whisperQueue = new PQueue({ concurrency: 1 });
 
-async function askWhisper({ client }: ClientContext, job: Job, part: string): Promise<Cue[]> {
+async function runWhisper({ client }: ClientContext, job: Job, part: string): Promise<Cue[]> {
   const model = modelFile(client, 'whisper_model');
   const args = ['-m', model, '-l', 'auto', '-np', '-osrt', '-f', part];
   const srt = await whisperQueue
-    .add(() => produce(`${part}.srt`, job, 'whisper-cli', args, { minutes: 30, read: [model] }), { signal: job.signal })
+    .add(() => runForFile(`${part}.srt`, job, 'whisper-cli', args, { minutes: 30, read: [model] }), {
+      signal: job.signal,
+    })
     .catch((error: unknown) => {
-      throw job.signal.aborted ? stopped() : error;
+      throw job.signal.aborted ? stoppedError() : error;
     });
   return readSubtitles(srt.toString()).filter(({ text }) => text !== '[BLANK_AUDIO]');
 }
 
-export interface Hearing {
+export interface Transcription {
   cues: Cue[];
   /** Set if a later part failed. The parts that were already transcribed and paid for are kept. */
   cutShort?: string;
 }
 
-export async function hear(
+export async function transcribeAudio(
   context: ClientContext,
   file: string,
   signal: AbortSignal,
   purpose: Purpose,
-): Promise<Hearing> {
-  const lacking = lacksTranscription(context.client);
-  if (lacking) throw new UserError(lacking);
+): Promise<Transcription> {
+  const missing = transcriptionNeeds(context.client);
+  if (missing) throw new UserError(missing);
   return withJob(context.client.clock, signal, async (job) => {
     const cues: Cue[] = [];
     let offset = 0;
@@ -123,11 +132,11 @@ export async function hear(
       const samples = wav.subarray(wav.indexOf('data') + 8);
       const seconds = samples.length / 2 / RATE;
       try {
-        if (seconds >= SHORTEST_SECONDS && !isSilent(samples)) {
-          const heard = context.client.settings.media.transcription.url
-            ? await askService(context, job, wav, seconds, purpose)
-            : await askWhisper(context, job, part);
-          for (const { start, text } of heard)
+        if (seconds >= MIN_SECONDS && !isSilent(samples)) {
+          const segments = context.client.settings.media.transcription.url
+            ? await transcribeByService(context, job, wav, seconds, purpose)
+            : await runWhisper(context, job, part);
+          for (const { start, text } of segments)
             if (text.trim()) cues.push({ start: offset + start, text: oneLine(text) });
         }
       } catch (error) {
@@ -148,7 +157,7 @@ export async function transcribeFile(
   signal: AbortSignal,
   run?: string,
 ): Promise<string> {
-  const { cues, cutShort } = await hear(context, realPath, signal, { purpose: 'transcription', run });
-  const words = joinText(cues.map(({ text }) => text));
-  return cutShort ? `${words}\n${cutShort}` : words;
+  const { cues, cutShort } = await transcribeAudio(context, realPath, signal, { purpose: 'transcription', run });
+  const transcript = joinText(cues.map(({ text }) => text));
+  return cutShort ? `${transcript}\n${cutShort}` : transcript;
 }

@@ -50,7 +50,7 @@ const videoInfo = z.object({
 const baseOf = (code: string): string => code.toLowerCase().replace(/[-_].*/, '');
 const isTraditional = (code: string): boolean => /^zh[-_](hant|tw|hk|mo)\b/i.test(code);
 
-function closeness(code: string, wanted: string): number {
+function languageScore(code: string, wanted: string): number {
   if (baseOf(code) !== baseOf(wanted)) return 0;
   if (code.toLowerCase() === wanted.toLowerCase().replaceAll('_', '-')) return 3;
   return isTraditional(code) === isTraditional(wanted) ? 2 : 1;
@@ -64,20 +64,20 @@ export function chooseTrack(video: z.infer<typeof videoInfo>, wanted: string | u
       const isTranslation = automatic && /[?&]tlang=/.test(String(format?.url));
       return format && !isTranslation ? [{ language: code.replace(/-orig$/, ''), automatic, format }] : [];
     });
-  const [written, heard] = [listed(false), listed(true)];
-  const all = [...written, ...heard];
+  const [written, generated] = [listed(false), listed(true)];
+  const all = [...written, ...generated];
   const best = (among: typeof all, code: string) =>
     among
-      .filter(({ language }) => closeness(language, code))
-      .sort((a, b) => closeness(b.language, code) - closeness(a.language, code))[0];
-  const [track = all[0]] = [wanted, video.language ?? heard[0]?.language, ownLanguage, 'en'].flatMap(
-    (code) => (code && (best(written, code) ?? best(heard, code))) || [],
+      .filter(({ language }) => languageScore(language, code))
+      .sort((a, b) => languageScore(b.language, code) - languageScore(a.language, code))[0];
+  const [track = all[0]] = [wanted, video.language ?? generated[0]?.language, ownLanguage, 'en'].flatMap(
+    (code) => (code && (best(written, code) ?? best(generated, code))) || [],
   );
   return track && { ...track, available: [...new Set(all.map(({ language }) => language))] };
 }
 
 // These errors are not marked as outside text, so they must not quote the site.
-const CAUSES: [RegExp, string][] = [
+const ERROR_MESSAGES: [RegExp, string][] = [
   [
     /not a bot|HTTP Error (403|429)|captcha|rate.limit|IP is likely|try again later|subtitles.*PO Token/i,
     'YouTube blocked this server. Ask for the transcript as text or a file. An operator can update yt-dlp or set YOUTUBE_PROXY.',
@@ -117,7 +117,7 @@ export function readVideo(site: Site, id: string, wanted: string | undefined, { 
       });
     const failure = (errors: string, otherwise = 'yt-dlp could not read that video. It may need an update.') => {
       if (errors) log.warn({ errors }, 'yt-dlp gave no captions');
-      return new UserError(CAUSES.find(([pattern]) => pattern.test(errors))?.[1] ?? otherwise);
+      return new UserError(ERROR_MESSAGES.find(([pattern]) => pattern.test(errors))?.[1] ?? otherwise);
     };
 
     const url = site.urlOf(id);
@@ -139,7 +139,7 @@ export function readVideo(site: Site, id: string, wanted: string | undefined, { 
     const cues = readSubtitles(decodeText(await fs.promises.readFile(file)));
     if (!cues.length) throw new UserError('YouTube gave empty captions for that video.');
 
-    const missed = wanted && !closeness(track.language, wanted) ? ` There are none in ${wanted}.` : '';
+    const missed = wanted && !languageScore(track.language, wanted) ? ` There are none in ${wanted}.` : '';
     const kind = track.automatic ? 'automatic, so names and figures may be misheard' : 'hand-made';
     return [
       `Title: ${oneLine(video.title ?? 'unknown')}`,

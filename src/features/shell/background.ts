@@ -16,8 +16,8 @@ import { redact } from '../../core/util/secrets.ts';
 import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
 import { type BackgroundCommand, backgroundIn, getBackground, removeBackground } from './background-rows.ts';
 
-const LOOK_EVERY = 250;
-const CHECK_EVERY = 15 * SECOND;
+const POLL_INTERVAL = 250;
+const CHECK_INTERVAL = 15 * SECOND;
 const SOURCE = 'run_command';
 
 const running = new Set<string>();
@@ -43,48 +43,48 @@ function report(client: Client, id: string, outcome: string): void {
   });
 }
 
-export const checkLater = (client: Client, id: string): void =>
-  setTimer(client, 'command', id, client.clock.now() + CHECK_EVERY);
+export const scheduleCheck = (client: Client, id: string): void =>
+  setTimer(client, 'command', id, client.clock.now() + CHECK_INTERVAL);
 
 export function checkBackground(client: Client, id: string): void {
-  if (running.has(id)) client.commit(() => checkLater(client, id));
+  if (running.has(id)) client.commit(() => scheduleCheck(client, id));
   else report(client, id, '[A restart cut it off, and its output is lost. It may have done part of its work.]');
 }
 
 interface Work {
   run(signal: AbortSignal): Promise<string>;
-  closing: AbortSignal;
+  shutdown: AbortSignal;
   log: Log;
 }
 
 /** Call this in the transaction that adds the row. It never rejects. */
-export async function runInBackground(client: Client, id: string, { run, closing, log }: Work): Promise<void> {
-  const unwanted = new AbortController();
-  const stop = () => unwanted.abort();
-  const complain = (error: unknown) => log.error({ err: error, client: client.id }, 'a background command was lost');
-  let cancelLook = () => {};
-  const look = () => {
+export async function runInBackground(client: Client, id: string, { run, shutdown, log }: Work): Promise<void> {
+  const cancel = new AbortController();
+  const stop = () => cancel.abort();
+  const logError = (error: unknown) => log.error({ err: error, client: client.id }, 'a background command was lost');
+  let cancelPoll = () => {};
+  const poll = () => {
     try {
-      if (closing.aborted || !getBackground(client, id)) return stop();
-      cancelLook = client.clock.after(LOOK_EVERY, look);
+      if (shutdown.aborted || !getBackground(client, id)) return stop();
+      cancelPoll = client.clock.after(POLL_INTERVAL, poll);
     } catch (error) {
-      complain(error);
+      logError(error);
       stop();
     }
   };
   running.add(id);
-  closing.addEventListener('abort', stop);
+  shutdown.addEventListener('abort', stop);
   try {
     // Waits for that transaction to end, so that the command starts only if its row was committed.
     await Promise.resolve();
-    look();
-    const outcome = await run(unwanted.signal).catch((error: unknown) => `[It could not run: ${messageOf(error)}]`);
-    if (!unwanted.signal.aborted) report(client, id, outcome);
+    poll();
+    const outcome = await run(cancel.signal).catch((error: unknown) => `[It could not run: ${messageOf(error)}]`);
+    if (!cancel.signal.aborted) report(client, id, outcome);
   } catch (error) {
-    complain(error);
+    logError(error);
   } finally {
-    cancelLook();
-    closing.removeEventListener('abort', stop);
+    cancelPoll();
+    shutdown.removeEventListener('abort', stop);
     running.delete(id);
   }
 }

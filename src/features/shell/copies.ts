@@ -6,14 +6,14 @@ import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { attempt, fileStamp, MB, readText } from '../../core/util/files.ts';
 import { parseJson } from '../../core/util/text.ts';
-import { keepVersion, sameBytes, type TreeEntry, treeOf } from '../files/index.ts';
+import { keepVersion, sameBytes, type TreeEntry, walkTree } from '../files/index.ts';
 
 export const MAX_BACKUP = { fileMb: 5, totalMb: 100, files: 2000 };
-export const MAX_STAND_IN = { totalMb: 200, entries: 5000 };
+export const MAX_STAGING = { totalMb: 200, entries: 5000 };
 /** Changes to files beyond this count are not detected. */
 const MAX_WATCHED = 20_000;
 const MANIFEST = 'backup.json';
-const NOT_WORTH_KEEPING = /(^|\/)(\.git|node_modules|__pycache__)$/;
+const SKIPPED_FOLDERS = /(^|\/)(\.git|node_modules|__pycache__)$/;
 
 const stampOf = ({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string => `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
 
@@ -41,8 +41,8 @@ interface Manifest {
 export async function backUp(scratch: string, audience: Audience, root: string): Promise<void> {
   const manifest: Manifest = { audience, root, files: [], incomplete: false };
   let [bytes, copied] = [0, 0];
-  const skip = (relative: string) => NOT_WORTH_KEEPING.test(relative) || (audience === 'team' && relative === 'shared');
-  for await (const entry of treeOf(root, skip)) {
+  const skip = (relative: string) => SKIPPED_FOLDERS.test(relative) || (audience === 'team' && relative === 'shared');
+  for await (const entry of walkTree(root, skip)) {
     const { relative, stat } = entry;
     if (!stat.isFile()) continue;
     manifest.incomplete = manifest.files.length === MAX_WATCHED;
@@ -58,7 +58,7 @@ export async function backUp(scratch: string, audience: Audience, root: string):
 }
 
 /** Keeps the earlier version of each file that changed since the backup. `lost` lists those that had no backup. */
-export async function keepChanged(client: Pick<Client, 'folder' | 'clock'>, scratch: string) {
+export async function keepChangedVersions(client: Pick<Client, 'folder' | 'clock'>, scratch: string) {
   const manifest = parseJson(readText(path.join(scratch, MANIFEST)) ?? '') as Manifest | undefined;
   const result = { kept: [] as string[], lost: [] as string[], incomplete: false };
   if (!manifest) return result;
@@ -75,26 +75,30 @@ export async function keepChanged(client: Pick<Client, 'folder' | 'clock'>, scra
   return { ...result, incomplete: manifest.incomplete };
 }
 
-export interface StandIn {
+export interface StagingCopy {
   folder: string;
   /** By relative path: the original file, and the stamp of its copy before the command ran. */
   originals: Map<string, { real: string; stamp: string }>;
 }
 
 /** Merges `roots` into one copy, in which earlier roots win. Undefined if they are too large to copy. */
-export async function makeStandIn(folder: string, roots: string[], hidden?: string): Promise<StandIn | undefined> {
+export async function makeStagingCopy(
+  folder: string,
+  roots: string[],
+  hidden?: string,
+): Promise<StagingCopy | undefined> {
   const entries = new Map<string, TreeEntry>();
   let bytes = 0;
   for (const root of roots) {
     const covered = (relative: string) => relative === hidden || entries.get(relative)?.stat.isDirectory() === false;
-    for await (const entry of treeOf(root, covered)) {
+    for await (const entry of walkTree(root, covered)) {
       if (entries.has(entry.relative)) continue;
       entries.set(entry.relative, entry);
       if (entry.stat.isFile()) bytes += entry.stat.size;
-      if (entries.size > MAX_STAND_IN.entries || bytes > MAX_STAND_IN.totalMb * MB) return undefined;
+      if (entries.size > MAX_STAGING.entries || bytes > MAX_STAGING.totalMb * MB) return undefined;
     }
   }
-  const originals: StandIn['originals'] = new Map();
+  const originals: StagingCopy['originals'] = new Map();
   await fs.promises.mkdir(folder, { recursive: true });
   for (const [relative, entry] of entries) {
     const copy = path.join(folder, relative);
@@ -107,10 +111,13 @@ export async function makeStandIn(folder: string, roots: string[], hidden?: stri
 }
 
 /** The files that the command wrote or removed in a staging copy. */
-export async function changesIn({ folder, originals }: StandIn): Promise<{ written: TreeEntry[]; removed: string[] }> {
+export async function changesIn({
+  folder,
+  originals,
+}: StagingCopy): Promise<{ written: TreeEntry[]; removed: string[] }> {
   const written: TreeEntry[] = [];
   const removed = new Set(originals.keys());
-  for await (const entry of treeOf(folder)) {
+  for await (const entry of walkTree(folder)) {
     if (!entry.stat.isFile()) continue;
     removed.delete(entry.relative);
     const original = originals.get(entry.relative);

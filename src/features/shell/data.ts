@@ -5,5 +5,5 @@ export const shellData: FeatureData = {
   forget: async () => (await import('./forget.ts')).forget,
   retain: { busy: 'SELECT conversation FROM background_commands' },
   eraseClient: { busy: (client) => allBackground(client).map(({ conversation }) => conversation) },
-  settle: async (client) => (await import('./mounts.ts')).settleLeftovers(client),
+  settle: async (client) => (await import('./mounts.ts')).recoverAfterCrash(client),
 };

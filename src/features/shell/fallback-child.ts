@@ -9,9 +9,9 @@ import { messageOf } from '../../core/util/errors.ts';
 
 // Kills this process if the bot exits or memory runs out. It is a thread, so it runs while the interpreter is busy.
 const WATCHDOG = `
-const { parent, mostBytes } = require('node:worker_threads').workerData;
+const { parent, maxBytes } = require('node:worker_threads').workerData;
 setInterval(() => {
-  if (process.ppid === parent && process.memoryUsage.rss() <= mostBytes) return;
+  if (process.ppid === parent && process.memoryUsage.rss() <= maxBytes) return;
   try {
     require('node:fs').writeSync(3, 'memory');
   } finally {
@@ -20,13 +20,13 @@ setInterval(() => {
 }, 50);`;
 
 const job = (await json(process.stdin)) as Job & { parent: number };
-const allowance = job.memoryMb * 2 ** 20;
-const workerData = { parent: job.parent, mostBytes: process.memoryUsage.rss() + allowance };
+const memoryBytes = job.memoryMb * 2 ** 20;
+const workerData = { parent: job.parent, maxBytes: process.memoryUsage.rss() + memoryBytes };
 const watchdog = new Worker(WATCHDOG, { eval: true, execArgv: [], workerData });
 await once(watchdog, 'online');
 
 function folderOf({ source: root, writable }: Mount) {
-  const options = { root, maxFileReadSize: allowance, allowSymlinks: false };
+  const options = { root, maxFileReadSize: memoryBytes, allowSymlinks: false };
   return writable ? new ReadWriteFs(options) : new OverlayFs({ ...options, mountPoint: '/', readOnly: true });
 }
 

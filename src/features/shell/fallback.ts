@@ -2,11 +2,11 @@
 import { forkScript } from '../../core/subprocess/fork.ts';
 import type { Engine } from '../../core/subprocess/job.ts';
 
-export const FALLBACK_LACKS =
+export const FALLBACK_LIMITS =
   'It has built-in tools such as awk, sed, grep and jq, but no python, node, other programs or network.';
 
 const engine: Engine = {
-  label: `just-bash, a simulated shell. ${FALLBACK_LACKS}`,
+  label: `just-bash, a simulated shell. ${FALLBACK_LIMITS}`,
   start(job) {
     // The heap limit is above the memory limit, so that the watchdog triggers first and reports the cause.
     const child = forkScript(import.meta.url, 'fallback-child', {

@@ -15,11 +15,11 @@ import {
   backUp,
   changesIn,
   copyFile,
-  keepChanged,
+  keepChangedVersions,
   MAX_BACKUP,
-  MAX_STAND_IN,
-  makeStandIn,
-  type StandIn,
+  MAX_STAGING,
+  makeStagingCopy,
+  type StagingCopy,
 } from './copies.ts';
 
 export const SANDBOX_FOLDER = '.sandbox';
@@ -33,17 +33,17 @@ export interface Changes {
   offers: string[];
 }
 
-export interface Held {
+export interface PreparedMounts {
   mounts: Mount[];
   /** Call this after the command has ended. */
   release(): Promise<Changes>;
 }
 
 /** How many commands use each mount point. Removing one in use would detach what is mounted on it. */
-const users = new Map<string, number>();
+const mountPointUsers = new Map<string, number>();
 const scratchInUse = new Set<string>();
 
-const list = (names: string[]): string =>
+const formatNames = (names: string[]): string =>
   names
     .slice(0, 10)
     .map((name) => clip(name, 120))
@@ -56,13 +56,13 @@ async function removeScratch(folder: string): Promise<void> {
 }
 
 /** Keeps the earlier versions from commands that a crash cut off, and removes their copies. */
-export async function settleLeftovers(client: Pick<Client, 'folder' | 'clock'>): Promise<void> {
+export async function recoverAfterCrash(client: Pick<Client, 'folder' | 'clock'>): Promise<void> {
   const parent = path.join(client.folder, SANDBOX_FOLDER);
   for (const { name } of listFolder(parent)) {
     const folder = path.join(parent, name);
     if (scratchInUse.has(folder)) continue;
     scratchInUse.add(folder);
-    await keepChanged(client, folder).finally(() => removeScratch(folder));
+    await keepChangedVersions(client, folder).finally(() => removeScratch(folder));
   }
 }
 
@@ -75,19 +75,19 @@ function makeMountPoint(root: string, name: string): string {
   return point;
 }
 
-/** Saves what the command wrote in a staging copy to `landing`, a folder of the conversation's own audience. */
-async function collect(writer: Writer, standIn: StandIn, landing: Location): Promise<Changes> {
-  const { written, removed } = await changesIn(standIn);
-  const landed = (relative: string) => locate(`${landing.name}/${relative}`, writer);
+/** Saves what the command wrote in a staging copy to `destination`, a folder of the conversation's own audience. */
+async function saveStagedChanges(writer: Writer, staging: StagingCopy, destination: Location): Promise<Changes> {
+  const { written, removed } = await changesIn(staging);
+  const destinationOf = (relative: string) => locate(`${destination.name}/${relative}`, writer);
   const [saved, failed, ignored]: [string[], string[], string[]] = [[], [], []];
   for (const relative of removed) {
-    const own = attempt(() => landed(relative));
-    if (own && own.real === standIn.originals.get(relative)?.real) attempt(() => removeFile(writer, own));
+    const own = attempt(() => destinationOf(relative));
+    if (own && own.real === staging.originals.get(relative)?.real) attempt(() => removeFile(writer, own));
     else ignored.push(relative);
   }
   for (const entry of written) {
     try {
-      const at = landed(entry.relative);
+      const at = destinationOf(entry.relative);
       prepareChange(writer, at);
       if (await copyFile(entry, at.real)) saved.push(at.name);
       else failed.push(entry.relative);
@@ -99,35 +99,37 @@ async function collect(writer: Writer, standIn: StandIn, landing: Location): Pro
   const offers = saved.length > MAX_OFFERS ? [] : saved;
   const sharing = offers.length ? 'A card to share each is posted.' : 'To share one, use share_file.';
   const notes = [
-    saved.length && `Saved as ${list(saved)}. What others can read is unchanged. ${sharing}`,
-    failed.length && `Could not be saved: ${list(failed)}`,
-    ignored.length && `Not deleted, because more people read them: ${list(ignored)}. Use delete_file.`,
+    saved.length && `Saved as ${formatNames(saved)}. What others can read is unchanged. ${sharing}`,
+    failed.length && `Could not be saved: ${formatNames(failed)}`,
+    ignored.length && `Not deleted, because more people read them: ${formatNames(ignored)}. Use delete_file.`,
   ];
   return { notes: notes.filter((note) => typeof note === 'string'), offers };
 }
 
 async function versionNotes(client: Client, scratch: string): Promise<string[]> {
-  const { kept, lost, incomplete } = await keepChanged(client, scratch);
+  const { kept, lost, incomplete } = await keepChangedVersions(client, scratch);
   const limits = `${MAX_BACKUP.fileMb} MB a file, ${MAX_BACKUP.totalMb} MB and ${MAX_BACKUP.files} files in all`;
   return [
-    kept.length && `Earlier versions are kept of ${list(kept)}. A person can bring them back with the !files command.`,
-    lost.length && `Changed or deleted with no earlier version kept (${limits}): ${list(lost)}. Tell the person.`,
+    kept.length &&
+      `Earlier versions are kept of ${formatNames(kept)}. A person can bring them back with the !files command.`,
+    lost.length &&
+      `Changed or deleted with no earlier version kept (${limits}): ${formatNames(lost)}. Tell the person.`,
     incomplete && 'The workspace has too many files to keep earlier versions of all that a command changes.',
   ].filter((note) => typeof note === 'string');
 }
 
 /** Makes the copies and mounts for one command. `wider` describes the visible folder with a wider audience. */
-async function prepare(writer: Writer, scratch: string, root: Location, point: string) {
+async function mountWorkspace(writer: Writer, scratch: string, root: Location, point: string) {
   if (privateOwner(writer.scope.audience)) {
     const own = locate('private', writer);
     await backUp(scratch, own.audience, own.real);
-    const standIn = await makeStandIn(path.join(scratch, 'stand-in'), [root.real, own.real], 'private');
-    if (standIn) makeMountPoint(standIn.folder, 'private');
+    const staging = await makeStagingCopy(path.join(scratch, 'stand-in'), [root.real, own.real], 'private');
+    if (staging) makeMountPoint(staging.folder, 'private');
     const mounts = [
-      { source: standIn?.folder ?? root.real, target: WORKSPACE, writable: Boolean(standIn) },
+      { source: staging?.folder ?? root.real, target: WORKSPACE, writable: Boolean(staging) },
       { source: own.real, target: `${WORKSPACE}/private`, writable: true },
     ];
-    return { mounts, wider: { standIn, landing: own, advice: 'Everything but private/ was read-only' } };
+    return { mounts, wider: { staging, destination: own, advice: 'Everything but private/ was read-only' } };
   }
   await backUp(scratch, root.audience, root.real);
   const mounts = [
@@ -137,12 +139,12 @@ async function prepare(writer: Writer, scratch: string, root: Location, point: s
   ];
   if (root.audience !== 'team') return { mounts };
   const shared = makeMountPoint(root.real, 'shared');
-  const standIn = await makeStandIn(path.join(scratch, 'stand-in'), [shared]);
-  mounts.push({ source: standIn?.folder ?? shared, target: `${WORKSPACE}/shared`, writable: Boolean(standIn) });
-  return { mounts, wider: { standIn, landing: locate(TO_SHARE, writer), advice: 'shared/ was read-only' } };
+  const staging = await makeStagingCopy(path.join(scratch, 'stand-in'), [shared]);
+  mounts.push({ source: staging?.folder ?? shared, target: `${WORKSPACE}/shared`, writable: Boolean(staging) });
+  return { mounts, wider: { staging, destination: locate(TO_SHARE, writer), advice: 'shared/ was read-only' } };
 }
 
-export async function holdMounts(client: Client, scope: Scope): Promise<Held> {
+export async function prepareMounts(client: Client, scope: Scope): Promise<PreparedMounts> {
   const writer = { client, scope };
   const root = locate('.', writer);
   const skills = skillsFor(client, scope).map((skill) => ({
@@ -151,31 +153,31 @@ export async function holdMounts(client: Client, scope: Scope): Promise<Held> {
     writable: false,
   }));
   const point = makeMountPoint(root.real, 'private');
-  users.set(point, (users.get(point) ?? 0) + 1);
+  mountPointUsers.set(point, (mountPointUsers.get(point) ?? 0) + 1);
   const scratch = path.join(client.folder, SANDBOX_FOLDER, newId());
   scratchInUse.add(scratch);
   const cleanUp = () => {
-    const left = (users.get(point) ?? 1) - 1;
-    if (left) users.set(point, left);
-    else users.delete(point);
+    const left = (mountPointUsers.get(point) ?? 1) - 1;
+    if (left) mountPointUsers.set(point, left);
+    else mountPointUsers.delete(point);
     // rmdir removes the mount point only if it is empty.
     if (!left) attempt(() => fs.rmdirSync(point));
     return removeScratch(scratch);
   };
 
   try {
-    await settleLeftovers(client);
+    await recoverAfterCrash(client);
     fs.mkdirSync(scratch, { recursive: true, mode: 0o700 });
-    const { mounts, wider } = await prepare(writer, fs.realpathSync(scratch), root, point);
-    async function settle(): Promise<Changes> {
+    const { mounts, wider } = await mountWorkspace(writer, fs.realpathSync(scratch), root, point);
+    async function collectChanges(): Promise<Changes> {
       const notes = await versionNotes(client, scratch);
       if (!wider) return { notes, offers: [] };
-      const tooMuch = `${wider.advice}: it is over ${MAX_STAND_IN.totalMb} MB or ${MAX_STAND_IN.entries} files, too much to copy. Write in ${wider.landing.name}/, and use share_file.`;
-      if (!wider.standIn) return { notes: [...notes, tooMuch], offers: [] };
-      const collected = await collect(writer, wider.standIn, wider.landing);
+      const tooMuch = `${wider.advice}: it is over ${MAX_STAGING.totalMb} MB or ${MAX_STAGING.entries} files, too much to copy. Write in ${wider.destination.name}/, and use share_file.`;
+      if (!wider.staging) return { notes: [...notes, tooMuch], offers: [] };
+      const collected = await saveStagedChanges(writer, wider.staging, wider.destination);
       return { ...collected, notes: [...notes, ...collected.notes] };
     }
-    return { mounts: [...mounts, ...skills], release: () => settle().finally(cleanUp) };
+    return { mounts: [...mounts, ...skills], release: () => collectChanges().finally(cleanUp) };
   } catch (error) {
     await cleanUp();
     throw error;

@@ -7,7 +7,7 @@ import type { Engine, Limit, Started } from '../../core/subprocess/job.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
 import { attempt, packagePath } from '../../core/util/files.ts';
-import { type Changes, type Held, holdMounts } from './mounts.ts';
+import { type Changes, type PreparedMounts, prepareMounts } from './mounts.ts';
 import { Output } from './output.ts';
 
 export interface Request {
@@ -23,21 +23,21 @@ export interface Outcome extends Pick<Changes, 'offers'> {
   text: string;
 }
 
-interface Ending {
+interface Exit {
   status: string;
   cause?: Limit | 'stop';
 }
 
-const MEASURE_EVERY = 200;
+const MEASURE_INTERVAL = 200;
 const MAX_TIMER = 2 ** 31 - 1;
 /** Reading an endless stream would take the bot's time from every other conversation. */
-const FLOOD_CHARS = 200_000_000;
-const REFUSED_MEMORY = /MemoryError|cannot allocate|out of memory|memory exhausted|bad_alloc|allocation failed/i;
+const MAX_OUTPUT_CHARS = 200_000_000;
+const OUT_OF_MEMORY = /MemoryError|cannot allocate|out of memory|memory exhausted|bad_alloc|allocation failed/i;
 
 function supervise({ child, exceeded }: Started, output: Output, clock: Clock, seconds: number, signal: AbortSignal) {
-  return new Promise<Ending>((resolve, reject) => {
-    let cause: Ending['cause'];
-    const end = (why: Ending['cause']) => {
+  return new Promise<Exit>((resolve, reject) => {
+    let cause: Exit['cause'];
+    const end = (why: Exit['cause']) => {
       const { pid } = child;
       if (!why || !pid) return;
       cause ??= why;
@@ -45,16 +45,16 @@ function supervise({ child, exceeded }: Started, output: Output, clock: Clock, s
     };
     const measure = () => {
       end(attempt(exceeded));
-      cancelMeasure = clock.after(MEASURE_EVERY, measure);
+      cancelMeasure = clock.after(MEASURE_INTERVAL, measure);
     };
-    let cancelMeasure = clock.after(MEASURE_EVERY, measure);
+    let cancelMeasure = clock.after(MEASURE_INTERVAL, measure);
     const cancelDeadline = clock.after(Math.min(seconds * SECOND, MAX_TIMER), () => end('time'));
     const stop = () => end('stop');
     signal.addEventListener('abort', stop);
     for (const stream of [child.stdout, child.stderr]) {
       stream?.setEncoding('utf8').on('data', (text: string) => {
         output.add(text.replaceAll('\0', '\uFFFD'));
-        if (output.length > FLOOD_CHARS) end('output');
+        if (output.length > MAX_OUTPUT_CHARS) end('output');
       });
     }
     child.on('error', reject);
@@ -75,20 +75,20 @@ export async function runSandboxed(request: Request, signal: AbortSignal): Promi
   const { timezone, sandbox } = client.settings;
   const { network, memory_mb: memoryMb } = sandbox;
   const output = new Output(sandbox.output_chars);
-  let held: Held | undefined;
+  let prepared: PreparedMounts | undefined;
   let changes: Changes | undefined;
-  let ending: Ending;
+  let exit: Exit;
   try {
-    held = await holdMounts(client, scope);
+    prepared = await prepareMounts(client, scope);
     if (signal.aborted) throw new UserError('It was stopped before it began.');
     const hidden = [client.home, client.folder, homedir(), packagePath('')];
-    const started = engine.start({ command, mounts: held.mounts, hidden, network, memoryMb, timezone });
-    ending = await supervise(started, output, client.clock, seconds, signal);
+    const started = engine.start({ command, mounts: prepared.mounts, hidden, network, memoryMb, timezone });
+    exit = await supervise(started, output, client.clock, seconds, signal);
   } catch (error) {
     // A system error's message would name the host's folders.
     throw codeOf(error) ? new UserError(`The sandbox could not start (${codeOf(error)}).`) : error;
   } finally {
-    changes = await held?.release();
+    changes = await prepared?.release();
   }
 
   const memoryLimit = `memory limit of ${memoryMb} MB (sandbox.memory_mb)`;
@@ -96,13 +96,13 @@ export async function runSandboxed(request: Request, signal: AbortSignal): Promi
     time: `Ended at the time limit of ${seconds} s.`,
     memory: `Ended at the ${memoryLimit}.`,
     processes: `Ended at the limit of ${MAX_PROCESSES} processes.`,
-    output: `Ended at the output limit: it printed over ${FLOOD_CHARS} characters.`,
+    output: `Ended at the output limit: it printed over ${MAX_OUTPUT_CHARS} characters.`,
     stop: 'Stopped before its end. It may have done part of its work.',
   };
-  const starved = ending.status !== 'Exit code 0.' && REFUSED_MEMORY.test(output.text);
-  const status = ending.cause
-    ? causes[ending.cause]
-    : `${ending.status}${starved ? ` It seems to have asked for more than the ${memoryLimit}.` : ''}`;
+  const outOfMemory = exit.status !== 'Exit code 0.' && OUT_OF_MEMORY.test(output.text);
+  const status = exit.cause
+    ? causes[exit.cause]
+    : `${exit.status}${outOfMemory ? ` It seems to have asked for more than the ${memoryLimit}.` : ''}`;
   const lines = [output.text.trimEnd() || '(no output)', `[${status} Sandbox: ${engine.label}]`];
   return {
     text: [...lines, ...(changes?.notes ?? []).map((note) => `[${note}]`)].join('\n'),

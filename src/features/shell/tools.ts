@@ -8,13 +8,13 @@ import { defineTool, type ToolContext, type ToolProvider } from '../../core/tool
 import { SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
-import { offerUnasked } from '../files/index.ts';
-import { checkLater, runInBackground, titleOf } from './background.ts';
+import { autoOfferShare } from '../files/index.ts';
+import { runInBackground, scheduleCheck, titleOf } from './background.ts';
 import { addBackground, allBackground, backgroundIn, removeBackground } from './background-rows.ts';
-import { FALLBACK_LACKS, probeFallback } from './fallback.ts';
+import { FALLBACK_LIMITS, probeFallback } from './fallback.ts';
 import { runSandboxed } from './run.ts';
 
-const BACKGROUND_AT_ONCE = 3;
+const MAX_BACKGROUND = 3;
 const FIX = 'Set up bubblewrap as docs/sandbox.md says, then restart.';
 
 type Configured = Pick<Client, 'settings'>;
@@ -24,10 +24,10 @@ function once<T>(make: () => T): () => T {
   return () => (made ??= make());
 }
 
-function requireBackgroundRoom({ client, conversation }: ToolContext): void {
+function checkBackgroundAllowed({ client, conversation }: ToolContext): void {
   if (conversation.brief) throw new UserError('A subagent cannot use background. Run the command without it.');
-  if (allBackground(client).length >= BACKGROUND_AT_ONCE) {
-    throw new UserError(`${BACKGROUND_AT_ONCE} background commands are running already. Wait for one to end.`);
+  if (allBackground(client).length >= MAX_BACKGROUND) {
+    throw new UserError(`${MAX_BACKGROUND} background commands are running already. Wait for one to end.`);
   }
 }
 
@@ -52,12 +52,12 @@ const backgroundTool = defineTool({
 
 export function shellTools(): ToolProvider {
   const [bubblewrap, fallback] = [once(probeBubblewrap), once(probeFallback)];
-  const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
-  const inHand = new Set<Promise<unknown>>();
+  const shutdown = new AbortController();
+  setMaxListeners(0, shutdown.signal);
+  const inFlight = new Set<Promise<unknown>>();
   const track = <T>(work: Promise<T>): Promise<T> => {
-    inHand.add(work);
-    return work.finally(() => inHand.delete(work));
+    inFlight.add(work);
+    return work.finally(() => inFlight.delete(work));
   };
 
   /** Returns the sandbox engine, or a message that says why there is none and how to fix that. */
@@ -90,7 +90,7 @@ export function shellTools(): ToolProvider {
     effect: 'once',
     needs,
     // Throws before approval is requested if the command would be refused anyway.
-    asks: ({ background }, context) => void (background && requireBackgroundRoom(context)),
+    asks: ({ background }, context) => void (background && checkBackgroundAllowed(context)),
     // A grant covers all commands only if they are offline and attended. With a network or a schedule it covers one.
     grantTarget: ({ command }, { client, conversation }) =>
       client.settings.sandbox.network || conversation.brief?.schedule ? { command } : {},
@@ -105,22 +105,22 @@ export function shellTools(): ToolProvider {
       const seconds = Math.min(wanted, background ? background_minutes * 60 : timeout_seconds);
       const run = async (signal: AbortSignal) => {
         const { text, offers } = await runSandboxed({ engine, client, scope, command, seconds }, signal);
-        if (!signal.aborted) for (const name of offers) offerUnasked(context, name);
+        if (!signal.aborted) for (const name of offers) autoOfferShare(context, name);
         return text;
       };
       if (!background) {
-        return { text: await track(run(AbortSignal.any([context.signal, closing.signal]))), untrusted: true };
+        return { text: await track(run(AbortSignal.any([context.signal, shutdown.signal]))), untrusted: true };
       }
 
-      requireBackgroundRoom(context);
+      checkBackgroundAllowed(context);
       const id = newId();
       const row = { id, command, conversation: conversation.id, run: context.runId, requesters: [context.requester] };
       return {
         text: `Started ${id} in the background, for at most ${seconds} s. You will be told when it ends: do not wait or poll.`,
         commit() {
           addBackground(client, { ...row, at: client.clock.now() });
-          checkLater(client, id);
-          void track(runInBackground(client, id, { run, closing: closing.signal, log }));
+          scheduleCheck(client, id);
+          void track(runInBackground(client, id, { run, shutdown: shutdown.signal, log }));
         },
       };
     },
@@ -136,14 +136,14 @@ export function shellTools(): ToolProvider {
       if (engine !== fallback()) {
         return [{ level: 'ok', subject, detail: `bubblewrap, with the network ${sandbox.network ? 'on' : 'off'}.` }];
       }
-      const detail = (why: unknown) => `just-bash, a simulated shell, because ${why}. ${FALLBACK_LACKS}`;
+      const detail = (why: unknown) => `just-bash, a simulated shell, because ${why}. ${FALLBACK_LIMITS}`;
       return sandbox.engine === 'fallback'
         ? [{ level: 'ok', subject, detail: detail('sandbox.engine is fallback') }]
         : [{ level: 'warning', subject, detail: detail(bubblewrap()), fix: FIX }];
     },
     async close() {
-      closing.abort();
-      await Promise.allSettled(inHand);
+      shutdown.abort();
+      await Promise.allSettled(inFlight);
     },
   };
 }

@@ -22,7 +22,7 @@ const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 /** Azure's host agent, which has an address from a public range. */
 const WIRE_SERVER = '168.63.129.16';
 /** DNS answers that are not real addresses: the fake-IP ranges of proxy programs, and results of poisoned DNS. */
-const STAND_INS = [
+const FAKE_IP_RANGES = [
   '198.18.0.0/15',
   'fc00::/18',
   'fdfe:dcba:9876::/64',
@@ -53,7 +53,7 @@ function inRange(address: string, entry: string): boolean {
   return parsed.kind() === range[0].kind() && parsed.match(range);
 }
 
-const refusal = (url: URL) =>
+const privateAddressError = (url: URL) =>
   new UserError(
     `${url.host} is a private or local address, not a public one. An operator can list it in web.allow_private.`,
   );
@@ -64,7 +64,7 @@ class UncheckedName extends UserError {}
  * The https:// URL to retry after plain HTTP failed behind a proxy. Our DNS may have had no usable address, or the
  * proxy may allow only port 443. For HTTPS the proxy resolves the name itself.
  */
-export function httpsInstead(url: URL, error: unknown): URL | undefined {
+export function httpsFallback(url: URL, error: unknown): URL | undefined {
   if (url.protocol !== 'http:' || url.port || net.isIP(hostOf(url)) || !proxyFor(url)) return undefined;
   const failed = error instanceof UncheckedName || error instanceof ProxyError || codeOf(error) === 'ECONNRESET';
   return failed ? new URL(url.href.replace('http:', 'https:')) : undefined;
@@ -87,8 +87,8 @@ export async function checkedRoute(url: URL, { settings, resolver }: Guard): Pro
   const found = net.isIP(host) ? [host] : await (resolver ?? systemResolver)(host).catch(() => []);
 
   if (proxy && !net.isIP(host)) {
-    const real = found.filter((address) => !STAND_INS.some((range) => inRange(address, range)));
-    if (!real.every(mayReach) || (real.length === 0 && LOCAL_NAME.test(name))) throw refusal(url);
+    const real = found.filter((address) => !FAKE_IP_RANGES.some((range) => inRange(address, range)));
+    if (!real.every(mayReach) || (real.length === 0 && LOCAL_NAME.test(name))) throw privateAddressError(url);
     // Our DNS may be poisoned, so the proxy resolves the name. If an attacker's name resolves to a private host there,
     // that host has no certificate for the name, and TLS fails before the request is sent.
     if (url.protocol === 'https:') return { proxy, address: host };
@@ -103,7 +103,7 @@ export async function checkedRoute(url: URL, { settings, resolver }: Guard): Pro
 
   const [first] = found;
   if (!first) throw new UserError(`The name ${host} could not be resolved.`);
-  if (!listed && !found.every(mayReach)) throw refusal(url);
+  if (!listed && !found.every(mayReach)) throw privateAddressError(url);
   if (proxy) return { proxy, address: first };
   const all = found.map((address) => ({ address, family: net.isIP(address) }));
   return {

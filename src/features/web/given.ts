@@ -6,13 +6,13 @@ import { conversations, history, messages } from '../../core/store/client-schema
 import { unwrapped } from '../../core/tools/find-tool.ts';
 import type { ToolContext } from '../../core/tools/tool.ts';
 
-type Here = Pick<ToolContext, 'client' | 'conversation' | 'sources'>;
+type UrlContext = Pick<ToolContext, 'client' | 'conversation' | 'sources'>;
 type Row = typeof messages.$inferSelect;
 /** `given` by a person or tool, `written` by the model, or `relayed` in model-written text such as a summary. */
 type Mention = 'given' | 'written' | 'relayed';
 
 /** Calling these tools does not count as writing the URL: they echo it only after it has been opened. */
-const OPENERS = ['fetch_url', 'browser_open'];
+const URL_TOOLS = ['fetch_url', 'browser_open'];
 const MAX_ROWS = 300;
 const WITH_SCHEME = /https?:\/\/[^\s<>"`|\\]+/gi;
 const BARE = /(?<![\w@./-])(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}(?![\w-])(?:[:/][^\s<>"`|\\]*)?/gi;
@@ -21,15 +21,15 @@ const keyOf = (url: string): string | undefined =>
   URL.canParse(url) ? new URL(url).href.replace(/^https?:/, '') : undefined;
 
 /** The ways to read a URL in prose: it may end before a closing bracket, punctuation, Chinese text or a #. */
-function readings(run: string): string[] {
+function possibleUrls(run: string): string[] {
   let depth = 0;
-  const unopened = run.split('').findIndex((character) => {
+  const unmatchedBracket = run.split('').findIndex((character) => {
     depth += Number('(['.includes(character)) - Number(')]'.includes(character));
     return depth < 0;
   });
   return [
     run.length,
-    unopened,
+    unmatchedBracket,
     run.search(/[^ -~]/),
     run.search(/[，。、；：！？（）「」【】《》“”]/),
     run.indexOf('#'),
@@ -40,10 +40,12 @@ function readings(run: string): string[] {
 }
 
 /** Whether the text contains the URL. In a person's text, a URL without a scheme also counts. */
-function holds(text: string, key: string, byPerson = false): boolean {
+function containsUrl(text: string, key: string, byPerson = false): boolean {
   const spaced = text.replace(/\]\(|[，。、；](?=https?:)/g, ' ');
   const bare = byPerson ? (spaced.match(BARE) ?? []).map((site) => `https://${site}`) : [];
-  return [...(spaced.match(WITH_SCHEME) ?? []), ...bare].some((run) => readings(run).some((one) => keyOf(one) === key));
+  return [...(spaced.match(WITH_SCHEME) ?? []), ...bare].some((run) =>
+    possibleUrls(run).some((one) => keyOf(one) === key),
+  );
 }
 
 const stringsIn = (value: unknown): string[] =>
@@ -51,20 +53,20 @@ const stringsIn = (value: unknown): string[] =>
 
 function firstMention(rows: Row[], isSubagent: boolean, url: string, key: string): Mention | undefined {
   const tools = new Map<string, string>();
-  const wrote = (text: string) => text.includes(url) || holds(text, key);
+  const wrote = (text: string) => text.includes(url) || containsUrl(text, key);
   const mentionIn = (part: Part, { role, summary }: Row): Mention | false => {
     if (part.type === 'call') {
       const { name, input } = unwrapped(part);
       tools.set(part.id, name);
-      return !OPENERS.includes(name) && stringsIn(input).some(wrote) && 'written';
+      return !URL_TOOLS.includes(name) && stringsIn(input).some(wrote) && 'written';
     }
     if (part.type === 'result') {
-      return !part.failed && holds(part.text, key) && (tools.get(part.id) === 'delegate' ? 'relayed' : 'given');
+      return !part.failed && containsUrl(part.text, key) && (tools.get(part.id) === 'delegate' ? 'relayed' : 'given');
     }
-    if (role === 'assistant') return holds(part.text, key) && 'written';
+    if (role === 'assistant') return containsUrl(part.text, key) && 'written';
     // A tool result that arrives late may be a subagent's report. Other tools' results are also found in history.
     const relayed = isSubagent || summary || !part.text.startsWith('<note>Now: ');
-    return holds(part.text, key) && (relayed ? 'relayed' : 'given');
+    return containsUrl(part.text, key) && (relayed ? 'relayed' : 'given');
   };
   for (const row of rows) {
     for (const part of row.parts) {
@@ -75,10 +77,10 @@ function firstMention(rows: Row[], isSubagent: boolean, url: string, key: string
   return undefined;
 }
 
-function wasGiven(url: string, key: string, { client: { db }, conversation }: Here): boolean {
+function wasGiven(url: string, key: string, { client: { db }, conversation }: UrlContext): boolean {
   const { channel, thread, audience } = conversation;
   const { hostname } = new URL(url);
-  const said = db
+  const entries = db
     .select({ kind: history.kind, speaker: history.speaker, text: history.text })
     .from(history)
     .where(
@@ -93,7 +95,7 @@ function wasGiven(url: string, key: string, { client: { db }, conversation }: He
     .orderBy(desc(history.id))
     .limit(MAX_ROWS)
     .all();
-  if (said.some(({ kind, text }) => kind !== 'tool' && holds(text, key, true))) return true;
+  if (entries.some(({ kind, text }) => kind !== 'tool' && containsUrl(text, key, true))) return true;
 
   // Subagents run in their parent's thread, and a URL that one wrote may come back in another's result.
   const mentions = db
@@ -113,14 +115,15 @@ function wasGiven(url: string, key: string, { client: { db }, conversation }: He
     });
   if (mentions.includes('written')) return false;
   return (
-    mentions.includes('given') || said.some(({ speaker, text }) => !/^delegate\b/.test(speaker) && holds(text, key))
+    mentions.includes('given') ||
+    entries.some(({ speaker, text }) => !/^delegate\b/.test(speaker) && containsUrl(text, key))
   );
 }
 
 /** The `asks` of a tool that opens a URL. An invalid URL needs no approval, because the tool refuses it. */
-export function asksToOpen(url: string, here: Here): 'outside' | undefined {
-  const key = here.sources.length ? keyOf(url) : undefined;
-  return key === undefined || wasGiven(url, key, here) ? undefined : 'outside';
+export function approvalToOpen(url: string, context: UrlContext): 'outside' | undefined {
+  const key = context.sources.length ? keyOf(url) : undefined;
+  return key === undefined || wasGiven(url, key, context) ? undefined : 'outside';
 }
 
 /** The `grantTarget` of a tool that acts on a page. */

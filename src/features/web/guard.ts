@@ -7,7 +7,7 @@ import zlib from 'node:zlib';
 import { type Clock, SECOND, systemClock } from '../../core/util/clock.ts';
 import { codeOf, messageOf, OutsideError, UserError } from '../../core/util/errors.ts';
 import { TimeoutError, withTimeout } from '../../core/util/timeout.ts';
-import { checkedRoute, type Guard, httpsInstead, requestOptions, webUrl } from './addresses.ts';
+import { checkedRoute, type Guard, httpsFallback, requestOptions, webUrl } from './addresses.ts';
 
 export interface FetchOptions extends Guard {
   signal?: AbortSignal;
@@ -60,12 +60,12 @@ async function readBody(response: http.IncomingMessage, maxBytes: number, signal
   return Buffer.concat(chunks);
 }
 
-async function follow(start: URL, options: FetchOptions, signal: AbortSignal): Promise<Fetched> {
+async function followRedirects(start: URL, options: FetchOptions, signal: AbortSignal): Promise<Fetched> {
   let url = start;
   for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
     const response = await get(url, options, signal)
       .catch((error: unknown) => {
-        const secure = httpsInstead(url, error);
+        const secure = httpsFallback(url, error);
         if (!secure) throw error;
         url = secure;
         return get(url, options, signal);
@@ -95,7 +95,7 @@ export async function guardedFetch(written: string | URL, options: FetchOptions)
   const url = webUrl(String(written).trim());
   const { signal, clock = systemClock } = options;
   try {
-    return await withTimeout(clock, TIME_LIMIT, (limit) => follow(url, options, limit), signal);
+    return await withTimeout(clock, TIME_LIMIT, (limit) => followRedirects(url, options, limit), signal);
   } catch (error) {
     if (signal?.aborted) throw new UserError('It was stopped.');
     if (error instanceof TimeoutError) throw new UserError(`It took over ${TIME_LIMIT / SECOND} seconds.`);

@@ -17,7 +17,7 @@ interface Element {
 
 const MAX_LINKS = 80;
 /** If the extracted article has less than this share of the page's text, the whole page is used instead. */
-const LEAST_SHARE = 0.5;
+const MIN_ARTICLE_SHARE = 0.5;
 // Without `useAsync: false`, Defuddle may fetch from third parties.
 const ARTICLE = { markdown: true, useAsync: false, removeImages: true };
 const WHOLE = {
@@ -29,7 +29,7 @@ const WHOLE = {
   removeContentPatterns: false,
 };
 
-const letters = (text: string): number => text.replace(/[^\p{L}\p{N}]+/gu, '').length;
+const countLetters = (text: string): number => text.replace(/[^\p{L}\p{N}]+/gu, '').length;
 
 function parse({ html, url }: HtmlJob) {
   // linkedom does not add the <html> and <body> tags that a page may omit.
@@ -52,11 +52,11 @@ async function toMarkdown(job: HtmlJob): Promise<string> {
   const headline = oneLine(all('h1')[0]?.textContent ?? '');
   const links = new Map(all('a[href^="http"]').map((a) => [a.getAttribute('href'), clip(oneLine(a.textContent), 60)]));
   for (const element of all('script,style,noscript,template,svg,title,nav,footer,aside,[hidden]')) element.remove();
-  const size = letters(all('body')[0]?.textContent ?? '');
+  const size = countLetters(all('body')[0]?.textContent ?? '');
 
   const extract = async (options: object) => (await Defuddle(parse(job).document, job.url, options)).content;
   const article = await extract(ARTICLE);
-  const enough = letters(article.replace(/\]\(\S+\)/g, '')) >= size * LEAST_SHARE;
+  const enough = countLetters(article.replace(/\]\(\S+\)/g, '')) >= size * MIN_ARTICLE_SHARE;
   const text = (enough ? article : await extract(WHOLE)).trim();
   const others = [...links].filter(([href, label]) => label && !text.includes(`(${href})`)).slice(0, MAX_LINKS);
   return [

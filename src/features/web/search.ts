@@ -12,14 +12,16 @@ import { deadline } from '../../core/util/timeout.ts';
 const MAX_HITS = 8;
 const TIME_LIMIT = 30 * SECOND;
 
-const words = z.string().catch('');
+const lenientString = z.string().catch('');
 const searxngAnswer = z.object({
-  results: z.array(z.object({ title: words, url: words, content: words })),
+  results: z.array(z.object({ title: lenientString, url: lenientString, content: lenientString })),
   unresponsive_engines: z.array(z.unknown()).catch([]),
 });
 const braveAnswer = z.object({
   type: z.literal('search'),
-  web: z.object({ results: z.array(z.object({ title: words, url: words, description: words })) }).nullish(),
+  web: z
+    .object({ results: z.array(z.object({ title: lenientString, url: lenientString, description: lenientString })) })
+    .nullish(),
 });
 
 interface Service<T> {
@@ -31,7 +33,10 @@ interface Service<T> {
   fix: string;
 }
 
-async function ask<T>({ name, url, headers, answer, fix }: Service<T>, { client, signal }: ToolContext): Promise<T> {
+async function callService<T>(
+  { name, url, headers, answer, fix }: Service<T>,
+  { client, signal }: ToolContext,
+): Promise<T> {
   const limit = deadline(client.clock, TIME_LIMIT, signal);
   try {
     const response = await fetch(url, {
@@ -70,20 +75,23 @@ const purposeOf = ({ conversation, runId }: ToolContext) => ({
   run: runId,
 });
 
-async function searxng(root: string, q: string, context: ToolContext): Promise<SearchHit[]> {
+async function searchSearxng(root: string, q: string, context: ToolContext): Promise<SearchHit[]> {
   const url = endpoint(root, '/search', { q, format: 'json' });
   const fix = 'Check web.searxng_url, and that its settings.yml lists json under search.formats.';
-  const { results, unresponsive_engines } = await ask({ name: 'SearXNG', url, answer: searxngAnswer, fix }, context);
+  const { results, unresponsive_engines } = await callService(
+    { name: 'SearXNG', url, answer: searxngAnswer, fix },
+    context,
+  );
   if (!results.length && unresponsive_engines.length)
     throw new UserError("SearXNG's search engines did not answer it.");
   return results.map(({ content, ...hit }) => ({ ...hit, snippet: content }));
 }
 
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#x27': "'", '#39': "'" };
-const plain = (html: string) =>
+const stripHtml = (html: string) =>
   html.replace(/<\/?strong>/g, '').replace(/&(#?\w+);/g, (whole, name: string) => ENTITIES[name] ?? whole);
 
-async function brave(key: string, q: string, context: ToolContext): Promise<SearchHit[]> {
+async function searchBrave(key: string, q: string, context: ToolContext): Promise<SearchHit[]> {
   const { client, pay } = context;
   const withheld = whyWithheldFrom(client, 'BRAVE_API_URL', 'BRAVE_API_KEY');
   if (withheld) throw new UserError(withheld);
@@ -99,17 +107,17 @@ async function brave(key: string, q: string, context: ToolContext): Promise<Sear
     'brave',
     client.settings.web.search_usd,
     purposeOf(context),
-    () => ask(service, context),
+    () => callService(service, context),
     context.signal,
   );
   return (web?.results ?? []).map(({ title, url, description }) => ({
-    title: plain(title),
+    title: stripHtml(title),
     url,
-    snippet: plain(description),
+    snippet: stripHtml(description),
   }));
 }
 
-async function anthropic(query: string, context: ToolContext): Promise<SearchHit[]> {
+async function searchAnthropic(query: string, context: ToolContext): Promise<SearchHit[]> {
   const request = {
     model: context.client.settings.models.helper,
     // Only cited passages come back readable, so they serve as the snippets.
@@ -132,10 +140,10 @@ async function anthropic(query: string, context: ToolContext): Promise<SearchHit
 export async function searchWeb(query: string, context: ToolContext): Promise<string> {
   const [root, key] = [context.client.settings.web.searxng_url, context.client.variable('BRAVE_API_KEY')];
   const hits = await (root
-    ? searxng(root, query, context)
+    ? searchSearxng(root, query, context)
     : key
-      ? brave(key, query, context)
-      : anthropic(query, context));
+      ? searchBrave(key, query, context)
+      : searchAnthropic(query, context));
   const lines = hits
     .filter(({ url }) => /^https?:\/\/\S+$/.test(url))
     .slice(0, MAX_HITS)

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { paged } from '../../core/tools/paging.ts';
 import { defineTool, type ToolProvider } from '../../core/tools/tool.ts';
 import { type Clock, MINUTE } from '../../core/util/clock.ts';
-import { asksToOpen, hostTarget } from './given.ts';
+import { approvalToOpen, hostTarget } from './given.ts';
 
 const MAX_BYTES = 20 * 2 ** 20;
-const KEPT_TEXTS = 8;
-const KEPT_FOR = 10 * MINUTE;
+const MAX_CACHED = 8;
+const CACHE_TTL = 10 * MINUTE;
 
 const searchTool = defineTool({
   name: 'web_search',
@@ -30,14 +30,14 @@ const searchTool = defineTool({
 
 export function webTools(clock: Clock): ToolProvider {
   // Long pages are cached, so that a call with an offset continues the same text without a second download.
-  const kept = new Map<string, { url: string; text: string; cancel(): void }>();
-  function drop(key: string): void {
-    kept.get(key)?.cancel();
-    kept.delete(key);
+  const cache = new Map<string, { url: string; text: string; cancel(): void }>();
+  function evict(key: string): void {
+    cache.get(key)?.cancel();
+    cache.delete(key);
   }
-  function keep(key: string, url: string, text: string): void {
-    for (const old of [key, ...[...kept.keys()].slice(0, 1 - KEPT_TEXTS)]) drop(old);
-    kept.set(key, { url, text, cancel: clock.after(KEPT_FOR, () => drop(key)) });
+  function addToCache(key: string, url: string, text: string): void {
+    for (const old of [key, ...[...cache.keys()].slice(0, 1 - MAX_CACHED)]) evict(old);
+    cache.set(key, { url, text, cancel: clock.after(CACHE_TTL, () => evict(key)) });
   }
 
   const fetchTool = defineTool({
@@ -46,20 +46,20 @@ export function webTools(clock: Clock): ToolProvider {
     input: z.object({ url: z.string().trim(), offset: z.int().min(0).optional() }),
     policy: 'auto',
     effect: 'reads',
-    asks: ({ url }, context) => asksToOpen(url, context),
+    asks: ({ url }, context) => approvalToOpen(url, context),
     grantTarget: ({ url }) => hostTarget(url),
     async run({ url, offset = 0 }, { client, conversation, signal }) {
       const key = `${client.id} ${conversation.id} ${url}`;
-      const earlier = offset > 0 && kept.get(key);
-      if (earlier) return { text: paged(earlier.url, earlier.text, offset, client), untrusted: true };
+      const cached = offset > 0 && cache.get(key);
+      if (cached) return { text: paged(cached.url, cached.text, offset, client), untrusted: true };
       const [{ guardedFetch }, { contentOf }] = await Promise.all([import('./guard.ts'), import('./content.ts')]);
       const fetched = await guardedFetch(url, { settings: client.settings, signal, clock, maxBytes: MAX_BYTES });
       const content = await contentOf(fetched, clock, signal);
       if (typeof content !== 'string') return { text: fetched.url, images: [content], untrusted: true };
       const text = paged(fetched.url, content, offset, client);
-      if (!text.endsWith(content) && !signal.aborted) keep(key, fetched.url, content);
+      if (!text.endsWith(content) && !signal.aborted) addToCache(key, fetched.url, content);
       return { text, untrusted: true };
     },
   });
-  return { tools: [fetchTool, searchTool], close: () => [...kept.keys()].forEach(drop) };
+  return { tools: [fetchTool, searchTool], close: () => [...cache.keys()].forEach(evict) };
 }

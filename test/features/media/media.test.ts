@@ -7,7 +7,7 @@ import { builtInPlatforms } from '../../../src/app.ts';
 import { createSchema } from '../../../src/core/config/schema.ts';
 import { MINUTE } from '../../../src/core/util/clock.ts';
 import { decodeText } from '../../../src/core/util/encoding.ts';
-import { lacksProgram, runProgram, withJob } from '../../../src/features/media/program.ts';
+import { programNeeds, runProgram, withJob } from '../../../src/features/media/program.ts';
 import { readSubtitles, timestamped } from '../../../src/features/media/subtitles.ts';
 import { transcribeFile } from '../../../src/features/media/transcribe.ts';
 import { chooseTrack, videoId } from '../../../src/features/media/youtube.ts';
@@ -19,7 +19,7 @@ import { scratch } from '../../support/scratch.ts';
 import { until } from '../../support/wait.ts';
 import { createWorld, resultsIn, TG } from '../../support/world.ts';
 
-const needing = (...programs) => ({ skip: !process.env.CI && programs.map(lacksProgram).find(Boolean) });
+const needing = (...programs) => ({ skip: !process.env.CI && programs.map(programNeeds).find(Boolean) });
 const said = (text) => readSubtitles(text).map((cue) => [cue.start, cue.text]);
 const PNG = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
