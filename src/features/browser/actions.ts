@@ -1,5 +1,4 @@
 // What the browser tools do. This file loads Playwright, so tools.ts imports it on first use.
-import path from 'node:path';
 import type { Locator } from 'playwright-core';
 import { paged } from '../../core/tools/paging.ts';
 import type { ToolContext, ToolResult } from '../../core/tools/tool.ts';
@@ -98,10 +97,10 @@ export function browserActions(clock: Clock) {
   const tabs = new Tabs(clock);
 
   /** Runs an action on the current tab, and returns the page's outline afterwards. */
-  function act(context: ToolContext, state: Tab['state'], action: (tab: Tab) => Promise<string>) {
+  function act(context: ToolContext, action: (tab: Tab) => Promise<string>) {
     const tab = tabs.current(context);
     return inTab(tab, context, async () => {
-      Object.assign(tab, { state, blocked: 0 });
+      Object.assign(tab, { state: 'touched', blocked: 0 });
       const notice = await action(tab).finally(() => Object.assign(tab, { state: 'touched' }));
       return pageOutline(tab, context, notice);
     });
@@ -126,7 +125,7 @@ export function browserActions(clock: Clock) {
     },
 
     click: ({ ref }: { ref: string }, context: ToolContext) =>
-      act(context, 'touched', async (tab) => {
+      act(context, async (tab) => {
         const { locator, submits, shown } = await describeControl(tab, ref);
         if (submits) return `Not clicked: it submits a form. ${submitHint(shown)}`;
         const hold = await locator.evaluateHandle(blockForms);
@@ -141,7 +140,7 @@ export function browserActions(clock: Clock) {
       }),
 
     type: ({ ref, text }: { ref: string; text: string }, context: ToolContext) =>
-      act(context, 'touched', async (tab) => {
+      act(context, async (tab) => {
         const { locator, tag } = await describeControl(tab, ref);
         await (tag === 'SELECT' ? locator.selectOption(text) : locator.fill(text));
         await tab.waitUntilLoaded(context.signal);
@@ -156,7 +155,7 @@ export function browserActions(clock: Clock) {
     },
 
     submit: (given: Submission, context: ToolContext) =>
-      act(context, 'touched', async (tab) => {
+      act(context, async (tab) => {
         const { locator, takesText } = await verifySubmission(tab, given);
         tab.state = 'approved';
         try {
@@ -177,7 +176,7 @@ export function browserActions(clock: Clock) {
         const area = { x: 0, y: 0, width: 1280, height: 7500 };
         const bytes = await tab.page.screenshot({ type: 'jpeg', quality: 80, fullPage: full_page, clip: area });
         const folder = context.scope.audience.startsWith('private:') ? 'private/screenshots' : 'screenshots';
-        const name = path.posix.join(folder, `${newId()}.jpg`);
+        const name = `${folder}/${newId()}.jpg`;
         await atPath(name, context, (at) => saveFile({ client: context.client, scope: context.scope }, at, bytes));
         return {
           text: `${tab.page.url()}\nSaved as ${name}`,

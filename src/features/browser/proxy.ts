@@ -8,11 +8,6 @@ import { openTunnel } from '../../core/network/tunnel.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { checkedRoute, type Guard, hostOf, httpsFallback, type Route, requestOptions, webUrl } from '../web/index.ts';
 
-export interface GuardProxy {
-  port: number;
-  close(): void;
-}
-
 const TLS_HANDSHAKE = 0x16;
 
 async function connect(url: URL, route: Route): Promise<net.Socket> {
@@ -34,7 +29,7 @@ export async function checkReachable(url: URL, guard: Guard): Promise<void> {
   }
 }
 
-export async function startProxy(guard: Guard): Promise<GuardProxy> {
+export async function startProxy(guard: Guard): Promise<{ port: number; close(): void }> {
   async function forward(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     const url = webUrl(request.url ?? '');
     const route = await checkedRoute(url, guard);

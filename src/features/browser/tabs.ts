@@ -1,5 +1,7 @@
 // Manages open tabs. One Chromium runs per profile and exits with its last tab. Each audience has its own profile.
+
 import path from 'node:path';
+import PQueue from 'p-queue';
 import type { BrowserContext, Page, Request, Route } from 'playwright-core';
 import { privateOwner } from '../../core/chat/audience.ts';
 import type { ToolContext } from '../../core/tools/tool.ts';
@@ -40,17 +42,11 @@ export class Tabs {
   readonly #browsers = new Map<string, BrowserContext>();
   /** The least recently used first. */
   readonly #entries = new Map<string, Entry>();
-  #changes: Promise<unknown> = Promise.resolve();
+  /** Tabs are opened and closed one at a time, because a profile can be open in only one Chromium. */
+  readonly #queue = new PQueue({ concurrency: 1 });
   #closed = false;
 
   constructor(readonly clock: Clock) {}
-
-  /** Starting and ending take turns, since a profile can be open only once. */
-  #inTurn<T>(change: () => Promise<T>): Promise<T> {
-    const result = this.#changes.then(change);
-    this.#changes = result.catch(() => {});
-    return result;
-  }
 
   #tabsOf(profile: string): Tab[] {
     return [...this.#entries.values()].filter((entry) => entry.profile === profile).map(({ tab }) => tab);
@@ -88,7 +84,7 @@ export class Tabs {
   #touch(key: string, entry: Omit<Entry, 'cancel'>, idle: number): Tab {
     this.#entries.get(key)?.cancel();
     this.#entries.delete(key);
-    const cancel = this.clock.after(idle, () => void this.#inTurn(() => this.#remove(key)).catch(() => {}));
+    const cancel = this.clock.after(idle, () => void this.#queue.add(() => this.#remove(key)).catch(() => {}));
     this.#entries.set(key, { ...entry, cancel });
     return entry.tab;
   }
@@ -96,7 +92,7 @@ export class Tabs {
   /** Opens a blank tab, replacing the conversation's previous one. */
   open(owner: Owner): Promise<Tab> {
     const [key, profile] = [keyOf(owner), profileOf(owner)];
-    return this.#inTurn(async () => {
+    return this.#queue.add(async () => {
       if (this.#closed) throw new UserError('The bot is stopping.');
       await this.#remove(key, profile);
       for (const old of [...this.#entries.keys()].slice(0, 1 - MAX_TABS)) await this.#remove(old, profile);
@@ -113,7 +109,7 @@ export class Tabs {
 
   /** Ends every browser whose profile is in this client's folder. */
   release(folder: string): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#queue.add(async () => {
       for (const [key, { profile }] of [...this.#entries])
         if (profile.startsWith(folder + path.sep)) await this.#remove(key);
     });
@@ -121,7 +117,7 @@ export class Tabs {
 
   close(): Promise<void> {
     this.#closed = true;
-    return this.#inTurn(async () => {
+    return this.#queue.add(async () => {
       for (const { cancel } of this.#entries.values()) cancel();
       this.#entries.clear();
       await Promise.allSettled([...this.#browsers.values()].map((browser) => browser.close()));

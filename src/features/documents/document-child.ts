@@ -3,21 +3,16 @@
 import { FileProblem, type Problem } from '../../core/chat/file-problem.ts';
 import type { Image } from '../../core/model/transcript.ts';
 
-export interface Results {
-  pdf: string;
-  office: string;
-  table: string;
-  image: Image;
-}
-export type Job = keyof Results;
-export type Reply = { value: Results[Job] } | { problem: Problem };
-
-const JOBS: { [J in Job]: () => Promise<(bytes: Buffer) => Results[J] | Promise<Results[J]>> } = {
+const JOBS = {
   pdf: async () => (await import('./pdf.ts')).readPdf,
   office: async () => (await import('./office.ts')).readOffice,
   table: async () => (await import('./csv.ts')).readCsv,
   image: async () => (await import('./scale.ts')).scaleImage,
 };
+
+export type Job = keyof typeof JOBS;
+export type Result<J extends Job> = J extends 'image' ? Image : string;
+export type Reply = { value: Result<Job> } | { problem: Problem };
 
 const MAX_TEXT = 8_000_000;
 

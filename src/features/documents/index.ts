@@ -1,3 +1,2 @@
-export { imageForModel } from './image.ts';
 export { kindOf, MAX_MB } from './kind.ts';
-export { readDocument } from './read.ts';
+export { imageForModel, readDocument } from './read.ts';

@@ -22,5 +22,3 @@ export function kindOf(bytes: Uint8Array): Kind {
   const head = Buffer.from(bytes.subarray(0, 1024)).toString('latin1');
   return SIGNATURES.find(([, signature]) => signature.test(head))?.[0] ?? 'other';
 }
-
-export const isTableName = (name: string): boolean => /\.(csv|tsv|tab|xlsx?)$/i.test(name);

@@ -1,6 +1,7 @@
 import { FileProblem } from '../../core/chat/file-problem.ts';
+import type { Image } from '../../core/model/transcript.ts';
 import { decodeText } from '../../core/util/encoding.ts';
-import { isTableName, kindOf } from './kind.ts';
+import { kindOf } from './kind.ts';
 import { parseInChild } from './subprocess.ts';
 
 /** The text of a PDF, DOCX, XLSX, PPTX, CSV or plain text file. Fails with a `UserError` that says why and what to do. */
@@ -15,8 +16,14 @@ export async function readDocument(bytes: Uint8Array, name: string, signal?: Abo
     throw new FileProblem(locked ? 'password' : 'oldOffice');
   }
   if (kind !== 'other') throw new FileProblem('unknown');
-  if (isTableName(name)) return parseInChild('table', bytes, signal);
+  if (/\.(csv|tsv|tab|xlsx?)$/i.test(name)) return parseInChild('table', bytes, signal);
   const text = decodeText(bytes);
   if (text.includes('\0')) throw new FileProblem(/\.(pdf|docx|pptx)$/i.test(name) ? 'damaged' : 'unknown');
   return text;
+}
+
+/** Rotates and scales an image to fit the models' limits. Throws a `UserError`. */
+export async function imageForModel(bytes: Uint8Array, signal?: AbortSignal): Promise<Image> {
+  if (kindOf(bytes) !== 'image') throw new FileProblem('imageKind');
+  return parseInChild('image', bytes, signal);
 }

@@ -6,7 +6,7 @@ import { askChild, ChildEnded, forkScript } from '../../core/subprocess/fork.ts'
 import { MINUTE, systemClock } from '../../core/util/clock.ts';
 import { MB } from '../../core/util/files.ts';
 import { TimeoutError, withTimeout } from '../../core/util/timeout.ts';
-import type { Job, Reply, Results } from './document-child.ts';
+import type { Job, Reply, Result } from './document-child.ts';
 import { MAX_MB } from './kind.ts';
 
 // 512 MB each for the heap and for WebAssembly.
@@ -27,12 +27,8 @@ async function runChild(job: Job, bytes: Uint8Array, signal?: AbortSignal): Prom
   }
 }
 
-export async function parseInChild<J extends Job>(
-  job: J,
-  bytes: Uint8Array,
-  signal?: AbortSignal,
-): Promise<Results[J]> {
+export async function parseInChild<J extends Job>(job: J, bytes: Uint8Array, signal?: AbortSignal): Promise<Result<J>> {
   if (bytes.length > MAX_MB * MB) throw new FileProblem({ limitMb: MAX_MB });
   queue ??= import('p-queue').then(({ default: Queue }) => new Queue({ concurrency: 2 }));
-  return (await queue).add(() => runChild(job, bytes, signal), { signal }) as Promise<Results[J]>;
+  return (await queue).add(() => runChild(job, bytes, signal), { signal }) as Promise<Result<J>>;
 }

@@ -13,6 +13,7 @@ import { messageOf, ProxyError, UserError } from '../../core/util/errors.ts';
 import { clip, escapeMarkdown } from '../../core/util/text.ts';
 import { imageForModel, kindOf, readDocument } from '../documents/index.ts';
 import { fileMessages } from './messages.ts';
+import { linesThatFit } from './page.ts';
 import { saveToInbox } from './received.ts';
 import { linesOf, PAGE } from './text-file.ts';
 import type { Location } from './workspace.ts';
@@ -82,13 +83,8 @@ function save({ client, conversation, log }: StepContext, name: string, bytes: B
 /** Cuts the text at a line end, numbering lines as `read_file` does, so that the model can read on from there. */
 function setExcerpt(file: Attachment, text: string, charsLeft: number, fullTextPath: () => string): void {
   const lines = linesOf(text);
-  let [shown, count] = ['', 0];
-  for (const line of lines) {
-    if (shown.length + line.length > Math.min(PAGE, charsLeft)) break;
-    shown += line;
-    count++;
-  }
-  file.text = shown;
+  const count = linesThatFit(lines, Math.min(PAGE, charsLeft));
+  file.text = lines.slice(0, count).join('');
   if (count < lines.length)
     file.rest = `[${count} of ${lines.length} lines. For the rest: read_file ${fullTextPath()}, offset ${count + 1}]`;
 }

@@ -1,7 +1,7 @@
 // The `files` command: lists earlier versions of workspace files, restores one, or offers a file for sharing.
 
 import fs from 'node:fs';
-import { privateOwner, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
+import { privateOwner, visibleAudiences } from '../../core/chat/audience.ts';
 import { action } from '../../core/chat/button-action.ts';
 import type { Sender } from '../../core/chat/events.ts';
 import type { Role } from '../../core/chat/inbox.ts';
@@ -18,18 +18,14 @@ import { sha256 } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, firstWord } from '../../core/util/text.ts';
 import { fileMessages } from './messages.ts';
 import { offerToShare } from './share-file.ts';
-import { isTooLargeToKeep, keptVersions, MAX_VERSION_MB, type Version, versionDays, versionsOf } from './versions.ts';
+import { allVersions, isTooLargeToKeep, MAX_VERSION_MB, type Version, versionDays, versionsOf } from './versions.ts';
 import { atPath, locate, possibleLocations } from './workspace.ts';
 import { saveFile } from './workspace-changes.ts';
 
 const MAX_LISTED = 15;
 const MAX_BUTTONS = 5;
 
-interface Viewer {
-  client: Client;
-  scope: Scope;
-  role: Role;
-}
+type Viewer = Pick<CommandContext, 'client' | 'scope' | 'role'>;
 
 const messagesOf = (client: Client) => fileMessages[client.settings.language].versions;
 const timeOf = ({ settings }: Client, { keptAt }: Version) => localTime(keptAt, settings.timezone);
@@ -41,13 +37,6 @@ const audiencesOf = ({ scope, role }: Viewer) =>
 /** A version's id. It fits in a Telegram button, and does not change when newer versions are added. */
 const versionId = ({ audience, relative, keptAt }: Version): string =>
   sha256(`${audience}/${relative}/${keptAt}`).slice(0, 20);
-
-async function allVersions(viewer: Viewer): Promise<Version[]> {
-  const all: Version[] = [];
-  for (const audience of audiencesOf(viewer))
-    for await (const one of keptVersions(viewer.client, audience)) all.push(one);
-  return all.sort((a, b) => b.keptAt - a.keptAt);
-}
 
 /** In a DM a path can mean a workspace file or a private one. Both are tried, since the file may be deleted. */
 const versionsAt = (viewer: Viewer, given: string): Promise<Version[]> =>
@@ -68,7 +57,8 @@ async function listRecentFiles(viewer: Viewer, prefix: string): Promise<Reply> {
   const { client } = viewer;
   const messages = messagesOf(client);
   const latest = new Map<string, Version>();
-  for (const version of await allVersions(viewer)) if (!latest.has(version.name)) latest.set(version.name, version);
+  for (const version of await allVersions(client, audiencesOf(viewer)))
+    if (!latest.has(version.name)) latest.set(version.name, version);
   const rows = [...latest.values()].slice(0, MAX_LISTED).map((version) => {
     const gone = fs.existsSync(restoreLocation(viewer, version)?.real ?? '') ? '' : ` · ${messages.deleted}`;
     return `- ${escapeMarkdown(clip(version.name, 200))} · ${timeOf(client, version)}${gone}`;
@@ -92,12 +82,10 @@ async function listVersions(viewer: Viewer, given: string, prefix: string): Prom
   const heading = messages.heading(escapeMarkdown(clip(versions[0]?.name ?? given, 200)));
   return {
     text: [heading, rows.join('\n'), ...more, messages.howToRestore(prefix)].join('\n\n'),
-    buttons: versions
-      .slice(0, MAX_BUTTONS)
-      .map((one, index) => ({
-        label: messages.restore(index + 1),
-        action: action('restore-file', client, versionId(one)),
-      })),
+    buttons: versions.slice(0, MAX_BUTTONS).map((one, index) => ({
+      label: messages.restore(index + 1),
+      action: action('restore-file', client, versionId(one)),
+    })),
   };
 }
 
@@ -106,8 +94,7 @@ function restore(viewer: Viewer, version: Version | undefined, by: Sender): stri
   const messages = messagesOf(client);
   const at = version && restoreLocation(viewer, version);
   if (!version || !at) return messages.gone;
-  if (isTooLargeToKeep(fs.statSync(at.real, { throwIfNoEntry: false })?.size ?? 0))
-    return messages.tooLarge(MAX_VERSION_MB);
+  if (isTooLargeToKeep(at.real)) return messages.tooLarge(MAX_VERSION_MB);
   // No approval is needed, because the file returns to the audience that it came from.
   saveFile({ client, scope, approved: true }, at, fs.readFileSync(version.real));
   client.commit(() => addAudit(client, { action: 'file.restored', actor: by.id, subject: versionId(version) }));
@@ -141,6 +128,6 @@ const hasVersions = (viewer: Viewer, given: string) =>
 /** The presser can restore only the versions that they could list in their own DM. The reply is private. */
 export async function pressRestore({ client, by, subject }: ClientPress, role: Role): Promise<Reply> {
   const viewer = { client, role, scope: { audience: `private:${by.id}`, clientFacing: role === 'guest' } } as const;
-  const version = (await allVersions(viewer)).find((one) => versionId(one) === subject);
+  const version = (await allVersions(client, audiencesOf(viewer))).find((one) => versionId(one) === subject);
   return restore(viewer, version, by);
 }

@@ -1,9 +1,22 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Role } from '../../core/chat/inbox.ts';
+import { roleInChannel } from '../../core/clients/roles.ts';
+import type { DecisionKind } from '../../core/decisions/kind.ts';
 import type { Feature } from '../../core/feature.ts';
 import { postReadFailures, readAttachment } from './attachments.ts';
-import { filesData } from './data.ts';
-import { restoreDecision } from './restore-decision.ts';
+import { fileMessages } from './messages.ts';
 import { shareProposal } from './share-file.ts';
 import { fileTools } from './tools.ts';
+import { pruneVersions, VERSIONS_FOLDER, versionDays } from './versions.ts';
+
+/** The Restore button. The presser's role decides which audiences' versions are searched. */
+const restoreDecision: DecisionKind<{ role?: Role }> = {
+  verbs: ['restore-file'],
+  load: ({ client, by }) => ({ role: roleInChannel(client, by) }),
+  mayDecide: ({ client }, { role }) => role !== undefined || fileMessages[client.settings.language].versions.ownOnly,
+  resolve: async (press, { role = 'guest' }) => (await import('./command.ts')).pressRestore(press, role),
+};
 
 export const filesFeature: Feature = {
   name: 'files',
@@ -21,7 +34,17 @@ export const filesFeature: Feature = {
       run: async (context) => (await import('./command.ts')).runFiles(context),
     },
   ],
-  data: filesData,
+  data: {
+    forget: async () => (await import('./forget.ts')).forget,
+    retain: {
+      always: {
+        hasData: (folder) => fs.existsSync(path.join(folder, VERSIONS_FOLDER)),
+        expire: (client) => pruneVersions(client, client.clock.now(), versionDays(client.settings.retention)),
+      },
+      files: async (night, before) => (await import('./retain.ts')).deleteOldInboxFiles(night, before),
+    },
+    eraseClient: 'none',
+  },
   tools: fileTools,
   on: { readAttachment, messagesRead: (context, _events, files) => postReadFailures(context, files) },
 };

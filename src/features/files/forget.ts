@@ -69,21 +69,14 @@ export async function fileHolds(matcher: Matcher, file: string, signal?: AbortSi
   }
 }
 
-interface FileMatches {
-  /** Current files and earlier versions that match by content or name. */
-  files: StoredFile[];
-  versions: StoredFile[];
-  /** How many could not be searched, such as pictures. */
-  unread: number;
-}
-
+/** The files and earlier versions that match by content or name. `unread` counts those that could not be searched. */
 async function findFiles(
   client: Client,
   matcher: Matcher,
   wanted: (file: StoredFile) => boolean,
-  signal: AbortSignal = AbortSignal.timeout(DOCUMENTS_TIMEOUT),
-): Promise<FileMatches> {
-  const found: FileMatches = { files: [], versions: [], unread: 0 };
+  signal?: AbortSignal,
+) {
+  const found = { files: [] as StoredFile[], versions: [] as StoredFile[], unread: 0 };
   for (const settle of dataParts(client.features, 'settle')) await settle(client);
   for await (const file of storedFiles(client)) {
     if (!wanted(file)) continue;
@@ -105,7 +98,9 @@ export const forget: ForgetPart = {
   async preview({ client, matcher, audiences }, { scope }) {
     const messages = forgetMessages[client.settings.language];
     const visible = visibleAudiences(scope);
-    const { files, versions, unread } = await findFiles(client, matcher, ({ audience }) => visible.includes(audience));
+    const timeout = AbortSignal.timeout(DOCUMENTS_TIMEOUT);
+    const isVisible = ({ audience }: StoredFile) => visible.includes(audience);
+    const { files, versions, unread } = await findFiles(client, matcher, isVisible, timeout);
     const mayErase = isVersionOf(audiences);
     const erasable = versions.filter(mayErase);
     return () => ({
@@ -121,12 +116,7 @@ export const forget: ForgetPart = {
   async files({ client, matcher, audiences, until, withFiles, signal, result }) {
     if (!withFiles) return;
     // No time limit: this runs in the background, and must read every document.
-    const { versions } = await findFiles(
-      client,
-      matcher,
-      isVersionOf(audiences, until),
-      signal ?? new AbortController().signal,
-    );
+    const { versions } = await findFiles(client, matcher, isVersionOf(audiences, until), signal);
     signal?.throwIfAborted();
     for (const version of versions) {
       await fs.promises.rm(version.real, { force: true });

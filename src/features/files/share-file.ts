@@ -26,20 +26,17 @@ import { clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
 import { fileMessages } from './messages.ts';
 import { requireFile } from './text-file.ts';
 import { isTooLargeToKeep, MAX_VERSION_MB } from './versions.ts';
-import { atPath, type Location, locate } from './workspace.ts';
+import { atPath, type Location, locate, SHARED_SCOPE } from './workspace.ts';
 import { saveFile } from './workspace-changes.ts';
 
 const MAX_INLINE_CHARS = 2400;
-const SHARED_SCOPE: Scope = { audience: 'shared', clientFacing: true };
 
 /** The team folder that receives what a shell command wrote to shared/, until someone shares it. */
 export const TO_SHARE = 'to-share';
 
-/** The conversation in which sharing was asked for. */
-export type Origin = Scope & { channel: Address; thread: string | null };
-
-export interface ShareRequest {
-  origin: Origin;
+interface ShareRequest {
+  /** The conversation in which sharing was asked for. */
+  origin: Scope & { channel: Address; thread: string | null };
   /** The source path, as written in that conversation. */
   from: string;
   /** By default a private file keeps its path, and a team file goes to the same path in shared/. */
@@ -56,9 +53,8 @@ interface Share extends ShareRequest {
 const messagesOf = (client: Client) => fileMessages[client.settings.language].share;
 
 function readShareable(client: Client, { real }: Location): Buffer {
-  const stat = fs.statSync(real);
-  requireFile(stat);
-  if (isTooLargeToKeep(stat.size)) throw new UserError(messagesOf(client).tooLarge(MAX_VERSION_MB));
+  requireFile(fs.statSync(real));
+  if (isTooLargeToKeep(real)) throw new UserError(messagesOf(client).tooLarge(MAX_VERSION_MB));
   return fs.readFileSync(real);
 }
 
@@ -171,12 +167,8 @@ function acceptShare(client: Client, proposal: Proposal<Share>, by: Sender): und
     return;
   }
   saveFile({ client, scope: share.origin, approved: true }, found.target, found.bytes);
-  close(
-    'approved',
-    [found.fits && fenced(found.shown ?? ''), messages.shared(escapeMarkdown(found.target.name))]
-      .filter(Boolean)
-      .join('\n\n'),
-  );
+  const done = messages.shared(escapeMarkdown(found.target.name));
+  close('approved', found.fits ? `${fenced(found.shown ?? '')}\n\n${done}` : done);
 }
 
 export const shareProposal: ProposalKind<Share & { labels: [string, string] }> = {

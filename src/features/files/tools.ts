@@ -4,6 +4,7 @@ import { defineTool, type Tool } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { attempt } from '../../core/util/files.ts';
 import { imageForModel, kindOf, MAX_MB, readDocument } from '../documents/index.ts';
+import { linesThatFit } from './page.ts';
 import { searchFiles } from './search-files.ts';
 import { sendFileTool } from './send-file.ts';
 import { shareFileTool, withShareOffer } from './share-file.ts';
@@ -42,12 +43,10 @@ export const readFile = defineTool({
       if (!lines.length) return { text: '(empty file)' };
       const first = Math.max(offset, 1);
       if (first > lines.length) throw new UserError(`The file ends at line ${lines.length}.`);
-      let [text, next] = ['', first];
-      for (const line of lines.slice(first - 1, first - 1 + limit)) {
-        if (text.length + line.length > PAGE) break;
-        text += line;
-        next++;
-      }
+      const wanted = lines.slice(first - 1, first - 1 + limit);
+      const shown = wanted.slice(0, linesThatFit(wanted, PAGE));
+      const next = first + shown.length;
+      let text = shown.join('');
       if (next <= lines.length) text += `\n[Lines ${first}-${next - 1} of ${lines.length}. Next offset: ${next}]`;
       return { text, untrusted: true };
     }),

@@ -12,11 +12,9 @@ export const VERSIONS_FOLDER = 'versions';
 export const MAX_VERSION_MB = 50;
 const VERSION_DAYS = 90;
 /** The limit is per audience, so that a guest's edits cannot evict the team's versions. */
-export const VERSIONS_TOTAL_MB = 1000;
+const VERSIONS_TOTAL_MB = 1000;
 
-interface ClientFolder {
-  folder: string;
-}
+type ClientFolder = { folder: string };
 
 export interface FileKey {
   audience: Audience;
@@ -40,7 +38,7 @@ export type Version = StoredFile & { keptAt: number };
 export const versionDays = (retention: { days?: number; file_days?: number }): number =>
   Math.min(retention.file_days ?? retention.days ?? VERSION_DAYS, VERSION_DAYS);
 
-export const nameOf = ({ audience, relative }: FileKey): string =>
+const nameOf = ({ audience, relative }: FileKey): string =>
   audience === 'team' ? relative : `${audience === 'shared' ? 'shared' : 'private'}/${relative}`;
 
 const versionsRoot = ({ folder }: ClientFolder, audience: Audience): string =>
@@ -69,11 +67,12 @@ export function versionsOf(client: ClientFolder, file: FileKey): Version[] {
 export const sameBytes = (one: string, other: string): boolean =>
   fs.statSync(one).size === fs.statSync(other).size && fs.readFileSync(one).equals(fs.readFileSync(other));
 
-export const isTooLargeToKeep = (size: number): boolean => size > MAX_VERSION_MB * MB;
+export const isTooLargeToKeep = (file: string): boolean =>
+  (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_VERSION_MB * MB;
 
 /** Stores the file at `source` as the newest earlier version of `file`. Returns false if it is too large. */
 export function keepVersion(client: ClientFolder, file: FileKey, source: string, now: number): boolean {
-  if (isTooLargeToKeep(fs.statSync(source).size)) return false;
+  if (isTooLargeToKeep(source)) return false;
   const [latest] = versionsOf(client, file);
   // The name must sort last, even within one millisecond or after the clock was set back.
   const name = formatTimestamp(Math.max(now, (latest?.keptAt ?? 0) + 1)) + path.extname(file.relative).slice(0, 16);
@@ -121,12 +120,19 @@ const audiencesIn = (parent: string): Audience[] => [
   ),
 ];
 
-export async function* keptVersions(client: ClientFolder, audience: Audience): AsyncGenerator<Version> {
+async function* keptVersions(client: ClientFolder, audience: Audience): AsyncGenerator<Version> {
   for await (const { relative, real, stat } of walkTree(versionsRoot(client, audience))) {
     const keptAt = parseTimestamp(path.basename(real));
     const file = { audience, relative: path.posix.dirname(relative) };
     if (stat.isFile() && keptAt) yield { ...file, name: nameOf(file), real, size: stat.size, keptAt };
   }
+}
+
+/** All earlier versions that belong to these audiences, newest first. */
+export async function allVersions(client: ClientFolder, audiences: Audience[]): Promise<Version[]> {
+  const versions: Version[] = [];
+  for (const audience of audiences) for await (const version of keptVersions(client, audience)) versions.push(version);
+  return versions.sort((a, b) => b.keptAt - a.keptAt);
 }
 
 /** Every workspace file, private file and earlier version of a client. */
@@ -156,10 +162,8 @@ export function deleteVersion(client: ClientFolder, { audience, real }: Pick<Sto
 export async function pruneVersions(client: ClientFolder, now: number, days: number): Promise<void> {
   const before = now - days * DAY;
   for (const audience of audiencesIn(path.join(client.folder, VERSIONS_FOLDER))) {
-    const versions: Version[] = [];
-    for await (const version of keptVersions(client, audience)) versions.push(version);
     let bytesLeft = VERSIONS_TOTAL_MB * MB;
-    for (const version of versions.sort((a, b) => b.keptAt - a.keptAt)) {
+    for (const version of await allVersions(client, [audience])) {
       bytesLeft -= version.size;
       if (bytesLeft >= 0 && version.keptAt >= before) continue;
       deleteVersion(client, version);

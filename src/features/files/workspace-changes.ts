@@ -60,9 +60,7 @@ export const changesPath = {
   widens: ({ path: given }: Input, access: FileAccess): Promise<Audience | false> =>
     atPath(given, access, ({ audience }) => isWider(audience, access.scope.audience) && audience),
   asks: ({ path: given }: Input, access: FileAccess) =>
-    atPath(given, access, ({ real }) =>
-      isTooLargeToKeep(fs.statSync(real, { throwIfNoEntry: false })?.size ?? 0) ? ('policy' as const) : undefined,
-    ),
+    atPath(given, access, ({ real }) => (isTooLargeToKeep(real) ? ('policy' as const) : undefined)),
   staysHere: ({ path: given }: Input, access: FileAccess): Promise<boolean> =>
     atPath(given, access, ({ audience }) => audience === access.scope.audience),
   grantTarget: grantedPath,

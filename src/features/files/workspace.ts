@@ -3,13 +3,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { type Audience, privateFolder, visibleAudiences } from '../../core/chat/audience.ts';
-import type { ToolContext } from '../../core/tools/tool.ts';
+import { type Audience, privateFolder, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
+import { isWithin } from '../../core/subprocess/host-paths.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
 import { attempt, isMissing, listFolder } from '../../core/util/files.ts';
 import { type FileKey, readEntries } from './versions.ts';
 
-export type FileAccess = Pick<ToolContext, 'scope'> & { client: { folder: string } };
+export type FileAccess = { client: { folder: string }; scope: Scope };
 
 /** A resolved path. The audience is that of the folder that holds the file, after following symlinks. */
 export interface Location extends FileKey {
@@ -20,6 +20,8 @@ export interface Location extends FileKey {
   /** Like `real`, but a symlink in the last segment is not followed. */
   entry: string;
 }
+
+export const SHARED_SCOPE: Scope = { audience: 'shared', clientFacing: true };
 
 const PRIVATE = 'private';
 const SHARED = 'shared';
@@ -36,8 +38,6 @@ function resolveLinks(file: string): string {
   if (fs.lstatSync(entry, { throwIfNoEntry: false })) throw new UserError('That path leads through a broken link.');
   return entry;
 }
-
-const isWithin = (real: string, root: string): boolean => real === root || real.startsWith(root + path.sep);
 
 const seesTeam = ({ scope }: FileAccess): boolean => visibleAudiences(scope).includes('team');
 

@@ -19,14 +19,9 @@ const IDLE_TIMEOUT = 10 * MINUTE;
 const TOOL_LIST_TTL = 5 * MINUTE;
 const BACKOFF = { first: 5 * SECOND, max: 5 * MINUTE };
 
-export interface Failure {
-  problem: ServerProblem;
-  stderr: string;
-}
-
 export class Link {
   /** Why the server is unavailable. */
-  failure: Failure | undefined;
+  failure: { problem: ServerProblem; stderr: string } | undefined;
   readonly #server: Server;
   readonly #clock: Clock;
   readonly #log: Log;

@@ -1,9 +1,11 @@
 // Stores OAuth tokens. The file is read on every request, so a CLI login or logout affects a running bot at once.
+
 import fs from 'node:fs';
 import type { AuthorizationServerMetadata } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { readText, writeAtomically } from '../../core/util/files.ts';
 import { registerSecrets } from '../../core/util/secrets.ts';
+import { parseJson } from '../../core/util/text.ts';
 import { digest, type Endpoint } from './server.ts';
 
 const stored = z.object({
@@ -18,20 +20,15 @@ const stored = z.object({
   tokens: z.object({ access_token: z.string(), refresh_token: z.string().optional() }),
 });
 
-export type Login = z.infer<typeof stored>;
+type Login = z.infer<typeof stored>;
 
 const registerTokens = ({ tokens, client }: Login) => registerSecrets({ ...tokens, secret: client.client_secret });
 
 /** A damaged file counts as no login, and the next login replaces it. */
 export function readLogin({ loginFile, url }: Endpoint): Login | undefined {
   const text = loginFile && readText(loginFile);
-  if (!text) return undefined;
-  let login: Login;
-  try {
-    login = stored.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  const login = text ? stored.safeParse(parseJson(text)).data : undefined;
+  if (!login) return undefined;
   registerTokens(login);
   return login.server === digest(url) ? login : undefined;
 }

@@ -6,7 +6,7 @@ import { COPIES_FOLDER } from '../../core/store/migrations.ts';
 import type { Confinement } from '../../core/subprocess/confine.ts';
 import { isGeneralFolder, isWithin, programFiles, realPath, scriptFiles } from '../../core/subprocess/host-paths.ts';
 import { attempt } from '../../core/util/files.ts';
-import { locate } from '../files/index.ts';
+import { locate, SHARED_SCOPE } from '../files/index.ts';
 import type { Program } from './server.ts';
 
 /** What Steward keeps in the home or a client's folder. An operator may put a server's own files beside these. */
@@ -17,7 +17,6 @@ const DATA_FOLDERS = [
 const isStewardData = (name: string): boolean =>
   DATA_FOLDERS.includes(name) || /^\.|^(steward|client|chat|shard)\b|\.md$/.test(name);
 
-const SHARED_SCOPE: Scope = { audience: 'shared', clientFacing: true };
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/;
 const KERNEL = /^\/(proc|sys|dev)(\/|$)|^\/$/;
 const READ_ONLY = /^\/(usr|etc|s?bin|lib\w*)(\/|$)/;

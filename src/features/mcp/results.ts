@@ -4,7 +4,7 @@ import type { Image } from '../../core/model/model.ts';
 import type { ToolResult } from '../../core/tools/tool.ts';
 import { decodeText } from '../../core/util/encoding.ts';
 import { redact } from '../../core/util/secrets.ts';
-import { canonicalJson, clipMiddle } from '../../core/util/text.ts';
+import { canonicalJson, clipMiddle, parseJson } from '../../core/util/text.ts';
 import { imageForModel } from '../documents/index.ts';
 
 const MAX_IMAGES = 4;
@@ -12,11 +12,7 @@ const MAX_IMAGES = 4;
 function isSameData(text: string, value: unknown): boolean {
   if (typeof value === 'object' && value && Object.keys(value).length === 1 && Object.values(value)[0] === text)
     return true;
-  try {
-    return canonicalJson(JSON.parse(text)) === canonicalJson(value);
-  } catch {
-    return false;
-  }
+  return canonicalJson(parseJson(text)) === canonicalJson(value);
 }
 
 export async function toToolResult(answer: CallToolResult, limit: number, signal: AbortSignal): Promise<ToolResult> {

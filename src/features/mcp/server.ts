@@ -1,12 +1,12 @@
 // Resolves a configured MCP server for one client, filling in its variables.
 
-import { createHash } from 'node:crypto';
 import path from 'node:path';
 import type { Client } from '../../core/clients/client.ts';
 import type { McpServer } from '../../core/config/settings.ts';
 import { isGiven, variableFor, whyWithheld } from '../../core/config/variables.ts';
 import { proxiesInUse } from '../../core/network/proxies.ts';
 import { UserError } from '../../core/util/errors.ts';
+import { sha256 } from '../../core/util/ids.ts';
 import { redact, registerSecrets } from '../../core/util/secrets.ts';
 import { canonicalJson } from '../../core/util/text.ts';
 import { type McpMessages, mcpMessages } from './messages.ts';
@@ -50,11 +50,8 @@ export interface Server {
 
 /** Why a server cannot be used, in either language. */
 export class ServerProblem extends UserError {
-  readonly localize: (messages: McpMessages) => string;
-
-  constructor(localize: (messages: McpMessages) => string) {
+  constructor(readonly localize: (messages: McpMessages) => string) {
     super(localize(mcpMessages.en));
-    this.localize = localize;
   }
 }
 
@@ -64,7 +61,7 @@ export class TimedOut extends ServerProblem {
   }
 }
 
-export const digest = (value: unknown): string => createHash('sha256').update(canonicalJson(value)).digest('hex');
+export const digest = (value: unknown): string => sha256(canonicalJson(value));
 
 export const serversOf = ({ settings }: Owner): [string, McpServer][] =>
   Object.entries(settings.mcp).filter(([, { enabled }]) => enabled !== false);
@@ -96,17 +93,7 @@ export function resolveServer(client: Owner, name: string, clientFacing = false)
   const fillAll = (entries: Record<string, string> = {}) =>
     Object.fromEntries(Object.entries(entries).map(([key, text]) => [key, fill(text, key)]));
 
-  const {
-    command,
-    args = [],
-    env,
-    cwd,
-    paths = [],
-    sandbox = true,
-    url,
-    headers = {},
-    oauth: { client_id, client_secret, ...oauth } = {},
-  } = written;
+  const { command, args = [], env, cwd, paths = [], sandbox = true, url, headers = {} } = written;
   const home = path.join(client.folder, 'mcp', clientFacing ? sharedName(name) : name);
   let reach: Program | Endpoint;
   if (command) {
@@ -122,6 +109,7 @@ export function resolveServer(client: Owner, name: string, clientFacing = false)
       withheldProxy: install.variables[service] || ownProxy ? undefined : guarded?.variable,
     };
   } else if (url) {
+    const { client_id, client_secret, ...oauth } = written.oauth ?? {};
     const authorised = Object.keys(headers).some((key) => key.toLowerCase() === 'authorization');
     reach = {
       url: fill(url),

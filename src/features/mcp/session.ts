@@ -53,7 +53,7 @@ function attachTo(program: ProgramTransport, started: Promise<void>): Transport 
   return view;
 }
 
-export interface Listener {
+interface Listener {
   listChanged(): void;
   lost(problem: ServerProblem): void;
 }
@@ -169,12 +169,12 @@ export class Session {
 
   fail(error: unknown): void {
     if (this.#ended.signal.aborted) return;
-    const problem = this.explain(error);
+    const problem = this.#toProblem(error);
     void this.close();
     this.#listener.lost(problem);
   }
 
-  explain(error: unknown): ServerProblem {
+  #toProblem(error: unknown): ServerProblem {
     const cause = (this.#transport instanceof ProgramTransport && this.#transport.exitReason) || error;
     if (cause instanceof ServerProblem) return cause;
     const status = cause instanceof SdkHttpError ? cause.status : undefined;

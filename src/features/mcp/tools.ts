@@ -138,7 +138,6 @@ export function mcpTools(options: { clock: Clock; log: Log }): ToolProvider {
   }
 
   return {
-    tools: [],
     async discoverTools(client) {
       const servers = serversOf(client);
       const wanted = servers.flatMap(([name]) => [name, sharedName(name)]).map((name) => keyOf(client, name));

@@ -34,19 +34,12 @@ export async function generateImage(
   const { client, pay, signal } = context;
   const { model = '', usd_per_image } = client.settings.media.images;
   // Some models refuse response_format, so it is omitted and both base64 and URL answers are accepted.
-  const reply = await pay(
-    model,
-    usd_per_image,
-    purposeOf('image', context),
-    () => callService(client, 'images', { model, prompt, size, n: 1 }, signal),
-    signal,
-  );
+  const generate = () => callService(client, 'images', { model, prompt, size, n: 1 }, signal);
+  const reply = await pay(model, usd_per_image, purposeOf('image', context), generate, signal);
   const { b64_json, url } = answer.safeParse(parseJson(reply)).data?.data[0] ?? {};
-  const bytes = b64_json
-    ? Buffer.from(b64_json.replace(/^data:[^,]*,/, ''), 'base64')
-    : url
-      ? await downloadImage(url, context)
-      : undefined;
+  let bytes: Buffer | undefined;
+  if (b64_json) bytes = Buffer.from(b64_json.replace(/^data:[^,]*,/, ''), 'base64');
+  else if (url) bytes = await downloadImage(url, context);
   const extension = bytes && imageExtension(bytes);
   if (!bytes || !extension) throw new UserError('The images service did not answer with a PNG, JPEG or WebP image.');
   return { bytes, extension };

@@ -7,6 +7,7 @@ import type { Purpose } from '../../core/budget/meter.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { variableFor, whyWithheld } from '../../core/config/variables.ts';
 import type { ToolContext } from '../../core/tools/tool.ts';
+import { bounded, isTooLarge } from '../../core/util/byte-limit.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { codeOf, OutsideError, proxyErrorIn, UserError } from '../../core/util/errors.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
@@ -49,17 +50,6 @@ export function lacksService(client: Setup, service: Service): string | undefine
   return whyWithheld(client, `media.${service}`, key_variable) ?? `Set ${key_variable} in .env.`;
 }
 
-async function bodyOf(response: Response): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > MAX_MB * 2 ** 20) throw new UserError(`The answer is larger than ${MAX_MB} MB.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
 /** The service answered with an HTTP error. */
 export class ServiceError extends OutsideError {}
 
@@ -89,7 +79,7 @@ export async function callService(
       redirect: 'manual',
       signal: limit.signal,
     });
-    const bytes = await bodyOf(response);
+    const bytes = Buffer.from(await bounded(response, MAX_MB).arrayBuffer());
     if (response.ok) return bytes;
     // The body of a 401 may quote part of the key, so it is not shown.
     const reason =
@@ -97,6 +87,7 @@ export async function callService(
     throw new ServiceError(`The ${service} service refused (HTTP ${response.status}). ${clip(reason, 300)}`);
   } catch (error) {
     if (error instanceof UserError) throw error;
+    if (isTooLarge(error)) throw new UserError(`The answer is larger than ${MAX_MB} MB.`);
     if (signal.aborted) throw stoppedError();
     if (limit.signal.aborted) throw new UserError(`The ${service} service did not answer in ${MINUTES} minutes.`);
     const code = proxyErrorIn(error)?.message || (error instanceof Error && codeOf(error.cause)) || 'no answer';

@@ -23,13 +23,9 @@ function audioExtension(bytes: Buffer): string | undefined {
 async function synthesizeByService(text: string, context: ToolContext): Promise<MediaFile> {
   const { client, pay, signal } = context;
   const { model = '', voice, usd_per_1000_chars } = client.settings.media.speech;
-  const bytes = await pay(
-    model,
-    (usd_per_1000_chars * text.length) / 1000,
-    purposeOf('speech', context),
-    () => callService(client, 'speech', { model, voice, input: text, response_format: 'mp3' }, signal),
-    signal,
-  );
+  const usd = (usd_per_1000_chars * text.length) / 1000;
+  const speak = () => callService(client, 'speech', { model, voice, input: text, response_format: 'mp3' }, signal);
+  const bytes = await pay(model, usd, purposeOf('speech', context), speak, signal);
   const extension = audioExtension(bytes);
   if (!extension) throw new UserError('The speech service did not answer with audio.');
   return { bytes, extension };

@@ -5,7 +5,7 @@ import { privateFolder } from '../../core/chat/audience.ts';
 import { defineTool, type ToolContext, type ToolProvider, type ToolResult } from '../../core/tools/tool.ts';
 import { localDate } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { atPath, linesOf, loadText, PAGE, requireFile, saveFile, sendFile } from '../files/index.ts';
+import { atPath, linesOf, linesThatFit, loadText, PAGE, requireFile, saveFile, sendFile } from '../files/index.ts';
 import { generateImage } from './image.ts';
 import { programNeeds } from './program.ts';
 import { lacksService, type MediaFile, purposeOf } from './provider.ts';
@@ -33,13 +33,10 @@ async function firstPage(context: ToolContext, stem: string, transcript: string)
   const name = await save(context, `transcripts/${stem}`, { bytes: Buffer.from(transcript), extension: 'txt' });
   const lines = linesOf(transcript);
   // Leaves room for the closing note. A result over the limit would have its middle cut out.
-  let room = Math.min(PAGE, context.client.settings.limits.tool_result_chars - name.length - 100);
-  const shown = lines.findIndex((line) => {
-    room -= line.length;
-    return room < 0;
-  });
+  const room = Math.min(PAGE, context.client.settings.limits.tool_result_chars - name.length - 100);
+  const shown = linesThatFit(lines, room);
   const text =
-    shown < 0
+    shown === lines.length
       ? `${transcript}[Saved as ${name}]`
       : `${lines.slice(0, shown).join('')}[Lines 1-${shown} of ${lines.length}. Go on with read_file ${name}, offset ${shown + 1}]`;
   return { text, untrusted: true };

@@ -77,18 +77,13 @@ async function transcribeByService(
     form.set('file', new Blob([new Uint8Array(wav)], { type: 'audio/wav' }), 'audio.wav');
     return callService(client, 'transcription', form, job.signal);
   };
-  const bytes = await pay(
-    model,
-    (usd_per_minute * seconds) / 60,
-    purpose,
-    () =>
-      ask('verbose_json').catch((error: unknown) => {
-        // Some models give no timestamps, and refuse to be asked for them.
-        if (error instanceof ServiceError && /response_format|verbose_json/.test(error.message)) return ask('json');
-        throw error;
-      }),
-    job.signal,
-  );
+  const transcribe = () =>
+    ask('verbose_json').catch((error: unknown) => {
+      // Some models give no timestamps, and refuse to be asked for them.
+      if (error instanceof ServiceError && /response_format|verbose_json/.test(error.message)) return ask('json');
+      throw error;
+    });
+  const bytes = await pay(model, (usd_per_minute * seconds) / 60, purpose, transcribe, job.signal);
   const { data } = answer.safeParse(parseJson(bytes));
   if (!data) throw new UserError('The transcription service did not answer with a transcript.');
   return data.segments?.length ? data.segments : [{ start: 0, text: data.text }];
@@ -110,7 +105,7 @@ async function runWhisper({ client }: ClientContext, job: Job, part: string): Pr
   return readSubtitles(srt.toString()).filter(({ text }) => text !== '[BLANK_AUDIO]');
 }
 
-export interface Transcription {
+interface Transcription {
   cues: Cue[];
   /** Set if a later part failed. The parts that were already transcribed and paid for are kept. */
   cutShort?: string;

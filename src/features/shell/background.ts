@@ -1,26 +1,50 @@
 // A background command runs as long as its row exists. Only the caller that deletes the row reports the outcome, so it
 // is reported at most once. A stored timer detects a row whose process was lost in a restart.
 
+import { eq } from 'drizzle-orm';
 import type { ConversationContext } from '../../core/agent/context.ts';
 import { note } from '../../core/agent/prompt-blocks.ts';
 import { append } from '../../core/agent/transcript.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { userText } from '../../core/model/model.ts';
 import { addTurnItem, getConversation } from '../../core/store/conversations.ts';
+import type { Store } from '../../core/store/database.ts';
 import { addHistory } from '../../core/store/history.ts';
-import { setTimer } from '../../core/store/timers.ts';
+import { clearTimer, setTimer } from '../../core/store/timers.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
-import { type BackgroundCommand, backgroundIn, getBackground, removeBackground } from './background-rows.ts';
+import { backgroundCommands } from './tables.ts';
 
 const POLL_INTERVAL = 250;
 const CHECK_INTERVAL = 15 * SECOND;
 const SOURCE = 'run_command';
 
 const running = new Set<string>();
+
+type BackgroundCommand = typeof backgroundCommands.$inferSelect;
+
+/** Call it inside a transaction. */
+export function addBackground(client: Client, row: BackgroundCommand): void {
+  client.db.insert(backgroundCommands).values(row).run();
+  scheduleCheck(client, row.id);
+}
+
+const getBackground = (store: Store, id: string): BackgroundCommand | undefined =>
+  store.db.select().from(backgroundCommands).where(eq(backgroundCommands.id, id)).get();
+
+export const allBackground = (store: Store): BackgroundCommand[] => store.db.select().from(backgroundCommands).all();
+
+export const backgroundIn = (store: Store, conversation: string): BackgroundCommand[] =>
+  allBackground(store).filter((row) => row.conversation === conversation);
+
+/** `runInBackground` polls the row, and kills the process once the row is gone. */
+export function removeBackground(store: Store, id: string): BackgroundCommand | undefined {
+  clearTimer(store, 'command', id);
+  return store.db.delete(backgroundCommands).where(eq(backgroundCommands.id, id)).returning().get();
+}
 
 export const titleOf = ({ id, command }: BackgroundCommand): string => `${id}: ${clip(oneLine(command), 200)}`;
 
@@ -43,7 +67,7 @@ function report(client: Client, id: string, outcome: string): void {
   });
 }
 
-export const scheduleCheck = (client: Client, id: string): void =>
+const scheduleCheck = (client: Client, id: string): void =>
   setTimer(client, 'command', id, client.clock.now() + CHECK_INTERVAL);
 
 export function checkBackground(client: Client, id: string): void {
@@ -51,11 +75,7 @@ export function checkBackground(client: Client, id: string): void {
   else report(client, id, '[A restart cut it off, and its output is lost. It may have done part of its work.]');
 }
 
-interface Work {
-  run(signal: AbortSignal): Promise<string>;
-  shutdown: AbortSignal;
-  log: Log;
-}
+type Work = { run(signal: AbortSignal): Promise<string>; shutdown: AbortSignal; log: Log };
 
 /** Call this in the transaction that adds the row. It never rejects. */
 export async function runInBackground(client: Client, id: string, { run, shutdown, log }: Work): Promise<void> {

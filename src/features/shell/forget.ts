@@ -1,6 +1,6 @@
 import { stopConversation } from '../../core/data/core-forget.ts';
 import { type ForgetPart, reachesConversation } from '../../core/data/forget.ts';
-import { allBackground } from './background-rows.ts';
+import { allBackground } from './background.ts';
 
 export const forget: ForgetPart = {
   background(erasing) {

@@ -22,7 +22,7 @@ import {
   type StagingCopy,
 } from './copies.ts';
 
-export const SANDBOX_FOLDER = '.sandbox';
+const SANDBOX_FOLDER = '.sandbox';
 /** A command that writes more files than this gets no cards for them. */
 const MAX_OFFERS = 3;
 
@@ -123,7 +123,7 @@ async function mountWorkspace(writer: Writer, scratch: string, root: Location, p
   if (privateOwner(writer.scope.audience)) {
     const own = locate('private', writer);
     await backUp(scratch, own.audience, own.real);
-    const staging = await makeStagingCopy(path.join(scratch, 'stand-in'), [root.real, own.real], 'private');
+    const staging = await makeStagingCopy(path.join(scratch, 'staging'), [root.real, own.real], 'private');
     if (staging) makeMountPoint(staging.folder, 'private');
     const mounts = [
       { source: staging?.folder ?? root.real, target: WORKSPACE, writable: Boolean(staging) },
@@ -139,7 +139,7 @@ async function mountWorkspace(writer: Writer, scratch: string, root: Location, p
   ];
   if (root.audience !== 'team') return { mounts };
   const shared = makeMountPoint(root.real, 'shared');
-  const staging = await makeStagingCopy(path.join(scratch, 'stand-in'), [shared]);
+  const staging = await makeStagingCopy(path.join(scratch, 'staging'), [shared]);
   mounts.push({ source: staging?.folder ?? shared, target: `${WORKSPACE}/shared`, writable: Boolean(staging) });
   return { mounts, wider: { staging, destination: locate(TO_SHARE, writer), advice: 'shared/ was read-only' } };
 }

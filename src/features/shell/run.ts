@@ -10,17 +10,12 @@ import { attempt, packagePath } from '../../core/util/files.ts';
 import { type Changes, type PreparedMounts, prepareMounts } from './mounts.ts';
 import { Output } from './output.ts';
 
-export interface Request {
+interface Request {
   engine: Engine;
   client: Client;
   scope: Scope;
   command: string;
   seconds: number;
-}
-
-export interface Outcome extends Pick<Changes, 'offers'> {
-  /** What to tell the model. */
-  text: string;
 }
 
 interface Exit {
@@ -68,8 +63,8 @@ function supervise({ child, exceeded }: Started, output: Output, clock: Clock, s
   });
 }
 
-/** All of the command's processes have ended when this returns. */
-export async function runSandboxed(request: Request, signal: AbortSignal): Promise<Outcome> {
+/** Returns the text for the model and the files to offer for sharing, once all of the command's processes have ended. */
+export async function runSandboxed(request: Request, signal: AbortSignal): Promise<{ text: string; offers: string[] }> {
   const { engine, client, scope, command, seconds } = request;
   if (signal.aborted) throw new UserError('It was stopped before it began.');
   const { timezone, sandbox } = client.settings;

@@ -9,8 +9,14 @@ import { SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
 import { autoOfferShare } from '../files/index.ts';
-import { runInBackground, scheduleCheck, titleOf } from './background.ts';
-import { addBackground, allBackground, backgroundIn, removeBackground } from './background-rows.ts';
+import {
+  addBackground,
+  allBackground,
+  backgroundIn,
+  removeBackground,
+  runInBackground,
+  titleOf,
+} from './background.ts';
 import { FALLBACK_LIMITS, probeFallback } from './fallback.ts';
 import { runSandboxed } from './run.ts';
 
@@ -119,7 +125,6 @@ export function shellTools(): ToolProvider {
         text: `Started ${id} in the background, for at most ${seconds} s. You will be told when it ends: do not wait or poll.`,
         commit() {
           addBackground(client, { ...row, at: client.clock.now() });
-          scheduleCheck(client, id);
           void track(runInBackground(client, id, { run, shutdown: shutdown.signal, log }));
         },
       };

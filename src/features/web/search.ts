@@ -103,13 +103,8 @@ async function searchBrave(key: string, q: string, context: ToolContext): Promis
     answer: braveAnswer,
     fix: 'Check BRAVE_API_KEY.',
   };
-  const { web } = await pay(
-    'brave',
-    client.settings.web.search_usd,
-    purposeOf(context),
-    () => callService(service, context),
-    context.signal,
-  );
+  const search = () => callService(service, context);
+  const { web } = await pay('brave', client.settings.web.search_usd, purposeOf(context), search, context.signal);
   return (web?.results ?? []).map(({ title, url, description }) => ({
     title: stripHtml(title),
     url,
@@ -139,11 +134,10 @@ async function searchAnthropic(query: string, context: ToolContext): Promise<Sea
 
 export async function searchWeb(query: string, context: ToolContext): Promise<string> {
   const [root, key] = [context.client.settings.web.searxng_url, context.client.variable('BRAVE_API_KEY')];
-  const hits = await (root
-    ? searchSearxng(root, query, context)
-    : key
-      ? searchBrave(key, query, context)
-      : searchAnthropic(query, context));
+  let hits: SearchHit[];
+  if (root) hits = await searchSearxng(root, query, context);
+  else if (key) hits = await searchBrave(key, query, context);
+  else hits = await searchAnthropic(query, context);
   const lines = hits
     .filter(({ url }) => /^https?:\/\/\S+$/.test(url))
     .slice(0, MAX_HITS)

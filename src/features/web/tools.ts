@@ -3,6 +3,7 @@ import { paged } from '../../core/tools/paging.ts';
 import { defineTool, type ToolProvider } from '../../core/tools/tool.ts';
 import { type Clock, MINUTE } from '../../core/util/clock.ts';
 import { approvalToOpen, hostTarget } from './given.ts';
+import { contentOf, guardedFetch } from './index.ts';
 
 const MAX_BYTES = 20 * 2 ** 20;
 const MAX_CACHED = 8;
@@ -52,7 +53,6 @@ export function webTools(clock: Clock): ToolProvider {
       const key = `${client.id} ${conversation.id} ${url}`;
       const cached = offset > 0 && cache.get(key);
       if (cached) return { text: paged(cached.url, cached.text, offset, client), untrusted: true };
-      const [{ guardedFetch }, { contentOf }] = await Promise.all([import('./guard.ts'), import('./content.ts')]);
       const fetched = await guardedFetch(url, { settings: client.settings, signal, clock, maxBytes: MAX_BYTES });
       const content = await contentOf(fetched, clock, signal);
       if (typeof content !== 'string') return { text: fetched.url, images: [content], untrusted: true };

@@ -10,7 +10,7 @@ import { TEAM_SCOPE } from '../../../src/core/chat/audience.ts';
 import { setProxies } from '../../../src/core/network/proxies.ts';
 import { versionsOf } from '../../../src/features/files/versions.ts';
 import { locate } from '../../../src/features/files/workspace.ts';
-import { allBackground } from '../../../src/features/shell/background-rows.ts';
+import { allBackground } from '../../../src/features/shell/background.ts';
 import { Output } from '../../../src/features/shell/output.ts';
 import { shellTools } from '../../../src/features/shell/tools.ts';
 import { testClock } from '../../support/clock.ts';

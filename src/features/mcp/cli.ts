@@ -1,23 +1,19 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { type Invocation, print, tell } from '../../core/cli/command.ts';
 import { inputLines } from '../../core/cli/input.ts';
-import { findClient, soundSettings } from '../../core/cli/settings.ts';
+import { findClient, inspectSettings, soundSettings } from '../../core/cli/settings.ts';
 import { readEnvironment, readVariables } from '../../core/config/environment.ts';
+import { isServerName } from '../../core/config/mcp.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
 import { systemClock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { logIn } from './login.ts';
 import { mcpMessages } from './messages.ts';
-import { resolveServer, ServerProblem } from './server.ts';
+import { loginFileOf, resolveServer, ServerProblem } from './server.ts';
 
-export async function run(invocation: Invocation): Promise<undefined> {
-  const {
-    home,
-    language,
-    say,
-    flags,
-    operands: [name = ''],
-  } = invocation;
+export async function runLogin(invocation: Invocation): Promise<undefined> {
+  const { home, language, say, flags } = invocation;
+  const [name = ''] = invocation.operands;
   const messages = mcpMessages[language];
   const all = soundSettings(invocation);
   const id = findClient(all, flags.client ?? '', say);
@@ -28,6 +24,8 @@ export async function run(invocation: Invocation): Promise<undefined> {
     tell(messages.open);
     print(address);
   };
+  // Only a login needs the MCP SDK.
+  const { logIn } = await import('./login.ts');
   try {
     const server = resolveServer({ id, folder, settings, variable: (variable) => variables[variable] }, name);
     await logIn(server, { words: messages, clock: systemClock, show, tell, pasted: inputLines(process.stdin) });
@@ -35,4 +33,16 @@ export async function run(invocation: Invocation): Promise<undefined> {
     throw error instanceof ServerProblem ? new UserError(error.localize(messages)) : error;
   }
   tell(messages.loggedIn(name, id));
+}
+
+/** Also works for a server that is no longer configured. */
+export async function runLogout(invocation: Invocation): Promise<undefined> {
+  const { home, language, say, flags } = invocation;
+  const [name = ''] = invocation.operands;
+  const messages = mcpMessages[language];
+  const id = findClient(inspectSettings(invocation).settings, flags.client ?? '', say);
+  const file = loginFileOf(path.join(home, 'clients', id), name);
+  if (!isServerName(name) || !fs.existsSync(file)) throw new UserError(messages.notLoggedIn(name, id));
+  fs.rmSync(file);
+  tell(messages.loggedOut(name, id));
 }
