@@ -7,7 +7,7 @@ const JOBS = {
   pdf: async () => (await import('./pdf.ts')).readPdf,
   office: async () => (await import('./office.ts')).readOffice,
   table: async () => (await import('./csv.ts')).readCsv,
-  image: async () => (await import('./scale.ts')).scaleImage,
+  image: async () => (await import('./image.ts')).scaleImage,
 };
 
 export type Job = keyof typeof JOBS;

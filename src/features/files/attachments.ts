@@ -12,9 +12,9 @@ import { openRun } from '../../core/store/runs.ts';
 import { messageOf, ProxyError, UserError } from '../../core/util/errors.ts';
 import { clip, escapeMarkdown } from '../../core/util/text.ts';
 import { imageForModel, kindOf, readDocument } from '../documents/index.ts';
+import { saveToInbox } from './inbox.ts';
 import { fileMessages } from './messages.ts';
 import { linesThatFit } from './page.ts';
-import { saveToInbox } from './received.ts';
 import { linesOf, PAGE } from './text-file.ts';
 import type { Location } from './workspace.ts';
 

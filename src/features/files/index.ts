@@ -1,6 +1,6 @@
 export { fileHolds, textHolds } from './forget.ts';
+export { saveToInbox } from './inbox.ts';
 export { linesThatFit } from './page.ts';
-export { saveToInbox } from './received.ts';
 export { sendFile } from './send-file.ts';
 export { autoOfferShare, TO_SHARE } from './share-file.ts';
 export { linesOf, loadText, PAGE, requireFile, unixLines } from './text-file.ts';

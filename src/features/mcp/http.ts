@@ -7,8 +7,8 @@ import {
 } from '@modelcontextprotocol/client';
 import { bounded } from '../../core/util/byte-limit.ts';
 import { SECOND } from '../../core/util/clock.ts';
-import { readLogin, saveLogin } from './logins.ts';
 import { type Endpoint, type Server, ServerProblem } from './server.ts';
+import { readLogin, saveLogin } from './token-store.ts';
 
 const MAX_MB = 10;
 const LOGIN_EXPIRED_CODES = ['invalid_grant', 'invalid_client', 'unauthorized_client'];

@@ -15,9 +15,9 @@ import { codeOf, messageOf, proxyErrorIn, UserError } from '../../core/util/erro
 import { newId } from '../../core/util/ids.ts';
 import { clip } from '../../core/util/text.ts';
 import { oauthFetch } from './http.ts';
-import { saveLogin } from './logins.ts';
 import type { McpMessages } from './messages.ts';
 import { digest, type Endpoint, type Server } from './server.ts';
+import { saveLogin } from './token-store.ts';
 
 export interface LoginPrompt {
   words: McpMessages;

@@ -9,10 +9,10 @@ import { Link } from './connection.ts';
 import { type Definition, isCallable } from './definitions.ts';
 import { launchNotes } from './launch.ts';
 import { cleanSchema, isWanted, matches, toolName } from './listing.ts';
-import { readLogin } from './logins.ts';
 import { type McpMessages, mcpMessages } from './messages.ts';
 import { toToolResult } from './results.ts';
 import { digest, type Owner, resolveServer, ServerProblem, serversOf, sharedName } from './server.ts';
+import { readLogin } from './token-store.ts';
 
 const TIMEOUT_SECONDS = 120;
 const MAX_DESCRIPTION = 2000;

@@ -1,5 +1,5 @@
 export { checkedRoute, type Guard, hostOf, httpsFallback, type Route, requestOptions, webUrl } from './addresses.ts';
-export { approvalToOpen, hostTarget } from './given.ts';
+export { approvalToOpen, hostTarget } from './url-approval.ts';
 
 // These two depend on libraries that are slow to load, so they are imported on first use.
 export const contentOf: typeof import('./content.ts').contentOf = async (...args) =>

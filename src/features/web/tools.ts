@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { paged } from '../../core/tools/paging.ts';
 import { defineTool, type ToolProvider } from '../../core/tools/tool.ts';
 import { type Clock, MINUTE } from '../../core/util/clock.ts';
-import { approvalToOpen, hostTarget } from './given.ts';
 import { contentOf, guardedFetch } from './index.ts';
+import { approvalToOpen, hostTarget } from './url-approval.ts';
 
 const MAX_BYTES = 20 * 2 ** 20;
 const MAX_CACHED = 8;

@@ -6,11 +6,11 @@ import { test } from 'node:test';
 import sharp from 'sharp';
 import { surplusImages } from '../../../src/core/agent/images.ts';
 import { readCsv } from '../../../src/features/documents/csv.ts';
+import { scaleImage } from '../../../src/features/documents/image.ts';
 import { readOffice } from '../../../src/features/documents/office.ts';
 import { readPdf } from '../../../src/features/documents/pdf.ts';
 import { imageForModel, readDocument } from '../../../src/features/documents/read.ts';
-import { scaleImage } from '../../../src/features/documents/scale.ts';
-import { safeName } from '../../../src/features/files/received.ts';
+import { safeName } from '../../../src/features/files/inbox.ts';
 
 const fixture = (name) => fs.readFileSync(new URL(`fixtures/${name}`, import.meta.url));
 
