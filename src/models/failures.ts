@@ -6,7 +6,7 @@ import { clip, oneLine, parseJson } from '../core/util/text.ts';
 /** 128,000 tokens, each in an event of its own, come to about 40 MB. */
 export const MAX_ANSWER_MB = 64;
 
-export const PASSING_STATUSES = new Set([408, 409, 429, 499]);
+export const RETRYABLE_STATUSES = new Set([408, 409, 429, 499]);
 
 /** How Claude refuses replayed thinking, directly or through a router. */
 export const STALE_THINKING =

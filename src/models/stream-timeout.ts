@@ -52,9 +52,9 @@ export class Deadline {
 
   /** For an SDK to fetch with. It watches bytes, because SDKs hide pings and comments. */
   readonly fetch: typeof fetch = async (url, init) => {
-    const heard = () => this.#restart('The model sent nothing for', this.#silenceMs);
-    heard();
-    return bounded(await fetch(url, init), MAX_ANSWER_MB, heard);
+    const onBytes = () => this.#restart('The model sent nothing for', this.#silenceMs);
+    onBytes();
+    return bounded(await fetch(url, init), MAX_ANSWER_MB, onBytes);
   };
 
   /** Part of the answer or of its reasoning has arrived. */

@@ -31,7 +31,7 @@ export const openCalls = ({ client, conversation }: ConversationContext): Call[]
   callsIn(client).all({ id: conversation.id });
 
 /** Another open call, in that state, of the same tool with the same arguments. */
-export const twinOf = (context: ConversationContext, call: Call, state: Call['state']): Call | undefined =>
+export const findDuplicate = (context: ConversationContext, call: Call, state: Call['state']): Call | undefined =>
   openCalls(context).find(
     (one) =>
       one.id !== call.id &&
@@ -41,7 +41,7 @@ export const twinOf = (context: ConversationContext, call: Call, state: Call['st
   );
 
 /** A call that asks again after a crash must never be reported as not run. */
-export function notRun({ client }: ConversationContext, call: Call): string {
+export function notRunText({ client }: ConversationContext, call: Call): string {
   const cutOff =
     call.state === 'started' ||
     call.state === 'waiting' ||
@@ -84,7 +84,7 @@ export function labelOf({ tool, input }: Call): string {
 
 const resultOf = (call: Call): string => (call.untrusted ? outside(call.result) : call.result);
 
-function partOf(context: ConversationContext, call: Call): Part {
+function toPart(context: ConversationContext, call: Call): Part {
   if (call.callId === null) {
     return {
       type: 'text',
@@ -94,7 +94,7 @@ function partOf(context: ConversationContext, call: Call): Part {
   }
   const unfinished =
     {
-      asked: `${notRun(context, call)}: awaiting approval. Its card stays open, and you will be told the outcome.`,
+      asked: `${notRunText(context, call)}: awaiting approval. Its card stays open, and you will be told the outcome.`,
       waiting: 'Still at work. You will be told the outcome.',
     }[call.state as string] ?? 'Not run: it was behind a call that waits.';
   return {
@@ -113,16 +113,16 @@ function partOf(context: ConversationContext, call: Call): Part {
 export function closeCalls(context: ConversationContext): string | undefined {
   const all = openCalls(context);
   // Results must come first in the message.
-  const told = [
+  const reported = [
     ...all.filter((call) => call.callId !== null),
     ...all.filter((call) => call.callId === null && isFinished(call)),
   ];
-  if (told.length === 0) return undefined;
-  const parts = told.map((call) => partOf(context, call));
-  append(context, { role: 'user', parts }, told.filter((call) => call.untrusted).map(labelOf));
-  for (const call of told) {
+  if (reported.length === 0) return undefined;
+  const parts = reported.map((call) => toPart(context, call));
+  append(context, { role: 'user', parts }, reported.filter((call) => call.untrusted).map(labelOf));
+  for (const call of reported) {
     if (isPending(call)) updateCall(context, call, { callId: null });
     else context.client.db.delete(calls).where(eq(calls.id, call.id)).run();
   }
-  return sha256(canonicalJson(told.map(({ tool, input, result }) => [tool, input, result]))).slice(0, 16);
+  return sha256(canonicalJson(reported.map(({ tool, input, result }) => [tool, input, result]))).slice(0, 16);
 }

@@ -38,7 +38,7 @@ const tokensOf = (rows: Row[]): number =>
   ) +
   allImages(rows).length * IMAGE_TOKENS;
 
-function compressAt(context: ConversationContext): number {
+function thresholdOf(context: ConversationContext): number {
   const { settings } = context.client;
   return settings.memory.compress_tokens ?? contextOf(settings, modelFor(context)) / 2;
 }
@@ -46,22 +46,22 @@ function compressAt(context: ConversationContext): number {
 const hasResults = (row: Row | undefined): boolean => row?.parts.some(({ type }) => type === 'result') ?? false;
 
 /** Where the kept end begins. Never at a result, which would part it from its call. */
-function tailStart(rows: Row[], most: number, tokens: number): number {
+function tailStart(rows: Row[], maxRows: number, tokens: number): number {
   let start = rows.length - 1;
-  while (start > 1 && rows.length - start < most && tokensOf(rows.slice(start - 1)) <= tokens) start--;
+  while (start > 1 && rows.length - start < maxRows && tokensOf(rows.slice(start - 1)) <= tokens) start--;
   while (start > 1 && hasResults(rows[start])) start--;
   return start;
 }
 
-interface Cut {
+interface Split {
   middle: Row[];
   tail: Row[];
   /** What people last asked. It stays word for word, however long the work on it has become. */
   request?: Row;
 }
 
-function cutOf(rows: Row[], most: number, tokens: number): Cut {
-  const start = tailStart(rows, most, tokens);
+function splitRows(rows: Row[], maxRows: number, tokens: number): Split {
+  const start = tailStart(rows, maxRows, tokens);
   const request = rows.findLast(wasHeard);
   return { middle: rows.slice(1, start).filter((row) => row !== request), tail: rows.slice(start), request };
 }
@@ -99,10 +99,10 @@ async function summarise(context: StepContext, rows: Row[], signal: AbortSignal)
 }
 
 /** With no helper model: the start of each message, as far as there is room. */
-function digest(rows: Row[], chars: number): string {
-  const spoken = rows.filter((row) => !hasResults(row));
-  const each = Math.max(120, Math.floor(chars / spoken.length));
-  const lines = spoken.map((row) =>
+function joinExcerpts(rows: Row[], chars: number): string {
+  const withoutResults = rows.filter((row) => !hasResults(row));
+  const each = Math.max(120, Math.floor(chars / withoutResults.length));
+  const lines = withoutResults.map((row) =>
     clip(rowText(row).replace(/<note>[\s\S]*?<\/note>\n?/g, ''), row.summary ? chars / 2 : each),
   );
   return clipMiddle(lines.join('\n'), chars);
@@ -110,14 +110,14 @@ function digest(rows: Row[], chars: number): string {
 
 function replaceMiddle(
   context: ConversationContext,
-  { middle, tail, request }: Cut,
+  { middle, tail, request }: Split,
   summary: string,
-  checked: boolean,
+  isSummary: boolean,
 ): void {
   const { client, conversation } = context;
   const [first, last] = [middle[0] as Row, middle.at(-1) as Row];
   const sources = outsideSources(context);
-  const heading = checked
+  const heading = isSummary
     ? 'A summary of the messages left out here.'
     : 'Messages are left out here. No summary could be made; these are excerpts.';
   const text = `${note(`${heading} recall finds their exact words.`)}\n${sources.length ? outside(escapePromptTags(summary)) : escapePromptTags(summary)}`;
@@ -159,17 +159,19 @@ function replaceMiddle(
 }
 
 /** Returns what the helper model left undone, in words for people, or undefined if nothing was changed. */
-async function compress(context: StepContext, cut: Cut, signal: AbortSignal): Promise<string | undefined> {
+async function compress(context: StepContext, split: Split, signal: AbortSignal): Promise<string | undefined> {
   const { client } = context;
-  const words = agentMessages[client.settings.language];
+  const notices = agentMessages[client.settings.language];
   const erased = erasures(client);
   const saved = await Promise.all(client.features.emit('beforeCompression', context, signal));
-  const summary = await summarise(context, cut.middle, signal);
+  const summary = await summarise(context, split.middle, signal);
   if (signal.aborted || erasures(client) !== erased) return undefined;
-  const room = Math.max(400, Math.min(12_000, tokensOf(cut.middle)));
-  client.commit(() => replaceMiddle(context, cut, summary ?? digest(cut.middle, room), summary !== undefined));
-  if (summary === undefined) return words.notSummarised;
-  return saved.every(Boolean) ? '' : words.factsNotSaved;
+  const room = Math.max(400, Math.min(12_000, tokensOf(split.middle)));
+  client.commit(() =>
+    replaceMiddle(context, split, summary ?? joinExcerpts(split.middle, room), summary !== undefined),
+  );
+  if (summary === undefined) return notices.notSummarised;
+  return saved.every(Boolean) ? '' : notices.factsNotSaved;
 }
 
 /** Carries out a `/compress`, and says how it went. */
@@ -178,14 +180,14 @@ export async function compressOnRequest(context: StepContext): Promise<void> {
   const request = turnItems(client, conversation.id).find(({ item }) => item.kind === 'compress');
   if (request?.item.kind !== 'compress') return;
   const { onlyFor } = request.item;
-  const words = agentMessages[client.settings.language];
+  const notices = agentMessages[client.settings.language];
   const rows = readTranscript(context);
-  const cut = cutOf(rows, 2, Number.POSITIVE_INFINITY);
-  let text = words.tooShort;
-  if (cut.middle.some(({ summary }) => !summary)) {
-    const undone = await compress(context, cut, closing);
-    if (undone === undefined) return;
-    text = `${words.compressed(tokensOf(rows), tokensOf(readTranscript(context)))} ${undone}`.trim();
+  const split = splitRows(rows, 2, Number.POSITIVE_INFINITY);
+  let text = notices.tooShort;
+  if (split.middle.some(({ summary }) => !summary)) {
+    const warning = await compress(context, split, closing);
+    if (warning === undefined) return;
+    text = `${notices.compressed(tokensOf(rows), tokensOf(readTranscript(context)))} ${warning}`.trim();
   }
   client.commit(() => {
     enqueueMessage(client, placeOf(conversation), { text, onlyFor });
@@ -200,17 +202,17 @@ export async function compressOnRequest(context: StepContext): Promise<void> {
 export async function compressIfDue(context: StepContext, counted: number, signal: AbortSignal): Promise<boolean> {
   const { client, conversation } = context;
   const rows = readTranscript(context);
-  const [threshold, size] = [compressAt(context), tokensOf(rows)];
+  const [threshold, size] = [thresholdOf(context), tokensOf(rows)];
   const since = rows.slice(rows.findLastIndex(({ role }) => role === 'assistant') + 1);
   if ((counted ? counted + tokensOf(since) : size) < threshold || since.length === 0) return false;
-  const cut = cutOf(rows, MAX_KEPT, Math.min(threshold, size) / 5);
-  const fresh = cut.middle.filter(({ summary }) => !summary);
+  const split = splitRows(rows, MAX_KEPT, Math.min(threshold, size) / 5);
+  const fresh = split.middle.filter(({ summary }) => !summary);
   // Where the prompt and the kept ends alone pass the threshold, compressing at every step would gain nothing.
   if (fresh.length < 2 || tokensOf(fresh) < size / 4) return false;
-  const undone = await compress(context, cut, signal);
-  if (undone) {
+  const warning = await compress(context, split, signal);
+  if (warning) {
     const { compressedIn } = agentMessages[client.settings.language];
-    const text = `${compressedIn(escapeMarkdown(client.settings.name), conversation.channel)} ${undone}`;
+    const text = `${compressedIn(escapeMarkdown(client.settings.name), conversation.channel)} ${warning}`;
     const places = conversation.clientFacing ? teamPlaces(client) : [placeOf(conversation)];
     client.commit(() => places.map((place) => enqueueMessage(client, place, text)));
   }

@@ -147,7 +147,7 @@ export function repliedTo(context: ConversationContext, { quoted, excerpt }: Mes
 }
 
 /** What a Slack conversation starts from: the channel around a mention, or the post that its thread hangs under. */
-function opening(
+function openingMessages(
   context: ConversationContext,
   thread: string,
   events: MessageEvent[],
@@ -191,14 +191,14 @@ export function earlierMessages(
     postsSince: inReplyThread ? 0 : client.clock.now() - DAY,
     limit: Math.ceil(bytes / LINE_BYTES) + 1,
   });
-  const asked = new Set(events.map(({ messageId }) => messageId));
+  const askedIds = new Set(events.map(({ messageId }) => messageId));
   const messages = [...asEdited(rows, read?.edits), ...(read?.unstored ?? [])]
-    .filter((message) => !asked.has(platformIdOf(message) ?? ''))
+    .filter((message) => !askedIds.has(platformIdOf(message) ?? ''))
     .sort((a, b) => a.at - b.at);
   // A thread's start says what it is about. A group's says nothing.
   const limits = { bytes, startBytes: inReplyThread ? bytes / 4 : 0, skipped };
   return [
-    ...(inReplyThread && !heardAt ? opening(context, thread, events, read) : []),
+    ...(inReplyThread && !heardAt ? openingMessages(context, thread, events, read) : []),
     ...(read?.withheld ? [describeWithheld(read.withheld)] : []),
     ...fit(messages, limits, { channel, thread: thread ?? undefined }),
     ...(read?.incomplete

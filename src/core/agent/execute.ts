@@ -24,12 +24,12 @@ import { canonicalJson, clipMiddle } from '../util/text.ts';
 import {
   awaitApproval,
   type Call,
+  findDuplicate,
   isFinished,
   isPending,
   labelOf,
-  notRun,
+  notRunText,
   openCalls,
-  twinOf,
   updateCall,
 } from './calls.ts';
 import type { StepContext } from './context.ts';
@@ -44,7 +44,7 @@ type Plan =
   | { kind: 'failed' | 'refused' | 'skipped'; text: string; untrusted?: boolean };
 
 interface Round {
-  turn: StepContext;
+  step: StepContext;
   run: Run;
   tools: Tool[];
   context: ToolContext;
@@ -53,25 +53,25 @@ interface Round {
 /** A tool that ignores Stop must not hold its conversation for longer. */
 const STOP_GRACE = 3 * SECOND;
 
-function explain({ turn: context }: Round, error: unknown): ToolResult {
+function errorResult({ step }: Round, error: unknown): ToolResult {
   if (error instanceof UserError || error instanceof CapReached)
     return { text: error.message, untrusted: error instanceof OutsideError };
-  context.log.error({ err: error }, 'a tool failed');
+  step.log.error({ err: error }, 'a tool failed');
   // A library's message may quote what it was reading.
   return { text: `The tool failed: ${codeOf(error) ?? messageOf(error)}`, untrusted: !codeOf(error) };
 }
 
 /** The card of the same call, made earlier, whose outcome has not been acted on. */
-function earlierCard(context: StepContext, call: Call): Approval | undefined {
-  const id = twinOf(context, call, 'asked')?.approval;
-  return id ? getApproval(context.client, id) : undefined;
+function earlierCard(step: StepContext, call: Call): Approval | undefined {
+  const id = findDuplicate(step, call, 'asked')?.approval;
+  return id ? getApproval(step.client, id) : undefined;
 }
 
 const grantTargetOf = async (tool: Tool, input: unknown, context: ToolContext): Promise<GrantTarget> =>
   (await tool.grantTarget?.(input, context)) ?? defaultTarget(input);
 
 async function reasonToAsk(
-  { turn, run, context }: Round,
+  { step, run, context }: Round,
   call: Call,
   tool: Tool,
   input: unknown,
@@ -79,59 +79,59 @@ async function reasonToAsk(
   // Steps of one conversation never overlap, so a call found started was cut off by a crash.
   if (call.state === 'started') return tool.effect === 'once' ? 'unknown' : undefined;
   // Whatever the policy is now, running it beside its card would let it run twice.
-  const earlier = earlierCard(turn, call);
+  const earlier = earlierCard(step, call);
   if (earlier) return earlier.why;
   // First, because it throws for a call that would be refused anyway.
   const own = await tool.asks?.(input, context);
   const wider = await tool.widens?.(input, context);
-  const byPolicy = own === 'policy' || policyOf(turn.client, turn.conversation, tool) === 'ask';
+  const byPolicy = own === 'policy' || policyOf(step.client, step.conversation, tool) === 'ask';
   // In a channel, the owner of this DM could have it written there unasked. So the choice is theirs, and stays private.
   const inDm = privateOwner(context.scope.audience) !== undefined;
   const ownersOwn = inDm && wider === (context.scope.clientFacing ? 'shared' : 'team');
   if (wider) return ownersOwn && !byPolicy ? 'owner' : 'wider';
   const afterOutsideText = context.sources.length > 0;
   // Someone who set the tool to ask in the configuration wants an approver to see it.
-  const isPrivate = inDm && turn.client.settings.tools[tool.name] !== 'ask' && (await tool.staysHere?.(input, context));
+  const isPrivate = inDm && step.client.settings.tools[tool.name] !== 'ask' && (await tool.staysHere?.(input, context));
   if (tool.asksAfterOutsideText && afterOutsideText) return isPrivate ? 'private' : 'outside';
   if (own === 'outside') return own;
   const outgoing = afterOutsideText && tool.sends?.(input, context);
-  if (outgoing && (await Promise.all(turn.client.features.emit('holdsPrivateText', outgoing, context))).includes(true))
+  if (outgoing && (await Promise.all(step.client.features.emit('holdsPrivateText', outgoing, context))).includes(true))
     return inDm && !byPolicy ? 'private-notes' : 'notes';
-  if (tool.effect === 'once' && askedBeforeRestore(turn.client, run)) return 'unknown';
+  if (tool.effect === 'once' && askedBeforeRestore(step.client, run)) return 'unknown';
   // A subagent acts under the run that it works for.
   const runs = run.origin === 'subagent' && run.parent ? [run.id, run.parent] : [run.id];
-  if (turn.conversation.brief?.schedule) runs.push(turn.conversation.brief.schedule);
+  if (step.conversation.brief?.schedule) runs.push(step.conversation.brief.schedule);
   if (!byPolicy) return undefined;
   if (isPrivate) return 'private';
   const target = await grantTargetOf(tool, input, context);
-  return runs.some((id) => isGranted(turn.client, id, tool.name, target)) ? undefined : 'policy';
+  return runs.some((id) => isGranted(step.client, id, tool.name, target)) ? undefined : 'policy';
 }
 
 async function planCall(round: Round, call: Call, behindRefusal: boolean): Promise<Plan> {
-  const { turn, context } = round;
+  const { step, context } = round;
   const tool = round.tools.find(({ name }) => name === call.tool);
   // Its server may be down. A person must still hear that the call was cut off.
   if (!tool && call.state === 'started')
     return { kind: 'ask', why: 'unknown', input: call.input, digest: callDigest(call.tool, call.input, undefined) };
   if (!tool && call.approval)
-    return { kind: 'refused', text: `${notRun(turn, call)}: ${call.tool} is not available now.` };
+    return { kind: 'refused', text: `${notRunText(step, call)}: ${call.tool} is not available now.` };
   if (!tool)
     return { kind: 'failed', text: `There is no tool named ${call.tool}, or its server is not available now.` };
-  if (policyOf(turn.client, turn.conversation, tool) === 'forbid')
-    return { kind: 'refused', text: `${notRun(turn, call)}: this tool is forbidden here.` };
+  if (policyOf(step.client, step.conversation, tool) === 'forbid')
+    return { kind: 'refused', text: `${notRunText(step, call)}: this tool is forbidden here.` };
   if (behindRefusal && tool.effect !== 'reads')
     return { kind: 'refused', text: 'Not run: an earlier call was refused.' };
-  const lacking = tool.needs?.(turn.client);
-  if (lacking) return { kind: 'failed', text: `This tool cannot work here: ${lacking}` };
+  const missing = tool.needs?.(step.client);
+  if (missing) return { kind: 'failed', text: `This tool cannot work here: ${missing}` };
   const cleaned = withoutUnused(tool, call.input);
   // An approved call runs with the arguments on its card, however they would be cleaned or resolved now.
-  const card = call.state === 'approved' ? getApproval(turn.client, call.approval ?? '') : undefined;
+  const card = call.state === 'approved' ? getApproval(step.client, call.approval ?? '') : undefined;
   const given = card ? card.input : cleaned.input;
   const unused = canonicalJson(given ?? {}) === canonicalJson(call.input ?? {}) ? [] : cleaned.unused;
   const parsed = tool.input.safeParse(given);
   if (!parsed.success) return { kind: 'failed', text: `Bad arguments:\n${z.prettifyError(parsed.error)}` };
 
-  if (turn.conversation.brief?.dry && tool.effect !== 'reads')
+  if (step.conversation.brief?.dry && tool.effect !== 'reads')
     return {
       kind: 'skipped',
       text: 'This is a dry run, so the call was not made. Go on as if it had been, and say what you would have done.',
@@ -145,30 +145,30 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
   try {
     if (tool.resolve && !card) shown = input = await tool.resolve(input, context);
     why = call.state === 'approved' ? undefined : await reasonToAsk(round, call, tool, input);
-    if (tool.effect === 'once' && call.state === 'approved' && approvedBeforeRestore(turn.client, call.approval))
+    if (tool.effect === 'once' && call.state === 'approved' && approvedBeforeRestore(step.client, call.approval))
       why = 'unknown';
     if (!why && call.state !== 'approved') return { kind: 'run', tool, input, unused };
     digest = callDigest(tool.name, shown, await tool.target?.(input, context));
     if (why === 'policy') grantTarget = await grantTargetOf(tool, input, context);
   } catch (error) {
     if (why === 'unknown') return { kind: 'ask', why, input: shown, digest: callDigest(tool.name, shown, undefined) };
-    return { kind: call.state === 'approved' ? 'refused' : 'failed', ...explain(round, error) };
+    return { kind: call.state === 'approved' ? 'refused' : 'failed', ...errorResult(round, error) };
   }
   if (why)
     return { kind: 'ask', why, input: shown, digest, grantTarget, preview: await tool.preview?.(input, context) };
   return card?.digest === digest
     ? { kind: 'run', tool, input, unused }
-    : { kind: 'refused', text: `${notRun(turn, call)}: its target changed after approval was asked.` };
+    : { kind: 'refused', text: `${notRunText(step, call)}: its target changed after approval was asked.` };
 }
 
-function finish(
-  { turn: context, run, tools }: Round,
+function finishCall(
+  { step, run, tools }: Round,
   call: Call,
   state: CallOutcome['state'],
   result: ToolResult,
   ms = 0,
 ): void {
-  const { client, conversation } = context;
+  const { client, conversation } = step;
   const text = clipMiddle(redact(result.text), client.settings.limits.tool_result_chars) || '(empty)';
   const untrusted = result.untrusted ?? false;
   client.commit(() => {
@@ -178,9 +178,9 @@ function finish(
       retireCard(client, approval.id);
     } else if (approval?.state === 'approved') closeApproval(client, approval, { state: 'void' });
     // After a Stop the call is closed already, and nothing more is sent or started for it.
-    const wanted = isWorking(context, run);
+    const wanted = isWorking(step, run);
     const waitsFor = wanted ? result.waitsFor : undefined;
-    updateCall(context, call, {
+    updateCall(step, call, {
       state: waitsFor ? 'waiting' : state,
       result: text,
       untrusted,
@@ -188,7 +188,7 @@ function finish(
       images: result.images,
     });
     if (wanted) result.commit?.(call.id);
-    if (waitsFor) parkRun(context, run, call);
+    if (waitsFor) parkRun(step, run, call);
     const tool = tools.find(({ name }) => name === call.tool);
     const happened = !waitsFor && state !== 'refused' && !conversation.brief?.dry;
     const kept = happened && !tool?.repeatsHistory;
@@ -200,18 +200,18 @@ function finish(
       failedCalls: run.failedCalls + Number(state === 'failed'),
       used: [...new Set([...run.used, call.tool, ...(result.used ?? [])])],
     });
-    client.features.emit('callFinished', context, run, call, { state, result, tool });
+    client.features.emit('callFinished', step, run, call, { state, result, tool });
   });
 }
 
-async function perform(round: Round, call: Call, { tool, input, unused }: Plan & { kind: 'run' }): Promise<void> {
-  const { turn } = round;
+async function runCall(round: Round, call: Call, { tool, input, unused }: Plan & { kind: 'run' }): Promise<void> {
+  const { step } = round;
   const context = { ...round.context, approved: call.approval !== null };
-  if (tool.effect !== 'reads' || call.approval) turn.client.commit(() => updateCall(turn, call, { state: 'started' }));
-  const began = turn.client.clock.now();
+  if (tool.effect !== 'reads' || call.approval) step.client.commit(() => updateCall(step, call, { state: 'started' }));
+  const began = step.client.clock.now();
   const ended = new AbortController();
   const abandoned = async (): Promise<never> => {
-    const { clock } = turn.client;
+    const { clock } = step.client;
     await new Promise((stopped) => context.signal.addEventListener('abort', stopped, { signal: ended.signal }));
     await sleep(clock, STOP_GRACE, ended.signal);
     throw new UserError('It was stopped.');
@@ -219,22 +219,22 @@ async function perform(round: Round, call: Call, { tool, input, unused }: Plan &
   const attempt = async () => Promise.race([tool.run(input, context), abandoned()]).finally(() => ended.abort());
   const [state, result] = await attempt().then(
     (value) => [value.failed ? 'failed' : 'done', value] as const,
-    (error: unknown) => ['failed', explain(round, error)] as const,
+    (error: unknown) => ['failed', errorResult(round, error)] as const,
   );
   // What an empty value would have done at a server is a guess, so the model is told of it.
   const note = tool.schema && unused.length ? `\n[Not sent, because empty: ${unused.join(', ')}]` : '';
-  finish(round, call, state, { ...result, text: result.text + note }, turn.client.clock.now() - began);
+  finishCall(round, call, state, { ...result, text: result.text + note }, step.client.clock.now() - began);
 }
 
-function park(
-  { turn: context, run, context: { sources } }: Round,
+function askApproval(
+  { step, run, context: { sources } }: Round,
   call: Call,
   { why, input, digest, preview, grantTarget }: Plan & { kind: 'ask' },
 ): void {
-  const { client, conversation } = context;
+  const { client, conversation } = step;
   client.commit(() => {
     if (call.approval) retireCard(client, call.approval);
-    parkRun(context, run, call);
+    parkRun(step, run, call);
     const approval = requestApproval(client, conversation, run, {
       tool: call.tool,
       input,
@@ -244,24 +244,24 @@ function park(
       grantTarget,
       sources,
     });
-    awaitApproval(context, call, approval.id);
+    awaitApproval(step, call, approval.id);
   });
 }
 
 /** Runs the conversation's open calls. False if this step cannot go on, as when the run is parked or stopped. */
 export async function runCalls(
-  turn: StepContext,
+  step: StepContext,
   tools: Tool[],
   run: Run,
   progress: Progress,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const { client, conversation } = turn;
-  const calls = openCalls(turn).filter((call) => !isPending(call));
+  const { client, conversation } = step;
+  const calls = openCalls(step).filter((call) => !isPending(call));
   if (calls.every(isFinished)) return true;
-  const sources = outsideSources(turn);
+  const sources = outsideSources(step);
   const requester = run.requesters.at(-1) as Sender;
-  const { model, pay, search, toolbox, log } = turn;
+  const { model, pay, search, toolbox, log } = step;
   const context = {
     client,
     model,
@@ -274,11 +274,11 @@ export async function runCalls(
     runId: run.id,
     requester,
     sources,
-    channels: turn.channels,
+    channels: step.channels,
     signal,
   };
-  const round = { turn, run, tools, context };
-  const mayGoOn = () => isWorking(turn, run) && !turn.closing.aborted;
+  const round = { step, run, tools, context };
+  const canContinue = () => isWorking(step, run) && !step.closing.aborted;
   const reads = new Map<Call, Promise<void>>();
 
   for (const [index, call] of calls.entries()) {
@@ -286,20 +286,20 @@ export async function runCalls(
     const behindRefusal =
       call.callId !== null && calls.slice(0, index).some((one) => one.callId !== null && one.state === 'refused');
     const plan = await planCall(round, call, behindRefusal);
-    const alongside = plan.kind === 'run' && plan.tool.effect === 'reads';
-    if (!alongside) {
+    const isParallel = plan.kind === 'run' && plan.tool.effect === 'reads';
+    if (!isParallel) {
       await Promise.all(reads.values());
       reads.clear();
     }
-    if (!mayGoOn()) break;
+    if (!canContinue()) break;
     // That card was decided during this step. The next step gives the decision to this call.
-    if (plan.kind === 'ask' && (earlierCard(turn, call)?.state ?? 'pending') !== 'pending') return false;
-    if (plan.kind === 'ask') park(round, call, plan);
-    else if (plan.kind !== 'run') finish(round, call, plan.kind === 'skipped' ? 'done' : plan.kind, plan);
+    if (plan.kind === 'ask' && (earlierCard(step, call)?.state ?? 'pending') !== 'pending') return false;
+    if (plan.kind === 'ask') askApproval(round, call, plan);
+    else if (plan.kind !== 'run') finishCall(round, call, plan.kind === 'skipped' ? 'done' : plan.kind, plan);
     else {
       progress.using([...reads.keys(), call].map(({ tool }) => tool));
-      const work = perform(round, call, plan);
-      if (!alongside) await work;
+      const work = runCall(round, call, plan);
+      if (!isParallel) await work;
       else {
         // It is awaited later, and until then its failure must not count as unhandled.
         work.catch(() => {});
@@ -308,5 +308,5 @@ export async function runCalls(
     }
   }
   await Promise.all(reads.values());
-  return mayGoOn();
+  return canContinue();
 }

@@ -3,7 +3,7 @@ import type { Image, Message, Part } from '../model/model.ts';
 import { note } from './prompt-blocks.ts';
 
 /** Well within Anthropic's 100 images and 32 MB a request. */
-const MOST = { images: 20, chars: 22e6 };
+const MAX = { images: 20, chars: 22e6 };
 
 export const imagesOf = (parts: Part[]): Image[] =>
   parts.flatMap((part) => (part.type === 'call' ? [] : (part.images ?? [])));
@@ -26,8 +26,8 @@ export const unseenImages = (rows: Rows): Image[] =>
 /** The oldest, once there are too many. Half go at a time, because each drop costs the prompt cache. */
 export function surplusImages(rows: Rows): Image[] {
   const within = (images: Image[], share: number) =>
-    images.length <= MOST.images * share &&
-    images.reduce((chars, { base64 }) => chars + base64.length, 0) <= MOST.chars * share;
+    images.length <= MAX.images * share &&
+    images.reduce((chars, { base64 }) => chars + base64.length, 0) <= MAX.chars * share;
   const [all, unseen] = [allImages(rows), unseenImages(rows).length];
   if (within(all, 1)) return [];
   let count = 1;

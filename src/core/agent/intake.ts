@@ -10,14 +10,14 @@ import { addHistory } from '../store/history.ts';
 import { latestRun, openRun, type Run, updateRun } from '../store/runs.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Attachments } from './attachments.ts';
-import { awaitApproval, closeCalls, discardCalls, notRun, openCalls, twinOf, updateCall } from './calls.ts';
+import { awaitApproval, closeCalls, discardCalls, findDuplicate, notRunText, openCalls, updateCall } from './calls.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { surplusImages } from './images.ts';
 import { note } from './prompt-blocks.ts';
 import { endRun, failRun, runFor, stopWork } from './runs.ts';
-import { announceLastStep, isLimitNews, stepsLeft } from './step-limit.ts';
+import { announceLastStep, isFirstLimitNotice, stepsLeft } from './step-limit.ts';
 import { append, clearTranscript, currentSegment, dropImages, type Segment } from './transcript.ts';
-import { type Background, hear, hearEvent } from './user-message.ts';
+import { type Background, buildUserMessage, renderEvent } from './user-message.ts';
 
 const ROUNDS_KEPT = 24;
 const WARN_AT_REPEAT = 3;
@@ -29,13 +29,16 @@ function applyDecision(context: ConversationContext, id: string): void {
   const asked = openCalls(context).find((one) => one.approval === id && one.state === 'asked');
   if (!approval || !asked) return;
   // The model may have made the call again just as its card was decided. One decision settles both.
-  const call = (asked.callId === null && twinOf(context, asked, 'new')) || asked;
+  const call = (asked.callId === null && findDuplicate(context, asked, 'new')) || asked;
   awaitApproval(context, call, id);
   const run = openRun(client, conversation.id);
   const parkedOnIt = run?.state === 'parked' && run.id === approval.run;
 
   if (approval.state === 'expired') {
-    updateCall(context, call, { state: 'refused', result: `${notRun(context, call)}: nobody approved it in time.` });
+    updateCall(context, call, {
+      state: 'refused',
+      result: `${notRunText(context, call)}: nobody approved it in time.`,
+    });
     if (!parkedOnIt) return;
     closeCalls(context);
     const { notApproved } = agentMessages[client.settings.language];
@@ -45,8 +48,8 @@ function applyDecision(context: ConversationContext, id: string): void {
   if (parkedOnIt) updateRun(client, run, { state: 'working' });
   else runFor(context, approval.requesters, 'approval', approval.run);
   // The reason is the team's own talk, which the model must not pass on to the client's people.
-  const care = conversation.clientFacing ? ' (internal; do not quote it)' : '';
-  const result = `${notRun(context, call)}: a person rejected it.${approval.reason ? ` Their reason${care}: ${approval.reason}` : ''}`;
+  const caution = conversation.clientFacing ? ' (internal; do not quote it)' : '';
+  const result = `${notRunText(context, call)}: a person rejected it.${approval.reason ? ` Their reason${caution}: ${approval.reason}` : ''}`;
   updateCall(context, call, approval.state === 'approved' ? { state: 'approved' } : { state: 'refused', result });
 }
 
@@ -66,7 +69,7 @@ function applyOutcome(
 }
 
 /** Acts on decisions and outcomes, and on a `/new` once everything written before it has been answered. */
-export function takeSignals(context: ConversationContext): void {
+export function applySignals(context: ConversationContext): void {
   const { client, conversation } = context;
   let behindMessage = false;
   for (const { id, item } of turnItems(client, conversation.id)) {
@@ -108,9 +111,9 @@ export function countRound({ client }: ConversationContext, run: Run, digest: st
   return run.rounds.slice(lastNew).filter((one) => one === digest).length;
 }
 
-function takeEvents(context: StepContext, happenings: (AgentEvent & { id: number })[]): void {
-  for (const { id, ...event } of happenings) {
-    append(context, userText(hearEvent(context, event)), event.sources);
+function appendEvents(context: StepContext, agentEvents: (AgentEvent & { id: number })[]): void {
+  for (const { id, ...event } of agentEvents) {
+    append(context, userText(renderEvent(context, event)), event.sources);
     removeFromInbox(context.client, id);
   }
 }
@@ -123,7 +126,7 @@ function stopAtStepLimit(context: ConversationContext, run: Run): void {
     context.conversation.brief?.kind === 'subagent'
       ? `${run.steps ? 'Not finished' : 'Not started'}: the request has used up its ${limits.steps} steps.`
       : agentMessages[language].stepLimit(limits.steps);
-  if (isLimitNews(context, run) || run.origin !== 'background' || run.steps > 0) failRun(context, run, why);
+  if (isFirstLimitNotice(context, run) || run.origin !== 'background' || run.steps > 0) failRun(context, run, why);
   else endRun(context, run, 'stopped', why);
 }
 
@@ -138,8 +141,8 @@ export function prepareRequest(
   const unread = unreadMessages(context);
   const events = unread.map(({ event }) => event);
   const senders = events.map(({ sender }) => sender);
-  const happenings = unreadEvents(context);
-  for (const { requesters, origin, parent } of happenings) runFor(context, requesters, origin, parent);
+  const agentEvents = unreadEvents(context);
+  for (const { requesters, origin, parent } of agentEvents) runFor(context, requesters, origin, parent);
   const run = events.length ? runFor(context, senders, 'message') : openRun(client, conversation.id);
   if (run?.state !== 'working') return undefined;
 
@@ -152,21 +155,28 @@ export function prepareRequest(
   const left = stepsLeft(context, run);
   if (left <= 0) {
     // Left in the inbox they would start another run. In the transcript they wait for a person to say "go on".
-    takeEvents(context, happenings);
+    appendEvents(context, agentEvents);
     stopAtStepLimit(context, run);
     return undefined;
   }
   if (repeats >= WARN_AT_REPEAT)
     append(context, userText(note('You keep making the same calls. Try another way, or say what blocks you.')));
 
-  const { segment, news } = currentSegment(context, tools, run.requesters, events.length > 0);
-  takeEvents(context, happenings);
+  const { segment, changes } = currentSegment(context, tools, run.requesters, events.length > 0);
+  appendEvents(context, agentEvents);
   if (events.length) {
-    const { sources, ...heard } = hear(context, events, background, attachments, news, run.requesters.at(-1));
-    append(context, { role: 'user', parts: [{ type: 'text', ...heard }] }, sources);
+    const { sources, ...content } = buildUserMessage(
+      context,
+      events,
+      background,
+      attachments,
+      changes,
+      run.requesters.at(-1),
+    );
+    append(context, { role: 'user', parts: [{ type: 'text', ...content }] }, sources);
     for (const { id } of unread) removeFromInbox(client, id);
   }
-  if (events.length || happenings.length) {
+  if (events.length || agentEvents.length) {
     const versions = client.features.emit('promptUsed', context, segment.known);
     updateRun(client, run, {
       used: [...new Set([...run.used, ...versions, ...background.notes.flatMap(({ used }) => used)])],

@@ -19,7 +19,7 @@ import { countRound } from './intake.ts';
 import { note } from './prompt-blocks.ts';
 import { endRun, failRun, finishReply } from './runs.ts';
 import { noteIfCutShort } from './step-limit.ts';
-import { append, dropImages, endSegment, noteSize, outsideSources, shrinkTranscript } from './transcript.ts';
+import { append, dropImages, endSegment, outsideSources, recordTokens, shrinkTranscript } from './transcript.ts';
 
 const BACKOFF = { first: 500 };
 const MAX_RETRIES = 5;
@@ -28,65 +28,65 @@ const MAX_CUT_OFFS = 3;
 const REASON_CHARS = 500;
 const NOTHING_SHOWN = 'Nothing that you wrote before a tool call was shown. Write your whole answer now.';
 
-const wordsFor = ({ client }: ConversationContext) => agentMessages[client.settings.language];
+const messagesFor = ({ client }: ConversationContext) => agentMessages[client.settings.language];
 
 const withReason = (what: string, reason: string | undefined): string =>
   reason ? `${what}\n\n> ${escapeMarkdown(clip(oneLine(reason), REASON_CHARS))}` : what;
 
 /** Leaves the run to be stepped again later, and takes back its broken draft. Fails it once its tries are used up. */
-export function retryLater(context: ConversationContext, run: Run, lastingFailure: string, atLeastMs = 0): void {
+export function retryLater(context: ConversationContext, run: Run, failureText: string, atLeastMs = 0): void {
   const { client, conversation } = context;
   if (run.attempts >= MAX_RETRIES || atLeastMs > MAX_WAIT) {
-    failRun(context, run, lastingFailure);
+    failRun(context, run, failureText);
     return;
   }
   const wait = Math.max(backoffDelay(BACKOFF, run.attempts), Math.ceil(atLeastMs));
   updateRun(client, run, { attempts: run.attempts + 1, retryAt: client.clock.now() + wait });
   if (conversation.clientFacing || conversation.brief) finishReply(context, run, '');
   else if (wait > 2000 || shownPost(client, replyKey(run))) {
-    const { retrying, stop } = wordsFor(context);
+    const { retrying, stop } = messagesFor(context);
     const buttons = [{ label: stop, action: action('stop', client, run.id) }];
     show(client, replyKey(run), placeOf(conversation), { text: '', status: retrying, buttons }, 'open');
   }
 }
 
-function makeRoom(context: ConversationContext, run: Run, reason?: string): void {
+function shrinkOrFail(context: ConversationContext, run: Run, reason?: string): void {
   if (!shrinkTranscript(context)) {
-    failRun(context, run, withReason(wordsFor(context).failure.too_long, reason));
+    failRun(context, run, withReason(messagesFor(context).failure.too_long, reason));
   } else updateRun(context.client, run, { steps: run.steps + 1 });
 }
 
 /** A refused image would fail every later request too. The newest are suspected first. False if there is none. */
-function goOnWithoutImages(context: ConversationContext): boolean {
+function retryWithoutImages(context: ConversationContext): boolean {
   const { client, conversation } = context;
   if (!dropImages(context, unseenImages) && !dropImages(context, allImages)) return false;
-  if (!conversation.brief) enqueueMessage(client, placeOf(conversation), wordsFor(context).imagesRefused);
+  if (!conversation.brief) enqueueMessage(client, placeOf(conversation), messagesFor(context).imagesRefused);
   return true;
 }
 
-export function takeFailure(context: ConversationContext, run: Run, { failure, details, message }: ModelError): void {
+export function handleFailure(context: ConversationContext, run: Run, { failure, details, message }: ModelError): void {
   if (failure === 'aborted') return;
-  const words = wordsFor(context).failure;
+  const messages = messagesFor(context).failure;
   const because = (what: string) => withReason(what, message);
   // Some routers say that there is no such model when they have none that sees.
   const refused = failure === 'rejected' || (failure === 'unknown_model' && /image/i.test(message));
-  if (refused && goOnWithoutImages(context)) return;
-  if (failure === 'too_long') makeRoom(context, run, message);
-  else if (failure === 'passing') retryLater(context, run, because(words.passing), details.retryAfterMs);
+  if (refused && retryWithoutImages(context)) return;
+  if (failure === 'too_long') shrinkOrFail(context, run, message);
+  else if (failure === 'passing') retryLater(context, run, because(messages.passing), details.retryAfterMs);
   else if (failure === 'stale_thinking') {
     endSegment(context);
-    retryLater(context, run, because(words.rejected));
-  } else failRun(context, run, because(words[failure]));
+    retryLater(context, run, because(messages.rejected));
+  } else failRun(context, run, because(messages[failure]));
 }
 
 /** Of a day's or a month's cap the meter has told the team already. A paused run is stepped again after the resume. */
-export function takeCapReached(context: ConversationContext, run: Run, { cap }: CapReached): void {
-  const words = budgetMessages[context.client.settings.language];
-  if (cap.of === 'run') failRun(context, run, words.runSpent(cap.usd));
-  else if (cap.of !== 'pause') failRun(context, run, words.paused, false);
+export function handleCapReached(context: ConversationContext, run: Run, { cap }: CapReached): void {
+  const messages = budgetMessages[context.client.settings.language];
+  if (cap.of === 'run') failRun(context, run, messages.runSpent(cap.usd));
+  else if (cap.of !== 'pause') failRun(context, run, messages.paused, false);
 }
 
-function deliver(context: ConversationContext, run: Run, text: string): void {
+function postReply(context: ConversationContext, run: Run, text: string): void {
   const untrusted = outsideSources(context).length > 0;
   finishReply(context, run, text);
   addHistory(context.client, context.conversation, {
@@ -100,7 +100,7 @@ function deliver(context: ConversationContext, run: Run, text: string): void {
 
 function finishWith(context: StepContext, run: Run, text: string): void {
   const { brief } = context.conversation;
-  const { done } = wordsFor(context);
+  const { done } = messagesFor(context);
   const earlier = text && !brief ? [] : textBeforeCalls(context);
   const saidNothing = !text && earlier.length === 0;
   // Some models return what they write before a call as hidden reasoning, and believe that it was read.
@@ -115,18 +115,18 @@ function finishWith(context: StepContext, run: Run, text: string): void {
   endRun(context, run, 'done', noteIfCutShort(context, run, result || (brief?.firing ? '' : done)));
 }
 
-function keepAnswer(context: StepContext, run: Run, { message, stop, usage }: Answer): void {
-  const words = wordsFor(context);
+function storeAnswer(context: StepContext, run: Run, { message, stop, usage }: Answer): void {
+  const messages = messagesFor(context);
   const text = textOf(message).trim();
   updateRun(context.client, run, { steps: run.steps + 1, attempts: 0, retryAt: 0 });
-  noteSize(context, usage);
-  if (text && !context.conversation.brief) deliver(context, run, text);
+  recordTokens(context, usage);
+  if (text && !context.conversation.brief) postReply(context, run, text);
 
   if (message.parts.length || stop === 'paused') append(context, message);
 
   if (stop === 'tools') addCalls(context, callsOf(message));
   else if (stop === 'length') {
-    if (countRound(context, run, 'cut off') >= MAX_CUT_OFFS) failRun(context, run, words.cutOff);
+    if (countRound(context, run, 'cut off') >= MAX_CUT_OFFS) failRun(context, run, messages.cutOff);
     else
       append(
         context,
@@ -137,13 +137,13 @@ function keepAnswer(context: StepContext, run: Run, { message, stop, usage }: An
         ),
       );
   } else if (stop === 'done' && !text && run.steps === 1 && run.origin === 'message') {
-    failRun(context, run, words.noAnswer);
+    failRun(context, run, messages.noAnswer);
   } else if (stop !== 'paused') finishWith(context, run, text);
 }
 
-export function takeAnswer(context: StepContext, run: Run, answer: Answer): void {
-  if (answer.stop === 'invalid') retryLater(context, run, wordsFor(context).noAnswer);
-  else if (answer.stop === 'context_full') makeRoom(context, run);
-  else if (answer.stop === 'refusal') failRun(context, run, withReason(wordsFor(context).refusal, answer.reason));
-  else keepAnswer(context, run, answer);
+export function handleAnswer(context: StepContext, run: Run, answer: Answer): void {
+  if (answer.stop === 'invalid') retryLater(context, run, messagesFor(context).noAnswer);
+  else if (answer.stop === 'context_full') shrinkOrFail(context, run);
+  else if (answer.stop === 'refusal') failRun(context, run, withReason(messagesFor(context).refusal, answer.reason));
+  else storeAnswer(context, run, answer);
 }

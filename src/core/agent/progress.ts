@@ -21,11 +21,11 @@ export class Progress {
   #cancelDraft: (() => void) | undefined;
   #cancelTyping: () => void;
   readonly #cancelPlaceholder: () => void;
-  readonly #turn: StepContext;
+  readonly #context: StepContext;
   readonly #run: Run;
 
   constructor(context: StepContext, run: Run) {
-    this.#turn = context;
+    this.#context = context;
     this.#run = run;
     const { clock } = context.client;
     const type = () => {
@@ -55,14 +55,14 @@ export class Progress {
   }
 
   readonly end = (): void => {
-    this.#turn.closing.removeEventListener('abort', this.end);
+    this.#context.closing.removeEventListener('abort', this.end);
     this.#cancelDraft?.();
     this.#cancelTyping();
     this.#cancelPlaceholder();
   };
 
   #draftSoon(): void {
-    const { channel, client, conversation } = this.#turn;
+    const { channel, client, conversation } = this.#context;
     const interval = channel?.editIntervalMs(placeOf(conversation)) ?? FIRST_DRAFT_MS;
     this.#cancelDraft ??= client.clock.after(this.#drafted ? interval : Math.min(interval, FIRST_DRAFT_MS), () => {
       this.#cancelDraft = undefined;
@@ -71,18 +71,18 @@ export class Progress {
   }
 
   #draft(): void {
-    const { client, conversation, log } = this.#turn;
+    const { client, conversation, log } = this.#context;
     const { text } = this;
     if (conversation.brief || (conversation.clientFacing && !text.trim())) return;
-    const words = agentMessages[client.settings.language];
-    const reading = this.#file && words.reading(clip(this.#file, 60));
-    const doing = reading || (this.#tools.length ? words.using(this.#tools.join(', ')) : words.working);
-    const buttons = [{ label: words.stop, action: action('stop', client, this.#run.id) }];
+    const messages = agentMessages[client.settings.language];
+    const reading = this.#file && messages.reading(clip(this.#file, 60));
+    const doing = reading || (this.#tools.length ? messages.using(this.#tools.join(', ')) : messages.working);
+    const buttons = [{ label: messages.stop, action: action('stop', client, this.#run.id) }];
     const post = conversation.clientFacing ? { text } : { text, status: text.trim() ? undefined : doing, buttons };
     this.#drafted = true;
     try {
       client.commit(() => {
-        if (isWorking(this.#turn, this.#run)) show(client, replyKey(this.#run), placeOf(conversation), post, 'open');
+        if (isWorking(this.#context, this.#run)) show(client, replyKey(this.#run), placeOf(conversation), post, 'open');
       });
     } catch (error) {
       log.warn({ err: error }, 'a draft was not stored');

@@ -37,7 +37,7 @@ export const readPromptFile = (folder: string, name: string): string =>
   clipMiddle(withoutComments(readText(path.join(folder, name)) ?? ''), MAX_IDENTITY);
 
 /** Of text that all clients share, the lines that this conversation may be told. */
-const discreet = ({ client, conversation }: ConversationContext, lines: string[]): string[] =>
+const withoutOtherClients = ({ client, conversation }: ConversationContext, lines: string[]): string[] =>
   conversation.clientFacing ? lines.filter((line) => !client.namesAnotherClient(line)) : lines;
 
 const SUBAGENT =
@@ -46,7 +46,7 @@ const SUBAGENT =
 const roleOf = ({ brief }: ConversationContext['conversation']): string =>
   `${brief?.kind === 'subagent' ? SUBAGENT : ''}\n\n${brief?.prompt ?? ''}`.trim();
 
-function whoReads({ conversation }: ConversationContext): string {
+function describeReaders({ conversation }: ConversationContext): string {
   const readers = conversation.clientFacing
     ? "The client's own people read this conversation. Keep the team's affairs out of it."
     : 'You are talking with the team that serves this client.';
@@ -60,10 +60,10 @@ export function identityPrompt(context: ConversationContext, people: Sender[]): 
   const { client, conversation } = context;
   const forTeam = (folder: string, name: string) => (conversation.clientFacing ? '' : readPromptFile(folder, name));
   return [
-    discreet(context, readPromptFile(client.home, 'SOUL.md').split('\n')).join('\n') || DEFAULT_SOUL,
+    withoutOtherClients(context, readPromptFile(client.home, 'SOUL.md').split('\n')).join('\n') || DEFAULT_SOUL,
     RULES,
     section('user.md', forTeam(client.home, 'user.md')),
-    section(`Client: ${client.settings.name}`, whoReads(context)),
+    section(`Client: ${client.settings.name}`, describeReaders(context)),
     section('AGENTS.md', forTeam(client.folder, 'AGENTS.md')),
     sectionsText(renderLayer(context, 'identity', people)),
     section('Your role', roleOf(conversation)),
@@ -88,7 +88,7 @@ export const sectionsText = (known: Knowledge): string =>
     .join('\n\n');
 
 /** What has changed since the model was last told, or nothing. */
-export function knowledgeNews(before: Knowledge, now: Knowledge): string {
+export function describeChanges(before: Knowledge, now: Knowledge): string {
   const only = (a: string[] = [], b: string[] = []) => a.filter((line) => !b.includes(line));
   const list = (title: string, lines: string[]) => (lines.length ? [`${title}:`, ...lines] : []);
   return Object.keys(now)

@@ -3,7 +3,7 @@
 import type { Sender } from '../chat/events.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { refreshCard } from '../decisions/approval-card.ts';
-import { closeApproval, everyone, getApproval, pendingApprovals } from '../decisions/approvals.ts';
+import { closeApproval, getApproval, pendingApprovals, uniquePeople } from '../decisions/approvals.ts';
 import { endGrants } from '../decisions/grants.ts';
 import { agentMessages } from '../messages/agent.ts';
 import { userText } from '../model/model.ts';
@@ -14,7 +14,7 @@ import { setTimer } from '../store/timers.ts';
 import { HOUR } from '../util/clock.ts';
 import { newId } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
-import { type Call, closeCalls, isFinished, isPending, notRun, openCalls, updateCall } from './calls.ts';
+import { type Call, closeCalls, isFinished, isPending, notRunText, openCalls, updateCall } from './calls.ts';
 import type { ConversationContext } from './context.ts';
 import type { RunEnding } from './hooks.ts';
 import { note } from './prompt-blocks.ts';
@@ -65,7 +65,7 @@ export function runFor(context: ConversationContext, people: Sender[], origin: R
   const { client, conversation } = context;
   const open = openRun(client, conversation.id);
   if (open?.state === 'working') {
-    const requesters = everyone(...open.requesters, ...people);
+    const requesters = uniquePeople(...open.requesters, ...people);
     // A grant was given for what those people had asked.
     if (requesters.length > open.requesters.length) endGrants(client, open.id);
     updateRun(client, open, { requesters });
@@ -90,7 +90,7 @@ export function runFor(context: ConversationContext, people: Sender[], origin: R
     asked: origin === 'message' ? latestAsked(client, conversation, 1)[0]?.id : undefined,
     followsSkill: origin === 'message' && conversation.skills.length > 0,
     state: 'working',
-    requesters: everyone(...people),
+    requesters: uniquePeople(...people),
     used: conversation.brief?.used ?? [],
     rounds: [],
   });
@@ -111,7 +111,7 @@ function abandonCalls(context: ConversationContext, why: string, keepCards: bool
       continue;
     }
     if (call.waitsFor) context.client.features.emit('waitCancelled', context, call, by);
-    updateCall(context, call, { state: 'refused', result: `${why} ${notRun(context, call)}.` });
+    updateCall(context, call, { state: 'refused', result: `${why} ${notRunText(context, call)}.` });
   }
   closeCalls(context);
   return unfinished.length > 0;
@@ -120,13 +120,13 @@ function abandonCalls(context: ConversationContext, why: string, keepCards: bool
 /** Ends the run and says why in plain words. The client's own people get a neutral line, and the team the cause. */
 export function failRun(context: ConversationContext, run: Run, why: string, tellTeam = true): void {
   const { client, conversation } = context;
-  const words = agentMessages[client.settings.language];
+  const messages = agentMessages[client.settings.language];
   abandonCalls(context, 'The run failed.', !conversation.brief);
-  finishReply(context, run, conversation.clientFacing ? words.cannotAnswer : why);
+  finishReply(context, run, conversation.clientFacing ? messages.cannotAnswer : why);
   // What the team has been told of already, such as a cap, is no failure of a schedule.
   endRun(context, run, tellTeam || !conversation.brief ? 'failed' : 'stopped', why);
   if (conversation.brief || !conversation.clientFacing || !tellTeam) return;
-  const notice = words.couldNotAnswer(escapeMarkdown(client.settings.name), conversation.channel, why);
+  const notice = messages.couldNotAnswer(escapeMarkdown(client.settings.name), conversation.channel, why);
   for (const place of teamPlaces(client)) enqueueMessage(client, place, notice);
 }
 

@@ -49,7 +49,7 @@ export function announceLastStep(context: ConversationContext, run: Run): void {
 }
 
 /** True the first time that it is asked for a run, or for any that shares its limit. */
-export const isLimitNews = ({ client, conversation }: ConversationContext, run: Run): boolean =>
+export const isFirstLimitNotice = ({ client, conversation }: ConversationContext, run: Run): boolean =>
   firstTime(client, `step-limit:${taskOf(run)}:${conversation.id}`);
 
 /**
@@ -60,13 +60,13 @@ export function noteIfCutShort(context: ConversationContext, run: Run, result: s
   const { client, conversation } = context;
   if (!run.rounds.includes(LAST_STEP)) return result;
   const { language, limits, name } = client.settings;
-  const words = budgetMessages[language];
-  const notice = words.cutShort(limits.steps);
+  const messages = budgetMessages[language];
+  const notice = messages.cutShort(limits.steps);
   if (conversation.brief) return parseResult(context, result).silent ? notice : `${notice}\n\n${result}`;
-  if (!isLimitNews(context, run)) return result;
-  if (!conversation.clientFacing) enqueueMessage(client, placeOf(conversation), `${notice} ${words.askToGoOn}`);
+  if (!isFirstLimitNotice(context, run)) return result;
+  if (!conversation.clientFacing) enqueueMessage(client, placeOf(conversation), `${notice} ${messages.askToGoOn}`);
   else
     for (const place of teamPlaces(client))
-      enqueueMessage(client, place, words.inChannel(escapeMarkdown(name), conversation.channel, notice));
+      enqueueMessage(client, place, messages.inChannel(escapeMarkdown(name), conversation.channel, notice));
   return result;
 }

@@ -13,12 +13,12 @@ import { compressIfDue, compressOnRequest } from './compress.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { erasures } from './erasures.ts';
 import { runCalls } from './execute.ts';
-import { prepareRequest, takeSignals, unreadEvents, unreadMessages } from './intake.ts';
-import { retryLater, takeAnswer, takeCapReached, takeFailure } from './outcome.ts';
+import { applySignals, prepareRequest, unreadEvents, unreadMessages } from './intake.ts';
+import { handleAnswer, handleCapReached, handleFailure, retryLater } from './outcome.ts';
 import { Progress } from './progress.ts';
 import { isWorking, runFor } from './runs.ts';
 import { endSegment, readTranscript, type Segment } from './transcript.ts';
-import { filesWanted, gatherBackground } from './user-message.ts';
+import { filesToFetch, gatherBackground } from './user-message.ts';
 
 const BURST_MS = 5000;
 /** An answer this close to done is cheaper to finish than to ask for again. */
@@ -28,7 +28,7 @@ export async function step(context: StepContext): Promise<void> {
   const { client, conversation } = context;
   await compressOnRequest(context);
   if (turnItems(client, conversation.id).some(({ item }) => item.kind !== 'message' && item.kind !== 'event'))
-    client.commit(() => takeSignals(context));
+    client.commit(() => applySignals(context));
   const unread = unreadMessages(context).map(({ event }) => event);
   const background = await gatherBackground(context, unread);
 
@@ -48,7 +48,7 @@ export async function step(context: StepContext): Promise<void> {
     for (;;) {
       const waiting = unreadMessages(context);
       const events = waiting.map(({ event }) => event);
-      const file = filesWanted(context, events, background).find((ref) => !attachments.has(ref.id));
+      const file = filesToFetch(context, events, background).find((ref) => !attachments.has(ref.id));
       if (!file) break;
       // The run begins now, so that it can be seen and stopped.
       run = client.commit(() =>
@@ -96,7 +96,7 @@ function toolsFor(context: StepContext): Tool[] | Promise<Tool[]> {
 }
 
 /** Whether the person who has just asked is still writing. */
-const burstGoesOn = (context: StepContext, run: Run): boolean =>
+const isStillWriting = (context: StepContext, run: Run): boolean =>
   unreadMessages(context).some(
     ({ at, event }) => at - run.startedAt < BURST_MS && event.sender.id === run.requesters[0]?.id,
   );
@@ -112,12 +112,12 @@ async function askModel(
   const abort = () => stop.abort();
   let cancelRestart: (() => void) | undefined;
   context.onChange(() => {
-    if (cancelRestart || run.steps > 0 || progress.text || !burstGoesOn(context, run)) return;
+    if (cancelRestart || run.steps > 0 || progress.text || !isStillWriting(context, run)) return;
     cancelRestart = client.clock.after(BURST_GRACE_MS, () => progress.text || abort());
   });
   if (context.closing.aborted) return;
   context.closing.addEventListener('abort', abort);
-  const settle = (take: () => void) => client.commit(() => isWorking(context, run) && take());
+  const commitIfWorking = (write: () => void) => client.commit(() => isWorking(context, run) && write());
   try {
     const request = {
       model: segment.model,
@@ -134,8 +134,8 @@ async function askModel(
     const keep = (answer: Answer) => {
       kept = true;
       progress.end();
-      settle(() => {
-        takeAnswer(context, run, answer);
+      commitIfWorking(() => {
+        handleAnswer(context, run, answer);
         // Reasoning is kept for later requests, and this reasoning may repeat what was erased while the model wrote.
         if (erasures(client) !== erased) endSegment(context);
       });
@@ -143,11 +143,11 @@ async function askModel(
     const answer = await context.model(request, { purpose: 'reply', conversation: conversation.id, run: run.id, keep });
     if (!kept) keep(answer);
   } catch (error) {
-    if (error instanceof CapReached) settle(() => takeCapReached(context, run, error));
+    if (error instanceof CapReached) commitIfWorking(() => handleCapReached(context, run, error));
     else if (error instanceof ModelError) {
       if (error.failure !== 'aborted')
         context.log.warn({ err: error, failure: error.failure, run: run.id }, 'a model call failed');
-      settle(() => takeFailure(context, run, error));
+      commitIfWorking(() => handleFailure(context, run, error));
     } else throw error;
   } finally {
     cancelRestart?.();

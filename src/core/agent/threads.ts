@@ -50,19 +50,23 @@ export function importThread(
   );
   const result: Imported = { unstored: [], edits: new Map(), withheld: 0 };
   client.commit(() => {
-    for (const said of messages) {
-      const stored = findMessage(client, channel, said.messageId);
-      if (stored ? !audiences.includes(stored.audience) : said.at < since || wasErased(client, channel, said.messageId))
+    for (const message of messages) {
+      const stored = findMessage(client, channel, message.messageId);
+      if (
+        stored
+          ? !audiences.includes(stored.audience)
+          : message.at < since || wasErased(client, channel, message.messageId)
+      )
         result.withheld++;
       else if (stored) {
-        if (wasErased(client, channel, said.messageId)) continue;
-        if (stored.kind === 'overheard' && said.text && said.text !== stored.text)
-          result.edits.set(said.messageId, said.text);
+        if (wasErased(client, channel, message.messageId)) continue;
+        if (stored.kind === 'overheard' && message.text && message.text !== stored.text)
+          result.edits.set(message.messageId, message.text);
         // A row from a release that kept no files gains them.
-        if (said.files && !stored.files)
-          client.db.update(history).set({ files: said.files }).where(eq(history.id, stored.id)).run();
-      } else if (!COMMAND.test(said.text)) {
-        const rows = rowsOf(said, 'overheard', roleInChannel(client, said.sender) !== undefined);
+        if (message.files && !stored.files)
+          client.db.update(history).set({ files: message.files }).where(eq(history.id, stored.id)).run();
+      } else if (!COMMAND.test(message.text)) {
+        const rows = rowsOf(message, 'overheard', roleInChannel(client, message.sender) !== undefined);
         if (!client.settings.keep_history) result.unstored.push(...rows);
         else for (const row of rows) addHistory(client, { channel, thread, audience: scope.audience }, row);
       }

@@ -13,11 +13,11 @@ import { usable } from '../tools/toolbox.ts';
 import { sha256 } from '../util/ids.ts';
 import type { ConversationContext } from './context.ts';
 import { allImages, imagesOf, unseenImages, withoutImages } from './images.ts';
-import { identityPrompt, knowledgeNews, renderLayer, sectionsText } from './prompt.ts';
+import { describeChanges, identityPrompt, renderLayer, sectionsText } from './prompt.ts';
 
 export type Segment = typeof segments.$inferSelect;
 
-const ofTalk = ({ conversation }: ConversationContext) => eq(messages.conversation, conversation.id);
+const inConversation = ({ conversation }: ConversationContext) => eq(messages.conversation, conversation.id);
 const ofGiven = eq(messages.conversation, given('id'));
 
 const addMessage = inserter(messages);
@@ -29,7 +29,7 @@ const dropBoundReasoning = prepared((db) =>
     .where(and(ofGiven, isNotNull(messages.raw), sql`json_extract(${messages.raw}, '$.unbound') is null`)),
 );
 const anyMessage = prepared((db) => db.select({ id: messages.id }).from(messages).where(ofGiven));
-const marksIn = prepared((db) =>
+const outsideMarks = prepared((db) =>
   db
     .select({ outside: messages.outside })
     .from(messages)
@@ -59,7 +59,7 @@ export function append({ client, conversation }: ConversationContext, message: M
 
 /** Where the conversation's outside text came from; empty if it holds none. */
 export function outsideSources(context: ConversationContext): string[] {
-  const rows = marksIn(context.client).all({ id: context.conversation.id });
+  const rows = outsideMarks(context.client).all({ id: context.conversation.id });
   return [...new Set(rows.flatMap(({ outside }) => outside ?? []).reverse())];
 }
 
@@ -80,7 +80,7 @@ export function endSegment(context: ConversationContext): void {
 
 export function clearTranscript(context: ConversationContext): void {
   updateConversation(context.client, context.conversation.id, { skills: [] });
-  context.client.db.delete(messages).where(ofTalk(context)).run();
+  context.client.db.delete(messages).where(inConversation(context)).run();
   endSegment(context);
 }
 
@@ -109,10 +109,10 @@ export function currentSegment(
   available: Tool[],
   people: Sender[],
   newTurn: boolean,
-): { segment: Segment; news: string } {
+): { segment: Segment; changes: string } {
   const { client, conversation } = context;
   const live = segmentOf(client).get({ id: conversation.id });
-  if (live && !newTurn) return { segment: live, news: '' };
+  if (live && !newTurn) return { segment: live, changes: '' };
 
   const [identity, known, tools] = [
     identityPrompt(context, people),
@@ -122,20 +122,20 @@ export function currentSegment(
   const model = modelFor(context);
   const fingerprint = sha256(JSON.stringify([model, identity, tools]));
   if (live?.fingerprint === fingerprint) {
-    const news = knowledgeNews(live.known, known);
-    const told = { ...live.known, ...known };
-    if (news) changeSegment(client, conversation.id, { known: told });
-    return { segment: { ...live, known: told }, news };
+    const changes = describeChanges(live.known, known);
+    const allKnown = { ...live.known, ...known };
+    if (changes) changeSegment(client, conversation.id, { known: allKnown });
+    return { segment: { ...live, known: allKnown }, changes };
   }
   // Also when there is no segment: an answer may have arrived after the last one ended.
   renewSegment(context);
   const system = `${identity}\n\n${sectionsText(known)}`.trim();
   const segment = { conversation: conversation.id, fingerprint, model, system, tools, known, tokens: 0 };
   addSegment(client, segment);
-  return { segment, news: '' };
+  return { segment, changes: '' };
 }
 
-export function noteSize(context: ConversationContext, { input, output, cacheRead, cacheWrite }: Usage): void {
+export function recordTokens(context: ConversationContext, { input, output, cacheRead, cacheWrite }: Usage): void {
   changeSegment(context.client, context.conversation.id, { tokens: input + output + cacheRead + cacheWrite });
 }
 
@@ -175,7 +175,7 @@ export function shrinkTranscript(context: ConversationContext): boolean {
     // What the model wrote since may carry the dropped outside text on.
     const sources = outsideSources(context);
     db.delete(messages)
-      .where(and(ofTalk(context), lt(messages.id, cut.id)))
+      .where(and(inConversation(context), lt(messages.id, cut.id)))
       .run();
     if (sources.length) db.update(messages).set({ outside: sources }).where(eq(messages.id, cut.id)).run();
   } else if (rows.some(({ raw }) => isUnbound(raw))) endSegment(context);

@@ -18,7 +18,7 @@ import { erasures } from './erasures.ts';
 import type { OpeningNotes } from './hooks.ts';
 import { fileLine, type Line, messageLines, render, sourcesOf } from './message-lines.ts';
 import { escapePromptTags, note, outside } from './prompt-blocks.ts';
-import { SETUP_BRIEF } from './setup-prompt.ts';
+import { SETUP_PROMPT } from './setup-prompt.ts';
 import { retainedSince } from './threads.ts';
 import { isBlank } from './transcript.ts';
 
@@ -49,14 +49,14 @@ const messagesIn = (earlier: Earlier[]): StoredMessage[] => earlier.filter((one)
  * The files to fetch before these messages are heard, the most wanted first. The model is told of the others, and
  * opens one when it is asked to.
  */
-export function filesWanted(context: ConversationContext, events: MessageEvent[], { thread }: Background): FileRef[] {
+export function filesToFetch(context: ConversationContext, events: MessageEvent[], { thread }: Background): FileRef[] {
   if (!events.length) return [];
   const { client } = context;
   const filesOf = (messages: StoredMessage[]) => messages.flatMap(({ files }) => files ?? []);
-  const mayTalk = ({ quoted }: MessageEvent) => quoted && roleInChannel(client, quoted.sender);
+  const quotesListedPerson = ({ quoted }: MessageEvent) => quoted && roleInChannel(client, quoted.sender);
   const own = filesOf([
     ...events.flatMap((event) => rowsOf(event, 'asked', true)),
-    ...messagesIn(events.filter(mayTalk).flatMap((event) => repliedTo(context, event))),
+    ...messagesIn(events.filter(quotesListedPerson).flatMap((event) => repliedTo(context, event))),
   ]);
   const isWanted = ({ person, untrusted, files, at }: StoredMessage) =>
     at >= retainedSince(client, 'file_days') &&
@@ -70,7 +70,7 @@ export function filesWanted(context: ConversationContext, events: MessageEvent[]
 }
 
 /** A sender's own voice note is their words, and is kept as such. Any other file is outside text. */
-function takeOwnFiles(
+function ownFileLines(
   { client, conversation }: ConversationContext,
   event: MessageEvent,
   attachments: Attachments,
@@ -91,7 +91,7 @@ function takeOwnFiles(
   });
 }
 
-function markHeard(
+function markRead(
   { client, conversation }: ConversationContext,
   events: MessageEvent[],
   earlier: Earlier[],
@@ -117,12 +117,12 @@ function linesOf(context: ConversationContext, event: MessageEvent, attachments:
   const quoted = repliedTo(context, event);
   const embeds = rowsOf({ ...event, text: '', files: undefined }, 'asked', false);
   return [
-    ...(event.setup ? [note(SETUP_BRIEF)] : []),
+    ...(event.setup ? [note(SETUP_PROMPT)] : []),
     ...(quoted.length ? [...earlierLines(quoted, attachments), note('The reply:')] : []),
     forwarded
       ? { speaker: `Forwarded by ${sender.name}`, text, untrusted: true }
       : { speaker: sender.name, text, untrusted: false },
-    ...takeOwnFiles(context, event, attachments),
+    ...ownFileLines(context, event, attachments),
     ...earlierLines(embeds, attachments),
   ];
 }
@@ -148,12 +148,12 @@ export const wasHeard = ({ role, parts: [first] }: Pick<Message, 'role' | 'parts
   role === 'user' && first?.type === 'text' && first.text.startsWith('<note>Now: ');
 
 /** One user message for a burst of people's messages, and the sources of the outside text in it. */
-export function hear(
+export function buildUserMessage(
   context: ConversationContext,
   events: MessageEvent[],
   { thread, notes }: Background,
   attachments: Attachments,
-  news: string,
+  changes: string,
   speaker: Sender | undefined,
 ) {
   const zone = zoneOf(context.client, speaker);
@@ -163,10 +163,10 @@ export function hear(
     typeof one !== 'string' && one.kind === 'answer' && quoted.some(({ text }) => text === one.text);
   const earlier = earlierMessages(context, events, thread).filter((one) => !isQuoted(one));
   const background = earlierLines(earlier, attachments);
-  markHeard(context, events, earlier, thread);
+  markRead(context, events, earlier, thread);
   const lines = [
     note(
-      [timeNote(context, zone), news, thread?.failed && 'The earlier thread could not be read.']
+      [timeNote(context, zone), changes, thread?.failed && 'The earlier thread could not be read.']
         .filter(Boolean)
         .join('\n'),
     ),
@@ -174,19 +174,19 @@ export function hear(
     ...(background.length ? [backgroundHeading(earlier, zone), ...background, note('Said to you now:')] : []),
     ...events.flatMap((event) => linesOf(context, event, attachments)),
   ];
-  const said = lines.filter((line) => typeof line !== 'string');
-  const files = [...new Set(said.flatMap(({ file }) => file ?? []))];
+  const spoken = lines.filter((line) => typeof line !== 'string');
+  const files = [...new Set(spoken.flatMap(({ file }) => file ?? []))];
   const images = files.flatMap(({ image }) => image ?? []);
   context.client.features.emit('messagesRead', context, events, files);
   return {
     images: images.length ? images : undefined,
     text: lines.map((line) => (typeof line === 'string' ? line : render(line))).join('\n'),
-    sources: [...sourcesOf(said), ...recalled.flatMap(({ sources }) => sources)],
+    sources: [...sourcesOf(spoken), ...recalled.flatMap(({ sources }) => sources)],
   };
 }
 
 /** A subagent's goal is its instruction. What a background command printed is only data. */
-export function hearEvent(
+export function renderEvent(
   context: ConversationContext,
   { origin, text, outside: material, requesters }: AgentEvent,
 ): string {

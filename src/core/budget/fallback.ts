@@ -8,24 +8,24 @@ import type { Log } from '../util/log.ts';
 import type { MeteredModel } from './meter.ts';
 
 const OUTAGES: ModelFailure[] = ['passing', 'billing', 'unknown_model'];
-const REST_PER_TIME_LOST = 10;
+const COOLDOWN_FACTOR = 10;
 
-export interface StandIn {
+export interface FallbackUse {
   model: string;
   at: number;
 }
 
 /** The fallback that last answered for this model. */
-export const lastStandIn = (client: Client, model: string): StandIn | undefined =>
+export const lastFallback = (client: Client, model: string): FallbackUse | undefined =>
   JSON.parse(getState(client, `stand-in:${model}`) ?? 'null') ?? undefined;
 
 export function withFallback(client: Client, log: Log, ask: MeteredModel): MeteredModel {
   const { clock } = client;
-  const isResting = (model: string) => Number(getState(client, `resting:${model}`) ?? 0) > clock.now();
+  const isCoolingDown = (model: string) => Number(getState(client, `resting:${model}`) ?? 0) > clock.now();
 
   /** A model that has failed is asked last for a while: the longer it kept us waiting, the longer. */
-  function rest(model: string, { details }: ModelError, lostMs: number): void {
-    const ms = Math.min(HOUR, Math.max(MINUTE, details.retryAfterMs ?? 0, lostMs * REST_PER_TIME_LOST));
+  function startCooldown(model: string, { details }: ModelError, lostMs: number): void {
+    const ms = Math.min(HOUR, Math.max(MINUTE, details.retryAfterMs ?? 0, lostMs * COOLDOWN_FACTOR));
     setState(client, `resting:${model}`, String(clock.now() + ms));
   }
 
@@ -34,21 +34,21 @@ export function withFallback(client: Client, log: Log, ask: MeteredModel): Meter
     const models = [...new Set([wanted, ...client.settings.models.fallback])];
     if (request.noFallback || models.length === 1) return ask(request, purpose);
     const failures = new Map<string, ModelError>();
-    for (const model of models.toSorted((a, b) => Number(isResting(a)) - Number(isResting(b)))) {
+    for (const model of models.toSorted((a, b) => Number(isCoolingDown(a)) - Number(isCoolingDown(b)))) {
       const started = clock.now();
       try {
         const answer = await ask({ ...request, model }, purpose);
-        if (isResting(model)) setState(client, `resting:${model}`, undefined);
+        if (isCoolingDown(model)) setState(client, `resting:${model}`, undefined);
         if (model !== wanted) {
           log.warn({ client: client.id, wanted, model, ...purpose }, 'a fallback model answered');
-          setState(client, `stand-in:${wanted}`, JSON.stringify({ model, at: clock.now() } satisfies StandIn));
+          setState(client, `stand-in:${wanted}`, JSON.stringify({ model, at: clock.now() } satisfies FallbackUse));
         }
         return answer;
       } catch (error) {
         if (!(error instanceof ModelError)) throw error;
         const { failure } = error;
         if (failure === 'aborted' || failure === 'stale_thinking') throw error;
-        if (OUTAGES.includes(failure)) rest(model, error, clock.now() - started);
+        if (OUTAGES.includes(failure)) startCooldown(model, error, clock.now() - started);
         else if (model === wanted) throw error;
         log.warn({ err: error, failure, client: client.id, model }, 'a model could not answer');
         failures.set(model, error);

@@ -12,8 +12,8 @@ import type { Purpose } from './meter.ts';
 import { postRaiseCard } from './raise.ts';
 
 /** Every call near a cap comes here, so it looks before it takes a transaction. */
-function once(store: Store, key: string, tell: () => void): void {
-  if (!findSeen(store, key)) store.commit(() => firstTime(store, key) && tell());
+function once(store: Store, key: string, notify: () => void): void {
+  if (!findSeen(store, key)) store.commit(() => firstTime(store, key) && notify());
 }
 
 const keyOf = (cap: Cap): string =>
@@ -33,11 +33,11 @@ export function tellOfCap(app: App, client: Client, cap: Cap, { conversation }: 
   const spent = isSpent(cap);
   const key = keyOf(cap);
   const { settings } = client;
-  const [words, name] = [budgetMessages[settings.language], escapeMarkdown(settings.name)];
+  const [messages, name] = [budgetMessages[settings.language], escapeMarkdown(settings.name)];
   const team = () => teamPlaces(client, conversation ? getConversation(client, conversation) : undefined);
   if (cap.of === 'client') {
-    const standing = spent ? words.clientSpent(name, cap) : words.clientNear(name, cap);
-    const text = cap.isDefault ? `${standing}\n\n${words.aboutDefault(cap.configured)}` : standing;
+    const status = spent ? messages.clientSpent(name, cap) : messages.clientNear(name, cap);
+    const text = cap.isDefault ? `${status}\n\n${messages.aboutDefault(cap.configured)}` : status;
     once(client, key, () => postRaiseCard({ store: client, settings }, cap, team(), text));
     return;
   }
@@ -49,6 +49,6 @@ export function tellOfCap(app: App, client: Client, cap: Cap, { conversation }: 
   once(client, key, () => {
     for (const place of team())
       if (!operators.some(({ channel }) => channel === place.channel))
-        enqueueMessage(client, place, words.sharedSpent(name, cap));
+        enqueueMessage(client, place, messages.sharedSpent(name, cap));
   });
 }

@@ -15,7 +15,7 @@ import { sha256 } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import { type Account, accountOf, type Cap, capsOf, raiseForToday, raiseStep } from './caps.ts';
 
-type Holder = Account & { settings: Pick<CommonSettings, 'language'> };
+type LocalizedAccount = Account & { settings: Pick<CommonSettings, 'language'> };
 
 /** The subject of the button that would raise this cap now. */
 export const offerOf = ({ key, period, configured, raises }: Cap): string =>
@@ -24,7 +24,12 @@ export const offerOf = ({ key, period, configured, raises }: Cap): string =>
 const topicOf = (offer: string) => `raise-${offer}`;
 
 /** Call it inside a transaction. */
-export function postRaiseCard({ store, settings }: Holder, cap: Cap, places: ChatTarget[], text: string): void {
+export function postRaiseCard(
+  { store, settings }: LocalizedAccount,
+  cap: Cap,
+  places: ChatTarget[],
+  text: string,
+): void {
   const [offer, key] = [offerOf(cap), `raise-card:${cap.key}`];
   const earlier = getState(store, key);
   if (earlier && earlier !== offer) retireCard(store, topicOf(earlier));
@@ -33,7 +38,7 @@ export function postRaiseCard({ store, settings }: Holder, cap: Cap, places: Cha
   postCard(store, topicOf(offer), places, { text, buttons: [{ label, action: action('raise', store, offer) }] });
 }
 
-const capOn = (account: Account, offer: string): Cap | undefined =>
+const findCap = (account: Account, offer: string): Cap | undefined =>
   capsOf(account).find((cap) => offerOf(cap) === offer);
 
 /** Yesterday's card is still posted, but its button would raise nothing. */
@@ -45,32 +50,40 @@ const refusal = (text: string, { subject }: Press, cap: Cap | undefined): Refusa
   audit: { action: 'cap.press-refused', subject: cap?.key ?? subject },
 });
 
-function raise(holder: Holder, { subject, by }: Press, cap: Cap | undefined, name?: string): string | undefined {
-  const words = budgetMessages[holder.settings.language];
-  if (!cap) return words.staleRaise;
-  const usd = raiseForToday(holder, cap);
-  addAudit(holder.store, { action: 'cap.raised', actor: by.id, subject: `${cap.key}=${Number(usd.toFixed(6))}` });
-  const text = words.raised(escapeMarkdown(by.name), name && escapeMarkdown(name), { key: cap.key, usd });
-  reviseCard(holder.store, topicOf(subject), { text }, 'final');
+function raise(
+  account: LocalizedAccount,
+  { subject, by }: Press,
+  cap: Cap | undefined,
+  name?: string,
+): string | undefined {
+  const messages = budgetMessages[account.settings.language];
+  if (!cap) return messages.staleRaise;
+  const usd = raiseForToday(account, cap);
+  addAudit(account.store, { action: 'cap.raised', actor: by.id, subject: `${cap.key}=${Number(usd.toFixed(6))}` });
+  const text = messages.raised(escapeMarkdown(by.name), name && escapeMarkdown(name), { key: cap.key, usd });
+  reviseCard(account.store, topicOf(subject), { text }, 'final');
   return undefined;
 }
 
 export const clientCapDecision: DecisionKind<Cap | undefined> = {
   verbs: ['raise'],
   cards: postedCards((topic, { client }) => isLive(topic, accountOf(client))),
-  load: ({ client, subject }) => capOn(accountOf(client), subject),
+  load: ({ client, subject }) => findCap(accountOf(client), subject),
   mayDecide: (press, cap) =>
     mayDecide(press.client, press.by.id) ||
     refusal(budgetMessages[press.client.settings.language].approversOnly, press, cap),
   resolve: (press, cap) => raise(accountOf(press.client), press, cap, press.client.settings.name),
 };
 
-const installAccount = ({ install, settings }: App): Holder => ({ store: install, settings: settings.install });
+const installAccount = ({ install, settings }: App): LocalizedAccount => ({
+  store: install,
+  settings: settings.install,
+});
 
 export const installCapDecision: InstallDecisionKind<Cap | undefined> = {
   verbs: ['raise'],
   cards: postedCards((topic, { app }) => isLive(topic, installAccount(app))),
-  load: ({ app, subject }) => capOn(installAccount(app), subject),
+  load: ({ app, subject }) => findCap(installAccount(app), subject),
   mayDecide(press, cap) {
     const { install } = press.app.settings;
     return isOperator(install, press.by.id) || refusal(budgetMessages[install.language].operatorsOnly, press, cap);

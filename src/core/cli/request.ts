@@ -43,7 +43,7 @@ export function requireClient(app: AdminApp, id: string): Client {
   if (client) return client;
   const { install, clients } = app.settings;
   if (!clients.has(id)) throw new UserError(cliMessages[install.language].unknownClient(id, [...clients.keys()]));
-  const [words, shard] = [shardMessages[install.language], app.placement.of(id)];
-  if (app.placement.isMoving(id)) throw new UserError(words.moving(id));
-  throw new UserError(shard ? words.elsewhere(id, shard) : words.notHere(id));
+  const [messages, shard] = [shardMessages[install.language], app.placement.of(id)];
+  if (app.placement.isMoving(id)) throw new UserError(messages.moving(id));
+  throw new UserError(shard ? messages.elsewhere(id, shard) : messages.notHere(id));
 }

@@ -7,7 +7,7 @@ import {
   argumentsOf,
   byShortId,
   describeGrant,
-  isOwners,
+  isDecidedInDm,
   person,
   sendCard,
   shortId,
@@ -15,7 +15,7 @@ import {
 import { pendingApprovals } from '../decisions/approvals.ts';
 import { allGrants, type Grant } from '../decisions/grants.ts';
 import { pressByCommand } from '../decisions/press.ts';
-import { isOnePersons, type Proposal, pendingProposals, proposalKind, showProposal } from '../decisions/proposals.ts';
+import { isForOnePerson, type Proposal, pendingProposals, proposalKind, showProposal } from '../decisions/proposals.ts';
 import { approvalMessages } from '../messages/approvals.ts';
 import { getConversation } from '../store/conversations.ts';
 import { clip, escapeMarkdown, firstWord } from '../util/text.ts';
@@ -27,14 +27,14 @@ const PROPOSAL_VERBS = { approve: 'accept', reject: 'decline' };
 const messagesOf = (client: Client) => approvalMessages[client.settings.language];
 
 /** What arose in someone's DM is listed only there, and where those who decide ask. */
-function listable({ client, event, scope }: CommandContext): (Approval | Proposal)[] {
+function visibleDecisions({ client, event, scope }: CommandContext): (Approval | Proposal)[] {
   const isConfidential = (one: Proposal) => {
     const kind = proposalKind(client, one.kind);
-    return !kind || kind.confidential || isOnePersons(one);
+    return !kind || kind.confidential || isForOnePerson(one);
   };
   const proposed = pendingProposals(client).filter((one) => !isConfidential(one) || one.audience === scope.audience);
   const asked = pendingApprovals(client).filter(
-    (one) => !isOwners(one) || getConversation(client, one.conversation).audience === scope.audience,
+    (one) => !isDecidedInDm(one) || getConversation(client, one.conversation).audience === scope.audience,
   );
   const all = [...asked, ...proposed];
   const decidesHere = event.direct || event.place.channel === client.settings.review_channel;
@@ -47,8 +47,8 @@ function listable({ client, event, scope }: CommandContext): (Approval | Proposa
 
 function list(context: CommandContext): Reply {
   const { client } = context;
-  const words = messagesOf(client);
-  const [waiting, grants] = [listable(context), allGrants(client)];
+  const messages = messagesOf(client);
+  const [waiting, grants] = [visibleDecisions(context), allGrants(client)];
   const calls = waiting.map((one) => {
     if ('kind' in one) return `- \`${shortId(one.id)}\` ${one.title}`;
     const askers = one.requesters.map(person).join(', ');
@@ -63,14 +63,14 @@ function list(context: CommandContext): Reply {
   });
   const blocks = [
     ...(calls.length
-      ? [words.waitingHeading(escapeMarkdown(client.settings.name)), calls.join('\n'), words.howToDecide]
-      : [words.noneWaiting]),
-    ...(allowed.length ? [words.grantsHeading, allowed.join('\n')] : []),
+      ? [messages.waitingHeading(escapeMarkdown(client.settings.name)), calls.join('\n'), messages.howToDecide]
+      : [messages.noneWaiting]),
+    ...(allowed.length ? [messages.grantsHeading, allowed.join('\n')] : []),
   ];
   const nameOf = ({ id, tool }: Grant) =>
     grants.some((other) => other.tool === tool && other.id !== id) ? `${tool} ${shortId(id)}` : tool;
   const buttons = grants.slice(0, MAX_REVOKE_BUTTONS).map((grant) => ({
-    label: words.revoke(nameOf(grant)),
+    label: messages.revoke(nameOf(grant)),
     action: action('revoke', client, grant.id),
   }));
   return { text: blocks.join('\n\n'), buttons };
@@ -85,7 +85,7 @@ export const approvalsCommand: Command = {
     const [verb, id] = firstWord(event.args);
     if (verb === 'revoke') return pressByCommand(context, 'revoke', id);
     if (verb === '' || verb === 'list') return list(context);
-    const approval = byShortId(client, listable(context), verb === 'show' ? id : verb);
+    const approval = byShortId(client, visibleDecisions(context), verb === 'show' ? id : verb);
     const places = [scope.clientFacing ? dmOf(client, event.sender.id) : event.place];
     if ('kind' in approval) showProposal(client, approval, places);
     else sendCard(client, approval, places);

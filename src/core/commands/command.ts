@@ -82,20 +82,20 @@ export const privately = ({ direct, sender, replyHandle }: Invocation, text: str
   direct ? { text } : { text, onlyFor: { person: sender.id, replyHandle } };
 
 /** Answers the sender alone where others should not read it, and wherever the platform's own commands do. */
-export function answer(store: Store, event: PersonEvent, reply: Reply, discreetly: boolean): void {
+export function answer(store: Store, event: PersonEvent, reply: Reply, clientFacing: boolean): void {
   if (reply === undefined) return;
   const post = typeof reply === 'string' ? { text: reply } : reply;
   const replyHandle = event.kind === 'message' ? undefined : event.replyHandle;
-  const alone = !event.direct && (discreetly || replyHandle !== undefined);
+  const isPrivate = !event.direct && (clientFacing || replyHandle !== undefined);
   // A private reply cannot start a thread: it would not be shown until the thread had other replies.
-  const unthreaded = alone && 'inThread' in event && !event.inThread;
+  const unthreaded = isPrivate && 'inThread' in event && !event.inThread;
   const place = unthreaded ? { channel: event.place.channel } : event.place;
   // Anyone may press a button or ask for help, and is answered according to their role at that moment.
   const forSender = event.kind === 'press' || (event.direct && store.id === INSTALL);
   enqueueMessage(
     store,
-    { ...place, clientFacing: discreetly, forSender },
-    alone ? { ...post, onlyFor: { person: event.sender.id, replyHandle } } : post,
+    { ...place, clientFacing: clientFacing, forSender },
+    isPrivate ? { ...post, onlyFor: { person: event.sender.id, replyHandle } } : post,
   );
 }
 

@@ -21,7 +21,7 @@ import { getRun, openRun, type Run, replyKey } from '../store/runs.ts';
 import { type Command, type CommandContext, messagesOf, privately } from './command.ts';
 
 /** Where the work is in reply threads, a command may still come from outside them. */
-const outsideThreads = ({ client, event }: CommandContext): boolean =>
+const isOutsideThreads = ({ client, event }: CommandContext): boolean =>
   hasReplyThreads(client, event.place.channel) && !event.inThread;
 
 /** Also drops the messages that were waiting before `position`. */
@@ -32,7 +32,7 @@ function stopConversation(client: Client, conversation: Conversation, by: Sender
 }
 
 /** The threads that a stop from outside them means: the sender's own, or else those at work. Others' cards stay. */
-function threadsMeant({ client, event }: CommandContext): Conversation[] {
+function threadsToStop({ client, event }: CommandContext): Conversation[] {
   const threads = conversationsIn(client, event.place.channel).map((conversation) => {
     const run = openRun(client, conversation.id);
     const waiting = turnItems(client, conversation.id).flatMap(({ item }) =>
@@ -57,8 +57,8 @@ export const stop: Command = {
   urgent: true,
   run(context) {
     const { client, event, scope, position } = context;
-    const here = outsideThreads(context)
-      ? threadsMeant(context)
+    const here = isOutsideThreads(context)
+      ? threadsToStop(context)
       : [findConversation(client, event.place, scope) ?? []].flat();
     const stopped = here.filter((conversation) => stopConversation(client, conversation, event.sender, position));
     return stopped.length ? agentMessages[client.settings.language].stopped : messagesOf(client).nothingToStop;
@@ -86,7 +86,7 @@ export const startAfresh: Command = {
   guests: true,
   run(context) {
     const { client, event, scope } = context;
-    if (outsideThreads(context) && !event.direct) return messagesOf(client).threadsAreSeparate;
+    if (isOutsideThreads(context) && !event.direct) return messagesOf(client).threadsAreSeparate;
     const conversation = findConversation(client, event.place, scope);
     if (conversation) {
       if (openRun(client, conversation.id)) stopWork({ client, conversation }, event.sender);

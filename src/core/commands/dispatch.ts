@@ -19,10 +19,10 @@ function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Repl
   if (item.role === 'guest' && !command.guests) return messagesOf(client).teamOnly;
   if (typedBeforeRestore(client, item.event.at)) return faultMessages[client.settings.language].typedBeforeRestore;
   const { args, place } = item.event;
-  const objection = checkArguments(command, args, commandPrefix(client, place.channel), client.settings.language);
-  if (!objection) return command.run({ ...context, ...item, command, position: id });
-  if (!command.urgent || asksForHelp(args)) return objection;
-  return `${command.run({ ...context, ...item, command, position: id })}\n\n${objection}`;
+  const usageReply = checkArguments(command, args, commandPrefix(client, place.channel), client.settings.language);
+  if (!usageReply) return command.run({ ...context, ...item, command, position: id });
+  if (!command.urgent || asksForHelp(args)) return usageReply;
+  return `${command.run({ ...context, ...item, command, position: id })}\n\n${usageReply}`;
 }
 
 /** Carries out a command or a press. Unless it has to wait for something, it is done before this returns. */
@@ -45,7 +45,7 @@ export async function dispatchCommand(context: ClientContext, row: InboxRow<Orde
     client.commit(() => finish(reply));
   } catch (error) {
     if (!(error instanceof UserError)) log.error({ err: error, client: client.id }, 'a command failed');
-    const words = messagesOf(client);
-    client.commit(() => finish(error instanceof UserError ? error.message : words.failed(words.seeLog)));
+    const messages = messagesOf(client);
+    client.commit(() => finish(error instanceof UserError ? error.message : messages.failed(messages.seeLog)));
   }
 }

@@ -8,7 +8,7 @@ import { INSTALL } from '../store/database.ts';
 import type { Address } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
 
-interface Order {
+interface PauseRequest {
   /** A client's, or `INSTALL` for everything. */
   id: string;
   paused: boolean;
@@ -20,16 +20,16 @@ interface Order {
   alone: boolean;
 }
 
-export function switchPause({ install, settings }: App, order: Order): string {
-  const { id, paused, resume } = order;
-  const words = pauseMessages[order.language];
+export function switchPause({ install, settings }: App, request: PauseRequest): string {
+  const { id, paused, resume } = request;
+  const messages = pauseMessages[request.language];
   const nameOf = (client: string) => escapeMarkdown(settings.clients.get(client)?.name ?? client);
-  const changed = setPaused(install, id, paused, order.by);
-  if (paused) return id === INSTALL ? words.allPaused(resume(id)) : words.paused(nameOf(id), resume(id));
+  const changed = setPaused(install, id, paused, request.by);
+  if (paused) return id === INSTALL ? messages.allPaused(resume(id)) : messages.paused(nameOf(id), resume(id));
   const left = pauses(install);
-  if (left.has(INSTALL)) return words.underPauseOfAll(nameOf(id), resume(INSTALL));
-  if (id !== INSTALL) return changed ? words.resumed(nameOf(id)) : words.notPaused(nameOf(id));
+  if (left.has(INSTALL)) return messages.underPauseOfAll(nameOf(id), resume(INSTALL));
+  if (id !== INSTALL) return changed ? messages.resumed(nameOf(id)) : messages.notPaused(nameOf(id));
   const names = [...left.keys()].filter((client) => settings.clients.has(client)).map(nameOf);
-  const rest = order.alone ? words.stillPaused(names) : words.someStillPaused(names.length);
-  return [changed ? words.allResumed : words.noPauseOfAll, ...(names.length ? [rest] : [])].join(' ');
+  const rest = request.alone ? messages.stillPaused(names) : messages.someStillPaused(names.length);
+  return [changed ? messages.allResumed : messages.noPauseOfAll, ...(names.length ? [rest] : [])].join(' ');
 }

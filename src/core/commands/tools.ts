@@ -7,7 +7,7 @@ export const toolsCommand: Command = {
   name: 'tools',
   description: { en: 'List the tools, their policy and what any of them lacks', zh: '列出工具、权限和缺少的条件' },
   async run({ client, toolbox, scope }) {
-    const words = toolMessages[client.settings.language];
+    const messages = toolMessages[client.settings.language];
     const tools = (await toolbox.all(client)).map((tool) => ({
       name: tool.name,
       policy: policyOf(client, scope, tool),
@@ -17,7 +17,7 @@ export const toolsCommand: Command = {
       const names = tools
         .filter((tool) => tool.policy === policy && (policy === 'forbid' || !tool.needs))
         .map(({ name }) => `\`${name}\``);
-      return names.length ? [`**${words.policy[policy]}:** ${names.join(', ')}`] : [];
+      return names.length ? [`**${messages.policy[policy]}:** ${names.join(', ')}`] : [];
     });
     const lacking = tools
       .filter(({ needs, policy }) => needs && policy !== 'forbid')
@@ -27,10 +27,10 @@ export const toolsCommand: Command = {
     );
     const section = (title: string, lines: string[]) => (lines.length ? [`${title}\n${lines.join('\n')}`] : []);
     return [
-      words.heading(escapeMarkdown(client.settings.name)),
+      messages.heading(escapeMarkdown(client.settings.name)),
       ...groups,
-      ...section(words.unavailable, lacking),
-      ...section(words.notes, notes),
+      ...section(messages.unavailable, lacking),
+      ...section(messages.notes, notes),
     ].join('\n\n');
   },
 };

@@ -19,12 +19,12 @@ export const usageCommand: Command = {
   },
   run({ client, event, scope }) {
     const { language, name, timezone } = client.settings;
-    const words = budgetMessages[language];
+    const messages = budgetMessages[language];
     const line = (title: string, totals: Totals, cap?: Cap) => {
       const input = totals.input + totals.cacheRead + totals.cacheWrite;
       const cached = input ? Math.round((100 * totals.cacheRead) / input) : 0;
-      const cost = `${dollars(totals.usd)}${cap ? words.ofCap(cap.usd, cap.isDefault) : ''}`;
-      return `- ${title}: **${cost}** · ${words.line(totals.calls, grouped(input), grouped(totals.output), cached)}`;
+      const cost = `${dollars(totals.usd)}${cap ? messages.ofCap(cap.usd, cap.isDefault) : ''}`;
+      return `- ${title}: **${cost}** · ${messages.line(totals.calls, grouped(input), grouped(totals.output), cached)}`;
     };
     const conversation = findConversation(client, event.place, scope);
     const report = usageReport(client, conversation?.id);
@@ -32,11 +32,11 @@ export const usageCommand: Command = {
     const pause = pauseOf(client);
     const lines = [
       ...(pause ? [`- ${pauseMessages[language].since(localTime(pause.at, timezone))}`] : []),
-      ...(report.conversation ? [line(words.conversation, report.conversation)] : []),
-      line(words.today, report.today, caps.get('daily_usd')),
-      line(words.month, report.month, caps.get('monthly_usd')),
+      ...(report.conversation ? [line(messages.conversation, report.conversation)] : []),
+      line(messages.today, report.today, caps.get('daily_usd')),
+      line(messages.month, report.month, caps.get('monthly_usd')),
       ...client.features.emit('describeUsage', client, scope, conversation).map((text) => `- ${text}`),
     ];
-    return `${words.heading(escapeMarkdown(name))}\n\n${lines.join('\n')}`;
+    return `${messages.heading(escapeMarkdown(name))}\n\n${lines.join('\n')}`;
   },
 };

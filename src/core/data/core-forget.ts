@@ -64,11 +64,11 @@ async function find(query: ForgetQuery, found: Findings): Promise<void> {
 }
 
 function preview(client: Client): ForgetPreview {
-  const words = dataMessages[client.settings.language];
+  const notices = dataMessages[client.settings.language];
   return {
     // Whether a copy does hold the words would tell this person what other audiences wrote.
-    erased: [migrationCopies(client.folder).length > 0 && words.databaseCopy],
-    left: [aboutNames(client, words.damagedLeft, damagedCopyNames(client.folder))],
+    erased: [migrationCopies(client.folder).length > 0 && notices.databaseCopy],
+    left: [aboutNames(client, notices.damagedLeft, damagedCopyNames(client.folder))],
   };
 }
 

@@ -3,11 +3,11 @@ import { findHashed, hashWord, type WordHash } from './word-hash.ts';
 
 export const ERASED = '[erased]';
 
-const folded = (text: string): string => text.normalize('NFKC').toLowerCase();
+const normalize = (text: string): string => text.normalize('NFKC').toLowerCase();
 
 function wordsIn(written: string): string[] {
   // A mention comes with its id, which older text about the same person or channel does not hold.
-  const words = folded(written)
+  const words = normalize(written)
     .replace(/([@#][^@#]*?) \([a-z\d]+:\w+\)/g, '$1')
     .split(/[\s"`“”「」]+/)
     .map((word) => word.replace(/^['‘(]+|(?<!['’).,;:!?。])['’).,;:!?。]+$/g, ''));
@@ -44,18 +44,18 @@ export class Matcher {
   }
 
   #inLine = (line: string): boolean => {
-    const text = folded(line);
+    const text = normalize(line);
     return this.#holdsAll(text, (word) => hasPhrase(text, word));
   };
 
   /** A quick test that passes every text that could match, also where the text is stored as JSON. */
   readonly mayMatch = (stored: string): boolean =>
     [...new Set([stored, stored.replaceAll('\\\\', '\\')])]
-      .map(folded)
+      .map(normalize)
       .some((text) => this.#holdsAll(text, () => true));
 
   matches(text: string): boolean {
-    return this.#holdsAll(folded(text), () => true) && text.split('\n').some(this.#inLine);
+    return this.#holdsAll(normalize(text), () => true) && text.split('\n').some(this.#inLine);
   }
 
   /** The value with every matching line of every string in it replaced. */

@@ -28,7 +28,7 @@ export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
 }
 
 /** Its card stays in the DM where it arose, and that person decides. */
-export const isOwners = ({ why }: Approval): boolean => ['owner', 'private', 'private-notes'].includes(why);
+export const isDecidedInDm = ({ why }: Approval): boolean => ['owner', 'private', 'private-notes'].includes(why);
 
 /** A grant lasts as long as its run or its schedule, and never covers a call that asks for another reason than its policy. */
 export const canGrant = (client: Client, { why, preview, grantTarget, run }: Approval): boolean =>
@@ -47,56 +47,56 @@ export function describeGrant(client: Client, tool: string, target: GrantTarget 
 }
 
 function allowLabel(client: Client, { schedule, grantTarget }: Approval): string {
-  const words = approvalMessages[client.settings.language];
+  const messages = approvalMessages[client.settings.language];
   const values = oneLine(
     targetValues(grantTarget)
       .map(([, value]) => value)
       .join(', '),
   );
-  return clip(`${schedule ? words.allowSchedule : words.allowRun}: ${values || words.anyCall}`, 60);
+  return clip(`${schedule ? messages.allowSchedule : messages.allowRun}: ${values || messages.anyCall}`, 60);
 }
 
 function buttonsOf(client: Client, approval: Approval): Button[] {
-  const words = approvalMessages[client.settings.language];
+  const messages = approvalMessages[client.settings.language];
   const on = (verb: string) => action(verb, client, approval.id);
   return [
-    { label: words.approve, action: on('approve'), style: 'primary' },
-    { label: words.reject, action: on('reject'), style: 'danger' },
+    { label: messages.approve, action: on('approve'), style: 'primary' },
+    { label: messages.reject, action: on('reject'), style: 'danger' },
     ...(canGrant(client, approval) ? [{ label: allowLabel(client, approval), action: on('allow') }] : []),
     ...client.features.emit('approvalButtons', client, approval).flat(),
-    { label: words.rejectWithReason, action: on('reject-why'), ask: words.askReason },
+    { label: messages.rejectWithReason, action: on('reject-why'), ask: messages.askReason },
   ];
 }
 
 export function cardOf(client: Client, approval: Approval, granted = false): OutboxMessage {
   const { language, name, timezone } = client.settings;
-  const words = approvalMessages[language];
+  const messages = approvalMessages[language];
   const pending = approval.state === 'pending';
   const call = argumentsOf(approval);
   const covered = describeGrant(client, approval.tool, approval.grantTarget);
   const lines = [
-    `**${words.state[approval.state]}** · \`${approval.tool}\``,
-    words.askedBy(approval.requesters.map(person).join(', '), escapeMarkdown(name)),
+    `**${messages.state[approval.state]}** · \`${approval.tool}\``,
+    messages.askedBy(approval.requesters.map(person).join(', '), escapeMarkdown(name)),
     fenced(clip(call, MAX_INLINE), 'json'),
-    call.length > MAX_INLINE && words.attached,
+    call.length > MAX_INLINE && messages.attached,
     approval.preview?.text,
     ...(pending ? (approval.preview?.warnings ?? []) : []).map((warning) => `⚠️ ${warning}`),
-    pending && approval.preview?.binding && approval.preview.warnings.length > 0 && words.trialRequired,
-    approval.schedule && words.forSchedule(shortId(approval.schedule)),
-    approval.why === 'wider' && words.wider,
-    approval.why === 'owner' && words.owner,
-    approval.why === 'private' && words.private,
-    ['notes', 'private-notes'].includes(approval.why) && words.notes,
+    pending && approval.preview?.binding && approval.preview.warnings.length > 0 && messages.trialRequired,
+    approval.schedule && messages.forSchedule(shortId(approval.schedule)),
+    approval.why === 'wider' && messages.wider,
+    approval.why === 'owner' && messages.owner,
+    approval.why === 'private' && messages.private,
+    ['notes', 'private-notes'].includes(approval.why) && messages.notes,
     !['policy', 'unknown'].includes(approval.why) &&
       approval.sources.length > 0 &&
-      words.outside(escapeMarkdown(clip(approval.sources.join(', '), 300))),
-    approval.why === 'unknown' && words.unknown,
-    pending && canGrant(client, approval) && words.allowCovers(covered),
+      messages.outside(escapeMarkdown(clip(approval.sources.join(', '), 300))),
+    approval.why === 'unknown' && messages.unknown,
+    pending && canGrant(client, approval) && messages.allowCovers(covered),
     pending &&
-      words.expires(`${localTime(approval.expiresAt, timezone)} ${escapeMarkdown(timezone)}`, shortId(approval.id)),
-    approval.decidedBy && words.decidedBy(person(approval.decidedBy)),
-    approval.reason && words.reason(escapeMarkdown(clip(approval.reason, 300))),
-    granted && (approval.schedule ? words.allowedForSchedule : words.allowedForRun)(covered),
+      messages.expires(`${localTime(approval.expiresAt, timezone)} ${escapeMarkdown(timezone)}`, shortId(approval.id)),
+    approval.decidedBy && messages.decidedBy(person(approval.decidedBy)),
+    approval.reason && messages.reason(escapeMarkdown(clip(approval.reason, 300))),
+    granted && (approval.schedule ? messages.allowedForSchedule : messages.allowedForRun)(covered),
   ];
   return { text: lines.filter(Boolean).join('\n\n'), buttons: pending ? buttonsOf(client, approval) : undefined };
 }
@@ -123,8 +123,8 @@ export function refreshCard(client: Client, approval: Approval, granted = false)
 
 /** The one row whose id starts with what a person typed. */
 export function byShortId<Row extends { id: string }>(client: Client, rows: Row[], id: string): Row {
-  const words = approvalMessages[client.settings.language];
+  const messages = approvalMessages[client.settings.language];
   const matching = id.length < 4 ? [] : rows.filter((row) => row.id.startsWith(id));
   if (matching[0] && matching.length === 1) return matching[0];
-  throw new UserError(id && matching.length === 0 ? words.noSuch(escapeMarkdown(id)) : words.which);
+  throw new UserError(id && matching.length === 0 ? messages.noSuch(escapeMarkdown(id)) : messages.which);
 }

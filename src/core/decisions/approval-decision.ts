@@ -3,7 +3,7 @@ import { privateOwner } from '../chat/audience.ts';
 import { mayDecide, roleIn } from '../clients/roles.ts';
 import { approvalMessages } from '../messages/approvals.ts';
 import { addTurnItem, getConversation } from '../store/conversations.ts';
-import { type Approval, argumentsOf, byShortId, canGrant, cardOf, isOwners } from './approval-card.ts';
+import { type Approval, argumentsOf, byShortId, canGrant, cardOf, isDecidedInDm } from './approval-card.ts';
 import { auditEntry, closeApproval, expireApproval, getApproval, pendingApprovals } from './approvals.ts';
 import { addGrant, allGrants, type Grant, revokeGrant } from './grants.ts';
 import type { CardList, ClientCardSource, ClientPress, DecisionKind } from './kind.ts';
@@ -31,7 +31,7 @@ export const approvalDecision: DecisionKind<Approval> = {
     const audit = auditEntry(approval, 'press-refused');
     const { audience, clientFacing } = getConversation(client, approval.conversation);
     const role = roleIn(client, by.id);
-    if (isOwners(approval) && privateOwner(audience) === by.id && role && (clientFacing || role !== 'guest'))
+    if (isDecidedInDm(approval) && privateOwner(audience) === by.id && role && (clientFacing || role !== 'guest'))
       return true;
     if (!mayDecide(client, by.id)) return { text: messagesOf(press).notYours, audit };
     const open = approval.state === 'pending' && approval.expiresAt > client.clock.now();

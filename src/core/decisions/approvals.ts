@@ -14,7 +14,7 @@ import { clearTimer, setTimer } from '../store/timers.ts';
 import { DAY } from '../util/clock.ts';
 import { newId, sha256 } from '../util/ids.ts';
 import { canonicalJson, escapeMarkdown } from '../util/text.ts';
-import { type Approval, isOwners, refreshCard, sendCard } from './approval-card.ts';
+import { type Approval, isDecidedInDm, refreshCard, sendCard } from './approval-card.ts';
 
 export const callDigest = (tool: string, input: unknown, target: string | undefined): string =>
   sha256(canonicalJson([tool, input, target]));
@@ -30,7 +30,7 @@ export const pendingApprovals = (client: Client, conversation?: string): Approva
     .orderBy(approvals.askedAt)
     .all();
 
-function change(client: Client, approval: Approval, values: Partial<Approval>): void {
+function updateApproval(client: Client, approval: Approval, values: Partial<Approval>): void {
   client.db.update(approvals).set(values).where(eq(approvals.id, approval.id)).run();
   Object.assign(approval, values);
 }
@@ -45,10 +45,12 @@ function audit(client: Client, approval: Approval, action: string, actor?: Sende
   addAudit(client, { ...auditEntry(approval, action), actor: actor?.id });
 }
 
-export const everyone = (...people: Sender[]): Sender[] => [...new Map(people.map((one) => [one.id, one])).values()];
+export const uniquePeople = (...people: Sender[]): Sender[] => [
+  ...new Map(people.map((one) => [one.id, one])).values(),
+];
 
 /** Tells the conversation, where the card itself does not. The client's own people learn nothing of the call. */
-function tellOrigin(client: Client, conversation: Conversation, places: ChatTarget[], text: string): void {
+function notifyConversation(client: Client, conversation: Conversation, places: ChatTarget[], text: string): void {
   const here = placeOf(conversation);
   // Nobody there is waiting for a schedule.
   if (conversation.brief?.schedule || places.some((place) => samePlace(place, here))) return;
@@ -59,7 +61,7 @@ function tellOrigin(client: Client, conversation: Conversation, places: ChatTarg
 
 /** A card left in its requester's own DM would reach nobody who may approve it, where that has to be someone else. */
 function cardPlaces(client: Client, conversation: Conversation, approval: Approval): ChatTarget[] {
-  if (isOwners(approval)) return [placeOf(conversation)];
+  if (isDecidedInDm(approval)) return [placeOf(conversation)];
   const needsOthers = client.settings.approvals.separate_approver && privateOwner(conversation.audience);
   return teamPlaces(client, needsOthers ? undefined : conversation);
 }
@@ -69,12 +71,12 @@ type Request = Pick<Approval, 'tool' | 'input' | 'digest' | 'why' | 'sources'> &
 
 /** Posts a card for a parked run. The same call asked again keeps the card that it has. */
 export function requestApproval(client: Client, conversation: Conversation, run: Run, request: Request): Approval {
-  const words = approvalMessages[client.settings.language];
+  const messages = approvalMessages[client.settings.language];
   const open = pendingApprovals(client, conversation.id).find(({ digest }) => digest === request.digest);
   if (open) {
-    change(client, open, { run: run.id, requesters: everyone(...open.requesters, ...run.requesters) });
+    updateApproval(client, open, { run: run.id, requesters: uniquePeople(...open.requesters, ...run.requesters) });
     refreshCard(client, open);
-    tellOrigin(client, conversation, [], words.waiting(open.tool));
+    notifyConversation(client, conversation, [], messages.waiting(open.tool));
     return open;
   }
   const askedAt = client.clock.now();
@@ -95,8 +97,8 @@ export function requestApproval(client: Client, conversation: Conversation, run:
   audit(client, approval, 'asked', run.requesters.at(-1));
   setTimer(client, 'approval', approval.id, expiresAt);
   sendCard(client, approval, places);
-  const more = places.length ? privateOwner(conversation.audience) && words.approversRead : words.nobodyToAsk;
-  tellOrigin(client, conversation, places, [words.waiting(approval.tool), more].filter(Boolean).join(' '));
+  const more = places.length ? privateOwner(conversation.audience) && messages.approversRead : messages.nobodyToAsk;
+  notifyConversation(client, conversation, places, [messages.waiting(approval.tool), more].filter(Boolean).join(' '));
   return approval;
 }
 
@@ -107,7 +109,7 @@ export function closeApproval(
   outcome: Pick<Approval, 'state'> & { decidedBy?: Sender; reason?: string },
   granted = false,
 ): void {
-  change(client, approval, outcome);
+  updateApproval(client, approval, outcome);
   audit(client, approval, approval.state, outcome.decidedBy);
   clearTimer(client, 'approval', approval.id);
   refreshCard(client, approval, granted);
@@ -116,7 +118,7 @@ export function closeApproval(
 export function clearWarnings(client: Client, id: string): void {
   const approval = getApproval(client, id);
   if (approval?.state !== 'pending' || !approval.preview) return;
-  change(client, approval, { preview: { ...approval.preview, warnings: [] } });
+  updateApproval(client, approval, { preview: { ...approval.preview, warnings: [] } });
   refreshCard(client, approval);
 }
 
@@ -133,6 +135,6 @@ export function expireApproval(client: Client, id: string): void {
     );
     const places = cardPlaces(client, conversation, approval);
     for (const place of places) enqueueMessage(client, place, notice);
-    if (!conversation.clientFacing) tellOrigin(client, conversation, places, notice);
+    if (!conversation.clientFacing) notifyConversation(client, conversation, places, notice);
   });
 }

@@ -10,7 +10,7 @@ import {
   closeProposal,
   expireProposal,
   getProposal,
-  isOnePersons,
+  isForOnePerson,
   type Proposal,
   type ProposalKind,
   pendingProposals,
@@ -28,7 +28,7 @@ const cards: CardList<Proposal, ClientCardSource> = {
   pending: ({ client }) => pendingProposals(client),
   visibleTo: (viewer, proposal, { client }) =>
     isDecider(client, proposal, viewer.person) &&
-    (viewer.sees(proposal.audience) || (!isOnePersons(proposal) && 'withheld')),
+    (viewer.sees(proposal.audience) || (!isForOnePerson(proposal) && 'withheld')),
   render: (proposal, { client }) => proposalCard(client, proposal),
 };
 
@@ -43,12 +43,12 @@ export const proposalDecision: DecisionKind<{ proposal: Proposal; kind: Proposal
   verbs: ['accept', 'decline'],
   cards,
   load({ client, subject }) {
-    const words = approvalMessages[client.settings.language];
+    const messages = approvalMessages[client.settings.language];
     if ((getProposal(client, subject)?.expiresAt ?? 0) <= client.clock.now()) expireProposal(client, subject);
     const proposal = getProposal(client, subject);
-    if (!proposal) return words.alreadySettled;
+    if (!proposal) return messages.alreadySettled;
     const kind = proposalKind(client, proposal.kind);
-    return kind ? { proposal, kind } : words.unknownKind(escapeMarkdown(proposal.kind));
+    return kind ? { proposal, kind } : messages.unknownKind(escapeMarkdown(proposal.kind));
   },
   mayDecide({ client, verb, by }, { proposal, kind }) {
     const { language } = client.settings;

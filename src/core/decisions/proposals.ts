@@ -47,7 +47,7 @@ export const proposalKind = (client: Client, name: string): ProposalKind | undef
   client.features.collect('proposals').find((kind) => kind.name === name);
 
 /** Its decider is one person, so it may show what only they can read. */
-export const isOnePersons = ({ decider }: Proposal): boolean => decider.includes(':');
+export const isForOnePerson = ({ decider }: Proposal): boolean => decider.includes(':');
 
 export const getProposal = (client: Client, id: string): Proposal | undefined =>
   client.db.select().from(proposals).where(eq(proposals.id, id)).get();
@@ -56,10 +56,10 @@ export const pendingProposals = (client: Client): Proposal[] =>
   client.db.select().from(proposals).orderBy(proposals.expiresAt).all();
 
 export function proposalCard(client: Client, { id, kind, title, body, payload }: Proposal): Outgoing {
-  const words = approvalMessages[client.settings.language];
+  const messages = approvalMessages[client.settings.language];
   const {
-    accept = words.approve,
-    decline = words.reject,
+    accept = messages.approve,
+    decline = messages.reject,
     danger,
   } = proposalKind(client, kind)?.labels?.(client, payload) ?? {};
   const buttons = [
@@ -112,11 +112,15 @@ export function closeProposal(
   state: 'approved' | 'rejected' | 'expired' | 'cancelled',
   { by, body }: { by?: Sender; body?: string } = {},
 ): void {
-  const words = approvalMessages[client.settings.language];
+  const messages = approvalMessages[client.settings.language];
   client.db.delete(proposals).where(eq(proposals.id, proposal.id)).run();
   addAudit(client, { action: `${proposal.kind}.${state}`, actor: by?.id, subject: proposal.id });
   clearTimer(client, 'proposal', proposal.id);
-  const lines = [`**${words.proposalState[state]}** · ${proposal.title}`, body, by && words.decidedBy(person(by))];
+  const lines = [
+    `**${messages.proposalState[state]}** · ${proposal.title}`,
+    body,
+    by && messages.decidedBy(person(by)),
+  ];
   reviseCard(client, proposal.id, { text: lines.filter(Boolean).join('\n\n') }, 'final');
 }
 

@@ -5,7 +5,7 @@ interface Cap {
   usd: number;
 }
 
-type Standing = Cap & { spent: number };
+type CapStatus = Cap & { spent: number };
 
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 
@@ -13,7 +13,7 @@ const daily = ({ key }: Cap) => key === 'daily_usd';
 const kind = (cap: Cap) => (daily(cap) ? 'daily' : 'monthly');
 const until = (cap: Cap) => (daily(cap) ? 'tomorrow' : 'next month');
 const kindZh = (cap: Cap) => (daily(cap) ? '今日' : '本月');
-const percent = ({ spent, usd }: Standing) => `${Math.floor((100 * spent) / usd + 1e-6)}%`;
+const percent = ({ spent, usd }: CapStatus) => `${Math.floor((100 * spent) / usd + 1e-6)}%`;
 const untilZh = (cap: Cap) => (daily(cap) ? '明天' : '下个月');
 
 export const budgetMessages = defineMessages(
@@ -25,9 +25,9 @@ export const budgetMessages = defineMessages(
     installSpent: (cap: Cap) =>
       `This install's ${kind(cap)} budget of ${dollars(cap.usd)} is spent. All clients stop until ${until(cap)}, or until \`${cap.key}\` is raised in steward.yaml.`,
     paused: 'I cannot work on this now: the spending cap is reached. Ask again once it resets or is raised.',
-    clientNear: (client: string, cap: Standing) =>
+    clientNear: (client: string, cap: CapStatus) =>
       `${client} has used ${percent(cap)} of its ${kind(cap)} budget: ${dollars(cap.spent)} of ${dollars(cap.usd)}. Work stops when it is all used.`,
-    installNear: (cap: Standing) =>
+    installNear: (cap: CapStatus) =>
       `This install has used ${percent(cap)} of its ${kind(cap)} budget: ${dollars(cap.spent)} of ${dollars(cap.usd)}. All clients stop when it is all used.`,
     runSpent: (usd: number) =>
       `I stopped: this run has reached its cap of ${dollars(usd)} (\`run_usd\`), counting its subagents.`,

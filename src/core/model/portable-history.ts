@@ -17,12 +17,12 @@ const withObjectInput = (part: Part): Part =>
 
 /** `owner` names the provider and the model. */
 export function portable(owner: string, model: Model): Model {
-  function seen({ role, parts, raw }: Message): Message {
+  function forOwner({ role, parts, raw }: Message): Message {
     const owned = raw as Owned | undefined;
     return { role, parts: parts.map(withObjectInput), raw: owned?.owner === owner ? owned.content : undefined };
   }
   return async (request) => {
-    const messages = request.messages.map(seen);
+    const messages = request.messages.map(forOwner);
     const last = messages.at(-1);
     // Only the model that paused a turn can resume it.
     if (last?.role === 'assistant' && !last.raw) messages.push(userText('Go on.'));

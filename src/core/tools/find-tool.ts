@@ -7,7 +7,7 @@ import { isEmpty } from './arguments.ts';
 import { defineTool, specOf } from './tool.ts';
 import { policyOf, usable } from './toolbox.ts';
 
-const FOUND = 5;
+const MAX_FOUND = 5;
 const USE_TOOL = 'use_tool';
 
 const useInput = z.object({ name: z.string(), input: z.record(z.string(), z.unknown()) });
@@ -39,7 +39,7 @@ export const finderTools = [
       const byName = deferred.filter(({ name }) => query.split(/[\s,]+/).includes(name));
       const found = byName.length
         ? byName
-        : await searchCatalog(deferred, query, { embedder: search.embedder, limit: FOUND });
+        : await searchCatalog(deferred, query, { embedder: search.embedder, limit: MAX_FOUND });
       const lines = found.map((tool) =>
         usable(client, conversation, tool)
           ? JSON.stringify(specOf(tool))

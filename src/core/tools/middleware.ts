@@ -3,12 +3,12 @@ import type { Tool, Toolbox, ToolContext, ToolResult } from './tool.ts';
 export type ToolMiddleware = (tool: Tool, context: ToolContext, run: () => Promise<ToolResult>) => Promise<ToolResult>;
 
 /** The same tools, each of whose calls passes through `around`. */
-export function withToolMiddleware(toolbox: Toolbox, around: ToolMiddleware): Toolbox {
+export function withToolMiddleware(toolbox: Toolbox, middleware: ToolMiddleware): Toolbox {
   const wrapped = new WeakMap<Tool, Tool>();
   const wrap = (tool: Tool): Tool => {
     const one = wrapped.get(tool) ?? {
       ...tool,
-      run: (input, context) => around(tool, context, () => tool.run(input, context)),
+      run: (input, context) => middleware(tool, context, () => tool.run(input, context)),
     };
     wrapped.set(tool, one);
     return one;

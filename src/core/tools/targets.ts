@@ -12,7 +12,7 @@ const MENTION_MARKUP = /^<[#@](\w+)(?:\|.*)?>$/s;
 /** `#name (slack:C0123)`, as the model is shown it. The last brackets count, since a name can hold anything. */
 const SHOWN = /\((\w+:[^()\s]+)\)$/;
 
-const plain = (written: string): string =>
+const normalize = (written: string): string =>
   written
     .normalize('NFKC')
     .replace(/^[\s`]+|(?<![\s`])[\s`]+$/g, '')
@@ -20,7 +20,7 @@ const plain = (written: string): string =>
 
 /** The one of `allowed` whose id is written there, with or without its platform. */
 export function findAddress(written: string, allowed: Address[]): Address | undefined {
-  const text = plain(written);
+  const text = normalize(written);
   const id = MENTION_MARKUP.exec(text)?.[1] ?? SHOWN.exec(text)?.[1] ?? text.replace(/^[#@]/, '');
   return allowed.find((one) => one.toLowerCase() === id || localId(one).toLowerCase() === id);
 }
@@ -62,10 +62,10 @@ export async function resolveChannel(
       if (name) names.set(one, name);
     }),
   );
-  const text = plain(written);
+  const text = normalize(written);
   const prefix = platformsOf(client).find(({ id }) => text.startsWith(`${id}:`));
   const wanted = text.slice(prefix ? prefix.id.length + 1 : 0).replace(/^#/, '');
-  const named = unique.filter((one) => names.has(one) && plain(names.get(one) ?? '') === wanted);
+  const named = unique.filter((one) => names.has(one) && normalize(names.get(one) ?? '') === wanted);
   if (named.length > 1) throw notAChannel(client, named, names, 'Several channels have that name. Give an id');
   if (!named[0]) throw notAChannel(client, unique, names);
   return named[0];

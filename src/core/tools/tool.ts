@@ -128,7 +128,7 @@ export interface Toolbox {
 export const defineTool = <Input>(tool: Tool<Input>): Tool => tool as Tool;
 
 /** A model seldom gives more, and is told the limit if it does. */
-const AMPLE_ITEMS = 20;
+const UNSTATED_MAX_ITEMS = 20;
 
 export function specOf({ name, description, input, schema: given }: Tool): ToolSpec {
   if (given) return { name, description, schema: given };
@@ -140,7 +140,7 @@ export function specOf({ name, description, input, schema: given }: Tool): ToolS
       if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
       if (jsonSchema.minItems === 1) delete jsonSchema.minItems;
       if (jsonSchema.minimum === 0) delete jsonSchema.minimum;
-      if (Number(jsonSchema.maxItems) >= AMPLE_ITEMS) delete jsonSchema.maxItems;
+      if (Number(jsonSchema.maxItems) >= UNSTATED_MAX_ITEMS) delete jsonSchema.maxItems;
       if (JSON.stringify(jsonSchema.additionalProperties) === '{}') delete jsonSchema.additionalProperties;
       if (jsonSchema.default === '') delete jsonSchema.default;
       delete jsonSchema.propertyNames;

@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { APIError } from '@anthropic-ai/sdk';
 import { ModelError, type ModelFailure, type Usage } from '../../core/model/model.ts';
 import { isTooLarge } from '../../core/util/byte-limit.ts';
-import { PASSING_STATUSES, reasonIn, retryAfterMs, STALE_THINKING, withCause, withoutKey } from '../failures.ts';
+import { RETRYABLE_STATUSES, reasonIn, retryAfterMs, STALE_THINKING, withCause, withoutKey } from '../failures.ts';
 
 export interface Account {
   apiKey: string;
@@ -53,7 +53,7 @@ function classify({ status, type, errorCode, message }: APIError): ModelFailure 
   if (status === 403 && /request not allowed/i.test(message)) return 'rejected';
   if (status === 401 || status === 403 || type === 'authentication_error' || type === 'permission_error') return 'key';
   if (status === 404 || type === 'not_found_error') return 'unknown_model';
-  const refused = status ? status < 500 && !PASSING_STATUSES.has(status) : REFUSED_TYPES.has(type ?? '');
+  const refused = status ? status < 500 && !RETRYABLE_STATUSES.has(status) : REFUSED_TYPES.has(type ?? '');
   if (!refused) return 'passing';
   if (/credit balance|API usage limits/i.test(message)) return 'billing';
   if (STALE_THINKING.test(message)) return 'stale_thinking';

@@ -13,24 +13,24 @@ import {
 import type { Reasoning } from './reasoning.ts';
 import { alwaysReasons, mayOpenInPrompt, withoutReasoning } from './reasoning-tags.ts';
 
-const words = z.string().nullish();
+const optionalText = z.string().nullish();
 const tokens = z.number().int().nonnegative().nullish().catch(undefined);
 
 const callPiece = z.object({
   index: z.number().nullish(),
-  id: words,
-  function: z.object({ name: words, arguments: z.unknown().optional() }).nullish(),
+  id: optionalText,
+  function: z.object({ name: optionalText, arguments: z.unknown().optional() }).nullish(),
   extra_content: z.unknown().optional(),
 });
 const delta = z.object({
-  content: z.union([z.string(), z.array(z.object({ type: z.string(), text: words }))]).nullish(),
-  refusal: words,
-  reasoning: words.catch(undefined),
-  reasoning_content: words,
+  content: z.union([z.string(), z.array(z.object({ type: z.string(), text: optionalText }))]).nullish(),
+  refusal: optionalText,
+  reasoning: optionalText.catch(undefined),
+  reasoning_content: optionalText,
   reasoning_details: z.array(z.record(z.string(), z.unknown())).nullish(),
   tool_calls: z.array(callPiece).nullish(),
 });
-const counted = z.object({
+const usageSchema = z.object({
   prompt_tokens: tokens,
   completion_tokens: tokens,
   total_tokens: tokens,
@@ -39,8 +39,10 @@ const counted = z.object({
   prompt_tokens_details: z.object({ cached_tokens: tokens, cache_write_tokens: tokens }).nullish(),
 });
 const chunk = z.object({
-  choices: z.array(z.object({ delta: delta.nullish(), finish_reason: words, usage: counted.nullish() })).nullish(),
-  usage: counted.nullish(),
+  choices: z
+    .array(z.object({ delta: delta.nullish(), finish_reason: optionalText, usage: usageSchema.nullish() }))
+    .nullish(),
+  usage: usageSchema.nullish(),
 });
 
 interface Call {
@@ -100,7 +102,7 @@ export class AnswerReader {
   #content = '';
   #refusal = '';
   #finish = '';
-  #counted: z.infer<typeof counted> | undefined;
+  #reported: z.infer<typeof usageSchema> | undefined;
   /** Undefined until the first chunk. */
   #bytes: number | undefined;
   /** Grows with each chunk that holds something, and not with a keep-alive. */
@@ -141,7 +143,7 @@ export class AnswerReader {
     const { data } = chunk.safeParse(received);
     if (!data) throw new Error('The server sent something that is no part of a chat completion.');
     // Moonshot counts inside the choice.
-    this.#counted = data.usage ?? data.choices?.[0]?.usage ?? this.#counted;
+    this.#reported = data.usage ?? data.choices?.[0]?.usage ?? this.#reported;
     this.#finish = data.choices?.[0]?.finish_reason?.toLowerCase() || this.#finish;
     const { content, refusal, reasoning, reasoning_content, reasoning_details, tool_calls } =
       data.choices?.[0]?.delta ?? {};
@@ -197,9 +199,9 @@ export class AnswerReader {
 
   #usage(): Usage {
     const { prompt_tokens, completion_tokens, total_tokens, prompt_cache_hit_tokens, prompt_tokens_details } =
-      this.#counted ?? {};
+      this.#reported ?? {};
     const prompt = prompt_tokens || estimatedInput(this.#request);
-    const cached = prompt_tokens_details?.cached_tokens || prompt_cache_hit_tokens || this.#counted?.cached_tokens;
+    const cached = prompt_tokens_details?.cached_tokens || prompt_cache_hit_tokens || this.#reported?.cached_tokens;
     const cacheRead = Math.min(prompt, cached || 0);
     const cacheWrite = Math.min(prompt - cacheRead, prompt_tokens_details?.cache_write_tokens ?? 0);
     // Some servers count reasoning only in the total.
@@ -226,7 +228,7 @@ export class AnswerReader {
   #stop(): StopReason {
     const early = this.#refusal ? 'refusal' : STOPS.get(this.#finish);
     if (early) return early;
-    if (!this.#finish && (this.#counted?.completion_tokens ?? 0) >= this.#request.maxTokens) return 'length';
+    if (!this.#finish && (this.#reported?.completion_tokens ?? 0) >= this.#request.maxTokens) return 'length';
     if (this.#calls.length) return 'tools';
     return /tool_call|function_call/.test(this.#finish) ? 'invalid' : 'done';
   }

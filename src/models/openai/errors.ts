@@ -3,7 +3,7 @@ import type { APIError } from 'openai';
 import { ModelError, type ModelFailure, type Usage } from '../../core/model/model.ts';
 import { isTooLarge } from '../../core/util/byte-limit.ts';
 import { SECOND } from '../../core/util/clock.ts';
-import { PASSING_STATUSES, reasonIn, retryAfterMs, STALE_THINKING, withCause, withoutKey } from '../failures.ts';
+import { RETRYABLE_STATUSES, reasonIn, retryAfterMs, STALE_THINKING, withCause, withoutKey } from '../failures.ts';
 
 /** An error that arrived as an event of a stream, which the SDK passes on like any other event. */
 export class StreamError extends Error {
@@ -42,17 +42,17 @@ const STALE =
   /encrypted.content.{0,200}(verified|decrypted)|(invalid|corrupted) thought.signature|thought.signature is not valid/i;
 const REFUSED = /invalid_request_error|invalid_prompt|data_inspection_failed/;
 
-function classify(status: number | undefined, words: string): ModelFailure {
-  if (status === 402 || (NO_CREDIT.test(words) && !RATE_LIMIT.test(words))) return 'billing';
-  if (status === 403 && NO_MODEL.test(words)) return 'unknown_model';
-  if (status === 403 && FORBIDDEN_REQUEST.test(words)) return 'rejected';
-  if (status === 401 || status === 403 || BAD_KEY.test(words)) return 'key';
-  if (status === 413 || OVER_MINUTE_LIMIT.test(words)) return 'too_long';
-  if (status && PASSING_STATUSES.has(status)) return 'passing';
-  if (STALE.test(words) || STALE_THINKING.test(words)) return 'stale_thinking';
-  if (TOO_LONG.test(words)) return 'too_long';
-  if (status === 404 || NO_MODEL.test(words)) return 'unknown_model';
-  return (status ? status < 500 : REFUSED.test(words)) ? 'rejected' : 'passing';
+function classify(status: number | undefined, text: string): ModelFailure {
+  if (status === 402 || (NO_CREDIT.test(text) && !RATE_LIMIT.test(text))) return 'billing';
+  if (status === 403 && NO_MODEL.test(text)) return 'unknown_model';
+  if (status === 403 && FORBIDDEN_REQUEST.test(text)) return 'rejected';
+  if (status === 401 || status === 403 || BAD_KEY.test(text)) return 'key';
+  if (status === 413 || OVER_MINUTE_LIMIT.test(text)) return 'too_long';
+  if (status && RETRYABLE_STATUSES.has(status)) return 'passing';
+  if (STALE.test(text) || STALE_THINKING.test(text)) return 'stale_thinking';
+  if (TOO_LONG.test(text)) return 'too_long';
+  if (status === 404 || NO_MODEL.test(text)) return 'unknown_model';
+  return (status ? status < 500 : REFUSED.test(text)) ? 'rejected' : 'passing';
 }
 
 /** Whatever a call threw, without the key and without the SDK's error. */
@@ -67,11 +67,11 @@ export function toModelError(
     return new ModelError(isTooLarge(error) ? 'rejected' : 'passing', withoutKey(withCause(error), apiKey), { usage });
   const reason = reasonIn(error.error);
   const message = withoutKey(reason ? `${error.status ?? ''} ${reason}` : withCause(error), apiKey);
-  const words = `${message} ${JSON.stringify(error.error ?? '').slice(0, 8000)}`;
+  const text = `${message} ${JSON.stringify(error.error ?? '').slice(0, 8000)}`;
   // In a stream, the status comes as `code`.
-  const code = Number(/"code":"?([45]\d\d)\b/.exec(words)?.[1]) || undefined;
+  const code = Number(/"code":"?([45]\d\d)\b/.exec(text)?.[1]) || undefined;
   // Gemini says how long to wait only in its message.
-  const statedMs = Number(/retry in ([\d.]+)s/i.exec(words)?.[1]) * SECOND || undefined;
+  const statedMs = Number(/retry in ([\d.]+)s/i.exec(text)?.[1]) * SECOND || undefined;
   const details = { usage, retryAfterMs: retryAfterMs(error.headers, now) ?? statedMs };
-  return new ModelError(classify(error.status ?? code, words), message, details);
+  return new ModelError(classify(error.status ?? code, text), message, details);
 }

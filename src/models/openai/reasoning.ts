@@ -28,7 +28,7 @@ export const reasoningText = ({ reasoning_content, reasoning, reasoning_details 
   reasoning_content || reasoning || reasoning_details.map(({ text }) => text ?? '').join('') || ' ';
 
 /** Gemini signs only the first of its parallel calls, so a message that has any signature is left as it is. */
-export function signed(reasoning: Reasoning, callIds: string[], field?: keyof Reasoning): Reasoning {
+export function withSignatures(reasoning: Reasoning, callIds: string[], field?: keyof Reasoning): Reasoning {
   const details = reasoning.reasoning_details ?? [];
   const isSigned = reasoning.extra_content || details.some(({ type }) => type === 'reasoning.encrypted');
   if (!field || isSigned || !callIds.length) return reasoning;
@@ -36,6 +36,9 @@ export function signed(reasoning: Reasoning, callIds: string[], field?: keyof Re
     const signature = { google: { thought_signature: UNSIGNED } };
     return { ...reasoning, extra_content: Object.fromEntries(callIds.map((id) => [id, signature])) };
   }
-  const standIn = { type: 'reasoning.encrypted', data: UNSIGNED, format: 'google-gemini-v1' };
-  return { ...reasoning, reasoning_details: [...details, ...callIds.map((id, index) => ({ ...standIn, id, index }))] };
+  const placeholder = { type: 'reasoning.encrypted', data: UNSIGNED, format: 'google-gemini-v1' };
+  return {
+    ...reasoning,
+    reasoning_details: [...details, ...callIds.map((id, index) => ({ ...placeholder, id, index }))],
+  };
 }

@@ -1,7 +1,7 @@
 import type OpenAI from 'openai';
 import { callsOf, type Image, type Message, type ModelRequest, type ToolSpec, textOf } from '../../core/model/model.ts';
 import type { Dialect } from './dialect.ts';
-import { reasoningOf, reasoningText, signed } from './reasoning.ts';
+import { reasoningOf, reasoningText, withSignatures } from './reasoning.ts';
 
 type Param = OpenAI.ChatCompletionMessageParam;
 type Content = OpenAI.ChatCompletionContentPartText | OpenAI.ChatCompletionContentPartImage;
@@ -9,7 +9,7 @@ type UserTurn = { role: 'tool'; tool_call_id: string; content: string } | { role
 
 const UNSEEN = '[An image is left out here, because this model could not read it.]';
 
-const text = (words: string): Content => ({ type: 'text', text: words.toWellFormed() });
+const text = (content: string): Content => ({ type: 'text', text: content.toWellFormed() });
 
 export const functionOf = ({ name, description, schema }: ToolSpec) => ({
   name,
@@ -19,7 +19,7 @@ export const functionOf = ({ name, description, schema }: ToolSpec) => ({
 
 function fromAssistant(message: Message, { reasoningContent, signatures }: Dialect): Param[] {
   const ids = callsOf(message).map(({ id }) => id);
-  const { extra_content, reasoning_details } = signed(reasoningOf(message), ids, signatures);
+  const { extra_content, reasoning_details } = withSignatures(reasoningOf(message), ids, signatures);
   const reasoning = {
     ...(reasoningContent === 'required' && { reasoning_content: reasoningText(reasoningOf(message)).toWellFormed() }),
     ...(reasoning_details && { reasoning_details }),
@@ -36,19 +36,19 @@ function fromAssistant(message: Message, { reasoningContent, signatures }: Diale
 }
 
 /** A tool message holds only text, so a result's images follow in a user message. */
-export function fromUser({ parts }: Message, sees: boolean): UserTurn[] {
+export function fromUser({ parts }: Message, acceptsImages: boolean): UserTurn[] {
   const shown = (images: Image[] = []) =>
     images.map(
       ({ mediaType, base64 }): Content =>
-        sees ? { type: 'image_url', image_url: { url: `data:${mediaType};base64,${base64}` } } : text(UNSEEN),
+        acceptsImages ? { type: 'image_url', image_url: { url: `data:${mediaType};base64,${base64}` } } : text(UNSEEN),
     );
   const results: UserTurn[] = [];
   const content: Content[] = [];
   for (const part of parts) {
     if (part.type === 'text') content.push(...(part.text.trim() ? [text(part.text)] : []), ...shown(part.images));
     if (part.type !== 'result') continue;
-    const said = `${part.failed ? 'Error: ' : ''}${part.text.trim() ? part.text.toWellFormed() : '(empty)'}`;
-    results.push({ role: 'tool', tool_call_id: part.id, content: said });
+    const output = `${part.failed ? 'Error: ' : ''}${part.text.trim() ? part.text.toWellFormed() : '(empty)'}`;
+    results.push({ role: 'tool', tool_call_id: part.id, content: output });
     if (part.images?.length) content.push(text(`From the result of ${part.id}:`), ...shown(part.images));
   }
   if (!results.length && !content.length) content.push(text('(empty)'));
@@ -56,7 +56,7 @@ export function fromUser({ parts }: Message, sees: boolean): UserTurn[] {
 }
 
 /** Many chat templates refuse two user messages in a row, and some servers take a list only if it holds an image. */
-function joined(params: Param[]): Param[] {
+function mergeUserTurns(params: Param[]): Param[] {
   const turns: Param[] = [];
   for (const param of params) {
     const last = turns.at(-1);
@@ -64,10 +64,10 @@ function joined(params: Param[]): Param[] {
       last.content = [...(last.content as Content[]), ...(param.content as Content[])];
     else turns.push(param);
   }
-  return turns.map((context) =>
-    context.role === 'user' && Array.isArray(context.content) && context.content.every((part) => part.type === 'text')
-      ? { role: 'user', content: context.content.map((part) => part.text).join('\n\n') }
-      : context,
+  return turns.map((turn) =>
+    turn.role === 'user' && Array.isArray(turn.content) && turn.content.every((part) => part.type === 'text')
+      ? { role: 'user', content: turn.content.map((part) => part.text).join('\n\n') }
+      : turn,
   );
 }
 
@@ -84,7 +84,7 @@ export function toParams(
     ...(dialect.reasoningOff && { reasoning_effort: 'none' }),
     messages: [
       ...(system.trim() ? [{ role: 'system' as const, content: system.toWellFormed() }] : []),
-      ...joined(turns),
+      ...mergeUserTurns(turns),
     ],
     ...(tools.length && { tools: tools.map((tool) => ({ type: 'function', function: functionOf(tool) })) }),
     stream: true,

@@ -29,10 +29,9 @@ function assistantItems(message: Message): Item[] {
 }
 
 const userItems = (message: Message, images: boolean): Item[] =>
-  fromUser(message, images).map((context): Item => {
-    if (context.role === 'tool')
-      return { type: 'function_call_output', call_id: context.tool_call_id, output: context.content };
-    const content = context.content.map((part) =>
+  fromUser(message, images).map((turn): Item => {
+    if (turn.role === 'tool') return { type: 'function_call_output', call_id: turn.tool_call_id, output: turn.content };
+    const content = turn.content.map((part) =>
       part.type === 'text'
         ? { type: 'input_text' as const, text: part.text }
         : { type: 'input_image' as const, image_url: part.image_url.url, detail: 'auto' as const },
