@@ -34,10 +34,8 @@ export function reasonIn(body: unknown, depth = 0): string | undefined {
       return /<title>([^<]+)/i.exec(body)?.[1] ?? 'The server sent a web page.';
     return (/^\s*[[{]/.test(body) && reasonIn(parseJson(body), depth + 1)) || body;
   }
-  const { metadata, error, message, msg, detail } = (Array.isArray(body) ? (body[0] ?? {}) : body) as Record<
-    string,
-    unknown
-  >;
+  const fields: Record<string, unknown> = Array.isArray(body) ? (body[0] ?? {}) : body;
+  const { metadata, error, message, msg, detail } = fields;
   // OpenRouter says only "Provider returned error", and puts the reason in its metadata.
   const relayed = (metadata as { raw?: unknown } | undefined)?.raw;
   return [relayed, message, error, msg, detail].map((one) => reasonIn(one, depth + 1)).find(Boolean);

@@ -4,7 +4,7 @@ import { and, eq, ne } from 'drizzle-orm';
 import { getApproval } from '../decisions/approvals.ts';
 import type { CallPart, Part } from '../model/model.ts';
 import { calls } from '../store/client-schema.ts';
-import { given, prepared } from '../store/prepared.ts';
+import { given, inserter, prepared } from '../store/prepared.ts';
 import { unwrapped } from '../tools/find-tool.ts';
 import { sha256 } from '../util/ids.ts';
 import { canonicalJson, clip, oneLine } from '../util/text.ts';
@@ -19,6 +19,7 @@ export const isFinished = ({ state }: Call): boolean => state === 'done' || stat
 /** It waits for something outside the step: a card, a person or subagents. */
 export const isPending = ({ state }: Call): boolean => state === 'asked' || state === 'waiting';
 
+const insertCall = inserter(calls);
 const callsIn = prepared((db) =>
   db
     .select()
@@ -50,12 +51,8 @@ export function notRunText({ client }: ConversationContext, call: Call): string 
 }
 
 export function addCalls({ client, conversation }: ConversationContext, parts: CallPart[]): void {
-  for (const { id, name, input } of parts.map(unwrapped)) {
-    client.db
-      .insert(calls)
-      .values({ conversation: conversation.id, callId: id, tool: name, input, state: 'new' })
-      .run();
-  }
+  for (const { id, name, input } of parts.map(unwrapped))
+    insertCall(client, { conversation: conversation.id, callId: id, tool: name, input, state: 'new' });
 }
 
 export function updateCall({ client }: ConversationContext, call: Call, change: Partial<Call>): void {
@@ -84,39 +81,32 @@ export function labelOf({ tool, input }: Call): string {
 
 const resultOf = (call: Call): string => (call.untrusted ? outside(call.result) : call.result);
 
+function unfinishedText(context: ConversationContext, call: Call): string {
+  if (call.state === 'asked')
+    return `${notRunText(context, call)}: awaiting approval. Its card stays open, and you will be told the outcome.`;
+  if (call.state === 'waiting') return 'Still at work. You will be told the outcome.';
+  return 'Not run: it was behind a call that waits.';
+}
+
 function toPart(context: ConversationContext, call: Call): Part {
+  const images = call.images ?? undefined;
   if (call.callId === null) {
-    return {
-      type: 'text',
-      text: `${note(`Outcome of your earlier call ${labelOf(call)}:`)}\n${resultOf(call)}`,
-      images: call.images ?? undefined,
-    };
+    const heading = note(`Outcome of your earlier call ${labelOf(call)}:`);
+    return { type: 'text', text: `${heading}\n${resultOf(call)}`, images };
   }
-  const unfinished =
-    {
-      asked: `${notRunText(context, call)}: awaiting approval. Its card stays open, and you will be told the outcome.`,
-      waiting: 'Still at work. You will be told the outcome.',
-    }[call.state as string] ?? 'Not run: it was behind a call that waits.';
-  return {
-    type: 'result',
-    id: call.callId,
-    text: isFinished(call) ? resultOf(call) : unfinished,
-    failed: call.state !== 'done' && call.state !== 'waiting',
-    images: call.images ?? undefined,
-  };
+  const text = isFinished(call) ? resultOf(call) : unfinishedText(context, call);
+  return { type: 'result', id: call.callId, text, failed: call.state !== 'done' && call.state !== 'waiting', images };
 }
 
 /**
- * Tells the model how its calls ended. One that still awaits approval stays, to be reported later.
+ * Appends the calls' results to the transcript. A call that still waits keeps its row, and is reported again later.
  * Returns a digest of the calls and their results, if there were any.
  */
 export function closeCalls(context: ConversationContext): string | undefined {
   const all = openCalls(context);
   // Results must come first in the message.
-  const reported = [
-    ...all.filter((call) => call.callId !== null),
-    ...all.filter((call) => call.callId === null && isFinished(call)),
-  ];
+  const reported = all.filter((call) => call.callId !== null);
+  reported.push(...all.filter((call) => call.callId === null && isFinished(call)));
   if (reported.length === 0) return undefined;
   const parts = reported.map((call) => toPart(context, call));
   append(context, { role: 'user', parts }, reported.filter((call) => call.untrusted).map(labelOf));

@@ -6,7 +6,7 @@ import { generateObject } from '../budget/generate-object.ts';
 import { teamPlaces } from '../clients/roles.ts';
 import { contextOf } from '../config/model-settings.ts';
 import { agentMessages } from '../messages/agent.ts';
-import type { Part } from '../model/model.ts';
+import { imagesIn, type Part } from '../model/model.ts';
 import { messages } from '../store/client-schema.ts';
 import { getConversation, removeFromInbox, turnItems, updateConversation } from '../store/conversations.ts';
 import { enqueueMessage, placeOf } from '../store/outbox.ts';
@@ -14,12 +14,20 @@ import { openRun } from '../store/runs.ts';
 import { clip, clipMiddle, escapeMarkdown } from '../util/text.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { erasures } from './erasures.ts';
-import { allImages, withoutImages } from './images.ts';
+import { withoutImages } from './images.ts';
 import { escapePromptTags, note, outside } from './prompt-blocks.ts';
-import { DROPPED, modelFor, outsideSources, readTranscript, renewSegment } from './transcript.ts';
+import {
+  append,
+  DROPPED,
+  modelFor,
+  outsideSources,
+  readTranscript,
+  renewSegment,
+  updateMessage,
+} from './transcript.ts';
 import { wasHeard } from './user-message.ts';
 
-type Row = ReturnType<typeof readTranscript>[number];
+type Row = typeof messages.$inferSelect;
 
 const TASK = `Summarise this part of a conversation for the assistant that must carry it on without it. Keep the goal, what people asked for and ruled out, decisions, names, numbers, file paths, what was done, and what is still open. Fold in the earlier summary, if there is one. Write in the conversation's language.`;
 const ANSWER = z.object({ summary: z.string().trim().min(1) });
@@ -32,11 +40,10 @@ const STALE_RESULT_CHARS = 1000;
 const IMAGE_TOKENS = 2500;
 
 /** Near enough for English and Chinese alike. The provider's own count replaces it after each answer. */
-const tokensOf = (rows: Row[]): number =>
-  Math.ceil(
-    Buffer.byteLength(JSON.stringify(rows.flatMap(({ parts }) => parts.map((part) => withoutImages(part))))) / 3.5,
-  ) +
-  allImages(rows).length * IMAGE_TOKENS;
+function tokensOf(rows: Row[]): number {
+  const json = JSON.stringify(rows.flatMap(({ parts }) => parts.map((part) => withoutImages(part))));
+  return Math.ceil(Buffer.byteLength(json) / 3.5) + imagesIn(rows).length * IMAGE_TOKENS;
+}
 
 function thresholdOf(context: ConversationContext): number {
   const { settings } = context.client;
@@ -80,26 +87,20 @@ async function summarise(context: StepContext, rows: Row[], signal: AbortSignal)
     if (last !== undefined && last.length + text.length < CHUNK_CHARS) chunks[chunks.length - 1] = `${last}\n${text}`;
     else chunks.push(text);
   }
+  const { client, conversation } = context;
+  const purpose = { purpose: 'compression', conversation: conversation.id, run: openRun(client, conversation.id)?.id };
   let summary: string | undefined;
   for (const chunk of chunks) {
     const input = summary ? `Earlier summary:\n${summary}\n\nThen:\n${chunk}` : chunk;
-    const question = {
-      purpose: 'compression',
-      conversation: context.conversation.id,
-      run: openRun(context.client, context.conversation.id)?.id,
-      task: TASK,
-      input,
-      answer: ANSWER,
-      signal,
-    };
-    summary = (await generateObject(context, question))?.summary;
+    summary = (await generateObject(context, { ...purpose, task: TASK, input, answer: ANSWER, signal }))?.summary;
     if (summary === undefined) break;
   }
   return summary;
 }
 
 /** With no helper model: the start of each message, as far as there is room. */
-function joinExcerpts(rows: Row[], chars: number): string {
+function joinExcerpts(rows: Row[]): string {
+  const chars = Math.max(400, Math.min(12_000, tokensOf(rows)));
   const withoutResults = rows.filter((row) => !hasResults(row));
   const each = Math.max(120, Math.floor(chars / withoutResults.length));
   const lines = withoutResults.map((row) =>
@@ -108,40 +109,22 @@ function joinExcerpts(rows: Row[], chars: number): string {
   return clipMiddle(lines.join('\n'), chars);
 }
 
-function replaceMiddle(
-  context: ConversationContext,
-  { middle, tail, request }: Split,
-  summary: string,
-  isSummary: boolean,
-): void {
+function replaceMiddle(context: ConversationContext, split: Split, summary: string | undefined): void {
+  const { middle, tail, request } = split;
   const { client, conversation } = context;
   const [first, last] = [middle[0] as Row, middle.at(-1) as Row];
   const sources = outsideSources(context);
-  const heading = isSummary
+  const heading = summary
     ? 'A summary of the messages left out here.'
     : 'Messages are left out here. No summary could be made; these are excerpts.';
-  const text = `${note(`${heading} recall finds their exact words.`)}\n${sources.length ? outside(escapePromptTags(summary)) : escapePromptTags(summary)}`;
+  const body = escapePromptTags(summary ?? joinExcerpts(middle));
+  const text = `${note(`${heading} recall finds their exact words.`)}\n${sources.length ? outside(body) : body}`;
+  const inMiddle = and(between(messages.id, first.id, last.id), request && ne(messages.id, request.id));
   client.db
     .delete(messages)
-    .where(
-      and(
-        eq(messages.conversation, conversation.id),
-        between(messages.id, first.id, last.id),
-        request && ne(messages.id, request.id),
-      ),
-    )
+    .where(and(eq(messages.conversation, conversation.id), inMiddle))
     .run();
-  client.db
-    .insert(messages)
-    .values({
-      id: first.id,
-      conversation: conversation.id,
-      role: 'user',
-      parts: [{ type: 'text', text }],
-      summary: true,
-      outside: sources.length ? sources : null,
-    })
-    .run();
+  append(context, { id: first.id, role: 'user', parts: [{ type: 'text', text }], summary: true }, sources);
   // Results after the model's last message have not been read yet.
   const read = tail.slice(0, tail.findLastIndex(({ role }) => role === 'assistant') + 1);
   for (const row of read.filter(hasResults)) {
@@ -150,7 +133,7 @@ function replaceMiddle(
         ? { ...part, text: DROPPED, images: undefined }
         : withoutImages(part),
     );
-    client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
+    updateMessage(client, row.id, { parts });
   }
   renewSegment(context);
   updateConversation(client, conversation.id, {
@@ -166,10 +149,7 @@ async function compress(context: StepContext, split: Split, signal: AbortSignal)
   const saved = await Promise.all(client.features.emit('beforeCompression', context, signal));
   const summary = await summarise(context, split.middle, signal);
   if (signal.aborted || erasures(client) !== erased) return undefined;
-  const room = Math.max(400, Math.min(12_000, tokensOf(split.middle)));
-  client.commit(() =>
-    replaceMiddle(context, split, summary ?? joinExcerpts(split.middle, room), summary !== undefined),
-  );
+  client.commit(() => replaceMiddle(context, split, summary));
   if (summary === undefined) return notices.notSummarised;
   return saved.every(Boolean) ? '' : notices.factsNotSaved;
 }

@@ -4,6 +4,7 @@ import { and, desc, eq, gt, inArray, lt, min } from 'drizzle-orm';
 import { privateOwner, visibleAudiences } from '../chat/audience.ts';
 import type { MessageEvent, Said } from '../chat/events.ts';
 import { hasReplyThreads } from '../chat/platforms.ts';
+import type { Client } from '../clients/client.ts';
 import { roleInChannel } from '../clients/roles.ts';
 import { contextOf } from '../config/model-settings.ts';
 import {
@@ -21,6 +22,7 @@ import { placeOf } from '../store/outbox.ts';
 import { findPost } from '../store/posts.ts';
 import { getState } from '../store/state.ts';
 import { DAY, HOUR } from '../util/clock.ts';
+import type { Address } from '../util/ids.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { asEdited, describeWithheld, type Imported, importThread } from './threads.ts';
 import { modelFor } from './transcript.ts';
@@ -62,10 +64,7 @@ export async function readMissedThread(context: StepContext, events: MessageEven
 }
 
 /** The exchange that a thread in a DM branches from, as far as it was about this client. */
-function beforeDmThread(
-  { client: { db }, conversation: { channel } }: ConversationContext,
-  thread: string,
-): StoredMessage[] {
+function beforeDmThread({ db }: Client, channel: Address, thread: string): StoredMessage[] {
   const inDm = and(eq(history.channel, channel), eq(history.thread, ''), inArray(history.kind, ['asked', 'answer']));
   const next = db
     .select({ id: min(history.id) })
@@ -115,6 +114,7 @@ function fit(
   return [...messages.slice(0, start.count), gap, ...rest.slice(missing.length)];
 }
 
+const INCOMPLETE = 'The thread is too long for the platform to give whole, so some replies may be missing.';
 const NOT_VISIBLE =
   'You cannot see that message: it was not about this client, was for other readers, or is no longer kept. Say so if it matters.';
 
@@ -167,18 +167,14 @@ function openingMessages(
   }
   const post = findPost(client, channel, thread, audiences);
   const inDm = privateOwner(conversation.audience) !== undefined;
-  const before = inDm ? beforeDmThread(context, thread).filter(({ text }) => text !== post?.text) : [];
+  const before = inDm ? beforeDmThread(client, channel, thread).filter(({ text }) => text !== post?.text) : [];
   if (post) return [...before, 'This thread hangs under this post of yours:', post];
   const known = findMessage(client, channel, thread) ?? read?.unstored.find(({ messageId }) => messageId === thread);
   return known || read?.failed ? before : [...before, `This thread hangs under an earlier message. ${NOT_VISIBLE}`];
 }
 
 /** What was said here that the model has not heard, in order. */
-export function earlierMessages(
-  context: ConversationContext,
-  events: MessageEvent[],
-  read: ThreadRead | undefined,
-): Earlier[] {
+export function earlierMessages(context: ConversationContext, events: MessageEvent[], read?: ThreadRead): Earlier[] {
   const { client } = context;
   const conversation = getConversation(client, context.conversation.id);
   const { channel, thread, heardAt } = conversation;
@@ -201,8 +197,6 @@ export function earlierMessages(
     ...(inReplyThread && !heardAt ? openingMessages(context, thread, events, read) : []),
     ...(read?.withheld ? [describeWithheld(read.withheld)] : []),
     ...fit(messages, limits, { channel, thread: thread ?? undefined }),
-    ...(read?.incomplete
-      ? ['The thread is too long for the platform to give whole, so some replies may be missing.']
-      : []),
+    ...(read?.incomplete ? [INCOMPLETE] : []),
   ];
 }

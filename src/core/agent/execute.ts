@@ -38,9 +38,11 @@ import type { Progress } from './progress.ts';
 import { isWorking, parkRun } from './runs.ts';
 import { outsideSources } from './transcript.ts';
 
+type Why = Approval['why'];
+
 type Plan =
   | { kind: 'run'; tool: Tool; input: unknown; unused: string[] }
-  | { kind: 'ask'; why: Approval['why']; input: unknown; digest: string; preview?: Preview; grantTarget?: GrantTarget }
+  | { kind: 'ask'; why: Why; input: unknown; digest: string; preview?: Preview; grantTarget?: GrantTarget }
   | { kind: 'failed' | 'refused' | 'skipped'; text: string; untrusted?: boolean };
 
 interface Round {
@@ -70,12 +72,8 @@ function earlierCard(step: StepContext, call: Call): Approval | undefined {
 const grantTargetOf = async (tool: Tool, input: unknown, context: ToolContext): Promise<GrantTarget> =>
   (await tool.grantTarget?.(input, context)) ?? defaultTarget(input);
 
-async function reasonToAsk(
-  { step, run, context }: Round,
-  call: Call,
-  tool: Tool,
-  input: unknown,
-): Promise<Approval['why'] | undefined> {
+async function reasonToAsk(round: Round, call: Call, tool: Tool, input: unknown): Promise<Why | undefined> {
+  const { step, run, context } = round;
   // Steps of one conversation never overlap, so a call found started was cut off by a crash.
   if (call.state === 'started') return tool.effect === 'once' ? 'unknown' : undefined;
   // Whatever the policy is now, running it beside its card would let it run twice.
@@ -139,7 +137,7 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
   let input = parsed.data;
   // What the card shows and the approval covers: the arguments as written, or else as the tool resolved them.
   let shown = given;
-  let why: Approval['why'] | undefined;
+  let why: Why | undefined;
   let digest: string;
   let grantTarget: GrantTarget | undefined;
   try {
@@ -161,13 +159,8 @@ async function planCall(round: Round, call: Call, behindRefusal: boolean): Promi
     : { kind: 'refused', text: `${notRunText(step, call)}: its target changed after approval was asked.` };
 }
 
-function finishCall(
-  { step, run, tools }: Round,
-  call: Call,
-  state: CallOutcome['state'],
-  result: ToolResult,
-  ms = 0,
-): void {
+function finishCall(round: Round, call: Call, state: CallOutcome['state'], result: ToolResult, ms = 0): void {
+  const { step, run, tools } = round;
   const { client, conversation } = step;
   const text = clipMiddle(redact(result.text), client.settings.limits.tool_result_chars) || '(empty)';
   const untrusted = result.untrusted ?? false;
@@ -180,13 +173,8 @@ function finishCall(
     // After a Stop the call is closed already, and nothing more is sent or started for it.
     const wanted = isWorking(step, run);
     const waitsFor = wanted ? result.waitsFor : undefined;
-    updateCall(step, call, {
-      state: waitsFor ? 'waiting' : state,
-      result: text,
-      untrusted,
-      waitsFor,
-      images: result.images,
-    });
+    const stored = waitsFor ? 'waiting' : state;
+    updateCall(step, call, { state: stored, result: text, untrusted, waitsFor, images: result.images });
     if (wanted) result.commit?.(call.id);
     if (waitsFor) parkRun(step, run, call);
     const tool = tools.find(({ name }) => name === call.tool);
@@ -194,7 +182,7 @@ function finishCall(
     const kept = happened && !tool?.repeatsHistory;
     const entry = { kind: 'tool', speaker: labelOf(call), text, untrusted, run: run.id } as const;
     const history = kept ? addHistory(client, conversation, entry) : undefined;
-    traceTool(client, { run: run.id, tool: call.tool, state: waitsFor ? 'waiting' : state, history, ms });
+    traceTool(client, { run: run.id, tool: call.tool, state: stored, history, ms });
     updateRun(client, run, {
       toolCalls: run.toolCalls + 1,
       failedCalls: run.failedCalls + Number(state === 'failed'),
@@ -226,25 +214,17 @@ async function runCall(round: Round, call: Call, { tool, input, unused }: Plan &
   finishCall(round, call, state, { ...result, text: result.text + note }, step.client.clock.now() - began);
 }
 
-function askApproval(
-  { step, run, context: { sources } }: Round,
-  call: Call,
-  { why, input, digest, preview, grantTarget }: Plan & { kind: 'ask' },
-): void {
+function askApproval({ step, run, context }: Round, call: Call, { kind: _, ...request }: Plan & { kind: 'ask' }): void {
   const { client, conversation } = step;
   client.commit(() => {
     if (call.approval) retireCard(client, call.approval);
     parkRun(step, run, call);
-    const approval = requestApproval(client, conversation, run, {
+    const { id } = requestApproval(client, conversation, run, {
+      ...request,
       tool: call.tool,
-      input,
-      digest,
-      why,
-      preview,
-      grantTarget,
-      sources,
+      sources: context.sources,
     });
-    awaitApproval(step, call, approval.id);
+    awaitApproval(step, call, id);
   });
 }
 
@@ -256,27 +236,12 @@ export async function runCalls(
   progress: Progress,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const { client, conversation } = step;
   const calls = openCalls(step).filter((call) => !isPending(call));
   if (calls.every(isFinished)) return true;
-  const sources = outsideSources(step);
-  const requester = run.requesters.at(-1) as Sender;
-  const { model, pay, search, toolbox, log } = step;
-  const context = {
-    client,
-    model,
-    pay,
-    toolbox,
-    search,
-    log,
-    conversation,
-    scope: conversation,
-    runId: run.id,
-    requester,
-    sources,
-    channels: step.channels,
-    signal,
-  };
+  const { client, conversation, channels, model, pay, search, toolbox, log } = step;
+  const services = { client, channels, model, pay, search, toolbox, log };
+  const caller = { conversation, scope: conversation, runId: run.id, requester: run.requesters.at(-1) as Sender };
+  const context = { ...services, ...caller, sources: outsideSources(step), signal };
   const round = { step, run, tools, context };
   const canContinue = () => isWorking(step, run) && !step.closing.aborted;
   const reads = new Map<Call, Promise<void>>();

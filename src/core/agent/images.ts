@@ -1,12 +1,9 @@
 // Images are sent again with every request, so a transcript keeps only so many. Their files stay in the workspace.
-import type { Image, Message, Part } from '../model/model.ts';
+import { type Image, imagesIn, type Message, type Part } from '../model/model.ts';
 import { note } from './prompt-blocks.ts';
 
 /** Well within Anthropic's 100 images and 32 MB a request. */
 const MAX = { images: 20, chars: 22e6 };
-
-export const imagesOf = (parts: Part[]): Image[] =>
-  parts.flatMap((part) => (part.type === 'call' ? [] : (part.images ?? [])));
 
 export function withoutImages(part: Part, keep: (image: Image) => boolean = () => false): Part {
   if (part.type === 'call' || !part.images || part.images.every(keep)) return part;
@@ -15,20 +12,18 @@ export function withoutImages(part: Part, keep: (image: Image) => boolean = () =
   return { ...part, text: `${part.text}\n${gone}`, images: images.length ? images : undefined };
 }
 
-type Rows = Pick<Message, 'role' | 'parts'>[];
-
-export const allImages = (rows: Rows): Image[] => rows.flatMap(({ parts }) => imagesOf(parts));
+export type Rows = Pick<Message, 'role' | 'parts'>[];
 
 /** Those that came after the model's last message. */
 export const unseenImages = (rows: Rows): Image[] =>
-  allImages(rows.slice(rows.findLastIndex(({ role }) => role === 'assistant') + 1));
+  imagesIn(rows.slice(rows.findLastIndex(({ role }) => role === 'assistant') + 1));
 
 /** The oldest, once there are too many. Half go at a time, because each drop costs the prompt cache. */
 export function surplusImages(rows: Rows): Image[] {
   const within = (images: Image[], share: number) =>
     images.length <= MAX.images * share &&
     images.reduce((chars, { base64 }) => chars + base64.length, 0) <= MAX.chars * share;
-  const [all, unseen] = [allImages(rows), unseenImages(rows).length];
+  const [all, unseen] = [imagesIn(rows), unseenImages(rows).length];
   if (within(all, 1)) return [];
   let count = 1;
   while (!within(all.slice(count), all.length - count <= unseen ? 1 : 0.5)) count++;

@@ -1,6 +1,5 @@
 // Reads a conversation's inbox. Call these inside a transaction.
 
-import type { MessageEvent } from '../chat/events.ts';
 import type { AgentEvent, TurnItem } from '../chat/inbox.ts';
 import { getApproval } from '../decisions/approvals.ts';
 import { agentMessages } from '../messages/agent.ts';
@@ -13,10 +12,9 @@ import type { Attachments } from './attachments.ts';
 import { awaitApproval, closeCalls, discardCalls, findDuplicate, notRunText, openCalls, updateCall } from './calls.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { surplusImages } from './images.ts';
-import { note } from './prompt-blocks.ts';
 import { endRun, failRun, runFor, stopWork } from './runs.ts';
 import { announceLastStep, isFirstLimitNotice, stepsLeft } from './step-limit.ts';
-import { append, clearTranscript, currentSegment, dropImages, type Segment } from './transcript.ts';
+import { append, appendNote, clearTranscript, currentSegment, dropImages, type Segment } from './transcript.ts';
 import { type Background, buildUserMessage, renderEvent } from './user-message.ts';
 
 const ROUNDS_KEPT = 24;
@@ -42,7 +40,7 @@ function applyDecision(context: ConversationContext, id: string): void {
     if (!parkedOnIt) return;
     closeCalls(context);
     const { notApproved } = agentMessages[client.settings.language];
-    endRun(context, run, conversation.brief ? 'failed' : 'stopped', notApproved);
+    endRun(context, run, { state: conversation.brief ? 'failed' : 'stopped', lastWord: notApproved });
     return;
   }
   if (parkedOnIt) updateRun(client, run, { state: 'working' });
@@ -53,10 +51,8 @@ function applyDecision(context: ConversationContext, id: string): void {
   updateCall(context, call, approval.state === 'approved' ? { state: 'approved' } : { state: 'refused', result });
 }
 
-function applyOutcome(
-  context: ConversationContext,
-  { call: id, text, untrusted, run: cause }: TurnItem & { kind: 'outcome' },
-): void {
+function applyOutcome(context: ConversationContext, outcome: TurnItem & { kind: 'outcome' }): void {
+  const { call: id, text, untrusted, run: cause } = outcome;
   const { client, conversation } = context;
   const call = openCalls(context).find((one) => one.id === id && one.state === 'waiting');
   if (!call) return;
@@ -73,26 +69,22 @@ export function applySignals(context: ConversationContext): void {
   const { client, conversation } = context;
   let behindMessage = false;
   for (const { id, item } of turnItems(client, conversation.id)) {
-    if (item.kind === 'decision') {
-      applyDecision(context, item.approval);
-      removeFromInbox(client, id);
-    } else if (item.kind === 'outcome') {
-      applyOutcome(context, item);
-      removeFromInbox(client, id);
-    } else if (item.kind === 'reset' && !behindMessage && openRun(client, conversation.id)?.state !== 'working') {
+    if (item.kind === 'decision') applyDecision(context, item.approval);
+    else if (item.kind === 'outcome') applyOutcome(context, item);
+    else if (item.kind === 'reset' && !behindMessage && openRun(client, conversation.id)?.state !== 'working') {
       stopWork(context);
       discardCalls(context);
       clearTranscript(context);
-      removeFromInbox(client, id);
-    } else if (item.kind !== 'compress') behindMessage = true;
+    } else {
+      behindMessage ||= item.kind !== 'compress';
+      continue;
+    }
+    removeFromInbox(client, id);
   }
 }
 
 /** The messages that the next turn answers: all that wait, up to a `/new`. */
-export function unreadMessages({
-  client,
-  conversation,
-}: ConversationContext): { id: number; at: number; event: MessageEvent }[] {
+export function unreadMessages({ client, conversation }: ConversationContext) {
   const rows = turnItems(client, conversation.id);
   const reset = rows.findIndex(({ item }) => item.kind === 'reset');
   return rows
@@ -127,7 +119,7 @@ function stopAtStepLimit(context: ConversationContext, run: Run): void {
       ? `${run.steps ? 'Not finished' : 'Not started'}: the request has used up its ${limits.steps} steps.`
       : agentMessages[language].stepLimit(limits.steps);
   if (isFirstLimitNotice(context, run) || run.origin !== 'background' || run.steps > 0) failRun(context, run, why);
-  else endRun(context, run, 'stopped', why);
+  else endRun(context, run, { state: 'stopped', lastWord: why });
 }
 
 /** Tells the model of results and new messages. Returns what to ask it with, or nothing if the run does not go on. */
@@ -160,7 +152,7 @@ export function prepareRequest(
     return undefined;
   }
   if (repeats >= WARN_AT_REPEAT)
-    append(context, userText(note('You keep making the same calls. Try another way, or say what blocks you.')));
+    appendNote(context, 'You keep making the same calls. Try another way, or say what blocks you.');
 
   const { segment, changes } = currentSegment(context, tools, run.requesters, events.length > 0);
   appendEvents(context, agentEvents);
@@ -178,9 +170,8 @@ export function prepareRequest(
   }
   if (events.length || agentEvents.length) {
     const versions = client.features.emit('promptUsed', context, segment.known);
-    updateRun(client, run, {
-      used: [...new Set([...run.used, ...versions, ...background.notes.flatMap(({ used }) => used)])],
-    });
+    const noted = background.notes.flatMap(({ used }) => used);
+    updateRun(client, run, { used: [...new Set([...run.used, ...versions, ...noted])] });
   }
   if (left === 1) announceLastStep(context, run);
   if (!dropImages(context, surplusImages)) return { run, segment };

@@ -13,10 +13,10 @@ export interface Line {
   file?: Attachment;
 }
 
-export function render({ speaker, text, untrusted }: Line): string {
-  const line = `${clip(oneLine(speaker), 160)}: ${text}`;
-  return untrusted ? outside(line) : escapePromptTags(line);
-}
+export const lineText = ({ speaker, text }: Pick<Line, 'speaker' | 'text'>): string =>
+  `${clip(oneLine(speaker), 160)}: ${text}`;
+
+export const renderLine = (line: Line): string => (line.untrusted ? outside : escapePromptTags)(lineText(line));
 
 export function fileLine(speaker: string, ref: FileRef, attachments: Attachments): Line {
   const file = attachments.get(ref.id);
@@ -32,10 +32,8 @@ export function messageLines({ speaker, text, untrusted, files }: StoredMessage,
 }
 
 /** Where the outside text among the lines came from. */
-export const sourcesOf = (lines: Line[]): string[] => [
-  ...new Set(
-    lines
-      .filter(({ untrusted }) => untrusted)
-      .map(({ file, speaker }) => (file ? `a file: ${clip(file.name, 60)}` : `a message: ${clip(speaker, 60)}`)),
-  ),
-];
+export function sourcesOf(lines: Line[]): string[] {
+  const sourceOf = ({ file, speaker }: Line) =>
+    file ? `a file: ${clip(file.name, 60)}` : `a message: ${clip(speaker, 60)}`;
+  return [...new Set(lines.filter(({ untrusted }) => untrusted).map(sourceOf))];
+}

@@ -4,7 +4,7 @@ import type { CapReached } from '../budget/meter.ts';
 import { action } from '../chat/button-action.ts';
 import { agentMessages } from '../messages/agent.ts';
 import { budgetMessages } from '../messages/budget.ts';
-import { type Answer, callsOf, type ModelError, textOf, userText } from '../model/model.ts';
+import { type Answer, callsOf, imagesIn, type ModelError, textOf } from '../model/model.ts';
 import { addHistory } from '../store/history.ts';
 import { enqueueMessage, placeOf, show, shownPost } from '../store/outbox.ts';
 import { type Run, replyKey, updateRun } from '../store/runs.ts';
@@ -14,12 +14,19 @@ import { clip, escapeMarkdown, oneLine } from '../util/text.ts';
 import { addCalls } from './calls.ts';
 import type { ConversationContext, StepContext } from './context.ts';
 import { parseResult, textBeforeCalls, withDrafts } from './drafts.ts';
-import { allImages, unseenImages } from './images.ts';
+import { unseenImages } from './images.ts';
 import { countRound } from './intake.ts';
-import { note } from './prompt-blocks.ts';
 import { endRun, failRun, finishReply } from './runs.ts';
 import { noteIfCutShort } from './step-limit.ts';
-import { append, dropImages, endSegment, outsideSources, recordTokens, shrinkTranscript } from './transcript.ts';
+import {
+  append,
+  appendNote,
+  dropImages,
+  endSegment,
+  outsideSources,
+  recordTokens,
+  shrinkTranscript,
+} from './transcript.ts';
 
 const BACKOFF = { first: 500 };
 const MAX_RETRIES = 5;
@@ -27,6 +34,8 @@ const MAX_WAIT = 2 * MINUTE;
 const MAX_CUT_OFFS = 3;
 const REASON_CHARS = 500;
 const NOTHING_SHOWN = 'Nothing that you wrote before a tool call was shown. Write your whole answer now.';
+const CUT_OFF =
+  'Your answer was cut off at its length limit, and none of its calls ran. Go on from there, in smaller pieces.';
 
 const messagesFor = ({ client }: ConversationContext) => agentMessages[client.settings.language];
 
@@ -51,15 +60,14 @@ export function retryLater(context: ConversationContext, run: Run, failureText: 
 }
 
 function shrinkOrFail(context: ConversationContext, run: Run, reason?: string): void {
-  if (!shrinkTranscript(context)) {
-    failRun(context, run, withReason(messagesFor(context).failure.too_long, reason));
-  } else updateRun(context.client, run, { steps: run.steps + 1 });
+  if (shrinkTranscript(context)) updateRun(context.client, run, { steps: run.steps + 1 });
+  else failRun(context, run, withReason(messagesFor(context).failure.too_long, reason));
 }
 
 /** A refused image would fail every later request too. The newest are suspected first. False if there is none. */
 function retryWithoutImages(context: ConversationContext): boolean {
   const { client, conversation } = context;
-  if (!dropImages(context, unseenImages) && !dropImages(context, allImages)) return false;
+  if (!dropImages(context, unseenImages) && !dropImages(context, imagesIn)) return false;
   if (!conversation.brief) enqueueMessage(client, placeOf(conversation), messagesFor(context).imagesRefused);
   return true;
 }
@@ -87,15 +95,10 @@ export function handleCapReached(context: ConversationContext, run: Run, { cap }
 }
 
 function postReply(context: ConversationContext, run: Run, text: string): void {
+  const { client, conversation } = context;
   const untrusted = outsideSources(context).length > 0;
   finishReply(context, run, text);
-  addHistory(context.client, context.conversation, {
-    kind: 'answer',
-    speaker: 'Steward',
-    text,
-    untrusted,
-    run: run.id,
-  });
+  addHistory(client, conversation, { kind: 'answer', speaker: 'Steward', text, untrusted, run: run.id });
 }
 
 function finishWith(context: StepContext, run: Run, text: string): void {
@@ -106,13 +109,14 @@ function finishWith(context: StepContext, run: Run, text: string): void {
   // Some models return what they write before a call as hidden reasoning, and believe that it was read.
   if (saidNothing && run.toolCalls > 0 && !run.rounds.includes('said nothing')) {
     countRound(context, run, 'said nothing');
-    append(context, userText(note(NOTHING_SHOWN)));
+    appendNote(context, NOTHING_SHOWN);
     return;
   }
   if (!text) finishReply(context, run, saidNothing ? done : '');
   context.client.features.emit('runAnswered', context, run);
   const result = brief?.firing && parseResult(context, text).silent ? text : withDrafts(context, earlier, text);
-  endRun(context, run, 'done', noteIfCutShort(context, run, result || (brief?.firing ? '' : done)));
+  const lastWord = noteIfCutShort(context, run, result || (brief?.firing ? '' : done));
+  endRun(context, run, { state: 'done', lastWord });
 }
 
 function storeAnswer(context: StepContext, run: Run, { message, stop, usage }: Answer): void {
@@ -127,15 +131,7 @@ function storeAnswer(context: StepContext, run: Run, { message, stop, usage }: A
   if (stop === 'tools') addCalls(context, callsOf(message));
   else if (stop === 'length') {
     if (countRound(context, run, 'cut off') >= MAX_CUT_OFFS) failRun(context, run, messages.cutOff);
-    else
-      append(
-        context,
-        userText(
-          note(
-            'Your answer was cut off at its length limit, and none of its calls ran. Go on from there, in smaller pieces.',
-          ),
-        ),
-      );
+    else appendNote(context, CUT_OFF);
   } else if (stop === 'done' && !text && run.steps === 1 && run.origin === 'message') {
     failRun(context, run, messages.noAnswer);
   } else if (stop !== 'paused') finishWith(context, run, text);

@@ -1,27 +1,28 @@
 // Takes a chat message out of what was built on it: transcripts, the run that answers it, and summaries.
 // `/forget` and an edit or a deletion on the platform share this. Call these inside a transaction.
+
 import { and, eq, gte, sql } from 'drizzle-orm';
 import type { Client } from '../clients/client.ts';
 import { ERASED } from '../data/matcher.ts';
 import type { Part } from '../model/model.ts';
-import { history, messages } from '../store/client-schema.ts';
+import { history } from '../store/client-schema.ts';
 import { type Conversation, findConversation } from '../store/conversations.ts';
 import { type HistoryRow, recentHistory } from '../store/history.ts';
 import { given, prepared } from '../store/prepared.ts';
 import { openRun } from '../store/runs.ts';
 import type { Address } from '../util/ids.ts';
-import { clip, oneLine } from '../util/text.ts';
 import type { ConversationContext } from './context.ts';
 import { interruptCalls } from './interrupt.ts';
+import { lineText } from './message-lines.ts';
 import { escapePromptTags } from './prompt-blocks.ts';
 import { finishReply, stopWork } from './runs.ts';
-import { endSegment, readTranscript } from './transcript.ts';
+import { endSegment, readTranscript, updateMessage } from './transcript.ts';
 import { wasHeard } from './user-message.ts';
 
 /** More than a burst of messages. */
 const RECENT_ROWS = 20;
 
-export interface Rewrite {
+interface Rewrite {
   row: Pick<HistoryRow, 'speaker' | 'text'>;
   text: string;
   /** What the model said and did in answer goes too. */
@@ -29,25 +30,16 @@ export interface Rewrite {
 }
 
 /** The conversations with people in the place where a row was written. */
-export const conversationsAt = (client: Client, { channel, thread, audience }: HistoryRow): Conversation[] =>
-  [false, true].flatMap(
-    (clientFacing) =>
-      findConversation(
-        client,
-        { channel: channel as Address, thread: thread || undefined },
-        { audience, clientFacing },
-      ) ?? [],
-  );
-
-/** A message as a transcript holds it, whether it was heard or came in a tool's result. */
-export const lineOf = ({ speaker, text }: Pick<HistoryRow, 'speaker' | 'text'>): string =>
-  `${clip(oneLine(speaker), 160)}: ${text}`;
+export function conversationsAt(client: Client, { channel, thread, audience }: HistoryRow): Conversation[] {
+  const place = { channel: channel as Address, thread: thread || undefined };
+  return [false, true].flatMap((clientFacing) => findConversation(client, place, { audience, clientFacing }) ?? []);
+}
 
 function rewritten(text: string, { row, text: replacement }: Rewrite): string {
-  const next = escapePromptTags(lineOf({ ...row, text: replacement }));
+  const next = escapePromptTags(lineText({ ...row, text: replacement }));
   // The line must end there, or "ok" would be cut out of "ok, go ahead".
   const swap = (whole: string, line: string) => whole.replaceAll(`${line}\n`, () => `${next}\n`);
-  const forms = [...new Set([lineOf(row), escapePromptTags(lineOf(row))])];
+  const forms = [...new Set([lineText(row), escapePromptTags(lineText(row))])];
   return forms.reduce(swap, `${text}\n`).slice(0, -1);
 }
 
@@ -73,7 +65,7 @@ export function rewriteTranscript(context: ConversationContext, rewrites: Rewrit
       return text === part.text ? part : { ...part, text, images: keepImages ? part.images : undefined };
     });
     if (parts.every((part, index) => part === message.parts[index])) continue;
-    client.db.update(messages).set({ parts }).where(eq(messages.id, message.id)).run();
+    updateMessage(client, message.id, { parts });
     changed = true;
   }
   if (!changed) return;

@@ -6,7 +6,6 @@ import { refreshCard } from '../decisions/approval-card.ts';
 import { closeApproval, getApproval, pendingApprovals, uniquePeople } from '../decisions/approvals.ts';
 import { endGrants } from '../decisions/grants.ts';
 import { agentMessages } from '../messages/agent.ts';
-import { userText } from '../model/model.ts';
 import { latestAsked } from '../store/history.ts';
 import { enqueueMessage, placeOf, retireCard, show, shownPost, withdraw } from '../store/outbox.ts';
 import { addRun, getRun, openRun, type Run, replyKey, taskOf, updateRun } from '../store/runs.ts';
@@ -17,8 +16,7 @@ import { escapeMarkdown } from '../util/text.ts';
 import { type Call, closeCalls, isFinished, isPending, notRunText, openCalls, updateCall } from './calls.ts';
 import type { ConversationContext } from './context.ts';
 import type { RunEnding } from './hooks.ts';
-import { note } from './prompt-blocks.ts';
-import { append } from './transcript.ts';
+import { appendNote } from './transcript.ts';
 
 export const isWorking = ({ client }: ConversationContext, run: Run): boolean =>
   getRun(client, run.id)?.state === 'working';
@@ -41,18 +39,13 @@ export function parkRun(context: ConversationContext, run: Run, call: Call): voi
   context.client.features.emit('runParked', context, run, call);
 }
 
-function closeRun(context: ConversationContext, run: Run, ending?: RunEnding): void {
+export function endRun(context: ConversationContext, run: Run, ending?: RunEnding): void {
   const { client, conversation } = context;
   const now = client.clock.now();
   updateRun(client, run, { state: ending?.state ?? 'done', endedAt: now });
   endGrants(client, run.id);
   if (!conversation.brief) setTimer(client, 'idle', conversation.id, now + client.settings.limits.idle_hours * HOUR);
   client.features.emit('runEnded', context, run, ending);
-}
-
-/** `lastWord` is its answer, or why it has none. */
-export function endRun(context: ConversationContext, run: Run, state: RunEnding['state'], lastWord: string): void {
-  closeRun(context, run, { state, lastWord });
 }
 
 function closeQuestion(context: ConversationContext, call: Call, result: string): void {
@@ -78,7 +71,7 @@ export function runFor(context: ConversationContext, people: Sender[], origin: R
     }
     closeCalls(context);
     withdraw(client, replyKey(open));
-    closeRun(context, open);
+    endRun(context, open);
     // They can no longer offer a grant for that run.
     for (const approval of pendingApprovals(client, conversation.id)) refreshCard(client, approval);
   }
@@ -106,12 +99,11 @@ function abandonCalls(context: ConversationContext, why: string, keepCards: bool
     else if (approval?.state === 'pending' || approval?.state === 'approved') {
       closeApproval(context.client, approval, { state: 'cancelled', decidedBy: by });
     }
-    if (call.state === 'waiting' && call.waitsFor === 'person') {
-      closeQuestion(context, call, why);
-      continue;
+    if (call.state === 'waiting' && call.waitsFor === 'person') closeQuestion(context, call, why);
+    else {
+      if (call.waitsFor) context.client.features.emit('waitCancelled', context, call, by);
+      updateCall(context, call, { state: 'refused', result: `${why} ${notRunText(context, call)}.` });
     }
-    if (call.waitsFor) context.client.features.emit('waitCancelled', context, call, by);
-    updateCall(context, call, { state: 'refused', result: `${why} ${notRunText(context, call)}.` });
   }
   closeCalls(context);
   return unfinished.length > 0;
@@ -124,7 +116,7 @@ export function failRun(context: ConversationContext, run: Run, why: string, tel
   abandonCalls(context, 'The run failed.', !conversation.brief);
   finishReply(context, run, conversation.clientFacing ? messages.cannotAnswer : why);
   // What the team has been told of already, such as a cap, is no failure of a schedule.
-  endRun(context, run, tellTeam || !conversation.brief ? 'failed' : 'stopped', why);
+  endRun(context, run, { state: tellTeam || !conversation.brief ? 'failed' : 'stopped', lastWord: why });
   if (conversation.brief || !conversation.clientFacing || !tellTeam) return;
   const notice = messages.couldNotAnswer(escapeMarkdown(client.settings.name), conversation.channel, why);
   for (const place of teamPlaces(client)) enqueueMessage(client, place, notice);
@@ -139,12 +131,12 @@ export function stopWork(context: ConversationContext, by?: Sender): boolean {
   const hadOtherWork = client.features.emit('stopping', context, run).includes(true);
   if (!run) return hadCalls || hadOtherWork;
   // An unanswered request would otherwise be taken up again with the next message.
-  append(context, userText(note('A person stopped the work on the request above. Do not resume it unless asked.')));
+  appendNote(context, 'A person stopped the work on the request above. Do not resume it unless asked.');
   const draft = shownPost(client, replyKey(run));
   if (draft) {
     const status = agentMessages[client.settings.language].stopped;
     show(client, replyKey(run), placeOf(conversation), { text: draft.text, status }, 'final');
   }
-  endRun(context, run, 'stopped', 'A person stopped it.');
+  endRun(context, run, { state: 'stopped', lastWord: 'A person stopped it.' });
   return true;
 }

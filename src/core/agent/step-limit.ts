@@ -4,7 +4,6 @@
 import { eq, or, sql } from 'drizzle-orm';
 import { teamPlaces } from '../clients/roles.ts';
 import { budgetMessages } from '../messages/budget.ts';
-import { userText } from '../model/model.ts';
 import { runs } from '../store/client-schema.ts';
 import { enqueueMessage, placeOf } from '../store/outbox.ts';
 import { given, prepared } from '../store/prepared.ts';
@@ -13,8 +12,7 @@ import { firstTime } from '../store/state.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import type { ConversationContext } from './context.ts';
 import { parseResult } from './drafts.ts';
-import { note } from './prompt-blocks.ts';
-import { append } from './transcript.ts';
+import { appendNote } from './transcript.ts';
 
 /** Kept in `run.rounds`, since a step can be prepared more than once. */
 const LAST_STEP = 'last step';
@@ -45,7 +43,7 @@ export function announceLastStep(context: ConversationContext, run: Run): void {
   const isOnlyStep = run.steps === 0 && run.task === null;
   if (isOnlyStep || run.rounds.includes(LAST_STEP)) return;
   updateRun(context.client, run, { rounds: [...run.rounds, LAST_STEP] });
-  append(context, userText(note(LAST_STEP_NOTE)));
+  appendNote(context, LAST_STEP_NOTE);
 }
 
 /** True the first time that it is asked for a run, or for any that shares its limit. */

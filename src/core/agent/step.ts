@@ -50,14 +50,9 @@ export async function step(context: StepContext): Promise<void> {
       const events = waiting.map(({ event }) => event);
       const file = filesToFetch(context, events, background).find((ref) => !attachments.has(ref.id));
       if (!file) break;
+      const senders = events.map(({ sender }) => sender);
       // The run begins now, so that it can be seen and stopped.
-      run = client.commit(() =>
-        runFor(
-          context,
-          events.map(({ sender }) => sender),
-          'message',
-        ),
-      );
+      run = client.commit(() => runFor(context, senders, 'message'));
       progress ??= new Progress(context, run);
       progress.reading(file.name);
       const [reading] = client.features.emit('readAttachment', context, file, [...attachments.values()], signal);
@@ -84,15 +79,9 @@ export async function step(context: StepContext): Promise<void> {
 /** Servers are asked for their tools only when this conversation names one that is not built in. */
 function toolsFor(context: StepContext): Tool[] | Promise<Tool[]> {
   const { client, conversation, toolbox } = context;
-  const names = [
-    ...(conversation.brief?.tools ?? []),
-    ...openCalls(context)
-      .filter((call) => !isFinished(call))
-      .map(({ tool }) => tool),
-  ];
-  return names.every((name) => toolbox.builtIn.some((tool) => tool.name === name))
-    ? toolbox.builtIn
-    : toolbox.all(client);
+  const called = openCalls(context).flatMap((call) => (isFinished(call) ? [] : call.tool));
+  const isBuiltIn = (name: string) => toolbox.builtIn.some((tool) => tool.name === name);
+  return [...(conversation.brief?.tools ?? []), ...called].every(isBuiltIn) ? toolbox.builtIn : toolbox.all(client);
 }
 
 /** Whether the person who has just asked is still writing. */

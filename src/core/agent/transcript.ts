@@ -2,7 +2,7 @@
 
 import { and, eq, isNotNull, lt, sql } from 'drizzle-orm';
 import type { Sender } from '../chat/events.ts';
-import type { Image, Message, ToolSpec, Usage } from '../model/model.ts';
+import { type Image, imagesIn, type Message, type ToolSpec, type Usage, userText } from '../model/model.ts';
 import { isUnbound } from '../model/portable-history.ts';
 import { messages, segments } from '../store/client-schema.ts';
 import { updateConversation } from '../store/conversations.ts';
@@ -12,15 +12,17 @@ import type { Tool } from '../tools/tool.ts';
 import { usable } from '../tools/toolbox.ts';
 import { sha256 } from '../util/ids.ts';
 import type { ConversationContext } from './context.ts';
-import { allImages, imagesOf, unseenImages, withoutImages } from './images.ts';
+import { type Rows, unseenImages, withoutImages } from './images.ts';
 import { describeChanges, identityPrompt, renderLayer, sectionsText } from './prompt.ts';
+import { note } from './prompt-blocks.ts';
 
 export type Segment = typeof segments.$inferSelect;
 
-const inConversation = ({ conversation }: ConversationContext) => eq(messages.conversation, conversation.id);
 const ofGiven = eq(messages.conversation, given('id'));
 
 const addMessage = inserter(messages);
+export const updateMessage = updater(messages, messages.id);
+const removeMessages = deleter(messages.conversation);
 const changeMessages = updater(messages, messages.conversation);
 const dropBoundReasoning = prepared((db) =>
   db
@@ -53,9 +55,17 @@ export const readTranscript = (context: ConversationContext) =>
 export const isBlank = (context: ConversationContext): boolean =>
   anyMessage(context.client).get({ id: context.conversation.id }) === undefined;
 
-export function append({ client, conversation }: ConversationContext, message: Message, outside: string[] = []): void {
+type NewMessage = Message & { id?: number; summary?: boolean };
+
+export function append(
+  { client, conversation }: ConversationContext,
+  message: NewMessage,
+  outside: string[] = [],
+): void {
   addMessage(client, { conversation: conversation.id, ...message, outside: outside.length ? outside : null });
 }
+
+export const appendNote = (context: ConversationContext, text: string): void => append(context, userText(note(text)));
 
 /** Where the conversation's outside text came from; empty if it holds none. */
 export function outsideSources(context: ConversationContext): string[] {
@@ -80,7 +90,7 @@ export function endSegment(context: ConversationContext): void {
 
 export function clearTranscript(context: ConversationContext): void {
   updateConversation(context.client, context.conversation.id, { skills: [] });
-  context.client.db.delete(messages).where(inConversation(context)).run();
+  removeMessages(context.client, context.conversation.id);
   endSegment(context);
 }
 
@@ -114,11 +124,9 @@ export function currentSegment(
   const live = segmentOf(client).get({ id: conversation.id });
   if (live && !newTurn) return { segment: live, changes: '' };
 
-  const [identity, known, tools] = [
-    identityPrompt(context, people),
-    renderLayer(context, 'knowledge', people),
-    offeredTools(context, available),
-  ];
+  const identity = identityPrompt(context, people);
+  const known = renderLayer(context, 'knowledge', people);
+  const tools = offeredTools(context, available);
   const model = modelFor(context);
   const fingerprint = sha256(JSON.stringify([model, identity, tools]));
   if (live?.fingerprint === fingerprint) {
@@ -142,44 +150,47 @@ export function recordTokens(context: ConversationContext, { input, output, cach
 export const DROPPED = '[Dropped to save room.]';
 
 /** Takes the images that `choose` picks out of the transcript. False if it picks none. */
-export function dropImages(
-  context: ConversationContext,
-  choose: (rows: Pick<Message, 'role' | 'parts'>[]) => Image[],
-): boolean {
+export function dropImages(context: ConversationContext, choose: (rows: Rows) => Image[]): boolean {
   const rows = readTranscript(context);
   const chosen = new Set(choose(rows));
-  for (const row of rows.filter(({ parts }) => imagesOf(parts).some((image) => chosen.has(image)))) {
+  for (const row of rows.filter((one) => imagesIn([one]).some((image) => chosen.has(image)))) {
     const parts = row.parts.map((part) => withoutImages(part, (image) => !chosen.has(image)));
-    context.client.db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
+    updateMessage(context.client, row.id, { parts });
   }
   if (chosen.size) renewSegment(context);
   return chosen.size > 0;
 }
 
+/** A transcript that starts with any other message would hold a tool result without its call. */
+export const canStartTranscript = ({ role, parts }: Rows[number]): boolean =>
+  role === 'user' && parts.every(({ type }) => type === 'text');
+
+/** The first message left inherits the outside sources, because later answers may repeat the deleted outside text. */
+export function dropMessagesBefore(context: ConversationContext, id: number): void {
+  const { client, conversation } = context;
+  const outside = outsideSources(context);
+  const earlier = and(eq(messages.conversation, conversation.id), lt(messages.id, id));
+  client.db.delete(messages).where(earlier).run();
+  if (outside.length) updateMessage(client, id, { outside });
+}
+
 /** Makes room in a request that no longer fits. False when there is nothing left to drop. */
 export function shrinkTranscript(context: ConversationContext): boolean {
-  if (dropImages(context, (all) => allImages(all).slice(0, -unseenImages(all).length || undefined))) return true;
-  const { db } = context.client;
+  if (dropImages(context, (all) => imagesIn(all).slice(0, -unseenImages(all).length || undefined))) return true;
   const rows = readTranscript(context);
   const bulky = rows.filter(({ parts }) => parts.some((part) => part.type === 'result' && part.text.length > 500));
-  const starts = rows.filter(({ role, parts }) => role === 'user' && parts.every((part) => part.type === 'text'));
+  const starts = rows.filter(canStartTranscript);
   const cut = starts.length > 1 ? starts[Math.ceil((starts.length - 1) / 2)] : undefined;
   if (bulky.length) {
     for (const row of bulky.slice(0, Math.ceil(bulky.length / 2))) {
       const parts = row.parts.map((part) =>
         part.type === 'result' ? { ...part, text: DROPPED, images: undefined } : part,
       );
-      db.update(messages).set({ parts }).where(eq(messages.id, row.id)).run();
+      updateMessage(context.client, row.id, { parts });
     }
-  } else if (cut) {
-    // What the model wrote since may carry the dropped outside text on.
-    const sources = outsideSources(context);
-    db.delete(messages)
-      .where(and(inConversation(context), lt(messages.id, cut.id)))
-      .run();
-    if (sources.length) db.update(messages).set({ outside: sources }).where(eq(messages.id, cut.id)).run();
-  } else if (rows.some(({ raw }) => isUnbound(raw))) endSegment(context);
-  else return dropImages(context, allImages);
+  } else if (cut) dropMessagesBefore(context, cut.id);
+  else if (rows.some(({ raw }) => isUnbound(raw))) endSegment(context);
+  else return dropImages(context, imagesIn);
   renewSegment(context);
   return true;
 }

@@ -16,7 +16,7 @@ import type { ConversationContext, StepContext } from './context.ts';
 import { type Earlier, earlierMessages, readMissedThread, repliedTo, type ThreadRead } from './earlier-messages.ts';
 import { erasures } from './erasures.ts';
 import type { OpeningNotes } from './hooks.ts';
-import { fileLine, type Line, messageLines, render, sourcesOf } from './message-lines.ts';
+import { fileLine, type Line, messageLines, renderLine, sourcesOf } from './message-lines.ts';
 import { escapePromptTags, note, outside } from './prompt-blocks.ts';
 import { SETUP_PROMPT } from './setup-prompt.ts';
 import { retainedSince } from './threads.ts';
@@ -25,6 +25,9 @@ import { isBlank } from './transcript.ts';
 /** A file that someone posts this shortly before their question is part of it. */
 const JUST_POSTED = 2 * MINUTE;
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+
+/** A string is a block that is already rendered. */
+type Lines = (Line | string)[];
 
 export interface Background {
   thread?: ThreadRead;
@@ -70,11 +73,8 @@ export function filesToFetch(context: ConversationContext, events: MessageEvent[
 }
 
 /** A sender's own voice note is their words, and is kept as such. Any other file is outside text. */
-function ownFileLines(
-  { client, conversation }: ConversationContext,
-  event: MessageEvent,
-  attachments: Attachments,
-): (Line | string)[] {
+function ownFileLines(context: ConversationContext, event: MessageEvent, attachments: Attachments): Lines {
+  const { client, conversation } = context;
   const { sender, forwarded, files = [], link, at } = event;
   return files.flatMap<Line | string>((ref) => {
     const file = attachments.get(ref.id);
@@ -91,12 +91,8 @@ function ownFileLines(
   });
 }
 
-function markRead(
-  { client, conversation }: ConversationContext,
-  events: MessageEvent[],
-  earlier: Earlier[],
-  read?: ThreadRead,
-) {
+function markRead(context: ConversationContext, events: MessageEvent[], earlier: Earlier[], read?: ThreadRead): void {
+  const { client, conversation } = context;
   const { id, heardAt, voices } = getConversation(client, conversation.id);
   // Those who only posted in the channel around a mention have not joined its thread.
   const opensThread = events.some(({ messageId }) => messageId === conversation.thread);
@@ -109,10 +105,10 @@ function markRead(
   });
 }
 
-const earlierLines = (earlier: Earlier[], attachments: Attachments): (Line | string)[] =>
+const earlierLines = (earlier: Earlier[], attachments: Attachments): Lines =>
   earlier.flatMap<Line | string>((one) => (typeof one === 'string' ? note(one) : messageLines(one, attachments)));
 
-function linesOf(context: ConversationContext, event: MessageEvent, attachments: Attachments): (Line | string)[] {
+function linesOf(context: ConversationContext, event: MessageEvent, attachments: Attachments): Lines {
   const { forwarded, sender, text } = event;
   const quoted = repliedTo(context, event);
   const embeds = rowsOf({ ...event, text: '', files: undefined }, 'asked', false);
@@ -164,12 +160,9 @@ export function buildUserMessage(
   const earlier = earlierMessages(context, events, thread).filter((one) => !isQuoted(one));
   const background = earlierLines(earlier, attachments);
   markRead(context, events, earlier, thread);
+  const unreadable = thread?.failed && 'The earlier thread could not be read.';
   const lines = [
-    note(
-      [timeNote(context, zone), changes, thread?.failed && 'The earlier thread could not be read.']
-        .filter(Boolean)
-        .join('\n'),
-    ),
+    note([timeNote(context, zone), changes, unreadable].filter(Boolean).join('\n')),
     ...recalled.flatMap(({ blocks }) => blocks),
     ...(background.length ? [backgroundHeading(earlier, zone), ...background, note('Said to you now:')] : []),
     ...events.flatMap((event) => linesOf(context, event, attachments)),
@@ -180,16 +173,14 @@ export function buildUserMessage(
   context.client.features.emit('messagesRead', context, events, files);
   return {
     images: images.length ? images : undefined,
-    text: lines.map((line) => (typeof line === 'string' ? line : render(line))).join('\n'),
+    text: lines.map((line) => (typeof line === 'string' ? line : renderLine(line))).join('\n'),
     sources: [...sourcesOf(spoken), ...recalled.flatMap(({ sources }) => sources)],
   };
 }
 
 /** A subagent's goal is its instruction. What a background command printed is only data. */
-export function renderEvent(
-  context: ConversationContext,
-  { origin, text, outside: material, requesters }: AgentEvent,
-): string {
+export function renderEvent(context: ConversationContext, event: AgentEvent): string {
+  const { origin, text, outside: material, requesters } = event;
   const now = timeNote(context, zoneOf(context.client, requesters.at(-1)));
   return origin === 'background'
     ? `${note(`${now}\nWork that you started in the background has ended. Report on it.`)}\n${outside(text)}`

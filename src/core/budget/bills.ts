@@ -1,5 +1,5 @@
 // Writes what calls cost: to the client's own database, and to the install's daily sums.
-import { between, eq, sql } from 'drizzle-orm';
+import { between, sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import type { Client } from '../clients/client.ts';
 import type { Usage } from '../model/model.ts';
@@ -7,7 +7,7 @@ import { usage, usageDays } from '../store/client-schema.ts';
 import { state } from '../store/common-schema.ts';
 import type { Store } from '../store/database.ts';
 import { spend } from '../store/install-schema.ts';
-import { given, inserter, prepared, preparedFor } from '../store/prepared.ts';
+import { deleter, given, inserter, prepared, preparedFor } from '../store/prepared.ts';
 import { localDate } from '../util/clock.ts';
 
 export type Bill = typeof usage.$inferInsert & Usage;
@@ -36,7 +36,7 @@ const addSpend = preparedFor((db, row: typeof spend.$inferInsert) =>
 const PENDING = 'pending-bill:';
 
 const addState = inserter(state);
-const deleteState = prepared((db) => db.delete(state).where(eq(state.key, given('key'))));
+const deleteState = deleter(state.key);
 const pendingRows = prepared((db) =>
   db
     .select()
@@ -63,9 +63,7 @@ export const pendingBills = (client: Client): { call: string; bill: Bill }[] =>
     .all()
     .map(({ key, value }) => ({ call: key.slice(PENDING.length), bill: JSON.parse(value) }));
 
-export function dropPendingBill(client: Client, call: string): void {
-  deleteState(client).run({ key: PENDING + call });
-}
+export const dropPendingBill = (client: Client, call: string): void => deleteState(client, PENDING + call);
 
 /** Replaces the call's pending bill. `alongside` joins the transaction. */
 export function chargeClient(client: Client, call: string, bill: Bill, alongside?: () => void): void {

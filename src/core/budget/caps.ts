@@ -3,7 +3,7 @@ import { between, eq, inArray, or, type SQL, sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import type { App } from '../clients/app.ts';
 import type { Client } from '../clients/client.ts';
-import type { Budget } from '../config/settings.ts';
+import type { Budget, CommonSettings } from '../config/settings.ts';
 import { runs, usage, usageDays } from '../store/client-schema.ts';
 import { INSTALL, type Store } from '../store/database.ts';
 import { spend } from '../store/install-schema.ts';
@@ -16,7 +16,7 @@ import { isLiveLease } from './spend-rows.ts';
 /** A client, or the install. */
 export interface Account {
   store: Store;
-  settings: { budget: Budget; timezone: string };
+  settings: Pick<CommonSettings, 'timezone' | 'language'> & { budget: Budget };
   /** Nobody set its daily cap. */
   isDefault?: boolean;
 }
@@ -81,7 +81,7 @@ const todayIn = ({ store, settings }: Account) => localDate(store.clock.now(), s
 export const hasPeriodCap = (budget: Budget): boolean => (budget.daily_usd ?? budget.monthly_usd) !== undefined;
 
 /** The default cap applies unless a daily or monthly one covers the client. `run_usd` does not bound the total. */
-export function accountOf(client: Client): Account & { settings: Client['settings'] } {
+export function accountOf(client: Client): Account {
   const { settings } = client;
   if (hasPeriodCap(settings.budget) || hasPeriodCap(client.installSettings.budget)) return { store: client, settings };
   const budget = { ...settings.budget, daily_usd: DEFAULT_DAILY_USD };

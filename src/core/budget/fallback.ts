@@ -10,7 +10,7 @@ import type { MeteredModel } from './meter.ts';
 const OUTAGES: ModelFailure[] = ['passing', 'billing', 'unknown_model'];
 const COOLDOWN_FACTOR = 10;
 
-export interface FallbackUse {
+interface FallbackUse {
   model: string;
   at: number;
 }

@@ -185,19 +185,13 @@ export function meter(install: Install, client: Client, model: Model): { model: 
       const { model: service, signal } = request;
       const call = { id: newId(), service, maxUsd: maxCostOf(client.settings, request), purpose, signal };
       const { keep } = purpose;
-      return makeCall(
-        call,
-        async () => model(request),
-        (answer) => charge(call, tokenBill(call, answer.usage), keep && (() => keep(answer))),
-      );
+      const onAnswer = (answer: Answer) => charge(call, tokenBill(call, answer.usage), keep && (() => keep(answer)));
+      return makeCall(call, async () => model(request), onAnswer);
     },
     pay(service, usd, purpose, work, signal) {
       const call = { id: newId(), service, maxUsd: usd, purpose, signal };
-      return makeCall(
-        call,
-        async () => work(),
-        () => charge(call, billOf(call, usd)),
-      );
+      const onResult = () => charge(call, billOf(call, usd));
+      return makeCall(call, async () => work(), onResult);
     },
   };
 }

@@ -7,7 +7,7 @@ import type { Store } from '../store/database.ts';
 import { enqueueMessage } from '../store/outbox.ts';
 import { findSeen, firstTime } from '../store/state.ts';
 import { escapeMarkdown } from '../util/text.ts';
-import { type Cap, isSpent } from './caps.ts';
+import { type Cap, installAccount, isSpent } from './caps.ts';
 import type { Purpose } from './meter.ts';
 import { postRaiseCard } from './raise.ts';
 
@@ -22,10 +22,10 @@ const keyOf = (cap: Cap): string =>
     : `near-cap:${cap.of}:${cap.period}:${cap.configured}`;
 
 export function tellOperators(app: App, cap: Cap): void {
-  const install = { store: app.install, settings: app.settings.install };
+  const install = installAccount(app);
   const { installSpent, installNear } = budgetMessages[install.settings.language];
   const text = (isSpent(cap) ? installSpent : installNear)(cap);
-  once(install.store, keyOf(cap), () => postRaiseCard(install, cap, operatorPlaces(install.settings), text));
+  once(install.store, keyOf(cap), () => postRaiseCard(install, cap, operatorPlaces(app.settings.install), text));
 }
 
 /** That a cap is near, or spent: each once a period. A cap that is raised and reached again is news. */

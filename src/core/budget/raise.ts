@@ -2,9 +2,7 @@
 
 import { action } from '../chat/button-action.ts';
 import type { ChatTarget } from '../chat/events.ts';
-import type { App } from '../clients/app.ts';
 import { isOperator, mayDecide } from '../clients/roles.ts';
-import type { CommonSettings } from '../config/settings.ts';
 import { postedCards } from '../decisions/cards.ts';
 import type { DecisionKind, InstallDecisionKind, Press, Refusal } from '../decisions/kind.ts';
 import { budgetMessages } from '../messages/budget.ts';
@@ -13,23 +11,16 @@ import { postCard, retireCard, reviseCard } from '../store/outbox.ts';
 import { getState, setState } from '../store/state.ts';
 import { sha256 } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
-import { type Account, accountOf, type Cap, capsOf, raiseForToday, raiseStep } from './caps.ts';
-
-type LocalizedAccount = Account & { settings: Pick<CommonSettings, 'language'> };
+import { type Account, accountOf, type Cap, capsOf, installAccount, raiseForToday, raiseStep } from './caps.ts';
 
 /** The subject of the button that would raise this cap now. */
-export const offerOf = ({ key, period, configured, raises }: Cap): string =>
+const offerOf = ({ key, period, configured, raises }: Cap): string =>
   sha256([key, period, configured, raises].join()).slice(0, 16);
 
 const topicOf = (offer: string) => `raise-${offer}`;
 
 /** Call it inside a transaction. */
-export function postRaiseCard(
-  { store, settings }: LocalizedAccount,
-  cap: Cap,
-  places: ChatTarget[],
-  text: string,
-): void {
+export function postRaiseCard({ store, settings }: Account, cap: Cap, places: ChatTarget[], text: string): void {
   const [offer, key] = [offerOf(cap), `raise-card:${cap.key}`];
   const earlier = getState(store, key);
   if (earlier && earlier !== offer) retireCard(store, topicOf(earlier));
@@ -50,12 +41,7 @@ const refusal = (text: string, { subject }: Press, cap: Cap | undefined): Refusa
   audit: { action: 'cap.press-refused', subject: cap?.key ?? subject },
 });
 
-function raise(
-  account: LocalizedAccount,
-  { subject, by }: Press,
-  cap: Cap | undefined,
-  name?: string,
-): string | undefined {
+function raise(account: Account, { subject, by }: Press, cap: Cap | undefined, name?: string): string | undefined {
   const messages = budgetMessages[account.settings.language];
   if (!cap) return messages.staleRaise;
   const usd = raiseForToday(account, cap);
@@ -74,11 +60,6 @@ export const clientCapDecision: DecisionKind<Cap | undefined> = {
     refusal(budgetMessages[press.client.settings.language].approversOnly, press, cap),
   resolve: (press, cap) => raise(accountOf(press.client), press, cap, press.client.settings.name),
 };
-
-const installAccount = ({ install, settings }: App): LocalizedAccount => ({
-  store: install,
-  settings: settings.install,
-});
 
 export const installCapDecision: InstallDecisionKind<Cap | undefined> = {
   verbs: ['raise'],

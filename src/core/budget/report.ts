@@ -1,35 +1,22 @@
-import { count, eq, type SQL, sql } from 'drizzle-orm';
+// Sums of calls, tokens and cost, for `/usage` and the monthly statement.
+import { count, type SQL, sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import type { Client } from '../clients/client.ts';
 import { usage } from '../store/client-schema.ts';
-import { localDate } from '../util/clock.ts';
-import { within } from './caps.ts';
+import type { spend } from '../store/install-schema.ts';
 
-const total = (column: SQLiteColumn) => sql<number>`total(${column})`;
+export const total = (column: SQLiteColumn) => sql<number>`total(${column})`;
 
-function totals(client: Client, which: SQL) {
-  const [row] = client.db
-    .select({
-      calls: count(),
-      input: total(usage.input),
-      output: total(usage.output),
-      cacheRead: total(usage.cacheRead),
-      cacheWrite: total(usage.cacheWrite),
-      usd: total(usage.usd),
-    })
-    .from(usage)
-    .where(which)
-    .all();
+export const sumsOf = (table: typeof usage | typeof spend) => ({
+  input: total(table.input),
+  output: total(table.output),
+  cacheRead: total(table.cacheRead),
+  cacheWrite: total(table.cacheWrite),
+  usd: total(table.usd),
+});
+
+export function usageTotals({ db }: Client, which: SQL) {
+  const columns = { calls: count(), ...sumsOf(usage) };
+  const row = db.select(columns).from(usage).where(which).get();
   return row as NonNullable<typeof row>;
-}
-
-export type Totals = ReturnType<typeof totals>;
-
-export function usageReport(client: Client, conversation: string | undefined) {
-  const today = localDate(client.clock.now(), client.settings.timezone);
-  return {
-    conversation: conversation ? totals(client, eq(usage.conversation, conversation)) : undefined,
-    today: totals(client, within(usage.day, today)),
-    month: totals(client, within(usage.day, today.slice(0, 7))),
-  };
 }

@@ -6,7 +6,7 @@ import { type Clock, SECOND } from '../util/clock.ts';
 /** What a cap covers. */
 export type CapScope = 'install' | `client:${string}` | `run:${string}`;
 
-export interface Reservation {
+interface Reservation {
   id: string;
   usd: number;
   scopes: CapScope[];
@@ -15,7 +15,7 @@ export interface Reservation {
 /** A waiting call looks again this often, to notice a pause, a raised cap, a new day or another shard's progress. */
 const RECHECK_EVERY = SECOND;
 
-export class Reservations {
+class Reservations {
   readonly #clock: Clock;
   readonly #held = new Map<string, Reservation>();
   readonly #totals = new Map<CapScope, { usd: number; calls: number }>();

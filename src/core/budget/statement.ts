@@ -1,6 +1,5 @@
 // A month's cost by client, from the install's daily sums. No client's database is opened, and one that has left is still billed.
-import { sql } from 'drizzle-orm';
-import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
+
 import type { App } from '../clients/app.ts';
 import { budgetMessages } from '../messages/budget.ts';
 import type { Language } from '../messages/language.ts';
@@ -9,13 +8,12 @@ import { localDate } from '../util/clock.ts';
 import { UserError } from '../util/errors.ts';
 import { clip, oneLine } from '../util/text.ts';
 import { within } from './caps.ts';
+import { sumsOf, total } from './report.ts';
 import { clientOfRow } from './spend-rows.ts';
 
 /** Without it Excel reads the file in the machine's own code page. */
 const BOM = '\uFEFF';
 const COUNTS = ['calls', 'input', 'output', 'cacheRead', 'cacheWrite'] as const;
-
-const total = (column: SQLiteColumn) => sql<number>`total(${column})`;
 
 /** An apostrophe keeps a formula text. Where Excel splits at semicolons, a cell also starts after each of those. */
 const textCell = (text: string): string =>
@@ -37,15 +35,7 @@ export function monthOf({ clock, settings }: App, written: string, language: Lan
 export function statementCsv(app: App, month: string, language: Language, only?: string[]): string {
   const { clients } = app.settings;
   const sums = app.install.db
-    .select({
-      client: clientOfRow,
-      calls: total(spend.calls),
-      input: total(spend.input),
-      output: total(spend.output),
-      cacheRead: total(spend.cacheRead),
-      cacheWrite: total(spend.cacheWrite),
-      usd: total(spend.usd),
-    })
+    .select({ client: clientOfRow, calls: total(spend.calls), ...sumsOf(spend) })
     .from(spend)
     .where(within(spend.day, month))
     .groupBy(clientOfRow)

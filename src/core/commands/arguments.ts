@@ -25,14 +25,10 @@ export function usageOf(command: Syntax, mark: string, language: Language, subco
 }
 
 /** Names what a command cannot use, and says what it takes. */
-export const refusal = (
-  command: Syntax,
-  unused: string,
-  mark: string,
-  language: Language,
-  subcommand?: string,
-): string =>
-  `${commandMessages[language].cannotUse(`${mark}${command.name}`, escapeMarkdown(clip(unused, 80)))} ${usageOf(command, mark, language, subcommand)}`;
+export function refusal(command: Syntax, unused: string, mark: string, language: Language, verb?: string): string {
+  const problem = commandMessages[language].cannotUse(`${mark}${command.name}`, escapeMarkdown(clip(unused, 80)));
+  return `${problem} ${usageOf(command, mark, language, verb)}`;
+}
 
 /** What was written beyond the arguments that the command takes. */
 export function surplusOf(command: Syntax, args: string): { surplus: string; subcommand?: string } {

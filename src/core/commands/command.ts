@@ -1,5 +1,4 @@
-import type { Scope } from '../chat/audience.ts';
-import { type Audience, visibleAudiences } from '../chat/audience.ts';
+import { type Audience, type Scope, visibleAudiences } from '../chat/audience.ts';
 import type { PersonEvent } from '../chat/events.ts';
 import type { Invocation, Role } from '../chat/inbox.ts';
 import type { AdminApp } from '../clients/app.ts';
@@ -92,11 +91,8 @@ export function answer(store: Store, event: PersonEvent, reply: Reply, clientFac
   const place = unthreaded ? { channel: event.place.channel } : event.place;
   // Anyone may press a button or ask for help, and is answered according to their role at that moment.
   const forSender = event.kind === 'press' || (event.direct && store.id === INSTALL);
-  enqueueMessage(
-    store,
-    { ...place, clientFacing: clientFacing, forSender },
-    isPrivate ? { ...post, onlyFor: { person: event.sender.id, replyHandle } } : post,
-  );
+  const message = isPrivate ? { ...post, onlyFor: { person: event.sender.id, replyHandle } } : post;
+  enqueueMessage(store, { ...place, clientFacing, forSender }, message);
 }
 
 /** The client's own people change only what is theirs alone. */

@@ -39,10 +39,9 @@ function threadsToStop({ client, event }: CommandContext): Conversation[] {
       item.kind === 'message' ? [item.event.sender] : [],
     );
     const background = client.features.emit('backgroundWork', client, conversation.id).flat();
-    const asking = [...pendingApprovals(client, conversation.id), ...background].flatMap(
-      ({ requesters }) => requesters,
-    );
-    const own = [...(run?.requesters ?? []), ...waiting, ...asking].some(({ id }) => id === event.sender.id);
+    const asking = [run, ...pendingApprovals(client, conversation.id), ...background];
+    const people = [...waiting, ...asking.flatMap((work) => work?.requesters ?? [])];
+    const own = people.some(({ id }) => id === event.sender.id);
     const atWork = run?.state === 'working' || background.length > 0;
     return { conversation, own, atWork };
   });

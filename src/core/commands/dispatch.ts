@@ -20,9 +20,9 @@ function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Repl
   if (typedBeforeRestore(client, item.event.at)) return faultMessages[client.settings.language].typedBeforeRestore;
   const { args, place } = item.event;
   const usageReply = checkArguments(command, args, commandPrefix(client, place.channel), client.settings.language);
-  if (!usageReply) return command.run({ ...context, ...item, command, position: id });
-  if (!command.urgent || asksForHelp(args)) return usageReply;
-  return `${command.run({ ...context, ...item, command, position: id })}\n\n${usageReply}`;
+  if (usageReply && (!command.urgent || asksForHelp(args))) return usageReply;
+  const reply = command.run({ ...context, ...item, command, position: id });
+  return usageReply ? `${reply}\n\n${usageReply}` : reply;
 }
 
 /** Carries out a command or a press. Unless it has to wait for something, it is done before this returns. */

@@ -1,10 +1,12 @@
-import { accountOf, type Cap, capsOf } from '../budget/caps.ts';
+import { eq, type SQL } from 'drizzle-orm';
+import { accountOf, type Cap, capsOf, within } from '../budget/caps.ts';
 import { pauseOf } from '../budget/pause.ts';
-import { type Totals, usageReport } from '../budget/report.ts';
+import { usageTotals } from '../budget/report.ts';
 import { budgetMessages, dollars } from '../messages/budget.ts';
 import { pauseMessages } from '../messages/pause.ts';
+import { usage } from '../store/client-schema.ts';
 import { findConversation } from '../store/conversations.ts';
-import { localTime } from '../util/clock.ts';
+import { localDate, localTime } from '../util/clock.ts';
 import { escapeMarkdown } from '../util/text.ts';
 import type { Command } from './command.ts';
 
@@ -20,21 +22,22 @@ export const usageCommand: Command = {
   run({ client, event, scope }) {
     const { language, name, timezone } = client.settings;
     const messages = budgetMessages[language];
-    const line = (title: string, totals: Totals, cap?: Cap) => {
+    const line = (title: string, which: SQL, cap?: Cap) => {
+      const totals = usageTotals(client, which);
       const input = totals.input + totals.cacheRead + totals.cacheWrite;
       const cached = input ? Math.round((100 * totals.cacheRead) / input) : 0;
       const cost = `${dollars(totals.usd)}${cap ? messages.ofCap(cap.usd, cap.isDefault) : ''}`;
       return `- ${title}: **${cost}** · ${messages.line(totals.calls, grouped(input), grouped(totals.output), cached)}`;
     };
     const conversation = findConversation(client, event.place, scope);
-    const report = usageReport(client, conversation?.id);
+    const today = localDate(client.clock.now(), timezone);
     const caps = new Map(capsOf(accountOf(client)).map((cap) => [cap.key, cap]));
     const pause = pauseOf(client);
     const lines = [
       ...(pause ? [`- ${pauseMessages[language].since(localTime(pause.at, timezone))}`] : []),
-      ...(report.conversation ? [line(messages.conversation, report.conversation)] : []),
-      line(messages.today, report.today, caps.get('daily_usd')),
-      line(messages.month, report.month, caps.get('monthly_usd')),
+      ...(conversation ? [line(messages.conversation, eq(usage.conversation, conversation.id))] : []),
+      line(messages.today, within(usage.day, today), caps.get('daily_usd')),
+      line(messages.month, within(usage.day, today.slice(0, 7)), caps.get('monthly_usd')),
       ...client.features.emit('describeUsage', client, scope, conversation).map((text) => `- ${text}`),
     ];
     return `${messages.heading(escapeMarkdown(name))}\n\n${lines.join('\n')}`;

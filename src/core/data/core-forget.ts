@@ -1,13 +1,16 @@
 // The core's part in `/forget`: transcripts, frozen prompts, open calls, the inbox and cards.
 
+import fs from 'node:fs';
+import Sqlite from 'better-sqlite3';
 import { and, eq } from 'drizzle-orm';
 import { finishReply, stopWork } from '../agent/runs.ts';
-import { endSegment } from '../agent/transcript.ts';
+import { endSegment, updateMessage } from '../agent/transcript.ts';
+import type { Audience } from '../chat/audience.ts';
 import type { Client } from '../clients/client.ts';
 import { refreshCard } from '../decisions/approval-card.ts';
 import { closeProposal, pendingProposals } from '../decisions/proposals.ts';
 import type { Part } from '../model/model.ts';
-import { changeMatching, inSlices, readMatching } from '../store/batches.ts';
+import { changeMatching, inSlices, readMatching, type Scan, scanTable } from '../store/batches.ts';
 import { approvals, calls, conversations, grants, inbox, messages, segments } from '../store/client-schema.ts';
 import { getConversation, removeFromInbox, updateConversation } from '../store/conversations.ts';
 import { damagedCopyNames, migrationCopies } from '../store/migrations.ts';
@@ -22,8 +25,8 @@ import {
   noteQuote,
   reachesConversation,
 } from './forget.ts';
-import { deleteDatabaseCopies } from './forget-copies.ts';
-import type { Matcher } from './matcher.ts';
+
+import { ERASED, type Matcher } from './matcher.ts';
 import { aboutNames, dataMessages } from './messages.ts';
 
 function scrubPart(matcher: Matcher, part: Part): Part {
@@ -36,7 +39,7 @@ function scrubPart(matcher: Matcher, part: Part): Part {
   // An erased line may have opened a block of outside text, which the rest must not slip out of.
   const unbalanced = text.split('<outside>').length !== part.text.split('<outside>').length;
   // A picture may show what its text said.
-  return text === part.text ? part : { ...part, text: unbalanced ? '[erased]' : text, images: undefined };
+  return text === part.text ? part : { ...part, text: unbalanced ? ERASED : text, images: undefined };
 }
 
 /** Stops a conversation's work and drops its draft, which may hold the words. Call it inside a transaction. */
@@ -47,29 +50,25 @@ export function stopConversation(client: Client, id: string): void {
   stopWork(context);
 }
 
+const contentOf = (part: Part): unknown => (part.type === 'call' ? part.input : part.text);
+
 async function find(query: ForgetQuery, found: Findings): Promise<void> {
   const { client } = query;
   await readMatching(client, messages, holding(query, 'parts'), (rows) => {
-    for (const { conversation, parts } of rows)
-      noteQuote(
-        query,
-        found,
-        conversation,
-        parts.map((part) => (part.type === 'call' ? part.input : part.text)),
-      );
+    for (const { conversation, parts } of rows) noteQuote(query, found, conversation, parts.map(contentOf));
   });
   await readMatching(client, segments, holding(query, 'system'), (rows) => {
     for (const { conversation, system } of rows) noteQuote(query, found, conversation, system);
   });
 }
 
-function preview(client: Client): ForgetPreview {
+async function preview({ client }: ForgetQuery): Promise<() => ForgetPreview> {
   const notices = dataMessages[client.settings.language];
-  return {
-    // Whether a copy does hold the words would tell this person what other audiences wrote.
+  return () => ({
+    // Saying whether a copy holds the words would reveal what other audiences wrote.
     erased: [migrationCopies(client.folder).length > 0 && notices.databaseCopy],
     left: [aboutNames(client, notices.damagedLeft, damagedCopyNames(client.folder))],
-  };
+  });
 }
 
 function stopCalls(erasing: Erasing): Promise<void> {
@@ -127,13 +126,13 @@ async function scrubTranscripts(erasing: Erasing): Promise<void> {
   await changeMatching(client, messages, holding(erasing, 'parts'), (row) => {
     if (!reachesConversation(erasing, row.conversation)) return;
     const [parts, outside] = [row.parts.map((part) => scrubPart(matcher, part)), matcher.scrub(row.outside)];
-    db.update(messages).set({ parts, outside }).where(eq(messages.id, row.id)).run();
+    updateMessage(client, row.id, { parts, outside });
   });
   // A summary may say it in other words.
   const eraseSummary = (id: string) =>
     db
       .update(messages)
-      .set({ parts: [{ type: 'text', text: '[erased]' }] })
+      .set({ parts: [{ type: 'text', text: ERASED }] })
       .where(and(eq(messages.conversation, id), eq(messages.summary, true)))
       .run();
   await inSlices(spokenIn, (ids) => client.commit(() => ids.forEach(eraseSummary)), { signal });
@@ -151,12 +150,35 @@ async function scrubTranscripts(erasing: Erasing): Promise<void> {
   await inSlices([...stale], (ids) => client.commit(() => ids.forEach(end)), { size: 10, signal });
 }
 
+async function copyHolds(file: string, matcher: Matcher, reaches: (audience: Audience) => boolean): Promise<boolean> {
+  const inReach = (row: string) => reaches(row.slice(0, row.indexOf('\n')) as Audience) && matcher.mayMatch(row);
+  // Every release has these tables. A transcript's rows have no audience, so only the team's erasure looks at them.
+  const scans: [string, Scan][] = [
+    ['history', { columns: ['audience', 'text'], test: inReach }],
+    ['memory_changes', { columns: ['audience', 'edits'], test: inReach }],
+  ];
+  if (reaches('team')) {
+    scans.push(['messages', { columns: ['parts'], test: matcher.mayMatch }]);
+    scans.push(['segments', { columns: ['system'], test: matcher.mayMatch }]);
+  }
+  const sqlite = new Sqlite(file, { readonly: true });
+  try {
+    for (const [table, scan] of scans) for await (const _ of scanTable(() => sqlite, table, scan)) return true;
+    return false;
+  } finally {
+    sqlite.close();
+  }
+}
+
+/** Deletes the copies of the client's database from before an upgrade that hold the words, or cannot be read. */
+async function deleteDatabaseCopies({ client, matcher, reaches }: Erasing): Promise<void> {
+  for (const file of migrationCopies(client.folder))
+    if (await copyHolds(file, matcher, reaches).catch(() => true)) await fs.promises.rm(file, { force: true });
+}
+
 export const forget: ForgetPart = {
   find,
-  preview:
-    async ({ client }) =>
-    () =>
-      preview(client),
+  preview,
   calls: stopCalls,
   pending: scrubPending,
   transcripts: scrubTranscripts,

@@ -1,10 +1,14 @@
 // The core's part in retention: history, transcripts and runs.
 import { setImmediate } from 'node:timers/promises';
-import { and, eq, lt } from 'drizzle-orm';
-import { clearTranscript, endSegment, outsideSources, readTranscript } from '../agent/transcript.ts';
+import {
+  canStartTranscript,
+  clearTranscript,
+  dropMessagesBefore,
+  endSegment,
+  readTranscript,
+} from '../agent/transcript.ts';
 import type { Client } from '../clients/client.ts';
 import { statement, sweep } from '../search/tables.ts';
-import { messages } from '../store/client-schema.ts';
 import { getConversation } from '../store/conversations.ts';
 import { getState, setState } from '../store/state.ts';
 import { deleteRows, expireRows, inBatches, type Night } from './retain.ts';
@@ -46,24 +50,14 @@ function lastOldMessage(client: Client, before: number): number {
   return marks[passed]?.[1] ?? 0;
 }
 
-/** What stays begins with a person's turn, so no result loses its call. */
 function trimTranscript(client: Client, id: string, before: number, lastOld: number): void {
   const context = { client, conversation: getConversation(client, id) };
-  const first = readTranscript(context).find(
-    (row) => row.id > lastOld && row.role === 'user' && row.parts.every(({ type }) => type === 'text'),
-  );
-  if (!first || context.conversation.activeAt < before) {
-    clearTranscript(context);
-    return;
+  const first = readTranscript(context).find((row) => row.id > lastOld && canStartTranscript(row));
+  if (!first || context.conversation.activeAt < before) clearTranscript(context);
+  else {
+    dropMessagesBefore(context, first.id);
+    endSegment(context);
   }
-  // What the model wrote since may carry the dropped outside text on.
-  const outside = outsideSources(context);
-  client.db
-    .delete(messages)
-    .where(and(eq(messages.conversation, id), lt(messages.id, first.id)))
-    .run();
-  if (outside.length) client.db.update(messages).set({ outside }).where(eq(messages.id, first.id)).run();
-  endSegment(context);
 }
 
 export function dropTranscripts(night: Night, before: number): Promise<void> {

@@ -130,16 +130,10 @@ export const holding = ({ matcher, signal }: ForgetQuery, ...columns: string[]):
 });
 
 /** Notes a quote if `value` holds the words. Without an `audience`, `id` is a conversation's. */
-export function noteQuote(
-  query: ForgetQuery,
-  { quotes }: Findings,
-  id: string,
-  value: unknown,
-  audience?: Audience,
-): void {
-  if (quotes.has(id)) return;
+export function noteQuote(query: ForgetQuery, found: Findings, id: string, value: unknown, audience?: Audience): void {
+  if (found.quotes.has(id)) return;
   const holder = audience ?? getConversation(query.client, id).audience;
-  if (query.audiences.includes(holder) && query.matcher.touches(value)) quotes.set(id, holder);
+  if (query.audiences.includes(holder) && query.matcher.touches(value)) found.quotes.set(id, holder);
 }
 
 export const reachesConversation = ({ client, reaches }: Erasing, id: string): boolean =>

@@ -48,11 +48,8 @@ export function describeGrant(client: Client, tool: string, target: GrantTarget 
 
 function allowLabel(client: Client, { schedule, grantTarget }: Approval): string {
   const messages = approvalMessages[client.settings.language];
-  const values = oneLine(
-    targetValues(grantTarget)
-      .map(([, value]) => value)
-      .join(', '),
-  );
+  const shown = targetValues(grantTarget).map(([, value]) => value);
+  const values = oneLine(shown.join(', '));
   return clip(`${schedule ? messages.allowSchedule : messages.allowRun}: ${values || messages.anyCall}`, 60);
 }
 
@@ -105,10 +102,8 @@ export function sendCard(client: Client, approval: Approval, places: ChatTarget[
   const call = argumentsOf(approval);
   if (call.length > MAX_INLINE) {
     const text = approvalMessages[client.settings.language].attachment(shortId(approval.id));
-    const file = {
-      name: `${approval.tool}-${shortId(approval.id)}.json`,
-      base64: Buffer.from(call).toString('base64'),
-    };
+    const name = `${approval.tool}-${shortId(approval.id)}.json`;
+    const file = { name, base64: Buffer.from(call).toString('base64') };
     for (const place of places)
       enqueueMessage(client, place, { text, file, fallback: `${text}\n\n${fenced(call, 'json')}` });
   }

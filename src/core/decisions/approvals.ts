@@ -54,9 +54,8 @@ function notifyConversation(client: Client, conversation: Conversation, places: 
   const here = placeOf(conversation);
   // Nobody there is waiting for a schedule.
   if (conversation.brief?.schedule || places.some((place) => samePlace(place, here))) return;
-  if (conversation.clientFacing)
-    enqueueMessage(client, here, approvalMessages[client.settings.language].checkingWithTeam);
-  else enqueueMessage(client, here, text);
+  const { checkingWithTeam } = approvalMessages[client.settings.language];
+  enqueueMessage(client, here, conversation.clientFacing ? checkingWithTeam : text);
 }
 
 /** A card left in its requester's own DM would reach nobody who may approve it, where that has to be someone else. */
@@ -81,16 +80,12 @@ export function requestApproval(client: Client, conversation: Conversation, run:
   }
   const askedAt = client.clock.now();
   const expiresAt = Math.round(askedAt + client.settings.approvals.expire_days * DAY);
-  const origin = {
-    conversation: conversation.id,
-    run: run.id,
-    requesters: run.requesters,
-    // What is allowed in a dry run lasts for that run only.
-    schedule: conversation.brief?.dry ? undefined : conversation.brief?.schedule,
-  };
+  const origin = { conversation: conversation.id, run: run.id, requesters: run.requesters };
+  // A grant given in a dry run lasts for that run only.
+  const schedule = conversation.brief?.dry ? undefined : conversation.brief?.schedule;
   const approval = client.db
     .insert(approvals)
-    .values({ id: newId(), salt: newId(), state: 'pending', askedAt, expiresAt, ...origin, ...request })
+    .values({ id: newId(), salt: newId(), state: 'pending', askedAt, expiresAt, schedule, ...origin, ...request })
     .returning()
     .get();
   const places = cardPlaces(client, conversation, approval);
@@ -129,10 +124,8 @@ export function expireApproval(client: Client, id: string): void {
     closeApproval(client, approval, { state: 'expired' });
     addTurnItem(client, approval.conversation, { kind: 'decision', approval: id });
     const conversation = getConversation(client, approval.conversation);
-    const notice = approvalMessages[client.settings.language].expiredNotice(
-      approval.tool,
-      escapeMarkdown(client.settings.name),
-    );
+    const { language, name } = client.settings;
+    const notice = approvalMessages[language].expiredNotice(approval.tool, escapeMarkdown(name));
     const places = cardPlaces(client, conversation, approval);
     for (const place of places) enqueueMessage(client, place, notice);
     if (!conversation.clientFacing) notifyConversation(client, conversation, places, notice);

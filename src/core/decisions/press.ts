@@ -21,11 +21,7 @@ function pressOf(event: PressEvent): Press {
   return { event, verb, subject, by: event.sender };
 }
 
-function decide<Context extends Press, Result>(
-  kind: PressHandler<unknown, Context, Result>,
-  press: Context,
-  store: Store,
-) {
+function decide<P extends Press, Result>(kind: PressHandler<unknown, P, Result>, press: P, store: Store) {
   const item = kind.load(press);
   if (typeof item === 'string') return item;
   const verdict = kind.mayDecide(press, item);

@@ -57,11 +57,8 @@ export const pendingProposals = (client: Client): Proposal[] =>
 
 export function proposalCard(client: Client, { id, kind, title, body, payload }: Proposal): Outgoing {
   const messages = approvalMessages[client.settings.language];
-  const {
-    accept = messages.approve,
-    decline = messages.reject,
-    danger,
-  } = proposalKind(client, kind)?.labels?.(client, payload) ?? {};
+  const labels = proposalKind(client, kind)?.labels?.(client, payload);
+  const { accept = messages.approve, decline = messages.reject, danger } = labels ?? {};
   const buttons = [
     { label: accept, action: action('accept', client, id), style: danger ? 'danger' : 'primary' } as const,
     { label: decline, action: action('decline', client, id) },
@@ -98,11 +95,8 @@ export function proposeToApprovers(
   { client, conversation }: Pick<ToolContext, 'client' | 'conversation'>,
   card: Pick<Proposal, 'kind' | 'payload' | 'title' | 'body'>,
 ): Proposal {
-  return propose(
-    client,
-    { ...card, audience: conversation.audience, decider: 'approver' },
-    teamPlaces(client, conversation),
-  );
+  const places = teamPlaces(client, conversation);
+  return propose(client, { ...card, audience: conversation.audience, decider: 'approver' }, places);
 }
 
 /** Ends a proposal, of which only audit rows remain. `body` is what its card goes on saying. */

@@ -1,36 +1,32 @@
-import type { Language } from './language.ts';
+import { defineMessages } from './language.ts';
 
-const en = {
-  label: 'outside text',
-  noAnswer: (name: string) => `${name} did not answer in time, so what it holds is left out.`,
-  notSearched: (name: string) => `${name} could not be searched just now, and may hold more.`,
-  willRebuild: (name: string) => `The copy at ${name} is deleted too, and filled again from what remains here.`,
-  pending: (name: string) =>
-    `Still pending: deleting the copy at ${name}. I no longer read it, and will keep trying until the deletion is confirmed.`,
-  willTell: 'I will tell you in a DM.',
-  delayed: (name: string) => `${name} has not confirmed the deletion that you asked for. I will keep trying.`,
-  deleted: (name: string) =>
-    `${name} has confirmed the deletion that you asked for. Its own logs and backups may remain.`,
-  notErased: (name: string, why: string, spaces: string) =>
-    `${name} still holds this client's memory: ${why} It is under: ${spaces}`,
-  tryAgain: 'The client was not erased. Run this again later, or add --force and delete those there yourself.',
-  unknown: 'whatever a memory provider holds, if the client had one: its settings or database could not be read',
-  subject: (client: string) => `Memory provider (${client})`,
-  reached: (name: string) => `${name} answers`,
-  failed: (name: string, why: string) => `${name} cannot be used: ${why}`,
-  noSdk: (sdk: string) =>
-    `Its SDK is not installed. Run \`npm install --legacy-peer-deps ${sdk}\` where Steward is installed (with -g if Steward was), and restart.`,
-  noKey: (variable: string, client: string) => `Set ${variable} in clients/${client}/.env.`,
-  refusedKey: 'It refused the key.',
-  silent: 'It gave no answer in time.',
-  noTools: (tools: string) => `The server has no tool named ${tools}.`,
-};
-
-export type ProviderWording = typeof en;
-
-export const providerMessages: Record<Language, ProviderWording> = {
-  en,
-  zh: {
+export const providerMessages = defineMessages(
+  {
+    label: 'outside text',
+    noAnswer: (name: string) => `${name} did not answer in time, so what it holds is left out.`,
+    notSearched: (name: string) => `${name} could not be searched just now, and may hold more.`,
+    willRebuild: (name: string) => `The copy at ${name} is deleted too, and filled again from what remains here.`,
+    pending: (name: string) =>
+      `Still pending: deleting the copy at ${name}. I no longer read it, and will keep trying until the deletion is confirmed.`,
+    willTell: 'I will tell you in a DM.',
+    delayed: (name: string) => `${name} has not confirmed the deletion that you asked for. I will keep trying.`,
+    deleted: (name: string) =>
+      `${name} has confirmed the deletion that you asked for. Its own logs and backups may remain.`,
+    notErased: (name: string, why: string, spaces: string) =>
+      `${name} still holds this client's memory: ${why} It is under: ${spaces}`,
+    tryAgain: 'The client was not erased. Run this again later, or add --force and delete those there yourself.',
+    unknown: 'whatever a memory provider holds, if the client had one: its settings or database could not be read',
+    subject: (client: string) => `Memory provider (${client})`,
+    reached: (name: string) => `${name} answers`,
+    failed: (name: string, why: string) => `${name} cannot be used: ${why}`,
+    noSdk: (sdk: string) =>
+      `Its SDK is not installed. Run \`npm install --legacy-peer-deps ${sdk}\` where Steward is installed (with -g if Steward was), and restart.`,
+    noKey: (variable: string, client: string) => `Set ${variable} in clients/${client}/.env.`,
+    refusedKey: 'It refused the key.',
+    silent: 'It gave no answer in time.',
+    noTools: (tools: string) => `The server has no tool named ${tools}.`,
+  },
+  {
     label: '外部内容',
     noAnswer: (name) => `${name} 未及时响应，结果中不含它保存的内容。`,
     notSearched: (name) => `暂时无法搜索 ${name}，那里可能还有更多。`,
@@ -52,4 +48,6 @@ export const providerMessages: Record<Language, ProviderWording> = {
     silent: '未及时响应。',
     noTools: (tools) => `该服务器没有名为 ${tools} 的工具。`,
   },
-};
+);
+
+export type ProviderWording = typeof providerMessages.en;

@@ -82,7 +82,7 @@ export const textOf = (message: Message): string =>
 
 export const callsOf = (message: Message): CallPart[] => message.parts.filter((part) => part.type === 'call');
 
-export const imagesIn = (messages: Message[]): Image[] =>
+export const imagesIn = (messages: Pick<Message, 'parts'>[]): Image[] =>
   messages.flatMap(({ parts }) => parts.flatMap((part) => (part.type === 'call' ? [] : (part.images ?? []))));
 
 export const userText = (text: string): Message => ({ role: 'user', parts: [{ type: 'text', text }] });

@@ -1,6 +1,6 @@
 import type { Tool, Toolbox, ToolContext, ToolResult } from './tool.ts';
 
-export type ToolMiddleware = (tool: Tool, context: ToolContext, run: () => Promise<ToolResult>) => Promise<ToolResult>;
+type ToolMiddleware = (tool: Tool, context: ToolContext, run: () => Promise<ToolResult>) => Promise<ToolResult>;
 
 /** The same tools, each of whose calls passes through `around`. */
 export function withToolMiddleware(toolbox: Toolbox, middleware: ToolMiddleware): Toolbox {
@@ -13,9 +13,6 @@ export function withToolMiddleware(toolbox: Toolbox, middleware: ToolMiddleware)
     wrapped.set(tool, one);
     return one;
   };
-  return {
-    ...toolbox,
-    builtIn: toolbox.builtIn.map(wrap),
-    all: async (client) => (await toolbox.all(client)).map(wrap),
-  };
+  const all: Toolbox['all'] = async (client) => (await toolbox.all(client)).map(wrap);
+  return { ...toolbox, builtIn: toolbox.builtIn.map(wrap), all };
 }

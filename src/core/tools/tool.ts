@@ -56,6 +56,9 @@ export interface ToolResult {
   waitsFor?: 'person' | 'tasks';
 }
 
+type AskReason = 'policy' | 'outside' | undefined;
+type ClientSetup = Pick<Client, 'id' | 'home' | 'folder' | 'settings' | 'variable'>;
+
 export interface Tool<Input = unknown> {
   name: string;
   description: string;
@@ -66,10 +69,7 @@ export interface Tool<Input = unknown> {
   /** Needs approval in a conversation that holds outside text, whatever its policy. */
   asksAfterOutsideText?: boolean;
   /** Why this very call needs approval, whatever the tool's policy. */
-  asks?(
-    input: Input,
-    context: ToolContext,
-  ): 'policy' | 'outside' | undefined | Promise<'policy' | 'outside' | undefined>;
+  asks?(input: Input, context: ToolContext): AskReason | Promise<AskReason>;
   /**
    * Whether this call puts text in front of a wider audience. It then gets a card, whatever the policy or grant.
    * Naming the audience lets the owner of a DM decide, where it is the one that they belong to.
@@ -108,9 +108,7 @@ export interface ToolProvider {
   /** Tools that are known only after asking a server. It never fails: a dead server has none. */
   discoverTools?(client: Client): Promise<Tool[]>;
   /** What `/tools` and `steward doctor` should say, beyond each tool's `needs`. */
-  toolFindings?(
-    client: Pick<Client, 'id' | 'home' | 'folder' | 'settings' | 'variable'>,
-  ): Finding[] | Promise<Finding[]>;
+  toolFindings?(client: ClientSetup): Finding[] | Promise<Finding[]>;
   /** Ends what it has started for one client, whose folder is about to go. */
   releaseClient?(client: Pick<Client, 'id' | 'folder'>): Promise<void>;
   /** Ends whatever it has started. */
@@ -120,7 +118,7 @@ export interface ToolProvider {
 export interface Toolbox {
   builtIn: Tool[];
   all(client: Client): Promise<Tool[]>;
-  findings(client: Parameters<NonNullable<ToolProvider['toolFindings']>>[0]): Promise<Finding[]>;
+  findings(client: ClientSetup): Promise<Finding[]>;
   release?: ToolProvider['releaseClient'];
   close(): Promise<void>;
 }
@@ -139,12 +137,11 @@ export function specOf({ name, description, input, schema: given }: Tool): ToolS
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
       if (jsonSchema.minItems === 1) delete jsonSchema.minItems;
-      if (jsonSchema.minimum === 0) delete jsonSchema.minimum;
+      if (jsonSchema.minimum === 0 || jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       if (Number(jsonSchema.maxItems) >= UNSTATED_MAX_ITEMS) delete jsonSchema.maxItems;
       if (JSON.stringify(jsonSchema.additionalProperties) === '{}') delete jsonSchema.additionalProperties;
       if (jsonSchema.default === '') delete jsonSchema.default;
       delete jsonSchema.propertyNames;
-      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     },
   });
   return { name, description, schema };

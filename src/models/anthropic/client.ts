@@ -12,10 +12,8 @@ export interface Account {
 }
 
 /** Left to itself the SDK would take credentials, a host, logging and tracing from the environment. */
-export async function connect(
-  { apiKey, baseUrl, workspaceId }: Account,
-  fetch?: typeof globalThis.fetch,
-): Promise<Anthropic> {
+export async function connect(account: Account, fetch?: typeof globalThis.fetch): Promise<Anthropic> {
+  const { apiKey, baseUrl, workspaceId } = account;
   if (!/^[!-~]+$/.test(apiKey))
     throw new ModelError('key', 'The API key is empty or holds a character that no key has.');
   if (workspaceId && !/^[\w-]+$/.test(workspaceId))

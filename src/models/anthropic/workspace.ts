@@ -14,10 +14,7 @@ export const isWorkspaceError = (error: unknown): error is ModelError =>
   error instanceof ModelError && error.failure === 'key' && /workspace/i.test(error.message);
 
 /** Empty if the key may not list them. */
-export async function listWorkspaces(
-  account: Account,
-  include_default = true,
-): Promise<{ id: string; name: string }[]> {
+export async function listWorkspaces(account: Account, include_default = true) {
   try {
     const client = await connect({ ...account, workspaceId: undefined });
     return (await client.organization.workspaces.list({ include_default, limit: 100 }, { timeout: 10 * SECOND })).data;

@@ -1,4 +1,5 @@
 // Builds an answer from a stream's chunks. "Compatible" servers differ in most details, so little is taken for granted.
+
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import {
@@ -10,6 +11,7 @@ import {
   type StopReason,
   type Usage,
 } from '../../core/model/model.ts';
+import { parseJson } from '../../core/util/text.ts';
 import type { Reasoning } from './reasoning.ts';
 import { alwaysReasons, mayOpenInPrompt, withoutReasoning } from './reasoning-tags.ts';
 
@@ -67,18 +69,10 @@ const STOPS = new Map<string, StopReason>([
 ]);
 const BROKEN = ['error', 'abort', 'network_error', 'insufficient_system_resource'];
 
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Arguments that are no JSON object stay text, which no tool accepts: the model is told, and nothing runs. */
 function inputOf(json: string): unknown {
-  const once = parsed(json.trim() || '{}');
-  const value = typeof once === 'string' ? parsed(once) : once;
+  const once = parseJson(json.trim() || '{}');
+  const value = typeof once === 'string' ? parseJson(once) : once;
   return value && typeof value === 'object' && !Array.isArray(value) ? value : json;
 }
 
@@ -86,7 +80,7 @@ function inputOf(json: string): unknown {
 function startsAnother(call: Call, id: string | null | undefined, name: string, json: string): boolean {
   if (!call.name || !name) return false;
   const newId = Boolean(id) && id !== call.id;
-  if (parsed(call.json) !== undefined) return newId || name !== call.name || json.trim() !== '';
+  if (parseJson(call.json) !== undefined) return newId || name !== call.name || json.trim() !== '';
   return name === call.name ? newId && !call.json : newId || (!id && json !== '');
 }
 
@@ -180,8 +174,7 @@ export class AnswerReader {
     const [index, name, args] = [given ?? undefined, piece?.name ?? '', piece?.arguments ?? ''];
     const json = typeof args === 'string' ? args : JSON.stringify(args);
     let call = this.#calls.findLast((one) => (index === undefined ? !id || one.id === id : one.index === index));
-    if (call && startsAnother(call, id, name, json)) call = undefined;
-    if (!call) {
+    if (!call || startsAnother(call, id, name, json)) {
       call = { index, id: '', name: '', json: '' };
       this.#calls.push(call);
     }

@@ -15,6 +15,13 @@ export async function checkProvider(
 ): Promise<Finding[]> {
   const subject = `Provider ${name}`;
   const address = `Check that the server runs, and that providers.${name}.url is its address, which usually ends in /v1.`;
+  const noList: Finding = {
+    level: 'warning',
+    subject,
+    detail: 'Not checked: it gave no list of models.',
+    fix: address,
+  };
+  const problem = (detail: string, fix: string): Finding[] => [{ level: 'problem', subject, detail, fix }];
   let listed: string[];
   try {
     const client = await connect(endpoint);
@@ -22,24 +29,18 @@ export async function checkProvider(
     // OpenRouter shows its list to anyone, so that says nothing of the key.
     if (name === 'openrouter') await client.get('/key', options);
     const answer = listing.safeParse(await client.get('/models', options)).data;
-    if (!answer)
-      return [{ level: 'warning', subject, detail: 'Not checked: it gave no list of models.', fix: address }];
+    if (!answer) return [noList];
     // Gemini lists its models as `models/NAME`.
     listed = (answer.data ?? []).flatMap(({ id }) => [...new Set([id.replace(/^models\//, ''), id])]);
   } catch (error) {
     const { failure, message } = toModelError(error, endpoint, Date.now());
-    if (failure === 'unknown_model') {
-      return [{ level: 'warning', subject, detail: 'Not checked: it gave no list of models.', fix: address }];
-    }
-    if (failure === 'billing')
-      return [{ level: 'problem', subject, detail: message, fix: 'Add credit to the account.' }];
-    if (failure !== 'key') {
-      return [{ level: 'problem', subject, detail: `It could not be checked: ${message}`, fix: address }];
-    }
+    if (failure === 'unknown_model') return [noList];
+    if (failure === 'billing') return problem(message, 'Add credit to the account.');
+    if (failure !== 'key') return problem(`It could not be checked: ${message}`, address);
     const fix = endpoint.key ? `Correct ${endpoint.key} in .env.` : `Name the key's variable in providers.${name}.key.`;
     const other = otherRegion(presetAt(endpoint.url) ?? '');
     const region = other ? ` A key works in one region only: for the other, name the models ${other}/MODEL.` : '';
-    return [{ level: 'problem', subject, detail: `The key was refused: ${message}`, fix: fix + region }];
+    return problem(`The key was refused: ${message}`, fix + region);
   }
   return models.map((model): Finding => {
     const subject = `Model ${name}/${model}`;

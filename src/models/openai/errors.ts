@@ -56,12 +56,7 @@ function classify(status: number | undefined, text: string): ModelFailure {
 }
 
 /** Whatever a call threw, without the key and without the SDK's error. */
-export function toModelError(
-  error: unknown,
-  { apiKey }: { apiKey?: string | undefined },
-  now: number,
-  usage?: Usage,
-): ModelError {
+export function toModelError(error: unknown, { apiKey }: { apiKey?: string }, now: number, usage?: Usage): ModelError {
   if (error instanceof ModelError) return error;
   if (!isApiError(error) && !(error instanceof StreamError))
     return new ModelError(isTooLarge(error) ? 'rejected' : 'passing', withoutKey(withCause(error), apiKey), { usage });

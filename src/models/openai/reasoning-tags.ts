@@ -52,7 +52,7 @@ function blockEnd(text: string, from: number, opening: string): number | undefin
   return otherEnd;
 }
 
-export interface Visible {
+interface Visible {
   text: string;
   /** A closing tag was seen, so the reasoning is known to be over. */
   closed: boolean;

@@ -116,13 +116,8 @@ export function responsesEvents(reader: AnswerReader): (received: unknown) => vo
     else if (type === 'response.output_item.done' && data.item) addItem(data.item);
     else if (/^response\.(completed|incomplete|failed)$/.test(type)) {
       const { input_tokens, output_tokens, input_tokens_details } = response?.usage ?? {};
-      reader.add({
-        usage: {
-          prompt_tokens: input_tokens,
-          completion_tokens: output_tokens,
-          prompt_tokens_details: input_tokens_details,
-        },
-      });
+      const tokens = { prompt_tokens: input_tokens, completion_tokens: output_tokens };
+      reader.add({ usage: { ...tokens, prompt_tokens_details: input_tokens_details } });
       if (type === 'response.failed') throw new StreamError(response?.error ?? 'The response failed.');
       for (const late of response?.output?.slice(itemsDone) ?? []) addItem(late);
       const cutBy = response?.incomplete_details?.reason === 'content_filter' ? 'content_filter' : 'length';
