@@ -1,4 +1,4 @@
-// What ranking needs to know about a client's rows, in memory and without their text. It may lag behind the
+// An in-memory cache of what ranking needs from a client's history rows, without their text. It may lag behind the
 // database, so hits are always read back from there.
 import type { Audience } from '../chat/audience.ts';
 import type { Client } from '../clients/client.ts';
@@ -16,7 +16,7 @@ export interface Entry {
   readonly kind: Kind;
   readonly speaker: string;
   readonly bytes: number;
-  /** It ends in a question mark. */
+  /** The text ends in a question mark. */
   readonly asks: boolean;
   erased: boolean;
   /** The messages before and after it in its channel, thread and audience. */
@@ -26,7 +26,7 @@ export interface Entry {
 
 type Row = [number, number, Audience, Kind, string, number, number, string, string];
 
-/** Tool results, summaries and notes stand alone: what is stored beside them says nothing about them. */
+/** Only these kinds are linked to their neighbours. The rows beside a tool result, summary or note are unrelated. */
 const MESSAGES = new Set<Kind>(['asked', 'overheard', 'answer', 'imported']);
 const SLICE = 2000;
 
@@ -45,12 +45,12 @@ export class Catalogue {
   /** Holds only rows of `kinds`, if there are any. */
   constructor(kinds: Kind[]) {
     this.#kinds = kinds;
-    // The plus makes SQLite go by the index of kinds, where it would read every message between the notes.
+    // The plus makes SQLite use the index on `kind`. Otherwise it would read every message between the notes.
     this.#id = kinds.length ? '+id' : 'id';
     this.#kind = kinds.length ? `AND kind IN (${kinds.map(() => '?')})` : '';
   }
 
-  /** These rows were deleted, in a transaction that may yet roll back. */
+  /** Queues rows to be checked against the database, since the transaction that deleted them may still roll back. */
   doubt(ids: number[]): void {
     for (const id of ids) if (this.byId.has(id)) this.#doubted.add(id);
   }
@@ -62,7 +62,7 @@ export class Catalogue {
     this.#doubted.clear();
   }
 
-  /** Reads some of what changed. True when more remains. */
+  /** Loads one batch of new rows or vectors. True if more remain. */
   readSome(store: Store, model: string | undefined): boolean {
     this.settleDoubts(store);
     return this.#readRows(store) || this.#sortOnePlace() || (model !== undefined && this.#readVectors(store, model));
@@ -155,7 +155,7 @@ const MAX_ROWS = 200_000;
 const MAX_CATALOGUES = 64;
 const KEPT_FOR = 10 * MINUTE;
 
-/** The catalogues that were used last. Only a single client with more rows can exceed the bound. */
+/** An LRU cache of row caches. A single client may exceed `MAX_ROWS`. */
 export class Catalogues {
   readonly #kept = new Map<string, { folder: string; catalogue: Catalogue; expiry: NodeJS.Timeout }>();
 
@@ -170,7 +170,7 @@ export class Catalogues {
     return catalogue;
   }
 
-  /** Forgets the least recently used, until the rest fit. */
+  /** Evicts the least recently used until the rest fit. */
   trim(): void {
     let rows = [...this.#kept.values()].reduce((sum, { catalogue }) => sum + catalogue.entries.length, 0);
     for (const [key, { catalogue }] of this.#kept) {

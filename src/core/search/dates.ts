@@ -1,4 +1,5 @@
-// Dates are worked out in wall time, the zone's clock read as if it were UTC, where every day has 24 hours.
+// Reads dates such as "last week" from a query. All arithmetic is in wall time: the zone's clock read as if it were
+// UTC, where every day has 24 hours.
 import { DAY, HOUR, localTime, MINUTE } from '../util/clock.ts';
 
 /** `from` is inside the range and `to` is just past it. */
@@ -15,7 +16,7 @@ function offsetAt(at: number, timezone: string): number {
   return Date.parse(`${localTime(at, timezone).replace(' ', 'T')}Z`) - Math.floor(at / MINUTE) * MINUTE;
 }
 
-/** When the zone's clock shows `wall`. A repeated time is its first, and a skipped one moves forward. */
+/** The instant at which the zone's clock shows `wall`. A repeated time gives the first, and a skipped one moves on. */
 export function instantOf(wall: number, timezone: string): number {
   const [before, after] = [offsetAt(wall - DAY, timezone), offsetAt(wall + DAY, timezone)];
   if (before === after) return wall - before;
@@ -33,7 +34,7 @@ export const MONTH =
 const WEEKDAYS = 'monday|tuesday|wednesday|thursday|friday|saturday|sunday';
 const COUNTS = 'one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve';
 
-/** From digits, Chinese numerals, an English count or a month's name. */
+/** Parses digits, Chinese numerals, an English count or a month's name. */
 export function numberOf(written: string): number {
   const word = written.toLowerCase();
   const month = MONTH.split('|').findIndex((name) => name.slice(0, 3) === word.slice(0, 3));
@@ -134,7 +135,7 @@ const N = `(?<count>\\d{1,3}|${COUNTS}|an?|(?:a )?few|(?:a )?couple(?: of)?)`;
 const U = '(?<unit>day|week|month|quarter|year)';
 const LEADS =
   '(?<=\\b(?:in|during|since|before|after|until|between|throughout|early|late|mid|(?:end|start|beginning|week) of)[ -])';
-/** What follows the month but not the verb, as in "signing in may fail". */
+/** Rejects "may" and "march" as verbs, as in "signing in may fail". */
 const NOT_A_VERB = `(?<!\\b(?:may|march)(?= (?!(?:about|and|at|by|did|for|from|i|in|on|or|that|the|to|was|we|wh\\w+|with)\\b)[a-z]))`;
 const ZH_N = '[\\d一二两三四五六七八九十]{1,3}';
 const ZH_U = '(?<unit>天|周|星期|礼拜|(?<=个)月|季度|年)';
@@ -190,7 +191,7 @@ const RULES: [pattern: string, read: Reader][] = [
 let rules: [RegExp, Reader][] | undefined;
 const EDGE = '(?:(?<![a-z\\d])|(?![a-z\\d]))';
 
-/** Times to come and times that recur say what a message is about, not when it was written. */
+/** Future and recurring dates are a message's subject, not the time when it was written. */
 const NOT_PAST = new RegExp(
   `\\b(?:(?:${WEEKDAYS}|(?:${D} )?(?:${MONTH})(?: \\d\\d?(?:st|nd|rd|th)?)?),? (?:of )?)?(?:next|coming|every|each) (?:week,? (?:on )?)?\\w+|` +
     `(?:[明后每]年|(?<![一以线私])下+个?|每个?)的?(?:${ZH_WEEK}.|(?:${ZH_N})?月(?:${ZH_N}[日号])?)`,
@@ -207,7 +208,7 @@ interface Found {
   relative: boolean;
 }
 
-/** In the order of the text. Where two readings overlap, the longer one counts, even if it is no real date. */
+/** In text order. Where two matches overlap the longer wins, even if it is not a valid date. */
 function datesIn(text: string, today: number): Found[] {
   rules ??= RULES.map(([pattern, read]) => [new RegExp(`${EDGE}(?:${pattern})${EDGE}`, 'gi'), read]);
   const masked = text.replace(NOT_PAST, (words) => '\0'.repeat(words.length));

@@ -2,7 +2,7 @@ import type { Environment } from '../config/environment.ts';
 import type { Finding } from '../util/errors.ts';
 import { candidates, embeddingsAreOff, isPresent, unusableFolder } from './embedding/models.ts';
 
-/** Looks at the files alone, and downloads nothing. */
+/** Checks only which model files exist, and downloads nothing. */
 export function checkEmbeddings(env: Environment): Finding {
   const subject = 'Recall';
   if (embeddingsAreOff(env)) return { level: 'ok', subject, detail: 'keywords only, as STEWARD_EMBEDDINGS is off' };

@@ -1,4 +1,4 @@
-// Whether a note is worth bringing up unasked. Ranking cannot tell: something always comes first.
+// Decides whether a note is relevant enough to show unasked. Ranking cannot, since something always ranks first.
 import { subjectWords } from './terms.ts';
 
 /** Half of the shorter text's words are in the other, or a third when that is at least two. */
@@ -8,7 +8,7 @@ export function sharesSubject(asked: Set<string>, note: string): boolean {
   return shared > 0 && shared / Math.min(asked.size, noted.size) >= (shared > 1 ? 1 / 3 : 1 / 2);
 }
 
-/** Texts about nothing in particular. A note must be clearly nearer to the message than these are. */
+/** A note must be clearly more similar to the message than these unrelated texts are. */
 export const BYSTANDERS = [
   'note: The train was late because of fog.',
   'note: She keeps her grandfather’s violin in the attic.',

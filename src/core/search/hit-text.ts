@@ -1,4 +1,4 @@
-// How a row of history that was found is shown.
+// Formats a search hit for display.
 import type { Client } from '../clients/client.ts';
 import { defineMessages } from '../messages/language.ts';
 import { type HistoryRow, MEMORY_CHANNEL } from '../store/history.ts';
@@ -8,7 +8,7 @@ import { MAX_QUERY, MAX_TERMS, termsOf } from './terms.ts';
 
 const messages = defineMessages({ link: 'open' }, { link: '打开' });
 
-/** Of a long text, the part with the most words of the query. */
+/** The part of a long text that has the most words of the query. */
 export function excerpt(text: string, query: string, limit: number): string {
   const flat = oneLine(text);
   if (flat.length <= limit) return flat;
@@ -26,7 +26,6 @@ export function excerpt(text: string, query: string, limit: number): string {
   return clip(`${start ? '…' : ''}${flat.slice(start).replace(/^[\uDC00-\uDFFF]/, '')}`, limit);
 }
 
-/** Who, when and where. */
 export function originOf(row: HistoryRow, zone: string): { who: string; when: string; where: string } {
   const time = localTime(row.at, zone);
   if (row.channel === MEMORY_CHANNEL) return { who: row.speaker, when: time.slice(0, 10), where: row.thread };
@@ -34,7 +33,6 @@ export function originOf(row: HistoryRow, zone: string): { who: string; when: st
   return { who: clip(oneLine(row.speaker), 80), when: time, where };
 }
 
-/** A row's words, and the names of the files that came with it. */
 export const textWithFiles = ({ text, files }: HistoryRow): string =>
   [text, ...(files ?? []).map(({ name }) => `[file: ${name}]`)].join(' ');
 

@@ -22,14 +22,14 @@ interface Options {
   onProgress?(text: string): void;
 }
 
-/** Lets a turn's commits gather, and its reply go first. */
+/** Batches a turn's commits, and lets its reply be sent first. */
 const DELAY_MS = 2 * SECOND;
 const BATCH = 16;
 const REPORT_EVERY = 5 * SECOND;
 
 const textOf = ({ kind, speaker, text }: Passage) => `${speaker}: ${text.slice(0, embeddedLength(kind))}`;
 
-/** Keeps the indexes up with history. Clients take turns, a slice each, so one's import does not hold up the others. */
+/** Indexes new history rows in the background. Clients alternate by batch, so one's import does not delay others. */
 export class Indexer {
   readonly #options: Options;
   readonly #embedder: LocalEmbedder | undefined;
@@ -57,7 +57,7 @@ export class Indexer {
     while (!this.#closed && indexSomeTerms(store)) await breathe();
   }
 
-  /** A model that fails has said why, and leaves the rest of the vectors for later. */
+  /** If the model fails, the embedder reports it and the remaining rows are embedded later. */
   async catchUp(store: Store): Promise<void> {
     const { clock, onProgress } = this.#options;
     await this.indexTerms(store);
@@ -122,7 +122,7 @@ export class Indexer {
     if (this.#closed) return false;
     if (!embedder.ready) {
       if (!passagesAfter(store, 0, 1).length) return false;
-      // The model's id is known only when it has arrived.
+      // Triggers the download, since the model's id is known only afterwards.
       await embedder.embedInBackground(['']);
       return true;
     }

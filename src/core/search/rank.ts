@@ -1,4 +1,4 @@
-// A row's score is a blend of how well its words and its meaning fit, each as a share of the best row's, plus bonuses
+// A row's score blends its keyword score and its embedding similarity, each relative to the best row's, plus bonuses
 // for the speaker and the time that the query names. Check any change with `npm run bench:recall`.
 import { DAY } from '../util/clock.ts';
 import { pacer } from '../util/yield.ts';
@@ -11,7 +11,7 @@ export interface Evidence {
   rowsWith(term: string): number[];
   /** By slot, and 0 for a row with no vector. */
   similarities?: Float32Array;
-  /** Those whom the query names, with how many rows each wrote. */
+  /** The speakers that the query names, with how many rows each wrote. */
   speakers?: Map<string, number>;
   time?: { from: number; to: number; relative: boolean };
 }
@@ -27,14 +27,14 @@ const TOOL_SHARE = 0.7;
 /** BM25's k1 and b. A long message is seldom a padded one, so length counts for little. */
 const SATURATION = 0.9;
 const LENGTH_EFFECT = 0.15;
-/** Of the usual length. A long message that holds a term still beats the short one beside it. */
+/** Caps a row's length relative to the average, so a long row with a term still beats its short neighbour. */
 const MAX_RATIO = { message: 4, tool: 16 };
-/** What a term counts for in a message one, two and three places away. */
+/** The weight of a term in a message one, two and three places away. */
 const NEARBY = [0.4, 0.24, 0.14];
-/** What the best meaning within two messages counts for, beside the row's own. */
+/** The weight of the best similarity within two messages, relative to the row's own. */
 const NEARBY_MEANING = 0.8;
 
-/** The best of `visible`, which is in the order of slots. No other row affects the order. */
+/** Ranks `visible`, which must be in slot order. No other row affects the result. */
 export async function rank(
   catalogue: Catalogue,
   visible: Entry[],
@@ -57,7 +57,7 @@ export async function rank(
     const embedded = Boolean(similarities?.[entry.slot]);
     const bonus = (speakers?.has(entry.speaker) ? SPEAKER_BONUS : 0) + (time ? timeBonus(entry.at, time) : 0);
     if (!word && !bonus && !embedded) continue;
-    // A row is taken to mean what it says when it is not embedded yet, or only its start is.
+    // The keyword score stands in for the similarity when a row has no embedding yet, or only of its start.
     const blend = embedded ? (1 - MEANING_SHARE) * word + MEANING_SHARE * (meanings?.[entry.slot] ?? 0) : word;
     const fit = entry.bytes > embeddedLength(entry.kind) ? Math.max(blend, word) : blend;
     const whole = fit + bonus - (entry.asks ? QUESTION_PENALTY : 0);
@@ -85,7 +85,7 @@ async function wordScores(catalogue: Catalogue, visible: Entry[], seen: Uint8Arr
       counts[entry.slot] = (counts[entry.slot] ?? 0) + amount;
     };
     let holders = 0;
-    // A name is as common as its owner's messages, however seldom it is written.
+    // For IDF, a speaker's name counts as occurring in every message that they wrote.
     for (const [speaker, rows] of evidence.speakers ?? []) if (termsOf(speaker).includes(term)) holders += rows;
     for (const id of evidence.rowsWith(term)) {
       const entry = catalogue.byId.get(id);
@@ -131,7 +131,7 @@ function meaningScores(visible: Entry[], seen: Uint8Array, similarities: Float32
   return asShares(scores);
 }
 
-/** Zeros are left out. */
+/** Ignores zeros. */
 function averageOf(entries: Entry[], measure: (entry: Entry) => number): number {
   let sum = 0;
   let count = 0;

@@ -30,7 +30,7 @@ export interface FindOptions extends Filter {
   /** Download the model and embed every row first. */
   wait?: boolean;
   mode?: 'keyword' | 'embedding' | 'both';
-  /** In which the query's dates are read, if not the client's. */
+  /** The zone for dates in the query, if not the client's. */
   timezone?: string;
 }
 
@@ -86,7 +86,7 @@ export class Search {
     return [...new Map([...naming, ...hits].map(({ row }) => [row.id, row])).values()].slice(0, options.limit);
   }
 
-  /** Only rows that really fit the text, often none. It waits neither for the model to load nor for indexing. */
+  /** Only rows that are really relevant, often none. It waits neither for the model to load nor for indexing. */
   async relevant(client: Client, wholeText: string, options: Filter & { kinds: Kind[] }): Promise<HistoryRow[]> {
     if (!hasKinds(client, options.kinds)) return [];
     const text = wholeText.slice(0, MAX_QUERY);
@@ -120,7 +120,7 @@ export class Search {
     this.#catalogues.erase(client, ids);
   }
 
-  /** The client may have new rows. They are indexed later, in the background. */
+  /** Schedules background indexing of the client's new rows. */
   notice(client: Client): void {
     this.#indexer.notice(client);
   }
@@ -130,7 +130,7 @@ export class Search {
     return this.#indexer.catchUp(client);
   }
 
-  /** A client is gone, and another of its name must not find its rows. */
+  /** Call it after erasing a client, so that a new client with the same id does not find the old rows. */
   dropCatalogues(): void {
     this.#catalogues.clear();
   }

@@ -55,7 +55,7 @@ const sumOfLanes = (name: string) => {
 const rowOf = (matrix: string, counter: string, offset: number) =>
   plus(matrix, `(i32.mul ${plus(counter, `(i32.const ${offset})`)} ${get(`${matrix}Stride`)})`);
 
-// Four rows of a meet two of b at a time: their eight sums and the operands just fit in sixteen registers.
+// A block is four rows of a by two of b: the eight sums and the operands just fit in sixteen registers.
 const ROWS = [0, 1, 2, 3];
 const COLUMNS = [0, 1];
 const eachSum = (code: (sum: string, row: number, column: number) => string) =>

@@ -2,15 +2,15 @@ import type { Entry } from './catalogue.ts';
 import { isStopWord, isUnspaced, runsOf, subjectWords } from './terms.ts';
 
 export interface Speakers {
-  /** Those whom the query names, with how many of the rows each wrote. */
+  /** The speakers that the query names, with how many rows each wrote. */
   named: Map<string, number>;
-  /** The query without their names, which pull its vector towards every greeting and away from its subject. */
+  /** The query without their names, which would make its embedding match every greeting. */
   rest: string;
 }
 
 const isCapitalised = (word: string) => /^\p{Lu}./u.test(word);
 
-/** A speaker is named by their first name, or by any part of their name that is written as a name. */
+/** A query names a speaker by their first name, or by any other part of the name if it is capitalised. */
 export function speakersIn(query: string, rows: Entry[]): Speakers {
   const counts = new Map<string, number>();
   for (const { kind, speaker } of rows) if (kind !== 'tool') counts.set(speaker, (counts.get(speaker) ?? 0) + 1);

@@ -21,7 +21,7 @@ const numberFrom = (store: Store, source: string, ...values: unknown[]): number 
     .pluck()
     .get(...values) ?? 0;
 
-/** Wakes no worker and does not wait for the disk: what a power cut loses here is indexed again. */
+/** A transaction that wakes no worker and skips the fsync, since rows lost in a power cut are indexed again. */
 function write<T>(store: Store, work: () => T): T {
   const sqlite = store.db.$client;
   if (sqlite.inTransaction) return work();
@@ -77,7 +77,7 @@ export const lastEmbedded = (store: Store, model: string): number =>
 export const countAfter = (store: Store, id: number): number =>
   numberFrom(store, 'SELECT count(*) FROM history WHERE id > ?', id);
 
-/** Only the start of a text is embedded. That of a tool's result says what it is about, and keywords find the rest. */
+/** How many characters are embedded. The start of a tool result gives its subject, and keywords find the rest. */
 export const embeddedLength = (kind: Kind): number => (kind === 'tool' ? 400 : 1000);
 
 export const passagesAfter = (store: Store, id: number, limit: number): Passage[] =>
@@ -111,10 +111,10 @@ export function dropSomeOldVectors(store: Store, model: string): boolean {
   return true;
 }
 
-/** Cutting a row out of the index in place takes milliseconds, so for more it is quicker to write the index anew. */
+/** Index pages for each step of a sweep. A secure delete takes milliseconds a row, so a sweep rewrites the index. */
 const MERGED_PAGES = 64;
 
-/** A merge pauses only after it has written some pages, so it passes over any number of expired rows in one step. */
+/** A merge pauses only after writing some pages, so too many expired rows would make a single step long. */
 const MAX_UNSWEPT_ROWS = 10_000;
 const unsweptRows = new WeakMap<Store, number>();
 
@@ -142,7 +142,7 @@ export function expireRows(store: Store, ids: number[]): void {
 export const sweepSoon = (store: Store): void =>
   setTimer(store, 'sweep', '', (Math.floor(store.clock.now() / MINUTE) + 1) * MINUTE);
 
-/** Writes the index anew, without the words of expired rows, a few pages at each step. */
+/** Rewrites the index without the words of expired rows, a few pages at each step. */
 export function* sweep(store: Store): Generator<void> {
   unsweptRows.delete(store);
   const changes = () => statement<number>(store, 'SELECT total_changes()').pluck().get() ?? 0;

@@ -25,7 +25,7 @@ const STOP_PHRASES =
 
 export const isUnspaced = (word: string): boolean => STARTS_UNSPACED.test(word);
 
-/** Capitals make a name of a stop word: IT, US, WHO. */
+/** In capitals a stop word is a name: IT, US, WHO. */
 export const isStopWord = (word: string): boolean => STOP_WORDS.has(word.toLowerCase()) && !/^[A-Z]{2,}$/.test(word);
 
 /** Words as written, without accents or full-width forms. A run of Chinese counts as one. */
@@ -58,7 +58,7 @@ export function queryTerms(query: string): string[] {
 }
 
 let segmenter: Intl.Segmenter | undefined;
-/** The segmenter takes the square of its input's length, so an endless run is given to it in pieces. */
+/** The segmenter takes quadratic time, so a long run is given to it in pieces. */
 const PIECE = /.{1,200}/gu;
 
 /** The distinct words that carry a text's subject. Chinese is cut by dictionary, and single characters are dropped. */

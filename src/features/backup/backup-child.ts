@@ -1,4 +1,4 @@
-// A scheduled backup, in a process of its own: its work, its memory and its waits for the disk are not the bot's.
+// The child process for a scheduled backup, so that its CPU, memory and disk waits do not slow the bot.
 import { setPriority } from 'node:os';
 import { messageOf } from '../../core/util/errors.ts';
 import { backUp } from './backup.ts';
@@ -11,7 +11,7 @@ process.once('disconnect', () => process.exit(1));
 try {
   setPriority(19);
 } catch {
-  // Some sandboxes forbid it, and the backup is as good without.
+  // Some sandboxes forbid it. The backup works without it.
 }
 const outcome = await backUp(home, file, Number(now), backupMessages[language === 'zh' ? 'zh' : 'en'], true).catch(
   (error: unknown) => ({ error: messageOf(error) }),

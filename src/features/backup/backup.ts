@@ -5,7 +5,7 @@ import { newLabel } from './format.ts';
 import type { KeepingWording } from './messages.ts';
 import { type Written, writeArchive } from './write.ts';
 
-/** It takes no lock and asks nothing of a running bot, which goes on writing. */
+/** Takes no lock, so a running bot can go on writing. */
 export async function backUp(
   home: string,
   file: string,

@@ -1,4 +1,4 @@
-// One still copy of a file or a database that may be written to meanwhile.
+// Makes a consistent copy of a file or a database that may be written to meanwhile.
 import fs from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { messageOf, UserError } from '../../core/util/errors.ts';
@@ -33,7 +33,7 @@ export async function copyDatabase(file: string, spool: string): Promise<Copy> {
   }
 }
 
-/** Passes the file through one buffer, so each piece must be used up before the next is asked for. */
+/** Reuses one buffer, so each chunk must be consumed before the next is requested. */
 export async function* piecesOf(handle: fs.promises.FileHandle, size: number): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(Math.min(size, PIECE));
   for (let at = 0; at < size; ) {
@@ -53,7 +53,7 @@ async function readOnce(handle: fs.promises.FileHandle, size: number, spool: str
   return { bytes: buffer.subarray(0, bytesRead), size: bytesRead };
 }
 
-/** Undefined for an earlier backup, and for what is no longer a file. */
+/** Undefined if the file is itself a backup, or is no longer a regular file. */
 export async function copyFile(file: Buffer, spool: string): Promise<Copy | undefined> {
   const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
   const handle = await fs.promises.open(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);

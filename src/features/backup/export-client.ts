@@ -1,4 +1,4 @@
-// One client as one file.
+// Writes one client to an archive, and unpacks such an archive.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Language } from '../../core/messages/language.ts';
@@ -13,7 +13,7 @@ import { readArchive } from './read.ts';
 import { withScratch } from './scratch.ts';
 import { type Written, writeArchive } from './write.ts';
 
-/** The client may be at work, but what it does meanwhile may be missing: to move it, stop it first. */
+/** Changes that a running client makes meanwhile may be missing. To move a client, stop it first. */
 export function exportClient(
   client: { id: string; folder: string; clock?: Clock },
   file: string,
@@ -29,7 +29,7 @@ export function exportClient(
   return writeArchive(source, file, backupMessages[language]);
 }
 
-/** The folder must not exist. It appears whole and verified, or not at all. `at` is when the packing began. */
+/** `folder` must not exist, and is created atomically once the archive is verified. `at` is when the export began. */
 export async function unpackClient(
   file: string,
   folder: string,

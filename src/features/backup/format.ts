@@ -18,7 +18,7 @@ export type Kind = keyof typeof LABELS;
 export const labelSchema = z.object({
   format: z.int(),
   steward: z.string(),
-  /** How many migrations its writer knew. */
+  /** How many migrations the version that wrote it had. */
   schemas: z.object({ install: z.int(), client: z.int() }),
   /** When the copying began. */
   at: z.int(),
@@ -41,7 +41,7 @@ export function manifestLine({ name, type, mode, mtime, size, target }: Entry, s
 
 export const START_BYTES = 2048;
 
-/** From a file's first bytes. */
+/** `start` is a file's first bytes. */
 export function kindOf(start: Buffer): Kind | undefined {
   if (start[0] !== 0x1f || start[1] !== 0x8b) return undefined;
   try {

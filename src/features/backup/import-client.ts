@@ -1,4 +1,5 @@
-// An import has two halves: any process unpacks the client beside the others, and the home's owner takes it on.
+// `steward client import`: the CLI unpacks the client beside the others, and the process that owns the home attaches
+// it.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -27,14 +28,14 @@ export function withUnpacked<T>(
   return withScratch(path.join(home, 'clients'), async (scratch) => {
     const folder = path.join(scratch, 'client');
     const { id, at } = await unpackClient(file, folder, language);
-    // The original may have gone on working since.
+    // The original client may have done more work since the export.
     if (fs.lstatSync(path.join(folder, 'client.db'), { throwIfNoEntry: false })?.isFile())
       markClientUnconfirmed(folder, at, clock);
     return use({ id, folder });
   });
 }
 
-/** Returns what is wrong with its settings here, such as a channel that another client has. */
+/** Returns the problems that its settings have here, such as a channel that another client has. */
 export function importClient(app: AdminApp, { id, folder }: Unpacked): string[] {
   if (!isClientId(id)) throw new Error(`${id} is no client's id`);
   const clients = path.join(app.home, 'clients');

@@ -63,7 +63,7 @@ export class BackupJobs {
   #isBackupDue(now: number): boolean {
     const { install, settings } = this.#app;
     const { backups } = settings.install;
-    // In either direction, since a clock that was set back must not put backups off.
+    // An absolute difference, so that setting the clock back does not delay backups.
     const since = (at: string | number | undefined) => Math.abs(now - Number(at ?? 0));
     if (backupHours(backups) === 0 || since(this.#failedAt) < RETRY_AFTER) return false;
     if (backups.every_hours === undefined && since(getState(install, FIRST_START)) < FIRST_DEFAULT_BACKUP_AFTER)
@@ -78,7 +78,7 @@ export class BackupJobs {
     const prefix = `steward-${getState(install, 'id')?.slice(0, 6)}-`;
     const rotation = { folder, prefix, keep: backups.keep, now };
     let file = path.join(folder, archiveName(prefix, now));
-    // Before, to make room on a disk that has filled since, and after, to count the new one.
+    // Rotates before the backup to free disk space, and after it to count the new archive.
     let dropped = await rotate(rotation);
     const written = await backUpApart([home, file, String(now), language], this.#closing.signal);
     this.#closing.signal.throwIfAborted();
@@ -102,7 +102,7 @@ export class BackupJobs {
     await this.#tell('backup-failed', DAY, (words) => words.backupFailed(escapeMarkdown(messageOf(error))));
   }
 
-  /** Tells the operators, at most once in that period. */
+  /** Notifies the operators, at most once in `period` for each `key`. */
   async #tell(key: string, period: number, notice: (words: KeepingWording) => string): Promise<void> {
     const { backupMessages: keepingWording } = await import('./messages.ts');
     const { install, settings } = this.#app;

@@ -1,4 +1,4 @@
-// What each path of a home is to an archive. Paths are relative to the home.
+// Which paths an archive leaves out or treats specially. Paths are relative to the home.
 import { ROOM_PROBE } from '../../core/store/faults.ts';
 import { COPIES_FOLDER } from '../../core/store/migrations.ts';
 import { RESTORING_PREFIX } from '../../core/store/restored.ts';
@@ -30,8 +30,8 @@ export function isLeftOut(name: string): boolean {
   return OF_HOME.includes(first) || (first === 'clients' && OF_CLIENT.includes(third));
 }
 
-/** Only an operator can put a link here, to keep a part of the home elsewhere. A tool's link is never followed. */
+/** Only an operator can create a link at these paths, so a backup follows it. Other links are never followed. */
 export const isOperatorsLink = (name: string): boolean => /^([^/]+|clients\/[^/]+(\/[^/]+)?)$/.test(name);
 
-/** A command can make a file here unreadable, which must not end all backups. */
+/** A tool can make a file here unreadable, which must not fail the backup. */
 export const isToolsOwn = (name: string): boolean => /^clients\/[^/]+\/(workspace|private|mcp|browser)\//.test(name);

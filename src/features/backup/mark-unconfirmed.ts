@@ -1,4 +1,5 @@
-// Prepares a database from an archive for a world that may have moved on without it.
+// The bot may have sent messages and run approved calls after a backup was made. This marks the pending ones in a
+// restored database as possibly done, so that none is repeated unchecked.
 import path from 'node:path';
 import { and, eq, inArray, isNotNull, isNull } from 'drizzle-orm';
 import { approvals, calls, inbox } from '../../core/store/client-schema.ts';
@@ -15,7 +16,7 @@ function doubtMessages({ db, clock }: Store, since: number): void {
     .set({ sendingSince: since })
     .where(and(isNotNull(outbox.dueAt), isNull(outbox.sendingSince)))
     .run();
-  // A card that was decided since has lost its buttons, and is shown again as this database has it.
+  // A card that was decided after the backup has lost its buttons, so open cards are rendered again.
   const cards = db
     .select()
     .from(outbox)
@@ -41,7 +42,7 @@ export function markClientUnconfirmed(folder: string, since: number, clock: Cloc
   change(path.basename(folder), path.join(folder, 'client.db'), clock, (store) => {
     const { db } = store;
     doubtMessages(store, since);
-    // Commands and presses are carried out at once, so these have been.
+    // Commands and button presses are handled at once, so these must have been handled already.
     db.delete(inbox).where(isNull(inbox.conversation)).run();
     const awaited = inArray(approvals.id, db.select({ id: calls.approval }).from(calls));
     const approved = db
@@ -55,7 +56,7 @@ export function markClientUnconfirmed(folder: string, since: number, clock: Cloc
   });
 }
 
-/** The due times are from another instant than the clients' rows, so every client is looked at. */
+/** The `due` table was copied at a different time from the clients' databases, so every client is made due. */
 export function markInstallUnconfirmed(home: string, clients: string[], since: number, clock: Clock): void {
   change(INSTALL, path.join(home, 'steward.db'), clock, (store) => {
     doubtMessages(store, since);

@@ -1,4 +1,4 @@
-// Reads an archive from end to end, and compares all that it met with the manifest.
+// Reads an archive to its end, optionally unpacks it, and verifies every entry against the manifest.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -40,7 +40,7 @@ function labelOf(bytes: Buffer, { file, kind, say }: Reading): Label {
   return label;
 }
 
-/** Each entry must lie directly in a folder that the archive has just made, so no name or link leads out. */
+/** An entry must be directly inside a folder that the archive just created, so no name or link can escape. */
 function enter(open: string[], { name, type, size }: Entry): void {
   const base = name.slice(name.lastIndexOf('/') + 1);
   const parent = name.slice(0, -base.length - 1);
@@ -118,7 +118,7 @@ export async function readArchive(reading: Reading): Promise<{ label: Label; fil
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UserError(say.noFile(file));
   const found = await kindOfFile(file);
   if (found !== kind) throw new UserError(found ? say.otherKind[found](file) : say.notArchive(file));
-  // Its errors reach the reader.
+  // Stream errors surface in the tar reader, so the callback ignores them.
   const stream = pipeline(
     fs.createReadStream(file, { highWaterMark: PIECE }),
     zlib.createGunzip({ chunkSize: PIECE }),

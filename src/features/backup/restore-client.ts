@@ -1,4 +1,5 @@
-// One database from the backup of a whole home. Any process unpacks a client's, and the home's owner puts it in place.
+// Restores a single database from a full backup. The CLI unpacks a client's database, and the process that owns the
+// home swaps it in.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -31,7 +32,7 @@ import { withScratch } from './scratch.ts';
 
 const DATABASE = 'client.db';
 
-/** Undefined if damage is in the way. */
+/** Undefined if the database is missing, empty or damaged. */
 function tryToRead<T>(file: string, read: (sqlite: Sqlite.Database) => T): T | undefined {
   let sqlite: Sqlite.Database | undefined;
   try {
@@ -54,7 +55,7 @@ const isSound = (file: string): boolean =>
       sqlite.pragma('user_version', { simple: true }) && sqlite.pragma('integrity_check(1)', { simple: true }),
   ) === 'ok';
 
-/** The name that a client's folder had in a backup. It may have been renamed, and another may have had its name. */
+/** Finds the client's folder in a backup by its stable id, since folders may have been renamed. */
 function nameInBackup(own: string, file: string, language: Language): Promise<string | undefined> {
   const stableId = readStableId(own) ?? path.basename(own);
   return withScratch(own, async (into) => {
@@ -82,7 +83,7 @@ export async function withDatabaseFrom(
   if (!force && !fs.existsSync(damageMark(current)) && isSound(current)) throw new UserError(say.notDamaged(id));
   const name = await nameInBackup(own, file, language);
   if (!name) throw new UserError(say.notInBackup(file, id));
-  // In the client's folder, which may be a link to another disk.
+  // The scratch folder is inside the client's, which may be a link to another disk.
   return withScratch(own, async (into) => {
     const only = `clients/${name}/${DATABASE}`;
     const { label } = await readArchive({ file, kind: 'home', say: backupMessages[language], into, only });
@@ -94,7 +95,7 @@ export async function withDatabaseFrom(
   });
 }
 
-/** Messages that were accepted and that no run has read, as far as the damage allows. */
+/** Salvages the messages that no run has read yet from a damaged database. */
 function unread(file: string): PersonEvent[] {
   const rows = tryToRead(file, (sqlite) => sqlite.prepare('SELECT item FROM inbox ORDER BY id').pluck().all());
   return (rows ?? []).flatMap((text) => {
@@ -107,7 +108,7 @@ function unread(file: string): PersonEvent[] {
   });
 }
 
-/** Slack offers its recent history again, and the restored database must not take it for new. */
+/** Queues unread messages again and marks the rest as seen, since Slack's backfill will deliver them again. */
 function settleMessages({ install, clock }: AdminApp, id: string, file: string, salvaged: PersonEvent[]): void {
   const waiting = install.commit(() => {
     const later = install.db.delete(held).where(eq(held.client, id)).returning().all();
@@ -140,7 +141,7 @@ function replaceDatabase(file: string, restored: string, clock: Clock): string |
   return existed ? aside : undefined;
 }
 
-/** Returns where the old database is now, if there was one. Cut off, it leaves the client stopped, and can be run again. */
+/** Returns where the old database is now, if there was one. If interrupted, the client stays stopped until a retry. */
 export function restoreClient(app: AdminApp, { id, folder }: { id: string; folder: string }): string | undefined {
   const { placement, settings, clock } = app;
   const { language } = settings.install;

@@ -15,10 +15,10 @@ import { readArchive } from './read.ts';
 import { remove, withScratch } from './scratch.ts';
 import { untouchedSeeds } from './seeded.ts';
 
-/** Backups, and what a stopped bot, a new disk or a file manager leaves in a folder that is empty to a person. */
+/** A home that holds only these counts as empty. */
 const HARMLESS = [LOCK_FILE, COPIES_FOLDER, 'steward.sock', 'chat.log', '.cache', 'lost+found', '.DS_Store'];
 
-/** The home's lock, if it is free and the home holds nothing but perhaps the archive and untouched seeds. */
+/** Locks the home. Throws if it is in use, or holds more than the archive and the unchanged examples. */
 function claimEmpty(home: string, file: string, say: KeepingWording, create: boolean): Lock | undefined {
   const locks = create || fs.existsSync(path.join(home, LOCK_FILE));
   const lock = locks ? tryLock(home) : undefined;
@@ -46,7 +46,7 @@ function prepare(folder: string, since: number, clock: Clock): void {
   markInstallUnconfirmed(folder, clients, since, clock);
 }
 
-/** The home may be a mount point, so it is filled from a folder inside it, and not replaced. */
+/** Moves the entries one by one, since the home may be a mount point, which cannot be replaced. */
 function moveIn(folder: string, home: string): void {
   const moved: string[] = [];
   try {
@@ -61,7 +61,7 @@ function moveIn(folder: string, home: string): void {
   syncFolder(home);
 }
 
-/** Nothing is written until the whole archive has been read and found sound. */
+/** Nothing is written until the whole archive has been verified. */
 export async function restore(home: string, file: string, clock: Clock, say: KeepingWording): Promise<Label> {
   claimEmpty(home, file, say, false)?.release();
   const { label } = await readArchive({ file, kind: 'home', say });

@@ -1,4 +1,4 @@
-// Which scheduled backups stay, and how much of the disk they may take.
+// Deletes old scheduled backups, by count and by free disk space.
 import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder } from '../../core/util/files.ts';
@@ -24,7 +24,7 @@ interface Rotation {
   now: number;
 }
 
-/** Newest first. One dated in the future was made under a wrong clock, and must not push out the later ones. */
+/** Newest first, except that archives dated in the future go last, since a wrong clock made them. */
 function ownArchives({ folder, prefix, now }: Rotation): string[] {
   const names = listFolder(folder)
     .map(({ name }) => name)

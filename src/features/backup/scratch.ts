@@ -8,7 +8,7 @@ export const SCRATCH_PREFIX = '.steward-partial-';
 
 export const remove = (file: string): Promise<void> => fs.promises.rm(file, { recursive: true, force: true });
 
-/** A private folder in `parent`, which goes when the work or the process ends. */
+/** Runs `work` in a private temporary folder in `parent`, which is removed when the work or the process ends. */
 export async function withScratch<T>(
   parent: string,
   work: (folder: string) => Promise<T>,
@@ -31,7 +31,7 @@ export async function withScratch<T>(
   }
 }
 
-/** For a process that only works on an archive: a signal then leaves no scratch folder. */
+/** Exits on a signal, so that the exit handlers remove the scratch folders. */
 export function exitOnSignals(): void {
   process.once('SIGINT', () => process.exit(130));
   process.once('SIGTERM', () => process.exit(143));

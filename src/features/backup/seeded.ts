@@ -1,4 +1,4 @@
-// Almost any command fills a new home with the package's examples, which must not stand in the way of a restore.
+// Almost any command fills a new home with the package's examples. Those must not block a restore.
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
@@ -7,7 +7,7 @@ import { listFolder, packagePath } from '../../core/util/files.ts';
 
 const DATABASE = ['steward.db', 'steward.db-wal', 'steward.db-shm', 'steward.created'];
 
-/** Whether all that is here is in the original too. */
+/** Whether everything in `file` is also in `original`, unchanged. */
 function isCopy(file: string, original: string): boolean {
   const [stat, other] = [file, original].map((one) => fs.lstatSync(one, { throwIfNoEntry: false }));
   if (stat?.isDirectory() && other?.isDirectory())
@@ -31,7 +31,7 @@ function isUnused(file: string): boolean {
   }
 }
 
-/** The names in the home that hold nothing of a person's. */
+/** The names in the home that hold only unchanged examples or an unused database. */
 export const untouchedSeeds = (home: string): string[] => [
   ...['skills', 'clients'].filter((name) => isCopy(path.join(home, name), packagePath(name))),
   ...(isUnused(path.join(home, 'steward.db')) ? DATABASE : []),

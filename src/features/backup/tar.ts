@@ -1,7 +1,8 @@
-// Tar entries whose names are any bytes. The library's own streams lose a name with a line break or one not in UTF-8.
+// Reads and writes tar entries with arbitrary names. The `tar` package's streams lose a name that has a line break or
+// is not UTF-8.
 import { Header } from 'tar/header';
 
-/** Names and link targets hold one byte a character. */
+/** Names and link targets are raw bytes, held as latin1 strings. */
 export interface Entry {
   name: string;
   type: 'File' | 'Directory' | 'SymbolicLink';
@@ -17,7 +18,7 @@ export const rawName = (text: string): string => Buffer.from(text).toString('lat
 export const shownName = (name: string): string => bytesOf(name).toString();
 
 export const BLOCK = 512;
-/** How much of a file is in hand at a time. */
+/** How many bytes of a file are read at a time. */
 export const PIECE = 262_144;
 const MAX_EXTENSION = 65_536;
 const PLAIN = /^[ -~]{0,99}$/;
@@ -30,7 +31,7 @@ function block(fields: ConstructorParameters<typeof Header>[0]): Buffer {
   return bytes;
 }
 
-/** A record starts with its own length, those digits included. */
+/** A PAX record starts with its own length, including the digits of that length. */
 function record(key: string, value: string): string {
   const rest = ` ${key}=${value}\n`;
   return `${rest.length + String(rest.length + String(rest.length).length).length}${rest}`;
@@ -48,7 +49,7 @@ export function headerOf({ name, type, mode, mtime, size, target = '' }: Entry):
   ]);
 }
 
-/** What is wrong with an archive's bytes. */
+/** The archive's bytes are invalid. */
 export class Damage extends Error {}
 
 export class TarReader {

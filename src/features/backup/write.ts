@@ -1,4 +1,4 @@
-// Streams a folder into an archive, which appears whole or not at all.
+// Streams a folder into an archive, which is created atomically.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -20,18 +20,18 @@ export interface Source {
   kind: Kind;
   folder: string;
   label: Label;
-  /** Names directly in the folder. */
+  /** Top-level names to leave out. */
   without?: string[];
-  /** A name directly in the folder that archives otherwise leave out. */
+  /** A top-level name to include, though archives normally leave it out. */
   also?: string;
-  /** Gives up rather than take the last of the disk, which the bot needs. */
+  /** Fail rather than fill the disk, which the running bot needs. */
   leaveRoom?: boolean;
 }
 
 export interface Written {
   files: number;
   bytes: number;
-  /** What a person should know of single files. */
+  /** Warnings about single files. */
   notes: string[];
   /** Whether a client's damaged database was left out. */
   incomplete: boolean;
@@ -44,8 +44,8 @@ const ROOM_CHECK_BYTES = 2 ** 20;
 const RAW = { encoding: 'latin1' } as const;
 
 /**
- * An event passes from steward.db to a client's database, which ignores repeats, so in this order none is lost.
- * Memory files are the truth, so they may be newer than their database and not older.
+ * steward.db is copied before the clients: events move from it to their databases, which ignore repeats, so none is
+ * lost. A database is copied before the memory files beside it, which must not be older than their mirror in it.
  */
 const turnOf = (name: string): number => (isDatabase(name) ? 0 : name === 'clients' ? 2 : 1);
 
@@ -116,7 +116,7 @@ class Writer {
     await this.manifest.appendFile(manifestLine(entry, content && hash.digest('hex')));
   }
 
-  /** Undefined for what has gone meanwhile, or may be done without. */
+  /** Undefined if the file was deleted meanwhile, or is a tool's and cannot be read. */
   async #attempt<T>(name: string, read: () => Promise<T>): Promise<T | undefined> {
     try {
       return await read();
@@ -162,14 +162,16 @@ class Writer {
     await this.#add({ ...entry, target });
   }
 
-  /** Its mark is archived, so a restore leaves that client stopped. */
+  /** The damage marker is archived, so a restore leaves that client stopped. */
   #leaveOutEmptied(file: string, name: string): void {
     if (!name.startsWith('clients/')) refuseDamaged(file);
     this.incomplete = true;
     this.#note('damaged', name);
   }
 
-  /** One client's damage must not end the backups of all. A mark takes its place, so a restore leaves it stopped. */
+  /**
+   * One client's damaged database must not fail the backup. It is replaced by a marker that keeps the client stopped.
+   */
   async #database(file: string, name: string, entry: Entry): Promise<Copy | undefined> {
     const ofClient = name.startsWith('clients/');
     const marked = ofClient && fs.existsSync(damageMark(file));
@@ -226,7 +228,7 @@ async function fill(archive: string, source: Source, say: KeepingWording): Promi
   }
 }
 
-/** It replaces only an earlier archive of the same kind. */
+/** Overwrites an existing file only if it is empty or an archive of the same kind. */
 export async function writeArchive(source: Source, given: string, say: KeepingWording): Promise<Written> {
   const existing = fs.statSync(given, { throwIfNoEntry: false });
   const file = existing ? fs.realpathSync(given) : path.resolve(given);

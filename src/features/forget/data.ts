@@ -1,7 +1,7 @@
 import type { FeatureData } from '../../core/data/feature-data.ts';
 import { logClientErased } from './log.ts';
 
-/** Its log holds no words, and must outlast retention and the client, so that a restore can repeat each erasure. */
+/** The erasure log holds no words. It must outlast retention and the client, so that a restore can repeat erasures. */
 export const forgetData: FeatureData = {
   forget: 'none',
   retain: 'none',

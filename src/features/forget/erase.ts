@@ -1,5 +1,5 @@
-// Carries out a confirmed `/forget`. It is a stored job that runs in many short transactions, so that it holds up
-// nobody, and each part is safe to repeat, so that a crash only delays it.
+// Carries out a confirmed `/forget`. It runs in many short transactions so that it blocks no other work, and each step
+// is idempotent so that the job can restart after a crash.
 
 import { noteErasure } from '../../core/agent/erasures.ts';
 import { type CallFilter, interruptCalls, withCallsBlocked } from '../../core/agent/interrupt.ts';
@@ -26,20 +26,20 @@ import { findMatches, loadParts } from './find.ts';
 import { eraseFromConversations, eraseRows, findSpread } from './history.ts';
 import { logErasure } from './log.ts';
 
-/** This is stored in a proposal, so its shape is a file format. */
+/** Stored in a proposal, so its fields must not change. */
 export interface Erasure {
   words: string | WordHash[];
-  /** Those that the person who asked can see and may change. */
+  /** The audiences that the requester can see and change. */
   audiences: Audience[];
   person: Address;
   external?: ExternalMatch[];
   /** The audiences in which the words were found. */
   holders?: Audience[];
-  /** What the card says will be left. */
+  /** The card's text about what will not be erased. */
   left?: string;
 }
 
-/** What the first search found. A second, after a crash, would find only what was not erased yet. */
+/** The result of the first search. It is saved, since a search after a crash finds only what is not erased yet. */
 export interface Progress {
   holders: Audience[];
   atProvider: Audience[];
@@ -53,11 +53,11 @@ export interface ErasureRun {
   erasure: Erasure;
   /** When it was confirmed. */
   at: number;
-  /** It is repeated after a restore, so what was written since `at` stays. Without `files`, only rows came back. */
+  /** Set when repeating after a restore. What was written since `at` stays. `files` is false if only rows came back. */
   repeat?: { files: boolean };
   progress?: Progress;
   save(progress: Progress): void;
-  /** False calls it off before anything is erased. */
+  /** Returning false cancels the erasure before anything is erased. */
   allows(matches: Matches): boolean;
   signal?: AbortSignal;
 }
@@ -66,7 +66,7 @@ export type Erased = Pick<Progress, 'entries' | 'messages'> & Erasing['result'];
 
 const OPEN_WORK = ['calls', 'background', 'pending', 'snapshots'] as const;
 
-/** Undefined if it was called off. */
+/** Undefined if it was cancelled. */
 export async function erase(client: Client, search: Search, run: ErasureRun): Promise<Erased | undefined> {
   const { id, erasure, at, repeat, signal } = run;
   const { audiences, person } = erasure;
@@ -122,13 +122,13 @@ export async function erase(client: Client, search: Search, run: ErasureRun): Pr
     await eraseFromConversations(client, spread, signal);
     await runSteps({ ...erasing, withUnread: true }, ...OPEN_WORK);
     await runSteps(erasing, 'instructions', 'entries', 'recordings');
-    // The matches go after what was derived from them, since after a crash they are the way to it.
+    // The matches are erased last, since after a crash the derived rows can be found only through them.
     const copies = matches.copies.filter(({ audience }) => reaches(audience));
     const ofCopies = (await findSpread(client, copies, signal)).derived;
     await eraseRows(client, search, spread.derived.concat(ofCopies, copies, matches.rows), signal);
-    // Again, and the transcripts only now: until here, work could still read the words from history or memory.
+    // Open work is erased again, and transcripts only now, since until here a run could still read the words.
     await runSteps(erasing, ...OPEN_WORK, 'transcripts');
-    // A card or a notice may hold the words escaped, shortened or in other words, and a card goes to other audiences.
+    // Posts are deleted by audience, as one may paraphrase the words, and by text, as cards go to other audiences.
     await changeMatching(client, posts, { columns: ['text'], test: Boolean, signal }, (post) => {
       if (reaches(post.audience) || matcher.touches(post.text)) deletePost(client, post);
     });

@@ -37,7 +37,7 @@ export async function findMatches(parts: ForgetPart[], query: ForgetQuery): Prom
       } else if (['answer', 'tool', 'summary'].includes(row.kind)) copies.push(row);
     }
   });
-  // A notice repeats what is kept elsewhere, so it counts only when it is the last copy.
+  // A post only repeats what is stored elsewhere, so it counts only when it is the last copy.
   if (owners.size + found.quotes.size === 0) {
     await readMatching(client, posts, holding(query, 'text'), (batch) => {
       for (const { messageId, audience, text } of batch) noteQuote(query, found, messageId, text, audience);

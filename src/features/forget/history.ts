@@ -17,7 +17,7 @@ import { withdraw } from '../../core/store/outbox.ts';
 import { given, prepared } from '../../core/store/prepared.ts';
 import type { Address } from '../../core/util/ids.ts';
 
-/** A mention in a reply thread is about that thread. What a group said before a mention is mostly about other things. */
+/** An overheard message counts only in a reply thread. In a group, the next answer is mostly about something else. */
 const getsAnswer = (client: Client, { kind, channel, thread }: HistoryRow): boolean =>
   kind === 'asked' || (kind === 'overheard' && thread !== '' && hasReplyThreads(client, channel as Address));
 
@@ -48,7 +48,7 @@ export interface Spread {
   messageIds: Record<string, string[]>;
 }
 
-/** The runs that began with these messages, and for any other message the run that spoke next. */
+/** The rows of the runs that these messages started. For a message that started none, those of the next run there. */
 async function findAnswers(client: Client, rows: HistoryRow[], signal?: AbortSignal): Promise<HistoryRow[]> {
   const waiting = new Map(rows.map((row) => [row.id, row]));
   const tasks = new Set<string>();
@@ -56,7 +56,7 @@ async function findAnswers(client: Client, rows: HistoryRow[], signal?: AbortSig
   await readMatching(client, runs, began, (found) => {
     for (const { id, asked } of found) if (waiting.delete(asked ?? 0)) tasks.add(id);
   });
-  // The rows are in order, so one look serves all of a place's rows up to the answer that it finds.
+  // The rows are in order, so one query covers all of a place's rows up to the answer that it finds.
   const lookedUpTo = new Map<string, number>();
   const noteNext = (row: HistoryRow) => {
     if (row.id < (lookedUpTo.get(placeKey(row)) ?? 0)) return;
@@ -77,7 +77,7 @@ async function findAnswers(client: Client, rows: HistoryRow[], signal?: AbortSig
   return answers;
 }
 
-/** For each row, the first summary of its place that is not older. It may say the same in other words. */
+/** For each row, the first summary of its place that is not older, which may paraphrase it. */
 async function findSummaries(client: Client, rows: HistoryRow[], signal?: AbortSignal): Promise<HistoryRow[]> {
   const byPlace = new Map<string, HistoryRow[]>();
   await readMatching(client, history, { columns: ['kind'], test: (kind) => kind === 'summary', signal }, (found) => {
@@ -127,7 +127,7 @@ export async function eraseFromConversations(client: Client, { spokenIn }: Sprea
   }
 }
 
-/** Their words stay in the index until it is swept. An answer that has not been sent yet is not sent. */
+/** The rows' words stay in the index until it is swept. An answer that is still in the outbox is withdrawn. */
 export function eraseRows(client: Client, search: Search, rows: HistoryRow[], signal?: AbortSignal): Promise<void> {
   const erase = (slice: HistoryRow[]) => {
     markErased(client, slice);

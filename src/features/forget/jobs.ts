@@ -20,7 +20,7 @@ import { type Erased, type Erasure, type ErasureRun, erase } from './erase.ts';
 import { databaseCreatedAt, loggedErasures, markApplied, readErasure, stillToErase } from './log.ts';
 import { forgetMessages } from './messages.ts';
 
-/** More of what others can read than this is not one member's to erase. */
+/** Erasing more matches than this that others can read needs an approver. */
 const MAX_WITHOUT_APPROVER = 50;
 
 export const needsApprover = (client: Client, person: Address, ...lists: { audience: Audience }[][]): boolean =>
@@ -34,7 +34,7 @@ function mayStillErase(client: Client, { payload }: Proposal<Erasure>, by: Sende
   return (role !== undefined && role !== 'guest') || audiences.every((audience) => audience === `private:${by.id}`);
 }
 
-/** This is stored, so its shape is a file format. */
+/** Stored in the state table, so its fields must not change. */
 interface Job extends Pick<ErasureRun, 'erasure' | 'at' | 'repeat' | 'progress'> {
   card?: { proposal: Proposal; by: Sender };
 }
@@ -46,7 +46,7 @@ function addJob(client: Client, id: string, job: Job): void {
   setTimer(client, 'erase', id, client.clock.now());
 }
 
-/** The proposal can no longer be decided, and its card is closed when the job ends. */
+/** Deletes the proposal so that it cannot be decided again. Its card is closed when the job ends. */
 function startErasure(client: Client, proposal: Proposal<Erasure>, by: Sender): undefined {
   client.db.delete(proposals).where(eq(proposals.id, proposal.id)).run();
   clearTimer(client, 'proposal', proposal.id);
@@ -88,7 +88,7 @@ async function runJob(client: Client, search: Search, id: string, signal?: Abort
     setState(client, jobKey(id), undefined);
     if (erased) markApplied(client, id);
     closeCard(client, job, erased);
-    // After the card, which may name a file by the words, so that no record of the card is kept.
+    // After closing the card, which may name a file by the erased words, so that no record of the card is kept.
     noteErasure(client);
     setTimer(client, 'purge', '', client.clock.now());
   });
@@ -96,7 +96,7 @@ async function runJob(client: Client, search: Search, id: string, signal?: Abort
 
 const queues = new WeakMap<Client, Promise<void>>();
 
-/** A client's erasures take turns. One that has ended meanwhile does nothing. */
+/** Runs a client's erasures one at a time. It does nothing if the job has already finished. */
 export function finishErasure(client: Client, search: Search, id: string, signal?: AbortSignal): Promise<void> {
   const context = (queues.get(client) ?? Promise.resolve()).then(() => runJob(client, search, id, signal));
   queues.set(
@@ -106,7 +106,7 @@ export function finishErasure(client: Client, search: Search, id: string, signal
   return context;
 }
 
-/** Queues the logged erasures that this copy of the client has not had, and returns their ids. */
+/** Queues the logged erasures that this copy of the client has not applied, and returns their ids. */
 export function queueUndoneErasures(client: Client | undefined, backedUpAt = Number.POSITIVE_INFINITY): string[] {
   if (!client) return [];
   return loggedErasures(client).filter((id) => {
@@ -114,8 +114,8 @@ export function queueUndoneErasures(client: Client | undefined, backedUpAt = Num
     if (!database && !files) return false;
     if (getState(client, jobKey(id))) return true;
     const { at, messageIds, databaseCreatedAt: erasedIn, ...erasure } = readErasure(client, id);
-    // A newer database is a fresh start or another client of that name, and all that it holds was written since.
-    // The exception is a backup that had files and no database yet.
+    // A database created after the erasure holds only newer data, so there is nothing to erase. The exception is a
+    // backup that had files and no database yet.
     if (databaseCreatedAt(client) > erasedIn && backedUpAt > at) {
       markApplied(client, id);
       return false;
@@ -132,7 +132,7 @@ export function queueUndoneErasures(client: Client | undefined, backedUpAt = Num
   });
 }
 
-/** For a database that was put back by hand while the bot was stopped. The worker then carries them out. */
+/** Covers a database that was restored by hand while the bot was stopped. */
 export function queueAllUndoneErasures(app: AdminApp, log: Log): void {
   for (const id of app.settings.clients.keys()) {
     try {

@@ -16,7 +16,7 @@ import { parseJson } from '../../core/util/text.ts';
 
 const FOLDER = 'erasures';
 const CLIENT_ERASED = 'erased-at';
-/** In a client's folder, so that it is restored with the files that it speaks of. */
+/** Lists the applied erasures. It is in the client's folder, so that it is restored together with the files. */
 const APPLIED_TO_FILES = 'erasures.txt';
 
 const isText = (value: unknown) => typeof value === 'string';
@@ -24,20 +24,20 @@ const audiences = z.array(z.custom<Audience>(isText));
 
 const ErasureRecord = z.object({
   at: z.number(),
-  /** When the database that it was made in was created. */
+  /** When the client's database at that time was created. */
   databaseCreatedAt: z.number().default(0),
   words: z.array(WordHash),
   person: z.custom<Address>(isText),
   audiences,
   holders: audiences,
-  /** By channel. The platform still has these, and may offer them to a restored home again. */
+  /** By channel. The platform still has these messages, and may deliver them to a restored home again. */
   messageIds: z.record(z.string(), z.array(z.string())),
 });
 export type ErasureRecord = z.infer<typeof ErasureRecord>;
 
 const logFolder = (home: string): string => path.join(home, COPIES_FOLDER, FOLDER);
 
-/** The log outlives an erased client, so it does not name any. `client` is the stable id. */
+/** The name is hashed, since the log outlives an erased client. `client` is the stable id. */
 const folderOf = (home: string, client: string): string => path.join(logFolder(home), sha256(client).slice(0, 16));
 
 const fileOf = (client: Client, id: string): string => path.join(folderOf(client.home, client.stableId), `${id}.json`);
@@ -56,7 +56,7 @@ export function readErasure(client: Client, id: string): ErasureRecord {
 
 export const databaseCreatedAt = (client: Client): number => Number(getState(client, CREATED_AT) ?? 0);
 
-/** The first record stands: an erasure that is taken up after a crash finds less than it did at first. */
+/** Never overwrites a record, since an erasure that resumes after a crash finds less than it first did. */
 export function logErasure(client: Client, id: string, record: Omit<ErasureRecord, 'databaseCreatedAt'>): void {
   const text = JSON.stringify({ ...record, databaseCreatedAt: databaseCreatedAt(client) });
   if (!fs.existsSync(fileOf(client, id))) writeAtomically(fileOf(client, id), text, 0o600);
@@ -65,7 +65,7 @@ export function logErasure(client: Client, id: string, record: Omit<ErasureRecor
 const appliedKey = (id: string): string => `erased:${id}`;
 const appliedToFiles = (client: Client): string => readText(path.join(client.folder, APPLIED_TO_FILES)) ?? '';
 
-/** The database and the files are asked apart, since a restore can bring back the one without the other. */
+/** The database and the files are checked separately, since a restore can bring back one without the other. */
 export const stillToErase = (client: Client, id: string) => ({
   database: !getState(client, appliedKey(id)),
   files: !appliedToFiles(client).split('\n').includes(id),
@@ -77,7 +77,7 @@ export function markApplied(client: Client, id: string): void {
   setState(client, appliedKey(id), 'yes');
 }
 
-/** It replaces the client's other records, which name its people and channels. */
+/** Also deletes the client's erasure records, which name its people and channels. */
 export function logClientErased(home: string, client: string, at: number): void {
   const folder = folderOf(home, client);
   writeAtomically(path.join(folder, CLIENT_ERASED), String(at), 0o600);
@@ -87,7 +87,7 @@ export function logClientErased(home: string, client: string, at: number): void 
 export const clientErasedAt = (home: string, client: string): number =>
   Number(readText(path.join(folderOf(home, client), CLIENT_ERASED)) ?? Number.NEGATIVE_INFINITY);
 
-/** For a backup that is restored from the `backups` folder of a home that was moved aside. */
+/** Copies the log from beside the archive, for a restore from the `backups` folder of another home. */
 export function copyLogBeside(archive: string, home: string): void {
   const beside = path.join(path.dirname(path.resolve(archive)), FOLDER);
   if (!fs.existsSync(beside) || (hasLog(home) && fs.realpathSync(beside) === fs.realpathSync(logFolder(home)))) return;

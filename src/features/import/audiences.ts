@@ -1,4 +1,4 @@
-// Who may read here what was said in a room at the source. In doubt it stays out.
+// Decides which audience gets the content of each room at the source. When unsure, it leaves the room out.
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { roleIn } from '../../core/clients/roles.ts';

@@ -79,7 +79,7 @@ export async function run(invocation: Invocation): Promise<number> {
   if (flags.agent && kind.name !== 'openclaw') throw new UserError(words.onlyOpenClaw);
   const source = sourceOf(kind, invocation, words);
   prepareHome(home);
-  // With a broken file, one client's channel could pass for nobody's.
+  // With a broken settings file, another client's channel could look unassigned.
   const all = soundSettings(invocation);
   const client = findClient(all, flags.client ?? '', say);
   const settings = all.clients.get(client);
@@ -90,14 +90,14 @@ export async function run(invocation: Invocation): Promise<number> {
   const channels = (flags.channels?.split(/[,，]/) ?? []).map((name) => name.trim()).filter(Boolean);
   const choices = { client, source: kind.name, dryRun: 'dry-run' in flags, owner, channels };
   const stream = (await kind.load())({ path: source, client: settings, agent: flags.agent, platforms });
-  // An exit, unlike a signal, removes the copies of databases.
+  // Exit handlers remove the temporary copies of databases, and a signal alone would skip them.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
 
   return invocation.withOwner(async (call) => {
     let unmatched = channels.filter(isChannelName);
     let [read, toldAt] = [0, systemClock.now()];
     const report = await feed(stream, async (items) => {
-      // Lets a signal in.
+      // Yields, so that a signal can be handled.
       await setImmediate();
       unmatched = unmatched.filter((typed) => !items.some((one) => 'room' in one && isCalled(one.room, typed)));
       read += items.length;

@@ -16,7 +16,7 @@ export interface Copy {
   rows(sql: string): Iterable<Fields>;
 }
 
-/** False if its program wrote to it each time. */
+/** False if the database changed during every attempt. */
 function copyAtRest(file: string, target: string): boolean {
   const parts = ['', '-wal', '-journal'];
   const stamp = () => parts.map((part) => fileStamp(file + part)).join();
@@ -33,7 +33,7 @@ function copyAtRest(file: string, target: string): boolean {
   return false;
 }
 
-/** SQLite writes beside a database even to read it, so this reads a copy, with the log that has its latest rows. */
+/** Reads a temporary copy of the database and its WAL, since SQLite writes beside a database even to read it. */
 export function* fromDatabase(root: string, name: string, read: (copy: Copy) => Iterable<Found>): Generator<Found> {
   const file = path.join(root, name);
   if (!fs.existsSync(file)) return;

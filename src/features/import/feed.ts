@@ -1,10 +1,10 @@
-// Hands a reader's stream to the writer in small batches, and adds up what came of them.
+// Passes a reader's items to the writer in small batches, and totals the results.
 import { redact } from '../../core/util/secrets.ts';
 import { oneLine } from '../../core/util/text.ts';
 import type { Found, Item, LeftOut } from './items.ts';
 import type { Count, Outcome } from './ledger.ts';
 
-/** A batch is one transaction, during which a running bot answers nobody. */
+/** A batch is one transaction, which blocks a running bot. */
 const BATCH = { messages: 500, characters: 1_000_000, memoryLines: 300 };
 
 export interface Report {
@@ -14,7 +14,7 @@ export interface Report {
 
 const clean = (text: string): string => redact(text.replaceAll('\0', '').toWellFormed());
 
-/** A long file in pieces, each under the headings that lead to it. */
+/** Splits a long file into chunks that each repeat the headings above them. */
 function* pieces(text: string): Generator<string> {
   const depth = (line: string) => /^#{1,6}(?=\s)/.exec(line)?.[0].length ?? 0;
   let headings: string[] = [];
@@ -30,7 +30,7 @@ function* pieces(text: string): Generator<string> {
   yield lines.join('\n');
 }
 
-/** Secrets are hidden here too, since only this process has read the source's own. */
+/** Redacts here and not only in the writer, since only this process knows the source's own secrets. */
 export async function feed(stream: AsyncIterable<Found>, write: (items: Item[]) => Promise<Outcome>): Promise<Report> {
   const counts = new Map<string, Count>();
   const left = new Map<string, Report['left'][number]>();

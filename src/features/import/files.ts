@@ -1,4 +1,4 @@
-// What the readers of folders share.
+// Helpers for the readers of folders.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -9,7 +9,7 @@ import { isFolder, namesIn } from '../../core/util/folders.ts';
 import { type Bundle, readBundle, SKILL_FILE } from '../skills/index.ts';
 import type { Found, ItemOf } from './items.ts';
 
-/** One part that cannot be read costs only itself. */
+/** Reports a part that cannot be read as left out, so that the rest is still imported. */
 export function* attempt(what: string, read: () => Iterable<Found>): Generator<Found> {
   try {
     yield* read();
@@ -26,7 +26,7 @@ export const fromFile = (root: string, name: string, read: (text: string) => Fou
     return text?.trim() ? [read(text)] : [];
   });
 
-/** From a name such as 2026-03-01.md or pricing-2026-03.md. */
+/** The topic and date in a name such as 2026-03-01.md or pricing-2026-03.md. */
 export function filedAs(file: string): Pick<ItemOf<'memory'>, 'topic' | 'date'> {
   const name = path.basename(file, path.extname(file));
   const [written = '', month, day = '01'] = /(\d{4}-\d\d)(?:-(\d\d))?/.exec(name) ?? [];

@@ -37,7 +37,7 @@ function roomOf(platforms: PlatformDefinition[], name: string, chat: string, dir
 
 function sessionRoom(platforms: PlatformDefinition[], { source, chat_id, chat_type, user_id }: Fields): Room {
   if (LOCAL.includes(stringOf(source))) return OWN;
-  // Older versions do not say which chat it was. It is kept for the person who spoke.
+  // Older versions do not record the chat, so the session is treated as the speaker's DM.
   return roomOf(platforms, stringOf(source), stringOf(chat_id), !chat_id || chat_type === 'dm', stringOf(user_id));
 }
 
@@ -46,9 +46,9 @@ function* history(platforms: PlatformDefinition[], copy: Copy): Generator<Found>
   const about = ['source', 'user_id', 'chat_id', 'chat_type', 'display_name']
     .map((name) => (sessionHas.includes(name) ? `s.${name}` : `null as ${name}`))
     .join();
-  // An inactive row was compacted away, or else taken back by its writer.
+  // An inactive row was either compacted, and is imported, or retracted, and is not.
   const kept = has.includes('compacted') ? 'and (m.active or m.compacted)' : '';
-  // Compaction writes the latest messages again, at times with a new time. A short one may well be said twice.
+  // Compaction rewrites the latest messages, sometimes with a new time. A short duplicate may be a real repeat.
   const isCopy = has.includes('active')
     ? 'length(cast(m.content as blob)) > 40 and m.session_id in (select session_id from messages where not active)'
     : 'false';
@@ -110,7 +110,7 @@ export async function* readHermes({ path: root, platforms }: Source): AsyncGener
   if (!['config.yaml', 'state.db', 'memories'].some((name) => fs.existsSync(path.join(root, name))))
     throw new WrongSource();
   let [config, variables]: [Fields, Fields] = [{}, {}];
-  // First, so that its secrets are known wherever else they turn up.
+  // Read first, so that its secrets are redacted everywhere else.
   yield* attempt('.env', () => {
     variables = readVariables(path.join(root, '.env'));
     return [];

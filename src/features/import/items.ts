@@ -1,4 +1,4 @@
-// The stream between the readers and the writer. It is JSON, since the writer may be in another process.
+// The items that readers pass to the writer. They are JSON, since the writer may be in another process.
 
 import { z } from 'zod';
 import type { PlatformDefinition } from '../../core/chat/platform-definition.ts';
@@ -17,12 +17,12 @@ const room = z.object({
   name: z.string(),
   address: address.optional(),
   members: z.array(address).optional(),
-  /** The source holds nothing else, so to import it is to ask for it. */
+  /** The source has no other room, so it is imported without being named in `--channels`. */
   alone: z.boolean().optional(),
 });
 
 const texts = z.record(z.string(), z.string());
-/** `from` names the thing in the report. `others` are clients that the source knows of. */
+/** `from` names the item in the report. `others` are the other clients that the source has. */
 const origin = { from: z.string(), others: z.array(z.string()).optional() };
 
 export const item = z.discriminatedUnion('kind', [
@@ -77,7 +77,7 @@ export const item = z.discriminatedUnion('kind', [
     kind: z.literal('mcp'),
     ...origin,
     name: z.string(),
-    /** With no secret in it: those are `variables`. */
+    /** Its secrets are in `variables`. */
     server: z.object({
       command: z.string().optional(),
       args: z.array(z.string()).optional(),
@@ -96,9 +96,9 @@ export const batch = z.object({
   client: z.string(),
   source: z.string(),
   dryRun: z.boolean(),
-  /** Whose the private things are. */
+  /** The person who gets what was private. */
   owner: address,
-  /** Names and ids that were asked for. */
+  /** The names and ids from `--channels`. */
   channels: z.array(z.string()),
   items: z.array(item),
 });
@@ -129,7 +129,7 @@ export type Reader = (source: Source) => AsyncIterable<Found>;
 export const OWN: Room = { kind: 'own', name: 'private' };
 export const OPEN: Room = { kind: 'open', name: 'team' };
 
-/** Undefined on a platform that Steward does not serve, and for a name in place of an id. */
+/** Undefined for an unknown platform, and for a name in place of an id. */
 export function addressOf(platform: PlatformDefinition | undefined, written = ''): Address | undefined {
   // OpenClaw writes every id in lower case.
   const id = [written, written.toUpperCase()]

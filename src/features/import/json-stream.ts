@@ -2,7 +2,7 @@ import { JSONParser } from '@streamparser/json';
 import type { JsonValue } from '../../core/chat/chat-export.ts';
 import { textOf } from './history/json.ts';
 
-/** The values at `paths`, such as `$.messages.*`, in order. It holds none of them. Throws where the JSON breaks. */
+/** Streams the values at `paths`, such as `$.messages.*`, without keeping them. Throws at invalid JSON. */
 export async function* valuesAt(input: AsyncIterable<Buffer>, paths: string[]): AsyncGenerator<JsonValue> {
   const parser = new JSONParser({ paths, keepStack: false, stringBufferSize: 4096 });
   const ready: JsonValue[] = [];
@@ -18,7 +18,7 @@ export async function* valuesAt(input: AsyncIterable<Buffer>, paths: string[]): 
     }
     if (!parser.isEnded) parser.end();
   } catch (error) {
-    // What came before the break is sound.
+    // The values before the error are valid.
     yield* ready;
     throw error;
   }

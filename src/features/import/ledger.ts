@@ -1,4 +1,4 @@
-// What one batch did, and what earlier imports already brought.
+// Counts what one batch did, and records each item so that no later import adds it again.
 
 import { eq } from 'drizzle-orm';
 import { leftOut } from '../../core/chat/chat-export.ts';
@@ -42,7 +42,7 @@ const insert = prepared((db) =>
 export class Ledger {
   readonly outcome: Outcome = { counts: [], left: [] };
   readonly #salt: string;
-  /** Stands in for the table in a dry run. */
+  /** Replaces the table in a dry run. */
   readonly #pretended = new Set<string>();
 
   constructor(readonly setting: Setting) {
@@ -56,7 +56,7 @@ export class Ledger {
     return this.#pretended.has(key) || byKey(this.setting.client).get({ key }) !== undefined;
   }
 
-  /** Counts the thing, and says whether it is new. `present`: it is here already, though no import brought it. */
+  /** Counts and records the item, and returns whether it is new. `present` means that it exists here already. */
   take(kind: Item['kind'], id: string, where = '', present = false): boolean {
     const { counts } = this.outcome;
     let count = counts.find((one) => one.kind === kind && one.where === where);

@@ -1,4 +1,4 @@
-// A folder of Markdown that someone kept for an agent, perhaps for several clients at once.
+// Reads a folder of Markdown that someone kept for an agent, perhaps for several clients at once.
 
 import path from 'node:path';
 import { leftOut, WrongSource } from '../../core/chat/chat-export.ts';

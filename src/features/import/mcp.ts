@@ -1,4 +1,4 @@
-// A server as Hermes or OpenClaw has it. Whatever could be a secret becomes a variable.
+// Converts an MCP server from Hermes's or OpenClaw's settings. Whatever could be a secret becomes a variable.
 
 import { leftOut } from '../../core/chat/chat-export.ts';
 import { dig, type Fields, fieldsOf, listOf, stringOf } from '../../core/util/loose-json.ts';
@@ -28,7 +28,7 @@ function* serverOf(written: string, given: Fields, known: Fields): Generator<Fou
 
   const variables: Record<string, string> = {};
   const unset: string[] = [];
-  // Even a value that the source lacks gets a new name, or the server would be handed the install's own variable.
+  // Even an unset variable is renamed, or the server would get the install's own variable of that name.
   const hide = (key: string, value: unknown): string => {
     const variable = `MCP_${name}_${key}`.toUpperCase().replace(/\W/g, '_');
     let complete = value === null || typeof value !== 'object';

@@ -13,7 +13,7 @@ import { digestOf } from './history/store.ts';
 import { addressOf, type Found, OWN, type Room } from './items.ts';
 import { valuesAt } from './json-stream.ts';
 
-/** From a key such as `agent:main:telegram:group:-100123`. Undefined for a session with nobody in it. */
+/** Parses a key such as `agent:main:telegram:group:-100123`. Undefined for an automatic session. */
 export function roomOfKey(platforms: PlatformDefinition[], key: string): Room | undefined {
   const parts = key.split(':').slice(2);
   const [platform = ''] = parts;
@@ -62,7 +62,7 @@ function* stored(platforms: PlatformDefinition[], from: string, copy: Copy, sess
   const key = keys ? `(select session_key from ${keys} k where k.session_id = e.session_id)` : 'null';
   for (const row of copy.rows(`select e.*, ${key} as session_key from transcript_events e order by session_id, seq`)) {
     const session = stringOf(row.session_id);
-    // Only sessions that may also be in a file are worth remembering.
+    // The session's file, if it has one, is then skipped.
     sessions.delete(session);
     yield* messageIn(
       from,

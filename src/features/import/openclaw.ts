@@ -45,13 +45,13 @@ function scheduleOf(platforms: PlatformDefinition[], job: Fields, usualZone: str
       : kind === 'every' && Number(everyMs) > 0
         ? { every_minutes: Number(everyMs) / MINUTE }
         : { at: stringOf(at ?? new Date(Number(atMs)).toJSON()) };
-  // A single time with no offset is in UTC there.
+  // OpenClaw reads a one-off time with no offset as UTC.
   const when = { ...timing, timezone: kind === 'at' ? 'UTC' : stringOf(tz) || usualZone || undefined };
   const id = stringOf(job.id ?? job.jobId) || name;
   return { kind: 'schedule', from, id, ...destinationOf(platforms, job), name, prompt, when, skills: [] };
 }
 
-/** Of the form that OpenClaw hands out, only the answers. */
+/** If the file is OpenClaw's template, keeps only the answers that were filled in. */
 function identityOf(text: string): Found {
   const from = 'IDENTITY.md';
   const isForm = /^[ \t]+_\(.*\)_$/m.test(text);
@@ -60,7 +60,7 @@ function identityOf(text: string): Found {
   return { kind: 'identity', from, file: 'AGENTS.md', text: isForm && answers ? answers.join('\n') : text };
 }
 
-/** The form for the user has instructions above its first section, a blank example, and links at its end. */
+/** OpenClaw's template has instructions above its first section, a blank example, and links at its end. */
 function profileOf(written: string): Found {
   const from = 'USER.md';
   const text = written.replace(/<!--[^>]*status: superseded[^>]*-->\s*- .*/g, '');
@@ -93,7 +93,7 @@ function* workspace(root: string): Generator<Found> {
   for (const name of namesIn(root)) if (!read.includes(name)) yield leftOut(name, 'unknownFile');
 }
 
-/** In a home that was copied, its own workspace comes before the path at which that used to be. */
+/** If the home was copied, the workspace inside it is preferred to the configured path. */
 function workspaceOf(root: string, written: string, usual: string): string {
   if (!written) return path.join(root, usual);
   const [, inside] = /\.openclaw[^/\\]*[/\\](.+)/.exec(written) ?? [];

@@ -1,4 +1,4 @@
 import { sqliteTable, text } from 'drizzle-orm/sqlite-core';
 
-/** A salted hash of each thing that `steward import` brought, so that what was since deleted does not come back. */
+/** A salted hash of each imported item, so that a second import does not bring back what was deleted since. */
 export const imported = sqliteTable('imported', { key: text().primaryKey() });

@@ -1,4 +1,4 @@
-// Skills, schedules and MCP servers. None of them does anything until a person lets it.
+// Imports skills, schedules and MCP servers. Each stays inactive until a person enables it.
 
 import path from 'node:path';
 import { privateOwner } from '../../core/chat/audience.ts';
@@ -43,7 +43,7 @@ export function writeSkillItem(ledger: Ledger, { from, files, others, ...item }:
   const readable = given.filter(({ bytes }) => !bytes.includes(0)).map(({ path, bytes }) => `${path}\n${bytes}`);
   if ([name, textOf(given), ...readable].some((text) => namesOther(ledger.setting, text, others)))
     return void ledger.leave(from, 'namesOther');
-  // Staging it would set aside the candidate that waits.
+  // Staging it would replace the candidate of that name that awaits review.
   if (openCandidates(library).some((one) => one.name === name)) return void ledger.leave(from, 'taken', name);
 
   const skill = parseBundle(given, name);
@@ -78,7 +78,7 @@ export function writeSchedule(ledger: Ledger, item: ItemOf<'schedule'>): void {
   const here = { channel, thread, audience, clientFacing: audience === 'shared' || role === 'guest' };
   const by = { id: owner, name: 'Operator', outsider: false };
   const skills = item.skills.map((skill) => skillName(path.basename(skill)));
-  // Its skills are still in staging, where the checks of a plan do not look.
+  // Skills are added after `newPlan`, which would reject them while they are in staging.
   const plan = { ...newPlan(client, here, by, { name, prompt: prompt || skills.join(', '), ...when }), skills };
   if (!plan.prompt || !plan.timing) return void ledger.leave(from, 'script');
   if (!nextAfter(plan.timing, plan.timezone, client.clock.now())) return void ledger.leave(from, 'over');

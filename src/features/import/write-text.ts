@@ -1,4 +1,4 @@
-// Identity and memory. Both only ever add to a file.
+// Imports identity files and memory. Both only add to a file.
 import path from 'node:path';
 import { writeAtomically } from '../../core/util/files.ts';
 import { holdsSecret, REDACTED } from '../../core/util/secrets.ts';
@@ -26,7 +26,7 @@ import { namesOther, placeOf } from './audiences.ts';
 import type { ItemOf } from './items.ts';
 import type { Ledger } from './ledger.ts';
 
-/** Without what holds a secret or names another client. A heading takes everything under it along. */
+/** Drops blocks that hold a secret or name another client. A heading that names one drops its whole section. */
 function sifted(ledger: Ledger, { from, text, others }: ItemOf<'identity' | 'memory'>): Block[] {
   let barredAt = 0;
   return parseBlocks(text).filter((block) => {
@@ -79,7 +79,7 @@ export function writeMemory(ledger: Ledger, item: ItemOf<'memory'>): void {
 
   const add = (draft: Draft) => {
     const had = draft.entries(file);
-    // What is there keeps its place in the prompt, and what does not fit is found by search.
+    // Existing entries stay in the prompt. New ones that do not fit go to the archive.
     let free = budget - sizeOf(had);
     for (const { id, text, section, meta } of entries) {
       const present = had.some((one) => one.id === id && sameText(one.text, text));

@@ -1,4 +1,4 @@
-// The one writer. It runs in the process that owns the home.
+// Writes a batch of imported items. It runs in the process that owns the home.
 import type { Audience } from '../../core/chat/audience.ts';
 import type { App } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';

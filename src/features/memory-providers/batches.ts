@@ -22,7 +22,7 @@ export function audiencesOf(client: Client): Audience[] {
 
 export function unsentRows(client: Client, audience: Audience, after: number, since: number): HistoryRow[] {
   const message = and(eq(history.kind, 'asked'), gte(history.at, since));
-  // Where we left off changes with every review, and is no lasting fact.
+  // state.md is left out, since it changes with every review.
   const entry = and(inArray(history.kind, ['fact', 'note', 'past']), notLike(history.thread, '%/state.md'));
   const allowed = withheld(client, audience).map(([first, last]) => notBetween(history.id, first, last));
   const fresh = and(gt(history.id, after), eq(history.audience, audience), eq(history.untrusted, false));

@@ -1,4 +1,4 @@
-// External memory providers offer the model no tool. They are a family for what doctor says, and for closing.
+// Connections to external memory providers. This is a `ToolProvider` with no tools, for its doctor check and cleanup.
 
 import type { Client } from '../../core/clients/client.ts';
 import type { McpServer } from '../../core/config/settings.ts';

@@ -6,7 +6,7 @@ import { createLog } from '../../core/util/log.ts';
 import { eraseProviderMemory } from './connections.ts';
 import { StillHeld } from './provider.ts';
 
-/** Returns what remains. Unless forced it stops the erasure, since only this client's folder can reach the provider. */
+/** Returns what remains. A failure throws unless forced, since the provider is unreachable once the client is gone. */
 export async function eraseAtProvider(app: App, client: Client | undefined, force: boolean): Promise<string[]> {
   const words = providerMessages[app.settings.install.language];
   if (!client) return [words.unknown];

@@ -14,7 +14,7 @@ export const forget: ForgetPart = {
     const hits = answer.hits.filter(({ text }) => matcher.matches(text));
     return (matches) => {
       const { owners, rows, entries } = matches;
-      // Where the words are found here too, erasing them here is what keeps them out of the provider's new copy.
+      // If the words are also stored locally, erasing them here keeps them out of the rebuilt space.
       const external =
         answer.failed && owners.length + hits.length === 0
           ? audiences.map((audience) => ({ audience }))
@@ -32,12 +32,12 @@ export const forget: ForgetPart = {
   },
   async external({ client, person, until, external, eraseQuotes, result }) {
     if (allSpaces(client).length === 0) return;
-    // What a provider told a conversation may be in other words.
+    // A provider's hit may paraphrase the words, so all its hits are erased from transcripts.
     await eraseQuotes(new Matcher(PROVIDER_MARK), reachOf(external.audiences));
     client.commit(() => {
       for (const { audience, source } of external.matches) if (source) withhold(client, audience, source);
       const spaces = spacesHolding(client, external.audiences);
-      // Nobody waits to hear about an erasure that is repeated.
+      // An erasure that is repeated after a restore notifies nobody.
       retireSpaces(client, spaces, until === undefined ? person : undefined);
       const words = providerMessages[client.settings.language];
       if (spaces.length) result.pending.push(`${words.pending(namesOf(spaces))} ${words.willTell}`);

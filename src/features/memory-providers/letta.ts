@@ -5,7 +5,7 @@ import { type Access, type MemoryProvider, unlessMissing } from './provider.ts';
 export async function open({ url, key, embedding, signal }: Access): Promise<MemoryProvider> {
   const letta = new Letta({ baseURL: url, apiKey: key ?? null, maxRetries: 0, logLevel: 'off' });
 
-  /** Names are compared here, or a server that ignored the filter would have another's archive written or deleted. */
+  /** Compares the names again, or a server that ignored the filter would have another archive written or deleted. */
   async function archivesNamed(name: string): Promise<string[]> {
     const limit = 100;
     const found: string[] = [];

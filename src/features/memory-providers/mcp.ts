@@ -25,7 +25,7 @@ function parsed(text: string): unknown {
   }
 }
 
-/** A hit proves its space by the tag that it was stored with or, if the server reworded it, by a field of its record. */
+/** A hit's space comes from the tag that it was stored with or, if the server reworded it, from a field. */
 function hitsIn(value: unknown, space: string): Recalled[] {
   if (typeof value === 'string') {
     const tag = new RegExp(`\\[${space} (\\d+-\\d+)\\] (.*)`).exec(value);
@@ -50,7 +50,7 @@ export function mcpMemory(owner: Owner, link: Link, settings: MemoryProviderSett
 
   return {
     async add(space, { source, texts }) {
-      // It may refuse because the space exists. If it does not exist, adding fails.
+      // `create` may fail because the space exists. After any other failure, `add` fails too.
       await call(create, { space }).catch(() => {});
       for (const text of texts) await call(add, { space, text: `[${space} ${source}] ${text}` });
     },
@@ -58,7 +58,7 @@ export function mcpMemory(owner: Owner, link: Link, settings: MemoryProviderSett
       const answer = await call(search, { space, query });
       const blocks = answer?.content?.flatMap((block) => (block.type === 'text' ? [parsed(block.text)] : []));
       const hits = hitsIn(answer?.structuredContent ?? blocks, space);
-      // A server may give a whole space in no order.
+      // A server may return the whole space unranked.
       const terms = new Set(termsOf(query));
       const scored = hits.map((hit) => ({ hit, score: new Set(termsOf(hit.text).filter((t) => terms.has(t))).size }));
       const unranked = hits.length > limit || !search?.arguments?.includes('{query}');

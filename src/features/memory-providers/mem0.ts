@@ -16,7 +16,7 @@ export async function open({ url, key = '', signal }: Access): Promise<MemoryPro
     override _fetchRawJson(address: string, options: RequestInit) {
       const answer = super._fetchRawJson(address, { ...options, signal });
       if (options.method !== 'DELETE') return answer;
-      // The SDK takes an empty answer for a failure, and hides the status that says a user is already gone.
+      // The SDK treats an empty response as a failure, and hides the 404 for a user that is already deleted.
       return answer.catch((error: unknown) => (error instanceof SyntaxError ? undefined : unlessMissing(error)));
     }
   }
@@ -35,7 +35,7 @@ export async function open({ url, key = '', signal }: Access): Promise<MemoryPro
     },
     async erase(space) {
       await mem0.deleteAll({ userId: space });
-      // Mem0 deletes in the background, so its yes proves nothing.
+      // Mem0 deletes in the background, so check that it has finished.
       const { results } = await mem0.getAll({ filters: { user_id: space }, page: 1, pageSize: 100 });
       if (results.some((one) => spaceOf(one) === space)) throw new Error('It is still deleting');
       // The user may have a profile, which is made from the memories.

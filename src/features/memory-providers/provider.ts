@@ -25,16 +25,16 @@ export interface MemoryProvider {
   search(space: string, query: string, limit: number): Promise<Recalled[]>;
   /** Deletes the space with all that was derived from it. One that does not exist is no error. */
   erase(space: string): Promise<void>;
-  /** Proves the address and the key, and stores nothing. */
+  /** Checks the address and the key, and stores nothing. */
   check(): Promise<void>;
 }
 
 export type Owner = Pick<Client, 'id' | 'folder' | 'settings' | 'variable'>;
 
-/** The provider serves one piece of work, which `signal` ends. */
+/** Returns a provider for one operation, which `signal` aborts. */
 export type Connect = (owner: Owner, settings: MemoryProviderSettings, signal: AbortSignal) => Promise<MemoryProvider>;
 
-/** What an SDK's adapter is given. */
+/** What an SDK adapter needs to connect. */
 export interface Access {
   url: string;
   key: string | undefined;
@@ -58,7 +58,7 @@ export function unlessMissing(error: unknown): undefined {
   if (statusOf(error) !== 404) throw error;
 }
 
-/** A server's own message is left out: it may quote what was sent, and /forget does not reach a log. */
+/** Leaves out the server's own message, which may quote what was sent: `/forget` cannot erase logs. */
 export function explain(error: unknown, words: ProviderWording): string {
   if (error instanceof UserError) return error.message;
   const proxyError = proxyErrorIn(error);

@@ -34,7 +34,7 @@ export interface ProviderHit {
 export interface ProviderAnswer {
   name: string;
   hits: ProviderHit[];
-  /** Some of it could not be searched. */
+  /** At least one space could not be searched. */
   failed: boolean;
 }
 
@@ -62,13 +62,13 @@ const hitsIn = ({ name, audience }: Space, found: Recalled[]): ProviderHit[] =>
       source: typeof source === 'string' && /^\d{1,15}-\d{1,15}$/.test(source) ? source : undefined,
     }));
 
-/** Without the hits of a space that an erasure has retired since. */
+/** Drops the hits of spaces that an erasure has retired since the search. */
 export function stillHeld(client: Client, answer: ProviderAnswer): ProviderAnswer {
   const live = spacesInUse(client).map(({ name }) => name);
   return { ...answer, hits: answer.hits.filter(({ space }) => live.includes(space)) };
 }
 
-/** Gives what has come by the deadline, and never fails. */
+/** Returns the hits that arrive before the deadline, and never throws. */
 export async function askProvider(
   { client, log }: Reader,
   scope: Scope,
@@ -103,7 +103,7 @@ export async function askProvider(
   return stillHeld(client, { name: nameOf(settings), hits, failed });
 }
 
-/** For a new conversation. A provider that has just failed is not waited for again. */
+/** For a new conversation. Skips a provider that failed in the last minute. */
 export function askProviderAtStart(reader: Reader, scope: Scope, text: string): Promise<ProviderAnswer> {
   const { client } = reader;
   const resting = client.clock.now() - (failedAt.get(client) ?? Number.NEGATIVE_INFINITY) < MINUTE;
@@ -111,7 +111,7 @@ export function askProviderAtStart(reader: Reader, scope: Scope, text: string): 
   return askProvider(reader, scope, off ? '' : text, { limit: 3 });
 }
 
-/** Without word-for-word copies of what the reader has already. */
+/** Drops the hits that are exact copies of `known`. */
 export const besides = (answer: ProviderAnswer, known: { text: string }[]): ProviderAnswer => ({
   ...answer,
   hits: answer.hits.filter(({ text }) => !known.some((had) => text.endsWith(`: ${oneLine(had.text)}`))),

@@ -24,7 +24,7 @@ export async function connectSdk(
   const variable = key_variable ?? `${kind.toUpperCase()}_API_KEY`;
   const key = variableFor(owner, 'memory_provider', variable);
   const withheld = whyWithheld(owner, 'memory_provider', variable);
-  // A server of one's own may need no key, but Mem0's SDK always does.
+  // A self-hosted server may need no key, but Mem0's SDK always does.
   if (!key && (!url || key_variable || kind === 'mem0'))
     throw new UserError(withheld ?? words.noKey(variable, owner.id));
   registerSecrets({ API_KEY: key });

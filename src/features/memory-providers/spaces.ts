@@ -16,10 +16,10 @@ import { providerSpaces } from './tables.ts';
 
 export type Space = typeof providerSpaces.$inferSelect & { settings: MemoryProviderSettings };
 
-/** Writes wait for the next multiple of this, so a burst is one request and a busy chat cannot put them off. */
+/** Sends wait for the next multiple of this, so a burst is one request and a busy chat cannot delay them for ever. */
 const BEAT = 10 * SECOND;
 
-/** A copied home or client has another place, and so never reads or writes the original's spaces. A renamed one keeps its own. */
+/** Differs for a copied home or client, which so never uses the original's spaces. A rename does not change it. */
 const placeOf = ({ folder, stableId }: Client, { kind, url, server }: MemoryProviderSettings): string =>
   sha256(
     JSON.stringify([path.resolve(folder, '..', stableId), kind, url, server?.url, server?.command, server?.args]),
@@ -30,7 +30,7 @@ export const allSpaces = (client: Client): Space[] => client.db.select().from(pr
 export const serves = (settings: MemoryProviderSettings, audience: Audience): boolean =>
   settings.direct_messages !== false || audienceKind(audience) !== 'private';
 
-/** Those at the provider that the client has now, with its present settings. */
+/** The live spaces at the client's current provider, with its current settings. */
 export function spacesInUse(client: Client): Space[] {
   const settings = client.settings.memory_provider;
   if (!settings) return [];
@@ -40,7 +40,7 @@ export function spacesInUse(client: Client): Space[] {
     .map((space) => ({ ...space, settings }));
 }
 
-/** The client's present settings while it is at that provider, as they may name a newer key. */
+/** Prefers the client's current settings if the provider is the same, since they may name a newer key. */
 export function settingsFor(client: Client, space: Space): MemoryProviderSettings {
   const present = client.settings.memory_provider;
   return present && placeOf(client, present) === space.place ? present : space.settings;
@@ -69,11 +69,11 @@ export function removeSpace(client: Client, { name }: Space): void {
 export const namesOf = (spaces: Space[]): string =>
   [...new Set(spaces.map(({ settings }) => nameOf(settings)))].join(', ');
 
-/** Those that may still hold something of these audiences, also at a provider that the client has left. */
+/** The undeleted spaces of these audiences, including those at a provider that the client no longer uses. */
 export const spacesHolding = (client: Client, audiences: Audience[]): Space[] =>
   allSpaces(client).filter(({ audience, state }) => state !== 'deleted' && audiences.includes(audience));
 
-/** They are never read again, and are deleted as soon as the provider can be reached. */
+/** A retired space is never read again, and is deleted as soon as the provider can be reached. */
 export function retireSpaces(client: Client, spaces: Space[], person?: Address): void {
   client.commit(() => {
     for (const space of spaces) {
@@ -91,7 +91,7 @@ export function sendingSince(client: Client, settings: MemoryProviderSettings, f
   return Number(getState(client, key));
 }
 
-/** Call it in the transaction that takes in a message written at `at`, or that changes memory. */
+/** Call it in the transaction that stores a message written at `at`, or that changes memory. */
 export function sendSoon(client: Client, at?: number): void {
   const settings = client.settings.memory_provider;
   if (!settings) return;

@@ -1,4 +1,4 @@
-// Brings a client's providers in step with its rows. It runs from a timer, never in a reply, and deletions go first.
+// Syncs a client's providers with its history. It runs from a timer, never during a reply, and deletions go first.
 
 import type { Client } from '../../core/clients/client.ts';
 import { dmOf } from '../../core/clients/roles.ts';
@@ -30,7 +30,7 @@ import {
 
 const PATIENCE = 2 * MINUTE;
 const BACKOFF = { first: 30 * SECOND, max: HOUR };
-/** The failure after which a person who waits is told of the delay, and after which a refused batch is left out. */
+/** After how many failures waiting people are told of the delay, and a refused batch is skipped. */
 const [TELL_AFTER, SKIP_AFTER] = [3, 8];
 /** A space that holds messages which have since expired here is rebuilt, but no more often than this. */
 const REBUILD_AFTER = 30 * DAY;
@@ -60,7 +60,7 @@ const ask = ({ client, connect, closing }: Work, space: Space, use: (provider: M
 
 const latest = (client: Client, space: Space) => allSpaces(client).find(({ name }) => name === space.name) ?? space;
 
-/** A person hears once, from the last of the spaces that they wait for. */
+/** Notifies each waiting person once, from the last of the spaces that they wait for. */
 function tell(client: Client, space: Space, news: 'delayed' | 'deleted'): void {
   const ahead = allSpaces(client).filter(
     ({ name, state, failures }) =>
@@ -97,7 +97,7 @@ async function send(work: Work, space: Space, log: Log): Promise<void> {
   updateSpace(client, space, { sentRow: rows.at(-1)?.id, firstMessage, settings: space.settings, failures: 0 });
 }
 
-/** The spaces that have work, now or after a pause. */
+/** The spaces that have work, whether or not it is due yet. */
 function outstanding(client: Client): Space[] {
   const halted = Number(getState(client, HALTED) ?? 0) > client.clock.now();
   return [
@@ -121,7 +121,7 @@ function openSpaces(client: Client, search: Search): void {
       addSpace(client, settings, audience);
 }
 
-/** Returns whether there was anything to do. */
+/** Sends or deletes for one space. False if nothing was due. */
 async function advance(work: Work, log: Log): Promise<boolean> {
   const { client, closing } = work;
   const space = outstanding(client).find(({ dueAt }) => dueAt <= client.clock.now());
@@ -157,7 +157,7 @@ export async function syncProviders(work: Work, search: Search, log: Log): Promi
 export function eraseEverySpace(work: Work): Promise<void> {
   const { client } = work;
   const words = providerMessages[client.settings.language];
-  // The client is about to go, and must not be sent again meanwhile.
+  // The client is being erased, so its rows must not be sent again meanwhile.
   if (client.settings.memory_provider) setState(client, HALTED, String(client.clock.now() + HOUR));
   return inTurn(client, async () => {
     const spaces = allSpaces(client);

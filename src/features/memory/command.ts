@@ -85,7 +85,7 @@ const undo: Subcommand = (context, args) => {
   const { client, event } = context;
   const number = args ? Number(args.replace('#', '')) || 0 : undefined;
   const open = changesFor(context, UNDO_SEARCH, number).filter(({ undone }) => !undone);
-  // With no number, a person takes back their own last change, not whatever ran since.
+  // With no number, prefer the person's own last change to any later one.
   const earlier = open.filter(({ action }) => number !== undefined || action !== 'undo');
   const change = earlier.find(({ by }) => by === event.sender.id) ?? earlier[0];
   if (!change) return messagesOf(context).noChanges;

@@ -1,4 +1,4 @@
-// Tidies one client's memory. Nothing is deleted: what is merged, superseded or expired stays in the archive as history.
+// Consolidates one client's memory. Merged, superseded and expired entries are kept in the archive as history.
 import { z } from 'zod';
 import { erasures } from '../../core/agent/erasures.ts';
 import { generateObject, type ModelCaller } from '../../core/budget/generate-object.ts';
@@ -35,11 +35,11 @@ const ANSWER = z.object({
 
 const inArchive = ({ file }: Found): boolean => isArchive(file);
 const unfiled = (found: Found): boolean => inArchive(found) && topicOf(found.file) === UNFILED;
-/** What a person wrote in the file, or restored, is theirs to change. */
+/** Consolidation leaves alone what a person wrote in the file by hand, or restored. */
 const ours = ({ entry: { meta } }: Found): boolean => meta.via !== undefined && !meta.keep;
 const staleAt = ({ entry: { meta } }: Found): number => Date.parse(meta.date ?? '') + STALE_AFTER;
 
-/** Not what overflowed from profiles: two people's entries can read alike, or opposite, and both hold. */
+/** Leaves out archived profile entries: two people's entries can match or conflict, and both still be true. */
 const factsOf = (draft: Draft, audience: Audience): Found[] =>
   liveFacts(draft, audience).filter(({ entry }) => !entry.meta.about);
 
@@ -86,7 +86,7 @@ function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof AN
   }
   for (const { id, until } of advice.expire) {
     const found = find(id);
-    // A day before it was saved is the date of an event, not the end of a fact.
+    // A date before the entry was saved is an event's date, not an expiry.
     if (found && ours(found) && !found.entry.meta.until && until >= dateOf(found)) {
       draft.replace(found.file, found.entry, withMeta(found.entry, { until }));
     }
@@ -97,7 +97,7 @@ function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof AN
   }
 }
 
-/** The snapshot, what is unfiled, and the latest of the rest, which a new fact is likeliest to contradict. */
+/** The snapshot, the unfiled entries, and the newest of the rest, which a new fact is likeliest to contradict. */
 function worthReading(client: Client, audience: Audience): Found[] {
   const facts = factsOf(new Draft(client), audience);
   const newestFirst = (a: Found, b: Found) => (b.entry.meta.date ?? '').localeCompare(a.entry.meta.date ?? '');
@@ -140,7 +140,7 @@ const datesAhead = (client: Client, audience: Audience): number[] =>
       Date.parse(found.entry.meta.until ?? '') + DAY,
       inArchive(found) || found.entry.meta.stale ? NaN : staleAt(found),
     ])
-    // One that is long past and was not acted on is miswritten, and must not wake the client every night.
+    // A long-past date that had no effect is malformed, and must not wake the client every night.
     .filter((time) => time > client.clock.now() - DAY);
 
 async function tidy(asker: ModelCaller, audience: Audience, withModel: boolean, signal?: AbortSignal): Promise<void> {
@@ -159,7 +159,7 @@ async function tidy(asker: ModelCaller, audience: Audience, withModel: boolean, 
   });
 }
 
-/** Each audience is read apart, so nothing can pass from one to another. `withModel` is false for a mere date. */
+/** Each audience is consolidated separately, so that nothing leaks. Without `withModel` only the date rules run. */
 export async function consolidate(asker: ModelCaller, withModel: boolean, signal?: AbortSignal): Promise<void> {
   const { client, log } = asker;
   let due = Number.POSITIVE_INFINITY;
@@ -168,7 +168,7 @@ export async function consolidate(asker: ModelCaller, withModel: boolean, signal
       await tidy(asker, audience, withModel, signal);
       due = datesAhead(client, audience).reduce((a, b) => Math.min(a, b), due);
     } catch (error) {
-      // Trying again at once would pay for the same advice until someone mends the file.
+      // Not rethrown: a retry would pay for the same model call until someone fixes the file.
       log.error({ err: error, client: client.id }, 'memory could not be consolidated');
     }
   }

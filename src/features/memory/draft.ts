@@ -6,14 +6,14 @@ import { type Block, type Entry, headingOf, isEntry, renderBlocks } from './entr
 import { isArchive, readBlocks } from './files.ts';
 import type { MemoryEdit } from './tables.ts';
 
-/** After the file's title, and above the headings that people wrote, which would say what a new entry is about. */
+/** Where an entry with no section goes: after the file's title, and before the first other heading. */
 function endOfOpening(blocks: Block[]): number {
   const isTitle = (block: Block, index: number) => index === 0 && !isEntry(block) && /^#\s/.test(block);
   const first = blocks.findIndex((block, index) => headingOf(block) !== undefined && !isTitle(block, index));
   return first < 0 ? blocks.length : blocks.slice(0, first).findLastIndex((block) => block !== '') + 1;
 }
 
-/** Changes to memory files, entry by entry. Read, change and save with no await between, so hand edits survive. */
+/** Pending edits to memory files. Read, edit and save with no await between, so that edits by hand are not lost. */
 export class Draft {
   readonly edits: MemoryEdit[] = [];
   readonly #files = new Map<string, Block[]>();
@@ -24,12 +24,12 @@ export class Draft {
     return this.#blocks(file).filter(isEntry);
   }
 
-  /** Files that it has changed, which may not be on disk yet. */
+  /** The edited files, which may not be on disk yet. */
   get changed(): string[] {
     return [...new Set(this.edits.map(({ file }) => file))];
   }
 
-  /** At the end of its section. */
+  /** Adds the entry at the end of its section. */
   add(file: string, entry: Entry): void {
     const blocks = this.#blocks(file);
     const inSection = (block: Block) => (isEntry(block) ? block.section : headingOf(block)) === entry.section;
@@ -42,7 +42,7 @@ export class Draft {
     this.replace(file, entry);
   }
 
-  /** In the same position. */
+  /** Replaces the entry in place, or removes it if there is no `next`. */
   replace(file: string, entry: Entry, next?: Entry): void {
     const blocks = this.#blocks(file);
     const index = blocks.findIndex((block) => (isEntry(block) ? block.raw : block) === entry.raw);
@@ -52,7 +52,7 @@ export class Draft {
     if (next) this.#note('add', file, next);
   }
 
-  /** Files that gain entries go first, so a crash in between leaves an entry twice and never nowhere. */
+  /** Files that gain entries are written first, so a crash may duplicate a moved entry but never loses it. */
   save(): void {
     const has = (file: string, op: MemoryEdit['op']) =>
       Number(this.edits.some((edit) => edit.file === file && edit.op === op));

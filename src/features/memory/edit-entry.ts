@@ -1,4 +1,4 @@
-// A person's own rewording of an entry. Where more people read the entry than the place it was typed in, a card comes first.
+// `/memory edit`. If the entry has more readers than the chat in which it is edited, the edit needs a card.
 
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Sender } from '../../core/chat/events.ts';
@@ -14,7 +14,7 @@ import { changeMemory } from './journal.ts';
 import { memoryMessages } from './messages.ts';
 import { addTrait, carry } from './profiles.ts';
 
-/** This is stored in a proposal, so its shape is a file format. */
+/** Stored in a proposal, so its fields must not change. */
 export interface EntryEdit {
   audience: Audience;
   file: string;
@@ -39,7 +39,7 @@ export function editEntry(client: Client, { audience, file, entry }: Found, text
   });
 }
 
-/** Its author decides, since they could say the same where the entry's readers are. */
+/** The author approves the card, since they could post the same text to the entry's readers anyway. */
 export function proposeEntryEdit(
   client: Client,
   { audience, file, entry }: Found,

@@ -19,7 +19,7 @@ export interface Meta {
   keep?: string;
   evidence?: string;
   link?: string;
-  /** What the person said that this inference goes against. */
+  /** The person's own statement that this inference contradicts. */
   disagrees?: string;
   about?: string;
   conversation?: string;
@@ -39,7 +39,7 @@ export type Block = Entry | string;
 
 export const isEntry = (block: Block): block is Entry => typeof block !== 'string';
 
-/** Letter case, spacing and sentence marks make no new fact. Marks inside numbers do. */
+/** Ignores letter case, spacing and punctuation, except inside numbers. */
 const essence = (text: string): string =>
   oneLine(
     text
@@ -49,7 +49,7 @@ const essence = (text: string): string =>
   ).replace(/(?<=\p{Script=Han}) | (?=\p{Script=Han})/gu, '');
 
 let lastSought = { text: '', essence: '' };
-/** One text is compared with every entry in turn, so it is reduced only once. */
+/** Caches the last text, since one text is compared with every entry in turn. */
 function essenceOfSought(text: string): string {
   if (text !== lastSought.text) lastSought = { text, essence: essence(text) };
   return lastSought.essence;
@@ -68,7 +68,7 @@ const ORIGIN = /^\s*[a-z]+=/;
 const commentsIn = (raw: string): string[] =>
   [...raw.matchAll(/<!--([\s\S]*?)(-->|$)/g)].flatMap(([, text = '', closed]) => (closed ? text : []));
 
-/** The comments that people wrote. */
+/** The comments that people wrote, as opposed to the origin comment. */
 export const remarksIn = (raw: string): string[] => commentsIn(raw).filter((text) => !ORIGIN.test(text));
 
 /** An entry's first line, and each item nested under it. */
@@ -107,7 +107,7 @@ export function newEntry(text: string, meta: Meta, section = ''): Entry {
 export const withMeta = (entry: Entry, change: Meta): Entry =>
   newEntry(entry.text, { ...entry.meta, ...change }, entry.section);
 
-/** The lines of one block so far. Taking another does not read the earlier ones again. */
+/** Collects the lines of one block, without rescanning the earlier lines for each new one. */
 class Chunk {
   raw: string;
   readonly #first: string;
@@ -167,6 +167,6 @@ export const headingOf = (block: Block): string | undefined =>
 export const renderBlocks = (blocks: Block[]): string =>
   blocks.map((block) => `${isEntry(block) ? block.raw : block}\n`).join('');
 
-/** What an entry takes of a file's budget. */
+/** How many characters of a file's budget the entries take. */
 export const sizeOf = (entries: Entry[]): number =>
   entries.reduce((sum, { text }) => sum + text.length + '- \n'.length, 0);

@@ -1,5 +1,5 @@
-// The helper model reads a stretch of conversation. Code, not the model, then decides what may be kept:
-// a fact must rest on a person's own words, so a tool's failure or a page's claim cannot become one.
+// Extracts a summary, facts and preferences from a conversation with the helper model. A fact is kept only if it quotes
+// a person's own message, so a tool's failure or a page's claim cannot become one.
 import { z } from 'zod';
 import { generateObject, type ModelCaller } from '../../core/budget/generate-object.ts';
 import { type Audience, privateOwner } from '../../core/chat/audience.ts';
@@ -57,7 +57,7 @@ const ANSWER = z.object({
 
 const MAX_KEPT = 8;
 
-/** This is stored in a proposal, so its shape is a file format. */
+/** Stored in a proposal, so its fields must not change. */
 export interface Findings {
   conversation: string;
   state?: string;
@@ -72,7 +72,7 @@ export const lineOf = ({ kind, speaker, text, untrusted }: HistoryRow): string =
     ? `[tool ${speaker}] ${clipMiddle(text, 600)}`
     : `[${untrusted && kind !== 'answer' ? 'outsider ' : ''}${speaker}] ${clipMiddle(text, 8000)}`;
 
-/** An entry of state.md that a person has reworded is theirs now, and belongs to no conversation. */
+/** The conversation that an entry of state.md came from. Undefined once a person has reworded the entry. */
 const conversationOf = ({ id, meta: { conversation } }: Entry): string | undefined =>
   conversation?.endsWith(`/${id}`) ? conversation.slice(0, conversation.lastIndexOf('/')) : undefined;
 
@@ -138,7 +138,7 @@ export async function extract(
   return { summary: answer.summary, findings };
 }
 
-/** state.md has one entry for each recent conversation that left something open. Older ones live on as summaries. */
+/** state.md gets one entry for each recent conversation with open work. Older ones remain only as summaries. */
 export function keepFindings(client: Client, audience: Audience, findings: Findings, via: 'review' | 'approved'): void {
   changeMemory(client, { audience, action: 'review' }, (draft) => {
     for (const { text, meta, replaces } of findings.facts) {
@@ -158,7 +158,7 @@ export function keepFindings(client: Client, audience: Audience, findings: Findi
   });
 }
 
-/** Keeps the findings, or after outside text puts them on a card. */
+/** Saves the findings, or proposes them on a card if the conversation held outside text. */
 export function offerFindings(client: Client, conversation: Conversation, findings: Findings, sources: string[]): void {
   const { audience } = conversation;
   const words = memoryMessages[client.settings.language];
@@ -166,11 +166,11 @@ export function offerFindings(client: Client, conversation: Conversation, findin
     keepFindings(client, audience, findings, 'review');
     return;
   }
-  // No word of the model's enters the prompt unseen, and a card for every such conversation would be noise.
+  // The state becomes a fixed sentence: the model's own would need review, and a card each time would be noise.
   const state = findings.state && words.openWork(conversation.channel);
   keepFindings(client, audience, { ...findings, state, facts: [], traits: [] }, 'review');
 
-  // The team must not read a card from a guest's DM, and the guest did not ask for one. The summary keeps the facts.
+  // No card for a guest's DM: the team must not read it, and the guest did not ask. The summary keeps the facts.
   if (conversation.clientFacing && privateOwner(audience)) return;
   const known = liveFacts(new Draft(client), audience).map(({ entry }) => entry);
   const profile = ({ person }: Trait) => profileOf(client, [audience], person.id).map(({ entry }) => entry);

@@ -1,4 +1,4 @@
-// The snapshot is a budget. What does not fit moves to the archive, with no model's help, so no fact is ever lost.
+// Adds and retires facts. What exceeds the snapshot's budget moves to the archive, without a model call.
 import type { Audience } from '../../core/chat/audience.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import type { Draft } from './draft.ts';
@@ -15,10 +15,10 @@ import {
   UNFILED,
 } from './files.ts';
 
-/** `archived`: it is too long for the snapshot, and is found by search only. */
+/** `archived` means that it is too long for the snapshot, so only search finds it. */
 export type Saved = 'saved' | 'archived' | 'known' | 'secret';
 
-/** What leaves a full file first: the oldest, with anything that a person wrote in the file by hand last. */
+/** The entries to evict to fit the budget: oversized, then stale, then the oldest, with hand-written ones last. */
 export function overflowOf(entries: Entry[], budget: number, newest?: Entry): Entry[] {
   const inTable = (entry?: Entry) => entry?.text.startsWith('|');
   const tableHeads = new Set(entries.filter((entry, index) => inTable(entry) && !inTable(entries[index - 1])));
@@ -49,7 +49,7 @@ export function archive(draft: Draft, { audience, file, entry }: Found, topic: s
 export function fitSnapshot(draft: Draft, audience: Audience, newest?: Entry): Entry[] {
   const file = snapshotFile(draft.client, audience);
   const leaving = overflowOf(draft.entries(file), draft.client.settings.memory.snapshot_chars, newest);
-  // A heading that a person wrote says what the entry is about.
+  // A hand-written entry keeps its heading as its topic.
   for (const entry of leaving) archive(draft, { audience, file, entry }, (!entry.meta.via && entry.section) || UNFILED);
   return leaving;
 }
@@ -62,14 +62,14 @@ export function liveFacts(draft: Draft, audience: Audience): Found[] {
   );
 }
 
-/** By id, by its whole text, or else by a part of it. */
+/** Matches by id or whole text, or else by a part of the text. */
 export function matching(among: Found[], written: string): Found[] {
   const [id, text] = [written.trim(), written.replace(/^- /, '')];
   const exact = among.filter(({ entry }) => entry.id === id || sameText(entry.text, text));
   return exact.length ? exact : among.filter(({ entry }) => quotes(entry.text, written));
 }
 
-/** Keeps an entry as history. */
+/** Marks an entry as ended, and keeps it in the archive. */
 export function retire(draft: Draft, found: Found, ended: Meta['ended']): void {
   const change = { ended, on: today(draft.client) };
   if (isArchive(found.file)) draft.replace(found.file, found.entry, withMeta(found.entry, change));
@@ -83,7 +83,7 @@ export function addFact(draft: Draft, audience: Audience, text: string, meta: Me
   const twin = liveFacts(draft, audience).find((found) => sameText(found.entry.text, text));
   for (const old of replaces) if (!sameText(old.entry.text, text)) retire(draft, old, 'superseded');
   if (twin?.file === file) {
-    // Saying it again shows that it still holds.
+    // Saving it again confirms it, which renews a stale or expired entry.
     const { stale, until } = twin.entry.meta;
     if (stale || (until && until < today(draft.client)) || (meta.until && meta.until !== until))
       draft.replace(file, twin.entry, entry);

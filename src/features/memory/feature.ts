@@ -18,7 +18,7 @@ declare module '../../core/feature.ts' {
   interface Hooks {
     /** A memory file is being changed, in this transaction. */
     memoryChanged(client: Client): void;
-    /** The nightly tidying of a client's memory has ended. */
+    /** The nightly consolidation of a client's memory has ended. */
     memoryConsolidated(context: ClientContext, signal: AbortSignal): Promise<unknown>;
   }
 }

@@ -71,7 +71,7 @@ export function allAudiences(client: Client): Audience[] {
   return ['shared', 'team', ...known.map((address) => `private:${address}` as Audience)];
 }
 
-/** Many commands read the whole archive, and parsing is most of that. Least recently used first. */
+/** An LRU cache of parsed files. Many commands read the whole archive, and parsing is most of the cost. */
 const parsed = new Map<string, { text: string; blocks: Block[] }>();
 const MAX_PARSED_CHARACTERS = 2_000_000;
 let parsedCharacters = 0;

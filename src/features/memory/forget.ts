@@ -42,7 +42,7 @@ const everythingIn = (client: Client, audience: Audience, file: string): Found[]
     entry: isEntry(block) ? block : { ...parseEntry(block), text: block },
   }));
 
-/** Of a nested list, the items that do not match. A heading keeps its place, so its entries join no other. */
+/** What remains of a matching entry: a nested list's other items, or a blanked heading that keeps its section apart. */
 function remainder(matcher: Matcher, entry: Entry): Entry | undefined {
   if (headingOf(entry.raw)) return parseEntry(entry.raw.replace(/\s.*/, ' [erased]'));
   const [first = '', ...items] = itemsOf(entry);
@@ -139,7 +139,7 @@ export const forget: ForgetPart = {
       mirrorNotes(client, search, audiences);
       return {};
     },
-  // An older version may hold an erased fact in other words. Only which version a run had is kept.
+  // Deletes every version of a reached audience, since an older one may paraphrase the erased fact.
   snapshots({ client, matcher, reaches, signal }) {
     const test = (text: string) => reaches(text.slice(0, text.indexOf('\n')) as Audience) || matcher.mayMatch(text);
     return changeMatching(client, memoryVersions, { columns: ['audience', 'lines'], test, signal }, (version) => {

@@ -1,4 +1,4 @@
-// The files that say who the agent and the client are belong to people. The agent can only propose a change.
+// The identity files, such as SOUL.md and voice.md. Only people change them. The agent can only propose a change.
 import path from 'node:path';
 import type { Client } from '../../core/clients/client.ts';
 import { operatorPlacesFor, teamPlaces } from '../../core/clients/roles.ts';
@@ -16,7 +16,7 @@ export const VOICE_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-iden
 export const IDENTITY_FILES = [...INSTALL_FILES, 'AGENTS.md', ...VOICE_FILES] as const;
 export type IdentityFile = (typeof IDENTITY_FILES)[number];
 
-/** This is stored in a proposal, so its shape is a file format. */
+/** Stored in a proposal, so its fields must not change. */
 export interface FileChange {
   file: IdentityFile;
   beforeHash: string;
@@ -25,7 +25,7 @@ export interface FileChange {
 
 export interface Edit {
   file: IdentityFile;
-  /** Absent: the new text goes at the end. */
+  /** If absent, the new text is appended. */
   old?: string;
   new: string;
   why: string;
@@ -45,7 +45,7 @@ function edited(before: string, { file, old, new: text }: Edit): string {
   return pieces.join(text);
 }
 
-/** `sources` names the outside text that came before the idea. */
+/** `sources` names the outside text that the conversation has read. */
 export async function proposeEdit(
   client: Client,
   conversation: Conversation,

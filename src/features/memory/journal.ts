@@ -12,7 +12,7 @@ export type Cause = Pick<Change, 'audience' | 'action'> & { by?: string };
 
 const NIGHT_HOUR = 3;
 
-/** The next three o'clock at night on the client's clock, to within a clock change. */
+/** The next 03:00 in the client's zone. It may be an hour off when the clocks change. */
 export function nextNight(client: Client): number {
   const now = client.clock.now();
   const [hour = 0, minute = 0] = localTime(now, client.settings.timezone).slice(11).split(':').map(Number);
@@ -35,7 +35,7 @@ export function changeMemory<T>(client: Client, cause: Cause, work: (draft: Draf
   });
 }
 
-/** A change names its files from the home, and the client's folder may have been renamed since. */
+/** Stored paths include the client's folder, which may have been renamed since. */
 const asNamedNow = (client: Client, file: string): string =>
   file.replace(/^clients\/[^/]+/, () => `clients/${client.id}`);
 

@@ -1,5 +1,5 @@
-// Memory files are the truth. Their entries are mirrored into history rows so that search finds them,
-// and a file that changed is mirrored again before the next search.
+// Mirrors the entries of memory files into history rows, so that search finds them. The files are authoritative: a
+// changed file is mirrored again before the next search.
 
 import path from 'node:path';
 import { and, eq } from 'drizzle-orm';
@@ -22,7 +22,7 @@ function rowOf(client: Client, file: string, entry: Entry) {
   const { date, by, ended, on, about, link, via, until } = entry.meta;
   const kind = ended ? 'past' : isArchive(file) ? 'note' : 'fact';
   const subject = about ?? (isProfile(file) ? path.basename(file, '.md') : undefined);
-  // What a person wrote under a heading may not name its subject.
+  // A hand-written entry may rely on its heading to name its subject.
   const heading = !via && entry.section ? `${entry.section}: ` : '';
   const lead = subject ? `About ${subject}${isInferred(entry) ? ' (inferred)' : ''}: ` : heading;
   const noon = Date.parse(`${date}T00:00:00Z`) + 12 * HOUR;

@@ -1,4 +1,4 @@
-// What a person said of themselves, and what was inferred about them, under separate headings and with evidence.
+// A person's profile: what they said and what was inferred about them, under separate headings and with evidence.
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { Address } from '../../core/util/ids.ts';
@@ -18,7 +18,7 @@ export interface Trait {
   /** They stated it themselves, and `evidence` is their words. */
   said: boolean;
   evidence?: string;
-  /** Words of an entry in their profile that this one goes against. */
+  /** Text of the profile entry that this trait contradicts. */
   contradicts?: string;
 }
 
@@ -27,7 +27,7 @@ export const isInferred = (entry: Entry): boolean => entry.section.toLowerCase()
 export const profileOf = (client: Client, audiences: Audience[], person: Address): Found[] =>
   audiences.flatMap((audience) => entriesIn(client, audience, [profileFile(client, audience, person)]));
 
-/** To say what was only inferred is news. */
+/** A stated trait counts as new if the profile has it only as an inference. */
 export const isKnown = (profile: Entry[], { text, said }: Trait): boolean =>
   profile.some((entry) => sameText(entry.text, text) && !(said && isInferred(entry)));
 
@@ -66,7 +66,7 @@ export function addTrait(draft: Draft, audience: Audience, trait: Trait, meta: M
   return leaving.includes(entry) ? 'archived' : 'saved';
 }
 
-/** Only its owner can do this, by command: nothing else in one client's memory ever reaches another. */
+/** Adds a preference that applies to every client. Only its owner can, by command. No other memory crosses clients. */
 export function carry(draft: Draft, person: Address, text: string): Saved | 'full' {
   if (holdsSecret(text)) return 'secret';
   const file = carriedFile(person);

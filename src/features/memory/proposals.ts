@@ -6,7 +6,7 @@ import { type Findings, keepFindings } from './extract.ts';
 import { applyEdit, type FileChange } from './identity.ts';
 import { memoryMessages } from './messages.ts';
 
-/** Facts that were found after outside text. */
+/** Facts from a conversation that held outside text. */
 const findings: ProposalKind<Findings> = {
   name: 'memory',
   duplicateBy: 'body',

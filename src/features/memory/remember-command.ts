@@ -19,13 +19,13 @@ function whoSees(client: Client, saved: Saved, audience: Audience): string {
     : `${words[saved]} ${words.seenBy[audienceKind(audience)](escapeMarkdown(client.settings.name))}`;
 }
 
-/** Says who can now see it, and in a DM offers to share it. */
+/** Says who can see the saved entry, and in a DM offers to share it. */
 export function confirmation(client: Client, saved: Saved, scope: Scope, text: string): Reply {
   const [said, offer] = [whoSees(client, saved, scope.audience), shareOffer(client, scope, text)];
   return offer ? { ...offer, text: `${said}\n\n${offer.text}` } : said;
 }
 
-/** Only a model can tell what a new fact contradicts, and a command must not wait for one. */
+/** Finding what a new fact contradicts needs a model call, which the command must not wait for. */
 function consolidateSoon(client: Client): void {
   setTimer(client, 'consolidate', 'soon', client.clock.now() + client.settings.memory.review_minutes * MINUTE);
 }

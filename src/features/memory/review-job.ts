@@ -22,7 +22,7 @@ export function reviewLater({ client, conversation }: ConversationContext): void
   setTimer(client, 'review', conversation.id, client.clock.now() + client.settings.memory.review_minutes * MINUTE);
 }
 
-/** After an outage that outlasted their timed tries. An idle client never gets here, and so pays nothing. */
+/** Retries the reviews that used up their timed retries in an outage. It runs only after another review succeeds. */
 function retryGivenUp(client: Client): void {
   const givenUp = between(conversations.reviewFailures, TIMED_TRIES, MAX_TRIES - 1);
   for (const { id } of client.db.select({ id: conversations.id }).from(conversations).where(givenUp).all())

@@ -6,10 +6,10 @@ import { redact } from '../../core/util/secrets.ts';
 import { clip } from '../../core/util/text.ts';
 import { extract, lineOf, offerFindings } from './extract.ts';
 
-/** Of one model call. A longer conversation is reviewed in stretches. */
+/** The input of one model call. A longer conversation is reviewed in batches. */
 const STRETCH_CHARS = 60_000;
 const MAX_ROWS = 400;
-/** In UTF-8, which weighs Chinese fairly. A greeting is not worth a call, and is read with whatever follows it. */
+/** A greeting is not worth a model call, and is reviewed with what follows. UTF-8 bytes weigh Chinese fairly. */
 const GREETING_BYTES = { person: 16, all: 200 };
 
 const bytesOf = (rows: HistoryRow[]): number => Buffer.byteLength(rows.map(({ text }) => text).join(''));
@@ -39,7 +39,7 @@ async function reviewStretches(
     if (!last || isGreeting(rows)) return true;
     const erased = erasures(client);
     const result = await extract(asker, conversation, rows, signal);
-    // An erasure stops a call that holds its words. What is left is then read again.
+    // An erasure aborts a call that holds the erased words. The remaining rows are then read again.
     if (!result && erasures(client) !== erased) continue;
     if (!result) return false;
     client.commit(() => {

@@ -22,7 +22,7 @@ function privateEntries(client: Client, person: Address): Found[] {
   return [...liveFacts(new Draft(client), audience), ...profileOf(client, [audience], person)];
 }
 
-/** The entry with this text and its button, if this is the DM of someone on the team. */
+/** The entry with this text and a share button, if this is a team member's DM. */
 export function shareOffer(client: Client, scope: Scope, text: string): Outgoing | undefined {
   const owner = scope.clientFacing ? undefined : privateOwner(scope.audience);
   const found = owner && privateEntries(client, owner).find(({ entry }) => sameText(entry.text, text));

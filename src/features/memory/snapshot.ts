@@ -1,4 +1,4 @@
-// What of memory enters the prompt. A file that was filled past its budget by hand gives only what fits.
+// The memory sections of the prompt. A file that was filled past its budget by hand contributes only what fits.
 import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { Address } from '../../core/util/ids.ts';

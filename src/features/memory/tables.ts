@@ -30,7 +30,7 @@ export const mirrors = sqliteTable('mirrors', {
 /** The snapshots that prompts have held, by the hash in a run's `memory@hash`. */
 export const memoryVersions = sqliteTable('memory_versions', {
   hash: text().primaryKey(),
-  /** Of the first conversation that had it. */
+  /** The audience of the first conversation that used it. */
   audience: text().$type<Audience>().notNull(),
   lines: json<string[]>().notNull(),
   at: integer().notNull(),

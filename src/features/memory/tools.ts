@@ -42,7 +42,7 @@ function report(saved: Saved, text: string, { client, scope, conversation }: Too
   };
 }
 
-/** A conversation changes only its own audience's memory. */
+/** Finds the single entry of `own` that matches. Throws if several do, or if it is in another audience's memory. */
 function theOne(draft: Draft, { scope }: ToolContext, own: Found[], written: string): Found | undefined {
   const [found, ...more] = matching(own, written);
   if (found && more.length)

@@ -16,15 +16,15 @@ function whereNow(draft: Draft, audience: Audience, file: string, entry: Entry):
 }
 
 /**
- * Takes back one change, and leaves every other entry as it is now. The undoing is a change too.
- * False if later changes left nothing to take back.
+ * Reverts one change and leaves every other entry as it is now. The undo is itself recorded as a change. False if later
+ * changes left nothing to revert.
  */
 export function undoChange(client: Client, change: Change, by: string): boolean {
   const { audience } = change;
   return changeMemory(client, { audience, action: 'undo', by }, (draft) => {
     const edits = change.edits.map(({ op, file, raw, section }) => ({ op, file, entry: parseEntry(raw, section) }));
     const [added, removed] = [edits.filter(({ op }) => op === 'add'), edits.filter(({ op }) => op === 'remove')];
-    // What this change both put into a file and took out again was never there.
+    // An entry that this change added and then removed must not be restored.
     const passing = (edit: (typeof edits)[number]) =>
       added.some(
         (add) => add.file === edit.file && add.entry.raw === edit.entry.raw && edits.indexOf(add) < edits.indexOf(edit),

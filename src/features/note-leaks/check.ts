@@ -1,4 +1,4 @@
-// Outside text can tell the model to put the client's notes into a search or a form. This finds when it has.
+// Detects a client's notes in outgoing text. A prompt injection can tell the model to put them in a search or a form.
 import path from 'node:path';
 import querystring from 'node:querystring';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -15,13 +15,13 @@ type Context = Pick<ToolContext, 'client' | 'conversation' | 'scope'>;
 
 const PUBLIC_SOURCE = /^(web_search|fetch_url|browser_open|youtube_transcript)\b/;
 const RECENT_ROWS = 60;
-/** Text is read in pieces of this many characters, and other work has its turn between them. */
+/** Text is processed in chunks of this many characters, yielding to other work between them. */
 const PIECE = 1000;
 const PIECE_OVERLAP = 100;
 /** Eight bytes each, over all clients. */
 const MAX_CACHED_KEYS = 2_000_000;
 
-/** Sorted hashes by file, so that no forgotten word stays in memory. The least recently used comes first. */
+/** An LRU cache of sorted key hashes by file. It holds only hashes, so that no erased word stays in memory. */
 const cache = new Map<string, { stamp: string; hashes: Float64Array }>();
 
 /** Two 32-bit multiplicative hashes, joined into the 53 bits that a number holds. */
@@ -78,7 +78,7 @@ async function hashesOf(file: string, figuresOnly: boolean): Promise<Float64Arra
   return entry.hashes;
 }
 
-/** Keys count too, and so does text that is encoded for a URL. */
+/** Includes object keys, and the URL-decoded form of each text. */
 function textsIn(value: unknown): string[] {
   if (value && typeof value === 'object') return Object.entries(value).flat().flatMap(textsIn);
   if (typeof value !== 'string' && typeof value !== 'number') return [];
@@ -89,7 +89,7 @@ function textsIn(value: unknown): string[] {
 async function anySensitive(terms: Term[], clientWords: string[], { client, conversation }: Context): Promise<boolean> {
   const rows = recentHistory(client, conversation, RECENT_ROWS);
   const task = getSchedule(client, conversation.brief?.schedule ?? '')?.plan.prompt ?? '';
-  // A row with no message is a choice on a button, whose words are the model's.
+  // A row with no message id is a button choice, whose words the model wrote.
   const typed = rows.filter(({ kind, messageId, untrusted }) => kind === 'asked' && messageId && !untrusted);
   const given = new Set(clientWords);
   for await (const piece of piecesOf([task, ...typed.map(({ text }) => text)]))

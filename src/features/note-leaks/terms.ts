@@ -40,7 +40,7 @@ const SCALES: [RegExp, number][] = [
 const FAMILIAR_NUMBER = /^((19|20)\d\d|10+|618|1024|1080|1200|1280|1350|9001|27001)$/;
 const BEFORE_NAME = /\b(project|operation|code ?name( is)?|codenamed|mrs?|ms|dr)[.:]? $/i;
 const BEFORE_CODE_WORD = /\b(code ?(name|word)|pass(word|phrase)|(safe|secret|vault) word)( is:?|:) ["“']?$/i;
-/** These read like a company's name, and name a whole trade. */
+/** These prefixes look like a company's name, but name a whole industry. */
 const CHINESE_TRADE =
   /^(金融|信息|生物|教育|医疗|数字|智能|商业|投资|网上|手机|跨境|国际|冷链|电商|文化|社交|风险|人力)/;
 const CHINESE_LABEL =
@@ -104,7 +104,7 @@ function phrasesIn(tokens: Token[]): Term[] {
   });
 }
 
-/** An exact or large figure tells something by itself. A small round one does so only beside its subject. */
+/** An exact or large figure is distinctive by itself. A small round one is only together with a nearby word. */
 function figureKeys(tokens: Token[], token: Token, at: number): string[] {
   const { value, written } = token;
   const hasUnit = /[^\d.,]/.test(written);
@@ -132,7 +132,7 @@ function isName(text: string, token: Token): boolean {
   return known === 'unknown' || (known === 'less common' && midSentence) || BEFORE_NAME.test(before);
 }
 
-/** `figuresOnly` is for text whose names and phrases are the usual subjects of research. */
+/** `figuresOnly` is for identity files, whose names and phrases the agent is expected to search for. */
 export function keysOfNote(note: string, figuresOnly: boolean): string[] {
   const text = note.normalize('NFKC');
   const tokens = tokensOf(text);

@@ -41,7 +41,7 @@ export const recallCommand: Command = {
       return [lines.join('\n'), zoneNote].filter(Boolean).join('\n\n');
     }
     const [found, answer] = await Promise.all([
-      // One more than the page holds shows whether there is another.
+      // One extra hit shows whether there is another page.
       recall(client, search, scope, query, { limit: page * HITS + 1, timezone: zone }),
       page === 1 ? askProvider(context, scope, query) : NO_ANSWER,
     ]);

@@ -1,4 +1,4 @@
-// What a new conversation is told of the past without asking: from memory, and from the client's external provider.
+// The notes that a new conversation gets automatically, from memory and from the client's external provider.
 import type { StepContext } from '../../core/agent/context.ts';
 import type { OpeningNotes } from '../../core/agent/hooks.ts';
 import { note, outside } from '../../core/agent/prompt-blocks.ts';
@@ -12,7 +12,7 @@ import { describeHit } from './recall.ts';
 const MAX_NOTES = 3;
 const NOTE_CHARS = 400;
 
-/** Notes that hold outside text are left out, since nobody asked for them. */
+/** Leaves out notes that hold outside text, since nobody asked for them. */
 async function relevantNotes({ client, search, conversation, log }: StepContext, text: string): Promise<HistoryRow[]> {
   try {
     const audiences = visibleAudiences(conversation);
@@ -34,7 +34,7 @@ export async function openingNotes(context: StepContext, text: string): Promise<
     used: notes.map(recalled),
     render(events, zone) {
       const own = notes.map((row) => describeHit(row, '', NOTE_CHARS, zone));
-      // Files may have been fetched since the provider answered, and something erased meanwhile.
+      // An erasure may have happened since the provider answered.
       const external = describeAnswer(besides(stillHeld(context.client, provided), [...events, ...notes]));
       return {
         blocks: [

@@ -41,7 +41,7 @@ async function restOfThread(context: ToolContext, channel: Address, thread: stri
   const platform = channels?.get(platformOf(channel));
   const post = platform?.readThread && findPost(client, channel, thread, visibleAudiences(scope));
   const messages: Message[] = post ? [post] : [];
-  // A DM is never read from the platform, where it also holds the person's other clients.
+  // A DM is never read from the platform, where it also holds messages about the person's other clients.
   if (!platform?.readThread || ![...team, ...shared].includes(channel)) return { messages, notes: [] };
   const read = await platform.readThread({ channel, thread }).catch((error: unknown) => {
     log.warn({ err: error }, 'a thread could not be read');
@@ -58,7 +58,7 @@ async function restOfThread(context: ToolContext, channel: Address, thread: stri
   return { messages: [...messages, ...unstored], edits, notes };
 }
 
-/** A post with no replies names no thread, or the model would open it to look. */
+/** Empty for a post with no replies, or the model would open its thread to check. */
 function threadLabel({ thread = '', messageId }: Message, replies: Map<string, number>): string {
   const count = thread && replies.get(thread);
   if (!count) return '';
@@ -100,7 +100,7 @@ function pageOf(messages: Message[], toPieces: (message: Message) => string[], s
   return { lines, shown: [...shown], passed: messages.length };
 }
 
-/** A date alone takes in that whole day, however long a change of clocks makes it. */
+/** A date with no time includes that whole day, even when the clocks change. */
 function endOf(written: string, zone: string): number {
   const at = parseMoment(written, zone);
   if (!/^\d{4}-\d\d-\d\d$/.test(written)) return at;

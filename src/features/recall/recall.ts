@@ -8,7 +8,7 @@ import { mirrorNotes } from '../memory/index.ts';
 interface Asking {
   limit: number;
   excludeIds?: number[];
-  /** In which the query's dates are read, if not the client's. */
+  /** The zone for dates in the query, if not the client's. */
   timezone?: string;
   /** Waits for the embedding model and its index, where a chat makes do with what is ready. */
   wait?: boolean;

@@ -28,7 +28,7 @@ async function summarised(context: ToolContext, query: string, rows: HistoryRow[
   return (await generateObject(context, { ...question, answer: z.object({ summary: z.string().min(1) }) }))?.summary;
 }
 
-/** A search ranks, so a question about a stretch of time is better answered by reading that time in order. */
+/** Points the model to read_channel, since reading a period in order beats ranked hits for a question about it. */
 function messagesOfThatTime(context: ToolContext, query: string, zone: string): string[] {
   const { client, scope } = context;
   const range = timeRangeOf(query, client.clock.now(), zone);
@@ -72,7 +72,7 @@ export const recallTool = defineTool({
     // The question itself would be its own best hit.
     const asked = latestAsked(client, conversation, 1);
     const size = summarise ? HITS_TO_SUMMARISE : HITS;
-    // One more than the page holds shows whether there is another.
+    // One extra hit shows whether there is another page.
     const asking = { limit: page * size + 1, excludeIds: asked.map(({ id }) => id), timezone: zone };
     const [found, answer] = await Promise.all([
       recall(client, search, scope, query, asking),

@@ -1,4 +1,4 @@
-// The client's folder is renamed before anything else goes, so after a crash it is whole or it is no client.
+// `steward client erase`. The folder is renamed before anything is deleted, so a crash never leaves half a client.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -27,7 +27,7 @@ const WIND_DOWN = 4 * SECOND;
 
 const remove = (file: string) => fs.promises.rm(file, { recursive: true, force: true });
 
-/** With those whose erasure was cut off, and those whose settings cannot be read. */
+/** Includes clients whose erasure was interrupted, and those whose settings cannot be read. */
 export const erasableClients = (home: string): string[] => [
   ...new Set(
     listFolder(path.join(home, 'clients'))
@@ -37,7 +37,7 @@ export const erasableClients = (home: string): string[] => [
   ),
 ];
 
-/** False if there was none. */
+/** False if no work was running. */
 function stopAllWork(client: Client, parts: EraseClientPart[]): boolean {
   try {
     return client.commit(() => {
@@ -46,7 +46,7 @@ function stopAllWork(client: Client, parts: EraseClientPart[]): boolean {
       return busy.size > 0;
     });
   } catch (error) {
-    // A client whose database cannot be opened has no work in hand, and can be erased all the same.
+    // A client whose database cannot be opened has no running work, and can still be erased.
     if (error instanceof UserError) return false;
     throw error;
   }
@@ -63,7 +63,7 @@ function cleanCopy(app: AdminApp, file: string, erased: ErasedClient): void {
   }
 }
 
-/** Such as a workspace on another disk, which may hold more than this client's files. */
+/** Link targets outside the folder. They are not deleted, since they may hold more than this client's files. */
 function linkedPlaces(folder: string): string[] {
   const real = fs.realpathSync(folder);
   return listFolder(folder)
@@ -72,7 +72,7 @@ function linkedPlaces(folder: string): string[] {
     .filter((place) => !place.startsWith(real + path.sep));
 }
 
-/** Returns what remains. `working` is whether a bot is running here. */
+/** Returns a sentence for each thing that remains. `working` is whether a bot is running here. */
 export async function eraseClient(
   app: AdminApp,
   id: string,
@@ -94,7 +94,7 @@ export async function eraseClient(
   const remains = [...say.remains];
   for (const part of parts) remains.push(...((await part.external?.(app, client, force)) ?? []));
   if (client && working && stopAllWork(client, parts)) await sleep(clock, WIND_DOWN);
-  // A server or a browser writes as it ends, and would bring the folder back.
+  // An MCP server or a browser writes files as it exits, which would recreate the folder.
   await toolbox?.release?.({ id, folder });
 
   for (const part of parts) part.beforeRemoval?.(app, id);

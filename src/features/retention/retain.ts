@@ -1,4 +1,4 @@
-// One night's retention for one client. Open work, memory and what was spent are never touched.
+// One night's retention for one client. Open work, memory and spending records never expire.
 import fs from 'node:fs';
 import type { Client } from '../../core/clients/client.ts';
 import type { Retention } from '../../core/config/settings.ts';
@@ -17,7 +17,7 @@ const STEPS: [limit: keyof Retention, ...steps: (keyof RetainSteps)[]][] = [
   ['file_days', 'files'],
 ];
 
-/** A copy from before a migration holds only what is at least as old as the copy. */
+/** A pre-migration copy holds only data that is at least as old as the file, so an old copy is deleted whole. */
 async function dropCopies(client: Client, before: number): Promise<void> {
   for (const file of migrationCopies(client.folder)) if (await isOldFile(file, before)) await fs.promises.rm(file);
 }

@@ -1,6 +1,5 @@
-// Searches entries that have a name and a description, such as skills and tools.
-// An entry's score is how far its meaning stands out from the others', plus how well its words fit.
-// Check any change with `npm run bench:skills`.
+// Searches entries that have a name and a description, such as skills and tools. An entry's score is the z-score of its
+// embedding similarity plus its keyword score. Check any change with `npm run bench:skills`.
 
 import { SECOND, systemClock } from '../../util/clock.ts';
 import { clip, oneLine } from '../../util/text.ts';
@@ -24,15 +23,15 @@ interface Options {
 const MAX_TEXT = 2000;
 /** Enough for the model to load from disk. */
 const MODEL_WAIT = 3 * SECOND;
-/** The most that words add, in standard deviations of meaning. */
+/** The most that keywords add to a score, in standard deviations of similarity. */
 const WORDS_WEIGHT = 3;
-/** When the best word score is as low as this, words count for half: they may be shared by chance. */
+/** When the best keyword score is this low, keywords count for half, since they may match by chance. */
 const WEAK_WORDS = 6;
 
 const spaced = (name: string): string => oneLine(name.replace(/[-_]/g, ' '));
 const textOf = ({ name, description }: Described): string => clip(`${spaced(name)}: ${description}`, MAX_TEXT);
 
-/** The nearer one counts, since a name may say what the entry does or be a brand that misleads. */
+/** Embedded with and without the name, which may be a misleading brand. The closer of the two counts. */
 const passagesOf = (entry: Described): string[] => [textOf(entry), clip(entry.description, MAX_TEXT)];
 
 function dot(a: Float32Array, b: Float32Array): number {
@@ -64,7 +63,7 @@ export async function byMeaning(
   });
 }
 
-/** In standard deviations from the mean, since models differ in what they give to unrelated texts. */
+/** Z-scores, since models differ in the similarity that they give to unrelated texts. */
 function standings(all: number[]): (number | undefined)[] {
   const known = all.filter(Boolean);
   const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -86,7 +85,7 @@ export async function searchCatalog<Entry extends Described>(
     embedder && (wait || embedder.ready) ? byMeaning(entries, query, embedder, wait) : [],
   ]);
   const meanings = standings(similarities);
-  // Pieces help to confirm a meaning, and mislead without one.
+  // N-gram matches count only together with embeddings. Alone they mislead.
   const fits = words.map(({ whole, pieces }) => whole + (similarities.some(Boolean) ? pieces : 0));
   const best = fits.reduce((most, fit) => Math.max(most, fit), 0);
   const asName = spaced(query).toLowerCase();
@@ -95,7 +94,7 @@ export async function searchCatalog<Entry extends Described>(
       if (spaced(entry.name).toLowerCase() === asName) return [{ entry, score: Number.MAX_VALUE }];
       if (!words[i]?.matches && meanings[i] === undefined) return [];
       const fit = fits[i] ?? 0;
-      // An entry that is not embedded yet is taken to mean what it says.
+      // An entry with no embedding yet uses its keyword score in place of one.
       const meaning = meanings[i] ?? (WORDS_WEIGHT * fit) / (best || 1);
       return [{ entry, score: meaning + (WORDS_WEIGHT * fit) / (best + WEAK_WORDS) }];
     })

@@ -1,5 +1,5 @@
-// The vectors of the entries' descriptions, by model and text. A large catalog takes minutes to embed, so they are kept
-// beside the models, under hashes and without the text. Losing the file costs only that time.
+// Caches the embeddings of catalog entries on disk, by model and hash of the text, since a large catalog takes minutes
+// to embed. The file holds no text and is safe to delete.
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
@@ -45,7 +45,7 @@ class CatalogVectors {
     return vector;
   }
 
-  /** Goes on when its caller stops waiting. Calls take turns, so that no text is embedded twice. */
+  /** Embeds the missing texts, even after the caller stops waiting. Calls run in turn, so none is embedded twice. */
   fill(texts: string[]): Promise<void> {
     const missing = texts.filter((text) => !this.get(text));
     if (missing.length === 0) return Promise.resolve();

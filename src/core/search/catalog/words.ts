@@ -1,4 +1,4 @@
-// BM25 over stemmed words, and over pieces of words, which survive a typo or a name that is run together.
+// BM25 over stemmed words, and over character n-grams, which still match a typo or a name that is run together.
 
 import { pacer } from '../../util/yield.ts';
 import { isStopWord, isUnspaced, queryTerms, runsOf, termsOf } from '../terms.ts';
@@ -7,16 +7,16 @@ import { isStopWord, isUnspaced, queryTerms, runsOf, termsOf } from '../terms.ts
 const SATURATION = 1.2;
 const LENGTH_EFFECT = 0.75;
 const PIECE = 4;
-/** What a piece counts for beside a whole word, which has about four. */
+/** The weight of an n-gram relative to a whole word, which has about four. */
 const PIECE_WEIGHT = 0.25;
 const MAX_KEYS = 400;
 const MAX_KEPT = 5000;
 
-/** They frame a request and say nothing of its subject, yet are rare enough in descriptions to seem telling. */
+/** Words that only phrase a request. They are rare in descriptions, so BM25 would weigh them highly. */
 const ASKING =
   /\b(?:help|need|want|like|provide|give|tell|show|find|get|know|look|looking|let|make|use|using|used|possible|way|assist|thanks?|hi|hey|hello|able|may|might|must|try|trying|specific|really|kindly)\b|帮我|帮忙|麻烦|我想|我要|需要|能不能|可以/gi;
 
-/** Each has a space before and after every item. */
+/** `terms` and `words` have a space before and after every item. */
 interface Indexed {
   terms: string;
   words: string;
@@ -50,7 +50,7 @@ function occurrences(text: string, key: string): number {
 export interface WordScore {
   whole: number;
   pieces: number;
-  /** False where only stray pieces are shared, which is no reason to show an entry. */
+  /** False if only scattered n-grams match, which is not enough to show an entry. */
   matches: boolean;
 }
 

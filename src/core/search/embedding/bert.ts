@@ -194,7 +194,7 @@ export class Bert {
   }
 }
 
-/** Scales each row as far as the kernel's sums allow, which keeps about twelve bits. */
+/** Quantizes each row to int16, at the largest scale that the kernel's sums allow. That keeps about twelve bits. */
 function round(matrix: Float32Array, rows: number, columns: number, into: Rounded): Rounded {
   const { numbers, scales } = into;
   const largest = Math.floor(Math.sqrt(2 ** 31 / Math.ceil(columns / 4 + 2)));
@@ -212,7 +212,7 @@ function round(matrix: Float32Array, rows: number, columns: number, into: Rounde
   return into;
 }
 
-/** Turns `count` scores into shares, and the padding after them into zeros. */
+/** Softmax over `count` scores. The padding after them becomes zeros. */
 function softmax(scores: Float32Array, start: number, count: number, padded: number, scale: number): void {
   const end = start + count;
   let most = -Infinity;

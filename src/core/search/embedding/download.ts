@@ -1,4 +1,4 @@
-// A model arrives in `<folder>.partial`, which is renamed when it is whole. What a failure leaves there is resumed.
+// Downloads a model into `<folder>.partial`, which is renamed once complete. An interrupted download is resumed.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,7 +8,7 @@ import { type Clock, MINUTE, SECOND, sleep } from '../../util/clock.ts';
 import { messageOf, UserError } from '../../util/errors.ts';
 import { isPresent, type Model, NEEDED_FILES, OPTIONAL_FILES } from './models.ts';
 
-/** The hub answered that it does not serve this, as opposed to failing. */
+/** The hub answered 401, 403 or 404, so retrying will not help. */
 export class NotOnHub extends UserError {}
 
 interface Context {
@@ -70,7 +70,7 @@ async function fetchFile(model: Model, name: string, file: string, context: Cont
   };
   let output: fs.promises.FileHandle | undefined;
   try {
-    // The hub names a file's content before it redirects to its storage: by SHA-256, for the large ones.
+    // Before it redirects to storage, the hub gives a large file's SHA-256 as its ETag.
     const head = await ask({ method: 'HEAD', redirect: 'manual' });
     const tag = head.headers.get('x-linked-etag') ?? (head.ok ? head.headers.get('etag') : null);
     const digest = tag?.match(/"([0-9a-f]{64})"/)?.[1];
@@ -115,6 +115,6 @@ async function isIntact(file: string, name: string, digest: string | undefined):
     start ||= chunk.toString('latin1', 0, 16);
     hash.update(chunk);
   }
-  // Without a digest, at least tell the file from a proxy's sign-in page: each kind opens with a JSON object.
+  // Without a digest, at least reject a proxy's sign-in page: both kinds of file open with a JSON object.
   return digest ? hash.digest('hex') === digest : start[name.endsWith('.json') ? 0 : 8] === '{';
 }

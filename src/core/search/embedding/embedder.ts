@@ -9,7 +9,7 @@ import { candidates, fingerprint, isPresent, type Model, unusableFolder } from '
 import type { ModelProcess } from './process.ts';
 
 export interface Embedder {
-  /** Vectors compare only under one id. It is final once `ready`, or after an `embed`. */
+  /** Only vectors with the same model id are comparable. The id is final once `ready`, or after an `embed`. */
   readonly id: string;
   /** The model is on disk and not failing, so `embed` answers within about a second. */
   readonly ready: boolean;
@@ -63,7 +63,7 @@ export class LocalEmbedder implements Embedder {
     return this.#embed(texts, as, as === 'query' ? 2 : 1);
   }
 
-  /** As `embed`, behind everything that someone is waiting for. */
+  /** Like `embed`, at the lowest priority. */
   embedInBackground(texts: string[]): Promise<Float32Array[]> {
     return this.#embed(texts, 'passage', 0);
   }
@@ -115,7 +115,7 @@ export class LocalEmbedder implements Embedder {
     else this.#options.log[level](text);
   }
 
-  /** Whichever default was downloaded stays in use, so the choice does not follow the hub's moods. */
+  /** Whichever default model was downloaded stays in use, even if the hub later serves a better one. */
   #find(): (Model & { id: string }) | undefined {
     if (this.#found) return this.#found;
     const model = candidates(this.#options.env).find(isPresent);

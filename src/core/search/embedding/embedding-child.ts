@@ -1,4 +1,4 @@
-// The embedding process. Its channel to the parent is all that keeps it alive, so it ends when the parent does.
+// The child process that runs the embedding model. Only its IPC channel keeps it alive, so it ends with the parent.
 import { messageOf } from '../../util/errors.ts';
 import { type Encode, loadEncoder, type Role } from './encoder.ts';
 

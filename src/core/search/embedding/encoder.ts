@@ -28,7 +28,7 @@ export async function loadEncoder(folder: string): Promise<Encode> {
     throw new Error(`it is not a BERT or XLM-RoBERTa model (config.json, ${issue?.path.join('.')}: ${issue?.message})`);
   }
   const tokenize = await createTokenizer(json('tokenizer.json'));
-  // Reading the vocabulary leaves more garbage than the weights need room.
+  // Frees the garbage from parsing the vocabulary, which is larger than the weights.
   globalThis.gc?.();
   const bert = new Bert(config.data, new Safetensors(path.join(folder, 'model.safetensors')));
   const pooling = Pooling.parse(optional('1_Pooling/config.json'));

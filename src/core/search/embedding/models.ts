@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { Environment } from '../../config/environment.ts';
 import { UserError } from '../../util/errors.ts';
 
-/** Best first. Both read English and Chinese; the second serves where a hub's mirror lacks the first. */
+/** Best first. Both read English and Chinese. The second is for mirrors of the hub that lack the first. */
 export const DEFAULT_MODELS = [
   'ibm-granite/granite-embedding-107m-multilingual',
   'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
@@ -26,7 +26,7 @@ const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 
 export const embeddingsAreOff = (env: Environment): boolean => env.STEWARD_EMBEDDINGS?.trim().toLowerCase() === 'off';
 
-/** The models that may serve, in order of preference. */
+/** In order of preference. */
 export function candidates(env: Environment): Model[] {
   const home = env.HOME || homedir();
   const cache = path.join(env.XDG_CACHE_HOME || path.join(home, '.cache'), 'steward', 'models');

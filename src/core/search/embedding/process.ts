@@ -2,7 +2,7 @@ import { askChild, ChildEnded, forkScript } from '../../subprocess/fork.ts';
 import { messageOf } from '../../util/errors.ts';
 import type { Reply, Request } from './embedding-child.ts';
 
-/** The child that runs the model, one request at a time. It holds this process open only while it is asked something. */
+/** Sends the model's child process one request at a time. An idle child does not keep this process alive. */
 export class ModelProcess {
   readonly #child = forkScript(import.meta.url, 'embedding-child', {
     nodeOptions: ['--expose-gc', '--max-semi-space-size=2'],

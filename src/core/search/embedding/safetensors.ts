@@ -14,7 +14,7 @@ function fromHalf(bits: number): number {
   return (bits >> 15 ? -1 : 1) * (exponent ? 2 ** (exponent - 15) * (1 + fraction) : 2 ** -14 * fraction);
 }
 
-/** A file of weights, read piece by piece: most of it is the table of words, of which a text needs a few rows. */
+/** Reads weights on demand, since most of the file is the token embeddings, of which a text needs only a few rows. */
 export class Safetensors {
   readonly #handle: number;
   readonly #start: number;

@@ -55,7 +55,7 @@ function splitter(ids: Map<string, number>, scores: Float32Array, unknown: numbe
   };
 }
 
-/** From the contents of tokenizer.json. */
+/** `definition` is the content of tokenizer.json. */
 export async function createTokenizer(definition: object): Promise<Tokenize> {
   const { data } = Unigram.safeParse(definition);
   if (data) return unigram(data.model);

@@ -23,7 +23,7 @@ function choice<Known extends string>({ flags, say }: Invocation, flag: string, 
   return chosen;
 }
 
-/** By the rules of the configuration, which refuse an abbreviation such as CST. */
+/** Validates with the settings schema, which refuses an abbreviation such as CST. */
 function zoneOf(typed: string, { say }: Invocation): string {
   const schema = createSchema(undefined, []);
   const parsed = schema.parseInstall('steward.yaml', JSON.stringify({ timezone: typed }));
@@ -49,7 +49,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const dateOrder = choice(invocation, 'date-order', DATE_ORDERS);
   const input = open(invocation);
   prepareHome(home);
-  // With a broken file the client's zone may be misread, and the times would stay wrong.
+  // With a broken settings file the client's zone may be wrong, and so would every imported time.
   const settings = soundSettings(invocation);
   const client = findClient(settings, flags.client ?? '', say);
   const timezone = flags.timezone

@@ -1,7 +1,8 @@
-// Cuts a stream into its JSON objects, whether it is JSON Lines or one array, so that a broken one costs only itself.
+// Splits JSON Lines or a JSON array into objects without parsing them, so that a broken object does not affect the
+// rest.
 import { decodeStream } from '../../../core/util/encoding.ts';
 
-/** Enough bytes to tell an encoding by. */
+/** Enough bytes to detect the encoding. */
 const SAMPLE = 64 * 1024;
 const MAX_OBJECT = 4_000_000;
 
@@ -48,7 +49,7 @@ export async function* piecesOf(input: AsyncIterable<Buffer>): AsyncGenerator<Pi
       } else if (character === ' ' || character === '\t') {
         if (lineStarts) indent++;
       } else {
-        // An object that starts no deeper than the open one is the next, and the open one was cut short.
+        // A `{` that is indented no deeper than the open object starts the next one, so the open one is truncated.
         if (open && lineStarts && character === '{' && indent <= open.indent) close(index);
         if (!open && !BETWEEN_OBJECTS.test(character)) {
           [open, from] = [{ line, indent, source: '' }, index];

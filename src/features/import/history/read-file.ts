@@ -7,11 +7,11 @@ import { readTime, type TimeFault, type TimeOptions } from './time.ts';
 
 export interface Fault {
   fault: TimeFault | 'notObject' | 'badJson' | 'tooLong' | 'missing' | 'notText';
-  /** The field, the value or the parser's complaint. */
+  /** The field, the value or the parser's error message. */
   detail: string;
 }
 
-/** Each field, and what exports also call it. */
+/** The names that exports use for each field. */
 const NAMES = {
   id: ['id', 'messageid'],
   thread: ['thread', 'threadid', 'threadts', 'conversation', 'conversationid'],
@@ -53,7 +53,7 @@ function fieldsOf(source: string | undefined): Fields | Fault {
       typeof value === 'number'
         ? asWritten(value, source)
         : stripVTControlCharacters(String(value)).replaceAll('\0', '');
-    // SQLite would store half a character as another one, and the message would not be recognised next time.
+    // SQLite would store a lone surrogate as another character, and a second import would not recognise the message.
     fields[field] = (field === 'text' ? text : oneLine(text.replace(/\p{Cc}/gu, ' '))).replace(/\p{Cs}/gu, '\ufffd');
   }
   const absent = (['text', 'at'] as const).find((field) => !fields[field].trim());
@@ -65,7 +65,7 @@ export async function* readMessages(
   input: AsyncIterable<Buffer>,
   options: TimeOptions,
 ): AsyncGenerator<ImportedMessage | (Fault & { line: number })> {
-  // Without ids, someone's second "ok" within a minute is told from the first by counting.
+  // Counts identical messages that have no id, so that a second "ok" in the same minute is kept.
   const repeats = new Map<string, number>();
   let [written, at]: [string, number | TimeFault] = ['', 'badDate'];
   for await (const { line, source } of piecesOf(input)) {

@@ -37,7 +37,7 @@ const insert = prepared((db) =>
   db.insert(history).values({
     channel: CHANNEL,
     kind: 'imported',
-    // Nobody has vouched for the authors.
+    // The authors are not verified.
     untrusted: true,
     messageId: given('messageId'),
     audience: given('audience'),

@@ -31,7 +31,7 @@ const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
 
 function fromNumber(text: string, { timezone }: TimeOptions): number | TimeFault {
   const value = Number(text);
-  // A spreadsheet counts days. Any other count from 1973 to 2100 tells its unit by its size.
+  // A spreadsheet counts days. Otherwise it is a Unix time from 1973 to 2100, whose unit follows from its size.
   if (value > 30_000 && value < 73_000) {
     return instantOf(SPREADSHEET_EPOCH + Math.round((value * DAY) / SECOND) * SECOND, timezone);
   }
