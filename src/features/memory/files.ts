@@ -2,10 +2,10 @@
 
 import path from 'node:path';
 import { type Audience, privateFolder } from '../../core/chat/audience.ts';
-import { platformsOf } from '../../core/chat/platforms.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { localDate } from '../../core/util/clock.ts';
 import { listFolder, readText } from '../../core/util/files.ts';
+import { foldersIn } from '../../core/util/folders.ts';
 import { type Address, fileNameOf } from '../../core/util/ids.ts';
 import { type Block, type Entry, isEntry, parseBlocks } from './entries.ts';
 
@@ -65,10 +65,10 @@ export const allFiles = (client: Client, audience: Audience): string[] => [
   ...profileFiles(client, audience),
 ];
 
+/** Includes people on a platform that is no longer loaded, since `/forget` must still reach their files. */
 export function allAudiences(client: Client): Audience[] {
-  const people = listFolder(path.join(client.home, root(client), 'private')).map(({ name }) => name.replace('-', ':'));
-  const known = people.filter((address) => platformsOf(client).some(({ id }) => address.startsWith(`${id}:`)));
-  return ['shared', 'team', ...known.map((address) => `private:${address}` as Audience)];
+  const people = foldersIn(path.join(client.home, root(client), 'private')).filter((name) => /^[a-z\d]+-/.test(name));
+  return ['shared', 'team', ...people.map((name) => `private:${name.replace('-', ':')}` as Audience)];
 }
 
 /** An LRU cache of parsed files. Many commands read the whole archive, and parsing is most of the cost. */

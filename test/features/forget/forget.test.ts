@@ -183,3 +183,16 @@ test('a member cannot confirm more than the card showed, nor once they are off t
   await world.sees('no longer on the team');
   assert.equal(world.home.read(MEMORY).match(/Tapir/g).length, 51);
 });
+
+test('it reaches the private memory of a person whose platform is no longer loaded', async (t) => {
+  const folder = 'clients/acme/memory/private/matrix-ann-lee';
+  const files = {
+    [MEMORY]: '- Quokka deal is signed\n',
+    [`${folder}/state.md`]: '- Send the Quokka deal to legal\n- Book the room\n',
+    'clients/acme/memory/private/read-me.txt': 'Not a folder',
+  };
+  const world = await createWorld(t, { files });
+  await forget(world, 'quokka');
+  assert.equal(world.home.read(`${folder}/state.md`), '- Book the room\n');
+  assert.deepEqual(filesWith(world, 'quokka'), []);
+});
