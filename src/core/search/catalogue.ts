@@ -57,7 +57,11 @@ export class Catalogue {
 
   settleDoubts(store: Store): void {
     for (const id of this.#doubted) {
-      if (!statement(store, 'SELECT 1 FROM history WHERE id = ?').get(id)) this.#remove(id);
+      const entry = this.byId.get(id);
+      if (!entry || statement(store, 'SELECT 1 FROM history WHERE id = ?').get(id)) continue;
+      // The entry keeps its slot and its links, so that a search in progress is not disturbed.
+      entry.erased = true;
+      this.vectors.clear(entry.slot);
     }
     this.#doubted.clear();
   }
@@ -98,6 +102,7 @@ export class Catalogue {
     return rows.length === SLICE;
   }
 
+  /** Rows share one copy of each repeated string, to save memory. */
   #shared<Word extends string>(word: Word): Word {
     if (!this.#words.has(word)) this.#words.set(word, word);
     return this.#words.get(word) as Word;
@@ -140,14 +145,6 @@ export class Catalogue {
       this.vectors.lastId = id;
     }
     return rows.length === SLICE;
-  }
-
-  /** The entry keeps its slot and its links, so that a search in progress is not disturbed. */
-  #remove(id: number): void {
-    const entry = this.byId.get(id);
-    if (!entry) return;
-    entry.erased = true;
-    this.vectors.clear(entry.slot);
   }
 }
 

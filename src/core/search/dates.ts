@@ -1,6 +1,8 @@
 // Reads dates such as "last week" from a query. All arithmetic is in wall time: the zone's clock read as if it were
 // UTC, where every day has 24 hours.
-import { DAY, HOUR, localTime, MINUTE } from '../util/clock.ts';
+
+import { DAY, HOUR, localTime } from '../util/clock.ts';
+import { offsetAt } from '../util/zoned-time.ts';
 
 /** `from` is inside the range and `to` is just past it. */
 export interface TimeRange {
@@ -10,10 +12,6 @@ export interface TimeRange {
   rest: string;
   /** Counted from now, as "last week" is and "in May" is not. */
   relative: boolean;
-}
-
-function offsetAt(at: number, timezone: string): number {
-  return Date.parse(`${localTime(at, timezone).replace(' ', 'T')}Z`) - Math.floor(at / MINUTE) * MINUTE;
 }
 
 /** The instant at which the zone's clock shows `wall`. A repeated time gives the first, and a skipped one moves on. */

@@ -1,9 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Store } from '../store/database.ts';
-import { type Clock, SECOND } from '../util/clock.ts';
-import type { Log } from '../util/log.ts';
+import { SECOND } from '../util/clock.ts';
 import { pacer } from '../util/yield.ts';
-import type { LocalEmbedder } from './embedding/embedder.ts';
+import type { EmbedderOptions, LocalEmbedder } from './embedding/embedder.ts';
 import {
   countAfter,
   dropSomeOldVectors,
@@ -16,12 +15,6 @@ import {
 } from './tables.ts';
 import { pack } from './vectors.ts';
 
-interface Options {
-  clock: Clock;
-  log: Log;
-  onProgress?(text: string): void;
-}
-
 /** Batches a turn's commits, and lets its reply be sent first. */
 const DELAY_MS = 2 * SECOND;
 const BATCH = 16;
@@ -31,7 +24,7 @@ const textOf = ({ kind, speaker, text }: Passage) => `${speaker}: ${text.slice(0
 
 /** Indexes new history rows in the background. Clients alternate by batch, so one's import does not delay others. */
 export class Indexer {
-  readonly #options: Options;
+  readonly #options: EmbedderOptions;
   readonly #embedder: LocalEmbedder | undefined;
   readonly #needTerms = new Set<Store>();
   readonly #needVectors = new Set<Store>();
@@ -40,7 +33,7 @@ export class Indexer {
   #embedding = false;
   #closed = false;
 
-  constructor(options: Options, embedder: LocalEmbedder | undefined) {
+  constructor(options: EmbedderOptions, embedder: LocalEmbedder | undefined) {
     this.#options = options;
     this.#embedder = embedder;
   }
@@ -136,12 +129,8 @@ export class Indexer {
     }
     const vectors = await embedder.embedInBackground(passages.map(textOf));
     if (this.#closed || embedder.id !== model) return true;
-    saveVectors(
-      store,
-      model,
-      after,
-      passages.map(({ id }, i) => [id, pack(vectors[i] ?? new Float32Array())]),
-    );
+    const packed = passages.map(({ id }, i): [number, Uint8Array] => [id, pack(vectors[i] ?? new Float32Array())]);
+    saveVectors(store, model, after, packed);
     return true;
   }
 }

@@ -1,6 +1,10 @@
+import { and, asc, desc, eq, sql } from 'drizzle-orm';
 import type { Audience } from '../chat/audience.ts';
 import type { Client } from '../clients/client.ts';
+import { history } from '../store/client-schema.ts';
+import type { Store } from '../store/database.ts';
 import type { HistoryRow } from '../store/history.ts';
+import { given, prepared } from '../store/prepared.ts';
 import { SECOND } from '../util/clock.ts';
 import { hasPhrase } from '../util/text.ts';
 import { waitAtMost } from '../util/timeout.ts';
@@ -13,11 +17,8 @@ import { BYSTANDERS, leastSimilarity, sharesSubject } from './fit.ts';
 import { Indexer } from './indexer.ts';
 import { type Evidence, rank } from './rank.ts';
 import { speakersIn } from './speakers.ts';
-import { surroundings, visibleRow } from './surroundings.ts';
 import { expireRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
 import { MAX_QUERY, MAX_TERMS, queryTerms, subjectWords } from './terms.ts';
-
-export type { Embedder, Kind };
 
 interface Filter {
   audiences: Audience[];
@@ -111,7 +112,24 @@ export class Search {
 
   /** The row and its neighbours in the same channel, thread and audience, in time order. Empty if it is not visible. */
   surroundings(client: Client, id: number, audiences: Audience[], each: number): HistoryRow[] {
-    return surroundings(client, id, audiences, each);
+    const row = visibleRow(client, id, audiences);
+    if (!row) return [];
+    const side = (comparison: '<' | '>', order: typeof asc) =>
+      client.db
+        .select()
+        .from(history)
+        .where(
+          and(
+            eq(history.channel, row.channel),
+            eq(history.thread, row.thread),
+            eq(history.audience, row.audience),
+            sql`(${history.at}, ${history.id}) ${sql.raw(comparison)} (${row.at}, ${row.id})`,
+          ),
+        )
+        .orderBy(order(history.at), order(history.id))
+        .limit(Math.max(0, Math.floor(each)))
+        .all();
+    return [...side('<', desc).reverse(), row, ...side('>', asc)];
   }
 
   /** Deletes history rows, in the caller's transaction. Their words stay in the index until the caller sweeps it. */
@@ -164,6 +182,18 @@ export class Search {
   }
 }
 
+const byId = prepared((db) =>
+  db
+    .select()
+    .from(history)
+    .where(eq(history.id, given('id'))),
+);
+
+function visibleRow(store: Store, id: number, audiences: Audience[]): HistoryRow | undefined {
+  const row = byId(store).get({ id });
+  return row && audiences.includes(row.audience) ? row : undefined;
+}
+
 function visibleIn(catalogue: Catalogue, { audiences, kinds, excludeIds }: Filter): Entry[] {
   const excluded = new Set(excludeIds);
   return catalogue.entries.filter(
@@ -180,12 +210,8 @@ async function best(
   { audiences, limit }: Filter,
 ) {
   const terms = evidence.terms.slice(0, MAX_TERMS);
-  const entries = await rank(
-    catalogue,
-    visible,
-    { ...evidence, terms, rowsWith: (term) => rowsWith(client, term) },
-    limit,
-  );
+  const rowsWithTerm = (term: string) => rowsWith(client, term);
+  const entries = await rank(catalogue, visible, { ...evidence, terms, rowsWith: rowsWithTerm }, limit);
   return entries.flatMap(({ id, slot }) => {
     const row = visibleRow(client, id, audiences);
     // Another process erased it.

@@ -128,9 +128,8 @@ export function expireRows(store: Store, ids: number[]): void {
   unsweptRows.set(store, (unsweptRows.get(store) ?? 0) + ids.length);
   store.commit(() => {
     statement(store, `DELETE FROM history WHERE id ${among}`).run(list);
-    statement(store, `DELETE FROM search_vectors WHERE model IN (SELECT id FROM search_models) AND id ${among}`).run(
-      list,
-    );
+    const ofAnyModel = 'model IN (SELECT id FROM search_models)';
+    statement(store, `DELETE FROM search_vectors WHERE ${ofAnyModel} AND id ${among}`).run(list);
     tellIndex(store, 'secure-delete', 0);
     statement(store, `DELETE FROM search_terms WHERE rowid ${among}`).run(list);
     statement(store, "INSERT INTO search_terms (search_terms) VALUES ('flush')").run();
@@ -145,7 +144,7 @@ export const sweepSoon = (store: Store): void =>
 /** Rewrites the index without the words of expired rows, a few pages at each step. */
 export function* sweep(store: Store): Generator<void> {
   unsweptRows.delete(store);
-  const changes = () => statement<number>(store, 'SELECT total_changes()').pluck().get() ?? 0;
+  const changes = () => numberFrom(store, 'SELECT total_changes()');
   // A negative number begins a merge of everything, and a positive one goes on with it.
   for (let pages = -MERGED_PAGES; ; pages = MERGED_PAGES) {
     const before = changes();

@@ -11,10 +11,8 @@ export function pack(vector: Float32Array): Uint8Array {
   const scale = vector.reduce((most, value) => Math.max(most, Math.abs(value)), 0) / 127;
   const record = Buffer.alloc(SCALE_BYTES + vector.length);
   record.writeFloatLE(scale);
-  record.set(
-    vector.map((value) => Math.round(value / scale)),
-    SCALE_BYTES,
-  );
+  const bytes = vector.map((value) => Math.round(value / scale));
+  record.set(bytes, SCALE_BYTES);
   return record;
 }
 

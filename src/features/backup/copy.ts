@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { messageOf, UserError } from '../../core/util/errors.ts';
 import { MB } from '../../core/util/files.ts';
-import { kindOf, START_BYTES } from './format.ts';
+import { kindOf } from './format.ts';
 import { PIECE } from './tar.ts';
 
 const TRIES = 3;
@@ -59,8 +59,7 @@ export async function copyFile(file: Buffer, spool: string): Promise<Copy | unde
   const handle = await fs.promises.open(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
   try {
     let before = await handle.stat();
-    if (!before.isFile()) return undefined;
-    if (kindOf((await handle.read(Buffer.alloc(START_BYTES), 0, START_BYTES, 0)).buffer) === 'home') return undefined;
+    if (!before.isFile() || (await kindOf(handle)) === 'home') return undefined;
     for (let tries = 1; ; tries++) {
       const copy = await readOnce(handle, before.size, spool);
       const after = await handle.stat();

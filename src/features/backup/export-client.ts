@@ -17,11 +17,7 @@ import { type Written, writeArchive } from './write.ts';
 export function exportClient(
   client: { id: string; folder: string; clock?: Clock },
   file: string,
-  {
-    secrets = false,
-    copies = false,
-    language = 'en',
-  }: { secrets?: boolean; copies?: boolean; language?: Language } = {},
+  { secrets, copies, language = 'en' }: { secrets?: boolean; copies?: boolean; language?: Language } = {},
 ): Promise<Written> {
   const label = newLabel((client.clock ?? systemClock).now(), client.id);
   const [without, also] = [secrets ? [] : SECRETS, copies ? COPIES_FOLDER : undefined];

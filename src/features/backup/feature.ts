@@ -12,9 +12,8 @@ export function backupFeature(): Feature {
     requests: [importClientRequest, restoreClientRequest, repeatErasuresRequest],
     data: 'none',
     start({ app, log, closing }) {
-      jobs = new BackupJobs(app, log);
-      closing.addEventListener('abort', () => jobs?.stop());
+      jobs = new BackupJobs(app, log, closing);
     },
-    periodic: [{ everyMs: 30 * SECOND, firstAfterMs: 10 * SECOND, run: () => jobs?.tend() }],
+    periodic: [{ everyMs: 30 * SECOND, firstAfterMs: 10 * SECOND, run: () => jobs?.runIfDue() }],
   };
 }

@@ -39,15 +39,14 @@ export function manifestLine({ name, type, mode, mtime, size, target }: Entry, s
   return `${JSON.stringify(line)}\n`;
 }
 
-export const START_BYTES = 2048;
+const START_BYTES = 2048;
 
-/** `start` is a file's first bytes. */
-export function kindOf(start: Buffer): Kind | undefined {
+/** Undefined if the file is not one of Steward's archives. */
+export async function kindOf(handle: fs.promises.FileHandle): Promise<Kind | undefined> {
+  const { buffer: start } = await handle.read(Buffer.alloc(START_BYTES), 0, START_BYTES, 0);
   if (start[0] !== 0x1f || start[1] !== 0x8b) return undefined;
   try {
-    const name = zlib
-      .gunzipSync(start.subarray(0, START_BYTES), { finishFlush: zlib.constants.Z_SYNC_FLUSH })
-      .toString('latin1', 0, 100);
+    const name = zlib.gunzipSync(start, { finishFlush: zlib.constants.Z_SYNC_FLUSH }).toString('latin1', 0, 100);
     return (['home', 'client'] as const).find((kind) => name.startsWith(`${LABELS[kind]}\0`));
   } catch {
     return undefined;
@@ -56,9 +55,5 @@ export function kindOf(start: Buffer): Kind | undefined {
 
 export async function kindOfFile(file: string): Promise<Kind | undefined> {
   const handle = await fs.promises.open(file);
-  try {
-    return kindOf((await handle.read(Buffer.alloc(START_BYTES), 0, START_BYTES, 0)).buffer);
-  } finally {
-    await handle.close();
-  }
+  return kindOf(handle).finally(() => handle.close());
 }

@@ -1,7 +1,6 @@
 // `steward client import`: the CLI unpacks the client beside the others, and the process that owns the home attaches
 // it.
 
-import fs from 'node:fs';
 import path from 'node:path';
 import type { AdminApp } from '../../core/clients/app.ts';
 import { isClientId } from '../../core/clients/home.ts';
@@ -13,7 +12,7 @@ import { listFolder } from '../../core/util/files.ts';
 import { unpackClient } from './export-client.ts';
 import { markClientUnconfirmed } from './mark-unconfirmed.ts';
 import { backupMessages } from './messages.ts';
-import { withScratch } from './scratch.ts';
+import { isRegularFile, withScratch } from './scratch.ts';
 
 export interface Unpacked {
   id: string;
@@ -29,8 +28,7 @@ export function withUnpacked<T>(
     const folder = path.join(scratch, 'client');
     const { id, at } = await unpackClient(file, folder, language);
     // The original client may have done more work since the export.
-    if (fs.lstatSync(path.join(folder, 'client.db'), { throwIfNoEntry: false })?.isFile())
-      markClientUnconfirmed(folder, at, clock);
+    if (isRegularFile(path.join(folder, 'client.db'))) markClientUnconfirmed(folder, at, clock);
     return use({ id, folder });
   });
 }

@@ -30,38 +30,33 @@ async function backUpApart(args: string[], signal: AbortSignal): Promise<Written
 }
 
 export class BackupJobs {
-  readonly #app: AdminApp;
-  readonly #log: Log;
-  readonly #closing = new AbortController();
   #backingUp = false;
   #failedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(app: AdminApp, log: Log) {
-    this.#app = app;
-    this.#log = log;
+  constructor(
+    readonly app: AdminApp,
+    readonly log: Log,
+    readonly signal: AbortSignal,
+  ) {
     if (!getState(app.install, FIRST_START)) setState(app.install, FIRST_START, String(app.clock.now()));
   }
 
-  async tend(): Promise<void> {
-    if (this.#closing.signal.aborted) return;
-    const now = this.#app.clock.now();
+  async runIfDue(): Promise<void> {
+    if (this.signal.aborted) return;
+    const now = this.app.clock.now();
     if (this.#backingUp || !this.#isBackupDue(now)) return;
     this.#backingUp = true;
     try {
       await this.#backUp(now);
     } catch (error) {
-      if (!this.#closing.signal.aborted) await this.#tellFailure(error);
+      if (!this.signal.aborted) await this.#tellFailure(error);
     } finally {
       this.#backingUp = false;
     }
   }
 
-  stop(): void {
-    this.#closing.abort();
-  }
-
   #isBackupDue(now: number): boolean {
-    const { install, settings } = this.#app;
+    const { install, settings } = this.app;
     const { backups } = settings.install;
     // An absolute difference, so that setting the clock back does not delay backups.
     const since = (at: string | number | undefined) => Math.abs(now - Number(at ?? 0));
@@ -72,7 +67,7 @@ export class BackupJobs {
   }
 
   async #backUp(now: number): Promise<void> {
-    const { home, install, settings } = this.#app;
+    const { home, install, settings } = this.app;
     const { backups, language } = settings.install;
     const folder = path.resolve(home, backups.folder.replace(/^~(?=$|[/\\])/, homedir));
     const prefix = `steward-${getState(install, 'id')?.slice(0, 6)}-`;
@@ -80,8 +75,8 @@ export class BackupJobs {
     let file = path.join(folder, archiveName(prefix, now));
     // Rotates before the backup to free disk space, and after it to count the new archive.
     let dropped = await rotate(rotation);
-    const written = await backUpApart([home, file, String(now), language], this.#closing.signal);
-    this.#closing.signal.throwIfAborted();
+    const written = await backUpApart([home, file, String(now), language], this.signal);
+    this.signal.throwIfAborted();
     if (written.incomplete) {
       const partial = path.join(folder, archiveName(prefix, now, true));
       fs.renameSync(file, partial);
@@ -90,23 +85,23 @@ export class BackupJobs {
     const isFirst = getState(install, LAST_BACKUP) === undefined;
     setState(install, LAST_BACKUP, String(now));
     dropped += await rotate(rotation);
-    this.#log[written.notes.length ? 'warn' : 'info']({ file, ...written }, 'backed up');
+    this.log[written.notes.length ? 'warn' : 'info']({ file, ...written }, 'backed up');
     if (isFirst && backups.every_hours === undefined)
       await this.#tell('backups-on', DAY, (words) => words.backupsOn(escapeMarkdown(folder), backups.keep));
     if (dropped) await this.#tell('backups-fewer', 7 * DAY, (words) => words.fewerBackups(escapeMarkdown(folder)));
   }
 
   async #tellFailure(error: unknown): Promise<void> {
-    this.#failedAt = this.#app.clock.now();
-    this.#log.error({ err: error }, 'the scheduled backup failed');
+    this.#failedAt = this.app.clock.now();
+    this.log.error({ err: error }, 'the scheduled backup failed');
     await this.#tell('backup-failed', DAY, (words) => words.backupFailed(escapeMarkdown(messageOf(error))));
   }
 
   /** Notifies the operators, at most once in `period` for each `key`. */
   async #tell(key: string, period: number, notice: (words: KeepingWording) => string): Promise<void> {
-    const { backupMessages: keepingWording } = await import('./messages.ts');
-    const { install, settings } = this.#app;
-    const text = notice(keepingWording[settings.install.language]);
+    const { backupMessages } = await import('./messages.ts');
+    const { install, settings } = this.app;
+    const text = notice(backupMessages[settings.install.language]);
     install.commit(() => {
       if (firstTimeIn(install, key, period))
         for (const place of operatorPlaces(settings.install)) enqueueMessage(install, place, text);

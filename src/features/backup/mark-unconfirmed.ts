@@ -28,7 +28,7 @@ function doubtMessages({ db, clock }: Store, since: number): void {
   }
 }
 
-function change(id: string, file: string, clock: Clock, work: (store: Store) => void): void {
+export function changeDatabase(id: string, file: string, clock: Clock, work: (store: Store) => void): void {
   const store = new SqliteStore({ id, file, clock, afterCommit() {} });
   try {
     store.commit(() => work(store));
@@ -39,7 +39,7 @@ function change(id: string, file: string, clock: Clock, work: (store: Store) => 
 
 /** `since` is when the archive was begun. */
 export function markClientUnconfirmed(folder: string, since: number, clock: Clock): void {
-  change(path.basename(folder), path.join(folder, 'client.db'), clock, (store) => {
+  changeDatabase(path.basename(folder), path.join(folder, 'client.db'), clock, (store) => {
     const { db } = store;
     doubtMessages(store, since);
     // Commands and button presses are handled at once, so these must have been handled already.
@@ -58,7 +58,7 @@ export function markClientUnconfirmed(folder: string, since: number, clock: Cloc
 
 /** The `due` table was copied at a different time from the clients' databases, so every client is made due. */
 export function markInstallUnconfirmed(home: string, clients: string[], since: number, clock: Clock): void {
-  change(INSTALL, path.join(home, 'steward.db'), clock, (store) => {
+  changeDatabase(INSTALL, path.join(home, 'steward.db'), clock, (store) => {
     doubtMessages(store, since);
     noteRestored(store, { at: clock.now(), approved: [] });
     store.db.delete(due).run();

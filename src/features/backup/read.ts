@@ -1,4 +1,5 @@
 // Reads an archive to its end, optionally unpacks it, and verifies every entry against the manifest.
+
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,6 +8,7 @@ import zlib from 'node:zlib';
 import { knownVersion } from '../../core/store/migrations.ts';
 import { codeOf, messageOf, UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
+import { parseJson } from '../../core/util/text.ts';
 import { DATA, FORMAT, type Kind, kindOfFile, type Label, labelSchema, MANIFEST, manifestLine } from './format.ts';
 import { isDatabase } from './layout.ts';
 import type { KeepingWording } from './messages.ts';
@@ -25,12 +27,7 @@ export interface Reading {
 const VERSION_AT = 60;
 
 function labelOf(bytes: Buffer, { file, kind, say }: Reading): Label {
-  let written: { format?: number; steward?: string } | null;
-  try {
-    written = JSON.parse(bytes.toString());
-  } catch {
-    written = null;
-  }
+  const written = parseJson(bytes) as { format?: number; steward?: string } | undefined;
   const newer = new UserError(say.newer(file, String(written?.steward)));
   if (Number(written?.format) > FORMAT) throw newer;
   const label = labelSchema.safeParse(written).data;

@@ -16,7 +16,6 @@ import type { Language } from '../../core/messages/language.ts';
 import { shardMessages } from '../../core/messages/shards.ts';
 import { seen } from '../../core/store/common-schema.ts';
 import { markCreated, wasCreated } from '../../core/store/created-mark.ts';
-import { SqliteStore } from '../../core/store/database.ts';
 import { damageMark, faultOf, markDamaged } from '../../core/store/faults.ts';
 import { held } from '../../core/store/install-schema.ts';
 import { tryLock } from '../../core/store/lock.ts';
@@ -25,10 +24,11 @@ import { firstTime } from '../../core/store/state.ts';
 import type { Clock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { listFolder, syncFolder } from '../../core/util/files.ts';
-import { markClientUnconfirmed, markInstallUnconfirmed } from './mark-unconfirmed.ts';
+import { parseJson } from '../../core/util/text.ts';
+import { changeDatabase, markClientUnconfirmed, markInstallUnconfirmed } from './mark-unconfirmed.ts';
 import { backupMessages } from './messages.ts';
 import { readArchive } from './read.ts';
-import { withScratch } from './scratch.ts';
+import { isRegularFile, withScratch } from './scratch.ts';
 
 const DATABASE = 'client.db';
 
@@ -88,7 +88,7 @@ export async function withDatabaseFrom(
     const only = `clients/${name}/${DATABASE}`;
     const { label } = await readArchive({ file, kind: 'home', say: backupMessages[language], into, only });
     const unpacked = path.join(into, only);
-    if (!fs.lstatSync(unpacked, { throwIfNoEntry: false })?.isFile()) throw new UserError(say.notInBackup(file, id));
+    if (!isRegularFile(unpacked)) throw new UserError(say.notInBackup(file, id));
     if (!isSound(unpacked)) throw new UserError(say.damagedInBackup(file, id));
     markClientUnconfirmed(path.dirname(unpacked), label.at, clock);
     await use(path.dirname(unpacked), label.at);
@@ -99,12 +99,8 @@ export async function withDatabaseFrom(
 function unread(file: string): PersonEvent[] {
   const rows = tryToRead(file, (sqlite) => sqlite.prepare('SELECT item FROM inbox ORDER BY id').pluck().all());
   return (rows ?? []).flatMap((text) => {
-    try {
-      const item: InboxItem = JSON.parse(String(text));
-      return item.kind === 'message' ? [item.event] : [];
-    } catch {
-      return [];
-    }
+    const item = parseJson(String(text)) as InboxItem | undefined;
+    return item?.kind === 'message' ? [item.event] : [];
   });
 }
 
@@ -119,14 +115,9 @@ function settleMessages({ install, clock }: AdminApp, id: string, file: string, 
     return new Set(rows.map(({ key }) => key));
   });
   const routed = install.db.select({ key: seen.key }).from(seen).where(eq(seen.client, id)).all();
-  const store = new SqliteStore({ id, file, clock, afterCommit() {} });
-  try {
-    store.commit(() => {
-      for (const { key } of routed) if (!waiting.has(key)) firstTime(store, key);
-    });
-  } finally {
-    store.close();
-  }
+  changeDatabase(id, file, clock, (store) => {
+    for (const { key } of routed) if (!waiting.has(key)) firstTime(store, key);
+  });
 }
 
 /** Returns where the old database is now, if there was one. */
@@ -178,7 +169,7 @@ export async function restoreInstall(
   const restore = async (into: string) => {
     const { label } = await readArchive({ file, kind: 'home', say: backupMessages[language], into, only });
     const unpacked = path.join(into, only);
-    if (!fs.lstatSync(unpacked, { throwIfNoEntry: false })?.isFile() || !isSound(unpacked))
+    if (!isRegularFile(unpacked) || !isSound(unpacked))
       throw new UserError(faultMessages[language].noInstallInBackup(file));
     const names = listFolder(path.join(home, 'clients')).map(({ name }) => name);
     const clients = names.filter((id) => isClientId(id) && fs.existsSync(path.join(home, 'clients', id, DATABASE)));

@@ -1,22 +1,55 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { isClientId } from '../../core/clients/home.ts';
+import { ID_FILE } from '../../core/clients/stable-ids.ts';
 import { damageMark } from '../../core/store/faults.ts';
 import { LOCK_FILE, type Lock, tryLock } from '../../core/store/lock.ts';
 import { COPIES_FOLDER } from '../../core/store/migrations.ts';
 import { RESTORING_PREFIX } from '../../core/store/restored.ts';
 import type { Clock } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { listFolder, syncFolder } from '../../core/util/files.ts';
+import { listFolder, packagePath, syncFolder } from '../../core/util/files.ts';
 import type { Label } from './format.ts';
 import { markClientUnconfirmed, markInstallUnconfirmed } from './mark-unconfirmed.ts';
 import type { KeepingWording } from './messages.ts';
 import { readArchive } from './read.ts';
-import { remove, withScratch } from './scratch.ts';
-import { untouchedSeeds } from './seeded.ts';
+import { isRegularFile, remove, withScratch } from './scratch.ts';
 
 /** A home that holds only these counts as empty. */
 const HARMLESS = [LOCK_FILE, COPIES_FOLDER, 'steward.sock', 'chat.log', '.cache', 'lost+found', '.DS_Store'];
+
+const DATABASE_FILES = ['steward.db', 'steward.db-wal', 'steward.db-shm', 'steward.created'];
+
+/** Whether everything in `file` is also in `original`, unchanged. */
+function isCopy(file: string, original: string): boolean {
+  const [stat, other] = [file, original].map((one) => fs.lstatSync(one, { throwIfNoEntry: false }));
+  if (stat?.isDirectory() && other?.isDirectory())
+    return listFolder(file).every(
+      ({ name }) => name === ID_FILE || isCopy(path.join(file, name), path.join(original, name)),
+    );
+  if (!stat?.isFile() || !other?.isFile() || stat.size !== other.size) return false;
+  return fs.readFileSync(file).equals(fs.readFileSync(original));
+}
+
+function isUnused(file: string): boolean {
+  let sqlite: Sqlite.Database | undefined;
+  try {
+    sqlite = new Sqlite(file, { fileMustExist: true });
+    const uses = 'SELECT 1 FROM spend UNION SELECT 1 FROM held UNION SELECT 1 FROM skill_candidates';
+    return sqlite.prepare(uses).get() === undefined;
+  } catch {
+    return false;
+  } finally {
+    sqlite?.close();
+  }
+}
+
+/** Almost any command fills a new home with the package's examples and a database. Unchanged, they may be replaced. */
+const untouchedSeeds = (home: string): string[] => [
+  ...['skills', 'clients'].filter((name) => isCopy(path.join(home, name), packagePath(name))),
+  ...(isUnused(path.join(home, 'steward.db')) ? DATABASE_FILES : []),
+];
 
 /** Locks the home. Throws if it is in use, or holds more than the archive and the unchanged examples. */
 function claimEmpty(home: string, file: string, say: KeepingWording, create: boolean): Lock | undefined {
@@ -34,14 +67,12 @@ function claimEmpty(home: string, file: string, say: KeepingWording, create: boo
   throw new UserError(say.notEmpty(home, [...names.slice(0, 5), ...(names.length > 5 ? ['…'] : [])].join(', ')));
 }
 
-const isPlain = (file: string): boolean => fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
-
 function prepare(folder: string, since: number, clock: Clock): void {
   const clients = listFolder(path.join(folder, 'clients'))
     .filter((entry) => entry.isDirectory() && isClientId(entry.name))
     .map(({ name }) => name)
     .filter((id) => !fs.existsSync(damageMark(path.join(folder, 'clients', id, 'client.db'))))
-    .filter((id) => isPlain(path.join(folder, 'clients', id, 'client.db')));
+    .filter((id) => isRegularFile(path.join(folder, 'clients', id, 'client.db')));
   for (const id of clients) markClientUnconfirmed(path.join(folder, 'clients', id), since, clock);
   markInstallUnconfirmed(folder, clients, since, clock);
 }

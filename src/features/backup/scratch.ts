@@ -6,6 +6,10 @@ import { newId } from '../../core/util/ids.ts';
 
 export const SCRATCH_PREFIX = '.steward-partial-';
 
+/** False for a link, which an archive could point anywhere. */
+export const isRegularFile = (file: string): boolean =>
+  fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
+
 export const remove = (file: string): Promise<void> => fs.promises.rm(file, { recursive: true, force: true });
 
 /** Runs `work` in a private temporary folder in `parent`, which is removed when the work or the process ends. */

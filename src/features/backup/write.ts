@@ -1,4 +1,5 @@
 // Streams a folder into an archive, which is created atomically.
+
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -135,18 +136,22 @@ class Writer {
     const mtime = Math.max(0, Math.floor(stat.mtimeMs / 1000));
     const entry = { name: name ? `${DATA}/${name}` : DATA, mode: stat.mode & 0o777, mtime, size: 0 };
     if (stat.isSymbolicLink()) return this.#link(file, name, { ...entry, type: 'SymbolicLink' });
-    if (stat.isFile()) this.#requireRoom(stat.size);
-    if (stat.isFile()) return this.#file(file, name, { ...entry, type: 'File' });
+    if (stat.isFile()) {
+      this.#requireRoom(stat.size);
+      return this.#file(file, name, { ...entry, type: 'File' });
+    }
     if (!stat.isDirectory()) return;
     const children = await this.#attempt(name, () => fs.promises.readdir(bytesOf(file), RAW));
     await this.#add({ ...entry, type: 'Directory' });
     const nameOf = (child: string) => (name ? `${name}/${child}` : child);
-    const context = (child: string) => turnOf(this.#inHome(nameOf(child)));
+    const orderOf = (child: string) => turnOf(this.#inHome(nameOf(child)));
     const emptied = ['steward.db', 'client.db'].find(
       (child) => isDatabase(this.#inHome(nameOf(child))) && isEmptied(shownName(`${file}/${child}`)),
     );
-    if (emptied) this.#leaveOutEmptied(shownName(`${file}/${emptied}`), nameOf(emptied));
-    for (const child of children?.sort((a, b) => context(a) - context(b)) ?? []) {
+    // A client's damage marker is archived, so a restore leaves that client stopped.
+    if (emptied && !nameOf(emptied).startsWith('clients/')) refuseDamaged(shownName(`${file}/${emptied}`));
+    if (emptied) this.#leaveOutDamaged(nameOf(emptied));
+    for (const child of children?.sort((a, b) => orderOf(a) - orderOf(b)) ?? []) {
       if (child !== emptied && this.#takes(nameOf(child))) await this.#visit(`${file}/${child}`, nameOf(child));
     }
   }
@@ -162,16 +167,12 @@ class Writer {
     await this.#add({ ...entry, target });
   }
 
-  /** The damage marker is archived, so a restore leaves that client stopped. */
-  #leaveOutEmptied(file: string, name: string): void {
-    if (!name.startsWith('clients/')) refuseDamaged(file);
+  #leaveOutDamaged(name: string): undefined {
     this.incomplete = true;
     this.#note('damaged', name);
   }
 
-  /**
-   * One client's damaged database must not fail the backup. It is replaced by a marker that keeps the client stopped.
-   */
+  /** A client's damaged database must not fail the backup. A marker replaces it, and keeps the client stopped. */
   async #database(file: string, name: string, entry: Entry): Promise<Copy | undefined> {
     const ofClient = name.startsWith('clients/');
     const marked = ofClient && fs.existsSync(damageMark(file));
@@ -182,9 +183,7 @@ class Writer {
       this.files++;
       await this.#add({ ...entry, name: damageMark(entry.name) }, []);
     }
-    this.incomplete = true;
-    this.#note('damaged', name);
-    return undefined;
+    return this.#leaveOutDamaged(name);
   }
 
   async #file(file: string, name: string, entry: Entry): Promise<void> {

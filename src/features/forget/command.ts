@@ -1,7 +1,6 @@
 import type { Client } from '../../core/clients/client.ts';
 import { dmOf } from '../../core/clients/roles.ts';
-import type { Command, CommandContext, Reply } from '../../core/commands/command.ts';
-import { changeable } from '../../core/commands/command.ts';
+import { type Command, type CommandContext, changeable, type Reply } from '../../core/commands/command.ts';
 import { backupHours } from '../../core/config/backups.ts';
 import type { CardLine, ForgetPreview, Matches } from '../../core/data/forget.ts';
 import { Matcher } from '../../core/data/matcher.ts';
@@ -10,8 +9,7 @@ import { propose } from '../../core/decisions/proposals.ts';
 import { excerpt, hitLine } from '../../core/search/hit-text.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import type { Erasure } from './erase.ts';
-import { findMatches, loadParts } from './find.ts';
+import { type Erasure, findMatches, loadParts } from './erase.ts';
 import { needsApprover } from './jobs.ts';
 import { forgetMessages } from './messages.ts';
 
@@ -55,7 +53,11 @@ async function offer(context: CommandContext, matcher: Matcher): Promise<Reply> 
     const previews = previewers.map((preview) => preview(matches));
     const all = <Item>(pick: (preview: ForgetPreview) => Item[] | undefined) =>
       previews.flatMap((one) => pick(one) ?? []);
-    const [versions, external] = [all((one) => one.versions), all((one) => one.external)];
+    const [versions, external, lines] = [
+      all((one) => one.versions),
+      all((one) => one.external),
+      all((one) => one.lines),
+    ];
     const left = [...all((one) => one.left), ...all((one) => one.unsearched)];
     setTimer(client, 'sweep', '', client.clock.now());
     if (holders.length + external.length + versions.length === 0)
@@ -65,11 +67,7 @@ async function offer(context: CommandContext, matcher: Matcher): Promise<Reply> 
     payload.left = paragraphs([...left, aboutBackups(client)]);
     const tooMuch = needsApprover(client, person, entries, rows, versions);
     const body = paragraphs([
-      matchLines(
-        context,
-        matches,
-        all((one) => one.lines),
-      ),
+      matchLines(context, matches, lines),
       words.counts(entries.length, rows.length, undoCopies.length, quotes.size),
       ...all((one) => one.erased),
       ...all((one) => one.elsewhere),

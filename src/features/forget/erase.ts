@@ -5,24 +5,30 @@ import { noteErasure } from '../../core/agent/erasures.ts';
 import { type CallFilter, interruptCalls, withCallsBlocked } from '../../core/agent/interrupt.ts';
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
+import { dataParts } from '../../core/data/feature-data.ts';
 import {
   type Erasing,
   type ExternalMatch,
   externalAudiences,
+  type Findings,
+  type ForgetPart,
+  type ForgetQuery,
   type ForgetSteps,
+  holding,
   type Matches,
+  noteQuote,
   reachOf,
 } from '../../core/data/forget.ts';
 import { Matcher } from '../../core/data/matcher.ts';
 import type { WordHash } from '../../core/data/word-hash.ts';
 import type { Search } from '../../core/search/search.ts';
 import { sweepIndex } from '../../core/search/tables.ts';
-import { changeMatching } from '../../core/store/batches.ts';
-import { posts } from '../../core/store/client-schema.ts';
+import { changeMatching, readMatching } from '../../core/store/batches.ts';
+import { history, posts } from '../../core/store/client-schema.ts';
 import { getConversation } from '../../core/store/conversations.ts';
+import { type HistoryRow, MEMORY_CHANNEL } from '../../core/store/history.ts';
 import { deletePost } from '../../core/store/posts.ts';
 import type { Address } from '../../core/util/ids.ts';
-import { findMatches, loadParts } from './find.ts';
 import { eraseFromConversations, eraseRows, findSpread } from './history.ts';
 import { logErasure } from './log.ts';
 
@@ -63,6 +69,39 @@ export interface ErasureRun {
 }
 
 export type Erased = Pick<Progress, 'entries' | 'messages'> & Erasing['result'];
+
+export const loadParts = (client: Client): Promise<ForgetPart[]> =>
+  Promise.all(dataParts(client.features, 'forget').map((load) => load()));
+
+const rowMatches = (matcher: Matcher, { kind, speaker, text, files }: HistoryRow): boolean =>
+  matcher.matches(text) ||
+  (kind === 'tool' && matcher.matches(speaker)) ||
+  (files ?? []).some(({ name }) => matcher.matches(name));
+
+/** Finds where the client's data holds the words, and changes nothing. */
+export async function findMatches(parts: ForgetPart[], query: ForgetQuery): Promise<Matches> {
+  const { client, matcher, audiences, until = Number.POSITIVE_INFINITY } = query;
+  const found: Findings = { entries: [], undoCopies: [], quotes: new Map() };
+  for (const part of parts) await part.find?.(query, found);
+  const owners = new Set([...found.entries.map(({ audience }) => audience), ...found.undoCopies]);
+  const [rows, copies]: [HistoryRow[], HistoryRow[]] = [[], []];
+  await readMatching(client, history, holding(query, 'text', 'speaker', 'files'), (batch) => {
+    for (const row of batch) {
+      if (row.channel === MEMORY_CHANNEL || row.at > until || !rowMatches(matcher, row)) continue;
+      if (audiences.includes(row.audience)) {
+        owners.add(row.audience);
+        rows.push(row);
+      } else if (['answer', 'tool', 'summary'].includes(row.kind)) copies.push(row);
+    }
+  });
+  // A post only repeats what is stored elsewhere, so it counts only when it is the last copy.
+  if (owners.size + found.quotes.size === 0) {
+    await readMatching(client, posts, holding(query, 'text'), (batch) => {
+      for (const { messageId, audience, text } of batch) noteQuote(query, found, messageId, text, audience);
+    });
+  }
+  return { ...found, rows, copies, owners: [...owners], holders: [...new Set([...owners, ...found.quotes.values()])] };
+}
 
 const OPEN_WORK = ['calls', 'background', 'pending', 'snapshots'] as const;
 

@@ -118,31 +118,24 @@ export async function eraseFromConversations(client: Client, { spokenIn }: Sprea
     const context = { client, conversation };
     const ids = new Set(rows.map(({ id }) => id));
     client.commit(() => stopAnswering(context, (id) => ids.has(id)));
-    const blank = (slice: HistoryRow[]) =>
-      rewriteTranscript(
-        context,
-        slice.map((row) => ({ row, text: ERASED, withAnswer: getsAnswer(client, row) })),
-      );
-    await inSlices(rows, (slice) => client.commit(() => blank(slice)), { signal });
+    const edits = rows.map((row) => ({ row, text: ERASED, withAnswer: getsAnswer(client, row) }));
+    await inSlices(edits, (slice) => client.commit(() => rewriteTranscript(context, slice)), { signal });
   }
 }
 
 /** The rows' words stay in the index until it is swept. An answer that is still in the outbox is withdrawn. */
 export function eraseRows(client: Client, search: Search, rows: HistoryRow[], signal?: AbortSignal): Promise<void> {
   const erase = (slice: HistoryRow[]) => {
-    markErased(client, slice);
-    search.expire(
-      client,
-      slice.map(({ id }) => id),
-    );
+    const ids = slice.map(({ id }) => id);
     const answers = new Set(slice.flatMap(({ kind, text }) => (kind === 'answer' ? [text] : [])));
-    if (answers.size === 0) return;
-    for (const { key, post, sent } of client.db.select().from(outbox).where(isNotNull(outbox.dueAt)).all())
-      if (post && sent.length === 0 && answers.has(post.text)) withdraw(client, key);
-  };
-  const eraseAndSweep = (slice: HistoryRow[]) => {
-    client.commit(() => erase(slice));
+    client.commit(() => {
+      markErased(client, slice);
+      search.expire(client, ids);
+      if (answers.size === 0) return;
+      for (const { key, post, sent } of client.db.select().from(outbox).where(isNotNull(outbox.dueAt)).all())
+        if (post && sent.length === 0 && answers.has(post.text)) withdraw(client, key);
+    });
     return sweepIfMany(client, signal);
   };
-  return inSlices(rows, eraseAndSweep, { size: 200, signal });
+  return inSlices(rows, erase, { size: 200, signal });
 }

@@ -98,12 +98,10 @@ const queues = new WeakMap<Client, Promise<void>>();
 
 /** Runs a client's erasures one at a time. It does nothing if the job has already finished. */
 export function finishErasure(client: Client, search: Search, id: string, signal?: AbortSignal): Promise<void> {
-  const context = (queues.get(client) ?? Promise.resolve()).then(() => runJob(client, search, id, signal));
-  queues.set(
-    client,
-    context.catch(() => {}),
-  );
-  return context;
+  const run = () => runJob(client, search, id, signal);
+  const result = (queues.get(client) ?? Promise.resolve()).then(run, run);
+  queues.set(client, result);
+  return result;
 }
 
 /** Queues the logged erasures that this copy of the client has not applied, and returns their ids. */
@@ -120,12 +118,11 @@ export function queueUndoneErasures(client: Client | undefined, backedUpAt = Num
       markApplied(client, id);
       return false;
     }
+    const erased = Object.entries(messageIds).flatMap(([channel, ids]) =>
+      ids.map((messageId) => ({ channel, messageId })),
+    );
     client.commit(() => {
-      for (const [channel, ids] of Object.entries(messageIds))
-        markErased(
-          client,
-          ids.map((messageId) => ({ channel, messageId })),
-        );
+      markErased(client, erased);
       addJob(client, id, { erasure, at, repeat: { files } });
     });
     return true;

@@ -1,10 +1,6 @@
 import { defineMessages } from '../../core/messages/language.ts';
 
-interface Counts {
-  entries: number;
-  messages: number;
-  versions: number;
-}
+type Counts = Record<'entries' | 'messages' | 'versions', number>;
 
 const plural = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 

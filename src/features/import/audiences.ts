@@ -26,8 +26,6 @@ export const isCalled = ({ name, address }: Room, typed: string): boolean =>
 
 export const isChannelName = (typed: string): boolean => typed.toLowerCase() !== EVERY_PUBLIC;
 
-const names = (text: string, client: string): boolean => hasPhrase(slugOf(text), slugOf(client));
-
 /** `more` are the clients that only the source knows of. */
 export const namesOther = ({ otherClients }: Setting, text: string, more: string[] = []): boolean => {
   const slug = slugOf(text);
@@ -61,7 +59,7 @@ export function placeOf(setting: Setting, room: Room): Placement {
   }
   if (named) return { audience: 'team' };
   if (namesOther(setting, name)) return { why: 'otherName' };
-  const ours = names(name, client.id) || names(name, client.settings.name);
+  const ours = [client.id, client.settings.name].some((one) => hasPhrase(slugOf(name), slugOf(one)));
   if (room.alone || (kind === 'public' && (ours || !channels.every(isChannelName)))) return { audience: 'team' };
   return { why: kind === 'public' ? 'unlisted' : 'closed', detail: address ?? name };
 }

@@ -16,7 +16,6 @@ import { TERMINAL } from '../../core/util/ids.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { isCalled, isChannelName } from './audiences.ts';
-import { importCliMessages } from './cli-messages.ts';
 import { feed, type Report } from './feed.ts';
 import { type SourceKind, sourceKinds } from './kinds.ts';
 import { importMessages } from './messages.ts';
@@ -27,12 +26,11 @@ type Words = (typeof importMessages)['en'];
 const PROGRESS_MS = 5 * SECOND;
 const STOCK_SHOWN = 5;
 
-function sourceOf(kind: SourceKind, { operands: [, typed], home, language }: Invocation, words: Words): string {
-  const cliWords = importCliMessages[language];
+function sourceOf(kind: SourceKind, { operands: [, typed], home }: Invocation, words: Words): string {
   const written = typed ?? kind.usualPath;
   if (!written) throw new UserError(words.needsSource(kind.expected));
   const source = path.resolve(written.replace(/^~(?=\/|$)/, homedir()));
-  if (!fs.existsSync(source)) throw new UserError(cliWords.noSuchFile(source));
+  if (!fs.existsSync(source)) throw new UserError(words.noSuchFile(source));
   if (fs.existsSync(home) && fs.realpathSync(source) === fs.realpathSync(home))
     throw new UserError(words.isHome(source));
   return source;
@@ -63,19 +61,12 @@ function describe({ counts, left }: Report, words: Words): string[] {
 
 export async function run(invocation: Invocation): Promise<number> {
   const { home, say, flags, operands, language } = invocation;
-  const cliWords = importCliMessages[language];
   const words = importMessages[language];
   const platforms = platformsOf(invocation);
   const kinds = sourceKinds(platforms, language);
   const kind = kinds.find(({ name }) => name === operands[0]?.toLowerCase());
-  if (!kind)
-    throw new UserError(
-      say.notOneOf(
-        'KIND',
-        operands[0] ?? '',
-        kinds.map(({ name }) => name),
-      ),
-    );
+  const names = kinds.map(({ name }) => name);
+  if (!kind) throw new UserError(say.notOneOf('KIND', operands[0] ?? '', names));
   if (flags.agent && kind.name !== 'openclaw') throw new UserError(words.onlyOpenClaw);
   const source = sourceOf(kind, invocation, words);
   prepareHome(home);
@@ -103,7 +94,7 @@ export async function run(invocation: Invocation): Promise<number> {
       read += items.length;
       if (systemClock.now() - toldAt >= PROGRESS_MS) {
         toldAt = systemClock.now();
-        tell(cliWords.importProgress(read));
+        tell(words.importProgress(read));
       }
       return call(importBatchRequest, { ...choices, items });
     }).catch((error) => {
@@ -119,7 +110,7 @@ export async function run(invocation: Invocation): Promise<number> {
       const added = new Set<string>(report.counts.filter(({ added }) => added > 0).map(({ kind }) => kind));
       for (const [kind, next] of Object.entries(words.next)) if (added.has(kind)) tell(next(client));
       if (report.counts.some(({ kind }) => kind === 'message')) {
-        tell(cliWords.indexing);
+        tell(words.indexing);
         await call(indexRequest, { client });
       }
     }

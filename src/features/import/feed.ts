@@ -1,11 +1,12 @@
 // Passes a reader's items to the writer in small batches, and totals the results.
+
 import { redact } from '../../core/util/secrets.ts';
 import { oneLine } from '../../core/util/text.ts';
+import { BATCH } from './history/store.ts';
 import type { Found, Item, LeftOut } from './items.ts';
 import type { Count, Outcome } from './ledger.ts';
 
-/** A batch is one transaction, which blocks a running bot. */
-const BATCH = { messages: 500, characters: 1_000_000, memoryLines: 300 };
+const MEMORY_LINES_PER_BATCH = 300;
 
 export interface Report {
   counts: Count[];
@@ -20,7 +21,7 @@ function* pieces(text: string): Generator<string> {
   let headings: string[] = [];
   let lines: string[] = [];
   for (const line of text.split('\n')) {
-    if (lines.length >= BATCH.memoryLines && /^([-*+] |#|$)/.test(line)) {
+    if (lines.length >= MEMORY_LINES_PER_BATCH && /^([-*+] |#|$)/.test(line)) {
       yield lines.join('\n');
       lines = [...headings];
     }

@@ -1,3 +1,4 @@
+// Reads a Hermes Agent home: its identity, memory, skills, schedules, MCP servers and history.
 import fs from 'node:fs';
 import path from 'node:path';
 import { leftOut, WrongSource } from '../../core/chat/chat-export.ts';

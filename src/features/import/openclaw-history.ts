@@ -23,14 +23,8 @@ export function roomOfKey(platforms: PlatformDefinition[], key: string): Room | 
   if (at < 0) return OWN;
   const id = parts[at + 1];
   const kind = parts[at] === 'group' || parts[at] === 'channel' ? 'closed' : 'bot';
-  return {
-    kind,
-    name: `${platform}:${id}`,
-    address: addressOf(
-      platforms.find((one) => one.id === platform),
-      id,
-    ),
-  };
+  const definition = platforms.find((one) => one.id === platform);
+  return { kind, name: `${platform}:${id}`, address: addressOf(definition, id) };
 }
 
 function* messageIn(from: string, session: string, room: Room | undefined, json: string): Generator<Found> {
@@ -64,12 +58,8 @@ function* stored(platforms: PlatformDefinition[], from: string, copy: Copy, sess
     const session = stringOf(row.session_id);
     // The session's file, if it has one, is then skipped.
     sessions.delete(session);
-    yield* messageIn(
-      from,
-      session,
-      roomOfKey(platforms, stringOf(row.session_key)),
-      stringOf(row.event_json) || unpacked(row.event_zstd),
-    );
+    const room = roomOfKey(platforms, stringOf(row.session_key));
+    yield* messageIn(from, session, room, stringOf(row.event_json) || unpacked(row.event_zstd));
   }
   for (const table of ['session_transcript_archives', 'session_transcript_cold_archives'])
     if (copy.columns(table).length > 0)

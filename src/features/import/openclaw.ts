@@ -1,3 +1,4 @@
+// Reads an OpenClaw home: one agent's workspace, skills, schedules, MCP servers and history.
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';

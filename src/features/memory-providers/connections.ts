@@ -1,6 +1,5 @@
 // Connections to external memory providers. This is a `ToolProvider` with no tools, for its doctor check and cleanup.
 
-import type { Client } from '../../core/clients/client.ts';
 import type { McpServer } from '../../core/config/settings.ts';
 import { providerMessages } from '../../core/messages/providers.ts';
 import type { ToolProvider } from '../../core/tools/tool.ts';
@@ -20,10 +19,8 @@ export function providerConnections(options: { clock: Clock; log: Log }): ToolPr
 
   function linkTo({ id, folder, settings, variable }: Owner, written: McpServer): Link {
     if (closed) throw new UserError('The bot is stopping.');
-    const server = resolveServer(
-      { id, folder, variable, settings: { ...settings, mcp: { [SERVER]: written } } },
-      SERVER,
-    );
+    const owner = { id, folder, variable, settings: { ...settings, mcp: { [SERVER]: written } } };
+    const server = resolveServer(owner, SERVER);
     const key = `${id}/${digest([server.reach])}`;
     const held = links.get(key);
     if (held && !held.closed) return held;
@@ -62,18 +59,4 @@ export function providerConnections(options: { clock: Clock; log: Log }): ToolPr
       await Promise.all([...links.values()].map((link) => link.close()));
     },
   };
-}
-
-/**
- * Erases all that any provider holds for a client, also one that it has left. Call it while the client's database and
- * `.env` still exist. It throws `StillHeld` if something is left, and can be called again.
- */
-export async function eraseProviderMemory(client: Client, log: Log): Promise<void> {
-  const { eraseEverySpace } = await import('./sync.ts');
-  const family = providerConnections({ clock: client.clock, log });
-  try {
-    await eraseEverySpace({ client, connect: family.connectMemory });
-  } finally {
-    await family.close?.();
-  }
 }

@@ -1,13 +1,16 @@
 import type { Feature, FeatureOptions } from '../../core/feature.ts';
 import { providerConnections } from './connections.ts';
-import { memoryProvidersData } from './data.ts';
 import { repairWaits, retireSpaces, sendSoon, spacesHolding } from './spaces.ts';
 
 export function memoryProvidersFeature(options: FeatureOptions): Feature {
   const connections = providerConnections(options);
   return {
     name: 'memory-providers',
-    data: memoryProvidersData,
+    data: {
+      forget: async () => (await import('./forget.ts')).forget,
+      retain: { historyExpired: sendSoon },
+      eraseClient: { external: async (...args) => (await import('./erase-client.ts')).eraseAtProvider(...args) },
+    },
     on: {
       messagesRead: ({ client }, events) => sendSoon(client, Math.min(...events.map(({ at }) => at))),
       memoryChanged: sendSoon,
@@ -22,12 +25,10 @@ export function memoryProvidersFeature(options: FeatureOptions): Feature {
     jobs: [
       {
         kind: 'provider',
-        run: async ({ client, search, log }, _, closing) =>
-          (await import('./sync.ts')).syncProviders(
-            { client, connect: connections.connectMemory, closing },
-            search,
-            log,
-          ),
+        async run({ client, search, log }, _, closing) {
+          const { syncProviders } = await import('./sync.ts');
+          await syncProviders({ client, connect: connections.connectMemory, closing }, search, log);
+        },
       },
     ],
   };

@@ -1,10 +1,12 @@
 // Any MCP server as a memory provider. Settings say which tools to call and with what. The model is never offered them.
+
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { McpCall, MemoryProviderSettings } from '../../core/config/settings.ts';
 import { providerMessages } from '../../core/messages/providers.ts';
 import { termsOf } from '../../core/search/terms.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
+import { parseJson } from '../../core/util/text.ts';
 import type { Link } from '../mcp/index.ts';
 import type { MemoryProvider, Owner, Recalled } from './provider.ts';
 
@@ -17,13 +19,7 @@ function fill(template: string, values: Record<string, string>): Record<string, 
   );
 }
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text.split('\n');
-  }
-}
+const parsed = (text: string): unknown => parseJson(text) ?? text.split('\n');
 
 /** A hit's space comes from the tag that it was stored with or, if the server reworded it, from a field. */
 function hitsIn(value: unknown, space: string): Recalled[] {

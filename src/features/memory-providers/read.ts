@@ -43,11 +43,6 @@ interface Reader {
   log: Log;
 }
 
-interface Asking {
-  audiences?: Audience[];
-  limit?: number;
-}
-
 export const NO_ANSWER: ProviderAnswer = { name: '', hits: [], failed: false };
 
 const failedAt = new WeakMap<Client, number>();
@@ -73,7 +68,7 @@ export async function askProvider(
   { client, log }: Reader,
   scope: Scope,
   query: string,
-  { audiences = visibleAudiences(scope), limit = HITS }: Asking = {},
+  { audiences = visibleAudiences(scope), limit = HITS }: { audiences?: Audience[]; limit?: number } = {},
 ): Promise<ProviderAnswer> {
   const settings = client.settings.memory_provider;
   const connectMemory = client.features.all.find((feature) => feature.connectMemory)?.connectMemory;

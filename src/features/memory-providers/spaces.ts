@@ -106,20 +106,19 @@ export const withheld = (client: Client, audience: Audience): [number, number][]
   JSON.parse(getState(client, withheldKey(audience)) ?? '[]');
 
 export function withhold(client: Client, audience: Audience, source: string): void {
-  setState(
-    client,
-    withheldKey(audience),
-    JSON.stringify([...withheld(client, audience), source.split('-').map(Number)]),
-  );
+  const ranges = [...withheld(client, audience), source.split('-').map(Number)];
+  setState(client, withheldKey(audience), JSON.stringify(ranges));
 }
 
 /** The state key of the time until which nothing is sent. */
 export const HALTED = 'provider:halted-until';
 
+export const haltedUntil = (client: Client): number => Number(getState(client, HALTED) ?? 0);
+
 /** After the clock goes back, retries are due at once, and a halt keeps the length that it had left. */
 export function repairWaits(client: Client, { from }: Setback): void {
   const now = client.clock.now();
   client.db.update(providerSpaces).set({ dueAt: now }).where(gt(providerSpaces.dueAt, now)).run();
-  const halted = Number(getState(client, HALTED) ?? 0);
+  const halted = haltedUntil(client);
   if (halted > now) setState(client, HALTED, String(Math.max(now, halted - (from - now))));
 }

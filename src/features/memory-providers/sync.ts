@@ -1,23 +1,29 @@
 // Syncs a client's providers with its history. It runs from a timer, never during a reply, and deletions go first.
 
+import { and, eq, gt, gte, inArray, notBetween, notLike, or } from 'drizzle-orm';
+import type { Audience } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { dmOf } from '../../core/clients/roles.ts';
 import { providerMessages } from '../../core/messages/providers.ts';
 import type { Search } from '../../core/search/search.ts';
+import { history } from '../../core/store/client-schema.ts';
+import type { HistoryRow } from '../../core/store/history.ts';
 import { enqueueMessage } from '../../core/store/outbox.ts';
-import { getState, setState } from '../../core/store/state.ts';
+import { setState } from '../../core/store/state.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import { backoffDelay } from '../../core/util/backoff.ts';
-import { DAY, HOUR, MINUTE, SECOND } from '../../core/util/clock.ts';
+import { DAY, HOUR, localDate, MINUTE, SECOND } from '../../core/util/clock.ts';
 import type { Log } from '../../core/util/log.ts';
+import { holdsSecret } from '../../core/util/secrets.ts';
+import { clip, oneLine } from '../../core/util/text.ts';
 import { withTimeout } from '../../core/util/timeout.ts';
-import { mirrorNotes } from '../memory/index.ts';
-import { audiencesOf, batchOf, isKept, unsentRows } from './batches.ts';
-import { type Connect, explain, type MemoryProvider, nameOf, StillHeld, statusOf } from './provider.ts';
+import { allAudiences, mirrorNotes } from '../memory/index.ts';
+import { type Batch, type Connect, explain, type MemoryProvider, nameOf, StillHeld, statusOf } from './provider.ts';
 import {
   addSpace,
   allSpaces,
   HALTED,
+  haltedUntil,
   removeSpace,
   retireSpaces,
   type Space,
@@ -26,6 +32,7 @@ import {
   settingsFor,
   spacesInUse,
   updateSpace,
+  withheld,
 } from './spaces.ts';
 
 const PATIENCE = 2 * MINUTE;
@@ -41,13 +48,51 @@ interface Work {
   closing?: AbortSignal;
 }
 
+const BATCH_ROWS = 20;
+const MAX_TEXT_CHARS = 4000;
+
+function audiencesOf(client: Client): Audience[] {
+  const { audience, kind } = history;
+  const inHistory = client.db.selectDistinct({ audience }).from(history).where(eq(kind, 'asked')).all();
+  return [...new Set([...allAudiences(client), ...inHistory.map((row) => row.audience)])];
+}
+
+/** A provider is sent what people wrote to the bot, and memory entries. Never outside text or the bot's answers. */
+function unsentRows(client: Client, space: Pick<Space, 'audience' | 'sentRow' | 'settings'>): HistoryRow[] {
+  const { audience, sentRow, settings } = space;
+  const message = and(eq(history.kind, 'asked'), gte(history.at, sendingSince(client, settings)));
+  // state.md is left out, since it changes with every review.
+  const entry = and(inArray(history.kind, ['fact', 'note', 'past']), notLike(history.thread, '%/state.md'));
+  const allowed = withheld(client, audience).map(([first, last]) => notBetween(history.id, first, last));
+  const fresh = and(gt(history.id, sentRow), eq(history.audience, audience), eq(history.untrusted, false));
+  return client.db
+    .select()
+    .from(history)
+    .where(and(fresh, or(message, entry), ...allowed))
+    .orderBy(history.id)
+    .limit(BATCH_ROWS)
+    .all();
+}
+
+const batchOf = (client: Client, rows: HistoryRow[]): Batch => ({
+  source: `${rows[0]?.id}-${rows.at(-1)?.id}`,
+  texts: rows
+    .filter(({ text }) => text.trim() && !holdsSecret(text))
+    .map(({ at, speaker, text }) =>
+      clip(oneLine(`${localDate(at, client.settings.timezone)} ${speaker}: ${text}`), MAX_TEXT_CHARS),
+    ),
+});
+
+const isKept = ({ db }: Client, row: number): boolean =>
+  db.select({ id: history.id }).from(history).where(eq(history.id, row)).get() !== undefined;
+
 const turns = new WeakMap<Client, Promise<unknown>>();
 
 /** One request at a time for a client, so that no write overtakes a deletion. */
 function inTurn<T>(client: Client, work: () => Promise<T>): Promise<T> {
-  const context = (turns.get(client) ?? Promise.resolve()).then(work, work);
-  turns.set(client, context);
-  return context;
+  const result = (turns.get(client) ?? Promise.resolve()).then(work, work);
+  turns.set(client, result);
+  return result;
 }
 
 const ask = ({ client, connect, closing }: Work, space: Space, use: (provider: MemoryProvider) => Promise<void>) =>
@@ -81,12 +126,9 @@ async function erase(work: Work, space: Space): Promise<void> {
   });
 }
 
-const rowsFor = (client: Client, { audience, sentRow, settings }: Pick<Space, 'audience' | 'sentRow' | 'settings'>) =>
-  unsentRows(client, audience, sentRow, sendingSince(client, settings));
-
 async function send(work: Work, space: Space, log: Log): Promise<void> {
   const { client } = work;
-  const rows = rowsFor(client, space);
+  const rows = unsentRows(client, space);
   const batch = batchOf(client, rows);
   if (batch.texts.length)
     await ask(work, space, (provider) => provider.add(space.name, batch)).catch((error: unknown) => {
@@ -99,10 +141,10 @@ async function send(work: Work, space: Space, log: Log): Promise<void> {
 
 /** The spaces that have work, whether or not it is due yet. */
 function outstanding(client: Client): Space[] {
-  const halted = Number(getState(client, HALTED) ?? 0) > client.clock.now();
+  const halted = haltedUntil(client) > client.clock.now();
   return [
     ...allSpaces(client).filter(({ state }) => state !== 'live'),
-    ...(halted ? [] : spacesInUse(client).filter((space) => rowsFor(client, space).length)),
+    ...(halted ? [] : spacesInUse(client).filter((space) => unsentRows(client, space).length)),
   ];
 }
 
@@ -112,12 +154,12 @@ function openSpaces(client: Client, search: Search): void {
     state === 'live' && now - createdAt > REBUILD_AFTER && firstMessage !== null && !isKept(client, firstMessage);
   const stale = allSpaces(client).filter(expired);
   if (stale.length) retireSpaces(client, stale);
-  if (!settings || Number(getState(client, HALTED) ?? 0) > now) return;
+  if (!settings || haltedUntil(client) > now) return;
   const audiences = audiencesOf(client).filter((audience) => serves(settings, audience));
   mirrorNotes(client, search, audiences);
   const open = spacesInUse(client).map(({ audience }) => audience);
   for (const audience of audiences)
-    if (!open.includes(audience) && rowsFor(client, { audience, sentRow: 0, settings }).length)
+    if (!open.includes(audience) && unsentRows(client, { audience, sentRow: 0, settings }).length)
       addSpace(client, settings, audience);
 }
 
@@ -163,11 +205,9 @@ export function eraseEverySpace(work: Work): Promise<void> {
     const spaces = allSpaces(client);
     retireSpaces(client, spaces);
     const problems = new Map<string, string>();
-    for (const space of spaces) {
+    for (const [index, space] of spaces.entries()) {
       if (problems.has(space.place)) continue;
-      const left = spaces
-        .slice(spaces.indexOf(space))
-        .flatMap(({ place, name }) => (place === space.place ? name : []));
+      const left = spaces.slice(index).flatMap(({ place, name }) => (place === space.place ? name : []));
       await erase(work, { ...space, state: 'retired' }).catch((error: unknown) =>
         problems.set(space.place, words.notErased(nameOf(space.settings), explain(error, words), left.join(', '))),
       );

@@ -8,12 +8,10 @@ import { Draft } from './draft.ts';
 import { editEntry, proposeEntryEdit } from './edit-entry.ts';
 import { liveFacts } from './facts.ts';
 import { carriedFile, entriesIn, type Found, stateFile } from './files.ts';
-import { type Change, changeMemory, changesIn } from './journal.ts';
+import { type Change, changeMemory, changesIn, undoChange } from './journal.ts';
 import { memoryMessages } from './messages.ts';
 import { addTrait, carry, profileOf } from './profiles.ts';
-import { confirmation } from './remember-command.ts';
-import { shareOffer } from './sharing.ts';
-import { undoChange } from './undo.ts';
+import { confirmation, shareOffer } from './remember-command.ts';
 import { archiveView, changeView, overview, profileView } from './views.ts';
 
 const LOG_LENGTH = 10;

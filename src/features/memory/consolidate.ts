@@ -37,6 +37,8 @@ const inArchive = ({ file }: Found): boolean => isArchive(file);
 const unfiled = (found: Found): boolean => inArchive(found) && topicOf(found.file) === UNFILED;
 /** Consolidation leaves alone what a person wrote in the file by hand, or restored. */
 const ours = ({ entry: { meta } }: Found): boolean => meta.via !== undefined && !meta.keep;
+const dateOf = ({ entry }: Found): string => entry.meta.date ?? '';
+const newestFirst = (a: Found, b: Found): number => dateOf(b).localeCompare(dateOf(a));
 const staleAt = ({ entry: { meta } }: Found): number => Date.parse(meta.date ?? '') + STALE_AFTER;
 
 /** Leaves out archived profile entries: two people's entries can match or conflict, and both still be true. */
@@ -64,7 +66,6 @@ const numbersIn = (text: string): string[] => text.match(/\d+(?:[.,:]\d+)*/g) ??
 
 function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof ANSWER>): void {
   const find = (id: string) => factsOf(draft, audience).find(({ entry }) => entry.id === id);
-  const dateOf = ({ entry }: Found) => entry.meta.date ?? '';
   for (const { old, by } of advice.supersede) {
     const [older, newer] = [find(old), find(by)];
     if (older && newer && old !== by && ours(older) && dateOf(older) <= (dateOf(newer) || '9'))
@@ -75,7 +76,7 @@ function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof AN
     const keepsNumbers = parts.every(({ entry }) =>
       numbersIn(entry.text).every((number) => numbersIn(text).includes(number)),
     );
-    const [latest] = parts.toSorted((a, b) => dateOf(b).localeCompare(dateOf(a)));
+    const [latest] = parts.toSorted(newestFirst);
     const sameSpan = parts.every(({ entry }) => entry.meta.until === latest?.entry.meta.until);
     if (!latest || parts.length < 2 || parts.length < new Set(ids).size) continue;
     if (parts.some(({ entry }) => entry.text.length > READ_CHARS)) continue;
@@ -100,7 +101,6 @@ function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof AN
 /** The snapshot, the unfiled entries, and the newest of the rest, which a new fact is likeliest to contradict. */
 function worthReading(client: Client, audience: Audience): Found[] {
   const facts = factsOf(new Draft(client), audience);
-  const newestFirst = (a: Found, b: Found) => (b.entry.meta.date ?? '').localeCompare(a.entry.meta.date ?? '');
   const archived = facts.filter(inArchive).sort((a, b) => Number(unfiled(b)) - Number(unfiled(a)) || newestFirst(a, b));
   return [...archived.slice(0, MAX_FROM_ARCHIVE).reverse(), ...facts.filter((found) => !inArchive(found))];
 }

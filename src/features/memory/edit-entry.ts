@@ -3,7 +3,9 @@
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Sender } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { propose } from '../../core/decisions/proposals.ts';
+import { roleInChannel } from '../../core/clients/roles.ts';
+import { type ProposalKind, propose } from '../../core/decisions/proposals.ts';
+import { approvalMessages } from '../../core/messages/approvals.ts';
 import type { Destination } from '../../core/store/outbox.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { fenced, visible } from '../../core/util/text.ts';
@@ -15,7 +17,7 @@ import { memoryMessages } from './messages.ts';
 import { addTrait, carry } from './profiles.ts';
 
 /** Stored in a proposal, so its fields must not change. */
-export interface EntryEdit {
+interface EntryEdit {
   audience: Audience;
   file: string;
   id: string;
@@ -55,9 +57,17 @@ export function proposeEntryEdit(
   propose(client, { kind: 'entry', payload, ...card }, [origin.place]);
 }
 
-/** False if the entry is no longer the one on the card. */
-export function applyEntryEdit(client: Client, { audience, file, id, text, person }: EntryEdit): boolean {
-  const found = entriesIn(client, audience, [file]).find(({ entry }) => entry.id === id && !entry.meta.ended);
-  if (found) editEntry(client, found, text, person);
-  return found !== undefined;
-}
+export const entryProposal: ProposalKind<EntryEdit> = {
+  name: 'entry',
+  duplicateBy: 'body',
+  accept(client, { payload: { audience, file, id, text, person } }, by) {
+    const { language } = client.settings;
+    const role = roleInChannel(client, by);
+    // A guest's card is about their own profile, which is all that they can edit.
+    if (!role || (role === 'guest' && audience === 'team')) return approvalMessages[language].notYours;
+    const found = entriesIn(client, audience, [file]).find(({ entry }) => entry.id === id && !entry.meta.ended);
+    if (!found) return memoryMessages[language].entryChanged;
+    editEntry(client, found, text, person);
+    return undefined;
+  },
+};

@@ -1,7 +1,7 @@
 // A memory file is Markdown that people edit. Each item or paragraph is an entry, with its origin in a trailing
 // comment. Whatever is not changed is written back exactly as it was read.
 import { sha256 } from '../../core/util/ids.ts';
-import { oneLine, withoutComments } from '../../core/util/text.ts';
+import { oneLine, parseJson, withoutComments } from '../../core/util/text.ts';
 
 export interface Meta {
   date?: string;
@@ -77,13 +77,7 @@ export const itemsOf = ({ raw }: Entry): string[] => raw.split(/\n(?=[^\S\n]+(?:
 function metaIn(raw: string): Meta {
   // People add words at the end of the line, after the comment.
   const comment = commentsIn(raw).findLast((text) => ORIGIN.test(text)) ?? '';
-  const unquoted = (value: string) => {
-    try {
-      return value.startsWith('"') ? String(JSON.parse(value)) : value;
-    } catch {
-      return value;
-    }
-  };
+  const unquoted = (value: string) => (value.startsWith('"') ? String(parseJson(value) ?? value) : value);
   return Object.fromEntries(
     [...comment.matchAll(/\b([a-z]+)=("(?:[^"\\]|\\.)*"|\S+)/g)].map(([, key, value]) => [key, unquoted(value ?? '')]),
   );

@@ -1,11 +1,12 @@
 // Extracts a summary, facts and preferences from a conversation with the helper model. A fact is kept only if it quotes
 // a person's own message, so a tool's failure or a page's claim cannot become one.
+
 import { z } from 'zod';
 import { generateObject, type ModelCaller } from '../../core/budget/generate-object.ts';
 import { type Audience, privateOwner } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { teamPlaces } from '../../core/clients/roles.ts';
-import { propose } from '../../core/decisions/proposals.ts';
+import { type ProposalKind, propose } from '../../core/decisions/proposals.ts';
 import type { Conversation } from '../../core/store/conversations.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { placeOf } from '../../core/store/outbox.ts';
@@ -105,14 +106,8 @@ export async function extract(
   signal?: AbortSignal,
 ) {
   const input = materialOf(asker.client, conversation, rows);
-  const answer = await generateObject(asker, {
-    purpose: 'review',
-    conversation: conversation.id,
-    task: TASK,
-    input,
-    answer: ANSWER,
-    signal,
-  });
+  const question = { purpose: 'review', conversation: conversation.id, task: TASK, input, signal };
+  const answer = await generateObject(asker, { ...question, answer: ANSWER });
   if (!answer) return undefined;
   const source = (quote: string) => rows.filter(fromPerson).findLast(({ text }) => quotes(text, quote));
 
@@ -129,17 +124,12 @@ export async function extract(
     return [{ person, text: clip(oneLine(text), 300), said, evidence: quote, contradicts: contradicts ?? undefined }];
   });
   const state = holdsSecret(answer.state ?? '') ? undefined : clip(oneLine(answer.state ?? ''), 400);
-  const findings: Findings = {
-    conversation: conversation.id,
-    state,
-    facts: facts.slice(0, MAX_KEPT),
-    traits: traits.slice(0, MAX_KEPT),
-  };
-  return { summary: answer.summary, findings };
+  const kept = { facts: facts.slice(0, MAX_KEPT), traits: traits.slice(0, MAX_KEPT) };
+  return { summary: answer.summary, findings: { conversation: conversation.id, state, ...kept } };
 }
 
 /** state.md gets one entry for each recent conversation with open work. Older ones remain only as summaries. */
-export function keepFindings(client: Client, audience: Audience, findings: Findings, via: 'review' | 'approved'): void {
+function keepFindings(client: Client, audience: Audience, findings: Findings, via: 'review' | 'approved'): void {
   changeMemory(client, { audience, action: 'review' }, (draft) => {
     for (const { text, meta, replaces } of findings.facts) {
       const old = liveFacts(draft, audience).filter(({ entry }) => entry.id === replaces);
@@ -193,9 +183,12 @@ export function offerFindings(client: Client, conversation: Conversation, findin
   const title = words.proposedMemory(escapeMarkdown(client.settings.name));
   // What a team member says in a DM is kept for them alone, so the card goes to them.
   const owner = privateOwner(audience);
-  propose(
-    client,
-    { kind: 'memory', payload, audience, decider: owner ?? 'approver', title, body },
-    owner ? [placeOf(conversation)] : teamPlaces(client, conversation),
-  );
+  const places = owner ? [placeOf(conversation)] : teamPlaces(client, conversation);
+  propose(client, { kind: 'memory', payload, audience, decider: owner ?? 'approver', title, body }, places);
 }
+
+export const findingsProposal: ProposalKind<Findings> = {
+  name: 'memory',
+  duplicateBy: 'body',
+  accept: (client, { audience, payload }) => void keepFindings(client, audience, payload, 'approved'),
+};

@@ -1,18 +1,18 @@
 import { outsideSources } from '../../core/agent/transcript.ts';
 import type { Client } from '../../core/clients/client.ts';
+import { expireRows } from '../../core/data/retain.ts';
 import type { Feature } from '../../core/feature.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
 import { memoryCommand } from './command.ts';
 import { consolidate } from './consolidate.ts';
-import { memoryData } from './data.ts';
-import { memorySections } from './prompt-sections.ts';
-import { memoryProposals } from './proposals.ts';
+import { entryProposal } from './edit-entry.ts';
+import { findingsProposal } from './extract.ts';
+import { fileProposal } from './identity.ts';
 import { rememberCommand, shareNoteDecision } from './remember-command.ts';
-import { reviewConversation } from './review.ts';
-import { reviewLater, reviewWhenQuiet } from './review-job.ts';
+import { reviewConversation, reviewLater, reviewWhenQuiet } from './review.ts';
+import { keepMemoryVersion, memorySections } from './snapshot.ts';
 import { memoryTools } from './tools.ts';
-import { describeUsage } from './usage-line.ts';
-import { keepMemoryVersion } from './versions.ts';
+import { describeUsage } from './views.ts';
 
 declare module '../../core/feature.ts' {
   interface Hooks {
@@ -23,12 +23,22 @@ declare module '../../core/feature.ts' {
   }
 }
 
+const UNUSED_VERSION =
+  "'memory@' || hash NOT IN (SELECT value FROM runs, json_each(runs.used) WHERE value LIKE 'memory@%')";
+
 export const memoryFeature: Feature = {
   name: 'memory',
   decisions: [shareNoteDecision],
-  proposals: memoryProposals,
+  proposals: [findingsProposal, fileProposal, entryProposal],
   commands: [rememberCommand, memoryCommand],
-  data: memoryData,
+  data: {
+    forget: async () => (await import('./forget.ts')).forget,
+    // Memory itself never expires, only the record of what a prompt held.
+    retain: {
+      snapshots: (night, before) => expireRows(night, 'memory_versions', `at < ? AND ${UNUSED_VERSION}`, before),
+    },
+    eraseClient: 'none',
+  },
   tools: memoryTools,
   jobs: [
     { kind: 'review', heldByPause: true, lowPriority: true, run: reviewWhenQuiet },

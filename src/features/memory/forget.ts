@@ -1,8 +1,7 @@
 // `/forget` in memory files, the undo journal and the record of what prompts held.
 
 import { eq } from 'drizzle-orm';
-import type { Audience } from '../../core/chat/audience.ts';
-import { audienceKind } from '../../core/chat/audience.ts';
+import { type Audience, audienceKind } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { type Erasing, type ForgetPart, type ForgetQuery, holding } from '../../core/data/forget.ts';
 import type { Matcher } from '../../core/data/matcher.ts';
@@ -66,14 +65,6 @@ async function findEntries({ client, matcher, audiences, person }: ForgetQuery):
   return found;
 }
 
-interface MemoryErasure {
-  matcher: Matcher;
-  /** Those that may hold a copy. */
-  audiences: Audience[];
-  /** The conversations in which a matching message was written. */
-  spokenIn: string[];
-}
-
 const cameFrom = (spokenIn: string[], { meta: { conversation } }: Entry): boolean =>
   conversation !== undefined && spokenIn.some((id) => conversation.startsWith(id));
 
@@ -82,13 +73,11 @@ const namedAfter = (matcher: Matcher, file: string): boolean =>
   isArchive(file) && topicOf(file) !== UNFILED && matcher.matches(topicOf(file));
 
 /** Call it inside a transaction. */
-function eraseEntries(client: Client, found: Found[], { matcher, audiences, spokenIn }: MemoryErasure): void {
+function eraseEntries({ client, matcher, spokenIn }: Erasing, found: Found[], audiences: Audience[]): void {
   const states = audiences.flatMap((audience) => entriesIn(client, audience, [stateFile(client, audience)]));
   const draft = new Draft(client);
-  for (const { file, entry } of [
-    ...found,
-    ...states.filter(({ entry }) => cameFrom(spokenIn, entry) || entryMatches(matcher, entry)),
-  ]) {
+  const derived = states.filter(({ entry }) => cameFrom(spokenIn, entry) || entryMatches(matcher, entry));
+  for (const { file, entry } of [...found, ...derived]) {
     draft.replace(file, entry, cameFrom(spokenIn, entry) ? undefined : remainder(matcher, entry));
   }
   for (const audience of audiences) {
@@ -148,11 +137,11 @@ export const forget: ForgetPart = {
     });
   },
   async entries(erasing) {
-    const { client, search, matcher, reaches, spokenIn, withFiles } = erasing;
+    const { client, search, reaches, withFiles } = erasing;
     const audiences = allAudiences(client).filter(reaches);
     const entries = withFiles ? await findEntries(erasing) : [];
     client.commit(() => {
-      if (withFiles) eraseEntries(client, entries, { matcher, audiences, spokenIn });
+      if (withFiles) eraseEntries(erasing, entries, audiences);
       // The index is swept afterwards, in pieces.
       mirrorNotes(client, search, audiences);
     });

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { Client } from '../../core/clients/client.ts';
 import { operatorPlacesFor, teamPlaces } from '../../core/clients/roles.ts';
-import { propose } from '../../core/decisions/proposals.ts';
+import { type ProposalKind, propose } from '../../core/decisions/proposals.ts';
 import type { Conversation } from '../../core/store/conversations.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { readText, writeAtomically } from '../../core/util/files.ts';
@@ -17,7 +17,7 @@ export const IDENTITY_FILES = [...INSTALL_FILES, 'AGENTS.md', ...VOICE_FILES] as
 export type IdentityFile = (typeof IDENTITY_FILES)[number];
 
 /** Stored in a proposal, so its fields must not change. */
-export interface FileChange {
+interface FileChange {
   file: IdentityFile;
   beforeHash: string;
   after: string;
@@ -71,20 +71,20 @@ export async function proposeEdit(
   const decider = everyClient ? 'operator' : 'approver';
   const places = everyClient ? operatorPlacesFor(client, conversation) : teamPlaces(client, conversation);
   if (places.length === 0) throw new UserError(`Not proposed: no ${decider} is listed who could approve it.`);
-  propose(
-    client,
-    { kind: 'file', payload, audience: conversation.audience, decider, title, body: body.filter(Boolean).join('\n\n') },
-    places,
-  );
+  const card = { audience: conversation.audience, decider, title, body: body.filter(Boolean).join('\n\n') } as const;
+  propose(client, { kind: 'file', payload, ...card }, places);
 }
 
-/** False if someone has changed the file since the card was made. The version that it replaces is kept. */
-export function applyEdit(client: Client, { file, beforeHash, after }: FileChange): boolean {
-  const [target, before] = [pathOf(client, file), readIdentity(client, file)];
-  if (before === after) return true;
-  if (sha256(before) !== beforeHash) return false;
-  const time = new Date(client.clock.now()).toISOString().replaceAll(':', '');
-  if (before) writeAtomically(path.join(path.dirname(target), 'versions', `${time}-${file}`), before);
-  writeAtomically(target, after);
-  return true;
-}
+/** The version that an approved change replaces is kept under `versions/`. */
+export const fileProposal: ProposalKind<FileChange> = {
+  name: 'file',
+  accept(client, { payload: { file, beforeHash, after } }) {
+    const [target, before] = [pathOf(client, file), readIdentity(client, file)];
+    if (before === after) return undefined;
+    if (sha256(before) !== beforeHash) return memoryMessages[client.settings.language].fileChanged;
+    const time = new Date(client.clock.now()).toISOString().replaceAll(':', '');
+    if (before) writeAtomically(path.join(path.dirname(target), 'versions', `${time}-${file}`), before);
+    writeAtomically(target, after);
+    return undefined;
+  },
+};

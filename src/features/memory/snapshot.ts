@@ -1,12 +1,18 @@
 // The memory sections of the prompt. A file that was filled past its budget by hand contributes only what fits.
-import { type Scope, visibleAudiences } from '../../core/chat/audience.ts';
+
+import { type PromptSection, readPromptFile } from '../../core/agent/prompt.ts';
+import { type Audience, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
-import type { Address } from '../../core/util/ids.ts';
-import { withoutComments } from '../../core/util/text.ts';
+import type { Store } from '../../core/store/database.ts';
+import { given, prepared } from '../../core/store/prepared.ts';
+import { type Address, sha256 } from '../../core/util/ids.ts';
+import { clip, oneLine, withoutComments } from '../../core/util/text.ts';
 import { type Block, type Entry, headingOf, isEntry } from './entries.ts';
 import { overflowOf } from './facts.ts';
 import { carriedFile, profileFile, readBlocks, readEntries, snapshotFile, stateFile, today } from './files.ts';
+import { VOICE_FILES } from './identity.ts';
 import { isInferred } from './profiles.ts';
+import { memoryVersions } from './tables.ts';
 
 export const STATE_CHARS = 1200;
 
@@ -31,7 +37,7 @@ function outline(blocks: Block[]): string[] {
   });
 }
 
-export const snapshotLines = (client: Client, scope: Scope): string[] =>
+const snapshotLines = (client: Client, scope: Scope): string[] =>
   visibleAudiences(scope).flatMap((audience) => {
     const blocks = readBlocks(client, snapshotFile(client, audience));
     const holding = blocks
@@ -41,7 +47,7 @@ export const snapshotLines = (client: Client, scope: Scope): string[] =>
     return outline(blocks.filter((block) => !isEntry(block) || shown.includes(block)));
   });
 
-export const stateLines = (client: Client, scope: Scope): string[] =>
+const stateLines = (client: Client, scope: Scope): string[] =>
   visibleAudiences(scope).flatMap((audience) =>
     fitting(readEntries(client, stateFile(client, audience)), STATE_CHARS).map(
       ({ text, meta }) => `- ${meta.date ? `${meta.date}: ` : ''}${text}`,
@@ -54,9 +60,50 @@ function traitLine(entry: Entry): string {
   return `- ${entry.text} (${mark})`;
 }
 
-export function profileLines(client: Client, scope: Scope, person: Address): string[] {
+function profileLines(client: Client, scope: Scope, person: Address): string[] {
   const within = (file: string) => fitting(readEntries(client, file), client.settings.memory.profile_chars);
   const carried = within(carriedFile(person)).filter(({ text }) => !client.namesAnotherClient(text));
   const here = visibleAudiences(scope).flatMap((audience) => within(profileFile(client, audience, person)));
   return [...new Set([...carried, ...here].map(traitLine))];
+}
+
+export const memorySections: PromptSection[] = [
+  {
+    layer: 'identity',
+    order: 10,
+    render: ({ client }) =>
+      Object.fromEntries(VOICE_FILES.map((name) => [name, [readPromptFile(client.folder, name)]])),
+  },
+  {
+    layer: 'knowledge',
+    order: 10,
+    render: ({ client, conversation }) => ({ Memory: snapshotLines(client, conversation) }),
+  },
+  {
+    layer: 'knowledge',
+    order: 40,
+    render: ({ client, conversation }, people) => ({
+      'Where we left off': conversation.brief ? [] : stateLines(client, conversation),
+      ...Object.fromEntries(
+        people.map(({ id, name }) => [
+          `About ${clip(oneLine(name), 60)} (${id})`,
+          profileLines(client, conversation, id),
+        ]),
+      ),
+    }),
+  },
+];
+
+const addVersion = prepared((db) =>
+  db
+    .insert(memoryVersions)
+    .values({ hash: given('hash'), audience: given('audience'), lines: given('lines'), at: given('at') })
+    .onConflictDoNothing(),
+);
+
+/** Records the memory that a prompt held, so that `/why` can show it. Returns the entry for the run's `used`. */
+export function keepMemoryVersion(store: Store, audience: Audience, lines: string[] = []): string {
+  const hash = sha256(JSON.stringify(lines)).slice(0, 12);
+  addVersion(store).run({ hash, audience, lines, at: store.clock.now() });
+  return `memory@${hash}`;
 }

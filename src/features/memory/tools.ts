@@ -11,9 +11,16 @@ import type { Found } from './files.ts';
 import { IDENTITY_FILES, proposeEdit } from './identity.ts';
 import { changeMemory } from './journal.ts';
 import { addTrait, profileOf } from './profiles.ts';
-import { shareOffer } from './sharing.ts';
+import { shareOffer } from './remember-command.ts';
 
 const QUOTABLE_MESSAGES = 100;
+
+const WRITES_MEMORY = {
+  policy: 'auto',
+  effect: 'repeatable',
+  asksAfterOutsideText: true,
+  staysHere: () => true,
+} as const;
 
 const sentence = z.string().trim().min(1);
 
@@ -68,10 +75,7 @@ export const memoryTools = [
       replaces: z.string().optional().describe('the entry that it contradicts'),
       until: z.string().optional().describe('YYYY-MM-DD, if it expires'),
     }),
-    policy: 'auto',
-    effect: 'repeatable',
-    asksAfterOutsideText: true,
-    staysHere: () => true,
+    ...WRITES_MEMORY,
     async run({ text, replaces, until }, context) {
       if (until && !z.iso.date().safeParse(until).success) throw new UserError('"until" must be a day, as YYYY-MM-DD.');
       const { audience } = context.scope;
@@ -87,10 +91,7 @@ export const memoryTools = [
     name: 'remove_memory',
     description: 'Remove a wrong entry from memory or from the profile of the person asking.',
     input: z.object({ text: sentence }),
-    policy: 'auto',
-    effect: 'repeatable',
-    asksAfterOutsideText: true,
-    staysHere: () => true,
+    ...WRITES_MEMORY,
     async run({ text }, context) {
       const { client, scope, requester } = context;
       return change(context, 'remove', (draft) => {
@@ -111,10 +112,7 @@ export const memoryTools = [
       inferred: z.boolean().optional(),
       contradicts: z.string().optional(),
     }),
-    policy: 'auto',
-    effect: 'repeatable',
-    asksAfterOutsideText: true,
-    staysHere: () => true,
+    ...WRITES_MEMORY,
     async run({ text, quote, inferred, contradicts }, context) {
       if (!saidHere(context, quote))
         throw new UserError('"quote" must be words that this person wrote in this conversation.');

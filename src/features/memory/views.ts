@@ -2,7 +2,9 @@ import { count, gt } from 'drizzle-orm';
 import { type Audience, audienceKind } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { Matcher } from '../../core/data/matcher.ts';
+import type { Hooks } from '../../core/feature.ts';
 import { conversations } from '../../core/store/client-schema.ts';
+import { allCompressions } from '../../core/store/conversations.ts';
 import { localTime } from '../../core/util/clock.ts';
 import type { Address } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown } from '../../core/util/text.ts';
@@ -41,10 +43,8 @@ function entryLine(client: Client, { id, text, meta }: Entry, ...marks: string[]
 export function overview(client: Client, audiences: Audience[]): string {
   const words = messagesOf(client);
   const sections = audiences.map((audience) => {
-    const [facts, state] = [
-      readEntries(client, snapshotFile(client, audience)),
-      readEntries(client, stateFile(client, audience)),
-    ];
+    const facts = readEntries(client, snapshotFile(client, audience));
+    const state = readEntries(client, stateFile(client, audience));
     const archived = entriesIn(client, audience, archiveFiles(client, audience)).length;
     if (facts.length + state.length + archived === 0 && audience !== audiences.at(-1)) return '';
     return blocks(
@@ -109,9 +109,14 @@ export function changeView(client: Client, { id, at, action, by, edits, undone }
     by,
     undone && words.undoneMark,
   ];
-  return [
-    title.filter(Boolean).join(' · '),
-    ...lines,
-    ...(signs.size > lines.length ? [`- ${words.andMore(signs.size - lines.length)}`] : []),
-  ].join('\n');
+  if (signs.size > lines.length) lines.push(`- ${words.andMore(signs.size - lines.length)}`);
+  return [title.filter(Boolean).join(' · '), ...lines].join('\n');
 }
+
+/** How full the memory is, for `!usage`. */
+export const describeUsage: Hooks['describeUsage'] = (client, scope, conversation) => {
+  const { language, memory } = client.settings;
+  const fill = sizeOf(readEntries(client, snapshotFile(client, scope.clientFacing ? 'shared' : 'team')));
+  const compressions = conversation?.compressions ?? allCompressions(client);
+  return memoryMessages[language].usageLine(fill, memory.snapshot_chars, compressions);
+};

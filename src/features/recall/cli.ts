@@ -4,7 +4,7 @@ import { findClient, inspectSettings } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { type Hit, MAX_HITS, recallRequest } from './requests.ts';
+import { type Hit, MAX_HITS, recallRequest } from './recall.ts';
 
 const MAX_SHOWN = 500;
 

@@ -7,8 +7,8 @@ import { providerMessages } from '../../core/messages/providers.ts';
 import { excerpt, hitLine } from '../../core/search/hit-text.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { memoryMessages } from '../memory/index.ts';
-import { askProvider, besides, NO_ANSWER, type ProviderAnswer, stillHeld } from '../memory-providers/index.ts';
-import { recall } from './recall.ts';
+import { besides, type ProviderAnswer, stillHeld } from '../memory-providers/index.ts';
+import { recallPage } from './recall.ts';
 
 const HITS = 8;
 const AROUND = 3;
@@ -40,12 +40,7 @@ export const recallCommand: Command = {
       const lines = around.map((row) => hitLine(client, row, '', row.id === Number(id) ? 3000 : 400, zone));
       return [lines.join('\n'), zoneNote].filter(Boolean).join('\n\n');
     }
-    const [found, answer] = await Promise.all([
-      // One extra hit shows whether there is another page.
-      recall(client, search, scope, query, { limit: page * HITS + 1, timezone: zone }),
-      page === 1 ? askProvider(context, scope, query) : NO_ANSWER,
-    ]);
-    const rows = found.slice((page - 1) * HITS, page * HITS);
+    const { hits: rows, more, answer } = await recallPage(context, query, { page, size: HITS, timezone: zone });
     const lines = [
       ...rows.map((row) => hitLine(client, row, query, 240, zone)),
       ...providerLines(client, besides(stillHeld(client, answer), rows), query, 240),
@@ -53,7 +48,7 @@ export const recallCommand: Command = {
     const next = `${commandPrefix(client, event.place.channel)}recall ${query} --page ${page + 1}`;
     return [
       lines.join('\n') || words.nothingFound,
-      found.length > page * HITS && words.moreHits(escapeMarkdown(next)),
+      more && words.moreHits(escapeMarkdown(next)),
       rows.length && words.expand,
       rows.length && zoneNote,
       answer.failed && providerMessages[client.settings.language].noAnswer(answer.name),

@@ -142,15 +142,9 @@ export const readChannelTool = defineTool({
     const extra = rest.messages.filter(({ at }) => at >= (since ?? 0) && at < (until ?? Infinity));
     if (input.file) {
       const channels = input.channel || thread ? [channel] : readable;
-      const posted = [
-        ...messagesWithFiles(client, { ...filter, channels }),
-        ...extra.map((one) => ({ ...one, channel })),
-      ];
-      return openPostedFile(
-        context,
-        posted.sort((a, b) => b.at - a.at),
-        input.file,
-      );
+      const stored = messagesWithFiles(client, { ...filter, channels });
+      const posted = [...stored, ...extra.map((one) => ({ ...one, channel }))].sort((a, b) => b.at - a.at);
+      return openPostedFile(context, posted, input.file);
     }
 
     const skip = input.skip ?? 0;

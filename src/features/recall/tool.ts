@@ -9,8 +9,8 @@ import { recalled } from '../../core/store/tool-trace.ts';
 import { readableChannels } from '../../core/tools/readable-channels.ts';
 import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { askProvider, besides, describeAnswer, NO_ANSWER, stillHeld } from '../memory-providers/index.ts';
-import { describeHit, recall } from './recall.ts';
+import { besides, describeAnswer, stillHeld } from '../memory-providers/index.ts';
+import { describeHit, recallPage } from './recall.ts';
 
 const HITS = 10;
 const HITS_TO_SUMMARISE = 25;
@@ -72,26 +72,18 @@ export const recallTool = defineTool({
     // The question itself would be its own best hit.
     const asked = latestAsked(client, conversation, 1);
     const size = summarise ? HITS_TO_SUMMARISE : HITS;
-    // One extra hit shows whether there is another page.
-    const asking = { limit: page * size + 1, excludeIds: asked.map(({ id }) => id), timezone: zone };
-    const [found, answer] = await Promise.all([
-      recall(client, search, scope, query, asking),
-      page === 1 ? askProvider(context, scope, query) : NO_ANSWER,
-    ]);
-    const hits = found.slice((page - 1) * size, page * size);
-    const more = found.length > page * size;
+    const excludeIds = asked.map(({ id }) => id);
+    const { hits, more, answer } = await recallPage(context, query, { page, size, excludeIds, timezone: zone });
     const summary = summarise && hits.length ? await summarised(context, query, hits) : undefined;
     const own = summary ? [summary] : hits.map((row) => describeHit(row, query, 500, zone));
     const external = describeAnswer(besides(stillHeld(client, answer), [...asked, ...hits]));
+    const nextPage = `[There are more hits than these ${page * size}. For the next, repeat the call with page ${page + 1}.]`;
     const lines = [
       ...(summarise && !summary && hits.length ? ['No summary could be made. The hits:'] : []),
       ...own,
       ...external,
       ...(own.length + external.length ? [] : [page > 1 ? 'There are no more hits.' : 'Nothing found.']),
-      ...(more
-        ? [`[There are more hits than these ${page * size}. For the next, repeat the call with page ${page + 1}.]`]
-        : []),
-      ...(more ? messagesOfThatTime(context, query, zone) : []),
+      ...(more ? [nextPage, ...messagesOfThatTime(context, query, zone)] : []),
       ...(answer.failed ? ['External memory did not answer, and may hold more.'] : []),
     ];
     return { ...result(hits, lines.join('\n')), ...(external.length > 0 && { untrusted: true }) };

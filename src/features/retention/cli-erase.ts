@@ -13,9 +13,6 @@ export async function run({ home, language, call, say, flags, operands: [id = ''
     if (!canAsk()) throw new UserError(words.needsYes(id));
     if ((await ask(words.confirmErase(id))) !== id) throw new UserError(words.notErased);
   }
-  const remains = await call(eraseClientRequest, {
-    id,
-    force: 'force' in flags,
-  });
+  const remains = await call(eraseClientRequest, { id, force: 'force' in flags });
   tell([words.erased(id), ...remains.map((line) => `- ${line}`)].join('\n'));
 }

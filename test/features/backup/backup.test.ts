@@ -153,7 +153,7 @@ test('scheduled backups keep a number, and a failure is told once a day', async 
   const notice = await until('the notice', () => world.shown('scheduled backup failed')[0]);
   assert.match(notice.text, /kept/);
   assert.ok(notice.channel.includes(OPERATOR.slice(1)));
-  await new BackupJobs(registry, createLog('silent')).tend();
+  await new BackupJobs(registry, createLog('silent'), t.signal).runIfDue();
   await world.settle();
   assert.equal(world.shown('scheduled backup failed').length, 1);
 
@@ -166,8 +166,8 @@ test('scheduled backups keep a number, and a failure is told once a day', async 
 
 test('with no setting, a home is backed up from its second hour, and leaves room on the disk', async (t) => {
   const world = await createWorld(t, { settings: { backups: undefined } });
-  const chores = new BackupJobs(world.bot.owner.registry, createLog('silent'));
-  await chores.tend();
+  const jobs = new BackupJobs(world.bot.owner.registry, createLog('silent'), t.signal);
+  await jobs.runIfDue();
   assert.ok(!world.home.exists('backups'));
   world.clock.advance(HOUR);
   assert.match((await world.sees('backs up its home every day')).text, /every_hours: 0/);

@@ -6,7 +6,7 @@ import { toolFindings } from '../../../src/cli/tools.ts';
 import { inspectSettings } from '../../../src/core/cli/settings.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../src/core/util/clock.ts';
 import { createLog } from '../../../src/core/util/log.ts';
-import { eraseProviderMemory } from '../../../src/features/memory-providers/connections.ts';
+import { eraseProviderMemory } from '../../../src/features/memory-providers/erase-client.ts';
 import { allSpaces, spacesInUse } from '../../../src/features/memory-providers/spaces.ts';
 import { eraseClient } from '../../../src/features/retention/erase-client.ts';
 import { startMemoryProvider } from '../../fakes/memory-providers.ts';

@@ -4,7 +4,7 @@
 import { SECOND, systemClock } from '../../util/clock.ts';
 import { clip, oneLine } from '../../util/text.ts';
 import { waitAtMost } from '../../util/timeout.ts';
-import type { Embedder } from '../search.ts';
+import type { Embedder } from '../embedding/embedder.ts';
 import { vectorsOf } from './vectors.ts';
 import { wordScores } from './words.ts';
 

@@ -7,7 +7,7 @@ import v8 from 'node:v8';
 import { z } from 'zod';
 import { writeAtomically } from '../../util/files.ts';
 import { sha256 } from '../../util/ids.ts';
-import type { Embedder } from '../search.ts';
+import type { Embedder } from '../embedding/embedder.ts';
 
 const MAX_KEPT = 6000;
 const SAVE_EVERY = 250;

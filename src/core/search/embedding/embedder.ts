@@ -97,12 +97,9 @@ export class LocalEmbedder implements Embedder {
   }
 
   #fail(cause: unknown): UserError {
-    const error =
-      cause instanceof UserError
-        ? cause
-        : new UserError(
-            `Cannot use the embedding model${this.#found ? ` in ${this.#found.folder}` : ''}: ${messageOf(cause)}.`,
-          );
+    const where = this.#found ? ` in ${this.#found.folder}` : '';
+    const text = `Cannot use the embedding model${where}: ${messageOf(cause)}.`;
+    const error = cause instanceof UserError ? cause : new UserError(text);
     const pause = nextDelay(BACKOFF, this.#failure?.pause);
     this.#failure = { error, pause, until: this.#options.clock.now() + pause };
     this.#found = undefined;

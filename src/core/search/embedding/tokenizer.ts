@@ -25,6 +25,7 @@ function unigram({ vocab, unk_id: unknown }: z.infer<typeof Unigram>['model']): 
   return splitter(ids, scores, unknown);
 }
 
+/** A separate function, so that its closures do not keep the parsed vocabulary in memory. */
 function splitter(ids: Map<string, number>, scores: Float32Array, unknown: number): Tokenize {
   const [open, close] = [ids.get('<s>'), ids.get('</s>')];
   if (open === undefined || close === undefined) throw new Error('tokenizer.json has no <s> and </s>');

@@ -1,18 +1,41 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { type Invocation, tell } from '../../../core/cli/command.ts';
+import { isClientId } from '../../../core/clients/home.ts';
 import { systemClock } from '../../../core/util/clock.ts';
-import { MB } from '../../../core/util/files.ts';
+import { UserError } from '../../../core/util/errors.ts';
+import { listFolder, MB } from '../../../core/util/files.ts';
 import { backUp } from '../backup.ts';
+import { exportClient } from '../export-client.ts';
 import { backupMessages, type KeepingWording } from '../messages.ts';
 import { exitOnSignals } from '../scratch.ts';
 import type { Written } from '../write.ts';
 
-export function tellWritten(file: string, { files, bytes, notes }: Written, words: KeepingWording): void {
+function tellWritten(file: string, { files, bytes, notes }: Written, words: KeepingWording): void {
   for (const note of notes) tell(note);
   tell(words.written(file, files, Math.max(0.1, bytes / MB).toFixed(1)));
 }
 
-export async function run({ home, language, operands: [file = ''] }: Invocation): Promise<undefined> {
+export async function runBackup({ home, language, operands: [file = ''] }: Invocation): Promise<undefined> {
   const words = backupMessages[language];
   exitOnSignals();
   tellWritten(file, await backUp(home, file, systemClock.now(), words), words);
+}
+
+export async function runExport({
+  home,
+  language,
+  say,
+  operands: [typed = '', file = ''],
+}: Invocation): Promise<undefined> {
+  const folderOf = (id: string) => path.join(home, 'clients', id);
+  // By folder, so that a client with a mistake in its settings can be exported too.
+  const ids = listFolder(path.join(home, 'clients'))
+    .map(({ name }) => name)
+    .filter((name) => isClientId(name) && fs.existsSync(`${folderOf(name)}/`));
+  const id = ids.includes(typed) ? typed : ids.find((one) => one.toLowerCase() === typed.toLowerCase());
+  if (!id) throw new UserError(say.unknownClient(typed, ids));
+  exitOnSignals();
+  tellWritten(file, await exportClient({ id, folder: folderOf(id) }, file, { language }), backupMessages[language]);
+  tell(backupMessages[language].noSecrets);
 }

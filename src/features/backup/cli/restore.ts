@@ -1,19 +1,27 @@
 import { type Invocation, tell } from '../../../core/cli/command.ts';
 import { languageOf } from '../../../core/cli/language.ts';
+import { prepareHome } from '../../../core/clients/home.ts';
 import { faultMessages } from '../../../core/messages/faults.ts';
 import { localTime, systemClock } from '../../../core/util/clock.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { copyLogBeside, hasLog } from '../../forget/index.ts';
+import { withUnpacked } from '../import-client.ts';
 import { backupMessages } from '../messages.ts';
 import { readArchive } from '../read.ts';
-import { repeatErasuresRequest, restoreClientRequest } from '../requests.ts';
+import { importClientRequest, repeatErasuresRequest, restoreClientRequest } from '../requests.ts';
 import { restore } from '../restore.ts';
 import { isInstallDamaged, restoreInstall, withDatabaseFrom } from '../restore-client.ts';
 import { exitOnSignals } from '../scratch.ts';
 
 const timeOf = (at: number): string => `${localTime(at, 'UTC')} UTC`;
 
-export async function run({ home, language, call, flags, operands: [file = ''] }: Invocation): Promise<undefined> {
+export async function runRestore({
+  home,
+  language,
+  call,
+  flags,
+  operands: [file = ''],
+}: Invocation): Promise<undefined> {
   const say = backupMessages[language];
   exitOnSignals();
   if ('check' in flags) {
@@ -44,6 +52,17 @@ export async function run({ home, language, call, flags, operands: [file = ''] }
   tell(words.askAgain);
   copyLogBeside(file, home);
   if (!hasLog(home)) return;
-  const repeated = await call(repeatErasuresRequest, { backedUpAt: at });
-  for (const line of repeated) tell(line);
+  for (const line of await call(repeatErasuresRequest, { backedUpAt: at })) tell(line);
+}
+
+export async function runImport({ home, language, call, operands: [file = ''] }: Invocation): Promise<undefined> {
+  const say = backupMessages[language];
+  exitOnSignals();
+  await readArchive({ file, kind: 'client', say });
+  prepareHome(home);
+  await withUnpacked({ home, clock: systemClock, language }, file, async (unpacked) => {
+    const problems = await call(importClientRequest, unpacked);
+    const repeated = await call(repeatErasuresRequest, { client: unpacked.id });
+    for (const line of [say.imported(unpacked.id), ...problems, ...repeated, say.noSecrets, say.askAgain]) tell(line);
+  });
 }

@@ -6,14 +6,14 @@ import { createSchema } from '../../../core/config/schema.ts';
 import { SECOND, systemClock } from '../../../core/util/clock.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { isMissing } from '../../../core/util/files.ts';
-import { importCliMessages } from '../cli-messages.ts';
+import { importMessages } from '../messages.ts';
 import { importHistoryRequest, indexRequest } from '../requests.ts';
 import { readMessages } from './read-file.ts';
-import { IMPORT_AUDIENCES, type ImportCounts, type ImportedMessage } from './store.ts';
+import { BATCH, IMPORT_AUDIENCES, type ImportCounts, type ImportedMessage } from './store.ts';
 import { DATE_ORDERS } from './time.ts';
 
-/** A batch is one transaction, during which a running bot answers nobody. */
-const BATCH = { messages: 500, characters: 1_000_000 };
+// `steward history import`.
+
 const PROGRESS_MS = 5 * SECOND;
 
 function choice<Known extends string>({ flags, say }: Invocation, flag: string, known: readonly Known[]) {
@@ -32,7 +32,7 @@ function zoneOf(typed: string, { say }: Invocation): string {
 }
 
 function open({ operands: [file = ''], language }: Invocation): AsyncIterable<Buffer> {
-  const words = importCliMessages[language];
+  const words = importMessages[language];
   if (file === '-') return process.stdin;
   try {
     if (fs.statSync(file).isDirectory()) throw new UserError(words.notAFile(file));
@@ -44,7 +44,7 @@ function open({ operands: [file = ''], language }: Invocation): AsyncIterable<Bu
 
 export async function run(invocation: Invocation): Promise<number> {
   const { home, say, flags } = invocation;
-  const words = importCliMessages[invocation.language];
+  const words = importMessages[invocation.language];
   const audience = choice(invocation, 'audience', IMPORT_AUDIENCES) ?? 'team';
   const dateOrder = choice(invocation, 'date-order', DATE_ORDERS);
   const input = open(invocation);

@@ -1,12 +1,11 @@
-import { createHash } from 'node:crypto';
 import { and, between, eq } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
 import { history } from '../../../core/store/client-schema.ts';
 import type { Store } from '../../../core/store/database.ts';
-import type { HistoryRow } from '../../../core/store/history.ts';
-import { ID_SUFFIX } from '../../../core/store/history.ts';
+import { type HistoryRow, ID_SUFFIX } from '../../../core/store/history.ts';
 import { given, prepared } from '../../../core/store/prepared.ts';
 import { HOUR, MINUTE } from '../../../core/util/clock.ts';
+import { sha256 } from '../../../core/util/ids.ts';
 
 export const IMPORT_AUDIENCES = ['team', 'shared'] as const;
 
@@ -21,10 +20,12 @@ export interface ImportCounts {
   otherAudience: number;
 }
 
+/** A batch is one transaction, which blocks a running bot. */
+export const BATCH = { messages: 500, characters: 1_000_000 };
+
 const CHANNEL = 'import';
 
-export const digestOf = (...parts: string[]): string =>
-  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+export const digestOf = (...parts: string[]): string => sha256(JSON.stringify(parts)).slice(0, 16);
 
 const withIds = prepared((db) =>
   db

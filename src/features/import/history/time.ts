@@ -1,3 +1,4 @@
+// Parses the timestamps of chat exports, in English and Chinese.
 import { dayOf, instantOf, MONTH, numberOf } from '../../../core/search/dates.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../core/util/clock.ts';
 
