@@ -4,7 +4,7 @@ import type { Audience } from '../chat/audience.ts';
 import type { Client } from '../clients/client.ts';
 import type { Store } from '../store/database.ts';
 import { MINUTE } from '../util/clock.ts';
-import { type Kind, lastIdGiven, MODEL_NAMED, statement } from './tables.ts';
+import { type Kind, lastHistoryId, MODEL_NAMED, statement } from './tables.ts';
 import { VectorSet } from './vectors.ts';
 
 export interface Entry {
@@ -17,7 +17,7 @@ export interface Entry {
   readonly speaker: string;
   readonly bytes: number;
   /** The text ends in a question mark. */
-  readonly asks: boolean;
+  readonly isQuestion: boolean;
   erased: boolean;
   /** The messages before and after it in its channel, thread and audience. */
   previous: Entry | undefined;
@@ -30,7 +30,7 @@ type Row = [number, number, Audience, Kind, string, number, number, string, stri
 const MESSAGES = new Set<Kind>(['asked', 'overheard', 'answer', 'imported']);
 const SLICE = 2000;
 
-export class Catalogue {
+export class RowCache {
   readonly entries: Entry[] = [];
   readonly byId = new Map<number, Entry>();
   vectors = new VectorSet('');
@@ -40,7 +40,7 @@ export class Catalogue {
   readonly #latest = new Map<string, Entry>();
   readonly #unsorted = new Set<string>();
   readonly #words = new Map<string, string>();
-  readonly #doubted = new Set<number>();
+  readonly #maybeDeleted = new Set<number>();
 
   /** Holds only rows of `kinds`, if there are any. */
   constructor(kinds: Kind[]) {
@@ -51,24 +51,24 @@ export class Catalogue {
   }
 
   /** Queues rows to be checked against the database, since the transaction that deleted them may still roll back. */
-  doubt(ids: number[]): void {
-    for (const id of ids) if (this.byId.has(id)) this.#doubted.add(id);
+  markMaybeDeleted(ids: number[]): void {
+    for (const id of ids) if (this.byId.has(id)) this.#maybeDeleted.add(id);
   }
 
-  settleDoubts(store: Store): void {
-    for (const id of this.#doubted) {
+  dropDeleted(store: Store): void {
+    for (const id of this.#maybeDeleted) {
       const entry = this.byId.get(id);
       if (!entry || statement(store, 'SELECT 1 FROM history WHERE id = ?').get(id)) continue;
       // The entry keeps its slot and its links, so that a search in progress is not disturbed.
       entry.erased = true;
       this.vectors.clear(entry.slot);
     }
-    this.#doubted.clear();
+    this.#maybeDeleted.clear();
   }
 
   /** Loads one batch of new rows or vectors. True if more remain. */
   readSome(store: Store, model: string | undefined): boolean {
-    this.settleDoubts(store);
+    this.dropDeleted(store);
     return this.#readRows(store) || this.#sortOnePlace() || (model !== undefined && this.#readVectors(store, model));
   }
 
@@ -81,16 +81,16 @@ export class Catalogue {
     )
       .raw()
       .all(this.entries.at(-1)?.id ?? 0, ...this.#kinds);
-    for (const [id, at, audience, kind, speaker, bytes, asks, channel, thread] of rows) {
+    for (const [id, at, audience, kind, speaker, bytes, isQuestion, channel, thread] of rows) {
       const entry: Entry = {
         id,
         slot: this.entries.length,
         at,
-        audience: this.#shared(audience),
-        kind: this.#shared(kind),
-        speaker: this.#shared(speaker),
+        audience: this.#intern(audience),
+        kind: this.#intern(kind),
+        speaker: this.#intern(speaker),
         bytes,
-        asks: asks === 1,
+        isQuestion: isQuestion === 1,
         erased: false,
         previous: undefined,
         next: undefined,
@@ -103,7 +103,7 @@ export class Catalogue {
   }
 
   /** Rows share one copy of each repeated string, to save memory. */
-  #shared<Word extends string>(word: Word): Word {
+  #intern<Word extends string>(word: Word): Word {
     if (!this.#words.has(word)) this.#words.set(word, word);
     return this.#words.get(word) as Word;
   }
@@ -149,30 +149,30 @@ export class Catalogue {
 }
 
 const MAX_ROWS = 200_000;
-const MAX_CATALOGUES = 64;
+const MAX_CACHES = 64;
 const KEPT_FOR = 10 * MINUTE;
 
 /** An LRU cache of row caches. A single client may exceed `MAX_ROWS`. */
-export class Catalogues {
-  readonly #kept = new Map<string, { folder: string; catalogue: Catalogue; expiry: NodeJS.Timeout }>();
+export class RowCaches {
+  readonly #kept = new Map<string, { folder: string; cache: RowCache; expiry: NodeJS.Timeout }>();
 
-  of(client: Client, kinds: Kind[]): Catalogue {
+  of(client: Client, kinds: Kind[]): RowCache {
     const { folder } = client;
     const key = `${folder}\0${kinds.toSorted()}`;
-    const kept = this.#kept.get(key)?.catalogue;
+    const kept = this.#kept.get(key)?.cache;
     // Ids only grow, unless the client's database was replaced.
-    const catalogue = kept && (kept.entries.at(-1)?.id ?? 0) <= lastIdGiven(client) ? kept : new Catalogue(kinds);
+    const cache = kept && (kept.entries.at(-1)?.id ?? 0) <= lastHistoryId(client) ? kept : new RowCache(kinds);
     this.#drop(key);
-    this.#kept.set(key, { folder, catalogue, expiry: setTimeout(() => this.#drop(key), KEPT_FOR).unref() });
-    return catalogue;
+    this.#kept.set(key, { folder, cache, expiry: setTimeout(() => this.#drop(key), KEPT_FOR).unref() });
+    return cache;
   }
 
   /** Evicts the least recently used until the rest fit. */
   trim(): void {
-    let rows = [...this.#kept.values()].reduce((sum, { catalogue }) => sum + catalogue.entries.length, 0);
-    for (const [key, { catalogue }] of this.#kept) {
-      if (this.#kept.size === 1 || (rows <= MAX_ROWS && this.#kept.size <= MAX_CATALOGUES)) return;
-      rows -= catalogue.entries.length;
+    let rows = [...this.#kept.values()].reduce((sum, { cache }) => sum + cache.entries.length, 0);
+    for (const [key, { cache }] of this.#kept) {
+      if (this.#kept.size === 1 || (rows <= MAX_ROWS && this.#kept.size <= MAX_CACHES)) return;
+      rows -= cache.entries.length;
       this.#drop(key);
     }
   }
@@ -180,10 +180,10 @@ export class Catalogues {
   /** Drops deleted rows as soon as the transaction that deleted them has ended, unless it rolled back. */
   erase(client: Client, ids: number[]): void {
     const sqlite = client.db.$client;
-    for (const { folder, catalogue } of this.#kept.values()) {
+    for (const { folder, cache } of this.#kept.values()) {
       if (folder !== client.folder) continue;
-      catalogue.doubt(ids);
-      queueMicrotask(() => sqlite.open && catalogue.settleDoubts(client));
+      cache.markMaybeDeleted(ids);
+      queueMicrotask(() => sqlite.open && cache.dropDeleted(client));
     }
   }
 

@@ -9,7 +9,7 @@ export function sharesSubject(asked: Set<string>, note: string): boolean {
 }
 
 /** A note must be clearly more similar to the message than these unrelated texts are. */
-export const BYSTANDERS = [
+export const BASELINE_TEXTS = [
   'note: The train was late because of fog.',
   'note: She keeps her grandfather’s violin in the attic.',
   'note: Granite forms when magma cools slowly.',
@@ -21,8 +21,8 @@ export const BYSTANDERS = [
 const LEAD = 0.3;
 
 /** The cosine that a note needs. Models differ too much in their range for one fixed number. */
-export function leastSimilarity(query: Float32Array, bystanders: Float32Array[]): number {
-  const cosines = bystanders
+export function similarityThreshold(query: Float32Array, baselines: Float32Array[]): number {
+  const cosines = baselines
     .map((vector) => vector.reduce((sum, value, i) => sum + value * (query[i] ?? 0), 0))
     .filter((cosine) => cosine !== 0)
     .sort((a, b) => a - b);

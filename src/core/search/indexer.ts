@@ -46,8 +46,8 @@ export class Indexer {
 
   /** Resolves when keywords find every row. */
   async indexTerms(store: Store): Promise<void> {
-    const breathe = pacer();
-    while (!this.#closed && indexSomeTerms(store)) await breathe();
+    const yieldIfDue = pacer();
+    while (!this.#closed && indexSomeTerms(store)) await yieldIfDue();
   }
 
   /** If the model fails, the embedder reports it and the remaining rows are embedded later. */

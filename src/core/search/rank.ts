@@ -2,11 +2,11 @@
 // for the speaker and the time that the query names. Check any change with `npm run bench:recall`.
 import { DAY } from '../util/clock.ts';
 import { pacer } from '../util/yield.ts';
-import type { Catalogue, Entry } from './catalogue.ts';
+import type { Entry, RowCache } from './catalogue.ts';
 import { embeddedLength } from './tables.ts';
 import { termsOf } from './terms.ts';
 
-export interface Evidence {
+export interface RankSignals {
   terms: string[];
   rowsWith(term: string): number[];
   /** By slot, and 0 for a row with no vector. */
@@ -35,19 +35,14 @@ const NEARBY = [0.4, 0.24, 0.14];
 const NEARBY_MEANING = 0.8;
 
 /** Ranks `visible`, which must be in slot order. No other row affects the result. */
-export async function rank(
-  catalogue: Catalogue,
-  visible: Entry[],
-  evidence: Evidence,
-  limit: number,
-): Promise<Entry[]> {
-  const { similarities, speakers, time } = evidence;
-  const breathe = pacer();
+export async function rank(cache: RowCache, visible: Entry[], signals: RankSignals, limit: number): Promise<Entry[]> {
+  const { similarities, speakers, time } = signals;
+  const yieldIfDue = pacer();
   const seen = new Uint8Array((visible.at(-1)?.slot ?? 0) + 1);
   for (const { slot } of visible) seen[slot] = 1;
-  const words = await wordScores(catalogue, visible, seen, evidence);
+  const words = await wordScores(cache, visible, seen, signals);
   const meanings = similarities && meaningScores(visible, seen, similarities);
-  await breathe();
+  await yieldIfDue();
   const best: { entry: Entry; score: number }[] = [];
   let least = -Infinity;
   // Newest first, which settles ties.
@@ -60,7 +55,7 @@ export async function rank(
     // The keyword score stands in for the similarity when a row has no embedding yet, or only of its start.
     const blend = embedded ? (1 - MEANING_SHARE) * word + MEANING_SHARE * (meanings?.[entry.slot] ?? 0) : word;
     const fit = entry.bytes > embeddedLength(entry.kind) ? Math.max(blend, word) : blend;
-    const whole = fit + bonus - (entry.asks ? QUESTION_PENALTY : 0);
+    const whole = fit + bonus - (entry.isQuestion ? QUESTION_PENALTY : 0);
     const score = entry.kind === 'tool' ? Math.min(whole, whole * TOOL_SHARE) : whole;
     if (score <= least) continue;
     best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { entry, score });
@@ -71,13 +66,13 @@ export async function rank(
 }
 
 /** BM25, in which a term in a nearby message counts as part of an occurrence: an answer seldom repeats the question. */
-async function wordScores(catalogue: Catalogue, visible: Entry[], seen: Uint8Array, evidence: Evidence) {
-  const breathe = pacer();
+async function wordScores(cache: RowCache, visible: Entry[], seen: Uint8Array, signals: RankSignals) {
+  const yieldIfDue = pacer();
   const scores = new Float32Array(seen.length);
   const counts = new Float32Array(seen.length);
   const usualBytes = averageOf(visible, ({ kind, bytes }) => (kind === 'tool' ? 0 : bytes)) || 1;
-  for (const term of evidence.terms) {
-    await breathe();
+  for (const term of signals.terms) {
+    await yieldIfDue();
     const touched: Entry[] = [];
     const count = (entry: Entry | undefined, amount: number) => {
       if (!entry || !seen[entry.slot]) return;
@@ -86,9 +81,9 @@ async function wordScores(catalogue: Catalogue, visible: Entry[], seen: Uint8Arr
     };
     let holders = 0;
     // For IDF, a speaker's name counts as occurring in every message that they wrote.
-    for (const [speaker, rows] of evidence.speakers ?? []) if (termsOf(speaker).includes(term)) holders += rows;
-    for (const id of evidence.rowsWith(term)) {
-      const entry = catalogue.byId.get(id);
+    for (const [speaker, rows] of signals.speakers ?? []) if (termsOf(speaker).includes(term)) holders += rows;
+    for (const id of signals.rowsWith(term)) {
+      const entry = cache.byId.get(id);
       if (!entry || !seen[entry.slot]) continue;
       holders++;
       count(entry, 1);
@@ -100,16 +95,16 @@ async function wordScores(catalogue: Catalogue, visible: Entry[], seen: Uint8Arr
         next = next?.next;
       }
     }
-    const rarity = Math.log(1 + (Math.max(0, visible.length - holders) + 0.5) / (holders + 0.5));
+    const idf = Math.log(1 + (Math.max(0, visible.length - holders) + 0.5) / (holders + 0.5));
     for (const { slot, bytes, kind } of touched) {
       const amount = counts[slot] ?? 0;
       const ratio = Math.min(kind === 'tool' ? MAX_RATIO.tool : MAX_RATIO.message, bytes / usualBytes);
       const length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * ratio;
-      scores[slot] = (scores[slot] ?? 0) + (rarity * amount) / (amount + SATURATION * length);
+      scores[slot] = (scores[slot] ?? 0) + (idf * amount) / (amount + SATURATION * length);
       counts[slot] = 0;
     }
   }
-  return asShares(scores);
+  return scaleToBest(scores);
 }
 
 /** How far above the average a row's cosine is, since models differ in what they give to unrelated texts. */
@@ -128,7 +123,7 @@ function meaningScores(visible: Entry[], seen: Uint8Array, similarities: Float32
     if (next) nearby = Math.max(nearby, leads[next.slot] ?? 0, leads[(next.next ?? next).slot] ?? 0);
     scores[slot] = own + NEARBY_MEANING * nearby;
   }
-  return asShares(scores);
+  return scaleToBest(scores);
 }
 
 /** Ignores zeros. */
@@ -143,14 +138,14 @@ function averageOf(entries: Entry[], measure: (entry: Entry) => number): number 
   return sum / (count || 1);
 }
 
-function asShares(scores: Float32Array): Float32Array {
+function scaleToBest(scores: Float32Array): Float32Array {
   let most = 0;
   for (let i = 0; i < scores.length; i++) most = Math.max(most, scores[i] ?? 0);
   if (most) for (let i = 0; i < scores.length; i++) scores[i] = (scores[i] ?? 0) / most;
   return scores;
 }
 
-function timeBonus(at: number, { from, to, relative }: NonNullable<Evidence['time']>): number {
+function timeBonus(at: number, { from, to, relative }: NonNullable<RankSignals['time']>): number {
   if (at < from) return 0;
   if (at < to) return relative ? RELATIVE_DATE_BONUS : DATE_BONUS;
   // What happened on a date is often told in the days after it.

@@ -9,13 +9,13 @@ import { SECOND } from '../util/clock.ts';
 import { hasPhrase } from '../util/text.ts';
 import { waitAtMost } from '../util/timeout.ts';
 import { pacer } from '../util/yield.ts';
-import { type Catalogue, Catalogues, type Entry } from './catalogue.ts';
+import { type Entry, type RowCache, RowCaches } from './catalogue.ts';
 import { timeRangeOf } from './dates.ts';
 import { type Embedder, type EmbedderOptions, LocalEmbedder } from './embedding/embedder.ts';
 import { embeddingsAreOff } from './embedding/models.ts';
-import { BYSTANDERS, leastSimilarity, sharesSubject } from './fit.ts';
+import { BASELINE_TEXTS, sharesSubject, similarityThreshold } from './fit.ts';
 import { Indexer } from './indexer.ts';
-import { type Evidence, rank } from './rank.ts';
+import { type RankSignals, rank } from './rank.ts';
 import { speakersIn } from './speakers.ts';
 import { expireRows, hasKinds, indexSomeTerms, type Kind, rowsWith } from './tables.ts';
 import { MAX_QUERY, MAX_TERMS, queryTerms, subjectWords } from './terms.ts';
@@ -36,16 +36,16 @@ export interface FindOptions extends Filter {
 }
 
 /** Enough for the model to load from disk. */
-const FIND_PATIENCE = 3 * SECOND;
-const REPLY_PATIENCE = 150;
+const FIND_TIMEOUT = 3 * SECOND;
+const REPLY_TIMEOUT = 150;
 const NOTES_CONSIDERED = 20;
 
 export class Search {
   readonly #options: EmbedderOptions;
   readonly #embedder: LocalEmbedder | undefined;
   readonly #indexer: Indexer;
-  readonly #catalogues = new Catalogues();
-  #bystanders: { model: string; vectors: Float32Array[] } | undefined;
+  readonly #rowCaches = new RowCaches();
+  #baselines: { model: string; vectors: Float32Array[] } | undefined;
 
   constructor(options: EmbedderOptions) {
     this.#options = options;
@@ -71,17 +71,17 @@ export class Search {
     else if (embedder) this.notice(client);
     await this.#indexer.indexTerms(client);
     const model = embedder?.ready && subject.trim() ? embedder : undefined;
-    const catalogue = await this.#catalogue(client, [], model?.id);
-    const visible = visibleIn(catalogue, options);
+    const cache = await this.#loadRows(client, [], model?.id);
+    const visible = visibleIn(cache, options);
     const { named: speakers, rest } = speakersIn(subject, visible);
-    const [vector] = (await this.#within(model?.embed([rest], 'query'), wait ? undefined : FIND_PATIENCE)) ?? [];
-    const similarities = vector && (await catalogue.vectors.similarities(vector, catalogue.entries.length));
+    const [vector] = (await this.#withTimeout(model?.embed([rest], 'query'), wait ? undefined : FIND_TIMEOUT)) ?? [];
+    const similarities = vector && (await cache.vectors.similarities(vector, cache.entries.length));
     const terms = mode === 'embedding' ? [] : queryTerms(subject);
-    const hits = await best(client, catalogue, visible, { terms, similarities, speakers, time }, options);
+    const hits = await topRows(client, cache, visible, { terms, similarities, speakers, time }, options);
     // A date with nothing beside it, such as "Monday", may also be a word of the text.
     const dateOnly = time?.relative && subjectWords(subject).size === 0 && mode !== 'embedding';
     const worded = dateOnly
-      ? await best(client, catalogue, visible, { terms: queryTerms(query), speakers }, options)
+      ? await topRows(client, cache, visible, { terms: queryTerms(query), speakers }, options)
       : [];
     const naming = worded.filter(({ row }) => hasPhrase(row.text, query));
     return [...new Map([...naming, ...hits].map(({ row }) => [row.id, row])).values()].slice(0, options.limit);
@@ -96,13 +96,13 @@ export class Search {
     indexSomeTerms(client);
     this.notice(client);
     const embedder = this.#embedder?.loaded ? this.#embedder : undefined;
-    const answer = this.#within(embedder && this.#yardstick(embedder, text), REPLY_PATIENCE);
-    const catalogue = await this.#catalogue(client, options.kinds, embedder?.id);
+    const answer = this.#withTimeout(embedder && this.#embedWithThreshold(embedder, text), REPLY_TIMEOUT);
+    const cache = await this.#loadRows(client, options.kinds, embedder?.id);
     const meaning = await answer;
-    const similarities = meaning && (await catalogue.vectors.similarities(meaning.vector, catalogue.entries.length));
-    const evidence = { similarities, terms: queryTerms(text) };
+    const similarities = meaning && (await cache.vectors.similarities(meaning.vector, cache.entries.length));
+    const signals = { similarities, terms: queryTerms(text) };
     const wider = { ...options, limit: Math.max(options.limit, NOTES_CONSIDERED) };
-    return (await best(client, catalogue, visibleIn(catalogue, options), evidence, wider))
+    return (await topRows(client, cache, visibleIn(cache, options), signals, wider))
       .filter(
         ({ row, slot }) => (meaning && (similarities?.[slot] ?? 0) > meaning.least) || sharesSubject(asked, row.text),
       )
@@ -135,7 +135,7 @@ export class Search {
   /** Deletes history rows, in the caller's transaction. Their words stay in the index until the caller sweeps it. */
   expire(client: Client, ids: number[]): void {
     expireRows(client, ids);
-    this.#catalogues.erase(client, ids);
+    this.#rowCaches.erase(client, ids);
   }
 
   /** Schedules background indexing of the client's new rows. */
@@ -149,35 +149,35 @@ export class Search {
   }
 
   /** Call it after erasing a client, so that a new client with the same id does not find the old rows. */
-  dropCatalogues(): void {
-    this.#catalogues.clear();
+  clearCaches(): void {
+    this.#rowCaches.clear();
   }
 
   async close(): Promise<void> {
     this.#indexer.close();
-    this.#catalogues.clear();
+    this.#rowCaches.clear();
     await this.#embedder?.close();
   }
 
-  async #catalogue(client: Client, kinds: Kind[], model: string | undefined): Promise<Catalogue> {
-    const breathe = pacer();
-    const catalogue = this.#catalogues.of(client, kinds);
-    while (catalogue.readSome(client, model)) await breathe();
-    this.#catalogues.trim();
-    return catalogue;
+  async #loadRows(client: Client, kinds: Kind[], model: string | undefined): Promise<RowCache> {
+    const yieldIfDue = pacer();
+    const cache = this.#rowCaches.of(client, kinds);
+    while (cache.readSome(client, model)) await yieldIfDue();
+    this.#rowCaches.trim();
+    return cache;
   }
 
-  async #yardstick(embedder: Embedder, text: string) {
-    if (this.#bystanders?.model !== embedder.id) {
-      this.#bystanders = { model: embedder.id, vectors: await embedder.embed(BYSTANDERS, 'passage') };
+  async #embedWithThreshold(embedder: Embedder, text: string) {
+    if (this.#baselines?.model !== embedder.id) {
+      this.#baselines = { model: embedder.id, vectors: await embedder.embed(BASELINE_TEXTS, 'passage') };
     }
-    const { vectors } = this.#bystanders;
+    const { vectors } = this.#baselines;
     const [vector] = await embedder.embed([text], 'query');
-    return vector && { vector, least: leastSimilarity(vector, vectors) };
+    return vector && { vector, least: similarityThreshold(vector, vectors) };
   }
 
   /** Undefined when the model is too slow or fails. The embedder reports its own failures. */
-  async #within<T>(work: Promise<T> | undefined, ms: number | undefined): Promise<T | undefined> {
+  async #withTimeout<T>(work: Promise<T> | undefined, ms: number | undefined): Promise<T | undefined> {
     return work && ms !== undefined ? waitAtMost(this.#options.clock, ms, work) : work?.catch(() => undefined);
   }
 }
@@ -194,28 +194,28 @@ function visibleRow(store: Store, id: number, audiences: Audience[]): HistoryRow
   return row && audiences.includes(row.audience) ? row : undefined;
 }
 
-function visibleIn(catalogue: Catalogue, { audiences, kinds, excludeIds }: Filter): Entry[] {
+function visibleIn(cache: RowCache, { audiences, kinds, excludeIds }: Filter): Entry[] {
   const excluded = new Set(excludeIds);
-  return catalogue.entries.filter(
+  return cache.entries.filter(
     ({ id, audience, kind, erased }) =>
       !erased && audiences.includes(audience) && (!kinds || kinds.includes(kind)) && !excluded.has(id),
   );
 }
 
-async function best(
+async function topRows(
   client: Client,
-  catalogue: Catalogue,
+  cache: RowCache,
   visible: Entry[],
-  evidence: Omit<Evidence, 'rowsWith'>,
+  signals: Omit<RankSignals, 'rowsWith'>,
   { audiences, limit }: Filter,
 ) {
-  const terms = evidence.terms.slice(0, MAX_TERMS);
+  const terms = signals.terms.slice(0, MAX_TERMS);
   const rowsWithTerm = (term: string) => rowsWith(client, term);
-  const entries = await rank(catalogue, visible, { ...evidence, terms, rowsWith: rowsWithTerm }, limit);
+  const entries = await rank(cache, visible, { ...signals, terms, rowsWith: rowsWithTerm }, limit);
   return entries.flatMap(({ id, slot }) => {
     const row = visibleRow(client, id, audiences);
     // Another process erased it.
-    if (!row) catalogue.doubt([id]);
+    if (!row) cache.markMaybeDeleted([id]);
     return row ? [{ row, slot }] : [];
   });
 }

@@ -37,7 +37,7 @@ function write<T>(store: Store, work: () => T): T {
 export const hasKinds = (store: Store, kinds: Kind[]): boolean =>
   kinds.some((kind) => numberFrom(store, 'SELECT 1 FROM history WHERE kind = ? LIMIT 1', kind));
 
-export const lastIdGiven = (store: Store): number =>
+export const lastHistoryId = (store: Store): number =>
   numberFrom(store, "SELECT seq FROM sqlite_sequence WHERE name = 'history'");
 
 const lastIndexed = (store: Store) => numberFrom(store, 'SELECT max(id) FROM search_terms_content');
@@ -99,7 +99,7 @@ export function saveVectors(store: Store, model: string, after: number, vectors:
   });
 }
 
-/** Deletes some vectors of other models, newest first so that such a model could still resume. True when more remain. */
+/** Deletes some vectors of other models, newest first so that indexing could resume. True if more remain. */
 export function dropSomeOldVectors(store: Store, model: string): boolean {
   const old = numberFrom(store, 'SELECT id FROM search_models WHERE name != ?', model);
   if (!old) return false;
@@ -118,7 +118,7 @@ const MERGED_PAGES = 64;
 const MAX_UNSWEPT_ROWS = 10_000;
 const unsweptRows = new WeakMap<Store, number>();
 
-const tellIndex = (store: Store, command: string, value: number): void =>
+const ftsCommand = (store: Store, command: string, value: number): void =>
   void statement(store, 'INSERT INTO search_terms (search_terms, rank) VALUES (?, ?)').run(command, BigInt(value));
 
 /** Deletes rows. No search finds them, but their words stay until a `sweep`. */
@@ -130,10 +130,10 @@ export function expireRows(store: Store, ids: number[]): void {
     statement(store, `DELETE FROM history WHERE id ${among}`).run(list);
     const ofAnyModel = 'model IN (SELECT id FROM search_models)';
     statement(store, `DELETE FROM search_vectors WHERE ${ofAnyModel} AND id ${among}`).run(list);
-    tellIndex(store, 'secure-delete', 0);
+    ftsCommand(store, 'secure-delete', 0);
     statement(store, `DELETE FROM search_terms WHERE rowid ${among}`).run(list);
     statement(store, "INSERT INTO search_terms (search_terms) VALUES ('flush')").run();
-    tellIndex(store, 'secure-delete', 1);
+    ftsCommand(store, 'secure-delete', 1);
   });
 }
 
@@ -148,7 +148,7 @@ export function* sweep(store: Store): Generator<void> {
   // A negative number begins a merge of everything, and a positive one goes on with it.
   for (let pages = -MERGED_PAGES; ; pages = MERGED_PAGES) {
     const before = changes();
-    tellIndex(store, 'merge', pages);
+    ftsCommand(store, 'merge', pages);
     if (changes() - before < 2) return;
     yield;
   }

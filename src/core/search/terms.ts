@@ -50,11 +50,11 @@ export const termsOf = (text: string): string[] => runsOf(text).flatMap(termsOfR
 
 /** The distinct terms to look for. Stop words count only when the query has nothing else. */
 export function queryTerms(query: string): string[] {
-  const telling = runsOf(query.replace(STOP_PHRASES, ' '))
+  const distinctive = runsOf(query.replace(STOP_PHRASES, ' '))
     .filter((run) => !isStopWord(run))
     .flatMap(termsOfRun)
     .filter((term) => !(isUnspaced(term) && [...term].every(isStopWord)));
-  return [...new Set(telling.length ? telling : termsOf(query))];
+  return [...new Set(distinctive.length ? distinctive : termsOf(query))];
 }
 
 let segmenter: Intl.Segmenter | undefined;

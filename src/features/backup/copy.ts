@@ -4,10 +4,10 @@ import Sqlite from 'better-sqlite3';
 import { messageOf, UserError } from '../../core/util/errors.ts';
 import { MB } from '../../core/util/files.ts';
 import { kindOf } from './format.ts';
-import { PIECE } from './tar.ts';
+import { CHUNK } from './tar.ts';
 
 const TRIES = 3;
-const PAGES_A_TURN = 256;
+const PAGES_PER_STEP = 256;
 
 /** The content is `bytes`, or else it is in the spool file. */
 export interface Copy {
@@ -24,7 +24,7 @@ export async function copyDatabase(file: string, spool: string): Promise<Copy> {
     source = new Sqlite(file, { fileMustExist: true });
     // Without one read transaction around it, each commit of the bot would start the copy again.
     source.exec('PRAGMA cache_size = -2000; BEGIN; SELECT count(*) FROM sqlite_schema');
-    await source.backup(spool, { progress: () => PAGES_A_TURN });
+    await source.backup(spool, { progress: () => PAGES_PER_STEP });
     return { size: (await fs.promises.stat(spool)).size };
   } catch (error) {
     throw new UserError(`Cannot copy ${file}: ${messageOf(error)}`, { cause: error });
@@ -34,8 +34,8 @@ export async function copyDatabase(file: string, spool: string): Promise<Copy> {
 }
 
 /** Reuses one buffer, so each chunk must be consumed before the next is requested. */
-export async function* piecesOf(handle: fs.promises.FileHandle, size: number): AsyncGenerator<Buffer> {
-  const buffer = Buffer.allocUnsafe(Math.min(size, PIECE));
+export async function* chunksOf(handle: fs.promises.FileHandle, size: number): AsyncGenerator<Buffer> {
+  const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK));
   for (let at = 0; at < size; ) {
     const { bytesRead } = await handle.read(buffer, 0, Math.min(buffer.length, size - at), at);
     if (!bytesRead) return;
@@ -46,7 +46,7 @@ export async function* piecesOf(handle: fs.promises.FileHandle, size: number): A
 
 async function readOnce(handle: fs.promises.FileHandle, size: number, spool: string): Promise<Copy> {
   if (size > MB) {
-    await fs.promises.writeFile(spool, piecesOf(handle, size));
+    await fs.promises.writeFile(spool, chunksOf(handle, size));
     return { size: (await fs.promises.stat(spool)).size };
   }
   const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(size), 0, size, 0);

@@ -31,13 +31,13 @@ export async function unpackClient(
   folder: string,
   language: Language = 'en',
 ): Promise<{ id: string; at: number }> {
-  const say = backupMessages[language];
+  const messages = backupMessages[language];
   const refuseExisting = () => {
-    if (fs.lstatSync(folder, { throwIfNoEntry: false })) throw new UserError(say.exists(folder));
+    if (fs.lstatSync(folder, { throwIfNoEntry: false })) throw new UserError(messages.exists(folder));
   };
   refuseExisting();
   return withScratch(path.dirname(folder), async (into) => {
-    const { label } = await readArchive({ file, kind: 'client', say, into });
+    const { label } = await readArchive({ file, kind: 'client', messages, into });
     refuseExisting();
     fs.renameSync(into, folder);
     syncFolder(path.dirname(folder));

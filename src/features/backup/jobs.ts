@@ -12,7 +12,7 @@ import { DAY, HOUR } from '../../core/util/clock.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import type { KeepingWording } from './messages.ts';
+import type { BackupMessages } from './messages.ts';
 import { archiveName, rotate } from './rotate.ts';
 import type { Written } from './write.ts';
 
@@ -22,7 +22,7 @@ const FIRST_START = 'backups:first-start';
 /** A new home has nothing to lose yet. */
 const FIRST_DEFAULT_BACKUP_AFTER = HOUR;
 
-async function backUpApart(args: string[], signal: AbortSignal): Promise<Written> {
+async function backUpInChild(args: string[], signal: AbortSignal): Promise<Written> {
   const child = forkScript(import.meta.url, 'backup-child', { args, signal });
   const reply = await askChild<Written | { error: string }>(child);
   if ('error' in reply) throw new Error(reply.error);
@@ -49,7 +49,7 @@ export class BackupJobs {
     try {
       await this.#backUp(now);
     } catch (error) {
-      if (!this.signal.aborted) await this.#tellFailure(error);
+      if (!this.signal.aborted) await this.#reportFailure(error);
     } finally {
       this.#backingUp = false;
     }
@@ -75,7 +75,7 @@ export class BackupJobs {
     let file = path.join(folder, archiveName(prefix, now));
     // Rotates before the backup to free disk space, and after it to count the new archive.
     let dropped = await rotate(rotation);
-    const written = await backUpApart([home, file, String(now), language], this.signal);
+    const written = await backUpInChild([home, file, String(now), language], this.signal);
     this.signal.throwIfAborted();
     if (written.incomplete) {
       const partial = path.join(folder, archiveName(prefix, now, true));
@@ -87,18 +87,19 @@ export class BackupJobs {
     dropped += await rotate(rotation);
     this.log[written.notes.length ? 'warn' : 'info']({ file, ...written }, 'backed up');
     if (isFirst && backups.every_hours === undefined)
-      await this.#tell('backups-on', DAY, (words) => words.backupsOn(escapeMarkdown(folder), backups.keep));
-    if (dropped) await this.#tell('backups-fewer', 7 * DAY, (words) => words.fewerBackups(escapeMarkdown(folder)));
+      await this.#notify('backups-on', DAY, ({ backupsOn }) => backupsOn(escapeMarkdown(folder), backups.keep));
+    if (dropped)
+      await this.#notify('backups-fewer', 7 * DAY, ({ fewerBackups }) => fewerBackups(escapeMarkdown(folder)));
   }
 
-  async #tellFailure(error: unknown): Promise<void> {
+  async #reportFailure(error: unknown): Promise<void> {
     this.#failedAt = this.app.clock.now();
     this.log.error({ err: error }, 'the scheduled backup failed');
-    await this.#tell('backup-failed', DAY, (words) => words.backupFailed(escapeMarkdown(messageOf(error))));
+    await this.#notify('backup-failed', DAY, ({ backupFailed }) => backupFailed(escapeMarkdown(messageOf(error))));
   }
 
   /** Notifies the operators, at most once in `period` for each `key`. */
-  async #tell(key: string, period: number, notice: (words: KeepingWording) => string): Promise<void> {
+  async #notify(key: string, period: number, notice: (messages: BackupMessages) => string): Promise<void> {
     const { backupMessages } = await import('./messages.ts');
     const { install, settings } = this.app;
     const text = notice(backupMessages[settings.install.language]);

@@ -4,7 +4,7 @@ import { COPIES_FOLDER } from '../../core/store/migrations.ts';
 import { RESTORING_PREFIX } from '../../core/store/restored.ts';
 import { SCRATCH_PREFIX } from './scratch.ts';
 
-const OF_HOME = [
+const LEFT_OUT_OF_HOME = [
   'steward.lock',
   'steward.sock',
   'chat.log',
@@ -15,7 +15,7 @@ const OF_HOME = [
   ROOM_PROBE,
   COPIES_FOLDER,
 ];
-const OF_CLIENT = ['.trial', '.sandbox', ROOM_PROBE, COPIES_FOLDER];
+const LEFT_OUT_OF_CLIENT = ['.trial', '.sandbox', ROOM_PROBE, COPIES_FOLDER];
 
 /** In a client's folder: tokens, logins and cookies. */
 export const SECRETS = ['.env', 'mcp', 'browser'];
@@ -27,11 +27,12 @@ export function isLeftOut(name: string): boolean {
   const [first = '', , third = ''] = parts;
   if (parts.at(-1)?.startsWith(SCRATCH_PREFIX) || first.startsWith(RESTORING_PREFIX)) return true;
   if (!isDatabase(name) && isDatabase(name.replace(/-(wal|shm|journal)$/, ''))) return true;
-  return OF_HOME.includes(first) || (first === 'clients' && OF_CLIENT.includes(third));
+  return LEFT_OUT_OF_HOME.includes(first) || (first === 'clients' && LEFT_OUT_OF_CLIENT.includes(third));
 }
 
 /** Only an operator can create a link at these paths, so a backup follows it. Other links are never followed. */
-export const isOperatorsLink = (name: string): boolean => /^([^/]+|clients\/[^/]+(\/[^/]+)?)$/.test(name);
+export const isOperatorLinkPath = (name: string): boolean => /^([^/]+|clients\/[^/]+(\/[^/]+)?)$/.test(name);
 
 /** A tool can make a file here unreadable, which must not fail the backup. */
-export const isToolsOwn = (name: string): boolean => /^clients\/[^/]+\/(workspace|private|mcp|browser)\//.test(name);
+export const isToolWritable = (name: string): boolean =>
+  /^clients\/[^/]+\/(workspace|private|mcp|browser)\//.test(name);

@@ -10,7 +10,7 @@ import { noteRestored } from '../../core/store/restored.ts';
 import { setTimer } from '../../core/store/timers.ts';
 import type { Clock } from '../../core/util/clock.ts';
 
-function doubtMessages({ db, clock }: Store, since: number): void {
+function markOutboxUnconfirmed({ db, clock }: Store, since: number): void {
   // Delivery then looks for the message first, or labels it as a possible repeat.
   db.update(outbox)
     .set({ sendingSince: since })
@@ -41,7 +41,7 @@ export function changeDatabase(id: string, file: string, clock: Clock, work: (st
 export function markClientUnconfirmed(folder: string, since: number, clock: Clock): void {
   changeDatabase(path.basename(folder), path.join(folder, 'client.db'), clock, (store) => {
     const { db } = store;
-    doubtMessages(store, since);
+    markOutboxUnconfirmed(store, since);
     // Commands and button presses are handled at once, so these must have been handled already.
     db.delete(inbox).where(isNull(inbox.conversation)).run();
     const awaited = inArray(approvals.id, db.select({ id: calls.approval }).from(calls));
@@ -59,7 +59,7 @@ export function markClientUnconfirmed(folder: string, since: number, clock: Cloc
 /** The `due` table was copied at a different time from the clients' databases, so every client is made due. */
 export function markInstallUnconfirmed(home: string, clients: string[], since: number, clock: Clock): void {
   changeDatabase(INSTALL, path.join(home, 'steward.db'), clock, (store) => {
-    doubtMessages(store, since);
+    markOutboxUnconfirmed(store, since);
     noteRestored(store, { at: clock.now(), approved: [] });
     store.db.delete(due).run();
     for (const client of clients) store.db.insert(due).values({ client, at: 0 }).run();

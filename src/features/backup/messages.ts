@@ -77,4 +77,4 @@ export const backupMessages = defineMessages(
   },
 );
 
-export type KeepingWording = (typeof backupMessages)['en'];
+export type BackupMessages = (typeof backupMessages)['en'];

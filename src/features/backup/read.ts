@@ -11,13 +11,13 @@ import { sha256 } from '../../core/util/ids.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { DATA, FORMAT, type Kind, kindOfFile, type Label, labelSchema, MANIFEST, manifestLine } from './format.ts';
 import { isDatabase } from './layout.ts';
-import type { KeepingWording } from './messages.ts';
-import { bytesOf, Damage, type Entry, PIECE, rawName, shownName, TarReader } from './tar.ts';
+import type { BackupMessages } from './messages.ts';
+import { bytesOf, CHUNK, Damage, type Entry, rawName, shownName, TarReader } from './tar.ts';
 
-export interface Reading {
+export interface ReadOptions {
   file: string;
   kind: Kind;
-  say: KeepingWording;
+  messages: BackupMessages;
   /** An empty folder to unpack into, which the caller removes on failure. Without it nothing is written. */
   into?: string;
   /** The path of the one file to unpack, with the folders that lead to it. A `*` stands for any folder. */
@@ -26,9 +26,9 @@ export interface Reading {
 
 const VERSION_AT = 60;
 
-function labelOf(bytes: Buffer, { file, kind, say }: Reading): Label {
+function labelOf(bytes: Buffer, { file, kind, messages }: ReadOptions): Label {
   const written = parseJson(bytes) as { format?: number; steward?: string } | undefined;
-  const newer = new UserError(say.newer(file, String(written?.steward)));
+  const newer = new UserError(messages.newer(file, String(written?.steward)));
   if (Number(written?.format) > FORMAT) throw newer;
   const label = labelSchema.safeParse(written).data;
   if (!label || (kind === 'client' && !label.client)) throw new Damage('its label cannot be read');
@@ -38,7 +38,7 @@ function labelOf(bytes: Buffer, { file, kind, say }: Reading): Label {
 }
 
 /** An entry must be directly inside a folder that the archive just created, so no name or link can escape. */
-function enter(open: string[], { name, type, size }: Entry): void {
+function checkPosition(open: string[], { name, type, size }: Entry): void {
   const base = name.slice(name.lastIndexOf('/') + 1);
   const parent = name.slice(0, -base.length - 1);
   const isRoot = name === DATA && type === 'Directory' && open.length === 0;
@@ -57,7 +57,7 @@ async function unpack(entry: Entry, content: AsyncIterable<Buffer>, into: string
   if (type === 'SymbolicLink') return fs.promises.symlink(bytesOf(target), file);
   const handle = await fs.promises.open(file, 'wx', 0o600);
   try {
-    for await (const piece of content) await handle.appendFile(piece);
+    for await (const chunk of content) await handle.appendFile(chunk);
     await handle.chmod(mode & 0o777);
     await handle.utimes(mtime, mtime);
     await handle.sync();
@@ -71,31 +71,31 @@ function leadsTo(name: string, only: string): boolean {
   return name.split('/').every((part, depth) => wanted[depth] === part || wanted[depth] === '*');
 }
 
-async function readEntries(tar: TarReader, reading: Reading): Promise<{ label: Label; files: number }> {
-  const { file, kind, say, into, only } = reading;
+async function readEntries(tar: TarReader, options: ReadOptions): Promise<{ label: Label; files: number }> {
+  const { file, kind, messages, into, only } = options;
   const first = await tar.next();
   if (!first) throw new Damage('it is empty');
   const bytes = await tar.whole(first.size);
-  const label = labelOf(bytes, reading);
-  const met = createHash('sha256').update(manifestLine(first, sha256(bytes)));
+  const label = labelOf(bytes, options);
+  const actual = createHash('sha256').update(manifestLine(first, sha256(bytes)));
   const open: string[] = [];
   let [files, newer] = [0, false];
   let entry = await tar.next();
   for (; entry && entry.name !== MANIFEST; entry = await tar.next()) {
-    enter(open, entry);
+    checkPosition(open, entry);
     const { name, type, size } = entry;
     const hash = createHash('sha256');
     let start = Buffer.alloc(0);
     const content = (async function* () {
-      for await (const piece of tar.content(size)) {
-        hash.update(piece);
-        if (start.length < 100) start = Buffer.concat([start, piece.subarray(0, 100)]);
-        yield piece;
+      for await (const chunk of tar.content(size)) {
+        hash.update(chunk);
+        if (start.length < 100) start = Buffer.concat([start, chunk.subarray(0, 100)]);
+        yield chunk;
       }
     })();
     if (into && (!only || leadsTo(name, only))) await unpack(entry, content, into);
     else for await (const _ of content);
-    met.update(manifestLine(entry, type === 'File' ? hash.digest('hex') : undefined));
+    actual.update(manifestLine(entry, type === 'File' ? hash.digest('hex') : undefined));
     if (type === 'File') files++;
     const inHome = name.replace(`${DATA}/`, kind === 'client' ? 'clients/id/' : '');
     if (isDatabase(inHome) && start.length >= 100)
@@ -103,30 +103,30 @@ async function readEntries(tar: TarReader, reading: Reading): Promise<{ label: L
   }
   if (!entry) throw new Damage('it has no manifest');
   const listed = createHash('sha256');
-  for await (const piece of tar.content(entry.size)) listed.update(piece);
-  if (listed.digest('hex') !== met.digest('hex')) throw new Damage('its content differs from its manifest');
+  for await (const chunk of tar.content(entry.size)) listed.update(chunk);
+  if (listed.digest('hex') !== actual.digest('hex')) throw new Damage('its content differs from its manifest');
   await tar.finish();
-  if (newer) throw new UserError(say.newer(file, label.steward));
+  if (newer) throw new UserError(messages.newer(file, label.steward));
   return { label, files };
 }
 
-export async function readArchive(reading: Reading): Promise<{ label: Label; files: number }> {
-  const { file, kind, say } = reading;
-  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UserError(say.noFile(file));
+export async function readArchive(options: ReadOptions): Promise<{ label: Label; files: number }> {
+  const { file, kind, messages } = options;
+  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw new UserError(messages.noFile(file));
   const found = await kindOfFile(file);
-  if (found !== kind) throw new UserError(found ? say.otherKind[found](file) : say.notArchive(file));
+  if (found !== kind) throw new UserError(found ? messages.otherKind[found](file) : messages.notArchive(file));
   // Stream errors surface in the tar reader, so the callback ignores them.
   const stream = pipeline(
-    fs.createReadStream(file, { highWaterMark: PIECE }),
-    zlib.createGunzip({ chunkSize: PIECE }),
+    fs.createReadStream(file, { highWaterMark: CHUNK }),
+    zlib.createGunzip({ chunkSize: CHUNK }),
     () => {},
   );
   try {
-    return await readEntries(new TarReader(stream), reading);
+    return await readEntries(new TarReader(stream), options);
   } catch (error) {
     if (error instanceof UserError || (error instanceof Error && 'syscall' in error)) throw error;
     const why = codeOf(error) === 'Z_BUF_ERROR' ? 'it ends early' : messageOf(error);
-    throw new UserError(say.damaged(file, why), { cause: error });
+    throw new UserError(messages.damaged(file, why), { cause: error });
   } finally {
     stream.destroy();
   }

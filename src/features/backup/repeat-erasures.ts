@@ -18,7 +18,7 @@ export async function repeatErasures(
   search: Search,
   { client: only, backedUpAt = Number.POSITIVE_INFINITY }: { client?: string; backedUpAt?: number },
 ): Promise<string[]> {
-  const words = forgetMessages[app.settings.install.language];
+  const messages = forgetMessages[app.settings.install.language];
   const told: string[] = [];
   let repeated = 0;
   for (const id of only ? [only] : erasableClients(app.home)) {
@@ -28,7 +28,7 @@ export async function repeatErasures(
       await eraseClient(app, id, false, true);
       // A later client of that id, in a later backup, must not count as erased.
       logClientErased(app.home, stableId, erasedAt);
-      told.push(words.clientErasedAgain(id));
+      told.push(messages.clientErasedAgain(id));
       continue;
     }
     const client = app.client(id);
@@ -37,5 +37,5 @@ export async function repeatErasures(
     for (const erasure of undone) await finishErasure(client, search, erasure);
     repeated += undone.length;
   }
-  return repeated ? [...told, words.repeated(repeated)] : told;
+  return repeated ? [...told, messages.repeated(repeated)] : told;
 }

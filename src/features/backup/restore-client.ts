@@ -48,7 +48,7 @@ function tryToRead<T>(file: string, read: (sqlite: Sqlite.Database) => T): T | u
   }
 }
 
-const isSound = (file: string): boolean =>
+const isIntact = (file: string): boolean =>
   tryToRead(
     file,
     (sqlite) =>
@@ -59,7 +59,7 @@ const isSound = (file: string): boolean =>
 function nameInBackup(own: string, file: string, language: Language): Promise<string | undefined> {
   const stableId = readStableId(own) ?? path.basename(own);
   return withScratch(own, async (into) => {
-    await readArchive({ file, kind: 'home', say: backupMessages[language], into, only: `clients/*/${ID_FILE}` });
+    await readArchive({ file, kind: 'home', messages: backupMessages[language], into, only: `clients/*/${ID_FILE}` });
     const folder = path.join(into, 'clients');
     const names = listFolder(folder)
       .filter((entry) => entry.isDirectory() && isClientId(entry.name))
@@ -76,27 +76,27 @@ export async function withDatabaseFrom(
   { file, id, force }: { file: string; id: string; force: boolean },
   use: (folder: string, at: number) => Promise<void>,
 ): Promise<void> {
-  const say = faultMessages[language];
+  const messages = faultMessages[language];
   const own = path.join(home, 'clients', id);
-  if (!isClientId(id) || !fs.existsSync(own)) throw new UserError(say.noClient(id, home));
+  if (!isClientId(id) || !fs.existsSync(own)) throw new UserError(messages.noClient(id, home));
   const current = path.join(own, DATABASE);
-  if (!force && !fs.existsSync(damageMark(current)) && isSound(current)) throw new UserError(say.notDamaged(id));
+  if (!force && !fs.existsSync(damageMark(current)) && isIntact(current)) throw new UserError(messages.notDamaged(id));
   const name = await nameInBackup(own, file, language);
-  if (!name) throw new UserError(say.notInBackup(file, id));
+  if (!name) throw new UserError(messages.notInBackup(file, id));
   // The scratch folder is inside the client's, which may be a link to another disk.
   return withScratch(own, async (into) => {
     const only = `clients/${name}/${DATABASE}`;
-    const { label } = await readArchive({ file, kind: 'home', say: backupMessages[language], into, only });
+    const { label } = await readArchive({ file, kind: 'home', messages: backupMessages[language], into, only });
     const unpacked = path.join(into, only);
-    if (!isRegularFile(unpacked)) throw new UserError(say.notInBackup(file, id));
-    if (!isSound(unpacked)) throw new UserError(say.damagedInBackup(file, id));
+    if (!isRegularFile(unpacked)) throw new UserError(messages.notInBackup(file, id));
+    if (!isIntact(unpacked)) throw new UserError(messages.damagedInBackup(file, id));
     markClientUnconfirmed(path.dirname(unpacked), label.at, clock);
     await use(path.dirname(unpacked), label.at);
   });
 }
 
 /** Salvages the messages that no run has read yet from a damaged database. */
-function unread(file: string): PersonEvent[] {
+function salvageUnread(file: string): PersonEvent[] {
   const rows = tryToRead(file, (sqlite) => sqlite.prepare('SELECT item FROM inbox ORDER BY id').pluck().all());
   return (rows ?? []).flatMap((text) => {
     const item = parseJson(String(text)) as InboxItem | undefined;
@@ -105,7 +105,7 @@ function unread(file: string): PersonEvent[] {
 }
 
 /** Queues unread messages again and marks the rest as seen, since Slack's backfill will deliver them again. */
-function settleMessages({ install, clock }: AdminApp, id: string, file: string, salvaged: PersonEvent[]): void {
+function requeueUnread({ install, clock }: AdminApp, id: string, file: string, salvaged: PersonEvent[]): void {
   const waiting = install.commit(() => {
     const later = install.db.delete(held).where(eq(held.client, id)).returning().all();
     const first = salvaged.map((event) => ({ key: event.key, person: event.sender.id, event, at: clock.now() }));
@@ -122,14 +122,14 @@ function settleMessages({ install, clock }: AdminApp, id: string, file: string, 
 
 /** Returns where the old database is now, if there was one. */
 function replaceDatabase(file: string, restored: string, clock: Clock): string | undefined {
-  const aside = path.join(path.dirname(file), COPIES_FOLDER, damagedCopyName(clock.now()));
+  const oldCopy = path.join(path.dirname(file), COPIES_FOLDER, damagedCopyName(clock.now()));
   const existed = fs.existsSync(file);
-  fs.mkdirSync(path.dirname(aside), { recursive: true, mode: 0o700 });
-  for (const end of ['-shm', '-wal', '']) if (fs.existsSync(file + end)) fs.renameSync(file + end, aside + end);
+  fs.mkdirSync(path.dirname(oldCopy), { recursive: true, mode: 0o700 });
+  for (const end of ['-shm', '-wal', '']) if (fs.existsSync(file + end)) fs.renameSync(file + end, oldCopy + end);
   fs.renameSync(restored, file);
   markCreated(file);
   syncFolder(path.dirname(file));
-  return existed ? aside : undefined;
+  return existed ? oldCopy : undefined;
 }
 
 /** Returns where the old database is now, if there was one. If interrupted, the client stays stopped until a retry. */
@@ -144,37 +144,37 @@ export function restoreClient(app: AdminApp, { id, folder }: { id: string; folde
 
   markDamaged(file);
   return app.replaceDatabase(id, () => {
-    settleMessages(app, id, restored, unread(file));
-    const aside = replaceDatabase(file, restored, clock);
+    requeueUnread(app, id, restored, salvageUnread(file));
+    const oldCopy = replaceDatabase(file, restored, clock);
     fs.rmSync(damageMark(file), { force: true });
     syncFolder(client.folder);
-    return aside;
+    return oldCopy;
   });
 }
 
 /** Whether the home has had a steward.db, and it cannot be used now. */
 export function isInstallDamaged(home: string): boolean {
   const file = path.join(home, 'steward.db');
-  return wasCreated(file) && !isSound(file);
+  return wasCreated(file) && !isIntact(file);
 }
 
 /** Replaces only steward.db, so clients keep what they did since the backup. */
 export async function restoreInstall(
   { home, clock, language }: { home: string; clock: Clock; language: Language },
   file: string,
-): Promise<{ at: number; aside?: string }> {
+): Promise<{ at: number; oldCopy?: string }> {
   const lock = tryLock(home);
   if (!lock) throw new UserError(backupMessages[language].inUse(home));
   const only = 'steward.db';
   const restore = async (into: string) => {
-    const { label } = await readArchive({ file, kind: 'home', say: backupMessages[language], into, only });
+    const { label } = await readArchive({ file, kind: 'home', messages: backupMessages[language], into, only });
     const unpacked = path.join(into, only);
-    if (!isRegularFile(unpacked) || !isSound(unpacked))
+    if (!isRegularFile(unpacked) || !isIntact(unpacked))
       throw new UserError(faultMessages[language].noInstallInBackup(file));
     const names = listFolder(path.join(home, 'clients')).map(({ name }) => name);
     const clients = names.filter((id) => isClientId(id) && fs.existsSync(path.join(home, 'clients', id, DATABASE)));
     markInstallUnconfirmed(into, clients, label.at, clock);
-    return { at: label.at, aside: replaceDatabase(path.join(home, only), unpacked, clock) };
+    return { at: label.at, oldCopy: replaceDatabase(path.join(home, only), unpacked, clock) };
   };
   return withScratch(home, restore).finally(() => lock.release());
 }

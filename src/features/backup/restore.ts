@@ -12,12 +12,12 @@ import { UserError } from '../../core/util/errors.ts';
 import { listFolder, packagePath, syncFolder } from '../../core/util/files.ts';
 import type { Label } from './format.ts';
 import { markClientUnconfirmed, markInstallUnconfirmed } from './mark-unconfirmed.ts';
-import type { KeepingWording } from './messages.ts';
+import type { BackupMessages } from './messages.ts';
 import { readArchive } from './read.ts';
 import { isRegularFile, remove, withScratch } from './scratch.ts';
 
 /** A home that holds only these counts as empty. */
-const HARMLESS = [LOCK_FILE, COPIES_FOLDER, 'steward.sock', 'chat.log', '.cache', 'lost+found', '.DS_Store'];
+const IGNORED_NAMES = [LOCK_FILE, COPIES_FOLDER, 'steward.sock', 'chat.log', '.cache', 'lost+found', '.DS_Store'];
 
 const DATABASE_FILES = ['steward.db', 'steward.db-wal', 'steward.db-shm', 'steward.created'];
 
@@ -46,25 +46,25 @@ function isUnused(file: string): boolean {
 }
 
 /** Almost any command fills a new home with the package's examples and a database. Unchanged, they may be replaced. */
-const untouchedSeeds = (home: string): string[] => [
+const unchangedExamples = (home: string): string[] => [
   ...['skills', 'clients'].filter((name) => isCopy(path.join(home, name), packagePath(name))),
   ...(isUnused(path.join(home, 'steward.db')) ? DATABASE_FILES : []),
 ];
 
 /** Locks the home. Throws if it is in use, or holds more than the archive and the unchanged examples. */
-function claimEmpty(home: string, file: string, say: KeepingWording, create: boolean): Lock | undefined {
+function lockEmptyHome(home: string, file: string, messages: BackupMessages, create: boolean): Lock | undefined {
   const locks = create || fs.existsSync(path.join(home, LOCK_FILE));
   const lock = locks ? tryLock(home) : undefined;
-  if (locks && !lock) throw new UserError(say.inUse(home));
-  const seeds = untouchedSeeds(home);
+  if (locks && !lock) throw new UserError(messages.inUse(home));
+  const examples = unchangedExamples(home);
   const names = listFolder(home)
     .map(({ name }) => name)
-    .filter((name) => !seeds.includes(name))
-    .filter((name) => !HARMLESS.includes(name) && !name.startsWith(RESTORING_PREFIX))
+    .filter((name) => !examples.includes(name))
+    .filter((name) => !IGNORED_NAMES.includes(name) && !name.startsWith(RESTORING_PREFIX))
     .filter((name) => path.resolve(home, name) !== path.resolve(file));
   if (names.length === 0) return lock;
   lock?.release();
-  throw new UserError(say.notEmpty(home, [...names.slice(0, 5), ...(names.length > 5 ? ['…'] : [])].join(', ')));
+  throw new UserError(messages.notEmpty(home, [...names.slice(0, 5), ...(names.length > 5 ? ['…'] : [])].join(', ')));
 }
 
 function prepare(folder: string, since: number, clock: Clock): void {
@@ -93,19 +93,19 @@ function moveIn(folder: string, home: string): void {
 }
 
 /** Nothing is written until the whole archive has been verified. */
-export async function restore(home: string, file: string, clock: Clock, say: KeepingWording): Promise<Label> {
-  claimEmpty(home, file, say, false)?.release();
-  const { label } = await readArchive({ file, kind: 'home', say });
+export async function restore(home: string, file: string, clock: Clock, messages: BackupMessages): Promise<Label> {
+  lockEmptyHome(home, file, messages, false)?.release();
+  const { label } = await readArchive({ file, kind: 'home', messages });
   fs.mkdirSync(home, { recursive: true, mode: 0o700 });
-  const lock = claimEmpty(home, file, say, true);
+  const lock = lockEmptyHome(home, file, messages, true);
   try {
     for (const { name } of listFolder(home)) if (name.startsWith(RESTORING_PREFIX)) await remove(path.join(home, name));
     const fill = async (into: string) => {
-      await readArchive({ file, kind: 'home', say, into });
+      await readArchive({ file, kind: 'home', messages, into });
       prepare(into, label.at, clock);
       // A mounted volume may be writable and yet belong to another user.
       await fs.promises.chmod(home, 0o700).catch(() => {});
-      for (const name of untouchedSeeds(home)) await remove(path.join(home, name));
+      for (const name of unchangedExamples(home)) await remove(path.join(home, name));
       moveIn(into, home);
     };
     await withScratch(home, fill, RESTORING_PREFIX);

@@ -19,7 +19,7 @@ export const shownName = (name: string): string => bytesOf(name).toString();
 
 export const BLOCK = 512;
 /** How many bytes of a file are read at a time. */
-export const PIECE = 262_144;
+export const CHUNK = 262_144;
 const MAX_EXTENSION = 65_536;
 const PLAIN = /^[ -~]{0,99}$/;
 

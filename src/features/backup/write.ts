@@ -9,13 +9,13 @@ import { isEmptied } from '../../core/store/created-mark.ts';
 import { damageMark, faultOf, refuseDamaged } from '../../core/store/faults.ts';
 import { codeOf, UserError } from '../../core/util/errors.ts';
 import { isMissing, syncFolder } from '../../core/util/files.ts';
-import { type Copy, copyDatabase, copyFile, piecesOf } from './copy.ts';
+import { type Copy, chunksOf, copyDatabase, copyFile } from './copy.ts';
 import { DATA, type Kind, kindOfFile, LABELS, type Label, MANIFEST, manifestLine } from './format.ts';
-import { isDatabase, isLeftOut, isOperatorsLink, isToolsOwn } from './layout.ts';
-import type { KeepingWording } from './messages.ts';
+import { isDatabase, isLeftOut, isOperatorLinkPath, isToolWritable } from './layout.ts';
+import type { BackupMessages } from './messages.ts';
 import { freeBytes } from './rotate.ts';
 import { withScratch } from './scratch.ts';
-import { BLOCK, bytesOf, type Entry, headerOf, PIECE, padding, shownName } from './tar.ts';
+import { BLOCK, bytesOf, CHUNK, type Entry, headerOf, padding, shownName } from './tar.ts';
 
 export interface Source {
   kind: Kind;
@@ -48,7 +48,7 @@ const RAW = { encoding: 'latin1' } as const;
  * steward.db is copied before the clients: events move from it to their databases, which ignore repeats, so none is
  * lost. A database is copied before the memory files beside it, which must not be older than their mirror in it.
  */
-const turnOf = (name: string): number => (isDatabase(name) ? 0 : name === 'clients' ? 2 : 1);
+const copyOrder = (name: string): number => (isDatabase(name) ? 0 : name === 'clients' ? 2 : 1);
 
 const within = (file: string, folder: string): boolean => `${file}/`.startsWith(folder.replace(/\/?$/, '/'));
 
@@ -65,7 +65,7 @@ class Writer {
     readonly source: Source,
     readonly manifest: fs.promises.FileHandle,
     readonly put: (bytes: Buffer) => Promise<void>,
-    readonly say: KeepingWording,
+    readonly messages: BackupMessages,
     scratch: string,
   ) {
     this.#spool = path.join(scratch, 'spool');
@@ -80,7 +80,7 @@ class Writer {
     await this.#visit(this.#root, '');
     const { size } = await this.manifest.stat();
     await this.put(headerOf({ ...own, name: MANIFEST, size }));
-    for await (const piece of piecesOf(this.manifest, size)) await this.put(piece);
+    for await (const chunk of chunksOf(this.manifest, size)) await this.put(chunk);
     await this.put(Buffer.concat([padding(size), Buffer.alloc(2 * BLOCK)]));
   }
 
@@ -88,13 +88,13 @@ class Writer {
     return this.source.kind === 'client' ? `clients/id/${name}` : name;
   }
 
-  #takes(name: string): boolean {
+  #includes(name: string): boolean {
     const { also, without } = this.source;
     return name.split('/')[0] === also || !(isLeftOut(this.#inHome(name)) || without?.includes(name));
   }
 
-  #note(kind: keyof KeepingWording['notes'], name: string): void {
-    if (++this.noted <= MAX_NOTES) this.notes.push(this.say.notes[kind](shownName(name)));
+  #note(kind: keyof BackupMessages['notes'], name: string): void {
+    if (++this.noted <= MAX_NOTES) this.notes.push(this.messages.notes[kind](shownName(name)));
   }
 
   /** A file is copied to the spool and then into the archive, so it may need twice its size. */
@@ -103,15 +103,15 @@ class Writer {
     if (!this.source.leaveRoom || this.#bytesSinceRoomCheck < ROOM_CHECK_BYTES) return;
     this.#bytesSinceRoomCheck = 0;
     const { free, total } = freeBytes(path.dirname(this.#spool));
-    if (free - 2 * size < Math.min(RESERVE_BYTES, total / 10)) throw new UserError(this.say.noRoom);
+    if (free - 2 * size < Math.min(RESERVE_BYTES, total / 10)) throw new UserError(this.messages.noRoom);
   }
 
   async #add(entry: Entry, content?: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<void> {
     const hash = createHash('sha256');
     await this.put(headerOf(entry));
-    for await (const piece of content ?? []) {
-      hash.update(piece);
-      await this.put(piece);
+    for await (const chunk of content ?? []) {
+      hash.update(chunk);
+      await this.put(chunk);
     }
     if (entry.size % BLOCK) await this.put(padding(entry.size));
     await this.manifest.appendFile(manifestLine(entry, content && hash.digest('hex')));
@@ -124,7 +124,7 @@ class Writer {
     } catch (error) {
       if (name && isMissing(error)) return undefined;
       const denied = ['EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG'].includes(codeOf(error) ?? '');
-      if (!denied || !isToolsOwn(this.#inHome(name))) throw error;
+      if (!denied || !isToolWritable(this.#inHome(name))) throw error;
       this.#note('unreadable', name);
       return undefined;
     }
@@ -144,7 +144,7 @@ class Writer {
     const children = await this.#attempt(name, () => fs.promises.readdir(bytesOf(file), RAW));
     await this.#add({ ...entry, type: 'Directory' });
     const nameOf = (child: string) => (name ? `${name}/${child}` : child);
-    const orderOf = (child: string) => turnOf(this.#inHome(nameOf(child)));
+    const orderOf = (child: string) => copyOrder(this.#inHome(nameOf(child)));
     const emptied = ['steward.db', 'client.db'].find(
       (child) => isDatabase(this.#inHome(nameOf(child))) && isEmptied(shownName(`${file}/${child}`)),
     );
@@ -152,7 +152,7 @@ class Writer {
     if (emptied && !nameOf(emptied).startsWith('clients/')) refuseDamaged(shownName(`${file}/${emptied}`));
     if (emptied) this.#leaveOutDamaged(nameOf(emptied));
     for (const child of children?.sort((a, b) => orderOf(a) - orderOf(b)) ?? []) {
-      if (child !== emptied && this.#takes(nameOf(child))) await this.#visit(`${file}/${child}`, nameOf(child));
+      if (child !== emptied && this.#includes(nameOf(child))) await this.#visit(`${file}/${child}`, nameOf(child));
     }
   }
 
@@ -161,7 +161,7 @@ class Writer {
     if (target === undefined) return;
     const real = await fs.promises.realpath(bytesOf(file), RAW).catch(() => undefined);
     const leadsAway = real !== undefined && (path.isAbsolute(target) || target.split('/').includes('..'));
-    if (leadsAway && isOperatorsLink(this.#inHome(name)) && !within(this.#root, real) && !within(file, real))
+    if (leadsAway && isOperatorLinkPath(this.#inHome(name)) && !within(this.#root, real) && !within(file, real))
       return this.#visit(real, name);
     if (leadsAway && !within(real, this.#root)) this.#note('link', name);
     await this.#add({ ...entry, target });
@@ -197,15 +197,15 @@ class Writer {
     this.files++;
     if (copy.bytes) return this.#add({ ...entry, size: copy.size }, [copy.bytes]);
     const spool = await fs.promises.open(this.#spool);
-    await this.#add({ ...entry, size: copy.size }, piecesOf(spool, copy.size)).finally(() => spool.close());
+    await this.#add({ ...entry, size: copy.size }, chunksOf(spool, copy.size)).finally(() => spool.close());
   }
 }
 
-async function fill(archive: string, source: Source, say: KeepingWording): Promise<Omit<Written, 'bytes'>> {
+async function fill(archive: string, source: Source, messages: BackupMessages): Promise<Omit<Written, 'bytes'>> {
   const scratch = path.dirname(archive);
   const manifest = await fs.promises.open(path.join(scratch, MANIFEST), 'a+');
-  const gzip = zlib.createGzip({ level: 3, chunkSize: PIECE });
-  const stored = pipeline(gzip, fs.createWriteStream(archive, { mode: 0o600, flush: true, highWaterMark: 4 * PIECE }));
+  const gzip = zlib.createGzip({ level: 3, chunkSize: CHUNK });
+  const stored = pipeline(gzip, fs.createWriteStream(archive, { mode: 0o600, flush: true, highWaterMark: 4 * CHUNK }));
   // A full disk ends the pipeline, after which a write may never call back.
   let abandon: (error: unknown) => void = () => {};
   const ended = stored.catch((error: unknown) => abandon(error));
@@ -215,12 +215,13 @@ async function fill(archive: string, source: Source, say: KeepingWording): Promi
       gzip.write(bytes, (error) => (error ? reject(gzip.errored ?? error) : resolve()));
     });
   try {
-    const writer = new Writer(source, manifest, put, say, scratch);
+    const writer = new Writer(source, manifest, put, messages, scratch);
     await writer.write();
     gzip.end();
     await stored;
     const { files, notes, noted, incomplete } = writer;
-    return { files, incomplete, notes: noted > notes.length ? [...notes, say.moreNotes(noted - notes.length)] : notes };
+    if (noted > notes.length) notes.push(messages.moreNotes(noted - notes.length));
+    return { files, incomplete, notes };
   } finally {
     gzip.destroy();
     await Promise.all([ended, manifest.close()]);
@@ -228,15 +229,15 @@ async function fill(archive: string, source: Source, say: KeepingWording): Promi
 }
 
 /** Overwrites an existing file only if it is empty or an archive of the same kind. */
-export async function writeArchive(source: Source, given: string, say: KeepingWording): Promise<Written> {
+export async function writeArchive(source: Source, given: string, messages: BackupMessages): Promise<Written> {
   const existing = fs.statSync(given, { throwIfNoEntry: false });
   const file = existing ? fs.realpathSync(given) : path.resolve(given);
   const isOwn = existing && /^(steward\.lock|(steward|client)\.db.*)$/.test(path.basename(file));
   if (existing && (isOwn || !existing.isFile() || (existing.size > 0 && (await kindOfFile(file)) !== source.kind)))
-    throw new UserError(say.wontReplace(given));
+    throw new UserError(messages.wontReplace(given));
   return withScratch(path.dirname(file), async (scratch) => {
     const archive = path.join(scratch, 'archive');
-    const written = await fill(archive, source, say);
+    const written = await fill(archive, source, messages);
     await fs.promises.rename(archive, file);
     syncFolder(path.dirname(file));
     return { ...written, bytes: fs.statSync(file).size };

@@ -20,10 +20,10 @@ const EXCERPT_CHARS = 160;
 const paragraphs = (parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
 function aboutBackups(client: Client): string {
-  const words = forgetMessages[client.settings.language];
+  const messages = forgetMessages[client.settings.language];
   const { backups } = client.installSettings;
   const days = backups && Math.ceil((backupHours(backups) * backups.keep) / 24);
-  return `${days ? words.backups(days) : words.manualBackups} ${words.elsewhere}`;
+  return `${days ? messages.backups(days) : messages.manualBackups} ${messages.elsewhere}`;
 }
 
 function matchLines({ client, event: { args } }: CommandContext, matches: Matches, others: CardLine[]): string {
@@ -40,7 +40,7 @@ function matchLines({ client, event: { args } }: CommandContext, matches: Matche
 
 async function offer(context: CommandContext, matcher: Matcher): Promise<Reply> {
   const { client, event, scope } = context;
-  const words = forgetMessages[client.settings.language];
+  const messages = forgetMessages[client.settings.language];
   const [person, audiences] = [event.sender.id, changeable(context)];
   const query = { client, matcher, audiences, person };
   const parts = await loadParts(client);
@@ -61,24 +61,24 @@ async function offer(context: CommandContext, matcher: Matcher): Promise<Reply> 
     const left = [...all((one) => one.left), ...all((one) => one.unsearched)];
     setTimer(client, 'sweep', '', client.clock.now());
     if (holders.length + external.length + versions.length === 0)
-      return paragraphs([words.nothing, ...left, ...all((one) => one.ifNothing)]);
+      return paragraphs([messages.nothing, ...left, ...all((one) => one.ifNothing)]);
 
     const payload: Erasure = { words: event.args, audiences, person, external, holders };
     payload.left = paragraphs([...left, aboutBackups(client)]);
-    const tooMuch = needsApprover(client, person, entries, rows, versions);
+    const overLimit = needsApprover(client, person, entries, rows, versions);
     const body = paragraphs([
       matchLines(context, matches, lines),
-      words.counts(entries.length, rows.length, undoCopies.length, quotes.size),
+      messages.counts(entries.length, rows.length, undoCopies.length, quotes.size),
       ...all((one) => one.erased),
       ...all((one) => one.elsewhere),
       payload.left,
-      tooMuch && words.needsApprover,
+      overLimit && messages.needsApprover,
     ]);
     const place = scope.clientFacing ? dmOf(client, person) : event.place;
     const audience = scope.clientFacing ? (`private:${person}` as const) : scope.audience;
-    const decider = tooMuch ? 'approver' : person;
-    propose(client, { kind: 'forget', payload, audience, decider, title: words.title, body }, [place]);
-    return scope.clientFacing && !event.direct ? words.inDm : undefined;
+    const decider = overLimit ? 'approver' : person;
+    propose(client, { kind: 'forget', payload, audience, decider, title: messages.title, body }, [place]);
+    return scope.clientFacing && !event.direct ? messages.inDm : undefined;
   });
 }
 
@@ -90,9 +90,9 @@ export const forgetCommand: Command = {
   guests: true,
   run(context) {
     const { args } = context.event;
-    const words = forgetMessages[context.client.settings.language];
-    if (args.length > MAX_CHARS) return words.tooLong(args.length, MAX_CHARS);
+    const messages = forgetMessages[context.client.settings.language];
+    if (args.length > MAX_CHARS) return messages.tooLong(args.length, MAX_CHARS);
     const matcher = new Matcher(args);
-    return matcher.isEmpty ? words.what : offer(context, matcher);
+    return matcher.isEmpty ? messages.what : offer(context, matcher);
   },
 };

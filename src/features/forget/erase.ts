@@ -29,7 +29,7 @@ import { getConversation } from '../../core/store/conversations.ts';
 import { type HistoryRow, MEMORY_CHANNEL } from '../../core/store/history.ts';
 import { deletePost } from '../../core/store/posts.ts';
 import type { Address } from '../../core/util/ids.ts';
-import { eraseFromConversations, eraseRows, findSpread } from './history.ts';
+import { eraseFromConversations, eraseRows, findFootprint } from './history.ts';
 import { logErasure } from './log.ts';
 
 /** Stored in a proposal, so its fields must not change. */
@@ -130,15 +130,16 @@ export async function erase(client: Client, search: Search, run: ErasureRun): Pr
     const holders = run.progress?.holders ?? [...new Set([...matches.holders, ...(erasure.holders ?? [])])];
     reaches = reachOf(holders);
     interruptCalls(client, holdsWords);
-    const spread = await findSpread(client, matches.rows, signal);
+    const footprint = await findFootprint(client, matches.rows, signal);
     const progress = run.progress ?? {
       holders,
       atProvider: externalAudiences(matches, erasure.external),
-      spokenIn: [...spread.spokenIn.keys()],
+      spokenIn: [...footprint.spokenIn.keys()],
       entries: matches.entries.length,
       messages: matches.rows.length,
     };
-    logErasure(client, id, { at, words: matcher.hashes(), person, audiences, holders, messageIds: spread.messageIds });
+    const { messageIds } = footprint;
+    logErasure(client, id, { at, words: matcher.hashes(), person, audiences, holders, messageIds });
     run.save(progress);
 
     const erasing: Erasing = {
@@ -158,13 +159,13 @@ export async function erase(client: Client, search: Search, run: ErasureRun): Pr
         ),
       result: { versions: 0, pending: [] },
     };
-    await eraseFromConversations(client, spread, signal);
+    await eraseFromConversations(client, footprint, signal);
     await runSteps({ ...erasing, withUnread: true }, ...OPEN_WORK);
     await runSteps(erasing, 'instructions', 'entries', 'recordings');
     // The matches are erased last, since after a crash the derived rows can be found only through them.
     const copies = matches.copies.filter(({ audience }) => reaches(audience));
-    const ofCopies = (await findSpread(client, copies, signal)).derived;
-    await eraseRows(client, search, spread.derived.concat(ofCopies, copies, matches.rows), signal);
+    const ofCopies = (await findFootprint(client, copies, signal)).derived;
+    await eraseRows(client, search, footprint.derived.concat(ofCopies, copies, matches.rows), signal);
     // Open work is erased again, and transcripts only now, since until here a run could still read the words.
     await runSteps(erasing, ...OPEN_WORK, 'transcripts');
     // Posts are deleted by audience, as one may paraphrase the words, and by text, as cards go to other audiences.

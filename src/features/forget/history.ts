@@ -23,7 +23,7 @@ const getsAnswer = (client: Client, { kind, channel, thread }: HistoryRow): bool
 
 const placeKey = ({ channel, thread, audience }: HistoryRow): string => `${channel} ${thread} ${audience}`;
 
-const nextOfBot = prepared((db) =>
+const nextBotRow = prepared((db) =>
   db
     .select({ id: history.id, run: history.run })
     .from(history)
@@ -39,7 +39,7 @@ const nextOfBot = prepared((db) =>
     .orderBy(history.id),
 );
 
-export interface Spread {
+export interface Footprint {
   /** The conversations in which the messages were written, with those messages. */
   spokenIn: Map<string, { conversation: Conversation; rows: HistoryRow[] }>;
   /** What the bot said and did in answer, and the summaries that cover any of it. */
@@ -60,7 +60,7 @@ async function findAnswers(client: Client, rows: HistoryRow[], signal?: AbortSig
   const lookedUpTo = new Map<string, number>();
   const noteNext = (row: HistoryRow) => {
     if (row.id < (lookedUpTo.get(placeKey(row)) ?? 0)) return;
-    const next = nextOfBot(client).get(row);
+    const next = nextBotRow(client).get(row);
     lookedUpTo.set(placeKey(row), next?.id ?? Number.POSITIVE_INFINITY);
     if (next?.run) tasks.add(next.run);
   };
@@ -92,28 +92,28 @@ async function findSummaries(client: Client, rows: HistoryRow[], signal?: AbortS
   return [...covering];
 }
 
-export async function findSpread(client: Client, rows: HistoryRow[], signal?: AbortSignal): Promise<Spread> {
-  const spread: Omit<Spread, 'derived'> = { spokenIn: new Map(), messageIds: {} };
+export async function findFootprint(client: Client, rows: HistoryRow[], signal?: AbortSignal): Promise<Footprint> {
+  const footprint: Omit<Footprint, 'derived'> = { spokenIn: new Map(), messageIds: {} };
   const answered: HistoryRow[] = [];
   const byPlace = new Map<string, Conversation[]>();
   const note = (row: HistoryRow) => {
     const id = platformIdOf(row);
-    spread.messageIds[row.channel] ??= [];
-    if (id) spread.messageIds[row.channel]?.push(id);
+    footprint.messageIds[row.channel] ??= [];
+    if (id) footprint.messageIds[row.channel]?.push(id);
     const there = byPlace.get(placeKey(row)) ?? conversationsAt(client, row);
     byPlace.set(placeKey(row), there);
     if (there.length && getsAnswer(client, row)) answered.push(row);
     for (const conversation of there)
-      spread.spokenIn.get(conversation.id)?.rows.push(row) ??
-        spread.spokenIn.set(conversation.id, { conversation, rows: [row] });
+      footprint.spokenIn.get(conversation.id)?.rows.push(row) ??
+        footprint.spokenIn.set(conversation.id, { conversation, rows: [row] });
   };
   await inSlices(rows, (slice) => slice.forEach(note), { size: 200, signal });
   const answers = answered.length ? await findAnswers(client, answered, signal) : [];
-  return { ...spread, derived: answers.concat(await findSummaries(client, rows.concat(answers), signal)) };
+  return { ...footprint, derived: answers.concat(await findSummaries(client, rows.concat(answers), signal)) };
 }
 
 /** Stops the runs that answer the messages, and blanks the messages and their answers in transcripts. */
-export async function eraseFromConversations(client: Client, { spokenIn }: Spread, signal?: AbortSignal) {
+export async function eraseFromConversations(client: Client, { spokenIn }: Footprint, signal?: AbortSignal) {
   for (const { conversation, rows } of spokenIn.values()) {
     const context = { client, conversation };
     const ids = new Set(rows.map(({ id }) => id));

@@ -17,7 +17,7 @@ import { clearTimer, setTimer } from '../../core/store/timers.ts';
 import type { Address } from '../../core/util/ids.ts';
 import type { Log } from '../../core/util/log.ts';
 import { type Erased, type Erasure, type ErasureRun, erase } from './erase.ts';
-import { databaseCreatedAt, loggedErasures, markApplied, readErasure, stillToErase } from './log.ts';
+import { databaseCreatedAt, loggedErasures, markApplied, readErasure, unappliedParts } from './log.ts';
 import { forgetMessages } from './messages.ts';
 
 /** Erasing more matches than this that others can read needs an approver. */
@@ -67,8 +67,8 @@ export const erasureProposal: ProposalKind<Erasure> = {
 
 function closeCard(client: Client, { card, erasure }: Job, erased: Erased | undefined): void {
   if (!card) return;
-  const words = forgetMessages[client.settings.language];
-  const lines = erased ? [words.erased(erased), erasure.left, ...erased.pending] : [words.grewTooLarge];
+  const messages = forgetMessages[client.settings.language];
+  const lines = erased ? [messages.erased(erased), erasure.left, ...erased.pending] : [messages.grewTooLarge];
   const body = lines.filter(Boolean).join('\n\n');
   closeProposal(client, card.proposal, erased ? 'approved' : 'cancelled', { by: card.by, body });
 }
@@ -108,7 +108,7 @@ export function finishErasure(client: Client, search: Search, id: string, signal
 export function queueUndoneErasures(client: Client | undefined, backedUpAt = Number.POSITIVE_INFINITY): string[] {
   if (!client) return [];
   return loggedErasures(client).filter((id) => {
-    const { database, files } = stillToErase(client, id);
+    const { database, files } = unappliedParts(client, id);
     if (!database && !files) return false;
     if (getState(client, jobKey(id))) return true;
     const { at, messageIds, databaseCreatedAt: erasedIn, ...erasure } = readErasure(client, id);

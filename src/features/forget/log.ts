@@ -66,13 +66,13 @@ const appliedKey = (id: string): string => `erased:${id}`;
 const appliedToFiles = (client: Client): string => readText(path.join(client.folder, APPLIED_TO_FILES)) ?? '';
 
 /** The database and the files are checked separately, since a restore can bring back one without the other. */
-export const stillToErase = (client: Client, id: string) => ({
+export const unappliedParts = (client: Client, id: string) => ({
   database: !getState(client, appliedKey(id)),
   files: !appliedToFiles(client).split('\n').includes(id),
 });
 
 export function markApplied(client: Client, id: string): void {
-  if (stillToErase(client, id).files)
+  if (unappliedParts(client, id).files)
     writeAtomically(path.join(client.folder, APPLIED_TO_FILES), `${appliedToFiles(client)}${id}\n`);
   setState(client, appliedKey(id), 'yes');
 }

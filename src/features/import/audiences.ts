@@ -9,7 +9,7 @@ import { hasPhrase } from '../../core/util/text.ts';
 import type { Batch, Room } from './items.ts';
 import type { LeftOutReason } from './messages.ts';
 
-export interface Setting extends Omit<Batch, 'client' | 'items'> {
+export interface ImportContext extends Omit<Batch, 'client' | 'items'> {
   client: Client;
   otherClients: ClientSettings[];
 }
@@ -27,29 +27,29 @@ export const isCalled = ({ name, address }: Room, typed: string): boolean =>
 export const isChannelName = (typed: string): boolean => typed.toLowerCase() !== EVERY_PUBLIC;
 
 /** `more` are the clients that only the source knows of. */
-export const namesOther = ({ otherClients }: Setting, text: string, more: string[] = []): boolean => {
+export const namesOtherClient = ({ otherClients }: ImportContext, text: string, more: string[] = []): boolean => {
   const slug = slugOf(text);
   return [...more, ...otherClients.flatMap(({ id, name }) => [id, name])].some((one) => hasPhrase(slug, slugOf(one)));
 };
 
-function placeDm({ client, otherClients }: Setting, person: Address): Placement {
+function placeDm({ client, otherClients }: ImportContext, person: Address): Placement {
   const elsewhere = otherClients.some((settings) => roleIn({ settings, operators: [] }, person));
   return elsewhere && !roleIn(client, person) ? { why: 'otherClient' } : { audience: `private:${person}` };
 }
 
-export function placeOf(setting: Setting, room: Room): Placement {
-  const { client, otherClients, owner, channels } = setting;
+export function placeRoom(context: ImportContext, room: Room): Placement {
+  const { client, otherClients, owner, channels } = context;
   const { kind, address, name } = room;
-  const ownersAlone: Placement = { audience: `private:${owner}` };
+  const ownerOnly: Placement = { audience: `private:${owner}` };
   if (kind === 'open') return { audience: 'team' };
-  if (kind === 'own') return ownersAlone;
-  if (kind === 'bot' && address) return placeDm(setting, address);
+  if (kind === 'own') return ownerOnly;
+  if (kind === 'bot' && address) return placeDm(context, address);
 
   const named = channels.some((typed) => isCalled(room, typed));
   if (kind === 'bot' || kind === 'direct') {
     if (!named && !room.alone) return { why: 'direct', detail: address ?? name };
     if (room.members && !room.members.includes(owner)) return { why: 'notTheirs', detail: owner };
-    return address && 'why' in placeDm(setting, address) ? { why: 'otherClient' } : ownersAlone;
+    return address && 'why' in placeDm(context, address) ? { why: 'otherClient' } : ownerOnly;
   }
   if (address) {
     if (client.settings.shared_channels.includes(address)) return { audience: 'shared' };
@@ -58,7 +58,7 @@ export function placeOf(setting: Setting, room: Room): Placement {
       return { why: 'otherClient' };
   }
   if (named) return { audience: 'team' };
-  if (namesOther(setting, name)) return { why: 'otherName' };
+  if (namesOtherClient(context, name)) return { why: 'otherName' };
   const ours = [client.id, client.settings.name].some((one) => hasPhrase(slugOf(name), slugOf(one)));
   if (room.alone || (kind === 'public' && (ours || !channels.every(isChannelName)))) return { audience: 'team' };
   return { why: kind === 'public' ? 'unlisted' : 'closed', detail: address ?? name };

@@ -21,32 +21,34 @@ import { type SourceKind, sourceKinds } from './kinds.ts';
 import { importMessages } from './messages.ts';
 import { importBatchRequest, indexRequest } from './requests.ts';
 
-type Words = (typeof importMessages)['en'];
+type Messages = (typeof importMessages)['en'];
 
 const PROGRESS_MS = 5 * SECOND;
 const STOCK_SHOWN = 5;
 
-function sourceOf(kind: SourceKind, { operands: [, typed], home }: Invocation, words: Words): string {
+function sourceOf(kind: SourceKind, { operands: [, typed], home }: Invocation, messages: Messages): string {
   const written = typed ?? kind.usualPath;
-  if (!written) throw new UserError(words.needsSource(kind.expected));
+  if (!written) throw new UserError(messages.needsSource(kind.expected));
   const source = path.resolve(written.replace(/^~(?=\/|$)/, homedir()));
-  if (!fs.existsSync(source)) throw new UserError(words.noSuchFile(source));
+  if (!fs.existsSync(source)) throw new UserError(messages.noSuchFile(source));
   if (fs.existsSync(home) && fs.realpathSync(source) === fs.realpathSync(home))
-    throw new UserError(words.isHome(source));
+    throw new UserError(messages.isHome(source));
   return source;
 }
 
-function describe({ counts, left }: Report, words: Words): string[] {
+function describe({ counts, left }: Report, messages: Messages): string[] {
   const whereOf = (where: string) => {
     const person = privateOwner(where as Audience);
-    return person ? words.private(person) : where === 'team' || where === 'shared' ? words[where] : where;
+    return person ? messages.private(person) : where === 'team' || where === 'shared' ? messages[where] : where;
   };
-  const lines = Object.entries(words.kinds).flatMap(([kind, name]) =>
-    counts.filter((one) => one.kind === kind).map((one) => words.count(name, whereOf(one.where), one.added, one.known)),
+  const lines = Object.entries(messages.kinds).flatMap(([kind, name]) =>
+    counts
+      .filter((one) => one.kind === kind)
+      .map((one) => messages.count(name, whereOf(one.where), one.added, one.known)),
   );
-  if (lines.length === 0) lines.push(words.nothing);
-  if (left.length > 0) lines.push('', words.leftOut);
-  for (const [why, reason] of Object.entries(words.why)) {
+  if (lines.length === 0) lines.push(messages.nothing);
+  if (left.length > 0) lines.push('', messages.leftOut);
+  for (const [why, reason] of Object.entries(messages.why)) {
     const all = left.filter((one) => one.why === why);
     const shown = why === 'stock' ? all.slice(0, STOCK_SHOWN) : all;
     if (all.length > 0) lines.push(`  ${reason}`);
@@ -54,21 +56,21 @@ function describe({ counts, left }: Report, words: Words): string[] {
       const more = detail && detail !== what ? `: ${clip(redact(detail), 200)}` : '';
       lines.push(`    ${oneLine(redact(what) + more)}${times > 1 ? ` (${times})` : ''}`);
     }
-    if (shown.length < all.length) lines.push(`    ${words.more(all.length - shown.length)}`);
+    if (shown.length < all.length) lines.push(`    ${messages.more(all.length - shown.length)}`);
   }
   return lines;
 }
 
 export async function run(invocation: Invocation): Promise<number> {
   const { home, say, flags, operands, language } = invocation;
-  const words = importMessages[language];
+  const messages = importMessages[language];
   const platforms = platformsOf(invocation);
   const kinds = sourceKinds(platforms, language);
   const kind = kinds.find(({ name }) => name === operands[0]?.toLowerCase());
   const names = kinds.map(({ name }) => name);
   if (!kind) throw new UserError(say.notOneOf('KIND', operands[0] ?? '', names));
-  if (flags.agent && kind.name !== 'openclaw') throw new UserError(words.onlyOpenClaw);
-  const source = sourceOf(kind, invocation, words);
+  if (flags.agent && kind.name !== 'openclaw') throw new UserError(messages.onlyOpenClaw);
+  const source = sourceOf(kind, invocation, messages);
   prepareHome(home);
   // With a broken settings file, another client's channel could look unassigned.
   const all = soundSettings(invocation);
@@ -77,7 +79,7 @@ export async function run(invocation: Invocation): Promise<number> {
   if (!settings) throw new UserError(say.unknownClient(client, [...all.clients.keys()]));
   const { operators } = all.install;
   const owner = flags.owner ? toAddress(flags.owner, platforms) : (operators.length === 1 && operators[0]) || TERMINAL;
-  if ((roleIn({ settings, operators }, owner) ?? 'guest') === 'guest') throw new UserError(words.notOfTeam(owner));
+  if ((roleIn({ settings, operators }, owner) ?? 'guest') === 'guest') throw new UserError(messages.notOfTeam(owner));
   const channels = (flags.channels?.split(/[,，]/) ?? []).map((name) => name.trim()).filter(Boolean);
   const choices = { client, source: kind.name, dryRun: 'dry-run' in flags, owner, channels };
   const stream = (await kind.load())({ path: source, client: settings, agent: flags.agent, platforms });
@@ -94,23 +96,25 @@ export async function run(invocation: Invocation): Promise<number> {
       read += items.length;
       if (systemClock.now() - toldAt >= PROGRESS_MS) {
         toldAt = systemClock.now();
-        tell(words.importProgress(read));
+        tell(messages.importProgress(read));
       }
       return call(importBatchRequest, { ...choices, items });
     }).catch((error) => {
       if (!(error instanceof WrongSource)) throw error;
       throw new UserError(
-        error.message ? words.unknownAgent(flags.agent ?? '', error.message) : words.wrongSource(source, kind.expected),
+        error.message
+          ? messages.unknownAgent(flags.agent ?? '', error.message)
+          : messages.wrongSource(source, kind.expected),
       );
     });
-    if (report.counts.length > 0 || choices.dryRun) print(words.heading(client, choices.dryRun));
-    print(describe(report, words).join('\n'));
-    for (const typed of unmatched) tell(words.unmatched(typed));
+    if (report.counts.length > 0 || choices.dryRun) print(messages.heading(client, choices.dryRun));
+    print(describe(report, messages).join('\n'));
+    for (const typed of unmatched) tell(messages.unmatched(typed));
     if (!choices.dryRun) {
       const added = new Set<string>(report.counts.filter(({ added }) => added > 0).map(({ kind }) => kind));
-      for (const [kind, next] of Object.entries(words.next)) if (added.has(kind)) tell(next(client));
+      for (const [kind, next] of Object.entries(messages.next)) if (added.has(kind)) tell(next(client));
       if (report.counts.some(({ kind }) => kind === 'message')) {
-        tell(words.indexing);
+        tell(messages.indexing);
         await call(indexRequest, { client });
       }
     }

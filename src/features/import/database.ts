@@ -6,18 +6,18 @@ import { leftOut } from '../../core/chat/chat-export.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { fileStamp } from '../../core/util/files.ts';
 import type { Fields } from '../../core/util/loose-json.ts';
-import type { Found } from './items.ts';
+import type { SourceItem } from './items.ts';
 
 const ATTEMPTS = 5;
 
-export interface Copy {
+export interface DatabaseCopy {
   /** Empty where there is no such table. */
   columns(table: string): string[];
   rows(sql: string): Iterable<Fields>;
 }
 
 /** False if the database changed during every attempt. */
-function copyAtRest(file: string, target: string): boolean {
+function copyConsistently(file: string, target: string): boolean {
   const parts = ['', '-wal', '-journal'];
   const stamp = () => parts.map((part) => fileStamp(file + part)).join();
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -34,7 +34,11 @@ function copyAtRest(file: string, target: string): boolean {
 }
 
 /** Reads a temporary copy of the database and its WAL, since SQLite writes beside a database even to read it. */
-export function* fromDatabase(root: string, name: string, read: (copy: Copy) => Iterable<Found>): Generator<Found> {
+export function* fromDatabase(
+  root: string,
+  name: string,
+  read: (copy: DatabaseCopy) => Iterable<SourceItem>,
+): Generator<SourceItem> {
   const file = path.join(root, name);
   if (!fs.existsSync(file)) return;
   const folder = fs.mkdtempSync(path.join(tmpdir(), 'steward-import-'));
@@ -43,7 +47,7 @@ export function* fromDatabase(root: string, name: string, read: (copy: Copy) => 
   process.once('exit', remove);
   let opened: Database.Database | undefined;
   try {
-    if (!copyAtRest(file, path.join(folder, 'copy.db'))) return yield leftOut(name, 'busy');
+    if (!copyConsistently(file, path.join(folder, 'copy.db'))) return yield leftOut(name, 'busy');
     const db = new Database(path.join(folder, 'copy.db'));
     opened = db;
     // This also bounds what a sort holds in memory.

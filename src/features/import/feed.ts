@@ -3,7 +3,7 @@
 import { redact } from '../../core/util/secrets.ts';
 import { oneLine } from '../../core/util/text.ts';
 import { BATCH } from './history/store.ts';
-import type { Found, Item, LeftOut } from './items.ts';
+import type { Item, LeftOut, SourceItem } from './items.ts';
 import type { Count, Outcome } from './ledger.ts';
 
 const MEMORY_LINES_PER_BATCH = 300;
@@ -16,7 +16,7 @@ export interface Report {
 const clean = (text: string): string => redact(text.replaceAll('\0', '').toWellFormed());
 
 /** Splits a long file into chunks that each repeat the headings above them. */
-function* pieces(text: string): Generator<string> {
+function* splitMarkdown(text: string): Generator<string> {
   const depth = (line: string) => /^#{1,6}(?=\s)/.exec(line)?.[0].length ?? 0;
   let headings: string[] = [];
   let lines: string[] = [];
@@ -32,7 +32,10 @@ function* pieces(text: string): Generator<string> {
 }
 
 /** Redacts here and not only in the writer, since only this process knows the source's own secrets. */
-export async function feed(stream: AsyncIterable<Found>, write: (items: Item[]) => Promise<Outcome>): Promise<Report> {
+export async function feed(
+  stream: AsyncIterable<SourceItem>,
+  write: (items: Item[]) => Promise<Outcome>,
+): Promise<Report> {
   const counts = new Map<string, Count>();
   const left = new Map<string, Report['left'][number]>();
   const leave = (one: LeftOut) => {
@@ -60,7 +63,7 @@ export async function feed(stream: AsyncIterable<Found>, write: (items: Item[]) 
       await send(messages.splice(0));
       characters = 0;
     } else if (found.kind === 'memory') {
-      for (const text of pieces(clean(found.text))) await send([{ ...found, text }]);
+      for (const text of splitMarkdown(clean(found.text))) await send([{ ...found, text }]);
     } else if (found.kind === 'identity') await send([{ ...found, text: clean(found.text) }]);
     else if (found.kind === 'schedule' && redact(found.prompt) !== found.prompt)
       leave({ kind: 'left', what: found.from, why: 'secret' });

@@ -9,10 +9,10 @@ import { foldersIn } from '../../core/util/folders.ts';
 import { dig, type Fields, fieldsOf, fromSeconds, listOf, spokenText, stringOf } from '../../core/util/loose-json.ts';
 import { oneLine, parseJson } from '../../core/util/text.ts';
 import { parseYaml } from '../../core/util/yaml.ts';
-import { type Copy, fromDatabase } from './database.ts';
+import { type DatabaseCopy, fromDatabase } from './database.ts';
 import { attempt, fromFile, skillsIn } from './files.ts';
 import { digestOf } from './history/store.ts';
-import { addressOf, type Found, OPEN, OWN, type Room, type Source } from './items.ts';
+import { addressOf, OPEN, OWN, type Room, type Source, type SourceItem } from './items.ts';
 import { serversIn } from './mcp.ts';
 
 const PARTS = '\0json:';
@@ -42,7 +42,7 @@ function sessionRoom(platforms: PlatformDefinition[], { source, chat_id, chat_ty
   return roomOf(platforms, stringOf(source), stringOf(chat_id), !chat_id || chat_type === 'dm', stringOf(user_id));
 }
 
-function* history(platforms: PlatformDefinition[], copy: Copy): Generator<Found> {
+function* history(platforms: PlatformDefinition[], copy: DatabaseCopy): Generator<SourceItem> {
   const [has, sessionHas] = [copy.columns('messages'), copy.columns('sessions')];
   const about = ['source', 'user_id', 'chat_id', 'chat_type', 'display_name']
     .map((name) => (sessionHas.includes(name) ? `s.${name}` : `null as ${name}`))
@@ -75,7 +75,7 @@ function* history(platforms: PlatformDefinition[], copy: Copy): Generator<Found>
   }
 }
 
-function* scheduleOf(platforms: PlatformDefinition[], job: Fields, timezone: string | undefined): Generator<Found> {
+function* scheduleOf(platforms: PlatformDefinition[], job: Fields, timezone?: string): Generator<SourceItem> {
   const name = stringOf(job.name ?? job.id);
   const from = `cron ${name}`;
   if (job.script || job.no_agent) return yield leftOut(from, 'script');
@@ -106,7 +106,7 @@ function* scheduleOf(platforms: PlatformDefinition[], job: Fields, timezone: str
   if (times && kind !== 'once') yield leftOut(from, 'repeatLimit', stringOf(times));
 }
 
-export async function* readHermes({ path: root, platforms }: Source): AsyncGenerator<Found> {
+export async function* readHermes({ path: root, platforms }: Source): AsyncGenerator<SourceItem> {
   const text = (name: string) => readText(path.join(root, name));
   if (!['config.yaml', 'state.db', 'memories'].some((name) => fs.existsSync(path.join(root, name))))
     throw new WrongSource();

@@ -123,8 +123,8 @@ export interface Source {
   platforms: PlatformDefinition[];
 }
 
-export type Found = Item | LeftOut;
-export type Reader = (source: Source) => AsyncIterable<Found>;
+export type SourceItem = Item | LeftOut;
+export type Reader = (source: Source) => AsyncIterable<SourceItem>;
 
 export const OWN: Room = { kind: 'own', name: 'private' };
 export const OPEN: Room = { kind: 'open', name: 'team' };

@@ -5,7 +5,7 @@ import { leftOut } from '../../core/chat/chat-export.ts';
 import { given, prepared } from '../../core/store/prepared.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import { newId } from '../../core/util/ids.ts';
-import type { Setting } from './audiences.ts';
+import type { ImportContext } from './audiences.ts';
 import { digestOf } from './history/store.ts';
 import type { Item, LeftOut } from './items.ts';
 import type { LeftOutReason } from './messages.ts';
@@ -43,17 +43,17 @@ export class Ledger {
   readonly outcome: Outcome = { counts: [], left: [] };
   readonly #salt: string;
   /** Replaces the table in a dry run. */
-  readonly #pretended = new Set<string>();
+  readonly #dryRunKeys = new Set<string>();
 
-  constructor(readonly setting: Setting) {
-    const salt = getState(setting.client, SALT);
+  constructor(readonly context: ImportContext) {
+    const salt = getState(context.client, SALT);
     this.#salt = salt ?? newId();
-    if (!salt && !setting.dryRun) setState(setting.client, SALT, this.#salt);
+    if (!salt && !context.dryRun) setState(context.client, SALT, this.#salt);
   }
 
   has(kind: string, id: string): boolean {
     const key = digestOf(this.#salt, kind, id);
-    return this.#pretended.has(key) || byKey(this.setting.client).get({ key }) !== undefined;
+    return this.#dryRunKeys.has(key) || byKey(this.context.client).get({ key }) !== undefined;
   }
 
   /** Counts and records the item, and returns whether it is new. `present` means that it exists here already. */
@@ -72,8 +72,8 @@ export class Ledger {
 
   note(kind: string, id: string): void {
     const key = digestOf(this.#salt, kind, id);
-    if (this.setting.dryRun) this.#pretended.add(key);
-    else insert(this.setting.client).run({ key });
+    if (this.context.dryRun) this.#dryRunKeys.add(key);
+    else insert(this.context.client).run({ key });
   }
 
   leave(what: string, why: LeftOutReason, detail?: string): void {

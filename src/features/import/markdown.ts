@@ -6,26 +6,26 @@ import { isFolder, namesIn } from '../../core/util/folders.ts';
 import { slugOf } from '../../core/util/loose-json.ts';
 import { hasPhrase } from '../../core/util/text.ts';
 import { VOICE_FILES } from '../memory/index.ts';
-import { filedAs, fromFile, skillsIn } from './files.ts';
-import { type Found, OPEN, OWN, type Source } from './items.ts';
+import { fromFile, skillsIn, topicAndDate } from './files.ts';
+import { OPEN, OWN, type Source, type SourceItem } from './items.ts';
 
-const DEEPEST = 5;
+const MAX_DEPTH = 5;
 const bare = (name: string): string => slugOf(name.replace(/\.md$/i, '')).replaceAll('-', '');
 
-function fileOf(from: string, text: string, isNote: boolean): Found {
+function fileOf(from: string, text: string, isNote: boolean): SourceItem {
   const name = path.basename(from).toLowerCase();
   const memory = { kind: 'memory', from, room: OPEN, text } as const;
   const voice = VOICE_FILES.find((file) => file === name);
-  if (/(^|\/)archive\//i.test(from)) return { ...memory, part: 'archive', ...filedAs(from) };
+  if (/(^|\/)archive\//i.test(from)) return { ...memory, part: 'archive', ...topicAndDate(from) };
   if (voice || ['claude.md', 'agents.md', 'soul.md'].includes(name))
     return { kind: 'identity', from, file: voice ?? 'AGENTS.md', text };
   if (name === 'user.md') return { ...memory, room: OWN, part: 'profile' };
   if (name === 'memory.md') return { ...memory, part: 'snapshot' };
   if (name === 'solder.md' || name === 'state.md') return { ...memory, part: 'state' };
-  return isNote ? { ...memory, part: 'archive', ...filedAs(from) } : leftOut(from, 'unknownFile');
+  return isNote ? { ...memory, part: 'archive', ...topicAndDate(from) } : leftOut(from, 'unknownFile');
 }
 
-export async function* readMarkdown({ path: root, client }: Source): AsyncGenerator<Found> {
+export async function* readMarkdown({ path: root, client }: Source): AsyncGenerator<SourceItem> {
   const top = namesIn(root);
   if (!top.some((name) => /\.md$|^(clients|memory|skills)$/i.test(name))) throw new WrongSource();
   const clients = top.find((name) => name.toLowerCase() === 'clients') ?? 'clients';
@@ -36,7 +36,7 @@ export async function* readMarkdown({ path: root, client }: Source): AsyncGenera
     .filter((name) => isClient(name) && !isOurs(name))
     .map((name) => name.replace(/\.md$/i, ''));
 
-  function* walk(from: string, isNote: boolean, depth: number): Generator<Found> {
+  function* walk(from: string, isNote: boolean, depth: number): Generator<SourceItem> {
     const name = path.basename(from);
     if (path.dirname(from) === clients && !isOurs(name))
       yield leftOut(from, isClient(name) ? 'otherClient' : 'unknownFile');
@@ -45,7 +45,7 @@ export async function* readMarkdown({ path: root, client }: Source): AsyncGenera
       else yield leftOut(from, 'unknownFile');
     } else if (name.toLowerCase() === 'skills') yield* skillsIn(root, from, { flat: true });
     else if (depth > 0 && name.toLowerCase() === 'private') yield leftOut(from, 'privateFolder');
-    else if (depth > DEEPEST || !(isNote || /^(clients|memory)$/i.test(name))) yield leftOut(from, 'unknownFile');
+    else if (depth > MAX_DEPTH || !(isNote || /^(clients|memory)$/i.test(name))) yield leftOut(from, 'unknownFile');
     else for (const inner of namesIn(path.join(root, from))) yield* walk(`${from}/${inner}`, true, depth + 1);
   }
 

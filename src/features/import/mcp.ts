@@ -3,7 +3,7 @@
 import { leftOut } from '../../core/chat/chat-export.ts';
 import { dig, type Fields, fieldsOf, listOf, stringOf } from '../../core/util/loose-json.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
-import type { Found } from './items.ts';
+import type { SourceItem } from './items.ts';
 
 const SECRET_FLAG = /^-.*(token|secret|pass|pwd|key|auth|credential|header|cookie)|^-[Hpkt]$/i;
 const PLAIN_ARGUMENT = /^[\p{L}\p{N}@/.~_ -]*$/u;
@@ -14,7 +14,7 @@ const REFERENCE = /\$\{(?:env:)?(\w+)\}/g;
 const isPlain = (text: string): boolean =>
   !holdsSecret(text) && !RANDOM.test(text) && (PLAIN_ARGUMENT.test(text) || PLAIN_URL.test(text));
 
-function* serverOf(written: string, given: Fields, known: Fields): Generator<Found> {
+function* serverOf(written: string, given: Fields, known: Fields): Generator<SourceItem> {
   const from = `MCP ${written}`;
   const name = written
     .toLowerCase()
@@ -74,6 +74,6 @@ function* serverOf(written: string, given: Fields, known: Fields): Generator<Fou
 }
 
 /** `known` are the source's own variables. */
-export function* serversIn(servers: unknown, known: Fields): Generator<Found> {
+export function* serversIn(servers: unknown, known: Fields): Generator<SourceItem> {
   for (const [name, given] of Object.entries(fieldsOf(servers))) yield* serverOf(name, fieldsOf(given), known);
 }

@@ -7,10 +7,10 @@ import { messageOf } from '../../core/util/errors.ts';
 import { namesIn } from '../../core/util/folders.ts';
 import { dig, fieldsOf, spokenText, stringOf } from '../../core/util/loose-json.ts';
 import { parseJson } from '../../core/util/text.ts';
-import { type Copy, fromDatabase } from './database.ts';
-import { piecesOf } from './history/json.ts';
+import { type DatabaseCopy, fromDatabase } from './database.ts';
+import { splitObjects } from './history/json.ts';
 import { digestOf } from './history/store.ts';
-import { addressOf, type Found, OWN, type Room } from './items.ts';
+import { addressOf, OWN, type Room, type SourceItem } from './items.ts';
 import { valuesAt } from './json-stream.ts';
 
 /** Parses a key such as `agent:main:telegram:group:-100123`. Undefined for an automatic session. */
@@ -27,7 +27,7 @@ export function roomOfKey(platforms: PlatformDefinition[], key: string): Room | 
   return { kind, name: `${platform}:${id}`, address: addressOf(definition, id) };
 }
 
-function* messageIn(from: string, session: string, room: Room | undefined, json: string): Generator<Found> {
+function* messageIn(from: string, session: string, room: Room | undefined, json: string): Generator<SourceItem> {
   const event = fieldsOf(parseJson(json));
   if (!event.type) return yield leftOut(from, 'badRecord');
   const { role, content, timestamp, __openclaw: sender } = fieldsOf(event.message);
@@ -42,7 +42,7 @@ function* messageIn(from: string, session: string, room: Room | undefined, json:
   yield { kind: 'message', room, id, thread: session, at, speaker, text };
 }
 
-function unpacked(bytes: unknown): string {
+function decompressed(bytes: unknown): string {
   try {
     return Buffer.from(decompress(bytes as Buffer)).toString();
   } catch {
@@ -50,7 +50,12 @@ function unpacked(bytes: unknown): string {
   }
 }
 
-function* stored(platforms: PlatformDefinition[], from: string, copy: Copy, sessions: Set<string>): Generator<Found> {
+function* storedMessages(
+  platforms: PlatformDefinition[],
+  from: string,
+  copy: DatabaseCopy,
+  sessions: Set<string>,
+): Generator<SourceItem> {
   if (copy.columns('transcript_events').length === 0) return;
   const keys = ['session_windows', 'sessions'].find((table) => copy.columns(table).includes('session_key'));
   const key = keys ? `(select session_key from ${keys} k where k.session_id = e.session_id)` : 'null';
@@ -59,7 +64,7 @@ function* stored(platforms: PlatformDefinition[], from: string, copy: Copy, sess
     // The session's file, if it has one, is then skipped.
     sessions.delete(session);
     const room = roomOfKey(platforms, stringOf(row.session_key));
-    yield* messageIn(from, session, room, stringOf(row.event_json) || unpacked(row.event_zstd));
+    yield* messageIn(from, session, room, stringOf(row.event_json) || decompressed(row.event_zstd));
   }
   for (const table of ['session_transcript_archives', 'session_transcript_cold_archives'])
     if (copy.columns(table).length > 0)
@@ -71,12 +76,12 @@ export async function* openClawHistory(
   platforms: PlatformDefinition[],
   root: string,
   agent: string,
-): AsyncGenerator<Found> {
+): AsyncGenerator<SourceItem> {
   const [folder, database] = [`agents/${agent}/sessions`, `agents/${agent}/agent/openclaw-agent.sqlite`];
   const files = namesIn(path.join(root, folder)).filter((name) => /\.jsonl(?!\.lock)/.test(name));
   const sessionOf = (name: string) => name.replace(/(-topic-\w+)?\.jsonl.*/, '');
   const onlyInFiles = new Set(files.map(sessionOf));
-  yield* fromDatabase(root, database, (copy) => stored(platforms, database, copy, onlyInFiles));
+  yield* fromDatabase(root, database, (copy) => storedMessages(platforms, database, copy, onlyInFiles));
 
   const keys = new Map<string, string>();
   const open = (name: string) => fs.createReadStream(path.join(root, folder, name));
@@ -95,7 +100,7 @@ export async function* openClawHistory(
       continue;
     }
     try {
-      for await (const { source = '' } of piecesOf(open(name)))
+      for await (const { source = '' } of splitObjects(open(name)))
         yield* messageIn(folder, session, roomOfKey(platforms, keys.get(session) ?? ''), source);
     } catch (error) {
       yield leftOut(from, 'unreadable', messageOf(error));

@@ -13,8 +13,8 @@ import { localId } from '../../core/util/ids.ts';
 import { dig, type Fields, fieldsOf, listOf, stringOf } from '../../core/util/loose-json.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { fromDatabase } from './database.ts';
-import { attempt, filedAs, fromFile, skillsIn } from './files.ts';
-import { addressOf, type Found, OWN, type Room, type Source } from './items.ts';
+import { attempt, fromFile, skillsIn, topicAndDate } from './files.ts';
+import { addressOf, OWN, type Room, type Source, type SourceItem } from './items.ts';
 import { serversIn } from './mcp.ts';
 import { openClawHistory, roomOfKey } from './openclaw-history.ts';
 
@@ -33,7 +33,7 @@ function destinationOf(platforms: PlatformDefinition[], job: Fields): { room: Ro
   return { room, thread: topic ?? stringOf(threadId) };
 }
 
-function scheduleOf(platforms: PlatformDefinition[], job: Fields, usualZone: string): Found {
+function scheduleOf(platforms: PlatformDefinition[], job: Fields, usualZone: string): SourceItem {
   const name = stringOf(job.name ?? job.id);
   const from = `cron ${name}`;
   const { kind, expr, tz, everyMs, at, atMs } = fieldsOf(job.schedule);
@@ -53,7 +53,7 @@ function scheduleOf(platforms: PlatformDefinition[], job: Fields, usualZone: str
 }
 
 /** If the file is OpenClaw's template, keeps only the answers that were filled in. */
-function identityOf(text: string): Found {
+function identityOf(text: string): SourceItem {
   const from = 'IDENTITY.md';
   const isForm = /^[ \t]+_\(.*\)_$/m.test(text);
   const answers = text.replace(/^[ \t]+_\(.*\)_$/gm, '').match(/^- \*\*[^*\n]+:\*\*(?: *|\n +)\S.*/gm);
@@ -62,7 +62,7 @@ function identityOf(text: string): Found {
 }
 
 /** OpenClaw's template has instructions above its first section, a blank example, and links at its end. */
-function profileOf(written: string): Found {
+function profileOf(written: string): SourceItem {
   const from = 'USER.md';
   const text = written.replace(/<!--[^>]*status: superseded[^>]*-->\s*- .*/g, '');
   const sections = text.split(/^(?=## )/m);
@@ -76,7 +76,7 @@ function profileOf(written: string): Found {
   return { kind: 'memory', from, room: OWN, part: 'profile', text: isForm ? answers : text };
 }
 
-function* workspace(root: string): Generator<Found> {
+function* workspace(root: string): Generator<SourceItem> {
   for (const from of ['SOUL.md', 'AGENTS.md'])
     yield* fromFile(root, from, (text) => ({ kind: 'identity', from, file: 'AGENTS.md', text }));
   yield* fromFile(root, 'IDENTITY.md', identityOf);
@@ -87,7 +87,7 @@ function* workspace(root: string): Generator<Found> {
   for (const name of namesIn(path.join(root, 'memory'))) {
     const from = `memory/${name}`;
     if (!/\.md$/i.test(name)) yield leftOut(from, 'unknownFile');
-    else yield* fromFile(root, from, (text) => ({ ...memory, from, part: 'archive', ...filedAs(name), text }));
+    else yield* fromFile(root, from, (text) => ({ ...memory, from, part: 'archive', ...topicAndDate(name), text }));
   }
   for (const folder of ['skills', '.agents/skills']) yield* skillsIn(root, folder);
   const read = ['SOUL.md', 'AGENTS.md', 'IDENTITY.md', 'USER.md', main, 'memory', 'skills'];
@@ -102,7 +102,7 @@ function workspaceOf(root: string, written: string, usual: string): string {
   return path.resolve(root, written.replace(/^~(?=\/|$)/, homedir()));
 }
 
-export async function* readOpenClaw({ path: root, agent: wanted, platforms }: Source): AsyncGenerator<Found> {
+export async function* readOpenClaw({ path: root, agent: wanted, platforms }: Source): AsyncGenerator<SourceItem> {
   const text = (name: string) => readText(path.join(root, name));
   if (!['openclaw.json', 'workspace', 'agents'].some((name) => fs.existsSync(path.join(root, name))))
     throw new WrongSource();
@@ -137,7 +137,7 @@ export async function* readOpenClaw({ path: root, agent: wanted, platforms }: So
 
   const zone = stringOf(dig(defaults, 'userTimezone'));
   const seen = new Set<unknown>();
-  function* schedules(job: Fields): Generator<Found> {
+  function* schedules(job: Fields): Generator<SourceItem> {
     if (job.id && seen.has(job.id)) return;
     seen.add(job.id);
     if ((job.agentId ?? usual) === agent) yield scheduleOf(platforms, job, zone);

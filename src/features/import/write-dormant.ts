@@ -24,7 +24,7 @@ import {
   withText,
   writeSkill,
 } from '../skills/index.ts';
-import { namesOther, placeOf } from './audiences.ts';
+import { namesOtherClient, placeRoom } from './audiences.ts';
 import type { ItemOf } from './items.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -34,14 +34,14 @@ const OWN_FOLDER = /(?:\{baseDir\}|\$\{HERMES_SKILL_DIR\})(\/?)/g;
 const skillName = (written: string): string => slugOf(slugOf(written).slice(0, 64));
 
 export function writeSkillItem(ledger: Ledger, { from, files, others, ...item }: ItemOf<'skill'>): void {
-  const { client, source, dryRun, owner } = ledger.setting;
+  const { client, source, dryRun, owner } = ledger.context;
   const { library } = client;
   const [id, name] = [`${source} ${from}`, skillName(item.name)];
   if (ledger.has('skill', id)) return void ledger.take('skill', id);
   if (!name) return void ledger.leave(from, 'unknownFile');
   const given = files.map(({ base64, ...file }) => ({ ...file, bytes: Buffer.from(base64, 'base64') }));
   const readable = given.filter(({ bytes }) => !bytes.includes(0)).map(({ path, bytes }) => `${path}\n${bytes}`);
-  if ([name, textOf(given), ...readable].some((text) => namesOther(ledger.setting, text, others)))
+  if ([name, textOf(given), ...readable].some((text) => namesOtherClient(ledger.context, text, others)))
     return void ledger.leave(from, 'namesOther');
   // Staging it would replace the candidate of that name that awaits review.
   if (openCandidates(library).some((one) => one.name === name)) return void ledger.leave(from, 'taken', name);
@@ -51,22 +51,22 @@ export function writeSkillItem(ledger: Ledger, { from, files, others, ...item }:
   const text = writeSkill({ ...skill, name, body }, textOf(given), { audience: 'team' });
   const bundle = withText(given, redact(text));
   if (!ledger.take('skill', id) || dryRun) return;
-  const words = hubMessages[client.settings.language];
+  const messages = hubMessages[client.settings.language];
   const replaces = [library, library.parent].some((one) => recordOf(one, name)?.hash);
-  const warnings = [...(replaces ? [words.replacesOther] : []), ...scan(bundle, words)].map(visible);
+  const warnings = [...(replaces ? [messages.replacesOther] : []), ...scan(bundle, messages)].map(visible);
   const checks = { gates: gatesOf(name, bundle), duplicates: replaces ? 'upgrade' : 'unchecked', warnings } as const;
   const staged = { name, bundle, checks, author: 'person', trigger: `steward import ${source}`, by: owner } as const;
   stage(library, { ...staged, client: client.id }, teamPlaces(client));
 }
 
 export function writeSchedule(ledger: Ledger, item: ItemOf<'schedule'>): void {
-  const { client, source, dryRun, owner } = ledger.setting;
+  const { client, source, dryRun, owner } = ledger.context;
   const { from, room, name, prompt, when } = item;
   const id = `${source} ${item.id}`;
   if (ledger.has('schedule', id)) return void ledger.take('schedule', id);
-  const place = placeOf(ledger.setting, room);
+  const place = placeRoom(ledger.context, room);
   if ('why' in place && place.why === 'otherClient') return void ledger.leave(from, 'otherClient');
-  if (namesOther(ledger.setting, `${name}\n${prompt}`)) return void ledger.leave(from, 'namesOther');
+  if (namesOtherClient(ledger.context, `${name}\n${prompt}`)) return void ledger.leave(from, 'namesOther');
   const audience = 'audience' in place ? place.audience : undefined;
   const person = audience && privateOwner(audience);
   const { channels, shared_channels } = client.settings;
@@ -86,11 +86,11 @@ export function writeSchedule(ledger: Ledger, item: ItemOf<'schedule'>): void {
 }
 
 export function writeServer(ledger: Ledger, { from, name, server, variables }: ItemOf<'mcp'>): void {
-  const { client, source, dryRun } = ledger.setting;
+  const { client, source, dryRun } = ledger.context;
   const id = `${source} ${from}`;
   if (ledger.has('mcp', id)) return void ledger.take('mcp', id);
   if (!isServerName(name)) throw new UserError(`"${name}" cannot name a server.`);
-  if (namesOther(ledger.setting, from)) return void ledger.leave(from, 'namesOther');
+  if (namesOtherClient(ledger.context, from)) return void ledger.leave(from, 'namesOther');
   const had = readVariables(path.join(client.folder, '.env'));
   const clash = Object.keys(variables).find((key) => key in had && had[key] !== variables[key]);
   if (clash || Object.hasOwn(client.settings.mcp, name)) return void ledger.leave(from, 'taken', clash ?? name);

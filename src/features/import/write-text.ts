@@ -22,19 +22,19 @@ import {
   stateFile,
   UNFILED,
 } from '../memory/index.ts';
-import { namesOther, placeOf } from './audiences.ts';
+import { namesOtherClient, placeRoom } from './audiences.ts';
 import type { ItemOf } from './items.ts';
 import type { Ledger } from './ledger.ts';
 
 /** Drops blocks that hold a secret or name another client. A heading that names one drops its whole section. */
-function sifted(ledger: Ledger, { from, text, others }: ItemOf<'identity' | 'memory'>): Block[] {
-  let barredAt = 0;
+function safeBlocks(ledger: Ledger, { from, text, others }: ItemOf<'identity' | 'memory'>): Block[] {
+  let droppedDepth = 0;
   return parseBlocks(text).filter((block) => {
     const raw = isEntry(block) ? block.raw : block;
     const depth = headingOf(block) === undefined ? 0 : raw.search(/[^#]/);
-    if (depth > 0 && depth <= barredAt) barredAt = 0;
-    const foreign = barredAt > 0 || namesOther(ledger.setting, raw, others);
-    if (foreign) barredAt ||= depth;
+    if (depth > 0 && depth <= droppedDepth) droppedDepth = 0;
+    const foreign = droppedDepth > 0 || namesOtherClient(ledger.context, raw, others);
+    if (foreign) droppedDepth ||= depth;
     const secret = !foreign && (raw.includes(REDACTED) || holdsSecret(raw));
     if (secret || (foreign && isEntry(block))) ledger.leave(from, secret ? 'secret' : 'namesOther');
     return !foreign && !secret;
@@ -42,9 +42,9 @@ function sifted(ledger: Ledger, { from, text, others }: ItemOf<'identity' | 'mem
 }
 
 export function writeIdentity(ledger: Ledger, item: ItemOf<'identity'>): void {
-  const { client, source, dryRun } = ledger.setting;
+  const { client, source, dryRun } = ledger.context;
   const { from, file } = item;
-  const text = renderBlocks(sifted(ledger, item)).trim();
+  const text = renderBlocks(safeBlocks(ledger, item)).trim();
   if (!withoutComments(text)) return;
   const before = readIdentity(client, file);
   const present = before.includes(text);
@@ -61,8 +61,8 @@ export function writeIdentity(ledger: Ledger, item: ItemOf<'identity'>): void {
 }
 
 export function writeMemory(ledger: Ledger, item: ItemOf<'memory'>): void {
-  const { client, dryRun, owner } = ledger.setting;
-  const place = placeOf(ledger.setting, item.room);
+  const { client, dryRun, owner } = ledger.context;
+  const place = placeRoom(ledger.context, item.room);
   if ('why' in place) return void ledger.leave(item.from, place.why, place.detail);
   const { audience } = place;
   const { part, topic, date } = item;
@@ -75,7 +75,7 @@ export function writeMemory(ledger: Ledger, item: ItemOf<'memory'>): void {
       archive: [archiveFile(client, audience, topic ?? UNFILED, date), Number.POSITIVE_INFINITY],
     } as const
   )[part];
-  const entries = sifted(ledger, item).filter(isEntry);
+  const entries = safeBlocks(ledger, item).filter(isEntry);
 
   const add = (draft: Draft) => {
     const had = draft.entries(file);

@@ -3,7 +3,7 @@ import type { Audience } from '../../core/chat/audience.ts';
 import type { App } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { type Placement, placeOf } from './audiences.ts';
+import { type Placement, placeRoom } from './audiences.ts';
 import { type ImportedMessage, importMessages } from './history/store.ts';
 import type { Batch, Item, ItemOf } from './items.ts';
 import { Ledger, type Outcome } from './ledger.ts';
@@ -11,12 +11,12 @@ import { writeSchedule, writeServer, writeSkillItem } from './write-dormant.ts';
 import { writeIdentity, writeMemory } from './write-text.ts';
 
 function writeMessages(ledger: Ledger, messages: ItemOf<'message'>[]): void {
-  const { client, source, dryRun } = ledger.setting;
+  const { client, source, dryRun } = ledger.context;
   const fresh = new Map<Audience, ImportedMessage[]>();
   const places = new Map<string, Placement>();
   for (const { room, id, thread, at, speaker, text } of messages) {
     const key = JSON.stringify(room);
-    const place = places.get(key) ?? placeOf(ledger.setting, room);
+    const place = places.get(key) ?? placeRoom(ledger.context, room);
     places.set(key, place);
     if ('why' in place) ledger.leave(room.name, place.why, place.detail);
     // Two people's exports number the same small group's messages differently, so an id alone is not enough.

@@ -40,15 +40,15 @@ export function providerConnections(options: { clock: Clock; log: Log }): ToolPr
     async toolFindings(owner) {
       const { memory_provider: settings, language } = owner.settings;
       if (!settings) return [];
-      const words = providerMessages[language];
-      const [subject, name] = [words.subject(owner.id), nameOf(settings)];
+      const messages = providerMessages[language];
+      const [subject, name] = [messages.subject(owner.id), nameOf(settings)];
       try {
         await withTimeout(options.clock, 15 * SECOND, async (signal) =>
           (await connectMemory(owner, settings, signal)).check(),
         );
-        return [{ level: 'ok', subject, detail: words.reached(name) }];
+        return [{ level: 'ok', subject, detail: messages.reached(name) }];
       } catch (error) {
-        return [{ level: 'problem', subject, detail: words.failed(name, explain(error, words)) }];
+        return [{ level: 'problem', subject, detail: messages.failed(name, explain(error, messages)) }];
       }
     },
     async releaseClient({ id }) {

@@ -25,9 +25,9 @@ export function memoryProvidersFeature(options: FeatureOptions): Feature {
     jobs: [
       {
         kind: 'provider',
-        async run({ client, search, log }, _, closing) {
+        async run({ client, search, log }, _, signal) {
           const { syncProviders } = await import('./sync.ts');
-          await syncProviders({ client, connect: connections.connectMemory, closing }, search, log);
+          await syncProviders({ client, connect: connections.connectMemory, signal }, search, log);
         },
       },
     ],

@@ -2,14 +2,14 @@
 import { externalAudiences, type ForgetPart, reachOf } from '../../core/data/forget.ts';
 import { Matcher } from '../../core/data/matcher.ts';
 import { providerMessages } from '../../core/messages/providers.ts';
-import { askProvider, besides, PROVIDER_MARK } from './read.ts';
+import { askProvider, PROVIDER_MARK, withoutKnown } from './read.ts';
 import { allSpaces, namesOf, retireSpaces, spacesHolding, withhold } from './spaces.ts';
 
 const MAX_HITS = 30;
 
 export const forget: ForgetPart = {
   async preview({ client, matcher, audiences }, context) {
-    const words = providerMessages[client.settings.language];
+    const messages = providerMessages[client.settings.language];
     const answer = await askProvider(context, context.scope, context.event.args, { audiences, limit: MAX_HITS });
     const hits = answer.hits.filter(({ text }) => matcher.matches(text));
     return (matches) => {
@@ -19,14 +19,14 @@ export const forget: ForgetPart = {
         answer.failed && owners.length + hits.length === 0
           ? audiences.map((audience) => ({ audience }))
           : hits.map(({ audience, source }) => (owners.includes(audience) ? { audience } : { audience, source }));
-      const onlyThere = besides({ ...answer, hits }, [...rows, ...entries]).hits;
+      const onlyThere = withoutKnown({ ...answer, hits }, [...rows, ...entries]).hits;
       const rebuilt = namesOf(spacesHolding(client, externalAudiences(matches, external)));
       const retired = spacesHolding(client, audiences).filter(({ state }) => state === 'retired');
       return {
         external,
-        lines: onlyThere.map(({ text }) => ({ label: `**${answer.name}** · ${words.label}`, text })),
-        elsewhere: [answer.failed && words.notSearched(answer.name), rebuilt && words.willRebuild(rebuilt)],
-        ifNothing: [retired.length > 0 && words.pending(namesOf(retired))],
+        lines: onlyThere.map(({ text }) => ({ label: `**${answer.name}** · ${messages.label}`, text })),
+        elsewhere: [answer.failed && messages.notSearched(answer.name), rebuilt && messages.willRebuild(rebuilt)],
+        ifNothing: [retired.length > 0 && messages.pending(namesOf(retired))],
       };
     };
   },
@@ -39,8 +39,8 @@ export const forget: ForgetPart = {
       const spaces = spacesHolding(client, external.audiences);
       // An erasure that is repeated after a restore notifies nobody.
       retireSpaces(client, spaces, until === undefined ? person : undefined);
-      const words = providerMessages[client.settings.language];
-      if (spaces.length) result.pending.push(`${words.pending(namesOf(spaces))} ${words.willTell}`);
+      const messages = providerMessages[client.settings.language];
+      if (spaces.length) result.pending.push(`${messages.pending(namesOf(spaces))} ${messages.willTell}`);
     });
   },
 };

@@ -1,10 +1,10 @@
 // A space is a Honcho workspace with one peer of the same name. A batch is a session.
 import { Honcho } from '@honcho-ai/sdk';
-import { type Access, type MemoryProvider, unlessMissing } from './provider.ts';
+import { ignoreNotFound, type MemoryProvider, type SdkOptions } from './provider.ts';
 
 const TIMEOUT_MS = 30_000;
 
-export async function open({ url, key, signal }: Access): Promise<MemoryProvider> {
+export async function open({ url, key, signal }: SdkOptions): Promise<MemoryProvider> {
   function workspace(workspaceId: string): Honcho {
     const honcho = new Honcho({ baseURL: url, apiKey: key, workspaceId, maxRetries: 0, timeout: TIMEOUT_MS });
     // Only the SDK's lowest layer takes a signal. It never removes its listener, so each request has its own.
@@ -36,10 +36,10 @@ export async function open({ url, key, signal }: Access): Promise<MemoryProvider
     },
     async erase(space) {
       const honcho = workspace(space);
-      // Honcho refuses to delete a workspace that has sessions. Deleting them moves the pages, so they are listed first.
+      // A workspace with sessions cannot be deleted. Deleting them shifts the pages, so all are listed first.
       const sessions = await (await honcho.sessions({ size: 100 })).toArray();
-      for (const session of sessions) await session.delete().catch(unlessMissing);
-      await honcho.deleteWorkspace(space).catch(unlessMissing);
+      for (const session of sessions) await session.delete().catch(ignoreNotFound);
+      await honcho.deleteWorkspace(space).catch(ignoreNotFound);
     },
     check: async () => void (await workspace('steward').workspaces({ size: 1 })),
   };

@@ -1,9 +1,9 @@
 export {
   askProvider,
   askProviderAtStart,
-  besides,
   describeAnswer,
   NO_ANSWER,
   type ProviderAnswer,
-  stillHeld,
+  withoutKnown,
+  withoutRetired,
 } from './read.ts';

@@ -1,8 +1,8 @@
 // A space is a Letta archive. No agent is made, so no model runs there.
 import { Letta } from '@letta-ai/letta-client';
-import { type Access, type MemoryProvider, unlessMissing } from './provider.ts';
+import { ignoreNotFound, type MemoryProvider, type SdkOptions } from './provider.ts';
 
-export async function open({ url, key, embedding, signal }: Access): Promise<MemoryProvider> {
+export async function open({ url, key, embedding, signal }: SdkOptions): Promise<MemoryProvider> {
   const letta = new Letta({ baseURL: url, apiKey: key ?? null, maxRetries: 0, logLevel: 'off' });
 
   /** Compares the names again, or a server that ignored the filter would have another archive written or deleted. */
@@ -34,7 +34,7 @@ export async function open({ url, key, embedding, signal }: Access): Promise<Mem
       }));
     },
     async erase(space) {
-      for (const id of await archivesNamed(space)) await letta.archives.delete(id, { signal }).catch(unlessMissing);
+      for (const id of await archivesNamed(space)) await letta.archives.delete(id, { signal }).catch(ignoreNotFound);
     },
     check: async () => void (await letta.archives.list({ limit: 1 }, { signal })),
   };

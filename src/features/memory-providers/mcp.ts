@@ -8,7 +8,7 @@ import { MINUTE } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { parseJson } from '../../core/util/text.ts';
 import type { Link } from '../mcp/index.ts';
-import type { MemoryProvider, Owner, Recalled } from './provider.ts';
+import type { MemoryProvider, Owner, RawHit } from './provider.ts';
 
 const TEXT_FIELDS = ['memory', 'text', 'content', 'fact'];
 
@@ -22,7 +22,7 @@ function fill(template: string, values: Record<string, string>): Record<string, 
 const parsed = (text: string): unknown => parseJson(text) ?? text.split('\n');
 
 /** A hit's space comes from the tag that it was stored with or, if the server reworded it, from a field. */
-function hitsIn(value: unknown, space: string): Recalled[] {
+function hitsIn(value: unknown, space: string): RawHit[] {
   if (typeof value === 'string') {
     const tag = new RegExp(`\\[${space} (\\d+-\\d+)\\] (.*)`).exec(value);
     return tag ? [{ space, source: tag[1], text: tag[2] ?? '' }] : [];
@@ -64,12 +64,12 @@ export function mcpMemory(owner: Owner, link: Link, settings: MemoryProviderSett
     },
     erase: async (space) => void (await call(erase, { space })),
     async check() {
-      const words = providerMessages[owner.settings.language];
+      const messages = providerMessages[owner.settings.language];
       const listed = await link.inspect();
-      if (!listed) throw link.failure?.problem ?? new UserError(words.silent);
+      if (!listed) throw link.failure?.problem ?? new UserError(messages.silent);
       const wanted = [create, add, search, erase].flatMap((how) => how?.tool ?? []);
       const missing = wanted.filter((tool) => !listed.some(({ name }) => name === tool));
-      if (missing.length) throw new UserError(words.noTools(missing.join(', ')));
+      if (missing.length) throw new UserError(messages.noTools(missing.join(', ')));
     },
   } satisfies MemoryProvider;
 }

@@ -1,7 +1,7 @@
 // A space is a Mem0 user.
-import { type Access, type MemoryProvider, unlessMissing } from './provider.ts';
+import { ignoreNotFound, type MemoryProvider, type SdkOptions } from './provider.ts';
 
-export async function open({ url, key = '', signal }: Access): Promise<MemoryProvider> {
+export async function open({ url, key = '', signal }: SdkOptions): Promise<MemoryProvider> {
   // The SDK reads this once, as it loads.
   process.env.MEM0_TELEMETRY = 'false';
   const { MemoryClient } = await import('mem0ai');
@@ -17,7 +17,7 @@ export async function open({ url, key = '', signal }: Access): Promise<MemoryPro
       const answer = super._fetchRawJson(address, { ...options, signal });
       if (options.method !== 'DELETE') return answer;
       // The SDK treats an empty response as a failure, and hides the 404 for a user that is already deleted.
-      return answer.catch((error: unknown) => (error instanceof SyntaxError ? undefined : unlessMissing(error)));
+      return answer.catch((error: unknown) => (error instanceof SyntaxError ? undefined : ignoreNotFound(error)));
     }
   }
 

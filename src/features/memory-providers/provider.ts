@@ -12,7 +12,7 @@ export interface Batch {
   texts: string[];
 }
 
-export interface Recalled {
+export interface RawHit {
   text: string;
   /** The space that the provider says it is from. A hit that does not name the one asked for is dropped. */
   space: unknown;
@@ -22,7 +22,7 @@ export interface Recalled {
 /** A space is one audience of one client in one install. */
 export interface MemoryProvider {
   add(space: string, batch: Batch): Promise<void>;
-  search(space: string, query: string, limit: number): Promise<Recalled[]>;
+  search(space: string, query: string, limit: number): Promise<RawHit[]>;
   /** Deletes the space with all that was derived from it. One that does not exist is no error. */
   erase(space: string): Promise<void>;
   /** Checks the address and the key, and stores nothing. */
@@ -35,7 +35,7 @@ export type Owner = Pick<Client, 'id' | 'folder' | 'settings' | 'variable'>;
 export type Connect = (owner: Owner, settings: MemoryProviderSettings, signal: AbortSignal) => Promise<MemoryProvider>;
 
 /** What an SDK adapter needs to connect. */
-export interface Access {
+export interface SdkOptions {
   url: string;
   key: string | undefined;
   embedding?: string;
@@ -46,7 +46,7 @@ const NAMES = { mem0: 'Mem0', honcho: 'Honcho', letta: 'Letta', mcp: 'MCP' };
 export const nameOf = ({ kind }: MemoryProviderSettings): string => NAMES[kind];
 
 /** A provider did not delete all that it holds for a client. */
-export class StillHeld extends UserError {}
+export class NotErased extends UserError {}
 
 /** Each SDK has its own place for the HTTP status. */
 export function statusOf(error: unknown): number | undefined {
@@ -54,18 +54,18 @@ export function statusOf(error: unknown): number | undefined {
   return Number(status ?? /^HTTP_(\d+)$/.exec(String(errorCode))?.[1]) || undefined;
 }
 
-export function unlessMissing(error: unknown): undefined {
+export function ignoreNotFound(error: unknown): undefined {
   if (statusOf(error) !== 404) throw error;
 }
 
 /** Leaves out the server's own message, which may quote what was sent: `/forget` cannot erase logs. */
-export function explain(error: unknown, words: ProviderWording): string {
+export function explain(error: unknown, messages: ProviderWording): string {
   if (error instanceof UserError) return error.message;
   const proxyError = proxyErrorIn(error);
   if (proxyError) return `${proxyError.message}.`;
-  if (error instanceof TimeoutError) return words.silent;
+  if (error instanceof TimeoutError) return messages.silent;
   const status = statusOf(error);
-  if (status) return status === 401 || status === 403 ? words.refusedKey : `HTTP ${status}.`;
+  if (status) return status === 401 || status === 403 ? messages.refusedKey : `HTTP ${status}.`;
   const cause = error instanceof Error ? codeOf(error.cause) : undefined;
   return `${cause ?? clip(oneLine(redact(messageOf(error))), 120).replace(/\.$/, '')}.`;
 }

@@ -6,7 +6,7 @@ import type { Log } from '../../core/util/log.ts';
 import { redact } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { withTimeout } from '../../core/util/timeout.ts';
-import { type Connect, explain, nameOf, type Recalled } from './provider.ts';
+import { type Connect, explain, nameOf, type RawHit } from './provider.ts';
 import { type Space, serves, spacesInUse } from './spaces.ts';
 
 declare module '../../core/feature.ts' {
@@ -47,7 +47,7 @@ export const NO_ANSWER: ProviderAnswer = { name: '', hits: [], failed: false };
 
 const failedAt = new WeakMap<Client, number>();
 
-const hitsIn = ({ name, audience }: Space, found: Recalled[]): ProviderHit[] =>
+const hitsIn = ({ name, audience }: Space, found: RawHit[]): ProviderHit[] =>
   found
     .filter(({ space, text }) => space === name && typeof text === 'string' && text.trim())
     .map(({ text, source }) => ({
@@ -58,7 +58,7 @@ const hitsIn = ({ name, audience }: Space, found: Recalled[]): ProviderHit[] =>
     }));
 
 /** Drops the hits of spaces that an erasure has retired since the search. */
-export function stillHeld(client: Client, answer: ProviderAnswer): ProviderAnswer {
+export function withoutRetired(client: Client, answer: ProviderAnswer): ProviderAnswer {
   const live = spacesInUse(client).map(({ name }) => name);
   return { ...answer, hits: answer.hits.filter(({ space }) => live.includes(space)) };
 }
@@ -95,19 +95,19 @@ export async function askProvider(
     .sort((a, b) => a.rank - b.rank)
     .map(({ hit }) => hit);
   const hits = [...new Map(ranked.map((hit) => [`${hit.audience} ${hit.text}`, hit])).values()].slice(0, limit);
-  return stillHeld(client, { name: nameOf(settings), hits, failed });
+  return withoutRetired(client, { name: nameOf(settings), hits, failed });
 }
 
 /** For a new conversation. Skips a provider that failed in the last minute. */
 export function askProviderAtStart(reader: Reader, scope: Scope, text: string): Promise<ProviderAnswer> {
   const { client } = reader;
-  const resting = client.clock.now() - (failedAt.get(client) ?? Number.NEGATIVE_INFINITY) < MINUTE;
-  const off = resting || client.settings.memory_provider?.at_start === false;
+  const failedRecently = client.clock.now() - (failedAt.get(client) ?? Number.NEGATIVE_INFINITY) < MINUTE;
+  const off = failedRecently || client.settings.memory_provider?.at_start === false;
   return askProvider(reader, scope, off ? '' : text, { limit: 3 });
 }
 
 /** Drops the hits that are exact copies of `known`. */
-export const besides = (answer: ProviderAnswer, known: { text: string }[]): ProviderAnswer => ({
+export const withoutKnown = (answer: ProviderAnswer, known: { text: string }[]): ProviderAnswer => ({
   ...answer,
   hits: answer.hits.filter(({ text }) => !known.some((had) => text.endsWith(`: ${oneLine(had.text)}`))),
 });

@@ -19,18 +19,18 @@ export async function connectSdk(
   { url, key_variable, embedding }: MemoryProviderSettings,
   signal: AbortSignal,
 ): Promise<MemoryProvider> {
-  const words = providerMessages[owner.settings.language];
+  const messages = providerMessages[owner.settings.language];
   const { sdk, cloud, load } = SDKS[kind];
   const variable = key_variable ?? `${kind.toUpperCase()}_API_KEY`;
   const key = variableFor(owner, 'memory_provider', variable);
   const withheld = whyWithheld(owner, 'memory_provider', variable);
   // A self-hosted server may need no key, but Mem0's SDK always does.
   if (!key && (!url || key_variable || kind === 'mem0'))
-    throw new UserError(withheld ?? words.noKey(variable, owner.id));
+    throw new UserError(withheld ?? messages.noKey(variable, owner.id));
   registerSecrets({ API_KEY: key });
   try {
     return await (await load()).open({ url: url?.replace(/\/+$/, '') ?? cloud, key, embedding, signal });
   } catch (error) {
-    throw codeOf(error) === 'ERR_MODULE_NOT_FOUND' ? new UserError(words.noSdk(sdk)) : error;
+    throw codeOf(error) === 'ERR_MODULE_NOT_FOUND' ? new UserError(messages.noSdk(sdk)) : error;
   }
 }

@@ -17,10 +17,10 @@ import { providerSpaces } from './tables.ts';
 export type Space = typeof providerSpaces.$inferSelect & { settings: MemoryProviderSettings };
 
 /** Sends wait for the next multiple of this, so a burst is one request and a busy chat cannot delay them for ever. */
-const BEAT = 10 * SECOND;
+const SEND_INTERVAL = 10 * SECOND;
 
 /** Differs for a copied home or client, which so never uses the original's spaces. A rename does not change it. */
-const placeOf = ({ folder, stableId }: Client, { kind, url, server }: MemoryProviderSettings): string =>
+const locationDigest = ({ folder, stableId }: Client, { kind, url, server }: MemoryProviderSettings): string =>
   sha256(
     JSON.stringify([path.resolve(folder, '..', stableId), kind, url, server?.url, server?.command, server?.args]),
   ).slice(0, 16);
@@ -34,7 +34,7 @@ export const serves = (settings: MemoryProviderSettings, audience: Audience): bo
 export function spacesInUse(client: Client): Space[] {
   const settings = client.settings.memory_provider;
   if (!settings) return [];
-  const here = placeOf(client, settings);
+  const here = locationDigest(client, settings);
   return allSpaces(client)
     .filter(({ state, place, audience }) => state === 'live' && place === here && serves(settings, audience))
     .map((space) => ({ ...space, settings }));
@@ -43,12 +43,12 @@ export function spacesInUse(client: Client): Space[] {
 /** Prefers the client's current settings if the provider is the same, since they may name a newer key. */
 export function settingsFor(client: Client, space: Space): MemoryProviderSettings {
   const present = client.settings.memory_provider;
-  return present && placeOf(client, present) === space.place ? present : space.settings;
+  return present && locationDigest(client, present) === space.place ? present : space.settings;
 }
 
 export function addSpace(client: Client, settings: MemoryProviderSettings, audience: Audience): Space {
   const name = `steward-${client.id.replace(/[^\w-]/g, '').slice(0, 24)}-${audienceKind(audience)}-${newId()}`;
-  const row = { name, audience, settings, place: placeOf(client, settings), createdAt: client.clock.now() };
+  const row = { name, audience, settings, place: locationDigest(client, settings), createdAt: client.clock.now() };
   return client.commit(() =>
     client.db
       .insert(providerSpaces)
@@ -96,7 +96,7 @@ export function sendSoon(client: Client, at?: number): void {
   const settings = client.settings.memory_provider;
   if (!settings) return;
   sendingSince(client, settings, at);
-  setTimer(client, 'provider', 'send', (Math.floor(client.clock.now() / BEAT) + 1) * BEAT);
+  setTimer(client, 'provider', 'send', (Math.floor(client.clock.now() / SEND_INTERVAL) + 1) * SEND_INTERVAL);
 }
 
 const withheldKey = (audience: Audience) => `provider:withheld:${audience}`;

@@ -18,7 +18,7 @@ import { holdsSecret } from '../../core/util/secrets.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { withTimeout } from '../../core/util/timeout.ts';
 import { allAudiences, mirrorNotes } from '../memory/index.ts';
-import { type Batch, type Connect, explain, type MemoryProvider, nameOf, StillHeld, statusOf } from './provider.ts';
+import { type Batch, type Connect, explain, type MemoryProvider, NotErased, nameOf, statusOf } from './provider.ts';
 import {
   addSpace,
   allSpaces,
@@ -35,17 +35,17 @@ import {
   withheld,
 } from './spaces.ts';
 
-const PATIENCE = 2 * MINUTE;
+const REQUEST_TIMEOUT = 2 * MINUTE;
 const BACKOFF = { first: 30 * SECOND, max: HOUR };
 /** After how many failures waiting people are told of the delay, and a refused batch is skipped. */
-const [TELL_AFTER, SKIP_AFTER] = [3, 8];
+const [NOTIFY_AFTER, SKIP_AFTER] = [3, 8];
 /** A space that holds messages which have since expired here is rebuilt, but no more often than this. */
 const REBUILD_AFTER = 30 * DAY;
 
-interface Work {
+interface SyncContext {
   client: Client;
   connect: Connect;
-  closing?: AbortSignal;
+  signal?: AbortSignal;
 }
 
 const BATCH_ROWS = 20;
@@ -83,55 +83,54 @@ const batchOf = (client: Client, rows: HistoryRow[]): Batch => ({
     ),
 });
 
-const isKept = ({ db }: Client, row: number): boolean =>
+const rowExists = ({ db }: Client, row: number): boolean =>
   db.select({ id: history.id }).from(history).where(eq(history.id, row)).get() !== undefined;
 
-const turns = new WeakMap<Client, Promise<unknown>>();
+const queues = new WeakMap<Client, Promise<unknown>>();
 
 /** One request at a time for a client, so that no write overtakes a deletion. */
-function inTurn<T>(client: Client, work: () => Promise<T>): Promise<T> {
-  const result = (turns.get(client) ?? Promise.resolve()).then(work, work);
-  turns.set(client, result);
+function runSerially<T>(client: Client, work: () => Promise<T>): Promise<T> {
+  const result = (queues.get(client) ?? Promise.resolve()).then(work, work);
+  queues.set(client, result);
   return result;
 }
 
-const ask = ({ client, connect, closing }: Work, space: Space, use: (provider: MemoryProvider) => Promise<void>) =>
-  withTimeout(
-    client.clock,
-    PATIENCE,
-    (signal) => connect(client, settingsFor(client, space), signal).then(use),
-    closing,
-  );
+function withProvider(context: SyncContext, space: Space, use: (provider: MemoryProvider) => Promise<void>) {
+  const { client, connect } = context;
+  const request = (signal: AbortSignal) => connect(client, settingsFor(client, space), signal).then(use);
+  return withTimeout(client.clock, REQUEST_TIMEOUT, request, context.signal);
+}
 
-const latest = (client: Client, space: Space) => allSpaces(client).find(({ name }) => name === space.name) ?? space;
+const reloadSpace = (client: Client, space: Space) =>
+  allSpaces(client).find(({ name }) => name === space.name) ?? space;
 
 /** Notifies each waiting person once, from the last of the spaces that they wait for. */
-function tell(client: Client, space: Space, news: 'delayed' | 'deleted'): void {
+function notifyWaiting(client: Client, space: Space, news: 'delayed' | 'deleted'): void {
   const ahead = allSpaces(client).filter(
     ({ name, state, failures }) =>
-      name !== space.name && state === 'retired' && (news === 'deleted' || failures < TELL_AFTER),
+      name !== space.name && state === 'retired' && (news === 'deleted' || failures < NOTIFY_AFTER),
   );
   const text = providerMessages[client.settings.language][news](nameOf(space.settings));
-  for (const person of latest(client, space).waiting)
+  for (const person of reloadSpace(client, space).waiting)
     if (!ahead.some(({ waiting }) => waiting.includes(person))) enqueueMessage(client, dmOf(client, person), text);
 }
 
-async function erase(work: Work, space: Space): Promise<void> {
-  const { client } = work;
-  await ask(work, space, (provider) => provider.erase(space.name));
+async function erase(context: SyncContext, space: Space): Promise<void> {
+  const { client } = context;
+  await withProvider(context, space, (provider) => provider.erase(space.name));
   if (space.state === 'deleted') return removeSpace(client, space);
   client.commit(() => {
-    tell(client, space, 'deleted');
+    notifyWaiting(client, space, 'deleted');
     updateSpace(client, space, { state: 'deleted', waiting: [], failures: 0, dueAt: client.clock.now() + HOUR });
   });
 }
 
-async function send(work: Work, space: Space, log: Log): Promise<void> {
-  const { client } = work;
+async function send(context: SyncContext, space: Space, log: Log): Promise<void> {
+  const { client } = context;
   const rows = unsentRows(client, space);
   const batch = batchOf(client, rows);
   if (batch.texts.length)
-    await ask(work, space, (provider) => provider.add(space.name, batch)).catch((error: unknown) => {
+    await withProvider(context, space, (provider) => provider.add(space.name, batch)).catch((error: unknown) => {
       if (space.failures < SKIP_AFTER || ![400, 413, 422].includes(statusOf(error) ?? 0)) throw error;
       log.error({ client: client.id, rows: batch.source }, 'a memory provider keeps refusing rows, which are left out');
     });
@@ -140,7 +139,7 @@ async function send(work: Work, space: Space, log: Log): Promise<void> {
 }
 
 /** The spaces that have work, whether or not it is due yet. */
-function outstanding(client: Client): Space[] {
+function spacesWithWork(client: Client): Space[] {
   const halted = haltedUntil(client) > client.clock.now();
   return [
     ...allSpaces(client).filter(({ state }) => state !== 'live'),
@@ -151,7 +150,7 @@ function outstanding(client: Client): Space[] {
 function openSpaces(client: Client, search: Search): void {
   const [settings, now] = [client.settings.memory_provider, client.clock.now()];
   const expired = ({ state, createdAt, firstMessage }: Space) =>
-    state === 'live' && now - createdAt > REBUILD_AFTER && firstMessage !== null && !isKept(client, firstMessage);
+    state === 'live' && now - createdAt > REBUILD_AFTER && firstMessage !== null && !rowExists(client, firstMessage);
   const stale = allSpaces(client).filter(expired);
   if (stale.length) retireSpaces(client, stale);
   if (!settings || haltedUntil(client) > now) return;
@@ -164,54 +163,55 @@ function openSpaces(client: Client, search: Search): void {
 }
 
 /** Sends or deletes for one space. False if nothing was due. */
-async function advance(work: Work, log: Log): Promise<boolean> {
-  const { client, closing } = work;
-  const space = outstanding(client).find(({ dueAt }) => dueAt <= client.clock.now());
+async function syncNextSpace(context: SyncContext, log: Log): Promise<boolean> {
+  const { client, signal } = context;
+  const space = spacesWithWork(client).find(({ dueAt }) => dueAt <= client.clock.now());
   if (!space) return false;
   try {
-    await (space.state === 'live' ? send(work, space, log) : erase(work, space));
+    await (space.state === 'live' ? send(context, space, log) : erase(context, space));
   } catch (error) {
-    if (closing?.aborted) return false;
+    if (signal?.aborted) return false;
     const why = explain(error, providerMessages.en);
     log.warn({ client: client.id, space: space.name, why }, 'a memory provider failed, and will be tried again');
     // It was retired meanwhile, and its deletion should not wait.
-    if (latest(client, space).state !== space.state) return true;
+    if (reloadSpace(client, space).state !== space.state) return true;
     const failures = space.failures + 1;
     const dueAt = client.clock.now() + backoffDelay(BACKOFF, space.failures);
     client.commit(() => {
-      if (failures === TELL_AFTER) tell(client, space, 'delayed');
+      if (failures === NOTIFY_AFTER) notifyWaiting(client, space, 'delayed');
       updateSpace(client, space, { failures, dueAt });
     });
   }
   return true;
 }
 
-export async function syncProviders(work: Work, search: Search, log: Log): Promise<void> {
-  const { client, closing } = work;
+export async function syncProviders(context: SyncContext, search: Search, log: Log): Promise<void> {
+  const { client, signal } = context;
   openSpaces(client, search);
-  while (!closing?.aborted && (await inTurn(client, () => advance(work, log))));
-  if (closing?.aborted) return;
-  const next = Math.min(...outstanding(client).map(({ dueAt }) => dueAt));
+  while (!signal?.aborted && (await runSerially(client, () => syncNextSpace(context, log))));
+  if (signal?.aborted) return;
+  const next = Math.min(...spacesWithWork(client).map(({ dueAt }) => dueAt));
   if (Number.isFinite(next)) client.commit(() => setTimer(client, 'provider', 'retry', next));
 }
 
-/** Deletes all that any provider holds for a client, now. It throws `StillHeld` if something is left. */
-export function eraseEverySpace(work: Work): Promise<void> {
-  const { client } = work;
-  const words = providerMessages[client.settings.language];
+/** Deletes all that any provider holds for a client, now. It throws `NotErased` if something is left. */
+export function eraseEverySpace(context: SyncContext): Promise<void> {
+  const { client } = context;
+  const messages = providerMessages[client.settings.language];
   // The client is being erased, so its rows must not be sent again meanwhile.
   if (client.settings.memory_provider) setState(client, HALTED, String(client.clock.now() + HOUR));
-  return inTurn(client, async () => {
+  return runSerially(client, async () => {
     const spaces = allSpaces(client);
     retireSpaces(client, spaces);
     const problems = new Map<string, string>();
     for (const [index, space] of spaces.entries()) {
       if (problems.has(space.place)) continue;
       const left = spaces.slice(index).flatMap(({ place, name }) => (place === space.place ? name : []));
-      await erase(work, { ...space, state: 'retired' }).catch((error: unknown) =>
-        problems.set(space.place, words.notErased(nameOf(space.settings), explain(error, words), left.join(', '))),
-      );
+      await erase(context, { ...space, state: 'retired' }).catch((error: unknown) => {
+        const why = explain(error, messages);
+        problems.set(space.place, messages.notErased(nameOf(space.settings), why, left.join(', ')));
+      });
     }
-    if (problems.size) throw new StillHeld([...problems.values()].join('\n'));
+    if (problems.size) throw new NotErased([...problems.values()].join('\n'));
   });
 }

@@ -7,7 +7,7 @@ import { escapeMarkdown, firstWord } from '../../core/util/text.ts';
 import { Draft } from './draft.ts';
 import { editEntry, proposeEntryEdit } from './edit-entry.ts';
 import { liveFacts } from './facts.ts';
-import { carriedFile, entriesIn, type Found, stateFile } from './files.ts';
+import { carriedFile, entriesIn, type Located, stateFile } from './files.ts';
 import { type Change, changeMemory, changesIn, undoChange } from './journal.ts';
 import { memoryMessages } from './messages.ts';
 import { addTrait, carry, profileOf } from './profiles.ts';
@@ -21,12 +21,12 @@ type Subcommand = (context: CommandContext, args: string) => Reply;
 
 const messagesOf = ({ client }: CommandContext) => memoryMessages[client.settings.language];
 
-function ownProfile({ client, scope, event }: CommandContext): Found[] {
+function ownProfile({ client, scope, event }: CommandContext): Located[] {
   const { id } = event.sender;
   return [...profileOf(client, visibleAudiences(scope), id), ...entriesIn(client, `private:${id}`, [carriedFile(id)])];
 }
 
-function locate(context: CommandContext, written: string): Found {
+function locate(context: CommandContext, written: string): Located {
   const { client } = context;
   const id = written.replaceAll('`', '');
   const shared = changeable(context)
@@ -63,7 +63,7 @@ const remove: Subcommand = (context, args) => {
 };
 
 /** Changes to the memory that this person may change here, and those that they made themselves. */
-function changesFor(context: CommandContext, limit: number, id?: number): Change[] {
+function undoableChanges(context: CommandContext, limit: number, id?: number): Change[] {
   const { client, scope, event } = context;
   const person = event.sender.id;
   const audiences = [...new Set<Audience>([...visibleAudiences(scope), `private:${person}`])];
@@ -75,14 +75,14 @@ function changesFor(context: CommandContext, limit: number, id?: number): Change
 }
 
 const log: Subcommand = (context) => {
-  const views = changesFor(context, LOG_LENGTH).map((change) => changeView(context.client, change));
+  const views = undoableChanges(context, LOG_LENGTH).map((change) => changeView(context.client, change));
   return views.length ? [...views, messagesOf(context).logUsage].join('\n\n') : messagesOf(context).noChanges;
 };
 
 const undo: Subcommand = (context, args) => {
   const { client, event } = context;
   const number = args ? Number(args.replace('#', '')) || 0 : undefined;
-  const open = changesFor(context, UNDO_SEARCH, number).filter(({ undone }) => !undone);
+  const open = undoableChanges(context, UNDO_SEARCH, number).filter(({ undone }) => !undone);
   // With no number, prefer the person's own last change to any later one.
   const earlier = open.filter(({ action }) => number !== undefined || action !== 'undo');
   const change = earlier.find(({ by }) => by === event.sender.id) ?? earlier[0];
@@ -101,18 +101,18 @@ const me: Subcommand = (context, text) => {
 };
 
 const carryOver: Subcommand = (context, args) => {
-  const words = messagesOf(context);
+  const messages = messagesOf(context);
   const by = context.event.sender.id;
-  if (!args) return words.profileUsage;
+  if (!args) return messages.profileUsage;
   const named = ownProfile(context).find(({ entry }) => entry.id === args.replaceAll('`', ''));
-  if (!named && /^`?[0-9a-f]{6}`?$/.test(args)) return words.noSuchEntry(escapeMarkdown(args));
+  if (!named && /^`?[0-9a-f]{6}`?$/.test(args)) return messages.noSuchEntry(escapeMarkdown(args));
   const saved = changeMemory(context.client, { audience: `private:${by}`, action: 'profile', by }, (draft) =>
     carry(draft, by, named?.entry.text ?? args),
   );
-  return saved === 'secret' || saved === 'full' ? words[saved] : `${words[saved]} ${words.carried}`;
+  return saved === 'secret' || saved === 'full' ? messages[saved] : `${messages[saved]} ${messages.carried}`;
 };
 
-const archive: Subcommand = ({ client, scope }, words) => archiveView(client, visibleAudiences(scope), words);
+const archive: Subcommand = ({ client, scope }, query) => archiveView(client, visibleAudiences(scope), query);
 
 const share: Subcommand = (context, id) =>
   shareOffer(context.client, context.scope, locate(context, id).entry.text) ?? messagesOf(context).nothingToShare;

@@ -13,7 +13,7 @@ import { clip } from '../../core/util/text.ts';
 import { Draft } from './draft.ts';
 import { newEntry, withMeta } from './entries.ts';
 import { archive, fitSnapshot, liveFacts, retire } from './facts.ts';
-import { allAudiences, archiveFiles, type Found, isArchive, snapshotFile, today, topicOf, UNFILED } from './files.ts';
+import { allAudiences, archiveFiles, isArchive, type Located, snapshotFile, today, topicOf, UNFILED } from './files.ts';
 import { changeMemory, nextNight } from './journal.ts';
 
 const STALE_AFTER = 180 * DAY;
@@ -33,16 +33,16 @@ const ANSWER = z.object({
   file: z.array(z.object({ id: z.string(), topic: z.string() })),
 });
 
-const inArchive = ({ file }: Found): boolean => isArchive(file);
-const unfiled = (found: Found): boolean => inArchive(found) && topicOf(found.file) === UNFILED;
+const inArchive = ({ file }: Located): boolean => isArchive(file);
+const isUnfiled = (found: Located): boolean => inArchive(found) && topicOf(found.file) === UNFILED;
 /** Consolidation leaves alone what a person wrote in the file by hand, or restored. */
-const ours = ({ entry: { meta } }: Found): boolean => meta.via !== undefined && !meta.keep;
-const dateOf = ({ entry }: Found): string => entry.meta.date ?? '';
-const newestFirst = (a: Found, b: Found): number => dateOf(b).localeCompare(dateOf(a));
-const staleAt = ({ entry: { meta } }: Found): number => Date.parse(meta.date ?? '') + STALE_AFTER;
+const isEditable = ({ entry: { meta } }: Located): boolean => meta.via !== undefined && !meta.keep;
+const dateOf = ({ entry }: Located): string => entry.meta.date ?? '';
+const newestFirst = (a: Located, b: Located): number => dateOf(b).localeCompare(dateOf(a));
+const staleAt = ({ entry: { meta } }: Located): number => Date.parse(meta.date ?? '') + STALE_AFTER;
 
 /** Leaves out archived profile entries: two people's entries can match or conflict, and both still be true. */
-const factsOf = (draft: Draft, audience: Audience): Found[] =>
+const factsOf = (draft: Draft, audience: Audience): Located[] =>
   liveFacts(draft, audience).filter(({ entry }) => !entry.meta.about);
 
 function applyRules(draft: Draft, audience: Audience): void {
@@ -53,7 +53,7 @@ function applyRules(draft: Draft, audience: Audience): void {
     const repeated = seen.has(entry.text);
     seen.add(entry.text);
     if (entry.meta.keep) continue;
-    if (repeated && ours(found)) draft.remove(file, entry);
+    if (repeated && isEditable(found)) draft.remove(file, entry);
     else if (entry.meta.until && entry.meta.until < today(client)) retire(draft, found, 'expired');
     else if (!inArchive(found) && !entry.meta.stale && staleAt(found) <= client.clock.now()) {
       draft.replace(file, entry, withMeta(entry, { stale: today(client) }));
@@ -68,7 +68,7 @@ function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof AN
   const find = (id: string) => factsOf(draft, audience).find(({ entry }) => entry.id === id);
   for (const { old, by } of advice.supersede) {
     const [older, newer] = [find(old), find(by)];
-    if (older && newer && old !== by && ours(older) && dateOf(older) <= (dateOf(newer) || '9'))
+    if (older && newer && old !== by && isEditable(older) && dateOf(older) <= (dateOf(newer) || '9'))
       retire(draft, older, 'superseded');
   }
   for (const { ids, text } of advice.merge) {
@@ -80,7 +80,7 @@ function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof AN
     const sameSpan = parts.every(({ entry }) => entry.meta.until === latest?.entry.meta.until);
     if (!latest || parts.length < 2 || parts.length < new Set(ids).size) continue;
     if (parts.some(({ entry }) => entry.text.length > READ_CHARS)) continue;
-    if (!parts.every(ours) || !keepsNumbers || !sameSpan || holdsSecret(text)) continue;
+    if (!parts.every(isEditable) || !keepsNumbers || !sameSpan || holdsSecret(text)) continue;
     for (const part of parts) retire(draft, part, 'merged');
     const file = parts.every(inArchive) ? latest.file : snapshotFile(draft.client, audience);
     draft.add(file, newEntry(text, { ...latest.entry.meta, via: 'merge' }));
@@ -88,38 +88,41 @@ function applyAdvice(draft: Draft, audience: Audience, advice: z.infer<typeof AN
   for (const { id, until } of advice.expire) {
     const found = find(id);
     // A date before the entry was saved is an event's date, not an expiry.
-    if (found && ours(found) && !found.entry.meta.until && until >= dateOf(found)) {
+    if (found && isEditable(found) && !found.entry.meta.until && until >= dateOf(found)) {
       draft.replace(found.file, found.entry, withMeta(found.entry, { until }));
     }
   }
   for (const { id, topic } of advice.file) {
     const found = find(id);
-    if (found && unfiled(found) && !found.entry.meta.keep) archive(draft, found, topic);
+    if (found && isUnfiled(found) && !found.entry.meta.keep) archive(draft, found, topic);
   }
 }
 
 /** The snapshot, the unfiled entries, and the newest of the rest, which a new fact is likeliest to contradict. */
-function worthReading(client: Client, audience: Audience): Found[] {
+function factsForModel(client: Client, audience: Audience): Located[] {
   const facts = factsOf(new Draft(client), audience);
-  const archived = facts.filter(inArchive).sort((a, b) => Number(unfiled(b)) - Number(unfiled(a)) || newestFirst(a, b));
+  const archived = facts
+    .filter(inArchive)
+    .sort((a, b) => Number(isUnfiled(b)) - Number(isUnfiled(a)) || newestFirst(a, b));
   return [...archived.slice(0, MAX_FROM_ARCHIVE).reverse(), ...facts.filter((found) => !inArchive(found))];
 }
 
 const readKey = (audience: Audience): string => `consolidated:${audience}`;
-const shortHash = ({ entry }: Found): string => sha256(entry.text).slice(0, 6);
+const shortHash = ({ entry }: Located): string => sha256(entry.text).slice(0, 6);
 
 /** Whether the helper model has yet to read some of these facts. */
 export function awaitsConsolidation(client: Client, audience: Audience): boolean {
-  const facts = worthReading(client, audience);
+  const facts = factsForModel(client, audience);
   const read = getState(client, readKey(audience)) ?? '';
   return facts.length > 1 && facts.some((found) => !read.includes(shortHash(found)));
 }
 
-async function askForAdvice(asker: ModelCaller, audience: Audience, signal?: AbortSignal) {
-  const { client } = asker;
+async function askForAdvice(caller: ModelCaller, audience: Audience, signal?: AbortSignal) {
+  const { client } = caller;
   if (!awaitsConsolidation(client, audience)) return undefined;
-  const facts = worthReading(client, audience);
-  const place = (found: Found) => (unfiled(found) ? 'unfiled' : inArchive(found) ? topicOf(found.file) : 'snapshot');
+  const facts = factsForModel(client, audience);
+  const place = (found: Located) =>
+    isUnfiled(found) ? 'unfiled' : inArchive(found) ? topicOf(found.file) : 'snapshot';
   const input = [
     `Today: ${today(client)}. Existing topics: ${[...new Set(archiveFiles(client, audience).map(topicOf))].join(', ')}`,
     ...facts.map(
@@ -128,12 +131,12 @@ async function askForAdvice(asker: ModelCaller, audience: Audience, signal?: Abo
     ),
   ].join('\n');
   const erased = erasures(client);
-  const advice = await generateObject(asker, { purpose: 'consolidation', task: TASK, input, answer: ANSWER, signal });
+  const advice = await generateObject(caller, { purpose: 'consolidation', task: TASK, input, answer: ANSWER, signal });
   return advice && erasures(client) === erased ? { advice, facts } : undefined;
 }
 
 /** When each fact expires or goes stale. That needs no model call. */
-const datesAhead = (client: Client, audience: Audience): number[] =>
+const upcomingDates = (client: Client, audience: Audience): number[] =>
   factsOf(new Draft(client), audience)
     .filter(({ entry }) => !entry.meta.keep)
     .flatMap((found) => [
@@ -143,9 +146,9 @@ const datesAhead = (client: Client, audience: Audience): number[] =>
     // A long-past date that had no effect is malformed, and must not wake the client every night.
     .filter((time) => time > client.clock.now() - DAY);
 
-async function tidy(asker: ModelCaller, audience: Audience, withModel: boolean, signal?: AbortSignal): Promise<void> {
-  const { client } = asker;
-  const result = withModel ? await askForAdvice(asker, audience, signal) : undefined;
+async function consolidateAudience(caller: ModelCaller, audience: Audience, withModel: boolean, signal?: AbortSignal) {
+  const { client } = caller;
+  const result = withModel ? await askForAdvice(caller, audience, signal) : undefined;
   changeMemory(client, { audience, action: 'consolidate' }, (draft) => {
     if (result) applyAdvice(draft, audience, result.advice);
     applyRules(draft, audience);
@@ -154,19 +157,19 @@ async function tidy(asker: ModelCaller, audience: Audience, withModel: boolean, 
     const merged = facts.filter(({ entry }) => entry.meta.via === 'merge');
     const earlier = (getState(client, readKey(audience)) ?? '').split(' ');
     const read = new Set([...earlier, ...[...result.facts, ...merged].map(shortHash)]);
-    const stillHeld = facts.map(shortHash).filter((hash) => read.has(hash));
-    setState(client, readKey(audience), stillHeld.join(' '));
+    const stillPresent = facts.map(shortHash).filter((hash) => read.has(hash));
+    setState(client, readKey(audience), stillPresent.join(' '));
   });
 }
 
 /** Each audience is consolidated separately, so that nothing leaks. Without `withModel` only the date rules run. */
-export async function consolidate(asker: ModelCaller, withModel: boolean, signal?: AbortSignal): Promise<void> {
-  const { client, log } = asker;
+export async function consolidate(caller: ModelCaller, withModel: boolean, signal?: AbortSignal): Promise<void> {
+  const { client, log } = caller;
   let due = Number.POSITIVE_INFINITY;
   for (const audience of allAudiences(client)) {
     try {
-      await tidy(asker, audience, withModel, signal);
-      due = datesAhead(client, audience).reduce((a, b) => Math.min(a, b), due);
+      await consolidateAudience(caller, audience, withModel, signal);
+      due = upcomingDates(client, audience).reduce((a, b) => Math.min(a, b), due);
     } catch (error) {
       // Not rethrown: a retry would pay for the same model call until someone fixes the file.
       log.error({ err: error, client: client.id }, 'memory could not be consolidated');

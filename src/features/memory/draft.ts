@@ -7,7 +7,7 @@ import { isArchive, readBlocks } from './files.ts';
 import type { MemoryEdit } from './tables.ts';
 
 /** Where an entry with no section goes: after the file's title, and before the first other heading. */
-function endOfOpening(blocks: Block[]): number {
+function endOfPreamble(blocks: Block[]): number {
   const isTitle = (block: Block, index: number) => index === 0 && !isEntry(block) && /^#\s/.test(block);
   const first = blocks.findIndex((block, index) => headingOf(block) !== undefined && !isTitle(block, index));
   return first < 0 ? blocks.length : blocks.slice(0, first).findLastIndex((block) => block !== '') + 1;
@@ -34,8 +34,8 @@ export class Draft {
     const blocks = this.#blocks(file);
     const inSection = (block: Block) => (isEntry(block) ? block.section : headingOf(block)) === entry.section;
     if (entry.section && !blocks.some(inSection)) blocks.push(...(blocks.length ? [''] : []), `## ${entry.section}`);
-    blocks.splice(entry.section ? blocks.findLastIndex(inSection) + 1 : endOfOpening(blocks), 0, entry);
-    this.#note('add', file, entry);
+    blocks.splice(entry.section ? blocks.findLastIndex(inSection) + 1 : endOfPreamble(blocks), 0, entry);
+    this.#recordEdit('add', file, entry);
   }
 
   remove(file: string, entry: Entry): void {
@@ -48,8 +48,8 @@ export class Draft {
     const index = blocks.findIndex((block) => (isEntry(block) ? block.raw : block) === entry.raw);
     if (index < 0) return;
     blocks.splice(index, 1, ...(next ? [headingOf(next.raw) ? next.raw : next] : []));
-    this.#note('remove', file, entry);
-    if (next) this.#note('add', file, next);
+    this.#recordEdit('remove', file, entry);
+    if (next) this.#recordEdit('add', file, next);
   }
 
   /** Files that gain entries are written first, so a crash may duplicate a moved entry but never loses it. */
@@ -65,7 +65,7 @@ export class Draft {
     }
   }
 
-  #note(op: MemoryEdit['op'], file: string, { raw, section }: Entry): void {
+  #recordEdit(op: MemoryEdit['op'], file: string, { raw, section }: Entry): void {
     this.edits.push({ op, file, raw, section });
   }
 

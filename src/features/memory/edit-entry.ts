@@ -11,7 +11,7 @@ import { UserError } from '../../core/util/errors.ts';
 import { fenced, visible } from '../../core/util/text.ts';
 import { newEntry } from './entries.ts';
 import { addFact, fitSnapshot } from './facts.ts';
-import { carriedFile, entriesIn, type Found, isArchive, isProfile, today } from './files.ts';
+import { carriedFile, entriesIn, isArchive, isProfile, type Located, today } from './files.ts';
 import { changeMemory } from './journal.ts';
 import { memoryMessages } from './messages.ts';
 import { addTrait, carry } from './profiles.ts';
@@ -25,7 +25,7 @@ interface EntryEdit {
   person: Sender;
 }
 
-export function editEntry(client: Client, { audience, file, entry }: Found, text: string, person: Sender): void {
+export function editEntry(client: Client, { audience, file, entry }: Located, text: string, person: Sender): void {
   const meta = { by: person.id, via: 'command' } as const;
   changeMemory(client, { audience, action: 'edit', by: meta.by }, (draft) => {
     if (!isProfile(file) && !isArchive(file)) {
@@ -44,16 +44,16 @@ export function editEntry(client: Client, { audience, file, entry }: Found, text
 /** The author approves the card, since they could post the same text to the entry's readers anyway. */
 export function proposeEntryEdit(
   client: Client,
-  { audience, file, entry }: Found,
+  { audience, file, entry }: Located,
   text: string,
   person: Sender,
   origin: { place: Destination; audience: Audience },
 ): void {
-  const words = memoryMessages[client.settings.language];
+  const messages = memoryMessages[client.settings.language];
   const payload: EntryEdit = { audience, file, id: entry.id, text, person };
   const change = fenced(visible(`- ${entry.text}\n+ ${text}`), 'diff');
-  const body = `${change}\n\n${words.widerEditReaders[audience === 'team' ? 'team' : 'shared']}`;
-  const card = { audience: origin.audience, decider: person.id, title: words.widerEdit, body };
+  const body = `${change}\n\n${messages.widerEditReaders[audience === 'team' ? 'team' : 'shared']}`;
+  const card = { audience: origin.audience, decider: person.id, title: messages.widerEdit, body };
   propose(client, { kind: 'entry', payload, ...card }, [origin.place]);
 }
 

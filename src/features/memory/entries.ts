@@ -40,7 +40,7 @@ export type Block = Entry | string;
 export const isEntry = (block: Block): block is Entry => typeof block !== 'string';
 
 /** Ignores letter case, spacing and punctuation, except inside numbers. */
-const essence = (text: string): string =>
+const normalized = (text: string): string =>
   oneLine(
     text
       .normalize('NFKC')
@@ -48,17 +48,17 @@ const essence = (text: string): string =>
       .replace(/(?<!\d)[.,。、;:!]|[.,。、;:!](?!\d)/g, ' '),
   ).replace(/(?<=\p{Script=Han}) | (?=\p{Script=Han})/gu, '');
 
-let lastSought = { text: '', essence: '' };
+let lastSought = { text: '', normalized: '' };
 /** Caches the last text, since one text is compared with every entry in turn. */
-function essenceOfSought(text: string): string {
-  if (text !== lastSought.text) lastSought = { text, essence: essence(text) };
-  return lastSought.essence;
+function normalizeCached(text: string): string {
+  if (text !== lastSought.text) lastSought = { text, normalized: normalized(text) };
+  return lastSought.normalized;
 }
 
-export const idOf = (text: string): string => sha256(essence(text)).slice(0, 6);
-export const sameText = (text: string, sought: string): boolean => essence(text) === essenceOfSought(sought);
+export const idOf = (text: string): string => sha256(normalized(text)).slice(0, 6);
+export const sameText = (text: string, sought: string): boolean => normalized(text) === normalizeCached(sought);
 export const quotes = (text: string, part: string): boolean =>
-  essenceOfSought(part) !== '' && essence(text).includes(essenceOfSought(part));
+  normalizeCached(part) !== '' && normalized(text).includes(normalizeCached(part));
 
 const BULLET = /^(?:[-*+]\s+|[•·]\s*|\d{1,3}[.)]\s+|\d{1,3}、)/;
 const HEADING = /^#{1,6}\s+(.*)$/;
@@ -69,7 +69,7 @@ const commentsIn = (raw: string): string[] =>
   [...raw.matchAll(/<!--([\s\S]*?)(-->|$)/g)].flatMap(([, text = '', closed]) => (closed ? text : []));
 
 /** The comments that people wrote, as opposed to the origin comment. */
-export const remarksIn = (raw: string): string[] => commentsIn(raw).filter((text) => !ORIGIN.test(text));
+export const userCommentsIn = (raw: string): string[] => commentsIn(raw).filter((text) => !ORIGIN.test(text));
 
 /** An entry's first line, and each item nested under it. */
 export const itemsOf = ({ raw }: Entry): string[] => raw.split(/\n(?=[^\S\n]+(?:[-*+•·]|\d{1,3}[.)])\s)/);
@@ -107,14 +107,14 @@ class Chunk {
   readonly #first: string;
   #last = '';
   #inComment = false;
-  #worded = false;
+  #hasText = false;
 
   constructor(line: string) {
     this.raw = this.#first = line;
-    this.#note(line);
+    this.#track(line);
   }
 
-  #note(line: string): void {
+  #track(line: string): void {
     const [opens, closes] = [line.lastIndexOf('<!--'), line.lastIndexOf('-->')];
     if (opens !== closes) this.#inComment = opens > closes;
     if (line.trim()) this.#last = line.trimEnd();
@@ -125,16 +125,16 @@ class Chunk {
     // A stray opening mark in a sentence must not swallow the next entry.
     if (commentsClose && this.#inComment && (first.trimStart().startsWith('<!--') || !BULLET.test(line))) return true;
     if (!line.trim() || last.endsWith('-->') || (this.raw === first && HEADING.test(first))) return false;
-    this.#worded ||= withoutComments(this.raw) !== '';
+    this.#hasText ||= withoutComments(this.raw) !== '';
     const indent = (text: string) => text.search(/\S/);
-    return this.#worded && (indent(line) > indent(first) || (/^[a-z]/.test(line) && !/[.!?。！？]$/.test(last)));
+    return this.#hasText && (indent(line) > indent(first) || (/^[a-z]/.test(line) && !/[.!?。！？]$/.test(last)));
   }
 
   /** False if the line begins another block. */
   take(line: string, commentsClose: boolean): boolean {
     if (!this.#continues(line, commentsClose)) return false;
     this.raw += `\n${line}`;
-    this.#note(line);
+    this.#track(line);
     return true;
   }
 }

@@ -19,7 +19,7 @@ import { addFact, liveFacts, overflowOf } from './facts.ts';
 import { readEntries, snapshotFile, stateFile, today } from './files.ts';
 import { changeMemory } from './journal.ts';
 import { memoryMessages } from './messages.ts';
-import { addTrait, isKnown, opposedTo, profileOf, type Trait } from './profiles.ts';
+import { addTrait, findContradicted, isKnown, profileOf, type Trait } from './profiles.ts';
 import { STATE_CHARS } from './snapshot.ts';
 
 const TASK = `You keep the memory of an assistant that works for one client. Read the conversation and write in its language:
@@ -77,7 +77,7 @@ export const lineOf = ({ kind, speaker, text, untrusted }: HistoryRow): string =
 const conversationOf = ({ id, meta: { conversation } }: Entry): string | undefined =>
   conversation?.endsWith(`/${id}`) ? conversation.slice(0, conversation.lastIndexOf('/')) : undefined;
 
-function materialOf(client: Client, conversation: Conversation, rows: HistoryRow[]): string {
+function reviewInput(client: Client, conversation: Conversation, rows: HistoryRow[]): string {
   const { audience } = conversation;
   const open = readEntries(client, stateFile(client, audience)).filter(
     (one) => conversationOf(one) === conversation.id,
@@ -100,14 +100,14 @@ function materialOf(client: Client, conversation: Conversation, rows: HistoryRow
 }
 
 export async function extract(
-  asker: ModelCaller,
+  caller: ModelCaller,
   conversation: Conversation,
   rows: HistoryRow[],
   signal?: AbortSignal,
 ) {
-  const input = materialOf(asker.client, conversation, rows);
+  const input = reviewInput(caller.client, conversation, rows);
   const question = { purpose: 'review', conversation: conversation.id, task: TASK, input, signal };
-  const answer = await generateObject(asker, { ...question, answer: ANSWER });
+  const answer = await generateObject(caller, { ...question, answer: ANSWER });
   if (!answer) return undefined;
   const source = (quote: string) => rows.filter(fromPerson).findLast(({ text }) => quotes(text, quote));
 
@@ -129,7 +129,7 @@ export async function extract(
 }
 
 /** state.md gets one entry for each recent conversation with open work. Older ones remain only as summaries. */
-function keepFindings(client: Client, audience: Audience, findings: Findings, via: 'review' | 'approved'): void {
+function saveFindings(client: Client, audience: Audience, findings: Findings, via: 'review' | 'approved'): void {
   changeMemory(client, { audience, action: 'review' }, (draft) => {
     for (const { text, meta, replaces } of findings.facts) {
       const old = liveFacts(draft, audience).filter(({ entry }) => entry.id === replaces);
@@ -139,26 +139,26 @@ function keepFindings(client: Client, audience: Audience, findings: Findings, vi
     if (findings.state === undefined) return;
     const file = stateFile(client, audience);
     const { conversation } = findings;
-    const ours = () => draft.entries(file).filter(conversationOf);
-    for (const entry of ours()) if (conversationOf(entry) === conversation) draft.remove(file, entry);
+    const generated = () => draft.entries(file).filter(conversationOf);
+    for (const entry of generated()) if (conversationOf(entry) === conversation) draft.remove(file, entry);
     if (!findings.state) return;
     const { id } = newEntry(findings.state, {});
     draft.add(file, newEntry(findings.state, { date: today(client), via, conversation: `${conversation}/${id}` }));
-    for (const entry of overflowOf(ours(), STATE_CHARS)) draft.remove(file, entry);
+    for (const entry of overflowOf(generated(), STATE_CHARS)) draft.remove(file, entry);
   });
 }
 
 /** Saves the findings, or proposes them on a card if the conversation held outside text. */
 export function offerFindings(client: Client, conversation: Conversation, findings: Findings, sources: string[]): void {
   const { audience } = conversation;
-  const words = memoryMessages[client.settings.language];
+  const messages = memoryMessages[client.settings.language];
   if (sources.length === 0) {
-    keepFindings(client, audience, findings, 'review');
+    saveFindings(client, audience, findings, 'review');
     return;
   }
   // The state becomes a fixed sentence: the model's own would need review, and a card each time would be noise.
-  const state = findings.state && words.openWork(conversation.channel);
-  keepFindings(client, audience, { ...findings, state, facts: [], traits: [] }, 'review');
+  const state = findings.state && messages.openWork(conversation.channel);
+  saveFindings(client, audience, { ...findings, state, facts: [], traits: [] }, 'review');
 
   // No card for a guest's DM: the team must not read it, and the guest did not ask. The summary keeps the facts.
   if (conversation.clientFacing && privateOwner(audience)) return;
@@ -170,17 +170,17 @@ export function offerFindings(client: Client, conversation: Conversation, findin
   const lines = [
     ...facts.flatMap(({ text, meta, replaces }) => [
       ...known.filter(({ id }) => id === replaces).map((old) => `- ${old.text}`),
-      `+ ${text}${meta.until ? ` (${words.until(meta.until)})` : ''}`,
+      `+ ${text}${meta.until ? ` (${messages.until(meta.until)})` : ''}`,
     ]),
     ...traits.flatMap((trait) => {
-      const [name, { replaced }] = [oneLine(trait.person.name), opposedTo(profile(trait), trait)];
-      const added = `+ ${name}: ${trait.text} (${trait.said ? words.said : words.inferred})`;
+      const [name, { replaced }] = [oneLine(trait.person.name), findContradicted(profile(trait), trait)];
+      const added = `+ ${name}: ${trait.text} (${trait.said ? messages.said : messages.inferred})`;
       return replaced ? [`- ${name}: ${replaced.text}`, added] : [added];
     }),
   ];
-  const body = `${fenced(visible(lines.join('\n')), 'diff')}\n\n${words.afterOutside(escapeMarkdown(clip(sources.join(', '), 300)))}`;
+  const body = `${fenced(visible(lines.join('\n')), 'diff')}\n\n${messages.afterOutside(escapeMarkdown(clip(sources.join(', '), 300)))}`;
   const payload: Findings = { ...findings, facts, traits, state: undefined };
-  const title = words.proposedMemory(escapeMarkdown(client.settings.name));
+  const title = messages.proposedMemory(escapeMarkdown(client.settings.name));
   // What a team member says in a DM is kept for them alone, so the card goes to them.
   const owner = privateOwner(audience);
   const places = owner ? [placeOf(conversation)] : teamPlaces(client, conversation);
@@ -190,5 +190,5 @@ export function offerFindings(client: Client, conversation: Conversation, findin
 export const findingsProposal: ProposalKind<Findings> = {
   name: 'memory',
   duplicateBy: 'body',
-  accept: (client, { audience, payload }) => void keepFindings(client, audience, payload, 'approved'),
+  accept: (client, { audience, payload }) => void saveFindings(client, audience, payload, 'approved'),
 };

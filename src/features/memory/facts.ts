@@ -6,10 +6,10 @@ import { type Entry, type Meta, newEntry, quotes, sameText, sizeOf, withMeta } f
 import {
   archiveFile,
   archiveFolder,
-  type Found,
   factFiles,
   isArchive,
   isProfile,
+  type Located,
   snapshotFile,
   today,
   UNFILED,
@@ -39,7 +39,7 @@ export function overflowOf(entries: Entry[], budget: number, newest?: Entry): En
     });
 }
 
-export function archive(draft: Draft, { audience, file, entry }: Found, topic: string, change?: Meta): void {
+export function archive(draft: Draft, { audience, file, entry }: Located, topic: string, change?: Meta): void {
   const moved = change ? withMeta(entry, change) : entry;
   const section = entry.meta.via || isProfile(file) ? '' : entry.section;
   draft.add(archiveFile(draft.client, audience, topic, entry.meta.date), { ...moved, section });
@@ -55,7 +55,7 @@ export function fitSnapshot(draft: Draft, audience: Audience, newest?: Entry): E
 }
 
 /** The facts that still hold, in the snapshot and the archive. */
-export function liveFacts(draft: Draft, audience: Audience): Found[] {
+export function liveFacts(draft: Draft, audience: Audience): Located[] {
   const unsaved = draft.changed.filter((file) => file.startsWith(`${archiveFolder(draft.client, audience)}/`));
   return [...new Set([...factFiles(draft.client, audience), ...unsaved])].flatMap((file) =>
     draft.entries(file).flatMap((entry) => (entry.meta.ended ? [] : [{ audience, file, entry }])),
@@ -63,33 +63,33 @@ export function liveFacts(draft: Draft, audience: Audience): Found[] {
 }
 
 /** Matches by id or whole text, or else by a part of the text. */
-export function matching(among: Found[], written: string): Found[] {
+export function findMatching(among: Located[], written: string): Located[] {
   const [id, text] = [written.trim(), written.replace(/^- /, '')];
   const exact = among.filter(({ entry }) => entry.id === id || sameText(entry.text, text));
   return exact.length ? exact : among.filter(({ entry }) => quotes(entry.text, written));
 }
 
 /** Marks an entry as ended, and keeps it in the archive. */
-export function retire(draft: Draft, found: Found, ended: Meta['ended']): void {
+export function retire(draft: Draft, found: Located, ended: Meta['ended']): void {
   const change = { ended, on: today(draft.client) };
   if (isArchive(found.file)) draft.replace(found.file, found.entry, withMeta(found.entry, change));
   else archive(draft, found, UNFILED, change);
 }
 
-export function addFact(draft: Draft, audience: Audience, text: string, meta: Meta, replaces: Found[] = []): Saved {
+export function addFact(draft: Draft, audience: Audience, text: string, meta: Meta, replaces: Located[] = []): Saved {
   if (holdsSecret(text)) return 'secret';
   const file = snapshotFile(draft.client, audience);
   const entry = newEntry(text, { date: today(draft.client), ...meta });
-  const twin = liveFacts(draft, audience).find((found) => sameText(found.entry.text, text));
+  const duplicate = liveFacts(draft, audience).find((found) => sameText(found.entry.text, text));
   for (const old of replaces) if (!sameText(old.entry.text, text)) retire(draft, old, 'superseded');
-  if (twin?.file === file) {
+  if (duplicate?.file === file) {
     // Saving it again confirms it, which renews a stale or expired entry.
-    const { stale, until } = twin.entry.meta;
+    const { stale, until } = duplicate.entry.meta;
     if (stale || (until && until < today(draft.client)) || (meta.until && meta.until !== until))
-      draft.replace(file, twin.entry, entry);
+      draft.replace(file, duplicate.entry, entry);
     return 'known';
   }
-  if (twin) draft.remove(twin.file, twin.entry);
+  if (duplicate) draft.remove(duplicate.file, duplicate.entry);
   draft.add(file, entry);
   return fitSnapshot(draft, audience, entry).includes(entry) ? 'archived' : 'saved';
 }

@@ -9,7 +9,7 @@ import { entryProposal } from './edit-entry.ts';
 import { findingsProposal } from './extract.ts';
 import { fileProposal } from './identity.ts';
 import { rememberCommand, shareNoteDecision } from './remember-command.ts';
-import { reviewConversation, reviewLater, reviewWhenQuiet } from './review.ts';
+import { reviewConversation, reviewWhenIdle, scheduleReview } from './review.ts';
 import { keepMemoryVersion, memorySections } from './snapshot.ts';
 import { memoryTools } from './tools.ts';
 import { describeUsage } from './views.ts';
@@ -41,7 +41,7 @@ export const memoryFeature: Feature = {
   },
   tools: memoryTools,
   jobs: [
-    { kind: 'review', heldByPause: true, lowPriority: true, run: reviewWhenQuiet },
+    { kind: 'review', heldByPause: true, lowPriority: true, run: reviewWhenIdle },
     {
       kind: 'consolidate',
       heldByPause: true,
@@ -57,8 +57,8 @@ export const memoryFeature: Feature = {
   on: {
     describeUsage,
     promptUsed: ({ client, conversation }, known) => keepMemoryVersion(client, conversation.audience, known.Memory),
-    runParked: reviewLater,
-    runEnded: reviewLater,
+    runParked: scheduleReview,
+    runEnded: scheduleReview,
     beforeCompression: (context, signal) =>
       reviewConversation(context, context.conversation.id, outsideSources(context), signal),
   },

@@ -10,7 +10,7 @@ import { type Address, fileNameOf } from '../../core/util/ids.ts';
 import { type Block, type Entry, isEntry, parseBlocks } from './entries.ts';
 
 /** An entry, and where it is. */
-export interface Found {
+export interface Located {
   audience: Audience;
   file: string;
   entry: Entry;
@@ -99,5 +99,5 @@ export function readBlocks(client: Client, file: string): Block[] {
 
 export const readEntries = (client: Client, file: string): Entry[] => readBlocks(client, file).filter(isEntry);
 
-export const entriesIn = (client: Client, audience: Audience, files: string[]): Found[] =>
+export const entriesIn = (client: Client, audience: Audience, files: string[]): Located[] =>
   files.flatMap((file) => readEntries(client, file).map((entry) => ({ audience, file, entry })));

@@ -8,7 +8,7 @@ import type { Matcher } from '../../core/data/matcher.ts';
 import { changeMatching, readMatching } from '../../core/store/batches.ts';
 import { pacer } from '../../core/util/yield.ts';
 import { Draft } from './draft.ts';
-import { type Entry, headingOf, isEntry, itemsOf, parseEntry, remarksIn } from './entries.ts';
+import { type Entry, headingOf, isEntry, itemsOf, parseEntry, userCommentsIn } from './entries.ts';
 import { archive } from './facts.ts';
 import {
   allAudiences,
@@ -17,8 +17,8 @@ import {
   archiveFiles,
   carriedFile,
   entriesIn,
-  type Found,
   isArchive,
+  type Located,
   readBlocks,
   stateFile,
   topicOf,
@@ -29,12 +29,12 @@ import { mirrorNotes } from './notes.ts';
 import { memoryChanges, memoryVersions } from './tables.ts';
 
 const entryMatches = (matcher: Matcher, { text, meta, raw }: Entry): boolean =>
-  [`${meta.about ?? ''} ${text}`, meta.evidence, meta.disagrees, ...remarksIn(raw)].some(
+  [`${meta.about ?? ''} ${text}`, meta.evidence, meta.disagrees, ...userCommentsIn(raw)].some(
     (part) => part && matcher.matches(part),
   );
 
 /** Headings and comments count as entries here. */
-const everythingIn = (client: Client, audience: Audience, file: string): Found[] =>
+const everythingIn = (client: Client, audience: Audience, file: string): Located[] =>
   readBlocks(client, file).map((block) => ({
     audience,
     file,
@@ -50,15 +50,15 @@ function remainder(matcher: Matcher, entry: Entry): Entry | undefined {
   return items.length > 0 && !entryMatches(matcher, rest) ? rest : undefined;
 }
 
-async function findEntries({ client, matcher, audiences, person }: ForgetQuery): Promise<Found[]> {
-  const breathe = pacer();
-  const found: Found[] = [];
+async function findEntries({ client, matcher, audiences, person }: ForgetQuery): Promise<Located[]> {
+  const yieldIfDue = pacer();
+  const found: Located[] = [];
   for (const audience of audiences) {
     const carried = audience === `private:${person}` ? [carriedFile(person)] : [];
     for (const file of [...allFiles(client, audience), ...carried]) {
       for (const one of everythingIn(client, audience, file)) {
         if (entryMatches(matcher, one.entry)) found.push(one);
-        await breathe();
+        await yieldIfDue();
       }
     }
   }
@@ -73,7 +73,7 @@ const namedAfter = (matcher: Matcher, file: string): boolean =>
   isArchive(file) && topicOf(file) !== UNFILED && matcher.matches(topicOf(file));
 
 /** Call it inside a transaction. */
-function eraseEntries({ client, matcher, spokenIn }: Erasing, found: Found[], audiences: Audience[]): void {
+function eraseEntries({ client, matcher, spokenIn }: Erasing, found: Located[], audiences: Audience[]): void {
   const states = audiences.flatMap((audience) => entriesIn(client, audience, [stateFile(client, audience)]));
   const draft = new Draft(client);
   const derived = states.filter(({ entry }) => cameFrom(spokenIn, entry) || entryMatches(matcher, entry));

@@ -31,13 +31,13 @@ export interface Edit {
   why: string;
 }
 
-const forEveryClient = (file: IdentityFile): boolean => INSTALL_FILES.some((name) => name === file);
+const isInstallFile = (file: IdentityFile): boolean => INSTALL_FILES.some((name) => name === file);
 const pathOf = (client: Client, file: IdentityFile): string =>
-  path.join(forEveryClient(file) ? client.home : client.folder, file);
+  path.join(isInstallFile(file) ? client.home : client.folder, file);
 
 export const readIdentity = (client: Client, file: IdentityFile): string => readText(pathOf(client, file)) ?? '';
 
-function edited(before: string, { file, old, new: text }: Edit): string {
+function applyEdit(before: string, { file, old, new: text }: Edit): string {
   if (!old) return `${before.replace(/[^\n]$/, '$&\n')}${text.trim()}\n`;
   const pieces = before.split(old);
   if (pieces.length !== 2)
@@ -54,20 +54,20 @@ export async function proposeEdit(
 ): Promise<void> {
   const { lineDiff } = await import('../../core/util/diff.ts');
   const { file } = edit;
-  const words = memoryMessages[client.settings.language];
+  const messages = memoryMessages[client.settings.language];
   if (holdsSecret(edit.new)) throw new UserError('Not proposed: it holds a secret.');
   const before = readIdentity(client, file);
-  const after = edited(before, edit);
+  const after = applyEdit(before, edit);
   if (after === before) throw new UserError(`That changes nothing in ${file}.`);
-  const everyClient = forEveryClient(file);
+  const everyClient = isInstallFile(file);
   const body = [
     escapeMarkdown(clip(edit.why, 300)),
     fenced(visible(lineDiff(before, after)), 'diff'),
-    everyClient && words.everyClientReads,
-    sources.length > 0 && words.afterOutside(escapeMarkdown(clip(sources.join(', '), 300))),
+    everyClient && messages.everyClientReads,
+    sources.length > 0 && messages.afterOutside(escapeMarkdown(clip(sources.join(', '), 300))),
   ];
   const payload: FileChange = { file, beforeHash: sha256(before), after };
-  const title = words.proposedEdit(file, escapeMarkdown(client.settings.name));
+  const title = messages.proposedEdit(file, escapeMarkdown(client.settings.name));
   const decider = everyClient ? 'operator' : 'approver';
   const places = everyClient ? operatorPlacesFor(client, conversation) : teamPlaces(client, conversation);
   if (places.length === 0) throw new UserError(`Not proposed: no ${decider} is listed who could approve it.`);

@@ -11,7 +11,7 @@ import { factFiles, isArchive, snapshotFile, today } from './files.ts';
 import { memoryChanges } from './tables.ts';
 
 export type Change = typeof memoryChanges.$inferSelect;
-export type Cause = Pick<Change, 'audience' | 'action'> & { by?: string };
+export type ChangeCause = Pick<Change, 'audience' | 'action'> & { by?: string };
 
 const NIGHT_HOUR = 3;
 
@@ -22,7 +22,7 @@ export function nextNight(client: Client): number {
   return now + (((NIGHT_HOUR - hour + 23) % 24) + 1) * HOUR - minute * MINUTE;
 }
 
-export function changeMemory<T>(client: Client, cause: Cause, work: (draft: Draft) => T): T {
+export function changeMemory<T>(client: Client, cause: ChangeCause, work: (draft: Draft) => T): T {
   return client.commit(() => {
     const draft = new Draft(client);
     const result = work(draft);
@@ -39,7 +39,7 @@ export function changeMemory<T>(client: Client, cause: Cause, work: (draft: Draf
 }
 
 /** Stored paths include the client's folder, which may have been renamed since. */
-const asNamedNow = (client: Client, file: string): string =>
+const withCurrentFolder = (client: Client, file: string): string =>
   file.replace(/^clients\/[^/]+/, () => `clients/${client.id}`);
 
 /** The latest first. */
@@ -53,14 +53,14 @@ export const changesIn = (client: Client, audiences: Audience[], limit: number, 
     .all()
     .map((change) => ({
       ...change,
-      edits: change.edits.map((edit) => ({ ...edit, file: asNamedNow(client, edit.file) })),
+      edits: change.edits.map((edit) => ({ ...edit, file: withCurrentFolder(client, edit.file) })),
     }));
 
 const copyIn = (draft: Draft, file: string, entry: Entry): Entry | undefined =>
   draft.entries(file).find(({ id, meta }) => id === entry.id && meta.ended === entry.meta.ended);
 
 /** A fact may have moved between the snapshot and the archive since. */
-function whereNow(draft: Draft, audience: Audience, file: string, entry: Entry): string | undefined {
+function findHoldingFile(draft: Draft, audience: Audience, file: string, entry: Entry): string | undefined {
   const isFact = isArchive(file) || file === snapshotFile(draft.client, audience);
   return [file, ...(isFact ? factFiles(draft.client, audience) : [])].find((name) => copyIn(draft, name, entry));
 }
@@ -75,19 +75,19 @@ export function undoChange(client: Client, change: Change, by: string): boolean 
     const edits = change.edits.map(({ op, file, raw, section }) => ({ op, file, entry: parseEntry(raw, section) }));
     const [added, removed] = [edits.filter(({ op }) => op === 'add'), edits.filter(({ op }) => op === 'remove')];
     // An entry that this change added and then removed must not be restored.
-    const passing = (edit: (typeof edits)[number]) =>
+    const isTransient = (edit: (typeof edits)[number]) =>
       added.some(
         (add) => add.file === edit.file && add.entry.raw === edit.entry.raw && edits.indexOf(add) < edits.indexOf(edit),
       );
     const taken = new Set<string>();
     for (const { file, entry } of added) {
-      const holder = whereNow(draft, audience, file, entry);
+      const holder = findHoldingFile(draft, audience, file, entry);
       const found = holder && copyIn(draft, holder, entry);
       if (!found) continue;
       draft.remove(holder, found);
       taken.add(entry.id);
     }
-    for (const { file, entry } of removed.filter((edit) => !passing(edit))) {
+    for (const { file, entry } of removed.filter((edit) => !isTransient(edit))) {
       // An entry that this change only moved stays gone if someone has removed or replaced it since.
       const movedAndGone = added.some((add) => add.entry.id === entry.id) && !taken.has(entry.id);
       if (movedAndGone || copyIn(draft, file, entry)) continue;

@@ -39,19 +39,19 @@ function rowOf(client: Client, file: string, entry: Entry) {
 function mirrorFile(client: Client, search: Search, audience: Audience, file: string, stamp: string): void {
   const { db } = client;
   const thread = path.relative(client.folder, path.join(client.home, file));
-  const had = db
+  const existing = db
     .select({ id: history.id, messageId: history.messageId })
     .from(history)
     .where(and(eq(history.channel, MEMORY_CHANNEL), eq(history.thread, thread)))
     .all();
   const rows = readEntries(client, file).map((entry) => rowOf(client, thread, entry));
   const wanted = new Set<string | null>(rows.map(({ messageId }) => messageId));
-  const gone = had.filter(({ messageId }) => !wanted.has(messageId)).map(({ id }) => id);
+  const gone = existing.filter(({ messageId }) => !wanted.has(messageId)).map(({ id }) => id);
   if (gone.length) {
     search.expire(client, gone);
     sweepSoon(client);
   }
-  const mirrored = new Set(had.map(({ messageId }) => messageId));
+  const mirrored = new Set(existing.map(({ messageId }) => messageId));
   for (const row of rows)
     if (!mirrored.has(row.messageId)) addHistory(client, { channel: MEMORY_CHANNEL, thread, audience }, row);
   db.delete(mirrors).where(eq(mirrors.file, file)).run();

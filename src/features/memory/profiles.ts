@@ -7,7 +7,7 @@ import { clip, oneLine } from '../../core/util/text.ts';
 import type { Draft } from './draft.ts';
 import { type Entry, type Meta, newEntry, quotes, sameText } from './entries.ts';
 import { archive, overflowOf, type Saved } from './facts.ts';
-import { carriedFile, entriesIn, type Found, profileFile, today } from './files.ts';
+import { carriedFile, entriesIn, type Located, profileFile, today } from './files.ts';
 
 export const SAID = 'Said';
 const INFERRED = 'Inferred';
@@ -24,7 +24,7 @@ export interface Trait {
 
 export const isInferred = (entry: Entry): boolean => entry.section.toLowerCase() === INFERRED.toLowerCase();
 
-export const profileOf = (client: Client, audiences: Audience[], person: Address): Found[] =>
+export const profileOf = (client: Client, audiences: Audience[], person: Address): Located[] =>
   audiences.flatMap((audience) => entriesIn(client, audience, [profileFile(client, audience, person)]));
 
 /** A stated trait counts as new if the profile has it only as an inference. */
@@ -32,10 +32,13 @@ export const isKnown = (profile: Entry[], { text, said }: Trait): boolean =>
   profile.some((entry) => sameText(entry.text, text) && !(said && isInferred(entry)));
 
 /** A new statement replaces what it contradicts. An inference never replaces a statement: both stay, and it says so. */
-export function opposedTo(profile: Entry[], { said, contradicts = '' }: Trait): { replaced?: Entry; stands?: Entry } {
-  const opposed =
+export function findContradicted(
+  profile: Entry[],
+  { said, contradicts = '' }: Trait,
+): { replaced?: Entry; stands?: Entry } {
+  const contradicted =
     profile.find(({ text }) => sameText(text, contradicts)) ?? profile.find(({ text }) => quotes(text, contradicts));
-  return opposed && !said && !isInferred(opposed) ? { stands: opposed } : { replaced: opposed };
+  return contradicted && !said && !isInferred(contradicted) ? { stands: contradicted } : { replaced: contradicted };
 }
 
 export function addTrait(draft: Draft, audience: Audience, trait: Trait, meta: Meta): Saved {
@@ -43,17 +46,17 @@ export function addTrait(draft: Draft, audience: Audience, trait: Trait, meta: M
   const { person, text, said } = trait;
   if (holdsSecret(text)) return 'secret';
   const file = profileFile(client, audience, person.id);
-  const putAway = (entry: Entry, change: Meta = {}) =>
+  const archiveEntry = (entry: Entry, change: Meta = {}) =>
     archive(draft, { audience, file, entry }, 'people', {
       about: `${person.name} (${isInferred(entry) ? 'inferred' : 'said'})`,
       ...change,
     });
 
   if (isKnown(draft.entries(file), trait)) return 'known';
-  const twin = draft.entries(file).find((entry) => sameText(entry.text, text));
-  if (twin) draft.remove(file, twin);
-  const { replaced, stands } = opposedTo(draft.entries(file), trait);
-  if (replaced) putAway(replaced, { ended: 'superseded', on: today(client) });
+  const duplicate = draft.entries(file).find((entry) => sameText(entry.text, text));
+  if (duplicate) draft.remove(file, duplicate);
+  const { replaced, stands } = findContradicted(draft.entries(file), trait);
+  if (replaced) archiveEntry(replaced, { ended: 'superseded', on: today(client) });
 
   const evidence =
     trait.evidence && !holdsSecret(trait.evidence) ? clip(oneLine(redact(trait.evidence)), 160) : undefined;
@@ -62,7 +65,7 @@ export function addTrait(draft: Draft, audience: Audience, trait: Trait, meta: M
   draft.add(file, entry);
   const inferredFirst = draft.entries(file).toSorted((a, b) => Number(isInferred(b)) - Number(isInferred(a)));
   const leaving = overflowOf(inferredFirst, client.settings.memory.profile_chars, said ? entry : undefined);
-  for (const old of leaving) putAway(old);
+  for (const old of leaving) archiveEntry(old);
   return leaving.includes(entry) ? 'archived' : 'saved';
 }
 

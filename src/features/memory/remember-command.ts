@@ -13,15 +13,15 @@ import { escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
 import { Draft } from './draft.ts';
 import { sameText } from './entries.ts';
 import { addFact, liveFacts, type Saved } from './facts.ts';
-import { type Found, isProfile } from './files.ts';
+import { isProfile, type Located } from './files.ts';
 import { changeMemory } from './journal.ts';
 import { memoryMessages } from './messages.ts';
 import { addTrait, isInferred, profileOf } from './profiles.ts';
 
 /** The button names the exact text that was shown, so it shares nothing once the entry has been edited. */
-const keyOf = ({ entry }: Found): string => sha256(entry.text).slice(0, 16);
+const keyOf = ({ entry }: Located): string => sha256(entry.text).slice(0, 16);
 
-function privateEntries(client: Client, person: Address): Found[] {
+function privateEntries(client: Client, person: Address): Located[] {
   const audience: Audience = `private:${person}`;
   return [...liveFacts(new Draft(client), audience), ...profileOf(client, [audience], person)];
 }
@@ -31,14 +31,14 @@ export function shareOffer(client: Client, scope: Scope, text: string): Outgoing
   const owner = scope.clientFacing ? undefined : privateOwner(scope.audience);
   const found = owner && privateEntries(client, owner).find(({ entry }) => sameText(entry.text, text));
   if (!found) return undefined;
-  const words = memoryMessages[client.settings.language];
+  const messages = memoryMessages[client.settings.language];
   return {
-    text: `${fenced(visible(found.entry.text))}\n\n${words.shareHint}`,
-    buttons: [{ label: words.share, action: action('share-note', client, keyOf(found)) }],
+    text: `${fenced(visible(found.entry.text))}\n\n${messages.shareHint}`,
+    buttons: [{ label: messages.share, action: action('share-note', client, keyOf(found)) }],
   };
 }
 
-function shareEntry(client: Client, person: Sender, { audience, file, entry }: Found): Saved {
+function shareEntry(client: Client, person: Sender, { audience, file, entry }: Located): Saved {
   const by = person.id;
   // Only the text was shown, so the entry's evidence and link stay behind.
   const meta = { by, via: 'approved', until: entry.meta.until } as const;
@@ -52,17 +52,17 @@ function shareEntry(client: Client, person: Sender, { audience, file, entry }: F
   return saved;
 }
 
-function whoSees(client: Client, saved: Saved, audience: Audience): string {
-  const words = memoryMessages[client.settings.language];
+function describeReaders(client: Client, saved: Saved, audience: Audience): string {
+  const messages = memoryMessages[client.settings.language];
   return saved === 'secret'
-    ? words.secret
-    : `${words[saved]} ${words.seenBy[audienceKind(audience)](escapeMarkdown(client.settings.name))}`;
+    ? messages.secret
+    : `${messages[saved]} ${messages.seenBy[audienceKind(audience)](escapeMarkdown(client.settings.name))}`;
 }
 
 /** Says who can see the saved entry, and in a DM offers to share it. */
 export function confirmation(client: Client, saved: Saved, scope: Scope, text: string): Reply {
-  const [said, offer] = [whoSees(client, saved, scope.audience), shareOffer(client, scope, text)];
-  return offer ? { ...offer, text: `${said}\n\n${offer.text}` } : said;
+  const [readers, offer] = [describeReaders(client, saved, scope.audience), shareOffer(client, scope, text)];
+  return offer ? { ...offer, text: `${readers}\n\n${offer.text}` } : readers;
 }
 
 /** Finding what a new fact contradicts needs a model call, which the command must not wait for. */
@@ -88,7 +88,7 @@ export const rememberCommand: Command = {
   },
 };
 
-export const shareNoteDecision: DecisionKind<Found> = {
+export const shareNoteDecision: DecisionKind<Located> = {
   verbs: ['share-note'],
   load: ({ client, by, subject }) =>
     privateEntries(client, by.id).find((one) => keyOf(one) === subject) ??
@@ -98,6 +98,6 @@ export const shareNoteDecision: DecisionKind<Found> = {
   resolve({ client, by }, found) {
     const saved = shareEntry(client, by, found);
     if (saved === 'saved') consolidateSoon(client);
-    return whoSees(client, saved, 'team');
+    return describeReaders(client, saved, 'team');
   },
 };

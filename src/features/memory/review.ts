@@ -19,7 +19,7 @@ import { clip } from '../../core/util/text.ts';
 import { extract, lineOf, offerFindings } from './extract.ts';
 
 /** The input of one model call. A longer conversation is reviewed in batches. */
-const STRETCH_CHARS = 60_000;
+const BATCH_CHARS = 60_000;
 const MAX_ROWS = 400;
 /** A greeting is not worth a model call, and is reviewed with what follows. UTF-8 bytes weigh Chinese fairly. */
 const GREETING_BYTES = { person: 16, all: 200 };
@@ -28,8 +28,8 @@ const bytesOf = (rows: HistoryRow[]): number => Buffer.byteLength(rows.map(({ te
 const isGreeting = (rows: HistoryRow[]): boolean =>
   bytesOf(rows.filter(({ person }) => person)) < GREETING_BYTES.person && bytesOf(rows) < GREETING_BYTES.all;
 
-function stretchOf(rows: HistoryRow[]): HistoryRow[] {
-  let room = STRETCH_CHARS;
+function firstBatch(rows: HistoryRow[]): HistoryRow[] {
+  let room = BATCH_CHARS;
   return rows.filter((row) => {
     const fits = room > 0;
     room -= lineOf(row).length;
@@ -37,20 +37,20 @@ function stretchOf(rows: HistoryRow[]): HistoryRow[] {
   });
 }
 
-async function reviewStretches(
-  asker: ModelCaller,
+async function reviewBatches(
+  caller: ModelCaller,
   id: string,
   sources: string[],
   signal?: AbortSignal,
 ): Promise<boolean> {
-  const { client } = asker;
+  const { client } = caller;
   for (;;) {
     const conversation = getConversation(client, id);
-    const rows = stretchOf(historySince(client, conversation, conversation.reviewedRow, MAX_ROWS));
+    const rows = firstBatch(historySince(client, conversation, conversation.reviewedRow, MAX_ROWS));
     const last = rows.at(-1);
     if (!last || isGreeting(rows)) return true;
     const erased = erasures(client);
-    const result = await extract(asker, conversation, rows, signal);
+    const result = await extract(caller, conversation, rows, signal);
     // An erasure aborts a call that holds the erased words. The remaining rows are then read again.
     if (!result && erasures(client) !== erased) continue;
     if (!result) return false;
@@ -79,9 +79,9 @@ async function reviewStretches(
  * Summarises what was said since the last review, and keeps what lasts. `sources` names the conversation's outside
  * text. False if the helper model or a memory file failed: nothing is skipped, and the next review reads it again.
  */
-export const reviewConversation = (asker: ModelCaller, id: string, sources: string[], signal?: AbortSignal) =>
-  reviewStretches(asker, id, sources, signal).catch((error: unknown) => {
-    asker.log.error({ err: error, client: asker.client.id }, 'a review could not be saved');
+export const reviewConversation = (caller: ModelCaller, id: string, sources: string[], signal?: AbortSignal) =>
+  reviewBatches(caller, id, sources, signal).catch((error: unknown) => {
+    caller.log.error({ err: error, client: caller.client.id }, 'a review could not be saved');
     return false;
   });
 
@@ -89,7 +89,7 @@ const BACKOFF = { first: 4 * HOUR, factor: 4 };
 const TIMED_TRIES = 3;
 const MAX_TRIES = 6;
 
-export function reviewLater({ client, conversation }: ConversationContext): void {
+export function scheduleReview({ client, conversation }: ConversationContext): void {
   if (conversation.brief) return;
   setTimer(client, 'review', conversation.id, client.clock.now() + client.settings.memory.review_minutes * MINUTE);
 }
@@ -102,12 +102,12 @@ function retryGivenUp(client: Client): void {
 }
 
 /** A review that fails is tried a few more times, and again whenever the conversation goes on. */
-export async function reviewWhenQuiet(context: ClientContext, id: string, closing: AbortSignal): Promise<void> {
+export async function reviewWhenIdle(context: ClientContext, id: string, signal: AbortSignal): Promise<void> {
   const { client } = context;
   if (openRun(client, id)?.state === 'working') return;
   const before = getConversation(client, id);
-  const reviewed = await reviewConversation(context, id, outsideSources({ client, conversation: before }), closing);
-  if (closing.aborted) return;
+  const reviewed = await reviewConversation(context, id, outsideSources({ client, conversation: before }), signal);
+  if (signal.aborted) return;
   client.commit(() => {
     const reviewFailures = reviewed ? 0 : before.reviewFailures + 1;
     updateConversation(client, id, { reviewFailures });

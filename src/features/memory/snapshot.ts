@@ -16,7 +16,7 @@ import { memoryVersions } from './tables.ts';
 
 export const STATE_CHARS = 1200;
 
-function fitting(entries: Entry[], budget: number): Entry[] {
+function withinBudget(entries: Entry[], budget: number): Entry[] {
   const left = new Set(overflowOf(entries, budget));
   return entries.filter((entry) => !left.has(entry));
 }
@@ -40,16 +40,16 @@ function outline(blocks: Block[]): string[] {
 const snapshotLines = (client: Client, scope: Scope): string[] =>
   visibleAudiences(scope).flatMap((audience) => {
     const blocks = readBlocks(client, snapshotFile(client, audience));
-    const holding = blocks
+    const unexpired = blocks
       .filter(isEntry)
       .filter(({ meta }) => !meta.until || meta.keep || meta.until >= today(client));
-    const shown = fitting(holding, client.settings.memory.snapshot_chars);
+    const shown = withinBudget(unexpired, client.settings.memory.snapshot_chars);
     return outline(blocks.filter((block) => !isEntry(block) || shown.includes(block)));
   });
 
 const stateLines = (client: Client, scope: Scope): string[] =>
   visibleAudiences(scope).flatMap((audience) =>
-    fitting(readEntries(client, stateFile(client, audience)), STATE_CHARS).map(
+    withinBudget(readEntries(client, stateFile(client, audience)), STATE_CHARS).map(
       ({ text, meta }) => `- ${meta.date ? `${meta.date}: ` : ''}${text}`,
     ),
   );
@@ -61,7 +61,7 @@ function traitLine(entry: Entry): string {
 }
 
 function profileLines(client: Client, scope: Scope, person: Address): string[] {
-  const within = (file: string) => fitting(readEntries(client, file), client.settings.memory.profile_chars);
+  const within = (file: string) => withinBudget(readEntries(client, file), client.settings.memory.profile_chars);
   const carried = within(carriedFile(person)).filter(({ text }) => !client.namesAnotherClient(text));
   const here = visibleAudiences(scope).flatMap((audience) => within(profileFile(client, audience, person)));
   return [...new Set([...carried, ...here].map(traitLine))];

@@ -6,8 +6,8 @@ import { defineTool, type ToolContext, type ToolResult } from '../../core/tools/
 import { UserError } from '../../core/util/errors.ts';
 import type { Draft } from './draft.ts';
 import { quotes } from './entries.ts';
-import { addFact, liveFacts, matching, type Saved } from './facts.ts';
-import type { Found } from './files.ts';
+import { addFact, findMatching, liveFacts, type Saved } from './facts.ts';
+import type { Located } from './files.ts';
 import { IDENTITY_FILES, proposeEdit } from './identity.ts';
 import { changeMemory } from './journal.ts';
 import { addTrait, profileOf } from './profiles.ts';
@@ -30,7 +30,7 @@ const change = <T>(
   work: (draft: Draft) => T,
 ): T => changeMemory(client, { audience: scope.audience, action, by: requester.id }, work);
 
-function report(saved: Saved, text: string, { client, scope, conversation }: ToolContext): ToolResult {
+function describeSaved(saved: Saved, text: string, { client, scope, conversation }: ToolContext): ToolResult {
   if (saved === 'secret') throw new UserError('Not saved: it holds a secret.');
   const readers =
     { team: 'the team', shared: "the team and the client's people" }[scope.audience as string] ??
@@ -50,17 +50,19 @@ function report(saved: Saved, text: string, { client, scope, conversation }: Too
 }
 
 /** Finds the single entry of `own` that matches. Throws if several do, or if it is in another audience's memory. */
-function theOne(draft: Draft, { scope }: ToolContext, own: Found[], written: string): Found | undefined {
-  const [found, ...more] = matching(own, written);
+function findOwnEntry(draft: Draft, { scope }: ToolContext, own: Located[], written: string): Located | undefined {
+  const [found, ...more] = findMatching(own, written);
   if (found && more.length)
     throw new UserError(`Several entries match:\n${[found, ...more].map(({ entry }) => `- ${entry.text}`).join('\n')}`);
-  const wider = visibleAudiences(scope).find((audience) => matching(liveFacts(draft, audience), written).length > 0);
+  const wider = visibleAudiences(scope).find(
+    (audience) => findMatching(liveFacts(draft, audience), written).length > 0,
+  );
   if (!found && wider)
     throw new UserError(`That entry is in the ${wider} memory. A person can change it with the memory command.`);
   return found;
 }
 
-const saidHere = ({ client, conversation, requester }: ToolContext, quote: string): boolean =>
+const wasSaidHere = ({ client, conversation, requester }: ToolContext, quote: string): boolean =>
   latestAsked(client, conversation, QUOTABLE_MESSAGES).some(
     ({ person, untrusted, text }) => person === requester.id && !untrusted && quotes(text, quote),
   );
@@ -80,9 +82,9 @@ export const memoryTools = [
       if (until && !z.iso.date().safeParse(until).success) throw new UserError('"until" must be a day, as YYYY-MM-DD.');
       const { audience } = context.scope;
       return change(context, 'remember', (draft) => {
-        const old = replaces ? theOne(draft, context, liveFacts(draft, audience), replaces) : undefined;
+        const old = replaces ? findOwnEntry(draft, context, liveFacts(draft, audience), replaces) : undefined;
         const meta = { by: context.requester.id, via: 'agent', until } as const;
-        const result = report(addFact(draft, audience, text, meta, old ? [old] : []), text, context);
+        const result = describeSaved(addFact(draft, audience, text, meta, old ? [old] : []), text, context);
         return replaces && !old ? { ...result, text: `${result.text} No entry matched "replaces".` } : result;
       });
     },
@@ -96,7 +98,7 @@ export const memoryTools = [
       const { client, scope, requester } = context;
       return change(context, 'remove', (draft) => {
         const own = [...liveFacts(draft, scope.audience), ...profileOf(client, [scope.audience], requester.id)];
-        const found = theOne(draft, context, own, text);
+        const found = findOwnEntry(draft, context, own, text);
         if (!found) throw new UserError('No entry matches.');
         draft.remove(found.file, found.entry);
         return { text: 'Removed. History still has it; the forget command erases it there too.' };
@@ -114,11 +116,11 @@ export const memoryTools = [
     }),
     ...WRITES_MEMORY,
     async run({ text, quote, inferred, contradicts }, context) {
-      if (!saidHere(context, quote))
+      if (!wasSaidHere(context, quote))
         throw new UserError('"quote" must be words that this person wrote in this conversation.');
       const trait = { person: context.requester, text, said: !inferred, evidence: quote, contradicts };
       return change(context, 'profile', (draft) =>
-        report(addTrait(draft, context.scope.audience, trait, { via: 'agent' }), text, context),
+        describeSaved(addTrait(draft, context.scope.audience, trait, { via: 'agent' }), text, context),
       );
     },
   }),

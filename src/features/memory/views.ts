@@ -26,46 +26,46 @@ const blocks = (...parts: (string | string[] | false)[]): string =>
     .join('\n\n');
 
 function entryLine(client: Client, { id, text, meta }: Entry, ...marks: string[]): string {
-  const words = messagesOf(client);
-  const how = meta.via && words.via[meta.via];
+  const messages = messagesOf(client);
+  const how = meta.via && messages.via[meta.via];
   const origin = [
     ...marks,
     meta.date,
-    how ? meta.by && `${how} ${meta.by}` : words.byHand,
-    meta.until && words.until(meta.until),
-    meta.stale && words.stale,
-    meta.evidence && words.evidence(meta.evidence),
-    meta.disagrees && words.disagrees(meta.disagrees),
+    how ? meta.by && `${how} ${meta.by}` : messages.byHand,
+    meta.until && messages.until(meta.until),
+    meta.stale && messages.stale,
+    meta.evidence && messages.evidence(meta.evidence),
+    meta.disagrees && messages.disagrees(meta.disagrees),
   ];
   return `- \`${id}\` ${escapeMarkdown(text)} · _${escapeMarkdown(origin.filter(Boolean).join(', '))}_`;
 }
 
 export function overview(client: Client, audiences: Audience[]): string {
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   const sections = audiences.map((audience) => {
     const facts = readEntries(client, snapshotFile(client, audience));
     const state = readEntries(client, stateFile(client, audience));
     const archived = entriesIn(client, audience, archiveFiles(client, audience)).length;
     if (facts.length + state.length + archived === 0 && audience !== audiences.at(-1)) return '';
     return blocks(
-      `**${words.audience[audienceKind(audience)]}** · ${words.fill(sizeOf(facts), client.settings.memory.snapshot_chars, archived)}`,
+      `**${messages.audience[audienceKind(audience)]}** · ${messages.fill(sizeOf(facts), client.settings.memory.snapshot_chars, archived)}`,
       facts.map((entry) => entryLine(client, entry)),
-      sizeOf(facts) > client.settings.memory.snapshot_chars && words.overfull,
-      awaitsConsolidation(client, audience) && words.notChecked,
-      state.length > 0 && words.leftOff,
+      sizeOf(facts) > client.settings.memory.snapshot_chars && messages.overfull,
+      awaitsConsolidation(client, audience) && messages.notChecked,
+      state.length > 0 && messages.leftOff,
       state.map((entry) => entryLine(client, entry)),
     );
   });
   const unreviewed =
     client.db.select({ count: count() }).from(conversations).where(gt(conversations.reviewFailures, 0)).get()?.count ??
     0;
-  const warning = unreviewed > 0 && audiences.includes('team') && words.notReviewed(unreviewed);
-  return blocks(words.heading(escapeMarkdown(client.settings.name)), ...sections, warning, words.usage);
+  const warning = unreviewed > 0 && audiences.includes('team') && messages.notReviewed(unreviewed);
+  return blocks(messages.heading(escapeMarkdown(client.settings.name)), ...sections, warning, messages.usage);
 }
 
 /** The archived facts that still hold and have these words, the latest first. */
 export function archiveView(client: Client, audiences: Audience[], written: string): string {
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   const matcher = new Matcher(written);
   const found = audiences
     .flatMap((audience) => entriesIn(client, audience, archiveFiles(client, audience)))
@@ -75,25 +75,27 @@ export function archiveView(client: Client, audiences: Audience[], written: stri
   const lines = found
     .slice(0, MAX_ARCHIVED_SHOWN)
     .map(({ audience, entry }) =>
-      entryLine(client, { ...entry, text: clip(entry.text, 300) }, words.audience[audienceKind(audience)]),
+      entryLine(client, { ...entry, text: clip(entry.text, 300) }, messages.audience[audienceKind(audience)]),
     );
-  return blocks(lines, found.length > lines.length && words.andMore(found.length - lines.length)) || words.nothingFound;
+  if (lines.length === 0) return messages.nothingFound;
+  return blocks(lines, found.length > lines.length && messages.andMore(found.length - lines.length));
 }
 
 export function profileView(client: Client, audiences: Audience[], person: Address): string {
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
+  const { audience: labels, inferred, said } = messages;
   const lines = [
-    ...readEntries(client, carriedFile(person)).map((entry) => entryLine(client, entry, words.audience.carried)),
+    ...readEntries(client, carriedFile(person)).map((entry) => entryLine(client, entry, labels.carried)),
     ...profileOf(client, audiences, person).map(({ audience, entry }) =>
-      entryLine(client, entry, isInferred(entry) ? words.inferred : words.said, words.audience[audienceKind(audience)]),
+      entryLine(client, entry, isInferred(entry) ? inferred : said, labels[audienceKind(audience)]),
     ),
   ];
-  return blocks(lines.length ? words.profileHeading : words.noProfile, lines, words.profileUsage);
+  return blocks(lines.length ? messages.profileHeading : messages.noProfile, lines, messages.profileUsage);
 }
 
 /** An entry that only moved or was marked shows once, with a tilde. */
 export function changeView(client: Client, { id, at, action, by, edits, undone }: Change): string {
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   const signs = new Map<string, string>();
   for (const { op, raw } of edits) {
     const [{ text }, sign] = [parseEntry(raw), op === 'add' ? '＋' : '－'];
@@ -105,11 +107,11 @@ export function changeView(client: Client, { id, at, action, by, edits, undone }
   const title = [
     `**${id}**`,
     localTime(at, client.settings.timezone),
-    words.action[action],
+    messages.action[action],
     by,
-    undone && words.undoneMark,
+    undone && messages.undoneMark,
   ];
-  if (signs.size > lines.length) lines.push(`- ${words.andMore(signs.size - lines.length)}`);
+  if (signs.size > lines.length) lines.push(`- ${messages.andMore(signs.size - lines.length)}`);
   return [title.filter(Boolean).join(' · '), ...lines].join('\n');
 }
 

@@ -16,8 +16,8 @@ type Context = Pick<ToolContext, 'client' | 'conversation' | 'scope'>;
 const PUBLIC_SOURCE = /^(web_search|fetch_url|browser_open|youtube_transcript)\b/;
 const RECENT_ROWS = 60;
 /** Text is processed in chunks of this many characters, yielding to other work between them. */
-const PIECE = 1000;
-const PIECE_OVERLAP = 100;
+const CHUNK = 1000;
+const CHUNK_OVERLAP = 100;
 /** Eight bytes each, over all clients. */
 const MAX_CACHED_KEYS = 2_000_000;
 
@@ -44,14 +44,14 @@ function includes(sorted: Float64Array, hash: number): boolean {
   return sorted[from] === hash;
 }
 
-async function* piecesOf(texts: string[]): AsyncGenerator<string> {
+async function* chunksOf(texts: string[]): AsyncGenerator<string> {
   let sincePause = 0;
   for (const text of texts) {
-    for (let at = 0; at < text.length; at += PIECE) {
-      const piece = text.slice(at, at + PIECE + PIECE_OVERLAP);
-      yield piece;
-      sincePause += piece.length;
-      if (sincePause < PIECE) continue;
+    for (let at = 0; at < text.length; at += CHUNK) {
+      const chunk = text.slice(at, at + CHUNK + CHUNK_OVERLAP);
+      yield chunk;
+      sincePause += chunk.length;
+      if (sincePause < CHUNK) continue;
       sincePause = 0;
       await nextTurn();
     }
@@ -64,7 +64,7 @@ async function hashesOf(file: string, figuresOnly: boolean): Promise<Float64Arra
   let entry = cache.get(file);
   if (entry?.stamp !== stamp) {
     const found = new Set<number>();
-    for await (const line of piecesOf(withoutComments(readText(file) ?? '').split('\n')))
+    for await (const line of chunksOf(withoutComments(readText(file) ?? '').split('\n')))
       for (const key of keysOfNote(line, figuresOnly)) found.add(hashOf(key));
     entry = { stamp, hashes: Float64Array.from(found).sort() };
     let size = found.size;
@@ -85,15 +85,15 @@ function textsIn(value: unknown): string[] {
   return [...new Set([String(value), querystring.unescape(String(value))])];
 }
 
-/** Whether any of these terms is neither the client's name, a person's own recent words, nor a name on a public page. */
+/** Whether any term is not the client's name, a person's own recent words, or a name on a public page. */
 async function anySensitive(terms: Term[], clientWords: string[], { client, conversation }: Context): Promise<boolean> {
   const rows = recentHistory(client, conversation, RECENT_ROWS);
   const task = getSchedule(client, conversation.brief?.schedule ?? '')?.plan.prompt ?? '';
   // A row with no message id is a button choice, whose words the model wrote.
   const typed = rows.filter(({ kind, messageId, untrusted }) => kind === 'asked' && messageId && !untrusted);
   const given = new Set(clientWords);
-  for await (const piece of piecesOf([task, ...typed.map(({ text }) => text)]))
-    for (const value of valuesIn(piece)) given.add(value);
+  for await (const chunk of chunksOf([task, ...typed.map(({ text }) => text)]))
+    for (const value of valuesIn(chunk)) given.add(value);
   const pages = rows.filter(
     ({ kind, speaker, untrusted }) => kind === 'tool' && untrusted && PUBLIC_SOURCE.test(speaker),
   );
@@ -114,8 +114,8 @@ export async function carriesNotes(outgoing: unknown, context: Context): Promise
   for (const file of ['AGENTS.md', ...VOICE_FILES]) notes.push(await hashesOf(path.join(client.folder, file), true));
   const clientWords = valuesIn(`${client.settings.name} ${client.id}`);
   const matched = new Map<string, Term>();
-  for await (const piece of piecesOf([textsIn(outgoing).join('\n')])) {
-    for (const term of termsOfOutgoing(piece, clientWords)) {
+  for await (const chunk of chunksOf([textsIn(outgoing).join('\n')])) {
+    for (const term of termsOfOutgoing(chunk, clientWords)) {
       const hash = hashOf(term.key);
       if (notes.some((hashes) => includes(hashes, hash))) matched.set(term.key, term);
     }

@@ -7,7 +7,7 @@ import { providerMessages } from '../../core/messages/providers.ts';
 import { excerpt, hitLine } from '../../core/search/hit-text.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { memoryMessages } from '../memory/index.ts';
-import { besides, type ProviderAnswer, stillHeld } from '../memory-providers/index.ts';
+import { type ProviderAnswer, withoutKnown, withoutRetired } from '../memory-providers/index.ts';
 import { recallPage } from './recall.ts';
 
 const HITS = 8;
@@ -28,12 +28,12 @@ export const recallCommand: Command = {
   guests: true,
   async run(context) {
     const { client, search, event, scope } = context;
-    const words = memoryMessages[client.settings.language];
+    const messages = memoryMessages[client.settings.language];
     const zone = zoneOf(client, event.sender);
-    const zoneNote = zone !== client.settings.timezone && words.timesIn(escapeMarkdown(zone));
+    const zoneNote = zone !== client.settings.timezone && messages.timesIn(escapeMarkdown(zone));
     const page = Number(PAGE_OPTION.exec(event.args.trim())?.[1] ?? 1);
     const query = event.args.trim().replace(PAGE_OPTION, '').trim();
-    if (!query) return words.recallWhat;
+    if (!query) return messages.recallWhat;
     const id = /^#(\d{1,15})$/.exec(query)?.[1];
     const around = id ? search.surroundings(client, Number(id), visibleAudiences(scope), AROUND) : [];
     if (around.length) {
@@ -43,13 +43,13 @@ export const recallCommand: Command = {
     const { hits: rows, more, answer } = await recallPage(context, query, { page, size: HITS, timezone: zone });
     const lines = [
       ...rows.map((row) => hitLine(client, row, query, 240, zone)),
-      ...providerLines(client, besides(stillHeld(client, answer), rows), query, 240),
+      ...providerLines(client, withoutKnown(withoutRetired(client, answer), rows), query, 240),
     ];
     const next = `${commandPrefix(client, event.place.channel)}recall ${query} --page ${page + 1}`;
     return [
-      lines.join('\n') || words.nothingFound,
-      more && words.moreHits(escapeMarkdown(next)),
-      rows.length && words.expand,
+      lines.join('\n') || messages.nothingFound,
+      more && messages.moreHits(escapeMarkdown(next)),
+      rows.length && messages.expand,
       rows.length && zoneNote,
       answer.failed && providerMessages[client.settings.language].noAnswer(answer.name),
     ]

@@ -6,7 +6,7 @@ import { visibleAudiences } from '../../core/chat/audience.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { recalled } from '../../core/store/tool-trace.ts';
 import { mirrorNotes } from '../memory/index.ts';
-import { askProviderAtStart, besides, describeAnswer, stillHeld } from '../memory-providers/index.ts';
+import { askProviderAtStart, describeAnswer, withoutKnown, withoutRetired } from '../memory-providers/index.ts';
 import { describeHit } from './recall.ts';
 
 const MAX_NOTES = 3;
@@ -35,7 +35,7 @@ export async function openingNotes(context: StepContext, text: string): Promise<
     render(events, zone) {
       const own = notes.map((row) => describeHit(row, '', NOTE_CHARS, zone));
       // An erasure may have happened since the provider answered.
-      const external = describeAnswer(besides(stillHeld(context.client, provided), [...events, ...notes]));
+      const external = describeAnswer(withoutKnown(withoutRetired(context.client, provided), [...events, ...notes]));
       return {
         blocks: [
           ...(own.length ? [note(['From memory, in case it helps:', ...own].join('\n'))] : []),

@@ -66,7 +66,7 @@ function threadLabel({ thread = '', messageId }: Message, replies: Map<string, n
 }
 
 /** A message as one or more pieces that each fit a page. */
-function piecesOf(message: Message, zone: string, replies: Map<string, number>, size: number): string[] {
+function splitMessage(message: Message, zone: string, replies: Map<string, number>, size: number): string[] {
   const { at, speaker, text, files } = message;
   const place = threadLabel(message, replies);
   const heading = `${localTime(at, zone)} ${clip(oneLine(speaker), 160)}${place}`;
@@ -154,7 +154,7 @@ export const readChannelTool = defineTool({
     const threads = thread ? [] : [...new Set(stored.map((one) => one.thread))];
     const replies = countReplies(client, { audiences: filter.audiences, channels: [channel] }, threads);
     // A character may take two units of a string's length.
-    const toPieces = (message: Message) => piecesOf(message, zone, replies, Math.floor(size / 3));
+    const toPieces = (message: Message) => splitMessage(message, zone, replies, Math.floor(size / 3));
     const { lines, shown, next, passed } = pageOf(messages, toPieces, skip, size);
     const [{ count = 0, latest = 0 } = {}] = countMessages(client, filter);
     const lastAt = Math.max(latest ?? 0, extra.at(-1)?.at ?? 0);

@@ -9,7 +9,7 @@ import { recalled } from '../../core/store/tool-trace.ts';
 import { readableChannels } from '../../core/tools/readable-channels.ts';
 import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { besides, describeAnswer, stillHeld } from '../memory-providers/index.ts';
+import { describeAnswer, withoutKnown, withoutRetired } from '../memory-providers/index.ts';
 import { describeHit, recallPage } from './recall.ts';
 
 const HITS = 10;
@@ -76,7 +76,7 @@ export const recallTool = defineTool({
     const { hits, more, answer } = await recallPage(context, query, { page, size, excludeIds, timezone: zone });
     const summary = summarise && hits.length ? await summarised(context, query, hits) : undefined;
     const own = summary ? [summary] : hits.map((row) => describeHit(row, query, 500, zone));
-    const external = describeAnswer(besides(stillHeld(client, answer), [...asked, ...hits]));
+    const external = describeAnswer(withoutKnown(withoutRetired(client, answer), [...asked, ...hits]));
     const nextPage = `[There are more hits than these ${page * size}. For the next, repeat the call with page ${page + 1}.]`;
     const lines = [
       ...(summarise && !summary && hits.length ? ['No summary could be made. The hits:'] : []),

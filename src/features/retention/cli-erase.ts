@@ -6,13 +6,13 @@ import { retentionMessages } from './messages.ts';
 import { eraseClientRequest } from './requests.ts';
 
 export async function run({ home, language, call, say, flags, operands: [id = ''] }: Invocation): Promise<undefined> {
-  const words = retentionMessages[language];
+  const messages = retentionMessages[language];
   const ids = erasableClients(home);
   if (!ids.includes(id)) throw new UserError(say.unknownClient(id, ids));
   if (!('yes' in flags)) {
-    if (!canAsk()) throw new UserError(words.needsYes(id));
-    if ((await ask(words.confirmErase(id))) !== id) throw new UserError(words.notErased);
+    if (!canAsk()) throw new UserError(messages.needsYes(id));
+    if ((await ask(messages.confirmErase(id))) !== id) throw new UserError(messages.notErased);
   }
   const remains = await call(eraseClientRequest, { id, force: 'force' in flags });
-  tell([words.erased(id), ...remains.map((line) => `- ${line}`)].join('\n'));
+  tell([messages.erased(id), ...remains.map((line) => `- ${line}`)].join('\n'));
 }

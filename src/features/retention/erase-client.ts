@@ -23,7 +23,7 @@ import { retentionMessages } from './messages.ts';
 
 const ERASING = '.erasing-';
 /** Longer than a stopped tool is waited for, and enough to close the cards. */
-const WIND_DOWN = 4 * SECOND;
+const STOP_GRACE = 4 * SECOND;
 
 const remove = (file: string) => fs.promises.rm(file, { recursive: true, force: true });
 
@@ -64,7 +64,7 @@ function cleanCopy(app: AdminApp, file: string, erased: ErasedClient): void {
 }
 
 /** Link targets outside the folder. They are not deleted, since they may hold more than this client's files. */
-function linkedPlaces(folder: string): string[] {
+function outsideLinkTargets(folder: string): string[] {
   const real = fs.realpathSync(folder);
   return listFolder(folder)
     .filter((entry) => entry.isSymbolicLink() && fs.existsSync(path.join(folder, entry.name)))
@@ -76,29 +76,29 @@ function linkedPlaces(folder: string): string[] {
 export async function eraseClient(
   app: AdminApp,
   id: string,
-  working: boolean,
+  botIsRunning: boolean,
   force = false,
   toolbox?: Toolbox,
 ): Promise<string[]> {
   const { home, install, clock } = app;
   const { language } = app.settings.install;
-  const say = retentionMessages[language];
+  const messages = retentionMessages[language];
   if (!erasableClients(home).includes(id))
     throw new UserError(cliMessages[language].unknownClient(id, erasableClients(home)));
   if (!app.placement.owns(id) || app.placement.isMoving(id)) throw new UserError(shardMessages[language].bringBack(id));
-  const [folder, doomed] = [path.join(home, 'clients', id), path.join(home, 'clients', ERASING + id)];
+  const [folder, renamed] = [path.join(home, 'clients', id), path.join(home, 'clients', ERASING + id)];
   const parts = dataParts(app.features, 'eraseClient');
   const client = app.client(id);
   const { name = id, channels = [], shared_channels = [] } = client?.settings ?? {};
   const erased = { id, name, channels: [...channels, ...shared_channels] };
-  const remains = [...say.remains];
+  const remains = [...messages.remains];
   for (const part of parts) remains.push(...((await part.external?.(app, client, force)) ?? []));
-  if (client && working && stopAllWork(client, parts)) await sleep(clock, WIND_DOWN);
+  if (client && botIsRunning && stopAllWork(client, parts)) await sleep(clock, STOP_GRACE);
   // An MCP server or a browser writes files as it exits, which would recreate the folder.
   await toolbox?.release?.({ id, folder });
 
   for (const part of parts) part.beforeRemoval?.(app, id);
-  app.detachClient(id, doomed);
+  app.detachClient(id, renamed);
   install.commit(() => {
     eraseInstallRows(app, install.db.$client, erased);
     for (const shard of install.db.select().from(shards).all())
@@ -106,17 +106,17 @@ export async function eraseClient(
   });
   app.release(id);
   await remove(path.join(home, 'stand-ins', id));
-  if (fs.existsSync(doomed)) remains.push(...linkedPlaces(doomed).map(say.remainsAt));
+  if (fs.existsSync(renamed)) remains.push(...outsideLinkTargets(renamed).map(messages.remainsAt));
   for (const copy of migrationCopies(home)) {
     try {
       cleanCopy(app, copy, erased);
     } catch {
-      remains.push(say.remainsIn(copy));
+      remains.push(messages.remainsIn(copy));
     }
   }
   // The folder may itself be a link to where the client is kept.
-  if (fs.existsSync(doomed)) for (const entry of listFolder(doomed)) await remove(path.join(doomed, entry.name));
-  await remove(doomed);
+  if (fs.existsSync(renamed)) for (const entry of listFolder(renamed)) await remove(path.join(renamed, entry.name));
+  await remove(renamed);
   // A backup may be reading steward.db, which is brief.
   for (let tries = 1; ; tries++) {
     try {

@@ -11,7 +11,7 @@ import { eraseClientRequest } from './requests.ts';
 /** The hour at which a night begins, in the client's time zone. */
 const NIGHT = 3 * HOUR;
 
-/** Sets each client's timer once a night. A first limit waits for the next night, which leaves time to notice a typo. */
+/** Sets each client's timer once a night. A new limit first applies the next night, so a typo can be noticed. */
 function scheduleRetention(app: AdminApp, log: Log): void {
   const { home, install, settings, clock } = app;
   const parts = dataParts(app.features, 'retain');

@@ -9,6 +9,6 @@ export const eraseClientRequest = defineRequest({
     const client = app.client(id);
     return (await import('./erase-client.ts'))
       .eraseClient(app, id, !alone, force, client && contextFor(client).toolbox)
-      .finally(() => search.dropCatalogues());
+      .finally(() => search.clearCaches());
   },
 });

@@ -143,7 +143,7 @@ test('scheduled backups keep a number, and a failure is told once a day', async 
   const first = await until('a backup', () => world.log.includes('backed up') && made()[0]);
   world.clock.advance(HOUR);
   await until('the next in its place', () => made().length === 1 && made()[0] !== first);
-  await readArchive({ file: out.path(`kept/${made()[0]}`), kind: 'home', say });
+  await readArchive({ file: out.path(`kept/${made()[0]}`), kind: 'home', messages: say });
   assert.ok(out.exists('kept/mine.tar.gz'));
 
   fs.rmSync(out.path('kept'), { recursive: true });

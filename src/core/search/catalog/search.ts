@@ -64,7 +64,7 @@ export async function byMeaning(
 }
 
 /** Z-scores, since models differ in the similarity that they give to unrelated texts. */
-function standings(all: number[]): (number | undefined)[] {
+function zScores(all: number[]): (number | undefined)[] {
   const known = all.filter(Boolean);
   const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
   const usual = mean(known);
@@ -84,9 +84,9 @@ export async function searchCatalog<Entry extends Described>(
     wordScores(entries.map(textOf), query),
     embedder && (wait || embedder.ready) ? byMeaning(entries, query, embedder, wait) : [],
   ]);
-  const meanings = standings(similarities);
+  const meanings = zScores(similarities);
   // N-gram matches count only together with embeddings. Alone they mislead.
-  const fits = words.map(({ whole, pieces }) => whole + (similarities.some(Boolean) ? pieces : 0));
+  const fits = words.map(({ whole, ngrams }) => whole + (similarities.some(Boolean) ? ngrams : 0));
   const best = fits.reduce((most, fit) => Math.max(most, fit), 0);
   const asName = spaced(query).toLowerCase();
   return entries

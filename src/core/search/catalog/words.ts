@@ -6,14 +6,14 @@ import { isStopWord, isUnspaced, queryTerms, runsOf, termsOf } from '../terms.ts
 /** BM25's k1 and b. */
 const SATURATION = 1.2;
 const LENGTH_EFFECT = 0.75;
-const PIECE = 4;
+const NGRAM = 4;
 /** The weight of an n-gram relative to a whole word, which has about four. */
-const PIECE_WEIGHT = 0.25;
+const NGRAM_WEIGHT = 0.25;
 const MAX_KEYS = 400;
 const MAX_KEPT = 5000;
 
 /** Words that only phrase a request. They are rare in descriptions, so BM25 would weigh them highly. */
-const ASKING =
+const REQUEST_WORDS =
   /\b(?:help|need|want|like|provide|give|tell|show|find|get|know|look|looking|let|make|use|using|used|possible|way|assist|thanks?|hi|hey|hello|able|may|might|must|try|trying|specific|really|kindly)\b|帮我|帮忙|麻烦|我想|我要|需要|能不能|可以/gi;
 
 /** `terms` and `words` have a space before and after every item. */
@@ -28,8 +28,8 @@ const kept = new Map<string, Indexed>();
 const wordsOf = (text: string): string[] =>
   runsOf(text).flatMap((run) => (isStopWord(run) || isUnspaced(run) ? [] : [run.toLowerCase()]));
 
-const piecesOf = (word: string): string[] =>
-  Array.from({ length: word.length + 3 - PIECE }, (_, at) => ` ${word} `.slice(at, at + PIECE));
+const ngramsOf = (word: string): string[] =>
+  Array.from({ length: word.length + 3 - NGRAM }, (_, at) => ` ${word} `.slice(at, at + NGRAM));
 
 function indexed(text: string): Indexed {
   const known = kept.get(text);
@@ -49,40 +49,40 @@ function occurrences(text: string, key: string): number {
 
 export interface WordScore {
   whole: number;
-  pieces: number;
+  ngrams: number;
   /** False if only scattered n-grams match, which is not enough to show an entry. */
   matches: boolean;
 }
 
 export async function wordScores(texts: string[], query: string): Promise<WordScore[]> {
-  const breathe = pacer();
+  const yieldIfDue = pacer();
   const rows: (Indexed & { scores: { terms: number; words: number } })[] = [];
   for (const text of texts) {
     rows.push({ ...indexed(text), scores: { terms: 0, words: 0 } });
-    await breathe();
+    await yieldIfDue();
   }
   const usual = rows.reduce((sum, { length }) => sum + length, 0) / rows.length || 1;
   const add = async (field: 'terms' | 'words', keys: string[]) => {
     for (const key of [...new Set(keys)].slice(0, MAX_KEYS)) {
       const holders = rows.filter((row) => row[field].includes(key));
-      const rarity = Math.log(1 + (rows.length - holders.length + 0.5) / (holders.length + 0.5));
+      const idf = Math.log(1 + (rows.length - holders.length + 0.5) / (holders.length + 0.5));
       for (const row of holders) {
         const count = occurrences(row[field], key);
         const length = 1 - LENGTH_EFFECT + (LENGTH_EFFECT * row.length) / usual;
-        row.scores[field] += (rarity * count) / (count + SATURATION * length);
+        row.scores[field] += (idf * count) / (count + SATURATION * length);
       }
-      await breathe();
+      await yieldIfDue();
     }
   };
-  const plain = query.replace(ASKING, ' ');
+  const plain = query.replace(REQUEST_WORDS, ' ');
   const subject = runsOf(plain).every(isStopWord) ? query : plain;
   const words = wordsOf(subject);
   const terms = queryTerms(subject).map((term) => ` ${term} `);
   await add('terms', terms);
-  await add('words', words.flatMap(piecesOf));
+  await add('words', words.flatMap(ngramsOf));
   return rows.map((row) => ({
     whole: row.scores.terms,
-    pieces: PIECE_WEIGHT * row.scores.words,
-    matches: row.scores.terms > 0 || words.some((word) => word.length >= PIECE && row.words.includes(word)),
+    ngrams: NGRAM_WEIGHT * row.scores.words,
+    matches: row.scores.terms > 0 || words.some((word) => word.length >= NGRAM && row.words.includes(word)),
   }));
 }

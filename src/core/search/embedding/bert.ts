@@ -19,13 +19,13 @@ export const BertConfig = z
   .refine((config) => config.hidden_size % (4 * config.num_attention_heads) === 0, 'unusual size of attention heads');
 
 /** Rows of int16, each with the factor that restores it. */
-interface Rounded {
+interface Quantized {
   numbers: Int16Array;
   scales: Float32Array;
 }
 
 type Norm = Record<'weight' | 'bias', Float32Array>;
-type Dense = Rounded & { bias: Float32Array };
+type Dense = Quantized & { bias: Float32Array };
 type Layer = Record<'query' | 'key' | 'value' | 'merge' | 'widen' | 'narrow', Dense> &
   Record<'mergeNorm' | 'narrowNorm', Norm>;
 
@@ -44,16 +44,16 @@ function gelu(x: number): number {
 
 export class Bert {
   readonly width: number;
-  readonly mostTokens: number;
+  readonly maxTokens: number;
   readonly #config: z.infer<typeof BertConfig>;
   readonly #file: Safetensors;
   readonly #simd: Simd;
   readonly #layers: Layer[];
   readonly #inputNorm: Norm;
-  readonly #input: Rounded;
+  readonly #input: Quantized;
   readonly #positions: Float32Array;
   readonly #work: Record<
-    'state' | 'change' | 'queries' | 'keys' | 'values' | 'heard' | 'wide' | 'scores',
+    'state' | 'change' | 'queries' | 'keys' | 'values' | 'attended' | 'wide' | 'scores',
     Float32Array
   >;
 
@@ -61,7 +61,7 @@ export class Bert {
     const { hidden_size: width, intermediate_size: wide, num_hidden_layers: layers } = config;
     const firstPosition = config.model_type === 'bert' ? 0 : config.pad_token_id + 1;
     this.width = width;
-    this.mostTokens = Math.min(MAX_TOKENS, config.max_position_embeddings - firstPosition);
+    this.maxTokens = Math.min(MAX_TOKENS, config.max_position_embeddings - firstPosition);
     this.#config = config;
     this.#file = file;
     const weights = layers * width * (4 * width + 2 * wide);
@@ -73,15 +73,15 @@ export class Bert {
       used += numbers.byteLength;
       return numbers;
     };
-    const rounded = (rows: number, columns: number): Rounded => {
+    const quantized = (rows: number, columns: number): Quantized => {
       const { buffer, byteOffset } = matrix(rows, columns / 2);
       return { numbers: new Int16Array(buffer, byteOffset, rows * columns), scales: new Float32Array(rows) };
     };
     const read = (name: string, length = width) => file.read(name, new Float32Array(length));
-    const unrounded = new Float32Array(width * Math.max(width, wide));
+    const floats = new Float32Array(width * Math.max(width, wide));
     const dense = (name: string, outputs = width, inputs = width): Dense => {
-      const weight = file.read(`${name}.weight`, unrounded.subarray(0, outputs * inputs));
-      return { ...round(weight, outputs, inputs, rounded(outputs, inputs)), bias: read(`${name}.bias`, outputs) };
+      const weight = file.read(`${name}.weight`, floats.subarray(0, outputs * inputs));
+      return { ...quantize(weight, outputs, inputs, quantized(outputs, inputs)), bias: read(`${name}.bias`, outputs) };
     };
     const norm = (name: string) => ({ weight: read(`${name}.LayerNorm.weight`), bias: read(`${name}.LayerNorm.bias`) });
 
@@ -96,10 +96,10 @@ export class Bert {
       narrowNorm: norm(`${layer}.output`),
     }));
     this.#inputNorm = norm('embeddings');
-    this.#input = rounded(MAX_TOKENS, Math.max(width, wide));
+    this.#input = quantized(MAX_TOKENS, Math.max(width, wide));
     const type = read('embeddings.token_type_embeddings.weight');
     this.#positions = file
-      .read('embeddings.position_embeddings.weight', new Float32Array(this.mostTokens * width), firstPosition * width)
+      .read('embeddings.position_embeddings.weight', new Float32Array(this.maxTokens * width), firstPosition * width)
       .map((value, i) => value + (type[i % width] ?? 0));
     const rows = (columns = width) => matrix(MAX_TOKENS, columns);
     this.#work = {
@@ -108,7 +108,7 @@ export class Bert {
       queries: rows(),
       keys: rows(),
       values: rows(),
-      heard: rows(),
+      attended: rows(),
       wide: rows(wide),
       scores: rows(MAX_TOKENS),
     };
@@ -117,7 +117,7 @@ export class Bert {
   /** The last layer's row for each token, or for the first alone. Valid until the next call. */
   encode(tokens: number[], firstOnly: boolean): Float32Array {
     const { width } = this;
-    const { state, change, heard, wide } = this.#work;
+    const { state, change, attended, wide } = this.#work;
     // The kernel works in fours. The extra rows are computed, but nothing attends to them.
     const padded = Math.ceil(tokens.length / 4) * 4;
     state.fill(0, 0, padded * width);
@@ -127,8 +127,8 @@ export class Bert {
     this.#addAndNormalise(this.#positions, this.#inputNorm, tokens.length);
     for (const layer of this.#layers) {
       const rows = firstOnly && layer === this.#layers.at(-1) ? 4 : padded;
-      this.#attend(layer, rows, padded, tokens.length);
-      this.#dense(heard, layer.merge, change, rows);
+      this.#attention(layer, rows, padded, tokens.length);
+      this.#dense(attended, layer.merge, change, rows);
       this.#addAndNormalise(change, layer.mergeNorm, rows);
       this.#dense(state, layer.widen, wide, rows);
       for (let i = rows * layer.widen.bias.length - 1; i >= 0; i--) wide[i] = gelu(wide[i] ?? 0);
@@ -141,7 +141,7 @@ export class Bert {
   #dense(input: Float32Array, { numbers, scales, bias }: Dense, output: Float32Array, rows: number): void {
     const columns = bias.length;
     const bytes = numbers.byteLength / columns;
-    const from = round(input, rows, bytes / 2, this.#input);
+    const from = quantize(input, rows, bytes / 2, this.#input);
     const [a, b] = [from.numbers.byteOffset, numbers.byteOffset];
     this.#simd.multiplyInt16(a, bytes, b, bytes, output.byteOffset, 4 * columns, rows, columns, bytes);
     for (let row = 0, at = 0; row < rows; row++) {
@@ -151,10 +151,10 @@ export class Bert {
     }
   }
 
-  #attend({ query, key, value }: Layer, rows: number, padded: number, count: number): void {
+  #attention({ query, key, value }: Layer, rows: number, padded: number, count: number): void {
     const { width } = this;
     const { multiplyFloat32: multiply } = this.#simd;
-    const { state, change, queries, keys, values, scores, heard } = this.#work;
+    const { state, change, queries, keys, values, scores, attended } = this.#work;
     const size = width / this.#config.num_attention_heads;
     const [wideRow, tokenRow] = [4 * width, 4 * padded];
     this.#dense(state, query, queries, rows);
@@ -169,7 +169,7 @@ export class Bert {
       multiply(part(queries), wideRow, part(keys), wideRow, scores.byteOffset, tokenRow, rows, padded, 4 * size);
       for (let row = 0; row < rows; row++) softmax(scores, row * padded, count, padded, 1 / Math.sqrt(size));
       const headValues = values.byteOffset + head * tokenRow;
-      multiply(scores.byteOffset, tokenRow, headValues, tokenRow, part(heard), wideRow, rows, size, tokenRow);
+      multiply(scores.byteOffset, tokenRow, headValues, tokenRow, part(attended), wideRow, rows, size, tokenRow);
     }
   }
 
@@ -195,7 +195,7 @@ export class Bert {
 }
 
 /** Quantizes each row to int16, at the largest scale that the kernel's sums allow. That keeps about twelve bits. */
-function round(matrix: Float32Array, rows: number, columns: number, into: Rounded): Rounded {
+function quantize(matrix: Float32Array, rows: number, columns: number, into: Quantized): Quantized {
   const { numbers, scales } = into;
   const largest = Math.floor(Math.sqrt(2 ** 31 / Math.ceil(columns / 4 + 2)));
   for (let row = 0; row < rows; row++) {

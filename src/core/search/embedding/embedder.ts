@@ -30,7 +30,7 @@ const IDLE_FOR = 5 * MINUTE;
 export class LocalEmbedder implements Embedder {
   readonly #options: EmbedderOptions;
   readonly #queue = new PQueue({ concurrency: 1 });
-  readonly #closing = new AbortController();
+  readonly #shutdown = new AbortController();
   #found: (Model & { id: string }) | undefined;
   #process: ModelProcess | undefined;
   #loaded = false;
@@ -69,7 +69,7 @@ export class LocalEmbedder implements Embedder {
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
+    this.#shutdown.abort();
     clearTimeout(this.#idle);
     this.#process?.stop();
     await this.#queue.onIdle();
@@ -80,7 +80,7 @@ export class LocalEmbedder implements Embedder {
   }
 
   async #embedOne(text: string, as: Role): Promise<Float32Array> {
-    this.#closing.signal.throwIfAborted();
+    this.#shutdown.signal.throwIfAborted();
     if (this.pause) throw this.#failure?.error;
     clearTimeout(this.#idle);
     try {
@@ -91,7 +91,7 @@ export class LocalEmbedder implements Embedder {
       return vector;
     } catch (error) {
       this.#process?.stop();
-      this.#closing.signal.throwIfAborted();
+      this.#shutdown.signal.throwIfAborted();
       throw this.#fail(error);
     }
   }
@@ -131,7 +131,7 @@ export class LocalEmbedder implements Embedder {
     const { ModelProcess } = await import('./process.ts');
     const model = this.#find();
     if (!model) throw new Error('its files were removed');
-    this.#closing.signal.throwIfAborted();
+    this.#shutdown.signal.throwIfAborted();
     const child = new ModelProcess();
     this.#process = child;
     await child.ask({ folder: model.folder });
@@ -149,7 +149,7 @@ export class LocalEmbedder implements Embedder {
         return await download(model, {
           env,
           clock,
-          signal: this.#closing.signal,
+          signal: this.#shutdown.signal,
           report: (text) => this.#report(text),
         });
       } catch (error) {

@@ -45,7 +45,7 @@ export async function loadEncoder(folder: string): Promise<Encode> {
     if (!readsChinese && isLargelyChinese(text)) return vector;
     const prompt = prompts[as] ?? (as === 'passage' ? prompts.document : '') ?? '';
     const tokens = tokenize(prompt + text.slice(0, MAX_TEXT).toWellFormed());
-    tokens.splice(bert.mostTokens - 1, tokens.length - bert.mostTokens);
+    tokens.splice(bert.maxTokens - 1, tokens.length - bert.maxTokens);
     const rows = bert.encode(tokens, firstOnly);
     for (let i = 0; i < rows.length; i++) vector[i % bert.width] = (vector[i % bert.width] ?? 0) + (rows[i] ?? 0);
     const length = Math.hypot(...vector);

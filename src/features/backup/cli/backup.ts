@@ -7,19 +7,19 @@ import { UserError } from '../../../core/util/errors.ts';
 import { listFolder, MB } from '../../../core/util/files.ts';
 import { backUp } from '../backup.ts';
 import { exportClient } from '../export-client.ts';
-import { backupMessages, type KeepingWording } from '../messages.ts';
+import { type BackupMessages, backupMessages } from '../messages.ts';
 import { exitOnSignals } from '../scratch.ts';
 import type { Written } from '../write.ts';
 
-function tellWritten(file: string, { files, bytes, notes }: Written, words: KeepingWording): void {
+function printWritten(file: string, { files, bytes, notes }: Written, messages: BackupMessages): void {
   for (const note of notes) tell(note);
-  tell(words.written(file, files, Math.max(0.1, bytes / MB).toFixed(1)));
+  tell(messages.written(file, files, Math.max(0.1, bytes / MB).toFixed(1)));
 }
 
 export async function runBackup({ home, language, operands: [file = ''] }: Invocation): Promise<undefined> {
-  const words = backupMessages[language];
+  const messages = backupMessages[language];
   exitOnSignals();
-  tellWritten(file, await backUp(home, file, systemClock.now(), words), words);
+  printWritten(file, await backUp(home, file, systemClock.now(), messages), messages);
 }
 
 export async function runExport({
@@ -36,6 +36,6 @@ export async function runExport({
   const id = ids.includes(typed) ? typed : ids.find((one) => one.toLowerCase() === typed.toLowerCase());
   if (!id) throw new UserError(say.unknownClient(typed, ids));
   exitOnSignals();
-  tellWritten(file, await exportClient({ id, folder: folderOf(id) }, file, { language }), backupMessages[language]);
+  printWritten(file, await exportClient({ id, folder: folderOf(id) }, file, { language }), backupMessages[language]);
   tell(backupMessages[language].noSecrets);
 }

@@ -22,47 +22,48 @@ export async function runRestore({
   flags,
   operands: [file = ''],
 }: Invocation): Promise<undefined> {
-  const say = backupMessages[language];
+  const messages = backupMessages[language];
   exitOnSignals();
   if ('check' in flags) {
-    const { label, files } = await readArchive({ file, kind: 'home', say });
-    tell(say.sound(file, timeOf(label.at), files));
+    const { label, files } = await readArchive({ file, kind: 'home', messages });
+    tell(messages.sound(file, timeOf(label.at), files));
     return;
   }
-  const [id, force, mending] = [flags.client, 'force' in flags, faultMessages[language]];
+  const [id, force, faults] = [flags.client, 'force' in flags, faultMessages[language]];
   if (id !== undefined) {
     await withDatabaseFrom({ home, clock: systemClock, language }, { file, id, force }, async (folder, at) => {
-      const aside = await call(restoreClientRequest, { id, folder });
-      for (const line of [mending.restored(id, timeOf(at)), say.askAgain]) tell(line);
-      if (aside) tell(mending.setAside(aside));
+      const oldCopy = await call(restoreClientRequest, { id, folder });
+      for (const line of [faults.restored(id, timeOf(at)), messages.askAgain]) tell(line);
+      if (oldCopy) tell(faults.setAside(oldCopy));
       for (const line of await call(repeatErasuresRequest, { client: id })) tell(line);
     });
     return;
   }
-  if (force) throw new UserError(mending.forceAlone);
+  if (force) throw new UserError(faults.forceAlone);
   if (isInstallDamaged(home)) {
-    const { at, aside } = await restoreInstall({ home, clock: systemClock, language }, file);
-    tell(mending.installRestored(timeOf(at)));
-    if (aside) tell(mending.setAside(aside));
+    const { at, oldCopy } = await restoreInstall({ home, clock: systemClock, language }, file);
+    tell(faults.installRestored(timeOf(at)));
+    if (oldCopy) tell(faults.setAside(oldCopy));
     return;
   }
-  const { at } = await restore(home, file, systemClock, say);
-  const words = backupMessages[languageOf(home)];
-  tell(words.restored(home, timeOf(at)));
-  tell(words.askAgain);
+  const { at } = await restore(home, file, systemClock, messages);
+  const homeMessages = backupMessages[languageOf(home)];
+  tell(homeMessages.restored(home, timeOf(at)));
+  tell(homeMessages.askAgain);
   copyLogBeside(file, home);
   if (!hasLog(home)) return;
   for (const line of await call(repeatErasuresRequest, { backedUpAt: at })) tell(line);
 }
 
 export async function runImport({ home, language, call, operands: [file = ''] }: Invocation): Promise<undefined> {
-  const say = backupMessages[language];
+  const messages = backupMessages[language];
   exitOnSignals();
-  await readArchive({ file, kind: 'client', say });
+  await readArchive({ file, kind: 'client', messages });
   prepareHome(home);
   await withUnpacked({ home, clock: systemClock, language }, file, async (unpacked) => {
     const problems = await call(importClientRequest, unpacked);
     const repeated = await call(repeatErasuresRequest, { client: unpacked.id });
-    for (const line of [say.imported(unpacked.id), ...problems, ...repeated, say.noSecrets, say.askAgain]) tell(line);
+    const { imported, noSecrets, askAgain } = messages;
+    for (const line of [imported(unpacked.id), ...problems, ...repeated, noSecrets, askAgain]) tell(line);
   });
 }

@@ -32,19 +32,19 @@ function zoneOf(typed: string, { say }: Invocation): string {
 }
 
 function open({ operands: [file = ''], language }: Invocation): AsyncIterable<Buffer> {
-  const words = importMessages[language];
+  const messages = importMessages[language];
   if (file === '-') return process.stdin;
   try {
-    if (fs.statSync(file).isDirectory()) throw new UserError(words.notAFile(file));
+    if (fs.statSync(file).isDirectory()) throw new UserError(messages.notAFile(file));
     return fs.createReadStream(file, { fd: fs.openSync(file, 'r') });
   } catch (error) {
-    throw isMissing(error) ? new UserError(words.noSuchFile(file)) : error;
+    throw isMissing(error) ? new UserError(messages.noSuchFile(file)) : error;
   }
 }
 
 export async function run(invocation: Invocation): Promise<number> {
   const { home, say, flags } = invocation;
-  const words = importMessages[invocation.language];
+  const messages = importMessages[invocation.language];
   const audience = choice(invocation, 'audience', IMPORT_AUDIENCES) ?? 'team';
   const dateOrder = choice(invocation, 'date-order', DATE_ORDERS);
   const input = open(invocation);
@@ -66,12 +66,12 @@ export async function run(invocation: Invocation): Promise<number> {
       characters = 0;
       if (systemClock.now() - toldAt < PROGRESS_MS) return;
       toldAt = systemClock.now();
-      tell(words.importProgress(total.added + total.known));
+      tell(messages.importProgress(total.added + total.known));
     };
     for await (const read of readMessages(input, { timezone, dateOrder })) {
       if ('fault' in read) {
         skipped++;
-        tell(words.skippedLine(read.line, words.importFaults[read.fault](read.detail)));
+        tell(messages.skippedLine(read.line, messages.importFaults[read.fault](read.detail)));
         continue;
       }
       characters += read.text.length;
@@ -79,11 +79,11 @@ export async function run(invocation: Invocation): Promise<number> {
     }
     if (batch.length > 0) await save();
 
-    if (total.reusedIds > 0) tell(words.reusedIds(total.reusedIds));
-    if (total.otherAudience > 0) tell(words.otherAudience(total.otherAudience, audience));
-    print(words.imported(total.added, total.known, skipped));
-    if (total.added + total.known === 0) throw new UserError(words.nothingImported);
-    tell(words.indexing);
+    if (total.reusedIds > 0) tell(messages.reusedIds(total.reusedIds));
+    if (total.otherAudience > 0) tell(messages.otherAudience(total.otherAudience, audience));
+    print(messages.imported(total.added, total.known, skipped));
+    if (total.added + total.known === 0) throw new UserError(messages.nothingImported);
+    tell(messages.indexing);
     await call(indexRequest, { client });
     return 0;
   });

@@ -12,21 +12,21 @@ export async function* textOf(input: AsyncIterable<Buffer>): AsyncGenerator<stri
 }
 
 /** `source` is what should be one JSON object, or undefined when that is too long to hold. */
-export interface Piece {
+export interface RawObject {
   line: number;
   source: string | undefined;
 }
 
 const BETWEEN_OBJECTS = /[\s[\],]/;
 
-export async function* piecesOf(input: AsyncIterable<Buffer>): AsyncGenerator<Piece> {
-  let open: (Piece & { indent: number }) | undefined;
+export async function* splitObjects(input: AsyncIterable<Buffer>): AsyncGenerator<RawObject> {
+  let open: (RawObject & { indent: number }) | undefined;
   let [line, indent, depth] = [1, 0, 0];
   let [lineStarts, inString, escaped] = [true, false, false];
   let [previous, lastMark] = ['', ''];
 
   for await (const text of textOf(input)) {
-    const pieces: Piece[] = [];
+    const objects: RawObject[] = [];
     let from = 0;
     const keep = (end: number) => {
       if (open?.source === undefined) return;
@@ -34,7 +34,7 @@ export async function* piecesOf(input: AsyncIterable<Buffer>): AsyncGenerator<Pi
     };
     const close = (end: number) => {
       keep(end);
-      if (open) pieces.push({ line: open.line, source: open.source });
+      if (open) objects.push({ line: open.line, source: open.source });
       [open, depth] = [undefined, 0];
     };
     for (let index = 0; index < text.length; previous = text.charAt(index++)) {
@@ -62,7 +62,7 @@ export async function* piecesOf(input: AsyncIterable<Buffer>): AsyncGenerator<Pi
       }
     }
     keep(text.length);
-    yield* pieces;
+    yield* objects;
   }
   if (open) yield { line: open.line, source: open.source };
 }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../../../core/util/errors.ts';
 import { clip, oneLine } from '../../../core/util/text.ts';
-import { piecesOf } from './json.ts';
+import { splitObjects } from './json.ts';
 import { digestOf, type ImportedMessage } from './store.ts';
 import { readTime, type TimeFault, type TimeOptions } from './time.ts';
 
@@ -68,7 +68,7 @@ export async function* readMessages(
   // Counts identical messages that have no id, so that a second "ok" in the same minute is kept.
   const repeats = new Map<string, number>();
   let [written, at]: [string, number | TimeFault] = ['', 'badDate'];
-  for await (const { line, source } of piecesOf(input)) {
+  for await (const { line, source } of splitObjects(input)) {
     if (source && COMMENT_OR_FENCE.test(source)) continue;
     const fields = fieldsOf(source);
     if ('fault' in fields) {

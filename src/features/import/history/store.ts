@@ -64,8 +64,8 @@ export function importMessages(store: Store, audience: Audience, messages: Impor
       const { id, thread, speaker, text, at } = message;
       const longId = `${id}${ID_SUFFIX}${digestOf(thread, speaker, text)}`;
       const holders = withIds(store).all({ from: id, to: id });
-      const namesakes = withIds(store).all({ from: longId, to: `${longId}~` });
-      const known = [...holders, ...namesakes].find((row) => isSame(row, message));
+      const sameLongId = withIds(store).all({ from: longId, to: `${longId}~` });
+      const known = [...holders, ...sameLongId].find((row) => isSame(row, message));
       if (known) {
         counts.known++;
         if (known.audience !== audience) counts.otherAudience++;
