@@ -2,7 +2,7 @@
 // for the speaker and the time that the query names. Check any change with `npm run bench:recall`.
 import { DAY } from '../util/clock.ts';
 import { pacer } from '../util/yield.ts';
-import type { Entry, RowCache } from './catalogue.ts';
+import type { Entry, RowCache } from './row-cache.ts';
 import { embeddedLength } from './tables.ts';
 import { termsOf } from './terms.ts';
 

@@ -1,4 +1,4 @@
-import type { Entry } from './catalogue.ts';
+import type { Entry } from './row-cache.ts';
 import { isStopWord, isUnspaced, runsOf, subjectWords } from './terms.ts';
 
 export interface Speakers {

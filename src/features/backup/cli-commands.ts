@@ -11,7 +11,7 @@ export const backupCli: CliCommand[] = [
       ],
       zh: ['把整个主目录写入一个归档文件', '机器人可以保持运行。归档中含有密钥，因此只有你能读取。'],
     },
-    load: async () => ({ run: (await import('./cli/backup.ts')).runBackup }),
+    load: async () => ({ run: (await import('./cli-backup.ts')).runBackup }),
   },
   {
     name: 'restore',
@@ -26,7 +26,7 @@ export const backupCli: CliCommand[] = [
         '会先校验整个归档。--check 只做校验，不要求主目录为空。--client 只替换该客户已损坏的数据库，机器人可以保持运行；加 --force 则未损坏也替换。',
       ],
     },
-    load: async () => ({ run: (await import('./cli/restore.ts')).runRestore }),
+    load: async () => ({ run: (await import('./cli-restore.ts')).runRestore }),
   },
   {
     name: 'client export',
@@ -35,7 +35,7 @@ export const backupCli: CliCommand[] = [
       en: ['Write one client to an archive', 'Its .env, mcp and browser folders are left out.'],
       zh: ['把一个客户写入归档文件', '不含它的 .env、mcp 和 browser 文件夹。'],
     },
-    load: async () => ({ run: (await import('./cli/backup.ts')).runExport }),
+    load: async () => ({ run: (await import('./cli-backup.ts')).runExport }),
   },
   {
     name: 'client import',
@@ -44,6 +44,6 @@ export const backupCli: CliCommand[] = [
       en: ['Add a client from an export', 'It verifies the archive first, and never replaces a client.'],
       zh: ['从导出文件添加客户', '会先校验归档，且绝不覆盖已有客户。'],
     },
-    load: async () => ({ run: (await import('./cli/restore.ts')).runImport }),
+    load: async () => ({ run: (await import('./cli-restore.ts')).runImport }),
   },
 ];

@@ -15,7 +15,7 @@ export const restoreClientRequest = defineRequest({
   name: 'restoreClient',
   input: unpacked,
   async run({ app }, input) {
-    const oldCopy = (await import('./restore-client.ts')).restoreClient(app, input);
+    const oldCopy = (await import('./restore-database.ts')).restoreClient(app, input);
     // Before the worker can start anything from the old rows.
     queueUndoneErasures(app.client(input.id));
     return oldCopy;

@@ -7,7 +7,7 @@ import { type Placement, placeRoom } from './audiences.ts';
 import { type ImportedMessage, importMessages } from './history/store.ts';
 import type { Batch, Item, ItemOf } from './items.ts';
 import { Ledger, type Outcome } from './ledger.ts';
-import { writeSchedule, writeServer, writeSkillItem } from './write-dormant.ts';
+import { writeSchedule, writeServer, writeSkillItem } from './write-inactive.ts';
 import { writeIdentity, writeMemory } from './write-text.ts';
 
 function writeMessages(ledger: Ledger, messages: ItemOf<'message'>[]): void {

@@ -25,7 +25,7 @@ import {
   UNFILED,
 } from './files.ts';
 import { memoryMessages } from './messages.ts';
-import { mirrorNotes } from './notes.ts';
+import { mirrorNotes } from './mirror.ts';
 import { memoryChanges, memoryVersions } from './tables.ts';
 
 const entryMatches = (matcher: Matcher, { text, meta, raw }: Entry): boolean =>

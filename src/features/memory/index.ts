@@ -31,7 +31,7 @@ export {
 export { type IdentityFile, proposeEdit, readIdentity, VOICE_FILES } from './identity.ts';
 export { changeMemory, changesIn, nextNight } from './journal.ts';
 export { memoryMessages } from './messages.ts';
-export { mirrorNotes } from './notes.ts';
+export { mirrorNotes } from './mirror.ts';
 export { reviewConversation } from './review.ts';
 export { STATE_CHARS } from './snapshot.ts';
 export { memoryVersions } from './tables.ts';

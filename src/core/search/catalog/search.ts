@@ -5,8 +5,8 @@ import { SECOND, systemClock } from '../../util/clock.ts';
 import { clip, oneLine } from '../../util/text.ts';
 import { waitAtMost } from '../../util/timeout.ts';
 import type { Embedder } from '../embedding/embedder.ts';
+import { wordScores } from './bm25.ts';
 import { vectorsOf } from './vectors.ts';
-import { wordScores } from './words.ts';
 
 interface Described {
   name: string;

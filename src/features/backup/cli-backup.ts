@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Invocation, tell } from '../../../core/cli/command.ts';
-import { isClientId } from '../../../core/clients/home.ts';
-import { systemClock } from '../../../core/util/clock.ts';
-import { UserError } from '../../../core/util/errors.ts';
-import { listFolder, MB } from '../../../core/util/files.ts';
-import { backUp } from '../backup.ts';
-import { exportClient } from '../export-client.ts';
-import { type BackupMessages, backupMessages } from '../messages.ts';
-import { exitOnSignals } from '../scratch.ts';
-import type { Written } from '../write.ts';
+import { type Invocation, tell } from '../../core/cli/command.ts';
+import { isClientId } from '../../core/clients/home.ts';
+import { systemClock } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { listFolder, MB } from '../../core/util/files.ts';
+import { backUp } from './backup.ts';
+import { exportClient } from './export-client.ts';
+import { type BackupMessages, backupMessages } from './messages.ts';
+import { exitOnSignals } from './scratch.ts';
+import type { Written } from './write.ts';
 
 function printWritten(file: string, { files, bytes, notes }: Written, messages: BackupMessages): void {
   for (const note of notes) tell(note);

@@ -1,17 +1,17 @@
-import { type Invocation, tell } from '../../../core/cli/command.ts';
-import { languageOf } from '../../../core/cli/language.ts';
-import { prepareHome } from '../../../core/clients/home.ts';
-import { faultMessages } from '../../../core/messages/faults.ts';
-import { localTime, systemClock } from '../../../core/util/clock.ts';
-import { UserError } from '../../../core/util/errors.ts';
-import { copyLogBeside, hasLog } from '../../forget/index.ts';
-import { withUnpacked } from '../import-client.ts';
-import { backupMessages } from '../messages.ts';
-import { readArchive } from '../read.ts';
-import { importClientRequest, repeatErasuresRequest, restoreClientRequest } from '../requests.ts';
-import { restore } from '../restore.ts';
-import { isInstallDamaged, restoreInstall, withDatabaseFrom } from '../restore-client.ts';
-import { exitOnSignals } from '../scratch.ts';
+import { type Invocation, tell } from '../../core/cli/command.ts';
+import { languageOf } from '../../core/cli/language.ts';
+import { prepareHome } from '../../core/clients/home.ts';
+import { faultMessages } from '../../core/messages/faults.ts';
+import { localTime, systemClock } from '../../core/util/clock.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { copyLogBeside, hasLog } from '../forget/index.ts';
+import { withUnpacked } from './import-client.ts';
+import { backupMessages } from './messages.ts';
+import { readArchive } from './read.ts';
+import { importClientRequest, repeatErasuresRequest, restoreClientRequest } from './requests.ts';
+import { restore } from './restore.ts';
+import { isInstallDamaged, restoreInstall, withDatabaseFrom } from './restore-database.ts';
+import { exitOnSignals } from './scratch.ts';
 
 const timeOf = (at: number): string => `${localTime(at, 'UTC')} UTC`;
 
