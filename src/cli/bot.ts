@@ -53,11 +53,11 @@ export interface Bot {
 }
 
 /** Runs the chore after `firstMs` and then every `ms`, until the returned function is called. */
-function every(ms: number, { clock, log }: BotOptions, chore: () => unknown, firstMs = 0): () => void {
+function every(ms: number, { clock, log }: BotOptions, task: () => unknown, firstMs = 0): () => void {
   let cancel = clock.after(firstMs, async function again() {
     cancel = clock.after(ms, again);
     try {
-      await chore();
+      await task();
     } catch (error) {
       log.error({ err: error }, 'upkeep failed');
     }
@@ -68,10 +68,10 @@ function every(ms: number, { clock, log }: BotOptions, chore: () => unknown, fir
 /** The caller holds the home's lock. */
 export async function startBot(options: BotOptions): Promise<Bot> {
   const { home, env, clock, log, platforms, tools = [] } = options;
-  const own = ({ name }: Tool) => !tools.some((tool) => tool.name === name);
+  const isNotReplaced = ({ name }: Tool) => !tools.some((tool) => tool.name === name);
   const builtIn = (await loadFeatures(home, { clock, log })).map((feature) => ({
     ...feature,
-    tools: feature.tools?.filter(own),
+    tools: feature.tools?.filter(isNotReplaced),
   }));
   const features = new Features([...builtIn, ...(options.features ?? []), { name: 'added', data: 'none', tools }]);
   const toolbox = toolboxOf(features.all);

@@ -15,7 +15,7 @@ const MAX_LINE = 32 * 2 ** 20;
 
 type Answer = { result: unknown } | { error: string; usersFault: boolean };
 
-export interface Controlled {
+export interface ControlHandlers {
   attach: Attach;
   request(name: string, input: unknown): Promise<unknown>;
 }
@@ -40,10 +40,10 @@ function write(socket: net.Socket, value: unknown): void {
 }
 
 /** A line that cannot be read ends the connection. */
-function onValue(socket: net.Socket, take: (value: unknown) => void, longest = Infinity): void {
+function readJsonLines(socket: net.Socket, onMessage: (value: unknown) => void, maxLength = Infinity): void {
   let partial = '';
   socket.setEncoding('utf8').on('data', (data: string) => {
-    if (socket.writableEnded && longest < Infinity) return;
+    if (socket.writableEnded && maxLength < Infinity) return;
     const lines = data.split('\n');
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? '';
@@ -55,11 +55,11 @@ function onValue(socket: net.Socket, take: (value: unknown) => void, longest = I
         socket.destroy();
         return;
       }
-      take(value);
+      onMessage(value);
     }
-    if (partial.length <= longest) return;
+    if (partial.length <= maxLength) return;
     partial = '';
-    write(socket, { kind: 'closed', error: `The request is larger than ${longest / 2 ** 20} MB.`, usersFault: true });
+    write(socket, { kind: 'closed', error: `The request is larger than ${maxLength / 2 ** 20} MB.`, usersFault: true });
     socket.end();
   });
 }
@@ -74,7 +74,7 @@ function toInput(value: unknown): Input | undefined {
   return typeof input === 'string' ? { kind, action, input } : { kind, action };
 }
 
-function serveConnection(socket: net.Socket, bot: Controlled, log: Log): void {
+function serveConnection(socket: net.Socket, bot: ControlHandlers, log: Log): void {
   let chat: Attachment | undefined;
   const answer = async (name: string, input: unknown): Promise<Answer> => {
     try {
@@ -86,7 +86,7 @@ function serveConnection(socket: net.Socket, bot: Controlled, log: Log): void {
     }
   };
   for (const event of ['end', 'error', 'close']) socket.on(event, () => chat?.detach());
-  onValue(
+  readJsonLines(
     socket,
     (value) => {
       const { kind, name, input } = fieldsOf(value);
@@ -101,7 +101,7 @@ function serveConnection(socket: net.Socket, bot: Controlled, log: Log): void {
 }
 
 /** Call it only while holding the home's lock: a socket that is already there is then a dead process's. */
-export async function serveControl(home: string, bot: Controlled, log: Log): Promise<{ close(): void }> {
+export async function serveControl(home: string, bot: ControlHandlers, log: Log): Promise<{ close(): void }> {
   const file = path.join(home, SOCKET_FILE);
   const sockets = new Set<net.Socket>();
   const server = net.createServer((socket) => {
@@ -157,7 +157,7 @@ export async function connectControl(home: string): Promise<Connection | undefin
       write(socket, { kind: 'request', name, input });
       const answer = await Promise.race([
         closed,
-        new Promise<Answer>((got) => onValue(socket, (v) => got(v as Answer))),
+        new Promise<Answer>((got) => readJsonLines(socket, (v) => got(v as Answer))),
       ]);
       socket.destroy();
       if (answer && 'error' in answer) throw new (answer.usersFault ? UserError : Error)(answer.error);
@@ -166,7 +166,7 @@ export async function connectControl(home: string): Promise<Connection | undefin
     attach(show) {
       let attached = true;
       const forward = (update: Update) => attached && show(update);
-      onValue(socket, (value) => forward(value as Update));
+      readJsonLines(socket, (value) => forward(value as Update));
       void closed.then(() => forward({ kind: 'closed' }));
       write(socket, { kind: 'attach' });
       return {

@@ -32,8 +32,8 @@ export async function environmentWithKey(invocation: Invocation): Promise<Enviro
   return env;
 }
 
-export function logLevel(env: Environment, say: CliMessages, usual = 'info'): string {
-  const level = env.STEWARD_LOG?.toLowerCase() || usual;
+export function logLevel(env: Environment, say: CliMessages, defaultLevel = 'info'): string {
+  const level = env.STEWARD_LOG?.toLowerCase() || defaultLevel;
   if (!LEVELS.includes(level)) throw new UserError(say.notOneOf('STEWARD_LOG', level, LEVELS));
   return level;
 }

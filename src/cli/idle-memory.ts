@@ -4,10 +4,10 @@ import { SECOND } from '../core/util/clock.ts';
 import type { Log } from '../core/util/log.ts';
 
 const MIB = 2 ** 20;
-const LOOK_EVERY = 5 * SECOND;
+const CHECK_INTERVAL = 5 * SECOND;
 /** The share of its time that an idle event loop works. */
 const IDLE_BELOW = 0.02;
-const WORTHWHILE_GROWTH = 8 * MIB;
+const MIN_GROWTH = 8 * MIB;
 /** Collecting a larger heap would hold up a message that arrives meanwhile. */
 const MAX_HEAP = 96 * MIB;
 
@@ -26,25 +26,25 @@ async function shrinkHeap(): Promise<void> {
 }
 
 /** Runs until the returned function is called. */
-export function releaseMemoryWhenIdle(log: Log, lookEvery = LOOK_EVERY): () => void {
+export function releaseMemoryWhenIdle(log: Log, intervalMs = CHECK_INTERVAL): () => void {
   let before = performance.eventLoopUtilization();
-  let settled = 0;
+  let baseline = 0;
   const timer = setInterval(async () => {
     const { utilization } = performance.eventLoopUtilization(before);
     before = performance.eventLoopUtilization();
     const { heapTotal, heapUsed } = process.memoryUsage();
-    settled = Math.min(settled, heapTotal);
-    if (utilization > IDLE_BELOW || heapTotal < settled + WORTHWHILE_GROWTH || heapUsed > MAX_HEAP) return;
-    settled = heapTotal;
+    baseline = Math.min(baseline, heapTotal);
+    if (utilization > IDLE_BELOW || heapTotal < baseline + MIN_GROWTH || heapUsed > MAX_HEAP) return;
+    baseline = heapTotal;
     try {
       await shrinkHeap();
-      settled = process.memoryUsage().heapTotal;
-      log.debug({ from: heapTotal, to: settled }, 'shrank the idle heap');
+      baseline = process.memoryUsage().heapTotal;
+      log.debug({ from: heapTotal, to: baseline }, 'shrank the idle heap');
     } catch (err) {
       // Node can be built without its inspector.
       log.debug({ err }, 'cannot shrink the idle heap');
       clearInterval(timer);
     }
-  }, lookEvery).unref();
+  }, intervalMs).unref();
   return () => clearInterval(timer);
 }

@@ -17,7 +17,7 @@ import type { CliMessages } from '../core/messages/cli.ts';
 import { splitModel } from '../core/model/names.ts';
 import type { Finding } from '../core/util/errors.ts';
 
-export interface Use {
+export interface ModelUse {
   model: string;
   inRole: boolean;
   settings: CommonSettings;
@@ -34,45 +34,45 @@ function ownVariables(home: string, id: string): Environment {
   }
 }
 
-export function usesIn(home: string, { install, clients }: Settings): Use[] {
+export function modelUses(home: string, { install, clients }: Settings): ModelUse[] {
   const users = [...clients.values()].map((settings) => ({ settings, own: ownVariables(home, settings.id) }));
   return (users.length ? users : [{ settings: install, own: {} }]).flatMap(({ settings, own }) =>
     configuredModels(settings).map((model) => ({ model, inRole: roleModels(settings).includes(model), settings, own })),
   );
 }
 
-const isAnthropic = ({ model }: Use): boolean => splitModel(model).provider === undefined;
+const isAnthropic = ({ model }: ModelUse): boolean => splitModel(model).provider === undefined;
 
 /** Whether a role uses one of Anthropic's models for a client that has no key of its own. */
 export const needsAnthropicKey = (home: string, settings: Settings): boolean =>
-  usesIn(home, settings).some((use) => use.inRole && isAnthropic(use) && !use.own.ANTHROPIC_API_KEY);
+  modelUses(home, settings).some((use) => use.inRole && isAnthropic(use) && !use.own.ANTHROPIC_API_KEY);
 
 /** Checks each account once, however many clients share it. */
 async function byAccount<Account>(
-  uses: Use[],
-  accountOf: (use: Use) => Account,
-  check: (account: Account, models: string[], level: 'problem' | 'warning', uses: Use[]) => Promise<Finding[]>,
+  uses: ModelUse[],
+  accountOf: (use: ModelUse) => Account,
+  check: (account: Account, models: string[], level: 'problem' | 'warning', uses: ModelUse[]) => Promise<Finding[]>,
 ): Promise<Finding[]> {
   const accounts = new Map(uses.map(accountOf).map((account) => [JSON.stringify(account), account]));
   const checks = [...accounts].map(([id, account]) => {
-    const its = uses.filter((use) => JSON.stringify(accountOf(use)) === id);
-    const models = new Set(its.map(({ model }) => splitModel(model).id));
-    return check(account, [...models], its.some(({ inRole }) => inRole) ? 'problem' : 'warning', its);
+    const accountUses = uses.filter((use) => JSON.stringify(accountOf(use)) === id);
+    const models = new Set(accountUses.map(({ model }) => splitModel(model).id));
+    return check(account, [...models], accountUses.some(({ inRole }) => inRole) ? 'problem' : 'warning', accountUses);
   });
   const findings = (await Promise.all(checks)).flat();
   return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
 }
 
 /** The client, if the key is its own. */
-export const holderOf = ({ settings, own }: Use, variable = ''): string =>
+export const holderOf = ({ settings, own }: ModelUse, variable = ''): string =>
   own[variable] && 'id' in settings ? ` (${settings.id})` : '';
 
-const heldBy = (holder: string, findings: Finding[]): Finding[] =>
+const withHolder = (holder: string, findings: Finding[]): Finding[] =>
   findings.map((finding) => ({ ...finding, subject: finding.subject + holder }));
 
 export const checkAnthropic = (env: Environment, settings: Settings, say: CliMessages, home: string) =>
   byAccount(
-    usesIn(home, settings).filter(isAnthropic),
+    modelUses(home, settings).filter(isAnthropic),
     (use) => ({
       ...anthropicAccount(use.own, env),
       holder: holderOf(use, 'ANTHROPIC_API_KEY'),
@@ -80,12 +80,12 @@ export const checkAnthropic = (env: Environment, settings: Settings, say: CliMes
     async ({ holder, ...account }, models, level) => {
       if (!account.apiKey) return [{ level, subject: 'Anthropic', ...say.noModelKey }];
       const { checkModel } = await import('../models/anthropic/doctor.ts');
-      return heldBy(holder, await checkModel(account, models));
+      return withHolder(holder, await checkModel(account, models));
     },
   );
 
 export async function checkProviders(env: Environment, settings: Settings, say: CliMessages, home: string) {
-  const uses = usesIn(home, settings);
+  const uses = modelUses(home, settings);
   const reached = await byAccount(
     uses,
     (use) => {
@@ -94,21 +94,25 @@ export async function checkProviders(env: Environment, settings: Settings, say: 
       const needsKey = requiresKey(use.settings, use.model);
       return { name: splitModel(use.model).provider, url, key, apiKey, needsKey, holder: holderOf(use, key) };
     },
-    async ({ name, url, key, apiKey, needsKey, holder }, models, level, its) => {
+    async ({ name, url, key, apiKey, needsKey, holder }, models, level, accountUses) => {
       if (!name || !url) return [];
       if (key && needsKey && !apiKey && env[key])
-        return its.map(({ settings }) => ({ level, subject: `Provider ${name}`, detail: withheldText(settings, key) }));
+        return accountUses.map(({ settings }) => ({
+          level,
+          subject: `Provider ${name}`,
+          detail: withheldText(settings, key),
+        }));
       if (key && needsKey && !apiKey) return [{ level, subject: `Provider ${name}`, ...say.noProviderKey(key) }];
       const { checkProvider } = await import('../models/openai/doctor.ts');
       const findings = await checkProvider(name, { url, key, apiKey }, models);
       const { checkOllamaContext, isOllama } = await import('../models/openai/ollama-doctor.ts');
       if (isOllama(name, url) && findings.some(({ level }) => level === 'ok')) {
         for (const id of models) {
-          const assumed = Math.max(...its.map(({ settings }) => contextOf(settings, `${name}/${id}`)));
+          const assumed = Math.max(...accountUses.map(({ settings }) => contextOf(settings, `${name}/${id}`)));
           findings.push(await checkOllamaContext(name, { url, apiKey }, id, assumed));
         }
       }
-      return heldBy(holder, findings);
+      return withHolder(holder, findings);
     },
   );
   const unpriced = new Set(uses.filter((use) => !priceOf(use.settings, use.model)).map(({ model }) => model));

@@ -19,28 +19,28 @@ function serviceBehind(app: HasPlatforms, proxy: ProxyServer, env: Environment):
 }
 
 async function checkProxy(proxy: ProxyServer, service: URL | undefined, language: Language): Promise<Finding> {
-  const words = networkMessages[language];
+  const messages = networkMessages[language];
   const { url, variable } = proxy;
-  if (!url) return { level: 'problem', subject: words.proxy, detail: words.invalid(variable) };
+  if (!url) return { level: 'problem', subject: messages.proxy, detail: messages.invalid(variable) };
   try {
     (await openTunnel(proxy, service && { host: bareHost(service.hostname), port: portOf(service) })).destroy();
   } catch (error) {
     if (!(error instanceof TunnelError)) throw error;
-    return { level: 'problem', subject: words.proxy, detail: error.describe(language), fix: words.fix(variable) };
+    return { level: 'problem', subject: messages.proxy, detail: error.describe(language), fix: messages.fix(variable) };
   }
   const detail = service
-    ? words.reaches(addressOf(url), variable, service.host)
-    : words.answers(addressOf(url), variable);
-  return { level: 'ok', subject: words.proxy, detail };
+    ? messages.reaches(addressOf(url), variable, service.host)
+    : messages.answers(addressOf(url), variable);
+  return { level: 'ok', subject: messages.proxy, detail };
 }
 
 export async function proxyFindings(app: HasPlatforms, env: Environment, language: Language): Promise<Finding[]> {
-  const words = networkMessages[language];
+  const messages = networkMessages[language];
   const findings = await Promise.all(
     proxiesInUse().map((proxy) => checkProxy(proxy, serviceBehind(app, proxy, env), language)),
   );
   if (proxyFor('http://localhost') || proxyFor('http://127.0.0.1'))
-    findings.push({ level: 'warning', subject: words.proxy, ...words.loopback });
+    findings.push({ level: 'warning', subject: messages.proxy, ...messages.loopback });
   return findings;
 }
 

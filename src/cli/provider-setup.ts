@@ -39,7 +39,7 @@ function setRoles(invocation: Invocation, name: string): void {
 /** Puts a preset's models in the three roles and saves its key. It asks only while no model could answer. */
 export async function chooseProvider(invocation: Invocation): Promise<void> {
   const { home, flags, say, language } = invocation;
-  const words = providerSetupMessages[language];
+  const setupMessages = providerSetupMessages[language];
   const env = readEnvironment(home, process.env);
   let name = flags.provider?.trim().toLowerCase();
   if (name !== undefined && !NAMES.includes(name)) throw new UserError(say.notOneOf('provider', name, NAMES));
@@ -48,7 +48,7 @@ export async function chooseProvider(invocation: Invocation): Promise<void> {
   if (!name && undecided && canAsk()) name = await askProvider(invocation);
   const variable = name === 'anthropic' ? 'ANTHROPIC_API_KEY' : name && settings.install.providers[name]?.key;
   let key = flags['provider-key']?.trim();
-  if (key && !variable) throw new UserError(words.keyNeedsProvider);
+  if (key && !variable) throw new UserError(setupMessages.keyNeedsProvider);
   const workspace = flags['anthropic-workspace']?.trim();
   if (workspace) save(invocation, { ANTHROPIC_WORKSPACE_ID: workspace });
   if (!name || !variable) return;
@@ -57,7 +57,7 @@ export async function chooseProvider(invocation: Invocation): Promise<void> {
   // Anthropic's key is asked for with the other services.
   const site = PRESETS[name]?.console;
   if (!key && site && canAsk()) {
-    tell(words.whereToGet(name, site));
+    tell(setupMessages.whereToGet(name, site));
     key = await askSecret(say.askSecret(variable, Boolean(env[variable])));
   }
   if (key) save(invocation, { [variable]: key });

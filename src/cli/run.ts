@@ -28,11 +28,11 @@ function unknownCommand(commands: CliCommand[], words: string[], say: CliMessage
 
 /** A code block is a quotation, so the hints in it stay as they are. */
 function renderer(commands: CliCommand[]): Invocation['render'] {
-  const mirrored = (name: string) => commands.some((command) => command.mirrorsChat && command.name === name);
+  const mirrorsChat = (name: string) => commands.some((command) => command.mirrorsChat && command.name === name);
   return (markdown, { client, colour } = {}) => {
     const flag = client ? ` --client ${client}` : '';
     const hinted = markdown.replace(/^(`{3,})[\s\S]*?^\1|`!(\w+)\b([^`\n]*)`/gm, (found, fence, name, rest) =>
-      !fence && mirrored(name) ? `\`steward ${name}${rest}${flag}\`` : found,
+      !fence && mirrorsChat(name) ? `\`steward ${name}${rest}${flag}\`` : found,
     );
     return renderMarkdown(hinted, colour ? coloured : plain).lines.join('\n');
   };

@@ -26,7 +26,7 @@ function contextOf(env) {
   };
   const { signal } = new AbortController();
   return {
-    context: { env, clock, language: 'en' as const, say: liveMessages.en, deadline: now + 55_000, signal },
+    context: { env, clock, language: 'en' as const, messages: liveMessages.en, deadline: now + 55_000, signal },
     expire(ms: number) {
       now += ms;
       for (const timer of [...limits]) if (timer.ms <= ms && limits.delete(timer)) timer.action();
@@ -100,7 +100,12 @@ test('a model that never finishes is stopped at the time limit', async (t) => {
   const { dir } = scratch();
   const findings = testModels(
     context,
-    planModelTests(dir, context.env, inspectSettings({ home: dir, features: plainFeatures() }).settings, context.say),
+    planModelTests(
+      dir,
+      context.env,
+      inspectSettings({ home: dir, features: plainFeatures() }).settings,
+      context.messages,
+    ),
   );
   await until('each model to be asked', () => model.requests.length === 3);
   expire(55_000);

@@ -42,7 +42,7 @@ function confinementFinding({ language }: Invocation): Finding {
   return why ? { level: 'warning', subject, detail: unconfined(why), fix } : { level: 'ok', subject, detail: confined };
 }
 
-async function examine(invocation: Invocation): Promise<Finding[]> {
+async function runChecks(invocation: Invocation): Promise<Finding[]> {
   const { home, say } = invocation;
   const env = readEnvironment(home, process.env);
   const { settings, problems } = inspectSettings(invocation);
@@ -84,8 +84,8 @@ export async function run(invocation: Invocation): Promise<number> {
   tell(say.home(home));
   const groups =
     'live' in flags
-      ? (await import('../live/index.ts')).liveFindings(invocation, () => examine(invocation))
-      : [await examine(invocation)];
+      ? (await import('../live/index.ts')).liveFindings(invocation, () => runChecks(invocation))
+      : [await runChecks(invocation)];
   const findings: Finding[] = [];
   for await (const group of groups) {
     findings.push(...group);

@@ -30,7 +30,7 @@ function readAs<Key extends keyof InstallSettings>(
   return parsed.problems.length > 0 ? undefined : schema.installSettings(parsed)[key];
 }
 
-function readers(invocation: Invocation) {
+function parsers(invocation: Invocation) {
   const { say } = invocation;
   const refuse = (message: string): never => {
     throw new UserError(message);
@@ -79,7 +79,7 @@ async function pairFirstOperator(invocation: Invocation): Promise<void> {
   const env = readEnvironment(home, process.env);
   const operators = () => soundSettings(invocation).install.operators;
   if (operators().length === 0 && hasPlatform(invocation, env)) {
-    const typed = await askUntilValid(say.askOperator, readers(invocation).operators);
+    const typed = await askUntilValid(say.askOperator, parsers(invocation).operators);
     for (const person of typed ?? []) addToList(installFile(invocation), 'operators', person);
     if (!typed) {
       const code = await invocation.call(inviteRequest, {});
@@ -93,12 +93,12 @@ async function pairFirstOperator(invocation: Invocation): Promise<void> {
 /** False if the test was run and failed. It costs money, so it never runs unasked. */
 async function offerLiveTest(invocation: Invocation): Promise<boolean> {
   const { home, language, say } = invocation;
-  const words = liveMessages[language];
+  const live = liveMessages[language];
   const awaitsOperator =
     hasPlatform(invocation, readEnvironment(home, process.env)) &&
     soundSettings(invocation).install.operators.length === 0;
-  if (awaitsOperator || !canAsk() || !(await confirm(words.offer))) {
-    tell(awaitsOperator ? words.hintAfterPairing : words.hint);
+  if (awaitsOperator || !canAsk() || !(await confirm(live.offer))) {
+    tell(awaitsOperator ? live.hintAfterPairing : live.hint);
     return true;
   }
   let passed = true;
@@ -111,7 +111,7 @@ async function offerLiveTest(invocation: Invocation): Promise<boolean> {
 
 export async function run(given: Invocation): Promise<number> {
   const { home, flags } = given;
-  const read = readers(given);
+  const read = parsers(given);
   // Every flag is checked before anything is written.
   const flagged = {
     language: flags.language === undefined ? undefined : read.language(flags.language),
@@ -132,7 +132,7 @@ export async function run(given: Invocation): Promise<number> {
   const invocation = { ...given, language, say };
   const timezone =
     flagged.timezone ??
-    (await askUntilValid(say.askZone(suggestedZone ?? install.timezone), readers(invocation).timezone)) ??
+    (await askUntilValid(say.askZone(suggestedZone ?? install.timezone), parsers(invocation).timezone)) ??
     suggestedZone;
   if (timezone) setValue(file, ['timezone'], timezone);
   for (const person of flagged.operators) addToList(file, 'operators', person);

@@ -15,7 +15,11 @@ import { hasPlatform } from '../platforms.ts';
 import { serve, stopSignal } from '../serve.ts';
 
 /** To exit would only make a supervisor start the bot again and again. Undefined if it is stopped meanwhile. */
-async function onceThereIsRoom<T>({ home, language }: Invocation, stopped: Promise<unknown>, start: () => Promise<T>) {
+async function retryWhileDiskFull<T>(
+  { home, language }: Invocation,
+  stopped: Promise<unknown>,
+  start: () => Promise<T>,
+) {
   for (let told = false; ; told = true) {
     try {
       return await start();
@@ -48,7 +52,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const level = logLevel(env, say);
   const log = chats ? chatLog(home, level) : createLog(level);
   const stopped = stopSignal().then(() => 0);
-  const bot = await onceThereIsRoom(invocation, stopped, () => serve({ home, env, log, platforms: true })).catch(
+  const bot = await retryWhileDiskFull(invocation, stopped, () => serve({ home, env, log, platforms: true })).catch(
     async (error: unknown) => {
       if (faultOf(error) !== 'damaged' || !isLost(path.join(home, 'steward.db'))) throw error;
       throw await (await import('../lost-install.ts')).reportLostInstall(invocation, env, log);

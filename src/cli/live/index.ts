@@ -22,16 +22,16 @@ export async function* liveFindings(
   otherChecks: () => Promise<Finding[]> = async () => [],
 ): AsyncGenerator<Finding[]> {
   const { home, language } = invocation;
-  const say = liveMessages[language];
+  const messages = liveMessages[language];
   const env = readEnvironment(home, process.env);
   const { settings } = inspectSettings(invocation);
-  const tests = planModelTests(home, env, settings, say);
+  const tests = planModelTests(home, env, settings, messages);
   const maxUsd = maxCostOf(tests);
-  tell(say.plan);
-  for (const test of tests) tell(say.planned(test.name, test.maxUsd, test.priced));
-  tell(say.total(maxUsd));
-  const mayCall = !canAsk() || maxUsd === 0 || (await confirm(say.askToSpend));
-  tell(say.starting);
+  tell(messages.plan);
+  for (const test of tests) tell(messages.planned(test.name, test.maxUsd, test.priced));
+  tell(messages.total(maxUsd));
+  const mayCall = !canAsk() || maxUsd === 0 || (await confirm(messages.askToSpend));
+  tell(messages.starting);
 
   // The first Ctrl-C goes on to the clean-up. A second one ends the process as usual.
   const interrupted = new AbortController();
@@ -40,18 +40,21 @@ export async function* liveFindings(
   setMaxListeners(0, signal);
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   const clock = systemClock;
-  const context: LiveContext = { env, clock, language, say, signal, deadline: clock.now() + TIME_LIMIT };
+  const context: LiveContext = { env, clock, language, messages, signal, deadline: clock.now() + TIME_LIMIT };
   const groups: Promise<Finding[]>[] = [
     within(context, TIME_LIMIT, otherChecks(), signal).catch((error: unknown) => [
-      { subject: say.otherChecks, ...failed(messageOf(error), say.fixes.otherChecks) },
+      { subject: messages.otherChecks, ...failed(messageOf(error), messages.fixes.otherChecks) },
     ]),
     // An adapter refuses to be built from variables that are wrong.
     testPlatforms(invocation, context, settings.install.operators).catch((error: unknown) => [
-      { level: 'problem', subject: say.platforms, ...invocation.say.checkFailed(messageOf(error)) },
+      { level: 'problem', subject: messages.platforms, ...invocation.say.checkFailed(messageOf(error)) },
     ]),
-    mayCall ? testModels(context, tests) : Promise.resolve([{ subject: say.models, ...skipped(say.notRun.declined) }]),
+    mayCall
+      ? testModels(context, tests)
+      : Promise.resolve([{ subject: messages.models, ...skipped(messages.notRun.declined) }]),
   ];
   for (const group of groups) yield await group;
   process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
-  if (signal.aborted) yield [{ level: 'problem', subject: say.liveTest('Steward'), detail: say.notRun.interrupted }];
+  if (signal.aborted)
+    yield [{ level: 'problem', subject: messages.liveTest('Steward'), detail: messages.notRun.interrupted }];
 }

@@ -22,8 +22,8 @@ import { clip, oneLine } from '../../core/util/text.ts';
 import { deadline } from '../../core/util/timeout.ts';
 import { isWorkspaceError, WORKSPACE_VARIABLE } from '../../models/anthropic/workspace.ts';
 import { routeModel } from '../../models/router.ts';
-import type { LiveWording } from '../messages/live.ts';
-import { type Use, usesIn } from '../models.ts';
+import type { LiveMessages } from '../messages/live.ts';
+import { type ModelUse, modelUses } from '../models.ts';
 import { failed, type LiveContext, type Outcome, passed, skipped, UNREACHABLE } from './step.ts';
 
 /** Leaves room for a model that reasons first. */
@@ -41,7 +41,7 @@ const TOOL = {
   schema: { type: 'object', properties: { label: { type: 'string' } }, required: ['label'] },
 };
 
-export interface ModelTest extends Use {
+export interface ModelTest extends ModelUse {
   /** The model with its roles, and whose key it uses. */
   name: string;
   /** The variable that holds the key, if the provider needs one, and the file to set it in. */
@@ -50,20 +50,20 @@ export interface ModelTest extends Use {
   priced: boolean;
 }
 
-const keyVariableOf = ({ settings, model }: Use): string | undefined =>
+const keyVariableOf = ({ settings, model }: ModelUse): string | undefined =>
   splitModel(model).provider === undefined ? 'ANTHROPIC_API_KEY' : providerOf(settings, model)?.key;
 
-function accountOf({ settings, model, own }: Use, env: Environment): object {
+function accountOf({ settings, model, own }: ModelUse, env: Environment): object {
   const provider = providerOf(settings, model);
   if (!provider) return anthropicAccount(own, env);
   return { url: provider.url, apiKey: providerKey(settings, splitModel(model).provider ?? '', own, env) };
 }
 
-const rolesOf = ({ settings, model }: Use): string[] =>
+const rolesOf = ({ settings, model }: ModelUse): string[] =>
   Object.entries(settings.models).flatMap(([role, named]) => ([named].flat().includes(model) ? role : []));
 
 /** The second call also carries the first answer. Input is billed as plain or as written to the cache. */
-function maxCost({ settings, model }: Use): number {
+function maxCost({ settings, model }: ModelUse): number {
   const tokens = 2 * MAX_PROMPT_TOKENS + MAX_OUTPUT_TOKENS;
   const base = { input: 0, output: 2 * MAX_OUTPUT_TOKENS, cacheRead: 0, cacheWrite: 0 };
   return Math.max(
@@ -73,17 +73,22 @@ function maxCost({ settings, model }: Use): number {
 }
 
 /** One test for each model, address and key, however many roles and clients share them. */
-export function planModelTests(home: string, env: Environment, settings: Settings, say: LiveWording): ModelTest[] {
-  const groups = new Map<string, [Use, ...Use[]]>();
-  for (const use of usesIn(home, settings)) {
+export function planModelTests(
+  home: string,
+  env: Environment,
+  settings: Settings,
+  messages: LiveMessages,
+): ModelTest[] {
+  const groups = new Map<string, [ModelUse, ...ModelUse[]]>();
+  for (const use of modelUses(home, settings)) {
     const id = JSON.stringify([use.model, accountOf(use, env)]);
-    groups.set(id, [...(groups.get(id) ?? []), use] as [Use, ...Use[]]);
+    groups.set(id, [...(groups.get(id) ?? []), use] as [ModelUse, ...ModelUse[]]);
   }
   return [...groups.values()].map((uses) => {
     const [use] = uses;
     const variable = keyVariableOf(use);
     const holder = variable && use.own[variable] && 'id' in use.settings ? String(use.settings.id) : undefined;
-    const notes = [...new Set(uses.flatMap(rolesOf)), ...(holder ? [say.ownKey(holder)] : [])];
+    const notes = [...new Set(uses.flatMap(rolesOf)), ...(holder ? [messages.ownKey(holder)] : [])];
     return {
       ...use,
       name: `${use.model} (${notes.join(', ')})`,
@@ -94,7 +99,7 @@ export function planModelTests(home: string, env: Environment, settings: Setting
   });
 }
 
-function fixFor(error: unknown, { key, model }: ModelTest, { fixes }: LiveWording): string {
+function fixFor(error: unknown, { key, model }: ModelTest, { fixes }: LiveMessages): string {
   const message = messageOf(error);
   if (key && isWorkspaceError(error)) return fixes.workspace(WORKSPACE_VARIABLE, key.file);
   switch (error instanceof ModelError ? error.failure : 'rejected') {
@@ -114,15 +119,23 @@ function fixFor(error: unknown, { key, model }: ModelTest, { fixes }: LiveWordin
 }
 
 async function testModel(context: LiveContext, test: ModelTest, charge: (usage: Usage) => void): Promise<Outcome[]> {
-  const { env, clock, say } = context;
+  const { env, clock, messages } = context;
   const model = routeModel(test, env, clock);
   const timeout = context.deadline - clock.now();
   const { signal, cancel } = deadline(clock, timeout, context.signal);
 
-  async function ask(messages: Message[], mayRetry = true): Promise<Answer> {
+  async function ask(history: Message[], mayRetry = true): Promise<Answer> {
     const maxTokens = Math.min(MAX_OUTPUT_TOKENS, test.settings.limits.output_tokens);
     try {
-      const request = { model: test.model, system: SYSTEM, tools: [TOOL], messages, maxTokens, cache: true, signal };
+      const request = {
+        model: test.model,
+        system: SYSTEM,
+        tools: [TOOL],
+        messages: history,
+        maxTokens,
+        cache: true,
+        signal,
+      };
       const answer = await model(request);
       charge(answer.usage);
       return answer;
@@ -133,14 +146,14 @@ async function testModel(context: LiveContext, test: ModelTest, charge: (usage: 
       // A new account's rate limit is easily met. Only an unbilled call is repeated, so the announced cost holds.
       if (!mayRetry || usage || error.failure !== 'passing' || retryAfterMs > MAX_RETRY_WAIT) throw error;
       await sleep(clock, retryAfterMs, signal);
-      return ask(messages, false);
+      return ask(history, false);
     }
   }
 
-  const wrongAnswer = (describe: LiveWording['noCall'], { stop, message }: Answer) =>
+  const wrongAnswer = (describe: LiveMessages['noCall'], { stop, message }: Answer) =>
     failed(
       describe(stop, clip(oneLine(textOf(message)), 200)),
-      stop === 'length' ? say.fixes.reasoning : say.fixes.tools,
+      stop === 'length' ? messages.fixes.reasoning : messages.fixes.tools,
     );
 
   const outcomes: Outcome[] = [];
@@ -148,17 +161,20 @@ async function testModel(context: LiveContext, test: ModelTest, charge: (usage: 
     const question = userText(QUESTION);
     const first = await ask([question]);
     const calls = callsOf(first.message);
-    if (!calls.some(({ name }) => name === TOOL.name)) return [wrongAnswer(say.noCall, first)];
-    outcomes.push(passed(say.called));
+    if (!calls.some(({ name }) => name === TOOL.name)) return [wrongAnswer(messages.noCall, first)];
+    outcomes.push(passed(messages.called));
     // The model cannot guess it, so it can only have come from the result.
     const code = String(randomInt(100_000, 1_000_000));
     const parts = calls.map(({ id }) => ({ type: 'result' as const, id, text: `The code is ${code}.`, failed: false }));
     const second = await ask([question, first.message, { role: 'user', parts }]);
-    outcomes.push(textOf(second.message).includes(code) ? passed(say.answered) : wrongAnswer(say.noResult, second));
+    outcomes.push(
+      textOf(second.message).includes(code) ? passed(messages.answered) : wrongAnswer(messages.noResult, second),
+    );
   } catch (error) {
-    if (context.signal.aborted) outcomes.push(skipped(say.notRun.interrupted));
-    else if (signal.aborted) outcomes.push(failed(say.timedOut(Math.round(timeout / SECOND)), say.fixes.slowModel));
-    else outcomes.push(failed(messageOf(error), fixFor(error, test, say)));
+    if (context.signal.aborted) outcomes.push(skipped(messages.notRun.interrupted));
+    else if (signal.aborted)
+      outcomes.push(failed(messages.timedOut(Math.round(timeout / SECOND)), messages.fixes.slowModel));
+    else outcomes.push(failed(messageOf(error), fixFor(error, test, messages)));
   } finally {
     cancel();
   }
@@ -169,17 +185,17 @@ export const maxCostOf = (tests: ModelTest[]): number => tests.reduce((sum, { ma
 
 /** Two findings for each model, and last what it all cost. */
 export async function testModels(context: LiveContext, tests: ModelTest[]): Promise<Finding[]> {
-  const { say, signal } = context;
+  const { messages, signal } = context;
   let usd = 0;
   const findings = tests.map(async (test) => {
     const outcomes = await testModel(context, test, (usage) => (usd += costOf(test.settings, test.model, usage)));
-    const notRun = skipped(signal.aborted ? say.notRun.interrupted : say.notRun.after(say.steps.call));
-    return [say.steps.call, say.steps.result].map((step, index) => ({
+    const notRun = skipped(signal.aborted ? messages.notRun.interrupted : messages.notRun.after(messages.steps.call));
+    return [messages.steps.call, messages.steps.result].map((step, index) => ({
       subject: `${test.name} ${step}`,
       ...(outcomes[index] ?? notRun),
     }));
   });
   const steps = (await Promise.all(findings)).flat();
   const priced = tests.every((test) => test.priced);
-  return [...steps, { subject: say.cost, ...passed(say.spent(usd, maxCostOf(tests), priced)) }];
+  return [...steps, { subject: messages.cost, ...passed(messages.spent(usd, maxCostOf(tests), priced)) }];
 }

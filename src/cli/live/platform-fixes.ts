@@ -1,10 +1,10 @@
 import { SendError } from '../../core/chat/platform.ts';
 import type { SendFix } from '../../core/chat/platform-definition.ts';
 import { messageOf } from '../../core/util/errors.ts';
-import type { LiveWording } from '../messages/live.ts';
+import type { LiveMessages } from '../messages/live.ts';
 import { Timeout, UNREACHABLE } from './step.ts';
 
-export function diagnose(error: unknown, sendFixes: SendFix[], { fixes }: LiveWording): Omit<SendFix, 'pattern'> {
+export function diagnose(error: unknown, sendFixes: SendFix[], { fixes }: LiveMessages): Omit<SendFix, 'pattern'> {
   const message = messageOf(error);
   const known = sendFixes.find(({ pattern }) => pattern.test(message));
   if (known) return known;

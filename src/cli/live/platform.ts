@@ -55,24 +55,24 @@ class DmTest {
   }
 
   async run(): Promise<[step: string, outcome: Outcome][]> {
-    const { say, clock, signal } = this.context;
-    const { steps } = say;
+    const { messages, clock, signal } = this.context;
+    const { steps } = messages;
     const file = { name: 'steward-live-test.txt', base64: Buffer.from('Steward live test\n').toString('base64') };
-    const buttons = say.buttons.map((label, index) => ({
+    const buttons = messages.buttons.map((label, index) => ({
       label,
       action: NO_ACTION + index,
       style: index ? ('danger' as const) : ('primary' as const),
     }));
-    const post = () => this.send({ text: say.message, status: say.status });
+    const post = () => this.send({ text: messages.message, status: messages.status });
 
-    const outcomes = [await this.step(steps.post, say.posted(this.operator), post)];
+    const outcomes = [await this.step(steps.post, messages.posted(this.operator), post)];
     const [first] = this.sent;
     outcomes.push(
       first
-        ? await this.step(steps.stream, say.edited(say.streamed.length), () => this.stream(first))
-        : [steps.stream, skipped(say.notRun.after(steps.post))],
-      await this.step(steps.upload, say.uploaded, () => this.send({ text: say.caption, file })),
-      await this.step(steps.card, say.shown, () => this.send({ text: say.card, buttons })),
+        ? await this.step(steps.stream, messages.edited(messages.streamed.length), () => this.stream(first))
+        : [steps.stream, skipped(messages.notRun.after(steps.post))],
+      await this.step(steps.upload, messages.uploaded, () => this.send({ text: messages.caption, file })),
+      await this.step(steps.card, messages.shown, () => this.send({ text: messages.card, buttons })),
     );
     if (this.sent.length > 0) await sleep(clock, Math.min(SHOW_TIME, this.timeLeft()), signal);
     return [...outcomes, [steps.cleanUp, await this.cleanUp()]];
@@ -83,32 +83,32 @@ class DmTest {
   }
 
   private async step(name: string, success: string, work: () => Promise<void>): Promise<[string, Outcome]> {
-    const { say, signal } = this.context;
-    if (signal.aborted) return [name, skipped(say.notRun.interrupted)];
+    const { messages, signal } = this.context;
+    if (signal.aborted) return [name, skipped(messages.notRun.interrupted)];
     if (this.blocked) return [name, skipped(this.blocked)];
-    if (this.timeLeft() === 0) return [name, failed(say.notRun.noTime, say.fixes.slow)];
+    if (this.timeLeft() === 0) return [name, failed(messages.notRun.noTime, messages.fixes.slow)];
     this.warnings.length = 0;
     try {
       await work();
       if (this.warnings.length === 0) return [name, passed(success)];
-      const detail = say.degraded([...new Set(this.warnings)].join('; '));
-      return [name, { level: 'warning', detail, fix: say.fixes.degraded }];
+      const detail = messages.degraded([...new Set(this.warnings)].join('; '));
+      return [name, { level: 'warning', detail, fix: messages.fixes.degraded }];
     } catch (error) {
-      const { fix, blocksAll } = diagnose(error, this.sendFixes, say);
-      if (blocksAll) this.blocked = say.notRun.after(name);
+      const { fix, blocksAll } = diagnose(error, this.sendFixes, messages);
+      if (blocksAll) this.blocked = messages.notRun.after(name);
       return [name, failed(messageOf(error), fix)];
     }
   }
 
   /** Waits out one short rate limit, as the outbox would. Ctrl-C lets a call finish, so that its message is deleted. */
   private call<T>(request: () => Promise<T>, timeout = Math.min(CALL_TIMEOUT, this.timeLeft())): Promise<T> {
-    const patient = request().catch(async (error: unknown) => {
+    const retried = request().catch(async (error: unknown) => {
       const wait = error instanceof SendError && error.failure === 'later' ? error.retryAfterMs : undefined;
       if (wait === undefined || wait > Math.min(MAX_RATE_LIMIT_WAIT, timeout)) throw error;
       await sleep(this.context.clock, wait);
       return request();
     });
-    return within(this.context, timeout, patient);
+    return within(this.context, timeout, retried);
   }
 
   private send(message: Outgoing): Promise<void> {
@@ -119,7 +119,7 @@ class DmTest {
       try {
         const id = await this.channel.send(this.place, message, key);
         // A relay may answer "ok" without the message. Deleting such an id would seem to succeed.
-        if (!id || id === 'undefined') throw new SendError('unknown', this.context.say.noMessageId);
+        if (!id || id === 'undefined') throw new SendError('unknown', this.context.messages.noMessageId);
         this.sent.push({ id, key });
         this.unconfirmed.delete(key);
       } catch (error) {
@@ -130,19 +130,19 @@ class DmTest {
   }
 
   private async stream({ id, key }: { id: string; key: string }): Promise<void> {
-    const { say, clock, signal } = this.context;
-    let text = say.message;
-    for (const line of say.streamed) {
+    const { messages, clock, signal } = this.context;
+    let text = messages.message;
+    for (const line of messages.streamed) {
       await sleep(clock, this.channel.editIntervalMs(this.place), signal);
       text += `\n\n${line}`;
-      const message = { text, status: line === say.streamed.at(-1) ? undefined : say.status };
+      const message = { text, status: line === messages.streamed.at(-1) ? undefined : messages.status };
       await this.call(() => this.channel.edit(this.place, id, message, key));
     }
   }
 
   private async cleanUp(): Promise<Outcome> {
     const { context, channel, place } = this;
-    const { say } = context;
+    const { messages } = context;
     const timeout = Math.max(SECOND, Math.min(CALL_TIMEOUT, context.deadline - context.clock.now()));
     const removals = this.sent.map(({ id }) => this.call(() => channel.remove(place, id), timeout));
     const searches = [...this.unconfirmed].map((key) =>
@@ -155,24 +155,27 @@ class DmTest {
     const errors = (await Promise.allSettled(removals)).flatMap((one) => (one.status === 'rejected' ? one.reason : []));
     const found = await Promise.all(searches);
     if (errors.length > 0) {
-      const { fix } = diagnose(errors[0], this.sendFixes, say);
-      return failed(say.notRemoved(errors.length, messageOf(errors[0])), `${say.deleteByHand} ${fix}`);
+      const { fix } = diagnose(errors[0], this.sendFixes, messages);
+      return failed(messages.notRemoved(errors.length, messageOf(errors[0])), `${messages.deleteByHand} ${fix}`);
     }
-    if (found.includes(false)) return { level: 'warning', detail: say.mayRemain, fix: say.deleteByHand };
+    if (found.includes(false)) return { level: 'warning', detail: messages.mayRemain, fix: messages.deleteByHand };
     const count = removals.length + found.length;
-    return passed(count ? say.removed(count) : say.nothingToRemove);
+    return passed(count ? messages.removed(count) : messages.nothingToRemove);
   }
 }
 
 /** Tests each platform that is set up, with the first operator that it has. */
 export async function testPlatforms(app: HasPlatforms, context: LiveContext, operators: Address[]): Promise<Finding[]> {
-  const { env, say, language, clock } = context;
+  const { env, messages, language, clock } = context;
   const tests = connectedPlatforms(app, env).map(async (platform): Promise<Finding[]> => {
     const { id, name } = platform;
     const warnings: string[] = [];
     const channel = await platform.create(env, sendOnlyHost(language, clock, warningLog(warnings)));
     const operator = operators.find((person) => platformOf(person) === id);
-    if (!operator) return [{ subject: say.liveTest(name), ...failed(say.notRun.noOperator, say.fixes.noOperator(id)) }];
+    if (!operator)
+      return [
+        { subject: messages.liveTest(name), ...failed(messages.notRun.noOperator, messages.fixes.noOperator(id)) },
+      ];
     const sendFixes = platform.sendFixes?.(operator, language) ?? [];
     const outcomes = await new DmTest(context, channel, operator, warnings, sendFixes).run();
     await channel.stop();

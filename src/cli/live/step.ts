@@ -5,13 +5,13 @@ import type { Language } from '../../core/messages/language.ts';
 import { type Clock, SECOND } from '../../core/util/clock.ts';
 import type { Finding } from '../../core/util/errors.ts';
 import { TimeoutError, withTimeout } from '../../core/util/timeout.ts';
-import type { LiveWording } from '../messages/live.ts';
+import type { LiveMessages } from '../messages/live.ts';
 
 export interface LiveContext {
   env: Environment;
   clock: Clock;
   language: Language;
-  say: LiveWording;
+  messages: LiveMessages;
   /** When the whole test must be over, clean-up included. */
   deadline: number;
   /** Aborted by Ctrl-C. */
@@ -28,12 +28,17 @@ export const failed = (detail: string, fix: string): Outcome => ({ level: 'probl
 export class Timeout extends Error {}
 
 /** Fails with a `Timeout` after `ms`, or once `signal` aborts. */
-export function within<T>({ clock, say }: LiveContext, ms: number, work: Promise<T>, signal?: AbortSignal): Promise<T> {
+export function within<T>(
+  { clock, messages }: LiveContext,
+  ms: number,
+  work: Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
   // After an interrupt nobody waits for the work, which may still fail.
   work.catch(() => {});
   return withTimeout(clock, ms, () => work, signal).catch((error: unknown) => {
-    if (signal?.aborted) throw new Timeout(say.notRun.interrupted);
-    throw error instanceof TimeoutError ? new Timeout(say.timedOut(Math.max(1, Math.round(ms / SECOND)))) : error;
+    if (signal?.aborted) throw new Timeout(messages.notRun.interrupted);
+    throw error instanceof TimeoutError ? new Timeout(messages.timedOut(Math.max(1, Math.round(ms / SECOND)))) : error;
   });
 }
 

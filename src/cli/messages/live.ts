@@ -175,4 +175,4 @@ export const liveMessages = defineMessages(
   },
 );
 
-export type LiveWording = typeof liveMessages.en;
+export type LiveMessages = typeof liveMessages.en;

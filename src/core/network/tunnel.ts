@@ -19,8 +19,8 @@ export const CONNECT_TIMEOUT = 8 * SECOND;
 type Failure = keyof typeof networkMessages.en.failure;
 
 function describe({ url, variable }: ProxyServer, failure: Failure, reason: string, language: Language): string {
-  const words = networkMessages[language];
-  return url ? words.failure[failure](addressOf(url), reason) : words.invalid(variable);
+  const messages = networkMessages[language];
+  return url ? messages.failure[failure](addressOf(url), reason) : messages.invalid(variable);
 }
 
 /** It has no `code` or `cause`, because callers would show those in place of the proxy's name. */

@@ -1,4 +1,4 @@
-const SHAPES = [
+const TOKEN_PATTERNS = [
   /\bxox[abeprs]-[\w-]{8,}/g,
   /\bxapp-[\w-]{8,}/g,
   /\bsk-[\w-]{20,}/g,
@@ -13,7 +13,7 @@ const SHAPES = [
 ];
 
 const SECRET_NAME = /TOKEN|SECRET|PASSWORD|PASSWD|API_?KEY|_KEY$|CREDENTIAL/i;
-const SHORTEST_SECRET = 6;
+const MIN_SECRET_LENGTH = 6;
 export const REDACTED = '[redacted]';
 
 const known = new Set<string>();
@@ -23,14 +23,14 @@ export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
 /** From now on `redact` also hides the values of these variables, whatever they look like. */
 export function registerSecrets(variables: Record<string, string | undefined>): void {
   for (const [name, value] of Object.entries(variables)) {
-    if (value && value.length >= SHORTEST_SECRET && isSecretName(name)) known.add(value);
+    if (value && value.length >= MIN_SECRET_LENGTH && isSecretName(name)) known.add(value);
   }
 }
 
 export function redact(text: string): string {
   let clean = text;
   for (const secret of known) clean = clean.replaceAll(secret, REDACTED);
-  for (const shape of SHAPES) clean = clean.replace(shape, REDACTED);
+  for (const pattern of TOKEN_PATTERNS) clean = clean.replace(pattern, REDACTED);
   return clean;
 }
 

@@ -16,21 +16,21 @@ type Signals = (AbortSignal | undefined)[];
  * A signal that aborts with a `TimeoutError` after `ms`, or with the reason of the first of `stops` to abort.
  * Call `cancel` when the work ends. Prefer `withTimeout`, unless you must wait for the work to wind down.
  */
-export function deadline(clock: Clock, ms: number, ...stops: Signals): { signal: AbortSignal; cancel(): void } {
+export function deadline(clock: Clock, ms: number, ...signals: Signals): { signal: AbortSignal; cancel(): void } {
   const limit = new AbortController();
   const cancelTimer = clock.after(ms, () => limit.abort(new TimeoutError()));
-  const follow = () => limit.abort(stops.find((stop) => stop?.aborted)?.reason);
-  for (const stop of stops.filter((one) => one !== undefined)) {
+  const follow = () => limit.abort(signals.find((parent) => parent?.aborted)?.reason);
+  for (const parent of signals.filter((one) => one !== undefined)) {
     // Any number of calls may share one signal.
-    setMaxListeners(0, stop);
-    if (stop.aborted) follow();
-    stop.addEventListener('abort', follow);
+    setMaxListeners(0, parent);
+    if (parent.aborted) follow();
+    parent.addEventListener('abort', follow);
   }
   return {
     signal: limit.signal,
     cancel() {
       cancelTimer();
-      for (const stop of stops) stop?.removeEventListener('abort', follow);
+      for (const parent of signals) parent?.removeEventListener('abort', follow);
     },
   };
 }
@@ -40,9 +40,9 @@ export async function withTimeout<T>(
   clock: Clock,
   ms: number,
   work: (signal: AbortSignal) => Promise<T>,
-  ...stops: Signals
+  ...signals: Signals
 ): Promise<T> {
-  const { signal, cancel } = deadline(clock, ms, ...stops);
+  const { signal, cancel } = deadline(clock, ms, ...signals);
   try {
     signal.throwIfAborted();
     return await new Promise<T>((resolve, reject) => {

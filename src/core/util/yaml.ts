@@ -2,9 +2,9 @@
 import { Lexer, Parser, parseDocument } from 'yaml';
 import { UserError } from './errors.ts';
 
-const DEEPEST = 100;
+const MAX_DEPTH = 100;
 /** Keys, values, marks and spaces. Checking keys and aliases takes the square of their number. */
-const MAX_PIECES = 50_000;
+const MAX_TOKENS = 50_000;
 /** Too short to nest dangerously, so most settings are read only once. */
 const SHORT = 400;
 
@@ -12,18 +12,18 @@ const SHORT = 400;
 export function yamlExcess(text: string): string | undefined {
   if (text.length <= SHORT) return undefined;
   const parser = new Parser();
-  let pieces = 0;
-  for (const piece of new Lexer().lex(text)) {
-    Array.from(parser.next(piece));
-    if (parser.stack.length > DEEPEST) return `It is nested more than ${DEEPEST} levels deep.`;
-    if (++pieces > MAX_PIECES) return 'It has too many keys and values: the limit is about 7,000 pairs.';
+  let tokens = 0;
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length > MAX_DEPTH) return `It is nested more than ${MAX_DEPTH} levels deep.`;
+    if (++tokens > MAX_TOKENS) return 'It has too many keys and values: the limit is about 7,000 pairs.';
   }
   return undefined;
 }
 
 /** Throws a `UserError` for text that is past a limit. */
 export function parseYaml(text: string, options?: Parameters<typeof parseDocument>[1]) {
-  const excess = yamlExcess(text);
-  if (excess) throw new UserError(excess);
+  const problem = yamlExcess(text);
+  if (problem) throw new UserError(problem);
   return parseDocument(text, { logLevel: 'error', ...options });
 }

@@ -20,7 +20,7 @@ export interface Nested {
   moved: boolean;
 }
 
-const DEEPEST = 10;
+const MAX_DEPTH = 10;
 const QUOTE = /^ {0,3}> ?/;
 /** `>50%` means "more than", and opens no quote. */
 export const COMPARISON = /^( {0,3})>(?=[=$€£¥\d])/;
@@ -59,7 +59,7 @@ export class Containers {
       body = rest;
     }
     const kept = open.length;
-    while (!(fenced && kept === before.length) && open.length < DEEPEST && !RULE.test(body)) {
+    while (!(fenced && kept === before.length) && open.length < MAX_DEPTH && !RULE.test(body)) {
       const match = QUOTE.exec(body) ?? ITEM.exec(body);
       if (!match || COMPARISON.test(body)) break;
       open.push(opened(match, open.length === kept ? before[kept] : undefined));

@@ -12,7 +12,7 @@ interface Span extends Range {
   parent?: Span;
 }
 
-const DEEPEST = 8;
+const MAX_DEPTH = 8;
 const PIECE = new RegExp(
   [
     /\\[!-/:-@[-`{-~]|&#?\w{1,32};/,
@@ -84,7 +84,7 @@ export class Spans {
       this.spans.push({ start: opener.at + left.length, end: at, open: mark, close: mark });
     }
     if (at > start || /\s/.test(after) || joins(before)) return;
-    if (openers.push({ mark: run, at }) > DEEPEST) openers.shift();
+    if (openers.push({ mark: run, at }) > MAX_DEPTH) openers.shift();
   }
 }
 

@@ -23,12 +23,12 @@ export async function splitMarkdown(markdown: string, fitsNow: (part: string) =>
   if (!markdown.trim()) return [];
   if (markdown.length <= SHORT && fitsNow(markdown)) return [markdown];
   // A long text is measured hundreds of times, so other work runs in between.
-  const breathe = pacer();
-  const fits = (part: string) => breathe().then(() => fitsNow(part));
+  const yieldIfDue = pacer();
+  const fits = (part: string) => yieldIfDue().then(() => fitsNow(part));
   const canRepeat = (text: string) => fitsNow(`${text}\n| some content |`);
   // Before cutting, or a cut between two multiplication signs would close and reopen them as emphasis.
   const source = asWritten(markdown, { readsChineseBold: true });
-  await breathe();
+  await yieldIfDue();
   const { lines, definitionsFor } = liftDefinitions(readLines(source, canRepeat), canRepeat);
 
   const build = (from: Position, to: Position) => {
@@ -46,7 +46,7 @@ export async function splitMarkdown(markdown: string, fitsNow: (part: string) =>
     // Measuring the whole rest of a very long line for every part would be quadratic.
     const mayFit = body.length - from.at <= 2 * longest;
     let limit =
-      mayFit && (await fits(upTo(body.length))) ? body.length : await reach(body, from.at, (at) => fits(upTo(at)));
+      mayFit && (await fits(upTo(body.length))) ? body.length : await longestFit(body, from.at, (at) => fits(upTo(at)));
     if (limit === body.length) {
       const last = await gallop(from.line + 1, lines.length - 1, (index) => fits(build(from, endOf(index))));
       parts.push(build(from, endOf(last)));
@@ -59,7 +59,7 @@ export async function splitMarkdown(markdown: string, fitsNow: (part: string) =>
     let part = upTo(cut);
     if (limit === from.at) {
       // Not even one character fits with its markup, so the markup goes.
-      limit = await reach(body, from.at, (at) => fits(body.slice(from.at, at)));
+      limit = await longestFit(body, from.at, (at) => fits(body.slice(from.at, at)));
       cut = limit > from.at ? limit : wholeCharacter(body, from.at + 1);
       part = body.slice(from.at, cut);
     }
@@ -74,7 +74,7 @@ export async function splitMarkdown(markdown: string, fitsNow: (part: string) =>
 
 const wholeCharacter = (text: string, at: number) => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
 
-const reach = async (body: string, start: number, fitsUpTo: (at: number) => Promise<boolean>) =>
+const longestFit = async (body: string, start: number, fitsUpTo: (at: number) => Promise<boolean>) =>
   wholeCharacter(body, await gallop(start + 1, body.length, (at) => fitsUpTo(wholeCharacter(body, at))));
 
 function assemble(lines: Line[], from: Position, to: Position): string {

@@ -12,8 +12,8 @@ import { Inbound } from './inbound.ts';
 import { SlackLookup } from './lookup.ts';
 import { memberLister } from './members.ts';
 import { Outbound } from './outbound.ts';
-import { Reader } from './reader.ts';
-import { fits } from './render.ts';
+import { MessageReader } from './reader.ts';
+import { fitsOneMessage } from './render.ts';
 import { SocketConnection } from './socket.ts';
 import { slackWebhook } from './webhook.ts';
 
@@ -29,7 +29,7 @@ export function createSlackAdapter(options: SlackOptions, host: PlatformHost): P
   const { signal } = lifetime;
   const api = new SlackApi(options, host.clock, host.log);
   const lookup = new SlackLookup(api, host);
-  const reader = new Reader(api, lookup);
+  const reader = new MessageReader(api, lookup);
   const inbound = new Inbound(api, lookup, reader, host);
   const outbound = new Outbound(api, lookup, host);
   const history = new History(api, lookup, reader);
@@ -68,7 +68,7 @@ export function createSlackAdapter(options: SlackOptions, host: PlatformHost): P
     platform: 'slack',
     start() {
       if (loops) return;
-      backfill.noteStart();
+      backfill.recordFirstStart();
       loops = Promise.all([signIn(), socket?.run(signal), backfill.run()]);
     },
     async stop() {
@@ -81,7 +81,7 @@ export function createSlackAdapter(options: SlackOptions, host: PlatformHost): P
       const detail = signal.aborted ? 'stopped' : (api.tokenProblem ?? signInProblem);
       return detail ? { ok: false, detail } : (socket?.health() ?? { ok: true });
     },
-    split: (markdown) => splitMarkdown(markdown, fits),
+    split: (markdown) => splitMarkdown(markdown, fitsOneMessage),
     send: (place, message, key) => outbound.send(place, message, key),
     edit: (place, messageId, message, key) => outbound.edit(place, messageId, message, key),
     remove: (place, messageId) => outbound.remove(place, messageId),

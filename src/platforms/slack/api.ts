@@ -6,7 +6,7 @@ import { proxyErrorIn } from '../../core/util/errors.ts';
 import type { Log } from '../../core/util/log.ts';
 import { REDACTED, redact } from '../../core/util/secrets.ts';
 import { deadline } from '../../core/util/timeout.ts';
-import { failureOf, SlackFailure } from './failure.ts';
+import { SlackFailure, toSlackFailure } from './failure.ts';
 
 export interface SlackOptions {
   botToken: string;
@@ -50,7 +50,7 @@ export class SlackApi {
   /** Set while Slack rejects the bot token. */
   tokenProblem: string | undefined;
   private readonly client: WebClient;
-  private readonly closing = new AbortController();
+  private readonly stopping = new AbortController();
   private self: Promise<Identity> | undefined;
 
   constructor(
@@ -80,8 +80,8 @@ export class SlackApi {
       this.tokenProblem = undefined;
       return result;
     } catch (error) {
-      const failure = failureOf(error);
-      if (failure.badToken) this.tokenProblem = `Slack rejects SLACK_BOT_TOKEN (${failure.code})`;
+      const failure = toSlackFailure(error);
+      if (failure.isBadToken) this.tokenProblem = `Slack rejects SLACK_BOT_TOKEN (${failure.code})`;
       throw failure;
     }
   }
@@ -93,7 +93,7 @@ export class SlackApi {
       return { user: user_id, bot: bot_id, team: team_id, url: url ?? 'https://slack.com/' };
     }).catch((error: SlackFailure) => {
       this.self = undefined;
-      throw error.lasting ? new SlackFailure('later', error.message, error.code) : error;
+      throw error.isPermanent ? new SlackFailure('later', error.message, error.code) : error;
     });
     return this.self;
   }
@@ -111,13 +111,13 @@ export class SlackApi {
   }
 
   close(): void {
-    this.closing.abort(new Error('stopping'));
+    this.stopping.abort(new Error('stopping'));
   }
 
   private async fetch(url: string | URL, init: RequestInit): Promise<Response> {
-    if (this.closing.signal.aborted) throw new SlackFailure('later', 'The Slack connection is stopped');
+    if (this.stopping.signal.aborted) throw new SlackFailure('later', 'The Slack connection is stopped');
     const timeout = init.body instanceof FormData ? UPLOAD_TIMEOUT : CALL_TIMEOUT;
-    const { signal, cancel } = deadline(this.clock, timeout, this.closing.signal);
+    const { signal, cancel } = deadline(this.clock, timeout, this.stopping.signal);
     try {
       const response = await fetch(url, { ...init, signal });
       // Read here, so that the time limit covers the body too.

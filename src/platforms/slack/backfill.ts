@@ -7,22 +7,22 @@ import { DAY, HOUR, MINUTE, SECOND, sleep, timeLeft } from '../../core/util/cloc
 import { type Address, localId, platformOf } from '../../core/util/ids.ts';
 import { isFinishedReply, repliedAt } from './answered.ts';
 import type { SlackApi } from './api.ts';
-import { failureOf } from './failure.ts';
+import { toSlackFailure } from './failure.ts';
 import { type Call, CLOCK_SKEW, readPosts } from './history.ts';
 import type { Inbound } from './inbound.ts';
 import { addressOf, isPerson, type SlackLookup } from './lookup.ts';
-import { type OutboxMessage, oldestFirst, timeOf } from './payloads.ts';
+import { oldestFirst, type SlackMessage, timeOf } from './payloads.ts';
 import { isOurs } from './reader.ts';
 
 const FIRST_START = 'first-start';
 const READ_UNTIL = 'read-until';
 const MAX_GAP = 7 * DAY;
 /** A routine pass finds what went missing with no sign, such as while a proxy was down. */
-const ROUTINE = 30 * MINUTE;
+const PASS_INTERVAL = 30 * MINUTE;
 const BACKOFF = { first: 2 * SECOND, max: 5 * MINUTE };
 /** History allows about 50 calls a minute, and replies need some of them. */
 const BURST = 25;
-const PACE = 1500;
+const CALL_INTERVAL = 1500;
 const MAX_UNLISTED_DMS = 100;
 const MAX_QUIET_THREADS = 50;
 
@@ -30,14 +30,14 @@ const MAX_QUIET_THREADS = 50;
 interface Window {
   since: number;
   /** Where the stored marks alone would begin it. */
-  marked: number;
+  storedSince: number;
   /** Slack has shown a post from our future, so our clock must not move the marks. */
   clockBehind: boolean;
 }
 
 export class Backfill {
   private wake = new AbortController();
-  private paidUntil = 0;
+  private nextCallAt = 0;
 
   constructor(
     private readonly api: SlackApi,
@@ -49,7 +49,7 @@ export class Backfill {
     signal.addEventListener('abort', () => this.request());
   }
 
-  noteStart(): void {
+  recordFirstStart(): void {
     if (!this.host.state.get(FIRST_START)) this.host.state.set(FIRST_START, String(this.host.clock.now()));
   }
 
@@ -59,11 +59,11 @@ export class Backfill {
   }
 
   async run(): Promise<void> {
-    await sleep(this.host.clock, ROUTINE, this.wake.signal);
+    await sleep(this.host.clock, PASS_INTERVAL, this.wake.signal);
     for (let failures = 0; !this.signal.aborted; ) {
       this.wake = new AbortController();
       const complete = await this.attempt(() => this.pass());
-      await sleep(this.host.clock, complete ? ROUTINE : backoffDelay(BACKOFF, failures), this.wake.signal);
+      await sleep(this.host.clock, complete ? PASS_INTERVAL : backoffDelay(BACKOFF, failures), this.wake.signal);
       failures = complete ? 0 : failures + 1;
     }
   }
@@ -73,7 +73,7 @@ export class Backfill {
       return await work();
     } catch (err) {
       if (!this.signal.aborted) this.host.log.warn({ err, id }, 'Could not check Slack for missed messages');
-      return failureOf(err).lasting;
+      return toSlackFailure(err).isPermanent;
     }
   }
 
@@ -86,7 +86,7 @@ export class Backfill {
     ];
     // A mark in the future was set by a clock that was ahead, and says nothing of what was read.
     const since = Math.max(Math.min(firstStart, began), readUntil > began ? 0 : readUntil, began - MAX_GAP);
-    const window = { since, marked: Math.max(firstStart, readUntil), clockBehind: false };
+    const window = { since, storedSince: Math.max(firstStart, readUntil), clockBehind: false };
     await this.api.identity();
     const known = this.host.known();
     const onSlack = (addresses: Address[]) => addresses.filter((address) => platformOf(address) === 'slack');
@@ -108,41 +108,41 @@ export class Backfill {
 
   /** Listed people first. When Slack gives no whole list of DMs, each listed person's is opened instead. */
   private async peopleWithDms(listed: Address[]): Promise<Address[]> {
-    const answer = await this.paced((client) => client.conversations.list({ types: 'im', limit: 999 })).catch(
+    const answer = await this.rateLimitedCall((client) => client.conversations.list({ types: 'im', limit: 999 })).catch(
       (error) => {
-        if (!failureOf(error).lasting) throw error;
+        if (!toSlackFailure(error).isPermanent) throw error;
       },
     );
     const found = new Set<Address>();
     for (const { id, user } of answer?.channels ?? []) {
       if (!id || !user || user === 'USLACKBOT') continue;
-      this.lookup.noteDm(user, id);
+      this.lookup.rememberDm(user, id);
       found.add(addressOf(user));
     }
-    const whole = answer?.channels && !answer.response_metadata?.next_cursor;
+    const isComplete = answer?.channels && !answer.response_metadata?.next_cursor;
     const others = [...found].filter((person) => !listed.includes(person)).slice(0, MAX_UNLISTED_DMS);
-    return [...listed.filter((person) => (whole ? found.has(person) : isPerson(localId(person)))), ...others];
+    return [...listed.filter((person) => (isComplete ? found.has(person) : isPerson(localId(person)))), ...others];
   }
 
   private async catchUp(address: Address, window: Window): Promise<boolean> {
     const channel = await this.lookup.conversation(address);
-    const missed = (post: OutboxMessage) => timeOf(post.ts) >= window.since;
-    const reachesBack = (page: OutboxMessage[]) => {
+    const missed = (post: SlackMessage) => timeOf(post.ts) >= window.since;
+    const reachesBack = (page: SlackMessage[]) => {
       if (page.some((post) => timeOf(post.ts) > this.host.clock.now() + HOUR))
-        Object.assign(window, { since: Math.max(window.since, window.marked), clockBehind: true });
+        Object.assign(window, { since: Math.max(window.since, window.storedSince), clockBehind: true });
       return !page.every(missed);
     };
     // The last page reaches back past `since`, which shows older threads that have new replies.
-    const { posts, complete: whole } = await readPosts(this.paced, { channel }, reachesBack);
+    const { posts, complete: isComplete } = await readPosts(this.rateLimitedCall, { channel }, reachesBack);
     const { since } = window;
-    if (!whole) this.host.log.warn({ id: address }, 'Too many missed Slack messages; reading only the newest');
+    if (!isComplete) this.host.log.warn({ id: address }, 'Too many missed Slack messages; reading only the newest');
     const lastReply = new Map(posts.flatMap((post) => (post.latest_reply ? [[post.ts, post.latest_reply]] : [])));
-    const busy = [...lastReply].filter(([, ts]) => timeOf(ts) >= since).map(([root]) => root);
+    const withNewReplies = [...lastReply].filter(([, ts]) => timeOf(ts) >= since).map(([root]) => root);
     const unseen = this.host.activeThreads(address, since - MAX_GAP).filter((root) => !lastReply.has(root));
     let complete = true;
-    for (const thread of [...busy, ...unseen.sort().slice(-MAX_QUIET_THREADS)]) {
+    for (const thread of [...withNewReplies, ...unseen.sort().slice(-MAX_QUIET_THREADS)]) {
       const read = async () => {
-        posts.push(...(await readPosts(this.paced, { channel, thread, since })).posts);
+        posts.push(...(await readPosts(this.rateLimitedCall, { channel, thread, since })).posts);
         return true;
       };
       if (!(await this.attempt(read, address))) complete = false;
@@ -156,19 +156,19 @@ export class Backfill {
     return complete;
   }
 
-  private readonly paced: Call = async (request) => {
+  private readonly rateLimitedCall: Call = async (request) => {
     const { clock } = this.host;
     for (let tries = 1; ; tries++) {
-      this.paidUntil = Math.max(this.paidUntil, clock.now() - BURST * PACE) + PACE;
-      const wait = timeLeft(clock, this.paidUntil, HOUR);
+      this.nextCallAt = Math.max(this.nextCallAt, clock.now() - BURST * CALL_INTERVAL) + CALL_INTERVAL;
+      const wait = timeLeft(clock, this.nextCallAt, HOUR);
       if (wait) await sleep(clock, wait, this.signal);
-      else this.paidUntil = Math.min(this.paidUntil, clock.now());
+      else this.nextCallAt = Math.min(this.nextCallAt, clock.now());
       try {
         return await this.api.call(request);
       } catch (error) {
-        const { code, retryAfterMs = MINUTE } = failureOf(error);
+        const { code, retryAfterMs = MINUTE } = toSlackFailure(error);
         if (code !== 'ratelimited' || tries === 3) throw error;
-        this.paidUntil = clock.now() + retryAfterMs;
+        this.nextCallAt = clock.now() + retryAfterMs;
       }
     }
   };

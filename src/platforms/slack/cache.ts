@@ -3,7 +3,7 @@ import { type Clock, timeLeft } from '../../core/util/clock.ts';
 const MAX_ENTRIES = 5000;
 
 /** A bounded map whose entries expire. */
-export class Recent<Value> {
+export class TtlCache<Value> {
   private readonly entries = new Map<string, { value: Value; until: number }>();
 
   constructor(
@@ -40,7 +40,11 @@ export class Recent<Value> {
 }
 
 /** Callers share one look-up, and a failed one is not kept. */
-export function lookUp<Value>(cache: Recent<Promise<Value>>, key: string, load: () => Promise<Value>): Promise<Value> {
+export function getOrLoad<Value>(
+  cache: TtlCache<Promise<Value>>,
+  key: string,
+  load: () => Promise<Value>,
+): Promise<Value> {
   const known = cache.get(key);
   if (known) return known;
   const loading = load();

@@ -6,7 +6,7 @@ import type { MarkedToken, Token } from 'marked';
 import { asWritten } from '../markdown/as-written.ts';
 import { lexInline } from '../markdown/lex.ts';
 import { withoutPings } from './escape.ts';
-import { escaped, plainBlocks } from './render.ts';
+import { escapeText, plainBlocks } from './render.ts';
 
 /** Longer text goes in plain sections. */
 const MAX_STYLED_CHARACTERS = 3000;
@@ -46,12 +46,12 @@ export function captions(markdown: string, blockId: string, plainOnly: boolean):
   const text = markdown.toWellFormed().trim();
   const elements = text.length <= MAX_STYLED_CHARACTERS ? spans(lexInline(asWritten(text))) : [];
   const bare = elements.map((element) => element.text).join('') || text;
-  const comment = { initial_comment: escaped(bare).replace(/:(?=\/\/)|(?<=\w)\.(?=[a-z])/gi, '$&\u200b') };
+  const comment = { initial_comment: escapeText(bare).replace(/:(?=\/\/)|(?<=\w)\.(?=[a-z])/gi, '$&\u200b') };
   if (plainOnly) return [comment];
   const styled: KnownBlock[] = elements.length
     ? [{ type: 'rich_text', elements: [{ type: 'rich_text_section', elements }] }]
     : [];
   const withId = (blocks: KnownBlock[]) => blocks.map((block, at) => (at ? block : { ...block, block_id: blockId }));
-  const ways = [styled, plainBlocks(bare)].filter((blocks) => blocks.length);
-  return [...ways.map((blocks) => ({ blocks: withId(blocks) })), comment];
+  const variants = [styled, plainBlocks(bare)].filter((blocks) => blocks.length);
+  return [...variants.map((blocks) => ({ blocks: withId(blocks) })), comment];
 }

@@ -36,19 +36,16 @@ export const isBackground = ({ subtype = '' }: Subtyped): boolean => BACKGROUND.
 /** Everything but joins, edits and the like. A subtype that is not known is read, and named. */
 export const isReadable = ({ subtype = '' }: Subtyped): boolean => !NOTICE.test(subtype);
 
-const messagesOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
 /** Slack repeats a message's blocks in a summary. This gives `full`, after any lines of the summary that say more. */
 function withSummary(summary: string, full: string): string {
   if (PLACEHOLDER.test(summary) && full) return full;
   if (!full) return summary;
-  const known = new Set(messagesOf(full));
+  const known = new Set(wordsOf(full));
   // Chinese has no spaces, so its "word" may be part of a longer one.
   const isNew = (word: string) => !known.has(word) && !(/\p{Script=Han}/u.test(word) && full.includes(word));
-  return joinLines([
-    ...summary.split('\n').filter((line) => messagesOf(line.replace(NOT_WORDS, ' ')).some(isNew)),
-    full,
-  ]);
+  return joinLines([...summary.split('\n').filter((line) => wordsOf(line.replace(NOT_WORDS, ' ')).some(isNew)), full]);
 }
 
 const isForward = (item: Fields) => Boolean(item.is_share || item.is_msg_unfurl || item.is_reply_unfurl);

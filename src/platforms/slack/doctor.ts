@@ -3,7 +3,7 @@ import { systemClock } from '../../core/util/clock.ts';
 import type { Finding } from '../../core/util/errors.ts';
 import { type Address, localId, platformOf } from '../../core/util/ids.ts';
 import { SlackApi, type SlackOptions } from './api.ts';
-import { failureOf } from './failure.ts';
+import { toSlackFailure } from './failure.ts';
 import { isPerson } from './lookup.ts';
 import { SCOPES } from './manifest.ts';
 
@@ -17,8 +17,8 @@ const ok = (subject: string, detail: string): Finding => ({ level: 'ok', subject
 const problem = (subject: string, detail: string, fix: string): Finding => ({ level: 'problem', subject, detail, fix });
 
 function failed(subject: string, error: unknown, fix: string): Finding {
-  const failure = failureOf(error);
-  return problem(subject, failure.message, failure.badToken || failure.lasting ? fix : NETWORK_FIX);
+  const failure = toSlackFailure(error);
+  return problem(subject, failure.message, failure.isBadToken || failure.isPermanent ? fix : NETWORK_FIX);
 }
 
 function checkScopes(granted: string[] | undefined): Finding {
@@ -54,7 +54,7 @@ async function checkChannel(api: SlackApi, address: Address, bot: string): Promi
     return ok(subject, `the bot is in ${name}${channel.is_ext_shared ? ', a Slack Connect channel' : ''}`);
   } catch (error) {
     const wrongId = `Check the id at the foot of the channel's details. If it is private: ${invite}`;
-    return failed(subject, error, failureOf(error).code === 'missing_scope' ? SCOPE_FIX : wrongId);
+    return failed(subject, error, toSlackFailure(error).code === 'missing_scope' ? SCOPE_FIX : wrongId);
   }
 }
 

@@ -16,7 +16,7 @@ export const withoutControls = (text: string): string => text.replace(CONTROL, `
 export const withoutPings = (text: string): string => withoutControls(text).replace(BROADCAST, `$&${BREAK}`);
 
 /** Images become links. `vec![1]` and the like stay as they are unless a link target could complete them. */
-export function defuse(markdown: string): string {
+export function escapePingsAndImages(markdown: string): string {
   const text = withoutPings(markdown)
     .replace(CODE_OR_IMAGE, (match) => (match === '!' ? '' : match))
     .replace(/<(?=img\b)/gi, `<${BREAK}`);

@@ -8,7 +8,7 @@ import { clip } from '../../core/util/text.ts';
 
 const BAD_TOKEN = /^(invalid_auth|not_authed|token_revoked|token_expired|account_inactive|not_allowed_token_type)$/;
 const BUSY = /^(rate_?limited|service_unavailable|team_added_to_org|org_login_required)$/;
-const IN_DOUBT = /^(internal_error|fatal_error|request_timeout|update_failed|unknown_error)$/;
+const OUTCOME_UNKNOWN = /^(internal_error|fatal_error|request_timeout|update_failed|unknown_error)$/;
 const GONE = /^(message_not_found|cant_update_message|edit_window_closed)$/;
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
 
@@ -23,17 +23,17 @@ export class SlackFailure extends SendError {
     super(failure, message, retryAfterMs);
   }
 
-  get badToken(): boolean {
+  get isBadToken(): boolean {
     return BAD_TOKEN.test(this.code);
   }
 
   /** Asking again will get the same answer. */
-  get lasting(): boolean {
+  get isPermanent(): boolean {
     return this.failure === 'refused' || this.failure === 'gone';
   }
 }
 
-function fromAnswer({
+function fromPlatformError({
   error: code,
   needed,
   response_metadata,
@@ -44,13 +44,13 @@ function fromAnswer({
   // A reply outlives a revoked token: it goes out once the token is replaced.
   if (BAD_TOKEN.test(code)) return new SlackFailure('later', message, code, MINUTE);
   if (BUSY.test(code)) return new SlackFailure('later', message, code);
-  if (IN_DOUBT.test(code)) return new SlackFailure('unknown', message, code);
+  if (OUTCOME_UNKNOWN.test(code)) return new SlackFailure('unknown', message, code);
   return new SlackFailure(GONE.test(code) ? 'gone' : 'refused', message, code);
 }
 
-export function failureOf(error: unknown): SlackFailure {
+export function toSlackFailure(error: unknown): SlackFailure {
   if (error instanceof SlackFailure) return error;
-  if (error instanceof WebAPIPlatformError) return fromAnswer(error.data);
+  if (error instanceof WebAPIPlatformError) return fromPlatformError(error.data);
   if (error instanceof WebAPIRateLimitedError) {
     return new SlackFailure('later', 'Slack is rate limiting', 'ratelimited', error.retryAfter * SECOND);
   }

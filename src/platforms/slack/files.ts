@@ -4,7 +4,7 @@ import type { Clock } from '../../core/util/clock.ts';
 import { MB } from '../../core/util/files.ts';
 import { fetchFile } from '../download.ts';
 import type { SlackApi, SlackOptions } from './api.ts';
-import { failureOf } from './failure.ts';
+import { toSlackFailure } from './failure.ts';
 import { refOf } from './file-refs.ts';
 import { SlackFile } from './payloads.ts';
 
@@ -13,12 +13,12 @@ const MAX_REDIRECTS = 3;
 const FILE_ORIGIN = /^https:\/\/files(-origin)?\.slack(-gov)?\.com$/;
 
 /** In Slack Connect an event gives only a file's id. */
-async function lookUp(api: SlackApi, id: string): Promise<FileRef> {
+async function fetchFileRef(api: SlackApi, id: string): Promise<FileRef> {
   try {
     return refOf(SlackFile.parse((await api.call((client) => client.files.info({ file: id }))).file));
   } catch (error) {
-    const { code, lasting } = failureOf(error);
-    throw new FileProblem(code === 'missing_scope' ? 'scope' : lasting ? 'gone' : 'unreachable');
+    const { code, isPermanent } = toSlackFailure(error);
+    throw new FileProblem(code === 'missing_scope' ? 'scope' : isPermanent ? 'gone' : 'unreachable');
   }
 }
 
@@ -27,7 +27,7 @@ export function slackDownloader(api: SlackApi, { botToken, apiUrl }: SlackOption
   const mayHaveToken = ({ origin }: URL) => FILE_ORIGIN.test(origin) || (apiUrl && origin === new URL(apiUrl).origin);
 
   return async (given: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }> => {
-    const { name, size, url: address = '' } = given.url ? given : await lookUp(api, given.id);
+    const { name, size, url: address = '' } = given.url ? given : await fetchFileRef(api, given.id);
     if (!URL.canParse(address)) throw new FileProblem('gone');
     let url = new URL(address);
     if (!mayHaveToken(url)) throw new FileProblem('elsewhere');
@@ -42,8 +42,8 @@ export function slackDownloader(api: SlackApi, { botToken, apiUrl }: SlackOption
       }
       if (status === 401 || status === 403) break;
       if (status !== 200) throw new FileProblem(status === 404 || status === 410 ? 'gone' : 'unreachable');
-      const asPromised = size === undefined ? /\.html?$/i.test(name) : size === bytes.length;
-      if (asPromised || !headers.get('content-type')?.startsWith('text/html')) return { name, bytes };
+      const looksRight = size === undefined ? /\.html?$/i.test(name) : size === bytes.length;
+      if (looksRight || !headers.get('content-type')?.startsWith('text/html')) return { name, bytes };
       break;
     }
     // Without the scope, Slack gives its login page, or a redirect to it.

@@ -5,8 +5,8 @@ import { sha256 } from '../../core/util/ids.ts';
 import type { SlackApi } from './api.ts';
 import { SlackFailure } from './failure.ts';
 import type { SlackLookup } from './lookup.ts';
-import { OutboxMessage, oldestFirst, tsOf } from './payloads.ts';
-import { isOurs, isReadable, type Reader } from './reader.ts';
+import { oldestFirst, SlackMessage, tsOf } from './payloads.ts';
+import { isOurs, isReadable, type MessageReader } from './reader.ts';
 
 const PAGE_SIZE = 200;
 const MAX_PAGES = 10;
@@ -17,15 +17,15 @@ export const CLOCK_SKEW = 2 * MINUTE;
 export type Call = <Result>(request: (client: WebClient) => Promise<Result>) => Promise<Result>;
 
 /** An upload takes no metadata, so its key rides in a block's id. */
-export const fileMark = (key: string): string => `steward:${sha256(key)}`;
+export const fileBlockId = (key: string): string => `steward:${sha256(key)}`;
 
 /** A channel (newest first) or a thread (oldest first), until `enough` says so or the pages run out. */
 export async function readPosts(
   call: Call,
   where: { channel: string; thread?: string; since?: number; maxPages?: number },
-  enough: (page: OutboxMessage[]) => boolean = () => false,
-): Promise<{ posts: OutboxMessage[]; complete: boolean }> {
-  const posts: OutboxMessage[] = [];
+  isEnough: (page: SlackMessage[]) => boolean = () => false,
+): Promise<{ posts: SlackMessage[]; complete: boolean }> {
+  const posts: SlackMessage[] = [];
   const oldest = where.since === undefined ? undefined : tsOf(where.since);
   let cursor: string | undefined;
   for (let pages = 0; pages < (where.maxPages ?? MAX_PAGES); pages++) {
@@ -34,10 +34,10 @@ export async function readPosts(
       where.thread ? client.conversations.replies({ ...query, ts: where.thread }) : client.conversations.history(query),
     );
     if (!answer.messages) throw new SlackFailure('refused', 'Slack gave no history');
-    const page = answer.messages.flatMap((message) => OutboxMessage.safeParse(message).data ?? []);
+    const page = answer.messages.flatMap((message) => SlackMessage.safeParse(message).data ?? []);
     posts.push(...page);
     cursor = answer.response_metadata?.next_cursor;
-    if (enough(page) || !cursor) return { posts, complete: true };
+    if (isEnough(page) || !cursor) return { posts, complete: true };
   }
   return { posts, complete: false };
 }
@@ -48,19 +48,19 @@ export class History {
   constructor(
     private readonly api: SlackApi,
     private readonly lookup: SlackLookup,
-    private readonly reader: Reader,
+    private readonly reader: MessageReader,
   ) {}
 
   async find(place: ChatTarget, key: string, since: number): Promise<string | undefined> {
     const [self, channel] = await Promise.all([this.api.identity(), this.lookup.conversation(place.channel)]);
-    const mark = fileMark(key);
-    const wanted = (post: OutboxMessage) =>
+    const mark = fileBlockId(key);
+    const isWanted = (post: SlackMessage) =>
       isOurs(post, self) &&
       (post.metadata?.event_payload.key === key || post.blocks?.some((block) => block.block_id === mark));
     const where = { channel, thread: place.thread, since: since - CLOCK_SKEW };
-    const { posts, complete } = await readPosts(this.call, where, (page) => page.some(wanted));
+    const { posts, complete } = await readPosts(this.call, where, (page) => page.some(isWanted));
     if (!complete) throw new SlackFailure('refused', 'There are too many messages to look through');
-    return posts.find(wanted)?.ts;
+    return posts.find(isWanted)?.ts;
   }
 
   async thread(place: ChatTarget): Promise<{ messages: Said[]; complete: boolean }> {
@@ -74,6 +74,6 @@ export class History {
     const kept = [...new Map(posts.map((post) => [post.ts, post])).values()]
       .filter((post) => !isOurs(post, self) && isReadable(post))
       .sort(oldestFirst);
-    return { messages: await Promise.all(kept.map((post) => this.reader.said(channel, post))), complete };
+    return { messages: await Promise.all(kept.map((post) => this.reader.readMessage(channel, post))), complete };
   }
 }

@@ -6,7 +6,7 @@ import { HOUR } from '../../core/util/clock.ts';
 import { newId } from '../../core/util/ids.ts';
 import type { SlackApi } from './api.ts';
 import { pressedAction, questionModal } from './buttons.ts';
-import { Recent } from './cache.ts';
+import { TtlCache } from './cache.ts';
 import { isBackground, isReadable } from './content.ts';
 import { addressOf, isDm, type SlackLookup } from './lookup.ts';
 import { slackMessages } from './messages.ts';
@@ -17,28 +17,28 @@ import {
   MemberCallback,
   MessageCallback,
   ModalSubmission,
-  type OutboxMessage,
   type Pressed,
   ReactionCallback,
+  type SlackMessage,
   SlashCommand,
   timeOf,
 } from './payloads.ts';
-import { isOurs, placeOf, type Reader } from './reader.ts';
+import { isOurs, type MessageReader, placeOf } from './reader.ts';
 
 const THUMB = /^(?:(\+1|thumbsup(?:_all)?)|-1|thumbsdown)(?:::skin-tone-.+)?$/;
 
-const contentOf = ({ text, blocks, files }: OutboxMessage): string => JSON.stringify([text, blocks, files]);
+const contentOf = ({ text, blocks, files }: SlackMessage): string => JSON.stringify([text, blocks, files]);
 
-interface Circumstances {
+interface MessageOptions {
   flaggedExternal?: boolean;
   /** The post with any link previews that arrive late. */
-  whole?: () => Promise<OutboxMessage>;
+  withPreviews?: () => Promise<SlackMessage>;
   repliedAt?: number;
 }
 
 export class Inbound {
-  private readonly lines = new Map<string, Promise<void>>();
-  private readonly firstTs: Recent<string>;
+  private readonly queues = new Map<string, Promise<void>>();
+  private readonly firstTs: TtlCache<string>;
   private readonly continuations: Continuations;
   private readonly previews: LatePreviews;
   private closed = false;
@@ -46,10 +46,10 @@ export class Inbound {
   constructor(
     private readonly api: SlackApi,
     private readonly lookup: SlackLookup,
-    private readonly reader: Reader,
+    private readonly reader: MessageReader,
     private readonly host: PlatformHost,
   ) {
-    this.firstTs = new Recent(host.clock, HOUR);
+    this.firstTs = new TtlCache(host.clock, HOUR);
     this.continuations = new Continuations(host.clock);
     this.previews = new LatePreviews(host.clock);
   }
@@ -62,7 +62,7 @@ export class Inbound {
       if (event.edited) return;
       return this.message(event.channel, event, {
         flaggedExternal: is_ext_shared_channel,
-        whole: this.previews.expect(event.channel, event),
+        withPreviews: this.previews.expect(event.channel, event),
       });
     }
     const reaction = ReactionCallback.safeParse(body).data;
@@ -70,9 +70,9 @@ export class Inbound {
     const member = MemberCallback.safeParse(body).data;
     if (member) return this.member(member);
     const command = SlashCommand.safeParse(body).data;
-    if (command) return this.orSaySo(command.response_url, this.command(command));
+    if (command) return this.reportingFailure(command.response_url, this.command(command));
     const press = ButtonPress.safeParse(body).data;
-    if (press) return this.orSaySo(press.response_url, this.press(press));
+    if (press) return this.reportingFailure(press.response_url, this.press(press));
     const submission = ModalSubmission.safeParse(body).data;
     // Left unacknowledged, a modal stays open with what was typed.
     if (submission) return this.submission(submission);
@@ -85,16 +85,16 @@ export class Inbound {
 
   async message(
     channel: string,
-    post: OutboxMessage,
-    { flaggedExternal, whole = async () => post, repliedAt }: Circumstances,
+    post: SlackMessage,
+    { flaggedExternal, withPreviews = async () => post, repliedAt }: MessageOptions,
   ): Promise<void> {
     if (!isReadable(post) || !(post.user ?? post.bot_id)) return;
     // Whatever arrives in a DM is answered, and nobody asked for an answer to these.
     if (isDm(channel) && (isBackground(post) || !post.user)) return;
     return this.inOrder(channel, async () => {
       if (isOurs(post, await this.api.identity())) return;
-      if (isDm(channel) && post.user) this.lookup.noteDm(post.user, channel);
-      const event = await this.reader.event(this.keyOf(channel, post), channel, await whole(), flaggedExternal);
+      if (isDm(channel) && post.user) this.lookup.rememberDm(post.user, channel);
+      const event = await this.reader.event(this.keyOf(channel, post), channel, await withPreviews(), flaggedExternal);
       if (repliedAt) event.repliedAt = repliedAt;
       this.accept(isBackground(post) ? event : this.continuations.join(event));
     });
@@ -102,7 +102,7 @@ export class Inbound {
 
   private async change({ event, is_ext_shared_channel }: MessageCallback): Promise<void> {
     const { channel, message, previous_message: before, ts: version } = event;
-    if (message) this.previews.note(channel, message);
+    if (message) this.previews.record(channel, message);
     const ts = message?.ts ?? event.deleted_ts ?? before?.ts;
     // A deleted message that has replies leaves a tombstone.
     const now = message?.subtype === 'tombstone' ? undefined : message;
@@ -136,30 +136,30 @@ export class Inbound {
   }
 
   /** Every copy of a post has its `ts`, but not always its `client_msg_id`, so the id only points a twin to the first. */
-  private keyOf(channel: string, post: OutboxMessage): string {
-    const twin = `twin:${channel}:${post.ts}`;
-    let ts = this.host.state.get(twin);
+  private keyOf(channel: string, post: SlackMessage): string {
+    const duplicateKey = `twin:${channel}:${post.ts}`;
+    let ts = this.host.state.get(duplicateKey);
     if (!ts && post.client_msg_id) {
       const send = `${channel}:${post.user}:${post.client_msg_id}`;
       ts = this.firstTs.get(send) ?? post.ts;
       this.firstTs.set(send, ts);
-      if (ts !== post.ts) this.host.state.set(twin, ts);
+      if (ts !== post.ts) this.host.state.set(duplicateKey, ts);
     }
     return `slack:${channel}:${ts ?? post.ts}`;
   }
 
   private inOrder(channel: string, work: () => Promise<void>): Promise<void> {
-    const done = (this.lines.get(channel) ?? Promise.resolve()).then(work);
+    const done = (this.queues.get(channel) ?? Promise.resolve()).then(work);
     const release = () => {
-      if (this.lines.get(channel) === last) this.lines.delete(channel);
+      if (this.queues.get(channel) === last) this.queues.delete(channel);
     };
     const last = done.then(release, release);
-    this.lines.set(channel, last);
+    this.queues.set(channel, last);
     return done;
   }
 
   /** Slack never repeats a command or a press, so the person has to. */
-  private async orSaySo(responseUrl: string | undefined, work: Promise<void>): Promise<void> {
+  private async reportingFailure(responseUrl: string | undefined, work: Promise<void>): Promise<void> {
     try {
       await work;
     } catch (error) {
@@ -168,7 +168,7 @@ export class Inbound {
     }
   }
 
-  private async arrival(user: string, channel: string, thread?: string) {
+  private async eventBase(user: string, channel: string, thread?: string) {
     const [sender, external] = await Promise.all([this.lookup.person(user), this.lookup.isExternal(channel)]);
     return { place: placeOf(channel, user, thread), sender, external, direct: isDm(channel) };
   }
@@ -177,10 +177,10 @@ export class Inbound {
     const { type, user, reaction, item, item_user: author, event_ts } = event;
     const [thumb, up] = THUMB.exec(reaction) ?? [];
     if (!thumb || (author && author !== (await this.api.identity()).user)) return;
-    const arrival = await this.arrival(user, item.channel);
+    const eventBase = await this.eventBase(user, item.channel);
     this.accept({
-      ...arrival,
-      external: arrival.external || Boolean(is_ext_shared_channel),
+      ...eventBase,
+      external: eventBase.external || Boolean(is_ext_shared_channel),
       kind: 'reaction',
       key: `slack:${type}:${item.channel}:${user}:${event_ts}`,
       messageId: item.ts,
@@ -200,14 +200,14 @@ export class Inbound {
 
   private command(slash: SlashCommand): Promise<void> {
     return this.inOrder(slash.channel_id, async () => {
-      const [arrival, text] = await Promise.all([
-        this.arrival(slash.user_id, slash.channel_id),
+      const [eventBase, text] = await Promise.all([
+        this.eventBase(slash.user_id, slash.channel_id),
         this.reader.text(slash.text ?? ''),
       ]);
       const line = slash.command.toLowerCase() === '/steward' ? text : `${slash.command} ${text}`;
       const [, name, args = ''] = /^[/!]?(\S*)\s*(.*)$/s.exec(line) ?? [];
       this.accept({
-        ...arrival,
+        ...eventBase,
         kind: 'command',
         key: `slack:command:${slash.trigger_id ?? newId()}`,
         name: name?.toLowerCase() || 'help',
@@ -236,7 +236,7 @@ export class Inbound {
 
   private async pressed(id: string, user: string, pressed: Pressed, input?: string): Promise<void> {
     this.accept({
-      ...(await this.arrival(user, pressed.channel, pressed.thread)),
+      ...(await this.eventBase(user, pressed.channel, pressed.thread)),
       kind: 'press',
       key: `slack:press:${id}`,
       action: pressed.action,

@@ -6,27 +6,27 @@ import { DAY, MINUTE } from '../../core/util/clock.ts';
 import { type Address, localId } from '../../core/util/ids.ts';
 import type { Log } from '../../core/util/log.ts';
 import type { SlackApi } from './api.ts';
-import { lookUp, Recent } from './cache.ts';
-import { failureOf, SlackFailure } from './failure.ts';
+import { getOrLoad, TtlCache } from './cache.ts';
+import { SlackFailure, toSlackFailure } from './failure.ts';
 
 export const addressOf = (id: string): Address => `slack:${id}`;
 export const isPerson = (id: string): boolean => /^[UW]/.test(id);
 export const isDm = (id: string): boolean => id.startsWith('D');
 
 export class SlackLookup {
-  private readonly people: Recent<Promise<{ sender: Sender; deactivated?: boolean }>>;
-  private readonly shared: Recent<Promise<boolean | undefined>>;
-  private readonly channels: Recent<Promise<{ name?: string; is_private?: boolean }>>;
-  private readonly dms: Recent<Promise<string>>;
+  private readonly people: TtlCache<Promise<{ sender: Sender; deactivated?: boolean }>>;
+  private readonly shared: TtlCache<Promise<boolean | undefined>>;
+  private readonly channels: TtlCache<Promise<{ name?: string; is_private?: boolean }>>;
+  private readonly dms: TtlCache<Promise<string>>;
 
   constructor(
     private readonly api: SlackApi,
     private readonly host: PlatformHost,
   ) {
-    this.people = new Recent(host.clock, 5 * MINUTE);
-    this.shared = new Recent(host.clock, MINUTE);
-    this.channels = new Recent(host.clock, 5 * MINUTE);
-    this.dms = new Recent(host.clock, DAY);
+    this.people = new TtlCache(host.clock, 5 * MINUTE);
+    this.shared = new TtlCache(host.clock, MINUTE);
+    this.channels = new TtlCache(host.clock, 5 * MINUTE);
+    this.dms = new TtlCache(host.clock, DAY);
   }
 
   get log(): Log {
@@ -44,10 +44,10 @@ export class SlackLookup {
   }
 
   private account(id: string) {
-    return lookUp(this.people, id, async () => {
+    return getOrLoad(this.people, id, async () => {
       const [{ team }, answer] = await Promise.all([
         this.api.identity(),
-        this.api.call((client) => client.users.info({ user: id })).catch((error) => this.refused(error, id)),
+        this.api.call((client) => client.users.info({ user: id })).catch((error) => this.ignoreRefusal(error, id)),
       ]);
       const user = answer?.user;
       if (!user) return { sender: { id: addressOf(id), name: id, outsider: true } };
@@ -69,10 +69,10 @@ export class SlackLookup {
   async isExternal(channel: string, flagged?: boolean): Promise<boolean> {
     if (isDm(channel)) return false;
     if (flagged) this.shared.set(channel, Promise.resolve(true));
-    const shared = await lookUp(this.shared, channel, async () => {
+    const shared = await getOrLoad(this.shared, channel, async () => {
       const answer = await this.api
         .call((client) => client.conversations.info({ channel }))
-        .catch((error) => this.refused(error, channel));
+        .catch((error) => this.ignoreRefusal(error, channel));
       return answer?.channel && Boolean(answer.channel.is_ext_shared || answer.channel.is_pending_ext_shared);
     });
     return shared ?? flagged ?? true;
@@ -89,10 +89,10 @@ export class SlackLookup {
   }
 
   private channelInfo(channel: string) {
-    return lookUp(this.channels, channel, async () => {
+    return getOrLoad(this.channels, channel, async () => {
       const answer = await this.api
         .call((client) => client.conversations.info({ channel }))
-        .catch((error) => this.refused(error, channel));
+        .catch((error) => this.ignoreRefusal(error, channel));
       return { name: answer?.channel?.name, is_private: answer?.channel?.is_private };
     });
   }
@@ -102,24 +102,24 @@ export class SlackLookup {
     const id = localId(address);
     if (!isPerson(id)) return id;
     try {
-      return await lookUp(this.dms, id, async () => {
+      return await getOrLoad(this.dms, id, async () => {
         const { channel } = await this.api.call((client) => client.conversations.open({ users: id }));
         if (!channel?.id) throw new SlackFailure('refused', 'Slack opened no DM');
         return channel.id;
       });
     } catch (error) {
       // Whatever became of this call, no message was sent.
-      const failure = failureOf(error);
+      const failure = toSlackFailure(error);
       throw failure.failure === 'unknown' ? new SlackFailure('later', failure.message, failure.code) : failure;
     }
   }
 
-  noteDm(person: string, channel: string): void {
+  rememberDm(person: string, channel: string): void {
     this.dms.set(person, Promise.resolve(channel));
   }
 
-  private refused(error: unknown, id: string): undefined {
-    if (!failureOf(error).lasting) throw error;
+  private ignoreRefusal(error: unknown, id: string): undefined {
+    if (!toSlackFailure(error).isPermanent) throw error;
     this.host.log.warn({ err: error, id }, 'Slack refused a look-up; `steward doctor` checks the scopes');
   }
 }

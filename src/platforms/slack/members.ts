@@ -5,8 +5,8 @@ import type { Members } from '../../core/chat/platform.ts';
 import { type Clock, HOUR } from '../../core/util/clock.ts';
 import { localId } from '../../core/util/ids.ts';
 import type { SlackApi } from './api.ts';
-import { lookUp, Recent } from './cache.ts';
-import { failureOf } from './failure.ts';
+import { getOrLoad, TtlCache } from './cache.ts';
+import { toSlackFailure } from './failure.ts';
 import type { SlackLookup } from './lookup.ts';
 
 const LOOKUPS_AT_ONCE = 20;
@@ -25,16 +25,16 @@ async function memberIds(api: SlackApi, channel: string): Promise<string[]> {
 
 export function memberLister(api: SlackApi, lookup: SlackLookup, clock: Clock) {
   // Each member costs a call, and a large channel would use up the rate limit.
-  const people = new Recent<Promise<Sender | undefined>>(clock, HOUR);
+  const people = new TtlCache<Promise<Sender | undefined>>(clock, HOUR);
 
   return async (channel: string, known: Sender[]): Promise<Members | undefined> => {
     const [listing, external, self] = await Promise.all([
-      memberIds(api, channel).catch(failureOf),
+      memberIds(api, channel).catch(toSlackFailure),
       lookup.isExternal(channel),
       api.identity(),
     ]);
     if (!Array.isArray(listing)) {
-      if (!listing.lasting) throw listing;
+      if (!listing.isPermanent) throw listing;
       if (BOT_IS_NOT_THERE.test(listing.code)) return undefined;
       lookup.log.warn({ err: listing, channel }, 'Slack will not list a channel; `steward doctor` checks the scopes');
       return { present: known, unnamed: 1, external };
@@ -43,7 +43,7 @@ export function memberLister(api: SlackApi, lookup: SlackLookup, clock: Clock) {
     const present: Sender[] = [];
     for (let start = 0; start < ids.length; start += LOOKUPS_AT_ONCE) {
       const batch = ids.slice(start, start + LOOKUPS_AT_ONCE);
-      const found = await Promise.all(batch.map((id) => lookUp(people, id, () => lookup.activePerson(id))));
+      const found = await Promise.all(batch.map((id) => getOrLoad(people, id, () => lookup.activePerson(id))));
       present.push(...found.flatMap((person) => person ?? []));
     }
     // A message may have shown since that someone was made a guest.

@@ -4,15 +4,21 @@ import { SECOND } from '../../core/util/clock.ts';
 import { localId } from '../../core/util/ids.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import type { SlackApi } from './api.ts';
-import { Recent } from './cache.ts';
+import { TtlCache } from './cache.ts';
 import { captions } from './caption.ts';
-import { failureOf, SlackFailure } from './failure.ts';
-import { fileMark } from './history.ts';
+import { SlackFailure, toSlackFailure } from './failure.ts';
+import { fileBlockId } from './history.ts';
 import type { SlackLookup } from './lookup.ts';
 import { renderings } from './render.ts';
 
 /** An unfurl would fetch an address that the model chose. */
-const INERT = { unfurl_links: false, unfurl_media: false, link_names: false, mrkdwn: false, parse: 'none' } as const;
+const NO_UNFURLS_OR_PINGS = {
+  unfurl_links: false,
+  unfurl_media: false,
+  link_names: false,
+  mrkdwn: false,
+  parse: 'none',
+} as const;
 const BAD_CONTENT = /block|table|markdown|^msg_too_long$|^invalid_arguments$/;
 /** Slack allows about 50 updates a minute in the whole workspace. */
 const UPDATE_INTERVAL = 1200;
@@ -21,31 +27,37 @@ const metadataOf = (key: string) => ({ event_type: 'steward_message', event_payl
 
 const unlessGone = <Result>(call: Promise<Result>): Promise<Result | undefined> =>
   call.catch((error) => {
-    const { failure, code } = failureOf(error);
+    const { failure, code } = toSlackFailure(error);
     if (failure !== 'gone' && !/^file_(?:not_found|deleted)$/.test(code)) throw error;
     return undefined;
   });
 
 export class Outbound {
-  private readonly streaming: Recent<true>;
+  private readonly streaming: TtlCache<true>;
 
   constructor(
     private readonly api: SlackApi,
     private readonly lookup: SlackLookup,
     private readonly host: PlatformHost,
   ) {
-    this.streaming = new Recent(host.clock, 10 * SECOND);
+    this.streaming = new TtlCache(host.clock, 10 * SECOND);
   }
 
   async send(place: ChatTarget, message: Outgoing, key: string): Promise<string> {
     const { file, onlyFor } = message;
     // Slack has no ephemeral files.
     if (file) return this.upload(onlyFor ? { channel: onlyFor.person } : place, message, file, key);
-    if (onlyFor) return this.whisper(place, message, onlyFor, key);
+    if (onlyFor) return this.sendEphemeral(place, message, onlyFor, key);
     const channel = await this.lookup.conversation(place.channel);
-    const { ts } = await this.firstTaken(renderings(message, 'post'), (content) =>
+    const { ts } = await this.sendFirstAccepted(renderings(message, 'post'), (content) =>
       this.api.call((client) =>
-        client.chat.postMessage({ channel, thread_ts: place.thread, ...content, ...INERT, metadata: metadataOf(key) }),
+        client.chat.postMessage({
+          channel,
+          thread_ts: place.thread,
+          ...content,
+          ...NO_UNFURLS_OR_PINGS,
+          metadata: metadataOf(key),
+        }),
       ),
     );
     if (!ts) throw new SlackFailure('unknown', 'Slack did not say which message it posted');
@@ -55,8 +67,10 @@ export class Outbound {
   async edit(place: ChatTarget, ts: string, message: Outgoing, key: string): Promise<void> {
     const channel = await this.lookup.conversation(place.channel);
     this.streaming.set(`${channel}:${ts}`, true);
-    await this.firstTaken(renderings(message, 'update'), (content) =>
-      this.api.call((client) => client.chat.update({ channel, ts, ...content, ...INERT, metadata: metadataOf(key) })),
+    await this.sendFirstAccepted(renderings(message, 'update'), (content) =>
+      this.api.call((client) =>
+        client.chat.update({ channel, ts, ...content, ...NO_UNFURLS_OR_PINGS, metadata: metadataOf(key) }),
+      ),
     );
   }
 
@@ -76,17 +90,17 @@ export class Outbound {
     return UPDATE_INTERVAL * Math.max(1, this.streaming.size);
   }
 
-  private async firstTaken<Content, Result>(
-    ways: Content[],
+  private async sendFirstAccepted<Content, Result>(
+    variants: Content[],
     show: (content: Content) => Promise<Result>,
   ): Promise<Result> {
     let refusal: unknown;
-    for (const content of ways) {
+    for (const content of variants) {
       if (refusal) this.host.log.warn({ err: refusal }, 'Slack refused the formatting; falling back to plain text');
       try {
         return await show(content);
       } catch (error) {
-        const { failure, code } = failureOf(error);
+        const { failure, code } = toSlackFailure(error);
         if (failure !== 'refused' || !BAD_CONTENT.test(code)) throw error;
         refusal = error;
       }
@@ -94,21 +108,23 @@ export class Outbound {
     throw refusal;
   }
 
-  private async whisper(place: ChatTarget, message: Outgoing, to: NonNullable<Outgoing['onlyFor']>, key: string) {
-    const ways = renderings(message, 'post');
-    const response = { ...ways[0], ...INERT, thread_ts: place.thread };
+  private async sendEphemeral(place: ChatTarget, message: Outgoing, to: NonNullable<Outgoing['onlyFor']>, key: string) {
+    const variants = renderings(message, 'post');
+    const response = { ...variants[0], ...NO_UNFURLS_OR_PINGS, thread_ts: place.thread };
     if (to.replyHandle && (await this.api.respond(to.replyHandle, response))) return `ephemeral:${key}`;
     const channel = await this.lookup.conversation(place.channel);
     const thread_ts = place.thread && (await this.hasReplies(channel, place.thread)) ? place.thread : undefined;
     const user = localId(to.person);
     try {
-      await this.firstTaken(ways, (content) =>
-        this.api.call((client) => client.chat.postEphemeral({ channel, user, thread_ts, ...content, ...INERT })),
+      await this.sendFirstAccepted(variants, (content) =>
+        this.api.call((client) =>
+          client.chat.postEphemeral({ channel, user, thread_ts, ...content, ...NO_UNFURLS_OR_PINGS }),
+        ),
       );
       return `ephemeral:${key}`;
     } catch (error) {
       // A slash command also works in channels that the bot is not in.
-      if (!/not_in_channel$|^channel_not_found$/.test(failureOf(error).code)) throw error;
+      if (!/not_in_channel$|^channel_not_found$/.test(toSlackFailure(error).code)) throw error;
       return this.send({ channel: to.person }, { ...message, onlyFor: undefined }, key);
     }
   }
@@ -126,10 +142,14 @@ export class Outbound {
   private async upload(place: ChatTarget, message: Outgoing, file: NonNullable<Outgoing['file']>, key: string) {
     const channel_id = await this.lookup.conversation(place.channel);
     const destination = place.thread ? { channel_id, thread_ts: place.thread } : { channel_id };
-    const ways = captions(message.text.trim() || escapeMarkdown(file.name), fileMark(key), Boolean(message.plain));
+    const variants = captions(
+      message.text.trim() || escapeMarkdown(file.name),
+      fileBlockId(key),
+      Boolean(message.plain),
+    );
     // Slack refuses an empty file.
     const bytes = file.base64 ? Buffer.from(file.base64, 'base64') : Buffer.from('\n');
-    const { files } = await this.firstTaken(ways, (caption) =>
+    const { files } = await this.sendFirstAccepted(variants, (caption) =>
       this.api.call((client) => client.filesUploadV2({ ...destination, filename: file.name, file: bytes, ...caption })),
     );
     return files[0]?.files?.[0]?.id ?? `file:${key}`;

@@ -3,8 +3,8 @@
 
 import type { MessageEvent } from '../../core/chat/events.ts';
 import { type Clock, MINUTE, SECOND, sleep } from '../../core/util/clock.ts';
-import { Recent } from './cache.ts';
-import type { OutboxMessage } from './payloads.ts';
+import { TtlCache } from './cache.ts';
+import type { SlackMessage } from './payloads.ts';
 
 /** Slack splits near 4,000, at the end of a line. */
 const MIN_SPLIT_BYTES = 3000;
@@ -20,10 +20,10 @@ type Part = Pick<MessageEvent, 'messageId' | 'at' | 'place'> & { long: boolean }
 
 /** Only the first piece mentions the bot, and in a channel each piece would start a thread of its own. */
 export class Continuations {
-  private readonly latest: Recent<Part>;
+  private readonly latest: TtlCache<Part>;
 
   constructor(clock: Clock) {
-    this.latest = new Recent(clock, 10 * MINUTE);
+    this.latest = new TtlCache(clock, 10 * MINUTE);
   }
 
   /** The event, addressed and placed like the one before it if it continues that one. Call it in order. */
@@ -53,14 +53,14 @@ function continues(before: Part, { messageId, at, text, files, addressee }: Mess
 }
 
 export class LatePreviews {
-  private readonly expected: Recent<{ until: number; arrived: AbortController; attachments?: unknown[] }>;
+  private readonly expected: TtlCache<{ until: number; arrived: AbortController; attachments?: unknown[] }>;
 
   constructor(private readonly clock: Clock) {
-    this.expected = new Recent(clock, MINUTE);
+    this.expected = new TtlCache(clock, MINUTE);
   }
 
   /** Takes a message as Slack has changed it. */
-  note(channel: string, { ts, attachments }: OutboxMessage): void {
+  record(channel: string, { ts, attachments }: SlackMessage): void {
     const entry = attachments?.length ? this.expected.get(`${channel}:${ts}`) : undefined;
     if (!entry) return;
     entry.attachments = attachments;
@@ -68,7 +68,7 @@ export class LatePreviews {
   }
 
   /** Call it when a message arrives. What it returns waits briefly for the preview, if one is due. */
-  expect(channel: string, post: OutboxMessage): () => Promise<OutboxMessage> {
+  expect(channel: string, post: SlackMessage): () => Promise<SlackMessage> {
     if (post.attachments?.length || !MESSAGE_LINK.test(post.text ?? '')) return async () => post;
     const key = `${channel}:${post.ts}`;
     const entry = this.expected.get(key) ?? {

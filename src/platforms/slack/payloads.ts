@@ -45,7 +45,7 @@ export const textOf = (value: unknown): string =>
   typeof value === 'string' || typeof value === 'number' ? `${value}` : '';
 
 /** A message, from an event or from history. */
-export const OutboxMessage = Body.extend({
+export const SlackMessage = Body.extend({
   ts: z.string().regex(/^\d+\.\d+$/),
   bot_id: optionalText,
   bot_profile: z.object({ name: optionalText }).optional().catch(undefined),
@@ -58,19 +58,19 @@ export const OutboxMessage = Body.extend({
     .optional()
     .catch(undefined),
 });
-export type OutboxMessage = z.infer<typeof OutboxMessage>;
+export type SlackMessage = z.infer<typeof SlackMessage>;
 
 export const MessageCallback = z.object({
   type: z.literal('event_callback'),
   is_ext_shared_channel: flag,
-  event: OutboxMessage.extend({
+  event: SlackMessage.extend({
     type: z.enum(['message', 'app_mention']),
     channel: z.string(),
     edited: z.unknown().optional(),
     /** In `message_changed`, the message as it is now. */
-    message: OutboxMessage.optional().catch(undefined),
-    previous_message: OutboxMessage.optional().catch(undefined),
-    deleted_ts: OutboxMessage.shape.ts.optional().catch(undefined),
+    message: SlackMessage.optional().catch(undefined),
+    previous_message: SlackMessage.optional().catch(undefined),
+    deleted_ts: SlackMessage.shape.ts.optional().catch(undefined),
   }),
 });
 export type MessageCallback = z.infer<typeof MessageCallback>;
@@ -84,7 +84,7 @@ export const ReactionCallback = z.object({
     reaction: z.string(),
     item_user: optionalText,
     item: z.object({ type: z.literal('message'), channel: z.string(), ts: z.string() }),
-    event_ts: OutboxMessage.shape.ts,
+    event_ts: SlackMessage.shape.ts,
   }),
 });
 export type ReactionCallback = z.infer<typeof ReactionCallback>;
@@ -150,4 +150,4 @@ export type ModalSubmission = z.infer<typeof ModalSubmission>;
 
 export const timeOf = (ts: string): number => Math.floor(Number(ts) * 1000);
 export const tsOf = (time: number): string => (Math.max(0, time) / 1000).toFixed(6);
-export const oldestFirst = (a: OutboxMessage, b: OutboxMessage): number => Number(a.ts) - Number(b.ts);
+export const oldestFirst = (a: SlackMessage, b: SlackMessage): number => Number(a.ts) - Number(b.ts);

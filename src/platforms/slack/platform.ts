@@ -34,9 +34,9 @@ export const slackPlatform: PlatformDefinition = {
     },
     isSetUp: (env) => Boolean(env.SLACK_BOT_TOKEN && receiverIn(env)),
     missing(env, language) {
-      const [words, receiver] = [slackMessages[language], receiverIn(env)];
-      if (env.SLACK_BOT_TOKEN) return receiver ? undefined : words.noReceiver;
-      return receiver ? words.noBotToken(receiver) : undefined;
+      const [messages, receiver] = [slackMessages[language], receiverIn(env)];
+      if (env.SLACK_BOT_TOKEN) return receiver ? undefined : messages.noReceiver;
+      return receiver ? messages.noBotToken(receiver) : undefined;
     },
     serviceUrl: (env) => env.SLACK_API_URL ?? 'https://slack.com',
   },

@@ -12,13 +12,13 @@ import {
 } from './content.ts';
 import { decode, labelsIn, mentionedChannels, mentionedPeople, mentionsGroup, withoutMention } from './decode.ts';
 import { addressOf, isDm, type SlackLookup } from './lookup.ts';
-import { type OutboxMessage, timeOf } from './payloads.ts';
+import { type SlackMessage, timeOf } from './payloads.ts';
 
 export { isReadable, isWritten };
 
 const MAX_NAMES = 20;
 
-export const isOurs = (post: OutboxMessage, self: Identity): boolean =>
+export const isOurs = (post: SlackMessage, self: Identity): boolean =>
   post.user === self.user || (self.bot !== undefined && post.bot_id === self.bot);
 
 export const placeOf = (channel: string, person: string, thread?: string): ChatTarget => ({
@@ -27,14 +27,14 @@ export const placeOf = (channel: string, person: string, thread?: string): ChatT
 });
 
 /** Only the sender's own words count: a mention inside a forward calls nobody. */
-function addresseeOf(channel: string, post: OutboxMessage, ownText: string, self: Identity): MessageEvent['addressee'] {
+function addresseeOf(channel: string, post: SlackMessage, ownText: string, self: Identity): MessageEvent['addressee'] {
   if (isBackground(post)) return 'other';
   const mentioned = mentionedPeople(ownText);
   if (isDm(channel) || mentioned.includes(self.user)) return 'bot';
   return mentioned.length > 0 || mentionsGroup(ownText) || !isWritten(post) ? 'other' : 'nobody';
 }
 
-export class Reader {
+export class MessageReader {
   constructor(
     private readonly api: SlackApi,
     private readonly lookup: SlackLookup,
@@ -46,20 +46,20 @@ export class Reader {
     return decode(text, await this.names(text));
   }
 
-  async said(channel: string, post: OutboxMessage): Promise<Said> {
-    return this.saidOf(channel, post, await this.content(post));
+  async readMessage(channel: string, post: SlackMessage): Promise<Said> {
+    return this.decodeMessage(channel, post, await this.content(post));
   }
 
-  async event(key: string, channel: string, post: OutboxMessage, flaggedExternal?: boolean): Promise<MessageEvent> {
+  async event(key: string, channel: string, post: SlackMessage, flaggedExternal?: boolean): Promise<MessageEvent> {
     const [self, content] = await Promise.all([this.api.identity(), this.content(post)]);
-    const [said, external] = await Promise.all([
-      this.saidOf(channel, post, content),
+    const [message, external] = await Promise.all([
+      this.decodeMessage(channel, post, content),
       this.lookup.isExternal(channel, flaggedExternal),
     ]);
     const direct = isDm(channel);
     const inThread = post.thread_ts !== undefined && post.thread_ts !== post.ts;
     return {
-      ...said,
+      ...message,
       kind: 'message',
       key,
       place: placeOf(channel, post.user ?? '', inThread ? post.thread_ts : direct ? undefined : post.ts),
@@ -70,7 +70,7 @@ export class Reader {
     };
   }
 
-  private async content(post: OutboxMessage): Promise<Content> {
+  private async content(post: SlackMessage): Promise<Content> {
     // The `text` of our own posts is only the start of their blocks.
     const onlyBlocks = post.blocks?.length && isOurs(post, await this.api.identity());
     const content = readContent(onlyBlocks ? { ...post, text: undefined } : post);
@@ -80,7 +80,7 @@ export class Reader {
     return content;
   }
 
-  private async saidOf(channel: string, post: OutboxMessage, wire: Content): Promise<Said> {
+  private async decodeMessage(channel: string, post: SlackMessage, wire: Content): Promise<Said> {
     const self = await this.api.identity();
     const content = { ...wire, text: withoutMention(wire.text, self.user) };
     const [allText, labels] = [wireTextOf(content), labelsIn(post.text ?? '')];
@@ -92,7 +92,7 @@ export class Reader {
     const { text, files, embeds } = decodeContent(content, (one) => decode(one, names));
     const inThread = post.thread_ts && post.thread_ts !== post.ts ? `?thread_ts=${post.thread_ts}&cid=${channel}` : '';
     const link = `${self.url.replace(/\/$/, '')}/archives/${channel}/p${post.ts.replace('.', '')}${inThread}`;
-    const said = {
+    const message = {
       messageId: post.ts,
       sender,
       text,
@@ -100,14 +100,14 @@ export class Reader {
       link,
       ...(isOurs(post, self) && { own: true }),
     };
-    return { ...said, ...(files.length > 0 && { files }), ...(embeds.length > 0 && { embeds }) };
+    return { ...message, ...(files.length > 0 && { files }), ...(embeds.length > 0 && { embeds }) };
   }
 
   private names(wire: string): Promise<Map<string, string>> {
     return lookUpAll(mentionedPeople(wire), async (id) => (await this.lookup.person(id)).name);
   }
 
-  private async author(post: OutboxMessage): Promise<Sender> {
+  private async author(post: SlackMessage): Promise<Sender> {
     if (!post.user) {
       const id = post.bot_id ?? 'unknown';
       return { id: addressOf(id), name: post.username ?? post.bot_profile?.name ?? id, outsider: true };

@@ -5,7 +5,7 @@ import { clip, oneLine } from '../../core/util/text.ts';
 import { asWritten } from '../markdown/as-written.ts';
 import { buttonBlocks, plain } from './buttons.ts';
 import { encode } from './decode.ts';
-import { defuse, withoutControls, withoutPings } from './escape.ts';
+import { escapePingsAndImages, withoutControls, withoutPings } from './escape.ts';
 
 /** Slack takes 12,000 in Markdown blocks and about 13,200 in all; the rest is for the status line and buttons. */
 const MAX_CHARACTERS = 11_000;
@@ -22,13 +22,13 @@ export interface Rendering {
   blocks: KnownBlock[];
 }
 
-export const escaped = (text: string): string => encode(withoutPings(text));
+export const escapeText = (text: string): string => encode(withoutPings(text));
 
 /** Whether Markdown fits one message. Slack shows one table in a message. */
-export function fits(source: string): boolean {
+export function fitsOneMessage(source: string): boolean {
   if (source.length > MAX_CHARACTERS) return false;
   const markdown = asWritten(source);
-  if (defuse(markdown).length > MAX_CHARACTERS) return false;
+  if (escapePingsAndImages(markdown).length > MAX_CHARACTERS) return false;
   let [blocks, tables, rows] = [1, 0, 0];
   let fence: string | undefined;
   for (const line of markdown.split('\n').map((text) => text.trim())) {
@@ -56,8 +56,9 @@ function topLevelTokens(markdown: string): Token[] {
 }
 
 function markdownBlocks(markdown: string): KnownBlock[] {
-  const prose = (text: string): KnownBlock[] => (text.trim() ? [{ type: 'markdown', text: defuse(text) }] : []);
-  if (defuse(markdown) === markdown) return prose(markdown);
+  const prose = (text: string): KnownBlock[] =>
+    text.trim() ? [{ type: 'markdown', text: escapePingsAndImages(text) }] : [];
+  if (escapePingsAndImages(markdown) === markdown) return prose(markdown);
   // Code that defusing would alter goes in a block that Slack does not parse, so that it can be copied as written.
   const blocks: KnownBlock[] = [];
   const source = markdown.replace(/\r\n?/g, '\n');
@@ -80,8 +81,8 @@ function markdownBlocks(markdown: string): KnownBlock[] {
 export function plainBlocks(text: string): KnownBlock[] {
   const blocks: KnownBlock[] = [];
   for (let rest = withoutPings(text); rest.trim(); ) {
-    const most = rest.slice(0, SECTION_CHARACTERS).replace(/[\uD800-\uDBFF]$/, '');
-    const part = rest.length > SECTION_CHARACTERS ? most.slice(0, most.lastIndexOf('\n') + 1) || most : rest;
+    const longest = rest.slice(0, SECTION_CHARACTERS).replace(/[\uD800-\uDBFF]$/, '');
+    const part = rest.length > SECTION_CHARACTERS ? longest.slice(0, longest.lastIndexOf('\n') + 1) || longest : rest;
     if (part.trim()) blocks.push({ type: 'section', text: { type: 'plain_text', text: part, emoji: false } });
     rest = rest.slice(part.length);
   }
@@ -95,10 +96,10 @@ export function renderings(message: Outgoing, use: 'post' | 'update'): Rendering
   const statusLine = withoutPings(oneLine(status ?? '').toWellFormed());
   const footer = buttonBlocks(buttons);
   if (statusLine) footer.unshift({ type: 'context', elements: [plain(statusLine, 300)] });
-  const words = text.trim() || statusLine || '…';
-  const preview = escaped(clip(withoutPings(words), PREVIEW_CHARACTERS));
+  const content = text.trim() || statusLine || '…';
+  const preview = escapeText(clip(withoutPings(content), PREVIEW_CHARACTERS));
   const inBlocks = (body: KnownBlock[]): Rendering => ({ text: preview, blocks: [...body, ...footer] });
-  const whole = escaped(words);
+  const whole = escapeText(content);
   // Longer text cannot be set by an update, and Slack may split it into several messages when it is posted.
   const short = Buffer.byteLength(whole) <= UPDATE_TEXT_BYTES;
   const textOnly = !buttons.length && (use === 'post' || short) ? [{ text: whole, blocks: [] }] : [];

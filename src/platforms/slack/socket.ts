@@ -13,15 +13,15 @@ import type { Health } from '../../core/util/health.ts';
 import { parseJson } from '../../core/util/text.ts';
 import { withTimeout } from '../../core/util/timeout.ts';
 import type { SlackApi } from './api.ts';
-import { failureOf } from './failure.ts';
+import { toSlackFailure } from './failure.ts';
 
 const HELLO_TIMEOUT = 15 * SECOND;
 const BACKOFF = { first: 250, max: 5 * SECOND };
 /** A connection that lasts this long was a good one, and its successor is made at once. */
-const STEADY = 2 * SECOND;
+const STABLE_AFTER = 2 * SECOND;
 const BACKOFF_AFTER_HELLO = { ...BACKOFF, max: SECOND };
 /** How long a replaced connection stays, to acknowledge what it was given. */
-const HANDOVER = 3 * SECOND;
+const CLOSE_OLD_AFTER = 3 * SECOND;
 
 const Frame = z.object({ type: z.string(), reason: z.string().optional() });
 
@@ -60,11 +60,11 @@ export class SocketConnection {
         log.info('Connected to Slack');
         this.listener.connected();
         await ended;
-        wait = clock.now() - began >= STEADY ? 0 : nextDelay(BACKOFF_AFTER_HELLO, wait);
+        wait = clock.now() - began >= STABLE_AFTER ? 0 : nextDelay(BACKOFF_AFTER_HELLO, wait);
       } catch (error) {
         if (signal.aborted) break;
-        const failure = failureOf(error ?? 'the socket closed before Slack said hello');
-        this.problem = failure.badToken ? `Slack rejects SLACK_APP_TOKEN (${failure.code})` : failure.message;
+        const failure = toSlackFailure(error ?? 'the socket closed before Slack said hello');
+        this.problem = failure.isBadToken ? `Slack rejects SLACK_APP_TOKEN (${failure.code})` : failure.message;
         wait = Math.max(nextDelay(BACKOFF, wait), failure.retryAfterMs ?? 0);
         log.warn({ reason: this.problem, retryInMs: wait }, 'Could not connect to Slack');
       }
@@ -108,7 +108,7 @@ export class SocketConnection {
       throw proxyErrorIn(attempt.error) ?? error;
     }
     for (const old of this.open) {
-      if (old !== client) void sleep(this.host.clock, HANDOVER, signal).then(() => this.close(old));
+      if (old !== client) void sleep(this.host.clock, CLOSE_OLD_AFTER, signal).then(() => this.close(old));
     }
     return { ended };
   }

@@ -4,7 +4,7 @@ import { SECOND } from '../../core/util/clock.ts';
 import { splitMarkdown } from '../markdown/split.ts';
 import { TelegramApi, type TelegramOptions } from './api.ts';
 import { Buttons } from './buttons.ts';
-import { fits } from './compose.ts';
+import { fitsOneMessage } from './compose.ts';
 import { Connection } from './connection.ts';
 import { telegramDownloader } from './files.ts';
 import { groupMembers } from './members.ts';
@@ -46,7 +46,7 @@ export function createTelegramAdapter(options: TelegramOptions, host: PlatformHo
       await running;
     },
     health: () => connection?.health() ?? { ok: false, detail: 'Telegram is not started' },
-    split: (markdown) => splitMarkdown(markdown, fits),
+    split: (markdown) => splitMarkdown(markdown, fitsOneMessage),
     send: (place, message) => outbound.send(place, message),
     edit: (place, messageId, message) => outbound.edit(place, messageId, message),
     remove: (place, messageId) => outbound.remove(place, messageId),

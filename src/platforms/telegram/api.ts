@@ -33,10 +33,10 @@ export class TelegramError extends SendError {
   }
 }
 
-export const answered = (error: unknown, status: number, description = /./): boolean =>
+export const hasStatus = (error: unknown, status: number, description = /./): boolean =>
   error instanceof TelegramError && error.answer?.status === status && description.test(error.message);
 
-export const isBadToken = (error: unknown): boolean => answered(error, 401) || answered(error, 404);
+export const isBadToken = (error: unknown): boolean => hasStatus(error, 401) || hasStatus(error, 404);
 
 /** grammY's own HTTP client knows no proxy, and Node's `fetch` does not take grammY's kind of signal. */
 function proxiedFetch(url: string, init: RequestInit): Promise<Response> {
@@ -48,7 +48,7 @@ function proxiedFetch(url: string, init: RequestInit): Promise<Response> {
 export class TelegramApi {
   private readonly raw: RawApi;
   /** Once it has aborted, no call begins. */
-  private closing = new AbortController();
+  private stopping = new AbortController();
 
   constructor(
     { token, apiRoot }: TelegramOptions,
@@ -61,9 +61,9 @@ export class TelegramApi {
     }).raw;
   }
 
-  async call<Result>(request: (api: RawApi, signal: Signal) => Promise<Result>, withinMs = 15 * SECOND) {
-    if (this.closing.signal.aborted) throw new TelegramError('later', 'the Telegram adapter has stopped');
-    const { signal, cancel } = deadline(this.clock, withinMs, this.closing.signal);
+  async call<Result>(request: (api: RawApi, signal: Signal) => Promise<Result>, timeoutMs = 15 * SECOND) {
+    if (this.stopping.signal.aborted) throw new TelegramError('later', 'the Telegram adapter has stopped');
+    const { signal, cancel } = deadline(this.clock, timeoutMs, this.stopping.signal);
     try {
       return await request(this.raw, signal as Signal);
     } catch (error) {
@@ -74,11 +74,11 @@ export class TelegramApi {
   }
 
   open(): void {
-    if (this.closing.signal.aborted) this.closing = new AbortController();
+    if (this.stopping.signal.aborted) this.stopping = new AbortController();
   }
 
   close(): void {
-    this.closing.abort();
+    this.stopping.abort();
   }
 }
 

@@ -6,10 +6,10 @@ import { localId, sha256 } from '../../core/util/ids.ts';
 import { clip } from '../../core/util/text.ts';
 import type { TelegramApi } from './api.ts';
 import { telegramMessages } from './messages.ts';
-import { escapePromptTags } from './render.ts';
+import { escapeMentions } from './render.ts';
 import { targetOf } from './targets.ts';
 
-interface Asked {
+interface OpenQuestion {
   press: string;
   channel: string;
   person: string;
@@ -19,9 +19,9 @@ interface Asked {
   answer?: string;
 }
 
-const KEPT = 200;
-const KEPT_FOR_ONE_PERSON = 20;
-const IN_A_ROW = 2;
+const MAX_STORED = 200;
+const MAX_OPEN_PER_PERSON = 20;
+const BUTTONS_PER_ROW = 2;
 const STYLES = { primary: 'success', danger: 'danger' } as const;
 
 /** 64 bytes hold no question, so a button that asks carries the id of its stored one. */
@@ -43,15 +43,15 @@ export class Buttons {
       ...(style && { style: STYLES[style] }),
     }));
     // A phone cuts off the labels of a longer row.
-    const rows = Array.from({ length: Math.ceil(keys.length / IN_A_ROW) }, (_, row) => row * IN_A_ROW);
-    return { inline_keyboard: rows.map((first) => keys.slice(first, first + IN_A_ROW)) };
+    const rows = Array.from({ length: Math.ceil(keys.length / BUTTONS_PER_ROW) }, (_, row) => row * BUTTONS_PER_ROW);
+    return { inline_keyboard: rows.map((first) => keys.slice(first, first + BUTTONS_PER_ROW)) };
   }
 
   async ask({ key, place, sender, direct, action }: PressEvent, questionId: string): Promise<void> {
-    if (this.read<Asked>('asked').some(({ press }) => press === key)) return;
+    if (this.read<OpenQuestion>('asked').some(({ press }) => press === key)) return;
     const question = this.read<[string, string]>('questions').find(([id]) => id === questionId)?.[1];
-    const name = direct ? '' : escapePromptTags(clip(sender.name, 64));
-    const lines = [name, question && escapePromptTags(question), telegramMessages[this.host.language()].replyHere];
+    const name = direct ? '' : escapeMentions(clip(sender.name, 64));
+    const lines = [name, question && escapeMentions(question), telegramMessages[this.host.language()].replyHere];
     // Naming the presser makes a group's reply box open for that person alone.
     const user = { id: Number(localId(sender.id)), is_bot: false, first_name: name };
     const message = {
@@ -62,9 +62,9 @@ export class Buttons {
       reply_markup: { force_reply: true as const, selective: !direct },
     };
     const sent = await this.api.call((api, signal) => api.sendMessage(message, signal));
-    const asked = this.read<Asked>('asked');
+    const asked = this.read<OpenQuestion>('asked');
     const theirs = asked.filter(({ person }) => person === sender.id);
-    const kept = asked.filter((one) => theirs.length < KEPT_FOR_ONE_PERSON || one !== theirs[0]);
+    const kept = asked.filter((one) => theirs.length < MAX_OPEN_PER_PERSON || one !== theirs[0]);
     const latest = { press: key, channel: place.channel, person: sender.id, action, messageId: sent.message_id };
     this.write('asked', [...kept, latest]);
   }
@@ -72,7 +72,7 @@ export class Buttons {
   /** The press that this reply completes, if it is the presser's answer to a question. */
   answer(reply: MessageEvent, repliedTo: number): PressEvent | undefined {
     const { key, place, sender, direct, external, text } = reply;
-    const asked = this.read<Asked>('asked');
+    const asked = this.read<OpenQuestion>('asked');
     const open = asked.find(
       (one) => one.messageId === repliedTo && one.channel === place.channel && one.person === sender.id,
     );
@@ -94,6 +94,6 @@ export class Buttons {
   }
 
   private write(key: string, items: unknown[]): void {
-    this.host.state.set(key, JSON.stringify(items.slice(-KEPT)));
+    this.host.state.set(key, JSON.stringify(items.slice(-MAX_STORED)));
   }
 }

@@ -1,30 +1,32 @@
 // One message within Telegram's limits.
 import { clip, oneLine } from '../../core/util/text.ts';
-import { escapePromptTags, type Rendered, render } from './render.ts';
+import { escapeMentions, type Rendered, render } from './render.ts';
 
 export const MESSAGE_UNITS = 4096;
 export const CAPTION_UNITS = 1024;
 const MAX_ENTITIES = 100;
 const STATUS_UNITS = 200;
 /** Left free in every part for a status line and a label such as "possible repeat". */
-const SPARE = { units: STATUS_UNITS + 120, entities: 4 };
+const RESERVED = { units: STATUS_UNITS + 120, entities: 4 };
 /** Telegram also refuses a message whose hidden addresses are too long together. */
 const URL_UNITS = 6000;
 /** Bounds the time spent parsing one part. */
 const MARKDOWN_UNITS = 12_000;
 
-export function fits(markdown: string): boolean {
+export function fitsOneMessage(markdown: string): boolean {
   if (markdown.length > MARKDOWN_UNITS) return false;
   const { text, entities } = render(markdown);
   const urls = entities.reduce((sum, entity) => sum + (entity.type === 'text_link' ? entity.url.length : 0), 0);
   return (
-    text.length <= MESSAGE_UNITS - SPARE.units && entities.length <= MAX_ENTITIES - SPARE.entities && urls <= URL_UNITS
+    text.length <= MESSAGE_UNITS - RESERVED.units &&
+    entities.length <= MAX_ENTITIES - RESERVED.entities &&
+    urls <= URL_UNITS
   );
 }
 
 export function compose(markdown: string, status = ''): Rendered {
   const { text, entities } = render(markdown);
-  const line = escapePromptTags(clip(oneLine(status), STATUS_UNITS)).toWellFormed();
+  const line = escapeMentions(clip(oneLine(status), STATUS_UNITS)).toWellFormed();
   const above = text && line ? `${text}\n\n` : text;
   if (line) entities.push({ type: 'italic', offset: above.length, length: line.length });
   const message = { text: above + line || '…', entities };
@@ -41,5 +43,5 @@ export function plain({ text, entities }: Rendered, limit: number): Rendered {
     const longer = `${written.slice(0, end)} (${entity.url})${written.slice(end)}`;
     if (longer.length <= limit) written = longer;
   }
-  return { text: escapePromptTags(written), entities: [] };
+  return { text: escapeMentions(written), entities: [] };
 }

@@ -7,15 +7,15 @@ import { MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import type { Health } from '../../core/util/health.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { answered, isBadToken, type TelegramApi } from './api.ts';
+import { hasStatus, isBadToken, type TelegramApi } from './api.ts';
 import { type Receive, UPDATE_KINDS } from './receiver.ts';
 
 /** Short, because a connection that has gone silent shows only when a poll is overdue. */
 const POLL_SECONDS = 10;
-const OVERDUE = 5 * SECOND;
+const GRACE_PERIOD = 5 * SECOND;
 const BACKOFF = { first: 250, max: 2 * SECOND };
 /** Two pollers take turns to win, so one good poll does not end a conflict. */
-const CONFLICT_LINGERS = 4 * SECOND;
+const CONFLICT_SHOWN_FOR = 4 * SECOND;
 /** Telegram refuses a longer menu whole. */
 const MAX_COMMANDS = 100;
 const CONFLICT = 'another program is receiving updates with this Telegram token';
@@ -36,7 +36,7 @@ export class Connection {
   ) {}
 
   health(): Health {
-    return this.state.ok && timeLeft(this.host.clock, this.conflictUntil, CONFLICT_LINGERS)
+    return this.state.ok && timeLeft(this.host.clock, this.conflictUntil, CONFLICT_SHOWN_FOR)
       ? { ok: false, detail: CONFLICT }
       : this.state;
   }
@@ -50,12 +50,12 @@ export class Connection {
     let failures = 0;
     while (!this.stopped) {
       try {
-        this.me ??= await this.api.call((api, signal) => api.getMe(signal), 2 * OVERDUE);
-        const rest = await (this.webhook ? this.watch(this.webhook) : this.poll(this.me));
+        this.me ??= await this.api.call((api, signal) => api.getMe(signal), 2 * GRACE_PERIOD);
+        const wait = await (this.webhook ? this.checkWebhook(this.webhook) : this.poll(this.me));
         if (!this.established) void this.setMenu();
         this.established = true;
         failures = 0;
-        if (rest) await this.pause(rest);
+        if (wait) await this.pause(wait);
       } catch (error) {
         if (this.stopped) return;
         this.report(this.describe(error), error);
@@ -80,10 +80,10 @@ export class Connection {
     const request = { offset: this.offset, timeout, allowed_updates: UPDATE_KINDS };
     const began = this.host.clock.now();
     const updates = await this.api
-      .call((api, signal) => api.getUpdates(request, signal), (timeout * SECOND || OVERDUE) + OVERDUE)
+      .call((api, signal) => api.getUpdates(request, signal), (timeout * SECOND || GRACE_PERIOD) + GRACE_PERIOD)
       .catch(async (error) => {
         // A webhook set after we started belongs to another install, which is not ours to fight.
-        if (this.established || !answered(error, 409, /webhook/i)) throw error;
+        if (this.established || !hasStatus(error, 409, /webhook/i)) throw error;
         this.host.log.warn('removing the Telegram webhook in order to poll');
         await this.api.call((api, signal) => api.deleteWebhook({}, signal));
       });
@@ -107,7 +107,7 @@ export class Connection {
     return valid.length || !timeout ? 0 : timeLeft(this.host.clock, began + BACKOFF.first, BACKOFF.first);
   }
 
-  private async watch({ url, secret }: { url: string; secret: string }): Promise<number> {
+  private async checkWebhook({ url, secret }: { url: string; secret: string }): Promise<number> {
     const info = this.established ? await this.api.call((api, signal) => api.getWebhookInfo(signal)) : undefined;
     if (info?.url !== url) {
       // One connection keeps the updates in order.
@@ -117,7 +117,7 @@ export class Connection {
     const recent = (info?.last_error_date ?? 0) * SECOND > this.host.clock.now() - 5 * MINUTE;
     const failing = info?.url === url && recent && info.pending_update_count > 0;
     this.report(failing ? `Telegram cannot deliver to the webhook: ${info.last_error_message}` : undefined);
-    return failing ? OVERDUE : 30 * SECOND;
+    return failing ? GRACE_PERIOD : 30 * SECOND;
   }
 
   private async setMenu(): Promise<void> {
@@ -132,15 +132,15 @@ export class Connection {
         return;
       } catch (err) {
         if (!this.stopped) this.host.log.warn({ err }, 'could not set the Telegram command menu');
-        if (answered(err, 400)) return;
+        if (hasStatus(err, 400)) return;
       }
     }
   }
 
   private describe(error: unknown): string {
     if (isBadToken(error)) return 'Telegram refuses TELEGRAM_BOT_TOKEN; get the current one from @BotFather';
-    if (!answered(error, 409)) return error instanceof SendError ? messageOf(error) : 'an update could not be stored';
-    this.conflictUntil = this.host.clock.now() + CONFLICT_LINGERS;
+    if (!hasStatus(error, 409)) return error instanceof SendError ? messageOf(error) : 'an update could not be stored';
+    this.conflictUntil = this.host.clock.now() + CONFLICT_SHOWN_FOR;
     return CONFLICT;
   }
 

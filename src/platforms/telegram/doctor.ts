@@ -18,8 +18,8 @@ export async function checkTelegram(options: TelegramOptions): Promise<Finding[]
     const info = await api.call((raw, signal) => raw.getWebhookInfo(signal));
     return [
       { level: 'ok', subject, detail: `The bot is @${me.username}.` },
-      { subject: 'Telegram groups', ...groups(me) },
-      { subject: 'Telegram webhook', ...delivery(options, info) },
+      { subject: 'Telegram groups', ...checkGroups(me) },
+      { subject: 'Telegram webhook', ...checkDelivery(options, info) },
     ];
   } catch (error) {
     if (isBadToken(error)) return [{ level: 'problem', subject, detail: 'Telegram refuses it.', fix: TOKEN_FIX }];
@@ -28,7 +28,7 @@ export async function checkTelegram(options: TelegramOptions): Promise<Finding[]
   }
 }
 
-function groups(me: UserFromGetMe): Omit<Finding, 'subject'> {
+function checkGroups(me: UserFromGetMe): Omit<Finding, 'subject'> {
   if (me.can_join_groups === false) {
     const fix = 'Send /setjoingroups to @BotFather and choose Enable.';
     return { level: 'warning', detail: 'The bot cannot be added to groups.', fix };
@@ -41,7 +41,7 @@ function groups(me: UserFromGetMe): Omit<Finding, 'subject'> {
   };
 }
 
-function delivery(options: TelegramOptions, info: WebhookInfo): Omit<Finding, 'subject'> {
+function checkDelivery(options: TelegramOptions, info: WebhookInfo): Omit<Finding, 'subject'> {
   try {
     webhookSettings(options);
   } catch (error) {

@@ -3,11 +3,11 @@ import { FileProblem } from '../../core/chat/file-problem.ts';
 import type { Clock } from '../../core/util/clock.ts';
 import { MB } from '../../core/util/files.ts';
 import { fetchFile } from '../download.ts';
-import { answered, type TelegramApi, type TelegramOptions } from './api.ts';
+import { hasStatus, type TelegramApi, type TelegramOptions } from './api.ts';
 
 /** The most that Telegram lets a bot download. */
 const MAX_MB = 20;
-const ALBUMS_KEPT = 100;
+const MAX_ALBUMS = 100;
 
 /** An album arrives as one message a file, and only the one with the caption, first or last, mentions the bot. */
 export function albumJoiner(): (event: MessageEvent, album: string) => MessageEvent {
@@ -16,7 +16,7 @@ export function albumJoiner(): (event: MessageEvent, album: string) => MessageEv
     const key = `${event.place.channel} ${event.sender.id} ${id}`;
     const album = albums.get(key) ?? { earlier: new Map<string, FileRef[]>() };
     albums.set(key, album);
-    for (const old of [...albums.keys()].slice(0, -ALBUMS_KEPT)) albums.delete(old);
+    for (const old of [...albums.keys()].slice(0, -MAX_ALBUMS)) albums.delete(old);
     if (event.addressee === 'bot') album.askedBy ??= event.key;
     if (!album.askedBy) album.earlier.set(event.key, event.files ?? []);
     if (album.askedBy !== event.key) return album.askedBy ? { ...event, addressee: 'bot' } : event;
@@ -33,8 +33,8 @@ export function telegramDownloader(api: TelegramApi, { token, apiRoot }: Telegra
     const { file_path } = await api
       .call((raw, limit) => raw.getFile({ file_id: id }, limit))
       .catch((error: unknown) => {
-        if (answered(error, 400, /too big/i)) throw tooLarge();
-        throw new FileProblem(answered(error, 400) ? 'gone' : 'unreachable');
+        if (hasStatus(error, 400, /too big/i)) throw tooLarge();
+        throw new FileProblem(hasStatus(error, 400) ? 'gone' : 'unreachable');
       });
     if (!file_path) throw new FileProblem('gone');
     const { status, bytes } = await fetchFile({ url: `${root}/${file_path}`, limitMb: MAX_MB }, clock, signal);

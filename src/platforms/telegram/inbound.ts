@@ -25,7 +25,7 @@ const isForwarded = (message: Message) =>
   Boolean(message.forward_origin || message.is_automatic_forward || message.via_bot);
 
 /** What reading a message needs of the adapter. */
-export interface Receiver {
+export interface ReadContext {
   me: UserFromGetMe;
   isOurs(command: string): boolean;
   /** Called with the names of the shapes that could not be read. */
@@ -47,20 +47,20 @@ function senderOf({ sender_chat: alias, from, chat, author_signature }: Message)
   return { id: addressOf(alias.id), name, outsider: alias.id !== chat.id };
 }
 
-function read(content: Content, id: number, { me, onUnknown }: Receiver) {
+function read(content: Content, id: number, { me, onUnknown }: ReadContext) {
   // Telegram sends a message with no content at all when its Bot API has no field for it yet.
   const result = readContent(content, { id, bot: me }, 'a kind that is not shown to bots');
   if (result.unknown.length) onUnknown(result.unknown);
   return result;
 }
 
-function saidIn(message: Message, receiver: Receiver) {
+function parseMessage(message: Message, context: ReadContext) {
   const sender = senderOf(message);
   const { chat, message_id: id, date } = message;
   if (!Number.isSafeInteger(id) || !Number.isFinite(date)) throw new TypeError('a message has no id or no date');
   if (!sender || isService(message)) return undefined;
   const path = [chat.username ?? `c/${String(chat.id).replace(/^-100|^-/, '')}`, placeOf(message).thread, id];
-  const { text, files, mentionsBot, mentionsOthers } = read(message, id, receiver);
+  const { text, files, mentionsBot, mentionsOthers } = read(message, id, context);
   const said: Said = {
     messageId: String(id),
     sender,
@@ -83,10 +83,10 @@ function commandIn(message: Message) {
 const keyOf = ({ chat, message_id }: Message, me: UserFromGetMe) => `telegram:${me.id}:${chat.id}:${message_id}`;
 
 /** A live location is edited every few seconds, and is left as it was first sent. */
-export function readEdit(message: Message, update: number, receiver: Receiver): EditEvent | undefined {
+export function readEdit(message: Message, update: number, context: ReadContext): EditEvent | undefined {
   if (message.location) return undefined;
-  const now = readMessage(message, receiver);
-  const messageKey = keyOf(message, receiver.me);
+  const now = readMessage(message, context);
+  const messageKey = keyOf(message, context.me);
   const version = `${message.edit_date}.${String(update).padStart(12, '0')}`;
   return {
     kind: 'edit',
@@ -102,26 +102,26 @@ export function readEdit(message: Message, update: number, receiver: Receiver): 
 
 export function readMessage(
   message: Message,
-  receiver: Receiver,
+  context: ReadContext,
 ): MessageEvent | CommandEvent | MovedEvent | undefined {
-  const { me, isOurs } = receiver;
+  const { me, isOurs } = context;
   const { chat, migrate_to_chat_id: to, migrate_from_chat_id: from } = message;
   if (to || from) return moved(from ?? chat.id, to ?? chat.id);
-  const found = saidIn(message, receiver);
+  const found = parseMessage(message, context);
   if (!found) return undefined;
   const { said, mentionsBot, mentionsOthers } = found;
   const direct = chat.type === 'private';
   const forwarded = isForwarded(message);
-  const arrival = { key: keyOf(message, me), place: placeOf(message), sender: said.sender, direct, external: false };
+  const eventBase = { key: keyOf(message, me), place: placeOf(message), sender: said.sender, direct, external: false };
 
   const command = commandIn(message);
   if (command?.bot && command.bot !== me.username.toLowerCase()) return undefined;
   const args = said.text.replace(COMMAND, '');
   // It works from files, its own or those that it replies to, and only a message carries them.
-  const setsUp = command?.name === 'client' && firstWord(args)[0] === 'setup';
+  const isClientSetup = command?.name === 'client' && firstWord(args)[0] === 'setup';
   // In a group, a bare command that this bot does not have is meant for another.
-  if (command && !setsUp && (command.bot || direct || command.name === 'start' || isOurs(command.name))) {
-    return { kind: 'command', ...arrival, name: command.name, args };
+  if (command && !isClientSetup && (command.bot || direct || command.name === 'start' || isOurs(command.name))) {
+    return { kind: 'command', ...eventBase, name: command.name, args };
   }
 
   // In a topic, a message that answers nothing comes as a reply to the topic's creation.
@@ -130,19 +130,19 @@ export function readMessage(
   const partial = message.media_group_id || message.forward_origin || textOf(message).length >= SPLIT_TEXT_LENGTH;
   return {
     kind: 'message',
-    ...arrival,
+    ...eventBase,
     ...said,
     addressee: toBot ? 'bot' : replied || (mentionsOthers && !forwarded) ? 'other' : 'nobody',
     inThread: false,
-    ...(replied ? replyTo(replied, message, receiver) : replyElsewhere(message, receiver)),
+    ...(replied ? replyTo(replied, message, context) : replyElsewhere(message, context)),
     ...(forwarded && { forwarded }),
     ...(partial && { partial: true }),
-    ...(setsUp && { text: `/client ${args}`, addressee: 'bot' }),
+    ...(isClientSetup && { text: `/client ${args}`, addressee: 'bot' }),
   };
 }
 
-function replyTo(replied: Message, reply: Message, receiver: Receiver): Pick<MessageEvent, 'quoted' | 'excerpt'> {
-  const said = saidIn(replied, receiver)?.said;
+function replyTo(replied: Message, reply: Message, context: ReadContext): Pick<MessageEvent, 'quoted' | 'excerpt'> {
+  const said = parseMessage(replied, context)?.said;
   if (!said) return {};
   const { checklist, poll } = replied;
   // These hold words that are not their sender's, whoever that is.
@@ -150,7 +150,7 @@ function replyTo(replied: Message, reply: Message, receiver: Receiver): Pick<Mes
     isForwarded(replied) ||
     checklist?.others_can_add_tasks ||
     poll?.options?.some((option) => option.added_by_user || option.added_by_chat);
-  const own = replied.from?.id === receiver.me.id;
+  const own = replied.from?.id === context.me.id;
   const sender = { ...said.sender, outsider: said.sender.outsider || Boolean(byOthers) };
   const { quote, reply_to_checklist_task_id: task, reply_to_poll_option_id: option } = reply;
   const picked =
@@ -161,13 +161,13 @@ function replyTo(replied: Message, reply: Message, receiver: Receiver): Pick<Mes
 }
 
 /** A reply to a story, or to a message in another chat or topic, of which Telegram gives the quoted words and media. */
-function replyElsewhere(message: Message, receiver: Receiver): { embeds?: Embed[] } {
+function replyElsewhere(message: Message, context: ReadContext): { embeds?: Embed[] } {
   const { external_reply: other, quote, reply_to_story: story, message_id: id } = message;
   if (!other && !quote && !story) return {};
   const { text, files } = read(
     { ...(story && { story }), ...other, text: quote?.text, entities: quote?.entities },
     id,
-    receiver,
+    context,
   );
   const author = other?.origin && authorOf(other.origin);
   const embed = { text: joined(['[The message that this one replies to]', text]), ...(files.length > 0 && { files }) };

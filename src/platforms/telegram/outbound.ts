@@ -5,7 +5,7 @@ import { type PlatformHost, SendError } from '../../core/chat/platform.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { MB } from '../../core/util/files.ts';
 import { clip, escapeMarkdown } from '../../core/util/text.ts';
-import { answered, type TelegramApi, TelegramError } from './api.ts';
+import { hasStatus, type TelegramApi, TelegramError } from './api.ts';
 import type { Buttons } from './buttons.ts';
 import { CAPTION_UNITS, compose, MESSAGE_UNITS, plain } from './compose.ts';
 import { telegramMessages } from './messages.ts';
@@ -47,7 +47,7 @@ export class Outbound {
     const sent = await this.post(target, message).catch((error) => {
       const to = movedTo(error);
       if (!to) throw error;
-      this.noteMove(target.chat_id, to);
+      this.recordMove(target.chat_id, to);
       target.chat_id = to;
       return this.post(target, message);
     });
@@ -58,12 +58,12 @@ export class Outbound {
     const { text, status, buttons = [] } = message;
     const request = { ...locate(place, messageId), ...NO_PREVIEW, reply_markup: this.buttons.keyboard(buttons) };
     try {
-      await this.formatted(compose(text, status), MESSAGE_UNITS, message, (content) =>
+      await this.withPlainFallback(compose(text, status), MESSAGE_UNITS, message, (content) =>
         this.api.call((api, signal) => api.editMessageText({ ...request, ...content }, signal)),
       );
     } catch (error) {
       if (movedTo(error)) throw new SendError('gone', 'the group has become a supergroup');
-      if (!answered(error, 400, /not modified/i)) throw error;
+      if (!hasStatus(error, 400, /not modified/i)) throw error;
     }
   }
 
@@ -87,7 +87,7 @@ export class Outbound {
     if (!file?.base64) {
       // Telegram takes no empty file.
       const note = file ? `\n\n${escapeMarkdown(telegramMessages[this.host.language()].emptyFile(file.name))}` : '';
-      return this.formatted(compose(text + note, status), MESSAGE_UNITS, message, (content) =>
+      return this.withPlainFallback(compose(text + note, status), MESSAGE_UNITS, message, (content) =>
         this.api.call((api, signal) => api.sendMessage({ ...common, ...NO_PREVIEW, ...content }, signal)),
       );
     }
@@ -96,7 +96,7 @@ export class Outbound {
     const caption = short ? whole : plain({ text: clip(whole.text, CAPTION_UNITS), entities: [] }, CAPTION_UNITS);
     const bytes = Buffer.from(file.base64, 'base64');
     const upload = (form: Form) =>
-      this.formatted(caption, CAPTION_UNITS, message, (content) => {
+      this.withPlainFallback(caption, CAPTION_UNITS, message, (content) => {
         // The name goes into a header of the upload.
         const input = new InputFile(bytes, file.name.replace(/[\p{Cc}"\\/;]/gu, '_'));
         const request = { ...common, caption: content.text, caption_entities: content.entities };
@@ -111,12 +111,12 @@ export class Outbound {
     const form = message.plain ? 'document' : formOf(file.name, bytes.length);
     // Such as a very tall picture, or a person who takes no voice messages.
     return upload(form).catch((error) => {
-      if (form === 'document' || !answered(error, 400) || movedTo(error)) throw error;
+      if (form === 'document' || !hasStatus(error, 400) || movedTo(error)) throw error;
       return upload('document');
     });
   }
 
-  private async formatted<Result>(
+  private async withPlainFallback<Result>(
     content: Rendered,
     limit: number,
     message: Outgoing,
@@ -126,14 +126,14 @@ export class Outbound {
     try {
       return await call(content);
     } catch (error) {
-      if (!content.entities.length || !answered(error, 400, /^(?!.*not modified).*(?:entit|url)/i)) throw error;
+      if (!content.entities.length || !hasStatus(error, 400, /^(?!.*not modified).*(?:entit|url)/i)) throw error;
       // Telegram's description may quote the text, which does not belong in a log.
       this.host.log.warn({ entities: content.entities.length }, 'Telegram refused the formatting; sending plain text');
       return call(plain(content, limit));
     }
   }
 
-  private noteMove(from: number, to: number): void {
+  private recordMove(from: number, to: number): void {
     try {
       this.host.accept(moved(from, to));
     } catch (err) {

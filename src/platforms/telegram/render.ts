@@ -166,22 +166,22 @@ class Writer implements Rendered {
 }
 
 /** What Telegram turns into a ping or an in-app action by itself. */
-const LIVE = /(?<![a-z0-9])@\w{2,}|\b(?:tg|ton):\/\/[!-~]*/gi;
+const PING_OR_APP_LINK = /(?<![a-z0-9])@\w{2,}|\b(?:tg|ton):\/\/[!-~]*/gi;
 
 /** The same text, of the same length, with nothing live in it. For text that has no entities. */
-export const escapePromptTags = (text: string): string =>
-  text.replace(LIVE, (found) => found.replaceAll('@', '＠').replaceAll('://', '：//'));
+export const escapeMentions = (text: string): string =>
+  text.replace(PING_OR_APP_LINK, (found) => found.replaceAll('@', '＠').replaceAll('://', '：//'));
 
 const endOf = ({ offset, length }: MessageEntity) => offset + length;
 const overlap = (a: MessageEntity, b: MessageEntity) => a.offset < endOf(b) && b.offset < endOf(a);
 
 /** Sets what is live as code, which Telegram leaves alone and people can still copy. */
-function guarded({ text, entities }: Rendered): MessageEntity[] {
+function withPingsAsCode({ text, entities }: Rendered): MessageEntity[] {
   const inert = entities.filter(({ type }) => type === 'code' || type === 'pre' || type === 'text_link');
-  const live = Array.from(text.matchAll(LIVE), (match): MessageEntity => {
+  const pings = Array.from(text.matchAll(PING_OR_APP_LINK), (match): MessageEntity => {
     return { type: 'code', offset: match.index, length: match[0].length };
   });
-  return [...entities, ...live.filter((one) => !inert.some((other) => overlap(one, other)))];
+  return [...entities, ...pings.filter((one) => !inert.some((other) => overlap(one, other)))];
 }
 
 /** Bold, italic and strikethrough cannot hold code, so they are cut around it. */
@@ -207,7 +207,7 @@ export function render(markdown: string): Rendered {
   }
   if (!written.text.trim()) written = { text: source, entities: [] };
   const text = written.text.trimEnd();
-  const entities = aroundCode(guarded(written))
+  const entities = aroundCode(withPingsAsCode(written))
     .map((entity) => ({ ...entity, length: Math.min(endOf(entity), text.length) - entity.offset }))
     .filter(({ length }) => length > 0)
     .sort((a, b) => a.offset - b.offset || b.length - a.length);

@@ -36,7 +36,7 @@ interface Viewer {
   show(update: Update): void;
   inputs: number;
   /** The last state that it was told. */
-  told?: string;
+  lastState?: string;
 }
 
 const RETRY_MS = 2000;
@@ -47,21 +47,21 @@ export function createTerminalAdapter(host: PlatformHost): TerminalAdapter {
   const viewers = new Set<Viewer>();
   let cancelPoll: (() => void) | undefined;
 
-  function tellState(): void {
+  function broadcastState(): void {
     cancelPoll = undefined;
     if (viewers.size === 0) return;
     const busy = host.busy(TERMINAL);
     for (const viewer of viewers) {
       const state = `${busy} ${viewer.inputs}`;
-      if (viewer.told === state) continue;
-      viewer.told = state;
+      if (viewer.lastState === state) continue;
+      viewer.lastState = state;
       viewer.show({ kind: 'state', busy, inputs: viewer.inputs });
     }
     if (busy) watchState();
   }
 
   function watchState(): void {
-    cancelPoll ??= host.clock.after(BUSY_POLL_MS, tellState);
+    cancelPoll ??= host.clock.after(BUSY_POLL_MS, broadcastState);
   }
 
   function broadcast(update: Update): void {
@@ -76,15 +76,15 @@ export function createTerminalAdapter(host: PlatformHost): TerminalAdapter {
 
   function toEvent(input: Input): PersonEvent {
     const messageId = newId();
-    const arrival = {
+    const eventBase = {
       key: `terminal:${messageId}`,
       place: { channel: TERMINAL },
       sender: { id: TERMINAL, name: 'Operator', outsider: false },
       direct: true,
       external: false,
     };
-    if (input.kind !== 'message') return { ...input, ...arrival };
-    return { ...input, ...arrival, messageId, at: host.clock.now(), addressee: 'bot', inThread: false };
+    if (input.kind !== 'message') return { ...input, ...eventBase };
+    return { ...input, ...eventBase, messageId, at: host.clock.now(), addressee: 'bot', inThread: false };
   }
 
   return {

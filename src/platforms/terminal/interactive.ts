@@ -12,7 +12,7 @@ const PROMPT = '> ';
 /** Resolves with true when the person leaves, and false when the bot goes first. */
 export function chatAtTerminal(options: ChatOptions): Promise<boolean> {
   const { stdin: input, stdout: output, env } = process;
-  const say = terminalMessages[options.language];
+  const messages = terminalMessages[options.language];
   const paint = env.NO_COLOR || !output.hasColors() ? plain : coloured;
   const editor = readline.createInterface({ input, output, prompt: PROMPT, historySize: 200 });
   let asking: string | undefined;
@@ -43,7 +43,7 @@ export function chatAtTerminal(options: ChatOptions): Promise<boolean> {
   function redraw(): void {
     if (ended) return;
     if (conversation.closed) {
-      note(say.closed);
+      note(messages.closed);
       editor.close();
       return;
     }
@@ -55,33 +55,33 @@ export function chatAtTerminal(options: ChatOptions): Promise<boolean> {
       room -= Math.ceil((stringWidth(line) + 1) / (output.columns || 80));
       return room >= 0;
     });
-    const activity = status ?? (conversation.busy && fitting.length === 0 ? say.working : undefined);
+    const activity = status ?? (conversation.busy && fitting.length === 0 ? messages.working : undefined);
     draw([], [...fitting.reverse(), ...(activity ? [paint('dim', activity)] : [])]);
   }
 
-  function take(text: string): void {
+  function handleLine(text: string): void {
     if (asking) {
       if (text.trim()) conversation.send({ kind: 'press', action: asking, input: text.trim() });
-      else note(say.nothingChosen);
+      else note(messages.nothingChosen);
       asking = undefined;
       return;
     }
     const line = conversation.read(text);
     if (line.kind === 'exit') editor.close();
-    else if (line.kind === 'unknown-choice') note(say.noSuchChoice(text.trim()));
+    else if (line.kind === 'unknown-choice') note(messages.noSuchChoice(text.trim()));
     else if (line.kind === 'question') {
       asking = line.action;
-      print([`${printable(line.question)} ${paint('dim', say.answerHint)}`]);
+      print([`${printable(line.question)} ${paint('dim', messages.answerHint)}`]);
     } else if (line.kind !== 'blank') conversation.send(line);
   }
 
   function interrupt(): void {
-    if (asking) take('');
+    if (asking) handleLine('');
     else if (!conversation.busy || stopping) editor.close();
     else {
       stopping = true;
       conversation.send({ kind: 'command', name: 'stop', args: '' });
-      note(say.stopping);
+      note(messages.stopping);
     }
     redraw();
   }
@@ -94,10 +94,10 @@ export function chatAtTerminal(options: ChatOptions): Promise<boolean> {
   const conversation = new Conversation(options, { streams: true, paint, print, note }, redraw);
   input.prependListener('keypress', beforeKey);
   editor.on('SIGINT', interrupt).on('line', (text) => {
-    take(text);
+    handleLine(text);
     redraw();
   });
-  note(say.welcome);
+  note(messages.welcome);
   if (options.client) conversation.send({ kind: 'command', name: 'client', args: options.client });
 
   return new Promise((resolve) => {

@@ -10,7 +10,7 @@ export async function chatByPipe(
   lines: AsyncIterable<string> | Iterable<string>,
   { stdout, stderr }: { stdout: Writable; stderr: Writable },
 ): Promise<boolean> {
-  const say = terminalMessages[options.language];
+  const messages = terminalMessages[options.language];
   const note = (text: string) => void stderr.write(`${printable(text)}\n`);
   let output = stdout;
   const print = (shown: string[]) => void output.write(`${shown.join('\n')}\n`);
@@ -33,12 +33,12 @@ export async function chatByPipe(
       if (conversation.closed || conversation.failed) break;
       const line = conversation.read(text);
       if (line.kind === 'exit') break;
-      if (line.kind === 'unknown-choice') return fail(say.noSuchChoice(text.trim()));
-      if (line.kind === 'question') return fail(say.answerMissing(text.trim(), line.question));
+      if (line.kind === 'unknown-choice') return fail(messages.noSuchChoice(text.trim()));
+      if (line.kind === 'question') return fail(messages.answerMissing(text.trim(), line.question));
       if (line.kind !== 'blank') conversation.send(line);
       await conversation.settled();
     }
-    return conversation.closed ? fail(say.closed) : !conversation.failed;
+    return conversation.closed ? fail(messages.closed) : !conversation.failed;
   } finally {
     conversation.leave();
   }

@@ -34,7 +34,7 @@ const isStop = (button: Button) => button.action.startsWith('stop:');
 export class Transcript {
   readonly #entries = new Map<string, Entry>();
   readonly #screen: Screen;
-  readonly #say: (typeof terminalMessages)[Language];
+  readonly #messages: (typeof terminalMessages)[Language];
   /** A number is never used twice, so a card that arrives while someone types cannot take their choice. */
   #lastChoice = 0;
   /** The message whose lines end the screen, until a blank line closes it. */
@@ -42,7 +42,7 @@ export class Transcript {
 
   constructor(screen: Screen, language: Language) {
     this.#screen = screen;
-    this.#say = terminalMessages[language];
+    this.#messages = terminalMessages[language];
   }
 
   show(id: string, message: Outgoing): void {
@@ -57,7 +57,7 @@ export class Transcript {
 
     if (!entry.text.startsWith(entry.printed) && entry.text.trimEnd() !== entry.printed.trimEnd()) {
       this.#close();
-      this.#screen.note(this.#say.replaced);
+      this.#screen.note(this.#messages.replaced);
       entry.printed = '';
       entry.fence = undefined;
     }
@@ -66,7 +66,7 @@ export class Transcript {
     else if (this.#screen.streams) this.#printText(entry, fresh.slice(0, settledLength(fresh)));
     if (message.file) this.#print(entry, this.#describeFile(message.file));
     if (message.status && !entry.unfinished) this.#print(entry, [printable(oneLine(message.status))]);
-    this.#offer(entry, buttons);
+    this.#printChoices(entry, buttons);
     if (!entry.unfinished && this.#open === entry) this.#close();
   }
 
@@ -75,7 +75,7 @@ export class Transcript {
     this.#entries.delete(id);
     if (!entry?.unfinished || !entry.printed) return;
     this.#close();
-    this.#screen.note(this.#say.withdrawn);
+    this.#screen.note(this.#messages.withdrawn);
   }
 
   /** Prints whatever was held back, once nothing more is on its way. */
@@ -126,18 +126,18 @@ export class Transcript {
     this.#open = undefined;
   }
 
-  #offer(entry: Entry, buttons: Button[]): void {
+  #printChoices(entry: Entry, buttons: Button[]): void {
     if (JSON.stringify(buttons) === JSON.stringify([...entry.choices.values()])) return;
     entry.choices = new Map(buttons.map((button) => [++this.#lastChoice, button]));
     const { paint } = this.#screen;
     const choices = [...entry.choices].map(
       ([n, { label }]) => `${paint('bold', `/${n}`)} ${printable(oneLine(label))}`,
     );
-    if (choices.length > 0) this.#print(entry, [`${this.#say.choose}  ${choices.join('   ')}`]);
+    if (choices.length > 0) this.#print(entry, [`${this.#messages.choose}  ${choices.join('   ')}`]);
   }
 
   #describeFile({ name, base64, path: saved }: NonNullable<Outgoing['file']>): string[] {
-    if (saved) return [this.#say.fileSaved(printable(saved))];
+    if (saved) return [this.#messages.fileSaved(printable(saved))];
     const bytes = Buffer.from(base64, 'base64');
     if (isUtf8(bytes) && !bytes.includes(0)) {
       return renderMarkdown(fenced(printable(bytes.toString())), this.#screen.paint).lines;
@@ -145,6 +145,6 @@ export class Transcript {
     const folder = fs.mkdtempSync(path.join(tmpdir(), 'steward-'));
     const file = path.join(folder, name.replace(/[^\p{L}\p{N}._-]|^\.+/gu, '_') || 'file');
     fs.writeFileSync(file, bytes);
-    return [this.#say.fileSaved(file)];
+    return [this.#messages.fileSaved(file)];
   }
 }

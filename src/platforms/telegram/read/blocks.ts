@@ -2,30 +2,30 @@
 import type { RichBlock, RichBlockCaption, RichBlockListItem, RichBlockTableCell, RichText } from 'grammy/types';
 import { fenced, oneLine } from '../../../core/util/text.ts';
 import { buttonText, quoted, richText } from './inline.ts';
-import { coordinates, type FileKind, joined, type Reading } from './reading.ts';
+import { coordinates, type FileKind, joined, type ReadState } from './reading.ts';
 
 /** Telegram's limit, which also bounds a malformed span. */
 const MAX_COLUMNS = 20;
 
-export const blocksText = (blocks: RichBlock[] | undefined, reading: Reading, separator = '\n\n'): string =>
+export const blocksText = (blocks: RichBlock[] | undefined, state: ReadState, separator = '\n\n'): string =>
   joined(
-    (blocks ?? []).map((block) => reading.attempt(block?.type, () => blockText(block, reading))),
+    (blocks ?? []).map((block) => state.attempt(block?.type, () => blockText(block, state))),
     separator,
   );
 
-function itemText({ label, blocks, has_checkbox, is_checked }: RichBlockListItem, reading: Reading): string {
+function itemText({ label, blocks, has_checkbox, is_checked }: RichBlockListItem, state: ReadState): string {
   const box = has_checkbox && (is_checked ? '[x]' : '[ ]');
-  return joined([label || '-', box, blocksText(blocks, reading, '\n').replaceAll('\n', '\n  ')], ' ');
+  return joined([label || '-', box, blocksText(blocks, state, '\n').replaceAll('\n', '\n  ')], ' ');
 }
 
 /** A merged cell is repeated in every place that it covers, so that each value stays under its heading. */
-function tableText(cells: RichBlockTableCell[][], reading: Reading): string {
+function tableText(cells: RichBlockTableCell[][], state: ReadState): string {
   const rows = cells.map((): string[] => []);
   for (const [top, row] of cells.entries()) {
     let left = 0;
     for (const { text, colspan = 1, rowspan = 1 } of row) {
       while (rows[top]?.[left] !== undefined) left++;
-      const value = oneLine(richText(text, reading)).replaceAll('|', '\\|');
+      const value = oneLine(richText(text, state)).replaceAll('|', '\\|');
       for (const covered of rows.slice(top, top + Math.max(rowspan, 1))) {
         for (let column = 0; column < Math.min(Math.max(colspan, 1), MAX_COLUMNS); column++)
           covered[left + column] = value;
@@ -35,13 +35,13 @@ function tableText(cells: RichBlockTableCell[][], reading: Reading): string {
   return rows.map((row) => `| ${row.join(' | ')} |`).join('\n');
 }
 
-function blockText(block: RichBlock, reading: Reading): string {
-  const text = (node?: RichText) => richText(node, reading);
+function blockText(block: RichBlock, state: ReadState): string {
+  const text = (node?: RichText) => richText(node, state);
   const credit = (node?: RichText) => text(node) && `— ${text(node)}`;
   const captioned = (body: string, caption?: RichBlockCaption) =>
     joined([body, text(caption?.text), credit(caption?.credit)]);
-  const file = (kind: FileKind, media: Parameters<Reading['addFile']>[1], caption?: RichBlockCaption) =>
-    captioned(`[File: ${reading.addFile(kind, media).name}]`, caption);
+  const file = (kind: FileKind, media: Parameters<ReadState['addFile']>[1], caption?: RichBlockCaption) =>
+    captioned(`[File: ${state.addFile(kind, media).name}]`, caption);
   switch (block.type) {
     case 'paragraph':
     case 'footer':
@@ -50,7 +50,7 @@ function blockText(block: RichBlock, reading: Reading): string {
     case 'heading':
       return `${'#'.repeat(Math.min(block.size || 1, 6))} ${text(block.text)}`;
     case 'pre':
-      return fenced(richText(block.text, reading, true), block.language);
+      return fenced(richText(block.text, state, true), block.language);
     case 'divider':
       return '---';
     case 'anchor':
@@ -58,23 +58,23 @@ function blockText(block: RichBlock, reading: Reading): string {
     case 'mathematical_expression':
       return `$$${block.expression}$$`;
     case 'list':
-      return block.items.map((item) => itemText(item, reading)).join('\n');
+      return block.items.map((item) => itemText(item, state)).join('\n');
     case 'blockquote':
-      return quoted(joined([blocksText(block.blocks, reading), credit(block.credit)]));
+      return quoted(joined([blocksText(block.blocks, state), credit(block.credit)]));
     case 'expandable_blockquote':
     case 'pullquote':
       return quoted(joined([text(block.text), credit(block.credit)]));
     case 'collage':
     case 'slideshow':
-      return captioned(blocksText(block.blocks, reading, '\n'), block.caption);
+      return captioned(blocksText(block.blocks, state, '\n'), block.caption);
     case 'table':
-      return joined([text(block.caption), tableText(block.cells, reading)]);
+      return joined([text(block.caption), tableText(block.cells, state)]);
     case 'details':
-      return joined([text(block.summary), blocksText(block.blocks, reading)]);
+      return joined([text(block.summary), blocksText(block.blocks, state)]);
     case 'map':
       return captioned(`[Map: ${coordinates(block.location)}]`, block.caption);
     case 'buttons':
-      return block.buttons.map((button) => buttonText(button, reading)).join(' ');
+      return block.buttons.map((button) => buttonText(button, state)).join(' ');
     case 'animation':
       return file('animation', block.animation, block.caption);
     case 'audio':
@@ -89,7 +89,7 @@ function blockText(block: RichBlock, reading: Reading): string {
       return file('voice', block.voice_note, block.caption);
     default: {
       const other = block satisfies never as { type: string; text?: RichText; blocks?: RichBlock[] };
-      return joined([reading.unreadable(other.type), text(other.text), blocksText(other.blocks, reading)]);
+      return joined([state.unreadable(other.type), text(other.text), blocksText(other.blocks, state)]);
     }
   }
 }

@@ -3,52 +3,52 @@ import type { Checklist, Message, MessageOrigin, PaidMedia, Poll, PollMedia } fr
 import { blocksText } from './blocks.ts';
 import { METADATA, SERVICE } from './fields.ts';
 import { buttonText, formattedText } from './inline.ts';
-import { coordinates, FILE_KINDS, isoTime, joined, nameOf, Reading, type ReadOptions, withId } from './reading.ts';
+import { coordinates, FILE_KINDS, isoTime, joined, nameOf, type ReadOptions, ReadState, withId } from './reading.ts';
 
 /** A message, or one of the shapes that share its fields: a reply to another chat, and a poll's media. */
 export type Content = Partial<Message> & Pick<PollMedia, 'link'>;
 type Readers = {
-  [Field in keyof Content]?: (value: NonNullable<Content[Field]>, reading: Reading, content: Content) => string;
+  [Field in keyof Content]?: (value: NonNullable<Content[Field]>, state: ReadState, content: Content) => string;
 };
 
 const label = (kind: string, ...details: unknown[]) => `[${joined([kind, joined(details, ', ')], ': ')}]`;
 
-function pollText(poll: Poll, reading: Reading): string {
-  const media = (found?: PollMedia) => found && contentText(found, reading);
+function pollText(poll: Poll, state: ReadState): string {
+  const media = (found?: PollMedia) => found && contentText(found, state);
   const options = poll.options.map(({ text, text_entities, voter_count: votes = 0, media: shown }, index) => {
     const facts = joined([`votes: ${votes}`, poll.correct_option_ids?.includes(index) && 'correct'], ', ');
-    return joined(['-', formattedText(text, text_entities, reading), media(shown), `(${facts})`], ' ');
+    return joined(['-', formattedText(text, text_entities, state), media(shown), `(${facts})`], ' ');
   });
   const kind = joined([poll.type === 'quiz' ? 'Quiz' : 'Poll', poll.is_closed && 'closed'], ', ');
   return joined([
-    label(kind, formattedText(poll.question, poll.question_entities, reading)),
-    formattedText(poll.description ?? '', poll.description_entities, reading),
+    label(kind, formattedText(poll.question, poll.question_entities, state)),
+    formattedText(poll.description ?? '', poll.description_entities, state),
     media(poll.media),
     ...options,
-    formattedText(poll.explanation ?? '', poll.explanation_entities, reading),
+    formattedText(poll.explanation ?? '', poll.explanation_entities, state),
     media(poll.explanation_media),
   ]);
 }
 
-function checklistText({ title, title_entities, tasks }: Checklist, reading: Reading): string {
+function checklistText({ title, title_entities, tasks }: Checklist, state: ReadState): string {
   const lines = tasks.map((task) => {
     const by = task.completed_by_user ?? task.completed_by_chat;
-    const text = formattedText(task.text, task.text_entities, reading);
+    const text = formattedText(task.text, task.text_entities, state);
     return joined([by || task.completion_date ? '- [x]' : '- [ ]', text, by && `(done by ${nameOf(by)})`], ' ');
   });
-  return joined([label('Checklist', formattedText(title, title_entities, reading)), ...lines]);
+  return joined([label('Checklist', formattedText(title, title_entities, state)), ...lines]);
 }
 
-const paidText = ({ type, ...media }: PaidMedia, reading: Reading) =>
-  type === 'preview' ? '[Locked until it is paid for]' : contentText(media as Content, reading);
+const paidText = ({ type, ...media }: PaidMedia, state: ReadState) =>
+  type === 'preview' ? '[Locked until it is paid for]' : contentText(media as Content, state);
 
 /** In the order in which they are shown. */
 const READERS: Readers = {
   // A rich message may bring a shortened copy of itself as `text`.
-  text: (text, reading, { entities, rich_message: rich }) =>
-    rich?.blocks?.length ? '' : formattedText(text, entities, reading),
-  caption: (caption, reading, { caption_entities }) => formattedText(caption, caption_entities, reading),
-  rich_message: ({ blocks }, reading) => blocksText(blocks, reading),
+  text: (text, state, { entities, rich_message: rich }) =>
+    rich?.blocks?.length ? '' : formattedText(text, entities, state),
+  caption: (caption, state, { caption_entities }) => formattedText(caption, caption_entities, state),
+  rich_message: ({ blocks }, state) => blocksText(blocks, state),
   poll: pollText,
   checklist: checklistText,
   sticker: ({ emoji }) => label('Sticker', emoji),
@@ -59,12 +59,12 @@ const READERS: Readers = {
   location: (location, _, { venue }) =>
     venue ? '' : label(location.live_period ? 'Live location' : 'Location', coordinates(location)),
   story: ({ chat }) => label('A story, which bots cannot open', chat && nameOf(chat)),
-  live_photo(live, reading, { photo }) {
-    if (!photo) reading.addFile(live.photo ? 'photo' : 'video', live.photo ?? live);
+  live_photo(live, state, { photo }) {
+    if (!photo) state.addFile(live.photo ? 'photo' : 'video', live.photo ?? live);
     return '';
   },
-  paid_media: ({ star_count, paid_media }, reading) =>
-    joined([label('Paid media', `${star_count} stars`), ...paid_media.map((one) => paidText(one, reading))]),
+  paid_media: ({ star_count, paid_media }, state) =>
+    joined([label('Paid media', `${star_count} stars`), ...paid_media.map((one) => paidText(one, state))]),
   game: ({ title, description, text }) => label('Game', title, description, text),
   invoice: ({ title, description, total_amount, currency }) =>
     label('Invoice', title, description, `${total_amount} in the smallest unit of ${currency}`),
@@ -75,35 +75,35 @@ const READERS: Readers = {
   link_preview_options: ({ url, is_disabled }, _, { text }) =>
     url && !is_disabled && !text?.includes(url.replace(/^https?:\/\/|\/$/g, '')) ? label('Link preview', url) : '',
   // Only links: the labels of other buttons say nothing once they cannot be pressed.
-  reply_markup: ({ inline_keyboard = [] }, reading) =>
+  reply_markup: ({ inline_keyboard = [] }, state) =>
     joined(
       inline_keyboard
         .flat()
-        .map((button) => 'url' in button && buttonText({ text: button.text, url: button.url }, reading)),
+        .map((button) => 'url' in button && buttonText({ text: button.text, url: button.url }, state)),
       ' ',
     ),
 };
 
-function contentText(content: Content, reading: Reading): string {
+function contentText(content: Content, state: ReadState): string {
   const kind = FILE_KINDS.find((one) => content[one]);
   const media = kind && content[kind];
   const parts: string[] = [];
   if (kind && media) {
     const addFile = () => {
-      reading.addFile(kind, media, kind === 'voice' || kind === 'video_note');
+      state.addFile(kind, media, kind === 'voice' || kind === 'video_note');
       return '';
     };
-    parts.push(reading.attempt(kind, addFile));
+    parts.push(state.attempt(kind, addFile));
   }
   for (const [field, read] of Object.entries(READERS)) {
     const value = content[field as keyof Content];
-    if (value) parts.push(reading.attempt(field, () => read(value as never, reading, content)));
+    if (value) parts.push(state.attempt(field, () => read(value as never, state, content)));
   }
   const isKnown = (field: string) => METADATA.has(field) || field in READERS || FILE_KINDS.some((one) => one === field);
   // Beside content that was read, a new flag or number is one more fact about the message.
   const found = Boolean(kind) || parts.some(Boolean);
   for (const [field, value] of Object.entries(content)) {
-    if (value && !isKnown(field) && (!found || typeof value === 'object')) parts.push(reading.unreadable(field));
+    if (value && !isKnown(field) && (!found || typeof value === 'object')) parts.push(state.unreadable(field));
   }
   return joined(parts);
 }
@@ -125,9 +125,9 @@ export const isService = (content: Content): boolean => Object.keys(content).som
 
 /** `ifEmpty` stands in for a message that holds nothing at all. */
 export function readContent(content: Content, options: ReadOptions, ifEmpty?: string) {
-  const reading = new Reading(options);
-  let text = contentText(content, reading).trim();
-  const { files, unknown, mentionsBot, mentionsOthers } = reading;
-  if (ifEmpty && !text && !files.length && !mentionsBot) text = reading.unreadable(ifEmpty);
+  const state = new ReadState(options);
+  let text = contentText(content, state).trim();
+  const { files, unknown, mentionsBot, mentionsOthers } = state;
+  if (ifEmpty && !text && !files.length && !mentionsBot) text = state.unreadable(ifEmpty);
   return { text: joined([sourceOf(content), text]), files, unknown, mentionsBot, mentionsOthers };
 }

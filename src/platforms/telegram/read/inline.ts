@@ -1,7 +1,7 @@
 // Formatted text as Markdown. Only formatting that changes the meaning is kept, so bold and italic are not.
 import type { MessageEntity, RichMessageButton, RichText } from 'grammy/types';
 import { fenced } from '../../../core/util/text.ts';
-import { isoTime, type Reading, withId } from './reading.ts';
+import { isoTime, type ReadState, withId } from './reading.ts';
 
 const MENTION = /( ?)(?<![\w/])@(\w+)( ?)/g;
 
@@ -10,26 +10,26 @@ export const quoted = (text: string): string => text.replace(/^/gm, '> ');
 const withTarget = (label: string, target?: string) => (!target || label === target ? label : `${label} (${target})`);
 
 /** Found in the text, since Telegram marks no mention that touches a Chinese character. */
-function withoutBot(text: string, reading: Reading): string {
-  const bot = reading.options.bot?.username.toLowerCase();
+function withoutBot(text: string, state: ReadState): string {
+  const bot = state.options.bot?.username.toLowerCase();
   return text.replace(MENTION, (found, before: string, name: string, after: string) => {
     if (name.toLowerCase() !== bot) return found;
-    reading.mentionsBot = true;
+    state.mentionsBot = true;
     return before && after;
   });
 }
 
-export function buttonText(button: RichMessageButton, reading: Reading): string {
+export function buttonText(button: RichMessageButton, state: ReadState): string {
   const target = 'url' in button ? button.url : 'copy_text' in button ? button.copy_text.text : undefined;
-  return `[Button: ${withTarget(richText(button.text, reading), target)}]`;
+  return `[Button: ${withTarget(richText(button.text, state), target)}]`;
 }
 
 /** `verbatim` is for code and addresses, where the bot's name is no mention. */
-export function richText(node: RichText | undefined, reading: Reading, verbatim = false): string {
+export function richText(node: RichText | undefined, state: ReadState, verbatim = false): string {
   if (!node) return '';
-  if (typeof node === 'string') return verbatim ? node : withoutBot(node, reading);
-  if (Array.isArray(node)) return node.map((part) => richText(part, reading, verbatim)).join('');
-  const inner = (exact = verbatim) => ('text' in node ? richText(node.text, reading, exact) : '');
+  if (typeof node === 'string') return verbatim ? node : withoutBot(node, state);
+  if (Array.isArray(node)) return node.map((part) => richText(part, state, verbatim)).join('');
+  const inner = (exact = verbatim) => ('text' in node ? richText(node.text, state, exact) : '');
   switch (node.type) {
     case 'strikethrough':
       return `~~${inner()}~~`;
@@ -53,12 +53,12 @@ export function richText(node: RichText | undefined, reading: Reading, verbatim 
       return withTarget(inner(), isoTime(node.unix_time));
     case 'mention': {
       const name = inner();
-      reading.mentionsOthers ||= Boolean(name);
+      state.mentionsOthers ||= Boolean(name);
       return name;
     }
     case 'text_mention': {
-      const isBot = node.user.id === reading.options.bot?.id;
-      reading[isBot ? 'mentionsBot' : 'mentionsOthers'] = true;
+      const isBot = node.user.id === state.options.bot?.id;
+      state[isBot ? 'mentionsBot' : 'mentionsOthers'] = true;
       return isBot ? '' : withId(inner(true), node.user.id);
     }
     case 'custom_emoji':
@@ -66,7 +66,7 @@ export function richText(node: RichText | undefined, reading: Reading, verbatim 
     case 'mathematical_expression':
       return `$${node.expression}$`;
     case 'button':
-      return buttonText(node.button, reading);
+      return buttonText(node.button, state);
     case 'reference':
       return `[^${node.name}]: ${inner()}`;
     case 'reference_link':
@@ -83,13 +83,13 @@ export function richText(node: RichText | undefined, reading: Reading, verbatim 
     case 'underline':
       return inner();
     default:
-      return inner() + reading.unreadable((node satisfies never as { type: string }).type);
+      return inner() + state.unreadable((node satisfies never as { type: string }).type);
   }
 }
 
 /** An entity is the same thing as a node of rich text, under another name in some cases. */
-function entityText(entity: MessageEntity, text: string, reading: Reading): string {
-  const as = (node: object) => richText({ ...node, text } as RichText, reading, true);
+function entityText(entity: MessageEntity, text: string, state: ReadState): string {
+  const as = (node: object) => richText({ ...node, text } as RichText, state, true);
   switch (entity.type) {
     case 'pre':
       return fenced(text, entity.language);
@@ -112,9 +112,9 @@ const BLOCKS = new Set(['pre', 'blockquote', 'expandable_blockquote']);
 const COMMAND = /^(?:@\w+\s+)?[!！/]\w/;
 
 /** Text with entities, which nest but never overlap in part. */
-export function formattedText(source: string, entities: MessageEntity[] | undefined, reading: Reading): string {
+export function formattedText(source: string, entities: MessageEntity[] | undefined, state: ReadState): string {
   const isCommand = COMMAND.test(source);
-  const bot = `@${reading.options.bot?.username}`.toLowerCase();
+  const bot = `@${state.options.bot?.username}`.toLowerCase();
   const sorted = (Array.isArray(entities) ? entities : [])
     // The bot's name is taken out with the space beside it, which is outside its entity.
     .filter(
@@ -129,16 +129,16 @@ export function formattedText(source: string, entities: MessageEntity[] | undefi
       next++;
       const from = Math.max(at, entity.offset);
       const to = Math.max(from, Math.min(end, entity.offset + entity.length));
-      text += richText(source.slice(at, from), reading, verbatim);
+      text += richText(source.slice(at, from), state, verbatim);
       const inner = read(from, to, verbatim || VERBATIM.has(entity.type));
       const bare = isCommand && ['code', 'spoiler'].includes(entity.type);
       const block = BLOCKS.has(entity.type);
       if (block && from > start && source[from - 1] !== '\n') text += '\n';
-      text += bare ? inner : entityText(entity, inner, reading);
+      text += bare ? inner : entityText(entity, inner, state);
       if (block && to < end && source[to] !== '\n') text += '\n';
       at = to;
     }
-    return text + richText(source.slice(at, end), reading, verbatim);
+    return text + richText(source.slice(at, end), state, verbatim);
   }
 
   return read(0, source.length, false).trim();

@@ -23,7 +23,7 @@ export interface ReadOptions {
   bot?: { id: number; username: string };
 }
 
-export class Reading {
+export class ReadState {
   readonly files: FileRef[] = [];
   /** The shapes that could not be read, for the log. */
   readonly unknown: string[] = [];
