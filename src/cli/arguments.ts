@@ -1,3 +1,5 @@
+// Parses a command's arguments by its `usage` string, and formats the help.
+
 import { parseArgs } from 'node:util';
 import type { CliCommand, Invocation } from '../core/cli/command.ts';
 import { type CliMessages, cliMessages } from '../core/messages/cli.ts';

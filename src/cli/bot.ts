@@ -52,7 +52,7 @@ export interface Bot {
   stop(): Promise<void>;
 }
 
-/** Runs the chore after `firstMs` and then every `ms`, until the returned function is called. */
+/** Runs the task after `firstMs` and then every `ms`, until the returned function is called. */
 function every(ms: number, { clock, log }: BotOptions, task: () => unknown, firstMs = 0): () => void {
   let cancel = clock.after(firstMs, async function again() {
     cancel = clock.after(ms, again);

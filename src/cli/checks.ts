@@ -12,7 +12,7 @@ import { checkAnthropic, checkProviders } from './models.ts';
 
 export type Check = (env: Environment, settings: Settings, say: CliMessages, home: string) => Promise<Finding[]>;
 
-/** A check that could not run is a problem, and does not hide the others. */
+/** Reports a check that throws as a problem, so that the other checks still run. */
 const guarded =
   (subject: string, check: Check): Check =>
   (env, settings, say, home) =>

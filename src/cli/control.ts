@@ -20,7 +20,7 @@ export interface ControlHandlers {
   request(name: string, input: unknown): Promise<unknown>;
 }
 
-/** A home with a long path is reached through a short link, which is needed only until the socket is open. */
+/** For a home with a long path, goes through a short symlink, which is removed once the socket is open. */
 async function withSocketPath<T>(home: string, use: (file: string) => Promise<T>): Promise<T> {
   const file = path.join(home, SOCKET_FILE);
   if (Buffer.byteLength(file) <= MAX_SOCKET_PATH) return use(file);
@@ -39,7 +39,7 @@ function write(socket: net.Socket, value: unknown): void {
   if (socket.writable) socket.write(`${JSON.stringify(value)}\n`);
 }
 
-/** A line that cannot be read ends the connection. */
+/** Closes the connection on a line that is not JSON or is too long. */
 function readJsonLines(socket: net.Socket, onMessage: (value: unknown) => void, maxLength = Infinity): void {
   let partial = '';
   socket.setEncoding('utf8').on('data', (data: string) => {
@@ -100,7 +100,7 @@ function serveConnection(socket: net.Socket, bot: ControlHandlers, log: Log): vo
   );
 }
 
-/** Call it only while holding the home's lock: a socket that is already there is then a dead process's. */
+/** Call it only while holding the home's lock, so that any existing socket file is known to be stale. */
 export async function serveControl(home: string, bot: ControlHandlers, log: Log): Promise<{ close(): void }> {
   const file = path.join(home, SOCKET_FILE);
   const sockets = new Set<net.Socket>();
@@ -148,7 +148,7 @@ export async function connectControl(home: string): Promise<Connection | undefin
     if (['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'ENOTSOCK'].includes(codeOf(error) ?? '')) return undefined;
     throw error;
   }
-  // An error is followed by `close`, which is what the callers hear.
+  // An error is always followed by `close`, so only that is handled.
   const closed = new Promise<undefined>((resolve) =>
     socket.on('error', () => {}).on('close', () => resolve(undefined)),
   );

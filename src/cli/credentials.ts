@@ -1,3 +1,5 @@
+// Asks for the credentials of the model and the platforms, checks them, and saves them in the home's .env.
+
 import type { PlatformEnv } from '../core/chat/platform-definition.ts';
 import { remotePlatforms } from '../core/chat/platforms.ts';
 import { type Invocation, tell } from '../core/cli/command.ts';

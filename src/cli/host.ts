@@ -38,7 +38,7 @@ export function logLevel(env: Environment, say: CliMessages, defaultLevel = 'inf
   return level;
 }
 
-/** While a chat has the screen, the log goes to a file, which holds the latest such run. */
+/** While a chat uses the terminal, the log goes to chat.log, which is overwritten each time. */
 export function chatLog(home: string, level: string): Log {
   const file = fs.openSync(path.join(home, 'chat.log'), 'w', 0o600);
   return createLog(level, { write: (line) => void fs.writeSync(file, line) });

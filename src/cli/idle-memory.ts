@@ -1,11 +1,11 @@
-// After a burst of work V8 keeps the room that it grew into, a quarter of this process. An idle bot gives it back.
+// After a burst of work V8 keeps its enlarged heap, about a quarter of the process. This shrinks it when idle.
 import { setImmediate } from 'node:timers/promises';
 import { SECOND } from '../core/util/clock.ts';
 import type { Log } from '../core/util/log.ts';
 
 const MIB = 2 ** 20;
 const CHECK_INTERVAL = 5 * SECOND;
-/** The share of its time that an idle event loop works. */
+/** The event loop utilisation below which the bot counts as idle. */
 const IDLE_BELOW = 0.02;
 const MIN_GROWTH = 8 * MIB;
 /** Collecting a larger heap would hold up a message that arrives meanwhile. */
@@ -19,7 +19,7 @@ async function shrinkHeap(): Promise<void> {
   try {
     await session.post('HeapProfiler.collectGarbage');
   } finally {
-    // Disconnecting from within the answer can deadlock.
+    // Disconnecting inside the inspector's callback can deadlock.
     await setImmediate();
     session.disconnect();
   }

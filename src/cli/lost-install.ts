@@ -1,4 +1,4 @@
-// Without steward.db the bot knows no pauses, spending or placements, so it does not start. It still tells the operators.
+// steward.db holds pauses, spending and placements, so the bot does not start without it. This tells the operators.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Invocation } from '../core/cli/command.ts';
@@ -13,7 +13,7 @@ import { newId, platformOf } from '../core/util/ids.ts';
 import type { Log } from '../core/util/log.ts';
 import { platformAdapters, sendOnlyHost } from './platforms.ts';
 
-/** Returns the error to exit with. A supervisor restarts the bot again and again, so the mark records the notice. */
+/** Returns the error to exit with. A marker file stops the notice from being repeated at every restart. */
 export async function reportLostInstall(invocation: Invocation, env: Environment, log: Log): Promise<UserError> {
   const { install } = inspectSettings(invocation).settings;
   const text = faultMessages[install.language].installDamaged;

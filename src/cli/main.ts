@@ -8,7 +8,7 @@ import { UsageError } from './arguments.ts';
 const USAGE_STATUS = 2;
 
 async function main(args: string[]): Promise<number | undefined> {
-  // Answered before the features are loaded, which takes most of a command's start.
+  // Handled before the features are loaded, which takes most of the start-up time.
   if (args[0] === '--version' || args[0] === '-v') return void print(packageVersion());
   return (await import('./run.ts')).runCli(args);
 }

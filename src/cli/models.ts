@@ -63,7 +63,7 @@ async function byAccount<Account>(
   return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
 }
 
-/** The client, if the key is its own. */
+/** A suffix that names the client, if the key is the client's own. */
 export const holderOf = ({ settings, own }: ModelUse, variable = ''): string =>
   own[variable] && 'id' in settings ? ` (${settings.id})` : '';
 

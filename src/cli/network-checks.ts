@@ -1,4 +1,4 @@
-// What `steward doctor` says of the proxy and of Node.
+// The proxy and Node checks of `steward doctor`.
 
 import { connectedPlatforms, type HasPlatforms } from '../core/chat/platforms.ts';
 import type { Environment } from '../core/config/environment.ts';
@@ -9,7 +9,7 @@ import { addressOf, type ProxyServer, proxiesInUse, proxyFor } from '../core/net
 import { openTunnel, TunnelError } from '../core/network/tunnel.ts';
 import type { Finding } from '../core/util/errors.ts';
 
-/** A tunnel to a service that is in use also proves the login. */
+/** A service that is reached through this proxy. Opening a tunnel to it also tests the proxy's login. */
 function serviceBehind(app: HasPlatforms, proxy: ProxyServer, env: Environment): URL | undefined {
   const service = [
     ...connectedPlatforms(app, env).map((platform) => platform.env.serviceUrl?.(env)),

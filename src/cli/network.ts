@@ -27,7 +27,7 @@ export async function setUpNetwork(home: string): Promise<void> {
   if (proxiesInUse().length > 0) (await import('../core/network/dispatcher.ts')).proxyGlobalFetch();
 }
 
-/** The bot does not start with a proxy address that could never work. */
+/** Logs each proxy. Throws if one has an invalid address. */
 export function announceProxies(home: string, log: Log): void {
   for (const { url, variable } of proxiesInUse()) {
     if (!url) throw new UserError(networkMessages[languageOf(home)].invalid(variable));

@@ -14,7 +14,7 @@ import { loadFeatures } from './features.ts';
 /** Opens the home for requests when no bot runs. The caller holds its lock. */
 export async function openOwner(home: string, env: Environment): Promise<Owner & { close(): Promise<void> }> {
   const log = createLog('warn');
-  // Its own, since closing the toolbox ends them for good.
+  // Fresh instances, because features cannot be used again once the toolbox has closed them.
   const features = new Features(await loadFeatures(home, { clock: systemClock, log: createLog('error') }));
   const toolbox = toolboxOf(features.all);
   const registry = new ClientRegistry(home, env, systemClock, features);

@@ -11,10 +11,10 @@ import { UserError } from '../core/util/errors.ts';
 import { type Connection, connectControl } from './control.ts';
 import type { openOwner } from './open-owner.ts';
 
-/** How long an owner may go without a socket: a bot that is starting or stopping, or a command that writes. */
+/** How long to wait for a lock holder with no socket: a bot that is starting or stopping, or another command. */
 const TIMEOUT_MS = 15 * SECOND;
 
-/** The lock on a home that exists, or else a connection to the bot that holds it. */
+/** Takes the lock on an existing home, or else connects to the bot that holds it. */
 export async function claimHome(home: string): Promise<{ lock: Lock } | { bot: Connection }> {
   const deadline = systemClock.now() + TIMEOUT_MS;
   for (;;) {

@@ -26,7 +26,7 @@ function unknownCommand(commands: CliCommand[], words: string[], say: CliMessage
   return new UsageError(say.unknownCommand(group.length > 0 ? words.slice(0, 2).join(' ') : first, known));
 }
 
-/** A code block is a quotation, so the hints in it stay as they are. */
+/** Rewrites `!command` hints as `steward command`, except inside code blocks. */
 function renderer(commands: CliCommand[]): Invocation['render'] {
   const mirrorsChat = (name: string) => commands.some((command) => command.mirrorsChat && command.name === name);
   return (markdown, { client, colour } = {}) => {

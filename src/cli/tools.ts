@@ -5,7 +5,7 @@ import type { Settings } from '../core/config/settings.ts';
 import { toolboxOf } from '../core/tools/toolbox.ts';
 import { type Finding, messageOf } from '../core/util/errors.ts';
 
-/** What keeps tools from working. Tools and clients that lack the same thing share one line. */
+/** Doctor findings for tools that cannot work. Tools and clients that lack the same thing share one line. */
 export async function toolFindings(
   { home, features }: Invocation,
   env: Environment,

@@ -10,7 +10,7 @@ export interface Download {
   limitMb: number;
 }
 
-/** One request, with no redirect followed. Its errors say nothing of the URL, which may hold a token. */
+/** Follows no redirects. Errors never include the URL, which may contain a token. */
 export async function fetchFile({ url, headers, limitMb }: Download, clock: Clock, signal: AbortSignal) {
   const limit = deadline(clock, 5 * MINUTE, signal);
   try {

@@ -19,7 +19,7 @@ import { needsAnthropicKey } from '../models.ts';
 import { hasPlatform, noPlatformFinding } from '../platforms.ts';
 import { chooseProvider } from '../provider-setup.ts';
 
-/** Reads the value as steward.yaml would be read, so that nothing is saved that the bot would then refuse. */
+/** Parses the value as steward.yaml would be parsed, so that nothing is saved that the bot would reject. */
 function readAs<Key extends keyof InstallSettings>(
   invocation: Invocation,
   key: Key,

@@ -14,7 +14,7 @@ import { claimHome } from '../owner.ts';
 import { hasPlatform } from '../platforms.ts';
 import { serve, stopSignal } from '../serve.ts';
 
-/** To exit would only make a supervisor start the bot again and again. Undefined if it is stopped meanwhile. */
+/** Waits, since exiting would put a supervisor in a restart loop. Undefined if the bot is stopped meanwhile. */
 async function retryWhileDiskFull<T>(
   { home, language }: Invocation,
   stopped: Promise<unknown>,

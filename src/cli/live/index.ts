@@ -14,7 +14,7 @@ import { failed, type LiveContext, skipped, within } from './step.ts';
 const TIME_LIMIT = 55 * SECOND;
 
 /**
- * Says what the models will cost, asks if someone is there, and yields each group of findings in order.
+ * Prints the maximum cost, asks for confirmation on a terminal, and yields each group of findings in order.
  * `otherChecks` runs beside the tests, under the same time limit, and its findings come first.
  */
 export async function* liveFindings(
@@ -45,7 +45,7 @@ export async function* liveFindings(
     within(context, TIME_LIMIT, otherChecks(), signal).catch((error: unknown) => [
       { subject: messages.otherChecks, ...failed(messageOf(error), messages.fixes.otherChecks) },
     ]),
-    // An adapter refuses to be built from variables that are wrong.
+    // Creating an adapter throws if its variables are invalid.
     testPlatforms(invocation, context, settings.install.operators).catch((error: unknown) => [
       { level: 'problem', subject: messages.platforms, ...invocation.say.checkFailed(messageOf(error)) },
     ]),

@@ -143,7 +143,7 @@ async function testModel(context: LiveContext, test: ModelTest, charge: (usage: 
       if (!(error instanceof ModelError)) throw error;
       const { usage, retryAfterMs = RETRY_WAIT } = error.details;
       if (usage) charge(usage);
-      // A new account's rate limit is easily met. Only an unbilled call is repeated, so the announced cost holds.
+      // New accounts often hit their rate limit. Only an unbilled call is retried, so the announced cost holds.
       if (!mayRetry || usage || error.failure !== 'passing' || retryAfterMs > MAX_RETRY_WAIT) throw error;
       await sleep(clock, retryAfterMs, signal);
       return ask(history, false);

@@ -15,7 +15,7 @@ import { diagnose } from './platform-fixes.ts';
 import { failed, type LiveContext, type Outcome, passed, skipped, within } from './step.ts';
 
 const CALL_TIMEOUT = 15 * SECOND;
-/** Kept free at the end, however long the steps took. */
+/** Time reserved for deleting the test messages. */
 const CLEAN_UP_TIME = 12 * SECOND;
 /** Long enough to see the card, and for a platform to finish sharing the file. */
 const SHOW_TIME = 3 * SECOND;
@@ -24,10 +24,10 @@ const MAX_RATE_LIMIT_WAIT = 5 * SECOND;
 /** The bot has no such verb, so it answers a press by saying that the button does nothing. */
 const NO_ACTION = action('doctor', { stableId: '' }, '');
 
-/** An adapter that falls back to a plainer form only logs it, so its warnings are collected. */
+/** An adapter only logs a fallback to plain text, so the test collects its warnings. */
 function warningLog(warnings: string[]): Log {
   const write = (line: string) => {
-    // A line with `from` is an SDK's own chatter.
+    // A line with `from` comes from an SDK, not from the adapter.
     const { msg, err, from } = JSON.parse(line);
     if (!from) warnings.push(err ? `${msg} (${err.message})` : msg);
   };

@@ -42,6 +42,6 @@ export function within<T>(
   });
 }
 
-/** How the adapters and SDKs word a connection that was never made. */
+/** Matches the errors of adapters and SDKs for a connection that was never made. */
 export const UNREACHABLE =
   /could not be reached|connection error|fetch failed|\bproxy\b|\bECONN|ENOTFOUND|EAI_AGAIN|CERT/i;

@@ -4,7 +4,7 @@ import { Agent, buildConnector, type Dispatcher, setGlobalDispatcher } from 'und
 import { proxyFor } from './proxies.ts';
 import { connectThrough } from './tunnel.ts';
 
-/** Sends each connection through its proxy, or directly. `observe` hears how each attempt ended. */
+/** Sends each connection through its proxy, or directly. `observe` is called with each attempt's result. */
 export function createDispatcher(observe?: (error: Error | null, socket: Socket | null) => void): Dispatcher {
   const direct = buildConnector({});
   return new Agent({

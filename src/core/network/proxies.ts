@@ -8,7 +8,7 @@ type Variables = Record<string, string | undefined>;
 export interface ProxyServer {
   /** The variable that set it. */
   variable: string;
-  /** Without the login, so it may be shown. Absent if the value is unusable: connections then fail, and never go direct. */
+  /** Has no login, so it may be shown. Absent if the value is invalid: connections then fail, and never go direct. */
   url?: URL;
   login?: { user: string; password: string };
 }
@@ -19,7 +19,7 @@ const LOOPBACK = 'localhost,127.0.0.1,::1,127.0.0.0/8';
 const SCHEMES = new Map([
   ['http', 'http'],
   ['https', 'https'],
-  // With the "h", git and yt-dlp also leave names for the proxy to resolve.
+  // With the "h", git and yt-dlp also let the proxy resolve host names.
   ['socks', 'socks5h'],
   ['socks5', 'socks5h'],
   ['socks5h', 'socks5h'],
@@ -75,7 +75,7 @@ function withLogin({ url, login }: ProxyServer): string {
   return url ? `${url.protocol}//${prefix}${url.host}` : 'unusable://proxy';
 }
 
-/** The same settings for a program that Steward starts, in both cases. What `own` sets, in either case, is left out. */
+/** Proxy variables for a child process, in lower and upper case. Those that `own` sets are left out. */
 export function proxyVariables(own: Variables = {}): Record<string, string> {
   if (!current) return {};
   const { http, https, noProxy } = current;

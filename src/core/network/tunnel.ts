@@ -1,4 +1,4 @@
-// One connection through a proxy. Nothing is sent until it is made, so a failure here is never in doubt.
+// Opens a connection through a proxy. A failure here means that the request was certainly not sent.
 
 import { once } from 'node:events';
 import http from 'node:http';
@@ -13,7 +13,7 @@ import { withTimeout } from '../util/timeout.ts';
 import { bareHost, portOf } from './no-proxy.ts';
 import { addressOf, isSocks, type ProxyServer } from './proxies.ts';
 
-/** Less than any caller's own limit, so that a silent proxy is named and the message counts as not sent. */
+/** Shorter than any caller's timeout, so that the error names the proxy and the message counts as not sent. */
 export const CONNECT_TIMEOUT = 8 * SECOND;
 
 type Failure = keyof typeof networkMessages.en.failure;
@@ -23,7 +23,7 @@ function describe({ url, variable }: ProxyServer, failure: Failure, reason: stri
   return url ? messages.failure[failure](addressOf(url), reason) : messages.invalid(variable);
 }
 
-/** It has no `code` or `cause`, because callers would show those in place of the proxy's name. */
+/** Has no `code` or `cause`, because callers would show those instead of the proxy's name. */
 export class TunnelError extends ProxyError {
   readonly describe: (language: Language) => string;
 
@@ -43,7 +43,7 @@ export async function openTunnel(proxy: ProxyServer, target?: Target): Promise<n
   const { url } = proxy;
   if (!url) throw new TunnelError(proxy, 'unreachable');
   const socket = net.connect({ host: bareHost(url.hostname), port: portOf(url), noDelay: true, keepAlive: true });
-  // Also hears an error that comes before the caller has its own listener.
+  // Also catches an error that comes before the caller has added its own listener.
   const failed = new Promise<never>((_, reject) => socket.on('error', reject));
   let failure: Failure = 'unreachable';
   const connect = async () => {
@@ -86,7 +86,7 @@ async function socksConnect(socket: net.Socket, { login }: ProxyServer, url: URL
     password: login?.password,
     connect: (_, done) => done(null, socket),
   });
-  // The agent's own way to a bare socket, which its types leave out.
+  // An internal method that returns the bare socket. undici's types leave it out.
   const client = agent as unknown as { createSocks5Connection(host: string, port: number): Promise<net.Socket> };
   return client.createSocks5Connection(host, port);
 }
@@ -110,7 +110,7 @@ export async function connectThrough(
     return secure;
   } catch (error) {
     socket.destroy();
-    // Many proxies accept every tunnel, and hang up if they then cannot reach the host.
+    // Many proxies accept every tunnel, and close it if they then cannot reach the host.
     throw new TunnelError(proxy, 'refused', `TLS, ${codeOf(error) ?? messageOf(error)}`);
   }
 }

@@ -1,3 +1,5 @@
+// Runs the model's shell commands in a bubblewrap sandbox.
+
 import { spawn, spawnSync } from 'node:child_process';
 import type { Writable } from 'node:stream';
 import { proxiesInUse, proxyVariables } from '../network/proxies.ts';
@@ -10,7 +12,7 @@ import { treeMeter } from './resource-usage.ts';
 import { seccompFilter } from './seccomp.ts';
 
 export const MAX_PROCESSES = 256;
-/** Runtimes reserve far more than they use, so the kernel's limit on each process only backs up the measured one. */
+/** Runtimes reserve far more memory than they use, so `ulimit` gets this margin. Measured use is the real limit. */
 const RESERVE_MB = 2048;
 const USER = '1000';
 
@@ -28,13 +30,13 @@ export const NAMESPACES = [
 
 export interface Bubblewrap {
   program: string;
-  /** Tells which options this version has. */
+  /** The output of `--help`, which shows the options that this version has. */
   help: string;
   filter: Buffer;
 }
 
 // Node's pipes are sockets, which /dev/stdout cannot reopen, so the output passes through `cat`.
-// What the command left running would keep that open.
+// Background processes would keep `cat` open, so they are killed when the command ends.
 const SUPERVISOR = `
 ulimit -c 0; ulimit -d "$1"; ulimit -u 4096
 exec 3> >(exec cat); relay=$!
@@ -59,7 +61,7 @@ function systemArguments({ hidden, network }: Job): string[] {
   });
 }
 
-/** The seccomp filter is read from standard input. `help` tells which options this version has. */
+/** The seccomp filter is read from standard input. */
 function isolation(job: Job, help: string): string[] {
   const size = help.includes('--size') ? ['--size', String(job.memoryMb * 2 ** 20)] : [];
   return [
@@ -83,7 +85,7 @@ const environment = ({ network, timezone }: Job) => ({
   USER: 'sandbox',
   LANG: 'C.UTF-8',
   TZ: timezone,
-  // Or what a script printed would be lost when a limit ends it.
+  // Otherwise buffered output would be lost when a limit kills the script.
   PYTHONUNBUFFERED: '1',
   // The model writes these commands, so they never get a proxy's password.
   ...(network && proxiesInUse().every(({ login }) => !login) && proxyVariables()),
@@ -106,7 +108,7 @@ function engineOf({ program, help, filter }: Bubblewrap): Engine {
         ['--remount-ro', '/', '--chdir', WORKSPACE],
         ['bash', '--norc', '-c', `exec </dev/null 2>/dev/null${SUPERVISOR}`, 'sandbox', dataLimit],
       ];
-      // Being detached, it has no terminal to type into.
+      // Detached, so that the command cannot inject input into the bot's terminal.
       const child = spawn(program, options.flat(), {
         env: environment(job),
         detached: true,
@@ -130,13 +132,13 @@ function engineOf({ program, help, filter }: Bubblewrap): Engine {
   };
 }
 
-/** The engine for commands, or else why not. */
+/** The engine, or the reason why bubblewrap cannot be used. */
 export function probeBubblewrap(): Engine | string {
   const found = findBubblewrap();
   return typeof found === 'string' ? found : engineOf(found);
 }
 
-/** The program if a trial with the real options works, or else why not. */
+/** Finds bubblewrap and tries it with the real options. Returns the reason if it cannot be used. */
 export function findBubblewrap(): Bubblewrap | string {
   if (process.platform !== 'linux') return 'bubblewrap runs only on Linux';
   const filter = seccompFilter();

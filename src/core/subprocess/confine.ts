@@ -13,9 +13,9 @@ export interface Confinement {
   /** Files and folders besides the system's programs. One that does not exist is skipped. */
   read: string[];
   write?: string[];
-  /** Left empty even inside a folder that is given. What is given inside one of these is still seen. */
+  /** Appear empty, even inside a `read` or `write` folder. A `read` or `write` path inside one stays visible. */
   hidden?: string[];
-  /** A folder to create, with nothing in it but what is given. */
+  /** A folder to create in the sandbox. It contains only what is mounted inside it. */
   empty?: string;
   network?: boolean;
   /** Package managers and Chromium need to make symbolic links. Anything else could use one to mislead the bot. */
@@ -49,7 +49,7 @@ function mountArguments({ read, write = [], hidden = [], empty, network }: Confi
     for (const real of files.flatMap((file) => realPath(file) ?? [])) rules.set(real, rule);
   }
   const shown = [...rules.keys()].filter((file) => rules.get(file) !== 'hide');
-  /** Whether the nearest rule above a path shows it. */
+  /** Whether the nearest ancestor with a rule makes the path visible. */
   const isShown = (file: string): boolean => {
     const parent = path.dirname(file);
     if (parent === file) return false;
@@ -93,7 +93,7 @@ interface Options extends Pick<SpawnOptions, 'serialization'> {
   stdio: (IOType | 'ipc')[];
 }
 
-/** The child leads a process group of its own: end it with `killGroup`. With no confinement it runs as it is. */
+/** The child leads its own process group: end it with `killGroup`. Without `confinement` it is not sandboxed. */
 export function spawnConfined(
   file: string,
   args: string[],

@@ -10,9 +10,9 @@ import { packageFolders, programFiles } from './host-paths.ts';
 interface Options {
   args?: string[];
   nodeOptions?: string[];
-  /** It sees Steward's code, and no data or network. End it with `killGroup`. */
+  /** The child sees Steward's code, but no data and no network. End it with `killGroup`. */
   confined?: boolean;
-  /** By default it has a message channel and nothing else. */
+  /** The default is an IPC channel only. */
   stdio?: (IOType | 'ipc')[];
   detached?: boolean;
   signal?: AbortSignal;
@@ -47,7 +47,7 @@ export class ChildEnded extends Error {
 export function askChild<Reply>(child: ChildProcess, request?: Serializable): Promise<Reply> {
   return new Promise((resolve, reject) => {
     const ended = (status: number | null, signal: string | null) => reject(new ChildEnded(status, signal));
-    // One listener for errors stays, since an error with none would end this process.
+    // Keep one error listener, since an unhandled `error` event would crash this process.
     if (child.listenerCount('error') === 0) child.on('error', () => {});
     child.on('error', reject).on('close', ended);
     child.once('message', (reply) => {

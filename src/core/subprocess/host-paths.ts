@@ -15,13 +15,13 @@ export const realPath = (file: string): string | undefined => attempt(() => fs.r
 export const isWithin = (file: string, folder: string): boolean =>
   file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
 
-/** From the nearest up. */
+/** Nearest first. */
 function foldersAbove(file: string): string[] {
   const parent = path.dirname(file);
   return parent === file ? [] : [parent, ...foldersAbove(parent)];
 }
 
-/** A folder of many unrelated things. It is never shown just because one file in it is needed. */
+/** Whether it is a shared folder such as /usr or ~, which is never mounted whole for the sake of one file. */
 export function isGeneralFolder(folder: string): boolean {
   const personal = ['', '.local', '.config', '.cargo'].map((name) => path.join(homedir(), name));
   const general = [...GENERAL, '/var/lib', tmpdir(), ...personal, resolveHome(process.env)];
@@ -51,7 +51,7 @@ export function linksOnPath(file: string): [string, string][] {
 export const packageFolders = (script: string): string[] =>
   foldersAbove(script).map((folder) => path.join(folder, 'node_modules'));
 
-/** A script with its project, or else with its folder. */
+/** The paths that a script needs: itself, its folder, its project and its packages. */
 export function scriptFiles(script: string): string[] {
   const real = realPath(script) ?? script;
   const above = foldersAbove(real);

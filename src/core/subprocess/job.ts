@@ -1,3 +1,5 @@
+// The interface between the shell tool and the engines that run its commands.
+
 import type { ChildProcess } from 'node:child_process';
 
 export const WORKSPACE = '/workspace';
@@ -9,12 +11,12 @@ export interface Mount {
   writable: boolean;
 }
 
-/** One command, and all that it may reach. */
+/** One command, and everything that it may access. */
 export interface Job {
   command: string;
   /** A folder comes before those inside it. */
   mounts: Mount[];
-  /** Host folders that stay out of sight even where they lie in a system folder. */
+  /** Host folders that stay hidden even if they are inside a system folder. */
   hidden: string[];
   network: boolean;
   memoryMb: number;
@@ -26,12 +28,12 @@ export type Limit = 'time' | 'memory' | 'processes' | 'output';
 /** The child leads a process group of its own, and all that it started dies with that group. */
 export interface Started {
   child: ChildProcess;
-  /** The limit that it has passed, if any. */
+  /** The limit that the command has exceeded, if any. */
   exceeded(): Limit | undefined;
 }
 
 export interface Engine {
-  /** What each result says of it. */
+  /** Names the engine in each tool result. */
   label: string;
   start(job: Job): Started;
 }

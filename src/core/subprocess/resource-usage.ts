@@ -8,7 +8,7 @@ function statusOf(pid: number): { parent: number; kilobytes: number } {
   return { parent: value('PPid'), kilobytes: value('RssAnon') + value('RssShmem') + value('VmSwap') };
 }
 
-/** Gives a function that measures a process and all its descendants. */
+/** Returns a function that measures a process and all its descendants. */
 export function treeMeter(root: number): () => { processes: number; megabytes: number } {
   // The host's other processes are read only once.
   let others = new Set<number>();
@@ -21,7 +21,7 @@ export function treeMeter(root: number): () => { processes: number; megabytes: n
       kilobytes += statuses.get(member)?.kilobytes ?? 0;
       for (const [pid, { parent }] of statuses) if (parent === member) tree.add(pid);
     }
-    // One whose parent ended during the reading may yet be ours.
+    // A process whose parent exited during the scan may still be ours, so it is read again next time.
     const foreign = (pid: number) => {
       const parent = statuses.get(pid)?.parent;
       return !tree.has(pid) && (!parent || others.has(parent));

@@ -1,6 +1,6 @@
 import { type Clock, SECOND } from './clock.ts';
 
-/** Timers count no time while a machine sleeps, so the wall clock is read at least this often. */
+/** Timers pause while the machine sleeps, so the wall clock is checked at least this often. */
 const MAX_WAIT = 5 * SECOND;
 
 /** One wake-up time for each id, on a single timer. */

@@ -4,7 +4,7 @@ export class TooLarge extends Error {
   }
 }
 
-/** SDKs wrap what a body throws. */
+/** Also looks at the causes, because SDKs wrap errors from a body. */
 export const isTooLarge = (error: unknown): boolean =>
   error instanceof TooLarge || (error instanceof Error && isTooLarge(error.cause));
 

@@ -2,7 +2,7 @@ export interface Clock {
   now(): number;
   /** Calls `action` once after `ms`, and returns a function that cancels it. */
   after(ms: number, action: () => void): () => void;
-  /** True for some days after the time leapt by months. Nothing may expire or be deleted for its age meanwhile. */
+  /** True for some days after the clock jumped by months. Meanwhile nothing may expire or be deleted for its age. */
   inDoubt?(): boolean;
 }
 
@@ -19,7 +19,7 @@ export const systemClock: Clock = {
   },
 };
 
-/** What is left of a wait of at most `longest`. More than that means that the clock was set back, which ends the wait. */
+/** The time left of a wait of at most `longest`. If more is left, the clock was set back, and the result is 0. */
 export function timeLeft(clock: Clock, until: number, longest: number): number {
   const left = until - clock.now();
   return left > longest ? 0 : Math.max(0, left);

@@ -1,9 +1,9 @@
 import { structuredPatch } from 'diff';
 
-/** A diff takes the square of this. */
+/** Diffing takes time quadratic in the number of edits. */
 const MAX_EDITS = 400;
 
-/** The changed lines with a little around them, as `diff -u` marks them. Past `MAX_EDITS`, all of both texts. */
+/** The changed lines with context, marked as by `diff -u`. Past `MAX_EDITS`, both texts in full. */
 export function lineDiff(before: string, after: string): string {
   const ended = (text: string) => text.replace(/[^\n]$/, '$&\n');
   const patch = structuredPatch('', '', ended(before), ended(after), '', '', { context: 2, maxEditLength: MAX_EDITS });

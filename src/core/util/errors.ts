@@ -3,7 +3,7 @@ export class UserError extends Error {
   override name = 'UserError';
 }
 
-/** Its message quotes a page, a file or a service, so a model is given it as outside text. */
+/** An error whose message quotes a page, a file or a service, so the model gets it marked as outside text. */
 export class OutsideError extends UserError {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -19,7 +19,7 @@ export const isMissing = (error: unknown): boolean => codeOf(error) === 'ENOENT'
 /** The file's text with `\n` line ends, or undefined when there is no such file. */
 export function readText(file: string, limitMb = 20): string | undefined {
   try {
-    // Most optional files are absent, and a thrown error costs far more than a look.
+    // Most optional files are absent, and a stat is much cheaper than a thrown error.
     const stat = fs.statSync(file, { throwIfNoEntry: false });
     if (!stat) return undefined;
     if (stat.size > limitMb * 2 ** 20) throw new UserError(`${path.basename(file)} is larger than ${limitMb} MB.`);
@@ -61,7 +61,7 @@ export function syncFolder(folder: string): void {
   }
 }
 
-/** After a crash the file is whole: old or new. It keeps its permissions, and a link to it stays a link. */
+/** A crash leaves either the old file or the new one. Permissions are kept, and a symlink is followed. */
 export function writeAtomically(file: string, data: string | Uint8Array, newFileMode = 0o644): void {
   const existing = fs.statSync(file, { throwIfNoEntry: false });
   const target = existing ? fs.realpathSync(file) : file;
@@ -78,7 +78,7 @@ export function writeAtomically(file: string, data: string | Uint8Array, newFile
   syncFolder(folder);
 }
 
-/** The result, or undefined when the file is out of reach, unreadable or gone. */
+/** The action's result, or undefined if it throws a system error or a `UserError`. */
 export function attempt<T>(action: () => T): T | undefined {
   try {
     return action();

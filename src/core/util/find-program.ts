@@ -10,7 +10,7 @@ function canRun(file: string): boolean {
   }
 }
 
-/** By its full path, or on the PATH. A relative folder there is passed over: it depends on where the bot started. */
+/** Finds an executable by absolute path or on the PATH. Relative PATH entries are skipped. */
 export function findProgram(name: string, searchPath = process.env.PATH): string | undefined {
   const file = process.platform === 'win32' && !path.extname(name) ? `${name}.exe` : name;
   const onPath = (searchPath ?? '').split(path.delimiter).map((folder) => path.join(folder, file));

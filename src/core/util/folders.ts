@@ -4,7 +4,7 @@ import { listFolder } from './files.ts';
 
 export const isFolder = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isDirectory();
 
-/** Without hidden ones. */
+/** The names in a folder, except those that start with a dot. */
 export const namesIn = (folder: string): string[] =>
   listFolder(folder)
     .map(({ name }) => name)

@@ -1,5 +1,5 @@
 export interface Health {
   ok: boolean;
-  /** Why not, without secrets or client names. */
+  /** The reason when not `ok`. It must contain no secrets or client names. */
   detail?: string;
 }

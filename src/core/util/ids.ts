@@ -6,7 +6,7 @@ export type Platform = string;
 /** A person or a channel, written `platform:id`. */
 export type Address = `${Platform}:${string}`;
 
-/** Whoever can open the home's socket owns the home, so the terminal has one user and one channel. */
+/** Anyone who can open the control socket is an operator, so the terminal has one user and one channel. */
 export const TERMINAL: Address = 'terminal:local';
 
 export const platformOf = (address: Address): Platform => address.slice(0, address.indexOf(':'));
@@ -20,5 +20,5 @@ export const newId = (): string => randomBytes(10).toString('hex');
 
 export const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');
 
-/** How people name a card, a candidate or a schedule. */
+/** The id prefix that people type for a card, a candidate or a schedule. */
 export const shortId = ({ id }: { id: string }): string => id.slice(0, 6);

@@ -1,4 +1,4 @@
-// Other programs' files vary by version, so a field of the wrong type reads as absent.
+// Lenient JSON readers. Other programs' files vary by version, so a field of the wrong type reads as absent.
 
 export type Fields = Record<string, unknown>;
 
@@ -22,7 +22,7 @@ export const spokenText = (content: unknown): string =>
         .map(stringOf)
         .join('\n');
 
-/** In milliseconds. Undefined for what is no time. */
+/** Converts Unix seconds to milliseconds. Undefined for an invalid time. */
 export function fromSeconds(seconds: unknown): number | undefined {
   const at = Math.round(Number(seconds) * 1000);
   return at > 0 && at < 1e13 ? at : undefined;

@@ -4,6 +4,6 @@ const CURSOR_AND_COLOUR = /(?:\x1b\[|\x9b)[0-9;:?]*[A-Za-z]/g;
 const STRING_DELIMITERS = /\x1b[\]\\]/g;
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Text that can neither drive the terminal nor reorder what is on it. Tabs and line ends stay. */
+/** Removes terminal control sequences and bidirectional overrides. Tabs and line ends stay. */
 export const printable = (text: string): string =>
   text.replace(CURSOR_AND_COLOUR, '').replace(STRING_DELIMITERS, '').replace(CONTROLS, '');

@@ -45,7 +45,7 @@ const NAMED_PASSWORD = named(PASSWORD, IS);
 const NAMED_SECRET = named(`${PASSWORD}|${KEY}|(?<=_)secret`, IS);
 const BARE_PASSWORD = /(?:\bpassword |密码 ?)([!-~]{6,})/gi;
 
-/** A variable, file, channel, link, vault or amount: it says where a secret is or what it is like. */
+/** Values that say where a secret is or what it is like: a variable, file, channel, link, vault or length. */
 const POINTER =
   /^(?:\$?\{?[A-Z]+(?:_[A-Z]+)+\}?|[.~/][a-z./_-]+|#[a-z-]+|https?:\/\/[^?]+|1Password|LastPass|KeePass\w*|\d{1,3}[-+%][a-z-]*)$/;
 const DESCRIPTION =
@@ -58,7 +58,7 @@ function passesLuhn(number: string): boolean {
   return digits.reduce((sum, digit, at) => sum + (at % 2 ? (digit * 2) % 9 || digit : digit), 0) % 10 === 0;
 }
 
-/** Whether the text has a token, or says what a password is. Saying where one is kept is no secret. */
+/** Whether the text contains a token or states a password. Saying where one is kept does not count. */
 export function holdsSecret(text: string): boolean {
   const plain = text.normalize('NFKC');
   const values = (pattern: RegExp) =>

@@ -1,4 +1,4 @@
-// Comparisons of wording that need no model. A Chinese character counts as a word.
+// Text similarity without a model. A Chinese character counts as a word.
 
 const wordsOf = (text: string): string[] =>
   text
@@ -22,7 +22,7 @@ function phrasesIn(words: string[], length: number): Set<string> {
 
 export const phrasesOf = (text: string, length: number): Set<string> => phrasesIn(wordsOf(text), length);
 
-/** Returns a function that lists the phrases of `text` that are in a source too. It skips what cannot be one. */
+/** Returns a function that lists the phrases of `text` that also occur in a source. */
 export function sharedPhrases(text: string, length: number): (source: string) => string[] {
   const words = wordsOf(text);
   const vocabulary = new Set(words);
@@ -47,7 +47,7 @@ export const NEAR_COPY = 0.85;
 /** Headings are left out, since every skill has the same ones. */
 const pairsOf = (text: string) => phrasesOf(text.replace(/^#+ .*$/gm, ''), 2);
 
-/** Returns a function that says how like `text` another is, from 0 to 1. */
+/** Returns a function that scores another text's similarity to `text`, from 0 to 1 (Dice over word pairs). */
 export function likenessTo(text: string): (other: string) => number {
   const first = pairsOf(text);
   return (other) => {

@@ -1,4 +1,4 @@
-/** At most `limit` UTF-16 units, never ending in half a character. */
+/** Truncates with an ellipsis to at most `limit` UTF-16 units, never inside a surrogate pair. */
 export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
 }
@@ -61,10 +61,10 @@ export function clipMiddle(text: string, limit: number): string {
   return `${head}\n[Cut: ${text.length - limit} of ${text.length} characters are left out here.]\n${tail}`;
 }
 
-// These draw nothing, or reorder what is drawn, and would let a card show one thing and approve another.
+// These are invisible or reorder text, so a card could show one thing and approve another.
 const INVISIBLE = /[\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u007f-\u009f]/gu;
 const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
-/** With invisible characters written out as escapes. */
+/** Writes invisible characters as `\u` escapes. */
 export const visible = (text: string): string =>
   text.replace(INVISIBLE, (found) => found.split('').map(escapeUnit).join(''));

@@ -13,7 +13,7 @@ export class TimeoutError extends Error {
 type Signals = (AbortSignal | undefined)[];
 
 /**
- * A signal that aborts with a `TimeoutError` after `ms`, or with the reason of the first of `stops` to abort.
+ * A signal that aborts with a `TimeoutError` after `ms`, or with the reason of the first of `signals` to abort.
  * Call `cancel` when the work ends. Prefer `withTimeout`, unless you must wait for the work to wind down.
  */
 export function deadline(clock: Clock, ms: number, ...signals: Signals): { signal: AbortSignal; cancel(): void } {
@@ -54,6 +54,6 @@ export async function withTimeout<T>(
   }
 }
 
-/** Undefined if the work takes longer than `ms` or fails. Slow work goes on. */
+/** Undefined if the work takes longer than `ms` or fails. The work is not cancelled. */
 export const waitAtMost = <T>(clock: Clock, ms: number, work: Promise<T>): Promise<T | undefined> =>
   withTimeout(clock, ms, () => work).catch(() => undefined);

@@ -1,14 +1,14 @@
-// The library recurses, and a stack that overflows inside one of its regular expressions ends the whole process.
+// YAML with size limits. The parser recurses, and a stack overflow inside a regular expression crashes the process.
 import { Lexer, Parser, parseDocument } from 'yaml';
 import { UserError } from './errors.ts';
 
 const MAX_DEPTH = 100;
-/** Keys, values, marks and spaces. Checking keys and aliases takes the square of their number. */
+/** Keys, values, punctuation and spaces. Checking keys and aliases takes quadratic time. */
 const MAX_TOKENS = 50_000;
-/** Too short to nest dangerously, so most settings are read only once. */
+/** Text this short cannot nest dangerously, so the check is skipped. */
 const SHORT = 400;
 
-/** Why the text must not be parsed, if it must not. */
+/** The limit that the text exceeds, as a message, if any. */
 export function yamlExcess(text: string): string | undefined {
   if (text.length <= SHORT) return undefined;
   const parser = new Parser();

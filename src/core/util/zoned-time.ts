@@ -5,14 +5,14 @@ import { UserError } from './errors.ts';
 export const offsetAt = (at: number, zone: string): number =>
   Date.parse(`${localTime(at, zone).replace(' ', 'T')}Z`) - Math.floor(at / MINUTE) * MINUTE;
 
-/** The moments at which the clock shows this time, in order; and where it never does, when it would have. */
+/** The instants with this wall time, in order. `skipped` is the one to use if daylight saving skips it. */
 export function instantsOf(wall: number, zone: string): { shown: number[]; skipped: number } {
   const [before, after] = [offsetAt(wall - DAY, zone), offsetAt(wall + DAY, zone)];
   const shown = [...new Set([wall - before, wall - after])].filter((at) => at + offsetAt(at, zone) === wall);
   return { shown: shown.sort((a, b) => a - b), skipped: wall - before };
 }
 
-/** An ISO time. With no offset it is on that zone's clock. */
+/** Parses an ISO time. Without an offset it is wall time in `zone`. */
 export function parseMoment(written: string, zone: string): number {
   const [, day, time = '00:00', offset] =
     /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(written.trim()) ?? [];

@@ -9,7 +9,7 @@ const FORMULA_END = new Map([
   ['\\[', '\\]'],
 ]);
 
-/** A formula on lines of its own, as text. One that is too rich for that becomes a code block. */
+/** Converts a multi-line formula to text, or to a code block if it is too complex. */
 export function displayFormula(lines: string[], start: number, opening: string) {
   const closing = FORMULA_END.get(opening.trim());
   if (!closing) return undefined;
@@ -22,7 +22,7 @@ export function displayFormula(lines: string[], start: number, opening: string) 
   return { shown, last: start + end + 1 };
 }
 
-/** The line that opens a formula whose end may still be on its way, or else the number of lines. */
+/** The index of the line that opens a formula that is still streaming, or else the number of lines. */
 export function openFormulaAt(lines: string[]): number {
   let open: { at: number; closing: string } | undefined;
   for (const [at, line] of lines.map((text) => text.trim()).entries()) {
@@ -34,9 +34,9 @@ export function openFormulaAt(lines: string[]): number {
 }
 
 /**
- * Markdown that any CommonMark reader shows as its writer meant. The marks in sums, globs, names, paths and
+ * Rewrites Markdown so that a CommonMark parser shows it as meant. The marks in sums, globs, names, paths and
  * `<placeholders>` are escaped, simple LaTeX becomes text, and `<br>` in a table becomes a separator.
- * Code, and text that `literal` has escaped, are left alone, so a second pass changes nothing. Takes linear time.
+ * Code and the output of `escapeMarkdown` are left alone, so a second pass changes nothing. Takes linear time.
  */
 export function asWritten(markdown: string, options: ParserOptions = {}): string {
   if (!/[*_~\\$<>]/.test(markdown)) return markdown;

@@ -1,4 +1,4 @@
-// Follows the quotes and list items that each line sits in.
+// Tracks the block quotes and list items that contain each line.
 
 interface Container {
   /** What opens it: `> `, `- ` or `3. `. */
@@ -12,9 +12,9 @@ export interface Nested {
   /** The line's own markers and indentation. */
   prefix: string;
   body: string;
-  /** Opens every container afresh, for a line that begins a part. */
+  /** The prefix that reopens every container, for the first line of a part. */
   reopen: string;
-  /** Continues every container on a further line. */
+  /** The prefix that continues every container on a following line. */
   indent: string;
   /** The line opens a container or leaves one, which ends the block before it. */
   moved: boolean;

@@ -1,5 +1,5 @@
 // Tells the `*` and `_` that mark emphasis from those in sums, globs and names. It is stricter than CommonMark, which
-// reads `3*40*12` as emphasis. In doubt a mark is shown: a stray star costs less than a wrong number.
+// reads `3*40*12` as emphasis. An ambiguous mark is shown, since a stray star is better than a wrong number.
 
 /** A run of one mark, and its position in the paragraph. */
 export interface Run {

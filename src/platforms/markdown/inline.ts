@@ -1,4 +1,4 @@
-// Escapes what a Markdown reader would eat in one paragraph. See as-written.ts.
+// Escapes the characters in one paragraph that a Markdown parser would wrongly treat as markup. See as-written.ts.
 import { pairEmphasis, type Run } from './emphasis.ts';
 import { latexToText } from './latex.ts';
 import { lastPassing } from './search.ts';
@@ -22,7 +22,7 @@ const PIECE = new RegExp(
   'gi',
 );
 
-/** What `literal` writes, and what else people escape on purpose. */
+/** What `escapeMarkdown` writes, and what else people escape on purpose. */
 const ESCAPE = /\\[\\`*_[\]<>~|^&$#!]|(?<=^\d{1,9})\\[.)]$|^\\[-+]$/g;
 const WORD = /(?:\\[`\\]|[^\s`])+/g;
 const PUNCTUATION = /[\u3001-\u303f\uff01-\uff0f\uff1a-\uff20“”‘’…—:,.?"%$€£¥]/;
@@ -56,7 +56,7 @@ function codeSpans(text: string): (length: number, from: number) => number | und
   };
 }
 
-/** Undefined for prices, shell variables, patterns, and text that `literal` has escaped. */
+/** Undefined for prices, shell variables, patterns, and the output of `escapeMarkdown`. */
 function formula(source: string): string | undefined {
   const width = /^\$[^$]/.test(source) ? 1 : 2;
   const body = source.slice(width, -width);
@@ -71,7 +71,7 @@ function formula(source: string): string | undefined {
 }
 
 export interface ParserOptions {
-  /** It reads `**重点：**内容` as bold, as lex.ts does, so the punctuation can stay inside. */
+  /** The parser reads `**重点：**内容` as bold, as lex.ts does, so the punctuation can stay inside. */
   readsChineseBold?: boolean;
 }
 
@@ -128,7 +128,7 @@ export function inlineAsWritten(
   return result + text.slice(copied);
 }
 
-/** Needs no escape in any reader: `3 * 4`, `snake_case`. Two tildes are left to strike text out. */
+/** Whether the run needs no escape in any parser: `3 * 4`, `snake_case`. `~~` is kept for strikethrough. */
 function isInert(text: string, { mark, at }: Run): boolean {
   const around = (text[at - 1] ?? ' ') + (text[at + mark.length] ?? ' ');
   return mark === '~~' || !around.trim() || (mark[0] === '_' && /^[\p{L}\p{N}]{2}$/u.test(around));

@@ -5,7 +5,7 @@ import { asWritten } from './as-written.ts';
 const CJK = /[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef“”‘’]/;
 const CJK_PUNCTUATION = /[\u3000-\u303f\uff01-\uff65“”‘’]/;
 
-/** `literal` escapes addresses too, and marked keeps the backslashes in a bare one. */
+/** `escapeMarkdown` escapes URLs too, and marked keeps the backslashes in a bare URL. */
 const unescaped = (text: string) => text.replace(/\\([!-/:-@[-`{-~])/g, '$1');
 
 class ChatTokenizer extends Tokenizer {
@@ -42,7 +42,7 @@ class ChatTokenizer extends Tokenizer {
   }
 }
 
-// marked takes the square of the number of marks, and of the depth. Past these, text is shown as it was written.
+// marked is quadratic in the number of marks and in depth. Past these limits, text is shown as it was written.
 const MAX_MARKS = 1000;
 const TOO_DEEP = /^(?: *(?:[-*+] |\d+[.)] |>)){100}/m;
 

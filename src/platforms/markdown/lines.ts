@@ -6,9 +6,9 @@ import { Spans } from './spans.ts';
 export interface Line {
   kind: 'prose' | 'code' | 'row' | 'definition';
   body: string;
-  /** All that stands between the previous line's body and this one's. */
+  /** The text between the previous line's body and this one's. */
   gap: string;
-  /** Stands before the body when it begins a part. */
+  /** Goes before the body when it begins a part. */
   head: string;
   /** Follows the body when it ends a part. */
   tail: string;
@@ -44,7 +44,7 @@ export function readLines(markdown: string, canRepeat: (head: string) => boolean
     lines.push({ kind, body, gap: `${gap}\n${prefix}`, head, tail: block?.tail ?? '', inline });
     gap = '';
   };
-  // A block's opening stands as a line of its own until content follows it, so that an empty block loses nothing.
+  // A block's opening is kept as a line of its own until content follows, so that an empty block is not lost.
   const begin = ({ prefix, body, reopen }: Nested, tail: string, fence?: string) => {
     const empty = body.trim() !== fence;
     if (empty) lines.push({ kind: 'code', body, gap: `${gap}\n${prefix}`, head: reopen, tail });
@@ -94,7 +94,7 @@ export function readLines(markdown: string, canRepeat: (head: string) => boolean
   return lines;
 }
 
-/** A look at the next line, which counts only if it is in the same containers. */
+/** The body of the line, or nothing if it is in other containers. */
 function bodyAt(line: string | undefined, indent: string): string {
   return line?.startsWith(indent) ? line.slice(indent.length) : '';
 }

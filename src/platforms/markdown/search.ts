@@ -1,4 +1,4 @@
-/** The last number from `first` to `last` that passes, or `first - 1`. */
+/** Binary search: the last number from `first` to `last` that passes, or `first - 1`. */
 export function lastPassing(first: number, last: number, passes: (value: number) => boolean): number {
   let [good, bad] = [first - 1, last + 1];
   while (bad - good > 1) {

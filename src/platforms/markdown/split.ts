@@ -17,7 +17,7 @@ const JOINS_PREVIOUS = /^(?:[\p{M}\p{Emoji_Modifier}]|\u200d)/u;
 /**
  * Cuts Markdown into parts that each fit and each render alone. Only a line too long for a part is cut inside.
  * Appended text leaves every part but the last as it was, unless it changes what earlier text means: it closes
- * emphasis that is open across a cut, defines a reference, or makes the unfinished line shorter in the eyes of `fits`.
+ * emphasis that is open across a cut, defines a reference, or makes the unfinished line render shorter.
  */
 export async function splitMarkdown(markdown: string, fitsNow: (part: string) => boolean): Promise<string[]> {
   if (!markdown.trim()) return [];
@@ -58,7 +58,7 @@ export async function splitMarkdown(markdown: string, fitsNow: (part: string) =>
     if (cut < limit && !(await fits(upTo(cut)))) cut = limit;
     let part = upTo(cut);
     if (limit === from.at) {
-      // Not even one character fits with its markup, so the markup goes.
+      // Not even one character fits with its markup, so drop the markup.
       limit = await longestFit(body, from.at, (at) => fits(body.slice(from.at, at)));
       cut = limit > from.at ? limit : wholeCharacter(body, from.at + 1);
       part = body.slice(from.at, cut);

@@ -19,7 +19,7 @@ import { slackWebhook } from './webhook.ts';
 
 export type { SlackOptions };
 
-/** Sending needs no `start`. Once stopped, a channel stays stopped. */
+/** The adapter can send without `start`. It cannot be started again after `stop`. */
 export function createSlackAdapter(options: SlackOptions, host: PlatformHost): PlatformAdapter {
   const { appToken, signingSecret } = options;
   if (!appToken && !signingSecret) {

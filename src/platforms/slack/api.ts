@@ -1,4 +1,4 @@
-// The SDK's defaults retry a post that may have landed and never time out. Here every call is made once and ends.
+// Slack's Web API with no retries and a timeout. The SDK's defaults could post a message twice, or wait for ever.
 
 import { type Logger, LogLevel, WebClient, type WebClientOptions } from '@slack/web-api';
 import { type Clock, MINUTE, SECOND } from '../../core/util/clock.ts';
@@ -62,7 +62,7 @@ export class SlackApi {
     this.client = new WebClient(options.botToken, this.clientOptions());
   }
 
-  /** A new object each time, because the SDK writes into it. */
+  /** Returns a new object each time, because the SDK mutates it. */
   clientOptions(): WebClientOptions {
     return {
       ...(this.options.apiUrl && { slackApiUrl: this.options.apiUrl }),
@@ -98,7 +98,7 @@ export class SlackApi {
     return this.self;
   }
 
-  /** Posts to a response URL, and says whether Slack took it. */
+  /** Posts an ephemeral message to a response URL. Returns whether Slack accepted it. */
   async respond(url: string, message: object): Promise<boolean> {
     const body = JSON.stringify({ ...message, response_type: 'ephemeral', replace_original: false });
     try {

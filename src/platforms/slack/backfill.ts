@@ -1,5 +1,5 @@
-// Slack gives up on an event after five minutes, so history is read again from the last time it was read in full.
-// That mark moves only after a pass in which nothing failed that could work later. The host ignores repeats.
+// Recovers missed messages. Slack stops retrying an event after five minutes, so history is read from a checkpoint.
+// The checkpoint advances only after a pass with no temporary failure. The host ignores duplicates.
 
 import type { PlatformHost } from '../../core/chat/platform.ts';
 import { backoffDelay } from '../../core/util/backoff.ts';
@@ -17,7 +17,7 @@ import { isOurs } from './reader.ts';
 const FIRST_START = 'first-start';
 const READ_UNTIL = 'read-until';
 const MAX_GAP = 7 * DAY;
-/** A routine pass finds what went missing with no sign, such as while a proxy was down. */
+/** Periodic passes find messages that were lost with no error, such as while a proxy was down. */
 const PASS_INTERVAL = 30 * MINUTE;
 const BACKOFF = { first: 2 * SECOND, max: 5 * MINUTE };
 /** History allows about 50 calls a minute, and replies need some of them. */
@@ -26,12 +26,12 @@ const CALL_INTERVAL = 1500;
 const MAX_UNLISTED_DMS = 100;
 const MAX_QUIET_THREADS = 50;
 
-/** What one pass reads. */
+/** The time range that one pass reads. */
 interface Window {
   since: number;
-  /** Where the stored marks alone would begin it. */
+  /** What `since` would be from the stored checkpoints alone. */
   storedSince: number;
-  /** Slack has shown a post from our future, so our clock must not move the marks. */
+  /** A message is dated in our future, so our clock is behind and must not advance the checkpoints. */
   clockBehind: boolean;
 }
 
@@ -84,7 +84,7 @@ export class Backfill {
       Number(state.get(FIRST_START) ?? began),
       Number(state.get(READ_UNTIL) ?? 0) - CLOCK_SKEW,
     ];
-    // A mark in the future was set by a clock that was ahead, and says nothing of what was read.
+    // A checkpoint in the future was written by a clock that was ahead, and cannot be trusted.
     const since = Math.max(Math.min(firstStart, began), readUntil > began ? 0 : readUntil, began - MAX_GAP);
     const window = { since, storedSince: Math.max(firstStart, readUntil), clockBehind: false };
     await this.api.identity();
@@ -106,7 +106,7 @@ export class Backfill {
     return complete;
   }
 
-  /** Listed people first. When Slack gives no whole list of DMs, each listed person's is opened instead. */
+  /** Configured people come first. If Slack's list of DMs is incomplete, all of them are included. */
   private async peopleWithDms(listed: Address[]): Promise<Address[]> {
     const answer = await this.rateLimitedCall((client) => client.conversations.list({ types: 'im', limit: 999 })).catch(
       (error) => {
@@ -148,7 +148,7 @@ export class Backfill {
       if (!(await this.attempt(read, address))) complete = false;
     }
     const distinct = new Map(posts.filter(missed).map((post) => [post.ts, post]));
-    // A restored home has no record of what the original answered, but Slack shows it.
+    // A restored backup does not know which messages were answered since, but the bot's replies in Slack do.
     const self = await this.api.identity();
     const replies = posts.filter((post) => isOurs(post, self) && isFinishedReply(post)).sort(oldestFirst);
     for (const post of [...distinct.values()].sort(oldestFirst))

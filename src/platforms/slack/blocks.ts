@@ -1,4 +1,4 @@
-// Block Kit as wire text: Markdown, with Slack's `<…>` links and mentions and its three entities. `decode` finishes it.
+// Converts Block Kit to wire text: Markdown with Slack's `<…>` markup and entities, which `decode` then resolves.
 // Slack keeps adding block types, so a field of the wrong type reads as absent, and an unknown type is named.
 import { clip, fenced, oneLine } from '../../core/util/text.ts';
 import { encode } from './decode.ts';
@@ -28,7 +28,7 @@ const CONTAINERS: Record<string, string[]> = {
 };
 const CONTROL = /select$|picker$|_input$|^(?:checkboxes|radio_buttons|overflow|icon_button|feedback_buttons)$/;
 const LINK = /^(?:link|url|canvas|(?:attachment|message|work_object|workflow)_mention)$/;
-/** The fields in which an unknown type is likely to keep its words. */
+/** The fields in which an unknown type is likely to hold text. */
 const WORDS = /^(?:text|title|subtitle|label|name|description|caption|alt_text|fallback|url)$/;
 const MARKS = { code: '`', strike: '~~', italic: '_', bold: '**' };
 const MAX_LIST_INDENT = 8;
@@ -59,7 +59,7 @@ function emoji({ name, unicode }: Fields): string {
 }
 
 export class BlockReader {
-  /** The types that were met and are not known. */
+  /** The unknown types found so far. */
   readonly unknown = new Set<string>();
 
   /** A block, an element, a text object, a bare string, or a list of them. */
@@ -68,7 +68,7 @@ export class BlockReader {
     return value && typeof value === 'object' ? this.node(fieldsOf(value)) : encode(textOf(value));
   }
 
-  /** Notes something that cannot be read, and gives what to show in its place. */
+  /** Records an unknown type, and returns the placeholder to show for it. */
   unreadable(kind: string, type: string): string {
     const name = `${kind} "${clip(type.replace(/[^\w.-]/g, ''), 40)}"`;
     this.unknown.add(name);
@@ -182,7 +182,7 @@ export class BlockReader {
     return joinLines(cells.map((row) => `| ${row.join(' | ')} |`));
   }
 
-  /** Whatever looks like words in something of an unknown shape. */
+  /** Extracts any text from an object of unknown shape. */
   wordsIn(node: Fields): string {
     const values = Object.entries(node).filter(([name, value]) => typeof value === 'object' || WORDS.test(name));
     return this.read(values.map(([, value]) => value));

@@ -1,4 +1,4 @@
-// A button carries its action in `action_id` and its question in `value`, so a press needs nothing remembered.
+// A button carries its action in `action_id` and its question in `value`, so handling a press needs no stored state.
 import type { KnownBlock, ModalView, PlainTextElement } from '@slack/web-api';
 import type { Button } from '../../core/chat/events.ts';
 import type { Language } from '../../core/messages/language.ts';

@@ -39,7 +39,7 @@ export class TtlCache<Value> {
   }
 }
 
-/** Callers share one look-up, and a failed one is not kept. */
+/** Caches the promise, so concurrent callers share one request. A rejected promise is evicted. */
 export function getOrLoad<Value>(
   cache: TtlCache<Promise<Value>>,
   key: string,

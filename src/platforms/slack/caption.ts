@@ -41,7 +41,7 @@ function spans(tokens: Token[], style?: Style): RichTextText[] {
   });
 }
 
-/** The ways to caption a file, best first. `blockId` lets the message be found again, and needs blocks. */
+/** Caption variants, best first. `blockId` lets `find` locate the message, and works only with blocks. */
 export function captions(markdown: string, blockId: string, plainOnly: boolean): Caption[] {
   const text = markdown.toWellFormed().trim();
   const elements = text.length <= MAX_STYLED_CHARACTERS ? spans(lexInline(asWritten(text))) : [];

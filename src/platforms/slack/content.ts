@@ -1,5 +1,5 @@
-// The one reader of a Slack message's content, for live messages, history and exports alike. It makes no calls.
-// Its text is still wire text, so that the caller can look up the people and channels in it before `decodeContent`.
+// Reads the content of a Slack message, whether live, from history or from an export. It makes no API calls.
+// The result is wire text, so that the caller can look up the people and channels in it before `decodeContent`.
 import type { Embed, FileRef } from '../../core/chat/events.ts';
 import { BlockReader, joinLines, link } from './blocks.ts';
 import { encode } from './decode.ts';
@@ -11,7 +11,7 @@ export interface Content {
   text: string;
   files: FileRef[];
   embeds: Embed[];
-  /** The shapes that were only named, for the log. */
+  /** The types that could not be read, for the log. */
   unknown: string[];
 }
 
@@ -22,9 +22,9 @@ const BACKGROUND =
 /** Changes to a channel or to another message. */
 const NOTICE =
   /^(?:(?:channel|group)_(?:join|leave|archive|unarchive|name|posting_permissions|convert_to_\w+)|message_(?:changed|deleted|replied)|bot_(?:add|remove|enable|disable)|(?:un)?pinned_item|tombstone|ekm_access_denied|assistant_app_thread|joiner_notification\w*)$/;
-/** What Slack puts in `text` or `fallback` when it has nothing to say. */
+/** Slack's placeholders for an empty `text` or `fallback`. */
 const PLACEHOLDER = /^(?:\[no preview available\]|This content can.t be displayed\.?)$/i;
-/** Markup that Slack words differently in `text` and in blocks: dates, emoji, labels, list markers, a cut-off word. */
+/** Markup that differs between `text` and blocks: dates, emoji, labels, list markers, a truncated word. */
 const NOT_WORDS =
   /<![^<>]*>|(?<=<[@#]\w{1,30})\|[^<>]*|:[\w+'-]+:|^\s*(?:\d+|[a-z]|[ivxl]+)\.\s|[a-z\d]{0,40}(?:…|\.{3})$/gi;
 
@@ -33,12 +33,12 @@ type Subtyped = Pick<Body, 'subtype'>;
 /** Typed by a person, or sent by an app in the same way. */
 export const isWritten = ({ subtype }: Subtyped): boolean => WRITTEN.has(subtype);
 export const isBackground = ({ subtype = '' }: Subtyped): boolean => BACKGROUND.test(subtype);
-/** Everything but joins, edits and the like. A subtype that is not known is read, and named. */
+/** False for joins, edits and similar notices. An unknown subtype counts as readable. */
 export const isReadable = ({ subtype = '' }: Subtyped): boolean => !NOTICE.test(subtype);
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
-/** Slack repeats a message's blocks in a summary. This gives `full`, after any lines of the summary that say more. */
+/** A message's `text` usually summarises its blocks. Returns `full`, after any summary lines that add words. */
 function withSummary(summary: string, full: string): string {
   if (PLACEHOLDER.test(summary) && full) return full;
   if (!full) return summary;
@@ -64,7 +64,7 @@ class ContentReader {
     const own = this.files(body);
     const parts = [this.heading(body), withSummary(body.text ?? '', this.blocks.read(body.blocks))];
     const embeds: Embed[] = [];
-    // An app's attachments are its own words. Under a person's name they were added by Slack or by an app.
+    // An app writes its own attachments. On a person's message, they are previews added by Slack or an app.
     const fromApp = body.subtype === 'bot_message' || !body.user;
     for (const item of fieldsIn(body.attachments)) {
       if (isForward(item)) embeds.push(...this.forward(item));

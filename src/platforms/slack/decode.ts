@@ -1,4 +1,4 @@
-// Slack's wire text, as the person typed it. A person or channel is shown with the id that tools accept.
+// Converts Slack's wire text back to what the person typed. People and channels also get the id that tools accept.
 import { oneLine } from '../../core/util/text.ts';
 
 const MARKUP = /<([^<>|]+)(?:\|([^<>]*))?>/g;
@@ -33,7 +33,7 @@ function date(target: string, label = ''): string {
 function readable(target: string, label: string | undefined, names: Names): string {
   if (/^[@#]\w+$/.test(target)) {
     const id = target.slice(1);
-    // People choose their own names, and one must not pass for someone else's id.
+    // People choose their own names, so a name must not be able to imitate someone else's id.
     const name = oneLine(names.get(id) || label || id).replace(/slack:/gi, 'slack ');
     return `${target[0]}${name} (slack:${id})`;
   }

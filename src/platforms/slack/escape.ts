@@ -1,5 +1,5 @@
-// Slack's Markdown parser is not ours, so safety never rests on knowing what it will take for code: whatever could
-// notify people or load an image is broken by a zero-width space wherever it stands.
+// We cannot be sure what Slack's Markdown parser treats as code, so anything that could notify people or load
+// an image is broken up with a zero-width space, even inside code.
 
 const BREAK = '\u200b';
 const OPEN = '(?:<|&lt;|&#0*60;|&#x0*3c;)';
@@ -10,7 +10,7 @@ const CONTROL = new RegExp(
 const BROADCAST = /(?<![a-z0-9])(?:@|&#0*64;|&#x0*40;|&commat;)(?=(?:channel|here|everyone)(?![a-z0-9]))/gi;
 const CODE_OR_IMAGE = /(`+)[^`]*\1|(?<!\\)!(?=\[[^[\]\n]*\]\()/g;
 
-/** Breaks `<!channel>`, `<@U…>` and their kin. */
+/** Disables `<!channel>`, `<@U…>` and similar control sequences. */
 export const withoutControls = (text: string): string => text.replace(CONTROL, `$&${BREAK}`);
 
 export const withoutPings = (text: string): string => withoutControls(text).replace(BROADCAST, `$&${BREAK}`);

@@ -46,7 +46,7 @@ async function* inZip(file: string): AsyncGenerator<File> {
   });
   try {
     for await (const entry of zip.eachEntry()) {
-      // Slack writes UTF-8 names without saying so.
+      // Slack writes UTF-8 file names without setting the ZIP's UTF-8 flag.
       const name = decodeText(entry.fileNameRaw).replaceAll('\\', '/');
       if (name.endsWith('.json') && !/(^|\/)(__MACOSX\/|\._)/.test(name))
         yield { name, open: () => zip.openReadStreamPromise(entry) };
@@ -74,7 +74,7 @@ const addressOf = (id: unknown): Address | undefined =>
 const nameOf = (person: unknown): string =>
   stringOf(dig(person, 'real_name') || dig(person, 'profile', 'real_name') || dig(person, 'name'));
 
-/** History holds only text, so a file is its name, and what others wrote goes under a label. */
+/** Imported history is text only: a file becomes its name, and forwards and previews get a label. */
 function plainText(body: Body, names: Map<string, string>): { text: string; unknown: string[] } {
   const labels = labelsIn(body.text ?? '');
   const known = { get: (id: string) => labels.get(id) ?? names.get(id) };
@@ -93,7 +93,7 @@ function plainText(body: Body, names: Map<string, string>): { text: string; unkn
 export async function* readExport({ path: source, valuesAt }: ExportSource): AsyncGenerator<ExportEntry> {
   const files = () => (isFolder(source) ? inFolder(source) : inZip(source));
   const names = new Map<string, string>();
-  /** By folder. */
+  /** Keyed by folder path. */
   const rooms = new Map<string, ExportedRoom>();
   let isExport = false;
   for await (const file of files()) {

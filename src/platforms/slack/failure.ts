@@ -1,4 +1,4 @@
-// Calling a failure `later` lets the outbox send again unchecked, so anything in doubt is `unknown`.
+// Classifies Slack's errors. The outbox resends after `later` without checking, so an uncertain outcome is `unknown`.
 import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIRequestError } from '@slack/web-api';
 import { SendError, type SendFailure } from '../../core/chat/platform.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
@@ -27,7 +27,7 @@ export class SlackFailure extends SendError {
     return BAD_TOKEN.test(this.code);
   }
 
-  /** Asking again will get the same answer. */
+  /** Retrying would fail in the same way. */
   get isPermanent(): boolean {
     return this.failure === 'refused' || this.failure === 'gone';
   }
@@ -41,7 +41,7 @@ function fromPlatformError({
   if (typeof code !== 'string' || !/^\w+$/.test(code)) return new SlackFailure('unknown', 'Slack answered nonsense');
   const details = typeof needed === 'string' ? `needed: ${needed}` : response_metadata?.messages?.join('; ');
   const message = `Slack answered ${code}${details ? ` (${clip(redact(details), 200)})` : ''}`;
-  // A reply outlives a revoked token: it goes out once the token is replaced.
+  // Retry, so that pending replies are sent once the token has been replaced.
   if (BAD_TOKEN.test(code)) return new SlackFailure('later', message, code, MINUTE);
   if (BUSY.test(code)) return new SlackFailure('later', message, code);
   if (OUTCOME_UNKNOWN.test(code)) return new SlackFailure('unknown', message, code);
@@ -55,7 +55,7 @@ export function toSlackFailure(error: unknown): SlackFailure {
     return new SlackFailure('later', 'Slack is rate limiting', 'ratelimited', error.retryAfter * SECOND);
   }
   if (error instanceof WebAPIHTTPError) {
-    // Slack refuses with a 200, so a 4xx comes from something on the way, and may pass.
+    // Slack reports its own errors with HTTP 200, so a 4xx comes from a proxy or firewall and may be temporary.
     const failure = error.statusCode === 413 ? 'refused' : error.statusCode < 500 ? 'later' : 'unknown';
     return new SlackFailure(failure, `Slack answered HTTP ${error.statusCode}`);
   }

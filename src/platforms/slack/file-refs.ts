@@ -20,7 +20,7 @@ export function refOf(file: SlackFile): FileRef {
   };
 }
 
-/** A line for the model about a file that Slack lists and will not give. */
+/** A note for the model, if the file is listed but cannot be downloaded. */
 export function whyUnavailable({ mode, file_access: access = '' }: SlackFile): string | undefined {
   if (mode === 'tombstone' || access === 'file_not_found') return '[A file that has been deleted]';
   if (mode === 'hidden_by_limit') return "[A file that Slack hides because of the workspace's plan]";

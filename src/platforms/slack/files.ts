@@ -23,7 +23,7 @@ async function fetchFileRef(api: SlackApi, id: string): Promise<FileRef> {
 }
 
 export function slackDownloader(api: SlackApi, { botToken, apiUrl }: SlackOptions, clock: Clock) {
-  // The address of a file that is linked from elsewhere is whatever its author says.
+  // An external file's URL is chosen by its author, so the token is sent only to Slack's own hosts.
   const mayHaveToken = ({ origin }: URL) => FILE_ORIGIN.test(origin) || (apiUrl && origin === new URL(apiUrl).origin);
 
   return async (given: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }> => {

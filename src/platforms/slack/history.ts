@@ -16,10 +16,10 @@ export const CLOCK_SKEW = 2 * MINUTE;
 
 export type Call = <Result>(request: (client: WebClient) => Promise<Result>) => Promise<Result>;
 
-/** An upload takes no metadata, so its key rides in a block's id. */
+/** An upload cannot have metadata, so its outbox key is put in a block id. */
 export const fileBlockId = (key: string): string => `steward:${sha256(key)}`;
 
-/** A channel (newest first) or a thread (oldest first), until `enough` says so or the pages run out. */
+/** Pages through a channel (newest first) or a thread (oldest first), until `isEnough` or the page limit. */
 export async function readPosts(
   call: Call,
   where: { channel: string; thread?: string; since?: number; maxPages?: number },

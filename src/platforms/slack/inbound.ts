@@ -1,4 +1,4 @@
-// `receive` resolves only once the event is stored or known to be of no interest. Only then may it be acknowledged.
+// Turns Slack's payloads into events. `receive` resolves once the event is stored or ignored: acknowledge only then.
 
 import type { InboundEvent } from '../../core/chat/events.ts';
 import type { PlatformHost } from '../../core/chat/platform.ts';
@@ -74,7 +74,7 @@ export class Inbound {
     const press = ButtonPress.safeParse(body).data;
     if (press) return this.reportingFailure(press.response_url, this.press(press));
     const submission = ModalSubmission.safeParse(body).data;
-    // Left unacknowledged, a modal stays open with what was typed.
+    // On failure the modal stays open with what was typed, so it needs no error message.
     if (submission) return this.submission(submission);
     if (fieldsOf(body).type === 'app_rate_limited') {
       this.host.log.warn(
@@ -89,7 +89,7 @@ export class Inbound {
     { flaggedExternal, withPreviews = async () => post, repliedAt }: MessageOptions,
   ): Promise<void> {
     if (!isReadable(post) || !(post.user ?? post.bot_id)) return;
-    // Whatever arrives in a DM is answered, and nobody asked for an answer to these.
+    // Every message in a DM gets an answer, so skip those that no person wrote.
     if (isDm(channel) && (isBackground(post) || !post.user)) return;
     return this.inOrder(channel, async () => {
       if (isOurs(post, await this.api.identity())) return;
@@ -135,7 +135,7 @@ export class Inbound {
     this.host.accept(event);
   }
 
-  /** Every copy of a post has its `ts`, but not always its `client_msg_id`, so the id only points a twin to the first. */
+  /** The deduplication key. A message sent twice has two `ts` but one `client_msg_id`, and gets the first `ts`. */
   private keyOf(channel: string, post: SlackMessage): string {
     const duplicateKey = `twin:${channel}:${post.ts}`;
     let ts = this.host.state.get(duplicateKey);
@@ -158,7 +158,7 @@ export class Inbound {
     return done;
   }
 
-  /** Slack never repeats a command or a press, so the person has to. */
+  /** Slack never redelivers a command or a press, so on failure the person is asked to try again. */
   private async reportingFailure(responseUrl: string | undefined, work: Promise<void>): Promise<void> {
     try {
       await work;

@@ -1,4 +1,4 @@
-// Who and where. A look-up that may work later throws; one that Slack refuses gives the answer that admits least.
+// Cached look-ups of people and channels. A temporary failure throws. A refusal gives the least trusting answer.
 
 import type { Sender } from '../../core/chat/events.ts';
 import type { PlatformHost } from '../../core/chat/platform.ts';

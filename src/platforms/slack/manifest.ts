@@ -3,7 +3,7 @@ import { clip } from '../../core/util/text.ts';
 
 export const EVENTS_PATH = '/slack/events';
 
-/** Each bot scope, and what needs it. */
+/** Each bot scope, and what it is needed for. */
 export const SCOPES = {
   'app_mentions:read': 'hearing mentions',
   'channels:history': 'reading public channels',

@@ -1,4 +1,4 @@
-// Who is in a channel. Slack's events say who joins, but they are lost during downtime, so the list is read too.
+// Lists a channel's members. Join and leave events are not enough, because they are lost during downtime.
 
 import type { Sender } from '../../core/chat/events.ts';
 import type { Members } from '../../core/chat/platform.ts';
@@ -46,7 +46,7 @@ export function memberLister(api: SlackApi, lookup: SlackLookup, clock: Clock) {
       const found = await Promise.all(batch.map((id) => getOrLoad(people, id, () => lookup.activePerson(id))));
       present.push(...found.flatMap((person) => person ?? []));
     }
-    // A message may have shown since that someone was made a guest.
+    // The cache may be stale: look again at anyone who has since been seen as a guest.
     const demoted = new Set(known.filter(({ outsider }) => outsider).map(({ id }) => id));
     for (const [index, person] of present.entries()) {
       if (person.outsider || !demoted.has(person.id)) continue;

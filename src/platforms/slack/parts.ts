@@ -1,4 +1,4 @@
-// One send can reach us in pieces. Slack splits a long paste into messages, some clients post each file on its own,
+// One message can arrive in pieces. Slack splits a long paste, some clients post each file on its own,
 // and the preview of a message link may be added a moment after the message.
 
 import type { MessageEvent } from '../../core/chat/events.ts';
@@ -8,7 +8,7 @@ import type { SlackMessage } from './payloads.ts';
 
 /** Slack splits near 4,000, at the end of a line. */
 const MIN_SPLIT_BYTES = 3000;
-/** A text that is much longer than the cut has come whole, so no step waits for more of it. */
+/** A text much longer than Slack's split size was not split, so the agent need not wait for more. */
 const MAX_PART_CHARACTERS = 5000;
 const MAX_TEXT_GAP = 3 * SECOND;
 const MAX_FILE_GAP = 10 * SECOND;
@@ -26,7 +26,7 @@ export class Continuations {
     this.latest = new TtlCache(clock, 10 * MINUTE);
   }
 
-  /** The event, addressed and placed like the one before it if it continues that one. Call it in order. */
+  /** If the event continues the previous one, gives it that one's thread and addressee. Call it in order. */
   join(event: MessageEvent): MessageEvent {
     const long = Buffer.byteLength(event.text) >= MIN_SPLIT_BYTES;
     const placed = event.direct ? event : this.place(event, long);
@@ -59,7 +59,7 @@ export class LatePreviews {
     this.expected = new TtlCache(clock, MINUTE);
   }
 
-  /** Takes a message as Slack has changed it. */
+  /** Call it with the new message of each `message_changed` event. */
   record(channel: string, { ts, attachments }: SlackMessage): void {
     const entry = attachments?.length ? this.expected.get(`${channel}:${ts}`) : undefined;
     if (!entry) return;
@@ -67,7 +67,7 @@ export class LatePreviews {
     entry.arrived.abort();
   }
 
-  /** Call it when a message arrives. What it returns waits briefly for the preview, if one is due. */
+  /** Call it when a message arrives. The returned function waits briefly for the preview, if one is expected. */
   expect(channel: string, post: SlackMessage): () => Promise<SlackMessage> {
     if (post.attachments?.length || !MESSAGE_LINK.test(post.text ?? '')) return async () => post;
     const key = `${channel}:${post.ts}`;

@@ -1,4 +1,4 @@
-// The fields that are read from what Slack sends. Everything else is dropped here.
+// Schemas for Slack's payloads. Fields that are not listed are dropped.
 
 import { z } from 'zod';
 import { parseJson } from '../../core/util/text.ts';

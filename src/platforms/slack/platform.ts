@@ -9,7 +9,7 @@ const optionsOf = (env: Environment) => ({
   apiUrl: env.SLACK_API_URL,
 });
 
-/** The variable by which messages are received, if one is set. */
+/** The name of the variable that enables receiving, if one is set. */
 const receiverIn = (env: Environment) => ['SLACK_APP_TOKEN', 'SLACK_SIGNING_SECRET'].find((name) => env[name]);
 
 export const slackPlatform: PlatformDefinition = {
@@ -45,11 +45,11 @@ export const slackPlatform: PlatformDefinition = {
     outsiders: 'flagged',
     privateReplies: 'ephemeral',
     backfill: true,
-    // Slack keeps to itself any slash command that the app has not registered.
+    // Slack does not deliver slash commands that the app has not registered.
     commandPrefix: '!',
   },
 
-  // In lower case, only the digit tells an id from a name such as "general".
+  // In lower case, only a digit distinguishes an id from a name such as "general".
   parseId: (text) =>
     /^([A-Z][A-Z\d_]+|[a-zA-Z]\d[a-zA-Z\d]*)$/.test(text)
       ? text.toUpperCase()

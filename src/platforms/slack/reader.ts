@@ -1,4 +1,4 @@
-// Turns Slack's messages into the project's own.
+// Converts Slack messages to the core's message types, looking up names on the way.
 import type { ChatTarget, MessageEvent, Said, Sender } from '../../core/chat/events.ts';
 import type { Identity, SlackApi } from './api.ts';
 import {
@@ -26,7 +26,7 @@ export const placeOf = (channel: string, person: string, thread?: string): ChatT
   ...(thread && { thread }),
 });
 
-/** Only the sender's own words count: a mention inside a forward calls nobody. */
+/** Only the sender's own text counts: a mention inside a forwarded message is ignored. */
 function addresseeOf(channel: string, post: SlackMessage, ownText: string, self: Identity): MessageEvent['addressee'] {
   if (isBackground(post)) return 'other';
   const mentioned = mentionedPeople(ownText);
@@ -117,7 +117,7 @@ export class MessageReader {
   }
 }
 
-/** A name that cannot be had is left out, and is then shown as its id. */
+/** A failed look-up is left out, so that its id is shown instead. */
 async function lookUpAll(ids: string[], nameOf: (id: string) => Promise<string>): Promise<Map<string, string>> {
   const names = new Map<string, string>();
   await Promise.allSettled(ids.slice(0, MAX_NAMES).map(async (id) => names.set(id, await nameOf(id))));

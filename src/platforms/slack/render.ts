@@ -50,7 +50,7 @@ function topLevelTokens(markdown: string): Token[] {
   try {
     return new Lexer().blockTokens(markdown);
   } catch {
-    // Quotes nested thousands deep overflow the stack. All of it is then defused as prose.
+    // Quotes nested thousands deep overflow the stack. The whole text is then escaped as prose.
     return [];
   }
 }
@@ -59,7 +59,7 @@ function markdownBlocks(markdown: string): KnownBlock[] {
   const prose = (text: string): KnownBlock[] =>
     text.trim() ? [{ type: 'markdown', text: escapePingsAndImages(text) }] : [];
   if (escapePingsAndImages(markdown) === markdown) return prose(markdown);
-  // Code that defusing would alter goes in a block that Slack does not parse, so that it can be copied as written.
+  // Code that escaping would alter goes in a block that Slack does not parse, so that it can be copied as written.
   const blocks: KnownBlock[] = [];
   const source = markdown.replace(/\r\n?/g, '\n');
   let [shown, searched] = [0, 0];
@@ -89,7 +89,7 @@ export function plainBlocks(text: string): KnownBlock[] {
   return blocks;
 }
 
-/** The ways to show a message, best first. Each is tried when Slack refuses the one before. */
+/** Variants of a message, best first. Each is tried when Slack refuses the one before. */
 export function renderings(message: Outgoing, use: 'post' | 'update'): Rendering[] {
   const { text: raw, status, buttons = [] } = message;
   const text = raw.toWellFormed();

@@ -1,5 +1,5 @@
-// The SDK's own reconnection is slow, and gives up for good with an unhandled rejection. So each of its clients is
-// used for one connection, and the loop here makes the next.
+// Socket Mode. The SDK's reconnection is slow and eventually gives up with an unhandled rejection, so each SDK
+// client is used for one connection only, and `run` reconnects.
 
 import type { Socket } from 'node:net';
 import { SocketModeReceiver } from '@slack/bolt';
@@ -17,10 +17,10 @@ import { toSlackFailure } from './failure.ts';
 
 const HELLO_TIMEOUT = 15 * SECOND;
 const BACKOFF = { first: 250, max: 5 * SECOND };
-/** A connection that lasts this long was a good one, and its successor is made at once. */
+/** After a connection that lasted this long, reconnect without a delay. */
 const STABLE_AFTER = 2 * SECOND;
 const BACKOFF_AFTER_HELLO = { ...BACKOFF, max: SECOND };
-/** How long a replaced connection stays, to acknowledge what it was given. */
+/** How long a replaced connection stays open, to acknowledge the events that it received. */
 const CLOSE_OLD_AFTER = 3 * SECOND;
 
 const Frame = z.object({ type: z.string(), reason: z.string().optional() });
@@ -48,7 +48,7 @@ export class SocketConnection {
     return this.live.size ? { ok: true } : { ok: false, detail: this.problem };
   }
 
-  /** Keeps a connection until `signal` aborts, and ends with none open. */
+  /** Stays connected until `signal` aborts, then closes every connection. */
   async run(signal: AbortSignal): Promise<void> {
     const { clock, log } = this.host;
     signal.addEventListener('abort', () => void this.closeAll());
@@ -123,7 +123,7 @@ export class SocketConnection {
   }
 }
 
-/** Keeps Slack's advance warning from the SDK, which would hang up before the next connection is ready. */
+/** Hides Slack's disconnect warning from the SDK, which would close before the next connection is ready. */
 function onRefreshRequest(client: Client, replace: () => void): void {
   const handlers = client.listeners('ws_message');
   client.removeAllListeners('ws_message');

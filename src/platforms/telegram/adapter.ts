@@ -15,7 +15,7 @@ import { createWebhook, webhookSettings } from './webhook.ts';
 
 export type { TelegramOptions };
 
-/** It can send without `start`, which only begins to receive. */
+/** The adapter can send without `start`, which is only needed for receiving. */
 export function createTelegramAdapter(options: TelegramOptions, host: PlatformHost): PlatformAdapter {
   const webhook = webhookSettings(options);
   const api = new TelegramApi(options, host.clock);

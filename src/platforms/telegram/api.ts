@@ -1,4 +1,4 @@
-// Every call to Telegram has a deadline, ends when the adapter stops, and fails without naming the token.
+// Telegram's Bot API. Every call has a timeout and aborts when the adapter stops. Errors never include the token.
 
 import { Api, type ApiClientOptions, GrammyError, HttpError, type RawApi } from 'grammy';
 import { SendError, type SendFailure } from '../../core/chat/platform.ts';
@@ -38,7 +38,7 @@ export const hasStatus = (error: unknown, status: number, description = /./): bo
 
 export const isBadToken = (error: unknown): boolean => hasStatus(error, 401) || hasStatus(error, 404);
 
-/** grammY's own HTTP client knows no proxy, and Node's `fetch` does not take grammY's kind of signal. */
+/** grammY's HTTP client has no proxy support, and Node's `fetch` rejects grammY's polyfilled signal. */
 function proxiedFetch(url: string, init: RequestInit): Promise<Response> {
   const request = new AbortController();
   init.signal?.addEventListener('abort', () => request.abort());
@@ -47,7 +47,6 @@ function proxiedFetch(url: string, init: RequestInit): Promise<Response> {
 
 export class TelegramApi {
   private readonly raw: RawApi;
-  /** Once it has aborted, no call begins. */
   private stopping = new AbortController();
 
   constructor(
@@ -100,9 +99,9 @@ function classify(error: unknown): TelegramError {
 }
 
 function failureOf(status: number, description: string): SendFailure {
-  // A reply should outlast a wrong token, which the operator can put right.
+  // Retry on a wrong token too, so that pending replies are sent once the operator has fixed it.
   if (status === 429 || status === 401 || status === 404) return 'later';
-  // A gateway error may come after the message was taken.
+  // A 5xx may come after the message was accepted.
   if (!(status < 500)) return 'unknown';
   return GONE.test(description) ? 'gone' : 'refused';
 }

@@ -1,4 +1,4 @@
-// Buttons, and the questions that some of them ask. Both outlive a restart.
+// Inline buttons, and the follow-up questions that some of them ask. Both survive a restart.
 import type { InlineKeyboardMarkup } from 'grammy/types';
 import type { Button, MessageEvent, PressEvent } from '../../core/chat/events.ts';
 import type { PlatformHost } from '../../core/chat/platform.ts';
@@ -15,7 +15,7 @@ interface OpenQuestion {
   person: string;
   action: string;
   messageId: number;
-  /** The key of the reply, so that it reads the same if it is delivered again. */
+  /** The event key of the answer, so that a redelivery is still treated as the answer. */
   answer?: string;
 }
 
@@ -24,7 +24,7 @@ const MAX_OPEN_PER_PERSON = 20;
 const BUTTONS_PER_ROW = 2;
 const STYLES = { primary: 'success', danger: 'danger' } as const;
 
-/** 64 bytes hold no question, so a button that asks carries the id of its stored one. */
+/** Callback data is limited to 64 bytes, so a button with a question carries the id of the stored question. */
 export function readData(data: string): { action: string; question?: string } {
   const [prefix, question] = /^\?([0-9a-f]{7})|^=/.exec(data) ?? [''];
   return { action: data.slice(prefix.length), question };

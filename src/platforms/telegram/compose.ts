@@ -1,4 +1,4 @@
-// One message within Telegram's limits.
+// Builds one message within Telegram's limits. Lengths are in UTF-16 units.
 import { clip, oneLine } from '../../core/util/text.ts';
 import { escapeMentions, type Rendered, render } from './render.ts';
 
@@ -30,11 +30,11 @@ export function compose(markdown: string, status = ''): Rendered {
   const above = text && line ? `${text}\n\n` : text;
   if (line) entities.push({ type: 'italic', offset: above.length, length: line.length });
   const message = { text: above + line || '…', entities };
-  // Telegram would drop the rest in silence, and with them the guards against pings.
+  // Telegram silently drops entities past the limit, including those that prevent pings.
   return entities.length > MAX_ENTITIES ? plain(message, MESSAGE_UNITS) : message;
 }
 
-/** Without entities. Links are written out while there is room. */
+/** Drops the entities. Link URLs are written out while there is room. */
 export function plain({ text, entities }: Rendered, limit: number): Rendered {
   let written = text;
   for (const entity of entities.toReversed()) {

@@ -1,4 +1,4 @@
-// Keeps updates flowing, by polling or by a registered webhook, and knows whether they are.
+// Receives updates by polling, or keeps the webhook registered, and reports the connection's health.
 
 import type { UserFromGetMe } from 'grammy/types';
 import { type PlatformHost, SendError } from '../../core/chat/platform.ts';
@@ -10,13 +10,13 @@ import { clip, oneLine } from '../../core/util/text.ts';
 import { hasStatus, isBadToken, type TelegramApi } from './api.ts';
 import { type Receive, UPDATE_KINDS } from './receiver.ts';
 
-/** Short, because a connection that has gone silent shows only when a poll is overdue. */
+/** Short, because a dead connection is noticed only when a poll times out. */
 const POLL_SECONDS = 10;
 const GRACE_PERIOD = 5 * SECOND;
 const BACKOFF = { first: 250, max: 2 * SECOND };
-/** Two pollers take turns to win, so one good poll does not end a conflict. */
+/** Two competing pollers succeed in turn, so one good poll does not mean that the conflict is over. */
 const CONFLICT_SHOWN_FOR = 4 * SECOND;
-/** Telegram refuses a longer menu whole. */
+/** Telegram rejects the whole menu if it is longer. */
 const MAX_COMMANDS = 100;
 const CONFLICT = 'another program is receiving updates with this Telegram token';
 
@@ -73,16 +73,16 @@ export class Connection {
     return sleep(this.host.clock, ms, this.stopping.signal);
   }
 
-  /** Returns how long to rest before the next poll. */
+  /** Returns how long to wait before the next poll. */
   private async poll(me: UserFromGetMe): Promise<number> {
-    // While in doubt, ask for an answer at once, so that health recovers without waiting for a message.
+    // While unhealthy, use a short poll, so that health recovers without waiting for a message.
     const timeout = this.state.ok ? POLL_SECONDS : 0;
     const request = { offset: this.offset, timeout, allowed_updates: UPDATE_KINDS };
     const began = this.host.clock.now();
     const updates = await this.api
       .call((api, signal) => api.getUpdates(request, signal), (timeout * SECOND || GRACE_PERIOD) + GRACE_PERIOD)
       .catch(async (error) => {
-        // A webhook set after we started belongs to another install, which is not ours to fight.
+        // A webhook set after we connected belongs to another install, so leave it alone.
         if (this.established || !hasStatus(error, 409, /webhook/i)) throw error;
         this.host.log.warn('removing the Telegram webhook in order to poll');
         await this.api.call((api, signal) => api.deleteWebhook({}, signal));
@@ -92,7 +92,7 @@ export class Connection {
     // After a quiet week ids restart at random, so an offset is dropped once it has been confirmed.
     if (!updates.length) this.offset = undefined;
     const valid = updates.filter((update) => Number.isSafeInteger(update?.update_id));
-    // If a batch cannot be stored, all of it comes again. An answer to a button's question must not be read twice.
+    // A failed batch is redelivered whole. Replies are not batched: one may answer a button's question.
     if (this.host.together && valid.every(({ message }) => message && !message.reply_to_message)) {
       this.host.together(() => valid.map((update) => this.receive(update, me)));
       for (const { update_id } of valid) this.offset = update_id + 1;
@@ -144,7 +144,7 @@ export class Connection {
     return CONFLICT;
   }
 
-  /** Logs each change, and not each attempt. */
+  /** Sets the health, and logs only when it changes. */
   private report(problem?: string, err?: unknown): void {
     if (problem && problem !== this.state.detail) this.host.log.warn({ err }, problem);
     if (!problem && !this.state.ok) this.host.log.info({ bot: this.me?.username }, 'connected to Telegram');

@@ -6,7 +6,7 @@ import { WEBHOOK_PATH, webhookSettings } from './webhook.ts';
 
 const TOKEN_FIX = 'Send /mybots to @BotFather, choose the bot and API Token, and put it in TELEGRAM_BOT_TOKEN.';
 
-/** Only reads, so it is safe while the bot runs. */
+/** Makes only read calls, so it is safe while the bot runs. */
 export async function checkTelegram(options: TelegramOptions): Promise<Finding[]> {
   const subject = 'Telegram token';
   if (!/^\d+:[\w-]+$/.test(options.token.trim())) {

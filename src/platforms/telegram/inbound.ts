@@ -1,4 +1,4 @@
-// Telegram's messages and presses as the gateway's events.
+// Converts Telegram's messages, edits, presses and reactions to the core's events.
 import type { CallbackQuery, Message, MessageReactionUpdated, ReactionType, User, UserFromGetMe } from 'grammy/types';
 import type {
   CommandEvent,
@@ -24,11 +24,10 @@ const textOf = (message: Message) => message.text ?? message.caption ?? '';
 const isForwarded = (message: Message) =>
   Boolean(message.forward_origin || message.is_automatic_forward || message.via_bot);
 
-/** What reading a message needs of the adapter. */
 export interface ReadContext {
   me: UserFromGetMe;
   isOurs(command: string): boolean;
-  /** Called with the names of the shapes that could not be read. */
+  /** Called with the content types that could not be read. */
   onUnknown(shapes: string[]): void;
 }
 
@@ -117,14 +116,14 @@ export function readMessage(
   const command = commandIn(message);
   if (command?.bot && command.bot !== me.username.toLowerCase()) return undefined;
   const args = said.text.replace(COMMAND, '');
-  // It works from files, its own or those that it replies to, and only a message carries them.
+  // `/client setup` reads attached or quoted files, which only a message event carries.
   const isClientSetup = command?.name === 'client' && firstWord(args)[0] === 'setup';
-  // In a group, a bare command that this bot does not have is meant for another.
+  // In a group, an unknown command without `@bot` is meant for another bot.
   if (command && !isClientSetup && (command.bot || direct || command.name === 'start' || isOurs(command.name))) {
     return { kind: 'command', ...eventBase, name: command.name, args };
   }
 
-  // In a topic, a message that answers nothing comes as a reply to the topic's creation.
+  // In a topic, a message that is not a reply arrives as a reply to the topic's creation.
   const replied = message.reply_to_message?.forum_topic_created ? undefined : message.reply_to_message;
   const toBot = direct || replied?.from?.id === me.id || (mentionsBot && !forwarded);
   const partial = message.media_group_id || message.forward_origin || textOf(message).length >= SPLIT_TEXT_LENGTH;
@@ -145,7 +144,7 @@ function replyTo(replied: Message, reply: Message, context: ReadContext): Pick<M
   const said = parseMessage(replied, context)?.said;
   if (!said) return {};
   const { checklist, poll } = replied;
-  // These hold words that are not their sender's, whoever that is.
+  // These contain text that the sender did not write.
   const byOthers =
     isForwarded(replied) ||
     checklist?.others_can_add_tasks ||
@@ -187,13 +186,13 @@ export function readPress({ id, from, message }: CallbackQuery, action: string):
   };
 }
 
-/** Someone with Premium can give both thumbs at once, which says nothing. */
+/** A Premium user can give both thumbs at once, which counts as no vote. */
 function voteIn(reactions: ReactionType[]): Vote | null {
   const has = (thumb: string) => reactions.some((one) => one.type === 'emoji' && one.emoji === thumb);
   return has('👍') === has('👎') ? null : has('👍') ? 'up' : 'down';
 }
 
-/** One that is given in a chat's name has no person to count once. */
+/** An anonymous reaction is ignored, because votes are counted once per person. */
 export function readReaction(reaction: MessageReactionUpdated, update: number): ReactionEvent | undefined {
   const { chat, user, message_id, date, old_reaction, new_reaction } = reaction;
   const vote = voteIn(new_reaction);

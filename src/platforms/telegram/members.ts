@@ -1,4 +1,4 @@
-// Who is in a group. Telegram gives a bot no list: only a count, news of who comes and goes, and answers about one person.
+// Finds a group's members. A bot gets no list: only a count, join and leave events, and look-ups of one person.
 import type { ChatMember, Message, UserFromGetMe } from 'grammy/types';
 import type { ReadersEvent, Sender } from '../../core/chat/events.ts';
 import { type Members, type ReaderHints, SendError } from '../../core/chat/platform.ts';
@@ -39,7 +39,7 @@ export async function groupMembers(
   const present: Sender[] = [];
   for (const sender of known) {
     const member = await ask(sender.id);
-    // Someone known to be there stays until Telegram says that they have left.
+    // A known member is kept until Telegram confirms that they have left.
     if (!member || !isAbsent(member)) present.push(sender);
   }
   for (const id of listed()) {

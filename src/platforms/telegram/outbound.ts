@@ -1,4 +1,4 @@
-// Sends, edits and removes. A call is repeated only in another form, after Telegram has refused the first.
+// Sends, edits and deletes messages. A call is repeated only as a fallback, after Telegram has refused the first.
 import { InputFile } from 'grammy';
 import type { ChatTarget, Outgoing } from '../../core/chat/events.ts';
 import { type PlatformHost, SendError } from '../../core/chat/platform.ts';
@@ -16,7 +16,7 @@ type Target = ReturnType<typeof targetOf>;
 
 const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
 
-/** Ids repeat between chats, so a message that went elsewhere than its place is known as `chat/id`. */
+/** Message ids are per chat, so a message that was sent to another chat than `place` has the id `chat/id`. */
 function locate(place: ChatTarget, messageId: string) {
   const [id, chat] = messageId.split('/').reverse();
   return { chat_id: chat ? Number(chat) : targetOf(place).chat_id, message_id: Number(id) };
@@ -109,7 +109,7 @@ export class Outbound {
         }, 5 * MINUTE);
       });
     const form = message.plain ? 'document' : formOf(file.name, bytes.length);
-    // Such as a very tall picture, or a person who takes no voice messages.
+    // Telegram may refuse the form, as for a very tall picture or a person who blocks voice messages.
     return upload(form).catch((error) => {
       if (form === 'document' || !hasStatus(error, 400) || movedTo(error)) throw error;
       return upload('document');

@@ -40,7 +40,7 @@ export const telegramPlatform: PlatformDefinition = {
       { pattern: /answered 403|chat not found|PEER_ID_INVALID/i, fix: fixes.startBot(operator), blocksAll: true },
     ];
   },
-  // The questions that buttons ask.
+  // Holds the follow-up questions of buttons.
   sharedStateKey: 'questions',
   chatExport: {
     expected: (language) => telegramMessages[language].expectedExport,

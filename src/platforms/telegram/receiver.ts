@@ -9,7 +9,7 @@ import { telegramMessages } from './messages.ts';
 
 export const UPDATE_KINDS = ['message', 'edited_message', 'callback_query', 'message_reaction'] as const;
 
-/** Hands an update to the host with no wait. It throws only if the update should come again. */
+/** Passes an update to the host synchronously. Throws only if Telegram should deliver it again. */
 export type Receive = (update: Update, me: UserFromGetMe) => void;
 
 export function createReceiver(api: TelegramApi, buttons: Buttons, host: PlatformHost): Receive {

@@ -1,4 +1,4 @@
-// Markdown as text plus entities, which has no markup for hostile text to break.
+// Renders Markdown as plain text plus entities, so that there is no markup for hostile text to break.
 import type { MessageEntity } from 'grammy/types';
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { shownNumber } from '../markdown/containers.ts';
@@ -168,14 +168,14 @@ class Writer implements Rendered {
 /** What Telegram turns into a ping or an in-app action by itself. */
 const PING_OR_APP_LINK = /(?<![a-z0-9])@\w{2,}|\b(?:tg|ton):\/\/[!-~]*/gi;
 
-/** The same text, of the same length, with nothing live in it. For text that has no entities. */
+/** Disables pings and app links without changing the length. For text that has no entities. */
 export const escapeMentions = (text: string): string =>
   text.replace(PING_OR_APP_LINK, (found) => found.replaceAll('@', '＠').replaceAll('://', '：//'));
 
 const endOf = ({ offset, length }: MessageEntity) => offset + length;
 const overlap = (a: MessageEntity, b: MessageEntity) => a.offset < endOf(b) && b.offset < endOf(a);
 
-/** Sets what is live as code, which Telegram leaves alone and people can still copy. */
+/** Marks pings and app links as code, which Telegram leaves alone and people can still copy. */
 function withPingsAsCode({ text, entities }: Rendered): MessageEntity[] {
   const inert = entities.filter(({ type }) => type === 'code' || type === 'pre' || type === 'text_link');
   const pings = Array.from(text.matchAll(PING_OR_APP_LINK), (match): MessageEntity => {

@@ -1,3 +1,5 @@
+// Converts between Telegram's chat ids and the core's addresses.
+
 import type { Message } from 'grammy/types';
 import type { ChatTarget, MovedEvent } from '../../core/chat/events.ts';
 import { type Address, localId } from '../../core/util/ids.ts';

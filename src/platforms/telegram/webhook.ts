@@ -22,7 +22,7 @@ export function webhookSettings({ token, webhookUrl: url, webhookSecret }: Teleg
   return { url, secret };
 }
 
-/** `deliver` returns false while the adapter is not ready. Telegram repeats whatever gets no 2xx. */
+/** `deliver` returns false while the adapter is not ready. Telegram redelivers any update that gets no 2xx. */
 export function createWebhook(secret: string, deliver: (update: Update) => boolean, log: Log): Webhook {
   const digest = (value: unknown) => Buffer.from(sha256(String(value ?? '')));
   return {

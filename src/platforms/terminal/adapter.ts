@@ -1,5 +1,5 @@
-// The bot's end of the terminal. Chats attach to it, in this process or through the control socket, and all of
-// them see the one conversation.
+// The bot's side of the terminal chat. Chats attach in this process or through the control socket, and all of
+// them see the same conversation.
 
 import type { Outgoing, PersonEvent } from '../../core/chat/events.ts';
 import { type PlatformAdapter, type PlatformHost, SendError } from '../../core/chat/platform.ts';
@@ -12,10 +12,10 @@ export type Input =
   | { kind: 'press'; action: string; input?: string };
 
 export type Update =
-  /** New, or the whole of it after an edit. */
+  /** A new message, or the full text of an edited one. */
   | { kind: 'message'; id: string; message: Outgoing }
   | { kind: 'removed'; id: string }
-  /** `inputs` counts this chat's inputs so far, which tells an old "not busy" from the answer to the latest one. */
+  /** `inputs` counts this chat's inputs, so that the chat can recognise a stale "not busy". */
   | { kind: 'state'; busy: boolean; inputs: number }
   /** The input was not stored. */
   | { kind: 'failed'; reason: string }
@@ -35,7 +35,6 @@ export interface TerminalAdapter extends PlatformAdapter {
 interface Viewer {
   show(update: Update): void;
   inputs: number;
-  /** The last state that it was told. */
   lastState?: string;
 }
 

@@ -1,4 +1,4 @@
-// A person's end of the terminal: what a typed line means, and whether the bot is still at work.
+// The user's side of the terminal chat: parses typed lines, and tracks whether the bot is busy.
 import type { Button } from '../../core/chat/events.ts';
 import type { Language } from '../../core/messages/language.ts';
 import type { Attach, Attachment, Input, Update } from './adapter.ts';
@@ -43,7 +43,7 @@ export function readLine(line: string, choice: (number: number) => Button | unde
 
 export class Conversation {
   readonly transcript: Transcript;
-  /** Until the bot says otherwise, it may have messages that waited for a chat to open. */
+  /** Starts as true, because the bot may have messages that were waiting for a chat to open. */
   busy = true;
   closed = false;
   /** Whether any input failed to reach the bot. */

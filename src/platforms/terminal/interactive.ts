@@ -9,7 +9,7 @@ import { terminalMessages } from './messages.ts';
 
 const PROMPT = '> ';
 
-/** Resolves with true when the person leaves, and false when the bot goes first. */
+/** Resolves with true when the person leaves, and false when the bot stops first. */
 export function chatAtTerminal(options: ChatOptions): Promise<boolean> {
   const { stdin: input, stdout: output, env } = process;
   const messages = terminalMessages[options.language];
@@ -49,7 +49,7 @@ export function chatAtTerminal(options: ChatOptions): Promise<boolean> {
     }
     stopping &&= conversation.busy;
     const { lines, status } = conversation.transcript.pending();
-    // What is taller than the window could not be erased again.
+    // Lines that scroll out of the window could not be erased again.
     let room = (output.rows || 24) - 5;
     const fitting = lines.toReversed().filter((line) => {
       room -= Math.ceil((stringWidth(line) + 1) / (output.columns || 80));

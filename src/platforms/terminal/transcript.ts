@@ -15,7 +15,7 @@ export interface Screen {
   readonly streams: boolean;
   readonly paint: Paint;
   print(lines: string[]): void;
-  /** The chat's own remarks, which are no part of an answer. */
+  /** Prints a notice from the chat itself, as opposed to the bot's answer. */
   note(text: string): void;
 }
 
@@ -35,9 +35,9 @@ export class Transcript {
   readonly #entries = new Map<string, Entry>();
   readonly #screen: Screen;
   readonly #messages: (typeof terminalMessages)[Language];
-  /** A number is never used twice, so a card that arrives while someone types cannot take their choice. */
+  /** Numbers are never reused, so a card that arrives while someone types cannot change what they choose. */
   #lastChoice = 0;
-  /** The message whose lines end the screen, until a blank line closes it. */
+  /** The last message printed, until a blank line closes it. */
   #open?: Entry;
 
   constructor(screen: Screen, language: Language) {
@@ -78,7 +78,7 @@ export class Transcript {
     this.#screen.note(this.#messages.withdrawn);
   }
 
-  /** Prints whatever was held back, once nothing more is on its way. */
+  /** Prints any text that was held back. Call it when the bot is idle. */
   flush(): void {
     this.#printHeldBack();
     for (const entry of this.#unfinished()) entry.unfinished = false;
@@ -106,7 +106,7 @@ export class Transcript {
   }
 
   #printText(entry: Entry, text: string): void {
-    // A line that was printed without its end has been ended already.
+    // A partial line was printed with a line break, so skip the real one.
     const rest = /[^\n]$/.test(entry.printed.slice(-1)) ? text.replace(/^\n/, '') : text;
     const { lines, fence } = renderMarkdown(rest, this.#screen.paint, entry.fence);
     entry.printed += text;

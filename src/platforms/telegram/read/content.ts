@@ -1,4 +1,4 @@
-// The one reader of Telegram messages: live, replied to, or from an export. It turns each into text and files.
+// Converts a Telegram message to text and files, whether it is live, quoted or from an export.
 import type { Checklist, Message, MessageOrigin, PaidMedia, Poll, PollMedia } from 'grammy/types';
 import { blocksText } from './blocks.ts';
 import { METADATA, SERVICE } from './fields.ts';
@@ -74,7 +74,7 @@ const READERS: Readers = {
   link: ({ url }) => url,
   link_preview_options: ({ url, is_disabled }, _, { text }) =>
     url && !is_disabled && !text?.includes(url.replace(/^https?:\/\/|\/$/g, '')) ? label('Link preview', url) : '',
-  // Only links: the labels of other buttons say nothing once they cannot be pressed.
+  // Only link buttons: the labels of the others are of no use to the model.
   reply_markup: ({ inline_keyboard = [] }, state) =>
     joined(
       inline_keyboard
@@ -100,7 +100,7 @@ function contentText(content: Content, state: ReadState): string {
     if (value) parts.push(state.attempt(field, () => read(value as never, state, content)));
   }
   const isKnown = (field: string) => METADATA.has(field) || field in READERS || FILE_KINDS.some((one) => one === field);
-  // Beside content that was read, a new flag or number is one more fact about the message.
+  // If content was found, an unknown scalar field is probably metadata, and is ignored.
   const found = Boolean(kind) || parts.some(Boolean);
   for (const [field, value] of Object.entries(content)) {
     if (value && !isKnown(field) && (!found || typeof value === 'object')) parts.push(state.unreadable(field));
@@ -123,7 +123,7 @@ function sourceOf({ forward_origin: origin, via_bot: bot }: Content): string {
 
 export const isService = (content: Content): boolean => Object.keys(content).some((field) => SERVICE.has(field));
 
-/** `ifEmpty` stands in for a message that holds nothing at all. */
+/** `ifEmpty` is reported as the unreadable type when the message has no content at all. */
 export function readContent(content: Content, options: ReadOptions, ifEmpty?: string) {
   const state = new ReadState(options);
   let text = contentText(content, state).trim();

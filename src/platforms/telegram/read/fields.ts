@@ -1,7 +1,7 @@
 // The fields of Telegram's `Message` that hold no content. Any other field is read, or named as unreadable.
 const words = (list: string) => new Set(list.trim().split(/\s+/));
 
-/** Facts about a message. Those that matter, such as whom it replies to, are read elsewhere. */
+/** Those that matter, such as the replied-to message, are read in inbound.ts. */
 export const METADATA = words(`
   message_id message_thread_id from sender_chat date guest_query_id business_connection_id chat is_topic_message
   direct_messages_topic sender_tag receiver_user ephemeral_message_id sender_boost_count sender_business_bot
@@ -12,7 +12,7 @@ export const METADATA = words(`
   forward_from forward_from_chat forward_from_message_id forward_signature forward_sender_name forward_date
 `);
 
-/** Telegram's own notices, such as someone joining. Nobody said them, so nothing answers them. */
+/** Service messages, such as someone joining. The bot never answers them. */
 export const SERVICE = words(`
   checklist_tasks_done checklist_tasks_added community_chat_added community_chat_removed community_chat_joined
   suggested_post_approved suggested_post_approval_failed suggested_post_declined suggested_post_paid

@@ -9,7 +9,7 @@ export const quoted = (text: string): string => text.replace(/^/gm, '> ');
 
 const withTarget = (label: string, target?: string) => (!target || label === target ? label : `${label} (${target})`);
 
-/** Found in the text, since Telegram marks no mention that touches a Chinese character. */
+/** Removes mentions of the bot by searching the text: Telegram marks none that touches a Chinese character. */
 function withoutBot(text: string, state: ReadState): string {
   const bot = state.options.bot?.username.toLowerCase();
   return text.replace(MENTION, (found, before: string, name: string, after: string) => {

@@ -1,4 +1,4 @@
-// What is gathered while one message is read.
+// The files, mentions and unknown types collected while one message is read, and small text helpers.
 import type { Chat, Location, PhotoSize, User } from 'grammy/types';
 import type { FileRef } from '../../../core/chat/events.ts';
 
@@ -19,13 +19,13 @@ type Media = { file_id: string; file_name?: string; file_size?: number };
 export interface ReadOptions {
   /** Goes into the names of files that have none. */
   id: number;
-  /** Mentions of it are noted and left out of the text. */
+  /** Mentions of the bot set `mentionsBot` and are removed from the text. */
   bot?: { id: number; username: string };
 }
 
 export class ReadState {
   readonly files: FileRef[] = [];
-  /** The shapes that could not be read, for the log. */
+  /** The content types that could not be read, for the log. */
   readonly unknown: string[] = [];
   mentionsBot = false;
   mentionsOthers = false;
@@ -44,14 +44,14 @@ export class ReadState {
     return file;
   }
 
-  /** Notes a shape that is not known, and returns what the model is told in its place. */
+  /** Records an unknown content type, and returns the placeholder that the model sees. */
   unreadable(shape: string): string {
     const name = String(shape).slice(0, 60);
     this.unknown.push(name);
     return `[Telegram content that could not be read: ${name}]`;
   }
 
-  /** A malformed part costs only itself. */
+  /** Replaces a malformed part with a placeholder, so that the rest of the message is still read. */
   attempt(shape: string, read: () => string): string {
     try {
       return read();
@@ -66,7 +66,7 @@ export const joined = (parts: unknown[], separator = '\n'): string => parts.filt
 export const nameOf = (who: Partial<Pick<User, 'first_name' | 'last_name'> & Pick<Chat, 'title'>>): string =>
   who.title || joined([who.first_name, who.last_name], ' ');
 
-/** With the id in the form that tools and commands accept. */
+/** Appends the id in the form that tools and commands accept. */
 export const withId = (name: string, id?: number): string => (id ? `${name} (telegram:${id})`.trim() : name);
 
 export const isoTime = (seconds: number): string => `${new Date(seconds * 1000).toISOString().slice(0, 16)}Z`;
