@@ -36,10 +36,8 @@ export const platformFindings = (platform: PlatformDefinition, language: Languag
       one.review_channel,
     ]);
     const channels = [...new Set([install.review_channel, ...mapped])].filter((channel) => channel !== undefined);
-    return platform.doctor(
-      env,
-      channels.filter((channel) => platformOf(channel) === platform.id),
-    );
+    const onPlatform = channels.filter((channel) => platformOf(channel) === platform.id);
+    return platform.doctor(env, onPlatform);
   });
 
 export const queueFindings = guarded('Redis', async (env, _settings, say) => {

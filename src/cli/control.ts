@@ -1,4 +1,5 @@
 // The control socket: one JSON value a line. Whoever can open it is an operator, so its mode is 600.
+
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
@@ -6,16 +7,18 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { codeOf, messageOf, UserError } from '../core/util/errors.ts';
 import type { Log } from '../core/util/log.ts';
+import { fieldsOf } from '../core/util/loose-json.ts';
+import { parseJson } from '../core/util/text.ts';
 import type { Attach, Attachment, Input, Update } from '../platforms/terminal/adapter.ts';
 
-export const SOCKET_FILE = 'steward.sock';
+const SOCKET_FILE = 'steward.sock';
 /** macOS allows 103 bytes and Linux 107, and a longer path may be cut short in silence. */
 const MAX_SOCKET_PATH = 100;
 const MAX_LINE = 32 * 2 ** 20;
 
 type Answer = { result: unknown } | { error: string; usersFault: boolean };
 
-export interface ControlHandlers {
+interface ControlHandlers {
   attach: Attach;
   request(name: string, input: unknown): Promise<unknown>;
 }
@@ -48,13 +51,8 @@ function readJsonLines(socket: net.Socket, onMessage: (value: unknown) => void, 
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? '';
     for (const line of lines) {
-      let value: unknown;
-      try {
-        value = JSON.parse(line);
-      } catch {
-        socket.destroy();
-        return;
-      }
+      const value = parseJson(line);
+      if (value === undefined) return void socket.destroy();
       onMessage(value);
     }
     if (partial.length <= maxLength) return;
@@ -63,8 +61,6 @@ function readJsonLines(socket: net.Socket, onMessage: (value: unknown) => void, 
     socket.end();
   });
 }
-
-const fieldsOf = (value: unknown): Record<string, unknown> => (typeof value === 'object' ? { ...value } : {});
 
 function toInput(value: unknown): Input | undefined {
   const { kind, text, name, args, action, input } = fieldsOf(value);
@@ -86,18 +82,15 @@ function serveConnection(socket: net.Socket, bot: ControlHandlers, log: Log): vo
     }
   };
   for (const event of ['end', 'error', 'close']) socket.on(event, () => chat?.detach());
-  readJsonLines(
-    socket,
-    (value) => {
-      const { kind, name, input } = fieldsOf(value);
-      const typed = toInput(value);
-      if (chat && typed) chat.send(typed);
-      else if (!chat && kind === 'attach') chat = bot.attach((update) => write(socket, update));
-      else if (kind === 'request' && typeof name === 'string') void answer(name, input).then((a) => write(socket, a));
-      else socket.destroy();
-    },
-    MAX_LINE,
-  );
+  const onMessage = (value: unknown) => {
+    const { kind, name, input } = fieldsOf(value);
+    const typed = toInput(value);
+    if (chat && typed) chat.send(typed);
+    else if (!chat && kind === 'attach') chat = bot.attach((update) => write(socket, update));
+    else if (kind === 'request' && typeof name === 'string') void answer(name, input).then((a) => write(socket, a));
+    else socket.destroy();
+  };
+  readJsonLines(socket, onMessage, MAX_LINE);
 }
 
 /** Call it only while holding the home's lock, so that any existing socket file is known to be stale. */
@@ -106,11 +99,8 @@ export async function serveControl(home: string, bot: ControlHandlers, log: Log)
   const sockets = new Set<net.Socket>();
   const server = net.createServer((socket) => {
     sockets.add(socket);
-    serveConnection(
-      socket.on('close', () => sockets.delete(socket)),
-      bot,
-      log,
-    );
+    socket.on('close', () => sockets.delete(socket));
+    serveConnection(socket, bot, log);
   });
   fs.rmSync(file, { force: true });
   await withSocketPath(home, (address) => {
@@ -155,10 +145,8 @@ export async function connectControl(home: string): Promise<Connection | undefin
   return {
     async request(name, input) {
       write(socket, { kind: 'request', name, input });
-      const answer = await Promise.race([
-        closed,
-        new Promise<Answer>((got) => readJsonLines(socket, (v) => got(v as Answer))),
-      ]);
+      const reply = new Promise<Answer>((resolve) => readJsonLines(socket, (value) => resolve(value as Answer)));
+      const answer = await Promise.race([closed, reply]);
       socket.destroy();
       if (answer && 'error' in answer) throw new (answer.usersFault ? UserError : Error)(answer.error);
       return answer;

@@ -16,10 +16,8 @@ export async function environmentWithKey(invocation: Invocation): Promise<Enviro
   const { home, say } = invocation;
   const found = readEnvironment(home, process.env);
   if (found.ANTHROPIC_API_KEY) return found;
-  const [{ needsAnthropicKey }, { inspectSettings }] = await Promise.all([
-    import('./models.ts'),
-    import('../core/cli/settings.ts'),
-  ]);
+  const { needsAnthropicKey } = await import('./models.ts');
+  const { inspectSettings } = await import('../core/cli/settings.ts');
   const { settings, problems } = inspectSettings(invocation);
   // A file with a mistake reads as the defaults here. Starting the bot reports it, or runs on its last good version.
   if (problems.some(({ file }) => file === 'steward.yaml') || !needsAnthropicKey(home, settings)) return found;
@@ -50,9 +48,7 @@ export async function openChat(options: ChatOptions): Promise<number> {
     const { chatAtTerminal } = await import('../platforms/terminal/interactive.ts');
     return (await chatAtTerminal(options)) ? 0 : 1;
   }
-  const [{ chatByPipe }, { inputLines }] = await Promise.all([
-    import('../platforms/terminal/piped.ts'),
-    import('../core/cli/input.ts'),
-  ]);
+  const { chatByPipe } = await import('../platforms/terminal/piped.ts');
+  const { inputLines } = await import('../core/cli/input.ts');
   return (await chatByPipe(options, inputLines(process.stdin), process)) ? 0 : 1;
 }

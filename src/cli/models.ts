@@ -16,6 +16,7 @@ import { providerKey, withheldText } from '../core/config/variables.ts';
 import type { CliMessages } from '../core/messages/cli.ts';
 import { splitModel } from '../core/model/names.ts';
 import type { Finding } from '../core/util/errors.ts';
+import { attempt } from '../core/util/files.ts';
 
 export interface ModelUse {
   model: string;
@@ -25,14 +26,9 @@ export interface ModelUse {
   own: Environment;
 }
 
-function ownVariables(home: string, id: string): Environment {
-  try {
-    return readVariables(path.join(home, 'clients', id, '.env'));
-  } catch {
-    // One client's broken file must not stop the others, and `doctor` reports it with that client's tools.
-    return {};
-  }
-}
+/** One client's broken file must not stop the others. `doctor` reports it with that client's tools. */
+const ownVariables = (home: string, id: string): Environment =>
+  attempt(() => readVariables(path.join(home, 'clients', id, '.env'))) ?? {};
 
 export function modelUses(home: string, { install, clients }: Settings): ModelUse[] {
   const users = [...clients.values()].map((settings) => ({ settings, own: ownVariables(home, settings.id) }));
@@ -64,7 +60,7 @@ async function byAccount<Account>(
 }
 
 /** A suffix that names the client, if the key is the client's own. */
-export const holderOf = ({ settings, own }: ModelUse, variable = ''): string =>
+const holderOf = ({ settings, own }: ModelUse, variable = ''): string =>
   own[variable] && 'id' in settings ? ` (${settings.id})` : '';
 
 const withHolder = (holder: string, findings: Finding[]): Finding[] =>
@@ -73,10 +69,7 @@ const withHolder = (holder: string, findings: Finding[]): Finding[] =>
 export const checkAnthropic = (env: Environment, settings: Settings, say: CliMessages, home: string) =>
   byAccount(
     modelUses(home, settings).filter(isAnthropic),
-    (use) => ({
-      ...anthropicAccount(use.own, env),
-      holder: holderOf(use, 'ANTHROPIC_API_KEY'),
-    }),
+    (use) => ({ ...anthropicAccount(use.own, env), holder: holderOf(use, 'ANTHROPIC_API_KEY') }),
     async ({ holder, ...account }, models, level) => {
       if (!account.apiKey) return [{ level, subject: 'Anthropic', ...say.noModelKey }];
       const { checkModel } = await import('../models/anthropic/doctor.ts');

@@ -12,7 +12,7 @@ import { clientContexts } from './client-context.ts';
 import { loadFeatures } from './features.ts';
 
 /** Opens the home for requests when no bot runs. The caller holds its lock. */
-export async function openOwner(home: string, env: Environment): Promise<Owner & { close(): Promise<void> }> {
+export async function openOwner(home: string, env: Environment): Promise<Owner & { close(): Promise<unknown> }> {
   const log = createLog('warn');
   // Fresh instances, because features cannot be used again once the toolbox has closed them.
   const features = new Features(await loadFeatures(home, { clock: systemClock, log: createLog('error') }));
@@ -24,9 +24,6 @@ export async function openOwner(home: string, env: Environment): Promise<Owner &
     search,
     alone: { showProgress: (markdown) => tell(renderMarkdown(markdown, plain).lines.join('\n')) },
     contextFor: clientContexts(registry, search, toolbox, log),
-    close: () =>
-      Promise.all([search.close(), toolbox.close()])
-        .then(() => {})
-        .finally(() => registry.close()),
+    close: () => Promise.all([search.close(), toolbox.close()]).finally(() => registry.close()),
   };
 }

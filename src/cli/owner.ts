@@ -60,12 +60,8 @@ export async function withOwner<T>(home: string, use: (call: Call) => Promise<T>
     return answerRequest(owner, name, input);
   };
   try {
-    return await use(call as Call);
+    return await use(call as Call).finally(() => owner?.close());
   } finally {
-    try {
-      await owner?.close();
-    } finally {
-      lock?.release();
-    }
+    lock?.release();
   }
 }

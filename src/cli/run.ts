@@ -1,12 +1,10 @@
 // Finds the command that the arguments name, and runs it.
 
-import type { CliCommand, Invocation } from '../core/cli/command.ts';
-import { print } from '../core/cli/command.ts';
+import { type CliCommand, type Invocation, print } from '../core/cli/command.ts';
 import { languageOf } from '../core/cli/language.ts';
 import { resolveHome } from '../core/clients/home.ts';
 import { Features } from '../core/feature.ts';
-import type { CliMessages } from '../core/messages/cli.ts';
-import { cliMessages } from '../core/messages/cli.ts';
+import { type CliMessages, cliMessages } from '../core/messages/cli.ts';
 import { systemClock } from '../core/util/clock.ts';
 import { createLog } from '../core/util/log.ts';
 import { coloured, plain, renderMarkdown } from '../platforms/terminal/markdown.ts';

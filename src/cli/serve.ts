@@ -1,27 +1,14 @@
-import type { Environment } from '../core/config/environment.ts';
 import { systemClock } from '../core/util/clock.ts';
-import type { Log } from '../core/util/log.ts';
-import type { Attach } from '../platforms/terminal/adapter.ts';
-import { startBot } from './bot.ts';
+import { type BotOptions, startBot } from './bot.ts';
 import { serveControl } from './control.ts';
 import { releaseMemoryWhenIdle } from './idle-memory.ts';
 import { answerRequest } from './owner.ts';
 
-export interface Served {
-  attach: Attach;
-  stop(): Promise<void>;
-}
-
 /** The bot and its control socket. The caller holds the home's lock. */
-export async function serve(options: {
-  home: string;
-  env: Environment;
-  log: Log;
-  platforms: boolean;
-}): Promise<Served> {
+export async function serve(options: Pick<BotOptions, 'home' | 'env' | 'log' | 'platforms'>) {
   const { home, log } = options;
   const bot = await startBot({ ...options, clock: systemClock });
-  const attach: Attach = (show) => bot.terminal.attach(show);
+  const { attach } = bot.terminal;
   const request = (name: string, input: unknown) => answerRequest(bot.owner, name, input);
   // Some shared and network folders cannot hold a socket, and the platforms work without one.
   const control = await serveControl(home, { attach, request }, log).catch((error: unknown) => {

@@ -1,10 +1,10 @@
 import { FileProblem } from '../core/chat/file-problem.ts';
+import { bounded, isTooLarge } from '../core/util/byte-limit.ts';
 import { type Clock, MINUTE } from '../core/util/clock.ts';
 import { proxyErrorIn } from '../core/util/errors.ts';
-import { MB } from '../core/util/files.ts';
 import { deadline } from '../core/util/timeout.ts';
 
-export interface Download {
+interface Download {
   url: string | URL;
   headers?: Record<string, string>;
   limitMb: number;
@@ -14,17 +14,10 @@ export interface Download {
 export async function fetchFile({ url, headers, limitMb }: Download, clock: Clock, signal: AbortSignal) {
   const limit = deadline(clock, 5 * MINUTE, signal);
   try {
-    const response = await fetch(url, { headers, redirect: 'manual', signal: limit.signal });
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > limitMb * MB) throw new FileProblem({ limitMb });
-      chunks.push(chunk);
-    }
-    return { status: response.status, headers: response.headers, bytes: Buffer.concat(chunks) };
+    const response = bounded(await fetch(url, { headers, redirect: 'manual', signal: limit.signal }), limitMb);
+    return { status: response.status, headers: response.headers, bytes: Buffer.from(await response.arrayBuffer()) };
   } catch (error) {
-    throw error instanceof FileProblem ? error : (proxyErrorIn(error) ?? new FileProblem('unreachable'));
+    throw proxyErrorIn(error) ?? new FileProblem(isTooLarge(error) ? { limitMb } : 'unreachable');
   } finally {
     limit.cancel();
   }

@@ -43,7 +43,7 @@ function confinementFinding({ language }: Invocation): Finding {
 }
 
 async function runChecks(invocation: Invocation): Promise<Finding[]> {
-  const { home, say } = invocation;
+  const { home, language, say } = invocation;
   const env = readEnvironment(home, process.env);
   const { settings, problems } = inspectSettings(invocation);
   const findings: Finding[] = problems.map(({ file, line, message }) => ({
@@ -57,11 +57,8 @@ async function runChecks(invocation: Invocation): Promise<Finding[]> {
     findings.push({ level: 'ok', subject: say.configuration, detail: say.clientCount(settings.clients.size) });
     if (settings.install.operators.length === 0) {
       // The terminal's user is an operator, so none is needed until a platform is connected.
-      findings.push({
-        level: hasPlatform(invocation, env) ? 'problem' : 'warning',
-        subject: 'operators',
-        ...say.noOperator,
-      });
+      const level = hasPlatform(invocation, env) ? 'problem' : 'warning';
+      findings.push({ level, subject: 'operators', ...say.noOperator });
     }
   }
   findings.push(
@@ -69,12 +66,12 @@ async function runChecks(invocation: Invocation): Promise<Finding[]> {
     ...(await toolFindings(invocation, env, settings)),
     confinementFinding(invocation),
   );
-  const context = { home, language: invocation.language, env, settings, folders: foldersOf(home) };
+  const context = { home, language, env, settings, folders: foldersOf(home) };
   for (const feature of invocation.features.all) findings.push(...((await feature.doctor?.(context)) ?? []));
   findings.push(checkEmbeddings(env));
-  findings.push(...nodeFindings(invocation.language), ...(await proxyFindings(invocation, env, invocation.language)));
+  findings.push(...nodeFindings(language), ...(await proxyFindings(invocation, env, language)));
   if (!hasPlatform(invocation, env)) findings.push(noPlatformFinding(invocation));
-  const platforms = remotePlatforms(invocation).map((platform) => platformFindings(platform, invocation.language));
+  const platforms = remotePlatforms(invocation).map((platform) => platformFindings(platform, language));
   const checks = [modelFindings, providerFindings, ...platforms, queueFindings, shardFindings];
   return [...findings, ...(await Promise.all(checks.map((check) => check(env, settings, say, home)))).flat()];
 }

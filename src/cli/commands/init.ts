@@ -150,9 +150,7 @@ export async function run(given: Invocation): Promise<number> {
   const providers = await providerFindings(env, settings, say, home);
   for (const finding of providers) tell(describeFinding(finding, say));
   if (hasProblem(providers)) ready = false;
-  if (!hasPlatform(invocation, env)) {
-    tell(describeFinding(noPlatformFinding(invocation), say));
-  }
+  if (!hasPlatform(invocation, env)) tell(describeFinding(noPlatformFinding(invocation), say));
   await pairFirstOperator(invocation);
   if (ready) ready = await offerLiveTest(invocation);
   tell(ready ? say.ready : say.notReady);

@@ -85,7 +85,7 @@ const coreCommands = (platformFlags: string): CliCommand[] => [
       en: ['Lift the pause of everything, or that of one client'],
       zh: ['解除全部暂停，或某个客户的暂停'],
     },
-    load: () => import('./resume.ts'),
+    load: async () => ({ run: async (invocation) => (await import('./pause.ts')).run(invocation, false) }),
   },
   {
     name: 'statement',

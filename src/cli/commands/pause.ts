@@ -3,9 +3,9 @@ import { pauseRequest } from '../../core/cli/core-requests.ts';
 import { flaggedClient } from '../../core/cli/settings.ts';
 import { prepareHome } from '../../core/clients/home.ts';
 
+/** `steward pause` and `steward resume` */
 export async function run(invocation: Invocation, paused = true): Promise<undefined> {
-  const { home } = invocation;
-  prepareHome(home);
+  prepareHome(invocation.home);
   const client = flaggedClient(invocation);
   const reply = await invocation.call(pauseRequest, { client, paused });
   print(invocation.render(reply, { client }));

@@ -10,9 +10,9 @@ import { SECOND, sleep } from '../../core/util/clock.ts';
 import { type Finding, messageOf } from '../../core/util/errors.ts';
 import { type Address, newId, platformOf } from '../../core/util/ids.ts';
 import { createLog, type Log } from '../../core/util/log.ts';
+import type { LiveMessages } from '../messages/live.ts';
 import { sendOnlyHost } from '../platforms.ts';
-import { diagnose } from './platform-fixes.ts';
-import { failed, type LiveContext, type Outcome, passed, skipped, within } from './step.ts';
+import { failed, type LiveContext, type Outcome, passed, skipped, Timeout, UNREACHABLE, within } from './step.ts';
 
 const CALL_TIMEOUT = 15 * SECOND;
 /** Time reserved for deleting the test messages. */
@@ -32,6 +32,17 @@ function warningLog(warnings: string[]): Log {
     if (!from) warnings.push(err ? `${msg} (${err.message})` : msg);
   };
   return createLog('warn', { write });
+}
+
+function diagnose(error: unknown, sendFixes: SendFix[], { fixes }: LiveMessages): Omit<SendFix, 'pattern'> {
+  const message = messageOf(error);
+  const known = sendFixes.find(({ pattern }) => pattern.test(message));
+  if (known) return known;
+  if (error instanceof Timeout || /timed out|did not answer/.test(message)) return { fix: fixes.slow };
+  // Such a status comes from a firewall or a proxy on the way.
+  if (UNREACHABLE.test(message) || /HTTP 40[37]/.test(message)) return { fix: fixes.network };
+  if (error instanceof SendError && error.failure !== 'refused' && error.failure !== 'gone') return { fix: fixes.busy };
+  return { fix: fixes.refused, blocksAll: error instanceof SendError && error.barred };
 }
 
 class DmTest {

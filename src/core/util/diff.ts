@@ -8,12 +8,7 @@ export function lineDiff(before: string, after: string): string {
   const ended = (text: string) => text.replace(/[^\n]$/, '$&\n');
   const patch = structuredPatch('', '', ended(before), ended(after), '', '', { context: 2, maxEditLength: MAX_EDITS });
   const marked = (mark: string, text: string) =>
-    text
-      ? text
-          .replace(/\n$/, '')
-          .split('\n')
-          .map((line) => mark + line)
-      : [];
+    (ended(text).match(/[^\n]*\n/g) ?? []).map((line) => mark + line.slice(0, -1));
   if (!patch) return [...marked('-', before), ...marked('+', after)].join('\n');
   return patch.hunks.map(({ lines }) => lines.join('\n')).join('\n…\n');
 }

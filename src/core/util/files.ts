@@ -16,39 +16,36 @@ export const packageVersion = (): string => JSON.parse(fs.readFileSync(packagePa
 
 export const isMissing = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
 
-/** The file's text with `\n` line ends, or undefined when there is no such file. */
-export function readText(file: string, limitMb = 20): string | undefined {
+function unlessMissing<T>(read: () => T): T | undefined {
   try {
-    // Most optional files are absent, and a stat is much cheaper than a thrown error.
-    const stat = fs.statSync(file, { throwIfNoEntry: false });
-    if (!stat) return undefined;
-    if (stat.size > limitMb * 2 ** 20) throw new UserError(`${path.basename(file)} is larger than ${limitMb} MB.`);
-    return decodeText(fs.readFileSync(file)).replace(/\r\n?/g, '\n');
+    return read();
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;
   }
 }
 
+/** The file's text with `\n` line ends, or undefined when there is no such file. */
+export function readText(file: string, limitMb = 20): string | undefined {
+  return unlessMissing(() => {
+    // Most optional files are absent, and a stat is much cheaper than a thrown error.
+    const stat = fs.statSync(file, { throwIfNoEntry: false });
+    if (!stat) return undefined;
+    if (stat.size > limitMb * MB) throw new UserError(`${path.basename(file)} is larger than ${limitMb} MB.`);
+    return decodeText(fs.readFileSync(file)).replace(/\r\n?/g, '\n');
+  });
+}
+
 export function listFolder(folder: string): fs.Dirent[] {
-  try {
-    if (!fs.existsSync(folder)) return [];
-    return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch (error) {
-    if (isMissing(error)) return [];
-    throw error;
-  }
+  if (!fs.existsSync(folder)) return [];
+  const entries = unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** Changes whenever the file does. Empty for a missing file. */
 export function fileStamp(file: string): string {
-  try {
-    const stat = fs.statSync(file, { throwIfNoEntry: false });
-    return stat ? `${stat.ino}:${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}` : '';
-  } catch (error) {
-    if (isMissing(error)) return '';
-    throw error;
-  }
+  const stat = unlessMissing(() => fs.statSync(file, { throwIfNoEntry: false }));
+  return stat ? `${stat.ino}:${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}` : '';
 }
 
 export function syncFolder(folder: string): void {

@@ -1,7 +1,7 @@
 import { COMPARISON, Containers, RULE } from './containers.ts';
 import { escapeMarks, inlineAsWritten, type ParserOptions } from './inline.ts';
 import { latexToText } from './latex.ts';
-import { DEFINITION, DELIMITER, FENCE, HEADING } from './lines.ts';
+import { closesFence, DEFINITION, DELIMITER, FENCE, HEADING } from './lines.ts';
 
 const MAX_FORMULA_LINES = 30;
 const FORMULA_END = new Map([
@@ -62,7 +62,7 @@ export function asWritten(markdown: string, options: ParserOptions = {}): string
     const prefix = line.slice(0, line.length - body.length);
     if (moved) fence = undefined;
     if (fence) {
-      if (body.trim().startsWith(fence) && /^ {0,3}(`+|~+)\s*$/.test(body)) fence = undefined;
+      if (closesFence(body, fence)) fence = undefined;
       result.push(line);
       continue;
     }

@@ -7,7 +7,7 @@ export interface Run {
   at: number;
 }
 
-const CJK = /[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef“”‘’]/;
+export const CJK = /[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef“”‘’]/;
 const WORD = /[\p{L}\p{N}]/u;
 const QUOTES = ['""', "''", '“”', '‘’', '「」'];
 const MAX_OPEN = 8;

@@ -1,8 +1,9 @@
 // marked, adjusted for chat: HTML is text, and Chinese punctuation and ranges read as their writer meant.
+
 import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from 'marked';
 import { asWritten } from './as-written.ts';
+import { CJK } from './emphasis.ts';
 
-const CJK = /[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef“”‘’]/;
 const CJK_PUNCTUATION = /[\u3000-\u303f\uff01-\uff65“”‘’]/;
 
 /** `escapeMarkdown` escapes URLs too, and marked keeps the backslashes in a bare URL. */

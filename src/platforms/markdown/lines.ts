@@ -22,6 +22,9 @@ export const DELIMITER = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
 const UNFINISHED_DELIMITER = /^\s*\|[\s|:-]*$/;
 export const DEFINITION = /^ {0,3}\[(?!\^)[^[\]]+\]:[ \t]*\S+(?:[ \t]+["'(].*["')])?[ \t]*$/;
 
+export const closesFence = (line: string, fence: string): boolean =>
+  line.trim().startsWith(fence) && /^ {0,3}(`+|~+)\s*$/.test(line);
+
 /** `canRepeat` says whether a table's header or a fence leaves room for content; if not, it is ordinary text. */
 export function readLines(markdown: string, canRepeat: (head: string) => boolean): Line[] {
   const source = markdown.split(/\r\n?|\n/);
@@ -58,7 +61,7 @@ export function readLines(markdown: string, canRepeat: (head: string) => boolean
     const blank = !body.trim();
     if (line.moved) block = undefined;
     if (block?.fence) {
-      const closes = body.trim().startsWith(block.fence) && /^ {0,3}(`+|~+)\s*$/.test(body);
+      const closes = closesFence(body, block.fence);
       if (closes) block = undefined;
       if (closes || blank) skip(line);
       else add('code', line);

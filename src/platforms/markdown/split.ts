@@ -146,9 +146,8 @@ function liftDefinitions(all: Line[], canRepeat: (text: string) => boolean) {
     return [kept];
   });
   const definitionsFor = (text: string) => {
-    const needed = definitions.size
-      ? [...new Set(labelsIn(text))].flatMap((label) => definitions.get(label) ?? [])
-      : [];
+    if (!definitions.size) return '';
+    const needed = [...new Set(labelsIn(text))].flatMap((label) => definitions.get(label) ?? []);
     return needed.length ? `\n\n${needed.join('\n')}` : '';
   };
   return { lines, definitionsFor };

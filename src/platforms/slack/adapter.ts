@@ -17,8 +17,6 @@ import { fitsOneMessage } from './render.ts';
 import { SocketConnection } from './socket.ts';
 import { slackWebhook } from './webhook.ts';
 
-export type { SlackOptions };
-
 /** The adapter can send without `start`. It cannot be started again after `stop`. */
 export function createSlackAdapter(options: SlackOptions, host: PlatformHost): PlatformAdapter {
   const { appToken, signingSecret } = options;

@@ -5,12 +5,11 @@ import type { PlatformHost } from '../../core/chat/platform.ts';
 import { backoffDelay } from '../../core/util/backoff.ts';
 import { DAY, HOUR, MINUTE, SECOND, sleep, timeLeft } from '../../core/util/clock.ts';
 import { type Address, localId, platformOf } from '../../core/util/ids.ts';
-import { isFinishedReply, repliedAt } from './answered.ts';
 import type { SlackApi } from './api.ts';
 import { toSlackFailure } from './failure.ts';
 import { type Call, CLOCK_SKEW, readPosts } from './history.ts';
 import type { Inbound } from './inbound.ts';
-import { addressOf, isPerson, type SlackLookup } from './lookup.ts';
+import { addressOf, isDm, isPerson, type SlackLookup } from './lookup.ts';
 import { oldestFirst, type SlackMessage, timeOf } from './payloads.ts';
 import { isOurs } from './reader.ts';
 
@@ -33,6 +32,22 @@ interface Window {
   storedSince: number;
   /** A message is dated in our future, so our clock is behind and must not advance the checkpoints. */
   clockBehind: boolean;
+}
+
+/** Matches the outbox key of an agent's reply, but not that of a card, a notice or a schedule's result. */
+const REPLY_KEY = /^[0-9a-f]{20}-\d+-\d+$/;
+
+/** A reply that is still streaming has a Stop button. */
+const isFinishedReply = ({ metadata, blocks }: SlackMessage): boolean =>
+  REPLY_KEY.test(metadata?.event_payload.key ?? '') && !blocks?.some((block) => block.type === 'actions');
+
+/** The time of the first reply after `post`, in its thread or at the top level of its DM. */
+function repliedAt(channel: string, post: SlackMessage, replies: SlackMessage[]): number | undefined {
+  const threadOf = ({ ts, thread_ts }: SlackMessage) => (thread_ts === ts ? undefined : thread_ts);
+  const follows = (reply: SlackMessage) =>
+    threadOf(reply) === (threadOf(post) ?? post.ts) || (isDm(channel) && !threadOf(post) && !threadOf(reply));
+  const first = replies.find((reply) => Number(reply.ts) > Number(post.ts) && follows(reply));
+  return first && timeOf(first.ts);
 }
 
 export class Backfill {
@@ -80,10 +95,8 @@ export class Backfill {
   private async pass(): Promise<boolean> {
     const { state, clock } = this.host;
     const began = clock.now();
-    const [firstStart, readUntil] = [
-      Number(state.get(FIRST_START) ?? began),
-      Number(state.get(READ_UNTIL) ?? 0) - CLOCK_SKEW,
-    ];
+    const firstStart = Number(state.get(FIRST_START) ?? began);
+    const readUntil = Number(state.get(READ_UNTIL) ?? 0) - CLOCK_SKEW;
     // A checkpoint in the future was written by a clock that was ahead, and cannot be trusted.
     const since = Math.max(Math.min(firstStart, began), readUntil > began ? 0 : readUntil, began - MAX_GAP);
     const window = { since, storedSince: Math.max(firstStart, readUntil), clockBehind: false };

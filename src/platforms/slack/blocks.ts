@@ -173,12 +173,8 @@ export class BlockReader {
     const escapeBars = (text: string) => text.replace(/<[^<>]*>|\|/g, (found) => (found === '|' ? '\\|' : found));
     const cell = (value: unknown) => escapeBars(this.read(value).replaceAll('\n', '&lt;br&gt;'));
     const cells = (Array.isArray(rows) ? rows : []).map((row) => [row].flat().map(cell));
-    if (cells[0])
-      cells.splice(
-        1,
-        0,
-        cells[0].map(() => '---'),
-      );
+    const rule = cells[0]?.map(() => '---');
+    if (rule) cells.splice(1, 0, rule);
     return joinLines(cells.map((row) => `| ${row.join(' | ')} |`));
   }
 

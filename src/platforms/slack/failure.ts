@@ -33,11 +33,8 @@ export class SlackFailure extends SendError {
   }
 }
 
-function fromPlatformError({
-  error: code,
-  needed,
-  response_metadata,
-}: WebAPIPlatformError['data'] & { needed?: unknown }): SlackFailure {
+function fromPlatformError(data: WebAPIPlatformError['data'] & { needed?: unknown }): SlackFailure {
+  const { error: code, needed, response_metadata } = data;
   if (typeof code !== 'string' || !/^\w+$/.test(code)) return new SlackFailure('unknown', 'Slack answered nonsense');
   const details = typeof needed === 'string' ? `needed: ${needed}` : response_metadata?.messages?.join('; ');
   const message = `Slack answered ${code}${details ? ` (${clip(redact(details), 200)})` : ''}`;

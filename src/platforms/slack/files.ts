@@ -4,8 +4,8 @@ import type { Clock } from '../../core/util/clock.ts';
 import { MB } from '../../core/util/files.ts';
 import { fetchFile } from '../download.ts';
 import type { SlackApi, SlackOptions } from './api.ts';
+import { refOf } from './content.ts';
 import { toSlackFailure } from './failure.ts';
-import { refOf } from './file-refs.ts';
 import { SlackFile } from './payloads.ts';
 
 const MAX_MB = 50;

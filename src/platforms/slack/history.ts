@@ -3,10 +3,11 @@ import type { ChatTarget, Said } from '../../core/chat/events.ts';
 import { MINUTE } from '../../core/util/clock.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import type { SlackApi } from './api.ts';
+import { isReadable } from './content.ts';
 import { SlackFailure } from './failure.ts';
 import type { SlackLookup } from './lookup.ts';
 import { oldestFirst, SlackMessage, tsOf } from './payloads.ts';
-import { isOurs, isReadable, type MessageReader } from './reader.ts';
+import { isOurs, type MessageReader } from './reader.ts';
 
 const PAGE_SIZE = 200;
 const MAX_PAGES = 10;
@@ -66,11 +67,8 @@ export class History {
   async thread(place: ChatTarget): Promise<{ messages: Said[]; complete: boolean }> {
     if (!place.thread) return { messages: [], complete: true };
     const [self, channel] = await Promise.all([this.api.identity(), this.lookup.conversation(place.channel)]);
-    const { posts, complete } = await readPosts(this.call, {
-      channel,
-      thread: place.thread,
-      maxPages: MAX_THREAD_PAGES,
-    });
+    const where = { channel, thread: place.thread, maxPages: MAX_THREAD_PAGES };
+    const { posts, complete } = await readPosts(this.call, where);
     const kept = [...new Map(posts.map((post) => [post.ts, post])).values()]
       .filter((post) => !isOurs(post, self) && isReadable(post))
       .sort(oldestFirst);

@@ -73,9 +73,10 @@ export class Inbound {
     if (command) return this.reportingFailure(command.response_url, this.command(command));
     const press = ButtonPress.safeParse(body).data;
     if (press) return this.reportingFailure(press.response_url, this.press(press));
-    const submission = ModalSubmission.safeParse(body).data;
+    const { user, view } = ModalSubmission.safeParse(body).data ?? {};
     // On failure the modal stays open with what was typed, so it needs no error message.
-    if (submission) return this.submission(submission);
+    if (user && view)
+      return this.pressed(view.id, user.id, view.private_metadata, view.state.values.answer.answer.value ?? '');
     if (fieldsOf(body).type === 'app_rate_limited') {
       this.host.log.warn(
         'Slack is dropping events, over its limit of 30,000 an hour; messages will be read from history',
@@ -228,10 +229,6 @@ export class Inbound {
     if (!button.value) return this.pressed(press.trigger_id ?? button.action_ts ?? newId(), press.user.id, pressed);
     const view = questionModal(button.text?.text, button.value, pressed, this.host.language());
     await this.api.call((client) => client.views.open({ trigger_id: press.trigger_id ?? '', view }));
-  }
-
-  private submission({ user, view }: ModalSubmission): Promise<void> {
-    return this.pressed(view.id, user.id, view.private_metadata, view.state.values.answer.answer.value ?? '');
   }
 
   private async pressed(id: string, user: string, pressed: Pressed, input?: string): Promise<void> {

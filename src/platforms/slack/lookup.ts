@@ -70,10 +70,8 @@ export class SlackLookup {
     if (isDm(channel)) return false;
     if (flagged) this.shared.set(channel, Promise.resolve(true));
     const shared = await getOrLoad(this.shared, channel, async () => {
-      const answer = await this.api
-        .call((client) => client.conversations.info({ channel }))
-        .catch((error) => this.ignoreRefusal(error, channel));
-      return answer?.channel && Boolean(answer.channel.is_ext_shared || answer.channel.is_pending_ext_shared);
+      const info = await this.fetchChannel(channel);
+      return info && Boolean(info.is_ext_shared || info.is_pending_ext_shared);
     });
     return shared ?? flagged ?? true;
   }
@@ -90,11 +88,15 @@ export class SlackLookup {
 
   private channelInfo(channel: string) {
     return getOrLoad(this.channels, channel, async () => {
-      const answer = await this.api
-        .call((client) => client.conversations.info({ channel }))
-        .catch((error) => this.ignoreRefusal(error, channel));
-      return { name: answer?.channel?.name, is_private: answer?.channel?.is_private };
+      const { name, is_private } = (await this.fetchChannel(channel)) ?? {};
+      return { name, is_private };
     });
+  }
+
+  private fetchChannel(channel: string) {
+    return this.api
+      .call(async (client) => (await client.conversations.info({ channel })).channel)
+      .catch((error) => this.ignoreRefusal(error, channel));
   }
 
   /** The id that the Web API takes for a channel, or for a person's DM. */

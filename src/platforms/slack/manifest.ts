@@ -1,3 +1,4 @@
+import { type Invocation, print } from '../../core/cli/command.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { clip } from '../../core/util/text.ts';
 
@@ -81,4 +82,9 @@ export function slackManifest({ name, publicUrl }: { name?: string; publicUrl?: 
       token_rotation_enabled: false,
     },
   };
+}
+
+/** `steward slack manifest` */
+export async function run({ flags }: Invocation): Promise<undefined> {
+  print(JSON.stringify(slackManifest({ name: flags.name, publicUrl: flags.url }), null, 2));
 }

@@ -146,7 +146,6 @@ export const ModalSubmission = z.object({
     state: z.object({ values: z.object({ answer: z.object({ answer: z.object({ value: optionalText }) }) }) }),
   }),
 });
-export type ModalSubmission = z.infer<typeof ModalSubmission>;
 
 export const timeOf = (ts: string): number => Math.floor(Number(ts) * 1000);
 export const tsOf = (time: number): string => (Math.max(0, time) / 1000).toFixed(6);

@@ -87,7 +87,7 @@ export const slackPlatform: PlatformDefinition = {
       name: 'slack manifest',
       usage: '[--name NAME] [--url URL]',
       help: { en: slackMessages.en.manifestHelp, zh: slackMessages.zh.manifestHelp },
-      load: () => import('./cli-manifest.ts'),
+      load: () => import('./manifest.ts'),
     },
   ],
 };

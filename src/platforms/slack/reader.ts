@@ -1,20 +1,10 @@
 // Converts Slack messages to the core's message types, looking up names on the way.
 import type { ChatTarget, MessageEvent, Said, Sender } from '../../core/chat/events.ts';
 import type { Identity, SlackApi } from './api.ts';
-import {
-  type Content,
-  decodeContent,
-  isBackground,
-  isReadable,
-  isWritten,
-  readContent,
-  wireTextOf,
-} from './content.ts';
+import { type Content, decodeContent, isBackground, isWritten, readContent, wireTextOf } from './content.ts';
 import { decode, labelsIn, mentionedChannels, mentionedPeople, mentionsGroup, withoutMention } from './decode.ts';
 import { addressOf, isDm, type SlackLookup } from './lookup.ts';
 import { type SlackMessage, timeOf } from './payloads.ts';
-
-export { isReadable, isWritten };
 
 const MAX_NAMES = 20;
 
@@ -92,15 +82,16 @@ export class MessageReader {
     const { text, files, embeds } = decodeContent(content, (one) => decode(one, names));
     const inThread = post.thread_ts && post.thread_ts !== post.ts ? `?thread_ts=${post.thread_ts}&cid=${channel}` : '';
     const link = `${self.url.replace(/\/$/, '')}/archives/${channel}/p${post.ts.replace('.', '')}${inThread}`;
-    const message = {
+    return {
       messageId: post.ts,
       sender,
       text,
       at: timeOf(post.ts),
       link,
       ...(isOurs(post, self) && { own: true }),
+      ...(files.length > 0 && { files }),
+      ...(embeds.length > 0 && { embeds }),
     };
-    return { ...message, ...(files.length > 0 && { files }), ...(embeds.length > 0 && { embeds }) };
   }
 
   private names(wire: string): Promise<Map<string, string>> {

@@ -3,6 +3,7 @@ import { Lexer, type Token } from 'marked';
 import type { Outgoing } from '../../core/chat/events.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { asWritten } from '../markdown/as-written.ts';
+import { closesFence } from '../markdown/lines.ts';
 import { buttonBlocks, plain } from './buttons.ts';
 import { encode } from './decode.ts';
 import { escapePingsAndImages, withoutControls, withoutPings } from './escape.ts';
@@ -33,7 +34,7 @@ export function fitsOneMessage(source: string): boolean {
   let fence: string | undefined;
   for (const line of markdown.split('\n').map((text) => text.trim())) {
     if (fence) {
-      if (line.startsWith(fence) && /^(?:`+|~+)$/.test(line)) fence = undefined;
+      if (closesFence(line, fence)) fence = undefined;
       continue;
     }
     fence = /^(?:`{3,}(?!.*`)|~{3,})/.exec(line)?.[0];

@@ -27,11 +27,6 @@ const Frame = z.object({ type: z.string(), reason: z.string().optional() });
 
 type Client = SocketModeReceiver['client'];
 
-export interface SocketListener {
-  receive(body: unknown): Promise<void>;
-  connected(): void;
-}
-
 export class SocketConnection {
   private readonly open = new Set<Client>();
   private readonly live = new Set<Client>();
@@ -41,7 +36,7 @@ export class SocketConnection {
     private readonly appToken: string,
     private readonly api: SlackApi,
     private readonly host: PlatformHost,
-    private readonly listener: SocketListener,
+    private readonly listener: { receive(body: unknown): Promise<void>; connected(): void },
   ) {}
 
   health(): Health {

@@ -13,8 +13,6 @@ import { createReceiver } from './receiver.ts';
 import { targetOf } from './targets.ts';
 import { createWebhook, webhookSettings } from './webhook.ts';
 
-export type { TelegramOptions };
-
 /** The adapter can send without `start`, which is only needed for receiving. */
 export function createTelegramAdapter(options: TelegramOptions, host: PlatformHost): PlatformAdapter {
   const webhook = webhookSettings(options);
@@ -56,7 +54,7 @@ export function createTelegramAdapter(options: TelegramOptions, host: PlatformHo
     typing: (place) => outbound.typing(place),
     channelName: async (channel) =>
       (await api.call((raw, signal) => raw.getChat({ chat_id: targetOf({ channel }).chat_id }, signal))).title,
-    download: telegramDownloader(api, options, host.clock),
+    download: telegramDownloader(api, host.clock),
     webhook: webhook && createWebhook(webhook.secret, deliver, host.log),
   };
 }

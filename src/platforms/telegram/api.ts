@@ -46,6 +46,8 @@ function proxiedFetch(url: string, init: RequestInit): Promise<Response> {
 }
 
 export class TelegramApi {
+  /** The URL that file paths are relative to. It contains the token. */
+  readonly fileRoot: string;
   private readonly raw: RawApi;
   private stopping = new AbortController();
 
@@ -54,6 +56,7 @@ export class TelegramApi {
     private readonly clock: Clock,
   ) {
     const root = apiRoot?.replace(/\/+$/, '') || 'https://api.telegram.org';
+    this.fileRoot = `${root}/file/bot${token.trim()}`;
     this.raw = new Api(token.trim(), {
       apiRoot: root,
       fetch: proxyFor(root) && (proxiedFetch as unknown as ApiClientOptions['fetch']),
@@ -91,10 +94,8 @@ function classify(error: unknown): TelegramError {
   const proxyError = proxyErrorIn(error.error);
   if (proxyError) return new TelegramError('later', `Telegram could not be reached (${proxyError.message})`);
   // The cause's message holds the URL, and so the token: only its code is kept.
-  const code =
-    codeOf(error.error) ??
-    (error.error instanceof Error ? codeOf(error.error.cause) : undefined) ??
-    'no readable answer';
+  const cause = error.error instanceof Error ? error.error.cause : undefined;
+  const code = codeOf(error.error) ?? codeOf(cause) ?? 'no readable answer';
   return new TelegramError(NOTHING_SENT.test(code) ? 'later' : 'unknown', `Telegram could not be reached (${code})`);
 }
 

@@ -27,6 +27,7 @@ function inline(value: unknown): unknown {
   return { ...node, text };
 }
 
+const objectsIn = (list: unknown): Fields[] => listOf(list).map(fieldsOf);
 const paragraph = (text: unknown) => ({ type: 'paragraph', text: inline(text) });
 const inside = ({ blocks, block: one, text }: Fields) =>
   blocks || one ? listOf(blocks ?? [one]).map(block) : [paragraph(text)];
@@ -43,19 +44,17 @@ function block(value: unknown): unknown {
   if (type === 'button_row')
     return paragraph(listOf(node.buttons).map((one) => ({ ...fieldsOf(one), type: 'button' })));
   if (type === 'list') {
-    const items = listOf(node.items)
-      .map(fieldsOf)
-      .map((item, index) => ({
-        label: node.kind === 'ordered' ? `${stringOf(item.value) || index + 1}.` : '-',
-        has_checkbox: /checked$/.test(stringOf(item.task_state)),
-        is_checked: item.task_state === 'checked',
-        blocks: inside(item),
-      }));
+    const items = objectsIn(node.items).map((item, index) => ({
+      label: node.kind === 'ordered' ? `${stringOf(item.value) || index + 1}.` : '-',
+      has_checkbox: /checked$/.test(stringOf(item.task_state)),
+      is_checked: item.task_state === 'checked',
+      blocks: inside(item),
+    }));
     return { type, items };
   }
   if (type === 'table') {
     const cell = (one: Fields) => ({ ...one, text: inline(one.text) });
-    const cells = listOf(node.rows).map((row) => listOf(dig(row, 'cells')).map(fieldsOf).map(cell));
+    const cells = listOf(node.rows).map((row) => objectsIn(dig(row, 'cells')).map(cell));
     return { type, cells, caption: inline(node.title) };
   }
   const blocks = listOf(node.blocks ?? node.items ?? [node.block])
@@ -83,16 +82,12 @@ function withEntities(value: unknown): { text: string; entities: Fields[] } {
 const textOf = (value: unknown) => withEntities(value).text;
 
 function pollOf({ question, closed, answers }: Fields) {
-  const options = listOf(answers)
-    .map(fieldsOf)
-    .map(({ text, voters }) => ({ text: textOf(text), voter_count: voters }));
+  const options = objectsIn(answers).map(({ text, voters }) => ({ text: textOf(text), voter_count: voters }));
   return { question: textOf(question), is_closed: closed, options };
 }
 
 function checklistOf({ title, answers }: Fields) {
-  const tasks = listOf(answers)
-    .map(fieldsOf)
-    .map((task) => ({ text: textOf(task.text), completion_date: task.completed_date }));
+  const tasks = objectsIn(answers).map((task) => ({ text: textOf(task.text), completion_date: task.completed_date }));
   return { title: textOf(title), tasks };
 }
 

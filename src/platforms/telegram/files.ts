@@ -3,7 +3,7 @@ import { FileProblem } from '../../core/chat/file-problem.ts';
 import type { Clock } from '../../core/util/clock.ts';
 import { MB } from '../../core/util/files.ts';
 import { fetchFile } from '../download.ts';
-import { hasStatus, type TelegramApi, type TelegramOptions } from './api.ts';
+import { hasStatus, type TelegramApi } from './api.ts';
 
 /** The most that Telegram lets a bot download. */
 const MAX_MB = 20;
@@ -24,8 +24,7 @@ export function albumJoiner(): (event: MessageEvent, album: string) => MessageEv
   };
 }
 
-export function telegramDownloader(api: TelegramApi, { token, apiRoot }: TelegramOptions, clock: Clock) {
-  const root = `${apiRoot?.replace(/\/+$/, '') || 'https://api.telegram.org'}/file/bot${token.trim()}`;
+export function telegramDownloader(api: TelegramApi, clock: Clock) {
   const tooLarge = () => new FileProblem({ limitMb: MAX_MB });
 
   return async ({ id, name, size = 0 }: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }> => {
@@ -37,7 +36,7 @@ export function telegramDownloader(api: TelegramApi, { token, apiRoot }: Telegra
         throw new FileProblem(hasStatus(error, 400) ? 'gone' : 'unreachable');
       });
     if (!file_path) throw new FileProblem('gone');
-    const { status, bytes } = await fetchFile({ url: `${root}/${file_path}`, limitMb: MAX_MB }, clock, signal);
+    const { status, bytes } = await fetchFile({ url: `${api.fileRoot}/${file_path}`, limitMb: MAX_MB }, clock, signal);
     if (status !== 200) throw new FileProblem(status === 404 ? 'gone' : 'unreachable');
     return { name, bytes };
   };

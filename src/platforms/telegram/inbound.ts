@@ -163,11 +163,8 @@ function replyTo(replied: Message, reply: Message, context: ReadContext): Pick<M
 function replyElsewhere(message: Message, context: ReadContext): { embeds?: Embed[] } {
   const { external_reply: other, quote, reply_to_story: story, message_id: id } = message;
   if (!other && !quote && !story) return {};
-  const { text, files } = read(
-    { ...(story && { story }), ...other, text: quote?.text, entities: quote?.entities },
-    id,
-    context,
-  );
+  const content = { ...(story && { story }), ...other, text: quote?.text, entities: quote?.entities };
+  const { text, files } = read(content, id, context);
   const author = other?.origin && authorOf(other.origin);
   const embed = { text: joined(['[The message that this one replies to]', text]), ...(files.length > 0 && { files }) };
   return { embeds: [{ kind: 'forward', ...(author && { author }), ...embed }] };

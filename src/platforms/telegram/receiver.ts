@@ -16,10 +16,14 @@ export function createReceiver(api: TelegramApi, buttons: Buttons, host: Platfor
   const isOurs = (command: string) => host.commands().some(({ name }) => name === command);
   const joinAlbum = albumJoiner();
 
-  function read(
-    { update_id: id, message, edited_message: edited, callback_query: query, message_reaction: reaction }: Update,
-    me: UserFromGetMe,
-  ) {
+  function read(update: Update, me: UserFromGetMe) {
+    const {
+      update_id: id,
+      message,
+      edited_message: edited,
+      callback_query: query,
+      message_reaction: reaction,
+    } = update;
     const onUnknown = (shapes: string[]) =>
       host.log.warn({ shapes, update: id }, 'part of a Telegram message could not be read');
     try {

@@ -103,10 +103,8 @@ class Writer implements Rendered {
 
   private table({ header, rows, align }: Tokens.Table): void {
     const flat = (cell: Tokens.TableCell) => new Writer(this.source, true).inline(cell.tokens).text;
-    const aligned = grid(
-      [header, ...rows].map((row) => row.map(flat)),
-      align,
-    );
+    const cells = [header, ...rows].map((row) => row.map(flat));
+    const aligned = grid(cells, align);
     if (aligned) {
       this.pre(aligned);
       return;

@@ -73,14 +73,12 @@ function renderTable(lines: string[], paint: Paint): string[] {
   return [paint('bold', head), paint('dim', widths.map((width) => '─'.repeat(width)).join('  ')), ...body];
 }
 
-export interface Rendered {
-  lines: string[];
-  /** The marker of the code block that is still open. */
-  fence?: string;
-}
-
-/** `openFence` continues from the text before this one. */
-export function renderMarkdown(markdown: string, paint: Paint, openFence?: string): Rendered {
+/** `openFence` continues a code block from earlier text. The returned `fence` is the one still open at the end. */
+export function renderMarkdown(
+  markdown: string,
+  paint: Paint,
+  openFence?: string,
+): { lines: string[]; fence?: string } {
   const lines: string[] = [];
   let fence = openFence;
   let table: string[] = [];

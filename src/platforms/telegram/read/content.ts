@@ -88,13 +88,8 @@ function contentText(content: Content, state: ReadState): string {
   const kind = FILE_KINDS.find((one) => content[one]);
   const media = kind && content[kind];
   const parts: string[] = [];
-  if (kind && media) {
-    const addFile = () => {
-      state.addFile(kind, media, kind === 'voice' || kind === 'video_note');
-      return '';
-    };
-    parts.push(state.attempt(kind, addFile));
-  }
+  const isVoice = kind === 'voice' || kind === 'video_note';
+  if (kind && media) parts.push(state.attempt(kind, () => void state.addFile(kind, media, isVoice)));
   for (const [field, read] of Object.entries(READERS)) {
     const value = content[field as keyof Content];
     if (value) parts.push(state.attempt(field, () => read(value as never, state, content)));

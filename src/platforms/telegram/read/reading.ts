@@ -52,9 +52,9 @@ export class ReadState {
   }
 
   /** Replaces a malformed part with a placeholder, so that the rest of the message is still read. */
-  attempt(shape: string, read: () => string): string {
+  attempt(shape: string, read: () => string | undefined): string {
     try {
-      return read();
+      return read() ?? '';
     } catch {
       return this.unreadable(shape);
     }
