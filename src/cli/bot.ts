@@ -91,8 +91,8 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     const hostFor = (platform: Platform) => platformHost(platform, registry, gateway, log);
     const terminal = await terminalPlatform.create(env, hostFor(terminalPlatform.id));
     const connected = platforms ? await platformAdapters(registry, env, hostFor) : [];
-    const channels = new Map([terminal, ...connected].map((channel) => [channel.platform, channel]));
-    closers.push(() => Promise.all([...channels.values()].map((channel) => channel.stop())));
+    const channels = new Map([terminal, ...connected].map((adapter) => [adapter.platform, adapter]));
+    closers.push(() => Promise.all([...channels.values()].map((adapter) => adapter.stop())));
 
     const queue = await openQueue({ redisUrl: env.REDIS_URL, name: `steward-${homeId(registry.install)}`, log });
     const search = new Search({ env, clock, log });
@@ -121,7 +121,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     const host: HttpHost = {
       ...worker.host,
       health: () => ({
-        ...Object.fromEntries(receiving.map((channel) => [channel.platform, channel.health()])),
+        ...Object.fromEntries(receiving.map((adapter) => [adapter.platform, adapter.health()])),
         ...cluster.health(),
         queue: queue.health(),
         storage: worker.health().ok ? gateway.health() : worker.health(),
@@ -144,7 +144,7 @@ export async function startBot(options: BotOptions): Promise<Bot> {
     }
     const followSettings = watchReaders(registry, worker.closing);
     worker.start();
-    for (const channel of [terminal, ...receiving]) channel.start();
+    for (const adapter of [terminal, ...receiving]) adapter.start();
     closers.push(
       every(2 * SECOND, options, storageWatch({ registry, channels, log })),
       every(reportingPause(registry), options, () => isWorker || reportSettings(registry, log, !connected.length)),

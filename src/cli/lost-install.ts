@@ -19,15 +19,15 @@ export async function reportLostInstall(invocation: Invocation, env: Environment
   const text = faultMessages[install.language].installDamaged;
   const mark = lostMark(path.join(invocation.home, 'steward.db'));
   if (fs.statSync(mark).size > 0) return new UserError(text);
-  const channels = await platformAdapters(invocation, env, () => sendOnlyHost(install.language, systemClock, log));
+  const adapters = await platformAdapters(invocation, env, () => sendOnlyHost(install.language, systemClock, log));
   for (const place of operatorPlaces(install)) {
-    const channel = channels.find(({ platform }) => platform === platformOf(place.channel));
+    const adapter = adapters.find(({ platform }) => platform === platformOf(place.channel));
     try {
-      if (await channel?.send(place, { text }, newId())) fs.writeFileSync(mark, 'The operators were told.\n');
+      if (await adapter?.send(place, { text }, newId())) fs.writeFileSync(mark, 'The operators were told.\n');
     } catch (err) {
       log.warn({ err }, 'an operator was not told that steward.db is damaged');
     }
   }
-  await Promise.all(channels.map((channel) => channel.stop()));
+  await Promise.all(adapters.map((adapter) => adapter.stop()));
   return new UserError(text);
 }

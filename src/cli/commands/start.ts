@@ -14,7 +14,7 @@ import { claimHome } from '../owner.ts';
 import { hasPlatform } from '../platforms.ts';
 import { serve, stopSignal } from '../serve.ts';
 
-/** Waits, since exiting would put a supervisor in a restart loop. Undefined if the bot is stopped meanwhile. */
+/** Exiting instead would put a supervisor in a restart loop. Undefined if the bot is stopped meanwhile. */
 async function retryWhileDiskFull<T>(
   { home, language }: Invocation,
   stopped: Promise<unknown>,

@@ -120,23 +120,16 @@ function fixFor(error: unknown, { key, model }: ModelTest, { fixes }: LiveMessag
 
 async function testModel(context: LiveContext, test: ModelTest, charge: (usage: Usage) => void): Promise<Outcome[]> {
   const { env, clock, messages } = context;
+  const { fixes } = messages;
   const model = routeModel(test, env, clock);
   const timeout = context.deadline - clock.now();
   const { signal, cancel } = deadline(clock, timeout, context.signal);
+  const maxTokens = Math.min(MAX_OUTPUT_TOKENS, test.settings.limits.output_tokens);
+  const request = { model: test.model, system: SYSTEM, tools: [TOOL], maxTokens, cache: true, signal };
 
   async function ask(history: Message[], mayRetry = true): Promise<Answer> {
-    const maxTokens = Math.min(MAX_OUTPUT_TOKENS, test.settings.limits.output_tokens);
     try {
-      const request = {
-        model: test.model,
-        system: SYSTEM,
-        tools: [TOOL],
-        messages: history,
-        maxTokens,
-        cache: true,
-        signal,
-      };
-      const answer = await model(request);
+      const answer = await model({ ...request, messages: history });
       charge(answer.usage);
       return answer;
     } catch (error) {
@@ -151,10 +144,7 @@ async function testModel(context: LiveContext, test: ModelTest, charge: (usage: 
   }
 
   const wrongAnswer = (describe: LiveMessages['noCall'], { stop, message }: Answer) =>
-    failed(
-      describe(stop, clip(oneLine(textOf(message)), 200)),
-      stop === 'length' ? messages.fixes.reasoning : messages.fixes.tools,
-    );
+    failed(describe(stop, clip(oneLine(textOf(message)), 200)), stop === 'length' ? fixes.reasoning : fixes.tools);
 
   const outcomes: Outcome[] = [];
   try {
@@ -167,13 +157,11 @@ async function testModel(context: LiveContext, test: ModelTest, charge: (usage: 
     const code = String(randomInt(100_000, 1_000_000));
     const parts = calls.map(({ id }) => ({ type: 'result' as const, id, text: `The code is ${code}.`, failed: false }));
     const second = await ask([question, first.message, { role: 'user', parts }]);
-    outcomes.push(
-      textOf(second.message).includes(code) ? passed(messages.answered) : wrongAnswer(messages.noResult, second),
-    );
+    const usedResult = textOf(second.message).includes(code);
+    outcomes.push(usedResult ? passed(messages.answered) : wrongAnswer(messages.noResult, second));
   } catch (error) {
     if (context.signal.aborted) outcomes.push(skipped(messages.notRun.interrupted));
-    else if (signal.aborted)
-      outcomes.push(failed(messages.timedOut(Math.round(timeout / SECOND)), messages.fixes.slowModel));
+    else if (signal.aborted) outcomes.push(failed(messages.timedOut(Math.round(timeout / SECOND)), fixes.slowModel));
     else outcomes.push(failed(messageOf(error), fixFor(error, test, messages)));
   } finally {
     cancel();

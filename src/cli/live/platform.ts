@@ -56,7 +56,7 @@ class DmTest {
 
   constructor(
     private readonly context: LiveContext,
-    private readonly channel: PlatformAdapter,
+    private readonly adapter: PlatformAdapter,
     private readonly operator: Address,
     private readonly warnings: string[],
     private readonly sendFixes: SendFix[],
@@ -128,7 +128,7 @@ class DmTest {
     return this.call(async () => {
       this.unconfirmed.add(key);
       try {
-        const id = await this.channel.send(this.place, message, key);
+        const id = await this.adapter.send(this.place, message, key);
         // A relay may answer "ok" without the message. Deleting such an id would seem to succeed.
         if (!id || id === 'undefined') throw new SendError('unknown', this.context.messages.noMessageId);
         this.sent.push({ id, key });
@@ -144,22 +144,22 @@ class DmTest {
     const { messages, clock, signal } = this.context;
     let text = messages.message;
     for (const line of messages.streamed) {
-      await sleep(clock, this.channel.editIntervalMs(this.place), signal);
+      await sleep(clock, this.adapter.editIntervalMs(this.place), signal);
       text += `\n\n${line}`;
       const message = { text, status: line === messages.streamed.at(-1) ? undefined : messages.status };
-      await this.call(() => this.channel.edit(this.place, id, message, key));
+      await this.call(() => this.adapter.edit(this.place, id, message, key));
     }
   }
 
   private async cleanUp(): Promise<Outcome> {
-    const { context, channel, place } = this;
+    const { context, adapter, place } = this;
     const { messages } = context;
     const timeout = Math.max(SECOND, Math.min(CALL_TIMEOUT, context.deadline - context.clock.now()));
-    const removals = this.sent.map(({ id }) => this.call(() => channel.remove(place, id), timeout));
+    const removals = this.sent.map(({ id }) => this.call(() => adapter.remove(place, id), timeout));
     const searches = [...this.unconfirmed].map((key) =>
       this.call(async () => {
-        const id = await channel.find?.(place, key, this.started);
-        if (id) await channel.remove(place, id);
+        const id = await adapter.find?.(place, key, this.started);
+        if (id) await adapter.remove(place, id);
         return Boolean(id);
       }, timeout).catch(() => false),
     );
@@ -178,18 +178,16 @@ class DmTest {
 /** Tests each platform that is set up, with the first operator that it has. */
 export async function testPlatforms(app: HasPlatforms, context: LiveContext, operators: Address[]): Promise<Finding[]> {
   const { env, messages, language, clock } = context;
+  const { notRun, fixes } = messages;
   const tests = connectedPlatforms(app, env).map(async (platform): Promise<Finding[]> => {
     const { id, name } = platform;
     const warnings: string[] = [];
-    const channel = await platform.create(env, sendOnlyHost(language, clock, warningLog(warnings)));
+    const adapter = await platform.create(env, sendOnlyHost(language, clock, warningLog(warnings)));
     const operator = operators.find((person) => platformOf(person) === id);
-    if (!operator)
-      return [
-        { subject: messages.liveTest(name), ...failed(messages.notRun.noOperator, messages.fixes.noOperator(id)) },
-      ];
+    if (!operator) return [{ subject: messages.liveTest(name), ...failed(notRun.noOperator, fixes.noOperator(id)) }];
     const sendFixes = platform.sendFixes?.(operator, language) ?? [];
-    const outcomes = await new DmTest(context, channel, operator, warnings, sendFixes).run();
-    await channel.stop();
+    const outcomes = await new DmTest(context, adapter, operator, warnings, sendFixes).run();
+    await adapter.stop();
     return outcomes.map(([step, outcome]) => ({ subject: `${name} ${step}`, ...outcome }));
   });
   return (await Promise.all(tests)).flat();

@@ -28,12 +28,8 @@ export const failed = (detail: string, fix: string): Outcome => ({ level: 'probl
 export class Timeout extends Error {}
 
 /** Fails with a `Timeout` after `ms`, or once `signal` aborts. */
-export function within<T>(
-  { clock, messages }: LiveContext,
-  ms: number,
-  work: Promise<T>,
-  signal?: AbortSignal,
-): Promise<T> {
+export function within<T>(context: LiveContext, ms: number, work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  const { clock, messages } = context;
   // After an interrupt nobody waits for the work, which may still fail.
   work.catch(() => {});
   return withTimeout(clock, ms, () => work, signal).catch((error: unknown) => {

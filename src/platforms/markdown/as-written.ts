@@ -1,5 +1,5 @@
 import { COMPARISON, Containers, RULE } from './containers.ts';
-import { escapeMarks, inlineAsWritten, type ParserOptions } from './inline.ts';
+import { type Dialect, escapeMarks, inlineAsWritten } from './inline.ts';
 import { latexToText } from './latex.ts';
 import { closesFence, DEFINITION, DELIMITER, FENCE, HEADING } from './lines.ts';
 
@@ -38,7 +38,7 @@ export function openFormulaAt(lines: string[]): number {
  * `<placeholders>` are escaped, simple LaTeX becomes text, and `<br>` in a table becomes a separator.
  * Code and the output of `escapeMarkdown` are left alone, so a second pass changes nothing. Takes linear time.
  */
-export function asWritten(markdown: string, options: ParserOptions = {}): string {
+export function asWritten(markdown: string, dialect: Dialect = {}): string {
   if (!/[*_~\\$<>]/.test(markdown)) return markdown;
   const lines = markdown.split(/\r\n?|\n/);
   const containers = new Containers();
@@ -50,7 +50,7 @@ export function asWritten(markdown: string, options: ParserOptions = {}): string
   const flush = () => {
     if (!paragraph.length) return;
     const text = paragraph.map(({ body }) => body).join('\n');
-    const bodies = inlineAsWritten(text, { ...options, inTable }).split('\n');
+    const bodies = inlineAsWritten(text, { ...dialect, inTable }).split('\n');
     for (const [index, { prefix }] of paragraph.entries())
       result.push(prefix + bodies[index]?.replace(COMPARISON, '$1\\>'));
     paragraph = [];

@@ -70,15 +70,12 @@ function formula(source: string): string | undefined {
   return latexToText(body)?.replaceAll('\n', '; ');
 }
 
-export interface ParserOptions {
+export interface Dialect {
   /** The parser reads `**重点：**内容` as bold, as lex.ts does, so the punctuation can stay inside. */
   readsChineseBold?: boolean;
 }
 
-export function inlineAsWritten(
-  text: string,
-  { inTable, readsChineseBold }: ParserOptions & { inTable: boolean },
-): string {
+export function inlineAsWritten(text: string, { inTable, readsChineseBold }: Dialect & { inTable: boolean }): string {
   const isRaw = rawBackslashes(text);
   const endOfCode = codeSpans(text);
   const edits: { at: number; length: number; text: string }[] = [];

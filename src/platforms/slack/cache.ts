@@ -39,16 +39,14 @@ export class TtlCache<Value> {
   }
 }
 
-/** Caches the promise, so concurrent callers share one request. A rejected promise is evicted. */
-export function getOrLoad<Value>(
-  cache: TtlCache<Promise<Value>>,
-  key: string,
-  load: () => Promise<Value>,
-): Promise<Value> {
-  const known = cache.get(key);
-  if (known) return known;
-  const loading = load();
-  cache.set(key, loading);
-  loading.catch(() => cache.delete(key));
-  return loading;
+/** Caches promises, so that concurrent callers share one request. A rejected promise is evicted. */
+export class LookupCache<Value> extends TtlCache<Promise<Value>> {
+  load(key: string, fetch: () => Promise<Value>): Promise<Value> {
+    const known = this.get(key);
+    if (known) return known;
+    const loading = fetch();
+    this.set(key, loading);
+    loading.catch(() => this.delete(key));
+    return loading;
+  }
 }

@@ -6,7 +6,7 @@ import { DAY, MINUTE } from '../../core/util/clock.ts';
 import { type Address, localId } from '../../core/util/ids.ts';
 import type { Log } from '../../core/util/log.ts';
 import type { SlackApi } from './api.ts';
-import { getOrLoad, TtlCache } from './cache.ts';
+import { LookupCache } from './cache.ts';
 import { SlackFailure, toSlackFailure } from './failure.ts';
 
 export const addressOf = (id: string): Address => `slack:${id}`;
@@ -14,19 +14,19 @@ export const isPerson = (id: string): boolean => /^[UW]/.test(id);
 export const isDm = (id: string): boolean => id.startsWith('D');
 
 export class SlackLookup {
-  private readonly people: TtlCache<Promise<{ sender: Sender; deactivated?: boolean }>>;
-  private readonly shared: TtlCache<Promise<boolean | undefined>>;
-  private readonly channels: TtlCache<Promise<{ name?: string; is_private?: boolean }>>;
-  private readonly dms: TtlCache<Promise<string>>;
+  private readonly people: LookupCache<{ sender: Sender; deactivated?: boolean }>;
+  private readonly shared: LookupCache<boolean | undefined>;
+  private readonly channels: LookupCache<{ name?: string; is_private?: boolean }>;
+  private readonly dms: LookupCache<string>;
 
   constructor(
     private readonly api: SlackApi,
     private readonly host: PlatformHost,
   ) {
-    this.people = new TtlCache(host.clock, 5 * MINUTE);
-    this.shared = new TtlCache(host.clock, MINUTE);
-    this.channels = new TtlCache(host.clock, 5 * MINUTE);
-    this.dms = new TtlCache(host.clock, DAY);
+    this.people = new LookupCache(host.clock, 5 * MINUTE);
+    this.shared = new LookupCache(host.clock, MINUTE);
+    this.channels = new LookupCache(host.clock, 5 * MINUTE);
+    this.dms = new LookupCache(host.clock, DAY);
   }
 
   get log(): Log {
@@ -44,7 +44,7 @@ export class SlackLookup {
   }
 
   private account(id: string) {
-    return getOrLoad(this.people, id, async () => {
+    return this.people.load(id, async () => {
       const [{ team }, answer] = await Promise.all([
         this.api.identity(),
         this.api.call((client) => client.users.info({ user: id })).catch((error) => this.ignoreRefusal(error, id)),
@@ -69,7 +69,7 @@ export class SlackLookup {
   async isExternal(channel: string, flagged?: boolean): Promise<boolean> {
     if (isDm(channel)) return false;
     if (flagged) this.shared.set(channel, Promise.resolve(true));
-    const shared = await getOrLoad(this.shared, channel, async () => {
+    const shared = await this.shared.load(channel, async () => {
       const info = await this.fetchChannel(channel);
       return info && Boolean(info.is_ext_shared || info.is_pending_ext_shared);
     });
@@ -87,7 +87,7 @@ export class SlackLookup {
   }
 
   private channelInfo(channel: string) {
-    return getOrLoad(this.channels, channel, async () => {
+    return this.channels.load(channel, async () => {
       const { name, is_private } = (await this.fetchChannel(channel)) ?? {};
       return { name, is_private };
     });
@@ -104,7 +104,7 @@ export class SlackLookup {
     const id = localId(address);
     if (!isPerson(id)) return id;
     try {
-      return await getOrLoad(this.dms, id, async () => {
+      return await this.dms.load(id, async () => {
         const { channel } = await this.api.call((client) => client.conversations.open({ users: id }));
         if (!channel?.id) throw new SlackFailure('refused', 'Slack opened no DM');
         return channel.id;

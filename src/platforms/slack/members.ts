@@ -5,7 +5,7 @@ import type { Members } from '../../core/chat/platform.ts';
 import { type Clock, HOUR } from '../../core/util/clock.ts';
 import { localId } from '../../core/util/ids.ts';
 import type { SlackApi } from './api.ts';
-import { getOrLoad, TtlCache } from './cache.ts';
+import { LookupCache } from './cache.ts';
 import { toSlackFailure } from './failure.ts';
 import type { SlackLookup } from './lookup.ts';
 
@@ -25,7 +25,7 @@ async function memberIds(api: SlackApi, channel: string): Promise<string[]> {
 
 export function memberLister(api: SlackApi, lookup: SlackLookup, clock: Clock) {
   // Each member costs a call, and a large channel would use up the rate limit.
-  const people = new TtlCache<Promise<Sender | undefined>>(clock, HOUR);
+  const people = new LookupCache<Sender | undefined>(clock, HOUR);
 
   return async (channel: string, known: Sender[]): Promise<Members | undefined> => {
     const [listing, external, self] = await Promise.all([
@@ -43,7 +43,7 @@ export function memberLister(api: SlackApi, lookup: SlackLookup, clock: Clock) {
     const present: Sender[] = [];
     for (let start = 0; start < ids.length; start += LOOKUPS_AT_ONCE) {
       const batch = ids.slice(start, start + LOOKUPS_AT_ONCE);
-      const found = await Promise.all(batch.map((id) => getOrLoad(people, id, () => lookup.activePerson(id))));
+      const found = await Promise.all(batch.map((id) => people.load(id, () => lookup.activePerson(id))));
       present.push(...found.flatMap((person) => person ?? []));
     }
     // The cache may be stale: look again at anyone who has since been seen as a guest.

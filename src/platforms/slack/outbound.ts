@@ -1,3 +1,4 @@
+import type { WebClient } from '@slack/web-api';
 import type { ChatTarget, Outgoing } from '../../core/chat/events.ts';
 import type { PlatformHost } from '../../core/chat/platform.ts';
 import { SECOND } from '../../core/util/clock.ts';
@@ -12,7 +13,7 @@ import type { SlackLookup } from './lookup.ts';
 import { renderings } from './render.ts';
 
 /** An unfurl would fetch an address that the model chose. */
-const NO_UNFURLS_OR_PINGS = {
+const NO_PARSING = {
   unfurl_links: false,
   unfurl_media: false,
   link_names: false,
@@ -49,16 +50,9 @@ export class Outbound {
     if (file) return this.upload(onlyFor ? { channel: onlyFor.person } : place, message, file, key);
     if (onlyFor) return this.sendEphemeral(place, message, onlyFor, key);
     const channel = await this.lookup.conversation(place.channel);
-    const { ts } = await this.sendFirstAccepted(renderings(message, 'post'), (content) =>
-      this.api.call((client) =>
-        client.chat.postMessage({
-          channel,
-          thread_ts: place.thread,
-          ...content,
-          ...NO_UNFURLS_OR_PINGS,
-          metadata: metadataOf(key),
-        }),
-      ),
+    const common = { channel, thread_ts: place.thread, ...NO_PARSING, metadata: metadataOf(key) };
+    const { ts } = await this.tryVariants(renderings(message, 'post'), (client, content) =>
+      client.chat.postMessage({ ...common, ...content }),
     );
     if (!ts) throw new SlackFailure('unknown', 'Slack did not say which message it posted');
     return ts;
@@ -67,10 +61,8 @@ export class Outbound {
   async edit(place: ChatTarget, ts: string, message: Outgoing, key: string): Promise<void> {
     const channel = await this.lookup.conversation(place.channel);
     this.streaming.set(`${channel}:${ts}`, true);
-    await this.sendFirstAccepted(renderings(message, 'update'), (content) =>
-      this.api.call((client) =>
-        client.chat.update({ channel, ts, ...content, ...NO_UNFURLS_OR_PINGS, metadata: metadataOf(key) }),
-      ),
+    await this.tryVariants(renderings(message, 'update'), (client, content) =>
+      client.chat.update({ channel, ts, ...content, ...NO_PARSING, metadata: metadataOf(key) }),
     );
   }
 
@@ -90,15 +82,16 @@ export class Outbound {
     return UPDATE_INTERVAL * Math.max(1, this.streaming.size);
   }
 
-  private async sendFirstAccepted<Content, Result>(
+  /** Sends each variant in turn, until Slack no longer refuses the formatting. */
+  private async tryVariants<Content, Result>(
     variants: Content[],
-    show: (content: Content) => Promise<Result>,
+    send: (client: WebClient, content: Content) => Promise<Result>,
   ): Promise<Result> {
     let refusal: unknown;
     for (const content of variants) {
       if (refusal) this.host.log.warn({ err: refusal }, 'Slack refused the formatting; falling back to plain text');
       try {
-        return await show(content);
+        return await this.api.call((client) => send(client, content));
       } catch (error) {
         const { failure, code } = toSlackFailure(error);
         if (failure !== 'refused' || !BAD_CONTENT.test(code)) throw error;
@@ -110,16 +103,14 @@ export class Outbound {
 
   private async sendEphemeral(place: ChatTarget, message: Outgoing, to: NonNullable<Outgoing['onlyFor']>, key: string) {
     const variants = renderings(message, 'post');
-    const response = { ...variants[0], ...NO_UNFURLS_OR_PINGS, thread_ts: place.thread };
+    const response = { ...variants[0], ...NO_PARSING, thread_ts: place.thread };
     if (to.replyHandle && (await this.api.respond(to.replyHandle, response))) return `ephemeral:${key}`;
     const channel = await this.lookup.conversation(place.channel);
     const thread_ts = place.thread && (await this.hasReplies(channel, place.thread)) ? place.thread : undefined;
     const user = localId(to.person);
     try {
-      await this.sendFirstAccepted(variants, (content) =>
-        this.api.call((client) =>
-          client.chat.postEphemeral({ channel, user, thread_ts, ...content, ...NO_UNFURLS_OR_PINGS }),
-        ),
+      await this.tryVariants(variants, (client, content) =>
+        client.chat.postEphemeral({ channel, user, thread_ts, ...content, ...NO_PARSING }),
       );
       return `ephemeral:${key}`;
     } catch (error) {
@@ -149,8 +140,8 @@ export class Outbound {
     );
     // Slack refuses an empty file.
     const bytes = file.base64 ? Buffer.from(file.base64, 'base64') : Buffer.from('\n');
-    const { files } = await this.sendFirstAccepted(variants, (caption) =>
-      this.api.call((client) => client.filesUploadV2({ ...destination, filename: file.name, file: bytes, ...caption })),
+    const { files } = await this.tryVariants(variants, (client, caption) =>
+      client.filesUploadV2({ ...destination, filename: file.name, file: bytes, ...caption }),
     );
     return files[0]?.files?.[0]?.id ?? `file:${key}`;
   }

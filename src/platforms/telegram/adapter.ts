@@ -1,6 +1,7 @@
 import type { Update } from 'grammy/types';
 import type { PlatformAdapter, PlatformHost } from '../../core/chat/platform.ts';
 import { SECOND } from '../../core/util/clock.ts';
+import { localId } from '../../core/util/ids.ts';
 import { splitMarkdown } from '../markdown/split.ts';
 import { TelegramApi, type TelegramOptions } from './api.ts';
 import { Buttons } from './buttons.ts';
@@ -52,8 +53,7 @@ export function createTelegramAdapter(options: TelegramOptions, host: PlatformHo
     editIntervalMs: (place) => (targetOf(place).chat_id > 0 ? SECOND : 3.2 * SECOND),
     readers: (group, hints) => groupMembers(api, group, hints),
     typing: (place) => outbound.typing(place),
-    channelName: async (channel) =>
-      (await api.call((raw, signal) => raw.getChat({ chat_id: targetOf({ channel }).chat_id }, signal))).title,
+    channelName: async (channel) => (await api.call('getChat', { chat_id: Number(localId(channel)) })).title,
     download: telegramDownloader(api, host.clock),
     webhook: webhook && createWebhook(webhook.secret, deliver, host.log),
   };

@@ -15,8 +15,8 @@ export interface TelegramOptions {
   webhookSecret?: string;
 }
 
-/** grammY types its signal after a polyfill, and takes Node's own at run time. */
-type Signal = Parameters<Api['getMe']>[0];
+type Method = keyof RawApi;
+type Result<Name extends Method> = Awaited<ReturnType<RawApi[Name]>>;
 
 const NOTHING_SENT = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)$|CERT|UNABLE_TO_VERIFY/;
 const GONE = /message (?:to \w+ )?not found|MESSAGE_ID_INVALID|message can't be edited/i;
@@ -63,11 +63,18 @@ export class TelegramApi {
     }).raw;
   }
 
-  async call<Result>(request: (api: RawApi, signal: Signal) => Promise<Result>, timeoutMs = 15 * SECOND) {
+  /** Leave out `payload` for a method that has no parameters. Fails with a `TelegramError`. */
+  async call<Name extends Method>(
+    method: Name,
+    payload?: Parameters<RawApi[Name]>[0],
+    timeoutMs = 15 * SECOND,
+  ): Promise<Result<Name>> {
     if (this.stopping.signal.aborted) throw new TelegramError('later', 'the Telegram adapter has stopped');
     const { signal, cancel } = deadline(this.clock, timeoutMs, this.stopping.signal);
     try {
-      return await request(this.raw, signal as Signal);
+      // grammY types its signal after a polyfill, but takes Node's at run time.
+      const request = this.raw[method] as (...args: unknown[]) => Promise<Result<Name>>;
+      return await (payload ? request(payload, signal) : request(signal));
     } catch (error) {
       throw signal.aborted ? new TelegramError('unknown', 'Telegram did not answer') : classify(error);
     } finally {

@@ -61,7 +61,7 @@ export class Buttons {
       link_preview_options: { is_disabled: true },
       reply_markup: { force_reply: true as const, selective: !direct },
     };
-    const sent = await this.api.call((api, signal) => api.sendMessage(message, signal));
+    const sent = await this.api.call('sendMessage', message);
     const asked = this.read<OpenQuestion>('asked');
     const theirs = asked.filter(({ person }) => person === sender.id);
     const kept = asked.filter((one) => theirs.length < MAX_OPEN_PER_PERSON || one !== theirs[0]);

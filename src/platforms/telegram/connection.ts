@@ -50,7 +50,7 @@ export class Connection {
     let failures = 0;
     while (!this.stopped) {
       try {
-        this.me ??= await this.api.call((api, signal) => api.getMe(signal), 2 * GRACE_PERIOD);
+        this.me ??= await this.api.call('getMe', undefined, 2 * GRACE_PERIOD);
         const wait = await (this.webhook ? this.checkWebhook(this.webhook) : this.poll(this.me));
         if (!this.established) void this.setMenu();
         this.established = true;
@@ -80,12 +80,12 @@ export class Connection {
     const request = { offset: this.offset, timeout, allowed_updates: UPDATE_KINDS };
     const began = this.host.clock.now();
     const updates = await this.api
-      .call((api, signal) => api.getUpdates(request, signal), (timeout * SECOND || GRACE_PERIOD) + GRACE_PERIOD)
+      .call('getUpdates', request, (timeout * SECOND || GRACE_PERIOD) + GRACE_PERIOD)
       .catch(async (error) => {
         // A webhook set after we connected belongs to another install, so leave it alone.
         if (this.established || !hasStatus(error, 409, /webhook/i)) throw error;
         this.host.log.warn('removing the Telegram webhook in order to poll');
-        await this.api.call((api, signal) => api.deleteWebhook({}, signal));
+        await this.api.call('deleteWebhook', {});
       });
     if (this.stopped) return 0;
     if (!updates) return BACKOFF.first;
@@ -108,11 +108,11 @@ export class Connection {
   }
 
   private async checkWebhook({ url, secret }: { url: string; secret: string }): Promise<number> {
-    const info = this.established ? await this.api.call((api, signal) => api.getWebhookInfo(signal)) : undefined;
+    const info = this.established ? await this.api.call('getWebhookInfo') : undefined;
     if (info?.url !== url) {
       // One connection keeps the updates in order.
       const request = { url, secret_token: secret, allowed_updates: UPDATE_KINDS, max_connections: 1 };
-      await this.api.call((api, signal) => api.setWebhook(request, signal));
+      await this.api.call('setWebhook', request);
     }
     const recent = (info?.last_error_date ?? 0) * SECOND > this.host.clock.now() - 5 * MINUTE;
     const failing = info?.url === url && recent && info.pending_update_count > 0;
@@ -128,7 +128,7 @@ export class Connection {
           .filter(({ name }) => /^[a-z0-9_]{1,32}$/.test(name))
           .slice(0, MAX_COMMANDS)
           .map(({ name, description }) => ({ command: name, description: clip(oneLine(description), 256) || name }));
-        await this.api.call((api, signal) => api.setMyCommands({ commands }, signal));
+        await this.api.call('setMyCommands', { commands });
         return;
       } catch (err) {
         if (!this.stopped) this.host.log.warn({ err }, 'could not set the Telegram command menu');

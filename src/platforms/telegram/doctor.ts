@@ -14,8 +14,8 @@ export async function checkTelegram(options: TelegramOptions): Promise<Finding[]
   }
   const api = new TelegramApi(options, systemClock);
   try {
-    const me = await api.call((raw, signal) => raw.getMe(signal));
-    const info = await api.call((raw, signal) => raw.getWebhookInfo(signal));
+    const me = await api.call('getMe');
+    const info = await api.call('getWebhookInfo');
     return [
       { level: 'ok', subject, detail: `The bot is @${me.username}.` },
       { subject: 'Telegram groups', ...checkGroups(me) },

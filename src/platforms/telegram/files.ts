@@ -29,12 +29,10 @@ export function telegramDownloader(api: TelegramApi, clock: Clock) {
 
   return async ({ id, name, size = 0 }: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }> => {
     if (size > MAX_MB * MB) throw tooLarge();
-    const { file_path } = await api
-      .call((raw, limit) => raw.getFile({ file_id: id }, limit))
-      .catch((error: unknown) => {
-        if (hasStatus(error, 400, /too big/i)) throw tooLarge();
-        throw new FileProblem(hasStatus(error, 400) ? 'gone' : 'unreachable');
-      });
+    const { file_path } = await api.call('getFile', { file_id: id }).catch((error: unknown) => {
+      if (hasStatus(error, 400, /too big/i)) throw tooLarge();
+      throw new FileProblem(hasStatus(error, 400) ? 'gone' : 'unreachable');
+    });
     if (!file_path) throw new FileProblem('gone');
     const { status, bytes } = await fetchFile({ url: `${api.fileRoot}/${file_path}`, limitMb: MAX_MB }, clock, signal);
     if (status !== 200) throw new FileProblem(status === 404 ? 'gone' : 'unreachable');

@@ -27,15 +27,13 @@ export async function groupMembers(
   { known, listed, recheck }: ReaderHints,
 ): Promise<Members | undefined> {
   const chat_id = Number(localId(group));
-  const count = await api.call((raw, signal) => raw.getChatMemberCount({ chat_id }, signal)).catch(unlessRefused);
+  const count = await api.call('getChatMemberCount', { chat_id }).catch(unlessRefused);
   if (count === undefined) return undefined;
   const others = count - 1;
   if (others === known.length && !recheck) return { present: known, unnamed: 0, external: false };
 
   const ask = (id: Address) =>
-    api
-      .call((raw, signal) => raw.getChatMember({ chat_id, user_id: Number(localId(id)) }, signal))
-      .catch(unlessRefused);
+    api.call('getChatMember', { chat_id, user_id: Number(localId(id)) }).catch(unlessRefused);
   const present: Sender[] = [];
   for (const sender of known) {
     const member = await ask(sender.id);

@@ -22,7 +22,15 @@ function locate(place: ChatTarget, messageId: string) {
   return { chat_id: chat ? Number(chat) : targetOf(place).chat_id, message_id: Number(id) };
 }
 
-type Form = 'photo' | 'voice' | 'audio' | 'video' | 'document';
+/** Each method takes its file in the field that is named after the form. */
+const SEND_METHODS = {
+  photo: 'sendPhoto',
+  voice: 'sendVoice',
+  audio: 'sendAudio',
+  video: 'sendVideo',
+  document: 'sendDocument',
+} as const;
+type Form = keyof typeof SEND_METHODS;
 
 function formOf(name: string, size: number): Form {
   if (/\.(jpe?g|png|webp)$/i.test(name) && size <= 10 * MB) return 'photo';
@@ -59,7 +67,7 @@ export class Outbound {
     const request = { ...locate(place, messageId), ...NO_PREVIEW, reply_markup: this.buttons.keyboard(buttons) };
     try {
       await this.withPlainFallback(compose(text, status), MESSAGE_UNITS, message, (content) =>
-        this.api.call((api, signal) => api.editMessageText({ ...request, ...content }, signal)),
+        this.api.call('editMessageText', { ...request, ...content }),
       );
     } catch (error) {
       if (movedTo(error)) throw new SendError('gone', 'the group has become a supergroup');
@@ -69,7 +77,7 @@ export class Outbound {
 
   async remove(place: ChatTarget, messageId: string): Promise<void> {
     try {
-      await this.api.call((api, signal) => api.deleteMessage(locate(place, messageId), signal));
+      await this.api.call('deleteMessage', locate(place, messageId));
     } catch (error) {
       if (!(error instanceof SendError && error.failure === 'gone') && !movedTo(error)) throw error;
     }
@@ -77,7 +85,7 @@ export class Outbound {
 
   typing(place: ChatTarget): void {
     this.api
-      .call((api, signal) => api.sendChatAction({ ...targetOf(place), action: 'typing' }, signal))
+      .call('sendChatAction', { ...targetOf(place), action: 'typing' })
       .catch((err) => this.host.log.debug({ err }, 'could not show typing on Telegram'));
   }
 
@@ -88,7 +96,7 @@ export class Outbound {
       // Telegram takes no empty file.
       const note = file ? `\n\n${escapeMarkdown(telegramMessages[this.host.language()].emptyFile(file.name))}` : '';
       return this.withPlainFallback(compose(text + note, status), MESSAGE_UNITS, message, (content) =>
-        this.api.call((api, signal) => api.sendMessage({ ...common, ...NO_PREVIEW, ...content }, signal)),
+        this.api.call('sendMessage', { ...common, ...NO_PREVIEW, ...content }),
       );
     }
     const whole = text.trim() || status ? compose(text, status) : { text: '', entities: [] };
@@ -100,13 +108,7 @@ export class Outbound {
         // The name goes into a header of the upload.
         const input = new InputFile(bytes, file.name.replace(/[\p{Cc}"\\/;]/gu, '_'));
         const request = { ...common, caption: content.text, caption_entities: content.entities };
-        return this.api.call<{ message_id: number }>((api, signal) => {
-          if (form === 'photo') return api.sendPhoto({ ...request, photo: input }, signal);
-          if (form === 'voice') return api.sendVoice({ ...request, voice: input }, signal);
-          if (form === 'audio') return api.sendAudio({ ...request, audio: input }, signal);
-          if (form === 'video') return api.sendVideo({ ...request, video: input }, signal);
-          return api.sendDocument({ ...request, document: input }, signal);
-        }, 5 * MINUTE);
+        return this.api.call(SEND_METHODS[form], { ...request, [form]: input } as never, 5 * MINUTE);
       });
     const form = message.plain ? 'document' : formOf(file.name, bytes.length);
     // Telegram may refuse the form, as for a very tall picture or a person who blocks voice messages.

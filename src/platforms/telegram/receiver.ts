@@ -46,7 +46,7 @@ export function createReceiver(api: TelegramApi, buttons: Buttons, host: Platfor
 
   function stopSpinner({ id }: CallbackQuery, text?: string): void {
     api
-      .call((raw, signal) => raw.answerCallbackQuery({ callback_query_id: id, text }, signal))
+      .call('answerCallbackQuery', { callback_query_id: id, text })
       .catch((err) => host.log.debug({ err }, 'could not answer a Telegram press'));
   }
 

@@ -73,10 +73,7 @@ test('a send through a dead or refusing proxy counts as not sent, and names the 
       notSent,
     );
     const telegram = new TelegramApi({ token: '1:a', apiRoot: target }, systemClock);
-    await assert.rejects(
-      telegram.call((api, signal) => api.sendMessage({ chat_id: 1, text: 'Hi' }, signal)),
-      notSent,
-    );
+    await assert.rejects(telegram.call('sendMessage', { chat_id: 1, text: 'Hi' }), notSent);
   }
 });
 

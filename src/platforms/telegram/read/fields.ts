@@ -1,7 +1,7 @@
 // The fields of Telegram's `Message` that hold no content. Any other field is read, or named as unreadable.
 const words = (list: string) => new Set(list.trim().split(/\s+/));
 
-/** Those that matter, such as the replied-to message, are read in inbound.ts. */
+/** The metadata that matters, such as the replied-to message, is read in inbound.ts. */
 export const METADATA = words(`
   message_id message_thread_id from sender_chat date guest_query_id business_connection_id chat is_topic_message
   direct_messages_topic sender_tag receiver_user ephemeral_message_id sender_boost_count sender_business_bot
