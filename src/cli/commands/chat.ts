@@ -1,8 +1,8 @@
 import { type Invocation, tell } from '../../core/cli/command.ts';
 import { prepareHome } from '../../core/clients/home.ts';
 import { createLog } from '../../core/util/log.ts';
-import { canChat, chatLog, environmentWithKey, logLevel, openChat } from '../host.ts';
 import { claimHome } from '../owner.ts';
+import { canChat, chatLog, environmentWithKey, logLevel, openChat } from '../startup.ts';
 
 const SIGNAL_STATUS = { SIGINT: 130, SIGTERM: 143 };
 

@@ -9,10 +9,10 @@ import { faultOf, hasRoom } from '../../core/store/faults.ts';
 import { SECOND, sleep, systemClock } from '../../core/util/clock.ts';
 import { messageOf, UserError } from '../../core/util/errors.ts';
 import { createLog } from '../../core/util/log.ts';
-import { canChat, chatLog, environmentWithKey, logLevel, openChat } from '../host.ts';
 import { claimHome } from '../owner.ts';
 import { hasPlatform } from '../platforms.ts';
 import { serve, stopSignal } from '../serve.ts';
+import { canChat, chatLog, environmentWithKey, logLevel, openChat } from '../startup.ts';
 
 /** Exiting instead would put a supervisor in a restart loop. Undefined if the bot is stopped meanwhile. */
 async function retryWhileDiskFull<T>(

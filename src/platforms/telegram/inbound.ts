@@ -15,7 +15,7 @@ import type {
 import { SPLIT_TEXT_LENGTH } from '../../core/chat/events.ts';
 import { firstWord } from '../../core/util/text.ts';
 import { authorOf, type Content, isService, readContent } from './read/content.ts';
-import { joined, nameOf } from './read/reading.ts';
+import { joined, nameOf } from './read/state.ts';
 import { addressOf, moved, placeOf } from './targets.ts';
 
 const COMMAND = /^\/(\w{1,32})(?:@(\w+))?(?:\s+|$)/;

@@ -2,7 +2,7 @@
 import type { RichBlock, RichBlockCaption, RichBlockListItem, RichBlockTableCell, RichText } from 'grammy/types';
 import { fenced, oneLine } from '../../../core/util/text.ts';
 import { buttonText, quoted, richText } from './inline.ts';
-import { coordinates, type FileKind, joined, type ReadState } from './reading.ts';
+import { coordinates, type FileKind, joined, type ReadState } from './state.ts';
 
 /** Telegram's limit, which also bounds a malformed span. */
 const MAX_COLUMNS = 20;

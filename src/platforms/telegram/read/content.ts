@@ -3,7 +3,7 @@ import type { Checklist, Message, MessageOrigin, PaidMedia, Poll, PollMedia } fr
 import { blocksText } from './blocks.ts';
 import { METADATA, SERVICE } from './fields.ts';
 import { buttonText, formattedText } from './inline.ts';
-import { coordinates, FILE_KINDS, isoTime, joined, nameOf, type ReadOptions, ReadState, withId } from './reading.ts';
+import { coordinates, FILE_KINDS, isoTime, joined, nameOf, type ReadOptions, ReadState, withId } from './state.ts';
 
 /** A message, or one of the shapes that share its fields: a reply to another chat, and a poll's media. */
 export type Content = Partial<Message> & Pick<PollMedia, 'link'>;

@@ -1,7 +1,7 @@
 // Formatted text as Markdown. Only formatting that changes the meaning is kept, so bold and italic are not.
 import type { MessageEntity, RichMessageButton, RichText } from 'grammy/types';
 import { fenced } from '../../../core/util/text.ts';
-import { isoTime, type ReadState, withId } from './reading.ts';
+import { isoTime, type ReadState, withId } from './state.ts';
 
 const MENTION = /( ?)(?<![\w/])@(\w+)( ?)/g;
 
