@@ -40,14 +40,9 @@ function attempt(sheet: Sheet, check: () => void): void {
 /** Of what all clients share, and of one client or every one. Other work has its turn between any two checks. */
 export async function audit(app: AdminApp, only?: string, signal?: AbortSignal): Promise<AuditAnswer[]> {
   const { language } = app.settings.install;
+  const { questions } = auditMessages[language];
   const answers = QUESTIONS.map(
-    (id): AuditAnswer => ({
-      id,
-      question: auditMessages[language].questions[id],
-      answer: 'yes',
-      checked: 0,
-      findings: [],
-    }),
+    (id): AuditAnswer => ({ id, question: questions[id], answer: 'yes', checked: 0, findings: [] }),
   );
   for (const answer of answers) {
     const sheet = new Sheet(answer, language, null);

@@ -15,15 +15,9 @@ export function checkLedger(sheet: Sheet, library: Library): void {
   for (const candidate of candidatesIn(library, ['staged', 'deferred'])) {
     const { name, state, at } = candidate;
     sheet.count();
-    if (daysSince(at) >= MAX_WAIT_DAYS)
-      sheet.add(
-        state === 'staged' ? 'problem' : 'advice',
-        name,
-        'waitingSkill',
-        daysSince(at),
-        command,
-        shortId(candidate),
-      );
+    const level = state === 'staged' ? 'problem' : 'advice';
+    const days = daysSince(at);
+    if (days >= MAX_WAIT_DAYS) sheet.add(level, name, 'waitingSkill', days, command, shortId(candidate));
   }
   for (const { name, hash, pinned, stale, touchedAt } of allRecords(library)) {
     if (hash && !pinned && !name.startsWith('core/') && (stale || daysSince(touchedAt) >= MAX_IDLE_DAYS))

@@ -59,13 +59,8 @@ export const messageTools = [
         text: `It is on its way to ${to.channel}.`,
         commit() {
           enqueueMessage(client, { channel: to.channel, clientFacing: to.audience === 'shared' }, text);
-          addHistory(client, to, {
-            kind: 'answer',
-            speaker: 'Steward',
-            text,
-            untrusted: sources.length > 0,
-            run: runId,
-          });
+          const untrusted = sources.length > 0;
+          addHistory(client, to, { kind: 'answer', speaker: 'Steward', text, untrusted, run: runId });
         },
       };
     },

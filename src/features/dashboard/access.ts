@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Sender } from '../../core/chat/events.ts';
 import type { Language } from '../../core/messages/language.ts';
-import { type Clock, HOUR, MINUTE } from '../../core/util/clock.ts';
+import { type Clock, HOUR } from '../../core/util/clock.ts';
 import { sha256 } from '../../core/util/ids.ts';
 
 export const LINK_MINUTES = 10;
@@ -24,7 +24,7 @@ export interface Session extends Pass {
 export const newSecret = (): string => randomBytes(24).toString('hex');
 
 /** Kept by hash, so that the time of a look-up says nothing of a secret. */
-class Passes<Kind extends Pass> {
+export class Passes<Kind extends Pass = Pass> {
   readonly #held = new Map<string, Kind>();
 
   constructor(readonly clock: Clock) {}
@@ -45,26 +45,5 @@ class Passes<Kind extends Pass> {
 
   drop(secret: string): void {
     this.#held.delete(sha256(secret));
-  }
-}
-
-export class Access {
-  readonly links: Passes<Pass>;
-  readonly sessions: Passes<Session>;
-
-  constructor(readonly clock: Clock) {
-    this.links = new Passes(clock);
-    this.sessions = new Passes(clock);
-  }
-
-  invite(person: Sender): string {
-    return this.links.add({ person, expiresAt: this.clock.now() + LINK_MINUTES * MINUTE });
-  }
-
-  /** Uses up the link, and returns the session's secret. */
-  signIn(token: string): string | undefined {
-    const person = this.links.find(token)?.person;
-    this.links.drop(token);
-    return person && this.sessions.add({ person, csrf: newSecret(), expiresAt: this.clock.now() + SESSION_LIFE });
   }
 }

@@ -1,22 +1,20 @@
 // One request by one person, with their roles as they are now. Pages reach clients only through it.
+
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Sender } from '../../core/chat/events.ts';
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { isOperator, mayDecide } from '../../core/clients/roles.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
+import { type WaitingCard, waitingCards } from '../../core/decisions/cards.ts';
+import type { CardView } from '../../core/decisions/kind.ts';
 import type { Language } from '../../core/messages/language.ts';
+import type { FeatureHost } from '../../core/runtime/job.ts';
 import type { Conversation } from '../../core/store/conversations.ts';
-import type { ClientContext } from '../../core/tools/tool.ts';
-import type { Address } from '../../core/util/ids.ts';
+import { type Address, sha256, shortId } from '../../core/util/ids.ts';
 import type { Session } from './access.ts';
 import type { Html } from './html.ts';
 import { dashboardMessages } from './messages.ts';
-
-export interface Services {
-  app: AdminApp;
-  contextFor(client: Client): ClientContext;
-}
 
 export interface Page {
   title: string;
@@ -43,12 +41,12 @@ export class RequestContext {
   readonly opened = new Set<string>();
 
   constructor(
-    readonly services: Services,
+    readonly host: FeatureHost,
     readonly session: Session,
     readonly page: string,
     readonly query: URLSearchParams,
   ) {
-    this.app = services.app;
+    this.app = host.app;
     const { install } = this.app.settings;
     this.person = session.person;
     this.operator = isOperator(install, this.person.id);
@@ -65,6 +63,7 @@ export class RequestContext {
     return this.query.get(name) ?? '';
   }
 
+  /** Undefined unless the person decides for this client. */
   findClient(id: string): Client | undefined {
     const client = this.clients.some((one) => one.id === id) ? this.app.client(id) : undefined;
     if (client) this.opened.add(id);
@@ -90,3 +89,15 @@ export class RequestContext {
 /** Those with a recent commit. The worker closes their databases itself. */
 export const busyClients = ({ due }: AdminApp): Set<string> =>
   new Set(due.entries().flatMap(([id, at]) => (at === 0 ? [id] : [])));
+
+/** A decision is refused if its card no longer says what the person read. */
+export const hashOfCard = ({ text, whole = '' }: CardView): string => sha256(text + whole);
+
+export const viewOf = (context: RequestContext, card: WaitingCard): CardView =>
+  card.render() ?? { text: context.words.privateCard(shortId(card)) };
+
+export const clientCards = (context: RequestContext, client: Client): WaitingCard[] =>
+  waitingCards(context.app, context, client);
+
+export const installCards = (context: RequestContext): WaitingCard[] =>
+  context.operator ? waitingCards(context.app, context) : [];

@@ -1,14 +1,16 @@
 // Answers everything under /dashboard. A GET changes nothing, so a link preview uses nothing up.
+
 import { type Context, Hono } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
+import type { Sender } from '../../core/chat/events.ts';
 import { isOperator } from '../../core/clients/roles.ts';
 import { textResponse } from '../../core/http/route.ts';
 import { LANGUAGES } from '../../core/messages/language.ts';
+import type { FeatureHost } from '../../core/runtime/job.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { type Address, sha256 } from '../../core/util/ids.ts';
-import type { Log } from '../../core/util/log.ts';
-import { type Access, SESSION_LIFE, type Session } from './access.ts';
-import { busyClients, clientsDecidedBy, NotFound, type Page, RequestContext, type Services } from './context.ts';
+import { LINK_MINUTES, newSecret, Passes, SESSION_LIFE, type Session } from './access.ts';
+import { busyClients, clientsDecidedBy, NotFound, type Page, RequestContext } from './context.ts';
 import { decide } from './decide.ts';
 import { surveyFigures, surveyWaiting } from './figures.ts';
 import { type Content, type Html, html } from './html.ts';
@@ -23,7 +25,6 @@ import { runsPage } from './pages/runs.ts';
 import { skillPage, skillsPage } from './pages/skills.ts';
 import type { PAGE_NAMES } from './paths.ts';
 import { ICON, STYLE, STYLE_FILE } from './style.ts';
-import { stopSurveys } from './survey.ts';
 
 /** `params` is the form of a POST, or else the query. `session` is set once the person is known to be signed in. */
 type Env = { Variables: { params: URLSearchParams; session: Session } };
@@ -59,18 +60,21 @@ export class Dashboard {
   readonly #cookie: string;
   readonly #router = this.#createRouter();
   readonly #closings = new Map<string, () => void>();
+  readonly #links: Passes;
+  readonly #sessions: Passes<Session>;
 
-  constructor(
-    readonly services: Services,
-    readonly access: Access,
-    readonly log: Log,
-  ) {
-    this.#cookie = `steward-${sha256(services.app.home).slice(0, 8)}`;
+  constructor(readonly host: FeatureHost) {
+    this.#cookie = `steward-${sha256(host.app.home).slice(0, 8)}`;
+    this.#links = new Passes(host.app.clock);
+    this.#sessions = new Passes(host.app.clock);
+    host.closing.addEventListener('abort', () => {
+      for (const cancel of this.#closings.values()) cancel();
+    });
   }
 
-  static async open(services: Services, access: Access, log: Log): Promise<Dashboard> {
-    await warmMarkdown();
-    return new Dashboard(services, access, log);
+  /** Returns the token of a new sign-in link. */
+  invite(person: Sender): string {
+    return this.#links.add({ person, expiresAt: this.host.app.clock.now() + LINK_MINUTES * MINUTE });
   }
 
   async respond(request: Request): Promise<Response> {
@@ -79,14 +83,9 @@ export class Dashboard {
     return response;
   }
 
-  close(): void {
-    stopSurveys(this.services.app);
-    for (const cancel of this.#closings.values()) cancel();
-  }
-
   /** The next click is likely to need the same databases. */
   #closeLater(ids: Set<string>): void {
-    const { app } = this.services;
+    const { app } = this.host;
     for (const id of ids) {
       this.#closings.get(id)?.();
       const close = () => busyClients(app).has(id) || app.release(id);
@@ -95,7 +94,7 @@ export class Dashboard {
   }
 
   #plain(status: number, which: keyof typeof dashboardMessages.en.doors, more?: Content): Response {
-    const { language } = this.services.app.settings.install;
+    const { language } = this.host.app.settings.install;
     const { doors, back } = dashboardMessages[language];
     const [title = '', text = ''] = doors[which];
     const way = more ?? (status !== 401 && html`<p><a href="./">${back}</a></p>`);
@@ -103,7 +102,7 @@ export class Dashboard {
   }
 
   #admits(person: Address): boolean {
-    const { app } = this.services;
+    const { app } = this.host;
     return isOperator(app.settings.install, person) || clientsDecidedBy(app, person).length > 0;
   }
 
@@ -124,22 +123,26 @@ export class Dashboard {
   }
 
   #enter(c: Context<Env>): Response {
-    const { app } = this.services;
+    const { app } = this.host;
     const token = c.var.params.get('token') ?? '';
-    const person = this.access.links.find(token)?.person;
-    if (!person && this.access.sessions.find(this.#secret(c))) return c.redirect('./', 303);
+    const person = this.#links.find(token)?.person;
+    if (!person && this.#sessions.find(this.#secret(c))) return c.redirect('./', 303);
     if (!person || !this.#admits(person.id)) return this.#plain(401, 'usedUp');
-    if (c.req.method === 'POST') return this.#setSession(c, this.access.signIn(token) ?? '');
+    if (c.req.method === 'POST') {
+      this.#links.drop(token);
+      const session = { person, csrf: newSecret(), expiresAt: app.clock.now() + SESSION_LIFE };
+      return this.#setSession(c, this.#sessions.add(session));
+    }
     // The clients are read while the person reaches for the button.
     const clients = clientsDecidedBy(app, person.id);
-    void surveyWaiting(app, clients).then(() => surveyFigures(app, clients));
+    void surveyWaiting(this.host, clients).then(() => surveyFigures(this.host, clients));
     const { signIn } = dashboardMessages[app.settings.install.language];
     const button = html`<form method="post" action="./enter"><input type="hidden" name="token" value="${token}"><button class="primary" autofocus>${signIn}</button></form>`;
     return this.#plain(200, 'welcome', button);
   }
 
   async #withContext<T>(c: Context<Env>, name: string, use: (context: RequestContext) => Promise<T>): Promise<T> {
-    const context = new RequestContext(this.services, c.var.session, name, c.var.params);
+    const context = new RequestContext(this.host, c.var.session, name, c.var.params);
     return use(context).finally(() => this.#closeLater(context.opened));
   }
 
@@ -166,7 +169,7 @@ export class Dashboard {
       })
       .all('/dashboard/enter', (c) => this.#enter(c))
       .use('*', async (c, next) => {
-        const session = this.access.sessions.find(this.#secret(c));
+        const session = this.#sessions.find(this.#secret(c));
         if (!session || !this.#admits(session.person.id)) return this.#plain(401, 'signedOut');
         const csrf = c.var.params.get('csrf') ?? '';
         if (c.req.method === 'POST' && sha256(csrf) !== sha256(session.csrf)) return this.#plain(403, 'staleForm');
@@ -174,7 +177,7 @@ export class Dashboard {
         return next();
       })
       .post('/dashboard/leave', (c) => {
-        this.access.sessions.drop(this.#secret(c));
+        this.#sessions.drop(this.#secret(c));
         return this.#setSession(c, '');
       })
       .post('/dashboard/language', (c) => {
@@ -193,8 +196,13 @@ export class Dashboard {
       .notFound(() => this.#plain(404, 'notFound'))
       .onError((error) => {
         if (error instanceof NotFound) return this.#plain(404, 'notFound');
-        this.log.error({ err: error }, 'a dashboard page failed');
+        this.host.log.error({ err: error }, 'a dashboard page failed');
         return this.#plain(500, 'fault');
       });
   }
+}
+
+export async function openDashboard(host: FeatureHost): Promise<Dashboard> {
+  await warmMarkdown();
+  return new Dashboard(host);
 }

@@ -9,8 +9,7 @@ import type { Store } from '../../core/store/database.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
 import { runSkills } from '../skills/index.ts';
-import { clientCards, hashOfCard, installCards, viewOf } from './cards.ts';
-import { NotFound, type RequestContext } from './context.ts';
+import { clientCards, hashOfCard, installCards, NotFound, type RequestContext, viewOf } from './context.ts';
 
 const arrival = ({ person }: RequestContext) => ({
   key: `dashboard:${newId()}`,
@@ -25,7 +24,7 @@ const committed = (store: Store, handle: () => Reply | Promise<Reply>) =>
   store.commit(() => ({ reply: handle() })).reply;
 
 function press(context: RequestContext): Reply | Promise<Reply> {
-  const { app, services, words } = context;
+  const { app, host, words } = context;
   const cards = context.param('client') ? clientCards(context, context.client()) : installCards(context);
   const waiting = cards.find(({ id }) => id === context.param('card'));
   if (!waiting) return words.settled;
@@ -36,7 +35,7 @@ function press(context: RequestContext): Reply | Promise<Reply> {
   const event: PressEvent = { ...arrival(context), kind: 'press', action: button.action, input };
   const client = clientForPress(app, event);
   if (!client) return committed(app.install, () => pressInInstall(app, event));
-  return committed(client, () => pressInClient(services.contextFor(client), event));
+  return committed(client, () => pressInClient(host.contextFor(client), event));
 }
 
 /** All that a page offers besides cards. */
@@ -49,7 +48,7 @@ function command(context: RequestContext, client: Client): Reply | Promise<Reply
   const found = findClientCommand(client.features, name);
   return committed(client, () =>
     found?.run({
-      ...context.services.contextFor(client),
+      ...context.host.contextFor(client),
       command: found,
       event: { ...arrival(context), kind: 'command', name, args: rest.join(' ') },
       scope: { audience: `private:${context.person.id}`, clientFacing: false },
@@ -62,7 +61,7 @@ function command(context: RequestContext, client: Client): Reply | Promise<Reply
 /** The desk holds one library, or a client's own skill could be rolled back in place of the shared one. */
 async function rollBack(context: RequestContext, client: Client): Promise<Reply> {
   const libraries = [context.param('own') ? client.library : client.library.parent];
-  const skills = { ...context.services.contextFor(client), by: context.person, libraries, places: [] };
+  const skills = { ...context.host.contextFor(client), by: context.person, libraries, places: [] };
   if (!/^[0-9a-f]{64}$/.test(context.param('version'))) throw new NotFound();
   return runSkills(skills, `rollback ${context.param('skill')} ${context.param('version')}`);
 }

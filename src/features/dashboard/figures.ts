@@ -18,8 +18,6 @@ export interface Day {
   failed: number;
 }
 
-export const emptyDay = (): Day => ({ usd: 0, input: 0, cached: 0, failed: 0 });
-
 /** Oldest first, ending today. */
 export function lastDays(now: number, timezone: string): string[] {
   const today = Date.parse(localDate(now, timezone));
@@ -29,7 +27,7 @@ export function lastDays(now: number, timezone: string): string[] {
 /** Every time zone's midnight falls on a quarter of an hour. */
 const QUARTER = HOUR / 4;
 
-export function dailyFigures({ db: { $client: sqlite }, clock, settings: { timezone } }: Client): Map<string, Day> {
+function dailyFigures({ db: { $client: sqlite }, clock, settings: { timezone } }: Client): Map<string, Day> {
   const since = clock.now() - (DAYS + 1) * DAY;
   const paid = sqlite
     .prepare<[string], Day & { day: string }>(
@@ -46,7 +44,7 @@ export function dailyFigures({ db: { $client: sqlite }, clock, settings: { timez
   const days = new Map<string, Day>(paid.map((row) => [row.day, row]));
   for (const { at, count } of failures) {
     const date = localDate(at, timezone);
-    const day = days.get(date) ?? emptyDay();
+    const day = days.get(date) ?? { usd: 0, input: 0, cached: 0, failed: 0 };
     days.set(date, { ...day, failed: day.failed + count });
   }
   return days;

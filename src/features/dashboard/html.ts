@@ -1,27 +1,11 @@
 // The only way to make markup. Whatever is put into a template is escaped, unless a template made it.
-const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
+import { html as honoHtml } from 'hono/html';
 
-class Markup {
-  readonly #text: string;
-  constructor(text: string) {
-    this.#text = text;
-  }
-  toString(): string {
-    return this.#text;
-  }
-}
-
-export type Html = Markup;
+export type Html = { readonly isEscaped: true };
 export type Content = Html | string | number | false | null | undefined | readonly Content[];
 
-function render(content: Content): string {
-  if (content instanceof Markup) return content.toString();
-  if (Array.isArray(content)) return content.map(render).join('');
-  return content || content === 0 ? String(content).replace(/[&<>"']/g, (mark) => ESCAPES[mark] ?? '') : '';
-}
-
-export const html = (parts: TemplateStringsArray, ...values: Content[]): Html =>
-  new Markup(parts.map((part, index) => part + render(values[index])).join(''));
+/** Hono's template returns a promise only if a value is one, which `Content` rules out. */
+export const html = honoHtml as (parts: TemplateStringsArray, ...values: Content[]) => Html;
 
 export type Params = Record<string, string | number | undefined>;
 

@@ -1,11 +1,12 @@
 // Connects the dashboard to HTTP. Its pages load with the first link, and where no server runs, a link starts one.
 
+import type { Sender } from '../../core/chat/events.ts';
 import type { HttpHost, Route } from '../../core/http/route.ts';
 import type { Listener } from '../../core/http/server.ts';
+import type { Language } from '../../core/messages/language.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { Access, LINK_MINUTES } from './access.ts';
+import { LINK_MINUTES } from './access.ts';
 import type { Dashboard } from './dashboard.ts';
-import type { Linker } from './link.ts';
 import { dashboardLinkMessages } from './link-messages.ts';
 import { FORM_NAMES, PAGE_NAMES } from './paths.ts';
 
@@ -25,34 +26,28 @@ export class DashboardServer {
     handle: async (request, host) => (await this.#load(host)).respond(request),
   }));
 
-  readonly link: Linker = async (person, language) => {
+  /** A sign-in link, and Markdown notes on how to use it. */
+  async createLink(person: Sender, language: Language): Promise<{ url: string; notes: string[] }> {
     const host = this.#host;
     const words = dashboardLinkMessages[language];
     if (!host || host.closing.aborted) throw new UserError(words.needsBot);
     const port = host.port ?? (await this.#listen(host)).port;
-    const { access } = await this.#load(host);
+    const dashboard = await this.#load(host);
     const { public_url } = host.app.settings.install;
     const origin = public_url ?? `http://${urlHost(host.app.env.STEWARD_HOST)}:${port}`;
     return {
-      url: `${origin}/dashboard/enter?token=${access.invite(person)}`,
+      url: `${origin}/dashboard/enter?token=${dashboard.invite(person)}`,
       notes: [words.once(LINK_MINUTES), ...(public_url ? [] : [words.local(port)])],
     };
-  };
+  }
 
   start(host: HttpHost): void {
     this.#host = host;
-    host.closing.addEventListener('abort', () => this.#close().catch(() => {}));
-  }
-
-  async #close(): Promise<void> {
-    (await this.#listener?.catch(() => undefined))?.close();
-    (await this.#dashboard)?.close();
+    host.closing.addEventListener('abort', () => this.#listener?.then((listener) => listener.close()).catch(() => {}));
   }
 
   #load(host: HttpHost): Promise<Dashboard> {
-    this.#dashboard ??= import('./dashboard.ts').then(({ Dashboard }) =>
-      Dashboard.open(host, new Access(host.app.clock), host.log),
-    );
+    this.#dashboard ??= import('./dashboard.ts').then(({ openDashboard }) => openDashboard(host));
     return this.#dashboard;
   }
 

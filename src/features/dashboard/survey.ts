@@ -7,6 +7,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
+import type { FeatureHost } from '../../core/runtime/job.ts';
 import { localDate, systemClock } from '../../core/util/clock.ts';
 import { fileStamp } from '../../core/util/files.ts';
 import { waitAtMost } from '../../core/util/timeout.ts';
@@ -32,7 +33,7 @@ export function survey<Value>(read: (client: Client, app: AdminApp) => Value) {
     return `${fileStamp(file)} ${logged} ${localDate(clock.now(), settings.timezone)}`;
   }
 
-  async function readAll(app: AdminApp, clients: ClientSettings[], found: Surveyed<Value>): Promise<void> {
+  async function readAll({ app, closing }: FeatureHost, clients: ClientSettings[], found: Surveyed<Value>) {
     let busy = busyClients(app);
     for (const { id, name } of clients.toSorted((a, b) => Number(busy.has(b.id)) - Number(busy.has(a.id)))) {
       try {
@@ -57,18 +58,14 @@ export function survey<Value>(read: (client: Client, app: AdminApp) => Value) {
       }
       await breathe();
       // The bot has stopped, and no longer owns the home.
-      if (stopped.has(app)) return;
+      if (closing.aborted) return;
       busy = busyClients(app);
     }
   }
 
-  return async (app: AdminApp, clients: ClientSettings[]): Promise<Surveyed<Value>> => {
+  return async (host: FeatureHost, clients: ClientSettings[]): Promise<Surveyed<Value>> => {
     const found: Surveyed<Value> = { values: new Map(), unread: clients.length, broken: [] };
-    await waitAtMost(systemClock, TIMEOUT_MS, readAll(app, clients, found));
+    await waitAtMost(systemClock, TIMEOUT_MS, readAll(host, clients, found));
     return { ...found, values: new Map(found.values) };
   };
 }
-
-const stopped = new WeakSet<AdminApp>();
-
-export const stopSurveys = (app: AdminApp): void => void stopped.add(app);

@@ -14,13 +14,16 @@ type Trouble = keyof ReturnType<typeof messagesOf>['trouble'];
 type Parameters = Record<string, string | number | string[] | object[] | undefined>;
 
 export class GitHubError extends UserError {
-  readonly kind: Trouble | 'limited' | 'other';
-
-  constructor(kind: GitHubError['kind'], message: string) {
+  constructor(
+    readonly kind: Trouble | 'limited' | 'other',
+    message: string,
+  ) {
     super(message);
-    this.kind = kind;
   }
 }
+
+export const isGitHubError = (error: unknown, ...kinds: GitHubError['kind'][]): error is GitHubError =>
+  error instanceof GitHubError && kinds.includes(error.kind);
 
 export const PAGE = 100;
 const TIMEOUT = 30 * SECOND;
@@ -137,10 +140,8 @@ export class GitHub {
       const kind = TROUBLE[status];
       if (kind === 'token') this.#halted = this.#trouble(kind);
       if (kind) throw this.#trouble(kind);
-      throw new GitHubError(
-        'other',
-        words.answered(status, status < 500 ? clip(oneLine(refusal.message), 200) : '').trim(),
-      );
+      const detail = status < 500 ? clip(oneLine(refusal.message), 200) : '';
+      throw new GitHubError('other', words.answered(status, detail).trim());
     }
     if (pause > MAX_WAIT || ++this.#waits > MAX_WAITS) {
       const until = `${localTime(clock.now() + pause, settings.timezone)} ${settings.timezone}`;

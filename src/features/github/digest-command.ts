@@ -17,15 +17,11 @@ const keyOf = (channel: Address) => `digest:${channel}`;
 
 /** Where the channel's latest digest of all the client's repositories ended. */
 function latestIn(client: Client, channel: Address): Cursor {
-  const scheduled = allSchedules(client)
-    .filter(
-      ({ plan: { source, destination } }) =>
-        source.kind === 'digest' && !source.repositories && destination.channel === channel,
-    )
-    .map(({ cursor }) => cursor);
-  const known = [JSON.parse(getState(client, keyOf(channel)) ?? 'null'), ...scheduled].flatMap(
-    (one) => cursorIn(one) ?? [],
+  const scheduled = allSchedules(client).flatMap(({ plan: { source, destination }, cursor }) =>
+    source.kind === 'digest' && !source.repositories && destination.channel === channel ? [cursor] : [],
   );
+  const manual: unknown = JSON.parse(getState(client, keyOf(channel)) ?? 'null');
+  const known = [manual, ...scheduled].flatMap((one) => cursorIn(one) ?? []);
   return known.sort((a, b) => b.readAt - a.readAt)[0] ?? firstCursor(client.clock.now());
 }
 

@@ -40,8 +40,8 @@ const withoutLinks = (text: string): string =>
     '`$&`',
   );
 
-function grouped(news: News[], by: (one: News) => string): News[][] {
-  const groups = new Map<string, News[]>();
+function grouped(news: News[], by: (one: News) => string): [News, ...News[]][] {
+  const groups = new Map<string, [News, ...News[]]>();
   for (const one of news) groups.get(by(one))?.push(one) ?? groups.set(by(one), [one]);
   return [...groups.values()];
 }
@@ -49,12 +49,10 @@ function grouped(news: News[], by: (one: News) => string): News[][] {
 /** One item for each thing, in the most pressing section that it has news for. */
 function itemsOf(news: News[]): News[] {
   const ordered = SECTIONS.flatMap((section) => news.filter((one) => one.section === section));
-  return grouped(ordered, ({ label, url, key }) => (label ? url : key)).flatMap((same) =>
-    same.slice(0, 1).map((first) => ({
-      ...first,
-      remark: [...new Set(same.map(({ remark }) => remark))].filter(Boolean).join(', '),
-    })),
-  );
+  return grouped(ordered, ({ label, url, key }) => (label ? url : key)).map((same) => ({
+    ...same[0],
+    remark: [...new Set(same.map(({ remark }) => remark))].filter(Boolean).join(', '),
+  }));
 }
 
 const lineOf = ({ title, url, repository, label, remark }: News): string =>
@@ -82,11 +80,9 @@ export interface Occasion {
   signal?: AbortSignal;
 }
 
-async function summaryOf(
-  asker: ModelCaller,
-  sections: { heading: string; items: News[] }[],
-  { prompt, signal }: Occasion,
-) {
+type Listing = { heading: string; items: News[] };
+
+async function summaryOf(asker: ModelCaller, sections: Listing[], { prompt, signal }: Occasion) {
   const language = { en: 'English', zh: 'Chinese' }[asker.client.settings.language];
   const material = sections.map(({ heading, items }) => ({
     section: heading,

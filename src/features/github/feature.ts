@@ -1,11 +1,41 @@
 import type { Feature } from '../../core/feature.ts';
-import { digestSource } from './digest-source.ts';
+import { distinctRepositories } from '../../core/util/repository.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
+import { isOnly, type ScheduleSource, type Sources } from '../schedules/index.ts';
+import { messagesOf, ownRepository, requireAccess, requireGitHubReaders } from './access.ts';
 import { githubTools } from './tools.ts';
+
+declare module '../schedules/tables.ts' {
+  interface Sources {
+    /** With no repositories named, it follows the client's settings. */
+    digest: { kind: 'digest'; repositories?: string[] };
+  }
+}
+
+const digestSource: ScheduleSource<Sources['digest']> = {
+  kind: 'digest',
+  withoutRun: true,
+  fromInput(client, { github_digest, repositories: named }, current) {
+    const asked = current.source.kind === 'digest' ? named : (github_digest ?? named?.length);
+    if (!asked) return undefined;
+    requireAccess(client);
+    const listed = !named || isOnly('all', named) ? [] : named;
+    const repositories = distinctRepositories(listed.map((written) => ownRepository(client, written)));
+    return repositories.length ? { kind: 'digest', repositories } : { kind: 'digest' };
+  },
+  check: (client, _, plan) => requireGitHubReaders(client, plan),
+  describe(client, { repositories = client.settings.github.repositories }) {
+    const words = messagesOf(client);
+    return [words.digestInput, words.repositories(escapeMarkdown(repositories.join(', ')))];
+  },
+  start: async (context, { repositories }, firing, closing) =>
+    (await import('./scheduled-digest.ts')).startDigest(context, repositories, firing, closing),
+};
 
 export const githubFeature: Feature = {
   name: 'github',
   variables: ['GITHUB_TOKEN', 'GITHUB_API_URL'],
-  skillCommands: [{ name: 'pr', usage: 'ID [REPOSITORY]', load: async () => (await import('./skill-command.ts')).pr }],
+  skillCommands: [{ name: 'pr', usage: 'ID [REPOSITORY]', load: async () => (await import('./pull-request.ts')).pr }],
   commands: [
     {
       name: 'digest',
@@ -15,5 +45,5 @@ export const githubFeature: Feature = {
   ],
   data: 'none',
   scheduleSources: [digestSource],
-  ...githubTools,
+  tools: githubTools,
 };

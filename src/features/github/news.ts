@@ -1,7 +1,7 @@
 // What each part of GitHub has to tell. A part may give more than was asked for: the cursor sorts that out.
 import { DAY } from '../../core/util/clock.ts';
 import type { messagesOf } from './access.ts';
-import { type GitHub, GitHubError, PAGE } from './api.ts';
+import { type GitHub, isGitHubError, PAGE } from './api.ts';
 import { ISSUE, NOTIFICATION, PULL, RELEASE, RUNS } from './shapes.ts';
 
 type Words = ReturnType<typeof messagesOf>;
@@ -74,7 +74,7 @@ async function pulls({ github, words, from }: Reading, repository: string): Prom
 async function issues({ github, words, from }: Reading, repository: string): Promise<News[]> {
   const query = { state: 'all', sort: 'created', direction: 'desc', since: iso(from - 1000) };
   const found = await github.all(`/repos/${repository}/issues`, ISSUE.array(), query).catch((error: unknown) => {
-    if (error instanceof GitHubError && error.kind === 'gone') return [];
+    if (isGitHubError(error, 'gone')) return [];
     throw error;
   });
   return found

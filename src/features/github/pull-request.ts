@@ -1,9 +1,22 @@
 // One commit on a branch of its own, and a pull request for it. Done again after a crash, it opens no second one.
 import { z } from 'zod';
-import { type Bundle, gitHash, gitMode } from '../skills/index.ts';
-import { type GitHub, GitHubError } from './api.ts';
+import { UserError } from '../../core/util/errors.ts';
+import { firstWord } from '../../core/util/text.ts';
+import {
+  type Bundle,
+  exportedCandidate,
+  gitHash,
+  gitMode,
+  messagesOf,
+  type Subcommand,
+  shortHash,
+  skillMessages,
+  verdictsInBrief,
+} from '../skills/index.ts';
+import { ownRepository } from './access.ts';
+import { GitHub, isGitHubError } from './api.ts';
 
-export interface Change {
+interface Change {
   branch: string;
   title: string;
   body: string;
@@ -40,7 +53,7 @@ async function pushBranch(github: GitHub, git: string, base: string, change: Cha
 }
 
 /** Returns its address, or undefined if it would change nothing. */
-export async function openPullRequest(github: GitHub, repository: string, change: Change): Promise<string | undefined> {
+async function openPullRequest(github: GitHub, repository: string, change: Change): Promise<string | undefined> {
   const { branch, title, body } = change;
   const repo = `/repos/${repository}`;
   const { default_branch: base } = await github.get(repo, z.object({ default_branch: z.string() }));
@@ -48,8 +61,28 @@ export async function openPullRequest(github: GitHub, repository: string, change
   const open = pulls.find(({ head }) => head.ref === branch);
   if (open) return open.html_url;
   const pushed = await github.get(`${repo}/git/ref/heads/${branch}`, REF).catch((error: unknown) => {
-    if (!(error instanceof GitHubError && error.kind === 'hidden')) throw error;
+    if (!isGitHubError(error, 'hidden')) throw error;
   });
   if (!pushed && !(await pushBranch(github, `${repo}/git`, base, change))) return undefined;
   return (await github.post(`${repo}/pulls`, PULL, { title, body, head: branch, base })).html_url;
 }
+
+export const pr: Subcommand = async (context, args) => {
+  const { client, libraries } = context;
+  const words = skillMessages[client.settings.language].export;
+  const [id, written] = firstWord(args);
+  const { library, candidate, folder, before, after } = exportedCandidate(context, id);
+  if (!libraries.some(({ parent }) => parent)) throw new UserError(words.nameClient);
+  const repository = ownRepository(client, written);
+  const hash = shortHash(candidate.hash);
+  const url = await openPullRequest(new GitHub(client), repository, {
+    branch: `steward/${candidate.name.replace(/[^\w-]+/g, '_')}-${hash}`,
+    title: `${before.length ? messagesOf(context).upgrade : messagesOf(context).newSkill}: ${candidate.name}`,
+    body: words.pullBody(hash, verdictsInBrief(library, candidate)),
+    files: after.map((file) => ({ ...file, path: `${folder}/${file.path}` })),
+    removed: before
+      .filter((old) => !after.some((file) => file.path === old.path))
+      .map((old) => `${folder}/${old.path}`),
+  });
+  return url ? words.pull(url) : words.noChange;
+};

@@ -4,8 +4,8 @@ import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sameRepository } from '../../core/util/repository.ts';
 import { oneLine } from '../../core/util/text.ts';
-import { type GitHub, GitHubError } from './api.ts';
-import { FILE, ISSUE, PULL, REMARK } from './shapes.ts';
+import { type GitHub, isGitHubError } from './api.ts';
+import { FILE, ISSUE, LINKED, PULL, REMARK } from './shapes.ts';
 
 const LISTED = 30;
 const MAX_FILES = 3000;
@@ -24,7 +24,7 @@ export async function readThread(github: GitHub, repository: string, number: num
   const [asIssue, asPull] = [`/repos/${repository}/issues/${number}`, `/repos/${repository}/pulls/${number}`];
   // Issues and pull requests share their numbers, and a token may be allowed only one of the two.
   const pull = await github.get(asPull, PULL).catch((error: unknown) => {
-    if (error instanceof GitHubError && ['hidden', 'refused'].includes(error.kind)) return undefined;
+    if (isGitHubError(error, 'hidden', 'refused')) return undefined;
     throw error;
   });
   const issue = pull ?? (await github.get(asIssue, ISSUE));
@@ -90,4 +90,13 @@ export async function listThreads(github: GitHub, repository: string, { kind, st
     incomplete_results && "[GitHub's search ran out of time, so some may be missing.]",
   ];
   return lines.filter(Boolean).join('\n') || 'Nothing matches.';
+}
+
+export async function publish(github: GitHub, path: string, fields: Record<string, string | string[] | undefined>) {
+  try {
+    return `Posted: ${(await github.post(path, LINKED, fields)).html_url}`;
+  } catch (error) {
+    if (!isGitHubError(error, 'unreachable', 'garbled', 'other')) throw error;
+    throw new UserError(`${error.message}. It may have been posted all the same, so look before trying again.`);
+  }
 }

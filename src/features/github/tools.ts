@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { paged } from '../../core/tools/paging.ts';
-import { defineTool, type ToolContext, type ToolProvider, type ToolResult } from '../../core/tools/tool.ts';
+import { defineTool, type Tool, type ToolContext, type ToolResult } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { isTeamOnly, lacking, ownRepository } from './access.ts';
@@ -34,25 +34,19 @@ const readPart =
       paged(`${name} #${number}`, await (await reading())[what](github, name, number), offset, context.client),
     );
 
-async function publish(github: GitHub, path: string, fields: Record<string, string | string[] | undefined>) {
-  const [{ LINKED }, { GitHubError }] = await Promise.all([import('./shapes.ts'), import('./api.ts')]);
-  try {
-    return `Posted: ${(await github.post(path, LINKED, fields)).html_url}`;
-  } catch (error) {
-    if (!(error instanceof GitHubError && ['unreachable', 'garbled', 'other'].includes(error.kind))) throw error;
-    throw new UserError(`${error.message}. It may have been posted all the same, so look before trying again.`);
-  }
-}
+type Write = { repository: string; title?: string; body?: string; labels?: string[] };
 
 /** Refuses before any card is shown. */
-async function checkedTarget(
-  input: { repository: string; title?: string; body?: string; labels?: string[] },
-  { client }: ToolContext,
-) {
+async function checkedTarget(input: Write, { client }: ToolContext) {
   if (holdsSecret([input.title, input.body, input.labels].flat().join('\n')))
     throw new UserError('The text holds a secret.');
   return ownRepository(client, input.repository);
 }
+
+const post = async (input: Write, context: ToolContext, path: string, fields: Omit<Write, 'repository'>) =>
+  within(context, await checkedTarget(input, context), async (github, name) =>
+    (await reading()).publish(github, `/repos/${name}/${path}`, fields),
+  );
 
 const common = {
   deferred: true,
@@ -67,66 +61,59 @@ const writes = {
   policy: 'ask',
   effect: 'once',
   teamOnly: true,
-  sends: ({ title, body, labels }: { title?: string; body?: string; labels?: string[] }) => [title, body, labels],
+  sends: ({ title, body, labels }: Write) => [title, body, labels],
 } as const;
 
-export const githubTools: ToolProvider = {
-  tools: [
-    defineTool({
-      name: 'github_read',
-      description: 'Read a GitHub issue or pull request with its comments and reviews.',
-      input: PART,
-      ...reads,
-      run: readPart('readThread'),
+export const githubTools: Tool[] = [
+  defineTool({
+    name: 'github_read',
+    description: 'Read a GitHub issue or pull request with its comments and reviews.',
+    input: PART,
+    ...reads,
+    run: readPart('readThread'),
+  }),
+  defineTool({
+    name: 'github_list',
+    description: 'List or search the issues or pull requests of a GitHub repository, the latest changed first.',
+    input: z.object({
+      repository: repository.optional(),
+      kind: z.enum(['issue', 'pr']).default('issue'),
+      state: z.enum(['open', 'closed', 'all']).default('open'),
+      query: z.string().optional().describe('words and qualifiers, such as label:bug'),
+      page: number.default(1),
     }),
-    defineTool({
-      name: 'github_list',
-      description: 'List or search the issues or pull requests of a GitHub repository, the latest changed first.',
-      input: z.object({
-        repository: repository.optional(),
-        kind: z.enum(['issue', 'pr']).default('issue'),
-        state: z.enum(['open', 'closed', 'all']).default('open'),
-        query: z.string().optional().describe('words and qualifiers, such as label:bug'),
-        page: number.default(1),
-      }),
-      ...reads,
-      sends: ({ query }) => query,
-      run: (input, context) =>
-        within(context, input.repository, async (github, name) => (await reading()).listThreads(github, name, input)),
+    ...reads,
+    sends: ({ query }) => query,
+    run: (input, context) =>
+      within(context, input.repository, async (github, name) => (await reading()).listThreads(github, name, input)),
+  }),
+  defineTool({
+    name: 'github_diff',
+    description: 'Read the diff of a GitHub pull request: its changed files and code.',
+    input: PART,
+    ...reads,
+    run: readPart('readDiff'),
+  }),
+  defineTool({
+    name: 'github_comment',
+    description: 'Comment on a GitHub issue or pull request.',
+    input: z.object({ repository, number, body: body.min(1) }),
+    ...writes,
+    target: checkedTarget,
+    run: (input, context) => post(input, context, `issues/${input.number}/comments`, { body: input.body }),
+  }),
+  defineTool({
+    name: 'github_open_issue',
+    description: 'Open a new GitHub issue: report a bug or file a ticket.',
+    input: z.object({
+      repository,
+      title: z.string().trim().min(1).max(256),
+      body: body.optional(),
+      labels: z.array(z.string()).optional(),
     }),
-    defineTool({
-      name: 'github_diff',
-      description: 'Read the diff of a GitHub pull request: its changed files and code.',
-      input: PART,
-      ...reads,
-      run: readPart('readDiff'),
-    }),
-    defineTool({
-      name: 'github_comment',
-      description: 'Comment on a GitHub issue or pull request.',
-      input: z.object({ repository, number, body: body.min(1) }),
-      ...writes,
-      target: checkedTarget,
-      run: async (input, context) =>
-        within(context, await checkedTarget(input, context), (github, name) =>
-          publish(github, `/repos/${name}/issues/${input.number}/comments`, { body: input.body }),
-        ),
-    }),
-    defineTool({
-      name: 'github_open_issue',
-      description: 'Open a new GitHub issue: report a bug or file a ticket.',
-      input: z.object({
-        repository,
-        title: z.string().trim().min(1).max(256),
-        body: body.optional(),
-        labels: z.array(z.string()).optional(),
-      }),
-      ...writes,
-      target: checkedTarget,
-      run: async (input, context) =>
-        within(context, await checkedTarget(input, context), (github, name) =>
-          publish(github, `/repos/${name}/issues`, { title: input.title, body: input.body, labels: input.labels }),
-        ),
-    }),
-  ],
-};
+    ...writes,
+    target: checkedTarget,
+    run: (input, context) =>
+      post(input, context, 'issues', { title: input.title, body: input.body, labels: input.labels }),
+  }),
+];

@@ -7,7 +7,7 @@ import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { oneLine } from '../../core/util/text.ts';
 import { pairCliMessages } from './cli-messages.ts';
-import { pairingsRequest, pairRequest } from './requests.ts';
+import { pairingsRequest, pairRequest } from './pairing.ts';
 
 const ROLES = ['operator', 'member', 'approver', 'guest'] as const;
 type Role = (typeof ROLES)[number];
@@ -25,11 +25,7 @@ async function pickRole({ flags, language, say }: Invocation, settings: Settings
   return 'operator';
 }
 
-async function pickClient(
-  { flags, language, say }: Invocation,
-  settings: Settings,
-  role: Role,
-): Promise<string | undefined> {
+async function pickClient({ flags, language, say }: Invocation, settings: Settings, role: Role) {
   const words = pairCliMessages[language];
   if (role === 'operator') {
     if (flags.client !== undefined) throw new UserError(words.operatorHasNoClient);

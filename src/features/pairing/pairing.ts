@@ -1,10 +1,12 @@
 // Nothing that a stranger writes is stored, shown or sent to a model.
 
 import { randomInt } from 'node:crypto';
-import { count, eq, lte } from 'drizzle-orm';
+import { count, eq } from 'drizzle-orm';
+import { z } from 'zod';
 import { action } from '../../core/chat/button-action.ts';
 import type { Button, PersonEvent } from '../../core/chat/events.ts';
 import { ROLES, type Role } from '../../core/chat/inbox.ts';
+import { defineRequest } from '../../core/cli/request.ts';
 import type { AdminApp } from '../../core/clients/app.ts';
 import { isOperator, operatorPlaces } from '../../core/clients/roles.ts';
 import { addToList, clientFile, installFile } from '../../core/config/edit.ts';
@@ -45,15 +47,11 @@ function close({ install }: AdminApp, pairing: Pairing, text: string): void {
 
 export function waitingPairings(app: AdminApp): Pairing[] {
   const { db, clock } = app.install;
-  const expired = db
-    .select()
-    .from(pairings)
-    .where(lte(pairings.at, clock.now() - DAY))
-    .all();
-  for (const pairing of expired) {
+  const all = db.select().from(pairings).orderBy(pairings.at).all();
+  const expired = all.filter(({ at }) => at <= clock.now() - DAY);
+  for (const pairing of expired)
     app.install.commit(() => close(app, pairing, messagesOf(app).pairingClosed(who(pairing))));
-  }
-  return db.select().from(pairings).orderBy(pairings.at).all();
+  return all.filter((pairing) => !expired.includes(pairing));
 }
 
 /** Whoever first sends this code by DM within the hour becomes an operator. */
@@ -139,15 +137,12 @@ function askForClient(app: AdminApp, pairing: Pairing, role: Role): void {
   const words = messagesOf(app);
   const on = (token: string) => action('pair', install, `${pairing.code}:${role}:${token}`);
   const clients = [...settings.clients.values()];
-  const buttons: Button[] = [
-    ...clients
-      .slice(0, MAX_CLIENT_BUTTONS)
-      .map(({ id, name }) => ({ label: clip(name, 40), action: on(app.tokenOf(id)) })),
-    ...(clients.length > MAX_CLIENT_BUTTONS
-      ? [{ label: words.anotherClient, action: on('typed'), ask: words.askClient }]
-      : []),
-    { label: words.ignore, action: action('pair', install, pairing.code) },
-  ];
+  const buttons: Button[] = clients
+    .slice(0, MAX_CLIENT_BUTTONS)
+    .map(({ id, name }) => ({ label: clip(name, 40), action: on(app.tokenOf(id)) }));
+  if (clients.length > MAX_CLIENT_BUTTONS)
+    buttons.push({ label: words.anotherClient, action: on('typed'), ask: words.askClient });
+  buttons.push({ label: words.ignore, action: action('pair', install, pairing.code) });
   reviseCard(install, pairing.code, { text: words.pairingClient(who(pairing), words.role[role]), buttons }, 'open');
 }
 
@@ -171,3 +166,16 @@ export const pairingDecision: InstallDecisionKind<{ code: string; role?: Role; t
     return undefined;
   },
 };
+
+export const pairRequest = defineRequest({
+  name: 'pair',
+  input: z.object({ code: z.string(), role: z.enum(ROLES), client: z.string().optional() }),
+  gatewayOnly: true,
+  run: ({ app }, { code, role, client }) => pair(app, code, role, client, 'steward pair'),
+});
+
+export const pairingsRequest = defineRequest({
+  name: 'pairings',
+  input: z.object({}),
+  run: ({ app }) => waitingPairings(app),
+});

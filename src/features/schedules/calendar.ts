@@ -1,14 +1,15 @@
 // What needs to know when a schedule next fires. Call these inside a transaction.
 
+import { and, eq, gt, sql } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
 import { endGrants } from '../../core/decisions/grants.ts';
 import { addAudit } from '../../core/store/audit.ts';
-import type { Address } from '../../core/util/ids.ts';
-import { newId } from '../../core/util/ids.ts';
+import type { Setback } from '../../core/store/guarded-clock.ts';
+import { type Address, newId } from '../../core/util/ids.ts';
 import { canonicalJson } from '../../core/util/text.ts';
 import { addFiring, advance } from './firings.ts';
-import { dropQueued, getSchedule, type Schedule, sameTask, updateSchedule } from './schedules.ts';
-import { type Plan, schedules } from './tables.ts';
+import { allSchedules, dropQueued, getSchedule, type Schedule, sameTask, updateSchedule } from './schedules.ts';
+import { firings, type Plan, schedules } from './tables.ts';
 import { nextAfter } from './timing.ts';
 
 /** A single time that passed while its card waited still runs, late. */
@@ -68,11 +69,30 @@ export function fireIfDue(client: Client, id: string, since: number): void {
   if (schedule?.state !== 'active' || schedule.nextAt === null || schedule.nextAt > now) return;
   const { plan, nextAt: dueAt } = schedule;
   const nextAt = (plan.timing && nextAfter(plan.timing, plan.timezone, now)) ?? null;
-  addFiring(client, schedule, {
-    trigger: 'due',
-    occasion: String(dueAt),
-    dueAt,
-    late: dueAt < since,
-  });
+  addFiring(client, schedule, { trigger: 'due', occasion: String(dueAt), dueAt, late: dueAt < since });
   updateSchedule(client, schedule, { nextAt, state: nextAt === null ? 'done' : 'active' });
+}
+
+/** After the clock goes back, gives each schedule its next time by the new clock. */
+export function repairSchedules(client: Client, { undoes }: Setback): void {
+  const now = client.clock.now();
+  if (undoes) {
+    // These fired early, and must fire again at their real time. A firing's occasion would forbid that.
+    client.db
+      .update(firings)
+      .set({ occasion: sql`${firings.occasion} || ${`:${newId()}`}` })
+      .where(and(eq(firings.trigger, 'due'), gt(firings.dueAt, now)))
+      .run();
+  }
+  for (const schedule of allSchedules(client)) {
+    let { timing } = schedule.plan;
+    if (undoes && timing && 'everyMs' in timing && timing.from > now && schedule.createdAt > now) {
+      timing = { ...timing, from: now };
+      updateSchedule(client, schedule, { plan: { ...schedule.plan, timing } });
+    }
+    const nextAt = timing && nextAfter(timing, schedule.plan.timezone, now);
+    const waits = schedule.state === 'active' || (schedule.state === 'done' && undoes);
+    if (nextAt !== undefined && waits && nextAt < (schedule.nextAt ?? Number.POSITIVE_INFINITY))
+      updateSchedule(client, schedule, { state: 'active', nextAt });
+  }
 }

@@ -19,7 +19,7 @@ import { changeSchedule, resumeSchedule } from './calendar.ts';
 import type { ScheduleChange } from './decisions.ts';
 import { addFiring, firingsOf, openFirings } from './firings.ts';
 import { SCHEDULE_INPUT, type ScheduleInput } from './input.ts';
-import { scheduleMessages } from './messages.ts';
+import { messagesOf } from './messages.ts';
 import { amended, describePlan, timingText, untried } from './plan.ts';
 import { allSchedules, deleteSchedule, dropQueued, pauseSchedule, pick, type Schedule } from './schedules.ts';
 import { secretCommand, sourceOf } from './source.ts';
@@ -32,15 +32,13 @@ export interface Asking extends ClientContext {
   place?: ChatTarget;
 }
 
-type Action = (asking: Asking, schedule: Schedule, rest: string) => string | undefined;
+type Action = (asking: Asking, schedule: Schedule, rest: string) => string;
 
 const MAX_HISTORY = 20;
 const FIELDS = ['name', 'prompt', 'cron', 'every_minutes', 'at', 'timezone', 'channel', 'skills', 'draft'] as const;
 
-const messagesOf = ({ client }: ClientContext) => scheduleMessages[client.settings.language];
-
 function lineOf(asking: Asking, schedule: Schedule): string {
-  const words = messagesOf(asking);
+  const words = messagesOf(asking.client);
   const { plan, nextAt, state } = schedule;
   const when =
     nextAt === null
@@ -54,22 +52,15 @@ const show: Action = (asking, schedule) => {
     .filter(({ run }) => run === schedule.id)
     .map(({ tool, target }) => describeGrant(asking.client, tool, target));
   const blocks = [lineOf(asking, schedule), fenced(schedule.plan.prompt), describePlan(asking, schedule.plan)];
-  return [...blocks, ...(allowed.length ? [messagesOf(asking).allowed(allowed.join(', '))] : [])].join('\n\n');
+  return [...blocks, ...(allowed.length ? [messagesOf(asking.client).allowed(allowed.join(', '))] : [])].join('\n\n');
 };
 
 const history: Action = (asking, { id, plan }) => {
-  const words = messagesOf(asking);
-  const lines = firingsOf(asking.client, id, MAX_HISTORY).map(({ dueAt, state, trigger, late, detail }) =>
-    [
-      `- ${localTime(dueAt, plan.timezone)}`,
-      words.outcome[state],
-      words.trigger[trigger],
-      late && words.lateMark,
-      detail,
-    ]
-      .filter(Boolean)
-      .join(' · '),
-  );
+  const words = messagesOf(asking.client);
+  const lines = firingsOf(asking.client, id, MAX_HISTORY).map(({ dueAt, state, trigger, late, detail }) => {
+    const facts = [words.outcome[state], words.trigger[trigger], late && words.lateMark, detail];
+    return [`- ${localTime(dueAt, plan.timezone)}`, ...facts].filter(Boolean).join(' · ');
+  });
   return lines.join('\n') || words.neverRan;
 };
 
@@ -79,17 +70,15 @@ function parseEdit(asking: Asking, written: string): ScheduleInput {
   const typed =
     { every_minutes: Number(value), draft: flag, skills: value === 'none' ? [] : value.split(/[\s,]+/) }[field] ??
     value.replace(/^`(.*)`$/s, '$1');
-  const input =
-    FIELDS.some((one) => one === field) && value
-      ? SCHEDULE_INPUT.partial().safeParse({ [field]: typed }).data
-      : undefined;
-  if (!input) throw new UserError(messagesOf(asking).editWhat(FIELDS.map((one) => `\`${one}\``).join(', ')));
+  const isValid = value && FIELDS.some((one) => one === field);
+  const input = isValid && SCHEDULE_INPUT.partial().safeParse({ [field]: typed }).data;
+  if (!input) throw new UserError(messagesOf(asking.client).editWhat(FIELDS.map((one) => `\`${one}\``).join(', ')));
   return input;
 }
 
 const edit: Action = (asking, schedule, rest) => {
   const { client, by, place, scope } = asking;
-  const words = messagesOf(asking);
+  const words = messagesOf(asking.client);
   const input = parseEdit(asking, rest);
   const plan = amended(client, schedule.plan, input);
   if (input.at && plan.timing && 'at' in plan.timing && plan.timing.at <= client.clock.now()) return words.isOver;
@@ -120,13 +109,13 @@ const stop: Action = (asking, schedule) => {
   for (const { conversation } of openFirings(client, schedule.id)) {
     if (conversation) stopWork({ client, conversation: getConversation(client, conversation) }, by);
   }
-  return messagesOf(asking).done;
+  return messagesOf(asking.client).done;
 };
 
 const runNow =
   (trigger: 'manual' | 'dry'): Action =>
   (asking, schedule) => {
-    const words = messagesOf(asking);
+    const words = messagesOf(asking.client);
     const { client, place, scope, by } = asking;
     const replyTo = scope.clientFacing ? dmOf(client, by.id) : place;
     if (addFiring(client, schedule, { trigger, replyTo })?.state !== 'queued') return words.busy;
@@ -149,22 +138,22 @@ const OWNED: Record<string, Action> = {
   run: runNow('manual'),
   'dry-run': runNow('dry'),
   resume: (asking, schedule) =>
-    resumeSchedule(asking.client, schedule, asking.by.id) ? lineOf(asking, schedule) : messagesOf(asking).isOver,
+    resumeSchedule(asking.client, schedule, asking.by.id) ? lineOf(asking, schedule) : messagesOf(asking.client).isOver,
   delete(asking, schedule) {
     stop(asking, schedule, '');
     deleteSchedule(asking.client, schedule, asking.by.id);
-    return messagesOf(asking).done;
+    return messagesOf(asking.client).done;
   },
 };
 
 function secret(asking: Asking, written: string): string {
   const { client, place } = asking;
-  if (place) return messagesOf(asking).onlyAtCli(secretCommand(client, 'ID'));
+  if (place) return messagesOf(asking.client).onlyAtCli(secretCommand(client, 'ID'));
   const schedule = pick(allSchedules(client), written);
-  if (!schedule) throw new UserError(messagesOf(asking).noSuch(escapeMarkdown(written || '…')));
+  if (!schedule) throw new UserError(messagesOf(asking.client).noSuch(escapeMarkdown(written || '…')));
   const { id, plan } = schedule;
   const text = sourceOf(client, plan).secret?.(client, plan.source, id);
-  if (!text) throw new UserError(messagesOf(asking).noSecret(escapeMarkdown(plan.name)));
+  if (!text) throw new UserError(messagesOf(asking.client).noSecret(escapeMarkdown(plan.name)));
   return text;
 }
 
@@ -176,9 +165,9 @@ function splitEdit(among: Schedule[], written: string): [schedule: string, rest:
   return pick(among, written) ? [written, ''] : firstWord(written);
 }
 
-export function runSchedules(asking: Asking, args: string): string | undefined {
+export function runSchedules(asking: Asking, args: string): string {
   const { client, scope, by } = asking;
-  const words = messagesOf(asking);
+  const words = messagesOf(asking.client);
   const [first, after] = firstWord(args);
   const verb = first.toLowerCase();
   // The CLI is where an operator can stop what somebody set up in a DM.

@@ -13,7 +13,7 @@ import { sha256 } from '../../core/util/ids.ts';
 import { canonicalJson, escapeMarkdown } from '../../core/util/text.ts';
 import { changeSchedule } from './calendar.ts';
 import { addFiring, openFirings } from './firings.ts';
-import { scheduleMessages } from './messages.ts';
+import { messagesOf } from './messages.ts';
 import { type Draft, sendDraft } from './results.ts';
 import { getSchedule } from './schedules.ts';
 import { sourceOf } from './source.ts';
@@ -30,8 +30,7 @@ export const changeProposal: ProposalKind<ScheduleChange> = {
   name: 'schedule',
   accept(client, { payload: { schedule: id, beforeHash, plan } }, by) {
     const schedule = getSchedule(client, id);
-    if (!schedule || sha256(canonicalJson(schedule.plan)) !== beforeHash)
-      return scheduleMessages[client.settings.language].gone;
+    if (!schedule || sha256(canonicalJson(schedule.plan)) !== beforeHash) return messagesOf(client).gone;
     changeSchedule(client, schedule, plan, by.id);
     return undefined;
   },
@@ -39,13 +38,12 @@ export const changeProposal: ProposalKind<ScheduleChange> = {
 
 export const draftProposal: ProposalKind<Draft> = {
   name: 'draft',
-  accept: (client, { payload }) =>
-    sendDraft(client, payload) ? undefined : scheduleMessages[client.settings.language].placeChanged,
+  accept: (client, { payload }) => (sendDraft(client, payload) ? undefined : messagesOf(client).placeChanged),
 };
 
 export const dryRunButton: DecisionHooks['approvalButtons'] = (client, { id, preview }) =>
   preview && !sourceOf(client, preview.plan).onEvents
-    ? [{ label: scheduleMessages[client.settings.language].dryRun, action: action('dry-run', client, id) }]
+    ? [{ label: messagesOf(client).dryRun, action: action('dry-run', client, id) }]
     : [];
 
 /** The dry run that a schedule's approval card offers. It reports beside that card. */
@@ -62,7 +60,7 @@ export const dryRunDecision: DecisionKind<Approval & { plan: Plan }> = {
     requesters.some(({ id }) => id === by.id) ||
     approvalMessages[client.settings.language].notYours,
   resolve({ client, event }, { id, plan }) {
-    const words = scheduleMessages[client.settings.language];
+    const words = messagesOf(client);
     if (openFirings(client, id).length > 0) return words.busy;
     return addFiring(client, { id, plan }, { trigger: 'dry', replyTo: event.place }) ? words.dryStarted : words.busy;
   },
@@ -73,6 +71,6 @@ export const scheduleOfGrant: DecisionHooks['describeGrantHolder'] = (client, { 
   const schedule = getSchedule(client, run);
   if (!schedule) return undefined;
   const { name, origin } = schedule.plan;
-  const label = scheduleMessages[client.settings.language].grantedTo(shortId(run));
+  const label = messagesOf(client).grantedTo(shortId(run));
   return visibleAudiences(scope).includes(origin.audience) ? `${label} ${escapeMarkdown(name)}` : label;
 };

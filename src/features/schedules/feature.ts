@@ -1,18 +1,19 @@
+import { eq } from 'drizzle-orm';
 import { sameUsage } from '../../core/commands/arguments.ts';
+import type { FeatureData } from '../../core/data/feature-data.ts';
+import { expireRows } from '../../core/data/retain.ts';
 import type { Feature } from '../../core/feature.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import { fireIfDue } from './calendar.ts';
-import { schedulesCli } from './cli-commands.ts';
-import { repairSchedules } from './clock-repair.ts';
-import { schedulesData } from './data.ts';
+import { fireIfDue, repairSchedules } from './calendar.ts';
+import { schedulesCli, schedulesRequest } from './cli-commands.ts';
 import { changeProposal, draftProposal, dryRunButton, dryRunDecision, scheduleOfGrant } from './decisions.ts';
-import { scheduleMessages } from './messages.ts';
-import { schedulesRequest } from './requests.ts';
+import { messagesOf, scheduleMessages } from './messages.ts';
 import { pausePostingTo } from './results.ts';
 import { runHooks, startRun } from './run.ts';
 import { allSchedules, moveSchedules, repeatRulesOf } from './schedules.ts';
 import type { ScheduleSource } from './source.ts';
 import { failNext, startNext } from './start-firing.ts';
+import { firings } from './tables.ts';
 import { pauseOwnedBy, takeoverDecision } from './takeover.ts';
 import { scheduleTools } from './tools.ts';
 
@@ -21,13 +22,23 @@ const scheduleOf = (subject: string): string => subject.split(':')[0] ?? '';
 
 const taskSource: ScheduleSource = {
   kind: 'task',
-  describe: ({ settings }, _, { skills }) => [
-    scheduleMessages[settings.language].input(escapeMarkdown(skills.join(', '))),
-  ],
-  start:
-    async ({ client }, _, firing) =>
-    () =>
-      startRun(client, firing),
+  describe: (client, _, { skills }) => [messagesOf(client).input(escapeMarkdown(skills.join(', ')))],
+  async start({ client }, _, firing) {
+    return () => startRun(client, firing);
+  },
+};
+
+const schedulesData: FeatureData = {
+  forget: async () => (await import('./forget.ts')).forget,
+  retain: {
+    scheduledRuns: (night, before) =>
+      expireRows(night, 'firings', "ended_at < ? AND state NOT IN ('queued', 'running')", before),
+  },
+  eraseClient: 'none',
+  dueAt({ db }, { brief }) {
+    if (!brief?.firing) return undefined;
+    return db.select().from(firings).where(eq(firings.id, brief.firing)).get()?.dueAt ?? Number.POSITIVE_INFINITY;
+  },
 };
 
 export function schedulesFeature(): Feature {
@@ -49,11 +60,10 @@ export function schedulesFeature(): Feature {
           edit: 'ID FIELD VALUE…',
         },
         description: { en: 'List, pause, edit or run schedules', zh: '列出、暂停、修改或运行定时任务' },
-        run: async (context) =>
-          (await import('./command.ts')).runSchedules(
-            { ...context, by: context.event.sender, place: context.event.place },
-            context.event.args,
-          ),
+        async run(context) {
+          const { sender: by, place, args } = context.event;
+          return (await import('./command.ts')).runSchedules({ ...context, by, place }, args);
+        },
       },
     ],
     data: schedulesData,

@@ -72,14 +72,11 @@ export function deleteEndedFirings(client: Client, schedule: string): void {
 export const advance = (client: Client, schedule: string, afterMs = 0): void =>
   setTimer(client, 'firing', `${schedule}:${newId()}`, client.clock.now() + afterMs);
 
+type Target = { id: string; plan: Plan };
 type Occasion = Pick<Firing, 'trigger'> & Partial<Pick<Firing, 'occasion' | 'dueAt' | 'late' | 'material' | 'replyTo'>>;
 
 /** Undefined if that occasion has had its firing. One that finds too many ahead of it is recorded as skipped. */
-export function addFiring(
-  client: Client,
-  { id, plan }: { id: string; plan: Plan },
-  occasion: Occasion,
-): Firing | undefined {
+export function addFiring(client: Client, { id, plan }: Target, occasion: Occasion): Firing | undefined {
   const now = client.clock.now();
   // A due time whose run has not begun stands for the later ones too, even at the head of the queue.
   const waiting = openFirings(client, id).filter(
@@ -87,15 +84,8 @@ export function addFiring(
   );
   const skipped =
     waiting.length >= MAX_WAITING[occasion.trigger] && ({ state: 'skipped', material: null, endedAt: now } as const);
-  const row: typeof firings.$inferInsert = {
-    schedule: id,
-    plan,
-    occasion: newId(),
-    dueAt: now,
-    state: 'queued',
-    ...occasion,
-    ...skipped,
-  };
+  const defaults = { schedule: id, plan, occasion: newId(), dueAt: now, state: 'queued' } as const;
+  const row = { ...defaults, ...occasion, ...skipped };
   const firing = insert(client, row).get(row);
   const oldestKept = lastKept(client).get({ schedule: id })?.id;
   if (oldestKept)
@@ -108,10 +98,9 @@ export function addFiring(
 }
 
 /** A source that a run could not read. Its result says so, whatever the model writes. */
-export function noteUnread(client: Client, id: number, source: string, readAfterAll: boolean): void {
+export function noteUnread(client: Client, id: number, source: string, wasRead: boolean): void {
   const firing = getFiring(client, id);
-  if (!firing || firing.unread.includes(source) !== readAfterAll) return;
-  updateFiring(client, firing, {
-    unread: readAfterAll ? firing.unread.filter((one) => one !== source) : [...firing.unread, source],
-  });
+  if (!firing || firing.unread.includes(source) !== wasRead) return;
+  const unread = wasRead ? firing.unread.filter((one) => one !== source) : [...firing.unread, source];
+  updateFiring(client, firing, { unread });
 }

@@ -6,9 +6,9 @@ import { endGrants } from '../../core/decisions/grants.ts';
 import { changeMatching, readMatching } from '../../core/store/batches.ts';
 import { getConversation } from '../../core/store/conversations.ts';
 import { updateFiring } from './firings.ts';
-import { scheduleMessages } from './messages.ts';
+import { messagesOf } from './messages.ts';
 import { pauseAndTell } from './results.ts';
-import { updateSchedule } from './schedules.ts';
+import { scopeOf, updateSchedule } from './schedules.ts';
 import { firings, type Plan, schedules } from './tables.ts';
 
 async function scrubSchedules(erasing: Erasing): Promise<void> {
@@ -25,8 +25,7 @@ async function scrubSchedules(erasing: Erasing): Promise<void> {
     if (!matcher.matches(plan.prompt)) return;
     // What is left of it is not what anyone approved.
     endGrants(client, schedule.id);
-    if (schedule.state === 'active')
-      pauseAndTell(client, schedule, scheduleMessages[client.settings.language].promptErased);
+    if (schedule.state === 'active') pauseAndTell(client, schedule, messagesOf(client).promptErased);
   });
   await changeMatching(client, firings, holding(erasing, 'plan', 'material', 'unread', 'detail'), (firing) => {
     if (!reached(firing)) return;
@@ -43,7 +42,7 @@ export const forget: ForgetPart = {
     readMatching(query.client, schedules, holding(query, 'plan', 'note'), (rows) => {
       for (const { id, plan, note } of rows) {
         noteQuote(query, found, id, [plan.name, plan.prompt], plan.origin.audience);
-        noteQuote(query, found, id, note, (plan.draft ? plan.origin : plan.destination).audience);
+        noteQuote(query, found, id, note, scopeOf(plan).audience);
       }
     }),
   instructions: scrubSchedules,

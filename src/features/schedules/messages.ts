@@ -1,3 +1,4 @@
+import type { Client } from '../../core/clients/client.ts';
 import { defineMessages } from '../../core/messages/language.ts';
 
 export const scheduleMessages = defineMessages(
@@ -151,3 +152,5 @@ export const scheduleMessages = defineMessages(
     scheduleGone: '这个定时任务已被删除。',
   },
 );
+
+export const messagesOf = ({ settings }: Client) => scheduleMessages[settings.language];

@@ -20,10 +20,10 @@ import { escapeMarkdown } from '../../core/util/text.ts';
 import { parseMoment } from '../../core/util/zoned-time.ts';
 import { destinationOf } from '../chat/index.ts';
 import { named, recordOf, skillsFor } from '../skills/index.ts';
-import { trialKey } from './dry-run-key.ts';
 import { isOnly, type ScheduleInput } from './input.ts';
-import { scheduleMessages } from './messages.ts';
+import { messagesOf } from './messages.ts';
 import { FAILURES_TO_PAUSE } from './results.ts';
+import { scopeOf, trialKey } from './schedules.ts';
 import { sourceOf } from './source.ts';
 import type { Plan, Source, Timing } from './tables.ts';
 import { checkZone, nextFirings } from './timing.ts';
@@ -54,15 +54,17 @@ function sourceAskedFor(client: Client, plan: Plan, input: ScheduleInput): Sourc
   return undefined;
 }
 
-/** What a run may see. Unless a person reads each draft first, that is only what its readers may. */
-export const scopeOf = ({ draft, origin, destination }: Plan): ChatTarget & Scope => (draft ? origin : destination);
+function destinationFor(client: Client, origin: Plan['origin'], channel: string): Plan['destination'] {
+  if (findAddress(channel, [origin.channel])) return origin;
+  if (origin.clientFacing) throw new UserError('From here a schedule can only post here.');
+  const to = destinationOf(client, channel);
+  return { ...to, clientFacing: to.audience === 'shared' };
+}
 
 /** `plan` with the input applied. Throws a `UserError` that names whatever is wrong. */
 export function amended(client: Client, plan: Plan, input: ScheduleInput): Plan {
   const timezone = input.timezone ? checkZone(input.timezone) : plan.timezone;
-  const elsewhere = input.channel && !findAddress(input.channel, [plan.origin.channel]);
-  if (elsewhere && plan.origin.clientFacing) throw new UserError('From here a schedule can only post here.');
-  const to = elsewhere ? destinationOf(client, input.channel ?? '') : undefined;
+  const destination = input.channel ? destinationFor(client, plan.origin, input.channel) : plan.destination;
   const next: Plan = {
     ...plan,
     name: input.name?.trim() || plan.name,
@@ -71,24 +73,19 @@ export function amended(client: Client, plan: Plan, input: ScheduleInput): Plan 
     timing: timingOf(input, timezone, client.clock.now()) ?? plan.timing,
     timezone,
     skills: isOnly('none', input.skills) ? [] : (input.skills ?? plan.skills),
-    destination: to
-      ? { ...to, clientFacing: to.audience === 'shared' }
-      : input.channel
-        ? plan.origin
-        : plan.destination,
+    destination,
     draft: input.draft ?? plan.draft,
   };
   const { onEvents } = sourceOf(client, plan);
-  if (onEvents && (next.timing || next.source !== plan.source))
-    throw new UserError(scheduleMessages[client.settings.language].onlyEvents);
+  if (onEvents && (next.timing || next.source !== plan.source)) throw new UserError(messagesOf(client).onlyEvents);
   sourceOf(client, next).check?.(client, next.source, next);
   if (!next.timing && !onEvents) throw new UserError('Say when: give cron, every_minutes or at.');
   if (holdsSecret(next.prompt)) throw new UserError('The prompt holds a secret.');
-  const missing = next.skills.filter((name) => !named(skillsFor(client, scopeOf(next)), name));
+  const findSkill = (name: string) => named(skillsFor(client, scopeOf(next)), name);
+  const missing = next.skills.filter((name) => !findSkill(name));
   if (missing.length) throw new UserError(`No skill that it could use is named ${missing.join(', ')}.`);
   // The curator knows a skill by its folder.
-  const folderOf = (name: string) => path.basename(named(skillsFor(client, scopeOf(next)), name)?.folder ?? name);
-  return { ...next, skills: next.skills.map(folderOf) };
+  return { ...next, skills: next.skills.map((name) => path.basename(findSkill(name)?.folder ?? name)) };
 }
 
 /** Results stay in their topic, but never in a reply thread. The zone is the person's own, else the client's. */
@@ -100,22 +97,15 @@ export function newPlan(
   source: Source = { kind: 'task' },
 ): Plan {
   const { channel, audience, clientFacing } = here;
-  const origin = {
-    channel,
-    thread: (capabilitiesOf(client, channel).threads === 'topics' && here.thread) || undefined,
-    audience,
-    clientFacing,
-  };
+  const thread = (capabilitiesOf(client, channel).threads === 'topics' && here.thread) || undefined;
+  const origin = { channel, thread, audience, clientFacing };
   const timezone = zoneOf(client, owner);
-  return amended(
-    client,
-    { name: '', prompt: '', source, timezone, skills: [], owner, origin, destination: origin, draft: false },
-    input,
-  );
+  const blank = { name: '', prompt: '', source, timezone, skills: [], owner, origin, destination: origin };
+  return amended(client, { ...blank, draft: false }, input);
 }
 
 export function timingText(client: Client, { timing }: Plan): string {
-  const words = scheduleMessages[client.settings.language];
+  const words = messagesOf(client);
   if (!timing) return words.onEvents;
   return 'cron' in timing ? `\`${timing.cron}\`` : 'at' in timing ? words.once : words.every(timing.everyMs / MINUTE);
 }
@@ -135,7 +125,7 @@ function askedByHand(client: Client, plan: Plan): boolean {
 }
 
 export function untried(client: Client, plan: Plan): string[] {
-  const words = scheduleMessages[client.settings.language];
+  const words = messagesOf(client);
   if (getState(client, trialKey(plan))) return [];
   const unused = plan.skills.filter((name) => {
     const skill = named(skillsFor(client, scopeOf(plan)), name);
@@ -148,9 +138,10 @@ export function untried(client: Client, plan: Plan): string[] {
 }
 
 export function describePlan({ client, toolbox }: ClientContext, plan: Plan): string {
-  const words = scheduleMessages[client.settings.language];
+  const words = messagesOf(client);
   const { source, timing, timezone, destination } = plan;
   const times = timing ? nextFirings(timing, timezone, client.clock.now(), 3) : [];
+  const nextTimes = times.map((at) => localTime(at, timezone)).join(', ');
   const [first = 0, second = Number.POSITIVE_INFINITY] = times;
   const scope = scopeOf(plan);
   const kind = sourceOf(client, plan);
@@ -158,11 +149,7 @@ export function describePlan({ client, toolbox }: ClientContext, plan: Plan): st
     (tool) => usable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson,
   );
   return [
-    words.when(
-      timingText(client, plan),
-      escapeMarkdown(timezone),
-      times.map((at) => localTime(at, timezone)).join(', '),
-    ),
+    words.when(timingText(client, plan), escapeMarkdown(timezone), nextTimes),
     ...kind.describe(client, source, plan),
     words.receiver(destination.channel, destination.clientFacing, plan.draft),
     words.failure(FAILURES_TO_PAUSE),

@@ -13,10 +13,17 @@ import { setState } from '../../core/store/state.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { type Address, shortId, TERMINAL } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, visible } from '../../core/util/text.ts';
-import { trialKey } from './dry-run-key.ts';
 import { advance, type Firing, getFiring, updateFiring } from './firings.ts';
-import { scheduleMessages } from './messages.ts';
-import { allSchedules, getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
+import { messagesOf } from './messages.ts';
+import {
+  allSchedules,
+  getSchedule,
+  pauseSchedule,
+  type Schedule,
+  scopeOf,
+  trialKey,
+  updateSchedule,
+} from './schedules.ts';
 import { sourceOf } from './source.ts';
 import type { Plan } from './tables.ts';
 
@@ -39,29 +46,23 @@ export interface Draft {
   run?: string;
 }
 
-const messagesOf = (client: Client) => scheduleMessages[client.settings.language];
-
 /** The team's side of a schedule: where it was asked for, unless the client's own people read there. */
-export function backstage(client: Client, { origin }: Plan): ChatTarget[] {
+function backstage(client: Client, { origin }: Plan): ChatTarget[] {
   return !origin.clientFacing && stillHolds(client, origin) ? [placeOf(origin)] : teamPlaces(client);
 }
 
+function notifyTeam(client: Client, plan: Plan, text: string): void {
+  for (const place of backstage(client, plan)) enqueueMessage(client, place, text);
+}
+
 /** `instead` is told when the owner has no DM about this client. */
-export function pauseAndTell(
-  client: Client,
-  schedule: Schedule,
-  why: string,
-  instead = backstage(client, schedule.plan),
-): void {
+export function pauseAndTell(client: Client, schedule: Schedule, why: string, fallback?: ChatTarget[]): void {
   const { plan } = schedule;
   const role = roleIn(client, plan.owner.id);
-  const places = role && role !== 'guest' && plan.owner.id !== TERMINAL ? [{ channel: plan.owner.id }] : instead;
-  const notice = messagesOf(client).pausedNotice(
-    escapeMarkdown(plan.name),
-    escapeMarkdown(client.settings.name),
-    shortId(schedule),
-    why,
-  );
+  const hasDm = role && role !== 'guest' && plan.owner.id !== TERMINAL;
+  const places = hasDm ? [{ channel: plan.owner.id }] : (fallback ?? backstage(client, plan));
+  const [name, clientName] = [escapeMarkdown(plan.name), escapeMarkdown(client.settings.name)];
+  const notice = messagesOf(client).pausedNotice(name, clientName, shortId(schedule), why);
   pauseSchedule(client, schedule);
   for (const place of places) enqueueMessage(client, place, notice);
 }
@@ -100,9 +101,7 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
   const missing = escapeMarkdown(clip(unread.join('; '), 600));
   // The client's own people get the result alone, and the team what went wrong.
   const apart = !result.text || destination.clientFacing;
-  if (missing && apart)
-    for (const place of backstage(client, plan))
-      enqueueMessage(client, place, words.unreadNotice(escapeMarkdown(plan.name), missing));
+  if (missing && apart) notifyTeam(client, plan, words.unreadNotice(escapeMarkdown(plan.name), missing));
   if (!result.text) {
     updateFiring(client, firing, { state: 'silent' });
     keepCursor(client, firing);
@@ -128,11 +127,8 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
   const places = teamPlaces(client, { ...plan.origin, thread: plan.origin.thread ?? null });
   updateFiring(client, firing, { state: 'drafted' });
   if (sourceOf(client, plan).draftMovesCursor) keepCursor(client, firing);
-  propose(
-    client,
-    { kind: 'draft', payload: draft, audience: plan.origin.audience, decider: 'approver', ...card },
-    places,
-  );
+  const { audience } = plan.origin;
+  propose(client, { kind: 'draft', payload: draft, audience, decider: 'approver', ...card }, places);
 }
 
 function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
@@ -146,17 +142,13 @@ function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
   ];
   const report = lines.filter(Boolean).join('\n\n');
   // A run for a DM has read what only that person may.
-  const reader = privateOwner((plan.draft ? plan.origin : plan.destination).audience);
+  const reader = privateOwner(scopeOf(plan).audience);
   const places = firing.replyTo ? [firing.replyTo] : backstage(client, plan);
-  for (const place of places)
-    enqueueMessage(
-      client,
-      place,
-      !reader || place.channel === reader ? report : words.dryPrivate(escapeMarkdown(plan.name), worked),
-    );
-  if (reader && !plan.origin.clientFacing && !places.some(({ channel }) => channel === reader))
-    for (const place of stillHolds(client, plan.origin) ? [placeOf(plan.origin)] : [])
-      enqueueMessage(client, place, report);
+  const withheld = words.dryPrivate(escapeMarkdown(plan.name), worked);
+  for (const place of places) enqueueMessage(client, place, !reader || place.channel === reader ? report : withheld);
+  const readerMissedIt = reader && !places.some(({ channel }) => channel === reader);
+  if (readerMissedIt && !plan.origin.clientFacing && stillHolds(client, plan.origin))
+    enqueueMessage(client, placeOf(plan.origin), report);
   updateFiring(client, firing, { state: worked ? 'delivered' : ending.kind });
   if (!worked) return;
   setState(client, trialKey(plan), 'yes');
@@ -166,11 +158,9 @@ function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
 function countFailure(client: Client, { plan }: Firing, schedule: Schedule | undefined, why: string): void {
   const words = messagesOf(client);
   if (schedule) updateSchedule(client, schedule, { failures: schedule.failures + 1 });
-  if (schedule?.state === 'active' && schedule.failures >= FAILURES_TO_PAUSE) {
+  if (schedule?.state === 'active' && schedule.failures >= FAILURES_TO_PAUSE)
     pauseAndTell(client, schedule, words.keepsFailing(schedule.failures, why));
-  } else
-    for (const place of backstage(client, plan))
-      enqueueMessage(client, place, words.failed(escapeMarkdown(plan.name), why));
+  else notifyTeam(client, plan, words.failed(escapeMarkdown(plan.name), why));
 }
 
 /** A firing ends once; a second ending is ignored. */
@@ -178,11 +168,8 @@ export function endFiring(client: Client, id: number, ending: Ending): void {
   const firing = getFiring(client, id);
   if (!firing || firing.endedAt !== null) return;
   const schedule = getSchedule(client, firing.schedule);
-  updateFiring(client, firing, {
-    endedAt: client.clock.now(),
-    material: null,
-    detail: ending.kind === 'result' ? null : ending.why,
-  });
+  const detail = ending.kind === 'result' ? null : ending.why;
+  updateFiring(client, firing, { endedAt: client.clock.now(), material: null, detail });
   advance(client, firing.schedule);
   if (firing.trigger === 'dry') reportDryRun(client, firing, ending);
   else if (ending.kind === 'result') {

@@ -13,7 +13,7 @@ import { clip } from '../../core/util/text.ts';
 import { preloadSkill } from '../skills/index.ts';
 import { type Firing, getFiring, noteUnread, runIdFor, updateFiring } from './firings.ts';
 import { endFiring } from './results.ts';
-import { getSchedule } from './schedules.ts';
+import { getSchedule, scopeOf } from './schedules.ts';
 
 const SILENCE = 'NOTHING_TO_REPORT';
 const NOTE = /<next-run>([\s\S]*?)(?:<\/next-run>|$)/gi;
@@ -28,7 +28,7 @@ export function startRun(client: Client, firing: Firing, material?: { text: stri
   const { plan } = firing;
   const schedule = getSchedule(client, firing.schedule);
   const dry = firing.trigger === 'dry';
-  const where = plan.draft ? plan.origin : plan.destination;
+  const where = scopeOf(plan);
   const skills = plan.skills.map((name) => ({ name, skill: preloadSkill(client, where, name) }));
   const loaded = skills.flatMap(({ skill }) => skill?.text ?? []);
   const brief = {

@@ -8,7 +8,7 @@ import { addAudit } from '../../core/store/audit.ts';
 import type { Store } from '../../core/store/database.ts';
 import { given, prepared, updater } from '../../core/store/prepared.ts';
 import { clearTimer, setTimer } from '../../core/store/timers.ts';
-import type { Address } from '../../core/util/ids.ts';
+import { type Address, sha256 } from '../../core/util/ids.ts';
 import { canonicalJson } from '../../core/util/text.ts';
 import { advance, deleteEndedFirings } from './firings.ts';
 import { sourceOf } from './source.ts';
@@ -30,17 +30,24 @@ const byId = prepared((db) =>
     .where(eq(schedules.id, given('id'))),
 );
 
-const changeSchedule = updater(schedules, schedules.id);
+const updateRow = updater(schedules, schedules.id);
 
 export const allSchedules = (store: Store): Schedule[] => everySchedule(store).all();
 
 export const getSchedule = (store: Store, id: string): Schedule | undefined => byId(store).get({ id });
+
+/** What a run may read: only what its readers may, unless a person reviews each draft first. */
+export const scopeOf = ({ draft, origin, destination }: Plan) => (draft ? origin : destination);
 
 /** Whether both do the same for the same readers, whatever their names and times. */
 export const sameTask = (one: Plan, other: Plan): boolean =>
   (['prompt', 'skills', 'source', 'destination', 'draft'] as const).every(
     (key) => canonicalJson(one[key]) === canonicalJson(other[key]),
   );
+
+/** Set in the client's state once a run of this task, dry or real, has worked. */
+export const trialKey = ({ prompt, skills, source }: Plan): string =>
+  `tried:${sha256(canonicalJson([prompt, skills, source])).slice(0, 24)}`;
 
 /** By the start of its id, or by its name. */
 export function pick(among: Schedule[], written: string): Schedule | undefined {
@@ -53,7 +60,7 @@ export function pick(among: Schedule[], written: string): Schedule | undefined {
 
 /** Changes the row and the object alike, and keeps the timer in step. */
 export function updateSchedule(client: Client, schedule: Schedule, change: Partial<Schedule>): void {
-  changeSchedule(client, schedule.id, change);
+  updateRow(client, schedule.id, change);
   Object.assign(schedule, change);
   if (schedule.state === 'active' && schedule.nextAt !== null)
     setTimer(client, 'schedule', schedule.id, schedule.nextAt);
@@ -87,13 +94,10 @@ export function deleteSchedule(client: Client, { id, plan }: Schedule, by: Addre
 
 /** Telegram gives a group a new id when it becomes a supergroup. */
 export function moveSchedules(client: Client, from: Address, to: Address): void {
+  const move = (place: Plan['origin']) => (place.channel === from ? { ...place, channel: to } : place);
   for (const schedule of allSchedules(client)) {
-    const { origin, destination } = schedule.plan;
-    const moved = <T extends { channel: Address }>(place: T): T =>
-      place.channel === from ? { ...place, channel: to } : place;
-    updateSchedule(client, schedule, {
-      plan: { ...schedule.plan, origin: moved(origin), destination: moved(destination) },
-    });
+    const plan = { ...schedule.plan, origin: move(schedule.plan.origin), destination: move(schedule.plan.destination) };
+    updateSchedule(client, schedule, { plan });
   }
 }
 

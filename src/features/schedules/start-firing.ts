@@ -7,29 +7,50 @@ import { agentMessages } from '../../core/messages/agent.ts';
 import { limitMessages } from '../../core/messages/limits.ts';
 import type { FeatureHost } from '../../core/runtime/job.ts';
 import { getConversation } from '../../core/store/conversations.ts';
+import { typedBeforeRestore } from '../../core/store/restored.ts';
+import { resultKey } from '../../core/store/runs.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { platformOf } from '../../core/util/ids.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import { advance, deleteEndedFirings, type Firing, getFiring, openFirings, updateFiring } from './firings.ts';
+import { advance, deleteEndedFirings, type Firing, getFiring, openFirings, runIdFor, updateFiring } from './firings.ts';
 import { scheduleMessages } from './messages.ts';
-import { postedBeforeRestore } from './restored.ts';
 import { endFiring, pauseAndTell } from './results.ts';
 import { getSchedule, sameTask } from './schedules.ts';
 import { sourceOf } from './source.ts';
 import type { Plan } from './tables.ts';
 import { ownerHasLeft, pauseForTakeover } from './takeover.ts';
+import { nextAfter } from './timing.ts';
 
 const ASK_AGAIN_AFTER = 20 * SECOND;
 
-async function placesHold({ client }: ClientContext, host: FeatureHost, plan: Plan): Promise<boolean> {
+async function placesHold(client: Client, host: FeatureHost, plan: Plan): Promise<boolean> {
   await Promise.all([plan.destination, plan.origin].map(({ channel }) => host.checkReaders(channel)));
   return stillHolds(client, plan.destination) && (!plan.draft || stillHolds(client, plan.origin));
 }
 
+/** One late firing stands for every time that has passed. This is the last of them. */
+function latestDueTime({ plan: { timing, timezone }, dueAt }: Firing, now: number): number {
+  const next = (after: number) => (timing && nextAfter(timing, timezone, after)) ?? Number.POSITIVE_INFINITY;
+  let back = MINUTE;
+  while (now - back > dueAt && next(now - back) > now) back *= 2;
+  let latest = Math.max(dueAt, now - back);
+  for (let at = next(latest); at <= now; at = next(at)) latest = at;
+  return latest;
+}
+
+/** False where the platform cannot be asked. Delivery then labels the result as a possible repeat. */
+async function postedBeforeRestore(client: Client, host: FeatureHost, firing: Firing): Promise<boolean> {
+  const channel = host.channels.get(platformOf(firing.plan.destination.channel));
+  if (firing.trigger !== 'due' || !channel?.find || !typedBeforeRestore(client, firing.dueAt)) return false;
+  const dueAt = latestDueTime(firing, client.clock.now());
+  const firstPart = `${resultKey(runIdFor({ ...firing, dueAt }))}-0`;
+  return (await channel.find(firing.plan.destination, firstPart, dueAt).catch(() => undefined)) !== undefined;
+}
+
 /** A run whose schedule has been changed or deleted must leave no result, note or grant behind. */
-function stopIfOutdated({ client }: ClientContext, { schedule, trigger, plan, conversation }: Firing): void {
+function stopIfOutdated(client: Client, { schedule, trigger, plan, conversation }: Firing): void {
   const row = getSchedule(client, schedule);
   if (!conversation || (row ? sameTask(row.plan, plan) : trigger === 'dry')) return;
   client.commit(() => {
@@ -57,7 +78,7 @@ export async function startNext(
   const { language } = client.settings;
   const [firing] = openFirings(client, schedule);
   const key = `${client.id}/${firing?.id}`;
-  if (firing?.state === 'running') stopIfOutdated(context, firing);
+  if (firing?.state === 'running') stopIfOutdated(client, firing);
   if (firing?.state !== 'queued' || starting.has(key)) return;
   const { plan } = firing;
   const row = getSchedule(client, schedule);
@@ -65,7 +86,7 @@ export async function startNext(
     client.commit(() => pauseForTakeover(client, row));
     return;
   }
-  const holds = await placesHold(context, host, plan).catch((error: unknown) => {
+  const holds = await placesHold(client, host, plan).catch((error: unknown) => {
     log.warn({ err: error, client: client.id }, 'a schedule waits until it is known who reads its channel');
     client.commit(() => advance(client, schedule, ASK_AGAIN_AFTER));
   });
@@ -85,7 +106,7 @@ export async function startNext(
     const kind = sourceOf(client, plan);
     kind.check?.(client, plan.source, plan);
     const why = scheduleMessages[language].postedBeforeRestore;
-    const begin = (await postedBeforeRestore(client, host.channels.get(platformOf(plan.destination.channel)), firing))
+    const begin = (await postedBeforeRestore(client, host, firing))
       ? () => endFiring(client, firing.id, { kind: 'stopped', why })
       : await kind.start(context, plan.source, firing, closing);
     // It may have been paused or deleted meanwhile.

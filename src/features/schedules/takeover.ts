@@ -16,7 +16,7 @@ import { getState, setState } from '../../core/store/state.ts';
 import { type Address, shortId } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, fenced } from '../../core/util/text.ts';
 import { resumeSchedule } from './calendar.ts';
-import { scheduleMessages } from './messages.ts';
+import { messagesOf } from './messages.ts';
 import { allSchedules, getSchedule, pauseSchedule, type Schedule, updateSchedule } from './schedules.ts';
 import type { Plan } from './tables.ts';
 
@@ -31,7 +31,7 @@ export function ownerHasLeft(client: Client, { owner, origin }: Plan): boolean {
 
 export function pauseForTakeover(client: Client, schedule: Schedule): void {
   const { id, plan } = schedule;
-  const words = scheduleMessages[client.settings.language];
+  const words = messagesOf(client);
   const [owner, name] = [person(plan.owner), escapeMarkdown(client.settings.name)];
   pauseSchedule(client, schedule);
   endGrants(client, id);
@@ -40,13 +40,8 @@ export function pauseForTakeover(client: Client, schedule: Schedule): void {
     for (const place of teamPlaces(client)) enqueueMessage(client, place, words.privateSchedulePaused(owner, name));
     return;
   }
-  const title = words.schedulePaused(
-    escapeMarkdown(plan.name),
-    shortId(schedule),
-    owner,
-    name,
-    plan.destination.channel,
-  );
+  const { channel } = plan.destination;
+  const title = words.schedulePaused(escapeMarkdown(plan.name), shortId(schedule), owner, name, channel);
   const text = [title, plan.prompt && fenced(clip(plan.prompt, MAX_PROMPT_SHOWN))].filter(Boolean).join('\n\n');
   const buttons = [{ label: words.takeOver, action: action('takeover', client, id), style: 'primary' as const }];
   setState(client, topicOf(id), 'open');
@@ -68,9 +63,8 @@ export const takeoverDecision: DecisionKind<Schedule | undefined> = {
 };
 
 function takeOver({ client, subject: id, by }: ClientPress, schedule: Schedule | undefined): string | undefined {
-  const { language } = client.settings;
-  const words = scheduleMessages[language];
-  if (!getState(client, topicOf(id))) return approvalMessages[language].alreadySettled;
+  const words = messagesOf(client);
+  if (!getState(client, topicOf(id))) return approvalMessages[client.settings.language].alreadySettled;
   setState(client, topicOf(id), undefined);
   if (!schedule) {
     reviseCard(client, topicOf(id), { text: words.scheduleGone }, 'final');
@@ -84,10 +78,7 @@ function takeOver({ client, subject: id, by }: ClientPress, schedule: Schedule |
     ...(origin !== plan.origin && { note: null, noteSources: [] }),
   });
   addAudit(client, { action: 'schedule.taken-over', actor: by.id, subject: id });
-  const text = words[resumeSchedule(client, schedule, by.id) ? 'takenOver' : 'takenOverTooLate'](
-    escapeMarkdown(plan.name),
-    person(by),
-  );
-  reviseCard(client, topicOf(id), { text }, 'final');
+  const announce = resumeSchedule(client, schedule, by.id) ? words.takenOver : words.takenOverTooLate;
+  reviseCard(client, topicOf(id), { text: announce(escapeMarkdown(plan.name), person(by)) }, 'final');
   return undefined;
 }

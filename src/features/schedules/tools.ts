@@ -10,8 +10,8 @@ import { shortId } from '../../core/util/ids.ts';
 import { canonicalJson, clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
 import { changeSchedule, createSchedule, resumeSchedule } from './calendar.ts';
 import { SCHEDULE_INPUT } from './input.ts';
-import { amended, newPlan, previewOf, scopeOf, untried } from './plan.ts';
-import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule } from './schedules.ts';
+import { amended, newPlan, previewOf, untried } from './plan.ts';
+import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule, scopeOf } from './schedules.ts';
 import type { Plan } from './tables.ts';
 import { nextAfter } from './timing.ts';
 
@@ -163,18 +163,11 @@ export const scheduleTools = [
     deferred: true,
     async run(_, { client, scope }) {
       const rows = schedulesFor(client, scope).map((schedule) => {
-        const { name, prompt, timing, timezone, destination } = schedule.plan;
-        const next = schedule.nextAt === null ? undefined : localTime(schedule.nextAt, timezone);
-        return JSON.stringify({
-          id: shortId(schedule),
-          name,
-          state: schedule.state,
-          timing,
-          timezone,
-          next,
-          channel: destination.channel,
-          prompt,
-        });
+        const { state, nextAt, plan } = schedule;
+        const { name, prompt, timing, timezone } = plan;
+        const next = nextAt === null ? undefined : localTime(nextAt, timezone);
+        const { channel } = plan.destination;
+        return JSON.stringify({ id: shortId(schedule), name, state, timing, timezone, next, channel, prompt });
       });
       return { text: rows.join('\n') || 'There are none.' };
     },

@@ -1,6 +1,6 @@
 // Counts since the start, and Prometheus's text format for them.
 
-export type Labels = Record<string, string>;
+type Labels = Record<string, string>;
 export type Sample = [labels: Labels, value: number, suffix?: string];
 
 export interface Family {

@@ -19,24 +19,22 @@ export interface Span {
   end(attributes: Attributes, failure?: string): void;
 }
 
-export interface Traces {
-  start(name: string, attributes: Attributes, parent?: Span, remote?: boolean): Span;
-  startRun(client: string, run: Run): Span;
-  close(): Promise<void>;
-}
+export type Traces = NonNullable<Awaited<ReturnType<typeof openTraces>>>;
 
 /** A dead collector must not hold up a stop. */
 const FLUSH_WITHIN = 2 * SECOND;
 const RUNS_REMEMBERED = 1000;
 
+const settingOf = (env: Environment, name: string) =>
+  env[`OTEL_EXPORTER_OTLP_TRACES_${name}`] ?? env[`OTEL_EXPORTER_OTLP_${name}`];
+
 /** The SDK uses `node:http`. An agent of ours replaces its own, and so must carry the certificates that it would. */
 function proxyOptions(env: Environment) {
-  const setting = (name: string) => env[`OTEL_EXPORTER_OTLP_TRACES_${name}`] ?? env[`OTEL_EXPORTER_OTLP_${name}`];
-  const url = new URL(setting('ENDPOINT') ?? 'http://localhost:4318');
+  const url = new URL(settingOf(env, 'ENDPOINT') ?? 'http://localhost:4318');
   const proxy = proxyFor(url);
   if (!proxy) return undefined;
   const [ca, cert, key] = ['CERTIFICATE', 'CLIENT_CERTIFICATE', 'CLIENT_KEY']
-    .map(setting)
+    .map((name) => settingOf(env, name))
     .map((file) => file && fs.readFileSync(file));
   return { httpAgentOptions: () => agentThrough(proxy, url, { ca, cert, key }) };
 }
@@ -51,11 +49,7 @@ async function exporterOf(env: Environment): Promise<SpanExporter> {
     if (url && !(/^https?:\/\//i.test(url) && URL.canParse(url)))
       throw new UserError(`${name} must be a URL such as http://localhost:4318.`);
   }
-  const protocol = (
-    env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ??
-    env.OTEL_EXPORTER_OTLP_PROTOCOL ??
-    'http/protobuf'
-  ).trim();
+  const protocol = (settingOf(env, 'PROTOCOL') ?? 'http/protobuf').trim();
   if (protocol === 'http/json')
     return new (await import('@opentelemetry/exporter-trace-otlp-http')).OTLPTraceExporter(proxyOptions(env));
   if (protocol === 'http/protobuf')
@@ -80,7 +74,7 @@ function complaining(exporter: SpanExporter, log: Log): SpanExporter {
 }
 
 /** Without traces if the variables ask for what it cannot do: they are often set for a whole machine. */
-export async function openTraces(env: Environment, log: Log): Promise<Traces | undefined> {
+export async function openTraces(env: Environment, log: Log) {
   // The SDK reads only the process's variables, and these may come from the home's .env.
   for (const [name, value] of Object.entries(env)) if (name.startsWith('OTEL_') && value) process.env[name] = value;
   const exporter = await exporterOf(env).catch((error: unknown) => log.error({ err: error }, 'traces are off'));
@@ -92,10 +86,11 @@ export async function openTraces(env: Environment, log: Log): Promise<Traces | u
     spanProcessors: [new BatchSpanProcessor(complaining(exporter, log))],
   });
   const tracer = provider.getTracer('steward');
-  const recent = new Map<string, Context>();
+  const recent = new Map<string, Pick<Span, 'context'>>();
 
-  function start(name: string, attributes: Attributes, parent = ROOT_CONTEXT, remote = false): Span {
-    const span = tracer.startSpan(name, { attributes, kind: remote ? SpanKind.CLIENT : SpanKind.INTERNAL }, parent);
+  function start(name: string, attributes: Attributes, parent?: Pick<Span, 'context'>, remote = false): Span {
+    const kind = remote ? SpanKind.CLIENT : SpanKind.INTERNAL;
+    const span = tracer.startSpan(name, { attributes, kind }, parent?.context ?? ROOT_CONTEXT);
     return {
       context: trace.setSpanContext(ROOT_CONTEXT, span.spanContext()),
       end(more, failure) {
@@ -107,9 +102,9 @@ export async function openTraces(env: Environment, log: Log): Promise<Traces | u
   }
 
   return {
-    start: (name, attributes, parent, remote) => start(name, attributes, parent?.context, remote),
+    start,
     // A subagent, and a run that goes on after a card, join the trace that they came from.
-    startRun(client, run) {
+    startRun(client: string, run: Run): Span {
       const attributes = {
         'steward.client': client,
         'steward.run.id': run.id,
@@ -117,12 +112,10 @@ export async function openTraces(env: Environment, log: Log): Promise<Traces | u
         'steward.task.id': taskOf(run),
       };
       const span = start('run', attributes, recent.get(run.id) ?? recent.get(run.parent ?? ''));
-      if (!recent.has(run.id)) recent.set(run.id, span.context);
+      if (!recent.has(run.id)) recent.set(run.id, { context: span.context });
       if (recent.size > RUNS_REMEMBERED) recent.delete(recent.keys().next().value as string);
       return span;
     },
-    async close() {
-      await waitAtMost(systemClock, FLUSH_WITHIN, provider.shutdown());
-    },
+    close: () => waitAtMost(systemClock, FLUSH_WITHIN, provider.shutdown()),
   };
 }

@@ -24,8 +24,4 @@ const watchSource: ScheduleSource<Sources['watch']> = {
     (await import('./start.ts')).startWatch(client, url, firing, closing),
 };
 
-export const watchesFeature: Feature = {
-  name: 'watches',
-  data: 'none',
-  scheduleSources: [watchSource],
-};
+export const watchesFeature: Feature = { name: 'watches', data: 'none', scheduleSources: [watchSource] };

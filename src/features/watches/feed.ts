@@ -76,20 +76,12 @@ export function lookAtFeed(
   const fresh = [...entries].filter(([mark]) => !known.has(mark));
   const waiting = new Set(before ? fresh.slice(ENTRIES_A_RUN).map(([mark]) => mark) : []);
   const seen = [...new Set([...entries.keys(), ...known])].filter((mark) => !waiting.has(mark)).slice(0, MAX_SEEN);
-  const told = fresh.slice(0, ENTRIES_A_RUN).map(([, { title = '', link, date = '', text, html = '' }], _, all) => {
-    const summary =
-      text ??
-      linesOfHtml(html, url, language)
-        .map((line) => line.text)
-        .join(' ');
-    return [
-      clip(oneLine(title), 200),
-      clip(resolved(link, url) ?? '', 500),
-      clip(date, 40),
-      clip(oneLine(summary), Math.floor(SUMMARY_CHARS / Math.max(all.length, 4))),
-    ]
-      .filter(Boolean)
-      .join('\n');
+  const batch = fresh.slice(0, ENTRIES_A_RUN);
+  const summaryChars = Math.floor(SUMMARY_CHARS / Math.max(batch.length, 4));
+  const told = batch.map(([, { title = '', link, date = '', text, html = '' }]) => {
+    const lines = text === undefined ? linesOfHtml(html, url, language).map((line) => line.text) : [text];
+    const heading = [clip(oneLine(title), 200), clip(resolved(link, url) ?? '', 500), clip(date, 40)];
+    return [...heading, clip(oneLine(lines.join(' ')), summaryChars)].filter(Boolean).join('\n');
   });
   const heading = `${before ? 'New entries in the feed' : 'Entries now in the feed'}: ${told.length}.`;
   const more = waiting.size ? [`${waiting.size} more will come with the next look.`] : [];

@@ -2,7 +2,7 @@ import { diffArrays } from 'diff';
 import type { Language } from '../../core/messages/language.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
-import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
+import { clip, clipMiddle, oneLine, parseJson } from '../../core/util/text.ts';
 import { watchMessages } from './messages.ts';
 import { type Line, linesOfHtml } from './page-text.ts';
 
@@ -24,14 +24,9 @@ const MAX_EDITS = 1000;
 const CONTEXT = 2;
 
 function plainLines(text: string): Line[] {
-  let spread = text;
-  try {
-    // Minified JSON is one line. Its own text is split, since parsing would round long numbers.
-    JSON.parse(text);
-    spread = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[,{[]/g, (token) => (token.length > 1 ? token : `${token}\n`));
-  } catch {
-    // Other text has lines of its own.
-  }
+  // Minified JSON is one line. Its source text is split, because printing the parsed value would round long numbers.
+  const breakLine = (token: string) => (token.length > 1 ? token : `${token}\n`);
+  const spread = parseJson(text) === undefined ? text : text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[,{[]/g, breakLine);
   return spread.split(/[\r\n]+/).map((line) => ({ text: oneLine(line) }));
 }
 

@@ -29,15 +29,10 @@ async function download({ settings, clock }: Client, address: string, signal: Ab
   return { text, url: fetched.url, isFeed, isHtml };
 }
 
-export async function startWatch(
-  client: Client,
-  url: string,
-  firing: Firing,
-  closing: AbortSignal,
-): Promise<() => void> {
+export async function startWatch(client: Client, url: string, firing: Firing, signal: AbortSignal) {
   const { language } = client.settings;
   const dry = firing.trigger === 'dry';
-  const found = await download(client, url, closing);
+  const found = await download(client, url, signal);
   const stored = getSchedule(client, firing.schedule)?.cursor as Cursor | null | undefined;
   const last = !dry && stored?.url === url ? stored : undefined;
   // A maintenance page in its place must not make the watch forget the feed.

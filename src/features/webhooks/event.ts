@@ -2,11 +2,11 @@
 
 import { decodeText } from '../../core/util/encoding.ts';
 import { redact } from '../../core/util/secrets.ts';
-import { clip, clipMiddle } from '../../core/util/text.ts';
+import { clip, clipMiddle, parseJson } from '../../core/util/text.ts';
 import type { Sources } from '../schedules/index.ts';
 import { type Delivery, headerOf } from './signature.ts';
 
-export interface HookEvent {
+interface HookEvent {
   /** Such as `issues.opened`; empty if the sender gives none. */
   name: string;
   payload: unknown;
@@ -27,12 +27,8 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-function parseJson(text: string): unknown {
-  try {
-    JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+function parseExactJson(text: string): unknown {
+  if (parseJson(text) === undefined) return undefined;
   // An id too long for a number would be rounded into another.
   return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token)));
 }
@@ -47,13 +43,13 @@ function formOf(text: string): Record<string, unknown> {
 export function readEvent(delivery: Delivery, sender: Sources['webhook']['sender']): HookEvent | undefined {
   const text = decodeText(delivery.body);
   if (sender === 'github') {
-    const payload = parseJson(text) ?? parseJson(new URLSearchParams(text).get('payload') ?? '');
+    const payload = parseExactJson(text) ?? parseExactJson(new URLSearchParams(text).get('payload') ?? '');
     const name = headerOf(delivery, 'x-github-event');
     if (!name || !isRecord(payload)) return undefined;
     return { name: typeof payload.action === 'string' ? `${name}.${payload.action}` : name, payload };
   }
   const isForm = /^application\/x-www-form-urlencoded/i.test(headerOf(delivery, 'content-type'));
-  const payload = parseJson(text) ?? (isForm ? formOf(text) : text);
+  const payload = parseExactJson(text) ?? (isForm ? formOf(text) : text);
   const name = isRecord(payload) ? [payload.type, payload.event].find((one) => typeof one === 'string') : undefined;
   return { name: name ?? '', payload };
 }

@@ -1,7 +1,61 @@
 import type { Feature } from '../../core/feature.ts';
-import { hooksRoute } from './route.ts';
-import { webhookSource } from './source.ts';
+import type { HttpHost, Route } from '../../core/http/route.ts';
+import { escapeMarkdown } from '../../core/util/text.ts';
+import { requireGitHubReaders } from '../github/index.ts';
+import { type ScheduleSource, type Sources, startRun } from '../schedules/index.ts';
+import { webhookMessages } from './messages.ts';
+import type { Hooks } from './receiver.ts';
+import { forgetSecret, revealSecret } from './secrets.ts';
 import { webhookTool } from './tool.ts';
+
+declare module '../schedules/tables.ts' {
+  interface Sources {
+    webhook: {
+      kind: 'webhook';
+      sender: 'github' | 'generic';
+      /** Empty for every event. */
+      events: string[];
+      /** Each dotted field of the payload must have one of its values. */
+      match: Record<string, string[]>;
+    };
+  }
+}
+
+const webhookSource: ScheduleSource<Sources['webhook']> = {
+  kind: 'webhook',
+  onEvents: true,
+  check(client, { sender }, plan) {
+    if (sender === 'github') requireGitHubReaders(client, plan);
+  },
+  describe({ settings }, { sender, events, match }) {
+    const words = webhookMessages[settings.language];
+    const fields = Object.entries(match).map(([field, values]) => `${field} = ${values.join(' / ')}`);
+    return [
+      words.filter(words.sender[sender], escapeMarkdown(events.join(', ')), escapeMarkdown(fields.join('; '))),
+      words.input,
+    ];
+  },
+  async start({ client }, _, firing) {
+    const { material } = firing;
+    return () => startRun(client, firing, material === null ? undefined : { text: material, source: 'a webhook' });
+  },
+  secret: revealSecret,
+  cleanUp: forgetSecret,
+};
+
+/** One for each running bot, since it counts deliveries for the rate limit. */
+const receivers = new WeakMap<HttpHost, Hooks>();
+
+const hooksRoute: Route = {
+  path: '/hooks/*',
+  method: 'POST',
+  async handle(request, host) {
+    const { Hooks } = await import('./receiver.ts');
+    const receiver = receivers.get(host) ?? new Hooks(host.app, host.forward);
+    receivers.set(host, receiver);
+    return receiver.receive(request);
+  },
+};
 
 export const webhooksFeature: Feature = {
   name: 'webhooks',

@@ -20,20 +20,17 @@ const later = (body: string) => textResponse(429, body, { 'retry-after': String(
 const away = () => textResponse(503, 'Try again shortly.', { 'retry-after': '30' });
 
 export class Hooks {
-  readonly #app: AdminApp;
   /** The last minute's wanted events. Unsigned and filtered ones use up nothing, so they cannot crowd these out. */
   #recent: { hook: string; at: number }[] = [];
 
-  readonly #forward: HttpHost['forward'];
-
-  constructor(app: AdminApp, forward: HttpHost['forward'] = async () => undefined) {
-    this.#forward = forward;
-    this.#app = app;
-  }
+  constructor(
+    private readonly app: AdminApp,
+    private readonly forward?: HttpHost['forward'],
+  ) {}
 
   async receive(request: Request): Promise<Response> {
     const delivery = { headers: request.headers, body: Buffer.from(await request.arrayBuffer()) };
-    const app = this.#app;
+    const { app } = this;
     const [, owner = '', id = ''] = PATH.exec(new URL(request.url).pathname) ?? [];
     const client = app.clientOfToken(owner);
     if (client && app.placement.isMoving(client.id)) return away();
@@ -41,7 +38,7 @@ export class Hooks {
     if (!client && app.placement.isWorker) return away();
     if (client?.standIn) {
       const copy = new Request(request.url, { method: 'POST', ...delivery });
-      return (await this.#forward(app.placement.of(client.id), copy)) ?? away();
+      return (await this.forward?.(app.placement.of(client.id), copy)) ?? away();
     }
     // An unknown hook is checked too, against a secret that nobody has.
     const signed = verify(delivery, (client && secretOf(client, id)) || newSecret(), app.clock.now());
@@ -80,11 +77,11 @@ export class Hooks {
     const name = FROM_REPOSITORY.safeParse(payload).data?.repository.full_name;
     if (!name) return true;
     if (client.settings.github.repositories.length) return reaches(client, name);
-    return ![...this.#app.settings.clients.values()].some((settings) => reaches({ settings }, name));
+    return ![...this.app.settings.clients.values()].some((settings) => reaches({ settings }, name));
   }
 
   #withinRate(hook: string): boolean {
-    const now = this.#app.clock.now();
+    const now = this.app.clock.now();
     this.#recent = this.#recent.filter(({ at }) => Math.abs(now - at) < MINUTE);
     if (this.#recent.filter((one) => one.hook === hook).length >= RUNS_A_MINUTE) return false;
     this.#recent.push({ hook, at: now });

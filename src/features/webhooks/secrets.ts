@@ -46,12 +46,7 @@ export function revealSecret(client: Client, source: Sources['webhook'], id: str
   const words = webhookMessages[language];
   const port = client.variable('STEWARD_PORT');
   const url = `${public_url ?? `http://localhost:${port ?? 'PORT'}`}/hooks/${ownerToken(client.stableId)}/${id}`;
-  return [
-    fenced(`URL     ${url}\nSecret  ${secretOf(client, id) ?? makeSecret(client, id)}`),
-    words.setUp[source.sender],
-    !public_url && words.noPublicUrl,
-    !port && words.noPort,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  const credentials = fenced(`URL     ${url}\nSecret  ${secretOf(client, id) ?? makeSecret(client, id)}`);
+  const warnings = [!public_url && words.noPublicUrl, !port && words.noPort].filter(Boolean);
+  return [credentials, words.setUp[source.sender], ...warnings].join('\n\n');
 }

@@ -62,15 +62,12 @@ export const webhookTool = defineTool({
     makeSecret(client, id);
     const command = secretCommand(client, shortId({ id }));
     const place = { channel: conversation.channel, thread: conversation.thread ?? undefined };
+    const notice = webhookMessages[client.settings.language].created(escapeMarkdown(plan.name), command);
     return {
       text: `Created. You cannot see its URL or secret. The person has been told that \`${command}\` prints them.`,
       commit() {
         createSchedule(client, plan, id);
-        enqueueMessage(
-          client,
-          place,
-          webhookMessages[client.settings.language].created(escapeMarkdown(plan.name), command),
-        );
+        enqueueMessage(client, place, notice);
       },
     };
   },

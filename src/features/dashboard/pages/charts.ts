@@ -1,21 +1,51 @@
-import { barChart } from '../chart.ts';
 import type { Page, RequestContext } from '../context.ts';
 import { DAYS, type Day, lastDays, memoryFill, surveyFigures } from '../figures.ts';
-import { href, html } from '../html.ts';
-import { count, gaps, meter, money, muted, panel, percent, rows } from '../parts.ts';
+import { type Html, href, html } from '../html.ts';
+import type { Words } from '../messages.ts';
+import { count, fold, gaps, meter, money, muted, panel, percent, rows, table } from '../parts.ts';
 
 const FULLEST = 5;
+
+interface Chart {
+  title: string;
+  headline: string;
+  valueOn(day: string): number;
+  format(value: number): string;
+  top?: number;
+  tone?: 'bar' | 'bad' | 'second';
+}
+
+const [STEP, HEIGHT] = [10, 100];
+
+/** Its labels are outside the SVG, so they keep their size on a phone. The table says all that the bars do. */
+function barChart(words: Words, days: string[], chart: Chart): Html {
+  const { title, headline, valueOn, format, tone = 'bar' } = chart;
+  const points = days.map((day) => [day, valueOn(day)] as const);
+  const most = Math.max(0, ...points.map(([, value]) => value));
+  const top = chart.top ?? most;
+  const width = points.length * STEP;
+  const bars = points.map(([day, value], index) => {
+    const height = value ? Math.max(1, Math.round((value / top) * HEIGHT)) : 0;
+    return html`<rect class="${tone}" x="${index * STEP + 1}" y="${HEIGHT - height}" width="${STEP - 2}" height="${height}"><title>${day}: ${format(value)}</title></rect>`;
+  });
+  const figures = points.toReversed().map(([day, value]) => [day, format(value)]);
+  return html`<section class="panel"><header><h2>${title}</h2><strong class="figure">${headline}</strong></header>
+    <div class="axis">${format(top)}</div>
+    <svg class="chart" viewBox="0 0 ${width} ${HEIGHT}" preserveAspectRatio="none" role="img" aria-label="${words.chartSummary(title, headline, format(most))}">
+      <path d="M0 0H${width}M0 ${HEIGHT / 2}H${width}M0 ${HEIGHT}H${width}"/>${bars}</svg>
+    <div class="axis"><span>${points[0]?.[0]}</span><span>${points.at(-1)?.[0]}</span></div>
+    ${fold(words.asTable, table([words.day, title], figures))}</section>`;
+}
 
 export async function chartsPage(context: RequestContext): Promise<Page> {
   const { app, words } = context;
   const client = context.param('client') ? context.client() : undefined;
   const clients = client ? [client.settings] : context.clients;
-  const found = await surveyFigures(app, clients);
+  const found = await surveyFigures(context.host, clients);
   const days = lastDays(app.clock.now(), (client?.settings ?? app.settings.install).timezone);
   const figures = [...found.values.values()];
   const on = (day: string, key: keyof Day) => figures.reduce((sum, one) => sum + (one.get(day)?.[key] ?? 0), 0);
   const total = (key: keyof Day) => days.reduce((sum, day) => sum + on(day, key), 0);
-  const series = (value: (day: string) => number) => days.map((day): [string, number] => [day, value(day)]);
   const fullest = clients
     .filter(({ id }) => !found.unread || found.values.has(id))
     .flatMap(({ id }) => app.client(id) ?? [])
@@ -26,28 +56,19 @@ export async function chartsPage(context: RequestContext): Promise<Page> {
       ({ id, name, fill }) =>
         html`<div><a href="${href('client', { client: id })}">${name}</a>${meter(fill, name)}</div><strong>${percent(fill)}</strong>`,
     );
+  const totalChart = (title: string, key: keyof Day, format: Chart['format'], tone?: Chart['tone']) =>
+    barChart(words, days, { title, headline: format(total(key)), valueOn: (day) => on(day, key), format, tone });
   const charts = [
-    barChart(words, {
-      title: words.spend,
-      headline: money(total('usd')),
-      points: series((day) => on(day, 'usd')),
-      format: money,
-    }),
-    barChart(words, {
+    totalChart(words.spend, 'usd', money),
+    barChart(words, days, {
       title: words.cacheHits,
       headline: percent(total('cached') / (total('input') || 1)),
-      points: series((day) => on(day, 'cached') / (on(day, 'input') || 1)),
+      valueOn: (day) => on(day, 'cached') / (on(day, 'input') || 1),
       format: percent,
       top: 1,
       tone: 'second',
     }),
-    barChart(words, {
-      title: words.failures,
-      headline: count(total('failed')),
-      points: series((day) => on(day, 'failed')),
-      format: count,
-      tone: 'bad',
-    }),
+    totalChart(words.failures, 'failed', count, 'bad'),
     panel(words.memoryFill, [muted(words.fullest), rows(fullest, words.none)]),
   ];
   return {

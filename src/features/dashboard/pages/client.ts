@@ -13,8 +13,8 @@ import {
   stateFile,
   VOICE_FILES,
 } from '../../memory/index.ts';
-import { clientCards } from '../cards.ts';
 import type { Page, RequestContext } from '../context.ts';
+import { clientCards } from '../context.ts';
 import { type Content, href, html } from '../html.ts';
 import { textBlock } from '../markdown.ts';
 import { cardView, count, dotted, fold, meter, muted, paged, panel, rows, safe } from '../parts.ts';
@@ -26,20 +26,13 @@ const FACTS = 20;
 const SKILLS = 6;
 
 function files({ words }: RequestContext, client: Client, names: IdentityFile[], open: IdentityFile): Content {
-  const texts = names.map((name) => [name, readIdentity(client, name).trim()] as const);
-  const missing = texts.flatMap(([name, text]) => (text ? [] : [name]));
-  return [
-    texts.map(
-      ([name, text]) =>
-        text &&
-        fold(
-          html`${name} <span class="muted">${words.characters(count(text.length))}</span>`,
-          textBlock(safe(text)),
-          name === open,
-        ),
-    ),
-    missing.length > 0 && muted(words.notWritten(missing.join(', '))),
-  ];
+  const all = names.map((name) => ({ name, text: readIdentity(client, name).trim() }));
+  const missing = all.flatMap(({ name, text }) => (text ? [] : [name]));
+  const folds = all.map(({ name, text }) => {
+    const summary = html`${name} <span class="muted">${words.characters(count(text.length))}</span>`;
+    return text && fold(summary, textBlock(safe(text)), name === open);
+  });
+  return [folds, missing.length > 0 && muted(words.notWritten(missing.join(', ')))];
 }
 
 const entryView = ({ text, meta }: Entry) =>
@@ -50,10 +43,8 @@ function memory(context: RequestContext, client: Client): Content {
   const budget = client.settings.memory.snapshot_chars;
   return context.audiences.map((audience) => {
     const kind = audienceKind(audience);
-    const [facts, state] = [
-      readEntries(client, snapshotFile(client, audience)),
-      readEntries(client, stateFile(client, audience)),
-    ];
+    const facts = readEntries(client, snapshotFile(client, audience));
+    const state = readEntries(client, stateFile(client, audience));
     const archived = archiveFiles(client, audience).length;
     if (kind !== 'team' && facts.length + state.length + archived === 0) return false;
     const title = memoryMessages[context.language].audience[kind];

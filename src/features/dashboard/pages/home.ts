@@ -1,12 +1,12 @@
-import { and, gte, inArray, sql } from 'drizzle-orm';
+import { and, gte, inArray, sum } from 'drizzle-orm';
 import { pauseIn, pauses } from '../../../core/budget/pause.ts';
 import { clientOfRow, isNoLease } from '../../../core/budget/spend-rows.ts';
 import { shardMessages } from '../../../core/messages/shards.ts';
 import { spend } from '../../../core/store/install-schema.ts';
 import { localDate } from '../../../core/util/clock.ts';
 import { clip } from '../../../core/util/text.ts';
-import { clientCards, installCards } from '../cards.ts';
 import type { Page, RequestContext } from '../context.ts';
+import { clientCards, installCards } from '../context.ts';
 import { memoryFill, surveyFigures, surveyWaiting } from '../figures.ts';
 import { href, html } from '../html.ts';
 import { badge, cardView, count, gaps, here, money, muted, paged, percent, stats, table } from '../parts.ts';
@@ -18,23 +18,20 @@ const CLIENTS = 25;
 function spentSince({ app, clients, operator }: RequestContext, day: string): number {
   const ids = clients.map(({ id }) => id);
   const which = and(gte(spend.day, day), operator ? isNoLease : inArray(clientOfRow, ids));
-  return (
-    app.install.db
-      .select({ usd: sql<number>`total(${spend.usd})` })
-      .from(spend)
-      .where(which)
-      .get()?.usd ?? 0
-  );
+  const row = app.install.db
+    .select({ usd: sum(spend.usd) })
+    .from(spend)
+    .where(which)
+    .get();
+  return Number(row?.usd ?? 0);
 }
 
 export async function nowPage(context: RequestContext): Promise<Page> {
   const { app, words } = context;
-  const found = await surveyWaiting(app, context.clients);
+  const found = await surveyWaiting(context.host, context.clients);
   const waiting = context.clients.filter(({ id }) => found.values.get(id));
-  const from = Math.max(
-    0,
-    waiting.findIndex(({ id }) => id === context.param('from')),
-  );
+  const position = waiting.findIndex(({ id }) => id === context.param('from'));
+  const from = Math.max(0, position);
   const cards = [
     ...waiting.slice(from, from + CLIENTS_WITH_CARDS).flatMap(({ id }) => clientCards(context, context.client(id))),
     ...(from ? [] : installCards(context)),
@@ -62,7 +59,7 @@ export async function clientsPage(context: RequestContext): Promise<Page> {
   const wanted = context.param('q').trim().toLowerCase();
   const matching = context.clients.filter(({ id, name }) => `${id} ${name}`.toLowerCase().includes(wanted));
   const [shown, pager] = paged(context, matching, CLIENTS);
-  const found = await surveyFigures(app, shown);
+  const found = await surveyFigures(context.host, shown);
   const lines = shown.map(({ id, name, timezone }) => {
     const client = app.client(id);
     if (!client) {
@@ -70,20 +67,15 @@ export async function clientsPage(context: RequestContext): Promise<Page> {
       return [html`${name} ${muted(where)}`, '—', '—', '—'];
     }
     const month = localDate(app.clock.now(), timezone).slice(0, 7);
-    const days = [...(found.values.get(id) ?? [])].flatMap(([day, figures]) =>
-      day.startsWith(month) ? [figures] : [],
-    );
-    const total = (key: 'usd' | 'failed') => days.reduce((sum, day) => sum + day[key], 0);
+    const days = [...(found.values.get(id) ?? [])].filter(([day]) => day.startsWith(month));
+    const total = (key: 'usd' | 'failed') => days.reduce((sum, [, figures]) => sum + figures[key], 0);
     const known = found.values.has(id) || found.unread + found.broken.length === 0;
+    const failures = html`<a href="${href('runs', { client: id, state: 'failed' })}">${badge(count(total('failed')), 'bad')}</a>`;
     const fill = memoryFill(client);
     return [
       html`<a href="${href('client', { client: id })}"><strong>${name}</strong></a>`,
       known ? money(total('usd')) : '—',
-      total('failed')
-        ? html`<a href="${href('runs', { client: id, state: 'failed' })}">${badge(count(total('failed')), 'bad')}</a>`
-        : known
-          ? 0
-          : '—',
+      total('failed') ? failures : known ? 0 : '—',
       fill >= 0.8 ? badge(percent(fill), 'warn') : percent(fill),
     ];
   });

@@ -54,25 +54,18 @@ function channels({ words }: RequestContext, { settings }: Client): Content {
 function permissions(context: RequestContext, client: Client): Content {
   const { words, language } = context;
   const { approvers, members, guests, tools } = client.settings;
-  const {
-    settings: { budget },
-    isDefault,
-  } = accountOf(client);
+  const { settings, isDefault } = accountOf(client);
+  const { budget } = settings;
   const { role } = ingressMessages[language];
-  const { builtIn } = context.services.contextFor(client).toolbox;
+  const { builtIn } = context.host.contextFor(client).toolbox;
   const policies = Object.entries({
     ...Object.fromEntries(builtIn.map(({ name, policy }) => [name, policy])),
     ...tools,
   });
   const groups = (['ask', 'forbid', 'auto'] as const).map((policy) => {
     const names = policies.flatMap(([name, its]) => (its === policy ? [name] : []));
-    return (
-      names.length > 0 &&
-      fold(
-        html`${toolMessages[language].policy[policy]} <span class="muted">${names.length}</span>`,
-        html`<p>${codes(names)}</p>`,
-      )
-    );
+    const summary = html`${toolMessages[language].policy[policy]} <span class="muted">${names.length}</span>`;
+    return names.length > 0 && fold(summary, html`<p>${codes(names)}</p>`);
   });
   const grants = allGrants(client).map(
     ({ id, tool, target, audience, by }) =>
@@ -104,12 +97,10 @@ function rollback(context: RequestContext, client: Client): Content {
     .filter(({ action: what, previous }) => previous && ['promoted', 'manual', 'rolled-back'].includes(what))
     .slice(0, LATEST)
     .map(
-      ({
-        name,
-        at,
-        action: what,
-      }) => html`<div>${name}<small>${dotted(when(at, client), words.skillAction[what])}</small></div>
-        <a class="button small" href="${href('skill', { client: client.id, name, own: 1 })}">${words.versions}</a>`,
+      (
+        event,
+      ) => html`<div>${event.name}<small>${dotted(when(event.at, client), words.skillAction[event.action])}</small></div>
+        <a class="button small" href="${href('skill', { client: client.id, name: event.name, own: 1 })}">${words.versions}</a>`,
     );
   return rows([...changes, ...skills], words.none);
 }

@@ -15,11 +15,8 @@ const MOMENTS = 100;
 function duration(ms: number): string {
   if (ms < SECOND) return `${Math.round(ms)} ms`;
   const seconds = ms / SECOND;
-  return seconds < 120
-    ? `${seconds.toFixed(1)} s`
-    : seconds < 7200
-      ? `${Math.round(seconds / 60)} min`
-      : `${(seconds / 3600).toFixed(1)} h`;
+  if (seconds < 120) return `${seconds.toFixed(1)} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
 function momentView(context: RequestContext, client: Client, moment: Moment): Content {

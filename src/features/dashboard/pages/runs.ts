@@ -15,12 +15,7 @@ export const stateBadge = ({ words }: RequestContext, { state }: Run): Html =>
   badge(words.runState[state], TONES[state]);
 
 /** The latest first. Of another person's DM there is only the time, the state and the cost. */
-export function latestRuns(
-  context: RequestContext,
-  client: Client,
-  which: SQL | undefined,
-  limit: number,
-): { run: Run; view: Html }[] {
+export function latestRuns(context: RequestContext, client: Client, which: SQL | undefined, limit: number) {
   const { words } = context;
   const { db } = client;
   // The ids come first, so that only one page of runs is joined and summed.
@@ -58,16 +53,14 @@ export function runsPage(context: RequestContext): Page {
   const [, at, id] = /^(\d+)-(\w+)$/.exec(context.param('before')) ?? [];
   const older = id ? sql`(${runs.startedAt}, ${runs.id}) < (${Number(at)}, ${id})` : undefined;
   const found = latestRuns(context, client, and(state && eq(runs.state, state), older), RUNS + 1);
+  const views = found.slice(0, RUNS).map(({ view }) => view);
   const last = found.length > RUNS && found[RUNS - 1]?.run;
   const filters = [undefined, ...states].map(
     (one) =>
       html`<a class="button small" aria-current="${String(one === state)}" href="${href('runs', { client: client.id, state: one })}">${one ? words.runState[one] : words.all}</a>`,
   );
   const body = html`<div class="filter">${filters}</div>
-    <section class="panel">${rows(
-      found.slice(0, RUNS).map(({ view }) => view),
-      words.noRuns,
-    )}</section>
+    <section class="panel">${rows(views, words.noRuns)}</section>
     <div class="pager">${id && html`<a class="button" href="${here(context, { before: undefined })}">${words.newest}</a>`}
     ${last && html`<a class="button" rel="next" href="${here(context, { before: `${last.startedAt}-${last.id}` })}">${words.older}</a>`}</div>`;
   return { title: words.runs, client, body };

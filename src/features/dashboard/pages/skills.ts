@@ -62,12 +62,7 @@ function descriptionOf(library: Library, { hash, name }: SkillRecord): string {
   }
 }
 
-export function skillRows(
-  { words }: RequestContext,
-  client: Client | undefined,
-  skills: Listed[],
-  brief = false,
-): Content {
+export function skillRows({ words }: RequestContext, client: Client | undefined, skills: Listed[], brief = false) {
   const items = skills.map(({ library, record, uses }) => {
     const { name, hash, stale } = record;
     const link = href('skill', { client: client?.id, name, own: library.parent && 1 });
@@ -101,16 +96,11 @@ function trials(context: RequestContext, library: Library, name: string, client?
     .all();
   const [shown, pager] = paged(context, candidates, TRIALS, 'trials');
   const reader = client && { client, channel: context.person.id };
-  const items = shown.map(
-    ({
-      id,
-      hash,
-      state,
-      at,
-      evidence,
-    }) => html`<div><code>${shortHash(hash)}</code> ${badge(context.words.skillAction[state])} <span class="muted">${when(at, library)}</span>
-      ${evidence ? markdown(describeEvidence(evidence, id.slice(0, 6), context.language, reader)) : muted(context.words.notTried)}</div>`,
-  );
+  const items = shown.map(({ id, hash, state, at, evidence }) => {
+    const report = evidence && markdown(describeEvidence(evidence, id.slice(0, 6), context.language, reader));
+    return html`<div><code>${shortHash(hash)}</code> ${badge(context.words.skillAction[state])} <span class="muted">${when(at, library)}</span>
+      ${report || muted(context.words.notTried)}</div>`;
+  });
   return [rows(items, context.words.none), pager];
 }
 
@@ -151,37 +141,26 @@ export function skillPage(context: RequestContext): Page {
   if (!chosen?.hash) throw new NotFound();
   const mayChange = context.operator || Boolean(own);
   const [shown, pager] = paged(context, changes, VERSIONS);
-  const versions = shown.map(
-    ({
-      id,
-      hash,
-      action,
-      at,
-      by,
-      why,
-    }) => html`<div>${hash && html`<a href="${here(context, { version: shortHash(hash) })}" aria-current="${String(id === chosen.id)}"><code>${shortHash(hash)}</code></a>`} ${words.skillAction[action]}
-      <small>${dotted(when(at, library), mayChange && by, mayChange && why)}</small></div>${id === changes[0]?.id && hash && badge(words.live, 'good')}`,
-  );
+  const versions = shown.map(({ id, hash, action, at, by, why }) => {
+    const link =
+      hash &&
+      html`<a href="${here(context, { version: shortHash(hash) })}" aria-current="${String(id === chosen.id)}"><code>${shortHash(hash)}</code></a>`;
+    return html`<div>${link} ${words.skillAction[action]}
+      <small>${dotted(when(at, library), mayChange && by, mayChange && why)}</small></div>${id === changes[0]?.id && hash && badge(words.live, 'good')}`;
+  });
   const bundle = versionOf(library, chosen.hash);
   const payer = client ?? context.clients[0];
   const fields = { client: payer?.id, own, skill: name, version: chosen.hash };
-  const confirm = form(
-    context,
-    'decide',
-    fields,
-    html`${muted(own ? words.rollBackOwn : words.rollBackShared)}<button class="danger">${words.confirmRollBack}</button>`,
-  );
+  const warning = html`${muted(own ? words.rollBackOwn : words.rollBackShared)}<button class="danger">${words.confirmRollBack}</button>`;
+  const canRollBack = mayChange && payer && record.hash && record.hash !== chosen.hash;
   const version = [
     chosen.previous && [
       muted(words.changedFrom(shortHash(chosen.previous))),
       diffBlock(safe(bundleDiff(versionOf(library, chosen.previous), bundle))),
     ],
     fold('SKILL.md', textBlock(safe(textOf(bundle))), !chosen.previous),
-    mayChange &&
-      payer &&
-      record.hash &&
-      record.hash !== chosen.hash &&
-      html`<details class="ask"><summary class="button">${words.rollBackTo}</summary>${confirm}</details>`,
+    canRollBack &&
+      html`<details class="ask"><summary class="button">${words.rollBackTo}</summary>${form(context, 'decide', fields, warning)}</details>`,
   ];
   const body = html`${client && html`<h2>${name}</h2>`}${muted(descriptionOf(library, record))}<div class="grid">
     ${panel(words.versions, [rows(versions, words.none), pager])}${panel(html`${words.use} <code>${shortHash(chosen.hash)}</code>`, use(context, name, chosen.hash, client))}
