@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setState } from '../../../src/core/store/state.ts';
 import { HOUR, MINUTE } from '../../../src/core/util/clock.ts';
+import { busyClients } from '../../../src/features/dashboard/context.ts';
 import { markdown } from '../../../src/features/dashboard/markdown.ts';
 import { createSchedule } from '../../../src/features/schedules/calendar.ts';
 import { newPlan } from '../../../src/features/schedules/plan.ts';
@@ -139,6 +141,31 @@ test('skills, schedules, memory and pairings are decided as in chat', async (t) 
   assert.doesNotMatch(await lead.read('./'), /U0NEW/);
   await press(await signIn(await linkFor(world, OPERATOR)), './', 'Operator');
   assert.match(world.home.read('steward.yaml'), /U0NEW/);
+});
+
+test("the home page opens an idle client's database only after it has changed", async (t) => {
+  const world = await dashboardWorld(t);
+  const operator = await signIn(await linkFor(world, OPERATOR));
+  const { app } = world.bot.owner;
+  const client = world.client();
+  const view = () => until('a whole page', async () => !(await operator.read('./')).includes('id="unread"'));
+  const change = async (value) => {
+    setState(client, 'probe', value);
+    await until('an idle client', () => !busyClients(app).has(client.id));
+    app.release(client.id);
+  };
+  await change('first');
+  await view();
+
+  const reads = t.mock.getter(client, 'db').mock;
+  await view();
+  await view();
+  assert.equal(reads.callCount(), 0);
+
+  await change('second');
+  reads.resetCalls();
+  await view();
+  assert.ok(reads.callCount() > 0);
 });
 
 test('the CLI prints a link on public_url, and says so when no bot runs', async (t) => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { answerRequest } from '../../../src/cli/owner.ts';
-import { pairRequest } from '../../../src/features/pairing/requests.ts';
+import { pairRequest } from '../../../src/features/pairing/pairing.ts';
 import { until } from '../../support/wait.ts';
 import { createWorld, LEAD, OPERATOR, TG, textIn } from '../../support/world.ts';
 
