@@ -1,39 +1,43 @@
 // Five questions, answered from the files and the records. It calls no model and changes nothing.
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { messageOf } from '../../core/util/errors.ts';
 import { redact } from '../../core/util/secrets.ts';
-import { clientAutomation } from './automation.ts';
-import { type AuditAnswer, QUESTIONS, type Question, Sheet } from './findings.ts';
-import { clientMemory, clientReviews } from './memory.ts';
+import { checkSchedules } from './automation.ts';
+import { type AuditAnswer, QUESTIONS, type Question, Report } from './findings.ts';
+import { checkMemoryBudgets, checkReviews } from './memory.ts';
 import { auditMessages } from './messages.ts';
-import { clientSeparation, installSeparation } from './separation.ts';
-import { checkLedger, clientSkills, installSkills } from './skills.ts';
-import { clientVisibility, installVisibility } from './visibility.ts';
+import { checkClientFiles, checkInstallFiles } from './separation.ts';
+import { checkClientSkills, checkLedger, checkSharedSkills } from './skills.ts';
+import { checkClientActivity, checkInstallHealth } from './visibility.ts';
 
 interface Checks {
-  install?(sheet: Sheet, app: AdminApp): void;
-  files?(sheet: Sheet, client: Client): void;
-  records?(sheet: Sheet, client: Client): void;
+  install?(report: Report, app: AdminApp): void;
+  files?(report: Report, client: Client): void;
+  records?(report: Report, client: Client): void;
 }
 
 const CHECKS: Record<Question, Checks> = {
-  separation: { install: installSeparation, files: clientSeparation },
-  memory: { files: clientMemory, records: clientReviews },
-  skills: { install: installSkills, files: clientSkills, records: (sheet, { library }) => checkLedger(sheet, library) },
-  automation: { records: clientAutomation },
-  visibility: { install: installVisibility, records: clientVisibility },
+  separation: { install: checkInstallFiles, files: checkClientFiles },
+  memory: { files: checkMemoryBudgets, records: checkReviews },
+  skills: {
+    install: checkSharedSkills,
+    files: checkClientSkills,
+    records: (report, { library }) => checkLedger(report, library),
+  },
+  automation: { records: checkSchedules },
+  visibility: { install: checkInstallHealth, records: checkClientActivity },
 };
 
 /** A check that could not run is a finding, and stops no other. */
-function attempt(sheet: Sheet, check: () => void): void {
+function runCheck(report: Report, check: () => void): void {
   try {
     check();
   } catch (error) {
-    sheet.add('problem', sheet.client ?? 'steward', 'unreadable', redact(messageOf(error)));
+    report.add('problem', report.client ?? 'steward', 'unreadable', redact(messageOf(error)));
   }
 }
 
@@ -45,18 +49,18 @@ export async function audit(app: AdminApp, only?: string, signal?: AbortSignal):
     (id): AuditAnswer => ({ id, question: questions[id], answer: 'yes', checked: 0, findings: [] }),
   );
   for (const answer of answers) {
-    const sheet = new Sheet(answer, language, null);
-    attempt(sheet, () => CHECKS[answer.id].install?.(sheet, app));
+    const report = new Report(answer, language, null);
+    runCheck(report, () => CHECKS[answer.id].install?.(report, app));
   }
   for (const id of only ? [only] : [...app.settings.clients.keys()]) {
     for (const answer of answers) {
-      await nextTurn();
+      await yieldToEventLoop();
       signal?.throwIfAborted();
       const client = app.client(id);
       if (!client) break;
-      const [sheet, { files, records }] = [new Sheet(answer, language, id), CHECKS[answer.id]];
-      attempt(sheet, () => files?.(sheet, client));
-      if (fs.existsSync(path.join(client.folder, 'client.db'))) attempt(sheet, () => records?.(sheet, client));
+      const [report, { files, records }] = [new Report(answer, language, id), CHECKS[answer.id]];
+      runCheck(report, () => files?.(report, client));
+      if (fs.existsSync(path.join(client.folder, 'client.db'))) runCheck(report, () => records?.(report, client));
     }
     // The worker closes the database of a client that has work.
     const busy = app.due.entries().some(([client, at]) => client === id && at <= app.clock.now());

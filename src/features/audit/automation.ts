@@ -2,9 +2,9 @@ import { and, eq, inArray, isNotNull } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
 import { approvals, grants } from '../../core/store/client-schema.ts';
 import { shortId } from '../../core/util/ids.ts';
-import { allSchedules, firings, type Schedule, sameTask, untried } from '../schedules/index.ts';
+import { allSchedules, firings, type Schedule, sameTask, trialWarnings } from '../schedules/index.ts';
 import { activeSkills, named } from '../skills/index.ts';
-import type { Sheet } from './findings.ts';
+import type { Report } from './findings.ts';
 
 const startedByHand = ({ db }: Client, { id }: Schedule): boolean =>
   db
@@ -14,10 +14,10 @@ const startedByHand = ({ db }: Client, { id }: Schedule): boolean =>
     .all()
     .some(({ state }) => ['delivered', 'drafted', 'silent'].includes(state));
 
-export function clientAutomation(sheet: Sheet, client: Client): void {
+export function checkSchedules(report: Report, client: Client): void {
   const schedules = allSchedules(client).filter(({ state }) => state !== 'done');
   if (schedules.length === 0) return;
-  const [skills, command] = [activeSkills(client), sheet.command('schedules')];
+  const [skills, command] = [activeSkills(client), report.command('schedules')];
   const warned = client.db
     .select({ preview: approvals.preview })
     .from(approvals)
@@ -29,17 +29,17 @@ export function clientAutomation(sheet: Sheet, client: Client): void {
     // Its name is someone's words, and may come from a DM.
     const id = shortId(schedule);
     const subject = `${client.id}/${id}`;
-    sheet.count();
-    if (failures) sheet.add('problem', subject, 'failing', failures, command, id);
+    report.count();
+    if (failures) report.add('problem', subject, 'failing', failures, command, id);
     if (state !== 'active') continue;
     const missing = plan.skills.filter((name) => !named(skills, name));
-    if (missing.length) sheet.add('problem', subject, 'missingSkill', missing.join(', '));
+    if (missing.length) report.add('problem', subject, 'missingSkill', missing.join(', '));
     const allowed = client.db.select().from(grants).where(eq(grants.run, schedule.id)).all();
-    if (allowed.length) sheet.add('advice', subject, 'standingGrant', allowed.map(({ tool }) => tool).join(', '));
+    if (allowed.length) report.add('advice', subject, 'standingGrant', allowed.map(({ tool }) => tool).join(', '));
     // A single reminder is no routine.
     if (plan.timing && 'at' in plan.timing) continue;
-    if (untried(client, plan).length) sheet.add('problem', subject, 'untried', command, id);
+    if (trialWarnings(client, plan).length) report.add('problem', subject, 'untried', command, id);
     else if (warned.some((one) => sameTask(one, plan)) && !startedByHand(client, schedule))
-      sheet.add('advice', subject, 'approvedUntried', command, id);
+      report.add('advice', subject, 'approvedUntried', command, id);
   }
 }

@@ -8,19 +8,21 @@ import { auditRequest } from './requests.ts';
 export async function run(invocation: Invocation): Promise<number> {
   const { home, language, say, flags } = invocation;
   if (!fs.existsSync(home)) throw new UserError(`${home}: ${say.noHome.detail} ${say.noHome.fix}`);
-  const words = auditMessages[language];
+  const messages = auditMessages[language];
   const client = flaggedClient(invocation);
   const answers = await invocation.call(auditRequest, { client });
   if ('json' in flags) printJson(answers);
   else {
     for (const [index, { id, question, answer, checked, findings }] of answers.entries()) {
-      print(`${index ? '\n' : ''}${index + 1}. ${question} ${words.answers[answer]} ${words.checked[id](checked)}`);
+      print(
+        `${index ? '\n' : ''}${index + 1}. ${question} ${messages.answers[answer]} ${messages.checked[id](checked)}`,
+      );
       for (const { level, subject, detail, fix } of findings)
-        print(`   [${words.levels[level]}] ${subject}: ${detail}\n     ${words.fix}${fix}`);
+        print(`   [${messages.levels[level]}] ${subject}: ${detail}\n     ${messages.fix}${fix}`);
     }
   }
   const findings = answers.flatMap((answer) => answer.findings);
   const problems = findings.filter(({ level }) => level === 'problem').length;
-  tell(words.total(problems, findings.length - problems));
+  tell(messages.total(problems, findings.length - problems));
   return problems ? 1 : 0;
 }

@@ -6,12 +6,12 @@ import { auditMessages } from './messages.ts';
 export const QUESTIONS = ['separation', 'memory', 'skills', 'automation', 'visibility'] as const;
 export type Question = (typeof QUESTIONS)[number];
 
-type Phrases = (typeof auditMessages)['en']['findings'];
+type FindingMessages = (typeof auditMessages)['en']['findings'];
 
 export interface AuditFinding {
   /** Advice rests on a guess or a taste, and never causes a weekly report. */
   level: 'problem' | 'advice';
-  code: keyof Phrases;
+  code: keyof FindingMessages;
   /** Null for what all clients share. */
   client: string | null;
   subject: string;
@@ -29,7 +29,7 @@ export interface AuditAnswer {
 }
 
 /** Where the checks of one question write, for one client or for the install. */
-export class Sheet {
+export class Report {
   constructor(
     readonly answer: AuditAnswer,
     readonly language: Language,
@@ -40,13 +40,15 @@ export class Sheet {
     this.answer.checked += more;
   }
 
-  add<Code extends keyof Phrases>(
+  add<Code extends keyof FindingMessages>(
     level: AuditFinding['level'],
     subject: string,
     code: Code,
-    ...values: Parameters<Phrases[Code]>
+    ...values: Parameters<FindingMessages[Code]>
   ): void {
-    const phrase = auditMessages[this.language].findings[code] as (...values: unknown[]) => ReturnType<Phrases[Code]>;
+    const phrase = auditMessages[this.language].findings[code] as (
+      ...values: unknown[]
+    ) => ReturnType<FindingMessages[Code]>;
     const { detail, fix } = phrase(...values);
     this.answer.findings.push({ level, code, client: this.client, subject, detail, fix });
     if (this.answer.answer !== 'no') this.answer.answer = level === 'problem' ? 'no' : 'mostly';

@@ -12,13 +12,13 @@ import {
   snapshotFile,
   stateFile,
 } from '../memory/index.ts';
-import type { Sheet } from './findings.ts';
+import type { Report } from './findings.ts';
 
 const MAX_USEFUL_BUDGET = 20_000;
 
-export function clientMemory(sheet: Sheet, client: Client): void {
+export function checkMemoryBudgets(report: Report, client: Client): void {
   const { snapshot_chars, profile_chars } = client.settings.memory;
-  if (snapshot_chars > MAX_USEFUL_BUDGET) sheet.add('advice', client.id, 'noThreshold', snapshot_chars);
+  if (snapshot_chars > MAX_USEFUL_BUDGET) report.add('advice', client.id, 'noThreshold', snapshot_chars);
   for (const audience of allAudiences(client)) {
     const budgets = [
       [snapshotFile(client, audience), snapshot_chars],
@@ -28,21 +28,21 @@ export function clientMemory(sheet: Sheet, client: Client): void {
     for (const [file, budget] of budgets) {
       const entries = readEntries(client, file);
       if (entries.length === 0) continue;
-      sheet.count();
+      report.count();
       const left = overflowOf(entries, budget).length;
-      if (left) sheet.add('problem', file, 'overBudget', sizeOf(entries), budget, left);
+      if (left) report.add('problem', file, 'overBudget', sizeOf(entries), budget, left);
       // Only its owner can correct what is private.
       const stale = audience.startsWith('private:') ? [] : entries.filter(({ meta }) => meta.stale);
-      if (stale.length) sheet.add('advice', file, 'staleFacts', stale.map(({ id }) => id).join(', '));
+      if (stale.length) report.add('advice', file, 'staleFacts', stale.map(({ id }) => id).join(', '));
     }
   }
 }
 
-export function clientReviews(sheet: Sheet, client: Client): void {
+export function checkReviews(report: Report, client: Client): void {
   const failed = client.db
     .select({ count: count() })
     .from(conversations)
     .where(and(gt(conversations.reviewFailures, 0), gt(conversations.activeAt, client.clock.now() - 7 * DAY)))
     .get();
-  if (failed?.count) sheet.add('problem', client.id, 'unreviewed', failed.count);
+  if (failed?.count) report.add('problem', client.id, 'unreviewed', failed.count);
 }

@@ -7,43 +7,50 @@ import { approvals, outbox, runs } from '../../core/store/client-schema.ts';
 import type { Store } from '../../core/store/database.ts';
 import { DAY, HOUR } from '../../core/util/clock.ts';
 import { TERMINAL } from '../../core/util/ids.ts';
-import type { Sheet } from './findings.ts';
+import type { Report } from './findings.ts';
 
-const FEWEST_FAILURES = 3;
+const MIN_FAILURES = 3;
 const FAILING_SHARE = 0.1;
 
-const rows = ({ db }: Store, table: SQLiteTable, ...which: SQL[]): number =>
+const countRows = ({ db }: Store, table: SQLiteTable, ...which: SQL[]): number =>
   db
     .select({ count: count() })
     .from(table)
     .where(and(...which))
     .get()?.count ?? 0;
 
-function checkOutbox(sheet: Sheet, store: Store, subject: string): void {
+function checkOutbox(report: Report, store: Store, subject: string): void {
   const old = lt(outbox.changedAt, store.clock.now() - HOUR);
-  const stuck = rows(store, outbox, isNotNull(outbox.dueAt), gt(outbox.failures, 0), ne(outbox.channel, TERMINAL), old);
-  if (stuck) sheet.add('problem', subject, 'undelivered', stuck);
+  const stuck = countRows(
+    store,
+    outbox,
+    isNotNull(outbox.dueAt),
+    gt(outbox.failures, 0),
+    ne(outbox.channel, TERMINAL),
+    old,
+  );
+  if (stuck) report.add('problem', subject, 'undelivered', stuck);
 }
 
-export function installVisibility(sheet: Sheet, { settings, env, features, install, source }: App): void {
+export function checkInstallHealth(report: Report, { settings, env, features, install, source }: App): void {
   // The terminal's user is an operator, so none is needed until a platform is connected.
   const connected = connectedPlatforms({ features }, env).length > 0;
   if (settings.install.operators.length === 0)
-    sheet.add(connected ? 'problem' : 'advice', 'steward.yaml', 'noOperator');
+    report.add(connected ? 'problem' : 'advice', 'steward.yaml', 'noOperator');
   // An edit with a mistake leaves the last good version in force, so someone who was removed may still have access.
   for (const { file, line, message } of source.problems())
-    sheet.add('problem', `${file}:${line}`, 'badSettings', message);
-  checkOutbox(sheet, install, 'steward.db');
+    report.add('problem', `${file}:${line}`, 'badSettings', message);
+  checkOutbox(report, install, 'steward.db');
 }
 
-export function clientVisibility(sheet: Sheet, client: Client): void {
+export function checkClientActivity(report: Report, client: Client): void {
   const now = client.clock.now();
   const recent = gt(runs.startedAt, now - 7 * DAY);
-  const [all, failed] = [rows(client, runs, recent), rows(client, runs, recent, eq(runs.state, 'failed'))];
-  sheet.count(all);
-  const often = failed >= FEWEST_FAILURES && failed >= all * FAILING_SHARE;
-  if (failed) sheet.add(often ? 'problem' : 'advice', client.id, 'failedRuns', failed, all);
-  const waiting = rows(client, approvals, eq(approvals.state, 'pending'), lt(approvals.askedAt, now - DAY));
-  if (waiting) sheet.add('problem', client.id, 'waitingCards', waiting);
-  checkOutbox(sheet, client, client.id);
+  const [all, failed] = [countRows(client, runs, recent), countRows(client, runs, recent, eq(runs.state, 'failed'))];
+  report.count(all);
+  const often = failed >= MIN_FAILURES && failed >= all * FAILING_SHARE;
+  if (failed) report.add(often ? 'problem' : 'advice', client.id, 'failedRuns', failed, all);
+  const waiting = countRows(client, approvals, eq(approvals.state, 'pending'), lt(approvals.askedAt, now - DAY));
+  if (waiting) report.add('problem', client.id, 'waitingCards', waiting);
+  checkOutbox(report, client, client.id);
 }

@@ -13,16 +13,16 @@ const NEXT_AT = 'weekly-report';
 const WEEK = 7 * DAY;
 const MAX_SHOWN = 8;
 
-function reportOn(problems: AuditFinding[], language: Language): string {
-  const words = auditMessages[language];
+function formatReport(problems: AuditFinding[], language: Language): string {
+  const messages = auditMessages[language];
   // One of each kind comes first, so that a fault that many clients share hides no other.
   const firsts = new Set(new Map(problems.toReversed().map((one) => [one.code, one])).values());
   const lines = problems
     .toSorted((a, b) => Number(firsts.has(b)) - Number(firsts.has(a)))
     .slice(0, MAX_SHOWN)
     .map(({ subject, detail, fix }) => `- **${escapeMarkdown(subject)}**: ${escapeMarkdown(detail)} ${fix}`);
-  const more = problems.length > MAX_SHOWN ? `${words.more(problems.length - MAX_SHOWN)} ` : '';
-  return [words.weekly(problems.length), lines.join('\n'), `${more}${words.seeAll}`].join('\n\n');
+  const more = problems.length > MAX_SHOWN ? `${messages.more(problems.length - MAX_SHOWN)} ` : '';
+  return [messages.weekly(problems.length), lines.join('\n'), `${more}${messages.seeAll}`].join('\n\n');
 }
 
 /** Call it often: until a week is up it reads one row. */
@@ -48,6 +48,6 @@ export async function reportIfDue(app: AdminApp, closing: AbortSignal): Promise<
     setState(install, NEXT_AT, String(due + WEEK * Math.ceil((clock.now() + DAY - due) / WEEK)));
     // It names every client, and approvers may read the review channel.
     if (problems.length)
-      for (const channel of new Set(operators)) enqueueMessage(install, { channel }, reportOn(problems, language));
+      for (const channel of new Set(operators)) enqueueMessage(install, { channel }, formatReport(problems, language));
   });
 }

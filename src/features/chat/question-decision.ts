@@ -48,12 +48,12 @@ export const questionDecision: DecisionKind<{ call: typeof calls.$inferSelect; q
     return mayDecide(client, by.id) || toolMessages[client.settings.language].notYourQuestion;
   },
   resolve({ client, by }, { call, question, answer }) {
-    const words = toolMessages[client.settings.language];
-    if (!firstTime(client, questionTopic(call.id))) return words.questionClosed;
-    const text = `${question}\n\n${words.chose(escapeMarkdown(by.name), escapeMarkdown(answer))}`;
+    const messages = toolMessages[client.settings.language];
+    if (!firstTime(client, questionTopic(call.id))) return messages.questionClosed;
+    const text = `${question}\n\n${messages.chose(escapeMarkdown(by.name), escapeMarkdown(answer))}`;
     reviseCard(client, questionTopic(call.id), { text }, 'final');
-    const said = { kind: 'asked', speaker: by.name, person: by.id, text: `${question}\n${answer}` } as const;
-    addHistory(client, getConversation(client, call.conversation), said);
+    const entry = { kind: 'asked', speaker: by.name, person: by.id, text: `${question}\n${answer}` } as const;
+    addHistory(client, getConversation(client, call.conversation), entry);
     const outcome = { call: call.id, text: `${by.name} answered: ${answer}`, untrusted: false };
     addTurnItem(client, call.conversation, { kind: 'outcome', ...outcome });
     return undefined;

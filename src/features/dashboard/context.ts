@@ -12,9 +12,9 @@ import type { Language } from '../../core/messages/language.ts';
 import type { FeatureHost } from '../../core/runtime/job.ts';
 import type { Conversation } from '../../core/store/conversations.ts';
 import { type Address, sha256, shortId } from '../../core/util/ids.ts';
-import type { Session } from './access.ts';
 import type { Html } from './html.ts';
 import { dashboardMessages } from './messages.ts';
+import type { Session } from './tokens.ts';
 
 export interface Page {
   title: string;
@@ -55,7 +55,7 @@ export class RequestContext {
     this.audiences = ['team', 'shared', `private:${this.person.id}`];
   }
 
-  get words() {
+  get messages() {
     return dashboardMessages[this.language];
   }
 
@@ -94,7 +94,7 @@ export const busyClients = ({ due }: AdminApp): Set<string> =>
 export const hashOfCard = ({ text, whole = '' }: CardView): string => sha256(text + whole);
 
 export const viewOf = (context: RequestContext, card: WaitingCard): CardView =>
-  card.render() ?? { text: context.words.privateCard(shortId(card)) };
+  card.render() ?? { text: context.messages.privateCard(shortId(card)) };
 
 export const clientCards = (context: RequestContext, client: Client): WaitingCard[] =>
   waitingCards(context.app, context, client);

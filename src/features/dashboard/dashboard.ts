@@ -9,28 +9,28 @@ import { LANGUAGES } from '../../core/messages/language.ts';
 import type { FeatureHost } from '../../core/runtime/job.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { type Address, sha256 } from '../../core/util/ids.ts';
-import { LINK_MINUTES, newSecret, Passes, SESSION_LIFE, type Session } from './access.ts';
 import { busyClients, clientsDecidedBy, NotFound, type Page, RequestContext } from './context.ts';
 import { decide } from './decide.ts';
-import { surveyFigures, surveyWaiting } from './figures.ts';
+import { scanFigures, scanWaiting } from './figures.ts';
 import { type Content, type Html, html } from './html.ts';
 import { layout, plainPage } from './layout.ts';
 import { markdown, warmMarkdown } from './markdown.ts';
 import { dashboardMessages } from './messages.ts';
 import { chartsPage } from './pages/charts.ts';
 import { clientPage } from './pages/client.ts';
-import { clientsPage, nowPage } from './pages/home.ts';
+import { clientsPage, homePage } from './pages/home.ts';
 import { runPage } from './pages/run.ts';
 import { runsPage } from './pages/runs.ts';
 import { skillPage, skillsPage } from './pages/skills.ts';
 import type { PAGE_NAMES } from './paths.ts';
 import { ICON, STYLE, STYLE_FILE } from './style.ts';
+import { LINK_MINUTES, newSecret, SESSION_TTL, type Session, TokenStore } from './tokens.ts';
 
 /** `params` is the form of a POST, or else the query. `session` is set once the person is known to be signed in. */
 type Env = { Variables: { params: URLSearchParams; session: Session } };
 
 const PAGES: Record<(typeof PAGE_NAMES)[number], (context: RequestContext) => Page | Promise<Page>> = {
-  '': nowPage,
+  '': homePage,
   clients: clientsPage,
   client: clientPage,
   runs: runsPage,
@@ -40,7 +40,7 @@ const PAGES: Record<(typeof PAGE_NAMES)[number], (context: RequestContext) => Pa
   charts: chartsPage,
 };
 
-const GUARDS = {
+const SECURITY_HEADERS = {
   'content-security-policy':
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
   'x-content-type-options': 'nosniff',
@@ -59,16 +59,16 @@ export class Dashboard {
   /** Cookies ignore ports, and two installs may share a host. */
   readonly #cookie: string;
   readonly #router = this.#createRouter();
-  readonly #closings = new Map<string, () => void>();
-  readonly #links: Passes;
-  readonly #sessions: Passes<Session>;
+  readonly #releaseTimers = new Map<string, () => void>();
+  readonly #links: TokenStore;
+  readonly #sessions: TokenStore<Session>;
 
   constructor(readonly host: FeatureHost) {
     this.#cookie = `steward-${sha256(host.app.home).slice(0, 8)}`;
-    this.#links = new Passes(host.app.clock);
-    this.#sessions = new Passes(host.app.clock);
+    this.#links = new TokenStore(host.app.clock);
+    this.#sessions = new TokenStore(host.app.clock);
     host.closing.addEventListener('abort', () => {
-      for (const cancel of this.#closings.values()) cancel();
+      for (const cancel of this.#releaseTimers.values()) cancel();
     });
   }
 
@@ -79,29 +79,29 @@ export class Dashboard {
 
   async respond(request: Request): Promise<Response> {
     const response = await this.#router.fetch(request);
-    for (const [name, value] of Object.entries(GUARDS)) response.headers.set(name, value);
+    for (const [name, value] of Object.entries(SECURITY_HEADERS)) response.headers.set(name, value);
     return response;
   }
 
   /** The next click is likely to need the same databases. */
-  #closeLater(ids: Set<string>): void {
+  #releaseLater(ids: Set<string>): void {
     const { app } = this.host;
     for (const id of ids) {
-      this.#closings.get(id)?.();
+      this.#releaseTimers.get(id)?.();
       const close = () => busyClients(app).has(id) || app.release(id);
-      this.#closings.set(id, app.clock.after(MINUTE, close));
+      this.#releaseTimers.set(id, app.clock.after(MINUTE, close));
     }
   }
 
-  #plain(status: number, which: keyof typeof dashboardMessages.en.doors, more?: Content): Response {
+  #statusPage(status: number, which: keyof typeof dashboardMessages.en.statusPages, more?: Content): Response {
     const { language } = this.host.app.settings.install;
-    const { doors, back } = dashboardMessages[language];
-    const [title = '', text = ''] = doors[which];
+    const { statusPages, back } = dashboardMessages[language];
+    const [title = '', text = ''] = statusPages[which];
     const way = more ?? (status !== 401 && html`<p><a href="./">${back}</a></p>`);
     return page(status, plainPage(language, title, [markdown(text), way]));
   }
 
-  #admits(person: Address): boolean {
+  #maySignIn(person: Address): boolean {
     const { app } = this.host;
     return isOperator(app.settings.install, person) || clientsDecidedBy(app, person).length > 0;
   }
@@ -110,7 +110,7 @@ export class Dashboard {
   #setSession(c: Context<Env>, secret: string): Response {
     setCookie(c, this.#cookie, secret, {
       path: undefined,
-      maxAge: secret ? SESSION_LIFE / SECOND : 0,
+      maxAge: secret ? SESSION_TTL / SECOND : 0,
       httpOnly: true,
       sameSite: 'Lax',
       secure: c.req.header('origin')?.startsWith('https:') || c.req.header('x-forwarded-proto') === 'https',
@@ -127,23 +127,23 @@ export class Dashboard {
     const token = c.var.params.get('token') ?? '';
     const person = this.#links.find(token)?.person;
     if (!person && this.#sessions.find(this.#secret(c))) return c.redirect('./', 303);
-    if (!person || !this.#admits(person.id)) return this.#plain(401, 'usedUp');
+    if (!person || !this.#maySignIn(person.id)) return this.#statusPage(401, 'usedUp');
     if (c.req.method === 'POST') {
       this.#links.drop(token);
-      const session = { person, csrf: newSecret(), expiresAt: app.clock.now() + SESSION_LIFE };
+      const session = { person, csrf: newSecret(), expiresAt: app.clock.now() + SESSION_TTL };
       return this.#setSession(c, this.#sessions.add(session));
     }
     // The clients are read while the person reaches for the button.
     const clients = clientsDecidedBy(app, person.id);
-    void surveyWaiting(this.host, clients).then(() => surveyFigures(this.host, clients));
+    void scanWaiting(this.host, clients).then(() => scanFigures(this.host, clients));
     const { signIn } = dashboardMessages[app.settings.install.language];
     const button = html`<form method="post" action="./enter"><input type="hidden" name="token" value="${token}"><button class="primary" autofocus>${signIn}</button></form>`;
-    return this.#plain(200, 'welcome', button);
+    return this.#statusPage(200, 'welcome', button);
   }
 
   async #withContext<T>(c: Context<Env>, name: string, use: (context: RequestContext) => Promise<T>): Promise<T> {
     const context = new RequestContext(this.host, c.var.session, name, c.var.params);
-    return use(context).finally(() => this.#closeLater(context.opened));
+    return use(context).finally(() => this.#releaseLater(context.opened));
   }
 
   /** Handlers run in this order, so each check guards all that follows it. */
@@ -163,16 +163,16 @@ export class Dashboard {
       .use('*', async (c, next) => {
         const posted = c.req.method === 'POST';
         const site = c.req.header('sec-fetch-site') ?? 'same-origin';
-        if (posted && site !== 'same-origin') return this.#plain(403, 'staleForm');
+        if (posted && site !== 'same-origin') return this.#statusPage(403, 'staleForm');
         c.set('params', posted ? new URLSearchParams(await c.req.text()) : new URL(c.req.url).searchParams);
         return next();
       })
       .all('/dashboard/enter', (c) => this.#enter(c))
       .use('*', async (c, next) => {
         const session = this.#sessions.find(this.#secret(c));
-        if (!session || !this.#admits(session.person.id)) return this.#plain(401, 'signedOut');
+        if (!session || !this.#maySignIn(session.person.id)) return this.#statusPage(401, 'signedOut');
         const csrf = c.var.params.get('csrf') ?? '';
-        if (c.req.method === 'POST' && sha256(csrf) !== sha256(session.csrf)) return this.#plain(403, 'staleForm');
+        if (c.req.method === 'POST' && sha256(csrf) !== sha256(session.csrf)) return this.#statusPage(403, 'staleForm');
         c.set('session', session);
         return next();
       })
@@ -193,11 +193,11 @@ export class Dashboard {
         this.#withContext(c, name, async (context) => page(200, layout(context, await build(context)))),
       );
     return router
-      .notFound(() => this.#plain(404, 'notFound'))
+      .notFound(() => this.#statusPage(404, 'notFound'))
       .onError((error) => {
-        if (error instanceof NotFound) return this.#plain(404, 'notFound');
+        if (error instanceof NotFound) return this.#statusPage(404, 'notFound');
         this.host.log.error({ err: error }, 'a dashboard page failed');
-        return this.#plain(500, 'fault');
+        return this.#statusPage(500, 'fault');
       });
   }
 }

@@ -11,7 +11,7 @@ import { newId } from '../../core/util/ids.ts';
 import { runSkills } from '../skills/index.ts';
 import { clientCards, hashOfCard, installCards, NotFound, type RequestContext, viewOf } from './context.ts';
 
-const arrival = ({ person }: RequestContext) => ({
+const baseEvent = ({ person }: RequestContext) => ({
   key: `dashboard:${newId()}`,
   place: { channel: person.id },
   sender: person,
@@ -20,37 +20,37 @@ const arrival = ({ person }: RequestContext) => ({
 });
 
 /** As in chat, a handler starts inside a transaction, and one that waits finishes outside it. */
-const committed = (store: Store, handle: () => Reply | Promise<Reply>) =>
+const inTransaction = (store: Store, handle: () => Reply | Promise<Reply>) =>
   store.commit(() => ({ reply: handle() })).reply;
 
 function press(context: RequestContext): Reply | Promise<Reply> {
-  const { app, host, words } = context;
+  const { app, host, messages } = context;
   const cards = context.param('client') ? clientCards(context, context.client()) : installCards(context);
   const waiting = cards.find(({ id }) => id === context.param('card'));
-  if (!waiting) return words.settled;
+  if (!waiting) return messages.settled;
   const card = viewOf(context, waiting);
   const button = card.buttons?.find(({ action }) => action === context.param('action'));
-  if (!button || hashOfCard(card) !== context.param('hash')) return words.changed;
+  if (!button || hashOfCard(card) !== context.param('hash')) return messages.changed;
   const input = button.ask ? context.param('input').replaceAll('\r\n', '\n') : undefined;
-  const event: PressEvent = { ...arrival(context), kind: 'press', action: button.action, input };
+  const event: PressEvent = { ...baseEvent(context), kind: 'press', action: button.action, input };
   const client = clientForPress(app, event);
-  if (!client) return committed(app.install, () => pressInInstall(app, event));
-  return committed(client, () => pressInClient(host.contextFor(client), event));
+  if (!client) return inTransaction(app.install, () => pressInInstall(app, event));
+  return inTransaction(client, () => pressInClient(host.contextFor(client), event));
 }
 
 /** All that a page offers besides cards. */
-const OFFERED = /^(?:schedules (?:pause|resume)|memory undo|approvals revoke) \w+$/;
+const ALLOWED_COMMAND = /^(?:schedules (?:pause|resume)|memory undo|approvals revoke) \w+$/;
 
 function command(context: RequestContext, client: Client): Reply | Promise<Reply> {
   const written = context.param('command');
-  if (!OFFERED.test(written)) throw new NotFound();
+  if (!ALLOWED_COMMAND.test(written)) throw new NotFound();
   const [name = '', ...rest] = written.split(' ');
   const found = findClientCommand(client.features, name);
-  return committed(client, () =>
+  return inTransaction(client, () =>
     found?.run({
       ...context.host.contextFor(client),
       command: found,
-      event: { ...arrival(context), kind: 'command', name, args: rest.join(' ') },
+      event: { ...baseEvent(context), kind: 'command', name, args: rest.join(' ') },
       scope: { audience: `private:${context.person.id}`, clientFacing: false },
       role: context.operator ? 'operator' : 'approver',
       position: 0,
@@ -72,7 +72,7 @@ export async function decide(context: RequestContext): Promise<string> {
     const reply = await (context.param('card')
       ? press(context)
       : (context.param('skill') ? rollBack : command)(context, context.client()));
-    return (typeof reply === 'string' ? reply : reply?.text) ?? context.words.done;
+    return (typeof reply === 'string' ? reply : reply?.text) ?? context.messages.done;
   } catch (error) {
     if (error instanceof UserError) return error.message;
     throw error;

@@ -17,13 +17,13 @@ function sendLink(server: DashboardServer, app: App, event: ChatInvocation, lang
   const { install } = app;
   const { sender } = event;
   const { operators } = app.settings.install;
-  const words = dashboardLinkMessages[language];
+  const messages = dashboardLinkMessages[language];
   const decides = app.clientsOf(sender.id).some((settings) => mayDecide({ settings, operators }, sender.id));
-  if (!decides && !isOperator({ operators }, sender.id)) return privately(event, words.deciders);
+  if (!decides && !isOperator({ operators }, sender.id)) return privately(event, messages.deciders);
   server
     .createLink(sender, language)
     .then(
-      ({ url, notes }) => [words.link(url), ...notes].join('\n\n'),
+      ({ url, notes }) => [messages.link(url), ...notes].join('\n\n'),
       (error: unknown) => escapeMarkdown(messageOf(error)),
     )
     .then((text) => install.commit(() => answer(install, event, text, true)))

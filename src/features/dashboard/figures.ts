@@ -6,7 +6,7 @@ import { hasWaitingCards } from '../../core/decisions/cards.ts';
 import { DAY, HOUR, localDate } from '../../core/util/clock.ts';
 import { fileStamp } from '../../core/util/files.ts';
 import { readEntries, sizeOf, snapshotFile } from '../memory/index.ts';
-import { survey } from './survey.ts';
+import { cachedScan } from './scan.ts';
 
 export const DAYS = 30;
 
@@ -50,13 +50,13 @@ function dailyFigures({ db: { $client: sqlite }, clock, settings: { timezone } }
   return days;
 }
 
-export const surveyFigures = survey((client) => {
+export const scanFigures = cachedScan((client) => {
   // Measured here, between turns of the event loop, so that a page finds it ready.
   memoryFill(client);
   return dailyFigures(client);
 });
 
-export const surveyWaiting = survey((client, app) => hasWaitingCards(app, client));
+export const scanWaiting = cachedScan((client, app) => hasWaitingCards(app, client));
 
 const sizes = new WeakMap<Client, { stamp: string; size: number }>();
 

@@ -1,8 +1,8 @@
 import type { Language } from '../../core/messages/language.ts';
+import { form } from './components.ts';
 import type { Page, RequestContext } from './context.ts';
 import { type Content, type Html, href, html } from './html.ts';
 import { markdown } from './markdown.ts';
-import { form } from './parts.ts';
 import { STYLE_FILE } from './style.ts';
 
 const documentOf = (language: Language, title: string, body: Content): Html => html`<!doctype html>
@@ -22,7 +22,7 @@ export const plainPage = (language: Language, title: string, body: Content): Htm
 const LISTED_UNDER: Record<string, string> = { run: 'runs', skill: 'skills' };
 
 export function layout(context: RequestContext, { title, body, client }: Page): Html {
-  const { words, session, language } = context;
+  const { messages, session, language } = context;
   const { notice } = session;
   session.notice = undefined;
   const page = LISTED_UNDER[context.page] ?? context.page;
@@ -33,16 +33,16 @@ export function layout(context: RequestContext, { title, body, client }: Page): 
     );
   const other =
     language === 'zh' ? html`<button lang="en">English</button>` : html`<button lang="zh-Hans">中文</button>`;
-  const main = { '': words.now, clients: words.clients, skills: words.skills, charts: words.charts };
-  const within = { client: words.overview, runs: words.runs, skills: words.skills, charts: words.charts };
+  const main = { '': messages.now, clients: messages.clients, skills: messages.skills, charts: messages.charts };
+  const within = { client: messages.overview, runs: messages.runs, skills: messages.skills, charts: messages.charts };
   return documentOf(
     language,
     client && client.settings.name !== title ? `${title} · ${client.settings.name}` : title,
-    html`<a class="skip button" href="#main">${words.skip}</a>
+    html`<a class="skip button" href="#main">${messages.skip}</a>
     <header class="top"><div><a class="brand" href="./"><img src="./icon.svg" alt="" width="24" height="24">Steward</a>
       <nav aria-label="Steward">${tabs(main, client ? 'clients' : page)}</nav>
       <div class="account"><span class="muted">${context.person.name}</span>
-        ${form(context, 'language', { to: language === 'zh' ? 'en' : 'zh' }, other)}${form(context, 'leave', {}, html`<button>${words.signOut}</button>`)}</div></div></header>
+        ${form(context, 'language', { to: language === 'zh' ? 'en' : 'zh' }, other)}${form(context, 'leave', {}, html`<button>${messages.signOut}</button>`)}</div></div></header>
     <main id="main"><h1>${client?.settings.name ?? title}</h1>
       ${client && html`<nav class="tabs" aria-label="${client.settings.name}">${tabs(within, page, client.id)}</nav>`}
       ${notice && html`<div class="notice" role="status">${markdown(notice)}</div>`}${body}</main>`,

@@ -1,5 +1,5 @@
 // A card's Markdown. HTML stays text, and a link or image shows its address and is never followed or fetched.
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Lexer, type MarkedToken, type Token } from 'marked';
 import { type Content, type Html, html } from './html.ts';
 
@@ -12,20 +12,20 @@ export const diffBlock = (text: string): Html =>
 
 export const textBlock = (text: string): Html => html`<pre tabindex="0">${text}</pre>`;
 
-const all = (tokens: Token[] = []): Content => (tokens as MarkedToken[]).map(one);
+const renderTokens = (tokens: Token[] = []): Content => (tokens as MarkedToken[]).map(renderToken);
 
-function one(token: MarkedToken): Content {
+function renderToken(token: MarkedToken): Content {
   switch (token.type) {
     case 'space':
       return '';
     case 'paragraph':
-      return html`<p>${all(token.tokens)}</p>`;
+      return html`<p>${renderTokens(token.tokens)}</p>`;
     case 'heading':
-      return html`<p><strong>${all(token.tokens)}</strong></p>`;
+      return html`<p><strong>${renderTokens(token.tokens)}</strong></p>`;
     case 'strong':
-      return html`<strong>${all(token.tokens)}</strong>`;
+      return html`<strong>${renderTokens(token.tokens)}</strong>`;
     case 'em':
-      return html`<em>${all(token.tokens)}</em>`;
+      return html`<em>${renderTokens(token.tokens)}</em>`;
     case 'codespan':
       return html`<code>${token.text}</code>`;
     case 'code':
@@ -33,9 +33,9 @@ function one(token: MarkedToken): Content {
     case 'list':
       return token.ordered
         ? html`<p>${token.raw}</p>`
-        : html`<ul>${token.items.map((item) => html`<li>${all(item.tokens)}</li>`)}</ul>`;
+        : html`<ul>${token.items.map((item) => html`<li>${renderTokens(item.tokens)}</li>`)}</ul>`;
     case 'text':
-      return token.tokens ? all(token.tokens) : token.raw;
+      return token.tokens ? renderTokens(token.tokens) : token.raw;
     case 'escape':
       return token.text;
     case 'table':
@@ -51,12 +51,12 @@ const FENCE = /^(`{3,})\w*\n[\s\S]*?\n\1$/gm;
 export const markdown = (text: string): Html =>
   text.replace(FENCE, '').length > MAX_PARSED
     ? textBlock(text)
-    : html`<div class="prose">${all(new Lexer({ gfm: true }).lex(text))}</div>`;
+    : html`<div class="prose">${renderTokens(new Lexer({ gfm: true }).lex(text))}</div>`;
 
 /** V8 compiles the parser's patterns at their first and second use, and apart for Latin and other text. */
 export async function warmMarkdown(): Promise<void> {
   for (const word of ['a', 'a', '字', '字']) {
     markdown(`**${word}** \`${word}\` ${word}\\_ (${word}:b)\n\n\`\`\`json\n${word}\n\`\`\`\n\n${word}\n\n- ${word}`);
-    await breathe();
+    await yieldToEventLoop();
   }
 }

@@ -140,7 +140,7 @@ export const dashboardMessages = defineMessages(
       pinned: 'Pinned',
       unpinned: 'Unpinned',
     },
-    doors: {
+    statusPages: {
       welcome: ['Sign in to Steward', 'This link works once. You stay signed in for 12 hours.'],
       usedUp: [
         'This link is used or has expired',
@@ -291,7 +291,7 @@ export const dashboardMessages = defineMessages(
       pinned: '已固定',
       unpinned: '已取消固定',
     },
-    doors: {
+    statusPages: {
       welcome: ['登录 Steward', '此链接只能使用一次，登录状态保持 12 小时。'],
       usedUp: [
         '链接已用过或已过期',
@@ -308,4 +308,4 @@ export const dashboardMessages = defineMessages(
   },
 );
 
-export type Words = typeof dashboardMessages.en;
+export type Messages = typeof dashboardMessages.en;

@@ -5,10 +5,10 @@ import type { HttpHost, Route } from '../../core/http/route.ts';
 import type { Listener } from '../../core/http/server.ts';
 import type { Language } from '../../core/messages/language.ts';
 import { UserError } from '../../core/util/errors.ts';
-import { LINK_MINUTES } from './access.ts';
 import type { Dashboard } from './dashboard.ts';
 import { dashboardLinkMessages } from './link-messages.ts';
 import { FORM_NAMES, PAGE_NAMES } from './paths.ts';
+import { LINK_MINUTES } from './tokens.ts';
 
 const ANY_FREE_PORT = 0;
 
@@ -29,15 +29,15 @@ export class DashboardServer {
   /** A sign-in link, and Markdown notes on how to use it. */
   async createLink(person: Sender, language: Language): Promise<{ url: string; notes: string[] }> {
     const host = this.#host;
-    const words = dashboardLinkMessages[language];
-    if (!host || host.closing.aborted) throw new UserError(words.needsBot);
+    const messages = dashboardLinkMessages[language];
+    if (!host || host.closing.aborted) throw new UserError(messages.needsBot);
     const port = host.port ?? (await this.#listen(host)).port;
     const dashboard = await this.#load(host);
     const { public_url } = host.app.settings.install;
     const origin = public_url ?? `http://${urlHost(host.app.env.STEWARD_HOST)}:${port}`;
     return {
       url: `${origin}/dashboard/enter?token=${dashboard.invite(person)}`,
-      notes: [words.once(LINK_MINUTES), ...(public_url ? [] : [words.local(port)])],
+      notes: [messages.once(LINK_MINUTES), ...(public_url ? [] : [messages.local(port)])],
     };
   }
 

@@ -8,51 +8,51 @@ import { clip } from '../../core/util/text.ts';
 import type { Plan } from '../schedules/index.ts';
 import { githubMessages } from './messages.ts';
 
-type Holder = Pick<Client, 'folder' | 'settings' | 'variable'>;
+type GitHubSettings = Pick<Client, 'folder' | 'settings' | 'variable'>;
 
 export const messagesOf = ({ settings }: Pick<Client, 'settings'>) => githubMessages[settings.language];
 
-export const apiUrl = (client: Holder): string =>
+export const apiUrl = (client: GitHubSettings): string =>
   (client.variable('GITHUB_API_URL') ?? 'https://api.github.com').trim().replace(/\/+$/, '');
 
 /** What keeps this client from GitHub, with the fix. */
-export function lacking(client: Holder): string | undefined {
-  const words = messagesOf(client);
+export function lacking(client: GitHubSettings): string | undefined {
+  const messages = messagesOf(client);
   const { id, github } = client.settings;
-  if (!client.variable('GITHUB_TOKEN')) return words.noToken(id);
-  if (!github.repositories.length) return words.noRepositories(id);
+  if (!client.variable('GITHUB_TOKEN')) return messages.noToken(id);
+  if (!github.repositories.length) return messages.noRepositories(id);
   const withheld = whyWithheldFrom(client, 'GITHUB_API_URL', 'GITHUB_TOKEN');
   if (withheld) return withheld;
   const url = apiUrl(client);
-  return /^https?:\/\//i.test(url) && URL.canParse(url) ? undefined : words.badAddress;
+  return /^https?:\/\//i.test(url) && URL.canParse(url) ? undefined : messages.badAddress;
 }
 
-export function requireAccess(client: Holder): void {
-  const lack = lacking(client);
-  if (lack) throw new UserError(lack);
+export function requireAccess(client: GitHubSettings): void {
+  const problem = lacking(client);
+  if (problem) throw new UserError(problem);
 }
 
-export const reaches = ({ settings }: Pick<Client, 'settings'>, repository: string): boolean =>
+export const hasRepository = ({ settings }: Pick<Client, 'settings'>, repository: string): boolean =>
   settings.github.repositories.some((one) => sameRepository(one, repository));
 
 export const isTeamOnly = ({ settings }: Pick<Client, 'settings'>): boolean => !settings.github.shared;
 
 /** Refuses a digest or a GitHub webhook that the client's own people would read, unless the client has opted in. */
-export function requireGitHubReaders(client: Holder, { origin, destination }: Plan): void {
+export function requireGitHubReaders(client: GitHubSettings, { origin, destination }: Plan): void {
   if ((origin.clientFacing || destination.clientFacing) && isTeamOnly(client))
     throw new UserError(messagesOf(client).teamOnly(client.settings.id));
 }
 
 /** One of the client's repositories. It need not be named if there is only one. */
-export function ownRepository(client: Holder, written: string | undefined): string {
+export function ownRepository(client: GitHubSettings, written: string | undefined): string {
   requireAccess(client);
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   const { repositories } = client.settings.github;
   const wanted = written?.trim() || (repositories.length === 1 ? repositories[0] : undefined);
-  if (!wanted) throw new UserError(words.whichRepository(repositories.join(', ')));
-  const [namesake, another] = repositories.filter((one) => sameRepository(path.posix.basename(one), wanted));
-  const name = repositoryName(wanted) ?? (another ? undefined : namesake);
-  if (!name) throw new UserError(words.notAName(clip(wanted, 100)));
-  if (!reaches(client, name)) throw new UserError(words.notListed(name, repositories.join(', ')));
+  if (!wanted) throw new UserError(messages.whichRepository(repositories.join(', ')));
+  const [byBasename, another] = repositories.filter((one) => sameRepository(path.posix.basename(one), wanted));
+  const name = repositoryName(wanted) ?? (another ? undefined : byBasename);
+  if (!name) throw new UserError(messages.notAName(clip(wanted, 100)));
+  if (!hasRepository(client, name)) throw new UserError(messages.notListed(name, repositories.join(', ')));
   return name;
 }

@@ -10,12 +10,12 @@ import { clip, oneLine } from '../../core/util/text.ts';
 import { withTimeout } from '../../core/util/timeout.ts';
 import { apiUrl, messagesOf, requireAccess } from './access.ts';
 
-type Trouble = keyof ReturnType<typeof messagesOf>['trouble'];
+type ErrorKind = keyof ReturnType<typeof messagesOf>['errors'];
 type Parameters = Record<string, string | number | string[] | object[] | undefined>;
 
 export class GitHubError extends UserError {
   constructor(
-    readonly kind: Trouble | 'limited' | 'other',
+    readonly kind: ErrorKind | 'limited' | 'other',
     message: string,
   ) {
     super(message);
@@ -32,15 +32,15 @@ const MAX_PAGES = 200;
 const MAX_WAIT = MINUTE + SECOND;
 /** For one digest or one call of a tool. */
 const MAX_WAITS = 3;
-const TROUBLE: Record<number, Trouble> = { 401: 'token', 403: 'refused', 404: 'hidden', 410: 'gone' };
+const KIND_BY_STATUS: Record<number, ErrorKind> = { 401: 'token', 403: 'refused', 404: 'hidden', 410: 'gone' };
 
-const REFUSAL = z.object({
+const ERROR_RESPONSE = z.object({
   message: z.string(),
   response: z.object({ status: z.number(), headers: z.record(z.string(), z.string()) }),
 });
 
 /** How long GitHub wants to be left alone, if this refusal is a rate limit. */
-function pauseAfter({ message, response: { status, headers } }: z.infer<typeof REFUSAL>, now: number) {
+function rateLimitDelay({ message, response: { status, headers } }: z.infer<typeof ERROR_RESPONSE>, now: number) {
   if (status !== 403 && status !== 429) return undefined;
   const seconds = Number(headers['retry-after']);
   if (seconds >= 0) return seconds * SECOND;
@@ -90,15 +90,15 @@ export class GitHub {
       const { data, next } = await this.#request(`GET ${path}`, shape, query);
       found.push(...data);
       if (!next || !data.length || enough?.(data)) return found;
-      if (followed.has(next) || !URL.canParse(next)) throw this.#trouble('garbled');
-      if (followed.add(next).size >= MAX_PAGES) throw this.#trouble('tooLarge');
+      if (followed.has(next) || !URL.canParse(next)) throw this.#error('garbled');
+      if (followed.add(next).size >= MAX_PAGES) throw this.#error('tooLarge');
       // Only the link's query is used, so the token goes to no other host.
       query = { ...query, ...Object.fromEntries(new URL(next).searchParams) };
     }
   }
 
-  #trouble(kind: Trouble): GitHubError {
-    return new GitHubError(kind, messagesOf(this.#client).trouble[kind]);
+  #error(kind: ErrorKind): GitHubError {
+    return new GitHubError(kind, messagesOf(this.#client).errors[kind]);
   }
 
   async #request<T>(route: string, shape: z.ZodType<T>, parameters: Parameters): Promise<{ data: T; next?: string }> {
@@ -107,9 +107,9 @@ export class GitHub {
       if (this.#halted) throw this.#halted;
       const response = await this.#send(route, parameters).catch((error: unknown) => this.#waitOrThrow(error));
       if (!response) continue;
-      if (response.status >= 300) throw this.#trouble('moved');
+      if (response.status >= 300) throw this.#error('moved');
       const parsed = shape.safeParse(response.data);
-      if (!parsed.success) throw this.#trouble('garbled');
+      if (!parsed.success) throw this.#error('garbled');
       return { data: parsed.data, next: /<([^<>]+)>;\s*rel="next"/.exec(response.headers.link ?? '')?.[1] };
     }
   }
@@ -129,23 +129,23 @@ export class GitHub {
   async #waitOrThrow(error: unknown): Promise<undefined> {
     this.#signal?.throwIfAborted();
     const { clock, settings } = this.#client;
-    const words = messagesOf(this.#client);
-    const refusal = REFUSAL.safeParse(error).data;
+    const messages = messagesOf(this.#client);
+    const failure = ERROR_RESPONSE.safeParse(error).data;
     const proxyError = proxyErrorIn(error);
-    if (proxyError) throw new GitHubError('unreachable', `${words.trouble.unreachable} (${proxyError.message})`);
-    if (!refusal) throw this.#trouble(isTooLarge(error) ? 'tooLarge' : 'unreachable');
-    const { status } = refusal.response;
-    const pause = pauseAfter(refusal, clock.now());
+    if (proxyError) throw new GitHubError('unreachable', `${messages.errors.unreachable} (${proxyError.message})`);
+    if (!failure) throw this.#error(isTooLarge(error) ? 'tooLarge' : 'unreachable');
+    const { status } = failure.response;
+    const pause = rateLimitDelay(failure, clock.now());
     if (pause === undefined) {
-      const kind = TROUBLE[status];
-      if (kind === 'token') this.#halted = this.#trouble(kind);
-      if (kind) throw this.#trouble(kind);
-      const detail = status < 500 ? clip(oneLine(refusal.message), 200) : '';
-      throw new GitHubError('other', words.answered(status, detail).trim());
+      const kind = KIND_BY_STATUS[status];
+      if (kind === 'token') this.#halted = this.#error(kind);
+      if (kind) throw this.#error(kind);
+      const detail = status < 500 ? clip(oneLine(failure.message), 200) : '';
+      throw new GitHubError('other', messages.answered(status, detail).trim());
     }
     if (pause > MAX_WAIT || ++this.#waits > MAX_WAITS) {
       const until = `${localTime(clock.now() + pause, settings.timezone)} ${settings.timezone}`;
-      this.#halted = new GitHubError('limited', words.limited(until));
+      this.#halted = new GitHubError('limited', messages.limited(until));
       throw this.#halted;
     }
     await sleep(clock, pause, this.#signal);

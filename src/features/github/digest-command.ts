@@ -11,17 +11,17 @@ import { escapeMarkdown } from '../../core/util/text.ts';
 import { allSchedules, scheduleMessages } from '../schedules/index.ts';
 import { isTeamOnly, messagesOf } from './access.ts';
 import { sinceText, writeDigest } from './digest.ts';
-import { type Cursor, cursorIn, firstCursor, gather } from './gather.ts';
+import { type Cursor, firstCursor, gather, parseCursor } from './gather.ts';
 
 const keyOf = (channel: Address) => `digest:${channel}`;
 
 /** Where the channel's latest digest of all the client's repositories ended. */
-function latestIn(client: Client, channel: Address): Cursor {
+function latestCursor(client: Client, channel: Address): Cursor {
   const scheduled = allSchedules(client).flatMap(({ plan: { source, destination }, cursor }) =>
     source.kind === 'digest' && !source.repositories && destination.channel === channel ? [cursor] : [],
   );
   const manual: unknown = JSON.parse(getState(client, keyOf(channel)) ?? 'null');
-  const known = [manual, ...scheduled].flatMap((one) => cursorIn(one) ?? []);
+  const known = [manual, ...scheduled].flatMap((one) => parseCursor(one) ?? []);
   return known.sort((a, b) => b.readAt - a.readAt)[0] ?? firstCursor(client.clock.now());
 }
 
@@ -30,15 +30,15 @@ export async function runDigest(context: CommandContext): Promise<Reply> {
   const { place } = event;
   const { timezone, language } = client.settings;
   if (scope.clientFacing && isTeamOnly(client)) return escapeMarkdown(messagesOf(client).teamOnly(client.id));
-  const last = latestIn(client, place.channel);
+  const last = latestCursor(client, place.channel);
   const gathered = await gather(client, last).catch((error: unknown) => {
     throw error instanceof UserError ? new UserError(escapeMarkdown(error.message)) : error;
   });
-  const occasion = { since: last.readAt, timezone, clientFacing: false };
-  const digest = await writeDigest(context, gathered, occasion);
+  const options = { since: last.readAt, timezone, clientFacing: false };
+  const digest = await writeDigest(context, gathered, options);
   const unread =
     gathered.unread.length > 0 && scheduleMessages[language].unread(escapeMarkdown(gathered.unread.join('; ')));
-  const text = [digest || messagesOf(client).nothingNew(sinceText(occasion)), unread].filter(Boolean).join('\n\n');
+  const text = [digest || messagesOf(client).nothingNew(sinceText(options)), unread].filter(Boolean).join('\n\n');
   // Where the client's own people read, a reply is for its sender alone, so the channel has had no digest.
   if (!digest || scope.clientFacing) return text;
   client.commit(() => {

@@ -5,8 +5,8 @@ import type { Client } from '../../core/clients/client.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { clip, escapeMarkdown, oneLine } from '../../core/util/text.ts';
 import { messagesOf } from './access.ts';
+import type { Activity, Section } from './activity.ts';
 import type { Gathered } from './gather.ts';
-import type { News, Section } from './news.ts';
 
 /** In the order shown, with how many items of each get a line of their own. */
 const LINES: Record<Section, number> = {
@@ -40,37 +40,37 @@ const withoutLinks = (text: string): string =>
     '`$&`',
   );
 
-function grouped(news: News[], by: (one: News) => string): [News, ...News[]][] {
-  const groups = new Map<string, [News, ...News[]]>();
-  for (const one of news) groups.get(by(one))?.push(one) ?? groups.set(by(one), [one]);
+function groupBy(activity: Activity[], by: (one: Activity) => string): [Activity, ...Activity[]][] {
+  const groups = new Map<string, [Activity, ...Activity[]]>();
+  for (const one of activity) groups.get(by(one))?.push(one) ?? groups.set(by(one), [one]);
   return [...groups.values()];
 }
 
 /** One item for each thing, in the most pressing section that it has news for. */
-function itemsOf(news: News[]): News[] {
-  const ordered = SECTIONS.flatMap((section) => news.filter((one) => one.section === section));
-  return grouped(ordered, ({ label, url, key }) => (label ? url : key)).map((same) => ({
+function itemsOf(activity: Activity[]): Activity[] {
+  const ordered = SECTIONS.flatMap((section) => activity.filter((one) => one.section === section));
+  return groupBy(ordered, ({ label, url, key }) => (label ? url : key)).map((same) => ({
     ...same[0],
     remark: [...new Set(same.map(({ remark }) => remark))].filter(Boolean).join(', '),
   }));
 }
 
-const lineOf = ({ title, url, repository, label, remark }: News): string =>
+const lineOf = ({ title, url, repository, label, remark }: Activity): string =>
   `- ${link(clip(oneLine(title), 160) || label || repository, url)} · ${plain([`${repository} ${label}`.trim(), remark].filter(Boolean).join(' · '))}`;
 
 /** One repository's items, by their numbers alone. */
-function compact(client: Client, items: News[]): string[] {
-  const words = messagesOf(client);
+function compactList(client: Client, items: Activity[]): string[] {
+  const messages = messagesOf(client);
   const links = items.slice(0, MAX_LINKS).map(({ label, title, url }) => link(label || clip(title, 30), url));
   const beyond = items[MAX_LINKS];
-  if (beyond) links.push(link(words.rest(items.length - MAX_LINKS), beyond.url.split('/').slice(0, 5).join('/')));
-  const lines = [`- ${words.more(items.length, plain(items[0]?.repository ?? ''))}`];
+  if (beyond) links.push(link(messages.rest(items.length - MAX_LINKS), beyond.url.split('/').slice(0, 5).join('/')));
+  const lines = [`- ${messages.more(items.length, plain(items[0]?.repository ?? ''))}`];
   for (let at = 0; at < links.length; at += LINKS_IN_LINE)
     lines.push(`  ${links.slice(at, at + LINKS_IN_LINE).join(' ')}`);
   return lines;
 }
 
-export interface Occasion {
+export interface DigestOptions {
   since: number;
   timezone: string;
   /** What the person asked the digest to be. */
@@ -80,10 +80,10 @@ export interface Occasion {
   signal?: AbortSignal;
 }
 
-type Listing = { heading: string; items: News[] };
+type Listing = { heading: string; items: Activity[] };
 
-async function summaryOf(asker: ModelCaller, sections: Listing[], { prompt, signal }: Occasion) {
-  const language = { en: 'English', zh: 'Chinese' }[asker.client.settings.language];
+async function summarise(caller: ModelCaller, sections: Listing[], { prompt, signal }: DigestOptions) {
+  const language = { en: 'English', zh: 'Chinese' }[caller.client.settings.language];
   const material = sections.map(({ heading, items }) => ({
     section: heading,
     count: items.length,
@@ -91,7 +91,7 @@ async function summaryOf(asker: ModelCaller, sections: Listing[], { prompt, sign
       .slice(0, TITLES_SUMMARISED)
       .map(({ repository, label, title, remark }) => `${repository} ${label} ${clip(title, 160)} (${remark})`),
   }));
-  const answer = await generateObject(asker, {
+  const answer = await generateObject(caller, {
     purpose: 'digest',
     task: `Summarise this GitHub activity in at most three plain sentences, what needs a person first. The full list follows your summary, so write no list and no links. State only what the material says. Write in ${language}.${prompt ? `\nThe person who set up this digest asked:\n${prompt}` : ''}`,
     input: JSON.stringify(material),
@@ -101,17 +101,17 @@ async function summaryOf(asker: ModelCaller, sections: Listing[], { prompt, sign
   return withoutLinks(clip(answer?.summary ?? '', SUMMARY_CHARS));
 }
 
-export const sinceText = ({ since, timezone }: Occasion): string =>
+export const sinceText = ({ since, timezone }: DigestOptions): string =>
   `${localTime(since, timezone)} ${escapeMarkdown(timezone)}`;
 
 /** Empty if nothing is new, and the model is then not asked. */
-export async function writeDigest(asker: ModelCaller, gathered: Gathered, occasion: Occasion): Promise<string> {
-  const { client } = asker;
-  const words = messagesOf(client);
-  const all = itemsOf(gathered.news);
+export async function writeDigest(caller: ModelCaller, gathered: Gathered, options: DigestOptions): Promise<string> {
+  const { client } = caller;
+  const messages = messagesOf(client);
+  const all = itemsOf(gathered.activity);
   if (!all.length) return '';
   const sections = SECTIONS.map((section) => ({
-    heading: words.section[section],
+    heading: messages.section[section],
     lines: LINES[section],
     items: all.filter((item) => item.section === section),
   })).filter(({ items }) => items.length);
@@ -119,13 +119,13 @@ export async function writeDigest(asker: ModelCaller, gathered: Gathered, occasi
     [
       `**${heading}** (${items.length})`,
       ...items.slice(0, lines).map(lineOf),
-      ...grouped(items.slice(lines), ({ repository }) => repository).flatMap((rest) => compact(client, rest)),
+      ...groupBy(items.slice(lines), ({ repository }) => repository).flatMap((rest) => compactList(client, rest)),
     ].join('\n'),
   );
   return [
-    words.heading(escapeMarkdown(client.settings.name), sinceText(occasion)),
-    (await summaryOf(asker, sections, occasion)) || words.noSummary,
+    messages.heading(escapeMarkdown(client.settings.name), sinceText(options)),
+    (await summarise(caller, sections, options)) || messages.noSummary,
     ...lists,
-    ...(gathered.notificationsRefused && !occasion.clientFacing ? [words.noNotifications] : []),
+    ...(gathered.notificationsRefused && !options.clientFacing ? [messages.noNotifications] : []),
   ].join('\n\n');
 }

@@ -25,8 +25,8 @@ const digestSource: ScheduleSource<Sources['digest']> = {
   },
   check: (client, _, plan) => requireGitHubReaders(client, plan),
   describe(client, { repositories = client.settings.github.repositories }) {
-    const words = messagesOf(client);
-    return [words.digestInput, words.repositories(escapeMarkdown(repositories.join(', ')))];
+    const messages = messagesOf(client);
+    return [messages.digestInput, messages.repositories(escapeMarkdown(repositories.join(', ')))];
   },
   start: async (context, { repositories }, firing, closing) =>
     (await import('./scheduled-digest.ts')).startDigest(context, repositories, firing, closing),

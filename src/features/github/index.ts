@@ -1,1 +1,1 @@
-export { reaches, requireGitHubReaders } from './access.ts';
+export { hasRepository, requireGitHubReaders } from './access.ts';

@@ -13,7 +13,7 @@ export const githubMessages = defineMessages(
       `${name} is not one of this client's repositories (${listed}). An operator can add it under github.repositories.`,
     whichRepository: (listed: string) => `Name the repository as owner/name${listed && `: one of ${listed}`}.`,
     nothingReadable: (why: string) => `Nothing on GitHub could be read. ${why}`,
-    trouble: {
+    errors: {
       token: 'GitHub refused GITHUB_TOKEN, which may have expired',
       refused: 'the token lacks the permission',
       hidden: 'not found, or hidden from the token',
@@ -82,7 +82,7 @@ export const githubMessages = defineMessages(
     notListed: (name, listed) => `${name} 不在该客户的仓库之列（${listed}）。管理员可以在 github.repositories 下添加。`,
     whichRepository: (listed) => `请用 owner/name 指明仓库${listed && `，可选：${listed}`}。`,
     nothingReadable: (why) => `GitHub 上的内容全都无法读取。${why}`,
-    trouble: {
+    errors: {
       token: 'GitHub 拒绝了 GITHUB_TOKEN，可能已过期',
       refused: '令牌没有相应权限',
       hidden: '不存在，或令牌无权查看',

@@ -69,20 +69,20 @@ async function openPullRequest(github: GitHub, repository: string, change: Chang
 
 export const pr: Subcommand = async (context, args) => {
   const { client, libraries } = context;
-  const words = skillMessages[client.settings.language].export;
+  const messages = skillMessages[client.settings.language].export;
   const [id, written] = firstWord(args);
   const { library, candidate, folder, before, after } = exportedCandidate(context, id);
-  if (!libraries.some(({ parent }) => parent)) throw new UserError(words.nameClient);
+  if (!libraries.some(({ parent }) => parent)) throw new UserError(messages.nameClient);
   const repository = ownRepository(client, written);
   const hash = shortHash(candidate.hash);
   const url = await openPullRequest(new GitHub(client), repository, {
     branch: `steward/${candidate.name.replace(/[^\w-]+/g, '_')}-${hash}`,
     title: `${before.length ? messagesOf(context).upgrade : messagesOf(context).newSkill}: ${candidate.name}`,
-    body: words.pullBody(hash, verdictsInBrief(library, candidate)),
+    body: messages.pullBody(hash, verdictsInBrief(library, candidate)),
     files: after.map((file) => ({ ...file, path: `${folder}/${file.path}` })),
     removed: before
       .filter((old) => !after.some((file) => file.path === old.path))
       .map((old) => `${folder}/${old.path}`),
   });
-  return url ? words.pull(url) : words.noChange;
+  return url ? messages.pull(url) : messages.noChange;
 };

@@ -15,12 +15,12 @@ import {
 } from '../schedules/index.ts';
 import { messagesOf } from './access.ts';
 import { writeDigest } from './digest.ts';
-import { type Cursor, cursorIn, firstCursor, gather } from './gather.ts';
+import { type Cursor, firstCursor, gather, parseCursor } from './gather.ts';
 
 const FIRINGS_SEARCHED = 100;
 
 function cursorFor(client: Client, firing: Firing, now: number): Cursor {
-  const kept = cursorIn(getSchedule(client, firing.schedule)?.cursor);
+  const kept = parseCursor(getSchedule(client, firing.schedule)?.cursor);
   if (kept) return kept;
   const earlier = firingsOf(client, firing.schedule, FIRINGS_SEARCHED).filter(
     ({ id, trigger, plan }) => id < firing.id && trigger !== 'dry' && plan.source.kind === 'digest',

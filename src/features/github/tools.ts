@@ -11,9 +11,9 @@ const number = z.number().int().min(1);
 const body = z.string().trim().max(65_536).describe('Markdown');
 const PART = z.object({ repository: repository.optional(), number, offset: z.number().int().min(0).default(0) });
 
-const reading = () => import('./reading.ts');
+const loadIssues = () => import('./issues.ts');
 
-async function within(
+async function withRepository(
   { client, signal }: ToolContext,
   written: string | undefined,
   work: (github: GitHub, repository: string) => Promise<string>,
@@ -30,8 +30,8 @@ async function within(
 const readPart =
   (what: 'readThread' | 'readDiff') =>
   ({ repository, number, offset }: z.infer<typeof PART>, context: ToolContext) =>
-    within(context, repository, async (github, name) =>
-      paged(`${name} #${number}`, await (await reading())[what](github, name, number), offset, context.client),
+    withRepository(context, repository, async (github, name) =>
+      paged(`${name} #${number}`, await (await loadIssues())[what](github, name, number), offset, context.client),
     );
 
 type Write = { repository: string; title?: string; body?: string; labels?: string[] };
@@ -44,8 +44,8 @@ async function checkedTarget(input: Write, { client }: ToolContext) {
 }
 
 const post = async (input: Write, context: ToolContext, path: string, fields: Omit<Write, 'repository'>) =>
-  within(context, await checkedTarget(input, context), async (github, name) =>
-    (await reading()).publish(github, `/repos/${name}/${path}`, fields),
+  withRepository(context, await checkedTarget(input, context), async (github, name) =>
+    (await loadIssues()).publish(github, `/repos/${name}/${path}`, fields),
   );
 
 const common = {
@@ -85,7 +85,9 @@ export const githubTools: Tool[] = [
     ...reads,
     sends: ({ query }) => query,
     run: (input, context) =>
-      within(context, input.repository, async (github, name) => (await reading()).listThreads(github, name, input)),
+      withRepository(context, input.repository, async (github, name) =>
+        (await loadIssues()).listThreads(github, name, input),
+      ),
   }),
   defineTool({
     name: 'github_diff',

@@ -6,40 +6,40 @@ import type { Settings } from '../../core/config/settings.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { oneLine } from '../../core/util/text.ts';
-import { pairCliMessages } from './cli-messages.ts';
+import { pairCliMessages } from './messages.ts';
 import { pairingsRequest, pairRequest } from './pairing.ts';
 
 const ROLES = ['operator', 'member', 'approver', 'guest'] as const;
 type Role = (typeof ROLES)[number];
 
 async function pickRole({ flags, language, say }: Invocation, settings: Settings): Promise<Role> {
-  const words = pairCliMessages[language];
+  const messages = pairCliMessages[language];
   if (flags.role !== undefined) {
     const role = ROLES.find((known) => known === flags.role?.toLowerCase());
     if (!role) throw new UserError(say.notOneOf('--role', flags.role, ROLES));
     return role;
   }
   if (flags.client !== undefined) return 'member';
-  if (canAsk()) return choose(words.askRole, ROLES, (role) => words.roles[role]);
-  if (settings.install.operators.length > 0) throw new UserError(words.roleNeeded);
+  if (canAsk()) return choose(messages.askRole, ROLES, (role) => messages.roles[role]);
+  if (settings.install.operators.length > 0) throw new UserError(messages.roleNeeded);
   return 'operator';
 }
 
 async function pickClient({ flags, language, say }: Invocation, settings: Settings, role: Role) {
-  const words = pairCliMessages[language];
+  const messages = pairCliMessages[language];
   if (role === 'operator') {
-    if (flags.client !== undefined) throw new UserError(words.operatorHasNoClient);
+    if (flags.client !== undefined) throw new UserError(messages.operatorHasNoClient);
     return undefined;
   }
   if (flags.client !== undefined) return findClient(settings, flags.client, say);
   const ids = [...settings.clients.keys()];
-  if (!canAsk() || ids.length === 0) throw new UserError(words.clientNeeded(role, ids));
-  return choose(words.askClient, ids, (id) => settings.clients.get(id)?.name ?? '');
+  if (!canAsk() || ids.length === 0) throw new UserError(messages.clientNeeded(role, ids));
+  return choose(messages.askClient, ids, (id) => settings.clients.get(id)?.name ?? '');
 }
 
 export async function run(invocation: Invocation): Promise<undefined> {
   const { home, say, operands, flags } = invocation;
-  const words = pairCliMessages[invocation.language];
+  const messages = pairCliMessages[invocation.language];
   const [code] = operands;
   if (!code && Object.keys(flags).length > 0) throw new UserError(say.missingArgument('CODE', 'steward pair'));
   prepareHome(home);
@@ -51,11 +51,11 @@ export async function run(invocation: Invocation): Promise<undefined> {
     for (const one of waiting) {
       print([one.code, one.person, localTime(one.at, settings.install.timezone), oneLine(one.name)].join('\t'));
     }
-    tell(waiting.length > 0 ? words.howToPair : words.nobodyWaits);
+    tell(waiting.length > 0 ? messages.howToPair : messages.nobodyWaits);
     return;
   }
   const role = await pickRole(invocation, settings);
   const client = await pickClient(invocation, settings, role);
   const { person, name } = await invocation.call(pairRequest, { code, role, client });
-  tell(words.paired(`${oneLine(name)} (${person})`, role, client));
+  tell(messages.paired(`${oneLine(name)} (${person})`, role, client));
 }

@@ -1,7 +1,14 @@
 import type { CliCommand } from '../../core/cli/command.ts';
 import type { Feature } from '../../core/feature.ts';
 import { HOUR } from '../../core/util/clock.ts';
-import { invite, pairingDecision, pairingsRequest, pairRequest, startPairing, waitingPairings } from './pairing.ts';
+import {
+  createInvite,
+  pairingDecision,
+  pairingsRequest,
+  pairRequest,
+  startPairing,
+  waitingPairings,
+} from './pairing.ts';
 
 const pairCommand: CliCommand = {
   name: 'pair',
@@ -26,7 +33,7 @@ export const pairingFeature: Feature = {
   installDecisions: [pairingDecision],
   // A code belongs to no client, and expires by itself.
   data: { forget: 'none', retain: 'none', eraseClient: 'none' },
-  on: { inviteOperator: invite, strangerWrote: startPairing },
+  on: { inviteOperator: createInvite, strangerWrote: startPairing },
   // Listing the codes also drops those that have expired.
   periodic: [{ everyMs: HOUR, run: ({ app }) => waitingPairings(app) }],
 };

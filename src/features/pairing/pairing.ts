@@ -31,13 +31,13 @@ const MAX_WAITING = 200;
 const MAX_CARDS = 10;
 
 const newCode = (): string => Array.from({ length: 8 }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
-const normal = (code: string): string =>
+const normaliseCode = (code: string): string =>
   code
     .normalize('NFKC')
     .replace(/[\s*`-]/g, '')
     .toUpperCase();
 const messagesOf = (app: AdminApp) => ingressMessages[app.settings.install.language];
-const who = ({ name, person }: Pick<Pairing, 'name' | 'person'>): string =>
+const describePerson = ({ name, person }: Pick<Pairing, 'name' | 'person'>): string =>
   `${escapeMarkdown(clip(name, 60))} (${person})`;
 
 function close({ install }: AdminApp, pairing: Pairing, text: string): void {
@@ -50,22 +50,22 @@ export function waitingPairings(app: AdminApp): Pairing[] {
   const all = db.select().from(pairings).orderBy(pairings.at).all();
   const expired = all.filter(({ at }) => at <= clock.now() - DAY);
   for (const pairing of expired)
-    app.install.commit(() => close(app, pairing, messagesOf(app).pairingClosed(who(pairing))));
+    app.install.commit(() => close(app, pairing, messagesOf(app).pairingClosed(describePerson(pairing))));
   return all.filter((pairing) => !expired.includes(pairing));
 }
 
 /** Whoever first sends this code by DM within the hour becomes an operator. */
-export function invite({ install }: AdminApp): string {
+export function createInvite({ install }: AdminApp): string {
   const code = newCode();
   setState(install, 'invite', `${code} ${install.clock.now() + HOUR}`);
   return code;
 }
 
-function takeInvite(app: AdminApp, event: PersonEvent): boolean {
+function redeemInvite(app: AdminApp, event: PersonEvent): boolean {
   const { install } = app;
   const [code, expiresAt] = getState(install, 'invite')?.split(' ') ?? [];
   const written = event.kind === 'message' ? event.text : event.kind === 'command' ? event.args : '';
-  if (normal(written) !== code || Number(expiresAt) < install.clock.now()) return false;
+  if (normaliseCode(written) !== code || Number(expiresAt) < install.clock.now()) return false;
   addToList(installFile(app), 'operators', event.sender.id);
   app.reload();
   setState(install, 'invite', undefined);
@@ -78,15 +78,15 @@ function openPairing(app: AdminApp, person: Address, name: string): Pairing | un
   if (waiting >= MAX_WAITING) return undefined;
   const pairing = { code: newCode(), person, name, at: install.clock.now() };
   install.db.insert(pairings).values(pairing).run();
-  const words = messagesOf(app);
+  const messages = messagesOf(app);
   const buttons = [
     ...ROLES.toReversed().map((role) => ({
-      label: words.role[role],
+      label: messages.role[role],
       action: action('pair', install, `${pairing.code}:${role}`),
     })),
-    { label: words.ignore, action: action('pair', install, pairing.code) },
+    { label: messages.ignore, action: action('pair', install, pairing.code) },
   ];
-  const card = { text: words.pairingCard(who(pairing), pairing.code), buttons };
+  const card = { text: messages.pairingCard(describePerson(pairing), pairing.code), buttons };
   if (waiting < MAX_CARDS) postCard(install, pairing.code, operatorPlaces(settings.install), card);
   return pairing;
 }
@@ -95,8 +95,9 @@ function openPairing(app: AdminApp, person: Address, name: string): Pairing | un
 export function startPairing(app: AdminApp, event: PersonEvent): string | undefined {
   const { id, name } = event.sender;
   const known = waitingPairings(app).find(({ person }) => person === id);
-  if (takeInvite(app, event)) {
-    if (known) close(app, known, messagesOf(app).paired(who(known), messagesOf(app).role.operator, 'steward init'));
+  if (redeemInvite(app, event)) {
+    if (known)
+      close(app, known, messagesOf(app).paired(describePerson(known), messagesOf(app).role.operator, 'steward init'));
     return messagesOf(app).welcome;
   }
   const pairing = known ?? openPairing(app, id, name);
@@ -105,7 +106,7 @@ export function startPairing(app: AdminApp, event: PersonEvent): string | undefi
 }
 
 function pairingOf(app: AdminApp, code: string): Pairing {
-  const pairing = waitingPairings(app).find((one) => one.code === normal(code));
+  const pairing = waitingPairings(app).find((one) => one.code === normaliseCode(code));
   if (!pairing) throw new UserError(messagesOf(app).noSuchCode(code));
   return pairing;
 }
@@ -113,37 +114,42 @@ function pairingOf(app: AdminApp, code: string): Pairing {
 /** Lists the person in the configuration, where people can see and undo it. */
 export function pair(app: AdminApp, code: string, role: Role, clientName: string | undefined, by: string): Pairing {
   const { install } = app;
-  const words = messagesOf(app);
+  const messages = messagesOf(app);
   const pairing = pairingOf(app, code);
-  let title: string = words.role[role];
+  let title: string = messages.role[role];
   if (role === 'operator') addToList(installFile(app), 'operators', pairing.person);
   else {
     const clients = [...app.settings.clients.values()];
     const client = findClient(clients, clientName ?? '');
-    if (!client) throw new UserError(words.whichClient(listOf(clients)));
+    if (!client) throw new UserError(messages.whichClient(listOf(clients)));
     addToList(clientFile(app, client.id), `${role}s`, pairing.person);
     title += ` · ${escapeMarkdown(client.name)}`;
   }
   app.reload();
   install.commit(() => {
-    close(app, pairing, words.paired(who(pairing), title, by));
-    enqueueMessage(install, { channel: pairing.person, clientFacing: true }, words.welcome);
+    close(app, pairing, messages.paired(describePerson(pairing), title, by));
+    enqueueMessage(install, { channel: pairing.person, clientFacing: true }, messages.welcome);
   });
   return pairing;
 }
 
 function askForClient(app: AdminApp, pairing: Pairing, role: Role): void {
   const { install, settings } = app;
-  const words = messagesOf(app);
+  const messages = messagesOf(app);
   const on = (token: string) => action('pair', install, `${pairing.code}:${role}:${token}`);
   const clients = [...settings.clients.values()];
   const buttons: Button[] = clients
     .slice(0, MAX_CLIENT_BUTTONS)
     .map(({ id, name }) => ({ label: clip(name, 40), action: on(app.tokenOf(id)) }));
   if (clients.length > MAX_CLIENT_BUTTONS)
-    buttons.push({ label: words.anotherClient, action: on('typed'), ask: words.askClient });
-  buttons.push({ label: words.ignore, action: action('pair', install, pairing.code) });
-  reviseCard(install, pairing.code, { text: words.pairingClient(who(pairing), words.role[role]), buttons }, 'open');
+    buttons.push({ label: messages.anotherClient, action: on('typed'), ask: messages.askClient });
+  buttons.push({ label: messages.ignore, action: action('pair', install, pairing.code) });
+  reviseCard(
+    install,
+    pairing.code,
+    { text: messages.pairingClient(describePerson(pairing), messages.role[role]), buttons },
+    'open',
+  );
 }
 
 /** A button's subject is `code`, `code:role` or `code:role:client`. The code is looked up only for an operator. */
@@ -159,10 +165,16 @@ export const pairingDecision: InstallDecisionKind<{ code: string; role?: Role; t
   mayDecide: ({ app, by }) => isOperator(app.settings.install, by.id) || messagesOf(app).operatorsOnly,
   resolve({ app, by, event }, { code, role, token }) {
     const pairing = pairingOf(app, code);
-    if (!role) close(app, pairing, messagesOf(app).pairingClosed(who(pairing)));
+    if (!role) close(app, pairing, messagesOf(app).pairingClosed(describePerson(pairing)));
     else if (role !== 'operator' && !token) askForClient(app, pairing, role);
     else
-      pair(app, code, role, event.input ?? app.clientOfToken(token ?? '')?.id, who({ name: by.name, person: by.id }));
+      pair(
+        app,
+        code,
+        role,
+        event.input ?? app.clientOfToken(token ?? '')?.id,
+        describePerson({ name: by.name, person: by.id }),
+      );
     return undefined;
   },
 };

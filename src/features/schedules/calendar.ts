@@ -7,7 +7,7 @@ import { addAudit } from '../../core/store/audit.ts';
 import type { Setback } from '../../core/store/guarded-clock.ts';
 import { type Address, newId } from '../../core/util/ids.ts';
 import { canonicalJson } from '../../core/util/text.ts';
-import { addFiring, advance } from './firings.ts';
+import { addFiring, wakeQueue } from './firings.ts';
 import { allSchedules, dropQueued, getSchedule, type Schedule, sameTask, updateSchedule } from './schedules.ts';
 import { firings, type Plan, schedules } from './tables.ts';
 import { nextAfter } from './timing.ts';
@@ -34,19 +34,19 @@ export function changeSchedule(client: Client, schedule: Schedule, plan: Plan, b
     endGrants(client, schedule.id);
     dropQueued(client, schedule);
     // The worker stops a run of the old task.
-    advance(client, schedule.id);
+    wakeQueue(client, schedule.id);
   }
-  const forgotten = {
+  const cleared = {
     ...(differs('destination', 'draft') && { note: null, noteSources: [] }),
     ...(differs('source') && { cursor: null }),
   };
   // Only cron is read on the zone's clock. A single time that has run must not run again for a new zone.
-  const rezoned = differs('timezone') && plan.timing && 'cron' in plan.timing;
-  const retimed = (differs('timing') || rezoned) && schedule.state !== 'paused';
+  const zoneChanged = differs('timezone') && plan.timing && 'cron' in plan.timing;
+  const needsNewTime = (differs('timing') || zoneChanged) && schedule.state !== 'paused';
   updateSchedule(client, schedule, {
     plan,
-    ...forgotten,
-    ...(retimed && { state: 'active', nextAt: firstFiring(plan, client.clock.now()) }),
+    ...cleared,
+    ...(needsNewTime && { state: 'active', nextAt: firstFiring(plan, client.clock.now()) }),
   });
   addAudit(client, { action: 'schedule.changed', actor: by, subject: schedule.id });
 }

@@ -20,51 +20,51 @@ import type { ScheduleChange } from './decisions.ts';
 import { addFiring, firingsOf, openFirings } from './firings.ts';
 import { SCHEDULE_INPUT, type ScheduleInput } from './input.ts';
 import { messagesOf } from './messages.ts';
-import { amended, describePlan, timingText, untried } from './plan.ts';
-import { allSchedules, deleteSchedule, dropQueued, pauseSchedule, pick, type Schedule } from './schedules.ts';
+import { applyInput, describePlan, timingText, trialWarnings } from './plan.ts';
+import { allSchedules, deleteSchedule, dropQueued, findSchedule, pauseSchedule, type Schedule } from './schedules.ts';
 import { secretCommand, sourceOf } from './source.ts';
 import { schedulesFor } from './tools.ts';
 
-export interface Asking extends ClientContext {
+export interface SchedulesContext extends ClientContext {
   by: Sender;
   scope: Scope;
   /** Absent in the CLI, whose user is an operator and needs no card. */
   place?: ChatTarget;
 }
 
-type Action = (asking: Asking, schedule: Schedule, rest: string) => string;
+type Action = (context: SchedulesContext, schedule: Schedule, rest: string) => string;
 
 const MAX_HISTORY = 20;
 const FIELDS = ['name', 'prompt', 'cron', 'every_minutes', 'at', 'timezone', 'channel', 'skills', 'draft'] as const;
 
-function lineOf(asking: Asking, schedule: Schedule): string {
-  const words = messagesOf(asking.client);
+function summaryLine(context: SchedulesContext, schedule: Schedule): string {
+  const messages = messagesOf(context.client);
   const { plan, nextAt, state } = schedule;
   const when =
     nextAt === null
-      ? words.state[state]
-      : words.next(`${localTime(nextAt, plan.timezone)} ${escapeMarkdown(plan.timezone)}`);
-  return `\`${shortId(schedule)}\` **${escapeMarkdown(plan.name)}** · ${timingText(asking.client, plan)} · ${when} · ${plan.destination.channel}`;
+      ? messages.state[state]
+      : messages.next(`${localTime(nextAt, plan.timezone)} ${escapeMarkdown(plan.timezone)}`);
+  return `\`${shortId(schedule)}\` **${escapeMarkdown(plan.name)}** · ${timingText(context.client, plan)} · ${when} · ${plan.destination.channel}`;
 }
 
-const show: Action = (asking, schedule) => {
-  const allowed = allGrants(asking.client)
+const show: Action = (context, schedule) => {
+  const allowed = allGrants(context.client)
     .filter(({ run }) => run === schedule.id)
-    .map(({ tool, target }) => describeGrant(asking.client, tool, target));
-  const blocks = [lineOf(asking, schedule), fenced(schedule.plan.prompt), describePlan(asking, schedule.plan)];
-  return [...blocks, ...(allowed.length ? [messagesOf(asking.client).allowed(allowed.join(', '))] : [])].join('\n\n');
+    .map(({ tool, target }) => describeGrant(context.client, tool, target));
+  const blocks = [summaryLine(context, schedule), fenced(schedule.plan.prompt), describePlan(context, schedule.plan)];
+  return [...blocks, ...(allowed.length ? [messagesOf(context.client).allowed(allowed.join(', '))] : [])].join('\n\n');
 };
 
-const history: Action = (asking, { id, plan }) => {
-  const words = messagesOf(asking.client);
-  const lines = firingsOf(asking.client, id, MAX_HISTORY).map(({ dueAt, state, trigger, late, detail }) => {
-    const facts = [words.outcome[state], words.trigger[trigger], late && words.lateMark, detail];
+const history: Action = (context, { id, plan }) => {
+  const messages = messagesOf(context.client);
+  const lines = firingsOf(context.client, id, MAX_HISTORY).map(({ dueAt, state, trigger, late, detail }) => {
+    const facts = [messages.outcome[state], messages.trigger[trigger], late && messages.lateMark, detail];
     return [`- ${localTime(dueAt, plan.timezone)}`, ...facts].filter(Boolean).join(' · ');
   });
-  return lines.join('\n') || words.neverRan;
+  return lines.join('\n') || messages.neverRan;
 };
 
-function parseEdit(asking: Asking, written: string): ScheduleInput {
+function parseEdit(context: SchedulesContext, written: string): ScheduleInput {
   const [field, value] = firstWord(written);
   const flag = /^(true|yes|on)$/i.test(value) || (/^(false|no|off)$/i.test(value) ? false : value);
   const typed =
@@ -72,21 +72,21 @@ function parseEdit(asking: Asking, written: string): ScheduleInput {
     value.replace(/^`(.*)`$/s, '$1');
   const isValid = value && FIELDS.some((one) => one === field);
   const input = isValid && SCHEDULE_INPUT.partial().safeParse({ [field]: typed }).data;
-  if (!input) throw new UserError(messagesOf(asking.client).editWhat(FIELDS.map((one) => `\`${one}\``).join(', ')));
+  if (!input) throw new UserError(messagesOf(context.client).editWhat(FIELDS.map((one) => `\`${one}\``).join(', ')));
   return input;
 }
 
-const edit: Action = (asking, schedule, rest) => {
-  const { client, by, place, scope } = asking;
-  const words = messagesOf(asking.client);
-  const input = parseEdit(asking, rest);
-  const plan = amended(client, schedule.plan, input);
-  if (input.at && plan.timing && 'at' in plan.timing && plan.timing.at <= client.clock.now()) return words.isOver;
+const edit: Action = (context, schedule, rest) => {
+  const { client, by, place, scope } = context;
+  const messages = messagesOf(context.client);
+  const input = parseEdit(context, rest);
+  const plan = applyInput(client, schedule.plan, input);
+  if (input.at && plan.timing && 'at' in plan.timing && plan.timing.at <= client.clock.now()) return messages.isOver;
   if (!place) {
     changeSchedule(client, schedule, plan, by.id);
-    return lineOf(asking, schedule);
+    return summaryLine(context, schedule);
   }
-  const warnings = input.prompt || input.skills ? untried(client, plan) : [];
+  const warnings = input.prompt || input.skills ? trialWarnings(client, plan) : [];
   if (warnings.length && client.settings.schedules.require_trial)
     return `${warnings.join(' ')} ${approvalMessages[client.settings.language].trialRequired}`;
   const prompt =
@@ -95,96 +95,98 @@ const edit: Action = (asking, schedule, rest) => {
       : fenced(visible(lineDiff(schedule.plan.prompt, plan.prompt)), 'diff');
   const payload: ScheduleChange = { schedule: schedule.id, beforeHash: sha256(canonicalJson(schedule.plan)), plan };
   const card = {
-    title: words.editTitle(escapeMarkdown(plan.name)),
-    body: [prompt, describePlan(asking, plan), ...warnings].join('\n\n'),
+    title: messages.editTitle(escapeMarkdown(plan.name)),
+    body: [prompt, describePlan(context, plan), ...warnings].join('\n\n'),
   };
   const places = teamPlaces(client, { ...scope, ...place, thread: place.thread ?? null });
   propose(client, { kind: 'schedule', payload, audience: scope.audience, decider: 'approver', ...card }, places);
   return approvalMessages[client.settings.language].waiting('change_schedule');
 };
 
-const stop: Action = (asking, schedule) => {
-  const { client, by } = asking;
+const stop: Action = (context, schedule) => {
+  const { client, by } = context;
   dropQueued(client, schedule);
   for (const { conversation } of openFirings(client, schedule.id)) {
     if (conversation) stopWork({ client, conversation: getConversation(client, conversation) }, by);
   }
-  return messagesOf(asking.client).done;
+  return messagesOf(context.client).done;
 };
 
 const runNow =
   (trigger: 'manual' | 'dry'): Action =>
-  (asking, schedule) => {
-    const words = messagesOf(asking.client);
-    const { client, place, scope, by } = asking;
+  (context, schedule) => {
+    const messages = messagesOf(context.client);
+    const { client, place, scope, by } = context;
     const replyTo = scope.clientFacing ? dmOf(client, by.id) : place;
-    if (addFiring(client, schedule, { trigger, replyTo })?.state !== 'queued') return words.busy;
-    return trigger === 'dry' ? words.dryStarted : words.started;
+    if (addFiring(client, schedule, { trigger, replyTo })?.state !== 'queued') return messages.busy;
+    return trigger === 'dry' ? messages.dryStarted : messages.started;
   };
 
 /** Anyone on the team may look, or put the brakes on. */
-const OPEN: Record<string, Action> = {
+const TEAM_ACTIONS: Record<string, Action> = {
   show,
   history,
   edit,
   stop,
-  pause(asking, schedule) {
-    pauseSchedule(asking.client, schedule, asking.by.id);
-    return lineOf(asking, schedule);
+  pause(context, schedule) {
+    pauseSchedule(context.client, schedule, context.by.id);
+    return summaryLine(context, schedule);
   },
 };
 
-const OWNED: Record<string, Action> = {
+const OWNER_ACTIONS: Record<string, Action> = {
   run: runNow('manual'),
   'dry-run': runNow('dry'),
-  resume: (asking, schedule) =>
-    resumeSchedule(asking.client, schedule, asking.by.id) ? lineOf(asking, schedule) : messagesOf(asking.client).isOver,
-  delete(asking, schedule) {
-    stop(asking, schedule, '');
-    deleteSchedule(asking.client, schedule, asking.by.id);
-    return messagesOf(asking.client).done;
+  resume: (context, schedule) =>
+    resumeSchedule(context.client, schedule, context.by.id)
+      ? summaryLine(context, schedule)
+      : messagesOf(context.client).isOver,
+  delete(context, schedule) {
+    stop(context, schedule, '');
+    deleteSchedule(context.client, schedule, context.by.id);
+    return messagesOf(context.client).done;
   },
 };
 
-function secret(asking: Asking, written: string): string {
-  const { client, place } = asking;
-  if (place) return messagesOf(asking.client).onlyAtCli(secretCommand(client, 'ID'));
-  const schedule = pick(allSchedules(client), written);
-  if (!schedule) throw new UserError(messagesOf(asking.client).noSuch(escapeMarkdown(written || '…')));
+function secret(context: SchedulesContext, written: string): string {
+  const { client, place } = context;
+  if (place) return messagesOf(context.client).onlyAtCli(secretCommand(client, 'ID'));
+  const schedule = findSchedule(allSchedules(client), written);
+  if (!schedule) throw new UserError(messagesOf(context.client).noSuch(escapeMarkdown(written || '…')));
   const { id, plan } = schedule;
   const text = sourceOf(client, plan).secret?.(client, plan.source, id);
-  if (!text) throw new UserError(messagesOf(asking.client).noSecret(escapeMarkdown(plan.name)));
+  if (!text) throw new UserError(messagesOf(context.client).noSecret(escapeMarkdown(plan.name)));
   return text;
 }
 
 /** A name may hold spaces, so it ends at the first field that follows a schedule's name. */
 function splitEdit(among: Schedule[], written: string): [schedule: string, rest: string] {
   const fields = [...written.matchAll(new RegExp(`\\s(?:${FIELDS.join('|')})(?!\\S)`, 'gi'))];
-  const end = fields.find(({ index }) => pick(among, written.slice(0, index)))?.index;
+  const end = fields.find(({ index }) => findSchedule(among, written.slice(0, index)))?.index;
   if (end !== undefined) return [written.slice(0, end), written.slice(end)];
-  return pick(among, written) ? [written, ''] : firstWord(written);
+  return findSchedule(among, written) ? [written, ''] : firstWord(written);
 }
 
-export function runSchedules(asking: Asking, args: string): string {
-  const { client, scope, by } = asking;
-  const words = messagesOf(asking.client);
+export function runSchedules(context: SchedulesContext, args: string): string {
+  const { client, scope, by } = context;
+  const messages = messagesOf(context.client);
   const [first, after] = firstWord(args);
   const verb = first.toLowerCase();
   // The CLI is where an operator can stop what somebody set up in a DM.
-  const visible = asking.place ? schedulesFor(client, scope) : allSchedules(client);
+  const visible = context.place ? schedulesFor(client, scope) : allSchedules(client);
   if (verb === '' || verb === 'list') {
-    const lines = visible.map((schedule) => `- ${lineOf(asking, schedule)}`);
+    const lines = visible.map((schedule) => `- ${summaryLine(context, schedule)}`);
     return lines.length
-      ? [words.heading(escapeMarkdown(client.settings.name)), lines.join('\n'), words.usage].join('\n\n')
-      : words.none;
+      ? [messages.heading(escapeMarkdown(client.settings.name)), lines.join('\n'), messages.usage].join('\n\n')
+      : messages.none;
   }
-  if (verb === 'secret') return secret(asking, after);
-  const action = new Map(Object.entries({ ...OPEN, ...OWNED })).get(verb);
-  if (!action) return words.usage;
+  if (verb === 'secret') return secret(context, after);
+  const action = new Map(Object.entries({ ...TEAM_ACTIONS, ...OWNER_ACTIONS })).get(verb);
+  if (!action) return messages.usage;
   const [written, rest] = verb === 'edit' ? splitEdit(visible, after) : [after, ''];
-  const schedule = pick(visible, written);
-  if (!schedule) throw new UserError(words.noSuch(escapeMarkdown(written || '…')));
-  if (verb in OWNED && schedule.plan.owner.id !== by.id && !mayDecide(client, by.id))
-    throw new UserError(words.notYours);
-  return client.commit(() => action(asking, schedule, rest));
+  const schedule = findSchedule(visible, written);
+  if (!schedule) throw new UserError(messages.noSuch(escapeMarkdown(written || '…')));
+  if (verb in OWNER_ACTIONS && schedule.plan.owner.id !== by.id && !mayDecide(client, by.id))
+    throw new UserError(messages.notYours);
+  return client.commit(() => action(context, schedule, rest));
 }

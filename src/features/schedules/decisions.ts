@@ -60,9 +60,11 @@ export const dryRunDecision: DecisionKind<Approval & { plan: Plan }> = {
     requesters.some(({ id }) => id === by.id) ||
     approvalMessages[client.settings.language].notYours,
   resolve({ client, event }, { id, plan }) {
-    const words = messagesOf(client);
-    if (openFirings(client, id).length > 0) return words.busy;
-    return addFiring(client, { id, plan }, { trigger: 'dry', replyTo: event.place }) ? words.dryStarted : words.busy;
+    const messages = messagesOf(client);
+    if (openFirings(client, id).length > 0) return messages.busy;
+    return addFiring(client, { id, plan }, { trigger: 'dry', replyTo: event.place })
+      ? messages.dryStarted
+      : messages.busy;
   },
 };
 

@@ -5,7 +5,7 @@ import { expireRows } from '../../core/data/retain.ts';
 import type { Feature } from '../../core/feature.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
 import { fireIfDue, repairSchedules } from './calendar.ts';
-import { schedulesCli, schedulesRequest } from './cli-commands.ts';
+import { schedulesCli, schedulesRequest } from './cli.ts';
 import { changeProposal, draftProposal, dryRunButton, dryRunDecision, scheduleOfGrant } from './decisions.ts';
 import { messagesOf, scheduleMessages } from './messages.ts';
 import { pausePostingTo } from './results.ts';

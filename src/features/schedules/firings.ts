@@ -11,7 +11,7 @@ export type Firing = typeof firings.$inferSelect;
 const OPEN: Firing['state'][] = ['queued', 'running'];
 /** Behind the one in hand. A run that waits for days must not be followed by a run for each of those days. */
 const MAX_WAITING = { due: 1, manual: 1, dry: 1, event: 20 };
-const KEPT = 100;
+const MAX_KEPT = 100;
 
 const ofSchedule = eq(firings.schedule, given('schedule'));
 const byId = prepared((db) =>
@@ -42,7 +42,7 @@ const lastKept = prepared((db) =>
     .where(ofSchedule)
     .orderBy(desc(firings.id))
     .limit(1)
-    .offset(KEPT - 1),
+    .offset(MAX_KEPT - 1),
 );
 
 export const getFiring = (client: Client, id: number): Firing | undefined => byId(client).get({ id });
@@ -69,7 +69,7 @@ export function deleteEndedFirings(client: Client, schedule: string): void {
 }
 
 /** Has the worker look at the schedule's queue. */
-export const advance = (client: Client, schedule: string, afterMs = 0): void =>
+export const wakeQueue = (client: Client, schedule: string, afterMs = 0): void =>
   setTimer(client, 'firing', `${schedule}:${newId()}`, client.clock.now() + afterMs);
 
 type Target = { id: string; plan: Plan };
@@ -93,12 +93,12 @@ export function addFiring(client: Client, { id, plan }: Target, occasion: Occasi
       .delete(firings)
       .where(and(eq(firings.schedule, id), lt(firings.id, oldestKept), notInArray(firings.state, OPEN)))
       .run();
-  if (firing && !skipped) advance(client, id);
+  if (firing && !skipped) wakeQueue(client, id);
   return firing;
 }
 
 /** A source that a run could not read. Its result says so, whatever the model writes. */
-export function noteUnread(client: Client, id: number, source: string, wasRead: boolean): void {
+export function recordSourceRead(client: Client, id: number, source: string, wasRead: boolean): void {
   const firing = getFiring(client, id);
   if (!firing || firing.unread.includes(source) !== wasRead) return;
   const unread = wasRead ? firing.unread.filter((one) => one !== source) : [...firing.unread, source];

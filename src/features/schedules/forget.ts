@@ -7,17 +7,17 @@ import { changeMatching, readMatching } from '../../core/store/batches.ts';
 import { getConversation } from '../../core/store/conversations.ts';
 import { updateFiring } from './firings.ts';
 import { messagesOf } from './messages.ts';
-import { pauseAndTell } from './results.ts';
+import { pauseAndNotify } from './results.ts';
 import { scopeOf, updateSchedule } from './schedules.ts';
 import { firings, type Plan, schedules } from './tables.ts';
 
 async function scrubSchedules(erasing: Erasing): Promise<void> {
   const { client, matcher, reaches } = erasing;
-  const reached = ({ plan }: { plan: Plan }) => reaches(plan.origin.audience) || reaches(plan.destination.audience);
+  const isInScope = ({ plan }: { plan: Plan }) => reaches(plan.origin.audience) || reaches(plan.destination.audience);
   const scrubbed = (plan: Plan): Plan => ({ ...plan, ...matcher.scrub({ name: plan.name, prompt: plan.prompt }) });
 
   await changeMatching(client, schedules, holding(erasing, 'plan', 'note', 'note_sources'), (schedule) => {
-    if (!reached(schedule)) return;
+    if (!isInScope(schedule)) return;
     const { plan, note, noteSources } = schedule;
     // The rest of a note may say the same in other words.
     if (matcher.touches([note, noteSources])) updateSchedule(client, schedule, { note: null, noteSources: [] });
@@ -25,10 +25,10 @@ async function scrubSchedules(erasing: Erasing): Promise<void> {
     if (!matcher.matches(plan.prompt)) return;
     // What is left of it is not what anyone approved.
     endGrants(client, schedule.id);
-    if (schedule.state === 'active') pauseAndTell(client, schedule, messagesOf(client).promptErased);
+    if (schedule.state === 'active') pauseAndNotify(client, schedule, messagesOf(client).promptErased);
   });
   await changeMatching(client, firings, holding(erasing, 'plan', 'material', 'unread', 'detail'), (firing) => {
-    if (!reached(firing)) return;
+    if (!isInScope(firing)) return;
     const { plan, material, unread, detail } = firing;
     if (!matcher.touches([plan.name, plan.prompt, material, unread, detail])) return;
     if (firing.state === 'running' && firing.conversation && matcher.matches(plan.prompt))

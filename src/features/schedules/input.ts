@@ -1,11 +1,11 @@
 import { z } from 'zod';
 
-const words = z.string().trim().min(1);
+const text = z.string().trim().min(1);
 
 /** The last four fields ask for a source other than a plain task. Each is read by that source's `fromInput`. */
 export const SCHEDULE_INPUT = z.object({
-  name: words.max(80),
-  prompt: words.describe('the whole task; runs see nothing else'),
+  name: text.max(80),
+  prompt: text.describe('the whole task; runs see nothing else'),
   cron: z.string().optional(),
   every_minutes: z.number().min(1).optional(),
   at: z.string().optional().describe('ISO, to run once'),

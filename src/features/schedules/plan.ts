@@ -23,12 +23,12 @@ import { named, recordOf, skillsFor } from '../skills/index.ts';
 import { isOnly, type ScheduleInput } from './input.ts';
 import { messagesOf } from './messages.ts';
 import { FAILURES_TO_PAUSE } from './results.ts';
-import { scopeOf, trialKey } from './schedules.ts';
+import { dryRunKey, scopeOf } from './schedules.ts';
 import { sourceOf } from './source.ts';
 import type { Plan, Source, Timing } from './tables.ts';
 import { checkZone, nextFirings } from './timing.ts';
 
-const SAME_TASK = 0.5;
+const MIN_SIMILARITY = 0.5;
 const REQUESTS_COMPARED = 300;
 /** A request says at its start what it wants. Pasted material may follow. */
 const CHARACTERS_COMPARED = 300;
@@ -42,7 +42,7 @@ function timingOf({ cron, every_minutes, at }: ScheduleInput, zone: string, now:
   return cron ? { cron: cron.trim() } : undefined;
 }
 
-function sourceAskedFor(client: Client, plan: Plan, input: ScheduleInput): Source | undefined {
+function sourceFromInput(client: Client, plan: Plan, input: ScheduleInput): Source | undefined {
   const { github_digest, watch_url, evolve_skill } = input;
   if (evolve_skill && (github_digest || watch_url))
     throw new UserError('A schedule that evolves a skill is no digest or watch.');
@@ -62,14 +62,14 @@ function destinationFor(client: Client, origin: Plan['origin'], channel: string)
 }
 
 /** `plan` with the input applied. Throws a `UserError` that names whatever is wrong. */
-export function amended(client: Client, plan: Plan, input: ScheduleInput): Plan {
+export function applyInput(client: Client, plan: Plan, input: ScheduleInput): Plan {
   const timezone = input.timezone ? checkZone(input.timezone) : plan.timezone;
   const destination = input.channel ? destinationFor(client, plan.origin, input.channel) : plan.destination;
   const next: Plan = {
     ...plan,
     name: input.name?.trim() || plan.name,
     prompt: input.prompt?.trim() || plan.prompt,
-    source: sourceAskedFor(client, plan, input) ?? plan.source,
+    source: sourceFromInput(client, plan, input) ?? plan.source,
     timing: timingOf(input, timezone, client.clock.now()) ?? plan.timing,
     timezone,
     skills: isOnly('none', input.skills) ? [] : (input.skills ?? plan.skills),
@@ -101,17 +101,21 @@ export function newPlan(
   const origin = { channel, thread, audience, clientFacing };
   const timezone = zoneOf(client, owner);
   const blank = { name: '', prompt: '', source, timezone, skills: [], owner, origin, destination: origin };
-  return amended(client, { ...blank, draft: false }, input);
+  return applyInput(client, { ...blank, draft: false }, input);
 }
 
 export function timingText(client: Client, { timing }: Plan): string {
-  const words = messagesOf(client);
-  if (!timing) return words.onEvents;
-  return 'cron' in timing ? `\`${timing.cron}\`` : 'at' in timing ? words.once : words.every(timing.everyMs / MINUTE);
+  const messages = messagesOf(client);
+  if (!timing) return messages.onEvents;
+  return 'cron' in timing
+    ? `\`${timing.cron}\``
+    : 'at' in timing
+      ? messages.once
+      : messages.every(timing.everyMs / MINUTE);
 }
 
 /** Whether someone has had this answered before. The latest request is the one for the schedule itself. */
-function askedByHand(client: Client, plan: Plan): boolean {
+function wasAskedByHand(client: Client, plan: Plan): boolean {
   const requests = client.db
     .select({ text: sql<string>`substr(${history.text}, 1, ${CHARACTERS_COMPARED})` })
     .from(history)
@@ -121,40 +125,40 @@ function askedByHand(client: Client, plan: Plan): boolean {
     .all();
   const asksForSchedule = /\b(every|each|daily|weekly|monthly|hourly|schedule)\b|每|定时/i;
   const likeness = likenessTo(plan.prompt.slice(0, CHARACTERS_COMPARED));
-  return requests.slice(1).some(({ text }) => !asksForSchedule.test(text) && likeness(text) >= SAME_TASK);
+  return requests.slice(1).some(({ text }) => !asksForSchedule.test(text) && likeness(text) >= MIN_SIMILARITY);
 }
 
-export function untried(client: Client, plan: Plan): string[] {
-  const words = messagesOf(client);
-  if (getState(client, trialKey(plan))) return [];
+export function trialWarnings(client: Client, plan: Plan): string[] {
+  const messages = messagesOf(client);
+  if (getState(client, dryRunKey(plan))) return [];
   const unused = plan.skills.filter((name) => {
     const skill = named(skillsFor(client, scopeOf(plan)), name);
     return !skill || !recordOf(skill.own ? client.library : client.library.parent, path.basename(skill.folder))?.uses;
   });
   return [
-    ...(askedByHand(client, plan) ? [] : [words.neverByHand]),
-    ...unused.map((name) => words.untriedSkill(escapeMarkdown(name))),
+    ...(wasAskedByHand(client, plan) ? [] : [messages.neverByHand]),
+    ...unused.map((name) => messages.untriedSkill(escapeMarkdown(name))),
   ];
 }
 
 export function describePlan({ client, toolbox }: ClientContext, plan: Plan): string {
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   const { source, timing, timezone, destination } = plan;
   const times = timing ? nextFirings(timing, timezone, client.clock.now(), 3) : [];
   const nextTimes = times.map((at) => localTime(at, timezone)).join(', ');
   const [first = 0, second = Number.POSITIVE_INFINITY] = times;
   const scope = scopeOf(plan);
   const kind = sourceOf(client, plan);
-  const asking = toolbox.builtIn.filter(
+  const needApproval = toolbox.builtIn.filter(
     (tool) => usable(client, scope, tool) && policyOf(client, scope, tool) === 'ask' && !tool.needsPerson,
   );
   return [
-    words.when(timingText(client, plan), escapeMarkdown(timezone), nextTimes),
+    messages.when(timingText(client, plan), escapeMarkdown(timezone), nextTimes),
     ...kind.describe(client, source, plan),
-    words.receiver(destination.channel, destination.clientFacing, plan.draft),
-    words.failure(FAILURES_TO_PAUSE),
-    words.needsPerson(kind.withoutRun ? '' : asking.map(({ name }) => `\`${name}\``).join(', ')),
-    ...(second - first < 5 * MINUTE ? [words.frequent] : []),
+    messages.receiver(destination.channel, destination.clientFacing, plan.draft),
+    messages.failure(FAILURES_TO_PAUSE),
+    messages.needsPerson(kind.withoutRun ? '' : needApproval.map(({ name }) => `\`${name}\``).join(', ')),
+    ...(second - first < 5 * MINUTE ? [messages.frequent] : []),
   ]
     .map((line) => `- ${line}`)
     .join('\n');
@@ -162,6 +166,6 @@ export function describePlan({ client, toolbox }: ClientContext, plan: Plan): st
 
 export function previewOf(context: ClientContext, plan: Plan): Preview {
   const { client } = context;
-  const warnings = untried(client, plan);
+  const warnings = trialWarnings(client, plan);
   return { text: describePlan(context, plan), warnings, binding: client.settings.schedules.require_trial, plan };
 }

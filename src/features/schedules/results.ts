@@ -13,15 +13,15 @@ import { setState } from '../../core/store/state.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { type Address, shortId, TERMINAL } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, visible } from '../../core/util/text.ts';
-import { advance, type Firing, getFiring, updateFiring } from './firings.ts';
+import { type Firing, getFiring, updateFiring, wakeQueue } from './firings.ts';
 import { messagesOf } from './messages.ts';
 import {
   allSchedules,
+  dryRunKey,
   getSchedule,
   pauseSchedule,
   type Schedule,
   scopeOf,
-  trialKey,
   updateSchedule,
 } from './schedules.ts';
 import { sourceOf } from './source.ts';
@@ -47,20 +47,20 @@ export interface Draft {
 }
 
 /** The team's side of a schedule: where it was asked for, unless the client's own people read there. */
-function backstage(client: Client, { origin }: Plan): ChatTarget[] {
+function teamTargets(client: Client, { origin }: Plan): ChatTarget[] {
   return !origin.clientFacing && stillHolds(client, origin) ? [placeOf(origin)] : teamPlaces(client);
 }
 
 function notifyTeam(client: Client, plan: Plan, text: string): void {
-  for (const place of backstage(client, plan)) enqueueMessage(client, place, text);
+  for (const place of teamTargets(client, plan)) enqueueMessage(client, place, text);
 }
 
 /** `instead` is told when the owner has no DM about this client. */
-export function pauseAndTell(client: Client, schedule: Schedule, why: string, fallback?: ChatTarget[]): void {
+export function pauseAndNotify(client: Client, schedule: Schedule, why: string, fallback?: ChatTarget[]): void {
   const { plan } = schedule;
   const role = roleIn(client, plan.owner.id);
   const hasDm = role && role !== 'guest' && plan.owner.id !== TERMINAL;
-  const places = hasDm ? [{ channel: plan.owner.id }] : (fallback ?? backstage(client, plan));
+  const places = hasDm ? [{ channel: plan.owner.id }] : (fallback ?? teamTargets(client, plan));
   const [name, clientName] = [escapeMarkdown(plan.name), escapeMarkdown(client.settings.name)];
   const notice = messagesOf(client).pausedNotice(name, clientName, shortId(schedule), why);
   pauseSchedule(client, schedule);
@@ -71,11 +71,11 @@ export function pauseAndTell(client: Client, schedule: Schedule, why: string, fa
 export function pausePostingTo(client: Client, channel: Address): void {
   for (const schedule of allSchedules(client)) {
     if (schedule.state === 'active' && schedule.plan.destination.channel === channel)
-      pauseAndTell(client, schedule, messagesOf(client).barred);
+      pauseAndNotify(client, schedule, messagesOf(client).barred);
   }
 }
 
-function keepCursor(client: Client, firing: Firing | undefined): void {
+function saveCursor(client: Client, firing: Firing | undefined): void {
   if (!firing || firing.cursor === null) return;
   const schedule = getSchedule(client, firing.schedule);
   if (schedule) updateSchedule(client, schedule, { cursor: firing.cursor });
@@ -90,27 +90,27 @@ export function sendDraft(client: Client, { firing: id, destination, text, untru
   else enqueueMessage(client, placeOf(destination), text);
   addHistory(client, destination, { kind: 'answer', speaker: 'Steward', text, untrusted, run });
   if (firing) updateFiring(client, firing, { state: 'delivered' });
-  keepCursor(client, firing);
+  saveCursor(client, firing);
   return true;
 }
 
 function deliver(client: Client, firing: Firing, result: Ending & { kind: 'result' }): void {
   const { plan, unread } = firing;
   const { destination } = plan;
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   const missing = escapeMarkdown(clip(unread.join('; '), 600));
   // The client's own people get the result alone, and the team what went wrong.
-  const apart = !result.text || destination.clientFacing;
-  if (missing && apart) notifyTeam(client, plan, words.unreadNotice(escapeMarkdown(plan.name), missing));
+  const reportSeparately = !result.text || destination.clientFacing;
+  if (missing && reportSeparately) notifyTeam(client, plan, messages.unreadNotice(escapeMarkdown(plan.name), missing));
   if (!result.text) {
     updateFiring(client, firing, { state: 'silent' });
-    keepCursor(client, firing);
+    saveCursor(client, firing);
     return;
   }
   const lines = [
-    firing.late && words.late(localTime(firing.dueAt, plan.timezone)),
+    firing.late && messages.late(localTime(firing.dueAt, plan.timezone)),
     result.text,
-    missing && !apart && words.unread(missing),
+    missing && !reportSeparately && messages.unread(missing),
   ];
   const draft = {
     firing: firing.id,
@@ -120,47 +120,50 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
     run: result.run,
   };
   if (!plan.draft) {
-    if (!sendDraft(client, draft)) updateFiring(client, firing, { state: 'failed', detail: words.placeChanged });
+    if (!sendDraft(client, draft)) updateFiring(client, firing, { state: 'failed', detail: messages.placeChanged });
     return;
   }
-  const card = { title: words.draftTitle(escapeMarkdown(plan.name), destination.channel), body: visible(draft.text) };
+  const card = {
+    title: messages.draftTitle(escapeMarkdown(plan.name), destination.channel),
+    body: visible(draft.text),
+  };
   const places = teamPlaces(client, { ...plan.origin, thread: plan.origin.thread ?? null });
   updateFiring(client, firing, { state: 'drafted' });
-  if (sourceOf(client, plan).draftMovesCursor) keepCursor(client, firing);
+  if (sourceOf(client, plan).draftMovesCursor) saveCursor(client, firing);
   const { audience } = plan.origin;
   propose(client, { kind: 'draft', payload: draft, audience, decider: 'approver', ...card }, places);
 }
 
 function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
   const { plan, unread } = firing;
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   const worked = ending.kind === 'result';
   const lines = [
-    words.dryResult(escapeMarkdown(plan.name)),
-    worked ? ending.text || words.drySilent : ending.why,
-    unread.length > 0 && words.unread(escapeMarkdown(unread.join('; '))),
+    messages.dryResult(escapeMarkdown(plan.name)),
+    worked ? ending.text || messages.drySilent : ending.why,
+    unread.length > 0 && messages.unread(escapeMarkdown(unread.join('; '))),
   ];
   const report = lines.filter(Boolean).join('\n\n');
   // A run for a DM has read what only that person may.
   const reader = privateOwner(scopeOf(plan).audience);
-  const places = firing.replyTo ? [firing.replyTo] : backstage(client, plan);
-  const withheld = words.dryPrivate(escapeMarkdown(plan.name), worked);
+  const places = firing.replyTo ? [firing.replyTo] : teamTargets(client, plan);
+  const withheld = messages.dryPrivate(escapeMarkdown(plan.name), worked);
   for (const place of places) enqueueMessage(client, place, !reader || place.channel === reader ? report : withheld);
   const readerMissedIt = reader && !places.some(({ channel }) => channel === reader);
   if (readerMissedIt && !plan.origin.clientFacing && stillHolds(client, plan.origin))
     enqueueMessage(client, placeOf(plan.origin), report);
   updateFiring(client, firing, { state: worked ? 'delivered' : ending.kind });
   if (!worked) return;
-  setState(client, trialKey(plan), 'yes');
+  setState(client, dryRunKey(plan), 'yes');
   clearWarnings(client, firing.schedule);
 }
 
 function countFailure(client: Client, { plan }: Firing, schedule: Schedule | undefined, why: string): void {
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   if (schedule) updateSchedule(client, schedule, { failures: schedule.failures + 1 });
   if (schedule?.state === 'active' && schedule.failures >= FAILURES_TO_PAUSE)
-    pauseAndTell(client, schedule, words.keepsFailing(schedule.failures, why));
-  else notifyTeam(client, plan, words.failed(escapeMarkdown(plan.name), why));
+    pauseAndNotify(client, schedule, messages.keepsFailing(schedule.failures, why));
+  else notifyTeam(client, plan, messages.failed(escapeMarkdown(plan.name), why));
 }
 
 /** A firing ends once; a second ending is ignored. */
@@ -170,12 +173,12 @@ export function endFiring(client: Client, id: number, ending: Ending): void {
   const schedule = getSchedule(client, firing.schedule);
   const detail = ending.kind === 'result' ? null : ending.why;
   updateFiring(client, firing, { endedAt: client.clock.now(), material: null, detail });
-  advance(client, firing.schedule);
+  wakeQueue(client, firing.schedule);
   if (firing.trigger === 'dry') reportDryRun(client, firing, ending);
   else if (ending.kind === 'result') {
     const noted = ending.note !== undefined && { note: ending.note, noteSources: ending.sources.slice(0, 5) };
     if (schedule) updateSchedule(client, schedule, { failures: 0, ...noted });
-    setState(client, trialKey(firing.plan), 'yes');
+    setState(client, dryRunKey(firing.plan), 'yes');
     deliver(client, firing, ending);
   } else {
     updateFiring(client, firing, { state: ending.kind });

@@ -11,7 +11,7 @@ import { localTime } from '../../core/util/clock.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { clip } from '../../core/util/text.ts';
 import { preloadSkill } from '../skills/index.ts';
-import { type Firing, getFiring, noteUnread, runIdFor, updateFiring } from './firings.ts';
+import { type Firing, getFiring, recordSourceRead, runIdFor, updateFiring } from './firings.ts';
 import { endFiring } from './results.ts';
 import { getSchedule, scopeOf } from './schedules.ts';
 
@@ -19,7 +19,7 @@ const SILENCE = 'NOTHING_TO_REPORT';
 const NOTE = /<next-run>([\s\S]*?)(?:<\/next-run>|$)/gi;
 const NOTE_CHARS = 2000;
 
-const ROLE = `This is an unattended run of a schedule. Nobody can answer questions. Your last message is delivered as it stands, so write only the result.
+const INSTRUCTIONS = `This is an unattended run of a schedule. Nobody can answer questions. Your last message is delivered as it stands, so write only the result.
 Say which sources you could not read, and mark every guess as one. If there is nothing worth anyone's attention, answer ${SILENCE} alone.
 To leave a note for the next run, end with <next-run>the note</next-run>; it is not delivered.`;
 
@@ -35,7 +35,7 @@ export function startRun(client: Client, firing: Firing, material?: { text: stri
     kind: 'schedule' as const,
     depth: 0,
     withheld: [],
-    prompt: [ROLE, ...loaded].join('\n\n'),
+    prompt: [INSTRUCTIONS, ...loaded].join('\n\n'),
     used: skills.flatMap(({ skill }) => skill?.used ?? []),
     schedule: firing.schedule,
     firing: firing.id,
@@ -66,7 +66,7 @@ export function startRun(client: Client, firing: Firing, material?: { text: stri
 }
 
 /** A line of explanation may come with the word for silence. In a longer report it stands for one part only. */
-function worthSaying(text: string): string {
+function reportableText(text: string): string {
   const isSilence = (line: string) => line.replace(/[\s*`.。]/g, '') === SILENCE;
   const lines = text.split('\n');
   if (lines.some(isSilence) && lines.filter((line) => line.trim() && !isSilence(line)).length <= 1) return '';
@@ -86,7 +86,7 @@ function finishRun(context: ConversationContext, run: Run, firing: number, { sta
   const written = [...lastWord.matchAll(NOTE)].at(-1)?.[1]?.trim();
   const note = written === undefined || holdsSecret(written) ? undefined : clip(written, NOTE_CHARS);
   const text = withoutNote(lastWord);
-  endFiring(context.client, firing, { kind: 'result', text: worthSaying(text), note, sources, run: run.id });
+  endFiring(context.client, firing, { kind: 'result', text: reportableText(text), note, sources, run: run.id });
 }
 
 export const runHooks: Partial<AgentHooks> = {
@@ -95,11 +95,12 @@ export const runHooks: Partial<AgentHooks> = {
     return firing?.trigger === 'due' ? runIdFor(firing) : undefined;
   },
   callFinished({ client, conversation: { brief } }, _run, call, { tool, state }) {
-    if (brief?.firing && tool?.effect === 'reads') noteUnread(client, brief.firing, labelOf(call), state === 'done');
+    if (brief?.firing && tool?.effect === 'reads')
+      recordSourceRead(client, brief.firing, labelOf(call), state === 'done');
   },
   parseResult: (text) => ({
     text: withoutNote(text),
-    silent: text.includes(SILENCE) && !worthSaying(withoutNote(text)),
+    silent: text.includes(SILENCE) && !reportableText(withoutNote(text)),
   }),
   runEnded(context, run, ending) {
     const firing = context.conversation.brief?.firing;

@@ -10,7 +10,7 @@ import { given, prepared, updater } from '../../core/store/prepared.ts';
 import { clearTimer, setTimer } from '../../core/store/timers.ts';
 import { type Address, sha256 } from '../../core/util/ids.ts';
 import { canonicalJson } from '../../core/util/text.ts';
-import { advance, deleteEndedFirings } from './firings.ts';
+import { deleteEndedFirings, wakeQueue } from './firings.ts';
 import { sourceOf } from './source.ts';
 import { firings, type Plan, schedules } from './tables.ts';
 
@@ -46,11 +46,11 @@ export const sameTask = (one: Plan, other: Plan): boolean =>
   );
 
 /** Set in the client's state once a run of this task, dry or real, has worked. */
-export const trialKey = ({ prompt, skills, source }: Plan): string =>
+export const dryRunKey = ({ prompt, skills, source }: Plan): string =>
   `tried:${sha256(canonicalJson([prompt, skills, source])).slice(0, 24)}`;
 
 /** By the start of its id, or by its name. */
-export function pick(among: Schedule[], written: string): Schedule | undefined {
+export function findSchedule(among: Schedule[], written: string): Schedule | undefined {
   const wanted = written.trim().replaceAll('`', '').toLowerCase();
   const found = among.filter(
     ({ id, plan }) => (wanted.length >= 4 && id.startsWith(wanted)) || plan.name.toLowerCase() === wanted,
@@ -86,7 +86,7 @@ export function deleteSchedule(client: Client, { id, plan }: Schedule, by: Addre
   client.db.delete(schedules).where(eq(schedules.id, id)).run();
   deleteEndedFirings(client, id);
   // The worker stops a run in hand.
-  advance(client, id);
+  wakeQueue(client, id);
   clearTimer(client, 'schedule', id);
   endGrants(client, id);
   addAudit(client, { action: 'schedule.deleted', actor: by, subject: id });

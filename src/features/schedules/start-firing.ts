@@ -14,18 +14,26 @@ import { MINUTE, SECOND } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { platformOf } from '../../core/util/ids.ts';
 import { escapeMarkdown } from '../../core/util/text.ts';
-import { advance, deleteEndedFirings, type Firing, getFiring, openFirings, runIdFor, updateFiring } from './firings.ts';
+import {
+  deleteEndedFirings,
+  type Firing,
+  getFiring,
+  openFirings,
+  runIdFor,
+  updateFiring,
+  wakeQueue,
+} from './firings.ts';
 import { scheduleMessages } from './messages.ts';
-import { endFiring, pauseAndTell } from './results.ts';
+import { endFiring, pauseAndNotify } from './results.ts';
 import { getSchedule, sameTask } from './schedules.ts';
 import { sourceOf } from './source.ts';
 import type { Plan } from './tables.ts';
 import { ownerHasLeft, pauseForTakeover } from './takeover.ts';
 import { nextAfter } from './timing.ts';
 
-const ASK_AGAIN_AFTER = 20 * SECOND;
+const RETRY_AFTER = 20 * SECOND;
 
-async function placesHold(client: Client, host: FeatureHost, plan: Plan): Promise<boolean> {
+async function targetsStillValid(client: Client, host: FeatureHost, plan: Plan): Promise<boolean> {
   await Promise.all([plan.destination, plan.origin].map(({ channel }) => host.checkReaders(channel)));
   return stillHolds(client, plan.destination) && (!plan.draft || stillHolds(client, plan.origin));
 }
@@ -86,16 +94,16 @@ export async function startNext(
     client.commit(() => pauseForTakeover(client, row));
     return;
   }
-  const holds = await placesHold(client, host, plan).catch((error: unknown) => {
+  const isValid = await targetsStillValid(client, host, plan).catch((error: unknown) => {
     log.warn({ err: error, client: client.id }, 'a schedule waits until it is known who reads its channel');
-    client.commit(() => advance(client, schedule, ASK_AGAIN_AFTER));
+    client.commit(() => wakeQueue(client, schedule, RETRY_AFTER));
   });
-  if (holds === undefined || starting.has(key) || getFiring(client, firing.id)?.state !== 'queued') return;
-  if (!holds) {
+  if (isValid === undefined || starting.has(key) || getFiring(client, firing.id)?.state !== 'queued') return;
+  if (!isValid) {
     client.commit(() => {
       const [row, why] = [getSchedule(client, schedule), scheduleMessages[language].placeChanged];
       endFiring(client, firing.id, { kind: 'stopped', why });
-      if (row) pauseAndTell(client, row, why, teamPlaces(client));
+      if (row) pauseAndNotify(client, row, why, teamPlaces(client));
     });
     return;
   }

@@ -31,19 +31,19 @@ export function ownerHasLeft(client: Client, { owner, origin }: Plan): boolean {
 
 export function pauseForTakeover(client: Client, schedule: Schedule): void {
   const { id, plan } = schedule;
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   const [owner, name] = [person(plan.owner), escapeMarkdown(client.settings.name)];
   pauseSchedule(client, schedule);
   endGrants(client, id);
   // What someone set up in a DM for themselves stays theirs, name and all.
   if (privateOwner(plan.destination.audience)) {
-    for (const place of teamPlaces(client)) enqueueMessage(client, place, words.privateSchedulePaused(owner, name));
+    for (const place of teamPlaces(client)) enqueueMessage(client, place, messages.privateSchedulePaused(owner, name));
     return;
   }
   const { channel } = plan.destination;
-  const title = words.schedulePaused(escapeMarkdown(plan.name), shortId(schedule), owner, name, channel);
+  const title = messages.schedulePaused(escapeMarkdown(plan.name), shortId(schedule), owner, name, channel);
   const text = [title, plan.prompt && fenced(clip(plan.prompt, MAX_PROMPT_SHOWN))].filter(Boolean).join('\n\n');
-  const buttons = [{ label: words.takeOver, action: action('takeover', client, id), style: 'primary' as const }];
+  const buttons = [{ label: messages.takeOver, action: action('takeover', client, id), style: 'primary' as const }];
   setState(client, topicOf(id), 'open');
   postCard(client, topicOf(id), teamPlaces(client), { text, buttons });
 }
@@ -63,11 +63,11 @@ export const takeoverDecision: DecisionKind<Schedule | undefined> = {
 };
 
 function takeOver({ client, subject: id, by }: ClientPress, schedule: Schedule | undefined): string | undefined {
-  const words = messagesOf(client);
+  const messages = messagesOf(client);
   if (!getState(client, topicOf(id))) return approvalMessages[client.settings.language].alreadySettled;
   setState(client, topicOf(id), undefined);
   if (!schedule) {
-    reviseCard(client, topicOf(id), { text: words.scheduleGone }, 'final');
+    reviseCard(client, topicOf(id), { text: messages.scheduleGone }, 'final');
     return undefined;
   }
   const { plan } = schedule;
@@ -78,7 +78,7 @@ function takeOver({ client, subject: id, by }: ClientPress, schedule: Schedule |
     ...(origin !== plan.origin && { note: null, noteSources: [] }),
   });
   addAudit(client, { action: 'schedule.taken-over', actor: by.id, subject: id });
-  const announce = resumeSchedule(client, schedule, by.id) ? words.takenOver : words.takenOverTooLate;
+  const announce = resumeSchedule(client, schedule, by.id) ? messages.takenOver : messages.takenOverTooLate;
   reviseCard(client, topicOf(id), { text: announce(escapeMarkdown(plan.name), person(by)) }, 'final');
   return undefined;
 }

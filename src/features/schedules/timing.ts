@@ -33,8 +33,8 @@ function parseCron(cron: string, fromWall: number) {
 }
 
 function nextCron(cron: string, zone: string, after: number): number {
-  const steady = offsetAt(after - DAY, zone) === offsetAt(after + DAY, zone);
-  const expression = parseCron(cron, after + offsetAt(after, zone) - (steady ? 0 : MAX_CHANGE));
+  const isOffsetStable = offsetAt(after - DAY, zone) === offsetAt(after + DAY, zone);
+  const expression = parseCron(cron, after + offsetAt(after, zone) - (isOffsetStable ? 0 : MAX_CHANGE));
   const hourly = expression.fields.hour.values.length === 24;
   let best = Number.POSITIVE_INFINITY;
   for (let until = best; ; ) {

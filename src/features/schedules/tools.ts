@@ -10,8 +10,8 @@ import { shortId } from '../../core/util/ids.ts';
 import { canonicalJson, clip, escapeMarkdown, fenced, visible } from '../../core/util/text.ts';
 import { changeSchedule, createSchedule, resumeSchedule } from './calendar.ts';
 import { SCHEDULE_INPUT } from './input.ts';
-import { amended, newPlan, previewOf, untried } from './plan.ts';
-import { allSchedules, deleteSchedule, pauseSchedule, pick, type Schedule, scopeOf } from './schedules.ts';
+import { applyInput, newPlan, previewOf, trialWarnings } from './plan.ts';
+import { allSchedules, deleteSchedule, findSchedule, pauseSchedule, type Schedule, scopeOf } from './schedules.ts';
 import type { Plan } from './tables.ts';
 import { nextAfter } from './timing.ts';
 
@@ -22,14 +22,14 @@ export const schedulesFor = (client: Client, scope: Scope): Schedule[] =>
   allSchedules(client).filter(({ plan }) => visibleAudiences(scope).includes(plan.origin.audience));
 
 function scheduleNamed({ client, scope }: ToolContext, written: string): Schedule {
-  const schedule = pick(schedulesFor(client, scope), written);
+  const schedule = findSchedule(schedulesFor(client, scope), written);
   if (!schedule) throw new UserError(`There is no schedule ${written}. Call list_schedules.`);
   return schedule;
 }
 
 /** A schedule that asks for no card must meet the client's rule all the same. */
-export function refuseUntried({ client }: ToolContext, plan: Plan): void {
-  const warnings = client.settings.schedules.require_trial ? untried(client, plan) : [];
+export function requireTrial({ client }: ToolContext, plan: Plan): void {
+  const warnings = client.settings.schedules.require_trial ? trialWarnings(client, plan) : [];
   if (warnings.length) throw new UserError(`This client requires a trial first. ${warnings.join(' ')}`);
 }
 
@@ -41,10 +41,10 @@ function refusePast({ client }: ToolContext, { timing, timezone }: Plan): undefi
 }
 
 /** An interval counts from its approval, so its start is no part of what is approved. */
-const digestOf = ({ timing, ...plan }: Plan): string =>
+const fingerprintOf = ({ timing, ...plan }: Plan): string =>
   canonicalJson([{ ...plan, owner: undefined }, timing && 'everyMs' in timing ? timing.everyMs : timing]);
 
-const fresh = (input: z.infer<typeof SCHEDULE_INPUT>, { client, conversation, requester }: ToolContext) =>
+const planToCreate = (input: z.infer<typeof SCHEDULE_INPUT>, { client, conversation, requester }: ToolContext) =>
   newPlan(client, conversation, requester, input);
 
 const CHANGE = SCHEDULE_INPUT.partial().extend({
@@ -55,9 +55,9 @@ const CHANGE = SCHEDULE_INPUT.partial().extend({
 });
 
 /** A new `at` is read on the clock that the model is shown. A new `cron` stays in the schedule's own zone. */
-function changed(input: z.infer<typeof CHANGE>, context: ToolContext): Plan {
+function planAfterChange(input: z.infer<typeof CHANGE>, context: ToolContext): Plan {
   const timezone = input.timezone ?? (input.at && zoneOf(context.client, context.requester));
-  return amended(context.client, scheduleNamed(context, input.schedule).plan, { ...input, timezone });
+  return applyInput(context.client, scheduleNamed(context, input.schedule).plan, { ...input, timezone });
 }
 
 function zoneAndNextRun({ client }: ToolContext, { timing, timezone }: Plan): string {
@@ -66,7 +66,7 @@ function zoneAndNextRun({ client }: ToolContext, { timing, timezone }: Plan): st
 }
 
 /** Where the client's own people read, no other channel may be used or named. */
-export async function withChannel<Input extends { channel?: string }>(
+export async function resolveChannelInput<Input extends { channel?: string }>(
   input: Input,
   context: ToolContext,
   origin: Plan['origin'] | ToolContext['conversation'] = context.conversation,
@@ -80,10 +80,10 @@ export async function withChannel<Input extends { channel?: string }>(
 }
 
 /** Whether people who cannot read this conversation would read the task, or results that nobody has reviewed. */
-export const reachesFurther = (plan: Plan, { scope }: ToolContext): boolean =>
+export const widensAudience = (plan: Plan, { scope }: ToolContext): boolean =>
   [plan.origin, scopeOf(plan)].some(({ audience }) => isWider(audience, scope.audience));
 
-export const asksFirst = {
+export const approvalPolicy = {
   policy: 'ask',
   effect: 'repeatable',
   needsPerson: true,
@@ -95,15 +95,15 @@ export const scheduleTools = [
     name: 'create_schedule',
     description: 'Run a task later or repeatedly. Give one of cron, every_minutes, at.',
     input: SCHEDULE_INPUT,
-    ...asksFirst,
-    resolve: withChannel,
-    asks: (input, context) => refusePast(context, fresh(input, context)),
-    widens: (input, context) => reachesFurther(fresh(input, context), context),
-    target: async (input, context) => digestOf(fresh(input, context)),
-    preview: async (input, context) => previewOf(context, fresh(input, context)),
+    ...approvalPolicy,
+    resolve: resolveChannelInput,
+    asks: (input, context) => refusePast(context, planToCreate(input, context)),
+    widens: (input, context) => widensAudience(planToCreate(input, context), context),
+    target: async (input, context) => fingerprintOf(planToCreate(input, context)),
+    preview: async (input, context) => previewOf(context, planToCreate(input, context)),
     async run(input, context) {
-      const plan = fresh(input, context);
-      refuseUntried(context, plan);
+      const plan = planToCreate(input, context);
+      requireTrial(context, plan);
       return {
         text: `Scheduled, ${zoneAndNextRun(context, plan)}`,
         commit: () => void createSchedule(context.client, plan),
@@ -114,19 +114,20 @@ export const scheduleTools = [
     name: 'change_schedule',
     description: 'Edit, pause, resume or delete a schedule, a recurring task or a reminder.',
     input: CHANGE,
-    ...asksFirst,
+    ...approvalPolicy,
     deferred: true,
-    resolve: (input, context) => withChannel(input, context, scheduleNamed(context, input.schedule).plan.origin),
-    asks: (input, context) => (input.at ? refusePast(context, changed(input, context)) : undefined),
+    resolve: (input, context) =>
+      resolveChannelInput(input, context, scheduleNamed(context, input.schedule).plan.origin),
+    asks: (input, context) => (input.at ? refusePast(context, planAfterChange(input, context)) : undefined),
     widens: (input, context) =>
-      input.action !== 'pause' && input.action !== 'delete' && reachesFurther(changed(input, context), context),
+      input.action !== 'pause' && input.action !== 'delete' && widensAudience(planAfterChange(input, context), context),
     // Only pausing and deleting can be granted.
     grantTarget: ({ schedule, action }, context) => ({ schedule: scheduleNamed(context, schedule).id, action }),
     target: async (input, context) =>
-      `${scheduleNamed(context, input.schedule).id} ${input.action === 'pause' || input.action === 'delete' ? '' : digestOf(changed(input, context))}`,
+      `${scheduleNamed(context, input.schedule).id} ${input.action === 'pause' || input.action === 'delete' ? '' : fingerprintOf(planAfterChange(input, context))}`,
     async preview(input, context) {
       if (input.action === 'pause' || input.action === 'delete') return undefined;
-      const preview = previewOf(context, changed(input, context));
+      const preview = previewOf(context, planAfterChange(input, context));
       // The call itself shows only what changes.
       const { name, prompt } = preview.plan;
       const task = `**${escapeMarkdown(name)}**${input.prompt ? '' : `\n\n${fenced(visible(clip(prompt, PROMPT_SHOWN)))}`}`;
@@ -139,8 +140,8 @@ export const scheduleTools = [
         return { text: 'Deleted.', commit: () => deleteSchedule(client, schedule, requester.id) };
       if (input.action === 'pause')
         return { text: 'Paused.', commit: () => pauseSchedule(client, schedule, requester.id) };
-      const plan = changed(input, context);
-      refuseUntried(context, plan);
+      const plan = planAfterChange(input, context);
+      requireTrial(context, plan);
       if (input.action === 'resume') refusePast(context, plan);
       return {
         text:

@@ -8,7 +8,7 @@ import { spend } from '../../core/store/install-schema.ts';
 import { localDate, SECOND } from '../../core/util/clock.ts';
 import type { Health } from '../../core/util/health.ts';
 import { sha256 } from '../../core/util/ids.ts';
-import { exposition, type Family, type Sample, type Tally } from './tally.ts';
+import { type Family, formatMetrics, type Metric, type Sample } from './prometheus.ts';
 import type { Telemetry } from './telemetry.ts';
 
 interface Sources {
@@ -18,7 +18,7 @@ interface Sources {
 }
 
 /** A model's name may hold a provider that is named after a client. */
-const NAMING = ['client', 'model'];
+const IDENTIFYING_LABELS = ['client', 'model'];
 
 function gauge(name: string, help: string, value: number | Sample[]): Family {
   return { name, type: 'gauge', help, samples: typeof value === 'number' ? [[{}, value]] : value };
@@ -37,19 +37,19 @@ function spendToday({ install, settings, clock }: App): Family {
 }
 
 function families({ app, telemetry, health }: Sources, named: boolean): Family[] {
-  const tallied = (type: Family['type']) => (name: string, help: string, tally: Tally) => ({
+  const familyOf = (type: Family['type']) => (name: string, help: string, metric: Metric) => ({
     name: `steward_${name}`,
     type,
     help,
-    samples: tally.samples(named ? [] : NAMING),
+    samples: metric.samples(named ? [] : IDENTIFYING_LABELS),
   });
-  const [counter, histogram] = [tallied('counter'), tallied('histogram')];
+  const [counter, histogram] = [familyOf('counter'), familyOf('histogram')];
   const parts = Object.entries(health).map(([part, { ok }]): Sample => [{ part }, Number(ok)]);
   const { user, system } = process.cpuUsage();
   return [
     gauge('steward_healthy', 'Whether each part of /healthz works.', parts),
     gauge('steward_clients', 'Configured clients.', app.settings.clients.size),
-    gauge('steward_runs_working', 'Runs at work now.', telemetry.runsAtWork),
+    gauge('steward_runs_working', 'Runs at work now.', telemetry.activeRuns),
     counter('runs_total', 'Runs that ended or parked.', telemetry.runs),
     histogram('run_duration_seconds', 'Time at work until a run ended or parked.', telemetry.runSeconds),
     counter('model_calls_total', 'Tries to call a model.', telemetry.modelCalls),
@@ -70,6 +70,6 @@ export function metricsResponse(sources: Sources, authorization: string): Respon
   const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '';
   if (token && !timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token))))
     return textResponse(401, undefined, { 'www-authenticate': 'Bearer' });
-  const body = exposition(families(sources, Boolean(token)));
+  const body = formatMetrics(families(sources, Boolean(token)));
   return textResponse(200, body, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' });
 }

@@ -9,7 +9,7 @@ import { withToolMiddleware } from '../../core/tools/middleware.ts';
 import type { Toolbox } from '../../core/tools/tool.ts';
 import { SECOND } from '../../core/util/clock.ts';
 import type { Log } from '../../core/util/log.ts';
-import { Tally } from './tally.ts';
+import { Metric } from './prometheus.ts';
 import type { Span, Traces } from './traces.ts';
 
 const failureOf = (error: unknown): string =>
@@ -22,13 +22,13 @@ function wantsTraces(env: Environment): boolean {
 }
 
 export class Telemetry {
-  readonly runs = new Tally();
-  readonly runSeconds = new Tally();
-  readonly modelCalls = new Tally();
-  readonly modelSeconds = new Tally();
-  readonly tokens = new Tally();
-  readonly toolCalls = new Tally();
-  readonly toolSeconds = new Tally();
+  readonly runs = new Metric();
+  readonly runSeconds = new Metric();
+  readonly modelCalls = new Metric();
+  readonly modelSeconds = new Metric();
+  readonly tokens = new Metric();
+  readonly toolCalls = new Metric();
+  readonly toolSeconds = new Metric();
   /** The runs at work, by client and then by id. */
   readonly #working = new Map<string, Map<string, { since: number; span?: Span }>>();
   #traces: Traces | undefined;
@@ -37,12 +37,12 @@ export class Telemetry {
     if (wantsTraces(env)) this.#traces = await (await import('./traces.ts')).openTraces(env, log);
   }
 
-  get runsAtWork(): number {
+  get activeRuns(): number {
     return [...this.#working.values()].reduce((sum, runs) => sum + runs.size, 0);
   }
 
   /** A run is watched from its first model call or tool. Returns its span. */
-  #watch(client: Client, id: string | undefined): Span | undefined {
+  #trackRun(client: Client, id: string | undefined): Span | undefined {
     if (id === undefined) return undefined;
     const runs = this.#working.get(client.id) ?? new Map();
     if (runs.has(id)) return runs.get(id).span;
@@ -75,7 +75,7 @@ export class Telemetry {
         'steward.client': client.id,
         'steward.purpose': purpose,
       };
-      const run = this.#watch(client, about.run);
+      const run = this.#trackRun(client, about.run);
       const span = this.#traces?.start(`chat ${model}`, attributes, run, true);
       const labels = { client: client.id, model };
       try {
@@ -107,7 +107,7 @@ export class Telemetry {
         'gen_ai.tool.name': tool.name,
         'steward.client': client.id,
       };
-      const parent = this.#watch(client, runId);
+      const parent = this.#trackRun(client, runId);
       const span = this.#traces?.start(`execute_tool ${tool.name}`, attributes, parent);
       let outcome = 'failed';
       try {

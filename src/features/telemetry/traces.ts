@@ -22,8 +22,8 @@ export interface Span {
 export type Traces = NonNullable<Awaited<ReturnType<typeof openTraces>>>;
 
 /** A dead collector must not hold up a stop. */
-const FLUSH_WITHIN = 2 * SECOND;
-const RUNS_REMEMBERED = 1000;
+const FLUSH_TIMEOUT = 2 * SECOND;
+const MAX_RECENT_RUNS = 1000;
 
 const settingOf = (env: Environment, name: string) =>
   env[`OTEL_EXPORTER_OTLP_TRACES_${name}`] ?? env[`OTEL_EXPORTER_OTLP_${name}`];
@@ -60,7 +60,7 @@ async function exporterOf(env: Environment): Promise<SpanExporter> {
 }
 
 /** The SDK drops what it cannot send, and says nothing. This logs once for each outage. */
-function complaining(exporter: SpanExporter, log: Log): SpanExporter {
+function withFailureLog(exporter: SpanExporter, log: Log): SpanExporter {
   let failing = false;
   return {
     export: (spans, done) =>
@@ -83,7 +83,7 @@ export async function openTraces(env: Environment, log: Log) {
     resource: defaultResource()
       .merge(resourceFromAttributes({ 'service.name': 'steward' }))
       .merge(detectResources({ detectors: [envDetector] })),
-    spanProcessors: [new BatchSpanProcessor(complaining(exporter, log))],
+    spanProcessors: [new BatchSpanProcessor(withFailureLog(exporter, log))],
   });
   const tracer = provider.getTracer('steward');
   const recent = new Map<string, Pick<Span, 'context'>>();
@@ -113,9 +113,9 @@ export async function openTraces(env: Environment, log: Log) {
       };
       const span = start('run', attributes, recent.get(run.id) ?? recent.get(run.parent ?? ''));
       if (!recent.has(run.id)) recent.set(run.id, { context: span.context });
-      if (recent.size > RUNS_REMEMBERED) recent.delete(recent.keys().next().value as string);
+      if (recent.size > MAX_RECENT_RUNS) recent.delete(recent.keys().next().value as string);
       return span;
     },
-    close: () => waitAtMost(systemClock, FLUSH_WITHIN, provider.shutdown()),
+    close: () => waitAtMost(systemClock, FLUSH_TIMEOUT, provider.shutdown()),
   };
 }

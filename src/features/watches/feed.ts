@@ -4,7 +4,7 @@ import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
 import { watchMessages } from './messages.ts';
-import { linesOfHtml, resolved } from './page-text.ts';
+import { linesOfHtml, resolveLink } from './page-text.ts';
 
 export interface FeedCursor {
   kind: 'feed';
@@ -15,7 +15,7 @@ export interface FeedCursor {
 type Entry = Partial<Record<'id' | 'title' | 'link' | 'date' | 'html' | 'text', string>>;
 
 const MAX_SEEN = 10_000;
-const ENTRIES_A_RUN = 50;
+const MAX_ENTRIES_PER_RUN = 50;
 /** Shared among the entries of one run. */
 const SUMMARY_CHARS = 12_000;
 
@@ -55,36 +55,36 @@ function entriesOf(text: string): Entry[] {
 }
 
 /** Entries with no id may all share one link, as on a status page. */
-const markOf = ({ id, link, title, text, html }: Entry): string =>
+const hashOf = ({ id, link, title, text, html }: Entry): string =>
   sha256(id ?? JSON.stringify([link, title ?? text ?? html])).slice(0, 16);
 
 /** With nothing to compare with, `news` is the present content. */
-export function lookAtFeed(
+export function diffFeed(
   { text, url }: { text: string; url: string },
   before: FeedCursor | undefined,
   language: Language,
 ): { cursor: FeedCursor; news?: string } {
-  const words = watchMessages[language];
+  const messages = watchMessages[language];
   let entries: Map<string, Entry>;
   try {
-    entries = new Map(entriesOf(text.trim()).map((entry) => [markOf(entry), entry]));
+    entries = new Map(entriesOf(text.trim()).map((entry) => [hashOf(entry), entry]));
   } catch {
-    throw new UserError(words.badFeed);
+    throw new UserError(messages.badFeed);
   }
-  if (entries.size > MAX_SEEN) throw new UserError(words.longFeed(MAX_SEEN));
+  if (entries.size > MAX_SEEN) throw new UserError(messages.longFeed(MAX_SEEN));
   const known = new Set(before?.seen);
   const fresh = [...entries].filter(([mark]) => !known.has(mark));
-  const waiting = new Set(before ? fresh.slice(ENTRIES_A_RUN).map(([mark]) => mark) : []);
+  const waiting = new Set(before ? fresh.slice(MAX_ENTRIES_PER_RUN).map(([mark]) => mark) : []);
   const seen = [...new Set([...entries.keys(), ...known])].filter((mark) => !waiting.has(mark)).slice(0, MAX_SEEN);
-  const batch = fresh.slice(0, ENTRIES_A_RUN);
+  const batch = fresh.slice(0, MAX_ENTRIES_PER_RUN);
   const summaryChars = Math.floor(SUMMARY_CHARS / Math.max(batch.length, 4));
-  const told = batch.map(([, { title = '', link, date = '', text, html = '' }]) => {
+  const rendered = batch.map(([, { title = '', link, date = '', text, html = '' }]) => {
     const lines = text === undefined ? linesOfHtml(html, url, language).map((line) => line.text) : [text];
-    const heading = [clip(oneLine(title), 200), clip(resolved(link, url) ?? '', 500), clip(date, 40)];
+    const heading = [clip(oneLine(title), 200), clip(resolveLink(link, url) ?? '', 500), clip(date, 40)];
     return [...heading, clip(oneLine(lines.join(' ')), summaryChars)].filter(Boolean).join('\n');
   });
-  const heading = `${before ? 'New entries in the feed' : 'Entries now in the feed'}: ${told.length}.`;
+  const heading = `${before ? 'New entries in the feed' : 'Entries now in the feed'}: ${rendered.length}.`;
   const more = waiting.size ? [`${waiting.size} more will come with the next look.`] : [];
-  const news = before && !told.length ? undefined : [heading, ...told, ...more].join('\n\n');
+  const news = before && !rendered.length ? undefined : [heading, ...rendered, ...more].join('\n\n');
   return { cursor: { kind: 'feed', seen }, news };
 }

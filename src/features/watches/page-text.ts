@@ -11,14 +11,14 @@ export interface Line {
   link?: string;
 }
 
-const UNSEEN = /^(script|style|noscript|template|svg|iframe|textarea|nav|footer|aside)$/;
-const BLOCK =
+const IGNORED_TAG = /^(script|style|noscript|template|svg|iframe|textarea|nav|footer|aside)$/;
+const BLOCK_TAG =
   /^(title|body|main|header|section|article|div|p|br|hr|h[1-6]|[uod]l|li|d[dt]|table|tr|pre|blockquote|option|summary|figcaption)$/;
-const HIDING = /display\s*:\s*none|visibility\s*:\s*hidden/i;
+const HIDDEN_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 /** The parser's time grows with the square of the depth. */
-const DEEPEST = 2000;
+const MAX_DEPTH = 2000;
 
-export const resolved = (link: string | undefined, base: string): string | undefined =>
+export const resolveLink = (link: string | undefined, base: string): string | undefined =>
   link && URL.canParse(link, base) ? new URL(link, base).href : undefined;
 
 export function linesOfHtml(html: string, url: string, language: Language): Line[] {
@@ -29,17 +29,17 @@ export function linesOfHtml(html: string, url: string, language: Language): Line
   function boundary(name: string): void {
     if (hidden.at(-1)) return;
     if (name === 'td' || name === 'th') line.text += ' ';
-    if (!BLOCK.test(name) || !line.text) return;
+    if (!BLOCK_TAG.test(name) || !line.text) return;
     line = { text: '' };
     lines.push(line);
   }
   new Parser({
     onopentag(name, attributes) {
-      const unseen =
-        hidden.at(-1) || UNSEEN.test(name) || 'hidden' in attributes || HIDING.test(attributes.style ?? '');
-      if (hidden.push(unseen) > DEEPEST) throw new UserError(watchMessages[language].tooDeep);
+      const isHidden =
+        hidden.at(-1) || IGNORED_TAG.test(name) || 'hidden' in attributes || HIDDEN_STYLE.test(attributes.style ?? '');
+      if (hidden.push(isHidden) > MAX_DEPTH) throw new UserError(watchMessages[language].tooDeep);
       boundary(name);
-      if (name === 'a' && !unseen) line.link ??= resolved(attributes.href, url);
+      if (name === 'a' && !isHidden) line.link ??= resolveLink(attributes.href, url);
     },
     ontext(text) {
       if (!hidden.at(-1)) line.text += text;

@@ -17,7 +17,7 @@ export interface PageCursor {
 
 const MAX_LINES = 20_000;
 const KEPT_CHARS = 100_000;
-const MATERIAL_CHARS = 20_000;
+const MAX_DIFF_CHARS = 20_000;
 const LONG_LINE = 600;
 /** Past this the page is as good as new, and comparing would hold up the bot. */
 const MAX_EDITS = 1000;
@@ -30,18 +30,18 @@ function plainLines(text: string): Line[] {
   return spread.split(/[\r\n]+/).map((line) => ({ text: oneLine(line) }));
 }
 
-const inSentences = (line: Line): Line[] =>
+const splitLongLine = (line: Line): Line[] =>
   line.text.length > LONG_LINE
     ? line.text.split(/(?<=[.!?]) |(?<=[。！？])/).map((text) => ({ ...line, text }))
     : [line];
 
-const shown = ({ text, link }: Line): string => (link ? `${text} (${clip(link, 300)})` : text);
+const renderLine = ({ text, link }: Line): string => (link ? `${text} (${clip(link, 300)})` : text);
 
-function changeOf(before: PageCursor, marks: string[], lines: Line[]): string {
+function describeChange(before: PageCursor, marks: string[], lines: Line[]): string {
   const parts = diffArrays(before.marks, marks, { maxEditLength: MAX_EDITS });
-  if (!parts) return `Most of the page has changed. It now says:\n${lines.map(shown).join('\n')}`;
+  if (!parts) return `Most of the page has changed. It now says:\n${lines.map(renderLine).join('\n')}`;
   if (!parts.some(({ added, removed }) => added || removed))
-    return `The page has changed after its first ${MAX_LINES} lines. It now ends:\n${lines.slice(-100).map(shown).join('\n')}`;
+    return `The page has changed after its first ${MAX_LINES} lines. It now ends:\n${lines.slice(-100).map(renderLine).join('\n')}`;
   let [old, now] = [0, 0];
   const rows = parts.flatMap(({ added, removed, count }, index) => {
     if (!added) old += count;
@@ -51,7 +51,7 @@ function changeOf(before: PageCursor, marks: string[], lines: Line[]): string {
     }
     now += count;
     const present = lines.slice(now - count, now);
-    if (added) return present.map((line) => `+ ${shown(line)}`);
+    if (added) return present.map((line) => `+ ${renderLine(line)}`);
     const around = present.map(({ text }) => `  ${clip(text, 200)}`);
     const [after, ahead] = [index > 0 ? CONTEXT : 0, index < parts.length - 1 ? CONTEXT : 0];
     return count > after + ahead ? [...around.slice(0, after), '…', ...around.slice(count - ahead)] : around;
@@ -60,7 +60,7 @@ function changeOf(before: PageCursor, marks: string[], lines: Line[]): string {
 }
 
 /** With nothing to compare with, `news` is the present content. */
-export function lookAtPage(
+export function diffPage(
   { text, url, isHtml }: { text: string; url: string; isHtml: boolean },
   before: PageCursor | undefined,
   language: Language,
@@ -69,7 +69,7 @@ export function lookAtPage(
   if (isHtml && !whole.length) throw new UserError(watchMessages[language].noText);
   const digest = sha256(whole.map((line) => line.text).join(' '));
   if (before?.digest === digest) return { cursor: before };
-  const lines = whole.flatMap(inSentences);
+  const lines = whole.flatMap(splitLongLine);
   const compared = lines.slice(0, MAX_LINES).map((line) => line.text);
   const marks = compared.map((line) => sha256(line).slice(0, 10));
   let room = KEPT_CHARS;
@@ -77,6 +77,8 @@ export function lookAtPage(
     room -= line.length;
     return room >= 0;
   });
-  const news = before ? changeOf(before, marks, lines) : `The page now says:\n${lines.map(shown).join('\n')}`;
-  return { cursor: { kind: 'page', digest, marks, texts }, news: clipMiddle(news, MATERIAL_CHARS) };
+  const news = before
+    ? describeChange(before, marks, lines)
+    : `The page now says:\n${lines.map(renderLine).join('\n')}`;
+  return { cursor: { kind: 'page', digest, marks, texts }, news: clipMiddle(news, MAX_DIFF_CHARS) };
 }

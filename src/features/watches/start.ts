@@ -7,7 +7,7 @@ import { endFiring, type Firing, getSchedule, startRun, updateFiring } from '../
 import { contentOf, guardedFetch } from '../web/index.ts';
 import type { FeedCursor } from './feed.ts';
 import { watchMessages } from './messages.ts';
-import { lookAtPage, type PageCursor } from './page.ts';
+import { diffPage, type PageCursor } from './page.ts';
 
 /** It names its address, because a run may end after the schedule has been pointed elsewhere. */
 type Cursor = (FeedCursor | PageCursor) & { url: string };
@@ -38,8 +38,8 @@ export async function startWatch(client: Client, url: string, firing: Firing, si
   // A maintenance page in its place must not make the watch forget the feed.
   if (last?.kind === 'feed' && !found.isFeed) throw new UserError(watchMessages[language].noLongerFeed);
   const { cursor, news } = found.isFeed
-    ? (await import('./feed.ts')).lookAtFeed(found, last?.kind === 'feed' ? last : undefined, language)
-    : lookAtPage(found, last?.kind === 'page' ? last : undefined, language);
+    ? (await import('./feed.ts')).diffFeed(found, last?.kind === 'feed' ? last : undefined, language)
+    : diffPage(found, last?.kind === 'page' ? last : undefined, language);
   return () => {
     if (news && !dry) updateFiring(client, firing, { cursor: { ...cursor, url } });
     if (news && (last || dry)) startRun(client, firing, { text: redact(`${url}\n${news}`), source: new URL(url).host });

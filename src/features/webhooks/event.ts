@@ -6,17 +6,17 @@ import { clip, clipMiddle, parseJson } from '../../core/util/text.ts';
 import type { Sources } from '../schedules/index.ts';
 import { type Delivery, headerOf } from './signature.ts';
 
-interface HookEvent {
+interface WebhookEvent {
   /** Such as `issues.opened`; empty if the sender gives none. */
   name: string;
   payload: unknown;
 }
 
-const MATERIAL_CHARS = 16_000;
-const DEEPEST = 10;
+const MAX_EVENT_CHARS = 16_000;
+const MAX_DEPTH = 10;
 /** Tried in turn until the payload fits, so that one long field does not push out the rest. */
-const CUTS = [
-  { chars: MATERIAL_CHARS, items: 200 },
+const SIZE_LIMITS = [
+  { chars: MAX_EVENT_CHARS, items: 200 },
   { chars: 4000, items: 20 },
   { chars: 1000, items: 10 },
   { chars: 200, items: 3 },
@@ -40,7 +40,7 @@ function formOf(text: string): Record<string, unknown> {
 }
 
 /** Undefined if it is not what GitHub sends. Any other sender may post JSON, a form or plain text. */
-export function readEvent(delivery: Delivery, sender: Sources['webhook']['sender']): HookEvent | undefined {
+export function readEvent(delivery: Delivery, sender: Sources['webhook']['sender']): WebhookEvent | undefined {
   const text = decodeText(delivery.body);
   if (sender === 'github') {
     const payload = parseExactJson(text) ?? parseExactJson(new URLSearchParams(text).get('payload') ?? '');
@@ -63,7 +63,7 @@ const valuesAt = (payload: unknown, field: string): unknown[] =>
       [payload].flat(),
     );
 
-export function isWanted({ events, match }: Sources['webhook'], { name, payload }: HookEvent): boolean {
+export function isWanted({ events, match }: Sources['webhook'], { name, payload }: WebhookEvent): boolean {
   const named = (event: string) => `${name}.`.toLowerCase().startsWith(`${event}.`.toLowerCase());
   const holds = ([field, wanted]: [string, string[]]) =>
     valuesAt(payload, field).some(
@@ -74,26 +74,26 @@ export function isWanted({ events, match }: Sources['webhook'], { name, payload 
   return (events.length === 0 || events.some(named)) && Object.entries(match).every(holds);
 }
 
-function trimmed(value: unknown, cut: (typeof CUTS)[number] & { github: boolean }, depth = 0): unknown {
-  if (typeof value === 'string') return clip(redact(value), cut.chars);
+function trimmed(value: unknown, limit: (typeof SIZE_LIMITS)[number] & { github: boolean }, depth = 0): unknown {
+  if (typeof value === 'string') return clip(redact(value), limit.chars);
   if (typeof value !== 'object' || value === null) return value;
-  if (depth >= DEEPEST) return '…';
+  if (depth >= MAX_DEPTH) return '…';
   if (Array.isArray(value)) {
-    const items = value.slice(0, cut.items).map((item) => trimmed(item, cut, depth + 1));
-    return value.length > cut.items ? [...items, `… ${value.length - cut.items} more`] : items;
+    const items = value.slice(0, limit.items).map((item) => trimmed(item, limit, depth + 1));
+    return value.length > limit.items ? [...items, `… ${value.length - limit.items} more`] : items;
   }
-  if (cut.github && depth > 0 && 'login' in value) return trimmed(value.login, cut, depth + 1);
+  if (limit.github && depth > 0 && 'login' in value) return trimmed(value.login, limit, depth + 1);
   const isNoise = ([key, item]: [string, unknown]) =>
     item === null || GITHUB_NOISE.test(key) || (key === 'url' && 'html_url' in value);
-  const kept = Object.entries(value).filter((entry) => !(cut.github && isNoise(entry)));
-  return Object.fromEntries(kept.map(([key, item]) => [key, trimmed(item, cut, depth + 1)]));
+  const kept = Object.entries(value).filter((entry) => !(limit.github && isNoise(entry)));
+  return Object.fromEntries(kept.map(([key, item]) => [key, trimmed(item, limit, depth + 1)]));
 }
 
-export function materialOf({ sender }: Sources['webhook'], { name, payload }: HookEvent): string {
+export function describeEvent({ sender }: Sources['webhook'], { name, payload }: WebhookEvent): string {
   let text = typeof payload === 'string' ? redact(payload) : '';
-  for (const cut of typeof payload === 'string' ? [] : CUTS) {
-    text = JSON.stringify(trimmed(payload, { ...cut, github: sender === 'github' }));
-    if (text.length <= MATERIAL_CHARS) break;
+  for (const limit of typeof payload === 'string' ? [] : SIZE_LIMITS) {
+    text = JSON.stringify(trimmed(payload, { ...limit, github: sender === 'github' }));
+    if (text.length <= MAX_EVENT_CHARS) break;
   }
-  return `Event: ${clip(name, 200) || 'unnamed'}\n${clipMiddle(text, MATERIAL_CHARS)}`;
+  return `Event: ${clip(name, 200) || 'unnamed'}\n${clipMiddle(text, MAX_EVENT_CHARS)}`;
 }

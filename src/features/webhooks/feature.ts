@@ -5,7 +5,7 @@ import { requireGitHubReaders } from '../github/index.ts';
 import { type ScheduleSource, type Sources, startRun } from '../schedules/index.ts';
 import { webhookMessages } from './messages.ts';
 import type { Hooks } from './receiver.ts';
-import { forgetSecret, revealSecret } from './secrets.ts';
+import { deleteSecret, revealSecret } from './secrets.ts';
 import { webhookTool } from './tool.ts';
 
 declare module '../schedules/tables.ts' {
@@ -28,11 +28,11 @@ const webhookSource: ScheduleSource<Sources['webhook']> = {
     if (sender === 'github') requireGitHubReaders(client, plan);
   },
   describe({ settings }, { sender, events, match }) {
-    const words = webhookMessages[settings.language];
+    const messages = webhookMessages[settings.language];
     const fields = Object.entries(match).map(([field, values]) => `${field} = ${values.join(' / ')}`);
     return [
-      words.filter(words.sender[sender], escapeMarkdown(events.join(', ')), escapeMarkdown(fields.join('; '))),
-      words.input,
+      messages.filter(messages.sender[sender], escapeMarkdown(events.join(', ')), escapeMarkdown(fields.join('; '))),
+      messages.input,
     ];
   },
   async start({ client }, _, firing) {
@@ -40,13 +40,13 @@ const webhookSource: ScheduleSource<Sources['webhook']> = {
     return () => startRun(client, firing, material === null ? undefined : { text: material, source: 'a webhook' });
   },
   secret: revealSecret,
-  cleanUp: forgetSecret,
+  cleanUp: deleteSecret,
 };
 
 /** One for each running bot, since it counts deliveries for the rate limit. */
 const receivers = new WeakMap<HttpHost, Hooks>();
 
-const hooksRoute: Route = {
+const webhookRoute: Route = {
   path: '/hooks/*',
   method: 'POST',
   async handle(request, host) {
@@ -62,5 +62,5 @@ export const webhooksFeature: Feature = {
   data: 'none',
   tools: [webhookTool],
   scheduleSources: [webhookSource],
-  routes: [hooksRoute],
+  routes: [webhookRoute],
 };

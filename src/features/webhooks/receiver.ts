@@ -5,19 +5,19 @@ import type { Client } from '../../core/clients/client.ts';
 import { type HttpHost, textResponse } from '../../core/http/route.ts';
 import { findSeen, firstTime } from '../../core/store/state.ts';
 import { MINUTE, SECOND } from '../../core/util/clock.ts';
-import { reaches } from '../github/index.ts';
+import { hasRepository } from '../github/index.ts';
 import { addFiring, getSchedule, type Schedule } from '../schedules/index.ts';
-import { isWanted, materialOf, readEvent } from './event.ts';
+import { describeEvent, isWanted, readEvent } from './event.ts';
 import { deliveryKey, newSecret, secretOf } from './secrets.ts';
-import { type Delivery, type Signed, verify } from './signature.ts';
+import { type Delivery, type Verified, verify } from './signature.ts';
 
 const PATH = /^\/hooks\/([\da-f]+)\/([\da-f]+)\/?$/;
 const FROM_REPOSITORY = z.object({ repository: z.object({ full_name: z.string() }) });
-const RUNS_A_MINUTE = 30;
+const MAX_RUNS_PER_MINUTE = 30;
 
-const unknown = () => textResponse(404, 'No such webhook, or a wrong or stale signature.');
-const later = (body: string) => textResponse(429, body, { 'retry-after': String(MINUTE / SECOND) });
-const away = () => textResponse(503, 'Try again shortly.', { 'retry-after': '30' });
+const notFound = () => textResponse(404, 'No such webhook, or a wrong or stale signature.');
+const tooManyRequests = (body: string) => textResponse(429, body, { 'retry-after': String(MINUTE / SECOND) });
+const unavailable = () => textResponse(503, 'Try again shortly.', { 'retry-after': '30' });
 
 export class Hooks {
   /** The last minute's wanted events. Unsigned and filtered ones use up nothing, so they cannot crowd these out. */
@@ -33,57 +33,57 @@ export class Hooks {
     const { app } = this;
     const [, owner = '', id = ''] = PATH.exec(new URL(request.url).pathname) ?? [];
     const client = app.clientOfToken(owner);
-    if (client && app.placement.isMoving(client.id)) return away();
+    if (client && app.placement.isMoving(client.id)) return unavailable();
     // The gateway knows this client, so it has just left. A 404 would not be tried again.
-    if (!client && app.placement.isWorker) return away();
+    if (!client && app.placement.isWorker) return unavailable();
     if (client?.standIn) {
       const copy = new Request(request.url, { method: 'POST', ...delivery });
-      return (await this.forward?.(app.placement.of(client.id), copy)) ?? away();
+      return (await this.forward?.(app.placement.of(client.id), copy)) ?? unavailable();
     }
     // An unknown hook is checked too, against a secret that nobody has.
-    const signed = verify(delivery, (client && secretOf(client, id)) || newSecret(), app.clock.now());
-    if (!client || !signed) return unknown();
+    const verified = verify(delivery, (client && secretOf(client, id)) || newSecret(), app.clock.now());
+    if (!client || !verified) return notFound();
     const schedule = getSchedule(client, id);
     // Even if nothing is stored, the worker must learn that the database is open, to close it again.
     app.onCommit(client.id);
-    return schedule ? this.#admit(client, schedule, signed, delivery) : unknown();
+    return schedule ? this.#enqueue(client, schedule, verified, delivery) : notFound();
   }
 
-  #admit(client: Client, schedule: Schedule, { sender, marks }: Signed, delivery: Delivery): Response {
+  #enqueue(client: Client, schedule: Schedule, { sender, dedupeKeys }: Verified, delivery: Delivery): Response {
     const { source } = schedule.plan;
-    if (source.kind !== 'webhook' || source.sender !== sender) return unknown();
+    if (source.kind !== 'webhook' || source.sender !== sender) return notFound();
     if (schedule.state !== 'active') return textResponse(409, 'This webhook is paused.');
     const event = readEvent(delivery, sender);
     if (!event) return textResponse(400, 'This needs an X-GitHub-Event header and a JSON payload.');
     if (sender === 'github' && event.name === 'ping') return textResponse(200, 'Pong.');
-    if (sender === 'github' && !this.#mayHear(client, event.payload))
+    if (sender === 'github' && !this.#isOwnRepository(client, event.payload))
       return textResponse(200, "Ignored: the repository is not under this client's github.repositories.");
     if (!isWanted(source, event)) return textResponse(200, 'Ignored: the filter leaves it out.');
-    const keys = marks.map((mark) => deliveryKey(schedule.id, mark));
+    const keys = dedupeKeys.map((dedupeKey) => deliveryKey(schedule.id, dedupeKey));
     if (keys.some((key) => findSeen(client, key))) return textResponse(200, 'Already received.');
-    if (!this.#withinRate(schedule.id)) return later(`More than ${RUNS_A_MINUTE} events in a minute.`);
-    const material = materialOf(source, event);
+    if (!this.#withinRate(schedule.id)) return tooManyRequests(`More than ${MAX_RUNS_PER_MINUTE} events in a minute.`);
+    const material = describeEvent(source, event);
     return client.commit(() => {
       // A refused delivery is not marked as seen, so its retry counts as new.
       if (addFiring(client, schedule, { trigger: 'event', material })?.state !== 'queued')
-        return later('Too many events are waiting.');
+        return tooManyRequests('Too many events are waiting.');
       for (const key of keys) firstTime(client, key);
       return textResponse(202, 'Accepted.');
     });
   }
 
   /** An organisation's webhook sends the events of all its repositories, which may be several clients'. */
-  #mayHear(client: Client, payload: unknown): boolean {
+  #isOwnRepository(client: Client, payload: unknown): boolean {
     const name = FROM_REPOSITORY.safeParse(payload).data?.repository.full_name;
     if (!name) return true;
-    if (client.settings.github.repositories.length) return reaches(client, name);
-    return ![...this.app.settings.clients.values()].some((settings) => reaches({ settings }, name));
+    if (client.settings.github.repositories.length) return hasRepository(client, name);
+    return ![...this.app.settings.clients.values()].some((settings) => hasRepository({ settings }, name));
   }
 
   #withinRate(hook: string): boolean {
     const now = this.app.clock.now();
     this.#recent = this.#recent.filter(({ at }) => Math.abs(now - at) < MINUTE);
-    if (this.#recent.filter((one) => one.hook === hook).length >= RUNS_A_MINUTE) return false;
+    if (this.#recent.filter((one) => one.hook === hook).length >= MAX_RUNS_PER_MINUTE) return false;
     this.#recent.push({ hook, at: now });
     return true;
   }

@@ -25,10 +25,10 @@ export function makeSecret(client: Client, id: string): string {
 }
 
 /** Marks a delivery as received. It is kept for as long as the webhook, since GitHub signs no time. */
-export const deliveryKey = (id: string, mark: string): string => `hook:${id}:${mark}`;
+export const deliveryKey = (id: string, dedupeKey: string): string => `hook:${id}:${dedupeKey}`;
 
 /** With its secret go the marks of the deliveries that were signed with it. */
-export function forgetSecret(client: Client, id: string): void {
+export function deleteSecret(client: Client, id: string): void {
   client.db
     .delete(seen)
     .where(like(seen.key, deliveryKey(id, '%')))
@@ -43,10 +43,10 @@ export function forgetSecret(client: Client, id: string): void {
 /** For the CLI alone. A secret that was removed from the .env is replaced. */
 export function revealSecret(client: Client, source: Sources['webhook'], id: string): string {
   const { language, public_url } = client.settings;
-  const words = webhookMessages[language];
+  const messages = webhookMessages[language];
   const port = client.variable('STEWARD_PORT');
   const url = `${public_url ?? `http://localhost:${port ?? 'PORT'}`}/hooks/${ownerToken(client.stableId)}/${id}`;
   const credentials = fenced(`URL     ${url}\nSecret  ${secretOf(client, id) ?? makeSecret(client, id)}`);
-  const warnings = [!public_url && words.noPublicUrl, !port && words.noPort].filter(Boolean);
-  return [credentials, words.setUp[source.sender], ...warnings].join('\n\n');
+  const warnings = [!public_url && messages.noPublicUrl, !port && messages.noPort].filter(Boolean);
+  return [credentials, messages.setUp[source.sender], ...warnings].join('\n\n');
 }

@@ -4,16 +4,16 @@ import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { newId, shortId } from '../../core/util/ids.ts';
 import { canonicalJson, escapeMarkdown } from '../../core/util/text.ts';
 import {
-  asksFirst,
+  approvalPolicy,
   createSchedule,
   newPlan,
   type Plan,
   previewOf,
-  reachesFurther,
-  refuseUntried,
+  requireTrial,
+  resolveChannelInput,
   SCHEDULE_INPUT,
   secretCommand,
-  withChannel,
+  widensAudience,
 } from '../schedules/index.ts';
 import { webhookMessages } from './messages.ts';
 import { makeSecret } from './secrets.ts';
@@ -21,7 +21,13 @@ import { makeSecret } from './secrets.ts';
 const word = z.string().trim().min(1).max(200);
 const value = z.union([word, z.number(), z.boolean()]);
 
-const HOOK = SCHEDULE_INPUT.pick({ name: true, prompt: true, channel: true, skills: true, draft: true }).extend({
+const WEBHOOK_INPUT = SCHEDULE_INPUT.pick({
+  name: true,
+  prompt: true,
+  channel: true,
+  skills: true,
+  draft: true,
+}).extend({
   sender: z.enum(['github', 'generic']),
   events: z
     .array(word)
@@ -34,7 +40,7 @@ const HOOK = SCHEDULE_INPUT.pick({ name: true, prompt: true, channel: true, skil
     .describe('payload fields that must equal a value, or one of several: {"workflow_run.conclusion": "failure"}'),
 });
 
-function planOf(hook: z.infer<typeof HOOK>, { client, conversation, requester }: ToolContext): Plan {
+function planOf(hook: z.infer<typeof WEBHOOK_INPUT>, { client, conversation, requester }: ToolContext): Plan {
   const { sender, events = [], match: given = {}, ...input } = hook;
   const match = Object.fromEntries(Object.entries(given).map(([field, any]) => [field, [any].flat().map(String)]));
   return newPlan(client, conversation, requester, input, { kind: 'webhook', sender, events, match });
@@ -44,20 +50,20 @@ export const webhookTool = defineTool({
   name: 'create_webhook',
   description:
     'Create a webhook: run a task whenever an event arrives from GitHub (a push, issue, pull request, release or failed build) or another service.',
-  input: HOOK,
-  ...asksFirst,
+  input: WEBHOOK_INPUT,
+  ...approvalPolicy,
   deferred: true,
   teamOnly: true,
   needs: ({ variable }) =>
     variable('STEWARD_PORT') ? undefined : "Set STEWARD_PORT, such as 8787, in the home's .env and restart.",
-  resolve: withChannel,
-  widens: (hook, context) => reachesFurther(planOf(hook, context), context),
+  resolve: resolveChannelInput,
+  widens: (hook, context) => widensAudience(planOf(hook, context), context),
   target: async (hook, context) => canonicalJson({ ...planOf(hook, context), owner: undefined }),
   preview: async (hook, context) => previewOf(context, planOf(hook, context)),
   async run(hook, context) {
     const { client, conversation } = context;
     const plan = planOf(hook, context);
-    refuseUntried(context, plan);
+    requireTrial(context, plan);
     const id = newId();
     makeSecret(client, id);
     const command = secretCommand(client, shortId({ id }));

@@ -4,8 +4,8 @@ import { answerRequest } from '../../../src/cli/owner.ts';
 import { HOUR } from '../../../src/core/util/clock.ts';
 import { firingsOf, openFirings } from '../../../src/features/schedules/firings.ts';
 import { allSchedules } from '../../../src/features/schedules/schedules.ts';
-import { lookAtFeed } from '../../../src/features/watches/feed.ts';
-import { lookAtPage } from '../../../src/features/watches/page.ts';
+import { diffFeed } from '../../../src/features/watches/feed.ts';
+import { diffPage } from '../../../src/features/watches/page.ts';
 import { listen } from '../../support/http.ts';
 import { until } from '../../support/wait.ts';
 import { ACME, createWorld, LEAD, STAFF, textIn } from '../../support/world.ts';
@@ -106,18 +106,18 @@ test('cursors stay bounded, and what is far down or over a run’s share is stil
     );
     return { text: lines.join('\n'), url, isHtml: false };
   };
-  const { cursor } = lookAtPage(long(-1), undefined, 'en');
+  const { cursor } = diffPage(long(-1), undefined, 'en');
   assert.ok(JSON.stringify(cursor).length < 450_000);
-  assert.match(lookAtPage(long(15_000), cursor, 'en').news, /line 14999.*\+ changed/s);
-  assert.match(lookAtPage(long(29_999), cursor, 'en').news, /changed$/);
+  assert.match(diffPage(long(15_000), cursor, 'en').news, /line 14999.*\+ changed/s);
+  assert.match(diffPage(long(29_999), cursor, 'en').news, /changed$/);
 
   const feed = { text: rss(...Array.from({ length: 60 }, (_, at) => `n${at}`)), url };
-  const first = lookAtFeed(feed, { kind: 'feed', seen: Array.from({ length: 10_000 }, (_, at) => `${at}`) }, 'en');
+  const first = diffFeed(feed, { kind: 'feed', seen: Array.from({ length: 10_000 }, (_, at) => `${at}`) }, 'en');
   assert.equal(first.cursor.seen.length, 10_000);
-  const second = lookAtFeed(feed, first.cursor, 'en');
+  const second = diffFeed(feed, first.cursor, 'en');
   assert.deepEqual(
     [first, second].map(({ news }) => news.match(/Post/g).length),
     [50, 10],
   );
-  assert.equal(lookAtFeed(feed, second.cursor, 'en').news, undefined);
+  assert.equal(diffFeed(feed, second.cursor, 'en').news, undefined);
 });

@@ -1,8 +1,8 @@
+import { count, fold, meter, money, muted, panel, percent, rows, scanWarnings, table } from '../components.ts';
 import type { Page, RequestContext } from '../context.ts';
-import { DAYS, type Day, lastDays, memoryFill, surveyFigures } from '../figures.ts';
+import { DAYS, type Day, lastDays, memoryFill, scanFigures } from '../figures.ts';
 import { type Html, href, html } from '../html.ts';
-import type { Words } from '../messages.ts';
-import { count, fold, gaps, meter, money, muted, panel, percent, rows, table } from '../parts.ts';
+import type { Messages } from '../messages.ts';
 
 const FULLEST = 5;
 
@@ -18,7 +18,7 @@ interface Chart {
 const [STEP, HEIGHT] = [10, 100];
 
 /** Its labels are outside the SVG, so they keep their size on a phone. The table says all that the bars do. */
-function barChart(words: Words, days: string[], chart: Chart): Html {
+function barChart(messages: Messages, days: string[], chart: Chart): Html {
   const { title, headline, valueOn, format, tone = 'bar' } = chart;
   const points = days.map((day) => [day, valueOn(day)] as const);
   const most = Math.max(0, ...points.map(([, value]) => value));
@@ -31,17 +31,17 @@ function barChart(words: Words, days: string[], chart: Chart): Html {
   const figures = points.toReversed().map(([day, value]) => [day, format(value)]);
   return html`<section class="panel"><header><h2>${title}</h2><strong class="figure">${headline}</strong></header>
     <div class="axis">${format(top)}</div>
-    <svg class="chart" viewBox="0 0 ${width} ${HEIGHT}" preserveAspectRatio="none" role="img" aria-label="${words.chartSummary(title, headline, format(most))}">
+    <svg class="chart" viewBox="0 0 ${width} ${HEIGHT}" preserveAspectRatio="none" role="img" aria-label="${messages.chartSummary(title, headline, format(most))}">
       <path d="M0 0H${width}M0 ${HEIGHT / 2}H${width}M0 ${HEIGHT}H${width}"/>${bars}</svg>
     <div class="axis"><span>${points[0]?.[0]}</span><span>${points.at(-1)?.[0]}</span></div>
-    ${fold(words.asTable, table([words.day, title], figures))}</section>`;
+    ${fold(messages.asTable, table([messages.day, title], figures))}</section>`;
 }
 
 export async function chartsPage(context: RequestContext): Promise<Page> {
-  const { app, words } = context;
+  const { app, messages } = context;
   const client = context.param('client') ? context.client() : undefined;
   const clients = client ? [client.settings] : context.clients;
-  const found = await surveyFigures(context.host, clients);
+  const found = await scanFigures(context.host, clients);
   const days = lastDays(app.clock.now(), (client?.settings ?? app.settings.install).timezone);
   const figures = [...found.values.values()];
   const on = (day: string, key: keyof Day) => figures.reduce((sum, one) => sum + (one.get(day)?.[key] ?? 0), 0);
@@ -57,23 +57,23 @@ export async function chartsPage(context: RequestContext): Promise<Page> {
         html`<div><a href="${href('client', { client: id })}">${name}</a>${meter(fill, name)}</div><strong>${percent(fill)}</strong>`,
     );
   const totalChart = (title: string, key: keyof Day, format: Chart['format'], tone?: Chart['tone']) =>
-    barChart(words, days, { title, headline: format(total(key)), valueOn: (day) => on(day, key), format, tone });
+    barChart(messages, days, { title, headline: format(total(key)), valueOn: (day) => on(day, key), format, tone });
   const charts = [
-    totalChart(words.spend, 'usd', money),
-    barChart(words, days, {
-      title: words.cacheHits,
+    totalChart(messages.spend, 'usd', money),
+    barChart(messages, days, {
+      title: messages.cacheHits,
       headline: percent(total('cached') / (total('input') || 1)),
       valueOn: (day) => on(day, 'cached') / (on(day, 'input') || 1),
       format: percent,
       top: 1,
       tone: 'second',
     }),
-    totalChart(words.failures, 'failed', count, 'bad'),
-    panel(words.memoryFill, [muted(words.fullest), rows(fullest, words.none)]),
+    totalChart(messages.failures, 'failed', count, 'bad'),
+    panel(messages.memoryFill, [muted(messages.fullest), rows(fullest, messages.none)]),
   ];
   return {
-    title: words.charts,
+    title: messages.charts,
     client,
-    body: html`${gaps(context, found)}<div class="grid">${charts}</div>${muted(words.lastDays(DAYS))}`,
+    body: html`${scanWarnings(context, found)}<div class="grid">${charts}</div>${muted(messages.lastDays(DAYS))}`,
   };
 }

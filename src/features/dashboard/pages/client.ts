@@ -13,11 +13,11 @@ import {
   stateFile,
   VOICE_FILES,
 } from '../../memory/index.ts';
+import { cardView, count, dotted, fold, meter, muted, paged, panel, rows, safe } from '../components.ts';
 import type { Page, RequestContext } from '../context.ts';
 import { clientCards } from '../context.ts';
 import { type Content, href, html } from '../html.ts';
 import { textBlock } from '../markdown.ts';
-import { cardView, count, dotted, fold, meter, muted, paged, panel, rows, safe } from '../parts.ts';
 import { operations } from './operations.ts';
 import { skillRows, skillsOf } from './skills.ts';
 
@@ -25,21 +25,21 @@ const CARDS = 5;
 const FACTS = 20;
 const SKILLS = 6;
 
-function files({ words }: RequestContext, client: Client, names: IdentityFile[], open: IdentityFile): Content {
+function files({ messages }: RequestContext, client: Client, names: IdentityFile[], open: IdentityFile): Content {
   const all = names.map((name) => ({ name, text: readIdentity(client, name).trim() }));
   const missing = all.flatMap(({ name, text }) => (text ? [] : [name]));
   const folds = all.map(({ name, text }) => {
-    const summary = html`${name} <span class="muted">${words.characters(count(text.length))}</span>`;
+    const summary = html`${name} <span class="muted">${messages.characters(count(text.length))}</span>`;
     return text && fold(summary, textBlock(safe(text)), name === open);
   });
-  return [folds, missing.length > 0 && muted(words.notWritten(missing.join(', ')))];
+  return [folds, missing.length > 0 && muted(messages.notWritten(missing.join(', ')))];
 }
 
 const entryView = ({ text, meta }: Entry) =>
   html`<div dir="auto">${safe(text)}<small>${dotted(meta.date, meta.by)}</small></div>`;
 
 function memory(context: RequestContext, client: Client): Content {
-  const { words } = context;
+  const { messages } = context;
   const budget = client.settings.memory.snapshot_chars;
   return context.audiences.map((audience) => {
     const kind = audienceKind(audience);
@@ -49,23 +49,23 @@ function memory(context: RequestContext, client: Client): Content {
     if (kind !== 'team' && facts.length + state.length + archived === 0) return false;
     const title = memoryMessages[context.language].audience[kind];
     const [shown, pager] = paged(context, facts, FACTS, kind);
-    return html`<h3>${title}</h3>${meter(sizeOf(facts) / budget, title)}<small>${words.fill(count(sizeOf(facts)), count(budget), archived)}</small>
-      ${rows(shown.map(entryView), words.noFacts)}${pager}
-      ${state.length > 0 && fold(words.leftOff, rows(state.slice(-FACTS).map(entryView), ''))}`;
+    return html`<h3>${title}</h3>${meter(sizeOf(facts) / budget, title)}<small>${messages.fill(count(sizeOf(facts)), count(budget), archived)}</small>
+      ${rows(shown.map(entryView), messages.noFacts)}${pager}
+      ${state.length > 0 && fold(messages.leftOff, rows(state.slice(-FACTS).map(entryView), ''))}`;
   });
 }
 
 export function clientPage(context: RequestContext): Page {
-  const { words } = context;
+  const { messages } = context;
   const client = context.client();
   const [cards, pager] = paged(context, clientCards(context, client), CARDS);
   const skills = skillsOf(context, client);
-  const every = html`<p><a href="${href('skills', { client: client.id })}">${words.allSkills(skills.length)}</a></p>`;
+  const every = html`<p><a href="${href('skills', { client: client.id })}">${messages.allSkills(skills.length)}</a></p>`;
   const body = html`${cards.map((card) => cardView(context, card))}${pager}<div class="grid">
-    ${panel(words.identity, files(context, client, ['SOUL.md', 'user.md', ...VOICE_FILES], 'voice.md'))}
-    ${panel(words.rules, files(context, client, ['AGENTS.md'], 'AGENTS.md'))}
-    ${panel(words.memory, memory(context, client))}
-    ${panel(words.skills, [skillRows(context, client, skills.slice(0, SKILLS), true), skills.length > SKILLS && every])}
-    ${panel(words.operations, operations(context, client), true)}</div>`;
+    ${panel(messages.identity, files(context, client, ['SOUL.md', 'user.md', ...VOICE_FILES], 'voice.md'))}
+    ${panel(messages.rules, files(context, client, ['AGENTS.md'], 'AGENTS.md'))}
+    ${panel(messages.memory, memory(context, client))}
+    ${panel(messages.skills, [skillRows(context, client, skills.slice(0, SKILLS), true), skills.length > SKILLS && every])}
+    ${panel(messages.operations, operations(context, client), true)}</div>`;
   return { title: client.settings.name, client, body };
 }

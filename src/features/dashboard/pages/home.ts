@@ -5,11 +5,23 @@ import { shardMessages } from '../../../core/messages/shards.ts';
 import { spend } from '../../../core/store/install-schema.ts';
 import { localDate } from '../../../core/util/clock.ts';
 import { clip } from '../../../core/util/text.ts';
+import {
+  badge,
+  cardView,
+  count,
+  currentHref,
+  money,
+  muted,
+  paged,
+  percent,
+  scanWarnings,
+  stats,
+  table,
+} from '../components.ts';
 import type { Page, RequestContext } from '../context.ts';
 import { clientCards, installCards } from '../context.ts';
-import { memoryFill, surveyFigures, surveyWaiting } from '../figures.ts';
+import { memoryFill, scanFigures, scanWaiting } from '../figures.ts';
 import { href, html } from '../html.ts';
-import { badge, cardView, count, gaps, here, money, muted, paged, percent, stats, table } from '../parts.ts';
 
 const CLIENTS_WITH_CARDS = 5;
 const CARDS = 5;
@@ -26,9 +38,9 @@ function spentSince({ app, clients, operator }: RequestContext, day: string): nu
   return Number(row?.usd ?? 0);
 }
 
-export async function nowPage(context: RequestContext): Promise<Page> {
-  const { app, words } = context;
-  const found = await surveyWaiting(context.host, context.clients);
+export async function homePage(context: RequestContext): Promise<Page> {
+  const { app, messages } = context;
+  const found = await scanWaiting(context.host, context.clients);
   const waiting = context.clients.filter(({ id }) => found.values.get(id));
   const position = waiting.findIndex(({ id }) => id === context.param('from'));
   const from = Math.max(0, position);
@@ -41,25 +53,25 @@ export async function nowPage(context: RequestContext): Promise<Page> {
   const today = localDate(app.clock.now(), app.settings.install.timezone);
   const stopped = pauses(app.install);
   const paused = context.clients.filter(({ id }) => pauseIn(stopped, id)).map(({ name }) => name);
-  const calm = cards.length + later.length + from + found.unread + found.broken.length === 0;
+  const isEmpty = cards.length + later.length + from + found.unread + found.broken.length === 0;
   const body = html`${stats(
-    [words.waiting, `${cards.length}${later.length || from || found.unread ? '+' : ''}`],
-    [words.clients, html`<a href="${href('clients')}">${context.clients.length}</a>`],
-    [words.spentToday, money(spentSince(context, today))],
-    [words.spentMonth, money(spentSince(context, `${today.slice(0, 7)}-01`))],
-  )}${paused.length > 0 && html`<p class="notice warn">${words.paused(clip(paused.join(', '), 300))}</p>`}
-    ${gaps(context, found)}${shown.map((card) => cardView(context, card))}${pager}
-    ${later[0] && html`<div class="pager"><a class="button" href="${here(context, { from: later[0].id, page: undefined })}">${words.moreWaiting(later.length)}</a></div>`}
-    ${calm && html`<section class="panel calm"><h2>${words.nothingWaits}</h2>${muted(words.whatWaitsHere)}</section>`}`;
-  return { title: words.now, body };
+    [messages.waiting, `${cards.length}${later.length || from || found.unread ? '+' : ''}`],
+    [messages.clients, html`<a href="${href('clients')}">${context.clients.length}</a>`],
+    [messages.spentToday, money(spentSince(context, today))],
+    [messages.spentMonth, money(spentSince(context, `${today.slice(0, 7)}-01`))],
+  )}${paused.length > 0 && html`<p class="notice warn">${messages.paused(clip(paused.join(', '), 300))}</p>`}
+    ${scanWarnings(context, found)}${shown.map((card) => cardView(context, card))}${pager}
+    ${later[0] && html`<div class="pager"><a class="button" href="${currentHref(context, { from: later[0].id, page: undefined })}">${messages.moreWaiting(later.length)}</a></div>`}
+    ${isEmpty && html`<section class="panel calm"><h2>${messages.nothingWaits}</h2>${muted(messages.whatWaitsHere)}</section>`}`;
+  return { title: messages.now, body };
 }
 
 export async function clientsPage(context: RequestContext): Promise<Page> {
-  const { app, words } = context;
+  const { app, messages } = context;
   const wanted = context.param('q').trim().toLowerCase();
   const matching = context.clients.filter(({ id, name }) => `${id} ${name}`.toLowerCase().includes(wanted));
   const [shown, pager] = paged(context, matching, CLIENTS);
-  const found = await surveyFigures(context.host, shown);
+  const found = await scanFigures(context.host, shown);
   const lines = shown.map(({ id, name, timezone }) => {
     const client = app.client(id);
     if (!client) {
@@ -79,9 +91,9 @@ export async function clientsPage(context: RequestContext): Promise<Page> {
       fill >= 0.8 ? badge(percent(fill), 'warn') : percent(fill),
     ];
   });
-  const search = html`<form class="filter" role="search" action="${href('clients')}"><input type="search" name="q" value="${context.param('q')}" aria-label="${words.findClient}" placeholder="${words.findClient}"><button>${words.find}</button></form>`;
-  const heads = [words.client, words.spentMonth, words.failedMonth, words.memoryFill];
-  const body = html`${context.clients.length > CLIENTS && search}${gaps(context, found)}
-    <section class="panel">${lines.length ? table(heads, lines) : muted(words.none)}</section>${pager}`;
-  return { title: words.clients, body };
+  const search = html`<form class="filter" role="search" action="${href('clients')}"><input type="search" name="q" value="${context.param('q')}" aria-label="${messages.findClient}" placeholder="${messages.findClient}"><button>${messages.find}</button></form>`;
+  const heads = [messages.client, messages.spentMonth, messages.failedMonth, messages.memoryFill];
+  const body = html`${context.clients.length > CLIENTS && search}${scanWarnings(context, found)}
+    <section class="panel">${lines.length ? table(heads, lines) : muted(messages.none)}</section>${pager}`;
+  return { title: messages.clients, body };
 }

@@ -10,10 +10,10 @@ import { clip } from '../../../core/util/text.ts';
 import { changesIn, memoryMessages, parseEntry } from '../../memory/index.ts';
 import { allSchedules, scheduleMessages, timingText } from '../../schedules/index.ts';
 import { eventsOf } from '../../skills/index.ts';
+import { badge, commandButton, dotted, fold, money, muted, paged, rows, safe, when } from '../components.ts';
 import type { RequestContext } from '../context.ts';
 import { type Content, href, html } from '../html.ts';
 import { markdown } from '../markdown.ts';
-import { badge, commandButton, dotted, fold, money, muted, paged, rows, safe, when } from '../parts.ts';
 import { latestRuns } from './runs.ts';
 
 const SCHEDULES = 10;
@@ -24,35 +24,35 @@ const listed = (label: string, names: string[]) =>
   names.length > 0 && html`<p><span class="muted">${label}</span> ${codes(names)}</p>`;
 
 function schedules(context: RequestContext, client: Client): Content {
-  const { words } = context;
+  const { messages } = context;
   const all = allSchedules(client).filter(({ state }) => state !== 'done');
   const open = all.filter(({ plan }) => context.sees(plan.origin.audience));
   const [shown, pager] = paged(context, open, SCHEDULES, 'schedules');
   const items = shown.map(({ id, plan, state, nextAt, failures }) => {
     const verb = state === 'active' ? 'pause' : 'resume';
-    const next = state === 'active' && nextAt !== null && html`${words.nextAt} ${when(nextAt, client)}`;
-    return html`<div>${plan.name} ${state === 'paused' && badge(scheduleMessages[context.language].state.paused, 'warn')} ${failures > 0 && badge(words.failedInARow(failures), 'bad')}
+    const next = state === 'active' && nextAt !== null && html`${messages.nextAt} ${when(nextAt, client)}`;
+    return html`<div>${plan.name} ${state === 'paused' && badge(scheduleMessages[context.language].state.paused, 'warn')} ${failures > 0 && badge(messages.failedInARow(failures), 'bad')}
       <small>${dotted(timingText(client, plan).replaceAll('`', ''), next, plan.destination.channel)}</small></div>
-      ${commandButton(context, client, `schedules ${verb} ${id}`, words[verb])}`;
+      ${commandButton(context, client, `schedules ${verb} ${id}`, messages[verb])}`;
   });
   return [
-    rows(items, words.none),
+    rows(items, messages.none),
     pager,
-    all.length > open.length && muted(words.privateSchedules(all.length - open.length)),
+    all.length > open.length && muted(messages.privateSchedules(all.length - open.length)),
   ];
 }
 
-function channels({ words }: RequestContext, { settings }: Client): Content {
+function channels({ messages }: RequestContext, { settings }: Client): Content {
   const lines = [
-    listed(words.teamChannels, settings.channels),
-    listed(words.sharedChannels, settings.shared_channels),
-    listed(words.reviewChannel, settings.review_channel ? [settings.review_channel] : []),
+    listed(messages.teamChannels, settings.channels),
+    listed(messages.sharedChannels, settings.shared_channels),
+    listed(messages.reviewChannel, settings.review_channel ? [settings.review_channel] : []),
   ];
-  return lines.some(Boolean) ? lines : muted(words.none);
+  return lines.some(Boolean) ? lines : muted(messages.none);
 }
 
 function permissions(context: RequestContext, client: Client): Content {
-  const { words, language } = context;
+  const { messages, language } = context;
   const { approvers, members, guests, tools } = client.settings;
   const { settings, isDefault } = accountOf(client);
   const { budget } = settings;
@@ -69,7 +69,7 @@ function permissions(context: RequestContext, client: Client): Content {
   });
   const grants = allGrants(client).map(
     ({ id, tool, target, audience, by }) =>
-      html`<div>${context.sees(audience) ? markdown(describeGrant(client, tool, target)) : html`<code>${tool}</code>`}<small>${words.allowedBy(by.name)}</small></div>${commandButton(context, client, `approvals revoke ${id}`, words.revoke)}`,
+      html`<div>${context.sees(audience) ? markdown(describeGrant(client, tool, target)) : html`<code>${tool}</code>`}<small>${messages.allowedBy(by.name)}</small></div>${commandButton(context, client, `approvals revoke ${id}`, messages.revoke)}`,
   );
   const cap = (usd?: number) => (usd === undefined ? '—' : money(usd));
   return [
@@ -77,21 +77,21 @@ function permissions(context: RequestContext, client: Client): Content {
     listed(role.member, members),
     listed(role.guest, guests),
     hasPeriodCap(budget) &&
-      html`<p>${words.caps(cap(budget.daily_usd), cap(budget.monthly_usd))}${isDefault && words.defaultCap}</p>`,
+      html`<p>${messages.caps(cap(budget.daily_usd), cap(budget.monthly_usd))}${isDefault && messages.defaultCap}</p>`,
     groups,
     grants.length > 0 && rows(grants, ''),
   ];
 }
 
 function rollback(context: RequestContext, client: Client): Content {
-  const { words } = context;
+  const { messages } = context;
   const { action, undoneMark } = memoryMessages[context.language];
   const changes = changesIn(client, context.audiences, LATEST).map(({ id, at, edits, undone, by, action: what }) => {
     const lines = edits
       .slice(0, 3)
       .map(({ op, raw }) => html`<div>${op === 'add' ? '+' : '−'} ${clip(safe(parseEntry(raw).text), 120)}</div>`);
     return html`<div>${lines}<small>${dotted(when(at, client), action[what], by)}</small></div>
-      ${undone ? badge(undoneMark) : commandButton(context, client, `memory undo ${id}`, words.undo)}`;
+      ${undone ? badge(undoneMark) : commandButton(context, client, `memory undo ${id}`, messages.undo)}`;
   });
   const skills = eventsOf(client.library)
     .filter(({ action: what, previous }) => previous && ['promoted', 'manual', 'rolled-back'].includes(what))
@@ -99,16 +99,16 @@ function rollback(context: RequestContext, client: Client): Content {
     .map(
       (
         event,
-      ) => html`<div>${event.name}<small>${dotted(when(event.at, client), words.skillAction[event.action])}</small></div>
-        <a class="button small" href="${href('skill', { client: client.id, name: event.name, own: 1 })}">${words.versions}</a>`,
+      ) => html`<div>${event.name}<small>${dotted(when(event.at, client), messages.skillAction[event.action])}</small></div>
+        <a class="button small" href="${href('skill', { client: client.id, name: event.name, own: 1 })}">${messages.versions}</a>`,
     );
-  return rows([...changes, ...skills], words.none);
+  return rows([...changes, ...skills], messages.none);
 }
 
 export function operations(context: RequestContext, client: Client): Content {
-  const { words } = context;
+  const { messages } = context;
   const failed = latestRuns(context, client, eq(runs.state, 'failed'), LATEST).map(({ view }) => view);
-  return html`<div class="grid"><div><h3>${words.schedules}</h3>${schedules(context, client)}
-    <h3>${words.channels}</h3>${channels(context, client)}<h3>${words.permissions}</h3>${permissions(context, client)}</div>
-    <div><h3>${words.failures}</h3>${rows(failed, words.none)}<h3>${words.rollback}</h3>${rollback(context, client)}</div></div>`;
+  return html`<div class="grid"><div><h3>${messages.schedules}</h3>${schedules(context, client)}
+    <h3>${messages.channels}</h3>${channels(context, client)}<h3>${messages.permissions}</h3>${permissions(context, client)}</div>
+    <div><h3>${messages.failures}</h3>${rows(failed, messages.none)}<h3>${messages.rollback}</h3>${rollback(context, client)}</div></div>`;
 }

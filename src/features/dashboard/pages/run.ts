@@ -4,13 +4,27 @@ import { approvalMessages } from '../../../core/messages/approvals.ts';
 import { SECOND } from '../../../core/util/clock.ts';
 import { eventsOf } from '../../skills/index.ts';
 import { type Moment, type RunRecord, runRecord } from '../../why/index.ts';
+import {
+  badge,
+  count,
+  dotted,
+  fold,
+  money,
+  muted,
+  paged,
+  panel,
+  quotedText,
+  rows,
+  safe,
+  stats,
+  when,
+} from '../components.ts';
 import { NotFound, type Page, type RequestContext } from '../context.ts';
 import { type Content, type Html, href, html } from '../html.ts';
 import { textBlock } from '../markdown.ts';
-import { badge, count, dotted, fold, money, muted, paged, panel, rows, safe, said, stats, when } from '../parts.ts';
 import { stateBadge } from './runs.ts';
 
-const MOMENTS = 100;
+const ENTRIES_PER_PAGE = 100;
 
 function duration(ms: number): string {
   if (ms < SECOND) return `${Math.round(ms)} ms`;
@@ -19,34 +33,34 @@ function duration(ms: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-function momentView(context: RequestContext, client: Client, moment: Moment): Content {
-  const { words } = context;
+function timelineEntry(context: RequestContext, client: Client, moment: Moment): Content {
+  const { messages } = context;
   switch (moment.kind) {
     case 'model': {
       const { model, input, output, cacheRead, cacheWrite, usd } = moment.call;
-      const tokens = words.tokensLine(count(input + cacheRead + cacheWrite), count(cacheRead), count(output));
-      return html`<strong>${words.modelCall}</strong> <code>${model}</code><small>${dotted(tokens, money(usd))}</small>`;
+      const tokens = messages.tokensLine(count(input + cacheRead + cacheWrite), count(cacheRead), count(output));
+      return html`<strong>${messages.modelCall}</strong> <code>${model}</code><small>${dotted(tokens, money(usd))}</small>`;
     }
     case 'tool': {
       const { call, result } = moment;
       const tone = call.state === 'done' ? 'good' : call.state === 'waiting' ? '' : 'bad';
-      return html`<strong>${words.tool}</strong> <code>${result && context.sees(result.audience) ? safe(result.speaker) : call.tool}</code> ${badge(words.toolState[call.state], tone)} <span class="muted">${duration(call.ms)}</span>
-        ${result && context.sees(result.audience) && fold(html`<span class="muted">${result.untrusted ? words.outsideResult : words.result}</span>`, textBlock(safe(result.text)))}`;
+      return html`<strong>${messages.tool}</strong> <code>${result && context.sees(result.audience) ? safe(result.speaker) : call.tool}</code> ${badge(messages.toolState[call.state], tone)} <span class="muted">${duration(call.ms)}</span>
+        ${result && context.sees(result.audience) && fold(html`<span class="muted">${result.untrusted ? messages.outsideResult : messages.result}</span>`, textBlock(safe(result.text)))}`;
     }
     case 'approval': {
       const { state, tool, decidedBy, reason } = moment.approval;
       const label = approvalMessages[context.language].state[state];
       return html`<strong>${state === 'pending' ? html`<a href="${href('client', { client: client.id })}">${label}</a>` : label}</strong> <code>${tool}</code>
         <small>${dotted(decidedBy && `${decidedBy.name} (${decidedBy.id})`, reason && safe(reason))}</small>
-        ${fold(html`<span class="muted">${words.arguments}</span>`, textBlock(safe(argumentsOf(moment.approval))))}`;
+        ${fold(html`<span class="muted">${messages.arguments}</span>`, textBlock(safe(argumentsOf(moment.approval))))}`;
     }
     case 'answer':
-      return html`<strong>${words.answer}</strong>${context.sees(moment.row.audience) && said(moment.row.text)}`;
+      return html`<strong>${messages.answer}</strong>${context.sees(moment.row.audience) && quotedText(moment.row.text)}`;
     case 'child': {
       const { run, conversation, usd, moments } = moment.record;
-      if (!context.reads(conversation)) return words.privateRun;
-      return html`<strong><a href="${href('run', { client: client.id, id: run.id })}">${words.origin[run.origin]}</a></strong> ${stateBadge(context, run)} <span class="muted">${money(usd)}</span>
-        ${fold(html`<span class="muted">${words.timeline}</span>`, timeline(context, client, moment.record, moments.slice(0, MOMENTS)))}`;
+      if (!context.reads(conversation)) return messages.privateRun;
+      return html`<strong><a href="${href('run', { client: client.id, id: run.id })}">${messages.origin[run.origin]}</a></strong> ${stateBadge(context, run)} <span class="muted">${money(usd)}</span>
+        ${fold(html`<span class="muted">${messages.timeline}</span>`, timeline(context, client, moment.record, moments.slice(0, ENTRIES_PER_PAGE)))}`;
     }
   }
 }
@@ -55,10 +69,10 @@ function timeline(context: RequestContext, client: Client, { run, request }: Run
   const asked =
     request &&
     context.sees(request.audience) &&
-    html`<li class="asked"><strong>${request.speaker}</strong>${said(request.text)}</li>`;
+    html`<li class="asked"><strong>${request.speaker}</strong>${quotedText(request.text)}</li>`;
   const items = moments.map(
     (moment) =>
-      html`<li class="${moment.kind}"><span class="offset muted">+${duration(Math.max(0, moment.at - run.startedAt))}</span>${momentView(context, client, moment)}</li>`,
+      html`<li class="${moment.kind}"><span class="offset muted">+${duration(Math.max(0, moment.at - run.startedAt))}</span>${timelineEntry(context, client, moment)}</li>`,
   );
   return html`<ol class="timeline">${asked}${items}</ol>`;
 }
@@ -72,35 +86,38 @@ const tokensOf = ({ moments }: RunRecord): number =>
   }, 0);
 
 export function runPage(context: RequestContext): Page {
-  const { words } = context;
+  const { messages } = context;
   const client = context.client();
   const record = runRecord(client, context.param('id'));
   if (!record || !context.reads(record.conversation)) throw new NotFound();
   const { run, conversation } = record;
-  const [moments, pager] = paged(context, record.moments, MOMENTS);
+  const [moments, pager] = paged(context, record.moments, ENTRIES_PER_PAGE);
   const memory = [
     ...record.memory.map(({ hash, lines }) =>
       fold(
-        html`${words.snapshot} <code>${hash}</code>`,
-        lines ? textBlock(safe(lines.join('\n')) || words.none) : muted(words.erased),
+        html`${messages.snapshot} <code>${hash}</code>`,
+        lines ? textBlock(safe(lines.join('\n')) || messages.none) : muted(messages.erased),
       ),
     ),
     ...record.recalled
       .filter(({ audience }) => context.sees(audience))
-      .map((row) => html`<div><small>${dotted(words.recalled, when(row.at, client))}</small>${said(row.text)}</div>`),
+      .map(
+        (row) =>
+          html`<div><small>${dotted(messages.recalled, when(row.at, client))}</small>${quotedText(row.text)}</div>`,
+      ),
   ];
   const skills = record.skills.map(({ name, version }) => {
     const own = eventsOf(client.library, name).some(({ hash }) => hash?.startsWith(version)) ? 1 : undefined;
     return html`<a href="${href('skill', { client: client.id, name, own, version })}">${name}</a><code>${version}</code>`;
   });
   const parent =
-    run.parent && html`<a href="${href('run', { client: client.id, id: run.parent })}">${words.parentRun}</a>`;
+    run.parent && html`<a href="${href('run', { client: client.id, id: run.parent })}">${messages.parentRun}</a>`;
   const body = html`${stats(
-    [words.state, words.runState[run.state]],
-    [words.took, run.endedAt ? duration(run.endedAt - run.startedAt) : '—'],
-    [words.tokens, count(tokensOf(record))],
-    [words.cost, money(record.usd)],
-  )}${panel(words.timeline, [muted(dotted(when(run.startedAt, client), words.origin[run.origin], conversation.channel, parent)), timeline(context, client, record, moments), pager])}
-    <div class="grid">${panel(words.memoryUsed, rows(memory, words.none))}${panel(words.skillsUsed, rows(skills, words.none))}</div>`;
-  return { title: words.run, client, body };
+    [messages.state, messages.runState[run.state]],
+    [messages.took, run.endedAt ? duration(run.endedAt - run.startedAt) : '—'],
+    [messages.tokens, count(tokensOf(record))],
+    [messages.cost, money(record.usd)],
+  )}${panel(messages.timeline, [muted(dotted(when(run.startedAt, client), messages.origin[run.origin], conversation.channel, parent)), timeline(context, client, record, moments), pager])}
+    <div class="grid">${panel(messages.memoryUsed, rows(memory, messages.none))}${panel(messages.skillsUsed, rows(skills, messages.none))}</div>`;
+  return { title: messages.run, client, body };
 }

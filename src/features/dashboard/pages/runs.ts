@@ -4,19 +4,19 @@ import { conversations, history, runs, usage } from '../../../core/store/client-
 import type { Run } from '../../../core/store/runs.ts';
 import { clip, oneLine } from '../../../core/util/text.ts';
 import { getSchedule } from '../../schedules/index.ts';
+import { badge, currentHref, dotted, money, rows, safe, type Tone, when } from '../components.ts';
 import type { Page, RequestContext } from '../context.ts';
 import { type Html, href, html } from '../html.ts';
-import { badge, dotted, here, money, rows, safe, type Tone, when } from '../parts.ts';
 
 const RUNS = 30;
 const TONES: Record<Run['state'], Tone> = { working: 'warn', parked: 'warn', done: 'good', stopped: '', failed: 'bad' };
 
-export const stateBadge = ({ words }: RequestContext, { state }: Run): Html =>
-  badge(words.runState[state], TONES[state]);
+export const stateBadge = ({ messages }: RequestContext, { state }: Run): Html =>
+  badge(messages.runState[state], TONES[state]);
 
 /** The latest first. Of another person's DM there is only the time, the state and the cost. */
 export function latestRuns(context: RequestContext, client: Client, which: SQL | undefined, limit: number) {
-  const { words } = context;
+  const { messages } = context;
   const { db } = client;
   // The ids come first, so that only one page of runs is joined and summed.
   const page = db.select().from(runs).where(which).orderBy(desc(runs.startedAt), desc(runs.id)).limit(limit).all();
@@ -38,15 +38,15 @@ export function latestRuns(context: RequestContext, client: Client, which: SQL |
     const subject =
       open && (found.asked ?? (found.brief?.schedule && getSchedule(client, found.brief.schedule)?.plan.name));
     const title = open
-      ? html`<a href="${href('run', { client: client.id, id: run.id })}" dir="auto">${subject ? clip(oneLine(safe(subject)), 120) : words.origin[run.origin]}</a>`
-      : html`<span class="muted">${words.privateRun}</span>`;
+      ? html`<a href="${href('run', { client: client.id, id: run.id })}" dir="auto">${subject ? clip(oneLine(safe(subject)), 120) : messages.origin[run.origin]}</a>`
+      : html`<span class="muted">${messages.privateRun}</span>`;
     const facts = dotted(when(run.startedAt, client), open && run.requesters.at(-1)?.name, money(found?.usd ?? 0));
     return { run, view: html`<div>${title}<small>${facts}</small></div>${stateBadge(context, run)}` };
   });
 }
 
 export function runsPage(context: RequestContext): Page {
-  const { words } = context;
+  const { messages } = context;
   const client = context.client();
   const states = ['failed', 'parked', 'working'] as const;
   const state = states.find((one) => one === context.param('state'));
@@ -57,11 +57,11 @@ export function runsPage(context: RequestContext): Page {
   const last = found.length > RUNS && found[RUNS - 1]?.run;
   const filters = [undefined, ...states].map(
     (one) =>
-      html`<a class="button small" aria-current="${String(one === state)}" href="${href('runs', { client: client.id, state: one })}">${one ? words.runState[one] : words.all}</a>`,
+      html`<a class="button small" aria-current="${String(one === state)}" href="${href('runs', { client: client.id, state: one })}">${one ? messages.runState[one] : messages.all}</a>`,
   );
   const body = html`<div class="filter">${filters}</div>
-    <section class="panel">${rows(views, words.noRuns)}</section>
-    <div class="pager">${id && html`<a class="button" href="${here(context, { before: undefined })}">${words.newest}</a>`}
-    ${last && html`<a class="button" rel="next" href="${here(context, { before: `${last.startedAt}-${last.id}` })}">${words.older}</a>`}</div>`;
-  return { title: words.runs, client, body };
+    <section class="panel">${rows(views, messages.noRuns)}</section>
+    <div class="pager">${id && html`<a class="button" href="${currentHref(context, { before: undefined })}">${messages.newest}</a>`}
+    ${last && html`<a class="button" rel="next" href="${currentHref(context, { before: `${last.startedAt}-${last.id}` })}">${messages.older}</a>`}</div>`;
+  return { title: messages.runs, client, body };
 }

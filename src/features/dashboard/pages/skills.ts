@@ -23,10 +23,10 @@ import {
   textOf,
   versionOf,
 } from '../../skills/index.ts';
+import { badge, count, currentHref, dotted, fold, form, muted, paged, panel, rows, safe, when } from '../components.ts';
 import { NotFound, type Page, type RequestContext } from '../context.ts';
 import { type Content, href, html } from '../html.ts';
 import { diffBlock, markdown, textBlock } from '../markdown.ts';
-import { badge, count, dotted, fold, form, here, muted, paged, panel, rows, safe, when } from '../parts.ts';
 
 const SKILLS = 25;
 const VERSIONS = 10;
@@ -62,21 +62,21 @@ function descriptionOf(library: Library, { hash, name }: SkillRecord): string {
   }
 }
 
-export function skillRows({ words }: RequestContext, client: Client | undefined, skills: Listed[], brief = false) {
+export function skillRows({ messages }: RequestContext, client: Client | undefined, skills: Listed[], brief = false) {
   const items = skills.map(({ library, record, uses }) => {
     const { name, hash, stale } = record;
     const link = href('skill', { client: client?.id, name, own: library.parent && 1 });
-    return html`<div><a href="${link}">${name}</a> ${library.parent && badge(words.own, 'good')} ${!hash && badge(words.skillAction.archived)} ${stale && badge(words.skillAction.stale, 'warn')}
-      ${!brief && html`<small>${clip(descriptionOf(library, record), 160)}</small>`}</div>${uses !== undefined && badge(words.uses(count(uses)))}`;
+    return html`<div><a href="${link}">${name}</a> ${library.parent && badge(messages.own, 'good')} ${!hash && badge(messages.skillAction.archived)} ${stale && badge(messages.skillAction.stale, 'warn')}
+      ${!brief && html`<small>${clip(descriptionOf(library, record), 160)}</small>`}</div>${uses !== undefined && badge(messages.uses(count(uses)))}`;
   });
-  return rows(items, words.none);
+  return rows(items, messages.none);
 }
 
 export function skillsPage(context: RequestContext): Page {
   const client = context.param('client') ? context.client() : undefined;
   const [shown, pager] = paged(context, skillsOf(context, client), SKILLS);
   return {
-    title: context.words.skills,
+    title: context.messages.skills,
     client,
     body: html`<section class="panel">${skillRows(context, client, shown)}</section>${pager}`,
   };
@@ -98,38 +98,39 @@ function trials(context: RequestContext, library: Library, name: string, client?
   const reader = client && { client, channel: context.person.id };
   const items = shown.map(({ id, hash, state, at, evidence }) => {
     const report = evidence && markdown(describeEvidence(evidence, id.slice(0, 6), context.language, reader));
-    return html`<div><code>${shortHash(hash)}</code> ${badge(context.words.skillAction[state])} <span class="muted">${when(at, library)}</span>
-      ${report || muted(context.words.notTried)}</div>`;
+    return html`<div><code>${shortHash(hash)}</code> ${badge(context.messages.skillAction[state])} <span class="muted">${when(at, library)}</span>
+      ${report || muted(context.messages.notTried)}</div>`;
   });
-  return [rows(items, context.words.none), pager];
+  return [rows(items, context.messages.none), pager];
 }
 
 function use(context: RequestContext, name: string, version: string, client?: Client): Content {
-  const { words } = context;
+  const { messages } = context;
   if (!client) {
     const [shown, pager] = paged(context, context.clients, SKILLS, 'clients');
     const links = shown.map(
-      ({ id, name: label }) => html`<a class="button small" href="${here(context, { client: id })}">${label}</a>`,
+      ({ id, name: label }) =>
+        html`<a class="button small" href="${currentHref(context, { client: id })}">${label}</a>`,
     );
-    return [muted(words.useByClient), html`<div class="filter">${links}</div>`, pager];
+    return [muted(messages.useByClient), html`<div class="filter">${links}</div>`, pager];
   }
   const tasks = tasksUsing(client, name, { version: shortHash(version), audiences: context.audiences });
-  if (tasks.length === 0) return muted(words.unused);
+  if (tasks.length === 0) return muted(messages.unused);
   const links = tasks
     .slice(0, TRIALS)
     .map(
       (id) =>
-        html`<a class="button small" href="${href('run', { client: client.id, id })}">${words.run} ${id.slice(0, 6)}</a>`,
+        html`<a class="button small" href="${href('run', { client: client.id, id })}">${messages.run} ${id.slice(0, 6)}</a>`,
     );
   return [
     markdown(outcomeMessages[context.language].figures(figuresOf(readTasks(client, tasks)))),
-    tasks.length >= MAX_TASKS && muted(words.latestTasks(MAX_TASKS)),
+    tasks.length >= MAX_TASKS && muted(messages.latestTasks(MAX_TASKS)),
     html`<div class="actions">${links}</div>`,
   ];
 }
 
 export function skillPage(context: RequestContext): Page {
-  const { words } = context;
+  const { messages } = context;
   const client = context.param('client') ? context.client() : undefined;
   const own = client && context.param('own') ? 1 : undefined;
   const library = client && own ? client.library : context.app.library;
@@ -144,26 +145,26 @@ export function skillPage(context: RequestContext): Page {
   const versions = shown.map(({ id, hash, action, at, by, why }) => {
     const link =
       hash &&
-      html`<a href="${here(context, { version: shortHash(hash) })}" aria-current="${String(id === chosen.id)}"><code>${shortHash(hash)}</code></a>`;
-    return html`<div>${link} ${words.skillAction[action]}
-      <small>${dotted(when(at, library), mayChange && by, mayChange && why)}</small></div>${id === changes[0]?.id && hash && badge(words.live, 'good')}`;
+      html`<a href="${currentHref(context, { version: shortHash(hash) })}" aria-current="${String(id === chosen.id)}"><code>${shortHash(hash)}</code></a>`;
+    return html`<div>${link} ${messages.skillAction[action]}
+      <small>${dotted(when(at, library), mayChange && by, mayChange && why)}</small></div>${id === changes[0]?.id && hash && badge(messages.live, 'good')}`;
   });
   const bundle = versionOf(library, chosen.hash);
   const payer = client ?? context.clients[0];
   const fields = { client: payer?.id, own, skill: name, version: chosen.hash };
-  const warning = html`${muted(own ? words.rollBackOwn : words.rollBackShared)}<button class="danger">${words.confirmRollBack}</button>`;
+  const warning = html`${muted(own ? messages.rollBackOwn : messages.rollBackShared)}<button class="danger">${messages.confirmRollBack}</button>`;
   const canRollBack = mayChange && payer && record.hash && record.hash !== chosen.hash;
   const version = [
     chosen.previous && [
-      muted(words.changedFrom(shortHash(chosen.previous))),
+      muted(messages.changedFrom(shortHash(chosen.previous))),
       diffBlock(safe(bundleDiff(versionOf(library, chosen.previous), bundle))),
     ],
     fold('SKILL.md', textBlock(safe(textOf(bundle))), !chosen.previous),
     canRollBack &&
-      html`<details class="ask"><summary class="button">${words.rollBackTo}</summary>${form(context, 'decide', fields, warning)}</details>`,
+      html`<details class="ask"><summary class="button">${messages.rollBackTo}</summary>${form(context, 'decide', fields, warning)}</details>`,
   ];
   const body = html`${client && html`<h2>${name}</h2>`}${muted(descriptionOf(library, record))}<div class="grid">
-    ${panel(words.versions, [rows(versions, words.none), pager])}${panel(html`${words.use} <code>${shortHash(chosen.hash)}</code>`, use(context, name, chosen.hash, client))}
-    ${panel(html`${words.version} <code>${shortHash(chosen.hash)}</code>`, version, true)}${panel(words.trials, trials(context, library, name, client), true)}</div>`;
+    ${panel(messages.versions, [rows(versions, messages.none), pager])}${panel(html`${messages.use} <code>${shortHash(chosen.hash)}</code>`, use(context, name, chosen.hash, client))}
+    ${panel(html`${messages.version} <code>${shortHash(chosen.hash)}</code>`, version, true)}${panel(messages.trials, trials(context, library, name, client), true)}</div>`;
   return { title: name, client, body };
 }

@@ -41,7 +41,7 @@ export const PULL = ISSUE.extend({
 });
 
 /** A comment, a review, or a review's comment on a line. */
-export const REMARK = z.object({
+export const COMMENT = z.object({
   user,
   body: text,
   created_at: time.nullish(),

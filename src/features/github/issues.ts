@@ -5,7 +5,7 @@ import { UserError } from '../../core/util/errors.ts';
 import { sameRepository } from '../../core/util/repository.ts';
 import { oneLine } from '../../core/util/text.ts';
 import { type GitHub, isGitHubError } from './api.ts';
-import { FILE, ISSUE, LINKED, PULL, REMARK } from './shapes.ts';
+import { COMMENT, FILE, ISSUE, LINKED, PULL } from './schemas.ts';
 
 const LISTED = 30;
 const MAX_FILES = 3000;
@@ -28,12 +28,12 @@ export async function readThread(github: GitHub, repository: string, number: num
     throw error;
   });
   const issue = pull ?? (await github.get(asIssue, ISSUE));
-  const remarks = await github.all(`${asIssue}/comments`, REMARK.array());
+  const comments = await github.all(`${asIssue}/comments`, COMMENT.array());
   for (const part of pull ? ['reviews', 'comments'] : [])
-    remarks.push(...(await github.all(`${asPull}/${part}`, REMARK.array())));
-  const said = remarks
+    comments.push(...(await github.all(`${asPull}/${part}`, COMMENT.array())));
+  const discussion = comments
     .filter(({ state }) => state !== 'PENDING')
-    .map((remark) => ({ ...remark, at: remark.submitted_at ?? remark.created_at ?? 0 }))
+    .map((comment) => ({ ...comment, at: comment.submitted_at ?? comment.created_at ?? 0 }))
     .sort((a, b) => a.at - b.at)
     .map(({ user, at, state, path, line, body }) => {
       const about = [user, when(at), state, path && `${path}${line ? `:${line}` : ''}`];
@@ -46,7 +46,7 @@ export async function readThread(github: GitHub, repository: string, number: num
     pull?.merged_at && `Merged ${when(pull.merged_at)}`,
     pull?.requested_reviewers?.length && `Review asked of ${pull.requested_reviewers.join(', ')}`,
   ];
-  return [facts.filter(Boolean).join('\n'), issue.body, ...said].filter(Boolean).join('\n\n');
+  return [facts.filter(Boolean).join('\n'), issue.body, ...discussion].filter(Boolean).join('\n\n');
 }
 
 /** Built file by file, since GitHub refuses to give a large diff whole. */

@@ -2,12 +2,12 @@
 import { DAY } from '../../core/util/clock.ts';
 import type { messagesOf } from './access.ts';
 import { type GitHub, isGitHubError, PAGE } from './api.ts';
-import { ISSUE, NOTIFICATION, PULL, RELEASE, RUNS } from './shapes.ts';
+import { ISSUE, NOTIFICATION, PULL, RELEASE, RUNS } from './schemas.ts';
 
-type Words = ReturnType<typeof messagesOf>;
-export type Section = keyof Words['section'];
+type Messages = ReturnType<typeof messagesOf>;
+export type Section = keyof Messages['section'];
 
-export interface News {
+export interface Activity {
   /** The same whenever this event is read. */
   key: string;
   /** Absent for what stands until someone acts, as a review request does. */
@@ -21,9 +21,9 @@ export interface News {
   remark: string;
 }
 
-export interface Reading {
+export interface ReadContext {
   github: GitHub;
-  words: Words;
+  messages: Messages;
   from: number;
 }
 
@@ -34,9 +34,9 @@ const NOTIFICATIONS_PAGE = 50;
 const iso = (at: number) => new Date(at).toISOString().replace(/\.\d+/, '');
 
 /** The maker of one issue's or pull request's news. */
-const about =
+const activityOf =
   (repository: string, { number, title, html_url: url }: { number: number; title: string; html_url: string }) =>
-  (section: Section, remark: string, at?: number, which = ''): News => ({
+  (section: Section, remark: string, at?: number, which = ''): Activity => ({
     key: `${section} ${number} ${which}`.trim(),
     at,
     section,
@@ -47,31 +47,31 @@ const about =
     remark,
   });
 
-async function reviews({ github, words }: Reading, repository: string): Promise<News[]> {
+async function reviews({ github, messages }: ReadContext, repository: string): Promise<Activity[]> {
   const open = await github.all(`/repos/${repository}/pulls`, PULL.array(), { state: 'open' });
   return open
     .filter(({ draft }) => !draft)
     .flatMap((pull) =>
       [...(pull.requested_reviewers ?? []), ...(pull.requested_teams ?? []).map(({ slug }) => slug)].map((who) =>
-        about(repository, pull)('review', words.reviewBy(who), undefined, who),
+        activityOf(repository, pull)('review', messages.reviewBy(who), undefined, who),
       ),
     );
 }
 
-async function pulls({ github, words, from }: Reading, repository: string): Promise<News[]> {
+async function pulls({ github, messages, from }: ReadContext, repository: string): Promise<Activity[]> {
   const path = `/repos/${repository}/pulls`;
   const query = { state: 'all', sort: 'updated', direction: 'desc', per_page: PAGE };
   const found = await github.all(path, PULL.array(), query, (page) => page.some((pull) => pull.updated_at < from));
   // One that changed between two pages has jumped to the first.
   if (found.length > PAGE) found.push(...(await github.get(path, PULL.array(), query)));
   return found.flatMap((pull) => {
-    const news = about(repository, pull);
-    const opened = news('proposed', words.openedBy(pull.user), pull.created_at);
-    return pull.merged_at ? [opened, news('merged', words.merged, pull.merged_at)] : [opened];
+    const activity = activityOf(repository, pull);
+    const opened = activity('proposed', messages.openedBy(pull.user), pull.created_at);
+    return pull.merged_at ? [opened, activity('merged', messages.merged, pull.merged_at)] : [opened];
   });
 }
 
-async function issues({ github, words, from }: Reading, repository: string): Promise<News[]> {
+async function issues({ github, messages, from }: ReadContext, repository: string): Promise<Activity[]> {
   const query = { state: 'all', sort: 'created', direction: 'desc', since: iso(from - 1000) };
   const found = await github.all(`/repos/${repository}/issues`, ISSUE.array(), query).catch((error: unknown) => {
     if (isGitHubError(error, 'gone')) return [];
@@ -80,14 +80,14 @@ async function issues({ github, words, from }: Reading, repository: string): Pro
   return found
     .filter((issue) => !issue.pull_request)
     .flatMap((issue) => {
-      const news = about(repository, issue);
-      const opened = news('reported', words.openedBy(issue.user), issue.created_at);
+      const activity = activityOf(repository, issue);
+      const opened = activity('reported', messages.openedBy(issue.user), issue.created_at);
       const closedAt = issue.state === 'closed' && issue.closed_at;
-      return closedAt ? [opened, news('closed', words.closed, closedAt, String(closedAt))] : [opened];
+      return closedAt ? [opened, activity('closed', messages.closed, closedAt, String(closedAt))] : [opened];
     });
 }
 
-async function runs({ github, words, from }: Reading, repository: string): Promise<News[]> {
+async function runs({ github, messages, from }: ReadContext, repository: string): Promise<Activity[]> {
   const withStatus = (status: string) =>
     github.all(`/repos/${repository}/actions/runs`, RUNS, { status, created: `>=${iso(from - RERUNS)}` });
   return [...(await withStatus('failure')), ...(await withStatus('timed_out'))].map((run) => ({
@@ -98,11 +98,11 @@ async function runs({ github, words, from }: Reading, repository: string): Promi
     label: `#${run.run_number}`,
     title: [...new Set([run.name, run.display_title])].filter(Boolean).join(': '),
     url: run.html_url,
-    remark: words.failedOn(run.head_branch),
+    remark: messages.failedOn(run.head_branch),
   }));
 }
 
-async function releases({ github, words, from }: Reading, repository: string): Promise<News[]> {
+async function releases({ github, messages, from }: ReadContext, repository: string): Promise<Activity[]> {
   // They are not listed in the order of publication, so only a whole page of old ones ends the search.
   const found = await github.all(
     `/repos/${repository}/releases`,
@@ -120,16 +120,16 @@ async function releases({ github, words, from }: Reading, repository: string): P
       label: release.tag_name,
       title: release.name || release.tag_name,
       url: release.html_url,
-      remark: release.prerelease ? words.prerelease : '',
+      remark: release.prerelease ? messages.prerelease : '',
     }));
 }
 
 export const PARTS = { reviews, runs, pulls, issues, releases };
 
 /** The unread ones, from every repository that the token sees. */
-export async function notifications({ github, words, from }: Reading): Promise<News[]> {
+export async function notifications({ github, messages, from }: ReadContext): Promise<Activity[]> {
   const query = { since: iso(from - 1000), per_page: NOTIFICATIONS_PAGE };
-  const reasons = new Map(Object.entries(words.reason));
+  const reasons = new Map(Object.entries(messages.reason));
   const found = await github.all('/notifications', NOTIFICATION.array(), query);
   return found.map(({ id, reason, updated_at, subject, repository }) => {
     // A subject has an API address or none.

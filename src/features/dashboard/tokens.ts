@@ -6,15 +6,15 @@ import { type Clock, HOUR } from '../../core/util/clock.ts';
 import { sha256 } from '../../core/util/ids.ts';
 
 export const LINK_MINUTES = 10;
-export const SESSION_LIFE = 12 * HOUR;
-const MAX_FOR_ONE_PERSON = 20;
+export const SESSION_TTL = 12 * HOUR;
+const MAX_PER_PERSON = 20;
 
-interface Pass {
+interface Token {
   person: Sender;
   expiresAt: number;
 }
 
-export interface Session extends Pass {
+export interface Session extends Token {
   csrf: string;
   language?: Language;
   /** The Markdown reply to the last decision, shown once. */
@@ -24,23 +24,23 @@ export interface Session extends Pass {
 export const newSecret = (): string => randomBytes(24).toString('hex');
 
 /** Kept by hash, so that the time of a look-up says nothing of a secret. */
-export class Passes<Kind extends Pass = Pass> {
+export class TokenStore<Kind extends Token = Token> {
   readonly #held = new Map<string, Kind>();
 
   constructor(readonly clock: Clock) {}
 
-  add(pass: Kind): string {
+  add(token: Kind): string {
     for (const [key, { expiresAt }] of this.#held) if (expiresAt <= this.clock.now()) this.#held.delete(key);
-    const theirs = [...this.#held].filter(([, { person }]) => person.id === pass.person.id);
-    for (const [key] of theirs.slice(0, 1 - MAX_FOR_ONE_PERSON)) this.#held.delete(key);
+    const theirs = [...this.#held].filter(([, { person }]) => person.id === token.person.id);
+    for (const [key] of theirs.slice(0, 1 - MAX_PER_PERSON)) this.#held.delete(key);
     const secret = newSecret();
-    this.#held.set(sha256(secret), pass);
+    this.#held.set(sha256(secret), token);
     return secret;
   }
 
   find(secret: string): Kind | undefined {
-    const pass = this.#held.get(sha256(secret));
-    return pass && pass.expiresAt > this.clock.now() ? pass : undefined;
+    const token = this.#held.get(sha256(secret));
+    return token && token.expiresAt > this.clock.now() ? token : undefined;
   }
 
   drop(secret: string): void {

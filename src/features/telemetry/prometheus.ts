@@ -12,7 +12,7 @@ export interface Family {
 
 const BUCKET_SECONDS = [0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 300, Number.POSITIVE_INFINITY];
 
-export class Tally {
+export class Metric {
   readonly #samples = new Map<string, Sample>();
 
   add(labels: Labels, value = 1, suffix = ''): void {
@@ -32,7 +32,7 @@ export class Tally {
 
   /** Summed over the labels in `without`. */
   samples(without: string[] = []): Sample[] {
-    const merged = new Tally();
+    const merged = new Metric();
     for (const [labels, value, suffix] of this.#samples.values())
       merged.add(Object.fromEntries(Object.entries(labels).filter(([name]) => !without.includes(name))), value, suffix);
     return [...merged.#samples.values()];
@@ -41,7 +41,7 @@ export class Tally {
 
 const escaped = (value: string): string => value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');
 
-export function exposition(families: Family[]): string {
+export function formatMetrics(families: Family[]): string {
   const lines = families.flatMap(({ name, type, help, samples }) => [
     `# HELP ${name} ${help}`,
     `# TYPE ${name} ${type}`,

@@ -9,7 +9,7 @@ import type { RequestContext } from './context.ts';
 import { hashOfCard, viewOf } from './context.ts';
 import { type Content, type Html, href, html, type Params } from './html.ts';
 import { markdown, textBlock } from './markdown.ts';
-import type { Surveyed } from './survey.ts';
+import type { ScanResult } from './scan.ts';
 
 const MAX_TEXT = 20_000;
 
@@ -25,7 +25,7 @@ export type Tone = 'good' | 'bad' | 'warn' | '';
 export const badge = (label: string, tone: Tone = ''): Html => html`<span class="badge ${tone}">${label}</span>`;
 export const muted = (content: Content): Html => html`<p class="muted">${content}</p>`;
 export const safe = (text: string): string => clip(redact(text), MAX_TEXT);
-export const said = (text: string): Html => html`<p class="said" dir="auto">${safe(text)}</p>`;
+export const quotedText = (text: string): Html => html`<p class="said" dir="auto">${safe(text)}</p>`;
 export const dotted = (...parts: Content[]): Content =>
   parts.filter(Boolean).map((part, at) => [at > 0 && ' · ', part]);
 
@@ -50,11 +50,11 @@ export const meter = (share: number, label: string): Html =>
     <rect class="${share >= 0.8 ? 'warn' : 'bar'}" width="${percent(Math.min(share, 1))}" height="8" rx="4"/></svg>`;
 
 /** This page, with some of its parameters changed. */
-export const here = (context: RequestContext, change: Params = {}): string =>
+export const currentHref = (context: RequestContext, change: Params = {}): string =>
   href(context.page, { ...Object.fromEntries(context.query), ...change });
 
 export function form(context: RequestContext, target: string, fields: Params, body: Content): Html {
-  const hidden = Object.entries({ ...fields, csrf: context.session.csrf, back: here(context) });
+  const hidden = Object.entries({ ...fields, csrf: context.session.csrf, back: currentHref(context) });
   return html`<form method="post" action="${href(target)}">${hidden.map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`)}${body}</form>`;
 }
 
@@ -66,20 +66,20 @@ export function paged<Item>(context: RequestContext, items: Item[], size: number
   const pages = Math.max(1, Math.ceil(items.length / size));
   const page = Math.min(pages, Math.max(1, Math.trunc(Number(context.param(key))) || 1));
   const link = (to: number, label: string) =>
-    html`<a class="button" href="${here(context, { [key]: to })}">${label}</a>`;
-  const { previous, next } = context.words;
+    html`<a class="button" href="${currentHref(context, { [key]: to })}">${label}</a>`;
+  const { previous, next } = context.messages;
   const links = html`<div class="pager">${page > 1 && link(page - 1, previous)}<span class="muted">${page} / ${pages}</span>${page < pages && link(page + 1, next)}</div>`;
   return [items.slice((page - 1) * size, page * size), pages > 1 && links];
 }
 
-export const gaps = (context: RequestContext, { unread, broken }: Surveyed<unknown>): Content => [
+export const scanWarnings = (context: RequestContext, { unread, broken }: ScanResult<unknown>): Content => [
   unread > 0 &&
-    html`<p class="notice warn" id="unread">${context.words.unread(unread)} <a href="${here(context)}">${context.words.reload}</a></p>`,
-  broken.length > 0 && html`<p class="notice warn">${context.words.broken(broken.join(', '))}</p>`,
+    html`<p class="notice warn" id="unread">${context.messages.unread(unread)} <a href="${currentHref(context)}">${context.messages.reload}</a></p>`,
+  broken.length > 0 && html`<p class="notice warn">${context.messages.broken(broken.join(', '))}</p>`,
 ];
 
 export function cardView(context: RequestContext, card: WaitingCard): Html {
-  const { words } = context;
+  const { messages } = context;
   const { client } = card;
   const shown = viewOf(context, card);
   const { buttons = [], run, whole } = shown;
@@ -87,11 +87,11 @@ export function cardView(context: RequestContext, card: WaitingCard): Html {
   const controls = buttons.map(({ action, label, style, ask }) => {
     const send = (body: Html) => form(context, 'decide', { ...fields, action }, body);
     if (!ask) return send(html`<button class="${style}">${label}</button>`);
-    const question = html`<label>${ask}<textarea name="input" rows="3" required></textarea></label><button>${words.send}</button>`;
+    const question = html`<label>${ask}<textarea name="input" rows="3" required></textarea></label><button>${messages.send}</button>`;
     return html`<details class="ask"><summary class="button">${label}</summary>${send(question)}</details>`;
   });
   return html`<article class="panel card"><header>
-    <h2>${client ? html`<a href="${href('client', { client: client.id })}">${client.settings.name}</a>` : words.everyClient}</h2>
-    ${run && html`<a href="${href('run', { client: client?.id, id: run })}">${words.seeRun}</a>`}</header>
+    <h2>${client ? html`<a href="${href('client', { client: client.id })}">${client.settings.name}</a>` : messages.everyClient}</h2>
+    ${run && html`<a href="${href('run', { client: client?.id, id: run })}">${messages.seeRun}</a>`}</header>
     ${markdown(shown.text)}${whole && textBlock(whole)}${controls.length > 0 && html`<div class="actions">${controls}</div>`}</article>`;
 }

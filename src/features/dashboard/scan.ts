@@ -3,7 +3,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
 import type { ClientSettings } from '../../core/config/settings.ts';
@@ -16,15 +16,15 @@ import { busyClients } from './context.ts';
 /** After this long a page shows what has been read, and says so. The reading goes on. */
 const TIMEOUT_MS = 70;
 
-export interface Surveyed<Value> {
+export interface ScanResult<Value> {
   values: Map<string, Value>;
   unread: number;
   /** The names of clients whose database cannot be read. */
   broken: string[];
 }
 
-export function survey<Value>(read: (client: Client, app: AdminApp) => Value) {
-  const kept = new WeakMap<Client, { stamp: string; value: Value }>();
+export function cachedScan<Value>(read: (client: Client, app: AdminApp) => Value) {
+  const cache = new WeakMap<Client, { stamp: string; value: Value }>();
 
   function stampOf({ folder, clock, settings }: Client): string {
     const file = path.join(folder, 'client.db');
@@ -33,38 +33,38 @@ export function survey<Value>(read: (client: Client, app: AdminApp) => Value) {
     return `${fileStamp(file)} ${logged} ${localDate(clock.now(), settings.timezone)}`;
   }
 
-  async function readAll({ app, closing }: FeatureHost, clients: ClientSettings[], found: Surveyed<Value>) {
+  async function readAll({ app, closing }: FeatureHost, clients: ClientSettings[], found: ScanResult<Value>) {
     let busy = busyClients(app);
     for (const { id, name } of clients.toSorted((a, b) => Number(busy.has(b.id)) - Number(busy.has(a.id)))) {
       try {
         const client = app.client(id);
         if (!client || !fs.existsSync(path.join(client.folder, 'client.db'))) continue;
-        const earlier = kept.get(client);
-        if (earlier && !busy.has(id) && earlier.stamp === stampOf(client)) {
-          found.values.set(id, earlier.value);
+        const cached = cache.get(client);
+        if (cached && !busy.has(id) && cached.stamp === stampOf(client)) {
+          found.values.set(id, cached.value);
           continue;
         }
         const value = read(client, app);
         found.values.set(id, value);
-        if (busy.has(id)) kept.delete(client);
+        if (busy.has(id)) cache.delete(client);
         else {
           app.release(id);
-          kept.set(client, { stamp: stampOf(client), value });
+          cache.set(client, { stamp: stampOf(client), value });
         }
       } catch {
         found.broken.push(name);
       } finally {
         found.unread--;
       }
-      await breathe();
+      await yieldToEventLoop();
       // The bot has stopped, and no longer owns the home.
       if (closing.aborted) return;
       busy = busyClients(app);
     }
   }
 
-  return async (host: FeatureHost, clients: ClientSettings[]): Promise<Surveyed<Value>> => {
-    const found: Surveyed<Value> = { values: new Map(), unread: clients.length, broken: [] };
+  return async (host: FeatureHost, clients: ClientSettings[]): Promise<ScanResult<Value>> => {
+    const found: ScanResult<Value> = { values: new Map(), unread: clients.length, broken: [] };
     await waitAtMost(systemClock, TIMEOUT_MS, readAll(host, clients, found));
     return { ...found, values: new Map(found.values) };
   };
