@@ -1,4 +1,4 @@
-// Five questions, answered from the files and the records. It calls no model and changes nothing.
+// Answers the audit's five questions from files and databases. It calls no model and changes nothing.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
@@ -41,7 +41,7 @@ function runCheck(report: Report, check: () => void): void {
   }
 }
 
-/** Of what all clients share, and of one client or every one. Other work has its turn between any two checks. */
+/** Audits the install, and one client or all of them. Yields to the event loop between checks. */
 export async function audit(app: AdminApp, only?: string, signal?: AbortSignal): Promise<AuditAnswer[]> {
   const { language } = app.settings.install;
   const { questions } = auditMessages[language];

@@ -1,3 +1,4 @@
+// Checks that schedules were tried before they ran unattended, and still work.
 import { and, eq, inArray, isNotNull } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
 import { approvals, grants } from '../../core/store/client-schema.ts';
@@ -26,7 +27,7 @@ export function checkSchedules(report: Report, client: Client): void {
     .flatMap(({ preview }) => (preview?.warnings.length ? [preview.plan] : []));
   for (const schedule of schedules) {
     const { plan, state, failures } = schedule;
-    // Its name is someone's words, and may come from a DM.
+    // Use the id, since the name may come from a DM.
     const id = shortId(schedule);
     const subject = `${client.id}/${id}`;
     report.count();
@@ -36,7 +37,7 @@ export function checkSchedules(report: Report, client: Client): void {
     if (missing.length) report.add('problem', subject, 'missingSkill', missing.join(', '));
     const allowed = client.db.select().from(grants).where(eq(grants.run, schedule.id)).all();
     if (allowed.length) report.add('advice', subject, 'standingGrant', allowed.map(({ tool }) => tool).join(', '));
-    // A single reminder is no routine.
+    // A one-off reminder needs no trial.
     if (plan.timing && 'at' in plan.timing) continue;
     if (trialWarnings(client, plan).length) report.add('problem', subject, 'untried', command, id);
     else if (warned.some((one) => sameTask(one, plan)) && !startedByHand(client, schedule))

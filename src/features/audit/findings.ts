@@ -9,10 +9,10 @@ export type Question = (typeof QUESTIONS)[number];
 type FindingMessages = (typeof auditMessages)['en']['findings'];
 
 export interface AuditFinding {
-  /** Advice rests on a guess or a taste, and never causes a weekly report. */
+  /** Advice is a heuristic or a preference, and never triggers a weekly report. */
   level: 'problem' | 'advice';
   code: keyof FindingMessages;
-  /** Null for what all clients share. */
+  /** Null for a finding about the install. */
   client: string | null;
   subject: string;
   detail: string;
@@ -28,7 +28,7 @@ export interface AuditAnswer {
   findings: AuditFinding[];
 }
 
-/** Where the checks of one question write, for one client or for the install. */
+/** Collects one question's findings, for one client or for the install. */
 export class Report {
   constructor(
     readonly answer: AuditAnswer,

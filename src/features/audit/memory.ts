@@ -31,7 +31,7 @@ export function checkMemoryBudgets(report: Report, client: Client): void {
       report.count();
       const left = overflowOf(entries, budget).length;
       if (left) report.add('problem', file, 'overBudget', sizeOf(entries), budget, left);
-      // Only its owner can correct what is private.
+      // Skip private memory, which only its owner can correct.
       const stale = audience.startsWith('private:') ? [] : entries.filter(({ meta }) => meta.stale);
       if (stale.length) report.add('advice', file, 'staleFacts', stale.map(({ id }) => id).join(', '));
     }

@@ -1,3 +1,4 @@
+// Checks that identity, rules, state, history and procedures are in separate files, and hold no secrets.
 import path from 'node:path';
 import type { App } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
@@ -27,12 +28,12 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----/;
 const TO_DO = /^\s*(?:[-*+]\s+)?(?:\[[ x]\]\s|TODO\b|待办)/i;
 const DATED = /^\s*(?:[-*+#]+\s+)?\**\d{4}[-/年]\d{1,2}[-/月]\d{1,2}/;
 
-/** As the prompt has it, with each line at its number. */
+/** The file without HTML comments, as in the prompt. Line numbers are preserved. */
 const promptText = (home: string, file: string): string =>
   (readText(path.join(home, file)) ?? '').replace(/<!--[\s\S]*?-->/g, (comment) => comment.replace(/[^\n]/g, ''));
 
 function checkSecrets(report: Report, file: string, text: string): void {
-  // A private key is the one secret that shows on no single line.
+  // A private key spans several lines, so look for its header.
   const at = text.split('\n').findIndex((line) => holdsSecret(line) || PRIVATE_KEY.test(line));
   if (at >= 0) report.add('problem', file, 'secret', at + 1);
 }
@@ -44,7 +45,7 @@ function checkFile(report: Report, home: string, file: string, kind: 'identity' 
   report.count();
   const lines = text.split('\n');
   checkSecrets(report, file, text);
-  // Rules are numbered too, but they have no order.
+  // Rules can be numbered too, so require a word that implies a sequence.
   const steps = lines.filter((line) => STEP.test(line));
   if (steps.length >= MIN_STEPS && steps.some((line) => SEQUENCE.test(line)))
     report.add('advice', file, 'procedure', lines.findIndex((line) => STEP.test(line)) + 1);

@@ -8,7 +8,7 @@ import type { Report } from './findings.ts';
 const MAX_WAIT_DAYS = 3;
 const MAX_IDLE_DAYS = 90;
 
-/** The way in is a decision on each candidate. The way out is the curator, which ages only the agent's own skills. */
+/** Reports candidates that have waited too long for a decision, and skills that have long been unused. */
 export function checkLedger(report: Report, library: Library): void {
   const daysSince = (at: number) => Math.floor((library.store.clock.now() - at) / DAY);
   const command = report.command('skills');

@@ -1,3 +1,4 @@
+// Checks for trouble that the team may not have noticed: failed runs, stuck messages and old cards.
 import { and, count, eq, gt, isNotNull, lt, ne, type SQL } from 'drizzle-orm';
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { connectedPlatforms } from '../../core/chat/platforms.ts';

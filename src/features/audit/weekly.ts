@@ -1,4 +1,4 @@
-// The date of the next report moves in the transaction that queues this one, so each is sent once.
+// The weekly report to operators. The transaction that queues it also sets the next date, so each is sent once.
 
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Language } from '../../core/messages/language.ts';
@@ -15,7 +15,7 @@ const MAX_SHOWN = 8;
 
 function formatReport(problems: AuditFinding[], language: Language): string {
   const messages = auditMessages[language];
-  // One of each kind comes first, so that a fault that many clients share hides no other.
+  // Show one of each kind first, so that a problem that many clients share does not hide the others.
   const firsts = new Set(new Map(problems.toReversed().map((one) => [one.code, one])).values());
   const lines = problems
     .toSorted((a, b) => Number(firsts.has(b)) - Number(firsts.has(a)))
@@ -25,7 +25,7 @@ function formatReport(problems: AuditFinding[], language: Language): string {
   return [messages.weekly(problems.length), lines.join('\n'), `${more}${messages.seeAll}`].join('\n\n');
 }
 
-/** Call it often: until a week is up it reads one row. */
+/** Cheap to call often: until the report is due, it reads one row. */
 export async function reportIfDue(app: AdminApp, closing: AbortSignal): Promise<void> {
   const { install, clock } = app;
   if (!app.settings.install.weekly_report) return;
@@ -46,7 +46,7 @@ export async function reportIfDue(app: AdminApp, closing: AbortSignal): Promise<
     if (getState(install, NEXT_AT) !== noted) return;
     // After a long stop there is one report, and the next is at least a day later.
     setState(install, NEXT_AT, String(due + WEEK * Math.ceil((clock.now() + DAY - due) / WEEK)));
-    // It names every client, and approvers may read the review channel.
+    // Send it by DM: it names every client, and approvers may read the review channel.
     if (problems.length)
       for (const channel of new Set(operators)) enqueueMessage(install, { channel }, formatReport(problems, language));
   });

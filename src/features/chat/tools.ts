@@ -1,4 +1,4 @@
-// Each of these writes its message in the transaction that records its result, so none is ever sent twice.
+// Tools that post to chat. Each queues its message in the transaction that stores its result, so it is sent once.
 
 import { z } from 'zod';
 import type { AgentHooks } from '../../core/agent/hooks.ts';
@@ -120,7 +120,7 @@ export const messageHooks: Partial<AgentHooks> = {
   waitCancelled({ client }, call) {
     if (call.waitsFor !== 'person') return;
     const { question } = questionInput.parse(call.input);
-    // One that was just answered has its answer on the card.
+    // A question that was just answered already shows its answer.
     if (firstTime(client, questionTopic(call.id)))
       reviseCard(client, questionTopic(call.id), { text: question }, 'final');
   },

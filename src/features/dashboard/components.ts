@@ -1,4 +1,4 @@
-// The pieces that pages share.
+// Formatting and HTML components that pages share.
 
 import type { Client } from '../../core/clients/client.ts';
 import type { WaitingCard } from '../../core/decisions/cards.ts';
@@ -49,7 +49,7 @@ export const meter = (share: number, label: string): Html =>
   html`<svg class="meter" role="img" aria-label="${label}: ${percent(share)}"><rect class="track" width="100%" height="8" rx="4"/>
     <rect class="${share >= 0.8 ? 'warn' : 'bar'}" width="${percent(Math.min(share, 1))}" height="8" rx="4"/></svg>`;
 
-/** This page, with some of its parameters changed. */
+/** The current page's URL, with some parameters changed. */
 export const currentHref = (context: RequestContext, change: Params = {}): string =>
   href(context.page, { ...Object.fromEntries(context.query), ...change });
 

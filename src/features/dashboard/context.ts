@@ -1,4 +1,4 @@
-// One request by one person, with their roles as they are now. Pages reach clients only through it.
+// The signed-in person and their current roles, for one request. Pages get clients only through this.
 
 import type { Audience } from '../../core/chat/audience.ts';
 import type { Sender } from '../../core/chat/events.ts';
@@ -19,11 +19,11 @@ import type { Session } from './tokens.ts';
 export interface Page {
   title: string;
   body: Html;
-  /** The client that it is about. */
+  /** The client that the page is about. */
   client?: Client;
 }
 
-/** What is missing and what is forbidden look alike. */
+/** Also thrown for what is forbidden, so that a response does not reveal what exists. */
 export class NotFound extends Error {}
 
 export function clientsDecidedBy({ settings: { install, clients } }: AdminApp, person: Address): ClientSettings[] {
@@ -37,7 +37,7 @@ export class RequestContext {
   readonly clients: ClientSettings[];
   readonly language: Language;
   readonly audiences: Audience[];
-  /** The clients whose databases it may have opened. */
+  /** The clients whose databases this request may have opened. */
   readonly opened = new Set<string>();
 
   constructor(
@@ -80,17 +80,17 @@ export class RequestContext {
     return this.audiences.includes(audience);
   }
 
-  /** A schedule that was set up in a DM works from that DM's words, wherever it posts. */
+  /** The runs of a schedule that was set up in a DM are private, wherever it posts. */
   reads({ audience, brief }: Pick<Conversation, 'audience' | 'brief'>): boolean {
     return this.sees(audience) && this.sees(brief?.setIn ?? audience);
   }
 }
 
-/** Those with a recent commit. The worker closes their databases itself. */
+/** The clients with a recent commit. The worker closes their databases itself. */
 export const busyClients = ({ due }: AdminApp): Set<string> =>
   new Set(due.entries().flatMap(([id, at]) => (at === 0 ? [id] : [])));
 
-/** A decision is refused if its card no longer says what the person read. */
+/** Sent with each decision, which is refused if the card has changed since the page was shown. */
 export const hashOfCard = ({ text, whole = '' }: CardView): string => sha256(text + whole);
 
 export const viewOf = (context: RequestContext, card: WaitingCard): CardView =>

@@ -1,4 +1,4 @@
-// Answers everything under /dashboard. A GET changes nothing, so a link preview uses nothing up.
+// Handles everything under /dashboard. A GET changes nothing, so a chat's link preview cannot use up a link.
 
 import { type Context, Hono } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
@@ -83,7 +83,7 @@ export class Dashboard {
     return response;
   }
 
-  /** The next click is likely to need the same databases. */
+  /** Keeps these databases open for a minute, since the next click is likely to need them. */
   #releaseLater(ids: Set<string>): void {
     const { app } = this.host;
     for (const id of ids) {
@@ -106,7 +106,7 @@ export class Dashboard {
     return isOperator(app.settings.install, person) || clientsDecidedBy(app, person).length > 0;
   }
 
-  /** With no Path, the cookie is for this folder, whatever a proxy has put before it. An empty secret removes it. */
+  /** With no Path, the cookie also works behind a proxy's path prefix. An empty secret removes the cookie. */
   #setSession(c: Context<Env>, secret: string): Response {
     setCookie(c, this.#cookie, secret, {
       path: undefined,
@@ -133,7 +133,7 @@ export class Dashboard {
       const session = { person, csrf: newSecret(), expiresAt: app.clock.now() + SESSION_TTL };
       return this.#setSession(c, this.#sessions.add(session));
     }
-    // The clients are read while the person reaches for the button.
+    // Warm the caches before the person presses Sign in.
     const clients = clientsDecidedBy(app, person.id);
     void scanWaiting(this.host, clients).then(() => scanFigures(this.host, clients));
     const { signIn } = dashboardMessages[app.settings.install.language];

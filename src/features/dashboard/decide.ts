@@ -1,4 +1,4 @@
-// A form becomes the press or command that it would be in the person's DM, and goes to the same handler.
+// Turns a posted form into the equivalent button press or command in the person's DM, and runs the chat handler.
 
 import type { PressEvent } from '../../core/chat/events.ts';
 import type { Client } from '../../core/clients/client.ts';
@@ -19,7 +19,7 @@ const baseEvent = ({ person }: RequestContext) => ({
   external: false,
 });
 
-/** As in chat, a handler starts inside a transaction, and one that waits finishes outside it. */
+/** As in chat, a handler starts inside a transaction, and an async one finishes outside it. */
 const inTransaction = (store: Store, handle: () => Reply | Promise<Reply>) =>
   store.commit(() => ({ reply: handle() })).reply;
 
@@ -38,7 +38,7 @@ function press(context: RequestContext): Reply | Promise<Reply> {
   return inTransaction(client, () => pressInClient(host.contextFor(client), event));
 }
 
-/** All that a page offers besides cards. */
+/** The only commands that a page's buttons may run. */
 const ALLOWED_COMMAND = /^(?:schedules (?:pause|resume)|memory undo|approvals revoke) \w+$/;
 
 function command(context: RequestContext, client: Client): Reply | Promise<Reply> {
@@ -58,7 +58,7 @@ function command(context: RequestContext, client: Client): Reply | Promise<Reply
   );
 }
 
-/** The desk holds one library, or a client's own skill could be rolled back in place of the shared one. */
+/** Passes only one library, so that a client's own skill is never rolled back in place of the shared one. */
 async function rollBack(context: RequestContext, client: Client): Promise<Reply> {
   const libraries = [context.param('own') ? client.library : client.library.parent];
   const skills = { ...context.host.contextFor(client), by: context.person, libraries, places: [] };

@@ -1,4 +1,4 @@
-// Counts and sums, which hold nobody's words. They are plain SQL because they run once for every client.
+// Per-client totals, with no message text. They use plain SQL for speed, since they run for every client.
 
 import path from 'node:path';
 import type { Client } from '../../core/clients/client.ts';
@@ -12,7 +12,7 @@ export const DAYS = 30;
 
 export interface Day {
   usd: number;
-  /** With those read from the cache. */
+  /** Input tokens, including cached ones. */
   input: number;
   cached: number;
   failed: number;
@@ -51,7 +51,7 @@ function dailyFigures({ db: { $client: sqlite }, clock, settings: { timezone } }
 }
 
 export const scanFigures = cachedScan((client) => {
-  // Measured here, between turns of the event loop, so that a page finds it ready.
+  // Fill this cache during the scan, which yields between clients, so that pages need not block on it.
   memoryFill(client);
   return dailyFigures(client);
 });

@@ -11,7 +11,7 @@ const documentOf = (language: Language, title: string, body: Content): Html => h
 <title>${title} · Steward</title><link rel="icon" href="./icon.svg"><link rel="stylesheet" href="./${STYLE_FILE}">
 </head><body>${body}</body></html>`;
 
-/** It names no client and no person. */
+/** The page for sign-in and errors. It shows no client or person. */
 export const plainPage = (language: Language, title: string, body: Content): Html =>
   documentOf(
     language,

@@ -1,4 +1,4 @@
-// A card's Markdown. HTML stays text, and a link or image shows its address and is never followed or fetched.
+// Renders a card's Markdown safely: HTML stays text, and links and images are shown as their source.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Lexer, type MarkedToken, type Token } from 'marked';
 import { type Content, type Html, html } from './html.ts';
@@ -53,7 +53,7 @@ export const markdown = (text: string): Html =>
     ? textBlock(text)
     : html`<div class="prose">${renderTokens(new Lexer({ gfm: true }).lex(text))}</div>`;
 
-/** V8 compiles the parser's patterns at their first and second use, and apart for Latin and other text. */
+/** Speeds up the first page. V8 compiles a regex on its first two uses, separately for Latin-1 and other text. */
 export async function warmMarkdown(): Promise<void> {
   for (const word of ['a', 'a', '字', '字']) {
     markdown(`**${word}** \`${word}\` ${word}\\_ (${word}:b)\n\n\`\`\`json\n${word}\n\`\`\`\n\n${word}\n\n- ${word}`);

@@ -1,5 +1,5 @@
-// Reads something from many clients' databases, one between each turn of the event loop, so that replies go on.
-// An answer is kept until that database's files change.
+// Reads a value from many clients' databases, yielding to the event loop after each so that chat stays responsive.
+// An idle client's value is cached until its database files or the date change, so the database stays closed.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -13,7 +13,7 @@ import { fileStamp } from '../../core/util/files.ts';
 import { waitAtMost } from '../../core/util/timeout.ts';
 import { busyClients } from './context.ts';
 
-/** After this long a page shows what has been read, and says so. The reading goes on. */
+/** After this long a page shows partial results and says so. The scan continues in the background. */
 const TIMEOUT_MS = 70;
 
 export interface ScanResult<Value> {
@@ -28,7 +28,7 @@ export function cachedScan<Value>(read: (client: Client, app: AdminApp) => Value
 
   function stampOf({ folder, clock, settings }: Client): string {
     const file = path.join(folder, 'client.db');
-    // Opening a database makes an empty log, which is no change.
+    // Opening a database creates an empty WAL file, which is not a change.
     const logged = fs.statSync(`${file}-wal`, { throwIfNoEntry: false })?.size ? fileStamp(`${file}-wal`) : '';
     return `${fileStamp(file)} ${logged} ${localDate(clock.now(), settings.timezone)}`;
   }

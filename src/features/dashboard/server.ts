@@ -1,4 +1,4 @@
-// Connects the dashboard to HTTP. Its pages load with the first link, and where no server runs, a link starts one.
+// Serves the dashboard. Pages load lazily, and if the bot runs no HTTP server, the first link starts one.
 
 import type { Sender } from '../../core/chat/events.ts';
 import type { HttpHost, Route } from '../../core/http/route.ts';
@@ -20,7 +20,7 @@ export class DashboardServer {
   #dashboard: Promise<Dashboard> | undefined;
   #listener: Promise<Listener> | undefined;
 
-  /** The last path takes the stylesheet and the icon, and shows the dashboard's own page for an unknown one. */
+  /** The `*` route serves the stylesheet, the icon and the dashboard's 404 page. */
   readonly routes: Route[] = ['', ...[...PAGE_NAMES, ...FORM_NAMES, '*'].map((name) => `/${name}`)].map((path) => ({
     path: `/dashboard${path}`,
     handle: async (request, host) => (await this.#load(host)).respond(request),
@@ -56,7 +56,7 @@ export class DashboardServer {
     this.#listener ??= import('../../core/http/server.ts')
       .then(({ serveHttp }) =>
         serveHttp(this.routes, host).catch((error: unknown) => {
-          // Where nobody relies on the port, any will do.
+          // Fall back on any free port, unless a port or public URL is configured.
           if (env.STEWARD_PORT || settings.install.public_url) throw error;
           return serveHttp(this.routes, host, ANY_FREE_PORT);
         }),

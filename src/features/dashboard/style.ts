@@ -77,5 +77,5 @@ main.door { max-width: min(26rem, 100% - 2rem); margin: 16vh auto; padding: 2rem
   .top > div, main { padding-inline: .85rem } .panel, .stats div { padding-inline: .9rem } .actions :is(button, .button) { padding-block: .62rem } textarea, input { font-size: 16px } }
 `;
 
-/** Named by its content, so that a browser may keep it. */
+/** Named by its hash, so that browsers can cache it. */
 export const STYLE_FILE = `style-${sha256(STYLE).slice(0, 8)}.css`;

@@ -1,4 +1,5 @@
-// Links and sessions say who someone is, never what they may do. They live in memory, so no file or backup holds one.
+// Tokens for sign-in links and sessions. They identify a person and carry no permissions.
+// They are kept only in memory, so no file or backup holds one.
 import { randomBytes } from 'node:crypto';
 import type { Sender } from '../../core/chat/events.ts';
 import type { Language } from '../../core/messages/language.ts';
@@ -23,7 +24,7 @@ export interface Session extends Token {
 
 export const newSecret = (): string => randomBytes(24).toString('hex');
 
-/** Kept by hash, so that the time of a look-up says nothing of a secret. */
+/** Keyed by hash, so that look-up time reveals nothing about a secret. */
 export class TokenStore<Kind extends Token = Token> {
   readonly #held = new Map<string, Kind>();
 

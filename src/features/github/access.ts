@@ -15,7 +15,7 @@ export const messagesOf = ({ settings }: Pick<Client, 'settings'>) => githubMess
 export const apiUrl = (client: GitHubSettings): string =>
   (client.variable('GITHUB_API_URL') ?? 'https://api.github.com').trim().replace(/\/+$/, '');
 
-/** What keeps this client from GitHub, with the fix. */
+/** Why this client cannot use GitHub, with the fix. Undefined if it can. */
 export function lacking(client: GitHubSettings): string | undefined {
   const messages = messagesOf(client);
   const { id, github } = client.settings;
@@ -43,7 +43,7 @@ export function requireGitHubReaders(client: GitHubSettings, { origin, destinati
     throw new UserError(messagesOf(client).teamOnly(client.settings.id));
 }
 
-/** One of the client's repositories. It need not be named if there is only one. */
+/** Resolves a name to one of the client's repositories, or throws. The name is optional if there is only one. */
 export function ownRepository(client: GitHubSettings, written: string | undefined): string {
   requireAccess(client);
   const messages = messagesOf(client);

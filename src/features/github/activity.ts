@@ -1,4 +1,4 @@
-// What each part of GitHub has to tell. A part may give more than was asked for: the cursor sorts that out.
+// Fetches each kind of GitHub activity. Results may include old items, which gather.ts filters out.
 import { DAY } from '../../core/util/clock.ts';
 import type { messagesOf } from './access.ts';
 import { type GitHub, isGitHubError, PAGE } from './api.ts';
@@ -8,13 +8,13 @@ type Messages = ReturnType<typeof messagesOf>;
 export type Section = keyof Messages['section'];
 
 export interface Activity {
-  /** The same whenever this event is read. */
+  /** Identifies the event across reads. */
   key: string;
-  /** Absent for what stands until someone acts, as a review request does. */
+  /** Absent for a state that lasts until someone acts, such as a review request. */
   at?: number;
   section: Section;
   repository: string;
-  /** Its number or tag. */
+  /** An issue, pull request or run number, or a release tag. */
   label: string;
   title: string;
   url: string;
@@ -27,13 +27,13 @@ export interface ReadContext {
   from: number;
 }
 
-/** A run can be started again for this long, and keeps its first date. */
+/** A workflow can be re-run for this long, and keeps its original creation date. */
 const RERUNS = 30 * DAY;
 const NOTIFICATIONS_PAGE = 50;
 
 const iso = (at: number) => new Date(at).toISOString().replace(/\.\d+/, '');
 
-/** The maker of one issue's or pull request's news. */
+/** Returns a function that builds entries for one issue or pull request. */
 const activityOf =
   (repository: string, { number, title, html_url: url }: { number: number; title: string; html_url: string }) =>
   (section: Section, remark: string, at?: number, which = ''): Activity => ({
@@ -62,7 +62,7 @@ async function pulls({ github, messages, from }: ReadContext, repository: string
   const path = `/repos/${repository}/pulls`;
   const query = { state: 'all', sort: 'updated', direction: 'desc', per_page: PAGE };
   const found = await github.all(path, PULL.array(), query, (page) => page.some((pull) => pull.updated_at < from));
-  // One that changed between two pages has jumped to the first.
+  // A pull request that was updated during paging has moved to the first page, so read that again.
   if (found.length > PAGE) found.push(...(await github.get(path, PULL.array(), query)));
   return found.flatMap((pull) => {
     const activity = activityOf(repository, pull);
@@ -103,7 +103,7 @@ async function runs({ github, messages, from }: ReadContext, repository: string)
 }
 
 async function releases({ github, messages, from }: ReadContext, repository: string): Promise<Activity[]> {
-  // They are not listed in the order of publication, so only a whole page of old ones ends the search.
+  // Releases are not listed in order of publication, so only a whole page of old ones ends the search.
   const found = await github.all(
     `/repos/${repository}/releases`,
     RELEASE.array(),
@@ -126,13 +126,13 @@ async function releases({ github, messages, from }: ReadContext, repository: str
 
 export const PARTS = { reviews, runs, pulls, issues, releases };
 
-/** The unread ones, from every repository that the token sees. */
+/** Unread notifications, from every repository that the token sees. */
 export async function notifications({ github, messages, from }: ReadContext): Promise<Activity[]> {
   const query = { since: iso(from - 1000), per_page: NOTIFICATIONS_PAGE };
   const reasons = new Map(Object.entries(messages.reason));
   const found = await github.all('/notifications', NOTIFICATION.array(), query);
   return found.map(({ id, reason, updated_at, subject, repository }) => {
-    // A subject has an API address or none.
+    // A subject has only an API URL, if any, so derive the web URL from it.
     const [, kind, number] = /\/(issues|pulls|commits|discussions)\/(\w+)$/.exec(subject.url) ?? [];
     const page = kind ? `/${kind.replace(/^(pull|commit)s$/, '$1')}/${number}` : '';
     return {

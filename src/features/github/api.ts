@@ -30,7 +30,7 @@ const TIMEOUT = 30 * SECOND;
 const MAX_MB = 50;
 const MAX_PAGES = 200;
 const MAX_WAIT = MINUTE + SECOND;
-/** For one digest or one call of a tool. */
+/** The most rate-limit waits in one digest or tool call. */
 const MAX_WAITS = 3;
 const KIND_BY_STATUS: Record<number, ErrorKind> = { 401: 'token', 403: 'refused', 404: 'hidden', 410: 'gone' };
 
@@ -39,12 +39,12 @@ const ERROR_RESPONSE = z.object({
   response: z.object({ status: z.number(), headers: z.record(z.string(), z.string()) }),
 });
 
-/** How long GitHub wants to be left alone, if this refusal is a rate limit. */
+/** How long to wait before retrying, if this error is a rate limit. */
 function rateLimitDelay({ message, response: { status, headers } }: z.infer<typeof ERROR_RESPONSE>, now: number) {
   if (status !== 403 && status !== 429) return undefined;
   const seconds = Number(headers['retry-after']);
   if (seconds >= 0) return seconds * SECOND;
-  // By GitHub's clock, which ours may not match.
+  // Use GitHub's clock, which ours may not match.
   const untilReset = Number(headers['x-ratelimit-reset']) * SECOND - (Date.parse(headers.date ?? '') || now);
   if (headers['x-ratelimit-remaining'] === '0' && !Number.isNaN(untilReset)) return Math.max(untilReset, 0) + SECOND;
   return status === 429 || /rate limit/i.test(message) ? MINUTE : undefined;
@@ -55,7 +55,7 @@ export class GitHub {
   readonly #signal: AbortSignal | undefined;
   readonly #octokit: typeof octokit;
   #waits = 0;
-  /** GitHub bans those who keep asking after a rate limit or a bad token. */
+  /** Set after a rate limit or a bad token, since GitHub bans clients that keep sending requests. */
   #halted: GitHubError | undefined;
 
   constructor(client: Client, signal?: AbortSignal) {
@@ -77,7 +77,7 @@ export class GitHub {
     return (await this.#request(`POST ${path}`, shape, parameters)).data;
   }
 
-  /** Every page, or up to the one that is `enough`. */
+  /** Fetches every page, stopping after the first for which `enough` is true. */
   async all<T>(
     path: string,
     shape: z.ZodType<T[]>,
@@ -115,7 +115,7 @@ export class GitHub {
   }
 
   async #send(route: string, parameters: Parameters) {
-    // Read here, because the SDK takes a body that breaks off for an empty one.
+    // Read the body here, because the SDK treats a truncated body as an empty one.
     const whole: typeof fetch = async (url, init) => {
       const response = await fetch(url, init);
       return new Response(response.body && (await bounded(response, MAX_MB).arrayBuffer()), response);

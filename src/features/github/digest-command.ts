@@ -39,7 +39,7 @@ export async function runDigest(context: CommandContext): Promise<Reply> {
   const unread =
     gathered.unread.length > 0 && scheduleMessages[language].unread(escapeMarkdown(gathered.unread.join('; ')));
   const text = [digest || messagesOf(client).nothingNew(sinceText(options)), unread].filter(Boolean).join('\n\n');
-  // Where the client's own people read, a reply is for its sender alone, so the channel has had no digest.
+  // In a client-facing channel only the sender sees the reply, so the channel's cursor stays.
   if (!digest || scope.clientFacing) return text;
   client.commit(() => {
     enqueueMessage(client, place, text);

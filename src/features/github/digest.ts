@@ -21,7 +21,7 @@ const LINES: Record<Section, number> = {
   notified: 15,
 };
 const SECTIONS = Object.keys(LINES) as Section[];
-/** Of one repository in one section. The rest are counted. */
+/** The most links for one repository in one section. The rest are only counted. */
 const MAX_LINKS = 300;
 const LINKS_IN_LINE = 20;
 const SUMMARY_CHARS = 800;
@@ -46,7 +46,7 @@ function groupBy(activity: Activity[], by: (one: Activity) => string): [Activity
   return [...groups.values()];
 }
 
-/** One item for each thing, in the most pressing section that it has news for. */
+/** One item for each issue, pull request or other subject, in the first section where it has activity. */
 function itemsOf(activity: Activity[]): Activity[] {
   const ordered = SECTIONS.flatMap((section) => activity.filter((one) => one.section === section));
   return groupBy(ordered, ({ label, url, key }) => (label ? url : key)).map((same) => ({
@@ -58,7 +58,7 @@ function itemsOf(activity: Activity[]): Activity[] {
 const lineOf = ({ title, url, repository, label, remark }: Activity): string =>
   `- ${link(clip(oneLine(title), 160) || label || repository, url)} · ${plain([`${repository} ${label}`.trim(), remark].filter(Boolean).join(' · '))}`;
 
-/** One repository's items, by their numbers alone. */
+/** Lists one repository's items as bare numbers with links. */
 function compactList(client: Client, items: Activity[]): string[] {
   const messages = messagesOf(client);
   const links = items.slice(0, MAX_LINKS).map(({ label, title, url }) => link(label || clip(title, 30), url));
@@ -73,7 +73,7 @@ function compactList(client: Client, items: Activity[]): string[] {
 export interface DigestOptions {
   since: number;
   timezone: string;
-  /** What the person asked the digest to be. */
+  /** The schedule's prompt. */
   prompt?: string;
   /** The client's own people are not told about the token. */
   clientFacing: boolean;
@@ -104,7 +104,7 @@ async function summarise(caller: ModelCaller, sections: Listing[], { prompt, sig
 export const sinceText = ({ since, timezone }: DigestOptions): string =>
   `${localTime(since, timezone)} ${escapeMarkdown(timezone)}`;
 
-/** Empty if nothing is new, and the model is then not asked. */
+/** Returns an empty string, without calling the model, if nothing is new. */
 export async function writeDigest(caller: ModelCaller, gathered: Gathered, options: DigestOptions): Promise<string> {
   const { client } = caller;
   const messages = messagesOf(client);

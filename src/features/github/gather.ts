@@ -1,4 +1,4 @@
-// Each part of each repository has its own mark, which moves only when that part was read in full.
+// Collects new activity. Each part of each repository has its own mark, which advances only after a complete read.
 import { z } from 'zod';
 import type { Client } from '../../core/clients/client.ts';
 import { DAY, HOUR } from '../../core/util/clock.ts';
@@ -9,10 +9,10 @@ import { hasRepository, messagesOf } from './access.ts';
 import { type Activity, notifications, PARTS, type ReadContext } from './activity.ts';
 import { GitHub, GitHubError } from './api.ts';
 
-/** Each reading goes back over this much of the last, since clocks differ and GitHub shows some events late. */
+/** Each read overlaps the last by this much, since clocks differ and GitHub shows some events late. */
 const OVERLAP = HOUR;
 
-/** This is stored, so its shape is a file format. Everything before `from` has been told, and so has `told`. */
+/** A stored format. Already reported: everything before `from`, and the keys in `told`. */
 const CURSOR = z.object({
   readAt: z.number(),
   marks: z.record(z.string(), z.object({ from: z.number(), told: z.array(z.string()) })),
@@ -83,7 +83,7 @@ export async function gather(client: Client, last: Cursor, named?: string[], sig
     hasRepository(client, repository) && (!named || named.some((one) => sameRepository(one, repository)));
   const error = await read('notifications', async (context) => (await notifications(context)).filter(covered));
   const notificationsRefused = error !== undefined && ['refused', 'hidden', 'token'].includes(error.kind);
-  // A token that is allowed them later does not bring months of them.
+  // Drop the mark, so that a token given this scope later does not report months of backlog.
   if (notificationsRefused) delete cursor.marks.notifications;
   else if (error) note(error.message, messages.part.notifications);
   return { activity, cursor, unread: unread(), notificationsRefused };

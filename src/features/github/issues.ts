@@ -1,4 +1,4 @@
-// Issues and pull requests as text for the model.
+// Reads, lists and posts to issues and pull requests. The results are text for the model.
 import { z } from 'zod';
 import { localTime } from '../../core/util/clock.ts';
 import { UserError } from '../../core/util/errors.ts';

@@ -1,4 +1,4 @@
-// One commit on a branch of its own, and a pull request for it. Done again after a crash, it opens no second one.
+// `!skills pr` opens a pull request with a candidate's files. Repeating it after a crash opens no second one.
 import { z } from 'zod';
 import { UserError } from '../../core/util/errors.ts';
 import { firstWord } from '../../core/util/text.ts';
@@ -30,7 +30,7 @@ const REF = z.object({ object: SHA });
 const TREE = z.object({ tree: z.array(SHA.extend({ path: z.string(), mode: z.string() })) });
 const PULL = z.object({ html_url: z.url(), head: z.object({ ref: z.string() }) });
 
-/** False if the repository has all of it already. */
+/** Returns false if the base branch already has these files. */
 async function pushBranch(github: GitHub, git: string, base: string, change: Change): Promise<boolean> {
   const tip = await github.get(`${git}/ref/heads/${base.split('/').map(encodeURIComponent).join('/')}`, REF);
   const { tree: root } = await github.get(`${git}/commits/${tip.object.sha}`, z.object({ tree: SHA }));
@@ -52,7 +52,7 @@ async function pushBranch(github: GitHub, git: string, base: string, change: Cha
   return true;
 }
 
-/** Returns its address, or undefined if it would change nothing. */
+/** Returns the pull request's URL, or undefined if it would change nothing. */
 async function openPullRequest(github: GitHub, repository: string, change: Change): Promise<string | undefined> {
   const { branch, title, body } = change;
   const repo = `/repos/${repository}`;

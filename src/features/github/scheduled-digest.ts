@@ -1,4 +1,4 @@
-// A digest needs no run: code gathers it, and its cursor moves once it is delivered.
+// A scheduled digest needs no agent run: code gathers it, and its cursor advances on delivery.
 
 import type { Client } from '../../core/clients/client.ts';
 import { closeProposal, pendingProposals } from '../../core/decisions/proposals.ts';
@@ -25,12 +25,12 @@ function cursorFor(client: Client, firing: Firing, now: number): Cursor {
   const earlier = firingsOf(client, firing.schedule, FIRINGS_SEARCHED).filter(
     ({ id, trigger, plan }) => id < firing.id && trigger !== 'dry' && plan.source.kind === 'digest',
   );
-  // A change of repositories clears the schedule's cursor, and first tries that failed never set it.
+  // The cursor is missing after a change of repositories, or if every firing so far failed.
   const readAt = earlier.find(({ state }) => state === 'delivered' || state === 'silent')?.startedAt;
   return readAt ? { readAt, marks: {} } : firstCursor(earlier.at(-1)?.dueAt ?? now);
 }
 
-/** The new digest holds all that an undecided draft did, so approving both would repeat it. */
+/** Cancels pending drafts. The new digest includes their content, so approving both would repeat it. */
 function withdrawDrafts(client: Client, schedule: string): void {
   const { replaced } = messagesOf(client);
   for (const proposal of pendingProposals(client)) {
@@ -54,7 +54,7 @@ export async function startDigest(
   const gathered = await gather(client, last, repositories, signal);
   const { clientFacing } = destination;
   const text = await writeDigest(context, gathered, { since: last.readAt, timezone, prompt, clientFacing, signal });
-  // A draft was approved meanwhile, and this would repeat it.
+  // A draft was approved meanwhile and moved the cursor, so start again.
   if (canonicalJson(cursorFor(client, firing, startedAt)) !== canonicalJson(last))
     return startDigest(context, repositories, firing, signal);
   return () => {

@@ -1,4 +1,4 @@
-// The fields of GitHub's answers that are used.
+// The fields of GitHub's responses that Steward uses.
 import { z } from 'zod';
 
 const time = z.string().transform(Date.parse).pipe(z.number());

@@ -36,7 +36,7 @@ const readPart =
 
 type Write = { repository: string; title?: string; body?: string; labels?: string[] };
 
-/** Refuses before any card is shown. */
+/** Validates the call before an approval card is shown. Returns the repository. */
 async function checkedTarget(input: Write, { client }: ToolContext) {
   if (holdsSecret([input.title, input.body, input.labels].flat().join('\n')))
     throw new UserError('The text holds a secret.');

@@ -1,4 +1,4 @@
-// Nothing that a stranger writes is stored, shown or sent to a model.
+// Pairing codes, which let an operator admit a stranger. A stranger's text is never stored, shown or sent to a model.
 
 import { randomInt } from 'node:crypto';
 import { count, eq } from 'drizzle-orm';
@@ -111,7 +111,7 @@ function pairingOf(app: AdminApp, code: string): Pairing {
   return pairing;
 }
 
-/** Lists the person in the configuration, where people can see and undo it. */
+/** Adds the person to the configuration file, where the change can be seen and undone. */
 export function pair(app: AdminApp, code: string, role: Role, clientName: string | undefined, by: string): Pairing {
   const { install } = app;
   const messages = messagesOf(app);

@@ -1,4 +1,4 @@
-// What needs to know when a schedule next fires. Call these inside a transaction.
+// Creates, changes, resumes and fires schedules: all that sets `nextAt`. Call these inside a transaction.
 
 import { and, eq, gt, sql } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
@@ -12,7 +12,7 @@ import { allSchedules, dropQueued, getSchedule, type Schedule, sameTask, updateS
 import { firings, type Plan, schedules } from './tables.ts';
 import { nextAfter } from './timing.ts';
 
-/** A single time that passed while its card waited still runs, late. */
+/** A one-off whose time passed while it awaited approval still runs, late. */
 function firstFiring({ timing, timezone }: Plan, now: number): number | null {
   if (!timing) return null;
   return 'at' in timing ? timing.at : (nextAfter(timing, timezone, now) ?? null);
@@ -26,7 +26,7 @@ export function createSchedule(client: Client, plan: Plan, id = newId()): Schedu
   return schedule;
 }
 
-/** What was allowed, and noted, held for the old task and its readers only. */
+/** Clears the grants, the note and the cursor if they applied only to the old task or its readers. */
 export function changeSchedule(client: Client, schedule: Schedule, plan: Plan, by: Address): void {
   const differs = (...keys: (keyof Plan)[]) =>
     keys.some((key) => canonicalJson(plan[key]) !== canonicalJson(schedule.plan[key]));
@@ -40,7 +40,7 @@ export function changeSchedule(client: Client, schedule: Schedule, plan: Plan, b
     ...(differs('destination', 'draft') && { note: null, noteSources: [] }),
     ...(differs('source') && { cursor: null }),
   };
-  // Only cron is read on the zone's clock. A single time that has run must not run again for a new zone.
+  // Only cron depends on the time zone. A one-off that has run must not run again because the zone changed.
   const zoneChanged = differs('timezone') && plan.timing && 'cron' in plan.timing;
   const needsNewTime = (differs('timing') || zoneChanged) && schedule.state !== 'paused';
   updateSchedule(client, schedule, {
@@ -51,7 +51,7 @@ export function changeSchedule(client: Client, schedule: Schedule, plan: Plan, b
   addAudit(client, { action: 'schedule.changed', actor: by, subject: schedule.id });
 }
 
-/** Times that passed while it was paused are not made up. False if it has none left. */
+/** Skips the times missed during the pause. Returns false if the schedule has no future time. */
 export function resumeSchedule(client: Client, schedule: Schedule, by: Address): boolean {
   const { timing, timezone } = schedule.plan;
   if (schedule.state === 'active') return true;
@@ -62,7 +62,7 @@ export function resumeSchedule(client: Client, schedule: Schedule, by: Address):
   return true;
 }
 
-/** However many times have passed, one firing stands for them all. `since` is when this process started. */
+/** Queues one firing, however many times were missed. `since` is when this process started. */
 export function fireIfDue(client: Client, id: string, since: number): void {
   const schedule = getSchedule(client, id);
   const now = client.clock.now();
@@ -77,7 +77,7 @@ export function fireIfDue(client: Client, id: string, since: number): void {
 export function repairSchedules(client: Client, { undoes }: Setback): void {
   const now = client.clock.now();
   if (undoes) {
-    // These fired early, and must fire again at their real time. A firing's occasion would forbid that.
+    // These fired early and must fire again on time, so change their `occasion`, which is unique.
     client.db
       .update(firings)
       .set({ occasion: sql`${firings.occasion} || ${`:${newId()}`}` })

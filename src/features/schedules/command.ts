@@ -1,4 +1,4 @@
-// `/schedules` and `steward schedules` are the same commands.
+// The subcommands of `/schedules` and `steward schedules`.
 
 import { stopWork } from '../../core/agent/runs.ts';
 import type { Scope } from '../../core/chat/audience.ts';
@@ -122,7 +122,7 @@ const runNow =
     return trigger === 'dry' ? messages.dryStarted : messages.started;
   };
 
-/** Anyone on the team may look, or put the brakes on. */
+/** Anyone on the team may view, stop or pause a schedule, or propose an edit. */
 const TEAM_ACTIONS: Record<string, Action> = {
   show,
   history,

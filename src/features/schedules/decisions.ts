@@ -1,4 +1,4 @@
-// What schedules add to approvals, and their own proposals.
+// Proposals and approval-card buttons for schedules.
 
 import { visibleAudiences } from '../../core/chat/audience.ts';
 import { action } from '../../core/chat/button-action.ts';
@@ -46,7 +46,7 @@ export const dryRunButton: DecisionHooks['approvalButtons'] = (client, { id, pre
     ? [{ label: messagesOf(client).dryRun, action: action('dry-run', client, id) }]
     : [];
 
-/** The dry run that a schedule's approval card offers. It reports beside that card. */
+/** The Dry run button on a schedule's approval card. The result is posted beside the card. */
 export const dryRunDecision: DecisionKind<Approval & { plan: Plan }> = {
   verbs: ['dry-run'],
   load({ client, subject }) {

@@ -9,7 +9,7 @@ import { firings, type Plan } from './tables.ts';
 export type Firing = typeof firings.$inferSelect;
 
 const OPEN: Firing['state'][] = ['queued', 'running'];
-/** Behind the one in hand. A run that waits for days must not be followed by a run for each of those days. */
+/** How many may queue behind the current firing, so that a run blocked for days builds no backlog. */
 const MAX_WAITING = { due: 1, manual: 1, dry: 1, event: 20 };
 const MAX_KEPT = 100;
 
@@ -47,7 +47,7 @@ const lastKept = prepared((db) =>
 
 export const getFiring = (client: Client, id: number): Firing | undefined => byId(client).get({ id });
 
-/** The same in every copy of a home, so that a restored one can look for the original's result. */
+/** Deterministic, so that a restored home can check whether the original already posted this run's result. */
 export const runIdFor = ({ schedule, dueAt }: Firing): string => sha256(`${schedule} ${dueAt}`).slice(0, 20);
 
 export const openFirings = (client: Client, schedule: string): Firing[] => stillOpen(client).all({ schedule });
@@ -68,17 +68,17 @@ export function deleteEndedFirings(client: Client, schedule: string): void {
     .run();
 }
 
-/** Has the worker look at the schedule's queue. */
+/** Sets a timer that makes the worker start the schedule's next firing. */
 export const wakeQueue = (client: Client, schedule: string, afterMs = 0): void =>
   setTimer(client, 'firing', `${schedule}:${newId()}`, client.clock.now() + afterMs);
 
 type Target = { id: string; plan: Plan };
 type Occasion = Pick<Firing, 'trigger'> & Partial<Pick<Firing, 'occasion' | 'dueAt' | 'late' | 'material' | 'replyTo'>>;
 
-/** Undefined if that occasion has had its firing. One that finds too many ahead of it is recorded as skipped. */
+/** Returns undefined for a duplicate occasion. If the queue is full, the firing is recorded as skipped. */
 export function addFiring(client: Client, { id, plan }: Target, occasion: Occasion): Firing | undefined {
   const now = client.clock.now();
-  // A due time whose run has not begun stands for the later ones too, even at the head of the queue.
+  // A due firing that has not started covers later due times too, even at the head of the queue.
   const waiting = openFirings(client, id).filter(
     ({ trigger, state }, place) => trigger === occasion.trigger && (trigger === 'due' ? state === 'queued' : place > 0),
   );
@@ -97,7 +97,7 @@ export function addFiring(client: Client, { id, plan }: Target, occasion: Occasi
   return firing;
 }
 
-/** A source that a run could not read. Its result says so, whatever the model writes. */
+/** Tracks the sources that a run failed to read, so that its result lists them whatever the model writes. */
 export function recordSourceRead(client: Client, id: number, source: string, wasRead: boolean): void {
   const firing = getFiring(client, id);
   if (!firing || firing.unread.includes(source) !== wasRead) return;

@@ -1,4 +1,4 @@
-// Erases from what schedules hold: their notes and prompts, and the copies in their firings.
+// `/forget` for schedules: their notes and prompts, and the copies in their firings.
 
 import { stopWork } from '../../core/agent/runs.ts';
 import { type Erasing, type ForgetPart, holding, noteQuote } from '../../core/data/forget.ts';
@@ -19,11 +19,11 @@ async function scrubSchedules(erasing: Erasing): Promise<void> {
   await changeMatching(client, schedules, holding(erasing, 'plan', 'note', 'note_sources'), (schedule) => {
     if (!isInScope(schedule)) return;
     const { plan, note, noteSources } = schedule;
-    // The rest of a note may say the same in other words.
+    // Drop the whole note, since the rest may paraphrase the erased text.
     if (matcher.touches([note, noteSources])) updateSchedule(client, schedule, { note: null, noteSources: [] });
     updateSchedule(client, schedule, { plan: scrubbed(plan) });
     if (!matcher.matches(plan.prompt)) return;
-    // What is left of it is not what anyone approved.
+    // Nobody approved the shortened prompt.
     endGrants(client, schedule.id);
     if (schedule.state === 'active') pauseAndNotify(client, schedule, messagesOf(client).promptErased);
   });

@@ -21,5 +21,5 @@ export const SCHEDULE_INPUT = z.object({
 
 export type ScheduleInput = Partial<z.infer<typeof SCHEDULE_INPUT>>;
 
-/** An empty list means an unused argument, so a list is emptied by a word. */
+/** Whether the list is just this keyword, such as ["none"]. An empty list counts as an omitted argument. */
 export const isOnly = (word: string, list?: string[]): boolean => list?.length === 1 && list[0] === word;

@@ -1,4 +1,4 @@
-// From what was asked for to a plan, and the card's account of it.
+// Builds a schedule's plan from a person's input, and describes it for the approval card.
 
 import path from 'node:path';
 import { and, desc, eq, inArray, sql } from 'drizzle-orm';
@@ -30,7 +30,7 @@ import { checkZone, nextFirings } from './timing.ts';
 
 const MIN_SIMILARITY = 0.5;
 const REQUESTS_COMPARED = 300;
-/** A request says at its start what it wants. Pasted material may follow. */
+/** Only the start of a request is compared, since pasted material may follow. */
 const CHARACTERS_COMPARED = 300;
 
 function timingOf({ cron, every_minutes, at }: ScheduleInput, zone: string, now: number): Timing | undefined {
@@ -84,7 +84,7 @@ export function applyInput(client: Client, plan: Plan, input: ScheduleInput): Pl
   const findSkill = (name: string) => named(skillsFor(client, scopeOf(next)), name);
   const missing = next.skills.filter((name) => !findSkill(name));
   if (missing.length) throw new UserError(`No skill that it could use is named ${missing.join(', ')}.`);
-  // The curator knows a skill by its folder.
+  // Store folder names, which is how the curator identifies skills in use.
   return { ...next, skills: next.skills.map((name) => path.basename(findSkill(name)?.folder ?? name)) };
 }
 
@@ -114,7 +114,7 @@ export function timingText(client: Client, { timing }: Plan): string {
       : messages.every(timing.everyMs / MINUTE);
 }
 
-/** Whether someone has had this answered before. The latest request is the one for the schedule itself. */
+/** Whether a similar one-off request is in the history. Skips the latest, which asked for the schedule. */
 function wasAskedByHand(client: Client, plan: Plan): boolean {
   const requests = client.db
     .select({ text: sql<string>`substr(${history.text}, 1, ${CHARACTERS_COMPARED})` })

@@ -1,4 +1,4 @@
-// How a firing ends, and who hears of it. Call these inside a transaction.
+// Ends a firing, and delivers its result or reports its failure. Call these inside a transaction.
 
 import { privateOwner } from '../../core/chat/audience.ts';
 import type { ChatTarget } from '../../core/chat/events.ts';
@@ -30,10 +30,10 @@ import type { Plan } from './tables.ts';
 export const FAILURES_TO_PAUSE = 3;
 
 export type Ending =
-  /** With no text, it had nothing to say. `sources` names the outside text behind it. */
+  /** Empty `text` means nothing to report. `sources` names the outside text that the run read. */
   | { kind: 'result'; text: string; note?: string; sources: string[]; run?: string }
   | { kind: 'failed'; why: string }
-  /** By a person or a cap, which needs no notice of its own. */
+  /** Stopped by a person or a spending cap, so no further notice is sent. */
   | { kind: 'stopped'; why: string };
 
 /** This is stored in a proposal, so its shape is a file format. */
@@ -46,7 +46,7 @@ export interface Draft {
   run?: string;
 }
 
-/** The team's side of a schedule: where it was asked for, unless the client's own people read there. */
+/** Where to notify the team: the channel where the schedule was set up, unless the client's own people read it. */
 function teamTargets(client: Client, { origin }: Plan): ChatTarget[] {
   return !origin.clientFacing && stillHolds(client, origin) ? [placeOf(origin)] : teamPlaces(client);
 }
@@ -55,7 +55,7 @@ function notifyTeam(client: Client, plan: Plan, text: string): void {
   for (const place of teamTargets(client, plan)) enqueueMessage(client, place, text);
 }
 
-/** `instead` is told when the owner has no DM about this client. */
+/** Notifies the owner by DM. If the owner cannot get one, notifies `fallback`, or else the team. */
 export function pauseAndNotify(client: Client, schedule: Schedule, why: string, fallback?: ChatTarget[]): void {
   const { plan } = schedule;
   const role = roleIn(client, plan.owner.id);
@@ -67,7 +67,7 @@ export function pauseAndNotify(client: Client, schedule: Schedule, why: string, 
   for (const place of places) enqueueMessage(client, place, notice);
 }
 
-/** The bot can no longer post there, so each further run would be paid for and reach nobody. */
+/** For a channel that the bot can no longer post to, where further runs would cost money and reach nobody. */
 export function pausePostingTo(client: Client, channel: Address): void {
   for (const schedule of allSchedules(client)) {
     if (schedule.state === 'active' && schedule.plan.destination.channel === channel)
@@ -82,7 +82,7 @@ function saveCursor(client: Client, firing: Firing | undefined): void {
   updateFiring(client, firing, { cursor: null });
 }
 
-/** False if its destination has changed hands. */
+/** Returns false if the destination now has another client or audience. */
 export function sendDraft(client: Client, { firing: id, destination, text, untrusted, run }: Draft): boolean {
   if (!stillHolds(client, destination)) return false;
   const firing = getFiring(client, id);
@@ -99,7 +99,7 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
   const { destination } = plan;
   const messages = messagesOf(client);
   const missing = escapeMarkdown(clip(unread.join('; '), 600));
-  // The client's own people get the result alone, and the team what went wrong.
+  // A client-facing channel gets only the result. The unread sources go to the team.
   const reportSeparately = !result.text || destination.clientFacing;
   if (missing && reportSeparately) notifyTeam(client, plan, messages.unreadNotice(escapeMarkdown(plan.name), missing));
   if (!result.text) {
@@ -144,7 +144,7 @@ function reportDryRun(client: Client, firing: Firing, ending: Ending): void {
     unread.length > 0 && messages.unread(escapeMarkdown(unread.join('; '))),
   ];
   const report = lines.filter(Boolean).join('\n\n');
-  // A run for a DM has read what only that person may.
+  // A run for a DM may have read private data, so only that person sees the report.
   const reader = privateOwner(scopeOf(plan).audience);
   const places = firing.replyTo ? [firing.replyTo] : teamTargets(client, plan);
   const withheld = messages.dryPrivate(escapeMarkdown(plan.name), worked);
@@ -166,7 +166,7 @@ function countFailure(client: Client, { plan }: Firing, schedule: Schedule | und
   else notifyTeam(client, plan, messages.failed(escapeMarkdown(plan.name), why));
 }
 
-/** A firing ends once; a second ending is ignored. */
+/** Does nothing if the firing has already ended. */
 export function endFiring(client: Client, id: number, ending: Ending): void {
   const firing = getFiring(client, id);
   if (!firing || firing.endedAt !== null) return;
@@ -184,6 +184,6 @@ export function endFiring(client: Client, id: number, ending: Ending): void {
     updateFiring(client, firing, { state: ending.kind });
     if (ending.kind === 'failed') countFailure(client, firing, schedule, ending.why);
   }
-  // A cursor can be large, and only a draft that waits still needs its own.
+  // Cursors can be large, and only a pending draft still needs one.
   if (firing.state !== 'drafted' && firing.cursor !== null) updateFiring(client, firing, { cursor: null });
 }

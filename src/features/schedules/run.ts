@@ -1,4 +1,4 @@
-// A firing's run is an ordinary conversation with nobody in it. Call these inside a transaction.
+// Runs a firing as a conversation with no person in it. Call these inside a transaction.
 
 import { labelOf } from '../../core/agent/calls.ts';
 import type { ConversationContext } from '../../core/agent/context.ts';
@@ -65,7 +65,7 @@ export function startRun(client: Client, firing: Firing, material?: { text: stri
   });
 }
 
-/** A line of explanation may come with the word for silence. In a longer report it stands for one part only. */
+/** Empty if the text is SILENCE with at most one other line. In a longer report, SILENCE becomes a dash. */
 function reportableText(text: string): string {
   const isSilence = (line: string) => line.replace(/[\s*`.。]/g, '') === SILENCE;
   const lines = text.split('\n');
@@ -108,7 +108,7 @@ export const runHooks: Partial<AgentHooks> = {
   },
   beforeStop({ client, conversation }) {
     if (!conversation.brief?.firing) return;
-    // Its run may not have begun, and the firing must end all the same.
+    // The firing must end even if its run has not started.
     for (const { id } of turnItems(client, conversation.id)) removeFromInbox(client, id);
     endFiring(client, conversation.brief.firing, { kind: 'stopped', why: '' });
   },

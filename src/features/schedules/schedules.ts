@@ -1,4 +1,4 @@
-// A schedule's row is the record, and its timer only wakes the worker. Call these inside a transaction.
+// Reads and updates schedule rows. A timer only wakes the worker. Call these inside a transaction.
 
 import { and, eq } from 'drizzle-orm';
 import type { Client } from '../../core/clients/client.ts';
@@ -18,7 +18,7 @@ export type Schedule = typeof schedules.$inferSelect;
 
 const everySchedule = prepared((db) => db.select().from(schedules).orderBy(schedules.createdAt));
 
-/** Read at every look that the worker takes, so it leaves the cursors on disk. */
+/** The worker runs this on every check, so it leaves out the cursors, which can be large. */
 const everyPlan = prepared((db) =>
   db.select({ id: schedules.id, state: schedules.state, plan: schedules.plan }).from(schedules),
 );
@@ -39,7 +39,7 @@ export const getSchedule = (store: Store, id: string): Schedule | undefined => b
 /** What a run may read: only what its readers may, unless a person reviews each draft first. */
 export const scopeOf = ({ draft, origin, destination }: Plan) => (draft ? origin : destination);
 
-/** Whether both do the same for the same readers, whatever their names and times. */
+/** Whether two plans do the same work for the same readers. Names and timing are ignored. */
 export const sameTask = (one: Plan, other: Plan): boolean =>
   (['prompt', 'skills', 'source', 'destination', 'draft'] as const).every(
     (key) => canonicalJson(one[key]) === canonicalJson(other[key]),
@@ -49,7 +49,7 @@ export const sameTask = (one: Plan, other: Plan): boolean =>
 export const dryRunKey = ({ prompt, skills, source }: Plan): string =>
   `tried:${sha256(canonicalJson([prompt, skills, source])).slice(0, 24)}`;
 
-/** By the start of its id, or by its name. */
+/** Matches an id prefix or a name. Returns undefined if several match. */
 export function findSchedule(among: Schedule[], written: string): Schedule | undefined {
   const wanted = written.trim().replaceAll('`', '').toLowerCase();
   const found = among.filter(
@@ -58,7 +58,7 @@ export function findSchedule(among: Schedule[], written: string): Schedule | und
   return found.length === 1 ? found[0] : undefined;
 }
 
-/** Changes the row and the object alike, and keeps the timer in step. */
+/** Updates the row, the given object and the schedule's timer. */
 export function updateSchedule(client: Client, schedule: Schedule, change: Partial<Schedule>): void {
   updateRow(client, schedule.id, change);
   Object.assign(schedule, change);
@@ -85,7 +85,7 @@ export function deleteSchedule(client: Client, { id, plan }: Schedule, by: Addre
   sourceOf(client, plan).cleanUp?.(client, id);
   client.db.delete(schedules).where(eq(schedules.id, id)).run();
   deleteEndedFirings(client, id);
-  // The worker stops a run in hand.
+  // The worker stops a run in progress.
   wakeQueue(client, id);
   clearTimer(client, 'schedule', id);
   endGrants(client, id);

@@ -9,17 +9,17 @@ import type { Plan, Source } from './tables.ts';
 
 export interface ScheduleSource<Stored extends Source = Source> {
   kind: Stored['kind'];
-  /** Only events start it, so it has no timing and cannot become another source. */
+  /** Such a schedule is started only by events, has no timing and cannot change its source. */
   onEvents?: boolean;
   /** Code does the work, so there is no run and no tool call to approve. */
   withoutRun?: boolean;
-  /** Its cursor moves when a result is drafted. Otherwise it moves only when the result is delivered. */
+  /** The cursor advances when a result is drafted. By default it advances only on delivery. */
   draftMovesCursor?: boolean;
   /** The source that a tool call or an edit asks for, if it is this kind. The first to answer is used. */
   fromInput?(client: Client, input: ScheduleInput, current: Plan): Stored | undefined;
   /** Throws a `UserError` if the plan is not allowed. Called when it is made or changed, and before each firing. */
   check?(client: Client, source: Stored, plan: Plan): void;
-  /** Its lines on the schedule's card. */
+  /** Lines for the schedule's approval card. */
   describe(client: Client, source: Stored, plan: Plan): string[];
   /**
    * Gathers what the firing needs, and returns what to commit: `startRun`, or `endFiring` if no run is needed.

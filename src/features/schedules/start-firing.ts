@@ -1,4 +1,4 @@
-// Starts the firing at the head of a schedule's queue. Until it has started it stays queued, so a crash repeats only this.
+// Starts the firing at the head of a schedule's queue. It stays queued until it has started, so a crash is retried.
 
 import { stopWork } from '../../core/agent/runs.ts';
 import type { Client } from '../../core/clients/client.ts';
@@ -38,7 +38,7 @@ async function targetsStillValid(client: Client, host: FeatureHost, plan: Plan):
   return stillHolds(client, plan.destination) && (!plan.draft || stillHolds(client, plan.origin));
 }
 
-/** One late firing stands for every time that has passed. This is the last of them. */
+/** The last of the missed times that a late firing covers. */
 function latestDueTime({ plan: { timing, timezone }, dueAt }: Firing, now: number): number {
   const next = (after: number) => (timing && nextAfter(timing, timezone, after)) ?? Number.POSITIVE_INFINITY;
   let back = MINUTE;
@@ -48,7 +48,10 @@ function latestDueTime({ plan: { timing, timezone }, dueAt }: Firing, now: numbe
   return latest;
 }
 
-/** False where the platform cannot be asked. Delivery then labels the result as a possible repeat. */
+/**
+ * A restored home fires what fell due since the backup, and the original may have posted that result already.
+ * Returns false if the platform cannot be searched. Delivery then labels the result as a possible repeat.
+ */
 async function postedBeforeRestore(client: Client, host: FeatureHost, firing: Firing): Promise<boolean> {
   const channel = host.channels.get(platformOf(firing.plan.destination.channel));
   if (firing.trigger !== 'due' || !channel?.find || !typedBeforeRestore(client, firing.dueAt)) return false;
@@ -67,14 +70,14 @@ function stopIfOutdated(client: Client, { schedule, trigger, plan, conversation 
   });
 }
 
-/** Starting the next firing has crashed or hung the bot twice. */
+/** Fails the next firing. Called when starting it has crashed or hung the bot twice. */
 export function failNext(client: Client, schedule: string): void {
   const [firing] = openFirings(client, schedule);
   const { why } = limitMessages[client.settings.language].setAside;
   if (firing?.state === 'queued') endFiring(client, firing.id, { kind: 'failed', why });
 }
 
-/** `starting` holds the firings that this process is gathering for. */
+/** `starting` holds the firings whose source this process is reading now. */
 export async function startNext(
   context: ClientContext,
   schedule: string,
@@ -117,7 +120,7 @@ export async function startNext(
     const begin = (await postedBeforeRestore(client, host, firing))
       ? () => endFiring(client, firing.id, { kind: 'stopped', why })
       : await kind.start(context, plan.source, firing, closing);
-    // It may have been paused or deleted meanwhile.
+    // The schedule may have been paused or deleted meanwhile.
     if (!closing.aborted) client.commit(() => getFiring(client, firing.id)?.state === 'queued' && begin());
   } catch (error) {
     if (closing.aborted) return;

@@ -23,7 +23,7 @@ export interface Plan {
   timezone: string;
   skills: string[];
   owner: Sender;
-  /** Where it was asked for, and where its results go. */
+  /** Where the schedule was set up. Results go to `destination`. */
   origin: ChatTarget & Scope;
   destination: ChatTarget & Scope;
   /** Each result waits for the team's approval. */
@@ -35,12 +35,12 @@ export const schedules = sqliteTable('schedules', {
   plan: json<Plan>().notNull(),
   state: text().$type<'active' | 'paused' | 'done'>().notNull(),
   nextAt: integer(),
-  /** What its last run left for the next, and where any outside text behind that came from. */
+  /** The last run's note to the next. `noteSources` names the outside text that run had read. */
   note: text(),
   noteSources: json<string[]>().notNull().default([]),
-  /** How far its source has been reported. */
+  /** The position in the source up to which results have been reported. */
   cursor: json<unknown>(),
-  /** In a row. */
+  /** Consecutive failures. */
   failures: integer().notNull().default(0),
   createdAt: integer().notNull(),
 });
@@ -51,7 +51,7 @@ export const firings = sqliteTable(
     id: integer().primaryKey({ autoIncrement: true }),
     /** For the dry run of a card, that approval's id. */
     schedule: text().notNull(),
-    /** The due time, or an event's id. It makes a second firing for the same occasion impossible. */
+    /** The due time, or a random id. It is unique, so one due time cannot fire twice. */
     occasion: text().notNull(),
     trigger: text().$type<'due' | 'manual' | 'dry' | 'event'>().notNull(),
     plan: json<Plan>().notNull(),
@@ -63,7 +63,7 @@ export const firings = sqliteTable(
     material: text(),
     /** Becomes the schedule's cursor once the result is delivered. */
     cursor: json<unknown>(),
-    /** What it could not read. */
+    /** The sources that the run could not read. */
     unread: json<string[]>().notNull().default([]),
     /** Where a dry run reports. */
     replyTo: json<ChatTarget>(),

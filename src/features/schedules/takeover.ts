@@ -35,7 +35,7 @@ export function pauseForTakeover(client: Client, schedule: Schedule): void {
   const [owner, name] = [person(plan.owner), escapeMarkdown(client.settings.name)];
   pauseSchedule(client, schedule);
   endGrants(client, id);
-  // What someone set up in a DM for themselves stays theirs, name and all.
+  // A schedule that posts to a DM is private: its name is not shown, and nobody can take it over.
   if (privateOwner(plan.destination.audience)) {
     for (const place of teamPlaces(client)) enqueueMessage(client, place, messages.privateSchedulePaused(owner, name));
     return;
@@ -48,7 +48,7 @@ export function pauseForTakeover(client: Client, schedule: Schedule): void {
   postCard(client, topicOf(id), teamPlaces(client), { text, buttons });
 }
 
-/** This makes its own transaction, and only if it has something to pause. */
+/** Opens its own transaction, and only if there is something to pause. */
 export function pauseOwnedBy(client: Client, people: Address[]): void {
   const theirs = allSchedules(client).filter(({ state, plan }) => state === 'active' && people.includes(plan.owner.id));
   if (theirs.length) client.commit(() => theirs.map((schedule) => pauseForTakeover(client, schedule)));
@@ -71,7 +71,7 @@ function takeOver({ client, subject: id, by }: ClientPress, schedule: Schedule |
     return undefined;
   }
   const { plan } = schedule;
-  // The former owner's DM is no longer a place to report to, nor to read notes from.
+  // Stop reporting to the former owner's DM, and drop the note, which may come from it.
   const origin = privateOwner(plan.origin.audience) ? plan.destination : plan.origin;
   updateSchedule(client, schedule, {
     plan: { ...plan, owner: by, origin },

@@ -1,6 +1,6 @@
-// Cron is matched against the wall clock, and each match is then placed in time here, so that the rule at a clock
-// change is ours: a time that is skipped runs once, just after the gap, and a time that comes twice runs the first
-// time. An expression for every hour simply follows the clock through both.
+// Computes firing times. Cron is matched against the wall clock, and daylight saving is handled here, not by the library:
+// a skipped time runs once, just after the gap, and a repeated time runs the first time only.
+// An expression that matches every hour follows the clock through both changes.
 
 import { createRequire } from 'node:module';
 import { DAY, HOUR, knownZone } from '../../core/util/clock.ts';
@@ -8,7 +8,7 @@ import { messageOf, UserError } from '../../core/util/errors.ts';
 import { instantsOf, offsetAt } from '../../core/util/zoned-time.ts';
 import type { Timing } from './tables.ts';
 
-/** More than any zone's clocks move. */
+/** At least the largest daylight saving shift of any zone. */
 const MAX_CHANGE = 3 * HOUR;
 
 export function checkZone(written: string): string {
@@ -24,7 +24,7 @@ function parseCron(cron: string, fromWall: number) {
     if (!/^@\w+$/.test(cron.trim()) && fields.length !== 5 && fields.length !== 6)
       throw new Error('it needs five fields: minute, hour, day, month, weekday');
     if (/(?<![a-z])H(?![a-z])/i.test(cron)) throw new Error('H picks a time at random');
-    // Loaded here, and not at start: it brings a date library with it.
+    // Loaded lazily, because it pulls in a date library.
     const { CronExpressionParser } = createRequire(import.meta.url)('cron-parser') as typeof import('cron-parser');
     return CronExpressionParser.parse(fields.join(' '), { currentDate: new Date(fromWall), tz: 'UTC' });
   } catch (error) {
@@ -44,7 +44,7 @@ function nextCron(cron: string, zone: string, after: number): number {
     const { shown, skipped } = instantsOf(wall, zone);
     best = Math.min(best, ...(hourly ? shown : [shown[0] ?? skipped]).filter((at) => at > after));
     if (!Number.isFinite(best)) continue;
-    // Near a change a later time on the clock can come sooner.
+    // Near a daylight saving change, a later wall-clock time can occur sooner.
     if (offsetAt(best - MAX_CHANGE, zone) === offsetAt(best + MAX_CHANGE, zone)) return best;
     until = Math.min(until, wall + MAX_CHANGE);
   }

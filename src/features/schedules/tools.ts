@@ -17,7 +17,7 @@ import { nextAfter } from './timing.ts';
 
 const PROMPT_SHOWN = 1200;
 
-/** A schedule is seen by those who could read where it was asked for. */
+/** A schedule is visible to those who can read the conversation where it was set up. */
 export const schedulesFor = (client: Client, scope: Scope): Schedule[] =>
   allSchedules(client).filter(({ plan }) => visibleAudiences(scope).includes(plan.origin.audience));
 
@@ -27,7 +27,7 @@ function scheduleNamed({ client, scope }: ToolContext, written: string): Schedul
   return schedule;
 }
 
-/** A schedule that asks for no card must meet the client's rule all the same. */
+/** Enforces `schedules.require_trial`, also for a call that needed no approval card. */
 export function requireTrial({ client }: ToolContext, plan: Plan): void {
   const warnings = client.settings.schedules.require_trial ? trialWarnings(client, plan) : [];
   if (warnings.length) throw new UserError(`This client requires a trial first. ${warnings.join(' ')}`);
@@ -40,7 +40,7 @@ function refusePast({ client }: ToolContext, { timing, timezone }: Plan): undefi
   return undefined;
 }
 
-/** An interval counts from its approval, so its start is no part of what is approved. */
+/** Identifies what was approved. An interval starts at approval, so its start time is left out. */
 const fingerprintOf = ({ timing, ...plan }: Plan): string =>
   canonicalJson([{ ...plan, owner: undefined }, timing && 'everyMs' in timing ? timing.everyMs : timing]);
 
@@ -54,7 +54,7 @@ const CHANGE = SCHEDULE_INPUT.partial().extend({
   action: z.enum(['pause', 'resume', 'delete']).optional(),
 });
 
-/** A new `at` is read on the clock that the model is shown. A new `cron` stays in the schedule's own zone. */
+/** A new `at` is in the requester's zone, which the model is shown. A new `cron` keeps the schedule's zone. */
 function planAfterChange(input: z.infer<typeof CHANGE>, context: ToolContext): Plan {
   const timezone = input.timezone ?? (input.at && zoneOf(context.client, context.requester));
   return applyInput(context.client, scheduleNamed(context, input.schedule).plan, { ...input, timezone });

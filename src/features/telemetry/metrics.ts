@@ -64,7 +64,7 @@ function families({ app, telemetry, health }: Sources, named: boolean): Family[]
   ];
 }
 
-/** With no token set, anyone gets totals that name nobody. With one, only its holder gets anything. */
+/** Without STEWARD_METRICS_TOKEN, serves anonymous totals to anyone. With it, requires the token and adds labels. */
 export function metricsResponse(sources: Sources, authorization: string): Response {
   const token = sources.app.env.STEWARD_METRICS_TOKEN?.trim();
   const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '';

@@ -1,4 +1,4 @@
-// Counts since the start, and Prometheus's text format for them.
+// In-memory counters and histograms, and the Prometheus text format.
 
 type Labels = Record<string, string>;
 export type Sample = [labels: Labels, value: number, suffix?: string];

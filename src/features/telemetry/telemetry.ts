@@ -1,4 +1,4 @@
-// Counts and times runs, model calls and tools. It is handed names, ids and numbers, and never anyone's words.
+// Counts and times runs, model calls and tools. It records names, ids and numbers, never message text.
 
 import { CapReached, type MeteredModel } from '../../core/budget/meter.ts';
 import type { Client } from '../../core/clients/client.ts';
@@ -29,7 +29,7 @@ export class Telemetry {
   readonly tokens = new Metric();
   readonly toolCalls = new Metric();
   readonly toolSeconds = new Metric();
-  /** The runs at work, by client and then by id. */
+  /** The active runs, by client and then by id. */
   readonly #working = new Map<string, Map<string, { since: number; span?: Span }>>();
   #traces: Traces | undefined;
 
@@ -41,7 +41,7 @@ export class Telemetry {
     return [...this.#working.values()].reduce((sum, runs) => sum + runs.size, 0);
   }
 
-  /** A run is watched from its first model call or tool. Returns its span. */
+  /** Starts tracking a run at its first model or tool call. Returns its span. */
   #trackRun(client: Client, id: string | undefined): Span | undefined {
     if (id === undefined) return undefined;
     const runs = this.#working.get(client.id) ?? new Map();
@@ -115,7 +115,7 @@ export class Telemetry {
         if (!result.failed) outcome = 'ok';
         return result;
       } finally {
-        // A server's name may be a client's.
+        // An MCP tool's name includes its server's, which may identify a client.
         this.toolCalls.add({ client: client.id, tool: toolbox.builtIn.includes(tool) ? tool.name : 'mcp', outcome });
         this.toolSeconds.observe({}, (client.clock.now() - began) / SECOND);
         span?.end({}, outcome === 'ok' ? undefined : outcome);

@@ -1,4 +1,4 @@
-// The OpenTelemetry SDK, which reads its own variables. Only a start that asks for traces loads this file.
+// Exports traces with the OpenTelemetry SDK. This file is loaded only if tracing is configured.
 
 import fs from 'node:fs';
 import { type Attributes, type Context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
@@ -21,14 +21,14 @@ export interface Span {
 
 export type Traces = NonNullable<Awaited<ReturnType<typeof openTraces>>>;
 
-/** A dead collector must not hold up a stop. */
+/** An unreachable collector must not delay shutdown. */
 const FLUSH_TIMEOUT = 2 * SECOND;
 const MAX_RECENT_RUNS = 1000;
 
 const settingOf = (env: Environment, name: string) =>
   env[`OTEL_EXPORTER_OTLP_TRACES_${name}`] ?? env[`OTEL_EXPORTER_OTLP_${name}`];
 
-/** The SDK uses `node:http`. An agent of ours replaces its own, and so must carry the certificates that it would. */
+/** Our proxy agent replaces the SDK's own, so it must load the same certificates. */
 function proxyOptions(env: Environment) {
   const url = new URL(settingOf(env, 'ENDPOINT') ?? 'http://localhost:4318');
   const proxy = proxyFor(url);
@@ -45,7 +45,7 @@ async function exporterOf(env: Environment): Promise<SpanExporter> {
     throw new UserError(`OTEL_TRACES_EXPORTER is "${kind}". It must be otlp or none.`);
   for (const name of ['OTEL_EXPORTER_OTLP_ENDPOINT', 'OTEL_EXPORTER_OTLP_TRACES_ENDPOINT']) {
     const url = env[name]?.trim();
-    // The SDK would fall back on localhost in silence.
+    // The SDK would silently fall back on localhost.
     if (url && !(/^https?:\/\//i.test(url) && URL.canParse(url)))
       throw new UserError(`${name} must be a URL such as http://localhost:4318.`);
   }
@@ -59,7 +59,7 @@ async function exporterOf(env: Environment): Promise<SpanExporter> {
   );
 }
 
-/** The SDK drops what it cannot send, and says nothing. This logs once for each outage. */
+/** The SDK silently drops spans that it cannot send. This logs once for each outage. */
 function withFailureLog(exporter: SpanExporter, log: Log): SpanExporter {
   let failing = false;
   return {
@@ -73,7 +73,7 @@ function withFailureLog(exporter: SpanExporter, log: Log): SpanExporter {
   };
 }
 
-/** Without traces if the variables ask for what it cannot do: they are often set for a whole machine. */
+/** Invalid settings turn tracing off and do not stop the bot, since OTEL_* is often set for a whole machine. */
 export async function openTraces(env: Environment, log: Log) {
   // The SDK reads only the process's variables, and these may come from the home's .env.
   for (const [name, value] of Object.entries(env)) if (name.startsWith('OTEL_') && value) process.env[name] = value;
@@ -103,7 +103,7 @@ export async function openTraces(env: Environment, log: Log) {
 
   return {
     start,
-    // A subagent, and a run that goes on after a card, join the trace that they came from.
+    // A subagent, or a run that resumes after a decision, joins its original trace.
     startRun(client: string, run: Run): Span {
       const attributes = {
         'steward.client': client,

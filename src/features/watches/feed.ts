@@ -8,7 +8,7 @@ import { linesOfHtml, resolveLink } from './page-text.ts';
 
 export interface FeedCursor {
   kind: 'feed';
-  /** Short hashes of ids: those in the feed, then those that have left it and may come back. */
+  /** Short hashes of entry ids: first those in the feed, then those that have left it and may come back. */
   seen: string[];
 }
 
@@ -54,11 +54,11 @@ function entriesOf(text: string): Entry[] {
   }));
 }
 
-/** Entries with no id may all share one link, as on a status page. */
+/** Without an id, the title is hashed too, since entries may share one link, as on a status page. */
 const hashOf = ({ id, link, title, text, html }: Entry): string =>
   sha256(id ?? JSON.stringify([link, title ?? text ?? html])).slice(0, 16);
 
-/** With nothing to compare with, `news` is the present content. */
+/** `news` lists the new entries, or the current ones if there is no earlier cursor. */
 export function diffFeed(
   { text, url }: { text: string; url: string },
   before: FeedCursor | undefined,

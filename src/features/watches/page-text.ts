@@ -1,4 +1,4 @@
-// The text that a reader sees, with nothing of the markup, so that only a change in the words is a change.
+// Extracts a page's visible text, so that a change in markup alone does not count as a change.
 import { Parser } from 'htmlparser2';
 import type { Language } from '../../core/messages/language.ts';
 import { UserError } from '../../core/util/errors.ts';
@@ -7,7 +7,7 @@ import { watchMessages } from './messages.ts';
 
 export interface Line {
   text: string;
-  /** For the model. It is not compared, because links carry tokens. */
+  /** Shown to the model but not compared, because links often carry changing tokens. */
   link?: string;
 }
 
@@ -24,7 +24,7 @@ export const resolveLink = (link: string | undefined, base: string): string | un
 export function linesOfHtml(html: string, url: string, language: Language): Line[] {
   let line: Line = { text: '' };
   const lines = [line];
-  /** For each open element, whether it is out of sight. */
+  /** For each open element, whether it is hidden. */
   const hidden: boolean[] = [];
   function boundary(name: string): void {
     if (hidden.at(-1)) return;

@@ -8,7 +8,7 @@ import { type Line, linesOfHtml } from './page-text.ts';
 
 export interface PageCursor {
   kind: 'page';
-  /** Of all the words, wherever the lines break. */
+  /** A hash of the whole text, ignoring line breaks. */
   digest: string;
   /** A short hash of each line, and the text of the first ones. */
   marks: string[];
@@ -19,7 +19,7 @@ const MAX_LINES = 20_000;
 const KEPT_CHARS = 100_000;
 const MAX_DIFF_CHARS = 20_000;
 const LONG_LINE = 600;
-/** Past this the page is as good as new, and comparing would hold up the bot. */
+/** Beyond this many edits the whole page is shown, since diffing would block the event loop. */
 const MAX_EDITS = 1000;
 const CONTEXT = 2;
 
@@ -59,7 +59,7 @@ function describeChange(before: PageCursor, marks: string[], lines: Line[]): str
   return `The page has changed (- removed, + added):\n${rows.join('\n')}`;
 }
 
-/** With nothing to compare with, `news` is the present content. */
+/** `news` is the diff, or the whole page if there is no earlier cursor. */
 export function diffPage(
   { text, url, isHtml }: { text: string; url: string; isHtml: boolean },
   before: PageCursor | undefined,

@@ -1,4 +1,4 @@
-// Looks at a feed or a page, and starts a run only if there is news.
+// Fetches a watched feed or page, and starts a run only if it has changed.
 import type { Client } from '../../core/clients/client.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { sha256 } from '../../core/util/ids.ts';
@@ -9,7 +9,7 @@ import type { FeedCursor } from './feed.ts';
 import { watchMessages } from './messages.ts';
 import { diffPage, type PageCursor } from './page.ts';
 
-/** It names its address, because a run may end after the schedule has been pointed elsewhere. */
+/** Includes the URL, because a run may end after the schedule's URL was changed. */
 type Cursor = (FeedCursor | PageCursor) & { url: string };
 
 const MAX_BYTES = 5 * 2 ** 20;
@@ -17,7 +17,7 @@ const MAX_BYTES = 5 * 2 ** 20;
 async function download({ settings, clock }: Client, address: string, signal: AbortSignal) {
   const fetched = await guardedFetch(address, { settings, clock, signal, maxBytes: MAX_BYTES });
   const type = fetched.headers['content-type'] ?? '';
-  // An article's Markdown would leave some changes out and count markup as others.
+  // Raw, because article extraction would drop some changes and report markup changes.
   const content = await contentOf(fetched, clock, signal, { raw: true });
   const text = typeof content === 'string' ? content : `An image with the checksum ${sha256(fetched.bytes)}`;
   const root = /<([a-z][\w:.-]*)/i.exec(text.slice(0, 20_000).replace(/<!--[\s\S]*?-->/g, ''))?.[1] ?? '';
@@ -35,7 +35,7 @@ export async function startWatch(client: Client, url: string, firing: Firing, si
   const found = await download(client, url, signal);
   const stored = getSchedule(client, firing.schedule)?.cursor as Cursor | null | undefined;
   const last = !dry && stored?.url === url ? stored : undefined;
-  // A maintenance page in its place must not make the watch forget the feed.
+  // A temporary maintenance page must not reset the feed's cursor.
   if (last?.kind === 'feed' && !found.isFeed) throw new UserError(watchMessages[language].noLongerFeed);
   const { cursor, news } = found.isFeed
     ? (await import('./feed.ts')).diffFeed(found, last?.kind === 'feed' ? last : undefined, language)

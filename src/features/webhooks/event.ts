@@ -1,4 +1,4 @@
-// What a verified delivery says, whether it is wanted, and the part of it that a model can use.
+// Parses a verified delivery, applies the webhook's filter, and trims the payload for the model.
 
 import { decodeText } from '../../core/util/encoding.ts';
 import { redact } from '../../core/util/secrets.ts';
@@ -29,7 +29,7 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 function parseExactJson(text: string): unknown {
   if (parseJson(text) === undefined) return undefined;
-  // An id too long for a number would be rounded into another.
+  // Quote long integers, since JSON.parse would round such an id.
   return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token)));
 }
 
@@ -39,7 +39,7 @@ function formOf(text: string): Record<string, unknown> {
   return Object.fromEntries([...fields].map(([name, values]) => [name, values.length > 1 ? values : values[0]]));
 }
 
-/** Undefined if it is not what GitHub sends. Any other sender may post JSON, a form or plain text. */
+/** Returns undefined for a malformed GitHub delivery. Any other sender may post JSON, a form or plain text. */
 export function readEvent(delivery: Delivery, sender: Sources['webhook']['sender']): WebhookEvent | undefined {
   const text = decodeText(delivery.body);
   if (sender === 'github') {
@@ -54,7 +54,7 @@ export function readEvent(delivery: Delivery, sender: Sources['webhook']['sender
   return { name: name ?? '', payload };
 }
 
-/** A list on the way stands for each of its items. */
+/** The values at a dotted path. An array along the path is searched item by item. */
 const valuesAt = (payload: unknown, field: string): unknown[] =>
   field
     .split('.')

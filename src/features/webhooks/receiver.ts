@@ -1,4 +1,4 @@
-// Turns a signed delivery into a firing. It is answered with 2xx only once that is stored, or if no run is wanted.
+// Turns a signed delivery into a firing. Responds with 2xx only once the firing is stored, or if no run is needed.
 import { z } from 'zod';
 import type { AdminApp } from '../../core/clients/app.ts';
 import type { Client } from '../../core/clients/client.ts';
@@ -20,7 +20,7 @@ const tooManyRequests = (body: string) => textResponse(429, body, { 'retry-after
 const unavailable = () => textResponse(503, 'Try again shortly.', { 'retry-after': '30' });
 
 export class Hooks {
-  /** The last minute's wanted events. Unsigned and filtered ones use up nothing, so they cannot crowd these out. */
+  /** The last minute's events, for the rate limit. Unsigned and filtered deliveries do not count. */
   #recent: { hook: string; at: number }[] = [];
 
   constructor(
@@ -34,17 +34,17 @@ export class Hooks {
     const [, owner = '', id = ''] = PATH.exec(new URL(request.url).pathname) ?? [];
     const client = app.clientOfToken(owner);
     if (client && app.placement.isMoving(client.id)) return unavailable();
-    // The gateway knows this client, so it has just left. A 404 would not be tried again.
+    // The gateway forwarded this, so the client has just moved. The sender would not retry a 404.
     if (!client && app.placement.isWorker) return unavailable();
     if (client?.standIn) {
       const copy = new Request(request.url, { method: 'POST', ...delivery });
       return (await this.forward?.(app.placement.of(client.id), copy)) ?? unavailable();
     }
-    // An unknown hook is checked too, against a secret that nobody has.
+    // An unknown webhook is verified against a random secret, so that timing does not reveal which exist.
     const verified = verify(delivery, (client && secretOf(client, id)) || newSecret(), app.clock.now());
     if (!client || !verified) return notFound();
     const schedule = getSchedule(client, id);
-    // Even if nothing is stored, the worker must learn that the database is open, to close it again.
+    // Tell the worker that the database is open, even if nothing is stored, so that it closes it later.
     app.onCommit(client.id);
     return schedule ? this.#enqueue(client, schedule, verified, delivery) : notFound();
   }

@@ -24,10 +24,10 @@ export function makeSecret(client: Client, id: string): string {
   return secret;
 }
 
-/** Marks a delivery as received. It is kept for as long as the webhook, since GitHub signs no time. */
+/** The key that marks a delivery as received. It is kept until the webhook is deleted: GitHub signs no timestamp. */
 export const deliveryKey = (id: string, dedupeKey: string): string => `hook:${id}:${dedupeKey}`;
 
-/** With its secret go the marks of the deliveries that were signed with it. */
+/** Also deletes the webhook's record of received deliveries. */
 export function deleteSecret(client: Client, id: string): void {
   client.db
     .delete(seen)
@@ -36,11 +36,11 @@ export function deleteSecret(client: Client, id: string): void {
   try {
     saveVariable(client.folder, variableOf(id), '');
   } catch {
-    // Without its webhook a secret opens nothing, so a .env that cannot be edited must not block the deletion.
+    // The secret is useless without its webhook, so a read-only .env must not block the deletion.
   }
 }
 
-/** For the CLI alone. A secret that was removed from the .env is replaced. */
+/** Only for the CLI. Creates a new secret if the old one was removed from .env. */
 export function revealSecret(client: Client, source: Sources['webhook'], id: string): string {
   const { language, public_url } = client.settings;
   const messages = webhookMessages[language];

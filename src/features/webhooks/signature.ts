@@ -12,7 +12,7 @@ export interface Delivery {
 
 export interface Verified {
   sender: Sources['webhook']['sender'];
-  /** A later delivery with any of these is a repeat. */
+  /** A later delivery with any of these keys is a duplicate. */
   dedupeKeys: string[];
 }
 
@@ -33,7 +33,7 @@ function verifyGitHub(delivery: Delivery, secret: string): Verified | undefined 
   return { sender: 'github', dedupeKeys: [sha256(delivery.body), ...(id ? [sha256(`id ${id}`)] : [])] };
 }
 
-/** Standard Webhooks. Its library reads the system's clock, and would hash strangers' megabytes in JavaScript. */
+/** Not the `standardwebhooks` library, which reads the system clock and hashes unverified bodies in slow JavaScript. */
 function verifyStandardWebhook(delivery: Delivery, secret: string, now: number): Verified | undefined {
   const [id, timestamp] = [headerOf(delivery, 'webhook-id'), headerOf(delivery, 'webhook-timestamp')];
   const key = secret.startsWith(SECRET_PREFIX) ? Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64') : secret;
@@ -48,7 +48,7 @@ function verifyStandardWebhook(delivery: Delivery, secret: string, now: number):
   return signed && fresh && id ? { sender: 'generic', dedupeKeys: [sha256(`id ${id}`)] } : undefined;
 }
 
-/** Undefined unless it was signed with this secret. */
+/** Returns undefined unless the delivery was signed with this secret. */
 export const verify = (delivery: Delivery, secret: string, now: number): Verified | undefined =>
   headerOf(delivery, 'x-hub-signature-256')
     ? verifyGitHub(delivery, secret)

@@ -17,7 +17,7 @@ interface Chart {
 
 const [STEP, HEIGHT] = [10, 100];
 
-/** Its labels are outside the SVG, so they keep their size on a phone. The table says all that the bars do. */
+/** The labels are outside the SVG, so that they keep their size on a phone. A table repeats the data. */
 function barChart(messages: Messages, days: string[], chart: Chart): Html {
   const { title, headline, valueOn, format, tone = 'bar' } = chart;
   const points = days.map((day) => [day, valueOn(day)] as const);

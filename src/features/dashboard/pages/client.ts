@@ -1,4 +1,4 @@
-// A client as five cards: identity, project rules, memory, skills and operations.
+// A client's overview: identity, project rules, memory, skills and operations.
 import { audienceKind } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import {

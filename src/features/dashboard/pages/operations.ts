@@ -1,3 +1,4 @@
+// The Operations panel of a client's page.
 import { eq } from 'drizzle-orm';
 import { accountOf, hasPeriodCap } from '../../../core/budget/caps.ts';
 import type { Client } from '../../../core/clients/client.ts';

@@ -14,11 +14,11 @@ const TONES: Record<Run['state'], Tone> = { working: 'warn', parked: 'warn', don
 export const stateBadge = ({ messages }: RequestContext, { state }: Run): Html =>
   badge(messages.runState[state], TONES[state]);
 
-/** The latest first. Of another person's DM there is only the time, the state and the cost. */
+/** Newest first. A run in another person's DM shows only its time, state and cost. */
 export function latestRuns(context: RequestContext, client: Client, which: SQL | undefined, limit: number) {
   const { messages } = context;
   const { db } = client;
-  // The ids come first, so that only one page of runs is joined and summed.
+  // Select the page first, so that only its runs are joined and summed.
   const page = db.select().from(runs).where(which).orderBy(desc(runs.startedAt), desc(runs.id)).limit(limit).all();
   const details = db
     .select({

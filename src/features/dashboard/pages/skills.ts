@@ -38,7 +38,7 @@ interface Listed {
   uses?: number;
 }
 
-/** Live ones first, then a client's own, then the most used. Only an operator sees use across all clients. */
+/** Live skills first, then a client's own, then the most used. Only an operator sees use across all clients. */
 export function skillsOf(context: RequestContext, client?: Client): Listed[] {
   const counted = client?.db
     .select({ skill: skillUses.skill, uses: countOf() })
@@ -83,7 +83,7 @@ export function skillsPage(context: RequestContext): Page {
 }
 
 function trials(context: RequestContext, library: Library, name: string, client?: Client): Content {
-  // What was only proposed for the shared library may have arisen in a client that an approver does not serve.
+  // Only operators see the shared library's unpromoted candidates, which may come from any client.
   const which = and(
     eq(skillCandidates.name, name),
     context.operator || library.parent ? undefined : eq(skillCandidates.state, 'promoted'),
