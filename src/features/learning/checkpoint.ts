@@ -13,16 +13,7 @@ import type { ClientContext } from '../../core/tools/tool.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { clipMiddle, withoutComments } from '../../core/util/text.ts';
 import { lineOf, proposeEdit, quotes, readIdentity, reviewConversation } from '../memory/index.ts';
-import {
-  HOW_TO_WRITE,
-  named,
-  type Outcome,
-  quoteSkill,
-  sensitiveTermsOf,
-  skillIndex,
-  skillsFor,
-  submit,
-} from '../skills/index.ts';
+import { HOW_TO_WRITE, loadSubmit, named, type Outcome, quoteSkill, skillIndex, skillsFor } from '../skills/index.ts';
 import { recordLearning } from './cases/record.ts';
 import { ASK_FOR_CORRECTIONS, CORRECTION, recordCorrections } from './corrections.ts';
 
@@ -58,7 +49,7 @@ const TRIGGERS = {
   asked: 'a person asked to learn it',
 };
 export type Occasion = keyof typeof TRIGGERS;
-export type Learned = Outcome | { kind: 'nothing' | 'unchecked' };
+type Learned = Outcome | { kind: 'nothing' | 'unchecked' };
 
 function materialOf({ client }: ClientContext, conversation: Conversation, rows: HistoryRow[]): string {
   const active = skillsFor(client, conversation);
@@ -115,6 +106,7 @@ export async function checkpoint(
   signal?: AbortSignal,
   hint = '',
 ): Promise<Learned> {
+  const { submit } = await loadSubmit();
   const { client } = context;
   const conversation = getConversation(client, id);
   const rows = recentHistory(client, conversation, MAX_ROWS);
@@ -127,29 +119,18 @@ export async function checkpoint(
   let learned: Learned = { kind: 'unchecked' };
 
   for (let tries = 0; tries < TRIES; tries++) {
-    const answer = await generateObject(context, {
-      purpose: 'checkpoint',
-      conversation: id,
-      task: TASK + wish,
-      input,
-      answer: ANSWER,
-      signal,
-    });
+    const question = { task: TASK + wish, input, answer: ANSWER };
+    const answer = await generateObject(context, { ...question, purpose: 'checkpoint', conversation: id, signal });
     if (!answer || erasures(client) !== erased) break;
     if (tries === 0) recordCorrections({ client, conversation }, answer.corrections, rows);
     await proposeTastes(context, conversation, answer.taste, rows, sources);
     if (answer.has_facts) await reviewConversation(context, id, sources, signal);
     if (erasures(client) !== erased) break;
     if (!answer.skill) return { kind: 'nothing' };
-    const particulars = sensitiveTermsOf(client, conversation, conversation);
-    // Nobody has agreed to the team reading their DM.
-    if (unprompted && privateOwner(conversation.audience))
-      particulars.private.conversation = particulars.client.conversation;
     learned = await submit(context, answer.skill, {
       trigger: TRIGGERS[occasion],
       scope: conversation,
       origin: conversation,
-      particulars,
       unprompted,
       mayReword: tries < TRIES - 1,
       afterOutsideText: sources.length > 0 || rows.some(({ untrusted }) => untrusted),

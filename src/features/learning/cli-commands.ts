@@ -1,6 +1,45 @@
-import { runChatCommand } from '../../core/cli/chat-command.ts';
-import type { CliCommand } from '../../core/cli/command.ts';
-import { testSkillRequest } from './requests.ts';
+import { chatInput, runChatCommand, withChatInput } from '../../core/cli/chat-command.ts';
+import { type CliCommand, type Invocation, print, tell } from '../../core/cli/command.ts';
+import { defineRequest } from '../../core/cli/request.ts';
+import { SECOND, sleep, systemClock } from '../../core/util/clock.ts';
+import { skillsContextOf } from '../skills/index.ts';
+
+export const testSkillRequest = defineRequest({
+  name: 'testSkill',
+  input: chatInput,
+  run: async (owner, input) =>
+    (await import('./commands/cases.ts')).testSkill(skillsContextOf(owner, input), input.args),
+});
+
+export const evolveSkillRequest = defineRequest({
+  name: 'evolveSkill',
+  input: chatInput,
+  run: async (owner, input) =>
+    (await import('./commands/evolve.ts')).orderEvolution(skillsContextOf(owner, input), input.args, true).id,
+});
+
+export const followEvolutionRequest = defineRequest({
+  name: 'followEvolution',
+  input: chatInput,
+  run: async (owner, input) =>
+    (await import('./commands/evolve.ts')).followEvolution(skillsContextOf(owner, input), input.args, owner.alone),
+});
+
+/** A running bot does the work, and this follows it. With none, following it is what does the work. */
+const evolveAndFollow = (invocation: Invocation) =>
+  withChatInput(invocation, async (call, request) => {
+    const id = await call(evolveSkillRequest, request);
+    for (let said = ''; ; await sleep(systemClock, SECOND)) {
+      const { ended, text } = await call(followEvolutionRequest, { ...request, args: id });
+      const shown = invocation.render(text, { client: request.client });
+      if (ended) {
+        print(shown);
+        return ended === 'failed' ? 1 : undefined;
+      }
+      if (shown !== said) tell(shown);
+      said = shown;
+    }
+  });
 
 export const learningCli: CliCommand[] = [
   {
@@ -31,6 +70,6 @@ export const learningCli: CliCommand[] = [
         '--client 会加上该客户的用例。再次运行可以继续，在 NAME 后加 stop 可以结束。此命令会调用模型。',
       ],
     },
-    load: () => import('./cli/evolve.ts'),
+    load: async () => ({ run: evolveAndFollow }),
   },
 ];

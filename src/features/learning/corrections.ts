@@ -6,9 +6,8 @@ import { runs } from '../../core/store/client-schema.ts';
 import type { HistoryRow } from '../../core/store/history.ts';
 import { hasPhrase } from '../../core/util/text.ts';
 import { quotes } from '../memory/index.ts';
-import { caseOf, recordCase, skillsIn } from './cases/record.ts';
-import { exchangesIn } from './exchanges.ts';
-import { addFeedback } from './outcomes/feedback.ts';
+import { caseOf, exchangesIn, recordCase, skillsIn } from './cases/record.ts';
+import { addFeedback } from './outcomes/record.ts';
 import { skillUses } from './outcomes/tables.ts';
 
 export const CORRECTION = z.object({

@@ -1,5 +1,5 @@
 // Looks for skills that conflict or overlap. It changes none: a merge is a candidate like any other.
-import path from 'node:path';
+
 import { z } from 'zod';
 import { generateObject } from '../../core/budget/generate-object.ts';
 import type { ChatTarget } from '../../core/chat/events.ts';
@@ -12,18 +12,14 @@ import { sha256 } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown } from '../../core/util/text.ts';
 import {
   activeSkills,
-  allNeeds,
-  allRecords,
-  type Bundle,
   type Checks,
   cardPlaces,
-  foldIn,
-  liveFolder,
+  loadRewrite,
   openCandidates,
   quoteSkill,
   readBundle,
   reconcile,
-  rewrite,
+  recordFinder,
   type Skill,
   type SkillRecord,
   shortHash,
@@ -45,18 +41,16 @@ type Entry = Skill & { record: SkillRecord; words: Set<string> };
 type Pair = [Entry, Entry];
 
 /** A pair of versions is judged once, and its verdict is kept under this key. */
-const keyOf = (pair: Pair): string =>
-  `pair:${pair
-    .map(({ record }) => shortHash(record.hash ?? ''))
-    .sort()
-    .join('')}`;
+function keyOf(pair: Pair): string {
+  const hashes = pair.map(({ record }) => shortHash(record.hash ?? ''));
+  return `pair:${hashes.sort().join('')}`;
+}
 
 /** The likeliest first. A client's own skills are also compared with the shared ones, beside which they load. */
 function likePairs({ client }: ClientContext, library: Library): Pair[] {
-  const recordsOf = (holder?: Library) => new Map((holder ? allRecords(holder) : []).map((one) => [one.name, one]));
-  const [own, shared] = [recordsOf(library.parent && library), recordsOf(library.parent ?? library)];
+  const findRecord = recordFinder(client);
   const entries = activeSkills(client).flatMap((skill): Entry[] => {
-    const record = (skill.own ? own : shared).get(path.basename(skill.folder));
+    const record = library.parent || !skill.own ? findRecord(skill) : undefined;
     return record?.hash ? [{ ...skill, record, words: subjectWords(`${skill.name} ${skill.description}`) }] : [];
   });
   const pairs: { pair: Pair; share: number }[] = [];
@@ -80,6 +74,7 @@ async function proposeMerge(
   places: ChatTarget[],
   signal?: AbortSignal,
 ): Promise<boolean> {
+  const { allNeeds, foldIn, rewrite } = await loadRewrite();
   const weight = ({ record }: Entry) => (record.pinned ? 2e9 : 0) + (record.author === 'agent' ? 0 : 1e9) + record.uses;
   const [kept, folded] = pair.toSorted((a, b) => weight(b) - weight(a)) as Pair;
   const busy = openCandidates(library).some(({ name, merges }) =>
@@ -90,16 +85,12 @@ async function proposeMerge(
       ? undefined
       : await rewrite(context, kept, foldIn(folded), { signal });
   if (!merged) return false;
-  const [keptFiles, foldedFiles] = [kept, folded].map(({ record }) => readBundle(liveFolder(library, record.name))) as [
-    Bundle,
-    Bundle,
-  ];
+  const keptFiles = readBundle(kept.folder);
+  const foldedFiles = readBundle(folded.folder);
   const files = [...keptFiles, ...foldedFiles.filter((file) => !keptFiles.some((one) => one.path === file.path))];
   const audience = kept.metadata.audience ?? folded.metadata.audience;
-  const bundle = withText(
-    files,
-    writeSkill(merged, textOf(keptFiles), { audience, needs: allNeeds(kept.metadata.needs, folded.metadata.needs) }),
-  );
+  const needs = allNeeds(kept.metadata.needs, folded.metadata.needs);
+  const bundle = withText(files, writeSkill(merged, textOf(keptFiles), { audience, needs }));
   const checks = { gates: [], duplicates: 'overlap', nearest: folded.name, reason, warnings: [] } satisfies Checks;
   const merges = { [folded.record.name]: folded.record.hash ?? '' };
   const staged = { name: kept.record.name, bundle, merges, checks, client: context.client.id };
@@ -112,7 +103,8 @@ interface Finding {
   state: 'new' | 'known' | 'failed' | 'waiting';
 }
 
-async function review(
+/** Every finding that still stands, new or not. */
+export async function findOverlaps(
   context: ClientContext,
   library: Library,
   places: ChatTarget[],
@@ -153,23 +145,13 @@ async function review(
   return findings;
 }
 
-/** A line for each finding that still stands, new or not. */
-export async function findOverlaps(
-  context: ClientContext,
-  library: Library,
-  places: ChatTarget[],
-  signal?: AbortSignal,
-): Promise<string[]> {
-  return (await review(context, library, places, signal)).map(({ line }) => line);
-}
-
 /** The night after a client has used skills. It says nothing when there is nothing new to say. */
 export async function curateByNight(context: ClientContext, signal: AbortSignal): Promise<void> {
   const { client } = context;
   for (const library of [client.library, client.library.parent]) {
     const { store, settings } = library;
     const places = cardPlaces(client, library);
-    const findings = await review(context, library, places, signal);
+    const findings = await findOverlaps(context, library, places, signal);
     store.commit(() => {
       const lines = findings
         .filter(

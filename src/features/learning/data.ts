@@ -8,7 +8,7 @@ export const learningData: FeatureData = {
       deleteRows(client, 'feedback', 'run', runs);
       deleteRows(client, 'skill_uses', 'task', runs);
     },
-    cases: async ({ client }, before) => (await import('./retain.ts')).dropCases(client, before),
+    cases: async ({ client }, before) => (await import('./cases/forget.ts')).dropCases(client, before),
   },
   eraseClient: 'none',
 };

@@ -4,7 +4,7 @@ import type { DecisionHooks } from '../../core/decisions/hooks.ts';
 import type { DecisionKind } from '../../core/decisions/kind.ts';
 import type { Draft } from '../schedules/index.ts';
 import { mayChange, withSkills } from '../skills/index.ts';
-import { addFeedback } from './outcomes/feedback.ts';
+import { addFeedback } from './outcomes/record.ts';
 
 const regressionCards = postedCards((topic) => topic.startsWith('setback:'));
 
@@ -18,7 +18,7 @@ export const regressionDecision: DecisionKind<Library> = {
   mayDecide: ({ client, by }, library) => mayChange(client, by.id, library),
   resolve: (press, library) =>
     withSkills(press, async (context) =>
-      (await import('./commands/regression.ts')).pressRegression(context, library, press.subject),
+      (await import('./outcomes/regression.ts')).pressRegression(context, library, press.subject),
     ),
 };
 

@@ -6,14 +6,13 @@ import { runQueued } from '../../core/runtime/jobs.ts';
 import { shortId } from '../../core/util/ids.ts';
 import { evidenceFor } from '../skills/index.ts';
 import type { Occasion } from './checkpoint.ts';
-import { learningCli } from './cli-commands.ts';
+import { evolveSkillRequest, followEvolutionRequest, learningCli, testSkillRequest } from './cli-commands.ts';
 import { rateCommand } from './commands/rate.ts';
 import { learningData } from './data.ts';
 import { countDeclinedDraft, regressionDecision, stopEvolutionDecision } from './decisions.ts';
 import { describeLineage } from './evolution/lineage.ts';
 import { evolutionSource } from './evolution/source.ts';
-import { addFeedback } from './outcomes/feedback.ts';
-import { evolveSkillRequest, followEvolutionRequest, testSkillRequest } from './requests.ts';
+import { addFeedback } from './outcomes/record.ts';
 import { runHooks } from './run-hooks.ts';
 import { describeEvidence } from './trials/describe.ts';
 
@@ -32,7 +31,7 @@ export function learningFeature(): Feature {
       { name: 'cases', usage: 'NAME…', load: async () => (await import('./commands/cases.ts')).cases },
       { name: 'test', usage: 'NAME…', load: async () => (await import('./commands/cases.ts')).test },
       { name: 'stats', usage: '[NAME…]', load: async () => (await import('./commands/stats.ts')).stats },
-      { name: 'evolve', usage: 'NAME… [stop]', load: async () => (await import('./commands/evolve.ts')).evolve },
+      { name: 'evolve', usage: 'NAME… [stop]', load: async () => (await import('./commands/evolve.ts')).evolveCommand },
     ],
     candidateSections: [
       ({ settings }, candidate) => describeLineage(candidate.checks.lineage, candidate, settings.language),

@@ -6,9 +6,10 @@ import { TEAM_SCOPE } from '../../core/chat/audience.ts';
 import { getState, setState } from '../../core/store/state.ts';
 import type { ClientContext } from '../../core/tools/tool.ts';
 import { entriesIn, factFiles } from '../memory/index.ts';
-import { HOW_TO_WRITE, sensitiveTermsOf, submit } from '../skills/index.ts';
+import { HOW_TO_WRITE, loadSubmit } from '../skills/index.ts';
 
 const CONSIDERED = 'procedures-considered';
+const TRIGGER = 'a memory entry that is a procedure';
 const MAX_AT_ONCE = 3;
 /** Words of sequence, which spare a model call for the many entries that are plain facts. */
 const SEQUENCE =
@@ -30,24 +31,12 @@ export async function proposeProcedures(context: ClientContext, signal: AbortSig
       ({ id, text, meta }) => !meta.ended && (text.match(SEQUENCE)?.length ?? 0) >= 2 && !considered().includes(id),
     );
   for (const { id, text } of entries.slice(0, MAX_AT_ONCE)) {
+    const { submit } = await loadSubmit();
     const erased = erasures(client);
-    const answer = await generateObject(context, {
-      purpose: 'checkpoint',
-      task: TASK,
-      input: text,
-      answer: ANSWER,
-      signal,
-    });
+    const question = { task: TASK, input: text, answer: ANSWER };
+    const answer = await generateObject(context, { ...question, purpose: 'checkpoint', signal });
     if (!answer || erasures(client) !== erased) return;
-    const particulars = sensitiveTermsOf(client, TEAM_SCOPE);
-    const submission = {
-      trigger: 'a memory entry that is a procedure',
-      scope: TEAM_SCOPE,
-      particulars,
-      afterOutsideText: false,
-      unprompted: true,
-      signal,
-    };
+    const submission = { trigger: TRIGGER, scope: TEAM_SCOPE, afterOutsideText: false, unprompted: true, signal };
     const outcome = answer.skill && (await submit(context, answer.skill, submission));
     if (outcome?.kind === 'returned')
       context.log.warn({ client: client.id }, 'a procedure from memory did not pass its gates');

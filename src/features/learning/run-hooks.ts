@@ -1,8 +1,57 @@
 // What learning takes from each run: the skills that it used, a case to replay, and when to look back on it.
+
+import { desc, eq } from 'drizzle-orm';
+import type { ConversationContext } from '../../core/agent/context.ts';
 import type { AgentHooks } from '../../core/agent/hooks.ts';
+import { runs } from '../../core/store/client-schema.ts';
+import { getConversation, updateConversation } from '../../core/store/conversations.ts';
+import { latestAsked } from '../../core/store/history.ts';
+import type { Run } from '../../core/store/runs.ts';
+import { clearTimer, setTimer } from '../../core/store/timers.ts';
+import { SECOND } from '../../core/util/clock.ts';
 import { recordRun } from './cases/record.ts';
 import { noteSkills, weighLater } from './outcomes/record.ts';
-import { checkpointAfter, countToolCall } from './triggers.ts';
+
+const EVERY_CALLS = 15;
+const COMPLEX_FROM_CALLS = 5;
+/** Feedback often comes in several messages. */
+const FEEDBACK_PAUSE = 30 * SECOND;
+/** A DM goes on for months, and what is said this long after a skill was loaded is no longer about it. */
+const FEEDBACK_WITHIN_RUNS = 6;
+const PLEASANTRY =
+  /^(?:[^\p{L}\p{N}]|thanks?|thx|you|ok(?:ay)?|great|perfect|nice|(?:looks )?good|got it|谢谢|多谢|好的?|很好|收到|可以|辛苦了)*$/iu;
+
+function countToolCall({ client, conversation }: ConversationContext): void {
+  if (conversation.brief) return;
+  const toolCalls = getConversation(client, conversation.id).toolCalls + 1;
+  updateConversation(client, conversation.id, { toolCalls });
+  if (toolCalls % EVERY_CALLS === 0) setTimer(client, 'checkpoint', `${conversation.id}:calls`, client.clock.now());
+}
+
+function mayBeFeedback({ client, conversation }: ConversationContext): boolean {
+  const [asked] = latestAsked(client, conversation, 1);
+  if (!asked || PLEASANTRY.test(asked.text)) return false;
+  return client.db
+    .select({ used: runs.used })
+    .from(runs)
+    .where(eq(runs.conversation, conversation.id))
+    .orderBy(desc(runs.startedAt))
+    .limit(FEEDBACK_WITHIN_RUNS)
+    .all()
+    .some(({ used }) => used.some((one) => one.startsWith('skill:')));
+}
+
+function checkpointAfter(context: ConversationContext, run: Run): void {
+  const { client } = context;
+  const { id } = context.conversation;
+  const now = client.clock.now();
+  if (run.toolCalls >= COMPLEX_FROM_CALLS) {
+    // This one reads all that they would.
+    for (const occasion of ['calls', 'feedback']) clearTimer(client, 'checkpoint', `${id}:${occasion}`);
+    setTimer(client, 'checkpoint', `${id}:task`, now);
+  } else if (run.followsSkill && mayBeFeedback(context))
+    setTimer(client, 'checkpoint', `${id}:feedback`, now + FEEDBACK_PAUSE);
+}
 
 export const runHooks: Partial<AgentHooks> = {
   runStarted({ client, conversation }, run) {

@@ -1,4 +1,6 @@
 // A skill's folder as plain data. Its hash covers every file, so a changed script is a new version.
+
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { decodeText } from '../../core/util/encoding.ts';
@@ -66,8 +68,8 @@ export const hashOf = (bundle: Bundle): string =>
 
 export const shortHash = (hash: string): string => hash.slice(0, 8);
 
-export const textOf = (bundle: Bundle): string =>
-  decodeText(bundle.find((file) => file.path === SKILL_FILE)?.bytes ?? Buffer.alloc(0)).replace(/\r\n?/g, '\n');
+export const textOf = (bundle: Bundle, file = SKILL_FILE): string =>
+  decodeText(bundle.find(({ path }) => path === file)?.bytes ?? Buffer.alloc(0)).replace(/\r\n?/g, '\n');
 
 export const parseBundle = (bundle: Bundle, name: string): ParsedSkill =>
   parseSkill(textOf(bundle), path.basename(name));
@@ -101,3 +103,8 @@ export function moveInto(from: string, parent: string, name: string): string {
   syncFolder(parent);
   return free;
 }
+
+export const gitMode = ({ executable }: SkillFile): string => (executable ? '100755' : '100644');
+
+export const gitHash = ({ bytes }: SkillFile): string =>
+  createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');

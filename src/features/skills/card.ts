@@ -6,7 +6,6 @@ import { stableIdIn } from '../../core/clients/stable-ids.ts';
 import type { OutboxMessage } from '../../core/store/common-schema.ts';
 import { cardCopies, postCard, reviseCard, show, shownPost } from '../../core/store/outbox.ts';
 import { lineDiff } from '../../core/util/diff.ts';
-import { decodeText } from '../../core/util/encoding.ts';
 import { type Address, newId, shortId } from '../../core/util/ids.ts';
 import { clip, escapeMarkdown, fenced, oneLine, visible } from '../../core/util/text.ts';
 import { type Bundle, hashOf, parseBundle, readBundle, SKILL_FILE, shortHash, textOf } from './bundle.ts';
@@ -45,7 +44,7 @@ export function bundleDiff(before: Bundle, after: Bundle): string {
     const [had, has] = [before, after].map((bundle) => bundle.find((file) => file.path === path)?.bytes);
     if (had && has ? had.equals(has) : had === has) return [];
     const [old, now] = [had ?? Buffer.alloc(0), has ?? Buffer.alloc(0)];
-    const [was, is] = [old, now].map((bytes) => decodeText(bytes).replace(/\r\n?/g, '\n')) as [string, string];
+    const [was, is] = [textOf(before, path), textOf(after, path)];
     const change = `${was}${is}`.includes('\0') ? `(binary, ${old.length} → ${now.length} bytes)` : lineDiff(was, is);
     const heading = `=== ${oneLine(path)}${had ? (has ? '' : ' (removed)') : ' (added)'}`;
     return [paths.length > 1 ? `${heading}\n${change}` : change];
@@ -55,20 +54,21 @@ export function bundleDiff(before: Bundle, after: Bundle): string {
 
 /** A client's first own version of a shared skill is compared with the shared one. */
 export function baseOf(library: Library, { name, base }: Candidate): { bundle: Bundle; hides: boolean } {
-  const hides = !base && library.parent !== undefined && fs.existsSync(liveFolder(library.parent, name));
-  return {
-    bundle: hides && library.parent ? readBundle(liveFolder(library.parent, name)) : versionOf(library, base),
-    hides,
-  };
+  const shared = !base && library.parent && liveFolder(library.parent, name);
+  if (shared && fs.existsSync(shared)) return { bundle: readBundle(shared), hides: true };
+  return { bundle: versionOf(library, base), hides: false };
+}
+
+/** Null for a skill that is new. */
+export function baseHash(library: Library, candidate: Candidate): string | null {
+  const { bundle } = baseOf(library, candidate);
+  return bundle.length ? hashOf(bundle) : null;
 }
 
 /** A result holds only for the two versions that it compared. */
 export function evidenceFor(library: Library, candidate: Candidate): Evidence | undefined {
   const { evidence, hash } = candidate;
-  const { bundle } = baseOf(library, candidate);
-  return evidence?.candidate === hash && evidence.live === (bundle.length ? hashOf(bundle) : null)
-    ? evidence
-    : undefined;
+  return evidence?.candidate === hash && evidence.live === baseHash(library, candidate) ? evidence : undefined;
 }
 
 function permissionLines(library: Library, before: Bundle, after: Bundle, body: string): (string | false)[] {
@@ -175,7 +175,7 @@ export function sendCard(library: Library, candidate: Candidate, places: ChatTar
 /** Gives every copy its present buttons, and leaves what each says. */
 export function refreshButtons(library: Library, candidate: Candidate): void {
   const { store } = library;
-  const { buttons } = cardOf(library, candidate);
+  const buttons = buttonsOf(library, candidate);
   for (const { key, channel } of candidate.state === 'staged' ? cardCopies(store, candidate.id) : [])
     show(store, key, { channel }, { text: '', ...shownPost(store, key), buttons }, 'open');
 }

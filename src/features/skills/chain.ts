@@ -8,16 +8,13 @@ import { UserError } from '../../core/util/errors.ts';
 import { readText } from '../../core/util/files.ts';
 import { withoutComments } from '../../core/util/text.ts';
 import { filesIn, hashOf, isCaseFile, readBundle, SKILL_FILE, shortHash } from './bundle.ts';
-import { parseSkill } from './format.ts';
+import { parseNeeds, parseSkill } from './format.ts';
 import { named, type Skill, skillsFor, suits } from './library.ts';
 
 /** The client's own people get no other file of the client's folder in a prompt. */
 const PUBLIC_FILES = ['voice.md', 'icp.md', 'positioning.md', 'visual-identity.md'];
 const MAX_FILES_LISTED = 40;
 const MAX_FILE = 2 ** 20;
-
-const needsOf = (metadata: Record<string, string>): string[] =>
-  (metadata.needs ?? '').split(/[\s,[\]"]+/).filter(Boolean);
 
 function coreModule(client: Client, name: string) {
   for (const { folder } of [client.library, client.library.parent]) {
@@ -39,7 +36,7 @@ function gather(client: Client, scope: Scope, needs: string[], seen: Set<string>
       if (kind === 'core') {
         const module = coreModule(client, name);
         if (!module || !suits(client, scope, module)) return [section(undefined)];
-        return [...gather(client, scope, needsOf(module.metadata), seen), section(module.body)];
+        return [...gather(client, scope, parseNeeds(module.metadata.needs), seen), section(module.body)];
       }
       const readable =
         kind === 'client' && name.endsWith('.md') && (!scope.clientFacing || PUBLIC_FILES.includes(name));
@@ -54,19 +51,15 @@ function gather(client: Client, scope: Scope, needs: string[], seen: Set<string>
 export const sandboxPath = ({ name }: Skill): string => `/skills/${name.replace(/^\.|[/\0]/g, '_')}`;
 
 export function loadChain(client: Client, scope: Scope, skill: Skill): string {
-  const before = gather(client, scope, needsOf(skill.metadata), new Set());
+  const before = gather(client, scope, parseNeeds(skill.metadata.needs), new Set());
   const files = filesIn(skill.folder).filter((file) => file !== SKILL_FILE && !isCaseFile(file));
   const more = files.length > MAX_FILES_LISTED ? `, and ${files.length - MAX_FILES_LISTED} more` : '';
+  const listed = `${files.slice(0, MAX_FILES_LISTED).join(', ')}${more}`;
   const body = skill.body || skill.description;
-  return [
-    ...before,
-    before.length ? `# ${skill.name}\n${body}` : body,
-    ...(files.length
-      ? [
-          `Its files, which load_skill reads with "file" and commands find in ${sandboxPath(skill)}: ${files.slice(0, MAX_FILES_LISTED).join(', ')}${more}`,
-        ]
-      : []),
-  ].join('\n\n');
+  const parts = [...before, before.length ? `# ${skill.name}\n${body}` : body];
+  if (files.length)
+    parts.push(`Its files, which load_skill reads with "file" and commands find in ${sandboxPath(skill)}: ${listed}`);
+  return parts.join('\n\n');
 }
 
 export function loadFile(skill: Skill, written: string): string {
@@ -80,7 +73,7 @@ export function loadFile(skill: Skill, written: string): string {
 
 /** For a run's `used`. It is read from the folder, since the ledger cannot catch up inside a transaction. */
 function versionUsed(skill: Skill): string {
-  const mark = (hash: string) => `skill:${path.basename(skill.folder)}@${shortHash(hash)}`;
+  const mark = (hash: string) => `skill:${skill.folderName}@${shortHash(hash)}`;
   try {
     return mark(hashOf(readBundle(skill.folder)));
   } catch {

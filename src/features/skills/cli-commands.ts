@@ -1,7 +1,36 @@
-import { runChatCommand } from '../../core/cli/chat-command.ts';
-import type { CliCommand } from '../../core/cli/command.ts';
+import { type ChatInput, chatInput, runChatCommand, withChatInput } from '../../core/cli/chat-command.ts';
+import type { CliCommand, Invocation } from '../../core/cli/command.ts';
+import { defineRequest, type Owner, requireClient, TERMINAL_OPERATOR } from '../../core/cli/request.ts';
+import { ingressMessages } from '../../core/messages/ingress.ts';
+import { UserError } from '../../core/util/errors.ts';
+import type { SkillsContext } from './commands/context.ts';
 import { skillMessages } from './messages.ts';
-import { skillsRequest } from './requests.ts';
+
+/** A CLI command works on the shared library, and with `--client` on that client's too. */
+export function skillsContextOf({ app, contextFor }: Owner, { client: id, cwd }: ChatInput): SkillsContext {
+  const client = id ? requireClient(app, id) : app.anyClient();
+  if (!client) throw new UserError(ingressMessages[app.settings.install.language].noClients);
+  const libraries = [...(id ? [client.library] : []), client.library.parent];
+  return { ...contextFor(client), by: TERMINAL_OPERATOR, libraries, places: [], cwd };
+}
+
+export const skillsRequest = defineRequest({
+  name: 'skills',
+  input: chatInput,
+  run: async (owner, input) =>
+    (await (await import('./commands/run.ts')).runSkills(skillsContextOf(owner, input), input.args)) ?? '',
+});
+
+export const patchSkillRequest = defineRequest({
+  name: 'patchSkill',
+  input: chatInput,
+  run: async (owner, input) =>
+    (await import('./commands/export.ts')).patchOf(skillsContextOf(owner, input), input.args).text,
+});
+
+// Not `print`, which would remove carriage returns. A patch holds no other control character but tabs and newlines.
+const printPatch = (invocation: Invocation) =>
+  withChatInput(invocation, async (call, request) => void process.stdout.write(await call(patchSkillRequest, request)));
 
 const indented = (markdown: string[]) => markdown.map((line) => `  ${line.replaceAll('`', '')}`);
 
@@ -60,6 +89,6 @@ export const skillsCli: CliCommand[] = [
       en: ['Print a candidate as a patch for git apply', 'Its paths start at the home.'],
       zh: ['把候选输出为可供 git apply 使用的补丁', '补丁中的路径从主目录算起。'],
     },
-    load: () => import('./cli/patch.ts'),
+    load: async () => ({ run: printPatch }),
   },
 ];

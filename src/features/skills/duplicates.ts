@@ -1,5 +1,5 @@
 // Code catches a near copy. For the rest, search finds the likeliest skills and the judge model decides.
-import path from 'node:path';
+
 import { z } from 'zod';
 import { generateObject, type ModelCaller, type ObjectRequest } from '../../core/budget/generate-object.ts';
 import type { Scope } from '../../core/chat/audience.ts';
@@ -7,18 +7,12 @@ import type { Library } from '../../core/clients/client.ts';
 import { searchCatalog } from '../../core/search/catalog/search.ts';
 import type { Search } from '../../core/search/search.ts';
 import { likenessTo, NEAR_COPY } from '../../core/util/similarity.ts';
-import { clip } from '../../core/util/text.ts';
 import { parseBundle } from './bundle.ts';
+import { type ParsedSkill, quoteSkill, type SkillText } from './format.ts';
 import { versionOf } from './ledger.ts';
 import { activeSkills } from './library.ts';
 import { candidatesIn } from './staging.ts';
 import { mayUse } from './visibility.ts';
-
-export interface SkillText {
-  name: string;
-  description: string;
-  body: string;
-}
 
 export interface Known extends SkillText {
   state: 'active' | 'staged' | 'rejected';
@@ -26,36 +20,31 @@ export interface Known extends SkillText {
   metadata: Record<string, string>;
 }
 
+export type Checker = ModelCaller & { search: Search };
+
 export const CANDIDATES_JUDGED = 8;
 
 /** Everything that this client could already have, or has turned down. Never another client's skills or candidates. */
 export function knownSkills({ client }: ModelCaller, scope: Scope): Known[] {
   const { library } = client;
-  const shared = library.parent;
-  const active = activeSkills(client).map(
-    ({ folder, description, body, metadata, own }): Known => ({
-      name: path.basename(folder),
-      description,
-      body,
-      metadata,
-      state: 'active',
-      library: own ? library : shared,
-    }),
+  const known = (
+    name: string,
+    skill: Omit<ParsedSkill, 'warnings'>,
+    state: Known['state'],
+    library: Library,
+  ): Known => {
+    const { description, body, metadata } = skill;
+    return { name, description, body, metadata, state, library };
+  };
+  const active = activeSkills(client).map((one) =>
+    known(one.folderName, one, 'active', one.own ? library : library.parent),
   );
-  const proposed = [library, shared].flatMap((holder) =>
+  const proposed = [library, library.parent].flatMap((holder) =>
     candidatesIn(holder, ['staged', 'deferred', 'rejected'])
       .filter((one) => mayUse(client, scope, holder, one))
-      .map(({ name, hash, state }): Known => {
-        const { description, body, metadata } = parseBundle(versionOf(holder, hash), name);
-        return {
-          name,
-          description,
-          body,
-          metadata,
-          state: state === 'rejected' ? 'rejected' : 'staged',
-          library: holder,
-        };
-      }),
+      .map(({ name, hash, state }) =>
+        known(name, parseBundle(versionOf(holder, hash), name), state === 'rejected' ? state : 'staged', holder),
+      ),
   );
   return [...active, ...proposed].filter(
     (one) => !scope.clientFacing || (one.metadata.audience !== 'team' && !client.namesAnotherClient(quoteSkill(one))),
@@ -73,9 +62,6 @@ export function nearCopy(draft: SkillText, known: Known[], revises: boolean): Kn
   );
 }
 
-export const quoteSkill = ({ name, description, body }: SkillText, limit = 20_000): string =>
-  `name: ${name}\ndescription: ${description}\n${clip(body, limit)}`;
-
 const TASK = `You guard a library of skills against duplicates. Compare the proposed skill with the existing ones, by purpose and not by wording.
 - covered: an existing skill already does this job and the proposal adds nothing that matters, or people have rejected the same idea.
 - overlap: an existing skill has the same job, and the proposal adds or corrects something.
@@ -90,20 +76,14 @@ const ANSWER = z.object({
   client_specific: z.boolean(),
 });
 
-export interface Verdict extends Omit<z.infer<typeof ANSWER>, 'nearest' | 'verdict'> {
-  /** Absent if the judge named a skill that it was not shown. */
-  verdict?: z.infer<typeof ANSWER>['verdict'];
-  nearest?: Known;
-}
-
-/** Undefined if the judge failed. */
+/** Undefined if the judge failed. `verdict` is undefined if the judge named a skill that it was not shown. */
 export async function judgeDraft(
-  asker: ModelCaller & { search: Search },
+  asker: Checker,
   draft: SkillText,
   live: Known | undefined,
   others: Known[],
   aside: ObjectRequest,
-): Promise<Verdict | undefined> {
+) {
   const likeliest = await searchCatalog(others, `${draft.name}: ${draft.description}`, {
     embedder: asker.search.embedder,
     limit: CANDIDATES_JUDGED,

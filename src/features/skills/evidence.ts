@@ -55,15 +55,13 @@ export interface Evidence {
   cutShort?: boolean;
 }
 
-export const resultsWith = ({ results }: Evidence, ...verdicts: CaseResult['verdict'][]) =>
+export type Tally = [won: number, tied: number, lost: number];
+
+export const resultsWith = ({ results }: Pick<Evidence, 'results'>, ...verdicts: CaseResult['verdict'][]) =>
   results.filter(({ verdict }) => verdicts.includes(verdict));
 export const checkedResults = (evidence: Evidence) => resultsWith(evidence, 'win', 'tie', 'loss');
-export const scoreOf = (evidence: Evidence) =>
-  [
-    resultsWith(evidence, 'win').length,
-    resultsWith(evidence, 'tie').length,
-    resultsWith(evidence, 'loss').length,
-  ] as const;
+export const scoreOf = (evidence: Pick<Evidence, 'results'>) =>
+  (['win', 'tie', 'loss'] as const).map((verdict) => resultsWith(evidence, verdict).length) as Tally;
 
 export const lossesIn = (evidence: Evidence | undefined): number =>
   evidence ? resultsWith(evidence, 'loss').length : 0;

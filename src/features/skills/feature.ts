@@ -1,12 +1,10 @@
 import type { Feature } from '../../core/feature.ts';
 import { SECOND } from '../../core/util/clock.ts';
-import { candidateDecision } from './candidate-decision.ts';
-import { skillsCli } from './cli-commands.ts';
-import { skillsCommand } from './commands/register.ts';
+import { patchSkillRequest, skillsCli, skillsRequest } from './cli-commands.ts';
+import { candidateDecision, skillsCommand } from './commands/register.ts';
 import { skillsData } from './data.ts';
 import { skillIndex } from './listing.ts';
 import { recoverLibraries } from './live-folders.ts';
-import { patchSkillRequest, skillsRequest } from './requests.ts';
 import { skillTools } from './tools.ts';
 import { isMisplacedCard } from './visibility.ts';
 
@@ -14,7 +12,7 @@ export function skillsFeature(): Feature {
   let tendLibraries: (() => void) | undefined;
   return {
     name: 'skills',
-    doctor: async (context) => (await import('./doctor.ts')).skillFindings(context),
+    doctor: async (context) => (await import('./cli/check.ts')).skillFindings(context),
     cli: skillsCli,
     requests: [skillsRequest, patchSkillRequest],
     on: {
@@ -39,7 +37,7 @@ export function skillsFeature(): Feature {
         everyMs: 30 * SECOND,
         firstAfterMs: SECOND,
         async run({ app, log, closing }) {
-          tendLibraries ??= (await import('./tend.ts')).libraryTender(app, log);
+          tendLibraries ??= (await import('./maintenance.ts')).libraryTender(app, log);
           if (!closing.aborted) tendLibraries();
         },
       },

@@ -12,6 +12,8 @@ export interface ParsedSkill {
   warnings: string[];
 }
 
+export type SkillText = Pick<ParsedSkill, 'name' | 'description' | 'body'>;
+
 type Fields = Record<string, unknown>;
 
 const KNOWN_KEYS = new Set(['name', 'description', 'license', 'compatibility', 'metadata', 'allowed-tools']);
@@ -110,18 +112,13 @@ export function parseSkill(text: string, folderName: string): ParsedSkill {
     key,
     typeof value === 'string' ? value : JSON.stringify(value ?? ''),
   ]);
-  return {
-    name,
-    description,
-    body: body.replace(/^\s*\n/, '').trimEnd(),
-    metadata: Object.fromEntries(metadata),
-    warnings,
-  };
+  const trimmed = body.replace(/^\s*\n/, '').trimEnd();
+  return { name, description, body: trimmed, metadata: Object.fromEntries(metadata), warnings };
 }
 
 /** Strictly to the format. The valid parts of an earlier version's header are kept, and its other keys become metadata. */
 export function writeSkill(
-  { name, description, body }: Pick<ParsedSkill, 'name' | 'description' | 'body'>,
+  { name, description, body }: SkillText,
   earlier: string,
   moreMetadata: Record<string, string | undefined> = {},
 ): string {
@@ -144,4 +141,16 @@ export function writeSkill(
     ...(Object.keys(metadata).length ? { metadata } : {}),
   };
   return `---\n${stringify(header, { lineWidth: 0, version: '1.1' })}---\n\n${body.trim()}\n`;
+}
+
+export const quoteSkill = ({ name, description, body }: SkillText, limit = 20_000): string =>
+  `name: ${name}\ndescription: ${description}\n${clip(body, limit)}`;
+
+/** The entries of `metadata.needs`. */
+export const parseNeeds = (list = ''): string[] => list.split(/[\s,[\]"]+/).filter(Boolean);
+
+/** The lines of `text` that `before` does not contain. */
+export function addedLines(text: string, before: string): string {
+  const lines = text.split('\n');
+  return lines.filter((line) => !before.includes(line)).join('\n');
 }

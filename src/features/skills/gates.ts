@@ -4,7 +4,7 @@ import { decodeText } from '../../core/util/encoding.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
 import { oneLine } from '../../core/util/text.ts';
 import { type Bundle, SKILL_FILE } from './bundle.ts';
-import type { ParsedSkill } from './format.ts';
+import type { ParsedSkill, SkillText } from './format.ts';
 
 const SECTIONS = {
   'When to use': /^(when to (use|apply|run)|triggers?\b|use when|使用时机|何时使用|适用场景|使用场景|什么时候|触发)/,
@@ -17,6 +17,8 @@ const SECTIONS = {
 type Section = keyof typeof SECTIONS;
 
 export const SECTION_NAMES = Object.keys(SECTIONS) as Section[];
+
+export const HOW_TO_WRITE = `A skill is a procedure for an assistant. Its description is one sentence that starts "Use when". Its body is Markdown with these "##" sections, each filled in: ${SECTION_NAMES.join(', ')}. Keep it general and in your own words: no names, figures or quotes of a client, and no rule that rests on a passing failure.`;
 
 export function sectionsOf(body: string): Partial<Record<Section, string>> {
   const found: Partial<Record<Section, string>> = {};
@@ -71,7 +73,7 @@ export function failedGates({ body, description }: Pick<ParsedSkill, 'body' | 'd
 }
 
 /** The agent writes strictly: the gates, the format, and nothing that should not outlive the day. `earlier` is the text that it revises. */
-export function faultsInDraft(skill: Pick<ParsedSkill, 'name' | 'body' | 'description'>, earlier?: string): string[] {
+export function faultsInDraft(skill: SkillText, earlier?: string): string[] {
   const { name, description, body } = skill;
   const sections = sectionsOf(body);
   const missing = (['When to use', 'Steps', 'Pitfalls'] as const).filter((section) =>

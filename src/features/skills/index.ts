@@ -1,5 +1,9 @@
+import type { SkillsContext } from './commands/context.ts';
+
 export {
   type Bundle,
+  gitHash,
+  gitMode,
   hashOf,
   isCaseFile,
   parseBundle,
@@ -11,9 +15,12 @@ export {
 } from './bundle.ts';
 export { baseOf, bundleDiff, type Candidate, cardOf, evidenceFor, type Reader } from './card.ts';
 export { preloadSkill, sandboxPath } from './chain.ts';
+export { skillsContextOf } from './cli-commands.ts';
 export {
   bullets,
+  exportedCandidate,
   findCandidate,
+  hasClientLibrary,
   locate,
   messagesOf,
   requireSay,
@@ -21,10 +28,7 @@ export {
   type Subcommand,
   visibleSkills,
 } from './commands/context.ts';
-export { exportedCandidate } from './commands/export.ts';
 export { withSkills } from './commands/register.ts';
-export { runSkills, tended } from './commands/run.ts';
-export { quoteSkill, type SkillText } from './duplicates.ts';
 export {
   type CaseResult,
   checkedResults,
@@ -34,26 +38,39 @@ export {
   type NotChecked,
   resultsWith,
   scoreOf,
+  type Tally,
 } from './evidence.ts';
-export { writeSkill } from './format.ts';
-export { permissionsOf, sectionsOf } from './gates.ts';
+export { quoteSkill, type SkillText, writeSkill } from './format.ts';
+export { HOW_TO_WRITE, permissionsOf, sectionsOf } from './gates.ts';
 export { hubMessages } from './hub/messages.ts';
 export { scan } from './hub/scan.ts';
 export { chineseNames } from './leaks.ts';
-export { allRecords, CHANGES, eventsOf, liveFolder, recordOf, type SkillRecord, versionOf } from './ledger.ts';
+export {
+  allRecords,
+  CHANGES,
+  eventsOf,
+  liveFolder,
+  liveVersions,
+  recordFinder,
+  recordOf,
+  type SkillRecord,
+  versionOf,
+} from './ledger.ts';
 export { activeSkills, brokenSkills, named, type Skill, skillsFor } from './library.ts';
-export { archive, liveVersions, rollback } from './lifecycle.ts';
 export { skillIndex } from './listing.ts';
-export { ageSkills } from './maintenance.ts';
 export { skillMessages } from './messages.ts';
-export { gitHash, gitMode } from './patch.ts';
-export { mayChange } from './permissions.ts';
 export { reconcile } from './reconcile.ts';
 export { applyLedger, blobsOf, type LedgerCopy, ledgerCopy, ledgerStamp, takeLibraryChange } from './replica.ts';
-export { skillsContextOf } from './requests.ts';
-export { allNeeds, foldIn, HOW_TO_WRITE, rewrite } from './rewrite.ts';
-export { sensitiveTermsOf } from './sensitive-terms.ts';
 export { candidatesIn, gatesOf, openCandidates, stage, updateCandidate, verdictsInBrief } from './staging.ts';
-export { barsTo, cardPlaces, leakOf, type Outcome, type Submission, submit } from './submit.ts';
-export { type Checks, type Failure, type Lineage, skillCandidates, type Tally } from './tables.ts';
-export { fromNoClient, mayUse } from './visibility.ts';
+export type { Outcome } from './submit.ts';
+export { type Checks, type Failure, type Lineage, skillCandidates } from './tables.ts';
+export { cardPlaces, fromNoClient, mayChange, mayUse } from './visibility.ts';
+
+// Every start loads this file, so the parts that only commands and background work need are loaded on first use.
+export const loadLifecycle = () => import('./lifecycle.ts');
+export const loadMaintenance = () => import('./maintenance.ts');
+export const loadRewrite = () => import('./rewrite.ts');
+export const loadSubmit = () => import('./submit.ts');
+
+export const runSkills = async (context: SkillsContext, args: string) =>
+  (await import('./commands/run.ts')).runSkills(context, args);

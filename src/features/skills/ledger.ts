@@ -1,10 +1,11 @@
 // The ledger says which version of each skill is approved, and keeps every version whole.
 import path from 'node:path';
-import { and, desc, eq, inArray, like, lte } from 'drizzle-orm';
-import type { Library } from '../../core/clients/client.ts';
+import { desc, eq, like } from 'drizzle-orm';
+import type { Client, Library } from '../../core/clients/client.ts';
 import { localDate } from '../../core/util/clock.ts';
 import { sha256 } from '../../core/util/ids.ts';
 import { type Bundle, hashOf } from './bundle.ts';
+import type { Skill } from './library.ts';
 import { type SkillAction, skillBlobs, skillEvents, skillRecords, skillVersions } from './tables.ts';
 
 export type SkillRecord = typeof skillRecords.$inferSelect;
@@ -48,6 +49,13 @@ export const allRecords = ({ store }: Library): SkillRecord[] =>
 export const recordOf = ({ store }: Library, name: string): SkillRecord | undefined =>
   store.db.select().from(skillRecords).where(eq(skillRecords.name, name)).get();
 
+/** Returns a function that finds a live skill's record. It reads each of the client's two ledgers once. */
+export function recordFinder({ library }: Client): (skill: Skill) => SkillRecord | undefined {
+  const byName = (one: Library) => new Map(allRecords(one).map((record) => [record.name, record]));
+  const [own, shared] = [byName(library), byName(library.parent)];
+  return (skill) => (skill.own ? own : shared).get(skill.folderName);
+}
+
 export function updateRecord({ store }: Library, name: string, change: Partial<SkillRecord>): void {
   store.db.update(skillRecords).set(change).where(eq(skillRecords.name, name)).run();
 }
@@ -85,14 +93,13 @@ export const eventsOf = ({ store }: Library, name?: string): SkillEvent[] =>
     .all();
 
 /** The event that made each skill what it was at that time. */
-export function liveAt({ store }: Library, at: number): SkillEvent[] {
-  const events = store.db
-    .select()
-    .from(skillEvents)
-    .where(and(inArray(skillEvents.action, CHANGES), lte(skillEvents.at, at)))
-    .orderBy(skillEvents.id)
-    .all();
-  return [...new Map(events.map((event) => [event.name, event])).values()]
+export function liveAt(library: Library, time: number): SkillEvent[] {
+  const events = eventsOf(library).filter(({ action, at }) => CHANGES.includes(action) && at <= time);
+  return [...new Map(events.reverse().map((event) => [event.name, event])).values()]
     .filter(({ hash }) => hash)
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
+
+/** The events that made a version of this skill live, the latest first. */
+export const liveVersions = (library: Library, name: string): SkillEvent[] =>
+  eventsOf(library, name).filter(({ action, hash }) => CHANGES.includes(action) && hash);

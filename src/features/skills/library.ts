@@ -6,24 +6,17 @@ import { decodeText } from '../../core/util/encoding.ts';
 import { codeOf, messageOf, UserError } from '../../core/util/errors.ts';
 import { fileStamp, listFolder } from '../../core/util/files.ts';
 import { sha256 } from '../../core/util/ids.ts';
+import { SKILL_FILE } from './bundle.ts';
 import { type ParsedSkill, parseSkill } from './format.ts';
 
-export interface Skill {
-  name: string;
-  description: string;
-  body: string;
-  metadata: Record<string, string>;
+export interface Skill extends Omit<ParsedSkill, 'warnings'> {
   folder: string;
+  /** Its name in the ledger. `name` comes from its header, and may differ. */
+  folderName: string;
   /** Of the bytes of its SKILL.md. */
   hash: string;
   /** From the client's own library, not the shared one. */
   own: boolean;
-}
-
-export interface BrokenSkill {
-  /** Relative to the home. */
-  path: string;
-  reason: string;
 }
 
 interface Owner {
@@ -32,53 +25,51 @@ interface Owner {
   folder?: string;
 }
 
+type Broken = { folder: string; reason: string };
 type Reading = { folder: string; stamp: string } & ({ skill: Skill } | { reason: string });
 
-const FILE = 'SKILL.md';
 const MAX_BYTES = 2 ** 20;
 
 /** By library, then by skill folder. Each look replaces a library's map, so deleted skills leave nothing behind. */
 const cache = new Map<string, Map<string, Reading>>();
 
-const reasonOf = (error: unknown): string =>
+export const readFailure = (error: unknown): string =>
   codeOf(error) ? `It cannot be read (${codeOf(error)}).` : messageOf(error);
 
-function load(folder: string, own: boolean): Skill {
-  const file = path.join(folder, FILE);
+export function readSkillFile(file: string): ParsedSkill & Pick<Skill, 'folderName' | 'hash'> {
   const stat = fs.statSync(file);
   if (!stat.isFile()) throw new UserError('It is not a file.');
   if (stat.size > MAX_BYTES) throw new UserError('It is larger than 1 MB. Move the details into other files.');
   const bytes = fs.readFileSync(file);
-  const { name, description, body, metadata } = parseSkill(decodeText(bytes), path.basename(folder));
-  return { name, description, body, metadata, folder, hash: sha256(bytes), own };
+  const folderName = path.basename(path.dirname(path.resolve(file)));
+  return { ...parseSkill(decodeText(bytes), folderName), folderName, hash: sha256(bytes) };
 }
 
 function read(folder: string, own: boolean, earlier: Reading | undefined): Reading {
   let stamp = '';
   try {
-    stamp = fileStamp(path.join(folder, FILE));
-    if (!stamp) return { folder, stamp, reason: `The folder has no ${FILE}. The name is case-sensitive.` };
-    return earlier?.stamp === stamp ? earlier : { folder, stamp, skill: load(folder, own) };
+    stamp = fileStamp(path.join(folder, SKILL_FILE));
+    if (!stamp) return { folder, stamp, reason: `The folder has no ${SKILL_FILE}. The name is case-sensitive.` };
+    if (earlier?.stamp === stamp) return earlier;
+    const { warnings: _, ...skill } = readSkillFile(path.join(folder, SKILL_FILE));
+    return { folder, stamp, skill: { ...skill, folder, own } };
   } catch (error) {
     // A system error may pass, so it is not remembered.
-    return { folder, stamp: codeOf(error) ? '' : stamp, reason: reasonOf(error) };
+    return { folder, stamp: codeOf(error) ? '' : stamp, reason: readFailure(error) };
   }
 }
 
 const keyOf = (name: string): string => name.normalize().toLowerCase();
 const folderKey = ({ folder }: { folder: string }): string => keyOf(path.basename(folder));
 
-function readLibrary(
-  base: string | undefined,
-  own: boolean,
-): { skills: Skill[]; broken: { folder: string; reason: string }[] } {
+function readLibrary(base: string | undefined, own: boolean): { skills: Skill[]; broken: Broken[] } {
   if (!base) return { skills: [], broken: [] };
   const systems = path.join(base, 'skills', 'systems');
   let entries: fs.Dirent[];
   try {
     entries = listFolder(systems);
   } catch (error) {
-    return { skills: [], broken: [{ folder: systems, reason: reasonOf(error) }] };
+    return { skills: [], broken: [{ folder: systems, reason: readFailure(error) }] };
   }
   const readings = entries
     .filter((entry) => !entry.isFile() && !/^(\.|__MACOSX$)/.test(entry.name))
@@ -86,7 +77,7 @@ function readLibrary(
     .map((folder) => read(folder, own, cache.get(systems)?.get(folder)));
   cache.set(systems, new Map(readings.map((reading) => [reading.folder, reading])));
 
-  const broken: { folder: string; reason: string }[] = readings.filter((reading) => 'reason' in reading);
+  const broken: Broken[] = readings.filter((reading) => 'reason' in reading);
   // A copied folder keeps the name in its header. The skill in the folder of that name is the original.
   const misfiled = (skill: Skill) => Number(keyOf(skill.name) !== folderKey(skill));
   const loaded = readings.flatMap((reading) => ('skill' in reading ? [reading.skill] : []));
@@ -108,9 +99,10 @@ export function activeSkills(client: Owner): Skill[] {
   return [...own.skills, ...shared].sort((a, b) => (keyOf(a.name) < keyOf(b.name) ? -1 : 1));
 }
 
-export const brokenSkills = (client: Owner): BrokenSkill[] =>
+/** Each path is relative to the home. */
+export const brokenSkills = (client: Owner): { path: string; reason: string }[] =>
   [...readLibrary(client.home, false).broken, ...readLibrary(client.folder, true).broken].map(({ folder, reason }) => ({
-    path: path.relative(client.home, path.join(folder, FILE)),
+    path: path.relative(client.home, path.join(folder, SKILL_FILE)),
     reason,
   }));
 

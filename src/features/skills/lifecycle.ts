@@ -8,7 +8,7 @@ import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, hashOf, readBundle } from './bundle.ts';
 import { type Candidate, closeCard, evidenceFor, refreshButtons, sendCard } from './card.ts';
 import { lossesIn } from './evidence.ts';
-import { addEvent, CHANGES, eventsOf, type NewEvent, recordOf, type SkillEvent, updateRecord } from './ledger.ts';
+import { addEvent, liveVersions, type NewEvent, recordOf, type SkillEvent, updateRecord } from './ledger.ts';
 import { changeLive } from './live-folders.ts';
 import { skillMessages } from './messages.ts';
 import {
@@ -98,19 +98,9 @@ export function promote(
   const others = Object.keys(candidate.merges ?? {});
   // The agent's revision of a person's skill is still that person's skill, which the curator leaves alone.
   const owner = author === 'agent' && candidate.base ? recordOf(library, name)?.author : author;
+  const checks = `${verdictsInBrief(library, candidate)}${lost ? '; promoted over a regression' : ''}`;
   const events: NewEvent[] = [
-    {
-      action: 'promoted',
-      name,
-      hash,
-      author: owner,
-      source,
-      trigger,
-      checks: `${verdictsInBrief(library, candidate)}${lost ? '; promoted over a regression' : ''}`,
-      by: by.id,
-      why,
-      others,
-    },
+    { action: 'promoted', name, hash, author: owner, source, trigger, checks, by: by.id, why, others },
     ...others.map((other) => ({ action: 'archived', name: other, by: by.id, why: `merged into ${name}` }) as const),
   ];
   changeLive(library, events, candidate.folder, () => {
@@ -142,24 +132,7 @@ export function defer(library: Library, candidate: Candidate, cause: Sender | ke
   writeAuditLog(library);
 }
 
-/** The events that made a version of this skill live, the latest first. */
-export const liveVersions = (library: Library, name: string): SkillEvent[] =>
-  eventsOf(library, name).filter(({ action, hash }) => CHANGES.includes(action) && hash);
-
-const again = (
-  action: 'rolled-back' | 'restored',
-  { name, hash, author, source }: SkillEvent,
-  by: Sender,
-  why?: string,
-): NewEvent => ({
-  action,
-  name,
-  hash,
-  author,
-  source,
-  by: by.id,
-  why,
-});
+const versionIn = ({ name, hash, author, source }: SkillEvent) => ({ name, hash, author, source });
 
 /** To the named version, or else the one before the live one first went live. Undoing a merge restores its other half. */
 export function rollback(
@@ -187,9 +160,9 @@ export function rollback(
   const merged = (arrival?.others ?? [])
     .filter((other) => !recordOf(library, other)?.hash)
     .flatMap((other) => liveVersions(library, other).slice(0, 1));
-  const events = [
-    again('rolled-back', target, by, why),
-    ...merged.map((event) => again('restored', event, by, 'merge undone')),
+  const events: NewEvent[] = [
+    { action: 'rolled-back', ...versionIn(target), by: by.id, why },
+    ...merged.map((event): NewEvent => ({ action: 'restored', ...versionIn(event), by: by.id, why: 'merge undone' })),
   ];
   changeLive(library, events, undefined, alongside);
   return target.hash;
@@ -199,7 +172,7 @@ export function restore(library: Library, name: string, by: Sender): void {
   const [last] = liveVersions(library, name);
   if (recordOf(library, name)?.hash) throw new UserError(messagesOf(library).alreadyLive(escapeMarkdown(name)));
   if (!last) throw new UserError(messagesOf(library).noSuchSkill(escapeMarkdown(name)));
-  changeLive(library, [again('restored', last, by)]);
+  changeLive(library, [{ action: 'restored', ...versionIn(last), by: by.id }]);
 }
 
 export function archive(library: Library, name: string, by: string, why?: string): void {

@@ -1,9 +1,8 @@
-import path from 'node:path';
 import type { Scope } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
 import { DAY } from '../../core/util/clock.ts';
 import { clip, oneLine } from '../../core/util/text.ts';
-import { allRecords } from './ledger.ts';
+import { recordFinder } from './ledger.ts';
 import { type Skill, skillsFor } from './library.ts';
 
 const INDEX_CHARS = 2400;
@@ -14,15 +13,12 @@ const lineOf = ({ name, description }: Skill): string =>
 
 /** Pinned skills, then the client's own, then those used most lately. Whole days keep the order steady. */
 function byClaim(client: Client, skills: Skill[]): Skill[] {
-  const [own, shared] = [client.library, client.library.parent].map(
-    (library) => new Map(allRecords(library).map((record) => [record.name, record])),
-  );
-  const claim = (skill: Skill) => {
-    const record = (skill.own ? own : shared)?.get(path.basename(skill.folder));
+  const findRecord = recordFinder(client);
+  const priority = (skill: Skill) => {
+    const record = findRecord(skill);
     return (record?.pinned ? 2e6 : 0) + (skill.own ? 1e6 : 0) + (record?.uses ? Math.floor(record.touchedAt / DAY) : 0);
   };
-  const claims = new Map(skills.map((skill) => [skill, claim(skill)]));
-  return skills.toSorted((a, b) => (claims.get(b) ?? 0) - (claims.get(a) ?? 0));
+  return skills.toSorted((a, b) => priority(b) - priority(a));
 }
 
 /** The prompt's list of skills. Its size is bounded, however large the library. */

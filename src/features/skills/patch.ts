@@ -1,18 +1,13 @@
 // Two versions of a skill as a patch that `git apply` takes, byte for byte.
+
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import { structuredPatch } from 'diff';
-import type { Bundle, SkillFile } from './bundle.ts';
+import { type Bundle, gitHash, gitMode, type SkillFile } from './bundle.ts';
 
 const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~';
 const BYTES_A_LINE = 52;
 const MAX_EDITS = 2000;
-
-export const gitMode = ({ executable }: SkillFile): string => (executable ? '100755' : '100644');
-
-export const gitHash = ({ bytes }: SkillFile): string =>
-  createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 
 function quoted(name: string): string {
   if (/^[\w./+-]+$/.test(name)) return name;

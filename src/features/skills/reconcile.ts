@@ -19,7 +19,7 @@ export const liveNames = ({ folder }: { folder: string }): string[] =>
       .map(({ name }) => (zone === 'core' ? `core/${name}` : name)),
   );
 
-export interface Drift {
+interface Drift {
   name: string;
   approved: string | null;
   /** Empty if the folder is gone. */
@@ -48,42 +48,29 @@ export function drift(library: Library, thorough = false): Drift[] {
   });
 }
 
-function isAsShipped(name: string, hash: string): boolean {
-  const shipped = liveFolder(bundledLibrary(), name);
-  return fs.existsSync(shipped) && hashOf(readBundle(shipped)) === hash;
+function logManualChange(library: Library, name: string, hash: string | null, previous: string | null): void {
+  if (previous) {
+    const copy = writeAside(library.folder, versionOf(library, previous));
+    moveInto(copy, path.join(library.folder, 'promoted'), datedName(library, name, 'retired'));
+  }
+  const bundled = liveFolder(bundledLibrary(), name);
+  const shipped = hash !== null && fs.existsSync(bundled) && hashOf(readBundle(bundled)) === hash;
+  const change = previous ? (hash ? 'edited' : 'removed') : 'added';
+  const why = shipped ? 'ships with Steward' : `manual change: ${change} by hand`;
+  const author = shipped ? 'bundled' : 'person';
+  addEvent(library, { action: 'manual', name, hash, previous, author, by: 'files', why });
 }
 
 /** Call it before reading the ledger, and outside any transaction. */
 export function reconcile(library: Library): void {
   if (library.copy) return;
-  const { store, folder } = library;
   finishMoves(library);
   const changes = drift(library).filter(({ problem }) => !problem);
   if (changes.length === 0) return;
-  store.commit(() => {
+  library.store.commit(() => {
     for (const { name, approved, found, stamp } of changes) {
       const hash = found.length ? keepVersion(library, found) : null;
-      if (hash !== approved) {
-        if (approved)
-          moveInto(
-            writeAside(folder, versionOf(library, approved)),
-            path.join(folder, 'promoted'),
-            datedName(library, name, 'retired'),
-          );
-        const shipped = hash !== null && isAsShipped(name, hash);
-        const why = shipped
-          ? 'ships with Steward'
-          : `manual change: ${approved ? (hash ? 'edited' : 'removed') : 'added'} by hand`;
-        addEvent(library, {
-          action: 'manual',
-          name,
-          hash,
-          previous: approved,
-          author: shipped ? 'bundled' : 'person',
-          by: 'files',
-          why,
-        });
-      }
+      if (hash !== approved) logManualChange(library, name, hash, approved);
       updateRecord(library, name, { stamp });
     }
   });

@@ -1,14 +1,10 @@
 import { z } from 'zod';
 import { generateObject, type ModelCaller, type ObjectRequest } from '../../core/budget/generate-object.ts';
-import { quoteSkill, type SkillText } from './duplicates.ts';
-import { faultsInDraft, SECTION_NAMES } from './gates.ts';
-
-export const HOW_TO_WRITE = `A skill is a procedure for an assistant. Its description is one sentence that starts "Use when". Its body is Markdown with these "##" sections, each filled in: ${SECTION_NAMES.join(', ')}. Keep it general and in your own words: no names, figures or quotes of a client, and no rule that rests on a passing failure.`;
+import { parseNeeds, quoteSkill, type SkillText } from './format.ts';
+import { faultsInDraft, HOW_TO_WRITE } from './gates.ts';
 
 const ANSWER = z.object({ description: z.string().min(1), body: z.string().min(1) });
 const TRIES = 2;
-
-const needsIn = (list = ''): string[] => list.split(/[\s,[\]"]+/).filter(Boolean);
 
 /** The skill with a change made by the helper model. Undefined if it fails, or twice writes what the gates refuse. */
 export async function rewrite(
@@ -32,7 +28,7 @@ export async function rewrite(
 
 /** What a merged skill builds on: all that its parts did. */
 export const allNeeds = (...lists: (string | undefined)[]): string =>
-  [...new Set(lists.flatMap((list) => needsIn(list)))].join(' ');
+  [...new Set(lists.flatMap((list) => parseNeeds(list)))].join(' ');
 
 export const foldIn = (other: SkillText): string =>
   `Fold in what this skill adds or corrects, without losing any step or check of either:\n${quoteSkill(other)}`;

@@ -11,7 +11,7 @@ import { UserError } from '../../core/util/errors.ts';
 import { newId } from '../../core/util/ids.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, hashOf, moveInto, parseBundle, writeAside } from './bundle.ts';
-import { baseOf, type Candidate, closeCard, evidenceFor, sendCard } from './card.ts';
+import { baseHash, type Candidate, closeCard, evidenceFor, sendCard } from './card.ts';
 import { type Evidence, evidenceInBrief } from './evidence.ts';
 import { failedGates } from './gates.ts';
 import { addEvent, datedName, keepVersion, recordOf } from './ledger.ts';
@@ -75,20 +75,9 @@ const TRIAL_PAUSE = 3 * SECOND;
 /** Returns the candidate as it then is. Earlier results stand until there are new ones. Call it inside a transaction. */
 export function askForTrial(library: Library, candidate: Candidate): Candidate {
   const { store } = library;
-  const { bundle } = baseOf(library, candidate);
-  const blank = {
-    live: bundle.length ? hashOf(bundle) : null,
-    candidate: candidate.hash,
-    results: [],
-    broken: 0,
-    leftOut: 0,
-  };
-  const evidence: Evidence = {
-    ...(evidenceFor(library, candidate) ?? blank),
-    job: newId(),
-    state: 'waiting',
-    awaited: library.shards,
-  };
+  const blank = { live: baseHash(library, candidate), candidate: candidate.hash, results: [], broken: 0, leftOut: 0 };
+  const earlier = evidenceFor(library, candidate) ?? blank;
+  const evidence: Evidence = { ...earlier, job: newId(), state: 'waiting', awaited: library.shards };
   updateCandidate(library, candidate, { evidence });
   setTimer(store, 'trial', candidate.id, store.clock.now() + TRIAL_PAUSE);
   return { ...candidate, evidence };
@@ -131,17 +120,12 @@ export function enrol(
   const { store } = library;
   const { name, trigger, checks } = rest;
   const [base, hash] = [recordOf(library, name)?.hash ?? null, keepVersion(library, bundle)];
-  const values = {
-    id: newId(),
-    ...rest,
-    ...originOf(rest),
-    folder,
-    base,
-    hash,
-    state: 'staged',
-    at: store.clock.now(),
-  } as const;
-  const added = store.db.insert(skillCandidates).values(values).returning().get();
+  const values = { id: newId(), ...rest, ...originOf(rest), folder, base, hash, at: store.clock.now() };
+  const added = store.db
+    .insert(skillCandidates)
+    .values({ ...values, state: 'staged' })
+    .returning()
+    .get();
   // An upgrade of Steward must not spend money by itself.
   const tried = library.settings.trials.automatic && added.author !== 'bundled' && !added.evidence;
   const row = tried ? askForTrial(library, added) : added;

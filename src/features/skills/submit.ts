@@ -1,18 +1,18 @@
 // The way from something that the agent wrote to a card: gates, duplicates, and whose library it belongs in.
 import fs from 'node:fs';
-import path from 'node:path';
-import type { ModelCaller, ObjectRequest } from '../../core/budget/generate-object.ts';
-import type { Scope } from '../../core/chat/audience.ts';
-import type { ChatTarget } from '../../core/chat/events.ts';
+import type { ObjectRequest } from '../../core/budget/generate-object.ts';
+import { type Audience, privateOwner, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
 import type { Client, Library } from '../../core/clients/client.ts';
-import { isOperator, operatorPlacesFor, teamPlaces } from '../../core/clients/roles.ts';
-import type { Search } from '../../core/search/search.ts';
 import type { Conversation } from '../../core/store/conversations.ts';
+import { recentHistory } from '../../core/store/history.ts';
+import { TERMINAL } from '../../core/util/ids.ts';
 import { holdsSecret } from '../../core/util/secrets.ts';
+import { withoutComments } from '../../core/util/text.ts';
+import { allFiles, entriesIn, readIdentity, VOICE_FILES } from '../memory/index.ts';
 import { writeAuditLog } from './audit-log.ts';
 import { type Bundle, readBundle, textOf, withText } from './bundle.ts';
-import { judgeDraft, type Known, knownSkills, nearCopy, type SkillText, sameText } from './duplicates.ts';
-import { writeSkill } from './format.ts';
+import { type Checker, judgeDraft, type Known, knownSkills, nearCopy, sameText } from './duplicates.ts';
+import { addedLines, type SkillText, writeSkill } from './format.ts';
 import { faultsInDraft } from './gates.ts';
 import { echoes, type Leak, leakIn, type SensitiveTerms } from './leaks.ts';
 import { addEvent, liveFolder } from './ledger.ts';
@@ -20,13 +20,13 @@ import { activeSkills, named } from './library.ts';
 import { allNeeds, foldIn, rewrite } from './rewrite.ts';
 import { stage } from './staging.ts';
 import type { Checks } from './tables.ts';
+import { cardPlaces } from './visibility.ts';
 
-export interface Submission extends ObjectRequest {
+interface Submission extends ObjectRequest {
   /** What led to it, for the audit log: a fixed phrase, never words from the conversation. */
   trigger: string;
   scope: Scope;
   origin?: Conversation;
-  particulars: { client: SensitiveTerms; private: SensitiveTerms };
   afterOutsideText: boolean;
   needs?: string;
   /** The model that wrote it, if that was not the helper. */
@@ -42,12 +42,6 @@ export type Outcome =
   | { kind: 'covered'; by: Known }
   | { kind: 'staged'; name: string; shared: boolean };
 
-/** A card for the shared library is of no use in the DM of someone who cannot decide it. */
-export function cardPlaces(client: Client, library: Library, origin?: Conversation): ChatTarget[] {
-  const inTeamChannel = origin?.audience === 'team' || (origin && isOperator(client, origin.channel));
-  return library.parent || inTeamChannel ? teamPlaces(client, origin) : operatorPlacesFor(client);
-}
-
 function liveBundle(client: Client, name: string): { bundle: Bundle; library?: Library } {
   const library = [client.library, client.library.parent].find((one) => fs.existsSync(liveFolder(one, name)));
   return { bundle: library ? readBundle(liveFolder(library, name)) : [], library };
@@ -56,7 +50,8 @@ function liveBundle(client: Client, name: string): { bundle: Bundle; library?: L
 const wholeText = ({ name, description, body }: SkillText, needs = ''): string =>
   `${name}\n${description}\n${body}\n${needs}`;
 
-type Context = Pick<Submission, 'particulars' | 'needs'>;
+/** What a draft is checked against, and the `needs` that it declares. */
+type Context = { particulars: { client: SensitiveTerms; private: SensitiveTerms }; needs?: string };
 
 export function barsTo(
   client: Client,
@@ -68,10 +63,7 @@ export function barsTo(
   if (faults.length) return faults;
   if (holdsSecret(needs ?? '')) return ['It holds a secret.'];
   const [text, known] = [wholeText(draft, needs), textOf(liveBundle(client, draft.name).bundle)];
-  const fresh = text
-    .split('\n')
-    .filter((line) => !known.includes(line))
-    .join('\n');
+  const fresh = addedLines(text, known);
   // The reason must not confirm that a guessed name is a client's.
   return client.namesAnotherClient(`${fresh}\n${fresh.replaceAll('-', ' ')}`) ||
     leakIn(text, known, particulars.private)
@@ -90,27 +82,22 @@ export function leakOf(
   return leak ?? (!judged && echoes(text, known, particulars.client) ? 'quote' : undefined);
 }
 
-/** The agent knows a skill by the name in its header, and the ledger by its folder's. */
-function underLedgerName(client: Client, draft: SkillText): SkillText {
-  const live = named(activeSkills(client), draft.name);
-  return { ...draft, name: live ? path.basename(live.folder) : draft.name };
-}
-
-export async function submit(
-  asker: ModelCaller & { search: Search },
-  written: SkillText,
-  submission: Submission,
-): Promise<Outcome> {
+export async function submit(asker: Checker, written: SkillText, submission: Submission): Promise<Outcome> {
   const { client } = asker;
   const { trigger, scope, origin, conversation, run, signal, unprompted } = submission;
   const aside = { conversation, run, signal };
-  const proposed = underLedgerName(client, written);
+  const particulars = sensitiveTermsOf(client, scope, origin);
+  // Nobody has agreed to the team reading their DM.
+  if (unprompted && privateOwner(scope.audience)) particulars.private.conversation = particulars.client.conversation;
+  const against = { particulars, needs: submission.needs };
+  // The agent knows a skill by the name in its header, and the ledger by its folder's.
+  const proposed = { ...written, name: named(activeSkills(client), written.name)?.folderName ?? written.name };
   const known = knownSkills(asker, scope);
   const versionsOf = ({ name }: SkillText) => known.filter((one) => one.name === name && one.state !== 'rejected');
   const namesakes = known.filter(({ name }) => name === proposed.name);
   const [earlier] = versionsOf(proposed);
   const live = earlier?.state === 'active' ? earlier : undefined;
-  const reasons = barsTo(client, proposed, submission, earlier);
+  const reasons = barsTo(client, proposed, against, earlier);
   if (reasons.length) return { kind: 'returned', reasons };
 
   // A client's own skill stays its own, and so does a new one from where the client's own people write.
@@ -119,7 +106,7 @@ export async function submit(
     versionsOf(draft).some(({ library }) => library.parent) ||
     (scope.clientFacing && versionsOf(draft).length === 0);
   let draft = proposed;
-  let leak: Leak | 'judge' | undefined = leakOf(client, draft, submission);
+  let leak: Leak | 'judge' | undefined = leakOf(client, draft, against);
   if (leak === 'quote' && submission.mayReword && !belongsHere(draft))
     return { kind: 'returned', reasons: ['It quotes the conversation. Say the same in your own words.'] };
 
@@ -142,17 +129,17 @@ export async function submit(
   const nothingToJudge = rivals.length === 0 && leak !== undefined;
   const answer = nothingToJudge ? undefined : await judgeDraft(asker, draft, live, rivals, aside);
   const { verdict, nearest } = answer ?? {};
-  leak ??= answer?.client_specific ? 'judge' : leakOf(client, draft, submission, answer !== undefined);
+  leak ??= answer?.client_specific ? 'judge' : leakOf(client, draft, against, answer !== undefined);
   if (verdict === 'covered' && nearest)
     return covered(nearest, `the judge found it covered by ${nearest.name} (${nearest.state})`);
 
   const overlaps = verdict === 'overlap' && nearest !== undefined && nearest.state !== 'rejected';
   const merged = overlaps ? await rewrite(asker, nearest, foldIn(draft), aside) : undefined;
   if (nearest && merged && sameText(merged, nearest)) return covered(nearest, `it adds nothing to ${nearest.name}`);
-  const base = merged && barsTo(client, merged, submission, nearest).length === 0 ? nearest : undefined;
+  const base = merged && barsTo(client, merged, against, nearest).length === 0 ? nearest : undefined;
   if (merged && base) {
     draft = merged;
-    leak ??= leakOf(client, draft, submission);
+    leak ??= leakOf(client, draft, against);
   }
   signal?.throwIfAborted();
 
@@ -188,4 +175,34 @@ export async function submit(
   } as const;
   stage(library, staged, cardPlaces(client, library, origin));
   return { kind: 'staged', name: draft.name, shared: !own };
+}
+
+const MAX_ROWS = 200;
+
+/** What a skill written in this conversation could give away: of the client, and of one person's DM. */
+export function sensitiveTermsOf(client: Client, scope: Scope, conversation?: Conversation): Context['particulars'] {
+  const memoryOf = (audience: Audience) =>
+    entriesIn(client, audience, allFiles(client, audience)).map(({ entry }) => entry.text);
+  const rows = conversation ? recentHistory(client, conversation, MAX_ROWS) : [];
+  const people = rows.flatMap(({ person, speaker }) => (person && person !== TERMINAL ? [speaker] : []));
+  const identity = (['AGENTS.md', ...VOICE_FILES] as const).map((file) => withoutComments(readIdentity(client, file)));
+  const ownSkills = activeSkills(client).filter(({ own, name }) => own && conversation?.skills.includes(name));
+  const isPrivate = (audience: Audience) => privateOwner(audience) !== undefined;
+  return {
+    client: {
+      client: [client.settings.name, client.id],
+      people: [...new Set(people)],
+      facts: [...identity, ...memoryOf('shared'), ...memoryOf('team')],
+      conversation: rows
+        .filter(({ kind, untrusted }) => kind !== 'answer' && (kind !== 'tool' || untrusted))
+        .map(({ text }) => text)
+        .concat(ownSkills.map(({ body }) => body)),
+    },
+    private: {
+      client: [],
+      people: [],
+      facts: visibleAudiences(scope).filter(isPrivate).flatMap(memoryOf),
+      conversation: [],
+    },
+  };
 }

@@ -3,7 +3,7 @@
 import { blob, index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Audience } from '../../core/chat/audience.ts';
 import { flag, json } from '../../core/store/common-schema.ts';
-import type { Evidence } from './evidence.ts';
+import type { Evidence, Tally } from './evidence.ts';
 
 export type Author = 'agent' | 'person' | 'hub' | 'bundled';
 
@@ -86,8 +86,6 @@ export const skillEvents = sqliteTable(
 
 /** Why a variant was left out of an evolution. */
 export type Failure = 'unusable' | 'repeat' | 'gates' | 'permissions' | 'purpose' | 'leak' | 'worse' | 'regression';
-
-export type Tally = [won: number, tied: number, lost: number];
 
 /** Hashes and counts only, since a shared skill's is kept in steward.db. */
 export interface Lineage {

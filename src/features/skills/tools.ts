@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { z } from 'zod';
 import { getConversation, updateConversation } from '../../core/store/conversations.ts';
 import { setTimer } from '../../core/store/timers.ts';
@@ -12,7 +11,6 @@ import { SECTION_NAMES } from './gates.ts';
 import { countUse, recordOf } from './ledger.ts';
 import { named, skillsFor } from './library.ts';
 import { reconcile } from './reconcile.ts';
-import { sensitiveTermsOf } from './sensitive-terms.ts';
 
 const FOUND = 5;
 
@@ -28,7 +26,7 @@ export const skillTools = [
       const skill = named(skillsFor(client, scope), name);
       if (!skill) throw new UserError(`No active skill is named ${name}. Try find_skill.`);
       if (file) return { text: loadFile(skill, file) };
-      const [library, key] = [skill.own ? client.library : client.library.parent, path.basename(skill.folder)];
+      const [library, key] = [skill.own ? client.library : client.library.parent, skill.folderName];
       reconcile(library);
       const record = recordOf(library, key);
       countUse(library, key);
@@ -50,11 +48,8 @@ export const skillTools = [
     async run({ query }, { client, scope, search }) {
       const { searchCatalog } = await import('../../core/search/catalog/search.ts');
       const found = await searchCatalog(skillsFor(client, scope), query, { embedder: search.embedder, limit: FOUND });
-      return {
-        text:
-          found.map(({ name, description }) => `- ${name}: ${clip(oneLine(description), 400)}`).join('\n') ||
-          'No skill matches.',
-      };
+      const lines = found.map(({ name, description }) => `- ${name}: ${clip(oneLine(description), 400)}`);
+      return { text: lines.join('\n') || 'No skill matches.' };
     },
   }),
   defineTool({
@@ -76,7 +71,6 @@ export const skillTools = [
         trigger: 'proposed by the agent',
         scope,
         origin: conversation,
-        particulars: sensitiveTermsOf(client, scope, conversation),
         afterOutsideText: sources.length > 0,
         needs,
         writer: conversation.model ?? conversation.brief?.model ?? client.settings.models.main,

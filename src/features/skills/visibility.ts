@@ -2,12 +2,15 @@
 
 import { eq } from 'drizzle-orm';
 import { privateOwner, type Scope, visibleAudiences } from '../../core/chat/audience.ts';
+import type { ChatTarget } from '../../core/chat/events.ts';
 import type { App } from '../../core/clients/app.ts';
 import type { Client, Library } from '../../core/clients/client.ts';
-import { isOperator, mayDecide, roleIn } from '../../core/clients/roles.ts';
+import { isOperator, mayDecide, operatorPlacesFor, roleIn, teamPlaces } from '../../core/clients/roles.ts';
+import type { Conversation } from '../../core/store/conversations.ts';
 import type { OutboxRow } from '../../core/store/outbox.ts';
 import type { Address } from '../../core/util/ids.ts';
 import type { Candidate } from './card.ts';
+import { skillMessages } from './messages.ts';
 import { skillCandidates } from './tables.ts';
 
 type Origin = Pick<Candidate, 'client' | 'audience' | 'author'>;
@@ -68,4 +71,23 @@ export function isMisplacedCard(app: App, { key, topic, channel }: OutboxRow): b
       (roleIn(client, channel) ?? 'guest') !== 'guest';
     return isTeams && mayShow({ client, channel, byOperator: true }, library, candidate);
   });
+}
+
+/** A card for the shared library is of no use in the DM of someone who cannot decide it. */
+export function cardPlaces(client: Client, library: Library, origin?: Conversation): ChatTarget[] {
+  const inTeamChannel = origin?.audience === 'team' || (origin && isOperator(client, origin.channel));
+  return library.parent || inTeamChannel ? teamPlaces(client, origin) : operatorPlacesFor(client);
+}
+
+/** Approvers change their client's library, and operators the shared one. A string is the refusal. */
+export function mayChange(
+  client: Client,
+  person: Address,
+  library: Library,
+  language = client.settings.language,
+): true | string {
+  const words = skillMessages[language];
+  return library.parent
+    ? mayDecide(client, person) || words.deciders
+    : isOperator(client, person) || words.operatorsOnly;
 }

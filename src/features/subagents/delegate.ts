@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { TaskSpec } from '../../core/store/client-schema.ts';
-import { defineTool, type ToolContext, type ToolProvider } from '../../core/tools/tool.ts';
+import { defineTool, type ToolContext } from '../../core/tools/tool.ts';
 import { usable } from '../../core/tools/toolbox.ts';
 import { UserError } from '../../core/util/errors.ts';
 import { preloadSkill } from '../skills/index.ts';
-import { readSpecialists, specialistsFor } from './specialists.ts';
-import { addTasks } from './task-rows.ts';
+import { specialistsFor } from './specialists.ts';
+import { tasks as taskTable } from './tables.ts';
 
 const NAME = 'delegate';
 const MAX_TASKS = 20;
@@ -20,9 +20,8 @@ async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolb
   const specialists = specialistsFor(client, conversation);
   const specialist = specialists.find(({ name }) => name === task.specialist?.toLowerCase());
   if (task.specialist && !specialist) {
-    throw new UserError(
-      `There is no specialist ${task.specialist}. There are: ${specialists.map(({ name }) => name).join(', ') || 'none'}.`,
-    );
+    const names = specialists.map(({ name }) => name).join(', ') || 'none';
+    throw new UserError(`There is no specialist ${task.specialist}. There are: ${names}.`);
   }
   const depth = (conversation.brief?.depth ?? 0) + 1;
   const withheld = [
@@ -56,13 +55,13 @@ async function briefOf(task: z.infer<typeof TASK>, { client, conversation, toolb
     withheld,
     prompt,
     used,
-    model: specialist?.model,
+    model: specialist?.model ?? undefined,
     schedule: conversation.brief?.schedule,
     setIn: conversation.brief?.setIn,
   };
 }
 
-const delegateTool = defineTool({
+export const delegateTool = defineTool({
   name: NAME,
   description:
     "Hand independent tasks to subagents, which see none of this conversation, and wait for their results. Their steps count towards this request's limit.",
@@ -71,30 +70,13 @@ const delegateTool = defineTool({
   effect: 'repeatable',
   async run({ tasks }, context) {
     const { client, conversation, runId, sources } = context;
-    const briefed = await Promise.all(
+    const specs = await Promise.all(
       tasks.map(async (task) => ({ goal: task.goal, brief: await briefOf(task, context) })),
     );
-    return {
-      text: '',
-      waitsFor: 'tasks',
-      commit: (call) => addTasks(client, { parent: conversation.id, run: runId, call, sources }, briefed),
+    const commit = (call: number) => {
+      const rows = specs.map((spec) => ({ ...spec, parent: conversation.id, run: runId, call, sources }));
+      client.db.insert(taskTable).values(rows).run();
     };
+    return { text: '', waitsFor: 'tasks', commit };
   },
 });
-
-export const delegateTools: ToolProvider = {
-  tools: [delegateTool],
-  toolFindings: (client) =>
-    readSpecialists(client).flatMap((reading) =>
-      'problem' in reading
-        ? [
-            {
-              level: 'problem',
-              subject: reading.file,
-              detail: reading.problem,
-              fix: 'Mend the file; see docs/subagents.md.',
-            },
-          ]
-        : [],
-    ),
-};

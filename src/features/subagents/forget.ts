@@ -1,7 +1,7 @@
 import { type ForgetPart, holding, noteQuote, reachesConversation } from '../../core/data/forget.ts';
 import { changeMatching, readMatching } from '../../core/store/batches.ts';
 import { tasks } from './tables.ts';
-import { updateTask } from './task-rows.ts';
+import { updateTask } from './tasks.ts';
 
 export const forget: ForgetPart = {
   find: (query, found) =>

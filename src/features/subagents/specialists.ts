@@ -4,7 +4,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { PromptSection } from '../../core/agent/prompt.ts';
 import type { Client } from '../../core/clients/client.ts';
-import { messageOf } from '../../core/util/errors.ts';
+import { type Finding, messageOf } from '../../core/util/errors.ts';
 import { listFolder, readText } from '../../core/util/files.ts';
 import { clip, oneLine, withoutComments } from '../../core/util/text.ts';
 import { parseYaml } from '../../core/util/yaml.ts';
@@ -27,16 +27,9 @@ const HEADER = z.strictObject({
   model: z.string().nullish(),
 });
 
-export interface Specialist {
-  name: string;
-  description: string;
-  prompt: string;
-  tools?: string[];
-  skills?: string[];
-  model?: string;
-}
+type Specialist = Omit<z.infer<typeof HEADER>, 'name'> & { name: string; prompt: string };
 
-export type Reading = Specialist | { name: string; file: string; problem: string };
+type Reading = Specialist | { name: string; file: string; problem: string };
 
 function read(file: string, home: string): Reading {
   const name = path.basename(file, path.extname(file)).toLowerCase();
@@ -48,22 +41,14 @@ function read(file: string, home: string): Reading {
     if (document.errors[0]) throw document.errors[0];
     const parsed = HEADER.safeParse(document.toJS());
     if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
-    const { description, tools, skills, model } = parsed.data;
-    return {
-      name,
-      description,
-      prompt: withoutComments(body),
-      tools: tools ?? undefined,
-      skills: skills ?? undefined,
-      model: model ?? undefined,
-    };
+    return { ...parsed.data, name, prompt: withoutComments(body) };
   } catch (error) {
     return { name, file: path.relative(home, file), problem: oneLine(messageOf(error)) };
   }
 }
 
 /** A client's own hides the shared one of its name. */
-export function readSpecialists({ home, folder }: Pick<Client, 'home' | 'folder'>): Reading[] {
+function readSpecialists({ home, folder }: Pick<Client, 'home' | 'folder'>): Reading[] {
   const files = [home, folder].flatMap((base) =>
     listFolder(path.join(base, 'agents'))
       .filter(({ name }) => /^[^.].*\.md$/i.test(name))
@@ -85,3 +70,10 @@ export const specialistsSection: PromptSection = {
     ),
   }),
 };
+
+const FIX = 'Mend the file; see docs/subagents.md.';
+
+export const specialistFindings = (client: Client): Finding[] =>
+  readSpecialists(client)
+    .filter((reading) => 'problem' in reading)
+    .map(({ file, problem }) => ({ level: 'problem', subject: file, detail: problem, fix: FIX }));

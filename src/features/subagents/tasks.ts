@@ -1,6 +1,7 @@
 // A subagent is a child conversation in its parent's place and audience. The parent parks, and no job waits.
 // Call these inside a transaction.
 
+import { eq } from 'drizzle-orm';
 import type { ConversationContext } from '../../core/agent/context.ts';
 import type { AgentHooks } from '../../core/agent/hooks.ts';
 import { stopWork } from '../../core/agent/runs.ts';
@@ -15,10 +16,25 @@ import {
   removeFromInbox,
   turnItems,
 } from '../../core/store/conversations.ts';
+import type { Store } from '../../core/store/database.ts';
 import { placeOf, show } from '../../core/store/outbox.ts';
 import { getRun, replyKey } from '../../core/store/runs.ts';
 import { clip, clipMiddle, oneLine } from '../../core/util/text.ts';
-import { dropTasks, taskDoneBy, tasksOf, updateTask } from './task-rows.ts';
+import { tasks } from './tables.ts';
+
+export type Task = typeof tasks.$inferSelect;
+
+/** In the order given. */
+const tasksOf = (store: Store, parent: string): Task[] =>
+  store.db.select().from(tasks).where(eq(tasks.parent, parent)).orderBy(tasks.id).all();
+
+export function updateTask(store: Store, { id }: Task, change: Partial<Task>): void {
+  store.db.update(tasks).set(change).where(eq(tasks.id, id)).run();
+}
+
+function dropTasks(store: Store, call: number): void {
+  store.db.delete(tasks).where(eq(tasks.call, call)).run();
+}
 
 function showProgress({ client, conversation }: ConversationContext, call: number): void {
   const batch = tasksOf(client, conversation.id).filter((task) => task.call === call);
@@ -54,7 +70,7 @@ function startTasks(context: ConversationContext, call: number): void {
 /** Takes a child's last word. One that failed leaves the others at work; the parent wakes when the last has ended. */
 function finishTask(child: ConversationContext, result: string, failed: boolean): void {
   const { client } = child;
-  const task = taskDoneBy(client, child.conversation.id);
+  const task = client.db.select().from(tasks).where(eq(tasks.child, child.conversation.id)).get();
   clearTranscript(child);
   if (!task) return;
   updateTask(client, task, { result: failed ? `Failed: ${result}` : result });

@@ -1,12 +1,16 @@
 // A run's record in words. It says what the model was given and did, which is not proof of what it relied on.
-import type { Audience } from '../../core/chat/audience.ts';
+import { type Audience, audienceKind, visibleAudiences } from '../../core/chat/audience.ts';
 import type { Client } from '../../core/clients/client.ts';
+import type { CommandContext } from '../../core/commands/command.ts';
+import { lastAnswered } from '../../core/commands/last-answered.ts';
 import { dollars } from '../../core/messages/budget.ts';
+import { findConversation } from '../../core/store/conversations.ts';
+import { getRun, latestRun, taskOf } from '../../core/store/runs.ts';
 import { localTime } from '../../core/util/clock.ts';
 import { likenessTo } from '../../core/util/similarity.ts';
 import { clip, escapeMarkdown, oneLine } from '../../core/util/text.ts';
 import { whyMessages } from './messages.ts';
-import type { Moment, RunRecord } from './run-record.ts';
+import { type Moment, type RunRecord, runRecord } from './run-record.ts';
 
 type Words = (typeof whyMessages)['en'];
 
@@ -82,7 +86,7 @@ const headingOf = ({ settings }: Client, { run }: RunRecord): string =>
   );
 
 /** For the team. `task` is the first run of the work, and `answered` the id of the one that spoke last. */
-export function explainToTeam(client: Client, task: RunRecord, answered: string, readable: Audience[]): string {
+function explainToTeam(client: Client, task: RunRecord, answered: string, readable: Audience[]): string {
   const words = whyMessages[client.settings.language];
   const records = family(task);
   const last = records.find(({ run }) => run.id === answered) ?? task;
@@ -112,7 +116,7 @@ export function explainToTeam(client: Client, task: RunRecord, answered: string,
 }
 
 /** For the client's own people: no cost, model, skill, decision or argument, and no name of the team's servers. */
-export function explainToGuest(client: Client, task: RunRecord, builtIn: string[]): string {
+function explainToGuest(client: Client, task: RunRecord, builtIn: string[]): string {
   const { plain } = whyMessages[client.settings.language];
   const records = family(task);
   const tools = momentsOf(records, 'tool')
@@ -127,4 +131,25 @@ export function explainToGuest(client: Client, task: RunRecord, builtIn: string[
     tools.length > 0 && plain.tools(unique(tools).join(', ')),
   ];
   return `${headingOf(client, task)}\n\n${lines.filter(Boolean).join(' ')}`;
+}
+
+export function runWhy(context: CommandContext): string {
+  const { client, event, scope, role, toolbox } = context;
+  const words = whyMessages[client.settings.language];
+  const conversation = findConversation(client, event.place, scope);
+  const latest = conversation && latestRun(client, conversation.id);
+  // A failure is the last thing that was said, though history holds no answer for it.
+  const run = latest?.state === 'failed' ? latest : (getRun(client, lastAnswered(context) ?? '') ?? latest);
+  const task = run && (runRecord(client, taskOf(run)) ?? runRecord(client, run.id));
+  if (!run || !task) return words.nothing;
+
+  // Where the client's own people read, a command is answered to its sender alone.
+  const guest = role === 'guest';
+  const readable: Audience[] = guest ? visibleAudiences(scope) : ['shared', 'team', scope.audience];
+  // A schedule can deliver here from a place that these readers may not see.
+  const { audience, brief } = task.conversation;
+  const source = brief?.setIn && audienceKind(brief.setIn) === 'private' ? brief.setIn : audience;
+  if (!readable.includes(audience) || !readable.includes(source)) return words.plain.closed;
+  const builtIn = toolbox.builtIn.map(({ name }) => name);
+  return guest ? explainToGuest(client, task, builtIn) : explainToTeam(client, task, run.id, readable);
 }

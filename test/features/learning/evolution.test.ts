@@ -3,7 +3,7 @@ import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { DAY } from '../../../src/core/util/clock.ts';
-import { frontOf, sampleParent } from '../../../src/features/learning/evolution/pareto.ts';
+import { frontOf, sampleParent } from '../../../src/features/learning/evolution/search.ts';
 import { split } from '../../../src/features/learning/evolution/split.ts';
 import { firingsOf } from '../../../src/features/schedules/firings.ts';
 import { allSchedules } from '../../../src/features/schedules/schedules.ts';

@@ -3,17 +3,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Audience } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
-import { decodeText } from '../../../core/util/encoding.ts';
 import { messageOf } from '../../../core/util/errors.ts';
 import { listFolder, readText, writeAtomically } from '../../../core/util/files.ts';
 import { sha256 } from '../../../core/util/ids.ts';
 import { likeness } from '../../../core/util/similarity.ts';
-import { type Bundle, isCaseFile } from '../../skills/index.ts';
+import { type Bundle, isCaseFile, textOf } from '../../skills/index.ts';
 import { type Case, parseCase, writeCase } from './format.ts';
 
 type Owner = Pick<Client, 'folder'>;
 
-export interface CaseFile {
+interface CaseFile {
   /** Relative to the client's folder, or to the skill's. */
   file: string;
   case: Case;
@@ -33,11 +32,11 @@ const ALIKE = 0.8;
 
 const casesFolder = (skill: string): string => `cases/${skill.replace('/', '-')}`;
 
-function readAll(files: { file: string; read(): string }[], audience: Audience): Reading {
+function parseAll(files: string[], read: (file: string) => string, audience: Audience): Reading {
   const reading: Reading = { cases: [], broken: [] };
-  for (const { file, read } of files) {
+  for (const file of files) {
     try {
-      const parsed = parseCase(read());
+      const parsed = parseCase(read(file));
       reading.cases.push({ file, case: parsed, audience: parsed.audience ?? audience });
     } catch (error) {
       reading.broken.push({ file, reason: messageOf(error) });
@@ -59,22 +58,16 @@ export const allCaseFiles = (client: Owner): string[] =>
     .flatMap(({ name }) => filesIn(client, `cases/${name}`));
 
 export const readCases = (client: Owner, files: string[]): Reading =>
-  readAll(
-    files.map((file) => ({ file, read: () => textAt(client, file) })),
-    'team',
-  );
+  parseAll(files, (file) => textAt(client, file), 'team');
 
 export const clientCases = (client: Owner, skill: string): Reading =>
   readCases(client, filesIn(client, casesFolder(skill)));
 
 /** Of two files with one name the earlier version's counts, so a candidate cannot drop or soften its own tests. */
 export function shippedCases(...versions: Bundle[]): Reading {
-  const files = versions.flat().filter((file) => isCaseFile(file.path));
-  const distinct = files.filter((file) => files.find(({ path }) => path === file.path) === file);
-  return readAll(
-    distinct.map(({ path, bytes }) => ({ file: path, read: () => decodeText(bytes).replace(/\r\n?/g, '\n') })),
-    'shared',
-  );
+  const all = versions.flat();
+  const files = [...new Set(all.map(({ path }) => path).filter(isCaseFile))];
+  return parseAll(files, (file) => textOf(all, file), 'shared');
 }
 
 const nameFor = (one: Case, text: string): string =>

@@ -2,12 +2,13 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { eq } from 'drizzle-orm';
+import { eq, lt } from 'drizzle-orm';
 import { isPair, isScalar, parseDocument, visit } from 'yaml';
 import type { Audience } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
 import { type Erasing, type ForgetPart, noteQuote } from '../../../core/data/forget.ts';
 import type { Matcher } from '../../../core/data/matcher.ts';
+import { isOldFile } from '../../../core/data/retain.ts';
 import { setTimer } from '../../../core/store/timers.ts';
 import { writeAtomically } from '../../../core/util/files.ts';
 import { yamlExcess } from '../../../core/util/yaml.ts';
@@ -88,3 +89,17 @@ export const forget: ForgetPart = {
     if (erasing.withFiles) erasing.client.commit(() => scrubCases(erasing));
   },
 };
+
+/** A case that a person wrote or edited is theirs. */
+export async function dropCases(client: Client, before: number): Promise<void> {
+  for (const name of allCaseFiles(client)) {
+    const file = path.join(client.folder, name);
+    if (!(await isOldFile(file, before))) continue;
+    const [one] = readCases(client, [name]).cases;
+    if (one && isUntouched(client, one)) fs.rmSync(file, { force: true });
+  }
+  client.commit(() => {
+    const { changes } = client.db.delete(trialRecords).where(lt(trialRecords.at, before)).run();
+    if (changes) setTimer(client, 'cards', '', client.clock.now());
+  });
+}

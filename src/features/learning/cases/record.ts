@@ -1,18 +1,56 @@
 // Work that used a skill, or that taught one, is kept as that skill's cases. No model is asked.
 
-import path from 'node:path';
 import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { ConversationContext } from '../../../core/agent/context.ts';
 import { note } from '../../../core/agent/prompt-blocks.ts';
+import { DROPPED, readTranscript } from '../../../core/agent/transcript.ts';
+import { wasHeard } from '../../../core/agent/user-message.ts';
+import { textOf } from '../../../core/model/model.ts';
 import { history, runs } from '../../../core/store/client-schema.ts';
 import type { Run } from '../../../core/store/runs.ts';
+import { unwrapped } from '../../../core/tools/find-tool.ts';
 import { redact } from '../../../core/util/secrets.ts';
 import { clipMiddle, hasPhrase, oneLine } from '../../../core/util/text.ts';
 import { activeSkills, mayUse, named, openCandidates, parseBundle, sectionsOf, versionOf } from '../../skills/index.ts';
-import { type Exchange, exchangesIn } from '../exchanges.ts';
 import { feedback } from '../outcomes/tables.ts';
 import { keepCase } from './files.ts';
-import { type Case, MAX_CASE, writeCase } from './format.ts';
+import { type Case, MAX_CASE, type Recorded, writeCase } from './format.ts';
+
+interface Exchange {
+  now: string;
+  /** As the model was given it: with its speaker, files and background. */
+  request: string;
+  calls: Recorded[];
+  answer: string;
+}
+
+const OPENING = /^<note>Now: ([^\n<]*)[\s\S]*?<\/note>\n/;
+
+/** Oldest first. What a person adds while the work goes on belongs to the same exchange. */
+export function exchangesIn(context: ConversationContext): Exchange[] {
+  const rows = readTranscript(context);
+  const parts = rows.flatMap((row) => row.parts);
+  const results = new Map(parts.flatMap((part) => (part.type === 'result' ? [[part.id, part] as const] : [])));
+  const exchanges: Exchange[] = [];
+  for (const row of rows) {
+    const open = exchanges.at(-1);
+    if (wasHeard(row)) {
+      const [opening = '', now = ''] = OPENING.exec(textOf(row)) ?? [];
+      const request = textOf(row).slice(opening.length);
+      if (open && !open.answer) open.request += `\n${request}`;
+      else exchanges.push({ now, request, calls: [], answer: '' });
+    } else if (open && row.role === 'assistant') {
+      const calls = row.parts.flatMap((part) => (part.type === 'call' ? [unwrapped(part)] : []));
+      open.answer = calls.length ? '' : textOf(row);
+      for (const { id, name: tool, input } of calls) {
+        const { text: result, failed } = results.get(id) ?? {};
+        if (result !== undefined && result !== DROPPED)
+          open.calls.push({ tool, input, result, ...(failed && { failed }) });
+      }
+    }
+  }
+  return exchanges;
+}
 
 const EARLIER = 3;
 const EARLIER_CHARS = 4000;
@@ -23,14 +61,11 @@ const UNRECORDED = ['load_skill', 'find_skill', 'find_tool', 'update_todo', 'pro
 const workIn = ({ calls }: Exchange) => calls.filter(({ tool }) => !UNRECORDED.includes(tool));
 
 /** The ledger's names of the skills that it loaded. */
-export const skillsIn = ({ client }: ConversationContext, { calls }: Exchange): string[] => [
-  ...new Set(
-    calls.flatMap(({ tool, input, failed }) => {
-      const skill = tool === 'load_skill' && !failed && named(activeSkills(client), (input as { name: string }).name);
-      return skill ? [path.basename(skill.folder)] : [];
-    }),
-  ),
-];
+export function skillsIn({ client }: ConversationContext, { calls }: Exchange): string[] {
+  const loads = calls.filter(({ tool, failed }) => tool === 'load_skill' && !failed);
+  const skills = loads.flatMap(({ input }) => named(activeSkills(client), (input as { name: string }).name) ?? []);
+  return [...new Set(skills.map(({ folderName }) => folderName))];
+}
 
 /** The live version's, so that a candidate does not set its own standard. Only a new skill has nothing else. */
 function bodyOf({ client, conversation }: ConversationContext, name: string): string {

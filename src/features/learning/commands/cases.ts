@@ -1,4 +1,5 @@
 // `/skills cases` and `/skills test`.
+
 import { privateOwner } from '../../../core/chat/audience.ts';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
 import { newId } from '../../../core/util/ids.ts';
@@ -7,6 +8,7 @@ import {
   baseOf,
   bullets,
   findCandidate,
+  hasClientLibrary,
   liveFolder,
   locate,
   named,
@@ -21,8 +23,7 @@ import {
 } from '../../skills/index.ts';
 import { EvalRunner, Unchecked } from '../trials/eval-runner.ts';
 import { trialMessages } from '../trials/messages.ts';
-import type { Version } from '../trials/scratch.ts';
-import { ownSubjects, type Subjects, shippedSubjects } from '../trials/subjects.ts';
+import { ownSubjects, type Subjects, shippedSubjects, type Version } from '../trials/scratch.ts';
 
 const messagesOf = ({ client }: SkillsContext) => trialMessages[client.settings.language];
 
@@ -42,11 +43,11 @@ function versionsOf(context: SkillsContext, written: string): { version: Version
 
 /** The skill's own cases, and those of this client that may be read where the command was given. */
 export function casesAt(context: SkillsContext, written: string): Subjects & { version: Version } {
-  const { client, libraries, places } = context;
+  const { client, places } = context;
   const { version, live } = versionsOf(context, written);
   const sources = [
     shippedSubjects(client, live, version.bundle),
-    ...(libraries.some(({ parent }) => parent) ? [ownSubjects(client, version.name)] : []),
+    ...(hasClientLibrary(context) ? [ownSubjects(client, version.name)] : []),
   ];
   const subjects = sources
     .flatMap((source) => source.subjects)
@@ -82,11 +83,8 @@ export async function testSkill(context: SkillsContext, written: string): Promis
   const found = casesAt(context, written);
   const { version, subjects, broken } = found;
   if (subjects.length + broken.length === 0) throw new UserError(words.noCasesOf(escapeMarkdown(version.name)));
-  const evalRunner = new EvalRunner({
-    job: key,
-    budgetUsd: client.settings.trials.budget_usd,
-    contextFor: () => context,
-  });
+  const budgetUsd = client.settings.trials.budget_usd;
+  const evalRunner = new EvalRunner({ job: key, budgetUsd, contextFor: () => context });
   const lines: string[] = [];
   let passes = 0;
   for (const subject of subjects) {
@@ -98,10 +96,9 @@ export async function testSkill(context: SkillsContext, written: string): Promis
         ...faults.map((why) => escapeMarkdown(clip(why, 300))),
         unrecorded > 0 && words.unrecorded(unrecorded),
       ];
-      const said = notes.filter(Boolean).join('; ');
-      lines.push(
-        `${faults.length ? words.failed : words.passed} ${escapeMarkdown(subject.file)}${said && `: ${said}`}`,
-      );
+      const note = notes.filter(Boolean).join('; ');
+      const verdict = faults.length ? words.failed : words.passed;
+      lines.push(`${verdict} ${escapeMarkdown(subject.file)}${note && `: ${note}`}`);
       if (faults.length === 0) passes++;
     } catch (error) {
       const why = error instanceof Unchecked ? words.because[error.why] : escapeMarkdown(clip(messageOf(error), 300));

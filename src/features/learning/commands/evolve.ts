@@ -2,9 +2,11 @@
 
 import { erasures } from '../../../core/agent/erasures.ts';
 import { privateOwner } from '../../../core/chat/audience.ts';
+import type { Owner } from '../../../core/cli/request.ts';
 import { isOperator } from '../../../core/clients/roles.ts';
 import { firstTime } from '../../../core/store/state.ts';
 import { setTimer } from '../../../core/store/timers.ts';
+import type { ClientContext } from '../../../core/tools/tool.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { newId, shortId } from '../../../core/util/ids.ts';
 import { escapeMarkdown } from '../../../core/util/text.ts';
@@ -17,9 +19,18 @@ import {
   type SkillsContext,
   type Subcommand,
 } from '../../skills/index.ts';
-import { stopEvolution } from '../evolution/evolve.ts';
-import { allJobs, getJob, isRunning, type Job, keepCases, reportOf } from '../evolution/jobs.ts';
-import { messagesOf, showProgress } from '../evolution/progress.ts';
+import { evolve, stopEvolution } from '../evolution/evolve.ts';
+import {
+  allJobs,
+  getJob,
+  isRunning,
+  type Job,
+  keepCases,
+  messagesOf,
+  progressOf,
+  reportOf,
+  showProgress,
+} from '../evolution/jobs.ts';
 import { byRequest, LEAST_REQUESTS, type Split, split } from '../evolution/split.ts';
 import { waitingFor } from '../evolution/winner.ts';
 import { casesAt } from './cases.ts';
@@ -101,7 +112,7 @@ export function orderEvolution(context: SkillsContext, args: string, joins = fal
   return joins && running ? running : start(context, written);
 }
 
-export const evolve: Subcommand = (context, args) => {
+export const evolveCommand: Subcommand = (context, args) => {
   const job = orderEvolution(context, args);
   const [shownAt, askedAt] = [job.places, context.places].map((places) => JSON.stringify(places));
   return shownAt === askedAt ? undefined : reportOf(context.client, job);
@@ -109,4 +120,21 @@ export const evolve: Subcommand = (context, args) => {
 
 export function pressStop(context: SkillsContext, id: string): undefined {
   stop(context, getJob(context.client, id));
+}
+
+/** How an evolution stands. `alone`, with no bot to fire its timer, it is run to its end first. */
+export async function followEvolution(
+  context: ClientContext,
+  id: string,
+  alone: Owner['alone'],
+): Promise<Pick<Job, 'ended'> & { text: string }> {
+  const { client } = context;
+  const before = getJob(client, id);
+  if (isRunning(client, before)) {
+    if (!alone) return { text: progressOf(client, before) };
+    alone.showProgress(progressOf(client, before));
+    await evolve(context, id, undefined, alone.showProgress);
+  }
+  const job = getJob(client, id);
+  return { ended: job?.ended ?? 'stopped', text: job?.ended ? reportOf(client, job) : messagesOf(client).stopped };
 }

@@ -1,6 +1,6 @@
 // `!skills learn` and `!skills curate` do now what otherwise happens by itself.
 import { escapeMarkdown } from '../../../core/util/text.ts';
-import { ageSkills, bullets, type SkillsContext, type Subcommand } from '../../skills/index.ts';
+import { bullets, loadMaintenance, type SkillsContext, type Subcommand } from '../../skills/index.ts';
 import { checkpoint } from '../checkpoint.ts';
 import { findOverlaps } from '../curator.ts';
 import { learningMessages } from '../messages.ts';
@@ -21,13 +21,12 @@ export const learn: Subcommand = async (context, hint) => {
 
 export const curate: Subcommand = async (context) => {
   const words = messagesOf(context).curated;
+  const { ageSkills } = await loadMaintenance();
   const findings: string[] = [];
   for (const library of context.libraries.filter(({ copy }) => !copy)) {
     const stale = ageSkills(library, context.places);
-    findings.push(
-      ...(stale.length ? [words.stale(escapeMarkdown(stale.join(', ')))] : []),
-      ...(await findOverlaps(context, library, context.places)),
-    );
+    if (stale.length) findings.push(words.stale(escapeMarkdown(stale.join(', '))));
+    for (const { line } of await findOverlaps(context, library, context.places)) findings.push(line);
   }
   return findings.length ? `${words.heading}\n${bullets(findings)}` : words.clean;
 };

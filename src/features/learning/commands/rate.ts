@@ -5,8 +5,8 @@ import { commandPrefix } from '../../../core/chat/platforms.ts';
 import { refusal } from '../../../core/commands/arguments.ts';
 import type { Command } from '../../../core/commands/command.ts';
 import { lastAnswered } from '../../../core/commands/last-answered.ts';
-import { addFeedback, clearVotes } from '../outcomes/feedback.ts';
 import { outcomeMessages } from '../outcomes/messages.ts';
+import { addFeedback, clearVotes } from '../outcomes/record.ts';
 
 const VOTES: [Vote | 'clear', RegExp][] = [
   ['up', /^(up|good|\+1|:\+1:|👍\p{Emoji_Modifier}?|好|赞)$/iu],

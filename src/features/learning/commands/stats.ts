@@ -1,10 +1,19 @@
 // `/skills stats`: one client's figures, from the audiences that may be read where it is asked.
+
 import { setImmediate as breathe } from 'node:timers/promises';
 import { desc, eq, max } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { escapeMarkdown } from '../../../core/util/text.ts';
-import { bullets, locate, recordOf, type SkillsContext, type Subcommand, shortHash } from '../../skills/index.ts';
+import {
+  bullets,
+  hasClientLibrary,
+  locate,
+  recordOf,
+  type SkillsContext,
+  type Subcommand,
+  shortHash,
+} from '../../skills/index.ts';
 import { outcomeMessages } from '../outcomes/messages.ts';
 import { likeTasks } from '../outcomes/similar-tasks.ts';
 import { ENOUGH, figuresOf } from '../outcomes/stats.ts';
@@ -78,7 +87,7 @@ async function compare(context: SkillsContext, written: string): Promise<string[
 
 export const stats: Subcommand = async (context, written) => {
   const words = messagesOf(context);
-  if (!context.libraries.some(({ parent }) => parent)) throw new UserError(words.whichClient);
+  if (!hasClientLibrary(context)) throw new UserError(words.whichClient);
   const blocks = await (written ? compare(context, written) : overview(context));
   if (blocks.length === 0) return words.noTasks;
   return [...blocks, words.method(escapeMarkdown(context.client.settings.name), MAX_TASKS, ENOUGH)].join('\n\n');

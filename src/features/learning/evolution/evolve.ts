@@ -11,10 +11,9 @@ import { trialMessages } from '../trials/messages.ts';
 import type { Attempt } from '../trials/replay.ts';
 import type { Subject } from '../trials/scratch.ts';
 import { tryCase } from '../trials/trial.ts';
-import { casesOf, getJob, isRunning, type Job } from './jobs.ts';
+import { casesOf, endJob, getJob, isRunning, type Job, messagesOf, progressOf, showProgress } from './jobs.ts';
 import { limitsOf } from './limits.ts';
 import { describeFailures } from './lineage.ts';
-import { endJob, messagesOf, progressOf, showProgress } from './progress.ts';
 import { VariantSearch } from './search.ts';
 import { decide, type Ending } from './winner.ts';
 
@@ -117,7 +116,7 @@ class Evolution {
       seed: job.id,
       live,
       training,
-      limits: limitsOf(client, library, live, training),
+      limits: await limitsOf(client, library, live, training),
       rejected: candidatesIn(library, ['rejected']).map(({ hash }) => hash),
     });
     await this.#search(search);

@@ -1,14 +1,18 @@
 // An evolution's row holds only numbers and names. Its cases and its report are trial records, which /forget reaches.
 import { like } from 'drizzle-orm';
 import type { Audience } from '../../../core/chat/audience.ts';
+import { action } from '../../../core/chat/button-action.ts';
 import type { ChatTarget } from '../../../core/chat/events.ts';
 import type { Client } from '../../../core/clients/client.ts';
-import { state } from '../../../core/store/common-schema.ts';
+import { type OutboxMessage, state } from '../../../core/store/common-schema.ts';
+import { show, withdraw } from '../../../core/store/outbox.ts';
 import { setState } from '../../../core/store/state.ts';
+import { escapeMarkdown } from '../../../core/util/text.ts';
 import { getFiring } from '../../schedules/index.ts';
 import type { NotChecked } from '../../skills/index.ts';
 import { addRecord, findRecord } from '../trials/records.ts';
 import type { Subject } from '../trials/scratch.ts';
+import { evolutionMessages } from './messages.ts';
 import type { Split } from './split.ts';
 
 /** This is stored, so its shape is a file format. Each skill has its latest. */
@@ -70,8 +74,43 @@ export function casesOf(client: Client, { id, training, heldOut, erasures }: Job
   return { training: subjects.slice(0, training), heldOut: subjects.slice(training) };
 }
 
-export const keepReport = (client: Client, { id, audience }: Job, value: string): void =>
+const keepReport = (client: Client, { id, audience }: Job, value: string): void =>
   addRecord(client, { key: `${id}:report`, job: '', audience, value, usd: 0 });
 
 export const reportOf = (client: Client, { id }: Job): string =>
   (findRecord(client, `${id}:report`)?.value as string | undefined) ?? '';
+
+export const messagesOf = ({ settings }: Client) => evolutionMessages[settings.language];
+
+export const planOf = (client: Client, { name, training, heldOut, budgetUsd }: Job): string =>
+  messagesOf(client).plan(escapeMarkdown(name), training, heldOut, budgetUsd);
+
+export function progressOf(client: Client, job: Job): string {
+  const words = messagesOf(client);
+  const lines = [planOf(client, job), words.progress(job.tried, job.kept, job.usd), job.searched && words.scoring];
+  return lines.filter(Boolean).join(' ');
+}
+
+function tell(client: Client, job: Job, post: OutboxMessage): void {
+  saveJob(client, job);
+  for (const place of job.places) {
+    const key = `evolution:${job.id}:${place.channel}`;
+    // It may have been opened to the client's own people since.
+    if (client.settings.shared_channels.includes(place.channel)) withdraw(client, key);
+    else show(client, key, place, post, job.ended ? 'final' : 'open');
+  }
+}
+
+export function showProgress(client: Client, job: Job): void {
+  const buttons = [{ label: messagesOf(client).stop, action: action('skill', client, `halt:${job.id}`) }];
+  tell(client, job, { text: progressOf(client, job), buttons });
+}
+
+/** For any ending but `staged`, `text` says why. */
+export function endJob(client: Client, job: Job, ended: NonNullable<Job['ended']>, text: string, notes: string[] = []) {
+  const words = messagesOf(client);
+  const headline = ended === 'staged' ? text : words.notStaged(escapeMarkdown(job.name), text);
+  const report = [headline, ...notes, words.spent(job.tried, job.usd)].filter(Boolean).join('\n\n');
+  keepReport(client, job, report);
+  tell(client, { ...job, ended }, { text: report });
+}

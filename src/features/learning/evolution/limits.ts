@@ -8,14 +8,11 @@ import { TERMINAL } from '../../../core/util/ids.ts';
 import { oneLine } from '../../../core/util/text.ts';
 import {
   type Bundle,
-  barsTo,
   type Failure,
-  leakOf,
+  loadSubmit,
   parseBundle,
   permissionsOf,
-  type Submission,
   sectionsOf,
-  sensitiveTermsOf,
   textOf,
 } from '../../skills/index.ts';
 import type { Subject, Version } from '../trials/scratch.ts';
@@ -28,8 +25,8 @@ export interface Limits {
   broken(variant: Bundle): { failure: Failure; why: string } | undefined;
 }
 
-function particularsIn(client: Client, training: Subject[]): Submission['particulars'] {
-  const known = sensitiveTermsOf(client, TEAM_SCOPE);
+/** The client's people, and what its training cases say. */
+function termsInCases(client: Client, training: Subject[]) {
   const speakers = client.db
     .selectDistinct({ name: history.speaker })
     .from(history)
@@ -43,13 +40,16 @@ function particularsIn(client: Client, training: Subject[]): Submission['particu
       ...(one.criteria ?? []),
       ...sourcesOf(one),
     ]);
-  return { ...known, client: { ...known.client, people: speakers.map(({ name }) => name), conversation } };
+  return { people: speakers.map(({ name }) => name), conversation };
 }
 
-export function limitsOf(client: Client, library: Library, { name, bundle }: Version, training: Subject[]): Limits {
+export async function limitsOf(client: Client, library: Library, version: Version, training: Subject[]) {
+  const { barsTo, leakOf, sensitiveTermsOf } = await loadSubmit();
+  const { name, bundle } = version;
   const live = parseBundle(bundle, name);
   const general = !library.parent || live.metadata.audience !== 'team';
-  const particulars = particularsIn(client, training);
+  const particulars = sensitiveTermsOf(client, TEAM_SCOPE);
+  Object.assign(particulars.client, termsInCases(client, training));
   const permitted = permissionsOf(bundle, textOf(bundle));
   const trigger = (body: string) => oneLine(sectionsOf(body)['When to use'] ?? '');
   return {
@@ -66,5 +66,5 @@ export function limitsOf(client: Client, library: Library, { name, bundle }: Ver
         return { failure: 'leak', why: "It held a client's names, figures or words." };
       return undefined;
     },
-  };
+  } satisfies Limits;
 }

@@ -48,21 +48,12 @@ function describeTrace({ case: one, attempt, faults }: Trace): string {
 }
 
 /** `lessons` are what became of earlier variants. */
-export const reflect = (asker: ModelCaller, skill: SkillText, traces: Trace[], lessons: string[]) =>
-  generateObject(asker, {
-    purpose: 'evolution',
-    task: REFLECT,
-    input: [`# Skill\n${whole(skill)}`, ...traces.map(describeTrace), part('Tried without success', lessons)].join(
-      '\n',
-    ),
-    answer: REFLECTION,
-  });
+export function reflect(asker: ModelCaller, skill: SkillText, traces: Trace[], lessons: string[]) {
+  const parts = [`# Skill\n${whole(skill)}`, ...traces.map(describeTrace), part('Tried without success', lessons)];
+  return generateObject(asker, { purpose: 'evolution', task: REFLECT, input: parts.join('\n'), answer: REFLECTION });
+}
 
-export const vet = (asker: ModelCaller, live: SkillText, variant: SkillText) =>
-  generateObject(asker, {
-    purpose: 'evolution',
-    role: 'judge',
-    task: VET,
-    input: `# Live\n${whole(live)}\n\n# Revised\n${whole(variant)}`,
-    answer: VETTED,
-  });
+export function vet(asker: ModelCaller, live: SkillText, variant: SkillText) {
+  const input = `# Live\n${whole(live)}\n\n# Revised\n${whole(variant)}`;
+  return generateObject(asker, { purpose: 'evolution', role: 'judge', task: VET, input, answer: VETTED });
+}

@@ -4,9 +4,8 @@ import type { ClientContext } from '../../../core/tools/tool.ts';
 import type { Ending, Firing } from '../../schedules/index.ts';
 import { NotReady, planEvolution } from '../commands/evolve.ts';
 import { evolve } from './evolve.ts';
-import { allJobs, getJob, type Job, keepCases, reportOf, saveJob } from './jobs.ts';
+import { allJobs, getJob, type Job, keepCases, planOf, reportOf, saveJob } from './jobs.ts';
 import { evolutionMessages } from './messages.ts';
-import { planOf } from './progress.ts';
 
 const result = (text: string): Ending => ({ kind: 'result', text, sources: [] });
 

@@ -1,13 +1,38 @@
 // The search, after GEPA (Agrawal et al., 2025). It is given the training cases and no others.
 import type { Audience } from '../../../core/chat/audience.ts';
 import type { Client } from '../../../core/clients/client.ts';
+import { sha256 } from '../../../core/util/ids.ts';
 import { type Bundle, type Failure, hashOf, parseBundle, textOf, withText, writeSkill } from '../../skills/index.ts';
 import { failedChecks } from '../trials/checks.ts';
 import { type EvalRunner, Unchecked } from '../trials/eval-runner.ts';
 import type { Subject, Version } from '../trials/scratch.ts';
 import type { Limits } from './limits.ts';
-import { chance, frontOf, sampleParent, total } from './pareto.ts';
 import { reflect, type Trace, vet } from './reflect.ts';
+
+/** One score for each training case. */
+interface Scored {
+  scores: number[];
+}
+
+/** From 0 up to 1, and the same for the same seed, so that a search that is begun again makes the same choices. */
+export const chance = (...seed: unknown[]): number => Number.parseInt(sha256(seed.join(' ')).slice(0, 8), 16) / 2 ** 32;
+
+export const total = (scores: number[]): number => scores.reduce((sum, score) => sum + score, 0);
+
+const atLeast = (a: Scored, b: Scored): boolean => a.scores.every((score, at) => score >= (b.scores[at] ?? 0));
+
+const casesLed = (one: Scored, all: Scored[]): number =>
+  one.scores.filter((score, at) => all.every(({ scores }) => score >= (scores[at] ?? 0))).length;
+
+/** Those that are best on some case, but for any that another matches everywhere and beats somewhere. */
+export const frontOf = <T extends Scored>(all: T[]): T[] =>
+  all.filter((one) => casesLed(one, all) > 0 && !all.some((other) => atLeast(other, one) && !atLeast(one, other)));
+
+/** Each is as likely as the number of cases on which it is best. */
+export function sampleParent<T extends Scored>(all: T[], draw: number): T | undefined {
+  const tickets = frontOf(all).flatMap((one) => Array<T>(casesLed(one, all)).fill(one));
+  return tickets[Math.floor(draw * tickets.length)];
+}
 
 export interface Variant {
   bundle: Bundle;
@@ -21,7 +46,7 @@ export interface Variant {
   fails: number;
 }
 
-interface Ground {
+interface SearchOptions {
   evalRunner: EvalRunner;
   client: Client;
   audience: Audience;
@@ -42,16 +67,14 @@ const PATIENCE = 5;
 export class VariantSearch {
   tried = 0;
   readonly failures: Failure[] = [];
-  readonly #ground: Ground;
   readonly #root: Variant;
   readonly #pool: Variant[];
   readonly #seen: Set<string>;
   readonly #lessons: string[] = [];
   #lastGain = 0;
 
-  constructor(ground: Ground) {
-    const { live, training, rejected } = ground;
-    this.#ground = ground;
+  constructor(private readonly options: SearchOptions) {
+    const { live, training, rejected } = options;
     this.#root = { bundle: live.bundle, cause: '', scores: training.map(() => 0), fails: 0 };
     this.#pool = [this.#root];
     this.#seen = new Set([hashOf(live.bundle), ...rejected]);
@@ -72,12 +95,12 @@ export class VariantSearch {
 
   /** Writes and tries one variant. If it throws, nothing that was found before is lost. */
   async step(): Promise<void> {
-    const { evalRunner, seed, live } = this.#ground;
+    const { evalRunner, seed, live } = this.options;
     const parent = sampleParent(this.#pool, chance(seed, this.tried)) ?? this.#root;
     const traces = await this.#tracesOf(parent);
     const skill = parseBundle(parent.bundle, live.name);
     const { value: written } = await evalRunner.once(
-      this.#ground,
+      this.options,
       ['reflection', seed, this.tried, hashOf(parent.bundle)],
       async (asker) => (await reflect(asker, skill, traces, this.#lessons.slice(-LESSONS_KEPT))) ?? null,
     );
@@ -93,12 +116,12 @@ export class VariantSearch {
   }
 
   #attempt(subject: Subject, bundle: Bundle) {
-    return this.#ground.evalRunner.attempt(subject, { name: this.#ground.live.name, bundle });
+    return this.options.evalRunner.attempt(subject, { name: this.options.live.name, bundle });
   }
 
   /** A few cases, those that it fails first. */
   async #tracesOf({ bundle, scores }: Variant): Promise<Trace[]> {
-    const { evalRunner, seed, training } = this.#ground;
+    const { evalRunner, seed, training } = this.options;
     const traces: (Trace & { rank: number })[] = [];
     for (const [index, subject] of training.entries()) {
       const attempt = await this.#attempt(subject, bundle);
@@ -110,7 +133,7 @@ export class VariantSearch {
   }
 
   async #score(subject: Subject, bundle: Bundle): Promise<{ score: number; fails: boolean }> {
-    const { evalRunner, live } = this.#ground;
+    const { evalRunner, live } = this.options;
     const [before, after] = [await this.#attempt(subject, live.bundle), await this.#attempt(subject, bundle)];
     const { verdict } = await evalRunner.compare(subject, before, after);
     const [had, has] = [failedChecks(subject.case.checks, before), failedChecks(subject.case.checks, after)];
@@ -119,7 +142,7 @@ export class VariantSearch {
 
   /** The cheapest tests come first. Returns why it was left out, if it was. */
   async #admit(child: Variant, parent: Variant, traces: Trace[]): Promise<ReturnType<Limits['broken']>> {
-    const { evalRunner, live, limits, training } = this.#ground;
+    const { evalRunner, live, limits, training } = this.options;
     const { bundle } = child;
     const hash = hashOf(bundle);
     if (this.#seen.has(hash)) return { failure: 'repeat', why: 'That very text has been tried.' };
@@ -134,7 +157,7 @@ export class VariantSearch {
     }
     if (gain <= 0) return { failure: 'worse', why: 'It did no better.' };
 
-    const { value: vetted } = await evalRunner.once(this.#ground, ['vetting', hashOf(live.bundle), hash], (asker) =>
+    const { value: vetted } = await evalRunner.once(this.options, ['vetting', hashOf(live.bundle), hash], (asker) =>
       vet(asker, parseBundle(live.bundle, live.name), parseBundle(bundle, live.name)),
     );
     if (!vetted) throw new Unchecked('judge');

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { UserError } from '../../../core/util/errors.ts';
 import { escapeMarkdown } from '../../../core/util/text.ts';
 import { endFiring, type ScheduleSource, type Sources } from '../../schedules/index.ts';
@@ -18,7 +17,7 @@ export const evolutionSource: ScheduleSource<Sources['evolve']> = {
     if (!name) return undefined;
     const skill = named(skillsFor(client, origin), name);
     if (!skill) throw new UserError(`No skill is named ${name}.`);
-    return { kind: 'evolve', skill: path.basename(skill.folder) };
+    return { kind: 'evolve', skill: skill.folderName };
   },
   check({ settings }, _, { origin, destination }) {
     if (origin.clientFacing || destination.clientFacing)

@@ -1,4 +1,5 @@
 // The one look at the held-out cases, and what follows from it.
+
 import { TEAM_SCOPE } from '../../../core/chat/audience.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { shortId } from '../../../core/util/ids.ts';
@@ -14,16 +15,16 @@ import {
   openCandidates,
   reconcile,
   recordOf,
+  scoreOf,
   stage,
   type Tally,
 } from '../../skills/index.ts';
-import type { Job } from './jobs.ts';
-import { messagesOf } from './progress.ts';
+import { type Job, messagesOf } from './jobs.ts';
 import { sourcesOf } from './reflect.ts';
 import type { Variant } from './search.ts';
 import type { Split } from './split.ts';
 
-export interface Finding {
+interface Finding {
   winner: Variant;
   failures: Failure[];
   cases: Split;
@@ -38,9 +39,6 @@ export interface Ending {
 
 const tallyOf = (scores: number[]): Tally =>
   [1, 0, -1].map((sign) => scores.filter((score) => Math.sign(score) === sign).length) as Tally;
-
-const heldOutTally = (results: CaseResult[]): Tally =>
-  tallyOf(results.map(({ verdict }) => Number(verdict === 'win') - Number(verdict === 'loss')));
 
 /** From the live version's child down to this one. */
 const descentOf = (variant: Variant): Variant[] => (variant.parent ? [...descentOf(variant.parent), variant] : []);
@@ -63,7 +61,7 @@ function stageWinner(client: Client, library: Library, job: Job, finding: Findin
     // A recording does not say where its text came from.
     outside: cases.training.some((subject) => !subject.shipped && sourcesOf(subject.case).length > 0),
     warnings: [],
-    lineage: { live, steps, heldOut: heldOutTally(results), stillFails: winner.fails, tried, failures, usd },
+    lineage: { live, steps, heldOut: scoreOf({ results }), stillFails: winner.fails, tried, failures, usd },
   };
   const evidence: Evidence = {
     live,
@@ -87,7 +85,7 @@ export function decide(client: Client, library: Library, job: Job, finding: Find
   const words = messagesOf(client);
   const { winner, results } = finding;
   const nothing = (text: string): Ending => ({ ended: 'nothing', text });
-  const [won, tied, lost] = heldOutTally(results);
+  const [won, tied, lost] = scoreOf({ results });
   const [name, score] = [escapeMarkdown(job.name), words.score(won, tied, lost)];
   if (won <= lost) return nothing(words.overfits(words.score(...tallyOf(winner.scores)), score));
   if (results.some(({ regression, verdict }) => regression && verdict === 'loss')) return nothing(words.regresses);

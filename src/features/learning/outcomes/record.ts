@@ -1,11 +1,20 @@
 // Call the functions that write inside a transaction.
-import { eq } from 'drizzle-orm';
+import fs from 'node:fs';
+import path from 'node:path';
+import { and, eq, inArray } from 'drizzle-orm';
+import { escapePromptTags } from '../../../core/agent/prompt-blocks.ts';
+import type { Client } from '../../../core/clients/client.ts';
+import { history } from '../../../core/store/client-schema.ts';
+import { getConversation } from '../../../core/store/conversations.ts';
 import type { Store } from '../../../core/store/database.ts';
 import { given, prepared } from '../../../core/store/prepared.ts';
-import { type Run, taskOf } from '../../../core/store/runs.ts';
+import { getRun, type Run, taskOf } from '../../../core/store/runs.ts';
 import { setTimer } from '../../../core/store/timers.ts';
 import { MINUTE } from '../../../core/util/clock.ts';
-import { skillUses } from './tables.ts';
+import type { Address } from '../../../core/util/ids.ts';
+import { getSchedule } from '../../schedules/index.ts';
+import { clientCases, isUntouched, keepCase } from '../cases/files.ts';
+import { feedback, skillUses } from './tables.ts';
 
 const WEIGH_EVERY = 10 * MINUTE;
 
@@ -25,7 +34,7 @@ const usedBy = prepared((db) =>
     .where(eq(skillUses.task, given('task'))),
 );
 
-export const skillsOfTask = (store: Store, run: Run): string[] =>
+const skillsOfTask = (store: Store, run: Run): string[] =>
   usedBy(store)
     .all({ task: taskOf(run) })
     .map(({ skill }) => skill);
@@ -34,4 +43,47 @@ export const skillsOfTask = (store: Store, run: Run): string[] =>
 export function weighLater(store: Store, run: Run): void {
   const at = Math.ceil(store.clock.now() / WEIGH_EVERY) * WEIGH_EVERY;
   for (const skill of skillsOfTask(store, run)) setTimer(store, 'outcomes', skill, at);
+}
+
+type Feedback = Pick<typeof feedback.$inferSelect, 'run' | 'person' | 'source' | 'kind'> & { at?: number };
+
+function requestOf(client: Client, run: Run): string | undefined {
+  const { asked, conversation } = getRun(client, taskOf(run)) ?? run;
+  if (asked !== null) return client.db.select().from(history).where(eq(history.id, asked)).get()?.text;
+  return getSchedule(client, getConversation(client, conversation).brief?.schedule ?? '')?.plan.prompt;
+}
+
+/** A run's case takes its checks from the answer. Once that is faulted, the case keeps only the task. */
+function disownAnswer(client: Client, run: Run): void {
+  const request = requestOf(client, run);
+  if (!request) return;
+  const { audience } = getConversation(client, run.conversation);
+  for (const skill of skillsOfTask(client, run)) {
+    for (const kept of clientCases(client, skill).cases) {
+      const { checks, ...task } = kept.case;
+      const same = kept.audience === audience && task.request.includes(escapePromptTags(request).trim());
+      if (!same || !checks || task.regression || !isUntouched(client, kept)) continue;
+      fs.rmSync(path.join(client.folder, kept.file));
+      keepCase(client, skill, task);
+    }
+  }
+}
+
+/** It replaces what that person said by the same source, unless that is newer: platforms deliver out of order. */
+export function addFeedback(client: Client, { at = client.clock.now(), ...given }: Feedback): void {
+  const run = getRun(client, given.run);
+  const same = and(eq(feedback.run, given.run), eq(feedback.person, given.person), eq(feedback.source, given.source));
+  if (!run || (client.db.select().from(feedback).where(same).get()?.at ?? 0) > at) return;
+  client.db.delete(feedback).where(same).run();
+  client.db
+    .insert(feedback)
+    .values({ ...given, at })
+    .run();
+  weighLater(client, run);
+  if (given.kind && given.kind !== 'up') disownAnswer(client, run);
+}
+
+export function clearVotes({ db }: Client, run: string, person: Address): void {
+  const theirs = and(eq(feedback.run, run), eq(feedback.person, person), inArray(feedback.kind, ['up', 'down']));
+  db.update(feedback).set({ kind: null }).where(theirs).run();
 }

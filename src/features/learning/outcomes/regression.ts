@@ -4,11 +4,23 @@ import { action } from '../../../core/chat/button-action.ts';
 import type { AdminApp } from '../../../core/clients/app.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { operatorPlaces, teamPlaces } from '../../../core/clients/roles.ts';
-import { postCard } from '../../../core/store/outbox.ts';
+import { person } from '../../../core/decisions/approval-card.ts';
+import { postCard, reviseCard } from '../../../core/store/outbox.ts';
 import { getState, setState } from '../../../core/store/state.ts';
 import { DAY } from '../../../core/util/clock.ts';
 import { escapeMarkdown } from '../../../core/util/text.ts';
-import { liveVersions, reconcile, recordOf, shortHash } from '../../skills/index.ts';
+import {
+  eventsOf,
+  liveVersions,
+  loadLifecycle,
+  loadMaintenance,
+  messagesOf,
+  reconcile,
+  recordOf,
+  requireSay,
+  type SkillsContext,
+  shortHash,
+} from '../../skills/index.ts';
 import { outcomeMessages } from './messages.ts';
 import { figuresOf, worseIn } from './stats.ts';
 import { readTasks, type Task, tasksUsing } from './tasks.ts';
@@ -17,7 +29,7 @@ import { readTasks, type Task, tasksUsing } from './tasks.ts';
 const WATCHED_FOR = 180 * DAY;
 
 /** The change that made the live version live, if something was in use before it. */
-export function lastChange(library: Library, name: string) {
+function lastChange(library: Library, name: string) {
   const [event] = liveVersions(library, name);
   if (!event?.hash || event.hash !== recordOf(library, name)?.hash) return undefined;
   // A client's first own version took over from the shared one.
@@ -28,7 +40,7 @@ export function lastChange(library: Library, name: string) {
   return { event, live, previous, subject };
 }
 
-export const regressionTopic = (subject: string): string => `setback:${subject}`;
+const regressionTopic = (subject: string): string => `setback:${subject}`;
 
 export async function weighSkill(app: AdminApp, client: Client, name: string): Promise<void> {
   const library = recordOf(client.library, name)?.hash ? client.library : client.library.parent;
@@ -77,4 +89,43 @@ export async function weighSkill(app: AdminApp, client: Client, name: string): P
     if (library.copy) library.copy.forward({ kind: 'card', topic, places, post: { text, buttons } });
     else postCard(store, topic, places, { text, buttons });
   });
+}
+
+export async function pressRegression(context: SkillsContext, library: Library, pressed: string) {
+  const { withSyncedLibraries } = await loadMaintenance();
+  return withSyncedLibraries(context.libraries, () => keepOrRevert(context, library, pressed));
+}
+
+/** `pressed` is `verdict:` and then the library, the ledger's event and both hashes. */
+async function keepOrRevert(context: SkillsContext, library: Library, pressed: string) {
+  const { archive, rollback } = await loadLifecycle();
+  const [, verdict, subject = '', id] = /^(\w+):([os](\d+):.*)$/.exec(pressed) ?? [];
+  const { store, settings } = library;
+  const words = outcomeMessages[settings.language];
+  const topic = regressionTopic(subject);
+  requireSay(context, library);
+  const name = eventsOf(library).find((event) => event.id === Number(id))?.name;
+  if (!name || getState(store, topic) !== 'open') return messagesOf(context).settled;
+  const close = (text: string) =>
+    store.commit(() => {
+      setState(store, topic, 'closed');
+      reviseCard(store, topic, { text }, 'final');
+    });
+  const change = lastChange(library, name);
+  if (change?.subject !== subject) {
+    close(words.overtaken(escapeMarkdown(name)));
+    return undefined;
+  }
+  const { event, live, previous } = change;
+  const by = messagesOf(context).decidedBy(person(context.by));
+  const why = `${live} did worse than ${previous}`;
+  const reverted = () => close(`${words.reverted(escapeMarkdown(name), previous)}\n\n${by}`);
+  if (verdict === 'keep') close(`${words.kept(escapeMarkdown(name), live)}\n\n${by}`);
+  else if (event.previous) rollback(library, name, event.previous, context.by, why, reverted);
+  else {
+    // The shared version shows through again.
+    archive(library, name, context.by.id, why);
+    reverted();
+  }
+  return undefined;
 }

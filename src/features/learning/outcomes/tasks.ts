@@ -65,13 +65,8 @@ export function readTasks({ db }: Store, ids: string[]): Task[] {
   const runsOf = grouped(db.select().from(runs).where(within).orderBy(runs.startedAt, sql`rowid`).all(), taskOf);
   const paid = byRun(db.select({ run: usage.run, usd: usage.usd }).from(usage).where(inArray(usage.run, runIds)).all());
   const said = byRun(db.select().from(feedback).where(inArray(feedback.run, runIds)).all());
-  const cards = byRun(
-    db
-      .select({ run: approvals.run, state: approvals.state })
-      .from(approvals)
-      .where(inArray(approvals.run, runIds))
-      .all(),
-  );
+  const rejections = and(inArray(approvals.run, runIds), eq(approvals.state, 'rejected'));
+  const rejected = byRun(db.select({ run: approvals.run }).from(approvals).where(rejections).all());
   return ids.flatMap((id) => {
     const all = runsOf(id);
     // A subagent may fail, and its parent do well all the same.
@@ -91,7 +86,7 @@ export function readTasks({ db }: Store, ids: string[]): Task[] {
       up: votes.filter((vote) => vote === 'up').length,
       down: votes.filter((vote) => vote === 'down').length,
       corrected: has('correction'),
-      rejected: has('rejection') || of(cards).some(({ state }) => state === 'rejected'),
+      rejected: has('rejection') || of(rejected).length > 0,
     };
   });
 }

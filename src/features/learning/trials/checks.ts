@@ -7,12 +7,10 @@ import type { Attempt } from './replay.ts';
 
 const PATTERN_MS = 500;
 
-const stringsIn = (value: unknown): string[] =>
-  typeof value === 'string'
-    ? [value]
-    : value && typeof value === 'object'
-      ? Object.values(value).flatMap(stringsIn)
-      : [];
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return value && typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [];
+}
 
 /** A case can come from a stranger's skill, and its pattern must not hang the bot. */
 function finds(source: string, text: string): boolean {

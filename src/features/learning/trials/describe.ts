@@ -52,10 +52,12 @@ export function describeEvidence(evidence: Evidence | undefined, id: string, lan
   if (!evidence) return `${words.trial} ${words.notChecked} ${words.runIt(id)}`;
   const { results, state, live, candidate, broken, leftOut, sameModel, cutShort, awaited = [] } = evidence;
   const checked = checkedResults(evidence);
-  const count = (holds: (result: CaseResult) => unknown) => results.filter(holds).length;
+  const unrecordedCalls = results.reduce((sum, { unrecorded = 0 }) => sum + unrecorded, 0);
   const mean = (key: 'calls' | 'usd', side: 0 | 1) =>
     checked.reduce((sum, result) => sum + (result[key]?.[side] ?? 0), 0) / checked.length;
   const counted = (amount: number, phrase: (amount: number) => string) => amount > 0 && phrase(amount);
+  const casesThat = (matches: (result: CaseResult) => unknown, phrase: (amount: number) => string) =>
+    counted(results.filter(matches).length, phrase);
   const gaps = (['budget', 'cap', 'paused', 'model', 'judge', 'erased', 'fault'] as const).map((why) =>
     counted(resultsWith(evidence, why).length, (amount) => words.unchecked(amount, words.because[why])),
   );
@@ -68,26 +70,11 @@ export function describeEvidence(evidence: Evidence | undefined, id: string, lan
   const lines = [
     checked.length > 0 && words.change(mean('calls', 0), mean('calls', 1), mean('usd', 0), mean('usd', 1)),
     checked.length > 0 && checked.length < ENOUGH_CASES && words.thin(checked.length),
-    counted(
-      count(({ regression, verdict }) => regression && verdict === 'loss'),
-      words.regressions,
-    ),
-    counted(
-      count(({ fails, verdict }) => fails && verdict !== 'loss'),
-      words.bothFail,
-    ),
-    counted(
-      count(({ unused }) => unused),
-      words.unused,
-    ),
-    counted(
-      results.reduce((sum, { unrecorded = 0 }) => sum + unrecorded, 0),
-      words.unrecorded,
-    ),
-    counted(
-      count(({ client }) => client && client !== reader?.client.id),
-      words.ofOthers,
-    ),
+    casesThat(({ regression, verdict }) => regression && verdict === 'loss', words.regressions),
+    casesThat(({ fails, verdict }) => fails && verdict !== 'loss', words.bothFail),
+    casesThat(({ unused }) => unused, words.unused),
+    counted(unrecordedCalls, words.unrecorded),
+    casesThat(({ client }) => client && client !== reader?.client.id, words.ofOthers),
     ...gaps,
     awaited.length > 0 && shardMessages[language].awaited(awaited.join(', ')),
     cutShort && words.cutShort,

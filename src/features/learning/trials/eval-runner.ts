@@ -34,7 +34,7 @@ export function requireUnerased(subject: Subject): void {
   if (subject.erasures !== undefined && subject.erasures !== erasures(subject.client)) throw new Unchecked('erased');
 }
 
-export interface Comparison {
+interface Comparison {
   /** For the challenger. */
   verdict: 'win' | 'tie' | 'loss';
   by: 'checks' | 'judge';
@@ -60,12 +60,9 @@ const replays = new Map<string, PQueue>();
 
 export class EvalRunner {
   spent = 0;
-  readonly #options: LabOptions;
   readonly #counted = new Set<string>();
 
-  constructor(options: LabOptions) {
-    this.#options = options;
-  }
+  constructor(private readonly options: LabOptions) {}
 
   /** Does paid work once for all that `identity` holds. Work that gives undefined is not recorded. */
   async once<T>(
@@ -73,7 +70,7 @@ export class EvalRunner {
     identity: unknown,
     work: (asker: ModelCaller) => Promise<T>,
   ): Promise<{ value: T; usd: number; key: string }> {
-    const { job, contextFor } = this.#options;
+    const { job, contextFor } = this.options;
     const key = sha256(canonicalJson([audience, identity]));
     const known = findRecord(client, key);
     if (known?.job === job && !this.#counted.has(key)) this.spent += known.usd;
@@ -82,12 +79,8 @@ export class EvalRunner {
 
     const [context, erased] = [contextFor(client), erasures(client)];
     let usd = 0;
-    const value = await work({
-      ...context,
-      model: this.#metered(context, (cost) => {
-        usd += cost;
-      }),
-    });
+    const model = this.#metered(context, (cost) => (usd += cost));
+    const value = await work({ ...context, model });
     if (erasures(client) !== erased) throw new Unchecked('erased');
     if (value !== undefined) addRecord(client, { key, job, audience, value, usd });
     return { value, usd, key };
@@ -99,13 +92,13 @@ export class EvalRunner {
     const files = surroundingsOf(subject, version);
     const { criteria: _criteria, checks: _checks, regression: _regression, ...given } = subject.case;
     const contents = [...files].map(([name, bytes]) => `${name} ${sha256(bytes)}`).sort();
-    const identity = ['attempt', client.settings.models.main, scope, given, contents, fresh && this.#options.job];
+    const identity = ['attempt', client.settings.models.main, scope, given, contents, fresh && this.options.job];
     const queue = replays.get(client.folder) ?? new PQueue({ concurrency: 1 });
     replays.set(client.folder, queue);
     const { value, usd } = await queue.add(() => {
       requireUnerased(subject);
       return this.once({ client, ...scope }, identity, ({ model }) =>
-        replay(this.#options.contextFor(client), subject, files, model),
+        replay(this.options.contextFor(client), subject, files, model),
       );
     });
     return { ...value, usd };
@@ -114,12 +107,10 @@ export class EvalRunner {
   /** Checks first. Then the judge, in both orders: if the order changes its mind, it is a tie. */
   async compare(subject: Subject, holder: Attempt, challenger: Attempt): Promise<Comparison> {
     const [before, after] = [failedChecks(subject.case.checks, holder), failedChecks(subject.case.checks, challenger)];
-    const [broken, mended] = [
-      after.filter((one) => !before.includes(one)),
-      before.filter((one) => !after.includes(one)),
-    ];
+    const broken = after.filter((one) => !before.includes(one));
+    const fixed = before.filter((one) => !after.includes(one));
     if (broken.length) return { verdict: 'loss', by: 'checks', why: broken.join('; ') };
-    if (mended.length) return { verdict: 'win', by: 'checks', why: mended.join('; ') };
+    if (fixed.length) return { verdict: 'win', by: 'checks', why: fixed.join('; ') };
     if (workOf(holder) === workOf(challenger)) return { verdict: 'tie', by: 'checks', why: '' };
 
     const ask = (first: Attempt, second: Attempt) =>
@@ -154,7 +145,7 @@ export class EvalRunner {
   }
 
   async #waitForQuiet(client: Client): Promise<void> {
-    const { signal } = this.#options;
+    const { signal } = this.options;
     await nextTurn();
     const until = client.clock.now() + MAX_WAIT;
     while (!signal?.aborted && !pauseOf(client) && awaitingStep(client).size && client.clock.now() < until)
@@ -164,7 +155,7 @@ export class EvalRunner {
 
   /** No fallback answers here: both versions must meet the same model, and the judge must be who the card says. */
   #metered({ client, model }: ClientContext, onCost: (usd: number) => void): MeteredModel {
-    const { budgetUsd, signal } = this.#options;
+    const { budgetUsd, signal } = this.options;
     return async (request, { purpose }) => {
       for (let tries = 0; ; tries++) {
         await this.#waitForQuiet(client);

@@ -15,10 +15,10 @@ const MAX_CHARS = 12_000;
 const section = (title: string, text: string): string => text && `# ${title}\n${fenced(clipMiddle(text, MAX_CHARS))}`;
 
 /** The reply, and what the run would have written or sent. */
-export const workOf = ({ answer, calls }: Attempt): string =>
-  [...calls.filter(({ acts }) => acts).map(({ tool, input }) => `[${tool} ${JSON.stringify(input)}]`), answer].join(
-    '\n',
-  );
+export function workOf({ answer, calls }: Attempt): string {
+  const actions = calls.filter(({ acts }) => acts).map(({ tool, input }) => `[${tool} ${JSON.stringify(input)}]`);
+  return [...actions, answer].join('\n');
+}
 
 function materialOf({ earlier = [], request, criteria = [], recording = [], files = {} }: Case, answers: string[]) {
   const sources = [
@@ -36,20 +36,14 @@ function materialOf({ earlier = [], request, criteria = [], recording = [], file
     .join('\n\n');
 }
 
-export const askWhichIsBetter = (asker: ModelCaller, one: Case, first: Attempt, second: Attempt) =>
-  generateObject(asker, {
-    purpose: 'trial',
-    role: 'judge',
-    task: COMPARE,
-    input: materialOf(one, [section('First answer', workOf(first)), section('Second answer', workOf(second))]),
-    answer: PREFERENCE,
-  });
+const JUDGE = { purpose: 'trial', role: 'judge' } as const;
 
-export const askIfItMeets = (asker: ModelCaller, one: Case, attempt: Attempt) =>
-  generateObject(asker, {
-    purpose: 'trial',
-    role: 'judge',
-    task: GRADE,
-    input: materialOf(one, [section('Answer', workOf(attempt))]),
-    answer: GRADED,
-  });
+export function askWhichIsBetter(asker: ModelCaller, one: Case, first: Attempt, second: Attempt) {
+  const input = materialOf(one, [section('First answer', workOf(first)), section('Second answer', workOf(second))]);
+  return generateObject(asker, { ...JUDGE, task: COMPARE, input, answer: PREFERENCE });
+}
+
+export function askIfItMeets(asker: ModelCaller, one: Case, attempt: Attempt) {
+  const input = materialOf(one, [section('Answer', workOf(attempt))]);
+  return generateObject(asker, { ...JUDGE, task: GRADE, input, answer: GRADED });
+}

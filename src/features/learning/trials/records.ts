@@ -3,7 +3,7 @@ import type { Store } from '../../../core/store/database.ts';
 import { DAY } from '../../../core/util/clock.ts';
 import { trialRecords } from './tables.ts';
 
-export type TrialRecord = typeof trialRecords.$inferSelect;
+type TrialRecord = typeof trialRecords.$inferSelect;
 
 const KEPT_FOR = 30 * DAY;
 

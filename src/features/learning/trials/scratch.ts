@@ -1,13 +1,14 @@
 // A throwaway client for one replay. Its databases are in memory and it has no secrets, so nothing done to it is kept.
 import fs from 'node:fs';
 import path from 'node:path';
+import { erasures } from '../../../core/agent/erasures.ts';
 import { type Scope, visibleAudiences } from '../../../core/chat/audience.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
 import { INSTALL, SqliteStore } from '../../../core/store/database.ts';
 import { listFolder } from '../../../core/util/files.ts';
 import { snapshotFile } from '../../memory/index.ts';
 import { activeSkills, type Bundle, isCaseFile, liveFolder, named, readBundle } from '../../skills/index.ts';
-import { SCRATCH_FOLDER } from '../cases/files.ts';
+import { clientCases, type Reading, SCRATCH_FOLDER, shippedCases } from '../cases/files.ts';
 import type { Case } from '../cases/format.ts';
 
 /** A case, and the client whose model answers it. */
@@ -53,7 +54,7 @@ export function surroundingsOf({ client, case: one, shipped }: Subject, version:
   }
   for (const written of one.skills ?? []) {
     const skill = named(activeSkills(shipped ? { home: client.home } : client), written);
-    if (skill) addSkill(files, { name: path.basename(skill.folder), bundle: readBundle(skill.folder) });
+    if (skill) addSkill(files, { name: skill.folderName, bundle: readBundle(skill.folder) });
   }
   addSkill(files, version);
   if (!shipped) {
@@ -118,3 +119,24 @@ export function openScratch({ client: real, scope, shipped }: Subject, files: Fi
   }
   return scratch;
 }
+
+export interface Subjects {
+  subjects: (Subject & { file: string })[];
+  broken: Reading['broken'];
+}
+
+function subjectsOf(client: Client, { cases, broken }: Reading, shipped: boolean): Subjects {
+  const subjects = cases.map(({ file, case: one, audience }) => {
+    const scope = { audience, clientFacing: one.client_facing ?? one.audience === 'shared' };
+    // A shipped case has no client, so nobody's DM either.
+    if (shipped) return { client, file, case: one, shipped, scope: { ...scope, audience: 'shared' as const } };
+    return { client, file, case: one, shipped, scope, erasures: erasures(client) };
+  });
+  return { subjects, broken };
+}
+
+export const ownSubjects = (client: Client, skill: string): Subjects =>
+  subjectsOf(client, clientCases(client, skill), false);
+
+export const shippedSubjects = (payer: Client, ...versions: Bundle[]): Subjects =>
+  subjectsOf(payer, shippedCases(...versions), true);

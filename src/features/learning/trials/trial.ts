@@ -1,13 +1,16 @@
 // A candidate against the live version, case by case. The result goes on the card, and decides nothing.
 import fs from 'node:fs';
+import path from 'node:path';
 import type { AdminApp } from '../../../core/clients/app.ts';
 import type { Client, Library } from '../../../core/clients/client.ts';
+import { readVariables } from '../../../core/config/environment.ts';
+import { providerOf, roleModels } from '../../../core/config/model-settings.ts';
+import type { CommonSettings } from '../../../core/config/settings.ts';
+import type { FeatureHost } from '../../../core/runtime/job.ts';
 import { openRuns } from '../../../core/store/runs.ts';
 import { setTimer } from '../../../core/store/timers.ts';
-import type { ClientContext } from '../../../core/tools/tool.ts';
 import { HOUR, SECOND } from '../../../core/util/clock.ts';
 import { sha256 } from '../../../core/util/ids.ts';
-import type { Log } from '../../../core/util/log.ts';
 import { clipMiddle } from '../../../core/util/text.ts';
 import {
   type Bundle,
@@ -25,27 +28,42 @@ import {
   updateCandidate,
   versionOf,
 } from '../../skills/index.ts';
-import { usesSameProviders } from './accounts.ts';
 import { refreshCard } from './cards.ts';
 import { failedChecks } from './checks.ts';
 import { EvalRunner, requireUnerased, Unchecked } from './eval-runner.ts';
 import { workOf } from './judge.ts';
 import { addRecord } from './records.ts';
 import type { Attempt } from './replay.ts';
-import type { Subject, Version } from './scratch.ts';
-import { ownSubjects, type Subjects, shippedSubjects } from './subjects.ts';
+import { ownSubjects, type Subject, type Subjects, shippedSubjects, type Version } from './scratch.ts';
 
-export interface Bench {
-  app: AdminApp;
-  log: Log;
-  contextFor(client: Client): ClientContext;
+const ANTHROPIC = { url: 'anthropic', key: 'ANTHROPIC_API_KEY' };
+
+const serviceOf = (settings: CommonSettings, model: string) => providerOf(settings, model) ?? ANTHROPIC;
+
+/** A .env that cannot be read may hold one, and must not end another client's trial. */
+function hasOwnKey({ folder }: Client, name: string): boolean {
+  try {
+    return name in readVariables(path.join(folder, '.env'));
+  } catch {
+    return true;
+  }
+}
+
+/** Whether a client's replays go only to providers that `source` uses, and under none of the client's own keys. */
+function usesSameProviders(client: Client, source: CommonSettings): boolean {
+  const { settings } = client;
+  const known = roleModels(source).map((model) => serviceOf(source, model).url);
+  return [settings.models.main, settings.models.judge].every((model) => {
+    const { url, key } = serviceOf(settings, model);
+    return known.includes(url) && !(key && hasOwnKey(client, key));
+  });
 }
 
 const MAX_CASES = 40;
 const SHOWN_CHARS = 700;
 
 /** The candidate's own client first. Each pays for its own cases, which go to no other client's provider. */
-function gather({ app }: Bench, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
+function gather(app: AdminApp, library: Library, candidate: Candidate, origin: Client, versions: Bundle[]) {
   const { name } = candidate;
   const sharing = [...app.settings.clients.values()].filter(
     ({ id, trials }) => !library.parent && id !== candidate.client && trials.share_cases,
@@ -65,7 +83,7 @@ function gather({ app }: Bench, library: Library, candidate: Candidate, origin: 
   // Regression cases first, and then one from each source in turn, so that a small budget still sees them all.
   const ranked = sources
     .flatMap(({ subjects }) =>
-      subjects.map((subject, context) => ({ subject, rank: subject.case.regression ? -1 : context })),
+      subjects.map((subject, index) => ({ subject, rank: subject.case.regression ? -1 : index })),
     )
     .sort((a, b) => a.rank - b.rank);
   return {
@@ -108,12 +126,8 @@ export async function tryCase(
     const { verdict, by, why } = await evalRunner.compare(subject, before, after);
     requireUnerased(subject);
     const shown = (attempt: Attempt) => clipMiddle(workOf(attempt), SHOWN_CHARS);
-    const loss = {
-      request: clipMiddle(one.request, SHOWN_CHARS / 2),
-      live: shown(before),
-      candidate: shown(after),
-      why,
-    };
+    const request = clipMiddle(one.request, SHOWN_CHARS / 2);
+    const loss = { request, live: shown(before), candidate: shown(after), why };
     return {
       ...about,
       verdict,
@@ -142,8 +156,8 @@ function sameModel({ author, checks }: Candidate, origin: Client, subjects: Subj
 const stillProposing = (origin: Client, { name, at }: Candidate): boolean =>
   origin.clock.now() < at + HOUR && openRuns(origin).some(({ used }) => used.includes(`candidate:${name}`));
 
-export async function runTrial(bench: Bench, library: Library, id: string, signal: AbortSignal): Promise<void> {
-  const { app, contextFor, log } = bench;
+export async function runTrial(host: FeatureHost, library: Library, id: string, signal: AbortSignal): Promise<void> {
+  const { app, contextFor, log } = host;
   const current = () => openCandidates(library).find((one) => one.id === id);
   const candidate = current();
   if (!candidate?.evidence) return;
@@ -169,7 +183,7 @@ export async function runTrial(bench: Bench, library: Library, id: string, signa
   try {
     if (!origin) throw new Error('There is no client whose model could replay a case');
     const [before, after] = [baseOf(library, candidate).bundle, versionOf(library, hash)];
-    const { subjects, ...omitted } = gather(bench, library, candidate, origin, [before, after]);
+    const { subjects, ...omitted } = gather(app, library, candidate, origin, [before, after]);
     Object.assign(evidence, omitted);
     evidence.live = before.length ? hashOf(before) : null;
     evidence.sameModel = sameModel(candidate, origin, subjects);

@@ -1,7 +1,55 @@
-import { type Invocation, print, printJson } from '../../../core/cli/command.ts';
-import { UserError } from '../../../core/util/errors.ts';
-import { checkFolder, isFolder } from '../check-folder.ts';
+// Skills in any folder, such as a checkout or another tool's library. It needs no home.
+import fs from 'node:fs';
+import path from 'node:path';
+import { type DoctorContext, type Invocation, print, printJson } from '../../../core/cli/command.ts';
+import { type Finding, UserError } from '../../../core/util/errors.ts';
+import { listFolder } from '../../../core/util/files.ts';
+import { isFolder } from '../../../core/util/folders.ts';
+import { SKILL_FILE } from '../bundle.ts';
 import { skillCliMessages } from '../cli-messages.ts';
+import { brokenSkills, readFailure, readSkillFile } from '../library.ts';
+
+export type Checked = { path: string; name: string; description: string; warnings: string[] } & (
+  | { ok: true }
+  | { ok: false; reason: string }
+);
+
+const SKIPPED = /^(\.git|node_modules|__MACOSX)$/;
+
+function broken(file: string, error: unknown): Checked {
+  const reason = readFailure(error);
+  const name = path.basename(path.dirname(path.resolve(file)));
+  return { path: file, ok: false, name, description: '', warnings: [reason], reason };
+}
+
+function check(file: string): Checked {
+  try {
+    if (path.basename(file) !== SKILL_FILE) throw new UserError(`It must be named ${SKILL_FILE}, in that letter case.`);
+    const { name, description, warnings } = readSkillFile(file);
+    return { path: file, ok: true, name, description, warnings };
+  } catch (error) {
+    return broken(file, error);
+  }
+}
+
+/** Every SKILL.md at any depth. Libraries are often made of links, so they are followed, to each folder once. */
+export function checkFolder(folder: string, seen = new Set<string>()): Checked[] {
+  let names: string[];
+  try {
+    const real = fs.realpathSync(folder);
+    if (seen.has(real)) return [];
+    seen.add(real);
+    names = listFolder(folder).map(({ name }) => name);
+  } catch (error) {
+    return [broken(path.join(folder, SKILL_FILE), error)];
+  }
+  const own = names.includes(SKILL_FILE) ? SKILL_FILE : names.find((name) => /^skill\.md$/i.test(name));
+  return names.flatMap((name) => {
+    const file = path.join(folder, name);
+    if (name === own) return [check(file)];
+    return !SKIPPED.test(name) && isFolder(file) ? checkFolder(file, seen) : [];
+  });
+}
 
 export async function run({ language, flags, operands: [folder = ''] }: Invocation): Promise<number | undefined> {
   const words = skillCliMessages[language];
@@ -16,4 +64,11 @@ export async function run({ language, flags, operands: [folder = ''] }: Invocati
   const broken = report.filter(({ ok }) => !ok).length;
   print(words.skillsChecked(report.length, report.filter(({ ok, warnings }) => ok && warnings.length).length, broken));
   return broken ? 1 : 0;
+}
+
+export function skillFindings({ home, folders, language }: DoctorContext): Finding[] {
+  const broken = folders.flatMap((folder) => brokenSkills({ home, folder }));
+  const reasons = new Map(broken.map((skill) => [skill.path, skill.reason]));
+  const fix = skillCliMessages[language].repairSkill;
+  return [...reasons].map(([subject, detail]) => ({ level: 'problem', subject, detail, fix }));
 }

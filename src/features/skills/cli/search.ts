@@ -8,21 +8,18 @@ import { searchCatalog } from '../../../core/search/catalog/search.ts';
 import { Search } from '../../../core/search/search.ts';
 import { systemClock } from '../../../core/util/clock.ts';
 import { UserError } from '../../../core/util/errors.ts';
+import { isFolder } from '../../../core/util/folders.ts';
 import { createLog } from '../../../core/util/log.ts';
 import { clip, oneLine } from '../../../core/util/text.ts';
 import { SKILL_FILE } from '../bundle.ts';
-import { checkFolder, isFolder } from '../check-folder.ts';
 import { skillCliMessages } from '../cli-messages.ts';
 import { activeSkills, brokenSkills } from '../library.ts';
+import { type Checked, checkFolder } from './check.ts';
 
 const LIMIT = { usual: 5, most: 1000 };
 const MAX_SHOWN = 200;
 
-interface Hit {
-  name: string;
-  description: string;
-  path: string;
-}
+type Hit = Pick<Checked, 'name' | 'description' | 'path'>;
 
 function skillsUnder(folder: string, { language, flags }: Invocation): Hit[] {
   const words = skillCliMessages[language];

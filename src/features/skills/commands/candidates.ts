@@ -7,22 +7,25 @@ import { clip, escapeMarkdown, firstWord } from '../../../core/util/text.ts';
 import { memoryMessages, nextNight } from '../../memory/index.ts';
 import { type Bundle, parseBundle, textOf, withText } from '../bundle.ts';
 import { describeCandidate, evidenceFor, sendCard } from '../card.ts';
-import { parseSkill, writeSkill } from '../format.ts';
+import { addedLines, parseSkill, writeSkill } from '../format.ts';
 import { sectionsOf } from '../gates.ts';
 import { versionOf } from '../ledger.ts';
 import { defer, promote, reject, renew, restage, stagedFiles } from '../lifecycle.ts';
+import { adoptStrays, withSyncedLibraries } from '../maintenance.ts';
 import { skillMessages } from '../messages.ts';
 import { rewrite } from '../rewrite.ts';
 import { askForTrial, openCandidates } from '../staging.ts';
-import { adoptStrays } from '../sweep.ts';
 import {
   allCandidates,
   bullets,
   findCandidate,
+  hasClientLibrary,
   type Located,
   leaksInto,
+  marksOf,
   messagesOf,
   reasonFor,
+  requireCandidate,
   requireSay,
   type SkillsContext,
   type Subcommand,
@@ -30,12 +33,10 @@ import {
 } from './context.ts';
 
 /** Posts the card here, or returns it as text where there are no buttons. */
-export function present(
-  { by, places, client, libraries }: SkillsContext,
-  { library, candidate }: Located,
-): string | undefined {
+export function present(context: SkillsContext, { library, candidate }: Located): string | undefined {
+  const { by, places, client } = context;
   const renewed = renew(library, candidate, by, places);
-  const reader = libraries.some(({ parent }) => parent) ? { client, channel: TERMINAL } : undefined;
+  const reader = hasClientLibrary(context) ? { client, channel: TERMINAL } : undefined;
   if (places.length === 0) {
     const { text } = describeCandidate(library, renewed ?? candidate, true, reader);
     const waiting = evidenceFor(library, renewed ?? candidate)?.state === 'waiting';
@@ -56,13 +57,8 @@ async function editedBundle(
   const text = written.trim().replace(/^```\w*\n([\s\S]*)\n```$/, '$1');
   if (text.startsWith('---')) {
     const given = parseSkill(text, candidate.name);
-    return {
-      bundle: withText(
-        bundle,
-        writeSkill({ ...given, name: current.name }, text, { audience: current.metadata.audience }),
-      ),
-      byHand: true,
-    };
+    const whole = writeSkill({ ...given, name: current.name }, text, { audience: current.metadata.audience });
+    return { bundle: withText(bundle, whole), byHand: true };
   }
   const byHand = Object.keys(sectionsOf(text)).length >= 2;
   const revised = byHand ? { ...current, body: text } : await rewrite(context, current, text, {});
@@ -77,11 +73,7 @@ async function edit(context: SkillsContext, located: Located, written: string): 
   if (!written.trim()) throw new UserError(words.askEdit);
   if (holdsSecret(written)) throw new UserError(memoryMessages[library.settings.language].secret);
   const { bundle, byHand } = await editedBundle(context, located, written);
-  const before = textOf(versionOf(library, candidate.hash));
-  const added = textOf(bundle)
-    .split('\n')
-    .filter((line) => !before.includes(line))
-    .join('\n');
+  const added = addedLines(textOf(bundle), textOf(versionOf(library, candidate.hash)));
   if (leaksInto(context, library, added)) throw new UserError(words.editLeaks);
   // Someone may have decided while the model was writing.
   if (!findCandidate(context, candidate.id)) throw new UserError(words.settled);
@@ -108,20 +100,19 @@ function trial(context: SkillsContext, located: Located): string {
   return context.places.length ? queued(shortId(candidate)) : `${queued(shortId(candidate))} ${needsBot}`;
 }
 
-const VERDICTS = {
-  promote(context: SkillsContext, located: Located, rest: string) {
-    const [word, why] = firstWord(rest);
-    const lost =
-      word === 'anyway' ? tryToPromote(context, located, why, true) : tryToPromote(context, located, rest, false);
-    return lost ? trialWords(located).secondCommand(lost, shortId(located.candidate)) : undefined;
-  },
-  reject: (context: SkillsContext, { library, candidate }: Located, why: string) =>
-    reject(library, candidate, context.by, reasonFor(context, library, why)),
-  defer: ({ by }: SkillsContext, { library, candidate }: Located) => defer(library, candidate, by),
-};
+function promoteByCommand(context: SkillsContext, located: Located, rest: string, written: string) {
+  if (!located.candidate.id.startsWith(written)) requireSameCard(context, located);
+  const [word, why] = firstWord(rest);
+  const anyway = word === 'anyway';
+  const lost = tryToPromote(context, located, anyway ? why : rest, anyway);
+  return lost ? trialWords(located).secondCommand(lost, shortId(located.candidate)) : undefined;
+}
 
 /** A press on a card, whose subject is `verdict:id`. */
-export async function pressCard(context: SkillsContext, subject: string, input = ''): Promise<string | undefined> {
+export const pressCandidate = (context: SkillsContext, subject: string, input?: string) =>
+  withSyncedLibraries(context.libraries, () => pressCard(context, subject, input));
+
+async function pressCard(context: SkillsContext, subject: string, input = ''): Promise<string | undefined> {
   const [verdict = '', id = ''] = subject.split(':');
   const holder = context.libraries.find((library) => openCandidates(library).some((one) => one.id === id));
   if (!holder) return messagesOf(context).settled;
@@ -130,7 +121,8 @@ export async function pressCard(context: SkillsContext, subject: string, input =
   if (!located) return messagesOf(context).noSuchCandidate(shortId({ id }));
   if (verdict === 'reopen') return present(context, located);
   if (verdict === 'edit') return edit(context, located, input);
-  if (verdict === 'reject' || verdict === 'defer') VERDICTS[verdict](context, located, '');
+  if (verdict === 'reject') reject(located.library, located.candidate, context.by);
+  if (verdict === 'defer') defer(located.library, located.candidate, context.by);
   if (verdict !== 'promote' && verdict !== 'overrule') return undefined;
   const lost = tryToPromote(context, located, '', verdict === 'overrule');
   return lost ? trialWords(located).secondPress(lost) : undefined;
@@ -145,14 +137,12 @@ function requireSameCard(context: SkillsContext, { library, candidate }: Located
 }
 
 const onCandidate =
-  (act: (context: SkillsContext, located: Located, rest: string) => unknown): Subcommand =>
+  (act: (context: SkillsContext, located: Located, rest: string, written: string) => unknown): Subcommand =>
   async (context, args) => {
     const [id, rest] = firstWord(args);
-    const located = findCandidate(context, id);
-    if (!located) throw new UserError(messagesOf(context).noSuchCandidate(escapeMarkdown(id || '…')));
+    const located = requireCandidate(context, id);
     requireSay(context, located.library);
-    if (act === VERDICTS.promote && !located.candidate.id.startsWith(id)) requireSameCard(context, located);
-    const reply = await act(context, located, rest);
+    const reply = await act(context, located, rest, id);
     return typeof reply === 'string' ? reply : messagesOf(context).done;
   };
 
@@ -160,10 +150,8 @@ const staged: Subcommand = (context) => {
   const words = messagesOf(context);
   const lines = allCandidates(context).map(({ library, candidate }) => {
     const { description } = parseBundle(versionOf(library, candidate.hash), candidate.name);
-    const marks = [library.parent && words.marks.own, candidate.state === 'deferred' && words.state.deferred]
-      .filter(Boolean)
-      .join(', ');
-    return `\`${shortId(candidate)}\` **${escapeMarkdown(candidate.name)}**${marks && ` (${marks})`}: ${escapeMarkdown(clip(description, 140))}`;
+    const marks = marksOf([library.parent && words.marks.own, candidate.state === 'deferred' && words.state.deferred]);
+    return `\`${shortId(candidate)}\` **${escapeMarkdown(candidate.name)}**${marks}: ${escapeMarkdown(clip(description, 140))}`;
   });
   const broken = context.libraries
     .filter(({ parent }) => parent || isOperator(context.client, context.by.id))
@@ -177,7 +165,9 @@ export const candidateCommands: Record<string, Subcommand> = {
   staged,
   edit: onCandidate(edit),
   trial: onCandidate(trial),
-  promote: onCandidate(VERDICTS.promote),
-  reject: onCandidate(VERDICTS.reject),
-  defer: onCandidate(VERDICTS.defer),
+  promote: onCandidate(promoteByCommand),
+  reject: onCandidate((context, { library, candidate }, why) =>
+    reject(library, candidate, context.by, reasonFor(context, library, why)),
+  ),
+  defer: onCandidate(({ by }, { library, candidate }) => defer(library, candidate, by)),
 };

@@ -11,12 +11,11 @@ import { holdsSecret } from '../../../core/util/secrets.ts';
 import { escapeMarkdown, hasPhrase } from '../../../core/util/text.ts';
 import { memoryMessages } from '../../memory/index.ts';
 import type { Candidate } from '../card.ts';
-import { eventsOf, recordOf, type SkillEvent } from '../ledger.ts';
+import { eventsOf, liveFolder, recordOf, type SkillEvent, versionOf } from '../ledger.ts';
 import { activeSkills, named } from '../library.ts';
 import { skillMessages } from '../messages.ts';
-import { mayChange } from '../permissions.ts';
 import { everyCandidate, openCandidates } from '../staging.ts';
-import { mayShow, type Viewer } from '../visibility.ts';
+import { mayChange, mayShow, type Viewer } from '../visibility.ts';
 
 const ABOUT_CANDIDATES: SkillEvent['action'][] = ['staged', 'rejected', 'deferred', 'revised', 'withdrawn'];
 
@@ -49,6 +48,17 @@ export const messagesOf = ({ libraries, client }: SkillsContext) =>
 
 export const bullets = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n');
 
+type Optional = string | false | undefined;
+
+export const paragraphs = (parts: Optional[]): string => parts.filter(Boolean).join('\n\n');
+
+/** Such as ` (pinned, stale)`, or nothing. */
+export const marksOf = (marks: Optional[]): string =>
+  marks.some(Boolean) ? ` (${marks.filter(Boolean).join(', ')})` : '';
+
+/** False in the CLI without `--client`. */
+export const hasClientLibrary = ({ libraries }: SkillsContext): boolean => libraries.some(({ parent }) => parent);
+
 /** On a worker, the command is passed to the gateway and run there. */
 export class GatewaysToDo extends UserError {}
 
@@ -59,7 +69,7 @@ export function requireSay(context: SkillsContext, library: Library): void {
 }
 
 /** Roles are read as they are now. */
-export function requireRole(context: SkillsContext, library: Library): void {
+function requireRole(context: SkillsContext, library: Library): void {
   const { client, by, libraries } = context;
   const verdict = mayChange(client, by.id, library, (libraries[0] ?? client).settings.language);
   if (verdict !== true) throw new UserError(verdict);
@@ -76,14 +86,15 @@ export function reasonFor(context: SkillsContext, library: Library, why: string)
   return why || undefined;
 }
 
-/** The skills that this desk can see. */
-export const visibleSkills = ({ client, libraries }: SkillsContext) =>
-  activeSkills(libraries.some(({ parent }) => parent) ? client : { home: client.home });
+/** Whose skills the command reads: the client's and the shared ones, or only the shared ones. */
+export const ownerOf = (context: SkillsContext) =>
+  hasClientLibrary(context) ? context.client : { home: context.client.home };
+
+export const visibleSkills = (context: SkillsContext) => activeSkills(ownerOf(context));
 
 /** The library in which a skill is live, or else once was, and its name in that ledger. `live: false` looks the other way round. */
 export function locate(context: SkillsContext, written: string, live = true): { library: Library; name: string } {
-  const active = named(visibleSkills(context), written);
-  const name = active ? path.basename(active.folder) : written;
+  const name = named(visibleSkills(context), written)?.folderName ?? written;
   const known = context.libraries.filter((library) => recordOf(library, name));
   const library = known.find((one) => Boolean(recordOf(one, name)?.hash) === live) ?? known[0];
   if (!library) throw new UserError(messagesOf(context).noSuchSkill(escapeMarkdown(written || '…')));
@@ -131,7 +142,25 @@ export function findCandidate(context: SkillsContext, written: string): Located 
       (written.length >= 4 && candidate.id.startsWith(written)),
   );
   if (matching.length < 2) return matching[0];
-  throw new UserError(
-    messagesOf(context).whichCandidate(matching.map(({ candidate }) => shortId(candidate)).join(', ')),
-  );
+  const ids = matching.map(({ candidate }) => shortId(candidate));
+  throw new UserError(messagesOf(context).whichCandidate(ids.join(', ')));
+}
+
+export function requireCandidate(context: SkillsContext, id: string): Located {
+  const located = findCandidate(context, id);
+  if (!located) throw new UserError(messagesOf(context).noSuchCandidate(escapeMarkdown(id || '…')));
+  return located;
+}
+
+/** The files that a candidate's card compares, and the skill's folder relative to the home. */
+export function exportedCandidate(context: SkillsContext, id: string) {
+  const located = requireCandidate(context, id);
+  const { library, candidate } = located;
+  requireRole(context, library);
+  return {
+    ...located,
+    folder: path.relative(context.client.home, liveFolder(library, candidate.name)).split(path.sep).join('/'),
+    before: versionOf(library, candidate.base),
+    after: versionOf(library, candidate.hash),
+  };
 }

@@ -1,27 +1,13 @@
 // Exports the version that a candidate's card shows, and decides nothing.
-import path from 'node:path';
+
 import { enqueueMessage } from '../../../core/store/outbox.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { escapeMarkdown, fenced } from '../../../core/util/text.ts';
-import { liveFolder, versionOf } from '../ledger.ts';
 import { skillMessages } from '../messages.ts';
 import { gitPatch } from '../patch.ts';
-import { findCandidate, messagesOf, requireRole, type SkillsContext, type Subcommand } from './context.ts';
+import { exportedCandidate, type SkillsContext, type Subcommand } from './context.ts';
 
 const exportWords = ({ client }: SkillsContext) => skillMessages[client.settings.language].export;
-
-export function exportedCandidate(context: SkillsContext, id: string) {
-  const located = findCandidate(context, id);
-  if (!located) throw new UserError(messagesOf(context).noSuchCandidate(escapeMarkdown(id || '…')));
-  const { library, candidate } = located;
-  requireRole(context, library);
-  return {
-    ...located,
-    folder: path.relative(context.client.home, liveFolder(library, candidate.name)).split(path.sep).join('/'),
-    before: versionOf(library, candidate.base),
-    after: versionOf(library, candidate.hash),
-  };
-}
 
 export function patchOf(context: SkillsContext, id: string): { name: string; text: string } {
   const { candidate, folder, before, after } = exportedCandidate(context, id);

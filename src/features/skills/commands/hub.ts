@@ -15,7 +15,7 @@ import { labelOf, localPath, looksLikeSource, parseSource, withoutCredentials } 
 import { allRecords, recordOf } from '../ledger.ts';
 import { candidatesIn, stage } from '../staging.ts';
 import { present } from './candidates.ts';
-import { bullets, requireSay, type SkillsContext, type Subcommand, visibleCandidates } from './context.ts';
+import { bullets, paragraphs, requireSay, type SkillsContext, type Subcommand, visibleCandidates } from './context.ts';
 
 const FOUND = 10;
 const MAX_LISTED = 60;
@@ -26,7 +26,6 @@ const settingsOf = ({ libraries, client }: SkillsContext) => (libraries[0] ?? cl
 const messagesOf = (context: SkillsContext) => hubMessages[settingsOf(context).language];
 const byOperator = ({ client, by }: SkillsContext) => isOperator(client, by.id);
 const shown = (written: string) => escapeMarkdown(visible(withoutCredentials(written)));
-const paragraphs = (parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n\n');
 
 /** Any failure comes back as a `UserError` that names the source. */
 async function visit<T>(
@@ -200,9 +199,9 @@ export const update: Subcommand = async (context, args) => {
   const skills = installedSkills(context, args).map((skill) => ({ ...skill, address: addressOf(context, skill) }));
   const results: string[] = [];
   const failures: string[] = [];
-  const fail = (names: string[], error: unknown) => {
+  const fail = (failed: Installed[], error: unknown) => {
     if (!(error instanceof UserError)) throw error;
-    failures.push(words.notUpdated(names.join(', '), error.message));
+    failures.push(words.notUpdated(failed.map(({ name }) => name).join(', '), error.message));
   };
   for (const address of new Set(skills.map((skill) => skill.address))) {
     const group = skills.filter((skill) => skill.address === address);
@@ -212,15 +211,12 @@ export const update: Subcommand = async (context, args) => {
         for (const skill of group) {
           await updateOne(context, shelf, skill).then(
             (result) => results.push(result),
-            (error) => fail([skill.name], error),
+            (error) => fail([skill], error),
           );
         }
       });
     } catch (error) {
-      fail(
-        group.map(({ name }) => name),
-        error,
-      );
+      fail(group, error);
     }
   }
   const report = paragraphs([...results, ...failures]) || words.nothingInstalled;

@@ -1,17 +1,20 @@
 // Loaded on first use, which also takes the work out of the transaction that a command starts in.
 
 import type { PersonEvent } from '../../../core/chat/events.ts';
-import type { Client } from '../../../core/clients/client.ts';
+import type { Client, Library } from '../../../core/clients/client.ts';
 import { dmOf } from '../../../core/clients/roles.ts';
 import { sameUsage } from '../../../core/commands/arguments.ts';
 import type { Command, Reply } from '../../../core/commands/command.ts';
-import type { ClientPress } from '../../../core/decisions/kind.ts';
+import type { CardList, CardSource, ClientPress, DecisionKind } from '../../../core/decisions/kind.ts';
 import { findConversation } from '../../../core/store/conversations.ts';
 import { TERMINAL } from '../../../core/util/ids.ts';
-import type { SkillsContext } from './context.ts';
+import { buttonsOf, type Candidate, describeCandidate } from '../card.ts';
+import { skillMessages } from '../messages.ts';
+import { openCandidates } from '../staging.ts';
+import { mayChange } from '../visibility.ts';
+import { GatewaysToDo, type SkillsContext } from './context.ts';
 
-const orAtGateway = (client: Client, event: PersonEvent) => async (error: unknown) => {
-  const { GatewaysToDo } = await import('./context.ts');
+const orAtGateway = (client: Client, event: PersonEvent) => (error: unknown) => {
   // The gateway could not answer at this home's terminal.
   if (!(error instanceof GatewaysToDo) || event.place.channel === TERMINAL) throw error;
   client.library.parent.copy?.forward({ kind: 'order', client: client.id, event });
@@ -48,10 +51,8 @@ export const skillsCommand: Command = {
     const places = [scope.clientFacing ? dmOf(client, event.sender.id) : event.place];
     const libraries = [client.library, client.library.parent];
     const conversation = findConversation(client, event.place, scope);
-    return runSkills(
-      { ...context, by: event.sender, key: event.key, libraries, places, conversation },
-      event.args,
-    ).catch(orAtGateway(client, event));
+    const skills = { ...context, by: event.sender, key: event.key, libraries, places, conversation };
+    return runSkills(skills, event.args).catch(orAtGateway(client, event));
   },
 };
 
@@ -61,7 +62,39 @@ export function withSkills(press: ClientPress, work: (context: SkillsContext) =>
   // The card's channel may have been opened to the client's own people since.
   const open = event.external || client.settings.shared_channels.includes(event.place.channel);
   const places = [open ? dmOf(client, by.id) : event.place];
-  return work({ ...press, libraries: [client.library, client.library.parent], places }).catch(
-    orAtGateway(client, event),
-  );
+  const libraries = [client.library, client.library.parent];
+  return work({ ...press, libraries, places }).catch(orAtGateway(client, event));
 }
+
+const libraryOf = ({ app, client }: CardSource): Library => (client ?? app).library;
+
+const holds = (library: Library, subject: string): boolean =>
+  openCandidates(library).some(({ id }) => id === subject.split(':')[1]);
+
+const cards: CardList<Candidate> = {
+  order: 1,
+  pending: (source) => openCandidates(libraryOf(source)).filter(({ state }) => state === 'staged'),
+  // Whoever may list a library's cards may also read all its candidates.
+  visibleTo: () => true,
+  render(candidate, source, viewer) {
+    const library = libraryOf(source);
+    const origin = source.client ?? viewer.findClient(candidate.client ?? '');
+    const reader = origin && { client: origin, channel: viewer.person.id };
+    return { text: describeCandidate(library, candidate, true, reader).text, buttons: buttonsOf(library, candidate) };
+  },
+};
+
+export const candidateDecision: DecisionKind<Library> = {
+  verbs: ['skill'],
+  subjects: /^(promote|overrule|edit|reject|defer|reopen):/,
+  cards,
+  shared: { has: (app, subject) => holds(app.library, subject), cards },
+  load: ({ client, subject }) =>
+    [client.library, client.library.parent].find((library) => holds(library, subject)) ??
+    skillMessages[client.settings.language].settled,
+  mayDecide: ({ client, by }, library) => mayChange(client, by.id, library),
+  resolve: (press) =>
+    withSkills(press, async (context) =>
+      (await import('./candidates.ts')).pressCandidate(context, press.subject, press.event.input),
+    ),
+};

@@ -1,19 +1,21 @@
 // `/skills` and `steward skills` are the same commands. They must run outside any transaction.
-import path from 'node:path';
+
 import { searchCatalog } from '../../../core/search/catalog/search.ts';
 import { UserError } from '../../../core/util/errors.ts';
 import { clip, escapeMarkdown, firstWord } from '../../../core/util/text.ts';
 import { recordOf } from '../ledger.ts';
 import { brokenSkills, named, type Skill } from '../library.ts';
 import { finishMoves } from '../live-folders.ts';
-import { reconcile } from '../reconcile.ts';
-import { adoptStrays, closeStaleCards } from '../sweep.ts';
-import { candidateCommands, present, pressCard } from './candidates.ts';
+import { withSyncedLibraries } from '../maintenance.ts';
+import { candidateCommands, present } from './candidates.ts';
 import {
   allCandidates,
   bullets,
   findCandidate,
+  marksOf,
   messagesOf,
+  ownerOf,
+  paragraphs,
   type SkillsContext,
   type Subcommand,
   visibleSkills,
@@ -23,34 +25,30 @@ import { versionCommands } from './versions.ts';
 const MAX_LISTED = 60;
 const FOUND = 8;
 
-function lineOf(context: SkillsContext, { name, description, own, folder }: Skill): string {
+function lineOf(context: SkillsContext, { name, description, own, folderName }: Skill): string {
   const words = messagesOf(context).marks;
   const { library } = context.client;
-  const record = recordOf(own ? library : library.parent, path.basename(folder));
-  const marks = [own && words.own, record?.pinned && words.pinned, record?.stale && words.stale]
-    .filter(Boolean)
-    .join(', ');
-  return `**${escapeMarkdown(name)}**${marks && ` (${marks})`}: ${escapeMarkdown(clip(description, 140))}`;
+  const record = recordOf(own ? library : library.parent, folderName);
+  const marks = marksOf([own && words.own, record?.pinned && words.pinned, record?.stale && words.stale]);
+  return `**${escapeMarkdown(name)}**${marks}: ${escapeMarkdown(clip(description, 140))}`;
 }
 
 const list: Subcommand = (context) => {
   const words = messagesOf(context);
-  const { client, libraries, places } = context;
   const skills = visibleSkills(context);
-  const shown = places.length ? skills.slice(0, MAX_LISTED) : skills;
-  const owner = libraries.some(({ parent }) => parent) ? client : { home: client.home };
-  const broken = brokenSkills(owner).map((one) => `${escapeMarkdown(one.path)}: ${escapeMarkdown(one.reason)}`);
+  const shown = context.places.length ? skills.slice(0, MAX_LISTED) : skills;
+  const broken = brokenSkills(ownerOf(context)).map(
+    (one) => `${escapeMarkdown(one.path)}: ${escapeMarkdown(one.reason)}`,
+  );
   const waiting = allCandidates(context).length;
-  return [
+  return paragraphs([
     skills.length ? words.heading(skills.length) : words.noSkills,
     bullets(shown.map((skill) => lineOf(context, skill))),
     shown.length < skills.length && words.andMore(skills.length - shown.length),
     broken.length > 0 && `${words.broken}\n${bullets(broken)}`,
     waiting > 0 && words.waiting(waiting),
     words.seeHelp,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  ]);
 };
 
 const show: Subcommand = (context, name) => {
@@ -78,42 +76,15 @@ const hubCommands = { hub: fromHub('hub'), install: fromHub('install'), update: 
 const patch: Subcommand = async (context, args) => (await import('./export.ts')).patch(context, args);
 
 const SUBCOMMANDS = new Map(
-  Object.entries({
-    list,
-    show,
-    search,
-    help,
-    patch,
-    ...candidateCommands,
-    ...versionCommands,
-    ...hubCommands,
-  }),
+  Object.entries({ list, show, search, help, patch, ...candidateCommands, ...versionCommands, ...hubCommands }),
 );
-
-/** The ledger follows the folders, and the cards follow the ledger, before the work and after it. */
-export async function tended(
-  { libraries }: SkillsContext,
-  work: () => ReturnType<Subcommand>,
-): Promise<string | undefined> {
-  for (const library of libraries) {
-    reconcile(library);
-    adoptStrays(library, []);
-    closeStaleCards(library);
-  }
-  const reply = await work();
-  for (const library of libraries) closeStaleCards(library);
-  return reply;
-}
 
 export async function runSkills(context: SkillsContext, args: string): Promise<string | undefined> {
   const [verb, rest] = firstWord(args);
   const added = context.client.features.collect('skillCommands').find(({ name }) => name === verb);
   const subcommand = SUBCOMMANDS.get(verb) ?? (await added?.load());
   const work = () => (subcommand ? subcommand(context, rest) : show(context, args.trim()));
-  if (verb !== 'verify') return tended(context, work);
+  if (verb !== 'verify') return withSyncedLibraries(context.libraries, work);
   for (const library of context.libraries) finishMoves(library);
   return work();
 }
-
-export const pressCandidate = (context: SkillsContext, subject: string, input?: string): Promise<string | undefined> =>
-  tended(context, () => pressCard(context, subject, input));

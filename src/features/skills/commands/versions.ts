@@ -7,8 +7,8 @@ import { clip, escapeMarkdown, fenced, firstWord } from '../../../core/util/text
 import { versionsOf } from '../audit-log.ts';
 import { hashOf, shortHash, textOf } from '../bundle.ts';
 import { bundleDiff, describeCandidate } from '../card.ts';
-import { allRecords, liveAt, versionOf } from '../ledger.ts';
-import { archive, liveVersions, pin, restore, rollback } from '../lifecycle.ts';
+import { allRecords, liveAt, liveVersions, versionOf } from '../ledger.ts';
+import { archive, pin, restore, rollback } from '../lifecycle.ts';
 import { drift } from '../reconcile.ts';
 import {
   bullets,
@@ -80,12 +80,10 @@ const at: Subcommand = (context, args) => {
     liveAt(library, momentOf(context, date, library.settings.timezone)).map((event) => ({ library, ...event })),
   );
   const one = live.find(({ name }) => name === wanted);
-  if (wanted)
-    return one ? fenced(textOf(versionOf(one.library, one.hash)).trimEnd(), 'markdown') : messagesOf(context).noHistory;
-  return (
-    bullets(live.map(({ library, name, hash }) => `${labelOf(context, library, name)} ${shortHash(hash ?? '')}`)) ||
-    messagesOf(context).noHistory
-  );
+  const { noHistory } = messagesOf(context);
+  if (wanted) return one ? fenced(textOf(versionOf(one.library, one.hash)).trimEnd(), 'markdown') : noHistory;
+  const lines = live.map(({ library, name, hash }) => `${labelOf(context, library, name)} ${shortHash(hash ?? '')}`);
+  return bullets(lines) || noHistory;
 };
 
 /** It only reads, and fails if any file differs, so that a script can act on it. */

@@ -1,5 +1,6 @@
 // One commit is fetched into an empty bare repository and its objects are read. With no checkout, no hook, filter,
 // submodule or LFS program has a chance to run.
+
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';

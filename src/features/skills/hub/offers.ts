@@ -5,13 +5,19 @@ import path from 'node:path';
 import { messageOf, UserError } from '../../../core/util/errors.ts';
 import { type Bundle, hashOf, LITTER, MAX_BUNDLE, MAX_FILES, parseBundle, SKILL_FILE } from '../bundle.ts';
 import type { SkillSource } from '../tables.ts';
-import { readArchive } from './archive.ts';
-import { archiveBytes } from './download.ts';
-import { readFolder } from './folder.ts';
+import { archiveBytes, readArchive } from './archive.ts';
 import { readRepository } from './git.ts';
 import type { HubWords } from './messages.ts';
 import { type Source, scrub } from './source.ts';
-import { type Entry, FETCH_SECONDS, MEGABYTE, requireDistinct, requireSafePath, type Tree } from './tree.ts';
+import {
+  type Entry,
+  FETCH_SECONDS,
+  MEGABYTE,
+  readFolder,
+  requireDistinct,
+  requireSafePath,
+  type Tree,
+} from './tree.ts';
 
 export interface Offer {
   name: string;
@@ -74,10 +80,7 @@ async function take(tree: Tree, { location, ref }: Source, offer: Offer, words: 
     requireSafePath(entry.path, words);
     if (entry.link) throw new UserError(words.link(entry.path));
   }
-  requireDistinct(
-    entries.map((entry) => entry.path),
-    words,
-  );
+  requireDistinct(entries, words);
   if (entries.length > MAX_FILES || entries.reduce((sum, { size }) => sum + size, 0) > MAX_BUNDLE)
     throw new UserError(words.skillTooLarge(offer.name, MAX_FILES, MAX_BUNDLE / MEGABYTE));
   const contents = await tree.read(entries);

@@ -1,21 +1,17 @@
 // From a fetched skill to a candidate. A person asked for it, so what the checks find is a warning and not a refusal.
 
-import type { ModelCaller } from '../../../core/budget/generate-object.ts';
 import type { Library } from '../../../core/clients/client.ts';
-import type { Search } from '../../../core/search/search.ts';
 import { visible } from '../../../core/util/text.ts';
 import { parseBundle } from '../bundle.ts';
-import { judgeDraft, knownSkills, nearCopy, type SkillText } from '../duplicates.ts';
+import { type Checker, judgeDraft, knownSkills, nearCopy } from '../duplicates.ts';
+import type { SkillText } from '../format.ts';
 import { failedGates } from '../gates.ts';
-import { recordOf } from '../ledger.ts';
-import { liveVersions } from '../lifecycle.ts';
+import { liveVersions, recordOf } from '../ledger.ts';
 import { candidatesIn } from '../staging.ts';
 import type { Checks, SkillSource } from '../tables.ts';
 import { hubMessages } from './messages.ts';
 import type { Arrival } from './offers.ts';
 import { scan } from './scan.ts';
-
-type Checker = ModelCaller & { search: Search };
 
 export interface Origin {
   source: SkillSource;

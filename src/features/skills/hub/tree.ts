@@ -1,5 +1,8 @@
 // A source's files, whichever way they came, and the rules for their names.
+import fs from 'node:fs/promises';
+import path from 'node:path';
 import { UserError } from '../../../core/util/errors.ts';
+import { LITTER } from '../bundle.ts';
 import type { HubWords } from './messages.ts';
 
 export interface Entry {
@@ -32,9 +35,9 @@ export function requireSafePath(path: string, words: HubWords): void {
 }
 
 /** Names that some file systems take for one would overwrite each other, so the card would not show what lands. */
-export function requireDistinct(paths: string[], words: HubWords): void {
+export function requireDistinct(entries: Entry[], words: HubWords): void {
   const seen = new Map<string, { name: string; isFile: boolean }>();
-  for (const path of paths) {
+  for (const { path } of entries) {
     const parts = path.split('/');
     for (let depth = 1; depth <= parts.length; depth++) {
       const [name, isFile] = [parts.slice(0, depth).join('/'), depth === parts.length];
@@ -45,4 +48,29 @@ export function requireDistinct(paths: string[], words: HubWords): void {
       seen.set(key, { name, isFile });
     }
   }
+}
+
+export async function readFolder(root: string, words: HubWords): Promise<Tree> {
+  const entries: Entry[] = [];
+  let count = 0;
+  const walk = async (prefix: string): Promise<void> => {
+    for (const name of await fs.readdir(path.join(root, prefix))) {
+      if (LITTER.test(name)) continue;
+      if (++count > MAX_ENTRIES) throw new UserError(words.tooMany(MAX_ENTRIES));
+      const stat = await fs.lstat(path.join(root, prefix, name));
+      const executable = (stat.mode & 0o100) !== 0;
+      if (stat.isDirectory()) await walk(`${prefix}${name}/`);
+      else entries.push({ path: prefix + name, link: !stat.isFile(), size: stat.size, executable });
+    }
+  };
+  await walk('');
+  const flag = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW;
+  return {
+    entries,
+    async read(wanted) {
+      const contents: Buffer[] = [];
+      for (const entry of wanted) contents.push(await fs.readFile(path.join(root, entry.path), { flag }));
+      return contents;
+    },
+  };
 }
