@@ -1,4 +1,4 @@
-// What the providers' adapters share in reading a failed call.
+// Error handling that the providers' adapters share.
 import { codeOf, messageOf } from '../core/util/errors.ts';
 import { REDACTED, redact } from '../core/util/secrets.ts';
 import { clip, oneLine, parseJson } from '../core/util/text.ts';
@@ -26,7 +26,7 @@ export function withCause(error: unknown): string {
   return root === error || message.includes(cause) ? message : `${message} (${cause})`;
 }
 
-/** The sentence in an error's body, however it is wrapped: in a list, in JSON text, by a router or as a web page. */
+/** Extracts the message from an error body: plain, in a list, in JSON text, relayed by a router, or a web page. */
 export function reasonIn(body: unknown, depth = 0): string | undefined {
   if (!body || depth > 8) return undefined;
   if (typeof body === 'string') {

@@ -12,7 +12,7 @@ import { messageOf } from '../core/util/errors.ts';
 import { registerSecrets } from '../core/util/secrets.ts';
 import { anthropicModel } from './anthropic/index.ts';
 
-/** A client, or the install. Both are read at each request. */
+/** A client or the install. Its properties are read again for each request. */
 interface KeyHolder {
   readonly settings: CommonSettings;
   /** The client's own `.env`, which outranks the install's. */
@@ -44,7 +44,7 @@ export const routeModel =
     const apiKey = providerKey(holder.settings, name, ownVariables(holder), env);
     if (!apiKey && requiresKey(holder.settings, request.model))
       throw key && env[key] ? new ModelError('key', withheldText(holder.settings, key)) : unset(key);
-    // Its variable's name need not look like a secret's.
+    // The key's variable may have a name that does not look like a secret's.
     registerSecrets({ apiKey });
     const { openAiModel } = await import('./openai/index.ts');
     return portable(`${request.model} at ${url}`, openAiModel({ url, apiKey, clock }))({ ...request, model: id });

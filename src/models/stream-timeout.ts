@@ -5,9 +5,9 @@ import { bounded } from '../core/util/byte-limit.ts';
 import { type Clock, MINUTE } from '../core/util/clock.ts';
 import { MAX_ANSWER_MB } from './failures.ts';
 
-/** A model that hides its reasoning sends only pings while it thinks, so this must outlast honest thinking. */
+/** A model that hides its reasoning sends only pings while it thinks, so this must outlast real thinking. */
 export const NO_PROGRESS_MS = 10 * MINUTE;
-/** A request that allows many tokens may think for longer: this is a slow hosted model's time for one. */
+/** A slow hosted model's time per token. A request that allows many tokens may think for that much longer. */
 const MS_PER_TOKEN = 35;
 /** The whole call may take this many times the wait for progress. */
 const TOTAL_FACTOR = 9;

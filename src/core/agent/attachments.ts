@@ -1,29 +1,29 @@
-// The files that came with messages, as the model is told of them. A feature reads them, in `readAttachment`.
+// How a message's files are described to the model. A feature reads them, in the `readAttachment` hook.
 import type { Image } from '../model/transcript.ts';
 
-/** Of one step. */
+/** The most files that one step fetches. */
 export const MAX_FILES = 20;
 
 export interface Attachment {
   name: string;
-  /** As the file tools name it. */
+  /** The path that the file tools accept. */
   path?: string;
   text?: string;
-  /** How to get what `text` leaves out. */
+  /** Tells the model how to read the part that `text` leaves out. */
   rest?: string;
-  /** All the words of a recording. */
+  /** The full transcript of a recording. */
   speech?: string;
   image?: Image;
-  /** Why it was not read, in words for the people here. */
+  /** Why the file was not read, as shown in the conversation. */
   failure?: string;
-  /** The cause, where the client's own people were given none. */
+  /** The real cause, for the team, when `failure` hides it from the client's own people. */
   forTeam?: string;
 }
 
 /** One step's files, by the platform's id. */
 export type Attachments = ReadonlyMap<string, Attachment>;
 
-/** What the model is told of a file. Its name is outside text as much as its content. */
+/** The file's name is outside text too, so wrap the whole result as untrusted. */
 export function describeFile({ name, path, text, rest, speech, image, failure }: Attachment): string {
   const heading = `${path ? `saved as ${path}` : name}${speech ? ', transcribed' : ''}${image ? ', shown as an image' : ''}`;
   const body = failure ? [`[Not read, and the person has been told: ${failure}]`] : [text?.trimEnd(), rest];

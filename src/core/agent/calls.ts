@@ -1,4 +1,4 @@
-// A call's row lives until the model has been told its outcome. Every call gets a result, whatever happens to its run.
+// Open tool calls. A call's row is kept until the model has its result, and every call gets a result.
 
 import { and, eq, ne } from 'drizzle-orm';
 import { getApproval } from '../decisions/approvals.ts';
@@ -16,7 +16,7 @@ export type Call = typeof calls.$inferSelect;
 
 export const isFinished = ({ state }: Call): boolean => state === 'done' || state === 'failed' || state === 'refused';
 
-/** It waits for something outside the step: a card, a person or subagents. */
+/** Whether the call waits for an approval, a person's answer or subagents. */
 export const isPending = ({ state }: Call): boolean => state === 'asked' || state === 'waiting';
 
 const insertCall = inserter(calls);
@@ -31,7 +31,7 @@ const callsIn = prepared((db) =>
 export const openCalls = ({ client, conversation }: ConversationContext): Call[] =>
   callsIn(client).all({ id: conversation.id });
 
-/** Another open call, in that state, of the same tool with the same arguments. */
+/** Finds another open call in this state with the same tool and arguments. */
 export const findDuplicate = (context: ConversationContext, call: Call, state: Call['state']): Call | undefined =>
   openCalls(context).find(
     (one) =>
@@ -41,7 +41,7 @@ export const findDuplicate = (context: ConversationContext, call: Call, state: C
       canonicalJson(one.input) === canonicalJson(call.input),
   );
 
-/** A call that asks again after a crash must never be reported as not run. */
+/** A call that a crash cut off may have taken effect, so it is never reported as simply "Not run". */
 export function notRunText({ client }: ConversationContext, call: Call): string {
   const cutOff =
     call.state === 'started' ||
@@ -60,7 +60,7 @@ export function updateCall({ client }: ConversationContext, call: Call, change: 
   Object.assign(call, change);
 }
 
-/** The call now waits for this approval, in place of any earlier call that did. */
+/** Makes the call wait for this approval, and deletes any earlier call that waited for it. */
 export function awaitApproval(context: ConversationContext, call: Call, approval: string): void {
   context.client.db
     .delete(calls)

@@ -33,13 +33,13 @@ const TASK = `Summarise this part of a conversation for the assistant that must 
 const ANSWER = z.object({ summary: z.string().trim().min(1) });
 
 const MAX_KEPT = 12;
-/** Of one call to the helper model. */
+/** The most text sent in one call to the helper model. */
 const CHUNK_CHARS = 120_000;
 const STALE_RESULT_CHARS = 1000;
 /** An image costs by its pixels, not its bytes. */
 const IMAGE_TOKENS = 2500;
 
-/** Near enough for English and Chinese alike. The provider's own count replaces it after each answer. */
+/** An estimate that suits both English and Chinese. The provider's count replaces it after each answer. */
 function tokensOf(rows: Row[]): number {
   const json = JSON.stringify(rows.flatMap(({ parts }) => parts.map((part) => withoutImages(part))));
   return Math.ceil(Buffer.byteLength(json) / 3.5) + imagesIn(rows).length * IMAGE_TOKENS;
@@ -52,7 +52,7 @@ function thresholdOf(context: ConversationContext): number {
 
 const hasResults = (row: Row | undefined): boolean => row?.parts.some(({ type }) => type === 'result') ?? false;
 
-/** Where the kept end begins. Never at a result, which would part it from its call. */
+/** The index of the first recent row to keep. It is never a tool result, which must stay with its call. */
 function tailStart(rows: Row[], maxRows: number, tokens: number): number {
   let start = rows.length - 1;
   while (start > 1 && rows.length - start < maxRows && tokensOf(rows.slice(start - 1)) <= tokens) start--;
@@ -63,7 +63,7 @@ function tailStart(rows: Row[], maxRows: number, tokens: number): number {
 interface Split {
   middle: Row[];
   tail: Row[];
-  /** What people last asked. It stays word for word, however long the work on it has become. */
+  /** The latest message from people. It is kept verbatim, even if it is older than the tail. */
   request?: Row;
 }
 
@@ -98,7 +98,7 @@ async function summarise(context: StepContext, rows: Row[], signal: AbortSignal)
   return summary;
 }
 
-/** With no helper model: the start of each message, as far as there is room. */
+/** The fallback when no summary could be made: the start of each message. */
 function joinExcerpts(rows: Row[]): string {
   const chars = Math.max(400, Math.min(12_000, tokensOf(rows)));
   const withoutResults = rows.filter((row) => !hasResults(row));
@@ -141,7 +141,7 @@ function replaceMiddle(context: ConversationContext, split: Split, summary: stri
   });
 }
 
-/** Returns what the helper model left undone, in words for people, or undefined if nothing was changed. */
+/** Returns a warning for people, '' if all went well, or undefined if nothing was changed. */
 async function compress(context: StepContext, split: Split, signal: AbortSignal): Promise<string | undefined> {
   const { client } = context;
   const notices = agentMessages[client.settings.language];
@@ -154,7 +154,7 @@ async function compress(context: StepContext, split: Split, signal: AbortSignal)
   return saved.every(Boolean) ? '' : notices.factsNotSaved;
 }
 
-/** Carries out a `/compress`, and says how it went. */
+/** Runs a queued `/compress`, and posts the result. */
 export async function compressOnRequest(context: StepContext): Promise<void> {
   const { client, conversation, closing } = context;
   const request = turnItems(client, conversation.id).find(({ item }) => item.kind === 'compress');
@@ -176,8 +176,8 @@ export async function compressOnRequest(context: StepContext): Promise<void> {
 }
 
 /**
- * `counted` is the provider's count of the last request and its answer.
- * True if it was due: the prompt in hand is then out of date, whether by the compression or by an erasure during it.
+ * `counted` is the provider's token count for the last request and its answer.
+ * Returns true if compression was tried. The caller's prompt is then stale, after the summary or an erasure.
  */
 export async function compressIfDue(context: StepContext, counted: number, signal: AbortSignal): Promise<boolean> {
   const { client, conversation } = context;
@@ -187,7 +187,7 @@ export async function compressIfDue(context: StepContext, counted: number, signa
   if ((counted ? counted + tokensOf(since) : size) < threshold || since.length === 0) return false;
   const split = splitRows(rows, MAX_KEPT, Math.min(threshold, size) / 5);
   const fresh = split.middle.filter(({ summary }) => !summary);
-  // Where the prompt and the kept ends alone pass the threshold, compressing at every step would gain nothing.
+  // If the prompt and the kept rows alone pass the threshold, compressing at every step would gain nothing.
   if (fresh.length < 2 || tokensOf(fresh) < size / 4) return false;
   const warning = await compress(context, split, signal);
   if (warning) {

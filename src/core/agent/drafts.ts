@@ -6,10 +6,10 @@ import type { ConversationContext } from './context.ts';
 import { readTranscript } from './transcript.ts';
 import { wasHeard } from './user-message.ts';
 
-/** Shorter text before a call is a remark, such as "I will check the calendar first." Bytes weigh Chinese fairly. */
+/** Shorter text is a remark, such as "I will check the calendar first." Bytes weigh Chinese fairly. */
 const MIN_DRAFT_BYTES = 160;
 
-/** What the model has written beside its tool calls since a person last spoke, oldest first. */
+/** The text that came with the model's tool calls since the last message from people, oldest first. */
 export function textBeforeCalls(context: ConversationContext): string[] {
   const rows = readTranscript(context);
   return rows
@@ -19,11 +19,11 @@ export function textBeforeCalls(context: ConversationContext): string[] {
     .filter(Boolean);
 }
 
-/** A result as its readers would get it. */
+/** Strips control words, such as a schedule's marker for "nothing to report", from a result. */
 export const parseResult = ({ client }: ConversationContext, text: string) =>
   client.features.emit('parseResult', text)[0] ?? { text, silent: false };
 
-/** The last message, after any earlier draft that it is too short to have repeated. */
+/** Prepends each earlier draft that `last` is too short to have repeated. */
 export function withDrafts(context: ConversationContext, earlier: string[], last: string): string {
   const size = (text: string) => Buffer.byteLength(parseResult(context, text).text);
   const drafts = earlier.filter((text) => size(text) >= MIN_DRAFT_BYTES && size(text) > 2 * size(last));

@@ -1,4 +1,4 @@
-// Chooses what the model is shown of a place before the messages that it must answer, and says what is left out.
+// Picks the earlier chat messages that the model sees as background, and tells it what was left out.
 
 import { and, desc, eq, gt, inArray, lt, min } from 'drizzle-orm';
 import { privateOwner, visibleAudiences } from '../chat/audience.ts';
@@ -29,16 +29,15 @@ import { modelFor } from './transcript.ts';
 
 /** About 35,000 tokens, in English or Chinese. */
 const MAX_THREAD_BYTES = 120_000;
-/** A group without topics is one endless thread, mostly about other things. */
+/** Lower, because a group without topics is one long thread that is mostly about other things. */
 const MAX_GROUP_BYTES = 48_000;
 const MAX_CHANNEL_BYTES = 16_000;
-/** What a line costs beyond its text. */
+/** The overhead of a line, beyond its text. */
 const LINE_BYTES = 40;
 const CHANNEL_WINDOW = 6 * HOUR;
 const MAX_CHANNEL_MESSAGES = 40;
 const MAX_BEFORE_DM_THREAD = 6;
 
-/** What the platform gave of the thread. */
 export interface ThreadRead extends Imported {
   failed?: boolean;
   incomplete?: boolean;
@@ -48,7 +47,7 @@ export interface ThreadRead extends Imported {
 export async function readMissedThread(context: StepContext, events: MessageEvent[]): Promise<ThreadRead | undefined> {
   const { client, conversation, channel, log } = context;
   const { id, thread, audience, heardAt } = conversation;
-  // One DM serves all of a person's clients, so the platform's copy may be about another.
+  // One DM serves all of a person's clients, so the platform's copy may be about another client.
   if (!thread || privateOwner(audience) || !channel?.readThread || !events.some(({ inThread }) => inThread))
     return undefined;
   if (heardAt > 0 && client.settings.keep_history && !getState(client, unreadThread(id))) return undefined;
@@ -56,14 +55,14 @@ export async function readMissedThread(context: StepContext, events: MessageEven
     log.warn({ err: error }, 'a thread could not be read');
   });
   if (!read) return { unstored: [], edits: new Map(), withheld: 0, failed: true };
-  // A later message is still on its way here, and may be a request.
+  // Later messages are skipped: they will arrive as events, and may be requests.
   const askedAt = Math.max(...events.map(({ at }) => at));
   const from = client.settings.keep_history ? 0 : heardAt;
   const missed = read.messages.filter(({ at }) => at > from && at <= askedAt);
   return { ...importThread(client, { ...conversation, thread }, missed), incomplete: !read.complete };
 }
 
-/** The exchange that a thread in a DM branches from, as far as it was about this client. */
+/** This client's DM messages just before the one that the thread starts from. */
 function beforeDmThread({ db }: Client, channel: Address, thread: string): StoredMessage[] {
   const inDm = and(eq(history.channel, channel), eq(history.thread, ''), inArray(history.kind, ['asked', 'answer']));
   const next = db
@@ -96,7 +95,7 @@ function countFitting(messages: StoredMessage[], bytes: number): { count: number
 /** A message, or a note for the model in its place. */
 export type Earlier = StoredMessage | string;
 
-/** All the messages if they fit. Otherwise the first within `startBytes`, a note on what is missing, and the last. */
+/** Returns all messages if they fit. Otherwise: the oldest up to `startBytes`, a note about the gap, and the newest. */
 function fit(
   messages: StoredMessage[],
   limits: { bytes: number; startBytes: number; skipped?: number },
@@ -118,7 +117,7 @@ const INCOMPLETE = 'The thread is too long for the platform to give whole, so so
 const NOT_VISIBLE =
   'You cannot see that message: it was not about this client, was for other readers, or is no longer kept. Say so if it matters.';
 
-/** The quoted message as this conversation may read it. The bot's own comes from its record, never from the quote. */
+/** The quoted message, if this conversation may read it. The bot's posts come from the store, not the quote. */
 function readQuoted({ client, conversation }: ConversationContext, quoted: Said): StoredMessage[] {
   const { channel } = conversation;
   const audiences = visibleAudiences(conversation);
@@ -133,7 +132,7 @@ function readQuoted({ client, conversation }: ConversationContext, quoted: Said)
   return rowsOf(quoted, 'overheard', trusted);
 }
 
-/** The message that this one replies to and the part that was picked out, each after a note that says so. */
+/** The message that this one replies to, and the quoted excerpt, each after a note that introduces it. */
 export function repliedTo(context: ConversationContext, { quoted, excerpt }: MessageEvent): Earlier[] {
   if (!quoted) return [];
   const messages = readQuoted(context, quoted);
@@ -146,7 +145,7 @@ export function repliedTo(context: ConversationContext, { quoted, excerpt }: Mes
   ];
 }
 
-/** What a Slack conversation starts from: the channel around a mention, or the post that its thread hangs under. */
+/** Background for a new thread: the channel's posts before a mention, or the bot's post that starts it. */
 function openingMessages(
   context: ConversationContext,
   thread: string,
@@ -173,13 +172,13 @@ function openingMessages(
   return known || read?.failed ? before : [...before, `This thread hangs under an earlier message. ${NOT_VISIBLE}`];
 }
 
-/** What was said here that the model has not heard, in order. */
+/** The messages here that the model has not seen yet, oldest first. */
 export function earlierMessages(context: ConversationContext, events: MessageEvent[], read?: ThreadRead): Earlier[] {
   const { client } = context;
   const conversation = getConversation(client, context.conversation.id);
   const { channel, thread, heardAt } = conversation;
   const inReplyThread = thread !== null && hasReplyThreads(client, channel);
-  // A byte for each token of the model's context leaves it about two thirds free.
+  // Allowing one byte per token of context leaves about two thirds of the context free.
   const bytes = Math.min(thread ? MAX_THREAD_BYTES : MAX_GROUP_BYTES, contextOf(client.settings, modelFor(context)));
   const { rows, skipped } = unheardMessages(client, conversation, {
     audiences: visibleAudiences(conversation),
@@ -191,7 +190,7 @@ export function earlierMessages(context: ConversationContext, events: MessageEve
   const messages = [...asEdited(rows, read?.edits), ...(read?.unstored ?? [])]
     .filter((message) => !askedIds.has(platformIdOf(message) ?? ''))
     .sort((a, b) => a.at - b.at);
-  // A thread's start says what it is about. A group's says nothing.
+  // A thread's first messages give its subject, so they are kept. A group's are not.
   const limits = { bytes, startBytes: inReplyThread ? bytes / 4 : 0, skipped };
   return [
     ...(inReplyThread && !heardAt ? openingMessages(context, thread, events, read) : []),

@@ -1,7 +1,8 @@
+// Records that an erasure happened, and when, for code that could otherwise bring erased text back.
 import type { Client } from '../clients/client.ts';
 import { getState, setState } from '../store/state.ts';
 
-/** Counts erasures. Work that waited on a model checks it before it writes, or erased text could come back. */
+/** Counts erasures. Code that awaits a model compares it before writing, so that erased text cannot come back. */
 export const erasures = (client: Client): number => Number(getState(client, 'erasures') ?? 0);
 
 export const lastErasureAt = (client: Client): number => Number(getState(client, 'erased-at') ?? 0);

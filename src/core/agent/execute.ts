@@ -1,4 +1,4 @@
-// Reads run side by side. Calls with side effects run in order, and everything waits behind a call that asks.
+// Runs a step's tool calls: reads in parallel, the rest in order. All wait behind a call that needs approval.
 
 import { z } from 'zod';
 import { CapReached } from '../budget/meter.ts';
@@ -52,18 +52,18 @@ interface Round {
   context: ToolContext;
 }
 
-/** A tool that ignores Stop must not hold its conversation for longer. */
+/** How long a tool that ignores Stop may keep its conversation busy. */
 const STOP_GRACE = 3 * SECOND;
 
 function errorResult({ step }: Round, error: unknown): ToolResult {
   if (error instanceof UserError || error instanceof CapReached)
     return { text: error.message, untrusted: error instanceof OutsideError };
   step.log.error({ err: error }, 'a tool failed');
-  // A library's message may quote what it was reading.
+  // A library's error message may quote outside text.
   return { text: `The tool failed: ${codeOf(error) ?? messageOf(error)}`, untrusted: !codeOf(error) };
 }
 
-/** The card of the same call, made earlier, whose outcome has not been acted on. */
+/** The approval of an identical earlier call, if its outcome has not been applied yet. */
 function earlierCard(step: StepContext, call: Call): Approval | undefined {
   const id = findDuplicate(step, call, 'asked')?.approval;
   return id ? getApproval(step.client, id) : undefined;
@@ -76,19 +76,19 @@ async function reasonToAsk(round: Round, call: Call, tool: Tool, input: unknown)
   const { step, run, context } = round;
   // Steps of one conversation never overlap, so a call found started was cut off by a crash.
   if (call.state === 'started') return tool.effect === 'once' ? 'unknown' : undefined;
-  // Whatever the policy is now, running it beside its card would let it run twice.
+  // Ask even if the policy has changed since, or approving the earlier card would run the call twice.
   const earlier = earlierCard(step, call);
   if (earlier) return earlier.why;
-  // First, because it throws for a call that would be refused anyway.
+  // This comes first because it throws for a call that would be refused anyway.
   const own = await tool.asks?.(input, context);
   const wider = await tool.widens?.(input, context);
   const byPolicy = own === 'policy' || policyOf(step.client, step.conversation, tool) === 'ask';
-  // In a channel, the owner of this DM could have it written there unasked. So the choice is theirs, and stays private.
+  // The DM's owner could make the same call in a channel with no approval, so they decide, and the card stays private.
   const inDm = privateOwner(context.scope.audience) !== undefined;
   const ownersOwn = inDm && wider === (context.scope.clientFacing ? 'shared' : 'team');
   if (wider) return ownersOwn && !byPolicy ? 'owner' : 'wider';
   const afterOutsideText = context.sources.length > 0;
-  // Someone who set the tool to ask in the configuration wants an approver to see it.
+  // If the configuration sets the tool to `ask`, an approver must see the call.
   const isPrivate = inDm && step.client.settings.tools[tool.name] !== 'ask' && (await tool.staysHere?.(input, context));
   if (tool.asksAfterOutsideText && afterOutsideText) return isPrivate ? 'private' : 'outside';
   if (own === 'outside') return own;
@@ -96,7 +96,7 @@ async function reasonToAsk(round: Round, call: Call, tool: Tool, input: unknown)
   if (outgoing && (await Promise.all(step.client.features.emit('holdsPrivateText', outgoing, context))).includes(true))
     return inDm && !byPolicy ? 'private-notes' : 'notes';
   if (tool.effect === 'once' && askedBeforeRestore(step.client, run)) return 'unknown';
-  // A subagent acts under the run that it works for.
+  // A subagent also has the grants of its parent run.
   const runs = run.origin === 'subagent' && run.parent ? [run.id, run.parent] : [run.id];
   if (step.conversation.brief?.schedule) runs.push(step.conversation.brief.schedule);
   if (!byPolicy) return undefined;
@@ -108,7 +108,7 @@ async function reasonToAsk(round: Round, call: Call, tool: Tool, input: unknown)
 async function planCall(round: Round, call: Call, behindRefusal: boolean): Promise<Plan> {
   const { step, context } = round;
   const tool = round.tools.find(({ name }) => name === call.tool);
-  // Its server may be down. A person must still hear that the call was cut off.
+  // The tool's server may be down, but a person must still be told that the call was cut off.
   if (!tool && call.state === 'started')
     return { kind: 'ask', why: 'unknown', input: call.input, digest: callDigest(call.tool, call.input, undefined) };
   if (!tool && call.approval)
@@ -209,7 +209,7 @@ async function runCall(round: Round, call: Call, { tool, input, unused }: Plan &
     (value) => [value.failed ? 'failed' : 'done', value] as const,
     (error: unknown) => ['failed', errorResult(round, error)] as const,
   );
-  // What an empty value would have done at a server is a guess, so the model is told of it.
+  // Dropping an empty argument may change what an MCP server does, so tell the model.
   const note = tool.schema && unused.length ? `\n[Not sent, because empty: ${unused.join(', ')}]` : '';
   finishCall(round, call, state, { ...result, text: result.text + note }, step.client.clock.now() - began);
 }
@@ -266,7 +266,7 @@ export async function runCalls(
       const work = runCall(round, call, plan);
       if (!isParallel) await work;
       else {
-        // It is awaited later, and until then its failure must not count as unhandled.
+        // It is awaited below. Until then a rejection must not count as unhandled.
         work.catch(() => {});
         reads.set(call, work);
       }

@@ -15,7 +15,7 @@ export interface OpeningNotes {
 
 export interface RunEnding {
   state: 'done' | 'stopped' | 'failed';
-  /** Its answer, or why it has none. */
+  /** The run's answer, or why there is none. */
   lastWord: string;
 }
 
@@ -31,13 +31,13 @@ export interface CallOutcome {
  * records the event, so what it writes is written exactly once.
  */
 export interface AgentHooks {
-  /** Looks up what may help with `text`, with which people begin a conversation. It must not throw. */
+  /** Looks up notes that are relevant to a new conversation's first messages. It must not throw. */
   conversationOpening(context: StepContext, text: string): Promise<OpeningNotes>;
   /** Fetches and reads a message's file, after the `earlier` ones of this step. It may be repeated after a crash. */
   readAttachment(context: StepContext, ref: FileRef, earlier: Attachment[], signal: AbortSignal): Promise<Attachment>;
   /** People's messages, with these files, are being added to the transcript. */
   messagesRead(context: ConversationContext, events: MessageEvent[], files: Attachment[]): void;
-  /** A run begins a turn with these lines in its prompt, by section. Returns an entry for the run's `used`. */
+  /** A run starts a turn with these prompt lines, by section. Returns an entry for the run's `used`. */
   promptUsed(context: ConversationContext, known: Record<string, string[]>): string;
 
   /** The id that the conversation's next run should have, in place of a random one. */
@@ -53,7 +53,7 @@ export interface AgentHooks {
 
   /** The conversation's work is about to be stopped. */
   beforeStop(context: ConversationContext): void;
-  /** A stop has cancelled the open calls, and ends the run next, if there is one. Return true if you stopped work. */
+  /** Called during a stop, after open calls are cancelled and before the run ends. Return true if you stopped work. */
   stopping(context: ConversationContext, run: Run | undefined): boolean;
 
   /** Whether what a tool is about to send to an outside service holds private text. The call then needs approval. */
@@ -63,8 +63,8 @@ export interface AgentHooks {
   /** The call no longer waits for what `call.waitsFor` names. `by` is whoever stopped it. */
   waitCancelled(context: ConversationContext, call: Call, by?: Sender): void;
 
-  /** A result without its control words, and whether those say that there is nothing to report. */
+  /** Strips control words from a result. `silent` is true if they say that there is nothing to report. */
   parseResult(text: string): { text: string; silent: boolean };
-  /** Older messages are about to give way to a summary. Return false if something in them could not be saved. */
+  /** Older messages are about to be replaced by a summary. Return false if something in them could not be saved. */
   beforeCompression(context: StepContext, signal: AbortSignal): Promise<boolean>;
 }

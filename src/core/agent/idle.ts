@@ -1,10 +1,9 @@
-// What happens to a conversation once nobody writes in it.
 import { getConversation, updateConversation } from '../store/conversations.ts';
 import { openRun } from '../store/runs.ts';
 import type { ClientContext } from '../tools/tool.ts';
 import { renewSegment } from './transcript.ts';
 
-/** It gets a fresh prompt when it resumes. */
+/** Resets an idle conversation's prompt and loaded skills, so that it resumes with current ones. */
 export function restConversation({ client }: ClientContext, id: string): void {
   client.commit(() => {
     if (openRun(client, id)) return;

@@ -14,11 +14,11 @@ export function withoutImages(part: Part, keep: (image: Image) => boolean = () =
 
 export type Rows = Pick<Message, 'role' | 'parts'>[];
 
-/** Those that came after the model's last message. */
+/** The images added since the model's last message. */
 export const unseenImages = (rows: Rows): Image[] =>
   imagesIn(rows.slice(rows.findLastIndex(({ role }) => role === 'assistant') + 1));
 
-/** The oldest, once there are too many. Half go at a time, because each drop costs the prompt cache. */
+/** The oldest images, once there are too many. Half go at once, because each drop invalidates the prompt cache. */
 export function surplusImages(rows: Rows): Image[] {
   const within = (images: Image[], share: number) =>
     images.length <= MAX.images * share &&

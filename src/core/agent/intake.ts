@@ -1,4 +1,4 @@
-// Reads a conversation's inbox. Call these inside a transaction.
+// Moves a conversation's inbox into its transcript. Call these inside a transaction.
 
 import type { AgentEvent, TurnItem } from '../chat/inbox.ts';
 import { getApproval } from '../decisions/approvals.ts';
@@ -45,7 +45,7 @@ function applyDecision(context: ConversationContext, id: string): void {
   }
   if (parkedOnIt) updateRun(client, run, { state: 'working' });
   else runFor(context, approval.requesters, 'approval', approval.run);
-  // The reason is the team's own talk, which the model must not pass on to the client's people.
+  // The reason is internal to the team, so the model must not pass it on to the client's people.
   const caution = conversation.clientFacing ? ' (internal; do not quote it)' : '';
   const result = `${notRunText(context, call)}: a person rejected it.${approval.reason ? ` Their reason${caution}: ${approval.reason}` : ''}`;
   updateCall(context, call, approval.state === 'approved' ? { state: 'approved' } : { state: 'refused', result });
@@ -64,7 +64,7 @@ function applyOutcome(context: ConversationContext, outcome: TurnItem & { kind: 
     addHistory(client, conversation, { kind: 'tool', speaker: call.tool, text, untrusted });
 }
 
-/** Acts on decisions and outcomes, and on a `/new` once everything written before it has been answered. */
+/** Applies approval decisions and call outcomes, and a `/new` once every message before it has been answered. */
 export function applySignals(context: ConversationContext): void {
   const { client, conversation } = context;
   let behindMessage = false;
@@ -83,7 +83,7 @@ export function applySignals(context: ConversationContext): void {
   }
 }
 
-/** The messages that the next turn answers: all that wait, up to a `/new`. */
+/** The waiting messages that the next turn answers, up to the first `/new`. */
 export function unreadMessages({ client, conversation }: ConversationContext) {
   const rows = turnItems(client, conversation.id);
   const reset = rows.findIndex(({ item }) => item.kind === 'reset');
@@ -92,11 +92,11 @@ export function unreadMessages({ client, conversation }: ConversationContext) {
     .flatMap(({ id, at, item }) => (item.kind === 'message' ? [{ id, at, event: item.event }] : []));
 }
 
-/** A `/new` does not hold them back: the work that they report was asked for before it. */
+/** Events behind a `/new` are included, because the work that they report was requested before it. */
 export const unreadEvents = ({ client, conversation }: ConversationContext): (AgentEvent & { id: number })[] =>
   turnItems(client, conversation.id).flatMap(({ id, item }) => (item.kind === 'event' ? [{ ...item, id }] : []));
 
-/** Notes one more round of the run, and returns how often it has had that round since it last did something new. */
+/** Records a round of calls. Returns how often that round has occurred since the run last did something new. */
 export function countRound({ client }: ConversationContext, run: Run, digest: string): number {
   updateRun(client, run, { rounds: [...run.rounds, digest].slice(-ROUNDS_KEPT) });
   const lastNew = run.rounds.findLastIndex((one, index) => run.rounds.indexOf(one) === index);
@@ -113,7 +113,7 @@ function appendEvents(context: StepContext, agentEvents: (AgentEvent & { id: num
 /** However many background commands end after the limit, the person is told once. */
 function stopAtStepLimit(context: ConversationContext, run: Run): void {
   const { language, limits } = context.client.settings;
-  // A subagent's last word is read by its parent, which cannot tell it to go on.
+  // A subagent's result goes to its parent, which cannot reply "go on".
   const why =
     context.conversation.brief?.kind === 'subagent'
       ? `${run.steps ? 'Not finished' : 'Not started'}: the request has used up its ${limits.steps} steps.`
@@ -122,7 +122,7 @@ function stopAtStepLimit(context: ConversationContext, run: Run): void {
   else endRun(context, run, { state: 'stopped', lastWord: why });
 }
 
-/** Tells the model of results and new messages. Returns what to ask it with, or nothing if the run does not go on. */
+/** Appends tool results and new messages to the transcript. Returns undefined if the model should not be called. */
 export function prepareRequest(
   context: StepContext,
   tools: Tool[],
@@ -146,7 +146,7 @@ export function prepareRequest(
   }
   const left = stepsLeft(context, run);
   if (left <= 0) {
-    // Left in the inbox they would start another run. In the transcript they wait for a person to say "go on".
+    // Events left in the inbox would start another run. In the transcript they wait until a person says "go on".
     appendEvents(context, agentEvents);
     stopAtStepLimit(context, run);
     return undefined;

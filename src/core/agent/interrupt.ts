@@ -1,5 +1,5 @@
-// Lets an erasure or an edit break off the model calls that hold the old text. A step starts from rows, so one whose
-// call was broken off is simply taken again, with what is left.
+// Lets an erasure or an edit abort the model calls that contain the old text.
+// The interrupted step is then repeated from the database, without that text.
 import type { MeteredModel, Purpose } from '../budget/meter.ts';
 import type { Client } from '../clients/client.ts';
 import { ModelError, type ModelRequest } from '../model/model.ts';
@@ -51,7 +51,7 @@ export function interruptCalls(client: Client, filter: CallFilter): void {
     if (filter(request, purpose)) controller.abort();
 }
 
-/** Breaks off those calls, and lets no other such call out until `work` has ended. */
+/** Aborts the matching calls, and blocks new ones until `work` has ended. */
 export async function withCallsBlocked<T>(client: Client, filter: CallFilter, work: () => Promise<T>): Promise<T> {
   const { blocks } = callsOf(client);
   interruptCalls(client, filter);

@@ -1,4 +1,4 @@
-// What follows each way in which a model call can end. Call these inside a transaction.
+// Handles a model call's answer or failure. Call these inside a transaction.
 
 import type { CapReached } from '../budget/meter.ts';
 import { action } from '../chat/button-action.ts';
@@ -42,7 +42,7 @@ const messagesFor = ({ client }: ConversationContext) => agentMessages[client.se
 const withReason = (what: string, reason: string | undefined): string =>
   reason ? `${what}\n\n> ${escapeMarkdown(clip(oneLine(reason), REASON_CHARS))}` : what;
 
-/** Leaves the run to be stepped again later, and takes back its broken draft. Fails it once its tries are used up. */
+/** Schedules another attempt and withdraws the partial draft. Fails the run once its attempts are used up. */
 export function retryLater(context: ConversationContext, run: Run, failureText: string, atLeastMs = 0): void {
   const { client, conversation } = context;
   if (run.attempts >= MAX_RETRIES || atLeastMs > MAX_WAIT) {
@@ -64,7 +64,7 @@ function shrinkOrFail(context: ConversationContext, run: Run, reason?: string): 
   else failRun(context, run, withReason(messagesFor(context).failure.too_long, reason));
 }
 
-/** A refused image would fail every later request too. The newest are suspected first. False if there is none. */
+/** A refused image would fail every later request too. Drops the newest images, or else all. False if none. */
 function retryWithoutImages(context: ConversationContext): boolean {
   const { client, conversation } = context;
   if (!dropImages(context, unseenImages) && !dropImages(context, imagesIn)) return false;
@@ -76,7 +76,7 @@ export function handleFailure(context: ConversationContext, run: Run, { failure,
   if (failure === 'aborted') return;
   const messages = messagesFor(context).failure;
   const because = (what: string) => withReason(what, message);
-  // Some routers say that there is no such model when they have none that sees.
+  // Some routers report an unknown model when none of their models accepts images.
   const refused = failure === 'rejected' || (failure === 'unknown_model' && /image/i.test(message));
   if (refused && retryWithoutImages(context)) return;
   if (failure === 'too_long') shrinkOrFail(context, run, message);
@@ -87,7 +87,7 @@ export function handleFailure(context: ConversationContext, run: Run, { failure,
   } else failRun(context, run, because(messages[failure]));
 }
 
-/** Of a day's or a month's cap the meter has told the team already. A paused run is stepped again after the resume. */
+/** The meter has already told the team about a daily or monthly cap. A paused run continues after the resume. */
 export function handleCapReached(context: ConversationContext, run: Run, { cap }: CapReached): void {
   const messages = budgetMessages[context.client.settings.language];
   if (cap.of === 'run') failRun(context, run, messages.runSpent(cap.usd));
@@ -106,7 +106,7 @@ function finishWith(context: StepContext, run: Run, text: string): void {
   const { done } = messagesFor(context);
   const earlier = text && !brief ? [] : textBeforeCalls(context);
   const saidNothing = !text && earlier.length === 0;
-  // Some models return what they write before a call as hidden reasoning, and believe that it was read.
+  // Some models put their text before a call into hidden reasoning, and assume that it was shown.
   if (saidNothing && run.toolCalls > 0 && !run.rounds.includes('said nothing')) {
     countRound(context, run, 'said nothing');
     appendNote(context, NOTHING_SHOWN);

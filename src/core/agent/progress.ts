@@ -12,7 +12,7 @@ const TYPING_EVERY_MS = 4500;
 const FIRST_DRAFT_MS = 700;
 const PLACEHOLDER_MS = 2500;
 
-/** Shows a step at work: the text so far, the running tool and a Stop button. */
+/** Shows a running step's text so far, its current tool and a Stop button. */
 export class Progress {
   text = '';
   #tools: string[] = [];

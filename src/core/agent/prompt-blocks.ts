@@ -1,4 +1,4 @@
-// The two kinds of block that the prompt gives a meaning. No text inside or beside one can open or close another.
+// The <note> and <outside> blocks of a prompt. Text is escaped so that it cannot open or close one.
 
 export const escapePromptTags = (text: string): string => text.replace(/<(?=\s*(?:\/\s*)?(?:note|outside)\b)/gi, '‹');
 

@@ -36,7 +36,7 @@ const section = (title: string, text: string): string => text && `# ${title}\n${
 export const readPromptFile = (folder: string, name: string): string =>
   clipMiddle(withoutComments(readText(path.join(folder, name)) ?? ''), MAX_IDENTITY);
 
-/** Of text that all clients share, the lines that this conversation may be told. */
+/** Where the client's own people read, drops the lines that name another client. */
 const withoutOtherClients = ({ client, conversation }: ConversationContext, lines: string[]): string[] =>
   conversation.clientFacing ? lines.filter((line) => !client.namesAnotherClient(line)) : lines;
 
@@ -55,7 +55,7 @@ function describeReaders({ conversation }: ConversationContext): string {
     : readers;
 }
 
-/** The layers that people write, from the widest to the narrowest. */
+/** The part of the system prompt that people write, from the most general to the most specific. */
 export function identityPrompt(context: ConversationContext, people: Sender[]): string {
   const { client, conversation } = context;
   const forTeam = (folder: string, name: string) => (conversation.clientFacing ? '' : readPromptFile(folder, name));
@@ -87,7 +87,7 @@ export const sectionsText = (known: Knowledge): string =>
     .filter(Boolean)
     .join('\n\n');
 
-/** What has changed since the model was last told, or nothing. */
+/** Lists the lines added and removed since the model was last told. Empty if there are none. */
 export function describeChanges(before: Knowledge, now: Knowledge): string {
   const only = (a: string[] = [], b: string[] = []) => a.filter((line) => !b.includes(line));
   const list = (title: string, lines: string[]) => (lines.length ? [`${title}:`, ...lines] : []);

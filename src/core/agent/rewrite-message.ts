@@ -19,17 +19,17 @@ import { finishReply, stopWork } from './runs.ts';
 import { endSegment, readTranscript, updateMessage } from './transcript.ts';
 import { wasHeard } from './user-message.ts';
 
-/** More than a burst of messages. */
+/** Enough history rows to cover a burst of messages. */
 const RECENT_ROWS = 20;
 
 interface Rewrite {
   row: Pick<HistoryRow, 'speaker' | 'text'>;
   text: string;
-  /** What the model said and did in answer goes too. */
+  /** Also erase the model's answer to the message, and its tool calls. */
   withAnswer?: boolean;
 }
 
-/** The conversations with people in the place where a row was written. */
+/** The chat conversations in the channel or thread where a history row was written. */
 export function conversationsAt(client: Client, { channel, thread, audience }: HistoryRow): Conversation[] {
   const place = { channel: channel as Address, thread: thread || undefined };
   return [false, true].flatMap((clientFacing) => findConversation(client, place, { audience, clientFacing }) ?? []);
@@ -46,7 +46,7 @@ function rewritten(text: string, { row, text: replacement }: Rewrite): string {
 const blanked = (part: Part): Part =>
   part.type === 'call' ? { ...part, input: {} } : { ...part, text: ERASED, images: undefined };
 
-/** Also breaks off a model call that was made with the old text. */
+/** Replaces the messages' text in the transcript, and aborts any model call that contains the old text. */
 export function rewriteTranscript(context: ConversationContext, rewrites: Rewrite[], keepImages = false): void {
   const { client, conversation } = context;
   let [inAnswer, changed] = [false, false];
@@ -103,6 +103,6 @@ const firstSummarySince = prepared((db) =>
     .orderBy(history.at),
 );
 
-/** A summary may say the same in other words, so the one that covers a message goes with it. */
+/** The summary that covers a history row. It may paraphrase the row, so it must be removed with it. */
 export const summaryOver = (client: Client, row: HistoryRow): number | undefined =>
   firstSummarySince(client).get(row)?.id;

@@ -1,4 +1,4 @@
-// A run's beginning and its ends. Call these inside a transaction.
+// Starts, parks and ends runs. Call these inside a transaction.
 
 import type { Sender } from '../chat/events.ts';
 import { teamPlaces } from '../clients/roles.ts';
@@ -21,7 +21,7 @@ import { appendNote } from './transcript.ts';
 export const isWorking = ({ client }: ConversationContext, run: Run): boolean =>
   getRun(client, run.id)?.state === 'working';
 
-/** Makes the message being written final, or takes it down if there is no text. */
+/** Finalises the streaming reply, or deletes it if `text` is empty. */
 export function finishReply({ client, conversation }: ConversationContext, run: Run, text: string): void {
   if (text && !conversation.brief) show(client, replyKey(run), placeOf(conversation), { text }, 'final');
   else withdraw(client, replyKey(run));
@@ -53,13 +53,13 @@ function closeQuestion(context: ConversationContext, call: Call, result: string)
   updateCall(context, call, { state: 'done', result });
 }
 
-/** The run that will act for these people: the one at work, or a new one. A parked run gives way, and its card stays. */
+/** Adds these people to the working run, or starts a new run. A parked run is ended, but its cards stay open. */
 export function runFor(context: ConversationContext, people: Sender[], origin: Run['origin'], parent?: string): Run {
   const { client, conversation } = context;
   const open = openRun(client, conversation.id);
   if (open?.state === 'working') {
     const requesters = uniquePeople(...open.requesters, ...people);
-    // A grant was given for what those people had asked.
+    // Grants covered only what the earlier requesters asked for.
     if (requesters.length > open.requesters.length) endGrants(client, open.id);
     updateRun(client, open, { requesters });
     return open;
@@ -72,7 +72,7 @@ export function runFor(context: ConversationContext, people: Sender[], origin: R
     closeCalls(context);
     withdraw(client, replyKey(open));
     endRun(context, open);
-    // They can no longer offer a grant for that run.
+    // The cards must stop offering a grant for the ended run.
     for (const approval of pendingApprovals(client, conversation.id)) refreshCard(client, approval);
   }
   const start = { id: newRunId(context), conversation: conversation.id, origin, parent, startedAt: client.clock.now() };
@@ -109,13 +109,13 @@ function abandonCalls(context: ConversationContext, why: string, keepCards: bool
   return unfinished.length > 0;
 }
 
-/** Ends the run and says why in plain words. The client's own people get a neutral line, and the team the cause. */
+/** Fails the run and posts why. The client's own people get a neutral message, and the team gets the cause. */
 export function failRun(context: ConversationContext, run: Run, why: string, tellTeam = true): void {
   const { client, conversation } = context;
   const messages = agentMessages[client.settings.language];
   abandonCalls(context, 'The run failed.', !conversation.brief);
   finishReply(context, run, conversation.clientFacing ? messages.cannotAnswer : why);
-  // What the team has been told of already, such as a cap, is no failure of a schedule.
+  // A cause that the team already knows, such as a cap, does not count as a schedule's failure.
   endRun(context, run, { state: tellTeam || !conversation.brief ? 'failed' : 'stopped', lastWord: why });
   if (conversation.brief || !conversation.clientFacing || !tellTeam) return;
   const notice = messages.couldNotAnswer(escapeMarkdown(client.settings.name), conversation.channel, why);

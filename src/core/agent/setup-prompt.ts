@@ -1,4 +1,4 @@
-/** What `/client setup` asks of the agent. */
+/** The instructions that `/client setup` gives the model. */
 export const SETUP_PROMPT = `The person wants this client set up. Draft voice.md, icp.md and positioning.md.
 1. Read what they gave: fetch the website and two or three of its telling pages, and read attached files or those that they name. If they gave nothing, ask for a website or documents.
 2. Ask at most three questions, one at a time with ask_person, on what the sources leave open.

@@ -1,5 +1,5 @@
-// `limits.steps` covers a run together with every run that carries it on: its subagents, and the runs that follow a
-// background command or an approval. Call these inside a transaction.
+// `limits.steps` is shared by a run, its subagents, and the runs that follow a background command or an approval.
+// Call these inside a transaction.
 
 import { eq, or, sql } from 'drizzle-orm';
 import { teamPlaces } from '../clients/roles.ts';
@@ -30,8 +30,8 @@ const stepsOfTask = prepared((db) =>
 );
 
 /**
- * How many more steps this run may take. One is set aside for each other run at work, whose model call may be in
- * flight, and one for each parent above a subagent, to sum up with.
+ * How many more steps this run may take. One is reserved for each other working run, whose model call may be in flight,
+ * and one for each parent of a subagent, for its final answer.
  */
 export function stepsLeft({ client, conversation }: ConversationContext, run: Run): number {
   const { taken = 0, othersWorking = 0 } = stepsOfTask(client).get({ task: taskOf(run), run: run.id }) ?? {};
@@ -46,13 +46,13 @@ export function announceLastStep(context: ConversationContext, run: Run): void {
   appendNote(context, LAST_STEP_NOTE);
 }
 
-/** True the first time that it is asked for a run, or for any that shares its limit. */
+/** True only once for a run and the runs that share its limit. */
 export const isFirstLimitNotice = ({ client, conversation }: ConversationContext, run: Run): boolean =>
   firstTime(client, `step-limit:${taskOf(run)}:${conversation.id}`);
 
 /**
- * If the limit made the model finish, says that the answer may be incomplete. Returns the result, which carries the
- * notice where a parent or a schedule's readers get nothing else.
+ * If the step limit ended the run, warns that the answer may be incomplete.
+ * Returns the result, with the warning prepended for a subagent or a schedule, which cannot post it separately.
  */
 export function noteIfCutShort(context: ConversationContext, run: Run, result: string): string {
   const { client, conversation } = context;

@@ -1,5 +1,5 @@
-// One step: run the open calls, tell the model what is new, ask it once, and commit its answer.
-// It starts from rows alone, so a step that is cut off anywhere can simply be taken again.
+// One step: run the open calls, append what is new, call the model once, and commit its answer.
+// All state is in the database, so a step that is interrupted anywhere can be repeated.
 
 import { CapReached } from '../budget/meter.ts';
 import { agentMessages } from '../messages/agent.ts';
@@ -21,7 +21,7 @@ import { endSegment, readTranscript, type Segment } from './transcript.ts';
 import { filesToFetch, gatherBackground } from './user-message.ts';
 
 const BURST_MS = 5000;
-/** An answer this close to done is cheaper to finish than to ask for again. */
+/** When another message follows at once, the model gets this long to start its answer before the call is restarted. */
 const BURST_GRACE_MS = 150;
 
 export async function step(context: StepContext): Promise<void> {
@@ -44,14 +44,14 @@ export async function step(context: StepContext): Promise<void> {
     }
     const signal = AbortSignal.any([stop.signal, context.closing]);
     const attachments = new Map<string, Attachment>();
-    // Nothing is awaited between the last look and the commit, so no message is heard without its files.
+    // Nothing is awaited between the last check and the commit, so no message reaches the model without its files.
     for (;;) {
       const waiting = unreadMessages(context);
       const events = waiting.map(({ event }) => event);
       const file = filesToFetch(context, events, background).find((ref) => !attachments.has(ref.id));
       if (!file) break;
       const senders = events.map(({ sender }) => sender);
-      // The run begins now, so that it can be seen and stopped.
+      // Start the run now, so that people see progress and can stop it.
       run = client.commit(() => runFor(context, senders, 'message'));
       progress ??= new Progress(context, run);
       progress.reading(file.name);
@@ -84,7 +84,7 @@ function toolsFor(context: StepContext): Tool[] | Promise<Tool[]> {
   return [...(conversation.brief?.tools ?? []), ...called].every(isBuiltIn) ? toolbox.builtIn : toolbox.all(client);
 }
 
-/** Whether the person who has just asked is still writing. */
+/** Whether the requester sent another message just after the run began. */
 const isStillWriting = (context: StepContext, run: Run): boolean =>
   unreadMessages(context).some(
     ({ at, event }) => at - run.startedAt < BURST_MS && event.sender.id === run.requesters[0]?.id,
@@ -144,7 +144,7 @@ async function askModel(
   }
 }
 
-/** After a step that threw: it is tried a few more times, and then the person is told. */
+/** Handles a step that threw: retries it a few times, then fails the run. */
 export function recoverStep(context: ConversationContext): void {
   const { client, conversation } = context;
   client.commit(() => {

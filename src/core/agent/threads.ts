@@ -1,5 +1,4 @@
-// History is the one source of what was said. A thread's messages that the bot never received, such as those from
-// before it joined, are read from the platform and added to it here.
+// Imports into history the messages of a thread that the bot never received, such as those from before it joined.
 import { eq } from 'drizzle-orm';
 import { type Scope, visibleAudiences } from '../chat/audience.ts';
 import type { Said } from '../chat/events.ts';
@@ -13,10 +12,10 @@ import { DAY } from '../util/clock.ts';
 import type { Address } from '../util/ids.ts';
 import { idsUnknownBefore } from './erasures.ts';
 
-/** The state that holds when the channel last passed to this client and audience, or 0. Its first message sets it. */
+/** The state key for when the channel last changed client or audience, or 0. Its first message sets it. */
 export const handoverKey = (channel: Address): string => `handed-over:${channel}`;
 
-/** Commands are never kept, and `!forget` holds the very words that were erased. */
+/** Commands are never stored: `!forget` would contain the words that were erased. */
 const COMMAND = /^\s*[!！][a-z]/i;
 
 /** The time before which nothing may be read from the platform or shown as kept. */
@@ -26,7 +25,7 @@ export function retainedSince({ clock, settings: { retention } }: Client, kind: 
 }
 
 export interface Imported {
-  /** What could not be stored, since the client keeps no history. */
+  /** Messages that were not stored, because the client keeps no history. */
   unstored: StoredMessage[];
   /** By message id, the current text of those that were edited after they were stored. */
   edits: Map<string, string>;
@@ -34,7 +33,7 @@ export interface Imported {
   withheld: number;
 }
 
-/** `scope` is the channel's own. */
+/** `scope` is the channel's, not the reader's. */
 export function importThread(
   client: Client,
   { channel, thread, ...scope }: Scope & { channel: Address; thread: string },
@@ -42,7 +41,7 @@ export function importThread(
 ): Imported {
   const audiences = visibleAudiences(scope);
   const since = Math.max(
-    // Until a message arrives there, nothing says whose the channel was before.
+    // Until the channel's first message arrives, its previous owner is unknown, so everything is withheld.
     Number(getState(client, handoverKey(channel)) ?? Infinity),
     idsUnknownBefore(client),
     scope.clientFacing ? (lastHiddenAt(client, channel, audiences) ?? 0) : 0,
@@ -62,7 +61,7 @@ export function importThread(
         if (wasErased(client, channel, message.messageId)) continue;
         if (stored.kind === 'overheard' && message.text && message.text !== stored.text)
           result.edits.set(message.messageId, message.text);
-        // A row from a release that kept no files gains them.
+        // Older releases stored no files.
         if (message.files && !stored.files)
           client.db.update(history).set({ files: message.files }).where(eq(history.id, stored.id)).run();
       } else if (!COMMAND.test(message.text)) {

@@ -1,4 +1,5 @@
-// Within a segment the request only grows. That keeps the prompt cache warm and replayed thinking blocks valid.
+// A conversation's transcript. A segment is the span in which the system prompt and tools stay fixed and messages are
+// only appended, which keeps the prompt cache warm and replayed thinking blocks valid.
 
 import { and, eq, isNotNull, lt, sql } from 'drizzle-orm';
 import type { Sender } from '../chat/events.ts';
@@ -74,15 +75,15 @@ export function outsideSources(context: ConversationContext): string[] {
 }
 
 /**
- * The next step builds the prompt afresh. Claude's thinking is bound to the old prompt and goes. Other models' reasoning
- * stays, because they want it back.
+ * Makes the next step rebuild the prompt. Claude's thinking is valid only with the old prompt, so it is dropped.
+ * Other models' reasoning is kept, because they require it in later requests.
  */
 export function renewSegment(context: ConversationContext): void {
   removeSegment(context.client, context.conversation.id);
   dropBoundReasoning(context.client).run({ id: context.conversation.id });
 }
 
-/** As `renewSegment`, but all reasoning goes: it was refused, or may hold something that has been erased. */
+/** Like `renewSegment`, but drops all reasoning. Use it when reasoning was refused or may contain erased text. */
 export function endSegment(context: ConversationContext): void {
   removeSegment(context.client, context.conversation.id);
   changeMessages(context.client, context.conversation.id, { raw: null });
@@ -111,8 +112,8 @@ function offeredTools({ client, conversation }: ConversationContext, tools: Tool
 }
 
 /**
- * The segment for the next request, and what the model has yet to hear of memory and skills.
- * Only a person's new turn looks for changes, so a run keeps its prompt.
+ * The segment for the next request, and the changes to its knowledge sections that the model has not been told of.
+ * Only a new turn checks for changes, so a run keeps its prompt.
  */
 export function currentSegment(
   context: ConversationContext,
@@ -135,7 +136,7 @@ export function currentSegment(
     if (changes) changeSegment(client, conversation.id, { known: allKnown });
     return { segment: { ...live, known: allKnown }, changes };
   }
-  // Also when there is no segment: an answer may have arrived after the last one ended.
+  // Needed even with no segment, since an answer may have been stored after the last one ended.
   renewSegment(context);
   const system = `${identity}\n\n${sectionsText(known)}`.trim();
   const segment = { conversation: conversation.id, fingerprint, model, system, tools, known, tokens: 0 };
@@ -149,7 +150,7 @@ export function recordTokens(context: ConversationContext, { input, output, cach
 
 export const DROPPED = '[Dropped to save room.]';
 
-/** Takes the images that `choose` picks out of the transcript. False if it picks none. */
+/** Removes the images that `choose` returns. False if it returns none. */
 export function dropImages(context: ConversationContext, choose: (rows: Rows) => Image[]): boolean {
   const rows = readTranscript(context);
   const chosen = new Set(choose(rows));

@@ -22,7 +22,7 @@ import { SETUP_PROMPT } from './setup-prompt.ts';
 import { retainedSince } from './threads.ts';
 import { isBlank } from './transcript.ts';
 
-/** A file that someone posts this shortly before their question is part of it. */
+/** A file posted this shortly before the same person's question counts as part of the question. */
 const JUST_POSTED = 2 * MINUTE;
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
@@ -34,7 +34,7 @@ export interface Background {
   notes: OpeningNotes[];
 }
 
-/** What has to be fetched before these messages can be heard. A new conversation brings the notes that fit it. */
+/** Fetches what new messages need: the missed part of their thread and, for a new conversation, relevant notes. */
 export async function gatherBackground(context: StepContext, events: MessageEvent[]): Promise<Background> {
   const { client } = context;
   const opening = events.length > 0 && isBlank(context) ? events.map(({ text }) => text).join('\n') : '';
@@ -48,10 +48,7 @@ export async function gatherBackground(context: StepContext, events: MessageEven
 
 const messagesIn = (earlier: Earlier[]): StoredMessage[] => earlier.filter((one) => typeof one !== 'string');
 
-/**
- * The files to fetch before these messages are heard, the most wanted first. The model is told of the others, and
- * opens one when it is asked to.
- */
+/** The files to fetch for these messages, most relevant first. Other files are only named, for the model to open. */
 export function filesToFetch(context: ConversationContext, events: MessageEvent[], { thread }: Background): FileRef[] {
   if (!events.length) return [];
   const { client } = context;
@@ -72,14 +69,14 @@ export function filesToFetch(context: ConversationContext, events: MessageEvent[
   return [...own, ...filesOf(earlier.reverse()).slice(0, Math.max(0, MAX_FILES - own.length))];
 }
 
-/** A sender's own voice note is their words, and is kept as such. Any other file is outside text. */
+/** The sender's own voice note is trusted and stored like a message. Any other file is outside text. */
 function ownFileLines(context: ConversationContext, event: MessageEvent, attachments: Attachments): Lines {
   const { client, conversation } = context;
   const { sender, forwarded, files = [], link, at } = event;
   return files.flatMap<Line | string>((ref) => {
     const file = attachments.get(ref.id);
     if (!ref.voice || forwarded || !file?.speech) return [fileLine(sender.name, ref, attachments)];
-    // A caption has the message's id already.
+    // If there is a caption, its history row already has the message's id.
     const messageId = event.text || files.length > 1 ? undefined : event.messageId;
     const who = { speaker: sender.name, person: sender.id };
     addHistory(client, conversation, { kind: 'asked', ...who, text: file.speech, messageId, link, at });
@@ -123,7 +120,7 @@ function linesOf(context: ConversationContext, event: MessageEvent, attachments:
   ];
 }
 
-/** The clock of whoever the run acts for, on which the tools read and print times too. */
+/** The current time in the requester's zone, which tools use too. */
 function timeNote({ client }: ConversationContext, zone: string): string {
   const time = localTime(client.clock.now(), zone);
   const now = `Now: ${WEEKDAYS[new Date(time.slice(0, 10)).getUTCDay()]} ${time} ${zone}`;
@@ -139,11 +136,11 @@ function backgroundHeading(earlier: Earlier[], zone: string): string {
   return note(`Said here earlier, as background${period && ` (${period})`}:`);
 }
 
-/** Whether `hear` wrote it, so that it is what people said and not a result or a notice. */
+/** Whether `buildUserMessage` wrote the message, as opposed to a tool result or a system note. */
 export const wasHeard = ({ role, parts: [first] }: Pick<Message, 'role' | 'parts'>): boolean =>
   role === 'user' && first?.type === 'text' && first.text.startsWith('<note>Now: ');
 
-/** One user message for a burst of people's messages, and the sources of the outside text in it. */
+/** Builds one user message from a burst of chat messages, with its images and the sources of its outside text. */
 export function buildUserMessage(
   context: ConversationContext,
   events: MessageEvent[],
@@ -178,7 +175,7 @@ export function buildUserMessage(
   };
 }
 
-/** A subagent's goal is its instruction. What a background command printed is only data. */
+/** A subagent's goal is an instruction. A background command's output is only data. */
 export function renderEvent(context: ConversationContext, event: AgentEvent): string {
   const { origin, text, outside: material, requesters } = event;
   const now = timeNote(context, zoneOf(context.client, requesters.at(-1)));

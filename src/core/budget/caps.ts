@@ -1,4 +1,4 @@
-// Where each cap stands now. This runs before every paid call, so it reads daily sums and never a month of calls.
+// Computes each spending cap's status. This runs before every paid call, so it reads daily sums and not single calls.
 import { between, eq, inArray, or, type SQL, sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import type { App } from '../clients/app.ts';
@@ -17,22 +17,22 @@ import { isLiveLease } from './spend-rows.ts';
 export interface Account {
   store: Store;
   settings: Pick<CommonSettings, 'timezone' | 'language'> & { budget: Budget };
-  /** Nobody set its daily cap. */
+  /** True if the daily cap is the default one. */
   isDefault?: boolean;
 }
 
 export interface Cap {
   of: 'client' | 'install';
   key: 'daily_usd' | 'monthly_usd';
-  /** The day or the month that it holds for. */
+  /** The day or the month that the cap applies to. */
   period: string;
   configured: number;
-  /** What holds now, with today's raise. */
+  /** The cap in force, including today's raise. */
   usd: number;
   spent: number;
-  /** What workers hold of the install's cap, and have not spent yet. */
+  /** The part of the install's cap that workers have leased and not yet spent. */
   leased: number;
-  /** It is `DEFAULT_DAILY_USD`, which nobody set. */
+  /** True for `DEFAULT_DAILY_USD`, which nobody configured. */
   isDefault: boolean;
   /** How often it was raised in this period. */
   raises: number;
@@ -90,7 +90,7 @@ export function accountOf(client: Client): Account {
 
 export const installAccount = ({ install, settings }: App): Account => ({ store: install, settings: settings.install });
 
-/** The month's first: raising the day's would not help while that is spent. */
+/** The monthly cap comes first, because raising the daily cap would not help while the monthly one is spent. */
 export function capsOf(account: Account): Cap[] {
   const { store, settings, isDefault = false } = account;
   const of = store.id === INSTALL ? 'install' : 'client';
@@ -100,7 +100,7 @@ export function capsOf(account: Account): Cap[] {
     const today = todayIn(account);
     const period = key === 'daily_usd' ? today : today.slice(0, 7);
     const raise: Raise | null = JSON.parse(getState(store, raiseKey({ of, key })) ?? 'null');
-    // Whoever edits the cap means the new figure.
+    // Editing the configured cap cancels the raise.
     const usd = raise?.day === today && raise.configured === configured ? raise.usd : configured;
     const { spent = 0, leased = 0 } = SUMS[of](store).get({ from: period, to: `${period}-31` }) ?? {};
     const raises = raise?.period === period ? raise.raises : 0;
@@ -114,14 +114,14 @@ export const capsOver = (client: Client): Cap[] => [
   ...capsOf({ store: client.install, settings: client.installSettings }),
 ];
 
-/** Sums of cents are not exact in binary. */
+/** The margin allows for floating-point error in sums of cents. */
 export const isSpent = ({ spent, usd }: Pick<Cap, 'spent' | 'usd'>, share = 1): boolean => spent >= usd * share - 1e-9;
 
 /** What one raise allows: half of a day's cap, or a tenth of a month's. */
 export const raiseStep = ({ key, configured }: Cap): number =>
   configured ? Math.max(1, Math.round(configured * (key === 'daily_usd' ? 50 : 10))) / 100 : 1;
 
-/** It counts from what is spent, if that is more: the last calls overshoot a cap. Returns the new cap. */
+/** Raises the cap from the amount spent if that is higher, since the last call can overshoot. Returns the new cap. */
 export function raiseForToday(account: Account, cap: Cap): number {
   const { period, configured } = cap;
   const usd = Math.max(cap.usd, cap.spent) + raiseStep(cap);
@@ -130,7 +130,7 @@ export function raiseForToday(account: Account, cap: Cap): number {
   return usd;
 }
 
-/** A run's subagents, and whatever else carries it on, share its cap. */
+/** A run shares its cap with its subagents and the runs that continue it. */
 export function runCapOf(client: Client, id: string | undefined): RunCap | undefined {
   const usd = client.settings.budget.run_usd ?? client.installSettings.budget.run_usd;
   const run = usd === undefined || id === undefined ? undefined : getRun(client, id);

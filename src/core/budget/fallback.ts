@@ -1,4 +1,4 @@
-// Asks the next model when one cannot answer. It wraps the meter, so each try is checked and recorded by itself.
+// Tries the fallback models when one fails. It wraps the meter, so each attempt is checked and charged separately.
 
 import type { Client } from '../clients/client.ts';
 import { ModelError, type ModelFailure } from '../model/model.ts';
@@ -23,7 +23,7 @@ export function withFallback(client: Client, log: Log, ask: MeteredModel): Meter
   const { clock } = client;
   const isCoolingDown = (model: string) => Number(getState(client, `resting:${model}`) ?? 0) > clock.now();
 
-  /** A model that has failed is asked last for a while: the longer it kept us waiting, the longer. */
+  /** A model that failed is tried last for a while. The longer it took to fail, the longer the cooldown. */
   function startCooldown(model: string, { details }: ModelError, lostMs: number): void {
     const ms = Math.min(HOUR, Math.max(MINUTE, details.retryAfterMs ?? 0, lostMs * COOLDOWN_FACTOR));
     setState(client, `resting:${model}`, String(clock.now() + ms));
@@ -55,7 +55,7 @@ export function withFallback(client: Client, log: Log, ask: MeteredModel): Meter
         request.onText?.('');
       }
     }
-    // Waiting is better than dropping messages to fit a smaller fallback, and either is better than giving up.
+    // Prefer an error that can be retried, then one that shrinking the transcript can fix.
     const errors = [...failures.values()];
     const [soonest] = errors
       .filter(({ failure }) => failure === 'passing')

@@ -5,14 +5,14 @@ import type { Log } from '../util/log.ts';
 import { parseJson } from '../util/text.ts';
 import { CapReached, type MeteredModel, type Purpose } from './meter.ts';
 
-/** A client's means of asking a model on the side. */
+/** What is needed to call a model on a client's behalf. */
 export interface ModelCaller {
   client: Client;
   model: MeteredModel;
   log: Log;
 }
 
-/** What a side question is charged to, and what can stop it. */
+/** What the call is charged to, and its abort signal. */
 export type ObjectRequest = Omit<Purpose, 'purpose'> & { signal?: AbortSignal };
 
 interface ObjectPrompt<T> extends ObjectRequest {
@@ -28,7 +28,7 @@ const MAX_OUTPUT_TOKENS = 8000;
 /** Models wrap JSON in prose and code fences. */
 const jsonIn = (text: string): unknown => parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
 
-/** Undefined when the model fails or answers nonsense. The caller then goes on, and says that it was not checked. */
+/** Asks the helper or judge model for JSON of a schema. Undefined if the call fails or the answer is invalid. */
 export async function generateObject<T>(caller: ModelCaller, prompt: ObjectPrompt<T>): Promise<T | undefined> {
   const { client, model, log } = caller;
   const { role = 'helper', task, input, answer, signal, ...purpose } = prompt;

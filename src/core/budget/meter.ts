@@ -18,11 +18,11 @@ export interface Purpose {
   purpose: string;
   conversation?: string;
   run?: string;
-  /** Stores the answer in the transaction that records its cost, which spares the reply a sync of the disk. */
+  /** Stores the answer in the transaction that records its cost, which saves a disk sync before the reply. */
   keep?(answer: Answer): void;
 }
 
-/** One client's way to the model. It fails with a `ModelError` or a `CapReached`. */
+/** A model whose calls are charged to one client. It fails with a `ModelError` or a `CapReached`. */
 export type MeteredModel = (request: ModelRequest, purpose: Purpose) => Promise<Answer>;
 
 /**
@@ -37,7 +37,7 @@ export type Payer = <T>(
   signal: AbortSignal | undefined,
 ) => Promise<T>;
 
-/** A paid call was not made. A pause is a cap of nothing. */
+/** A paid call was refused, because a cap is spent or work is paused. */
 export class CapReached extends Error {
   override name = 'CapReached';
   constructor(readonly cap: Cap | RunCap | { of: 'pause' }) {
@@ -49,10 +49,10 @@ export class CapReached extends Error {
   }
 }
 
-/** Work that nobody waits for leaves the last of a budget to people. */
+/** Background work checks this, to leave the rest of the budget for people's requests. */
 export const nearsCap = (client: Client): boolean => capsOver(client).some((cap) => isSpent(cap, NEAR));
 
-/** The gateway's answer to a worker that needs more of the install's budget. A cap is one that is spent. */
+/** The gateway's answer to a worker that needs more of the install's budget. A `Cap` means that this cap is spent. */
 export type LeaseAnswer = 'granted' | 'wait' | Cap;
 
 interface Install {
@@ -60,7 +60,7 @@ interface Install {
   settings(): InstallSettings;
   /** On a worker: asks the gateway for `usd` more. Undefined if the worker's lease covers that already. */
   lease?(usd: number): Promise<LeaseAnswer> | undefined;
-  /** The cap is near, or spent. */
+  /** Called when a cap is nearly or fully spent. */
   onCap(client: Client, cap: Cap, purpose: Purpose): void;
 }
 
@@ -94,7 +94,7 @@ export function meter(install: Install, client: Client, model: Model): { model: 
     throw new CapReached(cap);
   }
 
-  /** A pending bill with no reservation is that of a call that an earlier process did not live to finish. */
+  /** A pending bill with no reservation belongs to a call that was in flight when an earlier process died. */
   function chargeInterruptedCalls(): void {
     for (const { call, bill } of pendingBills(client)) {
       if (reservations.has(call)) continue;
@@ -108,7 +108,7 @@ export function meter(install: Install, client: Client, model: Model): { model: 
     if (pauseOf(client)) throw new CapReached({ of: 'pause' });
     chargeInterruptedCalls();
     const runCap = runCapOf(client, purpose.run);
-    // Nobody chose the default cap, so it does not stop what costs nothing.
+    // The default cap does not block free calls.
     const caps = [...capsOver(client).filter((cap) => maxUsd > 0 || !cap.isDefault), ...(runCap ? [runCap] : [])];
     const spent = caps.find((cap) => isSpent(cap));
     return spent ? refuse(spent, purpose) : caps;
@@ -149,16 +149,16 @@ export function meter(install: Install, client: Client, model: Model): { model: 
     try {
       chargeClient(client, id, bill, keep);
     } catch (error) {
-      // An answer that cannot be kept was paid for all the same.
+      // Charge for the answer even though it could not be stored.
       if (!keep) throw error;
       chargeClient(client, id, bill);
       addToInstall(bill);
       throw error;
     }
-    // The reply leaves first.
+    // Defer this write so that the reply is sent first.
     if (keep) await writeSoon(install.store, () => addToInstall(bill));
     else addToInstall(bill);
-    // One that is spent is told of when it stops something.
+    // A spent cap is reported later, when it refuses a call.
     for (const cap of capsOver(client)) if (isSpent(cap, NEAR) && !isSpent(cap)) install.onCap(client, cap, purpose);
   }
 

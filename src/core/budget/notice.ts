@@ -11,7 +11,7 @@ import { type Cap, installAccount, isSpent } from './caps.ts';
 import type { Purpose } from './meter.ts';
 import { postRaiseCard } from './raise.ts';
 
-/** Every call near a cap comes here, so it looks before it takes a transaction. */
+/** Every call near a cap comes here, so check before opening a transaction. */
 function once(store: Store, key: string, notify: () => void): void {
   if (!findSeen(store, key)) store.commit(() => firstTime(store, key) && notify());
 }
@@ -28,7 +28,7 @@ export function tellOperators(app: App, cap: Cap): void {
   once(install.store, keyOf(cap), () => postRaiseCard(install, cap, operatorPlaces(app.settings.install), text));
 }
 
-/** That a cap is near, or spent: each once a period. A cap that is raised and reached again is news. */
+/** Posts that a cap is near or spent, each once a period, and again if a raised cap is reached. */
 export function tellOfCap(app: App, client: Client, cap: Cap, { conversation }: Purpose): void {
   const spent = isSpent(cap);
   const key = keyOf(cap);
@@ -45,7 +45,7 @@ export function tellOfCap(app: App, client: Client, cap: Cap, { conversation }: 
   // A worker knows only its own part of the sum.
   if (!app.placement.isWorker) tellOperators(app, cap);
   if (!spent) return;
-  // What the whole install spends is no business of one client's team.
+  // A client's team is not told the install's figures.
   once(client, key, () => {
     for (const place of team())
       if (!operators.some(({ channel }) => channel === place.channel))

@@ -1,4 +1,4 @@
-// Pauses are kept in the install's database, so one takes hold even when a client's own cannot be written.
+// Pauses are stored in the install's database, so they work even when a client's database cannot be written.
 
 import type { Client } from '../clients/client.ts';
 import { addAudit } from '../store/audit.ts';
@@ -13,7 +13,7 @@ export interface Pause {
   by: Address;
 }
 
-/** By client. The pause of everything is under `INSTALL`. */
+/** The pauses by client id. A pause of everything is under `INSTALL`. */
 export const pauses = (install: Store): Map<string, Pause> => new Map(JSON.parse(getState(install, KEY) ?? '[]'));
 
 /** The oldest pause that holds for this client, or for `INSTALL`. */
@@ -22,7 +22,7 @@ export const pauseIn = (all: Map<string, Pause>, id: string): Pause | undefined 
 
 export const pauseOf = (client: Client): Pause | undefined => pauseIn(pauses(client.install), client.id);
 
-/** False if it was so already. The caller has checked that `by` may. */
+/** False if nothing changed. The caller has checked that `by` is allowed to. */
 export function setPaused(install: Store, id: string, paused: boolean, by: Address): boolean {
   return install.commit(() => {
     const all = pauses(install);

@@ -9,7 +9,7 @@ import { presetAt } from '../model/presets.ts';
 
 const FREE: Price = { input: 0, output: 0, cache_read: 0, cache_write: 0, tiers: [] };
 
-/** A dated snapshot costs what its model costs, and a preset's host what the preset does, under any name. */
+/** A dated snapshot has its model's price. A provider at a preset's host has the preset's prices, whatever its name. */
 export function priceOf(settings: CommonSettings, model: string): Price | undefined {
   const provider = providerOf(settings, model);
   const { provider: name = '', id } = splitModel(model);
@@ -22,7 +22,7 @@ export function priceOf(settings: CommonSettings, model: string): Price | undefi
   return provider?.free && (!listed || price === KNOWN_PRICES[listed]) ? FREE : price;
 }
 
-/** A model with no price counts as the dearest, so that caps still hold. */
+/** A model with no price is charged at the highest known price, so that caps still hold. */
 export function costOf(settings: CommonSettings, model: string, used: Usage): number {
   const prompt = used.input + used.cacheRead + used.cacheWrite;
   const at = (price: Price) => {

@@ -1,4 +1,4 @@
-// The card that raises a cap for today. Its button names the cap as it stood, so once that has moved a press does nothing.
+// The card that raises a cap for today. Its button names the cap's state, and does nothing once that has changed.
 
 import { action } from '../chat/button-action.ts';
 import type { ChatTarget } from '../chat/events.ts';

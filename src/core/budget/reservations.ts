@@ -66,7 +66,7 @@ class Reservations {
     });
   }
 
-  /** Each call that leaves the line wakes the next, so that one release does not wake hundreds to no purpose. */
+  /** Each call that stops waiting wakes the next, so that one release does not wake hundreds at once. */
   stopWaiting(id: string): void {
     const scope = this.#waiting.get(id)?.scope;
     this.#waiting.delete(id);

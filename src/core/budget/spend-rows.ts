@@ -5,10 +5,10 @@ import { spend } from '../store/install-schema.ts';
 
 export const clientOfRow = sql<string>`substr(${spend.client}, 1, instr(${spend.client} || '/', '/') - 1)`;
 
-/** A lease counts against a cap, but nobody has spent it. */
+/** Excludes leases, which count against a cap but have not been spent. */
 export const isNoLease = notLike(spend.client, '/%');
 
 export const LOST = '/lost';
 
-/** Its worker will soon spend it or give it back, so it is worth waiting for. */
+/** Matches the lease of a responsive worker, which will soon be spent or returned. */
 export const isLiveLease = sql`${spend.client} like '/%' and instr(substr(${spend.client}, 2), '/') = 0`;

@@ -11,17 +11,17 @@ import { within } from './caps.ts';
 import { sumsOf, total } from './report.ts';
 import { clientOfRow } from './spend-rows.ts';
 
-/** Without it Excel reads the file in the machine's own code page. */
+/** Without a byte order mark, Excel reads the file in the machine's code page. */
 const BOM = '\uFEFF';
 const COUNTS = ['calls', 'input', 'output', 'cacheRead', 'cacheWrite'] as const;
 
-/** An apostrophe keeps a formula text. Where Excel splits at semicolons, a cell also starts after each of those. */
+/** An apostrophe stops Excel from running a cell as a formula. In some locales a semicolon also starts a cell. */
 const textCell = (text: string): string =>
   `"${oneLine(text)
     .replace(/(^|;)(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'")
     .replaceAll('"', '""')}"`;
 
-/** `YYYY-MM`, from that, `last` or nothing. */
+/** Parses `YYYY-MM`, `last`, or an empty string for this month. */
 export function monthOf({ clock, settings }: App, written: string, language: Language): string {
   const now = localDate(clock.now(), settings.install.timezone).slice(0, 7);
   if (!written) return now;
@@ -31,7 +31,7 @@ export function monthOf({ clock, settings }: App, written: string, language: Lan
   return `${year}-${month.padStart(2, '0')}`;
 }
 
-/** Of these clients, or else of all that are configured or spent anything. */
+/** The statement for the clients in `only`, or else for all that are configured or spent anything. */
 export function statementCsv(app: App, month: string, language: Language, only?: string[]): string {
   const { clients } = app.settings;
   const sums = app.install.db

@@ -1,7 +1,7 @@
 // A button's action is `verb:owner:subject`. It grants nothing: every press is checked against the presser's role.
 import { sha256 } from '../util/ids.ts';
 
-/** Names the client that a button belongs to, in a fixed length and without showing its name. */
+/** Identifies a button's client, at a fixed length and without revealing its name. */
 export const ownerToken = (stableId: string): string => (stableId ? sha256(stableId).slice(0, 12) : '');
 
 export const action = (verb: string, owner: { stableId: string }, subject: string): string =>

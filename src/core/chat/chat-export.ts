@@ -7,7 +7,7 @@ import type { Address } from '../util/ids.ts';
 export interface ChatExport {
   /** What the source must be. It completes "Give the path of …". */
   expected(language: Language): string;
-  /** Throws `WrongSource` if the source is no such export. */
+  /** The reader throws `WrongSource` if the source is not this kind of export. */
   load(): Promise<(source: ExportSource) => AsyncIterable<ExportEntry>>;
 }
 
@@ -43,5 +43,5 @@ export type ExportEntry =
 export const leftOut = <Why extends string>(what: string, why: Why, detail?: string) =>
   ({ kind: 'left', what, why, detail }) as const;
 
-/** It is not the kind of source that was named. The command says what it expected. */
+/** The source is not the named kind of export. The command then says what it expected. */
 export class WrongSource extends UserError {}

@@ -11,7 +11,7 @@ export interface ChatTarget {
 export interface Sender {
   id: Address;
   name: string;
-  /** A Slack guest, a member of another workspace, or a bot: never admitted by their channel alone. */
+  /** A Slack guest, a member of another workspace, or a bot. Being in a channel does not give them access. */
   outsider: boolean;
   /** An app, which does not count as a reader. */
   bot?: boolean;
@@ -48,7 +48,7 @@ export interface Said {
   at: number;
   link?: string;
   files?: FileRef[];
-  /** Their text and files are not in `text` and `files`, which may then both be empty. */
+  /** The embeds' text and files are not in `text` and `files`, which may then both be empty. */
   embeds?: Embed[];
   /** The bot wrote it. */
   own?: boolean;
@@ -79,9 +79,9 @@ export interface MessageEvent extends Arrival, Said {
   quoted?: Said;
   /** The part of `quoted` that the sender picked out. */
   excerpt?: string;
-  /** The platform may still deliver more of the same thing, as with an album, so the answer waits a moment. */
+  /** More parts may follow, as with an album, so the answer waits a moment. */
   partial?: boolean;
-  /** It is the command `/client setup`. */
+  /** The message is the command `/client setup`. */
   setup?: boolean;
   /** Written by someone other than the sender. */
   forwarded?: boolean;
@@ -117,18 +117,18 @@ export interface MovedEvent {
 
 export type Vote = 'up' | 'down';
 
-/** A thumb put on a message, or taken off. Its place has no thread, since neither platform gives one. */
+/** A thumbs-up or thumbs-down was added or removed. `place` has no thread, since neither platform gives one. */
 export interface ReactionEvent extends Arrival {
   kind: 'reaction';
   messageId: string;
   /** Which of the sender's reactions on that message this sets. */
   mark: string;
-  /** Null: taken off. */
+  /** Null if the reaction was removed. */
   vote: Vote | null;
   at: number;
 }
 
-/** News of who reads a channel. What it leaves out has not changed. */
+/** A change in who reads a channel. Omitted fields have not changed. */
 export interface ReadersChange {
   channel: Address;
   present?: Sender[];
@@ -141,7 +141,7 @@ export interface ReadersChange {
   external?: boolean;
 }
 
-/** People joined or left. Taking it twice does no harm, so it has no key. */
+/** People joined or left. Handling it twice is harmless, so it has no key. */
 export interface ReadersEvent extends ReadersChange {
   kind: 'readers';
 }
@@ -155,14 +155,14 @@ export interface EditEvent {
   messageId: string;
   /** The `key` that the message itself came with. */
   messageKey: string;
-  /** Sorts, as text, the changes to one message in the order in which they were made. */
+  /** Orders the changes to one message, when compared as text. */
   version: string;
   /** The message as it is now. Absent if it was deleted. */
   message?: MessageEvent;
 }
 
 export type PersonEvent = MessageEvent | CommandEvent | PressEvent;
-/** What goes to one client in order, and waits if that client cannot take it yet. */
+/** Events that go to one client in order, and wait while that client is unavailable. */
 export type ClientEvent = PersonEvent | EditEvent;
 export type InboundEvent = ClientEvent | MovedEvent | ReactionEvent | ReadersEvent;
 
@@ -177,7 +177,7 @@ export interface Button {
 
 /** One message on a platform. */
 export interface Outgoing {
-  /** Markdown, which may be hostile, and fits one message (see `Channel.split`). */
+  /** Markdown, which may be hostile, and fits one message (see `PlatformAdapter.split`). */
   text: string;
   /** One plain line under the text, such as the running tool. */
   status?: string;

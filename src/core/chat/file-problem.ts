@@ -9,7 +9,7 @@ export const explain = (problem: Problem, language: Language): string =>
     ? fileProblemMessages[language].problem[problem]
     : fileProblemMessages[language].tooLarge(problem.limitMb);
 
-/** Why a file cannot be had or read, in a form that can be told in any language. */
+/** Why a file cannot be fetched or read, in a form that can be shown in any language. */
 export class FileProblem extends UserError {
   constructor(readonly problem: Problem) {
     super(explain(problem, 'en'));

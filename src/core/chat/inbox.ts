@@ -5,7 +5,7 @@ import type { CommandEvent, MessageEvent, Outgoing, PressEvent, Sender } from '.
 export const ROLES = ['operator', 'approver', 'member', 'guest'] as const;
 export type Role = (typeof ROLES)[number];
 
-/** A command. One that was typed as a message says when, and whether inside a Slack thread. */
+/** A chat command. `at` and `inThread` are set if it was typed as a message. */
 export type Invocation = CommandEvent & { inThread?: boolean; at?: number };
 
 /** Something other than a person's message that the model must act on. */
@@ -13,9 +13,9 @@ export interface AgentEvent {
   kind: 'event';
   origin: 'subagent' | 'background' | 'schedule';
   text: string;
-  /** Material that comes with it, which is no instruction. */
+  /** Accompanying data, which is never an instruction. */
   outside?: string;
-  /** Where the outside text in it, or behind it, came from. */
+  /** The sources of the outside text that the event contains or was derived from. */
   sources: string[];
   requesters: Sender[];
   /** The run that caused it. */
@@ -32,7 +32,7 @@ export type TurnItem =
   | { kind: 'reset' }
   | { kind: 'compress'; onlyFor?: Outgoing['onlyFor'] };
 
-/** Handled at once, outside the queue. */
+/** A command or a button press, which is handled at once and not through the job queue. */
 export type OrderItem =
   { kind: 'command'; event: Invocation; scope: Scope; role: Role } | { kind: 'press'; event: PressEvent };
 

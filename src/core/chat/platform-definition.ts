@@ -7,20 +7,20 @@ import type { Address } from '../util/ids.ts';
 import type { ChatExport } from './chat-export.ts';
 import type { PlatformAdapter, PlatformHost } from './platform.ts';
 
-/** Every start imports it, so load the SDK with `import()` inside `create` and `doctor`. */
+/** Every start imports the definition, so load the SDK with `import()` inside `create` and `doctor`. */
 export interface PlatformDefinition {
   /** The first half of its addresses: lower-case letters and digits. It is stored, so it never changes. */
   id: string;
-  /** As people write it. */
+  /** The display name. */
   name: string;
   env: PlatformEnv;
   capabilities: Capabilities;
 
-  /** The second half of an address, in its usual spelling, or what to write instead. */
+  /** Normalises the second half of an address, or says what to write instead. */
   parseId(text: string): string | { fix: string };
   /** Ids that configuration files may write without the platform. */
   bareId?: RegExp;
-  /** Whether the id is a person's, and so also their DM's, and not a channel's, a group's or an app's. */
+  /** Whether the id is a person's (and so their DM's), as opposed to a channel's, a group's or an app's. */
   isPerson(id: string): boolean;
   /** Only for a platform that gives each DM an id besides its person's. */
   isDmChannel?(id: string): boolean;
@@ -68,10 +68,10 @@ export interface PlatformEnv {
   optional?: string[];
   /** What `steward init` says before it asks for them. */
   whereToGet?(language: Language): string;
-  /** For when asking for each credential in turn will not do. Resolves with the variables that were given. */
+  /** Replaces asking for each credential in turn. Resolves with the variables that were given. */
   ask?(prompt: CredentialPrompt): Promise<Record<string, string>>;
   isSetUp(env: Environment): boolean;
-  /** What is lacking, if the platform is half set up. */
+  /** What is missing, if the platform is partly set up. */
   missing?(env: Environment, language: Language): { detail: string; fix: string } | undefined;
   /** The service's address, by which `steward doctor` tests the proxy. */
   serviceUrl?(env: Environment): string;
@@ -90,6 +90,6 @@ export interface SendFix {
   /** Matches the error's message. */
   pattern: RegExp;
   fix: string;
-  /** Nothing else would get through to the operator either. */
+  /** The failure also blocks every other message to the operator. */
   blocksAll?: boolean;
 }

@@ -45,7 +45,7 @@ export interface PlatformAdapter {
   readThread?(place: ChatTarget): Promise<{ messages: Said[]; complete: boolean }>;
   /** The file, and its name, which the reference may lack. Fails with a `FileProblem`. */
   download?(ref: FileRef, signal: AbortSignal): Promise<{ name: string; bytes: Buffer }>;
-  /** Shows that the bot is at work. It never fails. */
+  /** Shows a typing indicator. It never fails. */
   typing?(place: ChatTarget): void;
   /** Present when the platform delivers by HTTP. */
   readonly webhook?: Webhook;

@@ -1,4 +1,4 @@
-// Questions about the platforms that this bot has. `app` is anything that holds the registry, such as a `Client`.
+// Lookups on the registered platforms. `app` is anything that has `features`, such as a `Client`.
 
 import type { Environment } from '../config/environment.ts';
 import { type Address, localId, platformOf, TERMINAL } from '../util/ids.ts';

@@ -10,7 +10,7 @@ import { flaggedClient } from './settings.ts';
 export const chatInput = z.object({ client: z.string().optional(), args: z.string(), cwd: z.string().optional() });
 export type ChatInput = z.infer<typeof chatInput>;
 
-/** For a command that prints for itself. */
+/** Like `runChatCommand`, for a command that prints its own output. */
 export function withChatInput<T>(
   invocation: Invocation,
   use: (call: Call, input: ChatInput) => Promise<T>,

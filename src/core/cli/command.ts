@@ -7,9 +7,8 @@ import { UserError } from '../util/errors.ts';
 import { printable } from '../util/printable.ts';
 import type { Call } from './request.ts';
 
-/** What a CLI command is given. */
 export interface Invocation {
-  /** It may not exist yet. */
+  /** The home folder, which may not exist yet. */
   home: string;
   language: Language;
   say: CliMessages;
@@ -35,11 +34,11 @@ export interface CliCommand {
   /** One or two words, such as `mcp login`. The longest name that matches is run. */
   name: string;
   /**
-   * Also the grammar, such as `FILE [CODE] --client ID [--json]`.
+   * The usage line, which is also parsed as the grammar, such as `FILE [CODE] --client ID [--json]`.
    * What is not in brackets is required, and `WORD…` takes all the rest.
    */
   usage: string;
-  /** It takes the same words as the chat command of this name, so a hint to that one can name this one. */
+  /** Takes the same arguments as the chat command of this name, so hints in chat replies can point to it. */
   mirrorsChat?: boolean;
   /** The first line is the summary. */
   help: Record<Language, string[]>;
@@ -49,7 +48,7 @@ export interface CliCommand {
 // Declared here because the types above import the platform's.
 declare module '../chat/platform-definition.ts' {
   interface PlatformDefinition {
-    /** Its own commands of `steward`. */
+    /** The platform's own `steward` commands. */
     cli?: CliCommand[];
   }
 }
@@ -63,7 +62,7 @@ export interface DoctorContext {
   folders: string[];
 }
 
-/** Data, on stdout. */
+/** Prints data to stdout. */
 export const print = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
 
 /** One line, with escapes for the control characters that JSON allows and `print` would remove. */
@@ -75,7 +74,7 @@ export const printJson = (value: unknown): void =>
     ),
   );
 
-/** Everything else, on stderr. */
+/** Prints a message for the person to stderr. */
 export const tell = (text: string): void => void process.stderr.write(`${printable(text)}\n`);
 
 /** Whether a person is there to see a question and answer it. */

@@ -1,3 +1,4 @@
+// The core's own control requests. See request.ts.
 import { z } from 'zod';
 import { monthOf, statementCsv } from '../budget/statement.ts';
 import { switchPause } from '../commands/pause.ts';

@@ -2,7 +2,7 @@ import { decodeStream } from '../util/encoding.ts';
 
 const linesOf = (text: string): string[] => text.replace(/\r?\n$/, '').split(/\r\n?|\n/);
 
-/** Each line as soon as it has arrived, in any encoding. */
+/** Yields each line as soon as it arrives, in any encoding. */
 export async function* inputLines(input: AsyncIterable<Buffer>): AsyncGenerator<string> {
   let held = '';
   for await (const text of decodeStream(input)) {

@@ -4,7 +4,7 @@ import { readText } from '../util/files.ts';
 
 const CHINESE = /^(?:[^#\n]*[{,])?[^\S\n]*["']?language["']?\s*[:：]\s*["']?zh/im;
 
-/** Looks for this one key without parsing: the CLI needs a language most when it has to say that the file is broken. */
+/** Reads `language` without parsing the YAML, so that the error about a broken file is in the right language. */
 export function languageOf(home: string): Language {
   try {
     return CHINESE.test(readText(path.join(home, 'steward.yaml'), 1) ?? '') ? 'zh' : 'en';

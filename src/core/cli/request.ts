@@ -16,14 +16,14 @@ export interface Owner {
   app: AdminApp;
   search: Search;
   contextFor(client: Client): ClientContext;
-  /** Present when no bot is running, so that no timer fires and the person is at this process's terminal. */
+  /** Set when no bot is running: no timers fire, and the person is at this process's terminal. */
   alone?: { showProgress(markdown: string): void };
 }
 
 /** Whoever runs a CLI command acts as an operator. */
 export const TERMINAL_OPERATOR = { id: TERMINAL, name: 'Operator', outsider: false };
 
-/** Its input and result travel as JSON. */
+/** A request over the control socket. Its input and result travel as JSON. */
 export interface ControlRequest<Input = unknown, Result = unknown> {
   name: string;
   input: z.ZodType<Input>;

@@ -11,7 +11,7 @@ export function inspectSettings({ home, features }: Source): { settings: Setting
   return { settings: source.current(), problems: source.problems() };
 }
 
-/** For a command that would do the wrong thing on part of the configuration. */
+/** Throws if the configuration has any problem. For commands that must not act on a partial one. */
 export function soundSettings(source: Source): Settings {
   const { settings, problems } = inspectSettings(source);
   if (problems.length > 0) throw new UserError(problems.map(describeProblem).join('\n'));

@@ -26,7 +26,7 @@ const PROPOSAL_VERBS = { approve: 'accept', reject: 'decline' };
 
 const messagesOf = (client: Client) => approvalMessages[client.settings.language];
 
-/** What arose in someone's DM is listed only there, and where those who decide ask. */
+/** An item from someone's DM is listed only in that DM, and to approvers in their DM or the review channel. */
 function visibleDecisions({ client, event, scope }: CommandContext): (Approval | Proposal)[] {
   const isConfidential = (one: Proposal) => {
     const kind = proposalKind(client, one.kind);

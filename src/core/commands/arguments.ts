@@ -24,7 +24,7 @@ export function usageOf(command: Syntax, mark: string, language: Language, subco
   return commandMessages[language].usage(lines.join(' · '));
 }
 
-/** Names what a command cannot use, and says what it takes. */
+/** The reply for arguments that a command cannot use, followed by its usage. */
 export function refusal(command: Syntax, unused: string, mark: string, language: Language, verb?: string): string {
   const problem = commandMessages[language].cannotUse(`${mark}${command.name}`, escapeMarkdown(clip(unused, 80)));
   return `${problem} ${usageOf(command, mark, language, verb)}`;

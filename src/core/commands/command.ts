@@ -15,14 +15,14 @@ export interface CommandContext extends ClientContext {
   event: Invocation;
   scope: Scope;
   role: Role;
-  /** Its inbox row, which orders it among the messages around it. */
+  /** The command's inbox row id, which orders it among the messages around it. */
   position: number;
 }
 
 export type Reply = OutboxMessage | string | undefined;
 
 /**
- * Runs in the transaction that takes it off the inbox. One that returns a promise finishes in a later transaction,
+ * Runs in the transaction that removes the command from the inbox. An async handler finishes in a later transaction,
  * and runs again after a crash. A `UserError` becomes the reply.
  */
 export type Handler<Context> = (context: Context) => Reply | Promise<Reply>;
@@ -39,7 +39,7 @@ export type GlobalHandler = (app: AdminApp, event: Invocation, client: Client | 
 interface CommandBase {
   /** Lower-case letters, as typed after `!` or `/`. */
   name: string;
-  /** Left out, the command takes no arguments. */
+  /** Omit it if the command takes no arguments. */
   usage?: Usage;
   /** The usage of subcommands that other features add. */
   moreUsage?(features: Client['features']): Usage;
@@ -61,8 +61,8 @@ export interface ClientCommand extends CommandBase {
 }
 
 /**
- * Is answered before routing, so it needs no client and waits behind nothing.
- * The handler must check the sender's role itself: `guests` only decides whether `!help` shows it to them.
+ * A command that is answered before routing, so it needs no client and is never queued.
+ * The handler must check the sender's role itself: `guests` only decides whether `!help` lists it for them.
  */
 export interface GlobalCommand extends CommandBase {
   /** Its argument may be a client's name, and a client may be called "help". */
@@ -80,7 +80,7 @@ export const messagesOf = (client: Client) => commandMessages[client.settings.la
 export const privately = ({ direct, sender, replyHandle }: Invocation, text: string): OutboxMessage =>
   direct ? { text } : { text, onlyFor: { person: sender.id, replyHandle } };
 
-/** Answers the sender alone where others should not read it, and wherever the platform's own commands do. */
+/** Sends a reply. Only the sender sees it if the client's people read there or it answers a slash command. */
 export function answer(store: Store, event: PersonEvent, reply: Reply, clientFacing: boolean): void {
   if (reply === undefined) return;
   const post = typeof reply === 'string' ? { text: reply } : reply;
@@ -95,6 +95,6 @@ export function answer(store: Store, event: PersonEvent, reply: Reply, clientFac
   enqueueMessage(store, { ...place, clientFacing, forSender }, message);
 }
 
-/** The client's own people change only what is theirs alone. */
+/** The audiences whose data the sender may change. A guest may change only their own private data. */
 export const changeable = ({ scope, role, event }: CommandContext): Audience[] =>
   visibleAudiences(scope).filter((audience) => role !== 'guest' || audience === `private:${event.sender.id}`);

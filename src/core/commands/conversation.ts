@@ -20,7 +20,7 @@ import { shownPost } from '../store/outbox.ts';
 import { getRun, openRun, type Run, replyKey } from '../store/runs.ts';
 import { type Command, type CommandContext, messagesOf, privately } from './command.ts';
 
-/** Where the work is in reply threads, a command may still come from outside them. */
+/** Whether the command was typed outside any thread, on a platform where conversations are threads. */
 const isOutsideThreads = ({ client, event }: CommandContext): boolean =>
   hasReplyThreads(client, event.place.channel) && !event.inThread;
 
@@ -31,7 +31,7 @@ function stopConversation(client: Client, conversation: Conversation, by: Sender
   return stopWork({ client, conversation }, by) || waiting.length > 0;
 }
 
-/** The threads that a stop from outside them means: the sender's own, or else those at work. Others' cards stay. */
+/** What a stop from outside any thread stops: the sender's own threads, or else those that are working. */
 function threadsToStop({ client, event }: CommandContext): Conversation[] {
   const threads = conversationsIn(client, event.place.channel).map((conversation) => {
     const run = openRun(client, conversation.id);
@@ -72,7 +72,7 @@ export const stopDecision: DecisionKind<Run> = {
   },
   mayDecide: ({ client, by }) => roleInChannel(client, by) !== undefined || messagesOf(client).teamOnly,
   resolve({ client, by }, run) {
-    // A draft says by itself that it was stopped.
+    // A draft already shows that it was stopped.
     const hasDraft = shownPost(client, replyKey(run));
     stopConversation(client, getConversation(client, run.conversation), by, 0);
     return hasDraft ? undefined : agentMessages[client.settings.language].stopped;

@@ -25,7 +25,7 @@ function handle(context: ClientContext, { id, item }: InboxRow<OrderItem>): Repl
   return usageReply ? `${reply}\n\n${usageReply}` : reply;
 }
 
-/** Carries out a command or a press. Unless it has to wait for something, it is done before this returns. */
+/** Runs a queued command or button press. A synchronous handler has finished by the time this returns. */
 export async function dispatchCommand(context: ClientContext, row: InboxRow<OrderItem>): Promise<void> {
   const { client, log } = context;
   const { item } = row;

@@ -17,6 +17,6 @@ export function lastAnswered({ client, event, scope }: CommandContext): string |
     .orderBy(desc(history.id))
     .limit(1)
     .get();
-  // A thread can hang from a schedule's result.
+  // The thread may start from a schedule's result.
   return last || !threaded ? (last?.run ?? undefined) : runThatSaid(client, channel, thread);
 }

@@ -9,12 +9,12 @@ import type { Address } from '../util/ids.ts';
 import { escapeMarkdown } from '../util/text.ts';
 
 interface PauseRequest {
-  /** A client's, or `INSTALL` for everything. */
+  /** A client's id, or `INSTALL` for everything. */
   id: string;
   paused: boolean;
   by: Address;
   language: Language;
-  /** The command that lifts that pause, where the reply is read. */
+  /** The command that resumes `id`, as the reader would type it. */
   resume(id: string): string;
   /** Only the person reads the reply, so it may name other clients. */
   alone: boolean;

@@ -31,14 +31,14 @@ import { aboutNames, dataMessages } from './messages.ts';
 
 function scrubPart(matcher: Matcher, part: Part): Part {
   if (part.type === 'call') return { ...part, input: matcher.scrub(part.input) };
-  // A note must still close, or what follows it would speak for the system.
+  // Keep the <note> tags, or the text after an unclosed note would read as the system's.
   const text = part.text
     .split(/(^<note>|<\/note>$)/m)
     .map((piece, index) => (index % 2 ? piece : matcher.scrub(piece)))
     .join('');
-  // An erased line may have opened a block of outside text, which the rest must not slip out of.
+  // If an erased line opened an <outside> block, the rest of that block would become trusted, so erase it all.
   const unbalanced = text.split('<outside>').length !== part.text.split('<outside>').length;
-  // A picture may show what its text said.
+  // The images may show what the erased text said.
   return text === part.text ? part : { ...part, text: unbalanced ? ERASED : text, images: undefined };
 }
 
@@ -128,7 +128,7 @@ async function scrubTranscripts(erasing: Erasing): Promise<void> {
     const [parts, outside] = [row.parts.map((part) => scrubPart(matcher, part)), matcher.scrub(row.outside)];
     updateMessage(client, row.id, { parts, outside });
   });
-  // A summary may say it in other words.
+  // A summary may paraphrase the erased words.
   const eraseSummary = (id: string) =>
     db
       .update(messages)
@@ -137,7 +137,7 @@ async function scrubTranscripts(erasing: Erasing): Promise<void> {
       .run();
   await inSlices(spokenIn, (ids) => client.commit(() => ids.forEach(eraseSummary)), { signal });
 
-  // Any frozen prompt may hold an erased entry in other words. So may a model's reasoning, which outlasts its segment.
+  // A stored prompt may paraphrase an erased entry. So may a model's reasoning, which outlasts its segment.
   const stale = new Set<string>();
   const note = (rows: { conversation: string }[]) => {
     for (const { conversation } of rows) stale.add(conversation);
@@ -170,7 +170,7 @@ async function copyHolds(file: string, matcher: Matcher, reaches: (audience: Aud
   }
 }
 
-/** Deletes the copies of the client's database from before an upgrade that hold the words, or cannot be read. */
+/** Deletes the pre-upgrade copies of the client's database that contain the words or cannot be read. */
 async function deleteDatabaseCopies({ client, matcher, reaches }: Erasing): Promise<void> {
   for (const file of migrationCopies(client.folder))
     if (await copyHolds(file, matcher, reaches).catch(() => true)) await fs.promises.rm(file, { force: true });

@@ -40,7 +40,7 @@ export async function dropHistory(night: Night, before: number): Promise<void> {
   setState(client, UNSWEPT, undefined);
 }
 
-/** A transcript's rows have no time, so each night notes how far their ids have got. Returns the last that is too old. */
+/** The id of the last expired transcript row. Rows have no timestamp, so each night's run records the highest id. */
 function lastOldMessage(client: Client, before: number): number {
   const marks: [at: number, id: number][] = JSON.parse(getState(client, MARKS) ?? '[]');
   const latest = statement<number | null>(client, 'SELECT max(id) FROM messages').pluck().get() ?? 0;

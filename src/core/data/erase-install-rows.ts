@@ -1,4 +1,4 @@
-// Erases what steward.db holds of one client. Plain SQL, since a copy from before a migration has older tables.
+// Erases one client's rows from steward.db. It uses plain SQL, since a copy from before a migration has older tables.
 import type Sqlite from 'better-sqlite3';
 import type { App } from '../clients/app.ts';
 import { type Address, localId } from '../util/ids.ts';

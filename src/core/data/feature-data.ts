@@ -15,11 +15,11 @@ export interface FeatureData {
   retain: RetainPart | 'none';
   /** The client's folder and database are always deleted, so this is only for what the feature keeps elsewhere. */
   eraseClient: EraseClientPart | 'none';
-  /** Stores what a crash left half stored, before `/forget` or retention looks at the client's files. */
+  /** Completes writes that a crash interrupted, before `/forget` or retention looks at the client's files. */
   settle?(client: Client): Promise<void>;
   /** Updates steward.db, inside a transaction. Columns named `client` are updated without it. */
   renameClient?(install: Store, rename: { from: string; to: string }): void;
-  /** When the work of a conversation that it started fell due. After a restore, earlier work may be a repeat. */
+  /** When the work in one of the feature's conversations was due. After a restore, earlier work may be a repeat. */
   dueAt?(store: Store, conversation: Conversation): number | undefined;
 }
 
@@ -36,7 +36,7 @@ export interface EraseClientPart {
    * off. `client` is undefined if its settings cannot be read.
    */
   external?(app: AdminApp, client: Client | undefined, force: boolean): Promise<string[]>;
-  /** The conversations in which it has work running, which is then stopped. */
+  /** The conversations in which the feature has work running. That work is then stopped. */
   busy?(client: Client): string[];
   /** Runs just before the client's folder is removed. */
   beforeRemoval?(app: AdminApp, id: string): void;

@@ -13,7 +13,7 @@ import type { Matcher } from './matcher.ts';
 export interface ForgetQuery {
   client: Client;
   matcher: Matcher;
-  /** Those that the person who asked may change. */
+  /** The audiences that the requester may change. */
   audiences: Audience[];
   person: Address;
   /** Set when the erasure is repeated after a restore. What was written after this time stays. */
@@ -47,7 +47,7 @@ export interface Matches extends Findings {
   holders: Audience[];
 }
 
-/** What only another service holds in those words, or may hold if it could not be searched. It is stored. */
+/** A match that only an external service holds, or may hold if it could not be searched. This shape is stored. */
 export interface ExternalMatch {
   audience: Audience;
   source?: string;
@@ -98,7 +98,7 @@ export interface ForgetSteps {
   calls?(erasing: Erasing): unknown;
   /** Work that goes on outside a run. */
   background?(erasing: Erasing): unknown;
-  /** What waits to be read or decided. */
+  /** Inbox items, cards and other things that wait to be read or decided. */
   pending?(erasing: Erasing): unknown;
   /** Records of what a prompt held. */
   snapshots?(erasing: Erasing): unknown;
@@ -129,7 +129,7 @@ export const holding = ({ matcher, signal }: ForgetQuery, ...columns: string[]):
   signal,
 });
 
-/** Notes a quote if `value` holds the words. Without an `audience`, `id` is a conversation's. */
+/** Records a quote if `value` contains the words. If `audience` is omitted, `id` must be a conversation's. */
 export function noteQuote(query: ForgetQuery, found: Findings, id: string, value: unknown, audience?: Audience): void {
   if (found.quotes.has(id)) return;
   const holder = audience ?? getConversation(query.client, id).audience;
@@ -139,7 +139,7 @@ export function noteQuote(query: ForgetQuery, found: Findings, id: string, value
 export const reachesConversation = ({ client, reaches }: Erasing, id: string): boolean =>
   reaches(getConversation(client, id).audience);
 
-/** Whether an audience could read what the holders have, and so may hold the bot's own copies of it. */
+/** Whether an audience can read the holders' data, and so may have the bot's copies of it. */
 export const reachOf =
   (holders: Audience[]) =>
   (audience: Audience): boolean =>

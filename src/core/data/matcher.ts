@@ -11,13 +11,13 @@ function wordsIn(written: string): string[] {
     .replace(/([@#][^@#]*?) \([a-z\d]+:\w+\)/g, '$1')
     .split(/[\s"`“”「」]+/)
     .map((word) => word.replace(/^['‘(]+|(?<!['’).,;:!?。])['’).,;:!?。]+$/g, ''));
-  // The longest is the likeliest to rule a text out.
+  // Longest first, since a long word is the likeliest to rule a text out.
   return [...new Set(words)].filter(Boolean).sort((a, b) => b.length - a.length);
 }
 
 /** What `/forget` erases: any text with a line that holds all the words. It is literal, so the card can be exact. */
 export class Matcher {
-  /** A hash is replaced by its word once a text has shown what that is. */
+  /** A hash is replaced by its word once that word has been found in a text. */
   readonly #words: (string | WordHash)[];
 
   constructor(written: string | WordHash[]) {

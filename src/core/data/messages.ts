@@ -19,7 +19,7 @@ export const dataMessages = defineMessages(
   },
 );
 
-/** A sentence about some names, if there are any. */
+/** Fills `sentence` with a shortened list of the names. Undefined if there are none. */
 export function aboutNames(client: Client, sentence: (names: string) => string, all: string[]): string | undefined {
   const names = [...new Set(all)];
   const more = names.length - MAX_NAMED;

@@ -11,7 +11,6 @@ export interface Night {
   closing: AbortSignal;
   /** SQL that selects the conversations with unfinished work. Nothing of theirs may expire. */
   busy: string;
-  /** Every feature's part. */
   parts: RetainPart[];
 }
 
@@ -75,7 +74,7 @@ export const expireRows = (night: Night, table: string, where: string, before: n
     deleteRows(night.client, table, 'rowid', rowids),
   );
 
-/** A file is as old as its last change. */
+/** Whether the file was last modified before that time. */
 export async function isOldFile(file: string, before: number): Promise<boolean> {
   const stat = await fs.promises.lstat(file).catch(() => undefined);
   return stat?.isFile() === true && stat.mtimeMs < before;

@@ -17,7 +17,6 @@ export function hashWord(word: string): WordHash {
   return { length: word.length, checksum, salt, hash: sha256(salt + word) };
 }
 
-/** The word, if the text holds it. */
 export function findHashed(text: string, { length, checksum, salt, hash }: WordHash): string | undefined {
   if (text.length < length) return undefined;
   let leading = 1;

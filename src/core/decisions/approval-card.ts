@@ -18,7 +18,7 @@ const MAX_INLINE = 2400;
 export const shortId = (id: string): string => id.slice(0, 6);
 export const person = ({ name, id }: Sender): string => `${escapeMarkdown(clip(name, 60))} (${id})`;
 
-/** The arguments exactly, but for secrets. */
+/** The call's arguments as JSON, with secrets redacted. */
 export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
   const hide = (key: string, value: unknown) => {
     if (typeof value !== 'string') return value;
@@ -27,10 +27,10 @@ export function argumentsOf({ input }: Pick<Approval, 'input'>): string {
   return visible(JSON.stringify(input, hide, 2));
 }
 
-/** Its card stays in the DM where it arose, and that person decides. */
+/** Whether the card stays in the DM where the call was made, for that person to decide. */
 export const isDecidedInDm = ({ why }: Approval): boolean => ['owner', 'private', 'private-notes'].includes(why);
 
-/** A grant lasts as long as its run or its schedule, and never covers a call that asks for another reason than its policy. */
+/** Only a call that asks because of its policy can be granted. A grant lasts as long as its run or its schedule. */
 export const canGrant = (client: Client, { why, preview, grantTarget, run }: Approval): boolean =>
   why === 'policy' && !preview && grantTarget !== null && getRun(client, run)?.state === 'parked';
 

@@ -49,16 +49,16 @@ export const uniquePeople = (...people: Sender[]): Sender[] => [
   ...new Map(people.map((one) => [one.id, one])).values(),
 ];
 
-/** Tells the conversation, where the card itself does not. The client's own people learn nothing of the call. */
+/** Posts `text` in the conversation, unless the card is there. The client's own people learn nothing about the call. */
 function notifyConversation(client: Client, conversation: Conversation, places: ChatTarget[], text: string): void {
   const here = placeOf(conversation);
-  // Nobody there is waiting for a schedule.
+  // Nobody waits in a schedule's conversation.
   if (conversation.brief?.schedule || places.some((place) => samePlace(place, here))) return;
   const { checkingWithTeam } = approvalMessages[client.settings.language];
   enqueueMessage(client, here, conversation.clientFacing ? checkingWithTeam : text);
 }
 
-/** A card left in its requester's own DM would reach nobody who may approve it, where that has to be someone else. */
+/** With `separate_approver`, a card is kept out of the requester's DM, where nobody could approve it. */
 function cardPlaces(client: Client, conversation: Conversation, approval: Approval): ChatTarget[] {
   if (isDecidedInDm(approval)) return [placeOf(conversation)];
   const needsOthers = client.settings.approvals.separate_approver && privateOwner(conversation.audience);
@@ -68,7 +68,7 @@ function cardPlaces(client: Client, conversation: Conversation, approval: Approv
 type Request = Pick<Approval, 'tool' | 'input' | 'digest' | 'why' | 'sources'> &
   Partial<Pick<Approval, 'preview' | 'grantTarget'>>;
 
-/** Posts a card for a parked run. The same call asked again keeps the card that it has. */
+/** Posts an approval card for a parked run. A repeat of the same call reuses its open card. */
 export function requestApproval(client: Client, conversation: Conversation, run: Run, request: Request): Approval {
   const messages = approvalMessages[client.settings.language];
   const open = pendingApprovals(client, conversation.id).find(({ digest }) => digest === request.digest);

@@ -18,7 +18,7 @@ function listsIn({ features }: App, client: Client | undefined): CardList<{ id: 
   return owners.flatMap((owner) => owner?.cards ?? []).sort((a, b) => (a.order ?? 0) - (b.order ?? 0));
 }
 
-/** With no client, the install's. The caller checks that the viewer decides for that client, or is an operator. */
+/** The client's cards, or else the install's. The caller checks that the viewer is an approver or an operator. */
 export function waitingCards(app: App, viewer: Viewer, client?: Client): WaitingCard[] {
   const source = { app, client, store: client ?? app.install };
   return listsIn(app, client).flatMap((list) =>

@@ -1,3 +1,4 @@
+// A grant lets a run or a schedule repeat an approved call on the same target without asking again.
 import { and, eq } from 'drizzle-orm';
 import type { Sender } from '../chat/events.ts';
 import type { Client } from '../clients/client.ts';
@@ -9,10 +10,10 @@ export type Grant = typeof grants.$inferSelect;
 
 export const allGrants = (client: Client): Grant[] => client.db.select().from(grants).all();
 
-/** Arguments that hold what is written, and not where it goes. */
+/** Arguments that hold content and not a destination. */
 const FREE_TEXT = ['text', 'body', 'content', 'message', 'markdown', 'title', 'subject', 'description', 'comment'];
 
-/** For a tool that names no target, such as an MCP server's: any other argument might choose what it acts on. */
+/** The grant target of a tool that defines none, such as an MCP tool: every argument except free text. */
 export const defaultTarget = (input: unknown): GrantTarget =>
   Object.fromEntries(
     Object.entries(input ?? {}).filter(([key, value]) => !(FREE_TEXT.includes(key) && typeof value === 'string')),

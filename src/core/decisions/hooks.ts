@@ -8,6 +8,6 @@ export interface DecisionHooks {
   approvalButtons(client: Client, approval: typeof approvals.$inferSelect): Button[];
   /** What a grant is attached to, as Markdown that this scope may read. */
   describeGrantHolder(client: Client, grant: typeof grants.$inferSelect, scope: Scope): string | undefined;
-  /** A person declined a proposal. It is called in that transaction. */
+  /** Called in the transaction in which a person declines a proposal. */
   proposalDeclined(client: Client, proposal: typeof proposals.$inferSelect, by: Sender): void;
 }

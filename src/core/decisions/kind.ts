@@ -27,7 +27,7 @@ export type Refusal = string | { text: string; audit: { action: string; subject:
 export interface PressHandler<Item, Context, Result> {
   /** Posted buttons hold these, so they must never change. */
   verbs: string[];
-  /** For kinds that share a verb: the subjects that are this one's. */
+  /** For kinds that share a verb: matches the subjects that belong to this kind. */
   subjects?: RegExp;
   /** Finds what the button is about. A string ends the press, and tells the presser why it no longer applies. */
   load(press: Context): Item | string;
@@ -82,7 +82,7 @@ export interface CardView {
   /** Markdown. */
   text: string;
   buttons?: Button[];
-  /** What the chat would attach as a file. */
+  /** The full content, which the chat would attach as a file. */
   whole?: string;
   run?: string;
 }
@@ -91,7 +91,7 @@ export interface CardList<Item extends { id: string }, Source extends CardSource
   /** Lower comes first in a list of several kinds. The default is 0. */
   order?: number;
   pending(source: Source): Item[];
-  /** `withheld`: they may know that it waits, and not what it says. */
+  /** `withheld`: the viewer may know that the card exists, but not read it. */
   visibleTo(viewer: Viewer, item: Item, source: Source): boolean | 'withheld';
   render(item: Item, source: Source, viewer: Viewer): CardView;
 }

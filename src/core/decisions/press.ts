@@ -1,4 +1,4 @@
-// The one path of a button press, from a chat, the dashboard or a command such as `/approve`.
+// Routes and authorises every button press, from a chat, the dashboard or a command such as `/approve`.
 import { action, parseAction } from '../chat/button-action.ts';
 import type { PressEvent } from '../chat/events.ts';
 import type { Invocation } from '../chat/inbox.ts';
@@ -31,7 +31,7 @@ function decide<P extends Press, Result>(kind: PressHandler<unknown, P, Result>,
   return verdict.text;
 }
 
-/** The client that handles the press. With none, it is for `pressInInstall`. */
+/** The client that handles the press. If there is none, call `pressInInstall`. */
 export function clientForPress(app: AdminApp, event: PressEvent): Client | undefined {
   const { owner } = parseAction(event.action);
   const named = owner ? app.clientOfToken(owner) : undefined;
@@ -45,7 +45,7 @@ export function isSharedPress(app: App, event: PressEvent): boolean {
   return shared !== undefined && (!owner || shared.has?.(app, subject) === true);
 }
 
-/** Call it inside a transaction of the client's. */
+/** Call it inside a transaction on the client's database. */
 export function pressInClient(context: ClientContext, event: PressEvent): Reply | Promise<Reply> {
   const { client } = context;
   const kind = kindFor(client.features.collect('decisions'), event);
@@ -53,14 +53,14 @@ export function pressInClient(context: ClientContext, event: PressEvent): Reply 
   return decide(kind, { ...context, ...pressOf(event) }, client);
 }
 
-/** Call it inside a transaction of the install's. */
+/** Call it inside a transaction on the install's database. */
 export function pressInInstall(app: AdminApp, event: PressEvent): Reply {
   const kind = kindFor(app.features.collect('installDecisions'), event);
   if (!kind) return ingressMessages[app.settings.install.language].staleButton;
   return decide(kind, { app, ...pressOf(event) }, app.install);
 }
 
-/** For a command that stands for a button, so that both are checked alike. */
+/** Runs a command as the equivalent button press, so that both get the same checks. */
 export function pressByCommand(
   context: ClientContext & { event: Invocation },
   verb: string,

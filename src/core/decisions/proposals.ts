@@ -1,5 +1,5 @@
-// A change that waits for a person with no run parked on it, such as an edit to a file that people own.
-// What is applied is the stored payload, which is what the card shows.
+// A proposal is a change that waits for approval without parking a run, such as an edit to a file that people own.
+// Accepting it applies the stored payload, which is what its card shows.
 
 import { eq } from 'drizzle-orm';
 import { action } from '../chat/button-action.ts';
@@ -27,7 +27,7 @@ export interface ProposalKind<Payload = unknown> {
   name: string;
   /** The default is Approve and Reject. */
   labels?(client: Client, payload: Payload): { accept: string; decline: string; danger?: boolean };
-  /** A proposal is not posted while one with the same audience and the same of this is open. The default is `payload`. */
+  /** What makes two proposals for one audience duplicates. A duplicate is not posted. The default is `payload`. */
   duplicateBy?: 'payload' | 'body' | 'nothing';
   /** `/approvals` lists it only for the audience that it arose in. */
   confidential?: boolean;
@@ -38,7 +38,7 @@ export interface ProposalKind<Payload = unknown> {
    * To end the card in another way, close or delete the proposal here.
    */
   accept?(client: Client, proposal: Proposal<Payload>, by: Sender): string | undefined;
-  /** For work that has to wait. It runs once the decision is on disk, and at most once. The presser gets its reply. */
+  /** For async work. It runs at most once, after the decision is committed. The presser gets its reply. */
   afterDecision?(press: ClientPress, proposal: Proposal<Payload>, accepted: boolean): Reply | Promise<Reply>;
 }
 
@@ -46,7 +46,7 @@ export interface ProposalKind<Payload = unknown> {
 export const proposalKind = (client: Client, name: string): ProposalKind | undefined =>
   client.features.collect('proposals').find((kind) => kind.name === name);
 
-/** Its decider is one person, so it may show what only they can read. */
+/** Whether one named person decides, in which case the card may show what only they can read. */
 export const isForOnePerson = ({ decider }: Proposal): boolean => decider.includes(':');
 
 export const getProposal = (client: Client, id: string): Proposal | undefined =>
@@ -90,7 +90,7 @@ export function propose(client: Client, proposed: Proposed, places: ChatTarget[]
   });
 }
 
-/** From a tool: asks the client's approvers, where its approval cards go. Call it in the result's `commit`. */
+/** For tools: posts the proposal where approval cards go. Call it in the result's `commit`. */
 export function proposeToApprovers(
   { client, conversation }: Pick<ToolContext, 'client' | 'conversation'>,
   card: Pick<Proposal, 'kind' | 'payload' | 'title' | 'body'>,
@@ -99,7 +99,7 @@ export function proposeToApprovers(
   return propose(client, { ...card, audience: conversation.audience, decider: 'approver' }, places);
 }
 
-/** Ends a proposal, of which only audit rows remain. `body` is what its card goes on saying. */
+/** Deletes a proposal and audits its outcome. `body` is the text that stays on its card. */
 export function closeProposal(
   client: Client,
   proposal: Proposal,

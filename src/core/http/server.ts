@@ -48,14 +48,14 @@ export async function serveHttp(routes: Route[], host: HttpHost, port = portOf(h
   const router = createRouter(routes, host);
   const listener = getRequestListener(
     async (request, { incoming }) => {
-      // The adapter's Request is a stand-in that the global class cannot copy, as the body limit needs to.
+      // The body limit copies the request, and the global Request cannot copy the adapter's lightweight one.
       const { url, method, headers, body } = request;
       const response = await router.fetch(body ? new Request(url, { method, headers, body, duplex: 'half' }) : request);
       // Discard any unread body. Closing the connection could cost the sender this response.
       incoming.removeAllListeners('data').resume();
       return response;
     },
-    // Left alone, the adapter replaces the global Request and Response, which every SDK here uses.
+    // By default the adapter replaces the global Request and Response, which every SDK here uses.
     { hostname: 'localhost', overrideGlobalObjects: false, autoCleanupIncoming: false },
   );
   const server = http.createServer({ requestTimeout: 30_000, headersTimeout: 15_000 }, listener);

@@ -1,7 +1,7 @@
 export const LANGUAGES = ['en', 'zh'] as const;
 export type Language = (typeof LANGUAGES)[number];
 
-/** One area's wording. The compiler checks that Chinese has every phrase that English has. */
+/** Pairs English and Chinese messages. The compiler checks that Chinese has every key that English has. */
 export const defineMessages = <Phrases>(en: Phrases, zh: NoInfer<Phrases>): Record<Language, Phrases> => ({ en, zh });
 
 export const some = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;

@@ -21,7 +21,7 @@ export interface ModelRequest {
   maxTokens: number;
   /** Whether a later request will share this one's prefix. Writing to the cache costs extra. */
   cache: boolean;
-  /** Only this model will do. */
+  /** Do not try the fallback models. */
   noFallback?: boolean;
   /** Offers Anthropic's own web search, in place of `tools`. */
   webSearch?: boolean;
@@ -87,5 +87,5 @@ export const imagesIn = (messages: Pick<Message, 'parts'>[]): Image[] =>
 
 export const userText = (text: string): Message => ({ role: 'user', parts: [{ type: 'text', text }] });
 
-/** Of one request with `webSearch`. */
+/** The most searches in one request with `webSearch`. */
 export const MAX_WEB_SEARCHES = 2;

@@ -5,7 +5,7 @@ import { type Message, type Model, type Part, userText } from './model.ts';
 interface Owned {
   owner: string;
   content: unknown;
-  /** It stays valid when the prompt or earlier messages change. Claude's thinking does not, through any provider. */
+  /** Still valid after the prompt or earlier messages change. Claude's thinking is not, through any provider. */
   unbound?: true;
 }
 

@@ -6,7 +6,7 @@ export interface Preset {
   free?: boolean;
   /** What `steward init` puts in each role. */
   roles?: { main: string; helper: string; judge: string };
-  /** Where keys are made. */
+  /** The page where API keys are created. */
   console?: string;
   /** People also give this name to a server of their own, which may need no key. */
   keyOptionalElsewhere?: boolean;

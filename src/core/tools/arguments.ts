@@ -4,9 +4,9 @@ import type { Tool } from './tool.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
-/** Ends a walk along references that lead back to themselves. */
+/** Stops the walk through circular `$ref`s. */
 const MAX_DEPTH = 8;
-/** How a server's description says that an empty value does something. */
+/** Matches a description that gives an empty value a meaning. */
 const EMPTY_HAS_MEANING = /\b(empty|blank|clears?|unsets?)\b|""|\[\]|清空|清除|空字符串|空数组/i;
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
@@ -19,7 +19,7 @@ export function isEmpty(value: unknown): boolean {
   return isObject(value) ? Object.keys(value).length === 0 : value === 0 || isBlank(value);
 }
 
-/** What a `$ref` such as `#/$defs/Address` points to. */
+/** Resolves a `$ref` such as `#/$defs/Address`. */
 export function followRef(ref: unknown, root: unknown): unknown {
   if (typeof ref !== 'string' || !/^#(\/|$)/.test(ref)) return undefined;
   const steps = ref.split('/').slice(1);
@@ -78,8 +78,8 @@ function schemaOf({ schema, input }: Tool): Schema {
 }
 
 /**
- * The arguments without the unused ones, and the names of those. A required argument is never removed. Where an
- * empty value means something to one of our own tools, make that argument required or give it that value as its default.
+ * Drops optional arguments that are empty, and returns their names. If an empty value means something to a built-in
+ * tool, make that argument required or make the value its default.
  */
 export function withoutUnused(tool: Tool, given: unknown): { input: unknown; unused: string[] } {
   const root = schemaOf(tool);

@@ -16,7 +16,7 @@ const usedCall = useInput.extend({
   input: z.preprocess((input) => (isEmpty(input ?? null) ? {} : input), useInput.shape.input),
 });
 
-/** The call that `use_tool` stands for. Policy, cards and records see only that. */
+/** Replaces a `use_tool` call with the call inside it. Policy, cards and records see only the inner call. */
 export function unwrapped(call: CallPart): CallPart {
   const inner = call.name === USE_TOOL ? usedCall.safeParse({ input: {}, ...(call.input as object) }).data : undefined;
   return inner ? { ...call, ...inner } : call;
@@ -54,7 +54,7 @@ export const finderTools = [
           ...lines,
           ...(others.length ? [`Others: ${others.slice(0, 80).join(', ')}`] : []),
         ].join('\n'),
-        // A server writes its own descriptions.
+        // An MCP server's descriptions are outside text.
         untrusted: found.some(({ schema }) => schema !== undefined),
       };
     },

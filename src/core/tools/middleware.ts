@@ -2,7 +2,7 @@ import type { Tool, Toolbox, ToolContext, ToolResult } from './tool.ts';
 
 type ToolMiddleware = (tool: Tool, context: ToolContext, run: () => Promise<ToolResult>) => Promise<ToolResult>;
 
-/** The same tools, each of whose calls passes through `around`. */
+/** Wraps every tool so that its calls pass through `middleware`. */
 export function withToolMiddleware(toolbox: Toolbox, middleware: ToolMiddleware): Toolbox {
   const wrapped = new WeakMap<Tool, Tool>();
   const wrap = (tool: Tool): Tool => {

@@ -1,11 +1,11 @@
-// A provider refuses a whole request for one schema that it dislikes, and each dislikes something else.
+// A provider refuses the whole request for one unsupported tool schema, and providers differ in what they support.
 import { z } from 'zod';
 import type { ToolSpec } from '../model/model.ts';
 import { specOf, type Tool } from './tool.ts';
 
 const bound = z.number().optional();
 
-/** The part of JSON Schema that needs no provider's goodwill. */
+/** The subset of JSON Schema that every provider accepts. */
 const Portable: z.ZodType = z.lazy(() =>
   z
     .strictObject({
@@ -23,7 +23,7 @@ const Portable: z.ZodType = z.lazy(() =>
     .refine(({ required = [], properties = {} }) => required.every((name) => Object.hasOwn(properties, name))),
 );
 
-/** A tool as a request lists it. A server's schema that a provider might refuse goes into the description, as text. */
+/** The tool's entry in a request. An MCP schema that a provider might refuse is moved into the description, as text. */
 export function requestSpecOf(tool: Tool): ToolSpec {
   const spec = specOf(tool);
   if (!tool.schema || Portable.safeParse(tool.schema).success) return spec;

@@ -1,4 +1,4 @@
-// Channels and people as a model or a person writes them. Only those that the caller allows can be found.
+// Resolves channels and people as a model or a person writes them, among the addresses that the caller allows.
 
 import { platformsOf } from '../chat/platforms.ts';
 import type { Client } from '../clients/client.ts';
@@ -18,7 +18,7 @@ const normalize = (written: string): string =>
     .replace(/^[\s`]+|(?<![\s`])[\s`]+$/g, '')
     .toLowerCase();
 
-/** The one of `allowed` whose id is written there, with or without its platform. */
+/** Finds the allowed address whose id is written, with or without its platform. */
 export function findAddress(written: string, allowed: Address[]): Address | undefined {
   const text = normalize(written);
   const id = MENTION_MARKUP.exec(text)?.[1] ?? SHOWN.exec(text)?.[1] ?? text.replace(/^[#@]/, '');
@@ -30,7 +30,7 @@ export const channelsOf = ({ settings }: Pick<Client, 'settings'>): Address[] =>
   ...settings.shared_channels,
 ];
 
-/** A refusal that lists what could have been used. */
+/** An error that lists the channels that could have been used. */
 export function notAChannel(
   { settings }: Pick<Client, 'settings'>,
   allowed: Address[],

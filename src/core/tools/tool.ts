@@ -45,10 +45,10 @@ export interface ToolResult {
   text: string;
   /** The text came from outside: a file, a page, a command's output. */
   untrusted?: boolean;
-  /** Versions of what it brought in, for the run's record. */
+  /** The versions of skills or notes that the call loaded, for the run's `used`. */
   used?: string[];
   images?: Image[];
-  /** For a failure whose text came from outside. Any other is thrown. */
+  /** Set it for a failure whose text came from outside. Throw any other failure. */
   failed?: boolean;
   /** Writes rows in the transaction that records this result, so they exist exactly once. It is given the call's id. */
   commit?(call: number): void;
@@ -79,23 +79,23 @@ export interface Tool<Input = unknown> {
   staysHere?(input: NoInfer<Input>, context: ToolContext): boolean | Promise<boolean>;
   /** What a grant for this call covers, such as `{ path }`. By default, every argument except free text. */
   grantTarget?(input: NoInfer<Input>, context: ToolContext): GrantTarget | Promise<GrantTarget>;
-  /** The text that this call sends to an outside service. After outside text, it is checked against the notes. */
+  /** The text that this call sends to an outside service. After outside text, it is checked for private notes. */
   sends?(input: NoInfer<Input>, context: ToolContext): unknown;
-  /** The arguments with names replaced by what they stand for. The card, the approval and `run` all get these. */
+  /** Replaces names in the arguments with what they refer to. The card, the approval and `run` all get the result. */
   resolve?(input: Input, context: ToolContext): Promise<Input>;
-  /** More for its card to say. */
+  /** Extra text and warnings for the approval card. */
   preview?(input: Input, context: ToolContext): Promise<Preview | undefined>;
-  /** What this install or client lacks for it to work, with the fix. It must be cheap: it is asked at every turn. */
+  /** What is missing for the tool to work here, with the fix. It must be cheap, since it is called at every turn. */
   needs?(client: Pick<Client, 'home' | 'folder' | 'settings' | 'variable'>): string | undefined;
   /** Found by `find_tool`, and not listed in every request. */
   deferred?: boolean;
-  /** Of no use to a subagent. */
+  /** Forbidden in subagents and schedules, where nobody can answer. */
   needsPerson?: boolean;
   /** A schema that came with the tool, shown to the model in place of `input`'s. */
   schema?: Record<string, unknown>;
   /** Not offered where the client's own people read. */
   teamOnly?: boolean | ((client: Pick<Client, 'settings'>) => boolean);
-  /** Its results come from history, so they are not added to it. */
+  /** The tool's results come from history, so they are not added to history again. */
   repeatsHistory?: boolean;
   /** A digest of what the call would act on. An approval is void once it changes. */
   target?(input: Input, context: ToolContext): Promise<string>;
@@ -109,9 +109,8 @@ export interface ToolProvider {
   discoverTools?(client: Client): Promise<Tool[]>;
   /** What `/tools` and `steward doctor` should say, beyond each tool's `needs`. */
   toolFindings?(client: ClientSetup): Finding[] | Promise<Finding[]>;
-  /** Ends what it has started for one client, whose folder is about to go. */
+  /** Stops what the provider started for a client whose folder is about to be removed. */
   releaseClient?(client: Pick<Client, 'id' | 'folder'>): Promise<void>;
-  /** Ends whatever it has started. */
   close?(): void | Promise<void>;
 }
 
@@ -125,14 +124,14 @@ export interface Toolbox {
 
 export const defineTool = <Input>(tool: Tool<Input>): Tool => tool as Tool;
 
-/** A model seldom gives more, and is told the limit if it does. */
+/** A `maxItems` this high is left out of the schema: a model rarely exceeds it, and gets an error if it does. */
 const UNSTATED_MAX_ITEMS = 20;
 
 export function specOf({ name, description, input, schema: given }: Tool): ToolSpec {
   if (given) return { name, description, schema: given };
   const { $schema: _, ...schema } = z.toJSONSchema(input, {
     io: 'input',
-    // What goes without saying would cost tokens in every request. Arguments are still checked against it.
+    // Obvious constraints would cost tokens in every request. Arguments are still validated against them.
     override({ jsonSchema }) {
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minLength === 1) delete jsonSchema.minLength;

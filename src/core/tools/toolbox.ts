@@ -1,3 +1,4 @@
+// Collects the features' tools, and decides which policy applies to a tool in a conversation.
 import type { Client } from '../clients/client.ts';
 import type { Policy } from '../config/settings.ts';
 import type { Conversation } from '../store/conversations.ts';
@@ -21,7 +22,7 @@ export function toolboxOf(providers: readonly ToolProvider[]): Toolbox {
 
 type Where = Pick<Conversation, 'clientFacing'> & Partial<Pick<Conversation, 'brief'>>;
 
-/** Read when a call runs, and on the tool's own name however it was called. */
+/** The tool's policy in this conversation. It is read when a call runs, also for a call made through `use_tool`. */
 export function policyOf(client: Client, { clientFacing, brief }: Where, tool: Tool): Policy {
   const teamOnly = typeof tool.teamOnly === 'function' ? tool.teamOnly(client) : tool.teamOnly;
   if ((teamOnly && clientFacing) || (tool.needsPerson && brief)) return 'forbid';

@@ -11,7 +11,7 @@ export interface Account {
   workspaceId?: string | undefined;
 }
 
-/** Left to itself the SDK would take credentials, a host, logging and tracing from the environment. */
+/** Without these options the SDK would take credentials, a host, logging and tracing from the environment. */
 export async function connect(account: Account, fetch?: typeof globalThis.fetch): Promise<Anthropic> {
   const { apiKey, baseUrl, workspaceId } = account;
   if (!/^[!-~]+$/.test(apiKey))
@@ -43,11 +43,11 @@ const isApiError = (error: unknown): error is APIError => error instanceof Error
 
 const REFUSED_TYPES = new Set(['invalid_request_error', 'request_too_large']);
 
-// The service has no code for an empty balance, a long prompt or stale thinking, so those are told by their words.
+// The API has no error code for an empty balance, a long prompt or stale thinking, so match on the message.
 function classify({ status, type, errorCode, message }: APIError): ModelFailure {
   if (status === 402 || type === 'billing_error' || errorCode?.includes('spend_limit')) return 'billing';
   if (/anthropic-workspace-id/i.test(message) || (status === 404 && /workspace/i.test(message))) return 'key';
-  // This is how a request from a region that is not served is turned away, whatever its key.
+  // The API gives this error to unsupported regions, whatever the key.
   if (status === 403 && /request not allowed/i.test(message)) return 'rejected';
   if (status === 401 || status === 403 || type === 'authentication_error' || type === 'permission_error') return 'key';
   if (status === 404 || type === 'not_found_error') return 'unknown_model';
@@ -59,7 +59,7 @@ function classify({ status, type, errorCode, message }: APIError): ModelFailure 
   return status === 413 || tooLong.test(message) ? 'too_long' : 'rejected';
 }
 
-/** Whatever a call threw, without the key and without the SDK's error, which holds the request. */
+/** Converts any error, without the API key and without the SDK's error, which holds the request. */
 export function toModelError(error: unknown, { apiKey }: Account, now: number, usage?: Usage): ModelError {
   if (error instanceof ModelError) return error;
   if (!isApiError(error))

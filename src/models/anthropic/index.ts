@@ -15,7 +15,7 @@ function bytesIn(delta: Anthropic.RawContentBlockDelta): number {
   return delta.type === 'input_json_delta' ? Buffer.byteLength(delta.partial_json) : 0;
 }
 
-/** The service counts output only at the end, so for a call that broke off it is estimated from what arrived. */
+/** The API reports output tokens only at the end, so estimate them for an interrupted call. */
 function usageSoFar(partial: Anthropic.Message, bytes: number): Usage {
   const usage = usageOf(partial);
   return partial.stop_reason ? usage : { ...usage, output: Math.max(usage.output, Math.ceil(bytes / BYTES_PER_TOKEN)) };

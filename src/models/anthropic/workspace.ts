@@ -23,7 +23,7 @@ export async function listWorkspaces(account: Account, include_default = true) {
   }
 }
 
-/** The key's only workspace, or else the organisation's default one. Among others, choosing who pays is left to a person. */
+/** The key's only workspace, or else the organisation's default one. Any other choice is left to a person. */
 async function obviousWorkspace(account: Account): Promise<string | undefined> {
   const all = await listWorkspaces(account);
   if (all.length < 2) return all[0]?.id;

@@ -1,4 +1,4 @@
-// Builds an answer from a stream's chunks. "Compatible" servers differ in most details, so little is taken for granted.
+// Builds an answer from a stream's chunks. "Compatible" servers differ in most details, so parsing is lenient.
 
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
@@ -69,7 +69,7 @@ const STOPS = new Map<string, StopReason>([
 ]);
 const BROKEN = ['error', 'abort', 'network_error', 'insufficient_system_resource'];
 
-/** Arguments that are no JSON object stay text, which no tool accepts: the model is told, and nothing runs. */
+/** Arguments that are not a JSON object stay a string, which no tool accepts, so the model gets an error. */
 function inputOf(json: string): unknown {
   const once = parseJson(json.trim() || '{}');
   const value = typeof once === 'string' ? parseJson(once) : once;
@@ -136,7 +136,7 @@ export class AnswerReader {
     this.#bytes ??= 0;
     const { data } = chunk.safeParse(received);
     if (!data) throw new Error('The server sent something that is no part of a chat completion.');
-    // Moonshot counts inside the choice.
+    // Moonshot reports usage inside the choice.
     this.#reported = data.usage ?? data.choices?.[0]?.usage ?? this.#reported;
     this.#finish = data.choices?.[0]?.finish_reason?.toLowerCase() || this.#finish;
     const { content, refusal, reasoning, reasoning_content, reasoning_details, tool_calls } =
@@ -203,7 +203,7 @@ export class AnswerReader {
     return { input: prompt - cacheRead - cacheWrite, output: output || estimated, cacheRead, cacheWrite };
   }
 
-  /** Ids and names are made fit for every provider, since the conversation may go on with another. */
+  /** Makes ids and names valid for every provider, since the conversation may continue with another. */
   #callParts(): CallPart[] {
     const taken = new Set(this.#request.messages.flatMap(callsOf).map(({ id }) => id));
     return this.#calls.map((call) => {

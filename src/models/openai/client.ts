@@ -16,7 +16,7 @@ export async function connect({ url, apiKey }: Endpoint, send = boundedFetch): P
     throw new ModelError('key', 'The API key is empty or holds a character that no key has.');
   const sdk = await import('openai');
   class Compatible extends sdk.OpenAI {
-    // Some servers do not wrap their complaint in `error`, and the SDK would drop it.
+    // Some servers do not wrap their error in `error`, and the SDK would drop it.
     protected override makeStatusError(status: number, body: object, message: string | undefined, headers: Headers) {
       const wrapped = typeof body === 'object' && body && 'error' in body;
       return super.makeStatusError(status, wrapped ? body : { error: body ?? message }, message, headers);

@@ -1,4 +1,4 @@
-// Reads a failed call to a server of OpenAI's format. Servers agree on few codes, so most failures are told by their words.
+// Classifies errors from OpenAI-compatible servers. They share few error codes, so most are matched on the message.
 import type { APIError } from 'openai';
 import { ModelError, type ModelFailure, type Usage } from '../../core/model/model.ts';
 import { isTooLarge } from '../../core/util/byte-limit.ts';
@@ -21,7 +21,7 @@ const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) =>
 const NO_CREDIT = anyOf(
   /insufficient.(user.)?(quota|balance|credits?|funds)|credit balance|billing.hard.limit|key limit exceeded/,
   /exceeded_current_quota|arrearage|FreeTierOnly|credits are depleted|spending cap|余额不足|欠费/,
-  // Gemini words a used-up day, and a model that the free tier lacks, like a rate limit.
+  // Gemini reports a spent daily quota, and a model outside the free tier, as a rate limit.
   /quotaId":"\w*PerDay|limit: 0\b/,
 );
 /** Qwen reports its limit of tokens a minute as `insufficient_quota`. */
@@ -55,7 +55,7 @@ function classify(status: number | undefined, text: string): ModelFailure {
   return (status ? status < 500 : REFUSED.test(text)) ? 'rejected' : 'passing';
 }
 
-/** Whatever a call threw, without the key and without the SDK's error. */
+/** Converts any error, without the API key and without the SDK's error. */
 export function toModelError(error: unknown, { apiKey }: { apiKey?: string }, now: number, usage?: Usage): ModelError {
   if (error instanceof ModelError) return error;
   if (!isApiError(error) && !(error instanceof StreamError))

@@ -11,7 +11,7 @@ import { responsesEvents, toResponsesParams } from './responses.ts';
 /** Long, because a local server is silent while it loads a model and reads the prompt. */
 export const STALL_MS = 4 * MINUTE;
 
-/** The SDK swallows the `[DONE]` line, which is all that tells some servers' finished streams from cut ones. */
+/** The SDK hides the `[DONE]` line, which on some servers is the only sign that a stream was not cut short. */
 function watchForDone(response: Response, onDone: () => void): Response {
   if (!response.body) return response;
   let tail = '';

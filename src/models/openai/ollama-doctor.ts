@@ -12,7 +12,7 @@ const described = z.object({ parameters: z.string() });
 
 export const isOllama = (name: string, url: string): boolean => name === 'ollama' || new URL(url).port === '11434';
 
-/** Known only for a model that is loaded, or whose Modelfile sets it. */
+/** The context size is known only for a model that is loaded, or whose Modelfile sets it. */
 async function contextOf(endpoint: Endpoint, model: string): Promise<number | undefined> {
   const client = await connect({ ...endpoint, url: endpoint.url.replace(/\/v1$/, '') });
   const options = { signal: AbortSignal.timeout(10 * SECOND) };

@@ -1,5 +1,5 @@
-// The reasoning that a provider wants back with each earlier answer, and what stands in where there is none:
-// for a message that another model wrote, or whose reasoning was erased.
+// The reasoning that a provider requires with each earlier answer, and placeholders for when there is none,
+// because another model wrote the message or its reasoning was erased.
 import type { Message } from '../../core/model/model.ts';
 
 /** What is kept as a message's `raw`, in the provider's own fields. */
