@@ -23,11 +23,7 @@ interface Checks {
 const CHECKS: Record<Question, Checks> = {
   separation: { install: checkInstallFiles, files: checkClientFiles },
   memory: { files: checkMemoryBudgets, records: checkReviews },
-  skills: {
-    install: checkSharedSkills,
-    files: checkClientSkills,
-    records: (report, { library }) => checkLedger(report, library),
-  },
+  skills: { install: checkSharedSkills, files: checkClientSkills, records: checkLedger },
   automation: { records: checkSchedules },
   visibility: { install: checkInstallHealth, records: checkClientActivity },
 };

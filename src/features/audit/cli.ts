@@ -14,9 +14,8 @@ export async function run(invocation: Invocation): Promise<number> {
   if ('json' in flags) printJson(answers);
   else {
     for (const [index, { id, question, answer, checked, findings }] of answers.entries()) {
-      print(
-        `${index ? '\n' : ''}${index + 1}. ${question} ${messages.answers[answer]} ${messages.checked[id](checked)}`,
-      );
+      const verdict = `${messages.answers[answer]} ${messages.checked[id](checked)}`;
+      print(`${index ? '\n' : ''}${index + 1}. ${question} ${verdict}`);
       for (const { level, subject, detail, fix } of findings)
         print(`   [${messages.levels[level]}] ${subject}: ${detail}\n     ${messages.fix}${fix}`);
     }

@@ -7,6 +7,7 @@ export const QUESTIONS = ['separation', 'memory', 'skills', 'automation', 'visib
 export type Question = (typeof QUESTIONS)[number];
 
 type FindingMessages = (typeof auditMessages)['en']['findings'];
+type Explanation = Pick<AuditFinding, 'detail' | 'fix'>;
 
 export interface AuditFinding {
   /** Advice is a heuristic or a preference, and never triggers a weekly report. */
@@ -46,10 +47,8 @@ export class Report {
     code: Code,
     ...values: Parameters<FindingMessages[Code]>
   ): void {
-    const phrase = auditMessages[this.language].findings[code] as (
-      ...values: unknown[]
-    ) => ReturnType<FindingMessages[Code]>;
-    const { detail, fix } = phrase(...values);
+    const format = auditMessages[this.language].findings[code] as (...values: unknown[]) => Explanation;
+    const { detail, fix } = format(...values);
     this.answer.findings.push({ level, code, client: this.client, subject, detail, fix });
     if (this.answer.answer !== 'no') this.answer.answer = level === 'problem' ? 'no' : 'mostly';
   }

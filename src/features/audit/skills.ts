@@ -9,7 +9,7 @@ const MAX_WAIT_DAYS = 3;
 const MAX_IDLE_DAYS = 90;
 
 /** Reports candidates that have waited too long for a decision, and skills that have long been unused. */
-export function checkLedger(report: Report, library: Library): void {
+export function checkLedger(report: Report, { library }: { library: Library }): void {
   const daysSince = (at: number) => Math.floor((library.store.clock.now() - at) / DAY);
   const command = report.command('skills');
   for (const candidate of candidatesIn(library, ['staged', 'deferred'])) {
@@ -29,7 +29,7 @@ export function checkSharedSkills(report: Report, { home, library }: App): void 
   report.count(activeSkills({ home }).length);
   for (const { path, reason } of brokenSkills({ home })) report.add('problem', path, 'brokenSkill', reason);
   if (!library.settings.trials.automatic) report.add('advice', 'steward.yaml', 'noTrials');
-  checkLedger(report, library);
+  checkLedger(report, { library });
 }
 
 export function checkClientSkills(report: Report, client: Client): void {

@@ -22,14 +22,8 @@ const countRows = ({ db }: Store, table: SQLiteTable, ...which: SQL[]): number =
 
 function checkOutbox(report: Report, store: Store, subject: string): void {
   const old = lt(outbox.changedAt, store.clock.now() - HOUR);
-  const stuck = countRows(
-    store,
-    outbox,
-    isNotNull(outbox.dueAt),
-    gt(outbox.failures, 0),
-    ne(outbox.channel, TERMINAL),
-    old,
-  );
+  const failing = [isNotNull(outbox.dueAt), gt(outbox.failures, 0), ne(outbox.channel, TERMINAL)];
+  const stuck = countRows(store, outbox, ...failing, old);
   if (stuck) report.add('problem', subject, 'undelivered', stuck);
 }
 

@@ -40,10 +40,7 @@ export async function gather(client: Client, last: Cursor, named?: string[], sig
   const note = (why: string, what: string) => failures.set(why, [...(failures.get(why) ?? []), what]);
   const unread = () => [...failures].map(([why, what]) => `${what.join(', ')}: ${why}`);
 
-  async function read(
-    name: string,
-    part: (context: ReadContext) => Promise<Activity[]>,
-  ): Promise<GitHubError | undefined> {
+  async function read(name: string, part: (context: ReadContext) => Promise<Activity[]>) {
     const mark = last.marks[name] ?? { from: last.readAt, told: [] };
     cursor.marks[name] = mark;
     try {

@@ -144,12 +144,8 @@ function askForClient(app: AdminApp, pairing: Pairing, role: Role): void {
   if (clients.length > MAX_CLIENT_BUTTONS)
     buttons.push({ label: messages.anotherClient, action: on('typed'), ask: messages.askClient });
   buttons.push({ label: messages.ignore, action: action('pair', install, pairing.code) });
-  reviseCard(
-    install,
-    pairing.code,
-    { text: messages.pairingClient(describePerson(pairing), messages.role[role]), buttons },
-    'open',
-  );
+  const text = messages.pairingClient(describePerson(pairing), messages.role[role]);
+  reviseCard(install, pairing.code, { text, buttons }, 'open');
 }
 
 /** A button's subject is `code`, `code:role` or `code:role:client`. The code is looked up only for an operator. */
@@ -167,14 +163,10 @@ export const pairingDecision: InstallDecisionKind<{ code: string; role?: Role; t
     const pairing = pairingOf(app, code);
     if (!role) close(app, pairing, messagesOf(app).pairingClosed(describePerson(pairing)));
     else if (role !== 'operator' && !token) askForClient(app, pairing, role);
-    else
-      pair(
-        app,
-        code,
-        role,
-        event.input ?? app.clientOfToken(token ?? '')?.id,
-        describePerson({ name: by.name, person: by.id }),
-      );
+    else {
+      const client = event.input ?? app.clientOfToken(token ?? '')?.id;
+      pair(app, code, role, client, describePerson({ name: by.name, person: by.id }));
+    }
     return undefined;
   },
 };

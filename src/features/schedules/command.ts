@@ -3,6 +3,7 @@
 import { stopWork } from '../../core/agent/runs.ts';
 import type { Scope } from '../../core/chat/audience.ts';
 import type { ChatTarget, Sender } from '../../core/chat/events.ts';
+import type { Client } from '../../core/clients/client.ts';
 import { dmOf, mayDecide, teamPlaces } from '../../core/clients/roles.ts';
 import { describeGrant } from '../../core/decisions/approval-card.ts';
 import { allGrants } from '../../core/decisions/grants.ts';
@@ -37,34 +38,35 @@ type Action = (context: SchedulesContext, schedule: Schedule, rest: string) => s
 const MAX_HISTORY = 20;
 const FIELDS = ['name', 'prompt', 'cron', 'every_minutes', 'at', 'timezone', 'channel', 'skills', 'draft'] as const;
 
-function summaryLine(context: SchedulesContext, schedule: Schedule): string {
-  const messages = messagesOf(context.client);
+function summaryLine(client: Client, schedule: Schedule): string {
+  const messages = messagesOf(client);
   const { plan, nextAt, state } = schedule;
   const when =
     nextAt === null
       ? messages.state[state]
       : messages.next(`${localTime(nextAt, plan.timezone)} ${escapeMarkdown(plan.timezone)}`);
-  return `\`${shortId(schedule)}\` **${escapeMarkdown(plan.name)}** · ${timingText(context.client, plan)} · ${when} · ${plan.destination.channel}`;
+  return `\`${shortId(schedule)}\` **${escapeMarkdown(plan.name)}** · ${timingText(client, plan)} · ${when} · ${plan.destination.channel}`;
 }
 
 const show: Action = (context, schedule) => {
-  const allowed = allGrants(context.client)
+  const { client } = context;
+  const allowed = allGrants(client)
     .filter(({ run }) => run === schedule.id)
-    .map(({ tool, target }) => describeGrant(context.client, tool, target));
-  const blocks = [summaryLine(context, schedule), fenced(schedule.plan.prompt), describePlan(context, schedule.plan)];
-  return [...blocks, ...(allowed.length ? [messagesOf(context.client).allowed(allowed.join(', '))] : [])].join('\n\n');
+    .map(({ tool, target }) => describeGrant(client, tool, target));
+  const blocks = [summaryLine(client, schedule), fenced(schedule.plan.prompt), describePlan(context, schedule.plan)];
+  return [...blocks, ...(allowed.length ? [messagesOf(client).allowed(allowed.join(', '))] : [])].join('\n\n');
 };
 
-const history: Action = (context, { id, plan }) => {
-  const messages = messagesOf(context.client);
-  const lines = firingsOf(context.client, id, MAX_HISTORY).map(({ dueAt, state, trigger, late, detail }) => {
+const history: Action = ({ client }, { id, plan }) => {
+  const messages = messagesOf(client);
+  const lines = firingsOf(client, id, MAX_HISTORY).map(({ dueAt, state, trigger, late, detail }) => {
     const facts = [messages.outcome[state], messages.trigger[trigger], late && messages.lateMark, detail];
     return [`- ${localTime(dueAt, plan.timezone)}`, ...facts].filter(Boolean).join(' · ');
   });
   return lines.join('\n') || messages.neverRan;
 };
 
-function parseEdit(context: SchedulesContext, written: string): ScheduleInput {
+function parseEdit(client: Client, written: string): ScheduleInput {
   const [field, value] = firstWord(written);
   const flag = /^(true|yes|on)$/i.test(value) || (/^(false|no|off)$/i.test(value) ? false : value);
   const typed =
@@ -72,19 +74,19 @@ function parseEdit(context: SchedulesContext, written: string): ScheduleInput {
     value.replace(/^`(.*)`$/s, '$1');
   const isValid = value && FIELDS.some((one) => one === field);
   const input = isValid && SCHEDULE_INPUT.partial().safeParse({ [field]: typed }).data;
-  if (!input) throw new UserError(messagesOf(context.client).editWhat(FIELDS.map((one) => `\`${one}\``).join(', ')));
+  if (!input) throw new UserError(messagesOf(client).editWhat(FIELDS.map((one) => `\`${one}\``).join(', ')));
   return input;
 }
 
 const edit: Action = (context, schedule, rest) => {
   const { client, by, place, scope } = context;
-  const messages = messagesOf(context.client);
-  const input = parseEdit(context, rest);
+  const messages = messagesOf(client);
+  const input = parseEdit(client, rest);
   const plan = applyInput(client, schedule.plan, input);
   if (input.at && plan.timing && 'at' in plan.timing && plan.timing.at <= client.clock.now()) return messages.isOver;
   if (!place) {
     changeSchedule(client, schedule, plan, by.id);
-    return summaryLine(context, schedule);
+    return summaryLine(client, schedule);
   }
   const warnings = input.prompt || input.skills ? trialWarnings(client, plan) : [];
   if (warnings.length && client.settings.schedules.require_trial)
@@ -103,20 +105,18 @@ const edit: Action = (context, schedule, rest) => {
   return approvalMessages[client.settings.language].waiting('change_schedule');
 };
 
-const stop: Action = (context, schedule) => {
-  const { client, by } = context;
+const stop: Action = ({ client, by }, schedule) => {
   dropQueued(client, schedule);
   for (const { conversation } of openFirings(client, schedule.id)) {
     if (conversation) stopWork({ client, conversation: getConversation(client, conversation) }, by);
   }
-  return messagesOf(context.client).done;
+  return messagesOf(client).done;
 };
 
 const runNow =
   (trigger: 'manual' | 'dry'): Action =>
-  (context, schedule) => {
-    const messages = messagesOf(context.client);
-    const { client, place, scope, by } = context;
+  ({ client, place, scope, by }, schedule) => {
+    const messages = messagesOf(client);
     const replyTo = scope.clientFacing ? dmOf(client, by.id) : place;
     if (addFiring(client, schedule, { trigger, replyTo })?.state !== 'queued') return messages.busy;
     return trigger === 'dry' ? messages.dryStarted : messages.started;
@@ -128,19 +128,17 @@ const TEAM_ACTIONS: Record<string, Action> = {
   history,
   edit,
   stop,
-  pause(context, schedule) {
-    pauseSchedule(context.client, schedule, context.by.id);
-    return summaryLine(context, schedule);
+  pause({ client, by }, schedule) {
+    pauseSchedule(client, schedule, by.id);
+    return summaryLine(client, schedule);
   },
 };
 
 const OWNER_ACTIONS: Record<string, Action> = {
   run: runNow('manual'),
   'dry-run': runNow('dry'),
-  resume: (context, schedule) =>
-    resumeSchedule(context.client, schedule, context.by.id)
-      ? summaryLine(context, schedule)
-      : messagesOf(context.client).isOver,
+  resume: ({ client, by }, schedule) =>
+    resumeSchedule(client, schedule, by.id) ? summaryLine(client, schedule) : messagesOf(client).isOver,
   delete(context, schedule) {
     stop(context, schedule, '');
     deleteSchedule(context.client, schedule, context.by.id);
@@ -148,14 +146,13 @@ const OWNER_ACTIONS: Record<string, Action> = {
   },
 };
 
-function secret(context: SchedulesContext, written: string): string {
-  const { client, place } = context;
-  if (place) return messagesOf(context.client).onlyAtCli(secretCommand(client, 'ID'));
+function secret({ client, place }: SchedulesContext, written: string): string {
+  if (place) return messagesOf(client).onlyAtCli(secretCommand(client, 'ID'));
   const schedule = findSchedule(allSchedules(client), written);
-  if (!schedule) throw new UserError(messagesOf(context.client).noSuch(escapeMarkdown(written || '…')));
+  if (!schedule) throw new UserError(messagesOf(client).noSuch(escapeMarkdown(written || '…')));
   const { id, plan } = schedule;
   const text = sourceOf(client, plan).secret?.(client, plan.source, id);
-  if (!text) throw new UserError(messagesOf(context.client).noSecret(escapeMarkdown(plan.name)));
+  if (!text) throw new UserError(messagesOf(client).noSecret(escapeMarkdown(plan.name)));
   return text;
 }
 
@@ -169,13 +166,13 @@ function splitEdit(among: Schedule[], written: string): [schedule: string, rest:
 
 export function runSchedules(context: SchedulesContext, args: string): string {
   const { client, scope, by } = context;
-  const messages = messagesOf(context.client);
+  const messages = messagesOf(client);
   const [first, after] = firstWord(args);
   const verb = first.toLowerCase();
   // The CLI is where an operator can stop what somebody set up in a DM.
   const visible = context.place ? schedulesFor(client, scope) : allSchedules(client);
   if (verb === '' || verb === 'list') {
-    const lines = visible.map((schedule) => `- ${summaryLine(context, schedule)}`);
+    const lines = visible.map((schedule) => `- ${summaryLine(client, schedule)}`);
     return lines.length
       ? [messages.heading(escapeMarkdown(client.settings.name)), lines.join('\n'), messages.usage].join('\n\n')
       : messages.none;

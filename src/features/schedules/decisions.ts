@@ -62,9 +62,8 @@ export const dryRunDecision: DecisionKind<Approval & { plan: Plan }> = {
   resolve({ client, event }, { id, plan }) {
     const messages = messagesOf(client);
     if (openFirings(client, id).length > 0) return messages.busy;
-    return addFiring(client, { id, plan }, { trigger: 'dry', replyTo: event.place })
-      ? messages.dryStarted
-      : messages.busy;
+    const firing = addFiring(client, { id, plan }, { trigger: 'dry', replyTo: event.place });
+    return firing ? messages.dryStarted : messages.busy;
   },
 };
 

@@ -107,11 +107,8 @@ export function newPlan(
 export function timingText(client: Client, { timing }: Plan): string {
   const messages = messagesOf(client);
   if (!timing) return messages.onEvents;
-  return 'cron' in timing
-    ? `\`${timing.cron}\``
-    : 'at' in timing
-      ? messages.once
-      : messages.every(timing.everyMs / MINUTE);
+  if ('cron' in timing) return `\`${timing.cron}\``;
+  return 'at' in timing ? messages.once : messages.every(timing.everyMs / MINUTE);
 }
 
 /** Whether a similar one-off request is in the history. Skips the latest, which asked for the schedule. */

@@ -123,10 +123,8 @@ function deliver(client: Client, firing: Firing, result: Ending & { kind: 'resul
     if (!sendDraft(client, draft)) updateFiring(client, firing, { state: 'failed', detail: messages.placeChanged });
     return;
   }
-  const card = {
-    title: messages.draftTitle(escapeMarkdown(plan.name), destination.channel),
-    body: visible(draft.text),
-  };
+  const title = messages.draftTitle(escapeMarkdown(plan.name), destination.channel);
+  const card = { title, body: visible(draft.text) };
   const places = teamPlaces(client, { ...plan.origin, thread: plan.origin.thread ?? null });
   updateFiring(client, firing, { state: 'drafted' });
   if (sourceOf(client, plan).draftMovesCursor) saveCursor(client, firing);

@@ -1,4 +1,4 @@
-// Computes firing times. Cron is matched against the wall clock, and daylight saving is handled here, not by the library:
+// Computes firing times. Cron is matched against the wall clock, and daylight saving is handled here:
 // a skipped time runs once, just after the gap, and a repeated time runs the first time only.
 // An expression that matches every hour follows the clock through both changes.
 

@@ -21,13 +21,8 @@ import { makeSecret } from './secrets.ts';
 const word = z.string().trim().min(1).max(200);
 const value = z.union([word, z.number(), z.boolean()]);
 
-const WEBHOOK_INPUT = SCHEDULE_INPUT.pick({
-  name: true,
-  prompt: true,
-  channel: true,
-  skills: true,
-  draft: true,
-}).extend({
+const TASK_INPUT = SCHEDULE_INPUT.pick({ name: true, prompt: true, channel: true, skills: true, draft: true });
+const WEBHOOK_INPUT = TASK_INPUT.extend({
   sender: z.enum(['github', 'generic']),
   events: z
     .array(word)
