@@ -47,31 +47,31 @@ async function setUp(t, model: string) {
 
 for (const model of ['deepseek-flash', 'kimi-k3', 'gemini-3.8-flash', 'gpt-6.1-sol']) {
   test(`${model} gets its reasoning back after an idle gap and compression, and goes on after /forget`, async (t) => {
-    const { world, say, turn: context, forget, rows } = await setUp(t, model);
+    const { world, say, turn, forget, rows } = await setUp(t, model);
     const assertKept = (sent, thought) =>
       model.startsWith('gemini') ? assert.doesNotMatch(sent, /skip_thought/) : assert.match(sent, thought);
-    await context();
+    await turn();
     world.clock.advance(30 * HOUR);
     await until('the conversation to go idle', () => !rows(segments).length);
-    assertKept(await context(), /thought-1/);
-    await context();
+    assertKept(await turn(), /thought-1/);
+    await turn();
     await say('!compress', 'Compressed from');
-    assertKept(await context(), /The gist.*thought-3/);
+    assertKept(await turn(), /The gist.*thought-3/);
     await forget();
-    assert.doesNotMatch(await context(), /thought-[1-4]|Zurich/);
+    assert.doesNotMatch(await turn(), /thought-[1-4]|Zurich/);
     assert.deepEqual(world.shown('thought-'), []);
   });
 }
 
 test("each model takes over from another, even within a turn, and sees none of the other's reasoning", async (t) => {
-  const { server, world, say, turn: context } = await setUp(t, 'deepseek-flash');
-  await context();
+  const { server, world, say, turn } = await setUp(t, 'deepseek-flash');
+  await turn();
   for (const model of ['kimi-k3', 'gpt-6-luna', 'gemini-3.8-flash']) {
     await say(`!model own/${model}`, 'from its next turn', OPERATOR);
-    assert.ok(((await context()).match(/thought-\d/g) ?? []).length <= 1, model);
+    assert.ok(((await turn()).match(/thought-\d/g) ?? []).length <= 1, model);
   }
   await say('!model default', 'from its next turn', OPERATOR);
-  assert.deepEqual((await context()).match(/thought-\d/g), ['thought-1', 'thought-5']);
+  assert.deepEqual((await turn()).match(/thought-\d/g), ['thought-1', 'thought-5']);
 
   const models = { ...MODELS, main: 'own/deepseek-flash', fallback: ['own/gemini-3.8-flash'] };
   const second = await createWorld(t, {
@@ -86,9 +86,9 @@ test("each model takes over from another, even within a turn, and sees none of t
 });
 
 test('reasoning that was being written during /forget is not kept', async (t) => {
-  const { server, turn: context, forget, rows } = await setUp(t, 'deepseek-flash');
+  const { server, turn, forget, rows } = await setUp(t, 'deepseek-flash');
   const held = gate();
-  const answered = context({ ...LOOK, reasoning: 'The vault is in Zurich', text: [held.passed] });
+  const answered = turn({ ...LOOK, reasoning: 'The vault is in Zurich', text: [held.passed] });
   await until('the request', () => server.requests.length);
   await forget();
   held.open();
