@@ -63,6 +63,8 @@ export interface AgentHooks {
   /** The call no longer waits for what `call.waitsFor` names. `by` is whoever stopped it. */
   waitCancelled(context: ConversationContext, call: Call, by?: Sender): void;
 
+  /** Whether the run may end with an empty or silent result, which is otherwise replaced by a draft or "Done". */
+  mayReportNothing(context: ConversationContext): boolean;
   /** Strips control words from a result. `silent` is true if they say that there is nothing to report. */
   parseResult(text: string): { text: string; silent: boolean };
   /** Older messages are about to be replaced by a summary. Return false if something in them could not be saved. */

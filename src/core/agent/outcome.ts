@@ -114,8 +114,9 @@ function finishWith(context: StepContext, run: Run, text: string): void {
   }
   if (!text) finishReply(context, run, saidNothing ? done : '');
   context.client.features.emit('runAnswered', context, run);
-  const result = brief?.firing && parseResult(context, text).silent ? text : withDrafts(context, earlier, text);
-  const lastWord = noteIfCutShort(context, run, result || (brief?.firing ? '' : done));
+  const mayBeSilent = context.client.features.emit('mayReportNothing', context).includes(true);
+  const result = mayBeSilent && parseResult(context, text).silent ? text : withDrafts(context, earlier, text);
+  const lastWord = noteIfCutShort(context, run, result || (mayBeSilent ? '' : done));
   endRun(context, run, { state: 'done', lastWord });
 }
 

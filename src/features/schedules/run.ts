@@ -98,6 +98,7 @@ export const runHooks: Partial<AgentHooks> = {
     if (brief?.firing && tool?.effect === 'reads')
       recordSourceRead(client, brief.firing, labelOf(call), state === 'done');
   },
+  mayReportNothing: ({ conversation }) => Boolean(conversation.brief?.firing),
   parseResult: (text) => ({
     text: withoutNote(text),
     silent: text.includes(SILENCE) && !reportableText(withoutNote(text)),
